@@ -1,0 +1,1 @@
+"""What users call from Python: a function per command."""

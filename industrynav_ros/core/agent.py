@@ -1,0 +1,41 @@
+"""The settings of whoever drives: the planner, its prompt, and the model behind it."""
+
+from pydantic import Field, JsonValue
+
+from industrynav_ros.core.schema import Schema
+
+
+class ModelOptions(Schema):
+    """What is asked of which model. These can change a reply."""
+
+    model: str | None = Field(None, description="A model's id at its endpoint, or `local:NAME`.")
+    max_tokens: int = Field(2048, ge=1, description="The cap on a reply, thinking included.")
+    temperature: float | None = Field(None, ge=0, le=2, description="Unset leaves it to the service.")
+    extra_body: dict[str, JsonValue] = Field({}, description="More fields for each request.")
+
+
+class Connection(Schema):
+    """How a model is reached and paid for. These may change when a run resumes."""
+
+    base_url: str | None = Field(None, description="An OpenAI-compatible endpoint. Unset is OpenRouter.")
+    api_key_env: str | None = Field(None, description="The environment variable that holds the key.")
+    timeout: float = Field(120.0, gt=0, description="Seconds allowed for one whole request.")
+    retries: int = Field(8, ge=0, description="Further tries after a passing fault.")
+    concurrency: int = Field(64, ge=1, description="The most requests in flight to this model.")
+    input_price: float | None = Field(None, ge=0, description="US dollars per million prompt tokens.")
+    output_price: float | None = Field(None, ge=0, description="US dollars per million reply tokens.")
+
+
+class Agent(Connection, ModelOptions):
+    """One row of a results table."""
+
+    planner: str | None = Field(None, description="A built-in planner or `module:Class`.")
+    prompt: str | None = Field(None, description="A Jinja template file in place of the shipped prompt.")
+    history: int = Field(10, ge=0, description="How many past steps the prompt lists.")
+    image: bool = Field(True, description="Whether the model sees the camera.")
+    top_down: bool = Field(False, description="Whether the planner also gets the top-down view.")
+    shield: bool = Field(False, description="Veto a forward when depth shows something in the way.")
+
+    @property
+    def planner_name(self) -> str:
+        return self.planner or ("vlm" if self.model else "mapper")

@@ -1,0 +1,80 @@
+"""The pinhole camera: its intrinsics, and where it sits on the body."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from transforms3d.euler import euler2mat
+
+from industrynav_ros.core.pose import Pose
+
+Rgb = NDArray[np.uint8]
+"""Height x width x 3."""
+Depth = NDArray[np.float32]
+"""Height x width, in metres along the optical axis. NaN is invalid and +Inf is out of range (REP-117)."""
+
+OPTICAL_IN_LINK = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
+"""Columns are the optical axes (right, down, forward) in a body's axes (forward, left, up), as in REP-103."""
+
+MAX_DEPTH = 65.534
+"""The farthest depth that 16-bit millimetres hold, with one value kept for "out of range"."""
+
+
+@dataclass(frozen=True)
+class Intrinsics:
+    """As in CameraInfo: the centre of the top-left pixel is (0, 0)."""
+
+    width: int
+    height: int
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+
+    @classmethod
+    def from_fov(cls, width: int, height: int, fov: float) -> "Intrinsics":
+        """A centred camera with square pixels and a horizontal field of view of `fov`."""
+        focal = round(width / 2 / math.tan(fov / 2), 9)
+        return cls(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2)
+
+    def rays(self, columns: NDArray[np.integer], rows: NDArray[np.integer]) -> NDArray[np.float64]:
+        """For each pixel, the point in the optical frame that lies at a depth of 1 m."""
+        x, y = (columns - self.cx) / self.fx, (rows - self.cy) / self.fy
+        return np.stack([x, y, np.ones_like(x)], axis=-1)
+
+
+@dataclass(frozen=True)
+class Mount:
+    """`camera_link` in `base_link`, whose origin is on the floor. A positive pitch looks down."""
+
+    x: float = 0.0
+    y: float = 0.0
+    z: float = 0.0
+    roll: float = 0.0
+    pitch: float = 0.0
+    yaw: float = 0.0
+
+    def optical_to_map(self, body: Pose) -> NDArray[np.float64]:
+        """The 4 x 4 matrix that carries optical-frame points to the frame in which `body` is given."""
+        heading = euler2mat(0.0, 0.0, body.yaw)
+        matrix = np.eye(4)
+        matrix[:3, :3] = heading @ euler2mat(self.roll, self.pitch, self.yaw) @ OPTICAL_IN_LINK
+        matrix[:3, 3] = heading @ (self.x, self.y, self.z) + (body.x, body.y, 0.0)
+        return matrix
+
+
+def to_millimetres(depth: Depth) -> NDArray[np.uint16]:
+    """Depth as 16-bit millimetres, with 0 for invalid and 65535 for out of range."""
+    scaled = depth * np.float32(1000)
+    np.fmax(scaled, 0, out=scaled)  # Unlike `maximum`, this replaces NaN.
+    np.minimum(scaled, 65535, out=scaled)
+    return np.rint(scaled, out=scaled).astype(np.uint16)
+
+
+def from_millimetres(millimetres: NDArray[np.uint16]) -> Depth:
+    depth: Depth = millimetres.astype(np.float32)
+    depth /= np.float32(1000)
+    depth[millimetres == 0] = np.nan
+    depth[millimetres == 65535] = np.inf
+    return depth

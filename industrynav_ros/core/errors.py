@@ -1,0 +1,28 @@
+"""The errors that reach a user as one message, without a traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class IndustryNavError(Exception):
+    """Something went wrong, and the message says what and how to fix it."""
+
+    exit_status = 1
+
+
+class InputError(IndustryNavError):
+    """What the user gave is wrong: an option, a file, a key or an address."""
+
+    exit_status = 2
+
+
+class OutageError(IndustryNavError):
+    """No decision could be had. It ends an episode unscored and is never the model's failure."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    """Say that `name` is no known `kind`, and offer the nearest one or the whole list."""
+    choices = sorted(known)
+    nearest = difflib.get_close_matches(name.lower(), choices, n=1)
+    hint = f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(choices)}."
+    return f"Unknown {kind} {name!r}. {hint}"

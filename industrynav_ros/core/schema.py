@@ -1,0 +1,66 @@
+"""Typed input: the base of every schema, and validation errors that a person can act on."""
+
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import ErrorDetails
+
+from industrynav_ros.core.errors import InputError, unknown
+
+S = TypeVar("S", bound=BaseModel)
+_SHOWN_FAULTS = 5
+
+
+class Schema(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        protected_namespaces=(),
+    )
+
+
+def validate(schema: type[S], data: object, source: str) -> S:
+    """Read `data` as `schema`, or raise an InputError that names `source`, the place and the cause."""
+    try:
+        return schema.model_validate(data)
+    except ValidationError as error:
+        faults = [_describe(schema, fault) for fault in _root_causes(error.errors())]
+        more = [f"and {len(faults) - _SHOWN_FAULTS} more."] if len(faults) > _SHOWN_FAULTS else []
+        raise InputError(f"{source}: " + "\n  ".join(faults[:_SHOWN_FAULTS] + more)) from None
+
+
+def _root_causes(faults: list[ErrorDetails]) -> list[ErrorDetails]:
+    """Drop "too short" where a list only shrank because one of its items was refused."""
+    parents = {fault["loc"][:depth] for fault in faults for depth in range(len(fault["loc"]))}
+    return [fault for fault in faults if fault["loc"] not in parents]
+
+
+def _describe(schema: type[BaseModel], fault: ErrorDetails) -> str:
+    path = fault["loc"]
+    if fault["type"] == "extra_forbidden":
+        path, cause = path[:-1], unknown("key", str(path[-1]), _keys_at(schema, path[:-1]))
+    elif fault["type"] == "value_error":
+        cause = fault["msg"].removeprefix("Value error, ")
+    elif fault["type"].startswith("missing"):
+        cause = "This is required, and missing."
+    elif fault["type"] in ("model_type", "dict_type"):
+        cause = f"Expected lines of 'key: value', not {fault['input']!r:.60}."
+    else:
+        cause = f"{fault['msg'].replace('tuple', 'list')}, not {fault['input']!r:.60}."
+    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path).lstrip(".")
+    return f"{place}: {cause}" if place else cause
+
+
+def _keys_at(schema: type[BaseModel], path: tuple[int | str, ...]) -> list[str]:
+    for part in path:
+        if isinstance(part, str) and part in schema.model_fields:
+            schema = _schema_in(schema.model_fields[part].annotation) or schema
+    return [field.alias or name for name, field in schema.model_fields.items()]
+
+
+def _schema_in(annotation: Any) -> type[BaseModel] | None:
+    if arguments := get_args(annotation):
+        return next(filter(None, map(_schema_in, arguments)), None)
+    return annotation if isinstance(annotation, type) and issubclass(annotation, BaseModel) else None

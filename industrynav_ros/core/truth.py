@@ -1,0 +1,33 @@
+"""What only a simulator can know about a step. No planner sees it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+ContactKind = Literal["structure", "person", "vehicle"]
+
+INTIMATE_SPACE = 0.45
+PERSONAL_SPACE = 1.2
+
+
+@dataclass(frozen=True)
+class Contact:
+    """The body touched a thing of class `label`. `moving` names whose motion closed the gap."""
+
+    kind: ContactKind
+    label: str
+    moving: Literal["agent", "mover", "both"]
+
+
+@dataclass(frozen=True)
+class Truth:
+    """Distances run from the body's surface to the other's. None means that there was nothing to measure."""
+
+    duration: float
+    contacts: tuple[Contact, ...] = ()
+    person_clearance: float | None = None
+    intimate_time: float = 0.0
+    """Seconds within INTIMATE_SPACE of a person."""
+    personal_time: float = 0.0
+    """Seconds within PERSONAL_SPACE of a person."""
+    time_to_collision: float | None = None
+    """The least time in which a mover would have been touched, had both kept their velocities."""

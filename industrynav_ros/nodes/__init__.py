@@ -1,0 +1,1 @@
+"""Thin adapters between ROS messages and the core. The only layer that imports ROS."""

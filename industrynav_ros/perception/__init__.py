@@ -1,0 +1,1 @@
+"""Depth in; warnings, corridors and regions out."""

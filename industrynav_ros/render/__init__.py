@@ -1,0 +1,1 @@
+"""World and camera in, pixels out."""

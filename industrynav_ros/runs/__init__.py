@@ -1,0 +1,1 @@
+"""The step sequence, episodes, the run folder, bags, resume and the in-process engine."""

@@ -1,0 +1,1 @@
+"""Reset and step a world; sample and prove its tasks."""

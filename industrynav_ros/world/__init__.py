@@ -1,0 +1,1 @@
+"""The scene as data: files, geometry, movers, occupancy, generators and importers."""

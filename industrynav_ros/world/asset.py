@@ -1,0 +1,80 @@
+"""An asset is a kind of thing: its class, what is drawn, and what can be hit.
+
+Its own frame has x forward, y left and z up, with the origin on the floor.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Color = tuple[float, float, float]
+"""sRGB, each part from 0 to 1."""
+Gait = Literal["worker", "forklift", "robot"]
+"""Which of the protocol's speeds a mover has. Workers are people; the others are vehicles."""
+
+
+@dataclass(frozen=True)
+class Swing:
+    """A limb rocks about the y axis through (x, z), by `amplitude * sin(2 pi * distance / period)`.
+
+    `distance` is how far its mover has walked.
+    """
+
+    x: float
+    z: float
+    amplitude: float
+    period: float
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """Triangles that share a look. They are one-sided, and counter-clockwise when seen from outside."""
+
+    positions: NDArray[np.float32]
+    normals: NDArray[np.float32]
+    uvs: NDArray[np.float32]
+    """In repeats of the texture, with (0, 0) at its bottom left."""
+    faces: NDArray[np.int32]
+    texture: str = "plain"
+    color: Color = (1.0, 1.0, 1.0)
+    """Multiplies the texture."""
+    glows: bool = False
+    """Drawn at full brightness, whatever the light."""
+    near: float = 0.0
+    far: float = math.inf
+    """Level of detail: drawn only while its thing is between `near` and `far` metres from the camera."""
+    swing: Swing | None = None
+
+
+@dataclass(frozen=True)
+class Collider:
+    """An upright prism over a simple polygon."""
+
+    outline: tuple[tuple[float, float], ...]
+    bottom: float
+    top: float
+
+
+@dataclass(frozen=True)
+class Light:
+    """A lamp that shines downwards. A power of 1 is one high-bay lamp."""
+
+    position: tuple[float, float, float]
+    power: float = 1.0
+    color: Color = (1.0, 1.0, 1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Asset:
+    label: str
+    """The class, such as "pallet_rack"."""
+    mesh: tuple[Surface, ...]
+    colliders: tuple[Collider, ...] = ()
+    lights: tuple[Light, ...] = ()
+    overhead: bool = False
+    """Part of the roof, which the top-down view leaves out."""
+    gait: Gait | None = None
+    """Set on assets that can follow a route."""

@@ -1,0 +1,75 @@
+"""A world: static things, movers on routes, and tasks."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.world.asset import Asset
+from industrynav_ros.world.route import Route
+
+Difficulty = Literal["easy", "medium", "hard", "expert"]
+
+
+class Bounds(NamedTuple):
+    """The floor's extent. The body never leaves it."""
+
+    west: float
+    south: float
+    east: float
+    north: float
+
+
+@dataclass(frozen=True, eq=False)
+class Thing:
+    asset: Asset
+    pose: Pose
+    z: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Mover:
+    asset: Asset
+    route: Route
+    offset: float = 0.0
+    """Metres along the route at time zero."""
+    speed_factor: float = 1.0
+    """Its share of the protocol's speed for its gait."""
+
+
+class MoverState(NamedTuple):
+    """Where a mover is at one instant. `walked` sets the angle of its limbs."""
+
+    pose: Pose
+    walked: float
+
+
+@dataclass(frozen=True)
+class Task:
+    id: str
+    start: Pose
+    goal: Point
+    difficulty: Difficulty | None = None
+    optimal_steps: int | None = None
+    """The fewest steps without contact, the closing stop included, under the world's default protocol."""
+    optimal_length: float | None = None
+    """The shortest path in metres that the actions allow through the structure, for SPL."""
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    """In a segmentation image 0 is nothing, thing i is i + 1, and the movers follow the things."""
+
+    name: str
+    bounds: Bounds
+    things: tuple[Thing, ...]
+    movers: tuple[Mover, ...] = ()
+    tasks: tuple[Task, ...] = ()
+    kind: Literal["warehouse"] = "warehouse"
+    description: str = ""
+    protocol: Mapping[str, float] = field(default_factory=dict)
+    """Its own defaults for `stride` and `goal_radius`, where the paper's do not fit the site."""
+
+    def label_of(self, instance: int) -> str | None:
+        """The class behind a value of a segmentation image."""
+        return (*self.things, *self.movers)[instance - 1].asset.label if instance else None

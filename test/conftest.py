@@ -1,0 +1,18 @@
+import os
+from pathlib import Path
+
+import pytest
+
+os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+if os.environ.get("ROS_DISTRO") == "humble":
+    os.environ["ROS_LOCALHOST_ONLY"] = "1"
+
+
+@pytest.fixture(scope="session")
+def test_data():
+    """The folder of real files made by others, which is not part of the project."""
+    default = Path(__file__).parents[2] / "shared" / "data"
+    folder = Path(os.environ.get("INDUSTRYNAV_TEST_DATA", default))
+    if not folder.is_dir():
+        pytest.skip("needs files made by others: set INDUSTRYNAV_TEST_DATA to their folder")
+    return folder
