@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.route import Route
 
@@ -69,6 +70,12 @@ class World:
     description: str = ""
     protocol: Mapping[str, float] = field(default_factory=dict)
     """Its own defaults for `stride` and `goal_radius`, where the paper's do not fit the site."""
+
+    def rules(self, protocol: Protocol | None = None) -> Protocol:
+        """`protocol`, with this world's own defaults wherever the user chose no value."""
+        protocol = protocol or Protocol()
+        own = {key: value for key, value in self.protocol.items() if key not in protocol.model_fields_set}
+        return protocol.model_copy(update=own)
 
     def label_of(self, instance: int) -> str | None:
         """The class behind a value of a segmentation image."""
