@@ -1,0 +1,99 @@
+"""One episode's world, stepped by the four actions. It draws nothing, and many can share one world."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from industrynav_ros.core.actions import Action, Result
+from industrynav_ros.core.errors import IndustryNavError, InputError
+from industrynav_ros.core.pose import Pose
+from industrynav_ros.core.protocol import Protocol
+from industrynav_ros.core.truth import Truth
+from industrynav_ros.sim.geometry import place
+from industrynav_ros.sim.motion import Command, Dynamics
+from industrynav_ros.sim.structure import structure
+from industrynav_ros.sim.traffic import Traffic
+from industrynav_ros.sim.witness import Witness
+from industrynav_ros.world.model import MoverState, World
+from industrynav_ros.world.obstacles import obstacles
+
+_ROUNDING = 1e-5
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: Result
+    truth: Truth
+
+
+class Simulator:
+    def __init__(self, world: World, protocol: Protocol) -> None:
+        self.world, self.protocol = world, protocol
+        self._structure = structure(world, protocol.body.height)
+        self._dynamics = Dynamics(self._structure, Traffic(world, protocol), protocol.body.radius)
+        self._pose: Pose | None = None
+
+    @property
+    def pose(self) -> Pose:
+        if self._pose is None:
+            raise IndustryNavError("The simulator has no episode yet. Call reset first.")
+        return self._pose
+
+    @property
+    def time(self) -> float:
+        """Seconds of world time since the reset."""
+        return self._dynamics.time
+
+    @property
+    def movers(self) -> tuple[MoverState, ...]:
+        return self._dynamics.traffic.states(self.time)
+
+    def reset(self, start: Pose, seed: int = 0) -> None:
+        """Begin an episode. The seed matters only when the protocol shuffles the movers."""
+        self._require_floor(start)
+        traffic = Traffic.for_episode(self.world, self.protocol, start, seed)
+        self._require_no_mover(start, traffic, 0.0)
+        self._dynamics = Dynamics(self._structure, traffic, self.protocol.body.radius)
+        self._pose = start.rounded()
+
+    def teleport(self, pose: Pose) -> None:
+        """Put the body elsewhere. No time passes."""
+        self._require_floor(pose)
+        self._require_no_mover(pose, self._dynamics.traffic, self.time)
+        self._pose = pose.rounded()
+
+    def step(self, action: Action, wait: float = 0.0) -> Outcome:
+        """Stand for `wait` seconds while the world moves, then carry out the action."""
+        before, dynamics = self.pose, self._dynamics
+        dynamics.witness = Witness(dynamics.traffic, self.protocol.body.radius)
+        if wait > 0:
+            dynamics.advance(before, Command(), wait)
+        command = Command.of(action, self.protocol)
+        self._pose = dynamics.advance(before, command, self.protocol.step_duration).rounded()
+        blocked = action == Action.FORWARD and self.protocol.falls_short(before.distance_to(self._pose))
+        return Outcome(Result.BLOCKED if blocked else Result.DONE, dynamics.witness.truth())
+
+    def _require_floor(self, pose: Pose) -> None:
+        west, south, east, north = self.world.bounds
+        radius = self.protocol.body.radius - _ROUNDING
+        inside = west + radius <= pose.x <= east - radius and south + radius <= pose.y <= north - radius
+        if not (inside and math.isfinite(pose.yaw)):
+            raise self._no_room(
+                pose, f"is outside the floor, x {west:g} to {east:g} and y {south:g} to {north:g}"
+            )
+        found = obstacles(self.world, self.protocol.body.height)
+        if len(hits := found.tree.query(shapely.Point(pose.point), "dwithin", radius)):
+            raise self._no_room(pose, f"overlaps a {self.world.things[found.things[hits.min()]].asset.label}")
+
+    def _require_no_mover(self, pose: Pose, traffic: Traffic, time: float) -> None:
+        movers = traffic.fleet.solid
+        if len(hits := movers[traffic.gaps(movers, time, np.array(place(pose))) < 0]):
+            raise self._no_room(pose, f"overlaps a {traffic.fleet.labels[hits[0]]} on its route")
+
+    def _no_room(self, pose: Pose, reason: str) -> InputError:
+        return InputError(
+            f"In {self.world.name}, a body of radius {self.protocol.body.radius:g} m at ({pose.x:g}, {pose.y:g}) "
+            f"{reason}. Choose a place on open floor; `industrynav world show` draws the plan."
+        )

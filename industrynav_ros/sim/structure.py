@@ -1,0 +1,56 @@
+"""Sweeping the body through everything that stands still."""
+
+import numpy as np
+import shapely
+
+from industrynav_ros.sim.geometry import Floats, Indices, Points, segments, travel_to_segment
+from industrynav_ros.world.model import World
+from industrynav_ros.world.obstacles import obstacles, per_world
+
+BOUNDARY = "boundary"
+"""The class of the invisible wall along a world's bounds."""
+
+
+class Structure:
+    """The sides of all obstacles in a spatial index, so that a sweep costs the same in any size of hall."""
+
+    def __init__(self, world: World, height: float) -> None:
+        found = obstacles(world, height)
+        self._tails, self._spans, self._owners = segments([*found.shapes, shapely.box(*world.bounds)])
+        self._tree = shapely.STRtree(_boxes(self._tails, self._tails + self._spans, 0.0))
+        self._labels = [*(world.things[index].asset.label for index in found.things), BOUNDARY]
+
+    def free_travel(self, starts: Points, directions: Points, distance: float, radius: float) -> Floats:
+        """For many discs, how much of `distance` each covers before it touches something."""
+        discs, _, travels = self._hits(starts, directions, distance, radius)
+        free = np.full(len(starts), distance, dtype=float)
+        np.minimum.at(free, discs, travels)
+        return free
+
+    def first_hit(
+        self, start: complex, direction: complex, distance: float, radius: float
+    ) -> tuple[float, str] | None:
+        """How far one disc gets and the class of what it touches, if that is within `distance`."""
+        _, sides, travels = self._hits(np.array([start]), np.array([direction]), distance, radius)
+        if not len(sides) or travels.min() >= distance:
+            return None
+        side = sides[travels == travels.min()].min()
+        return float(travels.min()), self._labels[self._owners[side]]
+
+    def _hits(
+        self, starts: Points, directions: Points, distance: float, radius: float
+    ) -> tuple[Indices, Indices, Floats]:
+        discs, sides = self._tree.query(_boxes(starts, starts + directions * distance, radius))
+        tails, spans = self._tails[sides], self._spans[sides]
+        return discs, sides, travel_to_segment(starts[discs], directions[discs], radius, tails, spans)
+
+
+@per_world
+def structure(world: World, height: float) -> Structure:
+    return Structure(world, height)
+
+
+def _boxes(a: Points, b: Points, margin: float) -> shapely.Geometry:
+    west, east = np.minimum(a.real, b.real), np.maximum(a.real, b.real)
+    south, north = np.minimum(a.imag, b.imag), np.maximum(a.imag, b.imag)
+    return shapely.box(west - margin, south - margin, east + margin, north + margin)

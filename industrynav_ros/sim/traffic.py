@@ -1,0 +1,84 @@
+"""Where the movers are at any time of one episode."""
+
+import math
+
+import numpy as np
+
+from industrynav_ros.core.pose import Pose, wrap
+from industrynav_ros.core.protocol import Protocol
+from industrynav_ros.sim.fleet import fleet
+from industrynav_ros.sim.geometry import Floats, Indices, Points, place
+from industrynav_ros.world.model import MoverState, World
+
+SHUFFLE_SPAN = 600.0
+"""Shuffled movers start at some time within this many seconds."""
+_SHUFFLE_DRAWS = 64
+_SHUFFLE_CLEARANCE = 2.0
+
+
+class Traffic:
+    """Until a mover is halted, its pose depends on time alone."""
+
+    def __init__(self, world: World, protocol: Protocol) -> None:
+        self.fleet = fleet(world, protocol.body.height)
+        self._movers, self._rules, self._radius = world.movers, protocol.movers, protocol.body.radius
+        self._cruise = np.array(
+            [getattr(self._rules, f"{mover.asset.gait}_speed") * mover.speed_factor for mover in world.movers]
+        )
+        self.speeds: Floats = self._cruise * (not self._rules.frozen)
+        self._anchors = np.array([mover.offset for mover in world.movers], dtype=float)
+        self._directions = np.ones(len(world.movers))
+        self._departures = np.zeros(len(world.movers))
+
+    @classmethod
+    def for_episode(cls, world: World, protocol: Protocol, start: Pose, seed: int) -> "Traffic":
+        traffic = cls(world, protocol)
+        if protocol.movers.shuffled and len(traffic.fleet.solid):
+            traffic._shuffle(place(start), seed)
+        return traffic
+
+    def _shuffle(self, start: complex, seed: int) -> None:
+        """Begin at a random time at which nobody is near the start."""
+        delays = np.random.default_rng(seed).uniform(0, SHUFFLE_SPAN, _SHUFFLE_DRAWS)
+        movers = self.fleet.solid[:, None]
+        poses = self.fleet.poses(movers, self._anchors[movers] + self._cruise[movers] * delays)
+        room = self.fleet.distance(movers, *poses, np.array(start)).min(axis=0) - self._radius
+        self._anchors += self._cruise * delays[np.minimum(room, _SHUFFLE_CLEARANCE).argmax()]
+
+    def distances(self, movers: Indices, times: Floats | float) -> Floats:
+        """How far along their routes these movers are."""
+        under_way = np.maximum(times - self._departures[movers], 0.0)
+        return np.asarray(self._anchors[movers] + (self._directions * self.speeds)[movers] * under_way)
+
+    def poses(self, movers: Indices, times: Floats | float) -> tuple[Points, Floats]:
+        return self.fleet.poses(movers, self.distances(movers, times))
+
+    def gaps(self, movers: Indices, times: Floats | float, points: Points) -> Floats:
+        """From the surface of a body at `points` to each mover's."""
+        return self.fleet.distance(movers, *self.poses(movers, times), points) - self._radius
+
+    def fastest(self, movers: Indices) -> float:
+        """The highest speed of any point on these movers."""
+        return float((self.speeds * self.fleet.pace)[movers].max(initial=0.0))
+
+    def halt(self, mover: int, time: float) -> None:
+        """Stop a mover now, and send it back the way it came after the protocol's halt time."""
+        self._anchors[mover] = self.distances(np.array([mover]), time)[0]
+        self._directions[mover] *= -1
+        self._departures[mover] = time + self._rules.halt_time
+
+    def states(self, time: float) -> tuple[MoverState, ...]:
+        movers = np.arange(len(self._movers))
+        distances = self.distances(movers, time)
+        centres, headings = self.fleet.poses(movers, distances)
+        for index in np.flatnonzero(self.fleet.is_person):
+            reversed_ = (self._directions[index] < 0) != (time < self._departures[index])
+            headings[index] += math.pi * (
+                reversed_ != self._movers[index].route.is_returning(distances[index])
+            )
+        return tuple(
+            MoverState(Pose(centre.real, centre.imag, wrap(heading)), walked)
+            for centre, heading, walked in zip(
+                centres.tolist(), headings.tolist(), distances.tolist(), strict=True
+            )
+        )

@@ -1,0 +1,88 @@
+"""What a body of a given height can hit, seen from above."""
+
+import math
+from collections.abc import Callable, Hashable
+from functools import wraps
+from typing import TypeVar
+from weakref import WeakKeyDictionary
+
+import cv2
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from industrynav_ros.world.asset import Asset
+from industrynav_ros.world.model import Thing, World
+
+K = TypeVar("K", bound=Hashable)
+V = TypeVar("V")
+_SUBPIXEL_BITS = 8
+
+
+def per_world(derive: Callable[[World, K], V]) -> Callable[[World, K], V]:
+    """Remember what is derived from a world for as long as that world lives."""
+    cache: WeakKeyDictionary[World, dict[K, V]] = WeakKeyDictionary()
+
+    @wraps(derive)
+    def cached(world: World, key: K) -> V:
+        known = cache.setdefault(world, {})
+        if key not in known:
+            known[key] = derive(world, key)
+        return known[key]
+
+    return cached
+
+
+def footprint(asset: Asset, height: float, z: float = 0.0) -> shapely.Geometry:
+    """The part of an asset standing at `z` that lies between the floor and `height`, in its own frame."""
+    outlines = [part.outline for part in asset.colliders if part.bottom + z < height and part.top + z > 0]
+    return shapely.union_all(shapely.make_valid([shapely.Polygon(outline) for outline in outlines]))
+
+
+class Obstacles:
+    """The static things in a body's way: `shapes[i]` is the footprint of thing `things[i]`."""
+
+    def __init__(self, world: World, height: float) -> None:
+        kinds = {(thing.asset, thing.z) for thing in world.things}
+        footprints = {(asset, z): footprint(asset, height, z) for asset, z in kinds}
+        local = np.array([footprints[thing.asset, thing.z] for thing in world.things], dtype=object)
+        self.things = np.flatnonzero(~shapely.is_empty(local))
+        self.shapes = _placed(local[self.things], [world.things[index] for index in self.things])
+        self.tree = shapely.STRtree(self.shapes)
+        self.bounds = world.bounds
+
+    def clearance(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        """From each row of x and y to the nearest thing or bound; not positive inside one."""
+        west, south, east, north = self.bounds
+        nearest: NDArray[np.float64] = np.minimum(points - (west, south), (east, north) - points).min(axis=1)
+        (rows, _), distances = self.tree.query_nearest(
+            shapely.points(points), return_distance=True, all_matches=False
+        )
+        nearest[rows] = np.minimum(nearest[rows], distances)
+        return nearest
+
+    def grid(self, resolution: float) -> NDArray[np.bool_]:
+        """Occupied cells, as in an OccupancyGrid: cell [0, 0] has its corner at the south-west bound."""
+        west, south, east, north = self.bounds
+        size = [math.ceil(round(extent / resolution, 6)) for extent in (north - south, east - west)]
+        cells = np.zeros(size, np.uint8)
+        for polygon in shapely.get_parts(self.shapes):
+            rings = [shapely.get_coordinates(ring) - (west, south) for ring in shapely.get_rings(polygon)]
+            fixed = [
+                np.rint((ring / resolution - 0.5) * 2**_SUBPIXEL_BITS).astype(np.int32) for ring in rings
+            ]
+            cv2.fillPoly(cells, fixed, (1,), shift=_SUBPIXEL_BITS)
+        return cells.astype(bool)
+
+
+@per_world
+def obstacles(world: World, height: float) -> Obstacles:
+    return Obstacles(world, height)
+
+
+def _placed(shapes: NDArray[np.object_], things: list[Thing]) -> NDArray[np.object_]:
+    corners, owner = shapely.get_coordinates(shapes, return_index=True)
+    x, y, yaw = np.array([thing.pose for thing in things]).reshape(-1, 3)[owner].T
+    # Rounding keeps the sides of a thing that is turned by a right angle exactly along the axes.
+    moved = np.round((corners[:, 0] + 1j * corners[:, 1]) * np.exp(1j * yaw) + x + 1j * y, 9)
+    return np.asarray(shapely.set_coordinates(shapes, np.c_[moved.real, moved.imag]))
