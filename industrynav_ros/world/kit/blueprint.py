@@ -1,0 +1,62 @@
+"""What all assets share: bounded options, seeded choices and simple colliders."""
+
+import math
+import random
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Annotated, TypeVar
+
+from pydantic import Field
+
+from industrynav_ros.core.schema import Schema
+from industrynav_ros.world.asset import Asset, Collider
+from industrynav_ros.world.kit.shapes import Span, ends
+
+T = TypeVar("T")
+Share = Annotated[float, Field(ge=0, le=1)]
+Rgb = tuple[Share, Share, Share]
+Seed = Annotated[int, Field(ge=0, lt=2**64)]
+Extent = Annotated[float, Field(ge=0.01, le=2_000)]
+Run = Annotated[float, Field(ge=0.5, le=300)]
+"""The length of something whose parts repeat along it."""
+Headroom = Annotated[float, Field(ge=2, le=40)]
+
+
+class Blueprint(Schema):
+    """An asset's options, and how to build it from them."""
+
+    @abstractmethod
+    def build(self) -> Asset: ...
+
+
+class Dice:
+    """Draws that rest on `random.random` alone, the one stream that Python keeps between versions."""
+
+    def __init__(self, seed: int) -> None:
+        self._next = random.Random(seed).random
+
+    def between(self, low: float, high: float) -> float:
+        return low + (high - low) * self._next()
+
+    def chance(self, share: float) -> bool:
+        return self._next() < share
+
+    def pick(self, choices: Sequence[T]) -> T:
+        return choices[int(self._next() * len(choices))]
+
+
+def block(x: Span, y: Span, top: float, bottom: float = 0.0) -> Collider:
+    (west, east), (south, north) = ends(x), ends(y)
+    return Collider(((west, south), (east, south), (east, north), (west, north)), bottom, top)
+
+
+def pillar(radius: float, top: float, sides: int = 12) -> Collider:
+    angles = (2 * math.pi * i / sides for i in range(sides))
+    outline = tuple((round(radius * math.cos(a), 4), round(radius * math.sin(a), 4)) for a in angles)
+    return Collider(outline, 0.0, top)
+
+
+def spread(length: float, pitch: float) -> list[float]:
+    """Evenly spaced places from one end of a centred length to the other, about `pitch` apart."""
+    gaps = max(1, round(length / pitch))
+    return [length * (i / gaps - 0.5) for i in range(gaps + 1)]

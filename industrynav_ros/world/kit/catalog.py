@@ -1,0 +1,52 @@
+"""Every asset by name."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from types import MappingProxyType
+
+from pydantic import JsonValue
+
+from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.core.schema import validate
+from industrynav_ros.world.asset import Asset
+from industrynav_ros.world.kit import goods, hall, people, primitives, racks, trucks
+from industrynav_ros.world.kit.blueprint import Blueprint
+
+KIT_VERSION = 1
+"""Rises when a look or a collider changes, since either can move a score."""
+
+BLUEPRINTS: Mapping[str, type[Blueprint]] = {
+    "box": primitives.Box,
+    "prism": primitives.Prism,
+    "floor": hall.Floor,
+    "wall": hall.Wall,
+    "roof": hall.Roof,
+    "truss": hall.Truss,
+    "lamp": hall.Lamp,
+    "column": hall.Column,
+    "pallet_rack": racks.PalletRack,
+    "shelf": racks.Shelf,
+    "pallet": goods.Pallet,
+    "carton": goods.Carton,
+    "barrel": goods.Barrel,
+    "container": goods.Container,
+    "ibc": goods.Ibc,
+    "crate": goods.Crate,
+    "forklift": trucks.Forklift,
+    "reach_truck": trucks.ReachTruck,
+    "worker": people.Worker,
+}
+
+
+def build_asset(name: str, options: Mapping[str, JsonValue] = MappingProxyType({}), place: str = "") -> Asset:
+    """Equal names and options give the same object. An error's message starts with `place`."""
+    prefix = f"{place}: " if place else ""
+    if name not in BLUEPRINTS:
+        raise InputError(prefix + unknown("asset", name, BLUEPRINTS))
+    return _built(validate(BLUEPRINTS[name], dict(options), f"{prefix}options of {name}"))
+
+
+# Bounded, because training generates worlds without end.
+@lru_cache(maxsize=2048)
+def _built(blueprint: Blueprint) -> Asset:
+    return blueprint.build()

@@ -1,0 +1,139 @@
+"""Pallet racks and shelves."""
+
+from functools import cache
+from itertools import pairwise
+from typing import Annotated
+
+from pydantic import Field, model_validator
+
+from industrynav_ros.world.asset import Asset, Collider, Color
+from industrynav_ros.world.kit.blueprint import Blueprint, Dice, Rgb, Seed, Share, block, spread
+from industrynav_ros.world.kit.loads import CARD_TINTS, PALLET_HEIGHT, LoadKind, carton, pick_load
+from industrynav_ros.world.kit.mesh import Look, Mesh, join
+from industrynav_ros.world.kit.palette import BLUE, CLOSE, DISTANT, GREY, RED, SAFETY, STEEL, YELLOW
+from industrynav_ros.world.kit.shapes import ALL, SIDES, bar, box, plate
+
+_BAY, _LEVEL, _DEPTH = 2.8, 1.6, 1.1
+_SHELF_BAY = 1.2
+_SHELF_BOARDS = (0.12, 0.6, 1.08, 1.56, 2.08)
+
+
+class PalletRack(Blueprint):
+    bays: Annotated[int, Field(ge=1, le=40)] = 3
+    levels: Annotated[int, Field(ge=2, le=8)] = 4
+    fill: Share = 0.8
+    load: LoadKind = "mixed"
+    tunnel: Annotated[int, Field(ge=0)] | None = None
+    color: Rgb = BLUE
+    seed: Seed = 0
+
+    @model_validator(mode="after")
+    def _has_its_tunnel(self) -> "PalletRack":
+        if self.tunnel is not None and self.tunnel >= self.bays:
+            raise ValueError(f"tunnel: The bays are numbered from 0 to {self.bays - 1}. Choose one of them.")
+        return self
+
+    def build(self) -> Asset:
+        frames = spread(self.bays * _BAY, _BAY)
+        mesh = join(_frame(self.levels, self.color).at(x) for x in frames) + self._beams(frames)
+        dice = Dice(self.seed)
+        for bay, x in enumerate(frames[:-1]):
+            for level in range(2 * (bay == self.tunnel), self.levels):
+                mesh += self._stock(level, dice).at(x + _BAY / 2, 0, level * _LEVEL)
+        return Asset("pallet_rack", mesh.surfaces(), self._colliders(frames))
+
+    def _beams(self, frames: list[float]) -> Mesh:
+        whole = [(frames[0], frames[-1])]
+        lowest = whole if self.tunnel is None else self._beside_tunnel(frames, 0.0)
+        return join(
+            box(x, (y - 0.025, y + 0.025), (-0.13, 0), Look("beam"), "yYzZ", (_BAY / 2, 0)).at(
+                z=level * _LEVEL
+            )
+            for level in range(1, self.levels)
+            for x in (lowest if level == 1 else whole)
+            for y in (-0.46, 0.46)
+            if x[0] < x[1]
+        )
+
+    def _stock(self, level: int, dice: Dice) -> Mesh:
+        """The floor level is always full, since a gap there would look like a way through."""
+        mesh = Mesh()
+        for x in (-0.66, 0.66):
+            if level == 0 or dice.chance(self.fill):
+                kind = "cartons" if level == 0 and self.load == "empty" else self.load
+                goods = pick_load(kind, dice).mesh.at(z=PALLET_HEIGHT)
+                mesh += (_racked_pallet(level > 0) + goods).at(x + dice.between(-0.03, 0.03))
+        return mesh
+
+    def _beside_tunnel(self, frames: list[float], margin: float) -> list[tuple[float, float]]:
+        tunnel = self.tunnel or 0
+        sides = ((frames[0], frames[tunnel]), (frames[tunnel + 1], frames[-1]))
+        return [(start - margin, end + margin) for start, end in sides]
+
+    def _colliders(self, frames: list[float]) -> tuple[Collider, ...]:
+        length, height = self.bays * _BAY + 0.1, self.levels * _LEVEL
+        if self.tunnel is None:
+            return (block(length, _DEPTH, height),)
+        sides = tuple(block(x, _DEPTH, height) for x in self._beside_tunnel(frames, 0.05))
+        bridge = block((frames[self.tunnel], frames[self.tunnel + 1]), _DEPTH, height, 2 * _LEVEL - 0.13)
+        return (*sides, bridge) if self.levels > 2 else sides
+
+
+@cache
+def _frame(levels: int, color: Color) -> Mesh:
+    height, paint = levels * _LEVEL - 0.5, Look("paint", color)
+    upright = box(0.09, (0.43, 0.52), (0, height), Look("upright", color), SIDES, (0, 0.3))
+    guard = box(0.1, (0.41, 0.55), (0, 0.4), SAFETY).within(CLOSE)
+    nodes = [(0, 0.44 * (-1) ** i, z + height / 2) for i, z in enumerate(spread(height - 0.5, 0.8))]
+    braces = join(bar(a, b, 0.04, 0.035, paint, "XyY") for a, b in pairwise(nodes))
+    return ((upright + guard).paired() + braces.merged().within(DISTANT)).merged()
+
+
+@cache
+def _racked_pallet(raised: bool) -> Mesh:
+    side = Look("pallet_side")
+    mesh = box(1.2, 1.0, (0, PALLET_HEIGHT), side, "yY") + box(1.2, 1.0, (0, PALLET_HEIGHT), side, "xX")
+    deck = Look("pallet_deck")
+    mesh += (
+        plate("z", 0, 1.2, 1.0, deck) if raised else plate("Z", PALLET_HEIGHT, 1.2, 1.0, deck).within(CLOSE)
+    )
+    return mesh.merged()
+
+
+class Shelf(Blueprint):
+    bays: Annotated[int, Field(ge=1, le=40)] = 2
+    fill: Share = 0.85
+    seed: Seed = 0
+
+    def build(self) -> Asset:
+        length, dice = self.bays * _SHELF_BAY, Dice(self.seed)
+        post = box(0.04, (0.26, 0.3), (0, 2.1), Look("upright", GREY), SIDES, (0, 0.15)).paired().merged()
+        mesh = join(post.at(x) for x in spread(length - 0.04, _SHELF_BAY))
+        mesh += join(box(length - 0.02, 0.58, (z - 0.04, z), STEEL, ALL) for z in _SHELF_BOARDS)
+        mesh += join(
+            _shelf_goods(dice.pick(range(16))).at(x + _SHELF_BAY / 2, 0, z)
+            for x in spread(length, _SHELF_BAY)[:-1]
+            for z in _SHELF_BOARDS[:-1]
+            if dice.chance(self.fill)
+        )
+        return Asset("shelf", mesh.surfaces(), (block(length, 0.6, 2.1),))
+
+
+@cache
+def _shelf_goods(variant: int) -> Mesh:
+    """What one bay's board holds: a row of bins, or of cartons."""
+    dice = Dice(variant)
+    if variant % 3 == 0:
+        look = Look("tote", dice.pick((BLUE, BLUE, RED, YELLOW)))
+        near = join(box(0.34, 0.52, (0, 0.26), look).at(x) for x in (-0.37, 0, 0.37))
+        far = box(1.08, 0.52, (0, 0.26), look, tile=(0.36, 0))
+    else:
+        tint, gaps = dice.pick(CARD_TINTS), pairwise(spread(1.1, dice.pick((0.37, 0.55))))
+        near = join(
+            carton(
+                (a + 0.02, b - 0.02), dice.between(0.4, 0.54), (0, dice.between(0.24, 0.4)), i + variant, tint
+            )
+            for i, (a, b) in enumerate(gaps)
+        )
+        far = box(1.06, 0.5, (0, 0.32), Look("cartons", tint), window=(0, 0, 0.75, 0.25))
+    return (near.within(CLOSE) + far.beyond(CLOSE)).merged()
