@@ -9,7 +9,7 @@ MANIFEST = ET.parse("package.xml").getroot()
 NAME = MANIFEST.findtext("name")
 
 PACKAGE_DATA = ["css", "glsl", "j2", "js", "typed", "xml"]
-TEST_TOOLS = ["hypothesis", "psutil", "pytest"]
+TEST_TOOLS = ["hypothesis", "packaging", "psutil", "pytest", "setuptools"]
 HAS_ROS_WHEELS = "sys_platform == 'linux' and platform_machine == 'x86_64' and python_version < '3.14'"
 ROS_WHEELS = [
     "ros-rclpy[fastrtps]==9.1.2",
@@ -66,6 +66,7 @@ setup(
         "opencv-python-headless>=4.5",
         "pillow>=10.1",
         "pydantic>=2.7,<3",
+        "pydantic-core",
         "pyyaml>=6",
         "rich>=13",
         "rosbags>=0.10",

@@ -1,0 +1,66 @@
+"""Turns launch arguments into a command line. `ros2 launch` lacks our dependencies: standard library only."""
+
+import difflib
+import shlex
+import subprocess
+import sys
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+
+# No ROS distribution brings these, so they tell a prepared interpreter from the system's.
+_PROBE = """
+from importlib.util import find_spec
+print(*(name for name in ("moderngl", "openai", "rosbags") if not find_spec(name)), sep=", ")
+"""
+_FIX = "From the workspace's root, run scripts/workspace of the industrynav_ros checkout, then launch again."
+
+
+class LaunchError(RuntimeError):
+    """Launch prints it as one line, and exits with status 1."""
+
+
+def refuse_unknown(assignments: Iterable[str], known: Collection[str]) -> None:
+    """Launch ignores a misspelt `name:=value`, which would score another run than the one asked for."""
+    for name in (assignment.partition(":=")[0] for assignment in assignments):
+        if name not in known and not name.startswith("launch-prefix"):
+            nearest = difflib.get_close_matches(name, known, n=1)
+            advice = f"Did you mean '{nearest[0]}'?" if nearest else f"A setting goes in set:='{name}=VALUE'."
+            raise LaunchError(f"Unknown launch argument '{name}'. {advice}")
+
+
+def options(arguments: Mapping[str, str]) -> list[str]:
+    """An option for each argument that is not empty, and one for each pair in `set`."""
+    return [
+        f"--{name.replace('_', '-')}={value}"
+        for name, text in arguments.items()
+        for value in (_pairs(text) if name == "set" else [text])
+        if value
+    ]
+
+
+def _pairs(text: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError as error:
+        raise LaunchError(f"set:={text} is not KEY=VALUE pairs separated by spaces: {error}.") from None
+
+
+def interpreter(launch_file: Path) -> str:
+    """The Python that built the package, once it is seen to have the dependencies."""
+    python = _built_with(launch_file.absolute()) or sys.executable
+    try:
+        probe = subprocess.run([python, "-c", _PROBE], capture_output=True, text=True, check=True)
+    except (OSError, subprocess.CalledProcessError):
+        raise LaunchError(f"{python}, which built industrynav_ros, no longer starts. {_FIX}") from None
+    if missing := probe.stdout.strip():
+        raise LaunchError(f"{python} lacks dependencies of industrynav_ros, such as {missing}. {_FIX}")
+    return python
+
+
+def _built_with(launch_file: Path) -> str | None:
+    """Read the first line of the command that colcon installed. A checkout has none."""
+    for prefix in launch_file.parents[3:4]:  # PREFIX/share/industrynav_ros/launch/FILE
+        command = prefix / "lib" / "industrynav_ros" / "industrynav"
+        if command.is_file():
+            return command.read_text().partition("\n")[0].removeprefix("#!").strip('" ')
+    return None
