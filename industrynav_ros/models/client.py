@@ -1,0 +1,94 @@
+"""The model, as a planner sees it."""
+
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from industrynav_ros.core.camera import Rgb
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.models.backend import Backend, Reply, Request
+from industrynav_ros.models.journal import Journal
+
+T = TypeVar("T")
+
+BUDGET_GROWTH = 4
+"""A reply that was cut before its answer multiplies the token budget by this, for the rest of the episode."""
+MAX_BUDGET_GROWTH = 16
+
+
+class Model:
+    """One episode's use of a model, from one thread.
+
+    Each reply is stored before it is returned, and a resumed run gets it again free. A call that fails
+    raises OutageError or InputError: let those pass, so that the episode is not scored.
+    """
+
+    def __init__(self, backend: Backend, journal: Journal, seed: int) -> None:
+        self.calls: list[Reply] = []
+        """Every reply so far, replayed ones and those that led to asking again included."""
+        self.step: int | None = None
+        """The step under which calls are filed."""
+        self._backend = backend
+        self._journal = journal
+        self._seed = seed
+        self._budget = backend.agent.max_tokens
+
+    def ask(self, text: str, images: Iterable[Rgb] = ()) -> Reply:
+        """Send one stateless message. If thinking uses up the token budget, ask again with a larger one."""
+        images = _checked(images)
+        reply = self._call(text, images)
+        while reply.cut and not reply.answer and self._raise_budget():
+            reply = self._call(text, images)
+        return reply
+
+    def ask_until(
+        self,
+        read: Callable[[Reply], T | None],
+        text: str,
+        images: Iterable[Rgb] = (),
+        reminder: str = "",
+        tries: int = 2,
+    ) -> T | None:
+        """What `read` makes of a reply. While that is None, ask again with `reminder` after the text."""
+        images = _checked(images)
+        for tried in range(tries):
+            if tried and self.calls[-1].cut:
+                self._raise_budget()
+            found = read(self.ask(f"{text}\n\n{reminder}" if tried and reminder else text, images))
+            if found is not None:
+                return found
+        return None
+
+    def choose(self, text: str, images: Iterable[Rgb], options: Sequence[str]) -> Reply:
+        """The likeliest of `options` as the reply, with each one's probability. For `local:` models."""
+        if isinstance(options, str) or len(set(options)) < 2 or not all(options):
+            raise InputError(f"`choose` needs a list of two or more different texts, not {options!r:.80}.")
+        return self._call(text, _checked(images), tuple(dict.fromkeys(options)))
+
+    def _call(self, text: str, images: tuple[Rgb, ...], choices: tuple[str, ...] = ()) -> Reply:
+        # One seed a call, or a question asked twice would get the same sample. Some services take 31 bits.
+        seed = zlib.crc32(f"{self._seed}/{len(self.calls)}".encode()) >> 1
+        request = Request(text, images, self._budget, seed, choices)
+        self.calls.append(
+            self._journal.answer(request, self._backend.agent, self.step, self._backend.complete)
+        )
+        return self.calls[-1]
+
+    def _raise_budget(self) -> bool:
+        if self._budget >= self._backend.agent.max_tokens * MAX_BUDGET_GROWTH:
+            return False
+        self._budget *= BUDGET_GROWTH
+        return True
+
+
+def _checked(images: Iterable[Rgb]) -> tuple[Rgb, ...]:
+    arrays = tuple(np.asarray(image) for image in images)
+    for array in arrays:
+        if array.dtype != np.uint8 or array.shape[2:] != (3,) or not array.size:
+            raise InputError(
+                "`images` must be a list of RGB arrays, each height x width x 3 of uint8. "
+                f"One has shape {array.shape} and type {array.dtype}."
+            )
+    return arrays

@@ -1,0 +1,119 @@
+"""The chat completions format: our message going out, and the many shapes of a reply coming back."""
+
+import base64
+import io
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from PIL import Image
+
+from industrynav_ros.core.camera import Rgb
+from industrynav_ros.models.backend import Reply, Request
+from industrynav_ros.models.faults import Fault, Remedy, diagnose
+from industrynav_ros.models.thinking import split_thinking
+from industrynav_ros.models.usage import read_usage
+
+JPEG_QUALITY = 90
+_THINKING_PARTS = ("thinking", "reasoning", "reasoning_text")
+_REASONING_FIELDS = ("reasoning_content", "reasoning", "thinking", "reasoning_details")
+_STATUS_OF_WORD = {
+    "invalid": 400,
+    "not_found": 404,
+    "authentication": 401,
+    "permission": 403,
+    "rate_limit": 429,
+}
+
+
+def write_messages(request: Request) -> list[dict[str, Any]]:
+    images = [{"type": "image_url", "image_url": {"url": _data_url(image)}} for image in request.images]
+    text = request.text.encode(errors="replace").decode()
+    return [{"role": "user", "content": [*images, {"type": "text", "text": text}] if images else text}]
+
+
+def read_completion(status: int, headers: Mapping[str, str], body: bytes) -> Reply:
+    """The reply in a response. Raise Fault for an error, whatever its status and partial content."""
+    data = _parse(body)
+    if not 200 <= status < 300:
+        raise diagnose(status, data, headers)
+    if isinstance(data, str):
+        if data.lstrip().startswith(("<", "data:")):
+            raise Fault(Remedy.DOUBT, "the answer is not JSON", "Set base_url to the API's root, often /v1.")
+        raise Fault(Remedy.RETRY, "an empty or broken reply")
+    completion = _first(data)
+    choice = _first(completion.get("choices"))
+    if error := completion.get("error") or choice.get("error") or _bare_error(completion):
+        raise diagnose(_status_within(error), error, headers)
+    if not isinstance(choice.get("message"), dict) or choice.get("finish_reason") == "error":
+        raise Fault(Remedy.RETRY, "a reply with no finished choice")
+    return _read_choice(choice, completion)
+
+
+def _data_url(image: Rgb) -> str:
+    jpeg = io.BytesIO()
+    Image.fromarray(image).save(jpeg, "JPEG", quality=JPEG_QUALITY)
+    return "data:image/jpeg;base64," + base64.b64encode(jpeg.getbuffer()).decode()
+
+
+def _parse(body: bytes) -> object:
+    text = body.decode("utf-8-sig", errors="replace")
+    try:
+        return json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        return text
+
+
+def _first(data: object) -> dict[str, Any]:
+    """An object, also where it came wrapped in an array."""
+    first = data[0] if isinstance(data, list) and data else data
+    return first if isinstance(first, dict) else {}
+
+
+def _bare_error(completion: dict[str, Any]) -> dict[str, Any] | None:
+    return completion if "choices" not in completion and completion.keys() & {"message", "detail"} else None
+
+
+def _status_within(error: object) -> int:
+    """The HTTP status that an error under status 200 stands for."""
+    named = " ".join(str(_first(error).get(name)) for name in ("code", "status", "type")).lower()
+    if number := re.search(r"\b[45]\d\d\b", named):
+        return int(number[0])
+    if re.search(r"unexpected endpoint|api[ _]key|model\b.{0,80}not found", str(error), re.IGNORECASE):
+        return 400
+    return next((status for word, status in _STATUS_OF_WORD.items() if word in named), 502)
+
+
+def _read_choice(choice: dict[str, Any], completion: dict[str, Any]) -> Reply:
+    message = choice["message"]
+    parts = message.get("content") if isinstance(message.get("content"), list) else [message.get("content")]
+    thoughts = [part for part in parts if _first(part).get("type") in _THINKING_PARTS]
+    inline, text = split_thinking(_text([part for part in parts if part not in thoughts]))
+    apart = next(filter(None, (_text(message.get(name)) for name in _REASONING_FIELDS)), "")
+    finish = _name(choice.get("finish_reason"))
+    usage = read_usage(completion.get("usage"))
+    return Reply(
+        text=text or _text(message.get("refusal")),
+        reasoning=(apart or _text(thoughts) or inline).strip(),
+        finish_reason="length" if str(finish).lower() in ("length", "max_tokens") else finish,
+        prompt_tokens=usage.prompt_tokens,
+        reply_tokens=usage.reply_tokens,
+        cost=usage.cost,
+        model=_name(completion.get("model")),
+        provider=_name(completion.get("provider")),
+    )
+
+
+def _text(content: object, depth: int = 0) -> str:
+    """The text of a string, a part, or a list of either."""
+    if isinstance(content, list) and depth < 4:
+        return "".join(_text(part, depth + 1) for part in content)
+    if isinstance(content, dict):
+        return _text([content.get(name) for name in ("text", "thinking", "summary")], depth)
+    # JSON can spell half a surrogate pair, which no file or message can hold.
+    return content.encode(errors="replace").decode() if isinstance(content, str) else ""
+
+
+def _name(value: object) -> str | None:
+    return _text(value)[:200] or None

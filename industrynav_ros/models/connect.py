@@ -1,0 +1,61 @@
+"""From an agent's settings to the backend that serves its model."""
+
+import importlib.util
+
+from industrynav_ros.core.agent import Agent
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.models.backend import Backend
+from industrynav_ros.models.endpoint import find_endpoint
+
+LOCAL_PREFIX = "local:"
+_OUR_FIELDS = {"model", "messages", "stream", "n", "max_tokens", "max_completion_tokens"}
+
+
+def chooses_by_likelihood(agent: Agent) -> bool:
+    """Whether the model runs in this process, where `vlm` takes the likeliest action in place of a reply."""
+    return (agent.model or "").startswith(LOCAL_PREFIX)
+
+
+def check(agent: Agent) -> None:
+    """Raise InputError for whatever can be known to be wrong without the network."""
+    if agent.model is None:
+        return
+    if not agent.model.removeprefix(LOCAL_PREFIX).strip():
+        raise InputError("The model's name is empty. Give one, such as openai/gpt-5-mini or local:NAME.")
+    if chooses_by_likelihood(agent):
+        _check_local(agent)
+    elif taken := sorted(_OUR_FIELDS & agent.extra_body.keys()):
+        raise InputError(
+            f"extra_body may not set '{taken[0]}'. A request is one message for one whole reply, "
+            "and `model` and `max_tokens` are settings of their own."
+        )
+    else:
+        find_endpoint(agent)
+
+
+def connect(agent: Agent) -> Backend:
+    """A backend to share among episodes and then close. Nothing is sent or loaded until the first call."""
+    if agent.model is None:
+        raise InputError("This planner needs a model. Name one with --model.")
+    check(agent)
+    # Imported here, since torch and openai each take seconds.
+    if chooses_by_likelihood(agent):
+        from industrynav_ros.models.local import LocalBackend
+
+        return LocalBackend(agent, agent.model.removeprefix(LOCAL_PREFIX))
+    from industrynav_ros.models.remote import RemoteBackend
+
+    return RemoteBackend(agent, find_endpoint(agent))
+
+
+def _check_local(agent: Agent) -> None:
+    if agent.base_url or agent.extra_body:
+        raise InputError(
+            f"{agent.model} runs in this process, so it takes no base_url or extra_body. "
+            f"Leave those out, or drop '{LOCAL_PREFIX}' to use a server."
+        )
+    if not all(importlib.util.find_spec(name) for name in ("torch", "transformers")):
+        raise InputError(
+            f"{agent.model} needs the `local` extra. Run `pip install '.[local]'` in the checkout, "
+            "or start through scripts/industrynav, which does that."
+        )

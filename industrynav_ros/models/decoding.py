@@ -1,0 +1,70 @@
+"""The decoding options of a request, adapted to what the service turns out to accept."""
+
+import re
+import threading
+from typing import Any
+
+from industrynav_ros.core.agent import ModelOptions
+from industrynav_ros.models.backend import Request
+
+_CAPS = ("max_tokens", "max_completion_tokens")
+_OPTIONAL = ("temperature", "seed", "response_format", "top_p")
+_ALIASES = {"response_format": "json_object|json_schema|json mode", "seed": "random_seed"}
+_TOO_LARGE = re.compile(r"too (large|big|high)|at most|less than|exceed|maximum|range|between|<=|\d > \d")
+_STATED_LIMIT = re.compile(r"(?:at most|or equal to|<=|\d >|\[1,|between \d+ and) `?(\d{1,9})\b(?! -)")
+_SMALLEST_CAP = 128
+
+
+class Decoding:
+    """Learns from one thread's refused request for all the others."""
+
+    def __init__(self, options: ModelOptions) -> None:
+        self._options = options
+        self._refused: set[str] = set()
+        self._ceiling: int | None = None
+        self._lock = threading.Lock()
+
+    def options(self, request: Request) -> tuple[dict[str, Any], tuple[str, ...]]:
+        """What to send, and in words how that differs from what the settings ask for."""
+        wanted = {"seed": request.seed, "temperature": self._options.temperature, **self._options.extra_body}
+        with self._lock:
+            sent = {name: value for name, value in wanted.items() if value is not None}
+            sent = {name: value for name, value in sent.items() if name not in self._refused}
+            if cap := next((name for name in _CAPS if name not in self._refused), None):
+                sent[cap] = min(request.max_tokens, self._ceiling or request.max_tokens)
+            return sent, self._adaptations(cap)
+
+    def adapt(self, sent: dict[str, Any], said: str) -> bool:
+        """Stop sending what the service complains of. False if it names nothing that can change."""
+        said = said.lower()
+        named = {name for name in _OPTIONAL if name in sent and _mentions(said, name)}
+        cap = next((name for name in _CAPS if name in sent), None)
+        with self._lock:
+            self._refused |= named
+            return (cap is not None and self._adapt_cap(cap, sent[cap], said)) or bool(named)
+
+    def _adapt_cap(self, name: str, tokens: int, said: str) -> bool:
+        if not _mentions(said, name) and not re.search(r"max_?(output|new)_?tokens|in the completion", said):
+            return False
+        if re.search(rf"use .?{_CAPS[1]}", said) or not _TOO_LARGE.search(said):
+            self._refused.add(name)
+            return True
+        stated = [limit for limit in map(int, _STATED_LIMIT.findall(said)) if _SMALLEST_CAP <= limit < tokens]
+        ceiling = max(stated, default=tokens // 2)
+        if ceiling >= _SMALLEST_CAP:
+            self._ceiling = min(ceiling, self._ceiling or ceiling)
+        return ceiling >= _SMALLEST_CAP
+
+    def _adaptations(self, cap: str | None) -> tuple[str, ...]:
+        notes = [f"{name} left out" for name in _OPTIONAL if name in self._refused]
+        if cap != _CAPS[0]:
+            notes.append(f"max_tokens sent as {cap}" if cap else "max_tokens left out")
+        if self._ceiling:
+            notes.append(f"max_tokens limited to {self._ceiling}")
+        return tuple(notes)
+
+
+def _mentions(said: str, name: str) -> bool:
+    """As a word of its own, in any spelling, and not as part of a model's name such as "seed-2.0"."""
+    spellings = f"{name.replace('_', '[_ ]?')}|{_ALIASES.get(name, name)}"
+    return re.search(rf"(?<![\w/-])({spellings})(?![\w/-])", said) is not None

@@ -1,0 +1,170 @@
+"""A Hugging Face vision-language model, run in this process."""
+
+import copy
+import functools
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import torch
+import transformers
+from PIL import Image
+
+from industrynav_ros.core.agent import Agent
+from industrynav_ros.core.errors import InputError, OutageError
+from industrynav_ros.models.backend import Reply, Request
+from industrynav_ros.models.faults import Closed
+from industrynav_ros.models.thinking import split_thinking
+
+_ONE_AT_A_TIME = threading.Lock()
+"""One call already uses every core, and torch's random state belongs to the process."""
+
+
+class LocalBackend:
+    def __init__(self, agent: Agent, name: str) -> None:
+        self.agent = agent
+        self._name = name
+        self._closed = threading.Event()
+        self._verdict: str | None = None
+
+    def complete(self, request: Request) -> Reply:
+        with _ONE_AT_A_TIME, torch.inference_mode():
+            self._check_open()
+            network = self._network()
+            started = time.monotonic()
+            with self._running(network):
+                reply = network.choose(request) if request.choices else network.write(request, self.agent)
+        latency = round(time.monotonic() - started, 3)
+        return replace(reply, latency=latency, cost=0.0, model=self._name, provider="local")
+
+    def close(self) -> None:
+        self._closed.set()
+
+    def _check_open(self, *_: object) -> None:
+        if self._closed.is_set():
+            raise Closed
+
+    def _network(self) -> "_Network":
+        if self._verdict is None:
+            try:
+                return _load(self._name)
+            except Exception as error:  # The hub, the disk and each architecture have errors of their own.
+                self._verdict = (
+                    f"Cannot load the model '{self._name}': {_first_line(error)} Give the name of a "
+                    "vision-language model on Hugging Face, or its folder. The first use needs the network."
+                )
+        raise InputError(self._verdict)
+
+    @contextmanager
+    def _running(self, network: "_Network") -> Iterator[None]:
+        """Look before each layer whether we were closed, since one pass can take many seconds."""
+        hooks = [layer.register_forward_pre_hook(self._check_open) for layer in network.model.modules()]
+        try:
+            yield
+        except (RuntimeError, ValueError, MemoryError) as error:
+            raise OutageError(f"The model '{self._name}' failed: {_first_line(error)}") from None
+        finally:
+            for hook in hooks:
+                hook.remove()
+
+
+class _Network:
+    def __init__(self, name: str) -> None:
+        device = "cuda" if torch.cuda.is_available() else "cpu"
+        # Half precision is slow on most CPUs. Code that comes with a model is never run.
+        dtype = "auto" if device == "cuda" else torch.float32
+        self.processor = transformers.AutoProcessor.from_pretrained(name, trust_remote_code=False)
+        loader = transformers.AutoModelForImageTextToText
+        self.model = loader.from_pretrained(name, dtype=dtype, trust_remote_code=False).to(device).eval()
+        if hasattr(self.processor.image_processor, "do_image_splitting"):
+            self.processor.image_processor.do_image_splitting = False  # Tiles take ten times as long.
+
+    def write(self, request: Request, agent: Agent) -> Reply:
+        text = self.processor.apply_chat_template([_question(request)], add_generation_prompt=True)
+        inputs = self._encode(text, request)
+        sampling = {"do_sample": True, "temperature": agent.temperature} if agent.temperature else {}
+        torch.manual_seed(request.seed)
+        output = self.model.generate(
+            **inputs, **{"do_sample": False, **sampling}, max_new_tokens=request.max_tokens
+        )
+        length = inputs["input_ids"].shape[1]
+        written = output[0, length:]
+        reasoning, answer = split_thinking(self.processor.decode(written, skip_special_tokens=True))
+        finish = "length" if len(written) >= request.max_tokens else "stop"
+        options = {
+            "max_tokens": request.max_tokens,
+            "temperature": agent.temperature or 0.0,
+            "seed": request.seed,
+        }
+        return Reply(
+            answer, reasoning, finish, prompt_tokens=length, reply_tokens=len(written), options=options
+        )
+
+    def choose(self, request: Request) -> Reply:
+        """The image and all the tokens that the choices share pass through the network once."""
+        texts = [self._conversation(request, choice) for choice in request.choices]
+        endings = _endings(
+            [self.processor.tokenizer.encode(text, add_special_tokens=False) for text in texts]
+        )
+        inputs = _without_last(self._encode(texts[0], request), len(endings[0]))
+        shared = self.model(**inputs, use_cache=True, logits_to_keep=1)
+        scores = torch.tensor([self._log_likelihood(shared, ending) for ending in endings])
+        best = int(scores.argmax())
+        return Reply(
+            request.choices[best],
+            finish_reason="stop",
+            prompt_tokens=inputs["input_ids"].shape[1],
+            reply_tokens=len(endings[best]),
+            probabilities=dict(zip(request.choices, scores.softmax(0).tolist(), strict=True)),
+        )
+
+    def _conversation(self, request: Request, answer: str) -> str:
+        """With the mark that ends a turn, or "1" would always be likelier than "10"."""
+        said = {"role": "assistant", "content": [{"type": "text", "text": answer}]}
+        return str(self.processor.apply_chat_template([_question(request), said])).rstrip()
+
+    def _encode(self, text: str, request: Request) -> Any:
+        images = [[Image.fromarray(image) for image in request.images]] if request.images else None
+        inputs = self.processor(text=[text], images=images, add_special_tokens=False, return_tensors="pt")
+        return inputs.to(self.model.device, dtype=self.model.dtype)
+
+    def _log_likelihood(self, shared: Any, ending: list[int]) -> float:
+        tokens = torch.tensor([ending], device=self.model.device)
+        logits = shared.logits[0, -1:]
+        if len(ending) > 1:
+            cache = copy.deepcopy(shared.past_key_values)  # A pass adds to the cache that it is given.
+            logits = torch.cat(
+                [logits, self.model(input_ids=tokens[:, :-1], past_key_values=cache).logits[0]]
+            )
+        return float(logits.float().log_softmax(-1).gather(1, tokens.T).sum())
+
+
+@functools.cache
+def _load(name: str) -> _Network:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    return _Network(name)
+
+
+def _question(request: Request) -> dict[str, Any]:
+    images = [{"type": "image"} for _ in request.images]
+    return {"role": "user", "content": [*images, {"type": "text", "text": request.text}]}
+
+
+def _endings(sequences: list[list[int]]) -> list[list[int]]:
+    """What is left of each sequence after the start that all share; at least one token."""
+    columns = list(zip(*sequences, strict=False))
+    shared = next((at for at, column in enumerate(columns) if len(set(column)) > 1), len(columns) - 1)
+    return [sequence[shared:] for sequence in sequences]
+
+
+def _without_last(inputs: Any, tokens: int) -> dict[str, Any]:
+    shape = inputs["input_ids"].shape
+    return {name: value[:, :-tokens] if value.shape == shape else value for name, value in inputs.items()}
+
+
+def _first_line(error: Exception) -> str:
+    return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".") + "."

@@ -1,0 +1,37 @@
+"""Keeping a key out of everything that a service says."""
+
+import re
+from dataclasses import replace
+from urllib.parse import quote
+
+from industrynav_ros.models.backend import Reply
+
+_HIDDEN = "[key]"
+_TELLING_LENGTH = 12
+_SHORTEST_REAL_KEY = 8
+_QUOTED_LENGTH = 400
+
+
+def redact_reply(reply: Reply, key: str | None) -> Reply:
+    """A placeholder such as "x" or "EMPTY" is left alone, since hiding it would garble replies."""
+    if not key or len(key) < _SHORTEST_REAL_KEY:
+        return reply
+    texts = {name: value for name, value in vars(reply).items() if isinstance(value, str)}
+    return replace(reply, **{name: _hide(text, key) for name, text in texts.items()})  # type: ignore[arg-type]
+
+
+def quotable(said: str, key: str | None) -> str:
+    """A service's words as one short line, with no key, masked key, markup or terminal control code."""
+    line = re.sub(r"<[^<>]*>|[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", _hide(said, key) if key else said)
+    line = " ".join(_HIDDEN if "***" in word else word for word in line.split())
+    return line if len(line) <= _QUOTED_LENGTH else line[:_QUOTED_LENGTH] + "..."
+
+
+def _hide(text: str, key: str) -> str:
+    """The key, also where it is escaped or cut short."""
+    secret = key.removeprefix("Basic ")
+    if len(secret) < _SHORTEST_REAL_KEY:
+        return re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", _HIDDEN, text)
+    for spelling in (secret, quote(secret, safe=""), secret.replace("/", "\\/")):
+        text = text.replace(spelling, _HIDDEN)
+    return re.sub(rf"{re.escape(secret[:_TELLING_LENGTH])}[\w-]*", _HIDDEN, text)

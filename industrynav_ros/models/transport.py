@@ -1,0 +1,148 @@
+"""One HTTP exchange through the `openai` SDK: bounded in time and size, and open to interruption."""
+
+import asyncio
+import concurrent.futures
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import openai
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.models.endpoint import Endpoint
+from industrynav_ros.models.faults import Closed, Fault, Remedy
+
+MAX_REPLY_BYTES = 4 * 2**20
+CONNECT_TIMEOUT = 10.0
+_SENT_HEADERS = {"host", "accept", "content-type", "content-length", "user-agent", "x-stainless-raw-response"}
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+
+class Transport:
+    """Requests run on an event loop of their own, because a blocking socket cannot be given a deadline."""
+
+    def __init__(self, endpoint: Endpoint, timeout: float) -> None:
+        self._timeout = timeout
+        self._client = _sdk_client(endpoint)
+        self._completions = self._client.chat.completions.with_raw_response
+        self._lock = threading.Lock()
+        self._closed = False
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="model-requests", daemon=True)
+        self._thread.start()
+
+    def post(self, model: str, messages: list[Any], options: dict[str, Any]) -> Response:
+        """The service's response, whatever its status. Raise Fault if none came whole."""
+        with self._lock:
+            if self._closed:
+                raise Closed
+            future = asyncio.run_coroutine_threadsafe(self._post(model, messages, options), self._loop)
+        try:
+            return future.result()
+        except concurrent.futures.CancelledError:
+            raise Closed from None
+
+    def close(self) -> None:
+        with self._lock:
+            if self._closed:
+                return
+            self._closed = True
+        with suppress(concurrent.futures.TimeoutError):
+            asyncio.run_coroutine_threadsafe(self._cancel_all(), self._loop).result(timeout=5)
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    async def _post(self, model: str, messages: list[Any], options: dict[str, Any]) -> Response:
+        call = self._completions.create(model=model, messages=messages, extra_body=options)
+        try:
+            response = (await asyncio.wait_for(call, self._timeout)).http_response
+        except openai.APIStatusError as error:
+            response = error.response
+        except asyncio.TimeoutError:
+            raise Fault(Remedy.RETRY, f"no whole reply within the timeout of {self._timeout:g} s") from None
+        except Exception as error:
+            if not _is_from_network(error):
+                raise
+            raise _connection_fault(error) from None
+        return Response(response.status_code, response.headers, response.content)
+
+    async def _cancel_all(self) -> None:
+        while running := asyncio.all_tasks() - {asyncio.current_task()}:
+            for task in running:
+                task.cancel()
+            await asyncio.wait(running, timeout=0.1)
+        await self._client.close()
+
+
+class _GuardedHttp(openai.DefaultAsyncHttpxClient):
+    """Sends our key and nothing that the SDK found in OPENAI_* variables, and follows no redirect."""
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        super().__init__(trust_env=not endpoint.is_loopback)  # A proxy cannot reach this machine's loopback.
+        self._key = endpoint.key
+
+    async def send(self, request: Any, **_: Any) -> Any:
+        for name in set(request.headers) - _SENT_HEADERS:
+            del request.headers[name]
+        if self._key:
+            scheme = "" if self._key.startswith("Basic ") else "Bearer "
+            request.headers["authorization"] = scheme + self._key
+        response = await super().send(request, stream=True, follow_redirects=False)
+        body = await _read_capped(response)
+        response.headers.pop("content-encoding", None)
+        return type(response)(response.status_code, headers=response.headers, content=body, request=request)
+
+
+def _sdk_client(endpoint: Endpoint) -> openai.AsyncOpenAI:
+    try:
+        return openai.AsyncOpenAI(
+            base_url=endpoint.url,
+            default_query=endpoint.query,
+            api_key="set-when-sent",
+            max_retries=0,
+            timeout=openai.Timeout(None, connect=CONNECT_TIMEOUT),
+            http_client=_GuardedHttp(endpoint),
+        )
+    except Exception as error:
+        raise InputError(
+            f"Cannot set up a connection to {endpoint.url} ({type(error).__name__}). "
+            "Check base_url, and the variables HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE."
+        ) from None
+
+
+async def _read_capped(response: Any) -> bytes:
+    body = bytearray()
+    try:
+        async for chunk in response.aiter_bytes():
+            body += chunk
+            if len(body) > MAX_REPLY_BYTES:
+                raise Fault(Remedy.RETRY, f"a reply larger than the limit of {MAX_REPLY_BYTES >> 20} MB")
+    finally:
+        await response.aclose()
+    return bytes(body)
+
+
+def _is_from_network(error: Exception) -> bool:
+    """Not every version of the SDK wraps every such error."""
+    library = type(error).__module__
+    return isinstance(error, Fault | OSError) or library.startswith(("openai", "httpx", "httpcore", "anyio"))
+
+
+def _connection_fault(error: BaseException) -> Fault:
+    cause = (error.__cause__ or error) if isinstance(error, openai.APIConnectionError) else error
+    if isinstance(cause, Fault):
+        return cause
+    kind = type(cause).__name__  # By name, as the class comes from httpx or httpx2 with the SDK's version.
+    if kind in ("ConnectError", "ConnectTimeout", "ProxyError"):
+        fix = "Start the server, or correct base_url."
+        return Fault(Remedy.DOUBT, f"cannot connect ({str(cause) or 'timed out'})", fix)
+    return Fault(Remedy.RETRY, f"the connection broke ({str(cause) or kind})")

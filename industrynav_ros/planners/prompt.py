@@ -1,0 +1,152 @@
+"""The text that a model is shown at each step, from a template that users can replace."""
+
+import math
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from jinja2 import StrictUndefined, TemplateSyntaxError, meta
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from industrynav_ros.core.actions import Action, Cause, Result
+from industrynav_ros.core.agent import Agent
+from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.core.files import read_text
+from industrynav_ros.core.observation import Observation, PastStep
+from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.core.protocol import Protocol
+from industrynav_ros.core.resources import shipped
+
+_MOST_TABLE_ROWS = 12
+_TOLD_ACTIONS = {
+    Cause.VETO: "forward (vetoed by the shield, not executed)",
+    Cause.INVALID: "none (the reply was unreadable)",
+}
+
+
+class Prompt:
+    def __init__(self, agent: Agent, protocol: Protocol) -> None:
+        self._agent = agent
+        self._protocol = protocol
+        self._path = _path(agent)
+        source = read_text(self._path)
+        environment = ImmutableSandboxedEnvironment(
+            undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        )
+        environment.filters.update(number=_number, signed=_signed)
+        with _blaming(self._path):
+            self._template = environment.from_string(source)
+            used = meta.find_undeclared_variables(environment.parse(source))
+        _check_names(used, set(self._variables(_sample(protocol, 0))), source, self._path)
+
+    def render(self, observation: Observation) -> str:
+        variables = self._variables(observation)
+        with _blaming(self._path):
+            text = self._template.render(variables).strip()
+        if not text:
+            raise InputError(f"{self._path} gives an empty prompt. Start from a copy of config/prompt.j2.")
+        return text
+
+    def _variables(self, observation: Observation) -> dict[str, Any]:
+        """Plain values only, and no bearing, depth or collision flag: the paper's prompt has none."""
+        agent, protocol, goal = self._agent, self._protocol, observation.goal
+        recent = observation.history[-agent.history :] if agent.history else ()
+        return {
+            **_state(observation.step, observation.pose, goal),
+            **protocol.model_dump(
+                include={"max_steps", "stride", "turn_deg", "goal_radius", "stop_is_final"}
+            ),
+            "goal_x": goal.x,
+            "goal_y": goal.y,
+            "history": [_past(step, goal) for step in recent],
+            "vetoed": any(step.cause is Cause.VETO for step in observation.history[-1:]),
+            "moves": _moves(observation.pose.yaw, protocol),
+            "camera_height": observation.mount.z,
+            "image": agent.image,
+            "top_down": agent.top_down,
+        }
+
+
+def prompt_source(agent: Agent) -> str:
+    """The text of the agent's template."""
+    return read_text(_path(agent))
+
+
+def check_prompt(agent: Agent) -> None:
+    """Raise InputError, naming the file and line, if the template fails on a first or a later step."""
+    for protocol in (Protocol(), Protocol(stop_is_final=True)):
+        prompt = Prompt(agent, protocol)
+        for steps in range(len(Cause) + 1):
+            prompt.render(_sample(protocol, steps))
+
+
+def _compass(yaw: float) -> float:
+    """The paper's heading in degrees: 0 west, 90 north, 180 east, 270 south."""
+    return round(180.0 - math.degrees(yaw), 1) % 360.0
+
+
+def _path(agent: Agent) -> Path:
+    return Path(agent.prompt).expanduser() if agent.prompt else shipped("config") / "prompt.j2"
+
+
+def _state(step: int, pose: Pose, goal: Point) -> dict[str, Any]:
+    place = {"x": pose.x, "y": pose.y, "heading": _compass(pose.yaw)}
+    return {"step": step + 1, **place, "distance": pose.distance_to(goal)}
+
+
+def _past(step: PastStep, goal: Point) -> dict[str, Any]:
+    return {**_state(step.step, step.pose, goal), "action": _TOLD_ACTIONS.get(step.cause, step.action.value)}
+
+
+def _moves(yaw: float, protocol: Protocol) -> list[dict[str, float]]:
+    """A row for each heading that turning can reach or, if those are many, for the nearest ones."""
+    reach = range(-_MOST_TABLE_ROWS // 2, _MOST_TABLE_ROWS // 2 + 1)
+    yaws = {_compass(yaw + turns * protocol.turn): yaw + turns * protocol.turn for turns in reach}
+    return [_move(yaws[heading], protocol) for heading in sorted(yaws)]
+
+
+def _move(yaw: float, protocol: Protocol) -> dict[str, float]:
+    dx, dy, _ = Pose(0.0, 0.0, yaw).moved(protocol.stride)
+    turned = {"left": _compass(yaw + protocol.turn), "right": _compass(yaw - protocol.turn)}
+    return {"heading": _compass(yaw), "dx": dx, "dy": dy, **turned}
+
+
+def _number(value: float) -> str:
+    """At most two decimals, and no "-0"."""
+    return f"{round(value + 0.0, 2) + 0.0:.2f}".rstrip("0").rstrip(".")
+
+
+def _signed(value: float) -> str:
+    return ("+" if round(value + 0.0, 2) > 0 else "") + _number(value)
+
+
+def _sample(protocol: Protocol, steps: int) -> Observation:
+    pose = Pose(1.0, 2.0, 0.0)
+    causes = list(Cause)[:steps]
+    history = tuple(PastStep(n, pose, Action.STOP, cause, Result.DONE) for n, cause in enumerate(causes))
+    rgb, depth = np.zeros((1, 1, 3), np.uint8), np.zeros((1, 1), np.float32)
+    return Observation(steps, pose, Point(9.0, 8.0), rgb, depth, protocol.intrinsics, protocol.mount, history)
+
+
+def _check_names(used: set[str], known: set[str], source: str, path: Path) -> None:
+    """Catch a misspelt variable now, even in a branch that the first steps would not take."""
+    for line, kind, name in ImmutableSandboxedEnvironment().lex(source):
+        if kind == "name" and name in used - known:
+            raise InputError(f"{path}, line {line}: {unknown('variable', name, known)}")
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except TemplateSyntaxError as error:
+        raise InputError(f"{path}, line {error.lineno}: this is not valid Jinja: {error.message}") from None
+    except Exception as error:  # A template is a program, and can fail in any way.
+        frames = [
+            frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == "<template>"
+        ]
+        line = f", line {frames[-1].lineno}" if frames else ""
+        raise InputError(f"{path}{line}: the template failed: {error}") from None

@@ -1,0 +1,82 @@
+"""The action that a model's reply names. Whatever is plain is accepted, and nothing is guessed."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from industrynav_ros.core.actions import Action
+from industrynav_ros.core.observation import Decision
+from industrynav_ros.models.backend import Reply
+
+_READ_CHARACTERS = 50_000
+"""The final answer is at the end, so no more than this is searched."""
+_SPELLINGS = {
+    Action.FORWARD: r"(move|go|walk|drive|step)?(forwards?|straight(ahead)?|ahead)",
+    Action.TURN_LEFT: r"(turn|rotate)?left(turn)?",
+    Action.TURN_RIGHT: r"(turn|rotate)?right(turn)?",
+    Action.STOP: r"stop",
+}
+_QUOTES = "\"'`\u201c\u201d\u2018\u2019"
+_MARKUP = rf"[{_QUOTES}*\\]*"
+_OBJECT = re.compile(r'\{\s*"')
+_ACTION_FIELD = re.compile(
+    rf"(?:(?:^|[{{,.;>]|(?=[{_QUOTES}]))[ \t#-]{{0,16}}[{_QUOTES}*\\]{{0,4}}"
+    rf"(?:(?:final|next|chosen)[ _])?action|final answer){_MARKUP} ?[:=]\**\s*(?P<value>[^\n{{}}]{{1,80}})"
+    r"|<action>(?P<tagged>[^<]{1,80})</action>",
+    re.IGNORECASE | re.MULTILINE,
+)
+_QUOTED = re.compile(rf"\\?[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}](?!\s*(or\b|\||/))")
+_REASONING_FIELD = re.compile(rf"reasoning{_MARKUP} ?[:=](.*)", re.IGNORECASE | re.DOTALL)
+
+
+def read_decision(reply: Reply) -> Decision | None:
+    """The reply's final answer, or None if that is not one of the four actions."""
+    text = reply.answer[-_READ_CHARACTERS:]
+    action, reasoning = _final_answer(text, reply.cut)
+    return Decision(action, reasoning or reply.reasoning, reply.answer) if action else None
+
+
+def _read_action(words: object) -> Action | None:
+    letters = re.sub(r"[\W_]+", "", words.lower()) if isinstance(words, str) else ""
+    return next((action for action, spelling in _SPELLINGS.items() if re.fullmatch(spelling, letters)), None)
+
+
+def _final_answer(text: str, cut: bool) -> tuple[Action | None, str]:
+    """The last answer counts, even if it is unreadable and an earlier draft is not."""
+    end, answer = max(_answers(text), default=(0, None), key=lambda found: found[0])
+    fields = list(_ACTION_FIELD.finditer(text, end))
+    if cut and (fields or not answer or text[end:].strip("` \n")):
+        return None, ""  # The model was still writing, so what stands here may be a draft.
+    if fields:
+        return _read_field(fields[-1]), _loose_reasoning(text[end : fields[-1].start()])
+    if answer:
+        reasoning = answer.get("reasoning") or ""
+        return _read_action(answer["action"]), reasoning if isinstance(reasoning, str) else json.dumps(
+            reasoning
+        )
+    return _read_action(re.sub(r"^```\w*\n", "", text)), ""
+
+
+def _answers(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each valid JSON object that has an action, with the place where it ends."""
+    decoder = json.JSONDecoder(strict=False)
+    for opening in list(_OBJECT.finditer(text))[-200:]:
+        with suppress(ValueError, RecursionError):
+            found, end = decoder.raw_decode(text, opening.start())
+            answer = {name.strip().lower(): value for name, value in found.items()}
+            if "action" in answer:
+                yield end, answer
+
+
+def _read_field(field: re.Match[str]) -> Action | None:
+    value = field["tagged"] or field["value"]
+    if quoted := _QUOTED.match(value):
+        return _read_action(quoted[1])
+    return _read_action(re.split(rf",\s*{_MARKUP}reasoning|\. | \(", value, flags=re.IGNORECASE)[0])
+
+
+def _loose_reasoning(before: str) -> str:
+    named = _REASONING_FIELD.search(before)
+    return (named[1] if named else before).strip(f"{_QUOTES}*{{, \n")
