@@ -9,7 +9,20 @@ from pydantic import JsonValue
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.schema import validate
 from industrynav_ros.world.asset import Asset
-from industrynav_ros.world.kit import goods, hall, people, primitives, racks, trucks
+from industrynav_ros.world.kit import (
+    amenities,
+    barriers,
+    building,
+    carts,
+    goods,
+    hall,
+    markings,
+    people,
+    primitives,
+    racks,
+    stations,
+    trucks,
+)
 from industrynav_ros.world.kit.blueprint import Blueprint
 
 KIT_VERSION = 1
@@ -24,6 +37,15 @@ BLUEPRINTS: Mapping[str, type[Blueprint]] = {
     "truss": hall.Truss,
     "lamp": hall.Lamp,
     "column": hall.Column,
+    "dock_door": building.DockDoor,
+    "exit_door": building.ExitDoor,
+    "stairs": building.Stairs,
+    "office": building.Office,
+    "floor_marking": markings.FloorMarking,
+    "bollard": barriers.Bollard,
+    "guard_rail": barriers.GuardRail,
+    "fence": barriers.Fence,
+    "cone": barriers.Cone,
     "pallet_rack": racks.PalletRack,
     "shelf": racks.Shelf,
     "pallet": goods.Pallet,
@@ -32,9 +54,18 @@ BLUEPRINTS: Mapping[str, type[Blueprint]] = {
     "container": goods.Container,
     "ibc": goods.Ibc,
     "crate": goods.Crate,
+    "conveyor": stations.Conveyor,
+    "workbench": stations.Workbench,
     "forklift": trucks.Forklift,
     "reach_truck": trucks.ReachTruck,
+    "cargo_robot": carts.CargoRobot,
+    "hand_truck": carts.HandTruck,
+    "pallet_jack": carts.PalletJack,
     "worker": people.Worker,
+    "chair": amenities.Chair,
+    "sign": amenities.Sign,
+    "bin": amenities.Bin,
+    "extinguisher": amenities.Extinguisher,
 }
 
 
