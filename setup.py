@@ -78,7 +78,14 @@ setup(
         "ros": [f"{wheel}; {HAS_ROS_WHEELS}" for wheel in ROS_WHEELS],
         "local": ["torch>=2.4", "transformers>=5"],
         "dask": ["distributed>=2024.1"],
-        "colcon": ["colcon-bash", "colcon-core", "colcon-recursive-crawl", "colcon-ros", "colcon-zsh"],
+        "colcon": [
+            "colcon-bash",
+            "colcon-core",
+            "colcon-output",
+            "colcon-recursive-crawl",
+            "colcon-ros",
+            "colcon-zsh",
+        ],
         "test": TEST_TOOLS,  # By this name, `colcon test` knows to run pytest.
         "dev": [*TEST_TOOLS, "import-linter", "mypy", "ruff", "types-psutil", "types-pyyaml"],
     },
