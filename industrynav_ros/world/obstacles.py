@@ -12,7 +12,7 @@ import shapely
 from numpy.typing import NDArray
 
 from industrynav_ros.world.asset import Asset
-from industrynav_ros.world.model import Thing, World
+from industrynav_ros.world.model import World
 
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
@@ -47,7 +47,9 @@ class Obstacles:
         footprints = {(asset, z): footprint(asset, height, z) for asset, z in kinds}
         local = np.array([footprints[thing.asset, thing.z] for thing in world.things], dtype=object)
         self.things = np.flatnonzero(~shapely.is_empty(local))
-        self.shapes = _placed(local[self.things], [world.things[index] for index in self.things])
+        self.shapes = placed(
+            local[self.things], np.array([world.things[index].pose for index in self.things])
+        )
         self.tree = shapely.STRtree(self.shapes)
         self.bounds = world.bounds
 
@@ -80,9 +82,10 @@ def obstacles(world: World, height: float) -> Obstacles:
     return Obstacles(world, height)
 
 
-def _placed(shapes: NDArray[np.object_], things: list[Thing]) -> NDArray[np.object_]:
+def placed(shapes: NDArray[np.object_], poses: NDArray[np.float64]) -> NDArray[np.object_]:
+    """Each shape carried from its own frame to its row of x, y and yaw."""
     corners, owner = shapely.get_coordinates(shapes, return_index=True)
-    x, y, yaw = np.array([thing.pose for thing in things]).reshape(-1, 3)[owner].T
+    x, y, yaw = poses.reshape(-1, 3)[owner].T
     # Rounding keeps the sides of a thing that is turned by a right angle exactly along the axes.
     moved = np.round((corners[:, 0] + 1j * corners[:, 1]) * np.exp(1j * yaw) + x + 1j * y, 9)
-    return np.asarray(shapely.set_coordinates(shapes, np.c_[moved.real, moved.imag]))
+    return np.asarray(shapely.set_coordinates(shapes.copy(), np.c_[moved.real, moved.imag]))

@@ -1,0 +1,75 @@
+"""The keyless default: it builds a map from depth and odometry alone, and replans on it at every step."""
+
+import cmath
+from collections.abc import Iterator
+
+import numpy as np
+
+from industrynav_ros.core.actions import Action
+from industrynav_ros.core.observation import Decision, Observation
+from industrynav_ros.core.protocol import Protocol
+from industrynav_ros.planners.base import PlannerContext
+from industrynav_ros.planners.baseline import Baseline
+from industrynav_ros.planners.bumps import Bumps
+from industrynav_ros.planners.lanes import Lanes
+from industrynav_ros.planners.occupancy import Occupancy
+from industrynav_ros.planners.scan import Scan
+from industrynav_ros.planners.wayfinder import Wayfinder
+from industrynav_ros.sim.geometry import place
+
+_MARGIN = 0.04
+_MOVER_MARGIN = 0.2
+# Costs, in steps.
+_UNCONFIRMED_COST = 8.0
+_MOVER_COST = 3.0
+_FELT_COST = 3.0
+_SQUEEZE_COST = 4.0
+_BUMP_COST = 16.0
+
+
+class MapperPlanner(Baseline):
+    def __init__(self, context: PlannerContext) -> None:
+        super().__init__(context)
+        self._map = Occupancy()
+        self._bumps = Bumps(context.protocol, spread=context.protocol.body.radius)
+
+    def travel(self, observation: Observation) -> Decision:
+        protocol, pose = self.context.protocol, observation.pose
+        self._bumps.learn(observation)
+        self._map.update(Scan(observation, protocol.body.height), observation.step)
+        floor = _Floor(protocol, self._map, self._bumps, place(pose))
+        way = Wayfinder(protocol, pose, observation.goal, floor.strides).find()
+        if not way.actions:
+            return Decision(Action.TURN_LEFT, "The map shows no way on, so looking round.")
+        if way.actions[0] == Action.FORWARD and floor.may_clear(place(pose), cmath.rect(1, pose.yaw)):
+            return Decision(Action.STOP, "Something new is in the way. Waiting to see whether it moves.")
+        return Decision(way.actions[0], f"Following {way.describe()}.")
+
+
+class _Floor:
+    """What each forward is expected to cost. Floor that was never seen is taken to be free."""
+
+    def __init__(self, protocol: Protocol, occupancy: Occupancy, bumps: Bumps, here: complex) -> None:
+        self._stride, self._bumps, radius = protocol.stride, bumps, protocol.body.radius
+        passing = occupancy.passing
+        self._roomy = Lanes(occupancy.fixed, radius + _MARGIN)
+        self._fixed = Lanes(occupancy.fixed, radius)
+        self._unconfirmed = Lanes(occupancy.unconfirmed, radius)
+        self._passing = Lanes(passing[np.abs(passing - here) < 3 * self._stride], radius + _MOVER_MARGIN)
+
+    def strides(self, position: complex, direction: complex) -> Iterator[tuple[float, float]]:
+        cost = _FELT_COST * sum(chance for _, chance in self._bumps.ahead(position, direction))
+        cost += _UNCONFIRMED_COST * (self._unconfirmed.travel(position, direction) < self._stride)
+        cost += _MOVER_COST * (self._passing.travel(position, direction) < self._stride)
+        if self._roomy.travel(position, direction) >= self._stride:
+            yield self._stride, cost
+        elif (travel := self._fixed.travel(position, direction)) >= self._stride:
+            yield self._stride, cost + _SQUEEZE_COST
+        elif travel > self._stride / 8:
+            # After a bump the whole strides may miss every gap, or the goal. Another bump shifts them.
+            yield travel - 0.01, cost + _BUMP_COST
+
+    def may_clear(self, position: complex, direction: complex) -> bool:
+        """Whether what blocks a forward has been seen only once."""
+        travel = min(lanes.travel(position, direction) for lanes in (self._unconfirmed, self._passing))
+        return travel < min(self._stride, self._fixed.travel(position, direction) - _MOVER_MARGIN)

@@ -1,0 +1,79 @@
+"""The mapper's map: occupied cells without bounds, and how far each can be trusted to stay."""
+
+from collections import deque
+
+import numpy as np
+from numpy.typing import NDArray
+
+from industrynav_ros.planners.scan import Scan
+from industrynav_ros.sim.geometry import Flags, Points
+
+_CELL = 0.05
+_SAME_THING = 0.15
+"""The size of the cells in which a second sighting confirms the first."""
+_LOW = 0.4
+_LOW_IN_VIEW = (0.9, 9.0)
+"""A low thing slips under the camera when nearer than this, and between its rows when farther."""
+_TRUSTED_FREE = 16.0
+_PASSING_STEPS = 1
+_SCANS_KEPT = 24
+_CELLS = np.dtype([("point", complex), ("height", float), ("step", int), ("fixed", bool), ("passing", bool)])
+
+
+class Occupancy:
+    """A cell is fixed once two frames agree on it, and passing if it appeared on floor that was seen free."""
+
+    def __init__(self) -> None:
+        self._cells = np.empty(0, _CELLS)
+        self._scans: deque[Scan] = deque(maxlen=_SCANS_KEPT)
+
+    def __len__(self) -> int:
+        return len(self._cells)
+
+    @property
+    def fixed(self) -> Points:
+        return self._cells["point"][self._cells["fixed"]]
+
+    @property
+    def passing(self) -> Points:
+        return self._cells["point"][self._cells["passing"]]
+
+    @property
+    def unconfirmed(self) -> Points:
+        return self._cells["point"][~self._cells["fixed"] & ~self._cells["passing"]]
+
+    def update(self, scan: Scan, step: int) -> None:
+        old, new = self._cells, _cells_of(scan, step)
+        new["fixed"] = np.isin(_keys(new["point"], _SAME_THING), _keys(old["point"], _SAME_THING))
+        new["passing"][~new["fixed"]] = self._was_free(new[~new["fixed"]])
+        stale = old["passing"] & (old["step"] < step - _PASSING_STEPS)
+        gone = _in_view(scan, old) & scan.sees_past(old["point"], _SAME_THING)
+        replaced = np.isin(_keys(old["point"], _CELL), _keys(new["point"], _CELL))
+        self._cells = np.concatenate([old[~(stale | gone | replaced)], new])
+        self._scans.append(scan)
+
+    def _was_free(self, cells: NDArray[np.void]) -> Flags:
+        free = np.zeros(len(cells), dtype=bool)
+        for scan in self._scans:
+            near = np.flatnonzero(~free & (np.abs(cells["point"] - scan.origin) < _TRUSTED_FREE))
+            free[near] = _in_view(scan, cells[near]) & scan.sees_past(cells["point"][near], 2 * _SAME_THING)
+        return free
+
+
+def _cells_of(scan: Scan, step: int) -> NDArray[np.void]:
+    _, first, inverse = np.unique(_keys(scan.points, _CELL), return_index=True, return_inverse=True)
+    cells, heights = np.zeros(len(first), _CELLS), np.zeros(len(first))
+    np.maximum.at(heights, inverse, scan.heights)
+    cells["point"], cells["height"], cells["step"] = scan.points[first], heights, step
+    return cells
+
+
+def _in_view(scan: Scan, cells: NDArray[np.void]) -> Flags:
+    ranges = np.abs(cells["point"] - scan.origin)
+    return np.asarray((cells["height"] > _LOW) | ((ranges > _LOW_IN_VIEW[0]) & (ranges < _LOW_IN_VIEW[1])))
+
+
+def _keys(points: Points, size: float) -> NDArray[np.int64]:
+    # The odd offset keeps walls at round coordinates off the borders of cells.
+    x, y = (np.floor(part / size + 0.4142).astype(np.int64) for part in (points.real, points.imag))
+    return (x << 32) + y

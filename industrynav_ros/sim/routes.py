@@ -1,0 +1,71 @@
+"""Checking that movers, which the simulator lets pass through things, never need to."""
+
+import math
+from itertools import combinations
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from industrynav_ros.core.protocol import Protocol
+from industrynav_ros.sim.encounter import ticks
+from industrynav_ros.sim.geometry import Floats, Points
+from industrynav_ros.sim.traffic import SHUFFLE_SPAN, Traffic
+from industrynav_ros.world.model import World
+from industrynav_ros.world.obstacles import footprint, obstacles, placed
+
+_PITCH = 0.1
+"""Metres between the poses that are compared."""
+_LONGEST_EPISODE = 1200.0
+
+
+def route_problems(world: World, protocol: Protocol) -> list[str]:
+    moving = protocol.model_copy(update={"movers": protocol.movers.model_copy(update={"frozen": False})})
+    traffic = Traffic(world, moving)
+    horizon = SHUFFLE_SPAN + min(protocol.max_steps * protocol.step_duration, _LONGEST_EPISODE)
+    scrapes = [_scrape(world, traffic, mover) for mover in range(len(world.movers))]
+    return [problem for problem in (*scrapes, *_meetings(world, traffic, horizon)) if problem]
+
+
+def _scrape(world: World, traffic: Traffic, mover: int) -> str | None:
+    """Where a mover, at its own height, first leaves the floor or runs into a thing."""
+    asset, route = world.movers[mover].asset, world.movers[mover].route
+    centres, headings = traffic.fleet.poses(np.array([mover]), ticks(0.0, route.length, _PITCH))
+    shapes = _placed(footprint(asset, math.inf), centres, headings)
+    found = obstacles(world, max((part.top for part in asset.colliders), default=0.0))
+    outside = np.flatnonzero(~shapely.covers(shapely.box(*world.bounds), shapes) & ~shapely.is_empty(shapes))
+    poses, hits = found.tree.query(shapes, "intersects")
+    if len(poses):
+        label = world.things[thing := found.things[hits[0]]].asset.label
+        return f"{_name(world, mover)} runs into things[{thing}] ({label}) {_near(centres[poses[0]])}."
+    return f"{_name(world, mover)} leaves the floor {_near(centres[outside[0]])}." if len(outside) else None
+
+
+def _meetings(world: World, traffic: Traffic, horizon: float) -> list[str]:
+    shapes = [footprint(mover.asset, math.inf) for mover in world.movers]
+    reach = [np.hypot(*shapely.get_coordinates(shape).T).max(initial=0.0) for shape in shapes]
+    lanes = [shapely.LineString(mover.route.points) for mover in world.movers]
+    times = ticks(0.0, horizon, 2 * _PITCH / traffic.speeds.max(initial=1.0))
+    tracks = [traffic.poses(np.array([mover]), times) for mover in range(len(world.movers))]
+    problems = []
+    for a, b in combinations(range(len(world.movers)), 2):
+        if shapely.dwithin(lanes[a], lanes[b], reach[a] + reach[b]):
+            near = np.flatnonzero(np.abs(tracks[a][0] - tracks[b][0]) < reach[a] + reach[b])
+            first, second = (_placed(shapes[i], tracks[i][0][near], tracks[i][1][near]) for i in (a, b))
+            problems += [
+                f"{_name(world, a)} and {_name(world, b)} overlap at {times[tick]:.1f} s {_near(tracks[a][0][tick])}."
+                for tick in near[shapely.intersects(first, second)][:1]
+            ]
+    return problems
+
+
+def _placed(shape: shapely.Geometry, centres: Points, headings: Floats) -> NDArray[np.object_]:
+    return placed(np.full(len(centres), shape), np.c_[centres.real, centres.imag, headings])
+
+
+def _name(world: World, mover: int) -> str:
+    return f"movers[{mover}] ({world.movers[mover].asset.label})"
+
+
+def _near(point: complex) -> str:
+    return f"near ({point.real:.1f}, {point.imag:.1f})"
