@@ -1,8 +1,11 @@
 """The one OpenGL context of this process."""
 
 import functools
+import os
 import sys
+import threading
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import moderngl
@@ -16,24 +19,41 @@ _FIX = (
     if sys.platform == "linux"
     else "Install or update the graphics driver."
 )
+_lock = threading.Lock()
 
 
-@functools.cache
-def context() -> moderngl.Context:
-    """OpenGL 3.3 on the first device that works. Use it from one thread."""
-    causes = []
-    for options in _candidates():
-        try:
-            return moderngl.create_context(require=330, standalone=True, **options)
-        except Exception as error:  # glcontext raises the bare class.
-            causes.append(str(error).strip())
-    raise IndustryNavError(f"Cannot start OpenGL 3.3, which the simulator draws with ({causes[0]}). {_FIX}")
+@contextmanager
+def opengl() -> Iterator[moderngl.Context]:
+    """Make the context current for a while. All OpenGL calls belong inside, and these blocks do not nest.
+
+    Holding it no longer than that lets any thread draw, and lets another library have a context too.
+    """
+    with _lock:
+        gl, owner = _start()
+        if owner != os.getpid():
+            raise IndustryNavError(
+                "This process was forked after OpenGL had started, so drawing would hang. "
+                "Start worker processes with the 'spawn' or 'forkserver' method."
+            )
+        with gl:
+            yield gl
 
 
 def renderer_name() -> str:
     """The device and its driver. Equal names give equal pixels."""
-    info = context().info
-    return f"{info['GL_RENDERER']}, OpenGL {info['GL_VERSION']}"
+    with opengl() as gl:
+        return f"{gl.info['GL_RENDERER']}, OpenGL {gl.info['GL_VERSION']}"
+
+
+@functools.cache
+def _start() -> tuple[moderngl.Context, int]:
+    causes = []
+    for options in _candidates():
+        try:
+            return moderngl.create_context(require=330, standalone=True, **options), os.getpid()
+        except Exception as error:  # glcontext raises the bare class.
+            causes.append(str(error).strip())
+    raise IndustryNavError(f"Cannot start OpenGL 3.3, which the simulator draws with ({causes[0]}). {_FIX}")
 
 
 def _candidates() -> Iterator[dict[str, Any]]:

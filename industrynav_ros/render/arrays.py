@@ -1,0 +1,18 @@
+"""Array types of this layer, and the one index trick that it rests on."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Indices = NDArray[np.int32]
+Mask = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
+Matrix = NDArray[np.float64]
+
+
+def ranges(starts: Indices, counts: Indices) -> Indices:
+    """Every `range(start, start + count)`, end to end."""
+    ends = np.cumsum(counts, dtype=np.int32)
+    joined = np.repeat(starts - ends + counts, counts)
+    joined += np.arange(len(joined), dtype=np.int32)
+    return joined

@@ -1,0 +1,85 @@
+"""From a scene and its lamps to the three tables that a frame reads."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from industrynav_ros.render.arrays import Bytes, Floats, Indices
+from industrynav_ros.render.light.field import Field
+from industrynav_ros.render.light.grid import Grid
+from industrynav_ros.render.light.ground import ground_light
+from industrynav_ros.render.scene import Scene
+from industrynav_ros.world.asset import Light
+from industrynav_ros.world.model import Thing, World
+
+VERSION = 1
+"""Raise it with any change under `light/` that alters a bake, or users will keep their old ones."""
+BRIGHTEST = 1.5
+"""What a byte of 255 multiplies a colour by."""
+
+_GAMMA = 2.2
+_MARGIN = 1.0
+_PROBE_HEIGHTS = (0.4, 1.6)
+_FOOT_SHADE = 0.3
+"""How much darker an upright surface is where it meets the ground."""
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """All that a bake depends on."""
+
+    positions: Floats
+    normals: Floats
+    casters: Indices
+    """The faces that cast shadows."""
+    lamps: tuple[Light, ...]
+    volume: Grid
+    ground: Grid
+
+    @classmethod
+    def of(cls, world: World, scene: Scene) -> "Stage":
+        overhead = np.repeat(scene.groups.overhead, scene.groups.counts)
+        casters = scene.faces_where(~overhead & ~scene.patches.ground & (scene.patches.spans[:, 0] == 0))
+        lamps = tuple(_placed(light, thing) for thing in world.things for light in thing.asset.lights)
+        standing = scene.groups.boxes[~scene.groups.overhead]
+        top = max([2.0, *(standing[:, 2] + standing[:, 5]), *(lamp.position[2] for lamp in lamps)])
+        low = np.array([world.bounds.west - _MARGIN, world.bounds.south - _MARGIN, 0], np.float32)
+        high = np.array([world.bounds.east + _MARGIN, world.bounds.north + _MARGIN, top + 0.2], np.float32)
+        volume = Grid.over(low, high, 0.2, most_cells=10_000_000, longest=4096)
+        ground = Grid.over(low[:2], high[:2], 0.05, most_cells=8_000_000, longest=8192)
+        return cls(scene.vertices.positions, scene.vertices.normals, casters, lamps, volume, ground)
+
+
+class Bake(NamedTuple):
+    """Factors for sRGB colours, as bytes. Each ends in an axis of red, green and blue."""
+
+    vertices: Bytes
+    ground: Bytes
+    """Over the stage's ground grid."""
+    probes: Bytes
+    """For movers: over the rows and columns of the stage's volume, and then by facing."""
+
+
+def bake(stage: Stage) -> Bake:
+    corners = stage.positions[stage.casters]
+    field = Field.solve(stage.volume, corners, stage.lamps)
+    footing = 1 - _FOOT_SHADE * np.exp(-np.abs(stage.positions[:, 2]) / 0.3)
+    lowest, highest = (int(height / stage.volume.cell) for height in _PROBE_HEIGHTS)
+    probes = np.moveaxis(field.light[:, lowest : highest + 1].mean(axis=1), 0, -1)
+    return Bake(
+        vertices=_encoded(field.on(stage.positions, stage.normals) * footing, field.tint_at(stage.positions)),
+        ground=_encoded(*ground_light(stage.ground, field, corners)),
+        probes=_encoded(probes, field.tint[:, :, None]),
+    )
+
+
+def _encoded(brightness: Floats, tint: Floats) -> Bytes:
+    factors = (brightness ** np.float32(1 / _GAMMA) * np.float32(255 / BRIGHTEST))[..., None] * tint
+    return np.ascontiguousarray(np.minimum(factors + np.float32(0.5), 255), np.uint8)
+
+
+def _placed(light: Light, thing: Thing) -> Light:
+    x, y, z = light.position
+    spot = thing.pose.moved(x).turned(np.pi / 2).moved(y)
+    return Light((spot.x, spot.y, z + thing.z), light.power, light.color)

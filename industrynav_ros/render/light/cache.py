@@ -1,0 +1,52 @@
+"""Bakes on disk, named by their content. The cache only ever saves time."""
+
+import hashlib
+import io
+import logging
+from pathlib import Path
+
+import numpy as np
+
+from industrynav_ros.core.errors import IndustryNavError
+from industrynav_ros.core.files import write_atomically
+from industrynav_ros.core.resources import cache_dir
+from industrynav_ros.render.light.bake import VERSION, Bake, Stage, bake
+
+_log = logging.getLogger(__name__)
+
+
+def cached_bake(stage: Stage) -> Bake:
+    path = cache_dir() / "light" / f"{_fingerprint(stage)}.npz"
+    if (stored := _read(path)) is not None:
+        return stored
+    fresh = bake(stage)
+    _write(path, fresh)
+    return fresh
+
+
+def _fingerprint(stage: Stage) -> str:
+    arrays = (stage.positions, stage.normals, stage.casters)
+    shapes = [array.shape for array in arrays]
+    digest = hashlib.sha256(repr((VERSION, shapes, stage.lamps, stage.volume, stage.ground)).encode())
+    for array in arrays:
+        digest.update(array.data)
+    return digest.hexdigest()[:32]
+
+
+def _read(path: Path) -> Bake | None:
+    """The archive's checksums expose any damage."""
+    try:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+            return Bake(*(archive[name] for name in Bake._fields))
+    except Exception as error:  # Damage surfaces as almost any type, and each has the same remedy.
+        _log.debug("Baking light, since %s cannot be used: %s", path, error)
+        return None
+
+
+def _write(path: Path, result: Bake) -> None:
+    archive = io.BytesIO()
+    np.savez(archive, **result._asdict())
+    try:
+        write_atomically(path, archive.getvalue())
+    except IndustryNavError as error:
+        _log.debug("Light will be baked again next time. %s", error)

@@ -1,0 +1,50 @@
+"""The ground's light, on a map fine enough to show where things touch it."""
+
+import math
+
+import cv2
+import numpy as np
+
+from industrynav_ros.render.arrays import Floats
+from industrynav_ros.render.light.field import Field
+from industrynav_ros.render.light.grid import Grid, scatter
+from industrynav_ros.render.light.transport import UP, blurred
+
+_CONTACTS = ((0.06, 0.7), (0.22, 0.55))
+"""Each is a reach in metres, both upwards and sideways, and how strongly surfaces within it darken."""
+_HIGHEST_CONTACT = 0.5
+_DARKEST_CONTACT = 0.3
+
+
+def ground_light(grid: Grid, field: Field, corners: Floats) -> tuple[Floats, Floats]:
+    """Linear brightness and tint for each cell of the flat `grid`, which starts where the field does."""
+    scale = grid.cell / field.grid.cell
+    to_field = np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2]])
+    light, tint = (
+        cv2.warpAffine(
+            image,
+            to_field,
+            grid.counts,
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
+        for image in (cv2.GaussianBlur(field.light[UP, 0], (3, 3), 0), field.tint)
+    )
+    return light * _contact_shade(grid, corners), np.asarray(tint)
+
+
+def _contact_shade(grid: Grid, corners: Floats) -> Floats:
+    """Ambient occlusion at short range: the more surface is near a spot, the darker it is."""
+    nearby = np.zeros((len(_CONTACTS), math.prod(grid.shape)), np.float32)
+    for points, areas in scatter(corners[corners[..., 2].min(axis=1) < _HIGHEST_CONTACT], grid.cell * 0.8):
+        low = (points[2] < _HIGHEST_CONTACT) & (points[2] > -0.01)
+        points, areas = points[:, low], areas[low]
+        cells = grid.cells(points)
+        for total, (reach, strength) in zip(nearby, _CONTACTS, strict=True):
+            np.add.at(total, cells, areas * np.exp(-points[2] / reach) * np.float32(strength / grid.cell**2))
+    occlusion = sum(
+        blurred(total.reshape(grid.shape), reach / grid.cell)
+        for total, (reach, _) in zip(nearby, _CONTACTS, strict=True)
+    )
+    shade: Floats = _DARKEST_CONTACT + (1 - _DARKEST_CONTACT) * np.exp(-2 * occlusion)
+    return shade

@@ -1,0 +1,68 @@
+"""Patches: runs of an asset's faces that lie together and face one way, and so are culled together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from industrynav_ros.render.arrays import Floats, Indices, Mask
+from industrynav_ros.render.mesh import GLOWS, NORMAL, POSITION, Mesh, area_vectors, refined
+
+GROUND_HEIGHT = 0.03
+"""Upward faces this near to z = 0 are ground, whose light comes from a map and not from vertices."""
+
+_LIGHT_SPACING = 2.9
+_OVERHEAD_LIGHT_SPACING = 9.0
+_CELL = 8.0
+_FACINGS = np.vstack([np.zeros(3), np.eye(3), -np.eye(3)]).astype(np.float32)
+"""The first stands for every direction that is not an axis."""
+
+
+@dataclass(frozen=True, eq=False)
+class Patched:
+    """A mesh whose faces are sorted by patch, and a row for each patch."""
+
+    mesh: Mesh
+    counts: Indices
+    low: Floats
+    high: Floats
+    facings: Floats
+    """The normal that its faces share, or zero."""
+    spans: Floats
+    ground: Mask
+
+
+def patched(mesh: Mesh, overhead: bool) -> Patched:
+    mesh = refined(mesh, _OVERHEAD_LIGHT_SPACING if overhead else _LIGHT_SPACING, _is_ground(mesh))
+    corners, ground = mesh.corners, _is_ground(mesh)
+    low, high = corners.min(axis=1), corners.max(axis=1)
+    facings = _facings(corners)
+    cells = ((low + high) / 2 - low.min(axis=0)) // _CELL
+    keys = np.vstack([cells.T, facings, mesh.spans.T, ground])
+    order = np.lexsort(keys)
+    keys = keys[:, order]
+    starts = np.flatnonzero(np.r_[True, (keys[:, 1:] != keys[:, :-1]).any(axis=0)])
+    firsts = order[starts]
+    return Patched(
+        mesh=Mesh(mesh.vertices, mesh.faces[order], mesh.spans[order]),
+        counts=np.diff(starts, append=len(order)).astype(np.int32),
+        low=np.minimum.reduceat(low[order], starts),
+        high=np.maximum.reduceat(high[order], starts),
+        facings=_FACINGS[facings[firsts]],
+        spans=mesh.spans[firsts],
+        ground=ground[firsts],
+    )
+
+
+def _is_ground(mesh: Mesh) -> Mask:
+    heights, upness = mesh.vertices[:, POSITION][:, 2], mesh.vertices[:, NORMAL][:, 2]
+    lying = (np.abs(heights) <= GROUND_HEIGHT) & (upness > 0.99) & (mesh.vertices[:, GLOWS] == 0)
+    ground: Mask = lying[mesh.faces].all(axis=1)
+    return ground
+
+
+def _facings(corners: Floats) -> Indices:
+    """Each face's row of _FACINGS."""
+    normals = area_vectors(corners)
+    alignments = np.hstack([normals, -normals])
+    aligned = alignments.max(axis=1) > (1 - 1e-5) * np.abs(normals).sum(axis=1)
+    return np.where(aligned, alignments.argmax(axis=1) + 1, 0).astype(np.int32)

@@ -1,0 +1,134 @@
+"""The GLSL programs. A CPU runs a fragment shader for every pixel, so each does as little as it can."""
+
+from industrynav_ros.render.light.bake import BRIGHTEST
+
+_CAMERA = f"""#version 330
+const float BRIGHTEST = {BRIGHTEST};
+uniform mat4 to_clip;
+uniform vec3 eye;
+"""
+
+STATIC_VERTEX = (
+    _CAMERA
+    + """
+uniform vec4 to_ground;
+in vec3 position;
+in vec2 uv;
+in vec4 look;  // The lit colour, and the texture's layer.
+in int instance;
+out vec2 v_uv;
+out vec2 v_ground;
+out vec3 v_color;
+flat out float v_layer;
+flat out int v_instance;
+
+void main() {
+    gl_Position = to_clip * vec4(position - eye, 1);
+    v_uv = uv;
+    v_ground = position.xy * to_ground.xy + to_ground.zw;
+    v_color = look.rgb * BRIGHTEST;
+    v_layer = look.a * 255;
+    v_instance = instance;
+}
+"""
+)
+
+_PLACED = """
+uniform vec4 pose;  // x, y, and the cosine and sine of the yaw.
+
+vec3 turned(vec3 v) { return vec3(pose.z * v.x - pose.w * v.y, pose.w * v.x + pose.z * v.y, v.z); }
+vec4 placed(vec3 point) { return to_clip * vec4(turned(point) + (vec3(pose.xy, 0) - eye), 1); }
+"""
+
+MOVER_VERTEX = (
+    _CAMERA
+    + _PLACED
+    + """
+uniform float walked;
+uniform int instance;
+uniform mat3 light_ahead;   // Columns are the light on surfaces that face +x, +y and +z.
+uniform mat3 light_behind;  // And -x, -y and -z.
+in vec3 position;
+in vec3 normal;
+in vec2 uv;
+in vec3 color;
+in float layer;
+in float glows;
+in vec4 swing;
+out vec2 v_uv;
+out vec3 v_color;
+flat out float v_layer;
+flat out int v_instance;
+
+void main() {
+    float angle = swing.z * sin(6.2831853 * fract(walked / swing.w));
+    mat3 rock = mat3(cos(angle), 0, -sin(angle), 0, 1, 0, sin(angle), 0, cos(angle));
+    vec3 pivot = vec3(swing.x, 0, swing.y);
+    gl_Position = placed(rock * (position - pivot) + pivot);
+    vec3 facing = turned(rock * normal);
+    vec3 ahead = max(facing, 0), behind = min(facing, 0);
+    vec3 light = light_ahead * (ahead * ahead) + light_behind * (behind * behind);
+    v_uv = uv;
+    v_color = color * mix(light * BRIGHTEST, vec3(1), glows);
+    v_layer = layer;
+    v_instance = instance;
+}
+"""
+)
+
+_LIT_FRAGMENT = """#version 330
+uniform sampler2DArray textures;
+in vec2 v_uv;
+in vec3 v_color;
+flat in float v_layer;
+layout(location = 0) out vec4 color;
+layout(location = 1) out float depth;
+%s
+void main() {
+    color = vec4(texture(textures, vec3(v_uv, v_layer), -0.5).rgb * v_color %s, 1);
+    depth = 1 / gl_FragCoord.w;
+}
+"""
+SURFACE_FRAGMENT = _LIT_FRAGMENT % ("", "")
+GROUND_FRAGMENT = _LIT_FRAGMENT % (
+    "uniform sampler2D ground_light; in vec2 v_ground;",
+    f"* texture(ground_light, v_ground).rgb * {BRIGHTEST}",
+)
+
+INSTANCE_FRAGMENT = """#version 330
+flat in int v_instance;
+layout(location = 1) out float instance;
+
+void main() { instance = v_instance; }
+"""
+
+SHADOW_VERTEX = (
+    _CAMERA
+    + _PLACED
+    + """
+uniform vec4 footprint;  // Its centre, and half its length and width.
+const float BLUR = 0.3;
+const float LIFT = 0.02;  // Clear of floor markings.
+out vec2 v_offset;
+flat out vec2 v_core;
+
+void main() {
+    vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2 - 1;
+    vec2 offset = corner * (footprint.zw + BLUR);
+    gl_Position = placed(vec3(footprint.xy + offset, LIFT));
+    v_offset = offset / (1.7 * BLUR);
+    v_core = (footprint.zw - 0.7 * BLUR) / (1.7 * BLUR);
+}
+"""
+)
+
+SHADOW_FRAGMENT = """#version 330
+in vec2 v_offset;
+flat in vec2 v_core;
+layout(location = 0) out vec4 color;
+
+void main() {
+    float outside = length(max(abs(v_offset) - v_core, 0));
+    color = vec4(0, 0, 0, 0.55 * (1 - smoothstep(0, 1, outside)));
+}
+"""

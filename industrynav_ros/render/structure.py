@@ -1,0 +1,63 @@
+"""Drawing the static things: two draw calls a frame, from one vertex buffer."""
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from industrynav_ros.render import shaders
+from industrynav_ros.render.arrays import Bytes, Indices
+from industrynav_ros.render.culling import Culler
+from industrynav_ros.render.light.bake import BRIGHTEST, Bake
+from industrynav_ros.render.light.grid import Grid
+from industrynav_ros.render.resources import Resources, aim, assign, bind
+from industrynav_ros.render.scene import Scene
+from industrynav_ros.render.viewpoint import Viewpoint
+
+_VERTEX = np.dtype([("position", "f4", 3), ("uv", "f4", 2), ("look", "u1", 4), ("instance", "i4")])
+
+
+class Structure:
+    def __init__(self, resources: Resources, scene: Scene, light: Bake, ground: Grid) -> None:
+        self._resources, self._culler = resources, Culler(scene)
+        self._vertices = resources.own(resources.gl.buffer(_packed(scene, light.vertices).view(np.uint8)))
+        self._ground_light = resources.light_map(light.ground)
+        self._surfaces = self._array(shaders.SURFACE_FRAGMENT, "3f 2f 4f1 4x", "position", "uv", "look")
+        self._ground = self._array(shaders.GROUND_FRAGMENT, "3f 2f 4f1 4x", "position", "uv", "look")
+        self._instances = self._array(shaders.INSTANCE_FRAGMENT, "3f 12x i", "position", "instance")
+        scale = 1 / (ground.cell * np.array(ground.counts))
+        assign(self._ground.program, to_ground=(*scale, *(-scale * ground.low)))
+
+    def draw(self, viewpoint: Viewpoint) -> None:
+        """The ground comes last: it has the dearest pixels, and much of it is hidden by then."""
+        standing, ground = self._culler.visible(viewpoint)
+        bind(ground_light=self._ground_light)
+        _draw(self._surfaces, standing, viewpoint)
+        _draw(self._ground, ground, viewpoint)
+
+    def draw_instances(self, viewpoint: Viewpoint) -> None:
+        _draw(self._instances, np.vstack(self._culler.visible(viewpoint)), viewpoint)
+
+    def _array(self, fragment: str, *layout: str) -> moderngl.VertexArray:
+        gl, own = self._resources.gl, self._resources.own
+        program = self._resources.program(shaders.STATIC_VERTEX, fragment)
+        indices = own(gl.buffer(reserve=4, dynamic=True))
+        return own(gl.vertex_array(program, [(self._vertices, *layout)], indices, skip_errors=True))
+
+
+def _draw(array: moderngl.VertexArray, faces: Indices, viewpoint: Viewpoint) -> None:
+    if len(faces):
+        aim(array.program, viewpoint)
+        array.index_buffer.orphan(faces.nbytes)
+        array.index_buffer.write(faces)
+        array.render(vertices=faces.size)
+
+
+def _packed(scene: Scene, light: Bytes) -> NDArray[np.void]:
+    source = scene.vertices
+    unlit = source.glows.copy()
+    unlit[scene.faces_where(scene.patches.ground)] = True
+    colors = source.colors * np.where(unlit[:, None], np.float32(255 / BRIGHTEST), light)
+    packed = np.empty(len(colors), _VERTEX)
+    packed["position"], packed["uv"], packed["instance"] = source.positions, source.uvs, source.instances
+    packed["look"][:, :3], packed["look"][:, 3] = np.clip(colors + 0.5, 0, 255), source.layers
+    return packed

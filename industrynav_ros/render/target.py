@@ -1,0 +1,71 @@
+"""What is drawn into, and reading it back."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import cv2
+import moderngl
+import numpy as np
+
+from industrynav_ros.core.camera import Rgb
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.render.arrays import Floats
+from industrynav_ros.render.resources import Resources
+from industrynav_ros.render.top_down import Size
+
+_BACKGROUND = (0.82, 0.85, 0.88, 1.0)
+_ALL, _NONE = (True,) * 4, (False,) * 4
+
+
+class Target:
+    """A colour and a number for each pixel.
+
+    The number is metric depth or an instance. The depth buffer itself is slow to read, and too coarse.
+    """
+
+    def __init__(self, gl: moderngl.Context, size: Size) -> None:
+        self._resources = Resources(gl)
+        own = self._resources.own
+        limit = gl.info["GL_MAX_RENDERBUFFER_SIZE"]
+        if not 1 <= min(size) <= max(size) <= limit:
+            raise InputError(f"Cannot draw {size[0]} x {size[1]} pixels. Choose sides from 1 to {limit}.")
+        colors, numbers = own(gl.renderbuffer(size)), own(gl.renderbuffer(size, 1, dtype="f4"))
+        self._colors = own(gl.framebuffer([colors]))
+        self._numbers = own(gl.framebuffer([numbers], depths := own(gl.depth_renderbuffer(size))))
+        self._both = own(gl.framebuffer([colors, numbers], depths))
+        self._shape = size[::-1]
+
+    def begin(self) -> None:
+        gl = self._resources.gl
+        self._colors.clear(*_BACKGROUND)
+        self._numbers.clear(math.inf)
+        self._both.use()
+        gl.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
+        gl.front_face = "cw"  # Drawing upside down mirrors every triangle.
+
+    @contextmanager
+    def blending(self) -> Iterator[None]:
+        """What is drawn meanwhile tints the colours and changes nothing else."""
+        self._resources.gl.enable(moderngl.BLEND)
+        self._both.color_mask, self._both.depth_mask = (_ALL, _NONE), False
+        try:
+            yield
+        finally:
+            self._both.color_mask, self._both.depth_mask = (_ALL, _ALL), True
+            self._resources.gl.disable(moderngl.BLEND)
+
+    def colors(self) -> Rgb:
+        """Mesa copies four channels ten times as fast as it packs three."""
+        pixels = np.empty((*self._shape, 4), np.uint8)
+        self._both.read_into(pixels, components=4)
+        return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB))
+
+    def numbers(self) -> Floats:
+        """+Inf where nothing was drawn."""
+        numbers = np.empty(self._shape, np.float32)
+        self._both.read_into(numbers, components=1, attachment=1, dtype="f4")
+        return numbers
+
+    def close(self) -> None:
+        self._resources.close()

@@ -1,0 +1,55 @@
+"""Cameras as OpenGL wants them.
+
+Clip-space y points down the image, so that pixels are read back top row first and need no flip.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from industrynav_ros.core.camera import Intrinsics
+from industrynav_ros.render.arrays import Matrix
+from industrynav_ros.render.top_down import Size, pixels_per_metre
+from industrynav_ros.world.model import Bounds
+
+NEAR = 0.1
+"""Nothing nearer is drawn. There is no far limit."""
+
+_PLAN_HEIGHT = 500.0
+
+
+@dataclass(frozen=True, eq=False)
+class Viewpoint:
+    eye: Matrix
+    to_clip: Matrix
+    """For points relative to the eye, which keeps 32-bit arithmetic exact far from the map's origin."""
+    size: Size
+    is_plan: bool = False
+    """A plan shows every thing in full detail, and nothing overhead."""
+
+    @classmethod
+    def pinhole(cls, optical_to_map: Matrix, camera: Intrinsics) -> "Viewpoint":
+        projection = np.array(
+            [
+                [2 * camera.fx / camera.width, 0, (2 * camera.cx + 1) / camera.width - 1, 0],
+                [0, 2 * camera.fy / camera.height, (2 * camera.cy + 1) / camera.height - 1, 0],
+                [0, 0, 1, -2 * NEAR],
+                [0, 0, 1, 0],
+            ]
+        )
+        projection[:, :3] = projection[:, :3] @ optical_to_map[:3, :3].T
+        return cls(optical_to_map[:3, 3], projection, (camera.width, camera.height))
+
+    @classmethod
+    def plan(cls, bounds: Bounds, size: Size) -> "Viewpoint":
+        x, y = 2 * pixels_per_metre(bounds, size) / np.array(size)
+        eye = np.array([(bounds.west + bounds.east) / 2, (bounds.south + bounds.north) / 2, _PLAN_HEIGHT])
+        projection = np.diag([x, -y, -1 / _PLAN_HEIGHT, 1])
+        projection[2, 3] = -0.5
+        return cls(eye, projection, size, is_plan=True)
+
+    @property
+    def sides(self) -> Matrix:
+        """Four planes, as rows of a normal and an offset from the eye, with all that is seen in front."""
+        x, y, _, w = self.to_clip
+        return np.array([w + x, w - x, w + y, w - y])
