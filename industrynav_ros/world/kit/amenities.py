@@ -5,11 +5,12 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from industrynav_ros.world.asset import Asset
-from industrynav_ros.world.kit.blueprint import Blueprint, Dice, Rgb, Seed, block
+from industrynav_ros.world.kit.art.signs import SignKind
+from industrynav_ros.world.kit.blueprint import Blueprint, Rgb, Seed, block
+from industrynav_ros.world.kit.dice import Dice
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
 from industrynav_ros.world.kit.palette import BLACK, BLUE, DISTANT, GREEN, IRON, RED, STEEL, painted
 from industrynav_ros.world.kit.shapes import ALL, SIDES, bar, box, lathe, plate, slab
-from industrynav_ros.world.kit.signs import SignKind
 from industrynav_ros.world.kit.trucks import wheel
 
 

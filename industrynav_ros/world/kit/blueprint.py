@@ -1,10 +1,8 @@
-"""What all assets share: bounded options, seeded choices and simple colliders."""
+"""What all assets share: bounded options and simple colliders."""
 
 import math
-import random
 from abc import abstractmethod
-from collections.abc import Sequence
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from pydantic import Field
 
@@ -12,7 +10,6 @@ from industrynav_ros.core.schema import Schema
 from industrynav_ros.world.asset import Asset, Collider
 from industrynav_ros.world.kit.shapes import Span, ends
 
-T = TypeVar("T")
 Share = Annotated[float, Field(ge=0, le=1)]
 Rgb = tuple[Share, Share, Share]
 Seed = Annotated[int, Field(ge=0, lt=2**64)]
@@ -27,22 +24,6 @@ class Blueprint(Schema):
 
     @abstractmethod
     def build(self) -> Asset: ...
-
-
-class Dice:
-    """Draws that rest on `random.random` alone, the one stream that Python keeps between versions."""
-
-    def __init__(self, seed: int) -> None:
-        self._next = random.Random(seed).random
-
-    def between(self, low: float, high: float) -> float:
-        return low + (high - low) * self._next()
-
-    def chance(self, share: float) -> bool:
-        return self._next() < share
-
-    def pick(self, choices: Sequence[T]) -> T:
-        return choices[int(self._next() * len(choices))]
 
 
 def block(x: Span, y: Span, top: float, bottom: float = 0.0) -> Collider:

@@ -11,7 +11,7 @@ from industrynav_ros.world.kit.blueprint import Blueprint, Rgb, block, spread
 from industrynav_ros.world.kit.markings import Number, numerals
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
 from industrynav_ros.world.kit.palette import BLACK, BLUE, DISTANT, HAZARD, IRON, SAFETY, STEEL, painted
-from industrynav_ros.world.kit.shapes import ALL, SIDES, bar, box, plate, slab
+from industrynav_ros.world.kit.shapes import SIDES, bar, box, plate, slab
 
 _PROUD = "XyYzZ"
 """The faces that show on something fixed to a wall."""

@@ -6,7 +6,8 @@ from pydantic import Field
 
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.kit import loads
-from industrynav_ros.world.kit.blueprint import Blueprint, Dice, Rgb, Seed, block, pillar
+from industrynav_ros.world.kit.blueprint import Blueprint, Rgb, Seed, block, pillar
+from industrynav_ros.world.kit.dice import Dice
 from industrynav_ros.world.kit.loads import PALLET_HEIGHT, LoadKind
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
 from industrynav_ros.world.kit.palette import BLUE, DISTANT, GREEN, ORANGE, STEEL, painted
@@ -95,6 +96,6 @@ class Container(Blueprint):
         sills = join(box(self.length - 0.02, 2.12, h, paint, "xXz") for h in ((0.02, 0.16), (2.47, 2.57)))
         rods = join(box((end - 0.06, end - 0.02), 0.04, z, STEEL, "XyY").at(y=y) for y in (0.25, 0.8))
         mesh += sills + (rails + posts + rods.within(DISTANT)).paired()
-        name = Look("container_name", color)
+        name = Look("container_name")
         mesh += plate("y", -1.2, 1.6, (1.5, 2.1), name) + plate("Y", 1.2, 1.6, (1.5, 2.1), name)
         return Asset("container", mesh.surfaces(), (block(self.length, 2.44, 2.59),))

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from industrynav_ros.world.asset import Color
-from industrynav_ros.world.kit.blueprint import Dice
+from industrynav_ros.world.kit.dice import Dice
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
 from industrynav_ros.world.kit.palette import BLUE, CLOSE, DISTANT, GREEN, GREY, IRON, RED, WHITE, YELLOW
 from industrynav_ros.world.kit.shapes import SIDES, Span, box, disc, lathe, plate

@@ -1,0 +1,216 @@
+"""Cardboard, timber, film and drums."""
+
+import numpy as np
+
+from industrynav_ros.world.kit.art.canvas import Canvas, Ink, Painter, X, Y, noise, ribs, seams
+from industrynav_ros.world.kit.dice import Dice
+from industrynav_ros.world.kit.palette import BLUE, GREEN, RED
+
+_CARD = (0.76, 0.6, 0.41)
+_TIMBER = (0.76, 0.63, 0.45)
+_TAPE = (0.56, 0.39, 0.2)
+_PRINT = (0.2, 0.15, 0.12)
+_GAP = (0.11, 0.1, 0.09)
+
+
+def _toned(color: tuple[float, float, float], factor: float) -> Ink:
+    return (color[0] * factor, color[1] * factor, color[2] * factor)
+
+
+def shipping_label(canvas: Canvas, x: float, y: float, width: float, height: float) -> None:
+    canvas.rect(x, y, x + width, y + height, 0.95)
+    for row, reach in ((0.14, 0.85), (0.3, 0.6)):
+        canvas.rect(x + 0.1 * width, y + row * height, x + reach * width, y + (row + 0.07) * height, 0.3)
+    for bar in (0.1, 0.22, 0.28, 0.42, 0.54, 0.6, 0.72, 0.84):
+        canvas.rect(x + bar * width, y + 0.52 * height, x + (bar + 0.06) * width, y + 0.88 * height, 0.1)
+
+
+def _this_way_up(canvas: Canvas, x: float, y: float, size: float) -> None:
+    for middle in (x, x + 0.6 * size):
+        canvas.line([(middle, y + 0.4 * size), (middle, y + size)], 0.14 * size, _PRINT)
+        canvas.polygon(
+            [(middle, y), (middle - 0.24 * size, y + 0.45 * size), (middle + 0.24 * size, y + 0.45 * size)],
+            _PRINT,
+        )
+
+
+def _carton_face(canvas: Canvas, x: float, y: float, size: float, kind: int) -> None:
+    """Kinds 0 and 1 are printed sides, 2 is an end and 3 has a label alone."""
+    if kind >= 2:
+        canvas.rect(x + 0.43 * size, y, x + 0.57 * size, y + 0.3 * size, _TAPE, 0.7)
+    if kind == 1:
+        canvas.text("FRAGILE", x + 0.5 * size, y + 0.36 * size, 0.6 * size, 0.15 * size, _toned(RED, 0.85))
+    if kind in (1, 2):
+        _this_way_up(canvas, x + 0.16 * size, y + 0.66 * size, 0.2 * size)
+    else:
+        shipping_label(canvas, x + 0.56 * size, y + 0.5 * size, 0.3 * size, 0.28 * size)
+    if kind == 0:
+        canvas.rect(x + 0.1 * size, y + 0.2 * size, x + 0.45 * size, y + 0.27 * size, _PRINT, 0.7)
+        canvas.rect(x + 0.1 * size, y + 0.32 * size, x + 0.32 * size, y + 0.36 * size, _PRINT, 0.7)
+
+
+def _taped(canvas: Canvas, x: float, y: float, size: float) -> None:
+    canvas.rect(x, y + 0.43 * size, x + size, y + 0.57 * size, _TAPE, 0.7)
+    canvas.rect(x, y + 0.495 * size, x + size, y + 0.505 * size, _PRINT, 0.5)
+
+
+def _carton() -> Canvas:
+    canvas = Canvas(_CARD)
+    for kind, (x, y) in enumerate(((0, 0), (0.5, 0), (0, 0.5))):
+        _carton_face(canvas, x, y, 0.5, kind)
+    _taped(canvas, 0.5, 0.5, 0.5)
+    return canvas.worn(0.02).shade(seams(2, 2, 0.02, 0.22))
+
+
+def _stack() -> Canvas:
+    canvas, dice = Canvas(_CARD), Dice(4)
+    for x, y in ((column / 4, row / 4) for row in range(4) for column in range(4)):
+        canvas.rect(x, y, x + 0.25, y + 0.25, _toned(_CARD, dice.between(0.9, 1.07)))
+        _carton_face(canvas, x, y, 0.25, dice.pick((0, 0, 1, 2, 2, 3, 3)))
+    return canvas.worn(0.02).shade(seams(4, 4, 0.016, 0.75))
+
+
+def _carton_tops() -> Canvas:
+    canvas = Canvas(_CARD)
+    for x, y in ((0, 0), (0.5, 0), (0, 0.5), (0.5, 0.5)):
+        _taped(canvas, x, y, 0.5)
+    return canvas.worn(0.025).shade(seams(2, 2, 0.014, 0.7))
+
+
+def _wrap() -> Canvas:
+    canvas, dice = Canvas((0.79, 0.76, 0.72)), Dice(2)
+    for _ in range(46):
+        y, slope = dice.between(0, 1), dice.between(-0.13, 0.13)
+        canvas.line(
+            [(-0.1, y), (1.1, y + slope)], dice.pick((0.004, 0.008, 0.03, 0.12)), (0.93, 0.96, 1.0), 0.26
+        )
+    shipping_label(canvas, 0.58, 0.36, 0.2, 0.22)
+    return canvas.shade(seams(3, 3, 0.03, 0.2) * (1 + 0.035 * noise(4, 64)))
+
+
+def _sacks() -> Canvas:
+    canvas = Canvas(0.93)
+    across = (X * 2 + np.floor(Y * 6) % 2 / 2) % 1 * 2 - 1
+    bulge = np.clip(1 - across**8 - (Y * 6 % 1 * 2 - 1) ** 4, 0, 1)
+    for row in range(6):
+        for x in (0.25, 0.75) if row % 2 == 0 else (0.0, 0.5, 1.0):
+            canvas.rect(x - 0.14, (row + 0.25) / 6, x - 0.09, (row + 0.75) / 6, GREEN, 0.8)
+            canvas.text("25 kg", x + 0.03, (row + 0.5) / 6, 0.16, 0.06, BLUE)
+    return canvas.shade(0.35 + 0.65 * bulge**0.4).worn(0.03)
+
+
+def _crate() -> Canvas:
+    canvas, dice = Canvas(_GAP), Dice(7)
+    for i in range(7):
+        canvas.rect(0, i / 7 + 0.006, 1, (i + 1) / 7, _toned(_TIMBER, dice.between(0.84, 1.0)))
+    canvas.text("EXPORT", 0.35, 0.22, 0.36, 0.085, _PRINT)
+    _this_way_up(canvas, 0.7, 0.66, 0.15)
+    for width, ink in ((0.115, _toned(_TIMBER, 0.5)), (0.1, _toned(_TIMBER, 1.1))):
+        canvas.line([(0, 1), (1, 0)], width, ink)
+    for width, ink in ((0.11, _toned(_TIMBER, 0.5)), (0.1, _toned(_TIMBER, 1.1))):
+        canvas.frame(0, 0, 1, 1, width, ink)
+    return canvas.shade((1 + 0.05 * noise(4, 128)) * seams(1, 1, 0.01, 0.3)).worn(0.025)
+
+
+def _pallet_side() -> Canvas:
+    canvas = Canvas(_TIMBER)
+    for left in (0.12, 0.56):
+        canvas.rect(left, 0.28, left + 0.32, 0.86, _GAP)
+    canvas.rect(0, 0, 1, 0.04, _GAP, 0.6)
+    return canvas.shade(1 + 0.07 * noise(8, 8)).worn(0.04)
+
+
+def _pallet_deck() -> Canvas:
+    canvas, dice = Canvas(_GAP), Dice(6)
+    for left in (0, 0.44, 0.88):
+        canvas.rect(left, 0, left + 0.12, 1, _toned(_TIMBER, 0.6))
+    for i in range(7):
+        canvas.rect(0, i * 0.148, 1, i * 0.148 + 0.112, _toned(_TIMBER, dice.between(0.88, 1.08)))
+    return canvas.shade(1 + 0.06 * noise(4, 128)).worn(0.03)
+
+
+def _drum() -> Canvas:
+    canvas = Canvas(0.9)
+    for y in (0.0, 0.31, 0.65, 0.96):
+        canvas.rect(0, y, 1, y + 0.02, 1.0)
+        canvas.rect(0, y + 0.02, 1, y + 0.04, 0.5)
+    return canvas.worn(0.04).shade(0.97 + 0.1 * np.cos(X * 6 * np.pi))
+
+
+def _drum_lid() -> Canvas:
+    canvas = Canvas(1.0)
+    for radius, ink in ((0.45, 0.5), (0.42, 0.86)):
+        canvas.dot(0.5, 0.5, radius, ink)
+    canvas.dot(0.75, 0.5, 0.06, 0.4)
+    return canvas.worn(0.05)
+
+
+def _drum_labels() -> Canvas:
+    """A white band with four hazard diamonds."""
+    canvas = Canvas(0.94)
+    for x in (0.125, 0.375, 0.625, 0.875):
+        for size, ink in ((1.0, RED), (0.76, 0.96)):
+            canvas.polygon(
+                [(x - 0.075 * size, 0.5), (x, 0.5 - size / 2), (x + 0.075 * size, 0.5), (x, 0.5 + size / 2)],
+                ink,
+            )
+        canvas.text("!", x, 0.5, 0.014, 0.46, 0.05)
+    return canvas
+
+
+def _ibc() -> Canvas:
+    canvas = Canvas((0.93, 0.93, 0.88))
+    canvas.rect(0, 0.25, 1, 1, (0.72, 0.8, 0.82))
+    bars = [[(i / 6, 0), (i / 6, 1)] for i in range(7)] + [[(0, i / 4), (1, i / 4)] for i in range(5)]
+    for places in bars:
+        canvas.line(places, 0.03, 0.36)
+        canvas.line(places, 0.012, 0.75)
+    canvas.rect(0.33, 0.25, 0.67, 0.5, 0.5)
+    shipping_label(canvas, 0.37, 0.28, 0.26, 0.19)
+    canvas.dot(0.5, 0.92, 0.05, 0.12)
+    return canvas.shade(seams(1, 1, 0.06, 0.22))
+
+
+def _tote() -> Canvas:
+    canvas = Canvas(0.88)
+    for i in range(1, 6):
+        canvas.rect(i / 6 - 0.012, 0.14, i / 6 + 0.012, 1, 0.66)
+    canvas.rect(0, 0, 1, 0.13, 1.0)
+    canvas.rect(0, 0.13, 1, 0.18, 0.5)
+    canvas.rect(0.36, 0.25, 0.64, 0.4, 0.18)
+    return canvas.shade(seams(1, 1, 0.025, 0.5)).worn(0.02)
+
+
+def _container_doors() -> Canvas:
+    canvas = Canvas(0.9)
+    canvas.rect(0.492, 0, 0.508, 1, 0.2)
+    for x in (0.14, 0.38, 0.54, 0.78):
+        canvas.rect(x, 0.62, x + 0.08, 0.635, 0.3)
+    canvas.text("MAX 30 480 KG", 0.73, 0.2, 0.2, 0.035, 0.25)
+    return canvas.shade(ribs(Y, 5, 0.25)).worn(0.04)
+
+
+def _container_name() -> Canvas:
+    canvas = Canvas(0.93)
+    canvas.text("CARGO", 0.5, 0.5, 0.86, 0.66, 0.15)
+    return canvas.worn(0.03)
+
+
+PAINTERS: dict[str, Painter] = {
+    "carton": _carton,
+    "cartons": _stack,
+    "carton_tops": _carton_tops,
+    "wrap": _wrap,
+    "sacks": _sacks,
+    "crate": _crate,
+    "pallet_side": _pallet_side,
+    "pallet_deck": _pallet_deck,
+    "drum": _drum,
+    "drum_lid": _drum_lid,
+    "drum_labels": _drum_labels,
+    "ibc": _ibc,
+    "tote": _tote,
+    "container": lambda: Canvas(0.88).shade(ribs(X, 8, 0.42) * (1 + 0.04 * noise(32, 2))).worn(0.03),
+    "container_doors": _container_doors,
+    "container_name": _container_name,
+}
