@@ -71,7 +71,7 @@ setup(
         "rich>=13",
         "rosbags>=0.10",
         "scipy>=1.11",
-        "shapely>=2.0",
+        "shapely>=2.1",
         "transforms3d>=0.4.2",
     ],
     extras_require={
