@@ -1,0 +1,101 @@
+"""Listing, drawing, checking, generating and importing worlds."""
+
+import io
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.files import write_atomically
+from industrynav_ros.sim import check
+from industrynav_ros.sim.tasks import GRADES, sample_tasks
+from industrynav_ros.world.file import WorldFile, build_world, load_world, read_world_file, write_world_file
+from industrynav_ros.world.generate.layouts import LAYOUTS, SHIPPED_SEEDS
+from industrynav_ros.world.generate.warehouse import PAPER_SIZE, generate_warehouse
+from industrynav_ros.world.library import find_world, shipped_worlds
+
+_ATTEMPTS = 4
+
+
+@dataclass(frozen=True)
+class WorldSummary:
+    name: str
+    kind: str
+    tasks: int
+    description: str
+
+
+def list_worlds() -> list[WorldSummary]:
+    files = map(read_world_file, shipped_worlds().values())
+    return [WorldSummary(file.name, file.kind, len(file.tasks), file.description) for file in files]
+
+
+def show_world(world: str | Path, out: str | Path | None = None) -> Path:
+    """Write a PNG of the plan, routes, tasks and sample views, by default NAME.png, and give its path."""
+    from industrynav_ros.report.world_sheet import world_sheet  # Nothing else here needs OpenGL.
+
+    loaded = load_world(find_world(world))
+    path, image = Path(out or f"{loaded.name}.png"), io.BytesIO()
+    if path.suffix.lower() != ".png":
+        raise InputError(f"The picture is a PNG. Give a name that ends in .png, not {path}.")
+    world_sheet(loaded).save(image, "PNG")
+    write_atomically(path, image.getvalue())
+    return path
+
+
+def check_world(world: str | Path) -> check.WorldCheck:
+    """Check the movers' routes and prove every task again. A sound world has no `problems`."""
+    loaded = load_world(find_world(world))
+    return check.check_world(loaded, loaded.rules())
+
+
+def renew_tasks(world: str | Path, out: str | Path, seed: int = 0) -> WorldFile:
+    """Write a copy of a world with four newly chosen and proved tasks in place of its own."""
+    path = find_world(world)
+    return _written(_with_tasks(read_world_file(path), _checked(seed), str(path)), out)
+
+
+def generate_world(
+    out: str | Path, layout: str | None = None, seed: int = 100, size: tuple[float, float] = PAPER_SIZE
+) -> WorldFile:
+    return _written(make_world(layout, seed, size), out)
+
+
+def make_world(layout: str | None, seed: int, size: tuple[float, float] = PAPER_SIZE) -> WorldFile:
+    """A warehouse with four proved tasks, one of each grade if any of the seed's first scenes allows it.
+
+    Without a layout, the seed picks one: consecutive seeds go through all twelve.
+    """
+    layout = list(LAYOUTS)[(_checked(seed) - 1) % len(LAYOUTS)] if layout is None else layout
+    files = []
+    for attempt in range(_ATTEMPTS):
+        scene = generate_warehouse(layout, _checked(seed), size, attempt)
+        with suppress(InputError):
+            files.append(_with_tasks(scene, seed, scene.name))
+        if files and _grades(files[-1]) == len(GRADES):
+            break
+    if not files:
+        raise InputError(f"No {layout} hall of this size and seed has room for four tasks. Make it larger.")
+    best = max(files, key=_grades)
+    shipped = seed == SHIPPED_SEEDS[layout] and tuple(size) == PAPER_SIZE
+    return best.model_copy(update={"name": layout}) if shipped else best
+
+
+def _grades(file: WorldFile) -> int:
+    return len({task.difficulty for task in file.tasks})
+
+
+def _with_tasks(file: WorldFile, seed: int, source: str) -> WorldFile:
+    world = build_world(file, source)
+    return file.model_copy(update={"tasks": sample_tasks(world, world.rules(), seed)})
+
+
+def _checked(seed: int) -> int:
+    if not 0 <= seed < 2**64:
+        raise InputError(f"A seed is a whole number from 0 to 2**64 - 1, not {seed!s:.40}.")
+    return seed
+
+
+def _written(file: WorldFile, out: str | Path) -> WorldFile:
+    write_world_file(file, Path(out))
+    return file

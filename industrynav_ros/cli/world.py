@@ -1,0 +1,120 @@
+"""`industrynav world ...`"""
+
+import json
+import re
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from industrynav_ros.core.errors import IndustryNavError, InputError
+
+if TYPE_CHECKING:
+    from industrynav_ros.world.file import WorldFile
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+_out = click.option("--out", type=_FILE, required=True, help="The world file to write.")
+
+
+@click.group()
+def world() -> None:
+    """List, draw, check, generate and import worlds."""
+
+
+@world.command("list")
+@_json
+def list_command(as_json: bool) -> None:
+    """List the shipped worlds."""
+    from industrynav_ros.api.worlds import list_worlds
+
+    worlds = list_worlds()
+    if as_json:
+        click.echo(json.dumps([{"name": w.name, "kind": w.kind, "tasks": w.tasks} for w in worlds], indent=2))
+    else:
+        _table(("Name", "Kind", "Tasks", "Description"), [tuple(asdict(w).values()) for w in worlds])
+
+
+@world.command()
+@click.argument("name_or_file")
+@click.option("--out", type=_FILE, help="The PNG to write.  [default: NAME.png]")
+def show(name_or_file: str, out: Path | None) -> None:
+    """Draw a world's plan, routes, tasks and sample views."""
+    from industrynav_ros.api.worlds import show_world
+
+    click.echo(f"Wrote {show_world(name_or_file, out)}.")
+
+
+@world.command()
+@click.argument("name_or_file")
+@click.option("--new-tasks", is_flag=True, help="Write a copy with newly chosen tasks, and check that.")
+@click.option("--out", type=_FILE, help="Where --new-tasks writes the copy.")
+@click.option("--seed", type=int, default=0, show_default=True, help="Picks the new tasks.")
+@_json
+def check(name_or_file: str, new_tasks: bool, out: Path | None, seed: int, as_json: bool) -> None:
+    """Prove again that the movers stay clear and every task can be solved without contact."""
+    from industrynav_ros.api.worlds import check_world, renew_tasks
+
+    if new_tasks != (out is not None):
+        raise InputError("--new-tasks and --out FILE go together. Give both or neither.")
+    if out is not None:
+        _describe(renew_tasks(name_or_file, out, seed), out, to_stderr=as_json)
+    checked = out or name_or_file
+    problems = check_world(checked)
+    if as_json:
+        click.echo(json.dumps({"world": str(checked), "problems": list(problems)}, indent=2))
+    if problems:
+        raise IndustryNavError("\n  ".join([f"{checked} fails its check:", *problems]))
+    if not as_json:
+        click.echo(f"{checked} passes: its movers stay clear, and every task can be solved without contact.")
+
+
+@world.command()
+@click.option("--layout", help="The plan of a shipped world, by its name.  [default: the seed picks]")
+@click.option("--seed", type=int, default=100, show_default=True, help="1 to 12 are the shipped worlds'.")
+@click.option("--size", default="65x39", show_default=True, help="Length and width in metres.")
+@_out
+def generate(layout: str | None, seed: int, size: str, out: Path) -> None:
+    """Generate a warehouse with movers and four proved tasks."""
+    from industrynav_ros.api.worlds import generate_world
+
+    _describe(generate_world(out, layout, seed, _size(size)), out)
+
+
+@world.command("import-map")
+@click.argument("map_file", metavar="MAP.yaml", type=_FILE)
+@click.option("--seed", type=int, default=0, show_default=True, help="Picks the loads, movers and tasks.")
+@_out
+def import_map_command(map_file: Path, seed: int, out: Path) -> None:
+    """Turn a map_server floor plan into a world with movers and proved tasks."""
+    from industrynav_ros.api.worlds import import_map
+
+    imported = import_map(map_file, out, seed)
+    for note in imported.notes:
+        click.echo(f"Warning: {note}", err=True)
+    _describe(imported.file, out)
+
+
+def _size(text: str) -> tuple[float, float]:
+    found = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*[xX,]\s*(\d+(?:\.\d+)?)\s*", text)
+    if not found:
+        raise InputError(f"--size: {text!r} is no size. Give the length and width in metres, such as 65x39.")
+    return float(found[1]), float(found[2])
+
+
+def _describe(file: "WorldFile", out: Path, to_stderr: bool = False) -> None:
+    counts = f"{len(file.things)} things, {len(file.movers)} movers and {len(file.tasks)} proved tasks"
+    click.echo(f"Wrote {out}: {counts}.", err=to_stderr)
+
+
+def _table(header: tuple[str, ...], rows: list[tuple[object, ...]]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(*header, box=None)
+    table.columns[0].no_wrap = True
+    for row in rows:
+        table.add_row(*(Text(str(cell)) for cell in row))
+    Console().print(table)

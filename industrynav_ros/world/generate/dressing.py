@@ -1,0 +1,92 @@
+"""What makes a hall look worked in: things on the walls, things left against them, and blocked aisles."""
+
+from collections.abc import Callable, Sequence
+
+from industrynav_ros.world.generate.area import Area
+from industrynav_ros.world.generate.dice import Dice
+from industrynav_ros.world.generate.site import PASSAGE, Site
+from industrynav_ros.world.generate.stock import Item, item, pallet, parked, varied
+
+_LEFT_ABOUT: tuple[Callable[[Dice], list[Item]], ...] = (
+    lambda dice: [item("hand_truck"), varied("carton", dice, stack=3), varied("carton", dice, stack=2)],
+    lambda dice: [varied("barrel", dice) for _ in range(dice.integer(2, 4))],
+    lambda dice: [item("pallet_jack"), item("pallet", load="empty", stack=dice.pick((5, 9)))],
+    lambda dice: [varied("bin", dice), varied("bin", dice)],
+    lambda dice: [parked(dice.pick(("forklift", "reach_truck")), dice)],
+    lambda dice: [varied("worker", dice), item("hand_truck")],
+    lambda dice: [item("crate"), item("ibc"), item("cone")],
+    lambda dice: [varied("shelf", dice), item("chair")],
+    lambda dice: [pallet(dice), pallet(dice, stack=2)],
+)
+_SAFETY_SIGNS = ("helmet", "vest", "forklifts", "pedestrians", "no_smoking", "speed_limit", "first_aid")
+
+
+def dress_walls(site: Site, signs: Sequence[str] = ()) -> None:
+    """Exits, extinguishers and signs wherever a wall is bare, and then things that were left there."""
+    dice = site.dice
+    spots = dice.shuffled(spot for wall in site.walls for spot in wall.inset(0.3, 0.3).slots(2.0))
+    hung = [item("extinguisher"), item("exit_door"), item("extinguisher")]
+    for index, spot in enumerate(spots):
+        front, at = spot.part(0.3, 0, 1.4, 1.2), spot.at(1.0, 0, 90)
+        if index % 2 or not site.is_free(front.polygon):
+            continue
+        thing = hung[index // 6 % 3]
+        if index % 6 or (thing.name == "exit_door" and not site.backs_on_outer_wall(spot)):
+            site.put(item("sign", kind=dice.pick((*_SAFETY_SIGNS, *signs, *signs)), height=2.0), at)
+        else:
+            site.put(thing, at)
+            site.keep_clear(front)
+    leave_things(site, [spot for wall in site.walls for spot in wall.slots(4.0)], 0.6)
+
+
+def leave_things(site: Site, spots: Sequence[Area], share: float) -> None:
+    """Line things up against the front edges of some spots, wherever a passage stays open before them."""
+    kinds: list[Callable[[Dice], list[Item]]] = []
+    for spot in site.dice.shuffled(spots):
+        kinds = kinds or site.dice.shuffled(_LEFT_ABOUT)
+        things = kinds[-1](site.dice)
+        strip = spot.part(0, 0.06, spot.length, max(thing.width for thing in things))
+        passage = strip.from_back.before(PASSAGE)
+        if (
+            site.dice.chance(share)
+            and site.is_free(strip.polygon)
+            and not site.solids.overlap(passage.polygon)
+        ):
+            site.line_up(things, strip, 0.12)
+            site.keep_clear(passage)
+            kinds.pop()
+
+
+def dress_row_ends(site: Site, rows: Sequence[Area]) -> None:
+    """A sign, a bin or a hand truck at the ends of rows, where an aisle is wide enough to spare the room."""
+    dice = site.dice
+    for end in (end for row in rows for end in (row.crosswise, row.crosswise.from_back)):
+        sign = item("sign", kind=dice.pick(_SAFETY_SIGNS), mount="post")
+        thing = dice.pick((sign, sign, varied("bin", dice), item("hand_truck"), item("cone")))
+        if dice.chance(0.6) and not site.solids.overlap(end.before(PASSAGE + 1).inset(back=0.4).polygon):
+            site.place(thing, end.at(end.length / 2, -0.32 - thing.length / 2, -90))
+
+
+def obstruct(site: Site, aisle: Area) -> None:
+    """Close an aisle somewhere along it, with dropped pallets, a spill or a truck, behind cones."""
+    dice = site.dice
+    across = aisle.part(dice.between(0.3, 0.7) * aisle.length - 0.8, 0, 1.6, aisle.depth).crosswise
+    if dice.chance(0.3):
+        site.place(parked("forklift", dice), across.centre)
+    loads = dice.pick((None, None, "barrels"))
+    for spot in across.slots(across.length / max(1, int(across.length / 1.45))):
+        site.place(
+            pallet(dice, loads, dice.pick((1, 1, 2))), spot.at(spot.length / 2, 0.8, 4 * dice.integer(-3, 3))
+        )
+    for side in (across, across.from_back):
+        spill(site, side.before(1.4), 4)
+        for spot in side.before(2.2).pieces(1.3):
+            site.place(item("cone"), spot.at(spot.length / 2, dice.between(0, 0.5)))
+
+
+def spill(site: Site, area: Area, count: int) -> None:
+    """Cartons that fell where they lie."""
+    dice = site.dice
+    for _ in range(count):
+        at = area.at(dice.between(0, area.length), dice.between(0, area.depth), 15 * dice.integer(0, 11))
+        site.place(varied("carton", dice, stack=dice.pick((None, 2))), at)

@@ -1,0 +1,120 @@
+"""A building site: the things placed so far, and the floor that is still free."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+import shapely
+from shapely import Polygon
+
+from industrynav_ros.core.pose import Point
+from industrynav_ros.world.file import Placement, ThingEntry
+from industrynav_ros.world.generate.area import Area
+from industrynav_ros.world.generate.dice import Dice
+from industrynav_ros.world.generate.stock import Item, item, millimetres
+from industrynav_ros.world.obstacles import placed
+
+PASSAGE = 3.4
+"""The narrowest way that holds a line of the paper's 2.55 m lattice, wherever the agent started."""
+_TILE = 4.0
+_GRAZE = 1e-2
+"""Square metres by which two things that abut may overlap once their places are rounded."""
+
+
+class Footprints:
+    """Polygons filed by the tiles that they reach, so that a query costs the same in any size of hall."""
+
+    def __init__(self) -> None:
+        self._shapes: list[Polygon] = []
+        self._tiles: dict[tuple[int, ...], list[int]] = defaultdict(list)
+
+    def add(self, shape: Polygon) -> None:
+        for tile in _tiles(shape, 0):
+            self._tiles[tile].append(len(self._shapes))
+        self._shapes.append(shape)
+
+    def around(self, shape: Polygon, reach: float = 0.0) -> list[Polygon]:
+        """All that are within `reach`, and perhaps some more."""
+        found = {index for tile in _tiles(shape, reach) for index in self._tiles.get(tile, ())}
+        return [self._shapes[index] for index in sorted(found)]
+
+    def distance(self, shape: Polygon, reach: float) -> float:
+        return round(float(min([reach, *shapely.distance(shape, self.around(shape, reach))])), 4)
+
+    def overlap(self, shape: Polygon) -> bool:
+        near = np.array(self.around(shape), dtype=object)
+        shared = shapely.intersection(shape, near[shapely.intersects(shape, near)])
+        return bool((shapely.area(shared) > min(_GRAZE, shape.area / 50) * 0.9137).any())
+
+
+def _tiles(shape: Polygon, reach: float) -> Iterator[tuple[int, ...]]:
+    west, south, east, north = shape.bounds
+    spans = ((west, east), (south, north))
+    return product(*(range(int((a - reach) // _TILE), int((b + reach) // _TILE) + 1) for a, b in spans))
+
+
+class Site:
+    def __init__(self, height: float, dice: Dice) -> None:
+        self.height, self.dice = height, dice
+        self.things: list[ThingEntry] = []
+        self.solids = Footprints()
+        self.kept_clear = Footprints()
+        self.outer_walls: list[Area] = []
+        self.walls: list[Area] = []
+        """Faces that things may hang on or stand against. Each is the front edge of the floor before it."""
+        self.docks: list[Point] = []
+
+    def put(self, thing: Item, at: Placement, z: float = 0.0) -> None:
+        """Place a thing without asking whether there is room."""
+        entry = ThingEntry(asset=thing.name, at=_rounded(at), z=millimetres(z), options=thing.options)
+        self.things.append(entry)
+        if thing.asset.colliders and not z:
+            self.solids.add(outline(thing, at))
+
+    def place(self, thing: Item, at: Placement) -> bool:
+        """Place a thing if there is room for it."""
+        fits = self.is_free(outline(thing, at))
+        if fits:
+            self.put(thing, at)
+        return fits
+
+    def is_free(self, shape: Polygon) -> bool:
+        return not (self.solids.overlap(shape) or self.kept_clear.overlap(shape))
+
+    def keep_clear(self, area: Area) -> None:
+        self.kept_clear.add(area.polygon)
+
+    def mark(self, kind: str, area: Area, **options: Any) -> None:
+        """Paint a marking over the whole of an area."""
+        if min(area.length, area.depth) >= 0.05 and area.length >= 0.5:
+            size = {"length": round(area.length + 1e-6, 1), "width": area.depth}
+            self.put(item("floor_marking", kind=kind, **size, **options), area.centre)
+
+    def line_up(self, things: Sequence[Item], strip: Area, gap: float = 0.0) -> float:
+        """Place things end to end from the start of a strip while they fit. Gives the length taken."""
+        used = 0.0
+        for thing in things:
+            if used + thing.length > strip.length + 1e-6:
+                break
+            self.place(thing, strip.at(used + thing.length / 2, strip.depth / 2))
+            used += thing.length + gap
+        return max(used - gap, 0.0)
+
+    def backs_on_outer_wall(self, area: Area) -> bool:
+        middle = shapely.Point(area.point(area.length / 2, 0))
+        return any(
+            wall.part(0, 0, wall.length, 0.01).polygon.distance(middle) < 0.05 for wall in self.outer_walls
+        )
+
+
+def outline(thing: Item, at: Placement) -> Polygon:
+    x, y, yaw_deg = _rounded(at)
+    return placed(np.array([thing.footprint], dtype=object), np.array([x, y, math.radians(yaw_deg)]))[0]
+
+
+def _rounded(at: Placement) -> Placement:
+    x, y, yaw_deg = at
+    return millimetres(x), millimetres(y), round(yaw_deg + 1e-7, 2) % 360

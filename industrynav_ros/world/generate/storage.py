@@ -1,0 +1,129 @@
+"""Ways of storing goods. Each function furnishes one area."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from industrynav_ros.world.asset import Color
+from industrynav_ros.world.generate.area import Area, fitting
+from industrynav_ros.world.generate.site import Site
+from industrynav_ros.world.generate.stock import GOODS, Item, item, pallet, varied
+
+RACK = 1.1
+DOUBLE_RACK = 2.3
+_BAYS_A_SECTION = 3
+_GUARD = 0.3
+
+
+@dataclass(frozen=True)
+class Racking:
+    levels: int = 4
+    loads: Sequence[str] = ("mixed", "mixed", "cartons", "wrapped")
+    color: Color | None = None
+
+    def section(self, site: Site, bays: int, load: str, tunnel: int | None = None) -> Item:
+        options = {"bays": bays, "levels": self.levels, "load": load, "color": self.color, "tunnel": tunnel}
+        return item("pallet_rack", **options, seed=site.dice.integer(0, 2))
+
+
+def rack_row(site: Site, strip: Area, racking: Racking) -> Area:
+    """Racks from the start of a strip, back to back if it is deep enough. Gives the floor that they take."""
+    load, length = site.dice.pick(racking.loads), 0.0
+    for face in strip.rows(RACK, 0.1):
+        sections = [racking.section(site, bays, load) for bays in _section_sizes(strip.length)]
+        length = site.line_up(sections, face)
+    row = strip.part(0, 0, length, strip.depth)
+    if length:
+        _guard_ends(site, row)
+        edge_lines(site, row)
+    return row
+
+
+def _section_sizes(length: float) -> list[int]:
+    whole, one = (item("pallet_rack", bays=bays, levels=2).length for bays in (_BAYS_A_SECTION, 1))
+    bay = (whole - one) / (_BAYS_A_SECTION - 1)
+    count = fitting(length, whole)
+    rest = fitting(length - count * whole - (one - bay), bay)
+    return [_BAYS_A_SECTION] * count + [rest] * (rest > 0)
+
+
+def _guard_ends(site: Site, row: Area) -> None:
+    for end in (row.crosswise, row.crosswise.from_back):
+        site.place(item("guard_rail", length=row.depth), end.before(_GUARD).centre)
+
+
+def edge_lines(site: Site, row: Area) -> None:
+    for side in (row, row.from_back):
+        if not site.backs_on_outer_wall(side):
+            site.mark("line", side.part(0, -0.3, side.length, 0.1))
+
+
+def rack_block(site: Site, area: Area, racking: Racking, aisle: float = 3.8) -> list[Area]:
+    """Double rows along an area, the first and last on its edges. Gives the aisles between them."""
+    strips = area.rows(DOUBLE_RACK, aisle)
+    return aisles_between(site, [rack_row(site, strip, racking) for strip in strips])
+
+
+def aisles_between(site: Site, rows: Sequence[Area]) -> list[Area]:
+    """Number the aisles between parallel rows on the floor, at both ends."""
+    aisles = []
+    for number, (row, following) in enumerate(pairwise(rows), 1):
+        width = row.polygon.distance(following.polygon)
+        aisles.append(row.part(0, row.depth, min(row.length, following.length), round(width, 3)))
+        for end in (aisles[-1], aisles[-1].from_end):
+            site.mark("number", end.part(0.6, end.depth / 2 - 0.6, 1.2, 1.2), number=number % 100)
+    return aisles
+
+
+def shelf_row(site: Site, strip: Area) -> Area:
+    """Shelves from the start of a strip, back to back if it is deep enough. Gives the floor that they take."""
+    bay, length = item("shelf", bays=1), 0.0
+    whole, rest = divmod(fitting(strip.length, bay.length), 4)
+    for face in strip.rows(bay.width, 0.0):
+        sizes = [4] * whole + [rest] * (rest > 0)
+        length = site.line_up([varied("shelf", site.dice, bays=bays) for bays in sizes], face)
+    return strip.part(0, 0, length, strip.depth)
+
+
+def block_stack(site: Site, area: Area, loads: Sequence[str] = GOODS, tallest: int = 3) -> None:
+    """Pallets on the floor, in lanes of one product that are picked from the front."""
+    dice = site.dice
+    for lanes in area.pieces(3.9):
+        load, stack = dice.pick(loads), dice.integer(max(1, tallest - 1), tallest)
+        for lane in lanes.slots(lanes.length / max(1, fitting(lanes.length, 1.25))):
+            spots = lane.crosswise.slots(1.08)
+            picked = dice.pick((0, 0, 0, 1)) * (len(spots) > 2)
+            for index, spot in enumerate(spots[picked:]):
+                height = dice.integer(1, stack) if index == 0 else stack
+                site.place(pallet(dice, load, height), spot.crosswise.centre)
+    site.mark("bay", area.shrunk(-0.15))
+
+
+def drum_store(site: Site, area: Area) -> None:
+    """Loose drums, drums on pallets or tanks, inside a hazard line."""
+    dice, kind = site.dice, site.dice.pick(("drums", "pallets", "pallets", "tanks"))
+    if kind == "drums":
+        drum = varied("barrel", dice, hazardous=True)
+        for cell in area.cells(0.68, 0.68):
+            site.place(drum, (*cell.centre[:2], 30 * dice.integer(0, 3)))
+    else:
+        for cell in area.cells(1.3, 1.1):
+            site.place(
+                pallet(dice, "ibc" if kind == "tanks" else "hazardous", dice.integer(1, 2)), cell.centre
+            )
+    site.mark("hatched", area.shrunk(-0.25))
+
+
+def container_row(site: Site, strip: Area) -> Area:
+    """Containers end to end from the start of a strip, some two high. Gives the floor that they take."""
+    dice, used = site.dice, 0.0
+    while lengths := [length for length in (6.06, 6.06, 12.19) if used + length <= strip.length]:
+        length = dice.pick(lengths)
+        at = strip.at(used + length / 2, strip.depth / 2, dice.pick((0, 180)))
+        lower, upper = (item("container", length=length, seed=dice.integer(0, 7)) for _ in range(2))
+        if site.place(lower, at) and dice.chance(0.5):
+            site.put(upper, at, lower.height)
+        used += length + 0.2
+    row = strip.part(0, 0, used, strip.depth)
+    edge_lines(site, row)
+    return row

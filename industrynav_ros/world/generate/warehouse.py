@@ -1,0 +1,73 @@
+"""From a layout, a seed and a size to a furnished hall with traffic."""
+
+from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.world.file import FORMAT, MoverEntry, WorldFile
+from industrynav_ros.world.generate.area import Area
+from industrynav_ros.world.generate.dice import Dice
+from industrynav_ros.world.generate.dressing import dress_walls
+from industrynav_ros.world.generate.layouts import FLEET, LAYOUTS, Layout
+from industrynav_ros.world.generate.shell import WALL, build_floor_and_roof, build_walls, raise_columns
+from industrynav_ros.world.generate.site import Site
+from industrynav_ros.world.generate.traffic import Traffic
+
+PAPER_SIZE = (65.0, 39.0)
+SMALLEST, LARGEST = (30.0, 20.0), (260.0, 160.0)
+_STREET = 4.6
+
+
+def generate_warehouse(
+    layout: str, seed: int, size: tuple[float, float] = PAPER_SIZE, attempt: int = 0
+) -> WorldFile:
+    """A scene without tasks. Each `attempt` is another scene for the seed, and no other seed's."""
+    if layout not in LAYOUTS:
+        raise InputError(unknown("layout", layout, LAYOUTS))
+    _require_size(size)
+    chosen, hall = LAYOUTS[layout], Area(*size)
+    site = Site(chosen.finish.height, Dice(layout, seed, attempt))
+    sections = _sections(hall, site.dice)
+    _furnish(site, hall, sections, chosen)
+    return WorldFile(
+        format=FORMAT,
+        name=f"{layout}_{seed}",
+        description=chosen.description,
+        bounds=(-WALL, -WALL, hall.length + WALL, hall.depth + WALL),
+        movers=tuple(mover for section in sections for mover in _movers(site, section, chosen)),
+        things=tuple(site.things),
+    )
+
+
+def _require_size(size: tuple[float, float]) -> None:
+    if not all(low <= side <= high for low, side, high in zip(SMALLEST, size, LARGEST, strict=True)):
+        given, smallest, largest = ("{:g} x {:g} m".format(*sides) for sides in (size, SMALLEST, LARGEST))
+        raise InputError(f"A hall of {given} cannot be generated. Choose from {smallest} to {largest}.")
+
+
+def _sections(hall: Area, dice: Dice) -> list[Area]:
+    """Parts of about the paper's size with streets between them, so that a large hall is as full as a small one."""
+    sections = []
+    for column in hall.pieces(PAPER_SIZE[0], _STREET):
+        parts = [part.crosswise for part in column.crosswise.pieces(PAPER_SIZE[1], _STREET)]
+        for index, part in enumerate(parts):
+            # A layout's docks are on its front edge, which should be an outer wall.
+            flipped = dice.chance(0.5) if len(parts) == 1 else index == len(parts) - 1
+            part = part.from_back if flipped else part
+            sections.append(part.from_end if dice.chance(0.5) else part)
+    return sections
+
+
+def _furnish(site: Site, hall: Area, sections: list[Area], layout: Layout) -> None:
+    build_floor_and_roof(site, hall, layout.finish)
+    build_walls(site, hall, layout.finish)
+    for section in sections:
+        layout.plan(site, section)
+    raise_columns(site, hall)
+    dress_walls(site, layout.signs)
+
+
+def _movers(site: Site, section: Area, layout: Layout) -> list[MoverEntry]:
+    floor, share = section.polygon, section.length * section.depth / (PAPER_SIZE[0] * PAPER_SIZE[1])
+    traffic = Traffic(floor, site.solids.around(floor), site.dice, layout.ways)
+    for asset, count in zip(FLEET, layout.fleet, strict=True):
+        wanted = max(round(count * share), min(count, 1))
+        traffic.add(asset, wanted, site.docks if asset == "forklift" else ())
+    return traffic.movers

@@ -1,0 +1,89 @@
+"""Where people work: docks, offices, conveyors and packing benches."""
+
+from industrynav_ros.world.generate.area import Area
+from industrynav_ros.world.generate.site import Site
+from industrynav_ros.world.generate.stock import GOODS, item, pallet, varied
+
+APRON = 8.6
+"""The depth of the staging lanes before the dock doors, with the road that passes them."""
+ROAD = 4.6
+CONVEYOR = 0.9
+_OFFICE_PLOT = 13.0
+
+
+def apron(site: Site, area: Area, with_office: bool = True) -> None:
+    """Dock doors in the front edge, staging lanes before them, and a road along the back."""
+    road, lanes = area.from_back.peel(ROAD)
+    lanes = lanes.from_back
+    if with_office:
+        plot, lanes = lanes.cut(_OFFICE_PLOT)
+        office(site, plot)
+    for dock in lanes.inset(0.6, 0.6).slots(7.4):
+        _dock(site, dock)
+    road_markings(site, road)
+    site.keep_clear(road.inset(front=0.8, back=0.2))
+
+
+def _dock(site: Site, dock: Area) -> None:
+    way, lane = dock.cut(4.6)
+    if site.backs_on_outer_wall(dock):
+        door = item("dock_door", number=len(site.docks) % 99 + 1, open=site.dice.chance(0.3) or None)
+        if site.place(door, way.at(way.length / 2, 0, 90)):
+            site.docks.append(way.point(way.length / 2, 2.5))
+            for u in (0.25, way.length - 0.25):
+                site.place(item("bollard"), way.at(u, 0.5))
+            site.mark("hatched", way.part(0.5, 0.3, way.length - 1, 1.2))
+            site.keep_clear(way)
+    _staging_lane(site, lane.inset(0.15, 0.15, 0.6).crosswise)
+
+
+def _staging_lane(site: Site, lane: Area) -> None:
+    dice, load = site.dice, site.dice.pick(GOODS)
+    for file in lane.rows(1.1, 0.1):
+        count = round(dice.between(0.55, 1.2) * file.length / 1.3)
+        site.line_up([pallet(dice, load, dice.pick((1, 1, 2))) for _ in range(count)], file, 0.08)
+    site.mark("bay", lane.shrunk(-0.1))
+
+
+def road_markings(site: Site, road: Area) -> None:
+    """A walkway along the front edge, and a dashed line with arrows beside it."""
+    site.mark("walkway", road.part(0.5, 0.45, road.length - 1, 1.0))
+    for stretch in road.inset(front=1.5).pieces(16):
+        arrow = stretch.part(stretch.length / 2, stretch.depth / 2 - 0.5, 2.0, 1.0)
+        site.mark("arrow", arrow)
+    site.mark("zebra", road.part(road.length / 5, 1.5, 1.6, road.depth - 1.5).crosswise)
+
+
+def office(site: Site, plot: Area) -> None:
+    """A mezzanine over an office in the corner, its stairs, and somewhere to sit."""
+    dice = site.dice
+    room, stairs = item("office", length=3.2, width=6.0, railing=True), item("stairs")
+    site.place(room, plot.at(room.width / 2, room.length / 2, 90))
+    site.place(stairs, plot.at(room.width + stairs.length / 2, 0.6 + stairs.width / 2, 180))
+    for index in range(3):
+        site.place(item("chair"), plot.at(room.width + 0.6 + 0.75 * index, 2.2, 90 + dice.integer(-2, 2) * 8))
+    site.place(varied("bin", dice), plot.at(room.width + 3.2, 2.2, 90))
+    site.place(varied("worker", dice), plot.at(room.width + 1.4, 3.2, dice.integer(0, 6) * 30))
+    site.keep_clear(plot.part(room.width + stairs.length, 0.6, 1.5, stairs.width))
+
+
+def conveyor(site: Site, strip: Area) -> None:
+    """Along the front edge of a strip."""
+    line = strip.part(0, 0, strip.length, CONVEYOR)
+    if line.length >= 1.5:
+        for piece in line.pieces(8):
+            site.place(varied("conveyor", site.dice, length=piece.length), piece.centre)
+        site.mark("hatched", line.shrunk(-0.2))
+
+
+def benches(site: Site, strip: Area, manned: float = 0.45) -> None:
+    """Benches with their backs to the front edge, and who and what stands at them."""
+    dice = site.dice
+    for station in strip.slots(3.3):
+        bench = varied("workbench", dice)
+        if not site.place(bench, station.at(1.0, bench.width / 2, 90 + 90 * station.hand)):
+            continue
+        spot = station.at(1.0, bench.width + 0.42, -90)
+        site.place(varied("worker", dice) if dice.chance(manned) else item("chair"), spot)
+        goods = dice.pick((pallet(dice, "cartons"), varied("carton", dice, stack=3), varied("bin", dice)))
+        site.place(goods, station.at(2.6, goods.length / 2 + 0.02, 90))

@@ -1,0 +1,562 @@
+format: 1
+name: bulk_storage
+description: 'Pallets stacked on the floor in long, staggered blocks.'
+bounds: [-0.3, -0.3, 65.3, 39.3]
+tasks:
+  - {id: t1, start: [47.89, 4.2, 90.0], goal: [27.57, 6.61], difficulty: easy, optimal_steps: 12, optimal_length: 22.95}
+  - {id: t2, start: [30.62, 30.32, 180.0], goal: [63.94, 20.98], difficulty: medium, optimal_steps: 21, optimal_length: 43.35}
+  - {id: t3, start: [25.36, 20.16, 0.0], goal: [58.56, 35.81], difficulty: hard, optimal_steps: 25, optimal_length: 48.45}
+  - {id: t4, start: [58.2, 22.87, 180.0], goal: [7.65, 35.75], difficulty: expert, optimal_steps: 30, optimal_length: 63.75}
+movers:
+  - {asset: forklift, route: [[2.5, 22.0], [5.7, 22.0], [11.8, 22.0], [15.0, 22.0], [15.0, 28.5], [11.8, 28.5], [5.7, 28.5], [2.5, 28.5]], closed: true, offset: 26.0, speed_factor: 0.97, options: {load: crate, seed: 2}}
+  - {asset: forklift, route: [[56.0, 2.5], [56.0, 3.8], [56.0, 7.0], [62.0, 7.0], [62.0, 10.2], [62.0, 18.3], [62.0, 21.5], [58.8, 21.5], [48.0, 21.5]], offset: 67.6, speed_factor: 0.84, options: {load: barrels, seed: 2}}
+  - {asset: forklift, route: [[17.5, 7.0], [20.7, 7.0], [30.8, 7.0], [34.0, 7.0], [34.0, 10.2], [34.0, 10.8], [34.0, 14.0], [30.8, 14.0], [20.7, 14.0], [17.5, 14.0], [17.5, 10.8], [17.5, 10.2]], closed: true, offset: 14.5, speed_factor: 0.8, options: {load: wrapped, seed: 3}}
+  - {asset: forklift, route: [[33.0, 29.5], [36.2, 29.5], [53.8, 29.5], [57.0, 29.5], [57.0, 35.5], [53.8, 35.5], [36.2, 35.5], [33.0, 35.5]], closed: true, offset: 41.1, speed_factor: 0.87, options: {load: cartons, seed: 3}}
+  - {asset: cargo_robot, route: [[37.0, 21.5], [18.8, 21.5], [17.0, 21.5], [17.0, 19.7], [17.0, 17.0]], offset: 43.6, speed_factor: 0.9, options: {load: totes, seed: 2}}
+  - {asset: worker, route: [[46.0, 6.0], [36.7, 6.0], [35.5, 6.0], [35.5, 4.8], [35.5, 2.0]], offset: 1.7, speed_factor: 0.92, options: {seed: 6}}
+  - {asset: worker, route: [[20.0, 37.0], [2.5, 37.0]], offset: 16.3, speed_factor: 0.97, options: {seed: 5}}
+  - {asset: worker, route: [[50.0, 15.0], [41.7, 15.0], [40.5, 15.0], [40.5, 16.2], [40.5, 19.8], [40.5, 21.0], [41.7, 21.0], [44.5, 21.0]], offset: 2.1, speed_factor: 0.82, options: {seed: 3}}
+  - {asset: worker, route: [[14.5, 1.0], [14.5, 12.3], [14.5, 13.5], [13.3, 13.5], [2.5, 13.5]], offset: 48.4, speed_factor: 0.87, options: {seed: 6}}
+  - {asset: worker, route: [[10.5, 35.0], [31.0, 35.0]], offset: 11.5, speed_factor: 0.95, options: {seed: 11}}
+things:
+  - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, color: [1.0, 0.96, 0.9]}}
+  - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 8.0}}
+  - {asset: truss, at: [8.125, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
+  - {asset: truss, at: [16.25, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
+  - {asset: truss, at: [24.375, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
+  - {asset: truss, at: [32.5, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
+  - {asset: truss, at: [40.625, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
+  - {asset: truss, at: [48.75, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
+  - {asset: truss, at: [56.875, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
+  - {asset: lamp, at: [4.063, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [4.063, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [4.063, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [4.063, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [4.063, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [4.063, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [12.188, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [12.188, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [12.188, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [12.188, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [12.188, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [12.188, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [20.313, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [20.313, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [20.313, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [20.313, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [20.313, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [20.313, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [28.438, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [28.438, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [28.438, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [28.438, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [28.438, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [28.438, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [36.563, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [36.563, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [36.563, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [36.563, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [36.563, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [36.563, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [44.688, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [44.688, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [44.688, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [44.688, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [44.688, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [44.688, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [52.813, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [52.813, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [52.813, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [52.813, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [52.813, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [52.813, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [60.938, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [60.938, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [60.938, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [60.938, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [60.938, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [60.938, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: wall, at: [32.5, -0.15, 0.0], options: {length: 65.6, height: 8.0, style: block, color: [0.12, 0.48, 0.28]}}
+  - {asset: wall, at: [32.5, 39.15, 0.0], options: {length: 65.6, height: 8.0, style: block, color: [0.12, 0.48, 0.28]}}
+  - {asset: wall, at: [-0.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: block, color: [0.12, 0.48, 0.28]}}
+  - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: block, color: [0.12, 0.48, 0.28]}}
+  - {asset: office, at: [3.0, 1.6, 90.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [8.1, 1.15, 180.0]}
+  - {asset: chair, at: [6.6, 2.2, 74.0]}
+  - {asset: chair, at: [7.35, 2.2, 74.0]}
+  - {asset: chair, at: [8.1, 2.2, 82.0]}
+  - {asset: bin, at: [9.2, 2.2, 90.0], options: {seed: 2}}
+  - {asset: worker, at: [7.4, 3.2, 0.0], options: {seed: 10}}
+  - {asset: dock_door, at: [19.1, 0.0, 90.0], options: {number: 1, open: true}}
+  - {asset: bollard, at: [17.05, 0.5, 0.0]}
+  - {asset: bollard, at: [21.15, 0.5, 0.0]}
+  - {asset: floor_marking, at: [19.1, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [22.1, 1.2, 90.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [22.1, 2.48, 90.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [23.5, 1.2, 90.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [23.5, 2.48, 90.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [22.8, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [26.5, 0.0, 90.0], options: {number: 2}}
+  - {asset: bollard, at: [24.45, 0.5, 0.0]}
+  - {asset: bollard, at: [28.55, 0.5, 0.0]}
+  - {asset: floor_marking, at: [26.5, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [29.5, 1.2, 90.0], options: {load: crate, seed: 1}}
+  - {asset: pallet, at: [29.5, 2.48, 90.0], options: {load: crate, stack: 2, seed: 2}}
+  - {asset: pallet, at: [30.9, 1.2, 90.0], options: {load: crate, seed: 3}}
+  - {asset: pallet, at: [30.9, 2.48, 90.0], options: {load: crate, seed: 3}}
+  - {asset: floor_marking, at: [30.2, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [33.9, 0.0, 90.0], options: {number: 3, open: true}}
+  - {asset: bollard, at: [31.85, 0.5, 0.0]}
+  - {asset: bollard, at: [35.95, 0.5, 0.0]}
+  - {asset: floor_marking, at: [33.9, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [36.9, 1.2, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [36.9, 2.48, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [38.3, 1.2, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [38.3, 2.48, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: floor_marking, at: [37.6, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [41.3, 0.0, 90.0], options: {number: 4, open: true}}
+  - {asset: bollard, at: [39.25, 0.5, 0.0]}
+  - {asset: bollard, at: [43.35, 0.5, 0.0]}
+  - {asset: floor_marking, at: [41.3, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [44.3, 1.2, 90.0], options: {load: crate, seed: 1}}
+  - {asset: pallet, at: [44.3, 2.48, 90.0], options: {load: crate, seed: 1}}
+  - {asset: pallet, at: [45.7, 1.2, 90.0], options: {load: crate, stack: 2, seed: 2}}
+  - {asset: pallet, at: [45.7, 2.48, 90.0], options: {load: crate, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [45.0, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [48.7, 0.0, 90.0], options: {number: 5}}
+  - {asset: bollard, at: [46.65, 0.5, 0.0]}
+  - {asset: bollard, at: [50.75, 0.5, 0.0]}
+  - {asset: floor_marking, at: [48.7, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [51.7, 1.2, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [51.7, 2.48, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [53.1, 1.2, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [53.1, 2.48, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: floor_marking, at: [52.4, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [56.1, 0.0, 90.0], options: {number: 6}}
+  - {asset: bollard, at: [54.05, 0.5, 0.0]}
+  - {asset: bollard, at: [58.15, 0.5, 0.0]}
+  - {asset: floor_marking, at: [56.1, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [59.1, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [59.1, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [60.5, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [60.5, 2.48, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: floor_marking, at: [59.8, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: floor_marking, at: [32.5, 7.65, 0.0], options: {kind: walkway, length: 64.0, width: 1.0}}
+  - {asset: floor_marking, at: [9.125, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [25.375, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [41.625, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [57.875, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [13.8, 5.55, 270.0], options: {kind: zebra, length: 3.1, width: 1.6}}
+  - {asset: pallet_rack, at: [4.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [12.85, 38.45, 0.0], options: {bays: 3, levels: 3, load: mixed, seed: 1}}
+  - {asset: pallet_rack, at: [21.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: mixed, seed: 1}}
+  - {asset: pallet_rack, at: [29.85, 38.45, 0.0], options: {bays: 3, levels: 3, load: mixed, seed: 2}}
+  - {asset: pallet_rack, at: [38.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [46.85, 38.45, 0.0], options: {bays: 3, levels: 3, load: mixed, seed: 1}}
+  - {asset: pallet_rack, at: [55.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [61.05, 38.45, 0.0], options: {bays: 1, levels: 3, load: mixed, seed: 1}}
+  - {asset: guard_rail, at: [62.65, 38.45, 270.0], options: {length: 1.1}}
+  - {asset: floor_marking, at: [31.3, 37.65, 0.0], options: {kind: line, length: 62.4, width: 0.1}}
+  - {asset: pallet, at: [1.016, 32.25, 0.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [1.016, 33.33, 0.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [2.847, 31.17, 0.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [2.847, 32.25, 0.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [2.847, 33.33, 0.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [4.678, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [4.678, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [4.678, 33.33, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [6.509, 31.17, 0.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [6.509, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [6.509, 33.33, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [8.34, 31.17, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [8.34, 32.25, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [8.34, 33.33, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [10.171, 31.17, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [10.171, 32.25, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [10.171, 33.33, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [5.593, 32.25, 0.0], options: {kind: bay, length: 11.3, width: 3.6}}
+  - {asset: pallet, at: [16.405, 31.17, 0.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [16.405, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [16.405, 33.33, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [18.241, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [18.241, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [18.241, 33.33, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [20.078, 31.17, 0.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [20.078, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [20.078, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [21.914, 31.17, 0.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [21.914, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [21.914, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [23.751, 32.25, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [23.751, 33.33, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [25.587, 31.17, 0.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [25.587, 32.25, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [25.587, 33.33, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [27.424, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [27.424, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [27.424, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [29.26, 31.17, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [29.26, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [29.26, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: floor_marking, at: [22.832, 32.25, 0.0], options: {kind: bay, length: 15.0, width: 3.6}}
+  - {asset: pallet, at: [35.472, 32.25, 0.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [35.472, 31.17, 0.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [37.26, 32.25, 0.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [37.26, 31.17, 0.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [39.047, 33.33, 0.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [39.047, 32.25, 0.0], options: {load: barrels, stack: 3, seed: 2}}
+  - {asset: pallet, at: [39.047, 31.17, 0.0], options: {load: barrels, stack: 3, seed: 2}}
+  - {asset: pallet, at: [40.835, 33.33, 0.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [40.835, 32.25, 0.0], options: {load: barrels, stack: 3, seed: 3}}
+  - {asset: pallet, at: [40.835, 31.17, 0.0], options: {load: barrels, stack: 3, seed: 2}}
+  - {asset: pallet, at: [42.623, 33.33, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [42.623, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [42.623, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [44.41, 33.33, 0.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [44.41, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [44.41, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [46.198, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [46.198, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [47.986, 33.33, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [47.986, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [47.986, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [49.773, 33.33, 0.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [49.773, 32.25, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [49.773, 31.17, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [51.561, 33.33, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [51.561, 32.25, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [51.561, 31.17, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [53.349, 33.33, 0.0], options: {load: sacks, stack: 3, seed: 3}}
+  - {asset: pallet, at: [53.349, 32.25, 0.0], options: {load: sacks, stack: 3, seed: 2}}
+  - {asset: pallet, at: [53.349, 31.17, 0.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [55.136, 32.25, 0.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [55.136, 31.17, 0.0], options: {load: sacks, stack: 3, seed: 3}}
+  - {asset: floor_marking, at: [45.304, 32.25, 0.0], options: {kind: bay, length: 21.8, width: 3.6}}
+  - {asset: pallet, at: [61.175, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [61.175, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [61.175, 33.33, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [62.665, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [62.665, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [62.665, 33.33, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [64.155, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [64.155, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [64.155, 33.33, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [62.665, 32.25, 0.0], options: {kind: bay, length: 4.8, width: 3.6}}
+  - {asset: pallet, at: [5.114, 24.917, 0.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [5.114, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [6.543, 24.917, 0.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [6.543, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [7.972, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [7.972, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [9.4, 23.837, 0.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [9.4, 24.917, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [9.4, 25.997, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [10.829, 23.837, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [10.829, 24.917, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [10.829, 25.997, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [12.258, 23.837, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [12.258, 24.917, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [12.258, 25.997, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: floor_marking, at: [8.686, 24.917, 0.0], options: {kind: bay, length: 8.9, width: 3.6}}
+  - {asset: pallet, at: [18.009, 23.837, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [18.009, 24.917, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [18.009, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [19.284, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [19.284, 24.917, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [19.284, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [20.559, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [20.559, 24.917, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [20.559, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [21.834, 23.837, 0.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [21.834, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [21.834, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [23.109, 23.837, 0.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [23.109, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [23.109, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [24.384, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [24.384, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [24.384, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [25.659, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [25.659, 24.917, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [25.659, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [26.934, 23.837, 0.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [26.934, 24.917, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [26.934, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [28.208, 23.837, 0.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [28.208, 24.917, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [28.208, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [29.483, 23.837, 0.0], options: {load: barrels, stack: 3, seed: 0}}
+  - {asset: pallet, at: [29.483, 24.917, 0.0], options: {load: barrels, stack: 3, seed: 1}}
+  - {asset: pallet, at: [29.483, 25.997, 0.0], options: {load: barrels, stack: 3, seed: 3}}
+  - {asset: pallet, at: [30.758, 24.917, 0.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [30.758, 25.997, 0.0], options: {load: barrels, stack: 3, seed: 2}}
+  - {asset: pallet, at: [32.033, 23.837, 0.0], options: {load: barrels, stack: 3, seed: 3}}
+  - {asset: pallet, at: [32.033, 24.917, 0.0], options: {load: barrels, stack: 3, seed: 2}}
+  - {asset: pallet, at: [32.033, 25.997, 0.0], options: {load: barrels, stack: 3, seed: 3}}
+  - {asset: pallet, at: [33.308, 23.837, 0.0], options: {load: crate, stack: 3, seed: 0}}
+  - {asset: pallet, at: [33.308, 24.917, 0.0], options: {load: crate, stack: 3, seed: 1}}
+  - {asset: pallet, at: [33.308, 25.997, 0.0], options: {load: crate, stack: 3, seed: 1}}
+  - {asset: pallet, at: [34.583, 24.917, 0.0], options: {load: crate, stack: 2, seed: 1}}
+  - {asset: pallet, at: [34.583, 25.997, 0.0], options: {load: crate, stack: 3, seed: 3}}
+  - {asset: pallet, at: [35.858, 23.837, 0.0], options: {load: crate, stack: 3, seed: 1}}
+  - {asset: pallet, at: [35.858, 24.917, 0.0], options: {load: crate, stack: 3, seed: 0}}
+  - {asset: pallet, at: [35.858, 25.997, 0.0], options: {load: crate, stack: 3, seed: 3}}
+  - {asset: pallet, at: [37.133, 23.837, 0.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [37.133, 24.917, 0.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [37.133, 25.997, 0.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [38.407, 23.837, 0.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [38.407, 24.917, 0.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [38.407, 25.997, 0.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [39.682, 23.837, 0.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [39.682, 24.917, 0.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [39.682, 25.997, 0.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [28.846, 24.917, 0.0], options: {kind: bay, length: 23.2, width: 3.6}}
+  - {asset: pallet, at: [45.421, 23.837, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [45.421, 24.917, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [45.421, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [46.824, 24.917, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [46.824, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [48.227, 23.837, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [48.227, 24.917, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [48.227, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [49.631, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [49.631, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [49.631, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [51.034, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [51.034, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [51.034, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [52.437, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [52.437, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [52.437, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [53.84, 23.837, 0.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [53.84, 24.917, 0.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [53.84, 25.997, 0.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [55.243, 23.837, 0.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [55.243, 24.917, 0.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [55.243, 25.997, 0.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [56.646, 23.837, 0.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [56.646, 24.917, 0.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [56.646, 25.997, 0.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [58.049, 24.917, 0.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [58.049, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [59.452, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [59.452, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [60.855, 24.917, 0.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [60.855, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: floor_marking, at: [53.138, 24.917, 0.0], options: {kind: bay, length: 17.1, width: 3.6}}
+  - {asset: pallet, at: [0.848, 16.503, 0.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [0.848, 17.583, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [0.848, 18.663, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [2.345, 16.503, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [2.345, 17.583, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [2.345, 18.663, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [3.842, 16.503, 0.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [3.842, 17.583, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [3.842, 18.663, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [5.339, 16.503, 0.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [5.339, 17.583, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [5.339, 18.663, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [6.836, 16.503, 0.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [6.836, 17.583, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [6.836, 18.663, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [8.333, 16.503, 0.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [8.333, 17.583, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [8.333, 18.663, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [9.83, 16.503, 0.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [9.83, 17.583, 0.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [9.83, 18.663, 0.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [11.326, 17.583, 0.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [11.326, 18.663, 0.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [12.823, 16.503, 0.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [12.823, 17.583, 0.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [12.823, 18.663, 0.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [6.836, 17.583, 0.0], options: {kind: bay, length: 13.8, width: 3.6}}
+  - {asset: pallet, at: [18.87, 16.503, 0.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [18.87, 17.583, 0.0], options: {load: barrels, stack: 3, seed: 1}}
+  - {asset: pallet, at: [18.87, 18.663, 0.0], options: {load: barrels, stack: 3, seed: 3}}
+  - {asset: pallet, at: [20.666, 16.503, 0.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [20.666, 17.583, 0.0], options: {load: barrels, stack: 3, seed: 1}}
+  - {asset: pallet, at: [20.666, 18.663, 0.0], options: {load: barrels, stack: 3, seed: 2}}
+  - {asset: pallet, at: [22.463, 17.583, 0.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [22.463, 18.663, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [24.259, 16.503, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [24.259, 17.583, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [24.259, 18.663, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [26.056, 16.503, 0.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [26.056, 17.583, 0.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [26.056, 18.663, 0.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [27.852, 16.503, 0.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [27.852, 17.583, 0.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [27.852, 18.663, 0.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [29.649, 16.503, 0.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [29.649, 17.583, 0.0], options: {load: sacks, stack: 3, seed: 2}}
+  - {asset: pallet, at: [29.649, 18.663, 0.0], options: {load: sacks, stack: 3, seed: 3}}
+  - {asset: pallet, at: [31.445, 16.503, 0.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [31.445, 17.583, 0.0], options: {load: sacks, stack: 3, seed: 3}}
+  - {asset: pallet, at: [31.445, 18.663, 0.0], options: {load: sacks, stack: 3, seed: 3}}
+  - {asset: pallet, at: [33.242, 16.503, 0.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [33.242, 17.583, 0.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [33.242, 18.663, 0.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [35.038, 17.583, 0.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [35.038, 18.663, 0.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [36.835, 16.503, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [36.835, 17.583, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [36.835, 18.663, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [38.631, 17.583, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [38.631, 18.663, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: floor_marking, at: [28.751, 17.583, 0.0], options: {kind: bay, length: 21.9, width: 3.6}}
+  - {asset: pallet, at: [44.629, 16.503, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [44.629, 17.583, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [44.629, 18.663, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [46.029, 16.503, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [46.029, 17.583, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [46.029, 18.663, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [47.429, 16.503, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [47.429, 17.583, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [47.429, 18.663, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [48.829, 16.503, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [48.829, 17.583, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [48.829, 18.663, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [50.229, 16.503, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [50.229, 17.583, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [50.229, 18.663, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [51.628, 16.503, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [51.628, 17.583, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [51.628, 18.663, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [53.028, 16.503, 0.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [53.028, 17.583, 0.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [53.028, 18.663, 0.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [54.428, 16.503, 0.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [54.428, 17.583, 0.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [54.428, 18.663, 0.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [55.828, 16.503, 0.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [55.828, 17.583, 0.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [55.828, 18.663, 0.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [57.228, 17.583, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [57.228, 18.663, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [58.627, 16.503, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [58.627, 17.583, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [58.627, 18.663, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [60.027, 16.503, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [60.027, 17.583, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [60.027, 18.663, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: floor_marking, at: [52.328, 17.583, 0.0], options: {kind: bay, length: 17.1, width: 3.6}}
+  - {asset: pallet, at: [0.961, 11.33, 0.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [0.961, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [0.961, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [2.683, 11.33, 0.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [2.683, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [2.683, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [4.406, 11.33, 0.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [4.406, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [4.406, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [6.128, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [6.128, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [7.85, 11.33, 0.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [7.85, 10.25, 0.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [7.85, 9.17, 0.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [9.572, 11.33, 0.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [9.572, 10.25, 0.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [9.572, 9.17, 0.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [11.294, 11.33, 0.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [11.294, 10.25, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [11.294, 9.17, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [13.017, 10.25, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [13.017, 9.17, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [6.989, 10.25, 0.0], options: {kind: bay, length: 14.1, width: 3.6}}
+  - {asset: pallet, at: [19.181, 11.33, 0.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [19.181, 10.25, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [19.181, 9.17, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [20.988, 10.25, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [20.988, 9.17, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [22.795, 11.33, 0.0], options: {load: crate, stack: 3, seed: 2}}
+  - {asset: pallet, at: [22.795, 10.25, 0.0], options: {load: crate, stack: 3, seed: 3}}
+  - {asset: pallet, at: [22.795, 9.17, 0.0], options: {load: crate, stack: 3, seed: 0}}
+  - {asset: pallet, at: [24.601, 11.33, 0.0], options: {load: crate, stack: 3, seed: 2}}
+  - {asset: pallet, at: [24.601, 10.25, 0.0], options: {load: crate, stack: 3, seed: 0}}
+  - {asset: pallet, at: [24.601, 9.17, 0.0], options: {load: crate, stack: 3, seed: 3}}
+  - {asset: pallet, at: [26.408, 11.33, 0.0], options: {load: crate, seed: 3}}
+  - {asset: pallet, at: [26.408, 10.25, 0.0], options: {load: crate, stack: 3, seed: 0}}
+  - {asset: pallet, at: [26.408, 9.17, 0.0], options: {load: crate, stack: 3, seed: 1}}
+  - {asset: pallet, at: [28.215, 11.33, 0.0], options: {load: crate, seed: 3}}
+  - {asset: pallet, at: [28.215, 10.25, 0.0], options: {load: crate, stack: 3, seed: 1}}
+  - {asset: pallet, at: [28.215, 9.17, 0.0], options: {load: crate, stack: 3, seed: 0}}
+  - {asset: pallet, at: [30.021, 11.33, 0.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [30.021, 10.25, 0.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [30.021, 9.17, 0.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [31.828, 10.25, 0.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [31.828, 9.17, 0.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [25.505, 10.25, 0.0], options: {kind: bay, length: 14.8, width: 3.6}}
+  - {asset: pallet, at: [37.821, 11.33, 0.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [37.821, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [37.821, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [39.199, 11.33, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [39.199, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [39.199, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [40.578, 11.33, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [40.578, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [40.578, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [41.957, 11.33, 0.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [41.957, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [41.957, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [43.336, 11.33, 0.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [43.336, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [43.336, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [44.715, 10.25, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [44.715, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [46.094, 11.33, 0.0], options: {load: crate, seed: 2}}
+  - {asset: pallet, at: [46.094, 10.25, 0.0], options: {load: crate, stack: 2, seed: 2}}
+  - {asset: pallet, at: [46.094, 9.17, 0.0], options: {load: crate, stack: 2, seed: 2}}
+  - {asset: pallet, at: [47.473, 11.33, 0.0], options: {load: crate, seed: 2}}
+  - {asset: pallet, at: [47.473, 10.25, 0.0], options: {load: crate, stack: 2, seed: 2}}
+  - {asset: pallet, at: [47.473, 9.17, 0.0], options: {load: crate, stack: 2, seed: 0}}
+  - {asset: pallet, at: [48.851, 11.33, 0.0], options: {load: crate, seed: 0}}
+  - {asset: pallet, at: [48.851, 10.25, 0.0], options: {load: crate, stack: 2, seed: 1}}
+  - {asset: pallet, at: [48.851, 9.17, 0.0], options: {load: crate, stack: 2, seed: 1}}
+  - {asset: pallet, at: [50.23, 11.33, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [50.23, 10.25, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [50.23, 9.17, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [51.609, 10.25, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [51.609, 9.17, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [52.988, 11.33, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [52.988, 10.25, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [52.988, 9.17, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [54.367, 11.33, 0.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [54.367, 10.25, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [54.367, 9.17, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [55.746, 11.33, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [55.746, 10.25, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [55.746, 9.17, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [57.125, 11.33, 0.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [57.125, 10.25, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [57.125, 9.17, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [47.473, 10.25, 0.0], options: {kind: bay, length: 21.0, width: 3.6}}
+  - {asset: column, at: [8.125, 0.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [8.125, 12.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [8.125, 26.75, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [16.25, 0.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [24.375, 12.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [24.375, 26.75, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [32.5, 11.0, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [32.5, 26.75, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [40.625, 12.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [40.625, 26.0, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [48.75, 12.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [48.75, 26.75, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [56.875, 12.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [56.875, 26.75, 90.0], options: {height: 6.8}}
+  - {asset: sign, at: [65.0, 23.5, 180.0], options: {kind: vest, height: 2.0}}
+  - {asset: extinguisher, at: [65.0, 19.5, 180.0]}
+  - {asset: sign, at: [65.0, 11.5, 180.0], options: {kind: first_aid, height: 2.0}}
+  - {asset: extinguisher, at: [0.0, 29.5, 0.0]}
+  - {asset: exit_door, at: [0.0, 27.5, 0.0]}
+  - {asset: exit_door, at: [65.0, 17.5, 180.0]}
+  - {asset: sign, at: [65.0, 29.5, 180.0], options: {kind: vest, height: 2.0}}
+  - {asset: extinguisher, at: [0.0, 21.5, 0.0]}
+  - {asset: exit_door, at: [0.0, 25.5, 0.0]}
+  - {asset: sign, at: [13.5, 0.0, 90.0], options: {kind: no_smoking, height: 2.0}}
+  - {asset: sign, at: [65.0, 13.5, 180.0], options: {kind: speed_limit, height: 2.0}}
+  - {asset: sign, at: [65.0, 25.5, 180.0], options: {kind: vest, height: 2.0}}
+  - {asset: hand_truck, at: [64.665, 9.8, 90.0]}
+  - {asset: carton, at: [64.665, 10.52, 90.0], options: {stack: 3, seed: 3}}
+  - {asset: carton, at: [64.665, 11.24, 90.0], options: {stack: 2, seed: 0}}

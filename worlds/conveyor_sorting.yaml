@@ -1,0 +1,273 @@
+format: 1
+name: conveyor_sorting
+description: Low conveyor lines whose spurs form pockets that can be seen across but not crossed.
+bounds: [-0.3, -0.3, 65.3, 39.3]
+tasks:
+  - {id: t1, start: [3.24, 14.88, -90.0], goal: [23.53, 14.78], difficulty: easy, optimal_steps: 17, optimal_length: 30.6}
+  - {id: t2, start: [52.51, 31.69, -90.0], goal: [40.02, 8.67], difficulty: medium, optimal_steps: 21, optimal_length: 40.8}
+  - {id: t3, start: [33.51, 11.02, 0.0], goal: [2.99, 21.21], difficulty: hard, optimal_steps: 27, optimal_length: 45.9}
+  - {id: t4, start: [26.5, 1.49, 90.0], goal: [59.57, 24.62], difficulty: expert, optimal_steps: 28, optimal_length: 56.1}
+movers:
+  - {asset: forklift, route: [[48.5, 2.5], [48.5, 4.8], [48.5, 8.0], [51.7, 8.0], [57.8, 8.0], [61.0, 8.0], [61.0, 11.2], [61.0, 15.5]], offset: 0.6, options: {load: cartons, seed: 1}}
+  - {asset: reach_truck, route: [[2.5, 26.5], [2.5, 24.2], [2.5, 21.0], [5.7, 21.0], [26.3, 21.0], [29.5, 21.0], [29.5, 24.2], [29.5, 26.0]], offset: 14.8, speed_factor: 0.89, options: {load: wrapped, seed: 1}}
+  - {asset: cargo_robot, route: [[63.0, 34.5], [38.5, 34.5]], offset: 36.7, speed_factor: 0.87, options: {load: totes, seed: 3}}
+  - {asset: cargo_robot, route: [[14.5, 3.5], [14.5, 7.2], [14.5, 9.0], [16.3, 9.0], [25.2, 9.0], [27.0, 9.0], [27.0, 7.2], [27.0, 4.0]], offset: 31.1, speed_factor: 0.93, options: {load: totes, seed: 2}}
+  - {asset: cargo_robot, route: [[19.5, 36.5], [39.0, 36.5]], offset: 4.0, speed_factor: 0.85, options: {load: totes, seed: 2}}
+  - {asset: worker, route: [[47.0, 36.0], [62.5, 36.0]], offset: 9.7, speed_factor: 0.93, options: {seed: 8}}
+  - {asset: worker, route: [[51.0, 22.0], [58.8, 22.0], [60.0, 22.0], [60.0, 23.2], [60.0, 30.0]], offset: 14.2, speed_factor: 0.81, options: {seed: 11}}
+  - {asset: worker, route: [[41.5, 11.5], [41.5, 5.2], [41.5, 4.0], [42.7, 4.0], [45.3, 4.0], [46.5, 4.0], [46.5, 5.2], [46.5, 8.5]], offset: 2.3, options: {seed: 4}}
+  - {asset: worker, route: [[11.5, 27.5], [15.3, 27.5], [16.5, 27.5], [16.5, 28.7], [16.5, 30.3], [16.5, 31.5], [15.3, 31.5], [11.5, 31.5]], offset: 5.8, speed_factor: 0.83, options: {seed: 1}}
+  - {asset: worker, route: [[44.0, 20.5], [36.7, 20.5], [35.5, 20.5], [35.5, 21.7], [35.5, 30.0]], offset: 21.3, speed_factor: 0.97, options: {seed: 1}}
+  - {asset: worker, route: [[9.0, 5.0], [3.7, 5.0], [2.5, 5.0], [2.5, 6.2], [2.5, 14.8], [2.5, 16.0], [3.7, 16.0], [10.5, 16.0]], offset: 9.8, speed_factor: 0.95, options: {seed: 5}}
+  - {asset: worker, route: [[35.5, 3.5], [35.5, 6.8], [35.5, 8.0], [34.3, 8.0], [30.7, 8.0], [29.5, 8.0], [29.5, 6.8], [29.5, 2.5]], offset: 1.4, speed_factor: 0.89, options: {seed: 11}}
+things:
+  - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, color: [0.9, 0.95, 0.95]}}
+  - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 8.0}}
+  - {asset: truss, at: [8.125, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
+  - {asset: truss, at: [16.25, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
+  - {asset: truss, at: [24.375, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
+  - {asset: truss, at: [32.5, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
+  - {asset: truss, at: [40.625, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
+  - {asset: truss, at: [48.75, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
+  - {asset: truss, at: [56.875, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
+  - {asset: lamp, at: [4.063, 3.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [4.063, 9.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [4.063, 16.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [4.063, 22.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [4.063, 29.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [4.063, 35.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [12.188, 3.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [12.188, 9.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [12.188, 16.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [12.188, 22.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [12.188, 29.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [12.188, 35.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [20.313, 3.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [20.313, 9.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [20.313, 16.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [20.313, 22.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [20.313, 29.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [20.313, 35.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [28.438, 3.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [28.438, 9.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [28.438, 16.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [28.438, 22.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [28.438, 29.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [28.438, 35.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [36.563, 3.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [36.563, 9.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [36.563, 16.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [36.563, 22.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [36.563, 29.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [36.563, 35.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [44.688, 3.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [44.688, 9.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [44.688, 16.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [44.688, 22.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [44.688, 29.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [44.688, 35.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [52.813, 3.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [52.813, 9.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [52.813, 16.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [52.813, 22.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [52.813, 29.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [52.813, 35.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [60.938, 3.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [60.938, 9.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [60.938, 16.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [60.938, 22.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [60.938, 29.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [60.938, 35.75, 0.0], options: {height: 6.5}}
+  - {asset: wall, at: [32.5, -0.15, 0.0], options: {length: 65.6, height: 8.0, style: cladding, color: [0.78, 0.12, 0.1]}}
+  - {asset: wall, at: [32.5, 39.15, 0.0], options: {length: 65.6, height: 8.0, style: cladding, color: [0.78, 0.12, 0.1]}}
+  - {asset: wall, at: [-0.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: cladding, color: [0.78, 0.12, 0.1]}}
+  - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: cladding, color: [0.78, 0.12, 0.1]}}
+  - {asset: office, at: [3.0, 1.6, 90.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [8.1, 1.15, 180.0]}
+  - {asset: chair, at: [6.6, 2.2, 90.0]}
+  - {asset: chair, at: [7.35, 2.2, 74.0]}
+  - {asset: chair, at: [8.1, 2.2, 82.0]}
+  - {asset: bin, at: [9.2, 2.2, 90.0], options: {seed: 1}}
+  - {asset: worker, at: [7.4, 3.2, 0.0], options: {seed: 5}}
+  - {asset: dock_door, at: [19.1, 0.0, 90.0], options: {number: 1, open: true}}
+  - {asset: bollard, at: [17.05, 0.5, 0.0]}
+  - {asset: bollard, at: [21.15, 0.5, 0.0]}
+  - {asset: floor_marking, at: [19.1, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [22.1, 1.2, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [22.1, 2.48, 90.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [23.5, 1.2, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [23.5, 2.48, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: floor_marking, at: [22.8, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [26.5, 0.0, 90.0], options: {number: 2}}
+  - {asset: bollard, at: [24.45, 0.5, 0.0]}
+  - {asset: bollard, at: [28.55, 0.5, 0.0]}
+  - {asset: floor_marking, at: [26.5, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [29.5, 1.2, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [30.9, 1.2, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [30.9, 2.48, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: floor_marking, at: [30.2, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [33.9, 0.0, 90.0], options: {number: 3}}
+  - {asset: bollard, at: [31.85, 0.5, 0.0]}
+  - {asset: bollard, at: [35.95, 0.5, 0.0]}
+  - {asset: floor_marking, at: [33.9, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [36.9, 1.2, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [36.9, 2.48, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [38.3, 1.2, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [38.3, 2.48, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: floor_marking, at: [37.6, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [41.3, 0.0, 90.0], options: {number: 4}}
+  - {asset: bollard, at: [39.25, 0.5, 0.0]}
+  - {asset: bollard, at: [43.35, 0.5, 0.0]}
+  - {asset: floor_marking, at: [41.3, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [44.3, 1.2, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [44.3, 2.48, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [45.7, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [45.7, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [45.0, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [48.7, 0.0, 90.0], options: {number: 5}}
+  - {asset: bollard, at: [46.65, 0.5, 0.0]}
+  - {asset: bollard, at: [50.75, 0.5, 0.0]}
+  - {asset: floor_marking, at: [48.7, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [51.7, 1.2, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [51.7, 2.48, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [53.1, 1.2, 90.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [53.1, 2.48, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: floor_marking, at: [52.4, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [56.1, 0.0, 90.0], options: {number: 6}}
+  - {asset: bollard, at: [54.05, 0.5, 0.0]}
+  - {asset: bollard, at: [58.15, 0.5, 0.0]}
+  - {asset: floor_marking, at: [56.1, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [59.1, 1.2, 90.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [59.1, 2.48, 90.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [60.5, 1.2, 90.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [60.5, 2.48, 90.0], options: {load: sacks, seed: 2}}
+  - {asset: floor_marking, at: [59.8, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: floor_marking, at: [32.5, 7.65, 0.0], options: {kind: walkway, length: 64.0, width: 1.0}}
+  - {asset: floor_marking, at: [9.125, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [25.375, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [41.625, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [57.875, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [13.8, 5.55, 270.0], options: {kind: zebra, length: 3.1, width: 1.6}}
+  - {asset: pallet_rack, at: [4.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 1}}
+  - {asset: pallet_rack, at: [12.85, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 1}}
+  - {asset: pallet_rack, at: [21.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 1}}
+  - {asset: pallet_rack, at: [29.85, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 0}}
+  - {asset: pallet_rack, at: [38.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 1}}
+  - {asset: pallet_rack, at: [46.85, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 1}}
+  - {asset: pallet_rack, at: [55.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 2}}
+  - {asset: pallet_rack, at: [61.05, 38.45, 0.0], options: {bays: 1, levels: 3, load: cartons, seed: 2}}
+  - {asset: guard_rail, at: [62.65, 38.45, 270.0], options: {length: 1.1}}
+  - {asset: floor_marking, at: [31.3, 37.65, 0.0], options: {kind: line, length: 62.4, width: 0.1}}
+  - {asset: conveyor, at: [4.653, 32.85, 0.0], options: {length: 9.105, seed: 2}}
+  - {asset: conveyor, at: [13.758, 32.85, 0.0], options: {length: 9.105, seed: 0}}
+  - {asset: conveyor, at: [22.864, 32.85, 0.0], options: {length: 9.105, seed: 2}}
+  - {asset: floor_marking, at: [13.758, 32.85, 0.0], options: {kind: hatched, length: 27.7, width: 1.3}}
+  - {asset: conveyor, at: [0.55, 29.676, 270.0], options: {length: 5.448, seed: 3}}
+  - {asset: floor_marking, at: [0.55, 29.676, 270.0], options: {kind: hatched, length: 5.8, width: 1.3}}
+  - {asset: pallet, at: [0.55, 26.177, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: carton, at: [1.25, 28.652, 270.0], options: {stack: 3, seed: 0}}
+  - {asset: conveyor, at: [9.355, 28.674, 270.0], options: {length: 7.453, seed: 0}}
+  - {asset: floor_marking, at: [9.355, 28.674, 270.0], options: {kind: hatched, length: 7.9, width: 1.3}}
+  - {asset: pallet, at: [9.355, 24.172, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: worker, at: [10.255, 25.547, 180.0], options: {seed: 4}}
+  - {asset: carton, at: [10.055, 26.647, 270.0], options: {stack: 3, seed: 2}}
+  - {asset: conveyor, at: [18.161, 29.043, 270.0], options: {length: 6.715, seed: 1}}
+  - {asset: floor_marking, at: [18.161, 29.043, 270.0], options: {kind: hatched, length: 7.1, width: 1.3}}
+  - {asset: pallet, at: [18.161, 24.91, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: worker, at: [19.061, 26.285, 180.0], options: {seed: 2}}
+  - {asset: carton, at: [18.861, 27.385, 270.0], options: {stack: 3, seed: 0}}
+  - {asset: conveyor, at: [26.966, 28.988, 270.0], options: {length: 6.824, seed: 0}}
+  - {asset: floor_marking, at: [26.966, 28.988, 270.0], options: {kind: hatched, length: 7.2, width: 1.3}}
+  - {asset: pallet, at: [26.966, 24.801, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: worker, at: [27.866, 26.176, 180.0], options: {seed: 3}}
+  - {asset: carton, at: [27.666, 27.276, 270.0], options: {stack: 3, seed: 1}}
+  - {asset: conveyor, at: [35.876, 32.85, 0.0], options: {length: 7.72, seed: 1}}
+  - {asset: conveyor, at: [43.596, 32.85, 0.0], options: {length: 7.72, seed: 0}}
+  - {asset: conveyor, at: [51.315, 32.85, 0.0], options: {length: 7.72, seed: 0}}
+  - {asset: conveyor, at: [59.035, 32.85, 0.0], options: {length: 7.72, seed: 2}}
+  - {asset: floor_marking, at: [47.455, 32.85, 0.0], options: {kind: hatched, length: 31.3, width: 1.3}}
+  - {asset: conveyor, at: [32.466, 28.694, 270.0], options: {length: 7.412, seed: 3}}
+  - {asset: floor_marking, at: [32.466, 28.694, 270.0], options: {kind: hatched, length: 7.8, width: 1.3}}
+  - {asset: pallet, at: [32.466, 24.213, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: carton, at: [33.166, 26.688, 270.0], options: {stack: 3, seed: 2}}
+  - {asset: conveyor, at: [39.961, 28.408, 270.0], options: {length: 7.985, seed: 1}}
+  - {asset: floor_marking, at: [39.961, 28.408, 270.0], options: {kind: hatched, length: 8.4, width: 1.3}}
+  - {asset: pallet, at: [39.961, 23.64, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: carton, at: [40.661, 26.115, 270.0], options: {stack: 3, seed: 0}}
+  - {asset: conveyor, at: [47.455, 28.674, 270.0], options: {length: 7.452, seed: 3}}
+  - {asset: floor_marking, at: [47.455, 28.674, 270.0], options: {kind: hatched, length: 7.9, width: 1.3}}
+  - {asset: pallet, at: [47.455, 24.173, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: worker, at: [48.355, 25.548, 180.0], options: {seed: 10}}
+  - {asset: carton, at: [48.155, 26.648, 270.0], options: {stack: 3, seed: 1}}
+  - {asset: conveyor, at: [54.95, 29.36, 270.0], options: {length: 6.08, seed: 2}}
+  - {asset: floor_marking, at: [54.95, 29.36, 270.0], options: {kind: hatched, length: 6.5, width: 1.3}}
+  - {asset: pallet, at: [54.95, 25.545, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: carton, at: [55.65, 28.02, 270.0], options: {stack: 3, seed: 3}}
+  - {asset: conveyor, at: [62.444, 28.503, 270.0], options: {length: 7.794, seed: 1}}
+  - {asset: floor_marking, at: [62.444, 28.503, 270.0], options: {kind: hatched, length: 8.2, width: 1.3}}
+  - {asset: pallet, at: [62.444, 23.831, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: worker, at: [63.344, 25.206, 180.0], options: {seed: 3}}
+  - {asset: carton, at: [63.144, 26.306, 270.0], options: {stack: 3, seed: 3}}
+  - {asset: conveyor, at: [3.696, 18.6, 0.0], options: {length: 7.192, seed: 2}}
+  - {asset: conveyor, at: [10.888, 18.6, 0.0], options: {length: 7.192, seed: 3}}
+  - {asset: floor_marking, at: [7.292, 18.6, 0.0], options: {kind: hatched, length: 14.8, width: 1.3}}
+  - {asset: conveyor, at: [0.55, 14.353, 270.0], options: {length: 7.594, seed: 2}}
+  - {asset: floor_marking, at: [0.55, 14.353, 270.0], options: {kind: hatched, length: 8.0, width: 1.3}}
+  - {asset: pallet, at: [0.55, 9.781, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: carton, at: [1.25, 12.256, 270.0], options: {stack: 3, seed: 0}}
+  - {asset: conveyor, at: [14.034, 15.43, 270.0], options: {length: 5.44, seed: 2}}
+  - {asset: floor_marking, at: [14.034, 15.43, 270.0], options: {kind: hatched, length: 5.8, width: 1.3}}
+  - {asset: pallet, at: [14.034, 11.935, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: worker, at: [14.934, 13.31, 180.0], options: {seed: 7}}
+  - {asset: carton, at: [14.734, 14.41, 270.0], options: {stack: 3, seed: 0}}
+  - {asset: conveyor, at: [23.36, 18.6, 0.0], options: {length: 8.552, seed: 2}}
+  - {asset: conveyor, at: [31.912, 18.6, 0.0], options: {length: 8.552, seed: 0}}
+  - {asset: conveyor, at: [40.464, 18.6, 0.0], options: {length: 8.552, seed: 2}}
+  - {asset: floor_marking, at: [31.912, 18.6, 0.0], options: {kind: hatched, length: 26.1, width: 1.3}}
+  - {asset: conveyor, at: [19.534, 15.422, 270.0], options: {length: 5.457, seed: 3}}
+  - {asset: floor_marking, at: [19.534, 15.422, 270.0], options: {kind: hatched, length: 5.9, width: 1.3}}
+  - {asset: pallet, at: [19.534, 11.918, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: carton, at: [20.234, 14.393, 270.0], options: {stack: 3, seed: 2}}
+  - {asset: conveyor, at: [27.786, 15.117, 270.0], options: {length: 6.066, seed: 3}}
+  - {asset: floor_marking, at: [27.786, 15.117, 270.0], options: {kind: hatched, length: 6.5, width: 1.3}}
+  - {asset: pallet, at: [27.786, 11.309, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: worker, at: [28.686, 12.684, 180.0], options: {seed: 1}}
+  - {asset: carton, at: [28.486, 13.784, 270.0], options: {stack: 3, seed: 1}}
+  - {asset: conveyor, at: [36.038, 14.291, 270.0], options: {length: 7.719, seed: 3}}
+  - {asset: floor_marking, at: [36.038, 14.291, 270.0], options: {kind: hatched, length: 8.1, width: 1.3}}
+  - {asset: pallet, at: [36.038, 9.656, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: worker, at: [36.938, 11.031, 180.0], options: {seed: 9}}
+  - {asset: carton, at: [36.738, 12.131, 270.0], options: {stack: 3, seed: 2}}
+  - {asset: conveyor, at: [44.29, 14.08, 270.0], options: {length: 8.14, seed: 1}}
+  - {asset: floor_marking, at: [44.29, 14.08, 270.0], options: {kind: hatched, length: 8.5, width: 1.3}}
+  - {asset: pallet, at: [44.29, 9.235, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: worker, at: [45.19, 10.61, 180.0], options: {seed: 1}}
+  - {asset: carton, at: [44.99, 11.71, 270.0], options: {stack: 3, seed: 3}}
+  - {asset: conveyor, at: [53.23, 18.6, 0.0], options: {length: 7.78, seed: 0}}
+  - {asset: conveyor, at: [61.01, 18.6, 0.0], options: {length: 7.78, seed: 1}}
+  - {asset: floor_marking, at: [57.12, 18.6, 0.0], options: {kind: hatched, length: 16.0, width: 1.3}}
+  - {asset: conveyor, at: [49.79, 14.646, 270.0], options: {length: 7.009, seed: 0}}
+  - {asset: floor_marking, at: [49.79, 14.646, 270.0], options: {kind: hatched, length: 7.4, width: 1.3}}
+  - {asset: pallet, at: [49.79, 10.366, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: worker, at: [50.69, 11.741, 180.0], options: {seed: 0}}
+  - {asset: carton, at: [50.49, 12.841, 270.0], options: {stack: 3, seed: 3}}
+  - {asset: conveyor, at: [57.12, 14.792, 270.0], options: {length: 6.717, seed: 1}}
+  - {asset: floor_marking, at: [57.12, 14.792, 270.0], options: {kind: hatched, length: 7.1, width: 1.3}}
+  - {asset: pallet, at: [57.12, 10.658, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: carton, at: [57.82, 13.133, 270.0], options: {stack: 3, seed: 2}}
+  - {asset: conveyor, at: [64.45, 15.469, 270.0], options: {length: 5.362, seed: 3}}
+  - {asset: floor_marking, at: [64.45, 15.469, 270.0], options: {kind: hatched, length: 5.8, width: 1.3}}
+  - {asset: pallet, at: [64.45, 12.013, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: column, at: [8.125, 0.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [8.125, 13.0, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [16.25, 0.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [48.75, 26.25, 90.0], options: {height: 6.8}}
+  - {asset: extinguisher, at: [65.0, 25.5, 180.0]}
+  - {asset: exit_door, at: [65.0, 3.5, 180.0]}
+  - {asset: sign, at: [65.0, 33.5, 180.0], options: {kind: no_smoking, height: 2.0}}
+  - {asset: exit_door, at: [0.0, 23.5, 0.0]}
+  - {asset: extinguisher, at: [65.0, 35.5, 180.0]}
+  - {asset: sign, at: [13.5, 0.0, 90.0], options: {kind: voltage, height: 2.0}}
+  - {asset: sign, at: [65.0, 21.5, 180.0], options: {kind: voltage, height: 2.0}}
+  - {asset: extinguisher, at: [65.0, 1.5, 180.0]}
+  - {asset: sign, at: [0.0, 21.5, 0.0], options: {kind: shipping, height: 2.0}}

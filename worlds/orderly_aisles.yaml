@@ -1,0 +1,298 @@
+format: 1
+name: orderly_aisles
+description: 'Long rows of pallet racks in two banks, behind a line of docks.'
+bounds: [-0.3, -0.3, 65.3, 39.3]
+tasks:
+  - {id: t1, start: [49.13, 21.01, 180.0], goal: [30.89, 9.01], difficulty: easy, optimal_steps: 14, optimal_length: 30.6}
+  - {id: t2, start: [33.55, 4.29, 90.0], goal: [22.59, 34.92], difficulty: medium, optimal_steps: 21, optimal_length: 40.8}
+  - {id: t3, start: [33.21, 29.52, -90.0], goal: [63.66, 16.88], difficulty: hard, optimal_steps: 24, optimal_length: 43.35}
+  - {id: t4, start: [62.78, 28.4, 180.0], goal: [21.68, 5.3], difficulty: expert, optimal_steps: 28, optimal_length: 63.75}
+movers:
+  - {asset: forklift, route: [[31.5, 35.5], [34.7, 35.5], [58.8, 35.5], [62.0, 35.5], [62.0, 30.0], [58.8, 30.0], [34.7, 30.0], [31.5, 30.0]], closed: true, offset: 15.1, speed_factor: 0.87, options: {load: cartons, seed: 3}}
+  - {asset: forklift, route: [[31.5, 35.5], [34.7, 35.5], [58.8, 35.5], [62.0, 35.5], [62.0, 30.0], [58.8, 30.0], [34.7, 30.0], [31.5, 30.0]], closed: true, offset: 49.6, speed_factor: 0.87, options: {load: cartons, seed: 3}}
+  - {asset: reach_truck, route: [[31.5, 14.0], [34.7, 14.0], [57.8, 14.0], [61.0, 14.0], [61.0, 20.5], [57.8, 20.5], [34.7, 20.5], [31.5, 20.5]], closed: true, offset: 11.5, speed_factor: 0.82, options: {load: cartons, seed: 0}}
+  - {asset: cargo_robot, route: [[6.0, 6.0], [26.0, 6.0]], offset: 39.7, speed_factor: 0.9, options: {load: totes, seed: 3}}
+  - {asset: cargo_robot, route: [[1.0, 12.5], [2.8, 12.5], [29.2, 12.5], [31.0, 12.5], [31.0, 10.7], [31.0, 9.3], [31.0, 7.5], [29.2, 7.5], [2.8, 7.5], [1.0, 7.5], [1.0, 9.3], [1.0, 10.7]], closed: true, offset: 66.7, speed_factor: 0.99, options: {load: cartons, seed: 3}}
+  - {asset: worker, route: [[4.5, 28.5], [30.5, 28.5]], offset: 2.2, speed_factor: 0.93, options: {seed: 0}}
+  - {asset: worker, route: [[44.0, 4.5], [61.5, 4.5]], offset: 24.8, speed_factor: 0.91, options: {seed: 3}}
+  - {asset: worker, route: [[1.0, 14.0], [2.2, 14.0], [28.8, 14.0], [30.0, 14.0], [30.0, 15.2], [30.0, 18.8], [30.0, 20.0], [28.8, 20.0], [2.2, 20.0], [1.0, 20.0], [1.0, 18.8], [1.0, 15.2]], closed: true, offset: 8.4, speed_factor: 0.93, options: {seed: 1}}
+  - {asset: worker, route: [[1.0, 14.0], [2.2, 14.0], [28.8, 14.0], [30.0, 14.0], [30.0, 15.2], [30.0, 18.8], [30.0, 20.0], [28.8, 20.0], [2.2, 20.0], [1.0, 20.0], [1.0, 18.8], [1.0, 15.2]], closed: true, offset: 42.9, speed_factor: 0.93, options: {seed: 9}}
+  - {asset: worker, route: [[31.5, 23.0], [32.7, 23.0], [60.3, 23.0], [61.5, 23.0], [61.5, 24.2], [61.5, 26.8], [61.5, 28.0], [60.3, 28.0], [32.7, 28.0], [31.5, 28.0], [31.5, 26.8], [31.5, 24.2]], closed: true, offset: 12.7, speed_factor: 0.84, options: {seed: 2}}
+  - {asset: worker, route: [[31.5, 23.0], [32.7, 23.0], [60.3, 23.0], [61.5, 23.0], [61.5, 24.2], [61.5, 26.8], [61.5, 28.0], [60.3, 28.0], [32.7, 28.0], [31.5, 28.0], [31.5, 26.8], [31.5, 24.2]], closed: true, offset: 47.3, speed_factor: 0.84, options: {seed: 1}}
+things:
+  - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6}}
+  - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 9.0}}
+  - {asset: truss, at: [8.125, 19.5, 90.0], options: {length: 39.0, height: 9.0}}
+  - {asset: truss, at: [16.25, 19.5, 90.0], options: {length: 39.0, height: 9.0}}
+  - {asset: truss, at: [24.375, 19.5, 90.0], options: {length: 39.0, height: 9.0}}
+  - {asset: truss, at: [32.5, 19.5, 90.0], options: {length: 39.0, height: 9.0}}
+  - {asset: truss, at: [40.625, 19.5, 90.0], options: {length: 39.0, height: 9.0}}
+  - {asset: truss, at: [48.75, 19.5, 90.0], options: {length: 39.0, height: 9.0}}
+  - {asset: truss, at: [56.875, 19.5, 90.0], options: {length: 39.0, height: 9.0}}
+  - {asset: lamp, at: [4.063, 3.25, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [4.063, 9.75, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [4.063, 16.25, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [4.063, 22.75, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [4.063, 29.25, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [4.063, 35.75, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [12.188, 3.25, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [12.188, 9.75, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [12.188, 16.25, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [12.188, 22.75, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [12.188, 29.25, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [12.188, 35.75, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [20.313, 3.25, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [20.313, 9.75, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [20.313, 16.25, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [20.313, 22.75, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [20.313, 29.25, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [20.313, 35.75, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [28.438, 3.25, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [28.438, 9.75, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [28.438, 16.25, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [28.438, 22.75, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [28.438, 29.25, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [28.438, 35.75, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [36.563, 3.25, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [36.563, 9.75, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [36.563, 16.25, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [36.563, 22.75, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [36.563, 29.25, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [36.563, 35.75, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [44.688, 3.25, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [44.688, 9.75, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [44.688, 16.25, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [44.688, 22.75, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [44.688, 29.25, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [44.688, 35.75, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [52.813, 3.25, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [52.813, 9.75, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [52.813, 16.25, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [52.813, 22.75, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [52.813, 29.25, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [52.813, 35.75, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [60.938, 3.25, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [60.938, 9.75, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [60.938, 16.25, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [60.938, 22.75, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [60.938, 29.25, 0.0], options: {height: 7.5}}
+  - {asset: lamp, at: [60.938, 35.75, 0.0], options: {height: 7.5}}
+  - {asset: wall, at: [32.5, -0.15, 0.0], options: {length: 65.6, height: 9.0, style: cladding}}
+  - {asset: wall, at: [32.5, 39.15, 0.0], options: {length: 65.6, height: 9.0, style: cladding}}
+  - {asset: wall, at: [-0.15, 19.5, 90.0], options: {length: 39.0, height: 9.0, style: cladding}}
+  - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 9.0, style: cladding}}
+  - {asset: office, at: [3.0, 1.6, 90.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [8.1, 1.15, 180.0]}
+  - {asset: chair, at: [6.6, 2.2, 74.0]}
+  - {asset: chair, at: [7.35, 2.2, 98.0]}
+  - {asset: chair, at: [8.1, 2.2, 82.0]}
+  - {asset: bin, at: [9.2, 2.2, 90.0], options: {seed: 1}}
+  - {asset: worker, at: [7.4, 3.2, 90.0], options: {seed: 9}}
+  - {asset: dock_door, at: [19.1, 0.0, 90.0], options: {number: 1}}
+  - {asset: bollard, at: [17.05, 0.5, 0.0]}
+  - {asset: bollard, at: [21.15, 0.5, 0.0]}
+  - {asset: floor_marking, at: [19.1, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [22.1, 1.2, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [22.1, 2.48, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [23.5, 1.2, 90.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [23.5, 2.48, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: floor_marking, at: [22.8, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [26.5, 0.0, 90.0], options: {number: 2}}
+  - {asset: bollard, at: [24.45, 0.5, 0.0]}
+  - {asset: bollard, at: [28.55, 0.5, 0.0]}
+  - {asset: floor_marking, at: [26.5, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [29.5, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [29.5, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [30.9, 1.2, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [30.9, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [30.2, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [33.9, 0.0, 90.0], options: {number: 3, open: true}}
+  - {asset: bollard, at: [31.85, 0.5, 0.0]}
+  - {asset: bollard, at: [35.95, 0.5, 0.0]}
+  - {asset: floor_marking, at: [33.9, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [36.9, 1.2, 90.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [36.9, 2.48, 90.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [38.3, 1.2, 90.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [38.3, 2.48, 90.0], options: {load: sacks, seed: 2}}
+  - {asset: floor_marking, at: [37.6, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [41.3, 0.0, 90.0], options: {number: 4, open: true}}
+  - {asset: bollard, at: [39.25, 0.5, 0.0]}
+  - {asset: bollard, at: [43.35, 0.5, 0.0]}
+  - {asset: floor_marking, at: [41.3, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [44.3, 1.2, 90.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [44.3, 2.48, 90.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [45.7, 1.2, 90.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [45.7, 2.48, 90.0], options: {load: sacks, seed: 1}}
+  - {asset: floor_marking, at: [45.0, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [48.7, 0.0, 90.0], options: {number: 5, open: true}}
+  - {asset: bollard, at: [46.65, 0.5, 0.0]}
+  - {asset: bollard, at: [50.75, 0.5, 0.0]}
+  - {asset: floor_marking, at: [48.7, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [51.7, 1.2, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [51.7, 2.48, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [53.1, 1.2, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [53.1, 2.48, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: floor_marking, at: [52.4, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [56.1, 0.0, 90.0], options: {number: 6, open: true}}
+  - {asset: bollard, at: [54.05, 0.5, 0.0]}
+  - {asset: bollard, at: [58.15, 0.5, 0.0]}
+  - {asset: floor_marking, at: [56.1, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [59.1, 1.2, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [59.1, 2.48, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [60.5, 1.2, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [60.5, 2.48, 90.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [59.8, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: floor_marking, at: [32.5, 7.65, 0.0], options: {kind: walkway, length: 64.0, width: 1.0}}
+  - {asset: floor_marking, at: [9.125, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [25.375, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [41.625, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [57.875, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [13.8, 5.55, 270.0], options: {kind: zebra, length: 3.1, width: 1.6}}
+  - {asset: pallet_rack, at: [4.35, 38.45, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [12.85, 38.45, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [21.35, 38.45, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
+  - {asset: pallet_rack, at: [29.85, 38.45, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [38.35, 38.45, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
+  - {asset: pallet_rack, at: [46.85, 38.45, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [55.35, 38.45, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
+  - {asset: pallet_rack, at: [61.05, 38.45, 0.0], options: {bays: 1, levels: 4, load: mixed, seed: 2}}
+  - {asset: guard_rail, at: [62.65, 38.45, 270.0], options: {length: 1.1}}
+  - {asset: floor_marking, at: [31.3, 37.65, 0.0], options: {kind: line, length: 62.4, width: 0.1}}
+  - {asset: pallet_rack, at: [24.074, 33.085, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 0}}
+  - {asset: pallet_rack, at: [15.574, 33.085, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 1}}
+  - {asset: pallet_rack, at: [7.074, 33.085, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 1}}
+  - {asset: pallet_rack, at: [24.074, 31.885, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 0}}
+  - {asset: pallet_rack, at: [15.574, 31.885, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 0}}
+  - {asset: pallet_rack, at: [7.074, 31.885, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 0}}
+  - {asset: guard_rail, at: [28.474, 32.485, 270.0], options: {length: 2.3}}
+  - {asset: guard_rail, at: [2.674, 32.485, 270.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [15.574, 33.885, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: floor_marking, at: [15.574, 31.085, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: pallet_rack, at: [24.074, 25.507, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [15.574, 25.507, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [7.074, 25.507, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
+  - {asset: pallet_rack, at: [24.074, 24.307, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [15.574, 24.307, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
+  - {asset: pallet_rack, at: [7.074, 24.307, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
+  - {asset: guard_rail, at: [28.474, 24.907, 270.0], options: {length: 2.3}}
+  - {asset: guard_rail, at: [2.674, 24.907, 270.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [15.574, 26.307, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: floor_marking, at: [15.574, 23.507, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: pallet_rack, at: [24.074, 17.928, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 2}}
+  - {asset: pallet_rack, at: [15.574, 17.928, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 2}}
+  - {asset: pallet_rack, at: [7.074, 17.928, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
+  - {asset: pallet_rack, at: [24.074, 16.728, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
+  - {asset: pallet_rack, at: [15.574, 16.728, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 2}}
+  - {asset: pallet_rack, at: [7.074, 16.728, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 1}}
+  - {asset: guard_rail, at: [28.474, 17.328, 270.0], options: {length: 2.3}}
+  - {asset: guard_rail, at: [2.674, 17.328, 270.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [15.574, 18.728, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: floor_marking, at: [15.574, 15.928, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: pallet_rack, at: [24.074, 10.35, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 2}}
+  - {asset: pallet_rack, at: [15.574, 10.35, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 1}}
+  - {asset: pallet_rack, at: [7.074, 10.35, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 1}}
+  - {asset: pallet_rack, at: [24.074, 9.15, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 0}}
+  - {asset: pallet_rack, at: [15.574, 9.15, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 2}}
+  - {asset: pallet_rack, at: [7.074, 9.15, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 0}}
+  - {asset: guard_rail, at: [28.474, 9.75, 270.0], options: {length: 2.3}}
+  - {asset: guard_rail, at: [2.674, 9.75, 270.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [15.574, 11.15, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: floor_marking, at: [15.574, 8.35, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: floor_marking, at: [27.124, 28.696, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
+  - {asset: floor_marking, at: [4.024, 28.696, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
+  - {asset: floor_marking, at: [27.124, 21.118, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
+  - {asset: floor_marking, at: [4.024, 21.118, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
+  - {asset: floor_marking, at: [27.124, 13.539, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
+  - {asset: floor_marking, at: [4.024, 13.539, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
+  - {asset: cone, at: [28.834, 32.485, 0.0]}
+  - {asset: cone, at: [28.834, 24.907, 0.0]}
+  - {asset: hand_truck, at: [28.944, 17.328, 0.0]}
+  - {asset: cone, at: [28.834, 9.75, 0.0]}
+  - {asset: pallet_rack, at: [37.174, 33.085, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
+  - {asset: pallet_rack, at: [45.674, 33.085, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
+  - {asset: pallet_rack, at: [54.174, 33.085, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
+  - {asset: pallet_rack, at: [37.174, 31.885, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 2}}
+  - {asset: pallet_rack, at: [45.674, 31.885, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
+  - {asset: pallet_rack, at: [54.174, 31.885, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 2}}
+  - {asset: guard_rail, at: [32.774, 32.485, 270.0], options: {length: 2.3}}
+  - {asset: guard_rail, at: [58.574, 32.485, 270.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [45.674, 33.885, 0.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: floor_marking, at: [45.674, 31.085, 0.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: pallet_rack, at: [37.174, 25.507, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [45.674, 25.507, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
+  - {asset: pallet_rack, at: [54.174, 25.507, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
+  - {asset: pallet_rack, at: [37.174, 24.307, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
+  - {asset: pallet_rack, at: [45.674, 24.307, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
+  - {asset: pallet_rack, at: [54.174, 24.307, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
+  - {asset: guard_rail, at: [32.774, 24.907, 270.0], options: {length: 2.3}}
+  - {asset: guard_rail, at: [58.574, 24.907, 270.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [45.674, 26.307, 0.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: floor_marking, at: [45.674, 23.507, 0.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: pallet_rack, at: [37.174, 17.928, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [45.674, 17.928, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
+  - {asset: pallet_rack, at: [54.174, 17.928, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
+  - {asset: pallet_rack, at: [37.174, 16.728, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
+  - {asset: pallet_rack, at: [45.674, 16.728, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
+  - {asset: pallet_rack, at: [54.174, 16.728, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
+  - {asset: guard_rail, at: [32.774, 17.328, 270.0], options: {length: 2.3}}
+  - {asset: guard_rail, at: [58.574, 17.328, 270.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [45.674, 18.728, 0.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: floor_marking, at: [45.674, 15.928, 0.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: pallet_rack, at: [37.174, 10.35, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [45.674, 10.35, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [54.174, 10.35, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
+  - {asset: pallet_rack, at: [37.174, 9.15, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
+  - {asset: pallet_rack, at: [45.674, 9.15, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [54.174, 9.15, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
+  - {asset: guard_rail, at: [32.774, 9.75, 270.0], options: {length: 2.3}}
+  - {asset: guard_rail, at: [58.574, 9.75, 270.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [45.674, 11.15, 0.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: floor_marking, at: [45.674, 8.35, 0.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: floor_marking, at: [34.124, 28.696, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
+  - {asset: floor_marking, at: [57.224, 28.696, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
+  - {asset: floor_marking, at: [34.124, 21.118, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
+  - {asset: floor_marking, at: [57.224, 21.118, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
+  - {asset: floor_marking, at: [34.124, 13.539, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
+  - {asset: floor_marking, at: [57.224, 13.539, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
+  - {asset: hand_truck, at: [59.044, 32.485, 0.0]}
+  - {asset: cone, at: [58.934, 24.907, 0.0]}
+  - {asset: bin, at: [59.104, 17.328, 0.0], options: {seed: 3}}
+  - {asset: column, at: [8.125, 0.25, 90.0], options: {height: 7.8}}
+  - {asset: column, at: [8.125, 11.25, 90.0], options: {height: 7.8}}
+  - {asset: column, at: [8.125, 26.5, 90.0], options: {height: 7.8}}
+  - {asset: column, at: [16.25, 0.25, 90.0], options: {height: 7.8}}
+  - {asset: column, at: [16.25, 11.25, 90.0], options: {height: 7.8}}
+  - {asset: column, at: [16.25, 26.5, 90.0], options: {height: 7.8}}
+  - {asset: column, at: [24.375, 11.25, 90.0], options: {height: 7.8}}
+  - {asset: column, at: [24.375, 26.5, 90.0], options: {height: 7.8}}
+  - {asset: column, at: [32.5, 11.25, 90.0], options: {height: 7.8}}
+  - {asset: column, at: [32.5, 26.25, 90.0], options: {height: 7.8}}
+  - {asset: column, at: [40.625, 11.25, 90.0], options: {height: 7.8}}
+  - {asset: column, at: [40.625, 26.5, 90.0], options: {height: 7.8}}
+  - {asset: column, at: [48.75, 11.25, 90.0], options: {height: 7.8}}
+  - {asset: column, at: [48.75, 26.5, 90.0], options: {height: 7.8}}
+  - {asset: column, at: [56.875, 11.25, 90.0], options: {height: 7.8}}
+  - {asset: column, at: [56.875, 26.5, 90.0], options: {height: 7.8}}
+  - {asset: sign, at: [65.0, 35.5, 180.0], options: {kind: helmet, height: 2.0}}
+  - {asset: sign, at: [0.0, 15.5, 0.0], options: {kind: speed_limit, height: 2.0}}
+  - {asset: sign, at: [13.5, 0.0, 90.0], options: {kind: vest, height: 2.0}}
+  - {asset: sign, at: [65.0, 23.5, 180.0], options: {kind: pedestrians, height: 2.0}}
+  - {asset: sign, at: [65.0, 25.5, 180.0], options: {kind: helmet, height: 2.0}}
+  - {asset: sign, at: [0.0, 17.5, 0.0], options: {kind: helmet, height: 2.0}}
+  - {asset: sign, at: [65.0, 29.5, 180.0], options: {kind: speed_limit, height: 2.0}}
+  - {asset: extinguisher, at: [0.0, 21.5, 0.0]}
+  - {asset: sign, at: [65.0, 31.5, 180.0], options: {kind: helmet, height: 2.0}}
+  - {asset: sign, at: [0.0, 31.5, 0.0], options: {kind: speed_limit, height: 2.0}}
+  - {asset: sign, at: [0.0, 19.5, 0.0], options: {kind: forklifts, height: 2.0}}
+  - {asset: sign, at: [0.0, 29.5, 0.0], options: {kind: forklifts, height: 2.0}}
+  - {asset: sign, at: [63.5, 39.0, 270.0], options: {kind: helmet, height: 2.0}}
+  - {asset: exit_door, at: [65.0, 11.5, 180.0]}
+  - {asset: sign, at: [0.0, 9.5, 0.0], options: {kind: first_aid, height: 2.0}}
+  - {asset: shelf, at: [64.64, 26.7, 90.0], options: {seed: 2}}
+  - {asset: chair, at: [64.64, 28.3, 90.0]}
+  - {asset: barrel, at: [64.64, 29.8, 90.0], options: {seed: 0}}
+  - {asset: barrel, at: [64.64, 30.52, 90.0], options: {seed: 2}}
+  - {asset: crate, at: [64.44, 22.1, 90.0]}
+  - {asset: ibc, at: [64.44, 23.42, 90.0]}
+  - {asset: cone, at: [64.44, 24.33, 90.0]}
+  - {asset: forklift, at: [64.34, 35.15, 90.0], options: {driver: false, load: cartons, seed: 1}}
