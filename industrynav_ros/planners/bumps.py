@@ -1,4 +1,4 @@
-"""What an episode's own history says about the floor: where the body was stopped, and where it got through."""
+"""What an episode's history says about the floor: where the body was stopped, and where it got through."""
 
 import cmath
 import math

@@ -27,20 +27,17 @@ class Occupancy:
         self._cells = np.empty(0, _CELLS)
         self._scans: deque[Scan] = deque(maxlen=_SCANS_KEPT)
 
-    def __len__(self) -> int:
-        return len(self._cells)
-
     @property
     def fixed(self) -> Points:
-        return self._cells["point"][self._cells["fixed"]]
+        return np.compress(self._cells["fixed"], self._cells["point"])
 
     @property
     def passing(self) -> Points:
-        return self._cells["point"][self._cells["passing"]]
+        return np.compress(self._cells["passing"], self._cells["point"])
 
     @property
     def unconfirmed(self) -> Points:
-        return self._cells["point"][~self._cells["fixed"] & ~self._cells["passing"]]
+        return np.compress(~self._cells["fixed"] & ~self._cells["passing"], self._cells["point"])
 
     def update(self, scan: Scan, step: int) -> None:
         old, new = self._cells, _cells_of(scan, step)

@@ -49,7 +49,7 @@ class Wayfinder:
         self._square = cmath.rect(1, -pose.yaw) if protocol.turn_deg == 90 else None
 
     def find(self) -> Way:
-        order, closed = count(), set()
+        order, closed = count(), set[tuple[int, int, int]]()
         best = _State(self._start, 0, 0.0, ())
         queue, nearest = [(0.0, next(order), best)], math.inf
         while queue and len(closed) < _MOST_STATES:

@@ -9,7 +9,7 @@ from industrynav_ros.sim.geometry import Floats, Indices, Points
 from industrynav_ros.sim.traffic import Traffic
 
 SKIN = 0.01
-"""What is blocked stops this far short, in metres. With exact contact, rounding would weld bodies together."""
+"""What is blocked stops this far short, in metres. With exact contact, rounding would weld bodies."""
 GLANCE = 0.05
 """Seconds between the looks that find which movers are near."""
 _NOISE = 1e-9

@@ -51,7 +51,7 @@ def signed_distance(point: Points, tail: Points, span: Points) -> Floats:
     relative = point - tail
     straddles = (relative.imag < 0) != (relative.imag < span.imag)
     crosses = straddles & (((span.conj() * relative).imag > 0) == (span.imag > 0))
-    return np.where(crosses.sum(axis=-1) % 2, -distance, distance)
+    return np.asarray(np.where(crosses.sum(axis=-1) % 2, -distance, distance))
 
 
 def travel_to_point(relative: Points, radius: Floats | float) -> Floats:

@@ -53,7 +53,8 @@ def _meetings(world: World, traffic: Traffic, horizon: float) -> list[str]:
             near = np.flatnonzero(np.abs(tracks[a][0] - tracks[b][0]) < reach[a] + reach[b])
             first, second = (_placed(shapes[i], tracks[i][0][near], tracks[i][1][near]) for i in (a, b))
             problems += [
-                f"{_name(world, a)} and {_name(world, b)} overlap at {times[tick]:.1f} s {_near(tracks[a][0][tick])}."
+                f"{_name(world, a)} and {_name(world, b)} overlap at {times[tick]:.1f} s "
+                f"{_near(tracks[a][0][tick])}."
                 for tick in near[shapely.intersects(first, second)][:1]
             ]
     return problems

@@ -80,9 +80,7 @@ class Simulator:
         radius = self.protocol.body.radius - _ROUNDING
         inside = west + radius <= pose.x <= east - radius and south + radius <= pose.y <= north - radius
         if not (inside and math.isfinite(pose.yaw)):
-            raise self._no_room(
-                pose, f"is outside the floor, x {west:g} to {east:g} and y {south:g} to {north:g}"
-            )
+            raise self._no_room(pose, f"leaves the floor, ({west:g}, {south:g}) to ({east:g}, {north:g})")
         found = obstacles(self.world, self.protocol.body.height)
         if len(hits := found.tree.query(shapely.Point(pose.point), "dwithin", radius)):
             raise self._no_room(pose, f"overlaps a {self.world.things[found.things[hits.min()]].asset.label}")

@@ -22,6 +22,7 @@ from industrynav_ros.world.obstacles import obstacles
 
 MOST_STEPS = 30
 _PAPER_DIAGONAL = math.hypot(65, 39)
+_PAPER_STRIDE: float = Protocol.model_fields["stride"].default
 _ELBOW_ROOM = 0.35
 """Metres between a body at a start or goal and the structure."""
 _HEAD_START = 2.0
@@ -97,8 +98,8 @@ class _Sampler:
                 self._taken.append(task)
                 return task
         raise InputError(
-            f"{self._world.name} has no room for four tasks: with a stride of {self._protocol.stride:g} m, no "
-            f"goal {self._shortest:g} m away can be reached without contact. Use a shorter stride, or clear a way."
+            f"{self._world.name} has no room for four tasks: with a stride of {self._protocol.stride:g} m, "
+            f"too few goals {self._shortest:g} m away can be reached without contact. Use a shorter stride."
         )
 
     @property
@@ -107,8 +108,8 @@ class _Sampler:
 
     def _open_floor(self) -> Points:
         west, south, east, north = self._world.bounds
-        points = self._rng.uniform((west, south), (east, north), (_DRAWS, 2)).round(2)
-        points = points[self._obstacles.clearance(points) >= self._room] @ (1, 1j)
+        drawn = self._rng.uniform((west, south), (east, north), (_DRAWS, 2)).round(2)
+        points: Points = drawn[self._obstacles.clearance(drawn) >= self._room] @ np.array([1, 1j])
         gaps = self._traffic.gaps(self._traffic.fleet.solid[:, None], 0.0, points)
         starts: Points = points[gaps.min(axis=0, initial=np.inf) >= min(_HEAD_START, self._protocol.stride)]
         if not len(starts):
@@ -121,7 +122,7 @@ class _Sampler:
     def _relaxations(self, grade: Grade) -> Iterator[Grade]:
         """The grade at the size of this site; then with any length; and at last as an easy task."""
         site = math.hypot(np.ptp(self._starts.real) + 3, np.ptp(self._starts.imag) + 3) / _PAPER_DIAGONAL
-        pace = self._protocol.stride / Protocol().stride
+        pace = self._protocol.stride / _PAPER_STRIDE
         scale = min(site / 0.95, pace, 1.0)
         share = min(site / 0.95 / pace, 1.0)
         near, far = (max(metres * scale, self._shortest) for metres in (grade.nearest, grade.farthest))
