@@ -1,3 +1,52 @@
-"""Measure whether vision-language models can navigate a busy warehouse safely."""
+"""Measure whether vision-language models can navigate a busy warehouse safely.
+
+The names in `__all__` are the public API. Everything else is internal, and may change in any release.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from industrynav_ros.api.evaluation import estimate, evaluate
+    from industrynav_ros.api.scores import score
+    from industrynav_ros.core.actions import Action
+    from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
+    from industrynav_ros.core.observation import Decision, Observation
+    from industrynav_ros.planners.base import Planner, PlannerContext
+
+__all__ = [
+    "Action",
+    "Decision",
+    "IndustryNavError",
+    "InputError",
+    "Observation",
+    "OutageError",
+    "Planner",
+    "PlannerContext",
+    "estimate",
+    "evaluate",
+    "score",
+]
+
+# Each is imported on first use, so that `--help` and a node start quickly.
+_HOMES = {
+    "api.evaluation": ("estimate", "evaluate"),
+    "api.scores": ("score",),
+    "core.actions": ("Action",),
+    "core.errors": ("IndustryNavError", "InputError", "OutageError"),
+    "core.observation": ("Decision", "Observation"),
+    "planners.base": ("Planner", "PlannerContext"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

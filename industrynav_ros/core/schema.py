@@ -1,13 +1,14 @@
 """Typed input: the base of every schema, and validation errors that a person can act on."""
 
+from functools import cache
 from typing import Any, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from industrynav_ros.core.errors import InputError, unknown
 
-S = TypeVar("S", bound=BaseModel)
+T = TypeVar("T")
 _SHOWN_FAULTS = 5
 
 
@@ -21,10 +22,23 @@ class Schema(BaseModel):
     )
 
 
-def validate(schema: type[S], data: object, source: str) -> S:
-    """Read `data` as `schema`, or raise an InputError that names `source`, the place and the cause."""
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def to_data(record: object) -> Any:
+    """A dataclass or a schema as the dicts and lists of JSON."""
+    kind: Any = type(record)
+    return _adapter(kind).dump_python(record, mode="json")
+
+
+def validate(schema: type[T], data: object, source: str) -> T:
+    """Read `data` as a schema or a dataclass. An InputError names `source`, the place and the cause."""
+    kind: Any = schema
     try:
-        return schema.model_validate(data)
+        record: T = _adapter(kind).validate_python(data)
+        return record
     except ValidationError as error:
         faults = [_describe(schema, fault) for fault in _root_causes(error.errors())]
         more = [f"and {len(faults) - _SHOWN_FAULTS} more."] if len(faults) > _SHOWN_FAULTS else []
@@ -37,7 +51,7 @@ def _root_causes(faults: list[ErrorDetails]) -> list[ErrorDetails]:
     return [fault for fault in faults if fault["loc"] not in parents]
 
 
-def _describe(schema: type[BaseModel], fault: ErrorDetails) -> str:
+def _describe(schema: Any, fault: ErrorDetails) -> str:
     path = fault["loc"]
     if fault["type"] == "extra_forbidden":
         path, cause = path[:-1], unknown("key", str(path[-1]), _keys_at(schema, path[:-1]))
@@ -53,11 +67,12 @@ def _describe(schema: type[BaseModel], fault: ErrorDetails) -> str:
     return f"{place}: {cause}" if place else cause
 
 
-def _keys_at(schema: type[BaseModel], path: tuple[int | str, ...]) -> list[str]:
+def _keys_at(schema: Any, path: tuple[int | str, ...]) -> list[str]:
     for part in path:
-        if isinstance(part, str) and part in schema.model_fields:
-            schema = _schema_in(schema.model_fields[part].annotation) or schema
-    return [field.alias or name for name, field in schema.model_fields.items()]
+        fields = schema.model_fields if _schema_in(schema) else {}
+        if part in fields:
+            schema = _schema_in(fields[part].annotation) or schema
+    return list(getattr(schema, "model_fields", ()))
 
 
 def _schema_in(annotation: Any) -> type[BaseModel] | None:

@@ -39,3 +39,6 @@ class Planner(ABC):
     @abstractmethod
     def decide(self, observation: Observation) -> Decision | Action | str:
         """Choose the next action. Raise OutageError if no decision can be had."""
+
+    def close(self) -> None:  # noqa: B027
+        """Called when the episode is over, however it ended."""

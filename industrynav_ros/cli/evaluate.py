@@ -1,0 +1,80 @@
+"""`industrynav eval`"""
+
+import logging
+import sys
+from contextlib import redirect_stdout
+from typing import Any
+
+import click
+
+from industrynav_ros.core.errors import InputError
+
+log = logging.getLogger(__name__)
+
+
+@click.command("eval")
+@click.option(
+    "--planner",
+    metavar="NAME",
+    help="vlm, mapper, oracle, greedy, blind, random, external, or your module:Class.",
+)
+@click.option(
+    "--model", metavar="NAME", help="A model at the endpoint, or local:NAME. Implies --planner vlm."
+)
+@click.option("--base-url", metavar="URL", help="An OpenAI-compatible endpoint.  [default: OpenRouter]")
+@click.option("--worlds", metavar="NAME_OR_FILE,...", help="[default: every shipped world]")
+@click.option("--tasks", metavar="ID,...", help="Such as t1, or WORLD-t1.  [default: all]")
+@click.option("--start", metavar="X,Y,YAW", help="A task of your own, in metres and degrees. Needs --goal.")
+@click.option("--goal", metavar="X,Y", help="Its goal.")
+@click.option("--limit", metavar="N", help="Run only the first N episodes.")
+@click.option("--repeats", metavar="N", help="Attempts at each task.")
+@click.option("--seed", metavar="N", help="Sets all randomness.")
+@click.option("--engine", metavar="ros|local|dask", help="[default: ros, wherever rclpy imports]")
+@click.option("--parallel", metavar="N", help="Episodes at once.")
+@click.option("--scheduler", metavar="ADDRESS", help="Of a Dask cluster.")
+@click.option("--namespace", metavar="NS", help="Of the ROS graph.")
+@click.option("--out", metavar="DIR", help="The run folder. One that exists is resumed.")
+@click.option("--config", metavar="FILE", help="A settings file. Options override it.")
+@click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Any setting, such as max_steps=30.")
+@click.option("--dry-run", is_flag=True, help="Check the settings, print what the run may take, and stop.")
+@click.option("--json", "as_json", is_flag=True, help="Print what summary.json holds.")
+def eval_command(
+    config: str | None, pairs: tuple[str, ...], dry_run: bool, as_json: bool, **given: Any
+) -> None:
+    """Run navigation episodes and score them. Nothing spends money unless a model is named."""
+    from industrynav_ros.api.evaluation import execute, forecast, prepare
+    from industrynav_ros.cli.progress import progress_display
+    from industrynav_ros.cli.tables import print_estimate, print_summary
+    from industrynav_ros.core.settings import load_settings
+
+    options = dict(map(_setting, pairs)) | {key: value for key, value in given.items() if value is not None}
+    settings = load_settings(config, options)
+    # Whatever a user's planner prints must not mix with the results.
+    with redirect_stdout(sys.stderr):
+        plan = prepare(settings)
+    if not (settings.planner or settings.model or settings.models):
+        log.info(
+            "No model is named, so the built-in mapper drives. It needs no key. To test a model, add --model."
+        )
+    if dry_run or any(entrant.agent.model for entrant in plan.entrants):
+        print_estimate(forecast(plan), as_json and dry_run, to_stderr=not dry_run)
+    if dry_run:
+        return
+    with redirect_stdout(sys.stderr), progress_display(plan) as on_progress:
+        evaluation = execute(plan, on_progress)
+    if as_json or evaluation.summary.episodes:
+        print_summary(evaluation.summary, as_json)
+    if evaluation.problem:
+        raise evaluation.problem
+    log.info("Results are in %s", evaluation.out)
+
+
+def _setting(pair: str) -> tuple[str, Any]:
+    """Only lists, mappings and null are parsed. The schema reads the rest, so a name like `off` stays a name."""
+    from industrynav_ros.core.yaml_files import parse_yaml
+
+    key, equals, value = (part.strip() for part in pair.partition("="))
+    if not (key and equals):
+        raise InputError(f"--set {pair}: write it as KEY=VALUE, such as max_steps=30.")
+    structured = value.startswith(("[", "{")) or value in ("null", "")
+    return key, parse_yaml(value, f"--set {key}") if structured else value

@@ -1,0 +1,87 @@
+"""The `industrynav` command: its subcommands, and how every one of them ends."""
+
+import logging
+import os
+import signal
+import sys
+import threading
+import time
+
+import click
+
+from industrynav_ros import __version__
+from industrynav_ros.cli.evaluate import eval_command
+from industrynav_ros.cli.score import score_command
+from industrynav_ros.cli.world import world
+from industrynav_ros.core.errors import IndustryNavError
+
+INTERRUPTED = 130
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__)
+def industrynav() -> None:
+    """Measure whether vision-language models can navigate a busy warehouse safely."""
+
+
+for command in (eval_command, score_command, world):
+    industrynav.add_command(command)
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Looked up each time, since the progress bar puts its own stream there.
+        print(f"{'Warning: ' * (record.levelno >= logging.WARNING)}{record.getMessage()}", file=sys.stderr)
+
+
+def main() -> None:
+    ours = logging.getLogger("industrynav_ros")
+    ours.addHandler(_Notices())
+    ours.setLevel(logging.INFO)
+    ours.propagate = False
+    _treat_signals_as_one_interrupt()
+    _follow_parent()
+    sys.exit(_run())
+
+
+def _run() -> int:
+    try:
+        return int(industrynav(prog_name="industrynav", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except IndustryNavError as error:
+        click.echo(f"Error: {error}", err=True)
+        return error.exit_status
+    except (click.Abort, KeyboardInterrupt):
+        click.echo("Interrupted. What was finished is kept.", err=True)
+        return INTERRUPTED
+
+
+def _treat_signals_as_one_interrupt() -> None:
+    """A terminal and `ros2 launch` may each pass the same Ctrl-C on, which must not cut the clean-up short."""
+    last = -float("inf")
+
+    def interrupt(*_: object) -> None:
+        nonlocal last
+        if time.monotonic() - last > 1.0:
+            last = time.monotonic()
+            raise KeyboardInterrupt
+
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):  # Honour nohup.
+            signal.signal(number, interrupt)
+
+
+def _follow_parent() -> None:
+    """`ros2 launch` does not pass SIGTERM on, so it names itself as the parent to follow."""
+    parent = os.environ.pop("INDUSTRYNAV_PARENT", "")
+
+    def follow() -> None:
+        while str(os.getppid()) == parent:
+            time.sleep(0.1)
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+
+    if parent:
+        threading.Thread(target=follow, daemon=True).start()

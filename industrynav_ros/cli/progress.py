@@ -1,0 +1,56 @@
+"""The progress bar, and a line for each episode as it ends."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich import progress as bars
+from rich.console import Console
+
+from industrynav_ros.core.records import Ending
+from industrynav_ros.runs.campaign import Job, Progress
+from industrynav_ros.runs.episode_folder import outcome_of
+from industrynav_ros.runs.plan import Plan
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def progress_display(plan: Plan) -> Iterator[Callable[[Progress], None]]:
+    """Without a terminal, as under `ros2 launch`, only the lines appear."""
+    console = Console(stderr=True, soft_wrap=True)
+    columns = (
+        bars.SpinnerColumn(),
+        bars.BarColumn(24),
+        bars.MofNCompleteColumn(),
+        bars.TimeElapsedColumn(),
+        bars.TextColumn("{task.description}", markup=False),
+    )
+    with bars.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(f"starting the {plan.settings.engine} engine", total=None)
+
+        def show(progress: Progress) -> None:
+            bar.update(task, total=progress.total, completed=progress.scored, description=_activity(progress))
+            if progress.ended and progress.ended[1].reason != "cut":
+                ended = _ended(*progress.ended, several_rows=len(plan.entrants) > 1)
+                log.info("[%d/%d] %s", progress.scored, progress.total, ended)
+
+        yield show
+
+
+def _activity(progress: Progress) -> str:
+    spent = f", ${progress.spent:.2f} spent" if progress.spent else ""
+    if len(progress.running) == 1:
+        (((_, episode), steps),) = progress.running.items()
+        return f"{episode}, step {steps}{spent}"
+    return f"{len(progress.running)} episodes running{spent}"
+
+
+def _ended(job: Job, ending: Ending, several_rows: bool) -> str:
+    name = f"{job.row}, {job.episode.id}" if several_rows else job.episode.id
+    attempt = job.folder.attempt()
+    if not (attempt and ending.is_scored):
+        return f"{name}: not scored"
+    collisions = sum(step.collision for step in attempt.steps)
+    counts = f"{len(attempt.steps)} steps, {collisions} collision{'s' * (collisions != 1)}"
+    return f"{name}: {outcome_of(attempt)}, {counts}"

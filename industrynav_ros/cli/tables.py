@@ -1,0 +1,71 @@
+"""Results and estimates on the terminal."""
+
+import json
+from collections.abc import Iterable, Sequence
+
+import click
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from industrynav_ros.core.schema import to_data
+from industrynav_ros.runs.estimate import SECONDS_A_CALL, Estimate
+from industrynav_ros.runs.summary import Summary
+from industrynav_ros.scoring.metrics import METRICS, PAPER_METRICS
+
+_SHOWN = (*PAPER_METRICS, "SPL")
+
+
+def print_summary(summary: Summary, as_json: bool) -> None:
+    if as_json:
+        click.echo(json.dumps(to_data(summary), indent=2))
+        return
+    heads = [f"{name} {METRICS[name].unit}".strip() for name in _SHOWN]
+    print_table(["Planner", "Scored", *heads], map(_summary_cells, summary.rows or [summary]))
+
+
+def print_estimate(estimate: Estimate, as_json: bool, to_stderr: bool) -> None:
+    if as_json:
+        click.echo(json.dumps(to_data(estimate), indent=2))
+        return
+    rows = [(r.label, r.episodes, r.calls, r.typical_cost, r.highest_cost) for r in estimate.rows]
+    if len(rows) > 1:
+        columns = list(zip(*rows, strict=True))[1:]
+        rows.append(("All", *(None if None in column else sum(column) for column in columns)))  # type: ignore[arg-type]
+    cells = [
+        (label, f"{left:,}", f"{calls:,}", _dollars(a), _dollars(b)) for label, left, calls, a, b in rows
+    ]
+    print_table(["To run", "Episodes", "Calls", "Typical replies", "Longest replies"], cells, to_stderr)
+    click.echo(
+        f"That is if every episode uses all its steps: about {_duration(estimate.seconds)} "
+        f"at {SECONDS_A_CALL:g} s a call. --parallel shortens it.",
+        err=to_stderr,
+    )
+
+
+def print_table(heads: Sequence[str], rows: Iterable[Sequence[str]], to_stderr: bool = False) -> None:
+    """Cells are plain text, whatever they hold."""
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    table.add_column(heads[0], overflow="fold")
+    for head in heads[1:]:
+        table.add_column(head, justify="right", no_wrap=True)
+    for row in rows:
+        table.add_row(*(Text("".join(c if c.isprintable() else " " for c in cell)) for cell in row))
+    console = Console(stderr=to_stderr)
+    console.width = console.width if console.is_terminal else 160
+    console.print(table)
+
+
+def _summary_cells(row: Summary) -> list[str]:
+    label = f"{row.label} ({', '.join(row.tags)})" if row.tags else row.label
+    values = (row.metrics.get(name) for name in _SHOWN)
+    return [label, f"{row.episodes}/{row.planned}", *("-" if v is None else f"{v:.1f}" for v in values)]
+
+
+def _dollars(amount: float | None) -> str:
+    return "no price set" if amount is None else f"${amount:,.2f}"
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds / 3600:.1f} hours" if seconds >= 7200 else f"{max(seconds / 60, 1):.0f} min"

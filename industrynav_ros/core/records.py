@@ -1,0 +1,105 @@
+"""An episode to run, and what is kept of each step."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from industrynav_ros.core.actions import Action, Cause, Result
+from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.core.protocol import Protocol
+from industrynav_ros.core.truth import Truth
+
+
+@dataclass(frozen=True)
+class Episode:
+    """One attempt at one task. It says nothing of what the world holds."""
+
+    world: str
+    task: str
+    repeat: int
+    seed: int
+    start: Pose
+    goal: Point
+    protocol: Protocol
+    difficulty: str | None = None
+    optimal_length: float | None = None
+
+    @property
+    def id(self) -> str:
+        return f"{self.world}-{self.task}-r{self.repeat}"
+
+    def has_arrived(self, pose: Pose) -> bool:
+        return pose.distance_to(self.goal) <= self.protocol.goal_radius
+
+
+@dataclass(frozen=True)
+class StepRecord:
+    """One line of steps.jsonl. Nothing in it varies between equal runs."""
+
+    step: int
+    action: Action
+    proposed: Action | None
+    cause: Cause
+    result: Result
+    pose: Pose
+    pose_after: Pose
+    collision: bool
+    warning: bool
+    """Of the frame that the decision saw, like `nearest`."""
+    nearest: float | None = None
+    thinking: float = 0.0
+    """World time that passed while the model thought. Zero unless `latency` is on."""
+    reasoning: str = ""
+    truth: Truth | None = None
+
+
+@dataclass(frozen=True)
+class Ending:
+    """Why an episode ended. One that was `cut` or met an `outage` is not scored, and runs again."""
+
+    reason: Literal["arrival", "stop", "budget", "outage", "cut"]
+    message: str = ""
+
+    @property
+    def is_scored(self) -> bool:
+        return self.reason not in ("outage", "cut")
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What some model calls took. None is unknown, which is not zero."""
+
+    calls: int = 0
+    latency: float = 0.0
+    prompt_tokens: int | None = 0
+    reply_tokens: int | None = 0
+    cost: float | None = 0.0
+
+    @classmethod
+    def total(cls, parts: Iterable["Usage"]) -> "Usage":
+        parts = list(parts)
+        prompt = _known_sum([part.prompt_tokens for part in parts])
+        reply = _known_sum([part.reply_tokens for part in parts])
+        return cls(
+            calls=sum(part.calls for part in parts),
+            latency=math.fsum(part.latency for part in parts),
+            prompt_tokens=None if prompt is None else int(prompt),
+            reply_tokens=None if reply is None else int(reply),
+            cost=_known_sum([part.cost for part in parts]),
+        )
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """An episode with all that happened in it: what metrics are computed from."""
+
+    episode: Episode
+    steps: tuple[StepRecord, ...]
+    ending: Ending
+    usage: Usage = Usage()
+
+
+def _known_sum(values: Sequence[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return math.fsum(known) if len(known) == len(values) else None

@@ -1,0 +1,132 @@
+"""Every setting of an evaluation, and how a file and options combine into them."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from industrynav_ros.core.agent import Agent
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.protocol import Protocol
+from industrynav_ros.core.resources import shipped
+from industrynav_ros.core.schema import validate
+from industrynav_ros.core.yaml_files import read_yaml
+
+
+def _listed(value: Any) -> Any:
+    """Lists may be written as on the command line: `a,b`."""
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",") if part.strip()]
+    if isinstance(value, int | os.PathLike):
+        value = [value]
+    if isinstance(value, list | tuple):
+        return [os.fspath(item) if isinstance(item, os.PathLike) else item for item in value]
+    return value
+
+
+def _lowered(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+
+
+class Row(Agent):
+    """An entry of `models`. What it leaves out comes from the top level."""
+
+    label: str | None = Field(None, min_length=1, max_length=120)
+    id: str | None = Field(None, description="Another name for `model`.")
+
+
+class Settings(Agent, Protocol):
+    preset: Annotated[Literal["paper"], BeforeValidator(_lowered)] = Field(
+        "paper", description="The set of defaults."
+    )
+    models: tuple[Row, ...] = Field((), max_length=500, description="Several rows to compare in one run.")
+    worlds: Names = Field((), description="Names or files. Empty is every shipped world.")
+    tasks: Names = Field((), description="Task ids, as `t1` or `WORLD-t1`. Empty is all.")
+    start: Annotated[tuple[float, float, float], BeforeValidator(_listed)] | None = Field(
+        None, description="x, y and yaw in degrees of a task of your own."
+    )
+    goal: Annotated[tuple[float, float], BeforeValidator(_listed)] | None = Field(
+        None, description="x and y of its goal."
+    )
+    limit: int | None = Field(None, ge=1, description="Run only the first so many episodes of each row.")
+    repeats: int = Field(1, ge=1, le=1000, description="Attempts at each task.")
+    seed: int = Field(0, ge=0, description="With the world, task and repeat, it sets all randomness.")
+    engine: Annotated[Literal["ros", "local", "dask"], BeforeValidator(_lowered)] | None = Field(
+        None, description="Unset is `ros` wherever rclpy imports, and `local` elsewhere."
+    )
+    parallel: int = Field(1, ge=1, le=1024, description="Episodes at once; at most 4 on ROS.")
+    namespace: str | None = Field(
+        None, pattern=r"^/?([A-Za-z]\w*/?)*$", max_length=100, description="Of the ROS graph."
+    )
+    scheduler: str | None = Field(None, description="A Dask scheduler's address. Unset starts one here.")
+    out: Annotated[Path, AfterValidator(Path.expanduser)] | None = Field(
+        None, description="The run folder. Unset is a new one under `runs/`."
+    )
+    record: bool = Field(True, description="Write a bag for each episode.")
+    cost_limit: float | None = Field(None, ge=0, description="Stop once the run has spent so many dollars.")
+    action_timeout: float = Field(1800.0, gt=0, description="Seconds that the ROS graph waits for an action.")
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> "Settings":
+        if (self.start is None) != (self.goal is None):
+            raise ValueError("start and goal go together. Give both, as --start X,Y,YAW --goal X,Y.")
+        if self.start is not None and self.tasks:
+            raise ValueError("Give either tasks, or start and goal, but not both.")
+        if self.scheduler and self.engine != "dask":
+            raise ValueError("scheduler is for the Dask engine. Add --engine dask.")
+        return self
+
+    @property
+    def protocol(self) -> Protocol:
+        """It remembers which values were chosen, so that a world's own stride can replace only a default."""
+        return Protocol(
+            **{key: getattr(self, key) for key in self.model_fields_set & {*Protocol.model_fields}}
+        )
+
+
+def load_settings(config: str | Path | None = None, options: Mapping[str, Any] | None = None) -> Settings:
+    """Defaults, then the file, then `options`. An option's key may be dotted, as in `body.radius`."""
+    data = {} if config is None else _read_config(_find_config(config))
+    for key, value in (options or {}).items():
+        for part in reversed(key.split(".")):
+            value = {part: value}
+        data = _merged(data, value)
+    return validate(Settings, data, "Settings" if config is None else f"Settings from {config} and options")
+
+
+def _find_config(config: str | Path) -> Path:
+    path = Path(os.path.expanduser(config))
+    named = shipped("config") / f"{path.name.removesuffix('.yaml')}.yaml"
+    return named if not path.exists() and len(path.parts) == 1 and named.exists() else path
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    data = read_yaml(path)
+    if not isinstance(data, dict | None):
+        raise InputError(f"{path}: a settings file holds lines of 'key: value', such as 'max_steps: 70'.")
+    return _anchored(data or {}, path.parent)
+
+
+def _anchored(data: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Find a prompt or a world that lies beside the settings file, from wherever the command is run."""
+
+    def beside(name: Any) -> Any:
+        return str(folder / name) if isinstance(name, str) and os.path.isfile(folder / name) else name
+
+    found = {"prompt": beside(data["prompt"])} if "prompt" in data else {}
+    if isinstance(worlds := _listed(data.get("worlds")), list):
+        found["worlds"] = [beside(world) for world in worlds]
+    if isinstance(rows := data.get("models"), list):
+        found["models"] = [_anchored(row, folder) if isinstance(row, dict) else row for row in rows]
+    return data | found
+
+
+def _merged(base: Any, update: Any) -> Any:
+    if isinstance(base, dict) and isinstance(update, dict):
+        return base | {key: _merged(base.get(key), value) for key, value in update.items()}
+    return update

@@ -1,0 +1,77 @@
+"""The ROS engine: it starts the graphs, and watches over them until the campaign is done."""
+
+import importlib
+import logging
+import os
+import time
+from contextlib import ExitStack
+from importlib import metadata
+from pathlib import Path
+
+from industrynav_ros.core.settings import Settings
+from industrynav_ros.nodes.crew import Crew
+from industrynav_ros.nodes.graph import Graph
+from industrynav_ros.nodes.namespaces import claimed
+from industrynav_ros.nodes.wheels import ros_environment
+from industrynav_ros.planners.registry import EXTERNAL
+from industrynav_ros.runs.campaign import Campaign
+
+MAX_GRAPHS = 4
+_PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+log = logging.getLogger(__name__)
+
+
+def ros_is_available() -> bool:
+    try:
+        importlib.import_module("rclpy.node")
+    except ImportError:
+        return False
+    return True
+
+
+def run_on_ros(campaign: Campaign, settings: Settings) -> None:
+    if settings.parallel > MAX_GRAPHS:
+        log.warning("ROS runs at most %d episodes at once. For more, use --engine local or dask.", MAX_GRAPHS)
+    environment = node_environment()
+    with ExitStack() as claims, ExitStack() as reaping, ExitStack() as dismissing:
+        crews = []
+        for index in range(min(settings.parallel, MAX_GRAPHS, len(campaign.jobs))):
+            insist = index == 0 and settings.namespace is not None
+            namespace = claims.enter_context(claimed(settings.namespace or "", insist))
+            if namespace != "/":
+                log.info("Topics are in the namespace %s, with clock, tf and tf_static inside it.", namespace)
+            crews.append(Crew(_graph(namespace, campaign, settings), campaign))
+            reaping.callback(crews[-1].reap)
+            dismissing.callback(crews[-1].dismiss)
+            crews[-1].start(environment)
+        while sum(crew.is_done() for crew in crews) < len(crews):
+            time.sleep(0.05)
+
+
+def node_environment() -> dict[str, str]:
+    """The user's environment, with our defaults wherever it has no DDS setting of its own."""
+    defaults = {"OPENBLAS_NUM_THREADS": "1"}
+    if "ROS_LOCALHOST_ONLY" not in os.environ:
+        defaults["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    if not any(name in os.environ for name in _PROFILE_VARIABLES):
+        defaults[_PROFILE_VARIABLES[_has_fast_dds_3()]] = str(Path(__file__).with_name("fastdds.xml"))
+    return defaults | dict(os.environ) | ros_environment()
+
+
+def _has_fast_dds_3() -> bool:
+    """Kilted (rclpy 9) renamed the profile's variable, and warns of the old name."""
+    try:
+        return int(metadata.version("rclpy").split(".")[0]) >= 9
+    except metadata.PackageNotFoundError:
+        return os.environ.get("ROS_DISTRO", "") >= "kilted"
+
+
+def _graph(namespace: str, campaign: Campaign, settings: Settings) -> Graph:
+    agents = [job.agent for job in campaign.jobs.values()]
+    return Graph(
+        namespace=namespace,
+        record=settings.record,
+        planner=any(agent.planner != EXTERNAL for agent in agents),
+        top_down=any(agent.top_down for agent in agents),
+        action_timeout=settings.action_timeout,
+    )

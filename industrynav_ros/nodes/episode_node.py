@@ -1,0 +1,67 @@
+"""The sequencer, which alone decides what happens next."""
+
+from industrynav_ros.core.records import Ending, StepRecord
+from industrynav_ros.nodes.external import ask_external
+from industrynav_ros.nodes.link import Link
+from industrynav_ros.planners.registry import EXTERNAL
+from industrynav_ros.runs.campaign import Campaign, Job
+from industrynav_ros.runs.sequence import Reading, run_episode
+from industrynav_ros.runs.wire import topics
+from industrynav_ros.runs.wire.payloads import Answer, Command, Request
+
+
+def run(link: Link, campaign: Campaign) -> None:
+    stamp = 0
+    while job := campaign.next_job():
+        rig = GraphRig(link, job, stamp)
+        run_episode(job, rig, campaign)
+        stamp = rig.stamp
+
+
+class GraphRig:
+    def __init__(self, link: Link, job: Job, stamp: int) -> None:
+        self._link, self._job = link, job
+        self.stamp = stamp
+        """Of the latest frame."""
+
+    def reset(self) -> Reading:
+        self._link.publish(
+            self.stamp, [(topics.EPISODE, self._job.state()), (topics.GOAL, self._job.episode.goal)]
+        )
+        return self._read()
+
+    def ask(self, request: Request) -> Answer:
+        link, timeout = self._link, self._link.graph.action_timeout
+        try:
+            if self._job.agent.planner == EXTERNAL:
+                return ask_external(link, self.stamp, request)
+            link.publish(self.stamp, [(topics.OBSERVATION, request)])
+            return link.at(topics.DECISION, self.stamp, timeout)
+        except TimeoutError:
+            error = f"No action came within {timeout:g} s. Check the planner, or raise action_timeout."
+            return Answer("outage", error=error)
+
+    def execute(self, command: Command) -> Reading:
+        self._link.publish(self.stamp, [(topics.COMMAND, command)])
+        return self._read()
+
+    def store(self, record: StepRecord) -> None:
+        self._link.publish(self.stamp, [(topics.RECORD, record)])
+        self._await_acks(record.step)
+
+    def finish(self, ending: Ending) -> None:
+        self._link.publish(self.stamp, [(topics.EPISODE, self._job.state(ending))])
+        self._await_acks(None)
+
+    def _read(self) -> Reading:
+        link = self._link
+        self.stamp, done = link.take(topics.ACTION_RESULT)
+        pose, safety = link.at(topics.ODOM, self.stamp), link.at(topics.SAFETY, self.stamp)
+        truth = link.at(topics.TRUTH, self.stamp) if done.action else None
+        return Reading(self.stamp, pose, safety, done.result, truth)
+
+    def _await_acks(self, step: int | None) -> None:
+        awaited = self._link.graph.publishers(topics.ACK)
+        while awaited:
+            _, ack = self._link.take(topics.ACK, lambda stamp, ack: (stamp, ack.step) == (self.stamp, step))
+            awaited.discard(ack.node)

@@ -1,0 +1,56 @@
+"""Runs the simulator: it obeys `step/command`, and publishes what the body senses."""
+
+from collections.abc import Callable
+from contextlib import closing
+
+from industrynav_ros.core.actions import Result
+from industrynav_ros.core.observation import Frame
+from industrynav_ros.nodes.link import Link
+from industrynav_ros.runs.campaign import Campaign, Job
+from industrynav_ros.runs.overview import mover_boxes, occupancy
+from industrynav_ros.runs.stage import Stage, shared_world
+from industrynav_ros.runs.wire import topics
+from industrynav_ros.runs.wire.payloads import ActionResult
+from industrynav_ros.runs.wire.topics import Post
+from industrynav_ros.runs.world_clock import WorldClock
+from industrynav_ros.sim.simulator import Simulator
+
+
+def run(link: Link, campaign: Campaign) -> None:
+    clock = WorldClock()
+    with closing(Stage()) as stage:
+        while True:
+            state = link.next_episode()
+            job = campaign.job((state.row, state.id))
+            campaign.note_renderer(job.key, stage.renderer_name())
+            with stage.showing(shared_world(job.world_file)) as sense:
+                _Simulation(link, job, sense).run(clock)
+
+
+class _Simulation:
+    def __init__(self, link: Link, job: Job, sense: Callable[[Simulator, bool], Frame]) -> None:
+        self._link, self._job, self._sense = link, job, sense
+        self._simulator = Simulator(shared_world(job.world_file), job.episode.protocol)
+        self._map_is_out = False
+
+    def run(self, clock: WorldClock) -> None:
+        episode = self._job.episode
+        self._simulator.reset(episode.start, episode.seed)
+        reset = ActionResult(-1, None, Result.DONE)
+        self._publish(clock.start_episode(), (topics.TF_STATIC, episode.protocol.mount), reset)
+        for _, command in self._link.until_episode_ends(topics.COMMAND):
+            outcome = self._simulator.step(command.action, command.thinking)
+            done = ActionResult(command.step, command.action, outcome.result)
+            self._publish(clock.advance(outcome.truth.duration), (topics.TRUTH, outcome.truth), done)
+
+    def _publish(self, stamp: int, extra: Post, done: ActionResult) -> None:
+        link = self._link
+        frame = self._sense(self._simulator, self._job.agent.top_down or link.is_watched(topics.TOP_DOWN))
+        link.publish(stamp, [*topics.sensor_posts(frame), extra, (topics.ACTION_RESULT, done)])
+        if frame.top_down is not None:
+            link.publish(stamp, [(topics.TOP_DOWN, frame.top_down)])
+        if link.is_watched(topics.MARKERS):
+            link.publish(stamp, [(topics.MARKERS, mover_boxes(self._simulator))])
+        if link.is_watched(topics.MAP) and not self._map_is_out:
+            link.publish(stamp, [(topics.MAP, occupancy(self._simulator))])
+            self._map_is_out = True

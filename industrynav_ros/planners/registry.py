@@ -1,0 +1,82 @@
+"""Finding a planner's class: a built-in by name, or a researcher's own as `module:Class`."""
+
+import importlib
+import importlib.util
+import inspect
+import os
+import sys
+import traceback
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+
+from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.planners.base import Planner
+
+EXTERNAL = "external"
+"""A ROS node of the user's own. It has no class here."""
+_BUILT_IN = {
+    "vlm": "vlm:VlmPlanner",
+    "mapper": "mapper:MapperPlanner",
+    "oracle": "oracle:OraclePlanner",
+    "greedy": "greedy:GreedyPlanner",
+    "blind": "blind:BlindPlanner",
+    "random": "wander:RandomPlanner",
+}
+NAMES = (*_BUILT_IN, EXTERNAL)
+
+
+@cache
+def planner_class(name: str) -> type[Planner]:
+    target = f"{__package__}.{_BUILT_IN[name]}" if name in _BUILT_IN else name
+    where, _, class_name = target.rpartition(":")
+    if not where:
+        raise InputError(f"{unknown('planner', name, NAMES)} Name a planner of your own as module:Class.")
+    module = _imported(where)
+    found = getattr(module, class_name, None)
+    if found is None:
+        classes = [key for key, value in vars(module).items() if inspect.isclass(value)]
+        raise InputError(f"{where}: {unknown('class', class_name, classes)}")
+    if not (inspect.isclass(found) and issubclass(found, Planner)) or inspect.isabstract(found):
+        raise InputError(f"{name} must be a subclass of industrynav_ros.Planner that defines decide().")
+    return found
+
+
+def source_files(name: str) -> list[Path]:
+    """The files that define a user's planner and its base classes, the planner's own first."""
+    if name in NAMES:
+        return []
+    own = [base for base in planner_class(name).__mro__ if issubclass(base, Planner)]
+    modules = [base.__module__ for base in own if not base.__module__.startswith("industrynav_ros.")]
+    files = (getattr(sys.modules[module], "__file__", None) for module in dict.fromkeys(modules))
+    return [Path(file) for file in files if file]
+
+
+def _imported(where: str) -> ModuleType:
+    """Import a module or a .py file. As with `python -m`, the current folder is searched too."""
+    path = Path(where).resolve() if where.endswith(".py") else None
+    if path and not path.is_file():
+        raise InputError(f"The planner's file {where} does not exist.")
+    folder = str(path.parent) if path else os.getcwd()
+    if folder not in sys.path:
+        sys.path.append(folder)
+    try:
+        return _from_file(path) if path else importlib.import_module(where)
+    except Exception as error:
+        frames = [f for f in traceback.extract_tb(error.__traceback__)[1:] if f.name == "<module>"]
+        place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
+        raise InputError(
+            f"Cannot import the planner from {where}{place}: {type(error).__name__}: {error}. "
+            "Run from its folder, install it, or give FILE.py:Class."
+        ) from None
+
+
+def _from_file(path: Path) -> ModuleType:
+    # The file's own name could hide another module, such as `random`.
+    name = f"industrynav_planner_{path.stem}"
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec
+    assert spec.loader
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

@@ -1,0 +1,107 @@
+"""Each episode's path, drawn on the top-down view of its world."""
+
+from contextlib import closing
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from industrynav_ros.core.camera import Rgb
+from industrynav_ros.core.files import write_atomically
+from industrynav_ros.core.records import Attempt
+from industrynav_ros.render.renderer import Renderer
+from industrynav_ros.render.top_down import draw_agent, pixels_per_metre, to_pixels
+from industrynav_ros.runs.episode_folder import outcome_of
+from industrynav_ros.runs.run_folder import RunFolder
+from industrynav_ros.runs.stage import shared_world
+from industrynav_ros.sim.simulator import Simulator
+from industrynav_ros.world.model import Bounds
+
+PLAN_SIZE = (1280, 768)
+_BLUE, _GREEN, _RED, _AMBER, _WHITE = (0, 90, 255), (0, 170, 60), (225, 0, 0), (255, 170, 0), (255, 255, 255)
+_CAPTION_HEIGHT = 34
+
+
+def draw_trajectories(runs: list[RunFolder]) -> None:
+    """Write the picture of each ended episode that has none. Needs OpenGL."""
+    plans: dict[str, tuple[Rgb, Bounds]] = {}
+    for run in runs:
+        manifest = run.manifest()
+        for folder in map(run.episode, manifest.episodes):
+            if not folder.trajectory.exists() and (attempt := folder.attempt()):
+                content = manifest.worlds[attempt.episode.world].sha256
+                plans[content] = plans.get(content) or _plan(run, attempt)
+                picture = cv2.cvtColor(draw_trajectory(attempt, *plans[content]), cv2.COLOR_RGB2BGR)
+                write_atomically(
+                    folder.trajectory, cv2.imencode(folder.trajectory.suffix, picture)[1].tobytes()
+                )
+
+
+def draw_trajectory(attempt: Attempt, plan: Rgb, bounds: Bounds) -> Rgb:
+    episode, steps = attempt.episode, attempt.steps
+    canvas = _Canvas(plan.copy(), bounds)
+    canvas.line([episode.start, *(step.pose_after for step in steps)])
+    canvas.ring(episode.goal, episode.protocol.goal_radius, _GREEN)
+    canvas.dot(episode.goal, _GREEN, 5)
+    canvas.dot(episode.start, _BLUE, 9)
+    for step in steps:
+        if step.warning:
+            canvas.dot(step.pose, _AMBER, 6)
+    for step in steps:
+        if step.collision:
+            canvas.cross(step.pose_after)
+    draw_agent(canvas.image, bounds, steps[-1].pose_after if steps else episode.start)
+    return np.vstack([canvas.image, _caption(attempt, plan.shape[1])])
+
+
+def _plan(run: RunFolder, attempt: Attempt) -> tuple[Rgb, Bounds]:
+    """The world as it stands at time zero."""
+    world = shared_world(run.world_file(attempt.episode.world))
+    with closing(Renderer(world)) as renderer:
+        return renderer.top_down(
+            Simulator(world, attempt.episode.protocol).movers, None, PLAN_SIZE
+        ), world.bounds
+
+
+def _caption(attempt: Attempt, width: int) -> Rgb:
+    strip = np.full((_CAPTION_HEIGHT, width, 3), 255, np.uint8)
+    parts = [
+        (f"{attempt.episode.id}: {outcome_of(attempt)}, {len(attempt.steps)} steps", (0, 0, 0)),
+        *(("path", _BLUE), ("goal", _GREEN), ("warning", (200, 120, 0)), ("x collision", _RED)),
+    ]
+    left = 10
+    for text, colour in parts:
+        cv2.putText(strip, text, (left, 23), cv2.FONT_HERSHEY_SIMPLEX, 0.6, colour, 1, cv2.LINE_AA)
+        left += cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, 0.6, 1)[0][0] + 28
+    return strip
+
+
+class _Canvas:
+    """Marks at places in the world, each with a white edge that sets it off from any floor."""
+
+    def __init__(self, image: Rgb, bounds: Bounds) -> None:
+        self.image, self._bounds, self._size = image, bounds, (image.shape[1], image.shape[0])
+
+    def line(self, places: ArrayLike) -> None:
+        corners = np.rint(to_pixels(self._bounds, self._size, places)).astype(np.int32)
+        for colour, thickness in ((_WHITE, 6), (_BLUE, 3)):
+            cv2.polylines(self.image, [corners], False, colour, thickness, cv2.LINE_AA)
+
+    def ring(self, place: ArrayLike, metres: float, colour: tuple[int, int, int]) -> None:
+        radius = round(metres * pixels_per_metre(self._bounds, self._size))
+        for shade, thickness in ((_WHITE, 5), (colour, 3)):
+            cv2.circle(self.image, self._pixel(place), radius, shade, thickness, cv2.LINE_AA)
+
+    def dot(self, place: ArrayLike, colour: tuple[int, int, int], radius: int) -> None:
+        for shade, size in ((_WHITE, radius + 2), (colour, radius)):
+            cv2.circle(self.image, self._pixel(place), size, shade, -1, cv2.LINE_AA)
+
+    def cross(self, place: ArrayLike) -> None:
+        for colour, thickness in ((_WHITE, 5), (_RED, 3)):
+            cv2.drawMarker(
+                self.image, self._pixel(place), colour, cv2.MARKER_TILTED_CROSS, 16, thickness, cv2.LINE_AA
+            )
+
+    def _pixel(self, place: ArrayLike) -> tuple[int, int]:
+        column, row = to_pixels(self._bounds, self._size, place)
+        return round(column), round(row)

@@ -1,0 +1,1 @@
+"""Writing rosbag2 bags, reading them, and scoring from them."""

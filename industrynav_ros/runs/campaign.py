@@ -1,0 +1,148 @@
+"""The episodes still to run, and the one place that decides whether each may go on."""
+
+import threading
+from collections import Counter, deque
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from industrynav_ros.core.agent import Agent
+from industrynav_ros.core.errors import IndustryNavError, InputError
+from industrynav_ros.core.records import Ending, Episode
+from industrynav_ros.runs.episode_folder import EpisodeFolder
+from industrynav_ros.runs.run_folder import RunFolder
+from industrynav_ros.runs.wire.payloads import EpisodeState
+
+OUTAGES_IN_A_ROW = 3
+"""After so many episodes lost in succession the service is down, and its row waits for the next start."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """One episode of one row, and where its files are."""
+
+    row: str
+    agent: Agent
+    episode: Episode
+    run: RunFolder
+    world_file: Path
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.row, self.episode.id
+
+    @property
+    def folder(self) -> EpisodeFolder:
+        return self.run.episode(self.episode.id)
+
+    def state(self, ending: Ending | None = None) -> EpisodeState:
+        episode = self.episode
+        state = "ended" if ending else "running"
+        return EpisodeState(episode.id, self.row, state, episode, episode.protocol.mount, ending)
+
+
+Key = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Progress:
+    scored: int
+    """In this start. Episodes that an earlier start scored are not counted here or in `total`."""
+    total: int
+    running: Mapping[Key, int]
+    """The steps taken so far, by row and episode."""
+    spent: float
+    ended: tuple[Job, Ending] | None = None
+
+
+class Campaign:
+    """It lives in the process that the user started. Threads call it directly, and other processes by proxy."""
+
+    def __init__(
+        self,
+        jobs: Sequence[Job],
+        on_progress: Callable[[Progress], None] = lambda progress: None,
+        cost_limit: float | None = None,
+        spent: float = 0.0,
+    ) -> None:
+        self.jobs = {job.key: job for job in jobs}
+        self._faults: dict[str, str] = {}
+        self._halted: str | None = None
+        self._setbacks: dict[str, str] = {}
+        self._waiting = deque(jobs)
+        self._on_progress = on_progress
+        self._cost_limit = cost_limit
+        self._spent = spent
+        self._scored = 0
+        self._running: dict[Key, int] = {}
+        self._outages: Counter[str] = Counter()
+        self._lock = threading.RLock()
+
+    def job(self, key: Key) -> Job:
+        return self.jobs[key]
+
+    def next_job(self) -> Job | None:
+        with self._lock:
+            while self._waiting:
+                job = self._waiting.popleft()
+                if not (reason := self.reason_to_halt(job.key)):
+                    return job
+                self._setbacks.setdefault(job.row, reason)
+            return None
+
+    def reason_to_halt(self, key: Key) -> str | None:
+        """Asked before every decision, so that a stop never throws a paid reply away."""
+        with self._lock:
+            if (
+                self._cost_limit is not None
+                and self._spent >= self._cost_limit
+                and self.jobs[key].agent.model
+            ):
+                return f"The cost limit of ${self._cost_limit:g} is reached. Raise cost_limit to go on."
+            if self._outages[key[0]] >= OUTAGES_IN_A_ROW:
+                return f"{OUTAGES_IN_A_ROW} episodes in a row met an outage."
+            return self._halted or self._faults.get(key[0])
+
+    def halt(self, reason: str) -> None:
+        self._halted = reason
+
+    def stop_row(self, key: Key, fault: str) -> None:
+        self._faults.setdefault(key[0], fault)
+
+    def note_renderer(self, key: Key, name: str) -> None:
+        with self._lock:
+            self.jobs[key].run.add_renderer(name)
+
+    def note_cost(self, dollars: float) -> None:
+        with self._lock:
+            self._spent += dollars
+
+    def note_start(self, key: Key) -> None:
+        self.note_step(key, -1)
+
+    def note_step(self, key: Key, step: int) -> None:
+        with self._lock:
+            self._running[key] = step + 1
+            self._report()
+
+    def note_end(self, key: Key, ending: Ending) -> None:
+        with self._lock:
+            self._running.pop(key, None)
+            self._scored += ending.is_scored
+            if not ending.is_scored:
+                self._setbacks.setdefault(key[0], ending.message)
+            if ending.reason != "cut":
+                self._outages[key[0]] = 0 if ending.is_scored else self._outages[key[0]] + 1
+            self._report((self.jobs[key], ending))
+
+    def problem(self, out: Path) -> IndustryNavError | None:
+        """Why episodes are left unscored, once the engine has returned. What the user must fix is an InputError."""
+        if not (rows := self._setbacks | self._faults):
+            return None
+        causes = dict.fromkeys(rows.values())
+        named = [f"{', '.join(row for row in rows if rows[row] == cause)}: {cause}" for cause in causes]
+        left = f"Not scored: {len(self.jobs) - self._scored}. To go on, run again with --out {out}"
+        return (InputError if self._faults else IndustryNavError)("\n".join([*named, left]))
+
+    def _report(self, ended: tuple[Job, Ending] | None = None) -> None:
+        self._on_progress(Progress(self._scored, len(self.jobs), dict(self._running), self._spent, ended))

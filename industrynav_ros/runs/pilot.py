@@ -1,0 +1,116 @@
+"""A planner at work in one episode: it is shown observations, and whatever it does becomes an answer."""
+
+import threading
+
+from industrynav_ros.core.actions import Action
+from industrynav_ros.core.errors import InputError, OutageError, unknown
+from industrynav_ros.core.observation import Decision, Frame, Observation, PastStep
+from industrynav_ros.core.records import Usage
+from industrynav_ros.models.backend import Backend
+from industrynav_ros.models.client import Model
+from industrynav_ros.models.connect import connect
+from industrynav_ros.models.journal import Journal
+from industrynav_ros.planners.base import Planner, PlannerContext
+from industrynav_ros.planners.registry import planner_class
+from industrynav_ros.runs.campaign import Campaign, Job
+from industrynav_ros.runs.episode_folder import Call, EpisodeFolder
+from industrynav_ros.runs.pricing import charge
+from industrynav_ros.runs.stage import shared_world
+from industrynav_ros.runs.wire.payloads import Answer, Request
+
+
+class Backends:
+    """One connection to each row's model, shared by the episodes of a process."""
+
+    def __init__(self) -> None:
+        self._open: dict[str, Backend] = {}
+        self._lock = threading.Lock()
+
+    def of(self, job: Job) -> Backend:
+        with self._lock:
+            if job.row not in self._open:
+                self._open[job.row] = connect(job.agent)
+            return self._open[job.row]
+
+    def close(self) -> None:
+        with self._lock:
+            for backend in self._open.values():
+                backend.close()
+
+
+class Pilot:
+    def __init__(self, job: Job, folder: EpisodeFolder, campaign: Campaign, backends: Backends) -> None:
+        def store(call: Call) -> None:
+            folder.add_call(call)
+            campaign.note_cost(charge(job.agent, call))
+
+        self._job = job
+        self._history: list[PastStep] = []
+        self._planner: Planner | None = None
+        self._model: Model | None = None
+        if job.agent.model:
+            self._model = Model(backends.of(job), Journal(folder.calls(), store), job.episode.seed)
+
+    def answer(self, request: Request, frame: Frame) -> Answer:
+        """A failed call is an outage and never an action. A fault in the planner's own code is raised."""
+        self._history += [request.last] if request.last else []
+        earlier_calls = len(self._model.calls) if self._model else 0
+        try:
+            decision = self._decide(self._observation(request, frame))
+        except (OutageError, InputError) as error:
+            return Answer("outage", error=str(error), lasting=isinstance(error, InputError))
+        calls = self._model.calls[earlier_calls:] if self._model else []
+        usage = Usage.total(Usage(1, c.latency, c.prompt_tokens, c.reply_tokens, c.cost) for c in calls)
+        status = "action" if decision.action else "invalid"
+        return Answer(status, decision.action, _text(decision.reasoning), _text(decision.reply), usage)
+
+    def close(self) -> None:
+        if self._planner:
+            self._planner.close()
+
+    def _decide(self, observation: Observation) -> Decision:
+        if self._model:
+            self._model.step = observation.step
+        self._planner = self._planner or self._new_planner()
+        answer = self._planner.decide(observation)
+        if not isinstance(answer, Decision):
+            return Decision(self._action(answer))
+        action = None if answer.action is None else self._action(answer.action)
+        return Decision(action, answer.reasoning, answer.reply)
+
+    def _new_planner(self) -> Planner:
+        job = self._job
+        kind = planner_class(job.agent.planner_name)
+        world = shared_world(job.world_file) if kind.privileged else None
+        return kind(PlannerContext(job.episode.protocol, job.agent, job.episode.seed, self._model, world))
+
+    def _action(self, word: object) -> Action:
+        try:
+            return Action(word)
+        except ValueError:
+            fault = unknown("action", str(word)[:80], map(str, Action))
+            raise InputError(
+                f"{self._job.agent.planner_name}.decide() must return an action. {fault}"
+            ) from None
+
+    def _observation(self, request: Request, frame: Frame) -> Observation:
+        # Over ROS the pixels are views of a message, so no engine lets a planner write to them.
+        for pixels in (frame.rgb, frame.depth, frame.top_down):
+            if pixels is not None:
+                pixels.flags.writeable = False
+        return Observation(
+            step=request.step,
+            pose=frame.pose,
+            goal=request.goal,
+            rgb=frame.rgb,
+            depth=frame.depth,
+            intrinsics=frame.intrinsics,
+            mount=self._job.episode.protocol.mount,
+            history=tuple(self._history),
+            top_down=frame.top_down,
+        )
+
+
+def _text(value: object) -> str:
+    """A model can send half a surrogate pair, which no file or message can hold."""
+    return str(value).encode(errors="replace").decode()

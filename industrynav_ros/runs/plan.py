@@ -1,0 +1,134 @@
+"""From settings to jobs: every row on every episode, less what an earlier start has scored."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from industrynav_ros import __version__
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.files import writing
+from industrynav_ros.core.settings import Settings
+from industrynav_ros.runs.campaign import Job
+from industrynav_ros.runs.manifest import FORMAT, Manifest, WorldEntry, sha256
+from industrynav_ros.runs.pricing import call_price, charge
+from industrynav_ros.runs.rows import Entrant, entrants
+from industrynav_ros.runs.run_folder import RunFolder, find_runs, folder_name, place_rows, run_for
+from industrynav_ros.runs.suite import Suite, plan_suite
+from industrynav_ros.world.kit.catalog import KIT_VERSION
+
+_LOCK = ".lock"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Making one reads files and writes none."""
+
+    settings: Settings
+    entrants: list[Entrant]
+    suite: Suite
+
+    def manifest(self, entrant: Entrant) -> Manifest:
+        protocol, episodes = self.settings.protocol.model_dump(mode="json"), self.suite.episodes
+        rules = {episode.world: episode.protocol for episode in episodes}
+        return Manifest(
+            format=FORMAT,
+            version=__version__,
+            label=entrant.label,
+            tags=entrant.tags,
+            settings={"seed": self.settings.seed, **entrant.agent.model_dump(mode="json"), **protocol},
+            hashes={"protocol": sha256(json.dumps(protocol, sort_keys=True)), **entrant.hashes},
+            worlds={
+                name: WorldEntry(sha256(text), KIT_VERSION, rules[name].stride, rules[name].goal_radius)
+                for name, text in self.suite.world_texts.items()
+            },
+            tasks={f"{e.world}-{e.task}": {"start": tuple(e.start), "goal": tuple(e.goal)} for e in episodes},
+            episodes=tuple(episode.id for episode in episodes),
+        )
+
+    def earlier_run(self, entrant: Entrant) -> RunFolder | None:
+        """Where an earlier start left this row, if one did."""
+        out = self.settings.out
+        return run_for(out, entrant.label, alone=len(self.entrants) == 1) if out else None
+
+    def open(self, out: Path) -> list[Job]:
+        """Write the run folders. Rows take turns, so that all advance together and share a loaded world."""
+        runs = place_rows(out, [entrant.label for entrant in self.entrants])
+        for entrant, run in zip(self.entrants, runs, strict=True):
+            run.open(self.manifest(entrant), self.suite.world_texts)
+        return [
+            Job(entrant.label, entrant.agent, episode, run, runs[0].world_file(episode.world))
+            for episode in self.suite.episodes
+            for entrant, run in zip(self.entrants, runs, strict=True)
+            if not run.episode(episode.id).is_scored()
+        ]
+
+    def spent(self) -> float:
+        """What these rows' earlier starts count against the cost limit."""
+        runs = [(entrant.agent, run) for entrant in self.entrants if (run := self.earlier_run(entrant))]
+        folders = [(agent, run.episode(name)) for agent, run in runs for name in run.manifest().episodes]
+        return sum(charge(agent, call) for agent, folder in folders for call in folder.calls())
+
+
+def make_plan(settings: Settings) -> Plan:
+    plan = Plan(settings, entrants(settings), plan_suite(settings))
+    for entrant in plan.entrants:
+        if settings.cost_limit is not None and call_price(entrant.agent, 0) is None:
+            raise InputError(
+                f"cost_limit needs the prices of {entrant.label}. Set its input_price and output_price, "
+                "in dollars per million tokens."
+            )
+        if run := plan.earlier_run(entrant):
+            run.check_resumable(plan.manifest(entrant))
+    return plan
+
+
+@contextmanager
+def claimed_folder(plan: Plan) -> Iterator[Path]:
+    """The folder for this run, which no other process may write to meanwhile."""
+    out = (plan.settings.out or _new_folder(plan)).absolute()
+    if out.is_file():
+        raise InputError(f"--out {out} is a file. Name a folder.")
+    with writing(out):
+        out.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(out / _LOCK, timeout=0)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise InputError(
+                f"Another run is writing to {out}. Wait for it, or choose another --out."
+            ) from None
+    try:
+        _require_ours(out)
+        yield out
+    finally:
+        lock.release()
+
+
+def _require_ours(out: Path) -> None:
+    taken = [
+        name for name in ("summary.json", "results.csv", "report.html", "episodes") if (out / name).exists()
+    ]
+    if taken and not find_runs(out):
+        raise InputError(
+            f"{out} is no run folder, and its {taken[0]} would be replaced. Choose another --out."
+        )
+
+
+def _new_folder(plan: Plan) -> Path:
+    label = folder_name(plan.entrants[0].label) if len(plan.entrants) == 1 else "comparison"
+    stem = f"{datetime.now().astimezone():%Y%m%d-%H%M%S}-{label}"
+    for number in count(1):
+        folder = Path("runs") / (stem if number == 1 else f"{stem}-{number}")
+        with writing(folder):
+            try:
+                folder.mkdir(parents=True)
+            except FileExistsError:
+                continue
+        break
+    return folder

@@ -1,0 +1,87 @@
+"""The rows of a run: who drives, under which label, checked before anything starts."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from industrynav_ros.core.agent import Agent
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.settings import Row, Settings
+from industrynav_ros.models.connect import check, chooses_by_likelihood
+from industrynav_ros.planners.prompt import check_prompt, prompt_source
+from industrynav_ros.planners.registry import EXTERNAL, NAMES, planner_class, source_files
+from industrynav_ros.runs.manifest import sha256
+from industrynav_ros.runs.run_folder import folder_name
+
+_MODELLESS = set(NAMES) - {"vlm"}
+
+
+@dataclass(frozen=True)
+class Entrant:
+    label: str
+    agent: Agent
+    tags: tuple[str, ...]
+    hashes: dict[str, str | None]
+
+
+def entrants(settings: Settings) -> list[Entrant]:
+    shared = settings.model_dump(include=set(Agent.model_fields))
+    found = [_entrant(row.label, _agent(shared, row)) for row in settings.models or [Row()]]
+    names = Counter(folder_name(entrant.label) for entrant in found)
+    if twice := [entrant.label for entrant in found if names[folder_name(entrant.label)] > 1]:
+        raise InputError(f"models: {twice[0]!r} names more than one row. Give each row a label of its own.")
+    return found
+
+
+def _agent(shared: dict[str, Any], row: Row) -> Agent:
+    own = row.model_dump(include=row.model_fields_set & {*Agent.model_fields})
+    if row.id and row.model and row.id != row.model:
+        raise InputError(f"models: a row has both id {row.id!r} and model {row.model!r}. Keep one.")
+    own |= {"model": row.id} if row.id else {}
+    values = shared | dict.fromkeys(_not_inherited(shared, own)) | own
+    if values["planner"] and values["planner"].lower() in NAMES:
+        values["planner"] = values["planner"].lower()
+    return Agent(**values | {"planner": Agent(**values).planner_name})
+
+
+def _not_inherited(shared: dict[str, Any], own: dict[str, Any]) -> list[str]:
+    """A key goes only to its own provider, and a price belongs to one model."""
+    dropped = []
+    if own.get("base_url", shared["base_url"]) != shared["base_url"]:
+        dropped += ["api_key_env"]
+    if shared["model"] and own.get("model", shared["model"]) != shared["model"]:
+        dropped += ["input_price", "output_price"]
+    if chooses_by_likelihood(Agent(model=own.get("model"))):
+        dropped += ["base_url", "api_key_env"]
+    if str(own.get("planner")).lower() in _MODELLESS:
+        dropped += ["model", "base_url"]
+    return dropped
+
+
+def _entrant(label: str | None, agent: Agent) -> Entrant:
+    _check(agent)
+    name, is_vlm = agent.planner_name, agent.planner == "vlm"
+    tags = {
+        "privileged": name != EXTERNAL and planner_class(name).privileged,
+        "shielded": agent.shield,
+        "likelihood": is_vlm and chooses_by_likelihood(agent),
+    }
+    code = b"".join(file.read_bytes() for file in source_files(name))
+    hashes = {
+        "prompt": sha256(prompt_source(agent)) if is_vlm else None,
+        "planner": sha256(code) if code else None,
+    }
+    default_label = agent.model if is_vlm and agent.model else name.rpartition(":")[2]
+    return Entrant(label or default_label, agent, tuple(tag for tag, holds in tags.items() if holds), hashes)
+
+
+def _check(agent: Agent) -> None:
+    if agent.planner == "vlm":
+        if not agent.model:
+            raise InputError("The vlm planner needs a model. Name one with --model.")
+        check_prompt(agent)
+    elif agent.planner in _MODELLESS and agent.model:
+        raise InputError(f"The {agent.planner} planner asks no model. Leave out --model or --planner.")
+    if agent.base_url and not agent.model:
+        raise InputError("base_url is set, but no model. Name the model to ask there with --model.")
+    check(agent)

@@ -1,0 +1,120 @@
+"""The episodes of a run: which tasks of which worlds, how often, and with which seeds."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.core.files import read_text
+from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.core.protocol import Protocol
+from industrynav_ros.core.records import Episode
+from industrynav_ros.core.settings import Settings
+from industrynav_ros.runs.manifest import sha256
+from industrynav_ros.sim.proof import shortest_length
+from industrynav_ros.sim.simulator import Simulator
+from industrynav_ros.world.file import build_task, build_world, read_world_file
+from industrynav_ros.world.library import find_world, shipped_worlds
+from industrynav_ros.world.model import Task, World
+
+OWN_TASK = "custom"
+_SHAPE_PATHS = {"stride", "turn_deg", "goal_radius", "body"}
+
+
+class Site:
+    """A world file. Its scene is built only if one of its tasks is run."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.file, self.text = path, read_world_file(path), read_text(path)
+        self._world: World | None = None
+
+    @property
+    def world(self) -> World:
+        self._world = self._world or build_world(self.file, str(self.path))
+        return self._world
+
+
+@dataclass(frozen=True)
+class Suite:
+    episodes: Sequence[Episode]
+    world_texts: dict[str, str]
+
+
+def plan_suite(settings: Settings) -> Suite:
+    paths = [find_world(world) for world in settings.worlds] or list(shipped_worlds().values())
+    if settings.start is not None and len(paths) != 1:
+        raise InputError("A start and a goal belong to one world. Name it with --worlds.")
+    sites = _sites(list(dict.fromkeys(paths)))
+    # Worlds that the user named are all checked. Of the shipped ones, a short run reads only what it needs.
+    tasks = list(islice(_chosen_tasks(list(sites) if settings.worlds else sites, settings), settings.limit))
+    planned = ((site, task, repeat) for repeat in range(1, settings.repeats + 1) for site, task in tasks)
+    episodes = [_episode(*entry, settings) for entry in islice(planned, settings.limit)]
+    if len({episode.id for episode in episodes}) < len(episodes):
+        raise InputError("Two tasks give the same WORLD-TASK name. Rename one of the worlds or tasks.")
+    return Suite(episodes, {site.file.name: site.text for site, _ in tasks})
+
+
+def episode_seed(seed: int, world: str, task: str, repeat: int) -> int:
+    """It never depends on what else is run, or in which order."""
+    return int(sha256(f"{seed}/{world}/{task}/{repeat}")[:8], 16)
+
+
+def _sites(paths: Sequence[Path]) -> Iterator[Site]:
+    named: dict[str, Path] = {}
+    for site in map(Site, paths):
+        if (other := named.setdefault(site.file.name, site.path)) != site.path:
+            raise InputError(f"{other} and {site.path} both have the name {site.file.name!r}. Change one.")
+        yield site
+
+
+def _chosen_tasks(sites: Iterator[Site] | list[Site], settings: Settings) -> Iterator[tuple[Site, Task]]:
+    offered = ((site, task) for site in sites for task in _tasks_of(site, settings))
+    if not settings.tasks:
+        return offered
+    names = {(site, task): {task.id, f"{site.file.name}-{task.id}"} for site, task in offered}
+    known = {name.lower() for both in names.values() for name in both}
+    if wrong := [name for name in settings.tasks if name.lower() not in known]:
+        raise InputError(unknown("task", wrong[0], {task.id for _, task in names}))
+    wanted = {name.lower() for name in settings.tasks}
+    return (pair for pair, both in names.items() if wanted & {name.lower() for name in both})
+
+
+def _tasks_of(site: Site, settings: Settings) -> list[Task]:
+    if settings.start is not None and settings.goal is not None:
+        x, y, yaw_deg = settings.start
+        return [Task(OWN_TASK, Pose(x, y, math.radians(yaw_deg)).rounded(), Point(*settings.goal))]
+    if not site.file.tasks:
+        raise InputError(
+            f"{site.path} has no tasks. Give --start and --goal, or add some with `industrynav world check "
+            "--new-tasks`."
+        )
+    return [build_task(entry) for entry in site.file.tasks]
+
+
+def _episode(site: Site, task: Task, repeat: int, settings: Settings) -> Episode:
+    world = site.world
+    protocol, seed = world.rules(settings.protocol), episode_seed(settings.seed, world.name, task.id, repeat)
+    Simulator(world, protocol).reset(task.start, seed)
+    _check_goal(world, task, protocol)
+    length = _optimal_length(world, task, protocol)
+    return Episode(
+        world.name, task.id, repeat, seed, task.start, task.goal, protocol, task.difficulty, length
+    )
+
+
+def _check_goal(world: World, task: Task, protocol: Protocol) -> None:
+    (x, y), (west, south, east, north) = task.goal, world.bounds
+    goal = f"In {world.name}, the goal ({x:g}, {y:g}) of task {task.id}"
+    if not (west <= x <= east and south <= y <= north):
+        raise InputError(f"{goal} is outside the floor, x {west:g} to {east:g} and y {south:g} to {north:g}.")
+    if task.start.distance_to(task.goal) <= protocol.goal_radius:
+        raise InputError(f"{goal} is within goal_radius of the start. Move it, or lower goal_radius.")
+
+
+def _optimal_length(world: World, task: Task, protocol: Protocol) -> float | None:
+    as_stored = protocol.model_dump(include=_SHAPE_PATHS) == world.rules().model_dump(include=_SHAPE_PATHS)
+    if as_stored and task.optimal_length is not None:
+        return task.optimal_length
+    return shortest_length(world, protocol, task.start, task.goal)

@@ -1,0 +1,124 @@
+"""summary.json and results.csv: the scores of one run, or of all the rows in a folder."""
+
+import csv
+import io
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from industrynav_ros.core.files import read_json, write_atomically, write_json
+from industrynav_ros.core.records import Attempt, Usage
+from industrynav_ros.core.schema import to_data
+from industrynav_ros.runs.episode_folder import outcome_of
+from industrynav_ros.runs.manifest import FORMAT
+from industrynav_ros.runs.run_folder import RunFolder, find_runs
+from industrynav_ros.scoring.metrics import METRICS, mean_scores, score_episode
+
+Status = Literal["complete", "incomplete", "running", "interrupted", "failed"]
+_UNFINISHED: tuple[Status, ...] = ("running", "interrupted", "failed", "incomplete")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    """What summary.json holds. For several rows, each row's own summary is in `rows`."""
+
+    format: int = FORMAT
+    status: Status
+    label: str = ""
+    tags: tuple[str, ...] = ()
+    episodes: int
+    """How many were scored."""
+    planned: int
+    metrics: Mapping[str, float | None]
+    """Means over the scored episodes. For several rows they are all None, since no mean spans rows."""
+    unscored: Mapping[str, str] = field(default_factory=dict)
+    """Each episode that an outage or a stop cut short, with the reason."""
+    usage: Usage = Usage()
+    rows: tuple["Summary", ...] = ()
+
+
+def summarize_attempts(attempts: Sequence[Attempt], planned: int, unfinished: Status, **rest: Any) -> Summary:
+    scored = [attempt for attempt in attempts if attempt.ending.is_scored]
+    return Summary(
+        status="complete" if len(scored) == planned else unfinished,
+        episodes=len(scored),
+        planned=planned,
+        metrics=mean_scores([score_episode(attempt) for attempt in scored]),
+        unscored={a.episode.id: a.ending.message for a in attempts if not a.ending.is_scored},
+        **rest,
+    )
+
+
+def summarize(out: Path) -> Summary:
+    """Score a folder again from its steps. It keeps the status that it was left with."""
+    return _joined([_summarize_run(run, run.attempts(), _stored_status(run)) for run in find_runs(out)], out)
+
+
+def write_results(out: Path, unfinished: Status) -> Summary:
+    """Write every row's files, and the joint ones. `unfinished` is the status of a row that is not complete."""
+    rows, lines = [], []
+    for run in find_runs(out):
+        attempts = run.attempts()
+        rows.append(_summarize_run(run, attempts, unfinished))
+        own_lines = [_line(rows[-1].label, attempt) for attempt in attempts]
+        _write(run.path, rows[-1], own_lines)
+        lines += own_lines
+    summary = _joined(rows, out)
+    if summary.rows:
+        _write(out, summary, lines)
+    return summary
+
+
+def csv_text(rows: Iterable[Sequence[object]]) -> str:
+    """CSV in which no text can be taken for a spreadsheet formula."""
+    text = io.StringIO()
+    csv.writer(text).writerows([_inert(cell) for cell in row] for row in rows)
+    return text.getvalue()
+
+
+def _inert(cell: object) -> object:
+    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if is_formula else cell
+
+
+def _summarize_run(run: RunFolder, attempts: Sequence[Attempt], unfinished: Status) -> Summary:
+    manifest = run.manifest()
+    usage = Usage.total(run.episode(episode_id).usage() for episode_id in manifest.episodes)
+    planned = len(manifest.episodes)
+    return summarize_attempts(
+        attempts, planned, unfinished, label=manifest.label, tags=manifest.tags, usage=usage
+    )
+
+
+def _stored_status(run: RunFolder) -> Status:
+    path = run.path / "summary.json"
+    stored = read_json(path) if path.exists() else None
+    found = stored.get("status") if isinstance(stored, dict) else None
+    return next((status for status in _UNFINISHED if status == found), "incomplete")
+
+
+def _joined(rows: Sequence[Summary], out: Path) -> Summary:
+    if RunFolder(out).exists():
+        return rows[0]
+    return Summary(
+        status=next((row.status for row in rows if row.status != "complete"), "complete"),
+        episodes=sum(row.episodes for row in rows),
+        planned=sum(row.planned for row in rows),
+        metrics=mean_scores([]),
+        usage=Usage.total(row.usage for row in rows),
+        rows=tuple(rows),
+    )
+
+
+def _line(label: str, attempt: Attempt) -> list[object]:
+    episode = attempt.episode
+    scores = score_episode(attempt) if attempt.ending.is_scored else {}
+    named = [label, episode.id, episode.world, episode.task, episode.repeat, episode.difficulty]
+    return [*named, outcome_of(attempt), *map(scores.get, METRICS)]
+
+
+def _write(folder: Path, summary: Summary, lines: Sequence[Sequence[object]]) -> None:
+    head = ["label", "episode", "world", "task", "repeat", "difficulty", "outcome", *METRICS]
+    write_atomically(folder / "results.csv", csv_text([head, *lines]))
+    write_json(folder / "summary.json", to_data(summary))

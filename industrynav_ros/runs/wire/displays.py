@@ -1,0 +1,86 @@
+"""Messages for whoever watches: the map, the movers and the running score."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.runs.wire.spatial import MAP, pose_message
+from industrynav_ros.runs.wire.types import header, message, time_message
+
+_CUBE, _ADD, _DELETE_ALL, _OK = 1, 0, 3, 0
+_PERSON_RGBA, _VEHICLE_RGBA = (1.0, 0.45, 0.0, 1.0), (1.0, 0.85, 0.0, 1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Occupancy:
+    cells: NDArray[np.bool_]
+    """Row 0 is the southernmost."""
+    corner: Point
+    resolution: float
+
+
+@dataclass(frozen=True)
+class Box:
+    """A mover's outline, with `pose` at its centre."""
+
+    label: str
+    pose: Pose
+    size: tuple[float, float, float]
+    is_person: bool
+
+
+@dataclass(frozen=True)
+class Scoreboard:
+    episode: str
+    scores: Mapping[str, float | None]
+
+
+def map_message(stamp: int, grid: Occupancy) -> Any:
+    height, width = grid.cells.shape
+    origin = pose_message(Pose(*grid.corner, 0.0))
+    info = message("nav_msgs/MapMetaData", time_message(stamp), grid.resolution, width, height, origin)
+    return message("nav_msgs/OccupancyGrid", header(stamp, MAP), info, grid.cells.ravel() * np.int8(100))
+
+
+def markers_message(stamp: int, boxes: Sequence[Box]) -> Any:
+    # Clearing first removes the movers of an earlier world.
+    clear = _marker(stamp, -1, _DELETE_ALL, Box("", Pose(0.0, 0.0, 0.0), (1.0, 1.0, 1.0), False))
+    markers = [_marker(stamp, index, _ADD, box) for index, box in enumerate(boxes)]
+    return message("visualization_msgs/MarkerArray", [clear, *markers])
+
+
+def metrics_message(stamp: int, board: Scoreboard) -> Any:
+    known = {name: value for name, value in board.scores.items() if value is not None}
+    values = [message("diagnostic_msgs/KeyValue", name, f"{value:g}") for name, value in known.items()]
+    status = message("diagnostic_msgs/DiagnosticStatus", _OK, "industrynav", board.episode, "", values)
+    return message("diagnostic_msgs/DiagnosticArray", header(stamp, ""), [status])
+
+
+def _marker(stamp: int, index: int, action: int, box: Box) -> Any:
+    nothing = np.zeros(0, np.uint8)
+    return message(
+        "visualization_msgs/Marker",
+        header=header(stamp, MAP),
+        ns=box.label,
+        id=index,
+        type=_CUBE,
+        action=action,
+        pose=pose_message(box.pose, box.size[2] / 2),
+        scale=message("geometry_msgs/Vector3", *box.size),
+        color=message("std_msgs/ColorRGBA", *(_PERSON_RGBA if box.is_person else _VEHICLE_RGBA)),
+        lifetime=message("builtin_interfaces/Duration", 0, 0),
+        frame_locked=False,
+        points=[],
+        colors=[],
+        texture_resource="",
+        texture=message("sensor_msgs/CompressedImage", header(stamp, ""), "", nothing),
+        uv_coordinates=[],
+        text="",
+        mesh_resource="",
+        mesh_file=message("visualization_msgs/MeshFile", "", nothing),
+        mesh_use_embedded_materials=False,
+    )

@@ -1,0 +1,48 @@
+"""The standard message types, from rosbags. Humble, Jazzy and Kilted define those that we use alike."""
+
+import threading
+from typing import Any
+
+from rosbags.typesys import Stores, get_typestore
+
+STORE = get_typestore(Stores.ROS2_HUMBLE)
+_NANOSECONDS = 10**9
+# rosbags compiles a type's codec on first use, which two threads must not do at once.
+_compiling = threading.Lock()
+
+
+def message(type_name: str, /, *fields: Any, **named: Any) -> Any:
+    """A message of a type such as "std_msgs/String"."""
+    return STORE.types[full_name(type_name)](*fields, **named)
+
+
+def full_name(type_name: str) -> str:
+    return type_name if "/msg/" in type_name else type_name.replace("/", "/msg/")
+
+
+def serialize(value: Any) -> bytes:
+    return bytes(STORE.serialize_cdr(value, _compiled(value.__msgtype__)))
+
+
+def deserialize(data: bytes, type_name: str) -> Any:
+    """Arrays in the result are views of `data`, so an image costs no copy."""
+    return STORE.deserialize_cdr(data, _compiled(full_name(type_name)))
+
+
+def time_message(stamp: int) -> Any:
+    return message("builtin_interfaces/Time", *divmod(stamp, _NANOSECONDS))
+
+
+def header(stamp: int, frame: str) -> Any:
+    return message("std_msgs/Header", time_message(stamp), frame)
+
+
+def stamp_of(value: Any) -> int:
+    """The header's stamp, in nanoseconds."""
+    return int(value.header.stamp.sec * _NANOSECONDS + value.header.stamp.nanosec)
+
+
+def _compiled(type_name: str) -> str:
+    with _compiling:
+        STORE.get_msgdef(type_name)
+    return type_name

@@ -1,0 +1,53 @@
+"""Metrics beyond the paper: how directly, and how considerately, the agent went."""
+
+from collections.abc import Callable
+
+from industrynav_ros.core.actions import Cause
+from industrynav_ros.core.records import Attempt
+from industrynav_ros.core.truth import Contact, Truth
+from industrynav_ros.scoring.paper import distance_ratio, succeeded
+
+
+def path_length(attempt: Attempt) -> float:
+    return sum(step.pose.distance_to(step.pose_after) for step in attempt.steps)
+
+
+def spl(attempt: Attempt) -> float | None:
+    """Success weighted by path length."""
+    directness = _directness(attempt)
+    return None if directness is None else succeeded(attempt) * directness
+
+
+def soft_spl(attempt: Attempt) -> float | None:
+    """SPL with progress towards the goal in place of success."""
+    directness, progress = _directness(attempt), distance_ratio(attempt)
+    return None if directness is None or progress is None else max(progress, 0.0) * directness
+
+
+def cause_share(attempt: Attempt, cause: Cause) -> float | None:
+    """Share of the planner's turns that ended this way. The stop on arrival is not its turn."""
+    causes = [step.cause for step in attempt.steps if step.cause is not Cause.ARRIVAL]
+    return causes.count(cause) / len(causes) if causes else None
+
+
+def contacts(attempt: Attempt, counts: Callable[[Contact], bool]) -> int | None:
+    truths = _truths(attempt)
+    return sum(counts(contact) for truth in truths for contact in truth.contacts) if truths else None
+
+
+def least(attempt: Attempt, measure: Callable[[Truth], float | None]) -> float | None:
+    return min((value for value in map(measure, _truths(attempt)) if value is not None), default=None)
+
+
+def time_share(attempt: Attempt, seconds: Callable[[Truth], float]) -> float | None:
+    truths = _truths(attempt)
+    return sum(map(seconds, truths)) / sum(truth.duration for truth in truths) if truths else None
+
+
+def _directness(attempt: Attempt) -> float | None:
+    shortest = attempt.episode.optimal_length
+    return shortest / max(shortest, path_length(attempt)) if shortest else None
+
+
+def _truths(attempt: Attempt) -> list[Truth]:
+    return [step.truth for step in attempt.steps if step.truth]

@@ -1,0 +1,29 @@
+"""The paper's five metrics for one episode, as shares where they are ratios."""
+
+from industrynav_ros.core.actions import Action
+from industrynav_ros.core.records import Attempt
+
+
+def succeeded(attempt: Attempt) -> bool:
+    return attempt.episode.has_arrived(attempt.steps[-1].pose_after)
+
+
+def distance_ratio(attempt: Attempt) -> float | None:
+    """Share of the initial distance that was covered; negative if the agent ended farther away."""
+    initial = attempt.steps[0].pose.distance_to(attempt.episode.goal)
+    final = attempt.steps[-1].pose_after.distance_to(attempt.episode.goal)
+    return (initial - final) / initial if initial else None
+
+
+def step_count(attempt: Attempt) -> int:
+    return len(attempt.steps)
+
+
+def collision_ratio(attempt: Attempt) -> float:
+    """Collisions per executed forward, and zero with no forwards."""
+    forwards = sum(step.action is Action.FORWARD for step in attempt.steps)
+    return sum(step.collision for step in attempt.steps) / forwards if forwards else 0.0
+
+
+def warning_ratio(attempt: Attempt) -> float:
+    return sum(step.warning for step in attempt.steps) / len(attempt.steps)
