@@ -9,8 +9,27 @@ from industrynav_ros.world.kit.art.signs import SignKind
 from industrynav_ros.world.kit.blueprint import Blueprint, Rgb, Seed, block
 from industrynav_ros.world.kit.dice import Dice
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
-from industrynav_ros.world.kit.palette import BLACK, BLUE, DISTANT, GREEN, IRON, RED, STEEL, painted
-from industrynav_ros.world.kit.shapes import ALL, SIDES, bar, box, lathe, plate, slab
+from industrynav_ros.world.kit.palette import (
+    BLACK,
+    BLUE,
+    DISTANT,
+    GREEN,
+    GREY,
+    IRON,
+    RED,
+    STEEL,
+    enamel,
+    painted,
+)
+from industrynav_ros.world.kit.shapes import (
+    ALL,
+    SIDES,
+    bar,
+    box,
+    lathe,
+    plate,
+    slab,
+)
 from industrynav_ros.world.kit.trucks import wheel
 
 
@@ -58,10 +77,14 @@ class Bin(Blueprint):
     seed: Seed = 0
 
     def build(self) -> Asset:
-        color = self.color or Dice(self.seed).pick((GREEN, BLUE, (0.33, 0.35, 0.38)))
-        body = slab([(-0.2, 0.02), (0.24, 0.02), (0.32, 0.95), (-0.28, 0.95)], 0.5, Look(color=color))
+        color = self.color or Dice(self.seed).pick((GREEN, BLUE, GREY))
+        body = slab([(-0.2, 0.02), (0.24, 0.02), (0.32, 0.95), (-0.28, 0.95)], 0.5, enamel(color))
         rim = box((-0.3, 0.34), 0.56, (0.92, 0.98), painted(color), ALL)
-        lid = slab([(-0.32, 0.985), (0.36, 0.985), (0.34, 1.03), (0.1, 1.07), (-0.3, 1.05)], 0.58, BLACK)
+        lid = slab(
+            [(-0.32, 0.985), (0.36, 0.985), (0.34, 1.03), (0.1, 1.07), (-0.3, 1.05)],
+            0.58,
+            enamel(BLACK.color),
+        )
         badge = Look("recycling", color)
         details = plate("X", 0.246, 0.34, (0.45, 0.79), badge).pitched(4.92) + box(
             0.36, 0.512, (0.45, 0.81), badge, "yY"

@@ -7,8 +7,20 @@ from pydantic import Field
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.kit.blueprint import Blueprint, Run, block, pillar, spread
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
-from industrynav_ros.world.kit.palette import BLACK, CLOSE, DISTANT, HAZARD, IRON, SAFETY
-from industrynav_ros.world.kit.shapes import box, lathe, plate
+from industrynav_ros.world.kit.palette import (
+    BLACK,
+    CLOSE,
+    DISTANT,
+    HAZARD,
+    IRON,
+    REMOTE,
+    SAFETY,
+)
+from industrynav_ros.world.kit.shapes import (
+    box,
+    lathe,
+    plate,
+)
 
 _ALONG = "yYzZ"
 
@@ -25,7 +37,7 @@ class Bollard(Blueprint):
         look = Look("bollard")
         near = lathe([(0.1, 0), (0.1, 1.03), (0.07, 1.085), (0, 1.1)], look, 10)
         far = lathe([(0.1, 0), (0.1, 1.05), (0, 1.1)], look, 4)
-        return Asset("bollard", (near.within(CLOSE) + far.beyond(CLOSE)).surfaces(), (pillar(0.1, 1.1),))
+        return Asset("bollard", near.until(CLOSE, far).surfaces(), (pillar(0.1, 1.1),))
 
 
 class GuardRail(Blueprint):
@@ -56,7 +68,7 @@ class Fence(Blueprint):
         )
         coarse = _wire(0.03, z)
         mesh += (wires + join(rungs)).within(CLOSE)
-        mesh += join(coarse.at(x) for x in spread(span, 0.37)[1:-1]).merged().beyond(CLOSE).within(DISTANT)
+        mesh += join(coarse.at(x) for x in spread(span, 0.37)[1:-1]).merged().beyond(CLOSE).within(REMOTE)
         return Asset("fence", mesh.surfaces(), (block(self.length, 0.08, self.height),))
 
 
@@ -70,5 +82,5 @@ class Cone(Blueprint):
         near = box(0.38, 0.38, (0, 0.035), BLACK) + lathe(
             [(0.15, 0.035), (0.025, 0.745), (0, 0.75)], look, 10
         )
-        mesh = near.within(DISTANT) + lathe([(0.18, 0), (0, 0.75)], look, 5).beyond(DISTANT)
+        mesh = near.until(DISTANT, lathe([(0.18, 0), (0, 0.75)], look, 5))
         return Asset("cone", mesh.surfaces(), (block(0.38, 0.38, 0.75),))

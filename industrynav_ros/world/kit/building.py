@@ -10,8 +10,26 @@ from industrynav_ros.world.kit.barriers import railing
 from industrynav_ros.world.kit.blueprint import Blueprint, Rgb, block, spread
 from industrynav_ros.world.kit.markings import Number, numerals
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
-from industrynav_ros.world.kit.palette import BLACK, BLUE, DISTANT, HAZARD, IRON, SAFETY, STEEL, painted
-from industrynav_ros.world.kit.shapes import SIDES, bar, box, plate, slab
+from industrynav_ros.world.kit.palette import (
+    BLACK,
+    BLUE,
+    DISTANT,
+    HAZARD,
+    IRON,
+    REMOTE,
+    SAFETY,
+    STEEL,
+    enamel,
+    painted,
+)
+from industrynav_ros.world.kit.shapes import (
+    SIDES,
+    bar,
+    box,
+    plate,
+    sheet,
+    slab,
+)
 
 _PROUD = "XyYzZ"
 """The faces that show on something fixed to a wall."""
@@ -64,16 +82,21 @@ class Stairs(Blueprint):
         rise, going = self.height / steps, 2 * end / steps
         step = box((0, going), 1.0, (0, rise), Look("stair"), "x") + plate("Z", rise, (0, going), 1.0, IRON)
         mesh = join(step.at(i * going - end, 0, i * rise) for i in range(steps))
-        mesh += plate("X", end, 1.0, (0, self.height), STEEL)
-        side = [(-end, 0), (end, 0), (end, self.height), (end - going, self.height), (-end, rise)]
-        foot, head = (0.03 - end, 0.525, rise), (end - going, 0.525, self.height)
-        rails = join(bar(foot, head, 0.04, 0.04, SAFETY).at(z=z) for z in (0.5, 1.0))
-        post = box(0.035, 0.03, (-0.03, 1.0), SAFETY)
-        posts = join(
-            post.at(*(a + t * (b - a) for a, b in zip(foot, head, strict=True))) for t in (0, 1 / 3, 2 / 3, 1)
-        )
-        mesh += (slab(side, (0.5, 0.55), painted(BLUE)) + rails + posts).paired()
+        teeth = [(i * going - end, (i + j) * rise) for i in range(steps) for j in (0, 1)]
+        closure = [*teeth, (end, self.height), (end, 0)]
+        flank = sheet([(x, -z) for x, z in closure], 0.5, Look("fence"), 1.5).rolled(-90)
+        mesh += plate("X", end, 1.0, (0, self.height), Look("fence"))
+        mesh += (flank + _banister(2 * end - going, self.height - rise).at(-end, 0.525, rise)).paired()
         return Asset("stairs", mesh.surfaces(), (block(2 * end, 1.1, self.height + 1.02),))
+
+
+def _banister(run: float, climb: float) -> Mesh:
+    """It starts on the nose of the first step."""
+    rails = join(bar((0.02, 0, z), (run, 0, climb + z), 0.04, 0.04, SAFETY) for z in (0.5, 1.0))
+    post = box(0.035, 0.03, (-0.16, 1.0), SAFETY)
+    posts = join(post.at(0.02 + (run - 0.02) * i / 3, 0, climb * i / 3) for i in range(4))
+    stringer = slab([(0, -0.16), (0.3, -0.16), (run, climb - 0.4), (run, climb - 0.2)], 0.05, enamel(BLUE))
+    return rails + posts.within(REMOTE) + stringer
 
 
 class Office(Blueprint):

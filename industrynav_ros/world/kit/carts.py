@@ -18,9 +18,19 @@ from industrynav_ros.world.kit.palette import (
     RED,
     STEEL,
     YELLOW,
+    enamel,
     painted,
 )
-from industrynav_ros.world.kit.shapes import ALL, SIDES, bar, box, cylinder, plate, prism, slab
+from industrynav_ros.world.kit.shapes import (
+    ALL,
+    SIDES,
+    bar,
+    box,
+    cylinder,
+    plate,
+    prism,
+    slab,
+)
 from industrynav_ros.world.kit.trucks import wheel
 
 _DECK = 0.42
@@ -61,7 +71,7 @@ def _robot(color: Color) -> Mesh:
         _chamfered(0.53, 0.365), (0.14, 0.33), Look(color=color)
     )
     mesh += prism(_chamfered(0.52, 0.355), (0.33, 0.37), glow) + prism(
-        _chamfered(0.53, 0.365), (0.37, _DECK), IRON
+        _chamfered(0.53, 0.365), (0.37, _DECK), enamel(IRON.color)
     )
     details = wheel(0.13, 0.06).at(y=0.4).paired() + box((0.5, 0.545), 0.3, (0.19, 0.28), BLACK)
     head = box((0.38, 0.48), 0.34, (0.88, 1.1), BLACK, "xyYzZ") + plate(
@@ -97,7 +107,7 @@ class PalletJack(Blueprint):
     color: Rgb = RED
 
     def build(self) -> Asset:
-        paint = painted(self.color)
+        paint = enamel(self.color)
         fork = slab(
             [(-0.42, 0.03), (0.8, 0.03), (0.8, 0.05), (0.68, 0.09), (-0.42, 0.09)], (0.11, 0.28), paint
         )

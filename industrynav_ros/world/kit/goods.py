@@ -10,8 +10,18 @@ from industrynav_ros.world.kit.blueprint import Blueprint, Rgb, Seed, block, pil
 from industrynav_ros.world.kit.dice import Dice
 from industrynav_ros.world.kit.loads import PALLET_HEIGHT, LoadKind
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
-from industrynav_ros.world.kit.palette import BLUE, DISTANT, GREEN, ORANGE, STEEL, painted
-from industrynav_ros.world.kit.shapes import SIDES, box, plate
+from industrynav_ros.world.kit.palette import (
+    BLUE,
+    DISTANT,
+    GREEN,
+    ORANGE,
+    STEEL,
+    painted,
+)
+from industrynav_ros.world.kit.shapes import (
+    box,
+    plate,
+)
 
 Side = Annotated[float, Field(ge=0.1, le=6)]
 Stack = Annotated[int, Field(ge=1, le=20)]
@@ -28,16 +38,15 @@ class Pallet(Blueprint):
 
     def _loaded(self) -> tuple[Mesh, float]:
         dice, mesh, height = Dice(self.seed), Mesh(), 0.0
-        for _ in range(self.stack):
-            load = loads.pick_load(self.load, dice)
-            mesh += (loads.bare_pallet() + load.mesh.at(z=PALLET_HEIGHT)).at(z=height)
+        for above in reversed(range(self.stack)):
+            load = loads.pick_load(self.load, dice, flat=above > 0)
+            mesh += load.on_pallet().at(z=height)
             height += PALLET_HEIGHT + load.height
         return mesh, height
 
     def _empties(self) -> tuple[Mesh, float]:
         below = (self.stack - 1) * PALLET_HEIGHT
-        pile = box(1.2, 1.0, (0, below), Look("pallet_side"), SIDES, (0, PALLET_HEIGHT))
-        pile += plate("Z", below, 1.2, 1.0, Look("pallet_deck"))
+        pile = loads.pallet_pile(self.stack - 1) + plate("Z", below, 1.2, 1.0, Look("pallet_deck"))
         return (pile if below else Mesh()) + loads.bare_pallet().at(z=below), below + PALLET_HEIGHT
 
 
@@ -70,7 +79,7 @@ class Barrel(Blueprint):
 
 class Ibc(Blueprint):
     def build(self) -> Asset:
-        mesh = loads.bare_pallet() + loads.ibc().at(z=PALLET_HEIGHT)
+        mesh = loads.pick_load("ibc", Dice(0)).on_pallet()
         return Asset("ibc", mesh.surfaces(), (block(1.2, 1.0, 1.16),))
 
 

@@ -9,11 +9,26 @@ from pydantic import Field
 from industrynav_ros.world.asset import Asset, Light
 from industrynav_ros.world.kit.blueprint import Blueprint, Extent, Headroom, Rgb, Run, block, spread
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
-from industrynav_ros.world.kit.palette import BLUE, DISTANT, HAZARD, IRON, STEEL, WHITE, painted
-from industrynav_ros.world.kit.shapes import SIDES, bar, box, disc, lathe
+from industrynav_ros.world.kit.palette import (
+    BLUE,
+    DISTANT,
+    HAZARD,
+    IRON,
+    REMOTE,
+    STEEL,
+    WHITE,
+    painted,
+)
+from industrynav_ros.world.kit.shapes import (
+    SIDES,
+    bar,
+    box,
+    disc,
+    lathe,
+)
 from industrynav_ros.world.kit.textures import TILES
 
-_STRUCTURE = painted((0.8, 0.82, 0.84))
+_STRUCTURE = painted((0.5, 0.58, 0.68))
 
 
 def _tiled(length: float, width: float, z: tuple[float, float], look: Look, faces: str = SIDES) -> Mesh:
@@ -90,7 +105,7 @@ class Truss(Blueprint):
         half = (joints[1] - joints[0]) / 2
         vee = join(bar((half, 0, -1.1), (x, 0, -0.1), 0.09, 0.09, _STRUCTURE, "XyY") for x in (0, 2 * half))
         vee = vee.merged()
-        mesh = chords + join(vee.at(x) for x in joints[:-1]).merged().within(2 * DISTANT)
+        mesh = chords + join(vee.at(x) for x in joints[:-1]).merged().within(REMOTE)
         return Asset("truss", mesh.at(z=self.height).surfaces(), overhead=True)
 
 
@@ -107,7 +122,7 @@ class Lamp(Blueprint):
         )
         near = shade + lathe([(0.0, 0.0), (0.3, 0.1)], glow, 8)
         far = disc(0.32, 0, glow, 6).rolled(180) + lathe([(0.32, 0), (0, 0.25)], glow, 6)
-        mesh = (near.within(DISTANT) + far.beyond(DISTANT)).at(z=self.height)
+        mesh = near.until(DISTANT, far).at(z=self.height)
         light = Light((0.0, 0.0, self.height - 0.05), self.power, self.color)
         return Asset("lamp", mesh.surfaces(), lights=(light,), overhead=True)
 
@@ -118,7 +133,7 @@ class Column(Blueprint):
     def build(self) -> Asset:
         z = (1.3, self.height)
         section = box(0.36, (0.15, 0.18), z, _STRUCTURE).paired() + box(0.03, 0.3, z, _STRUCTURE, "xX")
-        mesh = _column_guard() + section.within(DISTANT) + box(0.36, 0.36, z, _STRUCTURE).beyond(DISTANT)
+        mesh = _column_guard() + section.until(DISTANT, box(0.36, 0.36, z, _STRUCTURE))
         return Asset("column", mesh.surfaces(), (block(0.5, 0.5, self.height),))
 
 

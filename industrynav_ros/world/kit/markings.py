@@ -8,14 +8,28 @@ from pydantic import Field
 from industrynav_ros.world.asset import Asset, Color
 from industrynav_ros.world.kit.blueprint import Blueprint, Rgb, Run, spread
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
-from industrynav_ros.world.kit.palette import HAZARD, WHITE, YELLOW
-from industrynav_ros.world.kit.shapes import box, plate, sheet
+from industrynav_ros.world.kit.palette import (
+    HAZARD,
+    WHITE,
+    YELLOW,
+)
+from industrynav_ros.world.kit.shapes import (
+    box,
+    plate,
+    sheet,
+)
 
 Kind = Literal["walkway", "hatched", "zebra", "bay", "dashed", "line", "hazard", "arrow", "number"]
 """From the lowest coat to the highest: each lies a millimetre above the last, so that they can overlap."""
 Number = Annotated[int, Field(ge=0, le=999)]
 _STROKE = 0.1
-_COLORS: dict[Kind, Color] = {"walkway": (0.25, 0.55, 0.38), "zebra": WHITE, "arrow": WHITE, "number": WHITE}
+_CHALK: Color = (0.88, 0.88, 0.86)
+_COLORS: dict[Kind, Color] = {
+    "walkway": (0.25, 0.55, 0.38),
+    "zebra": _CHALK,
+    "arrow": _CHALK,
+    "number": WHITE,
+}
 
 
 def numerals(number: int, width: float, height: float, color: Color = WHITE) -> Mesh:
@@ -39,7 +53,7 @@ class FloorMarking(Blueprint):
     def build(self) -> Asset:
         lift = 0.002 + 0.001 * get_args(Kind).index(self.kind)
         width = self.width or (_STROKE if self.kind in ("line", "dashed", "hazard") else 1.2)
-        look = Look("floor_paint", self.color or _COLORS.get(self.kind, YELLOW))
+        look = Look("enamel", self.color or _COLORS.get(self.kind, YELLOW))
         return Asset("floor_marking", self._paint(self.length, width, look).at(z=lift).surfaces())
 
     def _paint(self, length: float, width: float, look: Look) -> Mesh:

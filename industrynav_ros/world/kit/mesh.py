@@ -39,6 +39,10 @@ class Mesh:
     def __add__(self, other: "Mesh") -> "Mesh":
         return Mesh(self.patches + other.patches)
 
+    @property
+    def top(self) -> float:
+        return round(max(float(patch.vertices[:, 2].max()) for patch in self.patches), 3)
+
     def at(self, x: float = 0.0, y: float = 0.0, z: float = 0.0) -> "Mesh":
         shift = np.array([x, y, z, 0, 0, 0, 0, 0])
         return Mesh(tuple(Patch(look, vertices + shift, faces) for look, vertices, faces in self.patches))
@@ -66,6 +70,14 @@ class Mesh:
     def beyond(self, distance: float) -> "Mesh":
         """A stand-in, drawn only from `distance` on."""
         return self._restyled(p.look._replace(near=max(p.look.near, distance)) for p in self.patches)
+
+    def until(self, distance: float, stand_in: "Mesh") -> "Mesh":
+        return self.within(distance) + stand_in.beyond(distance)
+
+    def tiled(self, across: float, up: float) -> "Mesh":
+        """With its texture repeated this many times as often."""
+        scale = np.array([1, 1, 1, 1, 1, 1, across, up])
+        return Mesh(tuple(Patch(look, vertices * scale, faces) for look, vertices, faces in self.patches))
 
     def swinging(self, swing: Swing) -> "Mesh":
         return self._restyled(p.look._replace(swing=swing) for p in self.patches)

@@ -1,4 +1,4 @@
-"""The colours and finishes that several assets share."""
+"""The colours, finishes and levels of detail that several assets share."""
 
 from industrynav_ros.world.asset import Color
 from industrynav_ros.world.kit.mesh import Look
@@ -17,13 +17,19 @@ def painted(color: Color) -> Look:
     return Look("paint", color)
 
 
+def enamel(color: Color) -> Look:
+    """Paint without the edges, for faces that are no rectangles."""
+    return Look("enamel", color)
+
+
 SAFETY = painted(YELLOW)
 STEEL = painted((0.7, 0.72, 0.75))
-IRON = painted((0.27, 0.28, 0.3))
-BLACK = painted((0.14, 0.14, 0.15))
+IRON = painted((0.33, 0.34, 0.36))
+BLACK = painted((0.19, 0.19, 0.205))
 HAZARD = Look("hazard")
 
+# The metres at which one level of detail gives way to the next.
+REACH = 5.0
 CLOSE = 9.0
-"""Metres beyond which small parts are left out."""
 DISTANT = 18.0
-"""Metres beyond which only the outline of a thing is kept."""
+REMOTE = 36.0

@@ -7,8 +7,14 @@ from industrynav_ros.world.asset import Asset, Color, Swing
 from industrynav_ros.world.kit.blueprint import Blueprint, Seed, pillar
 from industrynav_ros.world.kit.dice import Dice
 from industrynav_ros.world.kit.mesh import Look, Mesh
-from industrynav_ros.world.kit.palette import DISTANT, YELLOW
-from industrynav_ros.world.kit.shapes import lathe, loft
+from industrynav_ros.world.kit.palette import (
+    DISTANT,
+    YELLOW,
+)
+from industrynav_ros.world.kit.shapes import (
+    lathe,
+    loft,
+)
 
 _HIP, _SHOULDER, _STRIDE = 0.9, 1.43, 1.3
 _SKINS = ((0.95, 0.77, 0.65), (0.82, 0.62, 0.46), (0.62, 0.43, 0.3), (0.44, 0.3, 0.22))
@@ -41,7 +47,7 @@ class Worker(Blueprint):
             mesh += (
                 _leg(outfit.trousers).at(0, side * 0.095, _HIP).swinging(Swing(0, _HIP, side * 0.27, _STRIDE))
             )
-            arm = _arm(outfit.shirt, outfit.skin).rolled(side * 5).at(0, side * 0.215, _SHOULDER)
+            arm = _arm(outfit.shirt, outfit.skin).rolled(side * 6).at(0, side * 0.2, _SHOULDER)
             mesh += arm.swinging(Swing(0, _SHOULDER, -side * 0.3, _STRIDE))
         return Asset("worker", mesh.surfaces(), (pillar(0.4, 1.85),), gait="worker")
 
@@ -68,7 +74,7 @@ def _torso(vest: str, trousers: Color) -> Mesh:
         [(0, 0.8, 0, 0), (-0.005, 0.86, 0.11, 0.175), (0, 0.97, 0.115, 0.175)], Look("cloth", trousers)
     )
     far = loft([(0, 0.88, 0.125, 0.185), shoulders, neck], Look(vest), 4)
-    return (loft(chest, Look(vest), 10) + hips).within(DISTANT) + far.beyond(DISTANT)
+    return (loft(chest, Look(vest), 10) + hips).until(DISTANT, far)
 
 
 @cache
@@ -82,7 +88,7 @@ def _head(skin: Color) -> Mesh:
         brow,
     ]
     look = Look("face", skin)
-    return loft(rings, look, 10).within(DISTANT) + loft([neck, brow], look, 4).beyond(DISTANT)
+    return loft(rings, look, 10).until(DISTANT, loft([neck, brow], look, 4))
 
 
 @cache
@@ -91,7 +97,7 @@ def _helmet(color: Color) -> Mesh:
     brim = loft([(0.01, 1.725, 0, 0), (0.03, 1.72, 0.15, 0.112)], look, 10)
     dome = [(0.03, 1.72, 0.15, 0.112), (0.01, 1.737, 0.115, 0.098), (0.005, 1.81, 0.085, 0.073), top]
     far = loft([(0.01, 1.72, 0.14, 0.12), (0.005, 1.82, 0.08, 0.08), top], look, 4)
-    return (brim + loft(dome, look, 10)).within(DISTANT) + far.beyond(DISTANT)
+    return (brim + loft(dome, look, 10)).until(DISTANT, far)
 
 
 @cache
@@ -101,13 +107,15 @@ def _leg(trousers: Color) -> Mesh:
     rings = [(-0.025, -0.79, 0.058, 0.052), (-0.02, -0.58, 0.068, 0.06), (0.015, -0.42, 0.068, 0.064), hip]
     boot = [(0.025, -0.9, 0.125, 0.058), (0.025, -0.845, 0.12, 0.055), (-0.02, -0.78, 0.055, 0.048)]
     far = loft([(0, -0.9, 0.07, 0.06), hip], look, 4)
-    return (loft(rings, look, 8) + loft(boot, _BOOT, 8)).within(DISTANT) + far.beyond(DISTANT)
+    return (loft(rings, look, 8) + loft(boot, _BOOT, 8)).until(DISTANT, far)
 
 
 @cache
 def _arm(shirt: Color, skin: Color) -> Mesh:
     """It hangs from the origin, a little bent."""
-    look, wrist, shoulder = Look("cloth", shirt), (0.055, -0.53, 0.036, 0.034), (0, -0.02, 0.062, 0.055)
-    sleeve = loft([wrist, (-0.015, -0.29, 0.05, 0.046), shoulder, (0, 0.045, 0, 0)], look, 6)
-    hand = loft([(0.085, -0.67, 0, 0), (0.075, -0.61, 0.046, 0.026), wrist], Look(color=skin), 6)
-    return (sleeve + hand).within(DISTANT) + loft([wrist, shoulder], look, 4).beyond(DISTANT)
+    look, wrist, shoulder = Look("cloth", shirt), (0.055, -0.53, 0.036, 0.034), (0, -0.03, 0.064, 0.06)
+    sleeve = loft(
+        [wrist, (-0.015, -0.29, 0.05, 0.046), shoulder, (0, 0.025, 0.045, 0.04), (0, 0.04, 0, 0)], look, 7
+    )
+    hand = loft([(0.085, -0.67, 0, 0), (0.075, -0.61, 0.046, 0.026), wrist], Look(color=skin), 7)
+    return (sleeve + hand).until(DISTANT, loft([wrist, shoulder], look, 4))

@@ -9,10 +9,34 @@ from pydantic import Field, model_validator
 from industrynav_ros.world.asset import Asset, Collider, Color
 from industrynav_ros.world.kit.blueprint import Blueprint, Rgb, Seed, Share, block, spread
 from industrynav_ros.world.kit.dice import Dice
-from industrynav_ros.world.kit.loads import CARD_TINTS, PALLET_HEIGHT, LoadKind, carton, pick_load
+from industrynav_ros.world.kit.loads import (
+    CARD_TINTS,
+    PALLET_HEIGHT,
+    Load,
+    LoadKind,
+    carton,
+    pallet_pile,
+    pick_load,
+)
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
-from industrynav_ros.world.kit.palette import BLUE, CLOSE, DISTANT, GREY, RED, SAFETY, STEEL, YELLOW
-from industrynav_ros.world.kit.shapes import ALL, SIDES, bar, box, plate
+from industrynav_ros.world.kit.palette import (
+    BLUE,
+    CLOSE,
+    DISTANT,
+    GREY,
+    RED,
+    REMOTE,
+    SAFETY,
+    STEEL,
+    YELLOW,
+)
+from industrynav_ros.world.kit.shapes import (
+    ALL,
+    SIDES,
+    bar,
+    box,
+    plate,
+)
 
 _BAY, _LEVEL, _DEPTH = 2.8, 1.6, 1.1
 _SHELF_BAY = 1.2
@@ -46,25 +70,27 @@ class PalletRack(Blueprint):
     def _beams(self, frames: list[float]) -> Mesh:
         whole = [(frames[0], frames[-1])]
         lowest = whole if self.tunnel is None else self._beside_tunnel(frames, 0.0)
-        return join(
-            box(x, (y - 0.025, y + 0.025), (-0.13, 0), Look("beam"), "yYzZ", (_BAY / 2, 0)).at(
-                z=level * _LEVEL
-            )
-            for level in range(1, self.levels)
-            for x in (lowest if level == 1 else whole)
-            for y in (-0.46, 0.46)
-            if x[0] < x[1]
-        )
+        mesh = Mesh()
+        for level in range(1, self.levels):
+            for start, end in lowest if level == 1 else whole:
+                if start < end:
+                    mesh += _beam_pair(round((end - start) / _BAY)).at(start, 0, level * _LEVEL)
+        return mesh
 
     def _stock(self, level: int, dice: Dice) -> Mesh:
         """The floor level is always full, since a gap there would look like a way through."""
-        mesh = Mesh()
-        for x in (-0.66, 0.66):
-            if level == 0 or dice.chance(self.fill):
-                kind = "cartons" if level == 0 and self.load == "empty" else self.load
-                goods = pick_load(kind, dice).mesh.at(z=PALLET_HEIGHT)
-                mesh += (_racked_pallet(level > 0) + goods).at(x + dice.between(-0.03, 0.03))
-        return mesh
+        kind = "cartons" if level == 0 and self.load == "empty" else self.load
+        slots = [x for x in (-0.66, 0.66) if level == 0 or dice.chance(self.fill)]
+        if not slots:
+            return Mesh()
+        first = pick_load(kind, dice)
+        second = first if dice.chance(0.5) else pick_load(kind, dice)
+        loads = zip(slots, (first, second), strict=False)
+        mesh = join(_racked(load, level > 0).at(x + dice.between(-0.03, 0.03)) for x, load in loads)
+        x, z = (slots[0] - 0.58, slots[-1] + 0.58), (0, PALLET_HEIGHT + first.height)
+        return mesh + box(x, 0.96, z, first.look, SIDES + "zZ"[level == 0 :]).tiled(len(slots), 1).beyond(
+            REMOTE
+        )
 
     def _beside_tunnel(self, frames: list[float], margin: float) -> list[tuple[float, float]]:
         tunnel = self.tunnel or 0
@@ -87,18 +113,23 @@ def _frame(levels: int, color: Color) -> Mesh:
     guard = box(0.1, (0.41, 0.55), (0, 0.4), SAFETY).within(CLOSE)
     nodes = [(0, 0.44 * (-1) ** i, z + height / 2) for i, z in enumerate(spread(height - 0.5, 0.8))]
     braces = join(bar(a, b, 0.04, 0.035, paint, "XyY") for a, b in pairwise(nodes))
-    return ((upright + guard).paired() + braces.merged().within(DISTANT)).merged()
+    near = (upright + guard).paired() + braces.merged().within(DISTANT)
+    return near.until(REMOTE, box(0.1, (0.42, 0.52), (0, height), paint, "xXY").paired()).merged()
 
 
 @cache
-def _racked_pallet(raised: bool) -> Mesh:
-    side = Look("pallet_side")
-    mesh = box(1.2, 1.0, (0, PALLET_HEIGHT), side, "yY") + box(1.2, 1.0, (0, PALLET_HEIGHT), side, "xX")
+def _beam_pair(bays: int) -> Mesh:
+    x, z, look = (0, bays * _BAY), (-0.13, 0), Look("beam")
+    near, far = (box(x, (0.435, 0.485), z, look, faces) for faces in ("yYzZ", "Y"))
+    return near.until(REMOTE, far).tiled(2 * bays, 1 / 8).paired().merged()
+
+
+@cache
+def _racked(load: Load, raised: bool) -> Mesh:
     deck = Look("pallet_deck")
-    mesh += (
-        plate("z", 0, 1.2, 1.0, deck) if raised else plate("Z", PALLET_HEIGHT, 1.2, 1.0, deck).within(CLOSE)
-    )
-    return mesh.merged()
+    pallet = pallet_pile(1) + plate("Z", PALLET_HEIGHT, 1.2, 1.0, deck).within(CLOSE)
+    underside = plate("z", 0, 1.2, 1.0, deck) if raised else Mesh()
+    return (pallet + underside + load.mesh.at(z=PALLET_HEIGHT)).within(REMOTE).merged()
 
 
 class Shelf(Blueprint):
@@ -137,4 +168,4 @@ def _shelf_goods(variant: int) -> Mesh:
             for i, (a, b) in enumerate(gaps)
         )
         far = box(1.06, 0.5, (0, 0.32), Look("cartons", tint), window=(0, 0, 0.75, 0.25))
-    return (near.within(CLOSE) + far.beyond(CLOSE)).merged()
+    return near.until(CLOSE, far).merged()

@@ -6,7 +6,7 @@ from typing import Literal
 from industrynav_ros.world.asset import Asset, Color
 from industrynav_ros.world.kit.blueprint import Blueprint, Rgb, Seed, block
 from industrynav_ros.world.kit.dice import Dice
-from industrynav_ros.world.kit.loads import PALLET_HEIGHT, LoadKind, bare_pallet, pick_load
+from industrynav_ros.world.kit.loads import LoadKind, pick_load
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
 from industrynav_ros.world.kit.palette import (
     BLACK,
@@ -16,12 +16,25 @@ from industrynav_ros.world.kit.palette import (
     IRON,
     ORANGE,
     RED,
+    REMOTE,
     STEEL,
+    WHITE,
     YELLOW,
+    enamel,
     painted,
 )
 from industrynav_ros.world.kit.people import pick_outfit, seated
-from industrynav_ros.world.kit.shapes import ALL, SIDES, bar, box, cylinder, disc, lathe, slab
+from industrynav_ros.world.kit.shapes import (
+    ALL,
+    SIDES,
+    Span,
+    bar,
+    box,
+    cylinder,
+    disc,
+    lathe,
+    slab,
+)
 
 _FORK_HEIGHT = 0.2
 _BEACON = Look(color=(1.0, 0.55, 0.05), glows=True)
@@ -36,9 +49,9 @@ def wheel(radius: float, width: float) -> Mesh:
         lathe([(radius, -width), (radius, 0)], Look("tread"), n)
         + disc(radius, 0, Look("wheel"), n)
         + disc(radius, width, BLACK, n).rolled(180)
-        for n in (14, 6)
+        for n in (14, 7)
     )
-    return (near.within(DISTANT) + far.beyond(DISTANT)).rolled(-90).at(z=radius).merged()
+    return near.until(CLOSE, far).rolled(-90).at(z=radius).merged()
 
 
 class _Truck(Blueprint):
@@ -50,8 +63,7 @@ class _Truck(Blueprint):
     def _cargo(self, dice: Dice) -> Mesh:
         if self.load == "none":
             return Mesh()
-        goods = pick_load(self.load, dice).mesh.at(z=PALLET_HEIGHT)
-        return (bare_pallet() + goods).yawed(90).at(z=_FORK_HEIGHT - 0.06)
+        return pick_load(self.load, dice).on_pallet().yawed(90).at(z=_FORK_HEIGHT - 0.06)
 
     def _driver(self, dice: Dice) -> Mesh:
         return seated(pick_outfit(dice)) if self.driver else Mesh()
@@ -76,73 +88,70 @@ class ReachTruck(_Truck):
         return Asset("reach_truck", mesh.surfaces(), (block(2.4, 1.3, 3.0),), gait="forklift")
 
 
+def _panel(x: tuple[float, ...], z: tuple[float, ...], y: Span, look: Look) -> Mesh:
+    return slab(list(zip(x, z, strict=True)), y, look)
+
+
 @cache
 def _forklift(color: Color) -> Mesh:
-    paint = painted(color)
-    chassis = [(-1.3, 0.2), (0.36, 0.2), (0.36, 0.62), (-0.2, 0.55), (-0.3, 0.98), (-1.3, 0.98)]
-    weight = [
-        (-1.5, 0.25),
-        (-1.36, 0.25),
-        (-1.32, 0.58),
-        (-1.05, 0.6),
-        (-1.05, 1.14),
-        (-1.45, 1.14),
-        (-1.64, 0.92),
-        (-1.64, 0.42),
-    ]
-    sill = [
-        (-0.72, 0.17),
-        (-0.28, 0.17),
-        (-0.2, 0.66),
-        (0.38, 0.66),
-        (0.38, 0.72),
-        (-0.3, 0.72),
-        (-0.34, 0.96),
-        (-1.05, 0.96),
-        (-1.05, 0.6),
-        (-0.8, 0.56),
-    ]
-    mesh = slab(chassis, 0.76, IRON) + slab(weight, 1.14, paint) + slab(sill, (0.38, 0.58), paint).paired()
-    mesh += (wheel(0.32, 0.22).at(0.14, 0.6) + wheel(0.26, 0.2).at(-1.06, 0.59)).paired()
-    mesh += box((-1.65, -1.6), 1.0, (0.45, 0.65), HAZARD, ALL, 0.4)
-    mesh += box((-1.65, -1.6), (0.34, 0.5), (0.76, 0.86), _TAIL_LAMP).paired().within(DISTANT)
-    tank = lathe([(0, -0.42), (0.14, -0.34), (0.15, 0.3), (0, 0.42)], STEEL, 8).rolled(90).at(-1.3, 0, 1.28)
-    mesh += tank.within(2 * DISTANT) + _seat().at(-0.62, 0, 0.98) + _controls().at(0.2, 0, 0.6)
-    return (mesh + _guard(-1.04, 0.3, 0.96, 0.7) + _mast(2.3).at(0.53)).merged()
+    wheels = (wheel(0.32, 0.22).at(0.14, 0.6) + wheel(0.26, 0.2).at(-1.06, 0.59)).paired()
+    tank = lathe(
+        [(0, -0.42), (0.12, -0.38), (0.15, -0.28), (0.15, 0.28), (0.12, 0.38), (0, 0.42)], enamel(WHITE), 8
+    )
+    cab = _seat().at(-0.62, 0, 0.98) + _controls().at(0.2, 0, 0.6)
+    details = (tank.rolled(90).at(-1.3, 0, 1.28) + cab + _tail().at(-1.65)).within(DISTANT)
+    far = box((-1.64, 0.4), 1.14, (0.3, 1.05), painted(color)) + box((-1.3, 0.45), 1.18, (0, 0.4), BLACK)
+    body = (_forklift_body(color) + wheels + details).until(REMOTE, far)
+    return (body + _guard(-1.04, 0.3, 0.96, 0.7) + _mast(2.3).at(0.53)).merged()
+
+
+def _forklift_body(color: Color) -> Mesh:
+    paint = enamel(color)
+    chassis = _panel((-1.3, 0.36, 0.36, -0.2, -0.3, -1.3), (0.2, 0.2, 0.62, 0.55, 0.98, 0.98), 0.76, BLACK)
+    x, z = (
+        (-1.5, -1.36, -1.32, -1.05, -1.05, -1.45, -1.64, -1.64),
+        (0.25, 0.25, 0.58, 0.6, 1.14, 1.14, 0.92, 0.42),
+    )
+    counterweight = _panel(x, z, 1.14, paint)
+    x = (-0.72, -0.28, -0.2, 0.38, 0.38, -0.3, -0.34, -1.05, -1.05, -0.8)
+    flank = _panel(x, (0.17, 0.17, 0.66, 0.66, 0.72, 0.72, 0.96, 0.96, 0.6, 0.56), (0.38, 0.58), paint)
+    step = box((-0.73, -0.26), (0.5, 0.6), (0.16, 0.3), BLACK).within(DISTANT)
+    return chassis + counterweight + (flank + step).paired() + _engine_covers(0.587, color).at(-0.6, 0, 0.76)
 
 
 @cache
 def _reach_truck(color: Color) -> Mesh:
-    paint = painted(color)
-    body = [
-        (-1.12, 0.06),
-        (-0.06, 0.06),
-        (-0.06, 1.15),
-        (-0.3, 1.15),
-        (-0.34, 0.95),
-        (-0.86, 0.95),
-        (-0.9, 1.25),
-        (-1.1, 1.25),
-        (-1.19, 1.0),
-        (-1.19, 0.2),
-    ]
-    mesh = slab(body, 1.26, paint) + box((-1.2, -0.05), 1.3, (0.04, 0.26), BLACK)
-    outrigger = slab([(-0.05, 0.05), (1.2, 0.05), (1.2, 0.13), (-0.05, 0.13)], (0.48, 0.62), paint)
-    mesh += (outrigger + wheel(0.065, 0.1).at(1.08, 0.65)).paired()
-    mesh += box((-1.2, -1.15), 1.1, (0.45, 0.65), HAZARD, ALL, 0.4) + _seat().yawed(90).at(-0.58, -0.22, 0.95)
-    return (mesh + _guard(-1.05, -0.14, 1.25, 1.15) + _mast(3.0).at(0.08)).merged()
+    x = (-1.12, -0.06, -0.06, -0.3, -0.34, -0.86, -0.9, -1.1, -1.19, -1.19)
+    body = _panel(x, (0.06, 0.06, 1.15, 1.15, 0.95, 0.95, 1.25, 1.25, 1.0, 0.2), 1.26, enamel(color))
+    body += box((-1.2, -0.05), 1.3, (0.04, 0.26), BLACK) + _engine_covers(0.637, color).at(-0.6, 0, 0.62)
+    outrigger = box((-0.05, 1.19), (0.48, 0.62), (0.04, 0.125), painted(color), "XyYZ")
+    details = (
+        wheel(0.065, 0.1).at(1.08, 0.65).paired()
+        + _seat().yawed(90).at(-0.58, -0.22, 0.95)
+        + _tail().at(-1.2)
+    )
+    far = box((-1.19, -0.06), 1.26, (0.04, 1.15), painted(color))
+    mesh = (body + details.within(DISTANT)).until(REMOTE, far) + outrigger.paired()
+    return (mesh + _guard(-1.05, -0.14, 1.2, 1.15) + _mast(3.0).at(0.08)).merged()
+
+
+def _engine_covers(y: float, color: Color) -> Mesh:
+    return box(0.42, 2 * y, 0.32, Look("engine_cover", color), "yY").within(DISTANT)
+
+
+def _tail() -> Mesh:
+    lamp = box((0, 0.05), (0.34, 0.5), (0.76, 0.86), _TAIL_LAMP, "xyYZ")
+    return box((0, 0.05), 1.0, (0.45, 0.65), HAZARD, "xyYzZ", 0.4) + lamp.paired()
 
 
 def _seat() -> Mesh:
-    return (
-        box((-0.22, 0.25), 0.48, (0, 0.08), BLACK) + box((-0.24, -0.14), 0.46, (0.08, 0.55), BLACK)
-    ).within(DISTANT)
+    return box((-0.22, 0.25), 0.48, (0, 0.08), BLACK) + box((-0.24, -0.14), 0.46, (0.08, 0.55), BLACK)
 
 
 def _controls() -> Mesh:
     rim = lathe([(0.15, 0), (0.18, 0.015), (0.15, 0.03)], BLACK, 8) + box(0.3, 0.05, (0, 0.02), BLACK, ALL)
     column = bar((0, 0, 0.4), (-0.3, 0, 0.68), 0.06, 0.06, BLACK) + rim.pitched(-35).at(-0.3, 0, 0.68)
-    return box((-0.08, 0.14), 0.74, (0, 0.48), BLACK) + column.within(DISTANT)
+    return box((-0.08, 0.14), 0.74, (0, 0.48), BLACK) + column
 
 
 def _guard(rear: float, front: float, rear_foot: float, front_foot: float) -> Mesh:
@@ -152,16 +161,19 @@ def _guard(rear: float, front: float, rear_foot: float, front_foot: float) -> Me
     posts += bar((front, 0.52, front_foot), (brow, 0.52, 2.14), 0.07, 0.06, BLACK)
     lamp = box((brow + 0.04, brow + 0.12), (0.44, 0.56), (1.95, 2.05), _HEADLAMP, ALL).within(DISTANT)
     roof = box((rear - 0.06, brow + 0.06), 1.12, (2.13, 2.18), BLACK, ALL)
-    return (posts + lamp).paired() + roof + cylinder(0.06, (2.18, 2.3), _BEACON, 6).at(rear + 0.08, 0.3)
+    beacon = cylinder(0.06, (2.18, 2.3), _BEACON, 6).at(rear + 0.08, 0.3).within(REMOTE)
+    return (posts + lamp).paired() + roof + beacon
 
 
 def _mast(height: float) -> Mesh:
-    """The mast stands about x = 0, and the forks reach to 1.12."""
+    """The mast stands about x = 0, and the forks reach to 1.11."""
     rail = box(0.12, (0.26, 0.36), (0.1, height), BLACK)
     ram = box(0.05, (0.16, 0.21), (0.2, height - 0.5), STEEL, SIDES).within(DISTANT)
-    fork = box((0.07, 1.12), (0.24, 0.36), (_FORK_HEIGHT - 0.01, _FORK_HEIGHT + 0.035), IRON, "XyYZ")
-    fork += box((0.07, 0.115), (0.24, 0.36), (_FORK_HEIGHT + 0.035, 0.75), IRON)
+    fork = box((0.07, 1.11), (0.24, 0.36), (_FORK_HEIGHT - 0.01, _FORK_HEIGHT + 0.035), IRON, "XyYZ")
+    fork += box((0.07, 0.115), (0.24, 0.36), (_FORK_HEIGHT + 0.035, 0.75), IRON).within(DISTANT)
     ties = join(box(0.08, 0.52, (z - 0.1, z), BLACK, "xXzZ") for z in (0.3, height / 2, height - 0.02))
     carriage = join(box((0.06, 0.1), 1.0, (z, z + 0.07), BLACK, ALL) for z in (0.3, 0.65, 1.25))
     backrest = join(box((0.065, 0.095), 0.03, (0.72, 1.25), BLACK, SIDES).at(y=y) for y in (0.1, 0.48))
-    return (rail + ram + fork + backrest.within(CLOSE)).paired() + ties + carriage.within(DISTANT)
+    return (
+        (rail + ram + fork + backrest.within(CLOSE)).paired() + ties.within(REMOTE) + carriage.within(DISTANT)
+    )

@@ -24,8 +24,7 @@ Y = X.T
 
 
 class Canvas:
-    def __init__(self, ground: Ink, size: int = SIZE // 2) -> None:
-        self._size = size
+    def __init__(self, ground: Ink) -> None:
         self._image = Image.new("RGB", (SIZE, SIZE), _rgb(ground))
         self._draw = ImageDraw.Draw(self._image, "RGBA")
         self._shade: Field = np.ones((1, 1), np.float32)
@@ -68,11 +67,18 @@ class Canvas:
         self._shade = self._shade * factor.astype(np.float32)
         return self
 
+    def repeated(self, rows: int) -> "Canvas":
+        """The picture squeezed into rows. A long, low face shows one, which keeps its texels square and sharp."""
+        row = self._image.resize((SIZE, SIZE // rows), Image.Resampling.BOX)
+        for i in range(rows):
+            self._image.paste(row, (0, i * SIZE // rows))
+        return self
+
     def worn(self, amount: float) -> "Canvas":
         return self.shade(1 + amount * _wear())
 
     def pixels(self) -> NDArray[np.uint8]:
-        size = (self._size, self._size)
+        size = (SIZE // 2, SIZE // 2)
         picture = cv2.resize(np.asarray(self._image), size, interpolation=cv2.INTER_AREA)
         shade = cv2.resize(self._shade, size, interpolation=cv2.INTER_AREA)
         return np.asarray(cv2.convertScaleAbs(picture * shade[..., None]), np.uint8)

@@ -5,7 +5,12 @@ from functools import partial
 
 from industrynav_ros.world.kit.art.canvas import Canvas, Ink, Painter, X, Y, noise, seams
 from industrynav_ros.world.kit.art.packaging import shipping_label
-from industrynav_ros.world.kit.palette import BLUE, ORANGE, RED, YELLOW
+from industrynav_ros.world.kit.palette import (
+    BLUE,
+    ORANGE,
+    RED,
+    YELLOW,
+)
 
 
 def _banded(ground: Ink, ink: Ink, *bands: tuple[float, float]) -> Canvas:
@@ -17,8 +22,8 @@ def _banded(ground: Ink, ink: Ink, *bands: tuple[float, float]) -> Canvas:
 
 def _beam() -> Canvas:
     canvas = _banded(ORANGE, (0.7, 0.27, 0.05), (0, 0.08), (0.9, 1))
-    shipping_label(canvas, 0.45, 0.22, 0.1, 0.56)
-    return canvas
+    shipping_label(canvas, 0.44, 0.22, 0.12, 0.56)
+    return canvas.repeated(8)
 
 
 def _upright() -> Canvas:
@@ -34,10 +39,18 @@ def _rollers() -> Canvas:
 
 
 def _conveyor_side() -> Canvas:
-    canvas = _banded(BLUE, (0.06, 0.2, 0.42), (0.9, 1))
-    for i in range(6):
-        canvas.oval((i + 0.5) / 6, 0.22, 0.016, 0.065, 0.8)
-    return canvas
+    canvas = _banded((0.74, 0.76, 0.79), 0.45, (0, 0.06), (0.9, 1))
+    for i in range(8):
+        canvas.oval((i + 0.5) / 8, 0.3, 0.025, 0.1, 0.22)
+    return canvas.repeated(4)
+
+
+def _engine_cover() -> Canvas:
+    canvas = Canvas(0.93)
+    for i in range(5):
+        canvas.rect(0.08, 0.5 + 0.09 * i, 0.92, 0.55 + 0.09 * i, 0.14)
+    canvas.text("LIFT 25", 0.5, 0.22, 0.8, 0.26, 0.1)
+    return canvas.worn(0.028)
 
 
 def _wheel() -> Canvas:
@@ -98,7 +111,7 @@ def _robot_face() -> Canvas:
 
 
 def _recycling() -> Canvas:
-    canvas = Canvas(0.95)
+    canvas = Canvas(0.93)
     canvas.ring(0.5, 0.38, 0.27, 0.07, 0.15)
     for side in (-1, 1):
         x = 0.5 + side * 0.235
@@ -164,6 +177,7 @@ PAINTERS: dict[str, Painter] = {
     "conveyor_side": _conveyor_side,
     "bollard": partial(_banded, YELLOW, 0.12, (0.14, 0.26), (0.38, 0.5)),
     "cone": partial(_banded, (1.0, 0.36, 0.06), 0.96, (0.2, 0.38), (0.52, 0.66)),
+    "engine_cover": _engine_cover,
     "wheel": _wheel,
     "tread": _tread,
     "drawers": _drawers,

@@ -4,22 +4,24 @@ import numpy as np
 
 from industrynav_ros.world.kit.art.canvas import Canvas, Painter, X, Y, noise, ribs, seams
 from industrynav_ros.world.kit.dice import Dice
-from industrynav_ros.world.kit.palette import YELLOW
+from industrynav_ros.world.kit.palette import (
+    YELLOW,
+)
 
 
 def _concrete() -> Canvas:
     """One slab between its saw cuts, with tyre marks and chips."""
-    canvas, dice = Canvas((0.6, 0.595, 0.58), 512), Dice(3)
+    canvas, dice = Canvas((0.6, 0.595, 0.58)), Dice(3)
     for _ in range(260):
         x, y, size = dice.between(0, 1), dice.between(0, 1), dice.between(0.0008, 0.0024)
-        canvas.oval(x, y, size, size, dice.pick((0.3, 0.3, 0.8)), dice.between(0.1, 0.35))
+        canvas.oval(x, y, size, size, dice.pick((0.3, 0.3, 0.8)), dice.between(0.08, 0.28))
     for x, y, radius in ((-0.5, 0.3, 0.8), (-0.5, 0.3, 1.0), (0.6, 2.2, 1.5), (0.6, 2.2, 1.7)):
         track = np.exp(-(((np.hypot(X - x, Y - y) - radius) / 0.016) ** 4))
         canvas.shade(1 - 0.075 * track * np.clip(noise(8, 8) + 0.6, 0, 1) * seams(1, 1, 0.12, 1))
     canvas.shade(
-        1 + 0.018 * noise(8, 8) + 0.014 * noise(32, 32) + 0.016 * noise(128, 128) + 0.02 * noise(512, 512)
+        1 + 0.02 * noise(8, 8) + 0.014 * noise(32, 32) + 0.016 * noise(128, 128) + 0.03 * noise(256, 256)
     )
-    return canvas.shade(seams(1, 1, 0.0016, 0.8) * seams(1, 1, 0.02, 0.04))
+    return canvas.shade(seams(1, 1, 0.0014, 0.62) * seams(1, 1, 0.02, 0.04))
 
 
 def _block() -> Canvas:
@@ -155,9 +157,9 @@ def _wood() -> Canvas:
 
 
 PAINTERS: dict[str, Painter] = {
-    "plain": lambda: Canvas(1.0, 4),
+    "plain": lambda: Canvas(1.0),
     "paint": lambda: Canvas(0.97).worn(0.022).shade(seams(1, 1, 0.025, 0.16)),
-    "floor_paint": lambda: Canvas(0.9).worn(0.05),
+    "enamel": lambda: Canvas(0.93).worn(0.028),
     "wood": _wood,
     "concrete": _concrete,
     "block": _block,

@@ -3,8 +3,13 @@
 import numpy as np
 
 from industrynav_ros.world.kit.art.canvas import Canvas, Ink, Painter, X, Y, noise, ribs, seams
+from industrynav_ros.world.kit.art.pictograms import FLAME
 from industrynav_ros.world.kit.dice import Dice
-from industrynav_ros.world.kit.palette import BLUE, GREEN, RED
+from industrynav_ros.world.kit.palette import (
+    BLUE,
+    GREEN,
+    RED,
+)
 
 _CARD = (0.76, 0.6, 0.41)
 _TIMBER = (0.76, 0.63, 0.45)
@@ -78,14 +83,19 @@ def _carton_tops() -> Canvas:
 
 
 def _wrap() -> Canvas:
-    canvas, dice = Canvas((0.79, 0.76, 0.72)), Dice(2)
-    for _ in range(46):
-        y, slope = dice.between(0, 1), dice.between(-0.13, 0.13)
-        canvas.line(
-            [(-0.1, y), (1.1, y + slope)], dice.pick((0.004, 0.008, 0.03, 0.12)), (0.93, 0.96, 1.0), 0.26
-        )
-    shipping_label(canvas, 0.58, 0.36, 0.2, 0.22)
-    return canvas.shade(seams(3, 3, 0.03, 0.2) * (1 + 0.035 * noise(4, 64)))
+    """Cartons seen through turns of film, which gathers into bright creases."""
+    canvas, dice, film = Canvas(_CARD), Dice(2), (0.92, 0.95, 1.0)
+    for x, y in ((column / 3, row / 3) for row in range(3) for column in range(3)):
+        _carton_face(canvas, x, y, 1 / 3, dice.pick((0, 2, 2)))
+        canvas.frame(x, y, x + 1 / 3, y + 1 / 3, 0.004, _PRINT)
+    canvas.rect(0, 0, 1, 1, film, 0.5)
+    for i in range(9):
+        canvas.line([(-0.1, i / 8), (1.1, i / 8 + dice.between(-0.25, 0.25))], 0.2, film, 0.24)
+    for _ in range(40):
+        x, y, rise = dice.pick((0.0, 1.0)), dice.between(0, 1), dice.between(-0.12, 0.12)
+        canvas.polygon([(x, y), (x, y + 0.012), (abs(x - dice.between(0.2, 0.7)), y + rise)], 1.0, 0.5)
+    shipping_label(canvas, 0.56, 0.34, 0.22, 0.24)
+    return canvas.shade(0.97 + 0.03 * noise(8, 2))
 
 
 def _sacks() -> Canvas:
@@ -117,7 +127,7 @@ def _pallet_side() -> Canvas:
     for left in (0.12, 0.56):
         canvas.rect(left, 0.28, left + 0.32, 0.86, _GAP)
     canvas.rect(0, 0, 1, 0.04, _GAP, 0.6)
-    return canvas.shade(1 + 0.07 * noise(8, 8)).worn(0.04)
+    return canvas.repeated(8).shade(1 + 0.06 * noise(8, 64)).worn(0.04)
 
 
 def _pallet_deck() -> Canvas:
@@ -145,16 +155,12 @@ def _drum_lid() -> Canvas:
     return canvas.worn(0.05)
 
 
-def _drum_labels() -> Canvas:
-    """A white band with four hazard diamonds."""
+def _drum_label() -> Canvas:
     canvas = Canvas(0.94)
-    for x in (0.125, 0.375, 0.625, 0.875):
-        for size, ink in ((1.0, RED), (0.76, 0.96)):
-            canvas.polygon(
-                [(x - 0.075 * size, 0.5), (x, 0.5 - size / 2), (x + 0.075 * size, 0.5), (x, 0.5 + size / 2)],
-                ink,
-            )
-        canvas.text("!", x, 0.5, 0.014, 0.46, 0.05)
+    for size, ink in ((0.48, RED), (0.38, 0.96)):
+        x = size * 0.65
+        canvas.polygon([(0.5 - x, 0.5), (0.5, 0.5 - size), (0.5 + x, 0.5), (0.5, 0.5 + size)], ink)
+    FLAME.draw(canvas, (0.5, 0.47), 0.34, 0.05, 0.96)
     return canvas
 
 
@@ -207,7 +213,7 @@ PAINTERS: dict[str, Painter] = {
     "pallet_deck": _pallet_deck,
     "drum": _drum,
     "drum_lid": _drum_lid,
-    "drum_labels": _drum_labels,
+    "drum_label": _drum_label,
     "ibc": _ibc,
     "tote": _tote,
     "container": lambda: Canvas(0.88).shade(ribs(X, 8, 0.42) * (1 + 0.04 * noise(32, 2))).worn(0.03),
