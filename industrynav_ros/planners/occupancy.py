@@ -17,11 +17,16 @@ _LOW_IN_VIEW = (0.9, 9.0)
 _TRUSTED_FREE = 16.0
 _PASSING_STEPS = 1
 _SCANS_KEPT = 24
-_CELLS = np.dtype([("point", complex), ("height", float), ("step", int), ("fixed", bool), ("passing", bool)])
+_SIGHTINGS = 2
+_SIGHTINGS_OF_A_NEWCOMER = 4
+"""More frames than a mover stands still after a touch."""
+_CELLS = np.dtype([("point", complex), ("height", float), ("step", int), ("streak", int), ("new", bool)])
 
 
 class Occupancy:
-    """A cell is fixed once two frames agree on it, and passing if it appeared on floor that was seen free."""
+    """A cell is fixed once frames in a row agree on it. Until then it is passing, and soon forgotten, if it
+    appeared on floor that was seen free, and unconfirmed otherwise.
+    """
 
     def __init__(self) -> None:
         self._cells = np.empty(0, _CELLS)
@@ -29,24 +34,24 @@ class Occupancy:
 
     @property
     def fixed(self) -> Points:
-        return np.compress(self._cells["fixed"], self._cells["point"])
+        return np.compress(_is_fixed(self._cells), self._cells["point"])
 
     @property
     def passing(self) -> Points:
-        return np.compress(self._cells["passing"], self._cells["point"])
+        return np.compress(~_is_fixed(self._cells) & self._cells["new"], self._cells["point"])
 
     @property
     def unconfirmed(self) -> Points:
-        return np.compress(~self._cells["fixed"] & ~self._cells["passing"], self._cells["point"])
+        return np.compress(~_is_fixed(self._cells) & ~self._cells["new"], self._cells["point"])
 
     def update(self, scan: Scan, step: int) -> None:
-        old, new = self._cells, _cells_of(scan, step)
-        new["fixed"] = np.isin(_keys(new["point"], _SAME_THING), _keys(old["point"], _SAME_THING))
-        new["passing"][~new["fixed"]] = self._was_free(new[~new["fixed"]])
-        stale = old["passing"] & (old["step"] < step - _PASSING_STEPS)
+        old, seen = self._cells, _cells_of(scan, step)
+        known = _inherit(seen, old[_is_fixed(old) | (old["step"] == step - 1)])
+        seen["new"][~known] = self._was_free(seen[~known])
+        stale = old["new"] & ~_is_fixed(old) & (old["step"] < step - _PASSING_STEPS)
         gone = _in_view(scan, old) & scan.sees_past(old["point"], _SAME_THING)
-        replaced = np.isin(_keys(old["point"], _CELL), _keys(new["point"], _CELL))
-        self._cells = np.concatenate([old[~(stale | gone | replaced)], new])
+        replaced = np.isin(_keys(old["point"], _CELL), _keys(seen["point"], _CELL))
+        self._cells = np.concatenate([old[~(stale | gone | replaced)], seen])
         self._scans.append(scan)
 
     def _was_free(self, cells: NDArray[np.void]) -> Flags:
@@ -57,11 +62,25 @@ class Occupancy:
         return free
 
 
+def _is_fixed(cells: NDArray[np.void]) -> Flags:
+    return np.asarray(cells["streak"] >= np.where(cells["new"], _SIGHTINGS_OF_A_NEWCOMER, _SIGHTINGS))
+
+
+def _inherit(seen: NDArray[np.void], earlier: NDArray[np.void]) -> Flags:
+    """Continue the streak of each cell that was seen again, and say which were."""
+    keys, wanted = _keys(earlier["point"], _SAME_THING), _keys(seen["point"], _SAME_THING)
+    order = np.lexsort((-earlier["streak"], keys))
+    known = np.isin(wanted, keys)
+    matches = earlier[order[np.searchsorted(keys[order], wanted[known])]]
+    seen["streak"][known], seen["new"][known] = matches["streak"] + 1, matches["new"]
+    return known
+
+
 def _cells_of(scan: Scan, step: int) -> NDArray[np.void]:
     _, first, inverse = np.unique(_keys(scan.points, _CELL), return_index=True, return_inverse=True)
     cells, heights = np.zeros(len(first), _CELLS), np.zeros(len(first))
     np.maximum.at(heights, inverse, scan.heights)
-    cells["point"], cells["height"], cells["step"] = scan.points[first], heights, step
+    cells["point"], cells["height"], cells["step"], cells["streak"] = scan.points[first], heights, step, 1
     return cells
 
 

@@ -92,6 +92,7 @@ class Simulator:
 
     def _no_room(self, pose: Pose, reason: str) -> InputError:
         return InputError(
-            f"In {self.world.name}, a body of radius {self.protocol.body.radius:g} m at ({pose.x:g}, {pose.y:g}) "
-            f"{reason}. Choose a place on open floor; `industrynav world show` draws the plan."
+            f"In {self.world.name}, a body of radius {self.protocol.body.radius:g} m at "
+            f"({pose.x:g}, {pose.y:g}) {reason}. "
+            "Choose a place on open floor; `industrynav world show` draws the plan."
         )

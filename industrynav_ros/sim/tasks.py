@@ -21,7 +21,8 @@ from industrynav_ros.world.model import Difficulty, World
 from industrynav_ros.world.obstacles import obstacles
 
 MOST_STEPS = 30
-_PAPER_DIAGONAL = math.hypot(65, 39)
+_PAPER_DIAGONAL = 68.0
+"""Across the open floor of a hall of the paper's size, 65 x 39 m."""
 _PAPER_STRIDE: float = Protocol.model_fields["stride"].default
 _ELBOW_ROOM = 0.35
 """Metres between a body at a start or goal and the structure."""
@@ -42,10 +43,10 @@ class Grade:
 
 
 GRADES = (
-    Grade("easy", 19, 30, 1, 18),
-    Grade("medium", 26, 42, 19, 23),
-    Grade("hard", 32, 52, 24, 27),
-    Grade("expert", 40, 61, 28, MOST_STEPS),
+    Grade("easy", 19, 32, 1, 18),
+    Grade("medium", 31, 44, 19, 23),
+    Grade("hard", 39, 54, 24, 27),
+    Grade("expert", 48, 61, 28, MOST_STEPS),
 )
 
 
@@ -120,17 +121,22 @@ class _Sampler:
         return starts
 
     def _relaxations(self, grade: Grade) -> Iterator[Grade]:
-        """The grade at the size of this site; then with any length; and at last as an easy task."""
-        site = math.hypot(np.ptp(self._starts.real) + 3, np.ptp(self._starts.imag) + 3) / _PAPER_DIAGONAL
+        """The grade at the size of this site; then ever shorter; and at last as an easy task."""
         pace = self._protocol.stride / _PAPER_STRIDE
-        scale = min(site / 0.95, pace, 1.0)
-        share = min(site / 0.95 / pace, 1.0)
-        near, far = (max(metres * scale, self._shortest) for metres in (grade.nearest, grade.farthest))
-        yield replace(grade, nearest=near, farthest=far, fewest_steps=int(grade.fewest_steps * share**2))
-        near, far = max(GRADES[0].nearest * scale, self._shortest), GRADES[-1].farthest * pace
-        yield replace(grade, nearest=near, farthest=min(far, GRADES[-1].farthest), fewest_steps=1)
-        for nearest in (near, self._shortest):
-            yield Grade("easy", nearest, far, 1, MOST_STEPS)
+        site = math.hypot(np.ptp(self._starts.real), np.ptp(self._starts.imag)) / _PAPER_DIAGONAL
+        scale = min(site, pace, 1.0)
+        least, most = (
+            max(metres * scale, self._shortest) for metres in (GRADES[0].nearest, GRADES[-1].farthest)
+        )
+        most = max(most, 2 * least)
+        steps = int(grade.fewest_steps * min(site / pace, 1.0))
+        farthest = most * grade.farthest / GRADES[-1].farthest
+        for share in (1.0, 0.88, 0.75):
+            nearest = max(grade.nearest * scale * share, least)
+            yield replace(grade, nearest=nearest, farthest=farthest, fewest_steps=steps)
+        yield replace(grade, nearest=least, farthest=most, fewest_steps=1)
+        for nearest in (least, self._shortest):
+            yield Grade("easy", nearest, most, 1, MOST_STEPS)
 
     def _tasks(self, grade: Grade) -> Iterator[TaskEntry]:
         for index in self._fresh_starts(grade):
