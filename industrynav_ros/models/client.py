@@ -77,7 +77,10 @@ class Model:
         return self.calls[-1]
 
     def _raise_budget(self) -> bool:
-        if self._budget >= self._backend.agent.max_tokens * MAX_BUDGET_GROWTH:
+        """False if ours is at its limit, or if the service did not even take all of it."""
+        sent = self.calls[-1].options
+        taken = sent.get("max_tokens", sent.get("max_completion_tokens")) == self._budget
+        if not taken or self._budget >= self._backend.agent.max_tokens * MAX_BUDGET_GROWTH:
             return False
         self._budget *= BUDGET_GROWTH
         return True

@@ -20,6 +20,8 @@ class Remedy(Enum):
     """The request was refused. It may pass with other options."""
     SKIP = auto()
     """This request will never pass, though others may."""
+    MISSING = auto()
+    """Stop, unless the model has answered before: a router loses a model now and then."""
     STOP = auto()
     """No request will pass until the user acts."""
 
@@ -40,98 +42,101 @@ class Closed(OutageError):
 
 
 @dataclass(frozen=True)
-class _Lasting:
-    """A fault that waiting cannot cure, known by its status or, as services differ, by its words."""
+class _Kind:
+    """A fault that waiting does not cure, known by its status or, as services differ, by its words."""
 
     cause: str
     fix: str
     words: str
     status: int | None = None
-    when_busy: bool = False
-    """Whether the words count under a status that otherwise means "try again"."""
+    despite: int | None = None
+    """A status that otherwise means "try again", under which some services report this."""
+    remedy: Remedy = Remedy.STOP
 
     def matches(self, status: int, said: str) -> bool:
-        worded = re.search(self.words, said, re.IGNORECASE) and (self.when_busy or not _is_busy(status))
-        return status == self.status or bool(worded)
+        may_be_worded = status == self.despite or not _is_busy(status)
+        return status == self.status or (may_be_worded and bool(re.search(self.words, said, re.IGNORECASE)))
 
 
 _NOT = r"(not |n't |un)(support|allow|accept|enabled)"
-_LASTING = (
-    _Lasting(
+_SIGHT = r"(?<![\w/-])(image|vision|multi-?modal)"  # Not as part of a model's name.
+_KINDS = (
+    _Kind(
         "the key was refused",
         "Put a valid key in {variable}.",
         r"(invalid|incorrect|missing|expired|valid)[ _-](x-)?api[ _-]?key"
-        r"|api[ _]key[ _](not valid|invalid|expired)",
-        401,
+        r"|api[ _]key[ _](is )?(not valid|invalid|expired)",
+        status=401,
     ),
-    _Lasting(
+    _Kind(
         "the daily quota is spent",
         "Raise the quota, or run the same command again tomorrow.",
         r"per[ _-]?day|daily|\b[RT]PD\b",
-        when_busy=True,
+        despite=429,
     ),
-    _Lasting(
+    _Kind(
         "there is no credit left",
         "Add credit or raise the key's limit, then run the same command again.",
         r"insufficient[ _](quota|credit|balance|funds)|credit balance|billing[ _]hard|key limit exceeded"
         r"|credits are depleted|spend(ing)? (cap|limit)",
-        402,
-        when_busy=True,
+        status=402,
+        despite=429,
     ),
-    _Lasting(
+    _Kind(
         "the request is past a limit on the size or number of images",
         "Lower image_size, or set top_down=false.",
-        r"too many images|(at most|up to|only( supports?)?|more than|maximum( of)?) "
-        r"(one|a single|[1-9]\d*) image"
-        r"|image.{0,60}(exceed|too (large|big)|must be (below|less|smaller))|(number|count) of images",
-        413,
-        when_busy=True,
+        r"too many images|(number|count) of images"
+        r"|(at most|up to|only( supports?)?|more than|maximum( of)?) (one|a single|[1-9]\d*) image"
+        rf"|{_SIGHT}.{{0,60}}((?<!deadline )exceed|too (large|big)|must be (below|less|smaller))",
+        status=413,
+        despite=500,
     ),
-    _Lasting(
+    _Kind(
         "the model takes no images",
         "Choose a vision model, or set image=false.",
-        rf"{_NOT}\w* .{{0,30}}(image|vision|multi-?modal)"
-        rf"|(image|vision|multi-?modal).{{0,40}}({_NOT}|only support)"
-        r"|(support|required for) image input|not a (multi-?modal|vision)"
-        r"|unknown variant .image_url|at most 0 image",
-        when_busy=True,
+        rf"{_NOT}\w*\b.{{0,30}}{_SIGHT}|{_SIGHT}.{{0,40}}({_NOT}|only support)|at most 0 image"
+        rf"|(support|required for) image input|not a {_SIGHT}|unknown variant .image_url|text-only model",
+        despite=500,
     ),
-    _Lasting(
+    _Kind(
         "the model or the path is unknown",
         "Check the model's id, and that base_url is the root of the API, which often ends in /v1.",
         r"model_not_found|(not a valid|invalid|unknown|no such) model|model \S* ?(does not exist|not found)",
-        404,
+        status=404,
+        remedy=Remedy.MISSING,
     ),
-)
-_MODERATED = re.compile(
-    r"moderation|flagged|content[ _](policy|filter|management)|inappropriate", re.IGNORECASE
+    _Kind(
+        "a content filter refused the request",
+        "",
+        r"moderation|flagged|content[ _](policy|filter|management)|inappropriate",
+        remedy=Remedy.SKIP,
+    ),
+    _Kind(
+        "access is denied",
+        "Check what the key in {variable} may use.",
+        r"permission[ _]denied",
+        status=403,
+    ),
+    _Kind(
+        "the model's context is too short",
+        "Give the server a longer context, or lower history, image_size or max_tokens.",
+        r"context[ _](length|size|window)|prompt is too long",
+        remedy=Remedy.ADAPT,
+    ),
 )
 
 
 def diagnose(status: int, error: object, headers: Mapping[str, str]) -> Fault:
     """The fault behind an HTTP status and its parsed body."""
     said = " ".join(dict.fromkeys(_words(error)))[:8000]
-    for lasting in _LASTING:
-        if lasting.matches(status, said) and not _is_short_limit(status, said):
-            return Fault(Remedy.STOP, f"{lasting.cause} (HTTP {status})", lasting.fix, said)
-    if _is_busy(status):
-        return Fault(Remedy.RETRY, f"HTTP {status}", said=said, retry_after=_retry_after(headers, said))
-    if _MODERATED.search(said):
-        return Fault(Remedy.SKIP, f"a content filter refused the request (HTTP {status})", said=said)
-    return _refusal(status, said, headers)
-
-
-def _refusal(status: int, said: str, headers: Mapping[str, str]) -> Fault:
     if 300 <= status < 400:
         fix = "Redirects are not followed, since the key would go along. Set base_url to the final address."
         return Fault(Remedy.STOP, f"it redirects (HTTP {status})", fix, headers.get("location", ""))
-    if status == 403:
-        return Fault(
-            Remedy.STOP, "access is denied (HTTP 403)", "Check what the key in {variable} may use.", said
-        )
-    if re.search(r"context[ _](length|size|window)|prompt is too long", said, re.IGNORECASE):
-        fix = "Give the server a longer context, or lower history, image_size or max_tokens."
-        return Fault(Remedy.ADAPT, f"the model's context is too short (HTTP {status})", fix, said)
+    kind = next((kind for kind in _KINDS if kind.matches(status, said)), None)
+    if kind and not _is_short_limit(status, said):
+        return Fault(kind.remedy, f"{kind.cause} (HTTP {status})", kind.fix, said)
+    if _is_busy(status):
+        return Fault(Remedy.RETRY, f"HTTP {status}", said=said, retry_after=_retry_after(headers, said))
     fix = "Check base_url, extra_body and the decoding options."
     return Fault(Remedy.ADAPT, f"the request was refused (HTTP {status})", fix, said)
 

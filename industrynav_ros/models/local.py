@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import inspect
 import threading
 import time
 from collections.abc import Iterator
@@ -79,8 +80,10 @@ class _Network:
         self.processor = transformers.AutoProcessor.from_pretrained(name, trust_remote_code=False)
         loader = transformers.AutoModelForImageTextToText
         self.model = loader.from_pretrained(name, dtype=dtype, trust_remote_code=False).to(device).eval()
+        renamed = "cache" in inspect.signature(self.model.forward).parameters  # During transformers 5.
+        self._cache_name = "cache" if renamed else "past_key_values"
         if hasattr(self.processor.image_processor, "do_image_splitting"):
-            self.processor.image_processor.do_image_splitting = False  # Tiles take ten times as long.
+            self.processor.image_processor.do_image_splitting = False  # Each tile costs as much as the image.
 
     def write(self, request: Request, agent: Agent) -> Reply:
         text = self.processor.apply_chat_template([_question(request)], add_generation_prompt=True)
@@ -135,10 +138,8 @@ class _Network:
         tokens = torch.tensor([ending], device=self.model.device)
         logits = shared.logits[0, -1:]
         if len(ending) > 1:
-            cache = copy.deepcopy(shared.past_key_values)  # A pass adds to the cache that it is given.
-            logits = torch.cat(
-                [logits, self.model(input_ids=tokens[:, :-1], past_key_values=cache).logits[0]]
-            )
+            cache = {self._cache_name: copy.deepcopy(shared[self._cache_name])}  # A pass adds to its cache.
+            logits = torch.cat([logits, self.model(input_ids=tokens[:, :-1], **cache).logits[0]])
         return float(logits.float().log_softmax(-1).gather(1, tokens.T).sum())
 
 

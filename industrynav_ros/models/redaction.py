@@ -22,7 +22,9 @@ def redact_reply(reply: Reply, key: str | None) -> Reply:
 
 def quotable(said: str, key: str | None) -> str:
     """A service's words as one short line, with no key, masked key, markup or terminal control code."""
-    line = re.sub(r"<[^<>]*>|[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", _hide(said, key) if key else said)
+    line = re.sub(
+        r"</?[a-zA-Z!][^<>]*>|[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", _hide(said, key) if key else said
+    )
     line = " ".join(_HIDDEN if "***" in word else word for word in line.split())
     return line if len(line) <= _QUOTED_LENGTH else line[:_QUOTED_LENGTH] + "..."
 

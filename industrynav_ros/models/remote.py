@@ -19,7 +19,7 @@ from industrynav_ros.models.transport import Transport
 from industrynav_ros.models.usage import fewest_tokens, listed_cost
 
 LONGEST_RETRY_AFTER = 900.0
-_TRIES_TO_REACH = 4
+_TRIES_TO_CONFIRM = 4
 _log = logging.getLogger(__name__)
 
 
@@ -85,17 +85,22 @@ class RemoteBackend:
 
     def _give_up_if_hopeless(self, fault: Fault, failures: int) -> None:
         spent = failures > self.agent.retries
-        unreachable = not self._reached and (spent or failures >= _TRIES_TO_REACH)
-        # A request that is refused after others passed says nothing about the other episodes.
-        if fault.remedy is Remedy.STOP or unreachable or (fault.remedy is Remedy.ADAPT and not self._replied):
+        if self._is_lasting(fault.remedy, confirmed=spent or failures >= _TRIES_TO_CONFIRM):
             self._stop(fault)
-        if fault.remedy in (Remedy.ADAPT, Remedy.SKIP):
-            raise OutageError(f"{self._describe(fault)} {fault.fix}".strip())
         if (fault.retry_after or 0.0) > LONGEST_RETRY_AFTER:
             wait = f"It asks for a wait of {fault.retry_after:.0f} s: run the same command again then."
             self._stop(replace(fault, fix=wait))
-        if spent:
-            raise OutageError(f"{self._describe(fault)} Gave up at try {failures}.")
+        if spent or fault.remedy in (Remedy.ADAPT, Remedy.SKIP):
+            raise OutageError(f"{self._describe(fault)} Gave up at try {failures}. {fault.fix}".strip())
+
+    def _is_lasting(self, remedy: Remedy, confirmed: bool) -> bool:
+        """Whether the user has to act. What worked earlier in this run gets the benefit of the doubt."""
+        return {
+            Remedy.STOP: True,
+            Remedy.MISSING: confirmed or not self._replied,
+            Remedy.DOUBT: confirmed and not self._reached,
+            Remedy.ADAPT: not self._replied,
+        }.get(remedy, False)
 
     def _stop(self, fault: Fault) -> NoReturn:
         """Refuse every later call. Requests in flight are paid for, so they may finish."""

@@ -68,7 +68,8 @@ class Transport:
         except openai.APIStatusError as error:
             response = error.response
         except asyncio.TimeoutError:
-            raise Fault(Remedy.RETRY, f"no whole reply within the timeout of {self._timeout:g} s") from None
+            cause = f"no whole reply within the timeout of {self._timeout:g} s"
+            raise Fault(Remedy.RETRY, cause, "If the model is slow, raise `timeout`.") from None
         except Exception as error:
             if not _is_from_network(error):
                 raise

@@ -14,20 +14,20 @@ _READ_CHARACTERS = 50_000
 """The final answer is at the end, so no more than this is searched."""
 _SPELLINGS = {
     Action.FORWARD: r"(move|go|walk|drive|step)?(forwards?|straight(ahead)?|ahead)",
-    Action.TURN_LEFT: r"(turn|rotate)?left(turn)?",
-    Action.TURN_RIGHT: r"(turn|rotate)?right(turn)?",
+    Action.TURN_LEFT: r"(turn|rotate)?left(turn)?(\d+(deg|degrees)?)?",
+    Action.TURN_RIGHT: r"(turn|rotate)?right(turn)?(\d+(deg|degrees)?)?",
     Action.STOP: r"stop",
 }
 _QUOTES = "\"'`\u201c\u201d\u2018\u2019"
 _MARKUP = rf"[{_QUOTES}*\\]*"
 _OBJECT = re.compile(r'\{\s*"')
+_KEY = r"(?:(?:final|next|chosen)[ _])?action|final answer"
 _ACTION_FIELD = re.compile(
-    rf"(?:(?:^|[{{,.;>]|(?=[{_QUOTES}]))[ \t#-]{{0,16}}[{_QUOTES}*\\]{{0,4}}"
-    rf"(?:(?:final|next|chosen)[ _])?action|final answer){_MARKUP} ?[:=]\**\s*(?P<value>[^\n{{}}]{{1,80}})"
-    r"|<action>(?P<tagged>[^<]{1,80})</action>",
+    rf"(?:^|[{{,.;>]|(?=[{_QUOTES}]))[ \t#-]{{0,16}}[{_QUOTES}*\\]{{0,4}}(?:{_KEY})(?P<closing>{_MARKUP})"
+    r" ?[:=]\**\s*(?=(?P<value>[^\n{}]{1,80}))|<action>(?P<tagged>[^<]{1,80})</action>",
     re.IGNORECASE | re.MULTILINE,
 )
-_QUOTED = re.compile(rf"\\?[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}](?!\s*(or\b|\||/))")
+_QUOTED = re.compile(rf"\\?[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}](?!\s*(or\b|\||/[^/]))")
 _REASONING_FIELD = re.compile(rf"reasoning{_MARKUP} ?[:=](.*)", re.IGNORECASE | re.DOTALL)
 
 
@@ -39,6 +39,8 @@ def read_decision(reply: Reply) -> Decision | None:
 
 
 def _read_action(words: object) -> Action | None:
+    if isinstance(words, list | dict) and len(words) == 1:
+        (words,) = words.values() if isinstance(words, dict) else words
     letters = re.sub(r"[\W_]+", "", words.lower()) if isinstance(words, str) else ""
     return next((action for action, spelling in _SPELLINGS.items() if re.fullmatch(spelling, letters)), None)
 
@@ -46,7 +48,7 @@ def _read_action(words: object) -> Action | None:
 def _final_answer(text: str, cut: bool) -> tuple[Action | None, str]:
     """The last answer counts, even if it is unreadable and an earlier draft is not."""
     end, answer = max(_answers(text), default=(0, None), key=lambda found: found[0])
-    fields = list(_ACTION_FIELD.finditer(text, end))
+    fields = list(_fields(text, end))
     if cut and (fields or not answer or text[end:].strip("` \n")):
         return None, ""  # The model was still writing, so what stands here may be a draft.
     if fields:
@@ -67,7 +69,20 @@ def _answers(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
             found, end = decoder.raw_decode(text, opening.start())
             answer = {name.strip().lower(): value for name, value in found.items()}
             if "action" in answer:
-                yield end, answer
+                # The last of a list of actions is the end of a plan, not what to do now.
+                listed = text[: opening.start()].rstrip().endswith(",") and text[end:].lstrip()[:1] == "]"
+                yield end, (answer | {"action": None} if listed else answer)
+
+
+def _fields(text: str, start: int) -> Iterator[re.Match[str]]:
+    """Each "action: ..." outside valid JSON. Within one object, prose does not overrule a quoted key."""
+    quoted = None
+    for field in _ACTION_FIELD.finditer(text, start):
+        if (field["closing"] or "").strip("*"):
+            quoted = field
+        elif quoted and "}" in text[field.end() :] and "}" not in text[quoted.end() : field.start()]:
+            continue
+        yield field
 
 
 def _read_field(field: re.Match[str]) -> Action | None:

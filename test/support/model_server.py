@@ -175,8 +175,9 @@ class _Handler(BaseHTTPRequestHandler):
             return behaviour(self)
 
     def begin(self, status, headers):
-        self.send_response(status)
-        for name, value in {"Content-Type": "application/json", **headers}.items():
+        self.send_response_only(status)
+        usual = {"Content-Type": "application/json", "Date": self.date_time_string()}
+        for name, value in (usual | headers).items():
             self.send_header(name, value)
         self.end_headers()
 
