@@ -124,7 +124,7 @@ def install_extras(extras: set[str]) -> None:
     pip = [VENV / "bin" / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     names = ",".join(sorted(extras - {"base"}))
     run(
-        [*pip, "--no-compile", "--constraint", LOCK, "--editable", f"{ROOT}[{names}]" if names else ROOT],
+        [*pip, "--constraint", LOCK, "--editable", f"{ROOT}[{names}]" if names else ROOT],
         "pip failed; see above. A first start needs the network.",
     )
     for extra in extras:
