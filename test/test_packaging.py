@@ -1,0 +1,132 @@
+import ast
+import importlib.metadata
+import importlib.util
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree as ET
+
+import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+import industrynav_ros
+
+ROOT = Path(__file__).parents[1]
+MANIFEST = ET.parse(ROOT / "package.xml").getroot()
+SHIPPED = ["config", "launch", "worlds"]
+
+
+def files_under(root, *folders):
+    paths = (path for folder in folders for path in (root / folder).rglob("*") if path.is_file())
+    return {path.relative_to(root) for path in paths if "__pycache__" not in path.parts}
+
+
+def imported_names():
+    names = set()
+    for path in (ROOT / "industrynav_ros").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Import):
+                names.update(alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                names.add(node.module)
+    return {name.partition(".")[0] for name in names} - {*sys.stdlib_module_names, "industrynav_ros"}
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """The package, installed from a copy of the checkout in the way that colcon does it."""
+
+    source, prefix = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("prefix")
+    files = files_under(ROOT, "industrynav_ros", "resource", *SHIPPED)
+    for name in [*files, "package.xml", "setup.cfg", "setup.py"]:
+        (source / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, source / name)
+    places = [f"--home={prefix}", f"--install-lib={prefix / 'python'}", "--record=record.txt"]
+    command = [sys.executable, "setup.py", "install", "--single-version-externally-managed", "--no-compile"]
+    subprocess.run([*command, *places], cwd=source, check=True, capture_output=True)
+    return prefix
+
+
+@pytest.fixture(scope="module")
+def requirements(installed):
+    [distribution] = importlib.metadata.distributions(path=[str(installed / "python")])
+    return [Requirement(line) for line in distribution.requires]
+
+
+@pytest.fixture(scope="module")
+def prepare():
+    spec = importlib.util.spec_from_file_location("prepare", ROOT / "scripts/prepare.py")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def test_the_manifest_and_the_package_give_one_version():
+    assert MANIFEST.findtext("version") == industrynav_ros.__version__
+
+
+def test_an_install_holds_every_file_of_the_package(installed):
+    assert files_under(installed / "python", "industrynav_ros") == files_under(ROOT, "industrynav_ros")
+
+
+def test_an_install_shares_every_world_setting_and_launch_file(installed):
+    assert files_under(installed / "share/industrynav_ros", *SHIPPED) == files_under(ROOT, *SHIPPED)
+
+
+def test_an_install_puts_the_command_where_ros2_run_looks(installed):
+    assert (installed / "share/ament_index/resource_index/packages/industrynav_ros").is_file()
+    command = [sys.executable, installed / "lib/industrynav_ros/industrynav", "eval", "--help"]
+    environment = {**os.environ, "PYTHONPATH": str(installed / "python")}
+    result = subprocess.run(
+        command, env=environment, cwd=installed, capture_output=True, text=True, check=True
+    )
+    assert "--planner" in result.stdout
+
+
+def test_everything_imported_is_a_declared_dependency(requirements):
+    declared = {canonicalize_name(requirement.name) for requirement in requirements}
+    declared |= {canonicalize_name(depend.text) for depend in MANIFEST.iter("exec_depend")}
+    providers = {**importlib.metadata.packages_distributions(), "cv2": ["opencv-python-headless"]}
+    undeclared = {
+        name
+        for name in imported_names()
+        if declared.isdisjoint(map(canonicalize_name, [name, *providers.get(name, [])]))
+    }
+    assert undeclared == set()
+
+
+@pytest.mark.parametrize(("lock", "left_out"), [("lock-wheels.txt", "colcon"), ("lock-sourced.txt", "ros")])
+def test_the_lock_files_satisfy_every_requirement(requirements, lock, left_out):
+    pins = re.findall(r"(?m)^([\w-]+)==(\S+)", (ROOT / "scripts" / lock).read_text())
+    for requirement in (r for r in requirements if f'extra == "{left_out}"' not in str(r.marker)):
+        versions = [version for name, version in pins if name == canonicalize_name(requirement.name)]
+        assert versions, f"{requirement} is not in {lock}: run scripts/lock"
+        assert all(version in requirement.specifier for version in versions), requirement
+
+
+@pytest.mark.parametrize(
+    ("line", "extras"),
+    [
+        ("eval --model local:org/name", {"local"}),
+        ("eval --model=a,local:./weights --engine=dask", {"local", "dask"}),
+        ("eval --engine dask", {"dask"}),
+        ("eval --set engine=dask", {"dask"}),
+        ("eval --engine local --base-url http://gpu.local:8000/v1 --out dask", set()),
+        ("eval --planner my_local:Planner --config /no/such/file", set()),
+        ("eval --config", set()),
+    ],
+)
+def test_the_script_installs_the_extras_that_the_arguments_call_for(prepare, line, extras):
+    assert prepare.extras_for(line.split()) == extras
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_the_script_reads_extras_from_the_settings_but_not_from_comments(prepare, tmp_path, encoding):
+    settings = tmp_path / "my settings.yaml"
+    settings.write_text('# engine: dask\r\nmodels: [{id: "local:org/name"}]\r\n', encoding=encoding)
+    assert prepare.extras_for(["eval", "--config", str(settings)]) == {"local"}
+    assert prepare.extras_for(["eval", f"--config={settings}"]) == {"local"}
