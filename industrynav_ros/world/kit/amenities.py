@@ -12,6 +12,7 @@ from industrynav_ros.world.kit.mesh import Look, Mesh, join
 from industrynav_ros.world.kit.palette import (
     BLACK,
     BLUE,
+    CLOSE,
     DISTANT,
     GREEN,
     GREY,
@@ -21,15 +22,7 @@ from industrynav_ros.world.kit.palette import (
     enamel,
     painted,
 )
-from industrynav_ros.world.kit.shapes import (
-    ALL,
-    SIDES,
-    bar,
-    box,
-    lathe,
-    plate,
-    slab,
-)
+from industrynav_ros.world.kit.shapes import ALL, SIDES, bar, box, lathe, plate, slab
 from industrynav_ros.world.kit.trucks import wheel
 
 
@@ -106,7 +99,8 @@ class Extinguisher(Blueprint):
         hose = bar((0, 0, 1.26), (0, 0.12, 1.2), 0.025, 0.025, BLACK) + bar(
             (0, 0.12, 1.21), (0, 0.125, 0.82), 0.03, 0.03, BLACK
         )
-        bottle = lathe(profile, Look("extinguisher"), 10) + (valve + hose).within(DISTANT)
+        bottle = lathe(profile, Look("extinguisher"), 10) + valve + hose
+        bottle = bottle.until(CLOSE, box(0.15, 0.15, (0.7, 1.22), painted(RED), "XyYZ"))
         board = box((0, 0.03), 0.4, (0.6, 1.46), painted(RED), "XyYzZ") + plate(
             "X", 0.038, 0.32, (0.64, 1.42), Look("paint")
         )

@@ -7,20 +7,8 @@ from pydantic import Field
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.kit.blueprint import Blueprint, Run, block, pillar, spread
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
-from industrynav_ros.world.kit.palette import (
-    BLACK,
-    CLOSE,
-    DISTANT,
-    HAZARD,
-    IRON,
-    REMOTE,
-    SAFETY,
-)
-from industrynav_ros.world.kit.shapes import (
-    box,
-    lathe,
-    plate,
-)
+from industrynav_ros.world.kit.palette import BLACK, CLOSE, DISTANT, HAZARD, IRON, REMOTE, SAFETY
+from industrynav_ros.world.kit.shapes import box, lathe, plate
 
 _ALONG = "yYzZ"
 

@@ -8,10 +8,7 @@ from pydantic import Field
 
 from industrynav_ros.core.schema import Schema
 from industrynav_ros.world.asset import Asset, Collider
-from industrynav_ros.world.kit.shapes import (
-    Span,
-    ends,
-)
+from industrynav_ros.world.kit.shapes import Span, ends
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Rgb = tuple[Share, Share, Share]

@@ -22,14 +22,7 @@ from industrynav_ros.world.kit.palette import (
     enamel,
     painted,
 )
-from industrynav_ros.world.kit.shapes import (
-    SIDES,
-    bar,
-    box,
-    plate,
-    sheet,
-    slab,
-)
+from industrynav_ros.world.kit.shapes import SIDES, bar, box, plate, sheet, slab
 
 _PROUD = "XyYzZ"
 """The faces that show on something fixed to a wall."""

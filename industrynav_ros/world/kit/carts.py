@@ -21,16 +21,7 @@ from industrynav_ros.world.kit.palette import (
     enamel,
     painted,
 )
-from industrynav_ros.world.kit.shapes import (
-    ALL,
-    SIDES,
-    bar,
-    box,
-    cylinder,
-    plate,
-    prism,
-    slab,
-)
+from industrynav_ros.world.kit.shapes import ALL, SIDES, bar, box, cylinder, plate, prism, slab
 from industrynav_ros.world.kit.trucks import wheel
 
 _DECK = 0.42
@@ -79,7 +70,8 @@ def _robot(color: Color) -> Mesh:
     )
     mast = box((0.39, 0.46), 0.12, (_DECK, 0.88), painted(color), SIDES)
     details += cylinder(0.045, (1.1, 1.2), glow, 6).at(0.43)
-    return (mesh + mast + head + details.within(DISTANT)).merged()
+    far = box(1.06, 0.76, (0.05, _DECK), painted(color))
+    return (mesh.until(DISTANT, far) + mast + head + details.within(DISTANT)).merged()
 
 
 class HandTruck(Blueprint):

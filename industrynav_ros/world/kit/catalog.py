@@ -74,6 +74,8 @@ def build_asset(name: str, options: Mapping[str, JsonValue] = MappingProxyType({
     prefix = f"{place}: " if place else ""
     if name not in BLUEPRINTS:
         raise InputError(prefix + unknown("asset", name, BLUEPRINTS))
+    if options and not BLUEPRINTS[name].model_fields:
+        raise InputError(f"{prefix}A {name} takes no options. Remove them.")
     return _built(validate(BLUEPRINTS[name], dict(options), f"{prefix}options of {name}"))
 
 

@@ -10,18 +10,8 @@ from industrynav_ros.world.kit.blueprint import Blueprint, Rgb, Seed, block, pil
 from industrynav_ros.world.kit.dice import Dice
 from industrynav_ros.world.kit.loads import PALLET_HEIGHT, LoadKind
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
-from industrynav_ros.world.kit.palette import (
-    BLUE,
-    DISTANT,
-    GREEN,
-    ORANGE,
-    STEEL,
-    painted,
-)
-from industrynav_ros.world.kit.shapes import (
-    box,
-    plate,
-)
+from industrynav_ros.world.kit.palette import BLUE, DISTANT, GREEN, ORANGE, STEEL, painted
+from industrynav_ros.world.kit.shapes import box, plate
 
 Side = Annotated[float, Field(ge=0.1, le=6)]
 Stack = Annotated[int, Field(ge=1, le=20)]

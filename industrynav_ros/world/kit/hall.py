@@ -9,23 +9,8 @@ from pydantic import Field
 from industrynav_ros.world.asset import Asset, Light
 from industrynav_ros.world.kit.blueprint import Blueprint, Extent, Headroom, Rgb, Run, block, spread
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
-from industrynav_ros.world.kit.palette import (
-    BLUE,
-    DISTANT,
-    HAZARD,
-    IRON,
-    REMOTE,
-    STEEL,
-    WHITE,
-    painted,
-)
-from industrynav_ros.world.kit.shapes import (
-    SIDES,
-    bar,
-    box,
-    disc,
-    lathe,
-)
+from industrynav_ros.world.kit.palette import BLUE, DISTANT, HAZARD, IRON, REMOTE, STEEL, WHITE, painted
+from industrynav_ros.world.kit.shapes import SIDES, bar, box, disc, lathe
 from industrynav_ros.world.kit.textures import TILES
 
 _STRUCTURE = painted((0.5, 0.58, 0.68))
@@ -100,10 +85,10 @@ class Truss(Blueprint):
     height: Annotated[float, Field(ge=3.5, le=40)] = 9.0
 
     def build(self) -> Asset:
-        chords = join(box(self.length, 0.2, (z, z + 0.14), _STRUCTURE, "yYz") for z in (-1.2, -0.14))
+        chords = join(box(self.length, 0.2, (z, z + 0.14), _STRUCTURE, SIDES + "z") for z in (-1.2, -0.14))
         joints = spread(self.length, 2.6)
         half = (joints[1] - joints[0]) / 2
-        vee = join(bar((half, 0, -1.1), (x, 0, -0.1), 0.09, 0.09, _STRUCTURE, "XyY") for x in (0, 2 * half))
+        vee = join(bar((half, 0, -1.1), (x, 0, -0.1), 0.09, 0.09, _STRUCTURE) for x in (0, 2 * half))
         vee = vee.merged()
         mesh = chords + join(vee.at(x) for x in joints[:-1]).merged().within(REMOTE)
         return Asset("truss", mesh.at(z=self.height).surfaces(), overhead=True)

@@ -22,14 +22,7 @@ from industrynav_ros.world.kit.palette import (
     WHITE,
     YELLOW,
 )
-from industrynav_ros.world.kit.shapes import (
-    SIDES,
-    Span,
-    box,
-    disc,
-    lathe,
-    plate,
-)
+from industrynav_ros.world.kit.shapes import ALL, SIDES, STANDING, Span, box, disc, lathe, plate
 
 LoadKind = Literal["cartons", "wrapped", "barrels", "hazardous", "sacks", "crate", "ibc", "mixed", "empty"]
 PALLET_HEIGHT = 0.144
@@ -57,14 +50,12 @@ class Load(NamedTuple):
         return mesh.until(REMOTE, box(1.16, 0.96, (0, PALLET_HEIGHT + self.height), self.look))
 
 
-def carton(x: Span, y: Span, z: Span, print_: int = 0, tint: Color = WHITE) -> Mesh:
+def carton(x: Span, y: Span, z: Span, print_: int = 0, tint: Color = WHITE, faces: str = STANDING) -> Mesh:
     """The texture's quarters are two printed sides, an end and a top."""
-    look, left = Look("carton", tint), print_ % 2 / 2
-    return (
-        box(x, y, z, look, "yY", window=(left, 0.5, left + 0.5, 1))
-        + box(x, y, z, look, "xX", window=(0, 0, 0.5, 0.5))
-        + box(x, y, z, look, "Z", window=(0.5, 0, 1, 0.5))
-    )
+    corners = {"x": (0.0, 0.0), "y": (print_ % 2 / 2, 0.5), "z": (0.5, 0.0)}
+    quarters = ((face, *corners[face.lower()]) for face in faces)
+    look = Look("carton", tint)
+    return join(box(x, y, z, look, face, window=(u, v, u + 0.5, v + 0.5)) for face, u, v in quarters)
 
 
 @cache
@@ -99,10 +90,11 @@ def bare_pallet() -> Mesh:
     blocks = join(
         box(0.14, 0.14, (0.022, 0.1), _WOOD, SIDES).at(x, y) for x in (-0.53, 0, 0.53) for y in (-0.43, 0.43)
     )
-    runners = join(box(1.2, 0.14, (0, 0.022), _WOOD).at(y=y) for y in (-0.43, 0.43))
-    middle = box(1.2, 0.14, (0, 0.1), _WOOD, SIDES)
+    runners = join(box(1.2, 0.14, (0, 0.022), _WOOD, ALL).at(y=y) for y in (-0.43, 0.43))
+    middle = box(1.2, 0.14, (0, 0.1), _WOOD, SIDES + "z")
     top = plate("Z", PALLET_HEIGHT, 1.2, 1.0, Look("pallet_deck"))
-    return ((deck + blocks + runners + middle).until(REACH, pallet_pile(1)) + top).merged()
+    far = pallet_pile(1) + plate("z", 0, 1.2, 1.0, Look("pallet_deck"))
+    return ((deck + blocks + runners + middle).until(REACH, far) + top).merged()
 
 
 def pick_load(kind: LoadKind, dice: Dice, flat: bool = False) -> Load:
@@ -131,12 +123,12 @@ def _cartons(dice: Dice, layers: int = 3) -> Load:
 
 
 def _layer(across: int, height: float, tint: Color, dice: Dice) -> Mesh:
-    """Single cartons, a little out of line."""
-    return join(
-        carton(x, (0, dice.between(0.455, 0.49)), (0, height), dice.pick((0, 0, 1)), tint).yawed(turn)
-        for turn in (0, 180)
-        for x in pairwise(spread(dice.between(1.13, 1.18), 1.16 / across))
-    )
+    """The outward faces of single cartons, a little out of line with the layer below."""
+    z, columns = (0, height), pairwise(spread(1.16, 1.16 / across))
+    half = join(carton(x, (0, 0.48), z, dice.pick((0, 0, 1)), tint, "Y") for x in columns)
+    half += carton(1.16, (0, 0.48), z, 0, tint, "xX")
+    lids = box(1.16, 0.96, z, Look("carton_tops", tint), "zZ", window=(0, 0, across / 2, 1))
+    return (half + half.yawed(180) + lids).yawed(dice.between(-1.5, 1.5)).at(dice.between(-0.012, 0.012))
 
 
 def _loose_cartons(dice: Dice) -> Load:

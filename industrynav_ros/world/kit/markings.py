@@ -8,16 +8,8 @@ from pydantic import Field
 from industrynav_ros.world.asset import Asset, Color
 from industrynav_ros.world.kit.blueprint import Blueprint, Rgb, Run, spread
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
-from industrynav_ros.world.kit.palette import (
-    HAZARD,
-    WHITE,
-    YELLOW,
-)
-from industrynav_ros.world.kit.shapes import (
-    box,
-    plate,
-    sheet,
-)
+from industrynav_ros.world.kit.palette import HAZARD, WHITE, YELLOW
+from industrynav_ros.world.kit.shapes import box, plate, sheet
 
 Kind = Literal["walkway", "hatched", "zebra", "bay", "dashed", "line", "hazard", "arrow", "number"]
 """From the lowest coat to the highest: each lies a millimetre above the last, so that they can overlap."""

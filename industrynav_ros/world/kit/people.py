@@ -7,14 +7,8 @@ from industrynav_ros.world.asset import Asset, Color, Swing
 from industrynav_ros.world.kit.blueprint import Blueprint, Seed, pillar
 from industrynav_ros.world.kit.dice import Dice
 from industrynav_ros.world.kit.mesh import Look, Mesh
-from industrynav_ros.world.kit.palette import (
-    DISTANT,
-    YELLOW,
-)
-from industrynav_ros.world.kit.shapes import (
-    lathe,
-    loft,
-)
+from industrynav_ros.world.kit.palette import DISTANT, YELLOW
+from industrynav_ros.world.kit.shapes import lathe, loft
 
 _HIP, _SHOULDER, _STRIDE = 0.9, 1.43, 1.3
 _SKINS = ((0.95, 0.77, 0.65), (0.82, 0.62, 0.46), (0.62, 0.43, 0.3), (0.44, 0.3, 0.22))

@@ -9,14 +9,8 @@ from industrynav_ros.core.errors import unknown
 from industrynav_ros.world.asset import Asset, Collider
 from industrynav_ros.world.kit.blueprint import Blueprint, Extent, Rgb, block
 from industrynav_ros.world.kit.mesh import Look
-from industrynav_ros.world.kit.palette import (
-    WHITE,
-)
-from industrynav_ros.world.kit.shapes import (
-    ALL,
-    box,
-    prism,
-)
+from industrynav_ros.world.kit.palette import WHITE
+from industrynav_ros.world.kit.shapes import ALL, box, prism
 from industrynav_ros.world.kit.textures import TEXTURES, TILES
 
 Coordinate = Annotated[float, Field(ge=-10_000, le=10_000)]

@@ -19,24 +19,8 @@ from industrynav_ros.world.kit.loads import (
     pick_load,
 )
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
-from industrynav_ros.world.kit.palette import (
-    BLUE,
-    CLOSE,
-    DISTANT,
-    GREY,
-    RED,
-    REMOTE,
-    SAFETY,
-    STEEL,
-    YELLOW,
-)
-from industrynav_ros.world.kit.shapes import (
-    ALL,
-    SIDES,
-    bar,
-    box,
-    plate,
-)
+from industrynav_ros.world.kit.palette import BLUE, CLOSE, DISTANT, GREY, RED, REMOTE, SAFETY, STEEL, YELLOW
+from industrynav_ros.world.kit.shapes import ALL, SIDES, bar, box, plate
 
 _BAY, _LEVEL, _DEPTH = 2.8, 1.6, 1.1
 _SHELF_BAY = 1.2
@@ -65,7 +49,7 @@ class PalletRack(Blueprint):
         for bay, x in enumerate(frames[:-1]):
             for level in range(2 * (bay == self.tunnel), self.levels):
                 mesh += self._stock(level, dice).at(x + _BAY / 2, 0, level * _LEVEL)
-        return Asset("pallet_rack", mesh.surfaces(), self._colliders(frames))
+        return Asset("pallet_rack", mesh.surfaces(), self._colliders(frames, mesh.top))
 
     def _beams(self, frames: list[float]) -> Mesh:
         whole = [(frames[0], frames[-1])]
@@ -97,8 +81,8 @@ class PalletRack(Blueprint):
         sides = ((frames[0], frames[tunnel]), (frames[tunnel + 1], frames[-1]))
         return [(start - margin, end + margin) for start, end in sides]
 
-    def _colliders(self, frames: list[float]) -> tuple[Collider, ...]:
-        length, height = self.bays * _BAY + 0.1, self.levels * _LEVEL
+    def _colliders(self, frames: list[float], height: float) -> tuple[Collider, ...]:
+        length = self.bays * _BAY + 0.1
         if self.tunnel is None:
             return (block(length, _DEPTH, height),)
         sides = tuple(block(x, _DEPTH, height) for x in self._beside_tunnel(frames, 0.05))
@@ -112,7 +96,7 @@ def _frame(levels: int, color: Color) -> Mesh:
     upright = box(0.09, (0.43, 0.52), (0, height), Look("upright", color), SIDES, (0, 0.3))
     guard = box(0.1, (0.41, 0.55), (0, 0.4), SAFETY).within(CLOSE)
     nodes = [(0, 0.44 * (-1) ** i, z + height / 2) for i, z in enumerate(spread(height - 0.5, 0.8))]
-    braces = join(bar(a, b, 0.04, 0.035, paint, "XyY") for a, b in pairwise(nodes))
+    braces = join(bar(a, b, 0.04, 0.035, paint) for a, b in pairwise(nodes))
     near = (upright + guard).paired() + braces.merged().within(DISTANT)
     return near.until(REMOTE, box(0.1, (0.42, 0.52), (0, height), paint, "xXY").paired()).merged()
 
@@ -148,7 +132,15 @@ class Shelf(Blueprint):
             for z in _SHELF_BOARDS[:-1]
             if dice.chance(self.fill)
         )
+        if self.fill >= 0.5:
+            mesh = mesh.until(DISTANT, _stocked_shelf(self.bays))
         return Asset("shelf", mesh.surfaces(), (block(length, 0.6, 2.1),))
+
+
+def _stocked_shelf(bays: int) -> Mesh:
+    length, z, picture = bays * _SHELF_BAY, (0.08, 2.1), Look("shelving")
+    sides = box(length, 0.58, z, picture, "yY").tiled(bays / 2, 1)
+    return sides + box(length, 0.58, z, picture, "xX").tiled(0.5, 1) + box(length, 0.58, z, STEEL, "Z")
 
 
 @cache

@@ -150,9 +150,8 @@ def _unit(vectors: Floats) -> Floats:
 
 
 def _quads(count: int) -> NDArray[np.int32]:
-    return (
-        (np.array([[0, 1, 2], [0, 2, 3]]) + 4 * np.arange(count)[:, None, None]).reshape(-1, 3).astype("i4")
-    )
+    faces = np.array([0, 1, 2, 0, 2, 3]) + 4 * np.arange(count)[:, None]
+    return np.asarray(faces.reshape(-1, 3), np.int32)
 
 
 @cache

@@ -21,12 +21,7 @@ from industrynav_ros.world.kit.palette import (
     YELLOW,
     painted,
 )
-from industrynav_ros.world.kit.shapes import (
-    ALL,
-    SIDES,
-    box,
-    plate,
-)
+from industrynav_ros.world.kit.shapes import ALL, SIDES, box, plate
 
 _ROLLERS = 0.62
 """Low enough for the camera to look down on them."""
@@ -97,4 +92,5 @@ def _bench(color: Color) -> Mesh:
     mesh += plate("y", 0.35, 1.76, (0.9, 1.8), Look("tools"))
     screen = box(0.46, 0.04, (1.02, 1.32), BLACK, ALL) + box(0.06, (0.021, 0.05), (0.9, 1.1), BLACK)
     screen += plate("y", -0.026, 0.42, (1.04, 1.3), Look("screen", glows=True))
-    return (mesh + screen.yawed(-15).at(0.5, 0.1).within(DISTANT)).merged()
+    far = box(1.8, 0.8, (0.16, 0.9), paint) + box(1.76, (0.35, 0.39), (0.9, 1.8), STEEL)
+    return (mesh + screen.yawed(-15).at(0.5, 0.1).within(DISTANT)).until(REMOTE, far).merged()

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Literal
 
-from industrynav_ros.world.asset import Asset, Color
+from industrynav_ros.world.asset import Asset, Collider, Color
 from industrynav_ros.world.kit.blueprint import Blueprint, Rgb, Seed, block
 from industrynav_ros.world.kit.dice import Dice
 from industrynav_ros.world.kit.loads import LoadKind, pick_load
@@ -24,17 +24,7 @@ from industrynav_ros.world.kit.palette import (
     painted,
 )
 from industrynav_ros.world.kit.people import pick_outfit, seated
-from industrynav_ros.world.kit.shapes import (
-    ALL,
-    SIDES,
-    Span,
-    bar,
-    box,
-    cylinder,
-    disc,
-    lathe,
-    slab,
-)
+from industrynav_ros.world.kit.shapes import ALL, SIDES, Span, bar, box, cylinder, disc, lathe, slab
 
 _FORK_HEIGHT = 0.2
 _BEACON = Look(color=(1.0, 0.55, 0.05), glows=True)
@@ -74,7 +64,7 @@ class Forklift(_Truck):
         dice = Dice(self.seed)
         mesh = _forklift(self.color or dice.pick((YELLOW, YELLOW, ORANGE)))
         mesh += self._cargo(dice).at(1.15) + self._driver(dice).at(-0.62, 0, 1.13)
-        colliders = (block(3.3, 1.2, 2.3),)
+        colliders: tuple[Collider, ...] = (block(3.3, 1.2, 2.3),)
         if self.load == "none":
             colliders = (block((-1.65, 0.66), 1.2, 2.3), block((0.66, 1.65), 0.72, _FORK_HEIGHT + 0.04))
         return Asset("forklift", mesh.surfaces(), colliders, gait="forklift")
@@ -108,13 +98,10 @@ def _forklift(color: Color) -> Mesh:
 def _forklift_body(color: Color) -> Mesh:
     paint = enamel(color)
     chassis = _panel((-1.3, 0.36, 0.36, -0.2, -0.3, -1.3), (0.2, 0.2, 0.62, 0.55, 0.98, 0.98), 0.76, BLACK)
-    x, z = (
-        (-1.5, -1.36, -1.32, -1.05, -1.05, -1.45, -1.64, -1.64),
-        (0.25, 0.25, 0.58, 0.6, 1.14, 1.14, 0.92, 0.42),
-    )
-    counterweight = _panel(x, z, 1.14, paint)
-    x = (-0.72, -0.28, -0.2, 0.38, 0.38, -0.3, -0.34, -1.05, -1.05, -0.8)
-    flank = _panel(x, (0.17, 0.17, 0.66, 0.66, 0.72, 0.72, 0.96, 0.96, 0.6, 0.56), (0.38, 0.58), paint)
+    x = (-1.5, -1.36, -1.32, -1.05, -1.05, -1.45, -1.64, -1.64)
+    counterweight = _panel(x, (0.25, 0.25, 0.58, 0.6, 1.14, 1.14, 0.92, 0.42), 1.14, paint)
+    arches = (-0.72, -0.28, -0.2, 0.38, 0.38, -0.3, -0.34, -1.05, -1.05, -0.8)
+    flank = _panel(arches, (0.17, 0.17, 0.66, 0.66, 0.72, 0.72, 0.96, 0.96, 0.6, 0.56), (0.38, 0.58), paint)
     step = box((-0.73, -0.26), (0.5, 0.6), (0.16, 0.3), BLACK).within(DISTANT)
     return chassis + counterweight + (flank + step).paired() + _engine_covers(0.587, color).at(-0.6, 0, 0.76)
 

@@ -109,7 +109,7 @@ def test_no_collider_reaches_far_beyond_what_is_drawn_within_the_height_of_the_b
     for collider in asset.colliders:
         outline = shapely.Polygon(collider.outline)
         assert outline.is_valid
-        assert collider.top < triangles(asset.mesh)[..., 2].max() + 0.55
+        assert collider.top < triangles(asset.mesh)[..., 2].max() + 0.15
         if collider.bottom < 1.2:
             rim = shapely.points(shapely.get_coordinates(outline.segmentize(0.1)))
             assert low.query_nearest(rim, return_distance=True)[1].max() < (0.4 if distance else 0.3)
@@ -130,3 +130,30 @@ def test_no_two_faces_with_different_looks_overlap_in_one_plane(asset, distance)
     flat = shapely.polygons(np.take_along_axis(corners, axes[:, None], axis=2))
     shared = shapely.area(shapely.intersection(flat[pairs[:, 0]], flat[pairs[:, 1]]))
     assert corners[pairs[shared > 1e-5, 0]].round(3).tolist() == []
+
+
+def meets_a_back(corners, eyes, rays):
+    """For each ray that hits, whether it meets the back of a triangle first (Moller and Trumbore)."""
+    origin, a, b = corners[:, 0], corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
+    normal, moment = np.cross(a, b), np.cross(eyes, rays)
+    facing = -rays @ normal.T
+    with np.errstate(divide="ignore", invalid="ignore"):
+        u = (moment @ b.T - rays @ np.cross(b, origin).T) / facing
+        v = (rays @ np.cross(a, origin).T - moment @ a.T) / facing
+        t = (eyes @ normal.T - np.sum(origin * normal, axis=1)) / facing
+        hit = (u >= 0) & (v >= 0) & (u + v <= 1) & (t > 0) & (eyes[:, 2:] + t * rays[:, 2:] >= 0)
+    front, back = (np.where(hit & side, t, np.inf).min(axis=1) for side in (facing > 0, facing < 0))
+    return (back < front - 1e-5)[hit.any(axis=1)]
+
+
+@pytest.mark.parametrize("distance", [0, 15])
+def test_faces_that_were_left_out_leave_no_hole_that_the_camera_can_look_into(asset, distance):
+    corners, rng = triangles(drawn(asset, distance)), np.random.default_rng(0)
+    reach = 1.5 * abs(corners[..., :2]).max() + 1 + distance
+    half_turn = asset.label in ("dock_door", "exit_door", "extinguisher", "sign")
+    angles = rng.uniform(-1, 1, 300) * (1.4 if half_turn else math.pi)
+    eyes = np.c_[reach * np.cos(angles), reach * np.sin(angles), np.full(300, 0.8)]
+    areas = np.linalg.norm(area_vectors(corners), axis=1)
+    targets = corners[rng.choice(len(corners), 300, p=areas / areas.sum())]
+    rays = np.einsum("nk,nkd->nd", rng.dirichlet([1, 1, 1], 300), targets) - eyes
+    assert meets_a_back(corners, eyes, rays).mean() < 0.02

@@ -1,4 +1,4 @@
-"""A square picture to paint a texture on. Places run from 0 to 1, with y downwards, and colours from 0 to 1."""
+"""A square picture to paint a texture on. Places and colours run from 0 to 1, and y runs downwards."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -68,7 +68,7 @@ class Canvas:
         return self
 
     def repeated(self, rows: int) -> "Canvas":
-        """The picture squeezed into rows. A long, low face shows one, which keeps its texels square and sharp."""
+        """Squeezed into rows. A long, low face shows one, which keeps its texels square and sharp."""
         row = self._image.resize((SIZE, SIZE // rows), Image.Resampling.BOX)
         for i in range(rows):
             self._image.paste(row, (0, i * SIZE // rows))
@@ -108,7 +108,7 @@ def seams(across: int, down: int, reach: float, depth: float) -> Field:
 
 @cache
 def _wear() -> Field:
-    return (noise(4, 4) + noise(16, 16) + noise(64, 64) + noise(256, 256)) / 2
+    return np.asarray(sum(noise(cells, cells) for cells in (4, 16, 64, 256)) / 2, np.float32)
 
 
 @cache

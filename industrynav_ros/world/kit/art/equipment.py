@@ -5,12 +5,7 @@ from functools import partial
 
 from industrynav_ros.world.kit.art.canvas import Canvas, Ink, Painter, X, Y, noise, seams
 from industrynav_ros.world.kit.art.packaging import shipping_label
-from industrynav_ros.world.kit.palette import (
-    BLUE,
-    ORANGE,
-    RED,
-    YELLOW,
-)
+from industrynav_ros.world.kit.palette import BLUE, ORANGE, RED, YELLOW
 
 
 def _banded(ground: Ink, ink: Ink, *bands: tuple[float, float]) -> Canvas:

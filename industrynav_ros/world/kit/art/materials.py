@@ -4,9 +4,7 @@ import numpy as np
 
 from industrynav_ros.world.kit.art.canvas import Canvas, Painter, X, Y, noise, ribs, seams
 from industrynav_ros.world.kit.dice import Dice
-from industrynav_ros.world.kit.palette import (
-    YELLOW,
-)
+from industrynav_ros.world.kit.palette import YELLOW
 
 
 def _concrete() -> Canvas:

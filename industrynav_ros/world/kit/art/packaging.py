@@ -5,11 +5,7 @@ import numpy as np
 from industrynav_ros.world.kit.art.canvas import Canvas, Ink, Painter, X, Y, noise, ribs, seams
 from industrynav_ros.world.kit.art.pictograms import FLAME
 from industrynav_ros.world.kit.dice import Dice
-from industrynav_ros.world.kit.palette import (
-    BLUE,
-    GREEN,
-    RED,
-)
+from industrynav_ros.world.kit.palette import BLUE, GREEN, RED, YELLOW
 
 _CARD = (0.76, 0.6, 0.41)
 _TIMBER = (0.76, 0.63, 0.45)
@@ -187,6 +183,17 @@ def _tote() -> Canvas:
     return canvas.shade(seams(1, 1, 0.025, 0.5)).worn(0.02)
 
 
+def _shelving() -> Canvas:
+    """Two stocked bays, as they look from afar."""
+    canvas, dice = Canvas(0.25), Dice(8)
+    for left, floor in ((x, (row + 1) / 4) for x in (0, 0.5) for row in range(4)):
+        ink = dice.pick((_CARD, _CARD, _toned(_CARD, 0.88), _CARD, BLUE, BLUE, YELLOW))
+        for x in (left + 0.025 + 0.155 * i for i in range(3)):
+            canvas.rect(x, floor - dice.between(0.15, 0.2), x + 0.14, floor, ink)
+        canvas.frame(left, floor - 0.25, left + 0.5, floor, 0.012, 0.68)
+    return canvas
+
+
 def _container_doors() -> Canvas:
     canvas = Canvas(0.9)
     canvas.rect(0.492, 0, 0.508, 1, 0.2)
@@ -215,6 +222,7 @@ PAINTERS: dict[str, Painter] = {
     "drum_lid": _drum_lid,
     "drum_label": _drum_label,
     "ibc": _ibc,
+    "shelving": _shelving,
     "tote": _tote,
     "container": lambda: Canvas(0.88).shade(ribs(X, 8, 0.42) * (1 + 0.04 * noise(32, 2))).worn(0.03),
     "container_doors": _container_doors,

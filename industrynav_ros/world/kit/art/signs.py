@@ -7,12 +7,7 @@ from typing import Literal
 from industrynav_ros.world.kit.art import pictograms as symbols
 from industrynav_ros.world.kit.art.canvas import Canvas, Ink, Painter
 from industrynav_ros.world.kit.art.pictograms import Pictogram
-from industrynav_ros.world.kit.palette import (
-    BLUE,
-    GREEN,
-    RED,
-    YELLOW,
-)
+from industrynav_ros.world.kit.palette import BLUE, GREEN, RED, YELLOW
 
 SignKind = Literal[
     "forklifts",
