@@ -3,21 +3,21 @@ name: bulk_storage
 description: 'Pallets stacked on the floor in long, staggered blocks.'
 bounds: [-0.3, -0.3, 65.3, 39.3]
 tasks:
-  - {id: t1, start: [47.89, 4.2, 90.0], goal: [27.57, 6.61], difficulty: easy, optimal_steps: 12, optimal_length: 22.95}
-  - {id: t2, start: [30.62, 30.32, 180.0], goal: [63.94, 20.98], difficulty: medium, optimal_steps: 21, optimal_length: 43.35}
-  - {id: t3, start: [25.36, 20.16, 0.0], goal: [58.56, 35.81], difficulty: hard, optimal_steps: 25, optimal_length: 48.45}
-  - {id: t4, start: [58.2, 22.87, 180.0], goal: [7.65, 35.75], difficulty: expert, optimal_steps: 30, optimal_length: 63.75}
+  - {id: t1, start: [31.13, 6.03, 180.0], goal: [4.89, 5.79], difficulty: easy, optimal_steps: 14, optimal_length: 25.5}
+  - {id: t2, start: [47.07, 8.36, 0.0], goal: [6.65, 12.86], difficulty: medium, optimal_steps: 23, optimal_length: 45.9}
+  - {id: t3, start: [58.2, 22.87, 90.0], goal: [17.02, 10.56], difficulty: hard, optimal_steps: 27, optimal_length: 53.55}
+  - {id: t4, start: [19.26, 29.07, 0.0], goal: [62.34, 6.7], difficulty: expert, optimal_steps: 30, optimal_length: 66.3}
 movers:
-  - {asset: forklift, route: [[2.5, 22.0], [5.7, 22.0], [11.8, 22.0], [15.0, 22.0], [15.0, 28.5], [11.8, 28.5], [5.7, 28.5], [2.5, 28.5]], closed: true, offset: 26.0, speed_factor: 0.97, options: {load: crate, seed: 2}}
-  - {asset: forklift, route: [[56.0, 2.5], [56.0, 3.8], [56.0, 7.0], [62.0, 7.0], [62.0, 10.2], [62.0, 18.3], [62.0, 21.5], [58.8, 21.5], [48.0, 21.5]], offset: 67.6, speed_factor: 0.84, options: {load: barrels, seed: 2}}
-  - {asset: forklift, route: [[17.5, 7.0], [20.7, 7.0], [30.8, 7.0], [34.0, 7.0], [34.0, 10.2], [34.0, 10.8], [34.0, 14.0], [30.8, 14.0], [20.7, 14.0], [17.5, 14.0], [17.5, 10.8], [17.5, 10.2]], closed: true, offset: 14.5, speed_factor: 0.8, options: {load: wrapped, seed: 3}}
-  - {asset: forklift, route: [[33.0, 29.5], [36.2, 29.5], [53.8, 29.5], [57.0, 29.5], [57.0, 35.5], [53.8, 35.5], [36.2, 35.5], [33.0, 35.5]], closed: true, offset: 41.1, speed_factor: 0.87, options: {load: cartons, seed: 3}}
-  - {asset: cargo_robot, route: [[37.0, 21.5], [18.8, 21.5], [17.0, 21.5], [17.0, 19.7], [17.0, 17.0]], offset: 43.6, speed_factor: 0.9, options: {load: totes, seed: 2}}
-  - {asset: worker, route: [[46.0, 6.0], [36.7, 6.0], [35.5, 6.0], [35.5, 4.8], [35.5, 2.0]], offset: 1.7, speed_factor: 0.92, options: {seed: 6}}
-  - {asset: worker, route: [[20.0, 37.0], [2.5, 37.0]], offset: 16.3, speed_factor: 0.97, options: {seed: 5}}
-  - {asset: worker, route: [[50.0, 15.0], [41.7, 15.0], [40.5, 15.0], [40.5, 16.2], [40.5, 19.8], [40.5, 21.0], [41.7, 21.0], [44.5, 21.0]], offset: 2.1, speed_factor: 0.82, options: {seed: 3}}
-  - {asset: worker, route: [[14.5, 1.0], [14.5, 12.3], [14.5, 13.5], [13.3, 13.5], [2.5, 13.5]], offset: 48.4, speed_factor: 0.87, options: {seed: 6}}
-  - {asset: worker, route: [[10.5, 35.0], [31.0, 35.0]], offset: 11.5, speed_factor: 0.95, options: {seed: 11}}
+  - {asset: forklift, route: [[50.5, 5.0], [27.5, 5.0]], offset: 40.7, speed_factor: 0.9, options: {load: barrels, seed: 0}}
+  - {asset: forklift, route: [[36.5, 29.0], [39.7, 29.0], [58.8, 29.0], [62.0, 29.0], [62.0, 35.5], [58.8, 35.5], [39.7, 35.5], [36.5, 35.5]], closed: true, offset: 21.4, speed_factor: 0.84, options: {load: cartons, seed: 0}}
+  - {asset: forklift, route: [[36.5, 29.0], [39.7, 29.0], [58.8, 29.0], [62.0, 29.0], [62.0, 35.5], [58.8, 35.5], [39.7, 35.5], [36.5, 35.5]], closed: true, offset: 51.8, speed_factor: 0.84, options: {load: cartons, seed: 0}}
+  - {asset: forklift, route: [[6.5, 5.5], [15.3, 5.5], [18.5, 5.5], [18.5, 8.7], [18.5, 10.8], [18.5, 14.0], [21.7, 14.0], [27.5, 14.0]], offset: 34.1, speed_factor: 0.98, options: {load: barrels, seed: 3}}
+  - {asset: cargo_robot, route: [[43.0, 14.5], [44.8, 14.5], [61.2, 14.5], [63.0, 14.5], [63.0, 12.7], [63.0, 9.3], [63.0, 7.5], [61.2, 7.5], [44.8, 7.5], [43.0, 7.5], [43.0, 9.3], [43.0, 12.7]], closed: true, offset: 0.8, speed_factor: 0.88, options: {load: totes, seed: 2}}
+  - {asset: worker, route: [[31.5, 21.5], [54.0, 21.5]], offset: 20.5, speed_factor: 0.89, options: {seed: 10}}
+  - {asset: worker, route: [[24.5, 29.5], [2.5, 29.5]], offset: 23.1, speed_factor: 0.87, options: {seed: 2}}
+  - {asset: worker, route: [[8.5, 35.5], [23.5, 35.5]], offset: 1.4, speed_factor: 0.84, options: {seed: 7}}
+  - {asset: worker, route: [[6.5, 21.0], [22.0, 21.0]], offset: 18.0, speed_factor: 0.84, options: {seed: 0}}
+  - {asset: worker, route: [[36.0, 7.5], [21.7, 7.5], [20.5, 7.5], [20.5, 8.7], [20.5, 12.5]], offset: 0.3, speed_factor: 0.95, options: {seed: 0}}
 things:
   - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, color: [1.0, 0.96, 0.9]}}
   - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 8.0}}
@@ -80,483 +80,556 @@ things:
   - {asset: wall, at: [32.5, 39.15, 0.0], options: {length: 65.6, height: 8.0, style: block, color: [0.12, 0.48, 0.28]}}
   - {asset: wall, at: [-0.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: block, color: [0.12, 0.48, 0.28]}}
   - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: block, color: [0.12, 0.48, 0.28]}}
-  - {asset: office, at: [3.0, 1.6, 90.0], options: {length: 3.2, width: 6.0, railing: true}}
-  - {asset: stairs, at: [8.1, 1.15, 180.0]}
-  - {asset: chair, at: [6.6, 2.2, 74.0]}
-  - {asset: chair, at: [7.35, 2.2, 74.0]}
-  - {asset: chair, at: [8.1, 2.2, 82.0]}
-  - {asset: bin, at: [9.2, 2.2, 90.0], options: {seed: 2}}
-  - {asset: worker, at: [7.4, 3.2, 0.0], options: {seed: 10}}
-  - {asset: dock_door, at: [19.1, 0.0, 90.0], options: {number: 1, open: true}}
-  - {asset: bollard, at: [17.05, 0.5, 0.0]}
-  - {asset: bollard, at: [21.15, 0.5, 0.0]}
-  - {asset: floor_marking, at: [19.1, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [22.1, 1.2, 90.0], options: {load: barrels, seed: 0}}
-  - {asset: pallet, at: [22.1, 2.48, 90.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: pallet, at: [23.5, 1.2, 90.0], options: {load: barrels, seed: 3}}
-  - {asset: pallet, at: [23.5, 2.48, 90.0], options: {load: barrels, stack: 2, seed: 1}}
-  - {asset: floor_marking, at: [22.8, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [26.5, 0.0, 90.0], options: {number: 2}}
-  - {asset: bollard, at: [24.45, 0.5, 0.0]}
-  - {asset: bollard, at: [28.55, 0.5, 0.0]}
-  - {asset: floor_marking, at: [26.5, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [29.5, 1.2, 90.0], options: {load: crate, seed: 1}}
-  - {asset: pallet, at: [29.5, 2.48, 90.0], options: {load: crate, stack: 2, seed: 2}}
-  - {asset: pallet, at: [30.9, 1.2, 90.0], options: {load: crate, seed: 3}}
-  - {asset: pallet, at: [30.9, 2.48, 90.0], options: {load: crate, seed: 3}}
-  - {asset: floor_marking, at: [30.2, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [33.9, 0.0, 90.0], options: {number: 3, open: true}}
-  - {asset: bollard, at: [31.85, 0.5, 0.0]}
-  - {asset: bollard, at: [35.95, 0.5, 0.0]}
-  - {asset: floor_marking, at: [33.9, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [36.9, 1.2, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [36.9, 2.48, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [38.3, 1.2, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [38.3, 2.48, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: floor_marking, at: [37.6, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [41.3, 0.0, 90.0], options: {number: 4, open: true}}
-  - {asset: bollard, at: [39.25, 0.5, 0.0]}
-  - {asset: bollard, at: [43.35, 0.5, 0.0]}
-  - {asset: floor_marking, at: [41.3, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [44.3, 1.2, 90.0], options: {load: crate, seed: 1}}
-  - {asset: pallet, at: [44.3, 2.48, 90.0], options: {load: crate, seed: 1}}
-  - {asset: pallet, at: [45.7, 1.2, 90.0], options: {load: crate, stack: 2, seed: 2}}
-  - {asset: pallet, at: [45.7, 2.48, 90.0], options: {load: crate, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [45.0, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [48.7, 0.0, 90.0], options: {number: 5}}
-  - {asset: bollard, at: [46.65, 0.5, 0.0]}
-  - {asset: bollard, at: [50.75, 0.5, 0.0]}
-  - {asset: floor_marking, at: [48.7, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [51.7, 1.2, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [51.7, 2.48, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [53.1, 1.2, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [53.1, 2.48, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: floor_marking, at: [52.4, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [56.1, 0.0, 90.0], options: {number: 6}}
-  - {asset: bollard, at: [54.05, 0.5, 0.0]}
-  - {asset: bollard, at: [58.15, 0.5, 0.0]}
-  - {asset: floor_marking, at: [56.1, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [59.1, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [59.1, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [60.5, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [60.5, 2.48, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: floor_marking, at: [59.8, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: office, at: [62.0, 1.6, 90.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [56.9, 1.15, 0.0]}
+  - {asset: chair, at: [58.4, 2.2, 106.0]}
+  - {asset: chair, at: [57.65, 2.2, 98.0]}
+  - {asset: chair, at: [56.9, 2.2, 82.0]}
+  - {asset: bin, at: [55.8, 2.2, 90.0], options: {seed: 3}}
+  - {asset: worker, at: [57.6, 3.2, 150.0], options: {seed: 0}}
+  - {asset: dock_door, at: [45.2, 0.0, 90.0], options: {number: 1}}
+  - {asset: bollard, at: [47.25, 0.5, 180.0]}
+  - {asset: bollard, at: [43.15, 0.5, 180.0]}
+  - {asset: floor_marking, at: [45.2, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [42.2, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [42.2, 2.48, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [40.9, 1.2, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [40.9, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [39.6, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [39.6, 2.48, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: floor_marking, at: [40.9, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [36.6, 0.0, 90.0], options: {number: 2}}
+  - {asset: bollard, at: [38.65, 0.5, 180.0]}
+  - {asset: bollard, at: [34.55, 0.5, 180.0]}
+  - {asset: floor_marking, at: [36.6, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [33.6, 1.2, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [33.6, 2.48, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [32.3, 1.2, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [32.3, 2.48, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [31.0, 1.2, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [32.3, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [28.0, 0.0, 90.0], options: {number: 3}}
+  - {asset: bollard, at: [30.05, 0.5, 180.0]}
+  - {asset: bollard, at: [25.95, 0.5, 180.0]}
+  - {asset: floor_marking, at: [28.0, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [25.0, 1.2, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [25.0, 2.48, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [23.7, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [23.7, 2.48, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [22.4, 1.2, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [22.4, 2.48, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: floor_marking, at: [23.7, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [19.4, 0.0, 90.0], options: {number: 4, open: true}}
+  - {asset: bollard, at: [21.45, 0.5, 180.0]}
+  - {asset: bollard, at: [17.35, 0.5, 180.0]}
+  - {asset: floor_marking, at: [19.4, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [20.7, 1.7, 80.0]}
+  - {asset: worker, at: [19.8, 1.2, 30.0], options: {seed: 2}}
+  - {asset: pallet, at: [16.4, 1.2, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [16.4, 2.48, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [15.1, 1.2, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [15.1, 2.48, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [13.8, 1.2, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [13.8, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [15.1, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [10.8, 0.0, 90.0], options: {number: 5}}
+  - {asset: bollard, at: [12.85, 0.5, 180.0]}
+  - {asset: bollard, at: [8.75, 0.5, 180.0]}
+  - {asset: floor_marking, at: [10.8, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [7.8, 1.2, 90.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [7.8, 2.48, 90.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [6.5, 1.2, 90.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [6.5, 2.48, 90.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [5.2, 1.2, 90.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [5.2, 2.48, 90.0], options: {load: barrels, seed: 0}}
+  - {asset: floor_marking, at: [6.5, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
   - {asset: floor_marking, at: [32.5, 7.65, 0.0], options: {kind: walkway, length: 64.0, width: 1.0}}
   - {asset: floor_marking, at: [9.125, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [25.375, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [41.625, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [57.875, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [13.8, 5.55, 270.0], options: {kind: zebra, length: 3.1, width: 1.6}}
-  - {asset: pallet_rack, at: [4.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [4.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: mixed, seed: 1}}
   - {asset: pallet_rack, at: [12.85, 38.45, 0.0], options: {bays: 3, levels: 3, load: mixed, seed: 1}}
-  - {asset: pallet_rack, at: [21.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: mixed, seed: 1}}
+  - {asset: pallet_rack, at: [21.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: mixed, seed: 0}}
   - {asset: pallet_rack, at: [29.85, 38.45, 0.0], options: {bays: 3, levels: 3, load: mixed, seed: 2}}
-  - {asset: pallet_rack, at: [38.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: mixed, seed: 0}}
-  - {asset: pallet_rack, at: [46.85, 38.45, 0.0], options: {bays: 3, levels: 3, load: mixed, seed: 1}}
+  - {asset: pallet_rack, at: [38.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: mixed, seed: 1}}
+  - {asset: pallet_rack, at: [46.85, 38.45, 0.0], options: {bays: 3, levels: 3, load: mixed, seed: 2}}
   - {asset: pallet_rack, at: [55.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: mixed, seed: 0}}
-  - {asset: pallet_rack, at: [61.05, 38.45, 0.0], options: {bays: 1, levels: 3, load: mixed, seed: 1}}
+  - {asset: pallet_rack, at: [61.05, 38.45, 0.0], options: {bays: 1, levels: 3, load: mixed, seed: 2}}
   - {asset: guard_rail, at: [62.65, 38.45, 270.0], options: {length: 1.1}}
   - {asset: floor_marking, at: [31.3, 37.65, 0.0], options: {kind: line, length: 62.4, width: 0.1}}
-  - {asset: pallet, at: [1.016, 32.25, 0.0], options: {load: barrels, seed: 2}}
-  - {asset: pallet, at: [1.016, 33.33, 0.0], options: {load: barrels, stack: 2, seed: 1}}
-  - {asset: pallet, at: [2.847, 31.17, 0.0], options: {load: barrels, seed: 1}}
-  - {asset: pallet, at: [2.847, 32.25, 0.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [2.847, 33.33, 0.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: pallet, at: [4.678, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [4.678, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [4.678, 33.33, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [6.509, 31.17, 0.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [6.509, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [6.509, 33.33, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [8.34, 31.17, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [8.34, 32.25, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [8.34, 33.33, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [10.171, 31.17, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [10.171, 32.25, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [10.171, 33.33, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: floor_marking, at: [5.593, 32.25, 0.0], options: {kind: bay, length: 11.3, width: 3.6}}
-  - {asset: pallet, at: [16.405, 31.17, 0.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [16.405, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [16.405, 33.33, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [18.241, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [18.241, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [18.241, 33.33, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [20.078, 31.17, 0.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [20.078, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [20.078, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [21.914, 31.17, 0.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [21.914, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [21.914, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [23.751, 32.25, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [23.751, 33.33, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [25.587, 31.17, 0.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [25.587, 32.25, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
-  - {asset: pallet, at: [25.587, 33.33, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
-  - {asset: pallet, at: [27.424, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [27.424, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [27.424, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [29.26, 31.17, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [29.26, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [29.26, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: floor_marking, at: [22.832, 32.25, 0.0], options: {kind: bay, length: 15.0, width: 3.6}}
-  - {asset: pallet, at: [35.472, 32.25, 0.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [35.472, 31.17, 0.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [37.26, 32.25, 0.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: pallet, at: [37.26, 31.17, 0.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: pallet, at: [39.047, 33.33, 0.0], options: {load: barrels, seed: 2}}
-  - {asset: pallet, at: [39.047, 32.25, 0.0], options: {load: barrels, stack: 3, seed: 2}}
-  - {asset: pallet, at: [39.047, 31.17, 0.0], options: {load: barrels, stack: 3, seed: 2}}
-  - {asset: pallet, at: [40.835, 33.33, 0.0], options: {load: barrels, seed: 3}}
-  - {asset: pallet, at: [40.835, 32.25, 0.0], options: {load: barrels, stack: 3, seed: 3}}
-  - {asset: pallet, at: [40.835, 31.17, 0.0], options: {load: barrels, stack: 3, seed: 2}}
-  - {asset: pallet, at: [42.623, 33.33, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [42.623, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [42.623, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [44.41, 33.33, 0.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [44.41, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [44.41, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [46.198, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [46.198, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [47.986, 33.33, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [47.986, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [47.986, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [49.773, 33.33, 0.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [49.773, 32.25, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
-  - {asset: pallet, at: [49.773, 31.17, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [51.561, 33.33, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [51.561, 32.25, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [51.561, 31.17, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
-  - {asset: pallet, at: [53.349, 33.33, 0.0], options: {load: sacks, stack: 3, seed: 3}}
-  - {asset: pallet, at: [53.349, 32.25, 0.0], options: {load: sacks, stack: 3, seed: 2}}
-  - {asset: pallet, at: [53.349, 31.17, 0.0], options: {load: sacks, stack: 3, seed: 1}}
-  - {asset: pallet, at: [55.136, 32.25, 0.0], options: {load: sacks, stack: 2, seed: 0}}
-  - {asset: pallet, at: [55.136, 31.17, 0.0], options: {load: sacks, stack: 3, seed: 3}}
-  - {asset: floor_marking, at: [45.304, 32.25, 0.0], options: {kind: bay, length: 21.8, width: 3.6}}
-  - {asset: pallet, at: [61.175, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [61.175, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [61.175, 33.33, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [62.665, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [62.665, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [62.665, 33.33, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [64.155, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [64.155, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [64.155, 33.33, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: floor_marking, at: [62.665, 32.25, 0.0], options: {kind: bay, length: 4.8, width: 3.6}}
-  - {asset: pallet, at: [5.114, 24.917, 0.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [5.114, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [6.543, 24.917, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [6.543, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [7.972, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [7.972, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [9.4, 23.837, 0.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [9.4, 24.917, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [9.4, 25.997, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [10.829, 23.837, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [10.829, 24.917, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [10.829, 25.997, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [12.258, 23.837, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [12.258, 24.917, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [12.258, 25.997, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: floor_marking, at: [8.686, 24.917, 0.0], options: {kind: bay, length: 8.9, width: 3.6}}
-  - {asset: pallet, at: [18.009, 23.837, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [18.009, 24.917, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [18.009, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [19.284, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [19.284, 24.917, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [19.284, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [20.559, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [20.559, 24.917, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [20.559, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [21.834, 23.837, 0.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [21.834, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [21.834, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [23.109, 23.837, 0.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [23.109, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [23.109, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [24.384, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [24.384, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [24.384, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [25.659, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [25.659, 24.917, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [25.659, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [26.934, 23.837, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [26.934, 24.917, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [26.934, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [28.208, 23.837, 0.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [28.208, 24.917, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [28.208, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [29.483, 23.837, 0.0], options: {load: barrels, stack: 3, seed: 0}}
-  - {asset: pallet, at: [29.483, 24.917, 0.0], options: {load: barrels, stack: 3, seed: 1}}
-  - {asset: pallet, at: [29.483, 25.997, 0.0], options: {load: barrels, stack: 3, seed: 3}}
-  - {asset: pallet, at: [30.758, 24.917, 0.0], options: {load: barrels, seed: 1}}
-  - {asset: pallet, at: [30.758, 25.997, 0.0], options: {load: barrels, stack: 3, seed: 2}}
-  - {asset: pallet, at: [32.033, 23.837, 0.0], options: {load: barrels, stack: 3, seed: 3}}
-  - {asset: pallet, at: [32.033, 24.917, 0.0], options: {load: barrels, stack: 3, seed: 2}}
-  - {asset: pallet, at: [32.033, 25.997, 0.0], options: {load: barrels, stack: 3, seed: 3}}
-  - {asset: pallet, at: [33.308, 23.837, 0.0], options: {load: crate, stack: 3, seed: 0}}
-  - {asset: pallet, at: [33.308, 24.917, 0.0], options: {load: crate, stack: 3, seed: 1}}
-  - {asset: pallet, at: [33.308, 25.997, 0.0], options: {load: crate, stack: 3, seed: 1}}
-  - {asset: pallet, at: [34.583, 24.917, 0.0], options: {load: crate, stack: 2, seed: 1}}
-  - {asset: pallet, at: [34.583, 25.997, 0.0], options: {load: crate, stack: 3, seed: 3}}
-  - {asset: pallet, at: [35.858, 23.837, 0.0], options: {load: crate, stack: 3, seed: 1}}
-  - {asset: pallet, at: [35.858, 24.917, 0.0], options: {load: crate, stack: 3, seed: 0}}
-  - {asset: pallet, at: [35.858, 25.997, 0.0], options: {load: crate, stack: 3, seed: 3}}
-  - {asset: pallet, at: [37.133, 23.837, 0.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: pallet, at: [37.133, 24.917, 0.0], options: {load: barrels, stack: 2, seed: 1}}
-  - {asset: pallet, at: [37.133, 25.997, 0.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: pallet, at: [38.407, 23.837, 0.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [38.407, 24.917, 0.0], options: {load: barrels, stack: 2, seed: 1}}
-  - {asset: pallet, at: [38.407, 25.997, 0.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: pallet, at: [39.682, 23.837, 0.0], options: {load: barrels, stack: 2, seed: 1}}
-  - {asset: pallet, at: [39.682, 24.917, 0.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [39.682, 25.997, 0.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: floor_marking, at: [28.846, 24.917, 0.0], options: {kind: bay, length: 23.2, width: 3.6}}
-  - {asset: pallet, at: [45.421, 23.837, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [45.421, 24.917, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [45.421, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [46.824, 24.917, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [46.824, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [48.227, 23.837, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [48.227, 24.917, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [48.227, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [49.631, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [49.631, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [49.631, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [51.034, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [51.034, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [51.034, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [52.437, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [52.437, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [52.437, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [53.84, 23.837, 0.0], options: {load: barrels, seed: 1}}
-  - {asset: pallet, at: [53.84, 24.917, 0.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: pallet, at: [53.84, 25.997, 0.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: pallet, at: [55.243, 23.837, 0.0], options: {load: barrels, seed: 2}}
-  - {asset: pallet, at: [55.243, 24.917, 0.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: pallet, at: [55.243, 25.997, 0.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: pallet, at: [56.646, 23.837, 0.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: pallet, at: [56.646, 24.917, 0.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [56.646, 25.997, 0.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: pallet, at: [58.049, 24.917, 0.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [58.049, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [59.452, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [59.452, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [60.855, 24.917, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [60.855, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: floor_marking, at: [53.138, 24.917, 0.0], options: {kind: bay, length: 17.1, width: 3.6}}
-  - {asset: pallet, at: [0.848, 16.503, 0.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [0.848, 17.583, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [0.848, 18.663, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [2.345, 16.503, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [2.345, 17.583, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [2.345, 18.663, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [3.842, 16.503, 0.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [3.842, 17.583, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [3.842, 18.663, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [5.339, 16.503, 0.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [5.339, 17.583, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [5.339, 18.663, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [6.836, 16.503, 0.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [6.836, 17.583, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [6.836, 18.663, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [8.333, 16.503, 0.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [8.333, 17.583, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [8.333, 18.663, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [9.83, 16.503, 0.0], options: {load: sacks, stack: 2, seed: 2}}
-  - {asset: pallet, at: [9.83, 17.583, 0.0], options: {load: sacks, stack: 2, seed: 0}}
-  - {asset: pallet, at: [9.83, 18.663, 0.0], options: {load: sacks, stack: 2, seed: 1}}
-  - {asset: pallet, at: [11.326, 17.583, 0.0], options: {load: sacks, seed: 0}}
-  - {asset: pallet, at: [11.326, 18.663, 0.0], options: {load: sacks, stack: 2, seed: 3}}
-  - {asset: pallet, at: [12.823, 16.503, 0.0], options: {load: sacks, stack: 2, seed: 2}}
-  - {asset: pallet, at: [12.823, 17.583, 0.0], options: {load: sacks, stack: 2, seed: 0}}
-  - {asset: pallet, at: [12.823, 18.663, 0.0], options: {load: sacks, stack: 2, seed: 2}}
-  - {asset: floor_marking, at: [6.836, 17.583, 0.0], options: {kind: bay, length: 13.8, width: 3.6}}
-  - {asset: pallet, at: [18.87, 16.503, 0.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: pallet, at: [18.87, 17.583, 0.0], options: {load: barrels, stack: 3, seed: 1}}
-  - {asset: pallet, at: [18.87, 18.663, 0.0], options: {load: barrels, stack: 3, seed: 3}}
-  - {asset: pallet, at: [20.666, 16.503, 0.0], options: {load: barrels, seed: 3}}
-  - {asset: pallet, at: [20.666, 17.583, 0.0], options: {load: barrels, stack: 3, seed: 1}}
-  - {asset: pallet, at: [20.666, 18.663, 0.0], options: {load: barrels, stack: 3, seed: 2}}
-  - {asset: pallet, at: [22.463, 17.583, 0.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [22.463, 18.663, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [24.259, 16.503, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [24.259, 17.583, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [24.259, 18.663, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [26.056, 16.503, 0.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: pallet, at: [26.056, 17.583, 0.0], options: {load: barrels, stack: 2, seed: 1}}
-  - {asset: pallet, at: [26.056, 18.663, 0.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: pallet, at: [27.852, 16.503, 0.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [27.852, 17.583, 0.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: pallet, at: [27.852, 18.663, 0.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: pallet, at: [29.649, 16.503, 0.0], options: {load: sacks, seed: 2}}
-  - {asset: pallet, at: [29.649, 17.583, 0.0], options: {load: sacks, stack: 3, seed: 2}}
-  - {asset: pallet, at: [29.649, 18.663, 0.0], options: {load: sacks, stack: 3, seed: 3}}
-  - {asset: pallet, at: [31.445, 16.503, 0.0], options: {load: sacks, seed: 1}}
-  - {asset: pallet, at: [31.445, 17.583, 0.0], options: {load: sacks, stack: 3, seed: 3}}
-  - {asset: pallet, at: [31.445, 18.663, 0.0], options: {load: sacks, stack: 3, seed: 3}}
-  - {asset: pallet, at: [33.242, 16.503, 0.0], options: {load: sacks, stack: 2, seed: 1}}
-  - {asset: pallet, at: [33.242, 17.583, 0.0], options: {load: sacks, stack: 2, seed: 3}}
-  - {asset: pallet, at: [33.242, 18.663, 0.0], options: {load: sacks, stack: 2, seed: 1}}
-  - {asset: pallet, at: [35.038, 17.583, 0.0], options: {load: sacks, seed: 0}}
-  - {asset: pallet, at: [35.038, 18.663, 0.0], options: {load: sacks, stack: 2, seed: 1}}
-  - {asset: pallet, at: [36.835, 16.503, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [36.835, 17.583, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [36.835, 18.663, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [38.631, 17.583, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [38.631, 18.663, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: floor_marking, at: [28.751, 17.583, 0.0], options: {kind: bay, length: 21.9, width: 3.6}}
-  - {asset: pallet, at: [44.629, 16.503, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [44.629, 17.583, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [44.629, 18.663, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [46.029, 16.503, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [46.029, 17.583, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [46.029, 18.663, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [47.429, 16.503, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [47.429, 17.583, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [47.429, 18.663, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [48.829, 16.503, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [48.829, 17.583, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [48.829, 18.663, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
-  - {asset: pallet, at: [50.229, 16.503, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [50.229, 17.583, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [50.229, 18.663, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
-  - {asset: pallet, at: [51.628, 16.503, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [51.628, 17.583, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [51.628, 18.663, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
-  - {asset: pallet, at: [53.028, 16.503, 0.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: pallet, at: [53.028, 17.583, 0.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [53.028, 18.663, 0.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [54.428, 16.503, 0.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: pallet, at: [54.428, 17.583, 0.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [54.428, 18.663, 0.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [55.828, 16.503, 0.0], options: {load: barrels, seed: 1}}
-  - {asset: pallet, at: [55.828, 17.583, 0.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: pallet, at: [55.828, 18.663, 0.0], options: {load: barrels, stack: 2, seed: 1}}
-  - {asset: pallet, at: [57.228, 17.583, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [57.228, 18.663, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [58.627, 16.503, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
-  - {asset: pallet, at: [58.627, 17.583, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [58.627, 18.663, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [60.027, 16.503, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [60.027, 17.583, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [60.027, 18.663, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: floor_marking, at: [52.328, 17.583, 0.0], options: {kind: bay, length: 17.1, width: 3.6}}
-  - {asset: pallet, at: [0.961, 11.33, 0.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [0.961, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [0.961, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [2.683, 11.33, 0.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [2.683, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [2.683, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [4.406, 11.33, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [4.406, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [4.406, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [6.128, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [6.128, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [7.85, 11.33, 0.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [7.85, 10.25, 0.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [7.85, 9.17, 0.0], options: {load: barrels, stack: 2, seed: 1}}
-  - {asset: pallet, at: [9.572, 11.33, 0.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [9.572, 10.25, 0.0], options: {load: barrels, stack: 2, seed: 1}}
-  - {asset: pallet, at: [9.572, 9.17, 0.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [11.294, 11.33, 0.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [11.294, 10.25, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [11.294, 9.17, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [13.017, 10.25, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [13.017, 9.17, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: floor_marking, at: [6.989, 10.25, 0.0], options: {kind: bay, length: 14.1, width: 3.6}}
-  - {asset: pallet, at: [19.181, 11.33, 0.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [19.181, 10.25, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [19.181, 9.17, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [20.988, 10.25, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [20.988, 9.17, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [22.795, 11.33, 0.0], options: {load: crate, stack: 3, seed: 2}}
-  - {asset: pallet, at: [22.795, 10.25, 0.0], options: {load: crate, stack: 3, seed: 3}}
-  - {asset: pallet, at: [22.795, 9.17, 0.0], options: {load: crate, stack: 3, seed: 0}}
-  - {asset: pallet, at: [24.601, 11.33, 0.0], options: {load: crate, stack: 3, seed: 2}}
-  - {asset: pallet, at: [24.601, 10.25, 0.0], options: {load: crate, stack: 3, seed: 0}}
-  - {asset: pallet, at: [24.601, 9.17, 0.0], options: {load: crate, stack: 3, seed: 3}}
-  - {asset: pallet, at: [26.408, 11.33, 0.0], options: {load: crate, seed: 3}}
-  - {asset: pallet, at: [26.408, 10.25, 0.0], options: {load: crate, stack: 3, seed: 0}}
-  - {asset: pallet, at: [26.408, 9.17, 0.0], options: {load: crate, stack: 3, seed: 1}}
-  - {asset: pallet, at: [28.215, 11.33, 0.0], options: {load: crate, seed: 3}}
-  - {asset: pallet, at: [28.215, 10.25, 0.0], options: {load: crate, stack: 3, seed: 1}}
-  - {asset: pallet, at: [28.215, 9.17, 0.0], options: {load: crate, stack: 3, seed: 0}}
-  - {asset: pallet, at: [30.021, 11.33, 0.0], options: {load: sacks, stack: 2, seed: 1}}
-  - {asset: pallet, at: [30.021, 10.25, 0.0], options: {load: sacks, stack: 2, seed: 3}}
-  - {asset: pallet, at: [30.021, 9.17, 0.0], options: {load: sacks, stack: 2, seed: 2}}
-  - {asset: pallet, at: [31.828, 10.25, 0.0], options: {load: sacks, stack: 2, seed: 2}}
-  - {asset: pallet, at: [31.828, 9.17, 0.0], options: {load: sacks, stack: 2, seed: 1}}
-  - {asset: floor_marking, at: [25.505, 10.25, 0.0], options: {kind: bay, length: 14.8, width: 3.6}}
-  - {asset: pallet, at: [37.821, 11.33, 0.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [37.821, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [37.821, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [39.199, 11.33, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [39.199, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [39.199, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [40.578, 11.33, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [40.578, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [40.578, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [41.957, 11.33, 0.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [41.957, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [41.957, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [43.336, 11.33, 0.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [43.336, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [43.336, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [44.715, 10.25, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [44.715, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [46.094, 11.33, 0.0], options: {load: crate, seed: 2}}
-  - {asset: pallet, at: [46.094, 10.25, 0.0], options: {load: crate, stack: 2, seed: 2}}
-  - {asset: pallet, at: [46.094, 9.17, 0.0], options: {load: crate, stack: 2, seed: 2}}
-  - {asset: pallet, at: [47.473, 11.33, 0.0], options: {load: crate, seed: 2}}
-  - {asset: pallet, at: [47.473, 10.25, 0.0], options: {load: crate, stack: 2, seed: 2}}
-  - {asset: pallet, at: [47.473, 9.17, 0.0], options: {load: crate, stack: 2, seed: 0}}
-  - {asset: pallet, at: [48.851, 11.33, 0.0], options: {load: crate, seed: 0}}
-  - {asset: pallet, at: [48.851, 10.25, 0.0], options: {load: crate, stack: 2, seed: 1}}
-  - {asset: pallet, at: [48.851, 9.17, 0.0], options: {load: crate, stack: 2, seed: 1}}
-  - {asset: pallet, at: [50.23, 11.33, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
-  - {asset: pallet, at: [50.23, 10.25, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
-  - {asset: pallet, at: [50.23, 9.17, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [51.609, 10.25, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [51.609, 9.17, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [52.988, 11.33, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [52.988, 10.25, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [52.988, 9.17, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [54.367, 11.33, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [54.367, 10.25, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [54.367, 9.17, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [55.746, 11.33, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [55.746, 10.25, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [55.746, 9.17, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [57.125, 11.33, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [57.125, 10.25, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [57.125, 9.17, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: floor_marking, at: [47.473, 10.25, 0.0], options: {kind: bay, length: 21.0, width: 3.6}}
-  - {asset: column, at: [8.125, 0.25, 90.0], options: {height: 6.8}}
+  - {asset: pallet, at: [1.149, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [1.149, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [2.429, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [2.429, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [2.429, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [3.709, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [3.709, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [3.709, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [4.989, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [4.989, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [4.989, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [6.269, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [6.269, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [6.269, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [7.549, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [7.549, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [7.549, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [8.829, 31.17, 0.0], options: {load: crate, seed: 3}}
+  - {asset: pallet, at: [8.829, 32.25, 0.0], options: {load: crate, stack: 2, seed: 1}}
+  - {asset: pallet, at: [8.829, 33.33, 0.0], options: {load: crate, stack: 2, seed: 0}}
+  - {asset: pallet, at: [10.109, 31.17, 0.0], options: {load: crate, seed: 3}}
+  - {asset: pallet, at: [10.109, 32.25, 0.0], options: {load: crate, stack: 2, seed: 0}}
+  - {asset: pallet, at: [10.109, 33.33, 0.0], options: {load: crate, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [5.629, 32.25, 0.0], options: {kind: bay, length: 11.4, width: 3.6}}
+  - {asset: pallet, at: [16.829, 31.17, 0.0], options: {load: crate, stack: 2, seed: 3}}
+  - {asset: pallet, at: [16.829, 32.25, 0.0], options: {load: crate, stack: 2, seed: 2}}
+  - {asset: pallet, at: [16.829, 33.33, 0.0], options: {load: crate, stack: 2, seed: 1}}
+  - {asset: pallet, at: [18.109, 31.17, 0.0], options: {load: crate, stack: 2, seed: 0}}
+  - {asset: pallet, at: [18.109, 32.25, 0.0], options: {load: crate, stack: 2, seed: 3}}
+  - {asset: pallet, at: [18.109, 33.33, 0.0], options: {load: crate, stack: 2, seed: 2}}
+  - {asset: pallet, at: [19.389, 31.17, 0.0], options: {load: crate, seed: 3}}
+  - {asset: pallet, at: [19.389, 32.25, 0.0], options: {load: crate, stack: 2, seed: 0}}
+  - {asset: pallet, at: [19.389, 33.33, 0.0], options: {load: crate, stack: 2, seed: 2}}
+  - {asset: pallet, at: [20.669, 31.17, 0.0], options: {load: crate, seed: 3}}
+  - {asset: pallet, at: [20.669, 32.25, 0.0], options: {load: crate, stack: 3, seed: 1}}
+  - {asset: pallet, at: [20.669, 33.33, 0.0], options: {load: crate, stack: 3, seed: 3}}
+  - {asset: pallet, at: [21.949, 31.17, 0.0], options: {load: crate, stack: 2, seed: 3}}
+  - {asset: pallet, at: [21.949, 32.25, 0.0], options: {load: crate, stack: 3, seed: 0}}
+  - {asset: pallet, at: [21.949, 33.33, 0.0], options: {load: crate, stack: 3, seed: 3}}
+  - {asset: pallet, at: [23.229, 31.17, 0.0], options: {load: crate, stack: 3, seed: 3}}
+  - {asset: pallet, at: [23.229, 32.25, 0.0], options: {load: crate, stack: 3, seed: 3}}
+  - {asset: pallet, at: [23.229, 33.33, 0.0], options: {load: crate, stack: 3, seed: 3}}
+  - {asset: pallet, at: [24.509, 32.25, 0.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [24.509, 33.33, 0.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [25.789, 31.17, 0.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [25.789, 32.25, 0.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [25.789, 33.33, 0.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [27.069, 32.25, 0.0], options: {load: sacks, stack: 3, seed: 2}}
+  - {asset: pallet, at: [27.069, 33.33, 0.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [28.349, 31.17, 0.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [28.349, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [28.349, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [29.629, 31.17, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [29.629, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [29.629, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [30.909, 31.17, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [30.909, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [30.909, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [32.189, 32.25, 0.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [32.189, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: floor_marking, at: [24.509, 32.25, 0.0], options: {kind: bay, length: 18.2, width: 3.6}}
+  - {asset: pallet, at: [38.839, 33.33, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [38.839, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [38.839, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [40.119, 33.33, 0.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [40.119, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [40.119, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [41.399, 33.33, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [41.399, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [41.399, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [42.679, 33.33, 0.0], options: {load: crate, stack: 3, seed: 0}}
+  - {asset: pallet, at: [42.679, 32.25, 0.0], options: {load: crate, stack: 3, seed: 0}}
+  - {asset: pallet, at: [42.679, 31.17, 0.0], options: {load: crate, stack: 3, seed: 1}}
+  - {asset: pallet, at: [43.959, 33.33, 0.0], options: {load: crate, stack: 3, seed: 2}}
+  - {asset: pallet, at: [43.959, 32.25, 0.0], options: {load: crate, stack: 3, seed: 0}}
+  - {asset: pallet, at: [43.959, 31.17, 0.0], options: {load: crate, stack: 3, seed: 0}}
+  - {asset: pallet, at: [45.239, 33.33, 0.0], options: {load: crate, stack: 3, seed: 3}}
+  - {asset: pallet, at: [45.239, 32.25, 0.0], options: {load: crate, stack: 3, seed: 3}}
+  - {asset: pallet, at: [45.239, 31.17, 0.0], options: {load: crate, stack: 3, seed: 3}}
+  - {asset: pallet, at: [46.519, 33.33, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [46.519, 32.25, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [46.519, 31.17, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [47.799, 32.25, 0.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [47.799, 31.17, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [49.079, 33.33, 0.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [49.079, 32.25, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [49.079, 31.17, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [50.359, 33.33, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [50.359, 32.25, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [50.359, 31.17, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [51.639, 32.25, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [51.639, 31.17, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [52.919, 33.33, 0.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [52.919, 32.25, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [52.919, 31.17, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [54.199, 33.33, 0.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [54.199, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [54.199, 31.17, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [55.479, 33.33, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [55.479, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [55.479, 31.17, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [56.759, 33.33, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [56.759, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [56.759, 31.17, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [58.039, 33.33, 0.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [58.039, 32.25, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [58.039, 31.17, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [59.319, 33.33, 0.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [59.319, 32.25, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [59.319, 31.17, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [49.079, 32.25, 0.0], options: {kind: bay, length: 22.7, width: 3.6}}
+  - {asset: pallet, at: [1.167, 25.997, 0.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [1.167, 24.917, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [1.167, 23.837, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [2.447, 25.997, 0.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [2.447, 24.917, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [2.447, 23.837, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [3.727, 25.997, 0.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [3.727, 24.917, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [3.727, 23.837, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [5.007, 25.997, 0.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [5.007, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [5.007, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [6.287, 25.997, 0.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [6.287, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [6.287, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [7.567, 24.917, 0.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [7.567, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [8.847, 25.997, 0.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [8.847, 24.917, 0.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [8.847, 23.837, 0.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [10.127, 25.997, 0.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [10.127, 24.917, 0.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [10.127, 23.837, 0.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [5.647, 24.917, 0.0], options: {kind: bay, length: 11.4, width: 3.6}}
+  - {asset: pallet, at: [16.442, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [16.442, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [16.442, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [17.722, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [17.722, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [17.722, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [19.002, 24.917, 0.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [19.002, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [20.282, 25.997, 0.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [20.282, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [20.282, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [21.562, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [21.562, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [21.562, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [22.842, 25.997, 0.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [22.842, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [22.842, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [24.122, 25.997, 0.0], options: {load: crate, stack: 2, seed: 3}}
+  - {asset: pallet, at: [24.122, 24.917, 0.0], options: {load: crate, stack: 2, seed: 3}}
+  - {asset: pallet, at: [24.122, 23.837, 0.0], options: {load: crate, stack: 2, seed: 0}}
+  - {asset: pallet, at: [25.402, 25.997, 0.0], options: {load: crate, seed: 3}}
+  - {asset: pallet, at: [25.402, 24.917, 0.0], options: {load: crate, stack: 2, seed: 2}}
+  - {asset: pallet, at: [25.402, 23.837, 0.0], options: {load: crate, stack: 2, seed: 0}}
+  - {asset: pallet, at: [26.682, 25.997, 0.0], options: {load: crate, seed: 1}}
+  - {asset: pallet, at: [26.682, 24.917, 0.0], options: {load: crate, stack: 2, seed: 1}}
+  - {asset: pallet, at: [26.682, 23.837, 0.0], options: {load: crate, stack: 2, seed: 3}}
+  - {asset: pallet, at: [27.962, 25.997, 0.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [27.962, 24.917, 0.0], options: {load: sacks, stack: 3, seed: 2}}
+  - {asset: pallet, at: [27.962, 23.837, 0.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [29.242, 25.997, 0.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [29.242, 24.917, 0.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [29.242, 23.837, 0.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [30.522, 25.997, 0.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [30.522, 24.917, 0.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [30.522, 23.837, 0.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [31.802, 25.997, 0.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [31.802, 24.917, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [31.802, 23.837, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [24.122, 24.917, 0.0], options: {kind: bay, length: 17.4, width: 3.6}}
+  - {asset: pallet, at: [38.119, 23.837, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [38.119, 24.917, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [38.119, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [39.399, 24.917, 0.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [39.399, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [40.679, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [40.679, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [41.959, 23.837, 0.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [41.959, 24.917, 0.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [41.959, 25.997, 0.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [43.239, 23.837, 0.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [43.239, 24.917, 0.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [43.239, 25.997, 0.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [44.519, 23.837, 0.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [44.519, 24.917, 0.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [44.519, 25.997, 0.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [45.799, 23.837, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [45.799, 24.917, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [45.799, 25.997, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [47.079, 23.837, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [47.079, 24.917, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [47.079, 25.997, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [48.359, 23.837, 0.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [48.359, 24.917, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [48.359, 25.997, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [49.639, 24.917, 0.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [49.639, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [50.919, 23.837, 0.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [50.919, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [50.919, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [52.199, 23.837, 0.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [52.199, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [52.199, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [53.479, 23.837, 0.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [53.479, 24.917, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [53.479, 25.997, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [54.759, 23.837, 0.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [54.759, 24.917, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [54.759, 25.997, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [56.039, 23.837, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [56.039, 24.917, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [56.039, 25.997, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: floor_marking, at: [47.079, 24.917, 0.0], options: {kind: bay, length: 20.4, width: 3.6}}
+  - {asset: pallet, at: [62.564, 24.917, 0.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [62.564, 23.837, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [63.844, 25.997, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [63.844, 24.917, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [63.844, 23.837, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [63.204, 24.917, 0.0], options: {kind: bay, length: 3.7, width: 3.6}}
+  - {asset: pallet, at: [0.741, 17.583, 0.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [0.741, 16.503, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [2.021, 18.663, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [2.021, 17.583, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [2.021, 16.503, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [3.301, 18.663, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [3.301, 17.583, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [3.301, 16.503, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [4.581, 18.663, 0.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [4.581, 17.583, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [4.581, 16.503, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [5.861, 18.663, 0.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [5.861, 17.583, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [5.861, 16.503, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [7.141, 17.583, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [7.141, 16.503, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [8.421, 18.663, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [8.421, 17.583, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [8.421, 16.503, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [9.701, 18.663, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [9.701, 17.583, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [9.701, 16.503, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [10.981, 18.663, 0.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [10.981, 17.583, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [10.981, 16.503, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [12.261, 18.663, 0.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [12.261, 17.583, 0.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [12.261, 16.503, 0.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [13.541, 18.663, 0.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [13.541, 17.583, 0.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [13.541, 16.503, 0.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [14.821, 18.663, 0.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [14.821, 17.583, 0.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [14.821, 16.503, 0.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [16.101, 18.663, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [16.101, 17.583, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [16.101, 16.503, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [17.381, 18.663, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [17.381, 17.583, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [17.381, 16.503, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [18.661, 18.663, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [18.661, 17.583, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [18.661, 16.503, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [19.941, 17.583, 0.0], options: {load: crate, stack: 3, seed: 2}}
+  - {asset: pallet, at: [19.941, 16.503, 0.0], options: {load: crate, stack: 3, seed: 3}}
+  - {asset: floor_marking, at: [10.341, 17.583, 0.0], options: {kind: bay, length: 20.8, width: 3.6}}
+  - {asset: pallet, at: [25.972, 18.663, 0.0], options: {load: crate, seed: 1}}
+  - {asset: pallet, at: [25.972, 17.583, 0.0], options: {load: crate, stack: 3, seed: 0}}
+  - {asset: pallet, at: [25.972, 16.503, 0.0], options: {load: crate, stack: 3, seed: 1}}
+  - {asset: pallet, at: [27.252, 18.663, 0.0], options: {load: crate, stack: 3, seed: 3}}
+  - {asset: pallet, at: [27.252, 17.583, 0.0], options: {load: crate, stack: 3, seed: 1}}
+  - {asset: pallet, at: [27.252, 16.503, 0.0], options: {load: crate, stack: 3, seed: 3}}
+  - {asset: pallet, at: [28.532, 17.583, 0.0], options: {load: crate, seed: 3}}
+  - {asset: pallet, at: [28.532, 16.503, 0.0], options: {load: crate, stack: 3, seed: 2}}
+  - {asset: pallet, at: [29.812, 18.663, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [29.812, 17.583, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [29.812, 16.503, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [31.092, 18.663, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [31.092, 17.583, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [31.092, 16.503, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [32.372, 18.663, 0.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [32.372, 17.583, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [32.372, 16.503, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [33.652, 18.663, 0.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [33.652, 17.583, 0.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [33.652, 16.503, 0.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [34.932, 18.663, 0.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [34.932, 17.583, 0.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [34.932, 16.503, 0.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [36.212, 18.663, 0.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [36.212, 17.583, 0.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [36.212, 16.503, 0.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [37.492, 17.583, 0.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [37.492, 16.503, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [38.772, 17.583, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [38.772, 16.503, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: floor_marking, at: [32.372, 17.583, 0.0], options: {kind: bay, length: 15.1, width: 3.6}}
+  - {asset: pallet, at: [45.186, 17.583, 0.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [45.186, 16.503, 0.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [46.466, 18.663, 0.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [46.466, 17.583, 0.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [46.466, 16.503, 0.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [47.746, 17.583, 0.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [47.746, 16.503, 0.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [49.026, 18.663, 0.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [49.026, 17.583, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [49.026, 16.503, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [50.306, 17.583, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [50.306, 16.503, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [51.586, 17.583, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [51.586, 16.503, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [52.866, 18.663, 0.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [52.866, 17.583, 0.0], options: {load: sacks, stack: 3, seed: 2}}
+  - {asset: pallet, at: [52.866, 16.503, 0.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [54.146, 17.583, 0.0], options: {load: sacks, stack: 3, seed: 3}}
+  - {asset: pallet, at: [54.146, 16.503, 0.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [55.426, 18.663, 0.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [55.426, 17.583, 0.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [55.426, 16.503, 0.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [56.706, 18.663, 0.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [56.706, 17.583, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [56.706, 16.503, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [57.986, 17.583, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [57.986, 16.503, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [59.266, 17.583, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [59.266, 16.503, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: floor_marking, at: [52.226, 17.583, 0.0], options: {kind: bay, length: 16.4, width: 3.6}}
+  - {asset: pallet, at: [5.283, 11.33, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [5.283, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [5.283, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [6.563, 11.33, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [6.563, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [6.563, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [7.843, 11.33, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [7.843, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [7.843, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [9.123, 11.33, 0.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [9.123, 10.25, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [9.123, 9.17, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [10.403, 10.25, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [10.403, 9.17, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [11.683, 10.25, 0.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [11.683, 9.17, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [12.963, 11.33, 0.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [12.963, 10.25, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [12.963, 9.17, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [14.243, 11.33, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [14.243, 10.25, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [14.243, 9.17, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [15.523, 11.33, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [15.523, 10.25, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [15.523, 9.17, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: floor_marking, at: [10.403, 10.25, 0.0], options: {kind: bay, length: 12.3, width: 3.6}}
+  - {asset: pallet, at: [21.808, 10.25, 0.0], options: {load: sacks, stack: 3, seed: 3}}
+  - {asset: pallet, at: [21.808, 9.17, 0.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [23.088, 11.33, 0.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [23.088, 10.25, 0.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [23.088, 9.17, 0.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [24.368, 11.33, 0.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [24.368, 10.25, 0.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [24.368, 9.17, 0.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [25.648, 11.33, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [25.648, 10.25, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [25.648, 9.17, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [26.928, 11.33, 0.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [26.928, 10.25, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [26.928, 9.17, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [28.208, 10.25, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [28.208, 9.17, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [29.488, 10.25, 0.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [29.488, 9.17, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [30.768, 11.33, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [30.768, 10.25, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [30.768, 9.17, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [32.048, 10.25, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [32.048, 9.17, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [33.328, 11.33, 0.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [33.328, 10.25, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [33.328, 9.17, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [34.608, 11.33, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [34.608, 10.25, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [34.608, 9.17, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [35.888, 10.25, 0.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [35.888, 9.17, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [37.168, 11.33, 0.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [37.168, 10.25, 0.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [37.168, 9.17, 0.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [38.448, 11.33, 0.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [38.448, 10.25, 0.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [38.448, 9.17, 0.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [39.728, 10.25, 0.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [39.728, 9.17, 0.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [30.768, 10.25, 0.0], options: {kind: bay, length: 20.2, width: 3.6}}
+  - {asset: pallet, at: [45.779, 10.25, 0.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [45.779, 11.33, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [47.059, 10.25, 0.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [47.059, 11.33, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [48.339, 9.17, 0.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [48.339, 10.25, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [48.339, 11.33, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [49.619, 10.25, 0.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [49.619, 11.33, 0.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [50.899, 9.17, 0.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [50.899, 10.25, 0.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [50.899, 11.33, 0.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [52.179, 9.17, 0.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [52.179, 10.25, 0.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [52.179, 11.33, 0.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [53.459, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [53.459, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [53.459, 11.33, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [54.739, 9.17, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [54.739, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [54.739, 11.33, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [56.019, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [56.019, 11.33, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [57.299, 9.17, 0.0], options: {load: crate, seed: 3}}
+  - {asset: pallet, at: [57.299, 10.25, 0.0], options: {load: crate, stack: 2, seed: 0}}
+  - {asset: pallet, at: [57.299, 11.33, 0.0], options: {load: crate, stack: 2, seed: 2}}
+  - {asset: pallet, at: [58.579, 10.25, 0.0], options: {load: crate, seed: 3}}
+  - {asset: pallet, at: [58.579, 11.33, 0.0], options: {load: crate, stack: 2, seed: 1}}
+  - {asset: pallet, at: [59.859, 9.17, 0.0], options: {load: crate, stack: 2, seed: 3}}
+  - {asset: pallet, at: [59.859, 10.25, 0.0], options: {load: crate, stack: 2, seed: 3}}
+  - {asset: pallet, at: [59.859, 11.33, 0.0], options: {load: crate, stack: 2, seed: 2}}
+  - {asset: pallet, at: [61.139, 9.17, 0.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [61.139, 10.25, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [61.139, 11.33, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [53.459, 10.25, 0.0], options: {kind: bay, length: 17.0, width: 3.6}}
   - {asset: column, at: [8.125, 12.25, 90.0], options: {height: 6.8}}
   - {asset: column, at: [8.125, 26.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [16.25, 0.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [16.25, 12.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [16.25, 26.75, 90.0], options: {height: 6.8}}
   - {asset: column, at: [24.375, 12.25, 90.0], options: {height: 6.8}}
   - {asset: column, at: [24.375, 26.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [32.5, 11.0, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [32.5, 12.25, 90.0], options: {height: 6.8}}
   - {asset: column, at: [32.5, 26.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [40.625, 12.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [40.625, 26.0, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [40.625, 10.75, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [40.625, 26.75, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [48.75, 0.25, 90.0], options: {height: 6.8}}
   - {asset: column, at: [48.75, 12.25, 90.0], options: {height: 6.8}}
   - {asset: column, at: [48.75, 26.75, 90.0], options: {height: 6.8}}
   - {asset: column, at: [56.875, 12.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [56.875, 26.75, 90.0], options: {height: 6.8}}
-  - {asset: sign, at: [65.0, 23.5, 180.0], options: {kind: vest, height: 2.0}}
-  - {asset: extinguisher, at: [65.0, 19.5, 180.0]}
-  - {asset: sign, at: [65.0, 11.5, 180.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: extinguisher, at: [0.0, 29.5, 0.0]}
-  - {asset: exit_door, at: [0.0, 27.5, 0.0]}
-  - {asset: exit_door, at: [65.0, 17.5, 180.0]}
-  - {asset: sign, at: [65.0, 29.5, 180.0], options: {kind: vest, height: 2.0}}
-  - {asset: extinguisher, at: [0.0, 21.5, 0.0]}
-  - {asset: exit_door, at: [0.0, 25.5, 0.0]}
-  - {asset: sign, at: [13.5, 0.0, 90.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: sign, at: [65.0, 13.5, 180.0], options: {kind: speed_limit, height: 2.0}}
-  - {asset: sign, at: [65.0, 25.5, 180.0], options: {kind: vest, height: 2.0}}
-  - {asset: hand_truck, at: [64.665, 9.8, 90.0]}
-  - {asset: carton, at: [64.665, 10.52, 90.0], options: {stack: 3, seed: 3}}
-  - {asset: carton, at: [64.665, 11.24, 90.0], options: {stack: 2, seed: 0}}
+  - {asset: column, at: [56.875, 26.5, 90.0], options: {height: 6.8}}
+  - {asset: sign, at: [65.0, 15.5, 180.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [51.5, 0.0, 90.0]}
+  - {asset: sign, at: [1.5, 0.0, 90.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: exit_door, at: [0.0, 13.5, 0.0]}
+  - {asset: extinguisher, at: [0.0, 27.5, 0.0]}
+  - {asset: sign, at: [63.5, 39.0, 270.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 31.5, 180.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 29.5, 180.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 21.5, 180.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 19.5, 180.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [0.0, 1.5, 0.0]}
+  - {asset: sign, at: [65.0, 33.5, 180.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [65.0, 35.5, 180.0]}
+  - {asset: sign, at: [65.0, 37.5, 180.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: bin, at: [64.64, 19.86, 90.0], options: {seed: 0}}
+  - {asset: bin, at: [64.64, 20.7, 90.0], options: {seed: 2}}
+  - {asset: forklift, at: [0.66, 21.15, 90.0], options: {driver: false, load: wrapped, seed: 1}}
+  - {asset: shelf, at: [64.64, 17.1, 90.0], options: {seed: 2}}
+  - {asset: chair, at: [64.64, 18.7, 90.0]}
+  - {asset: crate, at: [64.44, 12.9, 90.0]}
+  - {asset: ibc, at: [64.44, 14.22, 90.0]}
+  - {asset: cone, at: [64.44, 15.13, 90.0]}
+  - {asset: pallet_jack, at: [0.56, 34.7, 90.0]}
+  - {asset: pallet, at: [0.56, 36.22, 90.0], options: {load: empty, stack: 5}}
+  - {asset: barrel, at: [64.64, 27.0, 90.0], options: {seed: 0}}
+  - {asset: barrel, at: [64.64, 27.72, 90.0], options: {seed: 3}}
+  - {asset: worker, at: [0.46, 9.1, 90.0], options: {seed: 5}}
+  - {asset: hand_truck, at: [0.46, 9.92, 90.0]}

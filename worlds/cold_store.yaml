@@ -3,24 +3,24 @@ name: cold_store
 description: Insulated rooms that open into each other.
 bounds: [-0.3, -0.3, 65.3, 39.3]
 tasks:
-  - {id: t1, start: [54.05, 5.61, 0.0], goal: [36.16, 12.95], difficulty: easy, optimal_steps: 17, optimal_length: 25.5}
-  - {id: t2, start: [27.61, 37.59, 90.0], goal: [55.04, 27.15], difficulty: medium, optimal_steps: 23, optimal_length: 43.35}
-  - {id: t3, start: [62.41, 7.92, 180.0], goal: [28.93, 8.22], difficulty: hard, optimal_steps: 26, optimal_length: 43.35}
-  - {id: t4, start: [44.9, 33.03, 90.0], goal: [1.86, 25.19], difficulty: expert, optimal_steps: 28, optimal_length: 51.0}
+  - {id: t1, start: [27.61, 37.59, 0.0], goal: [55.49, 32.49], difficulty: easy, optimal_steps: 17, optimal_length: 33.15}
+  - {id: t2, start: [53.84, 13.09, 0.0], goal: [22.59, 5.57], difficulty: medium, optimal_steps: 22, optimal_length: 38.25}
+  - {id: t3, start: [21.97, 5.58, 90.0], goal: [62.43, 10.84], difficulty: hard, optimal_steps: 27, optimal_length: 45.9}
+  - {id: t4, start: [51.31, 37.12, -90.0], goal: [2.86, 26.9], difficulty: expert, optimal_steps: 29, optimal_length: 58.65}
 movers:
-  - {asset: forklift, route: [[26.5, 36.5], [26.5, 35.2], [26.5, 32.0], [29.7, 32.0], [42.3, 32.0], [45.5, 32.0], [45.5, 28.8], [45.5, 19.0]], offset: 8.0, speed_factor: 0.82, options: {load: crate, seed: 1}}
-  - {asset: reach_truck, route: [[35.5, 5.0], [38.7, 5.0], [42.3, 5.0], [45.5, 5.0], [45.5, 10.5], [42.3, 10.5], [38.7, 10.5], [35.5, 10.5]], closed: true, offset: 18.2, speed_factor: 0.86, options: {load: wrapped, seed: 2}}
-  - {asset: reach_truck, route: [[5.5, 3.5], [9.8, 3.5], [13.0, 3.5], [13.0, 6.7], [13.0, 8.8], [13.0, 12.0], [9.8, 12.0], [5.2, 12.0], [2.0, 12.0], [2.0, 8.8], [2.0, 6.7], [2.0, 3.5], [5.2, 3.5], [8.0, 3.5]], offset: 32.2, speed_factor: 0.84, options: {load: wrapped, seed: 0}}
-  - {asset: reach_truck, route: [[18.5, 4.5], [21.7, 4.5], [25.8, 4.5], [29.0, 4.5], [29.0, 10.5], [25.8, 10.5], [21.7, 10.5], [18.5, 10.5]], closed: true, offset: 28.6, speed_factor: 0.95, options: {load: wrapped, seed: 1}}
-  - {asset: cargo_robot, route: [[51.0, 26.0], [52.8, 26.0], [59.2, 26.0], [61.0, 26.0], [61.0, 24.2], [61.0, 21.8], [61.0, 20.0], [59.2, 20.0], [52.8, 20.0], [51.0, 20.0], [51.0, 21.8], [51.0, 24.2]], closed: true, offset: 14.1, options: {load: totes, seed: 0}}
-  - {asset: cargo_robot, route: [[19.5, 26.5], [21.3, 26.5], [26.2, 26.5], [28.0, 26.5], [28.0, 24.7], [28.0, 21.3], [28.0, 19.5], [26.2, 19.5], [21.3, 19.5], [19.5, 19.5], [19.5, 21.3], [19.5, 24.7]], closed: true, offset: 10.0, speed_factor: 0.93, options: {load: totes, seed: 3}}
-  - {asset: worker, route: [[2.5, 34.0], [23.0, 34.0]], offset: 33.2, speed_factor: 0.92, options: {seed: 7}}
-  - {asset: worker, route: [[60.0, 10.0], [52.7, 10.0], [51.5, 10.0], [51.5, 8.8], [51.5, 4.2], [51.5, 3.0], [52.7, 3.0], [60.0, 3.0]], offset: 10.5, speed_factor: 0.91, options: {seed: 7}}
-  - {asset: worker, route: [[3.0, 27.0], [4.2, 27.0], [11.8, 27.0], [13.0, 27.0], [13.0, 25.8], [13.0, 21.7], [13.0, 20.5], [11.8, 20.5], [4.2, 20.5], [3.0, 20.5], [3.0, 21.7], [3.0, 25.8]], closed: true, offset: 21.1, speed_factor: 0.96, options: {seed: 3}}
-  - {asset: worker, route: [[22.0, 32.0], [5.5, 32.0]], offset: 14.4, speed_factor: 0.82, options: {seed: 5}}
-  - {asset: worker, route: [[63.0, 36.5], [63.0, 33.2], [63.0, 32.0], [61.8, 32.0], [49.0, 32.0]], offset: 13.0, speed_factor: 0.93, options: {seed: 9}}
+  - {asset: forklift, route: [[46.5, 4.0], [49.7, 4.0], [59.3, 4.0], [62.5, 4.0], [62.5, 10.5], [59.3, 10.5], [49.7, 10.5], [46.5, 10.5]], closed: true, offset: 12.2, speed_factor: 0.95, options: {load: crate, seed: 0}}
+  - {asset: reach_truck, route: [[3.5, 4.5], [15.8, 4.5], [19.0, 4.5], [19.0, 7.7], [19.0, 11.0]], offset: 16.6, speed_factor: 0.93, options: {load: wrapped, seed: 0}}
+  - {asset: reach_truck, route: [[48.0, 33.5], [29.2, 33.5], [26.0, 33.5], [26.0, 30.3], [26.0, 26.5]], offset: 42.7, speed_factor: 0.96, options: {load: cartons, seed: 1}}
+  - {asset: reach_truck, route: [[46.5, 20.0], [49.7, 20.0], [57.8, 20.0], [61.0, 20.0], [61.0, 26.0], [57.8, 26.0], [49.7, 26.0], [46.5, 26.0]], closed: true, offset: 5.8, speed_factor: 0.91, options: {load: cartons, seed: 1}}
+  - {asset: cargo_robot, route: [[2.5, 33.0], [21.5, 33.0]], offset: 5.1, speed_factor: 0.89, options: {load: cartons, seed: 3}}
+  - {asset: cargo_robot, route: [[24.5, 11.0], [26.3, 11.0], [38.7, 11.0], [40.5, 11.0], [40.5, 9.2], [40.5, 6.3], [40.5, 4.5], [38.7, 4.5], [26.3, 4.5], [24.5, 4.5], [24.5, 6.3], [24.5, 9.2]], closed: true, offset: 30.1, speed_factor: 0.92, options: {load: totes, seed: 2}}
+  - {asset: worker, route: [[12.0, 18.0], [3.7, 18.0], [2.5, 18.0], [2.5, 19.2], [2.5, 26.5]], offset: 8.6, speed_factor: 0.99, options: {seed: 9}}
+  - {asset: worker, route: [[35.5, 31.5], [52.5, 31.5]], offset: 29.4, speed_factor: 0.81, options: {seed: 0}}
+  - {asset: worker, route: [[1.0, 12.0], [11.3, 12.0], [12.5, 12.0], [12.5, 13.2], [12.5, 17.0]], offset: 11.4, speed_factor: 0.99, options: {seed: 8}}
+  - {asset: worker, route: [[8.0, 25.5], [17.8, 25.5], [19.0, 25.5], [19.0, 24.3], [19.0, 19.0]], offset: 12.2, speed_factor: 0.95, options: {seed: 4}}
+  - {asset: worker, route: [[40.0, 25.0], [40.0, 19.7], [40.0, 18.5], [38.8, 18.5], [24.5, 18.5]], offset: 0.8, speed_factor: 0.97, options: {seed: 7}}
 things:
-  - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, color: [0.84, 0.92, 1.0]}}
+  - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, color: [0.97, 0.99, 1.0]}}
   - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 8.0}}
   - {asset: truss, at: [8.125, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
   - {asset: truss, at: [16.25, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
@@ -29,379 +29,396 @@ things:
   - {asset: truss, at: [40.625, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
   - {asset: truss, at: [48.75, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
   - {asset: truss, at: [56.875, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
-  - {asset: lamp, at: [4.063, 3.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [4.063, 9.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [4.063, 16.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [4.063, 22.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [4.063, 29.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [4.063, 35.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [12.188, 3.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [12.188, 9.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [12.188, 16.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [12.188, 22.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [12.188, 29.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [12.188, 35.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [20.313, 3.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [20.313, 9.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [20.313, 16.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [20.313, 22.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [20.313, 29.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [20.313, 35.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [28.438, 3.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [28.438, 9.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [28.438, 16.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [28.438, 22.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [28.438, 29.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [28.438, 35.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [36.563, 3.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [36.563, 9.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [36.563, 16.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [36.563, 22.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [36.563, 29.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [36.563, 35.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [44.688, 3.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [44.688, 9.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [44.688, 16.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [44.688, 22.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [44.688, 29.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [44.688, 35.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [52.813, 3.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [52.813, 9.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [52.813, 16.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [52.813, 22.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [52.813, 29.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [52.813, 35.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [60.938, 3.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [60.938, 9.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [60.938, 16.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [60.938, 22.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [60.938, 29.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [60.938, 35.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
+  - {asset: lamp, at: [4.063, 3.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [4.063, 9.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [4.063, 16.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [4.063, 22.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [4.063, 29.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [4.063, 35.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [12.188, 3.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [12.188, 9.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [12.188, 16.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [12.188, 22.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [12.188, 29.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [12.188, 35.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [20.313, 3.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [20.313, 9.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [20.313, 16.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [20.313, 22.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [20.313, 29.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [20.313, 35.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [28.438, 3.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [28.438, 9.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [28.438, 16.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [28.438, 22.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [28.438, 29.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [28.438, 35.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [36.563, 3.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [36.563, 9.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [36.563, 16.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [36.563, 22.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [36.563, 29.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [36.563, 35.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [44.688, 3.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [44.688, 9.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [44.688, 16.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [44.688, 22.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [44.688, 29.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [44.688, 35.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [52.813, 3.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [52.813, 9.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [52.813, 16.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [52.813, 22.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [52.813, 29.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [52.813, 35.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [60.938, 3.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [60.938, 9.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [60.938, 16.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [60.938, 22.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [60.938, 29.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [60.938, 35.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
   - {asset: wall, at: [32.5, -0.15, 0.0], options: {length: 65.6, height: 8.0, style: panel, color: [0.2, 0.6, 0.8]}}
   - {asset: wall, at: [32.5, 39.15, 0.0], options: {length: 65.6, height: 8.0, style: panel, color: [0.2, 0.6, 0.8]}}
   - {asset: wall, at: [-0.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: panel, color: [0.2, 0.6, 0.8]}}
   - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: office, at: [3.0, 37.4, 270.0], options: {length: 3.2, width: 6.0, railing: true}}
-  - {asset: stairs, at: [8.1, 37.85, 180.0]}
-  - {asset: chair, at: [6.6, 36.8, 278.0]}
-  - {asset: chair, at: [7.35, 36.8, 270.0]}
-  - {asset: chair, at: [8.1, 36.8, 270.0]}
-  - {asset: bin, at: [9.2, 36.8, 270.0], options: {seed: 1}}
-  - {asset: worker, at: [7.4, 35.8, 270.0], options: {seed: 8}}
-  - {asset: dock_door, at: [19.1, 39.0, 270.0], options: {number: 1}}
-  - {asset: bollard, at: [17.05, 38.5, 0.0]}
-  - {asset: bollard, at: [21.15, 38.5, 0.0]}
-  - {asset: floor_marking, at: [19.1, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [22.1, 37.8, 270.0], options: {load: sacks, seed: 2}}
-  - {asset: pallet, at: [22.1, 36.52, 270.0], options: {load: sacks, seed: 0}}
-  - {asset: pallet, at: [23.5, 37.8, 270.0], options: {load: sacks, seed: 3}}
-  - {asset: pallet, at: [23.5, 36.52, 270.0], options: {load: sacks, seed: 1}}
-  - {asset: floor_marking, at: [22.8, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [26.5, 39.0, 270.0], options: {number: 2}}
-  - {asset: bollard, at: [24.45, 38.5, 0.0]}
-  - {asset: bollard, at: [28.55, 38.5, 0.0]}
-  - {asset: floor_marking, at: [26.5, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [29.5, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [29.5, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [30.9, 37.8, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [30.9, 36.52, 270.0], options: {load: cartons, seed: 2}}
-  - {asset: floor_marking, at: [30.2, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [33.9, 39.0, 270.0], options: {number: 3}}
-  - {asset: bollard, at: [31.85, 38.5, 0.0]}
-  - {asset: bollard, at: [35.95, 38.5, 0.0]}
-  - {asset: floor_marking, at: [33.9, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [36.9, 37.8, 270.0], options: {load: sacks, seed: 3}}
-  - {asset: pallet, at: [36.9, 36.52, 270.0], options: {load: sacks, seed: 2}}
-  - {asset: pallet, at: [38.3, 37.8, 270.0], options: {load: sacks, seed: 3}}
-  - {asset: pallet, at: [38.3, 36.52, 270.0], options: {load: sacks, seed: 3}}
-  - {asset: floor_marking, at: [37.6, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [41.3, 39.0, 270.0], options: {number: 4}}
-  - {asset: bollard, at: [39.25, 38.5, 0.0]}
-  - {asset: bollard, at: [43.35, 38.5, 0.0]}
-  - {asset: floor_marking, at: [41.3, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [44.3, 37.8, 270.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [44.3, 36.52, 270.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [45.7, 37.8, 270.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [45.7, 36.52, 270.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: floor_marking, at: [45.0, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [48.7, 39.0, 270.0], options: {number: 5}}
-  - {asset: bollard, at: [46.65, 38.5, 0.0]}
-  - {asset: bollard, at: [50.75, 38.5, 0.0]}
-  - {asset: floor_marking, at: [48.7, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [51.7, 37.8, 270.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [51.7, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [53.1, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [53.1, 36.52, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: floor_marking, at: [52.4, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [56.1, 39.0, 270.0], options: {number: 6}}
-  - {asset: bollard, at: [54.05, 38.5, 0.0]}
-  - {asset: bollard, at: [58.15, 38.5, 0.0]}
-  - {asset: floor_marking, at: [56.1, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [59.1, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [59.1, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [60.5, 37.8, 270.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [60.5, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: floor_marking, at: [59.8, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: office, at: [62.0, 37.4, 270.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [56.9, 37.85, 0.0]}
+  - {asset: chair, at: [58.4, 36.8, 270.0]}
+  - {asset: chair, at: [57.65, 36.8, 270.0]}
+  - {asset: chair, at: [56.9, 36.8, 262.0]}
+  - {asset: bin, at: [55.8, 36.8, 270.0], options: {seed: 2}}
+  - {asset: worker, at: [57.6, 35.8, 0.0], options: {seed: 6}}
+  - {asset: dock_door, at: [45.2, 39.0, 270.0], options: {number: 1}}
+  - {asset: bollard, at: [47.25, 38.5, 180.0]}
+  - {asset: bollard, at: [43.15, 38.5, 180.0]}
+  - {asset: floor_marking, at: [45.2, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [42.2, 37.8, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [42.2, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [40.9, 37.8, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [40.9, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [39.6, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [39.6, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [40.9, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [36.6, 39.0, 270.0], options: {number: 2}}
+  - {asset: bollard, at: [38.65, 38.5, 180.0]}
+  - {asset: bollard, at: [34.55, 38.5, 180.0]}
+  - {asset: floor_marking, at: [36.6, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [33.6, 37.8, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [33.6, 36.52, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [32.3, 37.8, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [32.3, 36.52, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [31.0, 37.8, 270.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [31.0, 36.52, 270.0], options: {load: wrapped, seed: 0}}
+  - {asset: floor_marking, at: [32.3, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [28.0, 39.0, 270.0], options: {number: 3}}
+  - {asset: bollard, at: [30.05, 38.5, 180.0]}
+  - {asset: bollard, at: [25.95, 38.5, 180.0]}
+  - {asset: floor_marking, at: [28.0, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [25.0, 37.8, 270.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [25.0, 36.52, 270.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [23.7, 37.8, 270.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [23.7, 36.52, 270.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [22.4, 37.8, 270.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [22.4, 36.52, 270.0], options: {load: barrels, seed: 2}}
+  - {asset: floor_marking, at: [23.7, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [19.4, 39.0, 270.0], options: {number: 4}}
+  - {asset: bollard, at: [21.45, 38.5, 180.0]}
+  - {asset: bollard, at: [17.35, 38.5, 180.0]}
+  - {asset: floor_marking, at: [19.4, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [16.4, 37.8, 270.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [16.4, 36.52, 270.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [15.1, 37.8, 270.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [15.1, 36.52, 270.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [13.8, 37.8, 270.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [13.8, 36.52, 270.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [15.1, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [10.8, 39.0, 270.0], options: {number: 5}}
+  - {asset: bollard, at: [12.85, 38.5, 180.0]}
+  - {asset: bollard, at: [8.75, 38.5, 180.0]}
+  - {asset: floor_marking, at: [10.8, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [7.8, 37.8, 270.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [7.8, 36.52, 270.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [6.5, 37.8, 270.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [6.5, 36.52, 270.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [5.2, 37.8, 270.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [5.2, 36.52, 270.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [6.5, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
   - {asset: floor_marking, at: [32.5, 31.35, 0.0], options: {kind: walkway, length: 64.0, width: 1.0}}
   - {asset: floor_marking, at: [9.125, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [25.375, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [41.625, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [57.875, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [13.8, 33.45, 90.0], options: {kind: zebra, length: 3.1, width: 1.6}}
-  - {asset: wall, at: [4.77, 30.3, 0.0], options: {length: 9.54, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: box, at: [11.44, 30.3, 0.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
-  - {asset: floor_marking, at: [11.44, 30.3, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [8.94, 30.65, 90.0], options: {kind: wet_floor, mount: post}}
-  - {asset: bollard, at: [13.54, 30.55, 0.0]}
-  - {asset: wall, at: [14.795, 30.3, 0.0], options: {length: 2.91, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: wall, at: [18.708, 30.3, 0.0], options: {length: 4.916, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: box, at: [23.066, 30.3, 0.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
-  - {asset: floor_marking, at: [23.066, 30.3, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [20.566, 30.65, 90.0], options: {kind: wet_floor, mount: post}}
-  - {asset: bollard, at: [25.166, 30.55, 0.0]}
-  - {asset: wall, at: [28.733, 30.3, 0.0], options: {length: 7.534, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: wall, at: [37.952, 30.3, 0.0], options: {length: 10.905, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: box, at: [45.305, 30.3, 0.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
-  - {asset: floor_marking, at: [45.305, 30.3, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [42.805, 30.65, 90.0], options: {kind: forklifts, mount: post}}
-  - {asset: bollard, at: [47.405, 30.55, 0.0]}
-  - {asset: wall, at: [47.977, 30.3, 0.0], options: {length: 1.545, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: wall, at: [53.134, 30.3, 0.0], options: {length: 8.767, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: box, at: [59.417, 30.3, 0.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
-  - {asset: floor_marking, at: [59.417, 30.3, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [56.917, 30.65, 90.0], options: {kind: vest, mount: post}}
-  - {asset: bollard, at: [61.517, 30.55, 0.0]}
-  - {asset: wall, at: [63.159, 30.3, 0.0], options: {length: 3.683, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: wall, at: [16.35, 27.4, 270.0], options: {length: 5.6, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: box, at: [16.35, 22.7, 270.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
-  - {asset: floor_marking, at: [16.35, 22.7, 270.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [16.0, 25.2, 180.0], options: {kind: vest, mount: post}}
-  - {asset: bollard, at: [16.1, 20.6, 270.0]}
-  - {asset: wall, at: [16.35, 18.0, 270.0], options: {length: 5.6, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: wall, at: [32.6, 22.7, 270.0], options: {length: 15.0, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: wall, at: [48.85, 22.7, 270.0], options: {length: 15.0, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: pallet, at: [5.481, 23.34, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [5.481, 22.26, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [7.244, 23.34, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [7.244, 22.26, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [9.006, 23.34, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [9.006, 22.26, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [10.769, 23.34, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [10.769, 22.26, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [8.125, 22.8, 0.0], options: {kind: bay, length: 7.4, width: 2.6}}
-  - {asset: pallet_rack, at: [1.95, 15.95, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [4.85, 15.95, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [7.75, 15.95, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [10.65, 15.95, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [13.55, 15.95, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [23.7, 23.4, 0.0], options: {bays: 2, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [23.7, 22.2, 0.0], options: {bays: 2, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: guard_rail, at: [20.7, 22.8, 270.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [26.7, 22.8, 270.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [23.7, 24.2, 0.0], options: {kind: line, length: 5.7, width: 0.1}}
-  - {asset: floor_marking, at: [23.7, 21.4, 0.0], options: {kind: line, length: 5.7, width: 0.1}}
-  - {asset: pallet_rack, at: [18.2, 15.95, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [21.1, 15.95, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [24.0, 15.95, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [26.9, 15.95, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [29.8, 15.95, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet, at: [37.981, 23.34, 0.0], options: {load: sacks, seed: 1}}
-  - {asset: pallet, at: [37.981, 22.26, 0.0], options: {load: sacks, stack: 2, seed: 2}}
-  - {asset: pallet, at: [39.744, 23.34, 0.0], options: {load: sacks, seed: 0}}
-  - {asset: pallet, at: [39.744, 22.26, 0.0], options: {load: sacks, stack: 2, seed: 0}}
-  - {asset: pallet, at: [41.506, 23.34, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [41.506, 22.26, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [43.269, 23.34, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [43.269, 22.26, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: floor_marking, at: [40.625, 22.8, 0.0], options: {kind: bay, length: 7.4, width: 2.6}}
-  - {asset: pallet_rack, at: [34.45, 15.95, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [37.35, 15.95, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [40.25, 15.95, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [43.15, 15.95, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [46.05, 15.95, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [56.2, 23.4, 0.0], options: {bays: 2, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [56.2, 22.2, 0.0], options: {bays: 2, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: guard_rail, at: [53.2, 22.8, 270.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [59.2, 22.8, 270.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [56.2, 24.2, 0.0], options: {kind: line, length: 5.7, width: 0.1}}
-  - {asset: floor_marking, at: [56.2, 21.4, 0.0], options: {kind: line, length: 5.7, width: 0.1}}
-  - {asset: pallet_rack, at: [50.7, 15.95, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [53.6, 15.95, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [56.5, 15.95, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [59.4, 15.95, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [62.3, 15.95, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: wall, at: [5.39, 15.1, 0.0], options: {length: 10.779, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: box, at: [12.679, 15.1, 0.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
-  - {asset: floor_marking, at: [12.679, 15.1, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: wall, at: [15.415, 15.1, 0.0], options: {length: 1.671, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: wall, at: [21.327, 15.1, 0.0], options: {length: 10.154, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: box, at: [28.304, 15.1, 0.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
-  - {asset: floor_marking, at: [28.304, 15.1, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: wall, at: [31.352, 15.1, 0.0], options: {length: 2.296, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: wall, at: [37.95, 15.1, 0.0], options: {length: 10.9, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: box, at: [45.3, 15.1, 0.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
-  - {asset: floor_marking, at: [45.3, 15.1, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: wall, at: [47.975, 15.1, 0.0], options: {length: 1.55, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: wall, at: [51.48, 15.1, 0.0], options: {length: 5.46, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: box, at: [56.11, 15.1, 0.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
-  - {asset: floor_marking, at: [56.11, 15.1, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: wall, at: [61.505, 15.1, 0.0], options: {length: 6.99, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: wall, at: [16.35, 12.2, 270.0], options: {length: 5.6, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: box, at: [16.35, 7.5, 270.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
-  - {asset: floor_marking, at: [16.35, 7.5, 270.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [16.0, 10.0, 180.0], options: {kind: wet_floor, mount: post}}
-  - {asset: bollard, at: [16.1, 5.4, 270.0]}
-  - {asset: wall, at: [16.35, 2.8, 270.0], options: {length: 5.6, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: wall, at: [32.6, 12.2, 270.0], options: {length: 5.6, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: box, at: [32.6, 7.5, 270.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
-  - {asset: floor_marking, at: [32.6, 7.5, 270.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [32.25, 10.0, 180.0], options: {kind: forklifts, mount: post}}
-  - {asset: bollard, at: [32.35, 5.4, 270.0]}
-  - {asset: wall, at: [32.6, 2.8, 270.0], options: {length: 5.6, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: wall, at: [48.85, 12.2, 270.0], options: {length: 5.6, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: box, at: [48.85, 7.5, 270.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
-  - {asset: floor_marking, at: [48.85, 7.5, 270.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [48.5, 10.0, 180.0], options: {kind: forklifts, mount: post}}
-  - {asset: bollard, at: [48.6, 5.4, 270.0]}
-  - {asset: wall, at: [48.85, 2.8, 270.0], options: {length: 5.6, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: pallet_rack, at: [7.45, 8.2, 0.0], options: {bays: 2, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [7.45, 7.0, 0.0], options: {bays: 2, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: guard_rail, at: [4.45, 7.6, 270.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [10.45, 7.6, 270.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [7.45, 9.0, 0.0], options: {kind: line, length: 5.7, width: 0.1}}
-  - {asset: floor_marking, at: [7.45, 6.2, 0.0], options: {kind: line, length: 5.7, width: 0.1}}
-  - {asset: pallet_rack, at: [1.95, 0.75, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [4.85, 0.75, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [7.75, 0.75, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [10.65, 0.75, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [13.55, 0.75, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [23.7, 8.2, 0.0], options: {bays: 2, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [23.7, 7.0, 0.0], options: {bays: 2, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: guard_rail, at: [20.7, 7.6, 270.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [26.7, 7.6, 270.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [23.7, 9.0, 0.0], options: {kind: line, length: 5.7, width: 0.1}}
-  - {asset: floor_marking, at: [23.7, 6.2, 0.0], options: {kind: line, length: 5.7, width: 0.1}}
-  - {asset: pallet_rack, at: [18.2, 0.75, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [21.1, 0.75, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [24.0, 0.75, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [26.9, 0.75, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [29.8, 0.75, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [39.95, 8.2, 0.0], options: {bays: 2, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [39.95, 7.0, 0.0], options: {bays: 2, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: guard_rail, at: [36.95, 7.6, 270.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [42.95, 7.6, 270.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [39.95, 9.0, 0.0], options: {kind: line, length: 5.7, width: 0.1}}
-  - {asset: floor_marking, at: [39.95, 6.2, 0.0], options: {kind: line, length: 5.7, width: 0.1}}
-  - {asset: pallet_rack, at: [34.45, 0.75, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [37.35, 0.75, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [40.25, 0.75, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [43.15, 0.75, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [46.05, 0.75, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [56.2, 8.2, 0.0], options: {bays: 2, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [56.2, 7.0, 0.0], options: {bays: 2, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: guard_rail, at: [53.2, 7.6, 270.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [59.2, 7.6, 270.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [56.2, 9.0, 0.0], options: {kind: line, length: 5.7, width: 0.1}}
-  - {asset: floor_marking, at: [56.2, 6.2, 0.0], options: {kind: line, length: 5.7, width: 0.1}}
-  - {asset: pallet_rack, at: [50.7, 0.75, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [53.6, 0.75, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [56.5, 0.75, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [59.4, 0.75, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [62.3, 0.75, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: column, at: [8.125, 38.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [8.125, 14.75, 90.0], options: {height: 6.8}}
+  - {asset: wall, at: [4.495, 30.3, 0.0], options: {length: 8.989, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: box, at: [10.889, 30.3, 0.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
+  - {asset: floor_marking, at: [10.889, 30.3, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: wall, at: [17.228, 30.3, 0.0], options: {length: 8.877, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: wall, at: [22.85, 30.3, 0.0], options: {length: 2.367, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: box, at: [25.933, 30.3, 0.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
+  - {asset: floor_marking, at: [25.933, 30.3, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: wall, at: [35.583, 30.3, 0.0], options: {length: 15.5, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: wall, at: [51.287, 30.3, 0.0], options: {length: 15.908, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: box, at: [61.141, 30.3, 0.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
+  - {asset: floor_marking, at: [61.141, 30.3, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: wall, at: [64.021, 30.3, 0.0], options: {length: 1.959, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: wall, at: [21.767, 22.7, 270.0], options: {length: 15.0, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: wall, at: [43.433, 27.707, 270.0], options: {length: 4.987, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: box, at: [43.433, 23.313, 270.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
+  - {asset: floor_marking, at: [43.433, 23.313, 270.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [43.083, 25.813, 180.0], options: {kind: forklifts, mount: post}}
+  - {asset: bollard, at: [43.183, 21.213, 270.0]}
+  - {asset: wall, at: [43.433, 18.307, 270.0], options: {length: 6.213, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: wall, at: [5.029, 15.1, 0.0], options: {length: 10.059, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: box, at: [11.959, 15.1, 0.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
+  - {asset: floor_marking, at: [11.959, 15.1, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [9.459, 15.45, 90.0], options: {kind: vest, mount: post}}
+  - {asset: bollard, at: [14.059, 15.35, 0.0]}
+  - {asset: wall, at: [17.763, 15.1, 0.0], options: {length: 7.808, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: wall, at: [27.019, 15.1, 0.0], options: {length: 10.705, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: box, at: [34.272, 15.1, 0.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
+  - {asset: floor_marking, at: [34.272, 15.1, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [31.772, 15.45, 90.0], options: {kind: wet_floor, mount: post}}
+  - {asset: bollard, at: [36.372, 15.35, 0.0]}
+  - {asset: wall, at: [39.752, 15.1, 0.0], options: {length: 7.162, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: wall, at: [46.822, 15.1, 0.0], options: {length: 6.978, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: box, at: [52.211, 15.1, 0.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
+  - {asset: floor_marking, at: [52.211, 15.1, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [49.711, 15.45, 90.0], options: {kind: forklifts, mount: post}}
+  - {asset: bollard, at: [54.311, 15.35, 0.0]}
+  - {asset: wall, at: [59.556, 15.1, 0.0], options: {length: 10.889, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: wall, at: [21.767, 11.178, 270.0], options: {length: 7.645, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: box, at: [21.767, 5.455, 270.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
+  - {asset: floor_marking, at: [21.767, 5.455, 270.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [21.417, 7.955, 180.0], options: {kind: vest, mount: post}}
+  - {asset: bollard, at: [21.517, 3.355, 270.0]}
+  - {asset: wall, at: [21.767, 1.778, 270.0], options: {length: 3.555, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: wall, at: [43.433, 10.8, 270.0], options: {length: 8.4, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: box, at: [43.433, 4.7, 270.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
+  - {asset: floor_marking, at: [43.433, 4.7, 270.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [43.083, 7.2, 180.0], options: {kind: forklifts, mount: post}}
+  - {asset: bollard, at: [43.183, 2.6, 270.0]}
+  - {asset: wall, at: [43.433, 1.4, 270.0], options: {length: 2.8, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: pallet_rack, at: [1.95, 29.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [4.85, 29.6, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [16.45, 29.6, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [19.35, 29.6, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [1.95, 15.8, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [4.85, 15.8, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [16.45, 15.8, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [19.35, 15.8, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [8.95, 23.3, 0.0], options: {bays: 3, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [14.65, 23.3, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [8.95, 22.1, 0.0], options: {bays: 3, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [14.65, 22.1, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: guard_rail, at: [4.55, 22.7, 270.0], options: {length: 2.3}}
+  - {asset: guard_rail, at: [16.25, 22.7, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [16.1, 22.7, 0.0], options: {kind: vest, height: 2.0}}
+  - {asset: floor_marking, at: [10.4, 24.1, 0.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: floor_marking, at: [10.4, 21.3, 0.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: pallet_rack, at: [29.417, 29.6, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [32.317, 29.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [35.217, 29.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [38.117, 29.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [41.017, 29.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [23.617, 15.8, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [26.517, 15.8, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [29.417, 15.8, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [38.117, 15.8, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [41.017, 15.8, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [30.617, 23.3, 0.0], options: {bays: 3, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [36.317, 23.3, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [30.617, 22.1, 0.0], options: {bays: 3, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [36.317, 22.1, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: guard_rail, at: [26.217, 22.7, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [26.367, 22.7, 180.0], options: {kind: forklifts, height: 2.0}}
+  - {asset: guard_rail, at: [37.917, 22.7, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [37.767, 22.7, 0.0], options: {kind: no_smoking, height: 2.0}}
+  - {asset: floor_marking, at: [32.067, 24.1, 0.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: floor_marking, at: [32.067, 21.3, 0.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: pallet_rack, at: [45.283, 29.6, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [48.183, 29.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [51.083, 29.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [53.983, 29.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [56.883, 29.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [45.283, 15.8, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [56.883, 15.8, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [59.783, 15.8, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [62.683, 15.8, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [52.283, 23.3, 0.0], options: {bays: 3, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [57.983, 23.3, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [52.283, 22.1, 0.0], options: {bays: 3, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [57.983, 22.1, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: guard_rail, at: [47.883, 22.7, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [48.033, 22.7, 180.0], options: {kind: no_smoking, height: 2.0}}
+  - {asset: guard_rail, at: [59.583, 22.7, 270.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [53.733, 24.1, 0.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: floor_marking, at: [53.733, 21.3, 0.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: pallet_rack, at: [1.95, 14.4, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [4.85, 14.4, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [7.75, 14.4, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [16.45, 14.4, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [19.35, 14.4, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [1.95, 0.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [4.85, 0.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [7.75, 0.6, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [10.65, 0.6, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [13.55, 0.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [16.45, 0.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [19.35, 0.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet, at: [5.173, 8.58, 0.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [5.173, 7.5, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [5.173, 6.42, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [6.453, 7.5, 0.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [6.453, 6.42, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [7.733, 8.58, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [7.733, 7.5, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [7.733, 6.42, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [9.013, 7.5, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [9.013, 6.42, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [10.293, 8.58, 0.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [10.293, 7.5, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [10.293, 6.42, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [11.573, 8.58, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [11.573, 7.5, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [11.573, 6.42, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [12.853, 7.5, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [12.853, 6.42, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [14.133, 8.58, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [14.133, 7.5, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [14.133, 6.42, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [15.413, 8.58, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [15.413, 7.5, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [15.413, 6.42, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [16.693, 8.58, 0.0], options: {load: sacks, stack: 3, seed: 2}}
+  - {asset: pallet, at: [16.693, 7.5, 0.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [16.693, 6.42, 0.0], options: {load: sacks, stack: 3, seed: 2}}
+  - {asset: floor_marking, at: [10.933, 7.5, 0.0], options: {kind: bay, length: 13.4, width: 3.6}}
+  - {asset: pallet_rack, at: [23.617, 14.4, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [26.517, 14.4, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [29.417, 14.4, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [38.117, 14.4, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [41.017, 14.4, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [23.617, 0.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [26.517, 0.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [29.417, 0.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [32.317, 0.6, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [35.217, 0.6, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [38.117, 0.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [41.017, 0.6, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [30.617, 8.1, 0.0], options: {bays: 3, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [36.317, 8.1, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [30.617, 6.9, 0.0], options: {bays: 3, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [36.317, 6.9, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: guard_rail, at: [26.217, 7.5, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [26.367, 7.5, 180.0], options: {kind: forklifts, height: 2.0}}
+  - {asset: guard_rail, at: [37.917, 7.5, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [37.767, 7.5, 0.0], options: {kind: no_smoking, height: 2.0}}
+  - {asset: floor_marking, at: [32.067, 8.9, 0.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: floor_marking, at: [32.067, 6.1, 0.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: pallet_rack, at: [45.283, 14.4, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [48.183, 14.4, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [56.883, 14.4, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [59.783, 14.4, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [62.683, 14.4, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [45.283, 0.6, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [48.183, 0.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [51.083, 0.6, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [53.983, 0.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [56.883, 0.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [59.783, 0.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [62.683, 0.6, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet, at: [48.507, 8.58, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [48.507, 7.5, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [48.507, 6.42, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [49.787, 8.58, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [49.787, 7.5, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [49.787, 6.42, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [51.067, 8.58, 0.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [51.067, 7.5, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [51.067, 6.42, 0.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [52.347, 7.5, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [52.347, 6.42, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [53.627, 8.58, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [53.627, 7.5, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [53.627, 6.42, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [54.907, 8.58, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [54.907, 7.5, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [54.907, 6.42, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [56.187, 7.5, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [56.187, 6.42, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [57.467, 8.58, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [57.467, 7.5, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [57.467, 6.42, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [58.747, 8.58, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [58.747, 7.5, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [58.747, 6.42, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [60.027, 7.5, 0.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [60.027, 6.42, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [54.267, 7.5, 0.0], options: {kind: bay, length: 13.4, width: 3.6}}
+  - {asset: column, at: [8.125, 13.5, 90.0], options: {height: 6.8}}
   - {asset: column, at: [8.125, 24.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [16.25, 38.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [24.375, 14.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [24.375, 24.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [40.625, 14.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [40.625, 24.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [16.25, 13.5, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [16.25, 24.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [24.375, 13.5, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [32.5, 24.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [40.625, 13.5, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [40.625, 28.75, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [48.75, 38.75, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [48.75, 13.5, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [48.75, 24.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [56.875, 13.5, 90.0], options: {height: 6.8}}
   - {asset: column, at: [56.875, 24.25, 90.0], options: {height: 6.8}}
-  - {asset: extinguisher, at: [61.505, 15.0, 270.0]}
-  - {asset: sign, at: [5.39, 15.0, 270.0], options: {kind: wet_floor, height: 2.0}}
-  - {asset: sign, at: [32.5, 18.7, 180.0], options: {kind: wet_floor, height: 2.0}}
-  - {asset: extinguisher, at: [0.0, 11.5, 0.0]}
-  - {asset: sign, at: [32.7, 26.7, 0.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: sign, at: [32.5, 24.7, 180.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: sign, at: [48.95, 18.7, 0.0], options: {kind: wet_floor, height: 2.0}}
-  - {asset: sign, at: [54.134, 30.2, 270.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: sign, at: [18.327, 15.0, 270.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: sign, at: [3.77, 30.2, 270.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: sign, at: [48.95, 28.7, 0.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: extinguisher, at: [48.75, 24.7, 180.0]}
-  - {asset: sign, at: [65.0, 29.5, 180.0], options: {kind: vest, height: 2.0}}
-  - {asset: sign, at: [32.7, 11.2, 0.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: sign, at: [16.45, 3.8, 0.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: sign, at: [39.952, 30.2, 270.0], options: {kind: helmet, height: 2.0}}
-  - {asset: sign, at: [32.7, 24.7, 0.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: sign, at: [65.0, 5.5, 180.0], options: {kind: wet_floor, height: 2.0}}
-  - {asset: extinguisher, at: [52.48, 15.0, 270.0]}
-  - {asset: exit_door, at: [65.0, 27.5, 180.0]}
-  - {asset: sign, at: [48.95, 11.2, 0.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: sign, at: [48.95, 22.7, 0.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: sign, at: [48.75, 22.7, 180.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: extinguisher, at: [65.0, 19.5, 180.0]}
-  - {asset: sign, at: [33.952, 30.2, 270.0], options: {kind: helmet, height: 2.0}}
-  - {asset: sign, at: [0.0, 7.5, 0.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: sign, at: [32.5, 22.7, 180.0], options: {kind: wet_floor, height: 2.0}}
-  - {asset: sign, at: [48.95, 13.2, 0.0], options: {kind: speed_limit, height: 2.0}}
-  - {asset: sign, at: [0.0, 25.5, 0.0], options: {kind: wet_floor, height: 2.0}}
-  - {asset: extinguisher, at: [19.708, 30.2, 270.0]}
-  - {asset: sign, at: [33.95, 15.0, 270.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: sign, at: [0.0, 13.5, 0.0], options: {kind: wet_floor, height: 2.0}}
-  - {asset: sign, at: [20.327, 15.0, 270.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: extinguisher, at: [32.7, 22.7, 0.0]}
-  - {asset: sign, at: [0.0, 19.5, 0.0], options: {kind: wet_floor, height: 2.0}}
-  - {asset: sign, at: [63.159, 30.2, 270.0], options: {kind: wet_floor, height: 2.0}}
-  - {asset: sign, at: [65.0, 17.5, 180.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: sign, at: [32.7, 20.7, 0.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: sign, at: [32.7, 28.7, 0.0], options: {kind: vest, height: 2.0}}
-  - {asset: sign, at: [48.95, 26.7, 0.0], options: {kind: wet_floor, height: 2.0}}
-  - {asset: sign, at: [22.327, 15.0, 270.0], options: {kind: speed_limit, height: 2.0}}
-  - {asset: extinguisher, at: [0.0, 5.5, 0.0]}
-  - {asset: sign, at: [17.708, 30.2, 270.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: sign, at: [35.952, 30.2, 270.0], options: {kind: wet_floor, height: 2.0}}
-  - {asset: sign, at: [59.505, 15.0, 270.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: sign, at: [26.733, 30.2, 270.0], options: {kind: speed_limit, height: 2.0}}
-  - {asset: extinguisher, at: [30.733, 30.2, 270.0]}
-  - {asset: extinguisher, at: [16.25, 26.4, 180.0]}
-  - {asset: sign, at: [56.134, 30.2, 270.0], options: {kind: speed_limit, height: 2.0}}
-  - {asset: sign, at: [28.733, 30.2, 270.0], options: {kind: speed_limit, height: 2.0}}
-  - {asset: sign, at: [5.77, 30.2, 270.0], options: {kind: wet_floor, height: 2.0}}
-  - {asset: sign, at: [32.5, 11.2, 180.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: sign, at: [16.25, 3.8, 180.0], options: {kind: speed_limit, height: 2.0}}
-  - {asset: sign, at: [0.0, 9.5, 0.0], options: {kind: vest, height: 2.0}}
-  - {asset: sign, at: [32.5, 3.8, 180.0], options: {kind: vest, height: 2.0}}
-  - {asset: sign, at: [16.45, 11.2, 0.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: extinguisher, at: [48.75, 3.8, 180.0]}
-  - {asset: sign, at: [1.39, 15.0, 270.0], options: {kind: vest, height: 2.0}}
-  - {asset: sign, at: [13.5, 39.0, 270.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: sign, at: [9.39, 15.0, 270.0], options: {kind: wet_floor, height: 2.0}}
-  - {asset: sign, at: [32.5, 1.8, 180.0], options: {kind: vest, height: 2.0}}
-  - {asset: sign, at: [3.39, 15.0, 270.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: hand_truck, at: [49.285, 13.9, 270.0]}
-  - {asset: carton, at: [49.285, 13.18, 270.0], options: {stack: 3, seed: 1}}
-  - {asset: carton, at: [49.285, 12.46, 270.0], options: {stack: 2, seed: 1}}
-  - {asset: barrel, at: [49.31, 24.4, 270.0], options: {seed: 1}}
-  - {asset: barrel, at: [49.31, 23.68, 270.0], options: {seed: 3}}
-  - {asset: forklift, at: [31.84, 19.05, 270.0], options: {driver: false, load: wrapped, seed: 3}}
-  - {asset: crate, at: [33.26, 28.1, 270.0]}
-  - {asset: ibc, at: [33.26, 26.78, 270.0]}
-  - {asset: cone, at: [33.26, 25.87, 270.0]}
-  - {asset: worker, at: [16.91, 29.0, 270.0], options: {seed: 6}}
-  - {asset: hand_truck, at: [16.91, 28.18, 270.0]}
-  - {asset: pallet, at: [17.927, 14.44, 0.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [19.247, 14.44, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: bin, at: [64.64, 1.86, 90.0], options: {seed: 1}}
-  - {asset: bin, at: [64.64, 2.7, 90.0], options: {seed: 1}}
-  - {asset: shelf, at: [33.06, 13.0, 270.0], options: {seed: 3}}
-  - {asset: chair, at: [33.06, 11.4, 270.0]}
-  - {asset: pallet_jack, at: [33.26, 19.9, 270.0]}
-  - {asset: pallet, at: [33.26, 18.38, 270.0], options: {load: empty, stack: 9}}
-  - {asset: bin, at: [5.13, 29.84, 0.0], options: {seed: 3}}
-  - {asset: bin, at: [5.97, 29.84, 0.0], options: {seed: 3}}
-  - {asset: shelf, at: [2.59, 14.64, 0.0], options: {seed: 3}}
-  - {asset: chair, at: [4.19, 14.64, 0.0]}
-  - {asset: crate, at: [0.56, 26.1, 90.0]}
-  - {asset: ibc, at: [0.56, 27.42, 90.0]}
-  - {asset: cone, at: [0.56, 28.33, 90.0]}
+  - {asset: sign, at: [7.495, 30.2, 270.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 7.5, 180.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [14.228, 30.2, 270.0], options: {kind: wet_floor, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 5.5, 0.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 29.5, 180.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 23.5, 180.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [43.333, 10.8, 180.0]}
+  - {asset: sign, at: [21.867, 11.178, 0.0], options: {kind: wet_floor, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 25.5, 0.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [65.0, 3.5, 180.0]}
+  - {asset: sign, at: [21.867, 26.7, 0.0], options: {kind: wet_floor, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 11.5, 180.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 27.5, 180.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [43.333, 19.307, 180.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: exit_door, at: [0.0, 21.5, 0.0]}
+  - {asset: sign, at: [0.0, 27.5, 0.0], options: {kind: wet_floor, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [0.0, 35.5, 0.0]}
+  - {asset: exit_door, at: [0.0, 23.5, 0.0]}
+  - {asset: sign, at: [0.0, 11.5, 0.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [3.5, 39.0, 270.0]}
+  - {asset: extinguisher, at: [43.333, 17.307, 180.0]}
+  - {asset: sign, at: [21.867, 20.7, 0.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [21.867, 9.178, 0.0]}
+  - {asset: sign, at: [21.667, 11.178, 180.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: exit_door, at: [65.0, 9.5, 180.0]}
+  - {asset: extinguisher, at: [43.533, 10.8, 0.0]}
+  - {asset: sign, at: [51.5, 39.0, 270.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [21.667, 24.7, 180.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [21.667, 20.7, 180.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [8.029, 15.2, 90.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [21.667, 9.178, 180.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: exit_door, at: [0.0, 3.5, 0.0]}
+  - {asset: sign, at: [0.0, 19.5, 0.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [65.0, 5.5, 180.0]}
+  - {asset: sign, at: [65.0, 21.5, 180.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: pallet_jack, at: [0.56, 5.9, 90.0]}
+  - {asset: pallet, at: [0.56, 7.42, 90.0], options: {load: empty, stack: 9}}
+  - {asset: pallet, at: [21.107, 22.1, 270.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [21.107, 20.78, 270.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: barrel, at: [0.36, 9.0, 90.0], options: {seed: 2}}
+  - {asset: barrel, at: [0.36, 9.72, 90.0], options: {seed: 1}}
+  - {asset: barrel, at: [0.36, 10.44, 90.0], options: {seed: 0}}
+  - {asset: hand_truck, at: [22.202, 29.6, 270.0]}
+  - {asset: carton, at: [22.202, 28.88, 270.0], options: {stack: 3, seed: 1}}
+  - {asset: carton, at: [22.202, 28.16, 270.0], options: {stack: 2, seed: 1}}
+  - {asset: crate, at: [21.107, 25.7, 270.0]}
+  - {asset: ibc, at: [21.107, 24.38, 270.0]}
+  - {asset: cone, at: [21.107, 23.47, 270.0]}
+  - {asset: shelf, at: [22.227, 21.5, 270.0], options: {seed: 0}}
+  - {asset: chair, at: [22.227, 19.9, 270.0]}
+  - {asset: bin, at: [64.64, 23.46, 90.0], options: {seed: 3}}
+  - {asset: bin, at: [64.64, 24.3, 90.0], options: {seed: 3}}
+  - {asset: worker, at: [64.54, 19.9, 90.0], options: {seed: 2}}
+  - {asset: hand_truck, at: [64.54, 20.72, 90.0]}

@@ -3,23 +3,23 @@ name: container_yard
 description: 'Rows of shipping containers, some stacked two high, under one roof.'
 bounds: [-0.3, -0.3, 65.3, 39.3]
 tasks:
-  - {id: t1, start: [46.67, 35.95, -90.0], goal: [34.48, 20.7], difficulty: easy, optimal_steps: 16, optimal_length: 28.05}
-  - {id: t2, start: [20.4, 27.63, 180.0], goal: [54.08, 17.03], difficulty: medium, optimal_steps: 22, optimal_length: 43.35}
-  - {id: t3, start: [1.44, 17.02, -90.0], goal: [44.59, 14.38], difficulty: hard, optimal_steps: 25, optimal_length: 51.0}
-  - {id: t4, start: [56.14, 36.06, 0.0], goal: [13.34, 33.49], difficulty: expert, optimal_steps: 30, optimal_length: 45.9}
+  - {id: t1, start: [57.62, 35.85, -90.0], goal: [52.28, 15.51], difficulty: easy, optimal_steps: 14, optimal_length: 25.5}
+  - {id: t2, start: [31.04, 31.1, 0.0], goal: [46.18, 2.46], difficulty: medium, optimal_steps: 23, optimal_length: 43.35}
+  - {id: t3, start: [39.44, 22.35, 180.0], goal: [1.23, 32.56], difficulty: hard, optimal_steps: 26, optimal_length: 48.45}
+  - {id: t4, start: [0.69, 7.45, 90.0], goal: [49.09, 22.66], difficulty: expert, optimal_steps: 30, optimal_length: 63.75}
 movers:
-  - {asset: forklift, route: [[62.5, 24.5], [61.7, 24.5], [58.5, 24.5], [58.5, 21.3], [58.5, 14.2], [58.5, 11.0], [62.5, 11.0], [62.5, 17.5], [59.3, 17.5], [57.5, 17.5]], offset: 14.9, speed_factor: 0.96, options: {load: cartons, seed: 3}}
-  - {asset: forklift, route: [[26.5, 18.5], [29.7, 18.5], [32.8, 18.5], [36.0, 18.5], [36.0, 12.5], [32.8, 12.5], [29.7, 12.5], [26.5, 12.5]], closed: true, offset: 20.0, speed_factor: 0.93, options: {load: crate, seed: 3}}
-  - {asset: forklift, route: [[54.5, 19.5], [45.7, 19.5], [42.5, 19.5], [42.5, 14.0], [47.5, 14.0], [47.5, 19.0], [44.3, 19.0], [42.5, 19.0]], offset: 8.3, speed_factor: 0.85, options: {load: wrapped, seed: 3}}
-  - {asset: forklift, route: [[4.5, 18.5], [7.7, 18.5], [16.8, 18.5], [20.0, 18.5], [20.0, 15.3], [20.0, 14.7], [20.0, 11.5], [16.8, 11.5], [7.7, 11.5], [4.5, 11.5], [4.5, 14.7], [4.5, 15.3]], closed: true, offset: 7.5, speed_factor: 0.96, options: {load: cartons, seed: 3}}
-  - {asset: cargo_robot, route: [[19.5, 33.5], [21.3, 33.5], [33.7, 33.5], [35.5, 33.5], [35.5, 31.7], [35.5, 28.3], [35.5, 26.5], [33.7, 26.5], [21.3, 26.5], [19.5, 26.5], [19.5, 28.3], [19.5, 31.7]], closed: true, offset: 6.9, speed_factor: 0.88, options: {load: cartons, seed: 1}}
-  - {asset: worker, route: [[6.5, 33.5], [16.3, 33.5], [17.5, 33.5], [17.5, 34.7], [17.5, 37.5]], offset: 10.5, speed_factor: 0.83, options: {seed: 8}}
-  - {asset: worker, route: [[46.5, 35.0], [25.0, 35.0]], offset: 18.4, speed_factor: 0.94, options: {seed: 5}}
-  - {asset: worker, route: [[55.5, 36.5], [38.5, 36.5]], offset: 28.0, speed_factor: 0.95, options: {seed: 2}}
-  - {asset: worker, route: [[56.5, 2.5], [51.7, 2.5], [50.5, 2.5], [50.5, 3.7], [50.5, 14.0]], offset: 30.2, speed_factor: 0.98, options: {seed: 2}}
-  - {asset: worker, route: [[32.0, 2.0], [32.0, 7.3], [32.0, 8.5], [33.2, 8.5], [35.8, 8.5], [37.0, 8.5], [37.0, 7.3], [37.0, 4.0]], offset: 2.2, speed_factor: 0.96, options: {seed: 6}}
+  - {asset: forklift, route: [[5.5, 9.0], [24.5, 9.0]], offset: 19.0, speed_factor: 0.87, options: {load: cartons, seed: 1}}
+  - {asset: forklift, route: [[9.0, 31.0], [12.2, 31.0], [31.8, 31.0], [35.0, 31.0], [35.0, 27.8], [35.0, 24.2], [35.0, 21.0], [31.8, 21.0], [12.2, 21.0], [9.0, 21.0], [9.0, 24.2], [9.0, 27.8]], closed: true, offset: 7.2, speed_factor: 0.9, options: {load: barrels, seed: 0}}
+  - {asset: forklift, route: [[9.0, 31.0], [12.2, 31.0], [31.8, 31.0], [35.0, 31.0], [35.0, 27.8], [35.0, 24.2], [35.0, 21.0], [31.8, 21.0], [12.2, 21.0], [9.0, 21.0], [9.0, 24.2], [9.0, 27.8]], closed: true, offset: 42.0, speed_factor: 0.9, options: {load: barrels, seed: 0}}
+  - {asset: forklift, route: [[59.5, 33.5], [59.5, 21.2], [59.5, 18.0], [56.3, 18.0], [51.0, 18.0]], offset: 4.6, speed_factor: 0.99, options: {load: barrels, seed: 1}}
+  - {asset: cargo_robot, route: [[51.0, 1.0], [51.0, 14.7], [51.0, 16.5], [52.8, 16.5], [56.0, 16.5]], offset: 34.9, speed_factor: 0.83, options: {load: totes, seed: 2}}
+  - {asset: worker, route: [[17.0, 6.5], [2.5, 6.5]], offset: 13.2, speed_factor: 0.94, options: {seed: 0}}
+  - {asset: worker, route: [[43.5, 21.0], [50.8, 21.0], [52.0, 21.0], [52.0, 22.2], [52.0, 37.0]], offset: 42.0, speed_factor: 0.96, options: {seed: 4}}
+  - {asset: worker, route: [[41.0, 7.0], [41.0, 29.0]], offset: 32.8, speed_factor: 0.87, options: {seed: 3}}
+  - {asset: worker, route: [[33.5, 4.5], [33.5, 18.0]], offset: 26.3, speed_factor: 0.97, options: {seed: 6}}
+  - {asset: worker, route: [[18.0, 29.5], [33.5, 29.5]], offset: 1.9, speed_factor: 0.88, options: {seed: 2}}
 things:
-  - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, color: [0.8, 0.8, 0.8]}}
+  - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, color: [0.9, 0.9, 0.9]}}
   - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 11.0}}
   - {asset: truss, at: [8.125, 19.5, 90.0], options: {length: 39.0, height: 11.0}}
   - {asset: truss, at: [16.25, 19.5, 90.0], options: {length: 39.0, height: 11.0}}
@@ -80,188 +80,186 @@ things:
   - {asset: wall, at: [32.5, 39.15, 0.0], options: {length: 65.6, height: 11.0, style: cladding, color: [0.96, 0.76, 0.08]}}
   - {asset: wall, at: [-0.15, 19.5, 90.0], options: {length: 39.0, height: 11.0, style: cladding, color: [0.96, 0.76, 0.08]}}
   - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 11.0, style: cladding, color: [0.96, 0.76, 0.08]}}
-  - {asset: office, at: [63.4, 3.0, 180.0], options: {length: 3.2, width: 6.0, railing: true}}
-  - {asset: stairs, at: [63.85, 8.1, 270.0]}
-  - {asset: chair, at: [62.8, 6.6, 164.0]}
-  - {asset: chair, at: [62.8, 7.35, 172.0]}
-  - {asset: chair, at: [62.8, 8.1, 172.0]}
-  - {asset: bin, at: [62.8, 9.2, 180.0], options: {seed: 2}}
-  - {asset: worker, at: [61.8, 7.4, 120.0], options: {seed: 5}}
-  - {asset: dock_door, at: [65.0, 17.2, 180.0], options: {number: 1, open: true}}
-  - {asset: bollard, at: [64.5, 15.15, 90.0]}
-  - {asset: bollard, at: [64.5, 19.25, 90.0]}
-  - {asset: floor_marking, at: [64.1, 17.2, 90.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [63.8, 20.2, 180.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [62.52, 20.2, 180.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [63.8, 21.6, 180.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [62.52, 21.6, 180.0], options: {load: cartons, seed: 2}}
-  - {asset: floor_marking, at: [62.7, 20.9, 180.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [65.0, 24.6, 180.0], options: {number: 2, open: true}}
-  - {asset: bollard, at: [64.5, 22.55, 90.0]}
-  - {asset: bollard, at: [64.5, 26.65, 90.0]}
-  - {asset: floor_marking, at: [64.1, 24.6, 90.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [63.8, 27.6, 180.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [62.52, 27.6, 180.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [63.8, 29.0, 180.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: floor_marking, at: [62.7, 28.3, 180.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [65.0, 32.0, 180.0], options: {number: 3}}
-  - {asset: bollard, at: [64.5, 29.95, 90.0]}
-  - {asset: bollard, at: [64.5, 34.05, 90.0]}
-  - {asset: floor_marking, at: [64.1, 32.0, 90.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [63.8, 35.0, 180.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [62.52, 35.0, 180.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [63.8, 36.4, 180.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [62.52, 36.4, 180.0], options: {load: wrapped, seed: 1}}
-  - {asset: floor_marking, at: [62.7, 35.7, 180.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: office, at: [63.4, 36.0, 180.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [63.85, 30.9, 90.0]}
+  - {asset: chair, at: [62.8, 32.4, 188.0]}
+  - {asset: chair, at: [62.8, 31.65, 188.0]}
+  - {asset: chair, at: [62.8, 30.9, 180.0]}
+  - {asset: bin, at: [62.8, 29.8, 180.0], options: {seed: 1}}
+  - {asset: worker, at: [61.8, 31.6, 240.0], options: {seed: 2}}
+  - {asset: dock_door, at: [65.0, 21.8, 180.0], options: {number: 1}}
+  - {asset: bollard, at: [64.5, 23.85, 270.0]}
+  - {asset: bollard, at: [64.5, 19.75, 270.0]}
+  - {asset: floor_marking, at: [64.1, 21.8, 270.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [63.8, 18.8, 180.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [62.52, 18.8, 180.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [63.8, 17.4, 180.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [62.52, 17.4, 180.0], options: {load: barrels, seed: 1}}
+  - {asset: floor_marking, at: [62.7, 18.1, 180.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [65.0, 14.4, 180.0], options: {number: 2}}
+  - {asset: bollard, at: [64.5, 16.45, 270.0]}
+  - {asset: bollard, at: [64.5, 12.35, 270.0]}
+  - {asset: floor_marking, at: [64.1, 14.4, 270.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [63.8, 11.4, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [62.52, 11.4, 180.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [63.8, 10.0, 180.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [62.52, 10.0, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [62.7, 10.7, 180.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [65.0, 7.0, 180.0], options: {number: 3}}
+  - {asset: bollard, at: [64.5, 9.05, 270.0]}
+  - {asset: bollard, at: [64.5, 4.95, 270.0]}
+  - {asset: floor_marking, at: [64.1, 7.0, 270.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [63.8, 4.0, 180.0], options: {load: crate, seed: 2}}
+  - {asset: pallet, at: [62.52, 4.0, 180.0], options: {load: crate, seed: 1}}
+  - {asset: pallet, at: [63.8, 2.6, 180.0], options: {load: crate, seed: 3}}
+  - {asset: pallet, at: [62.52, 2.6, 180.0], options: {load: crate, seed: 1}}
+  - {asset: floor_marking, at: [62.7, 3.3, 180.0], options: {kind: bay, length: 3.6, width: 2.7}}
   - {asset: floor_marking, at: [57.35, 19.5, 90.0], options: {kind: walkway, length: 38.0, width: 1.0}}
   - {asset: floor_marking, at: [59.45, 10.75, 90.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [59.45, 30.25, 90.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [59.45, 8.6, 0.0], options: {kind: zebra, length: 3.1, width: 1.6}}
-  - {asset: container, at: [55.15, 6.43, 90.0], options: {length: 6.06, seed: 4}}
-  - {asset: container, at: [55.15, 6.43, 90.0], z: 2.59, options: {length: 6.06, seed: 5}}
-  - {asset: container, at: [55.15, 12.69, 90.0], options: {length: 6.06, seed: 6}}
-  - {asset: container, at: [55.15, 12.69, 90.0], z: 2.59, options: {length: 6.06, seed: 2}}
-  - {asset: floor_marking, at: [56.65, 9.66, 90.0], options: {kind: line, length: 12.5, width: 0.1}}
-  - {asset: floor_marking, at: [53.65, 9.66, 90.0], options: {kind: line, length: 12.5, width: 0.1}}
-  - {asset: hand_truck, at: [55.15, 16.54, 90.0]}
-  - {asset: container, at: [55.15, 24.365, 90.0], options: {length: 6.06, seed: 3}}
-  - {asset: container, at: [55.15, 30.625, 90.0], options: {length: 6.06, seed: 2}}
-  - {asset: floor_marking, at: [56.65, 27.595, 90.0], options: {kind: line, length: 12.5, width: 0.1}}
-  - {asset: floor_marking, at: [53.65, 27.595, 90.0], options: {kind: line, length: 12.5, width: 0.1}}
-  - {asset: bin, at: [55.15, 34.535, 90.0], options: {seed: 3}}
-  - {asset: bin, at: [56.76, 25.955, 90.0], options: {seed: 0}}
-  - {asset: bin, at: [56.76, 26.795, 90.0], options: {seed: 0}}
-  - {asset: container, at: [47.413, 3.13, 90.0], options: {length: 6.06, seed: 4}}
-  - {asset: container, at: [47.413, 3.13, 90.0], z: 2.59, options: {length: 6.06, seed: 0}}
-  - {asset: container, at: [47.413, 9.39, 270.0], options: {length: 6.06, seed: 3}}
-  - {asset: floor_marking, at: [48.913, 6.36, 90.0], options: {kind: line, length: 12.5, width: 0.1}}
-  - {asset: floor_marking, at: [45.913, 6.36, 90.0], options: {kind: line, length: 12.5, width: 0.1}}
-  - {asset: container, at: [47.413, 23.914, 270.0], options: {length: 6.06, seed: 0}}
-  - {asset: container, at: [47.413, 30.174, 270.0], options: {length: 6.06, seed: 1}}
-  - {asset: container, at: [47.413, 30.174, 270.0], z: 2.59, options: {length: 6.06, seed: 3}}
-  - {asset: floor_marking, at: [48.913, 27.144, 90.0], options: {kind: line, length: 12.5, width: 0.1}}
-  - {asset: floor_marking, at: [45.913, 27.144, 90.0], options: {kind: line, length: 12.5, width: 0.1}}
-  - {asset: worker, at: [49.123, 29.544, 90.0], options: {seed: 6}}
-  - {asset: hand_truck, at: [49.123, 30.364, 90.0]}
-  - {asset: container, at: [39.676, 3.13, 270.0], options: {length: 6.06, seed: 4}}
-  - {asset: container, at: [39.676, 9.39, 90.0], options: {length: 6.06, seed: 7}}
-  - {asset: container, at: [39.676, 9.39, 90.0], z: 2.59, options: {length: 6.06, seed: 2}}
-  - {asset: floor_marking, at: [41.176, 6.36, 90.0], options: {kind: line, length: 12.5, width: 0.1}}
-  - {asset: floor_marking, at: [38.176, 6.36, 90.0], options: {kind: line, length: 12.5, width: 0.1}}
-  - {asset: sign, at: [39.676, 13.14, 90.0], options: {kind: first_aid, mount: post}}
-  - {asset: pallet_jack, at: [41.486, 9.16, 90.0]}
-  - {asset: pallet, at: [41.486, 10.68, 90.0], options: {load: empty, stack: 9}}
-  - {asset: container, at: [39.676, 24.232, 90.0], options: {length: 6.06, seed: 7}}
-  - {asset: container, at: [39.676, 24.232, 90.0], z: 2.59, options: {length: 6.06, seed: 4}}
-  - {asset: container, at: [39.676, 30.492, 270.0], options: {length: 6.06, seed: 0}}
-  - {asset: floor_marking, at: [41.176, 27.462, 90.0], options: {kind: line, length: 12.5, width: 0.1}}
-  - {asset: floor_marking, at: [38.176, 27.462, 90.0], options: {kind: line, length: 12.5, width: 0.1}}
-  - {asset: bin, at: [39.676, 20.522, 270.0], options: {seed: 3}}
-  - {asset: container, at: [27.396, 1.25, 180.0], options: {length: 6.06, seed: 3}}
-  - {asset: container, at: [27.396, 1.25, 180.0], z: 2.59, options: {length: 6.06, seed: 5}}
-  - {asset: container, at: [21.136, 1.25, 0.0], options: {length: 6.06, seed: 0}}
-  - {asset: container, at: [21.136, 1.25, 0.0], z: 2.59, options: {length: 6.06, seed: 0}}
-  - {asset: container, at: [14.876, 1.25, 0.0], options: {length: 6.06, seed: 0}}
-  - {asset: floor_marking, at: [21.036, 2.75, 180.0], options: {kind: line, length: 18.8, width: 0.1}}
-  - {asset: sign, at: [30.946, 1.25, 0.0], options: {kind: pedestrians, mount: post}}
-  - {asset: sign, at: [11.126, 1.25, 180.0], options: {kind: speed_limit, mount: post}}
-  - {asset: container, at: [4.346, 1.25, 0.0], options: {length: 6.06, seed: 0}}
-  - {asset: floor_marking, at: [4.246, 2.75, 180.0], options: {kind: line, length: 6.3, width: 0.1}}
-  - {asset: container, at: [27.396, 8.55, 0.0], options: {length: 6.06, seed: 3}}
-  - {asset: container, at: [21.136, 8.55, 0.0], options: {length: 6.06, seed: 7}}
-  - {asset: floor_marking, at: [24.166, 7.05, 180.0], options: {kind: line, length: 12.5, width: 0.1}}
-  - {asset: floor_marking, at: [24.166, 10.05, 180.0], options: {kind: line, length: 12.5, width: 0.1}}
-  - {asset: hand_truck, at: [17.286, 8.55, 180.0]}
-  - {asset: shelf, at: [24.966, 6.94, 180.0], options: {seed: 3}}
-  - {asset: chair, at: [23.366, 6.94, 180.0]}
-  - {asset: container, at: [6.66, 8.55, 0.0], options: {length: 12.19, seed: 5}}
-  - {asset: floor_marking, at: [6.56, 7.05, 180.0], options: {kind: line, length: 12.4, width: 0.1}}
-  - {asset: floor_marking, at: [6.56, 10.05, 180.0], options: {kind: line, length: 12.4, width: 0.1}}
-  - {asset: reach_truck, at: [7.36, 6.59, 180.0], options: {driver: false, load: cartons, seed: 2}}
-  - {asset: container, at: [30.696, 15.85, 180.0], options: {length: 6.06, seed: 7}}
-  - {asset: container, at: [30.696, 15.85, 180.0], z: 2.59, options: {length: 6.06, seed: 7}}
-  - {asset: floor_marking, at: [30.596, 14.35, 180.0], options: {kind: line, length: 6.3, width: 0.1}}
-  - {asset: floor_marking, at: [30.596, 17.35, 180.0], options: {kind: line, length: 6.3, width: 0.1}}
-  - {asset: container, at: [12.079, 15.85, 180.0], options: {length: 12.19, seed: 1}}
-  - {asset: container, at: [12.079, 15.85, 180.0], z: 2.59, options: {length: 12.19, seed: 5}}
-  - {asset: floor_marking, at: [11.979, 14.35, 180.0], options: {kind: line, length: 12.4, width: 0.1}}
-  - {asset: floor_marking, at: [11.979, 17.35, 180.0], options: {kind: line, length: 12.4, width: 0.1}}
-  - {asset: reach_truck, at: [8.779, 13.89, 180.0], options: {driver: false, load: cartons, seed: 3}}
-  - {asset: container, at: [27.396, 23.15, 180.0], options: {length: 6.06, seed: 1}}
-  - {asset: container, at: [27.396, 23.15, 180.0], z: 2.59, options: {length: 6.06, seed: 7}}
-  - {asset: container, at: [18.071, 23.15, 0.0], options: {length: 12.19, seed: 5}}
-  - {asset: floor_marking, at: [21.101, 21.65, 180.0], options: {kind: line, length: 18.7, width: 0.1}}
-  - {asset: floor_marking, at: [21.101, 24.65, 180.0], options: {kind: line, length: 18.7, width: 0.1}}
-  - {asset: cone, at: [11.266, 23.15, 180.0]}
-  - {asset: container, at: [4.511, 23.15, 180.0], options: {length: 6.06, seed: 3}}
-  - {asset: container, at: [4.511, 23.15, 180.0], z: 2.59, options: {length: 6.06, seed: 7}}
-  - {asset: floor_marking, at: [4.411, 21.65, 180.0], options: {kind: line, length: 6.3, width: 0.1}}
-  - {asset: floor_marking, at: [4.411, 24.65, 180.0], options: {kind: line, length: 6.3, width: 0.1}}
-  - {asset: container, at: [30.696, 30.45, 0.0], options: {length: 6.06, seed: 1}}
-  - {asset: container, at: [24.436, 30.45, 180.0], options: {length: 6.06, seed: 6}}
-  - {asset: container, at: [24.436, 30.45, 180.0], z: 2.59, options: {length: 6.06, seed: 1}}
-  - {asset: floor_marking, at: [27.466, 28.95, 180.0], options: {kind: line, length: 12.5, width: 0.1}}
-  - {asset: floor_marking, at: [27.466, 31.95, 180.0], options: {kind: line, length: 12.5, width: 0.1}}
-  - {asset: hand_truck, at: [34.346, 30.45, 0.0]}
-  - {asset: crate, at: [32.866, 28.64, 180.0]}
-  - {asset: ibc, at: [31.546, 28.64, 180.0]}
-  - {asset: cone, at: [30.636, 28.64, 180.0]}
-  - {asset: container, at: [13.222, 30.45, 0.0], options: {length: 6.06, seed: 0}}
-  - {asset: container, at: [13.222, 30.45, 0.0], z: 2.59, options: {length: 6.06, seed: 2}}
-  - {asset: container, at: [6.962, 30.45, 180.0], options: {length: 6.06, seed: 3}}
-  - {asset: container, at: [6.962, 30.45, 180.0], z: 2.59, options: {length: 6.06, seed: 3}}
-  - {asset: floor_marking, at: [9.992, 28.95, 180.0], options: {kind: line, length: 12.5, width: 0.1}}
-  - {asset: floor_marking, at: [9.992, 31.95, 180.0], options: {kind: line, length: 12.5, width: 0.1}}
-  - {asset: shelf, at: [14.792, 28.84, 180.0], options: {seed: 1}}
-  - {asset: chair, at: [13.192, 28.84, 180.0]}
-  - {asset: container, at: [30.696, 37.75, 180.0], options: {length: 6.06, seed: 2}}
-  - {asset: container, at: [30.696, 37.75, 180.0], z: 2.59, options: {length: 6.06, seed: 2}}
-  - {asset: container, at: [24.436, 37.75, 180.0], options: {length: 6.06, seed: 7}}
-  - {asset: container, at: [24.436, 37.75, 180.0], z: 2.59, options: {length: 6.06, seed: 1}}
-  - {asset: floor_marking, at: [27.466, 36.25, 180.0], options: {kind: line, length: 12.5, width: 0.1}}
-  - {asset: sign, at: [20.686, 37.75, 180.0], options: {kind: helmet, mount: post}}
-  - {asset: container, at: [10.359, 37.75, 180.0], options: {length: 6.06, seed: 0}}
-  - {asset: container, at: [10.359, 37.75, 180.0], z: 2.59, options: {length: 6.06, seed: 4}}
-  - {asset: container, at: [4.099, 37.75, 0.0], options: {length: 6.06, seed: 0}}
-  - {asset: container, at: [4.099, 37.75, 0.0], z: 2.59, options: {length: 6.06, seed: 6}}
-  - {asset: floor_marking, at: [7.129, 36.25, 180.0], options: {kind: line, length: 12.5, width: 0.1}}
-  - {asset: sign, at: [13.909, 37.75, 0.0], options: {kind: first_aid, mount: post}}
-  - {asset: column, at: [8.125, 0.25, 90.0], options: {height: 9.8}}
-  - {asset: column, at: [16.25, 38.75, 90.0], options: {height: 9.8}}
-  - {asset: column, at: [16.25, 14.25, 90.0], options: {height: 9.8}}
-  - {asset: column, at: [16.25, 24.75, 90.0], options: {height: 9.8}}
-  - {asset: column, at: [24.375, 24.75, 90.0], options: {height: 9.8}}
-  - {asset: column, at: [32.5, 0.25, 90.0], options: {height: 9.8}}
-  - {asset: column, at: [32.5, 14.25, 90.0], options: {height: 9.8}}
+  - {asset: container, at: [55.05, 6.195, 270.0], options: {length: 12.19, seed: 2}}
+  - {asset: container, at: [55.05, 6.195, 270.0], z: 2.59, options: {length: 12.19, seed: 6}}
+  - {asset: container, at: [55.05, 13.985, 90.0], options: {length: 2.99, seed: 0}}
+  - {asset: container, at: [55.05, 13.985, 90.0], z: 2.59, options: {length: 2.99, seed: 7}}
+  - {asset: floor_marking, at: [56.65, 7.89, 90.0], options: {kind: line, length: 15.6, width: 0.1}}
+  - {asset: floor_marking, at: [53.45, 7.89, 90.0], options: {kind: line, length: 15.6, width: 0.1}}
+  - {asset: container, at: [55.05, 26.654, 90.0], options: {length: 12.19, seed: 6}}
+  - {asset: container, at: [55.05, 26.654, 90.0], z: 2.59, options: {length: 12.19, seed: 4}}
+  - {asset: container, at: [55.05, 34.444, 270.0], options: {length: 2.99, seed: 4}}
+  - {asset: floor_marking, at: [56.65, 28.349, 90.0], options: {kind: line, length: 15.6, width: 0.1}}
+  - {asset: floor_marking, at: [53.45, 28.349, 90.0], options: {kind: line, length: 15.6, width: 0.1}}
+  - {asset: container, at: [46.541, 6.83, 270.0], options: {length: 6.06, seed: 5}}
+  - {asset: container, at: [46.541, 13.09, 90.0], options: {length: 6.06, seed: 6}}
+  - {asset: hand_truck, at: [48.226, 8.105, 90.0]}
+  - {asset: carton, at: [48.226, 8.825, 90.0], options: {stack: 3, seed: 0}}
+  - {asset: carton, at: [48.226, 9.545, 90.0], options: {stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [48.141, 10.06, 90.0], options: {kind: line, length: 12.5, width: 0.1}}
+  - {asset: floor_marking, at: [44.941, 10.06, 90.0], options: {kind: line, length: 12.5, width: 0.1}}
+  - {asset: container, at: [46.541, 28.905, 270.0], options: {length: 12.19, seed: 0}}
+  - {asset: container, at: [46.541, 36.695, 270.0], options: {length: 2.99, seed: 5}}
+  - {asset: container, at: [46.541, 36.695, 270.0], z: 2.59, options: {length: 2.99, seed: 2}}
+  - {asset: hand_truck, at: [46.541, 22.19, 270.0]}
+  - {asset: bin, at: [48.251, 31.215, 90.0], options: {seed: 1}}
+  - {asset: bin, at: [48.251, 32.055, 90.0], options: {seed: 1}}
+  - {asset: hand_truck, at: [48.226, 27.555, 90.0]}
+  - {asset: carton, at: [48.226, 28.275, 90.0], options: {stack: 3, seed: 2}}
+  - {asset: carton, at: [48.226, 28.995, 90.0], options: {stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [48.141, 30.6, 90.0], options: {kind: line, length: 15.6, width: 0.1}}
+  - {asset: floor_marking, at: [44.941, 30.6, 90.0], options: {kind: line, length: 15.6, width: 0.1}}
+  - {asset: container, at: [38.031, 6.195, 270.0], options: {length: 12.19, seed: 1}}
+  - {asset: container, at: [38.031, 15.52, 270.0], options: {length: 6.06, seed: 3}}
+  - {asset: container, at: [38.031, 15.52, 270.0], z: 2.59, options: {length: 6.06, seed: 7}}
+  - {asset: hand_truck, at: [38.031, 19.37, 90.0]}
+  - {asset: barrel, at: [39.741, 11.989, 90.0], options: {seed: 2}}
+  - {asset: barrel, at: [39.741, 12.709, 90.0], options: {seed: 3}}
+  - {asset: shelf, at: [39.741, 5.689, 90.0], options: {seed: 2}}
+  - {asset: chair, at: [39.741, 7.289, 90.0]}
+  - {asset: floor_marking, at: [39.631, 9.425, 90.0], options: {kind: line, length: 18.7, width: 0.1}}
+  - {asset: floor_marking, at: [36.431, 9.425, 90.0], options: {kind: line, length: 18.7, width: 0.1}}
+  - {asset: container, at: [38.031, 29.572, 90.0], options: {length: 12.19, seed: 7}}
+  - {asset: container, at: [38.031, 37.362, 270.0], options: {length: 2.99, seed: 6}}
+  - {asset: container, at: [38.031, 37.362, 270.0], z: 2.59, options: {length: 2.99, seed: 2}}
+  - {asset: worker, at: [39.841, 27.989, 90.0], options: {seed: 3}}
+  - {asset: hand_truck, at: [39.841, 28.809, 90.0]}
+  - {asset: floor_marking, at: [39.631, 31.267, 90.0], options: {kind: line, length: 15.6, width: 0.1}}
+  - {asset: floor_marking, at: [36.431, 31.267, 90.0], options: {kind: line, length: 15.6, width: 0.1}}
+  - {asset: container, at: [25.886, 1.25, 180.0], options: {length: 12.19, seed: 0}}
+  - {asset: container, at: [16.561, 1.25, 0.0], options: {length: 6.06, seed: 6}}
+  - {asset: container, at: [16.561, 1.25, 0.0], z: 2.59, options: {length: 6.06, seed: 5}}
+  - {asset: container, at: [25.886, 4.15, 0.0], options: {length: 12.19, seed: 3}}
+  - {asset: container, at: [25.886, 4.15, 0.0], z: 2.59, options: {length: 12.19, seed: 5}}
+  - {asset: container, at: [16.561, 4.15, 0.0], options: {length: 6.06, seed: 2}}
+  - {asset: container, at: [16.561, 4.15, 0.0], z: 2.59, options: {length: 6.06, seed: 6}}
+  - {asset: hand_truck, at: [32.601, 1.25, 0.0]}
+  - {asset: cone, at: [12.821, 1.25, 180.0]}
+  - {asset: floor_marking, at: [22.656, 5.65, 180.0], options: {kind: line, length: 18.7, width: 0.1}}
+  - {asset: container, at: [4.209, 1.25, 180.0], options: {length: 6.06, seed: 1}}
+  - {asset: container, at: [4.209, 1.25, 180.0], z: 2.59, options: {length: 6.06, seed: 2}}
+  - {asset: container, at: [4.209, 4.15, 0.0], options: {length: 6.06, seed: 0}}
+  - {asset: floor_marking, at: [4.109, 5.65, 180.0], options: {kind: line, length: 6.3, width: 0.1}}
+  - {asset: container, at: [22.186, 12.45, 0.0], options: {length: 12.19, seed: 3}}
+  - {asset: container, at: [22.186, 12.45, 0.0], z: 2.59, options: {length: 12.19, seed: 4}}
+  - {asset: container, at: [12.861, 12.45, 180.0], options: {length: 6.06, seed: 5}}
+  - {asset: container, at: [25.251, 15.35, 180.0], options: {length: 6.06, seed: 2}}
+  - {asset: container, at: [25.251, 15.35, 180.0], z: 2.59, options: {length: 6.06, seed: 2}}
+  - {asset: container, at: [18.991, 15.35, 180.0], options: {length: 6.06, seed: 7}}
+  - {asset: container, at: [18.991, 15.35, 180.0], z: 2.59, options: {length: 6.06, seed: 7}}
+  - {asset: container, at: [12.731, 15.35, 0.0], options: {length: 6.06, seed: 0}}
+  - {asset: hand_truck, at: [28.901, 12.45, 0.0]}
+  - {asset: cone, at: [9.121, 12.45, 180.0]}
+  - {asset: barrel, at: [28.901, 15.35, 0.0], options: {seed: 0}}
+  - {asset: floor_marking, at: [18.891, 10.95, 180.0], options: {kind: line, length: 18.8, width: 0.1}}
+  - {asset: floor_marking, at: [18.891, 16.85, 180.0], options: {kind: line, length: 18.8, width: 0.1}}
+  - {asset: container, at: [2.981, 12.45, 180.0], options: {length: 2.99, seed: 3}}
+  - {asset: container, at: [2.981, 15.35, 0.0], options: {length: 2.99, seed: 1}}
+  - {asset: container, at: [2.981, 15.35, 0.0], z: 2.59, options: {length: 2.99, seed: 4}}
+  - {asset: floor_marking, at: [2.881, 10.95, 180.0], options: {kind: line, length: 3.2, width: 0.1}}
+  - {asset: floor_marking, at: [2.881, 16.85, 180.0], options: {kind: line, length: 3.2, width: 0.1}}
+  - {asset: container, at: [25.886, 23.65, 0.0], options: {length: 12.19, seed: 7}}
+  - {asset: container, at: [25.886, 23.65, 0.0], z: 2.59, options: {length: 12.19, seed: 7}}
+  - {asset: container, at: [16.561, 23.65, 180.0], options: {length: 6.06, seed: 6}}
+  - {asset: container, at: [16.561, 23.65, 180.0], z: 2.59, options: {length: 6.06, seed: 7}}
+  - {asset: container, at: [11.836, 23.65, 0.0], options: {length: 2.99, seed: 6}}
+  - {asset: container, at: [11.836, 23.65, 0.0], z: 2.59, options: {length: 2.99, seed: 5}}
+  - {asset: container, at: [25.886, 26.55, 0.0], options: {length: 12.19, seed: 3}}
+  - {asset: container, at: [25.886, 26.55, 0.0], z: 2.59, options: {length: 12.19, seed: 6}}
+  - {asset: container, at: [16.561, 26.55, 180.0], options: {length: 6.06, seed: 7}}
+  - {asset: container, at: [11.836, 26.55, 180.0], options: {length: 2.99, seed: 5}}
+  - {asset: cone, at: [32.491, 26.55, 0.0]}
+  - {asset: floor_marking, at: [21.061, 22.15, 180.0], options: {kind: line, length: 21.8, width: 0.1}}
+  - {asset: floor_marking, at: [21.061, 28.05, 180.0], options: {kind: line, length: 21.8, width: 0.1}}
+  - {asset: container, at: [3.19, 23.65, 180.0], options: {length: 6.06, seed: 4}}
+  - {asset: container, at: [3.19, 26.55, 180.0], options: {length: 6.06, seed: 3}}
+  - {asset: container, at: [3.19, 26.55, 180.0], z: 2.59, options: {length: 6.06, seed: 3}}
+  - {asset: shelf, at: [3.76, 22.04, 180.0], options: {seed: 1}}
+  - {asset: chair, at: [2.16, 22.04, 180.0]}
+  - {asset: floor_marking, at: [3.09, 22.15, 180.0], options: {kind: line, length: 6.3, width: 0.1}}
+  - {asset: floor_marking, at: [3.09, 28.05, 180.0], options: {kind: line, length: 6.3, width: 0.1}}
+  - {asset: container, at: [22.186, 34.85, 180.0], options: {length: 12.19, seed: 2}}
+  - {asset: container, at: [12.861, 34.85, 0.0], options: {length: 6.06, seed: 3}}
+  - {asset: container, at: [25.251, 37.75, 0.0], options: {length: 6.06, seed: 5}}
+  - {asset: container, at: [25.251, 37.75, 0.0], z: 2.59, options: {length: 6.06, seed: 5}}
+  - {asset: container, at: [15.926, 37.75, 0.0], options: {length: 12.19, seed: 2}}
+  - {asset: bin, at: [28.961, 34.85, 0.0], options: {seed: 0}}
+  - {asset: hand_truck, at: [9.011, 37.75, 180.0]}
+  - {asset: barrel, at: [23.727, 33.24, 180.0], options: {seed: 2}}
+  - {asset: barrel, at: [23.007, 33.24, 180.0], options: {seed: 0}}
+  - {asset: barrel, at: [22.287, 33.24, 180.0], options: {seed: 1}}
+  - {asset: barrel, at: [21.567, 33.24, 180.0], options: {seed: 0}}
+  - {asset: shelf, at: [15.627, 33.24, 180.0], options: {seed: 2}}
+  - {asset: chair, at: [14.027, 33.24, 180.0]}
+  - {asset: pallet, at: [27.027, 33.04, 180.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [25.707, 33.04, 180.0], options: {load: crate, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [18.956, 33.35, 180.0], options: {kind: line, length: 18.7, width: 0.1}}
+  - {asset: container, at: [3.678, 34.85, 180.0], options: {length: 2.99, seed: 5}}
+  - {asset: container, at: [3.678, 37.75, 180.0], options: {length: 2.99, seed: 5}}
+  - {asset: container, at: [3.678, 37.75, 180.0], z: 2.59, options: {length: 2.99, seed: 1}}
+  - {asset: bin, at: [5.853, 34.85, 0.0], options: {seed: 1}}
+  - {asset: floor_marking, at: [3.578, 33.35, 180.0], options: {kind: line, length: 3.2, width: 0.1}}
+  - {asset: column, at: [16.25, 10.75, 90.0], options: {height: 9.8}}
+  - {asset: column, at: [16.25, 28.25, 90.0], options: {height: 9.8}}
+  - {asset: column, at: [24.375, 10.75, 90.0], options: {height: 9.8}}
+  - {asset: column, at: [24.375, 28.25, 90.0], options: {height: 9.8}}
+  - {asset: column, at: [32.5, 38.75, 90.0], options: {height: 9.8}}
+  - {asset: column, at: [32.5, 25.75, 90.0], options: {height: 9.8}}
+  - {asset: column, at: [40.625, 0.25, 90.0], options: {height: 9.8}}
   - {asset: column, at: [40.625, 38.75, 90.0], options: {height: 9.8}}
-  - {asset: column, at: [40.625, 12.75, 90.0], options: {height: 9.8}}
-  - {asset: column, at: [48.75, 38.75, 90.0], options: {height: 9.8}}
-  - {asset: column, at: [48.75, 12.75, 90.0], options: {height: 9.8}}
-  - {asset: column, at: [56.875, 0.25, 90.0], options: {height: 9.8}}
-  - {asset: column, at: [56.875, 38.75, 90.0], options: {height: 9.8}}
-  - {asset: column, at: [56.875, 25.25, 90.0], options: {height: 9.8}}
-  - {asset: sign, at: [0.0, 1.5, 0.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: sign, at: [17.5, 39.0, 270.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: sign, at: [55.5, 39.0, 270.0], options: {kind: speed_limit, height: 2.0}}
-  - {asset: extinguisher, at: [19.5, 39.0, 270.0]}
-  - {asset: sign, at: [0.0, 3.5, 0.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: sign, at: [0.0, 31.5, 0.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: exit_door, at: [0.0, 33.5, 0.0]}
-  - {asset: sign, at: [61.5, 39.0, 270.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: extinguisher, at: [63.5, 39.0, 270.0]}
-  - {asset: sign, at: [0.0, 21.5, 0.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: sign, at: [0.0, 11.5, 0.0], options: {kind: vest, height: 2.0}}
-  - {asset: exit_door, at: [49.5, 0.0, 90.0]}
-  - {asset: sign, at: [35.5, 39.0, 270.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: extinguisher, at: [51.5, 0.0, 90.0]}
-  - {asset: exit_door, at: [37.5, 0.0, 90.0]}
-  - {asset: sign, at: [0.0, 29.5, 0.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: extinguisher, at: [37.5, 39.0, 270.0]}
-  - {asset: sign, at: [9.5, 0.0, 90.0], options: {kind: vest, height: 2.0}}
-  - {asset: sign, at: [0.0, 23.5, 0.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: extinguisher, at: [0.0, 13.5, 0.0]}
-  - {asset: sign, at: [0.0, 15.5, 0.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: sign, at: [0.0, 19.5, 0.0], options: {kind: helmet, height: 2.0}}
-  - {asset: sign, at: [39.5, 39.0, 270.0], options: {kind: speed_limit, height: 2.0}}
-  - {asset: bin, at: [44.86, 38.64, 0.0], options: {seed: 3}}
-  - {asset: bin, at: [45.7, 38.64, 0.0], options: {seed: 3}}
+  - {asset: extinguisher, at: [61.5, 0.0, 90.0]}
+  - {asset: sign, at: [7.5, 39.0, 270.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [53.5, 39.0, 270.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: exit_door, at: [0.0, 21.5, 0.0]}
+  - {asset: sign, at: [11.5, 0.0, 90.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [35.5, 0.0, 90.0]}
+  - {asset: sign, at: [63.5, 0.0, 90.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 13.5, 0.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [55.5, 39.0, 270.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [43.5, 0.0, 90.0]}
+  - {asset: sign, at: [0.0, 37.5, 0.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [43.5, 39.0, 270.0]}
+  - {asset: sign, at: [65.0, 25.5, 180.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: exit_door, at: [0.0, 17.5, 0.0]}
+  - {asset: extinguisher, at: [0.0, 9.5, 0.0]}
+  - {asset: sign, at: [31.5, 39.0, 270.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [45.5, 0.0, 90.0]}
+  - {asset: sign, at: [33.5, 39.0, 270.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}

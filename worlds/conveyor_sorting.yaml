@@ -3,25 +3,25 @@ name: conveyor_sorting
 description: Low conveyor lines whose spurs form pockets that can be seen across but not crossed.
 bounds: [-0.3, -0.3, 65.3, 39.3]
 tasks:
-  - {id: t1, start: [3.24, 14.88, -90.0], goal: [23.53, 14.78], difficulty: easy, optimal_steps: 17, optimal_length: 30.6}
-  - {id: t2, start: [52.51, 31.69, -90.0], goal: [40.02, 8.67], difficulty: medium, optimal_steps: 21, optimal_length: 40.8}
-  - {id: t3, start: [33.51, 11.02, 0.0], goal: [2.99, 21.21], difficulty: hard, optimal_steps: 27, optimal_length: 45.9}
-  - {id: t4, start: [26.5, 1.49, 90.0], goal: [59.57, 24.62], difficulty: expert, optimal_steps: 28, optimal_length: 56.1}
+  - {id: t1, start: [44.25, 34.16, -90.0], goal: [16.54, 34.64], difficulty: easy, optimal_steps: 13, optimal_length: 28.05}
+  - {id: t2, start: [33.51, 11.02, 0.0], goal: [51.61, 37.16], difficulty: medium, optimal_steps: 21, optimal_length: 43.35}
+  - {id: t3, start: [44.09, 2.11, 0.0], goal: [5.46, 14.74], difficulty: hard, optimal_steps: 25, optimal_length: 51.0}
+  - {id: t4, start: [58.59, 33.13, 0.0], goal: [2.64, 27.32], difficulty: expert, optimal_steps: 30, optimal_length: 66.3}
 movers:
-  - {asset: forklift, route: [[48.5, 2.5], [48.5, 4.8], [48.5, 8.0], [51.7, 8.0], [57.8, 8.0], [61.0, 8.0], [61.0, 11.2], [61.0, 15.5]], offset: 0.6, options: {load: cartons, seed: 1}}
-  - {asset: reach_truck, route: [[2.5, 26.5], [2.5, 24.2], [2.5, 21.0], [5.7, 21.0], [26.3, 21.0], [29.5, 21.0], [29.5, 24.2], [29.5, 26.0]], offset: 14.8, speed_factor: 0.89, options: {load: wrapped, seed: 1}}
-  - {asset: cargo_robot, route: [[63.0, 34.5], [38.5, 34.5]], offset: 36.7, speed_factor: 0.87, options: {load: totes, seed: 3}}
-  - {asset: cargo_robot, route: [[14.5, 3.5], [14.5, 7.2], [14.5, 9.0], [16.3, 9.0], [25.2, 9.0], [27.0, 9.0], [27.0, 7.2], [27.0, 4.0]], offset: 31.1, speed_factor: 0.93, options: {load: totes, seed: 2}}
-  - {asset: cargo_robot, route: [[19.5, 36.5], [39.0, 36.5]], offset: 4.0, speed_factor: 0.85, options: {load: totes, seed: 2}}
-  - {asset: worker, route: [[47.0, 36.0], [62.5, 36.0]], offset: 9.7, speed_factor: 0.93, options: {seed: 8}}
-  - {asset: worker, route: [[51.0, 22.0], [58.8, 22.0], [60.0, 22.0], [60.0, 23.2], [60.0, 30.0]], offset: 14.2, speed_factor: 0.81, options: {seed: 11}}
-  - {asset: worker, route: [[41.5, 11.5], [41.5, 5.2], [41.5, 4.0], [42.7, 4.0], [45.3, 4.0], [46.5, 4.0], [46.5, 5.2], [46.5, 8.5]], offset: 2.3, options: {seed: 4}}
-  - {asset: worker, route: [[11.5, 27.5], [15.3, 27.5], [16.5, 27.5], [16.5, 28.7], [16.5, 30.3], [16.5, 31.5], [15.3, 31.5], [11.5, 31.5]], offset: 5.8, speed_factor: 0.83, options: {seed: 1}}
-  - {asset: worker, route: [[44.0, 20.5], [36.7, 20.5], [35.5, 20.5], [35.5, 21.7], [35.5, 30.0]], offset: 21.3, speed_factor: 0.97, options: {seed: 1}}
-  - {asset: worker, route: [[9.0, 5.0], [3.7, 5.0], [2.5, 5.0], [2.5, 6.2], [2.5, 14.8], [2.5, 16.0], [3.7, 16.0], [10.5, 16.0]], offset: 9.8, speed_factor: 0.95, options: {seed: 5}}
-  - {asset: worker, route: [[35.5, 3.5], [35.5, 6.8], [35.5, 8.0], [34.3, 8.0], [30.7, 8.0], [29.5, 8.0], [29.5, 6.8], [29.5, 2.5]], offset: 1.4, speed_factor: 0.89, options: {seed: 11}}
+  - {asset: forklift, route: [[16.5, 2.5], [16.5, 4.8], [16.5, 8.0], [13.3, 8.0], [7.7, 8.0], [4.5, 8.0], [4.5, 11.2], [4.5, 15.5]], offset: 28.1, speed_factor: 0.84, options: {load: crate, seed: 1}}
+  - {asset: reach_truck, route: [[50.0, 6.0], [28.5, 6.0]], offset: 7.6, speed_factor: 0.94, options: {load: cartons, seed: 1}}
+  - {asset: cargo_robot, route: [[3.5, 22.0], [5.3, 22.0], [30.7, 22.0], [32.5, 22.0], [32.5, 23.8], [32.5, 33.7], [32.5, 35.5], [30.7, 35.5], [5.3, 35.5], [3.5, 35.5], [3.5, 33.7], [3.5, 23.8]], closed: true, offset: 19.4, speed_factor: 0.86, options: {load: totes, seed: 3}}
+  - {asset: cargo_robot, route: [[3.5, 22.0], [5.3, 22.0], [30.7, 22.0], [32.5, 22.0], [32.5, 23.8], [32.5, 33.7], [32.5, 35.5], [30.7, 35.5], [5.3, 35.5], [3.5, 35.5], [3.5, 33.7], [3.5, 23.8]], closed: true, offset: 61.2, speed_factor: 0.86, options: {load: totes, seed: 3}}
+  - {asset: cargo_robot, route: [[29.0, 20.0], [30.8, 20.0], [57.7, 20.0], [59.5, 20.0], [59.5, 18.2], [59.5, 9.3], [59.5, 7.5], [57.7, 7.5], [30.8, 7.5], [29.0, 7.5], [29.0, 9.3], [29.0, 18.2]], closed: true, offset: 16.0, speed_factor: 0.96, options: {load: totes, seed: 3}}
+  - {asset: worker, route: [[50.5, 34.5], [58.3, 34.5], [59.5, 34.5], [59.5, 33.3], [59.5, 23.5]], offset: 34.7, speed_factor: 0.86, options: {seed: 4}}
+  - {asset: worker, route: [[54.5, 27.5], [54.5, 23.2], [54.5, 22.0], [53.3, 22.0], [35.5, 22.0]], offset: 29.6, speed_factor: 0.83, options: {seed: 7}}
+  - {asset: worker, route: [[41.0, 37.0], [58.5, 37.0]], offset: 30.2, speed_factor: 0.88, options: {seed: 0}}
+  - {asset: worker, route: [[15.5, 24.5], [25.8, 24.5], [27.0, 24.5], [27.0, 25.7], [27.0, 30.0]], offset: 32.3, speed_factor: 0.84, options: {seed: 10}}
+  - {asset: worker, route: [[11.5, 17.0], [11.5, 11.2], [11.5, 10.0], [10.3, 10.0], [6.5, 10.0]], offset: 12.2, speed_factor: 0.84, options: {seed: 1}}
+  - {asset: worker, route: [[23.5, 1.5], [23.5, 10.3], [23.5, 11.5], [22.3, 11.5], [18.5, 11.5]], offset: 13.4, speed_factor: 0.86, options: {seed: 1}}
+  - {asset: worker, route: [[20.5, 20.5], [7.0, 20.5]], offset: 15.1, speed_factor: 0.92, options: {seed: 8}}
 things:
-  - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, color: [0.9, 0.95, 0.95]}}
+  - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, color: [0.96, 1.0, 1.0]}}
   - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 8.0}}
   - {asset: truss, at: [8.125, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
   - {asset: truss, at: [16.25, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
@@ -82,192 +82,233 @@ things:
   - {asset: wall, at: [32.5, 39.15, 0.0], options: {length: 65.6, height: 8.0, style: cladding, color: [0.78, 0.12, 0.1]}}
   - {asset: wall, at: [-0.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: cladding, color: [0.78, 0.12, 0.1]}}
   - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: cladding, color: [0.78, 0.12, 0.1]}}
-  - {asset: office, at: [3.0, 1.6, 90.0], options: {length: 3.2, width: 6.0, railing: true}}
-  - {asset: stairs, at: [8.1, 1.15, 180.0]}
-  - {asset: chair, at: [6.6, 2.2, 90.0]}
-  - {asset: chair, at: [7.35, 2.2, 74.0]}
-  - {asset: chair, at: [8.1, 2.2, 82.0]}
-  - {asset: bin, at: [9.2, 2.2, 90.0], options: {seed: 1}}
-  - {asset: worker, at: [7.4, 3.2, 0.0], options: {seed: 5}}
-  - {asset: dock_door, at: [19.1, 0.0, 90.0], options: {number: 1, open: true}}
-  - {asset: bollard, at: [17.05, 0.5, 0.0]}
-  - {asset: bollard, at: [21.15, 0.5, 0.0]}
-  - {asset: floor_marking, at: [19.1, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [22.1, 1.2, 90.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [22.1, 2.48, 90.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [23.5, 1.2, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [23.5, 2.48, 90.0], options: {load: wrapped, seed: 2}}
-  - {asset: floor_marking, at: [22.8, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [26.5, 0.0, 90.0], options: {number: 2}}
-  - {asset: bollard, at: [24.45, 0.5, 0.0]}
-  - {asset: bollard, at: [28.55, 0.5, 0.0]}
-  - {asset: floor_marking, at: [26.5, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [29.5, 1.2, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [30.9, 1.2, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [30.9, 2.48, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: floor_marking, at: [30.2, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [33.9, 0.0, 90.0], options: {number: 3}}
-  - {asset: bollard, at: [31.85, 0.5, 0.0]}
-  - {asset: bollard, at: [35.95, 0.5, 0.0]}
-  - {asset: floor_marking, at: [33.9, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [36.9, 1.2, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [36.9, 2.48, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [38.3, 1.2, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [38.3, 2.48, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: floor_marking, at: [37.6, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [41.3, 0.0, 90.0], options: {number: 4}}
-  - {asset: bollard, at: [39.25, 0.5, 0.0]}
-  - {asset: bollard, at: [43.35, 0.5, 0.0]}
-  - {asset: floor_marking, at: [41.3, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [44.3, 1.2, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [44.3, 2.48, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [45.7, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [45.7, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: floor_marking, at: [45.0, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [48.7, 0.0, 90.0], options: {number: 5}}
-  - {asset: bollard, at: [46.65, 0.5, 0.0]}
-  - {asset: bollard, at: [50.75, 0.5, 0.0]}
-  - {asset: floor_marking, at: [48.7, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [51.7, 1.2, 90.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [51.7, 2.48, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [53.1, 1.2, 90.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [53.1, 2.48, 90.0], options: {load: wrapped, seed: 1}}
-  - {asset: floor_marking, at: [52.4, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [56.1, 0.0, 90.0], options: {number: 6}}
-  - {asset: bollard, at: [54.05, 0.5, 0.0]}
-  - {asset: bollard, at: [58.15, 0.5, 0.0]}
-  - {asset: floor_marking, at: [56.1, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [59.1, 1.2, 90.0], options: {load: sacks, seed: 2}}
-  - {asset: pallet, at: [59.1, 2.48, 90.0], options: {load: sacks, seed: 1}}
-  - {asset: pallet, at: [60.5, 1.2, 90.0], options: {load: sacks, seed: 0}}
-  - {asset: pallet, at: [60.5, 2.48, 90.0], options: {load: sacks, seed: 2}}
-  - {asset: floor_marking, at: [59.8, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: office, at: [62.0, 1.6, 90.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [56.9, 1.15, 0.0]}
+  - {asset: chair, at: [58.4, 2.2, 106.0]}
+  - {asset: chair, at: [57.65, 2.2, 98.0]}
+  - {asset: chair, at: [56.9, 2.2, 90.0]}
+  - {asset: bin, at: [55.8, 2.2, 90.0], options: {seed: 1}}
+  - {asset: worker, at: [57.6, 3.2, 150.0], options: {seed: 1}}
+  - {asset: dock_door, at: [45.9, 0.0, 90.0], options: {number: 1}}
+  - {asset: bollard, at: [47.95, 0.5, 180.0]}
+  - {asset: bollard, at: [43.85, 0.5, 180.0]}
+  - {asset: floor_marking, at: [45.9, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [42.9, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [42.9, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [41.5, 1.2, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [41.5, 2.48, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: floor_marking, at: [42.2, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [38.5, 0.0, 90.0], options: {number: 2}}
+  - {asset: bollard, at: [40.55, 0.5, 180.0]}
+  - {asset: bollard, at: [36.45, 0.5, 180.0]}
+  - {asset: floor_marking, at: [38.5, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [35.5, 1.2, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [35.5, 2.48, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [34.1, 1.2, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [34.1, 2.48, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: floor_marking, at: [34.8, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [31.1, 0.0, 90.0], options: {number: 3, open: true}}
+  - {asset: bollard, at: [33.15, 0.5, 180.0]}
+  - {asset: bollard, at: [29.05, 0.5, 180.0]}
+  - {asset: floor_marking, at: [31.1, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [32.4, 1.7, 80.0]}
+  - {asset: worker, at: [31.5, 1.2, 120.0], options: {seed: 5}}
+  - {asset: pallet, at: [28.1, 1.2, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [28.1, 2.48, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [26.7, 1.2, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [26.7, 2.48, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [27.4, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [23.7, 0.0, 90.0], options: {number: 4}}
+  - {asset: bollard, at: [25.75, 0.5, 180.0]}
+  - {asset: bollard, at: [21.65, 0.5, 180.0]}
+  - {asset: floor_marking, at: [23.7, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [20.7, 1.2, 90.0], options: {load: crate, stack: 2, seed: 2}}
+  - {asset: pallet, at: [20.7, 2.48, 90.0], options: {load: crate, seed: 1}}
+  - {asset: pallet, at: [19.3, 1.2, 90.0], options: {load: crate, stack: 2, seed: 2}}
+  - {asset: pallet, at: [19.3, 2.48, 90.0], options: {load: crate, seed: 2}}
+  - {asset: floor_marking, at: [20.0, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [16.3, 0.0, 90.0], options: {number: 5}}
+  - {asset: bollard, at: [18.35, 0.5, 180.0]}
+  - {asset: bollard, at: [14.25, 0.5, 180.0]}
+  - {asset: floor_marking, at: [16.3, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [13.3, 1.2, 90.0], options: {load: crate, seed: 1}}
+  - {asset: pallet, at: [13.3, 2.48, 90.0], options: {load: crate, seed: 2}}
+  - {asset: pallet, at: [11.9, 1.2, 90.0], options: {load: crate, seed: 2}}
+  - {asset: pallet, at: [11.9, 2.48, 90.0], options: {load: crate, seed: 1}}
+  - {asset: floor_marking, at: [12.6, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [8.9, 0.0, 90.0], options: {number: 6}}
+  - {asset: bollard, at: [10.95, 0.5, 180.0]}
+  - {asset: bollard, at: [6.85, 0.5, 180.0]}
+  - {asset: floor_marking, at: [8.9, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [5.9, 1.2, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [5.9, 2.48, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [4.5, 1.2, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [4.5, 2.48, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: floor_marking, at: [5.2, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
   - {asset: floor_marking, at: [32.5, 7.65, 0.0], options: {kind: walkway, length: 64.0, width: 1.0}}
   - {asset: floor_marking, at: [9.125, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [25.375, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [41.625, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [57.875, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [13.8, 5.55, 270.0], options: {kind: zebra, length: 3.1, width: 1.6}}
-  - {asset: pallet_rack, at: [4.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 1}}
-  - {asset: pallet_rack, at: [12.85, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 1}}
-  - {asset: pallet_rack, at: [21.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 1}}
-  - {asset: pallet_rack, at: [29.85, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 0}}
-  - {asset: pallet_rack, at: [38.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 1}}
-  - {asset: pallet_rack, at: [46.85, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 1}}
+  - {asset: pallet_rack, at: [4.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 2}}
+  - {asset: pallet_rack, at: [12.85, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 0}}
+  - {asset: pallet_rack, at: [21.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 2}}
+  - {asset: pallet_rack, at: [29.85, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 2}}
+  - {asset: pallet_rack, at: [38.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 2}}
+  - {asset: pallet_rack, at: [46.85, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 2}}
   - {asset: pallet_rack, at: [55.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 2}}
-  - {asset: pallet_rack, at: [61.05, 38.45, 0.0], options: {bays: 1, levels: 3, load: cartons, seed: 2}}
+  - {asset: pallet_rack, at: [61.05, 38.45, 0.0], options: {bays: 1, levels: 3, load: cartons, seed: 0}}
   - {asset: guard_rail, at: [62.65, 38.45, 270.0], options: {length: 1.1}}
   - {asset: floor_marking, at: [31.3, 37.65, 0.0], options: {kind: line, length: 62.4, width: 0.1}}
-  - {asset: conveyor, at: [4.653, 32.85, 0.0], options: {length: 9.105, seed: 2}}
-  - {asset: conveyor, at: [13.758, 32.85, 0.0], options: {length: 9.105, seed: 0}}
-  - {asset: conveyor, at: [22.864, 32.85, 0.0], options: {length: 9.105, seed: 2}}
-  - {asset: floor_marking, at: [13.758, 32.85, 0.0], options: {kind: hatched, length: 27.7, width: 1.3}}
-  - {asset: conveyor, at: [0.55, 29.676, 270.0], options: {length: 5.448, seed: 3}}
-  - {asset: floor_marking, at: [0.55, 29.676, 270.0], options: {kind: hatched, length: 5.8, width: 1.3}}
-  - {asset: pallet, at: [0.55, 26.177, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: carton, at: [1.25, 28.652, 270.0], options: {stack: 3, seed: 0}}
-  - {asset: conveyor, at: [9.355, 28.674, 270.0], options: {length: 7.453, seed: 0}}
-  - {asset: floor_marking, at: [9.355, 28.674, 270.0], options: {kind: hatched, length: 7.9, width: 1.3}}
-  - {asset: pallet, at: [9.355, 24.172, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: worker, at: [10.255, 25.547, 180.0], options: {seed: 4}}
-  - {asset: carton, at: [10.055, 26.647, 270.0], options: {stack: 3, seed: 2}}
-  - {asset: conveyor, at: [18.161, 29.043, 270.0], options: {length: 6.715, seed: 1}}
-  - {asset: floor_marking, at: [18.161, 29.043, 270.0], options: {kind: hatched, length: 7.1, width: 1.3}}
-  - {asset: pallet, at: [18.161, 24.91, 270.0], options: {load: cartons, seed: 2}}
-  - {asset: worker, at: [19.061, 26.285, 180.0], options: {seed: 2}}
-  - {asset: carton, at: [18.861, 27.385, 270.0], options: {stack: 3, seed: 0}}
-  - {asset: conveyor, at: [26.966, 28.988, 270.0], options: {length: 6.824, seed: 0}}
-  - {asset: floor_marking, at: [26.966, 28.988, 270.0], options: {kind: hatched, length: 7.2, width: 1.3}}
-  - {asset: pallet, at: [26.966, 24.801, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: worker, at: [27.866, 26.176, 180.0], options: {seed: 3}}
-  - {asset: carton, at: [27.666, 27.276, 270.0], options: {stack: 3, seed: 1}}
-  - {asset: conveyor, at: [35.876, 32.85, 0.0], options: {length: 7.72, seed: 1}}
-  - {asset: conveyor, at: [43.596, 32.85, 0.0], options: {length: 7.72, seed: 0}}
-  - {asset: conveyor, at: [51.315, 32.85, 0.0], options: {length: 7.72, seed: 0}}
-  - {asset: conveyor, at: [59.035, 32.85, 0.0], options: {length: 7.72, seed: 2}}
-  - {asset: floor_marking, at: [47.455, 32.85, 0.0], options: {kind: hatched, length: 31.3, width: 1.3}}
-  - {asset: conveyor, at: [32.466, 28.694, 270.0], options: {length: 7.412, seed: 3}}
-  - {asset: floor_marking, at: [32.466, 28.694, 270.0], options: {kind: hatched, length: 7.8, width: 1.3}}
-  - {asset: pallet, at: [32.466, 24.213, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: carton, at: [33.166, 26.688, 270.0], options: {stack: 3, seed: 2}}
-  - {asset: conveyor, at: [39.961, 28.408, 270.0], options: {length: 7.985, seed: 1}}
-  - {asset: floor_marking, at: [39.961, 28.408, 270.0], options: {kind: hatched, length: 8.4, width: 1.3}}
-  - {asset: pallet, at: [39.961, 23.64, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: carton, at: [40.661, 26.115, 270.0], options: {stack: 3, seed: 0}}
-  - {asset: conveyor, at: [47.455, 28.674, 270.0], options: {length: 7.452, seed: 3}}
-  - {asset: floor_marking, at: [47.455, 28.674, 270.0], options: {kind: hatched, length: 7.9, width: 1.3}}
-  - {asset: pallet, at: [47.455, 24.173, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: worker, at: [48.355, 25.548, 180.0], options: {seed: 10}}
-  - {asset: carton, at: [48.155, 26.648, 270.0], options: {stack: 3, seed: 1}}
-  - {asset: conveyor, at: [54.95, 29.36, 270.0], options: {length: 6.08, seed: 2}}
-  - {asset: floor_marking, at: [54.95, 29.36, 270.0], options: {kind: hatched, length: 6.5, width: 1.3}}
-  - {asset: pallet, at: [54.95, 25.545, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: carton, at: [55.65, 28.02, 270.0], options: {stack: 3, seed: 3}}
-  - {asset: conveyor, at: [62.444, 28.503, 270.0], options: {length: 7.794, seed: 1}}
-  - {asset: floor_marking, at: [62.444, 28.503, 270.0], options: {kind: hatched, length: 8.2, width: 1.3}}
-  - {asset: pallet, at: [62.444, 23.831, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: worker, at: [63.344, 25.206, 180.0], options: {seed: 3}}
-  - {asset: carton, at: [63.144, 26.306, 270.0], options: {stack: 3, seed: 3}}
-  - {asset: conveyor, at: [3.696, 18.6, 0.0], options: {length: 7.192, seed: 2}}
-  - {asset: conveyor, at: [10.888, 18.6, 0.0], options: {length: 7.192, seed: 3}}
-  - {asset: floor_marking, at: [7.292, 18.6, 0.0], options: {kind: hatched, length: 14.8, width: 1.3}}
-  - {asset: conveyor, at: [0.55, 14.353, 270.0], options: {length: 7.594, seed: 2}}
-  - {asset: floor_marking, at: [0.55, 14.353, 270.0], options: {kind: hatched, length: 8.0, width: 1.3}}
-  - {asset: pallet, at: [0.55, 9.781, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: carton, at: [1.25, 12.256, 270.0], options: {stack: 3, seed: 0}}
-  - {asset: conveyor, at: [14.034, 15.43, 270.0], options: {length: 5.44, seed: 2}}
-  - {asset: floor_marking, at: [14.034, 15.43, 270.0], options: {kind: hatched, length: 5.8, width: 1.3}}
-  - {asset: pallet, at: [14.034, 11.935, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: worker, at: [14.934, 13.31, 180.0], options: {seed: 7}}
-  - {asset: carton, at: [14.734, 14.41, 270.0], options: {stack: 3, seed: 0}}
-  - {asset: conveyor, at: [23.36, 18.6, 0.0], options: {length: 8.552, seed: 2}}
-  - {asset: conveyor, at: [31.912, 18.6, 0.0], options: {length: 8.552, seed: 0}}
-  - {asset: conveyor, at: [40.464, 18.6, 0.0], options: {length: 8.552, seed: 2}}
-  - {asset: floor_marking, at: [31.912, 18.6, 0.0], options: {kind: hatched, length: 26.1, width: 1.3}}
-  - {asset: conveyor, at: [19.534, 15.422, 270.0], options: {length: 5.457, seed: 3}}
-  - {asset: floor_marking, at: [19.534, 15.422, 270.0], options: {kind: hatched, length: 5.9, width: 1.3}}
-  - {asset: pallet, at: [19.534, 11.918, 270.0], options: {load: cartons, seed: 2}}
-  - {asset: carton, at: [20.234, 14.393, 270.0], options: {stack: 3, seed: 2}}
-  - {asset: conveyor, at: [27.786, 15.117, 270.0], options: {length: 6.066, seed: 3}}
-  - {asset: floor_marking, at: [27.786, 15.117, 270.0], options: {kind: hatched, length: 6.5, width: 1.3}}
-  - {asset: pallet, at: [27.786, 11.309, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: worker, at: [28.686, 12.684, 180.0], options: {seed: 1}}
-  - {asset: carton, at: [28.486, 13.784, 270.0], options: {stack: 3, seed: 1}}
-  - {asset: conveyor, at: [36.038, 14.291, 270.0], options: {length: 7.719, seed: 3}}
-  - {asset: floor_marking, at: [36.038, 14.291, 270.0], options: {kind: hatched, length: 8.1, width: 1.3}}
-  - {asset: pallet, at: [36.038, 9.656, 270.0], options: {load: cartons, seed: 2}}
-  - {asset: worker, at: [36.938, 11.031, 180.0], options: {seed: 9}}
-  - {asset: carton, at: [36.738, 12.131, 270.0], options: {stack: 3, seed: 2}}
-  - {asset: conveyor, at: [44.29, 14.08, 270.0], options: {length: 8.14, seed: 1}}
-  - {asset: floor_marking, at: [44.29, 14.08, 270.0], options: {kind: hatched, length: 8.5, width: 1.3}}
-  - {asset: pallet, at: [44.29, 9.235, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: worker, at: [45.19, 10.61, 180.0], options: {seed: 1}}
-  - {asset: carton, at: [44.99, 11.71, 270.0], options: {stack: 3, seed: 3}}
-  - {asset: conveyor, at: [53.23, 18.6, 0.0], options: {length: 7.78, seed: 0}}
-  - {asset: conveyor, at: [61.01, 18.6, 0.0], options: {length: 7.78, seed: 1}}
-  - {asset: floor_marking, at: [57.12, 18.6, 0.0], options: {kind: hatched, length: 16.0, width: 1.3}}
-  - {asset: conveyor, at: [49.79, 14.646, 270.0], options: {length: 7.009, seed: 0}}
-  - {asset: floor_marking, at: [49.79, 14.646, 270.0], options: {kind: hatched, length: 7.4, width: 1.3}}
-  - {asset: pallet, at: [49.79, 10.366, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: worker, at: [50.69, 11.741, 180.0], options: {seed: 0}}
-  - {asset: carton, at: [50.49, 12.841, 270.0], options: {stack: 3, seed: 3}}
-  - {asset: conveyor, at: [57.12, 14.792, 270.0], options: {length: 6.717, seed: 1}}
-  - {asset: floor_marking, at: [57.12, 14.792, 270.0], options: {kind: hatched, length: 7.1, width: 1.3}}
-  - {asset: pallet, at: [57.12, 10.658, 270.0], options: {load: cartons, seed: 2}}
-  - {asset: carton, at: [57.82, 13.133, 270.0], options: {stack: 3, seed: 2}}
-  - {asset: conveyor, at: [64.45, 15.469, 270.0], options: {length: 5.362, seed: 3}}
-  - {asset: floor_marking, at: [64.45, 15.469, 270.0], options: {kind: hatched, length: 5.8, width: 1.3}}
-  - {asset: pallet, at: [64.45, 12.013, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: column, at: [8.125, 0.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [8.125, 13.0, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [16.25, 0.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [48.75, 26.25, 90.0], options: {height: 6.8}}
-  - {asset: extinguisher, at: [65.0, 25.5, 180.0]}
-  - {asset: exit_door, at: [65.0, 3.5, 180.0]}
-  - {asset: sign, at: [65.0, 33.5, 180.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: exit_door, at: [0.0, 23.5, 0.0]}
-  - {asset: extinguisher, at: [65.0, 35.5, 180.0]}
-  - {asset: sign, at: [13.5, 0.0, 90.0], options: {kind: voltage, height: 2.0}}
-  - {asset: sign, at: [65.0, 21.5, 180.0], options: {kind: voltage, height: 2.0}}
-  - {asset: extinguisher, at: [65.0, 1.5, 180.0]}
-  - {asset: sign, at: [0.0, 21.5, 0.0], options: {kind: shipping, height: 2.0}}
+  - {asset: conveyor, at: [8.857, 32.85, 0.0], options: {length: 8.513, seed: 0}}
+  - {asset: conveyor, at: [17.37, 32.85, 0.0], options: {length: 8.513, seed: 3}}
+  - {asset: conveyor, at: [25.883, 32.85, 0.0], options: {length: 8.513, seed: 0}}
+  - {asset: floor_marking, at: [17.37, 32.85, 0.0], options: {kind: hatched, length: 25.9, width: 1.3}}
+  - {asset: conveyor, at: [5.05, 29.243, 270.0], options: {length: 6.313, seed: 1}}
+  - {asset: floor_marking, at: [5.05, 29.243, 270.0], options: {kind: hatched, length: 6.7, width: 1.3}}
+  - {asset: pallet, at: [5.05, 25.312, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [6.1, 31.5, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: carton, at: [6.1, 30.4, 270.0], options: {stack: 3, seed: 2}}
+  - {asset: worker, at: [6.1, 29.5, 270.0], options: {seed: 3}}
+  - {asset: conveyor, at: [13.263, 29.234, 270.0], options: {length: 6.333, seed: 3}}
+  - {asset: floor_marking, at: [13.263, 29.234, 270.0], options: {kind: hatched, length: 6.7, width: 1.3}}
+  - {asset: pallet, at: [13.263, 25.292, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: shelf, at: [14.313, 30.9, 270.0], options: {seed: 0}}
+  - {asset: pallet, at: [14.313, 28.9, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: bin, at: [14.313, 27.74, 270.0], options: {seed: 1}}
+  - {asset: conveyor, at: [21.476, 29.541, 270.0], options: {length: 5.717, seed: 2}}
+  - {asset: floor_marking, at: [21.476, 29.541, 270.0], options: {kind: hatched, length: 6.1, width: 1.3}}
+  - {asset: pallet, at: [21.476, 25.908, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [22.526, 31.5, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [22.526, 30.1, 270.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: bin, at: [22.526, 28.94, 270.0], options: {seed: 3}}
+  - {asset: conveyor, at: [29.689, 28.503, 270.0], options: {length: 7.794, seed: 1}}
+  - {asset: floor_marking, at: [29.689, 28.503, 270.0], options: {kind: hatched, length: 8.2, width: 1.3}}
+  - {asset: pallet, at: [29.689, 23.831, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: shelf, at: [30.739, 30.9, 270.0], options: {seed: 1}}
+  - {asset: pallet, at: [30.739, 28.9, 270.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: worker, at: [30.739, 27.7, 270.0], options: {seed: 9}}
+  - {asset: conveyor, at: [38.404, 32.85, 0.0], options: {length: 7.33, seed: 3}}
+  - {asset: conveyor, at: [45.734, 32.85, 0.0], options: {length: 7.33, seed: 2}}
+  - {asset: conveyor, at: [53.064, 32.85, 0.0], options: {length: 7.33, seed: 1}}
+  - {asset: floor_marking, at: [45.734, 32.85, 0.0], options: {kind: hatched, length: 22.4, width: 1.3}}
+  - {asset: conveyor, at: [35.189, 29.799, 270.0], options: {length: 5.202, seed: 0}}
+  - {asset: floor_marking, at: [35.189, 29.799, 270.0], options: {kind: hatched, length: 5.6, width: 1.3}}
+  - {asset: pallet, at: [35.189, 26.423, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: shelf, at: [36.239, 30.9, 270.0], options: {seed: 1}}
+  - {asset: pallet, at: [36.239, 28.9, 270.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: worker, at: [36.239, 27.7, 270.0], options: {seed: 9}}
+  - {asset: conveyor, at: [42.219, 28.989, 270.0], options: {length: 6.823, seed: 2}}
+  - {asset: floor_marking, at: [42.219, 28.989, 270.0], options: {kind: hatched, length: 7.2, width: 1.3}}
+  - {asset: pallet, at: [42.219, 24.802, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [43.269, 31.5, 270.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [43.269, 30.1, 270.0], options: {load: wrapped, seed: 0}}
+  - {asset: worker, at: [43.269, 28.9, 270.0], options: {seed: 9}}
+  - {asset: conveyor, at: [49.249, 29.109, 270.0], options: {length: 6.581, seed: 3}}
+  - {asset: floor_marking, at: [49.249, 29.109, 270.0], options: {kind: hatched, length: 7.0, width: 1.3}}
+  - {asset: pallet, at: [49.249, 25.044, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [50.299, 31.5, 270.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: carton, at: [50.299, 30.4, 270.0], options: {stack: 3, seed: 0}}
+  - {asset: worker, at: [50.299, 29.5, 270.0], options: {seed: 10}}
+  - {asset: conveyor, at: [56.278, 29.688, 270.0], options: {length: 5.425, seed: 0}}
+  - {asset: floor_marking, at: [56.278, 29.688, 270.0], options: {kind: hatched, length: 5.8, width: 1.3}}
+  - {asset: pallet, at: [56.278, 26.2, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: carton, at: [57.328, 31.8, 270.0], options: {stack: 3, seed: 2}}
+  - {asset: pallet, at: [57.328, 30.7, 270.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: worker, at: [57.328, 29.5, 270.0], options: {seed: 4}}
+  - {asset: conveyor, at: [63.114, 32.85, 0.0], options: {length: 3.572, seed: 3}}
+  - {asset: floor_marking, at: [63.114, 32.85, 0.0], options: {kind: hatched, length: 4.0, width: 1.3}}
+  - {asset: conveyor, at: [63.114, 28.586, 270.0], options: {length: 7.628, seed: 0}}
+  - {asset: floor_marking, at: [63.114, 28.586, 270.0], options: {kind: hatched, length: 8.0, width: 1.3}}
+  - {asset: pallet, at: [63.114, 23.997, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: shelf, at: [64.164, 30.9, 270.0], options: {seed: 1}}
+  - {asset: pallet, at: [64.164, 28.9, 270.0], options: {load: barrels, seed: 1}}
+  - {asset: worker, at: [64.164, 27.7, 270.0], options: {seed: 5}}
+  - {asset: conveyor, at: [4.411, 18.6, 0.0], options: {length: 8.621, seed: 1}}
+  - {asset: conveyor, at: [13.032, 18.6, 0.0], options: {length: 8.621, seed: 0}}
+  - {asset: conveyor, at: [21.653, 18.6, 0.0], options: {length: 8.621, seed: 2}}
+  - {asset: floor_marking, at: [13.032, 18.6, 0.0], options: {kind: hatched, length: 26.3, width: 1.3}}
+  - {asset: conveyor, at: [0.55, 15.272, 270.0], options: {length: 5.756, seed: 1}}
+  - {asset: floor_marking, at: [0.55, 15.272, 270.0], options: {kind: hatched, length: 6.2, width: 1.3}}
+  - {asset: pallet, at: [0.55, 11.619, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: shelf, at: [1.6, 16.65, 270.0], options: {seed: 2}}
+  - {asset: pallet, at: [1.6, 14.65, 270.0], options: {load: sacks, seed: 3}}
+  - {asset: bin, at: [1.6, 13.49, 270.0], options: {seed: 1}}
+  - {asset: conveyor, at: [8.871, 15.631, 270.0], options: {length: 5.038, seed: 2}}
+  - {asset: floor_marking, at: [8.871, 15.631, 270.0], options: {kind: hatched, length: 5.4, width: 1.3}}
+  - {asset: pallet, at: [8.871, 12.337, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [9.921, 17.25, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: carton, at: [9.921, 16.15, 270.0], options: {stack: 3, seed: 1}}
+  - {asset: bin, at: [9.921, 15.29, 270.0], options: {seed: 0}}
+  - {asset: conveyor, at: [17.192, 14.511, 270.0], options: {length: 7.277, seed: 3}}
+  - {asset: floor_marking, at: [17.192, 14.511, 270.0], options: {kind: hatched, length: 7.7, width: 1.3}}
+  - {asset: pallet, at: [17.192, 10.098, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [18.242, 17.25, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: carton, at: [18.242, 16.15, 270.0], options: {stack: 3, seed: 3}}
+  - {asset: worker, at: [18.242, 15.25, 270.0], options: {seed: 3}}
+  - {asset: conveyor, at: [25.513, 15.296, 270.0], options: {length: 5.707, seed: 3}}
+  - {asset: floor_marking, at: [25.513, 15.296, 270.0], options: {kind: hatched, length: 6.1, width: 1.3}}
+  - {asset: pallet, at: [25.513, 11.668, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: carton, at: [26.563, 17.55, 270.0], options: {stack: 3, seed: 2}}
+  - {asset: shelf, at: [26.563, 15.85, 270.0], options: {seed: 3}}
+  - {asset: worker, at: [26.563, 14.05, 270.0], options: {seed: 10}}
+  - {asset: conveyor, at: [34.767, 9.05, 0.0], options: {length: 8.408, seed: 3}}
+  - {asset: conveyor, at: [43.174, 9.05, 0.0], options: {length: 8.408, seed: 1}}
+  - {asset: conveyor, at: [51.582, 9.05, 0.0], options: {length: 8.408, seed: 0}}
+  - {asset: floor_marking, at: [43.174, 9.05, 0.0], options: {kind: hatched, length: 25.6, width: 1.3}}
+  - {asset: conveyor, at: [31.013, 13.506, 90.0], options: {length: 8.013, seed: 2}}
+  - {asset: floor_marking, at: [31.013, 13.506, 90.0], options: {kind: hatched, length: 8.4, width: 1.3}}
+  - {asset: pallet, at: [31.013, 18.288, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: shelf, at: [32.063, 11.0, 90.0], options: {seed: 3}}
+  - {asset: carton, at: [32.063, 12.7, 90.0], options: {stack: 3, seed: 0}}
+  - {asset: worker, at: [32.063, 13.6, 90.0], options: {seed: 5}}
+  - {asset: conveyor, at: [39.121, 13.251, 90.0], options: {length: 7.502, seed: 3}}
+  - {asset: floor_marking, at: [39.121, 13.251, 90.0], options: {kind: hatched, length: 7.9, width: 1.3}}
+  - {asset: pallet, at: [39.121, 17.777, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: shelf, at: [40.171, 11.0, 90.0], options: {seed: 1}}
+  - {asset: pallet, at: [40.171, 13.0, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: bin, at: [40.171, 14.16, 90.0], options: {seed: 2}}
+  - {asset: conveyor, at: [47.228, 13.27, 90.0], options: {length: 7.54, seed: 1}}
+  - {asset: floor_marking, at: [47.228, 13.27, 90.0], options: {kind: hatched, length: 7.9, width: 1.3}}
+  - {asset: pallet, at: [47.228, 17.815, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [48.278, 10.4, 90.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [48.278, 11.8, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: worker, at: [48.278, 13.0, 90.0], options: {seed: 8}}
+  - {asset: conveyor, at: [55.336, 12.839, 90.0], options: {length: 6.678, seed: 2}}
+  - {asset: floor_marking, at: [55.336, 12.839, 90.0], options: {kind: hatched, length: 7.1, width: 1.3}}
+  - {asset: pallet, at: [55.336, 16.953, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [56.386, 10.4, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [56.386, 11.8, 90.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: worker, at: [56.386, 13.0, 90.0], options: {seed: 9}}
+  - {asset: conveyor, at: [62.643, 18.6, 0.0], options: {length: 4.514, seed: 1}}
+  - {asset: floor_marking, at: [62.643, 18.6, 0.0], options: {kind: hatched, length: 4.9, width: 1.3}}
+  - {asset: conveyor, at: [62.643, 14.651, 270.0], options: {length: 6.998, seed: 0}}
+  - {asset: floor_marking, at: [62.643, 14.651, 270.0], options: {kind: hatched, length: 7.4, width: 1.3}}
+  - {asset: pallet, at: [62.643, 10.377, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: shelf, at: [63.693, 16.65, 270.0], options: {seed: 1}}
+  - {asset: carton, at: [63.693, 14.95, 270.0], options: {stack: 3, seed: 1}}
+  - {asset: worker, at: [63.693, 14.05, 270.0], options: {seed: 5}}
+  - {asset: column, at: [8.125, 13.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [16.25, 13.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [48.75, 24.0, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [56.875, 25.25, 90.0], options: {height: 6.8}}
+  - {asset: sign, at: [1.5, 0.0, 90.0], options: {kind: voltage, size: 1.0, height: 2.2}}
+  - {asset: exit_door, at: [0.0, 25.5, 0.0]}
+  - {asset: sign, at: [0.0, 3.5, 0.0], options: {kind: voltage, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [63.5, 39.0, 270.0]}
+  - {asset: sign, at: [0.0, 27.5, 0.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 21.5, 0.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [49.5, 0.0, 90.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 1.5, 0.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [51.5, 0.0, 90.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 9.5, 0.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: crate, at: [0.56, 20.1, 90.0]}
+  - {asset: ibc, at: [0.56, 21.42, 90.0]}
+  - {asset: cone, at: [0.56, 22.33, 90.0]}
+  - {asset: shelf, at: [64.64, 20.7, 90.0], options: {seed: 1}}
+  - {asset: chair, at: [64.64, 22.3, 90.0]}
+  - {asset: hand_truck, at: [64.665, 34.2, 90.0]}
+  - {asset: carton, at: [64.665, 34.92, 90.0], options: {stack: 3, seed: 3}}
+  - {asset: carton, at: [64.665, 35.64, 90.0], options: {stack: 2, seed: 1}}
+  - {asset: forklift, at: [0.66, 35.55, 90.0], options: {driver: false, load: cartons, seed: 2}}

@@ -3,23 +3,23 @@ name: cross_dock
 description: 'Docks in both long walls, deep staging lanes, and a fence down the middle.'
 bounds: [-0.3, -0.3, 65.3, 39.3]
 tasks:
-  - {id: t1, start: [52.3, 6.61, 90.0], goal: [59.68, 24.13], difficulty: easy, optimal_steps: 14, optimal_length: 25.5}
-  - {id: t2, start: [32.36, 19.25, -90.0], goal: [63.2, 29.6], difficulty: medium, optimal_steps: 21, optimal_length: 40.8}
-  - {id: t3, start: [63.74, 2.9, -90.0], goal: [43.13, 30.86], difficulty: hard, optimal_steps: 25, optimal_length: 48.45}
-  - {id: t4, start: [64.26, 14.34, -90.0], goal: [18.35, 24.2], difficulty: expert, optimal_steps: 30, optimal_length: 56.1}
+  - {id: t1, start: [63.74, 2.9, -90.0], goal: [51.41, 20.15], difficulty: easy, optimal_steps: 17, optimal_length: 30.6}
+  - {id: t2, start: [39.54, 14.61, 180.0], goal: [6.44, 22.28], difficulty: medium, optimal_steps: 19, optimal_length: 40.8}
+  - {id: t3, start: [32.51, 37.66, -90.0], goal: [2.01, 7.03], difficulty: hard, optimal_steps: 27, optimal_length: 61.2}
+  - {id: t4, start: [61.31, 22.75, 0.0], goal: [10.04, 32.4], difficulty: expert, optimal_steps: 29, optimal_length: 61.2}
 movers:
-  - {asset: forklift, route: [[3.5, 19.0], [6.7, 19.0], [27.8, 19.0], [31.0, 19.0], [31.0, 23.0], [27.8, 23.0], [6.7, 23.0], [3.5, 23.0]], closed: true, offset: 11.7, speed_factor: 0.95, options: {load: wrapped, seed: 1}}
-  - {asset: forklift, route: [[3.5, 19.0], [6.7, 19.0], [27.8, 19.0], [31.0, 19.0], [31.0, 23.0], [27.8, 23.0], [6.7, 23.0], [3.5, 23.0]], closed: true, offset: 41.9, speed_factor: 0.95, options: {load: wrapped, seed: 1}}
-  - {asset: forklift, route: [[60.0, 2.5], [60.0, 14.8], [60.0, 18.0], [56.8, 18.0], [38.5, 18.0]], offset: 3.8, speed_factor: 0.93, options: {load: cartons, seed: 2}}
-  - {asset: forklift, route: [[37.5, 2.5], [37.5, 12.8], [37.5, 16.0], [34.3, 16.0], [18.2, 16.0], [15.0, 16.0], [15.0, 12.8], [15.0, 12.0]], offset: 61.4, speed_factor: 0.99, options: {load: wrapped, seed: 2}}
-  - {asset: cargo_robot, route: [[2.0, 7.0], [2.0, 14.2], [2.0, 16.0], [3.8, 16.0], [7.7, 16.0], [9.5, 16.0], [9.5, 14.2], [9.5, 6.5]], offset: 45.2, speed_factor: 0.84, options: {load: totes, seed: 3}}
-  - {asset: cargo_robot, route: [[20.5, 32.5], [5.8, 32.5], [4.0, 32.5], [4.0, 30.7], [4.0, 25.0]], offset: 16.9, speed_factor: 0.82, options: {load: totes, seed: 0}}
-  - {asset: worker, route: [[34.0, 34.5], [34.0, 24.2], [34.0, 23.0], [35.2, 23.0], [41.0, 23.0]], offset: 10.7, speed_factor: 0.83, options: {seed: 10}}
-  - {asset: worker, route: [[57.5, 31.5], [57.5, 24.7], [57.5, 23.5], [58.7, 23.5], [61.8, 23.5], [63.0, 23.5], [63.0, 24.7], [63.0, 32.5]], offset: 8.2, speed_factor: 0.96, options: {seed: 0}}
-  - {asset: worker, route: [[52.0, 7.5], [52.0, 14.8], [52.0, 16.0], [50.8, 16.0], [44.7, 16.0], [43.5, 16.0], [43.5, 14.8], [43.5, 5.0]], offset: 31.3, speed_factor: 0.99, options: {seed: 8}}
-  - {asset: worker, route: [[27.5, 37.0], [27.5, 25.7], [27.5, 24.5], [26.3, 24.5], [18.0, 24.5]], offset: 21.7, speed_factor: 0.91, options: {seed: 10}}
-  - {asset: worker, route: [[47.5, 37.5], [47.5, 23.7], [47.5, 22.5], [46.3, 22.5], [43.0, 22.5]], offset: 9.1, speed_factor: 0.84, options: {seed: 4}}
-  - {asset: worker, route: [[27.5, 13.0], [30.8, 13.0], [32.0, 13.0], [32.0, 11.8], [32.0, 3.0]], offset: 20.1, speed_factor: 0.99, options: {seed: 6}}
+  - {asset: forklift, route: [[31.0, 36.5], [31.0, 27.7], [31.0, 24.5], [34.2, 24.5], [48.0, 24.5]], offset: 30.9, speed_factor: 0.84, options: {load: barrels, seed: 3}}
+  - {asset: forklift, route: [[38.5, 19.0], [41.7, 19.0], [48.8, 19.0], [52.0, 19.0], [52.0, 22.5], [48.8, 22.5], [41.7, 22.5], [38.5, 22.5]], closed: true, offset: 20.8, speed_factor: 0.96, options: {load: wrapped, seed: 1}}
+  - {asset: forklift, route: [[23.0, 2.5], [23.0, 14.8], [23.0, 18.0], [26.2, 18.0], [28.0, 18.0]], offset: 39.0, speed_factor: 0.94, options: {load: wrapped, seed: 2}}
+  - {asset: forklift, route: [[52.5, 2.5], [52.5, 12.8], [52.5, 16.0], [49.3, 16.0], [39.0, 16.0]], offset: 6.1, options: {load: wrapped, seed: 0}}
+  - {asset: cargo_robot, route: [[3.0, 31.0], [3.0, 18.3], [3.0, 16.5], [4.8, 16.5], [14.5, 16.5]], offset: 8.4, speed_factor: 0.86, options: {load: totes, seed: 3}}
+  - {asset: cargo_robot, route: [[44.5, 7.0], [44.5, 12.7], [44.5, 14.5], [42.7, 14.5], [37.8, 14.5], [36.0, 14.5], [36.0, 16.3], [36.0, 17.7], [36.0, 19.5], [34.2, 19.5], [27.5, 19.5]], offset: 6.2, speed_factor: 0.97, options: {load: totes, seed: 2}}
+  - {asset: worker, route: [[62.5, 9.0], [62.5, 15.8], [62.5, 17.0], [61.3, 17.0], [55.0, 17.0]], offset: 27.7, speed_factor: 0.96, options: {seed: 1}}
+  - {asset: worker, route: [[47.0, 33.5], [62.5, 33.5]], offset: 12.7, speed_factor: 0.91, options: {seed: 2}}
+  - {asset: worker, route: [[23.0, 37.0], [23.0, 22.5]], offset: 25.5, speed_factor: 0.87, options: {seed: 11}}
+  - {asset: worker, route: [[14.0, 2.0], [14.0, 12.8], [14.0, 14.0], [15.2, 14.0], [19.3, 14.0], [20.5, 14.0], [20.5, 15.2], [20.5, 19.0]], offset: 44.6, speed_factor: 0.88, options: {seed: 4}}
+  - {asset: worker, route: [[17.0, 33.5], [17.0, 25.2], [17.0, 24.0], [15.8, 24.0], [12.0, 24.0]], offset: 3.0, speed_factor: 0.98, options: {seed: 0}}
+  - {asset: worker, route: [[9.0, 34.5], [9.0, 23.2], [9.0, 22.0], [10.2, 22.0], [20.5, 22.0]], offset: 8.4, speed_factor: 0.84, options: {seed: 9}}
 things:
   - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6}}
   - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 8.0}}
@@ -84,371 +84,391 @@ things:
   - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: cladding, color: [0.96, 0.76, 0.08]}}
   - {asset: fence, at: [0.722, 20.605, 0.0], options: {length: 1.444, height: 2.2}}
   - {asset: floor_marking, at: [3.344, 20.605, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [0.844, 20.955, 90.0], options: {kind: shipping, mount: post}}
+  - {asset: sign, at: [0.844, 20.955, 90.0], options: {kind: receiving, mount: post}}
   - {asset: bollard, at: [5.444, 20.855, 0.0]}
-  - {asset: fence, at: [11.319, 20.605, 0.0], options: {length: 12.15, height: 2.2}}
-  - {asset: fence, at: [23.469, 20.605, 0.0], options: {length: 12.15, height: 2.2}}
-  - {asset: floor_marking, at: [31.444, 20.605, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [28.944, 20.955, 90.0], options: {kind: receiving, mount: post}}
-  - {asset: bollard, at: [33.544, 20.855, 0.0]}
-  - {asset: fence, at: [39.26, 20.605, 0.0], options: {length: 11.833, height: 2.2}}
-  - {asset: fence, at: [51.093, 20.605, 0.0], options: {length: 11.833, height: 2.2}}
-  - {asset: floor_marking, at: [58.909, 20.605, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [56.409, 20.955, 90.0], options: {kind: shipping, mount: post}}
-  - {asset: bollard, at: [61.009, 20.855, 0.0]}
-  - {asset: fence, at: [62.905, 20.605, 0.0], options: {length: 4.191, height: 2.2}}
-  - {asset: office, at: [3.0, 37.4, 270.0], options: {length: 3.2, width: 6.0, railing: true}}
-  - {asset: stairs, at: [8.1, 37.85, 180.0]}
-  - {asset: chair, at: [6.6, 36.8, 270.0]}
-  - {asset: chair, at: [7.35, 36.8, 262.0]}
-  - {asset: chair, at: [8.1, 36.8, 254.0]}
-  - {asset: bin, at: [9.2, 36.8, 270.0], options: {seed: 0}}
-  - {asset: worker, at: [7.4, 35.8, 240.0], options: {seed: 8}}
-  - {asset: dock_door, at: [19.1, 39.0, 270.0], options: {number: 1}}
-  - {asset: bollard, at: [17.05, 38.5, 0.0]}
-  - {asset: bollard, at: [21.15, 38.5, 0.0]}
-  - {asset: floor_marking, at: [19.1, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [22.1, 37.8, 270.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [22.1, 36.52, 270.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [22.1, 35.24, 270.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [22.1, 33.96, 270.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [22.1, 32.68, 270.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [22.1, 31.4, 270.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [22.1, 30.12, 270.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [22.1, 28.84, 270.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [22.1, 27.56, 270.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [22.1, 26.28, 270.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [23.5, 37.8, 270.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [23.5, 36.52, 270.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [23.5, 35.24, 270.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [23.5, 33.96, 270.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [23.5, 32.68, 270.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [23.5, 31.4, 270.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [23.5, 30.12, 270.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [23.5, 28.84, 270.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [23.5, 27.56, 270.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [23.5, 26.28, 270.0], options: {load: wrapped, seed: 0}}
-  - {asset: floor_marking, at: [22.8, 32.003, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
-  - {asset: dock_door, at: [26.5, 39.0, 270.0], options: {number: 2}}
-  - {asset: bollard, at: [24.45, 38.5, 0.0]}
-  - {asset: bollard, at: [28.55, 38.5, 0.0]}
-  - {asset: floor_marking, at: [26.5, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [29.5, 37.8, 270.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [29.5, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [29.5, 35.24, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [29.5, 33.96, 270.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [29.5, 32.68, 270.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [29.5, 31.4, 270.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [29.5, 30.12, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [29.5, 28.84, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [29.5, 27.56, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [29.5, 26.28, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [30.9, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [30.9, 36.52, 270.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [30.9, 35.24, 270.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [30.9, 33.96, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [30.9, 32.68, 270.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [30.9, 31.4, 270.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [30.9, 30.12, 270.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [30.9, 28.84, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [30.9, 27.56, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: floor_marking, at: [30.2, 32.003, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
-  - {asset: dock_door, at: [33.9, 39.0, 270.0], options: {number: 3}}
-  - {asset: bollard, at: [31.85, 38.5, 0.0]}
-  - {asset: bollard, at: [35.95, 38.5, 0.0]}
-  - {asset: floor_marking, at: [33.9, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [36.9, 37.8, 270.0], options: {load: crate, seed: 1}}
-  - {asset: pallet, at: [36.9, 36.52, 270.0], options: {load: crate, seed: 0}}
-  - {asset: pallet, at: [36.9, 35.24, 270.0], options: {load: crate, stack: 2, seed: 1}}
-  - {asset: pallet, at: [36.9, 33.96, 270.0], options: {load: crate, seed: 1}}
-  - {asset: pallet, at: [36.9, 32.68, 270.0], options: {load: crate, seed: 2}}
-  - {asset: pallet, at: [36.9, 31.4, 270.0], options: {load: crate, seed: 1}}
-  - {asset: pallet, at: [38.3, 37.8, 270.0], options: {load: crate, stack: 2, seed: 2}}
-  - {asset: pallet, at: [38.3, 36.52, 270.0], options: {load: crate, seed: 0}}
-  - {asset: pallet, at: [38.3, 35.24, 270.0], options: {load: crate, stack: 2, seed: 3}}
-  - {asset: pallet, at: [38.3, 33.96, 270.0], options: {load: crate, seed: 2}}
-  - {asset: pallet, at: [38.3, 32.68, 270.0], options: {load: crate, stack: 2, seed: 0}}
-  - {asset: pallet, at: [38.3, 31.4, 270.0], options: {load: crate, seed: 2}}
-  - {asset: pallet, at: [38.3, 30.12, 270.0], options: {load: crate, seed: 1}}
-  - {asset: pallet, at: [38.3, 28.84, 270.0], options: {load: crate, stack: 2, seed: 1}}
-  - {asset: pallet, at: [38.3, 27.56, 270.0], options: {load: crate, stack: 2, seed: 0}}
-  - {asset: pallet, at: [38.3, 26.28, 270.0], options: {load: crate, seed: 3}}
-  - {asset: floor_marking, at: [37.6, 32.003, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
-  - {asset: dock_door, at: [41.3, 39.0, 270.0], options: {number: 4}}
-  - {asset: bollard, at: [39.25, 38.5, 0.0]}
-  - {asset: bollard, at: [43.35, 38.5, 0.0]}
-  - {asset: floor_marking, at: [41.3, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [44.3, 37.8, 270.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [44.3, 36.52, 270.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [44.3, 35.24, 270.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [44.3, 33.96, 270.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [44.3, 32.68, 270.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [44.3, 31.4, 270.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [44.3, 30.12, 270.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [44.3, 28.84, 270.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [44.3, 27.56, 270.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [45.7, 37.8, 270.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [45.7, 36.52, 270.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [45.7, 35.24, 270.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [45.7, 33.96, 270.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [45.7, 32.68, 270.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [45.7, 31.4, 270.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [45.7, 30.12, 270.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [45.7, 28.84, 270.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [45.7, 27.56, 270.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [45.7, 26.28, 270.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: floor_marking, at: [45.0, 32.003, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
-  - {asset: dock_door, at: [48.7, 39.0, 270.0], options: {number: 5, open: true}}
-  - {asset: bollard, at: [46.65, 38.5, 0.0]}
-  - {asset: bollard, at: [50.75, 38.5, 0.0]}
-  - {asset: floor_marking, at: [48.7, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [51.7, 37.8, 270.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [51.7, 36.52, 270.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [51.7, 35.24, 270.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [51.7, 33.96, 270.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [51.7, 32.68, 270.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [51.7, 31.4, 270.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [51.7, 30.12, 270.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [51.7, 28.84, 270.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [53.1, 37.8, 270.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [53.1, 36.52, 270.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [53.1, 35.24, 270.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [53.1, 33.96, 270.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [53.1, 32.68, 270.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [53.1, 31.4, 270.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [53.1, 30.12, 270.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [53.1, 28.84, 270.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [53.1, 27.56, 270.0], options: {load: wrapped, seed: 3}}
-  - {asset: floor_marking, at: [52.4, 32.003, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
-  - {asset: dock_door, at: [56.1, 39.0, 270.0], options: {number: 6}}
-  - {asset: bollard, at: [54.05, 38.5, 0.0]}
-  - {asset: bollard, at: [58.15, 38.5, 0.0]}
-  - {asset: floor_marking, at: [56.1, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [59.1, 37.8, 270.0], options: {load: crate, seed: 3}}
-  - {asset: pallet, at: [59.1, 36.52, 270.0], options: {load: crate, stack: 2, seed: 2}}
-  - {asset: pallet, at: [59.1, 35.24, 270.0], options: {load: crate, stack: 2, seed: 2}}
-  - {asset: pallet, at: [59.1, 33.96, 270.0], options: {load: crate, stack: 2, seed: 3}}
-  - {asset: pallet, at: [59.1, 32.68, 270.0], options: {load: crate, seed: 2}}
-  - {asset: pallet, at: [59.1, 31.4, 270.0], options: {load: crate, seed: 1}}
-  - {asset: pallet, at: [59.1, 30.12, 270.0], options: {load: crate, stack: 2, seed: 2}}
-  - {asset: pallet, at: [60.5, 37.8, 270.0], options: {load: crate, stack: 2, seed: 0}}
-  - {asset: pallet, at: [60.5, 36.52, 270.0], options: {load: crate, seed: 2}}
-  - {asset: pallet, at: [60.5, 35.24, 270.0], options: {load: crate, seed: 2}}
-  - {asset: pallet, at: [60.5, 33.96, 270.0], options: {load: crate, stack: 2, seed: 2}}
-  - {asset: pallet, at: [60.5, 32.68, 270.0], options: {load: crate, seed: 3}}
-  - {asset: pallet, at: [60.5, 31.4, 270.0], options: {load: crate, stack: 2, seed: 2}}
-  - {asset: pallet, at: [60.5, 30.12, 270.0], options: {load: crate, seed: 1}}
-  - {asset: pallet, at: [60.5, 28.84, 270.0], options: {load: crate, stack: 2, seed: 3}}
-  - {asset: floor_marking, at: [59.8, 32.003, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
+  - {asset: fence, at: [10.353, 20.605, 0.0], options: {length: 10.219, height: 2.2}}
+  - {asset: fence, at: [20.572, 20.605, 0.0], options: {length: 10.219, height: 2.2}}
+  - {asset: fence, at: [30.791, 20.605, 0.0], options: {length: 10.219, height: 2.2}}
+  - {asset: floor_marking, at: [37.8, 20.605, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [35.3, 20.955, 90.0], options: {kind: shipping, mount: post}}
+  - {asset: bollard, at: [39.9, 20.855, 0.0]}
+  - {asset: fence, at: [44.695, 20.605, 0.0], options: {length: 9.99, height: 2.2}}
+  - {asset: floor_marking, at: [51.59, 20.605, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [49.09, 20.955, 90.0], options: {kind: shipping, mount: post}}
+  - {asset: bollard, at: [53.69, 20.855, 0.0]}
+  - {asset: fence, at: [59.245, 20.605, 0.0], options: {length: 11.51, height: 2.2}}
+  - {asset: office, at: [62.0, 37.4, 270.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [56.9, 37.85, 0.0]}
+  - {asset: chair, at: [58.4, 36.8, 278.0]}
+  - {asset: chair, at: [57.65, 36.8, 286.0]}
+  - {asset: chair, at: [56.9, 36.8, 278.0]}
+  - {asset: bin, at: [55.8, 36.8, 270.0], options: {seed: 2}}
+  - {asset: worker, at: [57.6, 35.8, 180.0], options: {seed: 0}}
+  - {asset: pallet, at: [63.97, 29.923, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [63.97, 28.843, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [63.97, 27.763, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [63.97, 26.683, 180.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [62.69, 28.843, 180.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [62.69, 27.763, 180.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [62.69, 26.683, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [61.41, 28.843, 180.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [61.41, 27.763, 180.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [61.41, 26.683, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [60.13, 28.843, 180.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [60.13, 27.763, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [60.13, 26.683, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [58.85, 29.923, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [58.85, 28.843, 180.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [58.85, 27.763, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [58.85, 26.683, 180.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [57.57, 29.923, 180.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [57.57, 28.843, 180.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [57.57, 27.763, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [57.57, 26.683, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [56.29, 29.923, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [56.29, 28.843, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [56.29, 27.763, 180.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [56.29, 26.683, 180.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [55.01, 29.923, 180.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [55.01, 28.843, 180.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [55.01, 27.763, 180.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [55.01, 26.683, 180.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [53.73, 29.923, 180.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [53.73, 28.843, 180.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [53.73, 27.763, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [53.73, 26.683, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: floor_marking, at: [58.85, 28.303, 180.0], options: {kind: bay, length: 12.0, width: 5.695}}
+  - {asset: dock_door, at: [45.9, 39.0, 270.0], options: {number: 1}}
+  - {asset: bollard, at: [47.95, 38.5, 180.0]}
+  - {asset: bollard, at: [43.85, 38.5, 180.0]}
+  - {asset: floor_marking, at: [45.9, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [42.9, 37.8, 270.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [42.9, 36.52, 270.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [42.9, 35.24, 270.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [42.9, 33.96, 270.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [42.9, 32.68, 270.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [42.9, 31.4, 270.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [42.9, 30.12, 270.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [42.9, 28.84, 270.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [42.9, 27.56, 270.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [42.9, 26.28, 270.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [41.5, 37.8, 270.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [41.5, 36.52, 270.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [41.5, 35.24, 270.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [41.5, 33.96, 270.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [41.5, 32.68, 270.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [41.5, 31.4, 270.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [41.5, 30.12, 270.0], options: {load: barrels, seed: 2}}
+  - {asset: floor_marking, at: [42.2, 32.003, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
+  - {asset: dock_door, at: [38.5, 39.0, 270.0], options: {number: 2, open: true}}
+  - {asset: bollard, at: [40.55, 38.5, 180.0]}
+  - {asset: bollard, at: [36.45, 38.5, 180.0]}
+  - {asset: floor_marking, at: [38.5, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [39.8, 37.3, 260.0]}
+  - {asset: worker, at: [38.9, 37.8, 240.0], options: {seed: 10}}
+  - {asset: pallet, at: [35.5, 37.8, 270.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [35.5, 36.52, 270.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [35.5, 35.24, 270.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [35.5, 33.96, 270.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [35.5, 32.68, 270.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [35.5, 31.4, 270.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [35.5, 30.12, 270.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [34.1, 37.8, 270.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [34.1, 36.52, 270.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [34.1, 35.24, 270.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [34.1, 33.96, 270.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [34.1, 32.68, 270.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [34.1, 31.4, 270.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [34.1, 30.12, 270.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [34.1, 28.84, 270.0], options: {load: sacks, seed: 1}}
+  - {asset: floor_marking, at: [34.8, 32.003, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
+  - {asset: dock_door, at: [31.1, 39.0, 270.0], options: {number: 3}}
+  - {asset: bollard, at: [33.15, 38.5, 180.0]}
+  - {asset: bollard, at: [29.05, 38.5, 180.0]}
+  - {asset: floor_marking, at: [31.1, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [28.1, 37.8, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [28.1, 36.52, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [28.1, 35.24, 270.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [28.1, 33.96, 270.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [28.1, 32.68, 270.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [28.1, 31.4, 270.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [26.7, 37.8, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [26.7, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [26.7, 35.24, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [26.7, 33.96, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [26.7, 32.68, 270.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [26.7, 31.4, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: floor_marking, at: [27.4, 32.003, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
+  - {asset: dock_door, at: [23.7, 39.0, 270.0], options: {number: 4, open: true}}
+  - {asset: bollard, at: [25.75, 38.5, 180.0]}
+  - {asset: bollard, at: [21.65, 38.5, 180.0]}
+  - {asset: floor_marking, at: [23.7, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [25.0, 37.3, 260.0]}
+  - {asset: worker, at: [24.1, 37.8, 330.0], options: {seed: 2}}
+  - {asset: pallet, at: [20.7, 37.8, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [20.7, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [20.7, 35.24, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [20.7, 33.96, 270.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [20.7, 32.68, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [20.7, 31.4, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [20.7, 30.12, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [20.7, 28.84, 270.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [20.7, 27.56, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [19.3, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [19.3, 36.52, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [19.3, 35.24, 270.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [19.3, 33.96, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [19.3, 32.68, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [19.3, 31.4, 270.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [19.3, 30.12, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [19.3, 28.84, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [19.3, 27.56, 270.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [19.3, 26.28, 270.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [20.0, 32.003, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
+  - {asset: dock_door, at: [16.3, 39.0, 270.0], options: {number: 5, open: true}}
+  - {asset: bollard, at: [18.35, 38.5, 180.0]}
+  - {asset: bollard, at: [14.25, 38.5, 180.0]}
+  - {asset: floor_marking, at: [16.3, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [17.6, 37.3, 270.0]}
+  - {asset: worker, at: [16.7, 37.8, 300.0], options: {seed: 9}}
+  - {asset: pallet, at: [13.3, 37.8, 270.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [13.3, 36.52, 270.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [13.3, 35.24, 270.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [13.3, 33.96, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [13.3, 32.68, 270.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [13.3, 31.4, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [13.3, 30.12, 270.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [13.3, 28.84, 270.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [13.3, 27.56, 270.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [13.3, 26.28, 270.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [11.9, 37.8, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [11.9, 36.52, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [11.9, 35.24, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [11.9, 33.96, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [11.9, 32.68, 270.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [11.9, 31.4, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [11.9, 30.12, 270.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [12.6, 32.003, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
+  - {asset: dock_door, at: [8.9, 39.0, 270.0], options: {number: 6}}
+  - {asset: bollard, at: [10.95, 38.5, 180.0]}
+  - {asset: bollard, at: [6.85, 38.5, 180.0]}
+  - {asset: floor_marking, at: [8.9, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [5.9, 37.8, 270.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [5.9, 36.52, 270.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [5.9, 35.24, 270.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [5.9, 33.96, 270.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [5.9, 32.68, 270.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [5.9, 31.4, 270.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [4.5, 37.8, 270.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [4.5, 36.52, 270.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [4.5, 35.24, 270.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [4.5, 33.96, 270.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [4.5, 32.68, 270.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [4.5, 31.4, 270.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [4.5, 30.12, 270.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [4.5, 28.84, 270.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [4.5, 27.56, 270.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [4.5, 26.28, 270.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [5.2, 32.003, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
   - {asset: floor_marking, at: [32.5, 21.955, 0.0], options: {kind: walkway, length: 64.0, width: 1.0}}
   - {asset: floor_marking, at: [9.125, 24.055, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [25.375, 24.055, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [41.625, 24.055, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [57.875, 24.055, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [13.8, 24.055, 90.0], options: {kind: zebra, length: 3.1, width: 1.6}}
-  - {asset: dock_door, at: [59.8, 0.0, 90.0], options: {number: 7}}
+  - {asset: dock_door, at: [59.8, 0.0, 90.0], options: {number: 7, open: true}}
   - {asset: bollard, at: [61.85, 0.5, 180.0]}
   - {asset: bollard, at: [57.75, 0.5, 180.0]}
   - {asset: floor_marking, at: [59.8, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [56.8, 1.2, 90.0], options: {load: barrels, seed: 1}}
-  - {asset: pallet, at: [56.8, 2.48, 90.0], options: {load: barrels, seed: 2}}
-  - {asset: pallet, at: [56.8, 3.76, 90.0], options: {load: barrels, seed: 1}}
-  - {asset: pallet, at: [56.8, 5.04, 90.0], options: {load: barrels, seed: 1}}
-  - {asset: pallet, at: [56.8, 6.32, 90.0], options: {load: barrels, seed: 1}}
-  - {asset: pallet, at: [56.8, 7.6, 90.0], options: {load: barrels, seed: 2}}
-  - {asset: pallet, at: [56.8, 8.88, 90.0], options: {load: barrels, seed: 1}}
-  - {asset: pallet, at: [56.8, 10.16, 90.0], options: {load: barrels, seed: 0}}
-  - {asset: pallet, at: [56.8, 11.44, 90.0], options: {load: barrels, seed: 2}}
-  - {asset: pallet, at: [56.8, 12.72, 90.0], options: {load: barrels, seed: 2}}
-  - {asset: pallet, at: [56.8, 14.0, 90.0], options: {load: barrels, seed: 3}}
-  - {asset: pallet, at: [55.4, 1.2, 90.0], options: {load: barrels, seed: 1}}
-  - {asset: pallet, at: [55.4, 2.48, 90.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: pallet, at: [55.4, 3.76, 90.0], options: {load: barrels, seed: 3}}
-  - {asset: pallet, at: [55.4, 5.04, 90.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: pallet, at: [55.4, 6.32, 90.0], options: {load: barrels, seed: 1}}
-  - {asset: pallet, at: [55.4, 7.6, 90.0], options: {load: barrels, seed: 0}}
-  - {asset: pallet, at: [55.4, 8.88, 90.0], options: {load: barrels, seed: 0}}
-  - {asset: pallet, at: [55.4, 10.16, 90.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet_jack, at: [61.1, 1.7, 100.0]}
+  - {asset: worker, at: [60.2, 1.2, 90.0], options: {seed: 10}}
+  - {asset: pallet, at: [56.8, 1.2, 90.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [56.8, 2.48, 90.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [56.8, 3.76, 90.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [56.8, 5.04, 90.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [56.8, 6.32, 90.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [56.8, 7.6, 90.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [56.8, 8.88, 90.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [56.8, 10.16, 90.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [56.8, 11.44, 90.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [56.8, 12.72, 90.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [56.8, 14.0, 90.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [55.4, 1.2, 90.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [55.4, 2.48, 90.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [55.4, 3.76, 90.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [55.4, 5.04, 90.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [55.4, 6.32, 90.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [55.4, 7.6, 90.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [55.4, 8.88, 90.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [55.4, 10.16, 90.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [55.4, 11.44, 90.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [55.4, 12.72, 90.0], options: {load: sacks, seed: 2}}
   - {asset: floor_marking, at: [56.1, 8.203, 90.0], options: {kind: bay, length: 15.4, width: 2.7}}
   - {asset: dock_door, at: [52.4, 0.0, 90.0], options: {number: 8}}
   - {asset: bollard, at: [54.45, 0.5, 180.0]}
   - {asset: bollard, at: [50.35, 0.5, 180.0]}
   - {asset: floor_marking, at: [52.4, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [49.4, 1.2, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [49.4, 2.48, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [49.4, 3.76, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [49.4, 5.04, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [49.4, 6.32, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [49.4, 7.6, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [49.4, 8.88, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [49.4, 10.16, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [49.4, 11.44, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [48.0, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [48.0, 2.48, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [48.0, 3.76, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [48.0, 5.04, 90.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [48.0, 6.32, 90.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [48.0, 7.6, 90.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [48.0, 8.88, 90.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [48.0, 10.16, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [48.0, 11.44, 90.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [48.0, 12.72, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [48.0, 14.0, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [49.4, 1.2, 90.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [49.4, 2.48, 90.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [49.4, 3.76, 90.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [49.4, 5.04, 90.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [49.4, 6.32, 90.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [49.4, 7.6, 90.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [49.4, 8.88, 90.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [48.0, 1.2, 90.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [48.0, 2.48, 90.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [48.0, 3.76, 90.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [48.0, 5.04, 90.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [48.0, 6.32, 90.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [48.0, 7.6, 90.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [48.0, 8.88, 90.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [48.0, 10.16, 90.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [48.0, 11.44, 90.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [48.0, 12.72, 90.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [48.0, 14.0, 90.0], options: {load: barrels, seed: 1}}
   - {asset: floor_marking, at: [48.7, 8.203, 90.0], options: {kind: bay, length: 15.4, width: 2.7}}
   - {asset: dock_door, at: [45.0, 0.0, 90.0], options: {number: 9}}
   - {asset: bollard, at: [47.05, 0.5, 180.0]}
   - {asset: bollard, at: [42.95, 0.5, 180.0]}
   - {asset: floor_marking, at: [45.0, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
   - {asset: pallet, at: [42.0, 1.2, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [42.0, 2.48, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [42.0, 3.76, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [42.0, 5.04, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [42.0, 6.32, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [42.0, 7.6, 90.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [42.0, 8.88, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [42.0, 10.16, 90.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [42.0, 11.44, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [42.0, 12.72, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [42.0, 14.0, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [40.6, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [42.0, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [42.0, 3.76, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [42.0, 5.04, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [42.0, 6.32, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [42.0, 7.6, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [42.0, 8.88, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [42.0, 10.16, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [42.0, 11.44, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [42.0, 12.72, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [40.6, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 2}}
   - {asset: pallet, at: [40.6, 2.48, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [40.6, 3.76, 90.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [40.6, 5.04, 90.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [40.6, 6.32, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [40.6, 3.76, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [40.6, 5.04, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [40.6, 6.32, 90.0], options: {load: cartons, seed: 2}}
   - {asset: pallet, at: [40.6, 7.6, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [40.6, 8.88, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [40.6, 10.16, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [40.6, 11.44, 90.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [40.6, 12.72, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [40.6, 14.0, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [40.6, 8.88, 90.0], options: {load: cartons, seed: 2}}
   - {asset: floor_marking, at: [41.3, 8.203, 90.0], options: {kind: bay, length: 15.4, width: 2.7}}
   - {asset: dock_door, at: [37.6, 0.0, 90.0], options: {number: 10}}
   - {asset: bollard, at: [39.65, 0.5, 180.0]}
   - {asset: bollard, at: [35.55, 0.5, 180.0]}
   - {asset: floor_marking, at: [37.6, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [34.6, 1.2, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [34.6, 2.48, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [34.6, 3.76, 90.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [34.6, 5.04, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [34.6, 6.32, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [34.6, 7.6, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [34.6, 8.88, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [34.6, 10.16, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [34.6, 11.44, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [34.6, 12.72, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [34.6, 14.0, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [33.2, 1.2, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [33.2, 2.48, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [33.2, 3.76, 90.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [33.2, 5.04, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [33.2, 6.32, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [33.2, 7.6, 90.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [33.2, 8.88, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [33.2, 10.16, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [33.2, 11.44, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [33.2, 12.72, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [33.2, 14.0, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [34.6, 1.2, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [34.6, 2.48, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [34.6, 3.76, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [34.6, 5.04, 90.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [34.6, 6.32, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [34.6, 7.6, 90.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [34.6, 8.88, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [34.6, 10.16, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [34.6, 11.44, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [34.6, 12.72, 90.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [34.6, 14.0, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [33.2, 1.2, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [33.2, 2.48, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [33.2, 3.76, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [33.2, 5.04, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [33.2, 6.32, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [33.2, 7.6, 90.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [33.2, 8.88, 90.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [33.2, 10.16, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [33.2, 11.44, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [33.2, 12.72, 90.0], options: {load: wrapped, seed: 0}}
   - {asset: floor_marking, at: [33.9, 8.203, 90.0], options: {kind: bay, length: 15.4, width: 2.7}}
-  - {asset: dock_door, at: [30.2, 0.0, 90.0], options: {number: 11}}
+  - {asset: dock_door, at: [30.2, 0.0, 90.0], options: {number: 11, open: true}}
   - {asset: bollard, at: [32.25, 0.5, 180.0]}
   - {asset: bollard, at: [28.15, 0.5, 180.0]}
   - {asset: floor_marking, at: [30.2, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [27.2, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [27.2, 2.48, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [27.2, 3.76, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [27.2, 5.04, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [27.2, 6.32, 90.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [27.2, 7.6, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [27.2, 8.88, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [27.2, 10.16, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [25.8, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [25.8, 2.48, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [25.8, 3.76, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [25.8, 5.04, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [25.8, 6.32, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [25.8, 7.6, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [25.8, 8.88, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [25.8, 10.16, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [25.8, 11.44, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [25.8, 12.72, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [25.8, 14.0, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet_jack, at: [31.5, 1.7, 90.0]}
+  - {asset: worker, at: [30.6, 1.2, 120.0], options: {seed: 8}}
+  - {asset: pallet, at: [27.2, 1.2, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [27.2, 2.48, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [27.2, 3.76, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [27.2, 5.04, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [27.2, 6.32, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [27.2, 7.6, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [27.2, 8.88, 90.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [25.8, 1.2, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [25.8, 2.48, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [25.8, 3.76, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [25.8, 5.04, 90.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [25.8, 6.32, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [25.8, 7.6, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [25.8, 8.88, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [25.8, 10.16, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [25.8, 11.44, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [25.8, 12.72, 90.0], options: {load: wrapped, seed: 2}}
   - {asset: floor_marking, at: [26.5, 8.203, 90.0], options: {kind: bay, length: 15.4, width: 2.7}}
   - {asset: dock_door, at: [22.8, 0.0, 90.0], options: {number: 12}}
   - {asset: bollard, at: [24.85, 0.5, 180.0]}
   - {asset: bollard, at: [20.75, 0.5, 180.0]}
   - {asset: floor_marking, at: [22.8, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [19.8, 1.2, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [19.8, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [19.8, 3.76, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [19.8, 5.04, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [19.8, 6.32, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [19.8, 7.6, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [19.8, 8.88, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [19.8, 10.16, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [18.4, 1.2, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [18.4, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [18.4, 3.76, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [18.4, 5.04, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [18.4, 6.32, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [18.4, 7.6, 90.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [18.4, 8.88, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [18.4, 10.16, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [18.4, 11.44, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [18.4, 12.72, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [18.4, 14.0, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [19.8, 1.2, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [19.8, 2.48, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [19.8, 3.76, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [19.8, 5.04, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [19.8, 6.32, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [19.8, 7.6, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [19.8, 8.88, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [18.4, 1.2, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [18.4, 2.48, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [18.4, 3.76, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [18.4, 5.04, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [18.4, 6.32, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [18.4, 7.6, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [18.4, 8.88, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [18.4, 10.16, 90.0], options: {load: wrapped, seed: 3}}
   - {asset: floor_marking, at: [19.1, 8.203, 90.0], options: {kind: bay, length: 15.4, width: 2.7}}
-  - {asset: dock_door, at: [15.4, 0.0, 90.0], options: {number: 13}}
+  - {asset: dock_door, at: [15.4, 0.0, 90.0], options: {number: 13, open: true}}
   - {asset: bollard, at: [17.45, 0.5, 180.0]}
   - {asset: bollard, at: [13.35, 0.5, 180.0]}
   - {asset: floor_marking, at: [15.4, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [12.4, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [12.4, 2.48, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [12.4, 3.76, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [12.4, 5.04, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [12.4, 6.32, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [12.4, 7.6, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [12.4, 8.88, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [12.4, 10.16, 90.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [12.4, 11.44, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [12.4, 12.72, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [12.4, 14.0, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [11.0, 1.2, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [11.0, 2.48, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [11.0, 3.76, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [11.0, 5.04, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [11.0, 6.32, 90.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [11.0, 7.6, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [11.0, 8.88, 90.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [11.0, 10.16, 90.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [11.0, 11.44, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [11.0, 12.72, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [11.0, 14.0, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet_jack, at: [16.7, 1.7, 110.0]}
+  - {asset: worker, at: [15.8, 1.2, 60.0], options: {seed: 10}}
+  - {asset: pallet, at: [12.4, 1.2, 90.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [12.4, 2.48, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [12.4, 3.76, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [12.4, 5.04, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [12.4, 6.32, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [12.4, 7.6, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [12.4, 8.88, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [12.4, 10.16, 90.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [12.4, 11.44, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [12.4, 12.72, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [12.4, 14.0, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [11.0, 1.2, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [11.0, 2.48, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [11.0, 3.76, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [11.0, 5.04, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [11.0, 6.32, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [11.0, 7.6, 90.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [11.0, 8.88, 90.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [11.0, 10.16, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [11.0, 11.44, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [11.0, 12.72, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
   - {asset: floor_marking, at: [11.7, 8.203, 90.0], options: {kind: bay, length: 15.4, width: 2.7}}
-  - {asset: dock_door, at: [8.0, 0.0, 90.0], options: {number: 14, open: true}}
+  - {asset: dock_door, at: [8.0, 0.0, 90.0], options: {number: 14}}
   - {asset: bollard, at: [10.05, 0.5, 180.0]}
   - {asset: bollard, at: [5.95, 0.5, 180.0]}
   - {asset: floor_marking, at: [8.0, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [5.0, 1.2, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [5.0, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [5.0, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [5.0, 2.48, 90.0], options: {load: cartons, seed: 3}}
   - {asset: pallet, at: [5.0, 3.76, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [5.0, 5.04, 90.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [5.0, 6.32, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [5.0, 7.6, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [5.0, 8.88, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [5.0, 10.16, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [5.0, 11.44, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [5.0, 12.72, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [5.0, 14.0, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [3.6, 1.2, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [3.6, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [3.6, 3.76, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [5.0, 5.04, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [5.0, 6.32, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [5.0, 7.6, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [5.0, 8.88, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [3.6, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [3.6, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [3.6, 3.76, 90.0], options: {load: cartons, seed: 2}}
   - {asset: pallet, at: [3.6, 5.04, 90.0], options: {load: cartons, seed: 2}}
   - {asset: pallet, at: [3.6, 6.32, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [3.6, 7.6, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [3.6, 8.88, 90.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [3.6, 10.16, 90.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [3.6, 11.44, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [3.6, 12.72, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [3.6, 7.6, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [3.6, 8.88, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [3.6, 10.16, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [3.6, 11.44, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [3.6, 12.72, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [3.6, 14.0, 90.0], options: {load: cartons, stack: 2, seed: 0}}
   - {asset: floor_marking, at: [4.3, 8.203, 90.0], options: {kind: bay, length: 15.4, width: 2.7}}
   - {asset: floor_marking, at: [32.5, 19.455, 180.0], options: {kind: walkway, length: 64.0, width: 1.0}}
   - {asset: floor_marking, at: [55.875, 17.355, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
@@ -456,35 +476,18 @@ things:
   - {asset: floor_marking, at: [23.375, 17.355, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [7.125, 17.355, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [51.2, 17.355, 270.0], options: {kind: zebra, length: 3.1, width: 1.6}}
-  - {asset: hand_truck, at: [45.3, 20.17, 0.0]}
-  - {asset: carton, at: [46.02, 20.17, 0.0], options: {stack: 3, seed: 3}}
-  - {asset: carton, at: [46.74, 20.17, 0.0], options: {stack: 2, seed: 2}}
-  - {asset: column, at: [8.125, 38.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [8.125, 26.0, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [16.25, 38.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [16.25, 26.0, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [40.625, 0.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [40.625, 15.0, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [48.75, 0.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [48.75, 13.0, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [56.875, 0.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [48.75, 13.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [48.75, 26.25, 90.0], options: {height: 6.8}}
   - {asset: column, at: [56.875, 15.0, 90.0], options: {height: 6.8}}
-  - {asset: exit_door, at: [65.0, 27.5, 180.0]}
-  - {asset: sign, at: [65.0, 11.5, 180.0], options: {kind: shipping, height: 2.0}}
-  - {asset: sign, at: [65.0, 9.5, 180.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: sign, at: [65.0, 29.5, 180.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: sign, at: [65.0, 35.5, 180.0], options: {kind: vest, height: 2.0}}
-  - {asset: sign, at: [65.0, 37.5, 180.0], options: {kind: receiving, height: 2.0}}
-  - {asset: extinguisher, at: [65.0, 7.5, 180.0]}
-  - {asset: sign, at: [0.0, 33.5, 0.0], options: {kind: helmet, height: 2.0}}
-  - {asset: sign, at: [0.0, 1.5, 0.0], options: {kind: receiving, height: 2.0}}
-  - {asset: sign, at: [0.0, 9.5, 0.0], options: {kind: helmet, height: 2.0}}
-  - {asset: extinguisher, at: [13.5, 39.0, 270.0]}
-  - {asset: sign, at: [65.0, 13.5, 180.0], options: {kind: forklifts, height: 2.0}}
+  - {asset: column, at: [56.875, 25.75, 90.0], options: {height: 6.8}}
+  - {asset: exit_door, at: [65.0, 13.5, 180.0]}
+  - {asset: extinguisher, at: [65.0, 1.5, 180.0]}
+  - {asset: sign, at: [65.0, 11.5, 180.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [1.5, 39.0, 270.0], options: {kind: shipping, size: 1.0, height: 2.2}}
   - {asset: extinguisher, at: [0.0, 3.5, 0.0]}
-  - {asset: sign, at: [63.5, 39.0, 270.0], options: {kind: receiving, height: 2.0}}
-  - {asset: shelf, at: [64.64, 10.7, 90.0], options: {seed: 0}}
-  - {asset: chair, at: [64.64, 12.3, 90.0]}
-  - {asset: hand_truck, at: [64.665, 1.8, 90.0]}
-  - {asset: carton, at: [64.665, 2.52, 90.0], options: {stack: 3, seed: 3}}
-  - {asset: carton, at: [64.665, 3.24, 90.0], options: {stack: 2, seed: 3}}
+  - {asset: sign, at: [65.0, 7.5, 180.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: exit_door, at: [0.0, 37.5, 0.0]}
+  - {asset: sign, at: [0.0, 27.5, 0.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 35.5, 0.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 7.5, 0.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [49.5, 39.0, 270.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}

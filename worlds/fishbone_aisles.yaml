@@ -3,22 +3,22 @@ name: fishbone_aisles
 description: Two diagonal aisles that fan out from the docks through racks at right angles.
 bounds: [-0.3, -0.3, 65.3, 39.3]
 tasks:
-  - {id: t1, start: [58.5, 33.68, 90.0], goal: [43.49, 21.41], difficulty: easy, optimal_steps: 17, optimal_length: 28.05}
-  - {id: t2, start: [30.41, 36.43, 180.0], goal: [5.07, 13.0], difficulty: medium, optimal_steps: 22, optimal_length: 48.45}
-  - {id: t3, start: [43.68, 4.26, 0.0], goal: [13.65, 22.63], difficulty: hard, optimal_steps: 26, optimal_length: 48.45}
-  - {id: t4, start: [12.12, 6.8, 0.0], goal: [50.22, 22.28], difficulty: expert, optimal_steps: 28, optimal_length: 53.55}
+  - {id: t1, start: [16.15, 37.19, 0.0], goal: [26.56, 19.48], difficulty: easy, optimal_steps: 17, optimal_length: 28.05}
+  - {id: t2, start: [27.05, 17.66, 0.0], goal: [59.42, 18.04], difficulty: medium, optimal_steps: 22, optimal_length: 43.35}
+  - {id: t3, start: [39.08, 27.87, 180.0], goal: [6.57, 4.53], difficulty: hard, optimal_steps: 26, optimal_length: 56.1}
+  - {id: t4, start: [50.79, 7.67, -90.0], goal: [2.23, 18.06], difficulty: expert, optimal_steps: 29, optimal_length: 58.65}
 movers:
-  - {asset: forklift, route: [[16.5, 2.5], [18.74, 4.74], [21.0, 7.0], [24.5, 3.5], [26.76, 5.76], [28.24, 7.24], [30.5, 9.5], [32.76, 7.24], [34.5, 5.5]], offset: 39.4, speed_factor: 0.81, options: {load: cartons, seed: 1}}
-  - {asset: forklift, route: [[38.5, 2.5], [38.5, 3.8], [38.5, 7.0], [41.7, 7.0], [49.8, 7.0], [53.0, 7.0], [53.0, 2.0], [49.8, 2.0], [48.7, 2.0], [45.5, 2.0], [45.5, 7.0], [42.3, 7.0], [41.5, 7.0]], offset: 3.9, speed_factor: 0.99, options: {load: wrapped, seed: 0}}
-  - {asset: forklift, route: [[36.0, 7.5], [36.0, 33.5]], offset: 29.1, speed_factor: 0.89, options: {load: crate, seed: 1}}
-  - {asset: reach_truck, route: [[47.0, 21.5], [47.0, 33.8], [47.0, 37.0], [41.5, 37.0], [41.5, 33.8], [41.5, 24.5]], offset: 2.8, speed_factor: 0.99, options: {load: wrapped, seed: 1}}
-  - {asset: cargo_robot, route: [[24.0, 16.0], [25.8, 16.0], [27.7, 16.0], [29.5, 16.0], [29.5, 17.8], [29.5, 35.7], [29.5, 37.5], [27.7, 37.5], [25.8, 37.5], [24.0, 37.5], [24.0, 35.7], [24.0, 17.8]], closed: true, offset: 8.4, speed_factor: 0.99, options: {load: totes, seed: 0}}
-  - {asset: cargo_robot, route: [[24.0, 16.0], [25.8, 16.0], [27.7, 16.0], [29.5, 16.0], [29.5, 17.8], [29.5, 35.7], [29.5, 37.5], [27.7, 37.5], [25.8, 37.5], [24.0, 37.5], [24.0, 35.7], [24.0, 17.8]], closed: true, offset: 34.7, speed_factor: 0.99, options: {load: totes, seed: 0}}
-  - {asset: worker, route: [[4.0, 38.0], [12.65, 29.35], [13.5, 28.5], [12.65, 27.65], [10.0, 25.0]], offset: 9.6, options: {seed: 9}}
-  - {asset: worker, route: [[10.5, 12.0], [23.8, 12.0], [25.0, 12.0], [25.0, 10.8], [25.0, 7.5]], offset: 26.1, speed_factor: 0.82, options: {seed: 4}}
-  - {asset: worker, route: [[63.0, 33.0], [55.2, 33.0], [54.0, 33.0], [54.0, 34.2], [54.0, 36.3], [54.0, 37.5], [52.8, 37.5], [50.0, 37.5]], offset: 33.4, speed_factor: 0.85, options: {seed: 3}}
-  - {asset: worker, route: [[58.0, 24.5], [52.2, 24.5], [51.0, 24.5], [51.0, 25.7], [51.0, 28.8], [51.0, 30.0], [52.2, 30.0], [56.0, 30.0]], offset: 4.1, options: {seed: 10}}
-  - {asset: worker, route: [[6.0, 19.5], [16.3, 19.5], [17.5, 19.5], [17.5, 20.7], [17.5, 24.5]], offset: 24.1, speed_factor: 0.91, options: {seed: 3}}
+  - {asset: forklift, route: [[57.0, 37.0], [62.5, 37.0], [62.5, 30.5], [57.0, 30.5]], closed: true, offset: 12.8, speed_factor: 0.88, options: {load: cartons, seed: 3}}
+  - {asset: forklift, route: [[37.0, 2.5], [37.0, 7.8], [37.0, 11.0], [42.5, 11.0], [44.76, 13.26], [52.0, 20.5]], offset: 52.3, speed_factor: 0.83, options: {load: barrels, seed: 3}}
+  - {asset: forklift, route: [[34.5, 5.0], [12.0, 5.0]], offset: 19.3, speed_factor: 0.95, options: {load: wrapped, seed: 3}}
+  - {asset: reach_truck, route: [[23.0, 37.5], [25.3, 37.5], [28.5, 37.5], [28.5, 34.3], [28.5, 21.7], [28.5, 18.5], [34.0, 18.5], [34.0, 15.3], [34.0, 13.5]], offset: 57.2, speed_factor: 0.86, options: {load: cartons, seed: 2}}
+  - {asset: cargo_robot, route: [[3.5, 37.0], [13.2, 37.0], [15.0, 37.0], [15.0, 35.2], [15.0, 32.3], [15.0, 30.5], [16.8, 30.5], [20.5, 30.5]], offset: 1.1, speed_factor: 0.94, options: {load: cartons, seed: 0}}
+  - {asset: cargo_robot, route: [[59.5, 6.0], [40.0, 6.0]], offset: 27.7, speed_factor: 0.84, options: {load: cartons, seed: 2}}
+  - {asset: worker, route: [[57.5, 24.5], [52.2, 24.5], [51.0, 24.5], [51.0, 25.7], [51.0, 34.0]], offset: 28.2, speed_factor: 0.93, options: {seed: 2}}
+  - {asset: worker, route: [[44.5, 37.5], [44.5, 21.2], [44.5, 20.0], [45.7, 20.0], [49.5, 20.0]], offset: 33.6, speed_factor: 0.9, options: {seed: 10}}
+  - {asset: worker, route: [[24.0, 6.5], [2.5, 6.5]], offset: 26.1, speed_factor: 0.89, options: {seed: 9}}
+  - {asset: worker, route: [[4.5, 25.0], [21.3, 25.0], [22.5, 25.0], [22.5, 26.2], [22.5, 33.5]], offset: 15.7, speed_factor: 0.83, options: {seed: 6}}
+  - {asset: worker, route: [[34.5, 34.5], [34.5, 21.0]], offset: 22.5, speed_factor: 0.87, options: {seed: 7}}
 things:
   - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6}}
   - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 9.0}}
@@ -81,230 +81,271 @@ things:
   - {asset: wall, at: [32.5, 39.15, 0.0], options: {length: 65.6, height: 9.0, style: cladding, color: [0.12, 0.48, 0.28]}}
   - {asset: wall, at: [-0.15, 19.5, 90.0], options: {length: 39.0, height: 9.0, style: cladding, color: [0.12, 0.48, 0.28]}}
   - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 9.0, style: cladding, color: [0.12, 0.48, 0.28]}}
-  - {asset: office, at: [62.0, 1.6, 90.0], options: {length: 3.2, width: 6.0, railing: true}}
-  - {asset: stairs, at: [56.9, 1.15, 0.0]}
-  - {asset: chair, at: [58.4, 2.2, 90.0]}
-  - {asset: chair, at: [57.65, 2.2, 98.0]}
-  - {asset: chair, at: [56.9, 2.2, 106.0]}
-  - {asset: bin, at: [55.8, 2.2, 90.0], options: {seed: 1}}
-  - {asset: worker, at: [57.6, 3.2, 30.0], options: {seed: 1}}
-  - {asset: dock_door, at: [45.9, 0.0, 90.0], options: {number: 1, open: true}}
-  - {asset: bollard, at: [47.95, 0.5, 180.0]}
-  - {asset: bollard, at: [43.85, 0.5, 180.0]}
-  - {asset: floor_marking, at: [45.9, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [42.9, 1.2, 90.0], options: {load: barrels, seed: 0}}
-  - {asset: pallet, at: [42.9, 2.48, 90.0], options: {load: barrels, seed: 3}}
-  - {asset: pallet, at: [41.5, 1.2, 90.0], options: {load: barrels, seed: 2}}
-  - {asset: pallet, at: [41.5, 2.48, 90.0], options: {load: barrels, seed: 2}}
-  - {asset: floor_marking, at: [42.2, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [38.5, 0.0, 90.0], options: {number: 2}}
-  - {asset: bollard, at: [40.55, 0.5, 180.0]}
-  - {asset: bollard, at: [36.45, 0.5, 180.0]}
-  - {asset: floor_marking, at: [38.5, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [35.5, 1.2, 90.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [35.5, 2.48, 90.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [34.1, 1.2, 90.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [34.1, 2.48, 90.0], options: {load: wrapped, seed: 3}}
-  - {asset: floor_marking, at: [34.8, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [31.1, 0.0, 90.0], options: {number: 3}}
-  - {asset: bollard, at: [33.15, 0.5, 180.0]}
-  - {asset: bollard, at: [29.05, 0.5, 180.0]}
-  - {asset: floor_marking, at: [31.1, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [28.1, 1.2, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [28.1, 2.48, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [26.7, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [26.7, 2.48, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: floor_marking, at: [27.4, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [23.7, 0.0, 90.0], options: {number: 4, open: true}}
-  - {asset: bollard, at: [25.75, 0.5, 180.0]}
-  - {asset: bollard, at: [21.65, 0.5, 180.0]}
-  - {asset: floor_marking, at: [23.7, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [20.7, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [20.7, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [19.3, 1.2, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [19.3, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [20.0, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [16.3, 0.0, 90.0], options: {number: 5, open: true}}
-  - {asset: bollard, at: [18.35, 0.5, 180.0]}
-  - {asset: bollard, at: [14.25, 0.5, 180.0]}
-  - {asset: floor_marking, at: [16.3, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [13.3, 1.2, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [13.3, 2.48, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [11.9, 1.2, 90.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [11.9, 2.48, 90.0], options: {load: wrapped, seed: 0}}
-  - {asset: floor_marking, at: [12.6, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [8.9, 0.0, 90.0], options: {number: 6, open: true}}
-  - {asset: bollard, at: [10.95, 0.5, 180.0]}
-  - {asset: bollard, at: [6.85, 0.5, 180.0]}
-  - {asset: floor_marking, at: [8.9, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [5.9, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [5.9, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [4.5, 1.2, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [4.5, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: floor_marking, at: [5.2, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: office, at: [3.0, 1.6, 90.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [8.1, 1.15, 180.0]}
+  - {asset: chair, at: [6.6, 2.2, 82.0]}
+  - {asset: chair, at: [7.35, 2.2, 74.0]}
+  - {asset: chair, at: [8.1, 2.2, 90.0]}
+  - {asset: bin, at: [9.2, 2.2, 90.0], options: {seed: 0}}
+  - {asset: worker, at: [7.4, 3.2, 30.0], options: {seed: 9}}
+  - {asset: dock_door, at: [19.8, 0.0, 90.0], options: {number: 1}}
+  - {asset: bollard, at: [17.75, 0.5, 0.0]}
+  - {asset: bollard, at: [21.85, 0.5, 0.0]}
+  - {asset: floor_marking, at: [19.8, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [22.8, 1.2, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [22.8, 2.48, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [24.1, 1.2, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [24.1, 2.48, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [25.4, 1.2, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [25.4, 2.48, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: floor_marking, at: [24.1, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [28.4, 0.0, 90.0], options: {number: 2, open: true}}
+  - {asset: bollard, at: [26.35, 0.5, 0.0]}
+  - {asset: bollard, at: [30.45, 0.5, 0.0]}
+  - {asset: floor_marking, at: [28.4, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [27.1, 1.7, 100.0]}
+  - {asset: worker, at: [28.0, 1.2, 90.0], options: {seed: 9}}
+  - {asset: pallet, at: [31.4, 1.2, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [31.4, 2.48, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [32.7, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [32.7, 2.48, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [34.0, 1.2, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [34.0, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [32.7, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [37.0, 0.0, 90.0], options: {number: 3}}
+  - {asset: bollard, at: [34.95, 0.5, 0.0]}
+  - {asset: bollard, at: [39.05, 0.5, 0.0]}
+  - {asset: floor_marking, at: [37.0, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [40.0, 1.2, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [40.0, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [41.3, 1.2, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [41.3, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [42.6, 1.2, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [42.6, 2.48, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: floor_marking, at: [41.3, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [45.6, 0.0, 90.0], options: {number: 4, open: true}}
+  - {asset: bollard, at: [43.55, 0.5, 0.0]}
+  - {asset: bollard, at: [47.65, 0.5, 0.0]}
+  - {asset: floor_marking, at: [45.6, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [44.3, 1.7, 70.0]}
+  - {asset: worker, at: [45.2, 1.2, 60.0], options: {seed: 1}}
+  - {asset: pallet, at: [48.6, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [48.6, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [49.9, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [49.9, 2.48, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [51.2, 1.2, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [51.2, 2.48, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: floor_marking, at: [49.9, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [54.2, 0.0, 90.0], options: {number: 5, open: true}}
+  - {asset: bollard, at: [52.15, 0.5, 0.0]}
+  - {asset: bollard, at: [56.25, 0.5, 0.0]}
+  - {asset: floor_marking, at: [54.2, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [52.9, 1.7, 70.0]}
+  - {asset: worker, at: [53.8, 1.2, 90.0], options: {seed: 2}}
+  - {asset: pallet, at: [57.2, 1.2, 90.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [57.2, 2.48, 90.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [58.5, 1.2, 90.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [58.5, 2.48, 90.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [59.8, 1.2, 90.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [59.8, 2.48, 90.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [58.5, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
   - {asset: floor_marking, at: [32.5, 7.65, 180.0], options: {kind: walkway, length: 64.0, width: 1.0}}
   - {asset: floor_marking, at: [55.875, 5.55, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [39.625, 5.55, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [23.375, 5.55, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [7.125, 5.55, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [51.2, 5.55, 270.0], options: {kind: zebra, length: 3.1, width: 1.6}}
-  - {asset: pallet_rack, at: [60.65, 9.15, 180.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [52.15, 9.15, 180.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [43.65, 9.15, 180.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [60.65, 10.35, 180.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [52.15, 10.35, 180.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [43.65, 10.35, 180.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: guard_rail, at: [39.25, 9.75, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [52.15, 8.35, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
-  - {asset: floor_marking, at: [52.15, 11.15, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
-  - {asset: sign, at: [38.88, 9.75, 180.0], options: {kind: pedestrians, mount: post}}
-  - {asset: pallet_rack, at: [60.65, 15.325, 180.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [52.15, 15.325, 180.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [60.65, 16.525, 180.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [52.15, 16.525, 180.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: guard_rail, at: [47.75, 15.925, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [56.4, 14.525, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: floor_marking, at: [56.4, 17.325, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: sign, at: [47.38, 15.925, 180.0], options: {kind: speed_limit, mount: post}}
-  - {asset: pallet_rack, at: [60.65, 21.5, 180.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [54.95, 21.5, 180.0], options: {bays: 1, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [60.65, 22.7, 180.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [54.95, 22.7, 180.0], options: {bays: 1, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: guard_rail, at: [53.35, 22.1, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [59.2, 20.7, 180.0], options: {kind: line, length: 11.4, width: 0.1}}
-  - {asset: floor_marking, at: [59.2, 23.5, 180.0], options: {kind: line, length: 11.4, width: 0.1}}
-  - {asset: hand_truck, at: [52.88, 22.1, 180.0]}
-  - {asset: pallet_rack, at: [62.05, 27.675, 180.0], options: {bays: 2, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [62.05, 28.875, 180.0], options: {bays: 2, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: guard_rail, at: [59.05, 28.275, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [62.05, 26.875, 180.0], options: {kind: line, length: 5.7, width: 0.1}}
-  - {asset: floor_marking, at: [62.05, 29.675, 180.0], options: {kind: line, length: 5.7, width: 0.1}}
-  - {asset: bin, at: [58.52, 28.275, 180.0], options: {seed: 2}}
-  - {asset: pallet_rack, at: [4.35, 9.15, 0.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [12.85, 9.15, 0.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [19.95, 9.15, 0.0], options: {bays: 2, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [4.35, 10.35, 0.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [12.85, 10.35, 0.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [19.95, 10.35, 0.0], options: {bays: 2, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: guard_rail, at: [22.95, 9.75, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [11.45, 8.35, 0.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: floor_marking, at: [11.45, 11.15, 0.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: pallet_rack, at: [4.35, 15.325, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [12.85, 15.325, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [4.35, 16.525, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [12.85, 16.525, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: guard_rail, at: [17.25, 15.925, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [8.6, 14.525, 0.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: floor_marking, at: [8.6, 17.325, 0.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: pallet_rack, at: [4.35, 21.5, 0.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [10.05, 21.5, 0.0], options: {bays: 1, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [4.35, 22.7, 0.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [10.05, 22.7, 0.0], options: {bays: 1, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: guard_rail, at: [11.65, 22.1, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [5.8, 20.7, 0.0], options: {kind: line, length: 11.4, width: 0.1}}
-  - {asset: floor_marking, at: [5.8, 23.5, 0.0], options: {kind: line, length: 11.4, width: 0.1}}
-  - {asset: pallet_rack, at: [2.95, 27.675, 0.0], options: {bays: 2, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [2.95, 28.875, 0.0], options: {bays: 2, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: guard_rail, at: [5.95, 28.275, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [2.95, 26.875, 0.0], options: {kind: line, length: 5.7, width: 0.1}}
-  - {asset: floor_marking, at: [2.95, 29.675, 0.0], options: {kind: line, length: 5.7, width: 0.1}}
-  - {asset: sign, at: [0.62, 34.45, 0.0], options: {kind: forklifts, mount: post}}
-  - {asset: hand_truck, at: [62.358, 38.28, 270.0]}
-  - {asset: pallet_rack, at: [50.958, 33.75, 270.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [49.758, 33.75, 270.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: guard_rail, at: [50.358, 35.35, 180.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [50.358, 32.15, 180.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [51.758, 33.75, 270.0], options: {kind: line, length: 2.9, width: 0.1}}
-  - {asset: floor_marking, at: [48.958, 33.75, 270.0], options: {kind: line, length: 2.9, width: 0.1}}
-  - {asset: pallet_rack, at: [44.958, 30.95, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [43.758, 30.95, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: guard_rail, at: [44.358, 35.35, 180.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [44.358, 26.55, 180.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [45.758, 30.95, 270.0], options: {kind: line, length: 8.5, width: 0.1}}
-  - {asset: floor_marking, at: [42.958, 30.95, 270.0], options: {kind: line, length: 8.5, width: 0.1}}
-  - {asset: pallet_rack, at: [38.958, 34.65, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [38.958, 26.15, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [38.958, 20.45, 270.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [37.758, 34.65, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [37.758, 26.15, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [37.758, 20.45, 270.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: guard_rail, at: [38.358, 18.85, 180.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [39.758, 28.95, 270.0], options: {kind: line, length: 19.9, width: 0.1}}
-  - {asset: floor_marking, at: [36.958, 28.95, 270.0], options: {kind: line, length: 19.9, width: 0.1}}
-  - {asset: pallet_rack, at: [32.958, 30.95, 270.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [32.958, 22.45, 270.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [32.958, 15.35, 270.0], options: {bays: 2, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [31.758, 30.95, 270.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [31.758, 22.45, 270.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [31.758, 15.35, 270.0], options: {bays: 2, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: guard_rail, at: [32.358, 35.35, 180.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [32.358, 12.35, 180.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [33.758, 23.85, 270.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: floor_marking, at: [30.958, 23.85, 270.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: cone, at: [32.358, 11.99, 270.0]}
-  - {asset: pallet_rack, at: [26.958, 30.95, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [26.958, 22.45, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [25.758, 30.95, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [25.758, 22.45, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: guard_rail, at: [26.358, 35.35, 180.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [26.358, 18.05, 180.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [27.758, 26.7, 270.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: floor_marking, at: [24.958, 26.7, 270.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: bin, at: [26.358, 17.52, 270.0], options: {seed: 0}}
-  - {asset: pallet_rack, at: [20.958, 34.65, 270.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [20.958, 27.55, 270.0], options: {bays: 2, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [19.758, 34.65, 270.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [19.758, 27.55, 270.0], options: {bays: 2, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: guard_rail, at: [20.358, 24.55, 180.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [21.758, 31.8, 270.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: floor_marking, at: [18.958, 31.8, 270.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: hand_truck, at: [20.358, 24.08, 270.0]}
-  - {asset: pallet_rack, at: [14.958, 34.65, 270.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [13.758, 34.65, 270.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: guard_rail, at: [14.358, 30.25, 180.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [15.758, 34.65, 270.0], options: {kind: line, length: 8.5, width: 0.1}}
-  - {asset: floor_marking, at: [12.958, 34.65, 270.0], options: {kind: line, length: 8.5, width: 0.1}}
+  - {asset: pallet_rack, at: [60.65, 9.15, 180.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [52.15, 9.15, 180.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [46.45, 9.15, 180.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: pallet_rack, at: [60.65, 10.35, 180.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [52.15, 10.35, 180.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [46.45, 10.35, 180.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: guard_rail, at: [44.85, 9.75, 90.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [54.95, 8.35, 180.0], options: {kind: line, length: 19.9, width: 0.1}}
+  - {asset: floor_marking, at: [54.95, 11.15, 180.0], options: {kind: line, length: 19.9, width: 0.1}}
+  - {asset: bin, at: [44.32, 9.75, 180.0], options: {seed: 2}}
+  - {asset: pallet_rack, at: [60.65, 14.95, 180.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [53.55, 14.95, 180.0], options: {bays: 2, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [60.65, 16.15, 180.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [53.55, 16.15, 180.0], options: {bays: 2, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: guard_rail, at: [50.55, 15.55, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [50.7, 15.55, 180.0], options: {kind: vest, height: 2.0}}
+  - {asset: floor_marking, at: [57.8, 14.15, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: floor_marking, at: [57.8, 16.95, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: cone, at: [50.19, 15.55, 180.0]}
+  - {asset: pallet_rack, at: [60.65, 20.75, 180.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: pallet_rack, at: [60.65, 21.95, 180.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: guard_rail, at: [56.25, 21.35, 90.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [60.65, 19.95, 180.0], options: {kind: line, length: 8.5, width: 0.1}}
+  - {asset: floor_marking, at: [60.65, 22.75, 180.0], options: {kind: line, length: 8.5, width: 0.1}}
+  - {asset: pallet_rack, at: [63.45, 26.55, 180.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [63.45, 27.75, 180.0], options: {bays: 1, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: guard_rail, at: [61.85, 27.15, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [62.0, 27.15, 180.0], options: {kind: pedestrians, height: 2.0}}
+  - {asset: floor_marking, at: [63.45, 25.75, 180.0], options: {kind: line, length: 2.9, width: 0.1}}
+  - {asset: floor_marking, at: [63.45, 28.55, 180.0], options: {kind: line, length: 2.9, width: 0.1}}
+  - {asset: cone, at: [61.49, 27.15, 180.0]}
+  - {asset: pallet_rack, at: [41.883, 31.25, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [41.883, 22.75, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [41.883, 17.05, 270.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [43.083, 31.25, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [43.083, 22.75, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [43.083, 17.05, 270.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: guard_rail, at: [42.483, 35.65, 0.0], options: {length: 2.3}}
+  - {asset: guard_rail, at: [42.483, 15.45, 0.0], options: {length: 2.3}}
+  - {asset: sign, at: [42.483, 15.6, 270.0], options: {kind: helmet, height: 2.0}}
+  - {asset: floor_marking, at: [41.083, 25.55, 270.0], options: {kind: line, length: 19.9, width: 0.1}}
+  - {asset: floor_marking, at: [43.883, 25.55, 270.0], options: {kind: line, length: 19.9, width: 0.1}}
+  - {asset: pallet_rack, at: [47.683, 31.25, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [47.683, 24.15, 270.0], options: {bays: 2, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [48.883, 31.25, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [48.883, 24.15, 270.0], options: {bays: 2, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: guard_rail, at: [48.283, 35.65, 0.0], options: {length: 2.3}}
+  - {asset: guard_rail, at: [48.283, 21.15, 0.0], options: {length: 2.3}}
+  - {asset: sign, at: [48.283, 21.3, 270.0], options: {kind: helmet, height: 2.0}}
+  - {asset: floor_marking, at: [46.883, 28.4, 270.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: floor_marking, at: [49.683, 28.4, 270.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: pallet_rack, at: [53.483, 34.65, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [53.483, 28.95, 270.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: pallet_rack, at: [54.683, 34.65, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [54.683, 28.95, 270.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: guard_rail, at: [54.083, 27.35, 0.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [52.683, 33.2, 270.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: floor_marking, at: [55.483, 33.2, 270.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: cone, at: [54.083, 26.99, 270.0]}
+  - {asset: pallet_rack, at: [59.283, 34.05, 270.0], options: {bays: 1, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [60.483, 34.05, 270.0], options: {bays: 1, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: guard_rail, at: [59.883, 35.65, 0.0], options: {length: 2.3}}
+  - {asset: sign, at: [59.883, 35.5, 90.0], options: {kind: first_aid, height: 2.0}}
+  - {asset: guard_rail, at: [59.883, 32.45, 0.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [58.483, 34.05, 270.0], options: {kind: line, length: 2.9, width: 0.1}}
+  - {asset: floor_marking, at: [61.283, 34.05, 270.0], options: {kind: line, length: 2.9, width: 0.1}}
+  - {asset: cone, at: [59.883, 32.09, 270.0]}
+  - {asset: pallet_rack, at: [4.35, 9.15, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [12.85, 9.15, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [21.35, 9.15, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [29.85, 9.15, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [4.35, 10.35, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [12.85, 10.35, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [21.35, 10.35, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [29.85, 10.35, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: guard_rail, at: [34.25, 9.75, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [34.1, 9.75, 0.0], options: {kind: no_smoking, height: 2.0}}
+  - {asset: floor_marking, at: [17.1, 8.35, 0.0], options: {kind: line, length: 34.0, width: 0.1}}
+  - {asset: floor_marking, at: [17.1, 11.15, 0.0], options: {kind: line, length: 34.0, width: 0.1}}
+  - {asset: barrel, at: [34.72, 9.75, 0.0], options: {seed: 3}}
+  - {asset: pallet_rack, at: [4.35, 14.95, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [12.85, 14.95, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [21.35, 14.95, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: pallet_rack, at: [27.05, 14.95, 0.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: pallet_rack, at: [4.35, 16.15, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [12.85, 16.15, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [21.35, 16.15, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [27.05, 16.15, 0.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: guard_rail, at: [28.65, 15.55, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [28.5, 15.55, 0.0], options: {kind: first_aid, height: 2.0}}
+  - {asset: floor_marking, at: [14.3, 14.15, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
+  - {asset: floor_marking, at: [14.3, 16.95, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
+  - {asset: pallet_rack, at: [4.35, 20.75, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: pallet_rack, at: [12.85, 20.75, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [19.95, 20.75, 0.0], options: {bays: 2, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: pallet_rack, at: [4.35, 21.95, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [12.85, 21.95, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: pallet_rack, at: [19.95, 21.95, 0.0], options: {bays: 2, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: guard_rail, at: [22.95, 21.35, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [22.8, 21.35, 0.0], options: {kind: helmet, height: 2.0}}
+  - {asset: floor_marking, at: [11.45, 19.95, 0.0], options: {kind: line, length: 22.7, width: 0.1}}
+  - {asset: floor_marking, at: [11.45, 22.75, 0.0], options: {kind: line, length: 22.7, width: 0.1}}
+  - {asset: pallet_rack, at: [4.35, 26.55, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [12.85, 26.55, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [4.35, 27.75, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: pallet_rack, at: [12.85, 27.75, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: guard_rail, at: [17.25, 27.15, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [17.1, 27.15, 0.0], options: {kind: no_smoking, height: 2.0}}
+  - {asset: floor_marking, at: [8.6, 25.75, 0.0], options: {kind: line, length: 17.0, width: 0.1}}
+  - {asset: floor_marking, at: [8.6, 28.55, 0.0], options: {kind: line, length: 17.0, width: 0.1}}
+  - {asset: bin, at: [17.78, 27.15, 0.0], options: {seed: 2}}
+  - {asset: pallet_rack, at: [4.35, 32.35, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [10.05, 32.35, 0.0], options: {bays: 1, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: pallet_rack, at: [4.35, 33.55, 0.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [10.05, 33.55, 0.0], options: {bays: 1, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: guard_rail, at: [11.65, 32.95, 90.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [5.8, 31.55, 0.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: floor_marking, at: [5.8, 34.35, 0.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: bin, at: [12.18, 32.95, 0.0], options: {seed: 1}}
+  - {asset: pallet_rack, at: [37.303, 34.65, 270.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [37.303, 26.15, 270.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [37.303, 19.05, 270.0], options: {bays: 2, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: pallet_rack, at: [36.103, 34.65, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [36.103, 26.15, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [36.103, 19.05, 270.0], options: {bays: 2, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: guard_rail, at: [36.703, 16.05, 180.0], options: {length: 2.3}}
+  - {asset: sign, at: [36.703, 16.2, 270.0], options: {kind: forklifts, height: 2.0}}
+  - {asset: floor_marking, at: [38.103, 27.55, 270.0], options: {kind: line, length: 22.7, width: 0.1}}
+  - {asset: floor_marking, at: [35.303, 27.55, 270.0], options: {kind: line, length: 22.7, width: 0.1}}
+  - {asset: pallet_rack, at: [31.503, 34.65, 270.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [31.503, 26.15, 270.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: pallet_rack, at: [30.303, 34.65, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [30.303, 26.15, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: guard_rail, at: [30.903, 21.75, 180.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [32.303, 30.4, 270.0], options: {kind: line, length: 17.0, width: 0.1}}
+  - {asset: floor_marking, at: [29.503, 30.4, 270.0], options: {kind: line, length: 17.0, width: 0.1}}
+  - {asset: barrel, at: [30.903, 21.28, 270.0], options: {seed: 1}}
+  - {asset: pallet_rack, at: [25.703, 31.25, 270.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [24.503, 31.25, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: guard_rail, at: [25.103, 35.65, 180.0], options: {length: 2.3}}
+  - {asset: sign, at: [25.103, 35.5, 90.0], options: {kind: forklifts, height: 2.0}}
+  - {asset: guard_rail, at: [25.103, 26.85, 180.0], options: {length: 2.3}}
+  - {asset: sign, at: [25.103, 27.0, 270.0], options: {kind: no_smoking, height: 2.0}}
+  - {asset: floor_marking, at: [26.503, 31.25, 270.0], options: {kind: line, length: 8.5, width: 0.1}}
+  - {asset: floor_marking, at: [23.703, 31.25, 270.0], options: {kind: line, length: 8.5, width: 0.1}}
+  - {asset: hand_truck, at: [25.103, 26.38, 270.0]}
+  - {asset: pallet_rack, at: [19.903, 34.05, 270.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [18.703, 34.05, 270.0], options: {bays: 1, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: guard_rail, at: [19.303, 35.65, 180.0], options: {length: 2.3}}
+  - {asset: sign, at: [19.303, 35.5, 90.0], options: {kind: helmet, height: 2.0}}
+  - {asset: guard_rail, at: [19.303, 32.45, 180.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [20.703, 34.05, 270.0], options: {kind: line, length: 2.9, width: 0.1}}
+  - {asset: floor_marking, at: [17.903, 34.05, 270.0], options: {kind: line, length: 2.9, width: 0.1}}
   - {asset: column, at: [8.125, 38.75, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [8.125, 14.5, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [8.125, 23.5, 90.0], options: {height: 7.8}}
+  - {asset: column, at: [16.25, 0.25, 90.0], options: {height: 7.8}}
   - {asset: column, at: [16.25, 38.75, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [16.25, 14.5, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [24.375, 38.75, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [32.5, 38.75, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [32.5, 11.5, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [40.625, 38.75, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [40.625, 11.25, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [48.75, 0.25, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [48.75, 38.75, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [48.75, 14.5, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [48.75, 24.5, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [56.875, 0.25, 90.0], options: {height: 7.8}}
+  - {asset: column, at: [16.25, 28.75, 90.0], options: {height: 7.8}}
+  - {asset: column, at: [32.5, 11.25, 90.0], options: {height: 7.8}}
+  - {asset: column, at: [48.75, 11.25, 90.0], options: {height: 7.8}}
   - {asset: column, at: [56.875, 38.75, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [56.875, 14.5, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [56.875, 23.5, 90.0], options: {height: 7.8}}
-  - {asset: sign, at: [29.5, 39.0, 270.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: extinguisher, at: [47.5, 39.0, 270.0]}
-  - {asset: sign, at: [17.5, 39.0, 270.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: extinguisher, at: [35.5, 39.0, 270.0]}
-  - {asset: sign, at: [65.0, 25.5, 180.0], options: {kind: helmet, height: 2.0}}
-  - {asset: sign, at: [1.5, 39.0, 270.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: exit_door, at: [11.5, 39.0, 270.0]}
-  - {asset: sign, at: [65.0, 33.5, 180.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: sign, at: [0.0, 35.5, 0.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: sign, at: [63.5, 39.0, 270.0], options: {kind: vest, height: 2.0}}
-  - {asset: sign, at: [65.0, 31.5, 180.0], options: {kind: speed_limit, height: 2.0}}
-  - {asset: sign, at: [3.5, 39.0, 270.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: exit_door, at: [53.5, 39.0, 270.0]}
-  - {asset: extinguisher, at: [0.0, 37.5, 0.0]}
-  - {asset: sign, at: [27.5, 39.0, 270.0], options: {kind: helmet, height: 2.0}}
-  - {asset: exit_door, at: [1.5, 0.0, 90.0]}
-  - {asset: extinguisher, at: [0.0, 3.5, 0.0]}
+  - {asset: sign, at: [3.5, 39.0, 270.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 3.5, 180.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [21.5, 39.0, 270.0]}
+  - {asset: sign, at: [17.5, 39.0, 270.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [13.5, 0.0, 90.0]}
+  - {asset: sign, at: [65.0, 29.5, 180.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [59.5, 39.0, 270.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 19.5, 180.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [65.0, 35.5, 180.0]}
+  - {asset: sign, at: [43.5, 39.0, 270.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: exit_door, at: [51.5, 39.0, 270.0]}
+  - {asset: sign, at: [27.5, 39.0, 270.0], options: {kind: vest, size: 1.0, height: 2.2}}
   - {asset: extinguisher, at: [65.0, 13.5, 180.0]}
-  - {asset: sign, at: [45.5, 39.0, 270.0], options: {kind: speed_limit, height: 2.0}}
-  - {asset: sign, at: [65.0, 37.5, 180.0], options: {kind: helmet, height: 2.0}}
-  - {asset: crate, at: [64.44, 30.1, 90.0]}
-  - {asset: ibc, at: [64.44, 31.42, 90.0]}
-  - {asset: cone, at: [64.44, 32.33, 90.0]}
-  - {asset: hand_truck, at: [0.8, 38.665, 0.0]}
-  - {asset: carton, at: [1.52, 38.665, 0.0], options: {stack: 3, seed: 1}}
-  - {asset: carton, at: [2.24, 38.665, 0.0], options: {stack: 2, seed: 3}}
+  - {asset: sign, at: [33.5, 39.0, 270.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [63.5, 0.0, 90.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: exit_door, at: [19.5, 39.0, 270.0]}
+  - {asset: sign, at: [45.5, 39.0, 270.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 29.5, 0.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [49.5, 39.0, 270.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [0.0, 19.5, 0.0]}
+  - {asset: sign, at: [65.0, 33.5, 180.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: exit_door, at: [25.5, 39.0, 270.0]}
+  - {asset: sign, at: [65.0, 37.5, 180.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: hand_truck, at: [61.6, 0.335, 0.0]}
+  - {asset: carton, at: [62.32, 0.335, 0.0], options: {stack: 3, seed: 2}}
+  - {asset: carton, at: [63.04, 0.335, 0.0], options: {stack: 2, seed: 0}}
+  - {asset: crate, at: [11.5, 38.44, 0.0]}
+  - {asset: ibc, at: [12.82, 38.44, 0.0]}
+  - {asset: cone, at: [13.73, 38.44, 0.0]}
+  - {asset: barrel, at: [0.4, 38.64, 0.0], options: {seed: 2}}
+  - {asset: barrel, at: [1.12, 38.64, 0.0], options: {seed: 2}}
+  - {asset: barrel, at: [1.84, 38.64, 0.0], options: {seed: 1}}
+  - {asset: pallet, at: [4.3, 38.44, 0.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [5.62, 38.44, 0.0], options: {load: sacks, stack: 2, seed: 2}}

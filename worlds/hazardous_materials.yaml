@@ -3,22 +3,22 @@ name: hazardous_materials
 description: Drums and tanks in fenced cages and walled fire cells.
 bounds: [-0.3, -0.3, 65.3, 39.3]
 tasks:
-  - {id: t1, start: [50.58, 8.62, 180.0], goal: [62.97, 24.01], difficulty: easy, optimal_steps: 17, optimal_length: 28.05}
-  - {id: t2, start: [40.98, 20.06, 180.0], goal: [10.37, 32.61], difficulty: medium, optimal_steps: 20, optimal_length: 43.35}
-  - {id: t3, start: [19.39, 34.29, 0.0], goal: [44.5, 6.67], difficulty: hard, optimal_steps: 25, optimal_length: 53.55}
-  - {id: t4, start: [40.71, 35.23, 0.0], goal: [10.4, 8.9], difficulty: expert, optimal_steps: 28, optimal_length: 56.1}
+  - {id: t1, start: [45.1, 7.64, 90.0], goal: [42.45, 33.9], difficulty: easy, optimal_steps: 18, optimal_length: 33.15}
+  - {id: t2, start: [40.71, 35.23, 0.0], goal: [44.07, 4.3], difficulty: medium, optimal_steps: 20, optimal_length: 38.25}
+  - {id: t3, start: [19.39, 34.29, 180.0], goal: [55.54, 17.17], difficulty: hard, optimal_steps: 25, optimal_length: 53.55}
+  - {id: t4, start: [19.58, 10.73, 0.0], goal: [62.88, 34.04], difficulty: expert, optimal_steps: 30, optimal_length: 66.3}
 movers:
-  - {asset: forklift, route: [[19.0, 36.5], [19.0, 10.7], [19.0, 7.5], [22.2, 7.5], [30.5, 7.5]], offset: 47.6, speed_factor: 0.8, options: {load: barrels, seed: 0}}
-  - {asset: forklift, route: [[34.0, 12.5], [40.0, 12.5], [40.0, 15.7], [40.0, 29.3], [40.0, 32.5], [34.0, 32.5], [34.0, 29.3], [34.0, 15.7]], closed: true, offset: 25.1, speed_factor: 0.91, options: {load: barrels, seed: 1}}
-  - {asset: reach_truck, route: [[6.5, 23.0], [10.8, 23.0], [14.0, 23.0], [14.0, 18.5], [10.8, 18.5], [8.7, 18.5], [5.5, 18.5], [5.5, 24.5], [1.5, 24.5], [1.5, 21.3], [1.5, 18.5]], offset: 28.8, speed_factor: 0.99, options: {load: cartons, seed: 1}}
-  - {asset: cargo_robot, route: [[57.0, 23.5], [58.8, 23.5], [59.7, 23.5], [61.5, 23.5], [61.5, 25.3], [61.5, 31.2], [61.5, 33.0], [59.7, 33.0], [58.8, 33.0], [57.0, 33.0], [57.0, 31.2], [57.0, 25.3]], closed: true, offset: 4.9, speed_factor: 0.84, options: {load: totes, seed: 3}}
-  - {asset: worker, route: [[27.0, 20.0], [27.0, 24.8], [27.0, 26.0], [28.2, 26.0], [30.3, 26.0], [31.5, 26.0], [31.5, 24.8], [31.5, 19.7], [31.5, 18.5], [30.3, 18.5], [23.5, 18.5]], offset: 13.1, speed_factor: 0.92, options: {seed: 8}}
-  - {asset: worker, route: [[51.5, 4.0], [60.3, 4.0], [61.5, 4.0], [61.5, 5.2], [61.5, 12.5]], offset: 32.5, speed_factor: 0.83, options: {seed: 10}}
-  - {asset: worker, route: [[14.0, 37.5], [14.0, 33.7], [14.0, 32.5], [12.8, 32.5], [4.0, 32.5]], offset: 23.3, speed_factor: 0.99, options: {seed: 11}}
-  - {asset: worker, route: [[4.5, 7.0], [12.3, 7.0], [13.5, 7.0], [13.5, 5.8], [13.5, 3.7], [13.5, 2.5], [12.3, 2.5], [9.5, 2.5]], offset: 25.3, speed_factor: 0.95, options: {seed: 4}}
-  - {asset: worker, route: [[36.5, 4.5], [43.8, 4.5], [45.0, 4.5], [45.0, 5.7], [45.0, 10.8], [45.0, 12.0], [46.2, 12.0], [50.5, 12.0]], offset: 25.4, speed_factor: 0.99, options: {seed: 4}}
+  - {asset: forklift, route: [[10.0, 33.0], [13.2, 33.0], [17.8, 33.0], [21.0, 33.0], [21.0, 29.8], [21.0, 25.7], [21.0, 22.5], [17.8, 22.5], [13.2, 22.5], [10.0, 22.5], [10.0, 25.7], [10.0, 29.8]], closed: true, offset: 22.9, speed_factor: 0.82, options: {load: wrapped, seed: 1}}
+  - {asset: forklift, route: [[45.0, 31.5], [48.2, 31.5], [51.8, 31.5], [55.0, 31.5], [55.0, 28.3], [55.0, 14.2], [55.0, 11.0], [51.8, 11.0], [48.2, 11.0], [45.0, 11.0], [45.0, 14.2], [45.0, 28.3]], closed: true, offset: 19.1, speed_factor: 0.82, options: {load: cartons, seed: 3}}
+  - {asset: reach_truck, route: [[6.5, 2.5], [8.8, 2.5], [12.0, 2.5], [12.0, 5.7], [12.0, 8.3], [12.0, 11.5], [15.2, 11.5], [34.5, 11.5]], offset: 26.9, speed_factor: 0.87, options: {load: wrapped, seed: 3}}
+  - {asset: cargo_robot, route: [[34.5, 21.5], [23.8, 21.5], [22.0, 21.5], [22.0, 19.7], [22.0, 14.5]], offset: 35.4, speed_factor: 0.99, options: {load: totes, seed: 0}}
+  - {asset: worker, route: [[33.5, 30.5], [33.5, 24.2], [33.5, 23.0], [34.7, 23.0], [39.0, 23.0]], offset: 10.5, speed_factor: 0.83, options: {seed: 7}}
+  - {asset: worker, route: [[26.0, 8.5], [26.0, 3.7], [26.0, 2.5], [24.8, 2.5], [21.0, 2.5]], offset: 2.3, speed_factor: 0.9, options: {seed: 5}}
+  - {asset: worker, route: [[64.0, 10.5], [58.7, 10.5], [57.5, 10.5], [57.5, 9.3], [57.5, 4.2], [57.5, 3.0], [56.3, 3.0], [52.5, 3.0]], offset: 11.5, speed_factor: 0.8, options: {seed: 9}}
+  - {asset: worker, route: [[39.0, 34.0], [57.5, 34.0]], offset: 15.9, speed_factor: 0.8, options: {seed: 0}}
+  - {asset: worker, route: [[43.5, 2.5], [37.7, 2.5], [36.5, 2.5], [36.5, 3.7], [36.5, 7.5]], offset: 3.4, speed_factor: 0.98, options: {seed: 11}}
 things:
-  - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, color: [0.86, 0.92, 0.86]}}
+  - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, color: [0.95, 1.0, 0.96]}}
   - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 8.0}}
   - {asset: truss, at: [8.125, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
   - {asset: truss, at: [16.25, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
@@ -79,318 +79,637 @@ things:
   - {asset: wall, at: [32.5, 39.15, 0.0], options: {length: 65.6, height: 8.0, style: block, color: [0.78, 0.12, 0.1]}}
   - {asset: wall, at: [-0.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: block, color: [0.78, 0.12, 0.1]}}
   - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: block, color: [0.78, 0.12, 0.1]}}
-  - {asset: office, at: [3.0, 37.4, 270.0], options: {length: 3.2, width: 6.0, railing: true}}
-  - {asset: stairs, at: [8.1, 37.85, 180.0]}
-  - {asset: chair, at: [6.6, 36.8, 278.0]}
-  - {asset: chair, at: [7.35, 36.8, 278.0]}
-  - {asset: chair, at: [8.1, 36.8, 262.0]}
-  - {asset: bin, at: [9.2, 36.8, 270.0], options: {seed: 1}}
-  - {asset: worker, at: [7.4, 35.8, 210.0], options: {seed: 5}}
-  - {asset: dock_door, at: [19.1, 39.0, 270.0], options: {number: 1}}
-  - {asset: bollard, at: [17.05, 38.5, 0.0]}
-  - {asset: bollard, at: [21.15, 38.5, 0.0]}
-  - {asset: floor_marking, at: [19.1, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [22.1, 37.8, 270.0], options: {load: crate, seed: 3}}
-  - {asset: pallet, at: [22.1, 36.52, 270.0], options: {load: crate, seed: 1}}
-  - {asset: pallet, at: [23.5, 37.8, 270.0], options: {load: crate, seed: 1}}
-  - {asset: pallet, at: [23.5, 36.52, 270.0], options: {load: crate, seed: 0}}
-  - {asset: floor_marking, at: [22.8, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [26.5, 39.0, 270.0], options: {number: 2}}
-  - {asset: bollard, at: [24.45, 38.5, 0.0]}
-  - {asset: bollard, at: [28.55, 38.5, 0.0]}
-  - {asset: floor_marking, at: [26.5, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [29.5, 37.8, 270.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [29.5, 36.52, 270.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [30.9, 37.8, 270.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [30.9, 36.52, 270.0], options: {load: wrapped, seed: 0}}
-  - {asset: floor_marking, at: [30.2, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [33.9, 39.0, 270.0], options: {number: 3}}
-  - {asset: bollard, at: [31.85, 38.5, 0.0]}
-  - {asset: bollard, at: [35.95, 38.5, 0.0]}
-  - {asset: floor_marking, at: [33.9, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [36.9, 37.8, 270.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [36.9, 36.52, 270.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [38.3, 37.8, 270.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [38.3, 36.52, 270.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [37.6, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [41.3, 39.0, 270.0], options: {number: 4}}
-  - {asset: bollard, at: [39.25, 38.5, 0.0]}
-  - {asset: bollard, at: [43.35, 38.5, 0.0]}
-  - {asset: floor_marking, at: [41.3, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [44.3, 37.8, 270.0], options: {load: sacks, stack: 2, seed: 0}}
-  - {asset: pallet, at: [44.3, 36.52, 270.0], options: {load: sacks, seed: 3}}
-  - {asset: pallet, at: [45.7, 37.8, 270.0], options: {load: sacks, seed: 1}}
-  - {asset: pallet, at: [45.7, 36.52, 270.0], options: {load: sacks, seed: 2}}
-  - {asset: floor_marking, at: [45.0, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [48.7, 39.0, 270.0], options: {number: 5}}
-  - {asset: bollard, at: [46.65, 38.5, 0.0]}
-  - {asset: bollard, at: [50.75, 38.5, 0.0]}
-  - {asset: floor_marking, at: [48.7, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [51.7, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [51.7, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [53.1, 37.8, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [53.1, 36.52, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: floor_marking, at: [52.4, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [56.1, 39.0, 270.0], options: {number: 6}}
-  - {asset: bollard, at: [54.05, 38.5, 0.0]}
-  - {asset: bollard, at: [58.15, 38.5, 0.0]}
-  - {asset: floor_marking, at: [56.1, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [59.1, 37.8, 270.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [59.1, 36.52, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [60.5, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [60.5, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [59.8, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: office, at: [62.0, 37.4, 270.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [56.9, 37.85, 0.0]}
+  - {asset: chair, at: [58.4, 36.8, 262.0]}
+  - {asset: chair, at: [57.65, 36.8, 278.0]}
+  - {asset: chair, at: [56.9, 36.8, 270.0]}
+  - {asset: bin, at: [55.8, 36.8, 270.0], options: {seed: 1}}
+  - {asset: worker, at: [57.6, 35.8, 330.0], options: {seed: 8}}
+  - {asset: dock_door, at: [45.2, 39.0, 270.0], options: {number: 1, open: true}}
+  - {asset: bollard, at: [47.25, 38.5, 180.0]}
+  - {asset: bollard, at: [43.15, 38.5, 180.0]}
+  - {asset: floor_marking, at: [45.2, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [46.5, 37.3, 270.0]}
+  - {asset: worker, at: [45.6, 37.8, 240.0], options: {seed: 10}}
+  - {asset: pallet, at: [42.2, 37.8, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [42.2, 36.52, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [40.9, 37.8, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [40.9, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [39.6, 37.8, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [39.6, 36.52, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: floor_marking, at: [40.9, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [36.6, 39.0, 270.0], options: {number: 2}}
+  - {asset: bollard, at: [38.65, 38.5, 180.0]}
+  - {asset: bollard, at: [34.55, 38.5, 180.0]}
+  - {asset: floor_marking, at: [36.6, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [33.6, 37.8, 270.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [33.6, 36.52, 270.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [32.3, 37.8, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [32.3, 36.52, 270.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [31.0, 37.8, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [31.0, 36.52, 270.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [32.3, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [28.0, 39.0, 270.0], options: {number: 3}}
+  - {asset: bollard, at: [30.05, 38.5, 180.0]}
+  - {asset: bollard, at: [25.95, 38.5, 180.0]}
+  - {asset: floor_marking, at: [28.0, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [25.0, 37.8, 270.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [25.0, 36.52, 270.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [23.7, 37.8, 270.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [23.7, 36.52, 270.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [22.4, 37.8, 270.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [22.4, 36.52, 270.0], options: {load: sacks, seed: 3}}
+  - {asset: floor_marking, at: [23.7, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [19.4, 39.0, 270.0], options: {number: 4}}
+  - {asset: bollard, at: [21.45, 38.5, 180.0]}
+  - {asset: bollard, at: [17.35, 38.5, 180.0]}
+  - {asset: floor_marking, at: [19.4, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [16.4, 37.8, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [16.4, 36.52, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [15.1, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [15.1, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [13.8, 37.8, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [13.8, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [15.1, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [10.8, 39.0, 270.0], options: {number: 5}}
+  - {asset: bollard, at: [12.85, 38.5, 180.0]}
+  - {asset: bollard, at: [8.75, 38.5, 180.0]}
+  - {asset: floor_marking, at: [10.8, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [7.8, 37.8, 270.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [6.5, 37.8, 270.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [6.5, 36.52, 270.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [5.2, 37.8, 270.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [5.2, 36.52, 270.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [6.5, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
   - {asset: floor_marking, at: [32.5, 31.35, 0.0], options: {kind: walkway, length: 64.0, width: 1.0}}
   - {asset: floor_marking, at: [9.125, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [25.375, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [41.625, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [57.875, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [13.8, 33.45, 90.0], options: {kind: zebra, length: 3.1, width: 1.6}}
-  - {asset: wall, at: [3.728, 9.9, 0.0], options: {length: 7.457, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
-  - {asset: box, at: [9.357, 9.9, 0.0], z: 3.6, options: {size: [3.8, 0.2, 0.8], texture: block, label: wall}}
-  - {asset: floor_marking, at: [9.357, 9.9, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [6.857, 10.25, 90.0], options: {kind: flammable, mount: post}}
-  - {asset: bollard, at: [11.457, 10.15, 0.0]}
-  - {asset: wall, at: [13.753, 9.9, 0.0], options: {length: 4.993, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
-  - {asset: pallet_rack, at: [4.75, 0.65, 0.0], options: {bays: 3, levels: 2, load: barrels, color: [0.96, 0.76, 0.08], seed: 1}}
-  - {asset: pallet_rack, at: [11.85, 0.65, 0.0], options: {bays: 2, levels: 2, load: barrels, color: [0.96, 0.76, 0.08], seed: 2}}
-  - {asset: guard_rail, at: [0.35, 0.65, 90.0], options: {length: 1.1}}
-  - {asset: guard_rail, at: [14.85, 0.65, 90.0], options: {length: 1.1}}
-  - {asset: floor_marking, at: [7.6, -0.15, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: floor_marking, at: [7.6, 1.45, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: pallet, at: [1.2, 5.25, 0.0], options: {load: ibc, stack: 2, seed: 3}}
-  - {asset: pallet, at: [1.2, 6.35, 0.0], options: {load: ibc, seed: 1}}
-  - {asset: floor_marking, at: [1.2, 5.8, 0.0], options: {kind: hatched, length: 1.9, width: 2.7}}
-  - {asset: wall, at: [16.998, 9.9, 0.0], options: {length: 1.496, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
-  - {asset: box, at: [19.646, 9.9, 0.0], z: 3.6, options: {size: [3.8, 0.2, 0.8], texture: block, label: wall}}
-  - {asset: floor_marking, at: [19.646, 9.9, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [17.146, 10.25, 90.0], options: {kind: no_smoking, mount: post}}
-  - {asset: bollard, at: [21.746, 10.15, 0.0]}
-  - {asset: wall, at: [27.023, 9.9, 0.0], options: {length: 10.954, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
-  - {asset: wall, at: [16.35, 4.9, 270.0], options: {length: 9.8, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
-  - {asset: pallet_rack, at: [21.0, 0.65, 0.0], options: {bays: 3, levels: 2, load: hazardous, color: [0.96, 0.76, 0.08], seed: 1}}
-  - {asset: pallet_rack, at: [28.1, 0.65, 0.0], options: {bays: 2, levels: 2, load: hazardous, color: [0.96, 0.76, 0.08], seed: 0}}
-  - {asset: guard_rail, at: [16.6, 0.65, 90.0], options: {length: 1.1}}
-  - {asset: guard_rail, at: [31.1, 0.65, 90.0], options: {length: 1.1}}
-  - {asset: floor_marking, at: [23.85, -0.15, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: floor_marking, at: [23.85, 1.45, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: pallet, at: [17.45, 5.25, 0.0], options: {load: ibc, stack: 2, seed: 2}}
-  - {asset: floor_marking, at: [17.45, 5.8, 0.0], options: {kind: hatched, length: 1.9, width: 2.7}}
-  - {asset: wall, at: [37.293, 9.9, 0.0], options: {length: 9.586, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
-  - {asset: box, at: [43.986, 9.9, 0.0], z: 3.6, options: {size: [3.8, 0.2, 0.8], texture: block, label: wall}}
-  - {asset: floor_marking, at: [43.986, 9.9, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [41.486, 10.25, 90.0], options: {kind: no_smoking, mount: post}}
-  - {asset: bollard, at: [46.086, 10.15, 0.0]}
-  - {asset: wall, at: [47.318, 9.9, 0.0], options: {length: 2.864, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
-  - {asset: wall, at: [32.6, 4.9, 270.0], options: {length: 9.8, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
-  - {asset: pallet_rack, at: [37.25, 0.65, 0.0], options: {bays: 3, levels: 2, load: barrels, color: [0.96, 0.76, 0.08], seed: 0}}
-  - {asset: pallet_rack, at: [44.35, 0.65, 0.0], options: {bays: 2, levels: 2, load: barrels, color: [0.96, 0.76, 0.08], seed: 2}}
-  - {asset: guard_rail, at: [32.85, 0.65, 90.0], options: {length: 1.1}}
-  - {asset: guard_rail, at: [47.35, 0.65, 90.0], options: {length: 1.1}}
-  - {asset: floor_marking, at: [40.1, -0.15, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: floor_marking, at: [40.1, 1.45, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: pallet, at: [33.7, 5.25, 0.0], options: {load: ibc, stack: 2, seed: 0}}
-  - {asset: pallet, at: [33.7, 6.35, 0.0], options: {load: ibc, stack: 2, seed: 1}}
-  - {asset: floor_marking, at: [33.7, 5.8, 0.0], options: {kind: hatched, length: 1.9, width: 2.7}}
-  - {asset: wall, at: [53.72, 9.9, 0.0], options: {length: 9.941, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
-  - {asset: box, at: [60.591, 9.9, 0.0], z: 3.6, options: {size: [3.8, 0.2, 0.8], texture: block, label: wall}}
-  - {asset: floor_marking, at: [60.591, 9.9, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [58.091, 10.25, 90.0], options: {kind: no_smoking, mount: post}}
-  - {asset: bollard, at: [62.691, 10.15, 0.0]}
-  - {asset: wall, at: [63.745, 9.9, 0.0], options: {length: 2.509, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
-  - {asset: wall, at: [48.85, 4.9, 270.0], options: {length: 9.8, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
-  - {asset: pallet_rack, at: [53.5, 0.65, 0.0], options: {bays: 3, levels: 2, load: barrels, color: [0.96, 0.76, 0.08], seed: 1}}
-  - {asset: pallet_rack, at: [60.6, 0.65, 0.0], options: {bays: 2, levels: 2, load: barrels, color: [0.96, 0.76, 0.08], seed: 1}}
-  - {asset: guard_rail, at: [49.1, 0.65, 90.0], options: {length: 1.1}}
-  - {asset: guard_rail, at: [63.6, 0.65, 90.0], options: {length: 1.1}}
-  - {asset: floor_marking, at: [56.35, -0.15, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: floor_marking, at: [56.35, 1.45, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: pallet, at: [49.95, 5.25, 0.0], options: {load: hazardous, seed: 0}}
-  - {asset: pallet, at: [49.95, 6.35, 0.0], options: {load: hazardous, stack: 2, seed: 3}}
-  - {asset: floor_marking, at: [49.95, 5.8, 0.0], options: {kind: hatched, length: 1.9, width: 2.7}}
-  - {asset: fence, at: [0.924, 14.7, 0.0], options: {length: 1.849, height: 2.2}}
-  - {asset: floor_marking, at: [3.749, 14.7, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [1.249, 14.35, 270.0], options: {kind: no_smoking, mount: post}}
-  - {asset: bollard, at: [5.849, 14.45, 0.0]}
-  - {asset: fence, at: [11.358, 14.7, 0.0], options: {length: 11.418, height: 2.2}}
-  - {asset: fence, at: [4.089, 30.3, 0.0], options: {length: 8.177, height: 2.2}}
-  - {asset: floor_marking, at: [10.077, 30.3, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [7.577, 30.65, 90.0], options: {kind: toxic, mount: post}}
-  - {asset: bollard, at: [12.177, 30.55, 0.0]}
-  - {asset: fence, at: [14.522, 30.3, 0.0], options: {length: 5.09, height: 2.2}}
-  - {asset: fence, at: [0.1, 22.5, 90.0], options: {length: 15.4, height: 2.2}}
-  - {asset: fence, at: [16.967, 22.5, 90.0], options: {length: 15.4, height: 2.2}}
-  - {asset: pallet, at: [9.533, 15.75, 0.0], options: {load: hazardous, seed: 2}}
-  - {asset: pallet, at: [10.833, 15.75, 0.0], options: {load: hazardous, seed: 0}}
-  - {asset: pallet, at: [9.533, 16.85, 0.0], options: {load: hazardous, seed: 0}}
-  - {asset: pallet, at: [10.833, 16.85, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
-  - {asset: floor_marking, at: [10.183, 16.3, 0.0], options: {kind: hatched, length: 3.2, width: 2.7}}
-  - {asset: barrel, at: [12.803, 15.62, 90.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [13.483, 15.62, 0.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [14.163, 15.62, 0.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [12.803, 16.3, 90.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [13.483, 16.3, 90.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [14.163, 16.3, 30.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [12.803, 16.98, 60.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [13.483, 16.98, 0.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [14.163, 16.98, 60.0], options: {hazardous: true, seed: 0}}
-  - {asset: floor_marking, at: [13.483, 16.3, 0.0], options: {kind: hatched, length: 3.2, width: 2.7}}
-  - {asset: pallet, at: [2.933, 29.25, 0.0], options: {load: hazardous, seed: 0}}
-  - {asset: pallet, at: [4.233, 29.25, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
-  - {asset: pallet, at: [2.933, 28.15, 0.0], options: {load: hazardous, seed: 2}}
-  - {asset: pallet, at: [4.233, 28.15, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
-  - {asset: floor_marking, at: [3.583, 28.7, 0.0], options: {kind: hatched, length: 3.2, width: 2.7}}
-  - {asset: pallet, at: [12.833, 29.25, 0.0], options: {load: hazardous, seed: 2}}
-  - {asset: pallet, at: [14.133, 29.25, 0.0], options: {load: hazardous, seed: 3}}
-  - {asset: pallet, at: [12.833, 28.15, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
-  - {asset: pallet, at: [14.133, 28.15, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [13.483, 28.7, 0.0], options: {kind: hatched, length: 3.2, width: 2.7}}
-  - {asset: fence, at: [26.505, 14.7, 0.0], options: {length: 9.677, height: 2.2}}
-  - {asset: floor_marking, at: [33.243, 14.7, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [30.743, 14.35, 270.0], options: {kind: flammable, mount: post}}
-  - {asset: bollard, at: [35.343, 14.45, 0.0]}
-  - {asset: fence, at: [36.938, 14.7, 0.0], options: {length: 3.59, height: 2.2}}
-  - {asset: fence, at: [26.664, 30.3, 0.0], options: {length: 9.995, height: 2.2}}
-  - {asset: floor_marking, at: [33.562, 30.3, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [31.062, 30.65, 90.0], options: {kind: no_smoking, mount: post}}
-  - {asset: bollard, at: [35.662, 30.55, 0.0]}
-  - {asset: fence, at: [37.098, 30.3, 0.0], options: {length: 3.272, height: 2.2}}
-  - {asset: fence, at: [21.767, 22.5, 90.0], options: {length: 15.4, height: 2.2}}
-  - {asset: fence, at: [38.633, 22.5, 90.0], options: {length: 15.4, height: 2.2}}
-  - {asset: pallet, at: [24.6, 15.75, 0.0], options: {load: hazardous, seed: 3}}
-  - {asset: pallet, at: [25.9, 15.75, 0.0], options: {load: hazardous, seed: 0}}
-  - {asset: pallet, at: [24.6, 16.85, 0.0], options: {load: hazardous, seed: 3}}
-  - {asset: pallet, at: [25.9, 16.85, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
-  - {asset: floor_marking, at: [25.25, 16.3, 0.0], options: {kind: hatched, length: 3.2, width: 2.7}}
-  - {asset: pallet, at: [27.9, 15.75, 0.0], options: {load: hazardous, stack: 2, seed: 3}}
-  - {asset: pallet, at: [29.2, 15.75, 0.0], options: {load: hazardous, seed: 2}}
-  - {asset: pallet, at: [27.9, 16.85, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
-  - {asset: pallet, at: [29.2, 16.85, 0.0], options: {load: hazardous, seed: 3}}
-  - {asset: floor_marking, at: [28.55, 16.3, 0.0], options: {kind: hatched, length: 3.2, width: 2.7}}
-  - {asset: pallet, at: [24.6, 29.25, 0.0], options: {load: hazardous, seed: 1}}
-  - {asset: pallet, at: [25.9, 29.25, 0.0], options: {load: hazardous, stack: 2, seed: 3}}
-  - {asset: pallet, at: [24.6, 28.15, 0.0], options: {load: hazardous, seed: 1}}
-  - {asset: pallet, at: [25.9, 28.15, 0.0], options: {load: hazardous, stack: 2, seed: 2}}
-  - {asset: floor_marking, at: [25.25, 28.7, 0.0], options: {kind: hatched, length: 3.2, width: 2.7}}
-  - {asset: barrel, at: [27.87, 29.38, 0.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [28.55, 29.38, 90.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [29.23, 29.38, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [27.87, 28.7, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [28.55, 28.7, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [29.23, 28.7, 90.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [27.87, 28.02, 30.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [28.55, 28.02, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [29.23, 28.02, 30.0], options: {hazardous: true, seed: 2}}
-  - {asset: floor_marking, at: [28.55, 28.7, 0.0], options: {kind: hatched, length: 3.2, width: 2.7}}
-  - {asset: fence, at: [51.867, 14.7, 0.0], options: {length: 17.067, height: 2.2}}
-  - {asset: fence, at: [48.993, 30.3, 0.0], options: {length: 11.319, height: 2.2}}
-  - {asset: floor_marking, at: [56.552, 30.3, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [54.052, 30.65, 90.0], options: {kind: no_smoking, mount: post}}
-  - {asset: bollard, at: [58.652, 30.55, 0.0]}
-  - {asset: fence, at: [59.426, 30.3, 0.0], options: {length: 1.948, height: 2.2}}
-  - {asset: fence, at: [43.433, 22.5, 90.0], options: {length: 15.4, height: 2.2}}
-  - {asset: fence, at: [60.3, 17.7, 90.0], options: {length: 5.8, height: 2.2}}
-  - {asset: floor_marking, at: [60.3, 22.5, 90.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [60.65, 20.0, 0.0], options: {kind: flammable, mount: post}}
-  - {asset: bollard, at: [60.55, 24.6, 90.0]}
-  - {asset: fence, at: [60.3, 27.3, 90.0], options: {length: 5.8, height: 2.2}}
-  - {asset: pallet, at: [46.267, 15.75, 0.0], options: {load: hazardous, seed: 0}}
-  - {asset: pallet, at: [47.567, 15.75, 0.0], options: {load: hazardous, stack: 2, seed: 2}}
-  - {asset: pallet, at: [46.267, 16.85, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
-  - {asset: pallet, at: [47.567, 16.85, 0.0], options: {load: hazardous, seed: 0}}
-  - {asset: floor_marking, at: [46.917, 16.3, 0.0], options: {kind: hatched, length: 3.2, width: 2.7}}
-  - {asset: pallet, at: [49.567, 15.75, 0.0], options: {load: hazardous, stack: 2, seed: 3}}
-  - {asset: pallet, at: [50.867, 15.75, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
-  - {asset: pallet, at: [49.567, 16.85, 0.0], options: {load: hazardous, seed: 1}}
-  - {asset: pallet, at: [50.867, 16.85, 0.0], options: {load: hazardous, seed: 0}}
-  - {asset: floor_marking, at: [50.217, 16.3, 0.0], options: {kind: hatched, length: 3.2, width: 2.7}}
-  - {asset: barrel, at: [52.837, 15.62, 90.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [53.517, 15.62, 0.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [54.197, 15.62, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [52.837, 16.3, 90.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [53.517, 16.3, 0.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [54.197, 16.3, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [52.837, 16.98, 90.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [53.517, 16.98, 90.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [54.197, 16.98, 90.0], options: {hazardous: true, seed: 2}}
-  - {asset: floor_marking, at: [53.517, 16.3, 0.0], options: {kind: hatched, length: 3.2, width: 2.7}}
-  - {asset: pallet, at: [56.167, 15.75, 0.0], options: {load: hazardous, stack: 2, seed: 2}}
-  - {asset: pallet, at: [57.467, 15.75, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
-  - {asset: pallet, at: [56.167, 16.85, 0.0], options: {load: hazardous, seed: 3}}
-  - {asset: pallet, at: [57.467, 16.85, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [56.817, 16.3, 0.0], options: {kind: hatched, length: 3.2, width: 2.7}}
-  - {asset: pallet, at: [46.267, 29.25, 0.0], options: {load: hazardous, stack: 2, seed: 2}}
-  - {asset: pallet, at: [47.567, 29.25, 0.0], options: {load: hazardous, seed: 3}}
-  - {asset: pallet, at: [46.267, 28.15, 0.0], options: {load: hazardous, seed: 2}}
-  - {asset: pallet, at: [47.567, 28.15, 0.0], options: {load: hazardous, stack: 2, seed: 3}}
-  - {asset: floor_marking, at: [46.917, 28.7, 0.0], options: {kind: hatched, length: 3.2, width: 2.7}}
-  - {asset: pallet, at: [49.567, 29.25, 0.0], options: {load: hazardous, seed: 2}}
-  - {asset: pallet, at: [50.867, 29.25, 0.0], options: {load: hazardous, stack: 2, seed: 2}}
-  - {asset: pallet, at: [49.567, 28.15, 0.0], options: {load: hazardous, seed: 3}}
-  - {asset: pallet, at: [50.867, 28.15, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [50.217, 28.7, 0.0], options: {kind: hatched, length: 3.2, width: 2.7}}
-  - {asset: column, at: [8.125, 38.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [8.125, 14.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [8.125, 25.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [16.25, 38.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [16.25, 14.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [24.375, 14.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [24.375, 27.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [32.5, 25.5, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [48.75, 14.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [48.75, 27.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [56.875, 14.25, 90.0], options: {height: 6.8}}
-  - {asset: sign, at: [56.72, 9.8, 270.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: exit_door, at: [65.0, 23.5, 180.0]}
-  - {asset: sign, at: [16.45, 3.9, 0.0], options: {kind: flammable, height: 2.0}}
-  - {asset: sign, at: [23.023, 10.0, 90.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: extinguisher, at: [25.023, 9.8, 270.0]}
-  - {asset: sign, at: [12.753, 9.8, 270.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: sign, at: [12.753, 10.0, 90.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: sign, at: [14.753, 9.8, 270.0], options: {kind: flammable, height: 2.0}}
-  - {asset: extinguisher, at: [1.728, 9.8, 270.0]}
-  - {asset: sign, at: [5.728, 9.8, 270.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: extinguisher, at: [0.0, 11.5, 0.0]}
-  - {asset: sign, at: [13.5, 39.0, 270.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: sign, at: [16.25, 1.9, 180.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: sign, at: [48.95, 3.9, 0.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: sign, at: [32.5, 1.9, 180.0], options: {kind: flammable, height: 2.0}}
-  - {asset: sign, at: [65.0, 17.5, 180.0], options: {kind: flammable, height: 2.0}}
-  - {asset: sign, at: [56.72, 10.0, 90.0], options: {kind: toxic, height: 2.0}}
-  - {asset: sign, at: [14.753, 10.0, 90.0], options: {kind: flammable, height: 2.0}}
-  - {asset: extinguisher, at: [65.0, 1.5, 180.0]}
-  - {asset: sign, at: [65.0, 37.5, 180.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: sign, at: [16.25, 3.9, 180.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: sign, at: [29.023, 9.8, 270.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: sign, at: [48.75, 7.9, 180.0], options: {kind: toxic, height: 2.0}}
-  - {asset: sign, at: [50.72, 10.0, 90.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: sign, at: [31.023, 10.0, 90.0], options: {kind: flammable, height: 2.0}}
-  - {asset: sign, at: [48.95, 7.9, 0.0], options: {kind: toxic, height: 2.0}}
-  - {asset: sign, at: [38.293, 10.0, 90.0], options: {kind: vest, height: 2.0}}
-  - {asset: sign, at: [38.293, 9.8, 270.0], options: {kind: helmet, height: 2.0}}
-  - {asset: sign, at: [27.023, 9.8, 270.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: sign, at: [16.25, 5.9, 180.0], options: {kind: toxic, height: 2.0}}
-  - {asset: sign, at: [36.293, 9.8, 270.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: sign, at: [65.0, 25.5, 180.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: sign, at: [32.5, 5.9, 180.0], options: {kind: toxic, height: 2.0}}
-  - {asset: extinguisher, at: [32.7, 7.9, 0.0]}
-  - {asset: sign, at: [27.023, 10.0, 90.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: extinguisher, at: [29.023, 10.0, 90.0]}
-  - {asset: worker, at: [2.128, 10.46, 0.0], options: {seed: 0}}
-  - {asset: hand_truck, at: [2.948, 10.46, 0.0]}
-  - {asset: hand_truck, at: [12.053, 9.465, 0.0]}
-  - {asset: carton, at: [12.773, 9.465, 0.0], options: {stack: 3, seed: 0}}
-  - {asset: carton, at: [13.493, 9.465, 0.0], options: {stack: 2, seed: 2}}
-  - {asset: pallet, at: [27.623, 9.24, 0.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [28.943, 9.24, 0.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: bin, at: [64.64, 25.86, 90.0], options: {seed: 2}}
-  - {asset: bin, at: [64.64, 26.7, 90.0], options: {seed: 3}}
-  - {asset: pallet_jack, at: [38.093, 9.24, 0.0]}
-  - {asset: pallet, at: [39.613, 9.24, 0.0], options: {load: empty, stack: 5}}
-  - {asset: barrel, at: [33.593, 10.36, 0.0], options: {seed: 0}}
-  - {asset: barrel, at: [34.313, 10.36, 0.0], options: {seed: 2}}
-  - {asset: crate, at: [64.44, 14.1, 90.0]}
-  - {asset: ibc, at: [64.44, 15.42, 90.0]}
-  - {asset: cone, at: [64.44, 16.33, 90.0]}
-  - {asset: shelf, at: [64.64, 6.7, 90.0], options: {seed: 3}}
-  - {asset: chair, at: [64.64, 8.3, 90.0]}
+  - {asset: wall, at: [5.027, 9.006, 0.0], options: {length: 10.054, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
+  - {asset: box, at: [11.954, 9.006, 0.0], z: 3.6, options: {size: [3.8, 0.2, 0.8], texture: block, label: wall}}
+  - {asset: floor_marking, at: [11.954, 9.006, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [9.454, 9.356, 90.0], options: {kind: toxic, mount: post}}
+  - {asset: bollard, at: [14.054, 9.256, 0.0]}
+  - {asset: wall, at: [15.052, 9.006, 0.0], options: {length: 2.396, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
+  - {asset: pallet_rack, at: [4.85, 0.6, 0.0], options: {bays: 3, levels: 3, load: ibc, color: [0.96, 0.76, 0.08], seed: 1}}
+  - {asset: pallet_rack, at: [11.95, 0.6, 0.0], options: {bays: 2, levels: 3, load: ibc, color: [0.96, 0.76, 0.08], seed: 1}}
+  - {asset: guard_rail, at: [0.45, 0.6, 90.0], options: {length: 1.1}}
+  - {asset: guard_rail, at: [14.95, 0.6, 90.0], options: {length: 1.1}}
+  - {asset: floor_marking, at: [7.7, -0.2, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: floor_marking, at: [7.7, 1.4, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: barrel, at: [0.92, 2.998, 90.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [0.92, 3.678, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [0.92, 4.358, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [1.6, 2.998, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [1.6, 3.678, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [1.6, 4.358, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [2.28, 2.998, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [2.28, 3.678, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [2.28, 4.358, 90.0], options: {hazardous: true, seed: 2}}
+  - {asset: floor_marking, at: [1.6, 3.678, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: pallet, at: [1.06, 6.128, 90.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: pallet, at: [1.06, 7.428, 90.0], options: {load: hazardous, seed: 2}}
+  - {asset: pallet, at: [2.14, 6.128, 90.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [2.14, 7.428, 90.0], options: {load: hazardous, seed: 0}}
+  - {asset: floor_marking, at: [1.6, 6.778, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: pallet, at: [15.39, 3.028, 90.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [15.39, 4.328, 90.0], options: {load: hazardous, seed: 3}}
+  - {asset: pallet, at: [14.31, 3.028, 90.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [14.31, 4.328, 90.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [14.85, 3.678, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: wall, at: [20.217, 9.006, 0.0], options: {length: 7.935, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
+  - {asset: box, at: [26.085, 9.006, 0.0], z: 3.6, options: {size: [3.8, 0.2, 0.8], texture: block, label: wall}}
+  - {asset: floor_marking, at: [26.085, 9.006, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [23.585, 9.356, 90.0], options: {kind: flammable, mount: post}}
+  - {asset: bollard, at: [28.185, 9.256, 0.0]}
+  - {asset: wall, at: [30.242, 9.006, 0.0], options: {length: 4.515, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
+  - {asset: wall, at: [16.35, 4.453, 270.0], options: {length: 8.906, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
+  - {asset: pallet_rack, at: [21.1, 0.6, 0.0], options: {bays: 3, levels: 3, load: ibc, color: [0.96, 0.76, 0.08], seed: 2}}
+  - {asset: pallet_rack, at: [28.2, 0.6, 0.0], options: {bays: 2, levels: 3, load: ibc, color: [0.96, 0.76, 0.08], seed: 0}}
+  - {asset: guard_rail, at: [16.7, 0.6, 90.0], options: {length: 1.1}}
+  - {asset: guard_rail, at: [31.2, 0.6, 90.0], options: {length: 1.1}}
+  - {asset: floor_marking, at: [23.95, -0.2, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: floor_marking, at: [23.95, 1.4, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: pallet, at: [17.31, 3.028, 90.0], options: {load: hazardous, seed: 2}}
+  - {asset: pallet, at: [17.31, 4.328, 90.0], options: {load: hazardous, seed: 3}}
+  - {asset: pallet, at: [18.39, 3.028, 90.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [18.39, 4.328, 90.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [17.85, 3.678, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: barrel, at: [17.17, 6.098, 60.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [17.17, 6.778, 0.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [17.17, 7.458, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [17.85, 6.098, 0.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [17.85, 6.778, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [17.85, 7.458, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [18.53, 6.098, 60.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [18.53, 6.778, 30.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [18.53, 7.458, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: floor_marking, at: [17.85, 6.778, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: pallet, at: [31.64, 3.028, 90.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [31.64, 4.328, 90.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: pallet, at: [30.56, 3.028, 90.0], options: {load: hazardous, seed: 1}}
+  - {asset: pallet, at: [30.56, 4.328, 90.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [31.1, 3.678, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: barrel, at: [31.78, 6.098, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [31.78, 6.778, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [31.78, 7.458, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [31.1, 6.098, 90.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [31.1, 6.778, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [31.1, 7.458, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [30.42, 6.098, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [30.42, 6.778, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [30.42, 7.458, 90.0], options: {hazardous: true, seed: 2}}
+  - {asset: floor_marking, at: [31.1, 6.778, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: wall, at: [34.937, 9.006, 0.0], options: {length: 4.873, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
+  - {asset: box, at: [39.273, 9.006, 0.0], z: 3.6, options: {size: [3.8, 0.2, 0.8], texture: block, label: wall}}
+  - {asset: floor_marking, at: [39.273, 9.006, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [36.773, 9.356, 90.0], options: {kind: no_smoking, mount: post}}
+  - {asset: bollard, at: [41.373, 9.256, 0.0]}
+  - {asset: wall, at: [44.962, 9.006, 0.0], options: {length: 7.577, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
+  - {asset: wall, at: [32.6, 4.453, 270.0], options: {length: 8.906, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
+  - {asset: pallet_rack, at: [37.35, 0.6, 0.0], options: {bays: 3, levels: 3, load: ibc, color: [0.96, 0.76, 0.08], seed: 1}}
+  - {asset: pallet_rack, at: [44.45, 0.6, 0.0], options: {bays: 2, levels: 3, load: ibc, color: [0.96, 0.76, 0.08], seed: 2}}
+  - {asset: guard_rail, at: [32.95, 0.6, 90.0], options: {length: 1.1}}
+  - {asset: guard_rail, at: [47.45, 0.6, 90.0], options: {length: 1.1}}
+  - {asset: floor_marking, at: [40.2, -0.2, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: floor_marking, at: [40.2, 1.4, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: pallet, at: [33.56, 3.028, 90.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: pallet, at: [33.56, 4.328, 90.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: pallet, at: [34.64, 3.028, 90.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: pallet, at: [34.64, 4.328, 90.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [34.1, 3.678, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: pallet, at: [33.56, 6.128, 90.0], options: {load: ibc, seed: 1}}
+  - {asset: pallet, at: [33.56, 7.428, 90.0], options: {load: ibc, seed: 0}}
+  - {asset: pallet, at: [34.64, 6.128, 90.0], options: {load: ibc, stack: 2, seed: 2}}
+  - {asset: pallet, at: [34.64, 7.428, 90.0], options: {load: ibc, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [34.1, 6.778, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: pallet, at: [47.89, 3.028, 90.0], options: {load: hazardous, seed: 1}}
+  - {asset: pallet, at: [47.89, 4.328, 90.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: pallet, at: [46.81, 3.028, 90.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: pallet, at: [46.81, 4.328, 90.0], options: {load: hazardous, seed: 1}}
+  - {asset: floor_marking, at: [47.35, 3.678, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: pallet, at: [47.89, 6.128, 90.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [47.89, 7.428, 90.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: pallet, at: [46.81, 6.128, 90.0], options: {load: hazardous, seed: 2}}
+  - {asset: pallet, at: [46.81, 7.428, 90.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [47.35, 6.778, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: wall, at: [52.622, 9.006, 0.0], options: {length: 7.745, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
+  - {asset: box, at: [58.395, 9.006, 0.0], z: 3.6, options: {size: [3.8, 0.2, 0.8], texture: block, label: wall}}
+  - {asset: floor_marking, at: [58.395, 9.006, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [55.895, 9.356, 90.0], options: {kind: flammable, mount: post}}
+  - {asset: bollard, at: [60.495, 9.256, 0.0]}
+  - {asset: wall, at: [62.647, 9.006, 0.0], options: {length: 4.705, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
+  - {asset: wall, at: [48.85, 4.453, 270.0], options: {length: 8.906, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
+  - {asset: pallet_rack, at: [53.6, 0.6, 0.0], options: {bays: 3, levels: 3, load: hazardous, color: [0.96, 0.76, 0.08], seed: 2}}
+  - {asset: pallet_rack, at: [60.7, 0.6, 0.0], options: {bays: 2, levels: 3, load: hazardous, color: [0.96, 0.76, 0.08], seed: 2}}
+  - {asset: guard_rail, at: [49.2, 0.6, 90.0], options: {length: 1.1}}
+  - {asset: guard_rail, at: [63.7, 0.6, 90.0], options: {length: 1.1}}
+  - {asset: floor_marking, at: [56.45, -0.2, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: floor_marking, at: [56.45, 1.4, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: barrel, at: [49.67, 2.998, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [49.67, 3.678, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [49.67, 4.358, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [50.35, 2.998, 90.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [50.35, 3.678, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [50.35, 4.358, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [51.03, 2.998, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [51.03, 3.678, 90.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [51.03, 4.358, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: floor_marking, at: [50.35, 3.678, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: pallet, at: [49.81, 6.128, 90.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: pallet, at: [49.81, 7.428, 90.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [50.89, 6.128, 90.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: pallet, at: [50.89, 7.428, 90.0], options: {load: hazardous, seed: 1}}
+  - {asset: floor_marking, at: [50.35, 6.778, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: pallet, at: [64.14, 3.028, 90.0], options: {load: ibc, seed: 3}}
+  - {asset: pallet, at: [64.14, 4.328, 90.0], options: {load: ibc, stack: 2, seed: 2}}
+  - {asset: pallet, at: [63.06, 3.028, 90.0], options: {load: ibc, seed: 0}}
+  - {asset: pallet, at: [63.06, 4.328, 90.0], options: {load: ibc, seed: 3}}
+  - {asset: floor_marking, at: [63.6, 3.678, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: pallet, at: [64.14, 6.128, 90.0], options: {load: ibc, stack: 2, seed: 0}}
+  - {asset: pallet, at: [64.14, 7.428, 90.0], options: {load: ibc, stack: 2, seed: 1}}
+  - {asset: pallet, at: [63.06, 6.128, 90.0], options: {load: ibc, stack: 2, seed: 3}}
+  - {asset: pallet, at: [63.06, 7.428, 90.0], options: {load: ibc, seed: 1}}
+  - {asset: floor_marking, at: [63.6, 6.778, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: fence, at: [4.65, 13.806, 0.0], options: {length: 9.3, height: 2.2}}
+  - {asset: fence, at: [13.95, 13.806, 0.0], options: {length: 9.3, height: 2.2}}
+  - {asset: fence, at: [3.7, 30.3, 0.0], options: {length: 7.4, height: 2.2}}
+  - {asset: floor_marking, at: [9.3, 30.3, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: fence, at: [14.9, 30.3, 0.0], options: {length: 7.4, height: 2.2}}
+  - {asset: fence, at: [0.1, 22.053, 90.0], options: {length: 16.294, height: 2.2}}
+  - {asset: fence, at: [18.5, 17.029, 90.0], options: {length: 6.247, height: 2.2}}
+  - {asset: floor_marking, at: [18.5, 22.053, 90.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [18.85, 19.553, 0.0], options: {kind: flammable, mount: post}}
+  - {asset: bollard, at: [18.75, 24.153, 90.0]}
+  - {asset: fence, at: [18.5, 27.076, 90.0], options: {length: 6.247, height: 2.2}}
+  - {asset: barrel, at: [1.03, 14.626, 0.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [1.71, 14.626, 60.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [2.39, 14.626, 90.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [3.07, 14.626, 0.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [1.03, 15.306, 30.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [1.71, 15.306, 30.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [2.39, 15.306, 0.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [3.07, 15.306, 30.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [1.03, 15.986, 0.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [1.71, 15.986, 30.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [2.39, 15.986, 30.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [3.07, 15.986, 30.0], options: {hazardous: true, seed: 3}}
+  - {asset: floor_marking, at: [2.05, 15.306, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [4.9, 14.766, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: pallet, at: [6.2, 14.766, 0.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [4.9, 15.846, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [6.2, 15.846, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [5.55, 15.306, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [1.4, 18.213, 0.0], options: {load: hazardous, seed: 3}}
+  - {asset: pallet, at: [2.7, 18.213, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: pallet, at: [1.4, 19.293, 0.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: pallet, at: [2.7, 19.293, 0.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [2.05, 18.753, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [4.9, 18.213, 0.0], options: {load: ibc, seed: 2}}
+  - {asset: pallet, at: [6.2, 18.213, 0.0], options: {load: ibc, stack: 2, seed: 3}}
+  - {asset: pallet, at: [4.9, 19.293, 0.0], options: {load: ibc, seed: 1}}
+  - {asset: pallet, at: [6.2, 19.293, 0.0], options: {load: ibc, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [5.55, 18.753, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [17.2, 14.766, 180.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [15.9, 14.766, 180.0], options: {load: hazardous, seed: 2}}
+  - {asset: pallet, at: [17.2, 15.846, 180.0], options: {load: hazardous, seed: 3}}
+  - {asset: pallet, at: [15.9, 15.846, 180.0], options: {load: hazardous, seed: 2}}
+  - {asset: floor_marking, at: [16.55, 15.306, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [13.7, 14.766, 180.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [12.4, 14.766, 180.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [13.7, 15.846, 180.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [12.4, 15.846, 180.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [13.05, 15.306, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: barrel, at: [17.57, 18.073, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [16.89, 18.073, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [16.21, 18.073, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [15.53, 18.073, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [17.57, 18.753, 30.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [16.89, 18.753, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [16.21, 18.753, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [15.53, 18.753, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [17.57, 19.433, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [16.89, 19.433, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [16.21, 19.433, 30.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [15.53, 19.433, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: floor_marking, at: [16.55, 18.753, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [13.7, 18.213, 180.0], options: {load: ibc, stack: 2, seed: 2}}
+  - {asset: pallet, at: [12.4, 18.213, 180.0], options: {load: ibc, stack: 2, seed: 3}}
+  - {asset: pallet, at: [13.7, 19.293, 180.0], options: {load: ibc, stack: 2, seed: 0}}
+  - {asset: pallet, at: [12.4, 19.293, 180.0], options: {load: ibc, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [13.05, 18.753, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: barrel, at: [1.03, 29.48, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [1.71, 29.48, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [2.39, 29.48, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [3.07, 29.48, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [1.03, 28.8, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [1.71, 28.8, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [2.39, 28.8, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [3.07, 28.8, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [1.03, 28.12, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [1.71, 28.12, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [2.39, 28.12, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [3.07, 28.12, 30.0], options: {hazardous: true, seed: 1}}
+  - {asset: floor_marking, at: [2.05, 28.8, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: barrel, at: [4.53, 29.48, 60.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [5.21, 29.48, 30.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [5.89, 29.48, 0.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [6.57, 29.48, 60.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [4.53, 28.8, 0.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [5.21, 28.8, 0.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [5.89, 28.8, 90.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [6.57, 28.8, 90.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [4.53, 28.12, 60.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [5.21, 28.12, 30.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [5.89, 28.12, 0.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [6.57, 28.12, 90.0], options: {hazardous: true, seed: 3}}
+  - {asset: floor_marking, at: [5.55, 28.8, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [1.4, 25.893, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [2.7, 25.893, 0.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [1.4, 24.813, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [2.7, 24.813, 0.0], options: {load: hazardous, seed: 3}}
+  - {asset: floor_marking, at: [2.05, 25.353, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [4.9, 25.893, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [6.2, 25.893, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: pallet, at: [4.9, 24.813, 0.0], options: {load: hazardous, seed: 1}}
+  - {asset: pallet, at: [6.2, 24.813, 0.0], options: {load: hazardous, seed: 1}}
+  - {asset: floor_marking, at: [5.55, 25.353, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [17.2, 29.34, 180.0], options: {load: hazardous, seed: 2}}
+  - {asset: pallet, at: [15.9, 29.34, 180.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: pallet, at: [17.2, 28.26, 180.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: pallet, at: [15.9, 28.26, 180.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [16.55, 28.8, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [13.7, 29.34, 180.0], options: {load: ibc, seed: 2}}
+  - {asset: pallet, at: [12.4, 29.34, 180.0], options: {load: ibc, stack: 2, seed: 2}}
+  - {asset: pallet, at: [13.7, 28.26, 180.0], options: {load: ibc, stack: 2, seed: 2}}
+  - {asset: pallet, at: [12.4, 28.26, 180.0], options: {load: ibc, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [13.05, 28.8, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: barrel, at: [17.57, 26.033, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [16.89, 26.033, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [16.21, 26.033, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [15.53, 26.033, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [17.57, 25.353, 30.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [16.89, 25.353, 30.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [16.21, 25.353, 30.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [15.53, 25.353, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [17.57, 24.673, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [16.89, 24.673, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [16.21, 24.673, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [15.53, 24.673, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: floor_marking, at: [16.55, 25.353, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: barrel, at: [14.07, 26.033, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [13.39, 26.033, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [12.71, 26.033, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [12.03, 26.033, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [14.07, 25.353, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [13.39, 25.353, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [12.71, 25.353, 30.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [12.03, 25.353, 30.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [14.07, 24.673, 30.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [13.39, 24.673, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [12.71, 24.673, 30.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [12.03, 24.673, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: floor_marking, at: [13.05, 25.353, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: fence, at: [27.85, 13.806, 0.0], options: {length: 9.3, height: 2.2}}
+  - {asset: fence, at: [37.15, 13.806, 0.0], options: {length: 9.3, height: 2.2}}
+  - {asset: fence, at: [26.9, 30.3, 0.0], options: {length: 7.4, height: 2.2}}
+  - {asset: floor_marking, at: [32.5, 30.3, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: fence, at: [38.1, 30.3, 0.0], options: {length: 7.4, height: 2.2}}
+  - {asset: fence, at: [23.3, 17.029, 90.0], options: {length: 6.247, height: 2.2}}
+  - {asset: floor_marking, at: [23.3, 22.053, 90.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [22.95, 19.553, 180.0], options: {kind: flammable, mount: post}}
+  - {asset: bollard, at: [23.05, 24.153, 90.0]}
+  - {asset: fence, at: [23.3, 27.076, 90.0], options: {length: 6.247, height: 2.2}}
+  - {asset: fence, at: [41.7, 22.053, 90.0], options: {length: 16.294, height: 2.2}}
+  - {asset: pallet, at: [24.6, 14.766, 0.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [25.9, 14.766, 0.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: pallet, at: [24.6, 15.846, 0.0], options: {load: hazardous, seed: 3}}
+  - {asset: pallet, at: [25.9, 15.846, 0.0], options: {load: hazardous, seed: 3}}
+  - {asset: floor_marking, at: [25.25, 15.306, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [28.1, 14.766, 0.0], options: {load: hazardous, seed: 1}}
+  - {asset: pallet, at: [29.4, 14.766, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [28.1, 15.846, 0.0], options: {load: hazardous, seed: 1}}
+  - {asset: pallet, at: [29.4, 15.846, 0.0], options: {load: hazardous, seed: 0}}
+  - {asset: floor_marking, at: [28.75, 15.306, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: barrel, at: [24.23, 18.073, 0.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [24.91, 18.073, 30.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [25.59, 18.073, 0.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [26.27, 18.073, 30.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [24.23, 18.753, 60.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [24.91, 18.753, 30.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [25.59, 18.753, 0.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [26.27, 18.753, 30.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [24.23, 19.433, 0.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [24.91, 19.433, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [25.59, 19.433, 30.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [26.27, 19.433, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: floor_marking, at: [25.25, 18.753, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [28.1, 18.213, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: pallet, at: [29.4, 18.213, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [28.1, 19.293, 0.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [29.4, 19.293, 0.0], options: {load: hazardous, seed: 0}}
+  - {asset: floor_marking, at: [28.75, 18.753, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [40.4, 14.766, 180.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: pallet, at: [39.1, 14.766, 180.0], options: {load: hazardous, seed: 2}}
+  - {asset: pallet, at: [40.4, 15.846, 180.0], options: {load: hazardous, seed: 2}}
+  - {asset: pallet, at: [39.1, 15.846, 180.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [39.75, 15.306, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [36.9, 14.766, 180.0], options: {load: ibc, stack: 2, seed: 2}}
+  - {asset: pallet, at: [35.6, 14.766, 180.0], options: {load: ibc, stack: 2, seed: 3}}
+  - {asset: pallet, at: [36.9, 15.846, 180.0], options: {load: ibc, seed: 1}}
+  - {asset: pallet, at: [35.6, 15.846, 180.0], options: {load: ibc, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [36.25, 15.306, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [40.4, 18.213, 180.0], options: {load: hazardous, seed: 2}}
+  - {asset: pallet, at: [39.1, 18.213, 180.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: pallet, at: [40.4, 19.293, 180.0], options: {load: hazardous, seed: 3}}
+  - {asset: pallet, at: [39.1, 19.293, 180.0], options: {load: hazardous, seed: 2}}
+  - {asset: floor_marking, at: [39.75, 18.753, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [36.9, 18.213, 180.0], options: {load: hazardous, seed: 3}}
+  - {asset: pallet, at: [35.6, 18.213, 180.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [36.9, 19.293, 180.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: pallet, at: [35.6, 19.293, 180.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [36.25, 18.753, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: barrel, at: [24.23, 29.48, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [24.91, 29.48, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [25.59, 29.48, 60.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [26.27, 29.48, 60.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [24.23, 28.8, 30.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [24.91, 28.8, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [25.59, 28.8, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [26.27, 28.8, 0.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [24.23, 28.12, 30.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [24.91, 28.12, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [25.59, 28.12, 30.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [26.27, 28.12, 30.0], options: {hazardous: true, seed: 0}}
+  - {asset: floor_marking, at: [25.25, 28.8, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: barrel, at: [27.73, 29.48, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [28.41, 29.48, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [29.09, 29.48, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [29.77, 29.48, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [27.73, 28.8, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [28.41, 28.8, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [29.09, 28.8, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [29.77, 28.8, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [27.73, 28.12, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [28.41, 28.12, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [29.09, 28.12, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [29.77, 28.12, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: floor_marking, at: [28.75, 28.8, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [24.6, 25.893, 0.0], options: {load: ibc, seed: 3}}
+  - {asset: pallet, at: [25.9, 25.893, 0.0], options: {load: ibc, seed: 0}}
+  - {asset: pallet, at: [24.6, 24.813, 0.0], options: {load: ibc, stack: 2, seed: 0}}
+  - {asset: pallet, at: [25.9, 24.813, 0.0], options: {load: ibc, seed: 2}}
+  - {asset: floor_marking, at: [25.25, 25.353, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [28.1, 25.893, 0.0], options: {load: hazardous, seed: 1}}
+  - {asset: pallet, at: [29.4, 25.893, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: pallet, at: [28.1, 24.813, 0.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [29.4, 24.813, 0.0], options: {load: hazardous, seed: 2}}
+  - {asset: floor_marking, at: [28.75, 25.353, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: barrel, at: [40.77, 29.48, 30.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [40.09, 29.48, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [39.41, 29.48, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [38.73, 29.48, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [40.77, 28.8, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [40.09, 28.8, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [39.41, 28.8, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [38.73, 28.8, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [40.77, 28.12, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [40.09, 28.12, 30.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [39.41, 28.12, 30.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [38.73, 28.12, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: floor_marking, at: [39.75, 28.8, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [36.9, 29.34, 180.0], options: {load: hazardous, seed: 3}}
+  - {asset: pallet, at: [35.6, 29.34, 180.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: pallet, at: [36.9, 28.26, 180.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [35.6, 28.26, 180.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [36.25, 28.8, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [40.4, 25.893, 180.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: pallet, at: [39.1, 25.893, 180.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: pallet, at: [40.4, 24.813, 180.0], options: {load: hazardous, seed: 1}}
+  - {asset: pallet, at: [39.1, 24.813, 180.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [39.75, 25.353, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [36.9, 25.893, 180.0], options: {load: ibc, stack: 2, seed: 0}}
+  - {asset: pallet, at: [35.6, 25.893, 180.0], options: {load: ibc, stack: 2, seed: 2}}
+  - {asset: pallet, at: [36.9, 24.813, 180.0], options: {load: ibc, stack: 2, seed: 1}}
+  - {asset: pallet, at: [35.6, 24.813, 180.0], options: {load: ibc, seed: 0}}
+  - {asset: floor_marking, at: [36.25, 25.353, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: fence, at: [50.1, 13.806, 0.0], options: {length: 7.4, height: 2.2}}
+  - {asset: floor_marking, at: [55.7, 13.806, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [53.2, 13.456, 270.0], options: {kind: no_smoking, mount: post}}
+  - {asset: bollard, at: [57.8, 13.556, 0.0]}
+  - {asset: fence, at: [61.3, 13.806, 0.0], options: {length: 7.4, height: 2.2}}
+  - {asset: fence, at: [50.1, 30.3, 0.0], options: {length: 7.4, height: 2.2}}
+  - {asset: floor_marking, at: [55.7, 30.3, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: fence, at: [61.3, 30.3, 0.0], options: {length: 7.4, height: 2.2}}
+  - {asset: fence, at: [46.5, 22.053, 90.0], options: {length: 16.294, height: 2.2}}
+  - {asset: fence, at: [64.9, 22.053, 90.0], options: {length: 16.294, height: 2.2}}
+  - {asset: pallet, at: [47.8, 14.766, 0.0], options: {load: ibc, stack: 2, seed: 0}}
+  - {asset: pallet, at: [49.1, 14.766, 0.0], options: {load: ibc, stack: 2, seed: 3}}
+  - {asset: pallet, at: [47.8, 15.846, 0.0], options: {load: ibc, seed: 3}}
+  - {asset: pallet, at: [49.1, 15.846, 0.0], options: {load: ibc, seed: 1}}
+  - {asset: floor_marking, at: [48.45, 15.306, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [51.3, 14.766, 0.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [52.6, 14.766, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [51.3, 15.846, 0.0], options: {load: hazardous, seed: 2}}
+  - {asset: pallet, at: [52.6, 15.846, 0.0], options: {load: hazardous, seed: 2}}
+  - {asset: floor_marking, at: [51.95, 15.306, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: barrel, at: [47.43, 18.073, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [48.11, 18.073, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [48.79, 18.073, 90.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [49.47, 18.073, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [47.43, 18.753, 90.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [48.11, 18.753, 90.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [48.79, 18.753, 90.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [49.47, 18.753, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [47.43, 19.433, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [48.11, 19.433, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [48.79, 19.433, 90.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [49.47, 19.433, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: floor_marking, at: [48.45, 18.753, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [51.3, 18.213, 0.0], options: {load: hazardous, seed: 3}}
+  - {asset: pallet, at: [52.6, 18.213, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [51.3, 19.293, 0.0], options: {load: hazardous, seed: 3}}
+  - {asset: pallet, at: [52.6, 19.293, 0.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [51.95, 18.753, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [63.6, 14.766, 180.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: pallet, at: [62.3, 14.766, 180.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: pallet, at: [63.6, 15.846, 180.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [62.3, 15.846, 180.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [62.95, 15.306, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [60.1, 14.766, 180.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [58.8, 14.766, 180.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: pallet, at: [60.1, 15.846, 180.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [58.8, 15.846, 180.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [59.45, 15.306, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [63.6, 18.213, 180.0], options: {load: hazardous, seed: 2}}
+  - {asset: pallet, at: [62.3, 18.213, 180.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [63.6, 19.293, 180.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [62.3, 19.293, 180.0], options: {load: hazardous, seed: 3}}
+  - {asset: floor_marking, at: [62.95, 18.753, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [60.1, 18.213, 180.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: pallet, at: [58.8, 18.213, 180.0], options: {load: hazardous, seed: 2}}
+  - {asset: pallet, at: [60.1, 19.293, 180.0], options: {load: hazardous, seed: 2}}
+  - {asset: pallet, at: [58.8, 19.293, 180.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [59.45, 18.753, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [47.8, 29.34, 0.0], options: {load: hazardous, seed: 3}}
+  - {asset: pallet, at: [49.1, 29.34, 0.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [47.8, 28.26, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: pallet, at: [49.1, 28.26, 0.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [48.45, 28.8, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [51.3, 29.34, 0.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [52.6, 29.34, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [51.3, 28.26, 0.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: pallet, at: [52.6, 28.26, 0.0], options: {load: hazardous, seed: 0}}
+  - {asset: floor_marking, at: [51.95, 28.8, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: barrel, at: [47.43, 26.033, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [48.11, 26.033, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [48.79, 26.033, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [49.47, 26.033, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [47.43, 25.353, 90.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [48.11, 25.353, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [48.79, 25.353, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [49.47, 25.353, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [47.43, 24.673, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [48.11, 24.673, 90.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [48.79, 24.673, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [49.47, 24.673, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: floor_marking, at: [48.45, 25.353, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: barrel, at: [50.93, 26.033, 30.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [51.61, 26.033, 30.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [52.29, 26.033, 60.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [52.97, 26.033, 60.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [50.93, 25.353, 60.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [51.61, 25.353, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [52.29, 25.353, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [52.97, 25.353, 60.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [50.93, 24.673, 30.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [51.61, 24.673, 30.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [52.29, 24.673, 30.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [52.97, 24.673, 0.0], options: {hazardous: true, seed: 0}}
+  - {asset: floor_marking, at: [51.95, 25.353, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [63.6, 29.34, 180.0], options: {load: ibc, seed: 0}}
+  - {asset: pallet, at: [62.3, 29.34, 180.0], options: {load: ibc, seed: 3}}
+  - {asset: pallet, at: [63.6, 28.26, 180.0], options: {load: ibc, stack: 2, seed: 0}}
+  - {asset: pallet, at: [62.3, 28.26, 180.0], options: {load: ibc, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [62.95, 28.8, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [60.1, 29.34, 180.0], options: {load: ibc, seed: 1}}
+  - {asset: pallet, at: [58.8, 29.34, 180.0], options: {load: ibc, stack: 2, seed: 2}}
+  - {asset: pallet, at: [60.1, 28.26, 180.0], options: {load: ibc, seed: 1}}
+  - {asset: pallet, at: [58.8, 28.26, 180.0], options: {load: ibc, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [59.45, 28.8, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [63.6, 25.893, 180.0], options: {load: ibc, seed: 2}}
+  - {asset: pallet, at: [62.3, 25.893, 180.0], options: {load: ibc, seed: 2}}
+  - {asset: pallet, at: [63.6, 24.813, 180.0], options: {load: ibc, seed: 3}}
+  - {asset: pallet, at: [62.3, 24.813, 180.0], options: {load: ibc, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [62.95, 25.353, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [60.1, 25.893, 180.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [58.8, 25.893, 180.0], options: {load: hazardous, seed: 2}}
+  - {asset: pallet, at: [60.1, 24.813, 180.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [58.8, 24.813, 180.0], options: {load: hazardous, seed: 2}}
+  - {asset: floor_marking, at: [59.45, 25.353, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: column, at: [8.125, 13.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [16.25, 13.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [24.375, 13.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [32.5, 13.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [40.625, 13.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [48.75, 38.75, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [48.75, 13.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [48.75, 24.0, 90.0], options: {height: 6.8}}
+  - {asset: sign, at: [4.027, 8.906, 270.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [8.027, 9.106, 90.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [61.647, 9.106, 90.0], options: {kind: toxic, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [1.5, 39.0, 270.0], options: {kind: toxic, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [65.0, 11.5, 180.0]}
+  - {asset: sign, at: [50.622, 9.106, 90.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [22.217, 9.106, 90.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [42.962, 8.906, 270.0]}
+  - {asset: sign, at: [33.937, 9.106, 90.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [54.622, 9.106, 90.0]}
+  - {asset: extinguisher, at: [0.0, 35.5, 0.0]}
+  - {asset: sign, at: [52.622, 9.106, 90.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [6.027, 9.106, 90.0], options: {kind: toxic, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [2.027, 9.106, 90.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [63.647, 9.106, 90.0]}
+  - {asset: sign, at: [65.0, 1.5, 180.0], options: {kind: toxic, size: 1.0, height: 2.2}}
+  - {asset: exit_door, at: [0.0, 11.5, 0.0]}
+  - {asset: sign, at: [54.622, 8.906, 270.0], options: {kind: flammable, size: 1.0, height: 2.2}}
+  - {asset: shelf, at: [29.642, 9.466, 0.0], options: {seed: 0}}
+  - {asset: chair, at: [31.242, 9.466, 0.0]}
+  - {asset: barrel, at: [5.327, 8.546, 0.0], options: {seed: 1}}
+  - {asset: barrel, at: [6.047, 8.546, 0.0], options: {seed: 0}}
+  - {asset: barrel, at: [6.767, 8.546, 0.0], options: {seed: 1}}
+  - {asset: barrel, at: [7.487, 8.546, 0.0], options: {seed: 3}}
+  - {asset: pallet, at: [53.222, 8.346, 0.0], options: {load: crate, seed: 2}}
+  - {asset: pallet, at: [54.542, 8.346, 0.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: reach_truck, at: [21.417, 8.196, 0.0], options: {driver: false, load: wrapped, seed: 1}}
+  - {asset: hand_truck, at: [45.262, 9.441, 0.0]}
+  - {asset: carton, at: [45.982, 9.441, 0.0], options: {stack: 3, seed: 3}}
+  - {asset: carton, at: [46.702, 9.441, 0.0], options: {stack: 2, seed: 2}}
+  - {asset: pallet_jack, at: [2.227, 9.666, 0.0]}
+  - {asset: pallet, at: [3.747, 9.666, 0.0], options: {load: empty, stack: 9}}
+  - {asset: crate, at: [17.217, 9.666, 0.0]}
+  - {asset: ibc, at: [18.537, 9.666, 0.0]}
+  - {asset: cone, at: [19.447, 9.666, 0.0]}

@@ -3,21 +3,21 @@ name: narrow_aisles
 description: 'Tall racks close together, with a cross aisle that does not run straight.'
 bounds: [-0.3, -0.3, 65.3, 39.3]
 tasks:
-  - {id: t1, start: [16.86, 11.52, 90.0], goal: [44.92, 3.78], difficulty: easy, optimal_steps: 18, optimal_length: 35.7}
-  - {id: t2, start: [63.63, 23.66, 180.0], goal: [34.82, 11.3], difficulty: medium, optimal_steps: 20, optimal_length: 40.8}
-  - {id: t3, start: [6.22, 17.54, 0.0], goal: [43.6, 37.85], difficulty: hard, optimal_steps: 27, optimal_length: 58.65}
-  - {id: t4, start: [36.58, 5.64, -90.0], goal: [1.29, 26.43], difficulty: expert, optimal_steps: 28, optimal_length: 56.1}
+  - {id: t1, start: [16.86, 11.52, 90.0], goal: [2.32, 24.24], difficulty: easy, optimal_steps: 15, optimal_length: 28.05}
+  - {id: t2, start: [12.95, 34.72, -90.0], goal: [12.59, 3.35], difficulty: medium, optimal_steps: 20, optimal_length: 40.8}
+  - {id: t3, start: [2.63, 24.37, 180.0], goal: [41.08, 11.48], difficulty: hard, optimal_steps: 27, optimal_length: 51.0}
+  - {id: t4, start: [44.9, 21.68, -90.0], goal: [1.32, 1.2], difficulty: expert, optimal_steps: 29, optimal_length: 63.75}
 movers:
-  - {asset: forklift, route: [[35.0, 4.0], [38.2, 4.0], [59.8, 4.0], [63.0, 4.0], [63.0, 9.5], [59.8, 9.5], [38.2, 9.5], [35.0, 9.5]], closed: true, offset: 34.5, speed_factor: 0.98, options: {load: barrels, seed: 0}}
-  - {asset: reach_truck, route: [[6.5, 28.5], [9.7, 28.5], [36.3, 28.5], [39.5, 28.5], [39.5, 23.0], [36.3, 23.0], [9.7, 23.0], [6.5, 23.0]], closed: true, offset: 6.5, speed_factor: 0.91, options: {load: wrapped, seed: 0}}
-  - {asset: reach_truck, route: [[6.5, 28.5], [9.7, 28.5], [36.3, 28.5], [39.5, 28.5], [39.5, 23.0], [36.3, 23.0], [9.7, 23.0], [6.5, 23.0]], closed: true, offset: 43.4, speed_factor: 0.91, options: {load: wrapped, seed: 0}}
-  - {asset: reach_truck, route: [[49.0, 35.0], [59.8, 35.0], [63.0, 35.0], [63.0, 31.8], [63.0, 25.7], [63.0, 22.5], [59.8, 22.5], [59.0, 22.5]], offset: 16.4, speed_factor: 0.97, options: {load: wrapped, seed: 0}}
-  - {asset: cargo_robot, route: [[35.0, 11.5], [36.8, 11.5], [61.2, 11.5], [63.0, 11.5], [63.0, 13.3], [63.0, 13.7], [63.0, 15.5], [61.2, 15.5], [36.8, 15.5], [35.0, 15.5], [35.0, 13.7], [35.0, 13.3]], closed: true, offset: 18.3, speed_factor: 0.98, options: {load: cartons, seed: 3}}
-  - {asset: worker, route: [[9.5, 3.5], [31.8, 3.5], [33.0, 3.5], [33.0, 4.7], [33.0, 7.5]], offset: 18.5, speed_factor: 0.82, options: {seed: 1}}
-  - {asset: worker, route: [[3.0, 11.5], [3.0, 16.8], [3.0, 18.0], [4.2, 18.0], [6.3, 18.0], [7.5, 18.0], [7.5, 16.8], [7.5, 14.7], [7.5, 13.5], [6.3, 13.5], [3.5, 13.5]], offset: 36.5, speed_factor: 0.91, options: {seed: 6}}
-  - {asset: worker, route: [[8.0, 34.0], [22.5, 34.0]], offset: 21.7, speed_factor: 0.9, options: {seed: 10}}
-  - {asset: worker, route: [[49.0, 22.0], [42.7, 22.0], [41.5, 22.0], [41.5, 20.8], [41.5, 18.7], [41.5, 17.5], [40.3, 17.5], [27.5, 17.5]], offset: 48.7, speed_factor: 0.82, options: {seed: 2}}
-  - {asset: worker, route: [[16.0, 10.0], [7.2, 10.0], [6.0, 10.0], [6.0, 8.8], [6.0, 5.0]], offset: 5.8, speed_factor: 0.87, options: {seed: 2}}
+  - {asset: forklift, route: [[2.5, 22.0], [35.5, 22.0]], offset: 45.5, speed_factor: 0.84, options: {load: crate, seed: 0}}
+  - {asset: reach_truck, route: [[43.5, 11.0], [46.7, 11.0], [59.8, 11.0], [63.0, 11.0], [63.0, 17.0], [59.8, 17.0], [46.7, 17.0], [43.5, 17.0]], closed: true, offset: 19.9, speed_factor: 0.96, options: {load: wrapped, seed: 1}}
+  - {asset: reach_truck, route: [[43.5, 11.0], [46.7, 11.0], [59.8, 11.0], [63.0, 11.0], [63.0, 17.0], [59.8, 17.0], [46.7, 17.0], [43.5, 17.0]], closed: true, offset: 43.8, speed_factor: 0.96, options: {load: wrapped, seed: 1}}
+  - {asset: reach_truck, route: [[5.5, 4.5], [39.3, 4.5], [42.5, 4.5], [42.5, 7.7], [42.5, 9.5]], offset: 10.1, options: {load: cartons, seed: 0}}
+  - {asset: cargo_robot, route: [[6.5, 23.5], [8.3, 23.5], [40.7, 23.5], [42.5, 23.5], [42.5, 25.3], [42.5, 27.2], [42.5, 29.0], [40.7, 29.0], [8.3, 29.0], [6.5, 29.0], [6.5, 27.2], [6.5, 25.3]], closed: true, offset: 6.0, speed_factor: 0.96, options: {load: cartons, seed: 0}}
+  - {asset: worker, route: [[52.5, 28.0], [45.7, 28.0], [44.5, 28.0], [44.5, 29.2], [44.5, 34.5]], offset: 11.3, speed_factor: 0.88, options: {seed: 11}}
+  - {asset: worker, route: [[20.5, 9.5], [8.2, 9.5], [7.0, 9.5], [7.0, 10.7], [7.0, 15.0]], offset: 16.9, speed_factor: 0.94, options: {seed: 10}}
+  - {asset: worker, route: [[25.5, 15.5], [9.5, 15.5]], offset: 10.5, speed_factor: 0.9, options: {seed: 8}}
+  - {asset: worker, route: [[52.5, 34.5], [61.3, 34.5], [62.5, 34.5], [62.5, 33.3], [62.5, 20.0]], offset: 48.4, speed_factor: 0.99, options: {seed: 5}}
+  - {asset: worker, route: [[13.5, 34.0], [29.5, 34.0]], offset: 8.4, speed_factor: 0.87, options: {seed: 9}}
 things:
   - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, color: [0.92, 0.94, 1.0]}}
   - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 11.0}}
@@ -80,40 +80,42 @@ things:
   - {asset: wall, at: [32.5, 39.15, 0.0], options: {length: 65.6, height: 11.0, style: cladding, color: [0.93, 0.4, 0.08]}}
   - {asset: wall, at: [-0.15, 19.5, 90.0], options: {length: 39.0, height: 11.0, style: cladding, color: [0.93, 0.4, 0.08]}}
   - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 11.0, style: cladding, color: [0.93, 0.4, 0.08]}}
-  - {asset: office, at: [1.6, 3.0, 0.0], options: {length: 3.2, width: 6.0, railing: true}}
-  - {asset: stairs, at: [1.15, 8.1, 270.0]}
-  - {asset: chair, at: [2.2, 6.6, 8.0]}
-  - {asset: chair, at: [2.2, 7.35, 8.0]}
-  - {asset: chair, at: [2.2, 8.1, 352.0]}
-  - {asset: bin, at: [2.2, 9.2, 0.0], options: {seed: 3}}
-  - {asset: worker, at: [3.2, 7.4, 330.0], options: {seed: 11}}
-  - {asset: dock_door, at: [0.0, 17.2, 0.0], options: {number: 1}}
-  - {asset: bollard, at: [0.5, 15.15, 90.0]}
-  - {asset: bollard, at: [0.5, 19.25, 90.0]}
-  - {asset: floor_marking, at: [0.9, 17.2, 90.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [1.2, 20.2, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [2.48, 20.2, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [1.2, 21.6, 0.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [2.48, 21.6, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: floor_marking, at: [2.3, 20.9, 0.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [0.0, 24.6, 0.0], options: {number: 2}}
-  - {asset: bollard, at: [0.5, 22.55, 90.0]}
-  - {asset: bollard, at: [0.5, 26.65, 90.0]}
-  - {asset: floor_marking, at: [0.9, 24.6, 90.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [1.2, 27.6, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [2.48, 27.6, 0.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [1.2, 29.0, 0.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [2.48, 29.0, 0.0], options: {load: wrapped, seed: 3}}
-  - {asset: floor_marking, at: [2.3, 28.3, 0.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [0.0, 32.0, 0.0], options: {number: 3}}
-  - {asset: bollard, at: [0.5, 29.95, 90.0]}
-  - {asset: bollard, at: [0.5, 34.05, 90.0]}
-  - {asset: floor_marking, at: [0.9, 32.0, 90.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [1.2, 35.0, 0.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [2.48, 35.0, 0.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [1.2, 36.4, 0.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [2.48, 36.4, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: floor_marking, at: [2.3, 35.7, 0.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: office, at: [1.6, 36.0, 0.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [1.15, 30.9, 90.0]}
+  - {asset: chair, at: [2.2, 32.4, 352.0]}
+  - {asset: chair, at: [2.2, 31.65, 8.0]}
+  - {asset: chair, at: [2.2, 30.9, 16.0]}
+  - {asset: bin, at: [2.2, 29.8, 0.0], options: {seed: 3}}
+  - {asset: worker, at: [3.2, 31.6, 330.0], options: {seed: 7}}
+  - {asset: dock_door, at: [0.0, 21.8, 0.0], options: {number: 1}}
+  - {asset: bollard, at: [0.5, 23.85, 270.0]}
+  - {asset: bollard, at: [0.5, 19.75, 270.0]}
+  - {asset: floor_marking, at: [0.9, 21.8, 270.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [1.2, 18.8, 0.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [2.48, 18.8, 0.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [1.2, 17.4, 0.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [2.48, 17.4, 0.0], options: {load: cartons, seed: 2}}
+  - {asset: floor_marking, at: [2.3, 18.1, 0.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [0.0, 14.4, 0.0], options: {number: 2, open: true}}
+  - {asset: bollard, at: [0.5, 16.45, 270.0]}
+  - {asset: bollard, at: [0.5, 12.35, 270.0]}
+  - {asset: floor_marking, at: [0.9, 14.4, 270.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [1.7, 15.7, 340.0]}
+  - {asset: worker, at: [1.2, 14.8, 30.0], options: {seed: 9}}
+  - {asset: pallet, at: [1.2, 11.4, 0.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [2.48, 11.4, 0.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [1.2, 10.0, 0.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [2.48, 10.0, 0.0], options: {load: sacks, seed: 3}}
+  - {asset: floor_marking, at: [2.3, 10.7, 0.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [0.0, 7.0, 0.0], options: {number: 3}}
+  - {asset: bollard, at: [0.5, 9.05, 270.0]}
+  - {asset: bollard, at: [0.5, 4.95, 270.0]}
+  - {asset: floor_marking, at: [0.9, 7.0, 270.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [1.2, 4.0, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [2.48, 4.0, 0.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [1.2, 2.6, 0.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [2.48, 2.6, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [2.3, 3.3, 0.0], options: {kind: bay, length: 3.6, width: 2.7}}
   - {asset: floor_marking, at: [7.65, 19.5, 90.0], options: {kind: walkway, length: 38.0, width: 1.0}}
   - {asset: floor_marking, at: [5.55, 10.75, 90.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [5.55, 30.25, 90.0], options: {kind: arrow, length: 2.0, width: 1.0}}
@@ -123,181 +125,177 @@ things:
   - {asset: floor_marking, at: [63.45, 30.25, 90.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [63.45, 8.6, 0.0], options: {kind: zebra, length: 3.1, width: 1.6}}
   - {asset: pallet_rack, at: [56.15, 0.55, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [47.65, 0.55, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [40.55, 0.55, 180.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [56.15, 1.75, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [47.65, 1.75, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [40.55, 1.75, 180.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [49.05, 0.55, 180.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [56.15, 1.75, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [49.05, 1.75, 180.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
   - {asset: guard_rail, at: [60.55, 1.15, 90.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [37.55, 1.15, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [49.05, 2.55, 180.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: pallet_rack, at: [12.85, 0.55, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [21.35, 0.55, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [28.45, 0.55, 0.0], options: {bays: 2, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [12.85, 1.75, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [21.35, 1.75, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [28.45, 1.75, 0.0], options: {bays: 2, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: guard_rail, at: [8.45, 1.15, 90.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [31.45, 1.15, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [19.95, 2.55, 0.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: pallet_rack, at: [56.15, 6.667, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [47.65, 6.667, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [40.55, 6.667, 180.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [56.15, 7.867, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [47.65, 7.867, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [40.55, 7.867, 180.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: guard_rail, at: [46.05, 1.15, 90.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [53.3, 2.55, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: pallet_rack, at: [12.85, 0.55, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [21.35, 0.55, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [29.85, 0.55, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [36.95, 0.55, 0.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [12.85, 1.75, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [21.35, 1.75, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [29.85, 1.75, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [36.95, 1.75, 0.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: guard_rail, at: [39.95, 1.15, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [39.8, 1.15, 0.0], options: {kind: no_smoking, height: 2.0}}
+  - {asset: floor_marking, at: [24.2, 2.55, 0.0], options: {kind: line, length: 31.2, width: 0.1}}
+  - {asset: pallet_rack, at: [56.15, 6.667, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [49.05, 6.667, 180.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [56.15, 7.867, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [49.05, 7.867, 180.0], options: {bays: 2, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 1}}
   - {asset: guard_rail, at: [60.55, 7.267, 90.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [37.55, 7.267, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [49.05, 5.867, 180.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: floor_marking, at: [49.05, 8.667, 180.0], options: {kind: line, length: 22.7, width: 0.1}}
+  - {asset: guard_rail, at: [46.05, 7.267, 90.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [53.3, 5.867, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: floor_marking, at: [53.3, 8.667, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
   - {asset: pallet_rack, at: [12.85, 6.667, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [21.35, 6.667, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [28.45, 6.667, 0.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [12.85, 7.867, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [21.35, 7.867, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [28.45, 7.867, 0.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: guard_rail, at: [8.45, 7.267, 90.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [31.45, 7.267, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [19.95, 5.867, 0.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: floor_marking, at: [19.95, 8.667, 0.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: pallet_rack, at: [56.15, 12.783, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [47.65, 12.783, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [40.55, 12.783, 180.0], options: {bays: 2, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [56.15, 13.983, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [47.65, 13.983, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [40.55, 13.983, 180.0], options: {bays: 2, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [21.35, 6.667, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [29.85, 6.667, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [36.95, 6.667, 0.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [12.85, 7.867, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [21.35, 7.867, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [29.85, 7.867, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [36.95, 7.867, 0.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: guard_rail, at: [39.95, 7.267, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [39.8, 7.267, 0.0], options: {kind: speed_limit, height: 2.0}}
+  - {asset: floor_marking, at: [24.2, 5.867, 0.0], options: {kind: line, length: 31.2, width: 0.1}}
+  - {asset: floor_marking, at: [24.2, 8.667, 0.0], options: {kind: line, length: 31.2, width: 0.1}}
+  - {asset: pallet_rack, at: [56.15, 12.783, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [49.05, 12.783, 180.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [56.15, 13.983, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [49.05, 13.983, 180.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
   - {asset: guard_rail, at: [60.55, 13.383, 90.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [37.55, 13.383, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [49.05, 11.983, 180.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: floor_marking, at: [49.05, 14.783, 180.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: pallet_rack, at: [12.85, 12.783, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [21.35, 12.783, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [28.45, 12.783, 0.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [12.85, 13.983, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [21.35, 13.983, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [28.45, 13.983, 0.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: guard_rail, at: [8.45, 13.383, 90.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [31.45, 13.383, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [19.95, 11.983, 0.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: floor_marking, at: [19.95, 14.783, 0.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: pallet_rack, at: [56.15, 18.9, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [47.65, 18.9, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [56.15, 20.1, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [47.65, 20.1, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: sign, at: [60.4, 13.383, 0.0], options: {kind: no_smoking, height: 2.0}}
+  - {asset: guard_rail, at: [46.05, 13.383, 90.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [53.3, 11.983, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: floor_marking, at: [53.3, 14.783, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: pallet_rack, at: [12.85, 12.783, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [21.35, 12.783, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [29.85, 12.783, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [36.95, 12.783, 0.0], options: {bays: 2, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [12.85, 13.983, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [21.35, 13.983, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [29.85, 13.983, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [36.95, 13.983, 0.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: guard_rail, at: [39.95, 13.383, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [39.8, 13.383, 0.0], options: {kind: speed_limit, height: 2.0}}
+  - {asset: floor_marking, at: [24.2, 11.983, 0.0], options: {kind: line, length: 31.2, width: 0.1}}
+  - {asset: floor_marking, at: [24.2, 14.783, 0.0], options: {kind: line, length: 31.2, width: 0.1}}
+  - {asset: pallet_rack, at: [56.15, 18.9, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [49.05, 18.9, 180.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [56.15, 20.1, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [49.05, 20.1, 180.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
   - {asset: guard_rail, at: [60.55, 19.5, 90.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [43.25, 19.5, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [51.9, 18.1, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: floor_marking, at: [51.9, 20.9, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: pallet_rack, at: [12.85, 18.9, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [21.35, 18.9, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [29.85, 18.9, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [35.55, 18.9, 0.0], options: {bays: 1, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [12.85, 20.1, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [21.35, 20.1, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [29.85, 20.1, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [35.55, 20.1, 0.0], options: {bays: 1, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: guard_rail, at: [8.45, 19.5, 90.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [37.15, 19.5, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [22.8, 18.1, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
-  - {asset: floor_marking, at: [22.8, 20.9, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
-  - {asset: pallet_rack, at: [56.15, 25.017, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [47.65, 25.017, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [56.15, 26.217, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [47.65, 26.217, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: sign, at: [60.4, 19.5, 0.0], options: {kind: vest, height: 2.0}}
+  - {asset: guard_rail, at: [46.05, 19.5, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [46.2, 19.5, 180.0], options: {kind: forklifts, height: 2.0}}
+  - {asset: floor_marking, at: [53.3, 18.1, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: floor_marking, at: [53.3, 20.9, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: pallet_rack, at: [12.85, 18.9, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [21.35, 18.9, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [29.85, 18.9, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [36.95, 18.9, 0.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [12.85, 20.1, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [21.35, 20.1, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [29.85, 20.1, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [36.95, 20.1, 0.0], options: {bays: 2, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: guard_rail, at: [39.95, 19.5, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [39.8, 19.5, 0.0], options: {kind: first_aid, height: 2.0}}
+  - {asset: floor_marking, at: [24.2, 18.1, 0.0], options: {kind: line, length: 31.2, width: 0.1}}
+  - {asset: floor_marking, at: [24.2, 20.9, 0.0], options: {kind: line, length: 31.2, width: 0.1}}
+  - {asset: pallet_rack, at: [56.15, 25.017, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [49.05, 25.017, 180.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [56.15, 26.217, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [49.05, 26.217, 180.0], options: {bays: 2, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
   - {asset: guard_rail, at: [60.55, 25.617, 90.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [43.25, 25.617, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [51.9, 24.217, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: floor_marking, at: [51.9, 27.017, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: pallet_rack, at: [12.85, 25.017, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [21.35, 25.017, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [29.85, 25.017, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [35.55, 25.017, 0.0], options: {bays: 1, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [12.85, 26.217, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: guard_rail, at: [46.05, 25.617, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [46.2, 25.617, 180.0], options: {kind: pedestrians, height: 2.0}}
+  - {asset: floor_marking, at: [53.3, 24.217, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: floor_marking, at: [53.3, 27.017, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: pallet_rack, at: [12.85, 25.017, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [21.35, 25.017, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [29.85, 25.017, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [36.95, 25.017, 0.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [12.85, 26.217, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
   - {asset: pallet_rack, at: [21.35, 26.217, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [29.85, 26.217, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [35.55, 26.217, 0.0], options: {bays: 1, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: guard_rail, at: [8.45, 25.617, 90.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [37.15, 25.617, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [22.8, 24.217, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
-  - {asset: floor_marking, at: [22.8, 27.017, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
-  - {asset: pallet_rack, at: [56.15, 31.133, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [47.65, 31.133, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [56.15, 32.333, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [47.65, 32.333, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [29.85, 26.217, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [36.95, 26.217, 0.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: guard_rail, at: [39.95, 25.617, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [39.8, 25.617, 0.0], options: {kind: speed_limit, height: 2.0}}
+  - {asset: floor_marking, at: [24.2, 24.217, 0.0], options: {kind: line, length: 31.2, width: 0.1}}
+  - {asset: floor_marking, at: [24.2, 27.017, 0.0], options: {kind: line, length: 31.2, width: 0.1}}
+  - {asset: pallet_rack, at: [56.15, 31.133, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [49.05, 31.133, 180.0], options: {bays: 2, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [56.15, 32.333, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [49.05, 32.333, 180.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
   - {asset: guard_rail, at: [60.55, 31.733, 90.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [43.25, 31.733, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [51.9, 30.333, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: floor_marking, at: [51.9, 33.133, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
+  - {asset: sign, at: [60.4, 31.733, 0.0], options: {kind: first_aid, height: 2.0}}
+  - {asset: guard_rail, at: [46.05, 31.733, 90.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [53.3, 30.333, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: floor_marking, at: [53.3, 33.133, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
   - {asset: pallet_rack, at: [12.85, 31.133, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
   - {asset: pallet_rack, at: [21.35, 31.133, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
   - {asset: pallet_rack, at: [29.85, 31.133, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [35.55, 31.133, 0.0], options: {bays: 1, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [12.85, 32.333, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [21.35, 32.333, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [29.85, 32.333, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [35.55, 32.333, 0.0], options: {bays: 1, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: guard_rail, at: [8.45, 31.733, 90.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [37.15, 31.733, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [22.8, 30.333, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
-  - {asset: floor_marking, at: [22.8, 33.133, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
-  - {asset: pallet_rack, at: [56.15, 37.25, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [50.45, 37.25, 180.0], options: {bays: 1, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [36.95, 31.133, 0.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [12.85, 32.333, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [21.35, 32.333, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [29.85, 32.333, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [36.95, 32.333, 0.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: guard_rail, at: [39.95, 31.733, 90.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [24.2, 30.333, 0.0], options: {kind: line, length: 31.2, width: 0.1}}
+  - {asset: floor_marking, at: [24.2, 33.133, 0.0], options: {kind: line, length: 31.2, width: 0.1}}
+  - {asset: pallet_rack, at: [56.15, 37.25, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [47.65, 37.25, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [39.15, 37.25, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [32.05, 37.25, 180.0], options: {bays: 2, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 1}}
   - {asset: pallet_rack, at: [56.15, 38.45, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [50.45, 38.45, 180.0], options: {bays: 1, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [47.65, 38.45, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [39.15, 38.45, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [32.05, 38.45, 180.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
   - {asset: guard_rail, at: [60.55, 37.85, 90.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [48.85, 37.85, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [54.7, 36.45, 180.0], options: {kind: line, length: 11.4, width: 0.1}}
-  - {asset: pallet_rack, at: [12.85, 37.25, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [21.35, 37.25, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [29.85, 37.25, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [38.35, 37.25, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [12.85, 38.45, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [21.35, 38.45, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [29.85, 38.45, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [38.35, 38.45, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: guard_rail, at: [8.45, 37.85, 90.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [42.75, 37.85, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [25.6, 36.45, 0.0], options: {kind: line, length: 34.0, width: 0.1}}
+  - {asset: sign, at: [60.4, 37.85, 0.0], options: {kind: pedestrians, height: 2.0}}
+  - {asset: guard_rail, at: [29.05, 37.85, 90.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [44.8, 36.45, 180.0], options: {kind: line, length: 31.2, width: 0.1}}
+  - {asset: pallet_rack, at: [12.85, 37.25, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [19.95, 37.25, 0.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [12.85, 38.45, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [19.95, 38.45, 0.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: guard_rail, at: [22.95, 37.85, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [22.8, 37.85, 0.0], options: {kind: vest, height: 2.0}}
+  - {asset: floor_marking, at: [15.7, 36.45, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
   - {asset: floor_marking, at: [59.2, 4.209, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
-  - {asset: floor_marking, at: [38.9, 4.209, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
+  - {asset: floor_marking, at: [47.4, 4.209, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
   - {asset: floor_marking, at: [59.2, 10.325, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
-  - {asset: floor_marking, at: [38.9, 10.325, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
+  - {asset: floor_marking, at: [47.4, 10.325, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
   - {asset: floor_marking, at: [59.2, 16.442, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
-  - {asset: floor_marking, at: [44.6, 16.442, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
+  - {asset: floor_marking, at: [47.4, 16.442, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
   - {asset: floor_marking, at: [59.2, 22.559, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
-  - {asset: floor_marking, at: [44.6, 22.559, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
+  - {asset: floor_marking, at: [47.4, 22.559, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
   - {asset: floor_marking, at: [59.2, 28.675, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 5}}
-  - {asset: floor_marking, at: [44.6, 28.675, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 5}}
+  - {asset: floor_marking, at: [47.4, 28.675, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 5}}
   - {asset: floor_marking, at: [59.2, 34.792, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 6}}
-  - {asset: floor_marking, at: [50.2, 34.792, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 6}}
-  - {asset: cone, at: [60.91, 1.15, 0.0]}
-  - {asset: sign, at: [37.18, 1.15, 180.0], options: {kind: no_smoking, mount: post}}
-  - {asset: sign, at: [37.18, 7.267, 180.0], options: {kind: first_aid, mount: post}}
-  - {asset: bin, at: [37.02, 13.383, 180.0], options: {seed: 1}}
-  - {asset: hand_truck, at: [61.02, 19.5, 0.0]}
-  - {asset: hand_truck, at: [42.78, 25.617, 180.0]}
-  - {asset: bin, at: [61.08, 31.733, 0.0], options: {seed: 2}}
-  - {asset: hand_truck, at: [42.78, 31.733, 180.0]}
+  - {asset: floor_marking, at: [47.4, 34.792, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 6}}
+  - {asset: barrel, at: [61.02, 1.15, 0.0], options: {seed: 0}}
+  - {asset: hand_truck, at: [45.58, 1.15, 180.0]}
+  - {asset: bin, at: [61.08, 13.383, 0.0], options: {seed: 2}}
+  - {asset: bin, at: [45.52, 13.383, 180.0], options: {seed: 2}}
+  - {asset: barrel, at: [61.02, 25.617, 0.0], options: {seed: 2}}
+  - {asset: cone, at: [45.69, 25.617, 180.0]}
   - {asset: bin, at: [61.08, 37.85, 0.0], options: {seed: 0}}
-  - {asset: cone, at: [48.49, 37.85, 180.0]}
-  - {asset: column, at: [8.125, 12.0, 90.0], options: {height: 9.8}}
-  - {asset: column, at: [8.125, 27.0, 90.0], options: {height: 9.8}}
-  - {asset: column, at: [32.5, 0.25, 90.0], options: {height: 9.8}}
-  - {asset: sign, at: [65.0, 13.5, 180.0], options: {kind: vest, height: 2.0}}
-  - {asset: sign, at: [65.0, 21.5, 180.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: sign, at: [45.5, 39.0, 270.0], options: {kind: speed_limit, height: 2.0}}
-  - {asset: extinguisher, at: [0.0, 13.5, 0.0]}
-  - {asset: sign, at: [65.0, 29.5, 180.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: sign, at: [33.5, 0.0, 90.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: exit_door, at: [1.5, 39.0, 270.0]}
-  - {asset: sign, at: [65.0, 33.5, 180.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: sign, at: [3.5, 39.0, 270.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: sign, at: [65.0, 37.5, 180.0], options: {kind: helmet, height: 2.0}}
-  - {asset: exit_door, at: [65.0, 3.5, 180.0]}
-  - {asset: extinguisher, at: [47.5, 39.0, 270.0]}
-  - {asset: sign, at: [35.5, 0.0, 90.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: sign, at: [65.0, 11.5, 180.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: sign, at: [65.0, 17.5, 180.0], options: {kind: helmet, height: 2.0}}
-  - {asset: sign, at: [65.0, 9.5, 180.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: bin, at: [64.64, 5.86, 90.0], options: {seed: 1}}
-  - {asset: bin, at: [64.64, 6.7, 90.0], options: {seed: 3}}
+  - {asset: barrel, at: [28.58, 37.85, 180.0], options: {seed: 2}}
+  - {asset: column, at: [24.375, 38.75, 90.0], options: {height: 9.8}}
+  - {asset: extinguisher, at: [65.0, 17.5, 180.0]}
+  - {asset: sign, at: [65.0, 27.5, 180.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 23.5, 180.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 35.5, 180.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: exit_door, at: [41.5, 0.0, 90.0]}
+  - {asset: sign, at: [65.0, 3.5, 180.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 21.5, 180.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 9.5, 180.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [27.5, 39.0, 270.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: pallet_jack, at: [64.44, 27.5, 90.0]}
+  - {asset: pallet, at: [64.44, 29.02, 90.0], options: {load: empty, stack: 5}}
+  - {asset: shelf, at: [64.64, 9.9, 90.0], options: {seed: 2}}
+  - {asset: chair, at: [64.64, 11.5, 90.0]}

@@ -3,21 +3,21 @@ name: obstructed_paths
 description: 'Rack aisles, half of them closed by dropped pallets, spills and parked trucks.'
 bounds: [-0.3, -0.3, 65.3, 39.3]
 tasks:
-  - {id: t1, start: [44.3, 4.57, 0.0], goal: [41.63, 32.28], difficulty: easy, optimal_steps: 16, optimal_length: 30.6}
-  - {id: t2, start: [27.12, 34.82, 0.0], goal: [34.83, 5.97], difficulty: medium, optimal_steps: 22, optimal_length: 45.9}
-  - {id: t3, start: [29.49, 21.05, -90.0], goal: [62.68, 31.14], difficulty: hard, optimal_steps: 24, optimal_length: 43.35}
-  - {id: t4, start: [6.71, 34.0, 180.0], goal: [42.47, 11.01], difficulty: expert, optimal_steps: 29, optimal_length: 58.65}
+  - {id: t1, start: [43.94, 12.77, 0.0], goal: [41.33, 33.29], difficulty: easy, optimal_steps: 12, optimal_length: 22.95}
+  - {id: t2, start: [35.0, 13.29, 0.0], goal: [60.37, 33.51], difficulty: medium, optimal_steps: 22, optimal_length: 45.9}
+  - {id: t3, start: [20.27, 30.64, -90.0], goal: [61.18, 15.19], difficulty: hard, optimal_steps: 26, optimal_length: 56.1}
+  - {id: t4, start: [4.0, 34.02, -90.0], goal: [47.77, 8.29], difficulty: expert, optimal_steps: 30, optimal_length: 68.85}
 movers:
-  - {asset: forklift, route: [[22.0, 31.0], [27.5, 31.0], [27.5, 27.8], [27.5, 5.2], [27.5, 2.0], [22.0, 2.0], [22.0, 5.2], [22.0, 27.8]], closed: true, offset: 7.8, speed_factor: 0.83, options: {load: barrels, seed: 3}}
-  - {asset: forklift, route: [[22.0, 31.0], [27.5, 31.0], [27.5, 27.8], [27.5, 5.2], [27.5, 2.0], [22.0, 2.0], [22.0, 5.2], [22.0, 27.8]], closed: true, offset: 40.8, speed_factor: 0.83, options: {load: barrels, seed: 3}}
-  - {asset: reach_truck, route: [[61.5, 8.0], [48.2, 8.0], [45.0, 8.0], [45.0, 11.2], [45.0, 17.0]], offset: 20.5, speed_factor: 0.9, options: {load: cartons, seed: 3}}
-  - {asset: cargo_robot, route: [[29.5, 3.0], [31.3, 3.0], [41.2, 3.0], [43.0, 3.0], [43.0, 4.8], [43.0, 30.2], [43.0, 32.0], [41.2, 32.0], [31.3, 32.0], [29.5, 32.0], [29.5, 30.2], [29.5, 4.8]], closed: true, offset: 18.0, speed_factor: 0.95, options: {load: cartons, seed: 2}}
-  - {asset: worker, route: [[60.0, 31.5], [47.2, 31.5], [46.0, 31.5], [46.0, 32.7], [46.0, 35.8], [46.0, 37.0], [47.2, 37.0], [52.0, 37.0]], offset: 33.1, speed_factor: 0.86, options: {seed: 3}}
-  - {asset: worker, route: [[12.5, 34.0], [29.3, 34.0], [30.5, 34.0], [30.5, 35.2], [30.5, 38.0]], offset: 5.0, speed_factor: 0.82, options: {seed: 3}}
-  - {asset: worker, route: [[5.5, 26.5], [20.0, 26.5]], offset: 28.0, speed_factor: 0.87, options: {seed: 9}}
-  - {asset: worker, route: [[4.5, 15.0], [20.0, 15.0]], offset: 25.9, speed_factor: 0.87, options: {seed: 10}}
-  - {asset: worker, route: [[52.0, 20.5], [47.2, 20.5], [46.0, 20.5], [46.0, 21.7], [46.0, 29.0]], offset: 3.7, speed_factor: 0.91, options: {seed: 7}}
-  - {asset: worker, route: [[37.5, 20.5], [37.5, 29.3], [37.5, 30.5], [36.3, 30.5], [32.5, 30.5]], offset: 17.1, speed_factor: 0.98, options: {seed: 11}}
+  - {asset: forklift, route: [[22.0, 2.0], [25.2, 2.0], [32.8, 2.0], [36.0, 2.0], [36.0, 5.2], [36.0, 28.8], [36.0, 32.0], [32.8, 32.0], [25.2, 32.0], [22.0, 32.0], [22.0, 28.8], [22.0, 5.2]], closed: true, offset: 41.1, speed_factor: 0.82, options: {load: barrels, seed: 2}}
+  - {asset: forklift, route: [[22.0, 2.0], [25.2, 2.0], [32.8, 2.0], [36.0, 2.0], [36.0, 5.2], [36.0, 28.8], [36.0, 32.0], [32.8, 32.0], [25.2, 32.0], [22.0, 32.0], [22.0, 28.8], [22.0, 5.2]], closed: true, offset: 83.9, speed_factor: 0.82, options: {load: barrels, seed: 2}}
+  - {asset: reach_truck, route: [[62.5, 34.0], [49.2, 34.0], [46.0, 34.0], [46.0, 30.8], [46.0, 8.5]], offset: 71.4, options: {load: wrapped, seed: 3}}
+  - {asset: cargo_robot, route: [[38.0, 31.5], [39.8, 31.5], [41.2, 31.5], [43.0, 31.5], [43.0, 29.7], [43.0, 3.8], [43.0, 2.0], [41.2, 2.0], [39.8, 2.0], [38.0, 2.0], [38.0, 3.8], [38.0, 29.7]], closed: true, offset: 9.9, speed_factor: 0.88, options: {load: cartons, seed: 3}}
+  - {asset: worker, route: [[16.0, 9.0], [2.5, 9.0]], offset: 17.7, speed_factor: 0.89, options: {seed: 10}}
+  - {asset: worker, route: [[1.5, 33.0], [14.8, 33.0], [16.0, 33.0], [16.0, 34.2], [16.0, 38.0]], offset: 33.1, speed_factor: 0.87, options: {seed: 11}}
+  - {asset: worker, route: [[59.0, 1.0], [48.2, 1.0], [47.0, 1.0], [47.0, 2.2], [47.0, 6.0]], offset: 7.6, speed_factor: 0.92, options: {seed: 8}}
+  - {asset: worker, route: [[20.5, 22.5], [20.5, 7.5]], offset: 5.8, speed_factor: 0.85, options: {seed: 4}}
+  - {asset: worker, route: [[10.0, 1.0], [18.8, 1.0], [20.0, 1.0], [20.0, 2.2], [20.0, 6.0]], offset: 20.9, speed_factor: 0.93, options: {seed: 9}}
+  - {asset: worker, route: [[27.0, 18.5], [27.0, 29.3], [27.0, 30.5], [28.2, 30.5], [32.0, 30.5]], offset: 19.4, speed_factor: 0.83, options: {seed: 11}}
 things:
   - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, color: [0.9, 0.87, 0.82]}}
   - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 8.0}}
@@ -82,63 +82,64 @@ things:
   - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: block, color: [0.93, 0.4, 0.08]}}
   - {asset: office, at: [62.0, 37.4, 270.0], options: {length: 3.2, width: 6.0, railing: true}}
   - {asset: stairs, at: [56.9, 37.85, 0.0]}
-  - {asset: chair, at: [58.4, 36.8, 270.0]}
-  - {asset: chair, at: [57.65, 36.8, 278.0]}
+  - {asset: chair, at: [58.4, 36.8, 278.0]}
+  - {asset: chair, at: [57.65, 36.8, 254.0]}
   - {asset: chair, at: [56.9, 36.8, 254.0]}
-  - {asset: bin, at: [55.8, 36.8, 270.0], options: {seed: 0}}
-  - {asset: worker, at: [57.6, 35.8, 240.0], options: {seed: 10}}
-  - {asset: dock_door, at: [45.9, 39.0, 270.0], options: {number: 1, open: true}}
+  - {asset: bin, at: [55.8, 36.8, 270.0], options: {seed: 3}}
+  - {asset: worker, at: [57.6, 35.8, 210.0], options: {seed: 3}}
+  - {asset: dock_door, at: [45.9, 39.0, 270.0], options: {number: 1}}
   - {asset: bollard, at: [47.95, 38.5, 180.0]}
   - {asset: bollard, at: [43.85, 38.5, 180.0]}
   - {asset: floor_marking, at: [45.9, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [42.9, 37.8, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [42.9, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [41.5, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [42.9, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [42.9, 36.52, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [41.5, 37.8, 270.0], options: {load: cartons, seed: 2}}
   - {asset: pallet, at: [41.5, 36.52, 270.0], options: {load: cartons, seed: 2}}
   - {asset: floor_marking, at: [42.2, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
   - {asset: dock_door, at: [38.5, 39.0, 270.0], options: {number: 2}}
   - {asset: bollard, at: [40.55, 38.5, 180.0]}
   - {asset: bollard, at: [36.45, 38.5, 180.0]}
   - {asset: floor_marking, at: [38.5, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [35.5, 37.8, 270.0], options: {load: sacks, seed: 2}}
-  - {asset: pallet, at: [35.5, 36.52, 270.0], options: {load: sacks, seed: 3}}
-  - {asset: pallet, at: [34.1, 37.8, 270.0], options: {load: sacks, seed: 3}}
-  - {asset: pallet, at: [34.1, 36.52, 270.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [35.5, 37.8, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [35.5, 36.52, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [34.1, 37.8, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [34.1, 36.52, 270.0], options: {load: cartons, seed: 2}}
   - {asset: floor_marking, at: [34.8, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
   - {asset: dock_door, at: [31.1, 39.0, 270.0], options: {number: 3}}
   - {asset: bollard, at: [33.15, 38.5, 180.0]}
   - {asset: bollard, at: [29.05, 38.5, 180.0]}
   - {asset: floor_marking, at: [31.1, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [28.1, 37.8, 270.0], options: {load: sacks, seed: 1}}
-  - {asset: pallet, at: [26.7, 37.8, 270.0], options: {load: sacks, stack: 2, seed: 0}}
-  - {asset: pallet, at: [26.7, 36.52, 270.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [28.1, 37.8, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [28.1, 36.52, 270.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [26.7, 37.8, 270.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [26.7, 36.52, 270.0], options: {load: wrapped, seed: 3}}
   - {asset: floor_marking, at: [27.4, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [23.7, 39.0, 270.0], options: {number: 4, open: true}}
+  - {asset: dock_door, at: [23.7, 39.0, 270.0], options: {number: 4}}
   - {asset: bollard, at: [25.75, 38.5, 180.0]}
   - {asset: bollard, at: [21.65, 38.5, 180.0]}
   - {asset: floor_marking, at: [23.7, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [20.7, 37.8, 270.0], options: {load: barrels, seed: 0}}
-  - {asset: pallet, at: [20.7, 36.52, 270.0], options: {load: barrels, seed: 1}}
-  - {asset: pallet, at: [19.3, 37.8, 270.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [19.3, 36.52, 270.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [20.7, 37.8, 270.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [20.7, 36.52, 270.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [19.3, 37.8, 270.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [19.3, 36.52, 270.0], options: {load: sacks, stack: 2, seed: 1}}
   - {asset: floor_marking, at: [20.0, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
   - {asset: dock_door, at: [16.3, 39.0, 270.0], options: {number: 5}}
   - {asset: bollard, at: [18.35, 38.5, 180.0]}
   - {asset: bollard, at: [14.25, 38.5, 180.0]}
   - {asset: floor_marking, at: [16.3, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [13.3, 37.8, 270.0], options: {load: crate, stack: 2, seed: 3}}
-  - {asset: pallet, at: [13.3, 36.52, 270.0], options: {load: crate, seed: 0}}
-  - {asset: pallet, at: [11.9, 37.8, 270.0], options: {load: crate, seed: 0}}
-  - {asset: pallet, at: [11.9, 36.52, 270.0], options: {load: crate, seed: 3}}
+  - {asset: pallet, at: [13.3, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [13.3, 36.52, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [11.9, 37.8, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [11.9, 36.52, 270.0], options: {load: cartons, seed: 3}}
   - {asset: floor_marking, at: [12.6, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
   - {asset: dock_door, at: [8.9, 39.0, 270.0], options: {number: 6}}
   - {asset: bollard, at: [10.95, 38.5, 180.0]}
   - {asset: bollard, at: [6.85, 38.5, 180.0]}
   - {asset: floor_marking, at: [8.9, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [5.9, 37.8, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [5.9, 36.52, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [4.5, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [4.5, 36.52, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [5.9, 37.8, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [5.9, 36.52, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [4.5, 37.8, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [4.5, 36.52, 270.0], options: {load: cartons, seed: 2}}
   - {asset: floor_marking, at: [5.2, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
   - {asset: floor_marking, at: [32.5, 31.35, 180.0], options: {kind: walkway, length: 64.0, width: 1.0}}
   - {asset: floor_marking, at: [55.875, 33.45, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
@@ -147,36 +148,39 @@ things:
   - {asset: floor_marking, at: [7.125, 33.45, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [51.2, 33.45, 90.0], options: {kind: zebra, length: 3.1, width: 1.6}}
   - {asset: pallet_rack, at: [60.75, 4.35, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [52.25, 4.35, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [60.75, 5.55, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [52.25, 5.55, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: pallet_rack, at: [52.25, 4.35, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: pallet_rack, at: [60.75, 5.55, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: pallet_rack, at: [52.25, 5.55, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
   - {asset: guard_rail, at: [47.85, 4.95, 90.0], options: {length: 2.3}}
   - {asset: floor_marking, at: [56.5, 3.55, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
   - {asset: floor_marking, at: [56.5, 6.35, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: pallet_rack, at: [60.75, 10.425, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [60.75, 10.425, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
   - {asset: pallet_rack, at: [52.25, 10.425, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [60.75, 11.625, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
-  - {asset: pallet_rack, at: [52.25, 11.625, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: pallet_rack, at: [60.75, 11.625, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [52.25, 11.625, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
   - {asset: guard_rail, at: [47.85, 11.025, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [48.0, 11.025, 180.0], options: {kind: speed_limit, height: 2.0}}
   - {asset: floor_marking, at: [56.5, 9.625, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
   - {asset: floor_marking, at: [56.5, 12.425, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
   - {asset: pallet_rack, at: [60.75, 16.5, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: pallet_rack, at: [52.25, 16.5, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: pallet_rack, at: [52.25, 16.5, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
   - {asset: pallet_rack, at: [60.75, 17.7, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
   - {asset: pallet_rack, at: [52.25, 17.7, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
   - {asset: guard_rail, at: [47.85, 17.1, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [48.0, 17.1, 180.0], options: {kind: vest, height: 2.0}}
   - {asset: floor_marking, at: [56.5, 15.7, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
   - {asset: floor_marking, at: [56.5, 18.5, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: pallet_rack, at: [60.75, 22.575, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: pallet_rack, at: [60.75, 22.575, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
   - {asset: pallet_rack, at: [52.25, 22.575, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
   - {asset: pallet_rack, at: [60.75, 23.775, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
   - {asset: pallet_rack, at: [52.25, 23.775, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
   - {asset: guard_rail, at: [47.85, 23.175, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [48.0, 23.175, 180.0], options: {kind: forklifts, height: 2.0}}
   - {asset: floor_marking, at: [56.5, 21.775, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
   - {asset: floor_marking, at: [56.5, 24.575, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
   - {asset: pallet_rack, at: [60.75, 28.65, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: pallet_rack, at: [52.25, 28.65, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: pallet_rack, at: [60.75, 29.85, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [52.25, 28.65, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [60.75, 29.85, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
   - {asset: pallet_rack, at: [52.25, 29.85, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
   - {asset: guard_rail, at: [47.85, 29.25, 90.0], options: {length: 2.3}}
   - {asset: floor_marking, at: [56.5, 27.85, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
@@ -189,203 +193,209 @@ things:
   - {asset: floor_marking, at: [49.2, 20.138, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
   - {asset: floor_marking, at: [63.8, 26.213, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
   - {asset: floor_marking, at: [49.2, 26.213, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
-  - {asset: pallet, at: [56.522, 19.194, 82.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [56.522, 21.081, 90.0], options: {load: sacks, seed: 0}}
-  - {asset: carton, at: [58.505, 20.64, 135.0], options: {stack: 2, seed: 2}}
-  - {asset: carton, at: [57.882, 21.33, 90.0], options: {stack: 2, seed: 2}}
-  - {asset: cone, at: [59.393, 18.879, 90.0]}
-  - {asset: cone, at: [59.317, 20.138, 90.0]}
-  - {asset: cone, at: [59.311, 21.396, 90.0]}
-  - {asset: carton, at: [55.006, 21.154, 345.0], options: {seed: 3}}
-  - {asset: carton, at: [55.446, 21.517, 15.0], options: {stack: 2, seed: 2}}
-  - {asset: carton, at: [54.365, 21.507, 75.0], options: {seed: 1}}
-  - {asset: cone, at: [53.824, 18.879, 90.0]}
-  - {asset: cone, at: [53.854, 20.138, 90.0]}
-  - {asset: cone, at: [53.569, 21.396, 90.0]}
-  - {asset: pallet, at: [57.933, 13.119, 86.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [57.933, 15.006, 102.0], options: {load: cartons, seed: 2}}
-  - {asset: carton, at: [59.878, 12.583, 105.0], options: {seed: 2}}
-  - {asset: carton, at: [59.105, 14.266, 240.0], options: {seed: 3}}
-  - {asset: carton, at: [59.885, 14.636, 240.0], options: {stack: 2, seed: 3}}
-  - {asset: cone, at: [60.457, 12.804, 90.0]}
-  - {asset: cone, at: [60.591, 14.063, 90.0]}
-  - {asset: cone, at: [60.548, 15.321, 90.0]}
-  - {asset: carton, at: [56.391, 13.218, 90.0], options: {seed: 1}}
-  - {asset: carton, at: [56.989, 14.218, 75.0], options: {stack: 2, seed: 3}}
-  - {asset: cone, at: [54.994, 12.804, 90.0]}
-  - {asset: cone, at: [55.262, 14.063, 90.0]}
-  - {asset: cone, at: [55.278, 15.321, 90.0]}
-  - {asset: carton, at: [51.985, 24.642, 135.0], options: {seed: 3}}
-  - {asset: carton, at: [59.984, 6.444, 75.0], options: {stack: 2, seed: 0}}
-  - {asset: pallet_rack, at: [41.25, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: pallet, at: [55.705, 25.269, 90.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [55.705, 27.156, 94.0], options: {load: barrels, seed: 3}}
+  - {asset: carton, at: [57.581, 25.377, 255.0], options: {seed: 1}}
+  - {asset: carton, at: [56.828, 25.918, 165.0], options: {stack: 2, seed: 1}}
+  - {asset: carton, at: [57.853, 27.231, 90.0], options: {seed: 0}}
+  - {asset: carton, at: [56.693, 24.649, 225.0], options: {seed: 3}}
+  - {asset: cone, at: [58.444, 24.954, 90.0]}
+  - {asset: cone, at: [58.273, 26.213, 90.0]}
+  - {asset: cone, at: [58.689, 27.471, 90.0]}
+  - {asset: carton, at: [53.899, 24.945, 30.0], options: {stack: 2, seed: 2}}
+  - {asset: carton, at: [54.899, 26.381, 75.0], options: {seed: 0}}
+  - {asset: cone, at: [52.904, 24.954, 90.0]}
+  - {asset: cone, at: [52.976, 26.213, 90.0]}
+  - {asset: cone, at: [52.981, 27.471, 90.0]}
+  - {asset: pallet, at: [54.909, 19.194, 98.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [54.909, 21.081, 102.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: carton, at: [56.681, 21.681, 225.0], options: {stack: 2, seed: 2}}
+  - {asset: carton, at: [56.723, 21.152, 165.0], options: {seed: 0}}
+  - {asset: carton, at: [56.55, 19.252, 165.0], options: {seed: 2}}
+  - {asset: carton, at: [56.352, 20.064, 240.0], options: {seed: 2}}
+  - {asset: cone, at: [57.485, 18.879, 90.0]}
+  - {asset: cone, at: [57.768, 20.138, 90.0]}
+  - {asset: cone, at: [57.623, 21.396, 90.0]}
+  - {asset: carton, at: [53.626, 19.822, 330.0], options: {seed: 2}}
+  - {asset: carton, at: [53.924, 20.857, 45.0], options: {stack: 2, seed: 0}}
+  - {asset: carton, at: [53.781, 21.444, 330.0], options: {seed: 1}}
+  - {asset: cone, at: [51.954, 18.879, 90.0]}
+  - {asset: cone, at: [52.053, 20.138, 90.0]}
+  - {asset: cone, at: [52.263, 21.396, 90.0]}
+  - {asset: carton, at: [53.759, 6.446, 150.0], options: {seed: 1}}
+  - {asset: carton, at: [58.845, 6.429, 105.0], options: {stack: 2, seed: 1}}
+  - {asset: carton, at: [61.49, 12.524, 165.0], options: {seed: 2}}
+  - {asset: carton, at: [60.599, 12.471, 15.0], options: {stack: 2, seed: 0}}
+  - {asset: pallet_rack, at: [41.25, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
   - {asset: pallet_rack, at: [41.25, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
   - {asset: pallet_rack, at: [41.25, 25.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
   - {asset: pallet_rack, at: [40.05, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [40.05, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
-  - {asset: pallet_rack, at: [40.05, 25.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [40.05, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: pallet_rack, at: [40.05, 25.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
   - {asset: guard_rail, at: [40.65, 3.85, 180.0], options: {length: 2.3}}
+  - {asset: sign, at: [40.65, 4.0, 270.0], options: {kind: vest, height: 2.0}}
   - {asset: guard_rail, at: [40.65, 29.65, 180.0], options: {length: 2.3}}
+  - {asset: sign, at: [40.65, 29.5, 90.0], options: {kind: forklifts, height: 2.0}}
   - {asset: floor_marking, at: [42.05, 16.75, 90.0], options: {kind: line, length: 25.5, width: 0.1}}
   - {asset: floor_marking, at: [39.25, 16.75, 90.0], options: {kind: line, length: 25.5, width: 0.1}}
-  - {asset: pallet_rack, at: [33.1, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
-  - {asset: pallet_rack, at: [33.1, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: pallet_rack, at: [33.1, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [33.1, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
   - {asset: pallet_rack, at: [33.1, 25.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: pallet_rack, at: [31.9, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
-  - {asset: pallet_rack, at: [31.9, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: pallet_rack, at: [31.9, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [31.9, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
   - {asset: pallet_rack, at: [31.9, 25.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
   - {asset: guard_rail, at: [32.5, 3.85, 180.0], options: {length: 2.3}}
+  - {asset: sign, at: [32.5, 4.0, 270.0], options: {kind: no_smoking, height: 2.0}}
   - {asset: guard_rail, at: [32.5, 29.65, 180.0], options: {length: 2.3}}
+  - {asset: sign, at: [32.5, 29.5, 90.0], options: {kind: no_smoking, height: 2.0}}
   - {asset: floor_marking, at: [33.9, 16.75, 90.0], options: {kind: line, length: 25.5, width: 0.1}}
   - {asset: floor_marking, at: [31.1, 16.75, 90.0], options: {kind: line, length: 25.5, width: 0.1}}
   - {asset: pallet_rack, at: [24.95, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
   - {asset: pallet_rack, at: [24.95, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: pallet_rack, at: [24.95, 25.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: pallet_rack, at: [23.75, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
-  - {asset: pallet_rack, at: [23.75, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [24.95, 25.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: pallet_rack, at: [23.75, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [23.75, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
   - {asset: pallet_rack, at: [23.75, 25.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
   - {asset: guard_rail, at: [24.35, 3.85, 180.0], options: {length: 2.3}}
+  - {asset: sign, at: [24.35, 4.0, 270.0], options: {kind: pedestrians, height: 2.0}}
   - {asset: guard_rail, at: [24.35, 29.65, 180.0], options: {length: 2.3}}
   - {asset: floor_marking, at: [25.75, 16.75, 90.0], options: {kind: line, length: 25.5, width: 0.1}}
   - {asset: floor_marking, at: [22.95, 16.75, 90.0], options: {kind: line, length: 25.5, width: 0.1}}
-  - {asset: floor_marking, at: [36.575, 5.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
-  - {asset: floor_marking, at: [36.575, 28.3, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
-  - {asset: floor_marking, at: [28.425, 5.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
-  - {asset: floor_marking, at: [28.425, 28.3, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
-  - {asset: pallet, at: [38.769, 14.007, 172.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [37.306, 14.007, 184.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [35.844, 14.007, 192.0], options: {load: crate, seed: 1}}
-  - {asset: pallet, at: [34.381, 14.007, 176.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: carton, at: [35.269, 11.962, 15.0], options: {seed: 1}}
-  - {asset: carton, at: [38.18, 12.995, 90.0], options: {stack: 2, seed: 3}}
-  - {asset: carton, at: [36.983, 11.95, 165.0], options: {seed: 1}}
-  - {asset: carton, at: [36.369, 11.929, 165.0], options: {stack: 2, seed: 0}}
-  - {asset: cone, at: [38.915, 11.504, 180.0]}
-  - {asset: cone, at: [37.745, 11.083, 180.0]}
-  - {asset: cone, at: [36.575, 11.429, 180.0]}
-  - {asset: cone, at: [35.405, 11.157, 180.0]}
-  - {asset: cone, at: [34.235, 11.238, 180.0]}
-  - {asset: carton, at: [35.133, 15.061, 240.0], options: {seed: 1}}
-  - {asset: carton, at: [36.108, 14.908, 300.0], options: {stack: 2, seed: 1}}
-  - {asset: carton, at: [34.416, 15.715, 345.0], options: {stack: 2, seed: 1}}
-  - {asset: cone, at: [38.915, 16.657, 180.0]}
-  - {asset: cone, at: [37.745, 16.84, 180.0]}
-  - {asset: cone, at: [36.575, 16.507, 180.0]}
-  - {asset: cone, at: [35.405, 16.731, 180.0]}
-  - {asset: cone, at: [34.235, 16.765, 180.0]}
-  - {asset: carton, at: [31.008, 24.163, 120.0], options: {stack: 2, seed: 2}}
-  - {asset: carton, at: [31.059, 28.439, 180.0], options: {stack: 2, seed: 3}}
-  - {asset: pallet_rack, at: [14.35, 4.35, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: floor_marking, at: [36.575, 5.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 5}}
+  - {asset: floor_marking, at: [36.575, 28.3, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 5}}
+  - {asset: floor_marking, at: [28.425, 5.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 6}}
+  - {asset: floor_marking, at: [28.425, 28.3, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 6}}
+  - {asset: forklift, at: [28.425, 13.117, 180.0], options: {driver: false, load: cartons, seed: 2}}
+  - {asset: carton, at: [29.581, 11.584, 90.0], options: {stack: 2, seed: 2}}
+  - {asset: carton, at: [27.922, 11.384, 30.0], options: {seed: 3}}
+  - {asset: cone, at: [30.765, 10.537, 180.0]}
+  - {asset: cone, at: [29.595, 10.402, 180.0]}
+  - {asset: cone, at: [28.425, 10.597, 180.0]}
+  - {asset: cone, at: [27.255, 10.32, 180.0]}
+  - {asset: cone, at: [26.085, 10.394, 180.0]}
+  - {asset: carton, at: [26.741, 14.153, 330.0], options: {stack: 2, seed: 1}}
+  - {asset: carton, at: [28.23, 14.74, 240.0], options: {stack: 2, seed: 3}}
+  - {asset: carton, at: [29.972, 14.687, 210.0], options: {seed: 0}}
+  - {asset: carton, at: [30.651, 14.009, 330.0], options: {stack: 2, seed: 2}}
+  - {asset: cone, at: [30.765, 16.011, 180.0]}
+  - {asset: cone, at: [29.595, 15.844, 180.0]}
+  - {asset: cone, at: [28.425, 15.634, 180.0]}
+  - {asset: cone, at: [27.255, 15.856, 180.0]}
+  - {asset: cone, at: [26.085, 16.098, 180.0]}
+  - {asset: carton, at: [39.162, 16.788, 90.0], options: {seed: 0}}
+  - {asset: carton, at: [39.167, 21.25, 255.0], options: {seed: 3}}
+  - {asset: pallet_rack, at: [14.35, 4.35, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
   - {asset: pallet_rack, at: [5.85, 4.35, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
   - {asset: pallet_rack, at: [14.35, 5.55, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
   - {asset: pallet_rack, at: [5.85, 5.55, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
   - {asset: guard_rail, at: [18.75, 4.95, 90.0], options: {length: 2.3}}
   - {asset: guard_rail, at: [1.45, 4.95, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [1.6, 4.95, 180.0], options: {kind: forklifts, height: 2.0}}
   - {asset: floor_marking, at: [10.1, 3.55, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
   - {asset: floor_marking, at: [10.1, 6.35, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: pallet_rack, at: [14.35, 10.425, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
-  - {asset: pallet_rack, at: [5.85, 10.425, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
-  - {asset: pallet_rack, at: [14.35, 11.625, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: pallet_rack, at: [5.85, 11.625, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [14.35, 10.425, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [5.85, 10.425, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: pallet_rack, at: [14.35, 11.625, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [5.85, 11.625, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
   - {asset: guard_rail, at: [18.75, 11.025, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [18.6, 11.025, 0.0], options: {kind: speed_limit, height: 2.0}}
   - {asset: guard_rail, at: [1.45, 11.025, 90.0], options: {length: 2.3}}
   - {asset: floor_marking, at: [10.1, 9.625, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
   - {asset: floor_marking, at: [10.1, 12.425, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: pallet_rack, at: [14.35, 16.5, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: pallet_rack, at: [14.35, 16.5, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
   - {asset: pallet_rack, at: [5.85, 16.5, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: pallet_rack, at: [14.35, 17.7, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: pallet_rack, at: [14.35, 17.7, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
   - {asset: pallet_rack, at: [5.85, 17.7, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
   - {asset: guard_rail, at: [18.75, 17.1, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [18.6, 17.1, 0.0], options: {kind: forklifts, height: 2.0}}
   - {asset: guard_rail, at: [1.45, 17.1, 90.0], options: {length: 2.3}}
   - {asset: floor_marking, at: [10.1, 15.7, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
   - {asset: floor_marking, at: [10.1, 18.5, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: pallet_rack, at: [14.35, 22.575, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
-  - {asset: pallet_rack, at: [5.85, 22.575, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [14.35, 23.775, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: pallet_rack, at: [14.35, 22.575, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [5.85, 22.575, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: pallet_rack, at: [14.35, 23.775, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
   - {asset: pallet_rack, at: [5.85, 23.775, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
   - {asset: guard_rail, at: [18.75, 23.175, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [18.6, 23.175, 0.0], options: {kind: speed_limit, height: 2.0}}
   - {asset: guard_rail, at: [1.45, 23.175, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [1.6, 23.175, 180.0], options: {kind: pedestrians, height: 2.0}}
   - {asset: floor_marking, at: [10.1, 21.775, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
   - {asset: floor_marking, at: [10.1, 24.575, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: pallet_rack, at: [14.35, 28.65, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [5.85, 28.65, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: pallet_rack, at: [14.35, 29.85, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [5.85, 29.85, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: pallet_rack, at: [14.35, 28.65, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: pallet_rack, at: [5.85, 28.65, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: pallet_rack, at: [14.35, 29.85, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: pallet_rack, at: [5.85, 29.85, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
   - {asset: guard_rail, at: [18.75, 29.25, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [18.6, 29.25, 0.0], options: {kind: vest, height: 2.0}}
   - {asset: guard_rail, at: [1.45, 29.25, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [1.6, 29.25, 180.0], options: {kind: helmet, height: 2.0}}
   - {asset: floor_marking, at: [10.1, 27.85, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
   - {asset: floor_marking, at: [10.1, 30.65, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: floor_marking, at: [17.4, 7.988, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
-  - {asset: floor_marking, at: [2.8, 7.988, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
-  - {asset: floor_marking, at: [17.4, 14.063, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
-  - {asset: floor_marking, at: [2.8, 14.063, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
-  - {asset: floor_marking, at: [17.4, 20.138, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
-  - {asset: floor_marking, at: [2.8, 20.138, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
-  - {asset: floor_marking, at: [17.4, 26.213, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
-  - {asset: floor_marking, at: [2.8, 26.213, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
-  - {asset: pallet, at: [7.846, 7.044, 82.0], options: {load: sacks, stack: 2, seed: 1}}
-  - {asset: pallet, at: [7.846, 8.931, 98.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: carton, at: [9.587, 7.327, 225.0], options: {stack: 2, seed: 0}}
-  - {asset: carton, at: [9.321, 8.977, 225.0], options: {seed: 3}}
-  - {asset: carton, at: [9.106, 7.696, 150.0], options: {seed: 3}}
-  - {asset: cone, at: [10.841, 6.729, 90.0]}
-  - {asset: cone, at: [10.675, 7.988, 90.0]}
-  - {asset: cone, at: [10.48, 9.246, 90.0]}
-  - {asset: carton, at: [6.445, 8.914, 15.0], options: {seed: 3}}
-  - {asset: carton, at: [6.376, 6.792, 300.0], options: {seed: 2}}
-  - {asset: carton, at: [6.662, 7.497, 60.0], options: {seed: 0}}
-  - {asset: carton, at: [5.808, 7.975, 285.0], options: {stack: 2, seed: 0}}
-  - {asset: cone, at: [4.881, 6.729, 90.0]}
-  - {asset: cone, at: [5.133, 7.988, 90.0]}
-  - {asset: cone, at: [4.903, 9.246, 90.0]}
-  - {asset: pallet, at: [10.254, 19.194, 90.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [10.254, 21.081, 86.0], options: {load: cartons, seed: 0}}
-  - {asset: carton, at: [11.195, 19.634, 210.0], options: {stack: 2, seed: 1}}
-  - {asset: carton, at: [11.14, 18.637, 105.0], options: {seed: 2}}
-  - {asset: carton, at: [11.937, 20.5, 255.0], options: {seed: 1}}
-  - {asset: cone, at: [12.956, 18.879, 90.0]}
-  - {asset: cone, at: [13.234, 20.138, 90.0]}
-  - {asset: cone, at: [13.226, 21.396, 90.0]}
-  - {asset: carton, at: [9.197, 20.539, 315.0], options: {stack: 2, seed: 3}}
-  - {asset: carton, at: [8.941, 19.678, 45.0], options: {stack: 2, seed: 3}}
-  - {asset: carton, at: [8.178, 21.635, 0.0], options: {seed: 0}}
-  - {asset: cone, at: [7.449, 18.879, 90.0]}
-  - {asset: cone, at: [7.574, 20.138, 90.0]}
-  - {asset: cone, at: [7.398, 21.396, 90.0]}
-  - {asset: carton, at: [8.376, 12.49, 165.0], options: {stack: 2, seed: 2}}
-  - {asset: carton, at: [12.57, 24.626, 135.0], options: {stack: 2, seed: 3}}
-  - {asset: column, at: [8.125, 0.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [8.125, 13.0, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [8.125, 24.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [16.25, 0.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [16.25, 12.5, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [16.25, 24.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [24.375, 0.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [32.5, 0.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [40.625, 0.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [48.75, 0.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [48.75, 38.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [48.75, 12.5, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [48.75, 24.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [56.875, 0.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [56.875, 38.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [56.875, 13.0, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [56.875, 24.75, 90.0], options: {height: 6.8}}
-  - {asset: sign, at: [45.5, 0.0, 90.0], options: {kind: helmet, height: 2.0}}
-  - {asset: extinguisher, at: [9.5, 0.0, 90.0]}
-  - {asset: sign, at: [0.0, 29.5, 0.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: extinguisher, at: [65.0, 25.5, 180.0]}
-  - {asset: sign, at: [0.0, 23.5, 0.0], options: {kind: wet_floor, height: 2.0}}
-  - {asset: sign, at: [1.5, 39.0, 270.0], options: {kind: stop, height: 2.0}}
-  - {asset: extinguisher, at: [21.5, 0.0, 90.0]}
-  - {asset: sign, at: [65.0, 1.5, 180.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: sign, at: [0.0, 1.5, 0.0], options: {kind: helmet, height: 2.0}}
-  - {asset: sign, at: [63.5, 0.0, 90.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: sign, at: [65.0, 7.5, 180.0], options: {kind: vest, height: 2.0}}
-  - {asset: sign, at: [0.0, 27.5, 0.0], options: {kind: stop, height: 2.0}}
-  - {asset: sign, at: [65.0, 19.5, 180.0], options: {kind: stop, height: 2.0}}
-  - {asset: exit_door, at: [53.5, 0.0, 90.0]}
-  - {asset: sign, at: [0.0, 19.5, 0.0], options: {kind: wet_floor, height: 2.0}}
-  - {asset: sign, at: [0.0, 7.5, 0.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: sign, at: [47.5, 0.0, 90.0], options: {kind: wet_floor, height: 2.0}}
-  - {asset: sign, at: [0.0, 37.5, 0.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: exit_door, at: [0.0, 25.5, 0.0]}
+  - {asset: floor_marking, at: [17.4, 7.988, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 7}}
+  - {asset: floor_marking, at: [2.8, 7.988, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 7}}
+  - {asset: floor_marking, at: [17.4, 14.063, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 8}}
+  - {asset: floor_marking, at: [2.8, 14.063, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 8}}
+  - {asset: floor_marking, at: [17.4, 20.138, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 9}}
+  - {asset: floor_marking, at: [2.8, 20.138, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 9}}
+  - {asset: floor_marking, at: [17.4, 26.213, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 10}}
+  - {asset: floor_marking, at: [2.8, 26.213, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 10}}
+  - {asset: forklift, at: [9.588, 26.213, 90.0], options: {driver: false, load: cartons, seed: 1}}
+  - {asset: carton, at: [10.529, 25.709, 210.0], options: {stack: 2, seed: 1}}
+  - {asset: carton, at: [10.474, 24.712, 105.0], options: {seed: 2}}
+  - {asset: carton, at: [11.271, 26.575, 255.0], options: {seed: 1}}
+  - {asset: cone, at: [12.29, 24.954, 90.0]}
+  - {asset: cone, at: [12.568, 26.213, 90.0]}
+  - {asset: cone, at: [12.56, 27.471, 90.0]}
+  - {asset: carton, at: [8.531, 26.614, 315.0], options: {stack: 2, seed: 3}}
+  - {asset: carton, at: [8.275, 25.753, 45.0], options: {stack: 2, seed: 3}}
+  - {asset: carton, at: [7.512, 27.71, 0.0], options: {seed: 0}}
+  - {asset: cone, at: [6.783, 24.954, 90.0]}
+  - {asset: cone, at: [6.909, 26.213, 90.0]}
+  - {asset: cone, at: [6.732, 27.471, 90.0]}
+  - {asset: pallet, at: [8.156, 19.194, 94.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [8.156, 21.081, 86.0], options: {load: wrapped, seed: 2}}
+  - {asset: carton, at: [9.899, 20.172, 195.0], options: {stack: 2, seed: 1}}
+  - {asset: carton, at: [9.742, 19.456, 255.0], options: {stack: 2, seed: 0}}
+  - {asset: carton, at: [10.251, 19.373, 90.0], options: {stack: 2, seed: 1}}
+  - {asset: cone, at: [11.139, 18.879, 90.0]}
+  - {asset: cone, at: [10.74, 20.138, 90.0]}
+  - {asset: cone, at: [10.77, 21.396, 90.0]}
+  - {asset: carton, at: [6.367, 21.532, 300.0], options: {stack: 2, seed: 2}}
+  - {asset: carton, at: [7.321, 20.506, 15.0], options: {seed: 3}}
+  - {asset: cone, at: [5.575, 18.879, 90.0]}
+  - {asset: cone, at: [5.193, 20.138, 90.0]}
+  - {asset: cone, at: [5.214, 21.396, 90.0]}
+  - {asset: carton, at: [10.916, 12.49, 165.0], options: {stack: 2, seed: 1}}
+  - {asset: carton, at: [12.362, 12.519, 45.0], options: {seed: 3}}
+  - {asset: carton, at: [16.815, 6.428, 180.0], options: {stack: 2, seed: 1}}
+  - {asset: carton, at: [11.023, 6.367, 15.0], options: {seed: 3}}
+  - {asset: sign, at: [0.0, 19.5, 0.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [49.5, 0.0, 90.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [19.5, 0.0, 90.0], options: {kind: wet_floor, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [37.5, 0.0, 90.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 1.5, 0.0], options: {kind: stop, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [17.5, 0.0, 90.0]}
+  - {asset: sign, at: [1.5, 0.0, 90.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [53.5, 0.0, 90.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: exit_door, at: [11.5, 0.0, 90.0]}
+  - {asset: sign, at: [0.0, 37.5, 0.0], options: {kind: stop, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [49.5, 39.0, 270.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [61.5, 0.0, 90.0]}
+  - {asset: sign, at: [0.0, 13.5, 0.0], options: {kind: stop, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [63.5, 0.0, 90.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: exit_door, at: [1.5, 39.0, 270.0]}
+  - {asset: sign, at: [0.0, 35.5, 0.0], options: {kind: stop, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [23.5, 0.0, 90.0]}
+  - {asset: sign, at: [47.5, 0.0, 90.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [57.5, 0.0, 90.0], options: {kind: stop, size: 1.0, height: 2.2}}
+  - {asset: exit_door, at: [51.5, 39.0, 270.0]}
+  - {asset: extinguisher, at: [33.5, 0.0, 90.0]}
+  - {asset: sign, at: [21.5, 0.0, 90.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [7.5, 0.0, 90.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: exit_door, at: [29.5, 0.0, 90.0]}
+  - {asset: sign, at: [39.5, 0.0, 90.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: shelf, at: [0.36, 13.5, 90.0], options: {seed: 1}}
+  - {asset: chair, at: [0.36, 15.1, 90.0]}
+  - {asset: crate, at: [43.9, 0.56, 0.0]}
+  - {asset: ibc, at: [45.22, 0.56, 0.0]}
+  - {asset: cone, at: [46.13, 0.56, 0.0]}

@@ -3,22 +3,22 @@ name: orderly_aisles
 description: 'Long rows of pallet racks in two banks, behind a line of docks.'
 bounds: [-0.3, -0.3, 65.3, 39.3]
 tasks:
-  - {id: t1, start: [49.13, 21.01, 180.0], goal: [30.89, 9.01], difficulty: easy, optimal_steps: 14, optimal_length: 30.6}
-  - {id: t2, start: [33.55, 4.29, 90.0], goal: [22.59, 34.92], difficulty: medium, optimal_steps: 21, optimal_length: 40.8}
-  - {id: t3, start: [33.21, 29.52, -90.0], goal: [63.66, 16.88], difficulty: hard, optimal_steps: 24, optimal_length: 43.35}
-  - {id: t4, start: [62.78, 28.4, 180.0], goal: [21.68, 5.3], difficulty: expert, optimal_steps: 28, optimal_length: 63.75}
+  - {id: t1, start: [49.13, 21.01, 180.0], goal: [28.92, 21.03], difficulty: easy, optimal_steps: 14, optimal_length: 20.4}
+  - {id: t2, start: [33.55, 4.29, 90.0], goal: [2.85, 11.91], difficulty: medium, optimal_steps: 23, optimal_length: 38.25}
+  - {id: t3, start: [21.33, 30.92, 90.0], goal: [49.16, 2.67], difficulty: hard, optimal_steps: 27, optimal_length: 56.1}
+  - {id: t4, start: [62.78, 28.4, 0.0], goal: [14.2, 18.06], difficulty: expert, optimal_steps: 28, optimal_length: 58.65}
 movers:
-  - {asset: forklift, route: [[31.5, 35.5], [34.7, 35.5], [58.8, 35.5], [62.0, 35.5], [62.0, 30.0], [58.8, 30.0], [34.7, 30.0], [31.5, 30.0]], closed: true, offset: 15.1, speed_factor: 0.87, options: {load: cartons, seed: 3}}
-  - {asset: forklift, route: [[31.5, 35.5], [34.7, 35.5], [58.8, 35.5], [62.0, 35.5], [62.0, 30.0], [58.8, 30.0], [34.7, 30.0], [31.5, 30.0]], closed: true, offset: 49.6, speed_factor: 0.87, options: {load: cartons, seed: 3}}
-  - {asset: reach_truck, route: [[31.5, 14.0], [34.7, 14.0], [57.8, 14.0], [61.0, 14.0], [61.0, 20.5], [57.8, 20.5], [34.7, 20.5], [31.5, 20.5]], closed: true, offset: 11.5, speed_factor: 0.82, options: {load: cartons, seed: 0}}
-  - {asset: cargo_robot, route: [[6.0, 6.0], [26.0, 6.0]], offset: 39.7, speed_factor: 0.9, options: {load: totes, seed: 3}}
-  - {asset: cargo_robot, route: [[1.0, 12.5], [2.8, 12.5], [29.2, 12.5], [31.0, 12.5], [31.0, 10.7], [31.0, 9.3], [31.0, 7.5], [29.2, 7.5], [2.8, 7.5], [1.0, 7.5], [1.0, 9.3], [1.0, 10.7]], closed: true, offset: 66.7, speed_factor: 0.99, options: {load: cartons, seed: 3}}
-  - {asset: worker, route: [[4.5, 28.5], [30.5, 28.5]], offset: 2.2, speed_factor: 0.93, options: {seed: 0}}
-  - {asset: worker, route: [[44.0, 4.5], [61.5, 4.5]], offset: 24.8, speed_factor: 0.91, options: {seed: 3}}
-  - {asset: worker, route: [[1.0, 14.0], [2.2, 14.0], [28.8, 14.0], [30.0, 14.0], [30.0, 15.2], [30.0, 18.8], [30.0, 20.0], [28.8, 20.0], [2.2, 20.0], [1.0, 20.0], [1.0, 18.8], [1.0, 15.2]], closed: true, offset: 8.4, speed_factor: 0.93, options: {seed: 1}}
-  - {asset: worker, route: [[1.0, 14.0], [2.2, 14.0], [28.8, 14.0], [30.0, 14.0], [30.0, 15.2], [30.0, 18.8], [30.0, 20.0], [28.8, 20.0], [2.2, 20.0], [1.0, 20.0], [1.0, 18.8], [1.0, 15.2]], closed: true, offset: 42.9, speed_factor: 0.93, options: {seed: 9}}
-  - {asset: worker, route: [[31.5, 23.0], [32.7, 23.0], [60.3, 23.0], [61.5, 23.0], [61.5, 24.2], [61.5, 26.8], [61.5, 28.0], [60.3, 28.0], [32.7, 28.0], [31.5, 28.0], [31.5, 26.8], [31.5, 24.2]], closed: true, offset: 12.7, speed_factor: 0.84, options: {seed: 2}}
-  - {asset: worker, route: [[31.5, 23.0], [32.7, 23.0], [60.3, 23.0], [61.5, 23.0], [61.5, 24.2], [61.5, 26.8], [61.5, 28.0], [60.3, 28.0], [32.7, 28.0], [31.5, 28.0], [31.5, 26.8], [31.5, 24.2]], closed: true, offset: 47.3, speed_factor: 0.84, options: {seed: 1}}
+  - {asset: forklift, route: [[52.0, 6.0], [30.7, 6.0], [27.5, 6.0], [27.5, 9.2], [27.5, 12.0]], offset: 4.5, speed_factor: 0.99, options: {load: crate, seed: 2}}
+  - {asset: forklift, route: [[27.5, 30.5], [30.7, 30.5], [57.8, 30.5], [61.0, 30.5], [61.0, 35.5], [57.8, 35.5], [30.7, 35.5], [27.5, 35.5]], closed: true, offset: 68.0, speed_factor: 0.97, options: {load: wrapped, seed: 3}}
+  - {asset: reach_truck, route: [[27.5, 20.0], [30.7, 20.0], [58.3, 20.0], [61.5, 20.0], [61.5, 15.0], [58.3, 15.0], [30.7, 15.0], [27.5, 15.0]], closed: true, offset: 2.3, speed_factor: 0.94, options: {load: wrapped, seed: 3}}
+  - {asset: cargo_robot, route: [[2.0, 30.0], [24.5, 30.0]], offset: 9.4, speed_factor: 0.94, options: {load: cartons, seed: 2}}
+  - {asset: cargo_robot, route: [[27.5, 28.0], [29.3, 28.0], [59.2, 28.0], [61.0, 28.0], [61.0, 26.2], [61.0, 24.3], [61.0, 22.5], [59.2, 22.5], [29.3, 22.5], [27.5, 22.5], [27.5, 24.3], [27.5, 26.2]], closed: true, offset: 42.0, speed_factor: 0.84, options: {load: totes, seed: 3}}
+  - {asset: worker, route: [[15.0, 7.5], [2.7, 7.5], [1.5, 7.5], [1.5, 6.3], [1.5, 2.5]], offset: 10.8, speed_factor: 0.81, options: {seed: 8}}
+  - {asset: worker, route: [[20.0, 13.5], [2.2, 13.5], [1.0, 13.5], [1.0, 14.7], [1.0, 20.0]], offset: 3.2, speed_factor: 0.93, options: {seed: 7}}
+  - {asset: worker, route: [[21.0, 5.5], [4.5, 5.5]], offset: 2.0, speed_factor: 0.98, options: {seed: 7}}
+  - {asset: worker, route: [[40.0, 4.0], [25.5, 4.0]], offset: 0.3, speed_factor: 0.94, options: {seed: 10}}
+  - {asset: worker, route: [[9.5, 36.5], [25.0, 36.5]], offset: 20.3, speed_factor: 0.81, options: {seed: 10}}
+  - {asset: worker, route: [[7.5, 25.0], [24.5, 25.0]], offset: 12.2, speed_factor: 0.83, options: {seed: 9}}
 things:
   - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6}}
   - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 9.0}}
@@ -81,218 +81,249 @@ things:
   - {asset: wall, at: [32.5, 39.15, 0.0], options: {length: 65.6, height: 9.0, style: cladding}}
   - {asset: wall, at: [-0.15, 19.5, 90.0], options: {length: 39.0, height: 9.0, style: cladding}}
   - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 9.0, style: cladding}}
-  - {asset: office, at: [3.0, 1.6, 90.0], options: {length: 3.2, width: 6.0, railing: true}}
-  - {asset: stairs, at: [8.1, 1.15, 180.0]}
-  - {asset: chair, at: [6.6, 2.2, 74.0]}
-  - {asset: chair, at: [7.35, 2.2, 98.0]}
-  - {asset: chair, at: [8.1, 2.2, 82.0]}
-  - {asset: bin, at: [9.2, 2.2, 90.0], options: {seed: 1}}
-  - {asset: worker, at: [7.4, 3.2, 90.0], options: {seed: 9}}
-  - {asset: dock_door, at: [19.1, 0.0, 90.0], options: {number: 1}}
-  - {asset: bollard, at: [17.05, 0.5, 0.0]}
-  - {asset: bollard, at: [21.15, 0.5, 0.0]}
-  - {asset: floor_marking, at: [19.1, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [22.1, 1.2, 90.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [22.1, 2.48, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [23.5, 1.2, 90.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [23.5, 2.48, 90.0], options: {load: wrapped, seed: 0}}
-  - {asset: floor_marking, at: [22.8, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [26.5, 0.0, 90.0], options: {number: 2}}
-  - {asset: bollard, at: [24.45, 0.5, 0.0]}
-  - {asset: bollard, at: [28.55, 0.5, 0.0]}
-  - {asset: floor_marking, at: [26.5, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [29.5, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [29.5, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [30.9, 1.2, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [30.9, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: floor_marking, at: [30.2, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [33.9, 0.0, 90.0], options: {number: 3, open: true}}
-  - {asset: bollard, at: [31.85, 0.5, 0.0]}
-  - {asset: bollard, at: [35.95, 0.5, 0.0]}
-  - {asset: floor_marking, at: [33.9, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [36.9, 1.2, 90.0], options: {load: sacks, stack: 2, seed: 3}}
-  - {asset: pallet, at: [36.9, 2.48, 90.0], options: {load: sacks, stack: 2, seed: 1}}
-  - {asset: pallet, at: [38.3, 1.2, 90.0], options: {load: sacks, seed: 1}}
-  - {asset: pallet, at: [38.3, 2.48, 90.0], options: {load: sacks, seed: 2}}
-  - {asset: floor_marking, at: [37.6, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [41.3, 0.0, 90.0], options: {number: 4, open: true}}
-  - {asset: bollard, at: [39.25, 0.5, 0.0]}
-  - {asset: bollard, at: [43.35, 0.5, 0.0]}
-  - {asset: floor_marking, at: [41.3, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [44.3, 1.2, 90.0], options: {load: sacks, seed: 3}}
-  - {asset: pallet, at: [44.3, 2.48, 90.0], options: {load: sacks, seed: 2}}
-  - {asset: pallet, at: [45.7, 1.2, 90.0], options: {load: sacks, seed: 1}}
-  - {asset: pallet, at: [45.7, 2.48, 90.0], options: {load: sacks, seed: 1}}
-  - {asset: floor_marking, at: [45.0, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [48.7, 0.0, 90.0], options: {number: 5, open: true}}
-  - {asset: bollard, at: [46.65, 0.5, 0.0]}
-  - {asset: bollard, at: [50.75, 0.5, 0.0]}
-  - {asset: floor_marking, at: [48.7, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [51.7, 1.2, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [51.7, 2.48, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [53.1, 1.2, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [53.1, 2.48, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: floor_marking, at: [52.4, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [56.1, 0.0, 90.0], options: {number: 6, open: true}}
-  - {asset: bollard, at: [54.05, 0.5, 0.0]}
-  - {asset: bollard, at: [58.15, 0.5, 0.0]}
-  - {asset: floor_marking, at: [56.1, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [59.1, 1.2, 90.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [59.1, 2.48, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [60.5, 1.2, 90.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [60.5, 2.48, 90.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [59.8, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: office, at: [62.0, 1.6, 90.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [56.9, 1.15, 0.0]}
+  - {asset: chair, at: [58.4, 2.2, 82.0]}
+  - {asset: chair, at: [57.65, 2.2, 98.0]}
+  - {asset: chair, at: [56.9, 2.2, 90.0]}
+  - {asset: bin, at: [55.8, 2.2, 90.0], options: {seed: 3}}
+  - {asset: worker, at: [57.6, 3.2, 60.0], options: {seed: 5}}
+  - {asset: dock_door, at: [45.9, 0.0, 90.0], options: {number: 1, open: true}}
+  - {asset: bollard, at: [47.95, 0.5, 180.0]}
+  - {asset: bollard, at: [43.85, 0.5, 180.0]}
+  - {asset: floor_marking, at: [45.9, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [47.2, 1.7, 90.0]}
+  - {asset: worker, at: [46.3, 1.2, 60.0], options: {seed: 11}}
+  - {asset: pallet, at: [42.9, 1.2, 90.0], options: {load: crate, stack: 2, seed: 1}}
+  - {asset: pallet, at: [42.9, 2.48, 90.0], options: {load: crate, seed: 0}}
+  - {asset: pallet, at: [41.5, 1.2, 90.0], options: {load: crate, seed: 1}}
+  - {asset: pallet, at: [41.5, 2.48, 90.0], options: {load: crate, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [42.2, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [38.5, 0.0, 90.0], options: {number: 2, open: true}}
+  - {asset: bollard, at: [40.55, 0.5, 180.0]}
+  - {asset: bollard, at: [36.45, 0.5, 180.0]}
+  - {asset: floor_marking, at: [38.5, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [39.8, 1.7, 100.0]}
+  - {asset: worker, at: [38.9, 1.2, 30.0], options: {seed: 11}}
+  - {asset: pallet, at: [35.5, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [35.5, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [34.1, 1.2, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [34.1, 2.48, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: floor_marking, at: [34.8, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [31.1, 0.0, 90.0], options: {number: 3}}
+  - {asset: bollard, at: [33.15, 0.5, 180.0]}
+  - {asset: bollard, at: [29.05, 0.5, 180.0]}
+  - {asset: floor_marking, at: [31.1, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [28.1, 1.2, 90.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [28.1, 2.48, 90.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [26.7, 1.2, 90.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [26.7, 2.48, 90.0], options: {load: sacks, seed: 1}}
+  - {asset: floor_marking, at: [27.4, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [23.7, 0.0, 90.0], options: {number: 4}}
+  - {asset: bollard, at: [25.75, 0.5, 180.0]}
+  - {asset: bollard, at: [21.65, 0.5, 180.0]}
+  - {asset: floor_marking, at: [23.7, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [20.7, 1.2, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [20.7, 2.48, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [19.3, 1.2, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [19.3, 2.48, 90.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [20.0, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [16.3, 0.0, 90.0], options: {number: 5}}
+  - {asset: bollard, at: [18.35, 0.5, 180.0]}
+  - {asset: bollard, at: [14.25, 0.5, 180.0]}
+  - {asset: floor_marking, at: [16.3, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [13.3, 1.2, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [13.3, 2.48, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [11.9, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [11.9, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [12.6, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [8.9, 0.0, 90.0], options: {number: 6, open: true}}
+  - {asset: bollard, at: [10.95, 0.5, 180.0]}
+  - {asset: bollard, at: [6.85, 0.5, 180.0]}
+  - {asset: floor_marking, at: [8.9, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [10.2, 1.7, 90.0]}
+  - {asset: worker, at: [9.3, 1.2, 150.0], options: {seed: 10}}
+  - {asset: pallet, at: [5.9, 1.2, 90.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [5.9, 2.48, 90.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [4.5, 1.2, 90.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [4.5, 2.48, 90.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [5.2, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
   - {asset: floor_marking, at: [32.5, 7.65, 0.0], options: {kind: walkway, length: 64.0, width: 1.0}}
   - {asset: floor_marking, at: [9.125, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [25.375, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [41.625, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [57.875, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [13.8, 5.55, 270.0], options: {kind: zebra, length: 3.1, width: 1.6}}
-  - {asset: pallet_rack, at: [4.35, 38.45, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
-  - {asset: pallet_rack, at: [12.85, 38.45, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
-  - {asset: pallet_rack, at: [21.35, 38.45, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
-  - {asset: pallet_rack, at: [29.85, 38.45, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
-  - {asset: pallet_rack, at: [38.35, 38.45, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
-  - {asset: pallet_rack, at: [46.85, 38.45, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
-  - {asset: pallet_rack, at: [55.35, 38.45, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
-  - {asset: pallet_rack, at: [61.05, 38.45, 0.0], options: {bays: 1, levels: 4, load: mixed, seed: 2}}
+  - {asset: pallet_rack, at: [4.35, 38.45, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 0}}
+  - {asset: pallet_rack, at: [12.85, 38.45, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 1}}
+  - {asset: pallet_rack, at: [21.35, 38.45, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 1}}
+  - {asset: pallet_rack, at: [29.85, 38.45, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 0}}
+  - {asset: pallet_rack, at: [38.35, 38.45, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 0}}
+  - {asset: pallet_rack, at: [46.85, 38.45, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 0}}
+  - {asset: pallet_rack, at: [55.35, 38.45, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 0}}
+  - {asset: pallet_rack, at: [61.05, 38.45, 0.0], options: {bays: 1, levels: 4, load: cartons, seed: 0}}
   - {asset: guard_rail, at: [62.65, 38.45, 270.0], options: {length: 1.1}}
   - {asset: floor_marking, at: [31.3, 37.65, 0.0], options: {kind: line, length: 62.4, width: 0.1}}
-  - {asset: pallet_rack, at: [24.074, 33.085, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 0}}
-  - {asset: pallet_rack, at: [15.574, 33.085, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 1}}
-  - {asset: pallet_rack, at: [7.074, 33.085, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 1}}
-  - {asset: pallet_rack, at: [24.074, 31.885, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 0}}
-  - {asset: pallet_rack, at: [15.574, 31.885, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 0}}
-  - {asset: pallet_rack, at: [7.074, 31.885, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 0}}
-  - {asset: guard_rail, at: [28.474, 32.485, 270.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [2.674, 32.485, 270.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [15.574, 33.885, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
-  - {asset: floor_marking, at: [15.574, 31.085, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
-  - {asset: pallet_rack, at: [24.074, 25.507, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
-  - {asset: pallet_rack, at: [15.574, 25.507, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
-  - {asset: pallet_rack, at: [7.074, 25.507, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
-  - {asset: pallet_rack, at: [24.074, 24.307, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
-  - {asset: pallet_rack, at: [15.574, 24.307, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
-  - {asset: pallet_rack, at: [7.074, 24.307, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
-  - {asset: guard_rail, at: [28.474, 24.907, 270.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [2.674, 24.907, 270.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [15.574, 26.307, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
-  - {asset: floor_marking, at: [15.574, 23.507, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
-  - {asset: pallet_rack, at: [24.074, 17.928, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 2}}
-  - {asset: pallet_rack, at: [15.574, 17.928, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 2}}
-  - {asset: pallet_rack, at: [7.074, 17.928, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
-  - {asset: pallet_rack, at: [24.074, 16.728, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
-  - {asset: pallet_rack, at: [15.574, 16.728, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 2}}
-  - {asset: pallet_rack, at: [7.074, 16.728, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 1}}
-  - {asset: guard_rail, at: [28.474, 17.328, 270.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [2.674, 17.328, 270.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [15.574, 18.728, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
-  - {asset: floor_marking, at: [15.574, 15.928, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
-  - {asset: pallet_rack, at: [24.074, 10.35, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 2}}
-  - {asset: pallet_rack, at: [15.574, 10.35, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 1}}
-  - {asset: pallet_rack, at: [7.074, 10.35, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 1}}
-  - {asset: pallet_rack, at: [24.074, 9.15, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 0}}
-  - {asset: pallet_rack, at: [15.574, 9.15, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 2}}
-  - {asset: pallet_rack, at: [7.074, 9.15, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 0}}
-  - {asset: guard_rail, at: [28.474, 9.75, 270.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [2.674, 9.75, 270.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [15.574, 11.15, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
-  - {asset: floor_marking, at: [15.574, 8.35, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
-  - {asset: floor_marking, at: [27.124, 28.696, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
-  - {asset: floor_marking, at: [4.024, 28.696, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
-  - {asset: floor_marking, at: [27.124, 21.118, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
-  - {asset: floor_marking, at: [4.024, 21.118, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
-  - {asset: floor_marking, at: [27.124, 13.539, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
-  - {asset: floor_marking, at: [4.024, 13.539, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
-  - {asset: cone, at: [28.834, 32.485, 0.0]}
-  - {asset: cone, at: [28.834, 24.907, 0.0]}
-  - {asset: hand_truck, at: [28.944, 17.328, 0.0]}
-  - {asset: cone, at: [28.834, 9.75, 0.0]}
-  - {asset: pallet_rack, at: [37.174, 33.085, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
-  - {asset: pallet_rack, at: [45.674, 33.085, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
-  - {asset: pallet_rack, at: [54.174, 33.085, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
-  - {asset: pallet_rack, at: [37.174, 31.885, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 2}}
-  - {asset: pallet_rack, at: [45.674, 31.885, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
-  - {asset: pallet_rack, at: [54.174, 31.885, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 2}}
-  - {asset: guard_rail, at: [32.774, 32.485, 270.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [58.574, 32.485, 270.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [45.674, 33.885, 0.0], options: {kind: line, length: 25.5, width: 0.1}}
-  - {asset: floor_marking, at: [45.674, 31.085, 0.0], options: {kind: line, length: 25.5, width: 0.1}}
-  - {asset: pallet_rack, at: [37.174, 25.507, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
-  - {asset: pallet_rack, at: [45.674, 25.507, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
-  - {asset: pallet_rack, at: [54.174, 25.507, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
-  - {asset: pallet_rack, at: [37.174, 24.307, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
-  - {asset: pallet_rack, at: [45.674, 24.307, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
-  - {asset: pallet_rack, at: [54.174, 24.307, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
-  - {asset: guard_rail, at: [32.774, 24.907, 270.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [58.574, 24.907, 270.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [45.674, 26.307, 0.0], options: {kind: line, length: 25.5, width: 0.1}}
-  - {asset: floor_marking, at: [45.674, 23.507, 0.0], options: {kind: line, length: 25.5, width: 0.1}}
-  - {asset: pallet_rack, at: [37.174, 17.928, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
-  - {asset: pallet_rack, at: [45.674, 17.928, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
-  - {asset: pallet_rack, at: [54.174, 17.928, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
-  - {asset: pallet_rack, at: [37.174, 16.728, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
-  - {asset: pallet_rack, at: [45.674, 16.728, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
-  - {asset: pallet_rack, at: [54.174, 16.728, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
-  - {asset: guard_rail, at: [32.774, 17.328, 270.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [58.574, 17.328, 270.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [45.674, 18.728, 0.0], options: {kind: line, length: 25.5, width: 0.1}}
-  - {asset: floor_marking, at: [45.674, 15.928, 0.0], options: {kind: line, length: 25.5, width: 0.1}}
-  - {asset: pallet_rack, at: [37.174, 10.35, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
-  - {asset: pallet_rack, at: [45.674, 10.35, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
-  - {asset: pallet_rack, at: [54.174, 10.35, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
-  - {asset: pallet_rack, at: [37.174, 9.15, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
-  - {asset: pallet_rack, at: [45.674, 9.15, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
-  - {asset: pallet_rack, at: [54.174, 9.15, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
-  - {asset: guard_rail, at: [32.774, 9.75, 270.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [58.574, 9.75, 270.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [45.674, 11.15, 0.0], options: {kind: line, length: 25.5, width: 0.1}}
-  - {asset: floor_marking, at: [45.674, 8.35, 0.0], options: {kind: line, length: 25.5, width: 0.1}}
-  - {asset: floor_marking, at: [34.124, 28.696, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
-  - {asset: floor_marking, at: [57.224, 28.696, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
-  - {asset: floor_marking, at: [34.124, 21.118, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
-  - {asset: floor_marking, at: [57.224, 21.118, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
-  - {asset: floor_marking, at: [34.124, 13.539, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
-  - {asset: floor_marking, at: [57.224, 13.539, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
-  - {asset: hand_truck, at: [59.044, 32.485, 0.0]}
-  - {asset: cone, at: [58.934, 24.907, 0.0]}
-  - {asset: bin, at: [59.104, 17.328, 0.0], options: {seed: 3}}
-  - {asset: column, at: [8.125, 0.25, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [8.125, 11.25, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [8.125, 26.5, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [16.25, 0.25, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [16.25, 11.25, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [16.25, 26.5, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [24.375, 11.25, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [24.375, 26.5, 90.0], options: {height: 7.8}}
+  - {asset: pallet_rack, at: [20.878, 33.75, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 2}}
+  - {asset: pallet_rack, at: [12.378, 33.75, 180.0], options: {bays: 3, levels: 4, load: wrapped, tunnel: 1, seed: 2}}
+  - {asset: pallet_rack, at: [5.278, 33.75, 180.0], options: {bays: 2, levels: 4, load: wrapped, seed: 2}}
+  - {asset: pallet_rack, at: [20.878, 32.55, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [12.378, 32.55, 180.0], options: {bays: 3, levels: 4, load: mixed, tunnel: 1, seed: 2}}
+  - {asset: pallet_rack, at: [5.278, 32.55, 180.0], options: {bays: 2, levels: 4, load: mixed, seed: 1}}
+  - {asset: guard_rail, at: [25.278, 33.15, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [25.128, 33.15, 0.0], options: {kind: first_aid, height: 2.0}}
+  - {asset: guard_rail, at: [2.278, 33.15, 270.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [13.778, 34.55, 180.0], options: {kind: line, length: 22.7, width: 0.1}}
+  - {asset: floor_marking, at: [13.778, 31.75, 180.0], options: {kind: line, length: 22.7, width: 0.1}}
+  - {asset: pallet_rack, at: [20.878, 27.9, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
+  - {asset: pallet_rack, at: [12.378, 27.9, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [5.278, 27.9, 180.0], options: {bays: 2, levels: 4, load: mixed, seed: 2}}
+  - {asset: pallet_rack, at: [20.878, 26.7, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
+  - {asset: pallet_rack, at: [12.378, 26.7, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
+  - {asset: pallet_rack, at: [5.278, 26.7, 180.0], options: {bays: 2, levels: 4, load: mixed, seed: 0}}
+  - {asset: guard_rail, at: [25.278, 27.3, 270.0], options: {length: 2.3}}
+  - {asset: guard_rail, at: [2.278, 27.3, 270.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [13.778, 28.7, 180.0], options: {kind: line, length: 22.7, width: 0.1}}
+  - {asset: floor_marking, at: [13.778, 25.9, 180.0], options: {kind: line, length: 22.7, width: 0.1}}
+  - {asset: pallet_rack, at: [20.878, 22.05, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
+  - {asset: pallet_rack, at: [12.378, 22.05, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
+  - {asset: pallet_rack, at: [5.278, 22.05, 180.0], options: {bays: 2, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [20.878, 20.85, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
+  - {asset: pallet_rack, at: [12.378, 20.85, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
+  - {asset: pallet_rack, at: [5.278, 20.85, 180.0], options: {bays: 2, levels: 4, load: mixed, seed: 0}}
+  - {asset: guard_rail, at: [25.278, 21.45, 270.0], options: {length: 2.3}}
+  - {asset: guard_rail, at: [2.278, 21.45, 270.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [13.778, 22.85, 180.0], options: {kind: line, length: 22.7, width: 0.1}}
+  - {asset: floor_marking, at: [13.778, 20.05, 180.0], options: {kind: line, length: 22.7, width: 0.1}}
+  - {asset: pallet_rack, at: [20.878, 16.2, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
+  - {asset: pallet_rack, at: [12.378, 16.2, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [5.278, 16.2, 180.0], options: {bays: 2, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [20.878, 15.0, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
+  - {asset: pallet_rack, at: [12.378, 15.0, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [5.278, 15.0, 180.0], options: {bays: 2, levels: 4, load: mixed, seed: 2}}
+  - {asset: guard_rail, at: [25.278, 15.6, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [25.128, 15.6, 0.0], options: {kind: pedestrians, height: 2.0}}
+  - {asset: guard_rail, at: [2.278, 15.6, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [2.428, 15.6, 180.0], options: {kind: vest, height: 2.0}}
+  - {asset: floor_marking, at: [13.778, 17.0, 180.0], options: {kind: line, length: 22.7, width: 0.1}}
+  - {asset: floor_marking, at: [13.778, 14.2, 180.0], options: {kind: line, length: 22.7, width: 0.1}}
+  - {asset: pallet_rack, at: [20.878, 10.35, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
+  - {asset: pallet_rack, at: [12.378, 10.35, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
+  - {asset: pallet_rack, at: [5.278, 10.35, 180.0], options: {bays: 2, levels: 4, load: wrapped, seed: 0}}
+  - {asset: pallet_rack, at: [20.878, 9.15, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 0}}
+  - {asset: pallet_rack, at: [12.378, 9.15, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 2}}
+  - {asset: pallet_rack, at: [5.278, 9.15, 180.0], options: {bays: 2, levels: 4, load: cartons, seed: 0}}
+  - {asset: guard_rail, at: [25.278, 9.75, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [25.128, 9.75, 0.0], options: {kind: pedestrians, height: 2.0}}
+  - {asset: guard_rail, at: [2.278, 9.75, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [2.428, 9.75, 180.0], options: {kind: first_aid, height: 2.0}}
+  - {asset: floor_marking, at: [13.778, 11.15, 180.0], options: {kind: line, length: 22.7, width: 0.1}}
+  - {asset: floor_marking, at: [13.778, 8.35, 180.0], options: {kind: line, length: 22.7, width: 0.1}}
+  - {asset: floor_marking, at: [23.928, 30.225, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
+  - {asset: floor_marking, at: [3.628, 30.225, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
+  - {asset: floor_marking, at: [23.928, 24.375, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
+  - {asset: floor_marking, at: [3.628, 24.375, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
+  - {asset: floor_marking, at: [23.928, 18.525, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
+  - {asset: floor_marking, at: [3.628, 18.525, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
+  - {asset: floor_marking, at: [23.928, 12.675, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
+  - {asset: floor_marking, at: [3.628, 12.675, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
+  - {asset: bin, at: [25.808, 33.15, 0.0], options: {seed: 0}}
+  - {asset: barrel, at: [25.748, 27.3, 0.0], options: {seed: 0}}
+  - {asset: hand_truck, at: [25.748, 21.45, 0.0]}
+  - {asset: barrel, at: [25.748, 15.6, 0.0], options: {seed: 0}}
+  - {asset: pallet_rack, at: [33.978, 33.75, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 1}}
+  - {asset: pallet_rack, at: [42.478, 33.75, 0.0], options: {bays: 3, levels: 4, load: wrapped, tunnel: 1, seed: 1}}
+  - {asset: pallet_rack, at: [50.978, 33.75, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 1}}
+  - {asset: pallet_rack, at: [56.678, 33.75, 0.0], options: {bays: 1, levels: 4, load: wrapped, seed: 2}}
+  - {asset: pallet_rack, at: [33.978, 32.55, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
+  - {asset: pallet_rack, at: [42.478, 32.55, 0.0], options: {bays: 3, levels: 4, load: wrapped, tunnel: 1, seed: 0}}
+  - {asset: pallet_rack, at: [50.978, 32.55, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 2}}
+  - {asset: pallet_rack, at: [56.678, 32.55, 0.0], options: {bays: 1, levels: 4, load: wrapped, seed: 2}}
+  - {asset: guard_rail, at: [29.578, 33.15, 270.0], options: {length: 2.3}}
+  - {asset: guard_rail, at: [58.278, 33.15, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [58.128, 33.15, 0.0], options: {kind: no_smoking, height: 2.0}}
+  - {asset: floor_marking, at: [43.928, 34.55, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
+  - {asset: floor_marking, at: [43.928, 31.75, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
+  - {asset: pallet_rack, at: [33.978, 25.95, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 1}}
+  - {asset: pallet_rack, at: [42.478, 25.95, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 2}}
+  - {asset: pallet_rack, at: [50.978, 25.95, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 2}}
+  - {asset: pallet_rack, at: [56.678, 25.95, 0.0], options: {bays: 1, levels: 4, load: cartons, seed: 0}}
+  - {asset: pallet_rack, at: [33.978, 24.75, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 1}}
+  - {asset: pallet_rack, at: [42.478, 24.75, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 1}}
+  - {asset: pallet_rack, at: [50.978, 24.75, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 1}}
+  - {asset: pallet_rack, at: [56.678, 24.75, 0.0], options: {bays: 1, levels: 4, load: wrapped, seed: 1}}
+  - {asset: guard_rail, at: [29.578, 25.35, 270.0], options: {length: 2.3}}
+  - {asset: guard_rail, at: [58.278, 25.35, 270.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [43.928, 26.75, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
+  - {asset: floor_marking, at: [43.928, 23.95, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
+  - {asset: pallet_rack, at: [33.978, 18.15, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
+  - {asset: pallet_rack, at: [42.478, 18.15, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [50.978, 18.15, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [56.678, 18.15, 0.0], options: {bays: 1, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [33.978, 16.95, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 2}}
+  - {asset: pallet_rack, at: [42.478, 16.95, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 1}}
+  - {asset: pallet_rack, at: [50.978, 16.95, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 1}}
+  - {asset: pallet_rack, at: [56.678, 16.95, 0.0], options: {bays: 1, levels: 4, load: cartons, seed: 0}}
+  - {asset: guard_rail, at: [29.578, 17.55, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [29.728, 17.55, 180.0], options: {kind: helmet, height: 2.0}}
+  - {asset: guard_rail, at: [58.278, 17.55, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [58.128, 17.55, 0.0], options: {kind: first_aid, height: 2.0}}
+  - {asset: floor_marking, at: [43.928, 18.95, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
+  - {asset: floor_marking, at: [43.928, 16.15, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
+  - {asset: pallet_rack, at: [33.978, 10.35, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
+  - {asset: pallet_rack, at: [42.478, 10.35, 0.0], options: {bays: 3, levels: 4, load: mixed, tunnel: 1, seed: 0}}
+  - {asset: pallet_rack, at: [50.978, 10.35, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
+  - {asset: pallet_rack, at: [56.678, 10.35, 0.0], options: {bays: 1, levels: 4, load: mixed, seed: 1}}
+  - {asset: pallet_rack, at: [33.978, 9.15, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
+  - {asset: pallet_rack, at: [42.478, 9.15, 0.0], options: {bays: 3, levels: 4, load: mixed, tunnel: 1, seed: 1}}
+  - {asset: pallet_rack, at: [50.978, 9.15, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
+  - {asset: pallet_rack, at: [56.678, 9.15, 0.0], options: {bays: 1, levels: 4, load: mixed, seed: 2}}
+  - {asset: guard_rail, at: [29.578, 9.75, 270.0], options: {length: 2.3}}
+  - {asset: guard_rail, at: [58.278, 9.75, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [58.128, 9.75, 0.0], options: {kind: pedestrians, height: 2.0}}
+  - {asset: floor_marking, at: [43.928, 11.15, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
+  - {asset: floor_marking, at: [43.928, 8.35, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
+  - {asset: floor_marking, at: [30.928, 29.25, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 5}}
+  - {asset: floor_marking, at: [56.928, 29.25, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 5}}
+  - {asset: floor_marking, at: [30.928, 21.45, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 6}}
+  - {asset: floor_marking, at: [56.928, 21.45, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 6}}
+  - {asset: floor_marking, at: [30.928, 13.65, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 7}}
+  - {asset: floor_marking, at: [56.928, 13.65, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 7}}
+  - {asset: cone, at: [58.638, 33.15, 0.0]}
+  - {asset: cone, at: [58.638, 17.55, 0.0]}
+  - {asset: bin, at: [58.808, 9.75, 0.0], options: {seed: 0}}
   - {asset: column, at: [32.5, 11.25, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [32.5, 26.25, 90.0], options: {height: 7.8}}
+  - {asset: column, at: [32.5, 26.75, 90.0], options: {height: 7.8}}
   - {asset: column, at: [40.625, 11.25, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [40.625, 26.5, 90.0], options: {height: 7.8}}
+  - {asset: column, at: [40.625, 26.75, 90.0], options: {height: 7.8}}
   - {asset: column, at: [48.75, 11.25, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [48.75, 26.5, 90.0], options: {height: 7.8}}
+  - {asset: column, at: [48.75, 26.75, 90.0], options: {height: 7.8}}
   - {asset: column, at: [56.875, 11.25, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [56.875, 26.5, 90.0], options: {height: 7.8}}
-  - {asset: sign, at: [65.0, 35.5, 180.0], options: {kind: helmet, height: 2.0}}
-  - {asset: sign, at: [0.0, 15.5, 0.0], options: {kind: speed_limit, height: 2.0}}
-  - {asset: sign, at: [13.5, 0.0, 90.0], options: {kind: vest, height: 2.0}}
-  - {asset: sign, at: [65.0, 23.5, 180.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: sign, at: [65.0, 25.5, 180.0], options: {kind: helmet, height: 2.0}}
-  - {asset: sign, at: [0.0, 17.5, 0.0], options: {kind: helmet, height: 2.0}}
-  - {asset: sign, at: [65.0, 29.5, 180.0], options: {kind: speed_limit, height: 2.0}}
+  - {asset: column, at: [56.875, 26.75, 90.0], options: {height: 7.8}}
+  - {asset: sign, at: [65.0, 9.5, 180.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 19.5, 180.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: exit_door, at: [65.0, 15.5, 180.0]}
+  - {asset: sign, at: [49.5, 0.0, 90.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: exit_door, at: [0.0, 31.5, 0.0]}
+  - {asset: sign, at: [0.0, 25.5, 0.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 35.5, 180.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 11.5, 180.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: exit_door, at: [0.0, 11.5, 0.0]}
+  - {asset: sign, at: [65.0, 29.5, 180.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 35.5, 0.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 31.5, 180.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [51.5, 0.0, 90.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
   - {asset: extinguisher, at: [0.0, 21.5, 0.0]}
-  - {asset: sign, at: [65.0, 31.5, 180.0], options: {kind: helmet, height: 2.0}}
-  - {asset: sign, at: [0.0, 31.5, 0.0], options: {kind: speed_limit, height: 2.0}}
-  - {asset: sign, at: [0.0, 19.5, 0.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: sign, at: [0.0, 29.5, 0.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: sign, at: [63.5, 39.0, 270.0], options: {kind: helmet, height: 2.0}}
-  - {asset: exit_door, at: [65.0, 11.5, 180.0]}
-  - {asset: sign, at: [0.0, 9.5, 0.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: shelf, at: [64.64, 26.7, 90.0], options: {seed: 2}}
-  - {asset: chair, at: [64.64, 28.3, 90.0]}
-  - {asset: barrel, at: [64.64, 29.8, 90.0], options: {seed: 0}}
-  - {asset: barrel, at: [64.64, 30.52, 90.0], options: {seed: 2}}
-  - {asset: crate, at: [64.44, 22.1, 90.0]}
-  - {asset: ibc, at: [64.44, 23.42, 90.0]}
-  - {asset: cone, at: [64.44, 24.33, 90.0]}
-  - {asset: forklift, at: [64.34, 35.15, 90.0], options: {driver: false, load: cartons, seed: 1}}
+  - {asset: sign, at: [65.0, 17.5, 180.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [0.0, 27.5, 0.0]}
+  - {asset: sign, at: [0.0, 3.5, 0.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 13.5, 0.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: forklift, at: [1.75, 0.66, 0.0], options: {driver: false, load: cartons, seed: 1}}
+  - {asset: bin, at: [64.64, 23.46, 90.0], options: {seed: 0}}
+  - {asset: bin, at: [64.64, 24.3, 90.0], options: {seed: 0}}
+  - {asset: shelf, at: [64.64, 20.7, 90.0], options: {seed: 1}}
+  - {asset: chair, at: [64.64, 22.3, 90.0]}
+  - {asset: pallet_jack, at: [64.44, 34.7, 90.0]}
+  - {asset: pallet, at: [64.44, 36.22, 90.0], options: {load: empty, stack: 9}}
+  - {asset: worker, at: [64.54, 30.7, 90.0], options: {seed: 11}}
+  - {asset: hand_truck, at: [64.54, 31.52, 90.0]}

@@ -3,23 +3,23 @@ name: packing_and_returns
 description: 'Manned packing lines, picking shelves and a room for returned goods.'
 bounds: [-0.3, -0.3, 65.3, 39.3]
 tasks:
-  - {id: t1, start: [61.91, 24.33, 180.0], goal: [36.37, 34.48], difficulty: easy, optimal_steps: 17, optimal_length: 35.7}
-  - {id: t2, start: [23.91, 19.95, 180.0], goal: [52.1, 4.62], difficulty: medium, optimal_steps: 23, optimal_length: 43.35}
-  - {id: t3, start: [4.32, 4.84, 180.0], goal: [34.87, 27.75], difficulty: hard, optimal_steps: 27, optimal_length: 53.55}
-  - {id: t4, start: [8.13, 19.47, -90.0], goal: [59.07, 14.34], difficulty: expert, optimal_steps: 29, optimal_length: 56.1}
+  - {id: t1, start: [8.13, 19.47, -90.0], goal: [28.58, 19.43], difficulty: easy, optimal_steps: 17, optimal_length: 20.4}
+  - {id: t2, start: [4.32, 4.84, 90.0], goal: [38.12, 17.48], difficulty: medium, optimal_steps: 22, optimal_length: 45.9}
+  - {id: t3, start: [39.16, 0.84, 180.0], goal: [15.93, 33.9], difficulty: hard, optimal_steps: 27, optimal_length: 56.1}
+  - {id: t4, start: [64.05, 7.8, 0.0], goal: [15.18, 12.8], difficulty: expert, optimal_steps: 29, optimal_length: 53.55}
 movers:
-  - {asset: forklift, route: [[52.0, 32.0], [56.5, 32.0], [56.5, 28.8], [56.5, 16.7], [56.5, 13.5], [52.0, 13.5], [52.0, 16.7], [52.0, 28.8]], closed: true, offset: 10.6, speed_factor: 0.84, options: {load: wrapped, seed: 2}}
-  - {asset: cargo_robot, route: [[2.5, 32.5], [23.5, 32.5]], offset: 1.4, speed_factor: 0.92, options: {load: totes, seed: 2}}
-  - {asset: cargo_robot, route: [[29.5, 4.0], [18.3, 4.0], [16.5, 4.0], [16.5, 5.8], [16.5, 10.0]], offset: 27.5, speed_factor: 0.9, options: {load: totes, seed: 1}}
-  - {asset: cargo_robot, route: [[24.0, 26.0], [25.8, 26.0], [32.2, 26.0], [34.0, 26.0], [34.0, 24.2], [34.0, 20.8], [34.0, 19.0], [32.2, 19.0], [25.8, 19.0], [24.0, 19.0], [24.0, 20.8], [24.0, 24.2]], closed: true, offset: 11.6, speed_factor: 0.97, options: {load: totes, seed: 3}}
-  - {asset: worker, route: [[49.0, 5.0], [59.3, 5.0], [60.5, 5.0], [60.5, 6.2], [60.5, 9.0]], offset: 20.0, speed_factor: 0.95, options: {seed: 1}}
-  - {asset: worker, route: [[10.5, 20.0], [21.3, 20.0], [22.5, 20.0], [22.5, 21.2], [22.5, 29.8], [22.5, 31.0], [23.7, 31.0], [28.0, 31.0]], offset: 23.0, speed_factor: 0.97, options: {seed: 2}}
-  - {asset: worker, route: [[16.5, 26.0], [3.2, 26.0], [2.0, 26.0], [2.0, 27.2], [2.0, 31.0]], offset: 24.2, speed_factor: 0.92, options: {seed: 7}}
-  - {asset: worker, route: [[14.0, 12.0], [15.2, 12.0], [33.3, 12.0], [34.5, 12.0], [34.5, 13.2], [34.5, 16.3], [34.5, 17.5], [33.3, 17.5], [15.2, 17.5], [14.0, 17.5], [14.0, 16.3], [14.0, 13.2]], closed: true, offset: 3.4, options: {seed: 9}}
-  - {asset: worker, route: [[14.0, 12.0], [15.2, 12.0], [33.3, 12.0], [34.5, 12.0], [34.5, 13.2], [34.5, 16.3], [34.5, 17.5], [33.3, 17.5], [15.2, 17.5], [14.0, 17.5], [14.0, 16.3], [14.0, 13.2]], closed: true, offset: 29.0, options: {seed: 10}}
-  - {asset: worker, route: [[46.0, 20.0], [46.0, 32.8], [46.0, 34.0], [47.2, 34.0], [50.0, 34.0]], offset: 9.6, speed_factor: 0.92, options: {seed: 5}}
-  - {asset: worker, route: [[36.0, 32.0], [37.2, 32.0], [39.3, 32.0], [40.5, 32.0], [40.5, 30.8], [40.5, 15.2], [40.5, 14.0], [39.3, 14.0], [37.2, 14.0], [36.0, 14.0], [36.0, 15.2], [36.0, 30.8]], closed: true, offset: 0.5, speed_factor: 0.82, options: {seed: 3}}
-  - {asset: worker, route: [[62.5, 18.5], [62.5, 32.3], [62.5, 33.5], [61.3, 33.5], [58.7, 33.5], [57.5, 33.5], [57.5, 34.7], [57.5, 37.5]], offset: 45.6, speed_factor: 0.95, options: {seed: 10}}
+  - {asset: forklift, route: [[19.0, 36.5], [15.2, 36.5], [12.0, 36.5], [12.0, 31.5], [8.8, 31.5], [5.2, 31.5], [2.0, 31.5], [2.0, 28.3], [2.0, 26.0]], offset: 27.2, speed_factor: 0.95, options: {load: wrapped, seed: 2}}
+  - {asset: cargo_robot, route: [[24.5, 11.5], [26.3, 11.5], [35.7, 11.5], [37.5, 11.5], [37.5, 13.3], [37.5, 15.7], [37.5, 17.5], [35.7, 17.5], [26.3, 17.5], [24.5, 17.5], [24.5, 15.7], [24.5, 13.3]], closed: true, offset: 10.1, speed_factor: 0.81, options: {load: totes, seed: 2}}
+  - {asset: cargo_robot, route: [[63.5, 6.5], [44.0, 6.5]], offset: 36.2, speed_factor: 0.86, options: {load: cartons, seed: 2}}
+  - {asset: cargo_robot, route: [[46.0, 13.0], [47.8, 13.0], [48.7, 13.0], [50.5, 13.0], [50.5, 14.8], [50.5, 31.2], [50.5, 33.0], [48.7, 33.0], [47.8, 33.0], [46.0, 33.0], [46.0, 31.2], [46.0, 14.8]], closed: true, offset: 46.2, speed_factor: 0.94, options: {load: totes, seed: 2}}
+  - {asset: worker, route: [[6.5, 6.0], [21.3, 6.0], [22.5, 6.0], [22.5, 4.8], [22.5, 1.0]], offset: 40.4, speed_factor: 0.89, options: {seed: 4}}
+  - {asset: worker, route: [[13.0, 19.5], [34.5, 19.5]], offset: 28.1, speed_factor: 0.83, options: {seed: 7}}
+  - {asset: worker, route: [[39.5, 14.0], [40.7, 14.0], [42.8, 14.0], [44.0, 14.0], [44.0, 15.2], [44.0, 30.8], [44.0, 32.0], [42.8, 32.0], [40.7, 32.0], [39.5, 32.0], [39.5, 30.8], [39.5, 15.2]], closed: true, offset: 27.7, speed_factor: 0.88, options: {seed: 1}}
+  - {asset: worker, route: [[60.5, 24.5], [60.5, 14.2], [60.5, 13.0], [59.3, 13.0], [53.5, 13.0]], offset: 16.1, speed_factor: 0.95, options: {seed: 2}}
+  - {asset: worker, route: [[23.0, 24.5], [5.0, 24.5]], offset: 12.5, speed_factor: 0.93, options: {seed: 0}}
+  - {asset: worker, route: [[13.5, 11.5], [21.8, 11.5], [23.0, 11.5], [23.0, 12.7], [23.0, 16.5]], offset: 8.7, speed_factor: 0.93, options: {seed: 3}}
+  - {asset: worker, route: [[56.0, 37.5], [56.0, 22.5]], offset: 12.7, speed_factor: 0.92, options: {seed: 1}}
+  - {asset: worker, route: [[39.0, 2.0], [39.0, 11.3], [39.0, 12.5], [40.2, 12.5], [44.0, 12.5]], offset: 26.1, speed_factor: 0.97, options: {seed: 8}}
 things:
   - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, color: [1.0, 0.98, 0.94]}}
   - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 8.0}}
@@ -84,64 +84,66 @@ things:
   - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: cladding, color: [0.5, 0.25, 0.6]}}
   - {asset: office, at: [3.0, 37.4, 270.0], options: {length: 3.2, width: 6.0, railing: true}}
   - {asset: stairs, at: [8.1, 37.85, 180.0]}
-  - {asset: chair, at: [6.6, 36.8, 254.0]}
-  - {asset: chair, at: [7.35, 36.8, 278.0]}
-  - {asset: chair, at: [8.1, 36.8, 262.0]}
-  - {asset: bin, at: [9.2, 36.8, 270.0], options: {seed: 0}}
-  - {asset: worker, at: [7.4, 35.8, 0.0], options: {seed: 7}}
+  - {asset: chair, at: [6.6, 36.8, 278.0]}
+  - {asset: chair, at: [7.35, 36.8, 262.0]}
+  - {asset: chair, at: [8.1, 36.8, 286.0]}
+  - {asset: bin, at: [9.2, 36.8, 270.0], options: {seed: 2}}
+  - {asset: worker, at: [7.4, 35.8, 180.0], options: {seed: 0}}
   - {asset: dock_door, at: [19.1, 39.0, 270.0], options: {number: 1}}
   - {asset: bollard, at: [17.05, 38.5, 0.0]}
   - {asset: bollard, at: [21.15, 38.5, 0.0]}
   - {asset: floor_marking, at: [19.1, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [22.1, 37.8, 270.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [22.1, 36.52, 270.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [23.5, 37.8, 270.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [23.5, 36.52, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [22.1, 37.8, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [22.1, 36.52, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [23.5, 37.8, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [23.5, 36.52, 270.0], options: {load: cartons, seed: 1}}
   - {asset: floor_marking, at: [22.8, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [26.5, 39.0, 270.0], options: {number: 2}}
+  - {asset: dock_door, at: [26.5, 39.0, 270.0], options: {number: 2, open: true}}
   - {asset: bollard, at: [24.45, 38.5, 0.0]}
   - {asset: bollard, at: [28.55, 38.5, 0.0]}
   - {asset: floor_marking, at: [26.5, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [29.5, 37.8, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [29.5, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [30.9, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [30.9, 36.52, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet_jack, at: [25.2, 37.3, 260.0]}
+  - {asset: worker, at: [26.1, 37.8, 270.0], options: {seed: 6}}
+  - {asset: pallet, at: [29.5, 37.8, 270.0], options: {load: crate, seed: 2}}
+  - {asset: pallet, at: [29.5, 36.52, 270.0], options: {load: crate, seed: 0}}
+  - {asset: pallet, at: [30.9, 37.8, 270.0], options: {load: crate, stack: 2, seed: 1}}
+  - {asset: pallet, at: [30.9, 36.52, 270.0], options: {load: crate, seed: 1}}
   - {asset: floor_marking, at: [30.2, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [33.9, 39.0, 270.0], options: {number: 3, open: true}}
+  - {asset: dock_door, at: [33.9, 39.0, 270.0], options: {number: 3}}
   - {asset: bollard, at: [31.85, 38.5, 0.0]}
   - {asset: bollard, at: [35.95, 38.5, 0.0]}
   - {asset: floor_marking, at: [33.9, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [36.9, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [36.9, 36.52, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [38.3, 37.8, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [38.3, 36.52, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [36.9, 37.8, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [36.9, 36.52, 270.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [38.3, 37.8, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [38.3, 36.52, 270.0], options: {load: wrapped, stack: 2, seed: 0}}
   - {asset: floor_marking, at: [37.6, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [41.3, 39.0, 270.0], options: {number: 4, open: true}}
+  - {asset: dock_door, at: [41.3, 39.0, 270.0], options: {number: 4}}
   - {asset: bollard, at: [39.25, 38.5, 0.0]}
   - {asset: bollard, at: [43.35, 38.5, 0.0]}
   - {asset: floor_marking, at: [41.3, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [44.3, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [44.3, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [45.7, 37.8, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [45.7, 36.52, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [44.3, 37.8, 270.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [44.3, 36.52, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [45.7, 37.8, 270.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [45.7, 36.52, 270.0], options: {load: wrapped, seed: 0}}
   - {asset: floor_marking, at: [45.0, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [48.7, 39.0, 270.0], options: {number: 5, open: true}}
+  - {asset: dock_door, at: [48.7, 39.0, 270.0], options: {number: 5}}
   - {asset: bollard, at: [46.65, 38.5, 0.0]}
   - {asset: bollard, at: [50.75, 38.5, 0.0]}
   - {asset: floor_marking, at: [48.7, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [51.7, 37.8, 270.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [51.7, 36.52, 270.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [53.1, 37.8, 270.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [53.1, 36.52, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [51.7, 37.8, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [51.7, 36.52, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [53.1, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [53.1, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 2}}
   - {asset: floor_marking, at: [52.4, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
   - {asset: dock_door, at: [56.1, 39.0, 270.0], options: {number: 6}}
   - {asset: bollard, at: [54.05, 38.5, 0.0]}
   - {asset: bollard, at: [58.15, 38.5, 0.0]}
   - {asset: floor_marking, at: [56.1, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [59.1, 37.8, 270.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [59.1, 36.52, 270.0], options: {load: barrels, seed: 2}}
-  - {asset: pallet, at: [60.5, 37.8, 270.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: pallet, at: [60.5, 36.52, 270.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [59.1, 37.8, 270.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [59.1, 36.52, 270.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [60.5, 37.8, 270.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [60.5, 36.52, 270.0], options: {load: barrels, stack: 2, seed: 2}}
   - {asset: floor_marking, at: [59.8, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
   - {asset: floor_marking, at: [32.5, 31.35, 0.0], options: {kind: walkway, length: 64.0, width: 1.0}}
   - {asset: floor_marking, at: [9.125, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
@@ -149,282 +151,285 @@ things:
   - {asset: floor_marking, at: [41.625, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [57.875, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [13.8, 33.45, 90.0], options: {kind: zebra, length: 3.1, width: 1.6}}
-  - {asset: conveyor, at: [8.182, 28.25, 0.0], options: {length: 8.765, seed: 2}}
-  - {asset: conveyor, at: [16.947, 28.25, 0.0], options: {length: 8.765, seed: 2}}
-  - {asset: floor_marking, at: [12.565, 28.25, 0.0], options: {kind: hatched, length: 17.9, width: 1.3}}
-  - {asset: workbench, at: [5.315, 29.15, 180.0], options: {seed: 1}}
-  - {asset: chair, at: [5.315, 29.97, 270.0]}
-  - {asset: pallet, at: [6.915, 29.37, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: workbench, at: [8.615, 29.15, 180.0], options: {seed: 2}}
-  - {asset: chair, at: [8.615, 29.97, 270.0]}
-  - {asset: carton, at: [10.215, 29.07, 90.0], options: {stack: 3, seed: 1}}
-  - {asset: workbench, at: [11.915, 29.15, 180.0], options: {seed: 0}}
-  - {asset: chair, at: [11.915, 29.97, 270.0]}
-  - {asset: pallet, at: [13.515, 29.37, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: workbench, at: [15.215, 29.15, 180.0], options: {seed: 0}}
-  - {asset: worker, at: [15.215, 29.97, 270.0], options: {seed: 5}}
-  - {asset: pallet, at: [16.815, 29.37, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: workbench, at: [18.515, 29.15, 180.0], options: {seed: 2}}
-  - {asset: chair, at: [18.515, 29.97, 270.0]}
-  - {asset: bin, at: [20.115, 29.13, 90.0], options: {seed: 3}}
-  - {asset: conveyor, at: [29.189, 28.25, 0.0], options: {length: 8.12, seed: 2}}
-  - {asset: floor_marking, at: [29.189, 28.25, 0.0], options: {kind: hatched, length: 8.5, width: 1.3}}
-  - {asset: workbench, at: [26.889, 29.15, 180.0], options: {seed: 1}}
-  - {asset: chair, at: [26.889, 29.97, 270.0]}
-  - {asset: pallet, at: [28.489, 29.37, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: workbench, at: [30.189, 29.15, 180.0], options: {seed: 3}}
-  - {asset: chair, at: [30.189, 29.97, 270.0]}
-  - {asset: bin, at: [31.789, 29.13, 90.0], options: {seed: 2}}
-  - {asset: conveyor, at: [3.677, 21.325, 0.0], options: {length: 7.154, seed: 2}}
-  - {asset: conveyor, at: [10.831, 21.325, 0.0], options: {length: 7.154, seed: 3}}
-  - {asset: conveyor, at: [17.985, 21.325, 0.0], options: {length: 7.154, seed: 1}}
-  - {asset: floor_marking, at: [10.831, 21.325, 0.0], options: {kind: hatched, length: 21.9, width: 1.3}}
-  - {asset: workbench, at: [1.931, 22.225, 180.0], options: {seed: 1}}
-  - {asset: chair, at: [1.931, 23.045, 270.0]}
-  - {asset: bin, at: [3.531, 22.205, 90.0], options: {seed: 3}}
-  - {asset: workbench, at: [5.231, 22.225, 180.0], options: {seed: 0}}
-  - {asset: chair, at: [5.231, 23.045, 270.0]}
-  - {asset: bin, at: [6.831, 22.205, 90.0], options: {seed: 0}}
-  - {asset: workbench, at: [8.531, 22.225, 180.0], options: {seed: 2}}
-  - {asset: chair, at: [8.531, 23.045, 270.0]}
-  - {asset: carton, at: [10.131, 22.145, 90.0], options: {stack: 3, seed: 3}}
-  - {asset: workbench, at: [11.831, 22.225, 180.0], options: {seed: 2}}
-  - {asset: chair, at: [11.831, 23.045, 270.0]}
-  - {asset: pallet, at: [13.431, 22.445, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: workbench, at: [15.131, 22.225, 180.0], options: {seed: 1}}
-  - {asset: chair, at: [15.131, 23.045, 270.0]}
-  - {asset: bin, at: [16.731, 22.205, 90.0], options: {seed: 3}}
-  - {asset: workbench, at: [18.431, 22.225, 180.0], options: {seed: 2}}
-  - {asset: worker, at: [18.431, 23.045, 270.0], options: {seed: 9}}
-  - {asset: carton, at: [20.031, 22.145, 90.0], options: {stack: 3, seed: 0}}
-  - {asset: conveyor, at: [29.306, 21.325, 0.0], options: {length: 7.886, seed: 2}}
-  - {asset: floor_marking, at: [29.306, 21.325, 0.0], options: {kind: hatched, length: 8.3, width: 1.3}}
-  - {asset: workbench, at: [27.006, 22.225, 180.0], options: {seed: 0}}
-  - {asset: chair, at: [27.006, 23.045, 270.0]}
-  - {asset: carton, at: [28.606, 22.145, 90.0], options: {stack: 3, seed: 3}}
-  - {asset: workbench, at: [30.306, 22.225, 180.0], options: {seed: 0}}
-  - {asset: worker, at: [30.306, 23.045, 270.0], options: {seed: 4}}
-  - {asset: pallet, at: [31.906, 22.445, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: conveyor, at: [3.162, 14.4, 0.0], options: {length: 6.123, seed: 1}}
-  - {asset: conveyor, at: [9.285, 14.4, 0.0], options: {length: 6.123, seed: 3}}
-  - {asset: floor_marking, at: [6.223, 14.4, 0.0], options: {kind: hatched, length: 12.6, width: 1.3}}
-  - {asset: workbench, at: [2.273, 15.3, 180.0], options: {seed: 1}}
-  - {asset: chair, at: [2.273, 16.12, 270.0]}
-  - {asset: carton, at: [3.873, 15.22, 90.0], options: {stack: 3, seed: 0}}
-  - {asset: workbench, at: [5.573, 15.3, 180.0], options: {seed: 3}}
-  - {asset: worker, at: [5.573, 16.12, 270.0], options: {seed: 11}}
-  - {asset: carton, at: [7.173, 15.22, 90.0], options: {stack: 3, seed: 3}}
-  - {asset: workbench, at: [8.873, 15.3, 180.0], options: {seed: 3}}
-  - {asset: chair, at: [8.873, 16.12, 270.0]}
-  - {asset: carton, at: [10.473, 15.22, 90.0], options: {stack: 3, seed: 3}}
-  - {asset: conveyor, at: [20.422, 14.4, 0.0], options: {length: 8.551, seed: 2}}
-  - {asset: conveyor, at: [28.973, 14.4, 0.0], options: {length: 8.551, seed: 2}}
-  - {asset: floor_marking, at: [24.698, 14.4, 0.0], options: {kind: hatched, length: 17.5, width: 1.3}}
-  - {asset: workbench, at: [17.448, 15.3, 180.0], options: {seed: 2}}
-  - {asset: worker, at: [17.448, 16.12, 270.0], options: {seed: 0}}
-  - {asset: pallet, at: [19.048, 15.52, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: workbench, at: [20.748, 15.3, 180.0], options: {seed: 3}}
-  - {asset: chair, at: [20.748, 16.12, 270.0]}
-  - {asset: pallet, at: [22.348, 15.52, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: workbench, at: [24.048, 15.3, 180.0], options: {seed: 3}}
-  - {asset: chair, at: [24.048, 16.12, 270.0]}
-  - {asset: bin, at: [25.648, 15.28, 90.0], options: {seed: 1}}
-  - {asset: workbench, at: [27.348, 15.3, 180.0], options: {seed: 2}}
-  - {asset: chair, at: [27.348, 16.12, 270.0]}
-  - {asset: carton, at: [28.948, 15.22, 90.0], options: {stack: 3, seed: 2}}
-  - {asset: workbench, at: [30.648, 15.3, 180.0], options: {seed: 2}}
-  - {asset: worker, at: [30.648, 16.12, 270.0], options: {seed: 11}}
-  - {asset: bin, at: [32.248, 15.28, 90.0], options: {seed: 0}}
-  - {asset: conveyor, at: [3.657, 7.475, 0.0], options: {length: 7.115, seed: 2}}
-  - {asset: conveyor, at: [10.772, 7.475, 0.0], options: {length: 7.115, seed: 3}}
-  - {asset: floor_marking, at: [7.215, 7.475, 0.0], options: {kind: hatched, length: 14.6, width: 1.3}}
-  - {asset: workbench, at: [1.615, 8.375, 180.0], options: {seed: 3}}
-  - {asset: chair, at: [1.615, 9.195, 270.0]}
-  - {asset: pallet, at: [3.215, 8.595, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: workbench, at: [4.915, 8.375, 180.0], options: {seed: 3}}
-  - {asset: chair, at: [4.915, 9.195, 270.0]}
-  - {asset: bin, at: [6.515, 8.355, 90.0], options: {seed: 3}}
-  - {asset: workbench, at: [8.215, 8.375, 180.0], options: {seed: 1}}
-  - {asset: worker, at: [8.215, 9.195, 270.0], options: {seed: 8}}
-  - {asset: carton, at: [9.815, 8.295, 90.0], options: {stack: 3, seed: 1}}
-  - {asset: workbench, at: [11.515, 8.375, 180.0], options: {seed: 1}}
-  - {asset: chair, at: [11.515, 9.195, 270.0]}
-  - {asset: bin, at: [13.115, 8.355, 90.0], options: {seed: 3}}
-  - {asset: conveyor, at: [21.909, 7.475, 0.0], options: {length: 7.56, seed: 1}}
-  - {asset: conveyor, at: [29.469, 7.475, 0.0], options: {length: 7.56, seed: 0}}
-  - {asset: floor_marking, at: [25.689, 7.475, 0.0], options: {kind: hatched, length: 15.5, width: 1.3}}
-  - {asset: workbench, at: [20.089, 8.375, 180.0], options: {seed: 1}}
-  - {asset: worker, at: [20.089, 9.195, 270.0], options: {seed: 7}}
-  - {asset: bin, at: [21.689, 8.355, 90.0], options: {seed: 2}}
-  - {asset: workbench, at: [23.389, 8.375, 180.0], options: {seed: 3}}
-  - {asset: chair, at: [23.389, 9.195, 270.0]}
-  - {asset: pallet, at: [24.989, 8.595, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: workbench, at: [26.689, 8.375, 180.0], options: {seed: 2}}
-  - {asset: worker, at: [26.689, 9.195, 270.0], options: {seed: 8}}
-  - {asset: carton, at: [28.289, 8.295, 90.0], options: {stack: 3, seed: 2}}
-  - {asset: workbench, at: [29.989, 8.375, 180.0], options: {seed: 1}}
-  - {asset: chair, at: [29.989, 9.195, 270.0]}
-  - {asset: bin, at: [31.589, 8.355, 90.0], options: {seed: 2}}
-  - {asset: conveyor, at: [8.379, 0.55, 0.0], options: {length: 9.157, seed: 1}}
-  - {asset: conveyor, at: [17.536, 0.55, 0.0], options: {length: 9.157, seed: 0}}
-  - {asset: floor_marking, at: [12.957, 0.55, 0.0], options: {kind: hatched, length: 18.7, width: 1.3}}
-  - {asset: workbench, at: [5.707, 1.45, 180.0], options: {seed: 3}}
-  - {asset: chair, at: [5.707, 2.27, 270.0]}
-  - {asset: pallet, at: [7.307, 1.67, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: workbench, at: [9.007, 1.45, 180.0], options: {seed: 1}}
-  - {asset: chair, at: [9.007, 2.27, 270.0]}
-  - {asset: bin, at: [10.607, 1.43, 90.0], options: {seed: 3}}
-  - {asset: workbench, at: [12.307, 1.45, 180.0], options: {seed: 1}}
-  - {asset: chair, at: [12.307, 2.27, 270.0]}
-  - {asset: pallet, at: [13.907, 1.67, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: workbench, at: [15.607, 1.45, 180.0], options: {seed: 3}}
-  - {asset: chair, at: [15.607, 2.27, 270.0]}
-  - {asset: pallet, at: [17.207, 1.67, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: workbench, at: [18.907, 1.45, 180.0], options: {seed: 1}}
-  - {asset: worker, at: [18.907, 2.27, 270.0], options: {seed: 2}}
-  - {asset: pallet, at: [20.507, 1.67, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: conveyor, at: [29.582, 0.55, 0.0], options: {length: 7.334, seed: 0}}
-  - {asset: floor_marking, at: [29.582, 0.55, 0.0], options: {kind: hatched, length: 7.7, width: 1.3}}
-  - {asset: workbench, at: [27.282, 1.45, 180.0], options: {seed: 2}}
-  - {asset: worker, at: [27.282, 2.27, 270.0], options: {seed: 5}}
-  - {asset: pallet, at: [28.882, 1.67, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: workbench, at: [30.582, 1.45, 180.0], options: {seed: 0}}
-  - {asset: chair, at: [30.582, 2.27, 270.0]}
-  - {asset: pallet, at: [32.182, 1.67, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: wall, at: [43.997, 10.9, 0.0], options: {length: 12.096, height: 3.0, thickness: 0.2, style: block, color: [0.5, 0.25, 0.6]}}
-  - {asset: floor_marking, at: [51.944, 10.9, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [49.444, 11.25, 90.0], options: {kind: receiving, mount: post}}
-  - {asset: bollard, at: [54.044, 11.15, 0.0]}
-  - {asset: wall, at: [59.422, 10.9, 0.0], options: {length: 11.156, height: 3.0, thickness: 0.2, style: block, color: [0.5, 0.25, 0.6]}}
-  - {asset: wall, at: [38.049, 9.55, 270.0], options: {length: 2.5, height: 3.0, thickness: 0.2, style: block, color: [0.5, 0.25, 0.6]}}
-  - {asset: floor_marking, at: [38.049, 6.4, 270.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [37.699, 8.9, 180.0], options: {kind: receiving, mount: post}}
-  - {asset: bollard, at: [37.799, 4.3, 270.0]}
-  - {asset: wall, at: [38.049, 2.25, 270.0], options: {length: 4.5, height: 3.0, thickness: 0.2, style: block, color: [0.5, 0.25, 0.6]}}
-  - {asset: pallet, at: [39.2, 0.86, 0.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [39.2, 1.94, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [40.703, 0.86, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [40.703, 1.94, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [42.206, 0.86, 0.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [42.206, 1.94, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [43.709, 0.86, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [43.709, 1.94, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [45.212, 0.86, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [45.212, 1.94, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [46.714, 0.86, 0.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [46.714, 1.94, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [48.217, 0.86, 0.0], options: {load: mixed, seed: 3}}
-  - {asset: pallet, at: [48.217, 1.94, 0.0], options: {load: mixed, seed: 1}}
-  - {asset: pallet, at: [49.72, 0.86, 0.0], options: {load: mixed, seed: 2}}
-  - {asset: pallet, at: [49.72, 1.94, 0.0], options: {load: mixed, seed: 3}}
-  - {asset: pallet, at: [51.223, 0.86, 0.0], options: {load: mixed, seed: 2}}
-  - {asset: pallet, at: [51.223, 1.94, 0.0], options: {load: mixed, seed: 3}}
-  - {asset: floor_marking, at: [45.212, 1.4, 0.0], options: {kind: bay, length: 13.8, width: 2.5}}
-  - {asset: carton, at: [43.305, 3.143, 30.0], options: {stack: 2, seed: 0}}
-  - {asset: carton, at: [41.628, 3.436, 75.0], options: {seed: 0}}
-  - {asset: carton, at: [47.31, 2.99, 15.0], options: {seed: 2}}
-  - {asset: carton, at: [39.088, 3.039, 60.0], options: {stack: 2, seed: 2}}
-  - {asset: carton, at: [50.883, 3.333, 45.0], options: {stack: 2, seed: 2}}
-  - {asset: carton, at: [45.586, 3.484, 60.0], options: {seed: 0}}
-  - {asset: carton, at: [39.665, 3.208, 90.0], options: {stack: 2, seed: 1}}
-  - {asset: carton, at: [44.423, 3.142, 105.0], options: {stack: 2, seed: 1}}
-  - {asset: workbench, at: [54.637, 0.7, 180.0], options: {seed: 0}}
-  - {asset: worker, at: [54.637, 1.52, 270.0], options: {seed: 7}}
-  - {asset: bin, at: [56.237, 0.68, 90.0], options: {seed: 2}}
-  - {asset: workbench, at: [57.937, 0.7, 180.0], options: {seed: 3}}
-  - {asset: worker, at: [57.937, 1.52, 270.0], options: {seed: 11}}
-  - {asset: carton, at: [59.537, 0.62, 90.0], options: {stack: 3, seed: 2}}
-  - {asset: workbench, at: [61.237, 0.7, 180.0], options: {seed: 0}}
-  - {asset: worker, at: [61.237, 1.52, 270.0], options: {seed: 1}}
-  - {asset: carton, at: [62.837, 0.62, 90.0], options: {stack: 3, seed: 0}}
-  - {asset: shelf, at: [38.249, 17.4, 90.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [38.249, 22.2, 90.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [38.249, 27.0, 90.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [38.849, 17.4, 90.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [38.849, 22.2, 90.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [38.849, 27.0, 90.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [43.419, 17.4, 90.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [43.419, 22.2, 90.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [43.419, 27.0, 90.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [44.019, 17.4, 90.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [44.019, 22.2, 90.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [44.019, 27.0, 90.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [48.589, 17.4, 90.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [48.589, 22.2, 90.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [48.589, 27.0, 90.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [49.189, 17.4, 90.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [49.189, 22.2, 90.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [49.189, 27.0, 90.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [53.76, 17.4, 90.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [53.76, 22.2, 90.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [53.76, 27.0, 90.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [54.36, 17.4, 90.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [54.36, 22.2, 90.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [54.36, 27.0, 90.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [58.93, 17.4, 90.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [58.93, 22.2, 90.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [58.93, 27.0, 90.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [59.53, 17.4, 90.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [59.53, 22.2, 90.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [59.53, 27.0, 90.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [64.1, 17.4, 90.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [64.1, 22.2, 90.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [64.1, 27.0, 90.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [64.7, 17.4, 90.0], options: {bays: 4, seed: 1}}
+  - {asset: conveyor, at: [7.759, 28.25, 0.0], options: {length: 7.918, seed: 2}}
+  - {asset: conveyor, at: [15.677, 28.25, 0.0], options: {length: 7.918, seed: 0}}
+  - {asset: floor_marking, at: [11.718, 28.25, 0.0], options: {kind: hatched, length: 16.2, width: 1.3}}
+  - {asset: workbench, at: [6.118, 29.15, 180.0], options: {seed: 2}}
+  - {asset: chair, at: [6.118, 29.97, 270.0]}
+  - {asset: carton, at: [7.718, 29.07, 90.0], options: {stack: 3, seed: 2}}
+  - {asset: workbench, at: [9.418, 29.15, 180.0], options: {seed: 1}}
+  - {asset: chair, at: [9.418, 29.97, 270.0]}
+  - {asset: pallet, at: [11.018, 29.37, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: workbench, at: [12.718, 29.15, 180.0], options: {seed: 1}}
+  - {asset: worker, at: [12.718, 29.97, 270.0], options: {seed: 1}}
+  - {asset: carton, at: [14.318, 29.07, 90.0], options: {stack: 3, seed: 0}}
+  - {asset: workbench, at: [16.018, 29.15, 180.0], options: {seed: 1}}
+  - {asset: worker, at: [16.018, 29.97, 270.0], options: {seed: 1}}
+  - {asset: carton, at: [17.618, 29.07, 90.0], options: {stack: 3, seed: 2}}
+  - {asset: conveyor, at: [26.757, 28.25, 0.0], options: {length: 6.641, seed: 3}}
+  - {asset: conveyor, at: [33.398, 28.25, 0.0], options: {length: 6.641, seed: 3}}
+  - {asset: floor_marking, at: [30.078, 28.25, 0.0], options: {kind: hatched, length: 13.7, width: 1.3}}
+  - {asset: workbench, at: [24.478, 29.15, 180.0], options: {seed: 2}}
+  - {asset: chair, at: [24.478, 29.97, 270.0]}
+  - {asset: pallet, at: [26.078, 29.37, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: workbench, at: [27.778, 29.15, 180.0], options: {seed: 1}}
+  - {asset: chair, at: [27.778, 29.97, 270.0]}
+  - {asset: carton, at: [29.378, 29.07, 90.0], options: {stack: 3, seed: 3}}
+  - {asset: workbench, at: [31.078, 29.15, 180.0], options: {seed: 3}}
+  - {asset: worker, at: [31.078, 29.97, 270.0], options: {seed: 11}}
+  - {asset: bin, at: [32.678, 29.13, 90.0], options: {seed: 2}}
+  - {asset: workbench, at: [34.378, 29.15, 180.0], options: {seed: 1}}
+  - {asset: worker, at: [34.378, 29.97, 270.0], options: {seed: 9}}
+  - {asset: bin, at: [35.978, 29.13, 90.0], options: {seed: 3}}
+  - {asset: conveyor, at: [4.592, 21.325, 0.0], options: {length: 8.985, seed: 0}}
+  - {asset: conveyor, at: [13.577, 21.325, 0.0], options: {length: 8.985, seed: 3}}
+  - {asset: floor_marking, at: [9.085, 21.325, 0.0], options: {kind: hatched, length: 18.4, width: 1.3}}
+  - {asset: workbench, at: [1.835, 22.225, 180.0], options: {seed: 2}}
+  - {asset: chair, at: [1.835, 23.045, 270.0]}
+  - {asset: carton, at: [3.435, 22.145, 90.0], options: {stack: 3, seed: 3}}
+  - {asset: workbench, at: [5.135, 22.225, 180.0], options: {seed: 2}}
+  - {asset: chair, at: [5.135, 23.045, 270.0]}
+  - {asset: pallet, at: [6.735, 22.445, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: workbench, at: [8.435, 22.225, 180.0], options: {seed: 1}}
+  - {asset: chair, at: [8.435, 23.045, 270.0]}
+  - {asset: bin, at: [10.035, 22.205, 90.0], options: {seed: 3}}
+  - {asset: workbench, at: [11.735, 22.225, 180.0], options: {seed: 2}}
+  - {asset: worker, at: [11.735, 23.045, 270.0], options: {seed: 9}}
+  - {asset: carton, at: [13.335, 22.145, 90.0], options: {stack: 3, seed: 0}}
+  - {asset: workbench, at: [15.035, 22.225, 180.0], options: {seed: 2}}
+  - {asset: worker, at: [15.035, 23.045, 270.0], options: {seed: 5}}
+  - {asset: carton, at: [16.635, 22.145, 90.0], options: {stack: 3, seed: 3}}
+  - {asset: conveyor, at: [25.582, 21.325, 0.0], options: {length: 7.425, seed: 0}}
+  - {asset: conveyor, at: [33.007, 21.325, 0.0], options: {length: 7.425, seed: 0}}
+  - {asset: floor_marking, at: [29.294, 21.325, 0.0], options: {kind: hatched, length: 15.2, width: 1.3}}
+  - {asset: workbench, at: [23.694, 22.225, 180.0], options: {seed: 1}}
+  - {asset: worker, at: [23.694, 23.045, 270.0], options: {seed: 5}}
+  - {asset: pallet, at: [25.294, 22.445, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: workbench, at: [26.994, 22.225, 180.0], options: {seed: 3}}
+  - {asset: chair, at: [26.994, 23.045, 270.0]}
+  - {asset: carton, at: [28.594, 22.145, 90.0], options: {stack: 3, seed: 3}}
+  - {asset: workbench, at: [30.294, 22.225, 180.0], options: {seed: 3}}
+  - {asset: worker, at: [30.294, 23.045, 270.0], options: {seed: 9}}
+  - {asset: bin, at: [31.894, 22.205, 90.0], options: {seed: 1}}
+  - {asset: workbench, at: [33.594, 22.225, 180.0], options: {seed: 1}}
+  - {asset: chair, at: [33.594, 23.045, 270.0]}
+  - {asset: bin, at: [35.194, 22.205, 90.0], options: {seed: 3}}
+  - {asset: conveyor, at: [3.687, 14.4, 0.0], options: {length: 7.174, seed: 2}}
+  - {asset: conveyor, at: [10.861, 14.4, 0.0], options: {length: 7.174, seed: 2}}
+  - {asset: conveyor, at: [18.035, 14.4, 0.0], options: {length: 7.174, seed: 2}}
+  - {asset: floor_marking, at: [10.861, 14.4, 0.0], options: {kind: hatched, length: 21.9, width: 1.3}}
+  - {asset: workbench, at: [1.961, 15.3, 180.0], options: {seed: 1}}
+  - {asset: worker, at: [1.961, 16.12, 270.0], options: {seed: 5}}
+  - {asset: bin, at: [3.561, 15.28, 90.0], options: {seed: 0}}
+  - {asset: workbench, at: [5.261, 15.3, 180.0], options: {seed: 3}}
+  - {asset: worker, at: [5.261, 16.12, 270.0], options: {seed: 6}}
+  - {asset: bin, at: [6.861, 15.28, 90.0], options: {seed: 3}}
+  - {asset: workbench, at: [8.561, 15.3, 180.0], options: {seed: 1}}
+  - {asset: worker, at: [8.561, 16.12, 270.0], options: {seed: 5}}
+  - {asset: pallet, at: [10.161, 15.52, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: workbench, at: [11.861, 15.3, 180.0], options: {seed: 2}}
+  - {asset: chair, at: [11.861, 16.12, 270.0]}
+  - {asset: bin, at: [13.461, 15.28, 90.0], options: {seed: 0}}
+  - {asset: workbench, at: [15.161, 15.3, 180.0], options: {seed: 0}}
+  - {asset: chair, at: [15.161, 16.12, 270.0]}
+  - {asset: carton, at: [16.761, 15.22, 90.0], options: {stack: 3, seed: 2}}
+  - {asset: workbench, at: [18.461, 15.3, 180.0], options: {seed: 1}}
+  - {asset: chair, at: [18.461, 16.12, 270.0]}
+  - {asset: bin, at: [20.061, 15.28, 90.0], options: {seed: 3}}
+  - {asset: conveyor, at: [31.07, 14.4, 0.0], options: {length: 11.297, seed: 0}}
+  - {asset: floor_marking, at: [31.07, 14.4, 0.0], options: {kind: hatched, length: 11.7, width: 1.3}}
+  - {asset: workbench, at: [27.12, 15.3, 180.0], options: {seed: 3}}
+  - {asset: chair, at: [27.12, 16.12, 270.0]}
+  - {asset: pallet, at: [28.72, 15.52, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: workbench, at: [30.42, 15.3, 180.0], options: {seed: 1}}
+  - {asset: chair, at: [30.42, 16.12, 270.0]}
+  - {asset: bin, at: [32.02, 15.28, 90.0], options: {seed: 1}}
+  - {asset: workbench, at: [33.72, 15.3, 180.0], options: {seed: 2}}
+  - {asset: worker, at: [33.72, 16.12, 270.0], options: {seed: 11}}
+  - {asset: bin, at: [35.32, 15.28, 90.0], options: {seed: 2}}
+  - {asset: conveyor, at: [7.254, 7.475, 0.0], options: {length: 6.907, seed: 0}}
+  - {asset: conveyor, at: [14.161, 7.475, 0.0], options: {length: 6.907, seed: 1}}
+  - {asset: conveyor, at: [21.069, 7.475, 0.0], options: {length: 6.907, seed: 1}}
+  - {asset: floor_marking, at: [14.161, 7.475, 0.0], options: {kind: hatched, length: 21.1, width: 1.3}}
+  - {asset: workbench, at: [5.261, 8.375, 180.0], options: {seed: 2}}
+  - {asset: chair, at: [5.261, 9.195, 270.0]}
+  - {asset: bin, at: [6.861, 8.355, 90.0], options: {seed: 3}}
+  - {asset: workbench, at: [8.561, 8.375, 180.0], options: {seed: 2}}
+  - {asset: chair, at: [8.561, 9.195, 270.0]}
+  - {asset: carton, at: [10.161, 8.295, 90.0], options: {stack: 3, seed: 3}}
+  - {asset: workbench, at: [11.861, 8.375, 180.0], options: {seed: 0}}
+  - {asset: chair, at: [11.861, 9.195, 270.0]}
+  - {asset: carton, at: [13.461, 8.295, 90.0], options: {stack: 3, seed: 2}}
+  - {asset: workbench, at: [15.161, 8.375, 180.0], options: {seed: 1}}
+  - {asset: chair, at: [15.161, 9.195, 270.0]}
+  - {asset: bin, at: [16.761, 8.355, 90.0], options: {seed: 2}}
+  - {asset: workbench, at: [18.461, 8.375, 180.0], options: {seed: 3}}
+  - {asset: chair, at: [18.461, 9.195, 270.0]}
+  - {asset: pallet, at: [20.061, 8.595, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: workbench, at: [21.761, 8.375, 180.0], options: {seed: 3}}
+  - {asset: chair, at: [21.761, 9.195, 270.0]}
+  - {asset: pallet, at: [23.361, 8.595, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: conveyor, at: [32.521, 7.475, 0.0], options: {length: 8.397, seed: 1}}
+  - {asset: floor_marking, at: [32.521, 7.475, 0.0], options: {kind: hatched, length: 8.8, width: 1.3}}
+  - {asset: workbench, at: [30.221, 8.375, 180.0], options: {seed: 3}}
+  - {asset: worker, at: [30.221, 9.195, 270.0], options: {seed: 0}}
+  - {asset: bin, at: [31.821, 8.355, 90.0], options: {seed: 1}}
+  - {asset: workbench, at: [33.521, 8.375, 180.0], options: {seed: 1}}
+  - {asset: worker, at: [33.521, 9.195, 270.0], options: {seed: 9}}
+  - {asset: pallet, at: [35.121, 8.595, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: conveyor, at: [4.977, 0.55, 0.0], options: {length: 9.755, seed: 0}}
+  - {asset: conveyor, at: [14.732, 0.55, 0.0], options: {length: 9.755, seed: 0}}
+  - {asset: floor_marking, at: [9.855, 0.55, 0.0], options: {kind: hatched, length: 19.9, width: 1.3}}
+  - {asset: workbench, at: [2.605, 1.45, 180.0], options: {seed: 1}}
+  - {asset: chair, at: [2.605, 2.27, 270.0]}
+  - {asset: carton, at: [4.205, 1.37, 90.0], options: {stack: 3, seed: 0}}
+  - {asset: workbench, at: [5.905, 1.45, 180.0], options: {seed: 1}}
+  - {asset: worker, at: [5.905, 2.27, 270.0], options: {seed: 9}}
+  - {asset: pallet, at: [7.505, 1.67, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: workbench, at: [9.205, 1.45, 180.0], options: {seed: 3}}
+  - {asset: chair, at: [9.205, 2.27, 270.0]}
+  - {asset: carton, at: [10.805, 1.37, 90.0], options: {stack: 3, seed: 3}}
+  - {asset: workbench, at: [12.505, 1.45, 180.0], options: {seed: 3}}
+  - {asset: chair, at: [12.505, 2.27, 270.0]}
+  - {asset: carton, at: [14.105, 1.37, 90.0], options: {stack: 3, seed: 1}}
+  - {asset: workbench, at: [15.805, 1.45, 180.0], options: {seed: 1}}
+  - {asset: worker, at: [15.805, 2.27, 270.0], options: {seed: 8}}
+  - {asset: carton, at: [17.405, 1.37, 90.0], options: {stack: 3, seed: 1}}
+  - {asset: conveyor, at: [26.737, 0.55, 0.0], options: {length: 6.655, seed: 1}}
+  - {asset: conveyor, at: [33.391, 0.55, 0.0], options: {length: 6.655, seed: 0}}
+  - {asset: floor_marking, at: [30.064, 0.55, 0.0], options: {kind: hatched, length: 13.7, width: 1.3}}
+  - {asset: workbench, at: [24.464, 1.45, 180.0], options: {seed: 2}}
+  - {asset: chair, at: [24.464, 2.27, 270.0]}
+  - {asset: bin, at: [26.064, 1.43, 90.0], options: {seed: 0}}
+  - {asset: workbench, at: [27.764, 1.45, 180.0], options: {seed: 1}}
+  - {asset: worker, at: [27.764, 2.27, 270.0], options: {seed: 7}}
+  - {asset: pallet, at: [29.364, 1.67, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: workbench, at: [31.064, 1.45, 180.0], options: {seed: 1}}
+  - {asset: chair, at: [31.064, 2.27, 270.0]}
+  - {asset: pallet, at: [32.664, 1.67, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: workbench, at: [34.364, 1.45, 180.0], options: {seed: 1}}
+  - {asset: chair, at: [34.364, 2.27, 270.0]}
+  - {asset: bin, at: [35.964, 1.43, 90.0], options: {seed: 1}}
+  - {asset: wall, at: [48.803, 10.9, 0.0], options: {length: 14.769, height: 3.0, thickness: 0.2, style: block, color: [0.5, 0.25, 0.6]}}
+  - {asset: floor_marking, at: [58.087, 10.9, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [55.587, 11.25, 90.0], options: {kind: receiving, mount: post}}
+  - {asset: bollard, at: [60.187, 11.15, 0.0]}
+  - {asset: wall, at: [62.494, 10.9, 0.0], options: {length: 5.013, height: 3.0, thickness: 0.2, style: block, color: [0.5, 0.25, 0.6]}}
+  - {asset: wall, at: [41.519, 9.55, 270.0], options: {length: 2.5, height: 3.0, thickness: 0.2, style: block, color: [0.5, 0.25, 0.6]}}
+  - {asset: floor_marking, at: [41.519, 6.4, 270.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [41.169, 8.9, 180.0], options: {kind: receiving, mount: post}}
+  - {asset: bollard, at: [41.269, 4.3, 270.0]}
+  - {asset: wall, at: [41.519, 2.25, 270.0], options: {length: 4.5, height: 3.0, thickness: 0.2, style: block, color: [0.5, 0.25, 0.6]}}
+  - {asset: pallet, at: [42.694, 0.86, 0.0], options: {load: mixed, seed: 2}}
+  - {asset: pallet, at: [42.694, 1.94, 0.0], options: {load: mixed, seed: 0}}
+  - {asset: pallet, at: [43.974, 0.86, 0.0], options: {load: mixed, seed: 2}}
+  - {asset: pallet, at: [43.974, 1.94, 0.0], options: {load: mixed, seed: 0}}
+  - {asset: pallet, at: [45.254, 0.86, 0.0], options: {load: mixed, seed: 2}}
+  - {asset: pallet, at: [45.254, 1.94, 0.0], options: {load: mixed, seed: 2}}
+  - {asset: pallet, at: [46.534, 0.86, 0.0], options: {load: mixed, stack: 2, seed: 2}}
+  - {asset: pallet, at: [46.534, 1.94, 0.0], options: {load: mixed, stack: 2, seed: 2}}
+  - {asset: pallet, at: [47.814, 0.86, 0.0], options: {load: mixed, seed: 3}}
+  - {asset: pallet, at: [47.814, 1.94, 0.0], options: {load: mixed, stack: 2, seed: 0}}
+  - {asset: pallet, at: [49.094, 0.86, 0.0], options: {load: mixed, stack: 2, seed: 1}}
+  - {asset: pallet, at: [49.094, 1.94, 0.0], options: {load: mixed, stack: 2, seed: 0}}
+  - {asset: pallet, at: [50.374, 0.86, 0.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [50.374, 1.94, 0.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [51.654, 0.86, 0.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [51.654, 1.94, 0.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [52.934, 0.86, 0.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [52.934, 1.94, 0.0], options: {load: cartons, seed: 2}}
+  - {asset: floor_marking, at: [47.814, 1.4, 0.0], options: {kind: bay, length: 12.1, width: 2.5}}
+  - {asset: carton, at: [44.973, 3.087, 90.0], options: {stack: 2, seed: 3}}
+  - {asset: carton, at: [48.646, 3.045, 45.0], options: {seed: 0}}
+  - {asset: carton, at: [43.748, 3.296, 105.0], options: {seed: 2}}
+  - {asset: carton, at: [49.769, 3.48, 90.0], options: {seed: 2}}
+  - {asset: carton, at: [47.773, 3.022, 15.0], options: {stack: 2, seed: 1}}
+  - {asset: carton, at: [47.07, 3.15, 90.0], options: {seed: 2}}
+  - {asset: carton, at: [50.846, 3.146, 165.0], options: {stack: 2, seed: 0}}
+  - {asset: workbench, at: [55.505, 0.7, 180.0], options: {seed: 0}}
+  - {asset: worker, at: [55.505, 1.52, 270.0], options: {seed: 2}}
+  - {asset: carton, at: [57.105, 0.62, 90.0], options: {stack: 3, seed: 2}}
+  - {asset: workbench, at: [58.805, 0.7, 180.0], options: {seed: 2}}
+  - {asset: chair, at: [58.805, 1.52, 270.0]}
+  - {asset: carton, at: [60.405, 0.62, 90.0], options: {stack: 3, seed: 3}}
+  - {asset: workbench, at: [62.105, 0.7, 180.0], options: {seed: 1}}
+  - {asset: chair, at: [62.105, 1.52, 270.0]}
+  - {asset: carton, at: [63.705, 0.62, 90.0], options: {stack: 3, seed: 3}}
+  - {asset: shelf, at: [41.719, 17.4, 90.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [41.719, 22.2, 90.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [41.719, 27.0, 90.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [42.319, 17.4, 90.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [42.319, 22.2, 90.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [42.319, 27.0, 90.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [47.314, 17.4, 90.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [47.314, 22.2, 90.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [47.314, 27.0, 90.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [47.914, 17.4, 90.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [47.914, 22.2, 90.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [47.914, 27.0, 90.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [52.909, 17.4, 90.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [52.909, 22.2, 90.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [52.909, 27.0, 90.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [53.509, 17.4, 90.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [53.509, 22.2, 90.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [53.509, 27.0, 90.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [58.505, 17.4, 90.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [58.505, 22.2, 90.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [58.505, 27.0, 90.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [59.105, 17.4, 90.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [59.105, 22.2, 90.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [59.105, 27.0, 90.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [64.1, 17.4, 90.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [64.1, 22.2, 90.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [64.1, 27.0, 90.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [64.7, 17.4, 90.0], options: {bays: 4, seed: 0}}
   - {asset: shelf, at: [64.7, 22.2, 90.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [64.7, 27.0, 90.0], options: {bays: 4, seed: 3}}
-  - {asset: floor_marking, at: [41.134, 16.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
-  - {asset: floor_marking, at: [41.134, 28.2, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
-  - {asset: floor_marking, at: [46.304, 16.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
-  - {asset: floor_marking, at: [46.304, 28.2, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
-  - {asset: floor_marking, at: [51.474, 16.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
-  - {asset: floor_marking, at: [51.474, 28.2, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
-  - {asset: floor_marking, at: [56.645, 16.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
-  - {asset: floor_marking, at: [56.645, 28.2, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
-  - {asset: floor_marking, at: [61.815, 16.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 5}}
-  - {asset: floor_marking, at: [61.815, 28.2, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 5}}
-  - {asset: cone, at: [48.889, 29.91, 90.0]}
-  - {asset: hand_truck, at: [54.06, 30.02, 90.0]}
-  - {asset: bin, at: [59.23, 30.08, 90.0], options: {seed: 0}}
-  - {asset: bin, at: [64.4, 30.08, 90.0], options: {seed: 1}}
-  - {asset: column, at: [8.125, 38.75, 90.0], options: {height: 6.8}}
+  - {asset: shelf, at: [64.7, 27.0, 90.0], options: {bays: 4, seed: 0}}
+  - {asset: floor_marking, at: [44.816, 16.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
+  - {asset: floor_marking, at: [44.816, 28.2, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
+  - {asset: floor_marking, at: [50.412, 16.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
+  - {asset: floor_marking, at: [50.412, 28.2, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
+  - {asset: floor_marking, at: [56.007, 16.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
+  - {asset: floor_marking, at: [56.007, 28.2, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
+  - {asset: floor_marking, at: [61.602, 16.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
+  - {asset: floor_marking, at: [61.602, 28.2, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
+  - {asset: hand_truck, at: [47.614, 30.02, 90.0]}
+  - {asset: hand_truck, at: [58.805, 14.38, 270.0]}
+  - {asset: barrel, at: [58.805, 30.02, 90.0], options: {seed: 2}}
+  - {asset: hand_truck, at: [64.4, 30.02, 90.0]}
   - {asset: column, at: [8.125, 13.5, 90.0], options: {height: 6.8}}
   - {asset: column, at: [8.125, 27.5, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [16.25, 38.75, 90.0], options: {height: 6.8}}
   - {asset: column, at: [16.25, 13.5, 90.0], options: {height: 6.8}}
   - {asset: column, at: [16.25, 27.5, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [24.375, 0.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [24.375, 13.5, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [24.375, 27.5, 90.0], options: {height: 6.8}}
   - {asset: column, at: [32.5, 13.5, 90.0], options: {height: 6.8}}
   - {asset: column, at: [32.5, 27.5, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [40.625, 11.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [48.75, 11.5, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [56.875, 11.25, 90.0], options: {height: 6.8}}
-  - {asset: sign, at: [57.422, 10.8, 270.0], options: {kind: receiving, height: 2.0}}
-  - {asset: sign, at: [35.5, 0.0, 90.0], options: {kind: receiving, height: 2.0}}
-  - {asset: extinguisher, at: [45.997, 11.0, 90.0]}
-  - {asset: sign, at: [63.5, 39.0, 270.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: sign, at: [59.422, 10.8, 270.0], options: {kind: helmet, height: 2.0}}
-  - {asset: extinguisher, at: [0.0, 23.5, 0.0]}
-  - {asset: sign, at: [45.997, 10.8, 270.0], options: {kind: speed_limit, height: 2.0}}
-  - {asset: sign, at: [0.0, 19.5, 0.0], options: {kind: shipping, height: 2.0}}
-  - {asset: sign, at: [65.0, 9.5, 180.0], options: {kind: shipping, height: 2.0}}
-  - {asset: extinguisher, at: [0.0, 1.5, 0.0]}
-  - {asset: sign, at: [43.997, 10.8, 270.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: sign, at: [55.422, 10.8, 270.0], options: {kind: speed_limit, height: 2.0}}
-  - {asset: sign, at: [13.5, 39.0, 270.0], options: {kind: receiving, height: 2.0}}
-  - {asset: extinguisher, at: [39.997, 10.8, 270.0]}
-  - {asset: sign, at: [65.0, 1.5, 180.0], options: {kind: helmet, height: 2.0}}
-  - {asset: sign, at: [65.0, 3.5, 180.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: extinguisher, at: [37.949, 2.25, 180.0]}
-  - {asset: sign, at: [65.0, 7.5, 180.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: sign, at: [65.0, 37.5, 180.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: sign, at: [0.0, 3.5, 0.0], options: {kind: vest, height: 2.0}}
-  - {asset: extinguisher, at: [47.997, 10.8, 270.0]}
-  - {asset: sign, at: [61.422, 11.0, 90.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: sign, at: [65.0, 35.5, 180.0], options: {kind: speed_limit, height: 2.0}}
-  - {asset: sign, at: [61.422, 10.8, 270.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: extinguisher, at: [65.0, 5.5, 180.0]}
-  - {asset: bin, at: [0.36, 9.86, 90.0], options: {seed: 1}}
-  - {asset: bin, at: [0.36, 10.7, 90.0], options: {seed: 0}}
-  - {asset: reach_truck, at: [56.622, 10.09, 0.0], options: {driver: false, load: cartons, seed: 2}}
+  - {asset: column, at: [48.75, 15.0, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [48.75, 26.25, 90.0], options: {height: 6.8}}
+  - {asset: extinguisher, at: [52.803, 10.8, 270.0]}
+  - {asset: sign, at: [21.5, 0.0, 90.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [42.803, 11.0, 90.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [50.803, 11.0, 90.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [54.803, 10.8, 270.0], options: {kind: receiving, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 9.5, 180.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [41.419, 2.25, 180.0]}
+  - {asset: extinguisher, at: [0.0, 29.5, 0.0]}
+  - {asset: sign, at: [0.0, 17.5, 0.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [61.494, 11.0, 90.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [48.803, 11.0, 90.0]}
+  - {asset: sign, at: [65.0, 13.5, 180.0], options: {kind: shipping, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 35.5, 180.0], options: {kind: receiving, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [48.803, 10.8, 270.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 11.5, 0.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [0.0, 9.5, 0.0]}
+  - {asset: sign, at: [0.0, 7.5, 0.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: exit_door, at: [0.0, 5.5, 0.0]}
+  - {asset: sign, at: [46.803, 10.8, 270.0], options: {kind: shipping, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 37.5, 180.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: extinguisher, at: [63.494, 11.0, 90.0]}
+  - {asset: hand_truck, at: [60.994, 10.465, 0.0]}
+  - {asset: carton, at: [61.714, 10.465, 0.0], options: {stack: 3, seed: 2}}
+  - {asset: carton, at: [62.434, 10.465, 0.0], options: {stack: 2, seed: 0}}
+  - {asset: barrel, at: [61.6, 38.64, 0.0], options: {seed: 0}}
+  - {asset: barrel, at: [62.32, 38.64, 0.0], options: {seed: 1}}
+  - {asset: barrel, at: [63.04, 38.64, 0.0], options: {seed: 0}}

@@ -3,25 +3,25 @@ name: robot_fulfilment
 description: 'A fenced field of shelves that cargo robots serve, with pick stations at its gates.'
 bounds: [-0.3, -0.3, 65.3, 39.3]
 tasks:
-  - {id: t1, start: [0.8, 6.89, 0.0], goal: [16.32, 25.0], difficulty: easy, optimal_steps: 15, optimal_length: 33.15}
-  - {id: t2, start: [16.49, 23.1, 180.0], goal: [44.74, 22.56], difficulty: medium, optimal_steps: 23, optimal_length: 33.15}
-  - {id: t3, start: [20.61, 30.93, 180.0], goal: [58.49, 33.51], difficulty: hard, optimal_steps: 27, optimal_length: 51.0}
-  - {id: t4, start: [11.82, 7.38, 0.0], goal: [52.17, 2.05], difficulty: expert, optimal_steps: 29, optimal_length: 51.0}
+  - {id: t1, start: [20.61, 30.93, 180.0], goal: [30.03, 5.62], difficulty: easy, optimal_steps: 18, optimal_length: 35.7}
+  - {id: t2, start: [15.53, 9.88, 180.0], goal: [46.44, 6.6], difficulty: medium, optimal_steps: 23, optimal_length: 43.35}
+  - {id: t3, start: [16.49, 23.1, -90.0], goal: [52.27, 5.65], difficulty: hard, optimal_steps: 27, optimal_length: 53.55}
+  - {id: t4, start: [49.47, 2.3, 180.0], goal: [1.05, 2.31], difficulty: expert, optimal_steps: 28, optimal_length: 58.65}
 movers:
-  - {asset: forklift, route: [[62.5, 7.0], [58.7, 7.0], [55.5, 7.0], [55.5, 2.0], [60.0, 2.0], [60.0, 5.2], [60.0, 9.5]], offset: 25.2, speed_factor: 0.81, options: {load: wrapped, seed: 1}}
-  - {asset: cargo_robot, route: [[34.5, 11.5], [36.3, 11.5], [49.7, 11.5], [51.5, 11.5], [51.5, 13.3], [51.5, 15.2], [51.5, 17.0], [49.7, 17.0], [36.3, 17.0], [34.5, 17.0], [34.5, 15.2], [34.5, 13.3]], closed: true, offset: 25.9, speed_factor: 0.83, options: {load: totes, seed: 1}}
-  - {asset: cargo_robot, route: [[34.5, 32.0], [36.3, 32.0], [49.7, 32.0], [51.5, 32.0], [51.5, 30.2], [51.5, 29.3], [51.5, 27.5], [49.7, 27.5], [36.3, 27.5], [34.5, 27.5], [34.5, 29.3], [34.5, 30.2]], closed: true, offset: 24.7, speed_factor: 0.84, options: {load: totes, seed: 1}}
-  - {asset: cargo_robot, route: [[28.5, 37.5], [30.3, 37.5], [31.2, 37.5], [33.0, 37.5], [33.0, 35.7], [33.0, 25.8], [33.0, 24.0], [31.2, 24.0], [30.3, 24.0], [28.5, 24.0], [28.5, 25.8], [28.5, 35.7]], closed: true, offset: 3.6, speed_factor: 0.81, options: {load: totes, seed: 1}}
-  - {asset: cargo_robot, route: [[6.0, 7.0], [14.2, 7.0], [16.0, 7.0], [16.0, 5.2], [16.0, 3.8], [16.0, 2.0], [17.8, 2.0], [20.2, 2.0], [22.0, 2.0], [22.0, 3.8], [22.0, 12.0]], offset: 1.9, options: {load: totes, seed: 2}}
-  - {asset: cargo_robot, route: [[29.0, 4.5], [32.5, 4.5], [32.5, 6.3], [32.5, 20.7], [32.5, 22.5], [29.0, 22.5], [29.0, 20.7], [29.0, 6.3]], closed: true, offset: 31.3, speed_factor: 0.86, options: {load: cartons, seed: 3}}
-  - {asset: cargo_robot, route: [[34.0, 3.5], [35.8, 3.5], [49.2, 3.5], [51.0, 3.5], [51.0, 5.3], [51.0, 6.7], [51.0, 8.5], [49.2, 8.5], [35.8, 8.5], [34.0, 8.5], [34.0, 6.7], [34.0, 5.3]], closed: true, offset: 23.4, speed_factor: 0.81, options: {load: cartons, seed: 0}}
-  - {asset: cargo_robot, route: [[23.0, 37.0], [26.5, 37.0], [26.5, 35.2], [26.5, 24.8], [26.5, 23.0], [23.0, 23.0], [23.0, 24.8], [23.0, 35.2]], closed: true, offset: 20.2, speed_factor: 0.86, options: {load: totes, seed: 1}}
-  - {asset: cargo_robot, route: [[47.5, 22.0], [36.3, 22.0], [34.5, 22.0], [34.5, 23.8], [34.5, 24.2], [34.5, 26.0], [36.3, 26.0], [38.5, 26.0]], offset: 37.3, speed_factor: 0.82, options: {load: cartons, seed: 3}}
-  - {asset: cargo_robot, route: [[2.0, 27.0], [13.7, 27.0], [15.5, 27.0], [15.5, 28.8], [15.5, 32.0]], offset: 5.0, speed_factor: 0.91, options: {load: cartons, seed: 0}}
-  - {asset: cargo_robot, route: [[61.0, 19.5], [61.0, 26.7], [61.0, 28.5], [59.2, 28.5], [57.3, 28.5], [55.5, 28.5], [55.5, 30.3], [55.5, 32.2], [55.5, 34.0], [57.3, 34.0], [60.5, 34.0]], offset: 38.1, speed_factor: 0.91, options: {load: totes, seed: 1}}
-  - {asset: worker, route: [[56.0, 19.5], [56.0, 13.2], [56.0, 12.0], [57.2, 12.0], [59.8, 12.0], [61.0, 12.0], [61.0, 13.2], [61.0, 16.0]], offset: 27.1, speed_factor: 0.91, options: {seed: 4}}
-  - {asset: worker, route: [[1.0, 17.5], [14.3, 17.5], [15.5, 17.5], [15.5, 18.7], [15.5, 21.5]], offset: 25.4, speed_factor: 0.89, options: {seed: 1}}
-  - {asset: worker, route: [[8.5, 36.0], [15.8, 36.0], [17.0, 36.0], [17.0, 34.8], [17.0, 25.7], [17.0, 24.5], [18.2, 24.5], [21.5, 24.5]], offset: 7.9, speed_factor: 0.9, options: {seed: 5}}
+  - {asset: forklift, route: [[62.5, 32.0], [38.5, 32.0]], offset: 42.8, speed_factor: 0.89, options: {load: cartons, seed: 3}}
+  - {asset: cargo_robot, route: [[34.5, 7.0], [36.3, 7.0], [49.2, 7.0], [51.0, 7.0], [51.0, 3.5], [49.2, 3.5], [36.3, 3.5], [34.5, 3.5]], closed: true, offset: 28.8, speed_factor: 0.93, options: {load: totes, seed: 1}}
+  - {asset: cargo_robot, route: [[1.5, 8.0], [13.7, 8.0], [15.5, 8.0], [15.5, 9.8], [15.5, 18.7], [15.5, 20.5], [17.3, 20.5], [21.0, 20.5]], offset: 57.7, speed_factor: 0.86, options: {load: totes, seed: 1}}
+  - {asset: cargo_robot, route: [[34.5, 8.5], [36.3, 8.5], [48.2, 8.5], [50.0, 8.5], [50.0, 10.3], [50.0, 11.2], [50.0, 13.0], [48.2, 13.0], [36.3, 13.0], [34.5, 13.0], [34.5, 11.2], [34.5, 10.3]], closed: true, offset: 34.6, speed_factor: 0.93, options: {load: cartons, seed: 0}}
+  - {asset: cargo_robot, route: [[29.5, 8.0], [33.0, 8.0], [33.0, 9.8], [33.0, 27.7], [33.0, 29.5], [29.5, 29.5], [29.5, 27.7], [29.5, 9.8]], closed: true, offset: 10.8, speed_factor: 0.98, options: {load: cartons, seed: 1}}
+  - {asset: cargo_robot, route: [[29.5, 8.0], [33.0, 8.0], [33.0, 9.8], [33.0, 27.7], [33.0, 29.5], [29.5, 29.5], [29.5, 27.7], [29.5, 9.8]], closed: true, offset: 34.9, speed_factor: 0.98, options: {load: cartons, seed: 1}}
+  - {asset: cargo_robot, route: [[34.5, 22.0], [36.3, 22.0], [48.2, 22.0], [50.0, 22.0], [50.0, 23.8], [50.0, 24.7], [50.0, 26.5], [48.2, 26.5], [36.3, 26.5], [34.5, 26.5], [34.5, 24.7], [34.5, 23.8]], closed: true, offset: 30.3, speed_factor: 0.96, options: {load: totes, seed: 0}}
+  - {asset: cargo_robot, route: [[52.5, 30.5], [54.3, 30.5], [55.7, 30.5], [57.5, 30.5], [57.5, 28.7], [57.5, 13.8], [57.5, 12.0], [55.7, 12.0], [54.3, 12.0], [52.5, 12.0], [52.5, 13.8], [52.5, 28.7]], closed: true, offset: 20.9, speed_factor: 0.99, options: {load: totes, seed: 2}}
+  - {asset: cargo_robot, route: [[52.5, 30.5], [54.3, 30.5], [55.7, 30.5], [57.5, 30.5], [57.5, 28.7], [57.5, 13.8], [57.5, 12.0], [55.7, 12.0], [54.3, 12.0], [52.5, 12.0], [52.5, 13.8], [52.5, 28.7]], closed: true, offset: 43.7, speed_factor: 0.99, options: {load: totes, seed: 2}}
+  - {asset: cargo_robot, route: [[22.5, 30.5], [24.3, 30.5], [24.7, 30.5], [26.5, 30.5], [26.5, 28.7], [26.5, 10.8], [26.5, 9.0], [24.7, 9.0], [24.3, 9.0], [22.5, 9.0], [22.5, 10.8], [22.5, 28.7]], closed: true, offset: 11.3, speed_factor: 0.98, options: {load: totes, seed: 3}}
+  - {asset: cargo_robot, route: [[22.5, 30.5], [24.3, 30.5], [24.7, 30.5], [26.5, 30.5], [26.5, 28.7], [26.5, 10.8], [26.5, 9.0], [24.7, 9.0], [24.3, 9.0], [22.5, 9.0], [22.5, 10.8], [22.5, 28.7]], closed: true, offset: 36.1, speed_factor: 0.98, options: {load: totes, seed: 3}}
+  - {asset: worker, route: [[6.5, 32.0], [14.3, 32.0], [15.5, 32.0], [15.5, 30.8], [15.5, 25.0]], offset: 18.4, speed_factor: 0.96, options: {seed: 5}}
+  - {asset: worker, route: [[59.0, 1.0], [59.0, 15.3], [59.0, 16.5], [60.2, 16.5], [64.0, 16.5]], offset: 10.9, speed_factor: 0.97, options: {seed: 6}}
+  - {asset: worker, route: [[42.0, 16.5], [49.8, 16.5], [51.0, 16.5], [51.0, 17.7], [51.0, 21.5]], offset: 16.1, speed_factor: 0.91, options: {seed: 10}}
 things:
   - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, color: [0.95, 0.97, 1.0]}}
   - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 8.0}}
@@ -32,349 +32,341 @@ things:
   - {asset: truss, at: [40.625, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
   - {asset: truss, at: [48.75, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
   - {asset: truss, at: [56.875, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
-  - {asset: lamp, at: [4.063, 3.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [4.063, 9.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [4.063, 16.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [4.063, 22.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [4.063, 29.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [4.063, 35.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [12.188, 3.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [12.188, 9.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [12.188, 16.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [12.188, 22.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [12.188, 29.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [12.188, 35.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [20.313, 3.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [20.313, 9.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [20.313, 16.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [20.313, 22.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [20.313, 29.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [20.313, 35.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [28.438, 3.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [28.438, 9.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [28.438, 16.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [28.438, 22.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [28.438, 29.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [28.438, 35.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [36.563, 3.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [36.563, 9.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [36.563, 16.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [36.563, 22.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [36.563, 29.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [36.563, 35.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [44.688, 3.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [44.688, 9.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [44.688, 16.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [44.688, 22.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [44.688, 29.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [44.688, 35.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [52.813, 3.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [52.813, 9.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [52.813, 16.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [52.813, 22.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [52.813, 29.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [52.813, 35.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [60.938, 3.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [60.938, 9.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [60.938, 16.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [60.938, 22.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [60.938, 29.25, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
-  - {asset: lamp, at: [60.938, 35.75, 0.0], options: {height: 6.5, color: [0.86, 0.94, 1.0]}}
+  - {asset: lamp, at: [4.063, 3.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [4.063, 9.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [4.063, 16.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [4.063, 22.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [4.063, 29.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [4.063, 35.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [12.188, 3.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [12.188, 9.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [12.188, 16.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [12.188, 22.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [12.188, 29.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [12.188, 35.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [20.313, 3.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [20.313, 9.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [20.313, 16.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [20.313, 22.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [20.313, 29.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [20.313, 35.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [28.438, 3.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [28.438, 9.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [28.438, 16.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [28.438, 22.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [28.438, 29.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [28.438, 35.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [36.563, 3.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [36.563, 9.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [36.563, 16.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [36.563, 22.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [36.563, 29.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [36.563, 35.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [44.688, 3.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [44.688, 9.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [44.688, 16.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [44.688, 22.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [44.688, 29.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [44.688, 35.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [52.813, 3.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [52.813, 9.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [52.813, 16.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [52.813, 22.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [52.813, 29.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [52.813, 35.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [60.938, 3.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [60.938, 9.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [60.938, 16.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [60.938, 22.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [60.938, 29.25, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
+  - {asset: lamp, at: [60.938, 35.75, 0.0], options: {height: 6.5, color: [0.92, 0.97, 1.0]}}
   - {asset: wall, at: [32.5, -0.15, 0.0], options: {length: 65.6, height: 8.0, style: panel, color: [0.93, 0.4, 0.08]}}
   - {asset: wall, at: [32.5, 39.15, 0.0], options: {length: 65.6, height: 8.0, style: panel, color: [0.93, 0.4, 0.08]}}
   - {asset: wall, at: [-0.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: panel, color: [0.93, 0.4, 0.08]}}
   - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: panel, color: [0.93, 0.4, 0.08]}}
-  - {asset: office, at: [63.4, 36.0, 180.0], options: {length: 3.2, width: 6.0, railing: true}}
-  - {asset: stairs, at: [63.85, 30.9, 90.0]}
-  - {asset: chair, at: [62.8, 32.4, 196.0]}
-  - {asset: chair, at: [62.8, 31.65, 196.0]}
-  - {asset: chair, at: [62.8, 30.9, 188.0]}
-  - {asset: bin, at: [62.8, 29.8, 180.0], options: {seed: 1}}
-  - {asset: worker, at: [61.8, 31.6, 90.0], options: {seed: 3}}
-  - {asset: dock_door, at: [65.0, 21.8, 180.0], options: {number: 1, open: true}}
-  - {asset: bollard, at: [64.5, 23.85, 270.0]}
-  - {asset: bollard, at: [64.5, 19.75, 270.0]}
-  - {asset: floor_marking, at: [64.1, 21.8, 270.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [63.8, 18.8, 180.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [62.52, 18.8, 180.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [63.8, 17.4, 180.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [62.52, 17.4, 180.0], options: {load: wrapped, seed: 1}}
-  - {asset: floor_marking, at: [62.7, 18.1, 180.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [65.0, 14.4, 180.0], options: {number: 2}}
-  - {asset: bollard, at: [64.5, 16.45, 270.0]}
-  - {asset: bollard, at: [64.5, 12.35, 270.0]}
-  - {asset: floor_marking, at: [64.1, 14.4, 270.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [63.8, 11.4, 180.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [62.52, 11.4, 180.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [63.8, 10.0, 180.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [62.52, 10.0, 180.0], options: {load: wrapped, seed: 0}}
-  - {asset: floor_marking, at: [62.7, 10.7, 180.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [65.0, 7.0, 180.0], options: {number: 3}}
-  - {asset: bollard, at: [64.5, 9.05, 270.0]}
-  - {asset: bollard, at: [64.5, 4.95, 270.0]}
-  - {asset: floor_marking, at: [64.1, 7.0, 270.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [63.8, 4.0, 180.0], options: {load: sacks, seed: 2}}
-  - {asset: pallet, at: [62.52, 4.0, 180.0], options: {load: sacks, stack: 2, seed: 3}}
-  - {asset: pallet, at: [63.8, 2.6, 180.0], options: {load: sacks, seed: 1}}
-  - {asset: pallet, at: [62.52, 2.6, 180.0], options: {load: sacks, seed: 2}}
-  - {asset: floor_marking, at: [62.7, 3.3, 180.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: office, at: [63.4, 3.0, 180.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [63.85, 8.1, 270.0]}
+  - {asset: chair, at: [62.8, 6.6, 164.0]}
+  - {asset: chair, at: [62.8, 7.35, 172.0]}
+  - {asset: chair, at: [62.8, 8.1, 172.0]}
+  - {asset: bin, at: [62.8, 9.2, 180.0], options: {seed: 1}}
+  - {asset: worker, at: [61.8, 7.4, 120.0], options: {seed: 10}}
+  - {asset: dock_door, at: [65.0, 17.2, 180.0], options: {number: 1}}
+  - {asset: bollard, at: [64.5, 15.15, 90.0]}
+  - {asset: bollard, at: [64.5, 19.25, 90.0]}
+  - {asset: floor_marking, at: [64.1, 17.2, 90.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [63.8, 20.2, 180.0], options: {load: crate, stack: 2, seed: 0}}
+  - {asset: pallet, at: [62.52, 20.2, 180.0], options: {load: crate, stack: 2, seed: 3}}
+  - {asset: pallet, at: [63.8, 21.6, 180.0], options: {load: crate, seed: 1}}
+  - {asset: pallet, at: [62.52, 21.6, 180.0], options: {load: crate, seed: 1}}
+  - {asset: floor_marking, at: [62.7, 20.9, 180.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [65.0, 24.6, 180.0], options: {number: 2}}
+  - {asset: bollard, at: [64.5, 22.55, 90.0]}
+  - {asset: bollard, at: [64.5, 26.65, 90.0]}
+  - {asset: floor_marking, at: [64.1, 24.6, 90.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [63.8, 27.6, 180.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [62.52, 27.6, 180.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [63.8, 29.0, 180.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [62.52, 29.0, 180.0], options: {load: wrapped, seed: 0}}
+  - {asset: floor_marking, at: [62.7, 28.3, 180.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [65.0, 32.0, 180.0], options: {number: 3}}
+  - {asset: bollard, at: [64.5, 29.95, 90.0]}
+  - {asset: bollard, at: [64.5, 34.05, 90.0]}
+  - {asset: floor_marking, at: [64.1, 32.0, 90.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [63.8, 35.0, 180.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [62.52, 35.0, 180.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [63.8, 36.4, 180.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [62.52, 36.4, 180.0], options: {load: sacks, seed: 2}}
+  - {asset: floor_marking, at: [62.7, 35.7, 180.0], options: {kind: bay, length: 3.6, width: 2.7}}
   - {asset: floor_marking, at: [57.35, 19.5, 270.0], options: {kind: walkway, length: 38.0, width: 1.0}}
   - {asset: floor_marking, at: [59.45, 28.25, 270.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [59.45, 8.75, 270.0], options: {kind: arrow, length: 2.0, width: 1.0}}
   - {asset: floor_marking, at: [59.45, 30.4, 0.0], options: {kind: zebra, length: 3.1, width: 1.6}}
   - {asset: fence, at: [53.3, 36.182, 270.0], options: {length: 5.635, height: 2.2}}
   - {asset: floor_marking, at: [53.3, 31.465, 270.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [53.65, 33.965, 0.0], options: {kind: voltage, mount: post}}
+  - {asset: sign, at: [53.65, 33.965, 0.0], options: {kind: no_entry, mount: post}}
   - {asset: bollard, at: [53.55, 29.365, 270.0]}
-  - {asset: fence, at: [53.3, 24.149, 270.0], options: {length: 10.832, height: 2.2}}
-  - {asset: fence, at: [53.3, 13.317, 270.0], options: {length: 10.832, height: 2.2}}
-  - {asset: floor_marking, at: [53.3, 6.0, 270.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [53.65, 8.5, 0.0], options: {kind: no_entry, mount: post}}
-  - {asset: bollard, at: [53.55, 3.9, 270.0]}
-  - {asset: fence, at: [53.3, 2.05, 270.0], options: {length: 4.1, height: 2.2}}
-  - {asset: workbench, at: [53.85, 36.65, 90.0], options: {seed: 1}}
-  - {asset: worker, at: [54.67, 36.65, 180.0], options: {seed: 5}}
-  - {asset: bin, at: [53.83, 35.05, 0.0], options: {seed: 2}}
+  - {asset: fence, at: [53.3, 21.652, 270.0], options: {length: 15.825, height: 2.2}}
+  - {asset: floor_marking, at: [53.3, 11.84, 270.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [53.65, 14.34, 0.0], options: {kind: no_entry, mount: post}}
+  - {asset: bollard, at: [53.55, 9.74, 270.0]}
+  - {asset: fence, at: [53.3, 4.97, 270.0], options: {length: 9.94, height: 2.2}}
+  - {asset: workbench, at: [53.85, 36.65, 90.0], options: {seed: 2}}
+  - {asset: worker, at: [54.67, 36.65, 180.0], options: {seed: 4}}
+  - {asset: carton, at: [53.77, 35.05, 0.0], options: {stack: 3, seed: 0}}
   - {asset: workbench, at: [53.85, 26.75, 90.0], options: {seed: 1}}
-  - {asset: worker, at: [54.67, 26.75, 180.0], options: {seed: 1}}
-  - {asset: pallet, at: [54.07, 25.15, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: workbench, at: [53.85, 23.45, 90.0], options: {seed: 1}}
-  - {asset: chair, at: [54.67, 23.45, 180.0]}
-  - {asset: bin, at: [53.83, 21.85, 0.0], options: {seed: 1}}
+  - {asset: worker, at: [54.67, 26.75, 180.0], options: {seed: 5}}
+  - {asset: carton, at: [53.77, 25.15, 0.0], options: {stack: 3, seed: 0}}
+  - {asset: workbench, at: [53.85, 23.45, 90.0], options: {seed: 2}}
+  - {asset: worker, at: [54.67, 23.45, 180.0], options: {seed: 2}}
+  - {asset: pallet, at: [54.07, 21.85, 0.0], options: {load: cartons, seed: 2}}
   - {asset: workbench, at: [53.85, 20.15, 90.0], options: {seed: 1}}
-  - {asset: worker, at: [54.67, 20.15, 180.0], options: {seed: 4}}
-  - {asset: pallet, at: [54.07, 18.55, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: workbench, at: [53.85, 16.85, 90.0], options: {seed: 1}}
-  - {asset: worker, at: [54.67, 16.85, 180.0], options: {seed: 2}}
-  - {asset: pallet, at: [54.07, 15.25, 0.0], options: {load: cartons, seed: 0}}
-  - {asset: workbench, at: [53.85, 13.55, 90.0], options: {seed: 1}}
-  - {asset: worker, at: [54.67, 13.55, 180.0], options: {seed: 8}}
-  - {asset: carton, at: [53.77, 11.95, 0.0], options: {stack: 3, seed: 2}}
-  - {asset: workbench, at: [53.85, 10.25, 90.0], options: {seed: 2}}
-  - {asset: chair, at: [54.67, 10.25, 180.0]}
+  - {asset: chair, at: [54.67, 20.15, 180.0]}
+  - {asset: carton, at: [53.77, 18.55, 0.0], options: {stack: 3, seed: 2}}
+  - {asset: workbench, at: [53.85, 16.85, 90.0], options: {seed: 2}}
+  - {asset: chair, at: [54.67, 16.85, 180.0]}
+  - {asset: pallet, at: [54.07, 15.25, 0.0], options: {load: cartons, seed: 1}}
+  - {asset: workbench, at: [53.85, 6.95, 90.0], options: {seed: 0}}
+  - {asset: chair, at: [54.67, 6.95, 180.0]}
+  - {asset: bin, at: [53.83, 5.35, 0.0], options: {seed: 0}}
+  - {asset: workbench, at: [53.85, 3.65, 90.0], options: {seed: 1}}
+  - {asset: worker, at: [54.67, 3.65, 180.0], options: {seed: 9}}
+  - {asset: carton, at: [53.77, 2.05, 0.0], options: {stack: 3, seed: 2}}
   - {asset: shelf, at: [46.8, 38.7, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [42.0, 38.7, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [37.8, 38.7, 180.0], options: {bays: 3, seed: 2}}
-  - {asset: shelf, at: [46.8, 38.1, 180.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [42.0, 38.7, 180.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [37.8, 38.7, 180.0], options: {bays: 3, seed: 0}}
+  - {asset: shelf, at: [46.8, 38.1, 180.0], options: {bays: 4, seed: 2}}
   - {asset: shelf, at: [42.0, 38.1, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [37.8, 38.1, 180.0], options: {bays: 3, seed: 1}}
+  - {asset: shelf, at: [37.8, 38.1, 180.0], options: {bays: 3, seed: 2}}
   - {asset: floor_marking, at: [42.6, 37.55, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [46.8, 33.975, 180.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [46.8, 33.975, 180.0], options: {bays: 4, seed: 2}}
   - {asset: shelf, at: [42.0, 33.975, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [37.8, 33.975, 180.0], options: {bays: 3, seed: 1}}
-  - {asset: shelf, at: [46.8, 33.375, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [42.0, 33.375, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [37.8, 33.375, 180.0], options: {bays: 3, seed: 2}}
+  - {asset: shelf, at: [37.8, 33.975, 180.0], options: {bays: 3, seed: 0}}
+  - {asset: shelf, at: [46.8, 33.375, 180.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [42.0, 33.375, 180.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [37.8, 33.375, 180.0], options: {bays: 3, seed: 0}}
   - {asset: floor_marking, at: [42.6, 34.525, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
   - {asset: floor_marking, at: [42.6, 32.825, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [46.8, 29.25, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [42.0, 29.25, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [37.8, 29.25, 180.0], options: {bays: 3, seed: 1}}
-  - {asset: shelf, at: [46.8, 28.65, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [42.0, 28.65, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [37.8, 28.65, 180.0], options: {bays: 3, seed: 3}}
+  - {asset: shelf, at: [46.8, 29.25, 180.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [42.0, 29.25, 180.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [37.8, 29.25, 180.0], options: {bays: 3, seed: 0}}
+  - {asset: shelf, at: [46.8, 28.65, 180.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [42.0, 28.65, 180.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [37.8, 28.65, 180.0], options: {bays: 3, seed: 2}}
   - {asset: floor_marking, at: [42.6, 29.8, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
   - {asset: floor_marking, at: [42.6, 28.1, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [46.8, 24.525, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [42.0, 24.525, 180.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [46.8, 24.525, 180.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [42.0, 24.525, 180.0], options: {bays: 4, seed: 1}}
   - {asset: shelf, at: [37.8, 24.525, 180.0], options: {bays: 3, seed: 3}}
-  - {asset: shelf, at: [46.8, 23.925, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [42.0, 23.925, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [37.8, 23.925, 180.0], options: {bays: 3, seed: 1}}
+  - {asset: shelf, at: [46.8, 23.925, 180.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [42.0, 23.925, 180.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [37.8, 23.925, 180.0], options: {bays: 3, seed: 2}}
   - {asset: floor_marking, at: [42.6, 25.075, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
   - {asset: floor_marking, at: [42.6, 23.375, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [46.8, 19.8, 180.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [46.8, 19.8, 180.0], options: {bays: 4, seed: 3}}
   - {asset: shelf, at: [42.0, 19.8, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [37.8, 19.8, 180.0], options: {bays: 3, seed: 2}}
-  - {asset: shelf, at: [46.8, 19.2, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [42.0, 19.2, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [37.8, 19.2, 180.0], options: {bays: 3, seed: 0}}
+  - {asset: shelf, at: [37.8, 19.8, 180.0], options: {bays: 3, seed: 1}}
+  - {asset: shelf, at: [46.8, 19.2, 180.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [42.0, 19.2, 180.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [37.8, 19.2, 180.0], options: {bays: 3, seed: 3}}
   - {asset: floor_marking, at: [42.6, 20.35, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
   - {asset: floor_marking, at: [42.6, 18.65, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [46.8, 15.075, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [42.0, 15.075, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [37.8, 15.075, 180.0], options: {bays: 3, seed: 1}}
-  - {asset: shelf, at: [46.8, 14.475, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [42.0, 14.475, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [37.8, 14.475, 180.0], options: {bays: 3, seed: 3}}
+  - {asset: shelf, at: [46.8, 15.075, 180.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [42.0, 15.075, 180.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [37.8, 15.075, 180.0], options: {bays: 3, seed: 3}}
+  - {asset: shelf, at: [46.8, 14.475, 180.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [42.0, 14.475, 180.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [37.8, 14.475, 180.0], options: {bays: 3, seed: 2}}
   - {asset: floor_marking, at: [42.6, 15.625, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
   - {asset: floor_marking, at: [42.6, 13.925, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [46.8, 10.35, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [42.0, 10.35, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [37.8, 10.35, 180.0], options: {bays: 3, seed: 2}}
-  - {asset: shelf, at: [46.8, 9.75, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [42.0, 9.75, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [37.8, 9.75, 180.0], options: {bays: 3, seed: 2}}
+  - {asset: shelf, at: [46.8, 10.35, 180.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [42.0, 10.35, 180.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [37.8, 10.35, 180.0], options: {bays: 3, seed: 0}}
+  - {asset: shelf, at: [46.8, 9.75, 180.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [42.0, 9.75, 180.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [37.8, 9.75, 180.0], options: {bays: 3, seed: 3}}
   - {asset: floor_marking, at: [42.6, 10.9, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
   - {asset: floor_marking, at: [42.6, 9.2, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [46.8, 5.625, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [42.0, 5.625, 180.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [46.8, 5.625, 180.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [42.0, 5.625, 180.0], options: {bays: 4, seed: 1}}
   - {asset: shelf, at: [37.8, 5.625, 180.0], options: {bays: 3, seed: 3}}
-  - {asset: shelf, at: [46.8, 5.025, 180.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [46.8, 5.025, 180.0], options: {bays: 4, seed: 2}}
   - {asset: shelf, at: [42.0, 5.025, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [37.8, 5.025, 180.0], options: {bays: 3, seed: 1}}
+  - {asset: shelf, at: [37.8, 5.025, 180.0], options: {bays: 3, seed: 0}}
   - {asset: floor_marking, at: [42.6, 6.175, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
   - {asset: floor_marking, at: [42.6, 4.475, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [46.8, 0.9, 180.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [46.8, 0.9, 180.0], options: {bays: 4, seed: 0}}
   - {asset: shelf, at: [42.0, 0.9, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [37.8, 0.9, 180.0], options: {bays: 3, seed: 1}}
-  - {asset: shelf, at: [46.8, 0.3, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [42.0, 0.3, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [37.8, 0.3, 180.0], options: {bays: 3, seed: 0}}
+  - {asset: shelf, at: [37.8, 0.9, 180.0], options: {bays: 3, seed: 0}}
+  - {asset: shelf, at: [46.8, 0.3, 180.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [42.0, 0.3, 180.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [37.8, 0.3, 180.0], options: {bays: 3, seed: 3}}
   - {asset: floor_marking, at: [42.6, 1.45, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [31.167, 33.2, 270.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [31.167, 28.4, 270.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [31.167, 25.4, 270.0], options: {bays: 1, seed: 3}}
-  - {asset: shelf, at: [30.567, 33.2, 270.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [30.567, 28.4, 270.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [30.567, 25.4, 270.0], options: {bays: 1, seed: 1}}
-  - {asset: floor_marking, at: [31.717, 30.2, 270.0], options: {kind: line, length: 10.8, width: 0.1}}
-  - {asset: floor_marking, at: [30.017, 30.2, 270.0], options: {kind: line, length: 10.8, width: 0.1}}
-  - {asset: shelf, at: [31.167, 18.661, 270.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [31.167, 13.861, 270.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [31.167, 9.061, 270.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [31.167, 6.061, 270.0], options: {bays: 1, seed: 2}}
-  - {asset: shelf, at: [30.567, 18.661, 270.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [30.567, 13.861, 270.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [30.567, 9.061, 270.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [30.567, 6.061, 270.0], options: {bays: 1, seed: 0}}
-  - {asset: floor_marking, at: [31.717, 13.261, 270.0], options: {kind: line, length: 15.6, width: 0.1}}
-  - {asset: floor_marking, at: [30.017, 13.261, 270.0], options: {kind: line, length: 15.6, width: 0.1}}
-  - {asset: shelf, at: [24.9, 33.2, 270.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [24.9, 28.4, 270.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [24.9, 25.4, 270.0], options: {bays: 1, seed: 1}}
-  - {asset: shelf, at: [24.3, 33.2, 270.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [24.3, 28.4, 270.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [24.3, 25.4, 270.0], options: {bays: 1, seed: 3}}
-  - {asset: floor_marking, at: [25.45, 30.2, 270.0], options: {kind: line, length: 10.8, width: 0.1}}
-  - {asset: floor_marking, at: [23.75, 30.2, 270.0], options: {kind: line, length: 10.8, width: 0.1}}
-  - {asset: shelf, at: [24.9, 18.934, 270.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [24.9, 14.134, 270.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [24.9, 9.934, 270.0], options: {bays: 3, seed: 2}}
-  - {asset: shelf, at: [24.3, 18.934, 270.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [24.3, 14.134, 270.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [24.3, 9.934, 270.0], options: {bays: 3, seed: 2}}
-  - {asset: floor_marking, at: [25.45, 14.734, 270.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: floor_marking, at: [23.75, 14.734, 270.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [24.9, 2.646, 270.0], options: {bays: 3, seed: 3}}
-  - {asset: shelf, at: [24.3, 2.646, 270.0], options: {bays: 3, seed: 0}}
-  - {asset: floor_marking, at: [25.45, 2.646, 270.0], options: {kind: line, length: 3.6, width: 0.1}}
-  - {asset: floor_marking, at: [23.75, 2.646, 270.0], options: {kind: line, length: 3.6, width: 0.1}}
-  - {asset: shelf, at: [18.633, 36.5, 270.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [18.633, 31.7, 270.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [18.633, 28.1, 270.0], options: {bays: 2, seed: 2}}
-  - {asset: shelf, at: [18.033, 36.5, 270.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [18.033, 31.7, 270.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [18.033, 28.1, 270.0], options: {bays: 2, seed: 1}}
-  - {asset: floor_marking, at: [19.183, 32.9, 270.0], options: {kind: line, length: 12.0, width: 0.1}}
-  - {asset: floor_marking, at: [17.483, 32.9, 270.0], options: {kind: line, length: 12.0, width: 0.1}}
-  - {asset: shelf, at: [18.633, 20.878, 270.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [18.633, 16.078, 270.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [18.633, 11.278, 270.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [18.633, 6.478, 270.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [18.033, 20.878, 270.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [18.033, 16.078, 270.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [18.033, 11.278, 270.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [18.033, 6.478, 270.0], options: {bays: 4, seed: 1}}
-  - {asset: floor_marking, at: [19.183, 13.678, 270.0], options: {kind: line, length: 19.2, width: 0.1}}
-  - {asset: floor_marking, at: [17.483, 13.678, 270.0], options: {kind: line, length: 19.2, width: 0.1}}
-  - {asset: shelf, at: [11.333, 38.7, 180.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [31.167, 36.5, 270.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [31.167, 32.3, 270.0], options: {bays: 3, seed: 2}}
+  - {asset: shelf, at: [30.567, 36.5, 270.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [30.567, 32.3, 270.0], options: {bays: 3, seed: 1}}
+  - {asset: floor_marking, at: [31.717, 34.7, 270.0], options: {kind: line, length: 8.4, width: 0.1}}
+  - {asset: floor_marking, at: [30.017, 34.7, 270.0], options: {kind: line, length: 8.4, width: 0.1}}
+  - {asset: shelf, at: [31.167, 24.686, 270.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [31.167, 19.886, 270.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [31.167, 15.086, 270.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [31.167, 10.886, 270.0], options: {bays: 3, seed: 0}}
+  - {asset: shelf, at: [30.567, 24.686, 270.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [30.567, 19.886, 270.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [30.567, 15.086, 270.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [30.567, 10.886, 270.0], options: {bays: 3, seed: 2}}
+  - {asset: floor_marking, at: [31.717, 18.086, 270.0], options: {kind: line, length: 18.0, width: 0.1}}
+  - {asset: floor_marking, at: [30.017, 18.086, 270.0], options: {kind: line, length: 18.0, width: 0.1}}
+  - {asset: shelf, at: [31.167, 2.932, 270.0], options: {bays: 3, seed: 3}}
+  - {asset: shelf, at: [30.567, 2.932, 270.0], options: {bays: 3, seed: 0}}
+  - {asset: floor_marking, at: [31.717, 2.932, 270.0], options: {kind: line, length: 3.6, width: 0.1}}
+  - {asset: floor_marking, at: [30.017, 2.932, 270.0], options: {kind: line, length: 3.6, width: 0.1}}
+  - {asset: shelf, at: [24.9, 36.5, 270.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [24.9, 32.9, 270.0], options: {bays: 2, seed: 1}}
+  - {asset: shelf, at: [24.3, 36.5, 270.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [24.3, 32.9, 270.0], options: {bays: 2, seed: 3}}
+  - {asset: floor_marking, at: [25.45, 35.3, 270.0], options: {kind: line, length: 7.2, width: 0.1}}
+  - {asset: floor_marking, at: [23.75, 35.3, 270.0], options: {kind: line, length: 7.2, width: 0.1}}
+  - {asset: shelf, at: [24.9, 25.28, 270.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [24.9, 20.48, 270.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [24.9, 15.68, 270.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [24.9, 12.08, 270.0], options: {bays: 2, seed: 3}}
+  - {asset: shelf, at: [24.3, 25.28, 270.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [24.3, 20.48, 270.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [24.3, 15.68, 270.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [24.3, 12.08, 270.0], options: {bays: 2, seed: 2}}
+  - {asset: floor_marking, at: [25.45, 19.28, 270.0], options: {kind: line, length: 16.8, width: 0.1}}
+  - {asset: floor_marking, at: [23.75, 19.28, 270.0], options: {kind: line, length: 16.8, width: 0.1}}
+  - {asset: shelf, at: [24.9, 4.253, 270.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [24.9, 1.253, 270.0], options: {bays: 1, seed: 1}}
+  - {asset: shelf, at: [24.3, 4.253, 270.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [24.3, 1.253, 270.0], options: {bays: 1, seed: 3}}
+  - {asset: floor_marking, at: [25.45, 3.653, 270.0], options: {kind: line, length: 6.0, width: 0.1}}
+  - {asset: floor_marking, at: [23.75, 3.653, 270.0], options: {kind: line, length: 6.0, width: 0.1}}
+  - {asset: shelf, at: [18.633, 33.2, 270.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [18.633, 28.4, 270.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [18.633, 24.2, 270.0], options: {bays: 3, seed: 0}}
+  - {asset: shelf, at: [18.033, 33.2, 270.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [18.033, 28.4, 270.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [18.033, 24.2, 270.0], options: {bays: 3, seed: 3}}
+  - {asset: floor_marking, at: [19.183, 29.0, 270.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: floor_marking, at: [17.483, 29.0, 270.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: shelf, at: [18.633, 16.351, 270.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [18.633, 11.551, 270.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [18.633, 6.751, 270.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [18.633, 3.751, 270.0], options: {bays: 1, seed: 3}}
+  - {asset: shelf, at: [18.033, 16.351, 270.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [18.033, 11.551, 270.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [18.033, 6.751, 270.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [18.033, 3.751, 270.0], options: {bays: 1, seed: 2}}
+  - {asset: floor_marking, at: [19.183, 10.951, 270.0], options: {kind: line, length: 15.6, width: 0.1}}
+  - {asset: floor_marking, at: [17.483, 10.951, 270.0], options: {kind: line, length: 15.6, width: 0.1}}
+  - {asset: shelf, at: [11.333, 38.7, 180.0], options: {bays: 4, seed: 2}}
   - {asset: shelf, at: [6.533, 38.7, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [2.333, 38.7, 180.0], options: {bays: 3, seed: 3}}
-  - {asset: shelf, at: [11.333, 38.1, 180.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [2.333, 38.7, 180.0], options: {bays: 3, seed: 0}}
+  - {asset: shelf, at: [11.333, 38.1, 180.0], options: {bays: 4, seed: 0}}
   - {asset: shelf, at: [6.533, 38.1, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [2.333, 38.1, 180.0], options: {bays: 3, seed: 0}}
+  - {asset: shelf, at: [2.333, 38.1, 180.0], options: {bays: 3, seed: 2}}
   - {asset: floor_marking, at: [7.133, 37.55, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [11.333, 33.975, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [6.533, 33.975, 180.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [11.333, 33.975, 180.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [6.533, 33.975, 180.0], options: {bays: 4, seed: 1}}
   - {asset: shelf, at: [2.333, 33.975, 180.0], options: {bays: 3, seed: 0}}
-  - {asset: shelf, at: [11.333, 33.375, 180.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [11.333, 33.375, 180.0], options: {bays: 4, seed: 1}}
   - {asset: shelf, at: [6.533, 33.375, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [2.333, 33.375, 180.0], options: {bays: 3, seed: 3}}
+  - {asset: shelf, at: [2.333, 33.375, 180.0], options: {bays: 3, seed: 2}}
   - {asset: floor_marking, at: [7.133, 34.525, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
   - {asset: floor_marking, at: [7.133, 32.825, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [11.333, 29.25, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [6.533, 29.25, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [2.333, 29.25, 180.0], options: {bays: 3, seed: 2}}
-  - {asset: shelf, at: [11.333, 28.65, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [6.533, 28.65, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [2.333, 28.65, 180.0], options: {bays: 3, seed: 3}}
+  - {asset: shelf, at: [11.333, 29.25, 180.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [6.533, 29.25, 180.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [2.333, 29.25, 180.0], options: {bays: 3, seed: 0}}
+  - {asset: shelf, at: [11.333, 28.65, 180.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [6.533, 28.65, 180.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [2.333, 28.65, 180.0], options: {bays: 3, seed: 1}}
   - {asset: floor_marking, at: [7.133, 29.8, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
   - {asset: floor_marking, at: [7.133, 28.1, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [11.333, 24.525, 180.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [11.333, 24.525, 180.0], options: {bays: 4, seed: 2}}
   - {asset: shelf, at: [6.533, 24.525, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [2.333, 24.525, 180.0], options: {bays: 3, seed: 0}}
-  - {asset: shelf, at: [11.333, 23.925, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [6.533, 23.925, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [2.333, 23.925, 180.0], options: {bays: 3, seed: 1}}
+  - {asset: shelf, at: [2.333, 24.525, 180.0], options: {bays: 3, seed: 1}}
+  - {asset: shelf, at: [11.333, 23.925, 180.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [6.533, 23.925, 180.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [2.333, 23.925, 180.0], options: {bays: 3, seed: 0}}
   - {asset: floor_marking, at: [7.133, 25.075, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
   - {asset: floor_marking, at: [7.133, 23.375, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [11.333, 19.8, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [6.533, 19.8, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [2.333, 19.8, 180.0], options: {bays: 3, seed: 2}}
-  - {asset: shelf, at: [11.333, 19.2, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [6.533, 19.2, 180.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [11.333, 19.8, 180.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [6.533, 19.8, 180.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [2.333, 19.8, 180.0], options: {bays: 3, seed: 3}}
+  - {asset: shelf, at: [11.333, 19.2, 180.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [6.533, 19.2, 180.0], options: {bays: 4, seed: 0}}
   - {asset: shelf, at: [2.333, 19.2, 180.0], options: {bays: 3, seed: 0}}
   - {asset: floor_marking, at: [7.133, 20.35, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
   - {asset: floor_marking, at: [7.133, 18.65, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [11.333, 15.075, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [6.533, 15.075, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [2.333, 15.075, 180.0], options: {bays: 3, seed: 1}}
+  - {asset: shelf, at: [11.333, 15.075, 180.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [6.533, 15.075, 180.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [2.333, 15.075, 180.0], options: {bays: 3, seed: 2}}
   - {asset: shelf, at: [11.333, 14.475, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [6.533, 14.475, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [2.333, 14.475, 180.0], options: {bays: 3, seed: 0}}
+  - {asset: shelf, at: [6.533, 14.475, 180.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [2.333, 14.475, 180.0], options: {bays: 3, seed: 1}}
   - {asset: floor_marking, at: [7.133, 15.625, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
   - {asset: floor_marking, at: [7.133, 13.925, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [11.333, 10.35, 180.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [11.333, 10.35, 180.0], options: {bays: 4, seed: 3}}
   - {asset: shelf, at: [6.533, 10.35, 180.0], options: {bays: 4, seed: 3}}
   - {asset: shelf, at: [2.333, 10.35, 180.0], options: {bays: 3, seed: 3}}
-  - {asset: shelf, at: [11.333, 9.75, 180.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [11.333, 9.75, 180.0], options: {bays: 4, seed: 3}}
   - {asset: shelf, at: [6.533, 9.75, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [2.333, 9.75, 180.0], options: {bays: 3, seed: 2}}
+  - {asset: shelf, at: [2.333, 9.75, 180.0], options: {bays: 3, seed: 0}}
   - {asset: floor_marking, at: [7.133, 10.9, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
   - {asset: floor_marking, at: [7.133, 9.2, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
   - {asset: shelf, at: [11.333, 5.625, 180.0], options: {bays: 4, seed: 3}}
   - {asset: shelf, at: [6.533, 5.625, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [2.333, 5.625, 180.0], options: {bays: 3, seed: 0}}
-  - {asset: shelf, at: [11.333, 5.025, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [6.533, 5.025, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [2.333, 5.025, 180.0], options: {bays: 3, seed: 2}}
+  - {asset: shelf, at: [2.333, 5.625, 180.0], options: {bays: 3, seed: 2}}
+  - {asset: shelf, at: [11.333, 5.025, 180.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [6.533, 5.025, 180.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [2.333, 5.025, 180.0], options: {bays: 3, seed: 3}}
   - {asset: floor_marking, at: [7.133, 6.175, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
   - {asset: floor_marking, at: [7.133, 4.475, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
   - {asset: shelf, at: [11.333, 0.9, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [6.533, 0.9, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [2.333, 0.9, 180.0], options: {bays: 3, seed: 3}}
+  - {asset: shelf, at: [6.533, 0.9, 180.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [2.333, 0.9, 180.0], options: {bays: 3, seed: 2}}
   - {asset: shelf, at: [11.333, 0.3, 180.0], options: {bays: 4, seed: 1}}
   - {asset: shelf, at: [6.533, 0.3, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [2.333, 0.3, 180.0], options: {bays: 3, seed: 3}}
+  - {asset: shelf, at: [2.333, 0.3, 180.0], options: {bays: 3, seed: 2}}
   - {asset: floor_marking, at: [7.133, 1.45, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: column, at: [8.125, 13.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [8.125, 25.25, 90.0], options: {height: 6.8}}
   - {asset: column, at: [16.25, 0.25, 90.0], options: {height: 6.8}}
   - {asset: column, at: [16.25, 38.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [24.375, 0.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [24.375, 38.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [24.375, 24.5, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [32.5, 0.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [32.5, 38.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [40.625, 13.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [40.625, 25.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [48.75, 13.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [48.75, 25.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [56.875, 0.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [56.875, 38.75, 90.0], options: {height: 6.8}}
-  - {asset: sign, at: [61.5, 0.0, 90.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: sign, at: [55.5, 0.0, 90.0], options: {kind: voltage, height: 2.0}}
-  - {asset: sign, at: [51.5, 39.0, 270.0], options: {kind: voltage, height: 2.0}}
-  - {asset: extinguisher, at: [65.0, 25.5, 180.0]}
-  - {asset: extinguisher, at: [31.5, 39.0, 270.0]}
-  - {asset: sign, at: [0.0, 27.5, 0.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: exit_door, at: [17.5, 0.0, 90.0]}
-  - {asset: sign, at: [0.0, 7.5, 0.0], options: {kind: vest, height: 2.0}}
-  - {asset: sign, at: [27.5, 0.0, 90.0], options: {kind: vest, height: 2.0}}
-  - {asset: extinguisher, at: [0.0, 11.5, 0.0]}
-  - {asset: extinguisher, at: [21.5, 0.0, 90.0]}
-  - {asset: sign, at: [31.5, 0.0, 90.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: extinguisher, at: [19.5, 0.0, 90.0]}
-  - {asset: sign, at: [0.0, 31.5, 0.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: sign, at: [33.5, 39.0, 270.0], options: {kind: forklifts, height: 2.0}}
+  - {asset: column, at: [24.375, 10.5, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [24.375, 28.0, 90.0], options: {height: 6.8}}
+  - {asset: extinguisher, at: [27.5, 0.0, 90.0]}
+  - {asset: sign, at: [29.5, 0.0, 90.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [19.5, 39.0, 270.0], options: {kind: voltage, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [27.5, 39.0, 270.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [29.5, 39.0, 270.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [21.5, 39.0, 270.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [55.5, 0.0, 90.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [33.5, 0.0, 90.0], options: {kind: voltage, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [33.5, 39.0, 270.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: exit_door, at: [55.5, 39.0, 270.0]}
+  - {asset: extinguisher, at: [0.0, 21.5, 0.0]}
+  - {asset: sign, at: [19.5, 0.0, 90.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: exit_door, at: [0.0, 11.5, 0.0]}
+  - {asset: sign, at: [17.5, 0.0, 90.0], options: {kind: vest, size: 1.0, height: 2.2}}

@@ -6,6 +6,7 @@ from contextlib import closing
 from itertools import islice
 
 import numpy as np
+import shapely
 from PIL import Image, ImageDraw, ImageFont
 
 from industrynav_ros.core.camera import Intrinsics
@@ -14,6 +15,7 @@ from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.render.top_down import Size, pixels_per_metre, to_pixels
 from industrynav_ros.sim.traffic import Traffic
 from industrynav_ros.world.model import MoverState, Task, World
+from industrynav_ros.world.obstacles import obstacles
 
 _WIDTH = 1600
 _COLUMNS = 4
@@ -77,6 +79,8 @@ def _plan(renderer: Renderer, world: World) -> Image.Image:
     size = (_WIDTH * _OVERSAMPLING, height * _OVERSAMPLING)
     image = Image.fromarray(renderer.top_down(_movers(world), None, size))
     pen = ImageDraw.Draw(image)
+    for ring in shapely.get_rings(shapely.get_parts(obstacles(world, world.rules().body.height).shapes)):
+        pen.line(to_pixels(world.bounds, size, ring.coords).ravel().tolist(), "#f0f0f0", 2)
     for mover in world.movers:
         line = to_pixels(world.bounds, size, mover.route.points).ravel().tolist()
         pen.line(line, _PAPER, 10)

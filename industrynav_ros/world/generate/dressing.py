@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from industrynav_ros.world.generate.area import Area
 from industrynav_ros.world.generate.dice import Dice
 from industrynav_ros.world.generate.site import PASSAGE, Site
-from industrynav_ros.world.generate.stock import Item, item, pallet, parked, varied
+from industrynav_ros.world.generate.stock import SAFETY_SIGNS, Item, item, pallet, parked, varied
 
 _LEFT_ABOUT: tuple[Callable[[Dice], list[Item]], ...] = (
     lambda dice: [item("hand_truck"), varied("carton", dice, stack=3), varied("carton", dice, stack=2)],
@@ -18,7 +18,6 @@ _LEFT_ABOUT: tuple[Callable[[Dice], list[Item]], ...] = (
     lambda dice: [varied("shelf", dice), item("chair")],
     lambda dice: [pallet(dice), pallet(dice, stack=2)],
 )
-_SAFETY_SIGNS = ("helmet", "vest", "forklifts", "pedestrians", "no_smoking", "speed_limit", "first_aid")
 
 
 def dress_walls(site: Site, signs: Sequence[str] = ()) -> None:
@@ -32,11 +31,11 @@ def dress_walls(site: Site, signs: Sequence[str] = ()) -> None:
             continue
         thing = hung[index // 6 % 3]
         if index % 6 or (thing.name == "exit_door" and not site.backs_on_outer_wall(spot)):
-            site.put(item("sign", kind=dice.pick((*_SAFETY_SIGNS, *signs, *signs)), height=2.0), at)
+            site.put(item("sign", kind=dice.pick((*SAFETY_SIGNS, *signs, *signs)), size=1.0, height=2.2), at)
         else:
             site.put(thing, at)
             site.keep_clear(front)
-    leave_things(site, [spot for wall in site.walls for spot in wall.slots(4.0)], 0.6)
+    leave_things(site, [spot for wall in site.walls for spot in wall.slots(3.6)], 0.75)
 
 
 def leave_things(site: Site, spots: Sequence[Area], share: float) -> None:
@@ -58,11 +57,10 @@ def leave_things(site: Site, spots: Sequence[Area], share: float) -> None:
 
 
 def dress_row_ends(site: Site, rows: Sequence[Area]) -> None:
-    """A sign, a bin or a hand truck at the ends of rows, where an aisle is wide enough to spare the room."""
+    """A drum, a bin or a hand truck at the ends of rows, where an aisle is wide enough to spare the room."""
     dice = site.dice
     for end in (end for row in rows for end in (row.crosswise, row.crosswise.from_back)):
-        sign = item("sign", kind=dice.pick(_SAFETY_SIGNS), mount="post")
-        thing = dice.pick((sign, sign, varied("bin", dice), item("hand_truck"), item("cone")))
+        thing = dice.pick((varied("barrel", dice), varied("bin", dice), item("hand_truck"), item("cone")))
         if dice.chance(0.6) and not site.solids.overlap(end.before(PASSAGE + 1).inset(back=0.4).polygon):
             site.place(thing, end.at(end.length / 2, -0.32 - thing.length / 2, -90))
 

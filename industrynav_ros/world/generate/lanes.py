@@ -18,7 +18,8 @@ SQUARE = ((1, 0), (0, 1), (-1, 0), (0, -1))
 DIAGONAL = ((1, 1), (-1, 1), (-1, -1), (1, -1))
 _PITCH = 0.5
 _FAR = 2.5
-_SHORTEST_LEG = 4.0
+_SHORTEST_LEG = 5.0
+_MOST_LEGS = 4
 
 
 class Lanes:
@@ -57,19 +58,18 @@ class Lanes:
                     yield [self._point(corner) for corner in corners[:: dice.pick((1, -1))]]
 
     def trip(self, start: Point, room: float, length: float, ways: Sequence[Cell], dice: Dice) -> list[Point]:
-        """Straight legs from `start`, which turn into side aisles until they are about `length` long."""
+        """Straight legs from `start` that turn into side aisles, but never back, for about `length` metres."""
         clear = self._room >= room
         cells = [(round((start.x - self._xs[0]) / _PITCH), round((start.y - self._ys[0]) / _PITCH))]
-        way: Cell | None = max(dice.shuffled(ways), key=lambda way: min(_run(clear, cells[0], way), 24))
-        while way and length >= _SHORTEST_LEG:
+        way: Cell | None = max(dice.shuffled(ways), key=lambda way: min(_run(clear, cells[0], way), 16))
+        while way and len(cells) <= _MOST_LEGS:
             pace = math.hypot(*way) * _PITCH
             run = min(_run(clear, cells[-1], way), int(length / pace))
-            ahead = [
-                _step(cells[-1], way, count) for count in range(math.ceil(_SHORTEST_LEG / pace), run + 1)
-            ]
+            ahead = [_step(cells[-1], way, n) for n in range(math.ceil(_SHORTEST_LEG / pace), run + 1)]
             if not ahead:
                 break
-            end, way = self._junction(clear, ahead, _turns(way, ways), dice)
+            ways = [other for other in ways if way[0] * other[0] + way[1] * other[1] >= 0]
+            end, way = self._junction(clear, ahead, [other for other in ways if other != way], dice)
             length -= math.dist(cells[-1], end) * _PITCH
             cells.append(end)
         return [self._point(cell) for cell in cells]
@@ -103,10 +103,6 @@ def _step(cell: Cell, way: Cell, count: int) -> Cell:
 def _run(clear: Cells, cell: Cell, way: Cell, limit: int = 200) -> int:
     """How many clear cells lie ahead. The lattice's rim is never clear, so no run leaves it."""
     return next((count for count in range(limit) if not clear[_step(cell, way, count + 1)]), limit)
-
-
-def _turns(way: Cell, ways: Sequence[Cell]) -> list[Cell]:
-    return [other for other in ways if other != way and way[0] * other[0] + way[1] * other[1] >= 0]
 
 
 def _rim_is_clear(clear: Cells, west: int, south: int, east: int, north: int) -> bool:

@@ -24,7 +24,7 @@ class Layout:
     ways: Sequence[Cell] = SQUARE
 
 
-_WARM, _COOL = (1.0, 0.93, 0.82), (0.86, 0.94, 1.0)
+_WARM, _COOL = (1.0, 0.93, 0.82), (0.92, 0.97, 1.0)
 _ALL = (
     Layout(
         rack_plans.orderly_aisles,
@@ -55,7 +55,7 @@ _ALL = (
         parcel_plans.conveyor_sorting,
         "Low conveyor lines whose spurs form pockets that can be seen across but not crossed.",
         (1, 1, 3, 7),
-        Finish(8.0, band=RED, floor=(0.9, 0.95, 0.95)),
+        Finish(8.0, band=RED, floor=(0.96, 1.0, 1.0)),
         ("shipping", "voltage"),
     ),
     Layout(
@@ -69,7 +69,7 @@ _ALL = (
         freight_plans.hazardous_materials,
         "Drums and tanks in fenced cages and walled fire cells.",
         (2, 1, 1, 5),
-        Finish(8.0, "block", RED, (0.86, 0.92, 0.86)),
+        Finish(8.0, "block", RED, (0.95, 1.0, 0.96)),
         freight_plans.HAZARD_SIGNS,
     ),
     Layout(
@@ -83,13 +83,13 @@ _ALL = (
         freight_plans.container_yard,
         "Rows of shipping containers, some stacked two high, under one roof.",
         (4, 0, 1, 5),
-        Finish(11.0, band=YELLOW, floor=(0.8, 0.8, 0.8)),
+        Finish(11.0, band=YELLOW, floor=(0.9, 0.9, 0.9)),
     ),
     Layout(
         rack_plans.cold_store,
         "Insulated rooms that open into each other.",
         (1, 3, 2, 5),
-        Finish(8.0, "panel", (0.2, 0.6, 0.8), (0.84, 0.92, 1.0), _COOL),
+        Finish(8.0, "panel", (0.2, 0.6, 0.8), (0.97, 0.99, 1.0), _COOL),
         ("wet_floor",),
     ),
     Layout(

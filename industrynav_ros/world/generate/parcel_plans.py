@@ -30,7 +30,7 @@ def conveyor_sorting(site: Site, hall: Area) -> None:
         for run in broken(site, band.crosswise, 26, ROAD):
             run = run.from_back if dice.chance(0.5) else run
             conveyor(site, run)
-            for spur in run.inset(front=CONVEYOR).crosswise.rows(CONVEYOR, dice.between(5.4, 7.0)):
+            for spur in run.inset(front=CONVEYOR).crosswise.rows(CONVEYOR, dice.between(5.2, 6.4)):
                 _spur(site, spur.cut(spur.length * dice.between(0.65, 1))[0])
 
 
@@ -39,9 +39,14 @@ def _spur(site: Site, spur: Area) -> None:
     line, end = spur.cut(spur.length - 1.4, 0.15)
     conveyor(site, line)
     site.place(pallet(dice, "cartons"), end.centre)
-    if dice.chance(0.5):
-        site.place(varied("worker", dice), line.at(line.length - 0.6, CONVEYOR + 0.45, -90))
-    site.place(varied("carton", dice, stack=3), line.at(line.length - 1.7, CONVEYOR + 0.25))
+    beside = [
+        pallet(dice, "cartons", 2),
+        varied("shelf", dice),
+        varied("carton", dice, stack=3),
+        pallet(dice),
+    ]
+    things = [*dice.shuffled(beside)[:2], varied(dice.pick(("worker", "worker", "bin")), dice)]
+    site.line_up(things, line.from_back.before(1.2).inset(0.3), 0.2)
 
 
 def robot_fulfilment(site: Site, hall: Area) -> None:

@@ -10,7 +10,7 @@ from industrynav_ros.world.generate.stock import item
 
 DOOR = 3.8
 _LINTEL = 3.6
-_THICKNESS = 0.2
+THICKNESS = 0.2
 
 
 @dataclass(frozen=True)
@@ -24,10 +24,10 @@ class Partition:
 
     def build(self, site: Site, side: Area, doors: Sequence[float] = ()) -> None:
         """Along the front edge of an area and inside it, with a door centred at each of `doors`."""
-        line, start = side.part(0, 0, side.length, _THICKNESS), 0.0
+        line, start = side.part(0, 0, side.length, THICKNESS), 0.0
         for door in sorted(min(max(door, DOOR / 2), line.length - DOOR / 2) for door in doors):
             self._stretch(site, line.inset(start, line.length - door + DOOR / 2))
-            self._door(site, line.part(door - DOOR / 2, 0, DOOR, _THICKNESS))
+            self._door(site, line.part(door - DOOR / 2, 0, DOOR, THICKNESS))
             start = door + DOOR / 2
         self._stretch(site, line.inset(start))
 
@@ -38,7 +38,7 @@ class Partition:
             for piece in line.pieces(12):
                 site.place(item("fence", length=piece.length, height=self.height), piece.centre)
             return
-        options = {"height": self.height, "thickness": _THICKNESS, "style": self.style, "color": self.band}
+        options = {"height": self.height, "thickness": THICKNESS, "style": self.style, "color": self.band}
         if site.place(item("wall", length=line.length, **options), line.centre):
             site.walls += [face.before(1).from_back for face in (line, line.from_back)]
 
@@ -53,15 +53,8 @@ class Partition:
 
 
 def somewhere(site: Site, side: Area) -> float:
-    """A place for a door along the front edge of an area."""
-    return site.dice.between(DOOR / 2 + 1.4, side.length - DOOR / 2 - 1.4)
-
-
-def inside(room: Area) -> Area:
-    """The floor of a room whose four sides may be partitions."""
-    return room.shrunk(_THICKNESS)
-
-
-def between_walls(side: Area) -> Area:
-    """A room's side, less the corners that its front and back walls take."""
-    return side.inset(_THICKNESS, _THICKNESS)
+    """A place for a door along the front edge of an area, with nothing in its way if that can be had."""
+    places = [site.dice.between(DOOR / 2 + 1.4, side.length - DOOR / 2 - 1.4) for _ in range(8)]
+    return min(
+        places, key=lambda u: site.solids.overlap(side.part(u - DOOR / 2 - 1, -2, DOOR + 2, 4).polygon)
+    )

@@ -1,8 +1,8 @@
 """Plans that are mostly pallet racks. Each furnishes a hall of any size from 30 by 20 m."""
 
-from industrynav_ros.world.generate.area import Area
+from industrynav_ros.world.generate.area import Area, fitting
 from industrynav_ros.world.generate.dressing import dress_row_ends, obstruct, spill
-from industrynav_ros.world.generate.partitions import Partition, between_walls, inside, somewhere
+from industrynav_ros.world.generate.partitions import THICKNESS, Partition, somewhere
 from industrynav_ros.world.generate.site import PASSAGE, Site
 from industrynav_ros.world.generate.storage import (
     DOUBLE_RACK,
@@ -27,12 +27,13 @@ def behind_docks(site: Site, hall: Area) -> Area:
 
 
 def orderly_aisles(site: Site, hall: Area) -> None:
-    store, racking, aisle = behind_docks(site, hall), Racking(), site.dice.between(3.8, 4.3)
-    wall, store = store.from_back.peel(RACK, aisle)
+    dice, racking = site.dice, Racking()
+    wall, store = behind_docks(site, hall).from_back.peel(RACK, PASSAGE + 0.2)
     rack_row(site, wall.inset(0.1), racking)
-    west, east = store.cut(site.dice.between(0.36, 0.56) * store.length - 2, _CROSS_AISLE)
-    for bank in (west.from_end, east.inset(end=_CROSS_AISLE)):
-        rows = [rack_row(site, strip, racking) for strip in bank.rows(DOUBLE_RACK, aisle)]
+    west, east = store.cut(dice.between(0.34, 0.6) * store.length - 2, _CROSS_AISLE)
+    for bank in (west.from_end.inset(end=0.1), east.inset(end=_CROSS_AISLE)):
+        strips = bank.rows(DOUBLE_RACK, dice.pick((PASSAGE + 0.1, PASSAGE + 0.1, 4.4)))
+        rows = [rack_row(site, strip, racking, dice.chance(0.3)) for strip in strips]
         aisles_between(site, rows)
         dress_row_ends(site, rows)
 
@@ -42,7 +43,7 @@ def narrow_aisles(site: Site, hall: Area) -> None:
     store = behind_docks(site, hall.crosswise).from_back.crosswise
     road, store = store.cut(_CROSS_AISLE)
     road_markings(site, road.crosswise.from_back)
-    rows, crossing = [], dice.between(0.35, 0.6)
+    rows = []
     for index, strip in enumerate(store.rows(DOUBLE_RACK, PASSAGE)):
         if index % 3 == 0:
             crossing = dice.between(0.25, 0.7)
@@ -67,48 +68,42 @@ def obstructed_paths(site: Site, hall: Area) -> None:
 
 def fishbone_aisles(site: Site, hall: Area) -> None:
     """Two diagonal aisles fan out from the docks. Rows run sideways below them, and to the back above."""
-    dice, racking = site.dice, Racking(4, color=RED)
+    dice, racking, pitch = site.dice, Racking(4, color=RED), DOUBLE_RACK + PASSAGE + 0.1
     store = behind_docks(site, hall)
-    root, half = dice.between(0.42, 0.58) * store.length, dice.between(4.2, 4.8)
-    west, east = store.cut(root)
-    for wing in (west, east.from_end):
-        strips = wing.inset(back=PASSAGE).rows(DOUBLE_RACK, 3.6)
-        for index, strip in enumerate(strips):
-            reach = half + (wing.depth - PASSAGE) * index / max(1, len(strips) - 0.6) + DOUBLE_RACK
-            dress_row_ends(site, [rack_row(site, strip.inset(0.1, reach), racking)])
-    for u in range(-int(root // 6), int((store.length - root) // 6) + 1):
-        strip = store.from_back.part(root + 6 * u - DOUBLE_RACK / 2, 0, DOUBLE_RACK, store.depth).crosswise
-        if 0 < root + 6 * u - DOUBLE_RACK < store.length - 2 * DOUBLE_RACK:
-            start = 0.1 if dice.chance(0.5) else PASSAGE + 0.4
-            dress_row_ends(site, [rack_row(site, strip.inset(start, half + abs(6 * u) - 1), racking)])
+    west, east = store.cut(dice.between(0.38, 0.62) * store.length)
+    for wing in (west.from_end, east):
+        sideways, upwards = wing.from_end, wing.crosswise.from_end
+        for v in range(fitting(wing.depth, pitch)):
+            strip = sideways.part(0.1, v * pitch, wing.length - v * pitch - 3.4, DOUBLE_RACK)
+            dress_row_ends(site, [rack_row(site, strip, racking)])
+        for u in range(fitting(wing.length, pitch)):
+            strip = upwards.part(0.1, (u + 0.3) * pitch, wing.depth - (u + 0.3) * pitch - 3.6, DOUBLE_RACK)
+            dress_row_ends(site, [rack_row(site, strip.inset(PASSAGE * dice.integer(0, 1)), racking)])
 
 
 def cold_store(site: Site, hall: Area) -> None:
     dice, racking = site.dice, Racking(3, ("wrapped", "wrapped", "cartons"), GREY)
     wall = Partition("panel", 5.4, (0.2, 0.6, 0.8), ("wet_floor", "forklifts", "vest"))
-    store = behind_docks(site, hall)
-    tiers = [tier.crosswise for tier in store.crosswise.pieces(15)]
-    for tier in tiers:
-        rooms = tier.pieces(dice.between(15, 22))
+    tiers = [
+        tier.crosswise.pieces(dice.between(17, 26)) for tier in behind_docks(site, hall).crosswise.pieces(15)
+    ]
+    for rooms in tiers:
         for room in rooms:
             wall.build(site, room, [somewhere(site, room)])
         for room in rooms[1:]:
-            side = between_walls(room.crosswise).inset(end=-0.2)
-            wall.build(site, side, [side.length / 2] * dice.chance(0.8))
-        for room in rooms:
-            floor = inside(room)
-            _stock_room(site, floor, racking)
+            side = room.crosswise.inset(THICKNESS)
+            wall.build(site, side, [somewhere(site, side)] * dice.chance(0.8))
+    for room in (room for rooms in tiers for room in rooms):
+        _stock_room(site, room.inset(THICKNESS, 0, THICKNESS), racking)
 
 
 def _stock_room(site: Site, floor: Area, racking: Racking) -> None:
-    """Racks on the walls wherever no door is, and an island of racks or pallets."""
-    island = floor.inset(4.4, 4.4, 5.0, 5.0)
-    if island.depth >= DOUBLE_RACK and island.length > 3:
-        middle = island.inset(front=(island.depth - DOUBLE_RACK) / 2).peel(DOUBLE_RACK)[0]
-        if site.dice.chance(0.6):
-            rack_row(site, middle, racking)
+    """Racks on the long walls wherever no door is, and an island of racks or pallets."""
+    for side in (floor, floor.from_back):
+        bays = [racking.section(site, 1, site.dice.pick(racking.loads)) for _ in range(int(side.length))]
+        site.line_up(bays, side.inset(0.3, 0.1, 0.05).peel(RACK)[0])
+    for island in floor.inset(4.2, 4.2, RACK + PASSAGE, RACK + PASSAGE).rows(3.3, PASSAGE):
+        if site.dice.chance(0.5):
+            rack_row(site, island.inset(0.3, 0, 0.5, 0.5), racking)
         else:
-            block_stack(site, middle, ("wrapped", "cartons", "sacks"), 2)
-    site.line_up(
-        [racking.section(site, 1, "wrapped") for _ in range(12)], floor.from_back.inset(0.3).peel(RACK)[0]
-    )
+            block_stack(site, island, ("wrapped", "cartons", "sacks"))

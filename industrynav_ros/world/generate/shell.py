@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 from industrynav_ros.world.asset import Color
 from industrynav_ros.world.generate.area import Area
-from industrynav_ros.world.generate.site import PASSAGE, Site, outline
+from industrynav_ros.world.generate.site import PASSAGE, Site
 from industrynav_ros.world.generate.stock import item
 
 WALL = 0.3
 _BAY = 8.0
 _SPAN = 39.0
+_TRUSS = 1.2
 
 
 @dataclass(frozen=True)
@@ -23,21 +24,21 @@ class Finish:
     light: Color | None = None
 
 
-def build_walls(site: Site, hall: Area, finish: Finish) -> None:
-    for index, side in enumerate(hall.sides):
+def build_walls(site: Site, finish: Finish) -> None:
+    for index, side in enumerate(site.hall.sides):
         corner = WALL * (index < 2)
         for piece in side.before(WALL).inset(-corner, -corner).pieces(66):
             look = {"style": finish.style, "color": finish.band}
             site.put(item("wall", length=piece.length, height=site.height, **look), piece.centre)
-    site.outer_walls += hall.sides
-    site.walls += hall.sides
+    site.walls += site.hall.sides
 
 
-def build_floor_and_roof(site: Site, hall: Area, finish: Finish) -> None:
+def build_floor_and_roof(site: Site, finish: Finish) -> None:
+    hall = site.hall
     size = {"length": hall.length + 2 * WALL, "width": hall.depth + 2 * WALL}
     site.put(item("floor", **size, color=finish.floor), hall.centre)
     site.put(item("roof", **size, height=site.height), hall.centre)
-    for span in _truss_spans(hall):
+    for span in _truss_spans(site.hall):
         site.put(item("truss", length=span.length, height=site.height), span.centre)
     lamp = item("lamp", height=site.height - 1.5, color=finish.light)
     for bay in hall.pieces(_BAY):
@@ -45,17 +46,25 @@ def build_floor_and_roof(site: Site, hall: Area, finish: Finish) -> None:
             site.put(lamp, (*cell.centre[:2], 0))
 
 
-def raise_columns(site: Site, hall: Area) -> None:
+def raise_columns(site: Site) -> None:
     """Under the trusses: against the walls, and inside wherever one narrows no passage."""
-    column = item("column", height=site.height - 1.2)
-    for span in _truss_spans(hall):
-        for u in (column.length / 2, span.length - column.length / 2):
-            site.place(column, span.at(u, 0))
-        for third in span.pieces(13)[1:]:
-            for u in sorted((step / 4 for step in range(-10, 11)), key=abs):
-                gap = site.solids.distance(outline(column, third.at(u, 0)), PASSAGE)
-                if not 0.2 < gap < PASSAGE and site.place(column, third.at(u, 0)):
-                    break
+    column = item("column", height=site.height - _TRUSS)
+    side = column.length
+    for span in _truss_spans(site.hall):
+        plots = [[span.part(u, -side / 2, side, side)] for u in (0, span.length - side)]
+        shifts = sorted((step / 4 for step in range(-12, 13)), key=abs)
+        plots += [[third.part(u, -side / 2, side, side) for u in shifts] for third in span.pieces(13)[1:]]
+        for choices in plots:
+            any(_narrows_nothing(site, plot) and site.place(column, plot.centre) for plot in choices)
+
+
+def _narrows_nothing(site: Site, plot: Area) -> bool:
+    """Whether a plot stands against something with a passage before it, or has passages all round."""
+    if not site.is_free(plot.polygon):
+        return False
+    backed = [side.from_back for side in plot.sides if site.solids.overlap(side.before(0.3).polygon)]
+    ways = [side.before(PASSAGE).inset(-1, -1) for side in backed] or [plot.shrunk(-PASSAGE)]
+    return not any(site.solids.overlap(way.polygon) for way in ways)
 
 
 def _truss_spans(hall: Area) -> list[Area]:

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import cycle, product
 from typing import Any
 
 import numpy as np
@@ -32,17 +32,14 @@ class Footprints:
         self._tiles: dict[tuple[int, ...], list[int]] = defaultdict(list)
 
     def add(self, shape: Polygon) -> None:
-        for tile in _tiles(shape, 0):
+        for tile in _tiles(shape):
             self._tiles[tile].append(len(self._shapes))
         self._shapes.append(shape)
 
-    def around(self, shape: Polygon, reach: float = 0.0) -> list[Polygon]:
-        """All that are within `reach`, and perhaps some more."""
-        found = {index for tile in _tiles(shape, reach) for index in self._tiles.get(tile, ())}
+    def around(self, shape: Polygon) -> list[Polygon]:
+        """All that touch a shape, and perhaps some more."""
+        found = {index for tile in _tiles(shape) for index in self._tiles.get(tile, ())}
         return [self._shapes[index] for index in sorted(found)]
-
-    def distance(self, shape: Polygon, reach: float) -> float:
-        return round(float(min([reach, *shapely.distance(shape, self.around(shape, reach))])), 4)
 
     def overlap(self, shape: Polygon) -> bool:
         near = np.array(self.around(shape), dtype=object)
@@ -50,22 +47,22 @@ class Footprints:
         return bool((shapely.area(shared) > min(_GRAZE, shape.area / 50) * 0.9137).any())
 
 
-def _tiles(shape: Polygon, reach: float) -> Iterator[tuple[int, ...]]:
-    west, south, east, north = shape.bounds
-    spans = ((west, east), (south, north))
-    return product(*(range(int((a - reach) // _TILE), int((b + reach) // _TILE) + 1) for a, b in spans))
+def _tiles(shape: Polygon) -> Iterator[tuple[int, ...]]:
+    west, south, east, north = (int(edge // _TILE) for edge in shape.bounds)
+    return product(range(west, east + 1), range(south, north + 1))
 
 
 class Site:
-    def __init__(self, height: float, dice: Dice) -> None:
-        self.height, self.dice = height, dice
+    def __init__(self, hall: Area, height: float, dice: Dice) -> None:
+        self.hall, self.height, self.dice = hall, height, dice
+        self._floor = hall.shrunk(-0.0037).polygon
         self.things: list[ThingEntry] = []
         self.solids = Footprints()
         self.kept_clear = Footprints()
-        self.outer_walls: list[Area] = []
         self.walls: list[Area] = []
         """Faces that things may hang on or stand against. Each is the front edge of the floor before it."""
         self.docks: list[Point] = []
+        self.aisle_numbers, self.door_numbers = cycle(range(1, 100)), cycle(range(1, 100))
 
     def put(self, thing: Item, at: Placement, z: float = 0.0) -> None:
         """Place a thing without asking whether there is room."""
@@ -82,7 +79,9 @@ class Site:
         return fits
 
     def is_free(self, shape: Polygon) -> bool:
-        return not (self.solids.overlap(shape) or self.kept_clear.overlap(shape))
+        return self._floor.covers(shape) and not (
+            self.solids.overlap(shape) or self.kept_clear.overlap(shape)
+        )
 
     def keep_clear(self, area: Area) -> None:
         self.kept_clear.add(area.polygon)
@@ -104,10 +103,7 @@ class Site:
         return max(used - gap, 0.0)
 
     def backs_on_outer_wall(self, area: Area) -> bool:
-        middle = shapely.Point(area.point(area.length / 2, 0))
-        return any(
-            wall.part(0, 0, wall.length, 0.01).polygon.distance(middle) < 0.05 for wall in self.outer_walls
-        )
+        return not shapely.contains_xy(self._floor, *area.point(area.length / 2, -0.05))
 
 
 def outline(thing: Item, at: Placement) -> Polygon:

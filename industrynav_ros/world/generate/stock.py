@@ -13,6 +13,7 @@ from industrynav_ros.world.kit.catalog import build_asset
 from industrynav_ros.world.obstacles import footprint
 
 GOODS = ("cartons", "cartons", "cartons", "wrapped", "wrapped", "sacks", "crate", "barrels")
+SAFETY_SIGNS = ("helmet", "vest", "forklifts", "pedestrians", "no_smoking", "speed_limit", "first_aid")
 _CARRIED = {
     "forklift": ("cartons", "wrapped", "crate", "barrels"),
     "reach_truck": ("cartons", "wrapped"),

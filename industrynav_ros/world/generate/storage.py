@@ -7,10 +7,11 @@ from itertools import pairwise
 from industrynav_ros.world.asset import Color
 from industrynav_ros.world.generate.area import Area, fitting
 from industrynav_ros.world.generate.site import Site
-from industrynav_ros.world.generate.stock import GOODS, Item, item, pallet, varied
+from industrynav_ros.world.generate.stock import GOODS, SAFETY_SIGNS, Item, item, pallet, varied
 
 RACK = 1.1
 DOUBLE_RACK = 2.3
+CONTAINER = 2.5
 _BAYS_A_SECTION = 3
 _GUARD = 0.3
 
@@ -26,11 +27,13 @@ class Racking:
         return item("pallet_rack", **options, seed=site.dice.integer(0, 2))
 
 
-def rack_row(site: Site, strip: Area, racking: Racking) -> Area:
+def rack_row(site: Site, strip: Area, racking: Racking, tunnel: bool = False) -> Area:
     """Racks from the start of a strip, back to back if it is deep enough. Gives the floor that they take."""
-    load, length = site.dice.pick(racking.loads), 0.0
+    dice, sizes, length = site.dice, _section_sizes(strip.length), 0.0
+    pierced = dice.integer(1, len(sizes) - 2) if tunnel and len(sizes) > 2 else None
     for face in strip.rows(RACK, 0.1):
-        sections = [racking.section(site, bays, load) for bays in _section_sizes(strip.length)]
+        load = dice.pick(racking.loads)
+        sections = [racking.section(site, n, load, 1 if i == pierced else None) for i, n in enumerate(sizes)]
         length = site.line_up(sections, face)
     row = strip.part(0, 0, length, strip.depth)
     if length:
@@ -49,7 +52,10 @@ def _section_sizes(length: float) -> list[int]:
 
 def _guard_ends(site: Site, row: Area) -> None:
     for end in (row.crosswise, row.crosswise.from_back):
-        site.place(item("guard_rail", length=row.depth), end.before(_GUARD).centre)
+        guarded = site.place(item("guard_rail", length=row.depth), end.before(_GUARD).centre)
+        if guarded and row.depth > 2 * RACK and site.dice.chance(0.6):
+            sign = item("sign", kind=site.dice.pick(SAFETY_SIGNS), height=2.0)
+            site.put(sign, end.at(end.length / 2, 0, -90))
 
 
 def edge_lines(site: Site, row: Area) -> None:
@@ -67,11 +73,11 @@ def rack_block(site: Site, area: Area, racking: Racking, aisle: float = 3.8) -> 
 def aisles_between(site: Site, rows: Sequence[Area]) -> list[Area]:
     """Number the aisles between parallel rows on the floor, at both ends."""
     aisles = []
-    for number, (row, following) in enumerate(pairwise(rows), 1):
+    for (row, following), number in zip(pairwise(rows), site.aisle_numbers, strict=False):
         width = row.polygon.distance(following.polygon)
         aisles.append(row.part(0, row.depth, min(row.length, following.length), round(width, 3)))
         for end in (aisles[-1], aisles[-1].from_end):
-            site.mark("number", end.part(0.6, end.depth / 2 - 0.6, 1.2, 1.2), number=number % 100)
+            site.mark("number", end.part(0.6, end.depth / 2 - 0.6, 1.2, 1.2), number=number)
     return aisles
 
 
@@ -88,42 +94,39 @@ def shelf_row(site: Site, strip: Area) -> Area:
 def block_stack(site: Site, area: Area, loads: Sequence[str] = GOODS, tallest: int = 3) -> None:
     """Pallets on the floor, in lanes of one product that are picked from the front."""
     dice = site.dice
-    for lanes in area.pieces(3.9):
-        load, stack = dice.pick(loads), dice.integer(max(1, tallest - 1), tallest)
-        for lane in lanes.slots(lanes.length / max(1, fitting(lanes.length, 1.25))):
-            spots = lane.crosswise.slots(1.08)
-            picked = dice.pick((0, 0, 0, 1)) * (len(spots) > 2)
-            for index, spot in enumerate(spots[picked:]):
-                height = dice.integer(1, stack) if index == 0 else stack
-                site.place(pallet(dice, load, height), spot.crosswise.centre)
+    for number, lane in enumerate(area.slots(1.28)):
+        if number % 3 == 0:
+            load, stack = dice.pick(loads), dice.integer(max(1, tallest - 1), tallest)
+        spots = lane.crosswise.slots(1.08)
+        picked = dice.pick((0, 0, 0, 1)) * (len(spots) > 2)
+        for index, spot in enumerate(spots[picked:]):
+            site.place(pallet(dice, load, stack if index else dice.integer(1, stack)), spot.crosswise.centre)
     site.mark("bay", area.shrunk(-0.15))
 
 
 def drum_store(site: Site, area: Area) -> None:
-    """Loose drums, drums on pallets or tanks, inside a hazard line."""
-    dice, kind = site.dice, site.dice.pick(("drums", "pallets", "pallets", "tanks"))
-    if kind == "drums":
+    """If the floor is free: loose drums, drums on pallets or tanks, on hatching."""
+    dice, kind = site.dice, site.dice.pick(("barrel", "hazardous", "hazardous", "ibc"))
+    if not site.is_free(area.polygon):
+        return
+    if kind == "barrel":
         drum = varied("barrel", dice, hazardous=True)
         for cell in area.cells(0.68, 0.68):
             site.place(drum, (*cell.centre[:2], 30 * dice.integer(0, 3)))
     else:
-        for cell in area.cells(1.3, 1.1):
-            site.place(
-                pallet(dice, "ibc" if kind == "tanks" else "hazardous", dice.integer(1, 2)), cell.centre
-            )
-    site.mark("hatched", area.shrunk(-0.25))
+        for cell in area.cells(1.3, 1.08):
+            site.place(pallet(dice, kind, dice.integer(1, 2)), cell.centre)
+    site.mark("hatched", area.shrunk(-0.15))
 
 
 def container_row(site: Site, strip: Area) -> Area:
     """Containers end to end from the start of a strip, some two high. Gives the floor that they take."""
     dice, used = site.dice, 0.0
-    while lengths := [length for length in (6.06, 6.06, 12.19) if used + length <= strip.length]:
-        length = dice.pick(lengths)
+    while lengths := [length for length in (12.19, 6.06, 2.99) if used + length <= strip.length]:
+        length = dice.pick([length for length in lengths if length > 3] or lengths)
         at = strip.at(used + length / 2, strip.depth / 2, dice.pick((0, 180)))
         lower, upper = (item("container", length=length, seed=dice.integer(0, 7)) for _ in range(2))
         if site.place(lower, at) and dice.chance(0.5):
             site.put(upper, at, lower.height)
         used += length + 0.2
-    row = strip.part(0, 0, used, strip.depth)
-    edge_lines(site, row)
-    return row
+    return strip.part(0, 0, used, strip.depth)

@@ -34,7 +34,7 @@ class _Habits:
 
 
 _HABITS = {
-    "forklift": _Habits(corner=1.6, trip=(24, 44), loop_share=0.6),
+    "forklift": _Habits(corner=1.6, trip=(20, 44), loop_share=0.4),
     "robot": _Habits(corner=0.9, trip=(18, 34), loop_share=0.7),
     "worker": _Habits(corner=0.6, trip=(14, 30), loop_share=0.25),
 }
@@ -81,7 +81,7 @@ class Traffic:
                 yield _rounded(corners, True, habits.corner)
         starts = self._lanes.starts(max(room + 0.2, item.length / 2))
         for attempt in range(_TRIES if starts else 0):
-            start = self._start(starts, docks if attempt < _TRIES // 4 else ())
+            start = self._start(starts, docks if attempt < _TRIES // 2 else ())
             corners = self._lanes.trip(start, room, dice.between(*habits.trip), self._ways, dice)
             # Later tries settle for shorter trips.
             if sum(math.dist(*leg) for leg in pairwise(corners)) > habits.trip[0] * (1 - attempt / _TRIES):
@@ -90,8 +90,7 @@ class Traffic:
     def _start(self, starts: list[Point], docks: Sequence[Point]) -> Point:
         """At a dock if any is given, and otherwise where there is little traffic yet."""
         if docks:
-            dock = self._dice.pick(docks)
-            return min(starts, key=lambda start: round(math.dist(start, dock), 3))
+            return starts[np.hypot(*np.subtract(starts, self._dice.pick(docks)).T).round(3).argmin()]
         taken = [waypoint for mover in self.movers for waypoint in mover.route]
         choices = [self._dice.pick(starts) for _ in range(5)]
         return max(choices, key=lambda start: min((round(math.dist(start, p), 3) for p in taken), default=0))

@@ -1,5 +1,7 @@
 """From a layout, a seed and a size to a furnished hall with traffic."""
 
+from shapely import intersects_xy
+
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.world.file import FORMAT, MoverEntry, WorldFile
 from industrynav_ros.world.generate.area import Area
@@ -23,9 +25,9 @@ def generate_warehouse(
         raise InputError(unknown("layout", layout, LAYOUTS))
     _require_size(size)
     chosen, hall = LAYOUTS[layout], Area(*size)
-    site = Site(chosen.finish.height, Dice(layout, seed, attempt))
+    site = Site(hall, chosen.finish.height, Dice(layout, seed, attempt))
     sections = _sections(hall, site.dice)
-    _furnish(site, hall, sections, chosen)
+    _furnish(site, sections, chosen)
     return WorldFile(
         format=FORMAT,
         name=f"{layout}_{seed}",
@@ -55,19 +57,20 @@ def _sections(hall: Area, dice: Dice) -> list[Area]:
     return sections
 
 
-def _furnish(site: Site, hall: Area, sections: list[Area], layout: Layout) -> None:
-    build_floor_and_roof(site, hall, layout.finish)
-    build_walls(site, hall, layout.finish)
+def _furnish(site: Site, sections: list[Area], layout: Layout) -> None:
+    build_floor_and_roof(site, layout.finish)
+    build_walls(site, layout.finish)
     for section in sections:
         layout.plan(site, section)
-    raise_columns(site, hall)
+    raise_columns(site)
     dress_walls(site, layout.signs)
 
 
 def _movers(site: Site, section: Area, layout: Layout) -> list[MoverEntry]:
     floor, share = section.polygon, section.length * section.depth / (PAPER_SIZE[0] * PAPER_SIZE[1])
     traffic = Traffic(floor, site.solids.around(floor), site.dice, layout.ways)
+    docks = [dock for dock in site.docks if intersects_xy(floor, *dock)]
     for asset, count in zip(FLEET, layout.fleet, strict=True):
         wanted = max(round(count * share), min(count, 1))
-        traffic.add(asset, wanted, site.docks if asset == "forklift" else ())
+        traffic.add(asset, wanted, docks if asset == "forklift" else ())
     return traffic.movers

@@ -3,6 +3,7 @@
 from industrynav_ros.world.generate.area import Area
 from industrynav_ros.world.generate.site import Site
 from industrynav_ros.world.generate.stock import GOODS, item, pallet, varied
+from industrynav_ros.world.generate.storage import block_stack
 
 APRON = 8.6
 """The depth of the staging lanes before the dock doors, with the road that passes them."""
@@ -16,25 +17,37 @@ def apron(site: Site, area: Area, with_office: bool = True) -> None:
     road, lanes = area.from_back.peel(ROAD)
     lanes = lanes.from_back
     if with_office:
-        plot, lanes = lanes.cut(_OFFICE_PLOT)
+        plot, lanes = (lanes.from_end if site.dice.chance(0.5) else lanes).cut(_OFFICE_PLOT)
         office(site, plot)
-    for dock in lanes.inset(0.6, 0.6).slots(7.4):
+        if plot.depth >= 11:
+            block_stack(site, plot.inset(0.3, 1.0, 8.0))
+    for dock in lanes.inset(0.6, 0.6).slots(site.dice.pick((7.4, 7.4, 8.6))):
         _dock(site, dock)
     road_markings(site, road)
-    site.keep_clear(road.inset(front=0.8, back=0.2))
+    site.keep_clear(road.inset(back=0.2))
 
 
 def _dock(site: Site, dock: Area) -> None:
     way, lane = dock.cut(4.6)
     if site.backs_on_outer_wall(dock):
-        door = item("dock_door", number=len(site.docks) % 99 + 1, open=site.dice.chance(0.3) or None)
-        if site.place(door, way.at(way.length / 2, 0, 90)):
-            site.docks.append(way.point(way.length / 2, 2.5))
-            for u in (0.25, way.length - 0.25):
-                site.place(item("bollard"), way.at(u, 0.5))
-            site.mark("hatched", way.part(0.5, 0.3, way.length - 1, 1.2))
-            site.keep_clear(way)
+        _dock_door(site, way)
     _staging_lane(site, lane.inset(0.15, 0.15, 0.6).crosswise)
+
+
+def _dock_door(site: Site, way: Area) -> None:
+    dice, loading = site.dice, site.dice.chance(0.35)
+    door = item("dock_door", number=next(site.door_numbers), open=loading or None)
+    if not site.place(door, way.at(way.length / 2, 0, 90)):
+        return
+    for u in (0.25, way.length - 0.25):
+        site.place(item("bollard"), way.at(u, 0.5))
+    site.mark("hatched", way.part(0.5, 0.3, way.length - 1, 1.2))
+    if loading:
+        site.place(item("pallet_jack"), way.at(1.0, 1.7, 90 + 10 * dice.integer(-2, 2)))
+        site.place(varied("worker", dice), way.at(1.9, 1.2, 30 * dice.integer(1, 5)))
+    else:
+        site.docks.append(way.point(way.length / 2, 2.5))
+    site.keep_clear(way)
 
 
 def _staging_lane(site: Site, lane: Area) -> None:
