@@ -149,8 +149,9 @@ def _wrapped(dice: Dice) -> Load:
 def _drums(color: Color, hazardous: bool) -> Load:
     one = drum(color, hazardous, 0.245)
     four = join(one.at(x, y) for x in (-0.29, 0.29) for y in (-0.25, 0.25))
-    far = box(1.06, 0.96, (0, 0.88), Look("drum", color), tile=(0.53, 0))
-    return Load(four.until(DISTANT, far), 0.88, Look("drum", color))
+    picture = Look("drum_pair", color)
+    far = box(1.06, 0.96, (0, 0.88), picture)
+    return Load(four.until(DISTANT, far), 0.88, picture)
 
 
 def _sacks(dice: Dice) -> Load:

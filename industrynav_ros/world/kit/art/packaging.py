@@ -143,6 +143,11 @@ def _drum() -> Canvas:
     return canvas.worn(0.04).shade(0.97 + 0.1 * np.cos(X * 6 * np.pi))
 
 
+def _drum_pair() -> Canvas:
+    """Two drums on a flat face, rounded by shading."""
+    return _drum().shade(0.15 + 0.85 * (1 - (2.1 * (X * 2 % 1 - 0.5)) ** 2).clip(0) ** 0.5)
+
+
 def _drum_lid() -> Canvas:
     canvas = Canvas(1.0)
     for radius, ink in ((0.45, 0.5), (0.42, 0.86)):
@@ -219,6 +224,7 @@ PAINTERS: dict[str, Painter] = {
     "pallet_side": _pallet_side,
     "pallet_deck": _pallet_deck,
     "drum": _drum,
+    "drum_pair": _drum_pair,
     "drum_lid": _drum_lid,
     "drum_label": _drum_label,
     "ibc": _ibc,
