@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from industrynav_ros.render.arrays import Floats, Indices, Mask
-from industrynav_ros.render.mesh import GLOWS, NORMAL, POSITION, Mesh, area_vectors, refined
+from industrynav_ros.render.mesh import GLOWS, NORMAL, POSITION, Mesh, area_vectors
+from industrynav_ros.render.panels import panelled
 
 GROUND_HEIGHT = 0.03
 """Upward faces this near to z = 0 are ground, whose light comes from a map and not from vertices."""
 
-_LIGHT_SPACING = 2.9
+_LIGHT_SPACING = 3.5
 _OVERHEAD_LIGHT_SPACING = 9.0
 _CELL = 8.0
 _FACINGS = np.vstack([np.zeros(3), np.eye(3), -np.eye(3)]).astype(np.float32)
@@ -32,13 +33,14 @@ class Patched:
 
 
 def patched(mesh: Mesh, overhead: bool) -> Patched:
-    mesh = refined(mesh, _OVERHEAD_LIGHT_SPACING if overhead else _LIGHT_SPACING, _is_ground(mesh))
+    mesh = panelled(mesh, _OVERHEAD_LIGHT_SPACING if overhead else _LIGHT_SPACING, _is_ground(mesh))
     corners, ground = mesh.corners, _is_ground(mesh)
     low, high = corners.min(axis=1), corners.max(axis=1)
     facings = _facings(corners)
     cells = ((low + high) / 2 - low.min(axis=0)) // _CELL
     keys = np.vstack([cells.T, facings, mesh.spans.T, ground])
-    order = np.lexsort(keys)
+    # Whoever sees a patch is in front of it, so its foremost faces are the nearest, and are drawn first.
+    order = np.lexsort([-(_FACINGS[facings] * low).sum(axis=1), *keys])
     keys = keys[:, order]
     starts = np.flatnonzero(np.r_[True, (keys[:, 1:] != keys[:, :-1]).any(axis=0)])
     firsts = order[starts]

@@ -85,7 +85,7 @@ layout(location = 0) out vec4 color;
 layout(location = 1) out float depth;
 %s
 void main() {
-    color = vec4(texture(textures, vec3(v_uv, v_layer), -0.5).rgb * v_color %s, 1);
+    color = vec4(texture(textures, vec3(v_uv, v_layer)).rgb * v_color %s, 1);
     depth = 1 / gl_FragCoord.w;
 }
 """

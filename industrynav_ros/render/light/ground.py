@@ -38,10 +38,9 @@ def _contact_shade(grid: Grid, corners: Floats) -> Floats:
     nearby = np.zeros((len(_CONTACTS), math.prod(grid.shape)), np.float32)
     for points, areas in scatter(corners[corners[..., 2].min(axis=1) < _HIGHEST_CONTACT], grid.cell * 0.8):
         low = (points[2] < _HIGHEST_CONTACT) & (points[2] > -0.01)
-        points, areas = points[:, low], areas[low]
-        cells = grid.cells(points)
+        cells, heights, shares = grid.cells(points[:, low]), points[2, low], areas[low] / grid.cell**2
         for total, (reach, strength) in zip(nearby, _CONTACTS, strict=True):
-            np.add.at(total, cells, areas * np.exp(-points[2] / reach) * np.float32(strength / grid.cell**2))
+            np.add.at(total, cells, shares * np.exp(-heights / reach) * strength)
     occlusion = sum(
         blurred(total.reshape(grid.shape), reach / grid.cell)
         for total, (reach, _) in zip(nearby, _CONTACTS, strict=True)

@@ -1,0 +1,132 @@
+"""Our renderer against MuJoCo's, on the same warehouse and poses, and whole simulator steps a second."""
+
+import argparse
+import json
+import statistics
+import time
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import cv2
+import numpy as np
+from mujoco_peer import VERSION, MujocoScene
+from tour import places, step_times
+
+from industrynav_ros.core.protocol import Protocol
+from industrynav_ros.render.context import renderer_name
+from industrynav_ros.render.renderer import Renderer
+from industrynav_ros.sim.simulator import Simulator
+from industrynav_ros.world.file import load_world
+from industrynav_ros.world.library import find_world
+from industrynav_ros.world.model import World
+
+TARGETS = {1024: 3.0, 256: 6.0}
+"""The least speed-up at each image size, over MuJoCo with a geom per placed object."""
+_SAME_DEPTH = 0.05
+_LEAST_AGREEMENT = 0.9
+
+
+def timed(call: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    call()
+    return 1000 * (time.perf_counter() - start)
+
+
+class Contest:
+    """Three renderers that take turns on each view, so that a busy machine slows them alike."""
+
+    def __init__(self, world: World, renderer: Renderer, size: int, poses: int) -> None:
+        protocol = world.rules(Protocol(image_size=size))
+        self.simulator, self.renderer, self.camera = Simulator(world, protocol), renderer, protocol.intrinsics
+        self.peers = [MujocoScene(world, merged, self.camera) for merged in (False, True)]
+        self.views = [
+            (protocol.mount.optical_to_map(pose), self.simulator.movers)
+            for pose in islice(places(self.simulator), poses)
+        ]
+
+    def round(self) -> list[list[float]]:
+        """Milliseconds for each view: ours, MuJoCo's, and MuJoCo's with the static scene merged."""
+        times = []
+        for pose, movers in self.views:
+            times.append([timed(partial(self.renderer.view, pose, self.camera, movers))])
+            for peer in self.peers:
+                peer.pose(pose, movers)
+                times[-1].append(timed(peer.draw))
+        return times
+
+    def agreement(self, frames: Path | None) -> float:
+        """The share of pixels at the same depth on both sides. It shows that they draw the same scene."""
+        shares = []
+        for index, (pose, movers) in enumerate(self.views):
+            images = [self.renderer.view(pose, self.camera, movers)]
+            for peer in self.peers:
+                peer.pose(pose, movers)
+                peer.draw()
+                images.append(peer.images())
+            shares += [np.mean(np.abs(depth - images[0][1]) < _SAME_DEPTH) for _, depth in images[1:]]
+            if frames:
+                sheet = np.hstack([rgb for rgb, _ in images])[..., ::-1]
+                cv2.imwrite(str(frames / f"{self.camera.width}-{index:02}.png"), sheet)
+        return float(np.mean(shares))
+
+
+def measure(world: World, renderer: Renderer, size: int, options: argparse.Namespace) -> dict[str, float]:
+    contest = Contest(world, renderer, size, options.poses)
+    agreement = contest.agreement(options.frames)
+    ours, mujoco, merged = np.median([contest.round() for _ in range(options.rounds)], axis=0).mean(axis=0)
+    steps = islice(step_times(contest.simulator, renderer), 4 * options.poses)
+    results = {
+        "ours_ms": ours,
+        "mujoco_ms": mujoco,
+        "mujoco_merged_ms": merged,
+        "speedup": mujoco / ours,
+        "speedup_merged": merged / ours,
+        "steps_per_second": 1 / statistics.mean(steps),
+        "depth_agreement": agreement,
+    }
+    for peer in contest.peers:
+        peer.close()
+    return {f"{name}_{size}": round(float(value), 3) for name, value in results.items()}
+
+
+def misses(results: dict[str, float]) -> list[str]:
+    floors = {}
+    for size, target in TARGETS.items():
+        floors |= {
+            f"speedup_{size}": target,
+            f"speedup_merged_{size}": 1,
+            f"depth_agreement_{size}": _LEAST_AGREEMENT,
+        }
+    return [f"{name} is under {floor:g}" for name, floor in floors.items() if results[name] < floor]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--json", action="store_true")
+    parser.add_argument("--world", default="orderly_aisles")
+    parser.add_argument("--poses", type=int, default=32)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--frames", type=Path, help="A folder in which to save each view from all three.")
+    options = parser.parse_args()
+    if options.frames:
+        options.frames.mkdir(parents=True, exist_ok=True)
+    world = load_world(find_world(options.world))
+    renderer, results = Renderer(world), {}
+    for size in TARGETS:
+        results |= measure(world, renderer, size, options)
+    report = {
+        "world": world.name,
+        "renderer": renderer_name(),
+        "mujoco": VERSION,
+        **results,
+        "missed": misses(results),
+    }
+    print(
+        json.dumps(report, indent=2) if options.json else "\n".join(f"{k:24} {v}" for k, v in report.items())
+    )
+
+
+if __name__ == "__main__":
+    main()
