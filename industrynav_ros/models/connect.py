@@ -1,11 +1,12 @@
 """From an agent's settings to the backend that serves its model."""
 
 import importlib.util
+import os
 
 from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.models.backend import Backend
-from industrynav_ros.models.endpoint import find_endpoint
+from industrynav_ros.models.endpoint import KEEP_IT_OUT, find_endpoint
 
 LOCAL_PREFIX = "local:"
 _OUR_FIELDS = {"model", "messages", "stream", "n", "max_tokens", "max_completion_tokens"}
@@ -29,6 +30,8 @@ def check(agent: Agent) -> None:
             f"extra_body may not set '{taken[0]}'. A request is one message for one whole reply, "
             "and `model` and `max_tokens` are settings of their own."
         )
+    elif {"api_key", "authorization"} & {name.lower() for name in agent.extra_body}:
+        raise InputError(f"extra_body holds a credential, {KEEP_IT_OUT}")
     else:
         find_endpoint(agent)
 
@@ -40,6 +43,8 @@ def connect(agent: Agent) -> Backend:
     check(agent)
     # Imported here, since torch and openai each take seconds.
     if chooses_by_likelihood(agent):
+        # Torch's threads spin by default, which is several times slower on cores that others use too.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         from industrynav_ros.models.local import LocalBackend
 
         return LocalBackend(agent, agent.model.removeprefix(LOCAL_PREFIX))

@@ -16,6 +16,10 @@ PROVIDER_KEYS = {
     "api.anthropic.com": "ANTHROPIC_API_KEY",
     "generativelanguage.googleapis.com": "GEMINI_API_KEY",
 }
+KEEP_IT_OUT = (
+    "which would be saved with the run. Take it out, put the key in an environment variable, "
+    "and name that variable in api_key_env."
+)
 _SECRET_PARAMETER = re.compile(r"key|token|secret|pass|auth|sig|credential|^code$", re.IGNORECASE)
 _EXAMPLE = "such as http://localhost:8000/v1"
 
@@ -55,10 +59,7 @@ def _parse(address: str) -> SplitResult:
     if not valid or re.search(r"[\x00-\x20\x7f]", address.strip()):
         raise InputError(f"base_url is not a valid address. Give one with http:// or https://, {_EXAMPLE}.")
     if "@" in url.netloc or any(_SECRET_PARAMETER.search(name) for name, _ in parse_qsl(url.query)):
-        raise InputError(
-            "base_url holds a credential, which would be saved with the run. Take it out, put the key in an "
-            "environment variable, and name that variable in api_key_env."
-        )
+        raise InputError(f"base_url holds a credential, {KEEP_IT_OUT}")
     if url.hostname in PROVIDER_KEYS and url.scheme != "https":
         raise InputError(f"base_url would send your key to {url.hostname} unencrypted. Use https://.")
     return url

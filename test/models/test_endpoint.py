@@ -114,6 +114,7 @@ def test_a_pasted_full_address_and_its_query_work(server, models):
         ({"api_key_env": "gsk_hunter2Xy"}, "not the key itself"),
         ({"api_key_env": "UNSET_KEY"}, "export UNSET_KEY="),
         ({"extra_body": {"stream": True}}, "may not set 'stream'"),
+        ({"extra_body": {"api_key": "hunter2"}}, "holds a credential"),
         ({"model": " "}, "name is empty"),
         ({"model": "local:"}, "name is empty"),
         ({"model": "local:a/b", "base_url": "http://localhost/v1"}, "takes no base_url"),

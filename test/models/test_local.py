@@ -33,15 +33,12 @@ def test_a_folder_that_holds_no_model_is_bad_input(models, tmp_path):
 
 @needs_extra
 def test_the_real_model_chooses_as_whole_passes_without_a_shared_cache_would(models):
-    import torch
-
-    from industrynav_ros.models.local import _load
-
     picture = np.full((96, 96, 3), 255, np.uint8)
     picture[24:72, 24:72] = (0, 170, 0)
     question, options = "What colour is the square?", ["It is dark purple.", "It is green."]
     reply = models.open(**LOCAL).choose(question, [picture], options)
-    network = _load(NAME)
+    torch = importlib.import_module("torch")
+    network = importlib.import_module("industrynav_ros.models.local")._load(NAME)
 
     def log_likelihood(answer):
         asked = [{"type": "image", "image": Image.fromarray(picture)}, {"type": "text", "text": question}]
