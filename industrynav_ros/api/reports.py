@@ -1,0 +1,76 @@
+"""Reports of finished or running evaluations."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.report.exports import EXPORTS
+from industrynav_ros.report.page import write_report
+from industrynav_ros.report.results import Result, Row, load_rows
+from industrynav_ros.report.video import write_video
+from industrynav_ros.runs.manifest import sha256
+from industrynav_ros.runs.run_folder import RunFolder, find_runs, folder_name
+
+Place = str | Path
+
+
+def make_report(*runs: Place, out: Place | None = None) -> Path:
+    """Write report.html for one run folder, or a comparison of several, and return its path.
+
+    One folder's report goes into that folder unless `out` names another, and a comparison under `runs/`.
+    """
+    return write_report(_find(runs), _destination(runs, out), frame_seconds=math.inf)
+
+
+def export_report(runs: Sequence[Place], kind: str) -> str:
+    if kind not in EXPORTS:
+        raise InputError(unknown("export", kind, EXPORTS))
+    return EXPORTS[kind].write(load_rows(_find(runs)))
+
+
+def make_video(runs: Sequence[Place], episode: str, out: Place | None = None) -> list[Path]:
+    """A video of this episode for each row in which it has ended."""
+    folders, destination = _find(runs), _destination(runs, out)
+    rows = load_rows(folders)
+    return [
+        write_video(row, result, destination / f"{folder_name(row.label)}-{episode}.mp4")
+        for row, result in _ended(rows, episode)
+    ]
+
+
+def _ended(rows: Sequence[Row], episode: str) -> list[tuple[Row, Result]]:
+    planned = {name for row in rows for name in row.manifest.episodes}
+    if episode not in planned:
+        raise InputError(unknown("episode", episode, planned))
+    if found := [(row, result) for row in rows for result in row.results if result.episode.id == episode]:
+        return found
+    raise InputError(f"{episode} has not ended yet. Wait for it, or run the same `eval` again.")
+
+
+def _find(runs: Sequence[Place]) -> list[RunFolder]:
+    if not runs:
+        raise InputError("Give at least one run folder.")
+    found = []
+    for path in map(_resolved, runs):
+        if not (own := find_runs(path)):
+            fault = "is no run folder: it has no run.json" if path.exists() else "does not exist"
+            raise InputError(f"{path} {fault}. Give the --out of an `industrynav eval`.")
+        found += own
+    return list(dict.fromkeys(found))
+
+
+def _destination(runs: Sequence[Place], out: Place | None) -> Path:
+    paths = sorted(set(map(_resolved, runs)))
+    if out is None:
+        # The same runs get the same folder, so that what was made for them before is used again.
+        name = f"comparison-{sha256(ascii([str(path) for path in paths]))[:8]}"
+        return paths[0] if len(paths) == 1 else _resolved(Path("runs", name))
+    folder = _resolved(out)
+    if folder.is_file() or (folder.suffix in (".html", ".mp4") and not folder.is_dir()):
+        raise InputError(f"--out {out} names a file. Name the folder to write into.")
+    return folder
+
+
+def _resolved(place: Place) -> Path:
+    return Path(place).expanduser().resolve()

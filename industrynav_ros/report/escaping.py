@@ -1,0 +1,45 @@
+"""Users' and models' text, made inert for Markdown and LaTeX. The page's templates escape HTML themselves."""
+
+import re
+import unicodedata
+
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*_{}\[\]<>|~$&#!@]|:(?=\S)|(?<=www)\.")
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    # In braces, these cannot be read as an argument of the line break before them, or join in a ligature.
+    **{character: f"{{{character}}}" for character in "[]*"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    '"': "''",
+    "\N{EN DASH}": "--",
+    "\N{EM DASH}": "---",
+    "\N{MINUS SIGN}": "$-$",
+}
+_LATEX_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
+
+
+def one_line(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def markdown(text: str) -> str:
+    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", one_line(text))
+
+
+def latex(text: str) -> str:
+    """Plain ASCII, which every engine sets. A character that pdfLaTeX would stop at is shown by its code."""
+    return "{}".join("".join(map(_latex_character, part)) for part in re.split("(?<=-)(?=-)", one_line(text)))
+
+
+def _latex_character(character: str) -> str:
+    if character in _LATEX or character.isascii():
+        return _LATEX.get(character, character)
+    letter, *accents = unicodedata.normalize("NFD", character)
+    if letter.isascii() and letter.isalpha() and len(accents) == 1 and accents[0] in _LATEX_ACCENTS:
+        return f"\\{_LATEX_ACCENTS[accents[0]]}{{{letter}}}"
+    return f"(U+{ord(character):04X})"

@@ -1,0 +1,118 @@
+"""The results as text to paste elsewhere."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from industrynav_ros.report.escaping import latex, markdown
+from industrynav_ros.report.figures import ends_of, mean_of
+from industrynav_ros.report.methods import NOT_THE_PAPERS_SCENES, methods_paragraph
+from industrynav_ros.report.pairs import Pair, pairs_against, unlike_rows
+from industrynav_ros.report.results import Row
+from industrynav_ros.runs.summary import csv_text
+from industrynav_ros.scoring.intervals import Interval
+from industrynav_ros.scoring.metrics import METRICS, PAPER_METRICS
+
+
+@dataclass(frozen=True)
+class Export:
+    title: str
+    file_name: str
+    write: Callable[[Sequence[Row]], str]
+
+
+def _csv(rows: Sequence[Row]) -> str:
+    head = ["label", "tags", "scored", "planned", *_columns(METRICS)]
+    named = ([row.label, " ".join(row.manifest.tags), len(row.scored), row.planned] for row in rows)
+    lines = ([*names, *_numbers(row.intervals.values())] for names, row in zip(named, rows, strict=True))
+    return csv_text([head, *lines])
+
+
+def _differences(rows: Sequence[Row]) -> str:
+    head = ["label", "baseline", "scored", "planned", *_columns(PAPER_METRICS), "differs_in", "refusal"]
+    return csv_text([head, *(_pair_line(pair) for row in rows for pair in pairs_against(row, rows))])
+
+
+def _pair_line(pair: Pair) -> list[object]:
+    numbers = _numbers(map(pair.differences.get, PAPER_METRICS))
+    named = [pair.row.label, pair.baseline.label, pair.scored, pair.planned]
+    return [*named, *numbers, "; ".join(pair.changes), pair.refusal]
+
+
+def _columns(metrics: Iterable[str]) -> list[str]:
+    return [f"{name}{end}" for name in metrics for end in ("", "_low", "_high")]
+
+
+def _numbers(intervals: Iterable[Interval | None]) -> list[float | None]:
+    triples = ((found.mean, found.low, found.high) if found else (None,) * 3 for found in intervals)
+    return [None if value is None else round(value, 6) + 0.0 for triple in triples for value in triple]
+
+
+def _markdown(rows: Sequence[Row]) -> str:
+    lines = [
+        ["Planner", "Scored", *(_head(name, "↑", "↓") for name in PAPER_METRICS)],
+        [":--", *["--:"] * (1 + len(PAPER_METRICS))],
+        *(
+            [markdown(row.tagged_label), row.tally, *(" ".join(c).strip() for c in _cells(row))]
+            for row in rows
+        ),
+    ]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines) + f"\n{markdown(_caption(rows))}\n"
+
+
+def _latex(rows: Sequence[Row]) -> str:
+    heads = [_head(name, r"$\uparrow$", r"$\downarrow$").replace("%", r"\%") for name in PAPER_METRICS]
+    lines = [
+        r"% Needs \usepackage{booktabs}.",
+        r"\begin{table}[t]",
+        r"\centering\small",
+        rf"\caption{{{latex(_caption(rows))}}}",
+        rf"\begin{{tabular}}{{lr{'c' * len(heads)}}}",
+        r"\toprule",
+        _latex_line(["Planner", "Scored", *heads]),
+        r"\midrule",
+        *(line for row in rows for line in _latex_row(row)),
+        r"\bottomrule",
+        r"\end{tabular}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _latex_row(row: Row) -> list[str]:
+    """Intervals go under their means, so that the table fits the width of a page."""
+    means, ends = zip(*_cells(row), strict=True)
+    small = [rf"{{\scriptsize {latex(text)}}}" for text in (", ".join(row.manifest.tags), "", *ends)]
+    return [
+        # The braces keep a label that opens with a parenthesis from being read as an argument of a rule.
+        _latex_line([f"{{{latex(row.label)}}}", row.tally, *map(latex, means)]) + "[-2pt]",
+        _latex_line(small) + "[2pt]",
+    ]
+
+
+def _latex_line(cells: Sequence[str]) -> str:
+    return " & ".join(cells) + r" \\"
+
+
+def _head(metric: str, up: str, down: str) -> str:
+    unit, arrow = METRICS[metric].unit, up if METRICS[metric].higher_is_better else down
+    return f"{metric} ({unit}) {arrow}" if unit else f"{metric} {arrow}"
+
+
+def _cells(row: Row) -> list[tuple[str, str]]:
+    return [
+        (mean_of(row.intervals[name], name), ends_of(row.intervals[name], name)) for name in PAPER_METRICS
+    ]
+
+
+def _caption(rows: Sequence[Row]) -> str:
+    opening = "Means over the episodes scored out of those planned, with 95% intervals over worlds and tasks."
+    return " ".join(filter(None, [opening, unlike_rows(rows), NOT_THE_PAPERS_SCENES]))
+
+
+EXPORTS: Mapping[str, Export] = {
+    "csv": Export("CSV", "table.csv", _csv),
+    "markdown": Export("Markdown", "table.md", _markdown),
+    "latex": Export("LaTeX", "table.tex", _latex),
+    "differences": Export("Differences", "differences.csv", _differences),
+    "methods": Export("Methods", "methods.txt", lambda rows: methods_paragraph(rows) + "\n"),
+}

@@ -1,0 +1,129 @@
+"""A paragraph for a paper's methods section, with the exact settings of the rows."""
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from industrynav_ros.core.protocol import Protocol
+from industrynav_ros.core.schema import validate
+from industrynav_ros.report.escaping import one_line
+from industrynav_ros.report.figures import counted
+from industrynav_ros.report.results import TAG_MEANINGS, Row
+from industrynav_ros.runs.manifest import Manifest, sha256
+
+NOT_THE_PAPERS_SCENES = (
+    "The scenes are not those of the IndustryNav paper, so these results cannot be compared with its table."
+)
+_STATISTICS = (
+    "Metrics are means over scored episodes; an episode that an outage or a stop cut short is not scored. "
+    "Intervals are 95% score intervals with Student's t and a jackknife variance that resamples whole "
+    "worlds with their tasks and repeats, or tasks where there is one world or the worlds do not differ."
+)
+
+
+def methods_paragraph(rows: Sequence[Row]) -> str:
+    """Rows that ran under the same conditions are described together."""
+    groups = defaultdict(list)
+    for row in rows:
+        groups[f"{_suite(row.manifest)} {_rules(row)}"].append(row)
+    described = [
+        f"We evaluated {'; '.join(map(_entrant, members))}. {conditions}{_renderers(members)}"
+        for conditions, members in groups.items()
+    ]
+    return one_line(" ".join([*described, _STATISTICS, NOT_THE_PAPERS_SCENES]))
+
+
+def _entrant(row: Row) -> str:
+    manifest, settings = row.manifest, row.manifest.settings
+    facts = [f"planner {settings.get('planner')}"]
+    facts += [
+        f"{name} SHA-256 {value[:12]}"
+        for name in ("planner", "prompt")
+        if (value := manifest.hashes.get(name))
+    ]
+    facts += _model(settings) if settings.get("model") else []
+    facts += ["top-down view added"] if settings.get("top_down") else []
+    facts += sorted({note for result in row.scored for note in result.service_notes})
+    facts += [f"{tag}: {TAG_MEANINGS[tag]}" for tag in manifest.tags if tag in TAG_MEANINGS]
+    return f"{row.label} ({', '.join(facts)}, {len(row.scored)} of {counted(row.planned, 'episode')} scored)"
+
+
+def _model(settings: Mapping[str, Any]) -> list[str]:
+    temperature, extra = settings.get("temperature"), settings.get("extra_body")
+    return [
+        f"model {settings['model']}",
+        "the default temperature" if temperature is None else f"temperature {temperature}",
+        f"at most {settings.get('max_tokens')} reply tokens",
+        f"a history of {counted(settings.get('history', 0), 'step')}",
+        "with the camera image" if settings.get("image") else "without the camera image",
+        *([f"extra request fields {json.dumps(extra, sort_keys=True)}"] if extra else []),
+    ]
+
+
+def _suite(manifest: Manifest) -> str:
+    worlds = sorted(manifest.worlds.items())
+    digest = sha256("".join(world.sha256 for _, world in worlds))[:12]
+    kits = ", ".join(sorted({str(world.kit) for _, world in worlds}))
+    repeats, rest = divmod(len(manifest.episodes), max(len(manifest.tasks), 1))
+    each, in_all = f"{counted(repeats, 'run')} of each task", counted(len(manifest.episodes), "episode")
+    return (
+        f"We used industrynav_ros {manifest.version} with seed {manifest.settings.get('seed')} on "
+        f"{counted(len(manifest.tasks), 'task')} in {counted(len(worlds), 'world')} "
+        f"({', '.join(name for name, _ in worlds)}; joint SHA-256 {digest}, asset kit {kits}), "
+        f"with {in_all if rest else each}."
+    )
+
+
+def _rules(row: Row) -> str:
+    stored = {key: value for key, value in row.manifest.settings.items() if key in Protocol.model_fields}
+    rules = validate(Protocol, stored, str(row.run.path / "run.json"))
+    return " ".join([_actions(rules), *_own_rules(row.manifest, rules), _senses(rules), _traffic(rules)])
+
+
+def _actions(rules: Protocol) -> str:
+    ends = "when the agent chose to stop" if rules.stop_is_final else "on arrival"
+    return (
+        f"At each step the agent moved {rules.stride:g} m forward, turned {rules.turn_deg:g} degrees or "
+        f"stopped. An episode ended {ends} or after {counted(rules.max_steps, 'step')}, and succeeded if it "
+        f"ended within {rules.goal_radius:g} m of the goal. A forward that covered less than "
+        f"{rules.collision_share * 100:g}% of its stride was a collision."
+    )
+
+
+def _own_rules(manifest: Manifest, rules: Protocol) -> list[str]:
+    return [
+        f"In {name} the stride was {world.stride:g} m and the goal radius {world.goal_radius:g} m."
+        for name, world in sorted(manifest.worlds.items())
+        if (world.stride, world.goal_radius) != (rules.stride, rules.goal_radius)
+    ]
+
+
+def _senses(rules: Protocol) -> str:
+    body, camera, warning = rules.body, rules.camera, rules.warning
+    return (
+        f"The body had a radius of {body.radius:g} m and a height of {body.height:g} m, with a "
+        f"{rules.image_size} x {rules.image_size} RGB-D camera at {camera.height:g} m (field of view "
+        f"{camera.fov_deg:g} degrees, pitch {camera.pitch_deg:g}). A frame was a warning if any range was "
+        f"below {warning.distance:g} m in a centred trapezoid from {warning.top:g} to {warning.bottom:g} of "
+        f"the image's height, {warning.top_width:g} to {warning.bottom_width:g} of its width wide."
+    )
+
+
+def _traffic(rules: Protocol) -> str:
+    movers = rules.movers
+    motion = (
+        f"moved at up to {movers.worker_speed:g}, {movers.forklift_speed:g} and {movers.robot_speed:g} m/s, "
+        f"and halted for {movers.halt_time:g} s after a contact"
+    )
+    return (
+        f"Workers, forklifts and robots {'stood still' if movers.frozen else motion}"
+        f"{', starting from a seeded time' if movers.shuffled else ''}. A step took "
+        f"{rules.step_duration:g} s of world time, and the world "
+        f"{'moved on' if rules.latency else 'waited'} while the planner thought."
+    )
+
+
+def _renderers(rows: Sequence[Row]) -> str:
+    names = sorted({name for row in rows for name in row.manifest.renderers})
+    return f" Images were rendered by {' and '.join(names)}." if names else ""

@@ -1,0 +1,113 @@
+"""report.html: one file with every table, which opens from disk and loads an episode when it is asked for."""
+
+import base64
+import logging
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from industrynav_ros.core.files import write_atomically
+from industrynav_ros.report import scatter
+from industrynav_ros.report.exports import EXPORTS
+from industrynav_ros.report.figures import counted, ends_of, mean_of
+from industrynav_ros.report.floors import Floor, read_floors
+from industrynav_ros.report.frames import DEPTH_SCALE, depth_colours
+from industrynav_ros.report.methods import NOT_THE_PAPERS_SCENES, methods_paragraph
+from industrynav_ros.report.pairs import pairs_against, unlike_rows
+from industrynav_ros.report.player import write_player
+from industrynav_ros.report.results import OUTCOMES, TAG_MEANINGS, Row, by_difficulty, by_world, load_rows
+from industrynav_ros.runs.run_folder import RunFolder
+from industrynav_ros.scoring.metrics import METRICS, PAPER_METRICS
+
+log = logging.getLogger(__name__)
+_FRAME_SECONDS = 15.0
+_DANGERS = ("CR", "WR", "contacts_person", "personal_share")
+_THEMES = {
+    "Contacts": ("contacts_",),
+    "Nearness": ("min_", "intimate_", "personal_"),
+    "Model calls": ("invalid_", "latency", "prompt_", "reply_", "cost"),
+}
+"""How the names of each theme's metrics begin. The rest are about the route."""
+
+
+def write_report(runs: Sequence[RunFolder], out: Path, frame_seconds: float = _FRAME_SECONDS) -> Path:
+    """Write the page into `out`. Frames that take longer than `frame_seconds` are left for a later call."""
+    rows = load_rows(runs)
+    floors = read_floors(rows)
+    player = write_player(rows, floors, out, frame_seconds)
+    pending = sum(episode["frames"] == "pending" for row in player["rows"] for episode in row["episodes"])
+    if pending:
+        log.info(
+            "The player lacks the frames of %s. Add them with: industrynav report %s",
+            counted(pending, "episode"),
+            out,
+        )
+    page = _templates().get_template("page.j2").render(_content(rows, floors), player=player, pending=pending)
+    write_atomically(out / "report.html", page)
+    return out / "report.html"
+
+
+def _content(rows: Sequence[Row], floors: Mapping[str, Floor]) -> dict[str, Any]:
+    rated = {task: difficulty for floor in floors.values() for task, difficulty in floor.difficulties.items()}
+    measured = [name for name in METRICS if any(row.intervals[name] for row in rows)]
+    return {
+        "rows": rows,
+        "caution": unlike_rows(rows),
+        "tags": {
+            tag: text for tag, text in TAG_MEANINGS.items() if any(tag in r.manifest.tags for r in rows)
+        },
+        "further": _by_theme([name for name in measured if name not in PAPER_METRICS]),
+        "pairs": [pairs_against(row, rows) for row in rows],
+        "worlds": by_world(rows),
+        "difficulties": by_difficulty(rows, rated),
+        "plots": {name: scatter.scatter(rows, name) for name in _DANGERS if name in measured},
+        "unscored": [(row, reason, ids) for row in rows for reason, ids in _unscored(row).items()],
+        "methods": methods_paragraph(rows),
+        "downloads": [(export, _data_url(export.write(rows))) for export in EXPORTS.values()],
+    }
+
+
+def _by_theme(metrics: Sequence[str]) -> dict[str, list[str]]:
+    themes = defaultdict(list)
+    for name in metrics:
+        themes[next((theme for theme, starts in _THEMES.items() if name.startswith(starts)), "Route")].append(
+            name
+        )
+    return themes
+
+
+def _unscored(row: Row) -> dict[str, list[str]]:
+    """The planned episodes that have no score, by reason."""
+    ended, reasons = {result.episode.id: result for result in row.results}, defaultdict(list)
+    for name in row.manifest.episodes:
+        if name not in ended:
+            reasons["Not ended when this report was made."].append(name)
+        elif not (result := ended[name]).scores:
+            reasons[f"{result.outcome.capitalize()}: {result.ending.message}"].append(name)
+    return reasons
+
+
+def _data_url(text: str) -> str:
+    return f"data:application/octet-stream;base64,{base64.b64encode(text.encode(errors='replace')).decode()}"
+
+
+def _templates() -> Environment:
+    loader = FileSystemLoader(Path(__file__).parent / "web")
+    templates = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    templates.filters.update(mean_of=mean_of, ends_of=ends_of, counted=counted)
+    templates.globals.update(
+        METRICS=METRICS,
+        PAPER_METRICS=PAPER_METRICS,
+        OUTCOMES=OUTCOMES,
+        NOT_THE_PAPERS_SCENES=NOT_THE_PAPERS_SCENES,
+        CANVAS=scatter.CANVAS,
+        FRAME=scatter.FRAME,
+        DEPTH_SCALE=DEPTH_SCALE,
+        DEPTH_COLOURS=[f"#{bytes(colour[::-1]).hex()}" for colour in depth_colours()[::17].tolist()],
+    )
+    return templates

@@ -1,0 +1,181 @@
+"""The files that the page's player loads on demand.
+
+A page opened from disk may load scripts but not fetch data, so each is a script that hands over a value.
+A file is named for the hash of what it is made from: if it exists, it is current.
+"""
+
+import base64
+import json
+import logging
+import os
+import re
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cv2
+
+from industrynav_ros import __version__
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.files import write_atomically, writing
+from industrynav_ros.report.figures import counted
+from industrynav_ros.report.floors import Floor
+from industrynav_ros.report.frames import Bgr, read_views
+from industrynav_ros.report.results import Result, Row
+from industrynav_ros.report.story import Moment, tell
+from industrynav_ros.runs.bag.reader import bag_files
+from industrynav_ros.runs.episode_folder import Call
+from industrynav_ros.runs.manifest import sha256
+
+log = logging.getLogger(__name__)
+FOLDER = "report"
+_OURS = re.compile(r"[0-9a-f]{20}\.(steps\.js|frames\.js|jpg)")
+_CAMERA_SIZE, _DEPTH_SIZE, _JPEG_QUALITY = 448, 256, 70
+_MOST_THREADS = 8
+
+
+@dataclass(frozen=True)
+class _Clip:
+    result: Result
+    key: str
+    floor: Floor
+    folder: Path
+
+    def file(self, kind: str) -> Path:
+        return self.folder / f"{self.key}.{kind}.js"
+
+    @property
+    def frames(self) -> str:
+        if self.file("frames").exists():
+            return "ready"
+        return "pending" if bag_files(self.result.folder.bag) else "unrecorded"
+
+
+def write_player(
+    rows: Sequence[Row], floors: Mapping[str, Floor], out: Path, seconds: float
+) -> dict[str, Any]:
+    """Write the files that are missing, with at most `seconds` for frames. Returns the player's index."""
+    folder = out / FOLDER
+    clips = [[_clip(row, result, floors, folder) for result in row.results] for row in rows]
+    distinct = {clip.key: clip for own in clips for clip in own}
+    plans = {floor.plan: _copy_plan(floor.plan, folder) for floor in floors.values() if floor.plan}
+    for clip in distinct.values():
+        if not clip.file("steps").exists():
+            _write_script(clip.file("steps"), _steps(clip))
+    damaged = _write_all_frames([clip for clip in distinct.values() if clip.frames == "pending"], seconds)
+    _remove_stale(folder, {*distinct, *plans.values()})
+    entries = [[_entry(clip, plans, damaged) for clip in own] for own in clips]
+    return {
+        "folder": FOLDER,
+        "rows": [{"label": r.label, "episodes": e} for r, e in zip(rows, entries, strict=True)],
+    }
+
+
+def _clip(row: Row, result: Result, floors: Mapping[str, Floor], folder: Path) -> _Clip:
+    world, source = row.manifest.worlds[result.episode.world], result.folder.path
+    records = [
+        path.read_bytes() for name in ("episode.json", "steps.jsonl") if (path := source / name).exists()
+    ]
+    # The calls are long and only ever appended to, and episode.json holds their latency.
+    calls = [path.stat().st_size for path in source.glob("calls.jsonl")]
+    key = sha256(b"".join([f"{__version__} {row.manifest.label} {world} {calls}".encode(), *records]))[:20]
+    return _Clip(result, key, floors[world.sha256], folder)
+
+
+def _entry(clip: _Clip, plans: Mapping[Path, str], damaged: set[str]) -> dict[str, Any]:
+    result, episode = clip.result, clip.result.episode
+    return {
+        "id": episode.id,
+        "world": episode.world,
+        "task": episode.task,
+        "repeat": episode.repeat,
+        "outcome": result.outcome if result.scores else "not scored",
+        "collisions": result.collisions,
+        "key": clip.key,
+        "plan": clip.floor.plan and plans[clip.floor.plan],
+        "frames": "damaged" if clip.key in damaged else clip.frames,
+    }
+
+
+def _copy_plan(plan: Path, folder: Path) -> str:
+    picture = plan.read_bytes()
+    key = sha256(picture)[:20]
+    if not (copy := folder / f"{key}.jpg").exists():
+        write_atomically(copy, picture)
+    return key
+
+
+def _steps(clip: _Clip) -> dict[str, Any]:
+    # One prompt is much like the next, so each distinct line is stored once.
+    lines: dict[str, int] = {}
+    episode = clip.result.episode
+    return {
+        "moments": [_moment(moment, lines) for moment in tell(clip.result)],
+        "lines": list(lines),
+        "bounds": clip.floor.bounds,
+        "goal": episode.goal,
+        "goalRadius": episode.protocol.goal_radius,
+        "region": episode.protocol.warning.model_dump(),
+        "difficulty": episode.difficulty,
+    }
+
+
+def _moment(moment: Moment, lines: dict[str, int]) -> dict[str, Any]:
+    pose = [round(value, 3) for value in moment.pose]
+    return {**vars(moment), "pose": pose, "calls": [_call(call, lines) for call in moment.calls]}
+
+
+def _call(call: Call, lines: dict[str, int]) -> dict[str, Any]:
+    prompt = [lines.setdefault(line, len(lines)) for line in str(call.get("prompt", "")).split("\n")]
+    return {"prompt": prompt, **{key: call.get(key) for key in ("reply", "reasoning", "latency")}}
+
+
+def _write_all_frames(clips: Sequence[_Clip], seconds: float) -> set[str]:
+    """Episodes with collisions come first, and then other failures. Returns the keys of damaged bags."""
+    deadline = time.monotonic() + seconds
+    ranked = sorted(clips, key=lambda clip: (not clip.result.collisions, clip.result.outcome == "success"))
+    if len(ranked) > 50 and seconds > 60:
+        log.info(
+            "Making the player's frames for %s. A later start goes on where this one stops.",
+            counted(len(ranked), "episode"),
+        )
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
+    try:
+        sound = list(pool.map(lambda clip: time.monotonic() >= deadline or _write_frames(clip), ranked))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return {clip.key for clip, is_sound in zip(ranked, sound, strict=True) if not is_sound}
+
+
+def _write_frames(clip: _Clip) -> bool:
+    result = clip.result
+    views = read_views(result.folder.bag, result.episode.protocol.image_size, _CAMERA_SIZE, _DEPTH_SIZE)
+    try:
+        frames = [[_jpeg(view.camera), _jpeg(view.depth)] for view in views]
+    except InputError as error:
+        log.warning("The player has no frames for %s. %s", result.episode.id, error)
+        return False
+    _write_script(clip.file("frames"), frames)
+    return True
+
+
+def _jpeg(picture: Bgr) -> str:
+    _, data = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])
+    return base64.b64encode(data.tobytes()).decode()
+
+
+def _write_script(path: Path, value: object) -> None:
+    write_atomically(
+        path, f'industrynav.receive("{path.name}",{json.dumps(value, separators=(",", ":"))});\n'
+    )
+
+
+def _remove_stale(folder: Path, keys: Iterable[str]) -> None:
+    current = set(keys)
+    with writing(folder):
+        for path in folder.glob("*"):
+            if _OURS.fullmatch(path.name) and path.name.partition(".")[0] not in current:
+                path.unlink(missing_ok=True)

@@ -1,0 +1,169 @@
+"""What a report is made from: each row's episodes, scored again from their steps."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import get_args
+
+from industrynav_ros.core.records import Ending, Episode
+from industrynav_ros.runs.episode_folder import Call, EpisodeFolder, outcome_of
+from industrynav_ros.runs.manifest import Manifest
+from industrynav_ros.runs.run_folder import RunFolder
+from industrynav_ros.scoring.failures import Failure
+from industrynav_ros.scoring.intervals import Interval, Limits, Sample, interval
+from industrynav_ros.scoring.metrics import METRICS, Scores, score_episode
+from industrynav_ros.world.model import Difficulty
+
+OUTCOMES = ("success", *get_args(Failure))
+TAG_MEANINGS = {
+    "privileged": "knows the world, which no model does",
+    "shielded": "a shield vetoed each forward for which depth showed something in the way",
+    "likelihood": "the action is the likeliest of the four, and not read from a free reply",
+}
+_UNRATED = "unrated"
+
+
+@dataclass(frozen=True)
+class Result:
+    """An episode that has ended. `scores` is empty unless it is scored."""
+
+    episode: Episode
+    folder: EpisodeFolder
+    ending: Ending
+    outcome: str
+    scores: Scores
+    collisions: int
+    service_notes: frozenset[str]
+
+    def sample(self, value: float) -> Sample:
+        return Sample(self.episode.world, self.episode.task, value)
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    run: RunFolder
+    manifest: Manifest
+    results: Sequence[Result]
+
+    @cached_property
+    def scored(self) -> list[Result]:
+        return [result for result in self.results if result.scores]
+
+    @property
+    def planned(self) -> int:
+        return len(self.manifest.episodes)
+
+    @property
+    def tally(self) -> str:
+        return f"{len(self.scored)}/{self.planned}"
+
+    @property
+    def tagged_label(self) -> str:
+        return f"{self.label} ({', '.join(self.manifest.tags)})" if self.manifest.tags else self.label
+
+    @cached_property
+    def intervals(self) -> Mapping[str, Interval | None]:
+        return {name: self.measure(name, self.scored) for name in METRICS}
+
+    @cached_property
+    def outcomes(self) -> Mapping[str, int]:
+        return Counter(result.outcome for result in self.scored)
+
+    def measure(self, metric: str, results: Iterable[Result]) -> Interval | None:
+        samples = [r.sample(value) for r in results if (value := r.scores.get(metric)) is not None]
+        return interval(samples, self.limits(metric))
+
+    def limits(self, metric: str) -> Limits:
+        if metric == "AS":
+            return Limits(1, self.manifest.settings.get("max_steps", math.inf))
+        return Limits(-math.inf if metric == "DR" else 0, 100 if METRICS[metric].unit == "%" else math.inf)
+
+
+@dataclass(frozen=True)
+class Part:
+    """The scored episodes of one row in one world, or at one difficulty."""
+
+    results: Sequence[Result]
+    planned: int
+
+
+Breakdown = Mapping[str, Sequence[Part]]
+"""For each world or difficulty, a part for each row."""
+
+
+def load_rows(runs: Sequence[RunFolder]) -> list[Row]:
+    """The most successful row comes first."""
+    return sorted(_told_apart([_load_row(run) for run in runs]), key=_standing)
+
+
+def by_world(rows: Sequence[Row]) -> Breakdown:
+    # Names may hold hyphens, so an ended episode's word on its world beats a match of its id.
+    known = {_task_of(r.episode.id): r.episode.world for row in rows for r in row.results}
+    names = sorted({name for row in rows for name in row.manifest.worlds}, key=len, reverse=True)
+
+    def world_of(task: str) -> str:
+        return known.get(task) or next((name for name in names if task.startswith(f"{name}-")), task)
+
+    return dict(sorted(_breakdown(rows, world_of).items()))
+
+
+def by_difficulty(rows: Sequence[Row], rated: Mapping[str, str | None]) -> Breakdown:
+    """`rated` has the difficulty of each WORLD-TASK in the world files, for tasks that no row has run yet."""
+    known = {**rated, **{_task_of(r.episode.id): r.episode.difficulty for row in rows for r in row.results}}
+    parts = _breakdown(rows, lambda task: known.get(task) or _UNRATED)
+    return {name: parts[name] for name in (*get_args(Difficulty), _UNRATED) if name in parts}
+
+
+def _breakdown(rows: Sequence[Row], group_of: Callable[[str], str]) -> Breakdown:
+    planned = [Counter(group_of(_task_of(name)) for name in row.manifest.episodes) for row in rows]
+    parts = defaultdict(list)
+    for row, counts in zip(rows, planned, strict=True):
+        groups = [group_of(_task_of(result.episode.id)) for result in row.scored]
+        for name in set().union(*planned):
+            results = [result for result, group in zip(row.scored, groups, strict=True) if group == name]
+            parts[name].append(Part(results, counts[name]))
+    return parts
+
+
+def _task_of(episode_id: str) -> str:
+    return episode_id.rpartition("-r")[0]
+
+
+def _load_row(run: RunFolder) -> Row:
+    manifest = run.manifest()
+    results = [_load_result(run.episode(episode_id)) for episode_id in manifest.episodes]
+    return Row(manifest.label, run, manifest, [result for result in results if result])
+
+
+def _load_result(folder: EpisodeFolder) -> Result | None:
+    if not (attempt := folder.attempt()):
+        return None
+    scores = score_episode(attempt) if attempt.ending.is_scored else {}
+    collisions = sum(step.collision for step in attempt.steps)
+    notes = frozenset(note for call in folder.calls() for note in _service_notes(call))
+    return Result(attempt.episode, folder, attempt.ending, outcome_of(attempt), scores, collisions, notes)
+
+
+def _service_notes(call: Call) -> list[str]:
+    """What the settings do not tell: who answered, and which options the service refused."""
+    served = [f"served by {call['provider']}"] if call.get("provider") else []
+    return [*served, *map(str, call.get("adaptations") or ())]
+
+
+def _told_apart(rows: Sequence[Row]) -> list[Row]:
+    """Rows with the same label gain the nearest folder name that differs between them, or else a number."""
+    told = []
+    for row in rows:
+        paths = [other.run.path.absolute() for other in rows if other.label == row.label]
+        own = paths.index(row.run.path.absolute())
+        levels = zip(*(reversed(path.parts) for path in paths), strict=False)
+        mark = next((names[own] for names in levels if len(set(names)) == len(paths)), own + 1)
+        told.append(replace(row, label=f"{row.label} [{mark}]") if len(paths) > 1 else row)
+    return told
+
+
+def _standing(row: Row) -> list[float]:
+    return [-found.mean if (found := row.intervals[name]) else math.inf for name in ("SR", "DR")]

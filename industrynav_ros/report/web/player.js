@@ -1,0 +1,211 @@
+// Picks an episode, loads its files, and shows one moment of it.
+
+const index = JSON.parse(byId("index").textContent);
+const STEP_MILLISECONDS = 600;
+const WITHOUT_FRAMES = {
+  ready: "No frame here.",
+  pending: "The frames are not made yet. Run industrynav report on this folder.",
+  unrecorded: "No bag was recorded, so there are no frames.",
+  damaged: "The bag is damaged, so there are no frames.",
+};
+const received = new Map();
+window.industrynav = { receive: (name, value) => received.set(name, value) };
+
+let wanted = null;
+let shown = null;
+let position = 0;
+let timer = null;
+
+function load(name) {
+  return new Promise((resolve) => {
+    const script = element("script", { src: `${index.folder}/${name}` });
+    script.onload = script.onerror = () => {
+      script.remove();
+      resolve(received.get(name));
+      received.delete(name);
+    };
+    document.head.append(script);
+  });
+}
+
+const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+const describe = (episode) => `${episode.outcome}, ${counted(episode.collisions, "collision")}`;
+const episodesOfRow = () => index.rows[byId("row").selectedIndex].episodes;
+
+function grouped(items, key) {
+  const groups = new Map();
+  for (const item of items) groups.set(item[key], [...(groups.get(item[key]) ?? []), item]);
+  return [...groups];
+}
+
+function chip(episode) {
+  const title = `${episode.id}: ${describe(episode)}`;
+  const attributes = { title, "aria-label": title, "data-outcome": episode.outcome, "data-episode": episode.id };
+  const button = element("button", { type: "button", ...attributes }, episode.collisions || "");
+  button.addEventListener("click", async () => {
+    await openEpisode(episode);
+    byId("player").focus({ preventScroll: true });
+    byId("player").scrollIntoView({ block: "nearest" });
+  });
+  return button;
+}
+
+// The same episode stays open when the row changes, so that two planners are easy to compare.
+function showRow(name = wanted?.id) {
+  const episodes = episodesOfRow();
+  const worlds = grouped(episodes, "world").map(([world, own]) => {
+    const tasks = grouped(own, "task").map(([, repeats]) => element("span", {}, ...repeats.map(chip)));
+    return element("div", {}, element("small", {}, world.replaceAll("_", " ")), element("div", {}, ...tasks));
+  });
+  byId("picker").replaceChildren(...worlds);
+  const telling = episodes.find((episode) => episode.collisions && episode.frames === "ready");
+  openEpisode(episodes.find((episode) => episode.id === name) ?? telling ?? episodes[0]);
+}
+
+function complain(text) {
+  byId("trouble").textContent = text;
+  byId("trouble").hidden = !text;
+  byId("player").hidden = Boolean(text);
+}
+
+async function openEpisode(episode) {
+  pause();
+  wanted = episode;
+  if (!episode) return complain("No episode of this row has ended yet.");
+  for (const button of byId("picker").querySelectorAll("button")) {
+    button.setAttribute("aria-pressed", button.dataset.episode === episode.id);
+  }
+  const [story, frames] = await Promise.all([
+    load(`${episode.key}.steps.js`),
+    episode.frames === "ready" ? load(`${episode.key}.frames.js`) : [],
+  ]);
+  if (wanted !== episode) return;
+  if (!story) return complain(`This episode's files are missing. Keep the folder "${index.folder}" beside this page.`);
+  complain("");
+  shown = { episode, story, frames: frames ?? [] };
+  showEpisode(shown);
+  go(0);
+}
+
+function showEpisode({ episode, story }) {
+  const { moments, region } = story;
+  const facts = [story.difficulty, counted(moments.length - 1, "step"), describe(episode)];
+  const edge = (y, width, turn) => `${0.5 - (turn * width) / 2},${y} ${0.5 + (turn * width) / 2},${y}`;
+  const kind = (moment) =>
+    moment.collision ? "collision" : moment.contacts.length ? "contact" : moment.warning ? "warning" : "";
+  byId("episode-name").textContent = episode.id;
+  byId("episode-facts").textContent = facts.filter(Boolean).join(", ");
+  byId("seek").max = moments.length - 1;
+  byId("events").replaceChildren(...moments.map((moment) => element("i", { class: kind(moment) })));
+  byId("region").setAttribute("points", `${edge(region.top, region.top_width, 1)} ${edge(region.bottom, region.bottom_width, -1)}`);
+  byId("prompt-box").hidden = !story.lines.length;
+}
+
+function go(step) {
+  const { episode, story, frames } = shown;
+  position = Math.max(0, Math.min(step, story.moments.length - 1));
+  const moment = story.moments[position];
+  const [x, y] = moment.pose;
+  const left = Math.hypot(story.goal[0] - x, story.goal[1] - y);
+  showFrames(frames[position], episode);
+  showStatus(moment);
+  showWords(moment, story.lines);
+  drawMap(story, episode.plan && `${index.folder}/${episode.plan}.jpg`, position);
+  byId("place").textContent = `(${x.toFixed(1)}, ${y.toFixed(1)}), ${left.toFixed(1)} m from the goal`;
+  byId("seek").value = position;
+  byId("previous-collision").setAttribute("aria-disabled", collision(-1) === undefined);
+  byId("next-collision").setAttribute("aria-disabled", collision(1) === undefined);
+}
+
+function showFrames(frame, episode) {
+  ["camera", "depth"].forEach((id, which) => {
+    byId(id).hidden = !frame;
+    if (frame) byId(id).src = `data:image/jpeg;base64,${frame[which]}`;
+  });
+  byId("no-frames").textContent = frame ? "" : WITHOUT_FRAMES[episode.frames];
+}
+
+function showStatus(moment) {
+  const flag = (kind, text) => element("span", { class: `flag ${kind}` }, text);
+  const range = moment.nearest === null ? "" : `: ${moment.nearest.toFixed(2)} m`;
+  byId("step").textContent = moment.title;
+  byId("deed").textContent = moment.deed;
+  byId("region").setAttribute("class", moment.warning ? "warning" : "");
+  byId("flags").replaceChildren(
+    ...(moment.collision ? [flag("collision", "collision")] : []),
+    ...moment.contacts.map((text) => flag("contact", text)),
+    ...(moment.warning ? [flag("warning", `warning${range}`)] : []),
+  );
+}
+
+function showWords({ reasoning, calls }, lines) {
+  const titled = (title, text) => (text ? [element("h4", {}, title), element("pre", {}, text)] : []);
+  const replies = calls.flatMap((call, number) => [
+    ...titled("Thinking", call.reasoning === reasoning ? "" : call.reasoning),
+    ...titled(`Reply${calls.length > 1 ? ` ${number + 1}` : ""}, after ${(call.latency ?? 0).toFixed(1)} s`, call.reply || " "),
+  ]);
+  const prompts = calls.map((call) => call.prompt.map((line) => lines[line]).join("\n"));
+  byId("reasoning").textContent = reasoning;
+  byId("replies").replaceChildren(...replies);
+  byId("prompt").textContent = [...new Set(prompts)].join("\n\n———— asked again ————\n\n");
+}
+
+function collision(direction) {
+  const steps = shown.story.moments.flatMap((moment, step) => (moment.collision ? [step] : []));
+  return direction > 0 ? steps.find((step) => step > position) : steps.findLast((step) => step < position);
+}
+
+function pause() {
+  clearInterval(timer);
+  timer = null;
+  byId("play").textContent = "Play";
+}
+
+function playOrPause() {
+  const atEnd = () => position === shown.story.moments.length - 1;
+  if (timer) return pause();
+  if (atEnd()) go(0);
+  byId("play").textContent = "Pause";
+  timer = setInterval(() => (atEnd() ? pause() : go(position + 1)), STEP_MILLISECONDS);
+}
+
+const jump = (target) => () => {
+  pause();
+  go(target() ?? position);
+};
+const commands = {
+  back: jump(() => position - 1),
+  next: jump(() => position + 1),
+  play: playOrPause,
+  "previous-collision": jump(() => collision(-1)),
+  "next-collision": jump(() => collision(1)),
+};
+const keys = {
+  ArrowLeft: commands.back,
+  ArrowRight: commands.next,
+  " ": commands.play,
+  c: commands["next-collision"],
+  C: commands["previous-collision"],
+  Home: jump(() => 0),
+  End: jump(() => Infinity),
+};
+
+for (const [id, command] of Object.entries(commands)) byId(id).addEventListener("click", command);
+byId("seek").addEventListener("input", jump(() => byId("seek").valueAsNumber));
+byId("row").addEventListener("change", () => showRow());
+byId("player").addEventListener("keydown", (event) => {
+  const pressesButton = event.key === " " && event.target.matches("button");
+  if (!keys[event.key] || pressesButton || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  keys[event.key]();
+});
+
+// Nothing is loaded until the reader comes near the player.
+new IntersectionObserver(
+  (entries, observer) => {
+    if (!entries.some((entry) => entry.isIntersecting)) return;
+    observer.disconnect();
+    showRow();
+  },
+  { rootMargin: "600px" },
+).observe(byId("episodes"));
