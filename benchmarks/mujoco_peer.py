@@ -1,18 +1,21 @@
 """A world drawn by MuJoCo's renderer, set up to be as fast as it can be.
 
-It gets every triangle of the full level of detail. A geom has one material, so all textures share an atlas,
-and one that repeats is stretched over its surface. There is one light, and no shadow or multisampling.
+It gets every triangle of the full level of detail, one light, and no shadow or multisampling.
+A geom has one material. Where it holds several surfaces, their textures share an atlas and cannot repeat.
 """
 
+import itertools
 import math
 import os
 import sys
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, Literal
 
 import cv2
 import numpy as np
 from peers import require
+from transforms3d.axangles import axangle2mat
 from transforms3d.quaternions import axangle2quat
 
 from industrynav_ros.core.camera import Depth, Intrinsics, Rgb
@@ -32,13 +35,14 @@ VERSION = mujoco.__version__
 _TILE, _ATLAS_TILES = 128, 32
 _FAR = 500.0
 
+Grain = Literal["merged", "object", "material"]
+"""What makes one geom: all static things, a placed object, or each surface of a placed object."""
+
 
 class MujocoScene:
-    """With `merged`, all static things are one geom. Otherwise each has its own. Each mover is a geom."""
-
-    def __init__(self, world: World, merged: bool, camera: Intrinsics) -> None:
+    def __init__(self, world: World, grain: Grain, camera: Intrinsics) -> None:
         self._camera, self._size = camera, (camera.height, camera.width)
-        self._model = _Builder(camera).build(world, merged)
+        self._model = _Builder(camera, grain).build(world)
         self._data = mujoco.MjData(self._model)
         self._scene = mujoco.MjvScene(self._model, maxgeom=self._model.ngeom + 1)
         for flag in ("SHADOW", "REFLECTION", "SKYBOX", "HAZE", "FOG"):
@@ -50,8 +54,8 @@ class MujocoScene:
         self._rgb, self._depth = np.empty((*self._size, 3), np.uint8), np.empty(self._size, np.float32)
 
     @property
-    def triangles(self) -> int:
-        return int(self._model.mesh_facenum[self._model.geom_dataid].sum())
+    def geoms(self) -> int:
+        return int(self._model.ngeom)
 
     def pose(self, optical_to_map: np.ndarray, movers: Sequence[MoverState]) -> None:
         """Everything that comes before drawing. The benchmark does not charge MuJoCo for it."""
@@ -86,56 +90,65 @@ class MujocoScene:
 
 
 class _Builder:
-    def __init__(self, camera: Intrinsics) -> None:
+    def __init__(self, camera: Intrinsics, grain: Grain) -> None:
+        self._grain = grain
         self._spec = spec = mujoco.MjSpec()
         self._tiles: dict[tuple[str, Color], int] = {}
-        self._meshes: dict[object, str] = {}
+        self._assets: dict[Asset, list[dict[str, Any]]] = {}
+        self._numbers = itertools.count()
         spec.visual.quality.offsamples = spec.visual.quality.shadowsize = 0
         spec.visual.global_.offwidth, spec.visual.global_.offheight = camera.width, camera.height
         spec.stat.extent, spec.visual.map.znear, spec.visual.map.zfar = 1.0, NEAR, _FAR
         spec.visual.headlight.ambient, spec.visual.headlight.specular = [0.6] * 3, [0.0] * 3
         spec.worldbody.add_camera(fovy=math.degrees(2 * math.atan(camera.height / 2 / camera.fy)))
 
-    def build(self, world: World, merged: bool) -> Any:
-        if merged:
-            self._add_geom(self._spec.worldbody, self._mesh(world, world.things))
-        for thing in () if merged else world.things:
+    def build(self, world: World) -> Any:
+        if self._grain == "merged":
+            surfaces = [
+                _moved(surface, thing) for thing in world.things for surface in _detailed(thing.asset)
+            ]
+            self._add_geoms(self._spec.worldbody, [self._part(surfaces)])
+        for thing in () if self._grain == "merged" else world.things:
             position, rotation = _placement(thing.pose, thing.z)
-            self._add_geom(self._spec.worldbody, self._asset(thing.asset), pos=position, quat=rotation)
+            self._add_geoms(self._spec.worldbody, self._parts(thing.asset), pos=position, quat=rotation)
         for mover in world.movers:
-            self._add_geom(self._spec.worldbody.add_body(mocap=True), self._asset(mover.asset))
-        self._add_atlas()
+            self._add_geoms(self._spec.worldbody.add_body(mocap=True), self._parts(mover.asset))
+        if self._tiles:
+            self._add_material("atlas", self._atlas())
         return self._spec.compile()
 
-    def _add_geom(self, body: Any, mesh: str, **placement: Any) -> None:
-        kind = mujoco.mjtGeom.mjGEOM_MESH
-        body.add_geom(type=kind, meshname=mesh, material="atlas", contype=0, conaffinity=0, **placement)
+    def _add_geoms(self, body: Any, parts: list[dict[str, Any]], **placement: Any) -> None:
+        for part in parts:
+            body.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, contype=0, conaffinity=0, **part, **placement)
 
-    def _asset(self, asset: Asset) -> str:
-        return self._meshes.get(asset) or self._mesh(asset, [Thing(asset, Pose(0, 0, 0))])
+    def _parts(self, asset: Asset) -> list[dict[str, Any]]:
+        if asset not in self._assets:
+            surfaces = _detailed(asset)
+            separate = self._grain == "material"
+            self._assets[asset] = list(map(self._textured, surfaces)) if separate else [self._part(surfaces)]
+        return self._assets[asset]
 
-    def _mesh(self, key: object, things: Sequence[Thing]) -> str:
-        positions, normals, uvs, faces, count = [], [], [], [], 0
-        for thing in things:
-            cos, sin = math.cos(thing.pose.yaw), math.sin(thing.pose.yaw)
-            turn = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
-            for surface in (surface for surface in thing.asset.mesh if surface.near == 0):
-                positions.append(surface.positions @ turn + (*thing.pose.point, thing.z))
-                normals.append(surface.normals @ turn)
-                uvs.append(self._uvs(surface))
-                faces.append(surface.faces + count)
-                count += len(surface.positions)
-        name = self._meshes[key] = f"mesh{len(self._meshes)}"
-        tables = zip(
-            ("uservert", "usernormal", "usertexcoord", "userface"),
-            (positions, normals, uvs, faces),
-            strict=True,
-        )
-        shell = mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL
-        self._spec.add_mesh(
-            name=name, inertia=shell, **{key: np.concatenate(rows).ravel() for key, rows in tables}
-        )
-        return name
+    def _part(self, surfaces: list[Surface]) -> dict[str, Any]:
+        return {"meshname": self._mesh(surfaces, list(map(self._uvs, surfaces))), "material": "atlas"}
+
+    def _textured(self, surface: Surface) -> dict[str, Any]:
+        if self._spec.material(surface.texture) is None:
+            self._add_material(surface.texture, texture(surface.texture))
+        mesh = self._mesh([surface], [surface.uvs * (1, -1)])
+        return {"meshname": mesh, "material": surface.texture, "rgba": (*surface.color, 1)}
+
+    def _mesh(self, surfaces: list[Surface], uvs: list[np.ndarray]) -> str:
+        firsts = np.cumsum([0, *(len(surface.positions) for surface in surfaces[:-1])])
+        return self._spec.add_mesh(
+            name=f"mesh{next(self._numbers)}",
+            inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL,
+            uservert=np.vstack([surface.positions for surface in surfaces]).ravel(),
+            usernormal=np.vstack([surface.normals for surface in surfaces]).ravel(),
+            usertexcoord=np.vstack(uvs).ravel(),
+            userface=np.vstack(
+                [each.faces + first for each, first in zip(surfaces, firsts, strict=True)]
+            ).ravel(),
+        ).name
 
     def _uvs(self, surface: Surface) -> np.ndarray:
         index = self._tiles.setdefault((surface.texture, surface.color), len(self._tiles))
@@ -143,17 +156,31 @@ class _Builder:
         inside = (surface.uvs - low) / np.maximum(high - low, 1) * (1, -1) + (0, 1)
         return (0.01 + 0.98 * inside + divmod(index, _ATLAS_TILES)[::-1]) / _ATLAS_TILES
 
-    def _add_atlas(self) -> None:
-        side, kind = _TILE * _ATLAS_TILES, mujoco.mjtTexture.mjTEXTURE_2D
+    def _atlas(self) -> Rgb:
         tiles = np.zeros((_ATLAS_TILES**2, _TILE, _TILE, 3), np.uint8)
         for (name, color), index in self._tiles.items():
             tiles[index] = cv2.resize(texture(name), (_TILE, _TILE), interpolation=cv2.INTER_AREA) * np.array(
                 color
             )
-        image = self._spec.add_texture(name="atlas", type=kind, width=side, height=side, nchannel=3)
-        image.data = tiles.reshape(_ATLAS_TILES, _ATLAS_TILES, _TILE, -1).swapaxes(1, 2).tobytes()
-        material = self._spec.add_material(name="atlas", specular=0)
-        material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = "atlas"
+        side = _TILE * _ATLAS_TILES
+        return tiles.reshape(_ATLAS_TILES, _ATLAS_TILES, _TILE, -1).swapaxes(1, 2).reshape(side, side, 3)
+
+    def _add_material(self, name: str, image: Rgb) -> None:
+        (height, width, _), kind = image.shape, mujoco.mjtTexture.mjTEXTURE_2D
+        self._spec.add_texture(
+            name=name, type=kind, width=width, height=height, nchannel=3
+        ).data = image.tobytes()
+        self._spec.add_material(name=name, specular=0).textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = name
+
+
+def _detailed(asset: Asset) -> list[Surface]:
+    return [surface for surface in asset.mesh if surface.near == 0]
+
+
+def _moved(surface: Surface, thing: Thing) -> Surface:
+    turn = axangle2mat((0, 0, 1), thing.pose.yaw).T
+    positions = surface.positions @ turn + (*thing.pose.point, thing.z)
+    return replace(surface, positions=positions, normals=surface.normals @ turn)
 
 
 def _placement(pose: Pose, z: float) -> tuple[list[float], np.ndarray]:

@@ -24,6 +24,8 @@ from industrynav_ros.world.model import World
 
 TARGETS = {1024: 3.0, 256: 6.0}
 """The least speed-up at each image size, over MuJoCo with a geom per placed object."""
+PEERS = {"object": "", "merged": "_merged", "material": "_per_material"}
+"""Each way to give MuJoCo the scene, and what it adds to the names of its results."""
 _SAME_DEPTH = 0.05
 _LEAST_AGREEMENT = 0.9
 
@@ -35,19 +37,19 @@ def timed(call: Callable[[], object]) -> float:
 
 
 class Contest:
-    """Three renderers that take turns on each view, so that a busy machine slows them alike."""
+    """Renderers that take turns on each view, so that a busy machine slows them alike."""
 
     def __init__(self, world: World, renderer: Renderer, size: int, poses: int) -> None:
         protocol = world.rules(Protocol(image_size=size))
         self.simulator, self.renderer, self.camera = Simulator(world, protocol), renderer, protocol.intrinsics
-        self.peers = [MujocoScene(world, merged, self.camera) for merged in (False, True)]
+        self.peers = [MujocoScene(world, grain, self.camera) for grain in PEERS]
         self.views = [
             (protocol.mount.optical_to_map(pose), self.simulator.movers)
             for pose in islice(places(self.simulator), poses)
         ]
 
     def round(self) -> list[list[float]]:
-        """Milliseconds for each view: ours, MuJoCo's, and MuJoCo's with the static scene merged."""
+        """Milliseconds for each view: ours, and then each peer's."""
         times = []
         for pose, movers in self.views:
             times.append([timed(partial(self.renderer.view, pose, self.camera, movers))])
@@ -75,20 +77,13 @@ class Contest:
 def measure(world: World, renderer: Renderer, size: int, options: argparse.Namespace) -> dict[str, float]:
     contest = Contest(world, renderer, size, options.poses)
     agreement = contest.agreement(options.frames)
-    ours, mujoco, merged = np.median([contest.round() for _ in range(options.rounds)], axis=0).mean(axis=0)
+    ours, *theirs = np.median([contest.round() for _ in range(options.rounds)], axis=0).mean(axis=0)
     steps = islice(step_times(contest.simulator, renderer), 4 * options.poses)
-    results = {
-        "ours_ms": ours,
-        "mujoco_ms": mujoco,
-        "mujoco_merged_ms": merged,
-        "speedup": mujoco / ours,
-        "speedup_merged": merged / ours,
-        "steps_per_second": 1 / statistics.mean(steps),
-        "depth_agreement": agreement,
-    }
-    for peer in contest.peers:
+    results = {"ours_ms": ours, "steps_per_second": 1 / statistics.mean(steps), "depth_agreement": agreement}
+    for name, peer, time_ms in zip(PEERS.values(), contest.peers, theirs, strict=True):
+        results |= {f"geoms{name}": peer.geoms, f"mujoco{name}_ms": time_ms, f"speedup{name}": time_ms / ours}
         peer.close()
-    return {f"{name}_{size}": round(float(value), 3) for name, value in results.items()}
+    return {f"{name}_{size}": round(value, 3) for name, value in results.items()}
 
 
 def misses(results: dict[str, float]) -> list[str]:
@@ -108,7 +103,9 @@ def main() -> None:
     parser.add_argument("--world", default="orderly_aisles")
     parser.add_argument("--poses", type=int, default=32)
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--frames", type=Path, help="A folder in which to save each view from all three.")
+    parser.add_argument(
+        "--frames", type=Path, help="A folder in which to save each view from every renderer."
+    )
     options = parser.parse_args()
     if options.frames:
         options.frames.mkdir(parents=True, exist_ok=True)

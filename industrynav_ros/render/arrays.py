@@ -1,4 +1,4 @@
-"""Array types of this layer, and the one index trick that it rests on."""
+"""Array types of this layer, and the index tricks that it rests on."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,3 +16,9 @@ def ranges(starts: Indices, counts: Indices) -> Indices:
     joined = np.repeat(starts - ends + counts, counts)
     joined += np.arange(len(joined), dtype=np.int32)
     return joined
+
+
+def runs(keys: NDArray[np.floating]) -> tuple[Indices, Indices]:
+    """The start and the length of each run of equal columns."""
+    starts = np.flatnonzero(np.r_[True, (keys[:, 1:] != keys[:, :-1]).any(axis=0)])
+    return starts.astype(np.int32), np.diff(starts, append=keys.shape[1]).astype(np.int32)

@@ -1,87 +1,87 @@
 """Which faces a camera can see, nearest first."""
 
+import math
+from collections.abc import Callable, Iterator
+
 import numpy as np
 
 from industrynav_ros.render.arrays import Floats, Indices, Mask, ranges
 from industrynav_ros.render.scene import Scene
-from industrynav_ros.render.viewpoint import Viewpoint
+from industrynav_ros.render.window import NEAREST, Window
 
-_MARGIN = np.float32(0.02)
-"""In metres. It covers rounding, so that culling changes no pixel."""
-
-
-def in_frustum(boxes: Floats, viewpoint: Viewpoint) -> Mask:
-    """`boxes` has a column each: a centre relative to the eye, and half the size."""
-    sides = viewpoint.sides.astype(np.float32)
-    weights = np.hstack([sides[:, :3], np.abs(sides[:, :3])])
-    slack = sides[:, 3:] + _MARGIN * weights[:, 3:].sum(axis=1, keepdims=True)
-    # Unlike `@`, einsum starts no threads, which would compete with the rasteriser's.
-    inside: Mask = (np.einsum("pk,kn->pn", weights, boxes) >= -slack).all(axis=0)
-    return inside
-
-
-def faces_the_eye(planes: Floats, eye: Floats) -> Mask:
-    facing: Mask = np.einsum("kn,k->n", planes[:3], eye) + planes[3] > -_MARGIN
-    return facing
-
-
-def distances(boxes: Floats) -> Floats:
-    """From the eye to the nearest point of each box."""
-    gaps = np.maximum(np.abs(boxes[:3]) - boxes[3:], 0)
-    lengths: Floats = np.sqrt(np.einsum("kn,kn->n", gaps, gaps))
-    return lengths
+_SHELLS = (6.0, 18.0, math.inf)
+"""The depths at which drawing pauses, to learn what is hidden by now."""
+_WORTH_A_PAUSE = 500
+"""With fewer patches left, drawing them is quicker than finding the hidden ones."""
+_EDGE_ON = np.float32(0.02)
+"""A face is kept until the eye is this many metres behind it, which covers rounding."""
 
 
 class Culler:
+    """Tables are stored a column for each row of the scene's, which is what NumPy is fast at."""
+
     def __init__(self, scene: Scene) -> None:
         self._faces, patches, groups = scene.faces, scene.patches, scene.groups
-        self._group_boxes, self._overhead = groups.boxes.T.copy(), groups.overhead
+        self._group_boxes, self._spans = groups.boxes.T.copy(), groups.spans.T.copy()
         self._patch_counts, self._first_patches = groups.counts, _starts(groups.counts)
         self._face_counts, self._first_faces = patches.counts, _starts(patches.counts)
-        self._boxes, self._planes, self._ground = (
-            patches.boxes.T.copy(),
-            patches.planes.T.copy(),
-            patches.ground,
+        self._boxes, self._planes = patches.boxes.T.copy(), patches.planes.T.copy()
+        self._ground, self._in_plan = patches.ground, scene.standing & _seen_from_above(self._planes)
+
+    def plan(self) -> Iterator[Indices]:
+        yield np.flatnonzero(self._in_plan).astype(np.int32)
+
+    def shells(self, window: Window, depths: Callable[[], Floats] | None) -> Iterator[Indices]:
+        """Lots of patches, near to far. Draw each before taking the next, so that `depths` shows it."""
+        groups, group_outlines = _shown(window, *self._in_detail(window))
+        patches, outlines = np.empty(0, np.int32), np.empty((5, 0), np.float32)
+        for depth in _SHELLS:
+            reached = group_outlines[NEAREST] < depth
+            added = self._facing(groups[reached], window.eye)
+            outlines = np.hstack([outlines, window.outlines(self._boxes.take(added, axis=1))])
+            patches, outlines = _shown(window, np.concatenate([patches, added]), outlines)
+            due = outlines[NEAREST] < depth
+            yield patches[due][_nearest_first(outlines[NEAREST][due])]
+            patches, outlines = patches[~due], outlines.compress(~due, axis=1)
+            groups, group_outlines = groups[~reached], group_outlines.compress(~reached, axis=1)
+            if depths and len(patches) + self._patch_counts[groups].sum() / 2 > _WORTH_A_PAUSE:
+                window.narrow(depths(), depth)
+                groups, group_outlines = _shown(window, groups, group_outlines)
+
+    def faces(self, patches: Indices, ground: bool) -> Indices:
+        patches = patches[self._ground[patches] == ground]
+        faces: Indices = self._faces.take(
+            ranges(self._first_faces[patches], self._face_counts[patches]), axis=0
         )
-        self._near, self._far = patches.spans.T.copy()
+        return faces
 
-    def visible(self, viewpoint: Viewpoint) -> tuple[Indices, Indices]:
-        """The faces to draw: those above the ground, and those of the ground."""
-        patches = self._from_above() if viewpoint.is_plan else self._in_view(viewpoint)
-        ground = self._ground[patches]
-        return self._faces_of(patches[~ground]), self._faces_of(patches[ground])
+    def _in_detail(self, window: Window) -> tuple[Indices, Floats]:
+        """Each thing's groups at the level of detail for its distance."""
+        gaps = np.maximum(np.abs(self._group_boxes[:3] - window.eye[:, None]) - self._group_boxes[3:], 0)
+        away = np.sqrt(np.einsum("kn,kn->n", gaps, gaps))
+        groups = np.flatnonzero((self._spans[0] <= away) & (away < self._spans[1])).astype(np.int32)
+        return groups, window.outlines(self._group_boxes.take(groups, axis=1))
 
-    def _from_above(self) -> Indices:
-        shown = ~np.repeat(self._overhead, self._patch_counts) & (self._near == 0)
-        upward = (self._planes[2] > 0) | ~self._planes[:3].any(axis=0)
-        return np.flatnonzero(shown & upward).astype(np.int32)
+    def _facing(self, groups: Indices, eye: Floats) -> Indices:
+        patches = ranges(self._first_patches[groups], self._patch_counts[groups])
+        planes = self._planes.take(patches, axis=1)
+        return patches[np.einsum("kn,k->n", planes[:3], eye) + planes[3] > -_EDGE_ON]
 
-    def _in_view(self, viewpoint: Viewpoint) -> Indices:
-        eye = viewpoint.eye.astype(np.float32)
-        origin = np.r_[eye, 0, 0, 0].astype(np.float32)[:, None]
-        patches = self._in_detail(self._group_boxes - origin, viewpoint)
-        patches = patches[faces_the_eye(self._planes.take(patches, axis=1), eye)]
-        boxes = self._boxes.take(patches, axis=1) - origin
-        inside = in_frustum(boxes, viewpoint)
-        return patches[inside][_nearest_first(boxes[:3, inside])]
 
-    def _in_detail(self, boxes: Floats, viewpoint: Viewpoint) -> Indices:
-        """The patches of the things in view, each thing at the level of detail for its distance."""
-        groups = np.flatnonzero(in_frustum(boxes, viewpoint))
-        counts = self._patch_counts[groups]
-        patches = ranges(self._first_patches[groups], counts)
-        away = np.repeat(distances(boxes.take(groups, axis=1)), counts)
-        return patches[(self._near.take(patches) <= away) & (away < self._far.take(patches))]
+def _shown(window: Window, items: Indices, outlines: Floats) -> tuple[Indices, Floats]:
+    shown = window.shows(outlines)
+    return items[shown], outlines.compress(shown, axis=1)
 
-    def _faces_of(self, patches: Indices) -> Indices:
-        return self._faces.take(ranges(self._first_faces[patches], self._face_counts[patches]), axis=0)
+
+def _seen_from_above(planes: Floats) -> Mask:
+    seen: Mask = (planes[2] > 0) | ~planes[:3].any(axis=0)
+    return seen
 
 
 def _starts(counts: Indices) -> Indices:
     return np.cumsum(counts, dtype=np.int32) - counts
 
 
-def _nearest_first(centres: Floats) -> Indices:
+def _nearest_first(depths: Floats) -> Indices:
     """A stable order, so that faces at equal depths resolve alike whatever else is drawn."""
-    steps = np.sqrt(np.einsum("kn,kn->n", centres, centres)) * 2
-    return np.argsort(np.minimum(steps, 65535).astype(np.uint16), kind="stable").astype(np.int32)
+    return np.argsort(np.minimum(depths * 8, 65535).astype(np.uint16), kind="stable").astype(np.int32)

@@ -11,11 +11,12 @@ import numpy as np
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.render import shaders
 from industrynav_ros.render.arrays import Bytes, Floats
-from industrynav_ros.render.culling import distances, in_frustum
 from industrynav_ros.render.light.grid import Grid
 from industrynav_ros.render.mesh import POSITION, SWING, Mesh
+from industrynav_ros.render.patches import GROUND_HEIGHT
 from industrynav_ros.render.resources import Resources, aim, assign
 from industrynav_ros.render.viewpoint import Viewpoint
+from industrynav_ros.render.window import Window
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.model import MoverState, World
 
@@ -40,8 +41,8 @@ class _Figure:
     numbered: moderngl.VertexArray
     levels: tuple[_Level, ...]
     footprint: tuple[float, ...]
-    reach: float
-    """From its origin, in any direction and stride, with its shadow."""
+    box: tuple[float, ...]
+    """A centre and half the size, which hold it and its shadow at any heading and stride."""
 
 
 class Sighting(NamedTuple):
@@ -59,22 +60,20 @@ class Movers:
         assets = [mover.asset for mover in world.movers]
         figures = {asset: self._figure(asset, layers) for asset in dict.fromkeys(assets)}
         self._figures = [figures[asset] for asset in assets]
-        self._reaches = np.array([figure.reach for figure in self._figures], np.float32)
+        self._boxes = np.array([figure.box for figure in self._figures], np.float32).reshape(-1, 6).T.copy()
         self._first_instance = len(world.things) + 1
         program = resources.program(shaders.SHADOW_VERTEX, shaders.SHADOW_FRAGMENT)
         self._shadow = resources.own(resources.gl.vertex_array(program, []))
 
-    def visible(self, states: Sequence[MoverState], viewpoint: Viewpoint) -> list[Sighting]:
+    def visible(self, states: Sequence[MoverState], viewpoint: Viewpoint, window: Window) -> list[Sighting]:
         if len(states) != len(self._figures):
             raise ValueError(f"This world has {len(self._figures)} movers, not {len(states)}.")
-        boxes = np.zeros((6, len(states)), np.float32)
-        boxes[:2] = np.reshape([state.pose.point for state in states], (-1, 2)).T
-        boxes[:3] -= viewpoint.eye[:, None]
-        away = distances(boxes) * (not viewpoint.is_plan)
-        boxes[3:] = self._reaches
+        boxes = self._boxes.copy()
+        boxes[:2] = np.reshape([state.pose[:2] for state in states], (-1, 2)).T
+        away = np.linalg.norm(boxes[:3] - window.eye[:, None], axis=0) * (not viewpoint.is_plan)
         return [
             Sighting(self._figures[index], states[index], self._first_instance + index, float(away[index]))
-            for index in np.flatnonzero(in_frustum(boxes, viewpoint)).tolist()
+            for index in np.flatnonzero(window.shows(window.outlines(boxes))).tolist()
         ]
 
     def draw(self, sightings: Sequence[Sighting], viewpoint: Viewpoint) -> None:
@@ -125,7 +124,7 @@ class Movers:
             spans.tolist(), (3 * (np.cumsum(counts) - counts)).tolist(), (3 * counts).tolist(), strict=True
         )
         levels = tuple(_Level(near, far, first, length) for (near, far), first, length in runs)
-        return _Figure(colored, numbered, levels, _footprint(mesh), _reach(mesh))
+        return _Figure(colored, numbered, levels, _footprint(mesh), _box(mesh))
 
 
 def _footprint(mesh: Mesh) -> tuple[float, ...]:
@@ -134,11 +133,12 @@ def _footprint(mesh: Mesh) -> tuple[float, ...]:
     return (*((low + high) / 2).tolist(), *((high - low) / 2).tolist())
 
 
-def _reach(mesh: Mesh) -> float:
-    pivots = mesh.vertices[:, SWING][:, [0, 0, 1]] * (1, 0, 1)
-    limbs = np.linalg.norm(mesh.vertices[:, POSITION] - pivots, axis=1) + np.linalg.norm(pivots, axis=1)
-    corner = np.abs(mesh.vertices[:, POSITION][:, :2]).max(axis=0)
-    return max(float(limbs.max()), math.hypot(*corner) + _SHADOW_REACH)
+def _box(mesh: Mesh) -> tuple[float, ...]:
+    points, (x, z, amplitude, _) = mesh.vertices[:, POSITION], mesh.vertices[:, SWING].T
+    sway = float((np.hypot(points[:, 0] - x, points[:, 2] - z) * np.abs(amplitude)).max())
+    reach = math.hypot(*np.abs(points[:, :2]).max(axis=0)) + max(sway, _SHADOW_REACH)
+    low, high = min(float(points[:, 2].min()), 0) - sway, max(float(points[:, 2].max()), GROUND_HEIGHT) + sway
+    return 0, 0, (low + high) / 2, reach, reach, (high - low) / 2
 
 
 def _uniform(pose: Pose) -> tuple[float, ...]:

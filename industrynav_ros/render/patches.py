@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from industrynav_ros.render.arrays import Floats, Indices, Mask
+from industrynav_ros.render.arrays import Floats, Indices, Mask, runs
 from industrynav_ros.render.mesh import GLOWS, NORMAL, POSITION, Mesh, area_vectors
 from industrynav_ros.render.panels import panelled
 
@@ -13,14 +13,14 @@ GROUND_HEIGHT = 0.03
 
 _LIGHT_SPACING = 3.5
 _OVERHEAD_LIGHT_SPACING = 9.0
-_CELL = 8.0
+_CELL = 1.5
 _FACINGS = np.vstack([np.zeros(3), np.eye(3), -np.eye(3)]).astype(np.float32)
 """The first stands for every direction that is not an axis."""
 
 
 @dataclass(frozen=True, eq=False)
 class Patched:
-    """A mesh whose faces are sorted by patch, and a row for each patch."""
+    """A mesh whose faces are sorted by level of detail and then by patch, and a row for each patch."""
 
     mesh: Mesh
     counts: Indices
@@ -38,15 +38,15 @@ def patched(mesh: Mesh, overhead: bool) -> Patched:
     low, high = corners.min(axis=1), corners.max(axis=1)
     facings = _facings(corners)
     cells = ((low + high) / 2 - low.min(axis=0)) // _CELL
-    keys = np.vstack([cells.T, facings, mesh.spans.T, ground])
+    sizes = (high - low).max(axis=1) > 2 * _CELL
+    keys = np.vstack([cells.T, sizes, facings, ground, mesh.spans.T])
     # Whoever sees a patch is in front of it, so its foremost faces are the nearest, and are drawn first.
     order = np.lexsort([-(_FACINGS[facings] * low).sum(axis=1), *keys])
-    keys = keys[:, order]
-    starts = np.flatnonzero(np.r_[True, (keys[:, 1:] != keys[:, :-1]).any(axis=0)])
+    starts, counts = runs(keys[:, order])
     firsts = order[starts]
     return Patched(
         mesh=Mesh(mesh.vertices, mesh.faces[order], mesh.spans[order]),
-        counts=np.diff(starts, append=len(order)).astype(np.int32),
+        counts=counts,
         low=np.minimum.reduceat(low[order], starts),
         high=np.maximum.reduceat(high[order], starts),
         facings=_FACINGS[facings[firsts]],

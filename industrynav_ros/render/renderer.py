@@ -17,6 +17,7 @@ from industrynav_ros.render.structure import Structure
 from industrynav_ros.render.target import Target
 from industrynav_ros.render.top_down import Size, draw_agent
 from industrynav_ros.render.viewpoint import Viewpoint
+from industrynav_ros.render.window import Window
 from industrynav_ros.world.model import MoverState, World
 
 _KEPT_SIZES = 3
@@ -56,9 +57,9 @@ class Renderer:
         """The instance at each pixel, as `World` numbers them."""
         viewpoint = Viewpoint.pinhole(optical_to_map, intrinsics)
         with opengl():
-            target = self._begin(viewpoint.size)
-            self._movers.draw_instances(self._movers.visible(movers, viewpoint), viewpoint)
-            self._structure.draw_instances(viewpoint)
+            target, window = self._begin(viewpoint.size), Window(viewpoint)
+            self._structure.draw_instances(viewpoint, window)
+            self._movers.draw_instances(self._movers.visible(movers, viewpoint, window), viewpoint)
             numbers = target.numbers()
         return np.where(numbers == np.inf, 0, numbers).astype(np.int32)
 
@@ -79,17 +80,19 @@ class Renderer:
             self._resources.close()
 
     def _draw(self, viewpoint: Viewpoint, movers: Sequence[MoverState]) -> Target:
-        target, sightings = self._begin(viewpoint.size), self._movers.visible(movers, viewpoint)
+        target, window = self._begin(viewpoint.size), Window(viewpoint)
         bind(textures=self._textures)
+        self._structure.draw(viewpoint, window, target.numbers)
+        sightings = self._movers.visible(movers, viewpoint, window)
         self._movers.draw(sightings, viewpoint)
-        self._structure.draw(viewpoint)
         with target.blending():
             self._movers.draw_shadows(sightings, viewpoint)
         return target
 
     def _begin(self, size: Size) -> Target:
         """Clear a target of this size. Those of the latest sizes are kept."""
-        target = self._targets[size] = self._targets.pop(size, None) or Target(self._resources.gl, size)
+        target = self._targets.pop(size) if size in self._targets else Target(self._resources.gl, size)
+        self._targets[size] = target
         if len(self._targets) > _KEPT_SIZES:
             self._targets.pop(next(iter(self._targets))).close()
         target.begin()

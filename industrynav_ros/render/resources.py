@@ -60,7 +60,7 @@ def bind(**textures: moderngl.Texture | moderngl.TextureArray) -> None:
 def assign(program: moderngl.Program, **values: Any) -> None:
     """Set uniforms. The compiler drops those that a program does not use, and so does this."""
     for name, value in values.items():
-        if (uniform := program.get(name, None)) is not None:
+        if isinstance(uniform := program.get(name, None), moderngl.Uniform):
             uniform.value = value
 
 

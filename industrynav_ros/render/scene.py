@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.render.arrays import Floats, Indices, Mask
+from industrynav_ros.render.arrays import Floats, Indices, Mask, runs
 from industrynav_ros.render.mesh import COLOR, GLOWS, LAYER, NORMAL, POSITION, UV, Mesh
 from industrynav_ros.render.patches import Patched, patched
 from industrynav_ros.world.asset import Asset
@@ -35,17 +35,18 @@ class Patches:
     """A centre and half the size, along the map's axes."""
     planes: Floats
     """A normal and an offset. From behind this plane, only the backs of its faces can be seen."""
-    spans: Floats
     ground: Mask
 
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """A row for each thing."""
+    """A row for each level of detail of each thing."""
 
     counts: Indices
-    """Of patches, which are stored thing by thing."""
+    """Of patches, which are stored group by group."""
     boxes: Floats
+    """Of the whole thing, so that all its levels agree on how far away it is."""
+    spans: Floats
     overhead: Mask
 
 
@@ -55,6 +56,11 @@ class Scene:
     faces: Indices
     patches: Patches
     groups: Groups
+
+    @property
+    def standing(self) -> Mask:
+        """Which patches are of full detail and not overhead."""
+        return np.repeat(~self.groups.overhead & (self.groups.spans[:, 0] == 0), self.groups.counts)
 
     def faces_where(self, patches: Mask) -> Indices:
         return self.faces[np.repeat(patches, self.patches.counts)]
@@ -119,12 +125,21 @@ def _copies(source: Patched, things: Sequence[Thing], indices: list[int]) -> Sce
         instances=np.repeat(np.array(indices, np.int32) + 1, len(table)),
     )
     faces = source.mesh.faces + len(table) * np.arange(len(indices), dtype=np.int32)[:, None, None]
-    groups = Groups(
-        counts=np.full(len(indices), len(source.counts), np.int32),
-        boxes=place.boxes(source.low.min(axis=0, keepdims=True), source.high.max(axis=0, keepdims=True)),
-        overhead=np.full(len(indices), things[indices[0]].asset.overhead),
-    )
+    groups = _groups(source, place, things[indices[0]].asset.overhead)
     return Scene(vertices, faces.reshape(-1, 3), _patches(source, place), groups)
+
+
+def _groups(source: Patched, place: _Placements, overhead: bool) -> Groups:
+    firsts, counts = runs(source.spans.T)
+    low, high = (
+        np.tile(corner, (len(firsts), 1)) for corner in (source.low.min(axis=0), source.high.max(axis=0))
+    )
+    return Groups(
+        counts=place.repeated(counts),
+        boxes=place.boxes(low, high),
+        spans=place.repeated(source.spans[firsts]),
+        overhead=place.repeated(np.full(len(firsts), overhead)),
+    )
 
 
 def _patches(source: Patched, place: _Placements) -> Patches:
@@ -134,7 +149,6 @@ def _patches(source: Patched, place: _Placements) -> Patches:
         counts=place.repeated(source.counts),
         boxes=place.boxes(source.low, source.high),
         planes=np.c_[normals, -(normals * rearmost).sum(axis=1)],
-        spans=place.repeated(source.spans),
         ground=place.repeated(source.ground),
     )
 

@@ -1,17 +1,20 @@
-"""Drawing the static things: two draw calls a frame, from one vertex buffer."""
+"""Drawing the static things: a few draw calls a frame, from one vertex buffer."""
+
+from collections.abc import Callable, Iterable
 
 import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
 from industrynav_ros.render import shaders
-from industrynav_ros.render.arrays import Bytes, Indices
+from industrynav_ros.render.arrays import Bytes, Floats, Indices
 from industrynav_ros.render.culling import Culler
 from industrynav_ros.render.light.bake import BRIGHTEST, Bake
 from industrynav_ros.render.light.grid import Grid
 from industrynav_ros.render.resources import Resources, aim, assign, bind
 from industrynav_ros.render.scene import Scene
 from industrynav_ros.render.viewpoint import Viewpoint
+from industrynav_ros.render.window import Window
 
 _VERTEX = np.dtype([("position", "f4", 3), ("uv", "f4", 2), ("look", "u1", 4), ("instance", "i4")])
 
@@ -27,15 +30,29 @@ class Structure:
         scale = 1 / (ground.cell * np.array(ground.counts))
         assign(self._ground.program, to_ground=(*scale, *(-scale * ground.low)))
 
-    def draw(self, viewpoint: Viewpoint) -> None:
+    def draw(self, viewpoint: Viewpoint, window: Window, depths: Callable[[], Floats]) -> None:
         """The ground comes last: it has the dearest pixels, and much of it is hidden by then."""
-        standing, ground = self._culler.visible(viewpoint)
         bind(ground_light=self._ground_light)
-        _draw(self._surfaces, standing, viewpoint)
-        _draw(self._ground, ground, viewpoint)
+        lots = self._culler.plan() if viewpoint.is_plan else self._culler.shells(window, depths)
+        self._draw(lots, viewpoint, self._surfaces, self._ground)
 
-    def draw_instances(self, viewpoint: Viewpoint) -> None:
-        _draw(self._instances, np.vstack(self._culler.visible(viewpoint)), viewpoint)
+    def draw_instances(self, viewpoint: Viewpoint, window: Window) -> None:
+        self._draw(self._culler.shells(window, None), viewpoint, self._instances, self._instances)
+
+    def _draw(
+        self,
+        lots: Iterable[Indices],
+        viewpoint: Viewpoint,
+        surfaces: moderngl.VertexArray,
+        ground: moderngl.VertexArray,
+    ) -> None:
+        aim(surfaces.program, viewpoint)
+        aim(ground.program, viewpoint)
+        drawn = []
+        for patches in lots:
+            _draw_faces(surfaces, self._culler.faces(patches, ground=False))
+            drawn.append(patches)
+        _draw_faces(ground, self._culler.faces(np.concatenate(drawn), ground=True))
 
     def _array(self, fragment: str, *layout: str) -> moderngl.VertexArray:
         gl, own = self._resources.gl, self._resources.own
@@ -44,9 +61,8 @@ class Structure:
         return own(gl.vertex_array(program, [(self._vertices, *layout)], indices, skip_errors=True))
 
 
-def _draw(array: moderngl.VertexArray, faces: Indices, viewpoint: Viewpoint) -> None:
+def _draw_faces(array: moderngl.VertexArray, faces: Indices) -> None:
     if len(faces):
-        aim(array.program, viewpoint)
         array.index_buffer.orphan(faces.nbytes)
         array.index_buffer.write(faces)
         array.render(vertices=faces.size)

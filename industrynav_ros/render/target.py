@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import cv2
 import moderngl
@@ -14,7 +15,6 @@ from industrynav_ros.render.arrays import Floats
 from industrynav_ros.render.resources import Resources
 from industrynav_ros.render.top_down import Size
 
-_BACKGROUND = (0.82, 0.85, 0.88, 1.0)
 _ALL, _NONE = (True,) * 4, (False,) * 4
 
 
@@ -31,40 +31,40 @@ class Target:
         if not 1 <= min(size) <= max(size) <= limit:
             raise InputError(f"Cannot draw {size[0]} x {size[1]} pixels. Choose sides from 1 to {limit}.")
         colors, numbers = own(gl.renderbuffer(size)), own(gl.renderbuffer(size, 1, dtype="f4"))
-        self._colors = own(gl.framebuffer([colors]))
-        self._numbers = own(gl.framebuffer([numbers], depths := own(gl.depth_renderbuffer(size))))
-        self._both = own(gl.framebuffer([colors, numbers], depths))
+        self._buffers = own(gl.framebuffer([colors, numbers], own(gl.depth_renderbuffer(size))))
         self._shape = size[::-1]
 
     def begin(self) -> None:
         gl = self._resources.gl
-        self._colors.clear(*_BACKGROUND)
-        self._numbers.clear(math.inf)
-        self._both.use()
+        self._buffers.use()
+        self._buffers.clear(
+            math.inf, 1.0, 1.0, 1.0
+        )  # In one pass: the numbers take red, and the colours clamp it.
         gl.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
         gl.front_face = "cw"  # Drawing upside down mirrors every triangle.
 
     @contextmanager
     def blending(self) -> Iterator[None]:
         """What is drawn meanwhile tints the colours and changes nothing else."""
+        buffers: Any = self._buffers  # The type stubs know only one mask for all attachments.
         self._resources.gl.enable(moderngl.BLEND)
-        self._both.color_mask, self._both.depth_mask = (_ALL, _NONE), False
+        buffers.color_mask, buffers.depth_mask = (_ALL, _NONE), False
         try:
             yield
         finally:
-            self._both.color_mask, self._both.depth_mask = (_ALL, _ALL), True
+            buffers.color_mask, buffers.depth_mask = (_ALL, _ALL), True
             self._resources.gl.disable(moderngl.BLEND)
 
     def colors(self) -> Rgb:
         """Mesa copies four channels ten times as fast as it packs three."""
         pixels = np.empty((*self._shape, 4), np.uint8)
-        self._both.read_into(pixels, components=4)
+        self._buffers.read_into(pixels, components=4)
         return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB))
 
     def numbers(self) -> Floats:
         """+Inf where nothing was drawn."""
         numbers = np.empty(self._shape, np.float32)
-        self._both.read_into(numbers, components=1, attachment=1, dtype="f4")
+        self._buffers.read_into(numbers, components=1, attachment=1, dtype="f4")
         return numbers
 
     def close(self) -> None:

@@ -47,9 +47,3 @@ class Viewpoint:
         projection = np.diag([x, -y, -1 / _PLAN_HEIGHT, 1])
         projection[2, 3] = -0.5
         return cls(eye, projection, size, is_plan=True)
-
-    @property
-    def sides(self) -> Matrix:
-        """Four planes, as rows of a normal and an offset from the eye, with all that is seen in front."""
-        x, y, _, w = self.to_clip
-        return np.array([w + x, w - x, w + y, w - y])

@@ -21,8 +21,8 @@ BRIGHTEST = 1.5
 _GAMMA = 2.2
 _MARGIN = 1.0
 _PROBE_HEIGHTS = (0.4, 1.6)
-_FOOT_SHADE = 0.3
-"""How much darker an upright surface is where it meets the ground."""
+_FOOT_SHADE, _FOOT_HEIGHT = 0.3, 0.3
+"""How much darker an upright surface is where it meets the ground, and over what height that fades."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +39,7 @@ class Stage:
 
     @classmethod
     def of(cls, world: World, scene: Scene) -> "Stage":
-        overhead = np.repeat(scene.groups.overhead, scene.groups.counts)
-        casters = scene.faces_where(~overhead & ~scene.patches.ground & (scene.patches.spans[:, 0] == 0))
+        casters = scene.faces_where(scene.standing & ~scene.patches.ground)
         lamps = tuple(_placed(light, thing) for thing in world.things for light in thing.asset.lights)
         standing = scene.groups.boxes[~scene.groups.overhead]
         top = max([2.0, *(standing[:, 2] + standing[:, 5]), *(lamp.position[2] for lamp in lamps)])
@@ -64,11 +63,12 @@ class Bake(NamedTuple):
 def bake(stage: Stage) -> Bake:
     corners = stage.positions[stage.casters]
     field = Field.solve(stage.volume, corners, stage.lamps)
-    footing = 1 - _FOOT_SHADE * np.exp(-np.abs(stage.positions[:, 2]) / 0.3)
+    brightness = field.on(stage.positions, stage.normals)
+    brightness *= 1 - _FOOT_SHADE * np.exp(-np.abs(stage.positions[:, 2]) / _FOOT_HEIGHT)
     lowest, highest = (int(height / stage.volume.cell) for height in _PROBE_HEIGHTS)
     probes = np.moveaxis(field.light[:, lowest : highest + 1].mean(axis=1), 0, -1)
     return Bake(
-        vertices=_encoded(field.on(stage.positions, stage.normals) * footing, field.tint_at(stage.positions)),
+        vertices=_encoded(brightness, field.tint_at(stage.positions)),
         ground=_encoded(*ground_light(stage.ground, field, corners)),
         probes=_encoded(probes, field.tint[:, :, None]),
     )

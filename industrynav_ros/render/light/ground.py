@@ -41,9 +41,8 @@ def _contact_shade(grid: Grid, corners: Floats) -> Floats:
         cells, heights, shares = grid.cells(points[:, low]), points[2, low], areas[low] / grid.cell**2
         for total, (reach, strength) in zip(nearby, _CONTACTS, strict=True):
             np.add.at(total, cells, shares * np.exp(-heights / reach) * strength)
-    occlusion = sum(
-        blurred(total.reshape(grid.shape), reach / grid.cell)
-        for total, (reach, _) in zip(nearby, _CONTACTS, strict=True)
-    )
-    shade: Floats = _DARKEST_CONTACT + (1 - _DARKEST_CONTACT) * np.exp(-2 * occlusion)
+    shade = np.full(grid.shape, 1 - _DARKEST_CONTACT, np.float32)
+    for total, (reach, _) in zip(nearby, _CONTACTS, strict=True):
+        shade *= np.exp(-2 * blurred(total.reshape(grid.shape), reach / grid.cell))
+    shade += _DARKEST_CONTACT
     return shade

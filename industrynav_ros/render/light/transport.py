@@ -75,7 +75,7 @@ def blurred(image: Floats, sigma: float) -> Floats:
     width = 2 * round(sigma) + 1
     for _ in range(3):
         image = np.asarray(cv2.blur(image, (width, width), borderType=cv2.BORDER_REFLECT))
-    return np.maximum(image, 0)
+    return image.clip(min=0)
 
 
 def _step(slope: float) -> Floats:
