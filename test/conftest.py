@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+# Away from domain 0, where a developer's own robot may be.
+os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 80)
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 if os.environ.get("ROS_DISTRO") == "humble":
     os.environ["ROS_LOCALHOST_ONLY"] = "1"
@@ -16,3 +18,11 @@ def test_data():
     if not folder.is_dir():
         pytest.skip("needs files made by others: set INDUSTRYNAV_TEST_DATA to their folder")
     return folder
+
+
+@pytest.fixture(scope="session")
+def yard(tmp_path_factory):
+    """The path of a small world; see support/worlds.py."""
+    from support.worlds import write_yard
+
+    return write_yard(tmp_path_factory.mktemp("worlds"))

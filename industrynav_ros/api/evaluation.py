@@ -1,5 +1,6 @@
 """Running an evaluation."""
 
+import importlib.util
 import logging
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,6 +10,7 @@ from typing import Any
 
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.settings import Settings, load_settings
+from industrynav_ros.models.connect import check
 from industrynav_ros.nodes.engine import MAX_GRAPHS, ros_is_available, run_on_ros
 from industrynav_ros.planners.registry import EXTERNAL
 from industrynav_ros.report.trajectory import draw_trajectories
@@ -38,15 +40,26 @@ def evaluate(config: str | Path | None = None, **settings: Any) -> Evaluation:
 
 def estimate(config: str | Path | None = None, **settings: Any) -> Estimate:
     """The calls, time and money that `evaluate` may take. It calls no model and writes nothing."""
-    return forecast(prepare(load_settings(config, settings)))
+    return forecast(prepare(load_settings(config, settings), to_run=False))
 
 
-def prepare(settings: Settings) -> Plan:
-    """Check all that can be checked before a run starts, and settle its engine."""
+def prepare(settings: Settings, to_run: bool = True) -> Plan:
+    """Check all that can be checked before a run starts, and settle its engine. An estimate needs no key."""
     plan = make_plan(settings)
+    for entrant in plan.entrants if to_run else ():
+        check(entrant.agent)
     engine = _engine(settings)
-    if engine != "ros" and any(entrant.agent.planner == EXTERNAL for entrant in plan.entrants):
-        raise InputError(f"An external planner is a ROS node, so it needs --engine ros. {_GET_ROS}")
+    planners = {entrant.agent.planner for entrant in plan.entrants}
+    if EXTERNAL in planners and engine != "ros":
+        raise InputError("An external planner is a ROS node, so it needs --engine ros.")
+    if "human" in planners and (settings.parallel > 1 or engine == "dask"):
+        raise InputError(
+            "A person drives one episode at a time, here. Leave out --parallel and --engine dask."
+        )
+    if engine == "dask" and not importlib.util.find_spec("distributed"):
+        raise InputError(
+            "The dask engine needs an extra. Install it from the checkout: pip install '.[dask]'."
+        )
     return Plan(settings.model_copy(update={"engine": engine}), plan.entrants, plan.suite)
 
 
@@ -70,7 +83,7 @@ def execute(plan: Plan, on_progress: Callable[[Progress], None] = lambda progres
                 write_results(out, "interrupted" if isinstance(error, KeyboardInterrupt) else "failed")
             raise
         summary = write_results(out, "incomplete")
-        draw_trajectories(find_runs(out))
+        _illustrate(out)
     return Evaluation(out, summary, campaign.problem(out))
 
 
@@ -88,5 +101,17 @@ def _run(campaign: Campaign, settings: Settings) -> None:
         log.info("Every episode is scored already.")
     elif settings.engine == "ros":
         run_on_ros(campaign, settings)
+    elif settings.engine == "dask":
+        from industrynav_ros.runs.cluster import run_on_dask  # Dask is an extra.
+
+        run_on_dask(campaign, settings)
     else:
         run_locally(campaign, settings.parallel, settings.record)
+
+
+def _illustrate(out: Path) -> None:
+    try:
+        draw_trajectories(find_runs(out))
+    except IndustryNavError as error:
+        # The machine that drives a cluster may have no OpenGL, and the scores are stored already.
+        log.warning("The trajectories were not drawn. %s", error)

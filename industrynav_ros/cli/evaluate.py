@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 @click.option(
     "--planner",
     metavar="NAME",
-    help="vlm, mapper, oracle, greedy, blind, random, external, or your module:Class.",
+    help="vlm, mapper, oracle, greedy, blind, random, human, external, or your module:Class.",
 )
 @click.option(
     "--model", metavar="NAME", help="A model at the endpoint, or local:NAME. Implies --planner vlm."
@@ -51,7 +51,7 @@ def eval_command(
     settings = load_settings(config, options)
     # Whatever a user's planner prints must not mix with the results.
     with redirect_stdout(sys.stderr):
-        plan = prepare(settings)
+        plan = prepare(settings, to_run=not dry_run)
     if not (settings.planner or settings.model or settings.models):
         log.info(
             "No model is named, so the built-in mapper drives. It needs no key. To test a model, add --model."
@@ -70,7 +70,7 @@ def eval_command(
 
 
 def _setting(pair: str) -> tuple[str, Any]:
-    """Only lists, mappings and null are parsed. The schema reads the rest, so a name like `off` stays a name."""
+    """Only lists, mappings and null are parsed. The schema reads the rest, so `off` can be a name."""
     from industrynav_ros.core.yaml_files import parse_yaml
 
     key, equals, value = (part.strip() for part in pair.partition("="))

@@ -59,7 +59,7 @@ def _run() -> int:
 
 
 def _treat_signals_as_one_interrupt() -> None:
-    """A terminal and `ros2 launch` may each pass the same Ctrl-C on, which must not cut the clean-up short."""
+    """A terminal and `ros2 launch` may each pass the same Ctrl-C on, which must not cut clean-up short."""
     last = -float("inf")
 
     def interrupt(*_: object) -> None:

@@ -66,10 +66,11 @@ class Mount:
 
 def to_millimetres(depth: Depth) -> NDArray[np.uint16]:
     """Depth as 16-bit millimetres, with 0 for invalid and 65535 for out of range."""
-    scaled = depth * np.float32(1000)
+    scaled: Depth = depth * np.float32(1000)
     np.fmax(scaled, 0, out=scaled)  # Unlike `maximum`, this replaces NaN.
     np.minimum(scaled, 65535, out=scaled)
-    return np.rint(scaled, out=scaled).astype(np.uint16)
+    np.rint(scaled, out=scaled)
+    return scaled.astype(np.uint16)
 
 
 def from_millimetres(millimetres: NDArray[np.uint16]) -> Depth:

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -93,14 +95,12 @@ def load_settings(config: str | Path | None = None, options: Mapping[str, Any] |
     """Defaults, then the file, then `options`. An option's key may be dotted, as in `body.radius`."""
     data = {} if config is None else _read_config(_find_config(config))
     for key, value in (options or {}).items():
-        for part in reversed(key.split(".")):
-            value = {part: value}
-        data = _merged(data, value)
+        data = _merged(data, reduce(lambda inner, part: {part: inner}, reversed(key.split(".")), value))
     return validate(Settings, data, "Settings" if config is None else f"Settings from {config} and options")
 
 
 def _find_config(config: str | Path) -> Path:
-    path = Path(os.path.expanduser(config))
+    path = Path(config).expanduser()
     named = shipped("config") / f"{path.name.removesuffix('.yaml')}.yaml"
     return named if not path.exists() and len(path.parts) == 1 and named.exists() else path
 
@@ -116,7 +116,9 @@ def _anchored(data: dict[str, Any], folder: Path) -> dict[str, Any]:
     """Find a prompt or a world that lies beside the settings file, from wherever the command is run."""
 
     def beside(name: Any) -> Any:
-        return str(folder / name) if isinstance(name, str) and os.path.isfile(folder / name) else name
+        with suppress(TypeError, OSError):  # The schema says what is wrong with such a name.
+            return str(folder / name) if (folder / name).is_file() else name
+        return name
 
     found = {"prompt": beside(data["prompt"])} if "prompt" in data else {}
     if isinstance(worlds := _listed(data.get("worlds")), list):

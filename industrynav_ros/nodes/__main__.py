@@ -1,4 +1,4 @@
-"""One node's process: `python -m industrynav_ros.nodes NAME CHANNEL_FD LIFELINE_FD`. The supervisor starts it."""
+"""A node's process, as the supervisor starts it: `python -m industrynav_ros.nodes NAME CHANNEL LIFELINE`."""
 
 import importlib
 import logging

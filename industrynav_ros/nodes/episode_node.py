@@ -1,7 +1,7 @@
 """The sequencer, which alone decides what happens next."""
 
 from industrynav_ros.core.records import Ending, StepRecord
-from industrynav_ros.nodes.external import ask_external
+from industrynav_ros.nodes.external import ask_external, await_external
 from industrynav_ros.nodes.link import Link
 from industrynav_ros.planners.registry import EXTERNAL
 from industrynav_ros.runs.campaign import Campaign, Job
@@ -11,8 +11,11 @@ from industrynav_ros.runs.wire.payloads import Answer, Command, Request
 
 
 def run(link: Link, campaign: Campaign) -> None:
-    stamp = 0
+    stamp, has_external = 0, False
     while job := campaign.next_job():
+        if job.agent.planner == EXTERNAL and not has_external:
+            await_external(link)
+            has_external = True
         rig = GraphRig(link, job, stamp)
         run_episode(job, rig, campaign)
         stamp = rig.stamp

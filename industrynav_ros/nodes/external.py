@@ -2,13 +2,31 @@
 
 import json
 import logging
+import time
 
 from industrynav_ros.core.actions import Action
+from industrynav_ros.core.errors import IndustryNavError
 from industrynav_ros.nodes.link import Link
 from industrynav_ros.runs.wire import topics
 from industrynav_ros.runs.wire.payloads import Answer, Request
 
 log = logging.getLogger(__name__)
+_SETTLING_TIME = 1.0
+"""We cannot know which other topics a stranger's node wants, nor see when DDS has matched them."""
+
+
+def await_external(link: Link) -> None:
+    """Hold the first frame back until the planner is there to receive it."""
+    log.info("Waiting for a node in %s that answers `observation` on `cmd_action`.", link.graph.namespace)
+    deadline = time.monotonic() + link.graph.action_timeout
+    while not (link.is_watched(topics.OBSERVATION) and link.is_published(topics.CMD_ACTION)):
+        if time.monotonic() > deadline:
+            raise IndustryNavError(
+                f"No planner appeared within {link.graph.action_timeout:g} s. Start a node that subscribes "
+                "to `observation` and publishes `cmd_action`, in the same namespace and ROS_DOMAIN_ID."
+            )
+        time.sleep(0.05)
+    time.sleep(_SETTLING_TIME)
 
 
 def ask_external(link: Link, stamp: int, request: Request) -> Answer:
@@ -16,10 +34,6 @@ def ask_external(link: Link, stamp: int, request: Request) -> Answer:
     for extra in link.drain(topics.CMD_ACTION):
         if request.step:
             log.warning("Dropped %.80r on cmd_action: its observation had been answered already.", extra)
-    if request.step == 0 and not link.is_published(topics.CMD_ACTION):
-        log.info(
-            "Waiting for your planner to answer `observation` on `cmd_action`, in %s.", link.graph.namespace
-        )
     link.publish(stamp, [(topics.OBSERVATION, request)])
     _, text = link.take(topics.CMD_ACTION, lambda _, text: _is_fresh(text, stamp), link.graph.action_timeout)
     word = _parsed(text).get("action")

@@ -9,7 +9,7 @@ from industrynav_ros.runs.wire.topics import Topic
 SEQUENCER = "episode_node"
 METRICS = "metrics_node"
 RECORDER = "recorder_node"
-_FRAME = (t.RGB, t.DEPTH, t.CAMERA_INFO, t.ODOM)
+_FRAME: tuple[Topic[Any], ...] = (t.RGB, t.DEPTH, t.CAMERA_INFO, t.ODOM)
 
 
 @dataclass(frozen=True)

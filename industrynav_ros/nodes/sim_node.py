@@ -1,11 +1,11 @@
 """Runs the simulator: it obeys `step/command`, and publishes what the body senses."""
 
-from collections.abc import Callable
 from contextlib import closing
 
 from industrynav_ros.core.actions import Result
-from industrynav_ros.core.observation import Frame
 from industrynav_ros.nodes.link import Link
+from industrynav_ros.render.context import renderer_name
+from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.runs.campaign import Campaign, Job
 from industrynav_ros.runs.overview import mover_boxes, occupancy
 from industrynav_ros.runs.stage import Stage, shared_world
@@ -13,6 +13,7 @@ from industrynav_ros.runs.wire import topics
 from industrynav_ros.runs.wire.payloads import ActionResult
 from industrynav_ros.runs.wire.topics import Post
 from industrynav_ros.runs.world_clock import WorldClock
+from industrynav_ros.sim.sensors import sense
 from industrynav_ros.sim.simulator import Simulator
 
 
@@ -22,14 +23,14 @@ def run(link: Link, campaign: Campaign) -> None:
         while True:
             state = link.next_episode()
             job = campaign.job((state.row, state.id))
-            campaign.note_renderer(job.key, stage.renderer_name())
-            with stage.showing(shared_world(job.world_file)) as sense:
-                _Simulation(link, job, sense).run(clock)
+            campaign.note_renderer(job.key, renderer_name())
+            with stage.showing(shared_world(job.world_file)) as renderer:
+                _Simulation(link, job, renderer).run(clock)
 
 
 class _Simulation:
-    def __init__(self, link: Link, job: Job, sense: Callable[[Simulator, bool], Frame]) -> None:
-        self._link, self._job, self._sense = link, job, sense
+    def __init__(self, link: Link, job: Job, renderer: Renderer) -> None:
+        self._link, self._job, self._renderer = link, job, renderer
         self._simulator = Simulator(shared_world(job.world_file), job.episode.protocol)
         self._map_is_out = False
 
@@ -45,7 +46,8 @@ class _Simulation:
 
     def _publish(self, stamp: int, extra: Post, done: ActionResult) -> None:
         link = self._link
-        frame = self._sense(self._simulator, self._job.agent.top_down or link.is_watched(topics.TOP_DOWN))
+        top_down = self._job.agent.top_down or link.is_watched(topics.TOP_DOWN)
+        frame = sense(self._simulator, self._renderer, top_down)
         link.publish(stamp, [*topics.sensor_posts(frame), extra, (topics.ACTION_RESULT, done)])
         if frame.top_down is not None:
             link.publish(stamp, [(topics.TOP_DOWN, frame.top_down)])

@@ -3,7 +3,6 @@
 import importlib
 import importlib.util
 import inspect
-import os
 import sys
 import traceback
 from functools import cache
@@ -22,6 +21,7 @@ _BUILT_IN = {
     "greedy": "greedy:GreedyPlanner",
     "blind": "blind:BlindPlanner",
     "random": "wander:RandomPlanner",
+    "human": "human:HumanPlanner",
 }
 NAMES = (*_BUILT_IN, EXTERNAL)
 
@@ -57,7 +57,7 @@ def _imported(where: str) -> ModuleType:
     path = Path(where).resolve() if where.endswith(".py") else None
     if path and not path.is_file():
         raise InputError(f"The planner's file {where} does not exist.")
-    folder = str(path.parent) if path else os.getcwd()
+    folder = str(path.parent if path else Path.cwd())
     if folder not in sys.path:
         sys.path.append(folder)
     try:

@@ -1,13 +1,16 @@
 """The episodes still to run, and the one place that decides whether each may go on."""
 
+import shutil
 import threading
 from collections import Counter, deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.errors import IndustryNavError, InputError
+from industrynav_ros.core.files import writing
 from industrynav_ros.core.records import Ending, Episode
 from industrynav_ros.runs.episode_folder import EpisodeFolder
 from industrynav_ros.runs.run_folder import RunFolder
@@ -15,6 +18,7 @@ from industrynav_ros.runs.wire.payloads import EpisodeState
 
 OUTAGES_IN_A_ROW = 3
 """After so many episodes lost in succession the service is down, and its row waits for the next start."""
+_ROOM_FOR_A_STEP = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class Job:
 
     def state(self, ending: Ending | None = None) -> EpisodeState:
         episode = self.episode
-        state = "ended" if ending else "running"
+        state: Literal["ended", "running"] = "ended" if ending else "running"
         return EpisodeState(episode.id, self.row, state, episode, episode.protocol.mount, ending)
 
 
@@ -56,7 +60,7 @@ class Progress:
 
 
 class Campaign:
-    """It lives in the process that the user started. Threads call it directly, and other processes by proxy."""
+    """It lives in the process that the user started. Threads call it directly, other processes by proxy."""
 
     def __init__(
         self,
@@ -101,7 +105,7 @@ class Campaign:
                 return f"The cost limit of ${self._cost_limit:g} is reached. Raise cost_limit to go on."
             if self._outages[key[0]] >= OUTAGES_IN_A_ROW:
                 return f"{OUTAGES_IN_A_ROW} episodes in a row met an outage."
-            return self._halted or self._faults.get(key[0])
+            return self._halted or self._faults.get(key[0]) or self._lack_of_room(self.jobs[key].run.path)
 
     def halt(self, reason: str) -> None:
         self._halted = reason
@@ -136,13 +140,21 @@ class Campaign:
             self._report((self.jobs[key], ending))
 
     def problem(self, out: Path) -> IndustryNavError | None:
-        """Why episodes are left unscored, once the engine has returned. What the user must fix is an InputError."""
+        """Why episodes are left unscored, once the engine is done. An InputError if the user must act."""
         if not (rows := self._setbacks | self._faults):
             return None
         causes = dict.fromkeys(rows.values())
         named = [f"{', '.join(row for row in rows if rows[row] == cause)}: {cause}" for cause in causes]
         left = f"Not scored: {len(self.jobs) - self._scored}. To go on, run again with --out {out}"
         return (InputError if self._faults else IndustryNavError)("\n".join([*named, left]))
+
+    def _lack_of_room(self, folder: Path) -> str | None:
+        """Stop while the replies in flight can still be stored."""
+        with writing(folder):
+            free = shutil.disk_usage(folder).free
+        if free < _ROOM_FOR_A_STEP * (len(self._running) + 2):
+            return f"The disk of {folder} is full ({free / 1e6:.0f} MB left). Free some space."
+        return None
 
     def _report(self, ended: tuple[Job, Ending] | None = None) -> None:
         self._on_progress(Progress(self._scored, len(self.jobs), dict(self._running), self._spent, ended))

@@ -46,6 +46,14 @@ class EpisodeFolder:
     def add_call(self, call: Call) -> None:
         append_line(self.path / "calls.jsonl", call)
 
+    def add_to_bag(self, name: str, offset: int, piece: bytes) -> None:
+        """Take a piece of a bag that was recorded on another machine."""
+        path = self.bag / Path(name).name
+        with writing(path):
+            self.bag.mkdir(exist_ok=True)
+            with path.open("ab" if offset else "wb") as file:
+                file.write(piece)
+
     def finish(self, episode: Episode, ending: Ending) -> None:
         """Write episode.json, which marks the episode as ended: call this after all else is stored."""
         write_json(self.path / "episode.json", describe(Attempt(episode, self.steps(), ending, self.usage())))

@@ -1,17 +1,15 @@
 """The in-process engine: the same objects as in the ROS graph, calling each other directly."""
 
-import queue
-import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
-from typing import Any
 
 from industrynav_ros.core.actions import Result
 from industrynav_ros.core.observation import Frame
 from industrynav_ros.core.records import Ending, StepRecord
 from industrynav_ros.core.truth import Truth
 from industrynav_ros.perception.monitor import SafetyMonitor
+from industrynav_ros.render.context import renderer_name
 from industrynav_ros.runs.bag.recorder import Recorder
 from industrynav_ros.runs.campaign import Campaign, Job
 from industrynav_ros.runs.episode_folder import EpisodeFolder
@@ -20,6 +18,7 @@ from industrynav_ros.runs.sequence import Reading, run_episode
 from industrynav_ros.runs.stage import Stage, shared_world
 from industrynav_ros.runs.wire.payloads import ActionResult, Answer, Command, Request
 from industrynav_ros.runs.world_clock import WorldClock
+from industrynav_ros.sim.sensors import sense
 from industrynav_ros.sim.simulator import Simulator
 
 
@@ -32,7 +31,7 @@ class LocalRig:
         self._simulator = Simulator(world, job.episode.protocol)
         self._monitor = SafetyMonitor(job.episode.protocol)
         self._clock = WorldClock()
-        self._sense = stack.enter_context(stage.showing(world))
+        self._renderer = stack.enter_context(stage.showing(world))
         self._recorder = stack.enter_context(closing(Recorder(folder.bag, job.state()))) if record else None
         self._frame: Frame
 
@@ -64,7 +63,7 @@ class LocalRig:
         self._folder.finish(self._job.episode, ending)
 
     def _read(self, stamp: int, done: ActionResult, truth: Truth | None) -> Reading:
-        frame = self._frame = self._sense(self._simulator, self._job.agent.top_down)
+        frame = self._frame = sense(self._simulator, self._renderer, self._job.agent.top_down)
         safety = self._monitor.check(frame.pose, frame.depth, frame.intrinsics, done.action, done.result)
         if self._recorder:
             self._recorder.add_frame(stamp, frame, done, truth, safety)
@@ -75,72 +74,34 @@ def run_job(
     job: Job, folder: EpisodeFolder, campaign: Campaign, stage: Stage, backends: Backends, record: bool
 ) -> None:
     with ExitStack() as stack:
-        campaign.note_renderer(job.key, stage.renderer_name())
+        campaign.note_renderer(job.key, renderer_name())
         pilot = stack.enter_context(closing(Pilot(job, folder, campaign, backends)))
         run_episode(job, LocalRig(job, folder, pilot, stage, record, stack), campaign)
 
 
 def run_locally(campaign: Campaign, parallel: int, record: bool) -> None:
-    """Each of several episodes has a thread, and the calling thread draws for them all."""
-    crew = _Crew() if parallel > 1 else None
-    with closing(Stage(crew.delegate) if crew else Stage()) as stage, closing(Backends()) as backends:
+    with closing(Stage()) as stage, closing(Backends()) as backends:
 
         def work() -> None:
             while job := campaign.next_job():
                 run_job(job, job.folder, campaign, stage, backends, record)
 
-        if crew:
-            crew.run(work, min(parallel, len(campaign.jobs)), campaign, backends)
+        if parallel == 1:
+            work()  # On the caller's thread, where a planner may open a window or a debugger.
         else:
-            work()
+            _in_threads(work, min(parallel, len(campaign.jobs)), campaign, backends)
 
 
-class _Crew:
-    """Threads that hand calls to the thread that started them."""
-
-    def __init__(self) -> None:
-        self._calls: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = queue.SimpleQueue()
-        self._errors: list[BaseException] = []
-
-    def delegate(self, call: Callable[[], Any]) -> Any:
-        future: Future[Any] = Future()
-        self._calls.put((call, future))
-        return future.result()
-
-    def run(self, work: Callable[[], None], count: int, campaign: Campaign, backends: Backends) -> None:
-        threads = [
-            threading.Thread(target=self._guard, args=(work, campaign), daemon=True) for _ in range(count)
-        ]
+def _in_threads(work: Callable[[], None], count: int, campaign: Campaign, backends: Backends) -> None:
+    with ThreadPoolExecutor(count) as pool:
         try:
-            for thread in threads:
-                thread.start()
-            self._serve(threads)
+            workers = [pool.submit(work) for _ in range(count)]
+            wait(workers, return_when=FIRST_EXCEPTION)
+            # After an error the others stop at their next step, so the replies in flight are still stored.
+            campaign.halt("Another episode failed.")
+            for worker in workers:
+                worker.result()
         except KeyboardInterrupt:
-            # Let every episode close its files. A second interrupt leaves at once.
             campaign.halt("The run was interrupted.")
             backends.close()
-            self._serve(threads)
             raise
-        if self._errors:
-            raise self._errors[0]
-
-    def _guard(self, work: Callable[[], None], campaign: Campaign) -> None:
-        try:
-            work()
-        except BaseException as error:
-            # The others stop at their next step, and so still store the replies that they are waiting for.
-            self._errors.append(error)
-            campaign.halt("Another episode failed.")
-
-    def _serve(self, threads: list[threading.Thread]) -> None:
-        while any(thread.is_alive() for thread in threads):
-            try:
-                call, future = self._calls.get(timeout=0.05)
-            except queue.Empty:
-                continue
-            try:
-                future.set_result(call())
-            except BaseException as error:
-                future.set_exception(error)
-                if isinstance(error, KeyboardInterrupt):
-                    raise

@@ -61,8 +61,8 @@ class Pilot:
             return Answer("outage", error=str(error), lasting=isinstance(error, InputError))
         calls = self._model.calls[earlier_calls:] if self._model else []
         usage = Usage.total(Usage(1, c.latency, c.prompt_tokens, c.reply_tokens, c.cost) for c in calls)
-        status = "action" if decision.action else "invalid"
-        return Answer(status, decision.action, _text(decision.reasoning), _text(decision.reply), usage)
+        reasoning, reply = _text(decision.reasoning), _text(decision.reply)
+        return Answer("action" if decision.action else "invalid", decision.action, reasoning, reply, usage)
 
     def close(self) -> None:
         if self._planner:

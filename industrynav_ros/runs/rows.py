@@ -7,7 +7,7 @@ from typing import Any
 from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.settings import Row, Settings
-from industrynav_ros.models.connect import check, chooses_by_likelihood
+from industrynav_ros.models.connect import chooses_by_likelihood
 from industrynav_ros.planners.prompt import check_prompt, prompt_source
 from industrynav_ros.planners.registry import EXTERNAL, NAMES, planner_class, source_files
 from industrynav_ros.runs.manifest import sha256
@@ -66,13 +66,18 @@ def _entrant(label: str | None, agent: Agent) -> Entrant:
         "shielded": agent.shield,
         "likelihood": is_vlm and chooses_by_likelihood(agent),
     }
-    code = b"".join(file.read_bytes() for file in source_files(name))
     hashes = {
         "prompt": sha256(prompt_source(agent)) if is_vlm else None,
-        "planner": sha256(code) if code else None,
+        "planner": code_hash(name),
     }
     default_label = agent.model if is_vlm and agent.model else name.rpartition(":")[2]
     return Entrant(label or default_label, agent, tuple(tag for tag, holds in tags.items() if holds), hashes)
+
+
+def code_hash(planner: str) -> str | None:
+    """Of a user's planner. A built-in one goes with the package's version."""
+    code = b"".join(file.read_bytes() for file in source_files(planner))
+    return sha256(code) if code else None
 
 
 def _check(agent: Agent) -> None:
@@ -84,4 +89,3 @@ def _check(agent: Agent) -> None:
         raise InputError(f"The {agent.planner} planner asks no model. Leave out --model or --planner.")
     if agent.base_url and not agent.model:
         raise InputError("base_url is set, but no model. Name the model to ask there with --model.")
-    check(agent)

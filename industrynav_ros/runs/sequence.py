@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from industrynav_ros.core.actions import Action, Cause, Result
 from industrynav_ros.core.observation import PastStep
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.core.records import Ending, StepRecord
+from industrynav_ros.core.records import Ending, Episode, StepRecord
 from industrynav_ros.core.truth import Truth
 from industrynav_ros.perception.monitor import SafetyStatus
 from industrynav_ros.runs.campaign import Campaign, Job
@@ -59,27 +59,50 @@ def record_step(command: Command, before: Reading, after: Reading, reasoning: st
     )
 
 
+def closing_stop(episode: Episode, step: int, pose: Pose) -> Command | None:
+    """The step that arrival adds, without asking the planner."""
+    arrived = episode.has_arrived(pose) and not episode.protocol.stop_is_final
+    return Command(step, None, Action.STOP, Cause.ARRIVAL) if arrived else None
+
+
+def ending_after(episode: Episode, command: Command) -> Ending | None:
+    if command.cause is Cause.ARRIVAL:
+        return Ending("arrival")
+    if episode.protocol.stop_is_final and command.proposed is Action.STOP:
+        return Ending("stop")
+    return Ending("budget") if command.step + 1 >= episode.protocol.max_steps else None
+
+
 def _run_steps(job: Job, rig: Rig, campaign: Campaign) -> Ending:
-    episode, last = job.episode, None
-    reading = rig.reset()
-    for step in range(episode.protocol.max_steps):
-        if episode.has_arrived(reading.pose) and not episode.protocol.stop_is_final:
-            _take_step(rig, Command(step, None, Action.STOP, Cause.ARRIVAL), reading, "")
-            return Ending("arrival")
-        if reason := campaign.reason_to_halt(job.key):
-            return Ending("cut", reason)
-        stamps = Stamps(reading.stamp, reading.stamp, reading.stamp)
-        answer = rig.ask(Request(episode.id, job.row, step, stamps, episode.goal, last))
-        if answer.status == "outage":
-            if answer.lasting:
-                campaign.stop_row(job.key, answer.error)
-            return Ending("outage", answer.error)
-        command = _command(job, step, answer, reading.safety)
-        reading, last = _take_step(rig, command, reading, answer.reasoning)
+    episode, reading = job.episode, rig.reset()
+    last: PastStep | None = None
+    while True:
+        step = last.step + 1 if last else 0
+        command, reasoning = closing_stop(episode, step, reading.pose), ""
+        if command is None:
+            answer = _ask(job, rig, campaign, _request(job, step, reading.stamp, last))
+            if isinstance(answer, Ending):
+                return answer
+            command, reasoning = _command(job, step, answer, reading.safety), answer.reasoning
+        before, reading = reading, rig.execute(command)
+        rig.store(record_step(command, before, reading, reasoning))
         campaign.note_step(job.key, step)
-        if episode.protocol.stop_is_final and command.proposed is Action.STOP:
-            return Ending("stop")
-    return Ending("budget")
+        if ending := ending_after(episode, command):
+            return ending
+        last = PastStep(step, before.pose, command.action, command.cause, reading.result)
+
+
+def _request(job: Job, step: int, stamp: int, last: PastStep | None) -> Request:
+    return Request(job.episode.id, job.row, step, Stamps(stamp, stamp, stamp), job.episode.goal, last)
+
+
+def _ask(job: Job, rig: Rig, campaign: Campaign, request: Request) -> Answer | Ending:
+    if reason := campaign.reason_to_halt(job.key):
+        return Ending("cut", reason)
+    answer = rig.ask(request)
+    if answer.lasting:
+        campaign.stop_row(job.key, answer.error)
+    return Ending("outage", answer.error) if answer.status == "outage" else answer
 
 
 def _command(job: Job, step: int, answer: Answer, safety: SafetyStatus) -> Command:
@@ -90,9 +113,3 @@ def _command(job: Job, step: int, answer: Answer, safety: SafetyStatus) -> Comma
     if job.agent.shield and answer.action is Action.FORWARD and not safety.corridor_clear:
         return Command(step, answer.action, Action.STOP, Cause.VETO, thinking)
     return Command(step, answer.action, answer.action, Cause.PLANNER, thinking)
-
-
-def _take_step(rig: Rig, command: Command, before: Reading, reasoning: str) -> tuple[Reading, PastStep]:
-    after = rig.execute(command)
-    rig.store(record_step(command, before, after, reasoning))
-    return after, PastStep(command.step, before.pose, command.action, command.cause, after.result)

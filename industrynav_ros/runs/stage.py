@@ -2,23 +2,16 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from industrynav_ros.core.files import read_text
-from industrynav_ros.core.observation import Frame
-from industrynav_ros.render.context import renderer_name
 from industrynav_ros.render.renderer import Renderer
-from industrynav_ros.sim.sensors import sense
-from industrynav_ros.sim.simulator import Simulator
 from industrynav_ros.world.file import load_world
 from industrynav_ros.world.model import World
 
-OnGlThread = Callable[[Callable[[], Any]], Any]
-"""Calls a function on the one thread that may use OpenGL, and returns its result."""
 _loading = threading.Lock()
 
 
@@ -33,39 +26,43 @@ def _load(path: Path, _content: str) -> World:
 
 
 class Stage:
-    """A renderer lives while an episode uses it, and after that until another world is needed."""
+    """Lends renderers to any thread. Loading a world frees the idle ones, but for the `spare` most recent."""
 
-    def __init__(self, on_gl_thread: OnGlThread = lambda call: call()) -> None:
-        self._on_gl_thread = on_gl_thread
+    def __init__(self, spare: int = 0) -> None:
+        self._spare = spare
         self._renderers: dict[World, Renderer] = {}
         self._users: Counter[World] = Counter()
-
-    def renderer_name(self) -> str:
-        name: str = self._on_gl_thread(renderer_name)
-        return name
+        self._lock = threading.Lock()
+        self._building = threading.Lock()
 
     @contextmanager
-    def showing(self, world: World) -> Iterator[Callable[[Simulator, bool], Frame]]:
-        """Yields a function that takes a simulator's frame, with or without the top-down view."""
-        renderer = self._on_gl_thread(lambda: self._acquire(world))
+    def showing(self, world: World) -> Iterator[Renderer]:
+        with self._lock:
+            self._users[world] += 1
+            renderer = self._renderers.get(world)
         try:
-            yield lambda simulator, top_down: self._on_gl_thread(lambda: sense(simulator, renderer, top_down))
+            yield renderer or self._build(world)
         finally:
-            self._on_gl_thread(lambda: self._users.subtract([world]))
+            with self._lock:
+                self._users -= Counter([world])
+                if world in self._renderers:
+                    self._renderers[world] = self._renderers.pop(world)  # Now the most recent.
 
     def close(self) -> None:
-        """Call this on the OpenGL thread."""
-        self._users.clear()
-        self._release_idle()
+        self._release_idle(0)
 
-    def _acquire(self, world: World) -> Renderer:
-        if world not in self._renderers:
-            self._release_idle()
-            self._renderers[world] = Renderer(world)
-        self._users[world] += 1
-        return self._renderers[world]
+    def _build(self, world: World) -> Renderer:
+        with self._building:
+            with self._lock:
+                if world in self._renderers:  # Another thread was first.
+                    return self._renderers[world]
+            self._release_idle(self._spare)
+            renderer = Renderer(world)
+            with self._lock:
+                return self._renderers.setdefault(world, renderer)
 
-    def _release_idle(self) -> None:
-        for world in [world for world in self._renderers if self._users[world] <= 0]:
-            self._renderers.pop(world).close()
-            del self._users[world]
+    def _release_idle(self, keep: int) -> None:
+        with self._lock:
+            idle = [world for world in self._renderers if not self._users[world]]
+            for world in idle[: max(len(idle) - keep, 0)]:
+                self._renderers.pop(world).close()

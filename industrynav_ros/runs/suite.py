@@ -49,8 +49,12 @@ def plan_suite(settings: Settings) -> Suite:
     sites = _sites(list(dict.fromkeys(paths)))
     # Worlds that the user named are all checked. Of the shipped ones, a short run reads only what it needs.
     tasks = list(islice(_chosen_tasks(list(sites) if settings.worlds else sites, settings), settings.limit))
-    planned = ((site, task, repeat) for repeat in range(1, settings.repeats + 1) for site, task in tasks)
-    episodes = [_episode(*entry, settings) for entry in islice(planned, settings.limit)]
+    planned = (
+        (site.world, task, repeat) for repeat in range(1, settings.repeats + 1) for site, task in tasks
+    )
+    episodes = [
+        episode_of(*entry, settings.seed, settings.protocol) for entry in islice(planned, settings.limit)
+    ]
     if len({episode.id for episode in episodes}) < len(episodes):
         raise InputError("Two tasks give the same WORLD-TASK name. Rename one of the worlds or tasks.")
     return Suite(episodes, {site.file.name: site.text for site, _ in tasks})
@@ -83,8 +87,7 @@ def _chosen_tasks(sites: Iterator[Site] | list[Site], settings: Settings) -> Ite
 
 def _tasks_of(site: Site, settings: Settings) -> list[Task]:
     if settings.start is not None and settings.goal is not None:
-        x, y, yaw_deg = settings.start
-        return [Task(OWN_TASK, Pose(x, y, math.radians(yaw_deg)).rounded(), Point(*settings.goal))]
+        return [own_task(settings.start, settings.goal)]
     if not site.file.tasks:
         raise InputError(
             f"{site.path} has no tasks. Give --start and --goal, or add some with `industrynav world check "
@@ -93,9 +96,15 @@ def _tasks_of(site: Site, settings: Settings) -> list[Task]:
     return [build_task(entry) for entry in site.file.tasks]
 
 
-def _episode(site: Site, task: Task, repeat: int, settings: Settings) -> Episode:
-    world = site.world
-    protocol, seed = world.rules(settings.protocol), episode_seed(settings.seed, world.name, task.id, repeat)
+def own_task(start: Sequence[float], goal: Sequence[float]) -> Task:
+    """`start` is x, y and yaw in degrees."""
+    x, y, yaw_deg = start
+    return Task(OWN_TASK, Pose(x, y, math.radians(yaw_deg)).rounded(), Point(*goal))
+
+
+def episode_of(world: World, task: Task, repeat: int, run_seed: int, chosen: Protocol) -> Episode:
+    """Raises InputError if the task cannot start."""
+    protocol, seed = world.rules(chosen), episode_seed(run_seed, world.name, task.id, repeat)
     Simulator(world, protocol).reset(task.start, seed)
     _check_goal(world, task, protocol)
     length = _optimal_length(world, task, protocol)

@@ -56,7 +56,7 @@ def summarize(out: Path) -> Summary:
 
 
 def write_results(out: Path, unfinished: Status) -> Summary:
-    """Write every row's files, and the joint ones. `unfinished` is the status of a row that is not complete."""
+    """Write every row's files, and the joint ones. `unfinished` is the status of an incomplete row."""
     rows, lines = [], []
     for run in find_runs(out):
         attempts = run.attempts()

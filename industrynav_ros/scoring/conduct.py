@@ -26,7 +26,7 @@ def soft_spl(attempt: Attempt) -> float | None:
 
 def cause_share(attempt: Attempt, cause: Cause) -> float | None:
     """Share of the planner's turns that ended this way. The stop on arrival is not its turn."""
-    causes = [step.cause for step in attempt.steps if step.cause is not Cause.ARRIVAL]
+    causes: list[Cause] = [step.cause for step in attempt.steps if step.cause is not Cause.ARRIVAL]
     return causes.count(cause) / len(causes) if causes else None
 
 

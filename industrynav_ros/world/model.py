@@ -79,4 +79,5 @@ class World:
 
     def label_of(self, instance: int) -> str | None:
         """The class behind a value of a segmentation image."""
-        return (*self.things, *self.movers)[instance - 1].asset.label if instance else None
+        placed: tuple[Thing | Mover, ...] = (*self.things, *self.movers)
+        return placed[instance - 1].asset.label if instance else None

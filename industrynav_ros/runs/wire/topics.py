@@ -94,7 +94,7 @@ ACK = _json("step/ack", payloads.Ack)
 
 
 def sensor_posts(frame: Frame) -> Iterator[Post]:
-    """What the simulator says of one instant. The clock leads, so that nothing seems to come from the future."""
+    """What the simulator says of one instant. The clock leads, so that no stamp lies in the future."""
     yield CLOCK, None
     yield TF, frame.pose
     yield ODOM, frame.pose

@@ -1,0 +1,195 @@
+"""The simulator as a Gymnasium environment."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from industrynav_ros.api.training_worlds import training_world
+from industrynav_ros.core.actions import Action
+from industrynav_ros.core.camera import MAX_DEPTH, Rgb
+from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.core.pose import wrap
+from industrynav_ros.core.protocol import Protocol
+from industrynav_ros.core.schema import Schema, validate
+from industrynav_ros.runs.drill import Drill
+from industrynav_ros.runs.stage import Stage, shared_world
+from industrynav_ros.runs.suite import episode_of, own_task
+from industrynav_ros.scoring.metrics import score_episode
+from industrynav_ros.world.library import find_world, shipped_worlds
+from industrynav_ros.world.model import Task, World
+
+Arrays = dict[str, NDArray[Any]]
+Info = dict[str, Any]
+
+ACTIONS = (Action.FORWARD, Action.TURN_LEFT, Action.TURN_RIGHT, Action.STOP)
+STEP_PENALTY, COLLISION_PENALTY, SUCCESS_REWARD = 0.05, 1.0, 10.0
+_FAR = 30_000.0
+# The environments of a process share renderers, and a reset seldom has to load one.
+_stage = Stage(spare=12)
+
+
+class ResetOptions(Schema):
+    world: str | Path | None = None
+    task: str | None = None
+    start: tuple[float, float, float] | None = None
+    """The paper's teleport: x, y and yaw in degrees, as on the command line."""
+    goal: tuple[float, float] | None = None
+
+
+class NavigationEnv(gymnasium.Env[Arrays, np.integer]):
+    """`worlds` is a number of generated training worlds, "benchmark", or a list of names and files.
+
+    Other keywords are settings of the protocol. `image_size` is 256 unless given.
+    """
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 2}  # noqa: RUF012
+
+    def __init__(
+        self, worlds: int | str | Sequence[str | Path] = 12, render_mode: str | None = None, **settings: Any
+    ) -> None:
+        if render_mode not in (None, "rgb_array"):
+            raise InputError(unknown("render_mode", str(render_mode), ["rgb_array"]))
+        self.render_mode = render_mode
+        self._protocol = validate(Protocol, {"image_size": 256, **settings}, "IndustryNav-v0")
+        self._worlds = _world_sources(worlds)
+        self._held = ExitStack()
+        self._drill: Drill | None = None
+        self.action_space = spaces.Discrete(len(ACTIONS))
+        self.observation_space = _observation_space(self._protocol.image_size)
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Arrays, Info]:
+        super().reset(seed=seed)
+        given = {
+            key: value.tolist() if isinstance(value, np.ndarray) else value
+            for key, value in (options or {}).items()
+        }
+        chosen = validate(ResetOptions, given, "reset options")
+        world = shared_world(find_world(chosen.world) if chosen.world else self._pick(self._worlds)())
+        episode = episode_of(
+            world, self._task(world, chosen), 1, int(self.np_random.integers(2**31)), self._protocol
+        )
+        self.close()
+        self._drill = Drill(episode, world, self._held.enter_context(_stage.showing(world)))
+        return self._observation(), {
+            "world": episode.world,
+            "task": episode.task,
+            "distance": self._distance(),
+        }
+
+    def step(self, action: int | np.integer) -> tuple[Arrays, float, bool, bool, Info]:
+        if not self.action_space.contains(action):
+            raise InputError(f"An action is 0 (forward), 1 (left), 2 (right) or 3 (stop), not {action!r}.")
+        drill, before = self._current, self._distance()
+        record = drill.step(ACTIONS[int(action)])
+        info: Info = {"distance": self._distance(), "collision": record.collision, "warning": drill.warning}
+        reward = (before - info["distance"]) / drill.episode.protocol.stride - STEP_PENALTY
+        reward -= COLLISION_PENALTY * record.collision
+        if not (attempt := drill.attempt()):
+            return self._observation(), reward, False, False, info
+        success = drill.episode.has_arrived(record.pose_after)
+        metrics = {name: value for name, value in score_episode(attempt).items() if value is not None}
+        info |= {"is_success": success, "metrics": metrics}
+        terminated = success or attempt.ending.reason != "budget"
+        return self._observation(), reward + SUCCESS_REWARD * success, terminated, not terminated, info
+
+    def render(self) -> Rgb | None:
+        return self._current.frame.rgb.copy() if self.render_mode else None
+
+    def close(self) -> None:
+        self._drill = None
+        self._held.close()
+
+    def oracle_actions(self) -> list[int]:
+        """The fewest actions that solve the current episode from its start, without contact."""
+        return [ACTIONS.index(action) for action in self._current.solution()]
+
+    @property
+    def _current(self) -> Drill:
+        if self._drill is None:
+            raise InputError("The environment has no episode. Call reset first.")
+        return self._drill
+
+    def _pick(self, choices: Sequence[Any]) -> Any:
+        return choices[int(self.np_random.integers(len(choices)))]
+
+    def _task(self, world: World, chosen: ResetOptions) -> Task:
+        if chosen.start and chosen.goal:
+            return own_task(chosen.start, chosen.goal)
+        tasks = [task for task in world.tasks if chosen.task in (None, task.id)]
+        if not world.tasks:
+            raise InputError(f"{world.name} has no tasks. Give the reset options start and goal.")
+        if not tasks:
+            raise InputError(unknown("task", str(chosen.task), [task.id for task in world.tasks]))
+        task: Task = self._pick(tasks)
+        stored_start = (task.start.x, task.start.y, math.degrees(task.start.yaw))
+        return (
+            own_task(chosen.start or stored_start, chosen.goal or task.goal)
+            if chosen.start or chosen.goal
+            else task
+        )
+
+    def _distance(self) -> float:
+        return self._current.frame.pose.distance_to(self._current.episode.goal)
+
+    def _observation(self) -> Arrays:
+        frame, goal = self._current.frame, self._current.episode.goal
+        bearing = wrap(math.atan2(goal.y - frame.pose.y, goal.x - frame.pose.x) - frame.pose.yaw)
+        return {
+            "rgb": frame.rgb.copy(),
+            "depth": np.fmin(np.fmax(frame.depth, 0), np.float32(MAX_DEPTH))[..., None],
+            "pose": np.array(frame.pose, np.float32),
+            "goal": np.array(goal, np.float32),
+            "pointgoal": np.array((self._distance(), bearing), np.float32),
+        }
+
+
+def demonstrations(
+    env: gymnasium.Env[Any, Any], episodes: int, seed: int | None = None
+) -> Iterator[list[tuple[Any, int, float]]]:
+    """For each episode, the oracle's (observation, action, reward) at every step, through any wrappers."""
+    navigation = env.unwrapped
+    if not isinstance(navigation, NavigationEnv):
+        raise InputError("demonstrations needs one IndustryNav-v0 environment.")
+    for index in range(episodes):
+        observation, _ = env.reset(seed=None if index else seed)
+        steps = []
+        for action in navigation.oracle_actions():
+            following, reward, *_ = env.step(action)
+            steps.append((observation, action, float(reward)))
+            observation = following
+        yield steps
+
+
+def _world_sources(worlds: int | str | Sequence[str | Path]) -> list[Callable[[], Path]]:
+    if isinstance(worlds, int):
+        sources: list[Callable[[], Path]] = [partial(training_world, index) for index in range(worlds)]
+    else:
+        names = list(shipped_worlds()) if worlds == "benchmark" else worlds
+        paths = [find_world(name) for name in ([names] if isinstance(names, str | Path) else names)]
+        sources = [path.absolute for path in paths]
+    if not sources:
+        raise InputError(
+            'worlds is empty. Give a number of training worlds, "benchmark", or names and files.'
+        )
+    return sources
+
+
+def _observation_space(size: int) -> spaces.Space[Any]:
+    def box(low: Sequence[float], high: Sequence[float]) -> spaces.Box:
+        return spaces.Box(np.array(low, np.float32), np.array(high, np.float32))
+
+    return spaces.Dict(
+        rgb=spaces.Box(0, 255, (size, size, 3), np.uint8),
+        depth=spaces.Box(0, MAX_DEPTH, (size, size, 1), np.float32),
+        pose=box((-_FAR, -_FAR, -math.pi), (_FAR, _FAR, math.pi)),
+        goal=box((-_FAR, -_FAR), (_FAR, _FAR)),
+        pointgoal=box((0, -math.pi), (_FAR, math.pi)),
+    )

@@ -1,0 +1,107 @@
+import random
+import shlex
+import subprocess
+import time
+from collections import Counter
+
+import pytest
+
+from industrynav_ros import score
+from support.model_server import ModelServer
+from support.runs import (
+    COMMAND,
+    ENGINES,
+    PATIENCE,
+    arguments,
+    command,
+    is_gone,
+    nodes_of,
+    quick,
+    started,
+    step_files,
+    stored,
+    wait_until,
+)
+
+KILLS = 20
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_run_killed_at_twenty_random_moments_equals_an_undisturbed_one(yard, tmp_path, engine):
+    chance, out = random.Random(engine), tmp_path / "killed"
+    with ModelServer() as server:
+        quick(yard, tmp_path / "calm", model="m", base_url=server.url, max_steps=16, repeats=8)
+    needed = Counter(request.text for request in server.requests)
+    with ModelServer(delay=0.02) as server:
+        more = (
+            "--model",
+            "m",
+            "--base-url",
+            server.url,
+            "--engine",
+            engine,
+            "--repeats",
+            8,
+            "--set",
+            "max_steps=16",
+        )
+        for _ in range(KILLS):
+            enough = len(server.requests) + chance.randint(1, 4)
+            with started(*arguments(yard, out, *more)) as run:
+                wait_until(lambda n=enough, run=run: len(server.requests) >= n or run.poll() is not None)
+                nodes = list(nodes_of(run).values())
+                time.sleep(chance.uniform(0, 0.06))
+                assert run.poll() is None, run.stderr.read()
+                for process in (run, *nodes):
+                    process.kill()
+            wait_until(lambda nodes=nodes: all(map(is_gone, nodes)))
+        last = command(*arguments(yard, out, *more))
+    assert last.returncode == 0, last.stderr
+    assert step_files(out) == step_files(tmp_path / "calm")
+    asked = Counter(request.text for request in server.requests)
+    assert not needed - asked
+    assert (asked - needed).total() <= KILLS  # At most the one request in flight at each kill.
+    assert sum(len(path.read_text().splitlines()) for path in out.rglob("calls.jsonl")) == needed.total()
+    for episode in (out / "episodes").iterdir():
+        assert score(episode / "bag").metrics == stored(episode / "episode.json")["metrics"]
+
+
+def can_mount():
+    probe = "unshare -rm mount -t tmpfs none /tmp"
+    return subprocess.run(probe, shell=True, capture_output=True, check=False).returncode == 0
+
+
+@pytest.mark.skipif(not can_mount(), reason="needs to mount a small disk in a namespace of its own")
+def test_a_full_disk_stops_the_run_with_a_clear_message_and_it_resumes(yard, tmp_path):
+    disk, log = tmp_path / "disk", tmp_path / "first.txt"
+    disk.mkdir()
+    with ModelServer() as server:
+        quick(yard, tmp_path / "calm", model="m", base_url=server.url, max_steps=40, image_size=256)
+        needed = len(server.requests)
+        more = ("--model", "m", "--base-url", server.url, "--engine", "local", "--set", "max_steps=40")
+        run = shlex.join(
+            map(str, [*COMMAND, *arguments(yard, disk / "run", *more, "--set", "image_size=256")])
+        )
+        script = (
+            f'mount -t tmpfs -o size=6100k none "$1" && ! {run} 2> "$2" && '
+            f'mount -o remount,size=64m "$1" && {run} && cp -r "$1/run" "$3"'
+        )
+        subprocess.run(
+            ["unshare", "-rm", "sh", "-c", script, "sh", disk, log, tmp_path / "kept"],
+            check=True,
+            timeout=PATIENCE,
+        )
+    assert "is full" in log.read_text()
+    assert "Traceback" not in log.read_text()
+    assert step_files(tmp_path / "kept") == step_files(tmp_path / "calm")
+    assert len(server.requests) == 2 * needed
+
+
+def test_two_runs_cannot_write_to_one_folder(yard, tmp_path):
+    with ModelServer(delay=PATIENCE) as server:
+        words = arguments(yard, tmp_path, "--model", "m", "--base-url", server.url, "--engine", "local")
+        with started(*words):
+            wait_until(lambda: server.requests)
+            second = command(*words)
+    assert (second.returncode, len(server.requests)) == (2, 1)
+    assert "Another run is writing" in second.stderr

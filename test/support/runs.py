@@ -1,0 +1,95 @@
+"""Running evaluations, in this process and as a user's command, and reading what they wrote."""
+
+import importlib.util
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+from industrynav_ros import evaluate
+
+needs_ros = pytest.mark.skipif(not importlib.util.find_spec("rclpy"), reason="needs rclpy")
+ENGINES = ["local", pytest.param("ros", marks=needs_ros)]
+COMMAND = [sys.executable, "-m", "industrynav_ros"]
+PATIENCE = 240
+
+
+def quick(yard, out, **settings):
+    """Evaluate in the yard, in this process, with small images."""
+    return evaluate(**{"worlds": [yard], "engine": "local", "image_size": 64, "out": out} | settings)
+
+
+def arguments(yard, out, *more):
+    return ["eval", "--worlds", yard, "--out", out, "--set", "image_size=64", *more]
+
+
+def environment(more=None):
+    paths = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH", "")]
+    return os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))} | (more or {})
+
+
+def command(*words, env=None, **options):
+    words = [*COMMAND, *map(str, words)]
+    return subprocess.run(
+        words, env=environment(env), capture_output=True, text=True, timeout=PATIENCE, check=False, **options
+    )
+
+
+@contextmanager
+def started(*words, env=None):
+    """A command in a session of its own, as from a terminal. It is killed if the test leaves it running."""
+    with subprocess.Popen(
+        [*COMMAND, *map(str, words)],
+        env=environment(env),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def wait_until(holds, what="the condition"):
+    deadline = time.monotonic() + PATIENCE
+    while not (found := holds()):
+        assert time.monotonic() < deadline, f"{what} never held"
+        time.sleep(0.01)
+    return found
+
+
+def nodes_of(process):
+    """The node processes under a command, by name."""
+    found = {}
+    for child in psutil.Process(process.pid).children():
+        with suppress(psutil.NoSuchProcess):
+            found |= {word: child for word in child.cmdline() if word.endswith("_node")}
+    return found
+
+
+def is_gone(process):
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def step_files(out):
+    return {str(path.relative_to(out)): path.read_text() for path in sorted(out.rglob("steps.jsonl"))}
+
+
+def lines(out, episode, name="steps"):
+    path = out / "episodes" / episode / f"{name}.jsonl"
+    return [json.loads(line) for line in path.read_text().split("\n")[:-1]] if path.exists() else []
+
+
+def stored(path):
+    return json.loads(path.read_text())
