@@ -9,7 +9,17 @@ MANIFEST = ET.parse("package.xml").getroot()
 NAME = MANIFEST.findtext("name")
 
 PACKAGE_DATA = ["css", "glsl", "j2", "js", "typed", "xml"]
-TEST_TOOLS = ["hypothesis", "packaging", "psutil", "pytest", "setuptools"]
+VIDEO = ["av>=12"]
+TEST_TOOLS = [
+    *VIDEO,
+    "hypothesis",
+    "markdown-it-py",
+    "packaging",
+    "playwright>=1.40",
+    "psutil",
+    "pytest",
+    "setuptools",
+]
 HAS_ROS_WHEELS = "sys_platform == 'linux' and platform_machine == 'x86_64' and python_version < '3.14'"
 ROS_WHEELS = [
     "ros-rclpy[fastrtps]==9.1.2",
@@ -59,6 +69,7 @@ setup(
         "filelock>=3.12",
         "gymnasium>=1.0",
         "jinja2>=3.1",
+        "markupsafe>=2.1",
         "mcap>=1.1",
         "moderngl>=5.10",
         "numpy>=1.26",
@@ -78,6 +89,7 @@ setup(
         "ros": [f"{wheel}; {HAS_ROS_WHEELS}" for wheel in ROS_WHEELS],
         "local": ["torch>=2.4", "transformers>=5"],
         "dask": ["distributed>=2024.1"],
+        "video": VIDEO,
         "colcon": [
             "colcon-bash",
             "colcon-core",

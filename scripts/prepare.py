@@ -12,7 +12,6 @@ import fcntl
 import hashlib
 import os
 import re
-import shlex
 import shutil
 import signal
 import subprocess
@@ -28,6 +27,13 @@ PYTHONS = ["python3", "/usr/bin/python3", "python3.13", "python3.12", "python3.1
 CALLS_FOR = {
     "local": r"(?<![\w.-])local:[\w./~]",
     "dask": r"""\bengine["']?[\s=:]+["']?dask\b""",
+    "video": r"(?m)^--video\b",
+}
+# Debian's package, and the programs of which one will do. The tests that need them skip without.
+TEST_PROGRAMS = {
+    "chromium": ["chromium", "chromium-browser", "google-chrome"],
+    "xdotool": ["xdotool"],
+    "xvfb": ["Xvfb"],
 }
 
 
@@ -39,8 +45,12 @@ def say(message: str) -> None:
     print(f"industrynav: {message}", file=sys.stderr, flush=True)
 
 
+def succeeds(command: list) -> bool:
+    return subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.stderr, check=False).returncode == 0
+
+
 def run(command: list, failure: str) -> None:
-    if subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.stderr, check=False).returncode:
+    if not succeeds(command):
         raise SetupError(failure)
 
 
@@ -79,10 +89,14 @@ def base_python() -> str:
     raise SetupError("Python 3.10 to 3.13 is needed, and none is on PATH. Install one, then try again.")
 
 
-def missing_opengl() -> list[str]:
-    if sys.platform != "linux" or all(map(ctypes.util.find_library, ["EGL", "GL"])):
+def missing_at_run_time(extras: set[str]) -> list[str]:
+    if sys.platform != "linux":
         return []
-    return ["libegl1", "libgl1", "libgl1-mesa-dri"]
+    has_opengl = all(map(ctypes.util.find_library, ["EGL", "GL"]))
+    missing = [] if has_opengl else ["libegl1", "libgl1", "libgl1-mesa-dri"]
+    if "dev" in extras:
+        missing += [package for package, names in TEST_PROGRAMS.items() if not any(map(shutil.which, names))]
+    return missing
 
 
 def missing_build_tools(python: str) -> list[str]:
@@ -99,15 +113,17 @@ def install_system(packages: list[str]) -> None:
     """Install as root; otherwise name the command and go on, since much works without them."""
     if not packages:
         return
-    command = ["apt-get", "install", "-y", "--no-install-recommends", *packages]
+    names = " ".join(packages)
     if not shutil.which("apt-get"):
-        say(f"install your system's equivalents of these Debian packages: {' '.join(packages)}")
-    elif os.geteuid() != 0:
-        say(f"system packages are missing. Run: sudo {shlex.join(command)}")
-    else:
-        say(f"installing {' '.join(packages)}")
-        script = f"apt-get update -qq; DEBIAN_FRONTEND=noninteractive {shlex.join(command)} -qq"
-        run(["sh", "-c", script], f"apt-get failed. Run it yourself: {shlex.join(command)}")
+        say(f"install your system's equivalents of these Debian packages: {names}")
+    elif os.geteuid() != 0 or not apt_install(names):
+        say(f"system packages are missing. Run: sudo apt-get install --no-install-recommends {names}")
+
+
+def apt_install(names: str) -> bool:
+    say(f"installing {names}")
+    apt = "DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300"
+    return succeeds(["sh", "-c", f"{apt} update; {apt} install --no-install-recommends {names} >/dev/null"])
 
 
 def create_venv(python: str) -> None:
@@ -134,11 +150,11 @@ def install_extras(extras: set[str]) -> None:
 def prepare(extras: set[str]) -> None:
     wanted = extras | ({"base"} if SOURCED_ROS else {"base", "ros"})
     if is_installed(wanted):
-        install_system(missing_opengl())
+        install_system(missing_at_run_time(extras))
         return
     with exclusive(ROOT / "scripts"):
         python = None if has_pip() else base_python()
-        install_system(missing_opengl() + (missing_build_tools(python) if python else []))
+        install_system(missing_at_run_time(extras) + (missing_build_tools(python) if python else []))
         if python:
             create_venv(python)
         if not is_installed(wanted):

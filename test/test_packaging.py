@@ -118,6 +118,8 @@ def test_the_lock_files_satisfy_every_requirement(requirements, lock, left_out):
         ("eval --engine local --base-url http://gpu.local:8000/v1 --out dask", set()),
         ("eval --planner my_local:Planner --config /no/such/file", set()),
         ("eval --config", set()),
+        ("report my--video --out videos", set()),
+        ("report run --video", {"video"}),
     ],
 )
 def test_the_script_installs_the_extras_that_the_arguments_call_for(prepare, line, extras):
