@@ -29,7 +29,7 @@ require("mujoco==4.2.0")
 if sys.platform == "linux":
     os.environ["MUJOCO_GL"] = "egl"
 
-import mujoco
+import mujoco  # noqa: E402 - It may only just have been installed.
 
 VERSION = mujoco.__version__
 _TILE, _ATLAS_TILES = 128, 32

@@ -65,7 +65,7 @@ class Culler:
     def _facing(self, groups: Indices, eye: Floats) -> Indices:
         patches = ranges(self._first_patches[groups], self._patch_counts[groups])
         planes = self._planes.take(patches, axis=1)
-        return patches[np.einsum("kn,k->n", planes[:3], eye) + planes[3] > -_EDGE_ON]
+        return patches.compress(np.einsum("kn,k->n", planes[:3], eye) + planes[3] > -_EDGE_ON)
 
 
 def _shown(window: Window, items: Indices, outlines: Floats) -> tuple[Indices, Floats]:

@@ -1,9 +1,10 @@
 """The GLSL programs. A CPU runs a fragment shader for every pixel, so each does as little as it can."""
 
-from industrynav_ros.render.light.bake import BRIGHTEST
+from industrynav_ros.render.light.bake import BRIGHTEST, FOOT_HEIGHT, FOOT_SHADE, GAMMA
 
 _CAMERA = f"""#version 330
-const float BRIGHTEST = {BRIGHTEST};
+const float BRIGHTEST = {BRIGHTEST}, GAMMA = {GAMMA};
+const float FOOT_SHADE = {FOOT_SHADE}, FOOT_HEIGHT = {FOOT_HEIGHT};
 uniform mat4 to_clip;
 uniform vec3 eye;
 """
@@ -68,6 +69,7 @@ void main() {
     vec3 facing = turned(rock * normal);
     vec3 ahead = max(facing, 0), behind = min(facing, 0);
     vec3 light = light_ahead * (ahead * ahead) + light_behind * (behind * behind);
+    light *= pow(1 - FOOT_SHADE * exp(-abs(position.z) / FOOT_HEIGHT), 1 / GAMMA);
     v_uv = uv;
     v_color = color * mix(light * BRIGHTEST, vec3(1), glows);
     v_layer = layer;

@@ -13,15 +13,15 @@ from industrynav_ros.render.scene import Scene
 from industrynav_ros.world.asset import Light
 from industrynav_ros.world.model import Thing, World
 
-VERSION = 1
+VERSION = 2
 """Raise it with any change under `light/` that alters a bake, or users will keep their old ones."""
 BRIGHTEST = 1.5
 """What a byte of 255 multiplies a colour by."""
 
-_GAMMA = 2.2
+GAMMA = 2.2
 _MARGIN = 1.0
 _PROBE_HEIGHTS = (0.4, 1.6)
-_FOOT_SHADE, _FOOT_HEIGHT = 0.3, 0.3
+FOOT_SHADE, FOOT_HEIGHT = 0.3, 0.3
 """How much darker an upright surface is where it meets the ground, and over what height that fades."""
 
 
@@ -64,7 +64,7 @@ def bake(stage: Stage) -> Bake:
     corners = stage.positions[stage.casters]
     field = Field.solve(stage.volume, corners, stage.lamps)
     brightness = field.on(stage.positions, stage.normals)
-    brightness *= 1 - _FOOT_SHADE * np.exp(-np.abs(stage.positions[:, 2]) / _FOOT_HEIGHT)
+    brightness *= 1 - FOOT_SHADE * np.exp(-np.abs(stage.positions[:, 2]) / FOOT_HEIGHT)
     lowest, highest = (int(height / stage.volume.cell) for height in _PROBE_HEIGHTS)
     probes = np.moveaxis(field.light[:, lowest : highest + 1].mean(axis=1), 0, -1)
     return Bake(
@@ -75,7 +75,7 @@ def bake(stage: Stage) -> Bake:
 
 
 def _encoded(brightness: Floats, tint: Floats) -> Bytes:
-    factors = (brightness ** np.float32(1 / _GAMMA) * np.float32(255 / BRIGHTEST))[..., None] * tint
+    factors = (brightness ** np.float32(1 / GAMMA) * np.float32(255 / BRIGHTEST))[..., None] * tint
     return np.ascontiguousarray(np.minimum(factors + np.float32(0.5), 255), np.uint8)
 
 

@@ -11,9 +11,9 @@ from industrynav_ros.render.light.grid import Grid
 from industrynav_ros.render.light.transport import FACINGS, UP, blurred, clearness, lamplight, openness
 from industrynav_ros.world.asset import Light
 
-_DIRECT = 0.72
-"""What lamps add on open floor, which comes to about 1 with the ambient light."""
-_AMBIENT = (0.78, 0.60, 0.34, 0.70, 0.54, 0.62)
+_DIRECT = 0.95
+"""What lamps add on open floor. A brightness of 1 shows a colour as it is given."""
+_AMBIENT = (0.98, 0.72, 0.36, 0.88, 0.66, 0.88)
 """By facing. The sides differ, so that the corners of a box can be seen in any light."""
 _DEEPEST_SHADE = 0.16
 """The share of ambient light that reaches even an enclosed place."""

@@ -75,7 +75,7 @@ def blurred(image: Floats, sigma: float) -> Floats:
     width = 2 * round(sigma) + 1
     for _ in range(3):
         image = np.asarray(cv2.blur(image, (width, width), borderType=cv2.BORDER_REFLECT))
-    return image.clip(min=0)
+    return np.asarray(image.clip(min=0))  # Running sums leave rounding errors below zero.
 
 
 def _step(slope: float) -> Floats:

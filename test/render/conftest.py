@@ -1,0 +1,18 @@
+from contextlib import ExitStack, closing
+
+import pytest
+
+from industrynav_ros.render.renderer import Renderer
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("INDUSTRYNAV_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def render():
+    """Opens renderers that are closed when the test ends."""
+    with ExitStack() as stack:
+        yield lambda world: stack.enter_context(closing(Renderer(world)))
