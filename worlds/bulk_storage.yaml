@@ -3,23 +3,23 @@ name: bulk_storage
 description: 'Pallets stacked on the floor in long, staggered blocks.'
 bounds: [-0.3, -0.3, 65.3, 39.3]
 tasks:
-  - {id: t1, start: [31.13, 6.03, 180.0], goal: [4.89, 5.79], difficulty: easy, optimal_steps: 14, optimal_length: 25.5}
-  - {id: t2, start: [47.07, 8.36, 0.0], goal: [6.65, 12.86], difficulty: medium, optimal_steps: 23, optimal_length: 45.9}
-  - {id: t3, start: [58.2, 22.87, 90.0], goal: [17.02, 10.56], difficulty: hard, optimal_steps: 27, optimal_length: 53.55}
-  - {id: t4, start: [19.26, 29.07, 0.0], goal: [62.34, 6.7], difficulty: expert, optimal_steps: 30, optimal_length: 66.3}
+  - {id: t1, start: [31.13, 6.03, 180.0], goal: [7.84, 20.68], difficulty: easy, optimal_steps: 18, optimal_length: 38.25}
+  - {id: t2, start: [43.03, 36.59, 0.0], goal: [60.61, 6.72], difficulty: medium, optimal_steps: 23, optimal_length: 48.45}
+  - {id: t3, start: [47.89, 4.2, 90.0], goal: [22.27, 34.76], difficulty: hard, optimal_steps: 27, optimal_length: 56.1}
+  - {id: t4, start: [19.28, 12.13, 90.0], goal: [62.76, 35.78], difficulty: expert, optimal_steps: 30, optimal_length: 66.3}
 movers:
-  - {asset: forklift, route: [[50.5, 5.0], [27.5, 5.0]], offset: 40.7, speed_factor: 0.9, options: {load: barrels, seed: 0}}
-  - {asset: forklift, route: [[36.5, 29.0], [39.7, 29.0], [58.8, 29.0], [62.0, 29.0], [62.0, 35.5], [58.8, 35.5], [39.7, 35.5], [36.5, 35.5]], closed: true, offset: 21.4, speed_factor: 0.84, options: {load: cartons, seed: 0}}
-  - {asset: forklift, route: [[36.5, 29.0], [39.7, 29.0], [58.8, 29.0], [62.0, 29.0], [62.0, 35.5], [58.8, 35.5], [39.7, 35.5], [36.5, 35.5]], closed: true, offset: 51.8, speed_factor: 0.84, options: {load: cartons, seed: 0}}
-  - {asset: forklift, route: [[6.5, 5.5], [15.3, 5.5], [18.5, 5.5], [18.5, 8.7], [18.5, 10.8], [18.5, 14.0], [21.7, 14.0], [27.5, 14.0]], offset: 34.1, speed_factor: 0.98, options: {load: barrels, seed: 3}}
-  - {asset: cargo_robot, route: [[43.0, 14.5], [44.8, 14.5], [61.2, 14.5], [63.0, 14.5], [63.0, 12.7], [63.0, 9.3], [63.0, 7.5], [61.2, 7.5], [44.8, 7.5], [43.0, 7.5], [43.0, 9.3], [43.0, 12.7]], closed: true, offset: 0.8, speed_factor: 0.88, options: {load: totes, seed: 2}}
-  - {asset: worker, route: [[31.5, 21.5], [54.0, 21.5]], offset: 20.5, speed_factor: 0.89, options: {seed: 10}}
-  - {asset: worker, route: [[24.5, 29.5], [2.5, 29.5]], offset: 23.1, speed_factor: 0.87, options: {seed: 2}}
-  - {asset: worker, route: [[8.5, 35.5], [23.5, 35.5]], offset: 1.4, speed_factor: 0.84, options: {seed: 7}}
-  - {asset: worker, route: [[6.5, 21.0], [22.0, 21.0]], offset: 18.0, speed_factor: 0.84, options: {seed: 0}}
-  - {asset: worker, route: [[36.0, 7.5], [21.7, 7.5], [20.5, 7.5], [20.5, 8.7], [20.5, 12.5]], offset: 0.3, speed_factor: 0.95, options: {seed: 0}}
+  - {asset: forklift, route: [[23.5, 2.5], [23.5, 4.3], [23.5, 7.5], [20.3, 7.5], [3.0, 7.5]], offset: 3.8, speed_factor: 0.86, options: {load: barrels, seed: 1}}
+  - {asset: forklift, route: [[21.0, 5.0], [3.0, 5.0]], offset: 31.6, speed_factor: 0.94, options: {load: wrapped, seed: 3}}
+  - {asset: forklift, route: [[26.5, 5.0], [63.0, 5.0]], offset: 29.3, speed_factor: 0.97, options: {load: cartons, seed: 2}}
+  - {asset: forklift, route: [[44.0, 34.0], [44.0, 16.7], [44.0, 13.5], [40.8, 13.5], [27.0, 13.5]], offset: 50.8, speed_factor: 0.8, options: {load: barrels, seed: 0}}
+  - {asset: cargo_robot, route: [[5.5, 22.5], [7.3, 22.5], [23.2, 22.5], [25.0, 22.5], [25.0, 24.3], [25.0, 27.2], [25.0, 29.0], [23.2, 29.0], [7.3, 29.0], [5.5, 29.0], [5.5, 27.2], [5.5, 24.3]], closed: true, offset: 50.0, speed_factor: 0.85, options: {load: cartons, seed: 1}}
+  - {asset: worker, route: [[61.0, 22.5], [61.0, 34.8], [61.0, 36.0], [59.8, 36.0], [55.0, 36.0]], offset: 12.7, speed_factor: 0.93, options: {seed: 0}}
+  - {asset: worker, route: [[13.5, 14.5], [2.7, 14.5], [1.5, 14.5], [1.5, 13.3], [1.5, 9.5]], offset: 29.5, speed_factor: 0.93, options: {seed: 7}}
+  - {asset: worker, route: [[52.5, 14.0], [60.8, 14.0], [62.0, 14.0], [62.0, 12.8], [62.0, 9.0]], offset: 6.3, speed_factor: 0.91, options: {seed: 1}}
+  - {asset: worker, route: [[18.5, 35.5], [41.0, 35.5]], offset: 16.1, speed_factor: 0.99, options: {seed: 2}}
+  - {asset: worker, route: [[37.0, 20.5], [23.0, 20.5]], offset: 23.0, speed_factor: 0.82, options: {seed: 0}}
 things:
-  - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, color: [1.0, 0.96, 0.9]}}
+  - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, color: [1.0, 0.98, 0.96]}}
   - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 8.0}}
   - {asset: truss, at: [8.125, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
   - {asset: truss, at: [16.25, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
@@ -28,608 +28,620 @@ things:
   - {asset: truss, at: [40.625, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
   - {asset: truss, at: [48.75, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
   - {asset: truss, at: [56.875, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
-  - {asset: lamp, at: [4.063, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [4.063, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [4.063, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [4.063, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [4.063, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [4.063, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [12.188, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [12.188, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [12.188, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [12.188, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [12.188, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [12.188, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [20.313, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [20.313, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [20.313, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [20.313, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [20.313, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [20.313, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [28.438, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [28.438, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [28.438, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [28.438, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [28.438, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [28.438, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [36.563, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [36.563, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [36.563, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [36.563, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [36.563, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [36.563, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [44.688, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [44.688, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [44.688, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [44.688, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [44.688, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [44.688, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [52.813, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [52.813, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [52.813, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [52.813, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [52.813, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [52.813, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [60.938, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [60.938, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [60.938, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [60.938, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [60.938, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [60.938, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [4.063, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [4.063, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [4.063, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [4.063, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [4.063, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [4.063, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [12.188, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [12.188, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [12.188, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [12.188, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [12.188, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [12.188, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [20.313, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [20.313, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [20.313, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [20.313, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [20.313, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [20.313, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [28.438, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [28.438, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [28.438, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [28.438, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [28.438, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [28.438, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [36.563, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [36.563, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [36.563, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [36.563, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [36.563, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [36.563, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [44.688, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [44.688, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [44.688, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [44.688, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [44.688, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [44.688, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [52.813, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [52.813, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [52.813, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [52.813, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [52.813, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [52.813, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [60.938, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [60.938, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [60.938, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [60.938, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [60.938, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [60.938, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
   - {asset: wall, at: [32.5, -0.15, 0.0], options: {length: 65.6, height: 8.0, style: block, color: [0.12, 0.48, 0.28]}}
   - {asset: wall, at: [32.5, 39.15, 0.0], options: {length: 65.6, height: 8.0, style: block, color: [0.12, 0.48, 0.28]}}
   - {asset: wall, at: [-0.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: block, color: [0.12, 0.48, 0.28]}}
   - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: block, color: [0.12, 0.48, 0.28]}}
-  - {asset: office, at: [62.0, 1.6, 90.0], options: {length: 3.2, width: 6.0, railing: true}}
-  - {asset: stairs, at: [56.9, 1.15, 0.0]}
-  - {asset: chair, at: [58.4, 2.2, 106.0]}
-  - {asset: chair, at: [57.65, 2.2, 98.0]}
-  - {asset: chair, at: [56.9, 2.2, 82.0]}
-  - {asset: bin, at: [55.8, 2.2, 90.0], options: {seed: 3}}
-  - {asset: worker, at: [57.6, 3.2, 150.0], options: {seed: 0}}
-  - {asset: dock_door, at: [45.2, 0.0, 90.0], options: {number: 1}}
-  - {asset: bollard, at: [47.25, 0.5, 180.0]}
-  - {asset: bollard, at: [43.15, 0.5, 180.0]}
-  - {asset: floor_marking, at: [45.2, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [42.2, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [42.2, 2.48, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [40.9, 1.2, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [40.9, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [39.6, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [39.6, 2.48, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: floor_marking, at: [40.9, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
-  - {asset: dock_door, at: [36.6, 0.0, 90.0], options: {number: 2}}
-  - {asset: bollard, at: [38.65, 0.5, 180.0]}
-  - {asset: bollard, at: [34.55, 0.5, 180.0]}
-  - {asset: floor_marking, at: [36.6, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [33.6, 1.2, 90.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [33.6, 2.48, 90.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [32.3, 1.2, 90.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [32.3, 2.48, 90.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [31.0, 1.2, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: floor_marking, at: [32.3, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
-  - {asset: dock_door, at: [28.0, 0.0, 90.0], options: {number: 3}}
-  - {asset: bollard, at: [30.05, 0.5, 180.0]}
-  - {asset: bollard, at: [25.95, 0.5, 180.0]}
-  - {asset: floor_marking, at: [28.0, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [25.0, 1.2, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [25.0, 2.48, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [23.7, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [23.7, 2.48, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [22.4, 1.2, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [22.4, 2.48, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: floor_marking, at: [23.7, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
-  - {asset: dock_door, at: [19.4, 0.0, 90.0], options: {number: 4, open: true}}
-  - {asset: bollard, at: [21.45, 0.5, 180.0]}
-  - {asset: bollard, at: [17.35, 0.5, 180.0]}
-  - {asset: floor_marking, at: [19.4, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet_jack, at: [20.7, 1.7, 80.0]}
-  - {asset: worker, at: [19.8, 1.2, 30.0], options: {seed: 2}}
-  - {asset: pallet, at: [16.4, 1.2, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [16.4, 2.48, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [15.1, 1.2, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [15.1, 2.48, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [13.8, 1.2, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [13.8, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [15.1, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
-  - {asset: dock_door, at: [10.8, 0.0, 90.0], options: {number: 5}}
-  - {asset: bollard, at: [12.85, 0.5, 180.0]}
-  - {asset: bollard, at: [8.75, 0.5, 180.0]}
-  - {asset: floor_marking, at: [10.8, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [7.8, 1.2, 90.0], options: {load: barrels, seed: 2}}
-  - {asset: pallet, at: [7.8, 2.48, 90.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [6.5, 1.2, 90.0], options: {load: barrels, seed: 2}}
-  - {asset: pallet, at: [6.5, 2.48, 90.0], options: {load: barrels, seed: 3}}
-  - {asset: pallet, at: [5.2, 1.2, 90.0], options: {load: barrels, seed: 0}}
-  - {asset: pallet, at: [5.2, 2.48, 90.0], options: {load: barrels, seed: 0}}
-  - {asset: floor_marking, at: [6.5, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
-  - {asset: floor_marking, at: [32.5, 7.65, 0.0], options: {kind: walkway, length: 64.0, width: 1.0}}
-  - {asset: floor_marking, at: [9.125, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [25.375, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [41.625, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [57.875, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [13.8, 5.55, 270.0], options: {kind: zebra, length: 3.1, width: 1.6}}
-  - {asset: pallet_rack, at: [4.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: mixed, seed: 1}}
-  - {asset: pallet_rack, at: [12.85, 38.45, 0.0], options: {bays: 3, levels: 3, load: mixed, seed: 1}}
-  - {asset: pallet_rack, at: [21.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: mixed, seed: 0}}
-  - {asset: pallet_rack, at: [29.85, 38.45, 0.0], options: {bays: 3, levels: 3, load: mixed, seed: 2}}
-  - {asset: pallet_rack, at: [38.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: mixed, seed: 1}}
-  - {asset: pallet_rack, at: [46.85, 38.45, 0.0], options: {bays: 3, levels: 3, load: mixed, seed: 2}}
-  - {asset: pallet_rack, at: [55.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: mixed, seed: 0}}
-  - {asset: pallet_rack, at: [61.05, 38.45, 0.0], options: {bays: 1, levels: 3, load: mixed, seed: 2}}
-  - {asset: guard_rail, at: [62.65, 38.45, 270.0], options: {length: 1.1}}
-  - {asset: floor_marking, at: [31.3, 37.65, 0.0], options: {kind: line, length: 62.4, width: 0.1}}
-  - {asset: pallet, at: [1.149, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [1.149, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [2.429, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [2.429, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [2.429, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [3.709, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [3.709, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [3.709, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [4.989, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [4.989, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [4.989, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [6.269, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [6.269, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [6.269, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [7.549, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [7.549, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [7.549, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [8.829, 31.17, 0.0], options: {load: crate, seed: 3}}
-  - {asset: pallet, at: [8.829, 32.25, 0.0], options: {load: crate, stack: 2, seed: 1}}
-  - {asset: pallet, at: [8.829, 33.33, 0.0], options: {load: crate, stack: 2, seed: 0}}
-  - {asset: pallet, at: [10.109, 31.17, 0.0], options: {load: crate, seed: 3}}
-  - {asset: pallet, at: [10.109, 32.25, 0.0], options: {load: crate, stack: 2, seed: 0}}
-  - {asset: pallet, at: [10.109, 33.33, 0.0], options: {load: crate, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [5.629, 32.25, 0.0], options: {kind: bay, length: 11.4, width: 3.6}}
-  - {asset: pallet, at: [16.829, 31.17, 0.0], options: {load: crate, stack: 2, seed: 3}}
-  - {asset: pallet, at: [16.829, 32.25, 0.0], options: {load: crate, stack: 2, seed: 2}}
-  - {asset: pallet, at: [16.829, 33.33, 0.0], options: {load: crate, stack: 2, seed: 1}}
-  - {asset: pallet, at: [18.109, 31.17, 0.0], options: {load: crate, stack: 2, seed: 0}}
-  - {asset: pallet, at: [18.109, 32.25, 0.0], options: {load: crate, stack: 2, seed: 3}}
-  - {asset: pallet, at: [18.109, 33.33, 0.0], options: {load: crate, stack: 2, seed: 2}}
-  - {asset: pallet, at: [19.389, 31.17, 0.0], options: {load: crate, seed: 3}}
-  - {asset: pallet, at: [19.389, 32.25, 0.0], options: {load: crate, stack: 2, seed: 0}}
-  - {asset: pallet, at: [19.389, 33.33, 0.0], options: {load: crate, stack: 2, seed: 2}}
-  - {asset: pallet, at: [20.669, 31.17, 0.0], options: {load: crate, seed: 3}}
-  - {asset: pallet, at: [20.669, 32.25, 0.0], options: {load: crate, stack: 3, seed: 1}}
-  - {asset: pallet, at: [20.669, 33.33, 0.0], options: {load: crate, stack: 3, seed: 3}}
-  - {asset: pallet, at: [21.949, 31.17, 0.0], options: {load: crate, stack: 2, seed: 3}}
-  - {asset: pallet, at: [21.949, 32.25, 0.0], options: {load: crate, stack: 3, seed: 0}}
-  - {asset: pallet, at: [21.949, 33.33, 0.0], options: {load: crate, stack: 3, seed: 3}}
-  - {asset: pallet, at: [23.229, 31.17, 0.0], options: {load: crate, stack: 3, seed: 3}}
-  - {asset: pallet, at: [23.229, 32.25, 0.0], options: {load: crate, stack: 3, seed: 3}}
-  - {asset: pallet, at: [23.229, 33.33, 0.0], options: {load: crate, stack: 3, seed: 3}}
-  - {asset: pallet, at: [24.509, 32.25, 0.0], options: {load: sacks, stack: 2, seed: 2}}
-  - {asset: pallet, at: [24.509, 33.33, 0.0], options: {load: sacks, stack: 3, seed: 0}}
-  - {asset: pallet, at: [25.789, 31.17, 0.0], options: {load: sacks, stack: 2, seed: 2}}
-  - {asset: pallet, at: [25.789, 32.25, 0.0], options: {load: sacks, stack: 3, seed: 0}}
-  - {asset: pallet, at: [25.789, 33.33, 0.0], options: {load: sacks, stack: 3, seed: 1}}
-  - {asset: pallet, at: [27.069, 32.25, 0.0], options: {load: sacks, stack: 3, seed: 2}}
-  - {asset: pallet, at: [27.069, 33.33, 0.0], options: {load: sacks, stack: 3, seed: 0}}
-  - {asset: pallet, at: [28.349, 31.17, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [28.349, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [28.349, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [29.629, 31.17, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [29.629, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [29.629, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [30.909, 31.17, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [30.909, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [30.909, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [32.189, 32.25, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [32.189, 33.33, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: floor_marking, at: [24.509, 32.25, 0.0], options: {kind: bay, length: 18.2, width: 3.6}}
-  - {asset: pallet, at: [38.839, 33.33, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [38.839, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [38.839, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [40.119, 33.33, 0.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [40.119, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [40.119, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [41.399, 33.33, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [41.399, 32.25, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [41.399, 31.17, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [42.679, 33.33, 0.0], options: {load: crate, stack: 3, seed: 0}}
-  - {asset: pallet, at: [42.679, 32.25, 0.0], options: {load: crate, stack: 3, seed: 0}}
-  - {asset: pallet, at: [42.679, 31.17, 0.0], options: {load: crate, stack: 3, seed: 1}}
-  - {asset: pallet, at: [43.959, 33.33, 0.0], options: {load: crate, stack: 3, seed: 2}}
-  - {asset: pallet, at: [43.959, 32.25, 0.0], options: {load: crate, stack: 3, seed: 0}}
-  - {asset: pallet, at: [43.959, 31.17, 0.0], options: {load: crate, stack: 3, seed: 0}}
-  - {asset: pallet, at: [45.239, 33.33, 0.0], options: {load: crate, stack: 3, seed: 3}}
-  - {asset: pallet, at: [45.239, 32.25, 0.0], options: {load: crate, stack: 3, seed: 3}}
-  - {asset: pallet, at: [45.239, 31.17, 0.0], options: {load: crate, stack: 3, seed: 3}}
-  - {asset: pallet, at: [46.519, 33.33, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [46.519, 32.25, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [46.519, 31.17, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [47.799, 32.25, 0.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [47.799, 31.17, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [49.079, 33.33, 0.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [49.079, 32.25, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [49.079, 31.17, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
-  - {asset: pallet, at: [50.359, 33.33, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [50.359, 32.25, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [50.359, 31.17, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
-  - {asset: pallet, at: [51.639, 32.25, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [51.639, 31.17, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [52.919, 33.33, 0.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [52.919, 32.25, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [52.919, 31.17, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [54.199, 33.33, 0.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [54.199, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [54.199, 31.17, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [55.479, 33.33, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [55.479, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [55.479, 31.17, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [56.759, 33.33, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [56.759, 32.25, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [56.759, 31.17, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [58.039, 33.33, 0.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [58.039, 32.25, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [58.039, 31.17, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [59.319, 33.33, 0.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [59.319, 32.25, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [59.319, 31.17, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [49.079, 32.25, 0.0], options: {kind: bay, length: 22.7, width: 3.6}}
-  - {asset: pallet, at: [1.167, 25.997, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [1.167, 24.917, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [1.167, 23.837, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [2.447, 25.997, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [2.447, 24.917, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [2.447, 23.837, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [3.727, 25.997, 0.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [3.727, 24.917, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [3.727, 23.837, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [5.007, 25.997, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [5.007, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [5.007, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [6.287, 25.997, 0.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [6.287, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [6.287, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [7.567, 24.917, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [7.567, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [8.847, 25.997, 0.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: pallet, at: [8.847, 24.917, 0.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [8.847, 23.837, 0.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [10.127, 25.997, 0.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [10.127, 24.917, 0.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [10.127, 23.837, 0.0], options: {load: barrels, stack: 2, seed: 1}}
-  - {asset: floor_marking, at: [5.647, 24.917, 0.0], options: {kind: bay, length: 11.4, width: 3.6}}
-  - {asset: pallet, at: [16.442, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [16.442, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [16.442, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [17.722, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [17.722, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [17.722, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [19.002, 24.917, 0.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [19.002, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [20.282, 25.997, 0.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [20.282, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [20.282, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [21.562, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [21.562, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [21.562, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [22.842, 25.997, 0.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [22.842, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [22.842, 23.837, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [24.122, 25.997, 0.0], options: {load: crate, stack: 2, seed: 3}}
-  - {asset: pallet, at: [24.122, 24.917, 0.0], options: {load: crate, stack: 2, seed: 3}}
-  - {asset: pallet, at: [24.122, 23.837, 0.0], options: {load: crate, stack: 2, seed: 0}}
-  - {asset: pallet, at: [25.402, 25.997, 0.0], options: {load: crate, seed: 3}}
-  - {asset: pallet, at: [25.402, 24.917, 0.0], options: {load: crate, stack: 2, seed: 2}}
-  - {asset: pallet, at: [25.402, 23.837, 0.0], options: {load: crate, stack: 2, seed: 0}}
-  - {asset: pallet, at: [26.682, 25.997, 0.0], options: {load: crate, seed: 1}}
-  - {asset: pallet, at: [26.682, 24.917, 0.0], options: {load: crate, stack: 2, seed: 1}}
-  - {asset: pallet, at: [26.682, 23.837, 0.0], options: {load: crate, stack: 2, seed: 3}}
-  - {asset: pallet, at: [27.962, 25.997, 0.0], options: {load: sacks, seed: 3}}
-  - {asset: pallet, at: [27.962, 24.917, 0.0], options: {load: sacks, stack: 3, seed: 2}}
-  - {asset: pallet, at: [27.962, 23.837, 0.0], options: {load: sacks, stack: 3, seed: 0}}
-  - {asset: pallet, at: [29.242, 25.997, 0.0], options: {load: sacks, stack: 2, seed: 3}}
-  - {asset: pallet, at: [29.242, 24.917, 0.0], options: {load: sacks, stack: 3, seed: 1}}
-  - {asset: pallet, at: [29.242, 23.837, 0.0], options: {load: sacks, stack: 3, seed: 1}}
-  - {asset: pallet, at: [30.522, 25.997, 0.0], options: {load: sacks, stack: 3, seed: 0}}
-  - {asset: pallet, at: [30.522, 24.917, 0.0], options: {load: sacks, stack: 3, seed: 0}}
-  - {asset: pallet, at: [30.522, 23.837, 0.0], options: {load: sacks, stack: 3, seed: 1}}
-  - {asset: pallet, at: [31.802, 25.997, 0.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [31.802, 24.917, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [31.802, 23.837, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [24.122, 24.917, 0.0], options: {kind: bay, length: 17.4, width: 3.6}}
-  - {asset: pallet, at: [38.119, 23.837, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [38.119, 24.917, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [38.119, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [39.399, 24.917, 0.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [39.399, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [40.679, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [40.679, 25.997, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [41.959, 23.837, 0.0], options: {load: barrels, seed: 1}}
-  - {asset: pallet, at: [41.959, 24.917, 0.0], options: {load: barrels, stack: 2, seed: 1}}
-  - {asset: pallet, at: [41.959, 25.997, 0.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [43.239, 23.837, 0.0], options: {load: barrels, seed: 1}}
-  - {asset: pallet, at: [43.239, 24.917, 0.0], options: {load: barrels, stack: 2, seed: 1}}
-  - {asset: pallet, at: [43.239, 25.997, 0.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: pallet, at: [44.519, 23.837, 0.0], options: {load: barrels, seed: 3}}
-  - {asset: pallet, at: [44.519, 24.917, 0.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: pallet, at: [44.519, 25.997, 0.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: pallet, at: [45.799, 23.837, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [45.799, 24.917, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [45.799, 25.997, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [47.079, 23.837, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
-  - {asset: pallet, at: [47.079, 24.917, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [47.079, 25.997, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [48.359, 23.837, 0.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [48.359, 24.917, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [48.359, 25.997, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [49.639, 24.917, 0.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [49.639, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [50.919, 23.837, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [50.919, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [50.919, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [52.199, 23.837, 0.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [52.199, 24.917, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [52.199, 25.997, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [53.479, 23.837, 0.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [53.479, 24.917, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [53.479, 25.997, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [54.759, 23.837, 0.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [54.759, 24.917, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [54.759, 25.997, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [56.039, 23.837, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
-  - {asset: pallet, at: [56.039, 24.917, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
-  - {asset: pallet, at: [56.039, 25.997, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: floor_marking, at: [47.079, 24.917, 0.0], options: {kind: bay, length: 20.4, width: 3.6}}
-  - {asset: pallet, at: [62.564, 24.917, 0.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [62.564, 23.837, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [63.844, 25.997, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [63.844, 24.917, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [63.844, 23.837, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: floor_marking, at: [63.204, 24.917, 0.0], options: {kind: bay, length: 3.7, width: 3.6}}
-  - {asset: pallet, at: [0.741, 17.583, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [0.741, 16.503, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [2.021, 18.663, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [2.021, 17.583, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [2.021, 16.503, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [3.301, 18.663, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [3.301, 17.583, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [3.301, 16.503, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [4.581, 18.663, 0.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [4.581, 17.583, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [4.581, 16.503, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [5.861, 18.663, 0.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [5.861, 17.583, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [5.861, 16.503, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [7.141, 17.583, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [7.141, 16.503, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [8.421, 18.663, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [8.421, 17.583, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [8.421, 16.503, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [9.701, 18.663, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [9.701, 17.583, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [9.701, 16.503, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [10.981, 18.663, 0.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [10.981, 17.583, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [10.981, 16.503, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [12.261, 18.663, 0.0], options: {load: barrels, stack: 2, seed: 1}}
-  - {asset: pallet, at: [12.261, 17.583, 0.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: pallet, at: [12.261, 16.503, 0.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [13.541, 18.663, 0.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: pallet, at: [13.541, 17.583, 0.0], options: {load: barrels, stack: 2, seed: 1}}
-  - {asset: pallet, at: [13.541, 16.503, 0.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: pallet, at: [14.821, 18.663, 0.0], options: {load: barrels, stack: 2, seed: 1}}
-  - {asset: pallet, at: [14.821, 17.583, 0.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: pallet, at: [14.821, 16.503, 0.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: pallet, at: [16.101, 18.663, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
-  - {asset: pallet, at: [16.101, 17.583, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [16.101, 16.503, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [17.381, 18.663, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [17.381, 17.583, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
-  - {asset: pallet, at: [17.381, 16.503, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [18.661, 18.663, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [18.661, 17.583, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [18.661, 16.503, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [19.941, 17.583, 0.0], options: {load: crate, stack: 3, seed: 2}}
-  - {asset: pallet, at: [19.941, 16.503, 0.0], options: {load: crate, stack: 3, seed: 3}}
-  - {asset: floor_marking, at: [10.341, 17.583, 0.0], options: {kind: bay, length: 20.8, width: 3.6}}
-  - {asset: pallet, at: [25.972, 18.663, 0.0], options: {load: crate, seed: 1}}
-  - {asset: pallet, at: [25.972, 17.583, 0.0], options: {load: crate, stack: 3, seed: 0}}
-  - {asset: pallet, at: [25.972, 16.503, 0.0], options: {load: crate, stack: 3, seed: 1}}
-  - {asset: pallet, at: [27.252, 18.663, 0.0], options: {load: crate, stack: 3, seed: 3}}
-  - {asset: pallet, at: [27.252, 17.583, 0.0], options: {load: crate, stack: 3, seed: 1}}
-  - {asset: pallet, at: [27.252, 16.503, 0.0], options: {load: crate, stack: 3, seed: 3}}
-  - {asset: pallet, at: [28.532, 17.583, 0.0], options: {load: crate, seed: 3}}
-  - {asset: pallet, at: [28.532, 16.503, 0.0], options: {load: crate, stack: 3, seed: 2}}
-  - {asset: pallet, at: [29.812, 18.663, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [29.812, 17.583, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [29.812, 16.503, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [31.092, 18.663, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [31.092, 17.583, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [31.092, 16.503, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [32.372, 18.663, 0.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [32.372, 17.583, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [32.372, 16.503, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [33.652, 18.663, 0.0], options: {load: sacks, seed: 1}}
-  - {asset: pallet, at: [33.652, 17.583, 0.0], options: {load: sacks, stack: 2, seed: 0}}
-  - {asset: pallet, at: [33.652, 16.503, 0.0], options: {load: sacks, stack: 2, seed: 2}}
-  - {asset: pallet, at: [34.932, 18.663, 0.0], options: {load: sacks, seed: 3}}
-  - {asset: pallet, at: [34.932, 17.583, 0.0], options: {load: sacks, stack: 2, seed: 1}}
-  - {asset: pallet, at: [34.932, 16.503, 0.0], options: {load: sacks, stack: 2, seed: 0}}
-  - {asset: pallet, at: [36.212, 18.663, 0.0], options: {load: sacks, stack: 2, seed: 3}}
-  - {asset: pallet, at: [36.212, 17.583, 0.0], options: {load: sacks, stack: 2, seed: 3}}
-  - {asset: pallet, at: [36.212, 16.503, 0.0], options: {load: sacks, stack: 2, seed: 3}}
-  - {asset: pallet, at: [37.492, 17.583, 0.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [37.492, 16.503, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [38.772, 17.583, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [38.772, 16.503, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: floor_marking, at: [32.372, 17.583, 0.0], options: {kind: bay, length: 15.1, width: 3.6}}
-  - {asset: pallet, at: [45.186, 17.583, 0.0], options: {load: barrels, seed: 0}}
-  - {asset: pallet, at: [45.186, 16.503, 0.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: pallet, at: [46.466, 18.663, 0.0], options: {load: barrels, seed: 1}}
-  - {asset: pallet, at: [46.466, 17.583, 0.0], options: {load: barrels, stack: 2, seed: 1}}
-  - {asset: pallet, at: [46.466, 16.503, 0.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [47.746, 17.583, 0.0], options: {load: barrels, seed: 1}}
-  - {asset: pallet, at: [47.746, 16.503, 0.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [49.026, 18.663, 0.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [49.026, 17.583, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [49.026, 16.503, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [50.306, 17.583, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [50.306, 16.503, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [51.586, 17.583, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [51.586, 16.503, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [52.866, 18.663, 0.0], options: {load: sacks, seed: 3}}
-  - {asset: pallet, at: [52.866, 17.583, 0.0], options: {load: sacks, stack: 3, seed: 2}}
-  - {asset: pallet, at: [52.866, 16.503, 0.0], options: {load: sacks, stack: 3, seed: 0}}
-  - {asset: pallet, at: [54.146, 17.583, 0.0], options: {load: sacks, stack: 3, seed: 3}}
-  - {asset: pallet, at: [54.146, 16.503, 0.0], options: {load: sacks, stack: 3, seed: 0}}
-  - {asset: pallet, at: [55.426, 18.663, 0.0], options: {load: sacks, stack: 3, seed: 0}}
-  - {asset: pallet, at: [55.426, 17.583, 0.0], options: {load: sacks, stack: 3, seed: 1}}
-  - {asset: pallet, at: [55.426, 16.503, 0.0], options: {load: sacks, stack: 3, seed: 1}}
-  - {asset: pallet, at: [56.706, 18.663, 0.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [56.706, 17.583, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [56.706, 16.503, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [57.986, 17.583, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [57.986, 16.503, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [59.266, 17.583, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [59.266, 16.503, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: floor_marking, at: [52.226, 17.583, 0.0], options: {kind: bay, length: 16.4, width: 3.6}}
-  - {asset: pallet, at: [5.283, 11.33, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [5.283, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [5.283, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [6.563, 11.33, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [6.563, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [6.563, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [7.843, 11.33, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [7.843, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [7.843, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [9.123, 11.33, 0.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [9.123, 10.25, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [9.123, 9.17, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [10.403, 10.25, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [10.403, 9.17, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [11.683, 10.25, 0.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [11.683, 9.17, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [12.963, 11.33, 0.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [12.963, 10.25, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
-  - {asset: pallet, at: [12.963, 9.17, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
-  - {asset: pallet, at: [14.243, 11.33, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [14.243, 10.25, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [14.243, 9.17, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [15.523, 11.33, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [15.523, 10.25, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [15.523, 9.17, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: floor_marking, at: [10.403, 10.25, 0.0], options: {kind: bay, length: 12.3, width: 3.6}}
-  - {asset: pallet, at: [21.808, 10.25, 0.0], options: {load: sacks, stack: 3, seed: 3}}
-  - {asset: pallet, at: [21.808, 9.17, 0.0], options: {load: sacks, stack: 3, seed: 1}}
-  - {asset: pallet, at: [23.088, 11.33, 0.0], options: {load: sacks, stack: 2, seed: 0}}
-  - {asset: pallet, at: [23.088, 10.25, 0.0], options: {load: sacks, stack: 3, seed: 1}}
-  - {asset: pallet, at: [23.088, 9.17, 0.0], options: {load: sacks, stack: 3, seed: 1}}
-  - {asset: pallet, at: [24.368, 11.33, 0.0], options: {load: sacks, stack: 2, seed: 2}}
-  - {asset: pallet, at: [24.368, 10.25, 0.0], options: {load: sacks, stack: 3, seed: 0}}
-  - {asset: pallet, at: [24.368, 9.17, 0.0], options: {load: sacks, stack: 3, seed: 1}}
-  - {asset: pallet, at: [25.648, 11.33, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [25.648, 10.25, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [25.648, 9.17, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [26.928, 11.33, 0.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [26.928, 10.25, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [26.928, 9.17, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [28.208, 10.25, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [28.208, 9.17, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [29.488, 10.25, 0.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [29.488, 9.17, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [30.768, 11.33, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [30.768, 10.25, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [30.768, 9.17, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [32.048, 10.25, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [32.048, 9.17, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [33.328, 11.33, 0.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [33.328, 10.25, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [33.328, 9.17, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [34.608, 11.33, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [34.608, 10.25, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [34.608, 9.17, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [35.888, 10.25, 0.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [35.888, 9.17, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [37.168, 11.33, 0.0], options: {load: sacks, stack: 2, seed: 1}}
-  - {asset: pallet, at: [37.168, 10.25, 0.0], options: {load: sacks, stack: 2, seed: 1}}
-  - {asset: pallet, at: [37.168, 9.17, 0.0], options: {load: sacks, stack: 2, seed: 0}}
-  - {asset: pallet, at: [38.448, 11.33, 0.0], options: {load: sacks, stack: 2, seed: 3}}
-  - {asset: pallet, at: [38.448, 10.25, 0.0], options: {load: sacks, stack: 2, seed: 2}}
-  - {asset: pallet, at: [38.448, 9.17, 0.0], options: {load: sacks, stack: 2, seed: 3}}
-  - {asset: pallet, at: [39.728, 10.25, 0.0], options: {load: sacks, seed: 2}}
-  - {asset: pallet, at: [39.728, 9.17, 0.0], options: {load: sacks, stack: 2, seed: 2}}
-  - {asset: floor_marking, at: [30.768, 10.25, 0.0], options: {kind: bay, length: 20.2, width: 3.6}}
-  - {asset: pallet, at: [45.779, 10.25, 0.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [45.779, 11.33, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [47.059, 10.25, 0.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [47.059, 11.33, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [48.339, 9.17, 0.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [48.339, 10.25, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [48.339, 11.33, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [49.619, 10.25, 0.0], options: {load: barrels, seed: 0}}
-  - {asset: pallet, at: [49.619, 11.33, 0.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: pallet, at: [50.899, 9.17, 0.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: pallet, at: [50.899, 10.25, 0.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [50.899, 11.33, 0.0], options: {load: barrels, stack: 2, seed: 1}}
-  - {asset: pallet, at: [52.179, 9.17, 0.0], options: {load: barrels, stack: 2, seed: 1}}
-  - {asset: pallet, at: [52.179, 10.25, 0.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: pallet, at: [52.179, 11.33, 0.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: pallet, at: [53.459, 9.17, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [53.459, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [53.459, 11.33, 0.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [54.739, 9.17, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [54.739, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [54.739, 11.33, 0.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [56.019, 10.25, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [56.019, 11.33, 0.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [57.299, 9.17, 0.0], options: {load: crate, seed: 3}}
-  - {asset: pallet, at: [57.299, 10.25, 0.0], options: {load: crate, stack: 2, seed: 0}}
-  - {asset: pallet, at: [57.299, 11.33, 0.0], options: {load: crate, stack: 2, seed: 2}}
-  - {asset: pallet, at: [58.579, 10.25, 0.0], options: {load: crate, seed: 3}}
-  - {asset: pallet, at: [58.579, 11.33, 0.0], options: {load: crate, stack: 2, seed: 1}}
-  - {asset: pallet, at: [59.859, 9.17, 0.0], options: {load: crate, stack: 2, seed: 3}}
-  - {asset: pallet, at: [59.859, 10.25, 0.0], options: {load: crate, stack: 2, seed: 3}}
-  - {asset: pallet, at: [59.859, 11.33, 0.0], options: {load: crate, stack: 2, seed: 2}}
-  - {asset: pallet, at: [61.139, 9.17, 0.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [61.139, 10.25, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [61.139, 11.33, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [53.459, 10.25, 0.0], options: {kind: bay, length: 17.0, width: 3.6}}
+  - {asset: office, at: [3.0, 1.6, 90.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [8.1, 1.15, 180.0]}
+  - {asset: chair, at: [6.6, 2.2, 74.0]}
+  - {asset: chair, at: [7.35, 2.2, 82.0]}
+  - {asset: chair, at: [8.1, 2.2, 98.0]}
+  - {asset: bin, at: [9.2, 2.2, 90.0], options: {seed: 3}}
+  - {asset: worker, at: [7.4, 3.2, 30.0], options: {seed: 0}}
+  - {asset: dock_door, at: [14.85, 0.0, 90.0], options: {number: 1}}
+  - {asset: bollard, at: [12.8, 0.5, 0.0]}
+  - {asset: bollard, at: [16.9, 0.5, 0.0]}
+  - {asset: floor_marking, at: [14.85, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [17.85, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [17.85, 2.48, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [19.15, 1.2, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [19.15, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [20.45, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [20.45, 2.48, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: floor_marking, at: [19.15, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [23.45, 0.0, 90.0], options: {number: 2}}
+  - {asset: bollard, at: [21.4, 0.5, 0.0]}
+  - {asset: bollard, at: [25.5, 0.5, 0.0]}
+  - {asset: floor_marking, at: [23.45, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [26.45, 1.2, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [26.45, 2.48, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [27.75, 1.2, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [27.75, 2.48, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [29.05, 1.2, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [27.75, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [32.05, 0.0, 90.0], options: {number: 3}}
+  - {asset: bollard, at: [30.0, 0.5, 0.0]}
+  - {asset: bollard, at: [34.1, 0.5, 0.0]}
+  - {asset: floor_marking, at: [32.05, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [35.05, 1.2, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [35.05, 2.48, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [36.35, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [36.35, 2.48, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [37.65, 1.2, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [37.65, 2.48, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: floor_marking, at: [36.35, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [40.65, 0.0, 90.0], options: {number: 4, open: true}}
+  - {asset: bollard, at: [38.6, 0.5, 0.0]}
+  - {asset: bollard, at: [42.7, 0.5, 0.0]}
+  - {asset: floor_marking, at: [40.65, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [39.35, 1.7, 100.0]}
+  - {asset: worker, at: [40.25, 1.2, 150.0], options: {seed: 2}}
+  - {asset: pallet, at: [43.65, 1.2, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [43.65, 2.48, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [44.95, 1.2, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [44.95, 2.48, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [46.25, 1.2, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [46.25, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [44.95, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [49.25, 0.0, 90.0], options: {number: 5}}
+  - {asset: bollard, at: [47.2, 0.5, 0.0]}
+  - {asset: bollard, at: [51.3, 0.5, 0.0]}
+  - {asset: floor_marking, at: [49.25, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [52.25, 1.2, 90.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [52.25, 2.48, 90.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [53.55, 1.2, 90.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [53.55, 2.48, 90.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [54.85, 1.2, 90.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [54.85, 2.48, 90.0], options: {load: barrels, seed: 0}}
+  - {asset: floor_marking, at: [53.55, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [57.85, 0.0, 90.0], options: {number: 6}}
+  - {asset: bollard, at: [55.8, 0.5, 0.0]}
+  - {asset: bollard, at: [59.9, 0.5, 0.0]}
+  - {asset: floor_marking, at: [57.85, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [60.85, 1.2, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [60.85, 2.48, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [62.15, 1.2, 90.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [62.15, 2.48, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [63.45, 1.2, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [63.45, 2.48, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: floor_marking, at: [62.15, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: floor_marking, at: [32.5, 7.65, 180.0], options: {kind: walkway, length: 64.0, width: 1.0}}
+  - {asset: floor_marking, at: [55.875, 5.55, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [39.625, 5.55, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [23.375, 5.55, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [7.125, 5.55, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [51.2, 5.55, 270.0], options: {kind: zebra, length: 3.1, width: 1.6}}
+  - {asset: pallet_rack, at: [60.65, 38.45, 180.0], options: {bays: 3, levels: 3, load: crate, seed: 3}}
+  - {asset: pallet_rack, at: [52.15, 38.45, 180.0], options: {bays: 3, levels: 3, load: crate, seed: 3}}
+  - {asset: pallet_rack, at: [43.65, 38.45, 180.0], options: {bays: 3, levels: 3, load: crate, seed: 2}}
+  - {asset: pallet_rack, at: [35.15, 38.45, 180.0], options: {bays: 3, levels: 3, load: crate, seed: 2}}
+  - {asset: pallet_rack, at: [26.65, 38.45, 180.0], options: {bays: 3, levels: 3, load: crate, seed: 0}}
+  - {asset: pallet_rack, at: [18.15, 38.45, 180.0], options: {bays: 3, levels: 3, load: crate, seed: 1}}
+  - {asset: pallet_rack, at: [9.65, 38.45, 180.0], options: {bays: 3, levels: 3, load: crate, seed: 2}}
+  - {asset: pallet_rack, at: [3.95, 38.45, 180.0], options: {bays: 1, levels: 3, load: crate, seed: 1}}
+  - {asset: guard_rail, at: [2.35, 38.45, 270.0], options: {length: 1.1}}
+  - {asset: floor_marking, at: [33.7, 37.65, 180.0], options: {kind: line, length: 62.4, width: 0.1}}
+  - {asset: pallet, at: [59.52, 33.33, 180.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [59.52, 32.25, 180.0], options: {load: sacks, stack: 3, seed: 3}}
+  - {asset: pallet, at: [59.52, 31.17, 180.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [58.24, 33.33, 180.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [58.24, 32.25, 180.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [58.24, 31.17, 180.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [56.96, 33.33, 180.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [56.96, 32.25, 180.0], options: {load: sacks, stack: 3, seed: 2}}
+  - {asset: pallet, at: [56.96, 31.17, 180.0], options: {load: sacks, stack: 3, seed: 3}}
+  - {asset: pallet, at: [55.68, 33.33, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [55.68, 32.25, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [55.68, 31.17, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [54.4, 33.33, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [54.4, 32.25, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [54.4, 31.17, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [53.12, 32.25, 180.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [53.12, 31.17, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [51.84, 33.33, 180.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [51.84, 32.25, 180.0], options: {load: barrels, stack: 3, seed: 0}}
+  - {asset: pallet, at: [51.84, 31.17, 180.0], options: {load: barrels, stack: 3, seed: 3}}
+  - {asset: pallet, at: [50.56, 33.33, 180.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [50.56, 32.25, 180.0], options: {load: barrels, stack: 3, seed: 3}}
+  - {asset: pallet, at: [50.56, 31.17, 180.0], options: {load: barrels, stack: 3, seed: 0}}
+  - {asset: pallet, at: [49.28, 33.33, 180.0], options: {load: barrels, stack: 3, seed: 3}}
+  - {asset: pallet, at: [49.28, 32.25, 180.0], options: {load: barrels, stack: 3, seed: 1}}
+  - {asset: pallet, at: [49.28, 31.17, 180.0], options: {load: barrels, stack: 3, seed: 1}}
+  - {asset: pallet, at: [48.0, 32.25, 180.0], options: {load: crate, seed: 2}}
+  - {asset: pallet, at: [48.0, 31.17, 180.0], options: {load: crate, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [53.76, 32.25, 180.0], options: {kind: bay, length: 14.0, width: 3.6}}
+  - {asset: pallet, at: [41.871, 32.25, 180.0], options: {load: barrels, stack: 3, seed: 3}}
+  - {asset: pallet, at: [41.871, 31.17, 180.0], options: {load: barrels, stack: 3, seed: 3}}
+  - {asset: pallet, at: [40.591, 33.33, 180.0], options: {load: barrels, stack: 3, seed: 3}}
+  - {asset: pallet, at: [40.591, 32.25, 180.0], options: {load: barrels, stack: 3, seed: 2}}
+  - {asset: pallet, at: [40.591, 31.17, 180.0], options: {load: barrels, stack: 3, seed: 2}}
+  - {asset: pallet, at: [39.311, 33.33, 180.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [39.311, 32.25, 180.0], options: {load: barrels, stack: 3, seed: 2}}
+  - {asset: pallet, at: [39.311, 31.17, 180.0], options: {load: barrels, stack: 3, seed: 0}}
+  - {asset: pallet, at: [38.031, 32.25, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [38.031, 31.17, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [36.751, 33.33, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [36.751, 32.25, 180.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [36.751, 31.17, 180.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [35.471, 33.33, 180.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [35.471, 32.25, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [35.471, 31.17, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [34.191, 32.25, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [34.191, 31.17, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [32.911, 33.33, 180.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [32.911, 32.25, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [32.911, 31.17, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [31.631, 33.33, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [31.631, 32.25, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [31.631, 31.17, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [30.351, 33.33, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [30.351, 32.25, 180.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [30.351, 31.17, 180.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [29.071, 33.33, 180.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [29.071, 32.25, 180.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [29.071, 31.17, 180.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [27.791, 33.33, 180.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [27.791, 32.25, 180.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [27.791, 31.17, 180.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [26.511, 33.33, 180.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [26.511, 32.25, 180.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [26.511, 31.17, 180.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [25.231, 33.33, 180.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [25.231, 32.25, 180.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [25.231, 31.17, 180.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [33.551, 32.25, 180.0], options: {kind: bay, length: 18.2, width: 3.6}}
+  - {asset: pallet, at: [19.101, 31.17, 180.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [19.101, 32.25, 180.0], options: {load: barrels, stack: 3, seed: 3}}
+  - {asset: pallet, at: [19.101, 33.33, 180.0], options: {load: barrels, stack: 3, seed: 3}}
+  - {asset: pallet, at: [17.821, 31.17, 180.0], options: {load: barrels, stack: 3, seed: 1}}
+  - {asset: pallet, at: [17.821, 32.25, 180.0], options: {load: barrels, stack: 3, seed: 3}}
+  - {asset: pallet, at: [17.821, 33.33, 180.0], options: {load: barrels, stack: 3, seed: 1}}
+  - {asset: pallet, at: [16.541, 31.17, 180.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [16.541, 32.25, 180.0], options: {load: barrels, stack: 3, seed: 0}}
+  - {asset: pallet, at: [16.541, 33.33, 180.0], options: {load: barrels, stack: 3, seed: 2}}
+  - {asset: pallet, at: [15.261, 31.17, 180.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [15.261, 32.25, 180.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [15.261, 33.33, 180.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [13.981, 32.25, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [13.981, 33.33, 180.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [12.701, 31.17, 180.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [12.701, 32.25, 180.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [12.701, 33.33, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [11.421, 31.17, 180.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [11.421, 32.25, 180.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [11.421, 33.33, 180.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [10.141, 31.17, 180.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [10.141, 32.25, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [10.141, 33.33, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [8.861, 31.17, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [8.861, 32.25, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [8.861, 33.33, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [7.581, 31.17, 180.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [7.581, 32.25, 180.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [7.581, 33.33, 180.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [6.301, 31.17, 180.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [6.301, 32.25, 180.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [6.301, 33.33, 180.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [5.021, 31.17, 180.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [5.021, 32.25, 180.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [5.021, 33.33, 180.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [3.741, 31.17, 180.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [3.741, 32.25, 180.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [3.741, 33.33, 180.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [2.461, 32.25, 180.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [2.461, 33.33, 180.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [1.181, 31.17, 180.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [1.181, 32.25, 180.0], options: {load: sacks, stack: 3, seed: 2}}
+  - {asset: pallet, at: [1.181, 33.33, 180.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: floor_marking, at: [10.141, 32.25, 180.0], options: {kind: bay, length: 20.4, width: 3.6}}
+  - {asset: pallet, at: [59.502, 25.997, 180.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [59.502, 24.917, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [59.502, 23.837, 180.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [58.222, 25.997, 180.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [58.222, 24.917, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [58.222, 23.837, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [56.942, 24.917, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [56.942, 23.837, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [55.662, 24.917, 180.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [55.662, 23.837, 180.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [54.382, 24.917, 180.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [54.382, 23.837, 180.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [53.102, 25.997, 180.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [53.102, 24.917, 180.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [53.102, 23.837, 180.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [51.822, 25.997, 180.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [51.822, 24.917, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [51.822, 23.837, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [50.542, 24.917, 180.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [50.542, 23.837, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [49.262, 25.997, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [49.262, 24.917, 180.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [49.262, 23.837, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [47.982, 25.997, 180.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [47.982, 24.917, 180.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [47.982, 23.837, 180.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [53.742, 24.917, 180.0], options: {kind: bay, length: 14.0, width: 3.6}}
+  - {asset: pallet, at: [41.451, 24.917, 180.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [41.451, 25.997, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [40.171, 23.837, 180.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [40.171, 24.917, 180.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [40.171, 25.997, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [38.891, 23.837, 180.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [38.891, 24.917, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [38.891, 25.997, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [37.611, 23.837, 180.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [37.611, 24.917, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [37.611, 25.997, 180.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [36.331, 23.837, 180.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [36.331, 24.917, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [36.331, 25.997, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [35.051, 23.837, 180.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [35.051, 24.917, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [35.051, 25.997, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [33.771, 23.837, 180.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [33.771, 24.917, 180.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [33.771, 25.997, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [32.491, 23.837, 180.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [32.491, 24.917, 180.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [32.491, 25.997, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [31.211, 23.837, 180.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [31.211, 24.917, 180.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [31.211, 25.997, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [29.931, 24.917, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [29.931, 25.997, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [28.651, 23.837, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [28.651, 24.917, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [28.651, 25.997, 180.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [35.051, 24.917, 180.0], options: {kind: bay, length: 15.2, width: 3.6}}
+  - {asset: pallet, at: [22.515, 23.837, 180.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [22.515, 24.917, 180.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [22.515, 25.997, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [21.235, 23.837, 180.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [21.235, 24.917, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [21.235, 25.997, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [19.955, 23.837, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [19.955, 24.917, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [19.955, 25.997, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [18.675, 23.837, 180.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [18.675, 24.917, 180.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [18.675, 25.997, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [17.395, 24.917, 180.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [17.395, 25.997, 180.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [16.115, 23.837, 180.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [16.115, 24.917, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [16.115, 25.997, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [14.835, 24.917, 180.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [14.835, 25.997, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [13.555, 23.837, 180.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [13.555, 24.917, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [13.555, 25.997, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [12.275, 23.837, 180.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [12.275, 24.917, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [12.275, 25.997, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [10.995, 23.837, 180.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [10.995, 24.917, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [10.995, 25.997, 180.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [9.715, 23.837, 180.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [9.715, 24.917, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [9.715, 25.997, 180.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [8.435, 23.837, 180.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [8.435, 24.917, 180.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [8.435, 25.997, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [7.155, 23.837, 180.0], options: {load: barrels, stack: 3, seed: 1}}
+  - {asset: pallet, at: [7.155, 24.917, 180.0], options: {load: barrels, stack: 3, seed: 2}}
+  - {asset: pallet, at: [7.155, 25.997, 180.0], options: {load: barrels, stack: 3, seed: 0}}
+  - {asset: floor_marking, at: [14.835, 24.917, 180.0], options: {kind: bay, length: 17.1, width: 3.6}}
+  - {asset: pallet, at: [63.789, 18.663, 180.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [63.789, 17.583, 180.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [63.789, 16.503, 180.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [62.509, 17.583, 180.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [62.509, 16.503, 180.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [61.229, 18.663, 180.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [61.229, 17.583, 180.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [61.229, 16.503, 180.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [59.949, 18.663, 180.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [59.949, 17.583, 180.0], options: {load: sacks, stack: 3, seed: 2}}
+  - {asset: pallet, at: [59.949, 16.503, 180.0], options: {load: sacks, stack: 3, seed: 3}}
+  - {asset: pallet, at: [58.669, 18.663, 180.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [58.669, 17.583, 180.0], options: {load: sacks, stack: 3, seed: 3}}
+  - {asset: pallet, at: [58.669, 16.503, 180.0], options: {load: sacks, stack: 3, seed: 3}}
+  - {asset: pallet, at: [57.389, 18.663, 180.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [57.389, 17.583, 180.0], options: {load: sacks, stack: 3, seed: 3}}
+  - {asset: pallet, at: [57.389, 16.503, 180.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [56.109, 17.583, 180.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [56.109, 16.503, 180.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [54.829, 18.663, 180.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [54.829, 17.583, 180.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [54.829, 16.503, 180.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [53.549, 18.663, 180.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [53.549, 17.583, 180.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [53.549, 16.503, 180.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [52.269, 18.663, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [52.269, 17.583, 180.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [52.269, 16.503, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [50.989, 18.663, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [50.989, 17.583, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [50.989, 16.503, 180.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [49.709, 18.663, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [49.709, 17.583, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [49.709, 16.503, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [48.429, 18.663, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [48.429, 17.583, 180.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [48.429, 16.503, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [47.149, 18.663, 180.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [47.149, 17.583, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [47.149, 16.503, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: floor_marking, at: [55.469, 17.583, 180.0], options: {kind: bay, length: 19.2, width: 3.6}}
+  - {asset: pallet, at: [40.84, 18.663, 180.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [40.84, 17.583, 180.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [40.84, 16.503, 180.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [39.56, 18.663, 180.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [39.56, 17.583, 180.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [39.56, 16.503, 180.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [38.28, 17.583, 180.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [38.28, 16.503, 180.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [37.0, 18.663, 180.0], options: {load: crate, seed: 1}}
+  - {asset: pallet, at: [37.0, 17.583, 180.0], options: {load: crate, stack: 3, seed: 0}}
+  - {asset: pallet, at: [37.0, 16.503, 180.0], options: {load: crate, stack: 3, seed: 1}}
+  - {asset: pallet, at: [35.72, 18.663, 180.0], options: {load: crate, stack: 3, seed: 3}}
+  - {asset: pallet, at: [35.72, 17.583, 180.0], options: {load: crate, stack: 3, seed: 1}}
+  - {asset: pallet, at: [35.72, 16.503, 180.0], options: {load: crate, stack: 3, seed: 3}}
+  - {asset: pallet, at: [34.44, 17.583, 180.0], options: {load: crate, seed: 3}}
+  - {asset: pallet, at: [34.44, 16.503, 180.0], options: {load: crate, stack: 3, seed: 2}}
+  - {asset: pallet, at: [33.16, 18.663, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [33.16, 17.583, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [33.16, 16.503, 180.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [31.88, 18.663, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [31.88, 17.583, 180.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [31.88, 16.503, 180.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [30.6, 18.663, 180.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [30.6, 17.583, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [30.6, 16.503, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [29.32, 18.663, 180.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [29.32, 17.583, 180.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [29.32, 16.503, 180.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [28.04, 18.663, 180.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [28.04, 17.583, 180.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [28.04, 16.503, 180.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [26.76, 18.663, 180.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [26.76, 17.583, 180.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [26.76, 16.503, 180.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [25.48, 17.583, 180.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [25.48, 16.503, 180.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: floor_marking, at: [33.16, 17.583, 180.0], options: {kind: bay, length: 17.3, width: 3.6}}
+  - {asset: pallet, at: [19.151, 16.503, 180.0], options: {load: crate, stack: 2, seed: 3}}
+  - {asset: pallet, at: [19.151, 17.583, 180.0], options: {load: crate, stack: 2, seed: 1}}
+  - {asset: pallet, at: [19.151, 18.663, 180.0], options: {load: crate, stack: 2, seed: 3}}
+  - {asset: pallet, at: [17.871, 16.503, 180.0], options: {load: crate, seed: 0}}
+  - {asset: pallet, at: [17.871, 17.583, 180.0], options: {load: crate, stack: 2, seed: 0}}
+  - {asset: pallet, at: [17.871, 18.663, 180.0], options: {load: crate, stack: 2, seed: 0}}
+  - {asset: pallet, at: [16.591, 16.503, 180.0], options: {load: crate, seed: 3}}
+  - {asset: pallet, at: [16.591, 17.583, 180.0], options: {load: crate, stack: 2, seed: 3}}
+  - {asset: pallet, at: [16.591, 18.663, 180.0], options: {load: crate, stack: 2, seed: 0}}
+  - {asset: pallet, at: [15.311, 16.503, 180.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [15.311, 17.583, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [15.311, 18.663, 180.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [14.031, 16.503, 180.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [14.031, 17.583, 180.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [14.031, 18.663, 180.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [12.751, 16.503, 180.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [12.751, 17.583, 180.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [12.751, 18.663, 180.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [11.471, 16.503, 180.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [11.471, 17.583, 180.0], options: {load: sacks, stack: 3, seed: 2}}
+  - {asset: pallet, at: [11.471, 18.663, 180.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [10.191, 17.583, 180.0], options: {load: sacks, stack: 3, seed: 3}}
+  - {asset: pallet, at: [10.191, 18.663, 180.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [8.911, 16.503, 180.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [8.911, 17.583, 180.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [8.911, 18.663, 180.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [7.631, 16.503, 180.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [7.631, 17.583, 180.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [7.631, 18.663, 180.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [6.351, 17.583, 180.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [6.351, 18.663, 180.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [5.071, 17.583, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [5.071, 18.663, 180.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [3.791, 16.503, 180.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [3.791, 17.583, 180.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [3.791, 18.663, 180.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [2.511, 16.503, 180.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [2.511, 17.583, 180.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [2.511, 18.663, 180.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [1.231, 16.503, 180.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [1.231, 17.583, 180.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [1.231, 18.663, 180.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [10.191, 17.583, 180.0], options: {kind: bay, length: 20.5, width: 3.6}}
+  - {asset: pallet, at: [59.81, 9.17, 180.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [59.81, 10.25, 180.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [59.81, 11.33, 180.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [58.53, 10.25, 180.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [58.53, 11.33, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [57.25, 10.25, 180.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [57.25, 11.33, 180.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [55.97, 9.17, 180.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [55.97, 10.25, 180.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [55.97, 11.33, 180.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [54.69, 9.17, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [54.69, 10.25, 180.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [54.69, 11.33, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [53.41, 9.17, 180.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [53.41, 10.25, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [53.41, 11.33, 180.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [52.13, 10.25, 180.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [52.13, 11.33, 180.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [50.85, 9.17, 180.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [50.85, 10.25, 180.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [50.85, 11.33, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: floor_marking, at: [55.33, 10.25, 180.0], options: {kind: bay, length: 10.8, width: 3.6}}
+  - {asset: pallet, at: [44.882, 11.33, 180.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [44.882, 10.25, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [44.882, 9.17, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [43.602, 11.33, 180.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [43.602, 10.25, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [43.602, 9.17, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [42.322, 11.33, 180.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [42.322, 10.25, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [42.322, 9.17, 180.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [41.042, 10.25, 180.0], options: {load: barrels, stack: 3, seed: 1}}
+  - {asset: pallet, at: [41.042, 9.17, 180.0], options: {load: barrels, stack: 3, seed: 0}}
+  - {asset: pallet, at: [39.762, 10.25, 180.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [39.762, 9.17, 180.0], options: {load: barrels, stack: 3, seed: 0}}
+  - {asset: pallet, at: [38.482, 11.33, 180.0], options: {load: barrels, stack: 3, seed: 2}}
+  - {asset: pallet, at: [38.482, 10.25, 180.0], options: {load: barrels, stack: 3, seed: 3}}
+  - {asset: pallet, at: [38.482, 9.17, 180.0], options: {load: barrels, stack: 3, seed: 2}}
+  - {asset: pallet, at: [37.202, 11.33, 180.0], options: {load: barrels, stack: 3, seed: 0}}
+  - {asset: pallet, at: [37.202, 10.25, 180.0], options: {load: barrels, stack: 3, seed: 0}}
+  - {asset: pallet, at: [37.202, 9.17, 180.0], options: {load: barrels, stack: 3, seed: 0}}
+  - {asset: pallet, at: [35.922, 11.33, 180.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [35.922, 10.25, 180.0], options: {load: barrels, stack: 3, seed: 0}}
+  - {asset: pallet, at: [35.922, 9.17, 180.0], options: {load: barrels, stack: 3, seed: 0}}
+  - {asset: pallet, at: [34.642, 11.33, 180.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [34.642, 10.25, 180.0], options: {load: barrels, stack: 3, seed: 3}}
+  - {asset: pallet, at: [34.642, 9.17, 180.0], options: {load: barrels, stack: 3, seed: 3}}
+  - {asset: pallet, at: [33.362, 10.25, 180.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [33.362, 9.17, 180.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [32.082, 10.25, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [32.082, 9.17, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [30.802, 11.33, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [30.802, 10.25, 180.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [30.802, 9.17, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [29.522, 11.33, 180.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [29.522, 10.25, 180.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [29.522, 9.17, 180.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [28.242, 10.25, 180.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [28.242, 9.17, 180.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [26.962, 10.25, 180.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [26.962, 9.17, 180.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [25.682, 11.33, 180.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [25.682, 10.25, 180.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [25.682, 9.17, 180.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [24.402, 10.25, 180.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [24.402, 9.17, 180.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [34.642, 10.25, 180.0], options: {kind: bay, length: 22.3, width: 3.6}}
+  - {asset: pallet, at: [18.351, 10.25, 180.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [18.351, 9.17, 180.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [17.071, 11.33, 180.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [17.071, 10.25, 180.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [17.071, 9.17, 180.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [15.791, 11.33, 180.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [15.791, 10.25, 180.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [15.791, 9.17, 180.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [14.511, 11.33, 180.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [14.511, 10.25, 180.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [14.511, 9.17, 180.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [13.231, 11.33, 180.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [13.231, 10.25, 180.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [13.231, 9.17, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [11.951, 11.33, 180.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [11.951, 10.25, 180.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [11.951, 9.17, 180.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [10.671, 11.33, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [10.671, 10.25, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [10.671, 9.17, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [9.391, 11.33, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [9.391, 10.25, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [9.391, 9.17, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [8.111, 11.33, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [8.111, 10.25, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [8.111, 9.17, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [6.831, 11.33, 180.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [6.831, 10.25, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [6.831, 9.17, 180.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [5.551, 11.33, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [5.551, 10.25, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [5.551, 9.17, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [4.271, 11.33, 180.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [4.271, 10.25, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [4.271, 9.17, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [2.991, 10.25, 180.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [2.991, 9.17, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [10.671, 10.25, 180.0], options: {kind: bay, length: 17.4, width: 3.6}}
   - {asset: column, at: [8.125, 12.25, 90.0], options: {height: 6.8}}
   - {asset: column, at: [8.125, 26.75, 90.0], options: {height: 6.8}}
   - {asset: column, at: [16.25, 12.25, 90.0], options: {height: 6.8}}
   - {asset: column, at: [16.25, 26.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [24.375, 12.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [24.375, 26.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [32.5, 12.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [24.375, 16.0, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [32.5, 15.5, 90.0], options: {height: 6.8}}
   - {asset: column, at: [32.5, 26.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [40.625, 10.75, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [40.625, 15.5, 90.0], options: {height: 6.8}}
   - {asset: column, at: [40.625, 26.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [48.75, 0.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [48.75, 12.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [48.75, 15.5, 90.0], options: {height: 6.8}}
   - {asset: column, at: [48.75, 26.75, 90.0], options: {height: 6.8}}
   - {asset: column, at: [56.875, 12.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [56.875, 26.5, 90.0], options: {height: 6.8}}
-  - {asset: sign, at: [65.0, 15.5, 180.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [51.5, 0.0, 90.0]}
-  - {asset: sign, at: [1.5, 0.0, 90.0], options: {kind: helmet, size: 1.0, height: 2.2}}
-  - {asset: exit_door, at: [0.0, 13.5, 0.0]}
-  - {asset: extinguisher, at: [0.0, 27.5, 0.0]}
-  - {asset: sign, at: [63.5, 39.0, 270.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [65.0, 31.5, 180.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [65.0, 29.5, 180.0], options: {kind: helmet, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [65.0, 21.5, 180.0], options: {kind: vest, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [65.0, 19.5, 180.0], options: {kind: helmet, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [0.0, 1.5, 0.0]}
-  - {asset: sign, at: [65.0, 33.5, 180.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [65.0, 35.5, 180.0]}
-  - {asset: sign, at: [65.0, 37.5, 180.0], options: {kind: vest, size: 1.0, height: 2.2}}
-  - {asset: bin, at: [64.64, 19.86, 90.0], options: {seed: 0}}
-  - {asset: bin, at: [64.64, 20.7, 90.0], options: {seed: 2}}
-  - {asset: forklift, at: [0.66, 21.15, 90.0], options: {driver: false, load: wrapped, seed: 1}}
-  - {asset: shelf, at: [64.64, 17.1, 90.0], options: {seed: 2}}
-  - {asset: chair, at: [64.64, 18.7, 90.0]}
-  - {asset: crate, at: [64.44, 12.9, 90.0]}
-  - {asset: ibc, at: [64.44, 14.22, 90.0]}
-  - {asset: cone, at: [64.44, 15.13, 90.0]}
-  - {asset: pallet_jack, at: [0.56, 34.7, 90.0]}
-  - {asset: pallet, at: [0.56, 36.22, 90.0], options: {load: empty, stack: 5}}
-  - {asset: barrel, at: [64.64, 27.0, 90.0], options: {seed: 0}}
-  - {asset: barrel, at: [64.64, 27.72, 90.0], options: {seed: 3}}
-  - {asset: worker, at: [0.46, 9.1, 90.0], options: {seed: 5}}
-  - {asset: hand_truck, at: [0.46, 9.92, 90.0]}
+  - {asset: exit_door, at: [1.217, 39.0, 270.0]}
+  - {asset: extinguisher, at: [0.0, 13.925, 0.0]}
+  - {asset: extinguisher, at: [0.0, 27.875, 0.0]}
+  - {asset: exit_door, at: [0.0, 36.225, 0.0]}
+  - {asset: extinguisher, at: [65.0, 11.125, 180.0]}
+  - {asset: extinguisher, at: [65.0, 20.875, 180.0]}
+  - {asset: exit_door, at: [65.0, 30.625, 180.0]}
+  - {asset: sign, at: [0.0, 10.788, 0.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 20.538, 0.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 25.413, 0.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 13.588, 180.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 23.338, 180.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 28.213, 180.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 33.088, 180.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 36.563, 180.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: barrel, at: [0.36, 19.8, 90.0], options: {seed: 3}}
+  - {asset: barrel, at: [0.36, 20.52, 90.0], options: {seed: 1}}
+  - {asset: hand_truck, at: [0.335, 23.4, 90.0]}
+  - {asset: carton, at: [0.335, 24.12, 90.0], options: {stack: 3, seed: 0}}
+  - {asset: carton, at: [0.335, 24.84, 90.0], options: {stack: 2, seed: 0}}
+  - {asset: bin, at: [64.64, 34.26, 90.0], options: {seed: 3}}
+  - {asset: bin, at: [64.64, 35.1, 90.0], options: {seed: 3}}
+  - {asset: pallet_jack, at: [64.44, 13.1, 90.0]}
+  - {asset: pallet, at: [64.44, 14.62, 90.0], options: {load: empty, stack: 5}}
+  - {asset: crate, at: [64.44, 23.7, 90.0]}
+  - {asset: ibc, at: [64.44, 25.02, 90.0]}
+  - {asset: cone, at: [64.44, 25.93, 90.0]}

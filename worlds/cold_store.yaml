@@ -3,22 +3,22 @@ name: cold_store
 description: Insulated rooms that open into each other.
 bounds: [-0.3, -0.3, 65.3, 39.3]
 tasks:
-  - {id: t1, start: [27.61, 37.59, 0.0], goal: [55.49, 32.49], difficulty: easy, optimal_steps: 17, optimal_length: 33.15}
-  - {id: t2, start: [53.84, 13.09, 0.0], goal: [22.59, 5.57], difficulty: medium, optimal_steps: 22, optimal_length: 38.25}
-  - {id: t3, start: [21.97, 5.58, 90.0], goal: [62.43, 10.84], difficulty: hard, optimal_steps: 27, optimal_length: 45.9}
-  - {id: t4, start: [51.31, 37.12, -90.0], goal: [2.86, 26.9], difficulty: expert, optimal_steps: 29, optimal_length: 58.65}
+  - {id: t1, start: [54.05, 5.61, 90.0], goal: [23.0, 2.87], difficulty: easy, optimal_steps: 18, optimal_length: 33.15}
+  - {id: t2, start: [33.34, 5.08, 0.0], goal: [2.2, 12.51], difficulty: medium, optimal_steps: 23, optimal_length: 38.25}
+  - {id: t3, start: [9.21, 29.22, 90.0], goal: [60.54, 25.92], difficulty: hard, optimal_steps: 27, optimal_length: 58.65}
+  - {id: t4, start: [62.41, 7.92, 180.0], goal: [14.36, 10.07], difficulty: expert, optimal_steps: 28, optimal_length: 56.1}
 movers:
-  - {asset: forklift, route: [[46.5, 4.0], [49.7, 4.0], [59.3, 4.0], [62.5, 4.0], [62.5, 10.5], [59.3, 10.5], [49.7, 10.5], [46.5, 10.5]], closed: true, offset: 12.2, speed_factor: 0.95, options: {load: crate, seed: 0}}
-  - {asset: reach_truck, route: [[3.5, 4.5], [15.8, 4.5], [19.0, 4.5], [19.0, 7.7], [19.0, 11.0]], offset: 16.6, speed_factor: 0.93, options: {load: wrapped, seed: 0}}
-  - {asset: reach_truck, route: [[48.0, 33.5], [29.2, 33.5], [26.0, 33.5], [26.0, 30.3], [26.0, 26.5]], offset: 42.7, speed_factor: 0.96, options: {load: cartons, seed: 1}}
-  - {asset: reach_truck, route: [[46.5, 20.0], [49.7, 20.0], [57.8, 20.0], [61.0, 20.0], [61.0, 26.0], [57.8, 26.0], [49.7, 26.0], [46.5, 26.0]], closed: true, offset: 5.8, speed_factor: 0.91, options: {load: cartons, seed: 1}}
-  - {asset: cargo_robot, route: [[2.5, 33.0], [21.5, 33.0]], offset: 5.1, speed_factor: 0.89, options: {load: cartons, seed: 3}}
-  - {asset: cargo_robot, route: [[24.5, 11.0], [26.3, 11.0], [38.7, 11.0], [40.5, 11.0], [40.5, 9.2], [40.5, 6.3], [40.5, 4.5], [38.7, 4.5], [26.3, 4.5], [24.5, 4.5], [24.5, 6.3], [24.5, 9.2]], closed: true, offset: 30.1, speed_factor: 0.92, options: {load: totes, seed: 2}}
-  - {asset: worker, route: [[12.0, 18.0], [3.7, 18.0], [2.5, 18.0], [2.5, 19.2], [2.5, 26.5]], offset: 8.6, speed_factor: 0.99, options: {seed: 9}}
-  - {asset: worker, route: [[35.5, 31.5], [52.5, 31.5]], offset: 29.4, speed_factor: 0.81, options: {seed: 0}}
-  - {asset: worker, route: [[1.0, 12.0], [11.3, 12.0], [12.5, 12.0], [12.5, 13.2], [12.5, 17.0]], offset: 11.4, speed_factor: 0.99, options: {seed: 8}}
-  - {asset: worker, route: [[8.0, 25.5], [17.8, 25.5], [19.0, 25.5], [19.0, 24.3], [19.0, 19.0]], offset: 12.2, speed_factor: 0.95, options: {seed: 4}}
-  - {asset: worker, route: [[40.0, 25.0], [40.0, 19.7], [40.0, 18.5], [38.8, 18.5], [24.5, 18.5]], offset: 0.8, speed_factor: 0.97, options: {seed: 7}}
+  - {asset: forklift, route: [[15.0, 4.0], [5.7, 4.0], [2.5, 4.0], [2.5, 7.2], [2.5, 11.0]], offset: 35.4, speed_factor: 0.93, options: {load: barrels, seed: 1}}
+  - {asset: reach_truck, route: [[46.5, 27.0], [49.7, 27.0], [59.8, 27.0], [63.0, 27.0], [63.0, 23.8], [63.0, 22.2], [63.0, 19.0], [59.8, 19.0], [49.7, 19.0], [46.5, 19.0], [46.5, 22.2], [46.5, 23.8]], closed: true, offset: 10.9, speed_factor: 0.83, options: {load: cartons, seed: 2}}
+  - {asset: reach_truck, route: [[46.5, 27.0], [49.7, 27.0], [59.8, 27.0], [63.0, 27.0], [63.0, 23.8], [63.0, 22.2], [63.0, 19.0], [59.8, 19.0], [49.7, 19.0], [46.5, 19.0], [46.5, 22.2], [46.5, 23.8]], closed: true, offset: 34.2, speed_factor: 0.83, options: {load: cartons, seed: 2}}
+  - {asset: reach_truck, route: [[10.0, 33.5], [37.0, 33.5]], offset: 46.6, speed_factor: 0.99, options: {load: wrapped, seed: 3}}
+  - {asset: cargo_robot, route: [[46.5, 4.5], [48.3, 4.5], [59.7, 4.5], [61.5, 4.5], [61.5, 6.3], [61.5, 8.7], [61.5, 10.5], [59.7, 10.5], [48.3, 10.5], [46.5, 10.5], [46.5, 8.7], [46.5, 6.3]], closed: true, offset: 38.1, speed_factor: 0.97, options: {load: cartons, seed: 2}}
+  - {asset: cargo_robot, route: [[25.0, 19.5], [26.8, 19.5], [37.7, 19.5], [39.5, 19.5], [39.5, 21.3], [39.5, 24.7], [39.5, 26.5], [37.7, 26.5], [26.8, 26.5], [25.0, 26.5], [25.0, 24.7], [25.0, 21.3]], closed: true, offset: 31.0, speed_factor: 0.96, options: {load: totes, seed: 0}}
+  - {asset: worker, route: [[47.5, 35.0], [23.0, 35.0]], offset: 22.4, speed_factor: 0.89, options: {seed: 5}}
+  - {asset: worker, route: [[13.5, 19.5], [3.7, 19.5], [2.5, 19.5], [2.5, 20.7], [2.5, 26.5]], offset: 22.2, speed_factor: 0.89, options: {seed: 10}}
+  - {asset: worker, route: [[33.5, 3.0], [39.8, 3.0], [41.0, 3.0], [41.0, 4.2], [41.0, 11.0]], offset: 28.1, speed_factor: 0.86, options: {seed: 6}}
+  - {asset: worker, route: [[20.5, 11.5], [7.2, 11.5], [6.0, 11.5], [6.0, 12.7], [6.0, 17.5]], offset: 27.9, speed_factor: 0.83, options: {seed: 10}}
+  - {asset: worker, route: [[34.5, 11.0], [25.2, 11.0], [24.0, 11.0], [24.0, 9.8], [24.0, 3.5]], offset: 33.2, speed_factor: 0.85, options: {seed: 0}}
 things:
   - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, color: [0.97, 0.99, 1.0]}}
   - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 8.0}}
@@ -81,344 +81,417 @@ things:
   - {asset: wall, at: [32.5, 39.15, 0.0], options: {length: 65.6, height: 8.0, style: panel, color: [0.2, 0.6, 0.8]}}
   - {asset: wall, at: [-0.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: panel, color: [0.2, 0.6, 0.8]}}
   - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: office, at: [62.0, 37.4, 270.0], options: {length: 3.2, width: 6.0, railing: true}}
-  - {asset: stairs, at: [56.9, 37.85, 0.0]}
-  - {asset: chair, at: [58.4, 36.8, 270.0]}
-  - {asset: chair, at: [57.65, 36.8, 270.0]}
-  - {asset: chair, at: [56.9, 36.8, 262.0]}
-  - {asset: bin, at: [55.8, 36.8, 270.0], options: {seed: 2}}
-  - {asset: worker, at: [57.6, 35.8, 0.0], options: {seed: 6}}
-  - {asset: dock_door, at: [45.2, 39.0, 270.0], options: {number: 1}}
-  - {asset: bollard, at: [47.25, 38.5, 180.0]}
-  - {asset: bollard, at: [43.15, 38.5, 180.0]}
-  - {asset: floor_marking, at: [45.2, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [42.2, 37.8, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [42.2, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [40.9, 37.8, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [40.9, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [39.6, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [39.6, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [40.9, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
-  - {asset: dock_door, at: [36.6, 39.0, 270.0], options: {number: 2}}
-  - {asset: bollard, at: [38.65, 38.5, 180.0]}
-  - {asset: bollard, at: [34.55, 38.5, 180.0]}
-  - {asset: floor_marking, at: [36.6, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [33.6, 37.8, 270.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [33.6, 36.52, 270.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [32.3, 37.8, 270.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [32.3, 36.52, 270.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [31.0, 37.8, 270.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [31.0, 36.52, 270.0], options: {load: wrapped, seed: 0}}
-  - {asset: floor_marking, at: [32.3, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
-  - {asset: dock_door, at: [28.0, 39.0, 270.0], options: {number: 3}}
-  - {asset: bollard, at: [30.05, 38.5, 180.0]}
-  - {asset: bollard, at: [25.95, 38.5, 180.0]}
-  - {asset: floor_marking, at: [28.0, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [25.0, 37.8, 270.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: pallet, at: [25.0, 36.52, 270.0], options: {load: barrels, seed: 2}}
-  - {asset: pallet, at: [23.7, 37.8, 270.0], options: {load: barrels, seed: 3}}
-  - {asset: pallet, at: [23.7, 36.52, 270.0], options: {load: barrels, seed: 0}}
-  - {asset: pallet, at: [22.4, 37.8, 270.0], options: {load: barrels, stack: 2, seed: 1}}
-  - {asset: pallet, at: [22.4, 36.52, 270.0], options: {load: barrels, seed: 2}}
-  - {asset: floor_marking, at: [23.7, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
-  - {asset: dock_door, at: [19.4, 39.0, 270.0], options: {number: 4}}
-  - {asset: bollard, at: [21.45, 38.5, 180.0]}
-  - {asset: bollard, at: [17.35, 38.5, 180.0]}
-  - {asset: floor_marking, at: [19.4, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [16.4, 37.8, 270.0], options: {load: barrels, seed: 1}}
-  - {asset: pallet, at: [16.4, 36.52, 270.0], options: {load: barrels, seed: 3}}
-  - {asset: pallet, at: [15.1, 37.8, 270.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: pallet, at: [15.1, 36.52, 270.0], options: {load: barrels, seed: 0}}
-  - {asset: pallet, at: [13.8, 37.8, 270.0], options: {load: barrels, seed: 0}}
-  - {asset: pallet, at: [13.8, 36.52, 270.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [15.1, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
-  - {asset: dock_door, at: [10.8, 39.0, 270.0], options: {number: 5}}
-  - {asset: bollard, at: [12.85, 38.5, 180.0]}
-  - {asset: bollard, at: [8.75, 38.5, 180.0]}
-  - {asset: floor_marking, at: [10.8, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [7.8, 37.8, 270.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: pallet, at: [7.8, 36.52, 270.0], options: {load: barrels, seed: 3}}
-  - {asset: pallet, at: [6.5, 37.8, 270.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: pallet, at: [6.5, 36.52, 270.0], options: {load: barrels, seed: 3}}
-  - {asset: pallet, at: [5.2, 37.8, 270.0], options: {load: barrels, seed: 0}}
-  - {asset: pallet, at: [5.2, 36.52, 270.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: floor_marking, at: [6.5, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
-  - {asset: floor_marking, at: [32.5, 31.35, 0.0], options: {kind: walkway, length: 64.0, width: 1.0}}
-  - {asset: floor_marking, at: [9.125, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [25.375, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [41.625, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [57.875, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [13.8, 33.45, 90.0], options: {kind: zebra, length: 3.1, width: 1.6}}
-  - {asset: wall, at: [4.495, 30.3, 0.0], options: {length: 8.989, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: box, at: [10.889, 30.3, 0.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
-  - {asset: floor_marking, at: [10.889, 30.3, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: wall, at: [17.228, 30.3, 0.0], options: {length: 8.877, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: wall, at: [22.85, 30.3, 0.0], options: {length: 2.367, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: box, at: [25.933, 30.3, 0.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
-  - {asset: floor_marking, at: [25.933, 30.3, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: wall, at: [35.583, 30.3, 0.0], options: {length: 15.5, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: wall, at: [51.287, 30.3, 0.0], options: {length: 15.908, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: box, at: [61.141, 30.3, 0.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
-  - {asset: floor_marking, at: [61.141, 30.3, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: wall, at: [64.021, 30.3, 0.0], options: {length: 1.959, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: wall, at: [21.767, 22.7, 270.0], options: {length: 15.0, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: wall, at: [43.433, 27.707, 270.0], options: {length: 4.987, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: box, at: [43.433, 23.313, 270.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
-  - {asset: floor_marking, at: [43.433, 23.313, 270.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [43.083, 25.813, 180.0], options: {kind: forklifts, mount: post}}
-  - {asset: bollard, at: [43.183, 21.213, 270.0]}
-  - {asset: wall, at: [43.433, 18.307, 270.0], options: {length: 6.213, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: wall, at: [5.029, 15.1, 0.0], options: {length: 10.059, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: box, at: [11.959, 15.1, 0.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
-  - {asset: floor_marking, at: [11.959, 15.1, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [9.459, 15.45, 90.0], options: {kind: vest, mount: post}}
-  - {asset: bollard, at: [14.059, 15.35, 0.0]}
-  - {asset: wall, at: [17.763, 15.1, 0.0], options: {length: 7.808, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: wall, at: [27.019, 15.1, 0.0], options: {length: 10.705, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: box, at: [34.272, 15.1, 0.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
-  - {asset: floor_marking, at: [34.272, 15.1, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [31.772, 15.45, 90.0], options: {kind: wet_floor, mount: post}}
-  - {asset: bollard, at: [36.372, 15.35, 0.0]}
-  - {asset: wall, at: [39.752, 15.1, 0.0], options: {length: 7.162, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: wall, at: [46.822, 15.1, 0.0], options: {length: 6.978, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: box, at: [52.211, 15.1, 0.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
-  - {asset: floor_marking, at: [52.211, 15.1, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [49.711, 15.45, 90.0], options: {kind: forklifts, mount: post}}
-  - {asset: bollard, at: [54.311, 15.35, 0.0]}
-  - {asset: wall, at: [59.556, 15.1, 0.0], options: {length: 10.889, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: wall, at: [21.767, 11.178, 270.0], options: {length: 7.645, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: box, at: [21.767, 5.455, 270.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
-  - {asset: floor_marking, at: [21.767, 5.455, 270.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [21.417, 7.955, 180.0], options: {kind: vest, mount: post}}
-  - {asset: bollard, at: [21.517, 3.355, 270.0]}
-  - {asset: wall, at: [21.767, 1.778, 270.0], options: {length: 3.555, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: wall, at: [43.433, 10.8, 270.0], options: {length: 8.4, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: box, at: [43.433, 4.7, 270.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
-  - {asset: floor_marking, at: [43.433, 4.7, 270.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [43.083, 7.2, 180.0], options: {kind: forklifts, mount: post}}
-  - {asset: bollard, at: [43.183, 2.6, 270.0]}
-  - {asset: wall, at: [43.433, 1.4, 270.0], options: {length: 2.8, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
-  - {asset: pallet_rack, at: [1.95, 29.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [4.85, 29.6, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [16.45, 29.6, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [19.35, 29.6, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [1.95, 15.8, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [4.85, 15.8, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [16.45, 15.8, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [19.35, 15.8, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [8.95, 23.3, 0.0], options: {bays: 3, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [14.65, 23.3, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [8.95, 22.1, 0.0], options: {bays: 3, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [14.65, 22.1, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: guard_rail, at: [4.55, 22.7, 270.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [16.25, 22.7, 270.0], options: {length: 2.3}}
-  - {asset: sign, at: [16.1, 22.7, 0.0], options: {kind: vest, height: 2.0}}
-  - {asset: floor_marking, at: [10.4, 24.1, 0.0], options: {kind: line, length: 11.4, width: 0.1}}
-  - {asset: floor_marking, at: [10.4, 21.3, 0.0], options: {kind: line, length: 11.4, width: 0.1}}
-  - {asset: pallet_rack, at: [29.417, 29.6, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [32.317, 29.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [35.217, 29.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [38.117, 29.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [41.017, 29.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [23.617, 15.8, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [26.517, 15.8, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [29.417, 15.8, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [38.117, 15.8, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [41.017, 15.8, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [30.617, 23.3, 0.0], options: {bays: 3, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [36.317, 23.3, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [30.617, 22.1, 0.0], options: {bays: 3, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [36.317, 22.1, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: guard_rail, at: [26.217, 22.7, 270.0], options: {length: 2.3}}
-  - {asset: sign, at: [26.367, 22.7, 180.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: guard_rail, at: [37.917, 22.7, 270.0], options: {length: 2.3}}
-  - {asset: sign, at: [37.767, 22.7, 0.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: floor_marking, at: [32.067, 24.1, 0.0], options: {kind: line, length: 11.4, width: 0.1}}
-  - {asset: floor_marking, at: [32.067, 21.3, 0.0], options: {kind: line, length: 11.4, width: 0.1}}
-  - {asset: pallet_rack, at: [45.283, 29.6, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [48.183, 29.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [51.083, 29.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [53.983, 29.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [56.883, 29.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [45.283, 15.8, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [56.883, 15.8, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [59.783, 15.8, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [62.683, 15.8, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [52.283, 23.3, 0.0], options: {bays: 3, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [57.983, 23.3, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [52.283, 22.1, 0.0], options: {bays: 3, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [57.983, 22.1, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: guard_rail, at: [47.883, 22.7, 270.0], options: {length: 2.3}}
-  - {asset: sign, at: [48.033, 22.7, 180.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: guard_rail, at: [59.583, 22.7, 270.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [53.733, 24.1, 0.0], options: {kind: line, length: 11.4, width: 0.1}}
-  - {asset: floor_marking, at: [53.733, 21.3, 0.0], options: {kind: line, length: 11.4, width: 0.1}}
-  - {asset: pallet_rack, at: [1.95, 14.4, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [4.85, 14.4, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [7.75, 14.4, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [16.45, 14.4, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [19.35, 14.4, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [1.95, 0.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [4.85, 0.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [7.75, 0.6, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [10.65, 0.6, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [13.55, 0.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [16.45, 0.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [19.35, 0.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet, at: [5.173, 8.58, 0.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [5.173, 7.5, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [5.173, 6.42, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [6.453, 7.5, 0.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [6.453, 6.42, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [7.733, 8.58, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [7.733, 7.5, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [7.733, 6.42, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [9.013, 7.5, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [9.013, 6.42, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [10.293, 8.58, 0.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [10.293, 7.5, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
-  - {asset: pallet, at: [10.293, 6.42, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [11.573, 8.58, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [11.573, 7.5, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
-  - {asset: pallet, at: [11.573, 6.42, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
-  - {asset: pallet, at: [12.853, 7.5, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [12.853, 6.42, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [14.133, 8.58, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [14.133, 7.5, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [14.133, 6.42, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [15.413, 8.58, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [15.413, 7.5, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
-  - {asset: pallet, at: [15.413, 6.42, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [16.693, 8.58, 0.0], options: {load: sacks, stack: 3, seed: 2}}
-  - {asset: pallet, at: [16.693, 7.5, 0.0], options: {load: sacks, stack: 3, seed: 0}}
-  - {asset: pallet, at: [16.693, 6.42, 0.0], options: {load: sacks, stack: 3, seed: 2}}
-  - {asset: floor_marking, at: [10.933, 7.5, 0.0], options: {kind: bay, length: 13.4, width: 3.6}}
-  - {asset: pallet_rack, at: [23.617, 14.4, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [26.517, 14.4, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [29.417, 14.4, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [38.117, 14.4, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [41.017, 14.4, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [23.617, 0.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [26.517, 0.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [29.417, 0.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [32.317, 0.6, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [35.217, 0.6, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [38.117, 0.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [41.017, 0.6, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [30.617, 8.1, 0.0], options: {bays: 3, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [36.317, 8.1, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [30.617, 6.9, 0.0], options: {bays: 3, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [36.317, 6.9, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: guard_rail, at: [26.217, 7.5, 270.0], options: {length: 2.3}}
-  - {asset: sign, at: [26.367, 7.5, 180.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: guard_rail, at: [37.917, 7.5, 270.0], options: {length: 2.3}}
-  - {asset: sign, at: [37.767, 7.5, 0.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: floor_marking, at: [32.067, 8.9, 0.0], options: {kind: line, length: 11.4, width: 0.1}}
-  - {asset: floor_marking, at: [32.067, 6.1, 0.0], options: {kind: line, length: 11.4, width: 0.1}}
-  - {asset: pallet_rack, at: [45.283, 14.4, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [48.183, 14.4, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [56.883, 14.4, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [59.783, 14.4, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [62.683, 14.4, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [45.283, 0.6, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [48.183, 0.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [51.083, 0.6, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [53.983, 0.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [56.883, 0.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [59.783, 0.6, 0.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [62.683, 0.6, 0.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet, at: [48.507, 8.58, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [48.507, 7.5, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [48.507, 6.42, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [49.787, 8.58, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [49.787, 7.5, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [49.787, 6.42, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [51.067, 8.58, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [51.067, 7.5, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [51.067, 6.42, 0.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [52.347, 7.5, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [52.347, 6.42, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [53.627, 8.58, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [53.627, 7.5, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [53.627, 6.42, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [54.907, 8.58, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [54.907, 7.5, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [54.907, 6.42, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [56.187, 7.5, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [56.187, 6.42, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [57.467, 8.58, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [57.467, 7.5, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [57.467, 6.42, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [58.747, 8.58, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [58.747, 7.5, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [58.747, 6.42, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [60.027, 7.5, 0.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [60.027, 6.42, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: floor_marking, at: [54.267, 7.5, 0.0], options: {kind: bay, length: 13.4, width: 3.6}}
-  - {asset: column, at: [8.125, 13.5, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [8.125, 24.25, 90.0], options: {height: 6.8}}
+  - {asset: office, at: [3.0, 37.4, 270.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [8.1, 37.85, 180.0]}
+  - {asset: chair, at: [6.6, 36.8, 270.0]}
+  - {asset: chair, at: [7.35, 36.8, 270.0]}
+  - {asset: chair, at: [8.1, 36.8, 278.0]}
+  - {asset: bin, at: [9.2, 36.8, 270.0], options: {seed: 2}}
+  - {asset: worker, at: [7.4, 35.8, 180.0], options: {seed: 6}}
+  - {asset: dock_door, at: [14.85, 39.0, 270.0], options: {number: 1}}
+  - {asset: bollard, at: [12.8, 38.5, 0.0]}
+  - {asset: bollard, at: [16.9, 38.5, 0.0]}
+  - {asset: floor_marking, at: [14.85, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [17.85, 37.8, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [17.85, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [19.15, 37.8, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [19.15, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [20.45, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [20.45, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [19.15, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [23.45, 39.0, 270.0], options: {number: 2}}
+  - {asset: bollard, at: [21.4, 38.5, 0.0]}
+  - {asset: bollard, at: [25.5, 38.5, 0.0]}
+  - {asset: floor_marking, at: [23.45, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [26.45, 37.8, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [26.45, 36.52, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [27.75, 37.8, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [27.75, 36.52, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [29.05, 37.8, 270.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [29.05, 36.52, 270.0], options: {load: wrapped, seed: 0}}
+  - {asset: floor_marking, at: [27.75, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [32.05, 39.0, 270.0], options: {number: 3}}
+  - {asset: bollard, at: [30.0, 38.5, 0.0]}
+  - {asset: bollard, at: [34.1, 38.5, 0.0]}
+  - {asset: floor_marking, at: [32.05, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [35.05, 37.8, 270.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [35.05, 36.52, 270.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [36.35, 37.8, 270.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [36.35, 36.52, 270.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [37.65, 37.8, 270.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [37.65, 36.52, 270.0], options: {load: barrels, seed: 2}}
+  - {asset: floor_marking, at: [36.35, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [40.65, 39.0, 270.0], options: {number: 4}}
+  - {asset: bollard, at: [38.6, 38.5, 0.0]}
+  - {asset: bollard, at: [42.7, 38.5, 0.0]}
+  - {asset: floor_marking, at: [40.65, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [43.65, 37.8, 270.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [43.65, 36.52, 270.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [44.95, 37.8, 270.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [44.95, 36.52, 270.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [46.25, 37.8, 270.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [46.25, 36.52, 270.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [44.95, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [49.25, 39.0, 270.0], options: {number: 5}}
+  - {asset: bollard, at: [47.2, 38.5, 0.0]}
+  - {asset: bollard, at: [51.3, 38.5, 0.0]}
+  - {asset: floor_marking, at: [49.25, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [52.25, 37.8, 270.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [52.25, 36.52, 270.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [53.55, 37.8, 270.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [53.55, 36.52, 270.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [54.85, 37.8, 270.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [54.85, 36.52, 270.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [53.55, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [57.85, 39.0, 270.0], options: {number: 6}}
+  - {asset: bollard, at: [55.8, 38.5, 0.0]}
+  - {asset: bollard, at: [59.9, 38.5, 0.0]}
+  - {asset: floor_marking, at: [57.85, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [60.85, 37.8, 270.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [60.85, 36.52, 270.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [62.15, 37.8, 270.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [62.15, 36.52, 270.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [63.45, 37.8, 270.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [63.45, 36.52, 270.0], options: {load: sacks, seed: 0}}
+  - {asset: floor_marking, at: [62.15, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: floor_marking, at: [32.5, 31.35, 180.0], options: {kind: walkway, length: 64.0, width: 1.0}}
+  - {asset: floor_marking, at: [55.875, 33.45, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [39.625, 33.45, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [23.375, 33.45, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [7.125, 33.45, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [51.2, 33.45, 90.0], options: {kind: zebra, length: 3.1, width: 1.6}}
+  - {asset: wall, at: [61.157, 30.3, 180.0], options: {length: 7.686, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: box, at: [55.414, 30.3, 180.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
+  - {asset: floor_marking, at: [55.414, 30.3, 180.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: wall, at: [48.424, 30.3, 180.0], options: {length: 10.181, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: wall, at: [41.201, 30.3, 180.0], options: {length: 4.264, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: box, at: [37.17, 30.3, 180.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
+  - {asset: floor_marking, at: [37.17, 30.3, 180.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: wall, at: [28.468, 30.3, 180.0], options: {length: 13.603, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: wall, at: [16.693, 30.3, 180.0], options: {length: 9.948, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: box, at: [9.818, 30.3, 180.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
+  - {asset: floor_marking, at: [9.818, 30.3, 180.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: wall, at: [3.959, 30.3, 180.0], options: {length: 7.918, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: wall, at: [43.233, 22.7, 270.0], options: {length: 15.0, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: wall, at: [21.567, 26.906, 270.0], options: {length: 6.588, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: box, at: [21.567, 21.712, 270.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
+  - {asset: floor_marking, at: [21.567, 21.712, 270.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [21.917, 24.212, 0.0], options: {kind: forklifts, mount: post}}
+  - {asset: bollard, at: [21.817, 19.612, 270.0]}
+  - {asset: wall, at: [21.567, 17.506, 270.0], options: {length: 4.612, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: wall, at: [59.858, 15.1, 180.0], options: {length: 10.283, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: box, at: [52.817, 15.1, 180.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
+  - {asset: floor_marking, at: [52.817, 15.1, 180.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [55.317, 15.45, 90.0], options: {kind: vest, mount: post}}
+  - {asset: bollard, at: [50.717, 15.35, 180.0]}
+  - {asset: wall, at: [47.125, 15.1, 180.0], options: {length: 7.583, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: wall, at: [36.235, 15.1, 180.0], options: {length: 14.196, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: box, at: [27.237, 15.1, 180.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
+  - {asset: floor_marking, at: [27.237, 15.1, 180.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [29.737, 15.45, 90.0], options: {kind: vest, mount: post}}
+  - {asset: bollard, at: [25.137, 15.35, 180.0]}
+  - {asset: wall, at: [23.502, 15.1, 180.0], options: {length: 3.67, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: wall, at: [14.689, 15.1, 180.0], options: {length: 13.956, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: box, at: [5.811, 15.1, 180.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
+  - {asset: floor_marking, at: [5.811, 15.1, 180.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [8.311, 15.45, 90.0], options: {kind: wet_floor, mount: post}}
+  - {asset: bollard, at: [3.711, 15.35, 180.0]}
+  - {asset: wall, at: [1.956, 15.1, 180.0], options: {length: 3.911, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: wall, at: [43.233, 11.833, 270.0], options: {length: 6.333, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: box, at: [43.233, 6.767, 270.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
+  - {asset: floor_marking, at: [43.233, 6.767, 270.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [43.583, 9.267, 0.0], options: {kind: forklifts, mount: post}}
+  - {asset: bollard, at: [43.483, 4.667, 270.0]}
+  - {asset: wall, at: [43.233, 2.433, 270.0], options: {length: 4.867, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: wall, at: [21.567, 13.189, 270.0], options: {length: 3.623, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: box, at: [21.567, 9.477, 270.0], z: 3.6, options: {size: [3.8, 0.2, 1.8], texture: panel, label: wall}}
+  - {asset: floor_marking, at: [21.567, 9.477, 270.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [21.917, 11.977, 0.0], options: {kind: forklifts, mount: post}}
+  - {asset: bollard, at: [21.817, 7.377, 270.0]}
+  - {asset: wall, at: [21.567, 3.789, 270.0], options: {length: 7.577, height: 5.4, thickness: 0.2, style: panel, color: [0.2, 0.6, 0.8]}}
+  - {asset: pallet_rack, at: [63.05, 29.6, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [60.15, 29.6, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [51.45, 29.6, 180.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [48.55, 29.6, 180.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [45.65, 29.6, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [63.05, 15.8, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [60.15, 15.8, 180.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [57.25, 15.8, 180.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [48.55, 15.8, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [45.65, 15.8, 180.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet, at: [59.827, 23.78, 180.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [59.827, 22.7, 180.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [59.827, 21.62, 180.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [58.547, 22.7, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [58.547, 21.62, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [57.267, 23.78, 180.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [57.267, 22.7, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [57.267, 21.62, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [55.987, 23.78, 180.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [55.987, 22.7, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [55.987, 21.62, 180.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [54.707, 23.78, 180.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [54.707, 22.7, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [54.707, 21.62, 180.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [53.427, 23.78, 180.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [53.427, 22.7, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [53.427, 21.62, 180.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [52.147, 23.78, 180.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [52.147, 22.7, 180.0], options: {load: sacks, stack: 3, seed: 3}}
+  - {asset: pallet, at: [52.147, 21.62, 180.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [50.867, 23.78, 180.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [50.867, 22.7, 180.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [50.867, 21.62, 180.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [49.587, 22.7, 180.0], options: {load: sacks, stack: 3, seed: 2}}
+  - {asset: pallet, at: [49.587, 21.62, 180.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [48.307, 23.78, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [48.307, 22.7, 180.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [48.307, 21.62, 180.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: floor_marking, at: [54.067, 22.7, 180.0], options: {kind: bay, length: 13.4, width: 3.6}}
+  - {asset: pallet_rack, at: [41.383, 29.6, 180.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [32.683, 29.6, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [29.783, 29.6, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [26.883, 29.6, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [23.983, 29.6, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [41.383, 15.8, 180.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [38.483, 15.8, 180.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [35.583, 15.8, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [32.683, 15.8, 180.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet, at: [38.16, 23.78, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [38.16, 22.7, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [38.16, 21.62, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [36.88, 23.78, 180.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [36.88, 22.7, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [36.88, 21.62, 180.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [35.6, 23.78, 180.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [35.6, 22.7, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [35.6, 21.62, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [34.32, 23.78, 180.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [34.32, 22.7, 180.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [34.32, 21.62, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [33.04, 22.7, 180.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [33.04, 21.62, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [31.76, 23.78, 180.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [31.76, 22.7, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [31.76, 21.62, 180.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [30.48, 23.78, 180.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [30.48, 22.7, 180.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [30.48, 21.62, 180.0], options: {load: sacks, stack: 3, seed: 2}}
+  - {asset: pallet, at: [29.2, 23.78, 180.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [29.2, 22.7, 180.0], options: {load: sacks, stack: 3, seed: 3}}
+  - {asset: pallet, at: [29.2, 21.62, 180.0], options: {load: sacks, stack: 3, seed: 2}}
+  - {asset: pallet, at: [27.92, 23.78, 180.0], options: {load: sacks, stack: 3, seed: 3}}
+  - {asset: pallet, at: [27.92, 22.7, 180.0], options: {load: sacks, stack: 3, seed: 2}}
+  - {asset: pallet, at: [27.92, 21.62, 180.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [26.64, 23.78, 180.0], options: {load: sacks, stack: 3, seed: 3}}
+  - {asset: pallet, at: [26.64, 22.7, 180.0], options: {load: sacks, stack: 3, seed: 3}}
+  - {asset: pallet, at: [26.64, 21.62, 180.0], options: {load: sacks, stack: 3, seed: 2}}
+  - {asset: floor_marking, at: [32.4, 22.7, 180.0], options: {kind: bay, length: 13.4, width: 3.6}}
+  - {asset: pallet_rack, at: [19.717, 29.6, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [16.817, 29.6, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [13.917, 29.6, 180.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [5.217, 29.6, 180.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [2.317, 29.6, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [19.717, 15.8, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [16.817, 15.8, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [13.917, 15.8, 180.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [11.017, 15.8, 180.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet, at: [16.493, 23.78, 180.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [16.493, 22.7, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [16.493, 21.62, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [15.213, 23.78, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [15.213, 22.7, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [15.213, 21.62, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [13.933, 23.78, 180.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [13.933, 22.7, 180.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [13.933, 21.62, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [12.653, 23.78, 180.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [12.653, 22.7, 180.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [12.653, 21.62, 180.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [11.373, 23.78, 180.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [11.373, 22.7, 180.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [11.373, 21.62, 180.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [10.093, 22.7, 180.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [10.093, 21.62, 180.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [8.813, 23.78, 180.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [8.813, 22.7, 180.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [8.813, 21.62, 180.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [7.533, 23.78, 180.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [7.533, 22.7, 180.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [7.533, 21.62, 180.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [6.253, 23.78, 180.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [6.253, 22.7, 180.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [6.253, 21.62, 180.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [4.973, 23.78, 180.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [4.973, 22.7, 180.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [4.973, 21.62, 180.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [10.733, 22.7, 180.0], options: {kind: bay, length: 13.4, width: 3.6}}
+  - {asset: pallet_rack, at: [63.05, 14.4, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [60.15, 14.4, 180.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [57.25, 14.4, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [48.55, 14.4, 180.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [45.65, 14.4, 180.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [63.05, 0.6, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [60.15, 0.6, 180.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [57.25, 0.6, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [54.35, 0.6, 180.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [51.45, 0.6, 180.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [48.55, 0.6, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [45.65, 0.6, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [56.05, 8.1, 180.0], options: {bays: 3, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [50.35, 8.1, 180.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [56.05, 6.9, 180.0], options: {bays: 3, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [50.35, 6.9, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: guard_rail, at: [60.45, 7.5, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [60.3, 7.5, 0.0], options: {kind: forklifts, height: 2.0}}
+  - {asset: guard_rail, at: [48.75, 7.5, 270.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [54.6, 8.9, 180.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: floor_marking, at: [54.6, 6.1, 180.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: pallet_rack, at: [41.383, 14.4, 180.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [38.483, 14.4, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [35.583, 14.4, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [32.683, 14.4, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [41.383, 0.6, 180.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [38.483, 0.6, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [35.583, 0.6, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [32.683, 0.6, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [29.783, 0.6, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [26.883, 0.6, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [23.983, 0.6, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet, at: [38.16, 7.5, 180.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [38.16, 6.42, 180.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [36.88, 8.58, 180.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [36.88, 7.5, 180.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [36.88, 6.42, 180.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [35.6, 8.58, 180.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [35.6, 7.5, 180.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [35.6, 6.42, 180.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [34.32, 8.58, 180.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [34.32, 7.5, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [34.32, 6.42, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [33.04, 7.5, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [33.04, 6.42, 180.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [31.76, 7.5, 180.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [31.76, 6.42, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [30.48, 7.5, 180.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [30.48, 6.42, 180.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [29.2, 8.58, 180.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [29.2, 7.5, 180.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [29.2, 6.42, 180.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [27.92, 8.58, 180.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [27.92, 7.5, 180.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [27.92, 6.42, 180.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [26.64, 8.58, 180.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [26.64, 7.5, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [26.64, 6.42, 180.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: floor_marking, at: [32.4, 7.5, 180.0], options: {kind: bay, length: 13.4, width: 3.6}}
+  - {asset: pallet_rack, at: [19.717, 14.4, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [16.817, 14.4, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [13.917, 14.4, 180.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [11.017, 14.4, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [2.317, 14.4, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [19.717, 0.6, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [16.817, 0.6, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [13.917, 0.6, 180.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [11.017, 0.6, 180.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [8.117, 0.6, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [5.217, 0.6, 180.0], options: {bays: 1, levels: 3, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [2.317, 0.6, 180.0], options: {bays: 1, levels: 3, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet, at: [16.493, 7.5, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [16.493, 6.42, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [15.213, 8.58, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [15.213, 7.5, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [15.213, 6.42, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [13.933, 8.58, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [13.933, 7.5, 180.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [13.933, 6.42, 180.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [12.653, 8.58, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [12.653, 7.5, 180.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [12.653, 6.42, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [11.373, 7.5, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [11.373, 6.42, 180.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [10.093, 8.58, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [10.093, 7.5, 180.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [10.093, 6.42, 180.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [8.813, 7.5, 180.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [8.813, 6.42, 180.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [7.533, 8.58, 180.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [7.533, 7.5, 180.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [7.533, 6.42, 180.0], options: {load: sacks, stack: 3, seed: 2}}
+  - {asset: pallet, at: [6.253, 8.58, 180.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [6.253, 7.5, 180.0], options: {load: sacks, stack: 3, seed: 3}}
+  - {asset: pallet, at: [6.253, 6.42, 180.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [4.973, 8.58, 180.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [4.973, 7.5, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [4.973, 6.42, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [10.733, 7.5, 180.0], options: {kind: bay, length: 13.4, width: 3.6}}
+  - {asset: column, at: [8.125, 14.5, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [8.125, 24.75, 90.0], options: {height: 6.8}}
   - {asset: column, at: [16.25, 13.5, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [16.25, 24.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [24.375, 13.5, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [32.5, 24.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [16.25, 24.75, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [24.375, 14.5, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [24.375, 28.75, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [32.5, 13.5, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [32.5, 24.75, 90.0], options: {height: 6.8}}
   - {asset: column, at: [40.625, 13.5, 90.0], options: {height: 6.8}}
   - {asset: column, at: [40.625, 28.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [48.75, 38.75, 90.0], options: {height: 6.8}}
   - {asset: column, at: [48.75, 13.5, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [48.75, 24.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [48.75, 24.75, 90.0], options: {height: 6.8}}
   - {asset: column, at: [56.875, 13.5, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [56.875, 24.25, 90.0], options: {height: 6.8}}
-  - {asset: sign, at: [7.495, 30.2, 270.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [65.0, 7.5, 180.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [14.228, 30.2, 270.0], options: {kind: wet_floor, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [0.0, 5.5, 0.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [65.0, 29.5, 180.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [65.0, 23.5, 180.0], options: {kind: vest, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [43.333, 10.8, 180.0]}
-  - {asset: sign, at: [21.867, 11.178, 0.0], options: {kind: wet_floor, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [0.0, 25.5, 0.0], options: {kind: vest, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [65.0, 3.5, 180.0]}
-  - {asset: sign, at: [21.867, 26.7, 0.0], options: {kind: wet_floor, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [65.0, 11.5, 180.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [65.0, 27.5, 180.0], options: {kind: vest, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [43.333, 19.307, 180.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
-  - {asset: exit_door, at: [0.0, 21.5, 0.0]}
-  - {asset: sign, at: [0.0, 27.5, 0.0], options: {kind: wet_floor, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [0.0, 35.5, 0.0]}
-  - {asset: exit_door, at: [0.0, 23.5, 0.0]}
-  - {asset: sign, at: [0.0, 11.5, 0.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [3.5, 39.0, 270.0]}
-  - {asset: extinguisher, at: [43.333, 17.307, 180.0]}
-  - {asset: sign, at: [21.867, 20.7, 0.0], options: {kind: helmet, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [21.867, 9.178, 0.0]}
-  - {asset: sign, at: [21.667, 11.178, 180.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
-  - {asset: exit_door, at: [65.0, 9.5, 180.0]}
-  - {asset: extinguisher, at: [43.533, 10.8, 0.0]}
-  - {asset: sign, at: [51.5, 39.0, 270.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [21.667, 24.7, 180.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [21.667, 20.7, 180.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [8.029, 15.2, 90.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [21.667, 9.178, 180.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
-  - {asset: exit_door, at: [0.0, 3.5, 0.0]}
-  - {asset: sign, at: [0.0, 19.5, 0.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [65.0, 5.5, 180.0]}
-  - {asset: sign, at: [65.0, 21.5, 180.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
-  - {asset: pallet_jack, at: [0.56, 5.9, 90.0]}
-  - {asset: pallet, at: [0.56, 7.42, 90.0], options: {load: empty, stack: 9}}
-  - {asset: pallet, at: [21.107, 22.1, 270.0], options: {load: barrels, seed: 0}}
-  - {asset: pallet, at: [21.107, 20.78, 270.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: barrel, at: [0.36, 9.0, 90.0], options: {seed: 2}}
-  - {asset: barrel, at: [0.36, 9.72, 90.0], options: {seed: 1}}
-  - {asset: barrel, at: [0.36, 10.44, 90.0], options: {seed: 0}}
-  - {asset: hand_truck, at: [22.202, 29.6, 270.0]}
-  - {asset: carton, at: [22.202, 28.88, 270.0], options: {stack: 3, seed: 1}}
-  - {asset: carton, at: [22.202, 28.16, 270.0], options: {stack: 2, seed: 1}}
-  - {asset: crate, at: [21.107, 25.7, 270.0]}
-  - {asset: ibc, at: [21.107, 24.38, 270.0]}
-  - {asset: cone, at: [21.107, 23.47, 270.0]}
-  - {asset: shelf, at: [22.227, 21.5, 270.0], options: {seed: 0}}
-  - {asset: chair, at: [22.227, 19.9, 270.0]}
-  - {asset: bin, at: [64.64, 23.46, 90.0], options: {seed: 3}}
-  - {asset: bin, at: [64.64, 24.3, 90.0], options: {seed: 3}}
-  - {asset: worker, at: [64.54, 19.9, 90.0], options: {seed: 2}}
-  - {asset: hand_truck, at: [64.54, 20.72, 90.0]}
+  - {asset: column, at: [56.875, 24.75, 90.0], options: {height: 6.8}}
+  - {asset: exit_door, at: [0.0, 2.775, 0.0]}
+  - {asset: extinguisher, at: [0.0, 12.525, 0.0]}
+  - {asset: extinguisher, at: [0.0, 27.875, 0.0]}
+  - {asset: exit_door, at: [65.0, 5.575, 180.0]}
+  - {asset: extinguisher, at: [65.0, 18.125, 180.0]}
+  - {asset: extinguisher, at: [65.0, 25.075, 180.0]}
+  - {asset: extinguisher, at: [43.333, 19.2, 0.0]}
+  - {asset: extinguisher, at: [43.133, 22.0, 180.0]}
+  - {asset: extinguisher, at: [21.667, 27.606, 0.0]}
+  - {asset: extinguisher, at: [21.467, 27.606, 180.0]}
+  - {asset: extinguisher, at: [21.667, 17.506, 0.0]}
+  - {asset: extinguisher, at: [21.467, 17.506, 180.0]}
+  - {asset: extinguisher, at: [22.802, 15.2, 90.0]}
+  - {asset: extinguisher, at: [22.802, 15.0, 270.0]}
+  - {asset: extinguisher, at: [1.256, 15.2, 90.0]}
+  - {asset: extinguisher, at: [43.333, 12.533, 0.0]}
+  - {asset: extinguisher, at: [43.133, 9.733, 180.0]}
+  - {asset: extinguisher, at: [43.333, 2.433, 0.0]}
+  - {asset: extinguisher, at: [43.133, 3.833, 180.0]}
+  - {asset: extinguisher, at: [21.467, 12.489, 180.0]}
+  - {asset: extinguisher, at: [21.667, 3.789, 0.0]}
+  - {asset: extinguisher, at: [21.467, 5.189, 180.0]}
+  - {asset: sign, at: [0.0, 5.913, 0.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 10.788, 0.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 18.463, 0.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 23.338, 0.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 25.413, 0.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 2.438, 180.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 7.313, 180.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 12.188, 180.0], options: {kind: wet_floor, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 21.938, 180.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 26.813, 180.0], options: {kind: wet_floor, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [43.333, 26.3, 0.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [43.333, 24.1, 0.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [43.333, 17.7, 0.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [43.133, 26.3, 180.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [43.133, 24.1, 180.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [43.133, 19.1, 180.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [21.667, 26.206, 0.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [21.467, 26.206, 180.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [21.467, 18.906, 180.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [30.103, 15.0, 270.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [24.202, 15.2, 90.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [2.656, 15.2, 90.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [43.333, 11.133, 0.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [43.133, 11.133, 180.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [43.333, 3.833, 0.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [43.133, 2.433, 180.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [21.667, 6.383, 0.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [21.467, 2.594, 180.0], options: {kind: wet_floor, size: 1.0, height: 2.2}}
+  - {asset: hand_truck, at: [64.665, 19.8, 90.0]}
+  - {asset: carton, at: [64.665, 20.52, 90.0], options: {stack: 3, seed: 0}}
+  - {asset: carton, at: [64.665, 21.24, 90.0], options: {stack: 2, seed: 1}}
+  - {asset: crate, at: [64.44, 9.3, 90.0]}
+  - {asset: ibc, at: [64.44, 10.62, 90.0]}
+  - {asset: cone, at: [64.44, 11.53, 90.0]}

@@ -3,21 +3,21 @@ name: container_yard
 description: 'Rows of shipping containers, some stacked two high, under one roof.'
 bounds: [-0.3, -0.3, 65.3, 39.3]
 tasks:
-  - {id: t1, start: [57.62, 35.85, -90.0], goal: [52.28, 15.51], difficulty: easy, optimal_steps: 14, optimal_length: 25.5}
-  - {id: t2, start: [31.04, 31.1, 0.0], goal: [46.18, 2.46], difficulty: medium, optimal_steps: 23, optimal_length: 43.35}
-  - {id: t3, start: [39.44, 22.35, 180.0], goal: [1.23, 32.56], difficulty: hard, optimal_steps: 26, optimal_length: 48.45}
-  - {id: t4, start: [0.69, 7.45, 90.0], goal: [49.09, 22.66], difficulty: expert, optimal_steps: 30, optimal_length: 63.75}
+  - {id: t1, start: [39.27, 30.49, -90.0], goal: [21.23, 15.38], difficulty: easy, optimal_steps: 18, optimal_length: 33.15}
+  - {id: t2, start: [24.43, 24.39, 90.0], goal: [52.2, 9.33], difficulty: medium, optimal_steps: 23, optimal_length: 43.35}
+  - {id: t3, start: [56.79, 11.06, -90.0], goal: [20.5, 26.19], difficulty: hard, optimal_steps: 27, optimal_length: 51.0}
+  - {id: t4, start: [12.67, 22.02, 180.0], goal: [61.94, 19.24], difficulty: expert, optimal_steps: 29, optimal_length: 56.1}
 movers:
-  - {asset: forklift, route: [[5.5, 9.0], [24.5, 9.0]], offset: 19.0, speed_factor: 0.87, options: {load: cartons, seed: 1}}
-  - {asset: forklift, route: [[9.0, 31.0], [12.2, 31.0], [31.8, 31.0], [35.0, 31.0], [35.0, 27.8], [35.0, 24.2], [35.0, 21.0], [31.8, 21.0], [12.2, 21.0], [9.0, 21.0], [9.0, 24.2], [9.0, 27.8]], closed: true, offset: 7.2, speed_factor: 0.9, options: {load: barrels, seed: 0}}
-  - {asset: forklift, route: [[9.0, 31.0], [12.2, 31.0], [31.8, 31.0], [35.0, 31.0], [35.0, 27.8], [35.0, 24.2], [35.0, 21.0], [31.8, 21.0], [12.2, 21.0], [9.0, 21.0], [9.0, 24.2], [9.0, 27.8]], closed: true, offset: 42.0, speed_factor: 0.9, options: {load: barrels, seed: 0}}
-  - {asset: forklift, route: [[59.5, 33.5], [59.5, 21.2], [59.5, 18.0], [56.3, 18.0], [51.0, 18.0]], offset: 4.6, speed_factor: 0.99, options: {load: barrels, seed: 1}}
-  - {asset: cargo_robot, route: [[51.0, 1.0], [51.0, 14.7], [51.0, 16.5], [52.8, 16.5], [56.0, 16.5]], offset: 34.9, speed_factor: 0.83, options: {load: totes, seed: 2}}
-  - {asset: worker, route: [[17.0, 6.5], [2.5, 6.5]], offset: 13.2, speed_factor: 0.94, options: {seed: 0}}
-  - {asset: worker, route: [[43.5, 21.0], [50.8, 21.0], [52.0, 21.0], [52.0, 22.2], [52.0, 37.0]], offset: 42.0, speed_factor: 0.96, options: {seed: 4}}
-  - {asset: worker, route: [[41.0, 7.0], [41.0, 29.0]], offset: 32.8, speed_factor: 0.87, options: {seed: 3}}
-  - {asset: worker, route: [[33.5, 4.5], [33.5, 18.0]], offset: 26.3, speed_factor: 0.97, options: {seed: 6}}
-  - {asset: worker, route: [[18.0, 29.5], [33.5, 29.5]], offset: 1.9, speed_factor: 0.88, options: {seed: 2}}
+  - {asset: forklift, route: [[2.5, 15.0], [4.3, 15.0], [7.5, 15.0], [7.5, 18.2], [7.5, 34.3], [7.5, 37.5], [10.7, 37.5], [14.5, 37.5]], offset: 6.0, speed_factor: 0.85, options: {load: wrapped, seed: 2}}
+  - {asset: forklift, route: [[30.5, 20.5], [33.7, 20.5], [53.8, 20.5], [57.0, 20.5], [57.0, 23.7], [57.0, 27.8], [57.0, 31.0], [53.8, 31.0], [33.7, 31.0], [30.5, 31.0], [30.5, 27.8], [30.5, 23.7]], closed: true, offset: 20.4, speed_factor: 0.81, options: {load: barrels, seed: 1}}
+  - {asset: forklift, route: [[30.5, 20.5], [33.7, 20.5], [53.8, 20.5], [57.0, 20.5], [57.0, 23.7], [57.0, 27.8], [57.0, 31.0], [53.8, 31.0], [33.7, 31.0], [30.5, 31.0], [30.5, 27.8], [30.5, 23.7]], closed: true, offset: 56.2, speed_factor: 0.81, options: {load: barrels, seed: 1}}
+  - {asset: forklift, route: [[34.0, 9.0], [37.2, 9.0], [54.3, 9.0], [57.5, 9.0], [57.5, 12.2], [57.5, 14.8], [57.5, 18.0], [54.3, 18.0], [37.2, 18.0], [34.0, 18.0], [34.0, 14.8], [34.0, 12.2]], closed: true, offset: 29.2, speed_factor: 0.9, options: {load: barrels, seed: 2}}
+  - {asset: cargo_robot, route: [[12.5, 30.0], [12.5, 9.5]], offset: 14.5, speed_factor: 0.93, options: {load: cartons, seed: 1}}
+  - {asset: worker, route: [[13.0, 3.0], [20.8, 3.0], [22.0, 3.0], [22.0, 4.2], [22.0, 13.5]], offset: 15.5, speed_factor: 0.81, options: {seed: 8}}
+  - {asset: worker, route: [[45.0, 6.5], [32.2, 6.5], [31.0, 6.5], [31.0, 7.7], [31.0, 12.0]], offset: 6.9, speed_factor: 0.84, options: {seed: 8}}
+  - {asset: worker, route: [[2.0, 1.0], [6.3, 1.0], [7.5, 1.0], [7.5, 2.2], [7.5, 11.5]], offset: 16.5, speed_factor: 0.97, options: {seed: 9}}
+  - {asset: worker, route: [[22.0, 29.5], [22.0, 20.2], [22.0, 19.0], [20.8, 19.0], [15.7, 19.0], [14.5, 19.0], [14.5, 17.8], [14.5, 14.0]], offset: 17.0, speed_factor: 0.88, options: {seed: 10}}
+  - {asset: worker, route: [[4.5, 23.5], [4.5, 36.5]], offset: 13.4, speed_factor: 0.8, options: {seed: 3}}
 things:
   - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, color: [0.9, 0.9, 0.9]}}
   - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 11.0}}
@@ -80,186 +80,197 @@ things:
   - {asset: wall, at: [32.5, 39.15, 0.0], options: {length: 65.6, height: 11.0, style: cladding, color: [0.96, 0.76, 0.08]}}
   - {asset: wall, at: [-0.15, 19.5, 90.0], options: {length: 39.0, height: 11.0, style: cladding, color: [0.96, 0.76, 0.08]}}
   - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 11.0, style: cladding, color: [0.96, 0.76, 0.08]}}
-  - {asset: office, at: [63.4, 36.0, 180.0], options: {length: 3.2, width: 6.0, railing: true}}
-  - {asset: stairs, at: [63.85, 30.9, 90.0]}
-  - {asset: chair, at: [62.8, 32.4, 188.0]}
-  - {asset: chair, at: [62.8, 31.65, 188.0]}
-  - {asset: chair, at: [62.8, 30.9, 180.0]}
-  - {asset: bin, at: [62.8, 29.8, 180.0], options: {seed: 1}}
-  - {asset: worker, at: [61.8, 31.6, 240.0], options: {seed: 2}}
-  - {asset: dock_door, at: [65.0, 21.8, 180.0], options: {number: 1}}
-  - {asset: bollard, at: [64.5, 23.85, 270.0]}
-  - {asset: bollard, at: [64.5, 19.75, 270.0]}
-  - {asset: floor_marking, at: [64.1, 21.8, 270.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [63.8, 18.8, 180.0], options: {load: barrels, seed: 0}}
-  - {asset: pallet, at: [62.52, 18.8, 180.0], options: {load: barrels, stack: 2, seed: 1}}
-  - {asset: pallet, at: [63.8, 17.4, 180.0], options: {load: barrels, seed: 2}}
-  - {asset: pallet, at: [62.52, 17.4, 180.0], options: {load: barrels, seed: 1}}
-  - {asset: floor_marking, at: [62.7, 18.1, 180.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [65.0, 14.4, 180.0], options: {number: 2}}
-  - {asset: bollard, at: [64.5, 16.45, 270.0]}
-  - {asset: bollard, at: [64.5, 12.35, 270.0]}
-  - {asset: floor_marking, at: [64.1, 14.4, 270.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [63.8, 11.4, 180.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [62.52, 11.4, 180.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [63.8, 10.0, 180.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [62.52, 10.0, 180.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: floor_marking, at: [62.7, 10.7, 180.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [65.0, 7.0, 180.0], options: {number: 3}}
-  - {asset: bollard, at: [64.5, 9.05, 270.0]}
-  - {asset: bollard, at: [64.5, 4.95, 270.0]}
-  - {asset: floor_marking, at: [64.1, 7.0, 270.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [63.8, 4.0, 180.0], options: {load: crate, seed: 2}}
-  - {asset: pallet, at: [62.52, 4.0, 180.0], options: {load: crate, seed: 1}}
-  - {asset: pallet, at: [63.8, 2.6, 180.0], options: {load: crate, seed: 3}}
-  - {asset: pallet, at: [62.52, 2.6, 180.0], options: {load: crate, seed: 1}}
-  - {asset: floor_marking, at: [62.7, 3.3, 180.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: floor_marking, at: [57.35, 19.5, 90.0], options: {kind: walkway, length: 38.0, width: 1.0}}
-  - {asset: floor_marking, at: [59.45, 10.75, 90.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [59.45, 30.25, 90.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [59.45, 8.6, 0.0], options: {kind: zebra, length: 3.1, width: 1.6}}
-  - {asset: container, at: [55.05, 6.195, 270.0], options: {length: 12.19, seed: 2}}
-  - {asset: container, at: [55.05, 6.195, 270.0], z: 2.59, options: {length: 12.19, seed: 6}}
-  - {asset: container, at: [55.05, 13.985, 90.0], options: {length: 2.99, seed: 0}}
-  - {asset: container, at: [55.05, 13.985, 90.0], z: 2.59, options: {length: 2.99, seed: 7}}
-  - {asset: floor_marking, at: [56.65, 7.89, 90.0], options: {kind: line, length: 15.6, width: 0.1}}
-  - {asset: floor_marking, at: [53.45, 7.89, 90.0], options: {kind: line, length: 15.6, width: 0.1}}
-  - {asset: container, at: [55.05, 26.654, 90.0], options: {length: 12.19, seed: 6}}
-  - {asset: container, at: [55.05, 26.654, 90.0], z: 2.59, options: {length: 12.19, seed: 4}}
-  - {asset: container, at: [55.05, 34.444, 270.0], options: {length: 2.99, seed: 4}}
-  - {asset: floor_marking, at: [56.65, 28.349, 90.0], options: {kind: line, length: 15.6, width: 0.1}}
-  - {asset: floor_marking, at: [53.45, 28.349, 90.0], options: {kind: line, length: 15.6, width: 0.1}}
-  - {asset: container, at: [46.541, 6.83, 270.0], options: {length: 6.06, seed: 5}}
-  - {asset: container, at: [46.541, 13.09, 90.0], options: {length: 6.06, seed: 6}}
-  - {asset: hand_truck, at: [48.226, 8.105, 90.0]}
-  - {asset: carton, at: [48.226, 8.825, 90.0], options: {stack: 3, seed: 0}}
-  - {asset: carton, at: [48.226, 9.545, 90.0], options: {stack: 2, seed: 2}}
-  - {asset: floor_marking, at: [48.141, 10.06, 90.0], options: {kind: line, length: 12.5, width: 0.1}}
-  - {asset: floor_marking, at: [44.941, 10.06, 90.0], options: {kind: line, length: 12.5, width: 0.1}}
-  - {asset: container, at: [46.541, 28.905, 270.0], options: {length: 12.19, seed: 0}}
-  - {asset: container, at: [46.541, 36.695, 270.0], options: {length: 2.99, seed: 5}}
-  - {asset: container, at: [46.541, 36.695, 270.0], z: 2.59, options: {length: 2.99, seed: 2}}
-  - {asset: hand_truck, at: [46.541, 22.19, 270.0]}
-  - {asset: bin, at: [48.251, 31.215, 90.0], options: {seed: 1}}
-  - {asset: bin, at: [48.251, 32.055, 90.0], options: {seed: 1}}
-  - {asset: hand_truck, at: [48.226, 27.555, 90.0]}
-  - {asset: carton, at: [48.226, 28.275, 90.0], options: {stack: 3, seed: 2}}
-  - {asset: carton, at: [48.226, 28.995, 90.0], options: {stack: 2, seed: 3}}
-  - {asset: floor_marking, at: [48.141, 30.6, 90.0], options: {kind: line, length: 15.6, width: 0.1}}
-  - {asset: floor_marking, at: [44.941, 30.6, 90.0], options: {kind: line, length: 15.6, width: 0.1}}
-  - {asset: container, at: [38.031, 6.195, 270.0], options: {length: 12.19, seed: 1}}
-  - {asset: container, at: [38.031, 15.52, 270.0], options: {length: 6.06, seed: 3}}
-  - {asset: container, at: [38.031, 15.52, 270.0], z: 2.59, options: {length: 6.06, seed: 7}}
-  - {asset: hand_truck, at: [38.031, 19.37, 90.0]}
-  - {asset: barrel, at: [39.741, 11.989, 90.0], options: {seed: 2}}
-  - {asset: barrel, at: [39.741, 12.709, 90.0], options: {seed: 3}}
-  - {asset: shelf, at: [39.741, 5.689, 90.0], options: {seed: 2}}
-  - {asset: chair, at: [39.741, 7.289, 90.0]}
-  - {asset: floor_marking, at: [39.631, 9.425, 90.0], options: {kind: line, length: 18.7, width: 0.1}}
-  - {asset: floor_marking, at: [36.431, 9.425, 90.0], options: {kind: line, length: 18.7, width: 0.1}}
-  - {asset: container, at: [38.031, 29.572, 90.0], options: {length: 12.19, seed: 7}}
-  - {asset: container, at: [38.031, 37.362, 270.0], options: {length: 2.99, seed: 6}}
-  - {asset: container, at: [38.031, 37.362, 270.0], z: 2.59, options: {length: 2.99, seed: 2}}
-  - {asset: worker, at: [39.841, 27.989, 90.0], options: {seed: 3}}
-  - {asset: hand_truck, at: [39.841, 28.809, 90.0]}
-  - {asset: floor_marking, at: [39.631, 31.267, 90.0], options: {kind: line, length: 15.6, width: 0.1}}
-  - {asset: floor_marking, at: [36.431, 31.267, 90.0], options: {kind: line, length: 15.6, width: 0.1}}
-  - {asset: container, at: [25.886, 1.25, 180.0], options: {length: 12.19, seed: 0}}
-  - {asset: container, at: [16.561, 1.25, 0.0], options: {length: 6.06, seed: 6}}
-  - {asset: container, at: [16.561, 1.25, 0.0], z: 2.59, options: {length: 6.06, seed: 5}}
-  - {asset: container, at: [25.886, 4.15, 0.0], options: {length: 12.19, seed: 3}}
-  - {asset: container, at: [25.886, 4.15, 0.0], z: 2.59, options: {length: 12.19, seed: 5}}
-  - {asset: container, at: [16.561, 4.15, 0.0], options: {length: 6.06, seed: 2}}
-  - {asset: container, at: [16.561, 4.15, 0.0], z: 2.59, options: {length: 6.06, seed: 6}}
-  - {asset: hand_truck, at: [32.601, 1.25, 0.0]}
-  - {asset: cone, at: [12.821, 1.25, 180.0]}
-  - {asset: floor_marking, at: [22.656, 5.65, 180.0], options: {kind: line, length: 18.7, width: 0.1}}
-  - {asset: container, at: [4.209, 1.25, 180.0], options: {length: 6.06, seed: 1}}
-  - {asset: container, at: [4.209, 1.25, 180.0], z: 2.59, options: {length: 6.06, seed: 2}}
-  - {asset: container, at: [4.209, 4.15, 0.0], options: {length: 6.06, seed: 0}}
-  - {asset: floor_marking, at: [4.109, 5.65, 180.0], options: {kind: line, length: 6.3, width: 0.1}}
-  - {asset: container, at: [22.186, 12.45, 0.0], options: {length: 12.19, seed: 3}}
-  - {asset: container, at: [22.186, 12.45, 0.0], z: 2.59, options: {length: 12.19, seed: 4}}
-  - {asset: container, at: [12.861, 12.45, 180.0], options: {length: 6.06, seed: 5}}
-  - {asset: container, at: [25.251, 15.35, 180.0], options: {length: 6.06, seed: 2}}
-  - {asset: container, at: [25.251, 15.35, 180.0], z: 2.59, options: {length: 6.06, seed: 2}}
-  - {asset: container, at: [18.991, 15.35, 180.0], options: {length: 6.06, seed: 7}}
-  - {asset: container, at: [18.991, 15.35, 180.0], z: 2.59, options: {length: 6.06, seed: 7}}
-  - {asset: container, at: [12.731, 15.35, 0.0], options: {length: 6.06, seed: 0}}
-  - {asset: hand_truck, at: [28.901, 12.45, 0.0]}
-  - {asset: cone, at: [9.121, 12.45, 180.0]}
-  - {asset: barrel, at: [28.901, 15.35, 0.0], options: {seed: 0}}
-  - {asset: floor_marking, at: [18.891, 10.95, 180.0], options: {kind: line, length: 18.8, width: 0.1}}
-  - {asset: floor_marking, at: [18.891, 16.85, 180.0], options: {kind: line, length: 18.8, width: 0.1}}
-  - {asset: container, at: [2.981, 12.45, 180.0], options: {length: 2.99, seed: 3}}
-  - {asset: container, at: [2.981, 15.35, 0.0], options: {length: 2.99, seed: 1}}
-  - {asset: container, at: [2.981, 15.35, 0.0], z: 2.59, options: {length: 2.99, seed: 4}}
-  - {asset: floor_marking, at: [2.881, 10.95, 180.0], options: {kind: line, length: 3.2, width: 0.1}}
-  - {asset: floor_marking, at: [2.881, 16.85, 180.0], options: {kind: line, length: 3.2, width: 0.1}}
-  - {asset: container, at: [25.886, 23.65, 0.0], options: {length: 12.19, seed: 7}}
-  - {asset: container, at: [25.886, 23.65, 0.0], z: 2.59, options: {length: 12.19, seed: 7}}
-  - {asset: container, at: [16.561, 23.65, 180.0], options: {length: 6.06, seed: 6}}
-  - {asset: container, at: [16.561, 23.65, 180.0], z: 2.59, options: {length: 6.06, seed: 7}}
-  - {asset: container, at: [11.836, 23.65, 0.0], options: {length: 2.99, seed: 6}}
-  - {asset: container, at: [11.836, 23.65, 0.0], z: 2.59, options: {length: 2.99, seed: 5}}
-  - {asset: container, at: [25.886, 26.55, 0.0], options: {length: 12.19, seed: 3}}
-  - {asset: container, at: [25.886, 26.55, 0.0], z: 2.59, options: {length: 12.19, seed: 6}}
-  - {asset: container, at: [16.561, 26.55, 180.0], options: {length: 6.06, seed: 7}}
-  - {asset: container, at: [11.836, 26.55, 180.0], options: {length: 2.99, seed: 5}}
-  - {asset: cone, at: [32.491, 26.55, 0.0]}
-  - {asset: floor_marking, at: [21.061, 22.15, 180.0], options: {kind: line, length: 21.8, width: 0.1}}
-  - {asset: floor_marking, at: [21.061, 28.05, 180.0], options: {kind: line, length: 21.8, width: 0.1}}
-  - {asset: container, at: [3.19, 23.65, 180.0], options: {length: 6.06, seed: 4}}
-  - {asset: container, at: [3.19, 26.55, 180.0], options: {length: 6.06, seed: 3}}
-  - {asset: container, at: [3.19, 26.55, 180.0], z: 2.59, options: {length: 6.06, seed: 3}}
-  - {asset: shelf, at: [3.76, 22.04, 180.0], options: {seed: 1}}
-  - {asset: chair, at: [2.16, 22.04, 180.0]}
-  - {asset: floor_marking, at: [3.09, 22.15, 180.0], options: {kind: line, length: 6.3, width: 0.1}}
-  - {asset: floor_marking, at: [3.09, 28.05, 180.0], options: {kind: line, length: 6.3, width: 0.1}}
-  - {asset: container, at: [22.186, 34.85, 180.0], options: {length: 12.19, seed: 2}}
-  - {asset: container, at: [12.861, 34.85, 0.0], options: {length: 6.06, seed: 3}}
-  - {asset: container, at: [25.251, 37.75, 0.0], options: {length: 6.06, seed: 5}}
-  - {asset: container, at: [25.251, 37.75, 0.0], z: 2.59, options: {length: 6.06, seed: 5}}
-  - {asset: container, at: [15.926, 37.75, 0.0], options: {length: 12.19, seed: 2}}
-  - {asset: bin, at: [28.961, 34.85, 0.0], options: {seed: 0}}
-  - {asset: hand_truck, at: [9.011, 37.75, 180.0]}
-  - {asset: barrel, at: [23.727, 33.24, 180.0], options: {seed: 2}}
-  - {asset: barrel, at: [23.007, 33.24, 180.0], options: {seed: 0}}
-  - {asset: barrel, at: [22.287, 33.24, 180.0], options: {seed: 1}}
-  - {asset: barrel, at: [21.567, 33.24, 180.0], options: {seed: 0}}
-  - {asset: shelf, at: [15.627, 33.24, 180.0], options: {seed: 2}}
-  - {asset: chair, at: [14.027, 33.24, 180.0]}
-  - {asset: pallet, at: [27.027, 33.04, 180.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [25.707, 33.04, 180.0], options: {load: crate, stack: 2, seed: 2}}
-  - {asset: floor_marking, at: [18.956, 33.35, 180.0], options: {kind: line, length: 18.7, width: 0.1}}
-  - {asset: container, at: [3.678, 34.85, 180.0], options: {length: 2.99, seed: 5}}
-  - {asset: container, at: [3.678, 37.75, 180.0], options: {length: 2.99, seed: 5}}
-  - {asset: container, at: [3.678, 37.75, 180.0], z: 2.59, options: {length: 2.99, seed: 1}}
-  - {asset: bin, at: [5.853, 34.85, 0.0], options: {seed: 1}}
-  - {asset: floor_marking, at: [3.578, 33.35, 180.0], options: {kind: line, length: 3.2, width: 0.1}}
-  - {asset: column, at: [16.25, 10.75, 90.0], options: {height: 9.8}}
-  - {asset: column, at: [16.25, 28.25, 90.0], options: {height: 9.8}}
-  - {asset: column, at: [24.375, 10.75, 90.0], options: {height: 9.8}}
-  - {asset: column, at: [24.375, 28.25, 90.0], options: {height: 9.8}}
+  - {asset: office, at: [1.6, 36.0, 0.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [1.15, 30.9, 90.0]}
+  - {asset: chair, at: [2.2, 32.4, 352.0]}
+  - {asset: chair, at: [2.2, 31.65, 352.0]}
+  - {asset: chair, at: [2.2, 30.9, 0.0]}
+  - {asset: bin, at: [2.2, 29.8, 0.0], options: {seed: 1}}
+  - {asset: worker, at: [3.2, 31.6, 300.0], options: {seed: 2}}
+  - {asset: dock_door, at: [0.0, 22.45, 0.0], options: {number: 1}}
+  - {asset: bollard, at: [0.5, 24.5, 270.0]}
+  - {asset: bollard, at: [0.5, 20.4, 270.0]}
+  - {asset: floor_marking, at: [0.9, 22.45, 270.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [1.2, 19.45, 0.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [2.48, 19.45, 0.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [1.2, 18.05, 0.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [2.48, 18.05, 0.0], options: {load: barrels, seed: 1}}
+  - {asset: floor_marking, at: [2.3, 18.75, 0.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [0.0, 15.05, 0.0], options: {number: 2}}
+  - {asset: bollard, at: [0.5, 17.1, 270.0]}
+  - {asset: bollard, at: [0.5, 13.0, 270.0]}
+  - {asset: floor_marking, at: [0.9, 15.05, 270.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [1.2, 12.05, 0.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [2.48, 12.05, 0.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [1.2, 10.65, 0.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [2.48, 10.65, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [2.3, 11.35, 0.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [0.0, 7.65, 0.0], options: {number: 3}}
+  - {asset: bollard, at: [0.5, 9.7, 270.0]}
+  - {asset: bollard, at: [0.5, 5.6, 270.0]}
+  - {asset: floor_marking, at: [0.9, 7.65, 270.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [1.2, 4.65, 0.0], options: {load: crate, seed: 2}}
+  - {asset: pallet, at: [2.48, 4.65, 0.0], options: {load: crate, seed: 1}}
+  - {asset: pallet, at: [1.2, 3.25, 0.0], options: {load: crate, seed: 3}}
+  - {asset: pallet, at: [2.48, 3.25, 0.0], options: {load: crate, seed: 1}}
+  - {asset: floor_marking, at: [2.3, 3.95, 0.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: floor_marking, at: [7.65, 19.5, 90.0], options: {kind: walkway, length: 38.0, width: 1.0}}
+  - {asset: floor_marking, at: [5.55, 10.75, 90.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [5.55, 30.25, 90.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [5.55, 8.6, 180.0], options: {kind: zebra, length: 3.1, width: 1.6}}
+  - {asset: container, at: [9.95, 6.195, 270.0], options: {length: 12.19, seed: 2}}
+  - {asset: container, at: [9.95, 6.195, 270.0], z: 2.59, options: {length: 12.19, seed: 6}}
+  - {asset: container, at: [9.95, 13.985, 90.0], options: {length: 2.99, seed: 0}}
+  - {asset: container, at: [9.95, 13.985, 90.0], z: 2.59, options: {length: 2.99, seed: 7}}
+  - {asset: floor_marking, at: [8.35, 7.89, 90.0], options: {kind: line, length: 15.6, width: 0.1}}
+  - {asset: floor_marking, at: [11.55, 7.89, 90.0], options: {kind: line, length: 15.6, width: 0.1}}
+  - {asset: container, at: [9.95, 26.654, 90.0], options: {length: 12.19, seed: 6}}
+  - {asset: container, at: [9.95, 26.654, 90.0], z: 2.59, options: {length: 12.19, seed: 4}}
+  - {asset: container, at: [9.95, 34.444, 270.0], options: {length: 2.99, seed: 4}}
+  - {asset: floor_marking, at: [8.35, 28.349, 90.0], options: {kind: line, length: 15.6, width: 0.1}}
+  - {asset: floor_marking, at: [11.55, 28.349, 90.0], options: {kind: line, length: 15.6, width: 0.1}}
+  - {asset: container, at: [18.459, 6.83, 270.0], options: {length: 6.06, seed: 5}}
+  - {asset: container, at: [18.459, 13.09, 90.0], options: {length: 6.06, seed: 6}}
+  - {asset: hand_truck, at: [16.774, 8.105, 90.0]}
+  - {asset: carton, at: [16.774, 8.825, 90.0], options: {stack: 3, seed: 0}}
+  - {asset: carton, at: [16.774, 9.545, 90.0], options: {stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [16.859, 10.06, 90.0], options: {kind: line, length: 12.5, width: 0.1}}
+  - {asset: floor_marking, at: [20.059, 10.06, 90.0], options: {kind: line, length: 12.5, width: 0.1}}
+  - {asset: container, at: [18.459, 28.905, 270.0], options: {length: 12.19, seed: 0}}
+  - {asset: container, at: [18.459, 36.695, 270.0], options: {length: 2.99, seed: 5}}
+  - {asset: container, at: [18.459, 36.695, 270.0], z: 2.59, options: {length: 2.99, seed: 2}}
+  - {asset: hand_truck, at: [18.459, 22.19, 270.0]}
+  - {asset: bin, at: [16.749, 31.215, 90.0], options: {seed: 1}}
+  - {asset: bin, at: [16.749, 32.055, 90.0], options: {seed: 1}}
+  - {asset: hand_truck, at: [16.774, 27.555, 90.0]}
+  - {asset: carton, at: [16.774, 28.275, 90.0], options: {stack: 3, seed: 2}}
+  - {asset: carton, at: [16.774, 28.995, 90.0], options: {stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [16.859, 30.6, 90.0], options: {kind: line, length: 15.6, width: 0.1}}
+  - {asset: floor_marking, at: [20.059, 30.6, 90.0], options: {kind: line, length: 15.6, width: 0.1}}
+  - {asset: container, at: [26.969, 6.195, 270.0], options: {length: 12.19, seed: 1}}
+  - {asset: container, at: [26.969, 15.52, 270.0], options: {length: 6.06, seed: 3}}
+  - {asset: container, at: [26.969, 15.52, 270.0], z: 2.59, options: {length: 6.06, seed: 7}}
+  - {asset: hand_truck, at: [26.969, 19.37, 90.0]}
+  - {asset: barrel, at: [25.259, 11.989, 90.0], options: {seed: 2}}
+  - {asset: barrel, at: [25.259, 12.709, 90.0], options: {seed: 3}}
+  - {asset: shelf, at: [25.259, 5.689, 90.0], options: {seed: 2}}
+  - {asset: chair, at: [25.259, 7.289, 90.0]}
+  - {asset: floor_marking, at: [25.369, 9.425, 90.0], options: {kind: line, length: 18.7, width: 0.1}}
+  - {asset: floor_marking, at: [28.569, 9.425, 90.0], options: {kind: line, length: 18.7, width: 0.1}}
+  - {asset: container, at: [26.969, 29.572, 90.0], options: {length: 12.19, seed: 7}}
+  - {asset: container, at: [26.969, 37.362, 270.0], options: {length: 2.99, seed: 6}}
+  - {asset: container, at: [26.969, 37.362, 270.0], z: 2.59, options: {length: 2.99, seed: 2}}
+  - {asset: worker, at: [25.159, 27.989, 90.0], options: {seed: 3}}
+  - {asset: hand_truck, at: [25.159, 28.809, 90.0]}
+  - {asset: floor_marking, at: [25.369, 31.267, 90.0], options: {kind: line, length: 15.6, width: 0.1}}
+  - {asset: floor_marking, at: [28.569, 31.267, 90.0], options: {kind: line, length: 15.6, width: 0.1}}
+  - {asset: container, at: [39.114, 1.25, 0.0], options: {length: 12.19, seed: 0}}
+  - {asset: container, at: [48.439, 1.25, 180.0], options: {length: 6.06, seed: 6}}
+  - {asset: container, at: [48.439, 1.25, 180.0], z: 2.59, options: {length: 6.06, seed: 5}}
+  - {asset: container, at: [39.114, 4.15, 180.0], options: {length: 12.19, seed: 3}}
+  - {asset: container, at: [39.114, 4.15, 180.0], z: 2.59, options: {length: 12.19, seed: 5}}
+  - {asset: container, at: [48.439, 4.15, 180.0], options: {length: 6.06, seed: 2}}
+  - {asset: container, at: [48.439, 4.15, 180.0], z: 2.59, options: {length: 6.06, seed: 6}}
+  - {asset: hand_truck, at: [32.399, 1.25, 180.0]}
+  - {asset: cone, at: [52.179, 1.25, 0.0]}
+  - {asset: floor_marking, at: [42.344, 5.65, 0.0], options: {kind: line, length: 18.7, width: 0.1}}
+  - {asset: container, at: [60.791, 1.25, 0.0], options: {length: 6.06, seed: 1}}
+  - {asset: container, at: [60.791, 1.25, 0.0], z: 2.59, options: {length: 6.06, seed: 2}}
+  - {asset: container, at: [60.791, 4.15, 180.0], options: {length: 6.06, seed: 0}}
+  - {asset: floor_marking, at: [60.891, 5.65, 0.0], options: {kind: line, length: 6.3, width: 0.1}}
+  - {asset: container, at: [42.814, 12.45, 180.0], options: {length: 12.19, seed: 3}}
+  - {asset: container, at: [42.814, 12.45, 180.0], z: 2.59, options: {length: 12.19, seed: 4}}
+  - {asset: container, at: [52.139, 12.45, 0.0], options: {length: 6.06, seed: 5}}
+  - {asset: container, at: [39.749, 15.35, 0.0], options: {length: 6.06, seed: 2}}
+  - {asset: container, at: [39.749, 15.35, 0.0], z: 2.59, options: {length: 6.06, seed: 2}}
+  - {asset: container, at: [46.009, 15.35, 0.0], options: {length: 6.06, seed: 7}}
+  - {asset: container, at: [46.009, 15.35, 0.0], z: 2.59, options: {length: 6.06, seed: 7}}
+  - {asset: container, at: [52.269, 15.35, 180.0], options: {length: 6.06, seed: 0}}
+  - {asset: hand_truck, at: [36.099, 12.45, 180.0]}
+  - {asset: cone, at: [55.879, 12.45, 0.0]}
+  - {asset: barrel, at: [36.099, 15.35, 180.0], options: {seed: 0}}
+  - {asset: floor_marking, at: [46.109, 10.95, 0.0], options: {kind: line, length: 18.8, width: 0.1}}
+  - {asset: floor_marking, at: [46.109, 16.85, 0.0], options: {kind: line, length: 18.8, width: 0.1}}
+  - {asset: container, at: [62.019, 12.45, 0.0], options: {length: 2.99, seed: 3}}
+  - {asset: container, at: [62.019, 15.35, 180.0], options: {length: 2.99, seed: 1}}
+  - {asset: container, at: [62.019, 15.35, 180.0], z: 2.59, options: {length: 2.99, seed: 4}}
+  - {asset: floor_marking, at: [62.119, 10.95, 0.0], options: {kind: line, length: 3.2, width: 0.1}}
+  - {asset: floor_marking, at: [62.119, 16.85, 0.0], options: {kind: line, length: 3.2, width: 0.1}}
+  - {asset: container, at: [39.114, 23.65, 180.0], options: {length: 12.19, seed: 7}}
+  - {asset: container, at: [39.114, 23.65, 180.0], z: 2.59, options: {length: 12.19, seed: 7}}
+  - {asset: container, at: [48.439, 23.65, 0.0], options: {length: 6.06, seed: 6}}
+  - {asset: container, at: [48.439, 23.65, 0.0], z: 2.59, options: {length: 6.06, seed: 7}}
+  - {asset: container, at: [53.164, 23.65, 180.0], options: {length: 2.99, seed: 6}}
+  - {asset: container, at: [53.164, 23.65, 180.0], z: 2.59, options: {length: 2.99, seed: 5}}
+  - {asset: container, at: [39.114, 26.55, 180.0], options: {length: 12.19, seed: 3}}
+  - {asset: container, at: [39.114, 26.55, 180.0], z: 2.59, options: {length: 12.19, seed: 6}}
+  - {asset: container, at: [48.439, 26.55, 0.0], options: {length: 6.06, seed: 7}}
+  - {asset: container, at: [53.164, 26.55, 0.0], options: {length: 2.99, seed: 5}}
+  - {asset: cone, at: [32.509, 26.55, 180.0]}
+  - {asset: floor_marking, at: [43.939, 22.15, 0.0], options: {kind: line, length: 21.8, width: 0.1}}
+  - {asset: floor_marking, at: [43.939, 28.05, 0.0], options: {kind: line, length: 21.8, width: 0.1}}
+  - {asset: container, at: [61.81, 23.65, 0.0], options: {length: 6.06, seed: 4}}
+  - {asset: container, at: [61.81, 26.55, 0.0], options: {length: 6.06, seed: 3}}
+  - {asset: container, at: [61.81, 26.55, 0.0], z: 2.59, options: {length: 6.06, seed: 3}}
+  - {asset: shelf, at: [61.24, 22.04, 0.0], options: {seed: 1}}
+  - {asset: chair, at: [62.84, 22.04, 0.0]}
+  - {asset: floor_marking, at: [61.91, 22.15, 0.0], options: {kind: line, length: 6.3, width: 0.1}}
+  - {asset: floor_marking, at: [61.91, 28.05, 0.0], options: {kind: line, length: 6.3, width: 0.1}}
+  - {asset: container, at: [42.814, 34.85, 0.0], options: {length: 12.19, seed: 2}}
+  - {asset: container, at: [52.139, 34.85, 180.0], options: {length: 6.06, seed: 3}}
+  - {asset: container, at: [39.749, 37.75, 180.0], options: {length: 6.06, seed: 5}}
+  - {asset: container, at: [39.749, 37.75, 180.0], z: 2.59, options: {length: 6.06, seed: 5}}
+  - {asset: container, at: [49.074, 37.75, 180.0], options: {length: 12.19, seed: 2}}
+  - {asset: bin, at: [36.039, 34.85, 180.0], options: {seed: 0}}
+  - {asset: hand_truck, at: [55.989, 37.75, 0.0]}
+  - {asset: barrel, at: [41.273, 33.24, 0.0], options: {seed: 2}}
+  - {asset: barrel, at: [41.993, 33.24, 0.0], options: {seed: 0}}
+  - {asset: barrel, at: [42.713, 33.24, 0.0], options: {seed: 1}}
+  - {asset: barrel, at: [43.433, 33.24, 0.0], options: {seed: 0}}
+  - {asset: shelf, at: [49.373, 33.24, 0.0], options: {seed: 2}}
+  - {asset: chair, at: [50.973, 33.24, 0.0]}
+  - {asset: pallet, at: [37.973, 33.04, 0.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [39.293, 33.04, 0.0], options: {load: crate, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [46.044, 33.35, 0.0], options: {kind: line, length: 18.7, width: 0.1}}
+  - {asset: container, at: [61.322, 34.85, 0.0], options: {length: 2.99, seed: 5}}
+  - {asset: container, at: [61.322, 37.75, 0.0], options: {length: 2.99, seed: 5}}
+  - {asset: container, at: [61.322, 37.75, 0.0], z: 2.59, options: {length: 2.99, seed: 1}}
+  - {asset: bin, at: [59.147, 34.85, 180.0], options: {seed: 1}}
+  - {asset: floor_marking, at: [61.422, 33.35, 0.0], options: {kind: line, length: 3.2, width: 0.1}}
+  - {asset: column, at: [24.375, 0.25, 90.0], options: {height: 9.8}}
+  - {asset: column, at: [24.375, 38.75, 90.0], options: {height: 9.8}}
   - {asset: column, at: [32.5, 38.75, 90.0], options: {height: 9.8}}
   - {asset: column, at: [32.5, 25.75, 90.0], options: {height: 9.8}}
-  - {asset: column, at: [40.625, 0.25, 90.0], options: {height: 9.8}}
-  - {asset: column, at: [40.625, 38.75, 90.0], options: {height: 9.8}}
-  - {asset: extinguisher, at: [61.5, 0.0, 90.0]}
-  - {asset: sign, at: [7.5, 39.0, 270.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [53.5, 39.0, 270.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
-  - {asset: exit_door, at: [0.0, 21.5, 0.0]}
-  - {asset: sign, at: [11.5, 0.0, 90.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [35.5, 0.0, 90.0]}
-  - {asset: sign, at: [63.5, 0.0, 90.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [0.0, 13.5, 0.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [55.5, 39.0, 270.0], options: {kind: vest, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [43.5, 0.0, 90.0]}
-  - {asset: sign, at: [0.0, 37.5, 0.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [43.5, 39.0, 270.0]}
-  - {asset: sign, at: [65.0, 25.5, 180.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
-  - {asset: exit_door, at: [0.0, 17.5, 0.0]}
-  - {asset: extinguisher, at: [0.0, 9.5, 0.0]}
-  - {asset: sign, at: [31.5, 39.0, 270.0], options: {kind: helmet, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [45.5, 0.0, 90.0]}
-  - {asset: sign, at: [33.5, 39.0, 270.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: column, at: [40.625, 10.75, 90.0], options: {height: 9.8}}
+  - {asset: column, at: [40.625, 28.25, 90.0], options: {height: 9.8}}
+  - {asset: column, at: [48.75, 10.75, 90.0], options: {height: 9.8}}
+  - {asset: column, at: [48.75, 28.25, 90.0], options: {height: 9.8}}
+  - {asset: exit_door, at: [2.617, 0.0, 90.0]}
+  - {asset: extinguisher, at: [20.45, 0.0, 90.0]}
+  - {asset: extinguisher, at: [22.883, 0.0, 90.0]}
+  - {asset: exit_door, at: [55.383, 0.0, 90.0]}
+  - {asset: extinguisher, at: [9.617, 39.0, 270.0]}
+  - {asset: extinguisher, at: [13.45, 39.0, 270.0]}
+  - {asset: exit_door, at: [29.883, 39.0, 270.0]}
+  - {asset: extinguisher, at: [35.117, 39.0, 270.0]}
+  - {asset: extinguisher, at: [63.783, 39.0, 270.0]}
+  - {asset: exit_door, at: [0.0, 1.375, 0.0]}
+  - {asset: extinguisher, at: [0.0, 26.475, 0.0]}
+  - {asset: extinguisher, at: [65.0, 6.975, 180.0]}
+  - {asset: exit_door, at: [65.0, 13.925, 180.0]}
+  - {asset: extinguisher, at: [65.0, 20.875, 180.0]}
+  - {asset: extinguisher, at: [65.0, 32.025, 180.0]}
+  - {asset: sign, at: [12.5, 0.0, 90.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [18.9, 0.0, 90.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [28.9, 0.0, 90.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [31.1, 0.0, 90.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [53.9, 0.0, 90.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [11.1, 39.0, 270.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [16.1, 39.0, 270.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [21.1, 39.0, 270.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [58.9, 39.0, 270.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 8.713, 180.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 10.788, 180.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 15.663, 180.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 30.288, 180.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 35.163, 180.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}

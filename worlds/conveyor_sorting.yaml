@@ -3,23 +3,23 @@ name: conveyor_sorting
 description: Low conveyor lines whose spurs form pockets that can be seen across but not crossed.
 bounds: [-0.3, -0.3, 65.3, 39.3]
 tasks:
-  - {id: t1, start: [44.25, 34.16, -90.0], goal: [16.54, 34.64], difficulty: easy, optimal_steps: 13, optimal_length: 28.05}
-  - {id: t2, start: [33.51, 11.02, 0.0], goal: [51.61, 37.16], difficulty: medium, optimal_steps: 21, optimal_length: 43.35}
-  - {id: t3, start: [44.09, 2.11, 0.0], goal: [5.46, 14.74], difficulty: hard, optimal_steps: 25, optimal_length: 51.0}
-  - {id: t4, start: [58.59, 33.13, 0.0], goal: [2.64, 27.32], difficulty: expert, optimal_steps: 30, optimal_length: 66.3}
+  - {id: t1, start: [52.51, 31.69, -90.0], goal: [26.15, 36.93], difficulty: easy, optimal_steps: 16, optimal_length: 30.6}
+  - {id: t2, start: [33.51, 11.02, -90.0], goal: [63.77, 18.09], difficulty: medium, optimal_steps: 23, optimal_length: 43.35}
+  - {id: t3, start: [3.24, 14.88, -90.0], goal: [36.61, 36.02], difficulty: hard, optimal_steps: 27, optimal_length: 53.55}
+  - {id: t4, start: [52.59, 12.23, 180.0], goal: [1.84, 22.99], difficulty: expert, optimal_steps: 28, optimal_length: 61.2}
 movers:
-  - {asset: forklift, route: [[16.5, 2.5], [16.5, 4.8], [16.5, 8.0], [13.3, 8.0], [7.7, 8.0], [4.5, 8.0], [4.5, 11.2], [4.5, 15.5]], offset: 28.1, speed_factor: 0.84, options: {load: crate, seed: 1}}
-  - {asset: reach_truck, route: [[50.0, 6.0], [28.5, 6.0]], offset: 7.6, speed_factor: 0.94, options: {load: cartons, seed: 1}}
-  - {asset: cargo_robot, route: [[3.5, 22.0], [5.3, 22.0], [30.7, 22.0], [32.5, 22.0], [32.5, 23.8], [32.5, 33.7], [32.5, 35.5], [30.7, 35.5], [5.3, 35.5], [3.5, 35.5], [3.5, 33.7], [3.5, 23.8]], closed: true, offset: 19.4, speed_factor: 0.86, options: {load: totes, seed: 3}}
-  - {asset: cargo_robot, route: [[3.5, 22.0], [5.3, 22.0], [30.7, 22.0], [32.5, 22.0], [32.5, 23.8], [32.5, 33.7], [32.5, 35.5], [30.7, 35.5], [5.3, 35.5], [3.5, 35.5], [3.5, 33.7], [3.5, 23.8]], closed: true, offset: 61.2, speed_factor: 0.86, options: {load: totes, seed: 3}}
-  - {asset: cargo_robot, route: [[29.0, 20.0], [30.8, 20.0], [57.7, 20.0], [59.5, 20.0], [59.5, 18.2], [59.5, 9.3], [59.5, 7.5], [57.7, 7.5], [30.8, 7.5], [29.0, 7.5], [29.0, 9.3], [29.0, 18.2]], closed: true, offset: 16.0, speed_factor: 0.96, options: {load: totes, seed: 3}}
-  - {asset: worker, route: [[50.5, 34.5], [58.3, 34.5], [59.5, 34.5], [59.5, 33.3], [59.5, 23.5]], offset: 34.7, speed_factor: 0.86, options: {seed: 4}}
-  - {asset: worker, route: [[54.5, 27.5], [54.5, 23.2], [54.5, 22.0], [53.3, 22.0], [35.5, 22.0]], offset: 29.6, speed_factor: 0.83, options: {seed: 7}}
-  - {asset: worker, route: [[41.0, 37.0], [58.5, 37.0]], offset: 30.2, speed_factor: 0.88, options: {seed: 0}}
-  - {asset: worker, route: [[15.5, 24.5], [25.8, 24.5], [27.0, 24.5], [27.0, 25.7], [27.0, 30.0]], offset: 32.3, speed_factor: 0.84, options: {seed: 10}}
-  - {asset: worker, route: [[11.5, 17.0], [11.5, 11.2], [11.5, 10.0], [10.3, 10.0], [6.5, 10.0]], offset: 12.2, speed_factor: 0.84, options: {seed: 1}}
-  - {asset: worker, route: [[23.5, 1.5], [23.5, 10.3], [23.5, 11.5], [22.3, 11.5], [18.5, 11.5]], offset: 13.4, speed_factor: 0.86, options: {seed: 1}}
-  - {asset: worker, route: [[20.5, 20.5], [7.0, 20.5]], offset: 15.1, speed_factor: 0.92, options: {seed: 8}}
+  - {asset: forklift, route: [[22.0, 2.5], [22.0, 4.3], [22.0, 7.5], [18.8, 7.5], [5.0, 7.5]], offset: 31.9, speed_factor: 0.84, options: {load: barrels, seed: 2}}
+  - {asset: reach_truck, route: [[12.5, 35.0], [15.7, 35.0], [36.3, 35.0], [39.5, 35.0], [39.5, 31.8], [39.5, 24.2], [39.5, 21.0], [36.3, 21.0], [15.7, 21.0], [12.5, 21.0], [12.5, 24.2], [12.5, 31.8]], closed: true, offset: 37.7, speed_factor: 0.95, options: {load: cartons, seed: 1}}
+  - {asset: cargo_robot, route: [[59.5, 29.5], [59.5, 34.2], [59.5, 36.0], [57.7, 36.0], [46.5, 36.0]], offset: 19.0, speed_factor: 0.99, options: {load: totes, seed: 2}}
+  - {asset: cargo_robot, route: [[57.0, 6.5], [39.3, 6.5], [37.5, 6.5], [37.5, 4.7], [37.5, 1.5]], offset: 38.3, speed_factor: 0.87, options: {load: totes, seed: 2}}
+  - {asset: cargo_robot, route: [[61.0, 14.5], [61.0, 19.2], [61.0, 21.0], [59.2, 21.0], [42.5, 21.0]], offset: 22.3, speed_factor: 0.87, options: {load: totes, seed: 1}}
+  - {asset: worker, route: [[2.0, 27.0], [2.0, 16.2], [2.0, 15.0], [3.2, 15.0], [7.0, 15.0]], offset: 33.2, speed_factor: 0.87, options: {seed: 0}}
+  - {asset: worker, route: [[31.0, 12.5], [31.0, 17.8], [31.0, 19.0], [32.2, 19.0], [42.0, 19.0]], offset: 29.4, speed_factor: 0.93, options: {seed: 5}}
+  - {asset: worker, route: [[27.5, 28.0], [27.5, 23.7], [27.5, 22.5], [26.3, 22.5], [18.5, 22.5]], offset: 16.6, speed_factor: 0.89, options: {seed: 5}}
+  - {asset: worker, route: [[52.5, 12.5], [52.5, 17.8], [52.5, 19.0], [53.7, 19.0], [58.0, 19.0]], offset: 8.9, speed_factor: 0.81, options: {seed: 5}}
+  - {asset: worker, route: [[4.0, 30.0], [4.0, 21.2], [4.0, 20.0], [5.2, 20.0], [9.8, 20.0], [11.0, 20.0], [11.0, 18.8], [11.0, 12.0]], offset: 22.2, speed_factor: 0.9, options: {seed: 4}}
+  - {asset: worker, route: [[26.0, 11.0], [26.0, 18.3], [26.0, 19.5], [24.8, 19.5], [17.0, 19.5]], offset: 6.9, speed_factor: 0.93, options: {seed: 7}}
+  - {asset: worker, route: [[49.5, 4.0], [62.5, 4.0]], offset: 24.3, speed_factor: 0.9, options: {seed: 0}}
 things:
   - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, color: [0.96, 1.0, 1.0]}}
   - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 8.0}}
@@ -82,233 +82,238 @@ things:
   - {asset: wall, at: [32.5, 39.15, 0.0], options: {length: 65.6, height: 8.0, style: cladding, color: [0.78, 0.12, 0.1]}}
   - {asset: wall, at: [-0.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: cladding, color: [0.78, 0.12, 0.1]}}
   - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: cladding, color: [0.78, 0.12, 0.1]}}
-  - {asset: office, at: [62.0, 1.6, 90.0], options: {length: 3.2, width: 6.0, railing: true}}
-  - {asset: stairs, at: [56.9, 1.15, 0.0]}
-  - {asset: chair, at: [58.4, 2.2, 106.0]}
-  - {asset: chair, at: [57.65, 2.2, 98.0]}
-  - {asset: chair, at: [56.9, 2.2, 90.0]}
-  - {asset: bin, at: [55.8, 2.2, 90.0], options: {seed: 1}}
-  - {asset: worker, at: [57.6, 3.2, 150.0], options: {seed: 1}}
-  - {asset: dock_door, at: [45.9, 0.0, 90.0], options: {number: 1}}
-  - {asset: bollard, at: [47.95, 0.5, 180.0]}
-  - {asset: bollard, at: [43.85, 0.5, 180.0]}
-  - {asset: floor_marking, at: [45.9, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [42.9, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [42.9, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [41.5, 1.2, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [41.5, 2.48, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: floor_marking, at: [42.2, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [38.5, 0.0, 90.0], options: {number: 2}}
-  - {asset: bollard, at: [40.55, 0.5, 180.0]}
-  - {asset: bollard, at: [36.45, 0.5, 180.0]}
-  - {asset: floor_marking, at: [38.5, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [35.5, 1.2, 90.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [35.5, 2.48, 90.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [34.1, 1.2, 90.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [34.1, 2.48, 90.0], options: {load: wrapped, seed: 1}}
-  - {asset: floor_marking, at: [34.8, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [31.1, 0.0, 90.0], options: {number: 3, open: true}}
-  - {asset: bollard, at: [33.15, 0.5, 180.0]}
-  - {asset: bollard, at: [29.05, 0.5, 180.0]}
-  - {asset: floor_marking, at: [31.1, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet_jack, at: [32.4, 1.7, 80.0]}
-  - {asset: worker, at: [31.5, 1.2, 120.0], options: {seed: 5}}
-  - {asset: pallet, at: [28.1, 1.2, 90.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [28.1, 2.48, 90.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [26.7, 1.2, 90.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [26.7, 2.48, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: floor_marking, at: [27.4, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [23.7, 0.0, 90.0], options: {number: 4}}
-  - {asset: bollard, at: [25.75, 0.5, 180.0]}
-  - {asset: bollard, at: [21.65, 0.5, 180.0]}
-  - {asset: floor_marking, at: [23.7, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [20.7, 1.2, 90.0], options: {load: crate, stack: 2, seed: 2}}
-  - {asset: pallet, at: [20.7, 2.48, 90.0], options: {load: crate, seed: 1}}
-  - {asset: pallet, at: [19.3, 1.2, 90.0], options: {load: crate, stack: 2, seed: 2}}
-  - {asset: pallet, at: [19.3, 2.48, 90.0], options: {load: crate, seed: 2}}
-  - {asset: floor_marking, at: [20.0, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [16.3, 0.0, 90.0], options: {number: 5}}
-  - {asset: bollard, at: [18.35, 0.5, 180.0]}
-  - {asset: bollard, at: [14.25, 0.5, 180.0]}
-  - {asset: floor_marking, at: [16.3, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [13.3, 1.2, 90.0], options: {load: crate, seed: 1}}
-  - {asset: pallet, at: [13.3, 2.48, 90.0], options: {load: crate, seed: 2}}
-  - {asset: pallet, at: [11.9, 1.2, 90.0], options: {load: crate, seed: 2}}
-  - {asset: pallet, at: [11.9, 2.48, 90.0], options: {load: crate, seed: 1}}
-  - {asset: floor_marking, at: [12.6, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [8.9, 0.0, 90.0], options: {number: 6}}
-  - {asset: bollard, at: [10.95, 0.5, 180.0]}
-  - {asset: bollard, at: [6.85, 0.5, 180.0]}
-  - {asset: floor_marking, at: [8.9, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [5.9, 1.2, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [5.9, 2.48, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [4.5, 1.2, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [4.5, 2.48, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: floor_marking, at: [5.2, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: floor_marking, at: [32.5, 7.65, 0.0], options: {kind: walkway, length: 64.0, width: 1.0}}
-  - {asset: floor_marking, at: [9.125, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [25.375, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [41.625, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [57.875, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [13.8, 5.55, 270.0], options: {kind: zebra, length: 3.1, width: 1.6}}
-  - {asset: pallet_rack, at: [4.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 2}}
-  - {asset: pallet_rack, at: [12.85, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 0}}
-  - {asset: pallet_rack, at: [21.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 2}}
-  - {asset: pallet_rack, at: [29.85, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 2}}
-  - {asset: pallet_rack, at: [38.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 2}}
-  - {asset: pallet_rack, at: [46.85, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 2}}
-  - {asset: pallet_rack, at: [55.35, 38.45, 0.0], options: {bays: 3, levels: 3, load: cartons, seed: 2}}
-  - {asset: pallet_rack, at: [61.05, 38.45, 0.0], options: {bays: 1, levels: 3, load: cartons, seed: 0}}
-  - {asset: guard_rail, at: [62.65, 38.45, 270.0], options: {length: 1.1}}
-  - {asset: floor_marking, at: [31.3, 37.65, 0.0], options: {kind: line, length: 62.4, width: 0.1}}
-  - {asset: conveyor, at: [8.857, 32.85, 0.0], options: {length: 8.513, seed: 0}}
-  - {asset: conveyor, at: [17.37, 32.85, 0.0], options: {length: 8.513, seed: 3}}
-  - {asset: conveyor, at: [25.883, 32.85, 0.0], options: {length: 8.513, seed: 0}}
-  - {asset: floor_marking, at: [17.37, 32.85, 0.0], options: {kind: hatched, length: 25.9, width: 1.3}}
-  - {asset: conveyor, at: [5.05, 29.243, 270.0], options: {length: 6.313, seed: 1}}
-  - {asset: floor_marking, at: [5.05, 29.243, 270.0], options: {kind: hatched, length: 6.7, width: 1.3}}
-  - {asset: pallet, at: [5.05, 25.312, 270.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [6.1, 31.5, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: carton, at: [6.1, 30.4, 270.0], options: {stack: 3, seed: 2}}
-  - {asset: worker, at: [6.1, 29.5, 270.0], options: {seed: 3}}
-  - {asset: conveyor, at: [13.263, 29.234, 270.0], options: {length: 6.333, seed: 3}}
-  - {asset: floor_marking, at: [13.263, 29.234, 270.0], options: {kind: hatched, length: 6.7, width: 1.3}}
-  - {asset: pallet, at: [13.263, 25.292, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: shelf, at: [14.313, 30.9, 270.0], options: {seed: 0}}
-  - {asset: pallet, at: [14.313, 28.9, 270.0], options: {load: wrapped, seed: 3}}
-  - {asset: bin, at: [14.313, 27.74, 270.0], options: {seed: 1}}
-  - {asset: conveyor, at: [21.476, 29.541, 270.0], options: {length: 5.717, seed: 2}}
-  - {asset: floor_marking, at: [21.476, 29.541, 270.0], options: {kind: hatched, length: 6.1, width: 1.3}}
-  - {asset: pallet, at: [21.476, 25.908, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [22.526, 31.5, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [22.526, 30.1, 270.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: bin, at: [22.526, 28.94, 270.0], options: {seed: 3}}
-  - {asset: conveyor, at: [29.689, 28.503, 270.0], options: {length: 7.794, seed: 1}}
-  - {asset: floor_marking, at: [29.689, 28.503, 270.0], options: {kind: hatched, length: 8.2, width: 1.3}}
-  - {asset: pallet, at: [29.689, 23.831, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: shelf, at: [30.739, 30.9, 270.0], options: {seed: 1}}
-  - {asset: pallet, at: [30.739, 28.9, 270.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: worker, at: [30.739, 27.7, 270.0], options: {seed: 9}}
-  - {asset: conveyor, at: [38.404, 32.85, 0.0], options: {length: 7.33, seed: 3}}
-  - {asset: conveyor, at: [45.734, 32.85, 0.0], options: {length: 7.33, seed: 2}}
-  - {asset: conveyor, at: [53.064, 32.85, 0.0], options: {length: 7.33, seed: 1}}
-  - {asset: floor_marking, at: [45.734, 32.85, 0.0], options: {kind: hatched, length: 22.4, width: 1.3}}
-  - {asset: conveyor, at: [35.189, 29.799, 270.0], options: {length: 5.202, seed: 0}}
-  - {asset: floor_marking, at: [35.189, 29.799, 270.0], options: {kind: hatched, length: 5.6, width: 1.3}}
-  - {asset: pallet, at: [35.189, 26.423, 270.0], options: {load: cartons, seed: 2}}
-  - {asset: shelf, at: [36.239, 30.9, 270.0], options: {seed: 1}}
-  - {asset: pallet, at: [36.239, 28.9, 270.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: worker, at: [36.239, 27.7, 270.0], options: {seed: 9}}
-  - {asset: conveyor, at: [42.219, 28.989, 270.0], options: {length: 6.823, seed: 2}}
-  - {asset: floor_marking, at: [42.219, 28.989, 270.0], options: {kind: hatched, length: 7.2, width: 1.3}}
-  - {asset: pallet, at: [42.219, 24.802, 270.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [43.269, 31.5, 270.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [43.269, 30.1, 270.0], options: {load: wrapped, seed: 0}}
-  - {asset: worker, at: [43.269, 28.9, 270.0], options: {seed: 9}}
-  - {asset: conveyor, at: [49.249, 29.109, 270.0], options: {length: 6.581, seed: 3}}
-  - {asset: floor_marking, at: [49.249, 29.109, 270.0], options: {kind: hatched, length: 7.0, width: 1.3}}
-  - {asset: pallet, at: [49.249, 25.044, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [50.299, 31.5, 270.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: carton, at: [50.299, 30.4, 270.0], options: {stack: 3, seed: 0}}
-  - {asset: worker, at: [50.299, 29.5, 270.0], options: {seed: 10}}
-  - {asset: conveyor, at: [56.278, 29.688, 270.0], options: {length: 5.425, seed: 0}}
-  - {asset: floor_marking, at: [56.278, 29.688, 270.0], options: {kind: hatched, length: 5.8, width: 1.3}}
-  - {asset: pallet, at: [56.278, 26.2, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: carton, at: [57.328, 31.8, 270.0], options: {stack: 3, seed: 2}}
-  - {asset: pallet, at: [57.328, 30.7, 270.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: worker, at: [57.328, 29.5, 270.0], options: {seed: 4}}
-  - {asset: conveyor, at: [63.114, 32.85, 0.0], options: {length: 3.572, seed: 3}}
-  - {asset: floor_marking, at: [63.114, 32.85, 0.0], options: {kind: hatched, length: 4.0, width: 1.3}}
-  - {asset: conveyor, at: [63.114, 28.586, 270.0], options: {length: 7.628, seed: 0}}
-  - {asset: floor_marking, at: [63.114, 28.586, 270.0], options: {kind: hatched, length: 8.0, width: 1.3}}
-  - {asset: pallet, at: [63.114, 23.997, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: shelf, at: [64.164, 30.9, 270.0], options: {seed: 1}}
-  - {asset: pallet, at: [64.164, 28.9, 270.0], options: {load: barrels, seed: 1}}
-  - {asset: worker, at: [64.164, 27.7, 270.0], options: {seed: 5}}
-  - {asset: conveyor, at: [4.411, 18.6, 0.0], options: {length: 8.621, seed: 1}}
-  - {asset: conveyor, at: [13.032, 18.6, 0.0], options: {length: 8.621, seed: 0}}
-  - {asset: conveyor, at: [21.653, 18.6, 0.0], options: {length: 8.621, seed: 2}}
-  - {asset: floor_marking, at: [13.032, 18.6, 0.0], options: {kind: hatched, length: 26.3, width: 1.3}}
-  - {asset: conveyor, at: [0.55, 15.272, 270.0], options: {length: 5.756, seed: 1}}
-  - {asset: floor_marking, at: [0.55, 15.272, 270.0], options: {kind: hatched, length: 6.2, width: 1.3}}
-  - {asset: pallet, at: [0.55, 11.619, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: shelf, at: [1.6, 16.65, 270.0], options: {seed: 2}}
-  - {asset: pallet, at: [1.6, 14.65, 270.0], options: {load: sacks, seed: 3}}
-  - {asset: bin, at: [1.6, 13.49, 270.0], options: {seed: 1}}
-  - {asset: conveyor, at: [8.871, 15.631, 270.0], options: {length: 5.038, seed: 2}}
-  - {asset: floor_marking, at: [8.871, 15.631, 270.0], options: {kind: hatched, length: 5.4, width: 1.3}}
-  - {asset: pallet, at: [8.871, 12.337, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [9.921, 17.25, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: carton, at: [9.921, 16.15, 270.0], options: {stack: 3, seed: 1}}
-  - {asset: bin, at: [9.921, 15.29, 270.0], options: {seed: 0}}
-  - {asset: conveyor, at: [17.192, 14.511, 270.0], options: {length: 7.277, seed: 3}}
-  - {asset: floor_marking, at: [17.192, 14.511, 270.0], options: {kind: hatched, length: 7.7, width: 1.3}}
-  - {asset: pallet, at: [17.192, 10.098, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [18.242, 17.25, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: carton, at: [18.242, 16.15, 270.0], options: {stack: 3, seed: 3}}
-  - {asset: worker, at: [18.242, 15.25, 270.0], options: {seed: 3}}
-  - {asset: conveyor, at: [25.513, 15.296, 270.0], options: {length: 5.707, seed: 3}}
-  - {asset: floor_marking, at: [25.513, 15.296, 270.0], options: {kind: hatched, length: 6.1, width: 1.3}}
-  - {asset: pallet, at: [25.513, 11.668, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: carton, at: [26.563, 17.55, 270.0], options: {stack: 3, seed: 2}}
-  - {asset: shelf, at: [26.563, 15.85, 270.0], options: {seed: 3}}
-  - {asset: worker, at: [26.563, 14.05, 270.0], options: {seed: 10}}
-  - {asset: conveyor, at: [34.767, 9.05, 0.0], options: {length: 8.408, seed: 3}}
-  - {asset: conveyor, at: [43.174, 9.05, 0.0], options: {length: 8.408, seed: 1}}
-  - {asset: conveyor, at: [51.582, 9.05, 0.0], options: {length: 8.408, seed: 0}}
-  - {asset: floor_marking, at: [43.174, 9.05, 0.0], options: {kind: hatched, length: 25.6, width: 1.3}}
-  - {asset: conveyor, at: [31.013, 13.506, 90.0], options: {length: 8.013, seed: 2}}
-  - {asset: floor_marking, at: [31.013, 13.506, 90.0], options: {kind: hatched, length: 8.4, width: 1.3}}
-  - {asset: pallet, at: [31.013, 18.288, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: shelf, at: [32.063, 11.0, 90.0], options: {seed: 3}}
-  - {asset: carton, at: [32.063, 12.7, 90.0], options: {stack: 3, seed: 0}}
-  - {asset: worker, at: [32.063, 13.6, 90.0], options: {seed: 5}}
-  - {asset: conveyor, at: [39.121, 13.251, 90.0], options: {length: 7.502, seed: 3}}
-  - {asset: floor_marking, at: [39.121, 13.251, 90.0], options: {kind: hatched, length: 7.9, width: 1.3}}
-  - {asset: pallet, at: [39.121, 17.777, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: shelf, at: [40.171, 11.0, 90.0], options: {seed: 1}}
-  - {asset: pallet, at: [40.171, 13.0, 90.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: bin, at: [40.171, 14.16, 90.0], options: {seed: 2}}
-  - {asset: conveyor, at: [47.228, 13.27, 90.0], options: {length: 7.54, seed: 1}}
-  - {asset: floor_marking, at: [47.228, 13.27, 90.0], options: {kind: hatched, length: 7.9, width: 1.3}}
-  - {asset: pallet, at: [47.228, 17.815, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [48.278, 10.4, 90.0], options: {load: barrels, seed: 1}}
-  - {asset: pallet, at: [48.278, 11.8, 90.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: worker, at: [48.278, 13.0, 90.0], options: {seed: 8}}
-  - {asset: conveyor, at: [55.336, 12.839, 90.0], options: {length: 6.678, seed: 2}}
-  - {asset: floor_marking, at: [55.336, 12.839, 90.0], options: {kind: hatched, length: 7.1, width: 1.3}}
-  - {asset: pallet, at: [55.336, 16.953, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [56.386, 10.4, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [56.386, 11.8, 90.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: worker, at: [56.386, 13.0, 90.0], options: {seed: 9}}
-  - {asset: conveyor, at: [62.643, 18.6, 0.0], options: {length: 4.514, seed: 1}}
-  - {asset: floor_marking, at: [62.643, 18.6, 0.0], options: {kind: hatched, length: 4.9, width: 1.3}}
-  - {asset: conveyor, at: [62.643, 14.651, 270.0], options: {length: 6.998, seed: 0}}
-  - {asset: floor_marking, at: [62.643, 14.651, 270.0], options: {kind: hatched, length: 7.4, width: 1.3}}
-  - {asset: pallet, at: [62.643, 10.377, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: shelf, at: [63.693, 16.65, 270.0], options: {seed: 1}}
-  - {asset: carton, at: [63.693, 14.95, 270.0], options: {stack: 3, seed: 1}}
-  - {asset: worker, at: [63.693, 14.05, 270.0], options: {seed: 5}}
-  - {asset: column, at: [8.125, 13.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [16.25, 13.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [48.75, 24.0, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [56.875, 25.25, 90.0], options: {height: 6.8}}
-  - {asset: sign, at: [1.5, 0.0, 90.0], options: {kind: voltage, size: 1.0, height: 2.2}}
-  - {asset: exit_door, at: [0.0, 25.5, 0.0]}
-  - {asset: sign, at: [0.0, 3.5, 0.0], options: {kind: voltage, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [63.5, 39.0, 270.0]}
-  - {asset: sign, at: [0.0, 27.5, 0.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [0.0, 21.5, 0.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [49.5, 0.0, 90.0], options: {kind: helmet, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [0.0, 1.5, 0.0], options: {kind: vest, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [51.5, 0.0, 90.0], options: {kind: vest, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [0.0, 9.5, 0.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
-  - {asset: crate, at: [0.56, 20.1, 90.0]}
-  - {asset: ibc, at: [0.56, 21.42, 90.0]}
-  - {asset: cone, at: [0.56, 22.33, 90.0]}
-  - {asset: shelf, at: [64.64, 20.7, 90.0], options: {seed: 1}}
-  - {asset: chair, at: [64.64, 22.3, 90.0]}
-  - {asset: hand_truck, at: [64.665, 34.2, 90.0]}
-  - {asset: carton, at: [64.665, 34.92, 90.0], options: {stack: 3, seed: 3}}
-  - {asset: carton, at: [64.665, 35.64, 90.0], options: {stack: 2, seed: 1}}
-  - {asset: forklift, at: [0.66, 35.55, 90.0], options: {driver: false, load: cartons, seed: 2}}
+  - {asset: office, at: [3.0, 1.6, 90.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [8.1, 1.15, 180.0]}
+  - {asset: chair, at: [6.6, 2.2, 74.0]}
+  - {asset: chair, at: [7.35, 2.2, 82.0]}
+  - {asset: chair, at: [8.1, 2.2, 90.0]}
+  - {asset: bin, at: [9.2, 2.2, 90.0], options: {seed: 1}}
+  - {asset: worker, at: [7.4, 3.2, 30.0], options: {seed: 1}}
+  - {asset: dock_door, at: [14.75, 0.0, 90.0], options: {number: 1}}
+  - {asset: bollard, at: [12.7, 0.5, 0.0]}
+  - {asset: bollard, at: [16.8, 0.5, 0.0]}
+  - {asset: floor_marking, at: [14.75, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [17.75, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [17.75, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [19.15, 1.2, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [19.15, 2.48, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: floor_marking, at: [18.45, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [22.15, 0.0, 90.0], options: {number: 2}}
+  - {asset: bollard, at: [20.1, 0.5, 0.0]}
+  - {asset: bollard, at: [24.2, 0.5, 0.0]}
+  - {asset: floor_marking, at: [22.15, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [25.15, 1.2, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [25.15, 2.48, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [26.55, 1.2, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [26.55, 2.48, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: floor_marking, at: [25.85, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [29.55, 0.0, 90.0], options: {number: 3, open: true}}
+  - {asset: bollard, at: [27.5, 0.5, 0.0]}
+  - {asset: bollard, at: [31.6, 0.5, 0.0]}
+  - {asset: floor_marking, at: [29.55, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [28.25, 1.7, 100.0]}
+  - {asset: worker, at: [29.15, 1.2, 60.0], options: {seed: 5}}
+  - {asset: pallet, at: [32.55, 1.2, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [32.55, 2.48, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [33.95, 1.2, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [33.95, 2.48, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [33.25, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [36.95, 0.0, 90.0], options: {number: 4}}
+  - {asset: bollard, at: [34.9, 0.5, 0.0]}
+  - {asset: bollard, at: [39.0, 0.5, 0.0]}
+  - {asset: floor_marking, at: [36.95, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [39.95, 1.2, 90.0], options: {load: crate, stack: 2, seed: 2}}
+  - {asset: pallet, at: [39.95, 2.48, 90.0], options: {load: crate, seed: 1}}
+  - {asset: pallet, at: [41.35, 1.2, 90.0], options: {load: crate, stack: 2, seed: 2}}
+  - {asset: pallet, at: [41.35, 2.48, 90.0], options: {load: crate, seed: 2}}
+  - {asset: floor_marking, at: [40.65, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [44.35, 0.0, 90.0], options: {number: 5}}
+  - {asset: bollard, at: [42.3, 0.5, 0.0]}
+  - {asset: bollard, at: [46.4, 0.5, 0.0]}
+  - {asset: floor_marking, at: [44.35, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [47.35, 1.2, 90.0], options: {load: crate, seed: 1}}
+  - {asset: pallet, at: [47.35, 2.48, 90.0], options: {load: crate, seed: 2}}
+  - {asset: pallet, at: [48.75, 1.2, 90.0], options: {load: crate, seed: 2}}
+  - {asset: pallet, at: [48.75, 2.48, 90.0], options: {load: crate, seed: 1}}
+  - {asset: floor_marking, at: [48.05, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [51.75, 0.0, 90.0], options: {number: 6}}
+  - {asset: bollard, at: [49.7, 0.5, 0.0]}
+  - {asset: bollard, at: [53.8, 0.5, 0.0]}
+  - {asset: floor_marking, at: [51.75, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [54.75, 1.2, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [54.75, 2.48, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [56.15, 1.2, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [56.15, 2.48, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: floor_marking, at: [55.45, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [59.15, 0.0, 90.0], options: {number: 7}}
+  - {asset: bollard, at: [57.1, 0.5, 0.0]}
+  - {asset: bollard, at: [61.2, 0.5, 0.0]}
+  - {asset: floor_marking, at: [59.15, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [62.15, 1.2, 90.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [62.15, 2.48, 90.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [63.55, 1.2, 90.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [63.55, 2.48, 90.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [62.85, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: floor_marking, at: [32.5, 7.65, 180.0], options: {kind: walkway, length: 64.0, width: 1.0}}
+  - {asset: floor_marking, at: [55.875, 5.55, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [39.625, 5.55, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [23.375, 5.55, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [7.125, 5.55, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [51.2, 5.55, 270.0], options: {kind: zebra, length: 3.1, width: 1.6}}
+  - {asset: pallet_rack, at: [60.65, 38.45, 180.0], options: {bays: 3, levels: 3, load: cartons, seed: 0}}
+  - {asset: pallet_rack, at: [52.15, 38.45, 180.0], options: {bays: 3, levels: 3, load: cartons, seed: 3}}
+  - {asset: pallet_rack, at: [43.65, 38.45, 180.0], options: {bays: 3, levels: 3, load: cartons, seed: 0}}
+  - {asset: pallet_rack, at: [35.15, 38.45, 180.0], options: {bays: 3, levels: 3, load: cartons, seed: 1}}
+  - {asset: pallet_rack, at: [26.65, 38.45, 180.0], options: {bays: 3, levels: 3, load: cartons, seed: 1}}
+  - {asset: pallet_rack, at: [18.15, 38.45, 180.0], options: {bays: 3, levels: 3, load: cartons, seed: 1}}
+  - {asset: pallet_rack, at: [9.65, 38.45, 180.0], options: {bays: 3, levels: 3, load: cartons, seed: 2}}
+  - {asset: pallet_rack, at: [3.95, 38.45, 180.0], options: {bays: 1, levels: 3, load: cartons, seed: 2}}
+  - {asset: guard_rail, at: [2.35, 38.45, 270.0], options: {length: 1.1}}
+  - {asset: floor_marking, at: [33.7, 37.65, 180.0], options: {kind: line, length: 62.4, width: 0.1}}
+  - {asset: conveyor, at: [61.231, 23.3, 180.0], options: {length: 7.338, seed: 0}}
+  - {asset: conveyor, at: [53.893, 23.3, 180.0], options: {length: 7.338, seed: 0}}
+  - {asset: conveyor, at: [46.555, 23.3, 180.0], options: {length: 7.338, seed: 1}}
+  - {asset: floor_marking, at: [53.893, 23.3, 180.0], options: {kind: hatched, length: 22.4, width: 1.3}}
+  - {asset: conveyor, at: [64.45, 26.916, 90.0], options: {length: 6.333, seed: 3}}
+  - {asset: floor_marking, at: [64.45, 26.916, 90.0], options: {kind: hatched, length: 6.7, width: 1.3}}
+  - {asset: pallet, at: [64.45, 30.858, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: shelf, at: [63.4, 25.25, 90.0], options: {seed: 0}}
+  - {asset: pallet, at: [63.4, 27.25, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: bin, at: [63.4, 28.41, 90.0], options: {seed: 1}}
+  - {asset: conveyor, at: [57.412, 26.609, 90.0], options: {length: 5.717, seed: 2}}
+  - {asset: floor_marking, at: [57.412, 26.609, 90.0], options: {kind: hatched, length: 6.1, width: 1.3}}
+  - {asset: pallet, at: [57.412, 30.242, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [56.362, 24.65, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [56.362, 26.05, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: bin, at: [56.362, 27.21, 90.0], options: {seed: 3}}
+  - {asset: conveyor, at: [50.374, 27.647, 90.0], options: {length: 7.794, seed: 1}}
+  - {asset: floor_marking, at: [50.374, 27.647, 90.0], options: {kind: hatched, length: 8.2, width: 1.3}}
+  - {asset: pallet, at: [50.374, 32.319, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: shelf, at: [49.324, 25.25, 90.0], options: {seed: 1}}
+  - {asset: pallet, at: [49.324, 27.25, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: worker, at: [49.324, 28.45, 90.0], options: {seed: 9}}
+  - {asset: conveyor, at: [43.336, 27.006, 90.0], options: {length: 6.513, seed: 3}}
+  - {asset: floor_marking, at: [43.336, 27.006, 90.0], options: {kind: hatched, length: 6.9, width: 1.3}}
+  - {asset: pallet, at: [43.336, 31.038, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [42.286, 24.65, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [42.286, 26.05, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: worker, at: [42.286, 27.25, 90.0], options: {seed: 6}}
+  - {asset: conveyor, at: [34.516, 32.85, 180.0], options: {length: 7.54, seed: 2}}
+  - {asset: conveyor, at: [26.976, 32.85, 180.0], options: {length: 7.54, seed: 3}}
+  - {asset: conveyor, at: [19.437, 32.85, 180.0], options: {length: 7.54, seed: 0}}
+  - {asset: floor_marking, at: [26.976, 32.85, 180.0], options: {kind: hatched, length: 23.0, width: 1.3}}
+  - {asset: conveyor, at: [37.836, 28.989, 270.0], options: {length: 6.823, seed: 2}}
+  - {asset: floor_marking, at: [37.836, 28.989, 270.0], options: {kind: hatched, length: 7.2, width: 1.3}}
+  - {asset: pallet, at: [37.836, 24.802, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [36.786, 31.5, 270.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [36.786, 30.1, 270.0], options: {load: wrapped, seed: 0}}
+  - {asset: worker, at: [36.786, 28.9, 270.0], options: {seed: 9}}
+  - {asset: conveyor, at: [30.596, 29.109, 270.0], options: {length: 6.581, seed: 3}}
+  - {asset: floor_marking, at: [30.596, 29.109, 270.0], options: {kind: hatched, length: 7.0, width: 1.3}}
+  - {asset: pallet, at: [30.596, 25.044, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [29.546, 31.5, 270.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: carton, at: [29.546, 30.4, 270.0], options: {stack: 3, seed: 0}}
+  - {asset: worker, at: [29.546, 29.5, 270.0], options: {seed: 10}}
+  - {asset: conveyor, at: [23.356, 29.688, 270.0], options: {length: 5.425, seed: 0}}
+  - {asset: floor_marking, at: [23.356, 29.688, 270.0], options: {kind: hatched, length: 5.8, width: 1.3}}
+  - {asset: pallet, at: [23.356, 26.2, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: carton, at: [22.306, 31.8, 270.0], options: {stack: 3, seed: 2}}
+  - {asset: pallet, at: [22.306, 30.7, 270.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: worker, at: [22.306, 29.5, 270.0], options: {seed: 4}}
+  - {asset: conveyor, at: [16.117, 28.724, 270.0], options: {length: 7.352, seed: 3}}
+  - {asset: floor_marking, at: [16.117, 28.724, 270.0], options: {kind: hatched, length: 7.8, width: 1.3}}
+  - {asset: pallet, at: [16.117, 24.273, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [15.067, 31.5, 270.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: carton, at: [15.067, 30.4, 270.0], options: {stack: 3, seed: 3}}
+  - {asset: worker, at: [15.067, 29.5, 270.0], options: {seed: 5}}
+  - {asset: conveyor, at: [5.583, 32.85, 180.0], options: {length: 10.967, seed: 0}}
+  - {asset: floor_marking, at: [5.583, 32.85, 180.0], options: {kind: hatched, length: 11.4, width: 1.3}}
+  - {asset: conveyor, at: [10.617, 29.532, 270.0], options: {length: 5.736, seed: 3}}
+  - {asset: floor_marking, at: [10.617, 29.532, 270.0], options: {kind: hatched, length: 6.1, width: 1.3}}
+  - {asset: pallet, at: [10.617, 25.889, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: carton, at: [9.567, 31.8, 270.0], options: {stack: 3, seed: 3}}
+  - {asset: pallet, at: [9.567, 30.7, 270.0], options: {load: wrapped, seed: 0}}
+  - {asset: worker, at: [9.567, 29.5, 270.0], options: {seed: 9}}
+  - {asset: conveyor, at: [0.55, 28.883, 270.0], options: {length: 7.035, seed: 1}}
+  - {asset: floor_marking, at: [0.55, 28.883, 270.0], options: {kind: hatched, length: 7.4, width: 1.3}}
+  - {asset: pallet, at: [0.55, 24.59, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: conveyor, at: [60.856, 9.05, 180.0], options: {length: 8.088, seed: 1}}
+  - {asset: conveyor, at: [52.768, 9.05, 180.0], options: {length: 8.088, seed: 0}}
+  - {asset: floor_marking, at: [56.812, 9.05, 180.0], options: {kind: hatched, length: 16.6, width: 1.3}}
+  - {asset: conveyor, at: [64.45, 12.101, 90.0], options: {length: 5.202, seed: 2}}
+  - {asset: floor_marking, at: [64.45, 12.101, 90.0], options: {kind: hatched, length: 5.6, width: 1.3}}
+  - {asset: pallet, at: [64.45, 15.477, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [63.4, 10.4, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [63.4, 11.8, 90.0], options: {load: barrels, seed: 0}}
+  - {asset: worker, at: [63.4, 13.0, 90.0], options: {seed: 2}}
+  - {asset: conveyor, at: [56.812, 12.385, 90.0], options: {length: 5.77, seed: 1}}
+  - {asset: floor_marking, at: [56.812, 12.385, 90.0], options: {kind: hatched, length: 6.2, width: 1.3}}
+  - {asset: pallet, at: [56.812, 16.045, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [55.762, 10.4, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: carton, at: [55.762, 11.5, 90.0], options: {stack: 3, seed: 3}}
+  - {asset: bin, at: [55.762, 12.36, 90.0], options: {seed: 0}}
+  - {asset: conveyor, at: [49.173, 13.298, 90.0], options: {length: 7.597, seed: 0}}
+  - {asset: floor_marking, at: [49.173, 13.298, 90.0], options: {kind: hatched, length: 8.0, width: 1.3}}
+  - {asset: pallet, at: [49.173, 17.872, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [48.123, 10.4, 90.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [48.123, 11.8, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: worker, at: [48.123, 13.0, 90.0], options: {seed: 5}}
+  - {asset: conveyor, at: [40.454, 9.05, 180.0], options: {length: 7.339, seed: 0}}
+  - {asset: conveyor, at: [33.115, 9.05, 180.0], options: {length: 7.339, seed: 1}}
+  - {asset: conveyor, at: [25.776, 9.05, 180.0], options: {length: 7.339, seed: 2}}
+  - {asset: floor_marking, at: [33.115, 9.05, 180.0], options: {kind: hatched, length: 22.4, width: 1.3}}
+  - {asset: conveyor, at: [43.673, 12.6, 90.0], options: {length: 6.201, seed: 3}}
+  - {asset: floor_marking, at: [43.673, 12.6, 90.0], options: {kind: hatched, length: 6.6, width: 1.3}}
+  - {asset: pallet, at: [43.673, 16.476, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: carton, at: [42.623, 10.1, 90.0], options: {stack: 3, seed: 1}}
+  - {asset: pallet, at: [42.623, 11.2, 90.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: bin, at: [42.623, 12.36, 90.0], options: {seed: 3}}
+  - {asset: conveyor, at: [36.635, 12.887, 90.0], options: {length: 6.774, seed: 3}}
+  - {asset: floor_marking, at: [36.635, 12.887, 90.0], options: {kind: hatched, length: 7.2, width: 1.3}}
+  - {asset: pallet, at: [36.635, 17.049, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [35.585, 10.4, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: shelf, at: [35.585, 12.4, 90.0], options: {seed: 1}}
+  - {asset: worker, at: [35.585, 14.2, 90.0], options: {seed: 7}}
+  - {asset: conveyor, at: [29.596, 13.107, 90.0], options: {length: 7.214, seed: 2}}
+  - {asset: floor_marking, at: [29.596, 13.107, 90.0], options: {kind: hatched, length: 7.6, width: 1.3}}
+  - {asset: pallet, at: [29.596, 17.489, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [28.546, 10.4, 90.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: shelf, at: [28.546, 12.4, 90.0], options: {seed: 2}}
+  - {asset: worker, at: [28.546, 14.2, 90.0], options: {seed: 2}}
+  - {asset: conveyor, at: [22.557, 13.192, 90.0], options: {length: 7.383, seed: 2}}
+  - {asset: floor_marking, at: [22.557, 13.192, 90.0], options: {kind: hatched, length: 7.8, width: 1.3}}
+  - {asset: pallet, at: [22.557, 17.658, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [21.507, 10.4, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: shelf, at: [21.507, 12.4, 90.0], options: {seed: 2}}
+  - {asset: bin, at: [21.507, 14.16, 90.0], options: {seed: 0}}
+  - {asset: conveyor, at: [13.155, 9.05, 180.0], options: {length: 8.703, seed: 3}}
+  - {asset: conveyor, at: [4.452, 9.05, 180.0], options: {length: 8.703, seed: 1}}
+  - {asset: floor_marking, at: [8.803, 9.05, 180.0], options: {kind: hatched, length: 17.8, width: 1.3}}
+  - {asset: conveyor, at: [17.057, 11.999, 90.0], options: {length: 4.997, seed: 0}}
+  - {asset: floor_marking, at: [17.057, 11.999, 90.0], options: {kind: hatched, length: 5.4, width: 1.3}}
+  - {asset: pallet, at: [17.057, 15.272, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: shelf, at: [16.007, 11.0, 90.0], options: {seed: 0}}
+  - {asset: pallet, at: [16.007, 13.0, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: conveyor, at: [8.803, 12.952, 90.0], options: {length: 6.905, seed: 0}}
+  - {asset: floor_marking, at: [8.803, 12.952, 90.0], options: {kind: hatched, length: 7.3, width: 1.3}}
+  - {asset: pallet, at: [8.803, 17.18, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [7.753, 10.4, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: shelf, at: [7.753, 12.4, 90.0], options: {seed: 3}}
+  - {asset: worker, at: [7.753, 14.2, 90.0], options: {seed: 7}}
+  - {asset: conveyor, at: [0.55, 13.194, 90.0], options: {length: 7.389, seed: 1}}
+  - {asset: floor_marking, at: [0.55, 13.194, 90.0], options: {kind: hatched, length: 7.8, width: 1.3}}
+  - {asset: pallet, at: [0.55, 17.664, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: column, at: [16.25, 15.0, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [16.25, 23.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [24.375, 26.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [48.75, 26.0, 90.0], options: {height: 6.8}}
+  - {asset: exit_door, at: [1.217, 39.0, 270.0]}
+  - {asset: extinguisher, at: [0.0, 22.275, 0.0]}
+  - {asset: extinguisher, at: [0.0, 34.825, 0.0]}
+  - {asset: exit_door, at: [65.0, 18.125, 180.0]}
+  - {asset: extinguisher, at: [65.0, 20.875, 180.0]}
+  - {asset: extinguisher, at: [65.0, 34.825, 180.0]}
+  - {asset: sign, at: [0.0, 20.538, 0.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 36.563, 0.0], options: {kind: voltage, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 33.088, 180.0], options: {kind: voltage, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 36.563, 180.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}

@@ -3,23 +3,23 @@ name: cross_dock
 description: 'Docks in both long walls, deep staging lanes, and a fence down the middle.'
 bounds: [-0.3, -0.3, 65.3, 39.3]
 tasks:
-  - {id: t1, start: [63.74, 2.9, -90.0], goal: [51.41, 20.15], difficulty: easy, optimal_steps: 17, optimal_length: 30.6}
-  - {id: t2, start: [39.54, 14.61, 180.0], goal: [6.44, 22.28], difficulty: medium, optimal_steps: 19, optimal_length: 40.8}
-  - {id: t3, start: [32.51, 37.66, -90.0], goal: [2.01, 7.03], difficulty: hard, optimal_steps: 27, optimal_length: 61.2}
-  - {id: t4, start: [61.31, 22.75, 0.0], goal: [10.04, 32.4], difficulty: expert, optimal_steps: 29, optimal_length: 61.2}
+  - {id: t1, start: [61.56, 19.95, -90.0], goal: [46.39, 6.78], difficulty: easy, optimal_steps: 14, optimal_length: 28.05}
+  - {id: t2, start: [27.94, 30.94, 90.0], goal: [55.98, 14.92], difficulty: medium, optimal_steps: 22, optimal_length: 43.35}
+  - {id: t3, start: [39.54, 14.61, 90.0], goal: [1.81, 32.82], difficulty: hard, optimal_steps: 26, optimal_length: 56.1}
+  - {id: t4, start: [57.71, 14.84, 180.0], goal: [4.74, 25.08], difficulty: expert, optimal_steps: 30, optimal_length: 63.75}
 movers:
-  - {asset: forklift, route: [[31.0, 36.5], [31.0, 27.7], [31.0, 24.5], [34.2, 24.5], [48.0, 24.5]], offset: 30.9, speed_factor: 0.84, options: {load: barrels, seed: 3}}
-  - {asset: forklift, route: [[38.5, 19.0], [41.7, 19.0], [48.8, 19.0], [52.0, 19.0], [52.0, 22.5], [48.8, 22.5], [41.7, 22.5], [38.5, 22.5]], closed: true, offset: 20.8, speed_factor: 0.96, options: {load: wrapped, seed: 1}}
-  - {asset: forklift, route: [[23.0, 2.5], [23.0, 14.8], [23.0, 18.0], [26.2, 18.0], [28.0, 18.0]], offset: 39.0, speed_factor: 0.94, options: {load: wrapped, seed: 2}}
-  - {asset: forklift, route: [[52.5, 2.5], [52.5, 12.8], [52.5, 16.0], [49.3, 16.0], [39.0, 16.0]], offset: 6.1, options: {load: wrapped, seed: 0}}
-  - {asset: cargo_robot, route: [[3.0, 31.0], [3.0, 18.3], [3.0, 16.5], [4.8, 16.5], [14.5, 16.5]], offset: 8.4, speed_factor: 0.86, options: {load: totes, seed: 3}}
-  - {asset: cargo_robot, route: [[44.5, 7.0], [44.5, 12.7], [44.5, 14.5], [42.7, 14.5], [37.8, 14.5], [36.0, 14.5], [36.0, 16.3], [36.0, 17.7], [36.0, 19.5], [34.2, 19.5], [27.5, 19.5]], offset: 6.2, speed_factor: 0.97, options: {load: totes, seed: 2}}
-  - {asset: worker, route: [[62.5, 9.0], [62.5, 15.8], [62.5, 17.0], [61.3, 17.0], [55.0, 17.0]], offset: 27.7, speed_factor: 0.96, options: {seed: 1}}
-  - {asset: worker, route: [[47.0, 33.5], [62.5, 33.5]], offset: 12.7, speed_factor: 0.91, options: {seed: 2}}
-  - {asset: worker, route: [[23.0, 37.0], [23.0, 22.5]], offset: 25.5, speed_factor: 0.87, options: {seed: 11}}
-  - {asset: worker, route: [[14.0, 2.0], [14.0, 12.8], [14.0, 14.0], [15.2, 14.0], [19.3, 14.0], [20.5, 14.0], [20.5, 15.2], [20.5, 19.0]], offset: 44.6, speed_factor: 0.88, options: {seed: 4}}
-  - {asset: worker, route: [[17.0, 33.5], [17.0, 25.2], [17.0, 24.0], [15.8, 24.0], [12.0, 24.0]], offset: 3.0, speed_factor: 0.98, options: {seed: 0}}
-  - {asset: worker, route: [[9.0, 34.5], [9.0, 23.2], [9.0, 22.0], [10.2, 22.0], [20.5, 22.0]], offset: 8.4, speed_factor: 0.84, options: {seed: 9}}
+  - {asset: forklift, route: [[30.5, 2.5], [30.5, 14.8], [30.5, 18.0], [27.3, 18.0], [16.7, 18.0], [13.5, 18.0], [13.5, 21.2], [13.5, 24.0]], offset: 19.2, speed_factor: 0.87, options: {load: crate, seed: 0}}
+  - {asset: forklift, route: [[51.5, 36.5], [51.5, 25.7], [51.5, 22.5], [54.7, 22.5], [58.3, 22.5], [61.5, 22.5], [61.5, 19.3], [61.5, 17.5]], offset: 53.0, speed_factor: 0.91, options: {load: wrapped, seed: 2}}
+  - {asset: forklift, route: [[39.0, 2.5], [39.0, 15.3], [39.0, 18.5], [35.8, 18.5], [34.0, 18.5]], offset: 36.7, speed_factor: 0.89, options: {load: wrapped, seed: 3}}
+  - {asset: forklift, route: [[47.5, 2.5], [47.5, 13.8], [47.5, 17.0], [50.7, 17.0], [58.0, 17.0]], offset: 7.8, options: {load: wrapped, seed: 1}}
+  - {asset: cargo_robot, route: [[14.0, 7.5], [14.0, 14.2], [14.0, 16.0], [12.2, 16.0], [2.5, 16.0]], offset: 31.0, speed_factor: 0.87, options: {load: totes, seed: 1}}
+  - {asset: cargo_robot, route: [[36.0, 35.0], [36.0, 25.3], [36.0, 23.5], [34.2, 23.5], [20.5, 23.5]], offset: 49.0, speed_factor: 0.96, options: {load: totes, seed: 3}}
+  - {asset: worker, route: [[15.0, 34.0], [2.5, 34.0]], offset: 9.6, speed_factor: 0.91, options: {seed: 6}}
+  - {asset: worker, route: [[28.0, 34.5], [28.0, 27.7], [28.0, 26.5], [26.8, 26.5], [19.0, 26.5]], offset: 11.3, speed_factor: 0.81, options: {seed: 9}}
+  - {asset: worker, route: [[44.0, 33.5], [44.0, 23.7], [44.0, 22.5], [42.8, 22.5], [38.0, 22.5]], offset: 1.1, speed_factor: 0.95, options: {seed: 8}}
+  - {asset: worker, route: [[20.5, 7.5], [20.5, 14.8], [20.5, 16.0], [21.7, 16.0], [27.5, 16.0]], offset: 2.4, speed_factor: 0.89, options: {seed: 5}}
+  - {asset: worker, route: [[56.5, 3.5], [56.5, 14.3], [56.5, 15.5], [55.3, 15.5], [51.5, 15.5]], offset: 17.8, speed_factor: 0.97, options: {seed: 5}}
+  - {asset: worker, route: [[59.5, 33.5], [59.5, 25.7], [59.5, 24.5], [58.3, 24.5], [54.5, 24.5]], offset: 0.2, options: {seed: 3}}
 things:
   - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6}}
   - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 8.0}}
@@ -82,412 +82,493 @@ things:
   - {asset: wall, at: [32.5, 39.15, 0.0], options: {length: 65.6, height: 8.0, style: cladding, color: [0.96, 0.76, 0.08]}}
   - {asset: wall, at: [-0.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: cladding, color: [0.96, 0.76, 0.08]}}
   - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: cladding, color: [0.96, 0.76, 0.08]}}
-  - {asset: fence, at: [0.722, 20.605, 0.0], options: {length: 1.444, height: 2.2}}
-  - {asset: floor_marking, at: [3.344, 20.605, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [0.844, 20.955, 90.0], options: {kind: receiving, mount: post}}
-  - {asset: bollard, at: [5.444, 20.855, 0.0]}
-  - {asset: fence, at: [10.353, 20.605, 0.0], options: {length: 10.219, height: 2.2}}
-  - {asset: fence, at: [20.572, 20.605, 0.0], options: {length: 10.219, height: 2.2}}
-  - {asset: fence, at: [30.791, 20.605, 0.0], options: {length: 10.219, height: 2.2}}
-  - {asset: floor_marking, at: [37.8, 20.605, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [35.3, 20.955, 90.0], options: {kind: shipping, mount: post}}
-  - {asset: bollard, at: [39.9, 20.855, 0.0]}
-  - {asset: fence, at: [44.695, 20.605, 0.0], options: {length: 9.99, height: 2.2}}
-  - {asset: floor_marking, at: [51.59, 20.605, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [49.09, 20.955, 90.0], options: {kind: shipping, mount: post}}
-  - {asset: bollard, at: [53.69, 20.855, 0.0]}
-  - {asset: fence, at: [59.245, 20.605, 0.0], options: {length: 11.51, height: 2.2}}
-  - {asset: office, at: [62.0, 37.4, 270.0], options: {length: 3.2, width: 6.0, railing: true}}
-  - {asset: stairs, at: [56.9, 37.85, 0.0]}
-  - {asset: chair, at: [58.4, 36.8, 278.0]}
-  - {asset: chair, at: [57.65, 36.8, 286.0]}
-  - {asset: chair, at: [56.9, 36.8, 278.0]}
-  - {asset: bin, at: [55.8, 36.8, 270.0], options: {seed: 2}}
-  - {asset: worker, at: [57.6, 35.8, 180.0], options: {seed: 0}}
-  - {asset: pallet, at: [63.97, 29.923, 180.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [63.97, 28.843, 180.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [63.97, 27.763, 180.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [63.97, 26.683, 180.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [62.69, 28.843, 180.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [62.69, 27.763, 180.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [62.69, 26.683, 180.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [61.41, 28.843, 180.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [61.41, 27.763, 180.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [61.41, 26.683, 180.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [60.13, 28.843, 180.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [60.13, 27.763, 180.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [60.13, 26.683, 180.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [58.85, 29.923, 180.0], options: {load: cartons, stack: 3, seed: 0}}
-  - {asset: pallet, at: [58.85, 28.843, 180.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [58.85, 27.763, 180.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [58.85, 26.683, 180.0], options: {load: cartons, stack: 3, seed: 1}}
-  - {asset: pallet, at: [57.57, 29.923, 180.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [57.57, 28.843, 180.0], options: {load: cartons, stack: 3, seed: 2}}
-  - {asset: pallet, at: [57.57, 27.763, 180.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [57.57, 26.683, 180.0], options: {load: cartons, stack: 3, seed: 3}}
-  - {asset: pallet, at: [56.29, 29.923, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [56.29, 28.843, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [56.29, 27.763, 180.0], options: {load: wrapped, stack: 3, seed: 0}}
-  - {asset: pallet, at: [56.29, 26.683, 180.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [55.01, 29.923, 180.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [55.01, 28.843, 180.0], options: {load: wrapped, stack: 3, seed: 2}}
-  - {asset: pallet, at: [55.01, 27.763, 180.0], options: {load: wrapped, stack: 3, seed: 2}}
-  - {asset: pallet, at: [55.01, 26.683, 180.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [53.73, 29.923, 180.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [53.73, 28.843, 180.0], options: {load: wrapped, stack: 3, seed: 3}}
-  - {asset: pallet, at: [53.73, 27.763, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: pallet, at: [53.73, 26.683, 180.0], options: {load: wrapped, stack: 3, seed: 1}}
-  - {asset: floor_marking, at: [58.85, 28.303, 180.0], options: {kind: bay, length: 12.0, width: 5.695}}
-  - {asset: dock_door, at: [45.9, 39.0, 270.0], options: {number: 1}}
-  - {asset: bollard, at: [47.95, 38.5, 180.0]}
-  - {asset: bollard, at: [43.85, 38.5, 180.0]}
-  - {asset: floor_marking, at: [45.9, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [42.9, 37.8, 270.0], options: {load: barrels, seed: 3}}
-  - {asset: pallet, at: [42.9, 36.52, 270.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: pallet, at: [42.9, 35.24, 270.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: pallet, at: [42.9, 33.96, 270.0], options: {load: barrels, seed: 1}}
-  - {asset: pallet, at: [42.9, 32.68, 270.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: pallet, at: [42.9, 31.4, 270.0], options: {load: barrels, seed: 1}}
-  - {asset: pallet, at: [42.9, 30.12, 270.0], options: {load: barrels, seed: 0}}
-  - {asset: pallet, at: [42.9, 28.84, 270.0], options: {load: barrels, stack: 2, seed: 1}}
-  - {asset: pallet, at: [42.9, 27.56, 270.0], options: {load: barrels, seed: 1}}
-  - {asset: pallet, at: [42.9, 26.28, 270.0], options: {load: barrels, seed: 2}}
-  - {asset: pallet, at: [41.5, 37.8, 270.0], options: {load: barrels, seed: 2}}
-  - {asset: pallet, at: [41.5, 36.52, 270.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: pallet, at: [41.5, 35.24, 270.0], options: {load: barrels, seed: 0}}
-  - {asset: pallet, at: [41.5, 33.96, 270.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [41.5, 32.68, 270.0], options: {load: barrels, seed: 2}}
-  - {asset: pallet, at: [41.5, 31.4, 270.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: pallet, at: [41.5, 30.12, 270.0], options: {load: barrels, seed: 2}}
-  - {asset: floor_marking, at: [42.2, 32.003, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
-  - {asset: dock_door, at: [38.5, 39.0, 270.0], options: {number: 2, open: true}}
-  - {asset: bollard, at: [40.55, 38.5, 180.0]}
-  - {asset: bollard, at: [36.45, 38.5, 180.0]}
-  - {asset: floor_marking, at: [38.5, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet_jack, at: [39.8, 37.3, 260.0]}
-  - {asset: worker, at: [38.9, 37.8, 240.0], options: {seed: 10}}
-  - {asset: pallet, at: [35.5, 37.8, 270.0], options: {load: sacks, seed: 3}}
-  - {asset: pallet, at: [35.5, 36.52, 270.0], options: {load: sacks, seed: 2}}
-  - {asset: pallet, at: [35.5, 35.24, 270.0], options: {load: sacks, seed: 0}}
-  - {asset: pallet, at: [35.5, 33.96, 270.0], options: {load: sacks, seed: 0}}
-  - {asset: pallet, at: [35.5, 32.68, 270.0], options: {load: sacks, seed: 3}}
-  - {asset: pallet, at: [35.5, 31.4, 270.0], options: {load: sacks, seed: 3}}
-  - {asset: pallet, at: [35.5, 30.12, 270.0], options: {load: sacks, stack: 2, seed: 2}}
-  - {asset: pallet, at: [34.1, 37.8, 270.0], options: {load: sacks, seed: 0}}
-  - {asset: pallet, at: [34.1, 36.52, 270.0], options: {load: sacks, seed: 1}}
-  - {asset: pallet, at: [34.1, 35.24, 270.0], options: {load: sacks, stack: 2, seed: 2}}
-  - {asset: pallet, at: [34.1, 33.96, 270.0], options: {load: sacks, seed: 0}}
-  - {asset: pallet, at: [34.1, 32.68, 270.0], options: {load: sacks, stack: 2, seed: 3}}
-  - {asset: pallet, at: [34.1, 31.4, 270.0], options: {load: sacks, seed: 1}}
-  - {asset: pallet, at: [34.1, 30.12, 270.0], options: {load: sacks, stack: 2, seed: 0}}
-  - {asset: pallet, at: [34.1, 28.84, 270.0], options: {load: sacks, seed: 1}}
-  - {asset: floor_marking, at: [34.8, 32.003, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
-  - {asset: dock_door, at: [31.1, 39.0, 270.0], options: {number: 3}}
-  - {asset: bollard, at: [33.15, 38.5, 180.0]}
-  - {asset: bollard, at: [29.05, 38.5, 180.0]}
-  - {asset: floor_marking, at: [31.1, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [28.1, 37.8, 270.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [28.1, 36.52, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [28.1, 35.24, 270.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [28.1, 33.96, 270.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [28.1, 32.68, 270.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [28.1, 31.4, 270.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [26.7, 37.8, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [26.7, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [26.7, 35.24, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [26.7, 33.96, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [26.7, 32.68, 270.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [26.7, 31.4, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: floor_marking, at: [27.4, 32.003, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
-  - {asset: dock_door, at: [23.7, 39.0, 270.0], options: {number: 4, open: true}}
-  - {asset: bollard, at: [25.75, 38.5, 180.0]}
-  - {asset: bollard, at: [21.65, 38.5, 180.0]}
-  - {asset: floor_marking, at: [23.7, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet_jack, at: [25.0, 37.3, 260.0]}
-  - {asset: worker, at: [24.1, 37.8, 330.0], options: {seed: 2}}
-  - {asset: pallet, at: [20.7, 37.8, 270.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [20.7, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [20.7, 35.24, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [20.7, 33.96, 270.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [20.7, 32.68, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [20.7, 31.4, 270.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [20.7, 30.12, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [20.7, 28.84, 270.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [20.7, 27.56, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [19.3, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [19.3, 36.52, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [19.3, 35.24, 270.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [19.3, 33.96, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [19.3, 32.68, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [19.3, 31.4, 270.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [19.3, 30.12, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [19.3, 28.84, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [19.3, 27.56, 270.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [19.3, 26.28, 270.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [20.0, 32.003, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
-  - {asset: dock_door, at: [16.3, 39.0, 270.0], options: {number: 5, open: true}}
-  - {asset: bollard, at: [18.35, 38.5, 180.0]}
-  - {asset: bollard, at: [14.25, 38.5, 180.0]}
-  - {asset: floor_marking, at: [16.3, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet_jack, at: [17.6, 37.3, 270.0]}
-  - {asset: worker, at: [16.7, 37.8, 300.0], options: {seed: 9}}
-  - {asset: pallet, at: [13.3, 37.8, 270.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [13.3, 36.52, 270.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [13.3, 35.24, 270.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [13.3, 33.96, 270.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [13.3, 32.68, 270.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [13.3, 31.4, 270.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [13.3, 30.12, 270.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [13.3, 28.84, 270.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [13.3, 27.56, 270.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [13.3, 26.28, 270.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [11.9, 37.8, 270.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [11.9, 36.52, 270.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [11.9, 35.24, 270.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [11.9, 33.96, 270.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [11.9, 32.68, 270.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [11.9, 31.4, 270.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [11.9, 30.12, 270.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: floor_marking, at: [12.6, 32.003, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
-  - {asset: dock_door, at: [8.9, 39.0, 270.0], options: {number: 6}}
-  - {asset: bollard, at: [10.95, 38.5, 180.0]}
-  - {asset: bollard, at: [6.85, 38.5, 180.0]}
-  - {asset: floor_marking, at: [8.9, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [5.9, 37.8, 270.0], options: {load: sacks, seed: 1}}
-  - {asset: pallet, at: [5.9, 36.52, 270.0], options: {load: sacks, seed: 0}}
-  - {asset: pallet, at: [5.9, 35.24, 270.0], options: {load: sacks, seed: 0}}
-  - {asset: pallet, at: [5.9, 33.96, 270.0], options: {load: sacks, seed: 1}}
-  - {asset: pallet, at: [5.9, 32.68, 270.0], options: {load: sacks, seed: 1}}
-  - {asset: pallet, at: [5.9, 31.4, 270.0], options: {load: sacks, seed: 1}}
-  - {asset: pallet, at: [4.5, 37.8, 270.0], options: {load: sacks, seed: 0}}
-  - {asset: pallet, at: [4.5, 36.52, 270.0], options: {load: sacks, stack: 2, seed: 0}}
-  - {asset: pallet, at: [4.5, 35.24, 270.0], options: {load: sacks, seed: 2}}
-  - {asset: pallet, at: [4.5, 33.96, 270.0], options: {load: sacks, seed: 0}}
-  - {asset: pallet, at: [4.5, 32.68, 270.0], options: {load: sacks, seed: 2}}
-  - {asset: pallet, at: [4.5, 31.4, 270.0], options: {load: sacks, seed: 3}}
-  - {asset: pallet, at: [4.5, 30.12, 270.0], options: {load: sacks, seed: 2}}
-  - {asset: pallet, at: [4.5, 28.84, 270.0], options: {load: sacks, seed: 1}}
-  - {asset: pallet, at: [4.5, 27.56, 270.0], options: {load: sacks, seed: 3}}
-  - {asset: pallet, at: [4.5, 26.28, 270.0], options: {load: sacks, stack: 2, seed: 1}}
-  - {asset: floor_marking, at: [5.2, 32.003, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
-  - {asset: floor_marking, at: [32.5, 21.955, 0.0], options: {kind: walkway, length: 64.0, width: 1.0}}
-  - {asset: floor_marking, at: [9.125, 24.055, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [25.375, 24.055, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [41.625, 24.055, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [57.875, 24.055, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [13.8, 24.055, 90.0], options: {kind: zebra, length: 3.1, width: 1.6}}
-  - {asset: dock_door, at: [59.8, 0.0, 90.0], options: {number: 7, open: true}}
-  - {asset: bollard, at: [61.85, 0.5, 180.0]}
-  - {asset: bollard, at: [57.75, 0.5, 180.0]}
-  - {asset: floor_marking, at: [59.8, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet_jack, at: [61.1, 1.7, 100.0]}
-  - {asset: worker, at: [60.2, 1.2, 90.0], options: {seed: 10}}
-  - {asset: pallet, at: [56.8, 1.2, 90.0], options: {load: sacks, stack: 2, seed: 3}}
-  - {asset: pallet, at: [56.8, 2.48, 90.0], options: {load: sacks, stack: 2, seed: 3}}
-  - {asset: pallet, at: [56.8, 3.76, 90.0], options: {load: sacks, seed: 3}}
-  - {asset: pallet, at: [56.8, 5.04, 90.0], options: {load: sacks, stack: 2, seed: 1}}
-  - {asset: pallet, at: [56.8, 6.32, 90.0], options: {load: sacks, seed: 3}}
-  - {asset: pallet, at: [56.8, 7.6, 90.0], options: {load: sacks, seed: 2}}
-  - {asset: pallet, at: [56.8, 8.88, 90.0], options: {load: sacks, stack: 2, seed: 1}}
-  - {asset: pallet, at: [56.8, 10.16, 90.0], options: {load: sacks, seed: 0}}
-  - {asset: pallet, at: [56.8, 11.44, 90.0], options: {load: sacks, seed: 2}}
-  - {asset: pallet, at: [56.8, 12.72, 90.0], options: {load: sacks, seed: 1}}
-  - {asset: pallet, at: [56.8, 14.0, 90.0], options: {load: sacks, seed: 0}}
-  - {asset: pallet, at: [55.4, 1.2, 90.0], options: {load: sacks, stack: 2, seed: 3}}
-  - {asset: pallet, at: [55.4, 2.48, 90.0], options: {load: sacks, stack: 2, seed: 0}}
-  - {asset: pallet, at: [55.4, 3.76, 90.0], options: {load: sacks, seed: 3}}
-  - {asset: pallet, at: [55.4, 5.04, 90.0], options: {load: sacks, seed: 2}}
-  - {asset: pallet, at: [55.4, 6.32, 90.0], options: {load: sacks, stack: 2, seed: 3}}
-  - {asset: pallet, at: [55.4, 7.6, 90.0], options: {load: sacks, stack: 2, seed: 1}}
-  - {asset: pallet, at: [55.4, 8.88, 90.0], options: {load: sacks, stack: 2, seed: 3}}
-  - {asset: pallet, at: [55.4, 10.16, 90.0], options: {load: sacks, stack: 2, seed: 2}}
-  - {asset: pallet, at: [55.4, 11.44, 90.0], options: {load: sacks, seed: 0}}
-  - {asset: pallet, at: [55.4, 12.72, 90.0], options: {load: sacks, seed: 2}}
-  - {asset: floor_marking, at: [56.1, 8.203, 90.0], options: {kind: bay, length: 15.4, width: 2.7}}
-  - {asset: dock_door, at: [52.4, 0.0, 90.0], options: {number: 8}}
-  - {asset: bollard, at: [54.45, 0.5, 180.0]}
-  - {asset: bollard, at: [50.35, 0.5, 180.0]}
-  - {asset: floor_marking, at: [52.4, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [49.4, 1.2, 90.0], options: {load: barrels, seed: 1}}
-  - {asset: pallet, at: [49.4, 2.48, 90.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: pallet, at: [49.4, 3.76, 90.0], options: {load: barrels, seed: 2}}
-  - {asset: pallet, at: [49.4, 5.04, 90.0], options: {load: barrels, seed: 3}}
-  - {asset: pallet, at: [49.4, 6.32, 90.0], options: {load: barrels, seed: 0}}
-  - {asset: pallet, at: [49.4, 7.6, 90.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: pallet, at: [49.4, 8.88, 90.0], options: {load: barrels, stack: 2, seed: 1}}
-  - {asset: pallet, at: [48.0, 1.2, 90.0], options: {load: barrels, seed: 3}}
-  - {asset: pallet, at: [48.0, 2.48, 90.0], options: {load: barrels, seed: 0}}
-  - {asset: pallet, at: [48.0, 3.76, 90.0], options: {load: barrels, stack: 2, seed: 1}}
-  - {asset: pallet, at: [48.0, 5.04, 90.0], options: {load: barrels, seed: 2}}
-  - {asset: pallet, at: [48.0, 6.32, 90.0], options: {load: barrels, seed: 3}}
-  - {asset: pallet, at: [48.0, 7.6, 90.0], options: {load: barrels, seed: 0}}
-  - {asset: pallet, at: [48.0, 8.88, 90.0], options: {load: barrels, seed: 1}}
-  - {asset: pallet, at: [48.0, 10.16, 90.0], options: {load: barrels, seed: 3}}
-  - {asset: pallet, at: [48.0, 11.44, 90.0], options: {load: barrels, seed: 0}}
-  - {asset: pallet, at: [48.0, 12.72, 90.0], options: {load: barrels, seed: 3}}
-  - {asset: pallet, at: [48.0, 14.0, 90.0], options: {load: barrels, seed: 1}}
-  - {asset: floor_marking, at: [48.7, 8.203, 90.0], options: {kind: bay, length: 15.4, width: 2.7}}
-  - {asset: dock_door, at: [45.0, 0.0, 90.0], options: {number: 9}}
-  - {asset: bollard, at: [47.05, 0.5, 180.0]}
-  - {asset: bollard, at: [42.95, 0.5, 180.0]}
-  - {asset: floor_marking, at: [45.0, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [42.0, 1.2, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [42.0, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [42.0, 3.76, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [42.0, 5.04, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [42.0, 6.32, 90.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [42.0, 7.6, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [42.0, 8.88, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [42.0, 10.16, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [42.0, 11.44, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [42.0, 12.72, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [40.6, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [40.6, 2.48, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [40.6, 3.76, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [40.6, 5.04, 90.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [40.6, 6.32, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [40.6, 7.6, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [40.6, 8.88, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: floor_marking, at: [41.3, 8.203, 90.0], options: {kind: bay, length: 15.4, width: 2.7}}
-  - {asset: dock_door, at: [37.6, 0.0, 90.0], options: {number: 10}}
-  - {asset: bollard, at: [39.65, 0.5, 180.0]}
-  - {asset: bollard, at: [35.55, 0.5, 180.0]}
-  - {asset: floor_marking, at: [37.6, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [34.6, 1.2, 90.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [34.6, 2.48, 90.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [34.6, 3.76, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [34.6, 5.04, 90.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [34.6, 6.32, 90.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [34.6, 7.6, 90.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [34.6, 8.88, 90.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [34.6, 10.16, 90.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [34.6, 11.44, 90.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [34.6, 12.72, 90.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [34.6, 14.0, 90.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [33.2, 1.2, 90.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [33.2, 2.48, 90.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [33.2, 3.76, 90.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [33.2, 5.04, 90.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [33.2, 6.32, 90.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [33.2, 7.6, 90.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [33.2, 8.88, 90.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [33.2, 10.16, 90.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [33.2, 11.44, 90.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [33.2, 12.72, 90.0], options: {load: wrapped, seed: 0}}
-  - {asset: floor_marking, at: [33.9, 8.203, 90.0], options: {kind: bay, length: 15.4, width: 2.7}}
-  - {asset: dock_door, at: [30.2, 0.0, 90.0], options: {number: 11, open: true}}
-  - {asset: bollard, at: [32.25, 0.5, 180.0]}
-  - {asset: bollard, at: [28.15, 0.5, 180.0]}
-  - {asset: floor_marking, at: [30.2, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet_jack, at: [31.5, 1.7, 90.0]}
-  - {asset: worker, at: [30.6, 1.2, 120.0], options: {seed: 8}}
-  - {asset: pallet, at: [27.2, 1.2, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [27.2, 2.48, 90.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [27.2, 3.76, 90.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [27.2, 5.04, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [27.2, 6.32, 90.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [27.2, 7.6, 90.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [27.2, 8.88, 90.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [25.8, 1.2, 90.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [25.8, 2.48, 90.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [25.8, 3.76, 90.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [25.8, 5.04, 90.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [25.8, 6.32, 90.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [25.8, 7.6, 90.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [25.8, 8.88, 90.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [25.8, 10.16, 90.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [25.8, 11.44, 90.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [25.8, 12.72, 90.0], options: {load: wrapped, seed: 2}}
-  - {asset: floor_marking, at: [26.5, 8.203, 90.0], options: {kind: bay, length: 15.4, width: 2.7}}
-  - {asset: dock_door, at: [22.8, 0.0, 90.0], options: {number: 12}}
-  - {asset: bollard, at: [24.85, 0.5, 180.0]}
-  - {asset: bollard, at: [20.75, 0.5, 180.0]}
-  - {asset: floor_marking, at: [22.8, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [19.8, 1.2, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [19.8, 2.48, 90.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [19.8, 3.76, 90.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [19.8, 5.04, 90.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [19.8, 6.32, 90.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [19.8, 7.6, 90.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [19.8, 8.88, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [18.4, 1.2, 90.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [18.4, 2.48, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [18.4, 3.76, 90.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [18.4, 5.04, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [18.4, 6.32, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [18.4, 7.6, 90.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [18.4, 8.88, 90.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [18.4, 10.16, 90.0], options: {load: wrapped, seed: 3}}
-  - {asset: floor_marking, at: [19.1, 8.203, 90.0], options: {kind: bay, length: 15.4, width: 2.7}}
-  - {asset: dock_door, at: [15.4, 0.0, 90.0], options: {number: 13, open: true}}
-  - {asset: bollard, at: [17.45, 0.5, 180.0]}
-  - {asset: bollard, at: [13.35, 0.5, 180.0]}
-  - {asset: floor_marking, at: [15.4, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet_jack, at: [16.7, 1.7, 110.0]}
-  - {asset: worker, at: [15.8, 1.2, 60.0], options: {seed: 10}}
-  - {asset: pallet, at: [12.4, 1.2, 90.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [12.4, 2.48, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [12.4, 3.76, 90.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [12.4, 5.04, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [12.4, 6.32, 90.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [12.4, 7.6, 90.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [12.4, 8.88, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [12.4, 10.16, 90.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [12.4, 11.44, 90.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [12.4, 12.72, 90.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [12.4, 14.0, 90.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [11.0, 1.2, 90.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [11.0, 2.48, 90.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [11.0, 3.76, 90.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [11.0, 5.04, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [11.0, 6.32, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [11.0, 7.6, 90.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [11.0, 8.88, 90.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [11.0, 10.16, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [11.0, 11.44, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: pallet, at: [11.0, 12.72, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
-  - {asset: floor_marking, at: [11.7, 8.203, 90.0], options: {kind: bay, length: 15.4, width: 2.7}}
-  - {asset: dock_door, at: [8.0, 0.0, 90.0], options: {number: 14}}
-  - {asset: bollard, at: [10.05, 0.5, 180.0]}
-  - {asset: bollard, at: [5.95, 0.5, 180.0]}
-  - {asset: floor_marking, at: [8.0, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [5.0, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [5.0, 2.48, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [5.0, 3.76, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [5.0, 5.04, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [5.0, 6.32, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [5.0, 7.6, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [5.0, 8.88, 90.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [3.6, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [3.6, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [3.6, 3.76, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [3.6, 5.04, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [3.6, 6.32, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [3.6, 7.6, 90.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [3.6, 8.88, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [3.6, 10.16, 90.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [3.6, 11.44, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [3.6, 12.72, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [3.6, 14.0, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [4.3, 8.203, 90.0], options: {kind: bay, length: 15.4, width: 2.7}}
-  - {asset: floor_marking, at: [32.5, 19.455, 180.0], options: {kind: walkway, length: 64.0, width: 1.0}}
-  - {asset: floor_marking, at: [55.875, 17.355, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [39.625, 17.355, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [23.375, 17.355, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [7.125, 17.355, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [51.2, 17.355, 270.0], options: {kind: zebra, length: 3.1, width: 1.6}}
-  - {asset: column, at: [48.75, 13.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [48.75, 26.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [56.875, 15.0, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [56.875, 25.75, 90.0], options: {height: 6.8}}
-  - {asset: exit_door, at: [65.0, 13.5, 180.0]}
-  - {asset: extinguisher, at: [65.0, 1.5, 180.0]}
-  - {asset: sign, at: [65.0, 11.5, 180.0], options: {kind: helmet, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [1.5, 39.0, 270.0], options: {kind: shipping, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [0.0, 3.5, 0.0]}
-  - {asset: sign, at: [65.0, 7.5, 180.0], options: {kind: vest, size: 1.0, height: 2.2}}
-  - {asset: exit_door, at: [0.0, 37.5, 0.0]}
-  - {asset: sign, at: [0.0, 27.5, 0.0], options: {kind: vest, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [0.0, 35.5, 0.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [0.0, 7.5, 0.0], options: {kind: helmet, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [49.5, 39.0, 270.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: fence, at: [64.278, 20.605, 180.0], options: {length: 1.444, height: 2.2}}
+  - {asset: floor_marking, at: [61.656, 20.605, 180.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [64.156, 20.955, 90.0], options: {kind: receiving, mount: post}}
+  - {asset: bollard, at: [59.556, 20.855, 180.0]}
+  - {asset: fence, at: [54.647, 20.605, 180.0], options: {length: 10.219, height: 2.2}}
+  - {asset: fence, at: [44.428, 20.605, 180.0], options: {length: 10.219, height: 2.2}}
+  - {asset: fence, at: [34.209, 20.605, 180.0], options: {length: 10.219, height: 2.2}}
+  - {asset: floor_marking, at: [27.2, 20.605, 180.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [29.7, 20.955, 90.0], options: {kind: shipping, mount: post}}
+  - {asset: bollard, at: [25.1, 20.855, 180.0]}
+  - {asset: fence, at: [20.305, 20.605, 180.0], options: {length: 9.99, height: 2.2}}
+  - {asset: floor_marking, at: [13.41, 20.605, 180.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [15.91, 20.955, 90.0], options: {kind: shipping, mount: post}}
+  - {asset: bollard, at: [11.31, 20.855, 180.0]}
+  - {asset: fence, at: [5.755, 20.605, 180.0], options: {length: 11.51, height: 2.2}}
+  - {asset: office, at: [3.0, 37.4, 270.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [8.1, 37.85, 180.0]}
+  - {asset: chair, at: [6.6, 36.8, 262.0]}
+  - {asset: chair, at: [7.35, 36.8, 254.0]}
+  - {asset: chair, at: [8.1, 36.8, 262.0]}
+  - {asset: bin, at: [9.2, 36.8, 270.0], options: {seed: 2}}
+  - {asset: worker, at: [7.4, 35.8, 0.0], options: {seed: 0}}
+  - {asset: pallet, at: [1.02, 29.923, 0.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [1.02, 28.843, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [1.02, 27.763, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [1.02, 26.683, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [2.3, 28.843, 0.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [2.3, 27.763, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [2.3, 26.683, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [3.58, 28.843, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [3.58, 27.763, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [3.58, 26.683, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [4.86, 28.843, 0.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [4.86, 27.763, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [4.86, 26.683, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [6.14, 29.923, 0.0], options: {load: cartons, stack: 3, seed: 0}}
+  - {asset: pallet, at: [6.14, 28.843, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [6.14, 27.763, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [6.14, 26.683, 0.0], options: {load: cartons, stack: 3, seed: 1}}
+  - {asset: pallet, at: [7.42, 29.923, 0.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [7.42, 28.843, 0.0], options: {load: cartons, stack: 3, seed: 2}}
+  - {asset: pallet, at: [7.42, 27.763, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [7.42, 26.683, 0.0], options: {load: cartons, stack: 3, seed: 3}}
+  - {asset: pallet, at: [8.7, 29.923, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [8.7, 28.843, 0.0], options: {load: wrapped, stack: 3, seed: 1}}
+  - {asset: pallet, at: [8.7, 27.763, 0.0], options: {load: wrapped, stack: 3, seed: 0}}
+  - {asset: pallet, at: [8.7, 26.683, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: pallet, at: [9.98, 29.923, 0.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [9.98, 28.843, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [9.98, 27.763, 0.0], options: {load: wrapped, stack: 3, seed: 2}}
+  - {asset: pallet, at: [9.98, 26.683, 0.0], options: {load: wrapped, stack: 3, seed: 3}}
+  - {asset: floor_marking, at: [5.5, 28.303, 0.0], options: {kind: bay, length: 10.7, width: 5.695}}
+  - {asset: dock_door, at: [14.75, 39.0, 270.0], options: {number: 1}}
+  - {asset: bollard, at: [12.7, 38.5, 0.0]}
+  - {asset: bollard, at: [16.8, 38.5, 0.0]}
+  - {asset: floor_marking, at: [14.75, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [17.75, 37.8, 270.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [17.75, 36.52, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [17.75, 35.24, 270.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [17.75, 33.96, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [17.75, 32.68, 270.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [17.75, 31.4, 270.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [17.75, 30.12, 270.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [17.75, 28.84, 270.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [17.75, 27.56, 270.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [17.75, 26.28, 270.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [19.15, 37.8, 270.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [19.15, 36.52, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [19.15, 35.24, 270.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [19.15, 33.96, 270.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [19.15, 32.68, 270.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [19.15, 31.4, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [19.15, 30.12, 270.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [18.45, 32.003, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
+  - {asset: dock_door, at: [22.15, 39.0, 270.0], options: {number: 2, open: true}}
+  - {asset: bollard, at: [20.1, 38.5, 0.0]}
+  - {asset: bollard, at: [24.2, 38.5, 0.0]}
+  - {asset: floor_marking, at: [22.15, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [20.85, 37.3, 270.0]}
+  - {asset: worker, at: [21.75, 37.8, 300.0], options: {seed: 2}}
+  - {asset: pallet, at: [25.15, 37.8, 270.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [25.15, 36.52, 270.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [25.15, 35.24, 270.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [25.15, 33.96, 270.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [25.15, 32.68, 270.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [25.15, 31.4, 270.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [25.15, 30.12, 270.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [25.15, 28.84, 270.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [26.55, 37.8, 270.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [26.55, 36.52, 270.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [26.55, 35.24, 270.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [26.55, 33.96, 270.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [26.55, 32.68, 270.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [26.55, 31.4, 270.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [26.55, 30.12, 270.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [26.55, 28.84, 270.0], options: {load: barrels, seed: 1}}
+  - {asset: floor_marking, at: [25.85, 32.003, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
+  - {asset: dock_door, at: [29.55, 39.0, 270.0], options: {number: 3}}
+  - {asset: bollard, at: [27.5, 38.5, 0.0]}
+  - {asset: bollard, at: [31.6, 38.5, 0.0]}
+  - {asset: floor_marking, at: [29.55, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [32.55, 37.8, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [32.55, 36.52, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [32.55, 35.24, 270.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [32.55, 33.96, 270.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [32.55, 32.68, 270.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [32.55, 31.4, 270.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [33.95, 37.8, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [33.95, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [33.95, 35.24, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [33.95, 33.96, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [33.95, 32.68, 270.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [33.95, 31.4, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: floor_marking, at: [33.25, 32.003, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
+  - {asset: dock_door, at: [36.95, 39.0, 270.0], options: {number: 4, open: true}}
+  - {asset: bollard, at: [34.9, 38.5, 0.0]}
+  - {asset: bollard, at: [39.0, 38.5, 0.0]}
+  - {asset: floor_marking, at: [36.95, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [35.65, 37.3, 280.0]}
+  - {asset: worker, at: [36.55, 37.8, 210.0], options: {seed: 2}}
+  - {asset: pallet, at: [39.95, 37.8, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [39.95, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [39.95, 35.24, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [39.95, 33.96, 270.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [39.95, 32.68, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [39.95, 31.4, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [39.95, 30.12, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [39.95, 28.84, 270.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [39.95, 27.56, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [41.35, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [41.35, 36.52, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [41.35, 35.24, 270.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [41.35, 33.96, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [41.35, 32.68, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [41.35, 31.4, 270.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [41.35, 30.12, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [41.35, 28.84, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [41.35, 27.56, 270.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [41.35, 26.28, 270.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [40.65, 32.003, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
+  - {asset: dock_door, at: [44.35, 39.0, 270.0], options: {number: 5, open: true}}
+  - {asset: bollard, at: [42.3, 38.5, 0.0]}
+  - {asset: bollard, at: [46.4, 38.5, 0.0]}
+  - {asset: floor_marking, at: [44.35, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [43.05, 37.3, 270.0]}
+  - {asset: worker, at: [43.95, 37.8, 240.0], options: {seed: 9}}
+  - {asset: pallet, at: [47.35, 37.8, 270.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [47.35, 36.52, 270.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [47.35, 35.24, 270.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [47.35, 33.96, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [47.35, 32.68, 270.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [47.35, 31.4, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [47.35, 30.12, 270.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [47.35, 28.84, 270.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [47.35, 27.56, 270.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [47.35, 26.28, 270.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [48.75, 37.8, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [48.75, 36.52, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [48.75, 35.24, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [48.75, 33.96, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [48.75, 32.68, 270.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [48.75, 31.4, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [48.75, 30.12, 270.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [48.05, 32.003, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
+  - {asset: dock_door, at: [51.75, 39.0, 270.0], options: {number: 6}}
+  - {asset: bollard, at: [49.7, 38.5, 0.0]}
+  - {asset: bollard, at: [53.8, 38.5, 0.0]}
+  - {asset: floor_marking, at: [51.75, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [54.75, 37.8, 270.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [54.75, 36.52, 270.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [54.75, 35.24, 270.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [54.75, 33.96, 270.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [54.75, 32.68, 270.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [54.75, 31.4, 270.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [56.15, 37.8, 270.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [56.15, 36.52, 270.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [56.15, 35.24, 270.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [56.15, 33.96, 270.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [56.15, 32.68, 270.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [56.15, 31.4, 270.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [56.15, 30.12, 270.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [56.15, 28.84, 270.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [56.15, 27.56, 270.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [56.15, 26.28, 270.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [55.45, 32.003, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
+  - {asset: dock_door, at: [59.15, 39.0, 270.0], options: {number: 7, open: true}}
+  - {asset: bollard, at: [57.1, 38.5, 0.0]}
+  - {asset: bollard, at: [61.2, 38.5, 0.0]}
+  - {asset: floor_marking, at: [59.15, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [57.85, 37.3, 290.0]}
+  - {asset: worker, at: [58.75, 37.8, 210.0], options: {seed: 2}}
+  - {asset: pallet, at: [62.15, 37.8, 270.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [62.15, 36.52, 270.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [62.15, 35.24, 270.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [62.15, 33.96, 270.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [62.15, 32.68, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [62.15, 31.4, 270.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [62.15, 30.12, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [62.15, 28.84, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [62.15, 27.56, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [62.15, 26.28, 270.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [63.55, 37.8, 270.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [63.55, 36.52, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [63.55, 35.24, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [63.55, 33.96, 270.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [63.55, 32.68, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [63.55, 31.4, 270.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [63.55, 30.12, 270.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [63.55, 28.84, 270.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [63.55, 27.56, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: floor_marking, at: [62.85, 32.003, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
+  - {asset: floor_marking, at: [32.5, 21.955, 180.0], options: {kind: walkway, length: 64.0, width: 1.0}}
+  - {asset: floor_marking, at: [55.875, 24.055, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [39.625, 24.055, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [23.375, 24.055, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [7.125, 24.055, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [51.2, 24.055, 90.0], options: {kind: zebra, length: 3.1, width: 1.6}}
+  - {asset: dock_door, at: [4.7, 0.0, 90.0], options: {number: 8}}
+  - {asset: bollard, at: [2.65, 0.5, 0.0]}
+  - {asset: bollard, at: [6.75, 0.5, 0.0]}
+  - {asset: floor_marking, at: [4.7, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [7.7, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [7.7, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [7.7, 3.76, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [7.7, 5.04, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [7.7, 6.32, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [7.7, 7.6, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [7.7, 8.88, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [7.7, 10.16, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [7.7, 11.44, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [7.7, 12.72, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [7.7, 14.0, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [9.0, 1.2, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [9.0, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [9.0, 3.76, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [9.0, 5.04, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [9.0, 6.32, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [9.0, 7.6, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [9.0, 8.88, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [9.0, 10.16, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [9.0, 11.44, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [9.0, 12.72, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [9.0, 14.0, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [10.3, 1.2, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [10.3, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [10.3, 3.76, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [10.3, 5.04, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [10.3, 6.32, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [10.3, 7.6, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [10.3, 8.88, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [10.3, 10.16, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [10.3, 11.44, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [10.3, 12.72, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: floor_marking, at: [9.0, 8.203, 90.0], options: {kind: bay, length: 15.4, width: 3.9}}
+  - {asset: dock_door, at: [13.3, 0.0, 90.0], options: {number: 9, open: true}}
+  - {asset: bollard, at: [11.25, 0.5, 0.0]}
+  - {asset: bollard, at: [15.35, 0.5, 0.0]}
+  - {asset: floor_marking, at: [13.3, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [12.0, 1.7, 100.0]}
+  - {asset: worker, at: [12.9, 1.2, 120.0], options: {seed: 8}}
+  - {asset: pallet, at: [16.3, 1.2, 90.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [16.3, 2.48, 90.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [16.3, 3.76, 90.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [16.3, 5.04, 90.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [16.3, 6.32, 90.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [16.3, 7.6, 90.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [16.3, 8.88, 90.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [17.6, 1.2, 90.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [17.6, 2.48, 90.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [17.6, 3.76, 90.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [17.6, 5.04, 90.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [17.6, 6.32, 90.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [17.6, 7.6, 90.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [17.6, 8.88, 90.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [17.6, 10.16, 90.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [18.9, 1.2, 90.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [18.9, 2.48, 90.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [18.9, 3.76, 90.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [18.9, 5.04, 90.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [18.9, 6.32, 90.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [18.9, 7.6, 90.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [18.9, 8.88, 90.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [18.9, 10.16, 90.0], options: {load: barrels, seed: 0}}
+  - {asset: floor_marking, at: [17.6, 8.203, 90.0], options: {kind: bay, length: 15.4, width: 3.9}}
+  - {asset: dock_door, at: [21.9, 0.0, 90.0], options: {number: 10, open: true}}
+  - {asset: bollard, at: [19.85, 0.5, 0.0]}
+  - {asset: bollard, at: [23.95, 0.5, 0.0]}
+  - {asset: floor_marking, at: [21.9, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [20.6, 1.7, 110.0]}
+  - {asset: worker, at: [21.5, 1.2, 150.0], options: {seed: 2}}
+  - {asset: pallet, at: [24.9, 1.2, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [24.9, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [24.9, 3.76, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [24.9, 5.04, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [24.9, 6.32, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [24.9, 7.6, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [24.9, 8.88, 90.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [24.9, 10.16, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [24.9, 11.44, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [24.9, 12.72, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [26.2, 1.2, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [26.2, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [26.2, 3.76, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [26.2, 5.04, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [26.2, 6.32, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [26.2, 7.6, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [26.2, 8.88, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [26.2, 10.16, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [26.2, 11.44, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [26.2, 12.72, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [26.2, 14.0, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [27.5, 1.2, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [27.5, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [27.5, 3.76, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [27.5, 5.04, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [27.5, 6.32, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [27.5, 7.6, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [27.5, 8.88, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [27.5, 10.16, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [27.5, 11.44, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: floor_marking, at: [26.2, 8.203, 90.0], options: {kind: bay, length: 15.4, width: 3.9}}
+  - {asset: dock_door, at: [30.5, 0.0, 90.0], options: {number: 11}}
+  - {asset: bollard, at: [28.45, 0.5, 0.0]}
+  - {asset: bollard, at: [32.55, 0.5, 0.0]}
+  - {asset: floor_marking, at: [30.5, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [33.5, 1.2, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [33.5, 2.48, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [33.5, 3.76, 90.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [33.5, 5.04, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [33.5, 6.32, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [33.5, 7.6, 90.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [33.5, 8.88, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [33.5, 10.16, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [34.8, 1.2, 90.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [34.8, 2.48, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [34.8, 3.76, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [34.8, 5.04, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [34.8, 6.32, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [34.8, 7.6, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [34.8, 8.88, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [34.8, 10.16, 90.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [34.8, 11.44, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [34.8, 12.72, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [34.8, 14.0, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [36.1, 1.2, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [36.1, 2.48, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [36.1, 3.76, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [36.1, 5.04, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [36.1, 6.32, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [36.1, 7.6, 90.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [36.1, 8.88, 90.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [36.1, 10.16, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [36.1, 11.44, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [36.1, 12.72, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [34.8, 8.203, 90.0], options: {kind: bay, length: 15.4, width: 3.9}}
+  - {asset: dock_door, at: [39.1, 0.0, 90.0], options: {number: 12}}
+  - {asset: bollard, at: [37.05, 0.5, 0.0]}
+  - {asset: bollard, at: [41.15, 0.5, 0.0]}
+  - {asset: floor_marking, at: [39.1, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [42.1, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [42.1, 2.48, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [42.1, 3.76, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [42.1, 5.04, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [42.1, 6.32, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [42.1, 7.6, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [42.1, 8.88, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [43.4, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [43.4, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [43.4, 3.76, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [43.4, 5.04, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [43.4, 6.32, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [43.4, 7.6, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [43.4, 8.88, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [43.4, 10.16, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [43.4, 11.44, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [43.4, 12.72, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [43.4, 14.0, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [44.7, 1.2, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [44.7, 2.48, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [44.7, 3.76, 90.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [44.7, 5.04, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [44.7, 6.32, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [44.7, 7.6, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [44.7, 8.88, 90.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [44.7, 10.16, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [44.7, 11.44, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [44.7, 12.72, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: floor_marking, at: [43.4, 8.203, 90.0], options: {kind: bay, length: 15.4, width: 3.9}}
+  - {asset: dock_door, at: [47.7, 0.0, 90.0], options: {number: 13}}
+  - {asset: bollard, at: [45.65, 0.5, 0.0]}
+  - {asset: bollard, at: [49.75, 0.5, 0.0]}
+  - {asset: floor_marking, at: [47.7, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [50.7, 1.2, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [50.7, 2.48, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [50.7, 3.76, 90.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [50.7, 5.04, 90.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [50.7, 6.32, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [50.7, 7.6, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [50.7, 8.88, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [50.7, 10.16, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [50.7, 11.44, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [50.7, 12.72, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [52.0, 1.2, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [52.0, 2.48, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [52.0, 3.76, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [52.0, 5.04, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [52.0, 6.32, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [52.0, 7.6, 90.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [52.0, 8.88, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [52.0, 10.16, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [52.0, 11.44, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [53.3, 1.2, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [53.3, 2.48, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [53.3, 3.76, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [53.3, 5.04, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [53.3, 6.32, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [53.3, 7.6, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [53.3, 8.88, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [53.3, 10.16, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [53.3, 11.44, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [53.3, 12.72, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [53.3, 14.0, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: floor_marking, at: [52.0, 8.203, 90.0], options: {kind: bay, length: 15.4, width: 3.9}}
+  - {asset: dock_door, at: [56.3, 0.0, 90.0], options: {number: 14, open: true}}
+  - {asset: bollard, at: [54.25, 0.5, 0.0]}
+  - {asset: bollard, at: [58.35, 0.5, 0.0]}
+  - {asset: floor_marking, at: [56.3, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [55.0, 1.7, 80.0]}
+  - {asset: worker, at: [55.9, 1.2, 150.0], options: {seed: 6}}
+  - {asset: pallet, at: [59.3, 1.2, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [59.3, 2.48, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [59.3, 3.76, 90.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [59.3, 5.04, 90.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [59.3, 6.32, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [59.3, 7.6, 90.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [59.3, 8.88, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [59.3, 10.16, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [59.3, 11.44, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [59.3, 12.72, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [59.3, 14.0, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [60.6, 1.2, 90.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [60.6, 2.48, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [60.6, 3.76, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [60.6, 5.04, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [60.6, 6.32, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [60.6, 7.6, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [60.6, 8.88, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [60.6, 10.16, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [60.6, 11.44, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [60.6, 12.72, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [60.6, 14.0, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [61.9, 1.2, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [61.9, 2.48, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [61.9, 3.76, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [61.9, 5.04, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [61.9, 6.32, 90.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [61.9, 7.6, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [61.9, 8.88, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [61.9, 10.16, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [61.9, 11.44, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [61.9, 12.72, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [61.9, 14.0, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: floor_marking, at: [60.6, 8.203, 90.0], options: {kind: bay, length: 15.4, width: 3.9}}
+  - {asset: floor_marking, at: [32.5, 19.455, 0.0], options: {kind: walkway, length: 64.0, width: 1.0}}
+  - {asset: floor_marking, at: [9.125, 17.355, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [25.375, 17.355, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [41.625, 17.355, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [57.875, 17.355, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [13.8, 17.355, 270.0], options: {kind: zebra, length: 3.1, width: 1.6}}
+  - {asset: column, at: [8.125, 15.0, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [8.125, 25.75, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [16.25, 14.5, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [32.5, 26.25, 90.0], options: {height: 6.8}}
+  - {asset: exit_door, at: [1.217, 0.0, 90.0]}
+  - {asset: extinguisher, at: [63.783, 0.0, 90.0]}
+  - {asset: extinguisher, at: [0.0, 2.775, 0.0]}
+  - {asset: exit_door, at: [0.0, 11.125, 0.0]}
+  - {asset: extinguisher, at: [0.0, 32.025, 0.0]}
+  - {asset: extinguisher, at: [65.0, 2.775, 180.0]}
+  - {asset: exit_door, at: [65.0, 12.525, 180.0]}
+  - {asset: sign, at: [0.0, 7.313, 0.0], options: {kind: shipping, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 13.588, 0.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 5.913, 180.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 10.788, 180.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: barrel, at: [0.36, 12.6, 90.0], options: {seed: 3}}
+  - {asset: barrel, at: [0.36, 13.32, 90.0], options: {seed: 3}}
+  - {asset: barrel, at: [0.36, 14.04, 90.0], options: {seed: 1}}
+  - {asset: barrel, at: [0.36, 14.76, 90.0], options: {seed: 2}}
+  - {asset: worker, at: [0.46, 5.5, 90.0], options: {seed: 9}}
+  - {asset: hand_truck, at: [0.46, 6.32, 90.0]}

@@ -3,22 +3,22 @@ name: fishbone_aisles
 description: Two diagonal aisles that fan out from the docks through racks at right angles.
 bounds: [-0.3, -0.3, 65.3, 39.3]
 tasks:
-  - {id: t1, start: [16.15, 37.19, 0.0], goal: [26.56, 19.48], difficulty: easy, optimal_steps: 17, optimal_length: 28.05}
-  - {id: t2, start: [27.05, 17.66, 0.0], goal: [59.42, 18.04], difficulty: medium, optimal_steps: 22, optimal_length: 43.35}
-  - {id: t3, start: [39.08, 27.87, 180.0], goal: [6.57, 4.53], difficulty: hard, optimal_steps: 26, optimal_length: 56.1}
-  - {id: t4, start: [50.79, 7.67, -90.0], goal: [2.23, 18.06], difficulty: expert, optimal_steps: 29, optimal_length: 58.65}
+  - {id: t1, start: [16.15, 37.19, 0.0], goal: [28.52, 19.26], difficulty: easy, optimal_steps: 18, optimal_length: 30.6}
+  - {id: t2, start: [43.68, 4.26, 90.0], goal: [61.96, 29.74], difficulty: medium, optimal_steps: 23, optimal_length: 43.35}
+  - {id: t3, start: [51.72, 25.9, -90.0], goal: [13.31, 12.89], difficulty: hard, optimal_steps: 24, optimal_length: 51.0}
+  - {id: t4, start: [8.56, 23.46, -90.0], goal: [57.42, 12.69], difficulty: expert, optimal_steps: 30, optimal_length: 58.65}
 movers:
-  - {asset: forklift, route: [[57.0, 37.0], [62.5, 37.0], [62.5, 30.5], [57.0, 30.5]], closed: true, offset: 12.8, speed_factor: 0.88, options: {load: cartons, seed: 3}}
-  - {asset: forklift, route: [[37.0, 2.5], [37.0, 7.8], [37.0, 11.0], [42.5, 11.0], [44.76, 13.26], [52.0, 20.5]], offset: 52.3, speed_factor: 0.83, options: {load: barrels, seed: 3}}
-  - {asset: forklift, route: [[34.5, 5.0], [12.0, 5.0]], offset: 19.3, speed_factor: 0.95, options: {load: wrapped, seed: 3}}
-  - {asset: reach_truck, route: [[23.0, 37.5], [25.3, 37.5], [28.5, 37.5], [28.5, 34.3], [28.5, 21.7], [28.5, 18.5], [34.0, 18.5], [34.0, 15.3], [34.0, 13.5]], offset: 57.2, speed_factor: 0.86, options: {load: cartons, seed: 2}}
-  - {asset: cargo_robot, route: [[3.5, 37.0], [13.2, 37.0], [15.0, 37.0], [15.0, 35.2], [15.0, 32.3], [15.0, 30.5], [16.8, 30.5], [20.5, 30.5]], offset: 1.1, speed_factor: 0.94, options: {load: cartons, seed: 0}}
-  - {asset: cargo_robot, route: [[59.5, 6.0], [40.0, 6.0]], offset: 27.7, speed_factor: 0.84, options: {load: cartons, seed: 2}}
-  - {asset: worker, route: [[57.5, 24.5], [52.2, 24.5], [51.0, 24.5], [51.0, 25.7], [51.0, 34.0]], offset: 28.2, speed_factor: 0.93, options: {seed: 2}}
-  - {asset: worker, route: [[44.5, 37.5], [44.5, 21.2], [44.5, 20.0], [45.7, 20.0], [49.5, 20.0]], offset: 33.6, speed_factor: 0.9, options: {seed: 10}}
-  - {asset: worker, route: [[24.0, 6.5], [2.5, 6.5]], offset: 26.1, speed_factor: 0.89, options: {seed: 9}}
-  - {asset: worker, route: [[4.5, 25.0], [21.3, 25.0], [22.5, 25.0], [22.5, 26.2], [22.5, 33.5]], offset: 15.7, speed_factor: 0.83, options: {seed: 6}}
-  - {asset: worker, route: [[34.5, 34.5], [34.5, 21.0]], offset: 22.5, speed_factor: 0.87, options: {seed: 7}}
+  - {asset: forklift, route: [[45.5, 37.0], [51.0, 37.0], [51.0, 33.8], [51.0, 22.2], [51.0, 19.0], [45.5, 19.0], [45.5, 22.2], [45.5, 33.8]], closed: true, offset: 2.0, speed_factor: 0.97, options: {load: crate, seed: 3}}
+  - {asset: forklift, route: [[50.0, 2.5], [47.763, 4.737], [45.5, 7.0], [42.3, 7.0], [28.0, 7.0]], offset: 11.9, speed_factor: 0.9, options: {load: cartons, seed: 3}}
+  - {asset: forklift, route: [[14.0, 35.5], [3.0, 35.5]], offset: 12.5, speed_factor: 0.96, options: {load: crate, seed: 0}}
+  - {asset: reach_truck, route: [[33.0, 18.5], [9.5, 18.5]], offset: 32.1, speed_factor: 0.84, options: {load: cartons, seed: 2}}
+  - {asset: cargo_robot, route: [[56.5, 31.0], [58.3, 31.0], [61.2, 31.0], [63.0, 31.0], [63.0, 32.8], [63.0, 35.2], [63.0, 37.0], [61.2, 37.0], [58.3, 37.0], [56.5, 37.0], [56.5, 35.2], [56.5, 32.8]], closed: true, offset: 11.1, speed_factor: 0.96, options: {load: totes, seed: 3}}
+  - {asset: cargo_robot, route: [[3.0, 5.0], [21.5, 5.0]], offset: 10.0, speed_factor: 0.87, options: {load: cartons, seed: 1}}
+  - {asset: worker, route: [[28.0, 24.0], [28.0, 36.3], [28.0, 37.5], [26.8, 37.5], [22.5, 37.5]], offset: 32.7, speed_factor: 0.91, options: {seed: 2}}
+  - {asset: worker, route: [[61.5, 13.0], [44.5, 13.0]], offset: 6.2, speed_factor: 0.84, options: {seed: 1}}
+  - {asset: worker, route: [[21.0, 12.5], [37.8, 12.5], [39.0, 12.5], [39.0, 13.7], [39.0, 20.5]], offset: 50.7, speed_factor: 0.98, options: {seed: 0}}
+  - {asset: worker, route: [[3.0, 12.5], [18.0, 12.5]], offset: 2.1, speed_factor: 0.93, options: {seed: 6}}
+  - {asset: worker, route: [[19.0, 25.0], [2.5, 25.0]], offset: 2.5, speed_factor: 0.92, options: {seed: 11}}
 things:
   - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6}}
   - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 9.0}}
@@ -81,271 +81,280 @@ things:
   - {asset: wall, at: [32.5, 39.15, 0.0], options: {length: 65.6, height: 9.0, style: cladding, color: [0.12, 0.48, 0.28]}}
   - {asset: wall, at: [-0.15, 19.5, 90.0], options: {length: 39.0, height: 9.0, style: cladding, color: [0.12, 0.48, 0.28]}}
   - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 9.0, style: cladding, color: [0.12, 0.48, 0.28]}}
-  - {asset: office, at: [3.0, 1.6, 90.0], options: {length: 3.2, width: 6.0, railing: true}}
-  - {asset: stairs, at: [8.1, 1.15, 180.0]}
-  - {asset: chair, at: [6.6, 2.2, 82.0]}
-  - {asset: chair, at: [7.35, 2.2, 74.0]}
-  - {asset: chair, at: [8.1, 2.2, 90.0]}
-  - {asset: bin, at: [9.2, 2.2, 90.0], options: {seed: 0}}
-  - {asset: worker, at: [7.4, 3.2, 30.0], options: {seed: 9}}
-  - {asset: dock_door, at: [19.8, 0.0, 90.0], options: {number: 1}}
-  - {asset: bollard, at: [17.75, 0.5, 0.0]}
-  - {asset: bollard, at: [21.85, 0.5, 0.0]}
-  - {asset: floor_marking, at: [19.8, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [22.8, 1.2, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [22.8, 2.48, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [24.1, 1.2, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [24.1, 2.48, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [25.4, 1.2, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [25.4, 2.48, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: floor_marking, at: [24.1, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
-  - {asset: dock_door, at: [28.4, 0.0, 90.0], options: {number: 2, open: true}}
-  - {asset: bollard, at: [26.35, 0.5, 0.0]}
-  - {asset: bollard, at: [30.45, 0.5, 0.0]}
-  - {asset: floor_marking, at: [28.4, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet_jack, at: [27.1, 1.7, 100.0]}
-  - {asset: worker, at: [28.0, 1.2, 90.0], options: {seed: 9}}
-  - {asset: pallet, at: [31.4, 1.2, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [31.4, 2.48, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [32.7, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [32.7, 2.48, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [34.0, 1.2, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [34.0, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: floor_marking, at: [32.7, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
-  - {asset: dock_door, at: [37.0, 0.0, 90.0], options: {number: 3}}
-  - {asset: bollard, at: [34.95, 0.5, 0.0]}
-  - {asset: bollard, at: [39.05, 0.5, 0.0]}
-  - {asset: floor_marking, at: [37.0, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [40.0, 1.2, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [40.0, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [41.3, 1.2, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [41.3, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [42.6, 1.2, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [42.6, 2.48, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: floor_marking, at: [41.3, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
-  - {asset: dock_door, at: [45.6, 0.0, 90.0], options: {number: 4, open: true}}
-  - {asset: bollard, at: [43.55, 0.5, 0.0]}
-  - {asset: bollard, at: [47.65, 0.5, 0.0]}
-  - {asset: floor_marking, at: [45.6, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet_jack, at: [44.3, 1.7, 70.0]}
-  - {asset: worker, at: [45.2, 1.2, 60.0], options: {seed: 1}}
-  - {asset: pallet, at: [48.6, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [48.6, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [49.9, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [49.9, 2.48, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [51.2, 1.2, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [51.2, 2.48, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: floor_marking, at: [49.9, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
-  - {asset: dock_door, at: [54.2, 0.0, 90.0], options: {number: 5, open: true}}
-  - {asset: bollard, at: [52.15, 0.5, 0.0]}
-  - {asset: bollard, at: [56.25, 0.5, 0.0]}
-  - {asset: floor_marking, at: [54.2, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet_jack, at: [52.9, 1.7, 70.0]}
-  - {asset: worker, at: [53.8, 1.2, 90.0], options: {seed: 2}}
-  - {asset: pallet, at: [57.2, 1.2, 90.0], options: {load: sacks, seed: 0}}
-  - {asset: pallet, at: [57.2, 2.48, 90.0], options: {load: sacks, seed: 3}}
-  - {asset: pallet, at: [58.5, 1.2, 90.0], options: {load: sacks, seed: 0}}
-  - {asset: pallet, at: [58.5, 2.48, 90.0], options: {load: sacks, stack: 2, seed: 1}}
-  - {asset: pallet, at: [59.8, 1.2, 90.0], options: {load: sacks, seed: 3}}
-  - {asset: pallet, at: [59.8, 2.48, 90.0], options: {load: sacks, stack: 2, seed: 3}}
-  - {asset: floor_marking, at: [58.5, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
-  - {asset: floor_marking, at: [32.5, 7.65, 180.0], options: {kind: walkway, length: 64.0, width: 1.0}}
-  - {asset: floor_marking, at: [55.875, 5.55, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [39.625, 5.55, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [23.375, 5.55, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [7.125, 5.55, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [51.2, 5.55, 270.0], options: {kind: zebra, length: 3.1, width: 1.6}}
-  - {asset: pallet_rack, at: [60.65, 9.15, 180.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [52.15, 9.15, 180.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [46.45, 9.15, 180.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [60.65, 10.35, 180.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [52.15, 10.35, 180.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [46.45, 10.35, 180.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: office, at: [62.0, 1.6, 90.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [56.9, 1.15, 0.0]}
+  - {asset: chair, at: [58.4, 2.2, 98.0]}
+  - {asset: chair, at: [57.65, 2.2, 106.0]}
+  - {asset: chair, at: [56.9, 2.2, 90.0]}
+  - {asset: bin, at: [55.8, 2.2, 90.0], options: {seed: 0}}
+  - {asset: worker, at: [57.6, 3.2, 150.0], options: {seed: 9}}
+  - {asset: dock_door, at: [50.15, 0.0, 90.0], options: {number: 1}}
+  - {asset: bollard, at: [52.2, 0.5, 180.0]}
+  - {asset: bollard, at: [48.1, 0.5, 180.0]}
+  - {asset: floor_marking, at: [50.15, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [47.15, 1.2, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [47.15, 2.48, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [45.85, 1.2, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [45.85, 2.48, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [44.55, 1.2, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [44.55, 2.48, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: floor_marking, at: [45.85, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [41.55, 0.0, 90.0], options: {number: 2, open: true}}
+  - {asset: bollard, at: [43.6, 0.5, 180.0]}
+  - {asset: bollard, at: [39.5, 0.5, 180.0]}
+  - {asset: floor_marking, at: [41.55, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [42.85, 1.7, 80.0]}
+  - {asset: worker, at: [41.95, 1.2, 90.0], options: {seed: 9}}
+  - {asset: pallet, at: [38.55, 1.2, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [38.55, 2.48, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [37.25, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [37.25, 2.48, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [35.95, 1.2, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [35.95, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [37.25, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [32.95, 0.0, 90.0], options: {number: 3}}
+  - {asset: bollard, at: [35.0, 0.5, 180.0]}
+  - {asset: bollard, at: [30.9, 0.5, 180.0]}
+  - {asset: floor_marking, at: [32.95, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [29.95, 1.2, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [29.95, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [28.65, 1.2, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [28.65, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [27.35, 1.2, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [27.35, 2.48, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: floor_marking, at: [28.65, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [24.35, 0.0, 90.0], options: {number: 4, open: true}}
+  - {asset: bollard, at: [26.4, 0.5, 180.0]}
+  - {asset: bollard, at: [22.3, 0.5, 180.0]}
+  - {asset: floor_marking, at: [24.35, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [25.65, 1.7, 110.0]}
+  - {asset: worker, at: [24.75, 1.2, 120.0], options: {seed: 1}}
+  - {asset: pallet, at: [21.35, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [21.35, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [20.05, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [20.05, 2.48, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [18.75, 1.2, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [18.75, 2.48, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: floor_marking, at: [20.05, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [15.75, 0.0, 90.0], options: {number: 5, open: true}}
+  - {asset: bollard, at: [17.8, 0.5, 180.0]}
+  - {asset: bollard, at: [13.7, 0.5, 180.0]}
+  - {asset: floor_marking, at: [15.75, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [17.05, 1.7, 110.0]}
+  - {asset: worker, at: [16.15, 1.2, 90.0], options: {seed: 2}}
+  - {asset: pallet, at: [12.75, 1.2, 90.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [12.75, 2.48, 90.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [11.45, 1.2, 90.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [11.45, 2.48, 90.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [10.15, 1.2, 90.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [10.15, 2.48, 90.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [11.45, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [7.15, 0.0, 90.0], options: {number: 6, open: true}}
+  - {asset: bollard, at: [9.2, 0.5, 180.0]}
+  - {asset: bollard, at: [5.1, 0.5, 180.0]}
+  - {asset: floor_marking, at: [7.15, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [8.45, 1.7, 110.0]}
+  - {asset: worker, at: [7.55, 1.2, 150.0], options: {seed: 9}}
+  - {asset: pallet, at: [4.15, 1.2, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [4.15, 2.48, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [2.85, 1.2, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [2.85, 2.48, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [1.55, 1.2, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [1.55, 2.48, 90.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [2.85, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: floor_marking, at: [32.5, 7.65, 0.0], options: {kind: walkway, length: 64.0, width: 1.0}}
+  - {asset: floor_marking, at: [9.125, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [25.375, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [41.625, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [57.875, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [13.8, 5.55, 270.0], options: {kind: zebra, length: 3.1, width: 1.6}}
+  - {asset: pallet_rack, at: [4.35, 9.15, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 3}}
+  - {asset: pallet_rack, at: [12.85, 9.15, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [21.35, 9.15, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: pallet_rack, at: [29.85, 9.15, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [4.35, 10.35, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 3}}
+  - {asset: pallet_rack, at: [12.85, 10.35, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 3}}
+  - {asset: pallet_rack, at: [21.35, 10.35, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 3}}
+  - {asset: pallet_rack, at: [29.85, 10.35, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: guard_rail, at: [34.25, 9.75, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [34.1, 9.75, 0.0], options: {kind: first_aid, height: 2.0}}
+  - {asset: floor_marking, at: [17.1, 8.35, 0.0], options: {kind: line, length: 34.0, width: 0.1}}
+  - {asset: floor_marking, at: [17.1, 11.15, 0.0], options: {kind: line, length: 34.0, width: 0.1}}
+  - {asset: hand_truck, at: [34.72, 9.75, 0.0]}
+  - {asset: pallet_rack, at: [4.35, 14.95, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [12.85, 14.95, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [21.35, 14.95, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [27.05, 14.95, 0.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [4.35, 16.15, 0.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [12.85, 16.15, 0.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 3}}
+  - {asset: pallet_rack, at: [21.35, 16.15, 0.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [27.05, 16.15, 0.0], options: {bays: 1, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: guard_rail, at: [28.65, 15.55, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [28.5, 15.55, 0.0], options: {kind: pedestrians, height: 2.0}}
+  - {asset: floor_marking, at: [14.3, 14.15, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
+  - {asset: floor_marking, at: [14.3, 16.95, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
+  - {asset: cone, at: [29.01, 15.55, 0.0]}
+  - {asset: pallet_rack, at: [4.35, 20.75, 0.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 3}}
+  - {asset: pallet_rack, at: [12.85, 20.75, 0.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [19.95, 20.75, 0.0], options: {bays: 2, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [4.35, 21.95, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [12.85, 21.95, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [19.95, 21.95, 0.0], options: {bays: 2, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: guard_rail, at: [22.95, 21.35, 90.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [11.45, 19.95, 0.0], options: {kind: line, length: 22.7, width: 0.1}}
+  - {asset: floor_marking, at: [11.45, 22.75, 0.0], options: {kind: line, length: 22.7, width: 0.1}}
+  - {asset: barrel, at: [23.42, 21.35, 0.0], options: {seed: 3}}
+  - {asset: pallet_rack, at: [4.35, 26.55, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [12.85, 26.55, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [4.35, 27.75, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [12.85, 27.75, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: guard_rail, at: [17.25, 27.15, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [17.1, 27.15, 0.0], options: {kind: forklifts, height: 2.0}}
+  - {asset: floor_marking, at: [8.6, 25.75, 0.0], options: {kind: line, length: 17.0, width: 0.1}}
+  - {asset: floor_marking, at: [8.6, 28.55, 0.0], options: {kind: line, length: 17.0, width: 0.1}}
+  - {asset: pallet_rack, at: [4.35, 32.35, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: pallet_rack, at: [10.05, 32.35, 0.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [4.35, 33.55, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 3}}
+  - {asset: pallet_rack, at: [10.05, 33.55, 0.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: guard_rail, at: [11.65, 32.95, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [11.5, 32.95, 0.0], options: {kind: vest, height: 2.0}}
+  - {asset: floor_marking, at: [5.8, 31.55, 0.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: floor_marking, at: [5.8, 34.35, 0.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: cone, at: [12.01, 32.95, 0.0]}
+  - {asset: pallet_rack, at: [36.902, 34.65, 270.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: pallet_rack, at: [36.902, 26.15, 270.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [36.902, 19.05, 270.0], options: {bays: 2, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 3}}
+  - {asset: pallet_rack, at: [35.702, 34.65, 270.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 3}}
+  - {asset: pallet_rack, at: [35.702, 26.15, 270.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [35.702, 19.05, 270.0], options: {bays: 2, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: guard_rail, at: [36.302, 16.05, 180.0], options: {length: 2.3}}
+  - {asset: sign, at: [36.302, 16.2, 270.0], options: {kind: helmet, height: 2.0}}
+  - {asset: floor_marking, at: [37.702, 27.55, 270.0], options: {kind: line, length: 22.7, width: 0.1}}
+  - {asset: floor_marking, at: [34.902, 27.55, 270.0], options: {kind: line, length: 22.7, width: 0.1}}
+  - {asset: cone, at: [36.302, 15.69, 270.0]}
+  - {asset: pallet_rack, at: [31.102, 34.65, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 3}}
+  - {asset: pallet_rack, at: [31.102, 26.15, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 3}}
+  - {asset: pallet_rack, at: [29.902, 34.65, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: pallet_rack, at: [29.902, 26.15, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: guard_rail, at: [30.502, 21.75, 180.0], options: {length: 2.3}}
+  - {asset: sign, at: [30.502, 21.9, 270.0], options: {kind: vest, height: 2.0}}
+  - {asset: floor_marking, at: [31.902, 30.4, 270.0], options: {kind: line, length: 17.0, width: 0.1}}
+  - {asset: floor_marking, at: [29.102, 30.4, 270.0], options: {kind: line, length: 17.0, width: 0.1}}
+  - {asset: pallet_rack, at: [25.302, 31.25, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [24.102, 31.25, 270.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: guard_rail, at: [24.702, 35.65, 180.0], options: {length: 2.3}}
+  - {asset: sign, at: [24.702, 35.5, 90.0], options: {kind: no_smoking, height: 2.0}}
+  - {asset: guard_rail, at: [24.702, 26.85, 180.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [26.102, 31.25, 270.0], options: {kind: line, length: 8.5, width: 0.1}}
+  - {asset: floor_marking, at: [23.302, 31.25, 270.0], options: {kind: line, length: 8.5, width: 0.1}}
+  - {asset: barrel, at: [24.702, 26.38, 270.0], options: {seed: 0}}
+  - {asset: pallet_rack, at: [19.502, 34.05, 270.0], options: {bays: 1, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: pallet_rack, at: [18.302, 34.05, 270.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: guard_rail, at: [18.902, 35.65, 180.0], options: {length: 2.3}}
+  - {asset: sign, at: [18.902, 35.5, 90.0], options: {kind: helmet, height: 2.0}}
+  - {asset: guard_rail, at: [18.902, 32.45, 180.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [20.302, 34.05, 270.0], options: {kind: line, length: 2.9, width: 0.1}}
+  - {asset: floor_marking, at: [17.502, 34.05, 270.0], options: {kind: line, length: 2.9, width: 0.1}}
+  - {asset: pallet_rack, at: [60.65, 9.15, 180.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: pallet_rack, at: [52.15, 9.15, 180.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: pallet_rack, at: [46.45, 9.15, 180.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [60.65, 10.35, 180.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [52.15, 10.35, 180.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [46.45, 10.35, 180.0], options: {bays: 1, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 2}}
   - {asset: guard_rail, at: [44.85, 9.75, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [45.0, 9.75, 180.0], options: {kind: helmet, height: 2.0}}
   - {asset: floor_marking, at: [54.95, 8.35, 180.0], options: {kind: line, length: 19.9, width: 0.1}}
   - {asset: floor_marking, at: [54.95, 11.15, 180.0], options: {kind: line, length: 19.9, width: 0.1}}
-  - {asset: bin, at: [44.32, 9.75, 180.0], options: {seed: 2}}
-  - {asset: pallet_rack, at: [60.65, 14.95, 180.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [53.55, 14.95, 180.0], options: {bays: 2, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [60.65, 16.15, 180.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [53.55, 16.15, 180.0], options: {bays: 2, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: pallet_rack, at: [60.65, 14.95, 180.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [53.55, 14.95, 180.0], options: {bays: 2, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [60.65, 16.15, 180.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [53.55, 16.15, 180.0], options: {bays: 2, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 3}}
   - {asset: guard_rail, at: [50.55, 15.55, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [50.7, 15.55, 180.0], options: {kind: vest, height: 2.0}}
   - {asset: floor_marking, at: [57.8, 14.15, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
   - {asset: floor_marking, at: [57.8, 16.95, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: cone, at: [50.19, 15.55, 180.0]}
-  - {asset: pallet_rack, at: [60.65, 20.75, 180.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [60.65, 21.95, 180.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: pallet_rack, at: [60.65, 20.75, 180.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [60.65, 21.95, 180.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 2}}
   - {asset: guard_rail, at: [56.25, 21.35, 90.0], options: {length: 2.3}}
   - {asset: floor_marking, at: [60.65, 19.95, 180.0], options: {kind: line, length: 8.5, width: 0.1}}
   - {asset: floor_marking, at: [60.65, 22.75, 180.0], options: {kind: line, length: 8.5, width: 0.1}}
+  - {asset: bin, at: [55.72, 21.35, 180.0], options: {seed: 1}}
   - {asset: pallet_rack, at: [63.45, 26.55, 180.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [63.45, 27.75, 180.0], options: {bays: 1, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [63.45, 27.75, 180.0], options: {bays: 1, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
   - {asset: guard_rail, at: [61.85, 27.15, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [62.0, 27.15, 180.0], options: {kind: pedestrians, height: 2.0}}
+  - {asset: sign, at: [62.0, 27.15, 180.0], options: {kind: forklifts, height: 2.0}}
   - {asset: floor_marking, at: [63.45, 25.75, 180.0], options: {kind: line, length: 2.9, width: 0.1}}
   - {asset: floor_marking, at: [63.45, 28.55, 180.0], options: {kind: line, length: 2.9, width: 0.1}}
-  - {asset: cone, at: [61.49, 27.15, 180.0]}
-  - {asset: pallet_rack, at: [41.883, 31.25, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [41.883, 22.75, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [41.883, 17.05, 270.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [43.083, 31.25, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [43.083, 22.75, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [43.083, 17.05, 270.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: guard_rail, at: [42.483, 35.65, 0.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [42.483, 15.45, 0.0], options: {length: 2.3}}
-  - {asset: sign, at: [42.483, 15.6, 270.0], options: {kind: helmet, height: 2.0}}
-  - {asset: floor_marking, at: [41.083, 25.55, 270.0], options: {kind: line, length: 19.9, width: 0.1}}
-  - {asset: floor_marking, at: [43.883, 25.55, 270.0], options: {kind: line, length: 19.9, width: 0.1}}
-  - {asset: pallet_rack, at: [47.683, 31.25, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [47.683, 24.15, 270.0], options: {bays: 2, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [48.883, 31.25, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [48.883, 24.15, 270.0], options: {bays: 2, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: guard_rail, at: [48.283, 35.65, 0.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [48.283, 21.15, 0.0], options: {length: 2.3}}
-  - {asset: sign, at: [48.283, 21.3, 270.0], options: {kind: helmet, height: 2.0}}
-  - {asset: floor_marking, at: [46.883, 28.4, 270.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: floor_marking, at: [49.683, 28.4, 270.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: pallet_rack, at: [53.483, 34.65, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [53.483, 28.95, 270.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [54.683, 34.65, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [54.683, 28.95, 270.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: guard_rail, at: [54.083, 27.35, 0.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [52.683, 33.2, 270.0], options: {kind: line, length: 11.4, width: 0.1}}
-  - {asset: floor_marking, at: [55.483, 33.2, 270.0], options: {kind: line, length: 11.4, width: 0.1}}
-  - {asset: cone, at: [54.083, 26.99, 270.0]}
-  - {asset: pallet_rack, at: [59.283, 34.05, 270.0], options: {bays: 1, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [60.483, 34.05, 270.0], options: {bays: 1, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: guard_rail, at: [59.883, 35.65, 0.0], options: {length: 2.3}}
-  - {asset: sign, at: [59.883, 35.5, 90.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: guard_rail, at: [59.883, 32.45, 0.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [58.483, 34.05, 270.0], options: {kind: line, length: 2.9, width: 0.1}}
-  - {asset: floor_marking, at: [61.283, 34.05, 270.0], options: {kind: line, length: 2.9, width: 0.1}}
-  - {asset: cone, at: [59.883, 32.09, 270.0]}
-  - {asset: pallet_rack, at: [4.35, 9.15, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [12.85, 9.15, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [21.35, 9.15, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [29.85, 9.15, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [4.35, 10.35, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [12.85, 10.35, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [21.35, 10.35, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [29.85, 10.35, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: guard_rail, at: [34.25, 9.75, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [34.1, 9.75, 0.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: floor_marking, at: [17.1, 8.35, 0.0], options: {kind: line, length: 34.0, width: 0.1}}
-  - {asset: floor_marking, at: [17.1, 11.15, 0.0], options: {kind: line, length: 34.0, width: 0.1}}
-  - {asset: barrel, at: [34.72, 9.75, 0.0], options: {seed: 3}}
-  - {asset: pallet_rack, at: [4.35, 14.95, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [12.85, 14.95, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [21.35, 14.95, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [27.05, 14.95, 0.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [4.35, 16.15, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [12.85, 16.15, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [21.35, 16.15, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [27.05, 16.15, 0.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: guard_rail, at: [28.65, 15.55, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [28.5, 15.55, 0.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: floor_marking, at: [14.3, 14.15, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
-  - {asset: floor_marking, at: [14.3, 16.95, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
-  - {asset: pallet_rack, at: [4.35, 20.75, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [12.85, 20.75, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [19.95, 20.75, 0.0], options: {bays: 2, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [4.35, 21.95, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [12.85, 21.95, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [19.95, 21.95, 0.0], options: {bays: 2, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: guard_rail, at: [22.95, 21.35, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [22.8, 21.35, 0.0], options: {kind: helmet, height: 2.0}}
-  - {asset: floor_marking, at: [11.45, 19.95, 0.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: floor_marking, at: [11.45, 22.75, 0.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: pallet_rack, at: [4.35, 26.55, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [12.85, 26.55, 0.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [4.35, 27.75, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [12.85, 27.75, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: guard_rail, at: [17.25, 27.15, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [17.1, 27.15, 0.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: floor_marking, at: [8.6, 25.75, 0.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: floor_marking, at: [8.6, 28.55, 0.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: bin, at: [17.78, 27.15, 0.0], options: {seed: 2}}
-  - {asset: pallet_rack, at: [4.35, 32.35, 0.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [10.05, 32.35, 0.0], options: {bays: 1, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [4.35, 33.55, 0.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [10.05, 33.55, 0.0], options: {bays: 1, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: guard_rail, at: [11.65, 32.95, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [5.8, 31.55, 0.0], options: {kind: line, length: 11.4, width: 0.1}}
-  - {asset: floor_marking, at: [5.8, 34.35, 0.0], options: {kind: line, length: 11.4, width: 0.1}}
-  - {asset: bin, at: [12.18, 32.95, 0.0], options: {seed: 1}}
-  - {asset: pallet_rack, at: [37.303, 34.65, 270.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [37.303, 26.15, 270.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [37.303, 19.05, 270.0], options: {bays: 2, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [36.103, 34.65, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [36.103, 26.15, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [36.103, 19.05, 270.0], options: {bays: 2, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: guard_rail, at: [36.703, 16.05, 180.0], options: {length: 2.3}}
-  - {asset: sign, at: [36.703, 16.2, 270.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: floor_marking, at: [38.103, 27.55, 270.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: floor_marking, at: [35.303, 27.55, 270.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: pallet_rack, at: [31.503, 34.65, 270.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [31.503, 26.15, 270.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: pallet_rack, at: [30.303, 34.65, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: pallet_rack, at: [30.303, 26.15, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 1}}
-  - {asset: guard_rail, at: [30.903, 21.75, 180.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [32.303, 30.4, 270.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: floor_marking, at: [29.503, 30.4, 270.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: barrel, at: [30.903, 21.28, 270.0], options: {seed: 1}}
-  - {asset: pallet_rack, at: [25.703, 31.25, 270.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [24.503, 31.25, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: guard_rail, at: [25.103, 35.65, 180.0], options: {length: 2.3}}
-  - {asset: sign, at: [25.103, 35.5, 90.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: guard_rail, at: [25.103, 26.85, 180.0], options: {length: 2.3}}
-  - {asset: sign, at: [25.103, 27.0, 270.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: floor_marking, at: [26.503, 31.25, 270.0], options: {kind: line, length: 8.5, width: 0.1}}
-  - {asset: floor_marking, at: [23.703, 31.25, 270.0], options: {kind: line, length: 8.5, width: 0.1}}
-  - {asset: hand_truck, at: [25.103, 26.38, 270.0]}
-  - {asset: pallet_rack, at: [19.903, 34.05, 270.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
-  - {asset: pallet_rack, at: [18.703, 34.05, 270.0], options: {bays: 1, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 2}}
-  - {asset: guard_rail, at: [19.303, 35.65, 180.0], options: {length: 2.3}}
-  - {asset: sign, at: [19.303, 35.5, 90.0], options: {kind: helmet, height: 2.0}}
-  - {asset: guard_rail, at: [19.303, 32.45, 180.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [20.703, 34.05, 270.0], options: {kind: line, length: 2.9, width: 0.1}}
-  - {asset: floor_marking, at: [17.903, 34.05, 270.0], options: {kind: line, length: 2.9, width: 0.1}}
+  - {asset: pallet_rack, at: [41.482, 34.65, 270.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 3}}
+  - {asset: pallet_rack, at: [41.482, 26.15, 270.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: pallet_rack, at: [41.482, 19.05, 270.0], options: {bays: 2, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 3}}
+  - {asset: pallet_rack, at: [42.682, 34.65, 270.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [42.682, 26.15, 270.0], options: {bays: 3, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [42.682, 19.05, 270.0], options: {bays: 2, levels: 4, load: wrapped, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: guard_rail, at: [42.082, 16.05, 0.0], options: {length: 2.3}}
+  - {asset: sign, at: [42.082, 16.2, 270.0], options: {kind: no_smoking, height: 2.0}}
+  - {asset: floor_marking, at: [40.682, 27.55, 270.0], options: {kind: line, length: 22.7, width: 0.1}}
+  - {asset: floor_marking, at: [43.482, 27.55, 270.0], options: {kind: line, length: 22.7, width: 0.1}}
+  - {asset: barrel, at: [42.082, 15.58, 270.0], options: {seed: 1}}
+  - {asset: pallet_rack, at: [47.282, 31.25, 270.0], options: {bays: 3, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [47.282, 24.15, 270.0], options: {bays: 2, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: pallet_rack, at: [48.482, 31.25, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: pallet_rack, at: [48.482, 24.15, 270.0], options: {bays: 2, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 1}}
+  - {asset: guard_rail, at: [47.882, 35.65, 0.0], options: {length: 2.3}}
+  - {asset: sign, at: [47.882, 35.5, 90.0], options: {kind: no_smoking, height: 2.0}}
+  - {asset: guard_rail, at: [47.882, 21.15, 0.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [46.482, 28.4, 270.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: floor_marking, at: [49.282, 28.4, 270.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: pallet_rack, at: [53.082, 34.65, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [53.082, 28.95, 270.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 3}}
+  - {asset: pallet_rack, at: [54.282, 34.65, 270.0], options: {bays: 3, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 0}}
+  - {asset: pallet_rack, at: [54.282, 28.95, 270.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 3}}
+  - {asset: guard_rail, at: [53.682, 27.35, 0.0], options: {length: 2.3}}
+  - {asset: sign, at: [53.682, 27.5, 270.0], options: {kind: pedestrians, height: 2.0}}
+  - {asset: floor_marking, at: [52.282, 33.2, 270.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: floor_marking, at: [55.082, 33.2, 270.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: cone, at: [53.682, 26.99, 270.0]}
+  - {asset: pallet_rack, at: [58.882, 34.05, 270.0], options: {bays: 1, levels: 4, load: cartons, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: pallet_rack, at: [60.082, 34.05, 270.0], options: {bays: 1, levels: 4, load: mixed, color: [0.78, 0.12, 0.1], seed: 2}}
+  - {asset: guard_rail, at: [59.482, 35.65, 0.0], options: {length: 2.3}}
+  - {asset: guard_rail, at: [59.482, 32.45, 0.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [58.082, 34.05, 270.0], options: {kind: line, length: 2.9, width: 0.1}}
+  - {asset: floor_marking, at: [60.882, 34.05, 270.0], options: {kind: line, length: 2.9, width: 0.1}}
   - {asset: column, at: [8.125, 38.75, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [16.25, 0.25, 90.0], options: {height: 7.8}}
   - {asset: column, at: [16.25, 38.75, 90.0], options: {height: 7.8}}
   - {asset: column, at: [16.25, 28.75, 90.0], options: {height: 7.8}}
+  - {asset: column, at: [24.375, 25.75, 90.0], options: {height: 7.8}}
   - {asset: column, at: [32.5, 11.25, 90.0], options: {height: 7.8}}
+  - {asset: column, at: [40.625, 11.5, 90.0], options: {height: 7.8}}
   - {asset: column, at: [48.75, 11.25, 90.0], options: {height: 7.8}}
   - {asset: column, at: [56.875, 38.75, 90.0], options: {height: 7.8}}
-  - {asset: sign, at: [3.5, 39.0, 270.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [65.0, 3.5, 180.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [21.5, 39.0, 270.0]}
-  - {asset: sign, at: [17.5, 39.0, 270.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [13.5, 0.0, 90.0]}
-  - {asset: sign, at: [65.0, 29.5, 180.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [59.5, 39.0, 270.0], options: {kind: vest, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [65.0, 19.5, 180.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [65.0, 35.5, 180.0]}
-  - {asset: sign, at: [43.5, 39.0, 270.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
-  - {asset: exit_door, at: [51.5, 39.0, 270.0]}
-  - {asset: sign, at: [27.5, 39.0, 270.0], options: {kind: vest, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [65.0, 13.5, 180.0]}
-  - {asset: sign, at: [33.5, 39.0, 270.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [63.5, 0.0, 90.0], options: {kind: vest, size: 1.0, height: 2.2}}
-  - {asset: exit_door, at: [19.5, 39.0, 270.0]}
-  - {asset: sign, at: [45.5, 39.0, 270.0], options: {kind: vest, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [0.0, 29.5, 0.0], options: {kind: vest, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [49.5, 39.0, 270.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [0.0, 19.5, 0.0]}
-  - {asset: sign, at: [65.0, 33.5, 180.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
-  - {asset: exit_door, at: [25.5, 39.0, 270.0]}
-  - {asset: sign, at: [65.0, 37.5, 180.0], options: {kind: vest, size: 1.0, height: 2.2}}
-  - {asset: hand_truck, at: [61.6, 0.335, 0.0]}
-  - {asset: carton, at: [62.32, 0.335, 0.0], options: {stack: 3, seed: 2}}
-  - {asset: carton, at: [63.04, 0.335, 0.0], options: {stack: 2, seed: 0}}
-  - {asset: crate, at: [11.5, 38.44, 0.0]}
-  - {asset: ibc, at: [12.82, 38.44, 0.0]}
-  - {asset: cone, at: [13.73, 38.44, 0.0]}
-  - {asset: barrel, at: [0.4, 38.64, 0.0], options: {seed: 2}}
-  - {asset: barrel, at: [1.12, 38.64, 0.0], options: {seed: 2}}
-  - {asset: barrel, at: [1.84, 38.64, 0.0], options: {seed: 1}}
-  - {asset: pallet, at: [4.3, 38.44, 0.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [5.62, 38.44, 0.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: exit_door, at: [5.417, 39.0, 270.0]}
+  - {asset: extinguisher, at: [19.05, 39.0, 270.0]}
+  - {asset: extinguisher, at: [25.683, 39.0, 270.0]}
+  - {asset: exit_door, at: [39.317, 39.0, 270.0]}
+  - {asset: extinguisher, at: [44.55, 39.0, 270.0]}
+  - {asset: extinguisher, at: [58.183, 39.0, 270.0]}
+  - {asset: exit_door, at: [0.0, 12.525, 0.0]}
+  - {asset: extinguisher, at: [0.0, 25.075, 0.0]}
+  - {asset: extinguisher, at: [0.0, 30.625, 0.0]}
+  - {asset: exit_door, at: [65.0, 18.125, 180.0]}
+  - {asset: extinguisher, at: [65.0, 25.075, 180.0]}
+  - {asset: extinguisher, at: [65.0, 33.425, 180.0]}
+  - {asset: sign, at: [1.1, 39.0, 270.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [13.9, 39.0, 270.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [17.5, 39.0, 270.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [23.9, 39.0, 270.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [27.5, 39.0, 270.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [32.5, 39.0, 270.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [46.1, 39.0, 270.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [51.1, 39.0, 270.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [61.1, 39.0, 270.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 18.463, 0.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 23.338, 0.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 35.163, 0.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 13.588, 180.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 23.338, 180.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 31.688, 180.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 35.163, 180.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: worker, at: [0.5, 38.54, 0.0], options: {seed: 7}}
+  - {asset: hand_truck, at: [1.32, 38.54, 0.0]}
+  - {asset: reach_truck, at: [12.1, 38.29, 0.0], options: {driver: false, load: cartons, seed: 2}}

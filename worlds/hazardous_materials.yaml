@@ -3,20 +3,20 @@ name: hazardous_materials
 description: Drums and tanks in fenced cages and walled fire cells.
 bounds: [-0.3, -0.3, 65.3, 39.3]
 tasks:
-  - {id: t1, start: [45.1, 7.64, 90.0], goal: [42.45, 33.9], difficulty: easy, optimal_steps: 18, optimal_length: 33.15}
-  - {id: t2, start: [40.71, 35.23, 0.0], goal: [44.07, 4.3], difficulty: medium, optimal_steps: 20, optimal_length: 38.25}
-  - {id: t3, start: [19.39, 34.29, 180.0], goal: [55.54, 17.17], difficulty: hard, optimal_steps: 25, optimal_length: 53.55}
-  - {id: t4, start: [19.58, 10.73, 0.0], goal: [62.88, 34.04], difficulty: expert, optimal_steps: 30, optimal_length: 66.3}
+  - {id: t1, start: [19.39, 34.29, 0.0], goal: [16.67, 11.34], difficulty: easy, optimal_steps: 15, optimal_length: 25.5}
+  - {id: t2, start: [40.71, 35.23, 0.0], goal: [9.7, 24.29], difficulty: medium, optimal_steps: 20, optimal_length: 40.8}
+  - {id: t3, start: [45.1, 7.64, 0.0], goal: [4.7, 7.75], difficulty: hard, optimal_steps: 27, optimal_length: 56.1}
+  - {id: t4, start: [5.7, 21.13, -90.0], goal: [61.8, 10.93], difficulty: expert, optimal_steps: 30, optimal_length: 66.3}
 movers:
-  - {asset: forklift, route: [[10.0, 33.0], [13.2, 33.0], [17.8, 33.0], [21.0, 33.0], [21.0, 29.8], [21.0, 25.7], [21.0, 22.5], [17.8, 22.5], [13.2, 22.5], [10.0, 22.5], [10.0, 25.7], [10.0, 29.8]], closed: true, offset: 22.9, speed_factor: 0.82, options: {load: wrapped, seed: 1}}
-  - {asset: forklift, route: [[45.0, 31.5], [48.2, 31.5], [51.8, 31.5], [55.0, 31.5], [55.0, 28.3], [55.0, 14.2], [55.0, 11.0], [51.8, 11.0], [48.2, 11.0], [45.0, 11.0], [45.0, 14.2], [45.0, 28.3]], closed: true, offset: 19.1, speed_factor: 0.82, options: {load: cartons, seed: 3}}
-  - {asset: reach_truck, route: [[6.5, 2.5], [8.8, 2.5], [12.0, 2.5], [12.0, 5.7], [12.0, 8.3], [12.0, 11.5], [15.2, 11.5], [34.5, 11.5]], offset: 26.9, speed_factor: 0.87, options: {load: wrapped, seed: 3}}
-  - {asset: cargo_robot, route: [[34.5, 21.5], [23.8, 21.5], [22.0, 21.5], [22.0, 19.7], [22.0, 14.5]], offset: 35.4, speed_factor: 0.99, options: {load: totes, seed: 0}}
-  - {asset: worker, route: [[33.5, 30.5], [33.5, 24.2], [33.5, 23.0], [34.7, 23.0], [39.0, 23.0]], offset: 10.5, speed_factor: 0.83, options: {seed: 7}}
-  - {asset: worker, route: [[26.0, 8.5], [26.0, 3.7], [26.0, 2.5], [24.8, 2.5], [21.0, 2.5]], offset: 2.3, speed_factor: 0.9, options: {seed: 5}}
-  - {asset: worker, route: [[64.0, 10.5], [58.7, 10.5], [57.5, 10.5], [57.5, 9.3], [57.5, 4.2], [57.5, 3.0], [56.3, 3.0], [52.5, 3.0]], offset: 11.5, speed_factor: 0.8, options: {seed: 9}}
-  - {asset: worker, route: [[39.0, 34.0], [57.5, 34.0]], offset: 15.9, speed_factor: 0.8, options: {seed: 0}}
-  - {asset: worker, route: [[43.5, 2.5], [37.7, 2.5], [36.5, 2.5], [36.5, 3.7], [36.5, 7.5]], offset: 3.4, speed_factor: 0.98, options: {seed: 11}}
+  - {asset: forklift, route: [[21.5, 22.5], [24.7, 22.5], [40.8, 22.5], [44.0, 22.5], [44.0, 25.7], [44.0, 28.8], [44.0, 32.0], [40.8, 32.0], [24.7, 32.0], [21.5, 32.0], [21.5, 28.8], [21.5, 25.7]], closed: true, offset: 14.7, speed_factor: 0.93, options: {load: barrels, seed: 1}}
+  - {asset: forklift, route: [[21.5, 22.5], [24.7, 22.5], [40.8, 22.5], [44.0, 22.5], [44.0, 25.7], [44.0, 28.8], [44.0, 32.0], [40.8, 32.0], [24.7, 32.0], [21.5, 32.0], [21.5, 28.8], [21.5, 25.7]], closed: true, offset: 45.5, speed_factor: 0.93, options: {load: barrels, seed: 1}}
+  - {asset: reach_truck, route: [[30.0, 10.5], [30.0, 6.2], [30.0, 3.0], [33.2, 3.0], [35.0, 3.0]], offset: 3.1, speed_factor: 0.87, options: {load: cartons, seed: 1}}
+  - {asset: cargo_robot, route: [[63.5, 11.5], [45.3, 11.5], [43.5, 11.5], [43.5, 13.3], [43.5, 19.0]], offset: 44.1, speed_factor: 0.95, options: {load: totes, seed: 2}}
+  - {asset: worker, route: [[4.5, 22.0], [18.8, 22.0], [20.0, 22.0], [20.0, 20.8], [20.0, 12.0]], offset: 32.7, speed_factor: 0.83, options: {seed: 9}}
+  - {asset: worker, route: [[4.5, 6.0], [8.8, 6.0], [10.0, 6.0], [10.0, 7.2], [10.0, 11.8], [10.0, 13.0], [11.2, 13.0], [17.0, 13.0]], offset: 27.5, speed_factor: 0.87, options: {seed: 4}}
+  - {asset: worker, route: [[5.0, 33.0], [14.8, 33.0], [16.0, 33.0], [16.0, 34.2], [16.0, 38.0]], offset: 0.1, speed_factor: 0.93, options: {seed: 0}}
+  - {asset: worker, route: [[32.0, 34.5], [20.7, 34.5], [19.5, 34.5], [19.5, 33.3], [19.5, 28.0]], offset: 5.0, speed_factor: 0.81, options: {seed: 0}}
+  - {asset: worker, route: [[60.5, 32.0], [49.7, 32.0], [48.5, 32.0], [48.5, 33.2], [48.5, 37.0]], offset: 1.8, speed_factor: 0.99, options: {seed: 9}}
 things:
   - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, color: [0.95, 1.0, 0.96]}}
   - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 8.0}}
@@ -79,637 +79,700 @@ things:
   - {asset: wall, at: [32.5, 39.15, 0.0], options: {length: 65.6, height: 8.0, style: block, color: [0.78, 0.12, 0.1]}}
   - {asset: wall, at: [-0.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: block, color: [0.78, 0.12, 0.1]}}
   - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: block, color: [0.78, 0.12, 0.1]}}
-  - {asset: office, at: [62.0, 37.4, 270.0], options: {length: 3.2, width: 6.0, railing: true}}
-  - {asset: stairs, at: [56.9, 37.85, 0.0]}
-  - {asset: chair, at: [58.4, 36.8, 262.0]}
-  - {asset: chair, at: [57.65, 36.8, 278.0]}
-  - {asset: chair, at: [56.9, 36.8, 270.0]}
-  - {asset: bin, at: [55.8, 36.8, 270.0], options: {seed: 1}}
-  - {asset: worker, at: [57.6, 35.8, 330.0], options: {seed: 8}}
-  - {asset: dock_door, at: [45.2, 39.0, 270.0], options: {number: 1, open: true}}
-  - {asset: bollard, at: [47.25, 38.5, 180.0]}
-  - {asset: bollard, at: [43.15, 38.5, 180.0]}
-  - {asset: floor_marking, at: [45.2, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet_jack, at: [46.5, 37.3, 270.0]}
-  - {asset: worker, at: [45.6, 37.8, 240.0], options: {seed: 10}}
-  - {asset: pallet, at: [42.2, 37.8, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [42.2, 36.52, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [40.9, 37.8, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [40.9, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [39.6, 37.8, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [39.6, 36.52, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: floor_marking, at: [40.9, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
-  - {asset: dock_door, at: [36.6, 39.0, 270.0], options: {number: 2}}
-  - {asset: bollard, at: [38.65, 38.5, 180.0]}
-  - {asset: bollard, at: [34.55, 38.5, 180.0]}
-  - {asset: floor_marking, at: [36.6, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [33.6, 37.8, 270.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [33.6, 36.52, 270.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [32.3, 37.8, 270.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [32.3, 36.52, 270.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: pallet, at: [31.0, 37.8, 270.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [31.0, 36.52, 270.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [32.3, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
-  - {asset: dock_door, at: [28.0, 39.0, 270.0], options: {number: 3}}
-  - {asset: bollard, at: [30.05, 38.5, 180.0]}
-  - {asset: bollard, at: [25.95, 38.5, 180.0]}
-  - {asset: floor_marking, at: [28.0, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [25.0, 37.8, 270.0], options: {load: sacks, seed: 1}}
-  - {asset: pallet, at: [25.0, 36.52, 270.0], options: {load: sacks, seed: 2}}
-  - {asset: pallet, at: [23.7, 37.8, 270.0], options: {load: sacks, seed: 3}}
-  - {asset: pallet, at: [23.7, 36.52, 270.0], options: {load: sacks, stack: 2, seed: 3}}
-  - {asset: pallet, at: [22.4, 37.8, 270.0], options: {load: sacks, seed: 1}}
-  - {asset: pallet, at: [22.4, 36.52, 270.0], options: {load: sacks, seed: 3}}
-  - {asset: floor_marking, at: [23.7, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
-  - {asset: dock_door, at: [19.4, 39.0, 270.0], options: {number: 4}}
-  - {asset: bollard, at: [21.45, 38.5, 180.0]}
-  - {asset: bollard, at: [17.35, 38.5, 180.0]}
-  - {asset: floor_marking, at: [19.4, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [16.4, 37.8, 270.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [16.4, 36.52, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [15.1, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [15.1, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: pallet, at: [13.8, 37.8, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [13.8, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: floor_marking, at: [15.1, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
-  - {asset: dock_door, at: [10.8, 39.0, 270.0], options: {number: 5}}
-  - {asset: bollard, at: [12.85, 38.5, 180.0]}
-  - {asset: bollard, at: [8.75, 38.5, 180.0]}
-  - {asset: floor_marking, at: [10.8, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [7.8, 37.8, 270.0], options: {load: barrels, seed: 0}}
-  - {asset: pallet, at: [6.5, 37.8, 270.0], options: {load: barrels, seed: 1}}
-  - {asset: pallet, at: [6.5, 36.52, 270.0], options: {load: barrels, seed: 3}}
-  - {asset: pallet, at: [5.2, 37.8, 270.0], options: {load: barrels, seed: 3}}
-  - {asset: pallet, at: [5.2, 36.52, 270.0], options: {load: barrels, stack: 2, seed: 3}}
-  - {asset: floor_marking, at: [6.5, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
-  - {asset: floor_marking, at: [32.5, 31.35, 0.0], options: {kind: walkway, length: 64.0, width: 1.0}}
-  - {asset: floor_marking, at: [9.125, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [25.375, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [41.625, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [57.875, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [13.8, 33.45, 90.0], options: {kind: zebra, length: 3.1, width: 1.6}}
-  - {asset: wall, at: [5.027, 9.006, 0.0], options: {length: 10.054, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
-  - {asset: box, at: [11.954, 9.006, 0.0], z: 3.6, options: {size: [3.8, 0.2, 0.8], texture: block, label: wall}}
-  - {asset: floor_marking, at: [11.954, 9.006, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [9.454, 9.356, 90.0], options: {kind: toxic, mount: post}}
-  - {asset: bollard, at: [14.054, 9.256, 0.0]}
-  - {asset: wall, at: [15.052, 9.006, 0.0], options: {length: 2.396, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
-  - {asset: pallet_rack, at: [4.85, 0.6, 0.0], options: {bays: 3, levels: 3, load: ibc, color: [0.96, 0.76, 0.08], seed: 1}}
-  - {asset: pallet_rack, at: [11.95, 0.6, 0.0], options: {bays: 2, levels: 3, load: ibc, color: [0.96, 0.76, 0.08], seed: 1}}
-  - {asset: guard_rail, at: [0.45, 0.6, 90.0], options: {length: 1.1}}
-  - {asset: guard_rail, at: [14.95, 0.6, 90.0], options: {length: 1.1}}
-  - {asset: floor_marking, at: [7.7, -0.2, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: floor_marking, at: [7.7, 1.4, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: barrel, at: [0.92, 2.998, 90.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [0.92, 3.678, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [0.92, 4.358, 30.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [1.6, 2.998, 0.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [1.6, 3.678, 30.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [1.6, 4.358, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [2.28, 2.998, 30.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [2.28, 3.678, 0.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [2.28, 4.358, 90.0], options: {hazardous: true, seed: 2}}
-  - {asset: floor_marking, at: [1.6, 3.678, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
-  - {asset: pallet, at: [1.06, 6.128, 90.0], options: {load: hazardous, stack: 2, seed: 2}}
-  - {asset: pallet, at: [1.06, 7.428, 90.0], options: {load: hazardous, seed: 2}}
-  - {asset: pallet, at: [2.14, 6.128, 90.0], options: {load: hazardous, seed: 0}}
-  - {asset: pallet, at: [2.14, 7.428, 90.0], options: {load: hazardous, seed: 0}}
-  - {asset: floor_marking, at: [1.6, 6.778, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
-  - {asset: pallet, at: [15.39, 3.028, 90.0], options: {load: hazardous, seed: 0}}
-  - {asset: pallet, at: [15.39, 4.328, 90.0], options: {load: hazardous, seed: 3}}
-  - {asset: pallet, at: [14.31, 3.028, 90.0], options: {load: hazardous, seed: 0}}
-  - {asset: pallet, at: [14.31, 4.328, 90.0], options: {load: hazardous, stack: 2, seed: 3}}
-  - {asset: floor_marking, at: [14.85, 3.678, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
-  - {asset: wall, at: [20.217, 9.006, 0.0], options: {length: 7.935, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
-  - {asset: box, at: [26.085, 9.006, 0.0], z: 3.6, options: {size: [3.8, 0.2, 0.8], texture: block, label: wall}}
-  - {asset: floor_marking, at: [26.085, 9.006, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [23.585, 9.356, 90.0], options: {kind: flammable, mount: post}}
-  - {asset: bollard, at: [28.185, 9.256, 0.0]}
-  - {asset: wall, at: [30.242, 9.006, 0.0], options: {length: 4.515, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
-  - {asset: wall, at: [16.35, 4.453, 270.0], options: {length: 8.906, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
-  - {asset: pallet_rack, at: [21.1, 0.6, 0.0], options: {bays: 3, levels: 3, load: ibc, color: [0.96, 0.76, 0.08], seed: 2}}
-  - {asset: pallet_rack, at: [28.2, 0.6, 0.0], options: {bays: 2, levels: 3, load: ibc, color: [0.96, 0.76, 0.08], seed: 0}}
-  - {asset: guard_rail, at: [16.7, 0.6, 90.0], options: {length: 1.1}}
-  - {asset: guard_rail, at: [31.2, 0.6, 90.0], options: {length: 1.1}}
-  - {asset: floor_marking, at: [23.95, -0.2, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: floor_marking, at: [23.95, 1.4, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: pallet, at: [17.31, 3.028, 90.0], options: {load: hazardous, seed: 2}}
-  - {asset: pallet, at: [17.31, 4.328, 90.0], options: {load: hazardous, seed: 3}}
-  - {asset: pallet, at: [18.39, 3.028, 90.0], options: {load: hazardous, stack: 2, seed: 0}}
-  - {asset: pallet, at: [18.39, 4.328, 90.0], options: {load: hazardous, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [17.85, 3.678, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
-  - {asset: barrel, at: [17.17, 6.098, 60.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [17.17, 6.778, 0.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [17.17, 7.458, 90.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [17.85, 6.098, 0.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [17.85, 6.778, 90.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [17.85, 7.458, 90.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [18.53, 6.098, 60.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [18.53, 6.778, 30.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [18.53, 7.458, 90.0], options: {hazardous: true, seed: 0}}
-  - {asset: floor_marking, at: [17.85, 6.778, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
-  - {asset: pallet, at: [31.64, 3.028, 90.0], options: {load: hazardous, seed: 0}}
-  - {asset: pallet, at: [31.64, 4.328, 90.0], options: {load: hazardous, stack: 2, seed: 3}}
-  - {asset: pallet, at: [30.56, 3.028, 90.0], options: {load: hazardous, seed: 1}}
-  - {asset: pallet, at: [30.56, 4.328, 90.0], options: {load: hazardous, stack: 2, seed: 3}}
-  - {asset: floor_marking, at: [31.1, 3.678, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
-  - {asset: barrel, at: [31.78, 6.098, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [31.78, 6.778, 30.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [31.78, 7.458, 30.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [31.1, 6.098, 90.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [31.1, 6.778, 30.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [31.1, 7.458, 30.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [30.42, 6.098, 30.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [30.42, 6.778, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [30.42, 7.458, 90.0], options: {hazardous: true, seed: 2}}
-  - {asset: floor_marking, at: [31.1, 6.778, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
-  - {asset: wall, at: [34.937, 9.006, 0.0], options: {length: 4.873, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
-  - {asset: box, at: [39.273, 9.006, 0.0], z: 3.6, options: {size: [3.8, 0.2, 0.8], texture: block, label: wall}}
-  - {asset: floor_marking, at: [39.273, 9.006, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [36.773, 9.356, 90.0], options: {kind: no_smoking, mount: post}}
-  - {asset: bollard, at: [41.373, 9.256, 0.0]}
-  - {asset: wall, at: [44.962, 9.006, 0.0], options: {length: 7.577, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
-  - {asset: wall, at: [32.6, 4.453, 270.0], options: {length: 8.906, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
-  - {asset: pallet_rack, at: [37.35, 0.6, 0.0], options: {bays: 3, levels: 3, load: ibc, color: [0.96, 0.76, 0.08], seed: 1}}
-  - {asset: pallet_rack, at: [44.45, 0.6, 0.0], options: {bays: 2, levels: 3, load: ibc, color: [0.96, 0.76, 0.08], seed: 2}}
-  - {asset: guard_rail, at: [32.95, 0.6, 90.0], options: {length: 1.1}}
-  - {asset: guard_rail, at: [47.45, 0.6, 90.0], options: {length: 1.1}}
-  - {asset: floor_marking, at: [40.2, -0.2, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: floor_marking, at: [40.2, 1.4, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: pallet, at: [33.56, 3.028, 90.0], options: {load: hazardous, stack: 2, seed: 1}}
-  - {asset: pallet, at: [33.56, 4.328, 90.0], options: {load: hazardous, stack: 2, seed: 2}}
-  - {asset: pallet, at: [34.64, 3.028, 90.0], options: {load: hazardous, stack: 2, seed: 1}}
-  - {asset: pallet, at: [34.64, 4.328, 90.0], options: {load: hazardous, stack: 2, seed: 3}}
-  - {asset: floor_marking, at: [34.1, 3.678, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
-  - {asset: pallet, at: [33.56, 6.128, 90.0], options: {load: ibc, seed: 1}}
-  - {asset: pallet, at: [33.56, 7.428, 90.0], options: {load: ibc, seed: 0}}
-  - {asset: pallet, at: [34.64, 6.128, 90.0], options: {load: ibc, stack: 2, seed: 2}}
-  - {asset: pallet, at: [34.64, 7.428, 90.0], options: {load: ibc, stack: 2, seed: 1}}
-  - {asset: floor_marking, at: [34.1, 6.778, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
-  - {asset: pallet, at: [47.89, 3.028, 90.0], options: {load: hazardous, seed: 1}}
-  - {asset: pallet, at: [47.89, 4.328, 90.0], options: {load: hazardous, stack: 2, seed: 3}}
-  - {asset: pallet, at: [46.81, 3.028, 90.0], options: {load: hazardous, stack: 2, seed: 1}}
-  - {asset: pallet, at: [46.81, 4.328, 90.0], options: {load: hazardous, seed: 1}}
-  - {asset: floor_marking, at: [47.35, 3.678, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
-  - {asset: pallet, at: [47.89, 6.128, 90.0], options: {load: hazardous, seed: 0}}
-  - {asset: pallet, at: [47.89, 7.428, 90.0], options: {load: hazardous, stack: 2, seed: 3}}
-  - {asset: pallet, at: [46.81, 6.128, 90.0], options: {load: hazardous, seed: 2}}
-  - {asset: pallet, at: [46.81, 7.428, 90.0], options: {load: hazardous, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [47.35, 6.778, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
-  - {asset: wall, at: [52.622, 9.006, 0.0], options: {length: 7.745, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
-  - {asset: box, at: [58.395, 9.006, 0.0], z: 3.6, options: {size: [3.8, 0.2, 0.8], texture: block, label: wall}}
-  - {asset: floor_marking, at: [58.395, 9.006, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [55.895, 9.356, 90.0], options: {kind: flammable, mount: post}}
-  - {asset: bollard, at: [60.495, 9.256, 0.0]}
-  - {asset: wall, at: [62.647, 9.006, 0.0], options: {length: 4.705, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
-  - {asset: wall, at: [48.85, 4.453, 270.0], options: {length: 8.906, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
-  - {asset: pallet_rack, at: [53.6, 0.6, 0.0], options: {bays: 3, levels: 3, load: hazardous, color: [0.96, 0.76, 0.08], seed: 2}}
-  - {asset: pallet_rack, at: [60.7, 0.6, 0.0], options: {bays: 2, levels: 3, load: hazardous, color: [0.96, 0.76, 0.08], seed: 2}}
-  - {asset: guard_rail, at: [49.2, 0.6, 90.0], options: {length: 1.1}}
-  - {asset: guard_rail, at: [63.7, 0.6, 90.0], options: {length: 1.1}}
-  - {asset: floor_marking, at: [56.45, -0.2, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: floor_marking, at: [56.45, 1.4, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: barrel, at: [49.67, 2.998, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [49.67, 3.678, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [49.67, 4.358, 0.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [50.35, 2.998, 90.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [50.35, 3.678, 30.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [50.35, 4.358, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [51.03, 2.998, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [51.03, 3.678, 90.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [51.03, 4.358, 30.0], options: {hazardous: true, seed: 2}}
-  - {asset: floor_marking, at: [50.35, 3.678, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
-  - {asset: pallet, at: [49.81, 6.128, 90.0], options: {load: hazardous, stack: 2, seed: 2}}
-  - {asset: pallet, at: [49.81, 7.428, 90.0], options: {load: hazardous, stack: 2, seed: 0}}
-  - {asset: pallet, at: [50.89, 6.128, 90.0], options: {load: hazardous, stack: 2, seed: 3}}
-  - {asset: pallet, at: [50.89, 7.428, 90.0], options: {load: hazardous, seed: 1}}
-  - {asset: floor_marking, at: [50.35, 6.778, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
-  - {asset: pallet, at: [64.14, 3.028, 90.0], options: {load: ibc, seed: 3}}
-  - {asset: pallet, at: [64.14, 4.328, 90.0], options: {load: ibc, stack: 2, seed: 2}}
-  - {asset: pallet, at: [63.06, 3.028, 90.0], options: {load: ibc, seed: 0}}
-  - {asset: pallet, at: [63.06, 4.328, 90.0], options: {load: ibc, seed: 3}}
-  - {asset: floor_marking, at: [63.6, 3.678, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
-  - {asset: pallet, at: [64.14, 6.128, 90.0], options: {load: ibc, stack: 2, seed: 0}}
-  - {asset: pallet, at: [64.14, 7.428, 90.0], options: {load: ibc, stack: 2, seed: 1}}
-  - {asset: pallet, at: [63.06, 6.128, 90.0], options: {load: ibc, stack: 2, seed: 3}}
-  - {asset: pallet, at: [63.06, 7.428, 90.0], options: {load: ibc, seed: 1}}
-  - {asset: floor_marking, at: [63.6, 6.778, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
-  - {asset: fence, at: [4.65, 13.806, 0.0], options: {length: 9.3, height: 2.2}}
-  - {asset: fence, at: [13.95, 13.806, 0.0], options: {length: 9.3, height: 2.2}}
-  - {asset: fence, at: [3.7, 30.3, 0.0], options: {length: 7.4, height: 2.2}}
-  - {asset: floor_marking, at: [9.3, 30.3, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: fence, at: [14.9, 30.3, 0.0], options: {length: 7.4, height: 2.2}}
-  - {asset: fence, at: [0.1, 22.053, 90.0], options: {length: 16.294, height: 2.2}}
-  - {asset: fence, at: [18.5, 17.029, 90.0], options: {length: 6.247, height: 2.2}}
-  - {asset: floor_marking, at: [18.5, 22.053, 90.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [18.85, 19.553, 0.0], options: {kind: flammable, mount: post}}
-  - {asset: bollard, at: [18.75, 24.153, 90.0]}
-  - {asset: fence, at: [18.5, 27.076, 90.0], options: {length: 6.247, height: 2.2}}
-  - {asset: barrel, at: [1.03, 14.626, 0.0], options: {hazardous: true, seed: 3}}
-  - {asset: barrel, at: [1.71, 14.626, 60.0], options: {hazardous: true, seed: 3}}
-  - {asset: barrel, at: [2.39, 14.626, 90.0], options: {hazardous: true, seed: 3}}
-  - {asset: barrel, at: [3.07, 14.626, 0.0], options: {hazardous: true, seed: 3}}
-  - {asset: barrel, at: [1.03, 15.306, 30.0], options: {hazardous: true, seed: 3}}
-  - {asset: barrel, at: [1.71, 15.306, 30.0], options: {hazardous: true, seed: 3}}
-  - {asset: barrel, at: [2.39, 15.306, 0.0], options: {hazardous: true, seed: 3}}
-  - {asset: barrel, at: [3.07, 15.306, 30.0], options: {hazardous: true, seed: 3}}
-  - {asset: barrel, at: [1.03, 15.986, 0.0], options: {hazardous: true, seed: 3}}
-  - {asset: barrel, at: [1.71, 15.986, 30.0], options: {hazardous: true, seed: 3}}
-  - {asset: barrel, at: [2.39, 15.986, 30.0], options: {hazardous: true, seed: 3}}
-  - {asset: barrel, at: [3.07, 15.986, 30.0], options: {hazardous: true, seed: 3}}
-  - {asset: floor_marking, at: [2.05, 15.306, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [4.9, 14.766, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
-  - {asset: pallet, at: [6.2, 14.766, 0.0], options: {load: hazardous, seed: 0}}
-  - {asset: pallet, at: [4.9, 15.846, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
-  - {asset: pallet, at: [6.2, 15.846, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
-  - {asset: floor_marking, at: [5.55, 15.306, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [1.4, 18.213, 0.0], options: {load: hazardous, seed: 3}}
-  - {asset: pallet, at: [2.7, 18.213, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
-  - {asset: pallet, at: [1.4, 19.293, 0.0], options: {load: hazardous, stack: 2, seed: 2}}
-  - {asset: pallet, at: [2.7, 19.293, 0.0], options: {load: hazardous, stack: 2, seed: 2}}
-  - {asset: floor_marking, at: [2.05, 18.753, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [4.9, 18.213, 0.0], options: {load: ibc, seed: 2}}
-  - {asset: pallet, at: [6.2, 18.213, 0.0], options: {load: ibc, stack: 2, seed: 3}}
-  - {asset: pallet, at: [4.9, 19.293, 0.0], options: {load: ibc, seed: 1}}
-  - {asset: pallet, at: [6.2, 19.293, 0.0], options: {load: ibc, stack: 2, seed: 2}}
-  - {asset: floor_marking, at: [5.55, 18.753, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [17.2, 14.766, 180.0], options: {load: hazardous, stack: 2, seed: 0}}
-  - {asset: pallet, at: [15.9, 14.766, 180.0], options: {load: hazardous, seed: 2}}
-  - {asset: pallet, at: [17.2, 15.846, 180.0], options: {load: hazardous, seed: 3}}
-  - {asset: pallet, at: [15.9, 15.846, 180.0], options: {load: hazardous, seed: 2}}
-  - {asset: floor_marking, at: [16.55, 15.306, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [13.7, 14.766, 180.0], options: {load: hazardous, seed: 0}}
-  - {asset: pallet, at: [12.4, 14.766, 180.0], options: {load: hazardous, stack: 2, seed: 0}}
-  - {asset: pallet, at: [13.7, 15.846, 180.0], options: {load: hazardous, seed: 0}}
-  - {asset: pallet, at: [12.4, 15.846, 180.0], options: {load: hazardous, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [13.05, 15.306, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: barrel, at: [17.57, 18.073, 90.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [16.89, 18.073, 90.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [16.21, 18.073, 0.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [15.53, 18.073, 0.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [17.57, 18.753, 30.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [16.89, 18.753, 60.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [16.21, 18.753, 0.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [15.53, 18.753, 0.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [17.57, 19.433, 90.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [16.89, 19.433, 60.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [16.21, 19.433, 30.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [15.53, 19.433, 90.0], options: {hazardous: true, seed: 1}}
-  - {asset: floor_marking, at: [16.55, 18.753, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [13.7, 18.213, 180.0], options: {load: ibc, stack: 2, seed: 2}}
-  - {asset: pallet, at: [12.4, 18.213, 180.0], options: {load: ibc, stack: 2, seed: 3}}
-  - {asset: pallet, at: [13.7, 19.293, 180.0], options: {load: ibc, stack: 2, seed: 0}}
-  - {asset: pallet, at: [12.4, 19.293, 180.0], options: {load: ibc, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [13.05, 18.753, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: office, at: [3.0, 37.4, 270.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [8.1, 37.85, 180.0]}
+  - {asset: chair, at: [6.6, 36.8, 278.0]}
+  - {asset: chair, at: [7.35, 36.8, 262.0]}
+  - {asset: chair, at: [8.1, 36.8, 270.0]}
+  - {asset: bin, at: [9.2, 36.8, 270.0], options: {seed: 1}}
+  - {asset: worker, at: [7.4, 35.8, 210.0], options: {seed: 8}}
+  - {asset: dock_door, at: [14.85, 39.0, 270.0], options: {number: 1, open: true}}
+  - {asset: bollard, at: [12.8, 38.5, 0.0]}
+  - {asset: bollard, at: [16.9, 38.5, 0.0]}
+  - {asset: floor_marking, at: [14.85, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [13.55, 37.3, 270.0]}
+  - {asset: worker, at: [14.45, 37.8, 300.0], options: {seed: 10}}
+  - {asset: pallet, at: [17.85, 37.8, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [17.85, 36.52, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [19.15, 37.8, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [19.15, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [20.45, 37.8, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [20.45, 36.52, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: floor_marking, at: [19.15, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [23.45, 39.0, 270.0], options: {number: 2}}
+  - {asset: bollard, at: [21.4, 38.5, 0.0]}
+  - {asset: bollard, at: [25.5, 38.5, 0.0]}
+  - {asset: floor_marking, at: [23.45, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [26.45, 37.8, 270.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [26.45, 36.52, 270.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [27.75, 37.8, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [27.75, 36.52, 270.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [29.05, 37.8, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [29.05, 36.52, 270.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [27.75, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [32.05, 39.0, 270.0], options: {number: 3}}
+  - {asset: bollard, at: [30.0, 38.5, 0.0]}
+  - {asset: bollard, at: [34.1, 38.5, 0.0]}
+  - {asset: floor_marking, at: [32.05, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [35.05, 37.8, 270.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [35.05, 36.52, 270.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [36.35, 37.8, 270.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [36.35, 36.52, 270.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [37.65, 37.8, 270.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [37.65, 36.52, 270.0], options: {load: sacks, seed: 3}}
+  - {asset: floor_marking, at: [36.35, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [40.65, 39.0, 270.0], options: {number: 4}}
+  - {asset: bollard, at: [38.6, 38.5, 0.0]}
+  - {asset: bollard, at: [42.7, 38.5, 0.0]}
+  - {asset: floor_marking, at: [40.65, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [43.65, 37.8, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [43.65, 36.52, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [44.95, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [44.95, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [46.25, 37.8, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [46.25, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [44.95, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [49.25, 39.0, 270.0], options: {number: 5}}
+  - {asset: bollard, at: [47.2, 38.5, 0.0]}
+  - {asset: bollard, at: [51.3, 38.5, 0.0]}
+  - {asset: floor_marking, at: [49.25, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [52.25, 37.8, 270.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [53.55, 37.8, 270.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [53.55, 36.52, 270.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [54.85, 37.8, 270.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [54.85, 36.52, 270.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [53.55, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: dock_door, at: [57.85, 39.0, 270.0], options: {number: 6, open: true}}
+  - {asset: bollard, at: [55.8, 38.5, 0.0]}
+  - {asset: bollard, at: [59.9, 38.5, 0.0]}
+  - {asset: floor_marking, at: [57.85, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [56.55, 37.3, 250.0]}
+  - {asset: worker, at: [57.45, 37.8, 210.0], options: {seed: 10}}
+  - {asset: pallet, at: [60.85, 37.8, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [60.85, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [62.15, 37.8, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [62.15, 36.52, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [63.45, 37.8, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [63.45, 36.52, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: floor_marking, at: [62.15, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 3.9}}
+  - {asset: floor_marking, at: [32.5, 31.35, 180.0], options: {kind: walkway, length: 64.0, width: 1.0}}
+  - {asset: floor_marking, at: [55.875, 33.45, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [39.625, 33.45, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [23.375, 33.45, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [7.125, 33.45, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [51.2, 33.45, 90.0], options: {kind: zebra, length: 3.1, width: 1.6}}
+  - {asset: wall, at: [62.546, 9.901, 180.0], options: {length: 4.909, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
+  - {asset: box, at: [58.191, 9.901, 180.0], z: 3.6, options: {size: [3.8, 0.2, 0.8], texture: block, label: wall}}
+  - {asset: floor_marking, at: [58.191, 9.901, 180.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [60.691, 10.251, 90.0], options: {kind: no_smoking, mount: post}}
+  - {asset: bollard, at: [56.091, 10.151, 180.0]}
+  - {asset: wall, at: [54.146, 9.901, 180.0], options: {length: 4.291, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
+  - {asset: pallet_rack, at: [60.15, 0.6, 180.0], options: {bays: 3, levels: 3, load: ibc, color: [0.96, 0.76, 0.08], seed: 0}}
+  - {asset: pallet_rack, at: [54.45, 0.6, 180.0], options: {bays: 1, levels: 3, load: ibc, color: [0.96, 0.76, 0.08], seed: 0}}
+  - {asset: guard_rail, at: [64.55, 0.6, 90.0], options: {length: 1.1}}
+  - {asset: guard_rail, at: [52.85, 0.6, 90.0], options: {length: 1.1}}
+  - {asset: floor_marking, at: [58.7, -0.2, 180.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: floor_marking, at: [58.7, 1.4, 180.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: pallet, at: [63.94, 3.476, 90.0], options: {load: ibc, seed: 0}}
+  - {asset: pallet, at: [63.94, 4.776, 90.0], options: {load: ibc, stack: 2, seed: 3}}
+  - {asset: pallet, at: [62.86, 3.476, 90.0], options: {load: ibc, seed: 2}}
+  - {asset: pallet, at: [62.86, 4.776, 90.0], options: {load: ibc, seed: 2}}
+  - {asset: floor_marking, at: [63.4, 4.126, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: pallet, at: [63.94, 6.576, 90.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [63.94, 7.876, 90.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: pallet, at: [62.86, 6.576, 90.0], options: {load: hazardous, seed: 2}}
+  - {asset: pallet, at: [62.86, 7.876, 90.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [63.4, 7.226, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: pallet, at: [52.86, 3.476, 90.0], options: {load: hazardous, seed: 2}}
+  - {asset: pallet, at: [52.86, 4.776, 90.0], options: {load: hazardous, seed: 3}}
+  - {asset: pallet, at: [53.94, 3.476, 90.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [53.94, 4.776, 90.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [53.4, 4.126, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: barrel, at: [52.72, 6.546, 60.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [52.72, 7.226, 0.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [52.72, 7.906, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [53.4, 6.546, 0.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [53.4, 7.226, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [53.4, 7.906, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [54.08, 6.546, 60.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [54.08, 7.226, 30.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [54.08, 7.906, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: floor_marking, at: [53.4, 7.226, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: wall, at: [50.324, 9.901, 180.0], options: {length: 3.352, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
+  - {asset: box, at: [46.748, 9.901, 180.0], z: 3.6, options: {size: [3.8, 0.2, 0.8], texture: block, label: wall}}
+  - {asset: floor_marking, at: [46.748, 9.901, 180.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [49.248, 10.251, 90.0], options: {kind: no_smoking, mount: post}}
+  - {asset: bollard, at: [44.648, 10.151, 180.0]}
+  - {asset: wall, at: [41.924, 9.901, 180.0], options: {length: 5.848, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
+  - {asset: wall, at: [51.9, 4.901, 270.0], options: {length: 9.801, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
+  - {asset: pallet_rack, at: [47.15, 0.6, 180.0], options: {bays: 3, levels: 3, load: hazardous, color: [0.96, 0.76, 0.08], seed: 2}}
+  - {asset: pallet_rack, at: [41.45, 0.6, 180.0], options: {bays: 1, levels: 3, load: hazardous, color: [0.96, 0.76, 0.08], seed: 2}}
+  - {asset: guard_rail, at: [51.55, 0.6, 90.0], options: {length: 1.1}}
+  - {asset: guard_rail, at: [39.85, 0.6, 90.0], options: {length: 1.1}}
+  - {asset: floor_marking, at: [45.7, -0.2, 180.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: floor_marking, at: [45.7, 1.4, 180.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: pallet, at: [50.94, 3.476, 90.0], options: {load: hazardous, seed: 3}}
+  - {asset: pallet, at: [50.94, 4.776, 90.0], options: {load: hazardous, seed: 1}}
+  - {asset: pallet, at: [49.86, 3.476, 90.0], options: {load: hazardous, seed: 2}}
+  - {asset: pallet, at: [49.86, 4.776, 90.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [50.4, 4.126, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: pallet, at: [50.94, 6.576, 90.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: pallet, at: [50.94, 7.876, 90.0], options: {load: hazardous, seed: 2}}
+  - {asset: pallet, at: [49.86, 6.576, 90.0], options: {load: hazardous, seed: 3}}
+  - {asset: pallet, at: [49.86, 7.876, 90.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [50.4, 7.226, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: pallet, at: [39.86, 3.476, 90.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: pallet, at: [39.86, 4.776, 90.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: pallet, at: [40.94, 3.476, 90.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: pallet, at: [40.94, 4.776, 90.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [40.4, 4.126, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: pallet, at: [39.86, 6.576, 90.0], options: {load: ibc, stack: 2, seed: 3}}
+  - {asset: pallet, at: [39.86, 7.876, 90.0], options: {load: ibc, seed: 1}}
+  - {asset: pallet, at: [40.94, 6.576, 90.0], options: {load: ibc, seed: 0}}
+  - {asset: pallet, at: [40.94, 7.876, 90.0], options: {load: ibc, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [40.4, 7.226, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: wall, at: [35.695, 9.901, 180.0], options: {length: 6.611, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
+  - {asset: box, at: [30.489, 9.901, 180.0], z: 3.6, options: {size: [3.8, 0.2, 0.8], texture: block, label: wall}}
+  - {asset: floor_marking, at: [30.489, 9.901, 180.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [32.989, 10.251, 90.0], options: {kind: toxic, mount: post}}
+  - {asset: bollard, at: [28.389, 10.151, 180.0]}
+  - {asset: wall, at: [27.295, 9.901, 180.0], options: {length: 2.589, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
+  - {asset: wall, at: [38.9, 4.901, 270.0], options: {length: 9.801, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
+  - {asset: pallet_rack, at: [34.15, 0.6, 180.0], options: {bays: 3, levels: 3, load: ibc, color: [0.96, 0.76, 0.08], seed: 1}}
+  - {asset: pallet_rack, at: [28.45, 0.6, 180.0], options: {bays: 1, levels: 3, load: ibc, color: [0.96, 0.76, 0.08], seed: 1}}
+  - {asset: guard_rail, at: [38.55, 0.6, 90.0], options: {length: 1.1}}
+  - {asset: guard_rail, at: [26.85, 0.6, 90.0], options: {length: 1.1}}
+  - {asset: floor_marking, at: [32.7, -0.2, 180.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: floor_marking, at: [32.7, 1.4, 180.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: barrel, at: [38.08, 3.446, 60.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [38.08, 4.126, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [38.08, 4.806, 0.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [37.4, 3.446, 60.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [37.4, 4.126, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [37.4, 4.806, 0.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [36.72, 3.446, 60.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [36.72, 4.126, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [36.72, 4.806, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: floor_marking, at: [37.4, 4.126, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: pallet, at: [37.94, 6.576, 90.0], options: {load: ibc, seed: 3}}
+  - {asset: pallet, at: [37.94, 7.876, 90.0], options: {load: ibc, stack: 2, seed: 2}}
+  - {asset: pallet, at: [36.86, 6.576, 90.0], options: {load: ibc, seed: 0}}
+  - {asset: pallet, at: [36.86, 7.876, 90.0], options: {load: ibc, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [37.4, 7.226, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: barrel, at: [26.72, 3.446, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [26.72, 4.126, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [26.72, 4.806, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [27.4, 3.446, 90.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [27.4, 4.126, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [27.4, 4.806, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [28.08, 3.446, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [28.08, 4.126, 90.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [28.08, 4.806, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: floor_marking, at: [27.4, 4.126, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: pallet, at: [26.86, 6.576, 90.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: pallet, at: [26.86, 7.876, 90.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [27.94, 6.576, 90.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: pallet, at: [27.94, 7.876, 90.0], options: {load: hazardous, seed: 1}}
+  - {asset: floor_marking, at: [27.4, 7.226, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: wall, at: [22.413, 9.901, 180.0], options: {length: 7.173, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
+  - {asset: box, at: [16.927, 9.901, 180.0], z: 3.6, options: {size: [3.8, 0.2, 0.8], texture: block, label: wall}}
+  - {asset: floor_marking, at: [16.927, 9.901, 180.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [19.427, 10.251, 90.0], options: {kind: no_smoking, mount: post}}
+  - {asset: bollard, at: [14.827, 10.151, 180.0]}
+  - {asset: wall, at: [14.013, 9.901, 180.0], options: {length: 2.027, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
+  - {asset: wall, at: [25.9, 4.901, 270.0], options: {length: 9.801, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
+  - {asset: pallet_rack, at: [21.15, 0.6, 180.0], options: {bays: 3, levels: 3, load: barrels, color: [0.96, 0.76, 0.08], seed: 3}}
+  - {asset: pallet_rack, at: [15.45, 0.6, 180.0], options: {bays: 1, levels: 3, load: barrels, color: [0.96, 0.76, 0.08], seed: 0}}
+  - {asset: guard_rail, at: [25.55, 0.6, 90.0], options: {length: 1.1}}
+  - {asset: guard_rail, at: [13.85, 0.6, 90.0], options: {length: 1.1}}
+  - {asset: floor_marking, at: [19.7, -0.2, 180.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: floor_marking, at: [19.7, 1.4, 180.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: pallet, at: [24.94, 3.476, 90.0], options: {load: ibc, seed: 2}}
+  - {asset: pallet, at: [24.94, 4.776, 90.0], options: {load: ibc, stack: 2, seed: 0}}
+  - {asset: pallet, at: [23.86, 3.476, 90.0], options: {load: ibc, seed: 1}}
+  - {asset: pallet, at: [23.86, 4.776, 90.0], options: {load: ibc, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [24.4, 4.126, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: barrel, at: [25.08, 6.546, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [25.08, 7.226, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [25.08, 7.906, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [24.4, 6.546, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [24.4, 7.226, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [24.4, 7.906, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [23.72, 6.546, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [23.72, 7.226, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [23.72, 7.906, 30.0], options: {hazardous: true, seed: 1}}
+  - {asset: floor_marking, at: [24.4, 7.226, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: pallet, at: [13.86, 3.476, 90.0], options: {load: hazardous, seed: 1}}
+  - {asset: pallet, at: [13.86, 4.776, 90.0], options: {load: hazardous, seed: 1}}
+  - {asset: pallet, at: [14.94, 3.476, 90.0], options: {load: hazardous, seed: 1}}
+  - {asset: pallet, at: [14.94, 4.776, 90.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [14.4, 4.126, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: wall, at: [12.246, 9.901, 180.0], options: {length: 1.507, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
+  - {asset: box, at: [9.593, 9.901, 180.0], z: 3.6, options: {size: [3.8, 0.2, 0.8], texture: block, label: wall}}
+  - {asset: floor_marking, at: [9.593, 9.901, 180.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [12.093, 10.251, 90.0], options: {kind: no_smoking, mount: post}}
+  - {asset: bollard, at: [7.493, 10.151, 180.0]}
+  - {asset: wall, at: [3.846, 9.901, 180.0], options: {length: 7.693, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
+  - {asset: wall, at: [12.9, 4.901, 270.0], options: {length: 9.801, height: 4.4, thickness: 0.2, style: block, color: [0.78, 0.12, 0.1]}}
+  - {asset: pallet_rack, at: [8.15, 0.6, 180.0], options: {bays: 3, levels: 3, load: barrels, color: [0.96, 0.76, 0.08], seed: 1}}
+  - {asset: pallet_rack, at: [2.45, 0.6, 180.0], options: {bays: 1, levels: 3, load: barrels, color: [0.96, 0.76, 0.08], seed: 3}}
+  - {asset: guard_rail, at: [12.55, 0.6, 90.0], options: {length: 1.1}}
+  - {asset: guard_rail, at: [0.85, 0.6, 90.0], options: {length: 1.1}}
+  - {asset: floor_marking, at: [6.7, -0.2, 180.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: floor_marking, at: [6.7, 1.4, 180.0], options: {kind: line, length: 11.4, width: 0.1}}
+  - {asset: pallet, at: [11.94, 3.476, 90.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: pallet, at: [11.94, 4.776, 90.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [10.86, 3.476, 90.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: pallet, at: [10.86, 4.776, 90.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [11.4, 4.126, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: pallet, at: [0.86, 3.476, 90.0], options: {load: ibc, stack: 2, seed: 1}}
+  - {asset: pallet, at: [0.86, 4.776, 90.0], options: {load: ibc, stack: 2, seed: 0}}
+  - {asset: pallet, at: [1.94, 3.476, 90.0], options: {load: ibc, seed: 2}}
+  - {asset: pallet, at: [1.94, 4.776, 90.0], options: {load: ibc, seed: 3}}
+  - {asset: floor_marking, at: [1.4, 4.126, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: barrel, at: [0.72, 6.546, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [0.72, 7.226, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [0.72, 7.906, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [1.4, 6.546, 90.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [1.4, 7.226, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [1.4, 7.906, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [2.08, 6.546, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [2.08, 7.226, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [2.08, 7.906, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: floor_marking, at: [1.4, 7.226, 90.0], options: {kind: hatched, length: 3.0, width: 2.5}}
+  - {asset: fence, at: [61.3, 14.701, 180.0], options: {length: 7.4, height: 2.2}}
+  - {asset: floor_marking, at: [55.7, 14.701, 180.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [58.2, 14.351, 270.0], options: {kind: flammable, mount: post}}
+  - {asset: bollard, at: [53.6, 14.451, 180.0]}
+  - {asset: fence, at: [50.1, 14.701, 180.0], options: {length: 7.4, height: 2.2}}
+  - {asset: fence, at: [60.35, 30.3, 180.0], options: {length: 9.3, height: 2.2}}
+  - {asset: fence, at: [51.05, 30.3, 180.0], options: {length: 9.3, height: 2.2}}
+  - {asset: fence, at: [64.9, 22.501, 90.0], options: {length: 15.399, height: 2.2}}
+  - {asset: fence, at: [46.5, 17.701, 90.0], options: {length: 5.799, height: 2.2}}
+  - {asset: floor_marking, at: [46.5, 22.501, 90.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [46.15, 20.001, 180.0], options: {kind: toxic, mount: post}}
+  - {asset: bollard, at: [46.25, 24.601, 90.0]}
+  - {asset: fence, at: [46.5, 27.3, 90.0], options: {length: 5.799, height: 2.2}}
+  - {asset: pallet, at: [63.6, 15.661, 180.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [62.3, 15.661, 180.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: pallet, at: [63.6, 16.741, 180.0], options: {load: hazardous, seed: 3}}
+  - {asset: pallet, at: [62.3, 16.741, 180.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [62.95, 16.201, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [60.1, 15.661, 180.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: pallet, at: [58.8, 15.661, 180.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [60.1, 16.741, 180.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [58.8, 16.741, 180.0], options: {load: hazardous, seed: 1}}
+  - {asset: floor_marking, at: [59.45, 16.201, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: barrel, at: [63.97, 18.521, 0.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [63.29, 18.521, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [62.61, 18.521, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [61.93, 18.521, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [63.97, 19.201, 60.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [63.29, 19.201, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [62.61, 19.201, 0.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [61.93, 19.201, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [63.97, 19.881, 60.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [63.29, 19.881, 30.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [62.61, 19.881, 0.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [61.93, 19.881, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: floor_marking, at: [62.95, 19.201, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [60.1, 18.661, 180.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [58.8, 18.661, 180.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [60.1, 19.741, 180.0], options: {load: hazardous, seed: 3}}
+  - {asset: pallet, at: [58.8, 19.741, 180.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [59.45, 19.201, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [47.8, 15.661, 0.0], options: {load: hazardous, seed: 3}}
+  - {asset: pallet, at: [49.1, 15.661, 0.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: pallet, at: [47.8, 16.741, 0.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [49.1, 16.741, 0.0], options: {load: hazardous, seed: 3}}
+  - {asset: floor_marking, at: [48.45, 16.201, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: barrel, at: [50.93, 15.521, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [51.61, 15.521, 30.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [52.29, 15.521, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [52.97, 15.521, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [50.93, 16.201, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [51.61, 16.201, 30.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [52.29, 16.201, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [52.97, 16.201, 30.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [50.93, 16.881, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [51.61, 16.881, 30.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [52.29, 16.881, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [52.97, 16.881, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: floor_marking, at: [51.95, 16.201, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [47.8, 18.661, 0.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: pallet, at: [49.1, 18.661, 0.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: pallet, at: [47.8, 19.741, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: pallet, at: [49.1, 19.741, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [48.45, 19.201, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [51.3, 18.661, 0.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: pallet, at: [52.6, 18.661, 0.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: pallet, at: [51.3, 19.741, 0.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: pallet, at: [52.6, 19.741, 0.0], options: {load: hazardous, seed: 1}}
+  - {asset: floor_marking, at: [51.95, 19.201, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [63.6, 29.34, 180.0], options: {load: ibc, stack: 2, seed: 3}}
+  - {asset: pallet, at: [62.3, 29.34, 180.0], options: {load: ibc, stack: 2, seed: 1}}
+  - {asset: pallet, at: [63.6, 28.26, 180.0], options: {load: ibc, seed: 1}}
+  - {asset: pallet, at: [62.3, 28.26, 180.0], options: {load: ibc, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [62.95, 28.8, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [60.1, 29.34, 180.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [58.8, 29.34, 180.0], options: {load: hazardous, seed: 1}}
+  - {asset: pallet, at: [60.1, 28.26, 180.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: pallet, at: [58.8, 28.26, 180.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [59.45, 28.8, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: barrel, at: [63.97, 26.481, 30.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [63.29, 26.481, 30.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [62.61, 26.481, 30.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [61.93, 26.481, 0.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [63.97, 25.801, 30.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [63.29, 25.801, 60.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [62.61, 25.801, 60.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [61.93, 25.801, 30.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [63.97, 25.121, 30.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [63.29, 25.121, 90.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [62.61, 25.121, 0.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [61.93, 25.121, 0.0], options: {hazardous: true, seed: 3}}
+  - {asset: floor_marking, at: [62.95, 25.801, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [60.1, 26.341, 180.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [58.8, 26.341, 180.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: pallet, at: [60.1, 25.261, 180.0], options: {load: hazardous, seed: 3}}
+  - {asset: pallet, at: [58.8, 25.261, 180.0], options: {load: hazardous, seed: 3}}
+  - {asset: floor_marking, at: [59.45, 25.801, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [47.8, 29.34, 0.0], options: {load: hazardous, seed: 1}}
+  - {asset: pallet, at: [49.1, 29.34, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [47.8, 28.26, 0.0], options: {load: hazardous, seed: 1}}
+  - {asset: pallet, at: [49.1, 28.26, 0.0], options: {load: hazardous, seed: 0}}
+  - {asset: floor_marking, at: [48.45, 28.8, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: barrel, at: [50.93, 29.48, 0.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [51.61, 29.48, 30.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [52.29, 29.48, 0.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [52.97, 29.48, 30.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [50.93, 28.8, 60.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [51.61, 28.8, 30.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [52.29, 28.8, 0.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [52.97, 28.8, 30.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [50.93, 28.12, 0.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [51.61, 28.12, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [52.29, 28.12, 30.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [52.97, 28.12, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: floor_marking, at: [51.95, 28.8, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [47.8, 26.341, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: pallet, at: [49.1, 26.341, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [47.8, 25.261, 0.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [49.1, 25.261, 0.0], options: {load: hazardous, seed: 0}}
+  - {asset: floor_marking, at: [48.45, 25.801, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [51.3, 26.341, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: pallet, at: [52.6, 26.341, 0.0], options: {load: hazardous, seed: 2}}
+  - {asset: pallet, at: [51.3, 25.261, 0.0], options: {load: hazardous, seed: 2}}
+  - {asset: pallet, at: [52.6, 25.261, 0.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [51.95, 25.801, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: fence, at: [37.15, 14.701, 180.0], options: {length: 9.3, height: 2.2}}
+  - {asset: fence, at: [27.85, 14.701, 180.0], options: {length: 9.3, height: 2.2}}
+  - {asset: fence, at: [37.15, 30.3, 180.0], options: {length: 9.3, height: 2.2}}
+  - {asset: fence, at: [27.85, 30.3, 180.0], options: {length: 9.3, height: 2.2}}
+  - {asset: fence, at: [41.7, 17.701, 90.0], options: {length: 5.799, height: 2.2}}
+  - {asset: floor_marking, at: [41.7, 22.501, 90.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [42.05, 20.001, 0.0], options: {kind: no_smoking, mount: post}}
+  - {asset: bollard, at: [41.95, 24.601, 90.0]}
+  - {asset: fence, at: [41.7, 27.3, 90.0], options: {length: 5.799, height: 2.2}}
+  - {asset: fence, at: [23.3, 17.701, 90.0], options: {length: 5.799, height: 2.2}}
+  - {asset: floor_marking, at: [23.3, 22.501, 90.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [22.95, 20.001, 180.0], options: {kind: flammable, mount: post}}
+  - {asset: bollard, at: [23.05, 24.601, 90.0]}
+  - {asset: fence, at: [23.3, 27.3, 90.0], options: {length: 5.799, height: 2.2}}
+  - {asset: pallet, at: [40.4, 15.661, 180.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: pallet, at: [39.1, 15.661, 180.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [40.4, 16.741, 180.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: pallet, at: [39.1, 16.741, 180.0], options: {load: hazardous, seed: 1}}
+  - {asset: floor_marking, at: [39.75, 16.201, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [36.9, 15.661, 180.0], options: {load: ibc, seed: 2}}
+  - {asset: pallet, at: [35.6, 15.661, 180.0], options: {load: ibc, stack: 2, seed: 0}}
+  - {asset: pallet, at: [36.9, 16.741, 180.0], options: {load: ibc, stack: 2, seed: 0}}
+  - {asset: pallet, at: [35.6, 16.741, 180.0], options: {load: ibc, seed: 2}}
+  - {asset: floor_marking, at: [36.25, 16.201, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [40.4, 18.661, 180.0], options: {load: ibc, stack: 2, seed: 1}}
+  - {asset: pallet, at: [39.1, 18.661, 180.0], options: {load: ibc, seed: 0}}
+  - {asset: pallet, at: [40.4, 19.741, 180.0], options: {load: ibc, stack: 2, seed: 3}}
+  - {asset: pallet, at: [39.1, 19.741, 180.0], options: {load: ibc, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [39.75, 19.201, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [36.9, 18.661, 180.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: pallet, at: [35.6, 18.661, 180.0], options: {load: hazardous, seed: 1}}
+  - {asset: pallet, at: [36.9, 19.741, 180.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: pallet, at: [35.6, 19.741, 180.0], options: {load: hazardous, seed: 0}}
+  - {asset: floor_marking, at: [36.25, 19.201, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [24.6, 15.661, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: pallet, at: [25.9, 15.661, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: pallet, at: [24.6, 16.741, 0.0], options: {load: hazardous, seed: 2}}
+  - {asset: pallet, at: [25.9, 16.741, 0.0], options: {load: hazardous, seed: 1}}
+  - {asset: floor_marking, at: [25.25, 16.201, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: barrel, at: [27.73, 15.521, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [28.41, 15.521, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [29.09, 15.521, 90.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [29.77, 15.521, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [27.73, 16.201, 90.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [28.41, 16.201, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [29.09, 16.201, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [29.77, 16.201, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [27.73, 16.881, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [28.41, 16.881, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [29.09, 16.881, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [29.77, 16.881, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: floor_marking, at: [28.75, 16.201, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [24.6, 18.661, 0.0], options: {load: hazardous, seed: 3}}
+  - {asset: pallet, at: [25.9, 18.661, 0.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [24.6, 19.741, 0.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [25.9, 19.741, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [25.25, 19.201, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [28.1, 18.661, 0.0], options: {load: hazardous, seed: 3}}
+  - {asset: pallet, at: [29.4, 18.661, 0.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: pallet, at: [28.1, 19.741, 0.0], options: {load: hazardous, seed: 3}}
+  - {asset: pallet, at: [29.4, 19.741, 0.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [28.75, 19.201, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [40.4, 29.34, 180.0], options: {load: ibc, seed: 1}}
+  - {asset: pallet, at: [39.1, 29.34, 180.0], options: {load: ibc, stack: 2, seed: 2}}
+  - {asset: pallet, at: [40.4, 28.26, 180.0], options: {load: ibc, seed: 3}}
+  - {asset: pallet, at: [39.1, 28.26, 180.0], options: {load: ibc, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [39.75, 28.8, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: barrel, at: [37.27, 29.48, 60.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [36.59, 29.48, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [35.91, 29.48, 30.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [35.23, 29.48, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [37.27, 28.8, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [36.59, 28.8, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [35.91, 28.8, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [35.23, 28.8, 30.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [37.27, 28.12, 30.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [36.59, 28.12, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [35.91, 28.12, 30.0], options: {hazardous: true, seed: 0}}
+  - {asset: barrel, at: [35.23, 28.12, 90.0], options: {hazardous: true, seed: 0}}
+  - {asset: floor_marking, at: [36.25, 28.8, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [40.4, 26.341, 180.0], options: {load: ibc, seed: 3}}
+  - {asset: pallet, at: [39.1, 26.341, 180.0], options: {load: ibc, stack: 2, seed: 2}}
+  - {asset: pallet, at: [40.4, 25.261, 180.0], options: {load: ibc, seed: 0}}
+  - {asset: pallet, at: [39.1, 25.261, 180.0], options: {load: ibc, seed: 0}}
+  - {asset: floor_marking, at: [39.75, 25.801, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [36.9, 26.341, 180.0], options: {load: ibc, stack: 2, seed: 3}}
+  - {asset: pallet, at: [35.6, 26.341, 180.0], options: {load: ibc, stack: 2, seed: 3}}
+  - {asset: pallet, at: [36.9, 25.261, 180.0], options: {load: ibc, stack: 2, seed: 0}}
+  - {asset: pallet, at: [35.6, 25.261, 180.0], options: {load: ibc, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [36.25, 25.801, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: barrel, at: [24.23, 29.48, 0.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [24.91, 29.48, 30.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [25.59, 29.48, 30.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [26.27, 29.48, 30.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [24.23, 28.8, 0.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [24.91, 28.8, 60.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [25.59, 28.8, 0.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [26.27, 28.8, 30.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [24.23, 28.12, 60.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [24.91, 28.12, 0.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [25.59, 28.12, 60.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [26.27, 28.12, 0.0], options: {hazardous: true, seed: 3}}
+  - {asset: floor_marking, at: [25.25, 28.8, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [28.1, 29.34, 0.0], options: {load: hazardous, seed: 2}}
+  - {asset: pallet, at: [29.4, 29.34, 0.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: pallet, at: [28.1, 28.26, 0.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: pallet, at: [29.4, 28.26, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [28.75, 28.8, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: barrel, at: [24.23, 26.481, 90.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [24.91, 26.481, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [25.59, 26.481, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [26.27, 26.481, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [24.23, 25.801, 90.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [24.91, 25.801, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [25.59, 25.801, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [26.27, 25.801, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [24.23, 25.121, 90.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [24.91, 25.121, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [25.59, 25.121, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [26.27, 25.121, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: floor_marking, at: [25.25, 25.801, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [28.1, 26.341, 0.0], options: {load: ibc, seed: 2}}
+  - {asset: pallet, at: [29.4, 26.341, 0.0], options: {load: ibc, stack: 2, seed: 3}}
+  - {asset: pallet, at: [28.1, 25.261, 0.0], options: {load: ibc, seed: 3}}
+  - {asset: pallet, at: [29.4, 25.261, 0.0], options: {load: ibc, seed: 1}}
+  - {asset: floor_marking, at: [28.75, 25.801, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: fence, at: [13.95, 14.701, 180.0], options: {length: 9.3, height: 2.2}}
+  - {asset: fence, at: [4.65, 14.701, 180.0], options: {length: 9.3, height: 2.2}}
+  - {asset: fence, at: [14.9, 30.3, 180.0], options: {length: 7.4, height: 2.2}}
+  - {asset: floor_marking, at: [9.3, 30.3, 180.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: fence, at: [3.7, 30.3, 180.0], options: {length: 7.4, height: 2.2}}
+  - {asset: fence, at: [18.5, 17.701, 90.0], options: {length: 5.799, height: 2.2}}
+  - {asset: floor_marking, at: [18.5, 22.501, 90.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [18.85, 20.001, 0.0], options: {kind: toxic, mount: post}}
+  - {asset: bollard, at: [18.75, 24.601, 90.0]}
+  - {asset: fence, at: [18.5, 27.3, 90.0], options: {length: 5.799, height: 2.2}}
+  - {asset: fence, at: [0.1, 22.501, 90.0], options: {length: 15.399, height: 2.2}}
+  - {asset: barrel, at: [17.57, 15.521, 90.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [16.89, 15.521, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [16.21, 15.521, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [15.53, 15.521, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [17.57, 16.201, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [16.89, 16.201, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [16.21, 16.201, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [15.53, 16.201, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [17.57, 16.881, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [16.89, 16.881, 90.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [16.21, 16.881, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [15.53, 16.881, 90.0], options: {hazardous: true, seed: 2}}
+  - {asset: floor_marking, at: [16.55, 16.201, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [13.7, 15.661, 180.0], options: {load: ibc, seed: 2}}
+  - {asset: pallet, at: [12.4, 15.661, 180.0], options: {load: ibc, seed: 2}}
+  - {asset: pallet, at: [13.7, 16.741, 180.0], options: {load: ibc, stack: 2, seed: 3}}
+  - {asset: pallet, at: [12.4, 16.741, 180.0], options: {load: ibc, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [13.05, 16.201, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [17.2, 18.661, 180.0], options: {load: ibc, seed: 0}}
+  - {asset: pallet, at: [15.9, 18.661, 180.0], options: {load: ibc, stack: 2, seed: 1}}
+  - {asset: pallet, at: [17.2, 19.741, 180.0], options: {load: ibc, stack: 2, seed: 2}}
+  - {asset: pallet, at: [15.9, 19.741, 180.0], options: {load: ibc, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [16.55, 19.201, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: barrel, at: [14.07, 18.521, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [13.39, 18.521, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [12.71, 18.521, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [12.03, 18.521, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [14.07, 19.201, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [13.39, 19.201, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [12.71, 19.201, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [12.03, 19.201, 0.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [14.07, 19.881, 30.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [13.39, 19.881, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [12.71, 19.881, 60.0], options: {hazardous: true, seed: 2}}
+  - {asset: barrel, at: [12.03, 19.881, 90.0], options: {hazardous: true, seed: 2}}
+  - {asset: floor_marking, at: [13.05, 19.201, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [1.4, 15.661, 0.0], options: {load: hazardous, seed: 1}}
+  - {asset: pallet, at: [2.7, 15.661, 0.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: pallet, at: [1.4, 16.741, 0.0], options: {load: hazardous, seed: 2}}
+  - {asset: pallet, at: [2.7, 16.741, 0.0], options: {load: hazardous, seed: 0}}
+  - {asset: floor_marking, at: [2.05, 16.201, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [4.9, 15.661, 0.0], options: {load: hazardous, seed: 2}}
+  - {asset: pallet, at: [6.2, 15.661, 0.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: pallet, at: [4.9, 16.741, 0.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: pallet, at: [6.2, 16.741, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [5.55, 16.201, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [1.4, 18.661, 0.0], options: {load: hazardous, seed: 0}}
+  - {asset: pallet, at: [2.7, 18.661, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
+  - {asset: pallet, at: [1.4, 19.741, 0.0], options: {load: hazardous, seed: 1}}
+  - {asset: pallet, at: [2.7, 19.741, 0.0], options: {load: hazardous, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [2.05, 19.201, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: barrel, at: [4.53, 18.521, 0.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [5.21, 18.521, 90.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [5.89, 18.521, 30.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [6.57, 18.521, 30.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [4.53, 19.201, 60.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [5.21, 19.201, 60.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [5.89, 19.201, 0.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [6.57, 19.201, 30.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [4.53, 19.881, 90.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [5.21, 19.881, 30.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [5.89, 19.881, 90.0], options: {hazardous: true, seed: 3}}
+  - {asset: barrel, at: [6.57, 19.881, 0.0], options: {hazardous: true, seed: 3}}
+  - {asset: floor_marking, at: [5.55, 19.201, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [17.2, 29.34, 180.0], options: {load: hazardous, seed: 2}}
+  - {asset: pallet, at: [15.9, 29.34, 180.0], options: {load: hazardous, seed: 3}}
+  - {asset: pallet, at: [17.2, 28.26, 180.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: pallet, at: [15.9, 28.26, 180.0], options: {load: hazardous, seed: 0}}
+  - {asset: floor_marking, at: [16.55, 28.8, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: barrel, at: [14.07, 29.48, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [13.39, 29.48, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [12.71, 29.48, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [12.03, 29.48, 30.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [14.07, 28.8, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [13.39, 28.8, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [12.71, 28.8, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [12.03, 28.8, 30.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [14.07, 28.12, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [13.39, 28.12, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [12.71, 28.12, 30.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [12.03, 28.12, 30.0], options: {hazardous: true, seed: 1}}
+  - {asset: floor_marking, at: [13.05, 28.8, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: barrel, at: [17.57, 26.481, 30.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [16.89, 26.481, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [16.21, 26.481, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [15.53, 26.481, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [17.57, 25.801, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [16.89, 25.801, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [16.21, 25.801, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [15.53, 25.801, 30.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [17.57, 25.121, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [16.89, 25.121, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [16.21, 25.121, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [15.53, 25.121, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: floor_marking, at: [16.55, 25.801, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [13.7, 26.341, 180.0], options: {load: hazardous, stack: 2, seed: 1}}
+  - {asset: pallet, at: [12.4, 26.341, 180.0], options: {load: hazardous, seed: 3}}
+  - {asset: pallet, at: [13.7, 25.261, 180.0], options: {load: hazardous, stack: 2, seed: 2}}
+  - {asset: pallet, at: [12.4, 25.261, 180.0], options: {load: hazardous, seed: 3}}
+  - {asset: floor_marking, at: [13.05, 25.801, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
   - {asset: barrel, at: [1.03, 29.48, 0.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [1.71, 29.48, 0.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [2.39, 29.48, 0.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [3.07, 29.48, 90.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [1.03, 28.8, 90.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [1.71, 28.8, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [1.71, 29.48, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [2.39, 29.48, 60.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [3.07, 29.48, 0.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [1.03, 28.8, 30.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [1.71, 28.8, 0.0], options: {hazardous: true, seed: 1}}
   - {asset: barrel, at: [2.39, 28.8, 60.0], options: {hazardous: true, seed: 1}}
   - {asset: barrel, at: [3.07, 28.8, 90.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [1.03, 28.12, 0.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [1.71, 28.12, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [1.03, 28.12, 90.0], options: {hazardous: true, seed: 1}}
+  - {asset: barrel, at: [1.71, 28.12, 30.0], options: {hazardous: true, seed: 1}}
   - {asset: barrel, at: [2.39, 28.12, 60.0], options: {hazardous: true, seed: 1}}
   - {asset: barrel, at: [3.07, 28.12, 30.0], options: {hazardous: true, seed: 1}}
   - {asset: floor_marking, at: [2.05, 28.8, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: barrel, at: [4.53, 29.48, 60.0], options: {hazardous: true, seed: 3}}
-  - {asset: barrel, at: [5.21, 29.48, 30.0], options: {hazardous: true, seed: 3}}
-  - {asset: barrel, at: [5.89, 29.48, 0.0], options: {hazardous: true, seed: 3}}
-  - {asset: barrel, at: [6.57, 29.48, 60.0], options: {hazardous: true, seed: 3}}
-  - {asset: barrel, at: [4.53, 28.8, 0.0], options: {hazardous: true, seed: 3}}
-  - {asset: barrel, at: [5.21, 28.8, 0.0], options: {hazardous: true, seed: 3}}
-  - {asset: barrel, at: [5.89, 28.8, 90.0], options: {hazardous: true, seed: 3}}
-  - {asset: barrel, at: [6.57, 28.8, 90.0], options: {hazardous: true, seed: 3}}
-  - {asset: barrel, at: [4.53, 28.12, 60.0], options: {hazardous: true, seed: 3}}
-  - {asset: barrel, at: [5.21, 28.12, 30.0], options: {hazardous: true, seed: 3}}
-  - {asset: barrel, at: [5.89, 28.12, 0.0], options: {hazardous: true, seed: 3}}
-  - {asset: barrel, at: [6.57, 28.12, 90.0], options: {hazardous: true, seed: 3}}
+  - {asset: pallet, at: [4.9, 29.34, 0.0], options: {load: ibc, stack: 2, seed: 0}}
+  - {asset: pallet, at: [6.2, 29.34, 0.0], options: {load: ibc, stack: 2, seed: 0}}
+  - {asset: pallet, at: [4.9, 28.26, 0.0], options: {load: ibc, stack: 2, seed: 3}}
+  - {asset: pallet, at: [6.2, 28.26, 0.0], options: {load: ibc, stack: 2, seed: 2}}
   - {asset: floor_marking, at: [5.55, 28.8, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [1.4, 25.893, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
-  - {asset: pallet, at: [2.7, 25.893, 0.0], options: {load: hazardous, seed: 0}}
-  - {asset: pallet, at: [1.4, 24.813, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
-  - {asset: pallet, at: [2.7, 24.813, 0.0], options: {load: hazardous, seed: 3}}
-  - {asset: floor_marking, at: [2.05, 25.353, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [4.9, 25.893, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
-  - {asset: pallet, at: [6.2, 25.893, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
-  - {asset: pallet, at: [4.9, 24.813, 0.0], options: {load: hazardous, seed: 1}}
-  - {asset: pallet, at: [6.2, 24.813, 0.0], options: {load: hazardous, seed: 1}}
-  - {asset: floor_marking, at: [5.55, 25.353, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [17.2, 29.34, 180.0], options: {load: hazardous, seed: 2}}
-  - {asset: pallet, at: [15.9, 29.34, 180.0], options: {load: hazardous, stack: 2, seed: 3}}
-  - {asset: pallet, at: [17.2, 28.26, 180.0], options: {load: hazardous, stack: 2, seed: 2}}
-  - {asset: pallet, at: [15.9, 28.26, 180.0], options: {load: hazardous, stack: 2, seed: 1}}
-  - {asset: floor_marking, at: [16.55, 28.8, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [13.7, 29.34, 180.0], options: {load: ibc, seed: 2}}
-  - {asset: pallet, at: [12.4, 29.34, 180.0], options: {load: ibc, stack: 2, seed: 2}}
-  - {asset: pallet, at: [13.7, 28.26, 180.0], options: {load: ibc, stack: 2, seed: 2}}
-  - {asset: pallet, at: [12.4, 28.26, 180.0], options: {load: ibc, stack: 2, seed: 2}}
-  - {asset: floor_marking, at: [13.05, 28.8, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: barrel, at: [17.57, 26.033, 90.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [16.89, 26.033, 90.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [16.21, 26.033, 90.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [15.53, 26.033, 60.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [17.57, 25.353, 30.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [16.89, 25.353, 30.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [16.21, 25.353, 30.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [15.53, 25.353, 60.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [17.57, 24.673, 60.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [16.89, 24.673, 60.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [16.21, 24.673, 60.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [15.53, 24.673, 0.0], options: {hazardous: true, seed: 1}}
-  - {asset: floor_marking, at: [16.55, 25.353, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: barrel, at: [14.07, 26.033, 60.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [13.39, 26.033, 60.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [12.71, 26.033, 60.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [12.03, 26.033, 60.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [14.07, 25.353, 0.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [13.39, 25.353, 90.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [12.71, 25.353, 30.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [12.03, 25.353, 30.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [14.07, 24.673, 30.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [13.39, 24.673, 0.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [12.71, 24.673, 30.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [12.03, 24.673, 60.0], options: {hazardous: true, seed: 1}}
-  - {asset: floor_marking, at: [13.05, 25.353, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: fence, at: [27.85, 13.806, 0.0], options: {length: 9.3, height: 2.2}}
-  - {asset: fence, at: [37.15, 13.806, 0.0], options: {length: 9.3, height: 2.2}}
-  - {asset: fence, at: [26.9, 30.3, 0.0], options: {length: 7.4, height: 2.2}}
-  - {asset: floor_marking, at: [32.5, 30.3, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: fence, at: [38.1, 30.3, 0.0], options: {length: 7.4, height: 2.2}}
-  - {asset: fence, at: [23.3, 17.029, 90.0], options: {length: 6.247, height: 2.2}}
-  - {asset: floor_marking, at: [23.3, 22.053, 90.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [22.95, 19.553, 180.0], options: {kind: flammable, mount: post}}
-  - {asset: bollard, at: [23.05, 24.153, 90.0]}
-  - {asset: fence, at: [23.3, 27.076, 90.0], options: {length: 6.247, height: 2.2}}
-  - {asset: fence, at: [41.7, 22.053, 90.0], options: {length: 16.294, height: 2.2}}
-  - {asset: pallet, at: [24.6, 14.766, 0.0], options: {load: hazardous, seed: 0}}
-  - {asset: pallet, at: [25.9, 14.766, 0.0], options: {load: hazardous, stack: 2, seed: 2}}
-  - {asset: pallet, at: [24.6, 15.846, 0.0], options: {load: hazardous, seed: 3}}
-  - {asset: pallet, at: [25.9, 15.846, 0.0], options: {load: hazardous, seed: 3}}
-  - {asset: floor_marking, at: [25.25, 15.306, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [28.1, 14.766, 0.0], options: {load: hazardous, seed: 1}}
-  - {asset: pallet, at: [29.4, 14.766, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
-  - {asset: pallet, at: [28.1, 15.846, 0.0], options: {load: hazardous, seed: 1}}
-  - {asset: pallet, at: [29.4, 15.846, 0.0], options: {load: hazardous, seed: 0}}
-  - {asset: floor_marking, at: [28.75, 15.306, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: barrel, at: [24.23, 18.073, 0.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [24.91, 18.073, 30.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [25.59, 18.073, 0.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [26.27, 18.073, 30.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [24.23, 18.753, 60.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [24.91, 18.753, 30.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [25.59, 18.753, 0.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [26.27, 18.753, 30.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [24.23, 19.433, 0.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [24.91, 19.433, 90.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [25.59, 19.433, 30.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [26.27, 19.433, 90.0], options: {hazardous: true, seed: 0}}
-  - {asset: floor_marking, at: [25.25, 18.753, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [28.1, 18.213, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
-  - {asset: pallet, at: [29.4, 18.213, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
-  - {asset: pallet, at: [28.1, 19.293, 0.0], options: {load: hazardous, seed: 0}}
-  - {asset: pallet, at: [29.4, 19.293, 0.0], options: {load: hazardous, seed: 0}}
-  - {asset: floor_marking, at: [28.75, 18.753, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [40.4, 14.766, 180.0], options: {load: hazardous, stack: 2, seed: 1}}
-  - {asset: pallet, at: [39.1, 14.766, 180.0], options: {load: hazardous, seed: 2}}
-  - {asset: pallet, at: [40.4, 15.846, 180.0], options: {load: hazardous, seed: 2}}
-  - {asset: pallet, at: [39.1, 15.846, 180.0], options: {load: hazardous, stack: 2, seed: 3}}
-  - {asset: floor_marking, at: [39.75, 15.306, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [36.9, 14.766, 180.0], options: {load: ibc, stack: 2, seed: 2}}
-  - {asset: pallet, at: [35.6, 14.766, 180.0], options: {load: ibc, stack: 2, seed: 3}}
-  - {asset: pallet, at: [36.9, 15.846, 180.0], options: {load: ibc, seed: 1}}
-  - {asset: pallet, at: [35.6, 15.846, 180.0], options: {load: ibc, stack: 2, seed: 1}}
-  - {asset: floor_marking, at: [36.25, 15.306, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [40.4, 18.213, 180.0], options: {load: hazardous, seed: 2}}
-  - {asset: pallet, at: [39.1, 18.213, 180.0], options: {load: hazardous, stack: 2, seed: 1}}
-  - {asset: pallet, at: [40.4, 19.293, 180.0], options: {load: hazardous, seed: 3}}
-  - {asset: pallet, at: [39.1, 19.293, 180.0], options: {load: hazardous, seed: 2}}
-  - {asset: floor_marking, at: [39.75, 18.753, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [36.9, 18.213, 180.0], options: {load: hazardous, seed: 3}}
-  - {asset: pallet, at: [35.6, 18.213, 180.0], options: {load: hazardous, seed: 0}}
-  - {asset: pallet, at: [36.9, 19.293, 180.0], options: {load: hazardous, stack: 2, seed: 3}}
-  - {asset: pallet, at: [35.6, 19.293, 180.0], options: {load: hazardous, stack: 2, seed: 1}}
-  - {asset: floor_marking, at: [36.25, 18.753, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: barrel, at: [24.23, 29.48, 90.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [24.91, 29.48, 90.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [25.59, 29.48, 60.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [26.27, 29.48, 60.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [24.23, 28.8, 30.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [24.91, 28.8, 90.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [25.59, 28.8, 90.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [26.27, 28.8, 0.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [24.23, 28.12, 30.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [24.91, 28.12, 90.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [25.59, 28.12, 30.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [26.27, 28.12, 30.0], options: {hazardous: true, seed: 0}}
-  - {asset: floor_marking, at: [25.25, 28.8, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: barrel, at: [27.73, 29.48, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [28.41, 29.48, 30.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [29.09, 29.48, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [29.77, 29.48, 30.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [27.73, 28.8, 30.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [28.41, 28.8, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [29.09, 28.8, 30.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [29.77, 28.8, 30.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [27.73, 28.12, 0.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [28.41, 28.12, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [29.09, 28.12, 30.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [29.77, 28.12, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: floor_marking, at: [28.75, 28.8, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [24.6, 25.893, 0.0], options: {load: ibc, seed: 3}}
-  - {asset: pallet, at: [25.9, 25.893, 0.0], options: {load: ibc, seed: 0}}
-  - {asset: pallet, at: [24.6, 24.813, 0.0], options: {load: ibc, stack: 2, seed: 0}}
-  - {asset: pallet, at: [25.9, 24.813, 0.0], options: {load: ibc, seed: 2}}
-  - {asset: floor_marking, at: [25.25, 25.353, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [28.1, 25.893, 0.0], options: {load: hazardous, seed: 1}}
-  - {asset: pallet, at: [29.4, 25.893, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
-  - {asset: pallet, at: [28.1, 24.813, 0.0], options: {load: hazardous, seed: 0}}
-  - {asset: pallet, at: [29.4, 24.813, 0.0], options: {load: hazardous, seed: 2}}
-  - {asset: floor_marking, at: [28.75, 25.353, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: barrel, at: [40.77, 29.48, 30.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [40.09, 29.48, 90.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [39.41, 29.48, 60.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [38.73, 29.48, 90.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [40.77, 28.8, 0.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [40.09, 28.8, 90.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [39.41, 28.8, 60.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [38.73, 28.8, 60.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [40.77, 28.12, 90.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [40.09, 28.12, 30.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [39.41, 28.12, 30.0], options: {hazardous: true, seed: 1}}
-  - {asset: barrel, at: [38.73, 28.12, 60.0], options: {hazardous: true, seed: 1}}
-  - {asset: floor_marking, at: [39.75, 28.8, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [36.9, 29.34, 180.0], options: {load: hazardous, seed: 3}}
-  - {asset: pallet, at: [35.6, 29.34, 180.0], options: {load: hazardous, stack: 2, seed: 2}}
-  - {asset: pallet, at: [36.9, 28.26, 180.0], options: {load: hazardous, seed: 0}}
-  - {asset: pallet, at: [35.6, 28.26, 180.0], options: {load: hazardous, stack: 2, seed: 3}}
-  - {asset: floor_marking, at: [36.25, 28.8, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [40.4, 25.893, 180.0], options: {load: hazardous, stack: 2, seed: 3}}
-  - {asset: pallet, at: [39.1, 25.893, 180.0], options: {load: hazardous, stack: 2, seed: 3}}
-  - {asset: pallet, at: [40.4, 24.813, 180.0], options: {load: hazardous, seed: 1}}
-  - {asset: pallet, at: [39.1, 24.813, 180.0], options: {load: hazardous, stack: 2, seed: 1}}
-  - {asset: floor_marking, at: [39.75, 25.353, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [36.9, 25.893, 180.0], options: {load: ibc, stack: 2, seed: 0}}
-  - {asset: pallet, at: [35.6, 25.893, 180.0], options: {load: ibc, stack: 2, seed: 2}}
-  - {asset: pallet, at: [36.9, 24.813, 180.0], options: {load: ibc, stack: 2, seed: 1}}
-  - {asset: pallet, at: [35.6, 24.813, 180.0], options: {load: ibc, seed: 0}}
-  - {asset: floor_marking, at: [36.25, 25.353, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: fence, at: [50.1, 13.806, 0.0], options: {length: 7.4, height: 2.2}}
-  - {asset: floor_marking, at: [55.7, 13.806, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [53.2, 13.456, 270.0], options: {kind: no_smoking, mount: post}}
-  - {asset: bollard, at: [57.8, 13.556, 0.0]}
-  - {asset: fence, at: [61.3, 13.806, 0.0], options: {length: 7.4, height: 2.2}}
-  - {asset: fence, at: [50.1, 30.3, 0.0], options: {length: 7.4, height: 2.2}}
-  - {asset: floor_marking, at: [55.7, 30.3, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: fence, at: [61.3, 30.3, 0.0], options: {length: 7.4, height: 2.2}}
-  - {asset: fence, at: [46.5, 22.053, 90.0], options: {length: 16.294, height: 2.2}}
-  - {asset: fence, at: [64.9, 22.053, 90.0], options: {length: 16.294, height: 2.2}}
-  - {asset: pallet, at: [47.8, 14.766, 0.0], options: {load: ibc, stack: 2, seed: 0}}
-  - {asset: pallet, at: [49.1, 14.766, 0.0], options: {load: ibc, stack: 2, seed: 3}}
-  - {asset: pallet, at: [47.8, 15.846, 0.0], options: {load: ibc, seed: 3}}
-  - {asset: pallet, at: [49.1, 15.846, 0.0], options: {load: ibc, seed: 1}}
-  - {asset: floor_marking, at: [48.45, 15.306, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [51.3, 14.766, 0.0], options: {load: hazardous, seed: 0}}
-  - {asset: pallet, at: [52.6, 14.766, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
-  - {asset: pallet, at: [51.3, 15.846, 0.0], options: {load: hazardous, seed: 2}}
-  - {asset: pallet, at: [52.6, 15.846, 0.0], options: {load: hazardous, seed: 2}}
-  - {asset: floor_marking, at: [51.95, 15.306, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: barrel, at: [47.43, 18.073, 0.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [48.11, 18.073, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [48.79, 18.073, 90.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [49.47, 18.073, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [47.43, 18.753, 90.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [48.11, 18.753, 90.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [48.79, 18.753, 90.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [49.47, 18.753, 0.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [47.43, 19.433, 0.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [48.11, 19.433, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [48.79, 19.433, 90.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [49.47, 19.433, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: floor_marking, at: [48.45, 18.753, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [51.3, 18.213, 0.0], options: {load: hazardous, seed: 3}}
-  - {asset: pallet, at: [52.6, 18.213, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
-  - {asset: pallet, at: [51.3, 19.293, 0.0], options: {load: hazardous, seed: 3}}
-  - {asset: pallet, at: [52.6, 19.293, 0.0], options: {load: hazardous, stack: 2, seed: 2}}
-  - {asset: floor_marking, at: [51.95, 18.753, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [63.6, 14.766, 180.0], options: {load: hazardous, stack: 2, seed: 1}}
-  - {asset: pallet, at: [62.3, 14.766, 180.0], options: {load: hazardous, stack: 2, seed: 2}}
-  - {asset: pallet, at: [63.6, 15.846, 180.0], options: {load: hazardous, stack: 2, seed: 0}}
-  - {asset: pallet, at: [62.3, 15.846, 180.0], options: {load: hazardous, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [62.95, 15.306, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [60.1, 14.766, 180.0], options: {load: hazardous, stack: 2, seed: 0}}
-  - {asset: pallet, at: [58.8, 14.766, 180.0], options: {load: hazardous, stack: 2, seed: 3}}
-  - {asset: pallet, at: [60.1, 15.846, 180.0], options: {load: hazardous, seed: 0}}
-  - {asset: pallet, at: [58.8, 15.846, 180.0], options: {load: hazardous, stack: 2, seed: 3}}
-  - {asset: floor_marking, at: [59.45, 15.306, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [63.6, 18.213, 180.0], options: {load: hazardous, seed: 2}}
-  - {asset: pallet, at: [62.3, 18.213, 180.0], options: {load: hazardous, seed: 0}}
-  - {asset: pallet, at: [63.6, 19.293, 180.0], options: {load: hazardous, stack: 2, seed: 0}}
-  - {asset: pallet, at: [62.3, 19.293, 180.0], options: {load: hazardous, seed: 3}}
-  - {asset: floor_marking, at: [62.95, 18.753, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [60.1, 18.213, 180.0], options: {load: hazardous, stack: 2, seed: 3}}
-  - {asset: pallet, at: [58.8, 18.213, 180.0], options: {load: hazardous, seed: 2}}
-  - {asset: pallet, at: [60.1, 19.293, 180.0], options: {load: hazardous, seed: 2}}
-  - {asset: pallet, at: [58.8, 19.293, 180.0], options: {load: hazardous, stack: 2, seed: 3}}
-  - {asset: floor_marking, at: [59.45, 18.753, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [47.8, 29.34, 0.0], options: {load: hazardous, seed: 3}}
-  - {asset: pallet, at: [49.1, 29.34, 0.0], options: {load: hazardous, seed: 0}}
-  - {asset: pallet, at: [47.8, 28.26, 0.0], options: {load: hazardous, stack: 2, seed: 1}}
-  - {asset: pallet, at: [49.1, 28.26, 0.0], options: {load: hazardous, stack: 2, seed: 2}}
-  - {asset: floor_marking, at: [48.45, 28.8, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [51.3, 29.34, 0.0], options: {load: hazardous, seed: 0}}
-  - {asset: pallet, at: [52.6, 29.34, 0.0], options: {load: hazardous, stack: 2, seed: 0}}
-  - {asset: pallet, at: [51.3, 28.26, 0.0], options: {load: hazardous, stack: 2, seed: 2}}
-  - {asset: pallet, at: [52.6, 28.26, 0.0], options: {load: hazardous, seed: 0}}
-  - {asset: floor_marking, at: [51.95, 28.8, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: barrel, at: [47.43, 26.033, 0.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [48.11, 26.033, 30.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [48.79, 26.033, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [49.47, 26.033, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [47.43, 25.353, 90.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [48.11, 25.353, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [48.79, 25.353, 0.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [49.47, 25.353, 30.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [47.43, 24.673, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [48.11, 24.673, 90.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [48.79, 24.673, 0.0], options: {hazardous: true, seed: 2}}
-  - {asset: barrel, at: [49.47, 24.673, 60.0], options: {hazardous: true, seed: 2}}
-  - {asset: floor_marking, at: [48.45, 25.353, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: barrel, at: [50.93, 26.033, 30.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [51.61, 26.033, 30.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [52.29, 26.033, 60.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [52.97, 26.033, 60.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [50.93, 25.353, 60.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [51.61, 25.353, 90.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [52.29, 25.353, 90.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [52.97, 25.353, 60.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [50.93, 24.673, 30.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [51.61, 24.673, 30.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [52.29, 24.673, 30.0], options: {hazardous: true, seed: 0}}
-  - {asset: barrel, at: [52.97, 24.673, 0.0], options: {hazardous: true, seed: 0}}
-  - {asset: floor_marking, at: [51.95, 25.353, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [63.6, 29.34, 180.0], options: {load: ibc, seed: 0}}
-  - {asset: pallet, at: [62.3, 29.34, 180.0], options: {load: ibc, seed: 3}}
-  - {asset: pallet, at: [63.6, 28.26, 180.0], options: {load: ibc, stack: 2, seed: 0}}
-  - {asset: pallet, at: [62.3, 28.26, 180.0], options: {load: ibc, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [62.95, 28.8, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [60.1, 29.34, 180.0], options: {load: ibc, seed: 1}}
-  - {asset: pallet, at: [58.8, 29.34, 180.0], options: {load: ibc, stack: 2, seed: 2}}
-  - {asset: pallet, at: [60.1, 28.26, 180.0], options: {load: ibc, seed: 1}}
-  - {asset: pallet, at: [58.8, 28.26, 180.0], options: {load: ibc, stack: 2, seed: 1}}
-  - {asset: floor_marking, at: [59.45, 28.8, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [63.6, 25.893, 180.0], options: {load: ibc, seed: 2}}
-  - {asset: pallet, at: [62.3, 25.893, 180.0], options: {load: ibc, seed: 2}}
-  - {asset: pallet, at: [63.6, 24.813, 180.0], options: {load: ibc, seed: 3}}
-  - {asset: pallet, at: [62.3, 24.813, 180.0], options: {load: ibc, stack: 2, seed: 2}}
-  - {asset: floor_marking, at: [62.95, 25.353, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: pallet, at: [60.1, 25.893, 180.0], options: {load: hazardous, seed: 0}}
-  - {asset: pallet, at: [58.8, 25.893, 180.0], options: {load: hazardous, seed: 2}}
-  - {asset: pallet, at: [60.1, 24.813, 180.0], options: {load: hazardous, stack: 2, seed: 0}}
-  - {asset: pallet, at: [58.8, 24.813, 180.0], options: {load: hazardous, seed: 2}}
-  - {asset: floor_marking, at: [59.45, 25.353, 180.0], options: {kind: hatched, length: 3.4, width: 2.5}}
-  - {asset: column, at: [8.125, 13.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [16.25, 13.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [24.375, 13.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [32.5, 13.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [40.625, 13.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [48.75, 38.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [48.75, 13.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [48.75, 24.0, 90.0], options: {height: 6.8}}
-  - {asset: sign, at: [4.027, 8.906, 270.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [8.027, 9.106, 90.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [61.647, 9.106, 90.0], options: {kind: toxic, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [1.5, 39.0, 270.0], options: {kind: toxic, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [65.0, 11.5, 180.0]}
-  - {asset: sign, at: [50.622, 9.106, 90.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [22.217, 9.106, 90.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [42.962, 8.906, 270.0]}
-  - {asset: sign, at: [33.937, 9.106, 90.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [54.622, 9.106, 90.0]}
-  - {asset: extinguisher, at: [0.0, 35.5, 0.0]}
-  - {asset: sign, at: [52.622, 9.106, 90.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [6.027, 9.106, 90.0], options: {kind: toxic, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [2.027, 9.106, 90.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [63.647, 9.106, 90.0]}
-  - {asset: sign, at: [65.0, 1.5, 180.0], options: {kind: toxic, size: 1.0, height: 2.2}}
-  - {asset: exit_door, at: [0.0, 11.5, 0.0]}
-  - {asset: sign, at: [54.622, 8.906, 270.0], options: {kind: flammable, size: 1.0, height: 2.2}}
-  - {asset: shelf, at: [29.642, 9.466, 0.0], options: {seed: 0}}
-  - {asset: chair, at: [31.242, 9.466, 0.0]}
-  - {asset: barrel, at: [5.327, 8.546, 0.0], options: {seed: 1}}
-  - {asset: barrel, at: [6.047, 8.546, 0.0], options: {seed: 0}}
-  - {asset: barrel, at: [6.767, 8.546, 0.0], options: {seed: 1}}
-  - {asset: barrel, at: [7.487, 8.546, 0.0], options: {seed: 3}}
-  - {asset: pallet, at: [53.222, 8.346, 0.0], options: {load: crate, seed: 2}}
-  - {asset: pallet, at: [54.542, 8.346, 0.0], options: {load: sacks, stack: 2, seed: 1}}
-  - {asset: reach_truck, at: [21.417, 8.196, 0.0], options: {driver: false, load: wrapped, seed: 1}}
-  - {asset: hand_truck, at: [45.262, 9.441, 0.0]}
-  - {asset: carton, at: [45.982, 9.441, 0.0], options: {stack: 3, seed: 3}}
-  - {asset: carton, at: [46.702, 9.441, 0.0], options: {stack: 2, seed: 2}}
-  - {asset: pallet_jack, at: [2.227, 9.666, 0.0]}
-  - {asset: pallet, at: [3.747, 9.666, 0.0], options: {load: empty, stack: 9}}
-  - {asset: crate, at: [17.217, 9.666, 0.0]}
-  - {asset: ibc, at: [18.537, 9.666, 0.0]}
-  - {asset: cone, at: [19.447, 9.666, 0.0]}
+  - {asset: pallet, at: [1.4, 26.341, 0.0], options: {load: ibc, seed: 2}}
+  - {asset: pallet, at: [2.7, 26.341, 0.0], options: {load: ibc, seed: 1}}
+  - {asset: pallet, at: [1.4, 25.261, 0.0], options: {load: ibc, seed: 0}}
+  - {asset: pallet, at: [2.7, 25.261, 0.0], options: {load: ibc, seed: 2}}
+  - {asset: floor_marking, at: [2.05, 25.801, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: pallet, at: [4.9, 26.341, 0.0], options: {load: ibc, seed: 2}}
+  - {asset: pallet, at: [6.2, 26.341, 0.0], options: {load: ibc, stack: 2, seed: 2}}
+  - {asset: pallet, at: [4.9, 25.261, 0.0], options: {load: ibc, seed: 2}}
+  - {asset: pallet, at: [6.2, 25.261, 0.0], options: {load: ibc, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [5.55, 25.801, 0.0], options: {kind: hatched, length: 3.4, width: 2.5}}
+  - {asset: column, at: [8.125, 14.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [16.25, 14.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [24.375, 14.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [32.5, 14.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [40.625, 14.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [48.75, 14.25, 90.0], options: {height: 6.8}}
+  - {asset: exit_door, at: [0.0, 11.125, 0.0]}
+  - {asset: extinguisher, at: [65.0, 12.525, 180.0]}
+  - {asset: extinguisher, at: [63.946, 10.001, 90.0]}
+  - {asset: extinguisher, at: [62.546, 9.801, 270.0]}
+  - {asset: extinguisher, at: [53.446, 10.001, 90.0]}
+  - {asset: extinguisher, at: [54.846, 9.801, 270.0]}
+  - {asset: extinguisher, at: [51.024, 10.001, 90.0]}
+  - {asset: extinguisher, at: [51.024, 9.801, 270.0]}
+  - {asset: extinguisher, at: [39.824, 10.001, 90.0]}
+  - {asset: extinguisher, at: [39.824, 9.801, 270.0]}
+  - {asset: extinguisher, at: [34.995, 10.001, 90.0]}
+  - {asset: extinguisher, at: [37.795, 9.801, 270.0]}
+  - {asset: extinguisher, at: [27.295, 10.001, 90.0]}
+  - {asset: extinguisher, at: [27.295, 9.801, 270.0]}
+  - {asset: extinguisher, at: [21.713, 10.001, 90.0]}
+  - {asset: extinguisher, at: [20.313, 9.801, 270.0]}
+  - {asset: extinguisher, at: [14.013, 10.001, 90.0]}
+  - {asset: extinguisher, at: [14.013, 9.801, 270.0]}
+  - {asset: extinguisher, at: [6.646, 10.001, 90.0]}
+  - {asset: extinguisher, at: [2.446, 9.801, 270.0]}
+  - {asset: extinguisher, at: [13.0, 7.001, 0.0]}
+  - {asset: extinguisher, at: [12.8, 7.001, 180.0]}
+  - {asset: sign, at: [0.0, 13.588, 0.0], options: {kind: flammable, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [62.546, 10.001, 90.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [61.146, 9.801, 270.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [54.846, 10.001, 90.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [53.446, 9.801, 270.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [49.624, 9.801, 270.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [42.624, 10.001, 90.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [42.624, 9.801, 270.0], options: {kind: toxic, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [37.795, 10.001, 90.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [33.595, 9.801, 270.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [38.8, 2.45, 180.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [24.513, 10.001, 90.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [21.713, 9.801, 270.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [26.0, 2.45, 0.0], options: {kind: toxic, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [5.07, 10.001, 90.0], options: {kind: flammable, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [2.623, 10.001, 90.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [6.47, 9.801, 270.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [12.8, 8.751, 180.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}

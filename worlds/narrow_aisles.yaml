@@ -3,21 +3,21 @@ name: narrow_aisles
 description: 'Tall racks close together, with a cross aisle that does not run straight.'
 bounds: [-0.3, -0.3, 65.3, 39.3]
 tasks:
-  - {id: t1, start: [16.86, 11.52, 90.0], goal: [2.32, 24.24], difficulty: easy, optimal_steps: 15, optimal_length: 28.05}
-  - {id: t2, start: [12.95, 34.72, -90.0], goal: [12.59, 3.35], difficulty: medium, optimal_steps: 20, optimal_length: 40.8}
-  - {id: t3, start: [2.63, 24.37, 180.0], goal: [41.08, 11.48], difficulty: hard, optimal_steps: 27, optimal_length: 51.0}
-  - {id: t4, start: [44.9, 21.68, -90.0], goal: [1.32, 1.2], difficulty: expert, optimal_steps: 29, optimal_length: 63.75}
+  - {id: t1, start: [53.11, 3.34, 180.0], goal: [22.83, 10.8], difficulty: easy, optimal_steps: 17, optimal_length: 38.25}
+  - {id: t2, start: [62.99, 8.67, 180.0], goal: [25.08, 22.13], difficulty: medium, optimal_steps: 23, optimal_length: 51.0}
+  - {id: t3, start: [41.98, 15.8, -90.0], goal: [1.2, 0.77], difficulty: hard, optimal_steps: 25, optimal_length: 56.1}
+  - {id: t4, start: [13.15, 9.91, 90.0], goal: [59.01, 25.89], difficulty: expert, optimal_steps: 29, optimal_length: 61.2}
 movers:
-  - {asset: forklift, route: [[2.5, 22.0], [35.5, 22.0]], offset: 45.5, speed_factor: 0.84, options: {load: crate, seed: 0}}
-  - {asset: reach_truck, route: [[43.5, 11.0], [46.7, 11.0], [59.8, 11.0], [63.0, 11.0], [63.0, 17.0], [59.8, 17.0], [46.7, 17.0], [43.5, 17.0]], closed: true, offset: 19.9, speed_factor: 0.96, options: {load: wrapped, seed: 1}}
-  - {asset: reach_truck, route: [[43.5, 11.0], [46.7, 11.0], [59.8, 11.0], [63.0, 11.0], [63.0, 17.0], [59.8, 17.0], [46.7, 17.0], [43.5, 17.0]], closed: true, offset: 43.8, speed_factor: 0.96, options: {load: wrapped, seed: 1}}
-  - {asset: reach_truck, route: [[5.5, 4.5], [39.3, 4.5], [42.5, 4.5], [42.5, 7.7], [42.5, 9.5]], offset: 10.1, options: {load: cartons, seed: 0}}
-  - {asset: cargo_robot, route: [[6.5, 23.5], [8.3, 23.5], [40.7, 23.5], [42.5, 23.5], [42.5, 25.3], [42.5, 27.2], [42.5, 29.0], [40.7, 29.0], [8.3, 29.0], [6.5, 29.0], [6.5, 27.2], [6.5, 25.3]], closed: true, offset: 6.0, speed_factor: 0.96, options: {load: cartons, seed: 0}}
-  - {asset: worker, route: [[52.5, 28.0], [45.7, 28.0], [44.5, 28.0], [44.5, 29.2], [44.5, 34.5]], offset: 11.3, speed_factor: 0.88, options: {seed: 11}}
-  - {asset: worker, route: [[20.5, 9.5], [8.2, 9.5], [7.0, 9.5], [7.0, 10.7], [7.0, 15.0]], offset: 16.9, speed_factor: 0.94, options: {seed: 10}}
-  - {asset: worker, route: [[25.5, 15.5], [9.5, 15.5]], offset: 10.5, speed_factor: 0.9, options: {seed: 8}}
-  - {asset: worker, route: [[52.5, 34.5], [61.3, 34.5], [62.5, 34.5], [62.5, 33.3], [62.5, 20.0]], offset: 48.4, speed_factor: 0.99, options: {seed: 5}}
-  - {asset: worker, route: [[13.5, 34.0], [29.5, 34.0]], offset: 8.4, speed_factor: 0.87, options: {seed: 9}}
+  - {asset: forklift, route: [[62.5, 22.5], [21.5, 22.5]], offset: 32.7, speed_factor: 0.83, options: {load: cartons, seed: 0}}
+  - {asset: reach_truck, route: [[41.0, 4.5], [26.2, 4.5], [23.0, 4.5], [23.0, 7.7], [23.0, 16.5]], offset: 54.6, speed_factor: 0.9, options: {load: cartons, seed: 2}}
+  - {asset: reach_truck, route: [[3.0, 35.5], [6.2, 35.5], [18.3, 35.5], [21.5, 35.5], [21.5, 32.3], [21.5, 31.7], [21.5, 28.5], [18.3, 28.5], [6.2, 28.5], [3.0, 28.5], [3.0, 31.7], [3.0, 32.3]], closed: true, offset: 16.5, speed_factor: 0.85, options: {load: cartons, seed: 3}}
+  - {asset: reach_truck, route: [[3.0, 35.5], [6.2, 35.5], [18.3, 35.5], [21.5, 35.5], [21.5, 32.3], [21.5, 31.7], [21.5, 28.5], [18.3, 28.5], [6.2, 28.5], [3.0, 28.5], [3.0, 31.7], [3.0, 32.3]], closed: true, offset: 40.8, speed_factor: 0.85, options: {load: cartons, seed: 3}}
+  - {asset: cargo_robot, route: [[3.0, 11.0], [4.8, 11.0], [19.2, 11.0], [21.0, 11.0], [21.0, 9.2], [21.0, 6.8], [21.0, 5.0], [19.2, 5.0], [4.8, 5.0], [3.0, 5.0], [3.0, 6.8], [3.0, 9.2]], closed: true, offset: 6.4, speed_factor: 0.96, options: {load: cartons, seed: 2}}
+  - {asset: worker, route: [[42.0, 28.0], [23.5, 28.0]], offset: 24.2, speed_factor: 0.8, options: {seed: 5}}
+  - {asset: worker, route: [[24.0, 29.5], [25.2, 29.5], [57.8, 29.5], [59.0, 29.5], [59.0, 30.7], [59.0, 33.3], [59.0, 34.5], [57.8, 34.5], [25.2, 34.5], [24.0, 34.5], [24.0, 33.3], [24.0, 30.7]], closed: true, offset: 0.3, speed_factor: 0.88, options: {seed: 11}}
+  - {asset: worker, route: [[24.0, 29.5], [25.2, 29.5], [57.8, 29.5], [59.0, 29.5], [59.0, 30.7], [59.0, 33.3], [59.0, 34.5], [57.8, 34.5], [25.2, 34.5], [24.0, 34.5], [24.0, 33.3], [24.0, 30.7]], closed: true, offset: 39.8, speed_factor: 0.88, options: {seed: 7}}
+  - {asset: worker, route: [[50.5, 3.5], [57.8, 3.5], [59.0, 3.5], [59.0, 4.7], [59.0, 10.0]], offset: 14.6, speed_factor: 0.98, options: {seed: 1}}
+  - {asset: worker, route: [[48.5, 15.5], [58.3, 15.5], [59.5, 15.5], [59.5, 16.7], [59.5, 20.5]], offset: 14.2, speed_factor: 0.82, options: {seed: 7}}
 things:
   - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, color: [0.92, 0.94, 1.0]}}
   - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 11.0}}
@@ -80,222 +80,239 @@ things:
   - {asset: wall, at: [32.5, 39.15, 0.0], options: {length: 65.6, height: 11.0, style: cladding, color: [0.93, 0.4, 0.08]}}
   - {asset: wall, at: [-0.15, 19.5, 90.0], options: {length: 39.0, height: 11.0, style: cladding, color: [0.93, 0.4, 0.08]}}
   - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 11.0, style: cladding, color: [0.93, 0.4, 0.08]}}
-  - {asset: office, at: [1.6, 36.0, 0.0], options: {length: 3.2, width: 6.0, railing: true}}
-  - {asset: stairs, at: [1.15, 30.9, 90.0]}
-  - {asset: chair, at: [2.2, 32.4, 352.0]}
-  - {asset: chair, at: [2.2, 31.65, 8.0]}
-  - {asset: chair, at: [2.2, 30.9, 16.0]}
-  - {asset: bin, at: [2.2, 29.8, 0.0], options: {seed: 3}}
-  - {asset: worker, at: [3.2, 31.6, 330.0], options: {seed: 7}}
-  - {asset: dock_door, at: [0.0, 21.8, 0.0], options: {number: 1}}
-  - {asset: bollard, at: [0.5, 23.85, 270.0]}
-  - {asset: bollard, at: [0.5, 19.75, 270.0]}
-  - {asset: floor_marking, at: [0.9, 21.8, 270.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [1.2, 18.8, 0.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [2.48, 18.8, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [1.2, 17.4, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [2.48, 17.4, 0.0], options: {load: cartons, seed: 2}}
-  - {asset: floor_marking, at: [2.3, 18.1, 0.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [0.0, 14.4, 0.0], options: {number: 2, open: true}}
-  - {asset: bollard, at: [0.5, 16.45, 270.0]}
-  - {asset: bollard, at: [0.5, 12.35, 270.0]}
-  - {asset: floor_marking, at: [0.9, 14.4, 270.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet_jack, at: [1.7, 15.7, 340.0]}
-  - {asset: worker, at: [1.2, 14.8, 30.0], options: {seed: 9}}
-  - {asset: pallet, at: [1.2, 11.4, 0.0], options: {load: sacks, seed: 3}}
-  - {asset: pallet, at: [2.48, 11.4, 0.0], options: {load: sacks, stack: 2, seed: 0}}
-  - {asset: pallet, at: [1.2, 10.0, 0.0], options: {load: sacks, seed: 1}}
-  - {asset: pallet, at: [2.48, 10.0, 0.0], options: {load: sacks, seed: 3}}
-  - {asset: floor_marking, at: [2.3, 10.7, 0.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [0.0, 7.0, 0.0], options: {number: 3}}
-  - {asset: bollard, at: [0.5, 9.05, 270.0]}
-  - {asset: bollard, at: [0.5, 4.95, 270.0]}
-  - {asset: floor_marking, at: [0.9, 7.0, 270.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [1.2, 4.0, 0.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [2.48, 4.0, 0.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [1.2, 2.6, 0.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [2.48, 2.6, 0.0], options: {load: cartons, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [2.3, 3.3, 0.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: floor_marking, at: [7.65, 19.5, 90.0], options: {kind: walkway, length: 38.0, width: 1.0}}
-  - {asset: floor_marking, at: [5.55, 10.75, 90.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [5.55, 30.25, 90.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [5.55, 8.6, 180.0], options: {kind: zebra, length: 3.1, width: 1.6}}
-  - {asset: floor_marking, at: [61.35, 19.5, 90.0], options: {kind: walkway, length: 38.0, width: 1.0}}
-  - {asset: floor_marking, at: [63.45, 10.75, 90.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [63.45, 30.25, 90.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [63.45, 8.6, 0.0], options: {kind: zebra, length: 3.1, width: 1.6}}
-  - {asset: pallet_rack, at: [56.15, 0.55, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [49.05, 0.55, 180.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [56.15, 1.75, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [49.05, 1.75, 180.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: guard_rail, at: [60.55, 1.15, 90.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [46.05, 1.15, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [53.3, 2.55, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: pallet_rack, at: [12.85, 0.55, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [21.35, 0.55, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [29.85, 0.55, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [36.95, 0.55, 0.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [12.85, 1.75, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [21.35, 1.75, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [29.85, 1.75, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [36.95, 1.75, 0.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: guard_rail, at: [39.95, 1.15, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [39.8, 1.15, 0.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: floor_marking, at: [24.2, 2.55, 0.0], options: {kind: line, length: 31.2, width: 0.1}}
-  - {asset: pallet_rack, at: [56.15, 6.667, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [49.05, 6.667, 180.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [56.15, 7.867, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [49.05, 7.867, 180.0], options: {bays: 2, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: guard_rail, at: [60.55, 7.267, 90.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [46.05, 7.267, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [53.3, 5.867, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: floor_marking, at: [53.3, 8.667, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: pallet_rack, at: [12.85, 6.667, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [21.35, 6.667, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [29.85, 6.667, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [36.95, 6.667, 0.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [12.85, 7.867, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [21.35, 7.867, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [29.85, 7.867, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [36.95, 7.867, 0.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: guard_rail, at: [39.95, 7.267, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [39.8, 7.267, 0.0], options: {kind: speed_limit, height: 2.0}}
-  - {asset: floor_marking, at: [24.2, 5.867, 0.0], options: {kind: line, length: 31.2, width: 0.1}}
-  - {asset: floor_marking, at: [24.2, 8.667, 0.0], options: {kind: line, length: 31.2, width: 0.1}}
-  - {asset: pallet_rack, at: [56.15, 12.783, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [49.05, 12.783, 180.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [56.15, 13.983, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [49.05, 13.983, 180.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: guard_rail, at: [60.55, 13.383, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [60.4, 13.383, 0.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: guard_rail, at: [46.05, 13.383, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [53.3, 11.983, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: floor_marking, at: [53.3, 14.783, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: pallet_rack, at: [12.85, 12.783, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [21.35, 12.783, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [29.85, 12.783, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [36.95, 12.783, 0.0], options: {bays: 2, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [12.85, 13.983, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [21.35, 13.983, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [29.85, 13.983, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [36.95, 13.983, 0.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: guard_rail, at: [39.95, 13.383, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [39.8, 13.383, 0.0], options: {kind: speed_limit, height: 2.0}}
-  - {asset: floor_marking, at: [24.2, 11.983, 0.0], options: {kind: line, length: 31.2, width: 0.1}}
-  - {asset: floor_marking, at: [24.2, 14.783, 0.0], options: {kind: line, length: 31.2, width: 0.1}}
-  - {asset: pallet_rack, at: [56.15, 18.9, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [49.05, 18.9, 180.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [56.15, 20.1, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [49.05, 20.1, 180.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: guard_rail, at: [60.55, 19.5, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [60.4, 19.5, 0.0], options: {kind: vest, height: 2.0}}
-  - {asset: guard_rail, at: [46.05, 19.5, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [46.2, 19.5, 180.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: floor_marking, at: [53.3, 18.1, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: floor_marking, at: [53.3, 20.9, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: pallet_rack, at: [12.85, 18.9, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [21.35, 18.9, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [29.85, 18.9, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [36.95, 18.9, 0.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [12.85, 20.1, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [21.35, 20.1, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [29.85, 20.1, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [36.95, 20.1, 0.0], options: {bays: 2, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: guard_rail, at: [39.95, 19.5, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [39.8, 19.5, 0.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: floor_marking, at: [24.2, 18.1, 0.0], options: {kind: line, length: 31.2, width: 0.1}}
-  - {asset: floor_marking, at: [24.2, 20.9, 0.0], options: {kind: line, length: 31.2, width: 0.1}}
-  - {asset: pallet_rack, at: [56.15, 25.017, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [49.05, 25.017, 180.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [56.15, 26.217, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [49.05, 26.217, 180.0], options: {bays: 2, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: guard_rail, at: [60.55, 25.617, 90.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [46.05, 25.617, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [46.2, 25.617, 180.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: floor_marking, at: [53.3, 24.217, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: floor_marking, at: [53.3, 27.017, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: pallet_rack, at: [12.85, 25.017, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [21.35, 25.017, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [29.85, 25.017, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [36.95, 25.017, 0.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [12.85, 26.217, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [21.35, 26.217, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [29.85, 26.217, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [36.95, 26.217, 0.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: guard_rail, at: [39.95, 25.617, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [39.8, 25.617, 0.0], options: {kind: speed_limit, height: 2.0}}
-  - {asset: floor_marking, at: [24.2, 24.217, 0.0], options: {kind: line, length: 31.2, width: 0.1}}
-  - {asset: floor_marking, at: [24.2, 27.017, 0.0], options: {kind: line, length: 31.2, width: 0.1}}
-  - {asset: pallet_rack, at: [56.15, 31.133, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [49.05, 31.133, 180.0], options: {bays: 2, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [56.15, 32.333, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [49.05, 32.333, 180.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: guard_rail, at: [60.55, 31.733, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [60.4, 31.733, 0.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: guard_rail, at: [46.05, 31.733, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [53.3, 30.333, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: floor_marking, at: [53.3, 33.133, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: pallet_rack, at: [12.85, 31.133, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [21.35, 31.133, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [29.85, 31.133, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [36.95, 31.133, 0.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [12.85, 32.333, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [21.35, 32.333, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [29.85, 32.333, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [36.95, 32.333, 0.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: guard_rail, at: [39.95, 31.733, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [24.2, 30.333, 0.0], options: {kind: line, length: 31.2, width: 0.1}}
-  - {asset: floor_marking, at: [24.2, 33.133, 0.0], options: {kind: line, length: 31.2, width: 0.1}}
-  - {asset: pallet_rack, at: [56.15, 37.25, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [47.65, 37.25, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [39.15, 37.25, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [32.05, 37.25, 180.0], options: {bays: 2, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [56.15, 38.45, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [47.65, 38.45, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [39.15, 38.45, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [32.05, 38.45, 180.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: guard_rail, at: [60.55, 37.85, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [60.4, 37.85, 0.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: guard_rail, at: [29.05, 37.85, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [44.8, 36.45, 180.0], options: {kind: line, length: 31.2, width: 0.1}}
-  - {asset: pallet_rack, at: [12.85, 37.25, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
-  - {asset: pallet_rack, at: [19.95, 37.25, 0.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: pallet_rack, at: [12.85, 38.45, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
-  - {asset: pallet_rack, at: [19.95, 38.45, 0.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
-  - {asset: guard_rail, at: [22.95, 37.85, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [22.8, 37.85, 0.0], options: {kind: vest, height: 2.0}}
-  - {asset: floor_marking, at: [15.7, 36.45, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
-  - {asset: floor_marking, at: [59.2, 4.209, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
-  - {asset: floor_marking, at: [47.4, 4.209, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
-  - {asset: floor_marking, at: [59.2, 10.325, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
-  - {asset: floor_marking, at: [47.4, 10.325, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
-  - {asset: floor_marking, at: [59.2, 16.442, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
-  - {asset: floor_marking, at: [47.4, 16.442, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
-  - {asset: floor_marking, at: [59.2, 22.559, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
-  - {asset: floor_marking, at: [47.4, 22.559, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
-  - {asset: floor_marking, at: [59.2, 28.675, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 5}}
-  - {asset: floor_marking, at: [47.4, 28.675, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 5}}
-  - {asset: floor_marking, at: [59.2, 34.792, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 6}}
-  - {asset: floor_marking, at: [47.4, 34.792, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 6}}
-  - {asset: barrel, at: [61.02, 1.15, 0.0], options: {seed: 0}}
-  - {asset: hand_truck, at: [45.58, 1.15, 180.0]}
-  - {asset: bin, at: [61.08, 13.383, 0.0], options: {seed: 2}}
-  - {asset: bin, at: [45.52, 13.383, 180.0], options: {seed: 2}}
-  - {asset: barrel, at: [61.02, 25.617, 0.0], options: {seed: 2}}
-  - {asset: cone, at: [45.69, 25.617, 180.0]}
-  - {asset: bin, at: [61.08, 37.85, 0.0], options: {seed: 0}}
-  - {asset: barrel, at: [28.58, 37.85, 180.0], options: {seed: 2}}
-  - {asset: column, at: [24.375, 38.75, 90.0], options: {height: 9.8}}
-  - {asset: extinguisher, at: [65.0, 17.5, 180.0]}
-  - {asset: sign, at: [65.0, 27.5, 180.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [65.0, 23.5, 180.0], options: {kind: helmet, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [65.0, 35.5, 180.0], options: {kind: helmet, size: 1.0, height: 2.2}}
-  - {asset: exit_door, at: [41.5, 0.0, 90.0]}
-  - {asset: sign, at: [65.0, 3.5, 180.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [65.0, 21.5, 180.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [65.0, 9.5, 180.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [27.5, 39.0, 270.0], options: {kind: helmet, size: 1.0, height: 2.2}}
-  - {asset: pallet_jack, at: [64.44, 27.5, 90.0]}
-  - {asset: pallet, at: [64.44, 29.02, 90.0], options: {load: empty, stack: 5}}
-  - {asset: shelf, at: [64.64, 9.9, 90.0], options: {seed: 2}}
-  - {asset: chair, at: [64.64, 11.5, 90.0]}
+  - {asset: office, at: [63.4, 36.0, 180.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [63.85, 30.9, 90.0]}
+  - {asset: chair, at: [62.8, 32.4, 188.0]}
+  - {asset: chair, at: [62.8, 31.65, 172.0]}
+  - {asset: chair, at: [62.8, 30.9, 164.0]}
+  - {asset: bin, at: [62.8, 29.8, 180.0], options: {seed: 3}}
+  - {asset: worker, at: [61.8, 31.6, 210.0], options: {seed: 7}}
+  - {asset: dock_door, at: [65.0, 22.45, 180.0], options: {number: 1}}
+  - {asset: bollard, at: [64.5, 24.5, 270.0]}
+  - {asset: bollard, at: [64.5, 20.4, 270.0]}
+  - {asset: floor_marking, at: [64.1, 22.45, 270.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [63.8, 19.45, 180.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [62.52, 19.45, 180.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [63.8, 18.05, 180.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [62.52, 18.05, 180.0], options: {load: cartons, seed: 2}}
+  - {asset: floor_marking, at: [62.7, 18.75, 180.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [65.0, 15.05, 180.0], options: {number: 2, open: true}}
+  - {asset: bollard, at: [64.5, 17.1, 270.0]}
+  - {asset: bollard, at: [64.5, 13.0, 270.0]}
+  - {asset: floor_marking, at: [64.1, 15.05, 270.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [63.3, 16.35, 200.0]}
+  - {asset: worker, at: [63.8, 15.45, 150.0], options: {seed: 9}}
+  - {asset: pallet, at: [63.8, 12.05, 180.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [62.52, 12.05, 180.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [63.8, 10.65, 180.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [62.52, 10.65, 180.0], options: {load: sacks, seed: 3}}
+  - {asset: floor_marking, at: [62.7, 11.35, 180.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [65.0, 7.65, 180.0], options: {number: 3}}
+  - {asset: bollard, at: [64.5, 9.7, 270.0]}
+  - {asset: bollard, at: [64.5, 5.6, 270.0]}
+  - {asset: floor_marking, at: [64.1, 7.65, 270.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [63.8, 4.65, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [62.52, 4.65, 180.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [63.8, 3.25, 180.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [62.52, 3.25, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [62.7, 3.95, 180.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: floor_marking, at: [57.35, 19.5, 90.0], options: {kind: walkway, length: 38.0, width: 1.0}}
+  - {asset: floor_marking, at: [59.45, 10.75, 90.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [59.45, 30.25, 90.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [59.45, 8.6, 0.0], options: {kind: zebra, length: 3.1, width: 1.6}}
+  - {asset: floor_marking, at: [3.65, 19.5, 90.0], options: {kind: walkway, length: 38.0, width: 1.0}}
+  - {asset: floor_marking, at: [1.55, 10.75, 90.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [1.55, 30.25, 90.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [1.55, 8.6, 180.0], options: {kind: zebra, length: 3.1, width: 1.6}}
+  - {asset: pallet_rack, at: [8.85, 0.55, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [15.95, 0.55, 0.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [8.85, 1.75, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [15.95, 1.75, 0.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: guard_rail, at: [4.45, 1.15, 90.0], options: {length: 2.3}}
+  - {asset: guard_rail, at: [18.95, 1.15, 90.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [11.7, 2.55, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: pallet_rack, at: [52.15, 0.55, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [43.65, 0.55, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [35.15, 0.55, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [28.05, 0.55, 180.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [52.15, 1.75, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [43.65, 1.75, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [35.15, 1.75, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [28.05, 1.75, 180.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: guard_rail, at: [25.05, 1.15, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [25.2, 1.15, 180.0], options: {kind: no_smoking, height: 2.0}}
+  - {asset: floor_marking, at: [40.8, 2.55, 180.0], options: {kind: line, length: 31.2, width: 0.1}}
+  - {asset: pallet_rack, at: [8.85, 6.667, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [15.95, 6.667, 0.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [8.85, 7.867, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [15.95, 7.867, 0.0], options: {bays: 2, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: guard_rail, at: [4.45, 7.267, 90.0], options: {length: 2.3}}
+  - {asset: guard_rail, at: [18.95, 7.267, 90.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [11.7, 5.867, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: floor_marking, at: [11.7, 8.667, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: pallet_rack, at: [52.15, 6.667, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [43.65, 6.667, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [35.15, 6.667, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [28.05, 6.667, 180.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [52.15, 7.867, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [43.65, 7.867, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [35.15, 7.867, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [28.05, 7.867, 180.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: guard_rail, at: [25.05, 7.267, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [25.2, 7.267, 180.0], options: {kind: speed_limit, height: 2.0}}
+  - {asset: floor_marking, at: [40.8, 5.867, 180.0], options: {kind: line, length: 31.2, width: 0.1}}
+  - {asset: floor_marking, at: [40.8, 8.667, 180.0], options: {kind: line, length: 31.2, width: 0.1}}
+  - {asset: pallet_rack, at: [8.85, 12.783, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [15.95, 12.783, 0.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [8.85, 13.983, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [15.95, 13.983, 0.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: guard_rail, at: [4.45, 13.383, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [4.6, 13.383, 180.0], options: {kind: no_smoking, height: 2.0}}
+  - {asset: guard_rail, at: [18.95, 13.383, 90.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [11.7, 11.983, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: floor_marking, at: [11.7, 14.783, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: pallet_rack, at: [52.15, 12.783, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [43.65, 12.783, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [35.15, 12.783, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [28.05, 12.783, 180.0], options: {bays: 2, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [52.15, 13.983, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [43.65, 13.983, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [35.15, 13.983, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [28.05, 13.983, 180.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: guard_rail, at: [25.05, 13.383, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [25.2, 13.383, 180.0], options: {kind: speed_limit, height: 2.0}}
+  - {asset: floor_marking, at: [40.8, 11.983, 180.0], options: {kind: line, length: 31.2, width: 0.1}}
+  - {asset: floor_marking, at: [40.8, 14.783, 180.0], options: {kind: line, length: 31.2, width: 0.1}}
+  - {asset: pallet_rack, at: [8.85, 18.9, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [15.95, 18.9, 0.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [8.85, 20.1, 0.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [15.95, 20.1, 0.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: guard_rail, at: [4.45, 19.5, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [4.6, 19.5, 180.0], options: {kind: vest, height: 2.0}}
+  - {asset: guard_rail, at: [18.95, 19.5, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [18.8, 19.5, 0.0], options: {kind: forklifts, height: 2.0}}
+  - {asset: floor_marking, at: [11.7, 18.1, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: floor_marking, at: [11.7, 20.9, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: pallet_rack, at: [52.15, 18.9, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [43.65, 18.9, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [35.15, 18.9, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [28.05, 18.9, 180.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [52.15, 20.1, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [43.65, 20.1, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [35.15, 20.1, 180.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [28.05, 20.1, 180.0], options: {bays: 2, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: guard_rail, at: [25.05, 19.5, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [25.2, 19.5, 180.0], options: {kind: first_aid, height: 2.0}}
+  - {asset: floor_marking, at: [40.8, 18.1, 180.0], options: {kind: line, length: 31.2, width: 0.1}}
+  - {asset: floor_marking, at: [40.8, 20.9, 180.0], options: {kind: line, length: 31.2, width: 0.1}}
+  - {asset: pallet_rack, at: [8.85, 25.017, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [15.95, 25.017, 0.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [8.85, 26.217, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [15.95, 26.217, 0.0], options: {bays: 2, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: guard_rail, at: [4.45, 25.617, 90.0], options: {length: 2.3}}
+  - {asset: guard_rail, at: [18.95, 25.617, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [18.8, 25.617, 0.0], options: {kind: pedestrians, height: 2.0}}
+  - {asset: floor_marking, at: [11.7, 24.217, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: floor_marking, at: [11.7, 27.017, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: pallet_rack, at: [52.15, 25.017, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [43.65, 25.017, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [35.15, 25.017, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [28.05, 25.017, 180.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [52.15, 26.217, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [43.65, 26.217, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [35.15, 26.217, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [28.05, 26.217, 180.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: guard_rail, at: [25.05, 25.617, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [25.2, 25.617, 180.0], options: {kind: speed_limit, height: 2.0}}
+  - {asset: floor_marking, at: [40.8, 24.217, 180.0], options: {kind: line, length: 31.2, width: 0.1}}
+  - {asset: floor_marking, at: [40.8, 27.017, 180.0], options: {kind: line, length: 31.2, width: 0.1}}
+  - {asset: pallet_rack, at: [8.85, 31.133, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [15.95, 31.133, 0.0], options: {bays: 2, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [8.85, 32.333, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [15.95, 32.333, 0.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: guard_rail, at: [4.45, 31.733, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [4.6, 31.733, 180.0], options: {kind: first_aid, height: 2.0}}
+  - {asset: guard_rail, at: [18.95, 31.733, 90.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [11.7, 30.333, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: floor_marking, at: [11.7, 33.133, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: pallet_rack, at: [52.15, 31.133, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [43.65, 31.133, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [35.15, 31.133, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [28.05, 31.133, 180.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [52.15, 32.333, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 3}}
+  - {asset: pallet_rack, at: [43.65, 32.333, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [35.15, 32.333, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [28.05, 32.333, 180.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: guard_rail, at: [25.05, 31.733, 90.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [40.8, 30.333, 180.0], options: {kind: line, length: 31.2, width: 0.1}}
+  - {asset: floor_marking, at: [40.8, 33.133, 180.0], options: {kind: line, length: 31.2, width: 0.1}}
+  - {asset: pallet_rack, at: [8.85, 37.25, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [17.35, 37.25, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [25.85, 37.25, 0.0], options: {bays: 3, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [32.95, 37.25, 0.0], options: {bays: 2, levels: 5, load: mixed, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [8.85, 38.45, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [17.35, 38.45, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [25.85, 38.45, 0.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 1}}
+  - {asset: pallet_rack, at: [32.95, 38.45, 0.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: guard_rail, at: [4.45, 37.85, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [4.6, 37.85, 180.0], options: {kind: pedestrians, height: 2.0}}
+  - {asset: guard_rail, at: [35.95, 37.85, 90.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [20.2, 36.45, 0.0], options: {kind: line, length: 31.2, width: 0.1}}
+  - {asset: pallet_rack, at: [52.15, 37.25, 180.0], options: {bays: 3, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [45.05, 37.25, 180.0], options: {bays: 2, levels: 5, load: wrapped, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: pallet_rack, at: [52.15, 38.45, 180.0], options: {bays: 3, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 0}}
+  - {asset: pallet_rack, at: [45.05, 38.45, 180.0], options: {bays: 2, levels: 5, load: cartons, color: [0.5, 0.52, 0.55], seed: 2}}
+  - {asset: guard_rail, at: [42.05, 37.85, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [42.2, 37.85, 180.0], options: {kind: vest, height: 2.0}}
+  - {asset: floor_marking, at: [49.3, 36.45, 180.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: floor_marking, at: [5.8, 4.209, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
+  - {asset: floor_marking, at: [17.6, 4.209, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
+  - {asset: floor_marking, at: [5.8, 10.325, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
+  - {asset: floor_marking, at: [17.6, 10.325, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
+  - {asset: floor_marking, at: [5.8, 16.442, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
+  - {asset: floor_marking, at: [17.6, 16.442, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
+  - {asset: floor_marking, at: [5.8, 22.559, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
+  - {asset: floor_marking, at: [17.6, 22.559, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
+  - {asset: floor_marking, at: [5.8, 28.675, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 5}}
+  - {asset: floor_marking, at: [17.6, 28.675, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 5}}
+  - {asset: floor_marking, at: [5.8, 34.792, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 6}}
+  - {asset: floor_marking, at: [17.6, 34.792, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 6}}
+  - {asset: barrel, at: [3.98, 1.15, 180.0], options: {seed: 0}}
+  - {asset: hand_truck, at: [19.42, 1.15, 0.0]}
+  - {asset: bin, at: [3.92, 13.383, 180.0], options: {seed: 2}}
+  - {asset: bin, at: [19.48, 13.383, 0.0], options: {seed: 2}}
+  - {asset: barrel, at: [3.98, 25.617, 180.0], options: {seed: 2}}
+  - {asset: cone, at: [19.31, 25.617, 0.0]}
+  - {asset: bin, at: [3.92, 37.85, 180.0], options: {seed: 0}}
+  - {asset: barrel, at: [36.42, 37.85, 0.0], options: {seed: 2}}
+  - {asset: column, at: [40.625, 38.75, 90.0], options: {height: 9.8}}
+  - {asset: exit_door, at: [2.617, 0.0, 90.0]}
+  - {asset: extinguisher, at: [20.45, 0.0, 90.0]}
+  - {asset: extinguisher, at: [22.883, 0.0, 90.0]}
+  - {asset: exit_door, at: [62.383, 0.0, 90.0]}
+  - {asset: extinguisher, at: [2.617, 39.0, 270.0]}
+  - {asset: extinguisher, at: [37.917, 39.0, 270.0]}
+  - {asset: exit_door, at: [0.0, 8.375, 0.0]}
+  - {asset: extinguisher, at: [0.0, 12.525, 0.0]}
+  - {asset: extinguisher, at: [0.0, 23.675, 0.0]}
+  - {asset: exit_door, at: [0.0, 32.025, 0.0]}
+  - {asset: extinguisher, at: [65.0, 1.375, 180.0]}
+  - {asset: extinguisher, at: [65.0, 26.475, 180.0]}
+  - {asset: sign, at: [1.1, 0.0, 90.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [1.1, 39.0, 270.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 3.838, 0.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 5.913, 0.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 10.788, 0.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 15.663, 0.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 20.538, 0.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 25.413, 0.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 30.288, 0.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 37.963, 0.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: barrel, at: [0.36, 1.8, 90.0], options: {seed: 1}}
+  - {asset: barrel, at: [0.36, 2.52, 90.0], options: {seed: 1}}
+  - {asset: barrel, at: [0.36, 3.24, 90.0], options: {seed: 1}}
+  - {asset: barrel, at: [0.36, 3.96, 90.0], options: {seed: 0}}
+  - {asset: bin, at: [0.36, 16.26, 90.0], options: {seed: 3}}
+  - {asset: bin, at: [0.36, 17.1, 90.0], options: {seed: 2}}
+  - {asset: worker, at: [0.46, 27.1, 90.0], options: {seed: 3}}
+  - {asset: hand_truck, at: [0.46, 27.92, 90.0]}

@@ -3,23 +3,23 @@ name: obstructed_paths
 description: 'Rack aisles, half of them closed by dropped pallets, spills and parked trucks.'
 bounds: [-0.3, -0.3, 65.3, 39.3]
 tasks:
-  - {id: t1, start: [43.94, 12.77, 0.0], goal: [41.33, 33.29], difficulty: easy, optimal_steps: 12, optimal_length: 22.95}
-  - {id: t2, start: [35.0, 13.29, 0.0], goal: [60.37, 33.51], difficulty: medium, optimal_steps: 22, optimal_length: 45.9}
-  - {id: t3, start: [20.27, 30.64, -90.0], goal: [61.18, 15.19], difficulty: hard, optimal_steps: 26, optimal_length: 56.1}
-  - {id: t4, start: [4.0, 34.02, -90.0], goal: [47.77, 8.29], difficulty: expert, optimal_steps: 30, optimal_length: 68.85}
+  - {id: t1, start: [35.0, 13.29, 90.0], goal: [48.32, 30.82], difficulty: easy, optimal_steps: 16, optimal_length: 30.6}
+  - {id: t2, start: [9.58, 9.68, 180.0], goal: [30.02, 37.69], difficulty: medium, optimal_steps: 23, optimal_length: 48.45}
+  - {id: t3, start: [54.0, 35.13, -90.0], goal: [23.42, 6.64], difficulty: hard, optimal_steps: 26, optimal_length: 58.65}
+  - {id: t4, start: [55.45, 16.83, 90.0], goal: [12.08, 37.19], difficulty: expert, optimal_steps: 28, optimal_length: 63.75}
 movers:
-  - {asset: forklift, route: [[22.0, 2.0], [25.2, 2.0], [32.8, 2.0], [36.0, 2.0], [36.0, 5.2], [36.0, 28.8], [36.0, 32.0], [32.8, 32.0], [25.2, 32.0], [22.0, 32.0], [22.0, 28.8], [22.0, 5.2]], closed: true, offset: 41.1, speed_factor: 0.82, options: {load: barrels, seed: 2}}
-  - {asset: forklift, route: [[22.0, 2.0], [25.2, 2.0], [32.8, 2.0], [36.0, 2.0], [36.0, 5.2], [36.0, 28.8], [36.0, 32.0], [32.8, 32.0], [25.2, 32.0], [22.0, 32.0], [22.0, 28.8], [22.0, 5.2]], closed: true, offset: 83.9, speed_factor: 0.82, options: {load: barrels, seed: 2}}
-  - {asset: reach_truck, route: [[62.5, 34.0], [49.2, 34.0], [46.0, 34.0], [46.0, 30.8], [46.0, 8.5]], offset: 71.4, options: {load: wrapped, seed: 3}}
-  - {asset: cargo_robot, route: [[38.0, 31.5], [39.8, 31.5], [41.2, 31.5], [43.0, 31.5], [43.0, 29.7], [43.0, 3.8], [43.0, 2.0], [41.2, 2.0], [39.8, 2.0], [38.0, 2.0], [38.0, 3.8], [38.0, 29.7]], closed: true, offset: 9.9, speed_factor: 0.88, options: {load: cartons, seed: 3}}
-  - {asset: worker, route: [[16.0, 9.0], [2.5, 9.0]], offset: 17.7, speed_factor: 0.89, options: {seed: 10}}
-  - {asset: worker, route: [[1.5, 33.0], [14.8, 33.0], [16.0, 33.0], [16.0, 34.2], [16.0, 38.0]], offset: 33.1, speed_factor: 0.87, options: {seed: 11}}
-  - {asset: worker, route: [[59.0, 1.0], [48.2, 1.0], [47.0, 1.0], [47.0, 2.2], [47.0, 6.0]], offset: 7.6, speed_factor: 0.92, options: {seed: 8}}
-  - {asset: worker, route: [[20.5, 22.5], [20.5, 7.5]], offset: 5.8, speed_factor: 0.85, options: {seed: 4}}
-  - {asset: worker, route: [[10.0, 1.0], [18.8, 1.0], [20.0, 1.0], [20.0, 2.2], [20.0, 6.0]], offset: 20.9, speed_factor: 0.93, options: {seed: 9}}
-  - {asset: worker, route: [[27.0, 18.5], [27.0, 29.3], [27.0, 30.5], [28.2, 30.5], [32.0, 30.5]], offset: 19.4, speed_factor: 0.83, options: {seed: 11}}
+  - {asset: forklift, route: [[51.5, 36.5], [51.5, 34.2], [51.5, 31.0], [48.3, 31.0], [43.7, 31.0], [40.5, 31.0], [40.5, 27.8], [40.5, 17.5]], offset: 25.1, speed_factor: 0.99, options: {load: barrels, seed: 0}}
+  - {asset: forklift, route: [[2.0, 32.0], [8.5, 32.0], [8.5, 28.8], [8.5, 5.7], [8.5, 2.5], [2.0, 2.5], [2.0, 5.7], [2.0, 28.8]], closed: true, offset: 41.9, speed_factor: 0.97, options: {load: barrels, seed: 1}}
+  - {asset: reach_truck, route: [[27.5, 4.5], [39.8, 4.5], [43.0, 4.5], [43.0, 7.7], [43.0, 9.5]], offset: 35.4, speed_factor: 0.97, options: {load: cartons, seed: 2}}
+  - {asset: cargo_robot, route: [[24.0, 34.5], [2.5, 34.5]], offset: 38.2, speed_factor: 0.89, options: {load: totes, seed: 2}}
+  - {asset: worker, route: [[63.5, 3.5], [63.5, 18.0]], offset: 16.5, speed_factor: 0.8, options: {seed: 4}}
+  - {asset: worker, route: [[29.0, 24.5], [23.7, 24.5], [22.5, 24.5], [22.5, 25.7], [22.5, 31.3], [22.5, 32.5], [21.3, 32.5], [15.0, 32.5]], offset: 8.4, speed_factor: 0.89, options: {seed: 6}}
+  - {asset: worker, route: [[15.5, 2.5], [15.5, 16.0]], offset: 25.6, speed_factor: 0.81, options: {seed: 0}}
+  - {asset: worker, route: [[35.5, 11.5], [41.8, 11.5], [43.0, 11.5], [43.0, 12.7], [43.0, 24.0]], offset: 30.9, speed_factor: 0.99, options: {seed: 11}}
+  - {asset: worker, route: [[62.5, 26.0], [62.5, 32.8], [62.5, 34.0], [61.3, 34.0], [54.5, 34.0]], offset: 24.3, speed_factor: 0.89, options: {seed: 4}}
+  - {asset: worker, route: [[55.5, 24.0], [55.5, 3.2], [55.5, 2.0], [54.3, 2.0], [50.5, 2.0]], offset: 23.2, speed_factor: 0.95, options: {seed: 4}}
 things:
-  - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, color: [0.9, 0.87, 0.82]}}
+  - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, color: [0.98, 0.97, 0.96]}}
   - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 8.0}}
   - {asset: truss, at: [8.125, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
   - {asset: truss, at: [16.25, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
@@ -28,374 +28,371 @@ things:
   - {asset: truss, at: [40.625, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
   - {asset: truss, at: [48.75, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
   - {asset: truss, at: [56.875, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
-  - {asset: lamp, at: [4.063, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [4.063, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [4.063, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [4.063, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [4.063, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [4.063, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [12.188, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [12.188, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [12.188, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [12.188, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [12.188, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [12.188, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [20.313, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [20.313, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [20.313, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [20.313, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [20.313, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [20.313, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [28.438, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [28.438, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [28.438, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [28.438, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [28.438, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [28.438, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [36.563, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [36.563, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [36.563, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [36.563, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [36.563, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [36.563, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [44.688, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [44.688, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [44.688, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [44.688, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [44.688, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [44.688, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [52.813, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [52.813, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [52.813, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [52.813, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [52.813, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [52.813, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [60.938, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [60.938, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [60.938, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [60.938, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [60.938, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
-  - {asset: lamp, at: [60.938, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.93, 0.82]}}
+  - {asset: lamp, at: [4.063, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [4.063, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [4.063, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [4.063, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [4.063, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [4.063, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [12.188, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [12.188, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [12.188, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [12.188, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [12.188, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [12.188, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [20.313, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [20.313, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [20.313, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [20.313, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [20.313, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [20.313, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [28.438, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [28.438, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [28.438, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [28.438, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [28.438, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [28.438, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [36.563, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [36.563, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [36.563, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [36.563, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [36.563, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [36.563, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [44.688, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [44.688, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [44.688, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [44.688, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [44.688, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [44.688, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [52.813, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [52.813, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [52.813, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [52.813, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [52.813, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [52.813, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [60.938, 3.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [60.938, 9.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [60.938, 16.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [60.938, 22.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [60.938, 29.25, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
+  - {asset: lamp, at: [60.938, 35.75, 0.0], options: {height: 6.5, color: [1.0, 0.95, 0.86]}}
   - {asset: wall, at: [32.5, -0.15, 0.0], options: {length: 65.6, height: 8.0, style: block, color: [0.93, 0.4, 0.08]}}
   - {asset: wall, at: [32.5, 39.15, 0.0], options: {length: 65.6, height: 8.0, style: block, color: [0.93, 0.4, 0.08]}}
   - {asset: wall, at: [-0.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: block, color: [0.93, 0.4, 0.08]}}
   - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: block, color: [0.93, 0.4, 0.08]}}
-  - {asset: office, at: [62.0, 37.4, 270.0], options: {length: 3.2, width: 6.0, railing: true}}
-  - {asset: stairs, at: [56.9, 37.85, 0.0]}
-  - {asset: chair, at: [58.4, 36.8, 278.0]}
-  - {asset: chair, at: [57.65, 36.8, 254.0]}
-  - {asset: chair, at: [56.9, 36.8, 254.0]}
-  - {asset: bin, at: [55.8, 36.8, 270.0], options: {seed: 3}}
-  - {asset: worker, at: [57.6, 35.8, 210.0], options: {seed: 3}}
-  - {asset: dock_door, at: [45.9, 39.0, 270.0], options: {number: 1}}
-  - {asset: bollard, at: [47.95, 38.5, 180.0]}
-  - {asset: bollard, at: [43.85, 38.5, 180.0]}
-  - {asset: floor_marking, at: [45.9, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [42.9, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [42.9, 36.52, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [41.5, 37.8, 270.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [41.5, 36.52, 270.0], options: {load: cartons, seed: 2}}
-  - {asset: floor_marking, at: [42.2, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [38.5, 39.0, 270.0], options: {number: 2}}
-  - {asset: bollard, at: [40.55, 38.5, 180.0]}
-  - {asset: bollard, at: [36.45, 38.5, 180.0]}
-  - {asset: floor_marking, at: [38.5, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [35.5, 37.8, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [35.5, 36.52, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [34.1, 37.8, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [34.1, 36.52, 270.0], options: {load: cartons, seed: 2}}
-  - {asset: floor_marking, at: [34.8, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [31.1, 39.0, 270.0], options: {number: 3}}
-  - {asset: bollard, at: [33.15, 38.5, 180.0]}
-  - {asset: bollard, at: [29.05, 38.5, 180.0]}
-  - {asset: floor_marking, at: [31.1, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [28.1, 37.8, 270.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [28.1, 36.52, 270.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: pallet, at: [26.7, 37.8, 270.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [26.7, 36.52, 270.0], options: {load: wrapped, seed: 3}}
-  - {asset: floor_marking, at: [27.4, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [23.7, 39.0, 270.0], options: {number: 4}}
-  - {asset: bollard, at: [25.75, 38.5, 180.0]}
-  - {asset: bollard, at: [21.65, 38.5, 180.0]}
-  - {asset: floor_marking, at: [23.7, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [20.7, 37.8, 270.0], options: {load: sacks, stack: 2, seed: 1}}
-  - {asset: pallet, at: [20.7, 36.52, 270.0], options: {load: sacks, seed: 3}}
-  - {asset: pallet, at: [19.3, 37.8, 270.0], options: {load: sacks, seed: 3}}
-  - {asset: pallet, at: [19.3, 36.52, 270.0], options: {load: sacks, stack: 2, seed: 1}}
-  - {asset: floor_marking, at: [20.0, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [16.3, 39.0, 270.0], options: {number: 5}}
-  - {asset: bollard, at: [18.35, 38.5, 180.0]}
-  - {asset: bollard, at: [14.25, 38.5, 180.0]}
-  - {asset: floor_marking, at: [16.3, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [13.3, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: pallet, at: [13.3, 36.52, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [11.9, 37.8, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [11.9, 36.52, 270.0], options: {load: cartons, seed: 3}}
-  - {asset: floor_marking, at: [12.6, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [8.9, 39.0, 270.0], options: {number: 6}}
-  - {asset: bollard, at: [10.95, 38.5, 180.0]}
-  - {asset: bollard, at: [6.85, 38.5, 180.0]}
-  - {asset: floor_marking, at: [8.9, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [5.9, 37.8, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [5.9, 36.52, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [4.5, 37.8, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [4.5, 36.52, 270.0], options: {load: cartons, seed: 2}}
-  - {asset: floor_marking, at: [5.2, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: floor_marking, at: [32.5, 31.35, 180.0], options: {kind: walkway, length: 64.0, width: 1.0}}
-  - {asset: floor_marking, at: [55.875, 33.45, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [39.625, 33.45, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [23.375, 33.45, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [7.125, 33.45, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [51.2, 33.45, 90.0], options: {kind: zebra, length: 3.1, width: 1.6}}
-  - {asset: pallet_rack, at: [60.75, 4.35, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [52.25, 4.35, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
-  - {asset: pallet_rack, at: [60.75, 5.55, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: pallet_rack, at: [52.25, 5.55, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: guard_rail, at: [47.85, 4.95, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [56.5, 3.55, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: floor_marking, at: [56.5, 6.35, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: pallet_rack, at: [60.75, 10.425, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: pallet_rack, at: [52.25, 10.425, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [60.75, 11.625, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [52.25, 11.625, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: guard_rail, at: [47.85, 11.025, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [48.0, 11.025, 180.0], options: {kind: speed_limit, height: 2.0}}
-  - {asset: floor_marking, at: [56.5, 9.625, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: floor_marking, at: [56.5, 12.425, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: pallet_rack, at: [60.75, 16.5, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: pallet_rack, at: [52.25, 16.5, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [60.75, 17.7, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [52.25, 17.7, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: guard_rail, at: [47.85, 17.1, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [48.0, 17.1, 180.0], options: {kind: vest, height: 2.0}}
-  - {asset: floor_marking, at: [56.5, 15.7, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: floor_marking, at: [56.5, 18.5, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: pallet_rack, at: [60.75, 22.575, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
-  - {asset: pallet_rack, at: [52.25, 22.575, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [60.75, 23.775, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: pallet_rack, at: [52.25, 23.775, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: guard_rail, at: [47.85, 23.175, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [48.0, 23.175, 180.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: floor_marking, at: [56.5, 21.775, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: floor_marking, at: [56.5, 24.575, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: pallet_rack, at: [60.75, 28.65, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: pallet_rack, at: [52.25, 28.65, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [60.75, 29.85, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: pallet_rack, at: [52.25, 29.85, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: guard_rail, at: [47.85, 29.25, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [56.5, 27.85, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: floor_marking, at: [56.5, 30.65, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: floor_marking, at: [63.8, 7.988, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
-  - {asset: floor_marking, at: [49.2, 7.988, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
-  - {asset: floor_marking, at: [63.8, 14.063, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
-  - {asset: floor_marking, at: [49.2, 14.063, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
-  - {asset: floor_marking, at: [63.8, 20.138, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
-  - {asset: floor_marking, at: [49.2, 20.138, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
-  - {asset: floor_marking, at: [63.8, 26.213, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
-  - {asset: floor_marking, at: [49.2, 26.213, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
-  - {asset: pallet, at: [55.705, 25.269, 90.0], options: {load: barrels, seed: 3}}
-  - {asset: pallet, at: [55.705, 27.156, 94.0], options: {load: barrels, seed: 3}}
-  - {asset: carton, at: [57.581, 25.377, 255.0], options: {seed: 1}}
-  - {asset: carton, at: [56.828, 25.918, 165.0], options: {stack: 2, seed: 1}}
-  - {asset: carton, at: [57.853, 27.231, 90.0], options: {seed: 0}}
-  - {asset: carton, at: [56.693, 24.649, 225.0], options: {seed: 3}}
-  - {asset: cone, at: [58.444, 24.954, 90.0]}
-  - {asset: cone, at: [58.273, 26.213, 90.0]}
-  - {asset: cone, at: [58.689, 27.471, 90.0]}
-  - {asset: carton, at: [53.899, 24.945, 30.0], options: {stack: 2, seed: 2}}
-  - {asset: carton, at: [54.899, 26.381, 75.0], options: {seed: 0}}
-  - {asset: cone, at: [52.904, 24.954, 90.0]}
-  - {asset: cone, at: [52.976, 26.213, 90.0]}
-  - {asset: cone, at: [52.981, 27.471, 90.0]}
-  - {asset: pallet, at: [54.909, 19.194, 98.0], options: {load: sacks, stack: 2, seed: 0}}
-  - {asset: pallet, at: [54.909, 21.081, 102.0], options: {load: barrels, stack: 2, seed: 0}}
-  - {asset: carton, at: [56.681, 21.681, 225.0], options: {stack: 2, seed: 2}}
-  - {asset: carton, at: [56.723, 21.152, 165.0], options: {seed: 0}}
-  - {asset: carton, at: [56.55, 19.252, 165.0], options: {seed: 2}}
-  - {asset: carton, at: [56.352, 20.064, 240.0], options: {seed: 2}}
-  - {asset: cone, at: [57.485, 18.879, 90.0]}
-  - {asset: cone, at: [57.768, 20.138, 90.0]}
-  - {asset: cone, at: [57.623, 21.396, 90.0]}
-  - {asset: carton, at: [53.626, 19.822, 330.0], options: {seed: 2}}
-  - {asset: carton, at: [53.924, 20.857, 45.0], options: {stack: 2, seed: 0}}
-  - {asset: carton, at: [53.781, 21.444, 330.0], options: {seed: 1}}
-  - {asset: cone, at: [51.954, 18.879, 90.0]}
-  - {asset: cone, at: [52.053, 20.138, 90.0]}
-  - {asset: cone, at: [52.263, 21.396, 90.0]}
-  - {asset: carton, at: [53.759, 6.446, 150.0], options: {seed: 1}}
-  - {asset: carton, at: [58.845, 6.429, 105.0], options: {stack: 2, seed: 1}}
-  - {asset: carton, at: [61.49, 12.524, 165.0], options: {seed: 2}}
-  - {asset: carton, at: [60.599, 12.471, 15.0], options: {stack: 2, seed: 0}}
-  - {asset: pallet_rack, at: [41.25, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
-  - {asset: pallet_rack, at: [41.25, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [41.25, 25.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
-  - {asset: pallet_rack, at: [40.05, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [40.05, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: pallet_rack, at: [40.05, 25.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
-  - {asset: guard_rail, at: [40.65, 3.85, 180.0], options: {length: 2.3}}
-  - {asset: sign, at: [40.65, 4.0, 270.0], options: {kind: vest, height: 2.0}}
-  - {asset: guard_rail, at: [40.65, 29.65, 180.0], options: {length: 2.3}}
-  - {asset: sign, at: [40.65, 29.5, 90.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: floor_marking, at: [42.05, 16.75, 90.0], options: {kind: line, length: 25.5, width: 0.1}}
-  - {asset: floor_marking, at: [39.25, 16.75, 90.0], options: {kind: line, length: 25.5, width: 0.1}}
-  - {asset: pallet_rack, at: [33.1, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [33.1, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [33.1, 25.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: pallet_rack, at: [31.9, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [31.9, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
-  - {asset: pallet_rack, at: [31.9, 25.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: guard_rail, at: [32.5, 3.85, 180.0], options: {length: 2.3}}
-  - {asset: sign, at: [32.5, 4.0, 270.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: guard_rail, at: [32.5, 29.65, 180.0], options: {length: 2.3}}
-  - {asset: sign, at: [32.5, 29.5, 90.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: floor_marking, at: [33.9, 16.75, 90.0], options: {kind: line, length: 25.5, width: 0.1}}
-  - {asset: floor_marking, at: [31.1, 16.75, 90.0], options: {kind: line, length: 25.5, width: 0.1}}
-  - {asset: pallet_rack, at: [24.95, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
-  - {asset: pallet_rack, at: [24.95, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: pallet_rack, at: [24.95, 25.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
-  - {asset: pallet_rack, at: [23.75, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [23.75, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: pallet_rack, at: [23.75, 25.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
-  - {asset: guard_rail, at: [24.35, 3.85, 180.0], options: {length: 2.3}}
-  - {asset: sign, at: [24.35, 4.0, 270.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: guard_rail, at: [24.35, 29.65, 180.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [25.75, 16.75, 90.0], options: {kind: line, length: 25.5, width: 0.1}}
-  - {asset: floor_marking, at: [22.95, 16.75, 90.0], options: {kind: line, length: 25.5, width: 0.1}}
-  - {asset: floor_marking, at: [36.575, 5.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 5}}
-  - {asset: floor_marking, at: [36.575, 28.3, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 5}}
-  - {asset: floor_marking, at: [28.425, 5.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 6}}
-  - {asset: floor_marking, at: [28.425, 28.3, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 6}}
-  - {asset: forklift, at: [28.425, 13.117, 180.0], options: {driver: false, load: cartons, seed: 2}}
-  - {asset: carton, at: [29.581, 11.584, 90.0], options: {stack: 2, seed: 2}}
-  - {asset: carton, at: [27.922, 11.384, 30.0], options: {seed: 3}}
-  - {asset: cone, at: [30.765, 10.537, 180.0]}
-  - {asset: cone, at: [29.595, 10.402, 180.0]}
-  - {asset: cone, at: [28.425, 10.597, 180.0]}
-  - {asset: cone, at: [27.255, 10.32, 180.0]}
-  - {asset: cone, at: [26.085, 10.394, 180.0]}
-  - {asset: carton, at: [26.741, 14.153, 330.0], options: {stack: 2, seed: 1}}
-  - {asset: carton, at: [28.23, 14.74, 240.0], options: {stack: 2, seed: 3}}
-  - {asset: carton, at: [29.972, 14.687, 210.0], options: {seed: 0}}
-  - {asset: carton, at: [30.651, 14.009, 330.0], options: {stack: 2, seed: 2}}
-  - {asset: cone, at: [30.765, 16.011, 180.0]}
-  - {asset: cone, at: [29.595, 15.844, 180.0]}
-  - {asset: cone, at: [28.425, 15.634, 180.0]}
-  - {asset: cone, at: [27.255, 15.856, 180.0]}
-  - {asset: cone, at: [26.085, 16.098, 180.0]}
-  - {asset: carton, at: [39.162, 16.788, 90.0], options: {seed: 0}}
-  - {asset: carton, at: [39.167, 21.25, 255.0], options: {seed: 3}}
-  - {asset: pallet_rack, at: [14.35, 4.35, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: pallet_rack, at: [5.85, 4.35, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: pallet_rack, at: [14.35, 5.55, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [5.85, 5.55, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: guard_rail, at: [18.75, 4.95, 90.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [1.45, 4.95, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [1.6, 4.95, 180.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: floor_marking, at: [10.1, 3.55, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: floor_marking, at: [10.1, 6.35, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: pallet_rack, at: [14.35, 10.425, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [5.85, 10.425, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: pallet_rack, at: [14.35, 11.625, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [5.85, 11.625, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
-  - {asset: guard_rail, at: [18.75, 11.025, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [18.6, 11.025, 0.0], options: {kind: speed_limit, height: 2.0}}
-  - {asset: guard_rail, at: [1.45, 11.025, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [10.1, 9.625, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: floor_marking, at: [10.1, 12.425, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: pallet_rack, at: [14.35, 16.5, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
-  - {asset: pallet_rack, at: [5.85, 16.5, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: pallet_rack, at: [14.35, 17.7, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [5.85, 17.7, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
-  - {asset: guard_rail, at: [18.75, 17.1, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [18.6, 17.1, 0.0], options: {kind: forklifts, height: 2.0}}
-  - {asset: guard_rail, at: [1.45, 17.1, 90.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [10.1, 15.7, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: floor_marking, at: [10.1, 18.5, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: pallet_rack, at: [14.35, 22.575, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [5.85, 22.575, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
-  - {asset: pallet_rack, at: [14.35, 23.775, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: pallet_rack, at: [5.85, 23.775, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
-  - {asset: guard_rail, at: [18.75, 23.175, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [18.6, 23.175, 0.0], options: {kind: speed_limit, height: 2.0}}
-  - {asset: guard_rail, at: [1.45, 23.175, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [1.6, 23.175, 180.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: floor_marking, at: [10.1, 21.775, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: floor_marking, at: [10.1, 24.575, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: pallet_rack, at: [14.35, 28.65, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: pallet_rack, at: [5.85, 28.65, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
-  - {asset: pallet_rack, at: [14.35, 29.85, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
-  - {asset: pallet_rack, at: [5.85, 29.85, 180.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
-  - {asset: guard_rail, at: [18.75, 29.25, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [18.6, 29.25, 0.0], options: {kind: vest, height: 2.0}}
-  - {asset: guard_rail, at: [1.45, 29.25, 90.0], options: {length: 2.3}}
-  - {asset: sign, at: [1.6, 29.25, 180.0], options: {kind: helmet, height: 2.0}}
-  - {asset: floor_marking, at: [10.1, 27.85, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: floor_marking, at: [10.1, 30.65, 180.0], options: {kind: line, length: 17.0, width: 0.1}}
-  - {asset: floor_marking, at: [17.4, 7.988, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 7}}
-  - {asset: floor_marking, at: [2.8, 7.988, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 7}}
-  - {asset: floor_marking, at: [17.4, 14.063, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 8}}
-  - {asset: floor_marking, at: [2.8, 14.063, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 8}}
-  - {asset: floor_marking, at: [17.4, 20.138, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 9}}
-  - {asset: floor_marking, at: [2.8, 20.138, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 9}}
-  - {asset: floor_marking, at: [17.4, 26.213, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 10}}
-  - {asset: floor_marking, at: [2.8, 26.213, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 10}}
-  - {asset: forklift, at: [9.588, 26.213, 90.0], options: {driver: false, load: cartons, seed: 1}}
-  - {asset: carton, at: [10.529, 25.709, 210.0], options: {stack: 2, seed: 1}}
-  - {asset: carton, at: [10.474, 24.712, 105.0], options: {seed: 2}}
-  - {asset: carton, at: [11.271, 26.575, 255.0], options: {seed: 1}}
-  - {asset: cone, at: [12.29, 24.954, 90.0]}
-  - {asset: cone, at: [12.568, 26.213, 90.0]}
-  - {asset: cone, at: [12.56, 27.471, 90.0]}
-  - {asset: carton, at: [8.531, 26.614, 315.0], options: {stack: 2, seed: 3}}
-  - {asset: carton, at: [8.275, 25.753, 45.0], options: {stack: 2, seed: 3}}
-  - {asset: carton, at: [7.512, 27.71, 0.0], options: {seed: 0}}
-  - {asset: cone, at: [6.783, 24.954, 90.0]}
-  - {asset: cone, at: [6.909, 26.213, 90.0]}
-  - {asset: cone, at: [6.732, 27.471, 90.0]}
-  - {asset: pallet, at: [8.156, 19.194, 94.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [8.156, 21.081, 86.0], options: {load: wrapped, seed: 2}}
-  - {asset: carton, at: [9.899, 20.172, 195.0], options: {stack: 2, seed: 1}}
-  - {asset: carton, at: [9.742, 19.456, 255.0], options: {stack: 2, seed: 0}}
-  - {asset: carton, at: [10.251, 19.373, 90.0], options: {stack: 2, seed: 1}}
-  - {asset: cone, at: [11.139, 18.879, 90.0]}
-  - {asset: cone, at: [10.74, 20.138, 90.0]}
-  - {asset: cone, at: [10.77, 21.396, 90.0]}
-  - {asset: carton, at: [6.367, 21.532, 300.0], options: {stack: 2, seed: 2}}
-  - {asset: carton, at: [7.321, 20.506, 15.0], options: {seed: 3}}
-  - {asset: cone, at: [5.575, 18.879, 90.0]}
-  - {asset: cone, at: [5.193, 20.138, 90.0]}
-  - {asset: cone, at: [5.214, 21.396, 90.0]}
-  - {asset: carton, at: [10.916, 12.49, 165.0], options: {stack: 2, seed: 1}}
-  - {asset: carton, at: [12.362, 12.519, 45.0], options: {seed: 3}}
-  - {asset: carton, at: [16.815, 6.428, 180.0], options: {stack: 2, seed: 1}}
-  - {asset: carton, at: [11.023, 6.367, 15.0], options: {seed: 3}}
-  - {asset: sign, at: [0.0, 19.5, 0.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [49.5, 0.0, 90.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [19.5, 0.0, 90.0], options: {kind: wet_floor, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [37.5, 0.0, 90.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [0.0, 1.5, 0.0], options: {kind: stop, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [17.5, 0.0, 90.0]}
-  - {asset: sign, at: [1.5, 0.0, 90.0], options: {kind: helmet, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [53.5, 0.0, 90.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
-  - {asset: exit_door, at: [11.5, 0.0, 90.0]}
-  - {asset: sign, at: [0.0, 37.5, 0.0], options: {kind: stop, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [49.5, 39.0, 270.0], options: {kind: vest, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [61.5, 0.0, 90.0]}
-  - {asset: sign, at: [0.0, 13.5, 0.0], options: {kind: stop, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [63.5, 0.0, 90.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
-  - {asset: exit_door, at: [1.5, 39.0, 270.0]}
-  - {asset: sign, at: [0.0, 35.5, 0.0], options: {kind: stop, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [23.5, 0.0, 90.0]}
-  - {asset: sign, at: [47.5, 0.0, 90.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [57.5, 0.0, 90.0], options: {kind: stop, size: 1.0, height: 2.2}}
-  - {asset: exit_door, at: [51.5, 39.0, 270.0]}
-  - {asset: extinguisher, at: [33.5, 0.0, 90.0]}
-  - {asset: sign, at: [21.5, 0.0, 90.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [7.5, 0.0, 90.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
-  - {asset: exit_door, at: [29.5, 0.0, 90.0]}
-  - {asset: sign, at: [39.5, 0.0, 90.0], options: {kind: vest, size: 1.0, height: 2.2}}
-  - {asset: shelf, at: [0.36, 13.5, 90.0], options: {seed: 1}}
-  - {asset: chair, at: [0.36, 15.1, 90.0]}
-  - {asset: crate, at: [43.9, 0.56, 0.0]}
-  - {asset: ibc, at: [45.22, 0.56, 0.0]}
-  - {asset: cone, at: [46.13, 0.56, 0.0]}
+  - {asset: office, at: [3.0, 37.4, 270.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [8.1, 37.85, 180.0]}
+  - {asset: chair, at: [6.6, 36.8, 262.0]}
+  - {asset: chair, at: [7.35, 36.8, 286.0]}
+  - {asset: chair, at: [8.1, 36.8, 286.0]}
+  - {asset: bin, at: [9.2, 36.8, 270.0], options: {seed: 3}}
+  - {asset: worker, at: [7.4, 35.8, 330.0], options: {seed: 3}}
+  - {asset: dock_door, at: [14.75, 39.0, 270.0], options: {number: 1}}
+  - {asset: bollard, at: [12.7, 38.5, 0.0]}
+  - {asset: bollard, at: [16.8, 38.5, 0.0]}
+  - {asset: floor_marking, at: [14.75, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [17.75, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [17.75, 36.52, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [19.15, 37.8, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [19.15, 36.52, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: floor_marking, at: [18.45, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [22.15, 39.0, 270.0], options: {number: 2}}
+  - {asset: bollard, at: [20.1, 38.5, 0.0]}
+  - {asset: bollard, at: [24.2, 38.5, 0.0]}
+  - {asset: floor_marking, at: [22.15, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [25.15, 37.8, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [25.15, 36.52, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [26.55, 37.8, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [26.55, 36.52, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: floor_marking, at: [25.85, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [29.55, 39.0, 270.0], options: {number: 3}}
+  - {asset: bollard, at: [27.5, 38.5, 0.0]}
+  - {asset: bollard, at: [31.6, 38.5, 0.0]}
+  - {asset: floor_marking, at: [29.55, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [32.55, 37.8, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [32.55, 36.52, 270.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [33.95, 37.8, 270.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [33.95, 36.52, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: floor_marking, at: [33.25, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [36.95, 39.0, 270.0], options: {number: 4}}
+  - {asset: bollard, at: [34.9, 38.5, 0.0]}
+  - {asset: bollard, at: [39.0, 38.5, 0.0]}
+  - {asset: floor_marking, at: [36.95, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [39.95, 37.8, 270.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [39.95, 36.52, 270.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [41.35, 37.8, 270.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [41.35, 36.52, 270.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [40.65, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [44.35, 39.0, 270.0], options: {number: 5}}
+  - {asset: bollard, at: [42.3, 38.5, 0.0]}
+  - {asset: bollard, at: [46.4, 38.5, 0.0]}
+  - {asset: floor_marking, at: [44.35, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [47.35, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [47.35, 36.52, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [48.75, 37.8, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [48.75, 36.52, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: floor_marking, at: [48.05, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [51.75, 39.0, 270.0], options: {number: 6}}
+  - {asset: bollard, at: [49.7, 38.5, 0.0]}
+  - {asset: bollard, at: [53.8, 38.5, 0.0]}
+  - {asset: floor_marking, at: [51.75, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [54.75, 37.8, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [54.75, 36.52, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [56.15, 37.8, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [56.15, 36.52, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: floor_marking, at: [55.45, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [59.15, 39.0, 270.0], options: {number: 7, open: true}}
+  - {asset: bollard, at: [57.1, 38.5, 0.0]}
+  - {asset: bollard, at: [61.2, 38.5, 0.0]}
+  - {asset: floor_marking, at: [59.15, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [57.85, 37.3, 270.0]}
+  - {asset: worker, at: [58.75, 37.8, 210.0], options: {seed: 6}}
+  - {asset: pallet, at: [62.15, 37.8, 270.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [62.15, 36.52, 270.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [63.55, 37.8, 270.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [63.55, 36.52, 270.0], options: {load: barrels, seed: 0}}
+  - {asset: floor_marking, at: [62.85, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: floor_marking, at: [32.5, 31.35, 0.0], options: {kind: walkway, length: 64.0, width: 1.0}}
+  - {asset: floor_marking, at: [9.125, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [25.375, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [41.625, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [57.875, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [13.8, 33.45, 90.0], options: {kind: zebra, length: 3.1, width: 1.6}}
+  - {asset: pallet_rack, at: [4.55, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: pallet_rack, at: [4.55, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: pallet_rack, at: [4.55, 25.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: pallet_rack, at: [5.75, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [5.75, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 3}}
+  - {asset: pallet_rack, at: [5.75, 25.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: guard_rail, at: [5.15, 3.85, 0.0], options: {length: 2.3}}
+  - {asset: sign, at: [5.15, 4.0, 270.0], options: {kind: helmet, height: 2.0}}
+  - {asset: guard_rail, at: [5.15, 29.65, 0.0], options: {length: 2.3}}
+  - {asset: sign, at: [5.15, 29.5, 90.0], options: {kind: vest, height: 2.0}}
+  - {asset: floor_marking, at: [3.75, 16.75, 90.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: floor_marking, at: [6.55, 16.75, 90.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: pallet_rack, at: [11.7, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: pallet_rack, at: [11.7, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: pallet_rack, at: [11.7, 25.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [12.9, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: pallet_rack, at: [12.9, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [12.9, 25.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: guard_rail, at: [12.3, 3.85, 0.0], options: {length: 2.3}}
+  - {asset: guard_rail, at: [12.3, 29.65, 0.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [10.9, 16.75, 90.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: floor_marking, at: [13.7, 16.75, 90.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: pallet_rack, at: [18.85, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: pallet_rack, at: [18.85, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: pallet_rack, at: [18.85, 25.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: pallet_rack, at: [20.05, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [20.05, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 3}}
+  - {asset: pallet_rack, at: [20.05, 25.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: guard_rail, at: [19.45, 3.85, 0.0], options: {length: 2.3}}
+  - {asset: sign, at: [19.45, 4.0, 270.0], options: {kind: speed_limit, height: 2.0}}
+  - {asset: guard_rail, at: [19.45, 29.65, 0.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [18.05, 16.75, 90.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: floor_marking, at: [20.85, 16.75, 90.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: floor_marking, at: [8.725, 5.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
+  - {asset: floor_marking, at: [8.725, 28.3, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
+  - {asset: floor_marking, at: [15.875, 5.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
+  - {asset: floor_marking, at: [15.875, 28.3, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
+  - {asset: forklift, at: [15.875, 21.709, 0.0], options: {driver: false, load: cartons, seed: 1}}
+  - {asset: carton, at: [17.647, 20.633, 75.0], options: {stack: 2, seed: 2}}
+  - {asset: carton, at: [17.634, 19.552, 15.0], options: {seed: 1}}
+  - {asset: carton, at: [16.38, 20.439, 15.0], options: {seed: 2}}
+  - {asset: cone, at: [14.056, 18.948, 0.0]}
+  - {asset: cone, at: [15.269, 18.853, 0.0]}
+  - {asset: cone, at: [16.481, 18.982, 0.0]}
+  - {asset: carton, at: [13.974, 23.654, 345.0], options: {seed: 2}}
+  - {asset: carton, at: [16.136, 22.882, 210.0], options: {seed: 3}}
+  - {asset: carton, at: [16.612, 23.662, 210.0], options: {stack: 2, seed: 3}}
+  - {asset: carton, at: [13.768, 22.688, 210.0], options: {seed: 3}}
+  - {asset: cone, at: [14.056, 24.233, 0.0]}
+  - {asset: cone, at: [15.269, 24.367, 0.0]}
+  - {asset: cone, at: [16.481, 24.325, 0.0]}
+  - {asset: cone, at: [17.694, 24.571, 0.0]}
+  - {asset: pallet_rack, at: [28.65, 0.65, 0.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: pallet_rack, at: [35.75, 0.65, 0.0], options: {bays: 2, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: pallet_rack, at: [28.65, 1.85, 0.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [35.75, 1.85, 0.0], options: {bays: 2, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: guard_rail, at: [24.25, 1.25, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [24.4, 1.25, 180.0], options: {kind: no_smoking, height: 2.0}}
+  - {asset: guard_rail, at: [38.75, 1.25, 90.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [31.5, -0.15, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: floor_marking, at: [31.5, 2.65, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: pallet_rack, at: [28.65, 7.65, 0.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: pallet_rack, at: [35.75, 7.65, 0.0], options: {bays: 2, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: pallet_rack, at: [28.65, 8.85, 0.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [35.75, 8.85, 0.0], options: {bays: 2, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: guard_rail, at: [24.25, 8.25, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [24.4, 8.25, 180.0], options: {kind: speed_limit, height: 2.0}}
+  - {asset: guard_rail, at: [38.75, 8.25, 90.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [31.5, 6.85, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: floor_marking, at: [31.5, 9.65, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: pallet_rack, at: [28.65, 14.65, 0.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [35.75, 14.65, 0.0], options: {bays: 2, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [28.65, 15.85, 0.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [35.75, 15.85, 0.0], options: {bays: 2, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 3}}
+  - {asset: guard_rail, at: [24.25, 15.25, 90.0], options: {length: 2.3}}
+  - {asset: guard_rail, at: [38.75, 15.25, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [38.6, 15.25, 0.0], options: {kind: helmet, height: 2.0}}
+  - {asset: floor_marking, at: [31.5, 13.85, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: floor_marking, at: [31.5, 16.65, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: pallet_rack, at: [28.65, 21.65, 0.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: pallet_rack, at: [35.75, 21.65, 0.0], options: {bays: 2, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: pallet_rack, at: [28.65, 22.85, 0.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: pallet_rack, at: [35.75, 22.85, 0.0], options: {bays: 2, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: guard_rail, at: [24.25, 22.25, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [24.4, 22.25, 180.0], options: {kind: forklifts, height: 2.0}}
+  - {asset: guard_rail, at: [38.75, 22.25, 90.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [31.5, 20.85, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: floor_marking, at: [31.5, 23.65, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: pallet_rack, at: [28.65, 28.65, 0.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 3}}
+  - {asset: pallet_rack, at: [35.75, 28.65, 0.0], options: {bays: 2, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [28.65, 29.85, 0.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 3}}
+  - {asset: pallet_rack, at: [35.75, 29.85, 0.0], options: {bays: 2, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: guard_rail, at: [24.25, 29.25, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [24.4, 29.25, 180.0], options: {kind: no_smoking, height: 2.0}}
+  - {asset: guard_rail, at: [38.75, 29.25, 90.0], options: {length: 2.3}}
+  - {asset: sign, at: [38.6, 29.25, 0.0], options: {kind: pedestrians, height: 2.0}}
+  - {asset: floor_marking, at: [31.5, 27.85, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: floor_marking, at: [31.5, 30.65, 0.0], options: {kind: line, length: 14.2, width: 0.1}}
+  - {asset: floor_marking, at: [25.6, 4.75, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
+  - {asset: floor_marking, at: [37.4, 4.75, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
+  - {asset: floor_marking, at: [25.6, 11.75, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
+  - {asset: floor_marking, at: [37.4, 11.75, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
+  - {asset: floor_marking, at: [25.6, 18.75, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 5}}
+  - {asset: floor_marking, at: [37.4, 18.75, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 5}}
+  - {asset: floor_marking, at: [25.6, 25.75, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 6}}
+  - {asset: floor_marking, at: [37.4, 25.75, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 6}}
+  - {asset: pallet, at: [33.769, 17.183, 98.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [33.769, 18.75, 98.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [33.769, 20.317, 82.0], options: {load: barrels, seed: 1}}
+  - {asset: carton, at: [32.227, 19.072, 75.0], options: {seed: 1}}
+  - {asset: carton, at: [32.088, 20.403, 75.0], options: {stack: 2, seed: 0}}
+  - {asset: cone, at: [31.044, 16.988, 90.0]}
+  - {asset: cone, at: [31.153, 18.163, 90.0]}
+  - {asset: cone, at: [30.984, 19.338, 90.0]}
+  - {asset: cone, at: [30.82, 20.513, 90.0]}
+  - {asset: carton, at: [35.593, 17.076, 165.0], options: {stack: 2, seed: 0}}
+  - {asset: carton, at: [34.767, 16.953, 90.0], options: {stack: 2, seed: 0}}
+  - {asset: carton, at: [35.548, 20.368, 165.0], options: {seed: 3}}
+  - {asset: carton, at: [35.737, 18.725, 165.0], options: {stack: 2, seed: 3}}
+  - {asset: cone, at: [36.589, 16.988, 90.0]}
+  - {asset: cone, at: [36.618, 18.163, 90.0]}
+  - {asset: cone, at: [36.531, 19.338, 90.0]}
+  - {asset: cone, at: [36.479, 20.513, 90.0]}
+  - {asset: pallet, at: [33.927, 24.183, 78.0], options: {load: crate, seed: 1}}
+  - {asset: pallet, at: [33.927, 25.75, 94.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [33.927, 27.317, 82.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: carton, at: [32.022, 27.723, 300.0], options: {stack: 2, seed: 3}}
+  - {asset: carton, at: [32.5, 25.306, 315.0], options: {stack: 2, seed: 3}}
+  - {asset: carton, at: [32.146, 26.861, 0.0], options: {seed: 1}}
+  - {asset: carton, at: [32.904, 26.644, 60.0], options: {seed: 0}}
+  - {asset: cone, at: [30.928, 23.988, 90.0]}
+  - {asset: cone, at: [30.974, 25.163, 90.0]}
+  - {asset: cone, at: [30.986, 26.338, 90.0]}
+  - {asset: cone, at: [31.394, 27.513, 90.0]}
+  - {asset: cone, at: [36.85, 23.988, 90.0]}
+  - {asset: cone, at: [36.518, 25.163, 90.0]}
+  - {asset: cone, at: [36.695, 26.338, 90.0]}
+  - {asset: cone, at: [36.607, 27.513, 90.0]}
+  - {asset: carton, at: [35.676, 2.726, 90.0], options: {stack: 2, seed: 0}}
+  - {asset: pallet_rack, at: [45.35, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: pallet_rack, at: [45.35, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [45.35, 25.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: pallet_rack, at: [46.55, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: pallet_rack, at: [46.55, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [46.55, 25.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: guard_rail, at: [45.95, 3.85, 0.0], options: {length: 2.3}}
+  - {asset: guard_rail, at: [45.95, 29.65, 0.0], options: {length: 2.3}}
+  - {asset: sign, at: [45.95, 29.5, 90.0], options: {kind: pedestrians, height: 2.0}}
+  - {asset: floor_marking, at: [44.55, 16.75, 90.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: floor_marking, at: [47.35, 16.75, 90.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: pallet_rack, at: [52.5, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: pallet_rack, at: [52.5, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: pallet_rack, at: [52.5, 25.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [53.7, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: pallet_rack, at: [53.7, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: pallet_rack, at: [53.7, 25.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: guard_rail, at: [53.1, 3.85, 0.0], options: {length: 2.3}}
+  - {asset: sign, at: [53.1, 4.0, 270.0], options: {kind: helmet, height: 2.0}}
+  - {asset: guard_rail, at: [53.1, 29.65, 0.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [51.7, 16.75, 90.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: floor_marking, at: [54.5, 16.75, 90.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: pallet_rack, at: [59.65, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: pallet_rack, at: [59.65, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: pallet_rack, at: [59.65, 25.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 2}}
+  - {asset: pallet_rack, at: [60.85, 8.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [60.85, 16.75, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 1}}
+  - {asset: pallet_rack, at: [60.85, 25.25, 90.0], options: {bays: 3, levels: 3, load: mixed, color: [0.12, 0.48, 0.28], seed: 0}}
+  - {asset: guard_rail, at: [60.25, 3.85, 0.0], options: {length: 2.3}}
+  - {asset: sign, at: [60.25, 4.0, 270.0], options: {kind: forklifts, height: 2.0}}
+  - {asset: guard_rail, at: [60.25, 29.65, 0.0], options: {length: 2.3}}
+  - {asset: sign, at: [60.25, 29.5, 90.0], options: {kind: pedestrians, height: 2.0}}
+  - {asset: floor_marking, at: [58.85, 16.75, 90.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: floor_marking, at: [61.65, 16.75, 90.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: floor_marking, at: [49.525, 5.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 7}}
+  - {asset: floor_marking, at: [49.525, 28.3, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 7}}
+  - {asset: floor_marking, at: [56.675, 5.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 8}}
+  - {asset: floor_marking, at: [56.675, 28.3, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 8}}
+  - {asset: pallet, at: [47.908, 11.666, 0.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [49.525, 11.666, 352.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [51.142, 11.666, 12.0], options: {load: wrapped, seed: 1}}
+  - {asset: carton, at: [48.1, 9.831, 30.0], options: {stack: 2, seed: 1}}
+  - {asset: carton, at: [50.532, 10.644, 105.0], options: {seed: 0}}
+  - {asset: carton, at: [50.041, 10.609, 135.0], options: {stack: 2, seed: 3}}
+  - {asset: carton, at: [48.935, 10.353, 45.0], options: {stack: 2, seed: 3}}
+  - {asset: cone, at: [47.706, 8.676, 0.0]}
+  - {asset: cone, at: [48.919, 8.766, 0.0]}
+  - {asset: cone, at: [50.131, 8.902, 0.0]}
+  - {asset: cone, at: [51.344, 8.931, 0.0]}
+  - {asset: carton, at: [48.284, 12.611, 345.0], options: {stack: 2, seed: 0}}
+  - {asset: carton, at: [48.184, 13.322, 255.0], options: {seed: 3}}
+  - {asset: carton, at: [49.217, 12.965, 0.0], options: {seed: 2}}
+  - {asset: carton, at: [50.249, 13.653, 255.0], options: {stack: 2, seed: 1}}
+  - {asset: cone, at: [47.706, 14.412, 0.0]}
+  - {asset: cone, at: [48.919, 14.503, 0.0]}
+  - {asset: cone, at: [50.131, 14.337, 0.0]}
+  - {asset: cone, at: [51.344, 14.182, 0.0]}
+  - {asset: carton, at: [54.502, 10.167, 285.0], options: {stack: 2, seed: 0}}
+  - {asset: column, at: [8.125, 0.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [16.25, 0.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [16.25, 25.0, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [24.375, 13.75, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [24.375, 27.75, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [32.5, 13.75, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [40.625, 0.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [48.75, 0.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [48.75, 15.0, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [56.875, 0.25, 90.0], options: {height: 6.8}}
+  - {asset: exit_door, at: [9.617, 0.0, 90.0]}
+  - {asset: extinguisher, at: [20.45, 0.0, 90.0]}
+  - {asset: extinguisher, at: [22.883, 0.0, 90.0]}
+  - {asset: exit_door, at: [42.117, 0.0, 90.0]}
+  - {asset: extinguisher, at: [47.35, 0.0, 90.0]}
+  - {asset: extinguisher, at: [58.183, 0.0, 90.0]}
+  - {asset: exit_door, at: [0.0, 4.175, 0.0]}
+  - {asset: extinguisher, at: [0.0, 11.125, 0.0]}
+  - {asset: extinguisher, at: [0.0, 22.275, 0.0]}
+  - {asset: exit_door, at: [65.0, 5.575, 180.0]}
+  - {asset: extinguisher, at: [65.0, 15.325, 180.0]}
+  - {asset: extinguisher, at: [65.0, 27.875, 180.0]}
+  - {asset: sign, at: [3.9, 0.0, 90.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [6.1, 0.0, 90.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [13.9, 0.0, 90.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [18.9, 0.0, 90.0], options: {kind: wet_floor, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [43.9, 0.0, 90.0], options: {kind: stop, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [52.5, 0.0, 90.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [62.5, 0.0, 90.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 2.438, 0.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 7.313, 0.0], options: {kind: stop, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 13.588, 0.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 15.663, 0.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 20.538, 0.0], options: {kind: stop, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 26.813, 0.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 3.838, 180.0], options: {kind: wet_floor, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 7.313, 180.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 13.588, 180.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 18.463, 180.0], options: {kind: wet_floor, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 20.538, 180.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 25.413, 180.0], options: {kind: helmet, size: 1.0, height: 2.2}}

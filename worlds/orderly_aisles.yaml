@@ -3,22 +3,22 @@ name: orderly_aisles
 description: 'Long rows of pallet racks in two banks, behind a line of docks.'
 bounds: [-0.3, -0.3, 65.3, 39.3]
 tasks:
-  - {id: t1, start: [49.13, 21.01, 180.0], goal: [28.92, 21.03], difficulty: easy, optimal_steps: 14, optimal_length: 20.4}
-  - {id: t2, start: [33.55, 4.29, 90.0], goal: [2.85, 11.91], difficulty: medium, optimal_steps: 23, optimal_length: 38.25}
-  - {id: t3, start: [21.33, 30.92, 90.0], goal: [49.16, 2.67], difficulty: hard, optimal_steps: 27, optimal_length: 56.1}
-  - {id: t4, start: [62.78, 28.4, 0.0], goal: [14.2, 18.06], difficulty: expert, optimal_steps: 28, optimal_length: 58.65}
+  - {id: t1, start: [49.13, 21.01, 180.0], goal: [21.11, 23.85], difficulty: easy, optimal_steps: 15, optimal_length: 30.6}
+  - {id: t2, start: [33.21, 29.52, -90.0], goal: [63.64, 37.06], difficulty: medium, optimal_steps: 19, optimal_length: 38.25}
+  - {id: t3, start: [25.65, 36.96, 90.0], goal: [44.28, 1.36], difficulty: hard, optimal_steps: 26, optimal_length: 53.55}
+  - {id: t4, start: [63.44, 30.38, -90.0], goal: [15.18, 17.59], difficulty: expert, optimal_steps: 29, optimal_length: 61.2}
 movers:
-  - {asset: forklift, route: [[52.0, 6.0], [30.7, 6.0], [27.5, 6.0], [27.5, 9.2], [27.5, 12.0]], offset: 4.5, speed_factor: 0.99, options: {load: crate, seed: 2}}
-  - {asset: forklift, route: [[27.5, 30.5], [30.7, 30.5], [57.8, 30.5], [61.0, 30.5], [61.0, 35.5], [57.8, 35.5], [30.7, 35.5], [27.5, 35.5]], closed: true, offset: 68.0, speed_factor: 0.97, options: {load: wrapped, seed: 3}}
-  - {asset: reach_truck, route: [[27.5, 20.0], [30.7, 20.0], [58.3, 20.0], [61.5, 20.0], [61.5, 15.0], [58.3, 15.0], [30.7, 15.0], [27.5, 15.0]], closed: true, offset: 2.3, speed_factor: 0.94, options: {load: wrapped, seed: 3}}
-  - {asset: cargo_robot, route: [[2.0, 30.0], [24.5, 30.0]], offset: 9.4, speed_factor: 0.94, options: {load: cartons, seed: 2}}
-  - {asset: cargo_robot, route: [[27.5, 28.0], [29.3, 28.0], [59.2, 28.0], [61.0, 28.0], [61.0, 26.2], [61.0, 24.3], [61.0, 22.5], [59.2, 22.5], [29.3, 22.5], [27.5, 22.5], [27.5, 24.3], [27.5, 26.2]], closed: true, offset: 42.0, speed_factor: 0.84, options: {load: totes, seed: 3}}
-  - {asset: worker, route: [[15.0, 7.5], [2.7, 7.5], [1.5, 7.5], [1.5, 6.3], [1.5, 2.5]], offset: 10.8, speed_factor: 0.81, options: {seed: 8}}
-  - {asset: worker, route: [[20.0, 13.5], [2.2, 13.5], [1.0, 13.5], [1.0, 14.7], [1.0, 20.0]], offset: 3.2, speed_factor: 0.93, options: {seed: 7}}
-  - {asset: worker, route: [[21.0, 5.5], [4.5, 5.5]], offset: 2.0, speed_factor: 0.98, options: {seed: 7}}
-  - {asset: worker, route: [[40.0, 4.0], [25.5, 4.0]], offset: 0.3, speed_factor: 0.94, options: {seed: 10}}
-  - {asset: worker, route: [[9.5, 36.5], [25.0, 36.5]], offset: 20.3, speed_factor: 0.81, options: {seed: 10}}
-  - {asset: worker, route: [[7.5, 25.0], [24.5, 25.0]], offset: 12.2, speed_factor: 0.83, options: {seed: 9}}
+  - {asset: forklift, route: [[42.0, 5.0], [60.5, 5.0]], offset: 4.6, speed_factor: 0.88, options: {load: wrapped, seed: 1}}
+  - {asset: forklift, route: [[3.0, 35.5], [6.2, 35.5], [30.3, 35.5], [33.5, 35.5], [33.5, 30.0], [30.3, 30.0], [6.2, 30.0], [3.0, 30.0]], closed: true, offset: 42.4, speed_factor: 0.97, options: {load: wrapped, seed: 0}}
+  - {asset: reach_truck, route: [[25.0, 13.0], [45.5, 13.0]], offset: 19.5, speed_factor: 0.86, options: {load: wrapped, seed: 3}}
+  - {asset: cargo_robot, route: [[14.0, 7.5], [34.2, 7.5], [36.0, 7.5], [36.0, 5.7], [36.0, 2.5]], offset: 51.9, speed_factor: 0.93, options: {load: totes, seed: 2}}
+  - {asset: cargo_robot, route: [[3.0, 24.0], [4.8, 24.0], [31.2, 24.0], [33.0, 24.0], [33.0, 22.2], [33.0, 20.3], [33.0, 18.5], [31.2, 18.5], [4.8, 18.5], [3.0, 18.5], [3.0, 20.3], [3.0, 22.2]], closed: true, offset: 29.0, speed_factor: 0.9, options: {load: totes, seed: 1}}
+  - {asset: worker, route: [[64.0, 35.5], [49.5, 35.5]], offset: 6.1, speed_factor: 0.91, options: {seed: 2}}
+  - {asset: worker, route: [[22.0, 6.0], [3.7, 6.0], [2.5, 6.0], [2.5, 7.2], [2.5, 11.0]], offset: 36.0, speed_factor: 0.87, options: {seed: 1}}
+  - {asset: worker, route: [[56.0, 14.5], [34.0, 14.5]], offset: 21.1, speed_factor: 0.97, options: {seed: 9}}
+  - {asset: worker, route: [[59.5, 23.0], [36.0, 23.0]], offset: 2.6, speed_factor: 0.99, options: {seed: 3}}
+  - {asset: worker, route: [[53.0, 21.0], [37.0, 21.0]], offset: 24.4, speed_factor: 0.94, options: {seed: 0}}
+  - {asset: worker, route: [[45.0, 28.5], [62.5, 28.5]], offset: 21.3, speed_factor: 0.96, options: {seed: 10}}
 things:
   - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6}}
   - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 9.0}}
@@ -81,249 +81,251 @@ things:
   - {asset: wall, at: [32.5, 39.15, 0.0], options: {length: 65.6, height: 9.0, style: cladding}}
   - {asset: wall, at: [-0.15, 19.5, 90.0], options: {length: 39.0, height: 9.0, style: cladding}}
   - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 9.0, style: cladding}}
-  - {asset: office, at: [62.0, 1.6, 90.0], options: {length: 3.2, width: 6.0, railing: true}}
-  - {asset: stairs, at: [56.9, 1.15, 0.0]}
-  - {asset: chair, at: [58.4, 2.2, 82.0]}
-  - {asset: chair, at: [57.65, 2.2, 98.0]}
-  - {asset: chair, at: [56.9, 2.2, 90.0]}
-  - {asset: bin, at: [55.8, 2.2, 90.0], options: {seed: 3}}
-  - {asset: worker, at: [57.6, 3.2, 60.0], options: {seed: 5}}
-  - {asset: dock_door, at: [45.9, 0.0, 90.0], options: {number: 1, open: true}}
-  - {asset: bollard, at: [47.95, 0.5, 180.0]}
-  - {asset: bollard, at: [43.85, 0.5, 180.0]}
-  - {asset: floor_marking, at: [45.9, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet_jack, at: [47.2, 1.7, 90.0]}
-  - {asset: worker, at: [46.3, 1.2, 60.0], options: {seed: 11}}
-  - {asset: pallet, at: [42.9, 1.2, 90.0], options: {load: crate, stack: 2, seed: 1}}
-  - {asset: pallet, at: [42.9, 2.48, 90.0], options: {load: crate, seed: 0}}
-  - {asset: pallet, at: [41.5, 1.2, 90.0], options: {load: crate, seed: 1}}
-  - {asset: pallet, at: [41.5, 2.48, 90.0], options: {load: crate, stack: 2, seed: 1}}
-  - {asset: floor_marking, at: [42.2, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [38.5, 0.0, 90.0], options: {number: 2, open: true}}
-  - {asset: bollard, at: [40.55, 0.5, 180.0]}
-  - {asset: bollard, at: [36.45, 0.5, 180.0]}
-  - {asset: floor_marking, at: [38.5, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet_jack, at: [39.8, 1.7, 100.0]}
-  - {asset: worker, at: [38.9, 1.2, 30.0], options: {seed: 11}}
-  - {asset: pallet, at: [35.5, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [35.5, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [34.1, 1.2, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [34.1, 2.48, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: floor_marking, at: [34.8, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [31.1, 0.0, 90.0], options: {number: 3}}
-  - {asset: bollard, at: [33.15, 0.5, 180.0]}
-  - {asset: bollard, at: [29.05, 0.5, 180.0]}
-  - {asset: floor_marking, at: [31.1, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [28.1, 1.2, 90.0], options: {load: sacks, seed: 0}}
-  - {asset: pallet, at: [28.1, 2.48, 90.0], options: {load: sacks, seed: 0}}
-  - {asset: pallet, at: [26.7, 1.2, 90.0], options: {load: sacks, stack: 2, seed: 2}}
-  - {asset: pallet, at: [26.7, 2.48, 90.0], options: {load: sacks, seed: 1}}
-  - {asset: floor_marking, at: [27.4, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [23.7, 0.0, 90.0], options: {number: 4}}
-  - {asset: bollard, at: [25.75, 0.5, 180.0]}
-  - {asset: bollard, at: [21.65, 0.5, 180.0]}
-  - {asset: floor_marking, at: [23.7, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [20.7, 1.2, 90.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [20.7, 2.48, 90.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [19.3, 1.2, 90.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [19.3, 2.48, 90.0], options: {load: wrapped, stack: 2, seed: 1}}
-  - {asset: floor_marking, at: [20.0, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [16.3, 0.0, 90.0], options: {number: 5}}
-  - {asset: bollard, at: [18.35, 0.5, 180.0]}
-  - {asset: bollard, at: [14.25, 0.5, 180.0]}
-  - {asset: floor_marking, at: [16.3, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [13.3, 1.2, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [13.3, 2.48, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [11.9, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 3}}
-  - {asset: pallet, at: [11.9, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: floor_marking, at: [12.6, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [8.9, 0.0, 90.0], options: {number: 6, open: true}}
-  - {asset: bollard, at: [10.95, 0.5, 180.0]}
-  - {asset: bollard, at: [6.85, 0.5, 180.0]}
-  - {asset: floor_marking, at: [8.9, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet_jack, at: [10.2, 1.7, 90.0]}
-  - {asset: worker, at: [9.3, 1.2, 150.0], options: {seed: 10}}
-  - {asset: pallet, at: [5.9, 1.2, 90.0], options: {load: barrels, seed: 0}}
-  - {asset: pallet, at: [5.9, 2.48, 90.0], options: {load: barrels, stack: 2, seed: 1}}
-  - {asset: pallet, at: [4.5, 1.2, 90.0], options: {load: barrels, seed: 2}}
-  - {asset: pallet, at: [4.5, 2.48, 90.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: floor_marking, at: [5.2, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: floor_marking, at: [32.5, 7.65, 0.0], options: {kind: walkway, length: 64.0, width: 1.0}}
-  - {asset: floor_marking, at: [9.125, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [25.375, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [41.625, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [57.875, 5.55, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [13.8, 5.55, 270.0], options: {kind: zebra, length: 3.1, width: 1.6}}
-  - {asset: pallet_rack, at: [4.35, 38.45, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 0}}
-  - {asset: pallet_rack, at: [12.85, 38.45, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 1}}
-  - {asset: pallet_rack, at: [21.35, 38.45, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 1}}
-  - {asset: pallet_rack, at: [29.85, 38.45, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 0}}
-  - {asset: pallet_rack, at: [38.35, 38.45, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 0}}
-  - {asset: pallet_rack, at: [46.85, 38.45, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 0}}
-  - {asset: pallet_rack, at: [55.35, 38.45, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 0}}
-  - {asset: pallet_rack, at: [61.05, 38.45, 0.0], options: {bays: 1, levels: 4, load: cartons, seed: 0}}
-  - {asset: guard_rail, at: [62.65, 38.45, 270.0], options: {length: 1.1}}
-  - {asset: floor_marking, at: [31.3, 37.65, 0.0], options: {kind: line, length: 62.4, width: 0.1}}
-  - {asset: pallet_rack, at: [20.878, 33.75, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 2}}
-  - {asset: pallet_rack, at: [12.378, 33.75, 180.0], options: {bays: 3, levels: 4, load: wrapped, tunnel: 1, seed: 2}}
-  - {asset: pallet_rack, at: [5.278, 33.75, 180.0], options: {bays: 2, levels: 4, load: wrapped, seed: 2}}
-  - {asset: pallet_rack, at: [20.878, 32.55, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
-  - {asset: pallet_rack, at: [12.378, 32.55, 180.0], options: {bays: 3, levels: 4, load: mixed, tunnel: 1, seed: 2}}
-  - {asset: pallet_rack, at: [5.278, 32.55, 180.0], options: {bays: 2, levels: 4, load: mixed, seed: 1}}
-  - {asset: guard_rail, at: [25.278, 33.15, 270.0], options: {length: 2.3}}
-  - {asset: sign, at: [25.128, 33.15, 0.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: guard_rail, at: [2.278, 33.15, 270.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [13.778, 34.55, 180.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: floor_marking, at: [13.778, 31.75, 180.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: pallet_rack, at: [20.878, 27.9, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
-  - {asset: pallet_rack, at: [12.378, 27.9, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
-  - {asset: pallet_rack, at: [5.278, 27.9, 180.0], options: {bays: 2, levels: 4, load: mixed, seed: 2}}
-  - {asset: pallet_rack, at: [20.878, 26.7, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
-  - {asset: pallet_rack, at: [12.378, 26.7, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
-  - {asset: pallet_rack, at: [5.278, 26.7, 180.0], options: {bays: 2, levels: 4, load: mixed, seed: 0}}
-  - {asset: guard_rail, at: [25.278, 27.3, 270.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [2.278, 27.3, 270.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [13.778, 28.7, 180.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: floor_marking, at: [13.778, 25.9, 180.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: pallet_rack, at: [20.878, 22.05, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
-  - {asset: pallet_rack, at: [12.378, 22.05, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
-  - {asset: pallet_rack, at: [5.278, 22.05, 180.0], options: {bays: 2, levels: 4, load: mixed, seed: 0}}
-  - {asset: pallet_rack, at: [20.878, 20.85, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
-  - {asset: pallet_rack, at: [12.378, 20.85, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
-  - {asset: pallet_rack, at: [5.278, 20.85, 180.0], options: {bays: 2, levels: 4, load: mixed, seed: 0}}
-  - {asset: guard_rail, at: [25.278, 21.45, 270.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [2.278, 21.45, 270.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [13.778, 22.85, 180.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: floor_marking, at: [13.778, 20.05, 180.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: pallet_rack, at: [20.878, 16.2, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
-  - {asset: pallet_rack, at: [12.378, 16.2, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
-  - {asset: pallet_rack, at: [5.278, 16.2, 180.0], options: {bays: 2, levels: 4, load: mixed, seed: 0}}
-  - {asset: pallet_rack, at: [20.878, 15.0, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
-  - {asset: pallet_rack, at: [12.378, 15.0, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
-  - {asset: pallet_rack, at: [5.278, 15.0, 180.0], options: {bays: 2, levels: 4, load: mixed, seed: 2}}
-  - {asset: guard_rail, at: [25.278, 15.6, 270.0], options: {length: 2.3}}
-  - {asset: sign, at: [25.128, 15.6, 0.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: guard_rail, at: [2.278, 15.6, 270.0], options: {length: 2.3}}
-  - {asset: sign, at: [2.428, 15.6, 180.0], options: {kind: vest, height: 2.0}}
-  - {asset: floor_marking, at: [13.778, 17.0, 180.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: floor_marking, at: [13.778, 14.2, 180.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: pallet_rack, at: [20.878, 10.35, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
-  - {asset: pallet_rack, at: [12.378, 10.35, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
-  - {asset: pallet_rack, at: [5.278, 10.35, 180.0], options: {bays: 2, levels: 4, load: wrapped, seed: 0}}
-  - {asset: pallet_rack, at: [20.878, 9.15, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 0}}
-  - {asset: pallet_rack, at: [12.378, 9.15, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 2}}
-  - {asset: pallet_rack, at: [5.278, 9.15, 180.0], options: {bays: 2, levels: 4, load: cartons, seed: 0}}
-  - {asset: guard_rail, at: [25.278, 9.75, 270.0], options: {length: 2.3}}
-  - {asset: sign, at: [25.128, 9.75, 0.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: guard_rail, at: [2.278, 9.75, 270.0], options: {length: 2.3}}
-  - {asset: sign, at: [2.428, 9.75, 180.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: floor_marking, at: [13.778, 11.15, 180.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: floor_marking, at: [13.778, 8.35, 180.0], options: {kind: line, length: 22.7, width: 0.1}}
-  - {asset: floor_marking, at: [23.928, 30.225, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
-  - {asset: floor_marking, at: [3.628, 30.225, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
-  - {asset: floor_marking, at: [23.928, 24.375, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
-  - {asset: floor_marking, at: [3.628, 24.375, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
-  - {asset: floor_marking, at: [23.928, 18.525, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
-  - {asset: floor_marking, at: [3.628, 18.525, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
-  - {asset: floor_marking, at: [23.928, 12.675, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
-  - {asset: floor_marking, at: [3.628, 12.675, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
-  - {asset: bin, at: [25.808, 33.15, 0.0], options: {seed: 0}}
-  - {asset: barrel, at: [25.748, 27.3, 0.0], options: {seed: 0}}
-  - {asset: hand_truck, at: [25.748, 21.45, 0.0]}
-  - {asset: barrel, at: [25.748, 15.6, 0.0], options: {seed: 0}}
-  - {asset: pallet_rack, at: [33.978, 33.75, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 1}}
-  - {asset: pallet_rack, at: [42.478, 33.75, 0.0], options: {bays: 3, levels: 4, load: wrapped, tunnel: 1, seed: 1}}
-  - {asset: pallet_rack, at: [50.978, 33.75, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 1}}
-  - {asset: pallet_rack, at: [56.678, 33.75, 0.0], options: {bays: 1, levels: 4, load: wrapped, seed: 2}}
-  - {asset: pallet_rack, at: [33.978, 32.55, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
-  - {asset: pallet_rack, at: [42.478, 32.55, 0.0], options: {bays: 3, levels: 4, load: wrapped, tunnel: 1, seed: 0}}
-  - {asset: pallet_rack, at: [50.978, 32.55, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 2}}
-  - {asset: pallet_rack, at: [56.678, 32.55, 0.0], options: {bays: 1, levels: 4, load: wrapped, seed: 2}}
-  - {asset: guard_rail, at: [29.578, 33.15, 270.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [58.278, 33.15, 270.0], options: {length: 2.3}}
-  - {asset: sign, at: [58.128, 33.15, 0.0], options: {kind: no_smoking, height: 2.0}}
-  - {asset: floor_marking, at: [43.928, 34.55, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
-  - {asset: floor_marking, at: [43.928, 31.75, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
-  - {asset: pallet_rack, at: [33.978, 25.95, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 1}}
-  - {asset: pallet_rack, at: [42.478, 25.95, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 2}}
-  - {asset: pallet_rack, at: [50.978, 25.95, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 2}}
-  - {asset: pallet_rack, at: [56.678, 25.95, 0.0], options: {bays: 1, levels: 4, load: cartons, seed: 0}}
-  - {asset: pallet_rack, at: [33.978, 24.75, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 1}}
-  - {asset: pallet_rack, at: [42.478, 24.75, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 1}}
-  - {asset: pallet_rack, at: [50.978, 24.75, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 1}}
-  - {asset: pallet_rack, at: [56.678, 24.75, 0.0], options: {bays: 1, levels: 4, load: wrapped, seed: 1}}
-  - {asset: guard_rail, at: [29.578, 25.35, 270.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [58.278, 25.35, 270.0], options: {length: 2.3}}
-  - {asset: floor_marking, at: [43.928, 26.75, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
-  - {asset: floor_marking, at: [43.928, 23.95, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
-  - {asset: pallet_rack, at: [33.978, 18.15, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
-  - {asset: pallet_rack, at: [42.478, 18.15, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
-  - {asset: pallet_rack, at: [50.978, 18.15, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
-  - {asset: pallet_rack, at: [56.678, 18.15, 0.0], options: {bays: 1, levels: 4, load: mixed, seed: 0}}
-  - {asset: pallet_rack, at: [33.978, 16.95, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 2}}
-  - {asset: pallet_rack, at: [42.478, 16.95, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 1}}
-  - {asset: pallet_rack, at: [50.978, 16.95, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 1}}
-  - {asset: pallet_rack, at: [56.678, 16.95, 0.0], options: {bays: 1, levels: 4, load: cartons, seed: 0}}
-  - {asset: guard_rail, at: [29.578, 17.55, 270.0], options: {length: 2.3}}
-  - {asset: sign, at: [29.728, 17.55, 180.0], options: {kind: helmet, height: 2.0}}
-  - {asset: guard_rail, at: [58.278, 17.55, 270.0], options: {length: 2.3}}
-  - {asset: sign, at: [58.128, 17.55, 0.0], options: {kind: first_aid, height: 2.0}}
-  - {asset: floor_marking, at: [43.928, 18.95, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
-  - {asset: floor_marking, at: [43.928, 16.15, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
-  - {asset: pallet_rack, at: [33.978, 10.35, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
-  - {asset: pallet_rack, at: [42.478, 10.35, 0.0], options: {bays: 3, levels: 4, load: mixed, tunnel: 1, seed: 0}}
-  - {asset: pallet_rack, at: [50.978, 10.35, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
-  - {asset: pallet_rack, at: [56.678, 10.35, 0.0], options: {bays: 1, levels: 4, load: mixed, seed: 1}}
-  - {asset: pallet_rack, at: [33.978, 9.15, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
-  - {asset: pallet_rack, at: [42.478, 9.15, 0.0], options: {bays: 3, levels: 4, load: mixed, tunnel: 1, seed: 1}}
-  - {asset: pallet_rack, at: [50.978, 9.15, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
-  - {asset: pallet_rack, at: [56.678, 9.15, 0.0], options: {bays: 1, levels: 4, load: mixed, seed: 2}}
-  - {asset: guard_rail, at: [29.578, 9.75, 270.0], options: {length: 2.3}}
-  - {asset: guard_rail, at: [58.278, 9.75, 270.0], options: {length: 2.3}}
-  - {asset: sign, at: [58.128, 9.75, 0.0], options: {kind: pedestrians, height: 2.0}}
-  - {asset: floor_marking, at: [43.928, 11.15, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
-  - {asset: floor_marking, at: [43.928, 8.35, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
-  - {asset: floor_marking, at: [30.928, 29.25, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 5}}
-  - {asset: floor_marking, at: [56.928, 29.25, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 5}}
-  - {asset: floor_marking, at: [30.928, 21.45, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 6}}
-  - {asset: floor_marking, at: [56.928, 21.45, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 6}}
-  - {asset: floor_marking, at: [30.928, 13.65, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 7}}
-  - {asset: floor_marking, at: [56.928, 13.65, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 7}}
-  - {asset: cone, at: [58.638, 33.15, 0.0]}
-  - {asset: cone, at: [58.638, 17.55, 0.0]}
-  - {asset: bin, at: [58.808, 9.75, 0.0], options: {seed: 0}}
-  - {asset: column, at: [32.5, 11.25, 90.0], options: {height: 7.8}}
-  - {asset: column, at: [32.5, 26.75, 90.0], options: {height: 7.8}}
+  - {asset: office, at: [3.0, 1.6, 90.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [8.1, 1.15, 180.0]}
+  - {asset: chair, at: [6.6, 2.2, 98.0]}
+  - {asset: chair, at: [7.35, 2.2, 82.0]}
+  - {asset: chair, at: [8.1, 2.2, 90.0]}
+  - {asset: bin, at: [9.2, 2.2, 90.0], options: {seed: 3}}
+  - {asset: worker, at: [7.4, 3.2, 120.0], options: {seed: 5}}
+  - {asset: dock_door, at: [14.75, 0.0, 90.0], options: {number: 1, open: true}}
+  - {asset: bollard, at: [12.7, 0.5, 0.0]}
+  - {asset: bollard, at: [16.8, 0.5, 0.0]}
+  - {asset: floor_marking, at: [14.75, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [13.45, 1.7, 90.0]}
+  - {asset: worker, at: [14.35, 1.2, 120.0], options: {seed: 11}}
+  - {asset: pallet, at: [17.75, 1.2, 90.0], options: {load: crate, stack: 2, seed: 1}}
+  - {asset: pallet, at: [17.75, 2.48, 90.0], options: {load: crate, seed: 0}}
+  - {asset: pallet, at: [19.15, 1.2, 90.0], options: {load: crate, seed: 1}}
+  - {asset: pallet, at: [19.15, 2.48, 90.0], options: {load: crate, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [18.45, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [22.15, 0.0, 90.0], options: {number: 2, open: true}}
+  - {asset: bollard, at: [20.1, 0.5, 0.0]}
+  - {asset: bollard, at: [24.2, 0.5, 0.0]}
+  - {asset: floor_marking, at: [22.15, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [20.85, 1.7, 80.0]}
+  - {asset: worker, at: [21.75, 1.2, 150.0], options: {seed: 11}}
+  - {asset: pallet, at: [25.15, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [25.15, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [26.55, 1.2, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [26.55, 2.48, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: floor_marking, at: [25.85, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [29.55, 0.0, 90.0], options: {number: 3}}
+  - {asset: bollard, at: [27.5, 0.5, 0.0]}
+  - {asset: bollard, at: [31.6, 0.5, 0.0]}
+  - {asset: floor_marking, at: [29.55, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [32.55, 1.2, 90.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [32.55, 2.48, 90.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [33.95, 1.2, 90.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [33.95, 2.48, 90.0], options: {load: sacks, seed: 1}}
+  - {asset: floor_marking, at: [33.25, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [36.95, 0.0, 90.0], options: {number: 4}}
+  - {asset: bollard, at: [34.9, 0.5, 0.0]}
+  - {asset: bollard, at: [39.0, 0.5, 0.0]}
+  - {asset: floor_marking, at: [36.95, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [39.95, 1.2, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [39.95, 2.48, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [41.35, 1.2, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [41.35, 2.48, 90.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [40.65, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [44.35, 0.0, 90.0], options: {number: 5}}
+  - {asset: bollard, at: [42.3, 0.5, 0.0]}
+  - {asset: bollard, at: [46.4, 0.5, 0.0]}
+  - {asset: floor_marking, at: [44.35, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [47.35, 1.2, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [47.35, 2.48, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [48.75, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [48.75, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [48.05, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [51.75, 0.0, 90.0], options: {number: 6, open: true}}
+  - {asset: bollard, at: [49.7, 0.5, 0.0]}
+  - {asset: bollard, at: [53.8, 0.5, 0.0]}
+  - {asset: floor_marking, at: [51.75, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [50.45, 1.7, 90.0]}
+  - {asset: worker, at: [51.35, 1.2, 30.0], options: {seed: 10}}
+  - {asset: pallet, at: [54.75, 1.2, 90.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [54.75, 2.48, 90.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [56.15, 1.2, 90.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [56.15, 2.48, 90.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [55.45, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [59.15, 0.0, 90.0], options: {number: 7}}
+  - {asset: bollard, at: [57.1, 0.5, 0.0]}
+  - {asset: bollard, at: [61.2, 0.5, 0.0]}
+  - {asset: floor_marking, at: [59.15, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [62.15, 1.2, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [62.15, 2.48, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [63.55, 1.2, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [63.55, 2.48, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: floor_marking, at: [62.85, 2.3, 90.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: floor_marking, at: [32.5, 7.65, 180.0], options: {kind: walkway, length: 64.0, width: 1.0}}
+  - {asset: floor_marking, at: [55.875, 5.55, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [39.625, 5.55, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [23.375, 5.55, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [7.125, 5.55, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [51.2, 5.55, 270.0], options: {kind: zebra, length: 3.1, width: 1.6}}
+  - {asset: pallet_rack, at: [60.65, 38.45, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 3}}
+  - {asset: pallet_rack, at: [52.15, 38.45, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 3}}
+  - {asset: pallet_rack, at: [43.65, 38.45, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 3}}
+  - {asset: pallet_rack, at: [35.15, 38.45, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 3}}
+  - {asset: pallet_rack, at: [26.65, 38.45, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [18.15, 38.45, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [9.65, 38.45, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 3}}
+  - {asset: pallet_rack, at: [3.95, 38.45, 180.0], options: {bays: 1, levels: 4, load: mixed, seed: 1}}
+  - {asset: guard_rail, at: [2.35, 38.45, 270.0], options: {length: 1.1}}
+  - {asset: floor_marking, at: [33.7, 37.65, 180.0], options: {kind: line, length: 62.4, width: 0.1}}
+  - {asset: pallet_rack, at: [39.761, 33.75, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 0}}
+  - {asset: pallet_rack, at: [48.261, 33.75, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 3}}
+  - {asset: pallet_rack, at: [56.761, 33.75, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 0}}
+  - {asset: pallet_rack, at: [62.461, 33.75, 0.0], options: {bays: 1, levels: 4, load: cartons, seed: 3}}
+  - {asset: pallet_rack, at: [39.761, 32.55, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 3}}
+  - {asset: pallet_rack, at: [48.261, 32.55, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
+  - {asset: pallet_rack, at: [56.761, 32.55, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [62.461, 32.55, 0.0], options: {bays: 1, levels: 4, load: mixed, seed: 3}}
+  - {asset: guard_rail, at: [35.361, 33.15, 270.0], options: {length: 2.3}}
+  - {asset: guard_rail, at: [64.061, 33.15, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [63.911, 33.15, 0.0], options: {kind: helmet, height: 2.0}}
+  - {asset: floor_marking, at: [49.711, 34.55, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
+  - {asset: floor_marking, at: [49.711, 31.75, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
+  - {asset: pallet_rack, at: [39.761, 25.95, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
+  - {asset: pallet_rack, at: [48.261, 25.95, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
+  - {asset: pallet_rack, at: [56.761, 25.95, 0.0], options: {bays: 3, levels: 4, load: wrapped, seed: 2}}
+  - {asset: pallet_rack, at: [62.461, 25.95, 0.0], options: {bays: 1, levels: 4, load: wrapped, seed: 3}}
+  - {asset: pallet_rack, at: [39.761, 24.75, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 3}}
+  - {asset: pallet_rack, at: [48.261, 24.75, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 3}}
+  - {asset: pallet_rack, at: [56.761, 24.75, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 3}}
+  - {asset: pallet_rack, at: [62.461, 24.75, 0.0], options: {bays: 1, levels: 4, load: mixed, seed: 1}}
+  - {asset: guard_rail, at: [35.361, 25.35, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [35.511, 25.35, 180.0], options: {kind: vest, height: 2.0}}
+  - {asset: guard_rail, at: [64.061, 25.35, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [63.911, 25.35, 0.0], options: {kind: forklifts, height: 2.0}}
+  - {asset: floor_marking, at: [49.711, 26.75, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
+  - {asset: floor_marking, at: [49.711, 23.95, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
+  - {asset: pallet_rack, at: [39.761, 18.15, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 3}}
+  - {asset: pallet_rack, at: [48.261, 18.15, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [56.761, 18.15, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
+  - {asset: pallet_rack, at: [62.461, 18.15, 0.0], options: {bays: 1, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [39.761, 16.95, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 3}}
+  - {asset: pallet_rack, at: [48.261, 16.95, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 3}}
+  - {asset: pallet_rack, at: [56.761, 16.95, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
+  - {asset: pallet_rack, at: [62.461, 16.95, 0.0], options: {bays: 1, levels: 4, load: mixed, seed: 0}}
+  - {asset: guard_rail, at: [35.361, 17.55, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [35.511, 17.55, 180.0], options: {kind: speed_limit, height: 2.0}}
+  - {asset: guard_rail, at: [64.061, 17.55, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [63.911, 17.55, 0.0], options: {kind: speed_limit, height: 2.0}}
+  - {asset: floor_marking, at: [49.711, 18.95, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
+  - {asset: floor_marking, at: [49.711, 16.15, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
+  - {asset: pallet_rack, at: [39.761, 10.35, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 1}}
+  - {asset: pallet_rack, at: [48.261, 10.35, 0.0], options: {bays: 3, levels: 4, load: cartons, tunnel: 1, seed: 3}}
+  - {asset: pallet_rack, at: [56.761, 10.35, 0.0], options: {bays: 3, levels: 4, load: cartons, seed: 3}}
+  - {asset: pallet_rack, at: [62.461, 10.35, 0.0], options: {bays: 1, levels: 4, load: cartons, seed: 0}}
+  - {asset: pallet_rack, at: [39.761, 9.15, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [48.261, 9.15, 0.0], options: {bays: 3, levels: 4, load: mixed, tunnel: 1, seed: 3}}
+  - {asset: pallet_rack, at: [56.761, 9.15, 0.0], options: {bays: 3, levels: 4, load: mixed, seed: 3}}
+  - {asset: pallet_rack, at: [62.461, 9.15, 0.0], options: {bays: 1, levels: 4, load: mixed, seed: 1}}
+  - {asset: guard_rail, at: [35.361, 9.75, 270.0], options: {length: 2.3}}
+  - {asset: guard_rail, at: [64.061, 9.75, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [63.911, 9.75, 0.0], options: {kind: helmet, height: 2.0}}
+  - {asset: floor_marking, at: [49.711, 11.15, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
+  - {asset: floor_marking, at: [49.711, 8.35, 0.0], options: {kind: line, length: 28.4, width: 0.1}}
+  - {asset: floor_marking, at: [36.711, 29.25, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
+  - {asset: floor_marking, at: [62.711, 29.25, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
+  - {asset: floor_marking, at: [36.711, 21.45, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
+  - {asset: floor_marking, at: [62.711, 21.45, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
+  - {asset: floor_marking, at: [36.711, 13.65, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
+  - {asset: floor_marking, at: [62.711, 13.65, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
+  - {asset: bin, at: [34.831, 25.35, 180.0], options: {seed: 0}}
+  - {asset: bin, at: [34.831, 17.55, 180.0], options: {seed: 1}}
+  - {asset: pallet_rack, at: [26.661, 33.75, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
+  - {asset: pallet_rack, at: [18.161, 33.75, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 1}}
+  - {asset: pallet_rack, at: [9.661, 33.75, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 3}}
+  - {asset: pallet_rack, at: [26.661, 32.55, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 1}}
+  - {asset: pallet_rack, at: [18.161, 32.55, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
+  - {asset: pallet_rack, at: [9.661, 32.55, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 3}}
+  - {asset: guard_rail, at: [31.061, 33.15, 270.0], options: {length: 2.3}}
+  - {asset: guard_rail, at: [5.261, 33.15, 270.0], options: {length: 2.3}}
+  - {asset: floor_marking, at: [18.161, 34.55, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: floor_marking, at: [18.161, 31.75, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: pallet_rack, at: [26.661, 27.9, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 2}}
+  - {asset: pallet_rack, at: [18.161, 27.9, 180.0], options: {bays: 3, levels: 4, load: cartons, tunnel: 1, seed: 1}}
+  - {asset: pallet_rack, at: [9.661, 27.9, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 3}}
+  - {asset: pallet_rack, at: [26.661, 26.7, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
+  - {asset: pallet_rack, at: [18.161, 26.7, 180.0], options: {bays: 3, levels: 4, load: wrapped, tunnel: 1, seed: 3}}
+  - {asset: pallet_rack, at: [9.661, 26.7, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 2}}
+  - {asset: guard_rail, at: [31.061, 27.3, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [30.911, 27.3, 0.0], options: {kind: forklifts, height: 2.0}}
+  - {asset: guard_rail, at: [5.261, 27.3, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [5.411, 27.3, 180.0], options: {kind: no_smoking, height: 2.0}}
+  - {asset: floor_marking, at: [18.161, 28.7, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: floor_marking, at: [18.161, 25.9, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: pallet_rack, at: [26.661, 22.05, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 1}}
+  - {asset: pallet_rack, at: [18.161, 22.05, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 3}}
+  - {asset: pallet_rack, at: [9.661, 22.05, 180.0], options: {bays: 3, levels: 4, load: cartons, seed: 1}}
+  - {asset: pallet_rack, at: [26.661, 20.85, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 0}}
+  - {asset: pallet_rack, at: [18.161, 20.85, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 2}}
+  - {asset: pallet_rack, at: [9.661, 20.85, 180.0], options: {bays: 3, levels: 4, load: mixed, seed: 3}}
+  - {asset: guard_rail, at: [31.061, 21.45, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [30.911, 21.45, 0.0], options: {kind: no_smoking, height: 2.0}}
+  - {asset: guard_rail, at: [5.261, 21.45, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [5.411, 21.45, 180.0], options: {kind: helmet, height: 2.0}}
+  - {asset: floor_marking, at: [18.161, 22.85, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: floor_marking, at: [18.161, 20.05, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: pallet_rack, at: [26.661, 16.2, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
+  - {asset: pallet_rack, at: [18.161, 16.2, 180.0], options: {bays: 3, levels: 4, load: wrapped, tunnel: 1, seed: 1}}
+  - {asset: pallet_rack, at: [9.661, 16.2, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
+  - {asset: pallet_rack, at: [26.661, 15.0, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
+  - {asset: pallet_rack, at: [18.161, 15.0, 180.0], options: {bays: 3, levels: 4, load: wrapped, tunnel: 1, seed: 2}}
+  - {asset: pallet_rack, at: [9.661, 15.0, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 1}}
+  - {asset: guard_rail, at: [31.061, 15.6, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [30.911, 15.6, 0.0], options: {kind: speed_limit, height: 2.0}}
+  - {asset: guard_rail, at: [5.261, 15.6, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [5.411, 15.6, 180.0], options: {kind: no_smoking, height: 2.0}}
+  - {asset: floor_marking, at: [18.161, 17.0, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: floor_marking, at: [18.161, 14.2, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: pallet_rack, at: [26.661, 10.35, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
+  - {asset: pallet_rack, at: [18.161, 10.35, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 1}}
+  - {asset: pallet_rack, at: [9.661, 10.35, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
+  - {asset: pallet_rack, at: [26.661, 9.15, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
+  - {asset: pallet_rack, at: [18.161, 9.15, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 3}}
+  - {asset: pallet_rack, at: [9.661, 9.15, 180.0], options: {bays: 3, levels: 4, load: wrapped, seed: 0}}
+  - {asset: guard_rail, at: [31.061, 9.75, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [30.911, 9.75, 0.0], options: {kind: speed_limit, height: 2.0}}
+  - {asset: guard_rail, at: [5.261, 9.75, 270.0], options: {length: 2.3}}
+  - {asset: sign, at: [5.411, 9.75, 180.0], options: {kind: no_smoking, height: 2.0}}
+  - {asset: floor_marking, at: [18.161, 11.15, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: floor_marking, at: [18.161, 8.35, 180.0], options: {kind: line, length: 25.5, width: 0.1}}
+  - {asset: floor_marking, at: [29.711, 30.225, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
+  - {asset: floor_marking, at: [6.611, 30.225, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
+  - {asset: floor_marking, at: [29.711, 24.375, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 5}}
+  - {asset: floor_marking, at: [6.611, 24.375, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 5}}
+  - {asset: floor_marking, at: [29.711, 18.525, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 6}}
+  - {asset: floor_marking, at: [6.611, 18.525, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 6}}
+  - {asset: floor_marking, at: [29.711, 12.675, 180.0], options: {kind: number, length: 1.2, width: 1.2, number: 7}}
+  - {asset: floor_marking, at: [6.611, 12.675, 0.0], options: {kind: number, length: 1.2, width: 1.2, number: 7}}
+  - {asset: hand_truck, at: [4.791, 33.15, 180.0]}
+  - {asset: bin, at: [4.731, 15.6, 180.0], options: {seed: 2}}
+  - {asset: hand_truck, at: [4.791, 9.75, 180.0]}
   - {asset: column, at: [40.625, 11.25, 90.0], options: {height: 7.8}}
   - {asset: column, at: [40.625, 26.75, 90.0], options: {height: 7.8}}
   - {asset: column, at: [48.75, 11.25, 90.0], options: {height: 7.8}}
   - {asset: column, at: [48.75, 26.75, 90.0], options: {height: 7.8}}
   - {asset: column, at: [56.875, 11.25, 90.0], options: {height: 7.8}}
   - {asset: column, at: [56.875, 26.75, 90.0], options: {height: 7.8}}
-  - {asset: sign, at: [65.0, 9.5, 180.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [65.0, 19.5, 180.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
-  - {asset: exit_door, at: [65.0, 15.5, 180.0]}
-  - {asset: sign, at: [49.5, 0.0, 90.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
-  - {asset: exit_door, at: [0.0, 31.5, 0.0]}
-  - {asset: sign, at: [0.0, 25.5, 0.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [65.0, 35.5, 180.0], options: {kind: helmet, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [65.0, 11.5, 180.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
-  - {asset: exit_door, at: [0.0, 11.5, 0.0]}
-  - {asset: sign, at: [65.0, 29.5, 180.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [0.0, 35.5, 0.0], options: {kind: vest, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [65.0, 31.5, 180.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [51.5, 0.0, 90.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [0.0, 21.5, 0.0]}
-  - {asset: sign, at: [65.0, 17.5, 180.0], options: {kind: helmet, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [0.0, 27.5, 0.0]}
-  - {asset: sign, at: [0.0, 3.5, 0.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [0.0, 13.5, 0.0], options: {kind: vest, size: 1.0, height: 2.2}}
-  - {asset: forklift, at: [1.75, 0.66, 0.0], options: {driver: false, load: cartons, seed: 1}}
-  - {asset: bin, at: [64.64, 23.46, 90.0], options: {seed: 0}}
-  - {asset: bin, at: [64.64, 24.3, 90.0], options: {seed: 0}}
-  - {asset: shelf, at: [64.64, 20.7, 90.0], options: {seed: 1}}
-  - {asset: chair, at: [64.64, 22.3, 90.0]}
-  - {asset: pallet_jack, at: [64.44, 34.7, 90.0]}
-  - {asset: pallet, at: [64.44, 36.22, 90.0], options: {load: empty, stack: 9}}
-  - {asset: worker, at: [64.54, 30.7, 90.0], options: {seed: 11}}
-  - {asset: hand_truck, at: [64.54, 31.52, 90.0]}
+  - {asset: exit_door, at: [1.217, 39.0, 270.0]}
+  - {asset: extinguisher, at: [0.0, 18.125, 0.0]}
+  - {asset: extinguisher, at: [0.0, 23.675, 0.0]}
+  - {asset: exit_door, at: [0.0, 32.025, 0.0]}
+  - {asset: extinguisher, at: [65.0, 15.325, 180.0]}
+  - {asset: extinguisher, at: [65.0, 22.275, 180.0]}
+  - {asset: exit_door, at: [65.0, 36.225, 180.0]}
+  - {asset: sign, at: [0.0, 13.588, 0.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 15.663, 0.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 20.538, 0.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 26.813, 0.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 30.288, 0.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 36.563, 0.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 12.188, 180.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 20.538, 180.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 28.213, 180.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 30.288, 180.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: worker, at: [0.46, 9.1, 90.0], options: {seed: 8}}
+  - {asset: hand_truck, at: [0.46, 9.92, 90.0]}

@@ -3,23 +3,23 @@ name: packing_and_returns
 description: 'Manned packing lines, picking shelves and a room for returned goods.'
 bounds: [-0.3, -0.3, 65.3, 39.3]
 tasks:
-  - {id: t1, start: [8.13, 19.47, -90.0], goal: [28.58, 19.43], difficulty: easy, optimal_steps: 17, optimal_length: 20.4}
-  - {id: t2, start: [4.32, 4.84, 90.0], goal: [38.12, 17.48], difficulty: medium, optimal_steps: 22, optimal_length: 45.9}
-  - {id: t3, start: [39.16, 0.84, 180.0], goal: [15.93, 33.9], difficulty: hard, optimal_steps: 27, optimal_length: 56.1}
-  - {id: t4, start: [64.05, 7.8, 0.0], goal: [15.18, 12.8], difficulty: expert, optimal_steps: 29, optimal_length: 53.55}
+  - {id: t1, start: [61.91, 24.33, 90.0], goal: [36.3, 26.91], difficulty: easy, optimal_steps: 14, optimal_length: 28.05}
+  - {id: t2, start: [4.32, 4.84, 180.0], goal: [14.57, 37.87], difficulty: medium, optimal_steps: 22, optimal_length: 43.35}
+  - {id: t3, start: [39.16, 0.84, 180.0], goal: [13.43, 30.87], difficulty: hard, optimal_steps: 27, optimal_length: 56.1}
+  - {id: t4, start: [8.13, 19.47, -90.0], goal: [56.58, 24.56], difficulty: expert, optimal_steps: 29, optimal_length: 63.75}
 movers:
-  - {asset: forklift, route: [[19.0, 36.5], [15.2, 36.5], [12.0, 36.5], [12.0, 31.5], [8.8, 31.5], [5.2, 31.5], [2.0, 31.5], [2.0, 28.3], [2.0, 26.0]], offset: 27.2, speed_factor: 0.95, options: {load: wrapped, seed: 2}}
-  - {asset: cargo_robot, route: [[24.5, 11.5], [26.3, 11.5], [35.7, 11.5], [37.5, 11.5], [37.5, 13.3], [37.5, 15.7], [37.5, 17.5], [35.7, 17.5], [26.3, 17.5], [24.5, 17.5], [24.5, 15.7], [24.5, 13.3]], closed: true, offset: 10.1, speed_factor: 0.81, options: {load: totes, seed: 2}}
-  - {asset: cargo_robot, route: [[63.5, 6.5], [44.0, 6.5]], offset: 36.2, speed_factor: 0.86, options: {load: cartons, seed: 2}}
-  - {asset: cargo_robot, route: [[46.0, 13.0], [47.8, 13.0], [48.7, 13.0], [50.5, 13.0], [50.5, 14.8], [50.5, 31.2], [50.5, 33.0], [48.7, 33.0], [47.8, 33.0], [46.0, 33.0], [46.0, 31.2], [46.0, 14.8]], closed: true, offset: 46.2, speed_factor: 0.94, options: {load: totes, seed: 2}}
-  - {asset: worker, route: [[6.5, 6.0], [21.3, 6.0], [22.5, 6.0], [22.5, 4.8], [22.5, 1.0]], offset: 40.4, speed_factor: 0.89, options: {seed: 4}}
-  - {asset: worker, route: [[13.0, 19.5], [34.5, 19.5]], offset: 28.1, speed_factor: 0.83, options: {seed: 7}}
-  - {asset: worker, route: [[39.5, 14.0], [40.7, 14.0], [42.8, 14.0], [44.0, 14.0], [44.0, 15.2], [44.0, 30.8], [44.0, 32.0], [42.8, 32.0], [40.7, 32.0], [39.5, 32.0], [39.5, 30.8], [39.5, 15.2]], closed: true, offset: 27.7, speed_factor: 0.88, options: {seed: 1}}
-  - {asset: worker, route: [[60.5, 24.5], [60.5, 14.2], [60.5, 13.0], [59.3, 13.0], [53.5, 13.0]], offset: 16.1, speed_factor: 0.95, options: {seed: 2}}
-  - {asset: worker, route: [[23.0, 24.5], [5.0, 24.5]], offset: 12.5, speed_factor: 0.93, options: {seed: 0}}
-  - {asset: worker, route: [[13.5, 11.5], [21.8, 11.5], [23.0, 11.5], [23.0, 12.7], [23.0, 16.5]], offset: 8.7, speed_factor: 0.93, options: {seed: 3}}
-  - {asset: worker, route: [[56.0, 37.5], [56.0, 22.5]], offset: 12.7, speed_factor: 0.92, options: {seed: 1}}
-  - {asset: worker, route: [[39.0, 2.0], [39.0, 11.3], [39.0, 12.5], [40.2, 12.5], [44.0, 12.5]], offset: 26.1, speed_factor: 0.97, options: {seed: 8}}
+  - {asset: forklift, route: [[9.5, 13.0], [14.0, 13.0], [14.0, 16.2], [14.0, 28.3], [14.0, 31.5], [9.5, 31.5], [9.5, 28.3], [9.5, 16.2]], closed: true, offset: 8.4, speed_factor: 0.95, options: {load: crate, seed: 1}}
+  - {asset: cargo_robot, route: [[32.0, 26.0], [33.8, 26.0], [52.2, 26.0], [54.0, 26.0], [54.0, 24.2], [54.0, 21.3], [54.0, 19.5], [52.2, 19.5], [33.8, 19.5], [32.0, 19.5], [32.0, 21.3], [32.0, 24.2]], closed: true, offset: 9.4, speed_factor: 0.88, options: {load: cartons, seed: 3}}
+  - {asset: cargo_robot, route: [[32.0, 26.0], [33.8, 26.0], [52.2, 26.0], [54.0, 26.0], [54.0, 24.2], [54.0, 21.3], [54.0, 19.5], [52.2, 19.5], [33.8, 19.5], [32.0, 19.5], [32.0, 21.3], [32.0, 24.2]], closed: true, offset: 37.2, speed_factor: 0.88, options: {load: cartons, seed: 3}}
+  - {asset: cargo_robot, route: [[39.0, 5.5], [61.2, 5.5], [63.0, 5.5], [63.0, 7.3], [63.0, 11.5]], offset: 38.7, speed_factor: 0.91, options: {load: totes, seed: 1}}
+  - {asset: worker, route: [[36.0, 37.0], [36.0, 32.7], [36.0, 31.5], [34.8, 31.5], [25.0, 31.5]], offset: 14.4, speed_factor: 0.92, options: {seed: 7}}
+  - {asset: worker, route: [[26.0, 17.5], [27.2, 17.5], [41.3, 17.5], [42.5, 17.5], [42.5, 16.3], [42.5, 13.7], [42.5, 12.5], [41.3, 12.5], [27.2, 12.5], [26.0, 12.5], [26.0, 13.7], [26.0, 16.3]], closed: true, offset: 27.7, speed_factor: 0.91, options: {seed: 8}}
+  - {asset: worker, route: [[25.0, 2.5], [25.0, 9.3], [25.0, 10.5], [26.2, 10.5], [36.0, 10.5]], offset: 23.6, speed_factor: 0.96, options: {seed: 11}}
+  - {asset: worker, route: [[3.5, 13.0], [3.5, 32.3], [3.5, 33.5], [4.7, 33.5], [8.5, 33.5]], offset: 49.0, speed_factor: 0.95, options: {seed: 9}}
+  - {asset: worker, route: [[18.0, 4.0], [18.0, 8.3], [18.0, 9.5], [16.8, 9.5], [6.5, 9.5]], offset: 7.1, speed_factor: 0.82, options: {seed: 0}}
+  - {asset: worker, route: [[63.0, 32.5], [50.2, 32.5], [49.0, 32.5], [49.0, 33.7], [49.0, 37.5]], offset: 8.8, speed_factor: 0.91, options: {seed: 3}}
+  - {asset: worker, route: [[63.0, 18.5], [56.7, 18.5], [55.5, 18.5], [55.5, 19.7], [55.5, 25.5]], offset: 0.5, speed_factor: 0.87, options: {seed: 11}}
+  - {asset: worker, route: [[20.5, 13.5], [21.7, 13.5], [22.8, 13.5], [24.0, 13.5], [24.0, 14.7], [24.0, 29.8], [24.0, 31.0], [22.8, 31.0], [21.7, 31.0], [20.5, 31.0], [20.5, 29.8], [20.5, 14.7]], closed: true, offset: 20.2, speed_factor: 0.92, options: {seed: 6}}
 things:
   - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, color: [1.0, 0.98, 0.94]}}
   - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 8.0}}
@@ -82,354 +82,352 @@ things:
   - {asset: wall, at: [32.5, 39.15, 0.0], options: {length: 65.6, height: 8.0, style: cladding, color: [0.5, 0.25, 0.6]}}
   - {asset: wall, at: [-0.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: cladding, color: [0.5, 0.25, 0.6]}}
   - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: cladding, color: [0.5, 0.25, 0.6]}}
-  - {asset: office, at: [3.0, 37.4, 270.0], options: {length: 3.2, width: 6.0, railing: true}}
-  - {asset: stairs, at: [8.1, 37.85, 180.0]}
-  - {asset: chair, at: [6.6, 36.8, 278.0]}
-  - {asset: chair, at: [7.35, 36.8, 262.0]}
-  - {asset: chair, at: [8.1, 36.8, 286.0]}
-  - {asset: bin, at: [9.2, 36.8, 270.0], options: {seed: 2}}
-  - {asset: worker, at: [7.4, 35.8, 180.0], options: {seed: 0}}
-  - {asset: dock_door, at: [19.1, 39.0, 270.0], options: {number: 1}}
-  - {asset: bollard, at: [17.05, 38.5, 0.0]}
-  - {asset: bollard, at: [21.15, 38.5, 0.0]}
-  - {asset: floor_marking, at: [19.1, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [22.1, 37.8, 270.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [22.1, 36.52, 270.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [23.5, 37.8, 270.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [23.5, 36.52, 270.0], options: {load: cartons, seed: 1}}
-  - {asset: floor_marking, at: [22.8, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [26.5, 39.0, 270.0], options: {number: 2, open: true}}
-  - {asset: bollard, at: [24.45, 38.5, 0.0]}
-  - {asset: bollard, at: [28.55, 38.5, 0.0]}
-  - {asset: floor_marking, at: [26.5, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet_jack, at: [25.2, 37.3, 260.0]}
-  - {asset: worker, at: [26.1, 37.8, 270.0], options: {seed: 6}}
-  - {asset: pallet, at: [29.5, 37.8, 270.0], options: {load: crate, seed: 2}}
-  - {asset: pallet, at: [29.5, 36.52, 270.0], options: {load: crate, seed: 0}}
-  - {asset: pallet, at: [30.9, 37.8, 270.0], options: {load: crate, stack: 2, seed: 1}}
-  - {asset: pallet, at: [30.9, 36.52, 270.0], options: {load: crate, seed: 1}}
-  - {asset: floor_marking, at: [30.2, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [33.9, 39.0, 270.0], options: {number: 3}}
-  - {asset: bollard, at: [31.85, 38.5, 0.0]}
-  - {asset: bollard, at: [35.95, 38.5, 0.0]}
-  - {asset: floor_marking, at: [33.9, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [36.9, 37.8, 270.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [36.9, 36.52, 270.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [38.3, 37.8, 270.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [38.3, 36.52, 270.0], options: {load: wrapped, stack: 2, seed: 0}}
-  - {asset: floor_marking, at: [37.6, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [41.3, 39.0, 270.0], options: {number: 4}}
-  - {asset: bollard, at: [39.25, 38.5, 0.0]}
-  - {asset: bollard, at: [43.35, 38.5, 0.0]}
-  - {asset: floor_marking, at: [41.3, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [44.3, 37.8, 270.0], options: {load: wrapped, stack: 2, seed: 3}}
-  - {asset: pallet, at: [44.3, 36.52, 270.0], options: {load: wrapped, seed: 3}}
-  - {asset: pallet, at: [45.7, 37.8, 270.0], options: {load: wrapped, seed: 1}}
-  - {asset: pallet, at: [45.7, 36.52, 270.0], options: {load: wrapped, seed: 0}}
-  - {asset: floor_marking, at: [45.0, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [48.7, 39.0, 270.0], options: {number: 5}}
-  - {asset: bollard, at: [46.65, 38.5, 0.0]}
-  - {asset: bollard, at: [50.75, 38.5, 0.0]}
-  - {asset: floor_marking, at: [48.7, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [51.7, 37.8, 270.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [51.7, 36.52, 270.0], options: {load: cartons, seed: 0}}
-  - {asset: pallet, at: [53.1, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 1}}
-  - {asset: pallet, at: [53.1, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 2}}
-  - {asset: floor_marking, at: [52.4, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [56.1, 39.0, 270.0], options: {number: 6}}
-  - {asset: bollard, at: [54.05, 38.5, 0.0]}
-  - {asset: bollard, at: [58.15, 38.5, 0.0]}
-  - {asset: floor_marking, at: [56.1, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [59.1, 37.8, 270.0], options: {load: barrels, seed: 1}}
-  - {asset: pallet, at: [59.1, 36.52, 270.0], options: {load: barrels, seed: 0}}
-  - {asset: pallet, at: [60.5, 37.8, 270.0], options: {load: barrels, seed: 0}}
-  - {asset: pallet, at: [60.5, 36.52, 270.0], options: {load: barrels, stack: 2, seed: 2}}
-  - {asset: floor_marking, at: [59.8, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: floor_marking, at: [32.5, 31.35, 0.0], options: {kind: walkway, length: 64.0, width: 1.0}}
-  - {asset: floor_marking, at: [9.125, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [25.375, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [41.625, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [57.875, 33.45, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [13.8, 33.45, 90.0], options: {kind: zebra, length: 3.1, width: 1.6}}
-  - {asset: conveyor, at: [7.759, 28.25, 0.0], options: {length: 7.918, seed: 2}}
-  - {asset: conveyor, at: [15.677, 28.25, 0.0], options: {length: 7.918, seed: 0}}
-  - {asset: floor_marking, at: [11.718, 28.25, 0.0], options: {kind: hatched, length: 16.2, width: 1.3}}
-  - {asset: workbench, at: [6.118, 29.15, 180.0], options: {seed: 2}}
-  - {asset: chair, at: [6.118, 29.97, 270.0]}
-  - {asset: carton, at: [7.718, 29.07, 90.0], options: {stack: 3, seed: 2}}
-  - {asset: workbench, at: [9.418, 29.15, 180.0], options: {seed: 1}}
-  - {asset: chair, at: [9.418, 29.97, 270.0]}
-  - {asset: pallet, at: [11.018, 29.37, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: workbench, at: [12.718, 29.15, 180.0], options: {seed: 1}}
-  - {asset: worker, at: [12.718, 29.97, 270.0], options: {seed: 1}}
-  - {asset: carton, at: [14.318, 29.07, 90.0], options: {stack: 3, seed: 0}}
-  - {asset: workbench, at: [16.018, 29.15, 180.0], options: {seed: 1}}
-  - {asset: worker, at: [16.018, 29.97, 270.0], options: {seed: 1}}
-  - {asset: carton, at: [17.618, 29.07, 90.0], options: {stack: 3, seed: 2}}
-  - {asset: conveyor, at: [26.757, 28.25, 0.0], options: {length: 6.641, seed: 3}}
-  - {asset: conveyor, at: [33.398, 28.25, 0.0], options: {length: 6.641, seed: 3}}
-  - {asset: floor_marking, at: [30.078, 28.25, 0.0], options: {kind: hatched, length: 13.7, width: 1.3}}
-  - {asset: workbench, at: [24.478, 29.15, 180.0], options: {seed: 2}}
-  - {asset: chair, at: [24.478, 29.97, 270.0]}
-  - {asset: pallet, at: [26.078, 29.37, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: workbench, at: [27.778, 29.15, 180.0], options: {seed: 1}}
-  - {asset: chair, at: [27.778, 29.97, 270.0]}
-  - {asset: carton, at: [29.378, 29.07, 90.0], options: {stack: 3, seed: 3}}
-  - {asset: workbench, at: [31.078, 29.15, 180.0], options: {seed: 3}}
-  - {asset: worker, at: [31.078, 29.97, 270.0], options: {seed: 11}}
-  - {asset: bin, at: [32.678, 29.13, 90.0], options: {seed: 2}}
-  - {asset: workbench, at: [34.378, 29.15, 180.0], options: {seed: 1}}
-  - {asset: worker, at: [34.378, 29.97, 270.0], options: {seed: 9}}
-  - {asset: bin, at: [35.978, 29.13, 90.0], options: {seed: 3}}
-  - {asset: conveyor, at: [4.592, 21.325, 0.0], options: {length: 8.985, seed: 0}}
-  - {asset: conveyor, at: [13.577, 21.325, 0.0], options: {length: 8.985, seed: 3}}
-  - {asset: floor_marking, at: [9.085, 21.325, 0.0], options: {kind: hatched, length: 18.4, width: 1.3}}
-  - {asset: workbench, at: [1.835, 22.225, 180.0], options: {seed: 2}}
-  - {asset: chair, at: [1.835, 23.045, 270.0]}
-  - {asset: carton, at: [3.435, 22.145, 90.0], options: {stack: 3, seed: 3}}
-  - {asset: workbench, at: [5.135, 22.225, 180.0], options: {seed: 2}}
-  - {asset: chair, at: [5.135, 23.045, 270.0]}
-  - {asset: pallet, at: [6.735, 22.445, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: workbench, at: [8.435, 22.225, 180.0], options: {seed: 1}}
-  - {asset: chair, at: [8.435, 23.045, 270.0]}
-  - {asset: bin, at: [10.035, 22.205, 90.0], options: {seed: 3}}
-  - {asset: workbench, at: [11.735, 22.225, 180.0], options: {seed: 2}}
-  - {asset: worker, at: [11.735, 23.045, 270.0], options: {seed: 9}}
-  - {asset: carton, at: [13.335, 22.145, 90.0], options: {stack: 3, seed: 0}}
-  - {asset: workbench, at: [15.035, 22.225, 180.0], options: {seed: 2}}
-  - {asset: worker, at: [15.035, 23.045, 270.0], options: {seed: 5}}
-  - {asset: carton, at: [16.635, 22.145, 90.0], options: {stack: 3, seed: 3}}
-  - {asset: conveyor, at: [25.582, 21.325, 0.0], options: {length: 7.425, seed: 0}}
-  - {asset: conveyor, at: [33.007, 21.325, 0.0], options: {length: 7.425, seed: 0}}
-  - {asset: floor_marking, at: [29.294, 21.325, 0.0], options: {kind: hatched, length: 15.2, width: 1.3}}
-  - {asset: workbench, at: [23.694, 22.225, 180.0], options: {seed: 1}}
-  - {asset: worker, at: [23.694, 23.045, 270.0], options: {seed: 5}}
-  - {asset: pallet, at: [25.294, 22.445, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: workbench, at: [26.994, 22.225, 180.0], options: {seed: 3}}
-  - {asset: chair, at: [26.994, 23.045, 270.0]}
-  - {asset: carton, at: [28.594, 22.145, 90.0], options: {stack: 3, seed: 3}}
-  - {asset: workbench, at: [30.294, 22.225, 180.0], options: {seed: 3}}
-  - {asset: worker, at: [30.294, 23.045, 270.0], options: {seed: 9}}
-  - {asset: bin, at: [31.894, 22.205, 90.0], options: {seed: 1}}
-  - {asset: workbench, at: [33.594, 22.225, 180.0], options: {seed: 1}}
-  - {asset: chair, at: [33.594, 23.045, 270.0]}
-  - {asset: bin, at: [35.194, 22.205, 90.0], options: {seed: 3}}
-  - {asset: conveyor, at: [3.687, 14.4, 0.0], options: {length: 7.174, seed: 2}}
-  - {asset: conveyor, at: [10.861, 14.4, 0.0], options: {length: 7.174, seed: 2}}
-  - {asset: conveyor, at: [18.035, 14.4, 0.0], options: {length: 7.174, seed: 2}}
-  - {asset: floor_marking, at: [10.861, 14.4, 0.0], options: {kind: hatched, length: 21.9, width: 1.3}}
-  - {asset: workbench, at: [1.961, 15.3, 180.0], options: {seed: 1}}
-  - {asset: worker, at: [1.961, 16.12, 270.0], options: {seed: 5}}
-  - {asset: bin, at: [3.561, 15.28, 90.0], options: {seed: 0}}
-  - {asset: workbench, at: [5.261, 15.3, 180.0], options: {seed: 3}}
-  - {asset: worker, at: [5.261, 16.12, 270.0], options: {seed: 6}}
-  - {asset: bin, at: [6.861, 15.28, 90.0], options: {seed: 3}}
-  - {asset: workbench, at: [8.561, 15.3, 180.0], options: {seed: 1}}
-  - {asset: worker, at: [8.561, 16.12, 270.0], options: {seed: 5}}
-  - {asset: pallet, at: [10.161, 15.52, 90.0], options: {load: cartons, seed: 3}}
-  - {asset: workbench, at: [11.861, 15.3, 180.0], options: {seed: 2}}
-  - {asset: chair, at: [11.861, 16.12, 270.0]}
-  - {asset: bin, at: [13.461, 15.28, 90.0], options: {seed: 0}}
-  - {asset: workbench, at: [15.161, 15.3, 180.0], options: {seed: 0}}
-  - {asset: chair, at: [15.161, 16.12, 270.0]}
-  - {asset: carton, at: [16.761, 15.22, 90.0], options: {stack: 3, seed: 2}}
-  - {asset: workbench, at: [18.461, 15.3, 180.0], options: {seed: 1}}
-  - {asset: chair, at: [18.461, 16.12, 270.0]}
-  - {asset: bin, at: [20.061, 15.28, 90.0], options: {seed: 3}}
-  - {asset: conveyor, at: [31.07, 14.4, 0.0], options: {length: 11.297, seed: 0}}
-  - {asset: floor_marking, at: [31.07, 14.4, 0.0], options: {kind: hatched, length: 11.7, width: 1.3}}
-  - {asset: workbench, at: [27.12, 15.3, 180.0], options: {seed: 3}}
-  - {asset: chair, at: [27.12, 16.12, 270.0]}
-  - {asset: pallet, at: [28.72, 15.52, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: workbench, at: [30.42, 15.3, 180.0], options: {seed: 1}}
-  - {asset: chair, at: [30.42, 16.12, 270.0]}
-  - {asset: bin, at: [32.02, 15.28, 90.0], options: {seed: 1}}
-  - {asset: workbench, at: [33.72, 15.3, 180.0], options: {seed: 2}}
-  - {asset: worker, at: [33.72, 16.12, 270.0], options: {seed: 11}}
-  - {asset: bin, at: [35.32, 15.28, 90.0], options: {seed: 2}}
-  - {asset: conveyor, at: [7.254, 7.475, 0.0], options: {length: 6.907, seed: 0}}
-  - {asset: conveyor, at: [14.161, 7.475, 0.0], options: {length: 6.907, seed: 1}}
-  - {asset: conveyor, at: [21.069, 7.475, 0.0], options: {length: 6.907, seed: 1}}
-  - {asset: floor_marking, at: [14.161, 7.475, 0.0], options: {kind: hatched, length: 21.1, width: 1.3}}
-  - {asset: workbench, at: [5.261, 8.375, 180.0], options: {seed: 2}}
-  - {asset: chair, at: [5.261, 9.195, 270.0]}
-  - {asset: bin, at: [6.861, 8.355, 90.0], options: {seed: 3}}
-  - {asset: workbench, at: [8.561, 8.375, 180.0], options: {seed: 2}}
-  - {asset: chair, at: [8.561, 9.195, 270.0]}
-  - {asset: carton, at: [10.161, 8.295, 90.0], options: {stack: 3, seed: 3}}
-  - {asset: workbench, at: [11.861, 8.375, 180.0], options: {seed: 0}}
-  - {asset: chair, at: [11.861, 9.195, 270.0]}
-  - {asset: carton, at: [13.461, 8.295, 90.0], options: {stack: 3, seed: 2}}
-  - {asset: workbench, at: [15.161, 8.375, 180.0], options: {seed: 1}}
-  - {asset: chair, at: [15.161, 9.195, 270.0]}
-  - {asset: bin, at: [16.761, 8.355, 90.0], options: {seed: 2}}
-  - {asset: workbench, at: [18.461, 8.375, 180.0], options: {seed: 3}}
-  - {asset: chair, at: [18.461, 9.195, 270.0]}
-  - {asset: pallet, at: [20.061, 8.595, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: workbench, at: [21.761, 8.375, 180.0], options: {seed: 3}}
-  - {asset: chair, at: [21.761, 9.195, 270.0]}
-  - {asset: pallet, at: [23.361, 8.595, 90.0], options: {load: cartons, seed: 2}}
-  - {asset: conveyor, at: [32.521, 7.475, 0.0], options: {length: 8.397, seed: 1}}
-  - {asset: floor_marking, at: [32.521, 7.475, 0.0], options: {kind: hatched, length: 8.8, width: 1.3}}
-  - {asset: workbench, at: [30.221, 8.375, 180.0], options: {seed: 3}}
-  - {asset: worker, at: [30.221, 9.195, 270.0], options: {seed: 0}}
-  - {asset: bin, at: [31.821, 8.355, 90.0], options: {seed: 1}}
-  - {asset: workbench, at: [33.521, 8.375, 180.0], options: {seed: 1}}
-  - {asset: worker, at: [33.521, 9.195, 270.0], options: {seed: 9}}
-  - {asset: pallet, at: [35.121, 8.595, 90.0], options: {load: cartons, seed: 0}}
-  - {asset: conveyor, at: [4.977, 0.55, 0.0], options: {length: 9.755, seed: 0}}
-  - {asset: conveyor, at: [14.732, 0.55, 0.0], options: {length: 9.755, seed: 0}}
-  - {asset: floor_marking, at: [9.855, 0.55, 0.0], options: {kind: hatched, length: 19.9, width: 1.3}}
-  - {asset: workbench, at: [2.605, 1.45, 180.0], options: {seed: 1}}
-  - {asset: chair, at: [2.605, 2.27, 270.0]}
-  - {asset: carton, at: [4.205, 1.37, 90.0], options: {stack: 3, seed: 0}}
-  - {asset: workbench, at: [5.905, 1.45, 180.0], options: {seed: 1}}
-  - {asset: worker, at: [5.905, 2.27, 270.0], options: {seed: 9}}
-  - {asset: pallet, at: [7.505, 1.67, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: workbench, at: [9.205, 1.45, 180.0], options: {seed: 3}}
-  - {asset: chair, at: [9.205, 2.27, 270.0]}
-  - {asset: carton, at: [10.805, 1.37, 90.0], options: {stack: 3, seed: 3}}
-  - {asset: workbench, at: [12.505, 1.45, 180.0], options: {seed: 3}}
-  - {asset: chair, at: [12.505, 2.27, 270.0]}
-  - {asset: carton, at: [14.105, 1.37, 90.0], options: {stack: 3, seed: 1}}
-  - {asset: workbench, at: [15.805, 1.45, 180.0], options: {seed: 1}}
-  - {asset: worker, at: [15.805, 2.27, 270.0], options: {seed: 8}}
-  - {asset: carton, at: [17.405, 1.37, 90.0], options: {stack: 3, seed: 1}}
-  - {asset: conveyor, at: [26.737, 0.55, 0.0], options: {length: 6.655, seed: 1}}
-  - {asset: conveyor, at: [33.391, 0.55, 0.0], options: {length: 6.655, seed: 0}}
-  - {asset: floor_marking, at: [30.064, 0.55, 0.0], options: {kind: hatched, length: 13.7, width: 1.3}}
-  - {asset: workbench, at: [24.464, 1.45, 180.0], options: {seed: 2}}
-  - {asset: chair, at: [24.464, 2.27, 270.0]}
-  - {asset: bin, at: [26.064, 1.43, 90.0], options: {seed: 0}}
-  - {asset: workbench, at: [27.764, 1.45, 180.0], options: {seed: 1}}
-  - {asset: worker, at: [27.764, 2.27, 270.0], options: {seed: 7}}
-  - {asset: pallet, at: [29.364, 1.67, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: workbench, at: [31.064, 1.45, 180.0], options: {seed: 1}}
-  - {asset: chair, at: [31.064, 2.27, 270.0]}
-  - {asset: pallet, at: [32.664, 1.67, 90.0], options: {load: cartons, seed: 1}}
-  - {asset: workbench, at: [34.364, 1.45, 180.0], options: {seed: 1}}
-  - {asset: chair, at: [34.364, 2.27, 270.0]}
-  - {asset: bin, at: [35.964, 1.43, 90.0], options: {seed: 1}}
-  - {asset: wall, at: [48.803, 10.9, 0.0], options: {length: 14.769, height: 3.0, thickness: 0.2, style: block, color: [0.5, 0.25, 0.6]}}
-  - {asset: floor_marking, at: [58.087, 10.9, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [55.587, 11.25, 90.0], options: {kind: receiving, mount: post}}
-  - {asset: bollard, at: [60.187, 11.15, 0.0]}
-  - {asset: wall, at: [62.494, 10.9, 0.0], options: {length: 5.013, height: 3.0, thickness: 0.2, style: block, color: [0.5, 0.25, 0.6]}}
-  - {asset: wall, at: [41.519, 9.55, 270.0], options: {length: 2.5, height: 3.0, thickness: 0.2, style: block, color: [0.5, 0.25, 0.6]}}
-  - {asset: floor_marking, at: [41.519, 6.4, 270.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [41.169, 8.9, 180.0], options: {kind: receiving, mount: post}}
-  - {asset: bollard, at: [41.269, 4.3, 270.0]}
-  - {asset: wall, at: [41.519, 2.25, 270.0], options: {length: 4.5, height: 3.0, thickness: 0.2, style: block, color: [0.5, 0.25, 0.6]}}
-  - {asset: pallet, at: [42.694, 0.86, 0.0], options: {load: mixed, seed: 2}}
-  - {asset: pallet, at: [42.694, 1.94, 0.0], options: {load: mixed, seed: 0}}
-  - {asset: pallet, at: [43.974, 0.86, 0.0], options: {load: mixed, seed: 2}}
-  - {asset: pallet, at: [43.974, 1.94, 0.0], options: {load: mixed, seed: 0}}
-  - {asset: pallet, at: [45.254, 0.86, 0.0], options: {load: mixed, seed: 2}}
-  - {asset: pallet, at: [45.254, 1.94, 0.0], options: {load: mixed, seed: 2}}
-  - {asset: pallet, at: [46.534, 0.86, 0.0], options: {load: mixed, stack: 2, seed: 2}}
-  - {asset: pallet, at: [46.534, 1.94, 0.0], options: {load: mixed, stack: 2, seed: 2}}
-  - {asset: pallet, at: [47.814, 0.86, 0.0], options: {load: mixed, seed: 3}}
-  - {asset: pallet, at: [47.814, 1.94, 0.0], options: {load: mixed, stack: 2, seed: 0}}
-  - {asset: pallet, at: [49.094, 0.86, 0.0], options: {load: mixed, stack: 2, seed: 1}}
-  - {asset: pallet, at: [49.094, 1.94, 0.0], options: {load: mixed, stack: 2, seed: 0}}
-  - {asset: pallet, at: [50.374, 0.86, 0.0], options: {load: cartons, seed: 3}}
-  - {asset: pallet, at: [50.374, 1.94, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [51.654, 0.86, 0.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [51.654, 1.94, 0.0], options: {load: cartons, seed: 2}}
-  - {asset: pallet, at: [52.934, 0.86, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: pallet, at: [52.934, 1.94, 0.0], options: {load: cartons, seed: 2}}
-  - {asset: floor_marking, at: [47.814, 1.4, 0.0], options: {kind: bay, length: 12.1, width: 2.5}}
-  - {asset: carton, at: [44.973, 3.087, 90.0], options: {stack: 2, seed: 3}}
-  - {asset: carton, at: [48.646, 3.045, 45.0], options: {seed: 0}}
-  - {asset: carton, at: [43.748, 3.296, 105.0], options: {seed: 2}}
-  - {asset: carton, at: [49.769, 3.48, 90.0], options: {seed: 2}}
-  - {asset: carton, at: [47.773, 3.022, 15.0], options: {stack: 2, seed: 1}}
-  - {asset: carton, at: [47.07, 3.15, 90.0], options: {seed: 2}}
-  - {asset: carton, at: [50.846, 3.146, 165.0], options: {stack: 2, seed: 0}}
-  - {asset: workbench, at: [55.505, 0.7, 180.0], options: {seed: 0}}
-  - {asset: worker, at: [55.505, 1.52, 270.0], options: {seed: 2}}
-  - {asset: carton, at: [57.105, 0.62, 90.0], options: {stack: 3, seed: 2}}
-  - {asset: workbench, at: [58.805, 0.7, 180.0], options: {seed: 2}}
-  - {asset: chair, at: [58.805, 1.52, 270.0]}
-  - {asset: carton, at: [60.405, 0.62, 90.0], options: {stack: 3, seed: 3}}
-  - {asset: workbench, at: [62.105, 0.7, 180.0], options: {seed: 1}}
-  - {asset: chair, at: [62.105, 1.52, 270.0]}
-  - {asset: carton, at: [63.705, 0.62, 90.0], options: {stack: 3, seed: 3}}
-  - {asset: shelf, at: [41.719, 17.4, 90.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [41.719, 22.2, 90.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [41.719, 27.0, 90.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [42.319, 17.4, 90.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [42.319, 22.2, 90.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [42.319, 27.0, 90.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [47.314, 17.4, 90.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [47.314, 22.2, 90.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [47.314, 27.0, 90.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [47.914, 17.4, 90.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [47.914, 22.2, 90.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [47.914, 27.0, 90.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [52.909, 17.4, 90.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [52.909, 22.2, 90.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [52.909, 27.0, 90.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [53.509, 17.4, 90.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [53.509, 22.2, 90.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [53.509, 27.0, 90.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [58.505, 17.4, 90.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [58.505, 22.2, 90.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [58.505, 27.0, 90.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [59.105, 17.4, 90.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [59.105, 22.2, 90.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [59.105, 27.0, 90.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [64.1, 17.4, 90.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [64.1, 22.2, 90.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [64.1, 27.0, 90.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [64.7, 17.4, 90.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [64.7, 22.2, 90.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [64.7, 27.0, 90.0], options: {bays: 4, seed: 0}}
-  - {asset: floor_marking, at: [44.816, 16.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
-  - {asset: floor_marking, at: [44.816, 28.2, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
-  - {asset: floor_marking, at: [50.412, 16.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
-  - {asset: floor_marking, at: [50.412, 28.2, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
-  - {asset: floor_marking, at: [56.007, 16.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
-  - {asset: floor_marking, at: [56.007, 28.2, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
-  - {asset: floor_marking, at: [61.602, 16.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
-  - {asset: floor_marking, at: [61.602, 28.2, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
-  - {asset: hand_truck, at: [47.614, 30.02, 90.0]}
-  - {asset: hand_truck, at: [58.805, 14.38, 270.0]}
-  - {asset: barrel, at: [58.805, 30.02, 90.0], options: {seed: 2}}
-  - {asset: hand_truck, at: [64.4, 30.02, 90.0]}
-  - {asset: column, at: [8.125, 13.5, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [8.125, 27.5, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [16.25, 13.5, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [16.25, 27.5, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [24.375, 27.5, 90.0], options: {height: 6.8}}
+  - {asset: office, at: [62.0, 37.4, 270.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [56.9, 37.85, 0.0]}
+  - {asset: chair, at: [58.4, 36.8, 262.0]}
+  - {asset: chair, at: [57.65, 36.8, 278.0]}
+  - {asset: chair, at: [56.9, 36.8, 254.0]}
+  - {asset: bin, at: [55.8, 36.8, 270.0], options: {seed: 2}}
+  - {asset: worker, at: [57.6, 35.8, 0.0], options: {seed: 0}}
+  - {asset: dock_door, at: [50.25, 39.0, 270.0], options: {number: 1}}
+  - {asset: bollard, at: [52.3, 38.5, 180.0]}
+  - {asset: bollard, at: [48.2, 38.5, 180.0]}
+  - {asset: floor_marking, at: [50.25, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [47.25, 37.8, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [47.25, 36.52, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [45.85, 37.8, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [45.85, 36.52, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: floor_marking, at: [46.55, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [42.85, 39.0, 270.0], options: {number: 2, open: true}}
+  - {asset: bollard, at: [44.9, 38.5, 180.0]}
+  - {asset: bollard, at: [40.8, 38.5, 180.0]}
+  - {asset: floor_marking, at: [42.85, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [44.15, 37.3, 280.0]}
+  - {asset: worker, at: [43.25, 37.8, 270.0], options: {seed: 6}}
+  - {asset: pallet, at: [39.85, 37.8, 270.0], options: {load: crate, seed: 2}}
+  - {asset: pallet, at: [39.85, 36.52, 270.0], options: {load: crate, seed: 0}}
+  - {asset: pallet, at: [38.45, 37.8, 270.0], options: {load: crate, stack: 2, seed: 1}}
+  - {asset: pallet, at: [38.45, 36.52, 270.0], options: {load: crate, seed: 1}}
+  - {asset: floor_marking, at: [39.15, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [35.45, 39.0, 270.0], options: {number: 3}}
+  - {asset: bollard, at: [37.5, 38.5, 180.0]}
+  - {asset: bollard, at: [33.4, 38.5, 180.0]}
+  - {asset: floor_marking, at: [35.45, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [32.45, 37.8, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [32.45, 36.52, 270.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [31.05, 37.8, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [31.05, 36.52, 270.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [31.75, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [28.05, 39.0, 270.0], options: {number: 4}}
+  - {asset: bollard, at: [30.1, 38.5, 180.0]}
+  - {asset: bollard, at: [26.0, 38.5, 180.0]}
+  - {asset: floor_marking, at: [28.05, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [25.05, 37.8, 270.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [25.05, 36.52, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [23.65, 37.8, 270.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [23.65, 36.52, 270.0], options: {load: wrapped, seed: 0}}
+  - {asset: floor_marking, at: [24.35, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [20.65, 39.0, 270.0], options: {number: 5}}
+  - {asset: bollard, at: [22.7, 38.5, 180.0]}
+  - {asset: bollard, at: [18.6, 38.5, 180.0]}
+  - {asset: floor_marking, at: [20.65, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [17.65, 37.8, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [17.65, 36.52, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [16.25, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [16.25, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [16.95, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [13.25, 39.0, 270.0], options: {number: 6}}
+  - {asset: bollard, at: [15.3, 38.5, 180.0]}
+  - {asset: bollard, at: [11.2, 38.5, 180.0]}
+  - {asset: floor_marking, at: [13.25, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [10.25, 37.8, 270.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [10.25, 36.52, 270.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [8.85, 37.8, 270.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [8.85, 36.52, 270.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [9.55, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [5.85, 39.0, 270.0], options: {number: 7}}
+  - {asset: bollard, at: [7.9, 38.5, 180.0]}
+  - {asset: bollard, at: [3.8, 38.5, 180.0]}
+  - {asset: floor_marking, at: [5.85, 38.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [2.85, 37.8, 270.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [2.85, 36.52, 270.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [1.45, 37.8, 270.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [1.45, 36.52, 270.0], options: {load: sacks, seed: 3}}
+  - {asset: floor_marking, at: [2.15, 36.7, 270.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: floor_marking, at: [32.5, 31.35, 180.0], options: {kind: walkway, length: 64.0, width: 1.0}}
+  - {asset: floor_marking, at: [55.875, 33.45, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [39.625, 33.45, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [23.375, 33.45, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [7.125, 33.45, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [51.2, 33.45, 90.0], options: {kind: zebra, length: 3.1, width: 1.6}}
+  - {asset: conveyor, at: [60.041, 28.25, 180.0], options: {length: 9.717, seed: 1}}
+  - {asset: floor_marking, at: [60.041, 28.25, 180.0], options: {kind: hatched, length: 10.1, width: 1.3}}
+  - {asset: workbench, at: [62.341, 29.15, 180.0], options: {seed: 0}}
+  - {asset: worker, at: [62.341, 29.97, 270.0], options: {seed: 0}}
+  - {asset: pallet, at: [60.741, 29.37, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: workbench, at: [59.041, 29.15, 180.0], options: {seed: 1}}
+  - {asset: worker, at: [59.041, 29.97, 270.0], options: {seed: 8}}
+  - {asset: bin, at: [57.441, 29.13, 90.0], options: {seed: 1}}
+  - {asset: conveyor, at: [47.997, 28.25, 180.0], options: {length: 6.772, seed: 3}}
+  - {asset: conveyor, at: [41.225, 28.25, 180.0], options: {length: 6.772, seed: 2}}
+  - {asset: conveyor, at: [34.453, 28.25, 180.0], options: {length: 6.772, seed: 1}}
+  - {asset: floor_marking, at: [41.225, 28.25, 180.0], options: {kind: hatched, length: 20.7, width: 1.3}}
+  - {asset: workbench, at: [50.125, 29.15, 180.0], options: {seed: 2}}
+  - {asset: worker, at: [50.125, 29.97, 270.0], options: {seed: 9}}
+  - {asset: bin, at: [48.525, 29.13, 90.0], options: {seed: 3}}
+  - {asset: workbench, at: [46.825, 29.15, 180.0], options: {seed: 3}}
+  - {asset: worker, at: [46.825, 29.97, 270.0], options: {seed: 6}}
+  - {asset: carton, at: [45.225, 29.07, 90.0], options: {stack: 3, seed: 0}}
+  - {asset: workbench, at: [43.525, 29.15, 180.0], options: {seed: 2}}
+  - {asset: chair, at: [43.525, 29.97, 270.0]}
+  - {asset: bin, at: [41.925, 29.13, 90.0], options: {seed: 1}}
+  - {asset: workbench, at: [40.225, 29.15, 180.0], options: {seed: 0}}
+  - {asset: worker, at: [40.225, 29.97, 270.0], options: {seed: 11}}
+  - {asset: pallet, at: [38.625, 29.37, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: workbench, at: [36.925, 29.15, 180.0], options: {seed: 0}}
+  - {asset: worker, at: [36.925, 29.97, 270.0], options: {seed: 11}}
+  - {asset: bin, at: [35.325, 29.13, 90.0], options: {seed: 3}}
+  - {asset: workbench, at: [33.625, 29.15, 180.0], options: {seed: 0}}
+  - {asset: chair, at: [33.625, 29.97, 270.0]}
+  - {asset: pallet, at: [32.025, 29.37, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: conveyor, at: [60.674, 21.325, 180.0], options: {length: 8.451, seed: 2}}
+  - {asset: floor_marking, at: [60.674, 21.325, 180.0], options: {kind: hatched, length: 8.9, width: 1.3}}
+  - {asset: workbench, at: [62.974, 22.225, 180.0], options: {seed: 0}}
+  - {asset: chair, at: [62.974, 23.045, 270.0]}
+  - {asset: bin, at: [61.374, 22.205, 90.0], options: {seed: 1}}
+  - {asset: workbench, at: [59.674, 22.225, 180.0], options: {seed: 0}}
+  - {asset: worker, at: [59.674, 23.045, 270.0], options: {seed: 1}}
+  - {asset: carton, at: [58.074, 22.145, 90.0], options: {stack: 3, seed: 2}}
+  - {asset: conveyor, at: [47.78, 21.325, 180.0], options: {length: 9.737, seed: 0}}
+  - {asset: conveyor, at: [38.043, 21.325, 180.0], options: {length: 9.737, seed: 3}}
+  - {asset: floor_marking, at: [42.912, 21.325, 180.0], options: {kind: hatched, length: 19.9, width: 1.3}}
+  - {asset: workbench, at: [50.162, 22.225, 180.0], options: {seed: 2}}
+  - {asset: chair, at: [50.162, 23.045, 270.0]}
+  - {asset: pallet, at: [48.562, 22.445, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: workbench, at: [46.862, 22.225, 180.0], options: {seed: 1}}
+  - {asset: worker, at: [46.862, 23.045, 270.0], options: {seed: 3}}
+  - {asset: carton, at: [45.262, 22.145, 90.0], options: {stack: 3, seed: 1}}
+  - {asset: workbench, at: [43.562, 22.225, 180.0], options: {seed: 1}}
+  - {asset: chair, at: [43.562, 23.045, 270.0]}
+  - {asset: pallet, at: [41.962, 22.445, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: workbench, at: [40.262, 22.225, 180.0], options: {seed: 3}}
+  - {asset: chair, at: [40.262, 23.045, 270.0]}
+  - {asset: pallet, at: [38.662, 22.445, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: workbench, at: [36.962, 22.225, 180.0], options: {seed: 3}}
+  - {asset: chair, at: [36.962, 23.045, 270.0]}
+  - {asset: carton, at: [35.362, 22.145, 90.0], options: {stack: 3, seed: 3}}
+  - {asset: conveyor, at: [57.068, 14.4, 180.0], options: {length: 8.264, seed: 2}}
+  - {asset: conveyor, at: [48.803, 14.4, 180.0], options: {length: 8.264, seed: 2}}
+  - {asset: floor_marking, at: [52.936, 14.4, 180.0], options: {kind: hatched, length: 16.9, width: 1.3}}
+  - {asset: workbench, at: [60.186, 15.3, 180.0], options: {seed: 1}}
+  - {asset: worker, at: [60.186, 16.12, 270.0], options: {seed: 5}}
+  - {asset: bin, at: [58.586, 15.28, 90.0], options: {seed: 0}}
+  - {asset: workbench, at: [56.886, 15.3, 180.0], options: {seed: 3}}
+  - {asset: worker, at: [56.886, 16.12, 270.0], options: {seed: 6}}
+  - {asset: bin, at: [55.286, 15.28, 90.0], options: {seed: 3}}
+  - {asset: workbench, at: [53.586, 15.3, 180.0], options: {seed: 1}}
+  - {asset: worker, at: [53.586, 16.12, 270.0], options: {seed: 5}}
+  - {asset: pallet, at: [51.986, 15.52, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: workbench, at: [50.286, 15.3, 180.0], options: {seed: 2}}
+  - {asset: chair, at: [50.286, 16.12, 270.0]}
+  - {asset: bin, at: [48.686, 15.28, 90.0], options: {seed: 0}}
+  - {asset: workbench, at: [46.986, 15.3, 180.0], options: {seed: 0}}
+  - {asset: chair, at: [46.986, 16.12, 270.0]}
+  - {asset: carton, at: [45.386, 15.22, 90.0], options: {stack: 3, seed: 2}}
+  - {asset: conveyor, at: [37.584, 14.4, 180.0], options: {length: 6.575, seed: 1}}
+  - {asset: conveyor, at: [31.008, 14.4, 180.0], options: {length: 6.575, seed: 3}}
+  - {asset: floor_marking, at: [34.296, 14.4, 180.0], options: {kind: hatched, length: 13.6, width: 1.3}}
+  - {asset: workbench, at: [38.246, 15.3, 180.0], options: {seed: 2}}
+  - {asset: chair, at: [38.246, 16.12, 270.0]}
+  - {asset: bin, at: [36.646, 15.28, 90.0], options: {seed: 0}}
+  - {asset: workbench, at: [34.946, 15.3, 180.0], options: {seed: 3}}
+  - {asset: worker, at: [34.946, 16.12, 270.0], options: {seed: 10}}
+  - {asset: bin, at: [33.346, 15.28, 90.0], options: {seed: 1}}
+  - {asset: workbench, at: [31.646, 15.3, 180.0], options: {seed: 3}}
+  - {asset: worker, at: [31.646, 16.12, 270.0], options: {seed: 4}}
+  - {asset: bin, at: [30.046, 15.28, 90.0], options: {seed: 1}}
+  - {asset: conveyor, at: [57.856, 7.475, 180.0], options: {length: 6.688, seed: 2}}
+  - {asset: conveyor, at: [51.168, 7.475, 180.0], options: {length: 6.688, seed: 3}}
+  - {asset: floor_marking, at: [54.512, 7.475, 180.0], options: {kind: hatched, length: 13.8, width: 1.3}}
+  - {asset: workbench, at: [60.112, 8.375, 180.0], options: {seed: 3}}
+  - {asset: worker, at: [60.112, 9.195, 270.0], options: {seed: 0}}
+  - {asset: bin, at: [58.512, 8.355, 90.0], options: {seed: 2}}
+  - {asset: workbench, at: [56.812, 8.375, 180.0], options: {seed: 2}}
+  - {asset: chair, at: [56.812, 9.195, 270.0]}
+  - {asset: carton, at: [55.212, 8.295, 90.0], options: {stack: 3, seed: 3}}
+  - {asset: workbench, at: [53.512, 8.375, 180.0], options: {seed: 0}}
+  - {asset: chair, at: [53.512, 9.195, 270.0]}
+  - {asset: bin, at: [51.912, 8.355, 90.0], options: {seed: 0}}
+  - {asset: workbench, at: [50.212, 8.375, 180.0], options: {seed: 0}}
+  - {asset: chair, at: [50.212, 9.195, 270.0]}
+  - {asset: bin, at: [48.612, 8.355, 90.0], options: {seed: 1}}
+  - {asset: conveyor, at: [39.948, 7.475, 180.0], options: {length: 8.152, seed: 0}}
+  - {asset: conveyor, at: [31.797, 7.475, 180.0], options: {length: 8.152, seed: 1}}
+  - {asset: floor_marking, at: [35.873, 7.475, 180.0], options: {kind: hatched, length: 16.7, width: 1.3}}
+  - {asset: workbench, at: [41.473, 8.375, 180.0], options: {seed: 2}}
+  - {asset: chair, at: [41.473, 9.195, 270.0]}
+  - {asset: carton, at: [39.873, 8.295, 90.0], options: {stack: 3, seed: 2}}
+  - {asset: workbench, at: [38.173, 8.375, 180.0], options: {seed: 1}}
+  - {asset: worker, at: [38.173, 9.195, 270.0], options: {seed: 10}}
+  - {asset: pallet, at: [36.573, 8.595, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: workbench, at: [34.873, 8.375, 180.0], options: {seed: 0}}
+  - {asset: chair, at: [34.873, 9.195, 270.0]}
+  - {asset: bin, at: [33.273, 8.355, 90.0], options: {seed: 0}}
+  - {asset: workbench, at: [31.573, 8.375, 180.0], options: {seed: 2}}
+  - {asset: worker, at: [31.573, 9.195, 270.0], options: {seed: 11}}
+  - {asset: pallet, at: [29.973, 8.595, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: conveyor, at: [57.673, 0.55, 180.0], options: {length: 7.055, seed: 3}}
+  - {asset: conveyor, at: [50.618, 0.55, 180.0], options: {length: 7.055, seed: 0}}
+  - {asset: conveyor, at: [43.563, 0.55, 180.0], options: {length: 7.055, seed: 1}}
+  - {asset: floor_marking, at: [50.618, 0.55, 180.0], options: {kind: hatched, length: 21.6, width: 1.3}}
+  - {asset: workbench, at: [59.518, 1.45, 180.0], options: {seed: 0}}
+  - {asset: worker, at: [59.518, 2.27, 270.0], options: {seed: 3}}
+  - {asset: pallet, at: [57.918, 1.67, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: workbench, at: [56.218, 1.45, 180.0], options: {seed: 2}}
+  - {asset: worker, at: [56.218, 2.27, 270.0], options: {seed: 5}}
+  - {asset: pallet, at: [54.618, 1.67, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: workbench, at: [52.918, 1.45, 180.0], options: {seed: 0}}
+  - {asset: chair, at: [52.918, 2.27, 270.0]}
+  - {asset: pallet, at: [51.318, 1.67, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: workbench, at: [49.618, 1.45, 180.0], options: {seed: 2}}
+  - {asset: chair, at: [49.618, 2.27, 270.0]}
+  - {asset: bin, at: [48.018, 1.43, 90.0], options: {seed: 1}}
+  - {asset: workbench, at: [46.318, 1.45, 180.0], options: {seed: 1}}
+  - {asset: worker, at: [46.318, 2.27, 270.0], options: {seed: 1}}
+  - {asset: carton, at: [44.718, 1.37, 90.0], options: {stack: 3, seed: 3}}
+  - {asset: workbench, at: [43.018, 1.45, 180.0], options: {seed: 2}}
+  - {asset: worker, at: [43.018, 2.27, 270.0], options: {seed: 1}}
+  - {asset: bin, at: [41.418, 1.43, 90.0], options: {seed: 1}}
+  - {asset: conveyor, at: [31.978, 0.55, 180.0], options: {length: 8.515, seed: 0}}
+  - {asset: floor_marking, at: [31.978, 0.55, 180.0], options: {kind: hatched, length: 8.9, width: 1.3}}
+  - {asset: workbench, at: [34.278, 1.45, 180.0], options: {seed: 3}}
+  - {asset: worker, at: [34.278, 2.27, 270.0], options: {seed: 3}}
+  - {asset: pallet, at: [32.678, 1.67, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: workbench, at: [30.978, 1.45, 180.0], options: {seed: 1}}
+  - {asset: worker, at: [30.978, 2.27, 270.0], options: {seed: 8}}
+  - {asset: pallet, at: [29.378, 1.67, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: wall, at: [19.21, 10.9, 180.0], options: {length: 7.621, height: 3.0, thickness: 0.2, style: block, color: [0.5, 0.25, 0.6]}}
+  - {asset: floor_marking, at: [13.5, 10.9, 180.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [16.0, 11.25, 90.0], options: {kind: receiving, mount: post}}
+  - {asset: bollard, at: [11.4, 11.15, 180.0]}
+  - {asset: wall, at: [5.8, 10.9, 180.0], options: {length: 11.6, height: 3.0, thickness: 0.2, style: block, color: [0.5, 0.25, 0.6]}}
+  - {asset: wall, at: [22.921, 5.4, 270.0], options: {length: 10.8, height: 3.0, thickness: 0.2, style: block, color: [0.5, 0.25, 0.6]}}
+  - {asset: pallet, at: [21.246, 0.86, 180.0], options: {load: mixed, seed: 2}}
+  - {asset: pallet, at: [21.246, 1.94, 180.0], options: {load: mixed, seed: 0}}
+  - {asset: pallet, at: [19.966, 0.86, 180.0], options: {load: mixed, seed: 1}}
+  - {asset: pallet, at: [19.966, 1.94, 180.0], options: {load: mixed, seed: 1}}
+  - {asset: pallet, at: [18.686, 0.86, 180.0], options: {load: mixed, seed: 0}}
+  - {asset: pallet, at: [18.686, 1.94, 180.0], options: {load: mixed, seed: 0}}
+  - {asset: pallet, at: [17.406, 0.86, 180.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [17.406, 1.94, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [16.126, 0.86, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [16.126, 1.94, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [14.846, 0.86, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [14.846, 1.94, 180.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [13.566, 0.86, 180.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [13.566, 1.94, 180.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [12.286, 0.86, 180.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [12.286, 1.94, 180.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [16.766, 1.4, 180.0], options: {kind: bay, length: 11.8, width: 2.5}}
+  - {asset: carton, at: [16.623, 3.456, 120.0], options: {seed: 1}}
+  - {asset: carton, at: [15.316, 3.215, 105.0], options: {seed: 1}}
+  - {asset: carton, at: [12.121, 3.069, 15.0], options: {seed: 2}}
+  - {asset: carton, at: [22.178, 3.242, 150.0], options: {seed: 0}}
+  - {asset: carton, at: [20.949, 2.993, 75.0], options: {stack: 2, seed: 1}}
+  - {asset: carton, at: [16.026, 3.198, 150.0], options: {seed: 3}}
+  - {asset: workbench, at: [9.355, 0.7, 180.0], options: {seed: 1}}
+  - {asset: worker, at: [9.355, 1.52, 270.0], options: {seed: 4}}
+  - {asset: bin, at: [7.755, 0.68, 90.0], options: {seed: 2}}
+  - {asset: workbench, at: [6.055, 0.7, 180.0], options: {seed: 1}}
+  - {asset: chair, at: [6.055, 1.52, 270.0]}
+  - {asset: pallet, at: [4.455, 0.92, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: workbench, at: [2.755, 0.7, 180.0], options: {seed: 0}}
+  - {asset: worker, at: [2.755, 1.52, 270.0], options: {seed: 8}}
+  - {asset: bin, at: [1.155, 0.68, 90.0], options: {seed: 2}}
+  - {asset: shelf, at: [22.721, 17.4, 90.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [22.721, 22.2, 90.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [22.721, 27.0, 90.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [22.121, 17.4, 90.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [22.121, 22.2, 90.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [22.121, 27.0, 90.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [17.266, 17.4, 90.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [17.266, 22.2, 90.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [17.266, 27.0, 90.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [16.666, 17.4, 90.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [16.666, 22.2, 90.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [16.666, 27.0, 90.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [11.81, 17.4, 90.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [11.81, 22.2, 90.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [11.81, 27.0, 90.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [11.21, 17.4, 90.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [11.21, 22.2, 90.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [11.21, 27.0, 90.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [6.355, 17.4, 90.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [6.355, 22.2, 90.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [6.355, 27.0, 90.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [5.755, 17.4, 90.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [5.755, 22.2, 90.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [5.755, 27.0, 90.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [0.9, 17.4, 90.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [0.9, 22.2, 90.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [0.9, 27.0, 90.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [0.3, 17.4, 90.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [0.3, 22.2, 90.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [0.3, 27.0, 90.0], options: {bays: 4, seed: 0}}
+  - {asset: floor_marking, at: [19.693, 16.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
+  - {asset: floor_marking, at: [19.693, 28.2, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 1}}
+  - {asset: floor_marking, at: [14.238, 16.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
+  - {asset: floor_marking, at: [14.238, 28.2, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 2}}
+  - {asset: floor_marking, at: [8.783, 16.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
+  - {asset: floor_marking, at: [8.783, 28.2, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 3}}
+  - {asset: floor_marking, at: [3.328, 16.2, 90.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
+  - {asset: floor_marking, at: [3.328, 28.2, 270.0], options: {kind: number, length: 1.2, width: 1.2, number: 4}}
+  - {asset: cone, at: [22.421, 29.91, 90.0]}
+  - {asset: cone, at: [16.966, 29.91, 90.0]}
+  - {asset: hand_truck, at: [11.51, 30.02, 90.0]}
+  - {asset: hand_truck, at: [0.6, 30.02, 90.0]}
+  - {asset: column, at: [8.125, 11.5, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [16.25, 10.5, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [24.375, 0.25, 90.0], options: {height: 6.8}}
   - {asset: column, at: [32.5, 13.5, 90.0], options: {height: 6.8}}
   - {asset: column, at: [32.5, 27.5, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [48.75, 15.0, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [48.75, 26.25, 90.0], options: {height: 6.8}}
-  - {asset: extinguisher, at: [52.803, 10.8, 270.0]}
-  - {asset: sign, at: [21.5, 0.0, 90.0], options: {kind: vest, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [42.803, 11.0, 90.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [50.803, 11.0, 90.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [54.803, 10.8, 270.0], options: {kind: receiving, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [65.0, 9.5, 180.0], options: {kind: helmet, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [41.419, 2.25, 180.0]}
-  - {asset: extinguisher, at: [0.0, 29.5, 0.0]}
-  - {asset: sign, at: [0.0, 17.5, 0.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [61.494, 11.0, 90.0], options: {kind: helmet, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [48.803, 11.0, 90.0]}
-  - {asset: sign, at: [65.0, 13.5, 180.0], options: {kind: shipping, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [65.0, 35.5, 180.0], options: {kind: receiving, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [48.803, 10.8, 270.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [0.0, 11.5, 0.0], options: {kind: helmet, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [0.0, 9.5, 0.0]}
-  - {asset: sign, at: [0.0, 7.5, 0.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
-  - {asset: exit_door, at: [0.0, 5.5, 0.0]}
-  - {asset: sign, at: [46.803, 10.8, 270.0], options: {kind: shipping, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [65.0, 37.5, 180.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
-  - {asset: extinguisher, at: [63.494, 11.0, 90.0]}
-  - {asset: hand_truck, at: [60.994, 10.465, 0.0]}
-  - {asset: carton, at: [61.714, 10.465, 0.0], options: {stack: 3, seed: 2}}
-  - {asset: carton, at: [62.434, 10.465, 0.0], options: {stack: 2, seed: 0}}
-  - {asset: barrel, at: [61.6, 38.64, 0.0], options: {seed: 0}}
-  - {asset: barrel, at: [62.32, 38.64, 0.0], options: {seed: 1}}
-  - {asset: barrel, at: [63.04, 38.64, 0.0], options: {seed: 0}}
+  - {asset: column, at: [40.625, 13.5, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [40.625, 27.5, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [48.75, 13.5, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [48.75, 27.5, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [56.875, 13.5, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [56.875, 27.5, 90.0], options: {height: 6.8}}
+  - {asset: exit_door, at: [25.683, 0.0, 90.0]}
+  - {asset: extinguisher, at: [37.917, 0.0, 90.0]}
+  - {asset: extinguisher, at: [62.383, 0.0, 90.0]}
+  - {asset: exit_door, at: [0.0, 6.975, 0.0]}
+  - {asset: extinguisher, at: [0.0, 13.925, 0.0]}
+  - {asset: extinguisher, at: [65.0, 6.975, 180.0]}
+  - {asset: exit_door, at: [65.0, 13.925, 180.0]}
+  - {asset: extinguisher, at: [65.0, 26.475, 180.0]}
+  - {asset: extinguisher, at: [22.01, 11.0, 90.0]}
+  - {asset: extinguisher, at: [20.61, 10.8, 270.0]}
+  - {asset: extinguisher, at: [3.7, 11.0, 90.0]}
+  - {asset: extinguisher, at: [7.9, 10.8, 270.0]}
+  - {asset: extinguisher, at: [23.021, 4.0, 0.0]}
+  - {asset: extinguisher, at: [22.821, 5.4, 180.0]}
+  - {asset: sign, at: [63.9, 0.0, 90.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 3.838, 0.0], options: {kind: receiving, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 8.713, 0.0], options: {kind: shipping, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 12.188, 0.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 2.438, 180.0], options: {kind: receiving, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 8.713, 180.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 12.188, 180.0], options: {kind: receiving, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 17.063, 180.0], options: {kind: shipping, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 23.338, 180.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [20.416, 11.0, 90.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [18.005, 11.0, 90.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [18.005, 10.8, 270.0], options: {kind: receiving, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [10.1, 11.0, 90.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [1.5, 11.0, 90.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [10.1, 10.8, 270.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [1.5, 10.8, 270.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [23.021, 6.7, 0.0], options: {kind: shipping, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [23.021, 1.3, 0.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [22.821, 8.1, 180.0], options: {kind: shipping, size: 1.0, height: 2.2}}
+  - {asset: reach_truck, at: [2.8, 10.09, 180.0], options: {driver: false, load: wrapped, seed: 0}}

@@ -3,25 +3,25 @@ name: robot_fulfilment
 description: 'A fenced field of shelves that cargo robots serve, with pick stations at its gates.'
 bounds: [-0.3, -0.3, 65.3, 39.3]
 tasks:
-  - {id: t1, start: [20.61, 30.93, 180.0], goal: [30.03, 5.62], difficulty: easy, optimal_steps: 18, optimal_length: 35.7}
-  - {id: t2, start: [15.53, 9.88, 180.0], goal: [46.44, 6.6], difficulty: medium, optimal_steps: 23, optimal_length: 43.35}
-  - {id: t3, start: [16.49, 23.1, -90.0], goal: [52.27, 5.65], difficulty: hard, optimal_steps: 27, optimal_length: 53.55}
-  - {id: t4, start: [49.47, 2.3, 180.0], goal: [1.05, 2.31], difficulty: expert, optimal_steps: 28, optimal_length: 58.65}
+  - {id: t1, start: [20.61, 30.93, 180.0], goal: [8.61, 7.78], difficulty: easy, optimal_steps: 18, optimal_length: 35.7}
+  - {id: t2, start: [36.77, 27.59, 90.0], goal: [3.11, 25.42], difficulty: medium, optimal_steps: 21, optimal_length: 40.8}
+  - {id: t3, start: [31.04, 38.01, 0.0], goal: [48.27, 2.01], difficulty: hard, optimal_steps: 27, optimal_length: 53.55}
+  - {id: t4, start: [59.68, 2.06, 90.0], goal: [13.33, 16.64], difficulty: expert, optimal_steps: 30, optimal_length: 61.2}
 movers:
-  - {asset: forklift, route: [[62.5, 32.0], [38.5, 32.0]], offset: 42.8, speed_factor: 0.89, options: {load: cartons, seed: 3}}
-  - {asset: cargo_robot, route: [[34.5, 7.0], [36.3, 7.0], [49.2, 7.0], [51.0, 7.0], [51.0, 3.5], [49.2, 3.5], [36.3, 3.5], [34.5, 3.5]], closed: true, offset: 28.8, speed_factor: 0.93, options: {load: totes, seed: 1}}
-  - {asset: cargo_robot, route: [[1.5, 8.0], [13.7, 8.0], [15.5, 8.0], [15.5, 9.8], [15.5, 18.7], [15.5, 20.5], [17.3, 20.5], [21.0, 20.5]], offset: 57.7, speed_factor: 0.86, options: {load: totes, seed: 1}}
-  - {asset: cargo_robot, route: [[34.5, 8.5], [36.3, 8.5], [48.2, 8.5], [50.0, 8.5], [50.0, 10.3], [50.0, 11.2], [50.0, 13.0], [48.2, 13.0], [36.3, 13.0], [34.5, 13.0], [34.5, 11.2], [34.5, 10.3]], closed: true, offset: 34.6, speed_factor: 0.93, options: {load: cartons, seed: 0}}
-  - {asset: cargo_robot, route: [[29.5, 8.0], [33.0, 8.0], [33.0, 9.8], [33.0, 27.7], [33.0, 29.5], [29.5, 29.5], [29.5, 27.7], [29.5, 9.8]], closed: true, offset: 10.8, speed_factor: 0.98, options: {load: cartons, seed: 1}}
-  - {asset: cargo_robot, route: [[29.5, 8.0], [33.0, 8.0], [33.0, 9.8], [33.0, 27.7], [33.0, 29.5], [29.5, 29.5], [29.5, 27.7], [29.5, 9.8]], closed: true, offset: 34.9, speed_factor: 0.98, options: {load: cartons, seed: 1}}
-  - {asset: cargo_robot, route: [[34.5, 22.0], [36.3, 22.0], [48.2, 22.0], [50.0, 22.0], [50.0, 23.8], [50.0, 24.7], [50.0, 26.5], [48.2, 26.5], [36.3, 26.5], [34.5, 26.5], [34.5, 24.7], [34.5, 23.8]], closed: true, offset: 30.3, speed_factor: 0.96, options: {load: totes, seed: 0}}
-  - {asset: cargo_robot, route: [[52.5, 30.5], [54.3, 30.5], [55.7, 30.5], [57.5, 30.5], [57.5, 28.7], [57.5, 13.8], [57.5, 12.0], [55.7, 12.0], [54.3, 12.0], [52.5, 12.0], [52.5, 13.8], [52.5, 28.7]], closed: true, offset: 20.9, speed_factor: 0.99, options: {load: totes, seed: 2}}
-  - {asset: cargo_robot, route: [[52.5, 30.5], [54.3, 30.5], [55.7, 30.5], [57.5, 30.5], [57.5, 28.7], [57.5, 13.8], [57.5, 12.0], [55.7, 12.0], [54.3, 12.0], [52.5, 12.0], [52.5, 13.8], [52.5, 28.7]], closed: true, offset: 43.7, speed_factor: 0.99, options: {load: totes, seed: 2}}
-  - {asset: cargo_robot, route: [[22.5, 30.5], [24.3, 30.5], [24.7, 30.5], [26.5, 30.5], [26.5, 28.7], [26.5, 10.8], [26.5, 9.0], [24.7, 9.0], [24.3, 9.0], [22.5, 9.0], [22.5, 10.8], [22.5, 28.7]], closed: true, offset: 11.3, speed_factor: 0.98, options: {load: totes, seed: 3}}
-  - {asset: cargo_robot, route: [[22.5, 30.5], [24.3, 30.5], [24.7, 30.5], [26.5, 30.5], [26.5, 28.7], [26.5, 10.8], [26.5, 9.0], [24.7, 9.0], [24.3, 9.0], [22.5, 9.0], [22.5, 10.8], [22.5, 28.7]], closed: true, offset: 36.1, speed_factor: 0.98, options: {load: totes, seed: 3}}
-  - {asset: worker, route: [[6.5, 32.0], [14.3, 32.0], [15.5, 32.0], [15.5, 30.8], [15.5, 25.0]], offset: 18.4, speed_factor: 0.96, options: {seed: 5}}
-  - {asset: worker, route: [[59.0, 1.0], [59.0, 15.3], [59.0, 16.5], [60.2, 16.5], [64.0, 16.5]], offset: 10.9, speed_factor: 0.97, options: {seed: 6}}
-  - {asset: worker, route: [[42.0, 16.5], [49.8, 16.5], [51.0, 16.5], [51.0, 17.7], [51.0, 21.5]], offset: 16.1, speed_factor: 0.91, options: {seed: 10}}
+  - {asset: forklift, route: [[2.5, 24.0], [4.8, 24.0], [8.0, 24.0], [8.0, 20.8], [8.0, 3.0]], offset: 38.9, speed_factor: 0.8, options: {load: barrels, seed: 2}}
+  - {asset: cargo_robot, route: [[32.5, 8.0], [34.3, 8.0], [35.2, 8.0], [37.0, 8.0], [37.0, 9.8], [37.0, 27.2], [37.0, 29.0], [35.2, 29.0], [34.3, 29.0], [32.5, 29.0], [32.5, 27.2], [32.5, 9.8]], closed: true, offset: 11.3, speed_factor: 0.95, options: {load: cartons, seed: 0}}
+  - {asset: cargo_robot, route: [[32.5, 8.0], [34.3, 8.0], [35.2, 8.0], [37.0, 8.0], [37.0, 9.8], [37.0, 27.2], [37.0, 29.0], [35.2, 29.0], [34.3, 29.0], [32.5, 29.0], [32.5, 27.2], [32.5, 9.8]], closed: true, offset: 36.1, speed_factor: 0.95, options: {load: cartons, seed: 0}}
+  - {asset: cargo_robot, route: [[30.0, 17.5], [15.3, 17.5], [13.5, 17.5], [13.5, 19.3], [13.5, 31.0]], offset: 29.2, speed_factor: 0.93, options: {load: cartons, seed: 0}}
+  - {asset: cargo_robot, route: [[60.0, 17.0], [51.3, 17.0], [49.5, 17.0], [49.5, 15.2], [49.5, 2.0]], offset: 38.3, speed_factor: 0.99, options: {load: totes, seed: 0}}
+  - {asset: cargo_robot, route: [[56.0, 27.0], [51.3, 27.0], [49.5, 27.0], [49.5, 25.2], [49.5, 21.8], [49.5, 20.0], [47.7, 20.0], [43.0, 20.0]], offset: 30.5, speed_factor: 0.96, options: {load: totes, seed: 3}}
+  - {asset: cargo_robot, route: [[20.5, 13.0], [28.7, 13.0], [30.5, 13.0], [30.5, 11.2], [30.5, 2.5]], offset: 19.5, options: {load: cartons, seed: 2}}
+  - {asset: cargo_robot, route: [[14.5, 36.0], [16.3, 36.0], [28.7, 36.0], [30.5, 36.0], [30.5, 34.2], [30.5, 33.8], [30.5, 32.0], [28.7, 32.0], [16.3, 32.0], [14.5, 32.0], [14.5, 33.8], [14.5, 34.2]], closed: true, offset: 2.1, speed_factor: 0.89, options: {load: totes, seed: 0}}
+  - {asset: cargo_robot, route: [[50.0, 37.0], [44.8, 37.0], [43.0, 37.0], [43.0, 35.2], [43.0, 26.0]], offset: 18.2, speed_factor: 0.96, options: {load: totes, seed: 2}}
+  - {asset: cargo_robot, route: [[25.0, 3.0], [15.8, 3.0], [14.0, 3.0], [14.0, 4.8], [14.0, 14.5]], offset: 26.0, speed_factor: 0.91, options: {load: cartons, seed: 1}}
+  - {asset: cargo_robot, route: [[15.0, 21.5], [16.8, 21.5], [28.2, 21.5], [30.0, 21.5], [30.0, 23.3], [30.0, 24.7], [30.0, 26.5], [28.2, 26.5], [16.8, 26.5], [15.0, 26.5], [15.0, 24.7], [15.0, 23.3]], closed: true, offset: 33.0, speed_factor: 0.87, options: {load: totes, seed: 2}}
+  - {asset: worker, route: [[1.5, 13.0], [5.3, 13.0], [6.5, 13.0], [6.5, 14.2], [6.5, 21.0]], offset: 6.7, speed_factor: 0.91, options: {seed: 7}}
+  - {asset: worker, route: [[61.0, 32.0], [49.2, 32.0], [48.0, 32.0], [48.0, 30.8], [48.0, 25.5]], offset: 4.5, speed_factor: 0.81, options: {seed: 11}}
+  - {asset: worker, route: [[42.5, 1.5], [42.5, 17.0]], offset: 17.6, speed_factor: 0.85, options: {seed: 10}}
 things:
   - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, color: [0.95, 0.97, 1.0]}}
   - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 8.0}}
@@ -84,289 +84,303 @@ things:
   - {asset: wall, at: [32.5, 39.15, 0.0], options: {length: 65.6, height: 8.0, style: panel, color: [0.93, 0.4, 0.08]}}
   - {asset: wall, at: [-0.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: panel, color: [0.93, 0.4, 0.08]}}
   - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: panel, color: [0.93, 0.4, 0.08]}}
-  - {asset: office, at: [63.4, 3.0, 180.0], options: {length: 3.2, width: 6.0, railing: true}}
-  - {asset: stairs, at: [63.85, 8.1, 270.0]}
-  - {asset: chair, at: [62.8, 6.6, 164.0]}
-  - {asset: chair, at: [62.8, 7.35, 172.0]}
-  - {asset: chair, at: [62.8, 8.1, 172.0]}
-  - {asset: bin, at: [62.8, 9.2, 180.0], options: {seed: 1}}
-  - {asset: worker, at: [61.8, 7.4, 120.0], options: {seed: 10}}
-  - {asset: dock_door, at: [65.0, 17.2, 180.0], options: {number: 1}}
-  - {asset: bollard, at: [64.5, 15.15, 90.0]}
-  - {asset: bollard, at: [64.5, 19.25, 90.0]}
-  - {asset: floor_marking, at: [64.1, 17.2, 90.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [63.8, 20.2, 180.0], options: {load: crate, stack: 2, seed: 0}}
-  - {asset: pallet, at: [62.52, 20.2, 180.0], options: {load: crate, stack: 2, seed: 3}}
-  - {asset: pallet, at: [63.8, 21.6, 180.0], options: {load: crate, seed: 1}}
-  - {asset: pallet, at: [62.52, 21.6, 180.0], options: {load: crate, seed: 1}}
-  - {asset: floor_marking, at: [62.7, 20.9, 180.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [65.0, 24.6, 180.0], options: {number: 2}}
-  - {asset: bollard, at: [64.5, 22.55, 90.0]}
-  - {asset: bollard, at: [64.5, 26.65, 90.0]}
-  - {asset: floor_marking, at: [64.1, 24.6, 90.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [63.8, 27.6, 180.0], options: {load: wrapped, seed: 0}}
-  - {asset: pallet, at: [62.52, 27.6, 180.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [63.8, 29.0, 180.0], options: {load: wrapped, seed: 2}}
-  - {asset: pallet, at: [62.52, 29.0, 180.0], options: {load: wrapped, seed: 0}}
-  - {asset: floor_marking, at: [62.7, 28.3, 180.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: dock_door, at: [65.0, 32.0, 180.0], options: {number: 3}}
-  - {asset: bollard, at: [64.5, 29.95, 90.0]}
-  - {asset: bollard, at: [64.5, 34.05, 90.0]}
-  - {asset: floor_marking, at: [64.1, 32.0, 90.0], options: {kind: hatched, length: 3.6, width: 1.2}}
-  - {asset: pallet, at: [63.8, 35.0, 180.0], options: {load: sacks, seed: 2}}
-  - {asset: pallet, at: [62.52, 35.0, 180.0], options: {load: sacks, stack: 2, seed: 3}}
-  - {asset: pallet, at: [63.8, 36.4, 180.0], options: {load: sacks, seed: 1}}
-  - {asset: pallet, at: [62.52, 36.4, 180.0], options: {load: sacks, seed: 2}}
-  - {asset: floor_marking, at: [62.7, 35.7, 180.0], options: {kind: bay, length: 3.6, width: 2.7}}
-  - {asset: floor_marking, at: [57.35, 19.5, 270.0], options: {kind: walkway, length: 38.0, width: 1.0}}
-  - {asset: floor_marking, at: [59.45, 28.25, 270.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [59.45, 8.75, 270.0], options: {kind: arrow, length: 2.0, width: 1.0}}
-  - {asset: floor_marking, at: [59.45, 30.4, 0.0], options: {kind: zebra, length: 3.1, width: 1.6}}
-  - {asset: fence, at: [53.3, 36.182, 270.0], options: {length: 5.635, height: 2.2}}
-  - {asset: floor_marking, at: [53.3, 31.465, 270.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [53.65, 33.965, 0.0], options: {kind: no_entry, mount: post}}
-  - {asset: bollard, at: [53.55, 29.365, 270.0]}
-  - {asset: fence, at: [53.3, 21.652, 270.0], options: {length: 15.825, height: 2.2}}
-  - {asset: floor_marking, at: [53.3, 11.84, 270.0], options: {kind: hatched, length: 3.8, width: 1.0}}
-  - {asset: sign, at: [53.65, 14.34, 0.0], options: {kind: no_entry, mount: post}}
-  - {asset: bollard, at: [53.55, 9.74, 270.0]}
-  - {asset: fence, at: [53.3, 4.97, 270.0], options: {length: 9.94, height: 2.2}}
-  - {asset: workbench, at: [53.85, 36.65, 90.0], options: {seed: 2}}
-  - {asset: worker, at: [54.67, 36.65, 180.0], options: {seed: 4}}
-  - {asset: carton, at: [53.77, 35.05, 0.0], options: {stack: 3, seed: 0}}
-  - {asset: workbench, at: [53.85, 26.75, 90.0], options: {seed: 1}}
-  - {asset: worker, at: [54.67, 26.75, 180.0], options: {seed: 5}}
-  - {asset: carton, at: [53.77, 25.15, 0.0], options: {stack: 3, seed: 0}}
-  - {asset: workbench, at: [53.85, 23.45, 90.0], options: {seed: 2}}
-  - {asset: worker, at: [54.67, 23.45, 180.0], options: {seed: 2}}
-  - {asset: pallet, at: [54.07, 21.85, 0.0], options: {load: cartons, seed: 2}}
-  - {asset: workbench, at: [53.85, 20.15, 90.0], options: {seed: 1}}
-  - {asset: chair, at: [54.67, 20.15, 180.0]}
-  - {asset: carton, at: [53.77, 18.55, 0.0], options: {stack: 3, seed: 2}}
-  - {asset: workbench, at: [53.85, 16.85, 90.0], options: {seed: 2}}
-  - {asset: chair, at: [54.67, 16.85, 180.0]}
-  - {asset: pallet, at: [54.07, 15.25, 0.0], options: {load: cartons, seed: 1}}
-  - {asset: workbench, at: [53.85, 6.95, 90.0], options: {seed: 0}}
-  - {asset: chair, at: [54.67, 6.95, 180.0]}
-  - {asset: bin, at: [53.83, 5.35, 0.0], options: {seed: 0}}
-  - {asset: workbench, at: [53.85, 3.65, 90.0], options: {seed: 1}}
-  - {asset: worker, at: [54.67, 3.65, 180.0], options: {seed: 9}}
-  - {asset: carton, at: [53.77, 2.05, 0.0], options: {stack: 3, seed: 2}}
-  - {asset: shelf, at: [46.8, 38.7, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [42.0, 38.7, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [37.8, 38.7, 180.0], options: {bays: 3, seed: 0}}
-  - {asset: shelf, at: [46.8, 38.1, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [42.0, 38.1, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [37.8, 38.1, 180.0], options: {bays: 3, seed: 2}}
-  - {asset: floor_marking, at: [42.6, 37.55, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [46.8, 33.975, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [42.0, 33.975, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [37.8, 33.975, 180.0], options: {bays: 3, seed: 0}}
-  - {asset: shelf, at: [46.8, 33.375, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [42.0, 33.375, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [37.8, 33.375, 180.0], options: {bays: 3, seed: 0}}
-  - {asset: floor_marking, at: [42.6, 34.525, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: floor_marking, at: [42.6, 32.825, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [46.8, 29.25, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [42.0, 29.25, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [37.8, 29.25, 180.0], options: {bays: 3, seed: 0}}
-  - {asset: shelf, at: [46.8, 28.65, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [42.0, 28.65, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [37.8, 28.65, 180.0], options: {bays: 3, seed: 2}}
-  - {asset: floor_marking, at: [42.6, 29.8, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: floor_marking, at: [42.6, 28.1, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [46.8, 24.525, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [42.0, 24.525, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [37.8, 24.525, 180.0], options: {bays: 3, seed: 3}}
-  - {asset: shelf, at: [46.8, 23.925, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [42.0, 23.925, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [37.8, 23.925, 180.0], options: {bays: 3, seed: 2}}
-  - {asset: floor_marking, at: [42.6, 25.075, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: floor_marking, at: [42.6, 23.375, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [46.8, 19.8, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [42.0, 19.8, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [37.8, 19.8, 180.0], options: {bays: 3, seed: 1}}
-  - {asset: shelf, at: [46.8, 19.2, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [42.0, 19.2, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [37.8, 19.2, 180.0], options: {bays: 3, seed: 3}}
-  - {asset: floor_marking, at: [42.6, 20.35, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: floor_marking, at: [42.6, 18.65, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [46.8, 15.075, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [42.0, 15.075, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [37.8, 15.075, 180.0], options: {bays: 3, seed: 3}}
-  - {asset: shelf, at: [46.8, 14.475, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [42.0, 14.475, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [37.8, 14.475, 180.0], options: {bays: 3, seed: 2}}
-  - {asset: floor_marking, at: [42.6, 15.625, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: floor_marking, at: [42.6, 13.925, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [46.8, 10.35, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [42.0, 10.35, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [37.8, 10.35, 180.0], options: {bays: 3, seed: 0}}
-  - {asset: shelf, at: [46.8, 9.75, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [42.0, 9.75, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [37.8, 9.75, 180.0], options: {bays: 3, seed: 3}}
-  - {asset: floor_marking, at: [42.6, 10.9, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: floor_marking, at: [42.6, 9.2, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [46.8, 5.625, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [42.0, 5.625, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [37.8, 5.625, 180.0], options: {bays: 3, seed: 3}}
-  - {asset: shelf, at: [46.8, 5.025, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [42.0, 5.025, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [37.8, 5.025, 180.0], options: {bays: 3, seed: 0}}
-  - {asset: floor_marking, at: [42.6, 6.175, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: floor_marking, at: [42.6, 4.475, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [46.8, 0.9, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [42.0, 0.9, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [37.8, 0.9, 180.0], options: {bays: 3, seed: 0}}
-  - {asset: shelf, at: [46.8, 0.3, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [42.0, 0.3, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [37.8, 0.3, 180.0], options: {bays: 3, seed: 3}}
-  - {asset: floor_marking, at: [42.6, 1.45, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [31.167, 36.5, 270.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [31.167, 32.3, 270.0], options: {bays: 3, seed: 2}}
-  - {asset: shelf, at: [30.567, 36.5, 270.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [30.567, 32.3, 270.0], options: {bays: 3, seed: 1}}
-  - {asset: floor_marking, at: [31.717, 34.7, 270.0], options: {kind: line, length: 8.4, width: 0.1}}
-  - {asset: floor_marking, at: [30.017, 34.7, 270.0], options: {kind: line, length: 8.4, width: 0.1}}
-  - {asset: shelf, at: [31.167, 24.686, 270.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [31.167, 19.886, 270.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [31.167, 15.086, 270.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [31.167, 10.886, 270.0], options: {bays: 3, seed: 0}}
-  - {asset: shelf, at: [30.567, 24.686, 270.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [30.567, 19.886, 270.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [30.567, 15.086, 270.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [30.567, 10.886, 270.0], options: {bays: 3, seed: 2}}
-  - {asset: floor_marking, at: [31.717, 18.086, 270.0], options: {kind: line, length: 18.0, width: 0.1}}
-  - {asset: floor_marking, at: [30.017, 18.086, 270.0], options: {kind: line, length: 18.0, width: 0.1}}
-  - {asset: shelf, at: [31.167, 2.932, 270.0], options: {bays: 3, seed: 3}}
-  - {asset: shelf, at: [30.567, 2.932, 270.0], options: {bays: 3, seed: 0}}
-  - {asset: floor_marking, at: [31.717, 2.932, 270.0], options: {kind: line, length: 3.6, width: 0.1}}
-  - {asset: floor_marking, at: [30.017, 2.932, 270.0], options: {kind: line, length: 3.6, width: 0.1}}
-  - {asset: shelf, at: [24.9, 36.5, 270.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [24.9, 32.9, 270.0], options: {bays: 2, seed: 1}}
-  - {asset: shelf, at: [24.3, 36.5, 270.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [24.3, 32.9, 270.0], options: {bays: 2, seed: 3}}
-  - {asset: floor_marking, at: [25.45, 35.3, 270.0], options: {kind: line, length: 7.2, width: 0.1}}
-  - {asset: floor_marking, at: [23.75, 35.3, 270.0], options: {kind: line, length: 7.2, width: 0.1}}
-  - {asset: shelf, at: [24.9, 25.28, 270.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [24.9, 20.48, 270.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [24.9, 15.68, 270.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [24.9, 12.08, 270.0], options: {bays: 2, seed: 3}}
-  - {asset: shelf, at: [24.3, 25.28, 270.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [24.3, 20.48, 270.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [24.3, 15.68, 270.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [24.3, 12.08, 270.0], options: {bays: 2, seed: 2}}
-  - {asset: floor_marking, at: [25.45, 19.28, 270.0], options: {kind: line, length: 16.8, width: 0.1}}
-  - {asset: floor_marking, at: [23.75, 19.28, 270.0], options: {kind: line, length: 16.8, width: 0.1}}
-  - {asset: shelf, at: [24.9, 4.253, 270.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [24.9, 1.253, 270.0], options: {bays: 1, seed: 1}}
-  - {asset: shelf, at: [24.3, 4.253, 270.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [24.3, 1.253, 270.0], options: {bays: 1, seed: 3}}
-  - {asset: floor_marking, at: [25.45, 3.653, 270.0], options: {kind: line, length: 6.0, width: 0.1}}
-  - {asset: floor_marking, at: [23.75, 3.653, 270.0], options: {kind: line, length: 6.0, width: 0.1}}
-  - {asset: shelf, at: [18.633, 33.2, 270.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [18.633, 28.4, 270.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [18.633, 24.2, 270.0], options: {bays: 3, seed: 0}}
-  - {asset: shelf, at: [18.033, 33.2, 270.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [18.033, 28.4, 270.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [18.033, 24.2, 270.0], options: {bays: 3, seed: 3}}
-  - {asset: floor_marking, at: [19.183, 29.0, 270.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: floor_marking, at: [17.483, 29.0, 270.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [18.633, 16.351, 270.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [18.633, 11.551, 270.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [18.633, 6.751, 270.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [18.633, 3.751, 270.0], options: {bays: 1, seed: 3}}
-  - {asset: shelf, at: [18.033, 16.351, 270.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [18.033, 11.551, 270.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [18.033, 6.751, 270.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [18.033, 3.751, 270.0], options: {bays: 1, seed: 2}}
-  - {asset: floor_marking, at: [19.183, 10.951, 270.0], options: {kind: line, length: 15.6, width: 0.1}}
-  - {asset: floor_marking, at: [17.483, 10.951, 270.0], options: {kind: line, length: 15.6, width: 0.1}}
-  - {asset: shelf, at: [11.333, 38.7, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [6.533, 38.7, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [2.333, 38.7, 180.0], options: {bays: 3, seed: 0}}
-  - {asset: shelf, at: [11.333, 38.1, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [6.533, 38.1, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [2.333, 38.1, 180.0], options: {bays: 3, seed: 2}}
-  - {asset: floor_marking, at: [7.133, 37.55, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [11.333, 33.975, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [6.533, 33.975, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [2.333, 33.975, 180.0], options: {bays: 3, seed: 0}}
-  - {asset: shelf, at: [11.333, 33.375, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [6.533, 33.375, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [2.333, 33.375, 180.0], options: {bays: 3, seed: 2}}
-  - {asset: floor_marking, at: [7.133, 34.525, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: floor_marking, at: [7.133, 32.825, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [11.333, 29.25, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [6.533, 29.25, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [2.333, 29.25, 180.0], options: {bays: 3, seed: 0}}
-  - {asset: shelf, at: [11.333, 28.65, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [6.533, 28.65, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [2.333, 28.65, 180.0], options: {bays: 3, seed: 1}}
-  - {asset: floor_marking, at: [7.133, 29.8, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: floor_marking, at: [7.133, 28.1, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [11.333, 24.525, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [6.533, 24.525, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [2.333, 24.525, 180.0], options: {bays: 3, seed: 1}}
-  - {asset: shelf, at: [11.333, 23.925, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [6.533, 23.925, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [2.333, 23.925, 180.0], options: {bays: 3, seed: 0}}
-  - {asset: floor_marking, at: [7.133, 25.075, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: floor_marking, at: [7.133, 23.375, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [11.333, 19.8, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [6.533, 19.8, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [2.333, 19.8, 180.0], options: {bays: 3, seed: 3}}
-  - {asset: shelf, at: [11.333, 19.2, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [6.533, 19.2, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [2.333, 19.2, 180.0], options: {bays: 3, seed: 0}}
-  - {asset: floor_marking, at: [7.133, 20.35, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: floor_marking, at: [7.133, 18.65, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [11.333, 15.075, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [6.533, 15.075, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [2.333, 15.075, 180.0], options: {bays: 3, seed: 2}}
-  - {asset: shelf, at: [11.333, 14.475, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [6.533, 14.475, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [2.333, 14.475, 180.0], options: {bays: 3, seed: 1}}
-  - {asset: floor_marking, at: [7.133, 15.625, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: floor_marking, at: [7.133, 13.925, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [11.333, 10.35, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [6.533, 10.35, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [2.333, 10.35, 180.0], options: {bays: 3, seed: 3}}
-  - {asset: shelf, at: [11.333, 9.75, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [6.533, 9.75, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [2.333, 9.75, 180.0], options: {bays: 3, seed: 0}}
-  - {asset: floor_marking, at: [7.133, 10.9, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: floor_marking, at: [7.133, 9.2, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [11.333, 5.625, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [6.533, 5.625, 180.0], options: {bays: 4, seed: 0}}
-  - {asset: shelf, at: [2.333, 5.625, 180.0], options: {bays: 3, seed: 2}}
-  - {asset: shelf, at: [11.333, 5.025, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [6.533, 5.025, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [2.333, 5.025, 180.0], options: {bays: 3, seed: 3}}
-  - {asset: floor_marking, at: [7.133, 6.175, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: floor_marking, at: [7.133, 4.475, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: shelf, at: [11.333, 0.9, 180.0], options: {bays: 4, seed: 2}}
-  - {asset: shelf, at: [6.533, 0.9, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [2.333, 0.9, 180.0], options: {bays: 3, seed: 2}}
-  - {asset: shelf, at: [11.333, 0.3, 180.0], options: {bays: 4, seed: 1}}
-  - {asset: shelf, at: [6.533, 0.3, 180.0], options: {bays: 4, seed: 3}}
-  - {asset: shelf, at: [2.333, 0.3, 180.0], options: {bays: 3, seed: 2}}
-  - {asset: floor_marking, at: [7.133, 1.45, 180.0], options: {kind: line, length: 13.2, width: 0.1}}
-  - {asset: column, at: [16.25, 0.25, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [16.25, 38.75, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [24.375, 10.5, 90.0], options: {height: 6.8}}
-  - {asset: column, at: [24.375, 28.0, 90.0], options: {height: 6.8}}
-  - {asset: extinguisher, at: [27.5, 0.0, 90.0]}
-  - {asset: sign, at: [29.5, 0.0, 90.0], options: {kind: helmet, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [19.5, 39.0, 270.0], options: {kind: voltage, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [27.5, 39.0, 270.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [29.5, 39.0, 270.0], options: {kind: vest, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [21.5, 39.0, 270.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [55.5, 0.0, 90.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [33.5, 0.0, 90.0], options: {kind: voltage, size: 1.0, height: 2.2}}
-  - {asset: sign, at: [33.5, 39.0, 270.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
-  - {asset: exit_door, at: [55.5, 39.0, 270.0]}
-  - {asset: extinguisher, at: [0.0, 21.5, 0.0]}
-  - {asset: sign, at: [19.5, 0.0, 90.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
-  - {asset: exit_door, at: [0.0, 11.5, 0.0]}
-  - {asset: sign, at: [17.5, 0.0, 90.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: office, at: [1.6, 3.0, 0.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [1.15, 8.1, 270.0]}
+  - {asset: chair, at: [2.2, 6.6, 16.0]}
+  - {asset: chair, at: [2.2, 7.35, 8.0]}
+  - {asset: chair, at: [2.2, 8.1, 8.0]}
+  - {asset: bin, at: [2.2, 9.2, 0.0], options: {seed: 1}}
+  - {asset: worker, at: [3.2, 7.4, 60.0], options: {seed: 10}}
+  - {asset: dock_door, at: [0.0, 16.55, 0.0], options: {number: 1}}
+  - {asset: bollard, at: [0.5, 14.5, 90.0]}
+  - {asset: bollard, at: [0.5, 18.6, 90.0]}
+  - {asset: floor_marking, at: [0.9, 16.55, 90.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [1.2, 19.55, 0.0], options: {load: crate, stack: 2, seed: 0}}
+  - {asset: pallet, at: [2.48, 19.55, 0.0], options: {load: crate, stack: 2, seed: 3}}
+  - {asset: pallet, at: [1.2, 20.95, 0.0], options: {load: crate, seed: 1}}
+  - {asset: pallet, at: [2.48, 20.95, 0.0], options: {load: crate, seed: 1}}
+  - {asset: floor_marking, at: [2.3, 20.25, 0.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [0.0, 23.95, 0.0], options: {number: 2}}
+  - {asset: bollard, at: [0.5, 21.9, 90.0]}
+  - {asset: bollard, at: [0.5, 26.0, 90.0]}
+  - {asset: floor_marking, at: [0.9, 23.95, 90.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [1.2, 26.95, 0.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [2.48, 26.95, 0.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [1.2, 28.35, 0.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [2.48, 28.35, 0.0], options: {load: wrapped, seed: 0}}
+  - {asset: floor_marking, at: [2.3, 27.65, 0.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: dock_door, at: [0.0, 31.35, 0.0], options: {number: 3}}
+  - {asset: bollard, at: [0.5, 29.3, 90.0]}
+  - {asset: bollard, at: [0.5, 33.4, 90.0]}
+  - {asset: floor_marking, at: [0.9, 31.35, 90.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [1.2, 34.35, 0.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [2.48, 34.35, 0.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [1.2, 35.75, 0.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [2.48, 35.75, 0.0], options: {load: sacks, seed: 2}}
+  - {asset: floor_marking, at: [2.3, 35.05, 0.0], options: {kind: bay, length: 3.6, width: 2.7}}
+  - {asset: floor_marking, at: [7.65, 19.5, 270.0], options: {kind: walkway, length: 38.0, width: 1.0}}
+  - {asset: floor_marking, at: [5.55, 28.25, 270.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [5.55, 8.75, 270.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [5.55, 30.4, 180.0], options: {kind: zebra, length: 3.1, width: 1.6}}
+  - {asset: fence, at: [11.7, 36.182, 270.0], options: {length: 5.635, height: 2.2}}
+  - {asset: floor_marking, at: [11.7, 31.465, 270.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [11.35, 33.965, 180.0], options: {kind: no_entry, mount: post}}
+  - {asset: bollard, at: [11.45, 29.365, 270.0]}
+  - {asset: fence, at: [11.7, 21.652, 270.0], options: {length: 15.825, height: 2.2}}
+  - {asset: floor_marking, at: [11.7, 11.84, 270.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [11.35, 14.34, 180.0], options: {kind: no_entry, mount: post}}
+  - {asset: bollard, at: [11.45, 9.74, 270.0]}
+  - {asset: fence, at: [11.7, 4.97, 270.0], options: {length: 9.94, height: 2.2}}
+  - {asset: workbench, at: [11.15, 36.65, 270.0], options: {seed: 2}}
+  - {asset: worker, at: [10.33, 36.65, 0.0], options: {seed: 4}}
+  - {asset: carton, at: [11.23, 35.05, 180.0], options: {stack: 3, seed: 0}}
+  - {asset: workbench, at: [11.15, 26.75, 270.0], options: {seed: 1}}
+  - {asset: worker, at: [10.33, 26.75, 0.0], options: {seed: 5}}
+  - {asset: carton, at: [11.23, 25.15, 180.0], options: {stack: 3, seed: 0}}
+  - {asset: workbench, at: [11.15, 23.45, 270.0], options: {seed: 2}}
+  - {asset: worker, at: [10.33, 23.45, 0.0], options: {seed: 2}}
+  - {asset: pallet, at: [10.93, 21.85, 180.0], options: {load: cartons, seed: 2}}
+  - {asset: workbench, at: [11.15, 20.15, 270.0], options: {seed: 1}}
+  - {asset: chair, at: [10.33, 20.15, 0.0]}
+  - {asset: carton, at: [11.23, 18.55, 180.0], options: {stack: 3, seed: 2}}
+  - {asset: workbench, at: [11.15, 16.85, 270.0], options: {seed: 2}}
+  - {asset: chair, at: [10.33, 16.85, 0.0]}
+  - {asset: pallet, at: [10.93, 15.25, 180.0], options: {load: cartons, seed: 1}}
+  - {asset: workbench, at: [11.15, 6.95, 270.0], options: {seed: 0}}
+  - {asset: chair, at: [10.33, 6.95, 0.0]}
+  - {asset: bin, at: [11.17, 5.35, 180.0], options: {seed: 0}}
+  - {asset: workbench, at: [11.15, 3.65, 270.0], options: {seed: 1}}
+  - {asset: worker, at: [10.33, 3.65, 0.0], options: {seed: 9}}
+  - {asset: carton, at: [11.23, 2.05, 180.0], options: {stack: 3, seed: 2}}
+  - {asset: shelf, at: [18.2, 38.7, 0.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [23.0, 38.7, 0.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [27.2, 38.7, 0.0], options: {bays: 3, seed: 0}}
+  - {asset: shelf, at: [18.2, 38.1, 0.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [23.0, 38.1, 0.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [27.2, 38.1, 0.0], options: {bays: 3, seed: 2}}
+  - {asset: floor_marking, at: [22.4, 37.55, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: shelf, at: [18.2, 33.975, 0.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [23.0, 33.975, 0.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [27.2, 33.975, 0.0], options: {bays: 3, seed: 0}}
+  - {asset: shelf, at: [18.2, 33.375, 0.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [23.0, 33.375, 0.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [27.2, 33.375, 0.0], options: {bays: 3, seed: 0}}
+  - {asset: floor_marking, at: [22.4, 34.525, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: floor_marking, at: [22.4, 32.825, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: shelf, at: [18.2, 29.25, 0.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [23.0, 29.25, 0.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [27.2, 29.25, 0.0], options: {bays: 3, seed: 0}}
+  - {asset: shelf, at: [18.2, 28.65, 0.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [23.0, 28.65, 0.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [27.2, 28.65, 0.0], options: {bays: 3, seed: 2}}
+  - {asset: floor_marking, at: [22.4, 29.8, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: floor_marking, at: [22.4, 28.1, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: shelf, at: [18.2, 24.525, 0.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [23.0, 24.525, 0.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [27.2, 24.525, 0.0], options: {bays: 3, seed: 3}}
+  - {asset: shelf, at: [18.2, 23.925, 0.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [23.0, 23.925, 0.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [27.2, 23.925, 0.0], options: {bays: 3, seed: 2}}
+  - {asset: floor_marking, at: [22.4, 25.075, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: floor_marking, at: [22.4, 23.375, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: shelf, at: [18.2, 19.8, 0.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [23.0, 19.8, 0.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [27.2, 19.8, 0.0], options: {bays: 3, seed: 1}}
+  - {asset: shelf, at: [18.2, 19.2, 0.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [23.0, 19.2, 0.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [27.2, 19.2, 0.0], options: {bays: 3, seed: 3}}
+  - {asset: floor_marking, at: [22.4, 20.35, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: floor_marking, at: [22.4, 18.65, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: shelf, at: [18.2, 15.075, 0.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [23.0, 15.075, 0.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [27.2, 15.075, 0.0], options: {bays: 3, seed: 3}}
+  - {asset: shelf, at: [18.2, 14.475, 0.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [23.0, 14.475, 0.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [27.2, 14.475, 0.0], options: {bays: 3, seed: 2}}
+  - {asset: floor_marking, at: [22.4, 15.625, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: floor_marking, at: [22.4, 13.925, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: shelf, at: [18.2, 10.35, 0.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [23.0, 10.35, 0.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [27.2, 10.35, 0.0], options: {bays: 3, seed: 0}}
+  - {asset: shelf, at: [18.2, 9.75, 0.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [23.0, 9.75, 0.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [27.2, 9.75, 0.0], options: {bays: 3, seed: 3}}
+  - {asset: floor_marking, at: [22.4, 10.9, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: floor_marking, at: [22.4, 9.2, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: shelf, at: [18.2, 5.625, 0.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [23.0, 5.625, 0.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [27.2, 5.625, 0.0], options: {bays: 3, seed: 3}}
+  - {asset: shelf, at: [18.2, 5.025, 0.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [23.0, 5.025, 0.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [27.2, 5.025, 0.0], options: {bays: 3, seed: 0}}
+  - {asset: floor_marking, at: [22.4, 6.175, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: floor_marking, at: [22.4, 4.475, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: shelf, at: [18.2, 0.9, 0.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [23.0, 0.9, 0.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [27.2, 0.9, 0.0], options: {bays: 3, seed: 0}}
+  - {asset: shelf, at: [18.2, 0.3, 0.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [23.0, 0.3, 0.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [27.2, 0.3, 0.0], options: {bays: 3, seed: 3}}
+  - {asset: floor_marking, at: [22.4, 1.45, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: shelf, at: [33.833, 36.5, 270.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [33.833, 32.3, 270.0], options: {bays: 3, seed: 2}}
+  - {asset: shelf, at: [34.433, 36.5, 270.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [34.433, 32.3, 270.0], options: {bays: 3, seed: 1}}
+  - {asset: floor_marking, at: [33.283, 34.7, 270.0], options: {kind: line, length: 8.4, width: 0.1}}
+  - {asset: floor_marking, at: [34.983, 34.7, 270.0], options: {kind: line, length: 8.4, width: 0.1}}
+  - {asset: shelf, at: [33.833, 24.686, 270.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [33.833, 19.886, 270.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [33.833, 15.086, 270.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [33.833, 10.886, 270.0], options: {bays: 3, seed: 0}}
+  - {asset: shelf, at: [34.433, 24.686, 270.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [34.433, 19.886, 270.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [34.433, 15.086, 270.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [34.433, 10.886, 270.0], options: {bays: 3, seed: 2}}
+  - {asset: floor_marking, at: [33.283, 18.086, 270.0], options: {kind: line, length: 18.0, width: 0.1}}
+  - {asset: floor_marking, at: [34.983, 18.086, 270.0], options: {kind: line, length: 18.0, width: 0.1}}
+  - {asset: shelf, at: [33.833, 2.932, 270.0], options: {bays: 3, seed: 3}}
+  - {asset: shelf, at: [34.433, 2.932, 270.0], options: {bays: 3, seed: 0}}
+  - {asset: floor_marking, at: [33.283, 2.932, 270.0], options: {kind: line, length: 3.6, width: 0.1}}
+  - {asset: floor_marking, at: [34.983, 2.932, 270.0], options: {kind: line, length: 3.6, width: 0.1}}
+  - {asset: shelf, at: [40.1, 36.5, 270.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [40.1, 32.9, 270.0], options: {bays: 2, seed: 1}}
+  - {asset: shelf, at: [40.7, 36.5, 270.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [40.7, 32.9, 270.0], options: {bays: 2, seed: 3}}
+  - {asset: floor_marking, at: [39.55, 35.3, 270.0], options: {kind: line, length: 7.2, width: 0.1}}
+  - {asset: floor_marking, at: [41.25, 35.3, 270.0], options: {kind: line, length: 7.2, width: 0.1}}
+  - {asset: shelf, at: [40.1, 25.28, 270.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [40.1, 20.48, 270.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [40.1, 15.68, 270.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [40.1, 12.08, 270.0], options: {bays: 2, seed: 3}}
+  - {asset: shelf, at: [40.7, 25.28, 270.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [40.7, 20.48, 270.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [40.7, 15.68, 270.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [40.7, 12.08, 270.0], options: {bays: 2, seed: 2}}
+  - {asset: floor_marking, at: [39.55, 19.28, 270.0], options: {kind: line, length: 16.8, width: 0.1}}
+  - {asset: floor_marking, at: [41.25, 19.28, 270.0], options: {kind: line, length: 16.8, width: 0.1}}
+  - {asset: shelf, at: [40.1, 4.253, 270.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [40.1, 1.253, 270.0], options: {bays: 1, seed: 1}}
+  - {asset: shelf, at: [40.7, 4.253, 270.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [40.7, 1.253, 270.0], options: {bays: 1, seed: 3}}
+  - {asset: floor_marking, at: [39.55, 3.653, 270.0], options: {kind: line, length: 6.0, width: 0.1}}
+  - {asset: floor_marking, at: [41.25, 3.653, 270.0], options: {kind: line, length: 6.0, width: 0.1}}
+  - {asset: shelf, at: [46.367, 33.2, 270.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [46.367, 28.4, 270.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [46.367, 24.2, 270.0], options: {bays: 3, seed: 0}}
+  - {asset: shelf, at: [46.967, 33.2, 270.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [46.967, 28.4, 270.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [46.967, 24.2, 270.0], options: {bays: 3, seed: 3}}
+  - {asset: floor_marking, at: [45.817, 29.0, 270.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: floor_marking, at: [47.517, 29.0, 270.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: shelf, at: [46.367, 16.351, 270.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [46.367, 11.551, 270.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [46.367, 6.751, 270.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [46.367, 3.751, 270.0], options: {bays: 1, seed: 3}}
+  - {asset: shelf, at: [46.967, 16.351, 270.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [46.967, 11.551, 270.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [46.967, 6.751, 270.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [46.967, 3.751, 270.0], options: {bays: 1, seed: 2}}
+  - {asset: floor_marking, at: [45.817, 10.951, 270.0], options: {kind: line, length: 15.6, width: 0.1}}
+  - {asset: floor_marking, at: [47.517, 10.951, 270.0], options: {kind: line, length: 15.6, width: 0.1}}
+  - {asset: shelf, at: [53.667, 38.7, 0.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [58.467, 38.7, 0.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [62.667, 38.7, 0.0], options: {bays: 3, seed: 0}}
+  - {asset: shelf, at: [53.667, 38.1, 0.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [58.467, 38.1, 0.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [62.667, 38.1, 0.0], options: {bays: 3, seed: 2}}
+  - {asset: floor_marking, at: [57.867, 37.55, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: shelf, at: [53.667, 33.975, 0.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [58.467, 33.975, 0.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [62.667, 33.975, 0.0], options: {bays: 3, seed: 0}}
+  - {asset: shelf, at: [53.667, 33.375, 0.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [58.467, 33.375, 0.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [62.667, 33.375, 0.0], options: {bays: 3, seed: 2}}
+  - {asset: floor_marking, at: [57.867, 34.525, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: floor_marking, at: [57.867, 32.825, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: shelf, at: [53.667, 29.25, 0.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [58.467, 29.25, 0.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [62.667, 29.25, 0.0], options: {bays: 3, seed: 0}}
+  - {asset: shelf, at: [53.667, 28.65, 0.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [58.467, 28.65, 0.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [62.667, 28.65, 0.0], options: {bays: 3, seed: 1}}
+  - {asset: floor_marking, at: [57.867, 29.8, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: floor_marking, at: [57.867, 28.1, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: shelf, at: [53.667, 24.525, 0.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [58.467, 24.525, 0.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [62.667, 24.525, 0.0], options: {bays: 3, seed: 1}}
+  - {asset: shelf, at: [53.667, 23.925, 0.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [58.467, 23.925, 0.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [62.667, 23.925, 0.0], options: {bays: 3, seed: 0}}
+  - {asset: floor_marking, at: [57.867, 25.075, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: floor_marking, at: [57.867, 23.375, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: shelf, at: [53.667, 19.8, 0.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [58.467, 19.8, 0.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [62.667, 19.8, 0.0], options: {bays: 3, seed: 3}}
+  - {asset: shelf, at: [53.667, 19.2, 0.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [58.467, 19.2, 0.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [62.667, 19.2, 0.0], options: {bays: 3, seed: 0}}
+  - {asset: floor_marking, at: [57.867, 20.35, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: floor_marking, at: [57.867, 18.65, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: shelf, at: [53.667, 15.075, 0.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [58.467, 15.075, 0.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [62.667, 15.075, 0.0], options: {bays: 3, seed: 2}}
+  - {asset: shelf, at: [53.667, 14.475, 0.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [58.467, 14.475, 0.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [62.667, 14.475, 0.0], options: {bays: 3, seed: 1}}
+  - {asset: floor_marking, at: [57.867, 15.625, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: floor_marking, at: [57.867, 13.925, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: shelf, at: [53.667, 10.35, 0.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [58.467, 10.35, 0.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [62.667, 10.35, 0.0], options: {bays: 3, seed: 3}}
+  - {asset: shelf, at: [53.667, 9.75, 0.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [58.467, 9.75, 0.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [62.667, 9.75, 0.0], options: {bays: 3, seed: 0}}
+  - {asset: floor_marking, at: [57.867, 10.9, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: floor_marking, at: [57.867, 9.2, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: shelf, at: [53.667, 5.625, 0.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [58.467, 5.625, 0.0], options: {bays: 4, seed: 0}}
+  - {asset: shelf, at: [62.667, 5.625, 0.0], options: {bays: 3, seed: 2}}
+  - {asset: shelf, at: [53.667, 5.025, 0.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [58.467, 5.025, 0.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [62.667, 5.025, 0.0], options: {bays: 3, seed: 3}}
+  - {asset: floor_marking, at: [57.867, 6.175, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: floor_marking, at: [57.867, 4.475, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: shelf, at: [53.667, 0.9, 0.0], options: {bays: 4, seed: 2}}
+  - {asset: shelf, at: [58.467, 0.9, 0.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [62.667, 0.9, 0.0], options: {bays: 3, seed: 2}}
+  - {asset: shelf, at: [53.667, 0.3, 0.0], options: {bays: 4, seed: 1}}
+  - {asset: shelf, at: [58.467, 0.3, 0.0], options: {bays: 4, seed: 3}}
+  - {asset: shelf, at: [62.667, 0.3, 0.0], options: {bays: 3, seed: 2}}
+  - {asset: floor_marking, at: [57.867, 1.45, 0.0], options: {kind: line, length: 13.2, width: 0.1}}
+  - {asset: column, at: [40.625, 10.5, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [40.625, 28.0, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [48.75, 0.25, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [48.75, 38.75, 90.0], options: {height: 6.8}}
+  - {asset: exit_door, at: [9.617, 0.0, 90.0]}
+  - {asset: extinguisher, at: [14.85, 0.0, 90.0]}
+  - {asset: extinguisher, at: [31.283, 0.0, 90.0]}
+  - {asset: exit_door, at: [42.117, 0.0, 90.0]}
+  - {asset: extinguisher, at: [47.35, 0.0, 90.0]}
+  - {asset: extinguisher, at: [1.217, 39.0, 270.0]}
+  - {asset: exit_door, at: [13.45, 39.0, 270.0]}
+  - {asset: extinguisher, at: [29.883, 39.0, 270.0]}
+  - {asset: extinguisher, at: [36.517, 39.0, 270.0]}
+  - {asset: exit_door, at: [44.55, 39.0, 270.0]}
+  - {asset: extinguisher, at: [0.0, 12.525, 0.0]}
+  - {asset: extinguisher, at: [65.0, 6.975, 180.0]}
+  - {asset: exit_door, at: [65.0, 18.125, 180.0]}
+  - {asset: extinguisher, at: [65.0, 22.275, 180.0]}
+  - {asset: extinguisher, at: [65.0, 32.025, 180.0]}
+  - {asset: sign, at: [12.5, 0.0, 90.0], options: {kind: voltage, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [38.9, 0.0, 90.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [43.9, 0.0, 90.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [32.5, 39.0, 270.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [38.9, 39.0, 270.0], options: {kind: first_aid, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [42.5, 39.0, 270.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [47.5, 39.0, 270.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 3.838, 180.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 8.713, 180.0], options: {kind: vest, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 12.188, 180.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 26.813, 180.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 30.288, 180.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 35.163, 180.0], options: {kind: speed_limit, size: 1.0, height: 2.2}}

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import write_atomically
+from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.sim import check
 from industrynav_ros.sim.tasks import GRADES, sample_tasks
 from industrynav_ros.world.file import WorldFile, build_world, load_world, read_world_file, write_world_file
+from industrynav_ros.world.floor_plan.scene import read_scene
 from industrynav_ros.world.generate.layouts import LAYOUTS, SHIPPED_SEEDS
 from industrynav_ros.world.generate.warehouse import PAPER_SIZE, generate_warehouse
 from industrynav_ros.world.library import find_world, shipped_worlds
@@ -23,6 +25,13 @@ class WorldSummary:
     kind: str
     tasks: int
     description: str
+
+
+@dataclass(frozen=True)
+class ImportedMap:
+    file: WorldFile
+    notes: tuple[str, ...]
+    """What was mended, assumed or chosen, for the user to read."""
 
 
 def list_worlds() -> list[WorldSummary]:
@@ -79,6 +88,27 @@ def make_world(layout: str | None, seed: int, size: tuple[float, float] = PAPER_
     best = max(files, key=_grades)
     shipped = seed == SHIPPED_SEEDS[layout] and tuple(size) == PAPER_SIZE
     return best.model_copy(update={"name": layout}) if shipped else best
+
+
+def import_map(map_file: str | Path, out: str | Path, seed: int = 0) -> ImportedMap:
+    """Write a world with movers and proved tasks from a `map_server` YAML file, in that map's frame."""
+    if Path(map_file).resolve() == Path(out).resolve():
+        raise InputError(f"The world would replace the map {map_file}. Write it to another file.")
+    scene, paper = read_scene(Path(map_file), _checked(seed)), Protocol()
+    for stride in scene.strides:
+        radius = round(paper.goal_radius * stride / paper.stride, 2)
+        own = {} if stride == paper.stride else {"stride": stride, "goal_radius": radius}
+        with suppress(InputError):
+            file = _with_tasks(scene.file.model_copy(update={"protocol": own}), seed, str(map_file))
+            break
+    else:
+        raise InputError(f"{map_file} has no room for four tasks, even with a stride of {stride:g} m.")
+    note = (
+        f"The site is too small or tight for the paper's stride of {paper.stride:g} m. "
+        f"The world stores a stride of {stride:g} m and a goal radius of {radius:g} m, "
+        "so its scores do not compare with other worlds'."
+    )
+    return ImportedMap(_written(file, out), (*scene.notes, *[note] * bool(own)))
 
 
 def _grades(file: WorldFile) -> int:

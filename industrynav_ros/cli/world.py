@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -61,13 +62,18 @@ def check(name_or_file: str, new_tasks: bool, out: Path | None, seed: int, as_js
     if out is not None:
         _describe(renew_tasks(name_or_file, out, seed), out, to_stderr=as_json)
     checked = out or name_or_file
-    problems = check_world(checked)
+    found = check_world(checked)
     if as_json:
-        click.echo(json.dumps({"world": str(checked), "problems": list(problems)}, indent=2))
-    if problems:
-        raise IndustryNavError("\n  ".join([f"{checked} fails its check:", *problems]))
-    if not as_json:
-        click.echo(f"{checked} passes: its movers stay clear, and every task can be solved without contact.")
+        click.echo(json.dumps(asdict(found), indent=2))
+    elif found.tasks:
+        rows = [(t.id, t.difficulty, t.distance, t.length, t.steps) for t in found.tasks]
+        _table(("Task", "Difficulty", "Straight line (m)", "Shortest path (m)", "Fewest steps"), rows)
+    if found.problems:
+        raise IndustryNavError("\n  ".join([f"{checked} fails its check:", *found.problems]))
+    verdict = (
+        "every task can be solved without contact" if found.tasks else "it has no tasks (see --new-tasks)"
+    )
+    click.echo(f"{checked} passes: its movers stay clear, and {verdict}.", err=as_json)
 
 
 @world.command()
@@ -108,7 +114,7 @@ def _describe(file: "WorldFile", out: Path, to_stderr: bool = False) -> None:
     click.echo(f"Wrote {out}: {counts}.", err=to_stderr)
 
 
-def _table(header: tuple[str, ...], rows: list[tuple[object, ...]]) -> None:
+def _table(header: tuple[str, ...], rows: Sequence[tuple[object, ...]]) -> None:
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
@@ -116,5 +122,5 @@ def _table(header: tuple[str, ...], rows: list[tuple[object, ...]]) -> None:
     table = Table(*header, box=None)
     table.columns[0].no_wrap = True
     for row in rows:
-        table.add_row(*(Text(str(cell)) for cell in row))
+        table.add_row(*(Text("-" if cell is None else str(cell)) for cell in row))
     Console().print(table)

@@ -1,12 +1,15 @@
 """A rectangle of floor with axes of its own, so that one piece of code furnishes it whichever way it lies."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from shapely import Polygon
 
 from industrynav_ros.core.pose import Point
+
+_ZERO = Point(0.0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -15,11 +18,17 @@ class Area:
 
     length: float
     depth: float
-    origin: Point = Point(0.0, 0.0)
+    origin: Point = _ZERO
     heading: float = 0.0
     """Of the u axis, in the map."""
     hand: int = 1
     """1 where v points to the left of u, and -1 in a mirror image."""
+
+    @classmethod
+    def along(cls, start: Sequence[float], end: Sequence[float], depth: float) -> "Area":
+        """The floor to the left of a line."""
+        heading = math.degrees(math.atan2(end[1] - start[1], end[0] - start[0]))
+        return cls(math.dist(start, end), depth, Point(*start), heading)
 
     def point(self, u: float, v: float) -> Point:
         cos, sin = math.cos(math.radians(self.heading)), math.sin(math.radians(self.heading))

@@ -1,6 +1,7 @@
 """What makes a hall look worked in: things on the walls, things left against them, and blocked aisles."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 
 from industrynav_ros.world.generate.area import Area
 from industrynav_ros.world.generate.dice import Dice
@@ -22,20 +23,25 @@ _LEFT_ABOUT: tuple[Callable[[Dice], list[Item]], ...] = (
 
 def dress_walls(site: Site, signs: Sequence[str] = ()) -> None:
     """Exits, extinguishers and signs wherever a wall is bare, and then things that were left there."""
-    dice = site.dice
-    spots = dice.shuffled(spot for wall in site.walls for spot in wall.inset(0.3, 0.3).slots(2.0))
-    hung = [item("extinguisher"), item("exit_door"), item("extinguisher")]
-    for index, spot in enumerate(spots):
-        front, at = spot.part(0.3, 0, 1.4, 1.2), spot.at(1.0, 0, 90)
-        if index % 2 or not site.is_free(front.polygon):
-            continue
-        thing = hung[index // 6 % 3]
-        if index % 6 or (thing.name == "exit_door" and not site.backs_on_outer_wall(spot)):
-            site.put(item("sign", kind=dice.pick((*SAFETY_SIGNS, *signs, *signs)), size=1.0, height=2.2), at)
-        else:
-            site.put(thing, at)
-            site.keep_clear(front)
+    for index, spot in enumerate(_bare_spots(site, 11)):
+        is_exit = index % 3 == 0 and site.backs_on_outer_wall(spot)
+        site.put(item("exit_door" if is_exit else "extinguisher"), spot.at(spot.length / 2, 0, 90))
+        site.keep_clear(spot)
+    hang_signs(site, signs)
     leave_things(site, [spot for wall in site.walls for spot in wall.slots(3.6)], 0.75)
+
+
+def hang_signs(site: Site, signs: Sequence[str] = ()) -> None:
+    for spot in _bare_spots(site, 5):
+        sign = item("sign", kind=site.dice.pick((*SAFETY_SIGNS, *signs, *signs)), size=1.0, height=2.2)
+        site.put(sign, spot.at(spot.length / 2, 0, 90))
+
+
+def _bare_spots(site: Site, spacing: float) -> Iterator[Area]:
+    """The floor before one bare place in about every `spacing` metres of wall."""
+    for stretch in (stretch for wall in site.walls for stretch in wall.pieces(spacing)):
+        spots = site.dice.shuffled(stretch.inset(0.1, 0.1).peel(1.2)[0].slots(1.4))
+        yield from islice((spot for spot in spots if site.is_free(spot.polygon)), 1)
 
 
 def leave_things(site: Site, spots: Sequence[Area], share: float) -> None:
@@ -59,7 +65,7 @@ def leave_things(site: Site, spots: Sequence[Area], share: float) -> None:
 def dress_row_ends(site: Site, rows: Sequence[Area]) -> None:
     """A drum, a bin or a hand truck at the ends of rows, where an aisle is wide enough to spare the room."""
     dice = site.dice
-    for end in (end for row in rows for end in (row.crosswise, row.crosswise.from_back)):
+    for end in (end for row in rows if row.length for end in (row.crosswise, row.crosswise.from_back)):
         thing = dice.pick((varied("barrel", dice), varied("bin", dice), item("hand_truck"), item("cone")))
         if dice.chance(0.6) and not site.solids.overlap(end.before(PASSAGE + 1).inset(back=0.4).polygon):
             site.place(thing, end.at(end.length / 2, -0.32 - thing.length / 2, -90))

@@ -36,7 +36,7 @@ def bulk_storage(site: Site, hall: Area) -> None:
     rack_row(site, wall.inset(0.1), Racking(3, ("sacks", "crate", "mixed")))
     for strip in store.rows(site.dice.pick((3.3, 4.4)), 3.8):
         for run in broken(site, strip, 19, 4.4):
-            block_stack(site, run.from_back if site.dice.chance(0.5) else run)
+            block_stack(site, site.dice.pick((run, run.from_back)))
 
 
 def cross_dock(site: Site, hall: Area) -> None:
@@ -47,7 +47,6 @@ def cross_dock(site: Site, hall: Area) -> None:
     spine.build(site, outbound, [gate + index * hall.length / len(gates) for index, gate in enumerate(gates)])
     apron(site, inbound.inset(back=0.3))
     apron(site, outbound.from_back.from_end.inset(back=0.3), with_office=False)
-    leave_things(site, outbound.inset(front=0.2).slots(5.0), 0.3)
 
 
 def container_yard(site: Site, hall: Area) -> None:
@@ -93,8 +92,8 @@ def _cage(site: Site, cage: Area) -> None:
     gated = site.dice.shuffled(i for i, side in enumerate(cage.sides) if not site.backs_on_outer_wall(side))[
         :2
     ]
-    for index, side in enumerate(cage.sides):
-        side = side.inset(THICKNESS, THICKNESS) if index > 1 else side
+    for index, whole in enumerate(cage.sides):
+        side = whole.inset(THICKNESS, THICKNESS) if index > 1 else whole
         fence.build(site, side, [side.length / 2] * (index in gated))
     # Stock fills the four quarters, and leaves a cross of aisles from gate to gate.
     for half in (cage, cage.from_back):

@@ -58,7 +58,7 @@ class Lanes:
                     yield [self._point(corner) for corner in corners[:: dice.pick((1, -1))]]
 
     def trip(self, start: Point, room: float, length: float, ways: Sequence[Cell], dice: Dice) -> list[Point]:
-        """Straight legs from `start` that turn into side aisles, but never back, for about `length` metres."""
+        """Straight legs from `start` that turn into side aisles but never back, up to `length` metres."""
         clear = self._room >= room
         cells = [(round((start.x - self._xs[0]) / _PITCH), round((start.y - self._ys[0]) / _PITCH))]
         way: Cell | None = max(dice.shuffled(ways), key=lambda way: min(_run(clear, cells[0], way), 16))
@@ -87,7 +87,7 @@ class Lanes:
         ]
         if not exits:
             return ahead[max(0, len(ahead) - 4)], None
-        return max(dice.shuffled(exits), key=lambda way_out: self._tightest(*way_out, reach))
+        return max(dice.shuffled(exits), key=lambda way_out: self._tightest(way_out[0], way_out[1], reach))
 
     def _tightest(self, cell: Cell, way: Cell, count: int) -> float:
         return min(1.6, *(float(self._room[_step(cell, way, step)]) for step in range(count)))

@@ -24,7 +24,7 @@ class Layout:
     ways: Sequence[Cell] = SQUARE
 
 
-_WARM, _COOL = (1.0, 0.93, 0.82), (0.92, 0.97, 1.0)
+_WARM, _COOL = (1.0, 0.95, 0.86), (0.92, 0.97, 1.0)
 _ALL = (
     Layout(
         rack_plans.orderly_aisles,
@@ -42,7 +42,7 @@ _ALL = (
         freight_plans.bulk_storage,
         "Pallets stacked on the floor in long, staggered blocks.",
         (4, 0, 1, 5),
-        Finish(8.0, "block", GREEN, (1.0, 0.96, 0.9), _WARM),
+        Finish(8.0, "block", GREEN, (1.0, 0.98, 0.96), _WARM),
     ),
     Layout(
         freight_plans.cross_dock,
@@ -62,7 +62,7 @@ _ALL = (
         rack_plans.obstructed_paths,
         "Rack aisles, half of them closed by dropped pallets, spills and parked trucks.",
         (2, 1, 1, 6),
-        Finish(8.0, "block", ORANGE, (0.9, 0.87, 0.82), _WARM),
+        Finish(8.0, "block", ORANGE, (0.98, 0.97, 0.96), _WARM),
         ("wet_floor", "stop"),
     ),
     Layout(

@@ -1,4 +1,4 @@
-"""Plans for small goods: conveyors, shelves and benches. Each furnishes a hall of any size from 30 by 20 m."""
+"""Plans for small goods: conveyors, shelves and benches. Each fits any hall from 30 by 20 m up."""
 
 from industrynav_ros.world.generate.area import Area
 from industrynav_ros.world.generate.dressing import dress_row_ends, spill
@@ -9,6 +9,7 @@ from industrynav_ros.world.generate.site import PASSAGE, Site
 from industrynav_ros.world.generate.stock import pallet, varied
 from industrynav_ros.world.generate.storage import (
     RACK,
+    SHELF,
     Racking,
     aisles_between,
     block_stack,
@@ -18,7 +19,7 @@ from industrynav_ros.world.generate.storage import (
 )
 from industrynav_ros.world.generate.workplaces import CONVEYOR, ROAD, benches, conveyor
 
-_DOUBLE_SHELF = 1.2
+_DOUBLE_SHELF = 2 * SHELF
 
 
 def conveyor_sorting(site: Site, hall: Area) -> None:
@@ -27,8 +28,8 @@ def conveyor_sorting(site: Site, hall: Area) -> None:
     wall, floor = behind_docks(site, hall).from_back.peel(RACK, ROAD)
     rack_row(site, wall.inset(0.1), Racking(3, ("cartons",)))
     for band in floor.crosswise.pieces(11, PASSAGE + 0.4):
-        for run in broken(site, band.crosswise, 26, ROAD):
-            run = run.from_back if dice.chance(0.5) else run
+        for stretch in broken(site, band.crosswise, 26, ROAD):
+            run = dice.pick((stretch, stretch.from_back))
             conveyor(site, run)
             for spur in run.inset(front=CONVEYOR).crosswise.rows(CONVEYOR, dice.between(5.2, 6.4)):
                 _spur(site, spur.cut(spur.length * dice.between(0.65, 1))[0])
@@ -58,8 +59,7 @@ def robot_fulfilment(site: Site, hall: Area) -> None:
     Partition(signs=("no_entry", "voltage")).build(site, field, gates)
     benches(site, stations.from_back.inset(0.3, 0.3, 0.05), 0.7)
     for index, bank in enumerate(field.inset(front=4.2).crosswise.pieces(dice.between(13, 22), 4.0)):
-        bank = bank.crosswise if index % 2 else bank
-        strips = bank.rows(_DOUBLE_SHELF, PASSAGE + 0.1)
+        strips = (bank.crosswise if index % 2 else bank).rows(_DOUBLE_SHELF, PASSAGE + 0.1)
         runs = [broken(site, strip, 16, PASSAGE) if index % 2 else [strip] for strip in strips]
         for run in (run for row in runs for run in row):
             edge_lines(site, shelf_row(site, run))

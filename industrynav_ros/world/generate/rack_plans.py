@@ -55,10 +55,11 @@ def narrow_aisles(site: Site, hall: Area) -> None:
 
 def obstructed_paths(site: Site, hall: Area) -> None:
     dice, racking = site.dice, Racking(3, ("mixed",), GREEN)
-    store = behind_docks(site, hall).from_back
-    for index, bank in enumerate(store.pieces(dice.between(17, 21), _CROSS_AISLE)):
-        lengthwise = index % 2 == 0
-        bank = bank.inset(front=PASSAGE + 0.4) if lengthwise else bank.crosswise.inset(PASSAGE + 0.6)
+    # Every aisle opens at both ends, so that closing it seals no floor off.
+    store = behind_docks(site, hall).from_back.inset(PASSAGE + 0.6, PASSAGE + 0.2)
+    for index, plot in enumerate(store.pieces(dice.between(15, 20), PASSAGE + 0.4), dice.integer(0, 1)):
+        lengthwise = index % 2 and plot.depth > 15
+        bank = plot.inset(front=0.1) if lengthwise else plot.crosswise.inset(PASSAGE + 0.6)
         aisles = dice.shuffled(rack_block(site, bank, racking, 3.7))
         for aisle in aisles[: (len(aisles) + 1) // 2]:
             obstruct(site, aisle)

@@ -66,7 +66,7 @@ class Site:
 
     def put(self, thing: Item, at: Placement, z: float = 0.0) -> None:
         """Place a thing without asking whether there is room."""
-        entry = ThingEntry(asset=thing.name, at=_rounded(at), z=millimetres(z), options=thing.options)
+        entry = ThingEntry(asset=thing.name, at=rounded(at), z=millimetres(z), options=thing.options)
         self.things.append(entry)
         if thing.asset.colliders and not z:
             self.solids.add(outline(thing, at))
@@ -107,10 +107,10 @@ class Site:
 
 
 def outline(thing: Item, at: Placement) -> Polygon:
-    x, y, yaw_deg = _rounded(at)
+    x, y, yaw_deg = rounded(at)
     return placed(np.array([thing.footprint], dtype=object), np.array([x, y, math.radians(yaw_deg)]))[0]
 
 
-def _rounded(at: Placement) -> Placement:
+def rounded(at: Placement) -> Placement:
     x, y, yaw_deg = at
     return millimetres(x), millimetres(y), round(yaw_deg + 1e-7, 2) % 360

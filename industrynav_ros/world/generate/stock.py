@@ -48,7 +48,7 @@ class Item:
 
 @lru_cache(maxsize=1024)
 def _footprint(asset: Asset) -> Polygon:
-    return footprint(asset, math.inf).convex_hull
+    return footprint(asset, math.inf)
 
 
 def item(name: str, **options: Any) -> Item:

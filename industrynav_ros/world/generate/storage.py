@@ -11,6 +11,7 @@ from industrynav_ros.world.generate.stock import GOODS, SAFETY_SIGNS, Item, item
 
 RACK = 1.1
 DOUBLE_RACK = 2.3
+SHELF = 0.6
 CONTAINER = 2.5
 _BAYS_A_SECTION = 3
 _GUARD = 0.3
@@ -24,22 +25,27 @@ class Racking:
 
     def section(self, site: Site, bays: int, load: str, tunnel: int | None = None) -> Item:
         options = {"bays": bays, "levels": self.levels, "load": load, "color": self.color, "tunnel": tunnel}
-        return item("pallet_rack", **options, seed=site.dice.integer(0, 2))
+        return item("pallet_rack", **options, seed=site.dice.integer(0, 3))
 
 
 def rack_row(site: Site, strip: Area, racking: Racking, tunnel: bool = False) -> Area:
-    """Racks from the start of a strip, back to back if it is deep enough. Gives the floor that they take."""
-    dice, sizes, length = site.dice, _section_sizes(strip.length), 0.0
-    pierced = dice.integer(1, len(sizes) - 2) if tunnel and len(sizes) > 2 else None
-    for face in strip.rows(RACK, 0.1):
-        load = dice.pick(racking.loads)
-        sections = [racking.section(site, n, load, 1 if i == pierced else None) for i, n in enumerate(sizes)]
-        length = site.line_up(sections, face)
-    row = strip.part(0, 0, length, strip.depth)
-    if length:
+    """Racks with guards at their ends and lines along them. Gives the floor that the racks take."""
+    row = strip.part(0, 0, line_racks(site, strip, racking, tunnel), strip.depth)
+    if row.length:
         _guard_ends(site, row)
         edge_lines(site, row)
     return row
+
+
+def line_racks(site: Site, strip: Area, racking: Racking, tunnel: bool = False) -> float:
+    """Racks from the start of a strip, back to back if it is deep enough. Gives their length."""
+    dice, sizes, length = site.dice, _section_sizes(strip.length), 0.0
+    pierced = dice.integer(1, len(sizes) - 2) if tunnel and len(sizes) > 2 else None
+    for face in strip.rows(RACK, 0):
+        load = dice.pick(racking.loads)
+        sections = [racking.section(site, n, load, 1 if i == pierced else None) for i, n in enumerate(sizes)]
+        length = site.line_up(sections, face)
+    return length
 
 
 def _section_sizes(length: float) -> list[int]:
@@ -82,7 +88,7 @@ def aisles_between(site: Site, rows: Sequence[Area]) -> list[Area]:
 
 
 def shelf_row(site: Site, strip: Area) -> Area:
-    """Shelves from the start of a strip, back to back if it is deep enough. Gives the floor that they take."""
+    """Shelves from the start of a strip, back to back if it is deep enough. Gives the floor they take."""
     bay, length = item("shelf", bays=1), 0.0
     whole, rest = divmod(fitting(strip.length, bay.length), 4)
     for face in strip.rows(bay.width, 0.0):

@@ -17,7 +17,7 @@ from industrynav_ros.core.pose import Point
 from industrynav_ros.world.file import MoverEntry
 from industrynav_ros.world.generate.dice import Dice
 from industrynav_ros.world.generate.lanes import SQUARE, Cell, Lanes
-from industrynav_ros.world.generate.stock import Item, mover_item
+from industrynav_ros.world.generate.stock import Item, millimetres, mover_item
 from industrynav_ros.world.route import Route
 
 _MARGIN = 0.1513
@@ -90,7 +90,7 @@ class Traffic:
     def _start(self, starts: list[Point], docks: Sequence[Point]) -> Point:
         """At a dock if any is given, and otherwise where there is little traffic yet."""
         if docks:
-            return starts[np.hypot(*np.subtract(starts, self._dice.pick(docks)).T).round(3).argmin()]
+            return starts[int(np.hypot(*np.subtract(starts, self._dice.pick(docks)).T).round(3).argmin())]
         taken = [waypoint for mover in self.movers for waypoint in mover.route]
         choices = [self._dice.pick(starts) for _ in range(5)]
         return max(choices, key=lambda start: min((round(math.dist(start, p), 3) for p in taken), default=0))
@@ -117,13 +117,14 @@ def _is_person(item: Item) -> bool:
 def _rounded(corners: list[Point], closed: bool, reach: float) -> Route:
     """A route bends between the midpoints of its legs, so waypoints near each corner keep the bend tight."""
     legs = list(pairwise(corners + corners[:closed]))
-    waypoints = []
+    waypoints: list[Sequence[float]] = []
     for index, (start, end) in enumerate(legs):
-        share = 2 * reach / math.dist(start, end)
+        share = round(2 * reach / math.dist(start, end), 6)
         shares = [share] * (closed or index > 0) + [1 - share] * (closed or index < len(legs) - 1)
-        for along in [0, *(shares if share * len(shares) < 0.93 else [])]:
-            waypoints.append([round(a + (b - a) * along, 2) for a, b in zip(start, end, strict=True)])
-    return Route(waypoints + [[round(value, 2) for value in corners[-1]]] * (not closed), closed)
+        kept = shares if share * len(shares) < 0.93 else []
+        waypoints += [np.add(start, np.subtract(end, start) * along).tolist() for along in (0, *kept)]
+    waypoints += corners[-1:] * (not closed)
+    return Route([[millimetres(value) for value in waypoint] for waypoint in waypoints], closed)
 
 
 def _sweep(item: Item, route: Route) -> list[Polygon]:

@@ -1,12 +1,17 @@
 """From a layout, a seed and a size to a furnished hall with traffic."""
 
-from shapely import intersects_xy
+import math
+from collections.abc import Sequence
+from itertools import chain
+
+from shapely import Polygon, intersects_xy
 
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.world.file import FORMAT, MoverEntry, WorldFile
 from industrynav_ros.world.generate.area import Area
 from industrynav_ros.world.generate.dice import Dice
 from industrynav_ros.world.generate.dressing import dress_walls
+from industrynav_ros.world.generate.lanes import SQUARE, Cell
 from industrynav_ros.world.generate.layouts import FLEET, LAYOUTS, Layout
 from industrynav_ros.world.generate.shell import WALL, build_floor_and_roof, build_walls, raise_columns
 from industrynav_ros.world.generate.site import Site
@@ -15,6 +20,8 @@ from industrynav_ros.world.generate.traffic import Traffic
 PAPER_SIZE = (65.0, 39.0)
 SMALLEST, LARGEST = (30.0, 20.0), (260.0, 160.0)
 _STREET = 4.6
+_ROUNDING_UP = 0.83
+"""Generous, so that even a small site has a mover or two."""
 
 
 def generate_warehouse(
@@ -28,12 +35,14 @@ def generate_warehouse(
     site = Site(hall, chosen.finish.height, Dice(layout, seed, attempt))
     sections = _sections(hall, site.dice)
     _furnish(site, sections, chosen)
+    floors = [section.polygon for section in sections]
+    movers = [plan_movers(site, floor, chosen.fleet, floor.area, chosen.ways) for floor in floors]
     return WorldFile(
         format=FORMAT,
         name=f"{layout}_{seed}",
         description=chosen.description,
         bounds=(-WALL, -WALL, hall.length + WALL, hall.depth + WALL),
-        movers=tuple(mover for section in sections for mover in _movers(site, section, chosen)),
+        movers=tuple(chain(*movers)),
         things=tuple(site.things),
     )
 
@@ -45,15 +54,15 @@ def _require_size(size: tuple[float, float]) -> None:
 
 
 def _sections(hall: Area, dice: Dice) -> list[Area]:
-    """Parts of about the paper's size with streets between them, so that a large hall is as full as a small one."""
+    """Parts of about the paper's size with streets between them, so that every hall is equally full."""
     sections = []
     for column in hall.pieces(PAPER_SIZE[0], _STREET):
         parts = [part.crosswise for part in column.crosswise.pieces(PAPER_SIZE[1], _STREET)]
         for index, part in enumerate(parts):
             # A layout's docks are on its front edge, which should be an outer wall.
             flipped = dice.chance(0.5) if len(parts) == 1 else index == len(parts) - 1
-            part = part.from_back if flipped else part
-            sections.append(part.from_end if dice.chance(0.5) else part)
+            facing = part.from_back if flipped else part
+            sections.append(dice.pick((facing, facing.from_end)))
     return sections
 
 
@@ -66,11 +75,13 @@ def _furnish(site: Site, sections: list[Area], layout: Layout) -> None:
     dress_walls(site, layout.signs)
 
 
-def _movers(site: Site, section: Area, layout: Layout) -> list[MoverEntry]:
-    floor, share = section.polygon, section.length * section.depth / (PAPER_SIZE[0] * PAPER_SIZE[1])
-    traffic = Traffic(floor, site.solids.around(floor), site.dice, layout.ways)
-    docks = [dock for dock in site.docks if intersects_xy(floor, *dock)]
-    for asset, count in zip(FLEET, layout.fleet, strict=True):
-        wanted = max(round(count * share), min(count, 1))
-        traffic.add(asset, wanted, docks if asset == "forklift" else ())
+def plan_movers(
+    site: Site, section: Polygon, fleet: Sequence[int], area: float, ways: Sequence[Cell] = SQUARE
+) -> list[MoverEntry]:
+    """`fleet` counts the movers for a hall of the paper's size, and `area` scales it."""
+    traffic = Traffic(section, site.solids.around(section), site.dice, ways)
+    docks = [dock for dock in site.docks if intersects_xy(section, *dock)]
+    for asset, count in zip(FLEET, fleet, strict=True):
+        wanted = count * area / math.prod(PAPER_SIZE)
+        traffic.add(asset, math.floor(wanted + _ROUNDING_UP), docks if asset == "forklift" else ())
     return traffic.movers

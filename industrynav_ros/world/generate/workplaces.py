@@ -9,7 +9,7 @@ APRON = 8.6
 """The depth of the staging lanes before the dock doors, with the road that passes them."""
 ROAD = 4.6
 CONVEYOR = 0.9
-_OFFICE_PLOT = 13.0
+_OFFICE_PLOT = 11.7
 
 
 def apron(site: Site, area: Area, with_office: bool = True) -> None:
@@ -21,7 +21,8 @@ def apron(site: Site, area: Area, with_office: bool = True) -> None:
         office(site, plot)
         if plot.depth >= 11:
             block_stack(site, plot.inset(0.3, 1.0, 8.0))
-    for dock in lanes.inset(0.6, 0.6).slots(site.dice.pick((7.4, 7.4, 8.6))):
+    lanes = lanes.inset(0.4, 0.4)
+    for dock in lanes.slots(min(site.dice.pick((7.4, 7.4, 8.6)), lanes.length)):
         _dock(site, dock)
     road_markings(site, road)
     site.keep_clear(road.inset(back=0.2))

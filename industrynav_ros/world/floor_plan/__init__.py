@@ -1,0 +1,1 @@
+"""A `map_server` floor plan as a world."""

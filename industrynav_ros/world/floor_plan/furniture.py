@@ -1,0 +1,106 @@
+"""What an obstacle's shape suggests that it is. The thing put there covers the same floor, or nearly."""
+
+import shapely
+from shapely import Polygon
+from shapely.geometry.polygon import orient
+
+from industrynav_ros.world.floor_plan.outline import parts, rectangle, thick_parts, without_holes
+from industrynav_ros.world.generate.area import Area, fitting
+from industrynav_ros.world.generate.site import Site
+from industrynav_ros.world.generate.stock import item, pallet
+from industrynav_ros.world.generate.storage import RACK, SHELF, Racking, line_racks, shelf_row
+
+_SLACK = 0.15
+"""How far a thing's side may be from the side that the plan shows."""
+_WIDEST_GAP = 0.5
+"""Between things that stand for one obstacle. No body fits in."""
+_PARTITION = 3.0
+_FACING = 0.04
+
+
+def furnish(site: Site, shape: Polygon, thicknesses: tuple[float, ...] = (1.4, 0.6)) -> None:
+    """Compound shapes are taken apart, thickest parts first."""
+    box = rectangle(shape)
+    is_boxy = shapely.hausdorff_distance(box.polygon.exterior, shape.exterior, 0.25) <= 2 * _SLACK
+    if is_boxy and not site.solids.overlap(box.shrunk(min(0.08, box.depth / 3)).polygon):
+        _furnish_box(site, box)
+    elif not thicknesses:
+        _heap_or_partition(site, shape)
+    else:
+        thick = thick_parts(shape, thicknesses[0])
+        rest = parts(shape.difference(shapely.union_all(thick).buffer(0.01, join_style="mitre")))
+        for part in [*thick, *(part for part in rest if not thick or _is_more_than_a_rim(part, thick))]:
+            furnish(site, part, thicknesses[1:])
+
+
+def _is_more_than_a_rim(part: Polygon, thick: list[Polygon]) -> bool:
+    return not shapely.union_all(thick).buffer(_SLACK).covers(part)
+
+
+def _furnish_box(site: Site, box: Area) -> None:
+    if box.length < 0.3:
+        site.put(item("bollard"), box.centre)
+    elif box.length < 0.5 + 2 * _SLACK and box.depth > 0.25:
+        site.put(item("column", height=site.height), box.centre)
+    elif box.depth < 0.3:
+        _barrier(site, box)
+    elif box.length >= 2 * box.depth + 1 and (strip := _whole_rows(box, RACK)):
+        _crates(site, strip.inset(line_racks(site, strip, Racking(3))))
+    elif box.length >= max(1.2, 2 * box.depth) and box.depth < 1.5 and (strip := _whole_rows(box, SHELF)):
+        _crates(site, strip.inset(shelf_row(site, strip).length))
+    elif (strip := _whole_rows(box, 1.0)) and (stack := _whole_rows(strip.crosswise, 1.2)):
+        for row in stack.crosswise.rows(1.0, 0):
+            for spot in row.crosswise.rows(1.2, 0):
+                site.put(pallet(site.dice, stack=site.dice.integer(1, 2)), spot.crosswise.centre)
+    else:
+        _crates(site, box)
+
+
+def _whole_rows(box: Area, depth: float) -> Area | None:
+    """The box made as deep as some rows of this depth, if the slack and the gaps between them allow that."""
+    count = fitting(box.depth + 2 * _SLACK, depth)
+    fitted = min(max(box.depth, count * depth), count * depth + (count - 1) * _WIDEST_GAP)
+    margin = (box.depth - fitted) / 2
+    return box.inset(front=margin, back=margin) if count and margin <= _SLACK else None
+
+
+def _barrier(site: Site, box: Area) -> None:
+    if box.length < 0.5:
+        site.put(item("cone"), box.centre)
+    elif box.length < 2.5:
+        site.put(item("guard_rail", length=box.length), box.centre)
+    else:
+        size = {"length": box.length, "thickness": max(box.depth, 0.1), "height": _PARTITION}
+        site.put(item("wall", **size, style="block"), box.centre)
+
+
+def _crates(site: Site, box: Area) -> None:
+    if min(box.length, box.depth) >= 0.1:
+        for cell in (cell for piece in box.pieces(1.6) for cell in piece.crosswise.pieces(1.6)):
+            size = [max(side, 0.1) for side in (cell.length, cell.depth, site.dice.pick((1.0, 1.3)))]
+            site.put(item(site.dice.pick(("crate", "carton")), size=size), cell.centre)
+
+
+def _heap_or_partition(site: Site, shape: Polygon) -> None:
+    if rectangle(shape).length < 4:
+        _prisms(site, shape, height=1.4, texture="cartons", label="goods")
+    else:
+        build_solid(site, shape, _PARTITION)
+
+
+def build_solid(site: Site, shape: Polygon, height: float) -> None:
+    """Masonry, with a painted face on each straight side that looks into the hall."""
+    _prisms(site, shape, height=height, texture="block")
+    inside = site.hall.shrunk(-0.01).polygon
+    for ring in shapely.get_rings([orient(part) for part in parts(shape)]):
+        for start, end in zip(ring.coords[:-1], ring.coords[1:], strict=True):
+            face = Area.along(end, start, 1.0)
+            if face.length >= 1 and inside.covers(shapely.LineString([start, end])):
+                size = {"length": face.length, "height": height - 0.01, "thickness": _FACING}
+                site.put(item("wall", **size), face.at(face.length / 2, 0))
+                site.walls.append(face.inset(front=_FACING / 2))
+
+
+def _prisms(site: Site, shape: Polygon, **options: float | str) -> None:
+    for part in without_holes(shape):
+        site.put(item("prism", outline=list(part.exterior.coords[:-1]), **options), (0, 0, 0))

@@ -1,0 +1,106 @@
+"""A map's image as cells that are free, occupied or unknown."""
+
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.pose import Pose
+from industrynav_ros.world.floor_plan.map_file import MapFile, find_image, read_map_file
+
+MAX_PIXELS = 36_000_000
+UNKNOWN_GREY = 205
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Row 0 is the image's bottom. Cells that are neither free nor occupied are unknown."""
+
+    free: Mask
+    occupied: Mask
+    resolution: float
+    origin: Pose
+    notes: tuple[str, ...] = ()
+    """What was mended or assumed."""
+
+
+def read_grid(path: Path) -> Grid:
+    notes: list[str] = []
+    file = read_map_file(path, notes)
+    image = find_image(file, path, notes)
+    grey, opaque = _read_image(image)
+    if _looks_like_a_photo(grey):
+        raise InputError(
+            f"{image} is no floor plan: it has many shades, like a photo. "
+            "A plan is white where it is free, black where it is occupied and grey where it is unknown."
+        )
+    occupancy = _occupancy(file)
+    free = (occupancy < file.free_thresh)[grey] & opaque
+    occupied = (occupancy > file.occupied_thresh)[grey] & opaque
+    if (grey == UNKNOWN_GREY).any() and _frees_the_unknown(file):
+        notes.append(
+            f"free_thresh makes grey {UNKNOWN_GREY} free. Savers mean unknown, so it is not driven on."
+        )
+    _require_a_plan(free, file, path)
+    return Grid(free[::-1], occupied[::-1], file.resolution, Pose(*file.origin), tuple(notes))
+
+
+def _read_image(path: Path) -> tuple[NDArray[np.uint8], Mask]:
+    too_large = f"{path} is past the limit of {MAX_PIXELS:,} pixels. Crop it, or save it with larger cells."
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+            with Image.open(path, formats=("PPM", "PNG", "BMP", "JPEG", "GIF", "TIFF", "WEBP")) as image:
+                if image.width * image.height > MAX_PIXELS:
+                    raise InputError(too_large)
+                return _grey_and_opaque(image)
+    except Image.DecompressionBombError:
+        raise InputError(too_large) from None
+    except (OSError, ValueError, SyntaxError) as error:
+        raise InputError(f"Cannot read {path} as an image ({error}). Save it again as PGM or PNG.") from None
+
+
+def _grey_and_opaque(image: Image.Image) -> tuple[NDArray[np.uint8], Mask]:
+    if image.mode.startswith("I"):  # Pillow would clip 16 bits to 8, not scale them.
+        grey = (np.asarray(image) >> 8).astype(np.uint8)
+        return grey, np.ones(grey.shape, dtype=bool)
+    pixels = np.asarray(image.convert("RGBA"))
+    return (pixels[..., :3].sum(axis=-1, dtype=np.uint16) // 3).astype(np.uint8), pixels[..., 3] == 255
+
+
+def _looks_like_a_photo(grey: NDArray[np.uint8]) -> bool:
+    """Even a blurred or compressed plan is mostly three shades."""
+    counts = np.sort(np.bincount(grey.ravel() >> 3, minlength=32))
+    return bool(counts[-3:].sum() < 0.6 * grey.size)
+
+
+def _frees_the_unknown(file: MapFile) -> bool:
+    return file.mode != "raw" and not file.negate and file.free_thresh > 1 - UNKNOWN_GREY / 255
+
+
+def _occupancy(file: MapFile) -> NDArray[np.float64]:
+    """For each grey, from 0 to 1, or NaN for unknown."""
+    greys = np.arange(256)
+    if file.mode == "raw":
+        return np.where(greys <= 100, greys / 100, np.nan)
+    occupancy = greys / 255 if file.negate else 1 - greys / 255
+    if _frees_the_unknown(file):
+        occupancy[UNKNOWN_GREY] = np.nan
+    return occupancy
+
+
+def _require_a_plan(free: Mask, file: MapFile, path: Path) -> None:
+    if file.mode == "scale" and (file.free_thresh, file.occupied_thresh) == (0, 1):
+        raise InputError(
+            f"{path} is no floor plan: in scale mode with thresholds of 0 and 1, no cell is free or "
+            "occupied. Speed masks are written so. Give the map that the robot localises in."
+        )
+    if not free.any():
+        raise InputError(f"{path} is no floor plan: no cell is free. Check negate, mode and free_thresh.")
+    if free.all():
+        raise InputError(f"{path} is no floor plan: every cell is free, so it shows no wall.")

@@ -1,0 +1,103 @@
+"""From cells to shapes: the open floor, the hall around it, and what stands in the hall."""
+
+import math
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+import shapely
+from shapely import Polygon, affinity
+from shapely.geometry.polygon import orient
+
+from industrynav_ros.world.floor_plan.grid import Grid, Mask
+from industrynav_ros.world.generate.area import Area
+
+_FINEST_CELL = 0.05
+_MOST_CELLS = 2000
+_NARROWEST = 0.45
+"""Gaps under this are closed. No body passes them, and most are a scanner's rays into a load."""
+_WALL_NOISE = 0.12
+_DEEPEST_BUMP = 0.6
+_WIDEST_PENINSULA = 4.0
+
+
+def open_floor(grid: Grid) -> tuple[Polygon, float]:
+    """The largest connected floor in the map's frame, and the square metres of floor apart from it."""
+    free, cell = _coarsened(grid)
+    side = max(1, round(_NARROWEST / cell)) | 1
+    padded = np.pad(free, 1).astype(np.uint8)
+    roomy = cv2.morphologyEx(padded, cv2.MORPH_OPEN, np.ones((side, side), np.uint8))[1:-1, 1:-1]
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(roomy, connectivity=4)
+    if count == 1:
+        return Polygon(), 0.0
+    areas = stats[1:, cv2.CC_STAT_AREA] * cell**2
+    shape = _traced(labels == 1 + areas.argmax(), cell).simplify(min(cell, 0.1) * 0.9)
+    turned = affinity.rotate(shape, grid.origin.yaw, origin=(0, 0), use_radians=True)
+    return affinity.translate(turned, *grid.origin.point), float(areas.sum() - areas.max())
+
+
+def _coarsened(grid: Grid) -> tuple[Mask, float]:
+    """Larger cells, each free only if all of it is."""
+    rows, columns = np.flatnonzero(grid.free.any(axis=1)), np.flatnonzero(grid.free.any(axis=0))
+    extent = max(rows[-1] - rows[0], columns[-1] - columns[0])
+    factor = max(1, int(_FINEST_CELL / grid.resolution + 1e-9), math.ceil(extent / _MOST_CELLS))
+    height, width = (side // factor for side in grid.free.shape)
+    blocks = grid.free[: height * factor, : width * factor].reshape(height, factor, width, factor)
+    return np.asarray(blocks.all(axis=(1, 3))), grid.resolution * factor
+
+
+def _traced(cells: Mask, cell: float) -> Polygon:
+    """Along the cells' edges. OpenCV's contours run through their centres, and would thicken every wall."""
+    changes = np.diff(np.pad(cells, ((0, 0), (1, 1))).astype(np.int8), axis=1)
+    (rows, starts), (_, ends) = np.nonzero(changes == 1), np.nonzero(changes == -1)
+    return affinity.scale(
+        shapely.union_all(shapely.box(starts, rows, ends, rows + 1)), cell, cell, origin=(0, 0)
+    )
+
+
+def enclosure(floor: Polygon) -> Polygon:
+    """The inside of the outer walls, with whatever stands against them."""
+    rim, reach = Polygon(floor.exterior), _WIDEST_PENINSULA / 2
+    closed = _grown(_grown(rim.simplify(_WALL_NOISE), reach), -reach)
+    return Polygon(max(parts(closed), key=lambda part: part.area).exterior).simplify(_WALL_NOISE)
+
+
+def contents(floor: Polygon, hall: Polygon) -> tuple[list[Polygon], list[Polygon]]:
+    """What stands in a hall, and the bumps that belong to its walls. Mere ripples in them are left out."""
+    rim, core = Polygon(floor.exterior), _grown(hall, -_DEEPEST_BUMP)
+    deep = _grown(hall, -1.5 * _WALL_NOISE).difference(rim)
+    attached = parts(_grown(deep, 2 * _WALL_NOISE).intersection(_grown(hall, 0.01)).difference(rim))
+    standing = [*map(Polygon, floor.interiors), *(part for part in attached if part.intersects(core))]
+    return standing, [part for part in attached if not part.intersects(core)]
+
+
+def thick_parts(shape: Polygon, thickness: float) -> list[Polygon]:
+    return parts(_grown(_grown(shape, -thickness / 2), thickness / 2).intersection(shape))
+
+
+def _grown(shape: Polygon, distance: float) -> Polygon:
+    return shape.buffer(distance, join_style="mitre", mitre_limit=2)
+
+
+def parts(shape: shapely.Geometry) -> list[Polygon]:
+    return [part for part in shapely.get_parts(shape) if isinstance(part, Polygon) and part.area > 4e-4]
+
+
+def without_holes(shape: shapely.Geometry) -> Iterator[Polygon]:
+    """Simple polygons on a millimetre grid that make up a shape, as a prism needs them."""
+    for part in parts(shapely.set_precision(shape, 0.001)):
+        if not part.interiors:
+            yield part
+            continue
+        west, south, east, north = part.bounds
+        hole_west, _, hole_east, _ = part.interiors[0].bounds
+        cut = (hole_west + hole_east) / 2
+        for half in (shapely.box(west, south, cut, north), shapely.box(cut, south, east, north)):
+            yield from without_holes(part.intersection(half))
+
+
+def rectangle(shape: Polygon) -> Area:
+    """The smallest rectangle round a shape, with u along its longer side."""
+    a, b, _, d = orient(shapely.oriented_envelope(shape)).exterior.coords[:4]
+    area = Area.along(a, b, math.dist(a, d))
+    return area if area.length >= area.depth else area.crosswise.from_back

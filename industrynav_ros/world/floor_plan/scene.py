@@ -1,0 +1,139 @@
+"""A floor plan as a furnished hall with traffic, and the strides that suit it."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import shapely
+from shapely import Polygon, affinity
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.pose import Point
+from industrynav_ros.core.protocol import Protocol
+from industrynav_ros.world.file import FORMAT, MoverEntry, Placement, WorldFile
+from industrynav_ros.world.floor_plan.furniture import build_solid, furnish
+from industrynav_ros.world.floor_plan.grid import read_grid
+from industrynav_ros.world.floor_plan.outline import contents, enclosure, open_floor, parts, rectangle
+from industrynav_ros.world.generate.area import Area
+from industrynav_ros.world.generate.dice import Dice
+from industrynav_ros.world.generate.dressing import hang_signs
+from industrynav_ros.world.generate.shell import WALL, Finish, build_floor_and_roof
+from industrynav_ros.world.generate.site import Site, rounded
+from industrynav_ros.world.generate.stock import Item, millimetres
+from industrynav_ros.world.generate.warehouse import PAPER_SIZE, plan_movers
+
+SMALLEST_FLOOR = 12.0
+"""In square metres."""
+LONGEST_SIDE = 300.0
+MOST_OBSTACLES = 5_000
+_STRIDES = (2.55, 2.0, 1.5, 1.0, 0.75, 0.5, 0.25)
+_STRIDES_ACROSS = 18
+"""A site's diagonal is at least this many strides, so that tasks can differ. The paper's is 30."""
+_FLEET = (2, 1, 2, 6)
+_FINISH = Finish(height=8.0)
+
+
+@dataclass(frozen=True)
+class Scene:
+    file: WorldFile
+    """It has no tasks yet."""
+    strides: tuple[float, ...]
+    """Those that the site is large and open enough for, the longest first."""
+    notes: tuple[str, ...]
+
+
+class _SurveyedSite(Site):
+    def place(self, thing: Item, at: Placement) -> bool:
+        """The plan says that something stands here, so it is never left out for grazing a neighbour."""
+        self.put(thing, at)
+        return True
+
+
+def read_scene(path: Path, seed: int = 0) -> Scene:
+    grid = read_grid(path)
+    floor, apart = open_floor(grid)
+    frame = _frame(floor, path)
+    west, south, east, north = (
+        round(edge, 2) for edge in floor.buffer(WALL + 0.2, join_style="bevel").bounds
+    )
+    floor, plot = (_into(frame, shape) for shape in (floor, shapely.box(west, south, east, north)))
+    site = _build(
+        floor, plot, _SurveyedSite(Area(frame.length, frame.depth), _FINISH.height, Dice(seed)), path
+    )
+    file = WorldFile(
+        format=FORMAT,
+        name=re.sub(r"^[.-]+|[^\w.-]", "_", path.stem)[:80],
+        description="Imported from a map_server floor plan.",
+        bounds=(west, south, east, north),
+        movers=tuple(_carried(frame, mover) for mover in _movers(site, floor)),
+        things=tuple(thing.model_copy(update={"at": rounded(frame.at(*thing.at))}) for thing in site.things),
+    )
+    cut_off = [f"{apart:.0f} square metres of floor are cut off from the rest, and are filled in."]
+    return Scene(file, _strides(floor, frame), (*grid.notes, *cut_off * (apart > floor.area / 50)))
+
+
+def _frame(floor: Polygon, path: Path) -> Area:
+    """The rectangle round the floor. Work is done in its axes, along which most aisles run."""
+    if floor.area < SMALLEST_FLOOR:
+        raise InputError(
+            f"{path} has no room for a task: its largest open floor is {floor.area:.1f} square metres, "
+            f"and a task needs {SMALLEST_FLOOR:g}. Check resolution, which is in metres a pixel, and negate."
+        )
+    frame = rectangle(floor)
+    if frame.length > LONGEST_SIDE:
+        raise InputError(
+            f"{path}: The floor is {frame.length:.0f} m long, past the limit of {LONGEST_SIDE:g} m. "
+            "Check resolution, which is in metres a pixel, or crop the image."
+        )
+    x, y, heading = rounded(frame.at(0, 0))
+    return replace(frame, origin=Point(x, y), heading=heading)
+
+
+def _into(frame: Area, shape: Polygon) -> Polygon:
+    moved = affinity.translate(shape, -frame.origin.x, -frame.origin.y)
+    return affinity.rotate(moved, -frame.heading, origin=(0, 0))
+
+
+def _carried(frame: Area, mover: MoverEntry) -> MoverEntry:
+    route = tuple(tuple(map(millimetres, frame.point(*waypoint))) for waypoint in mover.route)
+    return mover.model_copy(update={"route": route})
+
+
+def _build(floor: Polygon, plot: Polygon, site: Site, path: Path) -> Site:
+    hall = enclosure(floor)
+    obstacles, pilasters = contents(floor, hall)
+    if len(obstacles) > MOST_OBSTACLES:
+        raise InputError(
+            f"{path} shows {len(obstacles):,} separate obstacles, past the limit of {MOST_OBSTACLES:,}. "
+            "Erase the specks of noise from the image."
+        )
+    build_floor_and_roof(site, _FINISH)
+    site.things = [t for t in site.things if t.asset != "lamp" or shapely.contains_xy(hall, *t.at[:2])]
+    build_solid(site, shapely.union_all([plot.difference(hall), *pilasters]), site.height)
+    for shape in obstacles:
+        furnish(site, shape)
+    hang_signs(site)
+    return site
+
+
+def _movers(site: Site, floor: Polygon) -> list[MoverEntry]:
+    movers = []
+    for column in site.hall.pieces(PAPER_SIZE[0]):
+        for section in (part.polygon for part in column.crosswise.pieces(PAPER_SIZE[1])):
+            movers += plan_movers(site, section, _FLEET, section.intersection(floor).area / 0.75)
+    return movers
+
+
+def _strides(floor: Polygon, frame: Area) -> tuple[float, ...]:
+    longest = (frame.length**2 + frame.depth**2) ** 0.5 / _STRIDES_ACROSS
+    reachable = _reachable(floor, 0.0)
+    fits = (s for s in _STRIDES if s <= longest and _reachable(floor, s) >= 0.75 * reachable)
+    first = next(fits, _STRIDES[-1])
+    return _STRIDES[_STRIDES.index(first) :]
+
+
+def _reachable(floor: Polygon, stride: float) -> float:
+    """The area joined by passages that hold a line of this stride's lattice from two starts in three."""
+    half = stride / 3 + Protocol().body.radius + 0.1
+    cores = parts(floor.buffer(-half, 2))
+    return float(max(cores, key=lambda core: core.area).buffer(half, join_style="mitre").area if cores else 0)
