@@ -13,6 +13,7 @@ from industrynav_ros.runs.manifest import sha256
 from industrynav_ros.runs.run_folder import RunFolder, find_runs, folder_name
 
 Place = str | Path
+_LONGEST_NAME = 60
 
 
 def make_report(*runs: Place, out: Place | None = None) -> Path:
@@ -32,10 +33,13 @@ def export_report(runs: Sequence[Place], kind: str) -> str:
 def make_video(runs: Sequence[Place], episode: str, out: Place | None = None) -> list[Path]:
     """A video of this episode for each row in which it has ended."""
     folders, destination = _find(runs), _destination(runs, out)
-    rows = load_rows(folders)
+    found = _ended(load_rows(folders), episode)
+    names = [folder_name(row.label)[:_LONGEST_NAME] for row, _ in found]
+    if len(set(names)) < len(names):
+        names = [f"{number}-{name}" for number, name in enumerate(names, 1)]
     return [
-        write_video(row, result, destination / f"{folder_name(row.label)}-{episode}.mp4")
-        for row, result in _ended(rows, episode)
+        write_video(row, result, destination / f"{name}-{episode}.mp4")
+        for name, (row, result) in zip(names, found, strict=True)
     ]
 
 

@@ -7,7 +7,7 @@ import click
 @click.argument("runs", metavar="RUN...", nargs=-1, required=True)
 @click.option("--out", metavar="DIR", help="Where to write. Default: the RUN, or under runs/ for several.")
 @click.option(
-    "--export", metavar="KIND", help="Print csv, markdown, latex, differences or methods, and write nothing."
+    "--export", metavar="KIND", help="Print csv, markdown, latex, differences, methods or methods-latex."
 )
 @click.option("--video", metavar="EPISODE", help="Write an MP4 of this episode, such as cold_store-t1-r1.")
 def report_command(runs: tuple[str, ...], out: str | None, export: str | None, video: str | None) -> None:

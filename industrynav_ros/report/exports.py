@@ -113,6 +113,7 @@ EXPORTS: Mapping[str, Export] = {
     "csv": Export("CSV", "table.csv", _csv),
     "markdown": Export("Markdown", "table.md", _markdown),
     "latex": Export("LaTeX", "table.tex", _latex),
-    "differences": Export("Differences", "differences.csv", _differences),
-    "methods": Export("Methods", "methods.txt", lambda rows: methods_paragraph(rows) + "\n"),
+    "differences": Export("CSV", "differences.csv", _differences),
+    "methods": Export("Text", "methods.txt", lambda rows: methods_paragraph(rows) + "\n"),
+    "methods-latex": Export("LaTeX", "methods.tex", lambda rows: latex(methods_paragraph(rows)) + "\n"),
 }

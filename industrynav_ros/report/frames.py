@@ -56,9 +56,8 @@ def colour_depth(depth: Depth) -> Bgr:
 @cache
 def depth_colours() -> Bgr:
     """256 colours, from near to far."""
-    return np.asarray(cv2.applyColorMap(np.arange(255, -1, -1, dtype=np.uint8), cv2.COLORMAP_MAGMA)).reshape(
-        -1, 3
-    )
+    shades = np.arange(255, -1, -1, dtype=np.uint8)
+    return np.asarray(cv2.applyColorMap(shades, cv2.COLORMAP_MAGMA), np.uint8).reshape(-1, 3)
 
 
 def _shrunk(image: NDArray[Any], size: int, interpolation: int) -> NDArray[Any]:

@@ -1,7 +1,7 @@
 """A paragraph for a paper's methods section, with the exact settings of the rows."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,7 +9,7 @@ from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.core.schema import validate
 from industrynav_ros.report.escaping import one_line
 from industrynav_ros.report.figures import counted
-from industrynav_ros.report.results import TAG_MEANINGS, Row
+from industrynav_ros.report.results import TAG_MEANINGS, Row, task_of
 from industrynav_ros.runs.manifest import Manifest, sha256
 
 NOT_THE_PAPERS_SCENES = (
@@ -27,26 +27,31 @@ def methods_paragraph(rows: Sequence[Row]) -> str:
     groups = defaultdict(list)
     for row in rows:
         groups[f"{_suite(row.manifest)} {_rules(row)}"].append(row)
-    described = [
-        f"We evaluated {'; '.join(map(_entrant, members))}. {conditions}{_renderers(members)}"
-        for conditions, members in groups.items()
-    ]
+    described = [f"{_entrants(members)} {setup}{_renderers(members)}" for setup, members in groups.items()]
     return one_line(" ".join([*described, _STATISTICS, NOT_THE_PAPERS_SCENES]))
 
 
-def _entrant(row: Row) -> str:
-    manifest, settings = row.manifest, row.manifest.settings
-    facts = [f"planner {settings.get('planner')}"]
-    facts += [
-        f"{name} SHA-256 {value[:12]}"
-        for name in ("planner", "prompt")
-        if (value := manifest.hashes.get(name))
-    ]
-    facts += _model(settings) if settings.get("model") else []
-    facts += ["top-down view added"] if settings.get("top_down") else []
-    facts += sorted({note for result in row.scored for note in result.service_notes})
-    facts += [f"{tag}: {TAG_MEANINGS[tag]}" for tag in manifest.tags if tag in TAG_MEANINGS]
-    return f"{row.label} ({', '.join(facts)}, {len(row.scored)} of {counted(row.planned, 'episode')} scored)"
+def _entrants(rows: Sequence[Row]) -> str:
+    """What all the models have in common is said once."""
+    models = [_facts(row) for row in rows if row.manifest.settings.get("model")]
+    shared = [fact for fact in models[0] if all(fact in facts for facts in models)] if models[1:] else []
+    named = "; ".join(_entrant(row, shared if row.manifest.settings.get("model") else []) for row in rows)
+    tags = [tag for tag in TAG_MEANINGS if any(tag in row.manifest.tags for row in rows)]
+    sentences = [f"We evaluated {named}.", *([f"Every model had: {', '.join(shared)}."] if shared else [])]
+    return " ".join([*sentences, *(f"{tag.capitalize()} means that {TAG_MEANINGS[tag]}." for tag in tags)])
+
+
+def _entrant(row: Row, told: Sequence[str]) -> str:
+    facts = [*(fact for fact in _facts(row) if fact not in told), *row.manifest.tags]
+    return f"{row.label} ({', '.join([*facts, f'{row.tally} episodes scored'])})"
+
+
+def _facts(row: Row) -> list[str]:
+    settings, hashes = row.manifest.settings, row.manifest.hashes
+    facts = [f"planner {settings.get('planner')}", *(_model(settings) if settings.get("model") else [])]
+    facts += [f"{name} SHA-256 {found[:12]}" for name in ("planner", "prompt") if (found := hashes.get(name))]
+    facts += ["the top-down view"] if settings.get("top_down") else []
+    return facts + sorted({note for result in row.scored for note in result.service_notes})
 
 
 def _model(settings: Mapping[str, Any]) -> list[str]:
@@ -56,7 +61,7 @@ def _model(settings: Mapping[str, Any]) -> list[str]:
         "the default temperature" if temperature is None else f"temperature {temperature}",
         f"at most {settings.get('max_tokens')} reply tokens",
         f"a history of {counted(settings.get('history', 0), 'step')}",
-        "with the camera image" if settings.get("image") else "without the camera image",
+        "the camera image" if settings.get("image") else "no camera image",
         *([f"extra request fields {json.dumps(extra, sort_keys=True)}"] if extra else []),
     ]
 
@@ -65,13 +70,13 @@ def _suite(manifest: Manifest) -> str:
     worlds = sorted(manifest.worlds.items())
     digest = sha256("".join(world.sha256 for _, world in worlds))[:12]
     kits = ", ".join(sorted({str(world.kit) for _, world in worlds}))
-    repeats, rest = divmod(len(manifest.episodes), max(len(manifest.tasks), 1))
-    each, in_all = f"{counted(repeats, 'run')} of each task", counted(len(manifest.episodes), "episode")
+    repeats = sorted(set(Counter(map(task_of, manifest.episodes)).values()))
+    runs = f"{repeats[0]} to {repeats[-1]} runs" if repeats[1:] else counted(sum(repeats), "run")
     return (
         f"We used industrynav_ros {manifest.version} with seed {manifest.settings.get('seed')} on "
         f"{counted(len(manifest.tasks), 'task')} in {counted(len(worlds), 'world')} "
         f"({', '.join(name for name, _ in worlds)}; joint SHA-256 {digest}, asset kit {kits}), "
-        f"with {in_all if rest else each}."
+        f"with {runs} of each task."
     )
 
 

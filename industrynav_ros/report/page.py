@@ -66,7 +66,7 @@ def _content(rows: Sequence[Row], floors: Mapping[str, Floor]) -> dict[str, Any]
         "plots": {name: scatter.scatter(rows, name) for name in _DANGERS if name in measured},
         "unscored": [(row, reason, ids) for row in rows for reason, ids in _unscored(row).items()],
         "methods": methods_paragraph(rows),
-        "downloads": [(export, _data_url(export.write(rows))) for export in EXPORTS.values()],
+        "downloads": {kind: (export, _data_url(export.write(rows))) for kind, export in EXPORTS.items()},
     }
 
 

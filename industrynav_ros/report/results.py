@@ -18,7 +18,7 @@ from industrynav_ros.world.model import Difficulty
 
 OUTCOMES = ("success", *get_args(Failure))
 TAG_MEANINGS = {
-    "privileged": "knows the world, which no model does",
+    "privileged": "the planner knows the world, which no model does",
     "shielded": "a shield vetoed each forward for which depth showed something in the way",
     "likelihood": "the action is the likeliest of the four, and not read from a free reply",
 }
@@ -77,6 +77,8 @@ class Row:
         return interval(samples, self.limits(metric))
 
     def limits(self, metric: str) -> Limits:
+        if metric == "veto_share" and not self.manifest.settings.get("shield"):
+            return Limits(0, 0)
         if metric == "AS":
             return Limits(1, self.manifest.settings.get("max_steps", math.inf))
         return Limits(-math.inf if metric == "DR" else 0, 100 if METRICS[metric].unit == "%" else math.inf)
@@ -101,7 +103,7 @@ def load_rows(runs: Sequence[RunFolder]) -> list[Row]:
 
 def by_world(rows: Sequence[Row]) -> Breakdown:
     # Names may hold hyphens, so an ended episode's word on its world beats a match of its id.
-    known = {_task_of(r.episode.id): r.episode.world for row in rows for r in row.results}
+    known = {task_of(r.episode.id): r.episode.world for row in rows for r in row.results}
     names = sorted({name for row in rows for name in row.manifest.worlds}, key=len, reverse=True)
 
     def world_of(task: str) -> str:
@@ -112,23 +114,24 @@ def by_world(rows: Sequence[Row]) -> Breakdown:
 
 def by_difficulty(rows: Sequence[Row], rated: Mapping[str, str | None]) -> Breakdown:
     """`rated` has the difficulty of each WORLD-TASK in the world files, for tasks that no row has run yet."""
-    known = {**rated, **{_task_of(r.episode.id): r.episode.difficulty for row in rows for r in row.results}}
+    known = {**rated, **{task_of(r.episode.id): r.episode.difficulty for row in rows for r in row.results}}
     parts = _breakdown(rows, lambda task: known.get(task) or _UNRATED)
     return {name: parts[name] for name in (*get_args(Difficulty), _UNRATED) if name in parts}
 
 
 def _breakdown(rows: Sequence[Row], group_of: Callable[[str], str]) -> Breakdown:
-    planned = [Counter(group_of(_task_of(name)) for name in row.manifest.episodes) for row in rows]
+    planned = [Counter(group_of(task_of(name)) for name in row.manifest.episodes) for row in rows]
     parts = defaultdict(list)
     for row, counts in zip(rows, planned, strict=True):
-        groups = [group_of(_task_of(result.episode.id)) for result in row.scored]
+        groups = [group_of(task_of(result.episode.id)) for result in row.scored]
         for name in set().union(*planned):
             results = [result for result, group in zip(row.scored, groups, strict=True) if group == name]
             parts[name].append(Part(results, counts[name]))
     return parts
 
 
-def _task_of(episode_id: str) -> str:
+def task_of(episode_id: str) -> str:
+    """WORLD-TASK"""
     return episode_id.rpartition("-r")[0]
 
 
@@ -149,7 +152,7 @@ def _load_result(folder: EpisodeFolder) -> Result | None:
 
 def _service_notes(call: Call) -> list[str]:
     """What the settings do not tell: who answered, and which options the service refused."""
-    served = [f"served by {call['provider']}"] if call.get("provider") else []
+    served = [f"provider {call['provider']}"] if call.get("provider") else []
     return [*served, *map(str, call.get("adaptations") or ())]
 
 

@@ -1,0 +1,18 @@
+"""The Chromium on PATH, kept off the network."""
+
+import shutil
+from contextlib import contextmanager
+
+from playwright.sync_api import sync_playwright
+
+PROGRAM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+_QUIET = ("gpu", "quic", "background-networking", "component-update", "sync")
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        flags = ["--no-first-run", *(f"--disable-{feature}" for feature in _QUIET)]
+        browser = playwright.chromium.launch(executable_path=PROGRAM, args=flags)
+        yield browser
+        browser.close()
