@@ -127,6 +127,8 @@ def apt_install(names: str) -> bool:
 
 
 def create_venv(python: str) -> None:
+    if not works(python, "import ensurepip"):
+        raise SetupError(f"{python} cannot make a virtual environment without them. Start again afterwards.")
     say(f"creating {VENV} with " + (f"the sourced ROS {SOURCED_ROS}" if SOURCED_ROS else "ROS from wheels"))
     options = ["--system-site-packages"] if SOURCED_ROS else []
     options += [] if (VENV / "bin" / "python").exists() else ["--clear"]
