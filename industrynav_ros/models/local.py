@@ -3,6 +3,7 @@
 import copy
 import functools
 import inspect
+import itertools
 import threading
 import time
 from collections.abc import Iterator
@@ -114,7 +115,7 @@ class _Network:
         )
         inputs = _without_last(self._encode(texts[0], request), len(endings[0]))
         shared = self.model(**inputs, use_cache=True, logits_to_keep=1)
-        scores = torch.tensor([self._log_likelihood(shared, ending) for ending in endings])
+        scores = torch.tensor([self._log_likelihood(shared, part) for part in _differences(endings)])
         best = int(scores.argmax())
         return Reply(
             request.choices[best],
@@ -160,6 +161,16 @@ def _endings(sequences: list[list[int]]) -> list[list[int]]:
     columns = list(zip(*sequences, strict=False))
     shared = next((at for at, column in enumerate(columns) if len(set(column)) > 1), len(columns) - 1)
     return [sequence[shared:] for sequence in sequences]
+
+
+def _differences(endings: list[list[int]]) -> list[list[int]]:
+    """Without the close that all share, or a small model's taste in punctuation would outweigh its choice."""
+    while len({ending[-1] for ending in endings}) == 1:
+        shorter = [ending[:-1] for ending in endings]
+        if any(one == other[: len(one)] for one, other in itertools.permutations(shorter, 2)):
+            break  # Only the close tells "1" from "10".
+        endings = shorter
+    return endings
 
 
 def _without_last(inputs: Any, tokens: int) -> dict[str, Any]:

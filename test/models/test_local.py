@@ -51,7 +51,7 @@ def test_the_real_model_chooses_as_whole_passes_without_a_shared_cache_would(mod
         ).to(network.model.device)
         with torch.inference_mode():
             table = network.model(**inputs).logits[0].double().log_softmax(-1)
-        tokens = inputs["input_ids"][0, :-1]  # A line break follows the end of the turn.
+        tokens = inputs["input_ids"][0, :-3]  # The full stop, end of turn and line break are not scored.
         return sum(float(table[at - 1, tokens[at]]) for at in range(1, len(tokens)))
 
     purple, green = reply.probabilities.values()
@@ -60,6 +60,14 @@ def test_the_real_model_chooses_as_whole_passes_without_a_shared_cache_would(mod
     assert np.log(green / purple) == pytest.approx(
         log_likelihood(options[1]) - log_likelihood(options[0]), abs=0.05
     )
+
+
+@needs_extra
+def test_the_close_that_choices_share_is_scored_only_where_it_tells_them_apart():
+    from industrynav_ros.models.local import _differences
+
+    assert _differences([[1, 8, 9], [2, 3, 8, 9], [2, 4, 8, 9]]) == [[1], [2, 3], [2, 4]]
+    assert _differences([[1, 8, 9], [1, 0, 8, 9], [2, 8, 9]]) == [[1, 8], [1, 0, 8], [2, 8]]
 
 
 @needs_extra
