@@ -11,8 +11,8 @@ from industrynav_ros.render.window import NEAREST, Window
 
 _SHELLS = (6.0, 18.0, math.inf)
 """The depths at which drawing pauses, to learn what is hidden by now."""
-_WORTH_A_PAUSE = 500
-"""With fewer patches left, drawing them is quicker than finding the hidden ones."""
+_PAUSE, _PAUSE_PER_PIXEL = 400, 0.003
+"""What a pause costs, counted in patches. With fewer left, drawing them all is quicker."""
 _EDGE_ON = np.float32(0.02)
 """A face is kept until the eye is this many metres behind it, which covers rounding."""
 
@@ -35,6 +35,7 @@ class Culler:
         """Lots of patches, near to far. Draw each before taking the next, so that `depths` shows it."""
         groups, group_outlines = _shown(window, *self._in_detail(window))
         patches, outlines = np.empty(0, np.int32), np.empty((5, 0), np.float32)
+        pause = _PAUSE + _PAUSE_PER_PIXEL * window.pixels
         for depth in _SHELLS:
             reached = group_outlines[NEAREST] < depth
             added = self._facing(groups[reached], window.eye)
@@ -44,7 +45,7 @@ class Culler:
             yield patches[due][_nearest_first(outlines[NEAREST][due])]
             patches, outlines = patches[~due], outlines.compress(~due, axis=1)
             groups, group_outlines = groups[~reached], group_outlines.compress(~reached, axis=1)
-            if depths and len(patches) + self._patch_counts[groups].sum() / 2 > _WORTH_A_PAUSE:
+            if depths and len(patches) + self._patch_counts[groups].sum() / 2 > pause:
                 window.narrow(depths(), depth)
                 groups, group_outlines = _shown(window, groups, group_outlines)
 

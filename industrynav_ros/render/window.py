@@ -23,6 +23,7 @@ class Window:
 
     def __init__(self, viewpoint: Viewpoint) -> None:
         self.eye = viewpoint.eye.astype(np.float32)
+        self.pixels = viewpoint.size[0] * viewpoint.size[1]
         self._size = np.array(viewpoint.size, np.float32)[:, None]
         rows = viewpoint.to_clip[[0, 1, 3]] * np.r_[self._size[:, 0] / 2, 1][:, None]
         self._turn, self._shift = rows[:, :3].astype(np.float32), rows[:, 3:].astype(np.float32)

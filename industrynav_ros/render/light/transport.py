@@ -75,7 +75,8 @@ def blurred(image: Floats, sigma: float) -> Floats:
     width = 2 * round(sigma) + 1
     for _ in range(3):
         image = np.asarray(cv2.blur(image, (width, width), borderType=cv2.BORDER_REFLECT))
-    return np.asarray(image.clip(min=0))  # Running sums leave rounding errors below zero.
+    np.maximum(image, 0, out=image)  # Running sums leave rounding errors below zero.
+    return image
 
 
 def _step(slope: float) -> Floats:

@@ -27,7 +27,8 @@ def test_a_second_load_does_not_bake_and_gives_the_same_pixels(picture, monkeypa
 
 def test_another_process_bakes_the_same_pixels(picture):
     code = (
-        "import runpy, sys; from industrynav_ros.render.renderer import Renderer; from support.scenery import *;"
+        "import runpy, sys; from industrynav_ros.render.renderer import Renderer;"
+        "from support.scenery import CAMERA, looking;"
         f"room = runpy.run_path({__file__!r})['room'];"
         "sys.stdout.buffer.write(Renderer(room()).view(looking(), CAMERA, [])[0])"
     )
