@@ -1,5 +1,6 @@
 """The baseline with no camera: it remembers its bumps and replans."""
 
+import math
 from collections.abc import Iterator
 
 from industrynav_ros.core.actions import Action
@@ -9,10 +10,12 @@ from industrynav_ros.planners.baseline import Baseline
 from industrynav_ros.planners.bumps import Bumps
 from industrynav_ros.planners.wayfinder import Wayfinder
 
-_WALL_STRIDES = 2.0
+_WALL_STRIDES = 1.0
 """How far a wall is expected to go on from a bump."""
-_BUMP_COST = 12.0
-"""In steps, for trying to cross a wall that is certainly there."""
+_DOUBT_COST = 5.0
+"""In steps, for each factor of e against a forward going as planned."""
+_LEAST_CHANCE = 0.05
+"""Any bump may have been a mover's."""
 
 
 class BlindPlanner(Baseline):
@@ -28,6 +31,10 @@ class BlindPlanner(Baseline):
 
     def _strides(self, position: complex, direction: complex) -> Iterator[tuple[float, float]]:
         walls = list(self._bumps.ahead(position, direction))
-        yield self.context.protocol.stride, _BUMP_COST * sum(chance for _, chance in walls)
+        yield self.context.protocol.stride, sum(_cost_of_trying(1 - chance) for _, chance in walls)
         # Running into a wall on purpose is the only way to a goal that lies between whole strides.
-        yield from ((distance, _BUMP_COST * (1 - chance)) for distance, chance in walls if chance > 0.3)
+        yield from ((distance, _cost_of_trying(chance)) for distance, chance in walls if chance > 0.3)
+
+
+def _cost_of_trying(chance: float) -> float:
+    return -_DOUBT_COST * math.log(max(chance, _LEAST_CHANCE))

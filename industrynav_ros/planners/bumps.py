@@ -65,12 +65,13 @@ class Bumps:
             return
         past, here = observation.history[-1], place(observation.pose)
         direction = cmath.rect(1, past.pose.yaw)
-        if past.action == Action.FORWARD:
+        moved = abs(here - place(past.pose)) > _TOUCHING
+        if moved:
             self._add_trail(place(past.pose), here)
         if past.cause == Cause.VETO:
             self._add_wall(_Wall(here, direction, self._protocol.body.radius), trust_trails=False)
         elif past.action == Action.FORWARD and past.result != Result.DONE:
-            self._add_wall(_Wall(here, direction, self._spread), trust_trails=place(past.pose) != here)
+            self._add_wall(_Wall(here, direction, self._spread), trust_trails=moved)
 
     def ahead(self, start: complex, direction: complex) -> Iterator[tuple[float, float]]:
         """The distance to each wall that a forward would cross, and the chance that it is there."""

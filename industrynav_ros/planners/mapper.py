@@ -21,7 +21,9 @@ _MARGIN = 0.04
 _MOVER_MARGIN = 0.2
 # Costs, in steps.
 _UNCONFIRMED_COST = 8.0
-_MOVER_COST = 3.0
+_MOVER_COST = 6.5
+_IMPATIENCE = 2.0
+"""For each step already spent waiting here: a mover may keep coming back."""
 _FELT_COST = 3.0
 _SQUEEZE_COST = 4.0
 _BUMP_COST = 16.0
@@ -32,16 +34,19 @@ class MapperPlanner(Baseline):
         super().__init__(context)
         self._map = Occupancy()
         self._bumps = Bumps(context.protocol, spread=context.protocol.body.radius)
+        self._waits: list[complex] = []
 
     def travel(self, observation: Observation) -> Decision:
         protocol, pose = self.context.protocol, observation.pose
         self._bumps.learn(observation)
         self._map.update(Scan(observation, protocol.body.height), observation.step)
-        floor = _Floor(protocol, self._map, self._bumps, place(pose))
+        waits = sum(abs(spot - place(pose)) < protocol.body.radius for spot in self._waits)
+        floor = _Floor(protocol, self._map, self._bumps, place(pose), waits)
         way = Wayfinder(protocol, pose, observation.goal, floor.strides).find()
         if not way.actions:
             return Decision(Action.TURN_LEFT, "The map shows no way on, so looking round.")
         if way.actions[0] == Action.FORWARD and floor.may_clear(place(pose), cmath.rect(1, pose.yaw)):
+            self._waits.append(place(pose))
             return Decision(Action.STOP, "Something new is in the way. Waiting to see whether it moves.")
         return Decision(way.actions[0], f"Following {way.describe()}.")
 
@@ -49,8 +54,11 @@ class MapperPlanner(Baseline):
 class _Floor:
     """What each forward is expected to cost. Floor that was never seen is taken to be free."""
 
-    def __init__(self, protocol: Protocol, occupancy: Occupancy, bumps: Bumps, here: complex) -> None:
+    def __init__(
+        self, protocol: Protocol, occupancy: Occupancy, bumps: Bumps, here: complex, waits: int
+    ) -> None:
         self._stride, self._bumps, radius = protocol.stride, bumps, protocol.body.radius
+        self._here, self._waits = here, waits
         passing = occupancy.passing
         self._roomy = Lanes(occupancy.fixed, radius + _MARGIN)
         self._fixed = Lanes(occupancy.fixed, radius)
@@ -61,6 +69,8 @@ class _Floor:
         cost = _FELT_COST * sum(chance for _, chance in self._bumps.ahead(position, direction))
         cost += _UNCONFIRMED_COST * (self._unconfirmed.travel(position, direction) < self._stride)
         cost += _MOVER_COST * (self._passing.travel(position, direction) < self._stride)
+        if position == self._here and self.may_clear(position, direction):
+            cost += _IMPATIENCE * self._waits
         if self._roomy.travel(position, direction) >= self._stride:
             yield self._stride, cost
         elif (travel := self._fixed.travel(position, direction)) >= self._stride:

@@ -2,15 +2,18 @@
 
 from collections import deque
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from industrynav_ros.planners.scan import Scan
-from industrynav_ros.sim.geometry import Flags, Points
+from industrynav_ros.planners.scan import RANGE, Scan
+from industrynav_ros.sim.geometry import Flags, Floats, Points
 
 _CELL = 0.05
 _SAME_THING = 0.15
 """The size of the cells in which a second sighting confirms the first."""
+_JOINED = 0.4
+_LONGEST_VEHICLE = 4.5
 _LOW = 0.4
 _LOW_IN_VIEW = (0.9, 9.0)
 """A low thing slips under the camera when nearer than this, and between its rows when farther."""
@@ -52,7 +55,15 @@ class Occupancy:
         gone = _in_view(scan, old) & scan.sees_past(old["point"], _SAME_THING)
         replaced = np.isin(_keys(old["point"], _CELL), _keys(seen["point"], _CELL))
         self._cells = np.concatenate([old[~(stale | gone | replaced)], seen])
+        self._fix_large_things(scan.origin)
         self._scans.append(scan)
+
+    def _fix_large_things(self, here: complex) -> None:
+        """What is longer than any vehicle needs no second look."""
+        cells = self._cells
+        near = np.flatnonzero(~cells["new"] & (np.abs(cells["point"] - here) < 2 * RANGE))
+        large = near[_extents(cells["point"][near]) > _LONGEST_VEHICLE]
+        cells["streak"][large] = np.maximum(cells["streak"][large], _SIGHTINGS)
 
     def _was_free(self, cells: NDArray[np.void]) -> Flags:
         free = np.zeros(len(cells), dtype=bool)
@@ -74,6 +85,17 @@ def _inherit(seen: NDArray[np.void], earlier: NDArray[np.void]) -> Flags:
     matches = earlier[order[np.searchsorted(keys[order], wanted[known])]]
     seen["streak"][known], seen["new"][known] = matches["streak"] + 1, matches["new"]
     return known
+
+
+def _extents(points: Points) -> Floats:
+    """For each point, the length in metres of the connected thing that it is part of."""
+    if not len(points):
+        return np.empty(0)
+    x, y = (((part - part.min()) / _JOINED).astype(np.intp) for part in (points.real, points.imag))
+    image = np.zeros((y.max() + 1, x.max() + 1), np.uint8)
+    image[y, x] = 1
+    _, labels, boxes, _ = cv2.connectedComponentsWithStats(image)
+    return np.asarray(boxes[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(axis=1)[labels[y, x]] * _JOINED)
 
 
 def _cells_of(scan: Scan, step: int) -> NDArray[np.void]:

@@ -46,10 +46,11 @@ class Scan:
         free = np.zeros(_BEARINGS + 1)
         np.maximum.at(free, bearings, np.minimum(ranges, RANGE))
         np.minimum.at(free, bearings[solid], ranges[solid])
-        seen = free > 0
-        if seen.any():  # A small image has fewer columns than there are bearings.
-            free = np.interp(np.arange(len(free)), np.flatnonzero(seen), free[seen], left=0.0, right=0.0)
-        return np.asarray(minimum_filter1d(free, 3))
+        if not len(seen := np.flatnonzero(free)):
+            return free
+        # An edge may lie anywhere between two columns, and a small image has fewer of them than bearings.
+        cautious = minimum_filter1d(free[seen], 3)
+        return np.asarray(np.interp(np.arange(len(free)), seen, cautious, left=0.0, right=0.0))
 
 
 def _bearings(relative: Points) -> Indices:

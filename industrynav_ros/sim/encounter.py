@@ -33,6 +33,8 @@ class Touch:
     """At `time` a mover is a skin away from the body, and at least one of the two is closing in."""
 
     time: float
+    tick: float
+    """The seconds after which the gap was found to be smaller."""
     mover: int
     agent_closes: bool
     mover_closes: bool
@@ -75,4 +77,10 @@ def _blame(traffic: Traffic, leg: Leg, mover: int, now: float, then: float) -> T
     mover_times, agent_times = np.array([now, now, then]), np.array([now, then, now])
     before, *alone = traffic.gaps(np.array([mover]), mover_times, leg.at(agent_times))
     agent_closes, mover_closes = (bool(gap < before - _NOISE) for gap in alone)
-    return Touch(float(now), mover, agent_closes or not mover_closes, mover_closes or not agent_closes)
+    return Touch(
+        float(now),
+        float(then - now),
+        mover,
+        agent_closes or not mover_closes,
+        mover_closes or not agent_closes,
+    )

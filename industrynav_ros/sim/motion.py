@@ -92,4 +92,5 @@ class Dynamics:
         )
         self.witness.note(touch.mover, contact)
         if touch.mover_closes:
-            self.traffic.halt(touch.mover, touch.time)
+            # A halt shorter than a tick could be found again at the same instant, for ever.
+            self.traffic.halt(touch.mover, touch.time, at_least=2 * touch.tick)

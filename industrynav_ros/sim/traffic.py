@@ -61,11 +61,11 @@ class Traffic:
         """The highest speed of any point on these movers."""
         return float((self.speeds * self.fleet.pace)[movers].max(initial=0.0))
 
-    def halt(self, mover: int, time: float) -> None:
-        """Stop a mover now, and send it back the way it came after the protocol's halt time."""
+    def halt(self, mover: int, time: float, at_least: float) -> None:
+        """Stop a mover now, and send it back the way it came after the halt time, or `at_least` seconds."""
         self._anchors[mover] = self.distances(np.array([mover]), time)[0]
         self._directions[mover] *= -1
-        self._departures[mover] = time + self._rules.halt_time
+        self._departures[mover] = time + max(self._rules.halt_time, at_least)
 
     def states(self, time: float) -> tuple[MoverState, ...]:
         movers = np.arange(len(self._movers))

@@ -1,0 +1,25 @@
+from itertools import pairwise
+
+from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.planners.blind import BlindPlanner
+from support.drives import Drive, darkness
+from support.floors import block, floor
+
+START, GOAL = Pose(2, 10, 0), Point(22.4, 10)
+
+
+def test_open_floor_takes_no_spare_step():
+    assert Drive(BlindPlanner, floor(), START, GOAL, eye=darkness).actions == ["forward"] * 8 + ["stop"]
+
+
+def test_it_feels_its_way_out_of_a_pocket_and_repeats_no_bump():
+    pocket = floor(block(12, 10, 0.5, 8), block(9, 6, 6, 0.5), block(9, 14, 6, 0.5))
+    drive = Drive(BlindPlanner, pocket, START, GOAL, eye=darkness)
+    assert drive.arrived
+    stops = [after.pose for step, after in pairwise(drive.steps) if step.result == "blocked"]
+    assert len(set(stops)) == len(stops) > 0
+
+
+def test_it_goes_round_a_place_where_it_is_always_vetoed():
+    drive = Drive(BlindPlanner, floor(), START, GOAL, eye=darkness, veto=lambda seen: seen.pose == START)
+    assert drive.arrived
