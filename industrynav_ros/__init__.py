@@ -10,6 +10,7 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from industrynav_ros.api.evaluation import estimate, evaluate
+    from industrynav_ros.api.reports import make_report
     from industrynav_ros.api.scores import score
     from industrynav_ros.core.actions import Action
     from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
@@ -27,12 +28,14 @@ __all__ = [
     "PlannerContext",
     "estimate",
     "evaluate",
+    "make_report",
     "score",
 ]
 
 # Each is imported on first use, so that `--help` and a node start quickly.
 _HOMES = {
     "api.evaluation": ("estimate", "evaluate"),
+    "api.reports": ("make_report",),
     "api.scores": ("score",),
     "core.actions": ("Action",),
     "core.errors": ("IndustryNavError", "InputError", "OutageError"),

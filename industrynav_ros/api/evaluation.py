@@ -5,14 +5,16 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.settings import Settings, load_settings
 from industrynav_ros.models.connect import check
-from industrynav_ros.nodes.engine import MAX_GRAPHS, ros_is_available, run_on_ros
+from industrynav_ros.nodes.engine import GET_ROS, MAX_GRAPHS, ros_is_available, run_on_ros
 from industrynav_ros.planners.registry import EXTERNAL
+from industrynav_ros.report.page import write_report
 from industrynav_ros.report.trajectory import draw_trajectories
 from industrynav_ros.runs.campaign import Campaign, Progress
 from industrynav_ros.runs.estimate import Estimate, estimate_plan
@@ -22,7 +24,6 @@ from industrynav_ros.runs.run_folder import find_runs
 from industrynav_ros.runs.summary import Summary, write_results
 
 log = logging.getLogger(__name__)
-_GET_ROS = "Source a ROS 2 install, or install the `ros` extra from the checkout: pip install '.[ros]'."
 
 
 @dataclass(frozen=True)
@@ -90,8 +91,8 @@ def execute(plan: Plan, on_progress: Callable[[Progress], None] = lambda progres
 def _engine(settings: Settings) -> str:
     if settings.engine in (None, "ros") and not ros_is_available():
         if settings.engine:
-            raise InputError(f"The ros engine needs rclpy, which does not import here. {_GET_ROS}")
-        log.warning("ROS 2 is not here, so this runs in one process, with the same results. %s", _GET_ROS)
+            raise InputError(f"The ros engine needs rclpy, which does not import here. {GET_ROS}")
+        log.warning("ROS 2 is not here, so this runs in one process, with the same results. %s", GET_ROS)
         return "local"
     return settings.engine or "ros"
 
@@ -110,8 +111,10 @@ def _run(campaign: Campaign, settings: Settings) -> None:
 
 
 def _illustrate(out: Path) -> None:
-    try:
-        draw_trajectories(find_runs(out))
-    except IndustryNavError as error:
-        # The machine that drives a cluster may have no OpenGL, and the scores are stored already.
-        log.warning("The trajectories were not drawn. %s", error)
+    """The scores are stored already, so a machine with no OpenGL or no room left fails no run here."""
+    runs = find_runs(out)
+    for what, make in (("trajectories", draw_trajectories), ("report", partial(write_report, out=out))):
+        try:
+            make(runs)
+        except IndustryNavError as error:
+            log.warning("Could not make the %s. %s", what, error)

@@ -10,7 +10,9 @@ import time
 import click
 
 from industrynav_ros import __version__
+from industrynav_ros.cli.doctor import doctor_command
 from industrynav_ros.cli.evaluate import eval_command
+from industrynav_ros.cli.report import report_command
 from industrynav_ros.cli.score import score_command
 from industrynav_ros.cli.world import world
 from industrynav_ros.core.errors import IndustryNavError
@@ -24,7 +26,7 @@ def industrynav() -> None:
     """Measure whether vision-language models can navigate a busy warehouse safely."""
 
 
-for command in (eval_command, score_command, world):
+for command in (eval_command, score_command, report_command, world, doctor_command):
     industrynav.add_command(command)
 
 

@@ -68,7 +68,8 @@ def main(name: str, channel_fd: str, lifeline_fd: str) -> int:
     ours.addHandler(_Forwarder(desk))
     ours.setLevel(logging.INFO)
     ours.propagate = False
-    sys.path[:], graph = desk.briefing()
+    paths, graph = desk.briefing()
+    sys.path[:] = dict.fromkeys([*paths, *sys.path])
     node = importlib.import_module(f"{__package__}.{name}")
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     try:

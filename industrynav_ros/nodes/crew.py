@@ -50,14 +50,15 @@ class Crew:
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
         self._lifeline, self._held_end = os.pipe()
 
-    def start(self, environment: Mapping[str, str]) -> None:
+    def start(self, environment: dict[str, str], more: Mapping[str, dict[str, str]]) -> None:
+        """`more` holds further variables for some nodes."""
         for name in self._graph.nodes:
             ours, theirs = Pipe()
             descriptors = (theirs.fileno(), self._lifeline)
             with theirs:
                 self._processes[name] = subprocess.Popen(
                     [sys.executable, "-m", "industrynav_ros.nodes", name, *map(str, descriptors)],
-                    env=environment,
+                    env=environment | more.get(name, {}),
                     pass_fds=descriptors,
                     stdin=subprocess.DEVNULL,
                     stdout=2,  # What a planner prints must not mix with our own output.

@@ -10,13 +10,14 @@ from pathlib import Path
 
 from industrynav_ros.core.settings import Settings
 from industrynav_ros.nodes.crew import Crew
-from industrynav_ros.nodes.graph import Graph
+from industrynav_ros.nodes.graph import SIMULATOR, Graph
 from industrynav_ros.nodes.namespaces import claimed
 from industrynav_ros.nodes.wheels import ros_environment
 from industrynav_ros.planners.registry import EXTERNAL
 from industrynav_ros.runs.campaign import Campaign
 
 MAX_GRAPHS = 4
+GET_ROS = "Source a ROS 2 install, or install the `ros` extra from the checkout: pip install '.[ros]'."
 _PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 log = logging.getLogger(__name__)
 
@@ -32,7 +33,7 @@ def ros_is_available() -> bool:
 def run_on_ros(campaign: Campaign, settings: Settings) -> None:
     if settings.parallel > MAX_GRAPHS:
         log.warning("ROS runs at most %d episodes at once. For more, use --engine local or dask.", MAX_GRAPHS)
-    environment = node_environment()
+    environment, large_frames = node_environment(), _large_frames()
     with ExitStack() as claims, ExitStack() as reaping, ExitStack() as dismissing:
         crews = []
         for index in range(min(settings.parallel, MAX_GRAPHS, len(campaign.jobs))):
@@ -43,7 +44,7 @@ def run_on_ros(campaign: Campaign, settings: Settings) -> None:
             crews.append(Crew(_graph(namespace, campaign, settings), campaign))
             reaping.callback(crews[-1].reap)
             dismissing.callback(crews[-1].dismiss)
-            crews[-1].start(environment)
+            crews[-1].start(environment, {SIMULATOR: large_frames})
         while sum(crew.is_done() for crew in crews) < len(crews):
             time.sleep(0.05)
 
@@ -53,9 +54,14 @@ def node_environment() -> dict[str, str]:
     defaults = {"OPENBLAS_NUM_THREADS": "1"}
     if "ROS_LOCALHOST_ONLY" not in os.environ:
         defaults["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-    if not any(name in os.environ for name in _PROFILE_VARIABLES):
-        defaults[_PROFILE_VARIABLES[_has_fast_dds_3()]] = str(Path(__file__).with_name("fastdds.xml"))
     return defaults | dict(os.environ) | ros_environment()
+
+
+def _large_frames() -> dict[str, str]:
+    """Only a writer of images needs the profile. Six such segments would not fit a container's /dev/shm."""
+    if any(name in os.environ for name in _PROFILE_VARIABLES):
+        return {}
+    return {_PROFILE_VARIABLES[_has_fast_dds_3()]: str(Path(__file__).with_name("fastdds.xml"))}
 
 
 def _has_fast_dds_3() -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 from industrynav_ros.runs.wire import topics as t
 from industrynav_ros.runs.wire.topics import Topic
 
+SIMULATOR = "sim_node"
 SEQUENCER = "episode_node"
 METRICS = "metrics_node"
 RECORDER = "recorder_node"
@@ -32,7 +33,7 @@ class Graph:
     def nodes(self) -> dict[str, Ports]:
         """By name, which is also the name of its module."""
         nodes = {
-            "sim_node": Ports(
+            SIMULATOR: Ports(
                 (t.EPISODE, t.COMMAND),
                 (*_FRAME, t.TF, t.TF_STATIC, t.CLOCK, t.ACTION_RESULT, t.TRUTH, t.TOP_DOWN, t.MAP, t.MARKERS),
             ),

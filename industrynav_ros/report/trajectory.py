@@ -1,6 +1,8 @@
 """Each episode's path, drawn on the top-down view of its world."""
 
 from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -14,7 +16,6 @@ from industrynav_ros.render.top_down import draw_agent, pixels_per_metre, to_pix
 from industrynav_ros.runs.episode_folder import outcome_of
 from industrynav_ros.runs.run_folder import RunFolder
 from industrynav_ros.runs.stage import shared_world
-from industrynav_ros.sim.simulator import Simulator
 from industrynav_ros.world.model import Bounds
 
 PLAN_SIZE = (1280, 768)
@@ -23,18 +24,18 @@ _CAPTION_HEIGHT = 34
 
 
 def draw_trajectories(runs: list[RunFolder]) -> None:
-    """Write the picture of each ended episode that has none. Needs OpenGL."""
+    """Write the picture of each ended episode that has none, and its world's plan. Needs OpenGL."""
     plans: dict[str, tuple[Rgb, Bounds]] = {}
     for run in runs:
         manifest = run.manifest()
         for folder in map(run.episode, manifest.episodes):
             if not folder.trajectory.exists() and (attempt := folder.attempt()):
+                world_file = run.world_file(attempt.episode.world)
                 content = manifest.worlds[attempt.episode.world].sha256
-                plans[content] = plans.get(content) or _plan(run, attempt)
-                picture = cv2.cvtColor(draw_trajectory(attempt, *plans[content]), cv2.COLOR_RGB2BGR)
-                write_atomically(
-                    folder.trajectory, cv2.imencode(folder.trajectory.suffix, picture)[1].tobytes()
-                )
+                plan, bounds = plans[content] = plans.get(content) or _plan(world_file)
+                if not world_file.with_suffix(".jpg").exists():
+                    _save(plan, world_file.with_suffix(".jpg"))
+                _save(draw_trajectory(attempt, plan, bounds), folder.trajectory)
 
 
 def draw_trajectory(attempt: Attempt, plan: Rgb, bounds: Bounds) -> Rgb:
@@ -54,13 +55,15 @@ def draw_trajectory(attempt: Attempt, plan: Rgb, bounds: Bounds) -> Rgb:
     return np.vstack([canvas.image, _caption(attempt, plan.shape[1])])
 
 
-def _plan(run: RunFolder, attempt: Attempt) -> tuple[Rgb, Bounds]:
-    """The world as it stands at time zero."""
-    world = shared_world(run.world_file(attempt.episode.world))
+def _plan(world_file: Path) -> tuple[Rgb, Bounds]:
+    """Without the movers, whose place holds for one instant only."""
+    world = replace(shared_world(world_file), movers=())
     with closing(Renderer(world)) as renderer:
-        return renderer.top_down(
-            Simulator(world, attempt.episode.protocol).movers, None, PLAN_SIZE
-        ), world.bounds
+        return renderer.top_down((), None, PLAN_SIZE), world.bounds
+
+
+def _save(picture: Rgb, path: Path) -> None:
+    write_atomically(path, cv2.imencode(path.suffix, cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1].tobytes())
 
 
 def _caption(attempt: Attempt, width: int) -> Rgb:

@@ -28,4 +28,6 @@ def call_price(agent: Agent, reply_tokens: int) -> float | None:
 def charge(agent: Agent, call: Call) -> float:
     """What a call counts against the cost limit. One of unknown cost counts as the longest reply allowed."""
     cost: float | None = call.get("cost")
-    return cost if cost is not None else call_price(agent, agent.max_tokens) or 0.0
+    sent = call.get("options") or {}
+    cap = sent.get("max_tokens") or sent.get("max_completion_tokens") or agent.max_tokens
+    return cost if cost is not None else call_price(agent, cap) or 0.0

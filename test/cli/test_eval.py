@@ -21,7 +21,7 @@ def test_a_run_prints_its_table_and_leaves_a_whole_folder(yard, tmp_path):
     assert {"run.json", "summary.json", "results.csv", "report.html"} <= {path.name for path in out.iterdir()}
     assert json.loads(command("score", out, "--json").stdout) == stored(out / "summary.json")
     picture = cv2.imread(str(out / "episodes" / "yard-open-r1" / "trajectory.png"))
-    # The yard fills the 1280 pixels, so (7, 9) on the path is 3 m above the middle row, at 53.3 pixels a metre.
+    # The yard fills the 1280 pixels, 53.3 to the metre, and (7, 9) is 3 m above the middle row.
     assert picture[384 - 160, 373].tolist() == [255, 90, 0]
 
 

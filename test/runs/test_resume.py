@@ -15,6 +15,7 @@ from support.runs import (
     arguments,
     command,
     is_gone,
+    kill_outright,
     nodes_of,
     quick,
     started,
@@ -52,8 +53,9 @@ def test_a_run_killed_at_twenty_random_moments_equals_an_undisturbed_one(yard, t
                 nodes = list(nodes_of(run).values())
                 time.sleep(chance.uniform(0, 0.06))
                 assert run.poll() is None, run.stderr.read()
-                for process in (run, *nodes):
-                    process.kill()
+                run.kill()
+                for node in nodes:
+                    kill_outright(node)
             wait_until(lambda nodes=nodes: all(map(is_gone, nodes)))
         last = command(*arguments(yard, out, *more))
     assert last.returncode == 0, last.stderr

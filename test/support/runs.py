@@ -3,6 +3,7 @@
 import importlib.util
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -17,7 +18,8 @@ from industrynav_ros import evaluate
 needs_ros = pytest.mark.skipif(not importlib.util.find_spec("rclpy"), reason="needs rclpy")
 ENGINES = ["local", pytest.param("ros", marks=needs_ros)]
 COMMAND = [sys.executable, "-m", "industrynav_ros"]
-PATIENCE = 240
+PATIENCE = 180
+_SEGMENT_LOCK = r"/dev/shm/fast(dds|rtps)_[0-9a-f]+_el"
 
 
 def quick(yard, out, **settings):
@@ -73,6 +75,16 @@ def nodes_of(process):
         with suppress(psutil.NoSuchProcess):
             found |= {word: child for word in child.cmdline() if word.endswith("_node")}
     return found
+
+
+def kill_outright(process):
+    """SIGKILL, without leaving the shared memory of a ROS node to pile up over many kills."""
+    with suppress(psutil.NoSuchProcess):
+        locks = [file.path for file in process.open_files() if re.fullmatch(_SEGMENT_LOCK, file.path)]
+        process.kill()
+        for lock in locks:
+            Path(lock).unlink(missing_ok=True)
+            Path(lock.removesuffix("_el")).unlink(missing_ok=True)
 
 
 def is_gone(process):

@@ -1,0 +1,89 @@
+"""What the shield does for a noisy blind planner and for the mapper, on the shipped tasks.
+
+A veto was needless if the vetoed forward, tried in a replay of the episode, would have touched nothing.
+"""
+
+import argparse
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from results import show
+
+from industrynav_ros import Action, Decision, Observation, evaluate
+from industrynav_ros.core.actions import Cause
+from industrynav_ros.core.records import Attempt
+from industrynav_ros.planners.blind import BlindPlanner
+from industrynav_ros.runs.run_folder import RunFolder
+from industrynav_ros.runs.stage import shared_world
+from industrynav_ros.sim.simulator import Simulator
+
+NOISE = 0.2
+
+
+class NoisyBlind(BlindPlanner):
+    """One action in five is random."""
+
+    def travel(self, observation: Observation) -> Decision:
+        planned = super().travel(observation)
+        return (
+            Decision(list(Action)[self.rng.integers(len(Action))]) if self.rng.random() < NOISE else planned
+        )
+
+
+def was_needless(run: RunFolder, attempt: Attempt, veto: int) -> bool:
+    episode = attempt.episode
+    simulator = Simulator(shared_world(run.world_file(episode.world)), episode.protocol)
+    simulator.reset(episode.start, episode.seed)
+    for step in attempt.steps[:veto]:
+        simulator.step(step.action)
+    return not simulator.step(Action.FORWARD).truth.contacts
+
+
+def tally(run: RunFolder) -> Counter[str]:
+    counts = Counter(structure=0, movers=0, vetoes=0, needless=0)
+    for attempt in run.attempts():
+        for step in attempt.steps:
+            assert step.truth
+            counts.update("structure" if c.kind == "structure" else "movers" for c in step.truth.contacts)
+            if step.cause is Cause.VETO:
+                counts.update(vetoes=1, needless=was_needless(run, attempt, step.step))
+    return counts
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--json", action="store_true")
+    parser.add_argument("--image-size", type=int, default=1024)
+    parser.add_argument("--worlds", default="")
+    options = parser.parse_args()
+    planners = {"blind": f"{__file__}:NoisyBlind", "mapper": "mapper"}
+    rows = [
+        {"label": f"{name}_{'on' if shield else 'off'}", "planner": planner, "shield": shield}
+        for name, planner in planners.items()
+        for shield in (False, True)
+    ]
+    with tempfile.TemporaryDirectory() as out:
+        where = {"worlds": options.worlds, "image_size": options.image_size, "out": out}
+        summary = evaluate(models=rows, engine="local", record=False, **where).summary
+        counts = {row.label: tally(RunFolder(Path(out, row.label))) for row in summary.rows}
+    success = {row.label: row.metrics["SR"] or 0.0 for row in summary.rows}
+    removed = 100 * (1 - counts["blind_on"]["structure"] / counts["blind_off"]["structure"])
+    needless = 100 * counts["blind_on"]["needless"] / counts["blind_on"]["vetoes"]
+    lost = success["mapper_off"] - success["mapper_on"]
+    figures = {label: {"SR": round(success[label], 1), **counts[label]} for label in counts}
+    headline = {
+        "structure_contacts_removed_percent": removed,
+        "needless_percent": needless,
+        "mapper_sr_lost": lost,
+    }
+    targets = {
+        "90% removed": removed >= 90,
+        "at most 10% needless": needless <= 10,
+        "at most 5 points lost": lost <= 5,
+    }
+    show(figures | headline, targets, options.json)
+
+
+if __name__ == "__main__":
+    main()

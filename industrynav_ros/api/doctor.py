@@ -1,0 +1,65 @@
+"""Checking what a run needs, with the fix for whatever is missing."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+from industrynav_ros.core.agent import Agent
+from industrynav_ros.core.errors import IndustryNavError
+from industrynav_ros.core.schema import validate
+from industrynav_ros.models.client import Model
+from industrynav_ros.models.connect import connect
+from industrynav_ros.models.endpoint import PROVIDER_KEYS
+from industrynav_ros.models.eyesight import sees_images
+from industrynav_ros.models.journal import Journal
+from industrynav_ros.nodes.engine import GET_ROS, ros_is_available
+from industrynav_ros.nodes.namespaces import domain_id
+from industrynav_ros.render.context import renderer_name
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    ok: bool
+    text: str
+
+
+def doctor(**agent: Any) -> Iterator[Finding]:
+    """Keywords are a model's settings. Naming a model makes two small paid calls to it."""
+    chosen = validate(Agent, agent, "Settings")
+    yield _finding("OpenGL", renderer_name)
+    yield _finding("ROS", _ros)
+    yield _finding("Keys", _keys)
+    if chosen.model:
+        yield _finding("Model", lambda: _eyesight(chosen))
+
+
+def _finding(subject: str, check: Callable[[], str]) -> Finding:
+    try:
+        return Finding(subject, True, check())
+    except IndustryNavError as error:
+        return Finding(subject, False, str(error))
+
+
+def _ros() -> str:
+    if not ros_is_available():
+        raise IndustryNavError(f"rclpy does not import, so only the local and dask engines run. {GET_ROS}")
+    return f"{os.environ.get('ROS_DISTRO') or 'rclpy'} is here, and runs use domain {domain_id()}."
+
+
+def _keys() -> str:
+    if found := [name for name in PROVIDER_KEYS.values() if os.environ.get(name)]:
+        return f"Set: {', '.join(found)}."
+    return f"None is set. A hosted model needs one of {', '.join(PROVIDER_KEYS.values())}; nothing else does."
+
+
+def _eyesight(agent: Agent) -> str:
+    with closing(connect(agent)) as backend:
+        if not sees_images(Model(backend, Journal([], lambda call: None), 0)):
+            raise IndustryNavError(
+                f"{agent.model} answers, but cannot name the colours of two known pictures. Its server may "
+                "drop images: load a vision model there, with room in its context for an image."
+            )
+    return f"{agent.model} answers, and sees images."
