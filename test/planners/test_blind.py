@@ -1,5 +1,3 @@
-from itertools import pairwise
-
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.planners.blind import BlindPlanner
 from support.drives import Drive, darkness
@@ -12,12 +10,12 @@ def test_open_floor_takes_no_spare_step():
     assert Drive(BlindPlanner, floor(), START, GOAL, eye=darkness).actions == ["forward"] * 8 + ["stop"]
 
 
-def test_it_feels_its_way_out_of_a_pocket_and_repeats_no_bump():
+def test_it_feels_its_way_out_of_a_pocket_and_tries_no_blocked_forward_twice():
     pocket = floor(block(12, 10, 0.5, 8), block(9, 6, 6, 0.5), block(9, 14, 6, 0.5))
     drive = Drive(BlindPlanner, pocket, START, GOAL, eye=darkness)
     assert drive.arrived
-    stops = [after.pose for step, after in pairwise(drive.steps) if step.result == "blocked"]
-    assert len(set(stops)) == len(stops) > 0
+    failed = [step.pose for step in drive.steps if step.result == "blocked"]
+    assert len(set(failed)) == len(failed) > 0
 
 
 def test_it_goes_round_a_place_where_it_is_always_vetoed():
