@@ -62,10 +62,9 @@ def whole_table(out: Path, bag: Path) -> list[RunFolder]:
 
 
 def table_costs(runs: list[RunFolder], out: Path) -> dict[str, float]:
-    write_report(runs[:1], out / "warm-up", 0)
     return {
-        "first_report_s": seconds(lambda: write_report(runs, out / "page", 0)),
-        "next_report_s": seconds(lambda: write_report(runs, out / "page", 0)),
+        "first_report_cpu_s": seconds(lambda: write_report(runs, out / "page", 0), time.process_time),
+        "next_report_cpu_s": seconds(lambda: write_report(runs, out / "page", 0), time.process_time),
         "page_mb": megabytes(out / "page", "report.html"),
         "steps_mb": megabytes(out / "page", "*.steps.js"),
     }
@@ -83,7 +82,14 @@ def browser_costs(path: Path) -> dict[str, float]:
             page.evaluate("document.getElementById('episodes').scrollIntoView()")
             page.wait_for_function("document.getElementById('camera').naturalWidth > 0")
 
-        return {"page_opens_s": seconds(open_page), "episode_opens_s": seconds(open_episode)}
+        def cpu_clock() -> float:
+            metrics = tools.send("Performance.getMetrics")["metrics"]
+            return float(next(metric["value"] for metric in metrics if metric["name"] == "ProcessTime"))
+
+        tools = page.context.new_cdp_session(page)
+        tools.send("Performance.enable")
+        times = {"page_opens_s": seconds(open_page), "episode_opens_s": seconds(open_episode)}
+        return times | {"both_in_tab_cpu_s": round(cpu_clock(), 2)}
 
 
 def main() -> None:

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from industrynav_ros.report.results import Row
+from industrynav_ros.report.results import Row, by_world
 from industrynav_ros.scoring.intervals import Interval
 
 _LETTER_WIDTH, _LINE_HEIGHT, _DOT, _LONGEST_LABEL = 7.0, 16, 7, 34
@@ -31,8 +31,17 @@ FRAME = Box(60, 24, 936, 444)
 
 
 @dataclass(frozen=True)
+class Spot:
+    name: str
+    tally: str
+    danger: Interval
+    success: Interval
+    kind: Literal["row", "tagged", "world"]
+
+
+@dataclass(frozen=True)
 class Mark:
-    row: Row
+    spot: Spot
     x: float
     y: float
     reach: Box
@@ -50,37 +59,45 @@ class Scatter:
 
 
 def scatter(rows: Sequence[Row], danger: str) -> Scatter:
-    points = [(row, x, y) for row in rows if (x := row.intervals[danger]) and (y := row.intervals["SR"])]
+    spots = list(_spots(rows, danger))
     # One very wide interval must not squeeze all the means into a corner.
-    widest = max((x.high or x.mean for _, x, _ in points), default=0.0)
-    ticks = _ticks(min(widest, 2 * max((x.mean for _, x, _ in points), default=0.0) or widest) or 1.0)
-    taken = [_square(_x(x.mean, ticks[-1]), _y(y.mean)) for _, x, y in points]
+    widest = max((_ends(spot.danger)[1] for spot in spots), default=0.0)
+    farthest = max((spot.danger.mean for spot in spots), default=0.0)
+    ticks = _ticks(min(widest, 2 * farthest or widest) or 1.0)
+    taken = [_square(_x(spot.danger.mean, ticks[-1]), _y(spot.success.mean)) for spot in spots]
     marks = []
-    for row, x, y in points:
-        marks.append(_mark(row, x, y, ticks[-1], taken))
+    for spot in spots:
+        marks.append(_mark(spot, ticks[-1], taken))
         taken.append(marks[-1].label)
     return Scatter(marks, [(t, _x(t, ticks[-1])) for t in ticks], [(t, _y(t)) for t in range(0, 101, 20)])
 
 
-def _mark(row: Row, x: Interval, y: Interval, most: float, taken: Sequence[Box]) -> Mark:
-    (least_x, most_x), (least_y, most_y) = _ends(x), _ends(y)
+def _spots(rows: Sequence[Row], danger: str) -> Iterator[Spot]:
+    """Each row. A row that is alone is shown among its worlds."""
+    for row in rows:
+        if (x := row.intervals[danger]) and (y := row.intervals["SR"]):
+            yield Spot(row.tagged_label, row.tally, x, y, "tagged" if row.manifest.tags else "row")
+    if len(rows) == 1 and len(rows[0].manifest.worlds) > 1:
+        for world, (part,) in by_world(rows).items():
+            if (x := rows[0].measure(danger, part.results)) and (y := rows[0].measure("SR", part.results)):
+                tally = f"{len(part.results)}/{part.planned}"
+                yield Spot(world.replace("_", " "), tally, Interval(x.mean), Interval(y.mean), "world")
+
+
+def _mark(spot: Spot, most: float, taken: Sequence[Box]) -> Mark:
+    (least_x, most_x), (least_y, most_y) = _ends(spot.danger), _ends(spot.success)
     reach = Box(_x(least_x, most), _y(most_y), _x(most_x, most), _y(least_y))
-    text = row.tagged_label
-    text = (
-        text
-        if len(text) <= _LONGEST_LABEL
-        else f"{text[: _LONGEST_LABEL // 2]}…{text[1 - _LONGEST_LABEL // 2 :]}"
-    )
-    place = _x(x.mean, most), _y(y.mean)
+    text, half = spot.name, _LONGEST_LABEL // 2
+    text = text if len(text) <= _LONGEST_LABEL else f"{text[:half]}…{text[1 - half :]}"
+    place = _x(spot.danger.mean, most), _y(spot.success.mean)
     options = list(_places(*place, len(text) * _LETTER_WIDTH))
-    return Mark(
-        row, *place, reach, text, next((b for b in options if not any(map(b.overlaps, taken))), options[0])
-    )
+    free = (box for box in options if not any(map(box.overlaps, taken)))
+    return Mark(spot, *place, reach, text, next(free, options[0]))
 
 
 def _places(x: float, y: float, width: float) -> Iterator[Box]:
     """Where a label may go, nearest first. Corners come before sides, where the intervals run."""
-    for gap in range(_DOT, 160, 10):
+    for gap in range(_DOT, 260, 10):
         for across, down in ((1, -1), (1, 1), (-1, -1), (-1, 1), (1, 0), (-1, 0)):
             left = x + gap if across > 0 else x - gap - width
             top = y + down * (gap + 3) - _LINE_HEIGHT / 2

@@ -22,6 +22,8 @@ _SIZE, _MARGIN, _GAP, _TOP, _SIDE = (1920, 1080), 40, 16, 130, 500
 _MAP_SIZE = (_SIZE[0] - 2 * (_MARGIN + _GAP + _SIDE), _SIDE)
 _LEFTS = [_MARGIN + column * (_SIDE + _GAP) for column in range(3)]
 _FRAME_RATE, _FRAMES_A_STEP = 10, 8
+# Unless told that the conversion from RGB was BT.601's, a player assumes BT.709's for a picture this large.
+_X264 = {"crf": "21", "preset": "superfast", "x264-params": "colormatrix=smpte170m"}
 _PAPER, _INK, _SOFT, _FLOOR = "#14181e", "#f2f4f7", "#9aa3af", "#8e98a4"
 _BLUE, _GREEN, _RED, _AMBER = "#1565e0", "#14b368", "#ff5a47", "#f0b429"
 
@@ -47,7 +49,7 @@ def _encode(slides: Iterable[Image.Image]) -> bytes:
         raise InputError("A video needs PyAV. Install the `video` extra: pip install '.[video]'.") from None
     file = io.BytesIO()
     with av.open(file, "w", format="mp4") as container:
-        stream = container.add_stream("libx264", _FRAME_RATE, {"crf": "21", "preset": "superfast"})
+        stream = container.add_stream("libx264", _FRAME_RATE, dict(_X264))
         stream.width, stream.height, stream.pix_fmt = *_SIZE, "yuv420p"
         for step, slide in enumerate(slides):
             frame = av.VideoFrame.from_ndarray(np.asarray(slide), "rgb24").reformat(format="yuv420p")

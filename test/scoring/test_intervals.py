@@ -32,6 +32,11 @@ def successes(level):
     return lambda random, logit, shape: 100.0 * (random.random(shape) < expit(level + logit))
 
 
+def graded_successes(random, logit, shape):
+    """Each world has one task of each difficulty, and the planner does the same in every repeat."""
+    return np.broadcast_to(100.0 * (logit + np.array([[2], [0], [-1], [-2]]) > 0), shape)
+
+
 def collision_ratios(random, logit, shape):
     return 100 * random.binomial(25, expit(-2 - logit), shape) / 25
 
@@ -65,6 +70,7 @@ def coverage(draw, limits, world_spread, shape=(12, 4, 3)):
         pytest.param(successes(0), PERCENT, id="SR near 50"),
         pytest.param(successes(2.5), PERCENT, id="SR near 90"),
         pytest.param(successes(5), PERCENT, id="SR near 99"),
+        pytest.param(graded_successes, PERCENT, id="SR with graded tasks and equal repeats"),
         pytest.param(collision_ratios, PERCENT, id="CR"),
         pytest.param(steps, Limits(1, 70), id="AS"),
         pytest.param(paired_successes, Limits(-100, 100), id="paired SR"),
