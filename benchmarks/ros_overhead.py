@@ -1,4 +1,4 @@
-"""What the ROS graph adds to a step: the same 500 steps on both engines, at 1024 x 1024, without recording."""
+"""What the ROS graph adds to a step: the same 500 steps on both engines, at 1024 x 1024, recording off."""
 
 import argparse
 import tempfile

@@ -1,5 +1,6 @@
 """Each episode's path, drawn on the top-down view of its world."""
 
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +11,8 @@ from numpy.typing import ArrayLike
 
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.files import write_atomically
-from industrynav_ros.core.records import Attempt
+from industrynav_ros.core.pose import Pose
+from industrynav_ros.core.records import Attempt, Episode
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.render.top_down import draw_agent, pixels_per_metre, to_pixels
 from industrynav_ros.runs.episode_folder import outcome_of
@@ -40,18 +42,14 @@ def draw_trajectories(runs: list[RunFolder]) -> None:
 
 def draw_trajectory(attempt: Attempt, plan: Rgb, bounds: Bounds) -> Rgb:
     episode, steps = attempt.episode, attempt.steps
-    canvas = _Canvas(plan.copy(), bounds)
-    canvas.line([episode.start, *(step.pose_after for step in steps)])
-    canvas.ring(episode.goal, episode.protocol.goal_radius, _GREEN)
-    canvas.dot(episode.goal, _GREEN, 5)
-    canvas.dot(episode.start, _BLUE, 9)
+    canvas = Canvas(plan.copy(), bounds)
+    canvas.route([episode.start, *(step.pose_after for step in steps)], episode)
     for step in steps:
         if step.warning:
             canvas.dot(step.pose, _AMBER, 6)
     for step in steps:
         if step.collision:
             canvas.cross(step.pose_after)
-    draw_agent(canvas.image, bounds, steps[-1].pose_after if steps else episode.start)
     return np.vstack([canvas.image, _caption(attempt, plan.shape[1])])
 
 
@@ -79,11 +77,19 @@ def _caption(attempt: Attempt, width: int) -> Rgb:
     return strip
 
 
-class _Canvas:
+class Canvas:
     """Marks at places in the world, each with a white edge that sets it off from any floor."""
 
     def __init__(self, image: Rgb, bounds: Bounds) -> None:
         self.image, self._bounds, self._size = image, bounds, (image.shape[1], image.shape[0])
+
+    def route(self, poses: Sequence[Pose], episode: Episode) -> None:
+        """The path so far, its goal, and the agent at its end."""
+        self.line(poses)
+        self.ring(episode.goal, episode.protocol.goal_radius, _GREEN)
+        self.dot(episode.goal, _GREEN, 5)
+        self.dot(poses[0], _BLUE, 9)
+        draw_agent(self.image, self._bounds, poses[-1])
 
     def line(self, places: ArrayLike) -> None:
         corners = np.rint(to_pixels(self._bounds, self._size, places)).astype(np.int32)
