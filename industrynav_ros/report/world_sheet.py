@@ -1,18 +1,19 @@
 """Pictures of worlds: one world's plan, routes, tasks and views, and a contact sheet of many."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from contextlib import closing
-from itertools import islice
 
 import numpy as np
 import shapely
 from PIL import Image, ImageDraw, ImageFont
 
 from industrynav_ros.core.camera import Intrinsics
-from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.core.pose import Pose
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.render.top_down import Size, pixels_per_metre, to_pixels
+from industrynav_ros.report.world_views import Scout
 from industrynav_ros.sim.traffic import Traffic
 from industrynav_ros.world.model import MoverState, Task, World
 from industrynav_ros.world.obstacles import obstacles
@@ -27,42 +28,30 @@ _OVERSAMPLING = 2
 
 
 def world_sheet(world: World) -> Image.Image:
-    """The plan at time zero, above the views from the tasks' starts and views of movers."""
-    tile = ((_WIDTH - _GAP * (_COLUMNS - 1)) // _COLUMNS,) * 2
-    starts = [(f"start of {task.id}", task.start) for task in world.tasks[:_COLUMNS]]
-    scenes = [*starts, *islice(_facing_movers(world), 2 * _COLUMNS - len(starts))]
+    """The plan at time zero, above the views from the tasks' starts and some others."""
+    side, shown = (_WIDTH - _GAP * (_COLUMNS - 1)) // _COLUMNS, Counter[str]()
+    scenes = [(f"start of {task.id}", task.start) for task in world.tasks[:_COLUMNS]]
     with closing(Renderer(world)) as renderer:
-        views = [_captioned(_view(renderer, world, pose, tile), caption) for caption, pose in scenes]
+        scout = Scout(world, renderer, _movers(world), (side, side))
+        while len(scenes) < 2 * _COLUMNS and (pose := scout.best(shown)):
+            scenes.append((f"x {pose.x:.1f}, y {pose.y:.1f}, yaw {math.degrees(pose.yaw):.0f}", pose))
+        views = [_captioned(_view(renderer, world, pose, (side, side)), text) for text, pose in scenes]
         plan = _plan(renderer, world)
     return _stacked([_legend(world), plan, *_rows(views, _COLUMNS)])
 
 
 def contact_sheet(worlds: Iterable[World], columns: int = 3, tile: Size = (640, 400)) -> Image.Image:
-    """A first-person view of each world, facing one of its movers."""
-    views = []
-    for index, world in enumerate(worlds):
-        poses = [pose for _, pose in _facing_movers(world)] or [task.start for task in world.tasks]
+    """A first-person view of each world."""
+    views, shown = [], Counter[str]()
+    for world in worlds:
         with closing(Renderer(world)) as renderer:
-            views.append(
-                _captioned(_view(renderer, world, poses[index % min(3, len(poses))], tile), world.name)
-            )
+            pose = Scout(world, renderer, _movers(world), tile).best(shown) or world.tasks[0].start
+            views.append(_captioned(_view(renderer, world, pose, tile), world.name))
     return _stacked(_rows(views, columns))
 
 
 def _movers(world: World) -> tuple[MoverState, ...]:
     return Traffic(world, world.rules()).states(0.0)
-
-
-def _facing_movers(world: World) -> Iterator[tuple[str, Pose]]:
-    """Poses on the movers' routes, which are sure to be open floor. Each class of mover takes its turn."""
-    labels = [mover.asset.label for mover in world.movers]
-    states = _movers(world)
-    for index in sorted(range(len(labels)), key=lambda index: labels[:index].count(labels[index])):
-        mover, there = world.movers[index], states[index].pose
-        distance = 4.5 if mover.asset.gait == "forklift" else 2.8
-        places = mover.route.poses(mover.offset + np.array([distance, -distance, 2 * distance])).tolist()
-        for x, y, _ in islice((p for p in places if there.distance_to(Point(*p[:2])) > 0.8 * distance), 1):
-            yield labels[index].replace("_", " "), Pose(x, y, math.atan2(there.y - y, there.x - x) + 0.25)
 
 
 def _view(renderer: Renderer, world: World, pose: Pose, size: Size) -> Image.Image:

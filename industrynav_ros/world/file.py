@@ -84,6 +84,8 @@ def read_world_file(path: Path) -> WorldFile:
     require_format(data, FORMAT, path)
     if data is None:
         raise InputError(f"{path} is empty. A world file needs at least format, name, bounds and things.")
+    if isinstance(data, dict) and {"image", "resolution"} <= data.keys():
+        raise InputError(f"{path} is a floor plan. Make a world of it with `industrynav world import-map`.")
     return validate(WorldFile, data, str(path))
 
 

@@ -1,4 +1,4 @@
-"""A map's image as cells that are free, occupied or unknown."""
+"""A map's image as cells that are free or not."""
 
 import warnings
 from dataclasses import dataclass
@@ -19,10 +19,9 @@ Mask = NDArray[np.bool_]
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Row 0 is the image's bottom. Cells that are neither free nor occupied are unknown."""
+    """Row 0 is the image's bottom. Unknown cells are no more free than occupied ones."""
 
     free: Mask
-    occupied: Mask
     resolution: float
     origin: Pose
     notes: tuple[str, ...] = ()
@@ -39,15 +38,13 @@ def read_grid(path: Path) -> Grid:
             f"{image} is no floor plan: it has many shades, like a photo. "
             "A plan is white where it is free, black where it is occupied and grey where it is unknown."
         )
-    occupancy = _occupancy(file)
-    free = (occupancy < file.free_thresh)[grey] & opaque
-    occupied = (occupancy > file.occupied_thresh)[grey] & opaque
+    free = (_occupancy(file) < file.free_thresh)[grey] & opaque
     if (grey == UNKNOWN_GREY).any() and _frees_the_unknown(file):
         notes.append(
             f"free_thresh makes grey {UNKNOWN_GREY} free. Savers mean unknown, so it is not driven on."
         )
     _require_a_plan(free, file, path)
-    return Grid(free[::-1], occupied[::-1], file.resolution, Pose(*file.origin), tuple(notes))
+    return Grid(free[::-1], file.resolution, Pose(*file.origin), tuple(notes))
 
 
 def _read_image(path: Path) -> tuple[NDArray[np.uint8], Mask]:

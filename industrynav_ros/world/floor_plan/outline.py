@@ -17,6 +17,7 @@ _MOST_CELLS = 2000
 _NARROWEST = 0.45
 """Gaps under this are closed. No body passes them, and most are a scanner's rays into a load."""
 _WALL_NOISE = 0.12
+_SLIVER = 0.02
 _DEEPEST_BUMP = 0.6
 _WIDEST_PENINSULA = 4.0
 
@@ -66,9 +67,9 @@ def contents(floor: Polygon, hall: Polygon) -> tuple[list[Polygon], list[Polygon
     """What stands in a hall, and the bumps that belong to its walls. Mere ripples in them are left out."""
     rim, core = Polygon(floor.exterior), _grown(hall, -_DEEPEST_BUMP)
     deep = _grown(hall, -1.5 * _WALL_NOISE).difference(rim)
-    attached = parts(_grown(deep, 2 * _WALL_NOISE).intersection(_grown(hall, 0.01)).difference(rim))
+    attached = thick_parts(_grown(deep, 2 * _WALL_NOISE).intersection(hall).difference(rim), _SLIVER)
     standing = [*map(Polygon, floor.interiors), *(part for part in attached if part.intersects(core))]
-    return standing, [part for part in attached if not part.intersects(core)]
+    return standing, [_grown(part, _SLIVER) for part in attached if not part.intersects(core)]
 
 
 def thick_parts(shape: Polygon, thickness: float) -> list[Polygon]:

@@ -1,6 +1,7 @@
 """A floor plan as a furnished hall with traffic, and the strides that suit it."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -30,6 +31,8 @@ _STRIDES = (2.55, 2.0, 1.5, 1.0, 0.75, 0.5, 0.25)
 _STRIDES_ACROSS = 18
 """A site's diagonal is at least this many strides, so that tasks can differ. The paper's is 30."""
 _FLEET = (2, 1, 2, 6)
+_OPEN_SHARE = 0.75
+"""How much of a generated hall is open floor."""
 _FINISH = Finish(height=8.0)
 
 
@@ -116,12 +119,10 @@ def _build(floor: Polygon, plot: Polygon, site: Site, path: Path) -> Site:
     return site
 
 
-def _movers(site: Site, floor: Polygon) -> list[MoverEntry]:
-    movers = []
-    for column in site.hall.pieces(PAPER_SIZE[0]):
-        for section in (part.polygon for part in column.crosswise.pieces(PAPER_SIZE[1])):
-            movers += plan_movers(site, section, _FLEET, section.intersection(floor).area / 0.75)
-    return movers
+def _movers(site: Site, floor: Polygon) -> Iterator[MoverEntry]:
+    columns = site.hall.pieces(PAPER_SIZE[0])
+    sections = [section for column in columns for section in column.crosswise.pieces(PAPER_SIZE[1])]
+    return plan_movers(site, sections, floor.area / _OPEN_SHARE, _FLEET)
 
 
 def _strides(floor: Polygon, frame: Area) -> tuple[float, ...]:
@@ -133,7 +134,7 @@ def _strides(floor: Polygon, frame: Area) -> tuple[float, ...]:
 
 
 def _reachable(floor: Polygon, stride: float) -> float:
-    """The area joined by passages that hold a line of this stride's lattice from two starts in three."""
-    half = stride / 3 + Protocol().body.radius + 0.1
+    """The area joined by passages that hold a line of this stride's lattice from every second start."""
+    half = stride / 4 + Protocol().body.radius + 0.1
     cores = parts(floor.buffer(-half, 2))
     return float(max(cores, key=lambda core: core.area).buffer(half, join_style="mitre").area if cores else 0)

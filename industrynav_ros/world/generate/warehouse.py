@@ -1,16 +1,15 @@
 """From a layout, a seed and a size to a furnished hall with traffic."""
 
 import math
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterator, Sequence
 
-from shapely import Polygon, intersects_xy
+from shapely import intersects_xy
 
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.world.file import FORMAT, MoverEntry, WorldFile
 from industrynav_ros.world.generate.area import Area
 from industrynav_ros.world.generate.dice import Dice
-from industrynav_ros.world.generate.dressing import dress_walls
+from industrynav_ros.world.generate.dressing import dress_walls, leave_things
 from industrynav_ros.world.generate.lanes import SQUARE, Cell
 from industrynav_ros.world.generate.layouts import FLEET, LAYOUTS, Layout
 from industrynav_ros.world.generate.shell import WALL, build_floor_and_roof, build_walls, raise_columns
@@ -35,14 +34,12 @@ def generate_warehouse(
     site = Site(hall, chosen.finish.height, Dice(layout, seed, attempt))
     sections = _sections(hall, site.dice)
     _furnish(site, sections, chosen)
-    floors = [section.polygon for section in sections]
-    movers = [plan_movers(site, floor, chosen.fleet, floor.area, chosen.ways) for floor in floors]
     return WorldFile(
         format=FORMAT,
         name=f"{layout}_{seed}",
         description=chosen.description,
         bounds=(-WALL, -WALL, hall.length + WALL, hall.depth + WALL),
-        movers=tuple(chain(*movers)),
+        movers=tuple(plan_movers(site, sections, math.prod(size), chosen.fleet, chosen.ways)),
         things=tuple(site.things),
     )
 
@@ -73,15 +70,19 @@ def _furnish(site: Site, sections: list[Area], layout: Layout) -> None:
         layout.plan(site, section)
     raise_columns(site)
     dress_walls(site, layout.signs)
+    kerbs = [side for section in sections for side in section.sides if not site.backs_on_outer_wall(side)]
+    leave_things(site, [spot for kerb in kerbs for spot in kerb.before(1).from_back.slots(3.6)], 0.5)
 
 
 def plan_movers(
-    site: Site, section: Polygon, fleet: Sequence[int], area: float, ways: Sequence[Cell] = SQUARE
-) -> list[MoverEntry]:
-    """`fleet` counts the movers for a hall of the paper's size, and `area` scales it."""
-    traffic = Traffic(section, site.solids.around(section), site.dice, ways)
-    docks = [dock for dock in site.docks if intersects_xy(section, *dock)]
-    for asset, count in zip(FLEET, fleet, strict=True):
-        wanted = count * area / math.prod(PAPER_SIZE)
-        traffic.add(asset, math.floor(wanted + _ROUNDING_UP), docks if asset == "forklift" else ())
-    return traffic.movers
+    site: Site, sections: Sequence[Area], area: float, fleet: Sequence[int], ways: Sequence[Cell] = SQUARE
+) -> Iterator[MoverEntry]:
+    """`fleet` counts the movers in a hall of the paper's size. It grows with `area`; sections share it."""
+    share = area / math.prod(PAPER_SIZE) / len(sections)
+    for index, floor in enumerate(section.polygon for section in sections):
+        traffic = Traffic(floor, site.solids.around(floor), site.dice, ways)
+        docks = [dock for dock in site.docks if intersects_xy(floor, *dock)]
+        for asset, count in zip(FLEET, fleet, strict=True):
+            before, after = (math.floor(count * share * done + _ROUNDING_UP) for done in (index, index + 1))
+            traffic.add(asset, after - before, docks if asset == "forklift" else ())
+        yield from traffic.movers
