@@ -1,6 +1,6 @@
 """A world drawn by MuJoCo's renderer, set up to be as fast as it can be.
 
-It gets every triangle of the full level of detail, one light, and no shadow or multisampling.
+It gets every triangle of the full level of detail, one light and no shadows.
 A geom has one material. Where it holds several surfaces, their textures share an atlas and cannot repeat.
 """
 
@@ -40,9 +40,10 @@ Grain = Literal["merged", "object", "material"]
 
 
 class MujocoScene:
-    def __init__(self, world: World, grain: Grain, camera: Intrinsics) -> None:
+    def __init__(self, world: World, camera: Intrinsics, grain: Grain, samples: int) -> None:
+        """`samples` is for multisampling. Zero is one sample a pixel, as we draw; MuJoCo's default is 4."""
         self._camera, self._size = camera, (camera.height, camera.width)
-        self._model = _Builder(camera, grain).build(world)
+        self._model = _Builder(camera, grain, samples).build(world)
         self._data = mujoco.MjData(self._model)
         self._scene = mujoco.MjvScene(self._model, maxgeom=self._model.ngeom + 1)
         for flag in ("SHADOW", "REFLECTION", "SKYBOX", "HAZE", "FOG"):
@@ -90,13 +91,13 @@ class MujocoScene:
 
 
 class _Builder:
-    def __init__(self, camera: Intrinsics, grain: Grain) -> None:
+    def __init__(self, camera: Intrinsics, grain: Grain, samples: int) -> None:
         self._grain = grain
         self._spec = spec = mujoco.MjSpec()
         self._tiles: dict[tuple[str, Color], int] = {}
         self._assets: dict[Asset, list[dict[str, Any]]] = {}
         self._numbers = itertools.count()
-        spec.visual.quality.offsamples = spec.visual.quality.shadowsize = 0
+        spec.visual.quality.offsamples, spec.visual.quality.shadowsize = samples, 0
         spec.visual.global_.offwidth, spec.visual.global_.offheight = camera.width, camera.height
         spec.stat.extent, spec.visual.map.znear, spec.visual.map.zfar = 1.0, NEAR, _FAR
         spec.visual.headlight.ambient, spec.visual.headlight.specular = [0.6] * 3, [0.0] * 3

@@ -24,8 +24,13 @@ from industrynav_ros.world.model import World
 
 TARGETS = {1024: 3.0, 256: 6.0}
 """The least speed-up at each image size, over MuJoCo with a geom per placed object."""
-PEERS = {"object": "", "merged": "_merged", "material": "_per_material"}
-"""Each way to give MuJoCo the scene, and what it adds to the names of its results."""
+PEERS = {
+    "": ("object", 0),
+    "_merged": ("merged", 0),
+    "_per_material": ("material", 0),
+    "_multisampled": ("object", 4),
+}
+"""For each set-up of MuJoCo: what it adds to the names of its results, its geoms, and its multisampling."""
 _SAME_DEPTH = 0.05
 _LEAST_AGREEMENT = 0.9
 
@@ -42,7 +47,7 @@ class Contest:
     def __init__(self, world: World, renderer: Renderer, size: int, poses: int) -> None:
         protocol = world.rules(Protocol(image_size=size))
         self.simulator, self.renderer, self.camera = Simulator(world, protocol), renderer, protocol.intrinsics
-        self.peers = [MujocoScene(world, grain, self.camera) for grain in PEERS]
+        self.peers = [MujocoScene(world, self.camera, *setup) for setup in PEERS.values()]
         self.views = [
             (protocol.mount.optical_to_map(pose), self.simulator.movers)
             for pose in islice(places(self.simulator), poses)
@@ -59,7 +64,10 @@ class Contest:
         return times
 
     def agreement(self, frames: Path | None) -> float:
-        """The share of pixels at the same depth on both sides. It shows that they draw the same scene."""
+        """The share of pixels at the same depth on both sides. It shows that they draw the same scene.
+
+        Multisampling takes depth away from the pixel's centre, so that set-up is left out.
+        """
         shares = []
         for index, (pose, movers) in enumerate(self.views):
             images = [self.renderer.view(pose, self.camera, movers)]
@@ -67,11 +75,11 @@ class Contest:
                 peer.pose(pose, movers)
                 peer.draw()
                 images.append(peer.images())
-            shares += [np.mean(np.abs(depth - images[0][1]) < _SAME_DEPTH) for _, depth in images[1:]]
+            shares.append([np.mean(np.abs(depth - images[0][1]) < _SAME_DEPTH) for _, depth in images[1:]])
             if frames:
                 sheet = np.hstack([rgb for rgb, _ in images])[..., ::-1]
                 cv2.imwrite(str(frames / f"{self.camera.width}-{index:02}.png"), sheet)
-        return float(np.mean(shares))
+        return float(np.mean(shares, axis=0)[[samples == 0 for _, samples in PEERS.values()]].min())
 
 
 def measure(world: World, renderer: Renderer, size: int, options: argparse.Namespace) -> dict[str, float]:
@@ -80,7 +88,7 @@ def measure(world: World, renderer: Renderer, size: int, options: argparse.Names
     ours, *theirs = np.median([contest.round() for _ in range(options.rounds)], axis=0).mean(axis=0)
     steps = islice(step_times(contest.simulator, renderer), 4 * options.poses)
     results = {"ours_ms": ours, "steps_per_second": 1 / statistics.mean(steps), "depth_agreement": agreement}
-    for name, peer, time_ms in zip(PEERS.values(), contest.peers, theirs, strict=True):
+    for name, peer, time_ms in zip(PEERS, contest.peers, theirs, strict=True):
         results |= {f"geoms{name}": peer.geoms, f"mujoco{name}_ms": time_ms, f"speedup{name}": time_ms / ours}
         peer.close()
     return {f"{name}_{size}": round(value, 3) for name, value in results.items()}

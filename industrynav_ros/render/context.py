@@ -1,5 +1,6 @@
 """The one OpenGL context of this process."""
 
+import ctypes
 import functools
 import os
 import sys
@@ -13,6 +14,7 @@ import moderngl
 from industrynav_ros.core.errors import IndustryNavError
 
 _MAX_DEVICES = 16
+_LIBGL = "libGL.so.1"
 _FIX = (
     "On Debian or Ubuntu, run: sudo apt-get install libegl1 libgl1 libegl-mesa0 libgl1-mesa-dri. "
     "On Fedora: sudo dnf install mesa-libEGL mesa-libGL mesa-dri-drivers. No GPU or display is needed."
@@ -45,6 +47,17 @@ def renderer_name() -> str:
         return f"{gl.info['GL_RENDERER']}, OpenGL {gl.info['GL_VERSION']}"
 
 
+def flush() -> None:
+    """Have llvmpipe's threads start on what is queued. moderngl only offers to wait for them."""
+    if sys.platform == "linux":
+        _library().glFlush()
+
+
+@functools.cache
+def _library() -> ctypes.CDLL:
+    return ctypes.CDLL(_LIBGL)
+
+
 @functools.cache
 def _start() -> tuple[moderngl.Context, int]:
     causes = []
@@ -63,4 +76,4 @@ def _candidates() -> Iterator[dict[str, Any]]:
         return
     for index in range(_MAX_DEVICES):
         # The names without a version exist only where development packages are installed.
-        yield {"backend": "egl", "device_index": index, "libgl": "libGL.so.1", "libegl": "libEGL.so.1"}
+        yield {"backend": "egl", "device_index": index, "libgl": _LIBGL, "libegl": "libEGL.so.1"}

@@ -1,5 +1,6 @@
 """Drawing the static things: a few draw calls a frame, from one vertex buffer."""
 
+import math
 from collections.abc import Callable, Iterable
 
 import moderngl
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from industrynav_ros.render import shaders
 from industrynav_ros.render.arrays import Bytes, Floats, Indices
+from industrynav_ros.render.context import flush
 from industrynav_ros.render.culling import Culler
 from industrynav_ros.render.light.bake import BRIGHTEST, Bake
 from industrynav_ros.render.light.grid import Grid
@@ -16,6 +18,8 @@ from industrynav_ros.render.scene import Scene
 from industrynav_ros.render.viewpoint import Viewpoint
 from industrynav_ros.render.window import Window
 
+_FEW_PIXELS = 400**2
+"""Only in an image this small does it pay to rasterise one lot while the next is culled."""
 _VERTEX = np.dtype([("position", "f4", 3), ("uv", "f4", 2), ("look", "u1", 4), ("instance", "i4")])
 
 
@@ -52,6 +56,8 @@ class Structure:
         for patches in lots:
             _draw_faces(surfaces, self._culler.faces(patches, ground=False))
             drawn.append(patches)
+            if math.prod(viewpoint.size) <= _FEW_PIXELS:
+                flush()
         _draw_faces(ground, self._culler.faces(np.concatenate(drawn), ground=True))
 
     def _array(self, fragment: str, *layout: str) -> moderngl.VertexArray:

@@ -3,6 +3,8 @@
 import hashlib
 import io
 import logging
+import os
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -12,15 +14,21 @@ from industrynav_ros.core.files import write_atomically
 from industrynav_ros.core.resources import cache_dir
 from industrynav_ros.render.light.bake import VERSION, Bake, Stage, bake
 
+_MOST_ENTRIES = 100
+"""Training generates worlds without end, and each bake takes a few megabytes."""
+
 _log = logging.getLogger(__name__)
 
 
 def cached_bake(stage: Stage) -> Bake:
     path = cache_dir() / "light" / f"{_fingerprint(stage)}.npz"
     if (stored := _read(path)) is not None:
+        with suppress(OSError):
+            os.utime(path)
         return stored
     fresh = bake(stage)
     _write(path, fresh)
+    _evict(path.parent)
     return fresh
 
 
@@ -50,3 +58,10 @@ def _write(path: Path, result: Bake) -> None:
         write_atomically(path, archive.getvalue())
     except IndustryNavError as error:
         _log.debug("Light will be baked again next time. %s", error)
+
+
+def _evict(folder: Path) -> None:
+    """Keep the entries used last. Another process may be removing the same ones."""
+    with suppress(OSError):
+        for entry in sorted(folder.glob("*.npz"), key=os.path.getmtime)[:-_MOST_ENTRIES]:
+            entry.unlink()

@@ -82,7 +82,7 @@ def blurred(image: Floats, sigma: float) -> Floats:
 def _step(slope: float) -> Floats:
     """The filter that moves a beam by `slope` cells."""
     taps = np.array([max(slope, 0), 1 - abs(slope), max(-slope, 0)]) + _SOFTNESS
-    return (taps / taps.sum()).astype(np.float32)
+    return np.array(taps / taps.sum(), np.float32)
 
 
 def _sources(grid: Grid, lamps: Sequence[Light]) -> dict[int, Floats]:

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -66,3 +67,15 @@ def test_a_cache_that_cannot_be_written_changes_nothing(picture, tmp_path, monke
     (tmp_path / "file").touch()
     monkeypatch.setenv("INDUSTRYNAV_CACHE", str(tmp_path / "file"))
     assert np.array_equal(picture(), good)
+
+
+def test_a_full_cache_drops_the_entry_that_was_used_longest_ago(render, cache, monkeypatch):
+    monkeypatch.setattr(light_cache, "_MOST_ENTRIES", 2)
+    entries = []
+    for age, box_x in enumerate((3, 4)):
+        render(room(box_x))
+        entries += set((cache / "light").iterdir()) - set(entries)
+        os.utime(entries[-1], (age, age))
+    render(room(3))
+    render(room(5))
+    assert [entry.exists() for entry in entries] == [True, False]
