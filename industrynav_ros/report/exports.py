@@ -62,17 +62,18 @@ def _markdown(rows: Sequence[Row]) -> str:
 def _latex(rows: Sequence[Row]) -> str:
     heads = [_head(name, r"$\uparrow$", r"$\downarrow$").replace("%", r"\%") for name in PAPER_METRICS]
     lines = [
-        r"% Needs \usepackage{booktabs}.",
+        r"% Needs \usepackage{booktabs,graphicx}.",
         r"\begin{table}[t]",
         r"\centering\small",
         rf"\caption{{{latex(_caption(rows))}}}",
+        r"\smallskip\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{lr{'c' * len(heads)}}}",
         r"\toprule",
         _latex_line(["Planner", "Scored", *heads]),
         r"\midrule",
         *(line for row in rows for line in _latex_row(row)),
         r"\bottomrule",
-        r"\end{tabular}",
+        r"\end{tabular}}",
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"

@@ -49,7 +49,7 @@ def _encode(slides: Iterable[Image.Image]) -> bytes:
         raise InputError("A video needs PyAV. Install the `video` extra: pip install '.[video]'.") from None
     file = io.BytesIO()
     with av.open(file, "w", format="mp4") as container:
-        stream = container.add_stream("libx264", _FRAME_RATE, dict(_X264))
+        stream = container.add_stream("libx264", rate=_FRAME_RATE, options=dict(_X264))
         stream.width, stream.height, stream.pix_fmt = *_SIZE, "yuv420p"
         for step, slide in enumerate(slides):
             frame = av.VideoFrame.from_ndarray(np.asarray(slide), "rgb24").reformat(format="yuv420p")

@@ -116,6 +116,7 @@ def test_the_keyboard_steps_and_jumps_between_collisions(page, comparison):
 
 def test_the_player_shows_the_crate_that_a_recorded_episode_hit(page, recorded):
     open_player(page, make_report(recorded.path))
+    assert page.locator("#map image").get_attribute("href").endswith(".jpg")
     far = page.locator("#depth").evaluate(CENTRE_COLOUR)
     page.click("#next-collision")
     expect(page.locator("#step")).to_have_text("Step 4 of 6")

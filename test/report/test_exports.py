@@ -64,7 +64,7 @@ def test_commands_stay_text_in_latex():
 @pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs pdflatex")
 def test_the_latex_compiles_and_prints_a_label_as_it_was_written(runs, tmp_path):
     body = export_report(runs, "latex") + export_report(runs, "methods-latex")
-    opening = r"\documentclass{article}\usepackage{booktabs}\pdfpagewidth=80cm\begin{document}"
+    opening = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
     (tmp_path / "paper.tex").write_text(f"{opening}\n{body}\\end{{document}}\n", "ascii")
     for command in (
         ["pdflatex", "-halt-on-error", "-no-shell-escape", "paper.tex"],
