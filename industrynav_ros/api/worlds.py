@@ -17,6 +17,10 @@ from industrynav_ros.world.generate.warehouse import PAPER_SIZE, generate_wareho
 from industrynav_ros.world.library import find_world, shipped_worlds
 
 _ATTEMPTS = 4
+_OWN_STRIDE = (
+    "The site is too small or tight for the paper's stride. The world stores a stride of {stride:g} m and a "
+    "goal radius of {goal_radius:g} m, so its scores do not compare with other worlds'."
+)
 
 
 @dataclass(frozen=True)
@@ -91,24 +95,30 @@ def make_world(layout: str | None, seed: int, size: tuple[float, float] = PAPER_
 
 
 def import_map(map_file: str | Path, out: str | Path, seed: int = 0) -> ImportedMap:
-    """Write a world with movers and proved tasks from a `map_server` YAML file, in that map's frame."""
+    """Write a world with movers and proved tasks from a `map_server` YAML file, in that map's frame.
+
+    The world is named after `out`, since most maps are called "map".
+    """
     if Path(map_file).resolve() == Path(out).resolve():
         raise InputError(f"The world would replace the map {map_file}. Write it to another file.")
-    scene, paper = read_scene(Path(map_file), _checked(seed)), Protocol()
+    scene = read_scene(Path(map_file), _checked(seed), Path(out).stem)
     for stride in scene.strides:
-        radius = round(paper.goal_radius * stride / paper.stride, 2)
-        own = {} if stride == paper.stride else {"stride": stride, "goal_radius": radius}
         with suppress(InputError):
-            file = _with_tasks(scene.file.model_copy(update={"protocol": own}), seed, str(map_file))
+            file = _with_tasks(
+                scene.file.model_copy(update={"protocol": _scaled(stride)}), seed, str(map_file)
+            )
             break
     else:
         raise InputError(f"{map_file} has no room for four tasks, even with a stride of {stride:g} m.")
-    note = (
-        f"The site is too small or tight for the paper's stride of {paper.stride:g} m. "
-        f"The world stores a stride of {stride:g} m and a goal radius of {radius:g} m, "
-        "so its scores do not compare with other worlds'."
-    )
-    return ImportedMap(_written(file, out), (*scene.notes, *[note] * bool(own)))
+    notes = (*scene.notes, _OWN_STRIDE.format_map(_scaled(stride))) if file.protocol else scene.notes
+    return ImportedMap(_written(file, out), notes)
+
+
+def _scaled(stride: float) -> dict[str, float]:
+    """What a world must store to have this stride, with the goal radius in the paper's proportion."""
+    paper = Protocol()
+    radius = round(paper.goal_radius * stride / paper.stride, 2)
+    return {} if stride == paper.stride else {"stride": stride, "goal_radius": radius}
 
 
 def _grades(file: WorldFile) -> int:

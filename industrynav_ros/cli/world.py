@@ -123,4 +123,7 @@ def _table(header: tuple[str, ...], rows: Sequence[tuple[object, ...]]) -> None:
     table.columns[0].no_wrap = True
     for row in rows:
         table.add_row(*(Text("-" if cell is None else str(cell)) for cell in row))
-    Console().print(table)
+    console = Console()
+    with console.capture() as drawn:
+        console.print(table)
+    click.echo(drawn.get(), nl=False)  # Unlike rich, it copes with an ASCII locale.

@@ -18,7 +18,8 @@ from industrynav_ros.world.model import Bounds, Difficulty, Mover, Task, Thing, 
 from industrynav_ros.world.route import Route
 
 FORMAT = 1
-Metres = Annotated[float, Field(ge=-10_000, le=10_000)]
+FARTHEST = 10_000
+Metres = Annotated[float, Field(ge=-FARTHEST, le=FARTHEST)]
 Name = Annotated[str, Field(pattern=r"^\w[\w.-]*$", max_length=80)]
 """Names become folder names, so they hold no separator."""
 Placement = tuple[Metres, Metres, float]
@@ -29,7 +30,7 @@ class ThingEntry(Schema):
     asset: str
     at: Placement = (0.0, 0.0, 0.0)
     z: Metres = 0.0
-    options: dict[str, JsonValue] = {}
+    options: dict[str, JsonValue] = Field(default={})
 
 
 class MoverEntry(Schema):
@@ -38,7 +39,7 @@ class MoverEntry(Schema):
     closed: bool = False
     offset: float = 0.0
     speed_factor: float = Field(1.0, gt=0, le=2)
-    options: dict[str, JsonValue] = {}
+    options: dict[str, JsonValue] = Field(default={})
 
     @model_validator(mode="after")
     def _can_be_followed(self) -> "MoverEntry":
@@ -64,10 +65,22 @@ class WorldFile(Schema):
     kind: Literal["warehouse"] = "warehouse"
     description: str = ""
     bounds: tuple[Metres, Metres, Metres, Metres]
-    protocol: dict[Literal["stride", "goal_radius"], Annotated[float, Field(ge=0.05, le=10)]] = {}
+    protocol: dict[Literal["stride", "goal_radius"], Annotated[float, Field(ge=0.05, le=10)]] = Field(
+        default={}
+    )
     tasks: tuple[TaskEntry, ...] = ()
     movers: tuple[MoverEntry, ...] = Field((), max_length=5_000)
     things: tuple[ThingEntry, ...] = Field(max_length=60_000)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, data: Any) -> Any:
+        """Deleting the last task leaves `tasks:` with no value, which plainly means none."""
+        return (
+            {key: value for key, value in data.items() if value is not None}
+            if isinstance(data, dict)
+            else data
+        )
 
     @model_validator(mode="after")
     def _is_consistent(self) -> "WorldFile":

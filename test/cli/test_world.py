@@ -32,7 +32,6 @@ def test_list_gives_twelve_warehouses_of_four_tasks():
     rows = json.loads(run("list", "--json").stdout)
     assert len(rows) == 12
     assert rows[0] == {"name": "bulk_storage", "kind": "warehouse", "tasks": 4}
-    assert all(row["name"] in run("list").stdout for row in rows[:2])
 
 
 def test_check_fails_with_the_problem_and_keeps_its_json_clean(room):

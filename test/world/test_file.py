@@ -36,6 +36,10 @@ def test_a_written_file_reads_back_the_same(tmp_path):
     assert read_world_file(tmp_path / "copy.yaml") == file
 
 
+def test_a_key_with_nothing_after_it_takes_its_default(tmp_path):
+    assert load_world(saved(tmp_path, HEAD + "description:\ntasks:\nthings: []")).tasks == ()
+
+
 def test_the_example_in_the_manual_loads(tmp_path):
     example = re.search(r"```yaml\n(.*?)```", (DOCS / "worlds.md").read_text(), re.DOTALL)[1]
     assert [mover.asset.label for mover in load_world(saved(tmp_path, example)).movers] == ["worker"]

@@ -14,6 +14,8 @@ _SLACK = 0.15
 """How far a thing's side may be from the side that the plan shows."""
 _WIDEST_GAP = 0.5
 """Between things that stand for one obstacle. No body fits in."""
+_DEEPEST_STORE = 6.0
+"""Anything deeper is a room that was not mapped."""
 _PARTITION = 3.0
 _FACING = 0.04
 
@@ -22,7 +24,9 @@ def furnish(site: Site, shape: Polygon, thicknesses: tuple[float, ...] = (1.4, 0
     """Compound shapes are taken apart, thickest parts first."""
     box = rectangle(shape)
     is_boxy = shapely.hausdorff_distance(box.polygon.exterior, shape.exterior, 0.25) <= 2 * _SLACK
-    if is_boxy and not site.solids.overlap(box.shrunk(min(0.08, box.depth / 3)).polygon):
+    if is_boxy and box.depth > _DEEPEST_STORE:
+        build_solid(site, shape, _PARTITION)
+    elif is_boxy and not site.solids.overlap(box.shrunk(min(0.08, box.depth / 3)).polygon):
         _furnish_box(site, box)
     elif not thicknesses:
         _heap_or_partition(site, shape)

@@ -11,7 +11,7 @@ from shapely import Polygon, affinity
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point
 from industrynav_ros.core.protocol import Protocol
-from industrynav_ros.world.file import FORMAT, MoverEntry, Placement, WorldFile
+from industrynav_ros.world.file import FARTHEST, FORMAT, MoverEntry, Placement, WorldFile
 from industrynav_ros.world.floor_plan.furniture import build_solid, furnish
 from industrynav_ros.world.floor_plan.grid import read_grid
 from industrynav_ros.world.floor_plan.outline import contents, enclosure, open_floor, parts, rectangle
@@ -52,7 +52,7 @@ class _SurveyedSite(Site):
         return True
 
 
-def read_scene(path: Path, seed: int = 0) -> Scene:
+def read_scene(path: Path, seed: int = 0, name: str = "site") -> Scene:
     grid = read_grid(path)
     floor, apart = open_floor(grid)
     frame = _frame(floor, path)
@@ -65,14 +65,18 @@ def read_scene(path: Path, seed: int = 0) -> Scene:
     )
     file = WorldFile(
         format=FORMAT,
-        name=re.sub(r"^[.-]+|[^\w.-]", "_", path.stem)[:80],
+        name=re.sub(r"^[.-]+|[^\w.-]", "_", name)[:80] or "site",
         description="Imported from a map_server floor plan.",
         bounds=(west, south, east, north),
         movers=tuple(_carried(frame, mover) for mover in _movers(site, floor)),
         things=tuple(thing.model_copy(update={"at": rounded(frame.at(*thing.at))}) for thing in site.things),
     )
-    cut_off = [f"{apart:.0f} square metres of floor are cut off from the rest, and are filled in."]
-    return Scene(file, _strides(floor, frame), (*grid.notes, *cut_off * (apart > floor.area / 50)))
+    notes = list(grid.notes)
+    if apart > floor.area / 50:
+        notes.append(f"{apart:.0f} square metres of floor are cut off from the rest, and are filled in.")
+    if not file.movers:
+        notes.append("The site is too small for a mover, so nothing in it moves.")
+    return Scene(file, _strides(floor, frame), tuple(notes))
 
 
 def _frame(floor: Polygon, path: Path) -> Area:
@@ -88,6 +92,8 @@ def _frame(floor: Polygon, path: Path) -> Area:
             f"{path}: The floor is {frame.length:.0f} m long, past the limit of {LONGEST_SIDE:g} m. "
             "Check resolution, which is in metres a pixel, or crop the image."
         )
+    if max(map(abs, floor.bounds)) > FARTHEST - 1:
+        raise InputError(f"{path}: origin: The floor lies over {FARTHEST:,} m from (0, 0). Move it nearer.")
     x, y, heading = rounded(frame.at(0, 0))
     return replace(frame, origin=Point(x, y), heading=heading)
 

@@ -69,6 +69,11 @@ def test_a_real_plan_keeps_its_floor(test_data, name):
     assert_same_floor(test_data / "maps" / name)
 
 
+def test_a_floor_too_far_from_the_origin_is_refused(tmp_path):
+    with pytest.raises(InputError, match="Move it nearer"):
+        read_scene(write_map(tmp_path, hall(20, 10), origin=[9990, 0, 0]))
+
+
 def test_a_room_without_a_door_is_filled_in_with_a_note(tmp_path):
     scene = read_scene(write_map(tmp_path, hall(20, 10, (15, 0, 0.2, 10))))
     assert scene.file.bounds[2] < 16
