@@ -14,6 +14,9 @@ SHUFFLE_SPAN = 600.0
 """Shuffled movers start at some time within this many seconds."""
 _SHUFFLE_DRAWS = 64
 _SHUFFLE_CLEARANCE = 2.0
+_GRACE = np.linspace(0.0, 6.0, 13)
+"""Times at which a start must stay clear, so that the body can turn and leave a mover's lane."""
+_GRACE_CLEARANCE = 0.2
 
 
 class Traffic:
@@ -38,12 +41,13 @@ class Traffic:
         return traffic
 
     def _shuffle(self, start: complex, seed: int) -> None:
-        """Begin at a random time at which nobody is near the start."""
+        """Begin at a random time at which nobody is near the start, or about to run over it."""
         delays = np.random.default_rng(seed).uniform(0, SHUFFLE_SPAN, _SHUFFLE_DRAWS)
-        movers = self.fleet.solid[:, None]
-        poses = self.fleet.poses(movers, self._anchors[movers] + self._cruise[movers] * delays)
+        movers, times = self.fleet.solid[:, None, None], delays[:, None] + _GRACE
+        poses = self.fleet.poses(movers, self._anchors[movers] + self._cruise[movers] * times)
         room = self.fleet.distance(movers, *poses, np.array(start)).min(axis=0) - self._radius
-        self._anchors += self._cruise * delays[np.minimum(room, _SHUFFLE_CLEARANCE).argmax()]
+        at_once, soon = np.minimum(room[:, 0], _SHUFFLE_CLEARANCE), room.min(axis=1) > _GRACE_CLEARANCE
+        self._anchors += self._cruise * delays[np.lexsort((~soon, -at_once))[0]]
 
     def distances(self, movers: Indices, times: Floats | float) -> Floats:
         """How far along their routes these movers are."""

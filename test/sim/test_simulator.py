@@ -168,3 +168,11 @@ def test_the_seed_matters_only_to_shuffled_movers_which_start_clear_of_the_body(
     assert len(set(places)) == 20
     assert places[3] == first_x(3, True)
     assert min(abs(x - 5) for x in places) >= 2.5
+
+
+def test_shuffled_movers_leave_time_to_get_out_of_their_lane():
+    for seed in range(20):
+        simulator = started(
+            forklift((38, 5), (2, 5)), protocol=Protocol(movers=Movers(shuffled=True)), seed=seed
+        )
+        assert simulator.step(Action.STOP, wait=4).truth.contacts == ()
