@@ -7,6 +7,8 @@
 # made in 2026. None was tried against OpenRouter itself: check them at https://openrouter.ai/models.
 # Prices serve the estimate and the cost limit. A reply's cost is what OpenRouter reports.
 repeats: 3
+engine: local
+parallel: 48
 models:
   - {label: GPT-4o, id: openai/gpt-4o, input_price: 2.50, output_price: 10.00}
   - {label: Seed-2.0-mini, id: bytedance-seed/seed-2.0-mini, input_price: 0.10, output_price: 0.40}

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from industrynav_ros.api.evaluation import estimate, evaluate
     from industrynav_ros.api.reports import make_report
     from industrynav_ros.api.scores import score
+    from industrynav_ros.api.worlds import check_world, generate_world, import_map, list_worlds, show_world
     from industrynav_ros.core.actions import Action
     from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
     from industrynav_ros.core.observation import Decision, Observation
@@ -26,10 +27,15 @@ __all__ = [
     "OutageError",
     "Planner",
     "PlannerContext",
+    "check_world",
     "estimate",
     "evaluate",
+    "generate_world",
+    "import_map",
+    "list_worlds",
     "make_report",
     "score",
+    "show_world",
 ]
 
 # Each is imported on first use, so that `--help` and a node start quickly.
@@ -37,6 +43,7 @@ _HOMES = {
     "api.evaluation": ("estimate", "evaluate"),
     "api.reports": ("make_report",),
     "api.scores": ("score",),
+    "api.worlds": ("check_world", "generate_world", "import_map", "list_worlds", "show_world"),
     "core.actions": ("Action",),
     "core.errors": ("IndustryNavError", "InputError", "OutageError"),
     "core.observation": ("Decision", "Observation"),

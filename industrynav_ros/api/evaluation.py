@@ -12,6 +12,7 @@ from typing import Any
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.settings import Settings, load_settings
 from industrynav_ros.models.connect import check
+from industrynav_ros.models.endpoint import MissingKeyError
 from industrynav_ros.nodes.engine import GET_ROS, MAX_GRAPHS, ros_is_available, run_on_ros
 from industrynav_ros.planners.registry import EXTERNAL
 from industrynav_ros.report.page import write_report
@@ -19,7 +20,7 @@ from industrynav_ros.report.trajectory import draw_trajectories
 from industrynav_ros.runs.campaign import Campaign, Progress
 from industrynav_ros.runs.estimate import Estimate, estimate_plan
 from industrynav_ros.runs.local import run_locally
-from industrynav_ros.runs.plan import Plan, claimed_folder, make_plan
+from industrynav_ros.runs.plan import Plan, claimed_folder, make_plan, spent_in
 from industrynav_ros.runs.run_folder import find_runs
 from industrynav_ros.runs.summary import Summary, write_results
 
@@ -47,8 +48,9 @@ def estimate(config: str | Path | None = None, **settings: Any) -> Estimate:
 def prepare(settings: Settings, to_run: bool = True) -> Plan:
     """Check all that can be checked before a run starts, and settle its engine. An estimate needs no key."""
     plan = make_plan(settings)
-    for entrant in plan.entrants if to_run else ():
-        check(entrant.agent)
+    for entrant in plan.entrants:
+        with suppress(*(() if to_run else (MissingKeyError,))):
+            check(entrant.agent)
     engine = _engine(settings)
     planners = {entrant.agent.planner for entrant in plan.entrants}
     if EXTERNAL in planners and engine != "ros":
@@ -73,7 +75,7 @@ def forecast(plan: Plan) -> Estimate:
 
 def execute(plan: Plan, on_progress: Callable[[Progress], None] = lambda progress: None) -> Evaluation:
     with claimed_folder(plan) as out:
-        campaign = Campaign(plan.open(out), on_progress, plan.settings.cost_limit, plan.spent())
+        campaign = Campaign(plan.open(out), on_progress, plan.settings.cost_limit, spent_in(out))
         log.info("Results go to %s", out)
         write_results(out, "running")
         try:

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from industrynav_ros.core.schema import to_data
-from industrynav_ros.runs.estimate import SECONDS_A_CALL, Estimate
+from industrynav_ros.runs.estimate import SECONDS_A_CALL, Estimate, RowEstimate
 from industrynav_ros.runs.summary import Summary
 from industrynav_ros.scoring.metrics import METRICS, PAPER_METRICS
 
@@ -29,13 +29,10 @@ def print_estimate(estimate: Estimate, as_json: bool, to_stderr: bool) -> None:
     if as_json:
         click.echo(json.dumps(to_data(estimate), indent=2))
         return
-    rows = [(r.label, r.episodes, r.calls, r.typical_cost, r.highest_cost) for r in estimate.rows]
-    if len(rows) > 1:
-        columns = list(zip(*rows, strict=True))[1:]
-        rows.append(("All", *(None if None in column else sum(column) for column in columns)))  # type: ignore[arg-type]
-    cells = [
-        (label, f"{left:,}", f"{calls:,}", _dollars(a), _dollars(b)) for label, left, calls, a, b in rows
-    ]
+    rows = estimate.rows
+    cells = [_estimate_cells(row.label, [row]) for row in rows] + [_estimate_cells("All", rows)] * (
+        len(rows) > 1
+    )
     print_table(["To run", "Episodes", "Calls", "Typical replies", "Longest replies"], cells, to_stderr)
     click.echo(
         f"That is if every episode uses all its steps: about {_duration(estimate.seconds)} "
@@ -63,8 +60,19 @@ def _summary_cells(row: Summary) -> list[str]:
     return [label, f"{row.episodes}/{row.planned}", *("-" if v is None else f"{v:.1f}" for v in values)]
 
 
-def _dollars(amount: float | None) -> str:
-    return "no price set" if amount is None else f"${amount:,.2f}"
+def _estimate_cells(label: str, rows: Sequence[RowEstimate]) -> list[str]:
+    counts = [f"{sum(row.episodes for row in rows):,}", f"{sum(row.calls for row in rows):,}"]
+    return [
+        label,
+        *counts,
+        _dollars([r.typical_cost for r in rows]),
+        _dollars([r.highest_cost for r in rows]),
+    ]
+
+
+def _dollars(amounts: Sequence[float | None]) -> str:
+    known = [amount for amount in amounts if amount is not None]
+    return f"{'over ' * (len(known) < len(amounts))}${sum(known):,.2f}" if known else "no price set"
 
 
 def _duration(seconds: float) -> str:

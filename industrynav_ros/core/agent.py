@@ -20,7 +20,7 @@ class Connection(Schema):
     base_url: str | None = Field(None, description="An OpenAI-compatible endpoint. Unset is OpenRouter.")
     api_key_env: str | None = Field(None, description="The environment variable that holds the key.")
     timeout: float = Field(120.0, gt=0, description="Seconds allowed for one whole request.")
-    retries: int = Field(10, ge=0, description="Further tries after a passing fault.")
+    retries: int = Field(10, ge=0, le=1000, description="Further tries after a passing fault.")
     concurrency: int = Field(64, ge=1, description="The most requests in flight to this model.")
     input_price: float | None = Field(None, ge=0, description="US dollars per million prompt tokens.")
     output_price: float | None = Field(None, ge=0, description="US dollars per million reply tokens.")

@@ -1,5 +1,6 @@
 """YAML as plain data: no code, no silently lost keys, no surprising types, no unbounded growth."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,11 @@ from industrynav_ros.core.files import read_text
 
 MAX_DEPTH = 40
 MAX_VALUES = 5_000_000
+# What pasting from a web page or a chat leaves behind. YAML's own errors would not name it.
+_PASTED = (
+    (r"\A\s*```", "this is a Markdown fence. Remove the lines of backticks."),
+    (r"^[ -]*(\w+:)?\xa0", "this has a no-break space. Replace it with an ordinary one."),
+)
 _Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -34,7 +40,11 @@ _Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_st
 
 
 def read_yaml(path: Path) -> Any:
-    return parse_yaml(read_text(path), str(path))
+    text = read_text(path)
+    for pattern, cause in _PASTED:
+        if found := re.search(pattern, text, re.MULTILINE):
+            raise InputError(f"{path}, line {text.count(chr(10), 0, found.start()) + 1}: {cause}")
+    return parse_yaml(text, str(path))
 
 
 def parse_yaml(text: str, source: str) -> Any:

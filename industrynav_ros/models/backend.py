@@ -1,5 +1,6 @@
 """What is asked of a model, what comes back, and what stands between the two."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -15,6 +16,8 @@ class Request:
     seed: int
     choices: tuple[str, ...] = ()
     """If given, the reply is the likeliest of these."""
+    permit: Callable[[], None] = lambda: None
+    """Called just before each try at a service. It raises OutageError if the run may buy no more."""
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,9 @@ class Model:
     raises OutageError or InputError: let those pass, so that the episode is not scored.
     """
 
-    def __init__(self, backend: Backend, journal: Journal, seed: int) -> None:
+    def __init__(
+        self, backend: Backend, journal: Journal, seed: int, permit: Callable[[], None] = lambda: None
+    ) -> None:
         self.calls: list[Reply] = []
         """Every reply so far, replayed ones and those that led to asking again included."""
         self.step: int | None = None
@@ -33,6 +35,7 @@ class Model:
         self._backend = backend
         self._journal = journal
         self._seed = seed
+        self._permit = permit
         self._budget = backend.agent.max_tokens
 
     def ask(self, text: str, images: Iterable[Rgb] = ()) -> Reply:
@@ -70,7 +73,7 @@ class Model:
     def _call(self, text: str, images: tuple[Rgb, ...], choices: tuple[str, ...] = ()) -> Reply:
         # One seed a call, or a question asked twice would get the same sample. Some services take 31 bits.
         seed = zlib.crc32(f"{self._seed}/{len(self.calls)}".encode()) >> 1
-        request = Request(text, images, self._budget, seed, choices)
+        request = Request(text, images, self._budget, seed, choices, self._permit)
         self.calls.append(
             self._journal.answer(request, self._backend.agent, self.step, self._backend.complete)
         )

@@ -48,7 +48,10 @@ def read_completion(status: int, headers: Mapping[str, str], body: bytes) -> Rep
         raise diagnose(_status_within(error), error, headers)
     if not isinstance(choice.get("message"), dict) or choice.get("finish_reason") == "error":
         raise Fault(Remedy.RETRY, "a reply with no finished choice")
-    return _read_choice(choice, completion)
+    reply = _read_choice(choice, completion)
+    if reply.finish_reason == "content_filter" and not reply.text:
+        raise Fault(Remedy.SKIP, "a content filter withheld the reply")
+    return reply
 
 
 def _data_url(image: Rgb) -> str:

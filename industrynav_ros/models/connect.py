@@ -1,7 +1,9 @@
 """From an agent's settings to the backend that serves its model."""
 
 import importlib.util
+import json
 import os
+import re
 
 from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.errors import InputError
@@ -10,6 +12,9 @@ from industrynav_ros.models.endpoint import KEEP_IT_OUT, find_endpoint
 
 LOCAL_PREFIX = "local:"
 _OUR_FIELDS = {"model", "messages", "stream", "n", "max_tokens", "max_completion_tokens"}
+_CREDENTIAL = re.compile(
+    r'"[\w-]*(api[_-]?key|authorization|secret|password|access[_-]?token)": ', re.IGNORECASE
+)
 
 
 def chooses_by_likelihood(agent: Agent) -> bool:
@@ -30,7 +35,7 @@ def check(agent: Agent) -> None:
             f"extra_body may not set '{taken[0]}'. A request is one message for one whole reply, "
             "and `model` and `max_tokens` are settings of their own."
         )
-    elif {"api_key", "authorization"} & {name.lower() for name in agent.extra_body}:
+    elif _CREDENTIAL.search(json.dumps(agent.extra_body)):
         raise InputError(f"extra_body holds a credential, {KEEP_IT_OUT}")
     else:
         find_endpoint(agent)

@@ -24,6 +24,10 @@ _SECRET_PARAMETER = re.compile(r"key|token|secret|pass|auth|sig|credential|^code
 _EXAMPLE = "such as http://localhost:8000/v1"
 
 
+class MissingKeyError(InputError):
+    """All else about the endpoint is in order."""
+
+
 @dataclass(frozen=True)
 class Endpoint:
     url: str
@@ -81,7 +85,7 @@ def _key_variable(host: str, chosen: str | None) -> str | None:
 def _read_key(variable: str, host: str) -> str:
     key = os.environ.get(variable, "").strip()
     if not key:
-        raise InputError(
+        raise MissingKeyError(
             f"{variable} is not set, and {host} needs a key. Run `export {variable}=...`, "
             f"or give the base URL of a server that needs none, {_EXAMPLE}."
         )

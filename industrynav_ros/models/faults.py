@@ -34,6 +34,8 @@ class Fault(Exception):
     said: str = ""
     """The service's own words, which may repeat a key."""
     retry_after: float | None = None
+    overload: bool = False
+    """Whether fewer requests at once might help."""
 
 
 class Closed(OutageError):
@@ -136,7 +138,8 @@ def diagnose(status: int, error: object, headers: Mapping[str, str]) -> Fault:
     if kind and not _is_short_limit(status, said):
         return Fault(kind.remedy, f"{kind.cause} (HTTP {status})", kind.fix, said)
     if _is_busy(status):
-        return Fault(Remedy.RETRY, f"HTTP {status}", said=said, retry_after=_retry_after(headers, said))
+        wait, overload = _retry_after(headers, said), status in (429, 503, 529)
+        return Fault(Remedy.RETRY, f"HTTP {status}", said=said, retry_after=wait, overload=overload)
     fix = "Check base_url, extra_body and the decoding options."
     return Fault(Remedy.ADAPT, f"the request was refused (HTTP {status})", fix, said)
 

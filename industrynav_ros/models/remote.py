@@ -1,6 +1,7 @@
 """A model behind an OpenAI-compatible endpoint: tries, waits and adaptations, until a reply or a verdict."""
 
 import logging
+import math
 import threading
 import time
 from dataclasses import replace
@@ -14,7 +15,7 @@ from industrynav_ros.models.decoding import Decoding
 from industrynav_ros.models.endpoint import Endpoint
 from industrynav_ros.models.faults import Closed, Fault, Remedy
 from industrynav_ros.models.redaction import quotable, redact_reply
-from industrynav_ros.models.throttle import Throttle
+from industrynav_ros.models.throttle import Throttle, total_backoff
 from industrynav_ros.models.transport import Transport
 from industrynav_ros.models.usage import fewest_tokens, listed_cost
 
@@ -33,6 +34,7 @@ class RemoteBackend:
         self._decoding = Decoding(agent)
         self._reached = False
         self._replied = False
+        self._last_reply = -math.inf
         self._verdict: str | None = None
         self._warned: set[str] = set()
         self._lock = threading.Lock()
@@ -55,8 +57,11 @@ class RemoteBackend:
 
     def _persist(self, request: Request) -> Reply:
         messages, failures = write_messages(request), 0
+        since = time.monotonic()
         while True:
             with self._throttle.place():
+                request.permit()
+                self._give_up_if_long_silent(since)
                 options, adaptations = self._decoding.options(request)
                 outcome = self._try(messages, options)
                 if isinstance(outcome, Reply):
@@ -65,7 +70,9 @@ class RemoteBackend:
                     continue
                 failures += 1
                 self._give_up_if_hopeless(outcome, failures)
-            self._throttle.ease()
+            if outcome.overload:
+                self._throttle.ease()
+            since += outcome.retry_after or 0.0
             self._warn(outcome.cause, f"{self._describe(outcome)} Trying again.")
             self._throttle.back_off(failures, outcome.retry_after or 0.0)
 
@@ -79,9 +86,16 @@ class RemoteBackend:
             self._reached = self._reached or fault.remedy is not Remedy.DOUBT
             return fault
         self._reached = self._replied = True
+        self._last_reply = time.monotonic()
         self._throttle.recover()
         reply = replace(reply, latency=latency, provider=reply.provider or self._endpoint.host)
         return redact_reply(reply, self._endpoint.key)
+
+    def _give_up_if_long_silent(self, since: float) -> None:
+        """Calls that take turns at a dead service give up in the time that one alone would have needed."""
+        alone = (self.agent.retries + 1) * self.agent.timeout + total_backoff(self.agent.retries)
+        if (silent := time.monotonic() - max(since, self._last_reply)) > alone:
+            raise OutageError(f"{self._name} has answered no request for {silent:.0f} s.")
 
     def _give_up_if_hopeless(self, fault: Fault, failures: int) -> None:
         spent = failures > self.agent.retries

@@ -12,11 +12,19 @@ FIRST_BACKOFF = 0.25
 LONGEST_BACKOFF = 30.0
 
 
-class Throttle:
-    """A limit that drops by one with each fault and regains half a place with each reply.
+def total_backoff(retries: int) -> float:
+    return sum(map(_longest_backoff, range(1, retries + 1)))
 
-    It settles at what the service can take. Halving it instead would let faults that have nothing to do
-    with load bring a campaign down to one request at a time.
+
+def _longest_backoff(failures: int) -> float:
+    return min(FIRST_BACKOFF * 2.0 ** min(failures - 1, 16), LONGEST_BACKOFF)
+
+
+class Throttle:
+    """A limit that drops by one with each sign of overload and regains half a place with each reply.
+
+    It settles at what the service can take. Halving it instead would let a few stray 429s bring a campaign
+    down to one request at a time.
     """
 
     def __init__(self, most: int) -> None:
@@ -49,7 +57,7 @@ class Throttle:
             self._changed.notify_all()
 
     def back_off(self, failures: int, at_least: float) -> None:
-        longest = min(FIRST_BACKOFF * 2 ** min(failures - 1, 16), LONGEST_BACKOFF)
+        longest = _longest_backoff(failures)
         if self._closed.wait(at_least + self._jitter.uniform(longest / 2, longest)):
             raise Closed
 

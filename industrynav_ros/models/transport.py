@@ -69,7 +69,9 @@ class Transport:
             response = error.response
         except asyncio.TimeoutError:
             cause = f"no whole reply within the timeout of {self._timeout:g} s"
-            raise Fault(Remedy.RETRY, cause, "If the model is slow, raise `timeout`.") from None
+            raise Fault(
+                Remedy.RETRY, cause, "If the model is slow, raise `timeout`.", overload=True
+            ) from None
         except Exception as error:
             if not _is_from_network(error):
                 raise

@@ -45,7 +45,9 @@ class Graph:
                 (t.CMD_ACTION, t.DECISION, t.ACTION_RESULT, t.SAFETY, t.ODOM, t.TRUTH, t.ACK),
                 (t.EPISODE, t.GOAL, t.OBSERVATION, t.COMMAND, t.RECORD),
             ),
-            METRICS: Ports((t.EPISODE, t.RECORD, *[t.ACK] * self.record), (t.METRICS, t.ACK)),
+            METRICS: Ports(
+                (t.EPISODE, t.RECORD, t.ACK) if self.record else (t.EPISODE, t.RECORD), (t.METRICS, t.ACK)
+            ),
         }
         if self.planner:
             heard = (t.EPISODE, t.OBSERVATION, *_FRAME, *[t.TOP_DOWN] * self.top_down)

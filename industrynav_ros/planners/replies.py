@@ -28,6 +28,7 @@ _ACTION_FIELD = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _QUOTED = re.compile(rf"\\?[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}](?!\s*(or\b|\||/[^/]))")
+_WRAPPING = re.compile(r"^```\w*\n|</?answer>|<\|\w+\|>|\\boxed")
 _REASONING_FIELD = re.compile(rf"reasoning{_MARKUP} ?[:=](.*)", re.IGNORECASE | re.DOTALL)
 
 
@@ -48,7 +49,7 @@ def _read_action(words: object) -> Action | None:
 def _final_answer(text: str, cut: bool) -> tuple[Action | None, str]:
     """The last answer counts, even if it is unreadable and an earlier draft is not."""
     end, answer = max(_answers(text), default=(0, None), key=lambda found: found[0])
-    fields = list(_fields(text, end))
+    fields = [field for field in _fields(text, end) if not (answer and _is_afterthought(field))]
     if cut and (fields or not answer or text[end:].strip("` \n")):
         return None, ""  # The model was still writing, so what stands here may be a draft.
     if fields:
@@ -58,7 +59,7 @@ def _final_answer(text: str, cut: bool) -> tuple[Action | None, str]:
         return _read_action(answer["action"]), reasoning if isinstance(reasoning, str) else json.dumps(
             reasoning
         )
-    return _read_action(re.sub(r"^```\w*\n", "", text)), ""
+    return _read_action(_WRAPPING.sub("", text)), ""
 
 
 def _answers(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -83,6 +84,12 @@ def _fields(text: str, start: int) -> Iterator[re.Match[str]]:
         elif quoted and "}" in text[field.end() :] and "}" not in text[quoted.end() : field.start()]:
             continue
         yield field
+
+
+def _is_afterthought(field: re.Match[str]) -> bool:
+    """Prose about a later step, as in "If blocked, action: ..." or "Next action: ...", revises no answer."""
+    in_prose = not (field["closing"] or "").strip("*")
+    return in_prose and (field[0].startswith((",", ";")) or "next" in field[0].lower())
 
 
 def _read_field(field: re.Match[str]) -> Action | None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.core.schema import validate
+from industrynav_ros.models.client import MAX_BUDGET_GROWTH
 from industrynav_ros.report.escaping import one_line
 from industrynav_ros.report.figures import counted
 from industrynav_ros.report.results import TAG_MEANINGS, Row, task_of
@@ -59,7 +60,7 @@ def _model(settings: Mapping[str, Any]) -> list[str]:
     return [
         f"model {settings['model']}",
         "the default temperature" if temperature is None else f"temperature {temperature}",
-        f"at most {settings.get('max_tokens')} reply tokens",
+        f"a cap of {settings.get('max_tokens')} reply tokens (up to {MAX_BUDGET_GROWTH} times that once cut)",
         f"a history of {counted(settings.get('history', 0), 'step')}",
         "the camera image" if settings.get("image") else "no camera image",
         *([f"extra request fields {json.dumps(extra, sort_keys=True)}"] if extra else []),
@@ -125,7 +126,7 @@ def _traffic(rules: Protocol) -> str:
         f"Workers, forklifts and robots {'stood still' if movers.frozen else motion}"
         f"{', starting from a seeded time' if movers.shuffled else ''}. A step took "
         f"{rules.step_duration:g} s of world time, and the world "
-        f"{'moved on' if rules.latency else 'waited'} while the planner thought."
+        f"{'moved on during model calls' if rules.latency else 'waited while the planner thought'}."
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.report.results import Result, Row
-from industrynav_ros.runs.manifest import differences
+from industrynav_ros.runs.manifest import Manifest, differences
 from industrynav_ros.scoring.intervals import Interval, Limits, interval
 from industrynav_ros.scoring.metrics import PAPER_METRICS
 
@@ -69,6 +69,7 @@ def _remarks(row: Row, baseline: Row) -> list[str]:
     """What is no setting, and still may differ."""
     ours, theirs = row.manifest, baseline.manifest
     facts = {
+        "base_url": (_endpoint(ours), _endpoint(theirs)),
         "version": (ours.version, theirs.version),
         "renderer": (", ".join(ours.renderers), ", ".join(theirs.renderers)),
     }
@@ -76,6 +77,10 @@ def _remarks(row: Row, baseline: Row) -> list[str]:
     if alone := sorted(ours.worlds.keys() ^ theirs.worlds.keys()):
         remarks.append(f"left out, since only one row ran them: {', '.join(alone)}")
     return remarks
+
+
+def _endpoint(manifest: Manifest) -> str:
+    return str(manifest.settings.get("base_url") or "the default") if manifest.settings.get("model") else ""
 
 
 def _shown(value: object) -> str:

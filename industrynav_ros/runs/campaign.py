@@ -2,7 +2,7 @@
 
 import shutil
 import threading
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,11 +13,12 @@ from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.files import writing
 from industrynav_ros.core.records import Ending, Episode
 from industrynav_ros.runs.episode_folder import EpisodeFolder
+from industrynav_ros.runs.pricing import is_free
 from industrynav_ros.runs.run_folder import RunFolder
 from industrynav_ros.runs.wire.payloads import EpisodeState
 
 OUTAGES_IN_A_ROW = 3
-"""After so many episodes lost in succession the service is down, and its row waits for the next start."""
+"""After so many episodes lost with no reply between them the service is down, and its row stops."""
 _ROOM_FOR_A_STEP = 2_000_000
 
 
@@ -73,7 +74,9 @@ class Campaign:
         self._faults: dict[str, str] = {}
         self._halted: str | None = None
         self._setbacks: dict[str, str] = {}
-        self._waiting = deque(jobs)
+        self._waiting: dict[str, deque[tuple[int, Job]]] = defaultdict(deque)
+        for place, job in enumerate(jobs):
+            self._waiting[job.row].append((place, job))
         self._on_progress = on_progress
         self._cost_limit = cost_limit
         self._spent = spent
@@ -86,21 +89,25 @@ class Campaign:
         return self.jobs[key]
 
     def next_job(self) -> Job | None:
+        """From the row with the fewest episodes running, so that a slow model never takes every place."""
         with self._lock:
-            while self._waiting:
-                job = self._waiting.popleft()
+            while rows := [row for row, waiting in self._waiting.items() if waiting]:
+                busy = Counter(row for row, _ in self._running)
+                row = min(rows, key=lambda row: (busy[row], self._waiting[row][0][0]))
+                _, job = self._waiting[row].popleft()
                 if not (reason := self.reason_to_halt(job.key)):
+                    self._running[job.key] = 0
                     return job
-                self._setbacks.setdefault(job.row, reason)
+                self._setbacks.setdefault(row, reason)
             return None
 
     def reason_to_halt(self, key: Key) -> str | None:
-        """Asked before every decision, so that a stop never throws a paid reply away."""
+        """Asked before every decision and every request, so that a stop never throws a paid reply away."""
         with self._lock:
             if (
                 self._cost_limit is not None
                 and self._spent >= self._cost_limit
-                and self.jobs[key].agent.model
+                and not is_free(self.jobs[key].agent)
             ):
                 return f"The cost limit of ${self._cost_limit:g} is reached. Raise cost_limit to go on."
             if self._outages[key[0]] >= OUTAGES_IN_A_ROW:
@@ -117,8 +124,9 @@ class Campaign:
         with self._lock:
             self.jobs[key].run.add_renderer(name)
 
-    def note_cost(self, dollars: float) -> None:
+    def note_reply(self, key: Key, dollars: float) -> None:
         with self._lock:
+            self._outages[key[0]] = 0
             self._spent += dollars
 
     def note_start(self, key: Key) -> None:

@@ -68,6 +68,7 @@ class _Home:
         self._name = f"industrynav-{uuid.uuid4().hex}"
         self._inbox = Queue(self._name, client)
         self._running: list[Any] = []
+        self._errors: list[BaseException] = []
         self._slots, self._next_count = settings.parallel, 0.0
         self._replies: dict[str, Any] = {}
         self._holder: dict[Key, str] = {}
@@ -81,6 +82,8 @@ class _Home:
                 self._answer(letter)
             pause = _SHORTEST_PAUSE if letters else min(2 * pause, _LONGEST_PAUSE)
             time.sleep(pause)
+        if self._errors:
+            raise self._errors[0]
 
     def _count_slots(self) -> None:
         """Unless the user chose a number, fill every thread of a cluster, which may grow."""
@@ -91,8 +94,10 @@ class _Home:
     def _keep_busy(self) -> bool:
         for future in [future for future in self._running if future.done()]:
             self._running.remove(future)
-            if error := future.result():
-                raise error
+            if error := future.exception() or future.result():
+                # The others stop at their next step, so the replies in flight are still stored.
+                self._errors.append(error)
+                self._campaign.halt("Another episode failed.")
         self._count_slots()
         while len(self._running) < self._slots and (job := self._campaign.next_job()):
             parcel = pack(job, self._name, self._settings.record)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import (
     append_line,
     read_json,
@@ -65,29 +66,42 @@ class EpisodeFolder:
         )
 
     def calls(self) -> list[Call]:
-        return read_lines(self.path / "calls.jsonl")
+        path = self.path / "calls.jsonl"
+        return validate(list[Call], read_lines(path), str(path))
 
     def usage(self) -> Usage:
         return Usage.total(
             validate(Usage, {**call, "calls": 1}, f"{self.path}/calls.jsonl") for call in self.calls()
         )
 
-    def attempt(self) -> Attempt | None:
-        """What happened, or None if the episode has not ended."""
-        if not (path := self.path / "episode.json").exists():
-            return None
-        data = read_json(path)
-        episode = validate(Episode, data, str(path))
-        return Attempt(episode, self.steps(), validate(Ending, data.get("ending"), str(path)), self.usage())
+    def ending(self) -> Ending | None:
+        """None if the episode has not ended."""
+        path = self.path / "episode.json"
+        return validate(_Ended, read_json(path), str(path)).ending if path.exists() else None
 
     def is_scored(self) -> bool:
-        path = self.path / "episode.json"
-        return path.exists() and validate(Ending, read_json(path).get("ending"), str(path)).is_scored
+        return (ending := self.ending()) is not None and ending.is_scored
+
+    def attempt(self) -> Attempt | None:
+        """What happened, or None if the episode has not ended."""
+        if not (ending := self.ending()):
+            return None
+        path, steps = self.path / "episode.json", self.steps()
+        if ending.is_scored and not steps:
+            raise InputError(
+                f"{self.path} has lost its steps. Restore them, or delete {path.name} to run it again."
+            )
+        return Attempt(validate(Episode, read_json(path), str(path)), steps, ending, self.usage())
+
+
+@dataclass(frozen=True)
+class _Ended:
+    ending: Ending
 
 
 def outcome_of(attempt: Attempt) -> str:
     """`success`, the kind of failure, or the reason why the episode is not scored."""
-    if not attempt.ending.is_scored or not attempt.steps:
+    if not attempt.ending.is_scored:
         return attempt.ending.reason
     return failure_kind(attempt) or "success"
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from industrynav_ros.core.agent import Connection
+from industrynav_ros.core.agent import Agent, Connection
+from industrynav_ros.core.schema import validate
 
 FORMAT = 1
 # The prompt is compared by its content, wherever its file lies.
@@ -27,6 +28,7 @@ class WorldEntry:
 class Manifest:
     format: int
     version: str
+    """Of this package. If the run was resumed under others, all of them, between commas."""
     label: str
     tags: tuple[str, ...]
     """What a reader of the results must know: privileged, shielded, likelihood."""
@@ -37,9 +39,13 @@ class Manifest:
     episodes: tuple[str, ...]
     renderers: tuple[str, ...] = field(default=())
 
+    def agent(self, source: str) -> Agent:
+        return validate(Agent, {k: v for k, v in self.settings.items() if k in Agent.model_fields}, source)
+
     def extended_by(self, later: "Manifest") -> "Manifest":
         return replace(
             later,
+            version=", ".join(dict.fromkeys([*self.version.split(", "), later.version])),
             worlds={**self.worlds, **later.worlds},
             tasks={**self.tasks, **later.tasks},
             episodes=tuple(dict.fromkeys(self.episodes + later.episodes)),

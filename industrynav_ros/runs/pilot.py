@@ -40,16 +40,10 @@ class Backends:
 
 class Pilot:
     def __init__(self, job: Job, folder: EpisodeFolder, campaign: Campaign, backends: Backends) -> None:
-        def store(call: Call) -> None:
-            folder.add_call(call)
-            campaign.note_cost(charge(job.agent, call))
-
-        self._job = job
+        self._job, self._folder, self._campaign, self._backends = job, folder, campaign, backends
         self._history: list[PastStep] = []
         self._planner: Planner | None = None
         self._model: Model | None = None
-        if job.agent.model:
-            self._model = Model(backends.of(job), Journal(folder.calls(), store), job.episode.seed)
 
     def answer(self, request: Request, frame: Frame) -> Answer:
         """A failed call is an outage and never an action. A fault in the planner's own code is raised."""
@@ -69,9 +63,9 @@ class Pilot:
             self._planner.close()
 
     def _decide(self, observation: Observation) -> Decision:
+        self._planner = self._planner or self._new_planner()
         if self._model:
             self._model.step = observation.step
-        self._planner = self._planner or self._new_planner()
         answer = self._planner.decide(observation)
         if not isinstance(answer, Decision):
             return Decision(self._action(answer))
@@ -80,9 +74,20 @@ class Pilot:
 
     def _new_planner(self) -> Planner:
         job = self._job
+        if job.agent.model:
+            journal = Journal(self._folder.calls(), self._store)
+            self._model = Model(self._backends.of(job), journal, job.episode.seed, self._permit)
         kind = planner_class(job.agent.planner_name)
         world = shared_world(job.world_file) if kind.privileged else None
         return kind(PlannerContext(job.episode.protocol, job.agent, job.episode.seed, self._model, world))
+
+    def _permit(self) -> None:
+        if reason := self._campaign.reason_to_halt(self._job.key):
+            raise OutageError(reason)
+
+    def _store(self, call: Call) -> None:
+        self._folder.add_call(call)
+        self._campaign.note_reply(self._job.key, charge(self._job.agent, call))
 
     def _action(self, word: object) -> Action:
         try:

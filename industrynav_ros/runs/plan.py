@@ -15,7 +15,7 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import writing
 from industrynav_ros.core.settings import Settings
 from industrynav_ros.runs.campaign import Job
-from industrynav_ros.runs.manifest import FORMAT, Manifest, WorldEntry, sha256
+from industrynav_ros.runs.manifest import FORMAT, Manifest, WorldEntry, differences, sha256
 from industrynav_ros.runs.pricing import call_price, charge
 from industrynav_ros.runs.rows import Entrant, entrants
 from industrynav_ros.runs.run_folder import RunFolder, find_runs, folder_name, place_rows, run_for
@@ -61,18 +61,26 @@ class Plan:
         runs = place_rows(out, [entrant.label for entrant in self.entrants])
         for entrant, run in zip(self.entrants, runs, strict=True):
             run.open(self.manifest(entrant), self.suite.world_texts)
-        return [
+        jobs = [
             Job(entrant.label, entrant.agent, episode, run, runs[0].world_file(episode.world))
             for episode in self.suite.episodes
             for entrant, run in zip(self.entrants, runs, strict=True)
             if not run.episode(episode.id).is_scored()
         ]
+        # Episodes that met an outage go last. If they always do, they then keep no other from running.
+        return sorted(
+            jobs, key=lambda job: (ending := job.folder.ending()) is not None and ending.reason == "outage"
+        )
 
-    def spent(self) -> float:
-        """What these rows' earlier starts count against the cost limit."""
-        runs = [(entrant.agent, run) for entrant in self.entrants if (run := self.earlier_run(entrant))]
-        folders = [(agent, run.episode(name)) for agent, run in runs for name in run.manifest().episodes]
-        return sum(charge(agent, call) for agent, folder in folders for call in folder.calls())
+
+def spent_in(out: Path) -> float:
+    """What earlier starts count against the cost limit, rows that are no longer listed included."""
+    total = 0.0
+    for run in find_runs(out):
+        manifest = run.manifest()
+        agent = manifest.agent(str(run.path))
+        total += sum(charge(agent, call) for name in manifest.episodes for call in run.episode(name).calls())
+    return total
 
 
 def make_plan(settings: Settings) -> Plan:
@@ -85,7 +93,20 @@ def make_plan(settings: Settings) -> Plan:
             )
         if run := plan.earlier_run(entrant):
             run.check_resumable(plan.manifest(entrant))
+        elif settings.out:
+            _refuse_relabelled(plan, entrant, settings.out)
     return plan
+
+
+def _refuse_relabelled(plan: Plan, entrant: Entrant, out: Path) -> None:
+    listed, new = {folder_name(other.label) for other in plan.entrants}, plan.manifest(entrant)
+    for old in (run.manifest() for run in find_runs(out)):
+        is_same = not differences(old, new) and old.settings.get("base_url") == entrant.agent.base_url
+        if is_same and folder_name(old.label) not in listed:
+            raise InputError(
+                f"{out} holds the row {entrant.label!r} already, as {old.label!r}. Give it that label, "
+                "or it would be run and paid for again."
+            )
 
 
 @contextmanager

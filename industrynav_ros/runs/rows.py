@@ -27,6 +27,8 @@ class Entrant:
 def entrants(settings: Settings) -> list[Entrant]:
     shared = settings.model_dump(include=set(Agent.model_fields))
     found = [_entrant(row.label, _agent(shared, row)) for row in settings.models or [Row()]]
+    if settings.model and settings.model not in {entrant.agent.model for entrant in found}:
+        raise InputError(f"No row of `models` would use the model {settings.model}. Give one or the other.")
     names = Counter(folder_name(entrant.label) for entrant in found)
     if twice := [entrant.label for entrant in found if names[folder_name(entrant.label)] > 1]:
         raise InputError(f"models: {twice[0]!r} names more than one row. Give each row a label of its own.")

@@ -13,6 +13,7 @@ from industrynav_ros.runs.episode_folder import EpisodeFolder
 from industrynav_ros.runs.manifest import FORMAT, Manifest, differences
 
 _MANIFEST = "run.json"
+_LONGEST_NAME = 80
 _NAME = re.compile(r"\w[\w.-]*")
 
 
@@ -76,7 +77,7 @@ def find_runs(out: Path) -> list[RunFolder]:
 
 
 def folder_name(label: str) -> str:
-    name = re.sub(r"[^a-z0-9.+-]+", "_", label.lower()).strip("._-") or "row"
+    name = re.sub(r"[^\w.+-]+", "_", label.lower())[:_LONGEST_NAME].strip("._-") or "row"
     # These names are taken in `--out` by its own files.
     return (
         f"{name}_"

@@ -100,9 +100,13 @@ def _ask(job: Job, rig: Rig, campaign: Campaign, request: Request) -> Answer | E
     if reason := campaign.reason_to_halt(job.key):
         return Ending("cut", reason)
     answer = rig.ask(request)
+    if answer.status != "outage":
+        return answer
     if answer.lasting:
         campaign.stop_row(job.key, answer.error)
-    return Ending("outage", answer.error) if answer.status == "outage" else answer
+    elif reason := campaign.reason_to_halt(job.key):
+        return Ending("cut", reason)
+    return Ending("outage", answer.error)
 
 
 def _command(job: Job, step: int, answer: Answer, safety: SafetyStatus) -> Command:

@@ -1,5 +1,6 @@
 """Why an episode failed, read from its steps. The first kind that fits is the one reported."""
 
+import math
 from collections.abc import Sequence
 from typing import Literal
 
@@ -14,12 +15,13 @@ _LAST_STEPS = 20
 def failure_kind(attempt: Attempt) -> Failure | None:
     if succeeded(attempt):
         return None
-    last, stride = attempt.steps[-_LAST_STEPS:], attempt.episode.protocol.stride
+    count = min(_LAST_STEPS, math.ceil(len(attempt.steps) / 2))
+    last, stride = attempt.steps[-count:], attempt.episode.protocol.stride
     if attempt.ending.reason == "stop" or _mostly_chose_to_stop(last):
         return "early stop"
     if all(step.pose.distance_to(last[-1].pose_after) < stride / 2 for step in last):
         return "stuck"
-    if _mostly_retraced(attempt.steps, stride):
+    if _mostly_retraced(attempt.steps, count, stride):
         return "loop"
     return "wrong way" if (distance_ratio(attempt) or 0.0) < 0 else "out of steps"
 
@@ -28,9 +30,9 @@ def _mostly_chose_to_stop(steps: Sequence[StepRecord]) -> bool:
     return sum(s.action is Action.STOP and s.cause is Cause.PLANNER for s in steps) > len(steps) / 2
 
 
-def _mostly_retraced(steps: Sequence[StepRecord], stride: float) -> bool:
+def _mostly_retraced(steps: Sequence[StepRecord], count: int, stride: float) -> bool:
     """Whether most of the last moves ended where the agent had been before."""
-    recent = range(len(steps))[-_LAST_STEPS:]
+    recent = range(len(steps))[-count:]
     moves = [i for i in recent if steps[i].pose.distance_to(steps[i].pose_after) >= stride / 2]
     returns = sum(any(s.pose.distance_to(steps[i].pose_after) < stride / 2 for s in steps[:i]) for i in moves)
     return returns > len(moves) / 2

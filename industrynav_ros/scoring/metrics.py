@@ -68,7 +68,7 @@ METRICS: Mapping[str, Metric] = {
         higher_is_better=True,
     ),
     "invalid_share": Metric("Invalid replies", "%", lambda a: conduct.cause_share(a, Cause.INVALID)),
-    "veto_share": Metric("Forwards vetoed", "%", lambda a: conduct.cause_share(a, Cause.VETO)),
+    "veto_share": Metric("Decisions vetoed", "%", lambda a: conduct.cause_share(a, Cause.VETO)),
     "latency": _usage("Latency of a call", "s", lambda a: a.usage.latency / a.usage.calls),
     "prompt_tokens": _usage("Prompt tokens", "", lambda a: a.usage.prompt_tokens),
     "reply_tokens": _usage("Reply tokens", "", lambda a: a.usage.reply_tokens),

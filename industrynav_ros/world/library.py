@@ -1,6 +1,5 @@
 """Finding a world by its name or its file."""
 
-import os
 from pathlib import Path
 
 from industrynav_ros.core.errors import InputError, unknown
@@ -15,7 +14,7 @@ def find_world(name_or_file: str | Path) -> Path:
     worlds, text = shipped_worlds(), str(name_or_file)
     if text.lower() in worlds:
         return worlds[text.lower()]
-    path = Path(os.path.expanduser(text))
-    if path.suffix or len(path.parts) > 1 or os.path.isfile(path):
+    path = Path(text).expanduser()
+    if path.suffix or len(path.parts) > 1 or path in Path().iterdir():
         return path
     raise InputError(f"{unknown('world', text, worlds)} For a world of your own, give the path of its file.")

@@ -55,6 +55,8 @@ BOMB = "a: &a [1, 1, 1, 1, 1, 1, 1, 1, 1]\n" + "".join(
         ("stride: .nan", "stride: .*finite"),
         ("seed: 1\nseed: 2", "line 2: .*'seed' appears twice"),
         ("seed: 1\n  bad: [", "line 2: this is not valid YAML"),
+        ("```yaml\nseed: 1\n```", "line 1: this is a Markdown fence"),
+        ("seed: 1\nlimit:\xa02", "line 2: this has a no-break space"),
         ("- 1", "key: value"),
         ("start: 1,2,0", "start and goal go together"),
         ("seed: !!python/object/apply:os.getpid []", "not valid YAML"),

@@ -79,7 +79,7 @@ def test_the_latex_compiles_and_prints_a_label_as_it_was_written(runs, tmp_path)
 def test_the_methods_give_each_rows_own_settings_and_the_shared_ones_once(runs):
     methods = export_report(runs, "methods")
     assert f"{HOSTILE} (model @m, temperature 0.3, shielded, 5/6 episodes scored)" in methods
-    assert methods.count("at most 2048 reply tokens") == methods.count("\n") == 1
+    assert methods.count("a cap of 2048 reply tokens") == methods.count("\n") == 1
     assert "6 tasks in 3 worlds" in methods
     assert "The scenes are not those of the IndustryNav paper" in methods
 

@@ -8,9 +8,9 @@ from industrynav_ros import InputError, estimate, score
 from industrynav_ros.core.settings import load_settings
 from industrynav_ros.runs.rows import entrants
 from support import planners
-from support.model_server import COST, ModelServer, error, normal
+from support.model_server import COST, ModelServer, error, normal, says, silence
 from support.planners import named
-from support.runs import lines, quick, step_files, stored
+from support.runs import lines, quick, step_files, stored, wait_until
 from support.worlds import YARD
 
 
@@ -138,6 +138,60 @@ def test_the_cost_limit_stops_the_run_resumably_and_counts_earlier_starts(yard, 
     assert len(server.requests) == 8
 
 
+def test_requests_that_wait_for_a_place_are_not_bought_past_the_cost_limit(yard, tmp_path):
+    with ModelServer(delay=0.1) as server:
+        settings = {
+            "model": "m",
+            "base_url": server.url,
+            "input_price": 1,
+            "output_price": 1,
+            "concurrency": 1,
+        }
+        summary = quick(yard, tmp_path, cost_limit=2.5 * COST, parallel=12, repeats=6, **settings).summary
+    assert len(server.requests) <= 3 + 1  # One more may leave before the third reply is counted.
+    assert {reason[:14] for reason in summary.unscored.values()} == {"The cost limit"}
+
+
+def test_a_row_that_hangs_does_not_hold_up_another(yard, tmp_path):
+    def once_the_other_is_done(handler):
+        wait_until(lambda: len(good.requests) == 12)
+        normal(handler)
+
+    with ModelServer() as good, ModelServer(otherwise=once_the_other_is_done) as slow:
+        rows = [{"id": "slow", "base_url": slow.url}, {"id": "good", "base_url": good.url}]
+        summary = quick(yard, tmp_path, models=rows, max_steps=1, repeats=6, parallel=4, retries=0).summary
+    assert summary.status == "complete"
+
+
+def test_calls_that_take_turns_at_a_silent_service_give_up_together(yard, tmp_path):
+    with ModelServer(otherwise=silence) as server:
+        settings = {"model": "m", "base_url": server.url, "timeout": 0.5, "retries": 2, "concurrency": 1}
+        quick(yard, tmp_path, parallel=8, repeats=4, **settings)
+    assert len(server.requests) < 8 * 3 / 2
+
+
+def test_episodes_that_a_filter_always_refuses_keep_no_other_from_running(yard, tmp_path):
+    def filtered(handler):
+        (says(None, "content_filter") if "Position: (2, 9)" in handler.received.text else normal)(handler)
+
+    with ModelServer(otherwise=filtered) as server:
+        settings = {"model": "m", "base_url": server.url, "max_steps": 1}
+        quick(yard, tmp_path, repeats=3, **settings)
+        summary = quick(yard, tmp_path, repeats=6, **settings).summary
+    assert (summary.episodes, summary.metrics["invalid_share"]) == (6, 0)
+
+
+def test_a_new_label_for_the_same_row_is_refused(yard, tmp_path):
+    quick(yard, tmp_path, planner="greedy", max_steps=1)
+    with pytest.raises(InputError, match="already, as 'greedy'"):
+        quick(
+            yard,
+            tmp_path,
+            models=[{"planner": "greedy", "label": "基线"}, {"planner": "random"}],
+            max_steps=1,
+        )
+
+
 def test_the_estimate_calls_no_model_and_writes_nothing(yard, tmp_path):
     with ModelServer() as server:
         prices = {"input_price": 2, "output_price": 10, "max_tokens": 1000}
@@ -197,6 +251,8 @@ def test_a_run_of_a_later_format_is_refused_by_name(tmp_path):
         ({"planner": "pathlib:Path"}, "must be a subclass"),
         ({"planner": "vlm"}, "needs a model"),
         ({"planner": "mapper", "model": "m"}, "asks no model"),
+        ({"model": "a", "models": [{"id": "b"}]}, "would use the model a"),
+        ({"model": "m", "extra_body": {"provider": {"X-Api-Key": "k"}}}, "holds a credential"),
         ({"planner": "external"}, "needs --engine ros"),
         ({"planner": "human", "parallel": 2}, "one episode at a time"),
         ({"models": [{"planner": "greedy"}] * 2}, "more than one row"),
