@@ -50,8 +50,8 @@ class Graph:
             ),
         }
         if self.planner:
-            heard = (t.EPISODE, t.OBSERVATION, *_FRAME, *[t.TOP_DOWN] * self.top_down)
-            nodes["planner_node"] = Ports(heard, (t.CMD_ACTION, t.DECISION))
+            images: tuple[Topic[Any], ...] = (*_FRAME, t.TOP_DOWN) if self.top_down else _FRAME
+            nodes["planner_node"] = Ports((t.EPISODE, t.OBSERVATION, *images), (t.CMD_ACTION, t.DECISION))
         if self.record:
             said = (t.EPISODE, t.OBSERVATION, t.DECISION, t.COMMAND, t.ACTION_RESULT, t.TRUTH, t.SAFETY)
             nodes[RECORDER] = Ports((*_FRAME, *said), (t.ACK,))
