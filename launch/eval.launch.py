@@ -18,7 +18,7 @@ ARGUMENTS = {
     "tasks": "Task ids, separated by commas",
     "start": "X,Y,YAW of a task of your own",
     "goal": "X,Y of a task of your own",
-    "limit": "The number of episodes in all",
+    "limit": "Run only the first so many episodes",
     "repeats": "How often each task is run",
     "seed": "The seed of the run",
     "parallel": "The number of graphs at once",
@@ -42,7 +42,7 @@ def start_eval(context):
         refuse_unknown(context.argv, ARGUMENTS)
     given = options({name: context.launch_configurations[name] for name in ARGUMENTS})
     supervisor = ExecuteProcess(
-        cmd=[interpreter(here), "-m", "industrynav_ros", "eval", "--engine=ros", *given],
+        cmd=[interpreter(here), "-m", "industrynav_ros", "eval", "--set=engine=ros", *given],
         name="industrynav",
         additional_env={"INDUSTRYNAV_PARENT": str(os.getpid()), "PYTHONUNBUFFERED": "1"},
         output="screen",

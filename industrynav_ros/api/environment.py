@@ -23,6 +23,7 @@ from industrynav_ros.runs.drill import Drill
 from industrynav_ros.runs.stage import Stage, shared_world
 from industrynav_ros.runs.suite import episode_of, own_task
 from industrynav_ros.scoring.metrics import score_episode
+from industrynav_ros.scoring.paper import succeeded
 from industrynav_ros.world.library import find_world, shipped_worlds
 from industrynav_ros.world.model import Task, World
 
@@ -94,7 +95,7 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer]):
         reward -= COLLISION_PENALTY * record.collision
         if not (attempt := drill.attempt()):
             return self._observation(), reward, False, False, info
-        success = drill.episode.has_arrived(record.pose_after)
+        success = succeeded(attempt)
         metrics = {name: value for name, value in score_episode(attempt).items() if value is not None}
         info |= {"is_success": success, "metrics": metrics}
         terminated = success or attempt.ending.reason != "budget"

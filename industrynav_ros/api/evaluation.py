@@ -17,7 +17,7 @@ from industrynav_ros.nodes.engine import GET_ROS, MAX_GRAPHS, ros_is_available, 
 from industrynav_ros.planners.registry import EXTERNAL
 from industrynav_ros.report.page import write_report
 from industrynav_ros.report.trajectory import draw_trajectories
-from industrynav_ros.runs.campaign import Campaign, Progress
+from industrynav_ros.runs.campaign import HOW_TO_GO_ON, Campaign, Progress
 from industrynav_ros.runs.estimate import Estimate, estimate_plan
 from industrynav_ros.runs.local import run_locally
 from industrynav_ros.runs.plan import Plan, claimed_folder, make_plan, spent_in
@@ -84,6 +84,8 @@ def execute(plan: Plan, on_progress: Callable[[Progress], None] = lambda progres
             # On a full disk this fails too, and must not hide the first error.
             with suppress(IndustryNavError):
                 write_results(out, "interrupted" if isinstance(error, KeyboardInterrupt) else "failed")
+            if isinstance(error, SystemExit):
+                raise IndustryNavError(f"A planner called exit(). {HOW_TO_GO_ON}") from None
             raise
         summary = write_results(out, "incomplete")
         _illustrate(out)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.core.files import user_path
 from industrynav_ros.report.exports import EXPORTS
 from industrynav_ros.report.page import write_report
 from industrynav_ros.report.results import Result, Row, load_rows
@@ -77,4 +78,4 @@ def _destination(runs: Sequence[Place], out: Place | None) -> Path:
 
 
 def _resolved(place: Place) -> Path:
-    return Path(place).expanduser().resolve()
+    return user_path(place).resolve()

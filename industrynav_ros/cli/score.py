@@ -11,4 +11,7 @@ def score_command(run_or_bag: str, as_json: bool) -> None:
     from industrynav_ros.api.scores import score
     from industrynav_ros.cli.tables import print_summary
 
-    print_summary(score(run_or_bag), as_json)
+    summary = score(run_or_bag)
+    print_summary(summary, as_json)
+    for episode, reason in summary.unscored.items():
+        click.echo(f"{episode} is not scored: {reason}", err=True)

@@ -21,6 +21,11 @@ _MARKS = (
 )
 
 
+def user_path(name: str | Path) -> Path:
+    """With `~` expanded. As in a shell, that of an unknown user stays as it is."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111
+
+
 def read_text(path: Path) -> str:
     """A user's text file, with any byte-order mark and any line ending."""
     try:

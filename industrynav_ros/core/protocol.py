@@ -2,7 +2,7 @@
 
 import math
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from industrynav_ros.core.camera import Intrinsics, Mount
 from industrynav_ros.core.schema import Schema
@@ -47,7 +47,7 @@ class Protocol(Schema):
     turn_deg: float = Field(90.0, gt=0, le=180, description="The angle of one turn.")
     goal_radius: float = Field(1.5, gt=0, description="Ending this near to the goal is a success.")
     step_duration: float = Field(2.0, ge=0.1, le=60, description="Seconds of world time in a step.")
-    stop_is_final: bool = Field(False, description="Only `stop` or the budget ends an episode.")
+    stop_is_final: bool = Field(False, description="`stop` ends an episode, and success needs it.")
     collision_share: float = Field(
         0.95, gt=0, le=0.999, description="A forward that covers less of its stride is a collision."
     )
@@ -56,6 +56,13 @@ class Protocol(Schema):
     camera: Camera = Camera()
     warning: WarningRule = WarningRule()
     movers: Movers = Movers()
+
+    @model_validator(mode="after")
+    def _region_holds_pixels(self) -> "Protocol":
+        rule = self.warning
+        if min(rule.bottom - rule.top, max(rule.top_width, rule.bottom_width) / 2) * self.image_size < 2:
+            raise ValueError("warning: The region holds next to no pixel. Give a `bottom` larger than `top`.")
+        return self
 
     @property
     def turn(self) -> float:

@@ -54,7 +54,7 @@ def _root_causes(faults: list[ErrorDetails]) -> list[ErrorDetails]:
 def _describe(schema: Any, fault: ErrorDetails) -> str:
     path = fault["loc"]
     if fault["type"] == "extra_forbidden":
-        path, cause = path[:-1], unknown("key", str(path[-1]), _keys_at(schema, path[:-1]))
+        path, cause = path[:-1], _unknown_key(schema, path[:-1], str(path[-1]))
     elif fault["type"] == "value_error":
         cause = fault["msg"].removeprefix("Value error, ")
     elif fault["type"].startswith("missing"):
@@ -73,6 +73,18 @@ def _keys_at(schema: Any, path: tuple[int | str, ...]) -> list[str]:
         if part in fields:
             schema = _schema_in(fields[part].annotation) or schema
     return list(getattr(schema, "model_fields", ()))
+
+
+def _unknown_key(schema: Any, path: tuple[int | str, ...], key: str) -> str:
+    keys = _keys_at(schema, path)
+    if homes := [f"{name}.{key}" for name in keys if not path and key in _own_keys(schema, name)]:
+        return f"Unknown key {key!r}. Did you mean {' or '.join(map(repr, homes))}?"
+    return unknown("key", key, keys)
+
+
+def _own_keys(schema: Any, name: str) -> list[str]:
+    nested = schema.model_fields[name].default
+    return list(type(nested).model_fields) if isinstance(nested, BaseModel) else []
 
 
 def _schema_in(annotation: Any) -> type[BaseModel] | None:

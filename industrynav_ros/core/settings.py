@@ -1,6 +1,7 @@
 """Every setting of an evaluation, and how a file and options combine into them."""
 
 import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import reduce
@@ -11,6 +12,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.files import user_path
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.core.resources import shipped
 from industrynav_ros.core.schema import validate
@@ -32,6 +34,23 @@ def _lowered(value: Any) -> Any:
     return value.lower() if isinstance(value, str) else value
 
 
+def _ros_name(name: str) -> str:
+    if len(name) > 100 or not re.fullmatch(r"/?([A-Za-z]\w*(/|$))*", name, re.ASCII):
+        raise ValueError(
+            f"{name!r:.110} is no ROS name. Use ASCII letters, digits and _, starting with a letter."
+        )
+    return name
+
+
+def _parts(form: str) -> BeforeValidator:
+    def split(value: Any) -> Any:
+        if isinstance(parts := _listed(value), list) and len(parts) != len(form.split(",")):
+            raise ValueError(f"Give {form}, not {value!r:.60}.")
+        return parts
+
+    return BeforeValidator(split)
+
+
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 
 
@@ -49,10 +68,10 @@ class Settings(Agent, Protocol):
     models: tuple[Row, ...] = Field((), max_length=500, description="Several rows to compare in one run.")
     worlds: Names = Field((), description="Names or files. Empty is every shipped world.")
     tasks: Names = Field((), description="Task ids, as `t1` or `WORLD-t1`. Empty is all.")
-    start: Annotated[tuple[float, float, float], BeforeValidator(_listed)] | None = Field(
+    start: Annotated[tuple[float, float, float], _parts("X,Y,YAW")] | None = Field(
         None, description="x, y and yaw in degrees of a task of your own."
     )
-    goal: Annotated[tuple[float, float], BeforeValidator(_listed)] | None = Field(
+    goal: Annotated[tuple[float, float], _parts("X,Y")] | None = Field(
         None, description="x and y of its goal."
     )
     limit: int | None = Field(None, ge=1, description="Run only the first so many episodes of each row.")
@@ -62,11 +81,9 @@ class Settings(Agent, Protocol):
         None, description="Unset is `ros` wherever rclpy imports, and `local` elsewhere."
     )
     parallel: int = Field(1, ge=1, le=1024, description="Episodes at once; at most 4 on ROS.")
-    namespace: str | None = Field(
-        None, pattern=r"^/?([A-Za-z]\w*/?)*$", max_length=100, description="Of the ROS graph."
-    )
+    namespace: Annotated[str, AfterValidator(_ros_name)] | None = Field(None, description="Of the ROS graph.")
     scheduler: str | None = Field(None, description="A Dask scheduler's address. Unset starts one here.")
-    out: Annotated[Path, AfterValidator(Path.expanduser)] | None = Field(
+    out: Annotated[Path, AfterValidator(user_path)] | None = Field(
         None, description="The run folder. Unset is a new one under `runs/`."
     )
     record: bool = Field(True, description="Write a bag for each episode.")
@@ -100,7 +117,7 @@ def load_settings(config: str | Path | None = None, options: Mapping[str, Any] |
 
 
 def _find_config(config: str | Path) -> Path:
-    path = Path(config).expanduser()
+    path = user_path(config)
     named = shipped("config") / f"{path.name.removesuffix('.yaml')}.yaml"
     return named if not path.exists() and len(path.parts) == 1 and named.exists() else path
 
@@ -113,7 +130,7 @@ def _read_config(path: Path) -> dict[str, Any]:
 
 
 def _anchored(data: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """Find a prompt or a world that lies beside the settings file, from wherever the command is run."""
+    """Find a prompt, planner or world beside the settings file, from wherever the command is run."""
 
     def beside(name: Any) -> Any:
         with suppress(TypeError, OSError):  # The schema says what is wrong with such a name.
@@ -121,6 +138,9 @@ def _anchored(data: dict[str, Any], folder: Path) -> dict[str, Any]:
         return name
 
     found = {"prompt": beside(data["prompt"])} if "prompt" in data else {}
+    if isinstance(planner := data.get("planner"), str) and ".py:" in planner:
+        file, _, name = planner.rpartition(":")
+        found["planner"] = f"{beside(file)}:{name}"
     if isinstance(worlds := _listed(data.get("worlds")), list):
         found["worlds"] = [beside(world) for world in worlds]
     if isinstance(rows := data.get("models"), list):

@@ -56,7 +56,7 @@ def _follow(lifeline: int) -> None:
     os.read(lifeline, 1)
     signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
     time.sleep(GRACE)
-    os._exit(1)
+    os.killpg(os.getpid(), signal.SIGKILL)
 
 
 def main(name: str, channel_fd: str, lifeline_fd: str) -> int:
@@ -68,9 +68,10 @@ def main(name: str, channel_fd: str, lifeline_fd: str) -> int:
     ours.addHandler(_Forwarder(desk))
     ours.setLevel(logging.INFO)
     ours.propagate = False
-    paths, graph = desk.briefing()
-    sys.path[:] = dict.fromkeys([*paths, *sys.path])
     node = importlib.import_module(f"{__package__}.{name}")
+    folder, paths, graph = desk.briefing()
+    os.chdir(folder)
+    sys.path[:] = dict.fromkeys([*paths, *sys.path])
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     try:
         with closing(Link(name, graph)) as link:
@@ -82,6 +83,8 @@ def main(name: str, channel_fd: str, lifeline_fd: str) -> int:
         return error.exit_status
     finally:
         rclpy.try_shutdown()
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        os.killpg(os.getpid(), signal.SIGTERM)  # This node leads a group, with whatever a planner started.
     return 0
 
 

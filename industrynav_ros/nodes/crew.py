@@ -11,10 +11,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
+from pathlib import Path
 
 from industrynav_ros.core.errors import IndustryNavError
 from industrynav_ros.nodes.graph import SEQUENCER, Graph
-from industrynav_ros.runs.campaign import Campaign
+from industrynav_ros.runs.campaign import HOW_TO_GO_ON, Campaign
 
 GRACE = 3.0
 """Seconds for a node to close its files. `ros2 launch` escalates after five."""
@@ -29,9 +30,9 @@ class Desk:
         self.barrier = threading.Barrier(len(graph.nodes))
         self._graph = graph
 
-    def briefing(self) -> tuple[list[str], Graph]:
-        """The import path comes along, so that a user's planner is found as it was here."""
-        return sys.path, self._graph
+    def briefing(self) -> tuple[Path, list[str], Graph]:
+        """The folder and the import path come along, so that a user's files are found as they were here."""
+        return Path.cwd(), sys.path, self._graph
 
     def wait_until_all_are_ready(self) -> None:
         self.barrier.wait()
@@ -59,6 +60,8 @@ class Crew:
                 self._processes[name] = subprocess.Popen(
                     [sys.executable, "-m", "industrynav_ros.nodes", name, *map(str, descriptors)],
                     env=environment | more.get(name, {}),
+                    # `-m` imports from here first: this very package, and no `random.py` of the user's.
+                    cwd=Path(__file__).parents[2],
                     pass_fds=descriptors,
                     stdin=subprocess.DEVNULL,
                     stdout=2,  # What a planner prints must not mix with our own output.
@@ -99,6 +102,4 @@ class Crew:
 
 def _death(name: str, status: int) -> IndustryNavError:
     how = f"was killed by {signal.Signals(-status).name}" if status < 0 else f"exited with status {status}"
-    return IndustryNavError(
-        f"{name} {how}. Every finished step is kept; run again with the same --out to go on."
-    )
+    return IndustryNavError(f"{name} {how}. {HOW_TO_GO_ON}")

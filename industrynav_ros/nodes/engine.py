@@ -11,7 +11,7 @@ from pathlib import Path
 from industrynav_ros.core.settings import Settings
 from industrynav_ros.nodes.crew import Crew
 from industrynav_ros.nodes.graph import SIMULATOR, Graph
-from industrynav_ros.nodes.namespaces import claimed
+from industrynav_ros.nodes.namespaces import claimed, domain_id
 from industrynav_ros.nodes.wheels import ros_environment
 from industrynav_ros.planners.registry import EXTERNAL
 from industrynav_ros.runs.campaign import Campaign
@@ -34,6 +34,7 @@ def run_on_ros(campaign: Campaign, settings: Settings) -> None:
     if settings.parallel > MAX_GRAPHS:
         log.warning("ROS runs at most %d episodes at once. For more, use --engine local or dask.", MAX_GRAPHS)
     environment, large_frames = node_environment(), _large_frames()
+    _warn_if_on_the_network(environment)
     with ExitStack() as claims, ExitStack() as reaping, ExitStack() as dismissing:
         crews = []
         for index in range(min(settings.parallel, MAX_GRAPHS, len(campaign.jobs))):
@@ -55,6 +56,19 @@ def node_environment() -> dict[str, str]:
     if "ROS_LOCALHOST_ONLY" not in os.environ:
         defaults["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
     return defaults | dict(os.environ) | ros_environment()
+
+
+def _warn_if_on_the_network(environment: dict[str, str]) -> None:
+    """A sourced ROS sets these itself. Overriding them could cut off the user's RViz or planner."""
+    is_humble = environment.get("ROS_DISTRO") == "humble"
+    name, local = ("ROS_LOCALHOST_ONLY", "1") if is_humble else ("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+    if environment.get(name) != local and environment.get("ROS_LOCALHOST_ONLY") != "1" and not domain_id():
+        log.warning(
+            "DDS reaches your network in domain 0, where a run on another machine would disturb this one. "
+            "Set %s=%s, or a ROS_DOMAIN_ID of your own.",
+            name,
+            local,
+        )
 
 
 def _large_frames() -> dict[str, str]:

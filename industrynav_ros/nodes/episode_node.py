@@ -1,13 +1,22 @@
 """The sequencer, which alone decides what happens next."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from industrynav_ros.core.errors import IndustryNavError
 from industrynav_ros.core.records import Ending, StepRecord
 from industrynav_ros.nodes.external import ask_external, await_external
+from industrynav_ros.nodes.graph import PLANNER
 from industrynav_ros.nodes.link import Link
 from industrynav_ros.planners.registry import EXTERNAL
-from industrynav_ros.runs.campaign import Campaign, Job
+from industrynav_ros.runs.campaign import HOW_TO_GO_ON, Campaign, Job
 from industrynav_ros.runs.sequence import Reading, run_episode
 from industrynav_ros.runs.wire import topics
 from industrynav_ros.runs.wire.payloads import Answer, Command, Request
+
+STEP_PATIENCE = 60.0
+EPISODE_PATIENCE = 600.0
+"""Seconds for a world to load, or for a planner to close."""
 
 
 def run(link: Link, campaign: Campaign) -> None:
@@ -31,7 +40,7 @@ class GraphRig:
         self._link.publish(
             self.stamp, [(topics.EPISODE, self._job.state()), (topics.GOAL, self._job.episode.goal)]
         )
-        return self._read()
+        return self._read(EPISODE_PATIENCE)
 
     def ask(self, request: Request) -> Answer:
         link, timeout = self._link, self._link.graph.action_timeout
@@ -46,25 +55,38 @@ class GraphRig:
 
     def execute(self, command: Command) -> Reading:
         self._link.publish(self.stamp, [(topics.COMMAND, command)])
-        return self._read()
+        return self._read(STEP_PATIENCE)
 
     def store(self, record: StepRecord) -> None:
         self._link.publish(self.stamp, [(topics.RECORD, record)])
-        self._await_acks(record.step)
+        self._await_acks(record.step, self._link.graph.publishers(topics.ACK) - {PLANNER}, STEP_PATIENCE)
 
     def finish(self, ending: Ending) -> None:
         self._link.publish(self.stamp, [(topics.EPISODE, self._job.state(ending))])
-        self._await_acks(None)
+        self._await_acks(None, self._link.graph.publishers(topics.ACK), EPISODE_PATIENCE)
 
-    def _read(self) -> Reading:
+    def _read(self, patience: float) -> Reading:
         link = self._link
-        self.stamp, done = link.take(topics.ACTION_RESULT)
-        pose, safety = link.at(topics.ODOM, self.stamp), link.at(topics.SAFETY, self.stamp)
-        truth = link.at(topics.TRUTH, self.stamp) if done.action else None
-        return Reading(self.stamp, pose, safety, done.result, truth)
+        with _expecting("a frame from sim_node", patience):
+            self.stamp, done = link.take(topics.ACTION_RESULT, timeout=patience)
+            pose = link.at(topics.ODOM, self.stamp, patience)
+            truth = link.at(topics.TRUTH, self.stamp, patience) if done.action else None
+        with _expecting("safety_monitor_node", patience):
+            return Reading(self.stamp, pose, link.at(topics.SAFETY, self.stamp, patience), done.result, truth)
 
-    def _await_acks(self, step: int | None) -> None:
-        awaited = self._link.graph.publishers(topics.ACK)
-        while awaited:
-            _, ack = self._link.take(topics.ACK, lambda stamp, ack: (stamp, ack.step) == (self.stamp, step))
-            awaited.discard(ack.node)
+    def _await_acks(self, step: int | None, nodes: set[str], patience: float) -> None:
+        while nodes:
+            with _expecting(" and ".join(sorted(nodes)), patience):
+                _, ack = self._link.take(
+                    topics.ACK, lambda stamp, ack: (stamp, ack.step) == (self.stamp, step), patience
+                )
+            nodes = nodes - {ack.node}
+
+
+@contextmanager
+def _expecting(what: str, patience: float) -> Iterator[None]:
+    """DDS drops a node that was frozen for a while, and the messages that were sent to it meanwhile."""
+    try:
+        yield
+    except TimeoutError:
+        raise IndustryNavError(f"Waited {patience:g} s for {what} in vain. {HOW_TO_GO_ON}") from None

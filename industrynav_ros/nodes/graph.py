@@ -8,9 +8,11 @@ from industrynav_ros.runs.wire.topics import Topic
 
 SIMULATOR = "sim_node"
 SEQUENCER = "episode_node"
+PLANNER = "planner_node"
 METRICS = "metrics_node"
 RECORDER = "recorder_node"
-_FRAME: tuple[Topic[Any], ...] = (t.RGB, t.DEPTH, t.CAMERA_INFO, t.ODOM)
+FRAME: tuple[Topic[Any], ...] = (t.ODOM, t.RGB, t.DEPTH, t.CAMERA_INFO)
+"""In the order of a Frame's fields."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Graph:
         nodes = {
             SIMULATOR: Ports(
                 (t.EPISODE, t.COMMAND),
-                (*_FRAME, t.TF, t.TF_STATIC, t.CLOCK, t.ACTION_RESULT, t.TRUTH, t.TOP_DOWN, t.MAP, t.MARKERS),
+                (*FRAME, t.TF, t.TF_STATIC, t.CLOCK, t.ACTION_RESULT, t.TRUTH, t.TOP_DOWN, t.MAP, t.MARKERS),
             ),
             "safety_monitor_node": Ports(
                 (t.EPISODE, t.DEPTH, t.CAMERA_INFO, t.ODOM, t.ACTION_RESULT),
@@ -50,11 +52,11 @@ class Graph:
             ),
         }
         if self.planner:
-            images: tuple[Topic[Any], ...] = (*_FRAME, t.TOP_DOWN) if self.top_down else _FRAME
-            nodes["planner_node"] = Ports((t.EPISODE, t.OBSERVATION, *images), (t.CMD_ACTION, t.DECISION))
+            images: tuple[Topic[Any], ...] = (*FRAME, t.TOP_DOWN) if self.top_down else FRAME
+            nodes[PLANNER] = Ports((t.EPISODE, t.OBSERVATION, *images), (t.CMD_ACTION, t.DECISION, t.ACK))
         if self.record:
             said = (t.EPISODE, t.OBSERVATION, t.DECISION, t.COMMAND, t.ACTION_RESULT, t.TRUTH, t.SAFETY)
-            nodes[RECORDER] = Ports((*_FRAME, *said), (t.ACK,))
+            nodes[RECORDER] = Ports((*FRAME, *said), (t.ACK,))
         return nodes
 
     def subscribers(self, topic: Topic[Any]) -> set[str]:

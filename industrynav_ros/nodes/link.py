@@ -19,7 +19,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.observation import Frame
-from industrynav_ros.nodes.graph import Graph
+from industrynav_ros.nodes.graph import FRAME, Graph
 from industrynav_ros.nodes.images import read_any_rgb
 from industrynav_ros.runs.wire import topics
 from industrynav_ros.runs.wire.payloads import EpisodeState
@@ -101,7 +101,7 @@ class Link:
         return self.take(topic, lambda found, _: found == stamp, timeout)[1]
 
     def frame_at(self, stamp: int, top_down: bool = False) -> Frame:
-        parts = (self.at(topic, stamp) for topic in _FRAME)
+        parts = (self.at(topic, stamp) for topic in FRAME)
         pose, rgb, depth, intrinsics = parts
         return Frame(pose, rgb, depth, intrinsics, self.at(topics.TOP_DOWN, stamp) if top_down else None)
 
@@ -149,9 +149,6 @@ class Link:
 
     def _names(self, endpoints: Callable[[str], list[Any]], topic: Topic[Any]) -> set[str]:
         return {endpoint.node_name for endpoint in endpoints(self._node.resolve_topic_name(topic.name))}
-
-
-_FRAME: tuple[Topic[Any], ...] = (topics.ODOM, topics.RGB, topics.DEPTH, topics.CAMERA_INFO)
 
 
 def _ros_type(topic: Topic[Any]) -> Any:

@@ -1,31 +1,30 @@
 """Answers each observation with the decision of a built-in planner, or of a user's class."""
 
 import json
-from contextlib import ExitStack, closing
+from contextlib import closing
 
 from industrynav_ros.nodes.link import Link
 from industrynav_ros.planners.registry import EXTERNAL
-from industrynav_ros.runs.campaign import Campaign, Job, Key
+from industrynav_ros.runs.campaign import Campaign, Job
 from industrynav_ros.runs.pilot import Backends, Pilot
 from industrynav_ros.runs.wire import topics
-from industrynav_ros.runs.wire.payloads import Answer
+from industrynav_ros.runs.wire.payloads import Ack, Answer
 
 
 def run(link: Link, campaign: Campaign) -> None:
-    with closing(Backends()) as backends, ExitStack() as episode:
+    with closing(Backends()) as backends:
         while True:
-            stamp, request = link.take(topics.OBSERVATION)
-            if request.step == 0:
-                episode.close()
-                job = _announced(link, campaign, (request.row, request.episode))
-                pilot = episode.enter_context(closing(Pilot(job, job.folder, campaign, backends)))
-            if job.agent.planner != EXTERNAL:
-                _publish(link, stamp, pilot.answer(request, link.frame_at(stamp, job.agent.top_down)))
+            state = link.next_episode()
+            job = campaign.job((state.row, state.id))
+            with closing(Pilot(job, job.folder, campaign, backends)) as pilot:
+                _drive(link, job, pilot)
+            link.publish(link.take(topics.EPISODE)[0], [(topics.ACK, Ack(link.name, None))])
 
 
-def _announced(link: Link, campaign: Campaign, key: Key) -> Job:
-    link.take(topics.EPISODE, lambda _, state: (state.row, state.id) == key)
-    return campaign.job(key)
+def _drive(link: Link, job: Job, pilot: Pilot) -> None:
+    for stamp, request in link.until_episode_ends(topics.OBSERVATION):
+        if job.agent.planner != EXTERNAL:
+            _publish(link, stamp, pilot.answer(request, link.frame_at(stamp, job.agent.top_down)))
 
 
 def _publish(link: Link, stamp: int, answer: Answer) -> None:

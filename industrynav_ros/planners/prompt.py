@@ -14,7 +14,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from industrynav_ros.core.actions import Action, Cause, Result
 from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.errors import InputError, unknown
-from industrynav_ros.core.files import read_text
+from industrynav_ros.core.files import read_text, user_path
 from industrynav_ros.core.observation import Observation, PastStep
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.protocol import Protocol
@@ -89,7 +89,7 @@ def _compass(yaw: float) -> float:
 
 
 def _path(agent: Agent) -> Path:
-    return Path(agent.prompt).expanduser() if agent.prompt else shipped("config") / "prompt.j2"
+    return user_path(agent.prompt) if agent.prompt else shipped("config") / "prompt.j2"
 
 
 def _state(step: int, pose: Pose, goal: Point) -> dict[str, Any]:

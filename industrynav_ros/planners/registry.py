@@ -5,6 +5,7 @@ import importlib.util
 import inspect
 import sys
 import traceback
+import zlib
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -26,8 +27,30 @@ _BUILT_IN = {
 NAMES = (*_BUILT_IN, EXTERNAL)
 
 
-@cache
 def planner_class(name: str) -> type[Planner]:
+    return _load(name)[0]
+
+
+def planner_code(name: str) -> dict[Path, bytes]:
+    """The files that define a user's planner and its bases, its own first. A built-in planner has none."""
+    code = {} if name in NAMES else _load(name)[1]
+    if changed := [
+        file for file, loaded in code.items() if not file.is_file() or file.read_bytes() != loaded
+    ]:
+        raise InputError(f"{changed[0]} has changed since this process imported it. Start Python again.")
+    return code
+
+
+@cache
+def _load(name: str) -> tuple[type[Planner], dict[Path, bytes]]:
+    found = _find(name)
+    modules = [base.__module__ for base in found.__mro__ if issubclass(base, Planner)]
+    own = [sys.modules[module] for module in modules if not module.startswith("industrynav_ros.")]
+    files = [Path(file) for module in own if (file := getattr(module, "__file__", None))]
+    return found, {file: file.read_bytes() for file in files}
+
+
+def _find(name: str) -> type[Planner]:
     target = f"{__package__}.{_BUILT_IN[name]}" if name in _BUILT_IN else name
     where, _, class_name = target.rpartition(":")
     if not where:
@@ -42,24 +65,14 @@ def planner_class(name: str) -> type[Planner]:
     return found
 
 
-def source_files(name: str) -> list[Path]:
-    """The files that define a user's planner and its base classes, the planner's own first."""
-    if name in NAMES:
-        return []
-    own = [base for base in planner_class(name).__mro__ if issubclass(base, Planner)]
-    modules = [base.__module__ for base in own if not base.__module__.startswith("industrynav_ros.")]
-    files = (getattr(sys.modules[module], "__file__", None) for module in dict.fromkeys(modules))
-    return [Path(file) for file in files if file]
-
-
 def _imported(where: str) -> ModuleType:
     """Import a module or a .py file. As with `python -m`, the current folder is searched too."""
     path = Path(where).resolve() if where.endswith(".py") else None
     if path and not path.is_file():
         raise InputError(f"The planner's file {where} does not exist.")
     folder = str(path.parent if path else Path.cwd())
-    if folder not in sys.path:
-        sys.path.append(folder)
+    # The folder comes first for this import, and afterwards last, where it can hide no other module.
+    sys.path[:] = [folder, *dict.fromkeys([*sys.path, folder])]
     try:
         return _from_file(path) if path else importlib.import_module(where)
     except Exception as error:
@@ -69,11 +82,13 @@ def _imported(where: str) -> ModuleType:
             f"Cannot import the planner from {where}{place}: {type(error).__name__}: {error}. "
             "Run from its folder, install it, or give FILE.py:Class."
         ) from None
+    finally:
+        sys.path.remove(folder)
 
 
 def _from_file(path: Path) -> ModuleType:
-    # The file's own name could hide another module, such as `random`.
-    name = f"industrynav_planner_{path.stem}"
+    # The file's own name could hide another module, such as `random` or a planner in another folder.
+    name = f"industrynav_planner_{zlib.crc32(bytes(path)):x}"
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec
     assert spec.loader

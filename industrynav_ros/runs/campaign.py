@@ -17,6 +17,7 @@ from industrynav_ros.runs.pricing import is_free
 from industrynav_ros.runs.run_folder import RunFolder
 from industrynav_ros.runs.wire.payloads import EpisodeState
 
+HOW_TO_GO_ON = "Every finished step is kept; run again with the same --out to go on."
 OUTAGES_IN_A_ROW = 3
 """After so many episodes lost with no reply between them the service is down, and its row stops."""
 _ROOM_FOR_A_STEP = 2_000_000

@@ -14,7 +14,7 @@ from distributed import Client, KilledWorker, LocalCluster, Queue
 
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.settings import Settings
-from industrynav_ros.runs.campaign import Campaign, Key
+from industrynav_ros.runs.campaign import HOW_TO_GO_ON, Campaign, Key
 from industrynav_ros.runs.worker import CAMPAIGN, Letter, pack, run_parcel
 
 log = logging.getLogger(__name__)
@@ -29,9 +29,7 @@ def run_on_dask(campaign: Campaign, settings: Settings) -> None:
         try:
             home.run()
         except (OSError, KilledWorker) as error:
-            raise IndustryNavError(
-                f"The Dask cluster failed: {error}. Run again with the same --out to go on."
-            ) from None
+            raise IndustryNavError(f"The Dask cluster failed: {error}. {HOW_TO_GO_ON}") from None
 
 
 @contextmanager

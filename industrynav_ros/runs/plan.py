@@ -18,7 +18,7 @@ from industrynav_ros.runs.campaign import Job
 from industrynav_ros.runs.manifest import FORMAT, Manifest, WorldEntry, differences, sha256
 from industrynav_ros.runs.pricing import call_price, charge
 from industrynav_ros.runs.rows import Entrant, entrants
-from industrynav_ros.runs.run_folder import RunFolder, find_runs, folder_name, place_rows, run_for
+from industrynav_ros.runs.run_folder import OWN_FILES, RunFolder, find_runs, folder_name, place_rows, run_for
 from industrynav_ros.runs.suite import Suite, plan_suite
 from industrynav_ros.world.kit.catalog import KIT_VERSION
 
@@ -113,8 +113,9 @@ def _refuse_relabelled(plan: Plan, entrant: Entrant, out: Path) -> None:
 def claimed_folder(plan: Plan) -> Iterator[Path]:
     """The folder for this run, which no other process may write to meanwhile."""
     out = (plan.settings.out or _new_folder(plan)).absolute()
-    if out.is_file():
-        raise InputError(f"--out {out} is a file. Name a folder.")
+    if file := next((place for place in (out, *out.parents) if place.is_file()), None):
+        raise InputError(f"--out must name a folder, and {file} is a file.")
+    _require_ours(out, plan)
     with writing(out):
         out.mkdir(parents=True, exist_ok=True)
         lock = FileLock(out / _LOCK, timeout=0)
@@ -125,20 +126,19 @@ def claimed_folder(plan: Plan) -> Iterator[Path]:
                 f"Another run is writing to {out}. Wait for it, or choose another --out."
             ) from None
     try:
-        _require_ours(out)
         yield out
     finally:
         lock.release()
 
 
-def _require_ours(out: Path) -> None:
-    taken = [
-        name for name in ("summary.json", "results.csv", "report.html", "episodes") if (out / name).exists()
-    ]
-    if taken and not find_runs(out):
-        raise InputError(
-            f"{out} is no run folder, and its {taken[0]} would be replaced. Choose another --out."
-        )
+def _require_ours(out: Path, plan: Plan) -> None:
+    """Other files may lie in `--out`, but none that a run would replace, move or take for a row."""
+    runs, listed = find_runs(out), {folder_name(entrant.label) for entrant in plan.entrants}
+    if RunFolder(out).exists() or (runs and (out / "summary.json").exists()):
+        return
+    taken = [name for name in OWN_FILES if (out / name).exists()]
+    if taken := taken + [run.path.name for run in runs if run.path.name not in listed]:
+        raise InputError(f"{out} is no run folder, and holds {taken[0]}. Choose another --out.")
 
 
 def _new_folder(plan: Plan) -> Path:

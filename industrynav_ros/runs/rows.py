@@ -9,7 +9,7 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.settings import Row, Settings
 from industrynav_ros.models.connect import chooses_by_likelihood
 from industrynav_ros.planners.prompt import check_prompt, prompt_source
-from industrynav_ros.planners.registry import EXTERNAL, NAMES, planner_class, source_files
+from industrynav_ros.planners.registry import EXTERNAL, NAMES, planner_class, planner_code
 from industrynav_ros.runs.manifest import sha256
 from industrynav_ros.runs.run_folder import folder_name
 
@@ -78,7 +78,7 @@ def _entrant(label: str | None, agent: Agent) -> Entrant:
 
 def code_hash(planner: str) -> str | None:
     """Of a user's planner. A built-in one goes with the package's version."""
-    code = b"".join(file.read_bytes() for file in source_files(planner))
+    code = b"".join(planner_code(planner).values())
     return sha256(code) if code else None
 
 

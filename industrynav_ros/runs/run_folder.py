@@ -13,6 +13,7 @@ from industrynav_ros.runs.episode_folder import EpisodeFolder
 from industrynav_ros.runs.manifest import FORMAT, Manifest, differences
 
 _MANIFEST = "run.json"
+OWN_FILES = (_MANIFEST, "summary.json", "results.csv", "report.html", "report", "worlds", "episodes")
 _LONGEST_NAME = 80
 _NAME = re.compile(r"\w[\w.-]*")
 
@@ -56,9 +57,9 @@ class RunFolder:
 
     def open(self, manifest: Manifest, world_texts: dict[str, str]) -> None:
         """Start the run, or add the manifest's episodes to it."""
+        self._write(self.manifest().extended_by(manifest) if self.exists() else manifest)
         for name, text in world_texts.items():
             write_atomically(self.world_file(name), text)
-        self._write(self.manifest().extended_by(manifest) if self.exists() else manifest)
 
     def add_renderer(self, name: str) -> None:
         manifest = self.manifest()
@@ -78,12 +79,7 @@ def find_runs(out: Path) -> list[RunFolder]:
 
 def folder_name(label: str) -> str:
     name = re.sub(r"[^\w.+-]+", "_", label.lower())[:_LONGEST_NAME].strip("._-") or "row"
-    # These names are taken in `--out` by its own files.
-    return (
-        f"{name}_"
-        if name.split(".")[0] in ("episodes", "worlds", "report", "run", "summary", "results")
-        else name
-    )
+    return f"{name}_" if name in OWN_FILES else name
 
 
 def run_for(out: Path, label: str, alone: bool) -> RunFolder | None:

@@ -17,7 +17,7 @@ from industrynav_ros.core.files import write_atomically
 from industrynav_ros.core.records import Ending, Episode
 from industrynav_ros.core.resources import cache_dir
 from industrynav_ros.planners.prompt import prompt_source
-from industrynav_ros.planners.registry import source_files
+from industrynav_ros.planners.registry import planner_code
 from industrynav_ros.runs.campaign import Campaign, Job, Key
 from industrynav_ros.runs.episode_folder import EpisodeFolder
 from industrynav_ros.runs.local import run_job
@@ -58,7 +58,7 @@ def pack(job: Job, home: str, record: bool) -> Parcel:
     planner = job.agent.planner_name
     where = planner.rpartition(":")[0]
     in_package = "." in where and not where.endswith(".py")
-    code = {} if in_package else {file.name: file.read_bytes() for file in source_files(planner)}
+    code = {} if in_package else {file.name: content for file, content in planner_code(planner).items()}
     prompt = prompt_source(job.agent) if job.agent.prompt else None
     return Parcel(
         job, home, record, __version__, job.world_file.read_bytes(), prompt, code, code_hash(planner)

@@ -5,7 +5,8 @@ from industrynav_ros.core.records import Attempt
 
 
 def succeeded(attempt: Attempt) -> bool:
-    return attempt.episode.has_arrived(attempt.steps[-1].pose_after)
+    stopped = attempt.ending.reason == "stop" or not attempt.episode.protocol.stop_is_final
+    return stopped and attempt.episode.has_arrived(attempt.steps[-1].pose_after)
 
 
 def distance_ratio(attempt: Attempt) -> float | None:

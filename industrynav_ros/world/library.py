@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.core.files import user_path
 from industrynav_ros.core.resources import shipped
 
 
@@ -14,7 +15,7 @@ def find_world(name_or_file: str | Path) -> Path:
     worlds, text = shipped_worlds(), str(name_or_file)
     if text.lower() in worlds:
         return worlds[text.lower()]
-    path = Path(text).expanduser()
+    path = user_path(text)
     if path.suffix or len(path.parts) > 1 or path in Path().iterdir():
         return path
     raise InputError(f"{unknown('world', text, worlds)} For a world of your own, give the path of its file.")

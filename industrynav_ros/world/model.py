@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.world.asset import Asset
-from industrynav_ros.world.route import Route
+
+if TYPE_CHECKING:  # It loads SciPy, which most nodes would otherwise start without.
+    from industrynav_ros.world.route import Route
 
 Difficulty = Literal["easy", "medium", "hard", "expert"]
 
@@ -31,7 +33,7 @@ class Thing:
 @dataclass(frozen=True, eq=False)
 class Mover:
     asset: Asset
-    route: Route
+    route: "Route"
     offset: float = 0.0
     """Metres along the route at time zero."""
     speed_factor: float = 1.0

@@ -149,6 +149,11 @@ def test_a_bug_in_a_planner_ends_the_run_with_its_traceback(yard, tmp_path):
     assert len(lines(tmp_path, "yard-open-r1")) == 2
 
 
+def test_a_planner_is_closed_after_every_episode_in_the_users_folder(yard, tmp_path):
+    run = command(*arguments(yard, "out", "--planner", named("Tidy"), "--set", "max_steps=1"), cwd=tmp_path)
+    assert (run.returncode, (tmp_path / "closed").read_text()) == (0, "once once ")
+
+
 def test_the_node_in_the_manual_is_a_complete_planner(yard, tmp_path):
     script = save_example("planners.md", "homing.py", tmp_path)
     assert len(script.read_text().splitlines()) <= 30

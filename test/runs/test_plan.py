@@ -1,4 +1,5 @@
 import hashlib
+import re
 import shutil
 from pathlib import Path
 
@@ -6,11 +7,12 @@ import pytest
 
 from industrynav_ros import InputError, estimate, score
 from industrynav_ros.core.settings import load_settings
+from industrynav_ros.planners.registry import planner_class, planner_code
 from industrynav_ros.runs.rows import entrants
 from support import planners
 from support.model_server import COST, ModelServer, error, normal, says, silence
 from support.planners import named
-from support.runs import lines, quick, step_files, stored, wait_until
+from support.runs import arguments, command, lines, quick, step_files, stored, wait_until
 from support.worlds import YARD
 
 
@@ -86,9 +88,23 @@ def test_a_changed_world_or_planner_file_is_refused(yard, tmp_path):
     hashes = stored(tmp_path / "run" / "run.json")["hashes"]
     assert hashes["planner"] == hashlib.sha256(code.read_bytes()).hexdigest()
     code.write_text(code.read_text() + "# changed\n")
+    with pytest.raises(InputError, match="has changed since this process imported it"):
+        quick(world, tmp_path / "new", **settings)
     Path(world).write_text(YARD.replace("10.5, 3", "11.5, 3"))
-    with pytest.raises(InputError, match=r"the planner's code was .*world yard was"):
-        quick(world, tmp_path / "run", **settings)
+    again = command(
+        *arguments(world, tmp_path / "run", "--planner", settings["planner"], "--set", "max_steps=1")
+    )
+    assert re.search(r"the planner's code was .*world yard was", again.stderr)
+
+
+def test_planners_in_files_of_the_same_name_are_kept_apart(tmp_path):
+    names = []
+    for version in ("v1", "v2"):
+        (tmp_path / version).mkdir()
+        (tmp_path / version / "random.py").write_text(f"{Path(planners.__file__).read_text()}# {version}\n")
+        names.append(f"{tmp_path / version}/random.py:Ahead")
+    assert planner_class(names[0]) is not planner_class(names[1])
+    assert [b"".join(planner_code(name).values())[-3:] for name in names] == [b"v1\n", b"v2\n"]
 
 
 def test_a_second_row_can_join_a_run_and_the_first_keeps_its_results(yard, tmp_path):
@@ -228,11 +244,20 @@ def test_a_label_that_is_a_formula_stays_text_in_the_csv(yard, tmp_path):
     assert (tmp_path / "results.csv").read_text().splitlines()[1].startswith("'=1+1,yard-open-r1")
 
 
-def test_a_folder_of_other_things_is_not_overwritten(yard, tmp_path):
-    (tmp_path / "results.csv").write_text("precious")
-    with pytest.raises(InputError, match="no run folder"):
+@pytest.mark.parametrize("name", ["results.csv", "worlds/yard.yaml", "an_earlier_run/run.json"])
+def test_a_folder_of_other_things_is_not_overwritten(yard, tmp_path, name):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("precious")
+    with pytest.raises(InputError, match=r"no run folder|run\.json"):
         quick(yard, tmp_path)
-    assert (tmp_path / "results.csv").read_text() == "precious"
+    assert [path.read_text() for path in tmp_path.rglob("*") if path.is_file()] == ["precious"]
+
+
+def test_lost_steps_are_named_and_never_change_the_means(yard, tmp_path):
+    quick(yard, tmp_path, planner="greedy", max_steps=1)
+    (tmp_path / "episodes" / "yard-open-r1" / "steps.jsonl").unlink()
+    with pytest.raises(InputError, match="yard-open-r1 has lost its steps"):
+        score(tmp_path)
 
 
 def test_a_run_of_a_later_format_is_refused_by_name(tmp_path):

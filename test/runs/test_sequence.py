@@ -47,7 +47,12 @@ def test_where_stop_is_final_it_ends_the_episode_and_arrival_does_not(yard, tmp_
     settings = {"tasks": "open", "stop_is_final": True, "max_steps": 6}
     stopped = quick(yard, tmp_path / "a", planner=named("Idle"), **settings).summary.metrics
     overshot = quick(yard, tmp_path / "b", planner=named("Ahead"), **settings).summary.metrics
-    assert [(m["SR"], m["AS"]) for m in (stopped, overshot)] == [(0, 1), (0, 6)]
+    passing = quick(
+        yard, tmp_path / "c", planner=named("Ahead"), **settings | {"max_steps": 4}
+    ).summary.metrics
+    arrived = quick(yard, tmp_path / "d", planner="greedy", **settings).summary.metrics
+    found = [(m["SR"], m["AS"]) for m in (stopped, overshot, passing, arrived)]
+    assert found == [(0, 1), (0, 6), (0, 4), (100, 5)]
 
 
 def test_an_invalid_reply_costs_a_step_and_is_counted(yard, tmp_path):

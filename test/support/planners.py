@@ -1,5 +1,6 @@
 """Planners as a researcher would write them."""
 
+import time
 from pathlib import Path
 
 from industrynav_ros import Action, Decision, Planner
@@ -43,3 +44,12 @@ class Asking(Planner):
         top_down = None if observation.top_down is None else int(observation.top_down.sum())
         seen = (observation.pose, int(observation.rgb.sum()), float(observation.depth[40].min()), top_down)
         return Decision(Action.FORWARD, f"{reply.text} {seen} {observation.history} {self.rng.random()}")
+
+
+class Tidy(Ahead):
+    """Needs longer to close than a node has to leave."""
+
+    def close(self):
+        time.sleep(4 if Path("closed").exists() else 0)
+        with Path("closed").open("a") as log:
+            log.write("once ")

@@ -1,6 +1,5 @@
 """Reading a bag from front to back, so that one which a killed recorder left unfinished opens too."""
 
-import logging
 import struct
 from collections.abc import Collection, Iterator
 from itertools import groupby
@@ -14,8 +13,6 @@ from rosbags.serde import SerdeError
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.runs.wire.topics import Topic
 from industrynav_ros.runs.wire.types import deserialize
-
-log = logging.getLogger(__name__)
 
 
 def bag_files(path: Path) -> list[Path]:
@@ -43,6 +40,6 @@ def _read_file(file: Path, wanted: Collection[Topic[Any]]) -> Iterator[tuple[int
                 stamp, value = topic.decode(deserialize(message.data, topic.type))
                 yield stamp, topic, value
     except (EndOfFile, struct.error):
-        log.warning("%s was cut short. Everything before the cut was read.", file)
+        return  # It was cut short, and everything before the cut has been read.
     except (OSError, McapError, SerdeError, ValueError, InputError) as error:
         raise InputError(f"{file} cannot be read as an MCAP bag: {error}") from None

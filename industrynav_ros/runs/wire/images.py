@@ -61,11 +61,6 @@ def jpeg_message(stamp: int, rgb: Rgb) -> Any:
     return _compressed(stamp, "rgb8; jpeg compressed bgr8", data.tobytes())
 
 
-def read_jpeg(image: Any) -> tuple[int, Rgb]:
-    bgr = _decoded(image.data, cv2.IMREAD_COLOR)
-    return stamp_of(image), np.asarray(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB))
-
-
 def png_depth_message(stamp: int, depth: Depth) -> Any:
     _, data = cv2.imencode(".png", to_millimetres(depth))
     return _compressed(stamp, "16UC1; compressedDepth png", _DEPTH_HEADER + data.tobytes())

@@ -66,7 +66,7 @@ CAMERA_INFO = Topic[Intrinsics](
 TOP_DOWN = Topic[Rgb](
     "camera/top_down", _IMAGE, partial(images.rgb_message, frame=spatial.MAP), images.read_rgb
 )
-RGB_JPEG = Topic[Rgb]("camera/rgb/compressed", _COMPRESSED, images.jpeg_message, images.read_jpeg)
+RGB_JPEG = Topic[Rgb]("camera/rgb/compressed", _COMPRESSED, images.jpeg_message)
 DEPTH_PNG = Topic[Depth](
     "camera/depth/compressedDepth", _COMPRESSED, images.png_depth_message, images.read_png_depth
 )

@@ -1,9 +1,11 @@
+import io
 import math
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from industrynav_ros import InputError
 from industrynav_ros.core.camera import Mount
@@ -50,7 +52,8 @@ def test_depth_in_millimetres_survives_compression_with_its_special_values():
 
 def test_a_jpeg_keeps_red_red():
     red = np.full((16, 16, 3), (250, 10, 10), np.uint8)
-    assert np.abs(there_and_back(topics.RGB_JPEG, red).astype(int) - red).max() < 4
+    decoded = Image.open(io.BytesIO(topics.RGB_JPEG.encode(0, red).data.tobytes()))
+    assert np.abs(np.asarray(decoded, int) - red).max() < 4
 
 
 def test_padded_bgra_rows_become_rgb():
