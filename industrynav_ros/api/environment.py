@@ -91,6 +91,7 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer]):
         drill, before = self._current, self._distance()
         record = drill.step(ACTIONS[int(action)])
         info: Info = {"distance": self._distance(), "collision": record.collision, "warning": drill.warning}
+        info["contacts"] = len(record.truth.contacts) if record.truth else 0
         reward = (before - info["distance"]) / drill.episode.protocol.stride - STEP_PENALTY
         reward -= COLLISION_PENALTY * record.collision
         if not (attempt := drill.attempt()):
@@ -170,10 +171,10 @@ def demonstrations(
 
 
 def _world_sources(worlds: int | str | Sequence[str | Path]) -> list[Callable[[], Path]]:
-    if isinstance(worlds, int):
+    if isinstance(worlds, int | np.integer):
         sources: list[Callable[[], Path]] = [partial(training_world, index) for index in range(worlds)]
     else:
-        names = list(shipped_worlds()) if worlds == "benchmark" else worlds
+        names = list(shipped_worlds()) if worlds == "benchmark" else worlds or ()
         paths = [find_world(name) for name in ([names] if isinstance(names, str | Path) else names)]
         sources = [path.absolute for path in paths]
     if not sources:

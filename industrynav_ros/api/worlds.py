@@ -1,15 +1,17 @@
 """Listing, drawing, checking, generating and importing worlds."""
 
 import io
+import math
 from contextlib import suppress
 from dataclasses import dataclass
+from numbers import Integral
 from pathlib import Path
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import write_atomically
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.sim import check
-from industrynav_ros.sim.tasks import GRADES, sample_tasks
+from industrynav_ros.sim.tasks import GRADES, MOST_STEPS, sample_tasks
 from industrynav_ros.world.file import WorldFile, build_world, load_world, read_world_file, write_world_file
 from industrynav_ros.world.floor_plan.scene import read_scene
 from industrynav_ros.world.generate.layouts import LAYOUTS, SHIPPED_SEEDS
@@ -111,7 +113,19 @@ def import_map(map_file: str | Path, out: str | Path, seed: int = 0) -> Imported
     else:
         raise InputError(f"{map_file} has no room for four tasks, even with a stride of {stride:g} m.")
     notes = (*scene.notes, _OWN_STRIDE.format_map(_scaled(stride))) if file.protocol else scene.notes
-    return ImportedMap(_written(file, out), notes)
+    return ImportedMap(_written(file, out), (*notes, *_short_tasks(file)))
+
+
+def _short_tasks(file: WorldFile) -> list[str]:
+    longest = max(task.optimal_length or 0.0 for task in file.tasks)
+    if longest > math.dist(file.bounds[:2], file.bounds[2:]) / 4:
+        return []
+    note = (
+        f"The longest task is only {longest:g} m, since a task has at most {MOST_STEPS} steps and narrow "
+        "doors or specks of noise force a short stride. Erase the specks, or run tasks of your own with "
+        "--start, --goal and a larger max_steps."
+    )
+    return [note]
 
 
 def _scaled(stride: float) -> dict[str, float]:
@@ -131,11 +145,13 @@ def _with_tasks(file: WorldFile, seed: int, source: str) -> WorldFile:
 
 
 def _checked(seed: int) -> int:
-    if not 0 <= seed < 2**64:
+    if not (isinstance(seed, Integral) and 0 <= seed < 2**64):
         raise InputError(f"A seed is a whole number from 0 to 2**64 - 1, not {seed!s:.40}.")
     return seed
 
 
 def _written(file: WorldFile, out: str | Path) -> WorldFile:
+    if Path(out).suffix.lower() not in (".yaml", ".yml"):
+        raise InputError(f"A world is a YAML file. Give a name that ends in .yaml, not {out}.")
     write_world_file(file, Path(out))
     return file

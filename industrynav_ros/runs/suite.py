@@ -1,5 +1,6 @@
 """The episodes of a run: which tasks of which worlds, how often, and with which seeds."""
 
+import logging
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,14 +14,15 @@ from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.core.records import Episode
 from industrynav_ros.core.settings import Settings
 from industrynav_ros.runs.manifest import sha256
-from industrynav_ros.sim.proof import shortest_length
+from industrynav_ros.sim.check import has_own_rules, require_goal
+from industrynav_ros.sim.proof import shortest_length, solve
 from industrynav_ros.sim.simulator import Simulator
 from industrynav_ros.world.file import build_task, build_world, read_world_file
 from industrynav_ros.world.library import find_world, shipped_worlds
 from industrynav_ros.world.model import Task, World
 
 OWN_TASK = "custom"
-_SHAPE_PATHS = {"stride", "turn_deg", "goal_radius", "body"}
+log = logging.getLogger(__name__)
 
 
 class Site:
@@ -57,6 +59,7 @@ def plan_suite(settings: Settings) -> Suite:
     ]
     if len({episode.id for episode in episodes}) < len(episodes):
         raise InputError("Two tasks give the same WORLD-TASK name. Rename one of the worlds or tasks.")
+    _warn_of_lost_proofs(tasks, settings.protocol)
     return Suite(episodes, {site.file.name: site.text for site, _ in tasks})
 
 
@@ -106,24 +109,28 @@ def episode_of(world: World, task: Task, repeat: int, run_seed: int, chosen: Pro
     """Raises InputError if the task cannot start."""
     protocol, seed = world.rules(chosen), episode_seed(run_seed, world.name, task.id, repeat)
     Simulator(world, protocol).reset(task.start, seed)
-    _check_goal(world, task, protocol)
+    require_goal(world, protocol, task)
     length = _optimal_length(world, task, protocol)
     return Episode(
         world.name, task.id, repeat, seed, task.start, task.goal, protocol, task.difficulty, length
     )
 
 
-def _check_goal(world: World, task: Task, protocol: Protocol) -> None:
-    (x, y), (west, south, east, north) = task.goal, world.bounds
-    goal = f"In {world.name}, the goal ({x:g}, {y:g}) of task {task.id}"
-    if not (west <= x <= east and south <= y <= north):
-        raise InputError(f"{goal} is outside the floor, x {west:g} to {east:g} and y {south:g} to {north:g}.")
-    if task.start.distance_to(task.goal) <= protocol.goal_radius:
-        raise InputError(f"{goal} is within goal_radius of the start. Move it, or lower goal_radius.")
-
-
 def _optimal_length(world: World, task: Task, protocol: Protocol) -> float | None:
-    as_stored = protocol.model_dump(include=_SHAPE_PATHS) == world.rules().model_dump(include=_SHAPE_PATHS)
-    if as_stored and task.optimal_length is not None:
+    if has_own_rules(world, protocol) and task.optimal_length is not None:
         return task.optimal_length
     return shortest_length(world, protocol, task.start, task.goal)
+
+
+def _warn_of_lost_proofs(tasks: Sequence[tuple[Site, Task]], chosen: Protocol) -> None:
+    """A proof holds under the world's own rules. Frozen movers or another body need their own."""
+    lost = []
+    for site, task in tasks:
+        rules = site.world.rules(chosen).model_copy(update={"max_steps": Protocol().max_steps})
+        needs_proof = (
+            task.optimal_steps and not rules.movers.shuffled and not has_own_rules(site.world, rules)
+        )
+        if needs_proof and solve(site.world, rules, task.start, task.goal) is None:
+            lost.append(f"{site.file.name}-{task.id}")
+    if lost:
+        log.warning("Under these settings, no safe route to the goal was found for %s.", ", ".join(lost))

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import shapely
+
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.sim.naive import naive_solver
@@ -10,6 +12,9 @@ from industrynav_ros.sim.proof import Solution, shortest_length, solve
 from industrynav_ros.sim.routes import route_problems
 from industrynav_ros.sim.simulator import Simulator
 from industrynav_ros.world.model import Difficulty, Task, World
+from industrynav_ros.world.obstacles import obstacles
+
+_MOTION = {"stride", "turn_deg", "goal_radius", "step_duration", "body", "movers"}
 
 
 @dataclass(frozen=True)
@@ -37,34 +42,39 @@ def check_world(world: World, protocol: Protocol) -> WorldCheck:
     return WorldCheck(tasks, (*route_problems(world, protocol), *of_tasks))
 
 
+def require_goal(world: World, protocol: Protocol, task: Task) -> None:
+    """Raise InputError unless the goal is on the open floor, and away from the start."""
+    (x, y), (west, south, east, north) = task.goal, world.bounds
+    goal = f"In {world.name}, the goal ({x:g}, {y:g}) of task {task.id}"
+    if not (west <= x <= east and south <= y <= north):
+        raise InputError(f"{goal} is outside the floor, x {west:g} to {east:g} and y {south:g} to {north:g}.")
+    found = obstacles(world, protocol.body.height)
+    if len(hits := found.tree.query(shapely.Point(x, y), "within")):
+        label = world.things[found.things[hits.min()]].asset.label
+        raise InputError(f"{goal} lies inside a {label}. Move it onto open floor.")
+    if task.start.distance_to(task.goal) <= protocol.goal_radius:
+        raise InputError(f"{goal} is within goal_radius of the start. Move it, or lower goal_radius.")
+
+
+def has_own_rules(world: World, protocol: Protocol) -> bool:
+    """Whether the body and the movers move as they did when the world's tasks were proved."""
+    return protocol.model_dump(include=_MOTION) == world.rules().model_dump(include=_MOTION)
+
+
 def _check_task(world: World, protocol: Protocol, task: Task) -> TaskCheck:
     simulator, distance = Simulator(world, protocol), round(task.start.distance_to(task.goal), 2)
     try:
         simulator.reset(task.start)
+        require_goal(world, protocol, task)
     except InputError as error:
         return TaskCheck(task.id, task.difficulty, distance, None, None, (str(error),))
     length = shortest_length(world, protocol, task.start, task.goal)
     if (solution := solve(world, protocol, task.start, task.goal)) is None:
         return TaskCheck(task.id, task.difficulty, distance, None, length, (_unsolved(protocol, length),))
     problems = list(_replay(simulator, task, solution))
-    if _is_default(world, protocol):
+    if has_own_rules(world, protocol):
         problems += _stale_claims(world, protocol, task, solution.steps, length)
     return TaskCheck(task.id, task.difficulty, distance, solution.steps, length, tuple(problems))
-
-
-def _is_default(world: World, protocol: Protocol) -> bool:
-    """Whether these are the rules under which the world's file states its figures."""
-    motion = {
-        "max_steps",
-        "stride",
-        "turn_deg",
-        "goal_radius",
-        "step_duration",
-        "stop_is_final",
-        "body",
-        "movers",
-    }
-    return protocol.model_dump(include=motion) == world.rules().model_dump(include=motion)
 
 
 def _unsolved(protocol: Protocol, length: float | None) -> str:

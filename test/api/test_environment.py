@@ -61,9 +61,17 @@ def test_a_reset_can_teleport_and_sees_the_wall_at_its_distance(env):
         env.reset(options={"start": (10.5, 3, 0)})
 
 
-def test_demonstrations_reach_the_goal_without_a_penalty_for_collision(env):
-    episodes = list(demonstrations(env, 4, seed=1))
-    assert all(steps[-1][2] > 10 and min(reward for *_, reward in steps) > -1.05 for steps in episodes)
+def test_demonstrations_reach_the_goal_without_contact(env):
+    seen = []
+
+    class Watched(gymnasium.Wrapper):
+        def step(self, action):
+            seen.append(self.env.step(action))
+            return seen[-1]
+
+    episodes = list(demonstrations(Watched(env), 4, seed=1))
+    assert [info["is_success"] for *_, info in seen if "is_success" in info] == [True] * 4
+    assert not any(info["contacts"] for *_, info in seen)
     assert max(map(len, episodes)) > 6  # One went round the crate.
 
 

@@ -57,3 +57,6 @@ def test_a_map_is_never_overwritten_by_its_world(tmp_path):
     path = write_map(tmp_path, hall(10, 10))
     with pytest.raises(InputError, match="would replace the map"):
         import_map(path, path)
+    (image,) = set(tmp_path.iterdir()) - {path}
+    with pytest.raises(InputError, match=r"ends in \.yaml"):
+        import_map(path, image)

@@ -208,6 +208,15 @@ def test_a_new_label_for_the_same_row_is_refused(yard, tmp_path):
         )
 
 
+def test_a_task_that_a_frozen_mover_blocks_is_named(tmp_path, caplog):
+    (tmp_path / "w.yaml").write_text(YARD.replace("[12.2, 9]", "[20.5, 1.5], optimal_steps: 12"))
+    settings = {"worlds": [tmp_path / "w.yaml"], "goal_radius": 0.5, "stride": 0.5}
+    estimate(**settings)
+    assert "no safe route" not in caplog.text
+    estimate(**settings, movers={"frozen": True})
+    assert "no safe route to the goal was found for yard-open." in caplog.text
+
+
 def test_the_estimate_calls_no_model_and_writes_nothing(yard, tmp_path):
     with ModelServer() as server:
         prices = {"input_price": 2, "output_price": 10, "max_tokens": 1000}
@@ -284,6 +293,7 @@ def test_a_run_of_a_later_format_is_refused_by_name(tmp_path):
         ({"model": "m", "base_url": "http://127.0.0.1:1", "cost_limit": 1}, "needs the prices of m"),
         ({"start": "10.5,3,0", "goal": "2,2"}, "overlaps a crate"),
         ({"start": "2,2,0", "goal": "99,2"}, "outside the floor"),
+        ({"start": "2,2,0", "goal": "10.5,3"}, "inside a crate"),
         ({"start": "2,2,0", "goal": "2,3"}, "within goal_radius"),
     ],
 )

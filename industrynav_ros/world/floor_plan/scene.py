@@ -75,7 +75,7 @@ def read_scene(path: Path, seed: int = 0, name: str = "site") -> Scene:
     if apart > floor.area / 50:
         notes.append(f"{apart:.0f} square metres of floor are cut off from the rest, and are filled in.")
     if not file.movers:
-        notes.append("The site is too small for a mover, so nothing in it moves.")
+        notes.append("The site is too small or too cluttered for a mover, so nothing in it moves.")
     return Scene(file, _strides(floor, frame), tuple(notes))
 
 
