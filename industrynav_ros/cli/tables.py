@@ -36,7 +36,7 @@ def print_estimate(estimate: Estimate, as_json: bool, to_stderr: bool) -> None:
     print_table(["To run", "Episodes", "Calls", "Typical replies", "Longest replies"], cells, to_stderr)
     click.echo(
         f"That is if every episode uses all its steps: about {_duration(estimate.seconds)} "
-        f"at {SECONDS_A_CALL:g} s a call. --parallel shortens it.",
+        f"at {SECONDS_A_CALL:g} s a call.",
         err=to_stderr,
     )
 
