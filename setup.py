@@ -70,7 +70,7 @@ setup(
         "gymnasium>=1.0",
         "jinja2>=3.1",
         "markupsafe>=2.1",
-        "mcap>=1.1",
+        "mcap>=1.6",
         "moderngl>=5.10",
         "numpy>=1.26",
         "openai>=1.55",
@@ -84,6 +84,7 @@ setup(
         "scipy>=1.11",
         "shapely>=2.1",
         "transforms3d>=0.4.2",
+        "zstandard>=0.19",
     ],
     extras_require={
         "ros": [f"{wheel}; {HAS_ROS_WHEELS}" for wheel in ROS_WHEELS],

@@ -1,29 +1,37 @@
 """Scoring what was recorded."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import user_path
-from industrynav_ros.runs.bag.reader import bag_files
-from industrynav_ros.runs.bag.replay import attempt_from_bag
+from industrynav_ros.core.pose import Point
+from industrynav_ros.core.schema import Schema, validate
+from industrynav_ros.core.settings import Goal
+from industrynav_ros.runs.bag.scores import score_bag
+from industrynav_ros.runs.bag.storage import bag_files
 from industrynav_ros.runs.run_folder import find_runs
-from industrynav_ros.runs.summary import Summary, summarize, summarize_attempts
+from industrynav_ros.runs.summary import Summary, summarize
 
 
-def score(path: str | Path) -> Summary:
+class _Options(Schema):
+    goal: Goal | None
+
+
+def score(path: str | Path, goal: str | Sequence[float] | None = None, odom: str | None = None) -> Summary:
     """Compute the metrics again: a run folder's from its steps, and a bag's from the bag alone.
 
-    A bag is a rosbag2 folder, an MCAP file, or the episode folder that holds it.
+    A bag is a rosbag2 folder, one of its files, or the episode folder that holds it. `goal` is for a bag that
+    has none, and `odom` names the odometry topic of one that has several.
     """
-    path = user_path(path)
+    path, place = user_path(path), validate(_Options, {"goal": goal}, "Options").goal
     if not path.exists():
         raise InputError(f"{path} does not exist. Give a run folder or a bag.")
     if find_runs(path):
+        if place or odom:
+            raise InputError(f"{path} is a run folder, which knows its goals. Leave out --goal and --odom.")
         return summarize(path)
-    bag = next((place for place in (path, path / "bag") if bag_files(place)), None)
+    bag = next((candidate for candidate in (path, path / "bag") if bag_files(candidate)), None)
     if bag is None:
-        raise InputError(
-            f"{path} is neither a run folder (with a run.json) nor an MCAP bag. Give one of those."
-        )
-    label, attempt = attempt_from_bag(bag)
-    return summarize_attempts([attempt], 1, "incomplete", label=label, usage=attempt.usage)
+        raise InputError(f"{path} is neither a run folder (with a run.json) nor a bag (.mcap or .db3).")
+    return score_bag(bag, Point(*place) if place else None, odom)

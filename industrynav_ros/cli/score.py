@@ -5,13 +5,14 @@ import click
 
 @click.command("score")
 @click.argument("run_or_bag")
+@click.option("--goal", metavar="X,Y", help="For a bag without one, in the frame of its odometry.")
+@click.option("--odom", metavar="TOPIC", help="For a bag with several odometry topics.")
 @click.option("--json", "as_json", is_flag=True, help="Print what summary.json holds.")
-def score_command(run_or_bag: str, as_json: bool) -> None:
+def score_command(run_or_bag: str, goal: str | None, odom: str | None, as_json: bool) -> None:
     """Compute the metrics again, from a run folder or from one bag alone."""
     from industrynav_ros.api.scores import score
-    from industrynav_ros.cli.tables import print_summary
+    from industrynav_ros.cli.tables import print_gaps, print_summary
 
-    summary = score(run_or_bag)
+    summary = score(run_or_bag, goal, odom)
     print_summary(summary, as_json)
-    for episode, reason in summary.unscored.items():
-        click.echo(f"{episode} is not scored: {reason}", err=True)
+    print_gaps(summary)

@@ -14,15 +14,24 @@ from industrynav_ros.runs.estimate import SECONDS_A_CALL, Estimate, RowEstimate
 from industrynav_ros.runs.summary import Summary
 from industrynav_ros.scoring.metrics import METRICS, PAPER_METRICS
 
-_SHOWN = (*PAPER_METRICS, "SPL")
+_SHOWN = (*PAPER_METRICS, "SPL", "path_length")
 
 
 def print_summary(summary: Summary, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps(to_data(summary), indent=2))
         return
-    heads = [f"{name} {METRICS[name].unit}".strip() for name in _SHOWN]
+    heads = [f"{name.replace('path_length', 'Path')} {METRICS[name].unit}".strip() for name in _SHOWN]
     print_table(["Planner", "Scored", *heads], map(_summary_cells, summary.rows or [summary]))
+
+
+def print_gaps(summary: Summary) -> None:
+    """Why an episode is not scored, or a metric of the table has no value."""
+    for episode, reason in summary.unscored.items():
+        click.echo(f"{episode} is not scored: {reason}", err=True)
+    shown = {name: summary.missing[name] for name in _SHOWN if name in summary.missing}
+    for reason in dict.fromkeys(shown.values()):
+        click.echo(f"No {', '.join(name for name in shown if shown[name] == reason)}: {reason}.", err=True)
 
 
 def print_estimate(estimate: Estimate, as_json: bool, to_stderr: bool) -> None:

@@ -29,6 +29,10 @@ class Pose(NamedTuple):
         """The pose `distance` metres straight ahead."""
         return Pose(self.x + distance * math.cos(self.yaw), self.y + distance * math.sin(self.yaw), self.yaw)
 
+    def carried(self, point: Point) -> "Pose":
+        """Where a point that is given in this pose's own frame lies."""
+        return self.moved(point.x).turned(math.pi / 2).moved(point.y)._replace(yaw=self.yaw)
+
     def turned(self, angle: float) -> "Pose":
         """The pose after turning left by `angle`."""
         return Pose(self.x, self.y, wrap(self.yaw + angle))

@@ -51,6 +51,7 @@ def _parts(form: str) -> BeforeValidator:
     return BeforeValidator(split)
 
 
+Goal = Annotated[tuple[float, float], _parts("X,Y")]
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 
 
@@ -71,9 +72,7 @@ class Settings(Agent, Protocol):
     start: Annotated[tuple[float, float, float], _parts("X,Y,YAW")] | None = Field(
         None, description="x, y and yaw in degrees of a task of your own."
     )
-    goal: Annotated[tuple[float, float], _parts("X,Y")] | None = Field(
-        None, description="x and y of its goal."
-    )
+    goal: Goal | None = Field(None, description="x and y of its goal.")
     limit: int | None = Field(None, ge=1, description="Run only the first so many episodes of each row.")
     repeats: int = Field(1, ge=1, le=1000, description="Attempts at each task.")
     seed: int = Field(0, ge=0, description="With the world, task and repeat, it sets all randomness.")

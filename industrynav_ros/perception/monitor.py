@@ -34,7 +34,7 @@ class SafetyMonitor:
         """Judge the frame that followed `action`, which is None for an episode's first frame."""
         region, corridor = _detectors(self._protocol, intrinsics)
         nearest = region.nearest(depth)
-        collision = action is Action.FORWARD and result is not Result.HALTED and self._fell_short(pose)
+        collision = is_collision(self._protocol, action, result, pose.distance_to(self._last_pose or pose))
         self._last_pose = pose
         return SafetyStatus(
             warning=nearest is not None and nearest < self._protocol.warning.distance,
@@ -43,8 +43,10 @@ class SafetyMonitor:
             corridor_clear=corridor.is_clear(depth),
         )
 
-    def _fell_short(self, pose: Pose) -> bool:
-        return self._last_pose is not None and self._protocol.falls_short(self._last_pose.distance_to(pose))
+
+def is_collision(protocol: Protocol, action: Action | None, result: Result, covered: float) -> bool:
+    """A forward that fell short, unless it was halted for safety before any contact."""
+    return action is Action.FORWARD and result is not Result.HALTED and protocol.falls_short(covered)
 
 
 @lru_cache(maxsize=4)

@@ -26,7 +26,7 @@ from industrynav_ros.report.floors import Floor
 from industrynav_ros.report.frames import Bgr, read_views
 from industrynav_ros.report.results import Result, Row
 from industrynav_ros.report.story import Moment, tell
-from industrynav_ros.runs.bag.reader import bag_files
+from industrynav_ros.runs.bag.storage import bag_files
 from industrynav_ros.runs.episode_folder import Call
 from industrynav_ros.runs.manifest import sha256
 

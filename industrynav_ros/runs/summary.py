@@ -34,6 +34,8 @@ class Summary:
     """Means over the scored episodes. For several rows they are all None, since no mean spans rows."""
     unscored: Mapping[str, str] = field(default_factory=dict)
     """Each episode that an outage or a stop cut short, with the reason."""
+    missing: Mapping[str, str] = field(default_factory=dict)
+    """Each metric that a bag's topics cannot give, with the reason."""
     usage: Usage = Usage()
     rows: tuple["Summary", ...] = ()
 

@@ -10,9 +10,12 @@ def succeeded(attempt: Attempt) -> bool:
 
 
 def distance_ratio(attempt: Attempt) -> float | None:
+    goal = attempt.episode.goal
+    return progress(attempt.steps[0].pose.distance_to(goal), attempt.steps[-1].pose_after.distance_to(goal))
+
+
+def progress(initial: float, final: float) -> float | None:
     """Share of the initial distance that was covered; negative if the agent ended farther away."""
-    initial = attempt.steps[0].pose.distance_to(attempt.episode.goal)
-    final = attempt.steps[-1].pose_after.distance_to(attempt.episode.goal)
     return (initial - final) / initial if initial else None
 
 

@@ -16,7 +16,7 @@ def test_a_run_prints_its_table_and_leaves_a_whole_folder(yard, tmp_path):
     run = command("eval", "--worlds", yard, "--engine", "local", "--set", "image_size=128", cwd=tmp_path)
     assert run.returncode == 0, run.stderr
     assert "needs no key" in run.stderr
-    assert run.stdout.split()[-8:-5] == ["mapper", "2/2", "100.0"]
+    assert run.stdout.split()[-9:-6] == ["mapper", "2/2", "100.0"]
     (out,) = (tmp_path / "runs").iterdir()
     assert {"run.json", "summary.json", "results.csv", "report.html"} <= {path.name for path in out.iterdir()}
     assert json.loads(command("score", out, "--json").stdout) == stored(out / "summary.json")

@@ -1,54 +1,105 @@
-"""An episode's steps, worked out again from the sensor messages and commands in its bag."""
+"""The episodes in a bag of our graph, worked out again from its sensor messages and commands.
 
-from collections.abc import Iterator
+It may be an episode's own bag, or one that `ros2 bag record` made of a whole run, so messages are matched by
+stamp. Warnings and collisions come from depth and odometry, not from what the live monitor said.
+"""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.actions import Result
 from industrynav_ros.core.records import Attempt, Ending, StepRecord, Usage
-from industrynav_ros.perception.monitor import SafetyMonitor
-from industrynav_ros.runs.bag.reader import read_instants
+from industrynav_ros.perception.monitor import SafetyMonitor, SafetyStatus, is_collision
+from industrynav_ros.runs.bag.reader import read_entries
 from industrynav_ros.runs.sequence import Reading, record_step
 from industrynav_ros.runs.wire import topics
-from industrynav_ros.runs.wire.payloads import Answer, EpisodeState
+from industrynav_ros.runs.wire.payloads import EpisodeState
 from industrynav_ros.runs.wire.topics import Topic
 
-Instant = dict[Topic[Any], Any]
-_FRAME = (topics.ODOM, topics.DEPTH_PNG, topics.CAMERA_INFO, topics.ACTION_RESULT)
-_UNFINISHED = Ending("cut", "The bag ends before the episode does.")
+NEEDED: tuple[Topic[Any], ...] = (topics.EPISODE, topics.ACTION_RESULT, topics.COMMAND, topics.ODOM)
+_SMALL: tuple[Topic[Any], ...] = (*NEEDED, topics.CAMERA_INFO, topics.TRUTH, topics.DECISION)
+_UNSEEN = SafetyStatus(warning=False, nearest=None, collision=False, corridor_clear=False)
 
 
-def attempt_from_bag(path: Path) -> tuple[str, Attempt]:
-    """The row's label and its attempt. Warnings and collisions come from depth and odometry again."""
-    states: list[EpisodeState] = []
-    answers: list[Answer] = []
-    for _, instant in read_instants(path, (topics.EPISODE, topics.DECISION)):
-        states += [instant[topics.EPISODE]] if topics.EPISODE in instant else []
-        answers += [instant[topics.DECISION]] if topics.DECISION in instant else []
-    if not states:
-        raise InputError(f"{path} has no /episode topic. Give a bag that `industrynav eval` recorded.")
-    episode = states[0].task
-    steps = tuple(_steps(path, SafetyMonitor(episode.protocol)))
-    usage = Usage.total(answer.usage for answer in answers)
-    return states[0].row, Attempt(episode, steps, states[-1].ending or _UNFINISHED, usage)
+@dataclass(frozen=True)
+class Replayed:
+    label: str
+    attempt: Attempt
+    has_depth: bool
+    """Whether the bag holds the frame of every step. If not, the warnings are unknown."""
 
 
-def _steps(path: Path, monitor: SafetyMonitor) -> Iterator[StepRecord]:
-    earlier: Instant = {}
-    before = None
-    for stamp, instant in read_instants(path, (*_FRAME, topics.TRUTH, topics.COMMAND, topics.DECISION)):
-        if missing := [f"/{topic.name}" for topic in _FRAME if topic not in instant]:
-            raise InputError(
-                f"{path} lacks {', '.join(missing)} at {stamp / 1e9:g} s, so it cannot be scored."
-            )
-        after = _reading(stamp, instant, monitor)
-        if before and topics.COMMAND in earlier:
-            reasoning = earlier[topics.DECISION].reasoning if topics.DECISION in earlier else ""
-            yield record_step(earlier[topics.COMMAND], before, after, reasoning)
-        earlier, before = instant, after
+@dataclass(frozen=True)
+class _Span:
+    state: EpisodeState
+    stamps: list[int]
+    """Of its frames."""
 
 
-def _reading(stamp: int, instant: Instant, monitor: SafetyMonitor) -> Reading:
-    pose, depth, intrinsics, done = (instant[topic] for topic in _FRAME)
-    safety = monitor.check(pose, depth, intrinsics, done.action, done.result)
-    return Reading(stamp, pose, safety, done.result, instant.get(topics.TRUTH))
+def replay(path: Path, namespace: str = "") -> list[Replayed]:
+    """Every episode whose beginning was recorded."""
+    recording = _Recording(path, namespace)
+    return [recording.replay(span) for span in recording.spans]
+
+
+class _Recording:
+    def __init__(self, path: Path, namespace: str) -> None:
+        self._path, self._namespace = path, namespace
+        self._values: dict[Topic[Any], dict[int, Any]] = defaultdict(dict)
+        self._started: dict[int, EpisodeState] = {}
+        for topic, stamp, _, value in read_entries(path, self._named(*_SMALL)):
+            # One episode's end has the same stamp as the next one's start.
+            is_start = topic is topics.EPISODE and not value.ending
+            (self._started if is_start else self._values[topic])[stamp] = value
+        self.spans = list(self._spans())
+        self._looks = dict(self._look())
+
+    def replay(self, span: _Span) -> Replayed:
+        steps = tuple(self._steps(span))
+        ended = self._values[topics.EPISODE].get(span.stamps[-1])
+        if len(steps) < len(span.stamps) - 1 or any(step.step != index for index, step in enumerate(steps)):
+            ending = Ending("cut", "The bag lacks the odometry, command or result of a step.")
+        else:
+            ending = ended.ending if ended else Ending("cut", "The bag ends before the episode does.")
+        answers = filter(None, map(self._values[topics.DECISION].get, span.stamps))
+        attempt = Attempt(span.state.task, steps, ending, Usage.total(answer.usage for answer in answers))
+        return Replayed(span.state.row, attempt, all(stamp in self._looks for stamp in span.stamps[:-1]))
+
+    def _named(self, *wanted: Topic[Any]) -> Mapping[str, Topic[Any]]:
+        return {f"{self._namespace}/{topic.name}": topic for topic in wanted}
+
+    def _spans(self) -> Iterator[_Span]:
+        results, announced = self._values[topics.ACTION_RESULT], sorted(self._started)
+        stamps = sorted(results)
+        resets = [index for index, stamp in enumerate(stamps) if results[stamp].action is None]
+        for first, end in pairwise([*resets, len(stamps)]):
+            if known := bisect_right(announced, stamps[first]):
+                yield _Span(self._started[announced[known - 1]], stamps[first:end])
+
+    def _look(self) -> Iterator[tuple[int, SafetyStatus]]:
+        """A second pass, which holds one depth image at a time."""
+        protocols = {stamp: span.state.task.protocol for span in self.spans for stamp in span.stamps}
+        for _, stamp, _, depth in read_entries(self._path, self._named(topics.DEPTH, topics.DEPTH_PNG)):
+            pose, camera = self._values[topics.ODOM].get(stamp), self._values[topics.CAMERA_INFO].get(stamp)
+            if stamp in protocols and pose and camera and depth.shape == (camera.height, camera.width):
+                yield stamp, SafetyMonitor(protocols[stamp]).check(pose, depth, camera, None, Result.DONE)
+
+    def _steps(self, span: _Span) -> Iterator[StepRecord]:
+        poses, commands = self._values[topics.ODOM], self._values[topics.COMMAND]
+        for start, end in pairwise(span.stamps):
+            if start in poses and end in poses and start in commands:
+                done, answer = (
+                    self._values[topics.ACTION_RESULT][end],
+                    self._values[topics.DECISION].get(start),
+                )
+                covered = poses[start].distance_to(poses[end])
+                hit = is_collision(span.state.task.protocol, done.action, done.result, covered)
+                before = Reading(start, poses[start], self._looks.get(start, _UNSEEN))
+                truth = self._values[topics.TRUTH].get(end)
+                after = Reading(end, poses[end], replace(_UNSEEN, collision=hit), done.result, truth)
+                yield record_step(commands[start], before, after, answer.reasoning if answer else "")

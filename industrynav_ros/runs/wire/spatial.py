@@ -29,8 +29,21 @@ def odometry_message(stamp: int, pose: Pose) -> Any:
 
 
 def read_odometry(odometry: Any) -> tuple[int, Pose]:
-    position, q = odometry.pose.pose.position, odometry.pose.pose.orientation
-    return stamp_of(odometry), Pose(position.x, position.y, quat2euler((q.w, q.x, q.y, q.z))[2]).rounded()
+    return stamp_of(odometry), _planar(odometry.pose.pose.position, odometry.pose.pose.orientation).rounded()
+
+
+def read_planar_links(transforms: Any) -> dict[tuple[str, str], Pose]:
+    """By parent and child, the child's pose on the floor."""
+    return {
+        (frame_of(link), link.child_frame_id.lstrip("/")): _planar(
+            link.transform.translation, link.transform.rotation
+        )
+        for link in transforms.transforms
+    }
+
+
+def frame_of(stamped: Any) -> str:
+    return str(stamped.header.frame_id).lstrip("/")
 
 
 def goal_message(stamp: int, goal: Point) -> Any:
@@ -63,3 +76,7 @@ def _transform(stamp: int, parent: str, child: str, offset: Sequence[float], wxy
 def _quaternion(wxyz: Sequence[float]) -> Any:
     w, x, y, z = map(float, wxyz)
     return message("geometry_msgs/Quaternion", x, y, z, w)
+
+
+def _planar(position: Any, q: Any) -> Pose:
+    return Pose(position.x, position.y, quat2euler((q.w, q.x, q.y, q.z))[2])
