@@ -8,6 +8,7 @@ from rich import progress as bars
 from rich.console import Console
 
 from industrynav_ros.core.records import Ending
+from industrynav_ros.report.figures import counted
 from industrynav_ros.runs.campaign import Job, Progress
 from industrynav_ros.runs.episode_folder import outcome_of
 from industrynav_ros.runs.plan import Plan
@@ -52,5 +53,5 @@ def _ended(job: Job, ending: Ending, several_rows: bool) -> str:
     if not (attempt and ending.is_scored):
         return f"{name}: not scored"
     collisions = sum(step.collision for step in attempt.steps)
-    counts = f"{len(attempt.steps)} steps, {collisions} collision{'s' * (collisions != 1)}"
+    counts = f"{counted(len(attempt.steps), 'step')}, {counted(collisions, 'collision')}"
     return f"{name}: {outcome_of(attempt)}, {counts}"

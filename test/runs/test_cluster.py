@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -12,7 +13,7 @@ import pytest
 from industrynav_ros import InputError, score
 from support import planners
 from support.model_server import ModelServer, normal
-from support.runs import environment, quick, step_files, stored, wait_until
+from support.runs import environment, lines, quick, step_files, stored, wait_until
 
 distributed = pytest.importorskip("distributed")
 
@@ -83,6 +84,19 @@ def test_a_cluster_gives_the_records_of_the_local_engine_even_if_a_worker_is_kil
     assert len(server.requests) == len(calm.requests) + 1  # Only the reply in flight was bought again.
     for episode in (tmp_path / "dask").glob("*/episodes/*"):
         assert score(episode / "bag").metrics == stored(episode / "episode.json")["metrics"]
+
+
+def test_when_one_episode_fails_the_reply_in_flight_of_another_is_still_stored(yard, tmp_path):
+    def once_the_other_has_failed(handler):
+        wait_until(lambda: len(lines(tmp_path / "buggy", "yard-open-r1")) == 2)
+        time.sleep(1)
+        normal(handler)
+
+    with ModelServer(script=[once_the_other_has_failed]) as server:
+        rows = [{"id": "m", "base_url": server.url}, {"planner": planners.named("Buggy")}]
+        with pytest.raises(IndexError):
+            quick(yard, tmp_path, models=rows, limit=1, engine="dask", parallel=2)
+    assert len(lines(tmp_path / "m", "yard-open-r1", "calls")) == len(server.requests)
 
 
 def test_a_parcel_needs_no_file_from_home(yard, tmp_path, monkeypatch):
