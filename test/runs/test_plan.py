@@ -210,7 +210,7 @@ def test_a_new_label_for_the_same_row_is_refused(yard, tmp_path):
 
 def test_a_task_that_a_frozen_mover_blocks_is_named(tmp_path, caplog):
     (tmp_path / "w.yaml").write_text(YARD.replace("[12.2, 9]", "[20.5, 1.5], optimal_steps: 12"))
-    settings = {"worlds": [tmp_path / "w.yaml"], "goal_radius": 0.5, "stride": 0.5}
+    settings = {"worlds": [tmp_path / "w.yaml"], "goal_radius": 0.4, "stride": 0.5}
     estimate(**settings)
     assert "no safe route" not in caplog.text
     estimate(**settings, movers={"frozen": True})
