@@ -75,8 +75,9 @@ def main(name: str, channel_fd: str, lifeline_fd: str) -> int:
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     try:
         with closing(Link(name, graph)) as link:
+            desk.wait_for_the_others()
             link.wait_for_peers()
-            desk.wait_until_all_are_ready()
+            desk.wait_for_the_others()
             node.run(link, proxy(Campaign, "campaign", exchange))
     except IndustryNavError as error:
         desk.fail(error)

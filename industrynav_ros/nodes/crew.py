@@ -14,11 +14,12 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from industrynav_ros.core.errors import IndustryNavError
-from industrynav_ros.nodes.graph import SEQUENCER, Graph
+from industrynav_ros.nodes.graph import SEQUENCER, DiscoveryError, Graph
 from industrynav_ros.runs.campaign import HOW_TO_GO_ON, Campaign
 
 GRACE = 3.0
 """Seconds for a node to close its files. `ros2 launch` escalates after five."""
+_STARTS = 3
 log = logging.getLogger(__name__)
 
 
@@ -34,7 +35,7 @@ class Desk:
         """The folder and the import path come along, so that a user's files are found as they were here."""
         return Path.cwd(), sys.path, self._graph
 
-    def wait_until_all_are_ready(self) -> None:
+    def wait_for_the_others(self) -> None:
         self.barrier.wait()
 
     def log(self, level: int, text: str) -> None:
@@ -45,21 +46,30 @@ class Desk:
 
 
 class Crew:
-    def __init__(self, graph: Graph, campaign: Campaign) -> None:
-        self._graph, self._desk = graph, Desk(graph)
-        self._targets: dict[object, object] = {"campaign": campaign, "desk": self._desk}
-        self._processes: dict[str, subprocess.Popen[bytes]] = {}
-        self._lifeline, self._held_end = os.pipe()
+    """`more` holds further environment variables for some nodes."""
 
-    def start(self, environment: dict[str, str], more: Mapping[str, dict[str, str]]) -> None:
-        """`more` holds further variables for some nodes."""
-        for name in self._graph.nodes:
+    def __init__(
+        self,
+        graph: Graph,
+        campaign: Campaign,
+        environment: dict[str, str],
+        more: Mapping[str, dict[str, str]],
+    ) -> None:
+        self._graph, self._campaign, self._desk = graph, campaign, Desk(graph)
+        self._environments = {name: environment | more.get(name, {}) for name in graph.nodes}
+        self._processes: dict[str, subprocess.Popen[bytes]] = {}
+        self._lifeline: list[int] = []
+        self._starts = 0
+
+    def start(self) -> None:
+        self._desk, self._lifeline, self._starts = Desk(self._graph), list(os.pipe()), self._starts + 1
+        for name, environment in self._environments.items():
             ours, theirs = Pipe()
-            descriptors = (theirs.fileno(), self._lifeline)
+            descriptors = (theirs.fileno(), self._lifeline[0])
             with theirs:
                 self._processes[name] = subprocess.Popen(
                     [sys.executable, "-m", "industrynav_ros.nodes", name, *map(str, descriptors)],
-                    env=environment | more.get(name, {}),
+                    env=environment,
                     # `-m` imports from here first: this very package, and no `random.py` of the user's.
                     cwd=Path(__file__).parents[2],
                     pass_fds=descriptors,
@@ -67,20 +77,23 @@ class Crew:
                     stdout=2,  # What a planner prints must not mix with our own output.
                     start_new_session=True,  # Ctrl-C goes to the supervisor alone, which ends them in order.
                 )
-            threading.Thread(target=self._serve, args=(ours,), daemon=True).start()
+            threading.Thread(target=self._serve, args=(ours, self._desk), daemon=True).start()
 
     def is_done(self) -> bool:
         """Whether the sequencer has run out of episodes. Raises if a node died."""
         for name, process in self._processes.items():
             status = process.poll()
+            if status is not None and isinstance(self._desk.error, DiscoveryError) and self._starts < _STARTS:
+                self._start_again()
+                return False
             if status is not None and (status or name != SEQUENCER):
                 raise self._desk.error or _death(name, status)
         return self._processes[SEQUENCER].returncode == 0
 
     def dismiss(self) -> None:
         """Tell every node to leave."""
-        os.close(self._held_end)
-        os.close(self._lifeline)
+        while self._lifeline:
+            os.close(self._lifeline.pop())
         self._desk.barrier.abort()
 
     def reap(self) -> None:
@@ -93,11 +106,19 @@ class Crew:
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
 
-    def _serve(self, connection: Connection) -> None:
+    def _start_again(self) -> None:
+        """Now and then, DDS never matches two of the nodes that start together."""
+        log.warning("%s Starting the nodes again.", self._desk.error)
+        self.dismiss()
+        self.reap()
+        self.start()
+
+    def _serve(self, connection: Connection, desk: Desk) -> None:
+        targets: dict[object, object] = {"campaign": self._campaign, "desk": desk}
         with connection, suppress(EOFError, OSError, threading.BrokenBarrierError):
             while True:
                 call = connection.recv()
-                connection.send(call.on(self._targets[call.target]))
+                connection.send(call.on(targets[call.target]))
 
 
 def _death(name: str, status: int) -> IndustryNavError:

@@ -4,7 +4,8 @@ import importlib
 import logging
 import os
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from importlib import metadata
 from pathlib import Path
 
@@ -33,21 +34,36 @@ def ros_is_available() -> bool:
 def run_on_ros(campaign: Campaign, settings: Settings) -> None:
     if settings.parallel > MAX_GRAPHS:
         log.warning("ROS runs at most %d episodes at once. For more, use --engine local or dask.", MAX_GRAPHS)
-    environment, large_frames = node_environment(), _large_frames()
+    environment = node_environment()
     _warn_if_on_the_network(environment)
-    with ExitStack() as claims, ExitStack() as reaping, ExitStack() as dismissing:
-        crews = []
-        for index in range(min(settings.parallel, MAX_GRAPHS, len(campaign.jobs))):
-            insist = index == 0 and settings.namespace is not None
-            namespace = claims.enter_context(claimed(settings.namespace or "", insist))
-            if namespace != "/":
-                log.info("Topics are in the namespace %s, with clock, tf and tf_static inside it.", namespace)
-            crews.append(Crew(_graph(namespace, campaign, settings), campaign))
-            reaping.callback(crews[-1].reap)
-            dismissing.callback(crews[-1].dismiss)
-            crews[-1].start(environment, {SIMULATOR: large_frames})
+    with ExitStack() as claims:
+        count = min(settings.parallel, MAX_GRAPHS, len(campaign.jobs))
+        graphs = [
+            _graph(claims.enter_context(_namespace(settings, index)), campaign, settings)
+            for index in range(count)
+        ]
+        _supervise([Crew(graph, campaign, environment, {SIMULATOR: _large_frames()}) for graph in graphs])
+
+
+@contextmanager
+def _namespace(settings: Settings, index: int) -> Iterator[str]:
+    with claimed(settings.namespace or "", insist=index == 0 and settings.namespace is not None) as name:
+        if name != "/":
+            log.info("Topics are in the namespace %s, with clock, tf and tf_static inside it.", name)
+        yield name
+
+
+def _supervise(crews: list[Crew]) -> None:
+    try:
+        for crew in crews:
+            crew.start()
         while sum(crew.is_done() for crew in crews) < len(crews):
             time.sleep(0.05)
+    finally:
+        for crew in crews:
+            crew.dismiss()
+        for crew in crews:
+            crew.reap()
 
 
 def node_environment() -> dict[str, str]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from industrynav_ros.core.errors import IndustryNavError
 from industrynav_ros.runs.wire import topics as t
 from industrynav_ros.runs.wire.topics import Topic
 
@@ -13,6 +14,10 @@ METRICS = "metrics_node"
 RECORDER = "recorder_node"
 FRAME: tuple[Topic[Any], ...] = (t.ODOM, t.RGB, t.DEPTH, t.CAMERA_INFO)
 """In the order of a Frame's fields."""
+
+
+class DiscoveryError(IndustryNavError):
+    """The nodes did not all find each other, and so no episode has begun."""
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.observation import Frame
-from industrynav_ros.nodes.graph import FRAME, Graph
+from industrynav_ros.nodes.graph import FRAME, DiscoveryError, Graph
 from industrynav_ros.nodes.images import read_any_rgb
 from industrynav_ros.runs.wire import topics
 from industrynav_ros.runs.wire.payloads import EpisodeState
@@ -30,7 +30,8 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 _DEPTH = 10
-_DISCOVERY_TIMEOUT = 120.0
+_DISCOVERY_TIMEOUT = 15.0
+"""From when every node has made its topics. Discovery takes under a second."""
 _POLL = 0.2
 """Python runs signal handlers only between two waits."""
 
@@ -67,7 +68,7 @@ class Link:
         deadline = time.monotonic() + _DISCOVERY_TIMEOUT
         while missing := self._unmatched():
             if time.monotonic() > deadline:
-                raise IndustryNavError(
+                raise DiscoveryError(
                     f"DDS did not connect {self.name} with its peers on {', '.join(missing)}. Check your "
                     "firewall and DDS settings, or run without ROS: --engine local."
                 )

@@ -14,7 +14,11 @@ ROOM = """format: 1
 name: room
 bounds: [0, 0, 30, 16]
 tasks: [{id: walled_in, start: [2, 2, 0], goal: [15, 8]}]
-things: [{asset: box, at: [15, 8, 0], options: {size: [6, 6, 2]}}]
+things:
+  - {asset: box, at: [12, 8, 0], options: {size: [1, 7, 2]}}
+  - {asset: box, at: [18, 8, 0], options: {size: [1, 7, 2]}}
+  - {asset: box, at: [15, 5, 0], options: {size: [5, 1, 2]}}
+  - {asset: box, at: [15, 11, 0], options: {size: [5, 1, 2]}}
 """
 
 

@@ -141,6 +141,22 @@ def test_no_ending_leaves_a_process_behind_or_loses_a_step(yard, tmp_path, victi
     assert stored(tmp_path / "summary.json")["status"] == summary
 
 
+def test_nodes_that_do_not_find_each_other_are_started_again(yard, tmp_path, monkeypatch, caplog):
+    from industrynav_ros.nodes.crew import Crew
+
+    start, elsewhere = Crew.start, [{"ROS_DOMAIN_ID": str(int(os.environ["ROS_DOMAIN_ID"]) + 1)}]
+
+    def first_with_one_node_astray(crew):
+        usual = crew._environments["metrics_node"]
+        crew._environments["metrics_node"] = usual | (elsewhere.pop() if elsewhere else {})
+        start(crew)
+        crew._environments["metrics_node"] = usual
+
+    monkeypatch.setattr(Crew, "start", first_with_one_node_astray)
+    assert quick(yard, tmp_path, engine="ros", planner="greedy", max_steps=2).summary.status == "complete"
+    assert "DDS did not connect" in caplog.text
+
+
 def test_a_bug_in_a_planner_ends_the_run_with_its_traceback(yard, tmp_path):
     run = command(*arguments(yard, tmp_path, "--planner", named("Buggy")))
     assert run.returncode == 1

@@ -50,9 +50,9 @@ def test_a_run_killed_at_twenty_random_moments_equals_an_undisturbed_one(yard, t
             enough = len(server.requests) + chance.randint(1, 4)
             with started(*arguments(yard, out, *more)) as run:
                 wait_until(lambda n=enough, run=run: len(server.requests) >= n or run.poll() is not None)
+                assert run.poll() is None, run.stderr.read()
                 nodes = list(nodes_of(run).values())
                 time.sleep(chance.uniform(0, 0.06))
-                assert run.poll() is None, run.stderr.read()
                 run.kill()
                 for node in nodes:
                     kill_outright(node)
