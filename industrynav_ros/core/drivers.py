@@ -1,0 +1,182 @@
+"""Driver files: what a real base and a real camera are called in ROS, and what they can do."""
+
+import math
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from industrynav_ros.core.camera import Mount
+from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.core.files import require_format, user_path
+from industrynav_ros.core.protocol import Body
+from industrynav_ros.core.resources import shipped
+from industrynav_ros.core.schema import Schema, validate
+from industrynav_ros.core.yaml_files import read_yaml
+
+FORMAT = 1
+MAX_FILES = 20
+
+
+def _topic_name(name: str) -> str:
+    if len(name) > 200 or not re.fullmatch(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", name, re.ASCII):
+        raise ValueError(
+            f"{name!r:.110} is no topic name. Use ASCII letters, digits and _ between slashes, as in `odom`."
+        )
+    return name
+
+
+def _lowered(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+TopicName = Annotated[str, AfterValidator(_topic_name)]
+FrameName = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(lambda name: name.lstrip("/"))]
+
+
+class Limits(Schema):
+    speed: float = Field(0.2, gt=0, le=2, description="In m/s.")
+    acceleration: float = Field(0.4, gt=0, le=10, description="In m/s². A safety stop is not ramped.")
+    turn_speed: float = Field(0.6, gt=0, le=4, description="In rad/s.")
+    turn_acceleration: float = Field(1.2, gt=0, le=20, description="In rad/s².")
+
+
+class BaseDriver(Schema):
+    name: str = Field("generic", max_length=100, description="A section with a name replaces earlier ones.")
+    odom: TopicName = Field("odom", description="`nav_msgs/Odometry`.")
+    cmd_vel: TopicName = Field("cmd_vel", description="Where the base takes velocities.")
+    cmd_vel_type: Annotated[Literal["auto", "twist", "twist_stamped"], BeforeValidator(_lowered)] = Field(
+        "auto", description="`auto` takes the type that the base subscribes with."
+    )
+    bumper: TopicName | None = Field("bumper", description="`std_msgs/Bool`, true while pressed.")
+    estop: TopicName | None = Field("estop", description="`std_msgs/Bool`, true to stop.")
+    hazards: TopicName | None = Field(None, description="`irobot_create_msgs/HazardDetectionVector`.")
+    dock: TopicName | None = Field(None, description="`irobot_create_msgs/DockStatus`.")
+    frame: FrameName | None = Field(None, description="The body's frame. Unset is odometry's child frame.")
+    frame_height: float = Field(0.0, ge=0, le=2, description="Of that frame above the floor, in metres.")
+    timeout: float = Field(0.5, gt=0, le=5, description="Seconds after which odometry is stale.")
+    footprint: Body = Body()
+    limits: Limits = Limits()
+
+
+class CameraPose(Schema):
+    """Where the lens is, from the point on the floor under the body's frame."""
+
+    x: float = Field(0.0, ge=-3, le=3, description="Ahead, in metres.")
+    y: float = Field(0.0, ge=-3, le=3, description="To the left, in metres.")
+    z: float = Field(gt=0, le=3, description="Above the floor, in metres.")
+    roll_deg: float = Field(0.0, ge=-180, le=180, description="180 is upside down.")
+    pitch_deg: float = Field(0.0, ge=-90, le=90, description="Positive looks down.")
+    yaw_deg: float = Field(0.0, ge=-180, le=180, description="Positive looks left.")
+
+    @property
+    def mount(self) -> Mount:
+        angles = map(math.radians, (self.roll_deg, self.pitch_deg, self.yaw_deg))
+        return Mount(self.x, self.y, self.z, *angles)
+
+
+class CameraDriver(Schema):
+    name: str = Field("camera", max_length=100, description="A section with a name replaces earlier ones.")
+    color: TopicName = Field(description="The colour image, raw or `.../compressed`.")
+    depth: TopicName = Field(description="The depth image, raw or `.../compressedDepth`.")
+    depth_info: TopicName | None = Field(None, description="Unset is `camera_info` beside the depth image.")
+    frame: FrameName | None = Field(None, description="Depth's optical frame. Unset is that of its header.")
+    min_range: float = Field(0.3, ge=0, le=3, description="Nearer things read as invalid, in metres.")
+    timeout: float = Field(0.5, gt=0, le=5, description="Seconds after which depth is stale.")
+    pose: CameraPose | None = Field(None, description="Used only where TF does not place the camera.")
+
+    @property
+    def info(self) -> str:
+        return self.depth_info or info_beside(self.depth)
+
+
+class Drivers(Schema):
+    """Topic names are as ROS reads them: one without a leading slash lies inside the namespace."""
+
+    format: Literal[1] = 1
+    base: BaseDriver = BaseDriver()
+    camera: CameraDriver
+
+
+def resolve(namespace: str | None, topic: str) -> str:
+    """The full name of a driver file's topic."""
+    return topic if topic.startswith("/") else "/" + f"{(namespace or '').strip('/')}/{topic}".lstrip("/")
+
+
+def info_beside(image_topic: str) -> str:
+    """Where image_transport puts an image's CameraInfo."""
+    return re.sub(r"[^/]+(/compressed(Depth)?)?$", "camera_info", image_topic, count=1)
+
+
+def shipped_drivers() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((shipped("config") / "drivers").glob("*.yaml"))}
+
+
+def load_drivers(names_or_files: str | Path | Iterable[str | Path]) -> Drivers:
+    """Combine files in order. A section with a `name` is another device; one without amends the last."""
+    names = _listed(names_or_files)
+    combined: dict[str, Any] = {}
+    sources: dict[str, set[str]] = {}
+    for name in names:
+        for key, section in _read(_find(name)).items():
+            if isinstance(section, dict) and "name" in section:
+                combined[key], sources[key] = section, {name}
+            else:
+                combined[key] = _amended(combined.get(key), section)
+                sources.setdefault(key, set()).add(name)
+    _require_every_file_to_count(names, sources)
+    if "camera" not in combined:
+        raise InputError(
+            f"The drivers '{','.join(names)}' name no camera. Add realsense, oakd, zed or a file of your own, "
+            "as in --drivers generic,realsense."
+        )
+    return validate(Drivers, combined, f"Drivers {','.join(names)}")
+
+
+def _listed(given: str | Path | Iterable[str | Path]) -> list[str]:
+    parts = given.split(",") if isinstance(given, str) else [given] if isinstance(given, Path) else given
+    names = [name for part in parts if (name := str(part).strip())]
+    if not 0 < len(names) <= MAX_FILES:
+        raise InputError(f"Give 1 to {MAX_FILES} drivers, as files or from: {', '.join(shipped_drivers())}.")
+    return names
+
+
+def _find(name: str) -> Path:
+    if known := shipped_drivers().get(name.lower()):
+        return known
+    if "/" in name or "." in name:
+        return user_path(name)
+    raise InputError(f"{unknown('driver', name, shipped_drivers())} For a file of your own, give its path.")
+
+
+def _read(path: Path) -> dict[str, Any]:
+    data = read_yaml(path)
+    require_format(data, FORMAT, path)
+    if not isinstance(data, dict) or not data.keys() - {"format"}:
+        raise InputError(f"{path}: a driver file holds a `base:` section, a `camera:` section or both.")
+    for key in data.keys() - Drivers.model_fields.keys():
+        homes = [f"{home}.{key}" for home, kind in _SECTIONS.items() if key in kind.model_fields]
+        hint = f"Unknown key {key!r}. Did you mean {' or '.join(map(repr, homes))}?"
+        raise InputError(f"{path}: {hint if homes else unknown('key', str(key), Drivers.model_fields)}")
+    return {key: section for key, section in data.items() if key != "format"}
+
+
+_SECTIONS: dict[str, type[Schema]] = {"base": BaseDriver, "camera": CameraDriver}
+
+
+def _amended(base: Any, update: Any) -> Any:
+    if isinstance(base, dict) and isinstance(update, dict):
+        return base | {key: _amended(base.get(key), value) for key, value in update.items()}
+    return update
+
+
+def _require_every_file_to_count(names: list[str], sources: dict[str, set[str]]) -> None:
+    """A speed limit or a camera that a later file silently undid would be a dangerous surprise."""
+    for name in names:
+        if not any(name in files for files in sources.values()):
+            raise InputError(
+                f"The driver {name} has no effect, because a later one replaces all that it sets. Give the "
+                "base first, then the camera, then your own changes, as in --drivers turtlebot4,realsense."
+            )
