@@ -1,0 +1,76 @@
+"""What a solver gives, and the files that keep it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.files import require_format
+from industrynav_ros.tasks.qa.arrays import writing_array
+from industrynav_ros.tasks.qa.pictures import Pictures
+from industrynav_ros.tasks.qa.records import BadRecord, Record, read_named
+from industrynav_ros.tasks.qa.values import Value, normalise
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`review` asks a person to look: there is no value, or it is a guess. The last step says why."""
+
+    value: Value | None
+    steps: tuple[str, ...] = ()
+    review: bool = False
+
+
+class Solver(Protocol):
+    def answer(self, record: Record, pictures: Pictures) -> Answer:
+        """Raises an InputError for a record that it cannot use. It never reads the record's labels."""
+
+
+def attempt(solver: Solver, record: Record | BadRecord, pictures: Pictures) -> Answer | BadRecord:
+    """The answer, or what is wrong with this one record."""
+    if isinstance(record, BadRecord):
+        return record
+    try:
+        return solver.answer(record, pictures)
+    except InputError as error:
+        return BadRecord(record.id, str(error))
+
+
+def steps_path(predictions: Path) -> Path:
+    return predictions.with_name(f"{predictions.stem}.steps.json")
+
+
+def write_predictions(path: Path, answers: Iterable[tuple[str, Answer | BadRecord]]) -> None:
+    """A submission at `path`, and beside it each answer's steps and each bad record's fault."""
+    with writing_array(steps_path(path)) as explain, writing_array(path) as submit:
+        for name, given in answers:
+            answer = Answer(None, (given.reason,), review=True) if isinstance(given, BadRecord) else given
+            entry = {"id": name, "normalized_answer": answer.value}
+            explain({"format": FORMAT, **entry, "review": answer.review, "steps": answer.steps})
+            if answer.value is not None:
+                submit(entry)
+
+
+def read_predictions(path: Path) -> dict[str, Value | None]:
+    """A submission by id. What is no answer at all is None."""
+    predictions: dict[str, Value | None] = {}
+    for name, data in read_named(path):
+        if not data["id"] or "normalized_answer" not in data:
+            raise InputError(f"{path}, record {name}: a prediction needs an 'id' and a 'normalized_answer'.")
+        value = normalise(data["normalized_answer"])
+        if predictions.setdefault(name, value) != value:
+            raise InputError(f"{path} has two different answers for {name}. Keep one.")
+    return predictions
+
+
+def read_steps(predictions: Path) -> Iterator[tuple[str, Answer]]:
+    """What `write_predictions` kept beside a submission; nothing for one that was made elsewhere."""
+    path = steps_path(predictions)
+    for name, data in read_named(path) if path.exists() else ():
+        require_format(data, FORMAT, path)
+        steps = data["steps"] if isinstance(data.get("steps"), list) else []
+        shown = tuple(step for step in steps if isinstance(step, str))
+        yield name, Answer(normalise(data.get("normalized_answer")), shown, bool(data.get("review")))
