@@ -70,8 +70,8 @@ def _plan(renderer: Renderer, world: World) -> Image.Image:
     pen = ImageDraw.Draw(image)
     for ring in shapely.get_rings(shapely.get_parts(obstacles(world, world.rules().body.height).shapes)):
         pen.line(to_pixels(world.bounds, size, ring.coords).ravel().tolist(), "#f0f0f0", 2)
-    for mover in world.movers:
-        line = to_pixels(world.bounds, size, mover.route.points).ravel().tolist()
+    for mover, route in zip(world.movers, Traffic(world, world.rules()).fleet.routes, strict=True):
+        line = to_pixels(world.bounds, size, route.points).ravel().tolist()
         pen.line(line, _PAPER, 10)
         pen.line(line, _ROUTE_COLORS[str(mover.asset.gait)], 5)
     for index, task in enumerate(world.tasks):

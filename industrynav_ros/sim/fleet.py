@@ -5,6 +5,7 @@ import math
 import numpy as np
 import shapely
 
+from industrynav_ros.core.errors import InputError
 from industrynav_ros.sim.geometry import Floats, Indices, Points, segments, signed_distance, travel_to_segment
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.model import World
@@ -20,6 +21,7 @@ class Fleet:
     """Methods take an array of mover indices, and arrays that broadcast against it."""
 
     def __init__(self, world: World, height: float) -> None:
+        self.routes = _routes(world)
         assets = [mover.asset for mover in world.movers]
         self.labels = [asset.label for asset in assets]
         self.is_person = np.array([asset.gait == "worker" for asset in assets], dtype=bool)
@@ -29,7 +31,7 @@ class Fleet:
         self._tails, self._spans = _padded_sides(list(self.shapes))
         self.reach: Floats = np.abs(self._tails).max(axis=1)
         """The radius about its origin that holds each mover."""
-        self._tabulate([mover.route for mover in world.movers])
+        self._tabulate(self.routes)
 
     def _tabulate(self, routes: list[Route]) -> None:
         tables = [_one_period(route) for route in routes]
@@ -71,6 +73,15 @@ class Fleet:
 @per_world
 def fleet(world: World, height: float) -> Fleet:
     return Fleet(world, height)
+
+
+def _routes(world: World) -> list[Route]:
+    if world.kind == "city":
+        raise InputError(
+            f"{world.name} is a city, and navigation episodes run in warehouses. "
+            "Drive or fly in it with `industrynav serve`."
+        )
+    return [mover.route for mover in world.movers if mover.route]
 
 
 def _shape(asset: Asset, height: float) -> shapely.Geometry:

@@ -29,7 +29,7 @@ def route_problems(world: World, protocol: Protocol) -> list[str]:
 
 def _scrape(world: World, traffic: Traffic, mover: int) -> str | None:
     """Where a mover, at its own height, first leaves the floor or runs into a thing."""
-    asset, route = world.movers[mover].asset, world.movers[mover].route
+    asset, route = world.movers[mover].asset, traffic.fleet.routes[mover]
     centres, headings = traffic.fleet.poses(np.array([mover]), ticks(0.0, route.length, _PITCH))
     shapes = _placed(footprint(asset, math.inf), centres, headings)
     found = obstacles(world, max((part.top for part in asset.colliders), default=0.0))
@@ -44,7 +44,7 @@ def _scrape(world: World, traffic: Traffic, mover: int) -> str | None:
 def _meetings(world: World, traffic: Traffic, horizon: float) -> list[str]:
     shapes = [footprint(mover.asset, math.inf) for mover in world.movers]
     reach = [np.hypot(*shapely.get_coordinates(shape).T).max(initial=0.0) for shape in shapes]
-    lanes = [shapely.LineString(mover.route.points) for mover in world.movers]
+    lanes = [shapely.LineString(route.points) for route in traffic.fleet.routes]
     times = ticks(0.0, horizon, 2 * _PITCH / traffic.speeds.max(initial=1.0))
     tracks = [traffic.poses(np.array([mover]), times) for mover in range(len(world.movers))]
     problems = []

@@ -9,6 +9,8 @@ from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.sim.fleet import fleet
 from industrynav_ros.sim.geometry import Floats, Indices, Points, place
 from industrynav_ros.world.model import MoverState, World
+from industrynav_ros.world.obstacles import per_world
+from industrynav_ros.world.states import MoverStates
 
 SHUFFLE_SPAN = 600.0
 """Shuffled movers start at some time within this many seconds."""
@@ -71,14 +73,14 @@ class Traffic:
         self._directions[mover] *= -1
         self._departures[mover] = time + max(self._rules.halt_time, at_least)
 
-    def states(self, time: float) -> tuple[MoverState, ...]:
-        movers = np.arange(len(self._movers))
+    def states(self, time: float | Floats) -> tuple[MoverState, ...]:
+        movers, waiting = np.arange(len(self._movers)), time < self._departures
         distances = self.distances(movers, time)
         centres, headings = self.fleet.poses(movers, distances)
         for index in np.flatnonzero(self.fleet.is_person):
-            reversed_ = (self._directions[index] < 0) != (time < self._departures[index])
+            reversed_ = (self._directions[index] < 0) != waiting[index]
             headings[index] += math.pi * (
-                reversed_ != self._movers[index].route.is_returning(distances[index])
+                reversed_ != self.fleet.routes[index].is_returning(distances[index])
             )
         return tuple(
             MoverState(Pose(centre.real, centre.imag, wrap(heading)), walked)
@@ -86,3 +88,15 @@ class Traffic:
                 centres.tolist(), headings.tolist(), distances.tolist(), strict=True
             )
         )
+
+
+def movers_at(world: World, time: float | Floats) -> MoverStates:
+    """Every mover of a warehouse or a city, when nothing disturbs it: at one time, or each at its own."""
+    if world.kind == "city":
+        return world.trips.at(time) if world.trips else MoverStates.of(())
+    return MoverStates.of(_undisturbed(world, None).states(time))
+
+
+@per_world
+def _undisturbed(world: World, _: None) -> Traffic:
+    return Traffic(world, world.rules())

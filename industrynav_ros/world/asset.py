@@ -4,7 +4,8 @@ Its own frame has x forward, y left and z up, with the origin on the floor.
 """
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -78,3 +79,7 @@ class Asset:
     """Part of the roof, which the top-down view leaves out."""
     gait: Gait | None = None
     """Set on assets that can follow a route."""
+    outdoor: bool = False
+    """Made for a city, where it is lit and culled in the pieces that it was built of, and not cut finer."""
+    traits: Mapping[str, str] = field(default_factory=dict)
+    """What anyone can see of it, in words, such as its "color"."""

@@ -1,4 +1,4 @@
-"""A world: static things, movers on routes, and tasks."""
+"""A world: static things, movers, and tasks. A city also has a place on Earth, names and streets."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -7,11 +7,15 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.world.asset import Asset
+from industrynav_ros.world.geography import Origin, Place, Street
+from industrynav_ros.world.states import MoverState as MoverState
+from industrynav_ros.world.trips import Trips
 
 if TYPE_CHECKING:  # It loads SciPy, which most nodes would otherwise start without.
     from industrynav_ros.world.route import Route
 
 Difficulty = Literal["easy", "medium", "hard", "expert"]
+Kind = Literal["warehouse", "city"]
 
 
 class Bounds(NamedTuple):
@@ -28,23 +32,19 @@ class Thing:
     asset: Asset
     pose: Pose
     z: float = 0.0
+    name: str = ""
+    """What this one is called, such as "Town Hall". Most things have no name."""
 
 
 @dataclass(frozen=True, eq=False)
 class Mover:
     asset: Asset
-    route: "Route"
+    route: "Route | None" = None
+    """None in a city, whose `trips` say where each mover is."""
     offset: float = 0.0
     """Metres along the route at time zero."""
     speed_factor: float = 1.0
     """Its share of the protocol's speed for its gait."""
-
-
-class MoverState(NamedTuple):
-    """Where a mover is at one instant. `walked` sets the angle of its limbs."""
-
-    pose: Pose
-    walked: float
 
 
 @dataclass(frozen=True)
@@ -68,10 +68,16 @@ class World:
     things: tuple[Thing, ...]
     movers: tuple[Mover, ...] = ()
     tasks: tuple[Task, ...] = ()
-    kind: Literal["warehouse"] = "warehouse"
+    kind: Kind = "warehouse"
     description: str = ""
     protocol: Mapping[str, float] = field(default_factory=dict)
     """Its own defaults for `stride` and `goal_radius`, where the paper's do not fit the site."""
+    origin: Origin | None = None
+    credit: str = ""
+    """Whose data it is made of. Show this beside any picture of it."""
+    places: tuple[Place, ...] = ()
+    streets: tuple[Street, ...] = ()
+    trips: Trips | None = None
 
     def rules(self, protocol: Protocol | None = None) -> Protocol:
         """`protocol`, with this world's own defaults wherever the user chose no value."""
@@ -81,5 +87,9 @@ class World:
 
     def label_of(self, instance: int) -> str | None:
         """The class behind a value of a segmentation image."""
-        placed: tuple[Thing | Mover, ...] = (*self.things, *self.movers)
-        return placed[instance - 1].asset.label if instance else None
+        return self.asset_of(instance).label if instance else None
+
+    def asset_of(self, instance: int) -> Asset:
+        """What is behind a value of a segmentation image other than 0."""
+        beyond = instance - 1 - len(self.things)
+        return (self.things[instance - 1] if beyond < 0 else self.movers[beyond]).asset

@@ -1,0 +1,58 @@
+"""Where movers are at one instant."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from industrynav_ros.core.pose import Pose
+
+
+class MoverState(NamedTuple):
+    """Where a mover is at one instant. `walked` sets the angle of its limbs."""
+
+    pose: Pose
+    walked: float
+    z: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class MoverStates(Sequence[MoverState]):
+    """The state of every mover of a world, as arrays. The pose of an absent mover is NaN."""
+
+    poses: NDArray[np.float64]
+    """Rows of x, y and yaw."""
+    walked: NDArray[np.float64]
+    z: NDArray[np.float64]
+
+    @classmethod
+    def of(cls, states: Sequence[MoverState]) -> "MoverStates":
+        if isinstance(states, MoverStates):
+            return states
+        table = np.array([(*pose, walked, z) for pose, walked, z in states], dtype=float).reshape(-1, 5)
+        return cls(table[:, :3], table[:, 3], table[:, 4])
+
+    @property
+    def present(self) -> NDArray[np.bool_]:
+        return ~np.isnan(self.poses[:, 0])
+
+    def joined(self, others: Sequence[MoverState]) -> "MoverStates":
+        """These, followed by `others`."""
+        more = MoverStates.of(others)
+        return MoverStates(
+            np.r_[self.poses, more.poses], np.r_[self.walked, more.walked], np.r_[self.z, more.z]
+        )
+
+    def __len__(self) -> int:
+        return len(self.poses)
+
+    @overload
+    def __getitem__(self, index: int) -> MoverState: ...
+    @overload
+    def __getitem__(self, index: slice) -> "MoverStates": ...
+    def __getitem__(self, index: int | slice) -> "MoverState | MoverStates":
+        if isinstance(index, slice):
+            return MoverStates(self.poses[index], self.walked[index], self.z[index])
+        return MoverState(Pose(*self.poses[index].tolist()), float(self.walked[index]), float(self.z[index]))

@@ -1,0 +1,59 @@
+"""Recorded motion: where each of a city's movers is at any time."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from industrynav_ros.world.states import MoverStates
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Trips:
+    """Each mover makes one trip again and again, and is absent in between. Movers may share a trip."""
+
+    samples: NDArray[np.float32]
+    """Rows of x, y and yaw, evenly spaced in time within a trip."""
+    firsts: NDArray[np.int64]
+    """For each mover, the first row of its trip."""
+    counts: NDArray[np.int64]
+    """Of rows; at least two."""
+    starts: Floats
+    """A time at which it sets off."""
+    durations: Floats
+    periods: Floats
+    """It sets off again after this long."""
+
+    def at(self, time: float | Floats) -> MoverStates:
+        """`time` is one for all, or one for each mover."""
+        under_way = np.mod(time - self.starts, self.periods)
+        here = np.flatnonzero(under_way < self.durations)
+        steps = under_way[here] / self.durations[here] * (self.counts[here] - 1)
+        whole = np.minimum(steps.astype(np.int64), self.counts[here] - 2)
+        rows = self.firsts[here] + whole
+        before, change = self._table[rows], self._table[rows + 1] - self._table[rows]
+        change[:, 2] = _wrapped(change[:, 2])
+        states = np.full((len(self.starts), 4), np.nan)
+        states[here] = before + change * (steps - whole)[:, None]
+        states[:, 2] = _wrapped(states[:, 2])
+        return MoverStates(states[:, :3], states[:, 3], np.zeros(len(states)))
+
+    @cached_property
+    def _table(self) -> Floats:
+        """The samples, and the distance covered up to each."""
+        table = np.c_[self.samples, np.zeros(len(self.samples))]
+        table[1:, 3] = np.cumsum(np.hypot(*np.diff(table[:, :2], axis=0).T))
+        table[:, 3] -= table[self._first_of_each_row(), 3]
+        return table
+
+    def _first_of_each_row(self) -> NDArray[np.int64]:
+        marks = np.zeros(len(self.samples), np.int64)
+        marks[self.firsts] = self.firsts
+        return np.maximum.accumulate(marks)
+
+
+def _wrapped(angles: Floats) -> Floats:
+    return np.asarray(angles - 2 * np.pi * np.rint(angles / (2 * np.pi)))
