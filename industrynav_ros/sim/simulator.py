@@ -1,6 +1,7 @@
 """One episode's world, stepped by the four actions. It draws nothing, and many can share one world."""
 
 import math
+from copy import copy, deepcopy
 from dataclasses import dataclass
 
 import numpy as np
@@ -74,6 +75,21 @@ class Simulator:
         self._pose = dynamics.advance(before, command, self.protocol.step_duration).rounded()
         blocked = action == Action.FORWARD and self.protocol.falls_short(before.distance_to(self._pose))
         return Outcome(Result.BLOCKED if blocked else Result.DONE, dynamics.witness.truth())
+
+    def drive(self, command: Command, dt: float) -> Truth:
+        """Follow a velocity for `dt` seconds."""
+        dynamics = self._dynamics
+        dynamics.witness = Witness(dynamics.traffic, self.protocol.body.radius)
+        self._pose = dynamics.advance(self.pose, command, dt)
+        return dynamics.witness.truth()
+
+    def fork(self) -> "Simulator":
+        """A copy in the same state, which can run on without changing this one."""
+        twin, traffic = copy(self), self._dynamics.traffic
+        shared = {id(part): part for part in (traffic.fleet, self.world.movers)}
+        twin._dynamics = copy(self._dynamics)
+        twin._dynamics.traffic = deepcopy(traffic, shared)
+        return twin
 
     def _require_floor(self, pose: Pose) -> None:
         west, south, east, north = self.world.bounds
