@@ -55,6 +55,8 @@ def prepare(settings: Settings, to_run: bool = True) -> Plan:
     planners = {entrant.agent.planner for entrant in plan.entrants}
     if EXTERNAL in planners and engine != "ros":
         raise InputError("An external planner is a ROS node, so it needs --engine ros.")
+    if settings.rviz and engine != "ros":
+        raise InputError("rviz shows ROS topics, so it needs --engine ros. Every run also has a report.html.")
     if "human" in planners and (settings.parallel > 1 or engine == "dask"):
         raise InputError(
             "A person drives one episode at a time, here. Leave out --parallel and --engine dask."

@@ -34,6 +34,8 @@ log = logging.getLogger(__name__)
 @click.option("--scheduler", metavar="ADDRESS", help="Of a Dask cluster.")
 @click.option("--namespace", metavar="NS", help="Of the ROS graph.")
 @click.option("--out", metavar="DIR", help="The run folder. One that exists is resumed.")
+@click.option("--record/--no-record", default=None, help="Write a bag for each episode.  [default: record]")
+@click.option("--rviz/--no-rviz", default=None, help="Pace and animate the steps, and show them in RViz.")
 @click.option("--config", metavar="FILE", help="A settings file. Options override it.")
 @click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Any setting, such as max_steps=30.")
 @click.option("--dry-run", is_flag=True, help="Check the settings, print what the run may take, and stop.")
@@ -47,8 +49,7 @@ def eval_command(
     from industrynav_ros.cli.tables import print_estimate, print_summary
     from industrynav_ros.core.settings import load_settings
 
-    options = dict(map(_setting, pairs)) | {key: value for key, value in given.items() if value is not None}
-    settings = load_settings(config, options)
+    settings = load_settings(config, chosen_options(pairs, given))
     # Whatever a user's planner prints must not mix with the results.
     with redirect_stdout(sys.stderr):
         plan = prepare(settings, to_run=not dry_run)
@@ -67,6 +68,11 @@ def eval_command(
     if evaluation.problem:
         raise evaluation.problem
     log.info("Results are in %s", evaluation.out)
+
+
+def chosen_options(pairs: tuple[str, ...], given: dict[str, Any]) -> dict[str, Any]:
+    """The pairs of `--set`, overridden by the options that were given."""
+    return dict(map(_setting, pairs)) | {key: value for key, value in given.items() if value is not None}
 
 
 def _setting(pair: str) -> tuple[str, Any]:

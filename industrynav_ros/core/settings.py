@@ -52,6 +52,9 @@ def _parts(form: str) -> BeforeValidator:
 
 
 Goal = Annotated[tuple[float, float], _parts("X,Y")]
+Start = Annotated[tuple[float, float, float], _parts("X,Y,YAW")]
+Namespace = Annotated[str, AfterValidator(_ros_name)]
+RealTimeFactor = Annotated[float, Field(ge=0.01, le=100)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 
 
@@ -69,9 +72,7 @@ class Settings(Agent, Protocol):
     models: tuple[Row, ...] = Field((), max_length=500, description="Several rows to compare in one run.")
     worlds: Names = Field((), description="Names or files. Empty is every shipped world.")
     tasks: Names = Field((), description="Task ids, as `t1` or `WORLD-t1`. Empty is all.")
-    start: Annotated[tuple[float, float, float], _parts("X,Y,YAW")] | None = Field(
-        None, description="x, y and yaw in degrees of a task of your own."
-    )
+    start: Start | None = Field(None, description="x, y and yaw in degrees of a task of your own.")
     goal: Goal | None = Field(None, description="x and y of its goal.")
     limit: int | None = Field(None, ge=1, description="Run only the first so many episodes of each row.")
     repeats: int = Field(1, ge=1, le=1000, description="Attempts at each task.")
@@ -80,12 +81,14 @@ class Settings(Agent, Protocol):
         None, description="Unset is `ros` wherever rclpy imports, and `local` elsewhere."
     )
     parallel: int = Field(1, ge=1, le=1024, description="Episodes at once; at most 4 on ROS.")
-    namespace: Annotated[str, AfterValidator(_ros_name)] | None = Field(None, description="Of the ROS graph.")
+    namespace: Namespace | None = Field(None, description="Of the ROS graph.")
     scheduler: str | None = Field(None, description="A Dask scheduler's address. Unset starts one here.")
     out: Annotated[Path, AfterValidator(user_path)] | None = Field(
         None, description="The run folder. Unset is a new one under `runs/`."
     )
     record: bool = Field(True, description="Write a bag for each episode.")
+    rviz: bool = Field(False, description="Pace and animate the steps, and show them in RViz.")
+    real_time_factor: RealTimeFactor = Field(1.0, description="With `rviz`, world seconds shown in a second.")
     cost_limit: float | None = Field(None, ge=0, description="Stop once the run has spent so many dollars.")
     action_timeout: float = Field(1800.0, gt=0, description="Seconds that the ROS graph waits for an action.")
 
@@ -97,6 +100,8 @@ class Settings(Agent, Protocol):
             raise ValueError("Give either tasks, or start and goal, but not both.")
         if self.scheduler and self.engine != "dask":
             raise ValueError("scheduler is for the Dask engine. Add --engine dask.")
+        if self.rviz and self.parallel > 1:
+            raise ValueError("rviz shows one episode at a time. Leave out --parallel.")
         return self
 
     @property
@@ -110,9 +115,14 @@ class Settings(Agent, Protocol):
 def load_settings(config: str | Path | None = None, options: Mapping[str, Any] | None = None) -> Settings:
     """Defaults, then the file, then `options`. An option's key may be dotted, as in `body.radius`."""
     data = {} if config is None else _read_config(_find_config(config))
-    for key, value in (options or {}).items():
+    source = "Settings" if config is None else f"Settings from {config} and options"
+    return validate(Settings, overridden(data, options or {}), source)
+
+
+def overridden(data: Any, options: Mapping[str, Any]) -> Any:
+    for key, value in options.items():
         data = _merged(data, reduce(lambda inner, part: {part: inner}, reversed(key.split(".")), value))
-    return validate(Settings, data, "Settings" if config is None else f"Settings from {config} and options")
+    return data
 
 
 def _find_config(config: str | Path) -> Path:
