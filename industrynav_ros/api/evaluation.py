@@ -90,7 +90,7 @@ def execute(plan: Plan, on_progress: Callable[[Progress], None] = lambda progres
                 raise IndustryNavError(f"A planner called exit(). {HOW_TO_GO_ON}") from None
             raise
         summary = write_results(out, "incomplete")
-        _illustrate(out)
+        illustrate(out)
     return Evaluation(out, summary, campaign.problem(out))
 
 
@@ -116,7 +116,7 @@ def _run(campaign: Campaign, settings: Settings) -> None:
         run_locally(campaign, settings.parallel, settings.record)
 
 
-def _illustrate(out: Path) -> None:
+def illustrate(out: Path) -> None:
     """The scores are stored already, so a machine with no OpenGL or no room left fails no run here."""
     runs = find_runs(out)
     for what, make in (("trajectories", draw_trajectories), ("report", partial(write_report, out=out))):

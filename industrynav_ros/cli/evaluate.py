@@ -72,10 +72,10 @@ def eval_command(
 
 def chosen_options(pairs: tuple[str, ...], given: dict[str, Any]) -> dict[str, Any]:
     """The pairs of `--set`, overridden by the options that were given."""
-    return dict(map(_setting, pairs)) | {key: value for key, value in given.items() if value is not None}
+    return dict(map(parse_setting, pairs)) | {key: value for key, value in given.items() if value is not None}
 
 
-def _setting(pair: str) -> tuple[str, Any]:
+def parse_setting(pair: str) -> tuple[str, Any]:
     """Only lists, mappings and null are parsed. The schema reads the rest, so `off` can be a name."""
     from industrynav_ros.core.yaml_files import parse_yaml
 

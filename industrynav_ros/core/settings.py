@@ -114,13 +114,14 @@ class Settings(Agent, Protocol):
 
 def load_settings(config: str | Path | None = None, options: Mapping[str, Any] | None = None) -> Settings:
     """Defaults, then the file, then `options`. An option's key may be dotted, as in `body.radius`."""
-    data = {} if config is None else _read_config(_find_config(config))
     source = "Settings" if config is None else f"Settings from {config} and options"
-    return validate(Settings, overridden(data, options or {}), source)
+    return validate(Settings, read_settings(config, options), source)
 
 
-def overridden(data: Any, options: Mapping[str, Any]) -> Any:
-    for key, value in options.items():
+def read_settings(config: str | Path | None, options: Mapping[str, Any] | None) -> dict[str, Any]:
+    """The file with the options merged over it, not yet checked against a schema."""
+    data = {} if config is None else _read_config(_find_config(config))
+    for key, value in (options or {}).items():
         data = _merged(data, reduce(lambda inner, part: {part: inner}, reversed(key.split(".")), value))
     return data
 

@@ -1,7 +1,7 @@
 """An episode as H.264 in MP4, which browsers and slide programs play: camera, depth, map and reasoning."""
 
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, repeat
 from pathlib import Path
 
@@ -12,9 +12,9 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import write_atomically
 from industrynav_ros.core.records import Episode
 from industrynav_ros.render.top_down import draw_agent, pixels_per_metre, to_pixels
-from industrynav_ros.report.escaping import one_line
 from industrynav_ros.report.floors import Floor, read_floor
 from industrynav_ros.report.frames import Bgr, View, read_views
+from industrynav_ros.report.lettering import fitted
 from industrynav_ros.report.results import Result, Row
 from industrynav_ros.report.story import Moment, tell
 
@@ -85,19 +85,8 @@ def _write(
     pen: ImageDraw.ImageDraw, text: str, top: int, size: int, colour: str, most_lines: int = 1
 ) -> None:
     font = ImageFont.load_default(size)
-    lines = list(_wrapped(one_line(text[: 300 * most_lines]), font))
-    shown = "\n".join(lines[:most_lines]) + " ..." * (len(lines) > most_lines)
+    shown = fitted(text, font, _SIZE[0] - 2 * _MARGIN, most_lines)
     pen.multiline_text((_MARGIN, top), shown, colour, font, spacing=size // 3)
-
-
-def _wrapped(text: str, font: ImageFont.ImageFont | ImageFont.FreeTypeFont) -> Iterator[str]:
-    line = ""
-    for word in text.split():
-        if line and font.getlength(f"{line} {word} ...") > _SIZE[0] - 2 * _MARGIN:
-            yield line
-            line = ""
-        line = f"{line} {word}".lstrip()
-    yield line
 
 
 def _plan(floor: Floor, episode: Episode) -> Image.Image:

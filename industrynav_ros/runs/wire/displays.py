@@ -1,8 +1,8 @@
-"""Messages for whoever watches: the map, the movers and the running score."""
+"""Messages for whoever watches: the map, shapes such as the movers, and the running score."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,8 @@ from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.runs.wire.spatial import MAP, pose_message
 from industrynav_ros.runs.wire.types import header, message, time_message
 
-_CUBE, _ADD, _DELETE_ALL, _OK = 1, 0, 3, 0
+_ADD, _DELETE_ALL, _OK = 0, 3, 0
+_KINDS = {"arrow": 0, "cube": 1, "sphere": 2, "cylinder": 3, "line": 4}
 _PERSON_RGBA, _VEHICLE_RGBA = (1.0, 0.45, 0.0, 1.0), (1.0, 0.85, 0.0, 1.0)
 
 
@@ -34,6 +35,20 @@ class Box:
 
 
 @dataclass(frozen=True)
+class Shape:
+    """A marker. It is centred `z` above `pose`, where an arrow starts. A line is `size[0]` wide."""
+
+    group: str
+    kind: Literal["arrow", "cube", "sphere", "cylinder", "line"]
+    frame: str
+    pose: Pose
+    z: float
+    size: tuple[float, float, float]
+    rgba: tuple[float, float, float, float]
+    points: Sequence[Point] = ()
+
+
+@dataclass(frozen=True)
 class Scoreboard:
     episode: str
     scores: Mapping[str, float | None]
@@ -47,10 +62,14 @@ def map_message(stamp: int, grid: Occupancy) -> Any:
 
 
 def markers_message(stamp: int, boxes: Sequence[Box]) -> Any:
-    # Clearing first removes the movers of an earlier world.
-    clear = _marker(stamp, -1, _DELETE_ALL, Box("", Pose(0.0, 0.0, 0.0), (1.0, 1.0, 1.0), False))
-    markers = [_marker(stamp, index, _ADD, box) for index, box in enumerate(boxes)]
-    return message("visualization_msgs/MarkerArray", [clear, *markers])
+    return shapes_message(stamp, [_cube(box) for box in boxes])
+
+
+def shapes_message(stamp: int, shapes: Sequence[Shape]) -> Any:
+    # Clearing first removes those of an earlier episode.
+    nothing = _cube(Box("", Pose(0.0, 0.0, 0.0), (1.0, 1.0, 1.0), False))
+    markers = [_marker(stamp, index, _ADD, shape) for index, shape in enumerate(shapes)]
+    return message("visualization_msgs/MarkerArray", [_marker(stamp, -1, _DELETE_ALL, nothing), *markers])
 
 
 def metrics_message(stamp: int, board: Scoreboard) -> Any:
@@ -60,21 +79,26 @@ def metrics_message(stamp: int, board: Scoreboard) -> Any:
     return message("diagnostic_msgs/DiagnosticArray", header(stamp, ""), [status])
 
 
-def _marker(stamp: int, index: int, action: int, box: Box) -> Any:
+def _cube(box: Box) -> Shape:
+    colour = _PERSON_RGBA if box.is_person else _VEHICLE_RGBA
+    return Shape(box.label, "cube", MAP, box.pose, box.size[2] / 2, box.size, colour)
+
+
+def _marker(stamp: int, index: int, action: int, shape: Shape) -> Any:
     nothing = np.zeros(0, np.uint8)
     return message(
         "visualization_msgs/Marker",
-        header=header(stamp, MAP),
-        ns=box.label,
+        header=header(stamp, shape.frame),
+        ns=shape.group,
         id=index,
-        type=_CUBE,
+        type=_KINDS[shape.kind],
         action=action,
-        pose=pose_message(box.pose, box.size[2] / 2),
-        scale=message("geometry_msgs/Vector3", *box.size),
-        color=message("std_msgs/ColorRGBA", *(_PERSON_RGBA if box.is_person else _VEHICLE_RGBA)),
+        pose=pose_message(shape.pose, shape.z),
+        scale=message("geometry_msgs/Vector3", *shape.size),
+        color=message("std_msgs/ColorRGBA", *shape.rgba),
         lifetime=message("builtin_interfaces/Duration", 0, 0),
-        frame_locked=False,
-        points=[],
+        frame_locked=shape.frame != MAP,
+        points=[message("geometry_msgs/Point", *point, 0.0) for point in shape.points],
         colors=[],
         texture_resource="",
         texture=message("sensor_msgs/CompressedImage", header(stamp, ""), "", nothing),
