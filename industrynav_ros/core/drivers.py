@@ -129,8 +129,8 @@ def load_drivers(names_or_files: str | Path | Iterable[str | Path]) -> Drivers:
     _require_every_file_to_count(names, sources)
     if "camera" not in combined:
         raise InputError(
-            f"The drivers '{','.join(names)}' name no camera. Add realsense, oakd, zed or a file of your own, "
-            "as in --drivers generic,realsense."
+            f"The drivers '{','.join(names)}' name no camera. Add realsense, oakd, zed or a file of your "
+            "own, as in --drivers generic,realsense."
         )
     return validate(Drivers, combined, f"Drivers {','.join(names)}")
 

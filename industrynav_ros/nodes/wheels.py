@@ -118,13 +118,13 @@ def _build_once(prefix: Path) -> None:
             partial = prefix.with_suffix(".partial")
             shutil.rmtree(partial, ignore_errors=True)
             with tempfile.TemporaryDirectory() as scratch:
-                shutil.copytree(_build(Path(scratch), log=prefix.with_suffix(".log")), partial)
+                shutil.copytree(build_messages(_TF2_MSGS, Path(scratch), prefix.with_suffix(".log")), partial)
             partial.rename(prefix)
 
 
-def _build(scratch: Path, log: Path) -> Path:
-    """Generate and compile the message in `scratch`, and return the install prefix."""
-    for name, text in _TF2_MSGS.items():
+def build_messages(files: dict[str, str], scratch: Path, log: Path) -> Path:
+    """Generate and compile a package of messages in `scratch`, and return the install prefix."""
+    for name, text in files.items():
         (scratch / name).parent.mkdir(exist_ok=True)
         (scratch / name).write_text(text)
     definitions = {

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from industrynav_ros.core.camera import Depth, Intrinsics, Rgb, from_millimetres, to_millimetres
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.runs.wire.rvl import decode_rvl
 from industrynav_ros.runs.wire.spatial import OPTICAL
 from industrynav_ros.runs.wire.types import header, message, stamp_of
 
@@ -37,6 +38,9 @@ def depth_message(stamp: int, depth: Depth) -> Any:
 
 
 def read_rgb(image: Any) -> tuple[int, Rgb]:
+    """From an Image or a CompressedImage."""
+    if _is_compressed(image):
+        return stamp_of(image), _decompressed_rgb(image)
     if image.encoding not in _COLOURS:
         raise EncodingError(
             f"Colour in {image.encoding!r} needs cv_bridge. Install it, or publish {' or '.join(_COLOURS)}."
@@ -47,6 +51,9 @@ def read_rgb(image: Any) -> tuple[int, Rgb]:
 
 
 def read_depth(image: Any) -> tuple[int, Depth]:
+    """From an Image or a CompressedImage."""
+    if _is_compressed(image):
+        return stamp_of(image), _decompressed_depth(image)
     if image.encoding == "32FC1":
         return stamp_of(image), _pixels(image, "f4", 1)[..., 0].astype(np.float32, copy=False)
     if image.encoding in ("16UC1", "mono16"):
@@ -66,10 +73,7 @@ def png_depth_message(stamp: int, depth: Depth) -> Any:
     return _compressed(stamp, "16UC1; compressedDepth png", _DEPTH_HEADER + data.tobytes())
 
 
-def read_png_depth(image: Any) -> tuple[int, Depth]:
-    if not image.format.startswith("16UC1") or "rvl" in image.format:
-        raise EncodingError(f"Compressed depth is {image.format!r}, and only 16UC1 as PNG is read.")
-    return stamp_of(image), from_millimetres(_decoded(image.data[len(_DEPTH_HEADER) :], cv2.IMREAD_UNCHANGED))
+read_png_depth = read_depth
 
 
 def camera_info_message(stamp: int, camera: Intrinsics) -> Any:
@@ -106,7 +110,7 @@ def _pixels(image: Any, kind: str, channels: int) -> NDArray[Any]:
     """A view of the message's bytes that honours padded rows and either byte order."""
     dtype = np.dtype((">" if image.is_bigendian else "<") + kind)
     pixel = channels * dtype.itemsize
-    if image.step < image.width * pixel or len(image.data) < image.step * image.height:
+    if not 0 < image.width * pixel <= image.step or not 0 < image.step * image.height <= len(image.data):
         raise InputError(f"An image of {image.width} x {image.height} {image.encoding} has too few bytes.")
     shape, strides = (image.height, image.width, channels), (image.step, pixel, dtype.itemsize)
     return np.ndarray(shape, dtype, image.data, strides=strides)
@@ -117,8 +121,38 @@ def _compressed(stamp: int, image_format: str, data: bytes) -> Any:
     return message("sensor_msgs/CompressedImage", header(stamp, OPTICAL), image_format, payload)
 
 
+def _is_compressed(image: Any) -> bool:
+    return hasattr(image, "format")
+
+
+def _decompressed_rgb(image: Any) -> Rgb:
+    """The format ends with the order of channels that was handed to the codec, which expects BGR."""
+    pixels = _decoded(image.data, cv2.IMREAD_COLOR)
+    return pixels if "compressed rgb" in image.format else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB))
+
+
+def _decompressed_depth(image: Any) -> Depth:
+    """32FC1 travels as quantised inverse depth, in which 0 stands for invalid and for too far alike."""
+    has_header = "compressedDepth" in image.format and image.data[:4].tobytes() != b"\x89PNG"
+    data = image.data[len(_DEPTH_HEADER) :] if has_header else image.data
+    values = decode_rvl(data) if "rvl" in image.format else _decoded(data, cv2.IMREAD_UNCHANGED)
+    is_inverse = image.format.startswith("32FC1")
+    if values.dtype != np.uint16 or values.ndim != 2 or (is_inverse and not has_header):
+        raise EncodingError(
+            f"Depth compressed as {image.format!r} has lost its ranges. Use the compressedDepth transport."
+        )
+    if not is_inverse:
+        return from_millimetres(values)
+    _, a, b = struct.unpack("<iff", image.data[: len(_DEPTH_HEADER)].tobytes())
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(values == 0, np.float32("nan"), a / (values.astype(np.float32) - b))
+
+
 def _decoded(data: NDArray[np.uint8], flags: int) -> NDArray[Any]:
-    pixels = cv2.imdecode(data, flags) if len(data) else None
+    try:
+        pixels = cv2.imdecode(data, flags)
+    except cv2.error:
+        pixels = None
     if pixels is None:
         raise InputError("A compressed image is damaged and cannot be decoded.")
     return pixels

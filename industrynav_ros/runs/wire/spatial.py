@@ -9,6 +9,7 @@ from transforms3d.quaternions import mat2quat
 
 from industrynav_ros.core.camera import OPTICAL_IN_LINK, Mount
 from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.core.transforms import FrameLink
 from industrynav_ros.runs.wire.types import header, message, stamp_of
 
 MAP, ODOM, BASE = "map", "odom", "base_link"
@@ -42,6 +43,10 @@ def read_planar_links(transforms: Any) -> dict[tuple[str, str], Pose]:
     }
 
 
+def read_links(transforms: Any) -> list[FrameLink]:
+    return [_link(stamped) for stamped in transforms.transforms]
+
+
 def frame_of(stamped: Any) -> str:
     return str(stamped.header.frame_id).lstrip("/")
 
@@ -71,6 +76,13 @@ def _transform(stamp: int, parent: str, child: str, offset: Sequence[float], wxy
         "geometry_msgs/Transform", message("geometry_msgs/Vector3", *offset), _quaternion(wxyz)
     )
     return message("geometry_msgs/TransformStamped", header(stamp, parent), child, transform)
+
+
+def _link(stamped: Any) -> FrameLink:
+    t, q = stamped.transform.translation, stamped.transform.rotation
+    return FrameLink(
+        frame_of(stamped), stamped.child_frame_id.lstrip("/"), (t.x, t.y, t.z), (q.w, q.x, q.y, q.z)
+    )
 
 
 def _quaternion(wxyz: Sequence[float]) -> Any:

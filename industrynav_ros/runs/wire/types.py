@@ -3,9 +3,15 @@
 import threading
 from typing import Any
 
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 STORE = get_typestore(Stores.ROS2_HUMBLE)
+# A TurtleBot 4's, so that its bags are read without its packages.
+_CREATE_FIELDS = {
+    "HazardDetection": "uint8 type",
+    "HazardDetectionVector": "irobot_create_msgs/HazardDetection[] detections",
+    "DockStatus": "bool dock_visible\nbool is_docked",
+}
 _NANOSECONDS = 10**9
 # rosbags compiles a type's codec on first use, which two threads must not do at once.
 _compiling = threading.Lock()
@@ -44,5 +50,9 @@ def stamp_of(value: Any) -> int:
 
 def _compiled(type_name: str) -> str:
     with _compiling:
+        if type_name.startswith("irobot_create_msgs/") and type_name not in STORE.types:
+            for name, fields in _CREATE_FIELDS.items():
+                text = f"std_msgs/Header header\n{fields}"
+                STORE.register(get_types_from_msg(text, f"irobot_create_msgs/msg/{name}"))
         STORE.get_msgdef(type_name)
     return type_name

@@ -1,0 +1,205 @@
+"""A real robot's drivers as decoded samples: the newest only, so that no backlog can form."""
+
+import logging
+import time
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import Any
+
+from industrynav_ros.core.camera import Depth, Intrinsics, Mount, Rgb
+from industrynav_ros.core.drivers import Drivers, resolve
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.observation import Frame
+from industrynav_ros.core.pose import Point
+from industrynav_ros.core.samples import Contacts, DepthView, Odometry, Sample
+from industrynav_ros.core.transforms import TransformTree
+from industrynav_ros.nodes.contacts import NO_CREATE_MSGS, Switches
+from industrynav_ros.nodes.feeds import Feed, image_sources
+from industrynav_ros.nodes.images import read_any_rgb
+from industrynav_ros.nodes.live_tf import LiveTf
+from industrynav_ros.runs.wire.sensors import fitted_intrinsics, mount_of, read_measured_depth, read_motion
+from industrynav_ros.runs.wire.spatial import frame_of
+from industrynav_ros.runs.wire.streams import Stream, lateness
+
+log = logging.getLogger(__name__)
+
+STREAMS = ("odom", "depth", "color", "contacts", "tf")
+_REFRESH = 0.2
+_TF_PATIENCE = 2.0
+"""Seconds from the first depth image, after which the driver file's camera pose stands in for TF's."""
+_LONGEST_LATENCY = 1.0
+"""A stamp that is older on arrival tells of another clock, not of a slow camera."""
+
+
+class Intake:
+    """Lives on the caller's node and executor. `on_sample` hears the name of a stream that has news."""
+
+    def __init__(
+        self,
+        node: Any,
+        drivers: Drivers,
+        streams: Collection[str] = STREAMS,
+        on_sample: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        self._node, self._drivers, self._on_sample = node, drivers, on_sample
+        self._odom, self._depth = Stream(read_motion), Stream(self._view)
+        self._color = Stream(lambda image: read_any_rgb(image)[1])
+        self.streams: dict[str, Stream[Any]] = {
+            "odom": self._odom,
+            "depth": self._depth,
+            "color": self._color,
+        }
+        self._info: Any = None
+        self._first_depth: float | None = None
+        self._uses_file_pose = False
+        self.feeds = self._subscribe(streams)
+        self.tf = LiveTf(node) if "tf" in streams or "depth" in streams else None
+        self.switches = None
+        if "contacts" in streams:
+            self.switches = Switches(node, drivers.base, partial(on_sample, "contacts"))
+            if self.switches.lacks_package:
+                log.warning(NO_CREATE_MSGS)
+        node.create_timer(_REFRESH, self._refresh)
+
+    def odom(self) -> Sample[Odometry] | None:
+        return self._odom.newest()
+
+    def depth(self) -> Sample[DepthView] | None:
+        """None until an image has come whose CameraInfo and camera pose were known."""
+        return self._depth.newest()
+
+    def color(self) -> Sample[Rgb] | None:
+        return self._color.newest()
+
+    def age(self, stream: str) -> float:
+        """Seconds since the newest readable sample arrived, plus how late it was. Infinite before one."""
+        return max(self.streams[stream].age(time.monotonic()), self.lateness(stream))
+
+    def lateness(self, stream: str) -> float:
+        """Seconds by which its stamps are too old on arrival; 0 if they are not."""
+        if not (sample := self.streams[stream].received):
+            return 0.0
+        if stream == "odom":
+            return lateness(sample, None, self._drivers.base.timeout)
+        return lateness(sample, self._odom.received, self._drivers.camera.timeout)
+
+    def offset(self, stream: str) -> float:
+        """Its newest stamp minus this computer's clock, in seconds; 0 before the first."""
+        sample = self.streams[stream].received
+        return -sample.skew if sample else 0.0
+
+    @property
+    def tree(self) -> TransformTree:
+        return self.tf.tree if self.tf else TransformTree()
+
+    def contacts(self) -> Contacts:
+        return self.switches.read() if self.switches else Contacts()
+
+    def frame(self, after: float) -> Frame | None:
+        """The newest of each sensor, once all were taken after an instant of `time.monotonic`."""
+        if not all(stream.received and _taken(stream.received) > after for stream in self.streams.values()):
+            return None
+        odom, depth, color = self.odom(), self.depth(), self.color()
+        if not (odom and depth and color) or min(_taken(odom), _taken(depth), _taken(color)) <= after:
+            return None
+        return Frame(odom.value.pose, color.value, depth.value.depth, depth.value.intrinsics)
+
+    def to_odom(self, frame: str, point: Point) -> Point | None:
+        """A point of any frame in the odometry's own; None while nothing links the two."""
+        if not (odom := self.odom()):
+            return None
+        if (frame := frame.lstrip("/")) in ("", odom.frame):
+            return point
+        if placed := self.tree.carry(point, frame, odom.frame):
+            return placed
+        on_body = self.tree.carry(point, frame, odom.value.body_frame)  # Not every base puts odometry in TF.
+        return odom.value.pose.carried(on_body).point if on_body else None
+
+    def missing(self) -> list[str]:
+        """What has not come yet, cannot be read or comes too late."""
+        lacks = [self.lack(name) for name in self.streams if name in self.feeds]
+        pending = self.switches.pending() if self.switches else []
+        return [*filter(None, lacks), *(f"The latched state of {topic} has not come." for topic in pending)]
+
+    def lack(self, stream: str) -> str | None:
+        topic = self.feeds[stream].topic
+        if not self.streams[stream].newest():
+            if problem := self.streams[stream].problem:
+                return f"{topic}: {problem}"
+            return (
+                f"Nothing has come on {topic}."
+                if self.feeds[stream].offered
+                else f"Nobody publishes {topic}."
+            )
+        if stream != "color" and (late := self.lateness(stream)):
+            return (
+                f"{topic} is {late:.1f} s old when it arrives. If its clock is behind, synchronise the clocks "
+                "(chrony); if the network is slow, lower the resolution or run on the robot's own computer."
+            )
+        return None
+
+    def body_frame(self) -> str | None:
+        odom = self.odom()
+        return self._drivers.base.frame or (odom.value.body_frame if odom else None)
+
+    def mount_from_tf(self, optical_frame: str) -> Mount | None:
+        body = self.body_frame()
+        placed = self.tree.lookup(body, optical_frame) if body else None
+        return None if placed is None else mount_of(placed, self._drivers.base.frame_height)
+
+    def _subscribe(self, streams: Collection[str]) -> dict[str, Feed]:
+        full, camera = partial(resolve, self._node.get_namespace()), self._drivers.camera
+        sources = {
+            "odom": {full(self._drivers.base.odom): "nav_msgs/Odometry"},
+            "depth": image_sources(full(camera.depth), "compressedDepth"),
+            "color": image_sources(full(camera.color), "compressed"),
+        }
+        wanted = [name for name in sources if name in streams or (name == "odom" and "depth" in streams)]
+        feeds = {name: Feed(self._node, sources[name], partial(self._receive, name)) for name in wanted}
+        if "depth" in streams:
+            info = {full(camera.info): "sensor_msgs/CameraInfo"}
+            feeds["info"] = Feed(self._node, info, partial(setattr, self, "_info"), "all")
+        return feeds
+
+    def _refresh(self) -> None:
+        switches = self.switches.feeds.values() if self.switches else ()
+        for feed in (*self.feeds.values(), *switches, *(self.tf.feeds if self.tf else ())):
+            feed.refresh()
+
+    def _receive(self, name: str, message: Any) -> None:
+        if name == "depth":
+            self._first_depth = self._first_depth or time.monotonic()
+        if self.streams[name].put(message, time.monotonic()):
+            self._on_sample(name)
+
+    def _view(self, image: Any) -> DepthView:
+        depth = read_measured_depth(image)
+        return DepthView(
+            depth, self._intrinsics(depth), self._mount(self._drivers.camera.frame or frame_of(image))
+        )
+
+    def _intrinsics(self, depth: Depth) -> Intrinsics:
+        if self._info is None:
+            raise InputError(
+                f"No CameraInfo has come on {self.feeds['info'].topic}. Set camera.depth_info to its topic."
+            )
+        return fitted_intrinsics(self._info, depth.shape[1], depth.shape[0])
+
+    def _mount(self, frame: str) -> Mount:
+        if not self.body_frame():
+            raise InputError("The camera cannot be placed until odometry has named the body's frame.")
+        if (mount := self.mount_from_tf(frame)) and mount.z > 0:
+            return mount
+        gap = f"TF does not place {frame!r} above the floor under {self.body_frame()!r}"
+        pose = self._drivers.camera.pose
+        if not pose or time.monotonic() < (self._first_depth or 0) + _TF_PATIENCE:
+            raise InputError(f"{gap}. Publish that transform, or set camera.pose in a driver file.")
+        if not self._uses_file_pose:
+            log.warning("%s, so camera.pose is used: %g m high. Check it with `doctor`.", gap, pose.z)
+        self._uses_file_pose = True
+        return pose.mount
+
+
+def _taken(sample: Sample[Any]) -> float:
+    """When it was measured, as far as the clocks tell."""
+    return sample.arrived - (sample.skew if 0 < sample.skew < _LONGEST_LATENCY else sample.lag)

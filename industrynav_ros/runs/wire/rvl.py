@@ -1,0 +1,56 @@
+"""RVL, the depth code of Wilson's "Fast Lossless Depth Image Compression" (2017), as ROS frames it.
+
+After the width and the height come numbers of any length, three bits a nibble. They say how many zeros
+follow, how many other pixels, and then each of those as a zigzag difference from the last.
+"""
+
+import struct
+
+import numpy as np
+from numpy.typing import NDArray
+
+from industrynav_ros.core.errors import InputError
+
+MAX_PIXELS = 2**26
+_DAMAGED = "An RVL depth image is damaged and cannot be decoded."
+
+
+def decode_rvl(data: NDArray[np.uint8]) -> NDArray[np.uint16]:
+    width, height = struct.unpack("<II", data[:8].tobytes()) if len(data) >= 12 else (0, 0)
+    if not 0 < width * height <= MAX_PIXELS:
+        raise InputError(_DAMAGED)
+    numbers = _numbers(data[8:])
+    counts = _count_positions(numbers, width * height)
+    runs = numbers[counts]
+    zigzag = np.delete(numbers[: counts[-1] + 1 + runs[-1]], counts)
+    is_measured = np.repeat(np.tile([False, True], len(runs) // 2), runs)
+    pixels = np.zeros(width * height, np.uint16)
+    pixels[is_measured] = np.cumsum((zigzag >> 1) ^ -(zigzag & 1), dtype=np.int32)
+    return pixels.reshape(height, width)
+
+
+def _numbers(data: NDArray[np.uint8]) -> NDArray[np.int32]:
+    """Nibbles fill little-endian words from the top. A set fourth bit says that more follow."""
+    octets = np.frombuffer(data[: len(data) // 4 * 4].tobytes(), "<u4").byteswap().view(np.uint8)
+    nibbles = np.empty(2 * len(octets), np.uint8)
+    nibbles[::2], nibbles[1::2] = octets >> 4, octets & 15
+    ends = np.flatnonzero(nibbles < 8)
+    numbers = nibbles[ends].astype(np.int32)
+    longer = np.arange(len(ends))
+    for back in range(1, 10):
+        longer = longer[ends[longer] >= back]
+        longer = longer[nibbles[ends[longer] - back] >= 8]
+        numbers[longer] = numbers[longer] << 3 | nibbles[ends[longer] - back] & 7
+    return numbers
+
+
+def _count_positions(numbers: NDArray[np.int32], pixels: int) -> list[int]:
+    positions: list[int] = []
+    at, values = 0, numbers.data
+    while pixels > 0 and at + 2 <= len(values):
+        positions += (at, at + 1)
+        pixels -= values[at] + values[at + 1]
+        at += 2 + values[at + 1]
+    if pixels or at > len(values):
+        raise InputError(_DAMAGED)
+    return positions

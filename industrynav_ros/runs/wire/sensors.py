@@ -1,0 +1,63 @@
+"""Real drivers' messages as values: odometry, CameraInfo of another size, camera poses and hazards."""
+
+import math
+from typing import Any
+
+import numpy as np
+from transforms3d.euler import mat2euler
+
+from industrynav_ros.core.camera import OPTICAL_IN_LINK, Depth, Intrinsics, Mount
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.samples import Odometry
+from industrynav_ros.core.transforms import Matrix
+from industrynav_ros.runs.wire.images import read_depth
+from industrynav_ros.runs.wire.spatial import read_odometry
+
+HAZARDS, DOCK = "irobot_create_msgs/HazardDetectionVector", "irobot_create_msgs/DockStatus"
+# The others, a limit on reversing and an object nearby, are no reason to stop.
+_HAZARD_NAMES = {1: "bump", 2: "cliff", 3: "stall", 4: "wheel_drop"}
+_SAME_SHAPE = 0.03
+"""RealSense's decimation filter pads its output to a multiple of four pixels."""
+
+
+def read_motion(odometry: Any) -> Odometry:
+    placed, twist = odometry.pose.pose, odometry.twist.twist
+    position, q = placed.position, placed.orientation
+    if not math.isfinite(position.x + position.y + q.w + q.x + q.y + q.z + twist.linear.x + twist.angular.z):
+        raise InputError("Odometry holds a number that is not finite. Restart the base's driver.")
+    body_frame = odometry.child_frame_id.lstrip("/") or "base_link"
+    return Odometry(read_odometry(odometry)[1], twist.linear.x, twist.angular.z, body_frame)
+
+
+def read_measured_depth(image: Any) -> Depth:
+    """Some drivers mark an invalid float with 0, as 16UC1 does."""
+    depth = read_depth(image)[1]
+    return depth if depth.all() else np.where(depth == 0, np.float32("nan"), depth)
+
+
+def fitted_intrinsics(info: Any, width: int, height: int) -> Intrinsics:
+    """For an image of this size, which may be a decimated or resized view of what `info` describes."""
+    fx, _, cx, _, fy, cy = map(float, info.k[:6] if info.k[0] else [*info.p[:3], *info.p[4:7]])
+    if not (fx > 0 and fy > 0 and math.isfinite(fx + fy + cx + cy) and info.width and info.height):
+        raise InputError("CameraInfo has no focal length or no size. Calibrate the camera.")
+    across, down = width / (info.roi.width or info.width), height / (info.roi.height or info.height)
+    if abs(across / down - 1) > _SAME_SHAPE:
+        raise InputError(
+            f"Depth is {width} x {height}, but its CameraInfo describes another shape, {info.width} x "
+            f"{info.height}. Set camera.depth_info to the depth image's own CameraInfo."
+        )
+    cx, cy = (cx - info.roi.x_offset + 0.5) * across - 0.5, (cy - info.roi.y_offset + 0.5) * down - 0.5
+    return Intrinsics(width, height, fx * across, fy * down, cx, cy)
+
+
+def mount_of(camera_in_body: Matrix, body_height: float) -> Mount:
+    """Rounded, so that a camera which stays put keeps an equal mount."""
+    rotation, (x, y, z) = camera_in_body[:3, :3], camera_in_body[:3, 3]
+    # No such camera looks at the ceiling. This is a body frame, with which Gazebo stamps its images.
+    is_body_frame = rotation[2, 2] > 0.7
+    angles = mat2euler(rotation if is_body_frame else rotation @ OPTICAL_IN_LINK.T)
+    return Mount(*(round(float(value), 4) + 0.0 for value in (x, y, z + body_height, *angles)))
+
+
+def read_hazards(vector: Any) -> set[str]:
+    return {_HAZARD_NAMES[found.type] for found in vector.detections if found.type in _HAZARD_NAMES}
