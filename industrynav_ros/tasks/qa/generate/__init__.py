@@ -1,0 +1,1 @@
+"""Frames, masks and questions from generated warehouses, with labels from their geometry."""
