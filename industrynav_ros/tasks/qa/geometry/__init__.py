@@ -1,0 +1,1 @@
+"""Answers without a model: a question becomes a small program, which runs on masks and depth."""

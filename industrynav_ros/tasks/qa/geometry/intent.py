@@ -1,0 +1,59 @@
+"""Which of the four kinds of answer a question wants."""
+
+from industrynav_ros.tasks.qa.geometry.phrases import Sentence
+from industrynav_ros.tasks.qa.values import Category
+
+
+def category_asked(sentence: Sentence) -> Category:
+    """Plain requests such as "how many" come first, then "which", then words that only hint."""
+    cues = {(token.tag, token.value) for token in sentence.tokens}
+    marks = sum(len(token.regions) for token in sentence.tokens)
+    if ("distance", "asked") in cues:
+        return "distance"
+    if ("count", "asked") in cues or _asks_number_of_several(sentence):
+        return "count"
+    if sentence.where("either") and (marks == 2 or not question_words(sentence)):
+        return "left_right"
+    if question_words(sentence):
+        return "mcq"
+    if _hints_at_distance(sentence):
+        return "distance"
+    if ("count", "hinted") in cues and not sentence.where("fetch", "choose"):
+        return "count"
+    return "left_right" if _compares_sides(sentence, marks) else "mcq"
+
+
+def question_words(sentence: Sentence) -> list[int]:
+    """Where "which" asks, unlike in "the pallet which is leftmost" or "whichever is"."""
+    found = [at for at in sentence.where("which") if sentence.tokens[at].text != "whichever"]
+    return [
+        at
+        for at in found
+        if sentence.tag(at + 1) in ("kind", "thing", "of", "among", ".", "?")
+        or sentence.tag(at - 1) not in ("kind", "thing", "masks", ")")
+    ]
+
+
+def _asks_number_of_several(sentence: Sentence) -> bool:
+    """ "The number of pallets" counts, and "the number of the leftmost pallet" names a region."""
+    counted = [sentence.after(at) for at in sentence.where("count") if sentence.tokens[at].value == "of"]
+    return any(one and one.plural and not one.place and not one.reach for one in counted)
+
+
+def _hints_at_distance(sentence: Sentence) -> bool:
+    """ "The pallet at the shortest distance" is a pallet, and "the shortest distance" is a distance."""
+    for at in sentence.where("least"):
+        subject = sentence.before(at)
+        is_free = subject is None or sentence.between(subject.at, at) & {",", ".", "?", ":", "what"}
+        return bool(is_free) or sentence.tag(at + 1) == "between"
+    return bool(sentence.where("distance"))
+
+
+def _compares_sides(sentence: Sentence, marks: int) -> bool:
+    if any(phrase.side for phrase in sentence.phrases):
+        return True
+    is_yes_or_no = any(sentence.tag(at - 1) in ".,?:" for at in sentence.where("is", "does", "would"))
+    if marks != 2 or (sentence.where("choose") and not sentence.where("versus", "than", "whether", "if")):
+        return False
+    has_side = sentence.where("side") or (sentence.where("extreme") and is_yes_or_no)
+    return bool(has_side or sentence.where("where", "versus", "than", "horizontally", "horizontal"))

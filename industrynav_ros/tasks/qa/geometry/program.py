@@ -1,0 +1,47 @@
+"""A program over regions: nested steps, each one of the scene's tools."""
+
+from dataclasses import dataclass
+
+from industrynav_ros.tasks.qa.values import Category
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    inputs: tuple["Step", ...] = ()
+    rank: int = 1
+    """2 for "second from the left" or "second nearest"."""
+    regions: tuple[int, ...] = ()
+
+    def __str__(self) -> str:
+        if not self.inputs:
+            return str(list(self.regions)) if self.name == "regions" else self.name
+        return self.call([str(step) for step in self.inputs])
+
+    def call(self, arguments: list[str]) -> str:
+        if self.rank > 1:
+            return f"{self.name}({', '.join(arguments)}, rank={self.rank})"
+        name = {"from_left": "leftmost", "from_right": "rightmost"}.get(self.name, self.name)
+        return f"{name}({', '.join(arguments)})"
+
+    def contains(self, other: "Step") -> bool:
+        return any(step == other or step.contains(other) for step in self.inputs)
+
+    def mentioned(self) -> set[int]:
+        return set(self.regions).union(*(step.mentioned() for step in self.inputs))
+
+
+CAMERA = Step("camera")
+
+
+def regions(numbers: tuple[int, ...]) -> Step:
+    return Step("regions", regions=numbers)
+
+
+@dataclass(frozen=True)
+class Program:
+    category: Category
+    step: Step
+    kinds: tuple[str | None, ...]
+    """Of each region: pallet, transporter, shelf, buffer, or None where the question does not say."""
+    doubts: tuple[str, ...] = ()
