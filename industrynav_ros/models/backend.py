@@ -7,6 +7,9 @@ from typing import Any, Protocol
 from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.camera import Rgb
 
+Message = dict[str, Any]
+"""A part of a request in the chat completions format."""
+
 
 @dataclass(frozen=True, eq=False)
 class Request:
@@ -18,6 +21,12 @@ class Request:
     """If given, the reply is the likeliest of these."""
     permit: Callable[[], None] = lambda: None
     """Called just before each try at a service. It raises OutageError if the run may buy no more."""
+    upscale: bool = True
+    """Whether a local model may enlarge the images to its own input size."""
+    tools: tuple[Message, ...] = ()
+    """The functions that a served model may call, each with a name, a description and parameters."""
+    turns: tuple[Message, ...] = ()
+    """The messages that followed the first: the model's calls of tools, and their results."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,8 @@ class Reply:
     """How those differ from the settings, because the service refused some."""
     probabilities: dict[str, float] | None = None
     """Of each choice, where the reply was chosen by likelihood."""
+    turn: Message | None = None
+    """Where the reply calls tools: its message, as it must be sent back with their results."""
 
     @property
     def cut(self) -> bool:

@@ -2,13 +2,14 @@
 
 import zlib
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.models.backend import Backend, Reply, Request
+from industrynav_ros.models.backend import Backend, Message, Reply, Request
 from industrynav_ros.models.journal import Journal
 
 T = TypeVar("T")
@@ -26,7 +27,12 @@ class Model:
     """
 
     def __init__(
-        self, backend: Backend, journal: Journal, seed: int, permit: Callable[[], None] = lambda: None
+        self,
+        backend: Backend,
+        journal: Journal,
+        seed: int,
+        permit: Callable[[], None] = lambda: None,
+        upscale: bool = True,
     ) -> None:
         self.calls: list[Reply] = []
         """Every reply so far, replayed ones and those that led to asking again included."""
@@ -36,15 +42,16 @@ class Model:
         self._journal = journal
         self._seed = seed
         self._permit = permit
+        self._upscale = upscale
         self._budget = backend.agent.max_tokens
 
     def ask(self, text: str, images: Iterable[Rgb] = ()) -> Reply:
         """Send one stateless message. If thinking uses up the token budget, ask again with a larger one."""
-        images = _checked(images)
-        reply = self._call(text, images)
-        while reply.cut and not reply.answer and self._raise_budget():
-            reply = self._call(text, images)
-        return reply
+        return self._persist(self._request(text, images))
+
+    def converse(self, text: str, tools: Sequence[Message], turns: Sequence[Message]) -> Reply:
+        """The next reply of a served model that may call `tools`, after `text` and the `turns` since."""
+        return self._persist(replace(self._request(text, ()), tools=tuple(tools), turns=tuple(turns)))
 
     def ask_until(
         self,
@@ -68,12 +75,21 @@ class Model:
         """The likeliest of `options` as the reply, with each one's probability. For `local:` models."""
         if isinstance(options, str) or len(set(options)) < 2 or not all(options):
             raise InputError(f"`choose` needs a list of two or more different texts, not {options!r:.80}.")
-        return self._call(text, _checked(images), tuple(dict.fromkeys(options)))
+        return self._call(replace(self._request(text, images), choices=tuple(dict.fromkeys(options))))
 
-    def _call(self, text: str, images: tuple[Rgb, ...], choices: tuple[str, ...] = ()) -> Reply:
+    def _request(self, text: str, images: Iterable[Rgb]) -> Request:
+        return Request(text, _checked(images), self._budget, 0, permit=self._permit, upscale=self._upscale)
+
+    def _persist(self, request: Request) -> Reply:
+        reply = self._call(request)
+        while reply.cut and not reply.answer and self._raise_budget():
+            reply = self._call(request)
+        return reply
+
+    def _call(self, request: Request) -> Reply:
         # One seed a call, or a question asked twice would get the same sample. Some services take 31 bits.
         seed = zlib.crc32(f"{self._seed}/{len(self.calls)}".encode()) >> 1
-        request = Request(text, images, self._budget, seed, choices, self._permit)
+        request = replace(request, max_tokens=self._budget, seed=seed)
         self.calls.append(
             self._journal.answer(request, self._backend.agent, self.step, self._backend.complete)
         )

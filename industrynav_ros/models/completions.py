@@ -13,6 +13,7 @@ from industrynav_ros.core.camera import Rgb
 from industrynav_ros.models.backend import Reply, Request
 from industrynav_ros.models.faults import Fault, Remedy, diagnose
 from industrynav_ros.models.thinking import split_thinking
+from industrynav_ros.models.tool_calls import read_turn
 from industrynav_ros.models.usage import read_usage
 
 JPEG_QUALITY = 90
@@ -30,7 +31,13 @@ _STATUS_OF_WORD = {
 def write_messages(request: Request) -> list[dict[str, Any]]:
     images = [{"type": "image_url", "image_url": {"url": _data_url(image)}} for image in request.images]
     text = request.text.encode(errors="replace").decode()
-    return [{"role": "user", "content": [*images, {"type": "text", "text": text}] if images else text}]
+    first = {"role": "user", "content": [*images, {"type": "text", "text": text}] if images else text}
+    return [first, *request.turns]
+
+
+def write_tools(request: Request) -> dict[str, Any]:
+    tools = [{"type": "function", "function": tool} for tool in request.tools]
+    return {"tools": tools} if tools else {}
 
 
 def read_completion(status: int, headers: Mapping[str, str], body: bytes) -> Reply:
@@ -105,6 +112,7 @@ def _read_choice(choice: dict[str, Any], completion: dict[str, Any]) -> Reply:
         cost=usage.cost,
         model=_name(completion.get("model")),
         provider=_name(completion.get("provider")),
+        turn=read_turn(message, text),
     )
 
 

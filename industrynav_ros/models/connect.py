@@ -7,6 +7,7 @@ import re
 
 from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.models.adapter import base_of
 from industrynav_ros.models.backend import Backend
 from industrynav_ros.models.endpoint import KEEP_IT_OUT, find_endpoint
 
@@ -48,8 +49,6 @@ def connect(agent: Agent) -> Backend:
     check(agent)
     # Imported here, since torch and openai each take seconds.
     if chooses_by_likelihood(agent):
-        # Torch's threads spin by default, which is several times slower on cores that others use too.
-        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         from industrynav_ros.models.local import LocalBackend
 
         return LocalBackend(agent, agent.model.removeprefix(LOCAL_PREFIX))
@@ -64,8 +63,16 @@ def _check_local(agent: Agent) -> None:
             f"{agent.model} runs in this process, so it takes no base_url or extra_body. "
             f"Leave those out, or drop '{LOCAL_PREFIX}' to use a server."
         )
-    if not all(importlib.util.find_spec(name) for name in ("torch", "transformers")):
+    needed = ["peft"] * (base_of(str(agent.model).removeprefix(LOCAL_PREFIX)) is not None)
+    prepare_torch(str(agent.model), *needed)
+
+
+def prepare_torch(user: str, *more: str) -> None:
+    """Call this before torch is imported."""
+    if not all(importlib.util.find_spec(name) for name in ("torch", "transformers", *more)):
         raise InputError(
-            f"{agent.model} needs the `local` extra. Run `pip install '.[local]'` in the checkout, "
+            f"{user} needs the `local` extra. Run `pip install '.[local]'` in the checkout, "
             "or start through scripts/industrynav, which does that."
         )
+    # Torch's threads spin by default, which is several times slower on cores that others use too.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")

@@ -101,6 +101,12 @@ _KINDS = (
         despite=500,
     ),
     _Kind(
+        "the model takes no tools",
+        "Choose another, or set native_tools=false.",
+        rf"({_NOT}\w*|that support) (tools?|function call)|tool(s param| choice) requires",
+        despite=500,
+    ),
+    _Kind(
         "the model or the path is unknown",
         "Check the model's id, and that base_url is the root of the API, which often ends in /v1.",
         r"model_not_found|(not a valid|invalid|unknown|no such) model|model \S* ?(does not exist|not found)",

@@ -43,6 +43,8 @@ def _digest(request: Request, options: ModelOptions) -> str:
     """Of all that can change a reply. Without defaults, so that a new option keeps old journals valid."""
     asked = options.model_dump(include=set(ModelOptions.model_fields), exclude_defaults=True)
     shapes = [image.shape for image in request.images]
+    if request.tools or request.turns or not request.upscale:
+        asked |= {"tools": request.tools, "turns": request.turns, "upscale": request.upscale}
     described = json.dumps([request.text, request.choices, request.max_tokens, shapes, asked], sort_keys=True)
     digest = hashlib.sha256(described.encode())
     for image in request.images:
@@ -52,6 +54,8 @@ def _digest(request: Request, options: ModelOptions) -> str:
 
 def _to_line(request: Request, reply: Reply) -> Line:
     line = asdict(reply) | {"adaptations": list(reply.adaptations)}
+    if reply.turn is None:
+        del line["turn"]
     return {"prompt": request.text, "images": len(request.images), "reply": line.pop("text"), **line}
 
 

@@ -12,13 +12,13 @@ from dataclasses import replace
 from typing import Any
 
 import torch
-import transformers
-from PIL import Image
 
 from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.errors import InputError, OutageError
+from industrynav_ros.models.adapter import revision_of
 from industrynav_ros.models.backend import Reply, Request
 from industrynav_ros.models.faults import Closed
+from industrynav_ros.models.network import Network, first_line
 from industrynav_ros.models.thinking import split_thinking
 
 _ONE_AT_A_TIME = threading.Lock()
@@ -29,6 +29,7 @@ class LocalBackend:
     def __init__(self, agent: Agent, name: str) -> None:
         self.agent = agent
         self._name = name
+        self._revision = revision_of(name)
         self._closed = threading.Event()
         self._verdict: str | None = None
 
@@ -52,12 +53,9 @@ class LocalBackend:
     def _network(self) -> "_Network":
         if self._verdict is None:
             try:
-                return _load(self._name)
-            except Exception as error:  # The hub, the disk and each architecture have errors of their own.
-                self._verdict = (
-                    f"Cannot load the model '{self._name}': {_first_line(error)} Give the name of a "
-                    "vision-language model on Hugging Face, or its folder. The first use needs the network."
-                )
+                return _load(self._name, self._revision)
+            except InputError as error:
+                self._verdict = str(error)
         raise InputError(self._verdict)
 
     @contextmanager
@@ -67,28 +65,20 @@ class LocalBackend:
         try:
             yield
         except (RuntimeError, ValueError, MemoryError) as error:
-            raise OutageError(f"The model '{self._name}' failed: {_first_line(error)}") from None
+            raise OutageError(f"The model '{self._name}' failed: {first_line(error)}") from None
         finally:
             for hook in hooks:
                 hook.remove()
 
 
-class _Network:
+class _Network(Network):
     def __init__(self, name: str) -> None:
-        device = "cuda" if torch.cuda.is_available() else "cpu"
-        # Half precision is slow on most CPUs. Code that comes with a model is never run.
-        dtype = "auto" if device == "cuda" else torch.float32
-        self.processor = transformers.AutoProcessor.from_pretrained(name, trust_remote_code=False)
-        loader = transformers.AutoModelForImageTextToText
-        self.model = loader.from_pretrained(name, dtype=dtype, trust_remote_code=False).to(device).eval()
+        super().__init__(name)
         renamed = "cache" in inspect.signature(self.model.forward).parameters  # During transformers 5.
         self._cache_name = "cache" if renamed else "past_key_values"
-        if hasattr(self.processor.image_processor, "do_image_splitting"):
-            self.processor.image_processor.do_image_splitting = False  # Each tile costs as much as the image.
 
     def write(self, request: Request, agent: Agent) -> Reply:
-        text = self.processor.apply_chat_template([_question(request)], add_generation_prompt=True)
-        inputs = self._encode(text, request)
+        inputs = self._encode(self.chat(request.text, len(request.images)), request)
         sampling = {"do_sample": True, "temperature": agent.temperature} if agent.temperature else {}
         torch.manual_seed(request.seed)
         output = self.model.generate(
@@ -109,10 +99,8 @@ class _Network:
 
     def choose(self, request: Request) -> Reply:
         """The image and all the tokens that the choices share pass through the network once."""
-        texts = [self._conversation(request, choice) for choice in request.choices]
-        endings = _endings(
-            [self.processor.tokenizer.encode(text, add_special_tokens=False) for text in texts]
-        )
+        texts = [self.chat(request.text, len(request.images), choice) for choice in request.choices]
+        endings = _endings([self.tokens(text) for text in texts])
         inputs = _without_last(self._encode(texts[0], request), len(endings[0]))
         shared = self.model(**inputs, use_cache=True, logits_to_keep=1)
         scores = torch.tensor([self._log_likelihood(shared, part) for part in _differences(endings)])
@@ -125,15 +113,8 @@ class _Network:
             probabilities=dict(zip(request.choices, scores.softmax(0).tolist(), strict=True)),
         )
 
-    def _conversation(self, request: Request, answer: str) -> str:
-        """With the mark that ends a turn, or "1" would always be likelier than "10"."""
-        said = {"role": "assistant", "content": [{"type": "text", "text": answer}]}
-        return str(self.processor.apply_chat_template([_question(request), said])).rstrip()
-
     def _encode(self, text: str, request: Request) -> Any:
-        images = [[Image.fromarray(image) for image in request.images]] if request.images else None
-        inputs = self.processor(text=[text], images=images, add_special_tokens=False, return_tensors="pt")
-        return inputs.to(self.model.device, dtype=self.model.dtype)
+        return self.encode([text], [request.images], request.upscale)
 
     def _log_likelihood(self, shared: Any, ending: list[int]) -> float:
         tokens = torch.tensor([ending], device=self.model.device)
@@ -145,15 +126,9 @@ class _Network:
 
 
 @functools.cache
-def _load(name: str) -> _Network:
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
+def _load(name: str, revision: str = "") -> _Network:
+    """An adapter that was trained further has another revision, and is loaded again."""
     return _Network(name)
-
-
-def _question(request: Request) -> dict[str, Any]:
-    images = [{"type": "image"} for _ in request.images]
-    return {"role": "user", "content": [*images, {"type": "text", "text": request.text}]}
 
 
 def _endings(sequences: list[list[int]]) -> list[list[int]]:
@@ -176,7 +151,3 @@ def _differences(endings: list[list[int]]) -> list[list[int]]:
 def _without_last(inputs: Any, tokens: int) -> dict[str, Any]:
     shape = inputs["input_ids"].shape
     return {name: value[:, :-tokens] if value.shape == shape else value for name, value in inputs.items()}
-
-
-def _first_line(error: Exception) -> str:
-    return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".") + "."

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from typing import Any
 from urllib.parse import quote
 
 from industrynav_ros.models.backend import Reply
@@ -16,8 +17,8 @@ def redact_reply(reply: Reply, key: str | None) -> Reply:
     """A placeholder such as "x" or "EMPTY" is left alone, since hiding it would garble replies."""
     if not key or len(key) < _SHORTEST_REAL_KEY:
         return reply
-    texts = {name: value for name, value in vars(reply).items() if isinstance(value, str)}
-    return replace(reply, **{name: _hide(text, key) for name, text in texts.items()})  # type: ignore[arg-type]
+    texts = {name: value for name, value in vars(reply).items() if isinstance(value, str) or name == "turn"}
+    return replace(reply, **_hide_within(texts, key))
 
 
 def quotable(said: str, key: str | None) -> str:
@@ -27,6 +28,14 @@ def quotable(said: str, key: str | None) -> str:
     )
     line = " ".join(_HIDDEN if "***" in word else word for word in line.split())
     return line if len(line) <= _QUOTED_LENGTH else line[:_QUOTED_LENGTH] + "..."
+
+
+def _hide_within(value: Any, key: str) -> Any:
+    if isinstance(value, dict):
+        return {name: _hide_within(item, key) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_hide_within(item, key) for item in value]
+    return _hide(value, key) if isinstance(value, str) else value
 
 
 def _hide(text: str, key: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.errors import InputError, OutageError
 from industrynav_ros.models.backend import Reply, Request
-from industrynav_ros.models.completions import read_completion, write_messages
+from industrynav_ros.models.completions import read_completion, write_messages, write_tools
 from industrynav_ros.models.decoding import Decoding
 from industrynav_ros.models.endpoint import Endpoint
 from industrynav_ros.models.faults import Closed, Fault, Remedy
@@ -63,7 +63,7 @@ class RemoteBackend:
                 request.permit()
                 self._give_up_if_long_silent(since)
                 options, adaptations = self._decoding.options(request)
-                outcome = self._try(messages, options)
+                outcome = self._try(messages, options | write_tools(request))
                 if isinstance(outcome, Reply):
                     return replace(outcome, options=options, adaptations=adaptations)
                 if outcome.remedy is Remedy.ADAPT and self._decoding.adapt(options, outcome.said):

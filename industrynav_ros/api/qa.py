@@ -1,0 +1,159 @@
+"""Spatial questions: making them, answering them, scoring the answers, and training a model on them."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.files import user_path, writing
+from industrynav_ros.core.schema import validate
+from industrynav_ros.models.adapter import base_of
+from industrynav_ros.models.connect import LOCAL_PREFIX, check, prepare_torch
+from industrynav_ros.tasks.qa import scoring
+from industrynav_ros.tasks.qa.answering import Tally, answer_all
+from industrynav_ros.tasks.qa.answers import read_predictions, steps_path
+from industrynav_ros.tasks.qa.calls import calls_path
+from industrynav_ros.tasks.qa.pictures import Pictures
+from industrynav_ros.tasks.qa.records import read_records
+from industrynav_ros.tasks.qa.settings import answering
+from industrynav_ros.tasks.qa.training import Training, check_settings, draw_examples, write_note
+
+OnProgress = Callable[[int, int | None, str], None]
+"""Hears how much is done, of how much if that is known, and a remark."""
+_RECENT_STEPS = 20
+
+
+def _silent(done: int, total: int | None, remark: str) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Tuned:
+    model: str
+    """The name under which the adapter answers: `local:` and its folder."""
+    examples: int
+    steps: int
+    loss: float
+    """The mean of the last 20 steps."""
+
+
+def generate_questions(
+    out: str | Path,
+    train: int = 1000,
+    val: int = 200,
+    test: int = 0,
+    seed: int = 0,
+    width: int = 960,
+    on_progress: OnProgress = _silent,
+) -> list[Path]:
+    """Write so many questions for each split, with their frames, as `qa generate` does. Gives the files."""
+    from industrynav_ros.tasks.qa.generate.dataset import generate_dataset  # It brings OpenGL.
+
+    done = 0
+
+    def advance(more: int) -> None:
+        nonlocal done
+        done += more
+        on_progress(done, train + val + test, "questions")
+
+    return generate_dataset(user_path(out), {"train": train, "val": val, "test": test}, seed, width, advance)
+
+
+def answer_questions(
+    questions: str | Path,
+    out: str | Path,
+    pictures: str | Path | None = None,
+    on_progress: OnProgress = _silent,
+    **settings: Any,
+) -> Tally:
+    """Write a submission to `out`, as `qa answer` does. Keywords are its settings."""
+    source, target, chosen = user_path(questions), user_path(out), answering(settings)
+    frames = _pictures(source, pictures)
+    _require_apart([target], [source])
+    _require_apart([steps_path(target), calls_path(target)], [source])
+    check(chosen.agent)
+
+    def show(tally: Tally) -> None:
+        on_progress(tally.records, chosen.limit, "records" + f", ${tally.cost:.2f} spent" * bool(tally.cost))
+
+    with _claimed(target.with_name(f".{target.name}.lock"), target) if chosen.model else nullcontext():
+        return answer_all(itertools.islice(read_records(source), chosen.limit), frames, chosen, target, show)
+
+
+def score_answers(labels: str | Path, predictions: str | Path) -> scoring.Score:
+    """The official scores, as `qa score` prints them."""
+    return scoring.score(scoring.read_labels(user_path(labels)), read_predictions(user_path(predictions)))
+
+
+def finetune(
+    questions: str | Path,
+    out: str | Path,
+    pictures: str | Path | None = None,
+    on_progress: OnProgress = _silent,
+    **settings: Any,
+) -> Tuned:
+    """Train a LoRA adapter in the folder `out`, or go on with the one there. Keywords are settings."""
+    source, folder, training = user_path(questions), user_path(out), _training(settings)
+    frames = _pictures(source, pictures)
+    prepare_torch("`qa finetune`", "peft")
+    check_settings(folder, training)
+    examples = draw_examples(source, frames, training)
+    with _claimed(folder / ".lock", folder):
+        from industrynav_ros.models.tuning.loop import train  # It brings torch.
+
+        def show(step: int, loss: float) -> None:
+            on_progress(step, training.steps, f"steps, loss {loss:.3f}")
+
+        write_note(folder, training, examples)
+        losses = train(examples, training, training.upscale, folder, show)
+    recent = [loss for loss in losses if loss is not None][-_RECENT_STEPS:]
+    return Tuned(f"{LOCAL_PREFIX}{folder}", len(examples), len(losses), fmean(recent))
+
+
+def _training(settings: dict[str, Any]) -> Training:
+    """The base model's folder is stored in full, so that the adapter loads from anywhere."""
+    training = validate(Training, settings, "Settings")
+    name = training.model.removeprefix(LOCAL_PREFIX)
+    if base_of(name):
+        raise InputError(f"{name} is an adapter. To train it further, give it as --out, with more --steps.")
+    return training.model_copy(
+        update={"model": str(path.resolve()) if (path := user_path(name)).is_dir() else name}
+    )
+
+
+def _pictures(questions: Path, folder: str | Path | None) -> Pictures:
+    if not questions.is_file():
+        raise InputError(
+            f"Cannot read {questions}: it is not a file. Give one of questions, such as val.json."
+        )
+    if folder is not None and not user_path(folder).is_dir():
+        raise InputError(f"{folder} is no folder. Give the one that holds images/ and depths/.")
+    return Pictures.beside(questions) if folder is None else Pictures(user_path(folder))
+
+
+def _require_apart(outputs: list[Path], inputs: list[Path]) -> None:
+    for path in outputs:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Name a file to write.")
+        if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+            raise InputError(f"{path} is an input, and would be overwritten. Name another file to write.")
+
+
+@contextmanager
+def _claimed(lock: Path, out: Path) -> Iterator[None]:
+    if file := next((place for place in lock.parents if place.is_file()), None):
+        raise InputError(f"Cannot write {out}, since {file} is a file. Choose another --out.")
+    with writing(out):
+        lock.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            held = FileLock(lock).acquire(timeout=0)
+        except Timeout:
+            raise InputError(f"Another run is writing {out}. Wait for it, or choose another --out.") from None
+    with held:
+        yield

@@ -1,0 +1,35 @@
+"""Progress through one long job: a bar on a terminal, and elsewhere a line now and then."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich import progress as bars
+from rich.console import Console
+
+SECONDS_BETWEEN_LINES = 30.0
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def meter() -> Iterator[Callable[[int, int | None, str], None]]:
+    console = Console(stderr=True, soft_wrap=True)
+    columns = (
+        bars.SpinnerColumn(),
+        bars.BarColumn(24),
+        bars.TimeElapsedColumn(),
+        bars.TextColumn("{task.description}", markup=False),
+    )
+    with bars.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task, last = bar.add_task("starting", total=None), time.monotonic()
+
+        def show(done: int, total: int | None, remark: str) -> None:
+            nonlocal last
+            text = f"{done:,}{f'/{total:,}' if total else ''} {remark}"
+            bar.update(task, total=total, completed=done, description=text)
+            if not console.is_terminal and time.monotonic() - last > SECONDS_BETWEEN_LINES:
+                last = time.monotonic()
+                log.info("%s", text)
+
+        yield show

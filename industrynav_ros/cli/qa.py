@@ -1,0 +1,152 @@
+"""`industrynav qa ...`"""
+
+import json
+import logging
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from industrynav_ros.cli.pairs import gather_settings
+from industrynav_ros.core.errors import InputError
+
+if TYPE_CHECKING:
+    from industrynav_ros.tasks.qa.scoring import Score
+
+_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+_pictures = click.option(
+    "--pictures", metavar="DIR", help="Holds images/ and depths/.  [default: for val.json, val/ beside it]"
+)
+log = logging.getLogger(__name__)
+
+
+@click.group()
+def qa() -> None:
+    """Generate, answer and score spatial questions, and train a model on them."""
+
+
+@qa.command()
+@click.option(
+    "--out", metavar="DIR", required=True, help="The data set's folder. One that exists is resumed."
+)
+@click.option("--train", metavar="N", default=1000, show_default=True, help="Questions to train on.")
+@click.option("--val", metavar="N", default=200, show_default=True, help="Questions from other worlds.")
+@click.option(
+    "--test", metavar="N", default=0, show_default=True, help="Questions whose labels are kept apart."
+)
+@click.option("--seed", metavar="N", default=0, show_default=True, help="Sets all randomness.")
+@click.option("--width", metavar="PIXELS", default=960, show_default=True, help="Of the 16:9 frames.")
+def generate(**options: Any) -> None:
+    """Make RGB-D frames, masks and labelled questions from new warehouses."""
+    from industrynav_ros.api.qa import generate_questions
+    from industrynav_ros.cli.meter import meter
+
+    with meter() as show:
+        files = generate_questions(**options, on_progress=show)
+    click.echo(f"Wrote {', '.join(map(str, files))}.")
+
+
+@qa.command()
+@click.argument("questions")
+@click.option("--solver", metavar="geometry|vlm|agent", help="[default: geometry, or vlm with a model]")
+@click.option(
+    "--out", metavar="PRED.json", required=True, help="The submission. Stored replies are used again."
+)
+@click.option("--model", metavar="NAME", help="A model at the endpoint, or local:NAME_OR_ADAPTER.")
+@click.option("--base-url", metavar="URL", help="An OpenAI-compatible endpoint.  [default: OpenRouter]")
+@click.option("--boxes/--no-boxes", default=None, help="Whether vlm's prompt has each region's box.")
+@click.option("--limit", metavar="N", help="Answer only the first N records.")
+@click.option("--parallel", metavar="N", help="Questions at a served model at once.  [default: 8]")
+@_pictures
+@click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Any setting, such as cost_limit=5.")
+@_json
+def answer(
+    questions: str, out: str, pictures: str | None, pairs: tuple[str, ...], as_json: bool, **given: Any
+) -> None:
+    """Answer a file of questions. Nothing spends money unless a model is named."""
+    from industrynav_ros.api.qa import answer_questions
+    from industrynav_ros.cli.meter import meter
+    from industrynav_ros.tasks.qa.answers import steps_path
+
+    with meter() as show:
+        tally = answer_questions(questions, out, pictures, show, **_settings(pairs, given))
+    if as_json:
+        click.echo(json.dumps(vars(tally) | {"problem": tally.problem and str(tally.problem)}, indent=2))
+    else:
+        notes = {"flagged for review": tally.review, "bad": tally.bad}
+        more = "".join(f", {count:,} {what}" for what, count in notes.items() if count)
+        spent = f", for ${tally.cost:.2f}" if tally.cost else ""
+        click.echo(f"Answered {tally.answered:,} of {tally.records:,}{more}{spent}.")
+    log.info("Answers are in %s, and their steps in %s", out, steps_path(Path(out)))
+    if tally.problem:
+        raise tally.problem
+
+
+@qa.command()
+@click.argument("labels")
+@click.argument("predictions")
+@_json
+def score(labels: str, predictions: str, as_json: bool) -> None:
+    """Score a submission as the AI City Challenge does."""
+    from industrynav_ros.api.qa import score_answers
+
+    found = score_answers(labels, predictions)
+    if as_json:
+        click.echo(json.dumps(asdict(found), indent=2))
+    else:
+        _print_score(found)
+    if found.unanswered:
+        log.info("Questions with no usable answer, which count as wrong: %d.", found.unanswered)
+    if found.unknown:
+        log.info("Answers with no label, which do not count: %d.", found.unknown)
+
+
+@qa.command()
+@click.argument("questions")
+@click.option("--out", metavar="DIR", required=True, help="The adapter's folder. One that exists is resumed.")
+@click.option(
+    "--model", metavar="NAME", help="The base model.  [default: HuggingFaceTB/SmolVLM-256M-Instruct]"
+)
+@click.option("--steps", metavar="N", help="[default: 12500]")
+@click.option("--boxes/--no-boxes", default=None, help="Whether the prompt has each region's box.")
+@_pictures
+@click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Any setting, such as rank=16.")
+@_json
+def finetune(
+    questions: str, out: str, pictures: str | None, pairs: tuple[str, ...], as_json: bool, **given: Any
+) -> None:
+    """Train a LoRA adapter for a vision-language model, on a GPU if there is one."""
+    from industrynav_ros.api import qa as api
+    from industrynav_ros.cli.meter import meter
+
+    with meter() as show:
+        tuned = api.finetune(questions, out, pictures, show, **_settings(pairs, given))
+    done = (
+        f"Trained for {tuned.steps:,} steps, to a loss of {tuned.loss:.3f}. Answer with --model {tuned.model}"
+    )
+    click.echo(json.dumps(asdict(tuned), indent=2) if as_json else done)
+
+
+def _settings(pairs: tuple[str, ...], given: dict[str, Any]) -> dict[str, Any]:
+    settings = gather_settings(pairs, given)
+    if taken := sorted(settings.keys() & {"questions", "out", "pictures", "on_progress"}):
+        raise InputError(f"--set {taken[0]}: that is no setting. See --help for the arguments.")
+    return settings
+
+
+def _print_score(found: "Score") -> None:
+    from industrynav_ros.cli.tables import print_table
+
+    def figure(value: float | None) -> str:
+        return "-" if value is None else f"{value:.2f}"
+
+    rows = []
+    for category, asked in found.questions.items():
+        errors = found.errors.get(category)
+        sizes = map(figure, (errors.mae, errors.rmse, errors.relative)) if errors else ()
+        rows.append(
+            [category, figure(getattr(found, category)), f"{found.correct[category]}/{asked}", *sizes]
+        )
+    rows += [[name, figure(getattr(found, name))] for name in ("quant", "qual", "overall", "S1")]
+    print_table(["Category", "Accuracy %", "Right", "MAE", "RMSE", "Relative error %"], rows)

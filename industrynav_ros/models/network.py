@@ -1,0 +1,108 @@
+"""A Hugging Face vision-language model and its processor. Answering and training encode a prompt alike."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+import transformers
+from PIL import Image
+
+from industrynav_ros.core.camera import Rgb
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.files import user_path
+from industrynav_ros.models.adapter import base_of
+from industrynav_ros.models.features import remember_image_features
+
+
+class Network:
+    """`name` is a model on the hub, its folder, or an adapter's folder. Code that comes with it is never run."""
+
+    def __init__(self, name: str) -> None:
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        self.on_gpu = bool(torch.cuda.is_available())
+        try:
+            self._load(name)
+        except Exception as error:  # The hub, the disk and each architecture have errors of their own.
+            raise InputError(
+                f"Cannot load the model '{name}': {first_line(error)} Give the name of a "
+                "vision-language model on Hugging Face, or its folder. The first use needs the network."
+            ) from None
+        if hasattr(self.processor.image_processor, "do_image_splitting"):
+            self.processor.image_processor.do_image_splitting = False  # Each tile costs as much as the image.
+        if not self.on_gpu:
+            remember_image_features(self.model)
+
+    def chat(self, text: str, images: int, answer: str | None = None) -> str:
+        """A question in the model's chat format. An answer ends with the mark that ends a turn."""
+        turns = [_turn("user", self._plain(text), images)]
+        if answer is None:
+            return str(self.processor.apply_chat_template(turns, add_generation_prompt=True))
+        turns.append(_turn("assistant", self._plain(answer), 0))
+        return str(self.processor.apply_chat_template(turns)).rstrip()
+
+    def tokens(self, chat: str) -> list[int]:
+        return list(self.processor.tokenizer.encode(chat, add_special_tokens=False))
+
+    def encode(self, chats: Sequence[str], images: Sequence[Sequence[Rgb]], upscale: bool) -> Any:
+        """A batch, padded on the right."""
+        pictures = [[Image.fromarray(image) for image in own] for own in images] if any(images) else None
+        with self._tile(None if upscale or not pictures else max(pictures[0][0].size)):
+            inputs = self.processor(
+                text=list(chats),
+                images=pictures,
+                add_special_tokens=False,
+                padding=len(chats) > 1,
+                return_tensors="pt",
+            )
+        return inputs.to(self.model.device, dtype=self.model.dtype)
+
+    def _load(self, name: str) -> None:
+        base = base_of(name)
+        source = str(user_path(base or name)) if (base or name).startswith("~") else base or name
+        dtype = "auto" if self.on_gpu else torch.float32  # Half precision is slow on most CPUs.
+        self.processor = transformers.AutoProcessor.from_pretrained(source, trust_remote_code=False)
+        self.processor.tokenizer.padding_side = "right"
+        loader = transformers.AutoModelForImageTextToText
+        model = loader.from_pretrained(source, dtype=dtype, trust_remote_code=False)
+        if base:
+            import peft
+
+            model = peft.PeftModel.from_pretrained(model, str(user_path(name))).merge_and_unload()
+        self.model = model.to("cuda" if self.on_gpu else "cpu").eval()
+
+    def _plain(self, text: str) -> str:
+        """A control token that a question happens to spell, such as <image>, stays text."""
+        for token in self.processor.tokenizer.all_special_tokens:
+            text = text.replace(token, f"{token[0]} {token[1:]}")
+        return text.encode(errors="replace").decode()
+
+    @contextmanager
+    def _tile(self, side: int | None) -> Iterator[None]:
+        """Shrink the tile of SmolVLM and its kin to the whole tokens that an image of this side fills."""
+        processor, images = self.processor, self.processor.image_processor
+        if side is None or not (hasattr(processor, "image_seq_len") and hasattr(images, "max_image_size")):
+            yield
+            return
+        usual = images.size, images.max_image_size, processor.image_seq_len
+        most = round(processor.image_seq_len**0.5)
+        token_side = images.max_image_size["longest_edge"] // most
+        across = min(-(-side // token_side), most)
+        images.size = images.max_image_size = {"longest_edge": across * token_side}
+        processor.image_seq_len = across**2
+        try:
+            yield
+        finally:
+            images.size, images.max_image_size, processor.image_seq_len = usual
+
+
+def first_line(error: Exception) -> str:
+    return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".") + "."
+
+
+def _turn(role: str, text: str, images: int) -> dict[str, Any]:
+    return {
+        "role": role,
+        "content": [*({"type": "image"} for _ in range(images)), {"type": "text", "text": text}],
+    }

@@ -1,0 +1,58 @@
+"""A reply's calls of tools, put in a shape that every service takes back, however they came."""
+
+import json
+import re
+from typing import Any
+
+from industrynav_ros.models.backend import Message
+
+MAX_CALLS = 64
+"""Of one reply. The rest are dropped."""
+_MAX_BRACKETS = 200
+
+
+def read_turn(message: dict[str, Any], text: str) -> Message | None:
+    """None if nothing is called. Gemini, also through OpenRouter, wants its signed thoughts back."""
+    given = message.get("tool_calls") or message.get("function_call")
+    if not given:
+        return None
+    calls: list[Message] = []
+    for place, call in enumerate(given[:MAX_CALLS] if isinstance(given, list) else [given]):
+        calls.append(_call(call if isinstance(call, dict) else {}, place, {call["id"] for call in calls}))
+    return {"role": "assistant", "content": text or None, "tool_calls": calls} | _kept(
+        message, "reasoning_details"
+    )
+
+
+def _call(call: dict[str, Any], place: int, taken: set[str]) -> Message:
+    function = call["function"] if isinstance(call.get("function"), dict) else call
+    given, name, arguments = call.get("id"), function.get("name"), function.get("arguments")
+    usable = isinstance(given, str) and given and given.isascii() and given not in taken
+    return {
+        "id": given if usable else f"call{place:05d}",
+        "type": "function",
+        "function": {
+            "name": re.sub(r"[^A-Za-z0-9_-]", "_", name[:64])
+            if isinstance(name, str) and name
+            else "unnamed",
+            "arguments": _whole(arguments) if isinstance(arguments, str) else _as_text(arguments) or "",
+        },
+    } | _kept(call, "extra_content")
+
+
+def _kept(source: dict[str, Any], name: str) -> dict[str, Any]:
+    text = _as_text(source[name]) if source.get(name) else None
+    return {name: json.loads(text)} if text else {}
+
+
+def _as_text(value: object) -> str | None:
+    """None for what no journal could store: NaN, or nesting without end."""
+    try:
+        text = _whole(json.dumps(value, allow_nan=False, ensure_ascii=False))
+    except (ValueError, RecursionError):
+        return None
+    return text if text.count("[") + text.count("{") <= _MAX_BRACKETS else None
+
+
+def _whole(text: str) -> str:
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,56 @@
+"""What a fine-tune is given: its settings, with the paper's values as defaults, and its examples."""
+
+import functools
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from industrynav_ros.core.camera import Rgb
+from industrynav_ros.core.schema import Schema
+
+_DECAY_SHARE = 0.2
+MAY_CHANGE = frozenset({"steps", "micro_batch", "checkpoint_every"})
+"""When a fine-tune resumes."""
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    name: str
+    text: str
+    answer: str
+    images: Callable[[], tuple[Rgb, ...]]
+    """Called when the example's turn comes. If it raises InputError, the example is left out."""
+
+
+class Recipe(Schema):
+    model: str = Field("HuggingFaceTB/SmolVLM-256M-Instruct", min_length=1, description="The base model.")
+    steps: int = Field(12_500, ge=1, le=10_000_000, description="Updates of the weights.")
+    batch_size: int = Field(8, ge=1, le=4096, description="Examples in one update.")
+    micro_batch: int | None = Field(None, ge=1, description="Examples in one pass. Unset is 1 on a CPU.")
+    learning_rate: float = Field(2e-4, gt=0, le=1, description="Of AdamW.")
+    weight_decay: float = Field(0.01, ge=0, le=1, description="Of AdamW.")
+    warmup_steps: int = Field(100, ge=0, description="Over which the learning rate rises.")
+    rank: int = Field(128, ge=1, le=4096, description="Of LoRA.")
+    alpha: int = Field(256, ge=1, le=65_536, description="Of LoRA.")
+    checkpoint_every: int = Field(100, ge=1, description="Steps between checkpoints.")
+    seed: int = Field(0, ge=0, lt=2**32, description="Sets the sample, its order and the first weights.")
+
+    def rate_at(self, step: int) -> float:
+        """Flat between a warm-up and a decay over the last fifth, so that a run can be made longer."""
+        rising = (step + 1) / (min(self.warmup_steps, self.steps // 10) + 1)
+        falling = (self.steps - step) / math.ceil(self.steps * _DECAY_SHARE)
+        return self.learning_rate * min(rising, 1.0, falling)
+
+    def batch_at(self, step: int, examples: int) -> list[int]:
+        """The examples of a step. They follow from the seed alone, so resuming needs no random state."""
+        places = (divmod(step * self.batch_size + at, examples) for at in range(self.batch_size))
+        return [int(_order(self.seed, epoch, examples)[place]) for epoch, place in places]
+
+
+@functools.lru_cache(2)
+def _order(seed: int, epoch: int, examples: int) -> NDArray[np.int64]:
+    return np.random.default_rng([seed, epoch]).permutation(examples)
