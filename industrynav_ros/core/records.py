@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from industrynav_ros.core.actions import Action, Cause, Result
+from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.protocol import Protocol
+from industrynav_ros.core.stops import Stop
 from industrynav_ros.core.truth import Truth
 
 
@@ -24,6 +26,14 @@ class Episode:
     protocol: Protocol
     difficulty: str | None = None
     optimal_length: float | None = None
+    frame: str = "map"
+    """Of the goal and of every pose."""
+    camera: Mount | None = None
+    """Where a robot's camera was found to be. None in simulation, where the protocol places it."""
+
+    @property
+    def mount(self) -> Mount:
+        return self.camera or self.protocol.mount
 
     @property
     def id(self) -> str:
@@ -52,6 +62,8 @@ class StepRecord:
     """World time that passed while the model thought. Zero unless `latency` is on."""
     reasoning: str = ""
     truth: Truth | None = None
+    stop: Stop | None = None
+    """What cut a robot's action short."""
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from industrynav_ros.core.errors import IndustryNavError
+from industrynav_ros.core.stops import Stop
 from industrynav_ros.nodes.graph import SEQUENCER, DiscoveryError, Graph
 from industrynav_ros.runs.campaign import HOW_TO_GO_ON, Campaign
 
@@ -87,7 +88,7 @@ class Crew:
                 self._start_again()
                 return False
             if status is not None and (status or name != SEQUENCER):
-                raise self._desk.error or _death(name, status)
+                raise self._desk.error or _death(name, status, self._graph)
         return self._processes[SEQUENCER].returncode == 0
 
     def dismiss(self) -> None:
@@ -121,6 +122,8 @@ class Crew:
                 connection.send(call.on(targets[call.target]))
 
 
-def _death(name: str, status: int) -> IndustryNavError:
+def _death(name: str, status: int, graph: Graph) -> IndustryNavError:
     how = f"was killed by {signal.Signals(-status).name}" if status < 0 else f"exited with status {status}"
+    if graph.robot:
+        return IndustryNavError(f"Stopped by {Stop.NODE_LOST}: {name} {how}. Every finished step is kept.")
     return IndustryNavError(f"{name} {how}. {HOW_TO_GO_ON}")

@@ -42,7 +42,11 @@ def run_on_ros(campaign: Campaign, settings: Settings) -> None:
             _graph(claims.enter_context(_namespace(settings, index)), campaign, settings)
             for index in range(count)
         ]
-        _supervise([Crew(graph, campaign, environment, {SIMULATOR: _large_frames()}) for graph in graphs])
+        if settings.rviz:
+            from industrynav_ros.nodes.viewer import watching  # It imports this module.
+
+            claims.enter_context(watching(graphs[0].namespace))
+        supervise([Crew(graph, campaign, environment, {SIMULATOR: _large_frames()}) for graph in graphs])
 
 
 @contextmanager
@@ -53,7 +57,7 @@ def _namespace(settings: Settings, index: int) -> Iterator[str]:
         yield name
 
 
-def _supervise(crews: list[Crew]) -> None:
+def supervise(crews: list[Crew]) -> None:
     try:
         for crew in crews:
             crew.start()
@@ -110,4 +114,5 @@ def _graph(namespace: str, campaign: Campaign, settings: Settings) -> Graph:
         planner=any(agent.planner != EXTERNAL for agent in agents),
         top_down=any(agent.top_down for agent in agents),
         action_timeout=settings.action_timeout,
+        pace=settings.real_time_factor if settings.rviz else None,
     )

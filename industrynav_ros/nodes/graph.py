@@ -1,9 +1,12 @@
 """The one description of the graph: which nodes run, and what each hears and says."""
 
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 from typing import Any
 
 from industrynav_ros.core.errors import IndustryNavError
+from industrynav_ros.runs.robot.mission import Robot
+from industrynav_ros.runs.robot.roll_call import BASE
 from industrynav_ros.runs.wire import topics as t
 from industrynav_ros.runs.wire.topics import Topic
 
@@ -12,8 +15,24 @@ SEQUENCER = "episode_node"
 PLANNER = "planner_node"
 METRICS = "metrics_node"
 RECORDER = "recorder_node"
+MONITOR = "safety_monitor_node"
+WATCHDOG = "watchdog_node"
 FRAME: tuple[Topic[Any], ...] = (t.ODOM, t.RGB, t.DEPTH, t.CAMERA_INFO)
 """In the order of a Frame's fields."""
+_ON_A_ROBOT: dict[Topic[Any], str] = {
+    t.ODOM: "step/odom",
+    t.RGB: "step/rgb",
+    t.DEPTH: "step/depth",
+    t.CAMERA_INFO: "step/camera_info",
+    t.SAFETY: "step/status",
+}
+"""The one frame of each step has topics of its own there, since the usual names carry streams."""
+_ROBOT_MODULES = {
+    SEQUENCER: "robot.episode_node",
+    MONITOR: "robot.safety_monitor_node",
+    BASE: "robot.base_node",
+    WATCHDOG: "robot.watchdog_node",
+}
 
 
 class DiscoveryError(IndustryNavError):
@@ -35,16 +54,34 @@ class Graph:
     top_down: bool
     """Whether some row's planner is shown the top-down view."""
     action_timeout: float
+    pace: float | None = None
+    """World seconds shown in a second, where someone watches."""
+    robot: Robot | None = None
+    epoch: int = field(default_factory=time.time_ns)
+    origin: int = field(default_factory=time.monotonic_ns)
+
+    def now(self) -> int:
+        """A robot's stamps: the wall clock at the start, run on by a clock that nobody can set."""
+        return self.epoch + time.monotonic_ns() - self.origin
+
+    def name_of(self, topic: Topic[Any]) -> str:
+        return _ON_A_ROBOT.get(topic, topic.name) if self.robot else topic.name
+
+    def module_of(self, node: str) -> str:
+        return _ROBOT_MODULES.get(node, node) if self.robot else node
 
     @property
     def nodes(self) -> dict[str, Ports]:
-        """By name, which is also the name of its module."""
+        return _on_a_robot(self._simulated_nodes()) if self.robot else self._simulated_nodes()
+
+    def _simulated_nodes(self) -> dict[str, Ports]:
+        displays = (t.TOP_DOWN, t.MAP, t.MARKERS, t.MOTION)
         nodes = {
             SIMULATOR: Ports(
                 (t.EPISODE, t.COMMAND),
-                (*FRAME, t.TF, t.TF_STATIC, t.CLOCK, t.ACTION_RESULT, t.TRUTH, t.TOP_DOWN, t.MAP, t.MARKERS),
+                (*FRAME, t.TF, t.TF_STATIC, t.CLOCK, t.ACTION_RESULT, t.TRUTH, *displays),
             ),
-            "safety_monitor_node": Ports(
+            MONITOR: Ports(
                 (t.EPISODE, t.DEPTH, t.CAMERA_INFO, t.ODOM, t.ACTION_RESULT),
                 (t.WARNING, t.COLLISION, t.SAFETY),
             ),
@@ -69,3 +106,25 @@ class Graph:
 
     def publishers(self, topic: Topic[Any]) -> set[str]:
         return {name for name, ports in self.nodes.items() if topic in ports.publishes}
+
+
+def _on_a_robot(simulated: dict[str, Ports]) -> dict[str, Ports]:
+    """The drivers' own topics are not listed: their names are in the driver files."""
+    nodes = {name: ports for name, ports in simulated.items() if name != SIMULATOR} | {
+        BASE: Ports((t.EPISODE, t.COMMAND, t.CLEARANCE, t.HEARTBEAT), (t.ACTION_RESULT,)),
+        WATCHDOG: Ports((t.HEARTBEAT,), ()),
+        MONITOR: Ports(
+            (t.EPISODE, t.ACTION_RESULT, t.HEARTBEAT),
+            (*FRAME, t.WARNING, t.COLLISION, t.SAFETY, t.CLEARANCE, t.SIGHT),
+        ),
+        SEQUENCER: Ports(
+            (*simulated[SEQUENCER].subscribes, t.SIGHT, t.HEARTBEAT), simulated[SEQUENCER].publishes
+        ),
+    }
+    return {
+        name: Ports(
+            tuple(topic for topic in ports.subscribes if topic is not t.TRUTH),
+            (*ports.publishes, t.HEARTBEAT),
+        )
+        for name, ports in nodes.items()
+    }

@@ -39,29 +39,32 @@ _POLL = 0.2
 class Link:
     def __init__(self, name: str, graph: Graph) -> None:
         self.name, self.graph = name, graph
-        self._node = Node(
+        self.node = Node(
             name, namespace=graph.namespace, start_parameter_services=False, use_global_arguments=False
         )
         self._executor = SingleThreadedExecutor()
-        self._executor.add_node(self._node)
+        self._executor.add_node(self.node)
         ports = graph.nodes[name]
         self._inbox: dict[Topic[Any], deque[tuple[int, Any]]] = {
             topic: deque(maxlen=_DEPTH) for topic in ports.subscribes
         }
+        self._listeners: dict[Topic[Any], Callable[[int, Any], None]] = {}
         for topic in ports.subscribes:
             callback = partial(self._receive, topic)
-            self._node.create_subscription(
-                _ros_type(topic), topic.name, callback, _qos(topic, _DEPTH), raw=True
+            self.node.create_subscription(
+                ros_type(topic), graph.name_of(topic), callback, qos(topic, _DEPTH), raw=True
             )
         self._publishers = {
-            topic: self._node.create_publisher(kind, topic.name, _qos(topic, 1 if topic.latched else _DEPTH))
+            topic: self.node.create_publisher(
+                kind, graph.name_of(topic), qos(topic, 1 if topic.latched else _DEPTH)
+            )
             for topic in ports.publishes
-            if (kind := _ros_type(topic))
+            if (kind := ros_type(topic))
         }
 
     def close(self) -> None:
         self._executor.shutdown()
-        self._node.destroy_node()
+        self.node.destroy_node()
 
     def wait_for_peers(self) -> None:
         """Return once every other node of the graph is matched, so that no first message is lost."""
@@ -70,7 +73,7 @@ class Link:
             if time.monotonic() > deadline:
                 raise DiscoveryError(
                     f"DDS did not connect {self.name} with its peers on {', '.join(missing)}. Check your "
-                    "firewall and DDS settings, or run without ROS: --engine local."
+                    f"firewall and DDS settings{'' if self.graph.robot else ', or run without ROS: --engine local'}."
                 )
             self._executor.spin_once(timeout_sec=0.05)
 
@@ -79,13 +82,23 @@ class Link:
             if topic in self._publishers:
                 self._publishers[topic].publish(serialize(topic.encode(stamp, value)))
 
+    def listen(self, topic: Topic[T], listener: Callable[[int, T], None]) -> None:
+        """From now on, hand each message and its stamp to `listener` as it comes."""
+        self._listeners[topic] = listener
+        while self._inbox[topic]:
+            listener(*self._inbox[topic].popleft())
+
+    def spin(self, timeout: float) -> None:
+        """Take one message in, or wait so long for one."""
+        self._executor.spin_once(timeout_sec=timeout)
+
     def is_watched(self, topic: Topic[Any]) -> bool:
         """Whether anyone outside the graph subscribes."""
         return bool(self._publishers[topic].get_subscription_count() > len(self.graph.subscribers(topic)))
 
     def is_published(self, topic: Topic[Any]) -> bool:
         """Whether anyone outside the graph publishes."""
-        return bool(self._node.count_publishers(topic.name) > len(self.graph.publishers(topic)))
+        return bool(self.node.count_publishers(self.graph.name_of(topic)) > len(self.graph.publishers(topic)))
 
     def take(
         self, topic: Topic[T], wanted: Callable[[int, T], bool] = lambda *_: True, timeout: float = math.inf
@@ -131,28 +144,38 @@ class Link:
         decode = read_any_rgb if topic is topics.RGB else topic.decode
         assert decode
         try:
-            self._inbox[topic].append(decode(deserialize(data, topic.type)))
+            stamp, value = decode(deserialize(data, topic.type))
         except InputError as error:
             log.warning("%s dropped a message on %s. %s", self.name, topic.name, error)
+            return
+        if self.graph.robot and stamp < self.graph.epoch and topic is not topics.CMD_ACTION:
+            return  # It is a simulator's, or an earlier run's.
+        if topic in self._listeners:
+            self._listeners[topic](stamp, value)
+        else:
+            self._inbox[topic].append((stamp, value))
 
     def _unmatched(self) -> list[str]:
         unheard = [
             topic.name
             for topic, publisher in self._publishers.items()
             if publisher.get_subscription_count() < len(self.graph.subscribers(topic))
-            or self.graph.subscribers(topic) - self._names(self._node.get_subscriptions_info_by_topic, topic)
+            or self.graph.subscribers(topic) - self._names(self.node.get_subscriptions_info_by_topic, topic)
         ]
         return unheard + [
             topic.name
             for topic in self._inbox
-            if self.graph.publishers(topic) - self._names(self._node.get_publishers_info_by_topic, topic)
+            if self.graph.publishers(topic) - self._names(self.node.get_publishers_info_by_topic, topic)
         ]
 
     def _names(self, endpoints: Callable[[str], list[Any]], topic: Topic[Any]) -> set[str]:
-        return {endpoint.node_name for endpoint in endpoints(self._node.resolve_topic_name(topic.name))}
+        return {
+            endpoint.node_name
+            for endpoint in endpoints(self.node.resolve_topic_name(self.graph.name_of(topic)))
+        }
 
 
-def _ros_type(topic: Topic[Any]) -> Any:
+def ros_type(topic: Topic[Any]) -> Any:
     """None for TF where tf2_msgs could not be built. All else runs without it."""
     package, name = topic.type.split("/")
     try:
@@ -165,6 +188,6 @@ def _ros_type(topic: Topic[Any]) -> Any:
         ) from None
 
 
-def _qos(topic: Topic[Any], depth: int) -> QoSProfile:
+def qos(topic: Topic[Any], depth: int) -> QoSProfile:
     durability = DurabilityPolicy.TRANSIENT_LOCAL if topic.latched else DurabilityPolicy.VOLATILE
     return QoSProfile(depth=depth, reliability=ReliabilityPolicy.RELIABLE, durability=durability)

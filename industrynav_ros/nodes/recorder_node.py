@@ -34,6 +34,6 @@ def _record_steps(link: Link, job: Job, recorder: Recorder) -> None:
 
 def _record_frame(link: Link, recorder: Recorder) -> int:
     stamp, done = link.take(topics.ACTION_RESULT)
-    truth = link.at(topics.TRUTH, stamp) if done.action else None
+    truth = link.at(topics.TRUTH, stamp) if done.action and not link.graph.robot else None
     recorder.add_frame(stamp, link.frame_at(stamp), done, truth, link.at(topics.SAFETY, stamp))
     return stamp

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from industrynav_ros.core.actions import Action, Result
-from industrynav_ros.core.camera import Depth, Intrinsics
+from industrynav_ros.core.camera import Depth, Intrinsics, Mount
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.perception.corridor import Corridor
@@ -22,26 +22,28 @@ class SafetyStatus:
 
 
 class SafetyMonitor:
-    """Judges the frames of one episode, in order."""
+    """Judges the frames of one episode, in order. `camera` is a robot's, whose floor is no warning."""
 
-    def __init__(self, protocol: Protocol) -> None:
-        self._protocol = protocol
+    def __init__(self, protocol: Protocol, camera: Mount | None = None) -> None:
+        self._protocol, self._camera = protocol, camera
         self._last_pose: Pose | None = None
 
     def check(
         self, pose: Pose, depth: Depth, intrinsics: Intrinsics, action: Action | None, result: Result
     ) -> SafetyStatus:
         """Judge the frame that followed `action`, which is None for an episode's first frame."""
-        region, corridor = _detectors(self._protocol, intrinsics)
-        nearest = region.nearest(depth)
+        warning, nearest = self.warning(depth, intrinsics)
         collision = is_collision(self._protocol, action, result, pose.distance_to(self._last_pose or pose))
         self._last_pose = pose
         return SafetyStatus(
-            warning=nearest is not None and nearest < self._protocol.warning.distance,
-            nearest=None if nearest is None else round(nearest, 4),
-            collision=collision,
-            corridor_clear=corridor.is_clear(depth),
+            warning, nearest, collision, _corridor(self._protocol, intrinsics).is_clear(depth)
         )
+
+    def warning(self, depth: Depth, intrinsics: Intrinsics) -> tuple[bool, float | None]:
+        """Whether the frame is a warning, and the least range in the region."""
+        rule = self._protocol.warning
+        nearest = _region(rule, intrinsics, self._camera).nearest(depth)
+        return (False, None) if nearest is None else (nearest < rule.distance, round(nearest, 4))
 
 
 def is_collision(protocol: Protocol, action: Action | None, result: Result, covered: float) -> bool:
@@ -49,7 +51,6 @@ def is_collision(protocol: Protocol, action: Action | None, result: Result, cove
     return action is Action.FORWARD and result is not Result.HALTED and protocol.falls_short(covered)
 
 
-@lru_cache(maxsize=4)
-def _detectors(protocol: Protocol, intrinsics: Intrinsics) -> tuple[WarningRegion, Corridor]:
-    """Their tables take megabytes, so episodes share them."""
-    return WarningRegion(protocol.warning, intrinsics), Corridor(protocol, intrinsics)
+# Their tables take megabytes, so episodes share them.
+_region = lru_cache(maxsize=4)(WarningRegion)
+_corridor = lru_cache(maxsize=4)(Corridor)

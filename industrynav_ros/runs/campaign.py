@@ -44,7 +44,7 @@ class Job:
     def state(self, ending: Ending | None = None) -> EpisodeState:
         episode = self.episode
         state: Literal["ended", "running"] = "ended" if ending else "running"
-        return EpisodeState(episode.id, self.row, state, episode, episode.protocol.mount, ending)
+        return EpisodeState(episode.id, self.row, state, episode, episode.mount, ending)
 
 
 Key = tuple[str, str]

@@ -10,6 +10,8 @@ from industrynav_ros.core.agent import Agent, Connection
 from industrynav_ros.core.schema import validate
 
 FORMAT = 1
+ROBOT = "robot"
+"""What stands for the world in a run on a robot."""
 # The prompt is compared by its content, wherever its file lies.
 _FREE_TO_CHANGE = {f"settings.{key}" for key in (*Connection.model_fields, "prompt")}
 _NAMED = {"hashes.prompt": "the prompt's text", "hashes.planner": "the planner's code"}
@@ -38,6 +40,8 @@ class Manifest:
     tasks: Mapping[str, Mapping[str, tuple[float, ...]]]
     episodes: tuple[str, ...]
     renderers: tuple[str, ...] = field(default=())
+    robot: Mapping[str, Any] | None = None
+    """Its drivers and safety settings. None in simulation."""
 
     def agent(self, source: str) -> Agent:
         return validate(Agent, {k: v for k, v in self.settings.items() if k in Agent.model_fields}, source)
@@ -75,10 +79,19 @@ def _facts(manifest: Manifest) -> Iterator[tuple[str, Any]]:
             yield f"settings.{key}", json.loads(json.dumps(value))
     for key in _NAMED:
         yield key, (manifest.hashes.get(key.removeprefix("hashes.")) or "none")[:12]
-    for name, world in manifest.worlds.items():
+    yield "robot", manifest.robot is not None
+    yield from _leaves(manifest.robot or {})
+    for name, world in () if manifest.robot else manifest.worlds.items():
         yield (
             f"world {name}",
             f"{world.sha256[:12]}, kit {world.kit}, stride {world.stride}/{world.goal_radius}",
         )
     for name, task in manifest.tasks.items():
         yield from ((f"the {end} of {name}", list(place)) for end, place in task.items())
+
+
+def _leaves(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in tree.items():
+        yield from (
+            _leaves(value, f"{prefix}{key}.") if isinstance(value, Mapping) else [(prefix + key, value)]
+        )

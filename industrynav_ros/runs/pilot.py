@@ -110,7 +110,7 @@ class Pilot:
             rgb=frame.rgb,
             depth=frame.depth,
             intrinsics=frame.intrinsics,
-            mount=self._job.episode.protocol.mount,
+            mount=self._job.episode.mount,
             history=tuple(self._history),
             top_down=frame.top_down,
         )

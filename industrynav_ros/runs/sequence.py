@@ -7,6 +7,7 @@ from industrynav_ros.core.actions import Action, Cause, Result
 from industrynav_ros.core.observation import PastStep
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.records import Ending, Episode, StepRecord
+from industrynav_ros.core.stops import Stop
 from industrynav_ros.core.truth import Truth
 from industrynav_ros.perception.monitor import SafetyStatus
 from industrynav_ros.runs.campaign import Campaign, Job
@@ -22,6 +23,9 @@ class Reading:
     safety: SafetyStatus
     result: Result = Result.DONE
     truth: Truth | None = None
+    stop: Stop | None = None
+    cut: str = ""
+    """Why a robot's episode cannot go on."""
 
 
 class Rig(typing.Protocol):
@@ -56,6 +60,7 @@ def record_step(command: Command, before: Reading, after: Reading, reasoning: st
         thinking=command.thinking,
         reasoning=reasoning,
         truth=after.truth,
+        stop=after.stop,
     )
 
 
@@ -80,6 +85,8 @@ def _run_steps(job: Job, rig: Rig, campaign: Campaign) -> Ending:
         step = last.step + 1 if last else 0
         command, reasoning = closing_stop(episode, step, reading.pose), ""
         if command is None:
+            if reading.cut:
+                return Ending("cut", reading.cut)
             answer = _ask(job, rig, campaign, _request(job, step, reading.stamp, last))
             if isinstance(answer, Ending):
                 return answer

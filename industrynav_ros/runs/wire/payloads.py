@@ -6,8 +6,10 @@ from typing import Literal
 from industrynav_ros.core.actions import Action, Cause, Result
 from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.observation import PastStep
-from industrynav_ros.core.pose import Point
+from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.records import Ending, Episode, Usage
+from industrynav_ros.core.stops import Stop
+from industrynav_ros.perception.monitor import SafetyStatus
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,8 @@ class ActionResult:
     step: int
     action: Action | None
     result: Result
+    stop: Stop | None = None
+    """What cut a robot's action short."""
 
 
 @dataclass(frozen=True)
@@ -78,3 +82,37 @@ class Ack:
 
     node: str
     step: int | None
+
+
+@dataclass(frozen=True)
+class Clearance(SafetyStatus):
+    """What a robot's monitor says of each depth frame, and in between if they cease."""
+
+    free: float
+    """Metres that the body can drive before it touches something."""
+    can_turn: bool
+    stop: Stop | None
+    """What forbids any motion."""
+
+
+@dataclass(frozen=True)
+class Sight:
+    """The driver messages that a robot's step was made from."""
+
+    stamps: Stamps
+    odom: Pose
+    """The pose as the base gave it, whatever the episode's frame."""
+    stop: Stop | None
+    """What keeps the episode from going on."""
+
+
+@dataclass(frozen=True)
+class Heartbeat:
+    node: str
+    run: int
+    """Tells one start of `robot` from another."""
+    moving: bool = False
+    stop: Stop | None = None
+    """What, as far as this node knows, forbids any motion."""
+    skew: float = 0.0
+    """Seconds by which the base's clock is ahead of ours."""

@@ -66,6 +66,7 @@ CAMERA_INFO = Topic[Intrinsics](
 TOP_DOWN = Topic[Rgb](
     "camera/top_down", _IMAGE, partial(images.rgb_message, frame=spatial.MAP), images.read_rgb
 )
+MOTION = Topic[Rgb]("step/motion", _IMAGE, images.rgb_message, images.read_rgb)
 RGB_JPEG = Topic[Rgb]("camera/rgb/compressed", _COMPRESSED, images.jpeg_message)
 DEPTH_PNG = Topic[Depth](
     "camera/depth/compressedDepth", _COMPRESSED, images.png_depth_message, images.read_png_depth
@@ -91,6 +92,9 @@ TRUTH = _json("sim/truth", Truth)
 SAFETY = _json("safety/status", SafetyStatus)
 RECORD = _json("step/record", StepRecord)
 ACK = _json("step/ack", payloads.Ack)
+CLEARANCE = _json("safety/status", payloads.Clearance)
+SIGHT = _json("step/sight", payloads.Sight)
+HEARTBEAT = _json("heartbeat", payloads.Heartbeat)
 
 
 def sensor_posts(frame: Frame) -> Iterator[Post]:

@@ -1,0 +1,90 @@
+"""Every setting of a run on a robot. Topics, the footprint and the limits are in the driver files."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, model_validator
+
+from industrynav_ros.core.agent import Agent
+from industrynav_ros.core.drivers import Drivers, FrameName
+from industrynav_ros.core.files import user_path
+from industrynav_ros.core.protocol import Protocol, WarningRule
+from industrynav_ros.core.schema import Schema, validate
+from industrynav_ros.core.settings import Goal, Names, Namespace, Settings, read_settings
+
+_GOAL_RADIUS_IN_STRIDES = 0.75
+"""With right-angled turns, a goal can lie 0.71 strides from every place that whole strides reach."""
+_DRY_STEPS = 3
+
+
+class Safety(Schema):
+    gap: float = Field(0.25, ge=0.05, le=2, description="Metres kept free ahead of the footprint.")
+    side_gap: float = Field(0.05, ge=0, le=1, description="Metres kept free beside and above it.")
+    floor: float = Field(0.04, ge=0.01, le=0.3, description="Lower points are floor, in metres.")
+    blind_share: float = Field(0.6, ge=0.1, le=0.95, description="More invalid depth ahead is blindness.")
+    node_timeout: float = Field(0.5, ge=0.1, le=5, description="A node that is silent so long is lost.")
+    patience: float = Field(10.0, ge=1, le=600, description="Seconds to stand and wait for a fault to pass.")
+
+
+class RobotSettings(Agent):
+    drivers: Names = Field((), description="Names or files: a base, a camera, then your own changes.")
+    goal: Goal | None = Field(None, description="x and y. Unset takes each goal from `goal_pose`.")
+    goal_frame: FrameName | None = Field(None, description="The frame of `goal`. Unset is the odometry's.")
+    dry_run: bool = Field(False, description="Decide and log, and publish no velocity.")
+    shield: bool = Field(True, description="Veto a forward when depth shows something in the way.")
+    stride: float = Field(0.5, ge=0.1, le=3, description="Metres covered by one forward.")
+    turn_deg: float = Field(90.0, ge=5, le=180, description="The angle of one turn.")
+    goal_radius: float | None = Field(None, gt=0, description="Unset is three quarters of a stride.")
+    max_steps: int | None = Field(None, ge=1, le=1_000_000, description="Unset scales with the stride.")
+    step_duration: float = Field(1.0, ge=0.1, le=60, description="Seconds for which `stop` stands still.")
+    stop_is_final: bool = Field(False, description="`stop` ends an episode, and success needs it.")
+    warning: WarningRule = WarningRule()
+    safety: Safety = Safety()
+    start_timeout: float = Field(30.0, gt=0, description="Seconds to wait for the drivers at the start.")
+    seed: int = Field(0, ge=0, description="Of the planner's randomness.")
+    namespace: Namespace | None = Field(None, description="The robot's.")
+    out: Annotated[Path, AfterValidator(user_path)] | None = Field(None, description="The run folder.")
+    record: bool = Field(True, description="Write a bag for each episode.")
+    rviz: bool = Field(False, description="Show the run in RViz.")
+    cost_limit: float | None = Field(None, ge=0, description="Stop once the run has spent so many dollars.")
+    action_timeout: float = Field(1800.0, gt=0, description="Seconds to wait for an action.")
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> "RobotSettings":
+        if not self.drivers:
+            raise ValueError("Name the robot's drivers, as in --drivers turtlebot4,realsense.")
+        if self.goal_frame and self.goal is None:
+            raise ValueError("goal_frame is the frame of --goal X,Y. A goal from RViz brings its own.")
+        if self.goal and max(map(abs, self.goal)) > 1e7:
+            raise ValueError("goal: Give x and y in metres, each within 10,000 km.")
+        if self.top_down:
+            raise ValueError("A robot has no top-down view. Set top_down=false.")
+        return self
+
+    def as_evaluation(self, drivers: Drivers) -> Settings:
+        """The same run in `eval`'s terms. The default budget covers the same distance as the paper's."""
+        paper = Protocol()
+        budget = (
+            _DRY_STEPS if self.dry_run else math.ceil(paper.max_steps * paper.stride / self.stride - 1e-9)
+        )
+        scaled = {
+            "goal": None,
+            "body": drivers.base.footprint,
+            "goal_radius": self.goal_radius or round(_GOAL_RADIUS_IN_STRIDES * self.stride, 6),
+            "max_steps": self.max_steps or budget,
+            "engine": "ros",
+        }
+        return validate(Settings, self.model_dump(include=set(Settings.model_fields)) | scaled, "Settings")
+
+
+def load_robot_settings(config: str | Path | None, options: Mapping[str, Any]) -> RobotSettings:
+    """Defaults, then the file, then `options`. The file's driver files are looked for beside it."""
+    source = "Settings" if config is None else f"Settings from {config} and options"
+    settings = validate(RobotSettings, read_settings(config, options), source)
+    if config is None or "drivers" in options:
+        return settings
+    places = {name: user_path(config).parent / name for name in settings.drivers if "." in name}
+    found = tuple(str(places[n]) if n in places and places[n].is_file() else n for n in settings.drivers)
+    return settings.model_copy(update={"drivers": found})

@@ -1,0 +1,71 @@
+"""Why a robot was stopped, and what follows from each cause."""
+
+from industrynav_ros.core.actions import Result, Word
+
+
+class Stop(Word):
+    OBSTACLE = "obstacle"
+    BLIND = "blind"
+    STALE_DEPTH = "stale_depth"
+    STALE_ODOMETRY = "stale_odometry"
+    ODOMETRY_JUMP = "odometry_jump"
+    BUMPER = "bumper"
+    STALL = "stall"
+    ESTOP = "estop"
+    CLIFF = "cliff"
+    WHEEL_DROP = "wheel_drop"
+    DOCKED = "docked"
+    NODE_LOST = "node_lost"
+    NO_BASE = "no_base"
+    RIVAL = "rival"
+    MOVED = "moved"
+    OFF_COURSE = "off_course"
+    DRY_RUN = "dry_run"
+
+    @property
+    def is_contact(self) -> bool:
+        return self in (Stop.BUMPER, Stop.STALL)
+
+    @property
+    def is_final(self) -> bool:
+        """It ends the episode even if it goes away: only a person may set the robot going again."""
+        return self in _FINAL
+
+    @property
+    def result(self) -> Result:
+        if self.is_contact:
+            return Result.BLOCKED
+        return Result.FAULT if self is Stop.OFF_COURSE else Result.HALTED
+
+    def explained(self) -> str:
+        return f"{self}: {_MEANINGS[self]}"
+
+
+_FINAL = {
+    Stop.ESTOP,
+    Stop.CLIFF,
+    Stop.WHEEL_DROP,
+    Stop.DOCKED,
+    Stop.ODOMETRY_JUMP,
+    Stop.OFF_COURSE,
+    Stop.RIVAL,
+}
+_MEANINGS = {
+    Stop.OBSTACLE: "Something is in the way.",
+    Stop.BLIND: "Most of the depth ahead is invalid. Clear the lens, and check that it faces the way ahead.",
+    Stop.STALE_DEPTH: "Depth is late or has ceased. Check the camera and the network.",
+    Stop.STALE_ODOMETRY: "Odometry is late or has ceased. Check the base and the network.",
+    Stop.ODOMETRY_JUMP: "Odometry jumped, so the goal may no longer be where it was.",
+    Stop.BUMPER: "The bumper is pressed.",
+    Stop.STALL: "The wheels are driven, and the robot does not move.",
+    Stop.ESTOP: "The emergency stop is set. Release it, then give the goal again.",
+    Stop.CLIFF: "The base sees a drop. Move the robot away from it.",
+    Stop.WHEEL_DROP: "A wheel is off the floor.",
+    Stop.DOCKED: "The robot is on its dock. Undock it, then give the goal again.",
+    Stop.NODE_LOST: "A node fell silent.",
+    Stop.NO_BASE: "No base subscribes to the velocity topic. Check its driver, and `base.cmd_vel`.",
+    Stop.RIVAL: "Another `industrynav robot` runs in this namespace. End one of the two.",
+    Stop.MOVED: "The robot was moved after the planner's frame was taken.",
+    Stop.OFF_COURSE: "The robot does not move as it is told. Check that nothing else drives it.",
+    Stop.DRY_RUN: "This is a dry run.",
+}

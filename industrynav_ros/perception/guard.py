@@ -1,0 +1,119 @@
+"""How far a robot may drive, from a real camera's depth with its noise, holes and minimum range."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from industrynav_ros.core.camera import Depth, Intrinsics, Mount
+from industrynav_ros.core.pose import Pose
+from industrynav_ros.core.protocol import Body
+from industrynav_ros.core.robot_settings import Safety
+from industrynav_ros.perception.surroundings import Points, Surroundings
+from industrynav_ros.perception.warning import FLOOR_SLOPE
+
+_SAMPLED_COLUMNS = 320
+_NEIGHBOURS = 4
+"""Of the nine sampled pixels around a point, itself included. Fewer are speckle."""
+
+
+@dataclass(frozen=True)
+class Room:
+    free: float
+    """Metres that the body can drive straight ahead before it touches something."""
+    can_turn: bool
+    """Nothing is inside the circle that the body sweeps on the spot."""
+    blind: bool
+    """Depth ahead is mostly invalid, and nothing that is known to be there explains it."""
+
+
+class Guard:
+    def __init__(self, body: Body, safety: Safety, stride: float, min_range: float) -> None:
+        self._body, self._safety, self._min_range = body, safety, min_range
+        self._horizon = max(stride + safety.gap, min_range) + 0.5
+        self._reach = body.radius + self._horizon
+        self._near = Surroundings(self._reach, min_range)
+
+    def forget(self, pose: Pose, everything: bool) -> None:
+        """Where a person has put the robot, nothing else can be."""
+        self._near.forget_within(pose, math.inf if everything else self._body.radius)
+
+    def look(self, pose: Pose, depth: Depth, intrinsics: Intrinsics, mount: Mount) -> Room:
+        view = _view(intrinsics, mount, self._body, self._safety)
+        sampled = view.sample(depth)
+        self._near.update(pose, view.obstacles(sampled, self._reach), depth, intrinsics, mount)
+        x, y, _ = self._near.around(pose)
+        can_turn = not np.any(np.hypot(x, y) < self._body.radius)
+        if view.is_too_close(sampled):
+            return Room(0.0, can_turn, blind=False)
+        if view.is_blind(sampled):
+            # Facing a wall that is too near to measure, a robot must still be able to turn away.
+            ahead, aside = x - mount.x, np.abs(y - mount.y)
+            return Room(0.0, can_turn, blind=not np.any((aside < ahead) & (ahead < self._min_range + 0.05)))
+        return Room(self._free(x, y), can_turn, blind=False)
+
+    def _free(self, x: NDArray[np.float64], y: NDArray[np.float64]) -> float:
+        radius = self._body.radius
+        in_lane = (x > 0) & (np.abs(y) < radius + self._safety.side_gap)
+        travel = x[in_lane] - np.sqrt(np.maximum(radius**2 - y[in_lane] ** 2, 0))
+        return round(max(float(travel.min(initial=self._horizon)), 0.0), 3)
+
+
+class _View:
+    """Where each sampled pixel of one camera looks."""
+
+    def __init__(self, intrinsics: Intrinsics, mount: Mount, body: Body, safety: Safety) -> None:
+        self._body, self._safety = body, safety
+        self._skip = math.ceil(intrinsics.width / _SAMPLED_COLUMNS)
+        rows, columns = np.mgrid[: intrinsics.height : self._skip, : intrinsics.width : self._skip]
+        camera = mount.optical_to_map(Pose(0.0, 0.0, 0.0))
+        self._origin = camera[:3, 3:]
+        self._rays = (camera[:3, :3] @ intrinsics.rays(columns, rows).reshape(-1, 3).T).astype(np.float32)
+        self._ahead, self._parts = self._regions()
+
+    def sample(self, depth: Depth) -> Depth:
+        return np.ascontiguousarray(depth[:: self._skip, :: self._skip])
+
+    def obstacles(self, sampled: Depth, reach: float) -> Points:
+        flat, top = sampled.ravel(), self._body.height + self._safety.side_gap
+        with np.errstate(invalid="ignore", over="ignore"):
+            height = self._rays[2] * flat + np.float32(self._origin[2, 0])
+            solid = (height > self._safety.floor + FLOOR_SLOPE * flat) & (height < top)
+        solid &= (flat > 0) & (flat < reach + np.linalg.norm(self._origin))
+        pixels = np.flatnonzero(_without_speckle(solid.reshape(sampled.shape)))
+        return np.asarray(self._rays.take(pixels, axis=1) * flat.take(pixels) + self._origin)
+
+    def is_too_close(self, sampled: Depth) -> bool:
+        """REP-117's -Inf."""
+        return bool(_without_speckle(sampled == -np.inf).take(self._ahead).any())
+
+    def is_blind(self, sampled: Depth) -> bool:
+        """A thing inside the minimum range may cover only a part of the view, but nearly all of that part."""
+        valid, share = (sampled > 0).ravel(), self._safety.blind_share
+        if not len(self._ahead) or 1 - valid.take(self._ahead).mean() > share:
+            return True
+        return any(1 - valid.take(part).mean() > (1 + share) / 2 for part in self._parts)
+
+    def _regions(self) -> tuple[NDArray[np.intp], list[NDArray[np.intp]]]:
+        """The pixels that look through the body's outline one gap ahead; its thirds, whole and lower half."""
+        radius, (x, y, z) = self._body.radius, self._origin[:, 0]
+        scale = max(radius - x, 0.0) + self._safety.gap
+        aside, up = self._rays[1:] * scale / np.maximum(self._rays[0], 1e-6) + [[y], [z]]
+        ahead = np.flatnonzero(
+            (self._rays[0] > 0) & (np.abs(aside) < radius) & (up > 0) & (up < self._body.height)
+        )
+        thirds = [part for part in np.array_split(ahead[np.argsort(aside[ahead])], 3) if len(part) > 1]
+        return ahead, [*thirds, *(part[np.argsort(up[part])[: len(part) // 2]] for part in thirds)]
+
+
+_view = lru_cache(maxsize=2)(_View)
+
+
+def _without_speckle(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """An upright line of one pixel, such as a far chair leg, stays too."""
+    marks = mask.view(np.uint8)
+    around, upright = (cv2.boxFilter(marks, -1, size, normalize=False) for size in ((3, 3), (1, 5)))
+    return np.asarray(mask & ((around >= _NEIGHBOURS) | (upright >= _NEIGHBOURS)))

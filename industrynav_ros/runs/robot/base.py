@@ -1,0 +1,160 @@
+"""The base's rules: which commands it obeys, when it stops, and what it reports."""
+
+import math
+from collections.abc import Callable
+
+from industrynav_ros.core.actions import Action, Cause, Result
+from industrynav_ros.core.drivers import Limits
+from industrynav_ros.core.protocol import Protocol
+from industrynav_ros.core.robot_settings import Safety
+from industrynav_ros.core.samples import Odometry, Sample
+from industrynav_ros.core.stops import Stop
+from industrynav_ros.runs.robot.manoeuvre import ZERO, Manoeuvre, Velocity
+from industrynav_ros.runs.robot.odometer import Odometer, differ
+from industrynav_ros.runs.wire.payloads import ActionResult, Clearance, Command
+
+PERIOD = 1 / 30
+"""Seconds between two velocities."""
+_SLACK = 0.03
+"""Of the gap, so that noise does not halt a forward that the shield has just let through."""
+_HESITATION = 1.0
+"""Seconds for a passing fault to clear before an action is given up unbegun."""
+_MOVED = (0.1, math.radians(10))
+_AT_REST, _BRAKING = 0.25, 3.0
+_BLIND_BRAKING = 1.0
+
+
+class Base:
+    """Tell it what is sensed, and call `step` at once and every PERIOD. Standing, it sends no velocity."""
+
+    def __init__(self, protocol: Protocol, limits: Limits, safety: Safety, dry_run: bool = False) -> None:
+        self._protocol, self._limits, self._safety, self._dry_run = protocol, limits, safety, dry_run
+        self._odometer = Odometer(limits)
+        self._clearance: Clearance | None = None
+        self._cleared = -math.inf
+        self._latched: Stop | None = None
+        self._phase: Callable[[float, Stop | None], Velocity | None] = self._idle
+        self._command: Command | None = None
+        self._manoeuvre: Manoeuvre | None = None
+        self._result: ActionResult | None = None
+        self._observed = self._odometer.pose
+        self._since = self._odometer_since = self._sent = 0.0
+        self._in_episode = False
+        self.stopped_by: Stop | None = None
+        """What cut the present action short."""
+
+    @property
+    def is_moving(self) -> bool:
+        """From the command until odometry has shown the robot at rest."""
+        return self._manoeuvre is not None
+
+    def begin(self) -> None:
+        self._in_episode, self._latched, self._observed = True, None, self._odometer.pose
+        self._result = ActionResult(-1, None, Result.DONE)
+
+    def end(self) -> None:
+        self._in_episode, self._latched = False, None
+
+    def obey(self, command: Command, now: float) -> None:
+        if self._in_episode and not self._command:
+            self._command, self.stopped_by = command, None
+            self._enter(self._standing if command.action is Action.STOP else self._starting, now)
+
+    def sense(self, odometry: Sample[Odometry]) -> None:
+        if self._odometer.add(odometry) and self._in_episode:
+            self._latched = self._latched or Stop.ODOMETRY_JUMP
+        if self._manoeuvre:
+            self._manoeuvre.note(self._odometer.time, self._odometer.pose)
+
+    def hear(self, sent: float, clearance: Clearance) -> None:
+        self._clearance, self._cleared = clearance, sent
+
+    def hindrance(self, now: float, outside: Stop | None) -> Stop | None:
+        """What forbids any motion. `outside` is what the node knows: stale odometry, a lost node or base."""
+        if not self._clearance or now - self._cleared > self._safety.node_timeout:
+            return self._latched or outside or Stop.NODE_LOST
+        stops = [stop for stop in (self._latched, self._clearance.stop, outside) if stop]
+        return max(
+            stops, key=lambda stop: (stop.is_final, stop.is_contact, stop is Stop.NODE_LOST), default=None
+        )
+
+    def step(self, now: float, outside: Stop | None = None) -> Velocity | None:
+        """The velocity to send now, if any."""
+        return self._phase(now, self.hindrance(now, outside))
+
+    def take_result(self) -> ActionResult | None:
+        result, self._result = self._result, None
+        return result
+
+    def _idle(self, _now: float, _stop: Stop | None) -> None:
+        return None
+
+    def _standing(self, now: float, _stop: Stop | None) -> None:
+        assert self._command
+        if self._command.cause is Cause.ARRIVAL or now - self._since >= self._protocol.step_duration:
+            self._report(now)
+
+    def _starting(self, now: float, stop: Stop | None) -> None:
+        assert self._command
+        if stop and not stop.is_final and now - self._since < _HESITATION:
+            return
+        pose = self._odometer.pose
+        manoeuvre = Manoeuvre(self._command.action, self._protocol, self._limits, pose)
+        moved = Stop.MOVED if differ(pose, self._observed, *_MOVED) else None
+        self.stopped_by = Stop.DRY_RUN if self._dry_run else stop or moved or self._obstacle(manoeuvre)
+        if self.stopped_by:
+            self._report(now, Result.HALTED)
+        else:  # The first velocity follows a period later, after the watchdog has been told.
+            self._manoeuvre, self._sent = manoeuvre, now
+            self._enter(self._driving, now)
+
+    def _driving(self, now: float, stop: Stop | None) -> Velocity | None:
+        assert self._manoeuvre
+        frozen = Stop.NODE_LOST if now - self._sent > self._safety.node_timeout else None
+        self.stopped_by = stop or frozen or self._manoeuvre.fault() or self._obstacle(self._manoeuvre)
+        if self.stopped_by or self._manoeuvre.is_over or not self._in_episode:
+            self._enter(self._braking, now)
+            self._sent = now
+            return ZERO
+        elapsed = now - self._sent
+        return self._manoeuvre.velocity(min(elapsed, 3 * PERIOD)) if self._is_due(now) else None
+
+    def _braking(self, now: float, stop: Stop | None) -> Velocity | None:
+        """Zero is sent until odometry shows that it was obeyed, even after the result has gone out."""
+        if stop and stop.is_contact:
+            self.stopped_by = stop
+        if self._odometer.still_for(self._odometer_since) >= _AT_REST:
+            self._manoeuvre = None
+            self._report(now)
+        elif self._odometer.time - self._odometer_since > _BRAKING and self._command:
+            self.stopped_by = Stop.OFF_COURSE
+            self._report(now)
+        elif stop is Stop.STALE_ODOMETRY and now - self._since > _BLIND_BRAKING:
+            self._report(now)
+        return ZERO if self._is_due(now) else None
+
+    def _obstacle(self, manoeuvre: Manoeuvre) -> Stop | None:
+        """Anything in what is left of the stride stops the robot at once, however far away it still is."""
+        assert self._clearance
+        if manoeuvre.is_forward:
+            is_clear = self._clearance.free >= manoeuvre.remaining + self._safety.gap - _SLACK
+            return None if is_clear else Stop.OBSTACLE
+        return None if self._clearance.can_turn else Stop.OBSTACLE
+
+    def _report(self, now: float, result: Result | None = None) -> None:
+        if command := self._command:
+            stop = self.stopped_by
+            result = result or (stop.result if stop else Result.DONE)
+            self._result, self._command = ActionResult(command.step, command.action, result, stop), None
+            self._latched = self._latched or (stop if stop and stop.is_final else None)
+        self._observed = self._odometer.pose
+        if not self._manoeuvre:
+            self._enter(self._idle, now)
+
+    def _enter(self, phase: Callable[[float, Stop | None], Velocity | None], now: float) -> None:
+        self._phase, self._since, self._odometer_since = phase, now, self._odometer.time
+
+    def _is_due(self, now: float) -> bool:
+        if due := now - self._sent >= 0.9 * PERIOD:
+            self._sent = now
+        return due

@@ -1,0 +1,55 @@
+"""Which nodes are alive, and what a second process does when the one that drives may not be."""
+
+import math
+from collections.abc import Iterable
+
+from industrynav_ros.core.robot_settings import Safety
+from industrynav_ros.core.stops import Stop
+from industrynav_ros.runs.wire.payloads import Heartbeat
+
+BASE = "base_node"
+SUPERVISOR = "supervisor"
+"""The process that the user started. It is no node, so the watchdog speaks for it."""
+_BURST = 1.0
+
+
+class RollCall:
+    """A beat counts from when it was sent, so those that queued up for a frozen listener prove nothing."""
+
+    def __init__(self, names: Iterable[str], run: int, safety: Safety, now: float) -> None:
+        self._run, self._safety, self._began = run, safety, now
+        self._heard = dict.fromkeys(names, -math.inf)
+        self._beats: dict[str, Heartbeat] = {}
+        self._rival = self._base_lost = -math.inf
+
+    @property
+    def base(self) -> Heartbeat:
+        return self._beats.get(BASE) or Heartbeat(BASE, self._run, stop=Stop.NO_BASE)
+
+    def hear(self, sent: float, beat: Heartbeat, now: float) -> None:
+        if beat.run != self._run:
+            self._rival = now
+        elif sent >= self._heard.get(beat.node, math.inf):
+            self._heard[beat.node], self._beats[beat.node] = sent, beat
+
+    def silent(self, now: float) -> list[str]:
+        return [name for name, heard in self._heard.items() if now - heard > self._safety.node_timeout]
+
+    def given_up(self, now: float) -> list[str]:
+        limit = max(self._safety.patience, self._safety.node_timeout)
+        return [name for name, heard in self._heard.items() if now - max(heard, self._began) > limit]
+
+    def stop(self, now: float) -> Stop | None:
+        """What forbids motion, by the nodes' silence or their own word."""
+        if now - self._rival < self._safety.node_timeout:
+            return Stop.RIVAL
+        said = (beat.stop for beat in self._beats.values() if beat.stop)
+        return Stop.NODE_LOST if self.silent(now) else next(said, None)
+
+    def calls_for_brake(self, now: float) -> bool:
+        """A base that stood is braked only briefly, in case it had just set off. Teleop may then take over."""
+        silent = self.silent(now)
+        if BASE not in silent:
+            self._base_lost = now
+        just_lost = BASE in silent and BASE in self._beats and now - self._base_lost < _BURST
+        return just_lost or (bool(silent) and self.base.moving)
