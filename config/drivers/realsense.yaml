@@ -1,7 +1,11 @@
+# A RealSense D400 with realsense2_camera.
 format: 1
 camera:
   name: realsense
   color: camera/camera/color/image_raw
   depth: camera/camera/aligned_depth_to_color/image_raw
-  min_range: 0.28
-  pose: {z: 0.3}
+  min_range: 0.35  # A D455 at 848 x 480. A D435 sees down to 0.2.
+  pose: {z: 0.3}  # A guess. Measure yours, or publish it in TF.
+  hint: >-
+    Start it with: ros2 launch realsense2_camera rs_launch.py align_depth.enable:=true
+    (under a namespace, add camera_namespace:=NAMESPACE/camera).

@@ -54,11 +54,13 @@ class BaseDriver(Schema):
     estop: TopicName | None = Field("estop", description="`std_msgs/Bool`, true to stop.")
     hazards: TopicName | None = Field(None, description="`irobot_create_msgs/HazardDetectionVector`.")
     dock: TopicName | None = Field(None, description="`irobot_create_msgs/DockStatus`.")
+    tf: TopicName | None = Field(None, description="With `_static`, TF's two topics. Unset looks for them.")
     frame: FrameName | None = Field(None, description="The body's frame. Unset is odometry's child frame.")
     frame_height: float = Field(0.0, ge=0, le=2, description="Of that frame above the floor, in metres.")
     timeout: float = Field(0.5, gt=0, le=5, description="Seconds after which odometry is stale.")
     footprint: Body = Body()
     limits: Limits = Limits()
+    hint: str = Field("", max_length=1000, description="What `doctor` adds when a topic is missing.")
 
 
 class CameraPose(Schema):
@@ -86,6 +88,7 @@ class CameraDriver(Schema):
     min_range: float = Field(0.3, ge=0, le=3, description="Nearer things read as invalid, in metres.")
     timeout: float = Field(0.5, gt=0, le=5, description="Seconds after which depth is stale.")
     pose: CameraPose | None = Field(None, description="Used only where TF does not place the camera.")
+    hint: str = Field("", max_length=1000, description="What `doctor` adds when a topic is missing.")
 
     @property
     def info(self) -> str:

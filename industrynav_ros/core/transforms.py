@@ -55,11 +55,14 @@ class TransformTree:
     def root(self, frame: str) -> str:
         return list(self._ancestry(frame))[-1]
 
+    def joint(self, one: str, other: str) -> str | None:
+        """The nearest frame from which both hang."""
+        above = set(self._ancestry(one))
+        return next((frame for frame in self._ancestry(other) if frame in above), None)
+
     def lookup(self, target: str, source: str) -> Matrix | None:
         """What carries points from `source` to `target`; None if nothing links them."""
-        above_target = set(self._ancestry(target))
-        shared = next((frame for frame in self._ancestry(source) if frame in above_target), None)
-        if shared is None:
+        if (shared := self.joint(target, source)) is None:
             return None
         return np.linalg.solve(self._up(target, shared), self._up(source, shared)).astype(np.float64)
 

@@ -1,5 +1,7 @@
 """Bumper, emergency stop, hazards and dock. A press between two looks is never lost."""
 
+import logging
+import math
 import time
 from collections.abc import Callable
 from functools import partial
@@ -10,6 +12,9 @@ from industrynav_ros.core.samples import Contacts
 from industrynav_ros.nodes.feeds import Feed, ros_type
 from industrynav_ros.runs.wire.sensors import DOCK, HAZARDS, read_hazards
 
+log = logging.getLogger(__name__)
+
+_DISCOVERY_PATIENCE = 5.0
 _LATCH_PATIENCE = 2.0
 _BOOL = "std_msgs/Bool"
 _READERS: dict[str, tuple[str, Callable[[Any], set[str]]]] = {
@@ -38,7 +43,18 @@ class Switches:
             for key, topic in topics.items()
             if ros_type(_READERS[key][0])
         }
-        self.lacks_package = self.feeds.keys() != topics.keys()
+        self._base = base
+        self._warn_at = time.monotonic() + _DISCOVERY_PATIENCE
+        if self.feeds.keys() != topics.keys():
+            log.warning(NO_CREATE_MSGS)
+
+    def refresh(self) -> None:
+        for feed in self.feeds.values():
+            feed.refresh()
+        if time.monotonic() > self._warn_at:
+            self._warn_at = math.inf
+            if (feed := self.feeds.get("hazards")) and not feed.offered:
+                log.warning("Nobody publishes %s, so a bump is not felt. %s", feed.topic, self._base.hint)
 
     def pending(self) -> list[str]:
         """Topics whose latched state is still on its way. A publisher need not have latched any."""

@@ -13,7 +13,7 @@ from industrynav_ros.core.observation import Frame
 from industrynav_ros.core.pose import Point
 from industrynav_ros.core.samples import Contacts, DepthView, Odometry, Sample
 from industrynav_ros.core.transforms import TransformTree
-from industrynav_ros.nodes.contacts import NO_CREATE_MSGS, Switches
+from industrynav_ros.nodes.contacts import Switches
 from industrynav_ros.nodes.feeds import Feed, image_sources
 from industrynav_ros.nodes.images import read_any_rgb
 from industrynav_ros.nodes.live_tf import LiveTf
@@ -53,12 +53,10 @@ class Intake:
         self._first_depth: float | None = None
         self._uses_file_pose = False
         self.feeds = self._subscribe(streams)
-        self.tf = LiveTf(node) if "tf" in streams or "depth" in streams else None
+        self.tf = LiveTf(node, drivers.base.tf) if "tf" in streams or "depth" in streams else None
         self.switches = None
         if "contacts" in streams:
             self.switches = Switches(node, drivers.base, partial(on_sample, "contacts"))
-            if self.switches.lacks_package:
-                log.warning(NO_CREATE_MSGS)
         node.create_timer(_REFRESH, self._refresh)
 
     def odom(self) -> Sample[Odometry] | None:
@@ -133,8 +131,8 @@ class Intake:
             )
         if stream != "color" and (late := self.lateness(stream)):
             return (
-                f"{topic} is {late:.1f} s old when it arrives. If its clock is behind, synchronise the clocks "
-                "(chrony); if the network is slow, lower the resolution or run on the robot's own computer."
+                f"{topic} is {late:.1f} s old when it arrives. If its clock is behind, synchronise it "
+                "(chrony). If the network is slow, lower the resolution or run on the robot's own computer."
             )
         return None
 
@@ -143,8 +141,12 @@ class Intake:
         return self._drivers.base.frame or (odom.value.body_frame if odom else None)
 
     def mount_from_tf(self, optical_frame: str) -> Mount | None:
-        body = self.body_frame()
-        placed = self.tree.lookup(body, optical_frame) if body else None
+        """None unless the camera hangs on the body. A ZED that tracks itself hangs on `odom` instead."""
+        odom, body = self.odom(), self.body_frame()
+        joint = self.tree.joint(body, optical_frame) if body else None
+        if not (odom and body and joint) or self.tree.joint(joint, odom.frame) == joint:
+            return None
+        placed = self.tree.lookup(body, optical_frame)
         return None if placed is None else mount_of(placed, self._drivers.base.frame_height)
 
     def _subscribe(self, streams: Collection[str]) -> dict[str, Feed]:
@@ -162,9 +164,10 @@ class Intake:
         return feeds
 
     def _refresh(self) -> None:
-        switches = self.switches.feeds.values() if self.switches else ()
-        for feed in (*self.feeds.values(), *switches, *(self.tf.feeds if self.tf else ())):
+        for feed in (*self.feeds.values(), *(self.tf.feeds if self.tf else ())):
             feed.refresh()
+        if self.switches:
+            self.switches.refresh()
 
     def _receive(self, name: str, message: Any) -> None:
         if name == "depth":
@@ -186,7 +189,7 @@ class Intake:
         return fitted_intrinsics(self._info, depth.shape[1], depth.shape[0])
 
     def _mount(self, frame: str) -> Mount:
-        if not self.body_frame():
+        if not self.odom():
             raise InputError("The camera cannot be placed until odometry has named the body's frame.")
         if (mount := self.mount_from_tf(frame)) and mount.z > 0:
             return mount

@@ -14,25 +14,29 @@ TF_TYPE = "tf2_msgs/TFMessage"
 class LiveTf:
     """Robots that keep TF inside their namespace have equal frame names, so two trees are never mixed."""
 
-    def __init__(self, node: Any) -> None:
-        self._namespace = node.get_namespace()
-        self.trees = {namespace: TransformTree() for namespace in (self._namespace, "/")}
+    def __init__(self, node: Any, chosen: str | None = None) -> None:
+        self._own = resolve(node.get_namespace(), chosen or "tf")
+        self.trees = {topic: TransformTree() for topic in (self._own, self._own if chosen else "/tf")}
         self.feeds = [
-            Feed(node, {resolve(namespace, name): TF_TYPE}, partial(_add, tree), "all")
-            for namespace, tree in self.trees.items()
-            for name in ("tf", "tf_static")
+            Feed(node, {name: TF_TYPE}, partial(_add, tree), "all")
+            for topic, tree in self.trees.items()
+            for name in (topic, f"{topic}_static")
             if ros_type(TF_TYPE)
         ]
 
     @property
+    def topic(self) -> str:
+        """Our namespace's if anyone publishes TF there, and otherwise the root's."""
+        is_used = any(feed.offered for feed in self.feeds[:2]) or self.trees[self._own].frames
+        return self._own if is_used else list(self.trees)[-1]
+
+    @property
     def namespace(self) -> str:
-        """Ours if anyone publishes TF there, and otherwise the root."""
-        is_used = any(feed.offered for feed in self.feeds[:2]) or self.trees[self._namespace].frames
-        return str(self._namespace) if is_used else "/"
+        return self.topic.rpartition("/")[0] or "/"
 
     @property
     def tree(self) -> TransformTree:
-        return self.trees[self.namespace]
+        return self.trees[self.topic]
 
 
 def _add(tree: TransformTree, transforms: Any) -> None:

@@ -66,7 +66,7 @@ def test_late_drivers_with_unequal_qos_clocks_and_sizes_make_a_frame():
     drivers.send("/tf_static", other, latched=True)
     drivers.send("tf_static", own, latched=True)
     drivers.stream("tf", say.transforms(("map", "odom", (10, 0, 0), (0, 0, 1, 0))))
-    bench.until(lambda: {"map", "cam"} <= intake.tf.tree.frames and intake.tf.trees["/"].frames)
+    bench.until(lambda: {"map", "cam"} <= intake.tf.tree.frames and intake.tf.trees["/tf"].frames)
     drivers.send(INFO, say.camera_info(64, 48, 50), latched=True)
 
     after = time.monotonic()
