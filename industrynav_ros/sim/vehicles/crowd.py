@@ -1,0 +1,70 @@
+"""The movers as vehicles meet them. Each has a clock of its own, which stands while its way is blocked."""
+
+import math
+
+import numpy as np
+
+from industrynav_ros.sim.geometry import Floats, Indices
+from industrynav_ros.sim.traffic import movers_at
+from industrynav_ros.sim.vehicles.motion import Spot
+from industrynav_ros.sim.vehicles.prisms import Prisms
+from industrynav_ros.world.asset import Asset
+from industrynav_ros.world.model import World
+from industrynav_ros.world.states import MoverStates
+
+GLANCE = 0.1
+"""Seconds between two looks at all movers. In between, those near a vehicle are interpolated."""
+
+
+class Crowd:
+    def __init__(self, world: World, time: float) -> None:
+        self._world = world
+        assets = [mover.asset for mover in world.movers]
+        shapes = {asset: Prisms.of(asset.colliders) for asset in set(assets)}
+        reach = {asset: _reach(asset) for asset in shapes}
+        self._shapes = [shapes[asset] for asset in assets]
+        self.reach: Floats = np.array([reach[asset] for asset in assets], dtype=float)
+        """NaN for a mover that nothing can touch, such as a signal's light."""
+        self.top = max((float(shape.tops.max(initial=0)) for shape in shapes.values()), default=0.0)
+        self.first_owner = len(world.things) + 1
+        self._clocks = np.full(len(assets), time, dtype=float)
+        self._glance: tuple[Floats, Floats, Floats] | None = None
+
+    def states(self, ahead: float = 0.0) -> MoverStates:
+        return movers_at(self._world, self._clocks + ahead)
+
+    def advance(self, dt: float, held: list[int]) -> None:
+        standing = self._clocks[held]
+        self._clocks += dt
+        self._clocks[held] = standing
+
+    def look_again(self) -> None:
+        self._glance = None
+
+    def near(self, spot: Spot, reach: float) -> Indices:
+        """The movers that may come within `reach` of a spot during this glance."""
+        if spot.z - reach > self.top:
+            return np.zeros(0, np.intp)
+        _, poses, change = self._looked()
+        away = np.hypot(poses[:, 0] - spot.xy.real, poses[:, 1] - spot.xy.imag)
+        return np.flatnonzero(away < reach + self.reach + np.hypot(change[:, 0], change[:, 1]))
+
+    def prisms(self, movers: Indices, ahead: float = 0.0) -> Prisms:
+        clocks, poses, change = self._looked()
+        shares = (self._clocks[movers] + ahead - clocks[movers]) / GLANCE
+        spots = np.zeros((len(movers), 4))
+        spots[:, :3] = poses[movers] + change[movers] * shares[:, None]
+        return Prisms.arranged([self._shapes[mover] for mover in movers], spots, movers + self.first_owner)
+
+    def _looked(self) -> tuple[Floats, Floats, Floats]:
+        """The clocks and poses at the start of this glance, and how the poses change during it."""
+        if self._glance is None:
+            poses = self.states().poses
+            change = np.nan_to_num(self.states(GLANCE).poses - poses)
+            change[:, 2] -= math.tau * np.rint(change[:, 2] / math.tau)
+            self._glance = self._clocks.copy(), poses, change
+        return self._glance
+
+
+def _reach(asset: Asset) -> float:
+    return max((math.hypot(*corner) for part in asset.colliders for corner in part.outline), default=math.nan)

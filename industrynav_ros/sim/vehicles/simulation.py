@@ -1,0 +1,87 @@
+"""A world with drones and cars in it, stepped as fast or as slowly as its user likes."""
+
+import math
+from pathlib import Path
+from typing import TypeVar
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.schema import validate
+from industrynav_ros.sim.vehicles import starts
+from industrynav_ros.sim.vehicles.arena import Arena
+from industrynav_ros.sim.vehicles.car import Car
+from industrynav_ros.sim.vehicles.commands import Teleport
+from industrynav_ros.sim.vehicles.drone import Drone
+from industrynav_ros.sim.vehicles.motion import TICK
+from industrynav_ros.sim.vehicles.vehicle import Vehicle
+from industrynav_ros.world.file import load_world
+from industrynav_ros.world.library import find_world
+from industrynav_ros.world.model import World
+
+V = TypeVar("V", bound=Vehicle)
+MOST_VEHICLES = 64
+_LATEST = 1e7
+
+
+class Simulation:
+    """`world` is a name or a file, and `time` the second of its traffic at which to begin.
+
+    Equal calls give equal results. Use it from one thread at a time.
+    """
+
+    def __init__(self, world: str | Path | World, time: float = 0.0) -> None:
+        self.world = world if isinstance(world, World) else load_world(find_world(world))
+        self.arena = Arena(self.world, _seconds(time, "time"))
+        self._owed = 0.0
+
+    def __enter__(self) -> "Simulation":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def time(self) -> float:
+        return self.arena.time
+
+    def add_drone(
+        self, x: float | None = None, y: float | None = None, z: float = 0.0, yaw: float = 0.0
+    ) -> Drone:
+        """It stands on what is at `z`, or else hovers there. Without a place, it hovers in open air."""
+        if x is None and y is None and not (z or yaw):
+            return self._add(Drone, starts.in_open_air(self.arena, Drone.hull))
+        return self._add(Drone, validate(Teleport, {"x": x, "y": y, "z": z, "yaw": yaw}, "add_drone"))
+
+    def add_car(self, x: float | None = None, y: float | None = None, yaw: float = 0.0) -> Car:
+        """It stands with its brake on. Without a place, it does so on a street or on open floor."""
+        if x is None and y is None and not yaw:
+            return self._add(Car, starts.on_open_ground(self.arena, Car.hull))
+        return self._add(Car, validate(Teleport, {"x": x, "y": y, "yaw": yaw}, "add_car"))
+
+    def step(self, seconds: float = TICK) -> None:
+        """Let time pass, in ticks of 0.01 s. What is left over is added to the next step."""
+        self._owed += _seconds(seconds, "seconds")
+        ticks = math.floor(self._owed / TICK + 1e-6)
+        self._owed -= ticks * TICK
+        for _ in range(ticks):
+            self.arena.tick()
+
+    def wait(self) -> None:
+        """Step until every move has arrived or is blocked, and every command with `seconds` has run out."""
+        while any(vehicle.busy for vehicle in self.arena.vehicles):
+            self.arena.tick()
+
+    def close(self) -> None:
+        self.arena.close()
+
+    def _add(self, kind: type[V], start: Teleport) -> V:
+        if len(self.arena.vehicles) >= MOST_VEHICLES:
+            raise InputError(f"A simulation holds at most {MOST_VEHICLES} vehicles. Teleport one instead.")
+        vehicle = kind(self.arena, start)
+        self.arena.admit(vehicle)
+        return vehicle
+
+
+def _seconds(value: float, name: str) -> float:
+    if not 0 <= (seconds := validate(float, value, name)) <= _LATEST:
+        raise InputError(f"{name}: Give from 0 to {_LATEST:,.0f} seconds, not {value}.")
+    return seconds

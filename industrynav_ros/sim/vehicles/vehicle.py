@@ -1,0 +1,204 @@
+"""What a drone and a car have in common: a body that collides, a camera that pans and tilts, and sensors."""
+
+import math
+from abc import abstractmethod
+from collections import deque
+from itertools import islice
+from typing import ClassVar, Literal
+
+from industrynav_ros.core.camera import Intrinsics, Mount
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.pose import Pose, wrap
+from industrynav_ros.core.schema import validate
+from industrynav_ros.core.truth import Contact
+from industrynav_ros.sim.geometry import Floats
+from industrynav_ros.sim.vehicles import imu, lidar
+from industrynav_ros.sim.vehicles.arena import Arena
+from industrynav_ros.sim.vehicles.commands import Aim, Command, Shot, Teleport
+from industrynav_ros.sim.vehicles.controls import Controls
+from industrynav_ros.sim.vehicles.motion import TICK, Motion, Spot
+from industrynav_ros.sim.vehicles.prisms import Hull
+from industrynav_ros.sim.vehicles.readings import Gps, Imu, Lidar, Segmentation, State, Vector, View
+from industrynav_ros.sim.vehicles.surroundings import Neighbour, Surroundings
+from industrynav_ros.world.asset import Asset
+from industrynav_ros.world.geography import Origin
+from industrynav_ros.world.model import MoverState
+
+IMU_MEMORY = 60.0
+"""Seconds for which samples are kept."""
+_SAME_CONTACT = 0.5
+"""Touching a thing again within this many seconds is still the same collision."""
+_NULL_ISLAND = Origin(0.0, 0.0)
+
+
+class Vehicle(Controls[None]):
+    """A command takes effect as the simulation steps. Sensors read the present, and take no time."""
+
+    kind: ClassVar[Literal["drone", "car"]]
+    hull: Hull
+    camera_offset: ClassVar[Vector]
+    lidar_offset: ClassVar[Vector]
+
+    def __init__(self, arena: Arena, start: Teleport) -> None:
+        self._arena, self.instance = arena, arena.next_instance
+        self._surroundings = Surroundings(self.hull, self.kind == "drone", arena.solids, arena.crowd)
+        self._path: deque[Motion] = deque(maxlen=round(IMU_MEMORY / TICK) + 1)
+        self._aim, self._blocked = Aim(), False
+        self._collisions, self._touched = 0, dict[int, float]()
+        self._contact: Contact | None = None
+        self._jump(start)
+
+    @property
+    def state(self) -> State:
+        (xy, z, yaw), velocity, climb, roll, pitch = self.motion
+        moving = (xy.real, xy.imag, z), (velocity.real, velocity.imag, climb), (roll, pitch, wrap(yaw))
+        course = self.busy, self._blocked, self._collisions, self._contact
+        return State(self._arena.time, *moving, self._aim.pan, self._aim.tilt, *course)
+
+    def view(
+        self,
+        width: int = 512,
+        height: int = 512,
+        fov_deg: float = 90.0,
+        pan: float | None = None,
+        tilt: float | None = None,
+    ) -> View:
+        """Colour and depth. `pan` and `tilt` replace the camera's own for this one picture."""
+        optical_to_map, intrinsics = self._camera(width, height, fov_deg, pan, tilt)
+        rgb, depth = self._arena.renderer.view(optical_to_map, intrinsics, self._arena.figures(self))
+        return View(rgb, depth, intrinsics, optical_to_map)
+
+    def segmentation(
+        self,
+        width: int = 512,
+        height: int = 512,
+        fov_deg: float = 90.0,
+        pan: float | None = None,
+        tilt: float | None = None,
+    ) -> Segmentation:
+        """What is at each pixel of the same `view`."""
+        arena = self._arena
+        found = arena.renderer.segment(*self._camera(width, height, fov_deg, pan, tilt), arena.figures(self))
+        return Segmentation.of(found, arena.world)
+
+    def lidar(self) -> Lidar:
+        """One whole turn, taken at one instant."""
+        renderer, figures = self._arena.renderer, self._arena.figures(self)
+        return lidar.scan(self.lidar_to_map(), lambda *camera: renderer.view(*camera, figures)[1])
+
+    def imu(self, since: float | None = None) -> Imu:
+        """The latest sample, or those after the time `since`: of the last minute, and since any teleport."""
+        if since is not None and not math.isfinite(since):
+            raise InputError(f"imu: since must be a time in seconds, not {since}.")
+        ticks = 1 if since is None else math.ceil(min(self._arena.time - since, IMU_MEMORY) / TICK - 1e-6)
+        return imu.measure([*islice(reversed(self._path), max(ticks, 0) + 1)][::-1], self._arena.time)
+
+    def gps(self) -> Gps:
+        """A warehouse, which is nowhere on Earth, has its origin at latitude and longitude 0."""
+        xy, z, _ = self.spot
+        latitude, longitude = (self._arena.world.origin or _NULL_ISLAND).to_degrees(xy.real, xy.imag)
+        return Gps(float(latitude), float(longitude), z)
+
+    def obey(self, command: Command) -> None:
+        if isinstance(command, Aim):
+            self._aim = command
+            return
+        if isinstance(command, Teleport):
+            self._jump(command)
+        elif not self._follow(command):
+            raise InputError(f"A {self.kind} cannot {command.name}. See docs/vehicles.md for what it can do.")
+        self._blocked = False
+
+    @property
+    def motion(self) -> Motion:
+        return self._path[-1]
+
+    @property
+    def spot(self) -> Spot:
+        return self._path[-1].spot
+
+    @property
+    def speed(self) -> float:
+        return self._path[-1].speed
+
+    def camera_to_map(self, pan: float | None = None, tilt: float | None = None) -> Floats:
+        """The optical frame. The gimbal holds it level, whatever the body's roll and pitch."""
+        pan, tilt = self._aim.pan if pan is None else pan, self._aim.tilt if tilt is None else tilt
+        x, y, z, _ = self.motion.body_to_map() @ (*self.camera_offset, 1)
+        return Mount(z=z, pitch=tilt, yaw=pan).optical_to_map(Pose(x, y, self.spot.yaw))
+
+    def lidar_to_map(self) -> Floats:
+        matrix = self.motion.body_to_map()
+        matrix[:, 3] = matrix @ (*self.lidar_offset, 1)
+        return matrix
+
+    def glance(self) -> None:
+        self._surroundings.glance(self, self._others())
+
+    def hold_off_movers(self) -> list[int]:
+        owners = self._surroundings.intruders(self.spot)
+        for owner in owners:
+            self._note(owner, "mover")
+        return owners
+
+    def tick(self) -> None:
+        self._path.append(self._moved())
+
+    @property
+    @abstractmethod
+    def busy(self) -> bool: ...
+
+    @abstractmethod
+    def figure(self) -> Asset:
+        """What others see of it."""
+
+    @abstractmethod
+    def figure_state(self) -> MoverState: ...
+
+    @abstractmethod
+    def _follow(self, command: Command) -> bool:
+        """Whether this kind of vehicle knows the command."""
+
+    @abstractmethod
+    def _moved(self) -> Motion:
+        """The motion a tick from now."""
+
+    @abstractmethod
+    def _rest(self) -> None:
+        """Drop the command, and stay here."""
+
+    def _others(self) -> list[Neighbour]:
+        return [other for other in self._arena.vehicles if other is not self]
+
+    def _camera(self, *values: float | None) -> tuple[Floats, Intrinsics]:
+        shot = validate(Shot, dict(zip(Shot.model_fields, values, strict=True)), "camera")
+        intrinsics = Intrinsics.from_fov(shot.width, shot.height, math.radians(shot.fov_deg))
+        return self.camera_to_map(shot.pan, shot.tilt), intrinsics
+
+    def _jump(self, target: Teleport) -> None:
+        spot = Spot(complex(target.x, target.y), target.z, target.yaw)
+        self._arena.look_again()
+        if (owner := self._surroundings.overlap(spot, self._others())) is not None:
+            raise InputError(
+                f"A {self.kind} at ({target.x:g}, {target.y:g}, {target.z:g}) would overlap the "
+                f"{self._arena.describe(owner)[1]} there. "
+                "Choose a free place; `industrynav world show` draws the plan."
+            )
+        self._surroundings.forget()
+        self._path.clear()
+        self._path.extend(2 * [Motion(spot)])
+        self._rest()
+
+    def _collide(self, owner: int) -> None:
+        self._blocked = True
+        self._note(owner, "agent")
+        if other := self._arena.vehicle_of(owner):
+            other._note(self.instance, "mover")
+
+    def _note(self, owner: int, moving: Literal["agent", "mover"]) -> None:
+        now = self._arena.time
+        self._touched = {key: time for key, time in self._touched.items() if now - time < _SAME_CONTACT}
+        if owner not in self._touched:
+            self._collisions += 1
+            self._contact = Contact(*self._arena.describe(owner), moving)
+        self._touched[owner] = now
