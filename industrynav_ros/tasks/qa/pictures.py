@@ -22,8 +22,8 @@ class Pictures:
 
     @classmethod
     def beside(cls, questions: Path) -> "Pictures":
-        """For `val.json` the folder `val`, as in the data set; without one, the file's own folder."""
-        split = questions.with_suffix("")
+        """For `val.json` and `val_labels.json` the folder `val`; without one, the file's own folder."""
+        split = questions.parent / questions.stem.removesuffix("_labels")
         return cls(split if split.is_dir() else questions.parent)
 
     def image_path(self, image: str) -> Path:

@@ -1,0 +1,71 @@
+"""Where on the floor a region is."""
+
+import cv2
+import numpy as np
+
+from industrynav_ros.core.camera import Depth
+from industrynav_ros.tasks.qa.geometry.outline import Outline, Points, lengths
+from industrynav_ros.tasks.qa.geometry.priors import Priors
+from industrynav_ros.tasks.qa.geometry.view import View
+
+_TURNS = np.radians(np.arange(0.0, 90.0, 3.0))
+_LEAST_SIDE = {"pallet": 1.0, "transporter": 0.8, "shelf": 1.0}
+_DECK = 0.15
+
+
+def painted(outline: Outline, view: View) -> Points:
+    """The corners of a rectangle on the floor, of which the frame may have cut a part."""
+    points = view.on_floor(outline.hull)
+    if not outline.is_cut or not len(outline.edges):
+        return points
+    x, y = np.diff(view.on_floor(outline.edges), axis=1)[:, 0].T
+    axes = _axes(np.angle(np.exp(4j * np.arctan2(y, x)) @ lengths(outline.edges) ** 2) / 4)
+    (left, near), (right, far) = (points @ axes.T).min(axis=0), (points @ axes.T).max(axis=0)
+    return np.array([(left, near), (right, near), (right, far), (left, far)]) @ axes
+
+
+def centre_from_mask(outline: Outline, kind: str | None, view: View, priors: Priors) -> Points:
+    if kind == "shelf":
+        return _box_centre(_foot(view.on_floor(outline.hull)), _LEAST_SIDE[kind])
+    return view.on_floor(outline.centroid, priors.pallet_middle)
+
+
+def centre_from_depth(outline: Outline, kind: str | None, view: View, depth: Depth) -> Points | None:
+    """None where the depth has no value."""
+    columns, rows = outline.sample(600)
+    depths = depth[rows, columns].astype(np.float64)
+    valid = np.isfinite(depths) & (depths > 0)
+    if not valid.any():
+        return None
+    points = view.in_space(np.column_stack([columns, rows])[valid].astype(np.float64), depths[valid])
+    return _box_centre(points[:, :2], _LEAST_SIDE.get(kind or "", 0.0))
+
+
+def _foot(shadow: Points) -> Points:
+    """Of a tall thing's outline cast on the floor, the edges that face the camera: there it stands."""
+    ends = np.roll(shadow, -1, axis=0)
+    along, middle = ends - shadow, (ends + shadow) / 2
+    sweep = (middle[:, 0] * along[:, 1] - middle[:, 1] * along[:, 0]) * np.sign(
+        cv2.contourArea(shadow.astype(np.float32), oriented=True)
+    )
+    facing = sweep < -0.2 * np.linalg.norm(along, axis=1) * np.linalg.norm(middle, axis=1)
+    if not facing.any():
+        return shadow
+    return np.linspace(shadow[facing], ends[facing], 8).reshape(-1, 2)
+
+
+def _axes(turn: float | Points) -> Points:
+    return np.array([[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]])
+
+
+def _box_centre(points: Points, least_side: float) -> Points:
+    """Of the rectangle whose sides the points hug. What it lacks of `least_side` is hidden behind them."""
+    turned = np.moveaxis(_axes(_TURNS), 2, 0) @ points.T
+    low, high = turned.min(axis=2, keepdims=True), turned.max(axis=2, keepdims=True)
+    gaps = np.minimum(turned - low, high - turned).min(axis=1)
+    area = (high - low + 0.1).prod(axis=1)[:, 0]
+    best = ((1 / (gaps + 0.03)).mean(axis=1) / area).argmax()
+    low, high = low[best, :, 0], high[best, :, 0]
+    middle = (low + high) / 2
+    hidden = np.maximum(least_side - (high - low), 0) / 2
+    return np.asarray((middle + hidden * np.sign(middle) * (low * high > 0)) @ _axes(_TURNS[best]))

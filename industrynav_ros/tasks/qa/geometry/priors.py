@@ -1,0 +1,23 @@
+"""What is taken for granted about a frame that has no metric depth. Metres and radians."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Priors:
+    """Fitted to 67 records of NVIDIA's data set by benchmarks/qa_fit.py, which also cross-validates them."""
+
+    focal: float = 0.68
+    """In image widths."""
+    pitch: float = 0.87
+    height: float = 8.4
+    pallet_width: float = 1.36
+    """Across the line of sight, over all the ways in which it may be turned."""
+    pallet_middle: float = 0.6
+    """The height of the middle of a pallet with its load."""
+    buffer_length: float = 6.2
+    overlap: float = 0.14
+    """The share of a pallet's mask that lies on a buffer's when it stands there."""
+
+
+FITTED = Priors()

@@ -1,0 +1,134 @@
+"""A frame's camera from its regions alone.
+
+Every candidate focal length and pitch is weighed by how well it makes the buffers rectangles, the pallets'
+edges upright or square, and the pallets of one size. Their usual sizes then give the height.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from industrynav_ros.tasks.qa.geometry.outline import Outline, Points, lengths
+from industrynav_ros.tasks.qa.geometry.priors import Priors
+from industrynav_ros.tasks.qa.geometry.view import LEAST_DROP, View, centred
+
+_MOST_REGIONS = 12
+_PITCHES = np.radians(np.arange(14.0, 86.0, 2.5))
+_ZOOMS = np.array([-0.66, -0.44, -0.22, 0.0, 0.22])
+"""Logarithms of the focal length over the usual one."""
+_YAWS = np.radians(np.arange(0.0, 90.0, 4.0)).astype(np.float32)
+
+# How far each thing strays from its prior: radians for angles, logarithms for sizes.
+_PITCH_SPREAD = 0.22
+_HEIGHT_SPREAD = 0.15
+_PALLET_SPREAD = 0.13
+_BUFFER_SPREAD = 0.06
+_EDGE_SPREAD = 0.03
+_OTHER_LENS = -2.5
+
+
+class _Cameras:
+    """Candidates at a height of 1. Results have a first axis with one entry for each."""
+
+    def __init__(self, size: tuple[int, int], focals: Points, pitches: Points) -> None:
+        self.focals, self.pitches = (grid.ravel() for grid in np.meshgrid(focals, pitches))
+        self._centre = (np.array(size) - 1) / 2
+
+    def on_floor(self, pixels: Points) -> tuple[Points, Points]:
+        shape = (-1,) + (1,) * (pixels.ndim - 1)
+        focal, pitch = self.focals.reshape(shape), self.pitches.reshape(shape)
+        right, down = (pixels[..., 0] - self._centre[0]) / focal, (pixels[..., 1] - self._centre[1]) / focal
+        drop = np.maximum(np.sin(pitch) + down * np.cos(pitch), LEAST_DROP)
+        return right / drop, (np.cos(pitch) - down * np.sin(pitch)) / drop
+
+    def headings(self, edges: Points) -> Points:
+        """On the floor, of edges that are level."""
+        x, y = self.on_floor(edges)
+        return np.arctan2(y[..., 1] - y[..., 0], x[..., 1] - x[..., 0])
+
+    def leans(self, edges: Points) -> Points:
+        """The sine of each edge's angle, in the image, to an upright through its middle."""
+        along, middle = edges[:, 1] - edges[:, 0], edges.mean(axis=1) - self._centre
+        down = (self.focals / np.tan(self.pitches))[:, None] - middle[:, 1]
+        cross = along[:, 0] * down + along[:, 1] * middle[:, 0]
+        return np.asarray(cross / (lengths(edges) * np.hypot(middle[:, 0], down) + 1e-9))
+
+
+def view_from_masks(
+    size: tuple[int, int], pallets: Sequence[Outline], buffers: Sequence[Outline], priors: Priors
+) -> View:
+    """`size` is the frame's width and height."""
+    pallets, buffers = pallets[:_MOST_REGIONS], [one for one in buffers[:_MOST_REGIONS] if len(one.edges) > 2]
+    usual = priors.focal * size[0]
+    cameras = _Cameras(size, usual * np.exp(_ZOOMS), _PITCHES)
+    if buffers:
+        cameras = _around_square_corners(size, cameras, buffers)
+    heights, fit = _heights(cameras, pallets, buffers, priors)
+    fit += _OTHER_LENS * np.minimum(np.abs(np.log(cameras.focals / usual)) / 0.15, 1)
+    fit -= ((cameras.pitches - priors.pitch) / _PITCH_SPREAD) ** 2 / 2
+    fit += _rectangles(cameras, buffers) if buffers else sum(_boxes(cameras, one) for one in pallets)
+    weights = np.exp(fit - fit.max())
+    focal, pitch, height = np.average([np.log(cameras.focals), cameras.pitches, heights], 1, weights)
+    return View(centred(*size, float(np.exp(focal))), float(np.exp(height)), float(pitch))
+
+
+def _around_square_corners(size: tuple[int, int], coarse: _Cameras, buffers: Sequence[Outline]) -> _Cameras:
+    best = _rectangles(coarse, buffers).argmax()
+    steps = np.linspace(-1, 1, 17)
+    return _Cameras(size, coarse.focals[best] * np.exp(0.24 * steps), coarse.pitches[best] + 0.12 * steps)
+
+
+def _rectangles(cameras: _Cameras, buffers: Sequence[Outline]) -> Points:
+    """The log-likelihood that each buffer is a rectangle, given a pixel or two of error at each corner."""
+    fit = np.zeros(len(cameras.focals))
+    for buffer in buffers:
+        length, turns = lengths(buffer.edges), np.exp(4j * cameras.headings(buffer.edges))
+        misses = np.angle(turns / (turns @ length**2 + 1e-9)[:, None]) / 4 * length
+        fit -= 2 * np.log1p((misses / 3) ** 2).sum(axis=1)
+    return fit
+
+
+def _boxes(cameras: _Cameras, pallet: Outline) -> Points:
+    """The log-likelihood of a pallet's edges: each is upright, along one of its two sides, or neither."""
+    spread = np.hypot(_EDGE_SPREAD, 1.5 / lengths(pallet.edges)).astype(np.float32)
+    upright = np.exp(-((cameras.leans(pallet.edges) / spread) ** 2) / 2).astype(np.float32)
+    turns = cameras.headings(pallet.edges).astype(np.float32) - _YAWS[:, None, None]
+    level = np.exp((np.cos(4 * turns) - 1) / (4 * spread) ** 2)
+    each = 1 + (upright + level) * (0.2 / spread)
+    return np.asarray(np.log(each.prod(axis=2).mean(axis=0)) * _EDGE_TRUST, dtype=np.float64)
+
+
+_EDGE_TRUST = 0.7
+
+
+def _heights(
+    cameras: _Cameras, pallets: Sequence[Outline], buffers: Sequence[Outline], priors: Priors
+) -> tuple[Points, Points]:
+    """The logarithm of each camera's height, and the log-likelihood that the sizes agree so well on it."""
+    votes = [(np.full(len(cameras.focals), priors.height), _HEIGHT_SPREAD)]
+    votes += [
+        (priors.pallet_width / _width(cameras, one), _PALLET_SPREAD) for one in pallets if not one.is_cut
+    ]
+    if whole := [_length(cameras, one) for one in buffers if not one.is_cut]:
+        votes.append((priors.buffer_length / np.max(whole, axis=0), _BUFFER_SPREAD))
+    logs, spreads = np.log([vote for vote, _ in votes]), np.array([[spread] for _, spread in votes])
+    mean = np.median(logs, axis=0)
+    for _ in range(3):  # Student's t, because a pallet may be half hidden.
+        weights = 1 / (4 * spreads**2 + (logs - mean) ** 2)
+        mean = (logs * weights).sum(axis=0) / weights.sum(axis=0)
+    return mean, -2.5 * np.log1p(((logs - mean) / spreads) ** 2 / 4).sum(axis=0)
+
+
+def _width(cameras: _Cameras, pallet: Outline) -> Points:
+    """Across the line of sight, where the height of its load plays no part."""
+    x, y = cameras.on_floor(pallet.hull)
+    places = x + 1j * y
+    middle = places.mean(axis=1, keepdims=True) + 1e-9
+    span = np.ptp(np.angle(places / middle), axis=1).clip(1e-3, 2.0)
+    return np.asarray(np.maximum(span * np.abs(places).min(axis=1), 1e-3))
+
+
+def _length(cameras: _Cameras, buffer: Outline) -> Points:
+    return np.asarray(
+        np.maximum(lengths(np.stack(cameras.on_floor(buffer.edges), axis=-1)).max(axis=1), 1e-3)
+    )
