@@ -27,6 +27,7 @@ from industrynav_ros.tasks.qa.training import Training, check_settings, draw_exa
 OnProgress = Callable[[int, int | None, str], None]
 """Hears how much is done, of how much if that is known, and a remark."""
 _RECENT_STEPS = 20
+_USUAL_SPLITS = {"train": 800, "val": 100, "test": 100}
 
 
 def _silent(done: int, total: int | None, remark: str) -> None:
@@ -45,24 +46,29 @@ class Tuned:
 
 def generate_questions(
     out: str | Path,
-    train: int = 1000,
-    val: int = 200,
-    test: int = 0,
+    train: int | None = None,
+    val: int | None = None,
+    test: int | None = None,
     seed: int = 0,
     width: int = 960,
     on_progress: OnProgress = _silent,
 ) -> list[Path]:
-    """Write so many questions for each split, with their frames, as `qa generate` does. Gives the files."""
+    """Write so many questions for each split, with their frames, as `qa generate` does. Gives the files.
+
+    With no number at all, the splits get 800, 100 and 100.
+    """
     from industrynav_ros.tasks.qa.generate.dataset import generate_dataset  # It brings OpenGL.
 
+    asked = {"train": train, "val": val, "test": test}
+    numbers = {split: number for split, number in asked.items() if number is not None} or _USUAL_SPLITS
     done = 0
 
     def advance(more: int) -> None:
         nonlocal done
         done += more
-        on_progress(done, train + val + test, "questions")
+        on_progress(done, sum(numbers.values()), "questions")
 
-    return generate_dataset(user_path(out), {"train": train, "val": val, "test": test}, seed, width, advance)
+    return generate_dataset(user_path(out), numbers, seed, width, advance)
 
 
 def answer_questions(

@@ -30,15 +30,16 @@ def qa() -> None:
 @click.option(
     "--out", metavar="DIR", required=True, help="The data set's folder. One that exists is resumed."
 )
-@click.option("--train", metavar="N", default=1000, show_default=True, help="Questions to train on.")
-@click.option("--val", metavar="N", default=200, show_default=True, help="Questions from other worlds.")
-@click.option(
-    "--test", metavar="N", default=0, show_default=True, help="Questions whose labels are kept apart."
-)
+@click.option("--train", metavar="N", type=int, help="Questions to train on.")
+@click.option("--val", metavar="N", type=int, help="Questions from other worlds.")
+@click.option("--test", metavar="N", type=int, help="Questions whose labels are kept apart.")
 @click.option("--seed", metavar="N", default=0, show_default=True, help="Sets all randomness.")
 @click.option("--width", metavar="PIXELS", default=960, show_default=True, help="Of the 16:9 frames.")
 def generate(**options: Any) -> None:
-    """Make RGB-D frames, masks and labelled questions from new warehouses."""
+    """Make RGB-D frames, masks and labelled questions from new warehouses.
+
+    With none of --train, --val and --test, the splits get 800, 100 and 100 questions.
+    """
     from industrynav_ros.api.qa import generate_questions
     from industrynav_ros.cli.meter import meter
 

@@ -16,7 +16,7 @@ from industrynav_ros.models.features import remember_image_features
 
 
 class Network:
-    """`name` is a model on the hub, its folder, or an adapter's folder. Code that comes with it is never run."""
+    """`name` is a model on the hub, or the folder of a model or adapter. Code within is never run."""
 
     def __init__(self, name: str) -> None:
         transformers.logging.set_verbosity_error()

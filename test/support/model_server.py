@@ -91,6 +91,19 @@ def says(content, finish_reason="stop", beside=None, **more):
     return behave
 
 
+def calls(*pairs, **more):
+    """A completion that calls tools, each given as its name and its arguments."""
+    listed = [
+        {"id": f"id{at}", "type": "function", "function": {"name": name, "arguments": _as_text(arguments)}}
+        for at, (name, arguments) in enumerate(pairs)
+    ]
+    return says(None, "tool_calls", tool_calls=listed, **more)
+
+
+def _as_text(arguments):
+    return arguments if isinstance(arguments, str) else json.dumps(arguments)
+
+
 def normal(handler):
     """What the server does when nothing is scripted."""
     server = handler.server.owner

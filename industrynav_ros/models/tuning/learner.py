@@ -1,6 +1,5 @@
 """A network with a LoRA adapter: the loss of a batch, one update, and the state that resumes it."""
 
-import os.path
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -77,7 +76,8 @@ class Learner:
         """The whole exchange, and how many of its last tokens the model must write itself."""
         chat = self.network.chat(example.text, images, example.answer)
         whole, given = self.network.tokens(chat), self.network.tokens(self.network.chat(example.text, images))
-        return chat, len(whole) - len(os.path.commonprefix([whole, given]))
+        shared = next((at for at, token in enumerate(given) if token != whole[at]), len(given))
+        return chat, len(whole) - shared
 
 
 def _language_layers(model: Any) -> str:

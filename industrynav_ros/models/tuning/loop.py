@@ -22,7 +22,7 @@ def train(
     out: Path,
     on_step: Callable[[int, float], None],
 ) -> list[float | None]:
-    """Go on from the checkpoint in `out`, if any. The loss of each step; None if it had no readable example."""
+    """Go on from the checkpoint in `out`, if any. Gives each step's loss; None if nothing was readable."""
     learner = Learner(recipe, upscale)
     losses = restore(out, learner)
     device = "a GPU" if learner.network.on_gpu else "the CPU"

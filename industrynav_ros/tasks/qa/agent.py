@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 
 _TASK = (
     "Answer a question about numbered regions of a warehouse photograph. You cannot see it, so measure with "
-    "the tools and never guess. The best or most convenient choice is the nearest, and the one closest to the "
-    "right side is the rightmost."
+    "the tools and never guess. The best or most convenient choice is the nearest, and the one closest to "
+    "the right side is the rightmost."
 )
 _IN_TEXT = 'To call a tool, reply with only {"name": "...", "arguments": {...}} and wait for the result.'
 _FINISH = f'When you know the answer, call no tool and write "{MARKER} X", where X is {CONVENTIONS}.'

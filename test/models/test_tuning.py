@@ -1,0 +1,143 @@
+"""Real training. The first run downloads 0.5 GB. Most tests shrink the same architecture to save time."""
+
+import json
+import re
+
+import pytest
+
+from industrynav_ros.api.qa import answer_questions, finetune
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.models.tuning.recipe import Recipe
+from industrynav_ros.tasks.qa.pictures import Pictures
+from industrynav_ros.tasks.qa.training import Training, draw_examples
+from support.small_questions import sided, submitted, write_questions
+
+pytest.importorskip("peft", reason="needs the `local` extra: pip install '.[local]'")
+torch = pytest.importorskip("torch")
+transformers = pytest.importorskip("transformers")
+
+from industrynav_ros.models.network import Network  # noqa: E402
+from industrynav_ros.models.tuning.learner import Learner  # noqa: E402
+
+NAME = "HuggingFaceTB/SmolVLM-256M-Instruct"
+SMALL = {"image_size": 64, "upscale": False, "rank": 4, "alpha": 8, "batch_size": 2}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_thread():
+    """These tensors are too small to share out, and threads wait long for each other on a busy machine."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(before)
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    folder, config = tmp_path_factory.mktemp("tiny"), transformers.AutoConfig.from_pretrained(NAME)
+    shape = {"hidden_size": 24, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 3}
+    config.vision_config.update(shape)
+    config.text_config.update(shape | {"head_dim": 8})
+    torch.manual_seed(0)
+    transformers.AutoModelForImageTextToText.from_config(config, dtype=torch.float32).save_pretrained(folder)
+    transformers.AutoProcessor.from_pretrained(NAME).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture
+def questions(tmp_path):
+    return write_questions(tmp_path, [sided(number) for number in (0, 1, 22, 333, 4444)])
+
+
+def test_the_real_model_learns_the_format_and_its_adapter_answers_as_a_local_model(tmp_path):
+    questions, out = write_questions(tmp_path, [sided(0)]), tmp_path / "p.json"
+    quick = {"steps": 6, "batch_size": 1, "learning_rate": 5e-3, "reasoning": False, "boxes": False}
+    tuned = finetune(questions, tmp_path / "adapter", **SMALL | quick)
+    answer_questions(questions, out, model=tuned.model, max_tokens=12)
+    call = json.loads(out.with_suffix(".calls.jsonl").read_text())
+    assert call["reply"] == "In short, the normalized answer is left."
+    assert call["prompt"].endswith("the pallet Region 1? Please give the normalized answer only.")
+    assert call["prompt_tokens"] < 64
+    assert submitted(out) == [("q0", "left")]
+
+
+def test_the_defaults_are_the_papers():
+    paper = {"rank": 128, "alpha": 256, "learning_rate": 2e-4, "weight_decay": 0.01, "batch_size": 8}
+    paper |= {"steps": 12_500, "samples": 100_000, "image_size": 384, "boxes": True, "depth": True}
+    assert paper.items() <= Training().model_dump().items()
+
+
+def test_each_epoch_shows_every_example_once_and_the_rate_rises_and_falls():
+    recipe = Recipe(steps=100, batch_size=4, warmup_steps=3, learning_rate=1)
+    shown = [at for step in range(5) for at in recipe.batch_at(step, 10)]
+    assert sorted(shown[:10]) == sorted(shown[10:]) == list(range(10))
+    assert shown[:10] != shown[10:]
+    assert [recipe.rate_at(step) for step in (0, 3, 80, 90, 99)] == [0.25, 1, 1, 0.5, 0.05]
+
+
+@pytest.mark.parametrize("micro_batch", [1, 5])
+def test_the_loss_is_the_librarys_own_on_the_answer_alone_with_or_without_padding(
+    tiny, questions, micro_batch
+):
+    training = Training(model=tiny, micro_batch=micro_batch, **SMALL)
+    batch = [(e, e.images()) for e in draw_examples(questions, Pictures.beside(questions), training)]
+    learner, plain = Learner(training, upscale=False), Network(tiny)
+    del plain.model.base_model.get_image_features  # So nothing is remembered on this side.
+
+    def loss(example, images):
+        inputs = plain.encode([plain.chat(example.text, 2, example.answer)], [images], upscale=False)
+        labels = inputs["input_ids"].clone()
+        labels[0, : -len(plain.tokens(f" {example.answer}<end_of_utterance>"))] = -100
+        return plain.model(**inputs, labels=labels).loss.item()
+
+    expected = sum(loss(*shown) for shown in batch) / len(batch)
+    assert [learner.measure(batch), learner.measure(batch)] == pytest.approx([expected] * 2, abs=1e-5)
+
+
+def test_a_crashed_run_resumes_to_the_same_bytes_and_refuses_other_settings(tiny, questions, tmp_path):
+    settings = {"model": tiny, "steps": 5, "checkpoint_every": 2, **SMALL}
+    whole, broken, seen = tmp_path / "whole", tmp_path / "broken", []
+
+    def crash_once(step, *_):
+        seen.append(step)
+        if seen == [1, 2, 3]:
+            raise SystemExit
+
+    finetune(questions, whole, **settings)
+    with pytest.raises(SystemExit):
+        finetune(questions, broken, on_progress=crash_once, **settings)
+    finetune(questions, broken, on_progress=crash_once, **settings)
+    assert seen == [1, 2, 3, 3, 4, 5]
+    for name in ("adapter_model.safetensors", "losses.csv"):
+        assert (whole / name).read_bytes() == (broken / name).read_bytes()
+    with pytest.raises(InputError, match="rank was 4, and is now 8"):
+        finetune(questions, whole, **settings | {"rank": 8})
+    with pytest.raises(InputError, match="other questions"):
+        finetune(write_questions(tmp_path, [sided(0)]), whole, **settings)
+
+
+def test_an_adapter_that_was_trained_further_is_asked_anew(tiny, questions, tmp_path):
+    def calls_after(steps):
+        tuned = finetune(questions, tmp_path / "adapter", model=tiny, steps=steps, **SMALL)
+        answer_questions(questions, tmp_path / "p.json", model=tuned.model, max_tokens=1, limit=1)
+        return len((tmp_path / "p.calls.jsonl").read_text().splitlines())
+
+    assert [calls_after(1), calls_after(1), calls_after(2)] == [1, 1, 2]
+
+
+def test_bad_records_are_named_and_left_out(tiny, questions, tmp_path, caplog):
+    records = json.loads(questions.read_text())
+    del records[0]["normalized_answer"]
+    records[3]["conversations"][0]["value"] += " <end_of_utterance> <im<image>age>"
+    questions.write_text(json.dumps(records))
+    (tmp_path / "val/images/1.png").unlink()
+    (tmp_path / "val/images/22.png").write_text("no picture")
+    tuned = finetune(questions, tmp_path / "adapter", model=tiny, steps=3, **SMALL | {"batch_size": 1})
+    assert re.findall(r"Record (q\d+)", caplog.text) == ["q0", "q1", "q22"]
+    assert (tuned.examples, tuned.steps) == (3, 3)
+
+
+def test_somebody_elses_adapter_is_not_overwritten(questions, tmp_path):
+    (tmp_path / "adapter_config.json").write_text("{}")
+    with pytest.raises(InputError, match="would replace"):
+        finetune(questions, tmp_path)
