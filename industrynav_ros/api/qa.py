@@ -81,7 +81,7 @@ def answer_questions(
     """Write a submission to `out`, as `qa answer` does. Keywords are its settings."""
     source, target, chosen = user_path(questions), user_path(out), answering(settings)
     frames = _pictures(source, pictures)
-    _require_apart([target], [source])
+    _require_apart([target], [source])  # First, since a folder such as `.` has no name to extend.
     _require_apart([steps_path(target), calls_path(target)], [source])
     check(chosen.agent)
 
@@ -92,9 +92,21 @@ def answer_questions(
         return answer_all(itertools.islice(read_records(source), chosen.limit), frames, chosen, target, show)
 
 
-def score_answers(labels: str | Path, predictions: str | Path) -> scoring.Score:
-    """The official scores, as `qa score` prints them."""
-    return scoring.score(scoring.read_labels(user_path(labels)), read_predictions(user_path(predictions)))
+def score_answers(
+    labels: str | Path,
+    predictions: str | Path,
+    report: str | Path | None = None,
+    pictures: str | Path | None = None,
+) -> scoring.Score:
+    """The official scores, as `qa score` prints them. `report` is a page to write, with the wrong answers."""
+    truth, given = user_path(labels), user_path(predictions)
+    found = scoring.score(scoring.read_labels(truth), read_predictions(given))
+    if report is not None:
+        from industrynav_ros.api.qa_report import write_qa_report
+
+        _require_apart([user_path(report)], [truth, given])
+        write_qa_report(truth, given, user_path(report), _pictures(truth, pictures))
+    return found
 
 
 def finetune(

@@ -87,12 +87,14 @@ def answer(
 @qa.command()
 @click.argument("labels")
 @click.argument("predictions")
+@click.option("--report", metavar="PAGE.html", help="Also write a page with each wrong answer on its frame.")
+@_pictures
 @_json
-def score(labels: str, predictions: str, as_json: bool) -> None:
+def score(labels: str, predictions: str, report: str | None, pictures: str | None, as_json: bool) -> None:
     """Score a submission as the AI City Challenge does."""
     from industrynav_ros.api.qa import score_answers
 
-    found = score_answers(labels, predictions)
+    found = score_answers(labels, predictions, report, pictures)
     if as_json:
         click.echo(json.dumps(asdict(found), indent=2))
     else:
@@ -101,6 +103,8 @@ def score(labels: str, predictions: str, as_json: bool) -> None:
         log.info("Questions with no usable answer, which count as wrong: %d.", found.unanswered)
     if found.unknown:
         log.info("Answers with no label, which do not count: %d.", found.unknown)
+    if report:
+        log.info("The report is %s", report)
 
 
 @qa.command()
@@ -127,6 +131,21 @@ def finetune(
         f"Trained for {tuned.steps:,} steps, to a loss of {tuned.loss:.3f}. Answer with --model {tuned.model}"
     )
     click.echo(json.dumps(asdict(tuned), indent=2) if as_json else done)
+
+
+@qa.command()
+@click.option(
+    "--drivers", metavar="NAME_OR_FILE,...", help="Of a real camera.  [default: the camera of eval]"
+)
+@click.option("--namespace", metavar="NS", help="Of the ROS graph.")
+@click.option("--model", metavar="NAME", help="Answers in place of the geometry solver.")
+@click.option("--base-url", metavar="URL", help="An OpenAI-compatible endpoint.  [default: OpenRouter]")
+@click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Any setting.")
+def live(pairs: tuple[str, ...], **given: Any) -> None:
+    """Answer questions about the live camera, on the ROS topic qa/question."""
+    from industrynav_ros.api.qa_live import answer_live
+
+    answer_live(**gather_settings(pairs, given))
 
 
 def _settings(pairs: tuple[str, ...], given: dict[str, Any]) -> dict[str, Any]:

@@ -24,6 +24,8 @@ class Learner:
         self.network = Network(recipe.model)
         self._upscale = upscale
         self._micro_batch = recipe.micro_batch or (recipe.batch_size if self.network.on_gpu else 1)
+        if self.network.model.dtype == torch.float16:  # Its range is too narrow for gradients.
+            self.network.model.to(torch.bfloat16 if torch.cuda.is_bf16_supported() else torch.float32)
         torch.manual_seed(recipe.seed)
         targets = _language_layers(self.network.model)
         self.config = peft.LoraConfig(r=recipe.rank, lora_alpha=recipe.alpha, target_modules=targets)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from industrynav_ros.models.backend import Message, Reply
 from industrynav_ros.models.client import Model
@@ -13,13 +13,12 @@ from industrynav_ros.models.tool_calls import MAX_CALLS
 from industrynav_ros.tasks.qa import tools
 from industrynav_ros.tasks.qa.answers import Answer
 from industrynav_ros.tasks.qa.extraction import extract
+from industrynav_ros.tasks.qa.geometry.scene import Scene
+from industrynav_ros.tasks.qa.geometry.solver import scene_of
 from industrynav_ros.tasks.qa.pictures import Pictures
 from industrynav_ros.tasks.qa.prompts import CONVENTIONS, MARKER, numbered
 from industrynav_ros.tasks.qa.records import Record
 from industrynav_ros.tasks.qa.vlm import SHOWN_CHARACTERS
-
-if TYPE_CHECKING:
-    from industrynav_ros.tasks.qa.geometry.scene import Scene
 
 _TASK = (
     "Answer a question about numbered regions of a warehouse photograph. You cannot see it, so measure with "
@@ -40,8 +39,6 @@ class AgentSolver:
     native_tools: bool
 
     def answer(self, record: Record, pictures: Pictures) -> Answer:
-        from industrynav_ros.tasks.qa.geometry.solver import scene_of
-
         model = self.model_for(record.id)
         talk = _Talk(model, scene_of(record, pictures), numbered(record.question), self.native_tools)
         answer = self._lead(talk)
@@ -66,7 +63,7 @@ class AgentSolver:
 class _Talk:
     """The conversation about one question."""
 
-    def __init__(self, model: Model, scene: "Scene", question: str, native: bool) -> None:
+    def __init__(self, model: Model, scene: Scene, question: str, native: bool) -> None:
         self.steps: list[str] = []
         self._model, self._scene, self._native = model, scene, native
         how = [] if native else [f"Tools:\n{tools.described()}\n{_IN_TEXT}"]

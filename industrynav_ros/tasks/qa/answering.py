@@ -13,6 +13,7 @@ from industrynav_ros.models.connect import chooses_by_likelihood
 from industrynav_ros.tasks.qa.agent import AgentSolver
 from industrynav_ros.tasks.qa.answers import Answer, Solver, attempt, write_predictions
 from industrynav_ros.tasks.qa.calls import Calls, calls_path
+from industrynav_ros.tasks.qa.geometry.solver import GeometrySolver
 from industrynav_ros.tasks.qa.pictures import Pictures
 from industrynav_ros.tasks.qa.records import BadRecord, Record
 from industrynav_ros.tasks.qa.settings import Answering
@@ -69,8 +70,6 @@ def _solving(
     records: Iterable[Record | BadRecord], pictures: Pictures, settings: Answering, out: Path
 ) -> Iterator[tuple[Iterator[tuple[str, Outcome]], Calls | None]]:
     if settings.solver == "geometry":
-        from industrynav_ros.tasks.qa.geometry.solver import GeometrySolver
-
         solver: Solver = GeometrySolver()
         yield ((record.id, attempt(solver, record, pictures)) for record in records), None
         return

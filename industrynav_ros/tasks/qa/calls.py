@@ -5,10 +5,14 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
 
 from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
 from industrynav_ros.core.files import append_line, require_format
+from industrynav_ros.core.schema import validate
 from industrynav_ros.models.adapter import revision_of
 from industrynav_ros.models.backend import Reply, Request
 from industrynav_ros.models.client import Model
@@ -23,6 +27,17 @@ FORMAT = 1
 
 def calls_path(predictions: Path) -> Path:
     return predictions.with_name(f"{predictions.stem}.calls.jsonl")
+
+
+class _Stored(BaseModel):
+    """What a line needs to be given again and counted."""
+
+    model_config = ConfigDict(strict=True)
+    id: str
+    fingerprint: str
+    reply: str
+    cost: float | None
+    options: dict[str, Any]
 
 
 class Calls:
@@ -115,10 +130,9 @@ def _stored(path: Path) -> Iterator[tuple[int, Line]]:
 
 def _line(text: bytes, source: str) -> Line:
     try:
-        line = json.loads(text)
+        line: Line = json.loads(text)
     except (ValueError, RecursionError):
-        line = None
+        line = {}
     require_format(line, FORMAT, source)
-    if not (isinstance(line, dict) and all(isinstance(line.get(key), str) for key in ("id", "reply"))):
-        raise InputError(f"{source}: this is not a stored reply. Delete that line, or choose another --out.")
+    validate(_Stored, line, f"{source} is no stored reply. Delete that line, or choose another --out")
     return line

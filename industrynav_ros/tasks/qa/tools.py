@@ -2,15 +2,13 @@
 
 import json
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.models.backend import Message
+from industrynav_ros.tasks.qa.geometry.scene import Scene
 from industrynav_ros.tasks.qa.records import MAX_MASKS
 from industrynav_ros.tasks.qa.values import normalise
-
-if TYPE_CHECKING:
-    from industrynav_ros.tasks.qa.geometry.scene import Scene
 
 _ONE = {"type": "integer", "description": "A region's number."}
 _MANY = {"type": "array", "items": {"type": "integer"}, "description": "Region numbers."}
@@ -70,7 +68,7 @@ def read_arguments(text: object) -> dict[str, Any] | None:
     return arguments if isinstance(arguments, dict) else None
 
 
-def call(scene: "Scene", name: str, arguments: dict[str, Any] | None) -> str:
+def call(scene: Scene, name: str, arguments: dict[str, Any] | None) -> str:
     """The result as JSON, or an error from which the model can learn."""
     try:
         if name not in _TOOLS:
