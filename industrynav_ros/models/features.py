@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-MAX_BYTES = 512 * 2**20
+MAX_BYTES = 256 * 2**20
 
 
 def remember_image_features(model: Any) -> None:

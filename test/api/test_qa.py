@@ -89,6 +89,17 @@ def test_a_stored_reply_is_used_only_for_the_same_request(server, ask, out):
     assert (len(server.requests), submitted(out)) == (16, RIGHT)
 
 
+def test_a_damaged_line_is_named_and_deleting_it_loses_no_other(server, ask, out):
+    ask()
+    journal = out.with_suffix(".calls.jsonl")
+    first, *others = journal.read_text().splitlines()
+    journal.write_text("\n".join([first[:30], *others]))
+    with pytest.raises(InputError, match="line 1: this is no stored reply"):
+        ask()
+    journal.write_text("\r\n".join(others), encoding="utf-8-sig")
+    assert [ask().answered, ask().answered, len(server.requests)] == [8, 8, 9]
+
+
 def test_each_bad_record_is_named_and_the_others_are_answered(ask, questions, out, caplog):
     records = json.loads(questions.read_text())
     records[1]["rle"][0]["counts"] = "broken"

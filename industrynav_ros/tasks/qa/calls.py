@@ -7,12 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
 from industrynav_ros.core.files import append_line, require_format
-from industrynav_ros.core.schema import validate
 from industrynav_ros.models.adapter import revision_of
 from industrynav_ros.models.backend import Reply, Request
 from industrynav_ros.models.client import Model
@@ -114,25 +113,36 @@ class Calls:
 
 
 def _stored(path: Path) -> Iterator[tuple[int, Line]]:
-    """Each whole line and where it starts. A crash may have cut the last one short."""
+    """Each line and where it starts. A crash may have cut the last short, or an editor its break."""
     place = 0
     try:
         with path.open("rb") as file:
             for number, text in enumerate(file, 1):
-                if text.endswith(b"\n") and text.strip():
-                    yield place, _line(text, f"{path}, line {number}")
+                whole, line = text.endswith(b"\n"), _parsed(text)
+                if text.strip() and (whole or line is not None or b"\r{" in text):
+                    yield place, _checked(line, f"{path}, line {number}")
+                if line is not None and not whole:
+                    with path.open("ab") as mended:
+                        mended.write(b"\n")
+                    return
                 place += len(text)
     except FileNotFoundError:
         return
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        raise InputError(f"Cannot use {path}: {error.strerror}.") from None
 
 
-def _line(text: bytes, source: str) -> Line:
+def _parsed(text: bytes) -> Any:
     try:
-        line: Line = json.loads(text)
+        return json.loads(text)
     except (ValueError, RecursionError):
-        line = {}
+        return None
+
+
+def _checked(line: Any, source: str) -> Line:
     require_format(line, FORMAT, source)
-    validate(_Stored, line, f"{source} is no stored reply. Delete that line, or choose another --out")
-    return line
+    try:
+        _Stored.model_validate(line)
+    except ValidationError:
+        raise InputError(f"{source}: this is no stored reply. Delete it, or choose another --out.") from None
+    return dict(line)

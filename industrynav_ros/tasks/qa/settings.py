@@ -33,6 +33,8 @@ class Answering(Prompting, Connection, ModelOptions):
             raise ValueError(
                 "The solver `geometry` uses no model. Leave out --model, or choose vlm or agent."
             )
+        if self.base_url and self.model is None:
+            raise ValueError("base_url is set, but no model. Name the model to ask there with --model.")
         if self.cost_limit is not None and call_price(self.agent, 0) is None:
             raise ValueError(
                 f"cost_limit needs the prices of {self.model}. Set input_price and output_price, "
