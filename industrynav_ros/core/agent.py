@@ -34,6 +34,7 @@ class Agent(Connection, ModelOptions):
     history: int = Field(10, ge=0, description="How many past steps the prompt lists.")
     image: bool = Field(True, description="Whether the model sees the camera.")
     top_down: bool = Field(False, description="Whether the planner also gets the top-down view.")
+    grounded: bool = Field(False, description="Whether the prompt lists the regions that depth shows.")
     shield: bool = Field(False, description="Veto a forward when depth shows something in the way.")
 
     @property

@@ -13,6 +13,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from industrynav_ros.core.actions import Action, Cause, Result
 from industrynav_ros.core.agent import Agent
+from industrynav_ros.core.camera import Intrinsics
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.files import read_text, user_path
 from industrynav_ros.core.observation import Observation, PastStep
@@ -40,6 +41,7 @@ class Prompt:
         with _blaming(self._path):
             self._template = environment.from_string(source)
             used = meta.find_undeclared_variables(environment.parse(source))
+        self._grounding = environment.from_string("" if "regions" in used else grounding_source(agent))
         _check_names(used, set(self._variables(_sample(protocol, 0))), source, self._path)
 
     def render(self, observation: Observation) -> str:
@@ -48,10 +50,15 @@ class Prompt:
             text = self._template.render(variables).strip()
         if not text:
             raise InputError(f"{self._path} gives an empty prompt. Start from a copy of config/prompt.j2.")
-        return text
+        *before, last = text.rsplit("\n\n", 1)  # The last paragraph says how to answer.
+        return (
+            "\n\n".join([*before, found, last])
+            if (found := self._grounding.render(variables).strip())
+            else text
+        )
 
     def _variables(self, observation: Observation) -> dict[str, Any]:
-        """Plain values only, and no bearing, depth or collision flag: the paper's prompt has none."""
+        """Plain values only, and as in the paper no bearing, collision flag or, unless `grounded`, depth."""
         agent, protocol, goal = self._agent, self._protocol, observation.goal
         recent = observation.history[-agent.history :] if agent.history else ()
         return {
@@ -67,12 +74,18 @@ class Prompt:
             "camera_height": observation.mount.z,
             "image": agent.image,
             "top_down": agent.top_down,
+            "regions": _regions(observation) if agent.grounded else [],
         }
 
 
 def prompt_source(agent: Agent) -> str:
     """The text of the agent's template."""
     return read_text(_path(agent))
+
+
+def grounding_source(agent: Agent) -> str:
+    """The template of the paragraph that `grounded` adds; empty without that setting."""
+    return read_text(shipped("config") / "grounded.j2") if agent.grounded else ""
 
 
 def check_prompt(agent: Agent) -> None:
@@ -101,6 +114,15 @@ def _past(step: PastStep, goal: Point) -> dict[str, Any]:
     return {**_state(step.step, step.pose, goal), "action": _TOLD_ACTIONS.get(step.cause, step.action.value)}
 
 
+def _regions(observation: Observation) -> list[dict[str, Any]]:
+    from industrynav_ros.perception.regions import find_regions  # It loads SciPy.
+
+    return [
+        found.described()
+        for found in find_regions(observation.depth, observation.intrinsics, observation.mount)
+    ]
+
+
 def _moves(yaw: float, protocol: Protocol) -> list[dict[str, float]]:
     """A row for each heading that turning can reach or, if those are many, for the nearest ones."""
     reach = range(-_MOST_TABLE_ROWS // 2, _MOST_TABLE_ROWS // 2 + 1)
@@ -127,8 +149,9 @@ def _sample(protocol: Protocol, steps: int) -> Observation:
     pose = Pose(1.0, 2.0, 0.0)
     causes = list(Cause)[:steps]
     history = tuple(PastStep(n, pose, Action.STOP, cause, Result.DONE) for n, cause in enumerate(causes))
-    rgb, depth = np.zeros((1, 1, 3), np.uint8), np.zeros((1, 1), np.float32)
-    return Observation(steps, pose, Point(9.0, 8.0), rgb, depth, protocol.intrinsics, protocol.mount, history)
+    lens = Intrinsics.from_fov(8, 8, 1.0)
+    rgb, wall = np.zeros((8, 8, 3), np.uint8), np.full((8, 8), 2.0 if steps else np.inf, np.float32)
+    return Observation(steps, pose, Point(9.0, 8.0), rgb, wall, lens, protocol.mount, history)
 
 
 def _check_names(used: set[str], known: set[str], source: str, path: Path) -> None:

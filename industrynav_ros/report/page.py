@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment
 
 from industrynav_ros.core.files import write_atomically
 from industrynav_ros.report import scatter
@@ -19,6 +19,7 @@ from industrynav_ros.report.methods import NOT_THE_PAPERS_SCENES, methods_paragr
 from industrynav_ros.report.pairs import pairs_against, unlike_rows
 from industrynav_ros.report.player import write_player
 from industrynav_ros.report.results import OUTCOMES, TAG_MEANINGS, Row, by_difficulty, by_world, load_rows
+from industrynav_ros.report.templating import page_templates
 from industrynav_ros.runs.run_folder import RunFolder
 from industrynav_ros.scoring.metrics import METRICS, PAPER_METRICS
 
@@ -95,11 +96,8 @@ def _data_url(text: str) -> str:
 
 
 def _templates() -> Environment:
-    loader = FileSystemLoader(Path(__file__).parent / "web")
-    templates = Environment(
-        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    templates.filters.update(mean_of=mean_of, ends_of=ends_of, counted=counted)
+    templates = page_templates()
+    templates.filters.update(mean_of=mean_of, ends_of=ends_of)
     templates.globals.update(
         METRICS=METRICS,
         PAPER_METRICS=PAPER_METRICS,

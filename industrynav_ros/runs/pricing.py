@@ -5,6 +5,7 @@ from industrynav_ros.models.connect import LOCAL_PREFIX
 from industrynav_ros.runs.episode_folder import Call
 
 TEXT_TOKENS = 1000
+REGION_TOKENS = 600
 """The shipped prompt with ten steps of history, rounded up."""
 IMAGE_TOKENS = 1400
 """A 1024 x 1024 image at one token for 750 pixels. Services differ, some by several times."""
@@ -21,7 +22,9 @@ def call_price(agent: Agent, reply_tokens: int) -> float | None:
         return 0.0
     if agent.input_price is None or agent.output_price is None:
         return None
-    prompt_tokens = TEXT_TOKENS + IMAGE_TOKENS * (agent.image + agent.top_down)
+    prompt_tokens = (
+        TEXT_TOKENS + IMAGE_TOKENS * (agent.image + agent.top_down) + REGION_TOKENS * agent.grounded
+    )
     return (prompt_tokens * agent.input_price + reply_tokens * agent.output_price) / 1e6
 
 

@@ -8,7 +8,7 @@ from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.settings import Row, Settings
 from industrynav_ros.models.connect import chooses_by_likelihood
-from industrynav_ros.planners.prompt import check_prompt, prompt_source
+from industrynav_ros.planners.prompt import check_prompt, grounding_source, prompt_source
 from industrynav_ros.planners.registry import EXTERNAL, NAMES, planner_class, planner_code
 from industrynav_ros.runs.manifest import sha256
 from industrynav_ros.runs.run_folder import folder_name
@@ -66,10 +66,11 @@ def _entrant(label: str | None, agent: Agent) -> Entrant:
     tags = {
         "privileged": name != EXTERNAL and planner_class(name).privileged,
         "shielded": agent.shield,
+        "grounded": is_vlm and agent.grounded,
         "likelihood": is_vlm and chooses_by_likelihood(agent),
     }
     hashes = {
-        "prompt": sha256(prompt_source(agent)) if is_vlm else None,
+        "prompt": sha256(prompt_source(agent) + grounding_source(agent)) if is_vlm else None,
         "planner": code_hash(name),
     }
     default_label = agent.model if is_vlm and agent.model else name.rpartition(":")[2]

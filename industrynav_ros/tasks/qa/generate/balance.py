@@ -1,4 +1,4 @@
-"""Choosing among a frame's possible questions, so that categories, families and answers come equally often."""
+"""Choosing a frame's questions, so that categories, families and answers come equally often."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterator
@@ -15,7 +15,7 @@ MOST_PER_FRAME = 10
 _DRAWS = 6
 _CATEGORY_LEAD = 3
 _PATIENCE = 24
-"""After this many frames, a family or an answer may lead by one more, since some yards seldom offer the rest."""
+"""After this many frames, a family or an answer may lead by one more: some yards seldom offer the rest."""
 _ANSWERS: dict[Category, tuple[Hashable, ...]] = {
     "left_right": ("left", "right"),
     "count": tuple(range(MOST_IN_BUFFER + 1)),

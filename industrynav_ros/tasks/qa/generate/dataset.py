@@ -121,7 +121,7 @@ def _make_world(out: Path, shoot: Shoot) -> None:
 
 
 def _forget_world(out: Path, shoot: Shoot) -> None:
-    """Another number of questions gives a world other frames, so whatever names the old ones must go first."""
+    """Another number of questions gives a world other frames, so what names the old ones goes first."""
     old = list(_part(out, shoot).parent.glob(f"{shoot.index:04d}-*.json"))
     with writing(out):
         for path in [*_files(out, shoot.split), *old] if old else []:

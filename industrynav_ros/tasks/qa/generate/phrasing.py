@@ -1,8 +1,8 @@
 """From a query to the text of its question and of its reasoned answer.
 
 In a wording, `[a|b]` is a choice and `{A}` a slot of the family. `{side}` and `{place}` are bare words, with
-`{side_most}` and `{place_most}` for their adjectives and `{place_at}` for "on the left". Other names in braces
-are terms, which keep one reading throughout a question.
+`{side_most}` and `{place_most}` for their adjectives and `{place_at}` for "on the left". Other names in
+braces are terms, which keep one reading throughout a question.
 """
 
 import re

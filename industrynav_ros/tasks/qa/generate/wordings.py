@@ -53,30 +53,46 @@ QUESTIONS = {
     "count_by_shelf": (
         "How many of the pallets {P} [are|stand] in whichever of the {buffer}s {Z} is {near} the shelf {A}?",
         "{shows} {buffer}s {Z} and pallets {P}. How many pallets does the {buffer} {near} shelf {A} hold?",
-        "[Find|Take] the {buffer} {near} shelf {A} among {buffer}s {Z}. How many of the pallets {P} are in it?",
+        (
+            "[Find|Take] the {buffer} {near} shelf {A} among {buffer}s {Z}. How many of the pallets {P} "
+            "are in it?"
+        ),
         "With pallets {P} and {buffer}s {Z}, count the pallets in the {buffer} {near} the shelf {A}.",
     ),
     "count_by_outer_shelf": (
-        "{shows} shelves {S}, {buffer}s {Z} and pallets {P}. How many pallets are in the {buffer} {near} the "
-        "{side_most} shelf?",
-        "How many of the pallets {P} stand in the {buffer} of {Z} that is {near} the {side_most} of the "
-        "shelves {S}?",
-        "With {buffer}s {Z}, pallets {P} and shelves {S}, count the pallets in the {buffer} {near} the shelf "
-        "on the {side}.",
+        (
+            "{shows} shelves {S}, {buffer}s {Z} and pallets {P}. How many pallets are in the {buffer} "
+            "{near} the {side_most} shelf?"
+        ),
+        (
+            "How many of the pallets {P} stand in the {buffer} of {Z} that is {near} the {side_most} of "
+            "the shelves {S}?"
+        ),
+        (
+            "With {buffer}s {Z}, pallets {P} and shelves {S}, count the pallets in the {buffer} {near} "
+            "the shelf on the {side}."
+        ),
     ),
     "pallet_to_pallet": (
         "How many metres [separate|lie between] pallet {A} and pallet {B}?",
-        "[Estimate|Work out|Calculate|Report] the distance [between pallet {A} and|from pallet {A} to] pallet "
-        "{B}{units}.",
+        (
+            "[Estimate|Work out|Calculate|Report] the distance [between pallet {A} and|from pallet {A} "
+            "to] pallet {B}{units}."
+        ),
         "How far does pallet {A} [stand|sit] from pallet {B}{units}?",
         "{shows} the pallets {A} and {B}. How far apart are they{units}?",
         "What distance separates the pallet {A} from the pallet {B}?",
     ),
     "across_pallets": (
         "How many metres [separate|lie between] the leftmost and the rightmost of the pallets {P}?",
-        "{shows} the pallets {P}. How far is the [leftmost one from the rightmost|rightmost one from the "
-        "leftmost]{units}?",
-        "[Estimate|Work out|Calculate] the distance between the leftmost and rightmost pallets of {P}{units}.",
+        (
+            "{shows} the pallets {P}. How far is the [leftmost one from the rightmost|rightmost one "
+            "from the leftmost]{units}?"
+        ),
+        (
+            "[Estimate|Work out|Calculate] the distance between the leftmost and rightmost pallets of "
+            "{P}{units}."
+        ),
         "Of the pallets {P}, how far does the one furthest left stand from the one furthest right?",
     ),
     "pallet_to_shelf": (
@@ -86,18 +102,26 @@ QUESTIONS = {
         "Of the pallets {P}, how far does the one furthest {side} stand from the shelf {A}{units}?",
     ),
     "pallet_to_buffer": (
-        "How many metres [separate|lie between] the {side_most} of the pallets {P} and the {place_most} of "
-        "the {buffer}s {Z}?",
-        "{shows} pallets {P} and {buffer}s {Z}. How far does the {side_most} pallet stand from the "
-        "{place_most} {buffer}{units}?",
-        "With {buffer}s {Z} and pallets {P}, [estimate|work out|calculate] the distance from the {side_most} "
-        "pallet to the {buffer} {place_at}.",
+        (
+            "How many metres [separate|lie between] the {side_most} of the pallets {P} and the "
+            "{place_most} of the {buffer}s {Z}?"
+        ),
+        (
+            "{shows} pallets {P} and {buffer}s {Z}. How far does the {side_most} pallet stand from the "
+            "{place_most} {buffer}{units}?"
+        ),
+        (
+            "With {buffer}s {Z} and pallets {P}, [estimate|work out|calculate] the distance from the "
+            "{side_most} pallet to the {buffer} {place_at}."
+        ),
     ),
     "transporter_to_buffer": (
         "How many metres [separate|lie between] transporter {A} and the {place_most} of the {buffer}s {Z}?",
         "{shows} the {buffer}s {Z}. How far does the transporter {A} stand from the {place_most} one{units}?",
-        "[Estimate|Work out|Calculate] the distance from transporter {A} to the {buffer} {place_at}, out of "
-        "the {buffer}s {Z}.",
+        (
+            "[Estimate|Work out|Calculate] the distance from transporter {A} to the {buffer} "
+            "{place_at}, out of the {buffer}s {Z}."
+        ),
         "How far must transporter {A} [drive|travel] to reach the {place_most} {buffer} of {Z}?",
     ),
 }

@@ -39,30 +39,51 @@ QUESTIONS = {
     "pallet_for_empty_transporter": (
         "Find the transporter in {T} that is not carrying anything. Which of the pallets {P} is {near} it?",
         "{shows} pallets {P} and transporters {T}. What pallet ought the [vacant|empty] transporter to load?",
-        "Send whichever of the transporters {T} is [empty|unladen] to its nearest pallet in {P}. Which is that?",
-        "Pallets: {P}. Transporters: {T}. Give the region number of the pallet that is {near} the empty "
-        "transporter.",
+        (
+            "Send whichever of the transporters {T} is [empty|unladen] to its nearest pallet in {P}. "
+            "Which is that?"
+        ),
+        (
+            "Pallets: {P}. Transporters: {T}. Give the region number of the pallet that is {near} the "
+            "empty transporter."
+        ),
     ),
     "count_by_place": (
-        "Pallets: {P}. Buffers: {Z}. How many pallets have been [left|put|parked] in the {place_most} {buffer}?",
+        (
+            "Pallets: {P}. Buffers: {Z}. How many pallets have been [left|put|parked] in the "
+            "{place_most} {buffer}?"
+        ),
         "I need a pallet count for the {place_most} of the {buffer}s {Z}. The pallets are {P}.",
         "{shows} pallets {P} and {buffer}s {Z}. What number of pallets occupy the {buffer} {place_at}?",
         "Look at the {place_most} {buffer} among {Z}. Of the pallets {P}, how many fall within it?",
     ),
     "count_by_shelf": (
-        "Pallets: {P}. Buffers: {Z}. How many pallets have been [put|parked] in the {buffer} that is {near} "
-        "shelf {A}?",
-        "Shelf {A} is served by the nearest of the {buffer}s {Z}. How many of the pallets {P} are waiting there?",
-        "{shows} pallets {P}, {buffer}s {Z} and a shelf {A}. What number of pallets occupy the {buffer} that "
-        "is {near} that shelf?",
+        (
+            "Pallets: {P}. Buffers: {Z}. How many pallets have been [put|parked] in the {buffer} that "
+            "is {near} shelf {A}?"
+        ),
+        (
+            "Shelf {A} is served by the nearest of the {buffer}s {Z}. How many of the pallets {P} are "
+            "waiting there?"
+        ),
+        (
+            "{shows} pallets {P}, {buffer}s {Z} and a shelf {A}. What number of pallets occupy the "
+            "{buffer} that is {near} that shelf?"
+        ),
     ),
     "count_by_outer_shelf": (
-        "Shelves: {S}. Pallets: {P}. Buffers: {Z}. How many pallets have been [put|parked] in the {buffer} "
-        "that is {near} the {side}-hand shelf?",
-        "Look at the {side_most} of the shelves {S}, and at the {buffer} in {Z} that is {near} it. Of the "
-        "pallets {P}, how many fall within that {buffer}?",
-        "{shows} pallets {P}, shelves {S} and {buffer}s {Z}. What number of pallets occupy the {buffer} that "
-        "is {near} the {side_most} shelf?",
+        (
+            "Shelves: {S}. Pallets: {P}. Buffers: {Z}. How many pallets have been [put|parked] in the "
+            "{buffer} that is {near} the {side}-hand shelf?"
+        ),
+        (
+            "Look at the {side_most} of the shelves {S}, and at the {buffer} in {Z} that is {near} it. "
+            "Of the pallets {P}, how many fall within that {buffer}?"
+        ),
+        (
+            "{shows} pallets {P}, shelves {S} and {buffer}s {Z}. What number of pallets occupy the "
+            "{buffer} that is {near} the {side_most} shelf?"
+        ),
     ),
     "pallet_to_pallet": (
         "I need the [separation|distance] of pallet {A} and pallet {B}{units}.",
@@ -84,15 +105,21 @@ QUESTIONS = {
         "Take the {side_most} pallet among {P}. Roughly how far is it from shelf {A}?",
     ),
     "pallet_to_buffer": (
-        "Pallets: {P}. Buffers: {Z}. I need the distance between the {place_most} {buffer} and the "
-        "{side_most} pallet{units}.",
+        (
+            "Pallets: {P}. Buffers: {Z}. I need the distance between the {place_most} {buffer} and the "
+            "{side_most} pallet{units}."
+        ),
         "Take the {side_most} pallet among {P}. Roughly how far is it from the {place_most} {buffer} in {Z}?",
-        "{shows} {buffer}s {Z} and pallets {P}. At what distance from the {buffer} {place_at} is the pallet "
-        "on the far {side}?",
+        (
+            "{shows} {buffer}s {Z} and pallets {P}. At what distance from the {buffer} {place_at} is "
+            "the pallet on the far {side}?"
+        ),
     ),
     "transporter_to_buffer": (
-        "Buffers: {Z}. Transporter: {A}. I need the distance between the transporter and the {place_most} "
-        "{buffer}{units}.",
+        (
+            "Buffers: {Z}. Transporter: {A}. I need the distance between the transporter and the "
+            "{place_most} {buffer}{units}."
+        ),
         "Take the {place_most} {buffer} among {Z}. Roughly how far from it is the transporter {A}?",
         "{shows} {buffer}s {Z}. At what distance from the one {place_at} is transporter {A} parked?",
         "If transporter {A} heads for the {place_most} of the {buffer}s {Z}, how many meters has it to go?",

@@ -1,0 +1,107 @@
+"""One file with the accuracy of a set of answers, and each wrong or flagged one drawn on its frame."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from industrynav_ros.core.camera import Rgb
+from industrynav_ros.core.files import write_atomically
+from industrynav_ros.report.qa_pictures import Shape, data_url, outline_of, width_for
+from industrynav_ros.report.templating import page_templates
+
+MOST_CASES = 10_000
+_MOST_STEPS, _MOST_CHARACTERS = 40, 2_000
+_THREADS = 4
+
+
+@dataclass(frozen=True)
+class CategoryRow:
+    name: str
+    questions: int
+    correct: int
+    mae: float | None = None
+    rmse: float | None = None
+    relative: float | None = None
+
+
+@dataclass(frozen=True)
+class Summary:
+    predictions: str
+    labels: str
+    rows: Sequence[CategoryRow]
+    means: Mapping[str, float | None]
+    """S1, Quant, Qual and Overall, in percent."""
+    cases: int
+    """How many answers are wrong or flagged, shown or not."""
+    flagged: int = 0
+    unanswered: int = 0
+    unknown: int = 0
+
+
+@dataclass(frozen=True)
+class Case:
+    """An answer that is wrong, or flagged for review, or both."""
+
+    id: str
+    category: str
+    label: str
+    answer: str | None
+    is_right: bool
+    review: bool = False
+    steps: Sequence[str] = ()
+    question: str = ""
+    """Its k-th `<mask>` is `regions[k]`."""
+    regions: Sequence[Shape] = ()
+    image: str = ""
+    problem: str = ""
+    """Why there is no question to show."""
+
+
+def write_qa_page(
+    out: Path, summary: Summary, cases: Iterable[Case], load_frame: Callable[[str], Rgb | None]
+) -> None:
+    """`load_frame` takes a case's `image`, and gives None where there is no such picture."""
+    shown = list(islice(cases, MOST_CASES))
+    shapes = {shape: i for i, shape in enumerate(dict.fromkeys(s for case in shown for s in case.regions))}
+    frames = _frames([case.image for case in shown if case.regions and case.image], load_frame)
+    numbers = {image: i for i, image in enumerate(frames)}
+    data = {
+        "outlines": [outline_of(shape) for shape in shapes],
+        "cases": [_entry(case, shapes, numbers.get(case.image)) for case in shown],
+    }
+    template = page_templates().get_template("qa.j2")
+    write_atomically(out, template.render(summary=summary, data=data, frames=frames.values()))
+
+
+def _frames(images: Sequence[str], load_frame: Callable[[str], Rgb | None]) -> dict[str, str]:
+    names = list(dict.fromkeys(images))
+
+    def encoded(image: str) -> str:
+        frame = load_frame(image)
+        return "" if frame is None else data_url(frame, width_for(len(names)))
+
+    with ThreadPoolExecutor(_THREADS) as pool:
+        return {image: url for image, url in zip(names, pool.map(encoded, names), strict=True) if url}
+
+
+def _entry(case: Case, shapes: Mapping[Shape, int], frame: int | None) -> dict[str, Any]:
+    texts = {name: _cut(getattr(case, name)) for name in ("id", "question", "image", "problem")}
+    left_out = len(case.steps) - _MOST_STEPS
+    steps = [f"({left_out} earlier steps are left out.)"] * (left_out > 0) + list(case.steps[-_MOST_STEPS:])
+    return {
+        **texts,
+        **{name: getattr(case, name) for name in ("category", "label", "answer", "is_right", "review")},
+        "steps": [_cut(step) for step in steps],
+        "size": (case.regions[0].width, case.regions[0].height) if case.regions else None,
+        "regions": [shapes[shape] for shape in case.regions],
+        "frame": frame,
+    }
+
+
+def _cut(text: str) -> str:
+    """The middle goes, since a reply's answer is at its end."""
+    half = _MOST_CHARACTERS // 2
+    return text if len(text) <= _MOST_CHARACTERS + 100 else f"{text[:half]} [...] {text[-half:]}"
