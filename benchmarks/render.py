@@ -15,7 +15,7 @@ from mujoco_peer import VERSION, MujocoScene
 from tour import places, step_times
 
 from industrynav_ros.core.protocol import Protocol
-from industrynav_ros.render.context import renderer_name
+from industrynav_ros.render.devices import renderer_name
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.sim.simulator import Simulator
 from industrynav_ros.world.file import load_world

@@ -21,7 +21,7 @@ import numpy as np
 from tour import places, step_times
 
 from industrynav_ros.core.protocol import Protocol
-from industrynav_ros.render.context import renderer_name
+from industrynav_ros.render.devices import renderer_name
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.sim.sensors import sense
 from industrynav_ros.sim.simulator import Simulator

@@ -1,4 +1,4 @@
-"""Cameras as OpenGL wants them.
+"""Cameras as matrices to OpenGL's clip space.
 
 Clip-space y points down the image, so that pixels are read back top row first and need no flip.
 """
@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from industrynav_ros.core.camera import Intrinsics
+from industrynav_ros.core.errors import InputError
 from industrynav_ros.render.arrays import Matrix
 from industrynav_ros.render.top_down import Size, pixels_per_metre
 from industrynav_ros.world.model import Bounds
@@ -16,6 +17,7 @@ NEAR = 0.1
 """Nothing nearer is drawn. There is no far limit."""
 
 _PLAN_HEIGHT = 500.0
+_LONGEST_SIDE = 16384
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,13 @@ class Viewpoint:
     size: Size
     is_plan: bool = False
     """A plan shows every thing in full detail, and nothing overhead."""
+
+    def __post_init__(self) -> None:
+        if not 1 <= min(self.size) <= max(self.size) <= _LONGEST_SIDE:
+            width, height = self.size
+            raise InputError(
+                f"Cannot draw {width} x {height} pixels. Choose sides from 1 to {_LONGEST_SIDE}."
+            )
 
     @classmethod
     def pinhole(cls, optical_to_map: Matrix, camera: Intrinsics) -> "Viewpoint":

@@ -1,9 +1,10 @@
-"""What a report needs of a world, taken from the run's own copy and without OpenGL."""
+"""What a report needs of a world, taken from the run's own copy and without a renderer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from industrynav_ros.core.records import Attempt
 from industrynav_ros.report.results import Row
 from industrynav_ros.world.file import read_world_file
 from industrynav_ros.world.model import Bounds
@@ -23,6 +24,9 @@ def read_floors(rows: Sequence[Row]) -> dict[str, Floor]:
     floors: dict[str, Floor] = {}
     for row in rows:
         for name, world in row.manifest.worlds.items():
+            if row.manifest.robot:
+                floors[world.sha256] = _around([other for other in rows if other.manifest.robot])
+                continue
             known = floors.get(world.sha256)
             if not known or (not known.plan and _plan(row, name)):
                 floors[world.sha256] = read_floor(row, name)
@@ -30,9 +34,28 @@ def read_floors(rows: Sequence[Row]) -> dict[str, Floor]:
 
 
 def read_floor(row: Row, world: str) -> Floor:
+    if row.manifest.robot:
+        return _around([row])
     file = read_world_file(row.run.world_file(world))
     difficulties = {f"{world}-{task.id}": task.difficulty for task in file.tasks}
     return Floor(Bounds(*file.bounds), _plan(row, world), difficulties)
+
+
+def extent(attempts: Iterable[Attempt]) -> Bounds:
+    """A robot has no world file, so its floor is wherever it went or was sent, with room to spare."""
+    discs = [
+        (place, 1.0 + attempt.episode.protocol.goal_radius)
+        for attempt in attempts
+        for place in (attempt.episode.start, attempt.episode.goal, *(s.pose_after for s in attempt.steps))
+    ]
+    corners = [(place.x + side, place.y + side) for place, room in discs for side in (-room, room)]
+    xs, ys = zip(*corners or [(-1.0, -1.0), (1.0, 1.0)], strict=True)
+    return Bounds(min(xs), min(ys), max(xs), max(ys))
+
+
+def _around(rows: Sequence[Row]) -> Floor:
+    attempts = (result.folder.attempt() for row in rows for result in row.results)
+    return Floor(extent(filter(None, attempts)), None, {})
 
 
 def _plan(row: Row, world: str) -> Path | None:

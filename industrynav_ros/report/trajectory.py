@@ -1,5 +1,6 @@
 """Each episode's path, drawn on the top-down view of its world."""
 
+import math
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -15,6 +16,7 @@ from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.records import Attempt, Episode
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.render.top_down import draw_agent, pixels_per_metre, to_pixels
+from industrynav_ros.report.floors import extent
 from industrynav_ros.runs.episode_folder import outcome_of
 from industrynav_ros.runs.run_folder import RunFolder
 from industrynav_ros.runs.stage import shared_world
@@ -26,12 +28,16 @@ _CAPTION_HEIGHT = 34
 
 
 def draw_trajectories(runs: list[RunFolder]) -> None:
-    """Write the picture of each ended episode that has none, and its world's plan. Needs OpenGL."""
+    """Write the picture of each ended episode that has none, and its world's plan. Needs a renderer."""
     plans: dict[str, tuple[Rgb, Bounds]] = {}
     for run in runs:
         manifest = run.manifest()
         for folder in map(run.episode, manifest.episodes):
             if not folder.trajectory.exists() and (attempt := folder.attempt()):
+                if manifest.robot:
+                    bounds = extent([attempt])
+                    _save(draw_trajectory(attempt, _grid(bounds), bounds), folder.trajectory)
+                    continue
                 world_file = run.world_file(attempt.episode.world)
                 content = manifest.worlds[attempt.episode.world].sha256
                 plan, bounds = plans[content] = plans.get(content) or _plan(world_file)
@@ -58,6 +64,17 @@ def _plan(world_file: Path) -> tuple[Rgb, Bounds]:
     world = replace(shared_world(world_file), movers=())
     with closing(Renderer(world)) as renderer:
         return renderer.top_down((), None, PLAN_SIZE), world.bounds
+
+
+def _grid(bounds: Bounds) -> Rgb:
+    """A robot's floor is unknown. Lines lie a metre apart, or ten on a long way."""
+    plan: Rgb = np.full((*PLAN_SIZE[::-1], 3), 226, np.uint8)
+    scale = pixels_per_metre(bounds, PLAN_SIZE)
+    spacing = scale * 10 ** max(math.ceil(math.log10(12 / scale)), 0)
+    column, row = to_pixels(bounds, PLAN_SIZE, (0.0, 0.0)) % spacing
+    plan[:, np.arange(column, PLAN_SIZE[0], spacing).astype(int)] = 190
+    plan[np.arange(row, PLAN_SIZE[1], spacing).astype(int)] = 190
+    return plan
 
 
 def _save(picture: Rgb, path: Path) -> None:

@@ -9,7 +9,7 @@ from industrynav_ros.core.observation import Frame
 from industrynav_ros.core.records import Ending, StepRecord
 from industrynav_ros.core.truth import Truth
 from industrynav_ros.perception.monitor import SafetyMonitor
-from industrynav_ros.render.context import renderer_name
+from industrynav_ros.render.devices import renderer_name
 from industrynav_ros.runs.bag.recorder import Recorder
 from industrynav_ros.runs.campaign import Campaign, Job
 from industrynav_ros.runs.episode_folder import EpisodeFolder

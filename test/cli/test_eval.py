@@ -85,9 +85,8 @@ def test_an_unreachable_endpoint_is_named_and_no_step_is_taken(yard, tmp_path, e
 @pytest.mark.skipif(sys.platform != "linux", reason="hides the drivers from EGL")
 @pytest.mark.parametrize("engine", ENGINES)
 def test_no_opengl_gets_one_message_with_the_fix(yard, tmp_path, engine):
-    run = command(
-        *arguments(yard, tmp_path, "--engine", engine), env={"__EGL_VENDOR_LIBRARY_FILENAMES": "/none"}
-    )
+    hidden = {"__EGL_VENDOR_LIBRARY_FILENAMES": "/none", "INDUSTRYNAV_RENDERER": "opengl"}
+    run = command(*arguments(yard, tmp_path, "--engine", engine), env=hidden)
     assert run.returncode == 1
     assert (run.stderr.count("Error:"), "libegl1" in run.stderr, "Traceback" in run.stderr) == (
         1,

@@ -11,8 +11,14 @@ def cache(tmp_path, monkeypatch):
     return tmp_path / "cache"
 
 
+@pytest.fixture(params=["cpu", "opengl"])
+def device(request):
+    return request.param
+
+
 @pytest.fixture
-def render():
+def render(device, monkeypatch):
     """Opens renderers that are closed when the test ends."""
+    monkeypatch.setenv("INDUSTRYNAV_RENDERER", device)
     with ExitStack() as stack:
         yield lambda world: stack.enter_context(closing(Renderer(world)))

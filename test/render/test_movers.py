@@ -45,3 +45,15 @@ def test_a_mover_is_lit_like_a_static_twin_in_the_open_and_under_a_canopy(render
 def test_every_mover_needs_a_state(render):
     with pytest.raises(ValueError, match="1 movers, not 0"):
         render(scene(movers=[block((1, 1, 1))])).view(looking(), CAMERA, [])
+
+
+def test_an_absent_mover_leaves_no_trace_and_a_raised_one_no_shadow(render):
+    renderer, camera = render(scene(ground(), movers=[block((1, 1, 0.2))])), looking()
+    absent, behind, raised = (
+        renderer.view(camera, CAMERA, [MoverState(Pose(x, 0, 0), 0, z)])
+        for x, z in ((math.nan, 0), (-8, 0), (3, 2))
+    )
+    assert all(map(np.array_equal, absent, behind))
+    assert np.array_equal(raised[0][48:], behind[0][48:])
+    heights = landing_points(camera, CAMERA, raised[1])[:48, :, 2]
+    assert (np.nanmin(heights), np.nanmax(heights)) == pytest.approx((2, 2.2), abs=0.06)

@@ -2,15 +2,14 @@ import math
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-import moderngl
 import numpy as np
 import pytest
 
 from industrynav_ros.core.camera import Intrinsics
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.render import resources
-from industrynav_ros.render.renderer import Renderer
+from industrynav_ros.render import drawing
+from industrynav_ros.render.air import HORIZON
 from industrynav_ros.world.model import MoverState
 from support.scenery import CAMERA, block, ground, landing_points, looking, put, scene
 
@@ -64,7 +63,7 @@ def test_images_are_new_contiguous_arrays_with_the_top_row_first(render):
 def test_a_texture_is_upright_and_is_averaged_in_the_distance(render, monkeypatch):
     image = np.zeros((256, 256, 3), np.uint8)
     image[:128, :, 0], image[:, ::2, 1] = 255, 255
-    monkeypatch.setattr(resources, "texture", lambda name: image)
+    monkeypatch.setattr(drawing, "texture", lambda name: image)
     wall = block((1, 4, 4), (1, 1, 1), glows=True)
     wall = replace(wall, mesh=tuple(replace(each, uvs=each.positions[:, 1:] / 4) for each in wall.mesh))
     rgb, _ = render(scene(put(wall, 5.5))).view(looking(z=2), CAMERA, [])
@@ -96,23 +95,40 @@ def test_an_image_too_large_for_the_device_is_refused_by_size(render):
         render(scene()).top_down([], size=(1_000_000, 8))
 
 
-def test_closing_frees_every_opengl_object(monkeypatch):
-    made = []
+@pytest.mark.parametrize(("away", "color"), [(4.9, (255, 0, 0)), (5.1, (0, 0, 255))])
+@pytest.mark.parametrize("moves", [False, True])
+def test_the_level_of_detail_follows_the_distance(render, away, color, moves):
+    near = block((0.02, 2, 2), (1, 0, 0), glows=True, far=5.0)
+    both = type(near)("sign", near.mesh + block((0.02, 2, 2), (0, 0, 1), glows=True, near=5.0).mesh)
+    renderer = render(scene(movers=[both]) if moves else scene(put(both, away)))
+    rgb, _ = renderer.view(looking(z=0.2), CAMERA, [MoverState(Pose(away, 0, 0), 0)] * moves)
+    assert tuple(rgb[45, 48]) == color
 
-    def recording(method):
-        def record(*arguments, **options):
-            made.append(method(*arguments, **options))
-            return made[-1]
 
-        return record
+@pytest.mark.parametrize("size", [(1, 1), (3, 5), (131, 129), (517, 403)])
+def test_no_pixel_falls_between_the_faces_of_a_closed_room(render, size):
+    slabs = [put(block((20, 20, 1)), z=z) for z in (-1, 4)]
+    walls = [put(block((1, 20, 6)), 5 * math.cos(a), 5 * math.sin(a), a, z=-1) for a in range(7)]
+    renderer, random = render(scene(*slabs, *walls)), np.random.default_rng(0)
+    for x, y, z, yaw, pitch, roll in random.uniform(
+        (-3, -3, 0.4, 0, -1.5, -3), (3, 3, 3.6, 7, 1.5, 3), (12, 6)
+    ):
+        view = looking(x, y, yaw, z=z, pitch=pitch, roll=roll), Intrinsics.from_fov(*size, 1.5), []
+        assert np.isfinite(renderer.view(*view)[1]).all()
 
-    kinds = "buffer texture texture_array program vertex_array renderbuffer depth_renderbuffer framebuffer"
-    for kind in kinds.split():
-        monkeypatch.setattr(moderngl.Context, kind, recording(getattr(moderngl.Context, kind)))
-    renderer = Renderer(scene(ground(), movers=[block((1, 1, 1))]))
-    for size in range(16, 21):
-        renderer.top_down([MoverState(Pose(0, 0, 0), 0)], size=(size, size))
-    renderer.close()
-    renderer.close()
-    assert len(made) > 30
-    assert [item for item in made if not isinstance(item.mglo, moderngl.InvalidObject)] == []
+
+def test_nothing_nearer_than_ten_centimetres_is_drawn(render):
+    renderer = render(scene(put(block((0.01, 9, 9)), 0.09), put(block((1, 9, 9)), 2.5, z=-4)))
+    assert renderer.view(looking(), CAMERA, [])[1] == pytest.approx(2)
+
+
+def test_a_city_has_a_sky_that_is_bluer_above_and_haze_that_grows_with_distance(render):
+    towers = [
+        put(block((1, x / 4, x / 4), (0, 0, 0)), x, y * x, z=-x / 8) for x, y in ((10, 0.5), (3000, -0.5))
+    ]
+    rgb, depth = render(replace(scene(*towers), kind="city")).view(looking(z=0), CAMERA, [])
+    assert np.isposinf(depth[[0, 60], 48]).all()
+    assert rgb[60, 48] == pytest.approx(255 * np.array(HORIZON), abs=1)
+    assert rgb[0, 48, 0] < rgb[30, 48, 0] < rgb[60, 48, 0]
+    assert rgb[48, 24].max() <= 2
+    assert rgb[48, 72] == pytest.approx(255 * np.array(HORIZON) / 2, abs=2)

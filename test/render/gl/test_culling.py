@@ -5,8 +5,8 @@ import pytest
 
 from industrynav_ros.core.camera import Intrinsics
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.render import culling, structure
-from industrynav_ros.render.window import Window
+from industrynav_ros.render.gl import culling, structure
+from industrynav_ros.render.gl.window import Window
 from industrynav_ros.world.file import load_world
 from industrynav_ros.world.library import find_world
 from industrynav_ros.world.model import MoverState
@@ -53,13 +53,3 @@ def test_things_behind_a_wall_are_not_drawn_unless_a_slit_shows_them(render, dra
     assert sum(drawn) < 40
     _, depth = render(scene(*crowd, *halves)).view(looking(), Intrinsics.from_fov(97, 97, math.pi / 2), [])
     assert depth[48, 48] == pytest.approx(29.75)
-
-
-@pytest.mark.parametrize(("away", "color"), [(4.9, (255, 0, 0)), (5.1, (0, 0, 255))])
-@pytest.mark.parametrize("moves", [False, True])
-def test_the_level_of_detail_follows_the_distance(render, away, color, moves):
-    near = block((0.02, 2, 2), (1, 0, 0), glows=True, far=5.0)
-    both = type(near)("sign", near.mesh + block((0.02, 2, 2), (0, 0, 1), glows=True, near=5.0).mesh)
-    renderer = render(scene(movers=[both]) if moves else scene(put(both, away)))
-    rgb, _ = renderer.view(looking(z=0.2), CAMERA, [MoverState(Pose(away, 0, 0), 0)] * moves)
-    assert tuple(rgb[45, 48]) == color

@@ -9,7 +9,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="EGL and fork ar
 _PRELUDE = """
 import os
 from industrynav_ros.core.errors import IndustryNavError
-from industrynav_ros.render.context import renderer_name
+from industrynav_ros.render.devices import renderer_name
 
 def report():
     try:
@@ -21,7 +21,9 @@ def report():
 
 def output_of(code, **environment):
     command = [sys.executable, "-c", _PRELUDE + code]
-    return subprocess.check_output(command, env=os.environ | environment, text=True, timeout=60)
+    return subprocess.check_output(
+        command, env=os.environ | {"INDUSTRYNAV_RENDERER": "opengl"} | environment, text=True, timeout=60
+    )
 
 
 def test_without_opengl_one_message_names_the_packages_to_install(tmp_path):

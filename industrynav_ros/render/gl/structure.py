@@ -5,29 +5,25 @@ from collections.abc import Callable, Iterable
 
 import moderngl
 import numpy as np
-from numpy.typing import NDArray
 
-from industrynav_ros.render import shaders
-from industrynav_ros.render.arrays import Bytes, Floats, Indices
-from industrynav_ros.render.context import flush
-from industrynav_ros.render.culling import Culler
-from industrynav_ros.render.light.bake import BRIGHTEST, Bake
-from industrynav_ros.render.light.grid import Grid
-from industrynav_ros.render.resources import Resources, aim, assign, bind
-from industrynav_ros.render.scene import Scene
+from industrynav_ros.render.arrays import Floats, Indices
+from industrynav_ros.render.drawing import Drawing
+from industrynav_ros.render.gl import shaders
+from industrynav_ros.render.gl.context import flush
+from industrynav_ros.render.gl.culling import Culler
+from industrynav_ros.render.gl.resources import Resources, aim, assign, bind
+from industrynav_ros.render.gl.window import Window
 from industrynav_ros.render.viewpoint import Viewpoint
-from industrynav_ros.render.window import Window
 
 _FEW_PIXELS = 400**2
 """Only in an image this small does it pay to rasterise one lot while the next is culled."""
-_VERTEX = np.dtype([("position", "f4", 3), ("uv", "f4", 2), ("look", "u1", 4), ("instance", "i4")])
 
 
 class Structure:
-    def __init__(self, resources: Resources, scene: Scene, light: Bake, ground: Grid) -> None:
-        self._resources, self._culler = resources, Culler(scene)
-        self._vertices = resources.own(resources.gl.buffer(_packed(scene, light.vertices).view(np.uint8)))
-        self._ground_light = resources.light_map(light.ground)
+    def __init__(self, resources: Resources, drawing: Drawing) -> None:
+        self._resources, self._culler, ground = resources, Culler(drawing.scene), drawing.ground
+        self._vertices = resources.own(resources.gl.buffer(drawing.vertices.view(np.uint8)))
+        self._ground_light = resources.light_map(drawing.light.ground)
         self._surfaces = self._array(shaders.SURFACE_FRAGMENT, "3f 2f 4f1 4x", "position", "uv", "look")
         self._ground = self._array(shaders.GROUND_FRAGMENT, "3f 2f 4f1 4x", "position", "uv", "look")
         self._instances = self._array(shaders.INSTANCE_FRAGMENT, "3f 12x i", "position", "instance")
@@ -72,14 +68,3 @@ def _draw_faces(array: moderngl.VertexArray, faces: Indices) -> None:
         array.index_buffer.orphan(faces.nbytes)
         array.index_buffer.write(faces)
         array.render(vertices=faces.size)
-
-
-def _packed(scene: Scene, light: Bytes) -> NDArray[np.void]:
-    source = scene.vertices
-    unlit = source.glows.copy()
-    unlit[scene.faces_where(scene.patches.ground)] = True
-    colors = source.colors * np.where(unlit[:, None], np.float32(255 / BRIGHTEST), light)
-    packed = np.empty(len(colors), _VERTEX)
-    packed["position"], packed["uv"], packed["instance"] = source.positions, source.uvs, source.instances
-    packed["look"][:, :3], packed["look"][:, 3] = np.clip(colors + 0.5, 0, 255), source.layers
-    return packed

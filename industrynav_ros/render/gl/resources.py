@@ -1,18 +1,14 @@
 """OpenGL objects that are made together and freed together."""
 
-from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any, TypeVar
 
 import cv2
 import moderngl
-import numpy as np
 
 from industrynav_ros.render.arrays import Bytes
+from industrynav_ros.render.drawing import TEXTURE_SIZE
 from industrynav_ros.render.viewpoint import Viewpoint
-from industrynav_ros.world.kit.textures import texture
-
-TEXTURE_SIZE = 256
 
 _Owned = TypeVar("_Owned", bound=Any)
 _UNITS = {"textures": 0, "ground_light": 1}
@@ -34,10 +30,13 @@ class Resources:
             assign(program, **_UNITS)
         return self._programs[vertex, fragment]
 
-    def texture_array(self, names: Sequence[str]) -> moderngl.TextureArray:
+    def assign_to_all(self, **values: Any) -> None:
+        for program in self._programs.values():
+            assign(program, **values)
+
+    def texture_array(self, layers: Bytes) -> moderngl.TextureArray:
         """One texture for the whole world, so that a change of material never ends a draw call."""
-        layers = np.stack([_layer(texture(name)) for name in names])
-        array = self.own(self.gl.texture_array((TEXTURE_SIZE, TEXTURE_SIZE, len(names)), 4, layers))
+        array = self.own(self.gl.texture_array((TEXTURE_SIZE, TEXTURE_SIZE, len(layers)), 4, layers))
         array.build_mipmaps()
         array.filter = (moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR)
         return array
@@ -66,10 +65,3 @@ def assign(program: moderngl.Program, **values: Any) -> None:
 
 def aim(program: moderngl.Program, viewpoint: Viewpoint) -> None:
     assign(program, to_clip=viewpoint.to_clip.T.ravel().tolist(), eye=viewpoint.eye.tolist())
-
-
-def _layer(image: Bytes) -> Bytes:
-    """OpenGL stores the bottom row first."""
-    method = cv2.INTER_AREA if max(image.shape) > TEXTURE_SIZE else cv2.INTER_LINEAR
-    square = cv2.resize(image[::-1], (TEXTURE_SIZE, TEXTURE_SIZE), interpolation=method)
-    return np.asarray(cv2.cvtColor(square, cv2.COLOR_RGB2RGBA))

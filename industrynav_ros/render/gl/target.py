@@ -12,7 +12,7 @@ import numpy as np
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.render.arrays import Floats
-from industrynav_ros.render.resources import Resources
+from industrynav_ros.render.gl.resources import Resources
 from industrynav_ros.render.top_down import Size
 
 _ALL, _NONE = (True,) * 4, (False,) * 4
@@ -28,7 +28,7 @@ class Target:
         self._resources = Resources(gl)
         own = self._resources.own
         limit = gl.info["GL_MAX_RENDERBUFFER_SIZE"]
-        if not 1 <= min(size) <= max(size) <= limit:
+        if max(size) > limit:
             raise InputError(f"Cannot draw {size[0]} x {size[1]} pixels. Choose sides from 1 to {limit}.")
         colors, numbers = own(gl.renderbuffer(size)), own(gl.renderbuffer(size, 1, dtype="f4"))
         self._buffers = own(gl.framebuffer([colors, numbers], own(gl.depth_renderbuffer(size))))

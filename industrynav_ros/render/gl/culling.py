@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from industrynav_ros.render.arrays import Floats, Indices, Mask, ranges
+from industrynav_ros.render.gl.window import NEAREST, Window
 from industrynav_ros.render.scene import Scene
-from industrynav_ros.render.window import NEAREST, Window
 
 _SHELLS = (6.0, 18.0, math.inf)
 """The depths at which drawing pauses, to learn what is hidden by now."""

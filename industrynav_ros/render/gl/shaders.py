@@ -1,13 +1,17 @@
-"""The GLSL programs. A CPU runs a fragment shader for every pixel, so each does as little as it can."""
+"""The GLSL programs. cpu/shading.hpp does the same, and a test holds the two together."""
 
+from industrynav_ros.render.air import HAZE, HORIZON, ZENITH
+from industrynav_ros.render.figures import SHADOW_BLUR, SHADOW_DEPTH, SHADOW_LIFT
 from industrynav_ros.render.light.bake import BRIGHTEST, FOOT_HEIGHT, FOOT_SHADE, GAMMA
 
-_CAMERA = f"""#version 330
+_HEAD = f"""#version 330
 const float BRIGHTEST = {BRIGHTEST}, GAMMA = {GAMMA};
 const float FOOT_SHADE = {FOOT_SHADE}, FOOT_HEIGHT = {FOOT_HEIGHT};
-uniform mat4 to_clip;
-uniform vec3 eye;
+const float BLUR = {SHADOW_BLUR}, LIFT = {SHADOW_LIFT}, SHADOW_DEPTH = {SHADOW_DEPTH};
+const vec3 HORIZON = vec3{HORIZON}, ZENITH = vec3{ZENITH};
+const float HAZE = {HAZE};
 """
+_CAMERA = _HEAD + "uniform mat4 to_clip;\nuniform vec3 eye;\n"
 
 STATIC_VERTEX = (
     _CAMERA
@@ -35,10 +39,11 @@ void main() {
 )
 
 _PLACED = """
-uniform vec4 pose;  // x, y, and the cosine and sine of the yaw.
+uniform vec3 place;
+uniform vec2 heading;  // The cosine and sine of the yaw.
 
-vec3 turned(vec3 v) { return vec3(pose.z * v.x - pose.w * v.y, pose.w * v.x + pose.z * v.y, v.z); }
-vec4 placed(vec3 point) { return to_clip * vec4(turned(point) + (vec3(pose.xy, 0) - eye), 1); }
+vec3 turned(vec3 v) { return vec3(mat2(heading, -heading.y, heading.x) * v.xy, v.z); }
+vec4 placed(vec3 point) { return to_clip * vec4(turned(point) + (place - eye), 1); }
 """
 
 MOVER_VERTEX = (
@@ -78,7 +83,10 @@ void main() {
 """
 )
 
-_LIT_FRAGMENT = """#version 330
+_LIT_FRAGMENT = (
+    _HEAD
+    + """
+uniform float haze;  // 1 in the open air, and 0 indoors.
 uniform sampler2DArray textures;
 in vec2 v_uv;
 in vec3 v_color;
@@ -87,14 +95,16 @@ layout(location = 0) out vec4 color;
 layout(location = 1) out float depth;
 %s
 void main() {
-    color = vec4(texture(textures, vec3(v_uv, v_layer)).rgb * v_color %s, 1);
+    vec3 lit = texture(textures, vec3(v_uv, v_layer)).rgb * v_color %s;
+    color = vec4(mix(lit, HORIZON, haze / (1 + HAZE * gl_FragCoord.w)), 1);
     depth = 1 / gl_FragCoord.w;
 }
 """
+)
 SURFACE_FRAGMENT = _LIT_FRAGMENT % ("", "")
 GROUND_FRAGMENT = _LIT_FRAGMENT % (
     "uniform sampler2D ground_light; in vec2 v_ground;",
-    f"* texture(ground_light, v_ground).rgb * {BRIGHTEST}",
+    "* texture(ground_light, v_ground).rgb * BRIGHTEST",
 )
 
 INSTANCE_FRAGMENT = """#version 330
@@ -109,8 +119,6 @@ SHADOW_VERTEX = (
     + _PLACED
     + """
 uniform vec4 footprint;  // Its centre, and half its length and width.
-const float BLUR = 0.3;
-const float LIFT = 0.02;  // Clear of floor markings.
 out vec2 v_offset;
 flat out vec2 v_core;
 
@@ -124,13 +132,37 @@ void main() {
 """
 )
 
-SHADOW_FRAGMENT = """#version 330
+SHADOW_FRAGMENT = (
+    _HEAD
+    + """
 in vec2 v_offset;
 flat in vec2 v_core;
 layout(location = 0) out vec4 color;
 
 void main() {
     float outside = length(max(abs(v_offset) - v_core, 0));
-    color = vec4(0, 0, 0, 0.55 * (1 - smoothstep(0, 1, outside)));
+    color = vec4(0, 0, 0, SHADOW_DEPTH * (1 - smoothstep(0, 1, outside)));
 }
 """
+)
+
+SKY = (
+    _HEAD
+    + """
+uniform mat3 rays;
+out vec3 v_ray;
+
+void main() {
+    vec2 corner = vec2(gl_VertexID >> 1, gl_VertexID & 1) * 4 - 1;
+    gl_Position = vec4(corner, 0, 1);
+    v_ray = rays * vec3(corner, 1);
+}
+""",
+    _HEAD
+    + """
+in vec3 v_ray;
+layout(location = 0) out vec4 color;
+
+void main() { color = vec4(mix(HORIZON, ZENITH, sqrt(max(normalize(v_ray).z, 0))), 1); }
+""",
+)

@@ -41,8 +41,7 @@ def opengl() -> Iterator[moderngl.Context]:
             yield gl
 
 
-def renderer_name() -> str:
-    """The device and its driver. Equal names give equal pixels."""
+def driver_name() -> str:
     with opengl() as gl:
         return f"{gl.info['GL_RENDERER']}, OpenGL {gl.info['GL_VERSION']}"
 
@@ -66,7 +65,7 @@ def _start() -> tuple[moderngl.Context, int]:
             return moderngl.create_context(require=330, standalone=True, **options), os.getpid()
         except Exception as error:  # glcontext raises the bare class.
             causes.append(str(error).strip())
-    raise IndustryNavError(f"Cannot start OpenGL 3.3, which the simulator draws with ({causes[0]}). {_FIX}")
+    raise IndustryNavError(f"Cannot start OpenGL 3.3 ({causes[0]}). {_FIX}")
 
 
 def _candidates() -> Iterator[dict[str, Any]]:

@@ -1,0 +1,85 @@
+// A block of pixels as one vector. Lanes never mix, so the width changes the speed and not the result.
+#pragma once
+#include <cstdint>
+#if defined(__SSE2__)
+#include <immintrin.h>
+#endif
+
+#if defined(__AVX512BW__)
+constexpr int LANES = 16;
+#elif defined(__AVX2__)
+constexpr int LANES = 8;
+#else
+constexpr int LANES = 4;
+#endif
+constexpr int BLOCK_WIDTH = 4, BLOCK_HEIGHT = LANES / BLOCK_WIDTH;
+constexpr unsigned ALL_LANES = (1u << LANES) - 1;
+
+typedef float Floats __attribute__((vector_size(4 * LANES)));
+typedef int32_t Ints __attribute__((vector_size(4 * LANES)));
+typedef uint16_t Shorts __attribute__((vector_size(4 * LANES)));
+
+struct Color {
+    Floats red, green, blue;
+};
+
+template <class T> inline T least(T a, T b) { return a < b ? a : b; }
+template <class T> inline T most(T a, T b) { return a > b ? a : b; }
+template <class T> inline T clamped(T value, T low, T high) { return least(most(value, low), high); }
+
+inline Floats all(float value) { return value - Floats{}; }
+inline Ints all(int32_t value) { return value - Ints{}; }
+inline Ints truncated(Floats values) { return __builtin_convertvector(values, Ints); }
+inline Floats floated(Ints values) { return __builtin_convertvector(values, Floats); }
+
+template <class F> inline Floats each_lane(F value_of) {
+    Floats values = {};
+    for (int lane = 0; lane < LANES; lane++) values[lane] = value_of(lane);
+    return values;
+}
+
+inline Floats roots(Floats values) {
+    return each_lane([&](int lane) { return __builtin_sqrtf(values[lane]); });
+}
+
+// A bit for each lane in which a comparison holds.
+inline unsigned bits(Ints holds) {
+#if defined(__AVX512BW__)
+    return _mm512_movepi32_mask((__m512i)holds);
+#elif defined(__AVX2__)
+    return _mm256_movemask_ps((__m256)holds);
+#elif defined(__SSE2__)
+    return _mm_movemask_ps((__m128)holds);
+#else
+    return (holds[0] & 1) | (holds[1] & 2) | (holds[2] & 4) | (holds[3] & 8);
+#endif
+}
+
+struct Pairs {
+    Ints first, second;
+};
+
+// The entries at `indices`, and those that follow them.
+inline Pairs gathered(const int32_t *table, Ints indices) {
+#if defined(__AVX512BW__)
+    const __m512i low = _mm512_i32gather_epi64(_mm512_castsi512_si256((__m512i)indices), table, 4);
+    const __m512i high = _mm512_i32gather_epi64(_mm512_extracti64x4_epi64((__m512i)indices, 1), table, 4);
+    const Ints even = {0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
+    return {(Ints)_mm512_permutex2var_epi32(low, (__m512i)even, high),
+            (Ints)_mm512_permutex2var_epi32(low, (__m512i)(even + 1), high)};
+#elif defined(__AVX2__)
+    // Plain loads, since many processors of this kind have a slow gather instruction.
+    const volatile Ints stored = indices;
+    auto two = [&](int lane) {
+        const __m128 first = (__m128)_mm_loadl_epi64((const __m128i *)(table + uint32_t(stored[lane])));
+        return _mm_loadh_pi(first, (const __m64 *)(table + uint32_t(stored[lane + 1])));
+    };
+    const __m256 low = _mm256_set_m128(two(4), two(0)), high = _mm256_set_m128(two(6), two(2));
+    return {(Ints)_mm256_shuffle_ps(low, high, 0x88), (Ints)_mm256_shuffle_ps(low, high, 0xDD)};
+#else
+    auto from = [&](const int32_t *at) {
+        return Ints{at[indices[0]], at[indices[1]], at[indices[2]], at[indices[3]]};
+    };
+    return {from(table), from(table + 1)};
+#endif
+}

@@ -1,0 +1,91 @@
+"""Handing a frame to the rasteriser, on as many threads as pay."""
+
+import ctypes
+import functools
+import math
+import os
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from industrynav_ros.core.camera import Depth, Rgb
+from industrynav_ros.render.arrays import Indices, Matrix
+from industrynav_ros.render.cpu.tables import Frame, SceneTables
+from industrynav_ros.render.drawing import Drawing
+from industrynav_ros.render.top_down import Size
+from industrynav_ros.render.viewpoint import NEAR, Viewpoint
+from industrynav_ros.world.states import MoverStates
+
+_MOST_THREADS = 8
+
+
+class CpuPainter:
+    """Its tables never change, so threads may draw at once."""
+
+    def __init__(self, library: ctypes.CDLL, drawing: Drawing) -> None:
+        self._draw = functools.partial(library.draw, ctypes.byref(SceneTables(drawing)))
+
+    def view(self, viewpoint: Viewpoint, movers: MoverStates, sky: bool) -> tuple[Rgb, Depth]:
+        shape = viewpoint.size[::-1]
+        rgb, depth = np.empty((*shape, 3), np.uint8), np.empty(shape, np.float32)
+        self._paint(_frame(viewpoint, sky), movers, rgb=rgb, depth=depth)
+        return rgb, depth
+
+    def segment(self, viewpoint: Viewpoint, movers: MoverStates) -> Indices:
+        instances = np.empty(viewpoint.size[::-1], np.int32)
+        self._paint(_frame(viewpoint, sky=False), movers, instances=instances)
+        return instances
+
+    def close(self) -> None:
+        """The tables go once the last frame that uses them is done."""
+        vars(self).pop("_draw", None)
+
+    def _paint(self, frame: Frame, movers: MoverStates, **images: NDArray[Any]) -> None:
+        states = np.empty((len(movers), 5))
+        states[:, :3], states[:, 3], states[:, 4] = movers.poses, movers.walked, movers.z
+        arrays = {"movers": states, **images}
+        for name, array in arrays.items():
+            setattr(frame, name, array.ctypes.data)
+        frame.arrays = arrays  # If this thread is interrupted, the others still write to them.
+        tiles = math.ceil(frame.width / frame.tile_width) * math.ceil(frame.height / frame.tile_height)
+        share = functools.partial(self._draw, ctypes.byref(frame))
+        others = [_pool(os.getpid()).submit(share) for _ in range(min(tiles, _threads()) - 1)]
+        if not all([share(), *(other.cancel() or other.result() for other in others)]):
+            raise MemoryError
+
+
+def _frame(viewpoint: Viewpoint, sky: bool) -> Frame:
+    frame, projection = Frame(), _projection(viewpoint)
+    frame.projection[:], frame.eye[:] = projection.ravel().tolist(), viewpoint.eye.tolist()
+    if sky:
+        frame.rays[:] = np.linalg.inv(projection[:3, :3]).ravel().tolist()
+    frame.width, frame.height = viewpoint.size
+    frame.tile_width, frame.tile_height = _tile(viewpoint.size)
+    frame.is_plan, frame.has_sky = viewpoint.is_plan, sky
+    return frame
+
+
+def _projection(viewpoint: Viewpoint) -> Matrix:
+    (width, height), (x, y, z, w) = viewpoint.size, viewpoint.to_clip
+    return np.array(
+        [(width * x + (width - 1) * w) / 2, (height * y + (height - 1) * w) / 2, w, (w - z) / (2 * NEAR)]
+    )
+
+
+def _tile(size: Size) -> Size:
+    """Rounding depends on the tiles, so they follow from the image's size alone."""
+    return (256, 128) if math.prod(size) > 400**2 else (128, 128)
+
+
+@functools.cache
+def _threads() -> int:
+    return min(cv2.getNumberOfCPUs(), _MOST_THREADS)  # OpenCV heeds affinity and a container's quota.
+
+
+@functools.cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One for each process, since threads do not survive a fork."""
+    return ThreadPoolExecutor(_MOST_THREADS - 1, "rasteriser")

@@ -1,0 +1,98 @@
+// What Python hands over. tables.py lays out the same records, field for field.
+#pragma once
+#include <cstdint>
+
+struct Box {
+    float centre[3], half[3];
+};
+struct Span {
+    float near, far;
+};
+struct Run {
+    int32_t first, count;
+};
+
+struct Vertex {
+    float position[3], uv[2];
+    uint8_t color[3], layer;
+    int32_t instance;
+};
+struct Patch {
+    Box box;
+    float plane[4];
+    Run faces;
+};
+struct Group {
+    Box box;
+    Span span;
+    int32_t overhead;
+};
+struct Leaf {
+    Run patches;
+    int32_t group;
+};
+struct Node {
+    Box box;
+    float reach;
+};
+
+struct Swing {
+    float x, z, amplitude, period;
+};
+struct FigureVertex {
+    float position[3], normal[3], uv[2], color[3], layer, glows;
+    Swing swing;
+};
+struct Level {
+    Span span;
+    Run faces;
+};
+struct Figure {
+    Box box;
+    float footprint[4];
+    float reach;
+    Run levels;
+    int32_t first_face, casts_shadow;
+};
+struct MoverState {
+    double x, y, yaw, walked, z;
+};
+
+struct Grid {
+    double west, south, cell;
+    int32_t columns, rows;
+};
+
+struct Scene {
+    const Vertex *vertices;
+    const int32_t (*faces)[3];
+    const uint8_t *is_ground;  // By face.
+    const Patch *patches;
+    const Group *groups;
+    const Leaf *leaves;
+    const Node *nodes;  // Node n holds nodes 2n and 2n + 1. The root is 1, and the leaves come last.
+    const FigureVertex *figure_vertices;
+    const int32_t (*figure_faces)[3];
+    const Level *levels;
+    const Figure *figures;
+    const int32_t *figure_of;  // By mover.
+    const int32_t *textures;   // RGBA. Each layer is followed by its mipmaps.
+    const int32_t *ground_light;
+    const uint8_t (*probes)[6][3];
+    Grid ground_grid, probe_grid;
+    int32_t face_count, leaf_count, mover_count, most_figure_faces, first_mover_instance;
+};
+
+struct Frame {
+    // From a point relative to the eye to column * w, row * w, w and nearness * w.
+    // Nearness falls with distance and is linear across the image. For a camera it is 1 / depth.
+    double projection[4][4];
+    double rays[3][3];  // From column, row and 1 to a direction in the map.
+    double eye[3];
+    const MoverState *movers;
+    uint8_t *rgb;  // Null for an image of instances.
+    float *depth;
+    int32_t *instances;
+    int32_t width, height, tile_width, tile_height, is_plan, has_sky;
+    int32_t next_tile;  // Threads take tiles by counting this up.
+};

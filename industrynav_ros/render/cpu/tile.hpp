@@ -1,0 +1,101 @@
+// A part of the image small enough to stay in the processor's cache: which face is nearest at each pixel.
+#pragma once
+#include <memory>
+
+#include "lens.hpp"
+
+constexpr int32_t NO_FACE = -1;
+
+class Tile {
+    int stride;
+    Floats lane_x = each_lane([](int lane) { return lane % BLOCK_WIDTH; });
+    Floats lane_y = each_lane([](int lane) { return lane / BLOCK_WIDTH; });
+
+  public:
+    struct Block {
+        Floats nearness;
+        Ints value;  // A face, until shading puts a colour in its place.
+    };
+    std::unique_ptr<Block[]> blocks;
+    Rectangle pixels = {};
+
+    Tile(int width, int height)
+        : stride(width / BLOCK_WIDTH), blocks(new Block[stride * height / BLOCK_HEIGHT]) {}
+
+    Block *row(int y) const { return &blocks[unsigned(y) / BLOCK_HEIGHT * stride]; }
+
+    // Calls `visit(block, x, y)` on each block that meets the rectangle.
+    template <class F> void each_block(const Rectangle &area, F visit) const {
+        for (int y = area.top & -BLOCK_HEIGHT; y <= area.bottom; y += BLOCK_HEIGHT)
+            each_in_row(y, area.left, area.right, visit);
+    }
+
+    void clear(int width, int height) {
+        pixels = {0, 0, width - 1, height - 1};
+        each_block(pixels, [](Block &block, Floats, Floats) { block = {Floats{}, all(NO_FACE)}; });
+    }
+
+    // The outline without its upper and lower rows in which something nearer is drawn already.
+    Rectangle open_part(const Outline &outline) const {
+        Rectangle open = outline.pixels;
+        if (open.empty()) return open;
+        while (open.top <= open.bottom && is_shut(open.top, outline))
+            open.top = (open.top | (BLOCK_HEIGHT - 1)) + 1;
+        while (open.top <= open.bottom && is_shut(open.bottom, outline))
+            open.bottom = (open.bottom & -BLOCK_HEIGHT) - 1;
+        return open;
+    }
+
+    // Of faces at equal depths, the first stays.
+    __attribute__((flatten)) void draw(const Triangle &triangle, int32_t face, const Rectangle &within) {
+        if (!triangle.faces_the_eye()) return;
+        const Outline outline = triangle.outline(within);
+        if (outline.pixels.empty()) return;
+        const Ramp edges[3] = {triangle.edge(0), triangle.edge(1), triangle.edge(2)},
+                   ramp = triangle.nearness();
+        auto cover = [&](Block &block, Floats x, Floats y) {
+            // Seen edge-on, a face's ramp is too steep to trust beyond its corners.
+            Floats nearness = least(ramp.at(x, y), all(outline.nearness));
+            Floats inside = least(least(edges[0].at(x, y), edges[1].at(x, y)),
+                                  least(edges[2].at(x, y), float(1 / NEAR) - nearness));
+            nearness = inside >= 0 ? nearness : Floats{};
+            block.value = nearness > block.nearness ? all(face) : block.value;
+            block.nearness = most(nearness, block.nearness);
+        };
+        if (outline.pixels.right - outline.pixels.left < 6 * BLOCK_WIDTH)
+            return each_block(outline.pixels, cover);
+        each_block_between(edges, outline.pixels, cover);
+    }
+
+  private:
+    template <class F> void each_in_row(int y, int left, int right, F &visit) const {
+        Block *blocks = row(y);
+        Floats ys = lane_y + float(y), xs = lane_x + float(left & -BLOCK_WIDTH);
+        for (int column = left >> 2; column <= right >> 2; column++, xs += float(BLOCK_WIDTH))
+            visit(blocks[column], xs, ys);
+    }
+
+    // Leaves out the ends of each row that lie outside an edge.
+    template <class F>
+    void each_block_between(const Ramp (&edges)[3], const Rectangle &area, F &visit) const {
+        float runs[3];
+        for (int k = 0; k < 3; k++) runs[k] = -1 / edges[k].by_x;
+        for (int y = area.top & -BLOCK_HEIGHT; y <= area.bottom; y += BLOCK_HEIGHT) {
+            float left = area.left, right = area.right;
+            for (int k = 0; k < 3; k++) {
+                const Ramp &edge = edges[k];
+                float best = edge.by_y * (edge.by_y > 0 ? y + BLOCK_HEIGHT - 0.99f : y - 0.01f) + edge.start;
+                if (edge.by_x > 0) left = most(best * runs[k] - 0.5f, left);
+                if (edge.by_x < 0) right = least(best * runs[k] + 0.5f, right);
+            }
+            if (left <= right) each_in_row(y, int(left), int(right), visit);
+        }
+    }
+
+    bool is_shut(int y, const Outline &outline) const {
+        const Block *blocks = row(y);
+        for (int column = outline.pixels.left >> 2; column <= outline.pixels.right >> 2; column++)
+            if (bits(blocks[column].nearness < outline.nearness)) return false;
+        return true;
+    }
+};

@@ -1,0 +1,104 @@
+// Finds the nearest face at each pixel of a tile, from near to far, and skips whatever is hidden by then.
+#pragma once
+#include "movers.hpp"
+#include "tile.hpp"
+
+inline Point position(const Vertex &vertex) {
+    return {vertex.position[0], vertex.position[1], vertex.position[2]};
+}
+
+// A tile's view. Faces are numbered with the static ones first, and then a range for each sighting.
+struct View {
+    const Scene &scene;
+    const std::vector<Sighting> &sightings;
+    Lens lens;
+    bool is_plan;
+
+    Triangle standing(int32_t face) const {
+        auto corner = [&](int k) { return lens.project(position(scene.vertices[scene.faces[face][k]])); };
+        return {corner(0), corner(1), corner(2)};
+    }
+
+    Triangle moving(const Sighting &sighting, int32_t face) const {
+        auto corner = [&](int k) {
+            return lens.project(sighting.position(scene.figure_vertices[scene.figure_faces[face][k]]));
+        };
+        return {corner(0), corner(1), corner(2)};
+    }
+
+    const Sighting &owner(int32_t number) const {
+        return sightings[(number - scene.face_count) / scene.most_figure_faces];
+    }
+
+    // Added to a face of the sighting's figure, it gives that face's number.
+    int32_t numbering(const Sighting &sighting) const {
+        return scene.face_count + (&sighting - sightings.data()) * scene.most_figure_faces -
+               sighting.figure.first_face;
+    }
+};
+
+class Visibility {
+    const View &view;
+    const Scene &scene;
+    Tile &tile;
+
+  public:
+    Visibility(const View &view, Tile &tile) : view(view), scene(view.scene), tile(tile) {}
+
+    void solve() {
+        descend(1, away(scene.nodes[1].box), tile.pixels);
+        for (const Sighting &sighting : view.sightings) draw(sighting);
+    }
+
+  private:
+    float away(const Box &box) const { return view.is_plan ? 0 : view.lens.squared_distance(box); }
+    Rectangle open_part(const Box &box, const Rectangle &within) const {
+        return tile.open_part(view.lens.outline(box, within));
+    }
+
+    void descend(int32_t index, float squared_distance, const Rectangle &within) {
+        const Node &node = scene.nodes[index];
+        if (!(squared_distance < node.reach * node.reach)) return;
+        const Leaf *leaf = index >= scene.leaf_count ? &scene.leaves[index - scene.leaf_count] : nullptr;
+        if (leaf && !is_shown(scene.groups[leaf->group])) return;
+        const Rectangle open = open_part(node.box, within);
+        if (open.empty()) return;
+        if (leaf) {
+            for (int32_t k = 0; k < leaf->patches.count; k++)
+                draw(scene.patches[leaf->patches.first + k], open);
+            return;
+        }
+        const float distances[2] = {away(scene.nodes[2 * index].box), away(scene.nodes[2 * index + 1].box)};
+        const int nearer = distances[1] < distances[0];
+        descend(2 * index + nearer, distances[nearer], open);
+        descend(2 * index + !nearer, distances[!nearer], open);
+    }
+
+    bool is_shown(const Group &group) const {
+        return holds(group.span, away(group.box)) && !(view.is_plan && group.overhead);
+    }
+
+    void draw(const Patch &patch, const Rectangle &within) {
+        constexpr float EDGE_ON = 0.02f;  // Metres behind its plane, for rounding.
+        const Point &eye = view.lens.eye;
+        const float *plane = patch.plane;
+        if (!view.is_plan && plane[0] * eye.x + plane[1] * eye.y + plane[2] * eye.z + plane[3] < -EDGE_ON)
+            return;
+        const Rectangle open = open_part(patch.box, within);
+        if (open.empty()) return;
+        for (int32_t face = patch.faces.first; face < patch.faces.first + patch.faces.count; face++)
+            tile.draw(view.standing(face), face, open);
+    }
+
+    void draw(const Sighting &sighting) {
+        const Rectangle open = open_part(sighting.box, tile.pixels);
+        if (open.empty()) return;
+        const int32_t numbering = view.numbering(sighting);
+        for (int32_t k = 0; k < sighting.figure.levels.count; k++) {
+            const Level &level = scene.levels[sighting.figure.levels.first + k];
+            if (!holds(level.span, sighting.squared_distance)) continue;
+            for (int32_t face = level.faces.first; face < level.faces.first + level.faces.count; face++)
+                tile.draw(view.moving(sighting, face), numbering + face, open);
+        }
+    }
+};

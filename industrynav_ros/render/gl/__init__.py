@@ -1,0 +1,1 @@
+"""Drawing with OpenGL, on a GPU or on Mesa."""
