@@ -8,9 +8,12 @@ from setuptools import find_packages, setup
 MANIFEST = ET.parse("package.xml").getroot()
 NAME = MANIFEST.findtext("name")
 
-PACKAGE_DATA = ["css", "glsl", "j2", "js", "typed", "xml"]
+PACKAGE_DATA = ["cpp", "css", "hpp", "html", "j2", "js", "py", "typed", "xml"]
+CITY = ["eclipse-sumo>=1.24", "osmium>=4.0"]
+SERVE = ["httpx2>=2", "starlette>=0.40", "uvicorn>=0.30"]
 VIDEO = ["av>=12"]
 TEST_TOOLS = [
+    *SERVE,
     *VIDEO,
     "hypothesis",
     "markdown-it-py",
@@ -27,6 +30,7 @@ ROS_WHEELS = [
     "ros-geometry-msgs==5.5.1",
     "ros-nav-msgs==5.5.1",
     "ros-sensor-msgs==5.5.1",
+    "ros-std-srvs==5.5.1",
     "ros-visualization-msgs==5.5.1",
     # tf2_msgs has no wheel. These build it.
     "catkin-pkg>=1.0",
@@ -68,6 +72,7 @@ setup(
         "click>=8.1",
         "filelock>=3.12",
         "gymnasium>=1.0",
+        "ijson>=3.2",
         "jinja2>=3.1",
         "markupsafe>=2.1",
         "mcap>=1.6",
@@ -76,9 +81,12 @@ setup(
         "openai>=1.55",
         "opencv-python-headless>=4.5",
         "pillow>=10.1",
+        "pycocotools>=2.0.8",
         "pydantic>=2.7,<3",
         "pydantic-core",
+        "pyproj>=3.4",
         "pyyaml>=6",
+        "rapidfuzz>=3.0",
         "rich>=13",
         "rosbags>=0.10",
         "scipy>=1.11",
@@ -88,8 +96,10 @@ setup(
     ],
     extras_require={
         "ros": [f"{wheel}; {HAS_ROS_WHEELS}" for wheel in ROS_WHEELS],
-        "local": ["torch>=2.4", "transformers>=5"],
+        "local": ["peft>=0.18", "safetensors>=0.4", "torch>=2.4", "transformers>=5"],
         "dask": ["distributed>=2024.1"],
+        "city": CITY,
+        "serve": SERVE,
         "video": VIDEO,
         "colcon": [
             "colcon-bash",

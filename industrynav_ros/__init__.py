@@ -10,16 +10,22 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from industrynav_ros.api.evaluation import estimate, evaluate
+    from industrynav_ros.api.qa import answer_questions, finetune, generate_questions, score_answers
     from industrynav_ros.api.reports import make_report
+    from industrynav_ros.api.robot import drive_robot
     from industrynav_ros.api.scores import score
     from industrynav_ros.api.worlds import check_world, generate_world, import_map, list_worlds, show_world
     from industrynav_ros.core.actions import Action
     from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
     from industrynav_ros.core.observation import Decision, Observation
     from industrynav_ros.planners.base import Planner, PlannerContext
+    from industrynav_ros.server.client import AsyncClient, Client
+    from industrynav_ros.sim.vehicles.simulation import Simulation
 
 __all__ = [
     "Action",
+    "AsyncClient",
+    "Client",
     "Decision",
     "IndustryNavError",
     "InputError",
@@ -27,27 +33,37 @@ __all__ = [
     "OutageError",
     "Planner",
     "PlannerContext",
+    "Simulation",
+    "answer_questions",
     "check_world",
+    "drive_robot",
     "estimate",
     "evaluate",
+    "finetune",
+    "generate_questions",
     "generate_world",
     "import_map",
     "list_worlds",
     "make_report",
     "score",
+    "score_answers",
     "show_world",
 ]
 
 # Each is imported on first use, so that `--help` and a node start quickly.
 _HOMES = {
     "api.evaluation": ("estimate", "evaluate"),
+    "api.qa": ("answer_questions", "finetune", "generate_questions", "score_answers"),
     "api.reports": ("make_report",),
+    "api.robot": ("drive_robot",),
     "api.scores": ("score",),
     "api.worlds": ("check_world", "generate_world", "import_map", "list_worlds", "show_world"),
     "core.actions": ("Action",),
     "core.errors": ("IndustryNavError", "InputError", "OutageError"),
     "core.observation": ("Decision", "Observation"),
     "planners.base": ("Planner", "PlannerContext"),
+    "server.client": ("AsyncClient", "Client"),
+    "sim.vehicles.simulation": ("Simulation",),
 }
 
 

@@ -25,13 +25,16 @@ VENV = ROOT / (f".venv-{SOURCED_ROS}" if SOURCED_ROS else ".venv")
 LOCK = ROOT / "scripts" / ("lock-sourced.txt" if SOURCED_ROS else "lock-wheels.txt")
 PYTHONS = ["python3", "/usr/bin/python3", "python3.13", "python3.12", "python3.11", "python3.10"]
 CALLS_FOR = {
-    "local": r"(?<![\w.-])local:[\w./~]",
+    "local": r"(?<![\w.-])local:[\w./~]|\Aqa\nfinetune\b",
+    "city": r"\Aworld\n(import-osm\b|generate\n(.*\n)*--city\b)",
+    "serve": r"\Aserve\b",
     "dask": r"""\bengine["']?[\s=:]+["']?dask\b""",
     "video": r"(?m)^--video\b",
 }
 # Debian's package, and the programs of which one will do. The tests that need them skip without.
 TEST_PROGRAMS = {
     "chromium": ["chromium", "chromium-browser", "google-chrome"],
+    "npm": ["npm"],
     "xdotool": ["xdotool"],
     "xvfb": ["Xvfb"],
 }

@@ -1,5 +1,6 @@
 """The `industrynav` command: its subcommands, and how every one of them ends."""
 
+import importlib
 import logging
 import os
 import signal
@@ -10,24 +11,43 @@ import time
 import click
 
 from industrynav_ros import __version__
-from industrynav_ros.cli.doctor import doctor_command
-from industrynav_ros.cli.evaluate import eval_command
-from industrynav_ros.cli.report import report_command
-from industrynav_ros.cli.score import score_command
-from industrynav_ros.cli.world import world
 from industrynav_ros.core.errors import IndustryNavError
 
 INTERRUPTED = 130
+_COMMANDS = {
+    "eval": "evaluate:eval_command",
+    "score": "score:score_command",
+    "report": "report:report_command",
+    "robot": "robot:robot_command",
+    "sim": "live:sim_command",
+    "replay": "live:replay_command",
+    "world": "world:world",
+    "qa": "qa:qa",
+    "serve": "serve:serve_command",
+    "doctor": "doctor:doctor_command",
+}
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+class _Commands(click.Group):
+    """Imports only the command that is run, and lists them in the order of a user's work."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module, _, name = _COMMANDS[cmd_name].partition(":")
+        command: click.Command = getattr(importlib.import_module(f"{__package__}.{module}"), name)
+        return command
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
 @click.version_option(__version__)
 def industrynav() -> None:
     """Measure whether vision-language models can navigate a busy warehouse safely."""
-
-
-for command in (eval_command, score_command, report_command, world, doctor_command):
-    industrynav.add_command(command)
 
 
 class _Notices(logging.Handler):
