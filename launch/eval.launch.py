@@ -18,6 +18,7 @@ ARGUMENTS = {
     "out": "The run folder",
     "record": "false writes no bags",
     "rviz": "true paces and animates the steps, publishes the displays, and opens RViz",
+    "real_time_factor": "With rviz, world seconds shown in a second",
     "config": "A settings file",
     "set": "Other settings, as KEY=VALUE pairs separated by spaces",
 }

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from industrynav_ros.core.errors import InputError
+from industrynav_ros.cli.pairs import gather_settings
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +36,7 @@ log = logging.getLogger(__name__)
 @click.option("--out", metavar="DIR", help="The run folder. One that exists is resumed.")
 @click.option("--record/--no-record", default=None, help="Write a bag for each episode.  [default: record]")
 @click.option("--rviz/--no-rviz", default=None, help="Pace and animate the steps, and show them in RViz.")
+@click.option("--real-time-factor", metavar="X", help="With --rviz, world seconds shown in a second.")
 @click.option("--config", metavar="FILE", help="A settings file. Options override it.")
 @click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Any setting, such as max_steps=30.")
 @click.option("--dry-run", is_flag=True, help="Check the settings, print what the run may take, and stop.")
@@ -49,7 +50,7 @@ def eval_command(
     from industrynav_ros.cli.tables import print_estimate, print_summary
     from industrynav_ros.core.settings import load_settings
 
-    settings = load_settings(config, chosen_options(pairs, given))
+    settings = load_settings(config, gather_settings(pairs, given))
     # Whatever a user's planner prints must not mix with the results.
     with redirect_stdout(sys.stderr):
         plan = prepare(settings, to_run=not dry_run)
@@ -68,19 +69,3 @@ def eval_command(
     if evaluation.problem:
         raise evaluation.problem
     log.info("Results are in %s", evaluation.out)
-
-
-def chosen_options(pairs: tuple[str, ...], given: dict[str, Any]) -> dict[str, Any]:
-    """The pairs of `--set`, overridden by the options that were given."""
-    return dict(map(parse_setting, pairs)) | {key: value for key, value in given.items() if value is not None}
-
-
-def parse_setting(pair: str) -> tuple[str, Any]:
-    """Only lists, mappings and null are parsed. The schema reads the rest, so `off` can be a name."""
-    from industrynav_ros.core.yaml_files import parse_yaml
-
-    key, equals, value = (part.strip() for part in pair.partition("="))
-    if not (key and equals):
-        raise InputError(f"--set {pair}: write it as KEY=VALUE, such as max_steps=30.")
-    structured = value.startswith(("[", "{")) or value in ("null", "")
-    return key, parse_yaml(value, f"--set {key}") if structured else value

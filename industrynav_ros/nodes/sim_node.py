@@ -1,24 +1,33 @@
 """Runs the simulator: it obeys `step/command`, and publishes what the body senses."""
 
+import time
 from contextlib import closing
 
 from industrynav_ros.core.actions import Result
 from industrynav_ros.nodes.link import Link
-from industrynav_ros.render.context import renderer_name
+from industrynav_ros.render.devices import renderer_name
 from industrynav_ros.render.renderer import Renderer
+from industrynav_ros.runs.animation import in_betweens
 from industrynav_ros.runs.campaign import Campaign, Job
 from industrynav_ros.runs.overview import mover_boxes, occupancy
 from industrynav_ros.runs.stage import Stage, shared_world
-from industrynav_ros.runs.wire import topics
+from industrynav_ros.runs.wire import topics, watch
 from industrynav_ros.runs.wire.payloads import ActionResult
 from industrynav_ros.runs.wire.topics import Post
 from industrynav_ros.runs.world_clock import WorldClock
 from industrynav_ros.sim.sensors import sense
 from industrynav_ros.sim.simulator import Simulator
 
+_VIEWER_PATIENCE = 10.0
+_DISCOVERY = 1.0
+"""Seconds for the other nodes to find the viewer too. It is no part of the graph, so none waits for it."""
+_MOTION_SIZE = 640
+
 
 def run(link: Link, campaign: Campaign) -> None:
     clock = WorldClock()
+    if link.graph.pace:
+        _await_viewer(link)
     with closing(Stage()) as stage:
         while True:
             state = link.next_episode()
@@ -26,6 +35,15 @@ def run(link: Link, campaign: Campaign) -> None:
             campaign.note_renderer(job.key, renderer_name())
             with stage.showing(shared_world(job.world_file)) as renderer:
                 _Simulation(link, job, renderer).run(clock)
+            if link.graph.pace:
+                time.sleep(watch.LAST_LOOK / max(link.graph.pace, 1))
+
+
+def _await_viewer(link: Link) -> None:
+    deadline = time.monotonic() + _VIEWER_PATIENCE
+    while not link.is_watched(topics.MOTION) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    time.sleep(_DISCOVERY)
 
 
 class _Simulation:
@@ -39,10 +57,27 @@ class _Simulation:
         self._simulator.reset(episode.start, episode.seed)
         reset = ActionResult(-1, None, Result.DONE)
         self._publish(clock.start_episode(), (topics.TF_STATIC, episode.protocol.mount), reset)
-        for _, command in self._link.until_episode_ends(topics.COMMAND):
+        pace = self._link.graph.pace
+        for stamp, command in self._link.until_episode_ends(topics.COMMAND):
+            twin = self._simulator.fork() if pace else None
             outcome = self._simulator.step(command.action, command.thinking)
+            if twin and pace:
+                for seconds in in_betweens(twin, command, self._simulator.pose, pace):
+                    self._show(stamp + round(seconds * 1e9), twin)
             done = ActionResult(command.step, command.action, outcome.result)
             self._publish(clock.advance(outcome.truth.duration), (topics.TRUTH, outcome.truth), done)
+
+    def _show(self, stamp: int, twin: Simulator) -> None:
+        """No node of the graph hears any of this, so it cannot change a record."""
+        link, protocol = self._link, twin.protocol
+        link.publish(stamp, [(topics.CLOCK, None), (topics.TF, twin.pose)])
+        if link.is_watched(topics.MARKERS):
+            link.publish(stamp, [(topics.MARKERS, mover_boxes(twin))])
+        if link.is_watched(topics.MOTION):
+            size = min(protocol.image_size, _MOTION_SIZE)
+            camera = protocol.model_copy(update={"image_size": size}).intrinsics
+            rgb, _ = self._renderer.view(protocol.mount.optical_to_map(twin.pose), camera, twin.movers)
+            link.publish(stamp, [(topics.MOTION, rgb)])
 
     def _publish(self, stamp: int, extra: Post, done: ActionResult) -> None:
         link = self._link

@@ -97,7 +97,7 @@ def _marker(stamp: int, index: int, action: int, shape: Shape) -> Any:
         scale=message("geometry_msgs/Vector3", *shape.size),
         color=message("std_msgs/ColorRGBA", *shape.rgba),
         lifetime=message("builtin_interfaces/Duration", 0, 0),
-        frame_locked=shape.frame != MAP,
+        frame_locked=True,
         points=[message("geometry_msgs/Point", *point, 0.0) for point in shape.points],
         colors=[],
         texture_resource="",

@@ -1,0 +1,56 @@
+"""`industrynav sim` and `industrynav replay`"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from industrynav_ros.cli.pairs import gather_settings
+
+_INTERRUPTED = 130
+
+
+def _playing(command: Callable[..., Any]) -> Callable[..., Any]:
+    for option in (
+        click.option("--rviz/--no-rviz", default=None, help="Show it in RViz."),
+        click.option("--paused/--no-paused", default=None, help="Start paused, until `resume` is called."),
+        click.option("--real-time-factor", metavar="X", help="World seconds in a second.  [default: 1]"),
+    ):
+        command = option(command)
+    return command
+
+
+@click.command("sim")
+@click.option("--world", metavar="NAME_OR_FILE", help="A warehouse.  [default: orderly_aisles]")
+@click.option("--task", metavar="ID", help="Start where this task does.  [default: the first]")
+@click.option("--start", metavar="X,Y,YAW", help="Or start here, in metres and degrees.")
+@click.option("--noise", metavar="METRES", help="Of depth at 1 m, such as 0.005. It grows with the square.")
+@click.option("--holes", metavar="SHARE", help="Of each depth image that is invalid, from 0 to 1.")
+@click.option("--delay", metavar="SECONDS", help="By which every sensor's messages come late.")
+@click.option("--seed", metavar="N", help="Sets all randomness.")
+@_playing
+@click.option("--namespace", metavar="NS", help="Of every topic, cmd_vel, clock and tf too.  [default: /sim]")
+@click.option("--config", metavar="FILE", help="A settings file. Options override it.")
+@click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Any setting, such as width=320.")
+def sim_command(config: str | None, pairs: tuple[str, ...], **given: Any) -> int:
+    """Run a warehouse in real time, as a robot that takes cmd_vel.
+
+    Rehearse in it with `industrynav robot --drivers sim`, or drive it with a stack of your own.
+    """
+    from industrynav_ros.api.live import simulate
+
+    with suppress(KeyboardInterrupt):  # That is how it ends, and there is no work to keep.
+        simulate(config, gather_settings(pairs, given))
+    return _INTERRUPTED
+
+
+@click.command("replay")
+@click.argument("bag", metavar="EPISODE_OR_BAG")
+@_playing
+@click.option("--namespace", metavar="NS", help="Of every topic.")
+def replay_command(bag: str, **given: Any) -> None:
+    """Play an episode's bag on ROS, with its camera as raw images again."""
+    from industrynav_ros.api.live import replay
+
+    replay(bag, gather_settings((), given))

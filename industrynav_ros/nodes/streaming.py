@@ -1,0 +1,23 @@
+"""Runs any body in real time: the clock, its pausing, and the streams."""
+
+from contextlib import closing
+from typing import NoReturn
+
+from industrynav_ros.nodes.port import Port
+from industrynav_ros.render.renderer import Renderer
+from industrynav_ros.runs.live.pace import Pace
+from industrynav_ros.runs.live.plant import Plant
+from industrynav_ros.runs.live.settings import LiveSettings
+from industrynav_ros.runs.live.stream import TOPICS, Stream
+
+
+def stream(port: Port, plant: Plant, renderer: Renderer, settings: LiveSettings) -> NoReturn:
+    """The plant's commands come through callbacks on `port`, between two ticks."""
+    port.advertise([*TOPICS, *(topic for topic, _ in plant.posts())])
+    with closing(Stream(plant, renderer, settings, port)) as streams:
+        pace = Pace(settings.real_time_factor, settings.paused)
+        port.offer_pause(pace)
+        port.ready()
+        while True:
+            port.spin(pace.until_tick())
+            streams.tick(pace.tick())

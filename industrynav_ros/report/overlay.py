@@ -1,0 +1,68 @@
+"""The camera as a watcher sees it: the warning region on it, and the step's story below."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import cv2
+import numpy as np
+from PIL import Image, ImageColor, ImageDraw, ImageFont
+
+from industrynav_ros.core.camera import Rgb
+from industrynav_ros.core.protocol import WarningRule
+from industrynav_ros.report.lettering import fitted
+
+SIDE = 640
+"""Of the square that the camera's image is fitted into."""
+_CAPTION_HEIGHT, _MARGIN, _REASONING_LINES = 230, 14, 6
+_PAPER, _INK, _SOFT = "#14181e", "#f2f4f7", "#9aa3af"
+GREEN, AMBER, RED = "#14b368", "#f0b429", "#ff5a47"
+
+
+@dataclass(frozen=True)
+class Caption:
+    title: str = ""
+    deed: str = ""
+    reasoning: str = ""
+    warning: bool = False
+    collision: bool = False
+    facts: str = ""
+
+
+def overlay(rgb: Rgb, rule: WarningRule | None, caption: Caption) -> Rgb:
+    """With no rule, no episode is under way, and there is no story to tell."""
+    scale = SIDE / max(rgb.shape[:2])
+    size = (max(round(rgb.shape[1] * scale), 1), max(round(rgb.shape[0] * scale), 1))
+    picture = np.asarray(cv2.resize(rgb, size))
+    if rule is None:
+        return picture
+    _draw_region(picture, rule, caption.warning)
+    if caption.collision:
+        cv2.rectangle(picture, (0, 0), (size[0] - 1, size[1] - 1), ImageColor.getrgb(RED), 16)
+    return np.vstack([np.pad(picture, ((0, 0), (0, SIDE - size[0]), (0, 0))), _lettered(caption)])
+
+
+def _draw_region(picture: Rgb, rule: WarningRule, warning: bool) -> None:
+    edges = ((rule.top, rule.top_width, (-1, 1)), (rule.bottom, rule.bottom_width, (1, -1)))
+    shares = [(0.5 + side * width / 2, down) for down, width, sides in edges for side in sides]
+    corners = np.rint(np.array(shares) * picture.shape[1::-1]).astype(np.int32)
+    colour = ImageColor.getrgb(AMBER if warning else GREEN)
+    if warning:
+        cv2.addWeighted(cv2.fillPoly(picture.copy(), [corners], colour), 0.3, picture, 0.7, 0, picture)
+    cv2.polylines(picture, [corners], True, colour, 3, cv2.LINE_AA)
+
+
+@lru_cache(maxsize=1)
+def _lettered(caption: Caption) -> Rgb:
+    band = Image.new("RGB", (SIDE, _CAPTION_HEIGHT), _PAPER)
+    pen = ImageDraw.Draw(band)
+
+    def write(text: str, top: int, size: int, colour: str, most_lines: int = 1) -> None:
+        font = ImageFont.load_default(size)
+        shown = fitted(text, font, SIDE - 2 * _MARGIN, most_lines)
+        pen.multiline_text((_MARGIN, top), shown, colour, font, spacing=4)
+
+    write(caption.title, 8, 15, _SOFT)
+    write(caption.deed, 28, 23, _INK)
+    write(caption.facts, 60, 17, RED if caption.collision else AMBER if caption.warning else _SOFT)
+    write(caption.reasoning, 88, 18, _INK, _REASONING_LINES)
+    return np.asarray(band)

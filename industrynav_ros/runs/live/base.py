@@ -1,0 +1,113 @@
+"""A differential drive with a bumper, as its driver would show it."""
+
+import logging
+import math
+from collections.abc import Sequence
+
+from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.core.pose import Pose
+from industrynav_ros.core.truth import Contact
+from industrynav_ros.runs.live.flaws import Wheels
+from industrynav_ros.runs.live.plant import Sight
+from industrynav_ros.runs.live.settings import LiveSettings
+from industrynav_ros.runs.overview import mover_boxes, occupancy
+from industrynav_ros.runs.wire import live, topics
+from industrynav_ros.runs.wire.displays import Box
+from industrynav_ros.runs.wire.topics import Post
+from industrynav_ros.sim.motion import Command
+from industrynav_ros.sim.simulator import Simulator
+from industrynav_ros.world.model import Task, World
+
+log = logging.getLogger(__name__)
+
+TOP_SPEED = Command(2.0, 4.0)
+ACCELERATION = Command(2.5, 10.0)
+_LONGEST_STEP = 0.05
+_BUMPER_HOLD = 0.25
+"""Seconds that the bumper stays pressed, since a mover that walks into it touches for an instant only."""
+
+
+def chosen_task(world: World, settings: LiveSettings) -> Task | None:
+    """The task whose start the body takes. None if the settings give a start of their own."""
+    if settings.start is not None:
+        return None
+    if not world.tasks:
+        raise InputError(f"{world.name} has no task to start at. Give --start X,Y,YAW.")
+    wanted = (settings.task or world.tasks[0].id).lower()
+    for task in world.tasks:
+        if wanted in (task.id.lower(), f"{world.name}-{task.id}".lower()):
+            return task
+    raise InputError(unknown("task", settings.task or "", [task.id for task in world.tasks]))
+
+
+class WheeledBase:
+    def __init__(self, world: World, start: Pose, settings: LiveSettings) -> None:
+        self._settings = settings
+        self._simulator = Simulator(world, settings.protocol)
+        self._simulator.reset(start, settings.seed)
+        self._wheels = Wheels(self._simulator.pose, settings.drift, settings.seed)
+        self._wanted = self._velocity = Command()
+        self._commanded_at = self._touched_at = -math.inf
+
+    def command(self, linear: float, angular: float) -> None:
+        """A velocity that is not a number stops the base."""
+        is_number = math.isfinite(linear) and math.isfinite(angular)
+        limited = Command(_within(linear, TOP_SPEED.linear), _within(angular, TOP_SPEED.angular))
+        self._wanted, self._commanded_at = limited if is_number else Command(), self._simulator.time
+
+    def advance(self, dt: float) -> None:
+        steps = math.ceil(dt / _LONGEST_STEP)
+        for _ in range(steps):
+            self._step(dt / steps)
+
+    def fixtures(self) -> list[Post]:
+        settings = self._settings
+        frames = live.Frames(settings.protocol.mount, odom_on_map=settings.localized and not settings.drift)
+        floor: list[Post] = [(topics.MAP, occupancy(self._simulator))] if settings.localized else []
+        return [(live.TF_STATIC, frames), *floor]
+
+    def posts(self) -> list[Post]:
+        origin = self._wheels.origin() if self._settings.localized and self._settings.drift else None
+        motion = live.Motion(self._wheels.pose, self._velocity.linear, self._velocity.angular, origin)
+        return [(live.TF, motion), (live.ODOM, motion), (live.BUMPER, self._is_pressed())]
+
+    def sight(self) -> Sight:
+        simulator = self._simulator
+        return Sight(simulator.protocol.mount.optical_to_map(simulator.pose), simulator.movers)
+
+    def boxes(self) -> Sequence[Box] | None:
+        return mover_boxes(self._simulator) if self._settings.localized else None
+
+    def _step(self, dt: float) -> None:
+        before, old, new = self._simulator.pose, self._velocity, self._accelerated(dt)
+        mean = Command((old.linear + new.linear) / 2, (old.angular + new.angular) / 2)
+        contacts = self._simulator.drive(mean, dt).contacts
+        is_blocked = any(contact.moving != "mover" for contact in contacts)
+        self._velocity = Command(0.0, new.angular) if is_blocked else new
+        self._wheels.follow(self._simulator.pose)
+        if contacts:
+            self._touch(contacts[0], before)
+
+    def _accelerated(self, dt: float) -> Command:
+        is_stale = self._simulator.time - self._commanded_at >= (self._settings.command_timeout or math.inf)
+        wanted, now = Command() if is_stale else self._wanted, self._velocity
+        return Command(
+            _towards(now.linear, wanted.linear, ACCELERATION.linear * dt),
+            _towards(now.angular, wanted.angular, ACCELERATION.angular * dt),
+        )
+
+    def _touch(self, contact: Contact, at: Pose) -> None:
+        if not self._is_pressed():
+            log.info("Bumper: %s, at (%.2f, %.2f).", contact.label.replace("_", " "), at.x, at.y)
+        self._touched_at = self._simulator.time
+
+    def _is_pressed(self) -> bool:
+        return self._simulator.time - self._touched_at < _BUMPER_HOLD
+
+
+def _within(value: float, limit: float) -> float:
+    return min(max(value, -limit), limit)
+
+
+def _towards(value: float, target: float, most: float) -> float:
+    return min(max(target, value - most), value + most)

@@ -1,0 +1,32 @@
+"""World time that follows the wall clock."""
+
+import time
+from collections.abc import Callable
+
+_TICK, _SHORTEST_TICK = 0.02, 0.005
+_LONGEST_STEP = 1.0
+"""A machine that falls further behind slows the world down, and does not try to catch up."""
+
+
+class Pace:
+    def __init__(self, factor: float, paused: bool, now: Callable[[], float] = time.monotonic) -> None:
+        self._factor, self.paused, self._now = factor, paused, now
+        self._period = min(max(_TICK / factor, _SHORTEST_TICK), _TICK)
+        self._last = self._due = now()
+
+    def pause(self) -> None:
+        self.paused = True
+
+    def resume(self) -> None:
+        if self.paused:
+            self.paused, self._last = False, self._now()
+
+    def until_tick(self) -> float:
+        """Seconds of the wall clock."""
+        return max(self._due - self._now(), 0.0)
+
+    def tick(self) -> float:
+        """The world seconds since the last tick."""
+        last, self._last = self._last, self._now()
+        self._due = max(self._due + self._period, self._last)
+        return 0.0 if self.paused else min((self._last - last) * self._factor, _LONGEST_STEP)

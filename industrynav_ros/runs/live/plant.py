@@ -1,0 +1,39 @@
+"""What a stream needs of a body, whatever its kind, and of whoever carries its messages."""
+
+import typing
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from industrynav_ros.render.arrays import Matrix
+from industrynav_ros.runs.wire.displays import Box
+from industrynav_ros.runs.wire.topics import Post, Topic
+from industrynav_ros.world.model import MoverState
+
+
+class Sight(NamedTuple):
+    """All that a frame is drawn from. It must not change afterwards, since another thread draws."""
+
+    optical_to_map: Matrix
+    movers: Sequence[MoverState]
+
+
+class Plant(typing.Protocol):
+    """A body in its world. It gets its commands by methods of its own."""
+
+    def advance(self, dt: float) -> None: ...
+
+    def fixtures(self) -> list[Post]:
+        """What is published once, latched."""
+
+    def posts(self) -> list[Post]:
+        """What every sensor but the camera reads now."""
+
+    def sight(self) -> Sight: ...
+
+    def boxes(self) -> Sequence[Box] | None:
+        """The movers in outline, for viewers. None where they have no place to be drawn in."""
+
+
+class Outlet(typing.Protocol):
+    def publish(self, stamp: int, posts: Iterable[Post]) -> None: ...
+    def is_watched(self, topic: Topic[Any]) -> bool: ...

@@ -1,0 +1,82 @@
+"""A body's sensors as streams. The camera draws on its own thread, so it never holds the body up."""
+
+import math
+import time
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+from industrynav_ros.render.renderer import Renderer
+from industrynav_ros.runs.live.flaws import DepthFlaws
+from industrynav_ros.runs.live.plant import Outlet, Plant, Sight
+from industrynav_ros.runs.live.settings import LiveSettings
+from industrynav_ros.runs.wire import topics
+from industrynav_ros.runs.wire.topics import Post, Topic
+
+CAMERA: tuple[Topic[Any], ...] = (topics.CAMERA_INFO, topics.DEPTH, topics.RGB)
+TOPICS: tuple[Topic[Any], ...] = (topics.CLOCK, *CAMERA, topics.MARKERS)
+"""Those that a stream adds to its plant's."""
+_STILL_PERIOD = 0.5
+"""While time stands still, its instant is repeated this often, for whoever joins."""
+
+_Instant = tuple[int, list[Post]]
+
+
+class Stream:
+    """In real time, stamps start at the wall clock's, so that nodes need no `use_sim_time`. Else at 1 s."""
+
+    def __init__(self, plant: Plant, renderer: Renderer, settings: LiveSettings, outlet: Outlet) -> None:
+        self._plant, self._renderer, self._settings, self._outlet = plant, renderer, settings, outlet
+        self._flaws = DepthFlaws(settings.noise, settings.holes, settings.seed)
+        self._darkroom = ThreadPoolExecutor(1)
+        self._exposure: Future[_Instant] | None = None
+        self._readings: deque[_Instant] = deque()
+        self._frames: deque[_Instant] = deque()
+        self._repeated_at = -math.inf
+        sight, fixtures = plant.sight(), plant.fixtures()
+        renderer.view(sight.optical_to_map, settings.intrinsics, sight.movers)  # The first frame is slow.
+        self._stamp = self._frame_due = time.time_ns() if settings.real_time_factor == 1 else 10**9
+        outlet.publish(self._stamp, fixtures)
+
+    def tick(self, dt: float) -> None:
+        """Move the world on by `dt` seconds, and publish whatever is due."""
+        if dt:
+            self._plant.advance(dt)
+            self._stamp += round(dt * 1e9)
+            self._sense(with_camera=self._stamp >= self._frame_due)
+        elif time.monotonic() - self._repeated_at >= _STILL_PERIOD:
+            self._repeated_at = time.monotonic()
+            self._sense(with_camera=True)
+        if self._exposure and self._exposure.done():
+            self._frames.append(self._exposure.result())
+            self._exposure = None
+        self._release(self._stamp - round(self._settings.delay * 1e9) if dt else self._stamp)
+
+    def close(self) -> None:
+        self._darkroom.shutdown()
+
+    def _sense(self, with_camera: bool) -> None:
+        self._outlet.publish(self._stamp, [(topics.CLOCK, None)])
+        self._readings.append((self._stamp, self._plant.posts()))
+        if with_camera and not self._exposure:  # A camera that cannot keep up drops frames.
+            period = round(1e9 / self._settings.camera_rate)
+            self._frame_due += ((self._stamp - self._frame_due) // period + 1) * period
+            self._look()
+
+    def _look(self) -> None:
+        if self._outlet.is_watched(topics.DEPTH) or self._outlet.is_watched(topics.RGB):
+            self._exposure = self._darkroom.submit(self._frame, self._stamp, self._plant.sight())
+        else:
+            self._frames.append((self._stamp, [(topics.CAMERA_INFO, self._settings.intrinsics)]))
+        if self._outlet.is_watched(topics.MARKERS) and (boxes := self._plant.boxes()) is not None:
+            self._readings.append((self._stamp, [(topics.MARKERS, boxes)]))
+
+    def _frame(self, stamp: int, sight: Sight) -> _Instant:
+        intrinsics = self._settings.intrinsics
+        rgb, depth = self._renderer.view(sight.optical_to_map, intrinsics, sight.movers)
+        return stamp, list(zip(CAMERA, (intrinsics, self._flaws.applied(depth), rgb), strict=True))
+
+    def _release(self, until: int) -> None:
+        for queue in (self._readings, self._frames):
+            while queue and queue[0][0] <= until:
+                self._outlet.publish(*queue.popleft())

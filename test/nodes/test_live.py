@@ -1,0 +1,56 @@
+"""The real-time simulator on real DDS."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+import pytest
+
+from support.runs import PATIENCE, command, is_gone, needs_ros, started, wait_until
+
+pytestmark = needs_ros
+
+
+@contextmanager
+def simulator(yard, *more):
+    with started("sim", "--world", yard, "--set=width=96", "--set=height=72", *more) as sim:
+        said = []
+        while not (line := sim.stderr.readline()).startswith("Ready"):
+            assert line, said
+            said.append(line)
+        (node,) = psutil.Process(sim.pid).children()
+        yield sim
+        sim.kill()
+        wait_until(lambda: is_gone(node), "the end of the node")
+
+
+def test_a_strangers_stack_resumes_it_and_drives_with_either_twist(yard):
+    from industrynav_ros.nodes.wheels import ros_environment
+
+    stack = [sys.executable, Path(__file__).parents[1] / "support" / "teleop.py"]
+    with simulator(yard, "--start=8,3,0", "--paused", "--real-time-factor=2") as sim:
+        report = json.loads(
+            subprocess.check_output(stack, env=os.environ | ros_environment(), timeout=PATIENCE)
+        )
+        second = command("sim", "--world", yard)
+        sim.send_signal(signal.SIGINT)
+        said = sim.communicate(timeout=PATIENCE)[1]
+    assert report.pop("paused") == [[1], 8, 2]
+    assert report.pop("camera") == [["rgb8", 96, 72], ["32FC1", 96, 72]]
+    assert set(report.pop("outside")) <= {"/rosout", "/parameter_events"}
+    assert report == {"touching": 9.69, "clock_only_rises": True}
+    assert (second.returncode, "Another simulator runs in /sim" in second.stderr) == (2, True)
+    assert (sim.returncode, "Bumper: crate" in said, "Traceback" in said) == (130, True, False)
+
+
+@pytest.mark.parametrize(
+    ("words", "reason"), [(["--start=10.5,3,0"], "overlaps a crate"), (["--holes=20"], "holes: Input should")]
+)
+def test_bad_input_gets_one_message(yard, words, reason):
+    run = command("sim", "--world", yard, *words)
+    assert (run.returncode, reason in run.stderr, len(run.stderr.splitlines())) == (2, True, 1), run.stderr
