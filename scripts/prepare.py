@@ -31,6 +31,7 @@ CALLS_FOR = {
     "dask": r"""\bengine["']?[\s=:]+["']?dask\b""",
     "video": r"(?m)^--video\b",
 }
+SDK = "embodiedcity==0.3.0"
 # Debian's package, and the programs of which one will do. The tests that need them skip without.
 TEST_PROGRAMS = {
     "chromium": ["chromium", "chromium-browser", "google-chrome"],
@@ -152,7 +153,27 @@ def install_extras(extras: set[str]) -> None:
         stamp(extra).write_text(recipe())
 
 
+def install_sdk() -> None:
+    """The `embodiedcity` client, which a test drives our server with. It needs NumPy 1, so it lives apart."""
+    sdk = VENV / "sdk"
+    pip = [sdk / "bin" / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    if (sdk / "installed").exists():
+        return
+    say("installing the embodiedcity client for its test")
+    if succeeds([VENV / "bin" / "python", "-m", "venv", "--clear", sdk]) and succeeds([*pip, SDK]):
+        (sdk / "installed").touch()
+
+
 def prepare(extras: set[str]) -> None:
+    """What comes after the environment is optional: whatever lacks it says so."""
+    prepare_environment(extras)
+    if "dev" in extras:
+        install_sdk()
+    if "serve" in extras:
+        succeeds([VENV / "bin" / "industrynav", "serve", "--install-pyodide"])
+
+
+def prepare_environment(extras: set[str]) -> None:
     wanted = extras | ({"base"} if SOURCED_ROS else {"base", "ros"})
     if is_installed(wanted):
         install_system(missing_at_run_time(extras))
