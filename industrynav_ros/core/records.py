@@ -70,7 +70,7 @@ class StepRecord:
 class Ending:
     """Why an episode ended. One that was `cut` or met an `outage` is not scored, and runs again."""
 
-    reason: Literal["arrival", "stop", "budget", "outage", "cut"]
+    reason: Literal["arrival", "stop", "budget", "safety", "outage", "cut"]
     message: str = ""
 
     @property

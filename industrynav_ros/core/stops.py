@@ -7,6 +7,7 @@ class Stop(Word):
     OBSTACLE = "obstacle"
     BLIND = "blind"
     STALE_DEPTH = "stale_depth"
+    STALE_COLOR = "stale_color"
     STALE_ODOMETRY = "stale_odometry"
     ODOMETRY_JUMP = "odometry_jump"
     BUMPER = "bumper"
@@ -54,6 +55,7 @@ _MEANINGS = {
     Stop.OBSTACLE: "Something is in the way.",
     Stop.BLIND: "Most of the depth ahead is invalid. Clear the lens, and check that it faces the way ahead.",
     Stop.STALE_DEPTH: "Depth is late or has ceased. Check the camera and the network.",
+    Stop.STALE_COLOR: "No new colour image has come. Check the camera and the network.",
     Stop.STALE_ODOMETRY: "Odometry is late or has ceased. Check the base and the network.",
     Stop.ODOMETRY_JUMP: "Odometry jumped, so the goal may no longer be where it was.",
     Stop.BUMPER: "The bumper is pressed.",

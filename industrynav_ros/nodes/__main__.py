@@ -7,8 +7,11 @@ import signal
 import sys
 import threading
 import time
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, nullcontext
+from logging.handlers import QueueHandler, QueueListener
 from multiprocessing.connection import Connection
+from queue import SimpleQueue
 from typing import Any
 
 import rclpy
@@ -16,7 +19,9 @@ from rclpy.signals import SignalHandlerOptions
 
 from industrynav_ros.core.errors import IndustryNavError
 from industrynav_ros.nodes.crew import GRACE, Desk
+from industrynav_ros.nodes.graph import GUARDS
 from industrynav_ros.nodes.link import Link
+from industrynav_ros.nodes.robot.pulse import beating
 from industrynav_ros.runs.campaign import Campaign
 from industrynav_ros.runs.remote import RemoteCall, proxy
 
@@ -46,6 +51,21 @@ class _Forwarder(logging.Handler):
         self._desk.log(record.levelno, record.getMessage())
 
 
+@contextmanager
+def _logging_to(desk: Desk, queued: bool) -> Iterator[None]:
+    """A node that drives a robot must never wait for a supervisor that is frozen, or for its terminal."""
+    ours, records = logging.getLogger("industrynav_ros"), SimpleQueue[logging.LogRecord]()
+    ours.addHandler(QueueHandler(records) if queued else _Forwarder(desk))
+    ours.setLevel(logging.INFO)
+    ours.propagate = False
+    listener = QueueListener(records, _Forwarder(desk))
+    listener.start()
+    try:
+        yield
+    finally:
+        listener.stop()
+
+
 def _leave(*_: object) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     raise SystemExit(128 + signal.SIGTERM)
@@ -64,21 +84,18 @@ def main(name: str, channel_fd: str, lifeline_fd: str) -> int:
     threading.Thread(target=_follow, args=(int(lifeline_fd),), daemon=True).start()
     exchange = _Channel(int(channel_fd)).exchange
     desk = proxy(Desk, "desk", exchange)
-    ours = logging.getLogger("industrynav_ros")
-    ours.addHandler(_Forwarder(desk))
-    ours.setLevel(logging.INFO)
-    ours.propagate = False
-    node = importlib.import_module(f"{__package__}.{name}")
     folder, paths, graph = desk.briefing()
+    node = importlib.import_module(f"{__package__}.{graph.module_of(name)}")
     os.chdir(folder)
     sys.path[:] = dict.fromkeys([*paths, *sys.path])
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     try:
-        with closing(Link(name, graph)) as link:
+        with _logging_to(desk, queued=bool(graph.robot)), closing(Link(name, graph)) as link:
             desk.wait_for_the_others()
             link.wait_for_peers()
             desk.wait_for_the_others()
-            node.run(link, proxy(Campaign, "campaign", exchange))
+            with beating(link) if graph.robot and name not in GUARDS else nullcontext():
+                node.run(link, proxy(Campaign, "campaign", exchange))
     except IndustryNavError as error:
         desk.fail(error)
         return error.exit_status

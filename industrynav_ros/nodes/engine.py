@@ -35,7 +35,7 @@ def run_on_ros(campaign: Campaign, settings: Settings) -> None:
     if settings.parallel > MAX_GRAPHS:
         log.warning("ROS runs at most %d episodes at once. For more, use --engine local or dask.", MAX_GRAPHS)
     environment = node_environment()
-    _warn_if_on_the_network(environment)
+    warn_if_on_the_network(environment)
     with ExitStack() as claims:
         count = min(settings.parallel, MAX_GRAPHS, len(campaign.jobs))
         graphs = [
@@ -46,7 +46,7 @@ def run_on_ros(campaign: Campaign, settings: Settings) -> None:
             from industrynav_ros.nodes.viewer import watching  # It imports this module.
 
             claims.enter_context(watching(graphs[0].namespace))
-        supervise([Crew(graph, campaign, environment, {SIMULATOR: _large_frames()}) for graph in graphs])
+        supervise([Crew(graph, campaign, environment, {SIMULATOR: large_frames()}) for graph in graphs])
 
 
 @contextmanager
@@ -78,7 +78,7 @@ def node_environment() -> dict[str, str]:
     return defaults | dict(os.environ) | ros_environment()
 
 
-def _warn_if_on_the_network(environment: dict[str, str]) -> None:
+def warn_if_on_the_network(environment: dict[str, str]) -> None:
     """A sourced ROS sets these itself. Overriding them could cut off the user's RViz or planner."""
     is_humble = environment.get("ROS_DISTRO") == "humble"
     name, local = ("ROS_LOCALHOST_ONLY", "1") if is_humble else ("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
@@ -91,7 +91,7 @@ def _warn_if_on_the_network(environment: dict[str, str]) -> None:
         )
 
 
-def _large_frames() -> dict[str, str]:
+def large_frames() -> dict[str, str]:
     """Only a writer of images needs the profile. Six such segments would not fit a container's /dev/shm."""
     if any(name in os.environ for name in _PROFILE_VARIABLES):
         return {}

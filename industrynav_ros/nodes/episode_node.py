@@ -67,16 +67,16 @@ class GraphRig:
 
     def _read(self, patience: float) -> Reading:
         link = self._link
-        with _expecting("a frame from sim_node", patience):
+        with expecting("a frame from sim_node", patience):
             self.stamp, done = link.take(topics.ACTION_RESULT, timeout=patience)
             pose = link.at(topics.ODOM, self.stamp, patience)
             truth = link.at(topics.TRUTH, self.stamp, patience) if done.action else None
-        with _expecting("safety_monitor_node", patience):
+        with expecting("safety_monitor_node", patience):
             return Reading(self.stamp, pose, link.at(topics.SAFETY, self.stamp, patience), done.result, truth)
 
     def _await_acks(self, step: int | None, nodes: set[str], patience: float) -> None:
         while nodes:
-            with _expecting(" and ".join(sorted(nodes)), patience):
+            with expecting(" and ".join(sorted(nodes)), patience):
                 _, ack = self._link.take(
                     topics.ACK, lambda stamp, ack: (stamp, ack.step) == (self.stamp, step), patience
                 )
@@ -84,7 +84,7 @@ class GraphRig:
 
 
 @contextmanager
-def _expecting(what: str, patience: float) -> Iterator[None]:
+def expecting(what: str, patience: float) -> Iterator[None]:
     """DDS drops a node that was frozen for a while, and the messages that were sent to it meanwhile."""
     try:
         yield

@@ -17,6 +17,8 @@ METRICS = "metrics_node"
 RECORDER = "recorder_node"
 MONITOR = "safety_monitor_node"
 WATCHDOG = "watchdog_node"
+GUARDS = (BASE, MONITOR, WATCHDOG)
+"""On a robot, each of these can stop the motors."""
 FRAME: tuple[Topic[Any], ...] = (t.ODOM, t.RGB, t.DEPTH, t.CAMERA_INFO)
 """In the order of a Frame's fields."""
 _ON_A_ROBOT: dict[Topic[Any], str] = {
@@ -63,6 +65,10 @@ class Graph:
     def now(self) -> int:
         """A robot's stamps: the wall clock at the start, run on by a clock that nobody can set."""
         return self.epoch + time.monotonic_ns() - self.origin
+
+    def instant(self, stamp: int) -> float:
+        """Such a stamp by `time.monotonic`."""
+        return (stamp - self.epoch + self.origin) / 1e9
 
     def name_of(self, topic: Topic[Any]) -> str:
         return _ON_A_ROBOT.get(topic, topic.name) if self.robot else topic.name
@@ -118,7 +124,8 @@ def _on_a_robot(simulated: dict[str, Ports]) -> dict[str, Ports]:
             (*FRAME, t.WARNING, t.COLLISION, t.SAFETY, t.CLEARANCE, t.SIGHT),
         ),
         SEQUENCER: Ports(
-            (*simulated[SEQUENCER].subscribes, t.SIGHT, t.HEARTBEAT), simulated[SEQUENCER].publishes
+            (*simulated[SEQUENCER].subscribes, t.SIGHT, t.HEARTBEAT),
+            (t.EPISODE, t.FRAMED_GOAL, t.OBSERVATION, t.COMMAND, t.RECORD),
         ),
     }
     return {

@@ -71,9 +71,10 @@ class Link:
         deadline = time.monotonic() + _DISCOVERY_TIMEOUT
         while missing := self._unmatched():
             if time.monotonic() > deadline:
+                otherwise = "" if self.graph.robot else ", or run without ROS: --engine local"
                 raise DiscoveryError(
                     f"DDS did not connect {self.name} with its peers on {', '.join(missing)}. Check your "
-                    f"firewall and DDS settings{'' if self.graph.robot else ', or run without ROS: --engine local'}."
+                    f"firewall and DDS settings{otherwise}."
                 )
             self._executor.spin_once(timeout_sec=0.05)
 

@@ -15,7 +15,7 @@ _FLOOR = 0.04
 class WarningRegion:
     """The rule's trapezoid in one camera's image. A pixel belongs to it if its centre does.
 
-    A robot's camera can be so low that it sees the floor within a metre. Given its `mount`, floor is left out.
+    A robot's low camera sees the floor within a metre. Given its `mount`, the floor is left out.
     """
 
     def __init__(self, rule: WarningRule, intrinsics: Intrinsics, mount: Mount | None = None) -> None:

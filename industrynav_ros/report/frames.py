@@ -40,6 +40,8 @@ def read_views(bag: Path, recorded_size: int, camera_size: int, depth_size: int)
             return
         if (camera := cv2.imdecode(instant[_JPEG], flag)) is None:
             raise InputError(f"{bag} holds a damaged camera frame.")
+        if flag != cv2.IMREAD_COLOR and max(camera.shape) < camera_size:  # A robot's camera has its own size.
+            camera = np.asarray(cv2.imdecode(instant[_JPEG], cv2.IMREAD_COLOR))
         depth = _shrunk(instant[topics.DEPTH_PNG], depth_size, cv2.INTER_NEAREST)
         yield View(_shrunk(camera, camera_size, cv2.INTER_LINEAR), colour_depth(depth))
 
@@ -61,4 +63,8 @@ def depth_colours() -> Bgr:
 
 
 def _shrunk(image: NDArray[Any], size: int, interpolation: int) -> NDArray[Any]:
-    return image if len(image) <= size else cv2.resize(image, (size, size), interpolation=interpolation)
+    height, width = image.shape[:2]
+    if (scale := size / max(height, width)) >= 1:
+        return image
+    shape = max(round(width * scale), 1), max(round(height * scale), 1)
+    return cv2.resize(image, shape, interpolation=interpolation)

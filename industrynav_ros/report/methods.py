@@ -5,7 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from industrynav_ros.core.drivers import Drivers
 from industrynav_ros.core.protocol import Protocol
+from industrynav_ros.core.robot_settings import Safety
 from industrynav_ros.core.schema import validate
 from industrynav_ros.models.client import MAX_BUDGET_GROWTH
 from industrynav_ros.report.escaping import one_line
@@ -68,6 +70,8 @@ def _model(settings: Mapping[str, Any]) -> list[str]:
 
 
 def _suite(manifest: Manifest) -> str:
+    if manifest.robot:
+        return _robot(manifest, manifest.robot)
     worlds = sorted(manifest.worlds.items())
     digest = sha256("".join(world.sha256 for _, world in worlds))[:12]
     kits = ", ".join(sorted({str(world.kit) for _, world in worlds}))
@@ -84,7 +88,18 @@ def _suite(manifest: Manifest) -> str:
 def _rules(row: Row) -> str:
     stored = {key: value for key, value in row.manifest.settings.items() if key in Protocol.model_fields}
     rules = validate(Protocol, stored, str(row.run.path / "run.json"))
-    return " ".join([_actions(rules), *_own_rules(row.manifest, rules), _senses(rules), _traffic(rules)])
+    if row.manifest.robot:
+        contacts = "The floor was left out. A bumper hit or a stall was a collision."
+        return " ".join([_actions(rules), _warning(rules), contacts])
+    return " ".join(
+        [
+            _actions(rules),
+            _collision(rules),
+            *_own_rules(row.manifest, rules),
+            _senses(rules),
+            _traffic(rules),
+        ]
+    )
 
 
 def _actions(rules: Protocol) -> str:
@@ -92,8 +107,22 @@ def _actions(rules: Protocol) -> str:
     return (
         f"At each step the agent moved {rules.stride:g} m forward, turned {rules.turn_deg:g} degrees or "
         f"stopped. An episode ended {ends} or after {counted(rules.max_steps, 'step')}, and succeeded if it "
-        f"ended within {rules.goal_radius:g} m of the goal. A forward that covered less than "
-        f"{rules.collision_share * 100:g}% of its stride was a collision."
+        f"ended within {rules.goal_radius:g} m of the goal."
+    )
+
+
+def _collision(rules: Protocol) -> str:
+    return f"A forward that covered less than {rules.collision_share * 100:g}% of its stride was a collision."
+
+
+def _robot(manifest: Manifest, robot: Mapping[str, Any]) -> str:
+    drivers = validate(Drivers, {part: robot.get(part) for part in ("base", "camera")}, "run.json")
+    base, gap = drivers.base, validate(Safety, robot.get("safety"), "run.json").gap
+    return (
+        f"We used industrynav_ros {manifest.version} on {counted(len(manifest.tasks), 'goal')}, with the "
+        f"drivers {base.name} for the base and {drivers.camera.name} for the camera. The robot had a radius "
+        f"of {base.footprint.radius:g} m, drove at up to {base.limits.speed:g} m/s, and halted for anything "
+        f"within {gap:g} m of the rest of its stride. Poses are the robot's own estimates."
     )
 
 
@@ -106,11 +135,18 @@ def _own_rules(manifest: Manifest, rules: Protocol) -> list[str]:
 
 
 def _senses(rules: Protocol) -> str:
-    body, camera, warning = rules.body, rules.camera, rules.warning
+    body, camera = rules.body, rules.camera
     return (
         f"The body had a radius of {body.radius:g} m and a height of {body.height:g} m, with a "
         f"{rules.image_size} x {rules.image_size} RGB-D camera at {camera.height:g} m (field of view "
-        f"{camera.fov_deg:g} degrees, pitch {camera.pitch_deg:g}). A frame was a warning if any range was "
+        f"{camera.fov_deg:g} degrees, pitch {camera.pitch_deg:g}). {_warning(rules)}"
+    )
+
+
+def _warning(rules: Protocol) -> str:
+    warning = rules.warning
+    return (
+        "A frame was a warning if any range was "
         f"below {warning.distance:g} m in a centred trapezoid from {warning.top:g} to {warning.bottom:g} of "
         f"the image's height, {warning.top_width:g} to {warning.bottom_width:g} of its width wide."
     )

@@ -21,6 +21,8 @@ TAG_MEANINGS = {
     "privileged": "the planner knows the world, which no model does",
     "shielded": "a shield vetoed each forward for which depth showed something in the way",
     "likelihood": "the action is the likeliest of the four, and not read from a free reply",
+    "grounded": "the prompt lists regions and distances from depth, which the paper's does not",
+    "dry run": "the robot never moved",
 }
 _UNRATED = "unrated"
 

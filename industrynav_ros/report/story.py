@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from industrynav_ros.core.actions import Cause
+from industrynav_ros.core.actions import Action, Cause
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.records import StepRecord
 from industrynav_ros.report.results import Result
@@ -43,11 +43,15 @@ def tell(result: Result) -> list[Moment]:
     return [*(_moment(step, len(steps), calls[step.step]) for step in steps), end]
 
 
+def deed(action: Action, cause: Cause) -> str:
+    return _CAUSES.get(cause, action.replace("_", " "))
+
+
 def _moment(step: StepRecord, count: int, calls: Sequence[Call]) -> Moment:
     return Moment(
         pose=step.pose,
         title=f"Step {step.step + 1} of {count}",
-        deed=_CAUSES.get(step.cause, step.action.replace("_", " ")),
+        deed=deed(step.action, step.cause) + (f", {step.result} ({step.stop})" if step.stop else ""),
         reasoning=step.reasoning,
         collision=step.collision,
         warning=step.warning,

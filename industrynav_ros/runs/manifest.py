@@ -33,7 +33,7 @@ class Manifest:
     """Of this package. If the run was resumed under others, all of them, between commas."""
     label: str
     tags: tuple[str, ...]
-    """What a reader of the results must know: privileged, shielded, likelihood."""
+    """What a reader of the results must know: privileged, shielded, likelihood, grounded, dry run."""
     settings: Mapping[str, Any]
     hashes: Mapping[str, str | None]
     worlds: Mapping[str, WorldEntry]

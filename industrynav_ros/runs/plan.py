@@ -86,16 +86,20 @@ def spent_in(out: Path) -> float:
 def make_plan(settings: Settings) -> Plan:
     plan = Plan(settings, entrants(settings), plan_suite(settings))
     for entrant in plan.entrants:
-        if settings.cost_limit is not None and call_price(entrant.agent, 0) is None:
-            raise InputError(
-                f"cost_limit needs the prices of {entrant.label}. Set its input_price and output_price, "
-                "in dollars per million tokens."
-            )
+        require_prices(settings, entrant)
         if run := plan.earlier_run(entrant):
             run.check_resumable(plan.manifest(entrant))
         elif settings.out:
             _refuse_relabelled(plan, entrant, settings.out)
     return plan
+
+
+def require_prices(settings: Settings, entrant: Entrant) -> None:
+    if settings.cost_limit is not None and call_price(entrant.agent, 0) is None:
+        raise InputError(
+            f"cost_limit needs the prices of {entrant.label}. Set its input_price and output_price, "
+            "in dollars per million tokens."
+        )
 
 
 def _refuse_relabelled(plan: Plan, entrant: Entrant, out: Path) -> None:

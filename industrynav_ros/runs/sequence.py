@@ -24,8 +24,8 @@ class Reading:
     result: Result = Result.DONE
     truth: Truth | None = None
     stop: Stop | None = None
-    cut: str = ""
-    """Why a robot's episode cannot go on."""
+    ending: Ending | None = None
+    """Set if a robot cannot go on."""
 
 
 class Rig(typing.Protocol):
@@ -85,8 +85,8 @@ def _run_steps(job: Job, rig: Rig, campaign: Campaign) -> Ending:
         step = last.step + 1 if last else 0
         command, reasoning = closing_stop(episode, step, reading.pose), ""
         if command is None:
-            if reading.cut:
-                return Ending("cut", reading.cut)
+            if reading.ending:
+                return reading.ending
             answer = _ask(job, rig, campaign, _request(job, step, reading.stamp, last))
             if isinstance(answer, Ending):
                 return answer

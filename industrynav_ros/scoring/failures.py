@@ -8,13 +8,15 @@ from industrynav_ros.core.actions import Action, Cause
 from industrynav_ros.core.records import Attempt, StepRecord
 from industrynav_ros.scoring.paper import distance_ratio, succeeded
 
-Failure = Literal["early stop", "stuck", "loop", "wrong way", "out of steps"]
+Failure = Literal["early stop", "stuck", "loop", "wrong way", "out of steps", "safety stop"]
 _LAST_STEPS = 20
 
 
 def failure_kind(attempt: Attempt) -> Failure | None:
     if succeeded(attempt):
         return None
+    if attempt.ending.reason == "safety":
+        return "safety stop"
     count = min(_LAST_STEPS, math.ceil(len(attempt.steps) / 2))
     last, stride = attempt.steps[-count:], attempt.episode.protocol.stride
     if attempt.ending.reason == "stop" or _mostly_chose_to_stop(last):

@@ -98,6 +98,12 @@ function showEpisode({ episode, story }) {
   byId("seek").max = moments.length - 1;
   byId("events").replaceChildren(...moments.map((moment) => element("i", { class: kind(moment) })));
   byId("region").setAttribute("points", `${edge(region.top, region.top_width, 1)} ${edge(region.bottom, region.bottom_width, -1)}`);
+  // A robot's frames are not square, and the region must lie on the picture.
+  byId("depth").onload = ({ target }) => {
+    const ratio = target.naturalWidth / target.naturalHeight;
+    const [width, height] = [Math.max(1 / ratio, 1), Math.max(ratio, 1)];
+    byId("region").parentNode.setAttribute("viewBox", [(1 - width) / 2, (1 - height) / 2, width, height].join(" "));
+  };
   byId("prompt-box").hidden = !story.lines.length;
 }
 

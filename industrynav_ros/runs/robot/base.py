@@ -56,7 +56,9 @@ class Base:
         self._in_episode, self._latched = False, None
 
     def obey(self, command: Command, now: float) -> None:
-        if self._in_episode and not self._command:
+        if self._manoeuvre and not self._command:  # Odometry has yet to show that the last stop was obeyed.
+            self._result = ActionResult(command.step, command.action, Result.HALTED, Stop.STALE_ODOMETRY)
+        elif self._in_episode and not self._command:
             self._command, self.stopped_by = command, None
             self._enter(self._standing if command.action is Action.STOP else self._starting, now)
 
@@ -81,6 +83,9 @@ class Base:
     def step(self, now: float, outside: Stop | None = None) -> Velocity | None:
         """The velocity to send now, if any."""
         return self._phase(now, self.hindrance(now, outside))
+
+    def time_to_wait(self, now: float) -> float:
+        return max(self._sent + PERIOD - now, 0.001) if self._manoeuvre else PERIOD
 
     def take_result(self) -> ActionResult | None:
         result, self._result = self._result, None

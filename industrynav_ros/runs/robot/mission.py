@@ -1,24 +1,30 @@
-"""A robot's campaign. Its episodes are not planned: each goal makes a new one, so nothing is ever replayed."""
+"""A robot's campaign. Each goal makes a new episode, so no motion is ever replayed."""
 
 import json
-from collections.abc import Callable
+import logging
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
 from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.drivers import Drivers
-from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.core.records import Ending, Episode
 from industrynav_ros.core.robot_settings import RobotSettings
 from industrynav_ros.core.schema import to_data
-from industrynav_ros.runs.campaign import Campaign, Job, Progress
+from industrynav_ros.core.stops import Stop
+from industrynav_ros.runs.campaign import Campaign, Job
+from industrynav_ros.runs.episode_folder import outcome_of
 from industrynav_ros.runs.manifest import ROBOT, Manifest, WorldEntry, sha256
 from industrynav_ros.runs.plan import Plan, spent_in
 from industrynav_ros.runs.run_folder import RunFolder, find_runs
 from industrynav_ros.runs.suite import episode_seed
+from industrynav_ros.runs.summary import write_results
+
+log = logging.getLogger(__name__)
+_OF_THE_DRIVING = {Stop.BUMPER, Stop.STALL, Stop.BLIND, Stop.CLIFF, Stop.WHEEL_DROP, Stop.ESTOP}
 
 
 @dataclass(frozen=True)
@@ -31,15 +37,15 @@ class Robot:
 
 
 class Mission(Campaign):
-    def __init__(self, robot: Robot, plan: Plan, out: Path, on_progress: Callable[[Progress], None]) -> None:
+    def __init__(self, robot: Robot, plan: Plan, out: Path) -> None:
         self._robot, self._entrant, self._run = robot, plan.entrants[0], RunFolder(out)
         self._manifest = _manifest(robot, plan)
         self._camera: Mount | None = None
-        self.last_ending: Ending | None = None
+        self._last = Ending("arrival")
         if find_runs(out) not in ([], [self._run]) or (self._run.exists() and not self._run.manifest().robot):
             raise InputError(f"{out} holds another kind of run. Choose another --out.")
         self._run.check_resumable(self._manifest)
-        super().__init__([], on_progress, robot.settings.cost_limit, spent_in(out))
+        super().__init__([], cost_limit=robot.settings.cost_limit, spent=spent_in(out))
 
     def note_camera(self, camera: Mount) -> None:
         self._camera = camera
@@ -60,11 +66,21 @@ class Mission(Campaign):
                 self._entrant.label, self._entrant.agent, episode, self._run, self._run.world_file(ROBOT)
             )
             self.jobs[job.key] = job
+            write_results(self._run.path, "running")
             return job
 
     def note_end(self, key: tuple[str, str], ending: Ending) -> None:
-        self.last_ending = ending
         super().note_end(key, ending)
+        self._last, attempt = ending, self.jobs[key].folder.attempt()
+        write_results(self._run.path, "running")
+        outcome = outcome_of(attempt) if attempt and ending.is_scored else "not scored"
+        log.info("%s: %s. %s", key[1], outcome, ending.message)
+
+    def problem(self, out: Path) -> IndustryNavError | None:
+        """Why the last episode was broken off. An InputError if the user must change something."""
+        if self._last.is_scored and self._last.reason != "safety":
+            return None
+        return (InputError if self._faults else IndustryNavError)(self._last.message)
 
     def close(self, reason: str) -> None:
         """Once the nodes are gone, end what they left running, so that the report shows how far it got."""
@@ -77,10 +93,22 @@ class Mission(Campaign):
         return listed or self._run.episode(episode_id).path.exists()
 
 
+def ending_by(stop: Stop, has_steps: bool) -> Ending:
+    """A crash or a person's intervention counts against the planner. A fault of the equipment does not."""
+    return Ending(
+        "safety" if has_steps and stop in _OF_THE_DRIVING else "cut", f"Stopped by {stop.explained()}"
+    )
+
+
 def _manifest(robot: Robot, plan: Plan) -> Manifest:
     settings, rules, plain = robot.settings, robot.protocol, plan.manifest(plan.entrants[0])
-    facts = {"dry_run": settings.dry_run, "safety": to_data(settings.safety), **to_data(robot.drivers)}
-    del facts["format"]
+    facts = {
+        "dry_run": settings.dry_run,
+        "safety": to_data(settings.safety),
+    }
+    facts |= robot.drivers.model_dump(
+        mode="json", exclude={"format": True, "base": {"hint"}, "camera": {"hint"}}
+    )
     site = WorldEntry(sha256(json.dumps(facts, sort_keys=True)), 0, rules.stride, rules.goal_radius)
     tags = (*plain.tags, *["dry run"] * settings.dry_run)
     return replace(plain, worlds={ROBOT: site}, tags=tags, robot=facts)

@@ -47,7 +47,7 @@ class RollCall:
         return Stop.NODE_LOST if self.silent(now) else next(said, None)
 
     def calls_for_brake(self, now: float) -> bool:
-        """A base that stood is braked only briefly, in case it had just set off. Teleop may then take over."""
+        """A base that stood is braked briefly, in case it had just set off. Teleop may then take over."""
         silent = self.silent(now)
         if BASE not in silent:
             self._base_lost = now

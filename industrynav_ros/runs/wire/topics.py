@@ -53,6 +53,13 @@ def _flag(name: str) -> Topic[bool]:
     return Topic(name, "std_msgs/Bool", lambda _, value: message("std_msgs/Bool", value))
 
 
+def _framed_goal_message(stamp: int, goal: tuple[str, Point]) -> Any:
+    """A robot's episode need not be in `map`."""
+    placed = spatial.goal_message(stamp, goal[1])
+    placed.header.frame_id = goal[0]
+    return placed
+
+
 _IMAGE, _COMPRESSED, _TF = "sensor_msgs/Image", "sensor_msgs/CompressedImage", "tf2_msgs/TFMessage"
 
 CLOCK = Topic[None](
@@ -75,6 +82,7 @@ ODOM = Topic[Pose]("odom", "nav_msgs/Odometry", spatial.odometry_message, spatia
 TF = Topic[Pose]("tf", _TF, spatial.body_transform)
 TF_STATIC = Topic[Mount]("tf_static", _TF, spatial.static_transforms, latched=True)
 GOAL = Topic[Point]("episode/goal", "geometry_msgs/PoseStamped", spatial.goal_message, latched=True)
+FRAMED_GOAL = Topic[tuple[str, Point]](GOAL.name, GOAL.type, _framed_goal_message, latched=True)
 WARNING = _flag("safety/warning")
 COLLISION = _flag("safety/collision")
 CMD_ACTION = Topic[str](

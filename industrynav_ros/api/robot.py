@@ -1,0 +1,72 @@
+"""Driving a real robot."""
+
+import logging
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from industrynav_ros.api.evaluation import Evaluation, illustrate
+from industrynav_ros.core.drivers import load_drivers
+from industrynav_ros.core.errors import IndustryNavError, InputError
+from industrynav_ros.core.robot_settings import RobotSettings, load_robot_settings
+from industrynav_ros.models.connect import check
+from industrynav_ros.nodes.engine import GET_ROS, ros_is_available
+from industrynav_ros.nodes.namespaces import claimed
+from industrynav_ros.nodes.robot.engine import run_on_robot
+from industrynav_ros.runs.plan import Plan, claimed_folder, require_prices
+from industrynav_ros.runs.robot.mission import Mission, Robot
+from industrynav_ros.runs.rows import entrants
+from industrynav_ros.runs.suite import Suite
+from industrynav_ros.runs.summary import Status, Summary, write_results
+
+log = logging.getLogger(__name__)
+
+
+def drive_robot(config: str | Path | None = None, **settings: Any) -> Evaluation:
+    """Drive to a goal, as `industrynav robot` does. Keywords are robot settings, and override `config`."""
+    return drive(load_robot_settings(config, settings))
+
+
+def drive(settings: RobotSettings) -> Evaluation:
+    robot, plan = _prepare(settings)
+    with claimed(settings.namespace or "", insist=True) as namespace, claimed_folder(plan) as out:
+        mission = Mission(robot, plan, out)
+        log.info("%s Results go to %s", _introduction(robot), out)
+        try:
+            run_on_robot(robot, mission, namespace)
+        except BaseException as error:
+            status: Status = "interrupted" if isinstance(error, KeyboardInterrupt) else "failed"
+            with suppress(IndustryNavError):  # A full disk must not hide the first error.
+                if mission.jobs:
+                    _conclude(mission, out, status, str(error) or "The run was interrupted.")
+            raise
+        return Evaluation(out, _conclude(mission, out, "incomplete", "The run ended."), mission.problem(out))
+
+
+def _prepare(settings: RobotSettings) -> tuple[Robot, Plan]:
+    drivers = load_drivers(settings.drivers)
+    rules = settings.as_evaluation(drivers)
+    (entrant,) = entrants(rules)
+    if "privileged" in entrant.tags:
+        raise InputError(f"The planner {entrant.label} needs a simulated world. Choose another --planner.")
+    require_prices(rules, entrant)
+    check(entrant.agent)
+    if not ros_is_available():
+        raise InputError(f"A robot is reached through rclpy, which does not import here. {GET_ROS}")
+    return Robot(settings, drivers, rules.protocol), Plan(rules, [entrant], Suite([], {}))
+
+
+def _introduction(robot: Robot) -> str:
+    if robot.settings.dry_run:
+        return "This is a dry run: no velocity is published."
+    return (
+        f"The robot will move at up to {robot.drivers.base.limits.speed:g} m/s, "
+        f"{robot.protocol.stride:g} m at a time{'' if robot.settings.shield else ', with the shield off'}. Ctrl-C stops it."
+    )
+
+
+def _conclude(mission: Mission, out: Path, status: Status, reason: str) -> Summary:
+    mission.close(reason)
+    summary = write_results(out, status)
+    illustrate(out)
+    return summary

@@ -1,0 +1,54 @@
+"""`industrynav robot`"""
+
+import logging
+import sys
+from contextlib import redirect_stdout
+from typing import Any
+
+import click
+
+from industrynav_ros.cli.pairs import gather_settings
+
+log = logging.getLogger(__name__)
+
+
+@click.command("robot")
+@click.option(
+    "--drivers", metavar="NAME_OR_FILE,...", help="A base and a camera, as in turtlebot4,realsense."
+)
+@click.option("--goal", metavar="X,Y", help="In metres.  [default: each goal from RViz's goal tool]")
+@click.option("--goal-frame", metavar="FRAME", help="Such as map or base_link.  [default: the odometry's]")
+@click.option(
+    "--planner",
+    metavar="NAME",
+    help="vlm, mapper, greedy, blind, random, human, external, or your module:Class.",
+)
+@click.option(
+    "--model", metavar="NAME", help="A model at the endpoint, or local:NAME. Implies --planner vlm."
+)
+@click.option("--base-url", metavar="URL", help="An OpenAI-compatible endpoint.  [default: OpenRouter]")
+@click.option("--seed", metavar="N", help="Of the planner's randomness.")
+@click.option("--namespace", metavar="NS", help="The robot's.")
+@click.option("--out", metavar="DIR", help="The run folder. One that exists gains an episode.")
+@click.option("--dry-run/--no-dry-run", default=None, help="Decide and log, and publish no velocity.")
+@click.option("--record/--no-record", default=None, help="Write a bag for each episode.  [default: record]")
+@click.option("--rviz/--no-rviz", default=None, help="Show the run in RViz.")
+@click.option("--config", metavar="FILE", help="A file of robot settings. Options override it.")
+@click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Any setting, such as stride=0.3.")
+@click.option("--json", "as_json", is_flag=True, help="Print what summary.json holds.")
+def robot_command(config: str | None, pairs: tuple[str, ...], as_json: bool, **given: Any) -> None:
+    """Drive a real robot to a goal. This is no certified safety function: keep an emergency stop in reach."""
+    from industrynav_ros.api.robot import drive
+    from industrynav_ros.cli.tables import print_summary
+    from industrynav_ros.core.robot_settings import load_robot_settings
+
+    settings = load_robot_settings(config, gather_settings(pairs, given))
+    if not (settings.planner or settings.model):
+        log.info("No model is named, so the built-in mapper drives. It needs no key.")
+    with redirect_stdout(sys.stderr):
+        evaluation = drive(settings)
+    if as_json or evaluation.summary.episodes:
+        print_summary(evaluation.summary, as_json)
+    log.info("Results are in %s", evaluation.out)
+    if evaluation.problem:
+        raise evaluation.problem

@@ -1,0 +1,77 @@
+"""Turns each command into velocities, and obeys nothing else."""
+
+import logging
+import time
+from contextlib import closing
+
+from industrynav_ros.core.stops import Stop
+from industrynav_ros.nodes.intake import Intake
+from industrynav_ros.nodes.link import Link
+from industrynav_ros.nodes.robot.motors import Motors
+from industrynav_ros.nodes.robot.pulse import Pulse, robot_of, roll_call
+from industrynav_ros.runs.robot.base import Base
+from industrynav_ros.runs.robot.mission import Mission
+from industrynav_ros.runs.wire import topics
+from industrynav_ros.runs.wire.payloads import Command, EpisodeState
+
+log = logging.getLogger(__name__)
+
+
+def run(link: Link, _mission: Mission) -> None:
+    with closing(Motors(link)) as motors:
+        node = _BaseNode(link, motors)
+        while True:
+            node.spin()
+
+
+class _BaseNode:
+    def __init__(self, link: Link, motors: Motors) -> None:
+        robot = robot_of(link)
+        self._link, self._motors, self._drivers = link, motors, robot.drivers
+        self._base = Base(
+            robot.protocol, robot.drivers.base.limits, robot.settings.safety, robot.settings.dry_run
+        )
+        self._intake = Intake(link.node, robot.drivers, {"odom"}, self._on_odometry)
+        self._pulse, self._roll = Pulse(link), roll_call(link)
+        self._stamp: int | None = None
+        """Of our last result. A command must carry it, so none is obeyed twice, or from another run."""
+        self._told: Stop | None = None
+        link.listen(topics.CLEARANCE, lambda stamp, said: self._base.hear(link.graph.instant(stamp), said))
+        link.listen(topics.COMMAND, self._on_command)
+        link.listen(topics.EPISODE, self._on_episode)
+
+    def spin(self) -> None:
+        self._link.spin(self._base.time_to_wait(time.monotonic()))
+        now, base = time.monotonic(), self._base
+        is_stale = self._intake.age("odom") > self._drivers.base.timeout
+        lack = self._motors.lack()
+        outside = self._roll.stop(now) or lack or (Stop.STALE_ODOMETRY if is_stale else None)
+        if velocity := base.step(now, outside):
+            self._motors.send(velocity)
+        self._pulse.beat(base.is_moving, base.hindrance(now, outside), self._motors.skew)
+        self._tell(base.stopped_by, now)
+        if result := base.take_result():
+            self._stamp = self._link.graph.now()
+            self._link.publish(self._stamp, [(topics.ACTION_RESULT, result)])
+
+    def _tell(self, stop: Stop | None, now: float) -> None:
+        if stop and stop not in (self._told, Stop.DRY_RUN):
+            silent = ", ".join(self._roll.silent(now))
+            log.warning("Stopped by %s%s", stop.explained(), f" Silent: {silent}." if silent else "")
+        self._told = stop
+
+    def _on_odometry(self, _stream: str) -> None:
+        if sample := self._intake.odom():
+            self._base.sense(sample)
+            self._motors.skew, self._motors.frame = self._intake.offset("odom"), sample.value.body_frame
+
+    def _on_command(self, stamp: int, command: Command) -> None:
+        if stamp == self._stamp:
+            self._stamp = self._told = None
+            self._base.obey(command, time.monotonic())
+
+    def _on_episode(self, _stamp: int, state: EpisodeState) -> None:
+        if state.ending:
+            self._base.end()
+        else:
+            self._base.begin()

@@ -1,0 +1,169 @@
+"""A robot's sequencer: each goal becomes an episode, which runs as a simulated one does."""
+
+import logging
+import math
+import time
+from dataclasses import replace
+from typing import Any
+
+from industrynav_ros.core.actions import Cause
+from industrynav_ros.core.errors import IndustryNavError, InputError
+from industrynav_ros.core.pose import Point
+from industrynav_ros.core.records import Ending, StepRecord
+from industrynav_ros.nodes.episode_node import EPISODE_PATIENCE, GraphRig, expecting
+from industrynav_ros.nodes.external import await_external
+from industrynav_ros.nodes.feeds import Feed
+from industrynav_ros.nodes.intake import Intake
+from industrynav_ros.nodes.link import Link
+from industrynav_ros.nodes.robot.pulse import robot_of, roll_call
+from industrynav_ros.planners.registry import EXTERNAL
+from industrynav_ros.report.escaping import one_line
+from industrynav_ros.report.story import deed
+from industrynav_ros.runs.campaign import Job
+from industrynav_ros.runs.robot.frames import as_seen_from, place_goal, pose_in
+from industrynav_ros.runs.robot.mission import Mission, ending_by
+from industrynav_ros.runs.sequence import Reading, run_episode
+from industrynav_ros.runs.wire import topics
+from industrynav_ros.runs.wire.payloads import Answer, Request
+from industrynav_ros.runs.wire.spatial import frame_of
+
+log = logging.getLogger(__name__)
+GOAL_TOPIC = "goal_pose"
+_POLL = 0.05
+_SHOWN_REASONING = 200
+Goal = tuple[str, Point]
+
+
+def run(link: Link, mission: Mission) -> None:
+    settings, dispatcher = robot_of(link).settings, _Dispatcher(link, mission)
+    while not mission.camera():
+        dispatcher.pause()
+    if settings.planner_name.lower() == EXTERNAL:
+        await_external(link)
+    if settings.goal is None:
+        dispatcher.serve()
+    else:
+        dispatcher.drive(dispatcher.accept(settings.goal_frame or "", Point(*settings.goal)))
+
+
+class _Dispatcher:
+    def __init__(self, link: Link, mission: Mission) -> None:
+        self._link, self._mission, self._robot = link, mission, robot_of(link)
+        self._intake = Intake(link.node, self._robot.drivers, {"odom", "tf"})
+        self._roll = roll_call(link)
+        self._goals: list[Goal] = []
+
+    def pause(self) -> None:
+        deadline = time.monotonic() + _POLL
+        while (left := deadline - time.monotonic()) > 0:
+            self._link.spin(left)
+
+    def serve(self) -> None:
+        """The subscription is volatile, so a goal that was latched earlier never sets the robot going."""
+        node = self._link.node
+        feed = Feed(node, {node.resolve_topic_name(GOAL_TOPIC): topics.GOAL.type}, self._on_goal)
+        node.create_timer(0.2, feed.refresh)
+        while True:
+            log.info(
+                "Waiting for a goal on %s. Give one with RViz's goal tool; Ctrl-C ends the run.", feed.topic
+            )
+            while not self._goals:
+                self.pause()
+            try:
+                job = self.accept(*self._goals.pop())
+            except IndustryNavError as error:
+                log.warning("The goal is dropped. %s", error)
+                continue
+            self.drive(job)
+            if reason := self._mission.reason_to_halt(job.key):
+                raise IndustryNavError(reason)
+
+    def accept(self, frame: str, goal: Point) -> Job:
+        deadline = time.monotonic() + self._robot.settings.safety.patience
+        while True:
+            self.pause()
+            try:
+                return self._job(frame, goal, may_wait=time.monotonic() < deadline)
+            except _NotYet:
+                continue
+
+    def drive(self, job: Job) -> None:
+        episode = job.episode
+        log.info(
+            "%s: to (%.2f, %.2f) in %s, %.1f m away.",
+            *(episode.id, *episode.goal, one_line(episode.frame), episode.start.distance_to(episode.goal)),
+        )
+        run_episode(job, _RobotRig(self._link, job, self._goals), self._mission)
+
+    def _job(self, frame: str, goal: Point, may_wait: bool) -> Job:
+        stop, odometry, tree = self._roll.stop(time.monotonic()), self._intake.odom(), self._intake.tree
+        if stop or self._roll.base.moving or not odometry:
+            if may_wait and not (stop and stop.is_final):
+                raise _NotYet
+            raise IndustryNavError(
+                f"Not started, because of {stop.explained()}" if stop else "The robot is not at rest."
+            )
+        try:
+            home, placed = place_goal(tree, odometry, frame, goal)
+        except InputError as error:
+            raise _NotYet if may_wait else error from None
+        return self._mission.add(home, pose_in(home, tree, odometry), placed)
+
+    def _on_goal(self, message: Any) -> None:
+        goal = Point(message.pose.position.x, message.pose.position.y)
+        if math.hypot(*goal) < 1e7:
+            self._goals[:] = [(frame_of(message), goal)]
+        else:
+            log.warning("The goal is dropped. (%g, %g) is no place.", *goal)
+
+
+class _NotYet(Exception):
+    pass
+
+
+class _RobotRig(GraphRig):
+    def __init__(self, link: Link, job: Job, newer_goals: list[Goal]) -> None:
+        super().__init__(link, job, link.graph.now())
+        self._newer_goals = newer_goals
+
+    def reset(self) -> Reading:
+        episode = self._job.episode
+        posts = [(topics.EPISODE, self._job.state()), (topics.FRAMED_GOAL, (episode.frame, episode.goal))]
+        self._link.publish(self.stamp, posts)
+        return self._read(EPISODE_PATIENCE)
+
+    def ask(self, request: Request) -> Answer:
+        """A stranger's node reads the drivers' topics, so it gets their stamps and their frame."""
+        if self._job.agent.planner == EXTERNAL:
+            request = replace(request, goal=as_seen_from(self._sight.odom, self._pose, request.goal))
+        return super().ask(replace(request, stamps=self._sight.stamps))
+
+    def store(self, record: StepRecord) -> None:
+        super().store(record)
+        result = f", {record.result} ({record.stop})" if record.stop else ""
+        left = record.pose_after.distance_to(self._job.episode.goal)
+        why = "" if record.cause is Cause.ARRIVAL else one_line(record.reasoning[:_SHOWN_REASONING])
+        log.info(
+            "Step %d: %s%s. %.2f m to go. %s",
+            record.step + 1,
+            deed(record.action, record.cause),
+            result,
+            left,
+            why,
+        )
+
+    def _read(self, _patience: float) -> Reading:
+        """The watchdog ends the run long before these waits do."""
+        link, patience = self._link, 2 * EPISODE_PATIENCE
+        with expecting("base_node", patience):
+            self.stamp, done = link.take(topics.ACTION_RESULT, timeout=patience)
+        with expecting("safety_monitor_node", patience):
+            self._pose, self._sight = (
+                link.at(topic, self.stamp, patience) for topic in (topics.ODOM, topics.SIGHT)
+            )
+            safety = link.at(topics.SAFETY, self.stamp, patience)
+        ending = Ending("cut", "A new goal took its place.") if self._newer_goals else None
+        if self._sight.stop:
+            ending = ending_by(self._sight.stop, has_steps=done.action is not None)
+            self._newer_goals.clear()  # Only a goal that is given after the stop may undo it.
+        return Reading(self.stamp, self._pose, safety, done.result, stop=done.stop, ending=ending)

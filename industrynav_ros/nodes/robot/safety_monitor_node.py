@@ -1,0 +1,149 @@
+"""Checks every depth frame and switch, and takes the frame that each step is decided on."""
+
+import gc
+import logging
+import math
+import time
+from contextlib import closing
+
+import cv2
+
+from industrynav_ros.core.actions import Result
+from industrynav_ros.core.errors import IndustryNavError
+from industrynav_ros.core.stops import Stop
+from industrynav_ros.nodes.intake import STREAMS, Intake
+from industrynav_ros.nodes.link import Link
+from industrynav_ros.nodes.robot.motors import Brake, Motors
+from industrynav_ros.nodes.robot.pulse import Pulse, robot_of, roll_call
+from industrynav_ros.perception.monitor import SafetyStatus
+from industrynav_ros.runs.robot.base import PERIOD
+from industrynav_ros.runs.robot.frames import pose_in
+from industrynav_ros.runs.robot.mission import Mission
+from industrynav_ros.runs.robot.sentry import Sentry
+from industrynav_ros.runs.wire import topics
+from industrynav_ros.runs.wire.payloads import ActionResult, Clearance, EpisodeState, Sight, Stamps
+
+log = logging.getLogger(__name__)
+_LISTENING = 1.0
+"""Seconds for DDS to find an emergency stop that was set before we came."""
+_QUIET_WAIT = 4.0
+_SKEW_WORTH_NAMING = 1.0
+
+
+def run(link: Link, mission: Mission) -> None:
+    cv2.setNumThreads(1)
+    gc.freeze()  # A full collection of all that was imported takes longer than a frame.
+    # It brakes as the watchdog does, for the day when that and base_node are lost together.
+    with closing(Motors(link)) as motors:
+        monitor = _Monitor(link, motors)
+        monitor.await_drivers(mission)
+        while True:
+            monitor.take_frame(*monitor.await_result())
+
+
+class _Monitor:
+    def __init__(self, link: Link, motors: Motors) -> None:
+        robot = robot_of(link)
+        self._link, self._motors, self._settings = link, motors, robot.settings
+        self._sentry = Sentry(robot.protocol, robot.drivers, robot.settings.safety, robot.settings.dry_run)
+        self._intake = Intake(link.node, robot.drivers, STREAMS, self._on_sample)
+        self._pulse, self._roll = Pulse(link), roll_call(link)
+        self._brake = Brake(motors, self._roll)
+        self._said: Clearance | None = None
+        self._said_at, self._looked_at = -math.inf, object()
+        self._frame: str | None = None
+        self._results: list[tuple[int, ActionResult]] = []
+        link.listen(topics.EPISODE, self._on_episode)
+        link.listen(topics.ACTION_RESULT, lambda *result: self._results.append(result))
+
+    def await_drivers(self, mission: Mission) -> None:
+        began, has_told = time.monotonic(), False
+        while (missing := " ".join(self._intake.missing())) or time.monotonic() < began + _LISTENING:
+            if missing and time.monotonic() > began + self._settings.start_timeout:
+                raise IndustryNavError(
+                    f"The drivers were not ready within {self._settings.start_timeout:g} s. {missing} Check "
+                    "--namespace and ROS_DOMAIN_ID; `industrynav doctor --drivers ...` says more."
+                )
+            if not has_told and (has_told := time.monotonic() > began + _QUIET_WAIT):
+                log.info("Waiting for the drivers. %s", missing)
+            self._spin()
+        self._name_skews()
+        depth = self._intake.depth()
+        assert depth
+        mission.note_camera(depth.value.mount)
+
+    def await_result(self) -> tuple[int, ActionResult]:
+        while not (self._results and self._frame):
+            self._spin()
+        return self._results.pop()
+
+    def take_frame(self, stamp: int, done: ActionResult) -> None:
+        """Wait for any fault to pass, and for a frame at rest. Failing that, the last frame serves."""
+        began = time.monotonic()
+        while True:
+            said = self._spin()
+            stop = done.stop if done.stop and done.stop.is_final else self._hindrance(said, began)
+            if not stop or stop.is_final or time.monotonic() > began + self._settings.safety.patience:
+                break
+        status = SafetyStatus(said.warning, said.nearest, done.result is Result.BLOCKED, said.corridor_clear)
+        self._publish_frame(stamp, status, stop)
+
+    def _hindrance(self, said: Clearance, since: float) -> Stop | None:
+        if stop := said.stop or self._roll.stop(time.monotonic()):
+            return stop
+        if self._roll.base.moving:
+            return Stop.STALE_ODOMETRY
+        return None if self._intake.frame(after=since) else Stop.STALE_COLOR
+
+    def _publish_frame(self, stamp: int, status: SafetyStatus, stop: Stop | None) -> None:
+        odom, depth, color = self._intake.odom(), self._intake.depth(), self._intake.color()
+        assert odom and depth and color and self._frame  # noqa: PT018
+        posts = [
+            (topics.ODOM, pose_in(self._frame, self._intake.tree, odom)),
+            (topics.CAMERA_INFO, depth.value.intrinsics),
+            (topics.DEPTH, depth.value.depth),
+            (topics.RGB, color.value),
+            (topics.COLLISION, status.collision),
+            (topics.SAFETY, status),
+            (topics.SIGHT, Sight(Stamps(color.stamp, depth.stamp, odom.stamp), odom.value.pose, stop)),
+        ]
+        self._link.publish(stamp, posts)
+
+    def _spin(self) -> Clearance:
+        self._link.spin(PERIOD)
+        intake, depth = self._intake, self._intake.depth()
+        if is_new := depth is not None and depth is not self._looked_at:
+            assert depth
+            self._sentry.look(depth.value)
+            self._looked_at = depth
+        said, now = (
+            self._sentry.clearance(intake.contacts(), intake.age("depth"), intake.age("odom")),
+            time.monotonic(),
+        )
+        if is_new or said != self._said or now - self._said_at > self._pulse.period:
+            self._link.publish(
+                self._link.graph.now(), [(topics.CLEARANCE, said), *[(topics.WARNING, said.warning)] * is_new]
+            )
+            self._said, self._said_at = said, now
+        self._brake.watch()
+        self._motors.lack()
+        self._pulse.beat()
+        return said
+
+    def _name_skews(self) -> None:
+        for device, stream in (("base", "odom"), ("camera", "depth")):
+            if abs(offset := self._intake.offset(stream)) > _SKEW_WORTH_NAMING:
+                size = f"{abs(offset):.1f} s" if abs(offset) < 86400 else f"{abs(offset) / 86400:.1f} days"
+                side = "ahead of" if offset > 0 else "behind"
+                log.info("The %s's clock is %s %s this computer's. That is allowed for.", device, size, side)
+
+    def _on_sample(self, stream: str) -> None:
+        if stream == "odom" and (sample := self._intake.odom()):
+            self._sentry.sense(sample)
+
+    def _on_episode(self, _stamp: int, state: EpisodeState) -> None:
+        self._frame = None if state.ending else state.task.frame
+        if state.ending:
+            self._sentry.end()
+        else:
+            self._sentry.begin()

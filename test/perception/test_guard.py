@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+
+from industrynav_ros.core.pose import Pose
+from industrynav_ros.core.protocol import Body, Protocol
+from industrynav_ros.core.robot_settings import Safety
+from industrynav_ros.perception.guard import Guard
+from industrynav_ros.perception.monitor import SafetyMonitor
+from support.bench import view_of
+from support.room import DepthCamera, box_ahead
+
+CAMERA, HERE = DepthCamera(640, 480), Pose(0.0, 0.0, 0.0)
+CLEAR = 1.25
+
+
+def look(boxes, spoil=lambda depth: None, guard=None, pose=HERE, radius=0.175):
+    view = view_of(CAMERA, pose, boxes)
+    spoil(view.depth)
+    guard = guard or Guard(Body(radius=radius, height=0.36), Safety(), stride=0.5, min_range=0.3)
+    return guard.look(pose, view.depth, view.intrinsics, view.mount)
+
+
+@pytest.mark.parametrize(
+    ("box", "free"),
+    [
+        ({}, 0.9 - 0.175),
+        ({"half": 0.005}, 0.995 - 0.175),  # A rod of 1 cm.
+        ({"top": 0.08}, 0.9 - 0.175),
+        ({"left": 0.3}, 0.9),  # It would pass the body's side by 2.5 cm.
+        ({"left": 0.35}, CLEAR),
+        ({"top": 0.02}, CLEAR),
+        ({"bottom": 0.45}, CLEAR),
+    ],
+    ids=str,
+)
+def test_the_free_distance_ends_at_what_the_body_would_touch(box, free):
+    assert look([box_ahead(HERE, 1.0, **box)]).free == pytest.approx(free, abs=0.02)
+
+
+def test_noise_holes_and_speckle_are_neither_obstacles_nor_blindness():
+    def spoil(depth):
+        dice = np.random.default_rng(0)
+        depth *= dice.normal(1, 0.02, depth.shape).astype(np.float32)
+        depth[dice.random(depth.shape) < 0.2] = np.nan
+        depth[dice.random(depth.shape) < 0.001] = 0.4
+        depth[:, :60] = np.nan  # A stereo camera's left edge.
+
+    assert (look([], spoil).free, look([], spoil).blind) == (CLEAR, False)
+    assert look([box_ahead(HERE, 1.0)], spoil).free == pytest.approx(0.9 - 0.175, abs=0.08)
+
+
+@pytest.mark.parametrize(("half", "top"), [(0.15, 1.0), (0.04, 1.0), (0.05, 0.24)])
+def test_a_thing_that_appears_inside_the_minimum_range_is_blindness(half, top):
+    room = look([box_ahead(HERE, 0.28 + half, half=half, top=top)])
+    assert (room.blind, room.free) == (True, 0)
+
+
+def test_a_person_who_leaves_takes_the_unseen_feet_along_but_not_a_box_beside_them():
+    guard, near = Guard(Body(radius=0.175, height=0.36), Safety(), 0.5, 0.3), Pose(0.5, 0.0, 0.0)
+    person, box = (
+        box_ahead(HERE, 1.02, half=0.05, left=-0.1),
+        box_ahead(HERE, 1.0, half=0.03, top=0.07, left=0.15),
+    )
+    for staying, is_clear in (([], True), ([box], False)):
+        look([person, *staying], guard=guard)
+        look([person, *staying], guard=guard, pose=near)
+        assert (look(staying, guard=guard, pose=near).free == CLEAR) == is_clear
+
+
+def test_something_inside_the_circle_of_a_long_robot_forbids_a_turn():
+    assert not look([box_ahead(HERE, 0.55, left=0.2)], radius=0.6).can_turn
+    assert look([box_ahead(HERE, 0.75, left=0.2)], radius=0.6).can_turn
+
+
+def test_a_low_camera_takes_the_floor_for_no_warning():
+    def warns(boxes, knows_its_place):
+        view = view_of(CAMERA, HERE, boxes)
+        monitor = SafetyMonitor(Protocol(), view.mount if knows_its_place else None)
+        return monitor.warning(view.depth, view.intrinsics)[0]
+
+    assert (warns([], False), warns([], True), warns([box_ahead(HERE, 1.0)], True)) == (True, False, True)

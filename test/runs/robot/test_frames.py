@@ -1,0 +1,53 @@
+import math
+
+import pytest
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.core.samples import Odometry, Sample
+from industrynav_ros.core.transforms import FrameLink, TransformTree
+from industrynav_ros.runs.robot.frames import as_seen_from, place_goal, pose_in
+
+NORTH = math.pi / 2
+ODOMETRY = Sample(Odometry(Pose(1, 0, NORTH), 0, 0), 1, "odom", 0)
+
+
+def link(parent, child, x, y, yaw=0):
+    return FrameLink(parent, child, (x, y, 0), (math.cos(yaw / 2), 0, 0, math.sin(yaw / 2)))
+
+
+@pytest.fixture
+def tree():
+    tree = TransformTree()
+    tree.add([link("map", "odom", 10, 0, NORTH), link("map", "shelf", 5, 5), link("odom", "dock", 0, 3)])
+    tree.add([link("base_link", "arm", 0.5, 0), link("elsewhere", "island", 0, 0)])
+    return tree
+
+
+@pytest.mark.parametrize(
+    ("frame", "home", "goal"),
+    [
+        ("", "odom", (2, 1)),
+        ("map", "map", (2, 1)),
+        ("shelf", "map", (7, 6)),
+        ("dock", "odom", (2, 4)),
+        ("base_link", "odom", (0, 2)),
+        ("arm", "odom", (0, 2.5)),
+    ],
+)
+def test_a_goal_is_kept_in_the_frame_where_it_stands_still(tree, frame, home, goal):
+    assert place_goal(tree, ODOMETRY, frame, Point(2, 1)) == (home, pytest.approx(goal))
+
+
+@pytest.mark.parametrize(("frame", "said"), [("mpa", "Did you mean 'map'"), ("island", "does not link")])
+def test_a_frame_that_leads_nowhere_is_refused(tree, frame, said):
+    with pytest.raises(InputError, match=said):
+        place_goal(tree, ODOMETRY, frame, Point(2, 1))
+
+
+def test_the_pose_follows_each_correction_and_a_goal_can_be_told_in_odometrys_terms(tree):
+    assert pose_in("map", tree, ODOMETRY) == pytest.approx((10, 1, math.pi))
+    tree.add([link("map", "odom", 11, 0, NORTH)])
+    pose = pose_in("map", tree, ODOMETRY)
+    assert pose == pytest.approx((11, 1, math.pi))
+    assert as_seen_from(ODOMETRY.value.pose, pose, Point(9, 4)) == pytest.approx((4, 2))

@@ -1,0 +1,47 @@
+from industrynav_ros.core.robot_settings import Safety
+from industrynav_ros.core.stops import Stop
+from industrynav_ros.runs.robot.roll_call import RollCall
+from industrynav_ros.runs.wire.payloads import Heartbeat
+
+
+def called(moving):
+    roll = RollCall(["base_node", "planner_node"], 7, Safety(), now=0)
+    roll.hear(1, Heartbeat("base_node", 7, moving), 1)
+    roll.hear(1, Heartbeat("planner_node", 7), 1)
+    assert (roll.stop(1.4), roll.calls_for_brake(1.4)) == (None, False)
+    return roll
+
+
+def test_nothing_may_move_before_every_node_was_heard_and_nothing_is_braked():
+    roll = RollCall(["base_node"], 7, Safety(), now=0)
+    assert (roll.stop(0), roll.calls_for_brake(0), roll.given_up(9)) == ("node_lost", False, [])
+    assert roll.given_up(11) == ["base_node"]
+
+
+def test_a_base_that_falls_silent_is_braked_for_good_if_it_moved_and_briefly_if_it_stood():
+    assert [called(moving=True).calls_for_brake(now) for now in (1.6, 9)] == [True, True]
+    assert [called(moving=False).calls_for_brake(now) for now in (1.6, 9)] == [True, False]
+
+
+def test_another_silent_node_leaves_a_standing_robot_to_teleop():
+    for moving in (False, True):
+        roll = called(moving)
+        roll.hear(2, Heartbeat("base_node", 7, moving), 2)
+        assert (roll.silent(2), roll.stop(2), roll.calls_for_brake(2)) == (
+            ["planner_node"],
+            "node_lost",
+            moving,
+        )
+
+
+def test_beats_that_were_queued_or_are_of_another_run_prove_nothing():
+    roll = called(moving=True)
+    roll.hear(1.1, Heartbeat("base_node", 7), 5)
+    roll.hear(5, Heartbeat("planner_node", 8), 5)
+    assert (roll.silent(5), roll.stop(5)) == (["base_node", "planner_node"], "rival")
+
+
+def test_a_node_that_cannot_reach_the_base_forbids_motion():
+    roll = called(moving=False)
+    roll.hear(1.1, Heartbeat("planner_node", 7, stop=Stop.NO_BASE), 1.1)
+    assert roll.stop(1.2) == "no_base"

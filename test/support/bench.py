@@ -1,0 +1,94 @@
+"""A robot's rules, wired to the stand-in's body and camera in simulated time."""
+
+import numpy as np
+
+from industrynav_ros.core.actions import Action, Cause
+from industrynav_ros.core.camera import Intrinsics, Mount, from_millimetres
+from industrynav_ros.core.drivers import load_drivers
+from industrynav_ros.core.pose import Pose, wrap
+from industrynav_ros.core.robot_settings import RobotSettings
+from industrynav_ros.core.samples import Contacts, DepthView, Odometry, Sample
+from industrynav_ros.core.stops import Stop
+from industrynav_ros.runs.robot.base import Base
+from industrynav_ros.runs.robot.sentry import Sentry
+from industrynav_ros.runs.wire.payloads import Command
+from support.room import CAMERA, WALLS, Chassis, DepthCamera
+
+TICK = 0.01
+DRIVERS = load_drivers("turtlebot4,realsense")
+
+
+def view_of(camera, pose, boxes):
+    lens = Intrinsics(
+        camera.width,
+        camera.height,
+        camera.focal,
+        camera.focal,
+        (camera.width - 1) / 2,
+        (camera.height - 1) / 2,
+    )
+    return DepthView(from_millimetres(camera.millimetres(pose, WALLS + boxes)), lens, Mount(*CAMERA))
+
+
+class Bench:
+    """Odometry comes at 20 Hz and depth at 10. Set an attribute to break something."""
+
+    def __init__(self, chassis=None, limits=DRIVERS.base.limits, **settings):
+        settings = RobotSettings(drivers="any", **settings)
+        protocol = settings.as_evaluation(DRIVERS).protocol
+        self.base = Base(protocol, limits, settings.safety, settings.dry_run)
+        self.sentry = Sentry(protocol, DRIVERS, settings.safety, settings.dry_run)
+        self.chassis, self.camera = chassis or Chassis((1.0, -2.0, np.radians(37))), DepthCamera(64, 48)
+        self.boxes, self.contacts, self.outside, self.slip = [], Contacts(), None, 0.0
+        self.has_depth = self.has_odometry = self.has_monitor = True
+        self.spoil = lambda depth: None
+        self.now, self.sent, self.results = 100.0, [], []
+        self._ticks, self._depth_at, self._odometry_at = 0, 0.0, 0.0
+        self.run(0.2)
+        self.base.begin()
+        self.sentry.begin()
+        self.run(0.1)
+
+    def order(self, action):
+        self.results.clear()
+        self.base.obey(Command(0, Action(action), Action(action), Cause.PLANNER), self.now)
+
+    def finish(self):
+        for _ in range(6000):
+            if self.results:
+                return self.results[0]
+            self._tick()
+        raise AssertionError("no result came")
+
+    def do(self, action):
+        self.order(action)
+        return self.finish()
+
+    def run(self, seconds):
+        for _ in range(round(seconds / TICK)):
+            self._tick()
+
+    def _tick(self):
+        self._ticks, self.now = self._ticks + 1, self.now + TICK
+        self.chassis.advance(self.now)
+        self._sense()
+        stale = self.now - self._odometry_at > DRIVERS.base.timeout
+        if velocity := self.base.step(self.now, self.outside or (Stop.STALE_ODOMETRY if stale else None)):
+            self.chassis.command(self.now, *velocity)
+            self.sent.append((self.now, *velocity))
+        self.results += filter(None, [self.base.take_result()])
+
+    def _sense(self):
+        x, y, yaw = self.chassis.pose
+        if self.has_odometry and self._ticks % 5 == 0:
+            odometry = Odometry(Pose(x + self.slip, y, wrap(yaw)), *self.chassis.velocity)
+            sample, self._odometry_at = Sample(odometry, round(self.now * 1e9), "odom", self.now), self.now
+            self.base.sense(sample)
+            self.sentry.sense(sample)
+        if self.has_depth and self._ticks % 10 == 0:
+            view, self._depth_at = view_of(self.camera, self.chassis.pose, self.boxes), self.now
+            self.spoil(view.depth)
+            self.sentry.look(view)
+        if self.has_monitor:
+            ages = self.now - self._depth_at, self.now - self._odometry_at
+            self.base.hear(self.now, self.sentry.clearance(self.contacts, *ages))

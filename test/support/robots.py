@@ -1,0 +1,108 @@
+"""Starting the stand-in robot, and `industrynav robot` beside it."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from support.create_msgs import create_environment
+from support.runs import PATIENCE, is_gone, kill_outright, nodes_of, started
+
+# Quick, and lenient enough for a loaded machine.
+DRIVERS = """
+format: 1
+base:
+  timeout: 2
+  limits: {speed: 0.3, acceleration: 1, turn_speed: 1.5, turn_acceleration: 4}
+camera:
+  timeout: 2
+"""
+LENIENT = ("--set", "safety.node_timeout=2", "--set", "safety.patience=40", "--set", "start_timeout=120")
+
+
+class StandIn:
+    def __init__(self, process):
+        self._process = process
+
+    def __call__(self, **changes):
+        """Apply the changes, and return its state."""
+        print(json.dumps(changes), file=self._process.stdin, flush=True)
+        return json.loads(self._process.stdout.readline())
+
+    def until(self, holds, what):
+        deadline = time.monotonic() + PATIENCE
+        while not holds(state := self()):
+            assert time.monotonic() < deadline, f"{what} never happened: {state}"
+            time.sleep(0.02)
+        return state
+
+    def until_under_way(self):
+        return self.until(lambda state: state["velocity"][0] > 0.05 < state["commanded"][0], "a forward")
+
+    def until_standing(self):
+        return self.until(lambda state: state["velocity"] == state["commanded"] == [0, 0], "a standstill")
+
+
+@contextmanager
+def stand_in(**settings):
+    words = [sys.executable, Path(__file__).with_name("stand_in.py"), json.dumps(settings)]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(words, env=os.environ | create_environment(), **pipes) as process:
+        yield StandIn(process)  # It leaves when its stdin closes.
+
+
+class Run:
+    """The command, with what it has said so far."""
+
+    def __init__(self, process):
+        self.process, self.said = process, ""
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    def _read(self):
+        for line in self.process.stderr:
+            self.said += line
+
+    def until_said(self, text, times=1):
+        deadline = time.monotonic() + PATIENCE
+        while True:
+            is_over = not self._reader.is_alive()
+            if self.said.count(text) >= times:
+                return
+            assert not is_over, self.said
+            assert time.monotonic() < deadline, self.said
+            time.sleep(0.02)
+
+    def wait(self):
+        self.process.wait(PATIENCE)
+        self._reader.join(PATIENCE)
+        assert "Traceback" not in self.said, self.said
+        return self.process.returncode
+
+
+@contextmanager
+def robot_run(folder, *words, drivers=DRIVERS):
+    """`industrynav robot` with its results in `folder`/out."""
+    (own := folder / "quick.yaml").write_text(drivers)
+    fixed = ("robot", "--drivers", f"turtlebot4,realsense,{own}", "--out", folder / "out", *LENIENT)
+    with started(*fixed, *words, env=create_environment()) as process:
+        run = Run(process)
+        try:
+            yield run
+        except BaseException:
+            print(run.said)
+            raise
+        finally:
+            if process.poll() is None:
+                nodes = nodes_of(process).values()
+                process.terminate()
+                try:
+                    process.wait(30)
+                finally:
+                    for node in nodes:
+                        if not is_gone(node):
+                            kill_outright(node)

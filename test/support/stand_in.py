@@ -1,0 +1,222 @@
+"""A TurtleBot 4 with a RealSense, as ROS sees one. It imports nothing of the package, and has no time-out.
+
+The base's topics are those of the Create 3's docs (api/ros2.md; odometry at 20 Hz), with sensor-data QoS,
+and TF inside the namespace as in turtlebot4's launch files. The camera's are realsense2_camera's: reliable,
+with aligned depth as 16UC1 in the colour frame.
+
+Run it as `stand_in.py SETTINGS`. Each line on stdin is a JSON object of changes, answered with its state.
+"""
+
+import array
+import json
+import math
+import queue
+import sys
+import threading
+import time
+
+import numpy as np
+import rclpy
+from geometry_msgs.msg import PoseStamped, Quaternion, TransformStamped, Twist, TwistStamped, Vector3
+from irobot_create_msgs.msg import DockStatus, HazardDetection, HazardDetectionVector
+from nav_msgs.msg import Odometry
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
+from room import CAMERA, WALLS, Chassis, DepthCamera, box_ahead
+from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Bool, Header, String
+from tf2_msgs.msg import TFMessage
+
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+OPTICAL = "camera_color_optical_frame"
+DEFAULTS = {
+    "namespace": "/",
+    "pose": [0, 0, 0],
+    "size": [160, 120],
+    "rate": 10,
+    "stamped": True,
+    "clock": 0,  # Seconds by which the base's clock is ahead.
+    "map": None,  # The pose of odom in map.
+    "boxes": [],
+    "depth": True,
+    "odom": True,
+    "covered": False,
+    "stuck": False,
+    "slip": 0.0,  # Added to odometry's x.
+    "hazard": None,
+    "docked": False,
+    "estop": False,
+    "obeys_goals": False,
+    "ambush": False,  # For the benchmark: two fixed views, and a box whenever the base is under way.
+}
+
+
+class StandIn:
+    def __init__(self, settings):
+        self.settings = DEFAULTS | settings
+        self.node = node = rclpy.create_node("stand_in", namespace=self.settings["namespace"])
+        self.chassis, self.camera = Chassis(self.settings["pose"]), DepthCamera(*self.settings["size"])
+        self.commands, self.results, self.latencies, self.counts = [], [], [], {"frames": 0, "checked": 0}
+        self.sprung, self.views, self.requests = None, {}, queue.SimpleQueue()
+        self.odom = node.create_publisher(Odometry, "odom", qos_profile_sensor_data)
+        self.hazards = node.create_publisher(
+            HazardDetectionVector, "hazard_detection", qos_profile_sensor_data
+        )
+        self.dock = node.create_publisher(DockStatus, "dock_status", qos_profile_sensor_data)
+        self.tf = node.create_publisher(TFMessage, "tf", 100)
+        self.estop = node.create_publisher(Bool, "estop", LATCHED)
+        self.goals = node.create_publisher(PoseStamped, "goal_pose", 10)
+        self.images = {
+            name: (
+                node.create_publisher(Image, f"camera/camera/{name}/image_raw", 1),
+                node.create_publisher(CameraInfo, f"camera/camera/{name}/camera_info", 10),
+            )
+            for name in ("color", "aligned_depth_to_color")
+        }
+        self.static = node.create_publisher(TFMessage, "tf_static", LATCHED)
+        lens = self.link("camera_link", OPTICAL, (0, 0, 0), Quaternion(x=-0.5, y=0.5, z=-0.5, w=0.5))
+        self.static.publish(
+            TFMessage(transforms=[self.link("base_link", "camera_link", CAMERA, turned(0)), lens])
+        )
+        self.estop.publish(Bool(data=self.settings["estop"]))
+        kind = TwistStamped if self.settings["stamped"] else Twist
+        node.create_subscription(kind, "cmd_vel", self.on_velocity, qos_profile_sensor_data)
+        node.create_subscription(
+            String, "action_result", lambda m: self.results.append(json.loads(m.data)), 10
+        )
+        node.create_subscription(Bool, "safety/warning", lambda _: self.count("checked"), 100)
+        if self.settings["obeys_goals"]:  # As Nav2 would.
+            node.create_subscription(PoseStamped, "/goal_pose", lambda _: self.drive(0.2, 0.0), 10)
+        node.create_timer(1 / 20, self.publish_base)
+        node.create_timer(1 / self.settings["rate"], self.publish_camera)
+
+    def count(self, what):
+        self.counts[what] += 1
+
+    def header(self, frame, ahead=0):
+        header = Header(frame_id=frame)
+        header.stamp.sec, header.stamp.nanosec = divmod(time.time_ns() + round(ahead * 1e9), 10**9)
+        return header
+
+    def link(self, parent, child, offset, rotation):
+        link = TransformStamped(header=self.header(parent, self.settings["clock"]), child_frame_id=child)
+        link.transform.translation = Vector3(**dict(zip("xyz", map(float, offset), strict=True)))
+        link.transform.rotation = rotation
+        return link
+
+    def on_velocity(self, message):
+        if isinstance(message, TwistStamped):
+            if abs(message.header.stamp.sec - time.time() - self.settings["clock"]) > 10:
+                return  # As ros2_control's diff_drive_controller drops a command that is old by its clock.
+            message = message.twist
+        self.drive(message.linear.x, message.angular.z)
+
+    def drive(self, speed, turn_speed):
+        if self.sprung and not speed:
+            self.latencies.append(time.monotonic() - self.sprung)
+            self.sprung = None
+        self.commands.append((speed, turn_speed))
+        self.chassis.gain = 0.0 if self.settings["stuck"] else 0.95
+        self.chassis.command(time.monotonic(), speed, turn_speed)
+
+    def publish_base(self):
+        self.chassis.advance(time.monotonic())
+        settings, (x, y, yaw) = self.settings, self.chassis.pose
+        header = self.header("odom", settings["clock"])
+        found = (
+            [HazardDetection(type=getattr(HazardDetection, settings["hazard"]))] if settings["hazard"] else []
+        )
+        self.hazards.publish(HazardDetectionVector(header=header, detections=found))
+        self.dock.publish(DockStatus(header=header, is_docked=settings["docked"]))
+        if not settings["odom"]:
+            return
+        odom = Odometry(header=header, child_frame_id="base_link")
+        odom.pose.pose.position.x, odom.pose.pose.position.y = float(x + settings["slip"]), float(y)
+        odom.pose.pose.orientation = turned(yaw)
+        odom.twist.twist.linear.x, odom.twist.twist.angular.z = self.chassis.velocity
+        self.odom.publish(odom)
+        links = [self.link("odom", "base_link", (x + settings["slip"], y, 0), turned(yaw))]
+        if origin := settings["map"]:
+            links.append(self.link("map", "odom", (*origin[:2], 0), turned(origin[2])))
+        self.tf.publish(TFMessage(transforms=links))
+
+    def publish_camera(self):
+        header, pixels = self.header(OPTICAL), self.camera.width * self.camera.height
+        self.send("color", header, "rgb8", 3, self.views.setdefault("rgb", None) or self.paint(pixels))
+        if not self.settings["depth"]:
+            return
+        if self.settings["ambush"]:
+            springs = self.chassis.commanded[0] > 0.1
+            data = self.views.get(springs) or self.views.setdefault(springs, self.fixed_view(springs))
+            self.sprung = (self.sprung or time.monotonic()) if springs else None
+        else:
+            depth = self.camera.millimetres(self.chassis.pose, WALLS + self.settings["boxes"])
+            data = array.array("B", (depth * (not self.settings["covered"])).tobytes())
+        self.send("aligned_depth_to_color", header, "16UC1", 2, data)
+        self.count("frames")
+
+    def paint(self, pixels):
+        self.views["rgb"] = array.array(
+            "B", np.repeat(np.linspace(60, 200, pixels), 3).astype(np.uint8).tobytes()
+        )
+        return self.views["rgb"]
+
+    def fixed_view(self, with_box):
+        aisle = [[-9, 0.6, 9, 1, 0, 2], [-9, -1, 9, -0.6, 0, 2], [8, -1, 9, 1, 0, 2]]
+        boxes = aisle + [box_ahead((0, 0, 0), 0.8, half=0.2)] * with_box
+        return array.array("B", self.camera.millimetres((0, 0, 0), boxes).tobytes())
+
+    def send(self, name, header, encoding, depth, data):
+        width, height, focal = self.camera.width, self.camera.height, self.camera.focal
+        images, infos = self.images[name]
+        k = [focal, 0.0, (width - 1) / 2, 0.0, focal, (height - 1) / 2, 0.0, 0.0, 1.0]
+        p = [*k[:3], 0.0, *k[3:6], 0.0, *k[6:], 0.0]
+        image = Image(header=header, width=width, height=height, encoding=encoding, step=depth * width)
+        image.data = data
+        images.publish(image)
+        infos.publish(
+            CameraInfo(header=header, width=width, height=height, k=k, p=p, distortion_model="plumb_bob")
+        )
+
+    def answer(self, changes):
+        if goal := changes.pop("goal", None):
+            message = PoseStamped(header=self.header(goal[2]))
+            message.pose.position.x, message.pose.position.y = map(float, goal[:2])
+            self.goals.publish(message)
+        if "estop" in changes:
+            self.estop.publish(Bool(data=changes["estop"]))
+        self.settings |= changes
+        self.chassis.advance(time.monotonic())
+        return {
+            "pose": self.chassis.pose,
+            "velocity": self.chassis.velocity,
+            "commanded": self.chassis.commanded,
+            "commands": len(self.commands),
+            "fastest": [max((abs(command[part]) for command in self.commands), default=0) for part in (0, 1)],
+            "results": self.results,
+            "latencies": self.latencies,
+            "drivers": self.node.count_publishers("cmd_vel"),
+            **self.counts,
+        }
+
+
+def turned(yaw):
+    return Quaternion(z=math.sin(yaw / 2), w=math.cos(yaw / 2))
+
+
+def main():
+    rclpy.init()
+    robot, executor = StandIn(json.loads(sys.argv[1])), SingleThreadedExecutor()
+    executor.add_node(robot.node)
+    reader = threading.Thread(target=lambda: [robot.requests.put(line) for line in sys.stdin], daemon=True)
+    reader.start()
+    while reader.is_alive():
+        executor.spin_once(timeout_sec=0.05)
+        while not robot.requests.empty():
+            print(json.dumps(robot.answer(json.loads(robot.requests.get()))), flush=True)
+    robot.node.destroy_node()
+    rclpy.shutdown()
+
+
+if __name__ == "__main__":
+    main()
