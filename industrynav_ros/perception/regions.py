@@ -86,7 +86,7 @@ def find_regions(depth: Depth, lens: Intrinsics, mount: Mount) -> list[Region]:
 
 def _points(depth: Depth, lens: Intrinsics, mount: Mount) -> tuple[Floats, NDArray[np.bool_]]:
     """Each pixel's place on the floor in the body's frame, and whether it belongs to something standing."""
-    rows, columns = np.indices(depth.shape)
+    rows, columns = np.mgrid[: lens.height, : lens.width]
     valid, camera = np.isfinite(depth) & (depth > 0), mount.optical_to_map(Pose(0.0, 0.0, 0.0))
     points = (lens.rays(columns, rows) * np.where(valid, depth, 0)[..., None]) @ camera[:3, :3].T + camera[
         :3, 3

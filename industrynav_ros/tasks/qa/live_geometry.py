@@ -82,7 +82,7 @@ def _as_marked(question: str, count: int) -> tuple[str, list[int]]:
 def _is_about_others(text: str) -> bool:
     """As "Which is nearest to region 2?" is, and "How far away is region 2?" is not."""
     try:
-        return parse(text).category != "distance" or bool(_SUPERLATIVE.search(text))
+        return parse(_with_reference(text)).category != "distance" or bool(_SUPERLATIVE.search(text))
     except InputError:
         return True
 

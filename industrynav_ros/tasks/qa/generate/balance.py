@@ -65,7 +65,7 @@ class Tally:
     def _is_wanted(self, draft: Draft) -> bool:
         category, family, answer = _keys(draft)
         kin = [name for name, other in FAMILIES.items() if other.category == category]
-        rivals = [(category, value) for value in _ANSWERS.get(draft.category, ())] or [answer]
+        rivals = [(category, value) for value in _ANSWERS.get(draft.category, (None,))]
         slack = 1 + self._frames // _PATIENCE
         return (
             category in self.open_categories

@@ -38,7 +38,7 @@ class Camera:
         lens, matrix = self.intrinsics, self.optical_to_map
         x, y, z = ((np.reshape(points, (-1, 3)) - matrix[:3, 3]) @ matrix[:3, :3]).T
         ahead = np.maximum(z, 1e-6)
-        return np.c_[lens.cx + lens.fx * x / ahead, lens.cy + lens.fy * y / ahead, z]
+        return np.column_stack([lens.cx + lens.fx * x / ahead, lens.cy + lens.fy * y / ahead, z])
 
     def frames(self, projected: NDArray[np.float64]) -> NDArray[np.bool_]:
         """Which rows of `project` lie in the image."""
