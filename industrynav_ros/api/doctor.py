@@ -3,44 +3,54 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
 from typing import Any
 
 from industrynav_ros.core.agent import Agent
-from industrynav_ros.core.errors import IndustryNavError
-from industrynav_ros.core.schema import validate
+from industrynav_ros.core.drivers import load_drivers
+from industrynav_ros.core.errors import IndustryNavError, InputError
+from industrynav_ros.core.findings import Finding
+from industrynav_ros.core.schema import Schema, validate
+from industrynav_ros.core.settings import Namespace
 from industrynav_ros.models.client import Model
 from industrynav_ros.models.connect import connect
 from industrynav_ros.models.endpoint import PROVIDER_KEYS
 from industrynav_ros.models.eyesight import sees_images
 from industrynav_ros.models.journal import Journal
+from industrynav_ros.nodes.checkup.process import check_drivers
 from industrynav_ros.nodes.engine import GET_ROS, ros_is_available
 from industrynav_ros.nodes.namespaces import domain_id
-from industrynav_ros.render.context import renderer_name
+from industrynav_ros.render.devices import renderer_name
 
 
-@dataclass(frozen=True)
-class Finding:
-    subject: str
-    ok: bool
-    text: str
+class _Robot(Schema):
+    namespace: Namespace | None
 
 
-def doctor(**agent: Any) -> Iterator[Finding]:
-    """Keywords are a model's settings. Naming a model makes two small paid calls to it."""
+def doctor(drivers: str | None = None, namespace: str | None = None, **agent: Any) -> Iterator[Finding]:
+    """`drivers` checks a robot's live graph in place of the renderer, and never moves it.
+
+    Other keywords are a model's settings. Naming a model makes two small paid calls to it.
+    """
     chosen = validate(Agent, agent, "Settings")
-    yield _finding("OpenGL", renderer_name)
-    yield _finding("ROS", _ros)
+    namespace = validate(_Robot, {"namespace": namespace}, "Options").namespace
+    if namespace and drivers is None:
+        raise InputError("--namespace is a robot's. Name its drivers too, as in --drivers turtlebot4.")
+    robot = None if drivers is None else load_drivers(drivers)
+    if not robot:
+        yield _finding("Renderer", renderer_name)
+    yield (ros := _finding("ROS", _ros))
     yield _finding("Keys", _keys)
     if chosen.model:
         yield _finding("Model", lambda: _eyesight(chosen))
+    if robot and ros.verdict == "ok":
+        yield from check_drivers(robot, namespace or "")
 
 
 def _finding(subject: str, check: Callable[[], str]) -> Finding:
     try:
-        return Finding(subject, True, check())
+        return Finding(subject, "ok", check())
     except IndustryNavError as error:
-        return Finding(subject, False, str(error))
+        return Finding(subject, "FAIL", str(error))
 
 
 def _ros() -> str:

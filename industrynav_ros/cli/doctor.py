@@ -4,15 +4,18 @@ import click
 
 
 @click.command("doctor")
+@click.option("--drivers", metavar="NAME_OR_FILE,...", help="Check a robot's live topics. It does not move.")
+@click.option("--namespace", metavar="NS", help="The robot's.")
 @click.option("--model", metavar="NAME", help="Also check that this model sees images, with two small calls.")
 @click.option("--base-url", metavar="URL", help="Its endpoint.  [default: OpenRouter]")
 @click.option("--api-key-env", metavar="NAME", help="The variable that holds its key.")
-def doctor_command(**agent: str | None) -> int:
-    """Check OpenGL, ROS, keys and a model, and say how to fix each."""
+def doctor_command(**options: str | None) -> int:
+    """Check the renderer, ROS, keys, a model and a robot's drivers, and say how to fix each."""
     from industrynav_ros.api.doctor import doctor
 
     failures = 0
-    for finding in doctor(**agent):
-        click.echo(f"{'ok' if finding.ok else 'FAIL':5}{finding.subject:8}{finding.text}")
-        failures += not finding.ok
+    for finding in doctor(**options):
+        text = "".join(letter if letter.isprintable() else " " for letter in finding.text)
+        click.echo(f"{finding.verdict:5}{finding.subject:9}{text}")
+        failures += finding.verdict == "FAIL"
     return int(failures > 0)

@@ -122,3 +122,11 @@ def transforms(*links):
         (t.x, t.y, t.z), (q.x, q.y, q.z, q.w) = map(float, xyz), map(float, xyzw)
         message.transforms.append(link)
     return message
+
+
+def floor_and_wall(width, height, focal, above, pitch=0.0, wall=2.5):
+    """Depth in metres from a camera `above` the floor, which looks down by `pitch` at a wall."""
+    down = (np.arange(height) - (height - 1) / 2) / focal
+    ahead, falls = np.cos(pitch) - down * np.sin(pitch), np.sin(pitch) + down * np.cos(pitch)
+    depth = np.minimum(wall / ahead, above / np.maximum(falls, 1e-9))
+    return np.tile(depth[:, None], (1, width)).astype(np.float32)

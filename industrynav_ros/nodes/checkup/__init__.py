@@ -1,0 +1,1 @@
+"""What `doctor` finds on a robot's live graph. It only listens."""

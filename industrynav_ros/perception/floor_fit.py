@@ -1,0 +1,58 @@
+"""Where a camera sits above the floor, measured from one depth image."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from industrynav_ros.core.camera import OPTICAL_IN_LINK, Mount
+from industrynav_ros.core.pose import Pose
+from industrynav_ros.core.samples import DepthView
+
+_REACH = 3.0
+_THICKNESS = 0.01
+_LEAST_SHARE = 0.04
+"""Of the image. A level camera at 0.8 m sees little floor within reach."""
+_LEAST_SPREAD = 0.05
+"""A slice through a wall is a line, and tells no tilt."""
+_MOST_TILT = math.radians(30)
+_TRIALS = 400
+
+
+def measured_mount(view: DepthView) -> Mount | None:
+    """The view's mount with the height, pitch and roll of the largest level plane; None if none is seen."""
+    points, sampled = _points(view)
+    if len(points) < max(_LEAST_SHARE * sampled, 3):
+        return None
+    up = view.mount.optical_to_map(Pose(0.0, 0.0, 0.0))[2, :3] @ OPTICAL_IN_LINK.T
+    floor = _largest_level_plane(points, up)
+    if len(floor) < max(_LEAST_SHARE * sampled, 3):
+        return None
+    variances, axes = np.linalg.eigh(np.cov(floor.T))
+    normal = axes[:, 0] * np.sign(axes[:, 0] @ up)
+    if variances[1] < _LEAST_SPREAD**2 or normal @ up < math.cos(_MOST_TILT):
+        return None
+    height, pitch = float(-floor.mean(axis=0) @ normal), -math.asin(normal[0])
+    return replace(view.mount, z=height, pitch=pitch, roll=math.atan2(normal[1], normal[2]))
+
+
+def _points(view: DepthView) -> tuple[NDArray[np.float64], int]:
+    """In `camera_link`, and how many pixels were looked at."""
+    skip = max(1, view.intrinsics.width // 64)
+    rows, columns = np.mgrid[: view.intrinsics.height : skip, : view.intrinsics.width : skip]
+    depth = view.depth[::skip, ::skip]
+    near = (depth > 0) & (depth < _REACH)
+    return view.intrinsics.rays(columns[near], rows[near]) * depth[near, None] @ OPTICAL_IN_LINK.T, depth.size
+
+
+def _largest_level_plane(points: NDArray[np.float64], up: NDArray[np.float64]) -> NDArray[np.float64]:
+    """RANSAC among the planes below the camera that have next to nothing under them."""
+    a, b, c = points[np.random.default_rng(0).integers(len(points), size=(3, 5 * _TRIALS))]
+    normals = np.cross(b - a, c - a)
+    normals *= np.sign(normals @ up)[:, None] / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-12)
+    offsets = np.sum(normals * a, axis=1)
+    level = np.flatnonzero((normals @ up > math.cos(_MOST_TILT)) & (offsets < 0))[:_TRIALS]
+    heights = points @ normals[level].T - offsets[level]
+    inside = (np.abs(heights) < _THICKNESS) & (np.mean(heights < -5 * _THICKNESS, axis=0) < 0.05)
+    return points[inside[:, inside.sum(axis=0).argmax()]] if len(level) else points[:0]
