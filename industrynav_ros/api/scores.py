@@ -18,20 +18,25 @@ class _Options(Schema):
     goal: Goal | None
 
 
-def score(path: str | Path, goal: str | Sequence[float] | None = None, odom: str | None = None) -> Summary:
+def score(
+    path: str | Path,
+    goal: str | Sequence[float] | None = None,
+    odom: str | None = None,
+    depth: str | None = None,
+) -> Summary:
     """Compute the metrics again: a run folder's from its steps, and a bag's from the bag alone.
 
     A bag is a rosbag2 folder, one of its files, or the episode folder that holds it. `goal` is for a bag that
-    has none, and `odom` names the odometry topic of one that has several.
+    has none. `odom` and `depth` choose the topic in one that has several.
     """
     path, place = user_path(path), validate(_Options, {"goal": goal}, "Options").goal
     if not path.exists():
         raise InputError(f"{path} does not exist. Give a run folder or a bag.")
     if find_runs(path):
-        if place or odom:
-            raise InputError(f"{path} is a run folder, which knows its goals. Leave out --goal and --odom.")
+        if place or odom or depth:
+            raise InputError(f"{path} is a run folder, not a bag. Leave out --goal, --odom and --depth.")
         return summarize(path)
     bag = next((candidate for candidate in (path, path / "bag") if bag_files(candidate)), None)
     if bag is None:
         raise InputError(f"{path} is neither a run folder (with a run.json) nor a bag (.mcap or .db3).")
-    return score_bag(bag, Point(*place) if place else None, odom)
+    return score_bag(bag, Point(*place) if place else None, odom, depth)

@@ -122,6 +122,7 @@ def load_drivers(names_or_files: str | Path | Iterable[str | Path]) -> Drivers:
     names = _listed(names_or_files)
     combined: dict[str, Any] = {}
     sources: dict[str, set[str]] = {}
+    amended: list[tuple[str, str]] = []
     for name in names:
         for key, section in _read(_find(name)).items():
             if isinstance(section, dict) and "name" in section:
@@ -129,7 +130,8 @@ def load_drivers(names_or_files: str | Path | Iterable[str | Path]) -> Drivers:
             else:
                 combined[key] = _amended(combined.get(key), section)
                 sources.setdefault(key, set()).add(name)
-    _require_every_file_to_count(names, sources)
+                amended.append((name, key))
+    _require_every_file_to_count(names, sources, amended)
     if "camera" not in combined:
         raise InputError(
             f"The drivers '{','.join(names)}' name no camera. Add realsense, oakd, zed or a file of your "
@@ -175,11 +177,14 @@ def _amended(base: Any, update: Any) -> Any:
     return update
 
 
-def _require_every_file_to_count(names: list[str], sources: dict[str, set[str]]) -> None:
+def _require_every_file_to_count(
+    names: list[str], sources: dict[str, set[str]], amended: list[tuple[str, str]]
+) -> None:
     """A speed limit or a camera that a later file silently undid would be a dangerous surprise."""
-    for name in names:
-        if not any(name in files for files in sources.values()):
-            raise InputError(
-                f"The driver {name} has no effect, because a later one replaces all that it sets. Give the "
-                "base first, then the camera, then your own changes, as in --drivers turtlebot4,realsense."
-            )
+    undone = [f"The {key} section of {name}" for name, key in amended if name not in sources[key]]
+    undone += [f"The driver {name}" for name in names if not any(name in files for files in sources.values())]
+    if undone:
+        raise InputError(
+            f"{undone[0]} has no effect, because a later driver replaces it. Give the base first, then the "
+            "camera, then your own changes, as in --drivers turtlebot4,realsense,mine.yaml."
+        )

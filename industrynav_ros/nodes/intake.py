@@ -17,7 +17,13 @@ from industrynav_ros.nodes.contacts import Switches
 from industrynav_ros.nodes.feeds import Feed, image_sources
 from industrynav_ros.nodes.images import read_any_rgb
 from industrynav_ros.nodes.live_tf import LiveTf
-from industrynav_ros.runs.wire.sensors import fitted_intrinsics, mount_of, read_measured_depth, read_motion
+from industrynav_ros.runs.wire.sensors import (
+    fitted_intrinsics,
+    mount_on,
+    place_in_odom,
+    read_measured_depth,
+    read_motion,
+)
 from industrynav_ros.runs.wire.spatial import frame_of
 from industrynav_ros.runs.wire.streams import Stream, lateness
 
@@ -104,14 +110,7 @@ class Intake:
 
     def to_odom(self, frame: str, point: Point) -> Point | None:
         """A point of any frame in the odometry's own; None while nothing links the two."""
-        if not (odom := self.odom()):
-            return None
-        if (frame := frame.lstrip("/")) in ("", odom.frame):
-            return point
-        if placed := self.tree.carry(point, frame, odom.frame):
-            return placed
-        on_body = self.tree.carry(point, frame, odom.value.body_frame)  # Not every base puts odometry in TF.
-        return odom.value.pose.carried(on_body).point if on_body else None
+        return place_in_odom(self.tree, odom, frame, point) if (odom := self.odom()) else None
 
     def missing(self) -> list[str]:
         """What has not come yet, cannot be read or comes too late."""
@@ -141,13 +140,8 @@ class Intake:
         return self._drivers.base.frame or (odom.value.body_frame if odom else None)
 
     def mount_from_tf(self, optical_frame: str) -> Mount | None:
-        """None unless the camera hangs on the body. A ZED that tracks itself hangs on `odom` instead."""
-        odom, body = self.odom(), self.body_frame()
-        joint = self.tree.joint(body, optical_frame) if body else None
-        if not (odom and body and joint) or self.tree.joint(joint, odom.frame) == joint:
-            return None
-        placed = self.tree.lookup(body, optical_frame)
-        return None if placed is None else mount_of(placed, self._drivers.base.frame_height)
+        odom, base = self.odom(), self._drivers.base
+        return mount_on(self.tree, odom, optical_frame, base.frame, base.frame_height) if odom else None
 
     def _subscribe(self, streams: Collection[str]) -> dict[str, Feed]:
         full, camera = partial(resolve, self._node.get_namespace()), self._drivers.camera

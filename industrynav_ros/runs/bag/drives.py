@@ -1,72 +1,145 @@
-"""What odometry and goals alone tell of a bag that any robot recorded. Each goal begins a drive."""
+"""What a bag that any robot recorded tells of its drives. A new goal or a reset of odometry begins one."""
 
 import math
-from dataclasses import dataclass, field, replace
-from itertools import pairwise
-from pathlib import Path
+from contextlib import suppress
+from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Any
 
-from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.pose import Point
 from industrynav_ros.core.protocol import Protocol
-from industrynav_ros.runs.bag.reader import read_entries
-from industrynav_ros.runs.wire import spatial, topics
-from industrynav_ros.runs.wire.topics import Topic
+from industrynav_ros.core.samples import Odometry, Sample
+from industrynav_ros.core.transforms import TransformTree
+from industrynav_ros.runs.bag.contents import Contents, Sources
+from industrynav_ros.runs.bag.lookout import Lookout
+from industrynav_ros.runs.bag.timeline import AGREEMENT, read_in_order
+from industrynav_ros.runs.wire.sensors import mount_on, place_in_odom, read_hazards, read_motion
+from industrynav_ros.runs.wire.spatial import frame_of, read_links
+from industrynav_ros.runs.wire.types import stamp_of
 from industrynav_ros.scoring.metrics import Scores
 from industrynav_ros.scoring.paper import progress
 
-
-def _whole(topic: Topic[Any]) -> Topic[Any]:
-    """A robot's topics may be stamped by different clocks, so only the order of recording is used."""
-    return replace(topic, decode=lambda message: (0, message))
-
-
-_ODOM, _GOAL, _TF = _whole(topics.ODOM), _whole(topics.GOAL), _whole(topics.TF)
+_PAPER = Protocol()
+_FASTEST = 40.0
+"""In m/s. Odometry that gains a metre on this was reset."""
+_STILL = 0.1
 
 
 @dataclass
 class Drive:
     goal: Point | None
-    frame: str | None = None
-    """Of the goal. None is the odometry's own."""
-    path: list[Pose] = field(default_factory=list)
-    distances: list[float] = field(default_factory=list)
-    """To the goal, from each pose at which its frame was known."""
+    frame: str = ""
+    """Of the goal. Empty is the odometry's own."""
+    by_reset: bool = False
+    """Whether a reset began or ended it."""
+    length: float | None = None
+    initial: float | None = None
+    """The distance to the goal, from the first pose at which its frame was known."""
+    final: float = math.inf
+    warnings: list[bool] = field(default_factory=list)
+    bumps: list[float] = field(default_factory=list)
+    """The length of the path at each."""
 
-    def scores(self) -> Scores:
-        scores: dict[str, float | None] = {
-            "path_length": sum(a.distance_to(b) for a, b in pairwise(self.path))
-        }
-        if self.distances:
-            covered = progress(self.distances[0], self.distances[-1])
-            scores["SR"] = 100.0 * (self.distances[-1] <= Protocol().goal_radius)
+    def scores(self, has_bumper: bool) -> Scores:
+        scores = {"path_length": self.length, "WR": 100 * fmean(self.warnings) if self.warnings else None}
+        if self.initial is not None:
+            covered = progress(self.initial, self.final)
+            scores["SR"] = 100.0 * (self.final <= _PAPER.goal_radius)
             scores["DR"] = None if covered is None else 100 * covered
+        if has_bumper and self.length is not None:
+            scores["CR"] = 100 * self._collision_ratio(self.length)
         return scores
 
-
-def read_drives(
-    path: Path, odom: str, goals: list[str], transforms: list[str], goal: Point | None
-) -> list[Drive]:
-    """A given `goal` is in the odometry's frame, and makes the whole bag one drive."""
-    named = {odom: _ODOM} | ({} if goal else dict.fromkeys(goals, _GOAL) | dict.fromkeys(transforms, _TF))
-    drives, links = [Drive(goal)], dict[tuple[str, str], Pose]()
-    for topic, _, _, message in read_entries(path, named):
-        if topic is _TF:
-            links |= spatial.read_planar_links(message)
-        elif topic is _GOAL:
-            place = Point(message.pose.position.x, message.pose.position.y)
-            if place != drives[-1].goal:  # Goals are often sent again.
-                drives.append(Drive(place, spatial.frame_of(message)))
-        else:
-            _advance(drives[-1], message, links)
-    # What came before the first goal was no attempt at anything.
-    return [drive for drive in drives[len(drives) > 1 :] if drive.path]
+    def _collision_ratio(self, length: float) -> float:
+        """The path is cut into the paper's forwards, each of which ends after a stride or at a bump."""
+        legs = [end - start for start, end in zip([0.0, *self.bumps], [*self.bumps, length], strict=True)]
+        counts = [math.ceil(max(leg - _STILL, 0) / _PAPER.stride) for leg in legs]
+        forwards = sum(max(count, 1) for count in counts[:-1]) + counts[-1]
+        return len(self.bumps) / forwards if forwards else 0.0
 
 
-def _advance(drive: Drive, odometry: Any, links: dict[tuple[str, str], Pose]) -> None:
-    (_, pose), frame = spatial.read_odometry(odometry), spatial.frame_of(odometry)
-    if not all(map(math.isfinite, pose)):
-        return
-    drive.path.append(pose)
-    origin = Pose(0.0, 0.0, 0.0) if drive.frame in (None, frame) else links.get((drive.frame or "", frame))
-    if drive.goal and origin:
-        drive.distances.append(origin.carried(pose.point).distance_to(drive.goal))
+class Drives:
+    """A given `goal` is in the odometry's frame, and stands in for the bag's own."""
+
+    def __init__(self, contents: Contents, sources: Sources, goal: Point | None) -> None:
+        self.lookout = Lookout()
+        self._drives, self._tree = [Drive(goal)], TransformTree()
+        self._odom: Sample[Odometry] | None = None
+        self._last_step = math.inf
+        self._pressed: set[str] = set()
+        readers = dict.fromkeys(sources.transforms, self._link) | dict.fromkeys(sources.bumpers, self._feel)
+        single = {sources.odom: self._move, sources.depth: self._look, sources.info: self._calibrate}
+        single[None if goal else sources.goal] = self._aim
+        readers |= {topic: reader for topic, reader in single.items() if topic}
+        types = {topic: contents.types[topic] for topic in readers}
+        for topic, message in read_in_order(contents.path, types, sources.odom):
+            readers[topic](topic, message)
+
+    def attempts(self) -> list[Drive]:
+        """What came before the first goal was no attempt at anything, nor was standing by for a reset."""
+        drives = [d for d in self._drives if d.length is not None or (d.warnings and not self._odom)]
+        drives = [drive for drive in drives if drive.goal] or drives
+        return [d for d in drives if not d.by_reset or (d.length or 0) > _STILL] or drives[:1]
+
+    def _link(self, _: str, transforms: Any) -> None:
+        self._tree.add(read_links(transforms))
+
+    def _calibrate(self, _: str, info: Any) -> None:
+        self.lookout.info = info
+
+    def _aim(self, _: str, goal: Any) -> None:
+        place, frame, last = (
+            Point(goal.pose.position.x, goal.pose.position.y),
+            frame_of(goal),
+            self._drives[-1],
+        )
+        if math.isfinite(sum(place)) and (place, frame) != (
+            last.goal,
+            last.frame,
+        ):  # Goals are often repeated.
+            if self._odom and self._tree.joint(frame, body := self._odom.value.body_frame) == body:
+                place, frame = (
+                    place_in_odom(self._tree, self._odom, frame, place) or place,
+                    "",
+                )  # It stays behind.
+            self._drives.append(Drive(place, frame))
+
+    def _move(self, _: str, message: Any) -> None:
+        with suppress(InputError):
+            odom, last = Sample(read_motion(message), stamp_of(message), frame_of(message), 0.0), self._odom
+            self._odom, drive = odom, self._drives[-1]
+            step = odom.value.pose.distance_to(last.value.pose) if last else 0.0
+            if last and _is_reset(last.stamp, odom.stamp, step) and step > 5 * self._last_step:
+                drive.by_reset = True
+                self._drives.append(drive := Drive(drive.goal, drive.frame, by_reset=True))
+            self._last_step = step if last else math.inf
+            drive.length = 0.0 if drive.length is None else drive.length + step
+            if drive.goal and (goal := place_in_odom(self._tree, odom, drive.frame, drive.goal)):
+                drive.final = odom.value.pose.distance_to(goal)
+                drive.initial = drive.final if drive.initial is None else drive.initial
+
+    def _look(self, _: str, image: Any) -> None:
+        mount = mount_on(self._tree, self._odom, frame_of(image)) if self._odom else None
+        if (
+            is_warning := self.lookout.is_warning(image, mount if mount and mount.z > 0 else None)
+        ) is not None:
+            self._drives[-1].warnings.append(is_warning)
+
+    def _feel(self, topic: str, message: Any) -> None:
+        """A contact counts once, however long it lasts and however much the switch chatters."""
+        touches = message.data if hasattr(message, "data") else read_hazards(message) & {"bump", "stall"}
+        drive = self._drives[-1]
+        if (
+            touches
+            and not self._pressed
+            and not (drive.bumps and (drive.length or 0) - drive.bumps[-1] < 0.02)
+        ):
+            drive.bumps.append(drive.length or 0.0)
+        self._pressed = self._pressed | {topic} if touches else self._pressed - {topic}
+
+
+def _is_reset(before: int, after: int, step: float) -> bool:
+    """Unstamped odometry cannot tell. A clock that is set back while the robot stays put is no reset."""
+    seconds = 0.0 if after < before - AGREEMENT else abs(after - before) / 1e9
+    return bool(before and after) and step > 1 + _FASTEST * seconds

@@ -20,18 +20,6 @@ class Entry(NamedTuple):
     value: Any
 
 
-def list_topics(path: Path) -> dict[str, str]:
-    """Each topic's type, as in "nav_msgs/Odometry"."""
-    found: dict[str, str] = {}
-
-    def note(name: str, kind: str) -> bool:
-        found[name] = kind.replace("/msg/", "/")
-        return False
-
-    list(read_stored(path, note))
-    return found
-
-
 def read_entries(path: Path, named: Mapping[str, Topic[Any]]) -> Iterator[Entry]:
     """In the order of recording. `named` says as which of our topics to read each of the bag's."""
     for stored in read_stored(path, lambda name, _: name in named):

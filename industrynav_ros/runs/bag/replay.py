@@ -83,11 +83,19 @@ class _Recording:
 
     def _look(self) -> Iterator[tuple[int, SafetyStatus]]:
         """A second pass, which holds one depth image at a time."""
-        protocols = {stamp: span.state.task.protocol for span in self.spans for stamp in span.stamps}
+        tasks = {stamp: span.state.task for span in self.spans for stamp in span.stamps}
         for _, stamp, _, depth in read_entries(self._path, self._named(topics.DEPTH, topics.DEPTH_PNG)):
             pose, camera = self._values[topics.ODOM].get(stamp), self._values[topics.CAMERA_INFO].get(stamp)
-            if stamp in protocols and pose and camera and depth.shape == (camera.height, camera.width):
-                yield stamp, SafetyMonitor(protocols[stamp]).check(pose, depth, camera, None, Result.DONE)
+            if (
+                (task := tasks.get(stamp))
+                and pose
+                and camera
+                and depth.shape == (camera.height, camera.width)
+            ):
+                yield (
+                    stamp,
+                    SafetyMonitor(task.protocol, task.camera).check(pose, depth, camera, None, Result.DONE),
+                )
 
     def _steps(self, span: _Span) -> Iterator[StepRecord]:
         poses, commands = self._values[topics.ODOM], self._values[topics.COMMAND]
@@ -97,9 +105,15 @@ class _Recording:
                     self._values[topics.ACTION_RESULT][end],
                     self._values[topics.DECISION].get(start),
                 )
-                covered = poses[start].distance_to(poses[end])
-                hit = is_collision(span.state.task.protocol, done.action, done.result, covered)
+                task, covered = span.state.task, poses[start].distance_to(poses[end])
+                # A robot falls short for many reasons, so only its bumper or a stall tells of contact.
+                blocked = done.result is Result.BLOCKED
+                hit = (
+                    blocked if task.camera else is_collision(task.protocol, done.action, done.result, covered)
+                )
                 before = Reading(start, poses[start], self._looks.get(start, _UNSEEN))
                 truth = self._values[topics.TRUTH].get(end)
-                after = Reading(end, poses[end], replace(_UNSEEN, collision=hit), done.result, truth)
+                after = Reading(
+                    end, poses[end], replace(_UNSEEN, collision=hit), done.result, truth, done.stop
+                )
                 yield record_step(commands[start], before, after, answer.reasoning if answer else "")

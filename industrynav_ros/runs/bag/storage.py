@@ -5,22 +5,20 @@ No index or metadata.yaml is needed, so a bag that a killed recorder left gives 
 
 import shutil
 import sqlite3
-import struct
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
 import zstandard
-from mcap.exceptions import EndOfFile, McapError
-from mcap.reader import NonSeekingReader
 
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.runs.bag.mcap_file import LARGEST_RECORD, read_mcap
 
 _KINDS = (".mcap", ".db3", ".mcap.zstd", ".db3.zstd")
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-_LARGEST_RECORD = 2**30
 
 Wanted = Callable[[str, str], bool]
 """Of a topic's name and type."""
@@ -30,6 +28,7 @@ class Stored(NamedTuple):
     topic: str
     log_time: int
     data: bytes
+    type: str = ""
 
 
 def bag_files(path: Path) -> list[Path]:
@@ -42,58 +41,69 @@ def bag_files(path: Path) -> list[Path]:
     return sorted(pieces, key=lambda file: (len(name := file.name.removesuffix(".zstd")), name))
 
 
-def read_stored(path: Path, wanted: Wanted) -> Iterator[Stored]:
+def read_stored(
+    path: Path, wanted: Wanted, on_damage: Callable[[Path], None] = lambda _: None
+) -> Iterator[Stored]:
+    """`on_damage` hears of each file that is cut short, or of which a part is lost."""
     for file in bag_files(path):
         try:
-            for message in _read_file(file, wanted):
+            for message in _read_file(file, wanted, partial(on_damage, file)):
                 # No CDR message starts like this, so it was compressed by itself.
                 yield _unpacked(message) if message.data.startswith(_ZSTD_MAGIC) else message
-        except (OSError, McapError, sqlite3.Error, zstandard.ZstdError, ValueError) as error:
+        except (OSError, sqlite3.Error, zstandard.ZstdError, ValueError) as error:
             raise InputError(f"{file} cannot be read as a bag: {error}") from None
 
 
 def _unpacked(message: Stored) -> Stored:
     with zstandard.ZstdDecompressor().stream_reader(message.data) as stream:
-        return message._replace(data=stream.read(_LARGEST_RECORD))
+        return message._replace(data=stream.read(LARGEST_RECORD))
 
 
-def _read_file(file: Path, wanted: Wanted) -> Iterator[Stored]:
+def _read_file(file: Path, wanted: Wanted, on_damage: Callable[[], None]) -> Iterator[Stored]:
     with ExitStack() as stack:
         stream: IO[bytes] = stack.enter_context(file.open("rb"))
         name = file.name.lower()
         if name.endswith(".zstd"):
-            stream = stack.enter_context(zstandard.ZstdDecompressor().stream_reader(stream))
+            stream = stack.enter_context(
+                zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True)
+            )
         if ".mcap" in name[-len(".mcap.zstd") :]:
-            yield from _read_mcap(stream, wanted)
+            messages = read_mcap(stream, on_damage)
+            yield from (
+                Stored(topic, time, data, kind) for topic, kind, time, data in messages if wanted(topic, kind)
+            )
             return
         if name.endswith(".zstd"):
             file = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "bag.db3"
             with file.open("wb") as copy:
                 shutil.copyfileobj(stream, copy)
-        yield from _read_sqlite(file, wanted)
+        yield from _read_sqlite(file, wanted, on_damage)
 
 
-def _read_mcap(stream: IO[bytes], wanted: Wanted) -> Iterator[Stored]:
-    reader = NonSeekingReader(stream, validate_crcs=True, record_size_limit=_LARGEST_RECORD)
-    with suppress(EndOfFile, struct.error):  # It was cut short, and everything before the cut has been read.
-        for schema, channel, message in reader.iter_messages(log_time_order=False):
-            if wanted(channel.topic, schema.name if schema else ""):
-                yield Stored(channel.topic, message.log_time, message.data)
-
-
-def _read_sqlite(file: Path, wanted: Wanted) -> Iterator[Stored]:
+def _read_sqlite(file: Path, wanted: Wanted, on_damage: Callable[[], None]) -> Iterator[Stored]:
     # `immutable` opens a bag on a read-only disk, but would pass over a killed recorder's write-ahead log.
     mode = "mode=ro" if file.with_name(f"{file.name}-wal").exists() else "immutable=1"
     with closing(sqlite3.connect(f"{file.absolute().as_uri()}?{mode}", uri=True)) as database:
-        database.execute(
-            "PRAGMA writable_schema = ON"
-        )  # SQLite then opens a file that is shorter than it says.
+        # SQLite then opens a file that is shorter than it says.
+        database.execute("PRAGMA writable_schema = ON")
+        if not database.execute(
+            "SELECT name FROM sqlite_master"
+        ).fetchall():  # Killed as it began this piece.
+            on_damage()
+            return
         listed = database.execute("SELECT id, name, type FROM topics").fetchall()
-        names = {number: name for number, name, kind in listed if wanted(name, kind)}
-        query = (
-            f"SELECT topic_id, timestamp, data FROM messages WHERE topic_id IN ({','.join('?' * len(names))})"
-        )
-        with suppress(sqlite3.DatabaseError):  # It was cut short.
-            for number, log_time, data in database.execute(f"{query} ORDER BY id", list(names)):
-                if data:
-                    yield Stored(names[number], log_time, data)
+        named = {number: (name, kind) for number, name, kind in listed if wanted(name, kind)}
+        for number, log_time, data in _rows(database, list(named), on_damage):
+            yield Stored(named[number][0], log_time, data, named[number][1])
+
+
+def _rows(
+    database: sqlite3.Connection, topics: list[int], on_damage: Callable[[], None]
+) -> Iterator[tuple[int, int, bytes]]:
+    query = (
+        f"SELECT topic_id, timestamp, data FROM messages WHERE topic_id IN ({','.join('?' * len(topics))})"
+    )
+    try:
+        yield from (row for row in database.execute(f"{query} ORDER BY id", topics) if row[2])
+    except sqlite3.DatabaseError:
+        on_damage()

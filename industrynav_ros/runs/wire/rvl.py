@@ -25,7 +25,7 @@ def decode_rvl(data: NDArray[np.uint8]) -> NDArray[np.uint16]:
     zigzag = np.delete(numbers[: counts[-1] + 1 + runs[-1]], counts)
     is_measured = np.repeat(np.tile([False, True], len(runs) // 2), runs)
     pixels = np.zeros(width * height, np.uint16)
-    pixels[is_measured] = np.cumsum((zigzag >> 1) ^ -(zigzag & 1), dtype=np.int32)
+    pixels[is_measured] = np.cumsum((zigzag >> 1) ^ -(zigzag & 1), dtype=np.uint16)
     return pixels.reshape(height, width)
 
 
@@ -35,12 +35,13 @@ def _numbers(data: NDArray[np.uint8]) -> NDArray[np.int32]:
     nibbles = np.empty(2 * len(octets), np.uint8)
     nibbles[::2], nibbles[1::2] = octets >> 4, octets & 15
     ends = np.flatnonzero(nibbles < 8)
-    numbers = nibbles[ends].astype(np.int32)
-    longer = np.arange(len(ends))
-    for back in range(1, 10):
-        longer = longer[ends[longer] >= back]
-        longer = longer[nibbles[ends[longer] - back] >= 8]
+    # Most numbers have one or two nibbles, so those are joined everywhere at once.
+    before = np.concatenate([np.zeros(1, np.uint8), nibbles[:-1]])
+    numbers = (nibbles + (before >> 3) * (nibbles * 7 + (before & 7))).take(ends).astype(np.int32)
+    longer = np.flatnonzero(np.diff(ends, prepend=-1) > 2)
+    for back in range(2, 10):
         numbers[longer] = numbers[longer] << 3 | nibbles[ends[longer] - back] & 7
+        longer = longer[(ends[longer] > back) & (nibbles[ends[longer] - back - 1] >= 8)]
     return numbers
 
 

@@ -8,8 +8,9 @@ from transforms3d.euler import mat2euler
 
 from industrynav_ros.core.camera import OPTICAL_IN_LINK, Depth, Intrinsics, Mount
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.samples import Odometry
-from industrynav_ros.core.transforms import Matrix
+from industrynav_ros.core.pose import Point
+from industrynav_ros.core.samples import Odometry, Sample
+from industrynav_ros.core.transforms import Matrix, TransformTree
 from industrynav_ros.runs.wire.images import read_depth
 from industrynav_ros.runs.wire.spatial import read_odometry
 
@@ -50,7 +51,28 @@ def fitted_intrinsics(info: Any, width: int, height: int) -> Intrinsics:
     return Intrinsics(width, height, fx * across, fy * down, cx, cy)
 
 
-def mount_of(camera_in_body: Matrix, body_height: float) -> Mount:
+def place_in_odom(tree: TransformTree, odom: Sample[Odometry], frame: str, point: Point) -> Point | None:
+    """A point of any frame in the odometry's own; None if nothing links the two."""
+    if (frame := frame.lstrip("/")) in ("", odom.frame):
+        return point
+    if placed := tree.carry(point, frame, odom.frame):
+        return placed
+    on_body = tree.carry(point, frame, odom.value.body_frame)  # Not every base puts its odometry in TF.
+    return odom.value.pose.carried(on_body).point if on_body else None
+
+
+def mount_on(
+    tree: TransformTree, odom: Sample[Odometry], optical: str, body: str | None = None, height: float = 0.0
+) -> Mount | None:
+    """None unless the camera hangs on the body. A ZED that tracks itself hangs on `odom` instead."""
+    body = body or odom.value.body_frame
+    joint, placed = tree.joint(body, optical), tree.lookup(body, optical)
+    if joint is None or placed is None or tree.joint(joint, odom.frame) == joint:
+        return None
+    return _mount(placed, height)
+
+
+def _mount(camera_in_body: Matrix, body_height: float) -> Mount:
     """Rounded, so that a camera which stays put keeps an equal mount."""
     rotation, (x, y, z) = camera_in_body[:3, :3], camera_in_body[:3, 3]
     # No such camera looks at the ceiling. This is a body frame, with which Gazebo stamps its images.

@@ -33,16 +33,6 @@ def read_odometry(odometry: Any) -> tuple[int, Pose]:
     return stamp_of(odometry), _planar(odometry.pose.pose.position, odometry.pose.pose.orientation).rounded()
 
 
-def read_planar_links(transforms: Any) -> dict[tuple[str, str], Pose]:
-    """By parent and child, the child's pose on the floor."""
-    return {
-        (frame_of(link), link.child_frame_id.lstrip("/")): _planar(
-            link.transform.translation, link.transform.rotation
-        )
-        for link in transforms.transforms
-    }
-
-
 def read_links(transforms: Any) -> list[FrameLink]:
     return [_link(stamped) for stamped in transforms.transforms]
 

@@ -1,9 +1,12 @@
 """Bags as other recorders write them. rosbags' writer stands in for `ros2 bag record`."""
 
+import io
 import math
 import random
 from dataclasses import replace
 
+import mcap.reader
+import mcap.writer
 import pytest
 import zstandard
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
@@ -145,6 +148,32 @@ def test_an_episode_with_a_lost_message_is_not_scored(whole_run, tmp_path):
     assert (summary.episodes, summary.planned) == (1, 2)
 
 
+@pytest.mark.parametrize("compression", ["NONE", "ZSTD", "LZ4"])
+@pytest.mark.parametrize("tail", [b"", bytes(4096), bytes(2**23)], ids=["kill", "power_cut", "all_zeros"])
+def test_a_cut_inside_the_only_chunk_loses_nothing_before_it(tmp_path, caplog, compression, tail):
+    file = tmp_path / "bag_0.mcap"
+    writer = mcap.writer.Writer(str(file), 2**24, mcap.writer.CompressionType[compression])
+    writer.start("ros2")
+    channel = writer.register_channel(
+        "/odom", "cdr", writer.register_schema("nav_msgs/msg/Odometry", "", b"")
+    )
+    for x, (_, message) in enumerate(odometry(*((x, 0) for x in range(1000)))):
+        writer.add_message(channel, x, serialize(message), x)
+    writer.finish()
+    (chunk,) = mcap.reader.make_reader(io.BytesIO(file.read_bytes())).get_summary().chunk_indexes
+    file.write_bytes(file.read_bytes()[: chunk.chunk_length * 2 // 3] + tail)
+    (tmp_path / "bag_1.db3").touch()
+    summary = score(tmp_path)
+    assert (summary.status, summary.metrics["path_length"]) == ("incomplete", pytest.approx(600, abs=150))
+    assert "bag_0.mcap is cut short" in caplog.text
+
+
+def test_a_real_bag_cut_short_gives_a_part_of_its_path(test_data, tmp_path):
+    whole = (test_data / "bags" / "evo_nav2_turtlebot" / "nav2_turtlebot.mcap").read_bytes()
+    (tmp_path / "bag.mcap").write_bytes(whole[: len(whole) // 2])
+    assert 10 < score(tmp_path).metrics["path_length"] < 30
+
+
 def test_a_real_turtlebots_path_has_its_known_length(test_data):
     summary = score(test_data / "bags" / "evo_nav2_turtlebot")
     assert summary.metrics["path_length"] == pytest.approx(34.3, rel=0.01)
@@ -157,3 +186,4 @@ def test_a_real_bag_without_odometry_says_so_and_lists_what_it_has(test_data, na
     said = command("score", test_data / "bags" / name).stderr
     assert "no nav_msgs/Odometry topic" in said
     assert topic in said
+    assert "No WR: the bag has no depth image." in said

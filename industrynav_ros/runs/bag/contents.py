@@ -1,0 +1,132 @@
+"""Which of a bag's topics are a robot's odometry, goals, depth and bumper."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from rosbags.serde import SerdeError
+
+from industrynav_ros.core.drivers import info_beside
+from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.runs.bag.storage import Stored, read_stored
+from industrynav_ros.runs.wire import topics
+from industrynav_ros.runs.wire.sensors import HAZARDS
+from industrynav_ros.runs.wire.types import deserialize
+
+_DEPTH_ENCODINGS = ("16UC1", "32FC1", "mono16")
+_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class Sources:
+    """Topic names. `lacks` says why there is no `odom`, `goal`, `depth` or `bumper`."""
+
+    odom: str | None
+    goal: str | None
+    depth: str | None
+    info: str | None
+    bumpers: list[str]
+    transforms: list[str]
+    lacks: Mapping[str, str] = field(default_factory=dict)
+
+
+class Contents:
+    """The topics that hold a message, from one pass through the bag."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.types: dict[str, str] = {}
+        self.damaged: set[Path] = set()
+        self._depths: list[str] = []
+        for stored in read_stored(path, lambda *_: True, self.damaged.add):
+            if stored.topic not in self.types:
+                self.types[stored.topic] = stored.type.replace("/msg/", "/")
+                self._depths += [stored.topic] * _is_depth(stored)
+
+    def odometry(self, chosen: str | None) -> str | None:
+        candidates = self._of(topics.ODOM.type)
+        if chosen is None and len(candidates) > 1:
+            raise InputError(f"{self.path} has odometry on {_listed(candidates)}. Choose one with --odom.")
+        return self._chosen("odometry", chosen, candidates) if chosen else next(iter(candidates), None)
+
+    def sources(self, odom: str | None, depth: str | None) -> Sources:
+        lacks = {"odom": f"the bag has no {topics.ODOM.type} topic, only {_listed(self.types)}"}
+        posed = self._own(odom, self._of(topics.GOAL.type))
+        goals = [name for name in posed if _last(name) in ("goal_pose", "goal")]
+        lacks["goal"] = f"the bag has {f'goals on {_listed(goals)}' if goals else 'no goal'}. Give --goal X,Y"
+        depths = [self._chosen("depth", depth, self._depths)] if depth else self._distinct_depths(odom)
+        info = self._info(depths[0]) if len(depths) == 1 else None
+        lacks["depth"] = _depth_lack(depths)
+        flags = [name for name in self._of("std_msgs/Bool") if "bump" in _last(name)]
+        lacks["bumper"] = "the bag has no bumper or hazard topic"
+        bumpers, transforms = (
+            self._own(odom, n) for n in (flags + self._of(HAZARDS), self._of(topics.TF.type))
+        )
+        goal = goals[0] if len(goals) == 1 else None
+        return Sources(odom, goal, depths[0] if info else None, info, bumpers, transforms, lacks)
+
+    def _of(self, kind: str) -> list[str]:
+        return sorted(name for name, found in self.types.items() if found == kind)
+
+    def _chosen(self, what: str, name: str, candidates: list[str]) -> str:
+        if found := [other for other in candidates if other.lstrip("/") == name.lstrip("/")]:
+            return found[0]
+        fault = unknown(f"{what} topic", name, candidates) if candidates else f"It has no {what} topic."
+        raise InputError(f"{self.path}: {fault}")
+
+    def _own(self, odom: str | None, names: Iterable[str]) -> list[str]:
+        """Without those of another robot, whose odometry has the same name in a sibling namespace."""
+        if odom is None:
+            return list(names)
+        twins = [
+            n for n in self._of(topics.ODOM.type) if n != odom and n.split("/")[2:] == odom.split("/")[2:]
+        ]
+        theirs = tuple(f"/{name.split('/')[1]}/" for name in twins if name.count("/") > 1)
+        return [name for name in names if not name.startswith(theirs)]
+
+    def _distinct_depths(self, odom: str | None) -> list[str]:
+        """One transport of each image. Infrared and confidence share depth's encodings, but not its name."""
+        found = sorted(self._own(odom, self._depths), reverse=True)
+        images = {name.removesuffix("/compressedDepth").removesuffix("/compressed"): name for name in found}
+        for word in ("aligned_depth_to_color", "depth", "stereo/image"):
+            if named := [name for image, name in images.items() if word in image]:
+                return named
+        return [
+            name for image, name in images.items() if not any(w in image for w in ("infra", "/ir/", "conf"))
+        ]
+
+    def _info(self, depth: str) -> str | None:
+        """Beside the image, or else the only one that is nearest to it."""
+        infos = self._of(topics.CAMERA_INFO.type)
+        if info_beside(depth) in infos:
+            return info_beside(depth)
+        shared = {
+            name: len({*PurePosixPath(name).parents} & {*PurePosixPath(depth).parents}) for name in infos
+        }
+        nearest = [name for name in infos if shared[name] == max(shared.values())]
+        return nearest[0] if len(nearest) == 1 else None
+
+
+def _is_depth(stored: Stored) -> bool:
+    with suppress(SerdeError, AssertionError):
+        if stored.type in ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"):
+            image = deserialize(stored.data, stored.type)
+            form = getattr(image, "encoding", None) or getattr(image, "format", "")
+            return str(form).startswith(_DEPTH_ENCODINGS)
+    return False
+
+
+def _depth_lack(depths: list[str]) -> str:
+    if len(depths) > 1:
+        return f"the bag has depth on {_listed(depths)}. Choose one with --depth"
+    return f"the bag has no CameraInfo for {depths[0]}" if depths else "the bag has no depth image"
+
+
+def _last(topic: str) -> str:
+    return topic.rpartition("/")[2]
+
+
+def _listed(names: Iterable[str]) -> str:
+    ordered = sorted(names)
+    return ", ".join(ordered[:_SHOWN]) + (f" and {len(ordered) - _SHOWN} more" if ordered[_SHOWN:] else "")
