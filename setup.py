@@ -74,6 +74,7 @@ setup(
         "gymnasium>=1.0",
         "ijson>=3.2",
         "jinja2>=3.1",
+        "lz4>=3",
         "markupsafe>=2.1",
         "mcap>=1.6",
         "moderngl>=5.10",
