@@ -9,8 +9,12 @@ from industrynav_ros.tasks.qa.geometry.priors import Priors
 from industrynav_ros.tasks.qa.geometry.view import View
 
 _TURNS = np.radians(np.arange(0.0, 90.0, 3.0))
+_ALL_AXES = np.column_stack([np.cos(_TURNS), np.sin(_TURNS), -np.sin(_TURNS), np.cos(_TURNS)])
+_ALL_AXES = _ALL_AXES.reshape(-1, 2).astype(np.float32)
 _LEAST_SIDE = {"pallet": 1.0, "transporter": 0.8, "shelf": 1.0}
+_LONGEST = 2.0
 _DECK = 0.15
+_WIDEST_DECK = 1.05
 
 
 def painted(outline: Outline, view: View) -> Points:
@@ -21,24 +25,31 @@ def painted(outline: Outline, view: View) -> Points:
     x, y = np.diff(view.on_floor(outline.edges), axis=1)[:, 0].T
     axes = _axes(np.angle(np.exp(4j * np.arctan2(y, x)) @ lengths(outline.edges) ** 2) / 4)
     (left, near), (right, far) = (points @ axes.T).min(axis=0), (points @ axes.T).max(axis=0)
-    return np.array([(left, near), (right, near), (right, far), (left, far)]) @ axes
+    return np.asarray(np.array([(left, near), (right, near), (right, far), (left, far)]) @ axes)
 
 
 def centre_from_mask(outline: Outline, kind: str | None, view: View, priors: Priors) -> Points:
     if kind == "shelf":
         return _box_centre(_foot(view.on_floor(outline.hull)), _LEAST_SIDE[kind])
-    return view.on_floor(outline.centroid, priors.pallet_middle)
+    is_bare = kind == "transporter" and _narrow_side(view.on_floor(outline.hull)) < _WIDEST_DECK
+    return view.on_floor(outline.centroid, _DECK if is_bare else priors.pallet_middle)
 
 
 def centre_from_depth(outline: Outline, kind: str | None, view: View, depth: Depth) -> Points | None:
     """None where the depth has no value."""
-    columns, rows = outline.sample(600)
+    columns, rows = outline.sample(300)
     depths = depth[rows, columns].astype(np.float64)
     valid = np.isfinite(depths) & (depths > 0)
     if not valid.any():
         return None
+    if kind != "shelf":  # At an edge, a sensor may give the depth of what is far behind.
+        valid &= np.abs(depths - np.quantile(depths[valid], 0.5, method="lower")) < _LONGEST
     points = view.in_space(np.column_stack([columns, rows])[valid].astype(np.float64), depths[valid])
     return _box_centre(points[:, :2], _LEAST_SIDE.get(kind or "", 0.0))
+
+
+def _narrow_side(points: Points) -> float:
+    return float(min(cv2.minAreaRect(points.astype(np.float32))[1]))
 
 
 def _foot(shadow: Points) -> Points:
@@ -54,15 +65,15 @@ def _foot(shadow: Points) -> Points:
     return np.linspace(shadow[facing], ends[facing], 8).reshape(-1, 2)
 
 
-def _axes(turn: float | Points) -> Points:
+def _axes(turn: float) -> Points:
     return np.array([[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]])
 
 
 def _box_centre(points: Points, least_side: float) -> Points:
     """Of the rectangle whose sides the points hug. What it lacks of `least_side` is hidden behind them."""
-    turned = np.moveaxis(_axes(_TURNS), 2, 0) @ points.T
+    turned = (_ALL_AXES @ points.T.astype(np.float32)).reshape(len(_TURNS), 2, -1)
     low, high = turned.min(axis=2, keepdims=True), turned.max(axis=2, keepdims=True)
-    gaps = np.minimum(turned - low, high - turned).min(axis=1)
+    gaps = np.minimum(*np.minimum(turned - low, high - turned).swapaxes(0, 1))
     area = (high - low + 0.1).prod(axis=1)[:, 0]
     best = ((1 / (gaps + 0.03)).mean(axis=1) / area).argmax()
     low, high = low[best, :, 0], high[best, :, 0]

@@ -3,6 +3,8 @@
 from industrynav_ros.tasks.qa.geometry.phrases import Sentence
 from industrynav_ros.tasks.qa.values import Category
 
+_REQUESTS = {"what", "give", "tell", "state", "estimate", "report", "compute", "calculate", "its", "their"}
+
 
 def category_asked(sentence: Sentence) -> Category:
     """Plain requests such as "how many" come first, then "which", then words that only hint."""
@@ -46,7 +48,10 @@ def _hints_at_distance(sentence: Sentence) -> bool:
         subject = sentence.before(at)
         is_free = subject is None or sentence.between(subject.at, at) & {",", ".", "?", ":", "what"}
         return bool(is_free) or sentence.tag(at + 1) == "between"
-    return bool(sentence.where("distance"))
+    hints = sentence.where("distance")
+    if sentence.where("choose") and sentence.where("reach", "fetch"):  # "Name the one closest in distance."
+        return any(sentence.between(max(at - 5, -1), at) & _REQUESTS for at in hints)
+    return bool(hints)
 
 
 def _compares_sides(sentence: Sentence, marks: int) -> bool:

@@ -50,7 +50,7 @@ class Outline:
         moments = cv2.moments(self.hull.astype(np.float32))
         if moments["m00"] < 1:
             return np.asarray(self.hull.mean(axis=0))
-        return np.array([moments["m10"], moments["m01"]]) / moments["m00"]
+        return np.array([moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]])
 
     @cached_property
     def edges(self) -> Points:

@@ -1,17 +1,20 @@
 """From a question to its program: what is asked, and which phrase plays which part."""
 
+from functools import lru_cache
+
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.tasks.qa.geometry.intent import category_asked, question_words
-from industrynav_ros.tasks.qa.geometry.lexicon import tokens
 from industrynav_ros.tasks.qa.geometry.phrases import Phrase, Sentence
 from industrynav_ros.tasks.qa.geometry.program import CAMERA, Program, Step, regions
 from industrynav_ros.tasks.qa.geometry.references import References
+from industrynav_ros.tasks.qa.geometry.tokens import tokens
 from industrynav_ros.tasks.qa.values import Category
 
 MAX_TOKENS = 400
 _USUAL_CHOICES = ("pallet", "buffer", "transporter", "shelf", None)
 
 
+@lru_cache(maxsize=16)
 def parse(question: str) -> Program:
     """Raises an InputError that says what was not understood."""
     found = tokens(question)
@@ -44,6 +47,12 @@ def _expected(sentence: Sentence, category: Category) -> tuple[str, ...]:
 def _doubts(names: References, step: Step) -> tuple[str, ...]:
     sentence = names.sentence
     doubts = [f"'{sentence.tokens[at].text}' was not understood" for at in sentence.where("unknown")]
+    if step.name == "count" and any(
+        token.text.startswith("met") for token in map(sentence.tokens.__getitem__, sentence.where("distance"))
+    ):
+        doubts.append("a count cannot be limited by distance")
+    if step.inputs[0].name == "nearest" and not sentence.where("reach", "least", "fetch", "distance"):
+        doubts.append("no rule to choose by was understood, so the nearest was taken")
     if unused := sorted(set(names.marked) - step.mentioned()):
         doubts.append(f"no part was found for regions {unused}")
     return tuple(doubts)
@@ -56,13 +65,23 @@ def _pair(names: References) -> tuple[Step, Step]:
     for phrase in names.phrases:
         if phrase.place == "ends":
             among = regions(names.members(phrase))
-            return Step("from_left", (among,)), Step("from_right", (among,))
+            return Step("leftmost", (among,)), Step("rightmost", (among,))
+    _move_stray_place(names)
     steps = _single_things(names)
-    if len(steps) == 1 and (names.sentence.where("camera") or len(names.marked) == 1):
+    if len(steps) == 1 and names.sentence.where("camera"):
         return steps[0], CAMERA
     if len(steps) < 2:
         raise InputError("The question does not single out two regions to compare.")
     return steps[-2], steps[-1]
+
+
+def _move_stray_place(names: References) -> None:
+    """In "how far is it from the middle?", the place is not that of the lone region that stands before it."""
+    strays = [one for one in names.phrases if one.place and len(names.members(one)) == 1]
+    lists = [one for one in names.phrases if len(one.regions) > 1]
+    lists = [one for one in lists if not any(same.narrowed for same in names.of_kind(one.kind))]
+    for stray, owner in zip(strays, lists, strict=False):
+        owner.place, owner.rank = stray.place, stray.rank
 
 
 def _single_things(names: References) -> list[Step]:
@@ -131,9 +150,9 @@ def _choice(names: References) -> Step:
 def _kind_asked(names: References) -> str | None:
     sentence = names.sentence
     links = ("of", "among", "out", "is", "reach", "two", "three", "four", "number")
-    asked = [sentence.object_of(at, *links) for at in question_words(sentence)[::-1]]
-    told = [sentence.object_of(at, *links) for at in sentence.where("choose")[::-1]]
-    phrases = [*asked, *(one for one in told if one and not one.state and not one.place)]
+    cues = sorted([*question_words(sentence), *sentence.where("choose")], reverse=True)
+    found = [(sentence.tag(at), sentence.object_of(at, *links)) for at in cues]
+    phrases = [one for tag, one in found if one and (tag == "which" or not (one.state or one.place))]
     kinds = [*(one.kind for one in phrases if one and one.kind), *_USUAL_CHOICES]
     return next((kind for kind in kinds if len(names.pool(kind)) > 1), None)
 
@@ -167,6 +186,7 @@ def _anchor(names: References, said: list[Phrase], taken: set[int], reaching: li
     about = [one for one in names.of_kind(first.kind) if one not in said]
     if len(names.members(first)) > 1 and not any(one.place for one in about):
         about += [one for one in said if one.place]  # "Of the shelves, take the left one" was about these.
-    if first.kind == "transporter" and not any(one.place or one.state for one in about):
+    is_picked = any(one.place or (one.state == "loaded" and one in stated) for one in about)
+    if first.kind == "transporter" and (not is_picked or any(one.state == "empty" for one in about)):
         about.append(Phrase(0, state="empty"))  # Only an empty one can fetch.
     return names.narrow(regions(names.members(first)), about)

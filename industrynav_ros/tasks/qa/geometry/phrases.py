@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from industrynav_ros.tasks.qa.geometry.lexicon import Token
+from industrynav_ros.tasks.qa.geometry.tokens import Token
 
 _HEADS = ("kind", "thing", "camera")
 _PLACES = ("extreme", "side", "middle", "ends")
@@ -117,7 +117,9 @@ class Sentence:
             return None
         if self.tag(at - 1) not in ("the", "and"):
             return phrase
-        is_noun = self.tokens[at].text.endswith("most") or self.tag(at + 1) in ("and", "of") and phrase.plural
+        is_noun = self.tokens[at].text.endswith("most") or (
+            self.tag(at + 1) in ("and", "of") and phrase.plural
+        )
         return None if is_noun or self.tag(at - 2) in ("and", "between", "is", ",") else phrase
 
     def _attach_marks(self, at: int) -> None:

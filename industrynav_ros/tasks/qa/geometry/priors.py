@@ -11,8 +11,7 @@ class Priors:
     """In image widths."""
     pitch: float = 0.87
     height: float = 8.4
-    pallet_width: float = 1.36
-    """Across the line of sight, over all the ways in which it may be turned."""
+    pallet_side: float = 1.2
     pallet_middle: float = 0.6
     """The height of the middle of a pallet with its load."""
     buffer_length: float = 6.2

@@ -19,10 +19,8 @@ class Step:
         return self.call([str(step) for step in self.inputs])
 
     def call(self, arguments: list[str]) -> str:
-        if self.rank > 1:
-            return f"{self.name}({', '.join(arguments)}, rank={self.rank})"
-        name = {"from_left": "leftmost", "from_right": "rightmost"}.get(self.name, self.name)
-        return f"{name}({', '.join(arguments)})"
+        rank = f", rank={self.rank}" if self.rank > 1 else ""
+        return f"{self.name}({', '.join(arguments)}{rank})"
 
     def contains(self, other: "Step") -> bool:
         return any(step == other or step.contains(other) for step in self.inputs)

@@ -3,7 +3,7 @@
 from industrynav_ros.tasks.qa.geometry.phrases import Phrase, Sentence
 from industrynav_ros.tasks.qa.geometry.program import CAMERA, Step, regions
 
-_PLACES = {"left": "from_left", "right": "from_right"}
+_PLACES = {"left": "leftmost", "right": "rightmost"}
 
 
 class References:

@@ -12,7 +12,7 @@ from industrynav_ros.tasks.qa.geometry import footprints
 from industrynav_ros.tasks.qa.geometry.outline import Outline, Points
 from industrynav_ros.tasks.qa.geometry.priors import FITTED, Priors
 from industrynav_ros.tasks.qa.geometry.view import View
-from industrynav_ros.tasks.qa.geometry.view_from_depth import view_from_depth
+from industrynav_ros.tasks.qa.geometry.view_from_depth import Surfaces
 from industrynav_ros.tasks.qa.geometry.view_from_masks import view_from_masks
 from industrynav_ros.tasks.qa.masks import Mask
 
@@ -37,23 +37,24 @@ class Scene:
         self.masks = tuple(masks)
         self.kinds = (*kinds, *[None] * len(masks))[: len(masks)]
         self._outlines = [Outline(mask) for mask in masks]
-        self._depth, self._intrinsics, self._priors = depth, intrinsics, priors
+        self._depth = depth if depth is not None and np.isfinite(depth[::4, ::4]).any() else None
+        self._intrinsics, self._priors = intrinsics, priors
         self._shapes: dict[int, Points] = {}
-        self._measured: View | None = None
+        self.camera_found: str | None = None
+        """What was made of the camera, once a tool has needed it."""
 
     @cached_property
     def view(self) -> View:
-        if self._depth is not None:
-            self._measured = view_from_depth(self._depth, self._intrinsics)
-        size = self.masks[0].width, self.masks[0].height
-        return self._measured or view_from_masks(size, self._all("pallet"), self._all("buffer"), self._priors)
-
-    @property
-    def camera_found(self) -> str | None:
-        """What was made of the camera, if a tool has needed it."""
-        if "view" not in vars(self):
-            return None
-        return f"camera from {'depth' if self._measured else 'masks'}: {self.view}"
+        if self._depth is None:
+            view, source = self._view_from_masks(), "masks"
+        else:
+            surfaces = Surfaces(self._depth)
+            lens = self._intrinsics or surfaces.lens()
+            view = surfaces.view(lens or self._view_from_masks().lens)
+            source = "depth" if lens else "depth, and its lens from masks"
+            source += ", with no floor in view" if surfaces.floor is None else ""
+        self.camera_found = f"camera from {source}: {view}"
+        return view
 
     def side(self, region: int, other: int) -> str:
         return "left" if self._column(region) < self._column(other) else "right"
@@ -100,15 +101,16 @@ class Scene:
         return transporter != pallet and both > _SAME_MASK * (first.area + second.area - both)
 
     def _holds(self, container: int, region: int) -> bool:
-        if self.kinds[container] == "buffer" and self._has_depth():
+        if self.kinds[container] == "buffer" and self._depth is not None:
             return self._outside(self._centre(region), container) == 0
         return (
             self.masks[region].overlap(self.masks[container])
             >= self._priors.overlap * self.masks[region].area
         )
 
-    def _has_depth(self) -> bool:
-        return self._depth is not None and self.view is self._measured
+    def _view_from_masks(self) -> View:
+        size = self.masks[0].width, self.masks[0].height
+        return view_from_masks(size, self._all("pallet"), self._all("buffer"), self._priors)
 
     def _column(self, region: int) -> int:
         left, _, right, _ = self._outlines[self._some([region])[0]].box
@@ -130,7 +132,7 @@ class Scene:
     def _locate(self, outline: Outline, kind: str | None) -> Points:
         if kind == "buffer":
             return footprints.painted(outline, self.view)
-        if self._depth is not None and self._has_depth():
+        if self._depth is not None:
             centre = footprints.centre_from_depth(outline, kind, self.view, self._depth)
             if centre is not None:
                 return centre

@@ -78,7 +78,7 @@ class _Run:
         order = self._scene.from_left(among)
         if step.name == "middle":
             return _ranked(order, len(order) // 2 + 1)
-        return _ranked(order if step.name == "from_left" else order[::-1], step.rank)
+        return _ranked(order if step.name == "leftmost" else order[::-1], step.rank)
 
     def _related(self, name: str, among: Regions, others: Regions) -> Regions:
         if name in ("empty", "loaded"):

@@ -10,21 +10,24 @@ from rapidfuzz.distance import OSA
 _KEY_WORDS = """
     pallet pallets transporter transporters shelf shelves shelving buffer buffers region regions zone zones
     robot robots vehicle vehicles staging left right leftmost rightmost middle center centre central closest
-    nearest closer nearer farthest furthest farther further distance distant between apart metres meters many
-    count number which empty idle unloaded available loaded among from side camera inside second shortest
-    separation far how close most
+    nearest closer nearer farthest furthest farther further distance distant between apart metres meters
+    many count number which empty idle unloaded available loaded among from side camera inside second
+    shortest separation separated far how close most edge first last least either neither length measure
+    much rack racks range outermost
 """
 _LOOKALIKES = """
-    lift loft let lest lent felt heft might light sight night tight eight fight bright rights self shell shelved
-    closes closed closet closely chose clone clothes nearly neatest newest fastest father instance distinct
-    matters meets masters main man may mary any court mount amount county counts counted member lumber numbers
-    numbered white while whack idea ideal isle able leaded loader loads landed along form frog slide site size
-    wide ride aside sides sided hide insider seconds zoned none one ones done gone tone bone lone cone zero
-    transport transports transported transporting transfer transfers stating staying starting stacking standing
-    central control centred centered centres centers enter entre part depart for fair car bar jar fan fat few
-    who hot now low row show must post cost host lost moist almost reason reasons legion suffer offer buffered
-    uploaded unload unloads root rotor midday muddle sorted shorter operation preparation separating distances
-    farm fare fear hour hoe sid rom fro
+    lift loft let lest lent felt heft might light sight night tight eight fight bright rights self shell
+    shelved closes closed closet closely chose clone clothes nearly neatest newest fastest father instance
+    distinct matters meets masters main man may mary any court mount amount county counts counted member
+    lumber numbers numbered white while whack idea ideal isle able leaded loader loads landed along form
+    frog slide site size wide ride aside sides sided hide insider seconds zoned none one ones done gone tone
+    bone lone cone zero transport transports transported transporting transfer transfers stating staying
+    starting stacking standing central control centred centered centres centers enter entre part depart for
+    fair car bar jar fan fat few who hot now low row show must post cost host lost moist almost reason
+    reasons legion suffer offer buffered uploaded unload unloads root rotor midday muddle sorted shorter
+    operation preparation separating distances farm fare fear hour hoe sid rom fro unavailable list lust
+    lease leapt fist firs rank rock race ranks rocks races rage ranger ranges ranged edges mach measured
+    measures separate separates lose
 """
 _KEYS = _KEY_WORDS.split()
 _KNOWN = frozenset(_KEYS + _LOOKALIKES.split())

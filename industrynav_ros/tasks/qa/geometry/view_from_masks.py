@@ -24,7 +24,12 @@ _HEIGHT_SPREAD = 0.15
 _PALLET_SPREAD = 0.13
 _BUFFER_SPREAD = 0.06
 _EDGE_SPREAD = 0.03
+_EDGE_TRUST = 0.7
+"""Edges of one pallet are not independent, so their evidence is discounted."""
 _OTHER_LENS = -2.5
+"""The log-odds of a focal length other than the usual one."""
+_MEAN_DIAGONAL = 4 / np.pi
+"""A square's width in sides, over all the ways in which it may be turned."""
 
 
 class _Cameras:
@@ -98,16 +103,13 @@ def _boxes(cameras: _Cameras, pallet: Outline) -> Points:
     return np.asarray(np.log(each.prod(axis=2).mean(axis=0)) * _EDGE_TRUST, dtype=np.float64)
 
 
-_EDGE_TRUST = 0.7
-
-
 def _heights(
     cameras: _Cameras, pallets: Sequence[Outline], buffers: Sequence[Outline], priors: Priors
 ) -> tuple[Points, Points]:
     """The logarithm of each camera's height, and the log-likelihood that the sizes agree so well on it."""
     votes = [(np.full(len(cameras.focals), priors.height), _HEIGHT_SPREAD)]
     votes += [
-        (priors.pallet_width / _width(cameras, one), _PALLET_SPREAD) for one in pallets if not one.is_cut
+        (priors.pallet_side / _width(cameras, one), _PALLET_SPREAD) for one in pallets if not one.is_cut
     ]
     if whole := [_length(cameras, one) for one in buffers if not one.is_cut]:
         votes.append((priors.buffer_length / np.max(whole, axis=0), _BUFFER_SPREAD))
@@ -120,12 +122,19 @@ def _heights(
 
 
 def _width(cameras: _Cameras, pallet: Outline) -> Points:
-    """Across the line of sight, where the height of its load plays no part."""
+    """Its side, from the angle that it spans around the camera's foot, which its height cannot change."""
     x, y = cameras.on_floor(pallet.hull)
     places = x + 1j * y
     middle = places.mean(axis=1, keepdims=True) + 1e-9
-    span = np.ptp(np.angle(places / middle), axis=1).clip(1e-3, 2.0)
-    return np.asarray(np.maximum(span * np.abs(places).min(axis=1), 1e-3))
+    span = np.ptp(np.angle(places / middle), axis=1).clip(1e-3, 1.0)
+    across = span * np.abs(places).min(axis=1) / (1 - span / 2)
+    weights = lengths(pallet.edges) ** 2 * (np.abs(cameras.leans(pallet.edges)) > 0.08)
+    turns = np.exp(4j * (cameras.headings(pallet.edges) - np.angle(middle)))
+    turn = (turns * weights).sum(axis=1) / (weights.sum(axis=1) + 1e-9)
+    diagonal = np.sqrt(1 + np.abs(np.sin(np.angle(turn) / 2)))
+    return np.asarray(
+        np.maximum(across / (_MEAN_DIAGONAL + np.abs(turn) * (diagonal - _MEAN_DIAGONAL)), 1e-3)
+    )
 
 
 def _length(cameras: _Cameras, buffer: Outline) -> Points:
