@@ -4,6 +4,7 @@ from industrynav_ros.nodes.launch_files import describe
 
 ARGUMENTS = {
     "world": "A warehouse's name or file",
+    "vehicle": "robot, drone or car",
     "task": "Start where this task does",
     "start": "Or start at X,Y,YAW, in metres and degrees",
     "noise": "Of depth at 1 m, in metres",

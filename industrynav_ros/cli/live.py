@@ -23,7 +23,10 @@ def _playing(command: Callable[..., Any]) -> Callable[..., Any]:
 
 @click.command("sim")
 @click.option("--world", metavar="NAME_OR_FILE", help="A warehouse.  [default: orderly_aisles]")
-@click.option("--task", metavar="ID", help="Start where this task does.  [default: the first]")
+@click.option("--vehicle", metavar="robot|drone|car", help="What to simulate.  [default: robot]")
+@click.option(
+    "--task", metavar="ID", help="Start where this task does.  [default: the first that nobody walks over]"
+)
 @click.option("--start", metavar="X,Y,YAW", help="Or start here, in metres and degrees.")
 @click.option("--noise", metavar="METRES", help="Of depth at 1 m, such as 0.005. It grows with the square.")
 @click.option("--holes", metavar="SHARE", help="Of each depth image that is invalid, from 0 to 1.")

@@ -27,7 +27,8 @@ def run_simulator(settings: LiveSettings) -> None:
     environment, namespace = _environment("sim"), "/" + settings.namespace.strip("/")
     with ExitStack() as stack:
         _claim(stack, namespace)
-        node = stack.enter_context(closing(Solo("live_node", namespace, environment, settings)))
+        name = "live_node" if settings.vehicle == "robot" else "vehicle_node"
+        node = stack.enter_context(closing(Solo(name, namespace, environment, settings)))
         node.wait_until_ready()
         if settings.rviz:
             stack.enter_context(watching(namespace, _as_drivers(settings), simulated=True))

@@ -1,6 +1,7 @@
 """The simulator as a robot's drivers: `cmd_vel` in, sensor streams out."""
 
 import logging
+from collections.abc import Callable
 from contextlib import closing
 from typing import Any
 
@@ -29,24 +30,23 @@ def run(port: Port, settings: LiveSettings) -> None:
     start = task.start if task else own_task(settings.start or (), (0.0, 0.0)).start
     base = WheeledBase(world, start, settings)
     with closing(Renderer(world)) as renderer:
-        _Velocities(port.node, base)
+        Velocities(port.node, lambda twist: base.command(twist.linear.x, twist.angular.z))
         goal = f" The goal of {task.id} is {task.goal.x:g},{task.goal.y:g}." if task else ""
         topic = port.node.resolve_topic_name(_TOPIC)
         log.info("In %s at %g,%g, obeying %s.%s", world.name, start.x, start.y, topic, goal)
         stream(port, base, renderer, settings)
 
 
-class _Velocities:
+class Velocities:
     """DDS lets a node have one type on a topic, so the subscription follows the publishers' type."""
 
-    def __init__(self, node: Any, base: WheeledBase) -> None:
-        self._node, self._base, self._has_warned = node, base, False
+    def __init__(self, node: Any, obey: Callable[[Any], None]) -> None:
+        self._node, self._obey_twist, self._has_warned = node, obey, False
         self._subscription = node.create_subscription(Twist, _TOPIC, self._obey, _ANY_PUBLISHER)
         node.create_timer(0.1, self._follow)
 
     def _obey(self, message: Any) -> None:
-        twist = getattr(message, "twist", message)
-        self._base.command(twist.linear.x, twist.angular.z)
+        self._obey_twist(getattr(message, "twist", message))
 
     def _follow(self) -> None:
         node, current = self._node, self._subscription.msg_type

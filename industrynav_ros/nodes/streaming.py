@@ -11,8 +11,10 @@ from industrynav_ros.runs.live.settings import LiveSettings
 from industrynav_ros.runs.live.stream import TOPICS, Stream
 
 
-def stream(port: Port, plant: Plant, renderer: Renderer, settings: LiveSettings) -> NoReturn:
-    """The plant's commands come through callbacks on `port`, between two ticks."""
+def stream(
+    port: Port, plant: Plant, renderer: Renderer, settings: LiveSettings, grain: float = 0.0
+) -> NoReturn:
+    """Commands come through callbacks on `port`. With a `grain`, time moves in whole steps of it."""
     port.advertise([*TOPICS, *(topic for topic, _ in plant.posts())])
     with closing(Stream(plant, renderer, settings, port)) as streams:
         pace = Pace(settings.real_time_factor, settings.paused)
@@ -20,4 +22,5 @@ def stream(port: Port, plant: Plant, renderer: Renderer, settings: LiveSettings)
         port.ready()
         while True:
             port.spin(pace.until_tick())
-            streams.tick(pace.tick())
+            for dt in pace.steps(grain):
+                streams.tick(dt)

@@ -3,7 +3,6 @@
 import math
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from PIL import ImageColor
@@ -28,6 +27,7 @@ STORY: tuple[Topic[Any], ...] = (
     topics.COMMAND,
 )
 """What it hears besides poses and images, in the order in which each causes the next."""
+_ENDINGS = {"budget": "out of steps", "safety": "safety stop"}
 _BLUE, _WHITE = "#1565e0", "#ffffff"
 _ORIGIN = Pose(0.0, 0.0, 0.0)
 _TRAIL_PITCH, _TRAIL_POINTS, _MOST_MARKS = 0.1, 5000, 200
@@ -42,10 +42,11 @@ class Spectator:
         self._next: EpisodeState | None = None
         self._pose: Pose | None = None
         self._rgb: Rgb | None = None
-        self._caption = Caption()
+        self._status = SafetyStatus(False, None, False, True)
         self._trail: deque[Point] = deque(maxlen=_TRAIL_POINTS)
         self._marks: deque[Point] = deque(maxlen=_MOST_MARKS)
-        self._reasoning = ""
+        self._reasoning = self._deed = self._mishap = ""
+        self._crashed = False
 
     def hear(self, value: Any) -> None:
         """A pose, a colour image, or a value of one of `STORY`."""
@@ -57,7 +58,7 @@ class Spectator:
             case ActionResult():
                 self._conclude(value)
             case SafetyStatus():
-                self._judge(value)
+                self._status = value
             case Answer():
                 self._reasoning = value.reasoning or value.error or value.reply
             case Command():
@@ -74,9 +75,15 @@ class Spectator:
 
     @property
     def caption(self) -> Caption:
-        if self._episode and (ending := self._episode.ending):
-            return replace(self._caption, deed=f"Ended: {ending.reason}", reasoning=ending.message)
-        return replace(self._caption, reasoning=self._reasoning)
+        if not (state := self._episode):
+            return Caption()
+        warning, nearest = self._status.warning, self._status.nearest
+        facts = [self._mishap, "Warning" * warning, "" if nearest is None else f"Nearest {nearest:.1f} m"]
+        deed_, reasoning = self._deed, self._reasoning
+        if ending := state.ending:
+            deed_, reasoning = f"Ended: {_ENDINGS.get(ending.reason, ending.reason)}", ending.message
+        title = f"{state.row}: {state.id}"
+        return Caption(title, deed_, reasoning, warning, self._crashed, ". ".join(filter(None, facts)))
 
     def _move(self, pose: Pose) -> None:
         self._pose = pose
@@ -94,7 +101,7 @@ class Spectator:
 
     def _begin(self, state: EpisodeState) -> None:
         self._episode, self._next, self._body, self._reasoning = state, None, state.task.protocol.body, ""
-        self._caption = Caption(f"{state.row}: {state.id}", "Deciding")
+        self._deed, self._mishap, self._crashed = "Deciding", "", False
         self._marks.clear()
         self._trail.clear()
         if not self._frame:
@@ -103,32 +110,28 @@ class Spectator:
     def _conclude(self, done: ActionResult) -> None:
         if self._next:
             self._begin(self._next)
+        self._crashed = done.result is Result.BLOCKED
+        if self._crashed and self._pose:
+            self._mark(self._pose.moved(self._body.radius))
         if done.result is not Result.DONE:
-            self._caption = replace(self._caption, deed=f"{self._caption.deed}, {done.result}")
+            self._deed += f", {done.result}"
+        self._mishap = _mishap(done)
 
-    def _judge(self, status: SafetyStatus) -> None:
-        if status.collision and self._pose:
-            mark = self._pose.moved(self._body.radius)
-            if not self._marks or mark.distance_to(self._marks[-1]) >= _TRAIL_PITCH:
-                self._marks.append(mark.point)
-        facts = [*["Collision"] * status.collision, *["Warning"] * status.warning]
-        facts += [] if status.nearest is None else [f"Nearest {status.nearest:.1f} m"]
-        self._caption = replace(
-            self._caption, warning=status.warning, collision=status.collision, facts=". ".join(facts)
-        )
+    def _mark(self, place: Pose) -> None:
+        if not self._marks or place.distance_to(self._marks[-1]) >= _TRAIL_PITCH:
+            self._marks.append(place.point)
 
     def _act(self, command: Command) -> None:
         if command.cause is Cause.ARRIVAL:
             self._reasoning = ""
-        said = f"Step {command.step + 1}: {deed(command.action, command.cause)}"
-        self._caption = replace(self._caption, deed=said)
+        self._deed = f"Step {command.step + 1}: {deed(command.action, command.cause)}"
 
     def _agent(self) -> Iterator[Shape]:
         frame, pose = (self._frame, self._pose) if self._frame else (spatial.BASE, _ORIGIN)
         if pose is None:
             return
         width, height = 2 * self._body.radius, self._body.height
-        colour = RED if self._caption.collision else AMBER if self._caption.warning else _BLUE
+        colour = RED if self._crashed else AMBER if self._status.warning else _BLUE
         yield Shape("body", "cylinder", frame, pose, height / 2, (width, width, height), _rgba(colour))
         yield Shape("body", "arrow", frame, pose, height + 0.05, (width + 0.2, 0.1, 0.1), _rgba(_WHITE))
         if self._episode:
@@ -138,7 +141,7 @@ class Spectator:
                 *(_ORIGIN.turned(a).moved(reach).point for a in self._fan()),
                 _ORIGIN.point,
             ]
-            tint = _rgba(AMBER if self._caption.warning else GREEN)
+            tint = _rgba(AMBER if self._status.warning else GREEN)
             yield Shape("warning", "line", frame, pose, 0.04, (0.04, 0.0, 0.0), tint, fan)
 
     def _fan(self) -> list[float]:
@@ -160,6 +163,14 @@ class Spectator:
             size = (2 * task.protocol.goal_radius, 2 * task.protocol.goal_radius, 0.02)
             home = task.frame if self._frame else frame
             yield Shape("goal", "cylinder", home, Pose(*task.goal, 0.0), 0.02, size, _rgba(GREEN, 0.6))
+
+
+def _mishap(done: ActionResult) -> str:
+    """It stays on show during the next step, so it names its own."""
+    if done.result is Result.DONE:
+        return ""
+    what = "Collision" if done.result is Result.BLOCKED else "Stopped"
+    return f"{what} in step {done.step + 1}" + (f" ({done.stop.replace('_', ' ')})" if done.stop else "")
 
 
 def _rgba(colour: str, alpha: float = 1.0) -> tuple[float, float, float, float]:

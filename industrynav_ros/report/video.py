@@ -78,7 +78,7 @@ def _slide(title: str, moment: Moment, view: View | None, map_: Image.Image) -> 
 
 
 def _picture(pixels: Bgr) -> Image.Image:
-    return Image.fromarray(pixels[..., ::-1]).resize((_SIDE, _SIDE))
+    return ImageOps.pad(Image.fromarray(pixels[..., ::-1]), (_SIDE, _SIDE), color=_PAPER)
 
 
 def _write(

@@ -48,6 +48,17 @@ def test_a_strangers_stack_resumes_it_and_drives_with_either_twist(yard):
     assert (sim.returncode, "Bumper: crate" in said, "Traceback" in said) == (130, True, False)
 
 
+def test_robot_rehearses_against_it_with_no_option_but_the_driver_file(yard, tmp_path):
+    """The goal is in `map`, which only the simulator's TF links to odometry that has drifted."""
+    with simulator(yard, "--noise=0.003", "--holes=0.05", "--delay=0.05", "--set=drift=0.01"):
+        goal = ("--goal=3.2,9", "--goal-frame=map")
+        run = command("robot", "--drivers=sim", *goal, "--planner=greedy", "--out", tmp_path, "--json")
+    assert run.returncode == 0, run.stderr
+    metrics = json.loads(run.stdout)["metrics"]
+    assert (metrics["SR"], metrics["CR"]) == (100, 0)
+    assert 0.7 < metrics["path_length"] < 1.6
+
+
 @pytest.mark.parametrize(
     ("words", "reason"), [(["--start=10.5,3,0"], "overlaps a crate"), (["--holes=20"], "holes: Input should")]
 )

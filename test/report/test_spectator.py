@@ -43,12 +43,13 @@ def test_the_region_is_drawn_where_the_rule_has_it_and_turns_amber_with_a_red_fr
 
 
 def test_a_collision_is_marked_once_at_the_front_of_the_body():
-    spectator = watching(*CRASH, CRASH[-1])
+    spectator = watching(*CRASH, *CRASH)
     (mark,) = [shape for shape in spectator.posts()[0][1] if shape.group == "collisions"]
     assert mark.pose.point == pytest.approx((4.3, 3))
     assert shown(spectator)[0]["trail"].points == [(2, 3), (4, 3)]
     caption = spectator.caption
     assert (caption.deed, caption.reasoning) == ("Step 1: forward, blocked", "The way looks clear.")
+    assert caption.facts == "Collision in step 1. Warning. Nearest 0.3 m"
 
 
 @pytest.mark.parametrize("text", ["Left is free.", "x" * 10**6, "word " * 10**5, "\0\x1b[31m 倉庫 \ud800"])
@@ -61,7 +62,10 @@ def test_any_reasoning_is_lettered_below_the_camera(text):
 def test_an_end_stays_on_show_until_the_next_episode_has_begun():
     other = replace(RUNNING, id="next", task=replace(TASK, goal=Point(1, 1)))
     spectator = watching(*CRASH, replace(RUNNING, state="ended", ending=Ending("budget")), other)
-    assert (spectator.caption.deed, shown(spectator)[0]["goal"].pose.point) == ("Ended: budget", (17, 3))
+    assert (spectator.caption.deed, shown(spectator)[0]["goal"].pose.point) == (
+        "Ended: out of steps",
+        (17, 3),
+    )
     spectator.hear(ActionResult(-1, None, Result.DONE))
     shapes = shown(spectator)[0]
     assert (set(shapes), shapes["goal"].pose.point) == ({"body", "warning", "goal"}, (1, 1))

@@ -33,11 +33,19 @@ def chosen_task(world: World, settings: LiveSettings) -> Task | None:
         return None
     if not world.tasks:
         raise InputError(f"{world.name} has no task to start at. Give --start X,Y,YAW.")
-    wanted = (settings.task or world.tasks[0].id).lower()
+    if settings.task is None:
+        return next((task for task in world.tasks if _is_left_alone(world, task, settings)), world.tasks[0])
     for task in world.tasks:
-        if wanted in (task.id.lower(), f"{world.name}-{task.id}".lower()):
+        if settings.task.lower() in (task.id.lower(), f"{world.name}-{task.id}".lower()):
             return task
-    raise InputError(unknown("task", settings.task or "", [task.id for task in world.tasks]))
+    raise InputError(unknown("task", settings.task, [task.id for task in world.tasks]))
+
+
+def _is_left_alone(world: World, task: Task, settings: LiveSettings) -> bool:
+    """A robot waits at its start for minutes, where the benchmark's agent leaves at once."""
+    simulator = Simulator(world, settings.protocol)
+    simulator.reset(task.start, settings.seed)
+    return not any(simulator.drive(Command(), 30.0).contacts for _ in range(10))
 
 
 class WheeledBase:

@@ -12,14 +12,15 @@ _HOLES_ACROSS = 24
 
 
 class DepthFlaws:
-    """The nth frame of a seed always gets the same flaws."""
+    """The nth frame of a seed always gets the same flaws. In 16-bit `millimetres`, depth ends at 65 m."""
 
-    def __init__(self, noise: float, holes: float, seed: int) -> None:
-        self._noise, self._holes = noise, holes
+    def __init__(self, noise: float, holes: float, seed: int, millimetres: bool = True) -> None:
+        self._noise, self._holes, self._millimetres = noise, holes, millimetres
         self._dice = np.random.default_rng([seed, 0])
 
     def applied(self, depth: Depth) -> Depth:
-        depth = quantised(self._noisy(depth) if self._noise else depth)
+        depth = self._noisy(depth) if self._noise else depth
+        depth = quantised(depth) if self._millimetres else depth
         if self._holes:
             depth[self._patches(*depth.shape)] = np.nan
         return depth

@@ -13,6 +13,7 @@ class Pace:
         self._factor, self.paused, self._now = factor, paused, now
         self._period = min(max(_TICK / factor, _SHORTEST_TICK), _TICK)
         self._last = self._due = now()
+        self._owed = 0.0
 
     def pause(self) -> None:
         self.paused = True
@@ -30,3 +31,11 @@ class Pace:
         last, self._last = self._last, self._now()
         self._due = max(self._due + self._period, self._last)
         return 0.0 if self.paused else min((self._last - last) * self._factor, _LONGEST_STEP)
+
+    def steps(self, grain: float = 0.0) -> list[float]:
+        """A tick, in whole steps of `grain` if there is one. While paused, it is one step of no time."""
+        dt = self.tick()
+        if self.paused or not grain:
+            return [dt]
+        count, self._owed = divmod(self._owed + dt, grain)
+        return [grain] * int(count)

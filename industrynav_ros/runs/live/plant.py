@@ -1,13 +1,17 @@
 """What a stream needs of a body, whatever its kind, and of whoever carries its messages."""
 
 import typing
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from industrynav_ros.render.arrays import Matrix
+from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.runs.wire.displays import Box
 from industrynav_ros.runs.wire.topics import Post, Topic
 from industrynav_ros.world.model import MoverState
+
+
+Draw = Callable[[Renderer], list[Post]]
 
 
 class Sight(NamedTuple):
@@ -15,6 +19,8 @@ class Sight(NamedTuple):
 
     optical_to_map: Matrix
     movers: Sequence[MoverState]
+    extras: Sequence[tuple[tuple[Topic[Any], ...], Draw]] = ()
+    """Other sensors that draw: their topics, and how. Each is drawn only while it is watched."""
 
 
 class Plant(typing.Protocol):

@@ -1,6 +1,7 @@
 """Every setting of the real-time simulator."""
 
 import math
+from typing import Literal
 
 from pydantic import Field, model_validator
 
@@ -26,6 +27,7 @@ class LiveSettings(Playing):
     """docs/watching.md says what each means."""
 
     namespace: Namespace = "/sim"
+    vehicle: Literal["robot", "drone", "car"] = "robot"
     world: str = Field("orderly_aisles", min_length=1)
     task: str | None = None
     start: Start | None = None

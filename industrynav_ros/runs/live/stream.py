@@ -4,17 +4,17 @@ import math
 import time
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.runs.live.flaws import DepthFlaws
-from industrynav_ros.runs.live.plant import Outlet, Plant, Sight
+from industrynav_ros.runs.live.plant import Draw, Outlet, Plant, Sight
 from industrynav_ros.runs.live.settings import LiveSettings
 from industrynav_ros.runs.wire import topics
 from industrynav_ros.runs.wire.topics import Post, Topic
 
-CAMERA: tuple[Topic[Any], ...] = (topics.CAMERA_INFO, topics.DEPTH, topics.RGB)
-TOPICS: tuple[Topic[Any], ...] = (topics.CLOCK, *CAMERA, topics.MARKERS)
+TOPICS: tuple[Topic[Any], ...] = (topics.CLOCK, topics.CAMERA_INFO, topics.DEPTH, topics.RGB, topics.MARKERS)
 """Those that a stream adds to its plant's."""
 _STILL_PERIOD = 0.5
 """While time stands still, its instant is repeated this often, for whoever joins."""
@@ -27,7 +27,7 @@ class Stream:
 
     def __init__(self, plant: Plant, renderer: Renderer, settings: LiveSettings, outlet: Outlet) -> None:
         self._plant, self._renderer, self._settings, self._outlet = plant, renderer, settings, outlet
-        self._flaws = DepthFlaws(settings.noise, settings.holes, settings.seed)
+        self._flaws = DepthFlaws(settings.noise, settings.holes, settings.seed, settings.vehicle == "robot")
         self._darkroom = ThreadPoolExecutor(1)
         self._exposure: Future[_Instant] | None = None
         self._readings: deque[_Instant] = deque()
@@ -64,17 +64,20 @@ class Stream:
             self._look()
 
     def _look(self) -> None:
-        if self._outlet.is_watched(topics.DEPTH) or self._outlet.is_watched(topics.RGB):
-            self._exposure = self._darkroom.submit(self._frame, self._stamp, self._plant.sight())
-        else:
-            self._frames.append((self._stamp, [(topics.CAMERA_INFO, self._settings.intrinsics)]))
+        sight = self._plant.sight()
+        sensors = [((topics.DEPTH, topics.RGB), partial(self._picture, sight)), *sight.extras]
+        draws: list[Draw] = [draw for group, draw in sensors if any([*map(self._outlet.is_watched, group)])]
+        self._exposure = self._darkroom.submit(self._frame, self._stamp, draws)
         if self._outlet.is_watched(topics.MARKERS) and (boxes := self._plant.boxes()) is not None:
             self._readings.append((self._stamp, [(topics.MARKERS, boxes)]))
 
-    def _frame(self, stamp: int, sight: Sight) -> _Instant:
-        intrinsics = self._settings.intrinsics
-        rgb, depth = self._renderer.view(sight.optical_to_map, intrinsics, sight.movers)
-        return stamp, list(zip(CAMERA, (intrinsics, self._flaws.applied(depth), rgb), strict=True))
+    def _frame(self, stamp: int, draws: list[Draw]) -> _Instant:
+        drawn = (post for draw in draws for post in draw(self._renderer))
+        return stamp, [(topics.CAMERA_INFO, self._settings.intrinsics), *drawn]
+
+    def _picture(self, sight: Sight, renderer: Renderer) -> list[Post]:
+        rgb, depth = renderer.view(sight.optical_to_map, self._settings.intrinsics, sight.movers)
+        return [(topics.DEPTH, self._flaws.applied(depth)), (topics.RGB, rgb)]
 
     def _release(self, until: int) -> None:
         for queue in (self._readings, self._frames):

@@ -1,6 +1,7 @@
 """The base accelerates at 2.5 m/s² and 10 rad/s²."""
 
 import math
+from dataclasses import replace
 
 import pytest
 
@@ -9,6 +10,7 @@ from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.runs.live.base import WheeledBase, chosen_task
 from industrynav_ros.runs.live.settings import LiveSettings
 from industrynav_ros.world.file import load_world
+from industrynav_ros.world.model import Task
 
 
 @pytest.fixture(scope="module")
@@ -103,8 +105,9 @@ def test_odom_has_one_parent_in_tf_or_none(world, settings, static, moving, has_
     assert ("map" in said, base.boxes() is not None) == (has_map, has_map)
 
 
-def test_the_start_is_the_first_tasks_or_the_named_ones(world):
-    assert chosen_task(world, LiveSettings()).id == "open"
+def test_the_start_is_that_of_the_named_task_or_the_first_on_which_nobody_walks(world):
+    lane = Task("lane", Pose(20.5, 9, 0), Point(2, 9))
+    assert chosen_task(replace(world, tasks=(lane, *world.tasks)), LiveSettings()).id == "open"
     assert chosen_task(world, LiveSettings(task="Yard-Blocked")).id == "blocked"
     with pytest.raises(InputError, match="Did you mean 'blocked'"):
         chosen_task(world, LiveSettings(task="bloked"))

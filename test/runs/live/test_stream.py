@@ -70,6 +70,12 @@ def test_world_time_runs_at_its_factor_stands_while_paused_and_never_leaps():
     assert after(0.1) == 0
 
 
+def test_a_grain_cuts_time_into_whole_steps_and_loses_none():
+    times = iter([0, 0.625, 0.7, 1.0])
+    pace = Pace(1.0, paused=False, now=lambda: next(times))
+    assert [pace.steps(0.25) for _ in range(3)] == [[0.25, 0.25], [], [0.25, 0.25]]
+
+
 def flawed(metres, noise=0.0, holes=0.0, seed=0):
     return DepthFlaws(noise, holes, seed).applied(np.full((120, 160), metres, np.float32))
 
