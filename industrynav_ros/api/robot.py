@@ -59,10 +59,9 @@ def _prepare(settings: RobotSettings) -> tuple[Robot, Plan]:
 def _introduction(robot: Robot) -> str:
     if robot.settings.dry_run:
         return "This is a dry run: no velocity is published."
-    return (
-        f"The robot will move at up to {robot.drivers.base.limits.speed:g} m/s, "
-        f"{robot.protocol.stride:g} m at a time{'' if robot.settings.shield else ', with the shield off'}. Ctrl-C stops it."
-    )
+    pace = f"{robot.drivers.base.limits.speed:g} m/s, {robot.protocol.stride:g} m at a time"
+    shield = "" if robot.settings.shield else ", with the shield off"
+    return f"The robot will move at up to {pace}{shield}. Ctrl-C stops it."
 
 
 def _conclude(mission: Mission, out: Path, status: Status, reason: str) -> Summary:

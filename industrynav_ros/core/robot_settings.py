@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, model_validator
 
 from industrynav_ros.core.agent import Agent
-from industrynav_ros.core.drivers import Drivers, FrameName
+from industrynav_ros.core.drivers import Drivers, FrameName, Limits
 from industrynav_ros.core.files import user_path
 from industrynav_ros.core.protocol import Protocol, WarningRule
 from industrynav_ros.core.schema import Schema, validate
@@ -50,6 +50,13 @@ class RobotSettings(Agent):
     rviz: bool = Field(False, description="Show the run in RViz.")
     cost_limit: float | None = Field(None, ge=0, description="Stop once the run has spent so many dollars.")
     action_timeout: float = Field(1800.0, gt=0, description="Seconds to wait for an action.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _limits_are_elsewhere(cls, data: Any) -> Any:
+        if isinstance(data, dict) and (keys := sorted(data.keys() & Limits.model_fields.keys())):
+            raise ValueError(f"Set base.limits.{keys[0]} in a driver file, and name that last in --drivers.")
+        return data
 
     @model_validator(mode="after")
     def _is_consistent(self) -> "RobotSettings":

@@ -16,6 +16,7 @@ from industrynav_ros.perception.surroundings import Points, Surroundings
 from industrynav_ros.perception.warning import FLOOR_SLOPE
 
 _SAMPLED_COLUMNS = 320
+_SAME_SURFACE = 0.1
 _NEIGHBOURS = 4
 """Of the nine sampled pixels around a point, itself included. Fewer are speckle."""
 
@@ -83,7 +84,7 @@ class _View:
             height = self._rays[2] * flat + np.float32(self._origin[2, 0])
             solid = (height > self._safety.floor + FLOOR_SLOPE * flat) & (height < top)
         solid &= (flat > 0) & (flat < reach + np.linalg.norm(self._origin))
-        pixels = np.flatnonzero(_without_speckle(solid.reshape(sampled.shape)))
+        pixels = np.flatnonzero(_without_speckle(solid.reshape(sampled.shape) & _is_confirmed(sampled)))
         return np.asarray(self._rays.take(pixels, axis=1) * flat.take(pixels) + self._origin)
 
     def is_too_close(self, sampled: Depth) -> bool:
@@ -110,6 +111,16 @@ class _View:
 
 
 _view = lru_cache(maxsize=2)(_View)
+
+
+def _is_confirmed(sampled: Depth) -> NDArray[np.bool_]:
+    """Whether a neighbour has much the same depth. A stereo mismatch stands alone."""
+    confirmed = np.zeros(sampled.shape, bool)
+    with np.errstate(invalid="ignore"):
+        confirmed[:-1] = np.abs(sampled[1:] - sampled[:-1]) < _SAME_SURFACE
+        confirmed[1:] |= confirmed[:-1]
+        confirmed[:, :-1] |= np.abs(sampled[:, 1:] - sampled[:, :-1]) < _SAME_SURFACE
+    return confirmed
 
 
 def _without_speckle(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:

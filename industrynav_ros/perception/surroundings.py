@@ -12,6 +12,7 @@ Points = NDArray[np.float64]
 """3 x N, in metres."""
 
 _CELL, _LAYER, _COLUMN = 0.025, 0.05, 0.1
+_LEEWAY = np.linspace(-0.03, 0.03, 8)
 _BEYOND = 0.05
 """Depth must show something this much farther away to prove that a point is gone."""
 
@@ -42,18 +43,12 @@ class Surroundings:
         self._points = self._thinned(np.hstack([old[:, ~gone], new]), pose)
 
     def _seen_through(self, depth: Depth, lens: Intrinsics, camera: NDArray[np.float64]) -> NDArray[np.bool_]:
-        right, down, ahead = camera[:3, :3].T @ (self._points - camera[:3, 3:])
-        distance = np.maximum(ahead, 1e-3)
-        columns, rows = (
-            np.rint(lens.fx * right / distance + lens.cx),
-            np.rint(lens.fy * down / distance + lens.cy),
-        )
-        in_view = (ahead > self._min_range) & (columns >= 0) & (columns < lens.width)
-        in_view &= (rows >= 0) & (rows < lens.height)
-        gone = np.zeros(len(ahead), bool)
-        gone[in_view] = (
-            depth[rows[in_view].astype(int), columns[in_view].astype(int)] > ahead[in_view] + _BEYOND
-        )
+        optical = camera[:3, :3].T @ (self._points - camera[:3, 3:])
+        gone = _is_beyond(depth, lens, optical)
+        # What is too near to measure is not added again if a slight error of pose makes us miss it.
+        if len(near := np.flatnonzero(gone & (optical[2] < self._min_range + _BEYOND))):
+            for shift in _LEEWAY:
+                gone[near] &= _is_beyond(depth, lens, optical[:, near] + [[shift], [0], [0]])
         return gone
 
     def _thinned(self, points: Points, pose: Pose) -> Points:
@@ -68,6 +63,17 @@ class Surroundings:
         owners = np.empty(cells.max(initial=0) + 1, np.intp)
         owners[cells] = near
         return points[:, near[owners[cells] == near]]
+
+
+def _is_beyond(depth: Depth, lens: Intrinsics, optical: Points) -> NDArray[np.bool_]:
+    """Whether each point is in view, and its pixel shows something farther away."""
+    right, down, ahead = optical
+    distance = np.maximum(ahead, 1e-3)
+    columns = np.rint(lens.fx * right / distance + lens.cx).astype(np.intp)
+    rows = np.rint(lens.fy * down / distance + lens.cy).astype(np.intp)
+    seen = (ahead > 0) & (columns >= 0) & (columns < lens.width) & (rows >= 0) & (rows < lens.height)
+    seen[seen] = depth[rows[seen], columns[seen]] > ahead[seen] + _BEYOND
+    return seen
 
 
 def _rotation(yaw: float) -> NDArray[np.float64]:

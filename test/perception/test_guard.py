@@ -67,6 +67,14 @@ def test_a_person_who_leaves_takes_the_unseen_feet_along_but_not_a_box_beside_th
         assert (look(staying, guard=guard, pose=near).free == CLEAR) == is_clear
 
 
+def test_a_pole_inside_the_minimum_range_is_remembered_until_it_is_taken_away():
+    guard = Guard(Body(radius=0.175, height=0.36), Safety(), 0.5, 0.3)
+    look([box_ahead(HERE, 1.0, half=0.006)], guard=guard)
+    drifted = box_ahead(HERE, 1.0, half=0.006, left=0.02)  # By an error of odometry.
+    assert look([drifted], guard=guard, pose=Pose(0.65, 0, 0)).free == pytest.approx(0.17, abs=0.02)
+    assert look([], guard=guard, pose=Pose(0.65, 0, 0)).free > 0.17 + 0.5
+
+
 def test_something_inside_the_circle_of_a_long_robot_forbids_a_turn():
     assert not look([box_ahead(HERE, 0.55, left=0.2)], radius=0.6).can_turn
     assert look([box_ahead(HERE, 0.75, left=0.2)], radius=0.6).can_turn

@@ -9,6 +9,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
+
 from support.create_msgs import create_environment
 from support.runs import PATIENCE, is_gone, kill_outright, nodes_of, started
 
@@ -16,12 +18,12 @@ from support.runs import PATIENCE, is_gone, kill_outright, nodes_of, started
 DRIVERS = """
 format: 1
 base:
-  timeout: 2
+  timeout: 1
   limits: {speed: 0.3, acceleration: 1, turn_speed: 1.5, turn_acceleration: 4}
 camera:
-  timeout: 2
+  timeout: 1
 """
-LENIENT = ("--set", "safety.node_timeout=2", "--set", "safety.patience=40", "--set", "start_timeout=120")
+LENIENT = ("--set", "safety.node_timeout=1", "--set", "safety.patience=40", "--set", "start_timeout=120")
 
 
 class StandIn:
@@ -53,6 +55,15 @@ def stand_in(**settings):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(words, env=os.environ | create_environment(), **pipes) as process:
         yield StandIn(process)  # It leaves when its stdin closes.
+
+
+@contextmanager
+def beside(script):
+    with subprocess.Popen([sys.executable, script], env=os.environ | create_environment()) as node:
+        try:
+            yield
+        finally:
+            kill_outright(psutil.Process(node.pid))
 
 
 class Run:

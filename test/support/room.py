@@ -7,7 +7,7 @@ import numpy as np
 
 RADIUS = 0.171
 CAMERA = (0.1, 0.0, 0.25)
-WALLS = [[-8, -8, 8, -7, 0, 3], [-8, 7, 8, 8, 0, 3], [-8, -8, -7, 8, 0, 3], [7, -8, 8, 8, 0, 3]]
+WALLS = [[-30, -8, 30, -7, 0, 3], [-30, 7, 30, 8, 0, 3]]
 """A box is west, south, east, north, bottom, top."""
 
 

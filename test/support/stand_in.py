@@ -56,7 +56,12 @@ class StandIn:
         self.settings = DEFAULTS | settings
         self.node = node = rclpy.create_node("stand_in", namespace=self.settings["namespace"])
         self.chassis, self.camera = Chassis(self.settings["pose"]), DepthCamera(*self.settings["size"])
-        self.commands, self.results, self.latencies, self.counts = [], [], [], {"frames": 0, "checked": 0}
+        self.commands, self.results, self.latencies, self.counts = (
+            [],
+            [],
+            [],
+            {"frames": 0, "checked": 0, "clear": False},
+        )
         self.sprung, self.views, self.requests = None, {}, queue.SimpleQueue()
         self.odom = node.create_publisher(Odometry, "odom", qos_profile_sensor_data)
         self.hazards = node.create_publisher(
@@ -66,6 +71,7 @@ class StandIn:
         self.tf = node.create_publisher(TFMessage, "tf", 100)
         self.estop = node.create_publisher(Bool, "estop", LATCHED)
         self.goals = node.create_publisher(PoseStamped, "goal_pose", 10)
+        self.strays = node.create_publisher(String, "step/command", 10)
         self.images = {
             name: (
                 node.create_publisher(Image, f"camera/camera/{name}/image_raw", 1),
@@ -85,8 +91,9 @@ class StandIn:
             String, "action_result", lambda m: self.results.append(json.loads(m.data)), 10
         )
         node.create_subscription(Bool, "safety/warning", lambda _: self.count("checked"), 100)
-        if self.settings["obeys_goals"]:  # As Nav2 would.
-            node.create_subscription(PoseStamped, "/goal_pose", lambda _: self.drive(0.2, 0.0), 10)
+        node.create_subscription(PoseStamped, "/goal_pose", self.on_goal, 10)
+        if not self.settings["ambush"]:
+            node.create_subscription(String, "safety/status", self.on_status, 1)
         node.create_timer(1 / 20, self.publish_base)
         node.create_timer(1 / self.settings["rate"], self.publish_camera)
 
@@ -103,6 +110,13 @@ class StandIn:
         link.transform.translation = Vector3(**dict(zip("xyz", map(float, offset), strict=True)))
         link.transform.rotation = rotation
         return link
+
+    def on_goal(self, _goal):
+        if self.settings["obeys_goals"]:  # As Nav2 would.
+            self.drive(0.2, 0.0)
+
+    def on_status(self, status):
+        self.counts["clear"] = json.loads(status.data)["corridor_clear"]
 
     def on_velocity(self, message):
         if isinstance(message, TwistStamped):
@@ -183,6 +197,8 @@ class StandIn:
             message = PoseStamped(header=self.header(goal[2]))
             message.pose.position.x, message.pose.position.y = map(float, goal[:2])
             self.goals.publish(message)
+        if text := changes.pop("command", None):
+            self.strays.publish(String(data=text))
         if "estop" in changes:
             self.estop.publish(Bool(data=changes["estop"]))
         self.settings |= changes

@@ -175,7 +175,7 @@ def test_what_slips_out_of_view_as_the_robot_closes_in_is_not_forgotten(box):
     """Under the view, inside the minimum range, or above the view. No shield asks, and the gap is small."""
     bench = Bench(Chassis(), stride=0.1, safety={"gap": 0.05})
     bench.boxes.append(box_ahead((0, 0, 0), 1.1, half=0.3, **box))
-    stops = [bench.do("forward").stop for _ in range(7)]
+    stops = [bench.do("forward").stop for _ in range(8)]
     assert stops[-2:] == ["obstacle"] * 2
     assert 0.02 < 0.8 - RADIUS - bench.chassis.pose[0] < 0.2
     assert [bench.do(turn).result for turn in ("turn_left", "turn_right")] == ["done"] * 2

@@ -1,0 +1,72 @@
+"""What `robot` refuses before any node starts."""
+
+import pytest
+
+from industrynav_ros.api.robot import drive_robot
+from industrynav_ros.core.drivers import load_drivers
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.robot_settings import RobotSettings, Safety, load_robot_settings
+from industrynav_ros.core.stops import Stop
+from industrynav_ros.nodes.graph import Graph
+from industrynav_ros.nodes.namespaces import claimed
+from support.docs import DOCS
+from support.runs import needs_ros, quick
+
+
+@pytest.mark.parametrize(
+    ("settings", "said"),
+    [
+        ({"drivers": ()}, "Name the robot's drivers"),
+        ({"goal": "1"}, "Give X,Y"),
+        ({"goal": "nan,1"}, "finite"),
+        ({"goal": None, "goal_frame": "map"}, "frame of --goal"),
+        ({"planner": "oracle"}, "needs a simulated world"),
+        ({"top_down": True}, "no top-down view"),
+        ({"gap": 1}, "safety.gap"),
+        ({"speed": 1}, "base.limits.speed"),
+        ({"safety.gap": 0}, "greater than"),
+    ],
+)
+def test_wrong_settings_are_named_and_leave_no_folder(tmp_path, settings, said):
+    with pytest.raises(InputError, match=said):
+        drive_robot(**{"drivers": "turtlebot4", "goal": "1,0", "out": tmp_path / "out"} | settings)
+    assert not (tmp_path / "out").exists()
+
+
+@needs_ros
+def test_a_namespace_in_use_and_a_simulated_runs_folder_are_refused(yard, tmp_path):
+    with claimed("taken", insist=True), pytest.raises(InputError, match="Another run is using the namespace"):
+        drive_robot(drivers="turtlebot4", goal="1,0", namespace="taken", out=tmp_path)
+    quick(yard, tmp_path, planner="greedy", max_steps=1, limit=1, record=False)
+    with pytest.raises(InputError, match="another kind of run"):
+        drive_robot(drivers="turtlebot4", goal="1,0", namespace="free", out=tmp_path)
+
+
+def test_the_goal_radius_and_the_budget_follow_the_stride_unless_given():
+    def rules(**settings):
+        found = RobotSettings(drivers="any", **settings).as_evaluation(load_drivers("turtlebot4"))
+        return found.goal_radius, found.max_steps, found.shield, found.body.radius
+
+    assert rules() == (0.375, 357, True, 0.175)
+    assert rules(stride=2.55)[:2] == (1.9125, 70)
+    assert rules(goal_radius=1, max_steps=9)[:2] == (1, 9)
+
+
+def test_a_settings_file_finds_its_driver_files_beside_it(tmp_path):
+    (tmp_path / "slow.yaml").write_text("format: 1\nbase: {limits: {speed: 0.1}}\n")
+    (tmp_path / "mine.yaml").write_text("drivers: turtlebot4, slow.yaml\n")
+    assert load_drivers(load_robot_settings(tmp_path / "mine.yaml", {}).drivers).base.limits.speed == 0.1
+
+
+def test_the_manual_lists_every_setting_cause_and_topic():
+    text = (DOCS / "robot.md").read_text()
+    shared = set(RobotSettings.__mro__[1].model_fields) - {"shield"}
+    graph = Graph("/", True, True, False, 1, robot=object())
+    topics = {graph.name_of(topic) for ports in graph.nodes.values() for topic in ports.publishes}
+    names = [
+        *(set(RobotSettings.model_fields) - shared - {"safety"}),
+        *(f"safety.{key}" for key in Safety.model_fields),
+        *Stop,
+        *(name for name in topics if not name.startswith("step/")),
+    ]
+    assert [name for name in names if f"`{name}`" not in text] == []

@@ -1,0 +1,248 @@
+"""`industrynav robot` on real DDS, beside a stand-in that never stops by itself."""
+
+import json
+import math
+import os
+import signal
+import threading
+import time
+from contextlib import contextmanager
+
+import pytest
+
+from industrynav_ros import score
+from support.docs import save_example
+from support.model_server import ModelServer, normal, silence
+from support.robots import beside, robot_run, stand_in
+from support.room import box_ahead
+from support.runs import (
+    PATIENCE,
+    arguments,
+    command,
+    is_gone,
+    kill_outright,
+    lines,
+    needs_ros,
+    nodes_of,
+    stored,
+    wait_until,
+)
+
+pytestmark = needs_ros
+LONG_STRIDES = ("--planner", "greedy", "--set", "stride=3", "--no-record")
+OF_A_LOADED_MACHINE = ("node_lost", "stale_depth", "stale_odometry")
+
+
+def test_a_model_drives_the_stand_in_to_its_goal_and_a_second_start_replays_nothing(tmp_path):
+    let_go, out = threading.Event(), tmp_path / "out"
+
+    def when_let_go(handler):
+        let_go.wait(PATIENCE)
+        normal(handler)
+
+    with (
+        stand_in(namespace="tb4", pose=[0, 0, math.radians(37)], clock=-9e6) as robot,
+        ModelServer(script=[normal, silence], otherwise=when_let_go) as server,
+    ):
+        words = ("--namespace", "tb4", "--goal", "0.5,1.0", "--model", "m", "--base-url", server.url)
+        with robot_run(tmp_path, *words) as run:
+            wait_until(lambda: len(server.requests) == 2 or run.process.poll())
+            run.process.send_signal(signal.SIGINT)
+            assert run.wait() == 130
+        left = robot.until_standing()
+        with robot_run(tmp_path, *words) as run:
+            wait_until(lambda: len(server.requests) == 3 or run.process.poll())
+            forward = {"step": 0, "proposed": "forward", "action": "forward", "cause": "planner"}
+            robot(command=json.dumps(forward | {"stamp": time.time_ns()}))  # It answers no frame of this run.
+            robot.until(lambda state: state["checked"] > left["checked"] + 30, "three seconds of frames")
+            assert robot()["pose"] == left["pose"]
+            let_go.set()
+            assert run.wait() == 0
+        end = robot.until_standing()
+    assert left["pose"][:2] == pytest.approx([0.399, 0.301], abs=0.03)
+    assert "At heading 143: forward changes x by +0.4 and y by +0.3" in server.requests[0].text
+    assert "Step: 1 of at most 357" in server.requests[2].text
+    assert "104.2 days behind" in run.said
+    assert math.dist(end["pose"][:2], (0.5, 1.0)) <= 0.375
+    assert end["fastest"] == [0.3, 1.5]
+    episodes = [stored(out / "episodes" / f"robot-g{number}-r1" / "episode.json") for number in (1, 2)]
+    assert [episode["outcome"] for episode in episodes] == ["cut", "success"]
+    assert lines(out, "robot-g2-r1")[-1]["pose_after"] == pytest.approx(end["pose"], abs=0.01)
+    assert score(out).metrics == score(out / "episodes" / "robot-g2-r1").metrics == episodes[1]["metrics"]
+    assert [episodes[1]["metrics"][name] for name in ("SR", "CR", "WR", "contacts_person")] == [
+        100,
+        0,
+        0,
+        None,
+    ]
+    assert "Poses are the robot" in (out / "report.html").read_text()
+    assert len(list((out / "report").glob("*.frames.js"))) == 2
+
+
+def test_a_dry_run_has_the_manuals_node_decide_in_the_odometrys_frame_and_never_touches_cmd_vel(tmp_path):
+    """On the map the goal lies ahead. In odometry's numbers, taken as they are, it would lie to the left."""
+    words = (
+        "--dry-run",
+        "--planner",
+        "external",
+        "--goal",
+        "0,3",
+        "--goal-frame",
+        "map",
+        "--set",
+        "max_steps=2",
+    )
+    with (
+        stand_in(map=[0, 0, math.pi / 2], docked=True) as robot,
+        beside(save_example("planners.md", "homing.py", tmp_path)),
+        robot_run(tmp_path, *words) as run,
+    ):
+        run.until_said("Step 1")
+        assert robot()["drivers"] == 0
+        assert (run.wait(), robot()["commands"]) == (0, 0)
+    steps = lines(tmp_path / "out", "robot-g1-r1")
+    assert [(s["action"], s["stop"], s["collision"]) for s in steps] == [("forward", "dry_run", False)] * 2
+    assert "dry run" in stored(tmp_path / "out" / "summary.json")["tags"]
+
+
+@pytest.fixture(scope="class")
+def corridor():
+    with stand_in(namespace="doomed", pose=[-6.5, 0, 0]) as robot:
+        yield robot
+
+
+class TestKilling:
+    @pytest.mark.parametrize(
+        "victims",
+        [
+            "planner_node",
+            "safety_monitor_node",
+            "episode_node",
+            "base_node",
+            "base_node watchdog_node",
+            "command",
+        ],
+    )
+    def test_sigkill_leaves_the_robot_standing_and_no_process_behind(self, corridor, tmp_path, victims):
+        with robot_run(tmp_path, "--namespace", "doomed", "--goal", "60,0", *LONG_STRIDES) as run:
+            before, nodes = corridor.until_under_way(), nodes_of(run.process)
+            for victim in victims.split():
+                kill_outright(nodes[victim]) if victim in nodes else run.process.kill()
+            after = corridor.until_standing()
+            status = run.wait()
+            wait_until(lambda: all(map(is_gone, nodes.values())), "the end of every node")
+        assert after["pose"][0] - before["pose"][0] < 1
+        assert corridor()["pose"] == after["pose"]
+        if victims != "command":
+            assert status == 1
+            assert any(f"node_lost: {victim} was killed by SIGKILL" in run.said for victim in victims.split())
+            assert stored(tmp_path / "out" / "summary.json")["status"] == "failed"
+
+
+class Session:
+    """One `robot` without --goal, whose episodes each last until they are ended."""
+
+    def __init__(self, robot, run, out):
+        self.robot, self.run, self.out = robot, run, out
+        self._waits = 1
+
+    def give_goal(self, *goal):
+        self.run.until_said("Waiting for a goal", self._waits)
+        self._waits += 1
+        self.robot(goal=goal)
+
+    def last_episode(self):
+        self.run.until_said("Waiting for a goal", self._waits)
+        name = stored(self.out / "run.json")["episodes"][-1]
+        return stored(self.out / "episodes" / name / "episode.json"), lines(self.out, name)
+
+    def stopped_by(self, cause, fault):
+        """Hold a fault during a forward until the robot stands. Returns the action's result."""
+        for _ in range(3):
+            before = self.robot.until_under_way()
+            with fault(before):
+                after = self.robot.until_standing()
+            count = len(before["results"])
+            done = self.robot.until(lambda state, n=count: state["results"][n:], "a result")["results"][count]
+            assert after["pose"][0] - before["pose"][0] < 1
+            if done["stop"] == cause or done["stop"] not in OF_A_LOADED_MACHINE:
+                break
+        assert done["stop"] == cause
+        self.run.until_said(f"Stopped by {cause}")
+        return done["result"]
+
+    @contextmanager
+    def changed(self, **changes):
+        self.robot(**{key: new for key, (new, _) in changes.items()})
+        yield
+        self.robot(**{key: old for key, (_, old) in changes.items()})
+
+    @contextmanager
+    def frozen(self, *names):
+        pids = {name: node.pid for name, node in nodes_of(self.run.process).items()}
+        victims = [pids.get(name, self.run.process.pid) for name in names]
+        try:
+            for pid in victims:
+                os.kill(pid, signal.SIGSTOP)
+            yield
+        finally:
+            for pid in victims:
+                os.kill(pid, signal.SIGCONT)
+
+
+@pytest.fixture(scope="class")
+def session(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("robot")
+    with (
+        stand_in(pose=[-25, 0, 0], map=[100, 0, 0], stamped=False, estop=True) as robot,
+        robot_run(folder, *LONG_STRIDES) as run,
+    ):
+        yield Session(robot, run, folder / "out")
+
+
+class TestStopping:
+    @pytest.fixture
+    def driving(self, session):
+        """An episode that the emergency stop ends afterwards."""
+        session.robot(estop=False)
+        session.robot.until(lambda state: state["clear"], "a clearance")
+        session.give_goal(160, 0, "map")
+        yield session
+        session.robot(estop=True)
+        session.last_episode()
+
+    def test_an_idle_robot_stays_silent_through_a_simulated_evaluation_and_a_latched_stop(
+        self, session, yard, tmp_path
+    ):
+        session.give_goal(160, 0, "map")
+        session.run.until_said("Not started, because of estop")
+        session.robot(estop=False, obeys_goals=True)
+        evaluation = command(
+            *arguments(yard, tmp_path, "--planner", "greedy", "--tasks", "open", "--no-record")
+        )
+        state = session.robot(obeys_goals=False)
+        assert (evaluation.returncode, stored(tmp_path / "summary.json")["metrics"]["SR"]) == (0, 100)
+        assert (state["commands"], state["pose"], state["results"]) == (0, [-25, 0, 0], [])
+
+    def test_each_passing_fault_stops_a_forward_under_its_own_name(self, driving):
+        faults = {
+            "obstacle": lambda state: driving.changed(boxes=([box_ahead(state["pose"], 2.0)], [])),
+            "blind": lambda _: driving.changed(covered=(True, False)),
+            "stale_depth": lambda _: driving.changed(depth=(False, True)),
+            "stale_odometry": lambda _: driving.changed(odom=(False, True)),
+            "bumper": lambda _: driving.changed(hazard=("BUMP", None)),
+            "stall": lambda _: driving.changed(stuck=(True, False)),
+        }
+        results = [driving.stopped_by(cause, fault) for cause, fault in faults.items()]
+        assert results == ["halted"] * 4 + ["blocked"] * 2
+        assert driving.stopped_by("estop", lambda _: driving.changed(estop=(True, False))) == "halted"
+        episode, steps = driving.last_episode()
+        assert (episode["outcome"], episode["frame"]) == ("safety stop", "map")
+        assert [step["stop"] for step in steps if step["collision"]] == ["bumper", "stall"]
+        assert steps[-1]["pose_after"][0] == pytest.approx(100 + driving.robot()["pose"][0], abs=0.02)
+
+    def test_a_frozen_process_stops_the_robot_and_so_does_a_jump_in_odometry(self, driving):
+        for names in (["base_node"], ["watchdog_node"], ["command"], ["base_node", "watchdog_node"]):
+            assert driving.stopped_by("node_lost", lambda _, n=names: driving.frozen(*n)) == "halted"
+        assert driving.stopped_by("odometry_jump", lambda _: driving.changed(slip=(-2.0, -2.0))) == "halted"
+        assert driving.last_episode()[0]["outcome"] == "cut"
