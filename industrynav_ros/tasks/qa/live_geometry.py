@@ -18,6 +18,7 @@ from industrynav_ros.tasks.qa.records import MARK
 _NAMED = re.compile(r"\b(?:regions?|objects?) ?#?\d+(?:(?:, ?| and |, and | or |, or )\d+\b)*")
 _NUMBER = re.compile(r"\d+")
 _SUPERLATIVE = re.compile(r"\w(?:est|most)\b")
+_COUNTING = re.compile(r"many|count|number of|second|third|middle")
 _COMPARATIVE = re.compile(r"\b(clos|near|farth|furth)er\b")
 _PLAIN_WORDS = re.compile(
     r"an?|the|is|are|it|s|does|do|can|could|you|me|i|we|please|tell|give|see|there|what|which|how|many|much|"
@@ -50,7 +51,7 @@ def answer_by_geometry(question: str, regions: Sequence[Region]) -> Answer:
     words = _COMPARATIVE.sub(r"\1est", question.lower())
     text, named = _as_marked(words, len(regions))
     program = parse(text)
-    if not _was_asked(program.step, words):
+    if not _fits(program.step, words):
         raise InputError(_NOT_UNDERSTOOD)
     answer = solve(text, _Measured([regions[number] for number in named]))
     value = (
@@ -75,6 +76,8 @@ def _as_marked(question: str, count: int) -> tuple[str, list[int]]:
         others = [number for number in range(count) if number not in named]
         if not others:
             raise InputError(f"Region {named[0]} is the only one in this frame.")
+        if count <= 2 and not _COUNTING.search(text):
+            others *= 3  # The parser would take so few marks for the ones that are asked about.
         text, named = f"Given the objects {' '.join([MARK] * len(others))}, {text}", others + named
     return _with_reference(text), named
 
@@ -97,8 +100,16 @@ def _with_reference(text: str) -> str:
     raise InputError(_NOT_UNDERSTOOD)
 
 
-def _was_asked(step: Step, words: str) -> bool:
-    return bool(re.search(_CUES.get(step.name, ""), words)) and all(_was_asked(s, words) for s in step.inputs)
+def _fits(program: Step, words: str) -> bool:
+    """Whether it does what was asked, and no more."""
+    steps = _names(program)
+    if re.search("nearest|closest", words) and "nearest" not in steps:
+        return False
+    return all(re.search(_CUES[name], words) for name in steps & _CUES.keys())
+
+
+def _names(step: Step) -> set[str]:
+    return {step.name}.union(*map(_names, step.inputs))
 
 
 def _doubts(words: str) -> list[str]:

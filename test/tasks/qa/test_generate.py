@@ -162,9 +162,10 @@ def test_an_interrupted_run_goes_on_to_the_same_bytes(folder, tmp_path, monkeypa
         write(path, content)
 
     generate_dataset(tmp_path, {"test": 1}, width=WIDTH)
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(dataset, "write_atomically", fail_at_second_frame)
+    monkeypatch.setattr(dataset, "write_atomically", fail_at_second_frame)
+    with pytest.raises(KeyboardInterrupt):
         generate_dataset(tmp_path, {"test": 12}, width=WIDTH)
+    monkeypatch.undo()
     assert not (tmp_path / "test.json").exists()  # It named a frame that has since been replaced.
     generate_dataset(tmp_path, {"test": 12}, width=WIDTH)
     for path in (*folder.glob("test*.json"), *folder.glob("test/*/*")):

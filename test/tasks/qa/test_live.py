@@ -30,6 +30,23 @@ def test_regions_are_named_and_answered_by_their_live_numbers(question, expected
     assert (answer.value, answer.review) == (expected, False)
 
 
+@pytest.mark.parametrize(
+    ("question", "of_two", "of_one"),
+    [
+        ("How far is the nearest obstacle?", 2.0, 2.0),
+        ("How far is the farthest object?", 6.5, 2.0),
+        ("Which object is nearest?", 0, 0),
+        ("Which is the rightmost?", 1, 0),
+        ("How many objects are there?", 2, 1),
+        ("How far away is region 0?", 2.0, 2.0),
+    ],
+)
+def test_a_frame_with_one_or_two_regions_is_no_special_case(question, of_two, of_one):
+    for regions, expected in ((REGIONS[1:], of_two), (REGIONS[1:2], of_one)):
+        answer = answer_by_geometry(question, regions)
+        assert (answer.value, answer.review) == (pytest.approx(expected, abs=0.05), False)
+
+
 @pytest.mark.parametrize("word", ["people", "pallets"])
 def test_a_class_cannot_be_told_from_depth_and_is_flagged(word):
     answer = answer_by_geometry(f"How many {word} are there?", REGIONS)
