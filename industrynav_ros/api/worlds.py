@@ -16,7 +16,7 @@ from industrynav_ros.world.file import WorldFile, build_world, load_world, read_
 from industrynav_ros.world.floor_plan.scene import read_scene
 from industrynav_ros.world.generate.layouts import LAYOUTS, SHIPPED_SEEDS
 from industrynav_ros.world.generate.warehouse import PAPER_SIZE, generate_warehouse
-from industrynav_ros.world.library import find_world, shipped_worlds
+from industrynav_ros.world.library import find_world, shipped_cities, shipped_worlds
 
 _ATTEMPTS = 4
 _OWN_STRIDE = (
@@ -41,7 +41,7 @@ class ImportedMap:
 
 
 def list_worlds() -> list[WorldSummary]:
-    files = map(read_world_file, shipped_worlds().values())
+    files = map(read_world_file, (shipped_worlds() | shipped_cities()).values())
     return [WorldSummary(file.name, file.kind, len(file.tasks), file.description) for file in files]
 
 
@@ -67,7 +67,7 @@ def check_world(world: str | Path) -> check.WorldCheck:
 def renew_tasks(world: str | Path, out: str | Path, seed: int = 0) -> WorldFile:
     """Write a copy of a world with four newly chosen and proved tasks in place of its own."""
     path = find_world(world)
-    return _written(_with_tasks(read_world_file(path), _checked(seed), str(path)), out)
+    return _written(_with_tasks(read_world_file(path), checked_seed(seed), str(path)), out)
 
 
 def generate_world(
@@ -81,10 +81,10 @@ def make_world(layout: str | None, seed: int, size: tuple[float, float] = PAPER_
 
     Without a layout, the seed picks one: consecutive seeds go through all twelve.
     """
-    layout = list(LAYOUTS)[(_checked(seed) - 1) % len(LAYOUTS)] if layout is None else layout
+    layout = list(LAYOUTS)[(checked_seed(seed) - 1) % len(LAYOUTS)] if layout is None else layout
     files = []
     for attempt in range(_ATTEMPTS):
-        scene = generate_warehouse(layout, _checked(seed), size, attempt)
+        scene = generate_warehouse(layout, checked_seed(seed), size, attempt)
         with suppress(InputError):
             files.append(_with_tasks(scene, seed, scene.name))
         if files and _grades(files[-1]) == len(GRADES):
@@ -103,7 +103,7 @@ def import_map(map_file: str | Path, out: str | Path, seed: int = 0) -> Imported
     """
     if Path(map_file).resolve() == Path(out).resolve():
         raise InputError(f"The world would replace the map {map_file}. Write it to another file.")
-    scene = read_scene(Path(map_file), _checked(seed), Path(out).stem)
+    scene = read_scene(Path(map_file), checked_seed(seed), Path(out).stem)
     for stride in scene.strides:
         with suppress(InputError):
             file = _with_tasks(
@@ -144,14 +144,18 @@ def _with_tasks(file: WorldFile, seed: int, source: str) -> WorldFile:
     return file.model_copy(update={"tasks": sample_tasks(world, world.rules(), seed)})
 
 
-def _checked(seed: int) -> int:
+def checked_seed(seed: int) -> int:
     if not (isinstance(seed, Integral) and 0 <= seed < 2**64):
         raise InputError(f"A seed is a whole number from 0 to 2**64 - 1, not {seed!s:.40}.")
     return seed
 
 
-def _written(file: WorldFile, out: str | Path) -> WorldFile:
+def world_path(out: str | Path) -> Path:
     if Path(out).suffix.lower() not in (".yaml", ".yml"):
         raise InputError(f"A world is a YAML file. Give a name that ends in .yaml, not {out}.")
-    write_world_file(file, Path(out))
+    return Path(out)
+
+
+def _written(file: WorldFile, out: str | Path) -> WorldFile:
+    write_world_file(file, world_path(out))
     return file

@@ -12,6 +12,7 @@ import click
 from industrynav_ros.core.errors import IndustryNavError, InputError
 
 if TYPE_CHECKING:
+    from industrynav_ros.api.cities import MadeCity
     from industrynav_ros.world.file import WorldFile
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -79,13 +80,22 @@ def check(name_or_file: str, new_tasks: bool, out: Path | None, seed: int, as_js
 @world.command()
 @click.option("--layout", help="The plan of a shipped world, by its name.  [default: the seed picks]")
 @click.option("--seed", type=int, default=100, show_default=True, help="1 to 12 are the shipped worlds'.")
-@click.option("--size", default="65x39", show_default=True, help="Length and width in metres.")
+@click.option("--size", help="Length and width in metres.  [default: 65x39, or 640x520 for a city]")
+@click.option("--city", is_flag=True, help="A town with traffic instead. It needs the `city` extra.")
 @_out
-def generate(layout: str | None, seed: int, size: str, out: Path) -> None:
-    """Generate a warehouse with movers and four proved tasks."""
+def generate(layout: str | None, seed: int, size: str | None, city: bool, out: Path) -> None:
+    """Generate a warehouse with movers and four proved tasks, or a city."""
     from industrynav_ros.api.worlds import generate_world
 
-    _describe(generate_world(out, layout, seed, _size(size)), out)
+    sizes = [] if size is None else [_size(size)]
+    if not city:
+        _describe(generate_world(out, layout, seed, *sizes), out)
+    elif layout:
+        raise InputError("--layout names a warehouse's plan. Leave it out with --city.")
+    else:
+        from industrynav_ros.api.cities import generate_city
+
+        _describe_city(generate_city(out, seed, *sizes), out)
 
 
 @world.command("import-map")
@@ -100,6 +110,34 @@ def import_map_command(map_file: Path, seed: int, out: Path) -> None:
     for note in imported.notes:
         click.echo(f"Warning: {note}", err=True)
     _describe(imported.file, out)
+
+
+@world.command("import-osm")
+@click.argument("osm_file", metavar="MAP.osm[.pbf]", type=_FILE)
+@click.option("--bbox", metavar="W,S,E,N", help="The part to import, in degrees.  [default: all of it]")
+@click.option("--seed", type=int, default=0, show_default=True, help="Picks the facades and the traffic.")
+@_out
+def import_osm_command(osm_file: Path, bbox: str | None, seed: int, out: Path) -> None:
+    """Turn an OpenStreetMap file into a city with traffic. It needs the `city` extra."""
+    from industrynav_ros.api.cities import import_osm
+
+    _describe_city(import_osm(osm_file, out, seed, None if bbox is None else _numbers(bbox)), out)
+
+
+def _numbers(text: str) -> list[float]:
+    try:
+        return [float(part) for part in text.replace(",", " ").split()]
+    except ValueError:
+        raise InputError(f"--bbox: {text!r} is not four numbers. Give WEST,SOUTH,EAST,NORTH.") from None
+
+
+def _describe_city(city: "MadeCity", out: Path) -> None:
+    for note in city.notes:
+        click.echo(f"Note: {note}", err=True)
+    counts = ", ".join(f"{count} {what}" for what, count in city.counts.items())
+    click.echo(f"Wrote {out} and {out.with_suffix('.npz').name} beside it: {counts}.")
+    if city.file.credit:
+        click.echo(city.file.credit)
 
 
 def _size(text: str) -> tuple[float, float]:

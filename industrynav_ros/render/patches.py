@@ -13,7 +13,9 @@ GROUND_HEIGHT = 0.03
 
 _LIGHT_SPACING = 3.5
 _OVERHEAD_LIGHT_SPACING = 9.0
-_CELL = 1.5
+_CELL, _OUTDOOR_CELL = 1.5, 30.0
+_KERB_HEIGHT = 0.12
+"""Outdoors, the ground reaches this high."""
 _FACINGS = np.vstack([np.zeros(3), np.eye(3), -np.eye(3)]).astype(np.float32)
 """The first stands for every direction that is not an axis."""
 
@@ -32,13 +34,16 @@ class Patched:
     ground: Mask
 
 
-def patched(mesh: Mesh, overhead: bool) -> Patched:
-    mesh = panelled(mesh, _OVERHEAD_LIGHT_SPACING if overhead else _LIGHT_SPACING, _is_ground(mesh))
-    corners, ground = mesh.corners, _is_ground(mesh)
+def patched(mesh: Mesh, overhead: bool, outdoor: bool = False) -> Patched:
+    if not outdoor:
+        spacing = _OVERHEAD_LIGHT_SPACING if overhead else _LIGHT_SPACING
+        mesh = panelled(mesh, spacing, _is_ground(mesh, GROUND_HEIGHT))
+    corners, ground = mesh.corners, _is_ground(mesh, _KERB_HEIGHT if outdoor else GROUND_HEIGHT)
+    cell = _OUTDOOR_CELL if outdoor else _CELL
     low, high = corners.min(axis=1), corners.max(axis=1)
     facings = _facings(corners)
-    cells = ((low + high) / 2 - low.min(axis=0)) // _CELL
-    sizes = (high - low).max(axis=1) > 2 * _CELL
+    cells = ((low + high) / 2 - low.min(axis=0)) // cell
+    sizes = (high - low).max(axis=1) > 2 * cell
     keys = np.vstack([cells.T, sizes, facings, ground, mesh.spans.T])
     # Whoever sees a patch is in front of it, so its foremost faces are the nearest, and are drawn first.
     order = np.lexsort([-(_FACINGS[facings] * low).sum(axis=1), *keys])
@@ -55,9 +60,9 @@ def patched(mesh: Mesh, overhead: bool) -> Patched:
     )
 
 
-def _is_ground(mesh: Mesh) -> Mask:
+def _is_ground(mesh: Mesh, highest: float) -> Mask:
     heights, upness = mesh.vertices[:, POSITION][:, 2], mesh.vertices[:, NORMAL][:, 2]
-    lying = (np.abs(heights) <= GROUND_HEIGHT) & (upness > 0.99) & (mesh.vertices[:, GLOWS] == 0)
+    lying = (np.abs(heights) <= highest) & (upness > 0.99) & (mesh.vertices[:, GLOWS] == 0)
     ground: Mask = lying[mesh.faces].all(axis=1)
     return ground
 

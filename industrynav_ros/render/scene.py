@@ -81,7 +81,7 @@ def merge(things: Sequence[Thing], layers: Mapping[str, int]) -> Scene:
 def _prepared(asset: Asset, z: float, layers: Mapping[str, int]) -> Patched:
     mesh = Mesh.of(asset, layers)
     mesh.vertices[:, POSITION][:, 2] += z
-    return patched(mesh, asset.overhead)
+    return patched(mesh, asset.overhead, asset.outdoor)
 
 
 class _Placements:

@@ -1,6 +1,7 @@
 """The world file: one YAML document that names assets of the kit and says where they stand."""
 
 import math
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -10,27 +11,26 @@ from pydantic import Field, JsonValue, model_validator
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import require_format, write_atomically
-from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.core.pose import Point
 from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.core.yaml_files import read_yaml
+from industrynav_ros.world.city_data import CityData, digest, pack, read_city_data
+from industrynav_ros.world.entries import Metres, Placement, ThingEntry, build_thing, pose_of
+from industrynav_ros.world.geography import Origin
 from industrynav_ros.world.kit.catalog import build_asset
-from industrynav_ros.world.model import Bounds, Difficulty, Mover, Task, Thing, World
+from industrynav_ros.world.model import Bounds, Difficulty, Kind, Mover, Task, World
 from industrynav_ros.world.route import Route
 
 FORMAT = 1
-FARTHEST = 10_000
-Metres = Annotated[float, Field(ge=-FARTHEST, le=FARTHEST)]
 Name = Annotated[str, Field(pattern=r"^\w[\w.-]*$", max_length=80)]
 """Names become folder names, so they hold no separator."""
-Placement = tuple[Metres, Metres, float]
-"""x, y and yaw in degrees."""
 
 
-class ThingEntry(Schema):
-    asset: str
-    at: Placement = (0.0, 0.0, 0.0)
-    z: Metres = 0.0
-    options: dict[str, JsonValue] = Field(default={})
+class DataEntry(Schema):
+    """A city's bulk. The digest ties it to this file, so that this file's hash stands for the whole world."""
+
+    file: str = Field(pattern=r"^[^/\\\x00]+$")
+    sha256: str
 
 
 class MoverEntry(Schema):
@@ -62,8 +62,14 @@ class TaskEntry(Schema):
 class WorldFile(Schema):
     format: Annotated[int, Field(ge=1)]
     name: Name
-    kind: Literal["warehouse"] = "warehouse"
+    kind: Kind = "warehouse"
     description: str = ""
+    credit: str = ""
+    origin: tuple[Annotated[float, Field(ge=-89, le=89)], Annotated[float, Field(ge=-180, le=180)]] | None = (
+        None
+    )
+    """Latitude and longitude."""
+    data: DataEntry | None = None
     bounds: tuple[Metres, Metres, Metres, Metres]
     protocol: dict[Literal["stride", "goal_radius"], Annotated[float, Field(ge=0.05, le=10)]] = Field(
         default={}
@@ -89,6 +95,12 @@ class WorldFile(Schema):
             raise ValueError("bounds: Give [west, south, east, north], with some floor between them.")
         if len({task.id for task in self.tasks}) < len(self.tasks):
             raise ValueError("tasks: Two tasks have the same id. Rename one.")
+        if self.kind == "city" and (self.movers or self.tasks or not self.origin):
+            raise ValueError(
+                "A city needs an origin. Its movers are recorded in its data, and it takes no tasks."
+            )
+        if self.kind != "city" and self.data:
+            raise ValueError("data: Only a city has data beside it. Add `kind: city`.")
         return self
 
 
@@ -113,6 +125,15 @@ def write_world_file(file: WorldFile, path: Path) -> None:
     write_atomically(path, "\n".join(lines) + "\n")
 
 
+def write_city(file: WorldFile, city: CityData, path: Path) -> WorldFile:
+    """Write the world file and, beside it, its data."""
+    content, beside = pack(city), path.with_suffix(".npz")
+    file = file.model_copy(update={"data": DataEntry(file=beside.name, sha256=digest(content))})
+    write_atomically(beside, content)
+    write_world_file(file, path)
+    return file
+
+
 def _inline(value: Any) -> str:
     text = yaml.safe_dump([value], default_flow_style=True, sort_keys=False, width=math.inf)
     return text.strip()[1:-1]
@@ -123,25 +144,43 @@ def load_world(path: Path) -> World:
 
 
 def build_world(file: WorldFile, source: str = "world") -> World:
-    return World(
+    """`source` is the file's path, beside which a city's data lies."""
+    world = World(
         name=file.name,
         kind=file.kind,
         description=file.description,
         bounds=Bounds(*file.bounds),
         protocol={str(key): value for key, value in file.protocol.items()},
-        things=tuple(_thing(entry, f"{source}: things[{i}]") for i, entry in enumerate(file.things)),
+        things=tuple(build_thing(entry, f"{source}: things[{i}]") for i, entry in enumerate(file.things)),
         movers=tuple(_mover(entry, f"{source}: movers[{i}]") for i, entry in enumerate(file.movers)),
         tasks=tuple(map(build_task, file.tasks)),
+        origin=Origin(*file.origin) if file.origin else None,
+        credit=file.credit,
+    )
+    return _with_data(world, Path(source).parent / file.data.file, file.data.sha256) if file.data else world
+
+
+def _with_data(world: World, path: Path, sha256: str) -> World:
+    """The world file's own things come last, so that adding one renumbers no other."""
+    city = read_city_data(path, sha256)
+    things = (build_thing(entry, f"{path}: things[{i}]") for i, entry in enumerate(city.things))
+    movers = (
+        Mover(build_asset(each.asset, each.options, f"{path}: movers[{i}]"))
+        for i, each in enumerate(city.movers)
+    )
+    return replace(
+        world,
+        things=(*things, *world.things),
+        movers=tuple(movers),
+        places=city.places,
+        streets=city.streets,
+        trips=city.trips,
     )
 
 
 def build_task(entry: TaskEntry) -> Task:
-    start, goal = _pose(entry.start), Point(*entry.goal)
+    start, goal = pose_of(entry.start), Point(*entry.goal)
     return Task(entry.id, start, goal, entry.difficulty, entry.optimal_steps, entry.optimal_length)
-
-
-def _thing(entry: ThingEntry, place: str) -> Thing:
-    return Thing(build_asset(entry.asset, entry.options, place), _pose(entry.at), entry.z)
 
 
 def _mover(entry: MoverEntry, place: str) -> Mover:
@@ -149,8 +188,3 @@ def _mover(entry: MoverEntry, place: str) -> Mover:
     if asset.gait is None:
         raise InputError(f"{place}: A {entry.asset} cannot move. List it under things instead.")
     return Mover(asset, Route(entry.route, entry.closed), entry.offset, entry.speed_factor)
-
-
-def _pose(placement: Placement) -> Pose:
-    x, y, yaw_deg = placement
-    return Pose(x, y, math.radians(yaw_deg)).rounded()

@@ -8,11 +8,16 @@ from industrynav_ros.core.resources import shipped
 
 
 def shipped_worlds() -> dict[str, Path]:
+    """The benchmark's warehouses."""
     return {path.stem: path for path in sorted(shipped("worlds").glob("*.yaml"))}
 
 
+def shipped_cities() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(shipped("worlds").glob("cities/*.yaml"))}
+
+
 def find_world(name_or_file: str | Path) -> Path:
-    worlds, text = shipped_worlds(), str(name_or_file)
+    worlds, text = shipped_worlds() | shipped_cities(), str(name_or_file)
     if text.lower() in worlds:
         return worlds[text.lower()]
     path = user_path(text)

@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from industrynav_ros.render.arrays import Bytes, Floats, Indices
+from industrynav_ros.render.light.daylight import Outdoors, Skyline, ground_shares, light_by_shares
 from industrynav_ros.render.light.field import Field
 from industrynav_ros.render.light.grid import Grid
 from industrynav_ros.render.light.ground import ground_light
+from industrynav_ros.render.light.transport import UP
 from industrynav_ros.render.scene import Scene
 from industrynav_ros.world.asset import Light
 from industrynav_ros.world.model import Thing, World
@@ -20,6 +22,7 @@ BRIGHTEST = 1.5
 
 GAMMA = 2.2
 _MARGIN = 1.0
+_BATCH = 500_000
 _PROBE_HEIGHTS = (0.4, 1.6)
 FOOT_SHADE, FOOT_HEIGHT = 0.3, 0.3
 """How much darker an upright surface is where it meets the ground, and over what height that fades."""
@@ -38,7 +41,9 @@ class Stage:
     ground: Grid
 
     @classmethod
-    def of(cls, world: World, scene: Scene) -> "Stage":
+    def of(cls, world: World, scene: Scene) -> "Stage | Outdoors":
+        if world.kind == "city":
+            return Outdoors.of(world, scene)
         casters = scene.faces_where(scene.standing & ~scene.patches.ground)
         lamps = tuple(_placed(light, thing) for thing in world.things for light in thing.asset.lights)
         standing = scene.groups.boxes[~scene.groups.overhead]
@@ -60,7 +65,23 @@ class Bake(NamedTuple):
     """For movers: over the rows and columns of the stage's volume, and then by facing."""
 
 
-def bake(stage: Stage) -> Bake:
+def bake(stage: Stage | Outdoors) -> Bake:
+    return _outdoors(stage) if isinstance(stage, Outdoors) else _indoors(stage)
+
+
+def _outdoors(stage: Outdoors) -> Bake:
+    """In batches, since a district has millions of vertices."""
+    skyline, white = Skyline(stage), np.ones(1, np.float32)
+    batches = (np.array_split(rows, len(rows) // _BATCH + 1) for rows in (stage.positions, stage.normals))
+    vertices = [_encoded(skyline.light_on(*batch), white) for batch in zip(*batches, strict=True)]
+    probes = _encoded(light_by_shares(), white)[..., 0]
+    ground = np.ascontiguousarray(probes[:, :, UP])
+    return Bake(
+        np.concatenate(vertices)[..., 0], ground[ground_shares(skyline, stage)], probes[skyline.shares()]
+    )
+
+
+def _indoors(stage: Stage) -> Bake:
     corners = stage.positions[stage.casters]
     field = Field.solve(stage.volume, corners, stage.lamps)
     brightness = field.on(stage.positions, stage.normals)

@@ -5,6 +5,7 @@ import io
 import logging
 import os
 from contextlib import suppress
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +14,15 @@ from industrynav_ros.core.errors import IndustryNavError
 from industrynav_ros.core.files import write_atomically
 from industrynav_ros.core.resources import cache_dir
 from industrynav_ros.render.light.bake import VERSION, Bake, Stage, bake
+from industrynav_ros.render.light.daylight import Outdoors
 
-_MOST_ENTRIES = 100
-"""Training generates worlds without end, and each bake takes a few megabytes."""
+_MOST_ENTRIES, _MOST_BYTES = 100, 2**30
+"""Training generates worlds without end. A warehouse's bake takes a few megabytes, and a district's over 100."""
 
 _log = logging.getLogger(__name__)
 
 
-def cached_bake(stage: Stage) -> Bake:
+def cached_bake(stage: Stage | Outdoors) -> Bake:
     path = cache_dir() / "light" / f"{_fingerprint(stage)}.npz"
     if (stored := _read(path)) is not None:
         with suppress(OSError):
@@ -32,10 +34,12 @@ def cached_bake(stage: Stage) -> Bake:
     return fresh
 
 
-def _fingerprint(stage: Stage) -> str:
-    arrays = (stage.positions, stage.normals, stage.casters)
+def _fingerprint(stage: Stage | Outdoors) -> str:
+    arrays = [stage.positions, stage.normals, stage.casters]
+    arrays += [stage.roofs] if isinstance(stage, Outdoors) else []
+    lamps = stage.lamps if isinstance(stage, Stage) else "sun"
     shapes = [array.shape for array in arrays]
-    digest = hashlib.sha256(repr((VERSION, shapes, stage.lamps, stage.volume, stage.ground)).encode())
+    digest = hashlib.sha256(repr((VERSION, shapes, lamps, stage.volume, stage.ground)).encode())
     for array in arrays:
         digest.update(array.data)
     return digest.hexdigest()[:32]
@@ -63,5 +67,7 @@ def _write(path: Path, result: Bake) -> None:
 def _evict(folder: Path) -> None:
     """Keep the entries used last. Another process may be removing the same ones."""
     with suppress(OSError):
-        for entry in sorted(folder.glob("*.npz"), key=os.path.getmtime)[:-_MOST_ENTRIES]:
-            entry.unlink()
+        entries = sorted(folder.glob("*.npz"), key=os.path.getmtime, reverse=True)
+        for index, total in enumerate(list(accumulate(map(os.path.getsize, entries)))):
+            if index >= _MOST_ENTRIES or total > _MOST_BYTES:
+                entries[index].unlink()

@@ -10,7 +10,7 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import read_text
 from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.core.yaml_files import parse_yaml
-from industrynav_ros.world.file import Metres
+from industrynav_ros.world.entries import Metres
 
 _USUAL: dict[str, Any] = {"origin": [0, 0, 0], "negate": 0, "occupied_thresh": 0.65, "free_thresh": 0.196}
 _IMAGE_SUFFIXES = (".pgm", ".png", ".bmp", ".jpg", ".jpeg")

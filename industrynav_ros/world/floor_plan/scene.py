@@ -11,7 +11,8 @@ from shapely import Polygon, affinity
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point
 from industrynav_ros.core.protocol import Protocol
-from industrynav_ros.world.file import FARTHEST, FORMAT, MoverEntry, Placement, WorldFile
+from industrynav_ros.world.entries import FARTHEST, Placement
+from industrynav_ros.world.file import FORMAT, MoverEntry, WorldFile
 from industrynav_ros.world.floor_plan.furniture import build_solid, furnish
 from industrynav_ros.world.floor_plan.grid import read_grid
 from industrynav_ros.world.floor_plan.outline import contents, enclosure, open_floor, parts, rectangle

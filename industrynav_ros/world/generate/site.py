@@ -11,7 +11,7 @@ import shapely
 from shapely import Polygon
 
 from industrynav_ros.core.pose import Point
-from industrynav_ros.world.file import Placement, ThingEntry
+from industrynav_ros.world.entries import Placement, ThingEntry
 from industrynav_ros.world.generate.area import Area
 from industrynav_ros.world.generate.dice import Dice
 from industrynav_ros.world.generate.stock import Item, item, millimetres

@@ -24,6 +24,7 @@ from industrynav_ros.world.kit import (
     trucks,
 )
 from industrynav_ros.world.kit.blueprint import Blueprint
+from industrynav_ros.world.kit.city.catalog import CITY_BLUEPRINTS
 
 KIT_VERSION = 1
 """Rises when a look or a collider changes, since either can move a score."""
@@ -67,16 +68,17 @@ BLUEPRINTS: Mapping[str, type[Blueprint]] = {
     "bin": amenities.Bin,
     "extinguisher": amenities.Extinguisher,
 }
+_ALL_BLUEPRINTS = {**BLUEPRINTS, **CITY_BLUEPRINTS}
 
 
 def build_asset(name: str, options: Mapping[str, JsonValue] = MappingProxyType({}), place: str = "") -> Asset:
     """Equal names and options give the same object. An error's message starts with `place`."""
     prefix = f"{place}: " if place else ""
-    if name not in BLUEPRINTS:
-        raise InputError(prefix + unknown("asset", name, BLUEPRINTS))
-    if options and not BLUEPRINTS[name].model_fields:
+    if name not in _ALL_BLUEPRINTS:
+        raise InputError(prefix + unknown("asset", name, _ALL_BLUEPRINTS))
+    if options and not _ALL_BLUEPRINTS[name].model_fields:
         raise InputError(f"{prefix}A {name} takes no options. Remove them.")
-    return _built(validate(BLUEPRINTS[name], dict(options), f"{prefix}options of {name}"))
+    return _built(validate(_ALL_BLUEPRINTS[name], dict(options), f"{prefix}options of {name}"))
 
 
 # Bounded, because training generates worlds without end.

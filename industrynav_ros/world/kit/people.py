@@ -36,14 +36,18 @@ class Worker(Blueprint):
 
     def build(self) -> Asset:
         outfit = pick_outfit(Dice(self.seed))
-        mesh = _trunk(outfit)
-        for side in (-1, 1):
-            mesh += (
-                _leg(outfit.trousers).at(0, side * 0.095, _HIP).swinging(Swing(0, _HIP, side * 0.27, _STRIDE))
-            )
-            arm = _arm(outfit.shirt, outfit.skin).rolled(side * 6).at(0, side * 0.2, _SHOULDER)
-            mesh += arm.swinging(Swing(0, _SHOULDER, -side * 0.3, _STRIDE))
+        mesh = _trunk(outfit) + limbs(outfit)
         return Asset("worker", mesh.surfaces(), (pillar(0.4, 1.85),), gait="worker")
+
+
+def limbs(outfit: Outfit) -> Mesh:
+    """Legs and arms that swing."""
+    mesh = Mesh()
+    for side in (-1, 1):
+        mesh += _leg(outfit.trousers).at(0, side * 0.095, _HIP).swinging(Swing(0, _HIP, side * 0.27, _STRIDE))
+        arm = _arm(outfit.shirt, outfit.skin).rolled(side * 6).at(0, side * 0.2, _SHOULDER)
+        mesh += arm.swinging(Swing(0, _SHOULDER, -side * 0.3, _STRIDE))
+    return mesh
 
 
 def seated(outfit: Outfit) -> Mesh:
@@ -52,12 +56,12 @@ def seated(outfit: Outfit) -> Mesh:
     thigh = lathe([(0.06, -0.46), (0.09, 0.02)], cloth, 6).pitched(-88)
     shin = lathe([(0.05, -0.42), (0.068, 0), (0, 0.07)], cloth, 6).pitched(-12).at(0.43)
     arm = _arm(outfit.shirt, outfit.skin).pitched(-48).at(0, 0.2, _SHOULDER - _HIP)
-    limbs = ((thigh + shin).at(y=0.12) + arm).within(DISTANT)
-    return _trunk(outfit).at(z=-_HIP) + limbs.paired()
+    left = ((thigh + shin).at(y=0.12) + arm).within(DISTANT)
+    return _trunk(outfit).at(z=-_HIP) + left.paired()
 
 
 def _trunk(outfit: Outfit) -> Mesh:
-    return _torso(outfit.vest, outfit.trousers) + _head(outfit.skin) + _helmet(outfit.helmet)
+    return _torso(outfit.vest, outfit.trousers) + head(outfit.skin) + _helmet(outfit.helmet)
 
 
 @cache
@@ -72,7 +76,7 @@ def _torso(vest: str, trousers: Color) -> Mesh:
 
 
 @cache
-def _head(skin: Color) -> Mesh:
+def head(skin: Color) -> Mesh:
     neck, brow = (0, 1.5, 0.05, 0.05), (0.01, 1.74, 0.095, 0.08)
     rings = [
         neck,

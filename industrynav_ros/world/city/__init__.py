@@ -1,0 +1,1 @@
+"""From a street map, real or generated, to a city with traffic."""

@@ -1,0 +1,99 @@
+"""Who sets off when, and which way they take."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+from industrynav_ros.world.city.furniture import pick_car
+from industrynav_ros.world.city.network import Edge, Network
+from industrynav_ros.world.city.recording import PERIOD
+from industrynav_ros.world.kit.dice import Dice
+
+_CARS_PER_KM, _PEOPLE_PER_KM = 7.0, 24.0
+"""Of lane and of pavement, at any one time."""
+_MOST_CARS, _MOST_PEOPLE = 1_200, 3_000
+_LONGEST_DRIVE, _LONGEST_WALK = 1_200.0, 260.0
+_DRIVING, _WALKING = 5.0, 1.1
+"""Mean speeds, with the waits at signals."""
+_BUS_SHARE = 0.1
+_OUTFITS = 21
+_EDGE_OF_TOWN = 2_000.0
+"""A road into the district brings as many cars as set off along this much of one inside it."""
+
+
+@dataclass(frozen=True)
+class Journey:
+    asset: str
+    options: dict[str, Any]
+    depart: int
+    edges: tuple[str, ...]
+    pace: float
+    """Its share of the speed limit, or of a walker's speed."""
+    along: tuple[float, float] = (0.0, 0.0)
+    """Where a walk starts on its first edge and ends on its last."""
+
+
+def journeys(network: Network, seed: int) -> list[Journey]:
+    """Those of one period, in the order in which they set off."""
+    random = Random(seed)
+    return sorted(
+        [*_drives(network, random, Dice(seed)), *_walks(network, random)], key=lambda each: each.depart
+    )
+
+
+def _drives(network: Network, random: Random, dice: Dice) -> Iterator[Journey]:
+    edges = [edge for edge in network.edges.values() if edge.of("car")]
+    entered = {name for edge in edges for name in edge.onward}
+    starts = [edge for edge in edges if edge.length > 15]
+    weights = [_importance(edge) * (edge.length if edge.id in entered else _EDGE_OF_TOWN) for edge in starts]
+    wanted = min(sum(edge.length * len(edge.of("car")) for edge in edges) / 1000 * _CARS_PER_KM, _MOST_CARS)
+    while wanted > 0 and starts:
+        route = random.choices(starts, weights)
+        is_bus = route[0].road.profile.rank > 2 and random.random() < _BUS_SHARE
+        while route[-1].onward and sum(edge.length for edge in route) < _LONGEST_DRIVE and len(route) < 200:
+            turns = [(network.edges[name], turn) for name, turn in route[-1].onward.items()]
+            odds = [
+                _importance(edge) * {"s": 4, "r": 1}.get(turn, 0.4) ** (1 + 2 * is_bus)
+                for edge, turn in turns
+            ]
+            route += random.choices([edge for edge, _ in turns], odds)
+        asset, options = ("bus", {"color": dice.pick(("blue", "red"))}) if is_bus else ("car", pick_car(dice))
+        yield Journey(
+            asset,
+            options,
+            random.randrange(PERIOD),
+            tuple(edge.id for edge in route),
+            random.uniform(0.85, 1),
+        )
+        wanted -= (sum(edge.length for edge in route) + 30) / _DRIVING / PERIOD
+
+
+def _walks(network: Network, random: Random) -> Iterator[Journey]:
+    edges, meeting = [edge for edge in network.edges.values() if edge.of("walk")], defaultdict(list)
+    for edge in edges:
+        for end in edge.ends:
+            meeting[end].append(edge)
+    weights = [edge.length * (1 + edge.road.profile.rank / 2) for edge in edges]
+    wanted = min(sum(edge.length for edge in edges) / 1000 * _PEOPLE_PER_KM, _MOST_PEOPLE)
+    while wanted > 0:
+        route = random.choices(edges, weights)
+        corner = random.choice(route[0].ends)
+        while sum(edge.length for edge in route) < _LONGEST_WALK:
+            if not (
+                onward := [
+                    edge for edge in meeting[corner] if all(edge.road is not past.road for past in route)
+                ]
+            ):
+                break
+            route.append(random.choice(onward))
+            corner = route[-1].ends[route[-1].ends[0] == corner]
+        along = (random.random() * route[0].length, random.random() * route[-1].length)
+        options, ends = {"seed": random.randrange(_OUTFITS)}, (route[0].id, route[-1].id)
+        yield Journey("pedestrian", options, random.randrange(PERIOD), ends, random.uniform(0.8, 1.1), along)
+        wanted -= (0.6 * sum(edge.length for edge in route) + 10) / _WALKING / PERIOD
+
+
+def _importance(edge: Edge) -> float:
+    return edge.road.profile.rank * len(edge.of("car"))

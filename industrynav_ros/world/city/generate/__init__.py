@@ -1,0 +1,1 @@
+"""Street maps of towns that do not exist, for the same builder as real ones."""

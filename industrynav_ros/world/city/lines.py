@@ -1,0 +1,68 @@
+"""Polylines as rows of x and y."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+import numpy as np
+import shapely
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Corner = tuple[float, float]
+
+
+def length_of(line: Floats) -> float:
+    return float(np.hypot(*np.diff(line, axis=0).T).sum())
+
+
+def shifted(line: Floats, right: float) -> Floats:
+    """The parallel line, with as many corners."""
+    steps = np.diff(line, axis=0)
+    normals = steps[:, ::-1] * (1, -1) / (np.hypot(*steps.T)[:, None] + 1e-12)
+    before, after = np.r_[normals[:1], normals], np.r_[normals, normals[-1:]]
+    return np.asarray(
+        line + right * (before + after) / np.maximum(1 + (before * after).sum(axis=1), 0.7)[:, None]
+    )
+
+
+def poses_along(line: Floats, distances: ArrayLike) -> Floats:
+    """Rows of x, y and heading."""
+    steps = np.diff(line, axis=0)
+    reached = np.r_[0, np.cumsum(np.hypot(*steps.T))]
+    along = np.atleast_1d(np.asarray(distances, dtype=float))
+    step = steps[np.clip(np.searchsorted(reached, along) - 1, 0, len(steps) - 1)]
+    x, y = (np.interp(along, reached, column) for column in line.T)
+    return np.column_stack([x, y, np.arctan2(step[:, 1], step[:, 0])])
+
+
+def spaced(length: float, pitch: float, margin: float) -> Floats:
+    """Distances `pitch` apart, centred on a length and at least `margin` from its ends."""
+    count = max(int((length - 2 * margin) // pitch) + 1, 0)
+    return length / 2 + pitch * (np.arange(count) - (count - 1) / 2)
+
+
+def lines_of(shape: ArrayLike) -> list[Floats]:
+    parts = shapely.get_parts(shapely.get_parts(shape))
+    return [
+        shapely.get_coordinates(part) for part in parts if part.geom_type.startswith("Line") and part.length
+    ]
+
+
+def corners_of(line: Floats) -> list[Corner]:
+    return [(x, y) for x, y in line.tolist()]
+
+
+def degrees(lines: Iterable[Floats]) -> Counter[Corner]:
+    """How many segments meet at each corner."""
+    return Counter(corner for line in lines for corner in corners_of(np.r_[line[:-1], line[1:]]))
+
+
+def cut_at(line: Floats, cuts: set[Corner]) -> Iterator[Floats]:
+    """No piece ends where it starts."""
+    inner = [index for index, corner in enumerate(corners_of(line)[1:-1], 1) if corner in cuts]
+    for first, last in pairwise([0, *inner, len(line) - 1]):
+        middle = (first + last) // 2
+        is_loop = (line[first] == line[last]).all()
+        pieces = (line[first : middle + 1], line[middle : last + 1]) if is_loop else (line[first : last + 1],)
+        yield from (piece for piece in pieces if (piece[0] != piece[-1]).any())

@@ -1,0 +1,72 @@
+"""A street map: shapes in the map frame with OpenStreetMap's tags. Files and the generator both give one."""
+
+import re
+import zlib
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import shapely
+
+from industrynav_ros.world.geography import Origin
+from industrynav_ros.world.kit.dice import Dice
+from industrynav_ros.world.model import Bounds
+
+_MEASURE = re.compile(r"\s*(\d+(?:[.,]\d+)?)\s*(m|ft|'|mph|km/h)?\s*(?:\d+\"\s*)?")
+_UNITS = {"ft": 0.3048, "'": 0.3048, "mph": 1.609}
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    tags: Mapping[str, str]
+    shape: shapely.Geometry
+
+    def __getitem__(self, key: str) -> str:
+        """A tag's value, or "" if it is not set."""
+        return self.tags.get(key, "")
+
+    def has(self, key: str) -> bool:
+        return self[key] not in ("", "no", "none")
+
+    @property
+    def is_hidden(self) -> bool:
+        """Whether it is underground or indoors."""
+        below = self["layer"].startswith("-") and not self.has("highway") and not self.has("waterway")
+        return below or self.has("tunnel") or self.has("indoor") or self["location"] == "underground"
+
+    def dice(self, seed: int) -> Dice:
+        """Its own draws, which stay the same whatever else is on the map."""
+        x, y = shapely.get_coordinates(self.shape)[0].round(1).tolist()
+        return Dice(zlib.crc32(f"{seed} {x} {y} {round(self.shape.length)}".encode()))
+
+
+@dataclass(frozen=True, eq=False)
+class StreetMap:
+    """Lines meet where they have a corner in common."""
+
+    origin: Origin
+    bounds: Bounds
+    points: list[Feature]
+    lines: list[Feature]
+    areas: list[Feature]
+    credit: str = ""
+    notes: Counter[str] = field(default_factory=Counter)
+    """How often each flaw of the map was mended or passed over, for the user to read."""
+
+    @property
+    def frame(self) -> shapely.Geometry:
+        return shapely.box(*self.bounds)
+
+    def number(self, feature: Feature, key: str, low: float, high: float) -> float | None:
+        """A tag in metres, km/h or as a count. One that makes no sense is noted, and counts as not set."""
+        if not feature[key]:
+            return None
+        found = _MEASURE.fullmatch(feature[key].split(";")[0])
+        value = float(found[1].replace(",", ".")) * _UNITS.get(found[2], 1) if found else None
+        if value is not None and low <= value <= high:
+            return value
+        self.note_odd(key)
+        return None
+
+    def note_odd(self, key: str) -> None:
+        self.notes[f"values of `{key}` were not understood, and defaults stand in"] += 1

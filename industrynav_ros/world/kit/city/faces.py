@@ -1,0 +1,110 @@
+"""Many faces at once: a city has too many walls and stripes to make each a mesh of its own."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated
+
+import numpy as np
+import shapely
+from numpy.typing import ArrayLike, NDArray
+from pydantic import Field
+
+from industrynav_ros.world.asset import Asset, Collider, Gait
+from industrynav_ros.world.kit.mesh import Floats, Look, Mesh, Patch
+
+Coordinate = Annotated[float, Field(ge=-25_000, le=25_000)]
+Line = Annotated[tuple[tuple[Coordinate, Coordinate], ...], Field(min_length=2, max_length=20_000)]
+Ring = Annotated[tuple[tuple[Coordinate, Coordinate], ...], Field(min_length=3, max_length=20_000)]
+
+UP = np.array([0.0, 0.0, 1.0])
+_SQUARE = np.array([(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0)])
+
+
+def outdoor(
+    label: str,
+    mesh: Mesh,
+    colliders: Sequence[Collider] = (),
+    traits: Mapping[str, str] | None = None,
+    gait: Gait | None = None,
+) -> Asset:
+    return Asset(label, mesh.surfaces(), tuple(colliders), gait=gait, outdoor=True, traits=traits or {})
+
+
+def facets(corners: ArrayLike, look: Look, uvs: ArrayLike = _SQUARE, normal: Floats | None = None) -> Mesh:
+    """Flat faces, each given by three or four corners, counter-clockwise from its bottom left."""
+    points = np.asarray(corners, dtype=float)
+    if not points.size:
+        return Mesh()
+    count, sides, _ = points.shape
+    vertices = np.empty((count, sides, 8))
+    vertices[..., :3], vertices[..., 6:] = points, uvs
+    vertices[..., 3:6] = normals_of(points)[:, None] if normal is None else normal
+    fan = np.array([0, 1, 2, 0, 2, 3][: 3 * sides - 6], np.int32)
+    faces = fan + sides * np.arange(count, dtype=np.int32)[:, None]
+    return Mesh((Patch(look, vertices.reshape(-1, 8), faces.reshape(-1, 3)),))
+
+
+def normals_of(corners: Floats) -> Floats:
+    u, v = corners[:, 2] - corners[:, 0], corners[:, -1] - corners[:, 1]
+    normals = u[:, [1, 2, 0]] * v[:, [2, 0, 1]] - u[:, [2, 0, 1]] * v[:, [1, 2, 0]]
+    return np.asarray(normals / np.sqrt((normals**2).sum(axis=1, keepdims=True) + 1e-18))
+
+
+def spanned(starts: Floats, ends: Floats, low: tuple[float, float], high: tuple[float, float]) -> Floats:
+    """The corners of a quad along each segment. `low` and `high` are a shift to its right, and a z."""
+    edges = ends - starts
+    right = edges[:, ::-1] * (1, -1) / (np.hypot(*edges.T)[:, None] + 1e-12)
+    corners = np.empty((len(starts), 4, 3))
+    for index, (point, (shift, z)) in enumerate(((starts, low), (ends, low), (ends, high), (starts, high))):
+        corners[:, index, :2], corners[:, index, 2] = point + right * shift, z
+    return corners
+
+
+def segments_of(lines: Sequence[ArrayLike]) -> tuple[Floats, Floats]:
+    """The starts and ends of all the segments that have a length."""
+    arrays = [np.asarray(line, dtype=float) for line in lines]
+    starts, ends = np.concatenate([a[:-1] for a in arrays]), np.concatenate([a[1:] for a in arrays])
+    real = (starts != ends).any(axis=1)
+    return starts[real], ends[real]
+
+
+def triangles_of(shape: shapely.Geometry) -> Floats:
+    """Triangles x 3 corners x 2 coordinates that fill any polygons, each counter-clockwise."""
+    corners = shapely.get_coordinates(shapely.constrained_delaunay_triangles(shape)).reshape(-1, 4, 2)[:, :3]
+    u, v = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
+    return np.where((u[:, 0] * v[:, 1] > u[:, 1] * v[:, 0])[:, None, None], corners, corners[:, ::-1])
+
+
+def level(shape: shapely.Geometry, z: float, look: Look, tile: float) -> Mesh:
+    """Any polygons, facing up."""
+    corners = triangles_of(shape).reshape(-1, 2)
+    points, faces = np.unique(corners[:, 0] + 1j * corners[:, 1], return_inverse=True)
+    vertices = np.zeros((len(points), 8))
+    vertices[:, 0], vertices[:, 1], vertices[:, 2], vertices[:, 5] = points.real, points.imag, z, 1
+    vertices[:, 6:] = vertices[:, :2] / tile
+    return Mesh((Patch(look, vertices, faces.reshape(-1, 3).astype(np.int32)),))
+
+
+def polygons_of(shape: shapely.Geometry) -> NDArray[np.object_]:
+    parts = shapely.get_parts(shapely.get_parts(shape))
+    return np.asarray(parts[(shapely.get_type_id(parts) == 3) & ~shapely.is_empty(parts)])
+
+
+def mended(outline: ArrayLike, holes: Sequence[ArrayLike] = ()) -> shapely.Geometry:
+    """A valid polygon or several, whatever the rings do. It may be empty."""
+    polygon = shapely.Polygon(outline, holes)
+    return polygon if polygon.is_valid else shapely.union_all(polygons_of(shapely.make_valid(polygon)))
+
+
+def prisms(shape: shapely.Geometry, bottom: float, top: float) -> list[Collider]:
+    """A collider has no holes, so a polygon with some is cut through each."""
+    colliders = []
+    for polygon in polygons_of(shape):
+        if polygon.interiors:
+            west, south, east, north = polygon.bounds
+            cut = shapely.Polygon(polygon.interiors[0]).representative_point().x
+            for half in (shapely.box(west, south, cut, north), shapely.box(cut, south, east, north)):
+                colliders += prisms(polygon & half, bottom, top)
+        else:
+            corners = shapely.get_coordinates(shapely.orient_polygons(polygon))[:-1].tolist()
+            colliders.append(Collider(tuple(map(tuple, corners)), bottom, top))
+    return colliders

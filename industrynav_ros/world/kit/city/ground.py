@@ -1,0 +1,130 @@
+"""What lies on the ground or runs along it. All grounds are level, at z = 0, and meet without overlap."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+import shapely
+from pydantic import Field
+
+from industrynav_ros.world.asset import Asset, Collider
+from industrynav_ros.world.kit.blueprint import Blueprint
+from industrynav_ros.world.kit.city.faces import (
+    UP,
+    Line,
+    Ring,
+    facets,
+    level,
+    mended,
+    outdoor,
+    prisms,
+    segments_of,
+    spanned,
+)
+from industrynav_ros.world.kit.mesh import Floats, Look, Mesh, join
+
+Cover = Literal[
+    "road",
+    "cycle_lane",
+    "parking",
+    "pavement",
+    "square",
+    "path",
+    "lawn",
+    "water",
+    "railway",
+    "yard",
+    "outskirts",
+]
+Paint = Literal["lane_marking", "centre_line", "crossing", "rail"]
+Lines = Annotated[tuple[Line, ...], Field(min_length=1, max_length=20_000)]
+
+_COVERS: dict[Cover, tuple[Look, float]] = {
+    "road": (Look("asphalt"), 6.0),
+    "cycle_lane": (Look("gravel", (0.8, 0.5, 0.5)), 4.0),
+    "parking": (Look("asphalt", (1.15, 1.15, 1.13)), 6.0),
+    "pavement": (Look("slabs"), 4.0),
+    "square": (Look("setts"), 4.0),
+    "path": (Look("gravel"), 4.0),
+    "lawn": (Look("grass"), 9.0),
+    "water": (Look("water"), 24.0),
+    "railway": (Look("gravel", (0.66, 0.64, 0.66)), 8.0),
+    "yard": (Look("gravel", (0.84, 0.87, 0.95)), 7.0),
+    "outskirts": (Look("grass", (1.2, 1.05, 1.5)), 120.0),
+}
+_PAINTS: dict[Paint, Look] = {
+    "lane_marking": Look(color=(0.88, 0.88, 0.86)),
+    "centre_line": Look(color=(0.9, 0.76, 0.25)),
+    "crossing": Look(color=(0.88, 0.88, 0.86)),
+    "rail": Look(color=(0.22, 0.2, 0.19)),
+}
+_PAINT_HEIGHT, _PAINT_SEEN = 0.015, 500.0
+_QUAY = 0.3
+"""Water stops a car as a step of this height would."""
+_BARRIERS = {
+    "hedge": (0.9, 1.2, Look("leaves", (0.36, 0.55, 0.27))),
+    "wall": (0.4, 1.0, Look("setts", (0.95, 1.0, 1.05))),
+    "fence": (0.08, 1.2, Look("boards", (0.55, 0.5, 0.44))),
+}
+_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
+
+
+class Ground(Blueprint):
+    cover: Cover = "lawn"
+    polygons: tuple[Annotated[tuple[Ring, ...], Field(min_length=1)], ...] = Field(
+        min_length=1, max_length=20_000
+    )
+    """Each is an outline, followed by any holes."""
+
+    def build(self) -> Asset:
+        shape = shapely.GeometryCollection([mended(outline, holes) for outline, *holes in self.polygons])
+        colliders = prisms(shape, -1, _QUAY) if self.cover == "water" else []
+        return outdoor(self.cover, level(shape, 0, *_COVERS[self.cover]), colliders)
+
+
+class RoadPaint(Blueprint):
+    kind: Paint = "lane_marking"
+    lines: Lines
+    width: float = Field(0.14, ge=0.02, le=5)
+
+    def build(self) -> Asset:
+        edges = (self.width / 2, _PAINT_HEIGHT), (-self.width / 2, _PAINT_HEIGHT)
+        stripes = facets(spanned(*segments_of(self.lines), *edges), _PAINTS[self.kind], normal=UP)
+        return outdoor(self.kind, stripes.within(_PAINT_SEEN))
+
+
+class Kerb(Blueprint):
+    """The road is on the right of each line. Wheels roll over it."""
+
+    lines: Lines
+
+    def build(self) -> Asset:
+        ends = segments_of(self.lines)
+        # With upward normals its sides take the ground's light, and so its shadows.
+        front, top, back = (
+            facets(spanned(*ends, low, high), Look(color=(grey, grey, grey * 0.98)), normal=UP)
+            for low, high, grey in (
+                ((0.02, 0.0), (0.0, 0.11), 0.46),
+                ((0.0, 0.11), (-0.22, 0.11), 0.76),
+                ((-0.22, 0.11), (-0.45, 0.0), 0.66),
+            )
+        )
+        return outdoor("kerb", (front + back).within(80) + top.within(300))
+
+
+class Barrier(Blueprint):
+    kind: Literal["hedge", "wall", "fence"] = "hedge"
+    lines: Lines
+
+    def build(self) -> Asset:
+        (width, height, look), (starts, ends) = _BARRIERS[self.kind], segments_of(self.lines)
+        half, lengths = width / 2, np.hypot(*(ends - starts).T)
+        top = spanned(starts, ends, (half, height), (-half, height))
+        sides = [_upright(top[:, i, :2], top[:, (i + 1) % 4, :2], height, look) for i in range(4)]
+        mesh = join(sides) + facets(top, look, _SQUARE * np.c_[lengths / 2, np.full(len(top), half)][:, None])
+        colliders = [Collider(tuple(map(tuple, quad)), 0, height) for quad in top[..., :2].round(3).tolist()]
+        return outdoor(self.kind, mesh.within(350), colliders)
+
+
+def _upright(starts: Floats, ends: Floats, height: float, look: Look) -> Mesh:
+    sizes = np.c_[np.hypot(*(ends - starts).T), np.full(len(starts), height)] / 2
+    return facets(spanned(starts, ends, (0, 0), (0, height)), look, _SQUARE * sizes[:, None])

@@ -1,0 +1,86 @@
+"""Trees: lumps of leaves round a core, and loose sprigs that break up the outline from nearby."""
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from industrynav_ros.world.asset import Asset, Collider, Color
+from industrynav_ros.world.kit.blueprint import Blueprint, Seed, pillar
+from industrynav_ros.world.kit.city.faces import normals_of, outdoor
+from industrynav_ros.world.kit.dice import Dice
+from industrynav_ros.world.kit.mesh import Floats, Look, Mesh, Patch, join
+from industrynav_ros.world.kit.shapes import lathe
+
+_GREENS: tuple[Color, ...] = ((0.47, 0.68, 0.3), (0.4, 0.62, 0.3), (0.58, 0.72, 0.3), (0.36, 0.56, 0.3))
+_HEADROOM = 3.3
+"""A bus passes under a crown."""
+_CLOSE, _FAR = 70.0, 240.0
+
+
+class Tree(Blueprint):
+    kind: Literal["broadleaf", "conifer"] = "broadleaf"
+    height: float = Field(9.0, ge=5, le=40)
+    seed: Seed = 0
+
+    def build(self) -> Asset:
+        dice, conifer = Dice(self.seed), self.kind == "conifer"
+        radius, depth = self.height * (0.22 if conifer else dice.between(0.28, 0.36)), self.height - _HEADROOM
+        crown = (_cone if conifer else _crown)(radius, depth, dice).at(z=_HEADROOM)
+        girth = 0.08 + self.height / 70
+        trunk = lathe([(girth, 0), (girth * 0.6, _HEADROOM + depth / 4)], Look("bark"), 5).within(_FAR)
+        leaves = Collider(pillar(radius * 0.8, 0, 8).outline, _HEADROOM, self.height)
+        return outdoor("tree", trunk + crown, (pillar(girth, _HEADROOM, 6), leaves), {"kind": self.kind})
+
+
+def _crown(radius: float, depth: float, dice: Dice) -> Mesh:
+    look, size = Look("leaves", dice.pick(_GREENS)), np.array([radius, radius, depth / 2])
+    lumps = [
+        _lump(spot * size * 0.6, size * dice.between(0.38, 0.5), 11, look, dice) for spot in _sphere(9, dice)
+    ]
+    near = join(lumps) + _lump(np.zeros(3), size * 0.75, 14, look, dice) + _sprigs(size, look, dice)
+    return near.until(_FAR, _lump(np.zeros(3), size * 1.05, 12, look, dice)).at(z=depth / 2)
+
+
+def _cone(radius: float, depth: float, _: Dice) -> Mesh:
+    look = Look("leaves", (0.26, 0.46, 0.3))
+    tiers = [
+        lathe(
+            [(0, depth * low + 0.3), (radius * (1 - low), depth * low), (0, depth * min(low + 0.45, 1))],
+            look,
+            7,
+        )
+        for low in (0, 0.2, 0.4, 0.62)
+    ]
+    return join(tiers).tiled(4, 1.5).until(_FAR, lathe([(radius, 0), (0, depth)], look, 5))
+
+
+def _sphere(count: int, dice: Dice) -> Floats:
+    """Points spread evenly over a unit sphere, by the golden angle."""
+    z, turns = 1 - (2 * np.arange(count) + 1) / count, 2.39996 * np.arange(count) + dice.between(0, 6.3)
+    return np.asarray(np.c_[np.sqrt(1 - z**2) * np.cos(turns), np.sqrt(1 - z**2) * np.sin(turns), z])
+
+
+def _lump(centre: Floats, size: Floats, count: int, look: Look, dice: Dice) -> Mesh:
+    from scipy.spatial import ConvexHull  # A warehouse would load it for nothing.
+
+    spots = _sphere(count, dice)
+    faces = ConvexHull(spots).simplices
+    inward = (normals_of(spots[faces]) * spots[faces[:, 0]]).sum(axis=1) < 0
+    faces[inward] = faces[inward, ::-1]
+    points = centre + spots * size * np.array([[dice.between(0.88, 1.12)] for _ in spots])
+    return _leafy(points, spots + centre / size / 2, faces, look)
+
+
+def _sprigs(size: Floats, look: Look, dice: Dice) -> Mesh:
+    spots = _sphere(36, dice).repeat(3, axis=0)
+    scatter = np.array([dice.between(-0.17, 0.17) for _ in range(spots.size)]).reshape(-1, 3)
+    faces = np.arange(len(spots)).reshape(-1, 3)
+    return _leafy((spots * 0.92 + scatter) * size, spots, np.r_[faces, faces[:, ::-1]], look).within(_CLOSE)
+
+
+def _leafy(points: Floats, outward: Floats, faces: NDArray[np.integer], look: Look) -> Mesh:
+    normals = outward / np.linalg.norm(outward, axis=1, keepdims=True)
+    uvs = points @ np.array([[0.8, 0.25], [-0.6, 0.4], [0.1, 0.9]]) / 3.5
+    return Mesh((Patch(look, np.hstack([points, normals, uvs]), faces.astype(np.int32)),))
