@@ -53,8 +53,8 @@ class Switches:
             feed.refresh()
         if time.monotonic() > self._warn_at:
             self._warn_at = math.inf
-            if (feed := self.feeds.get("hazards")) and not feed.offered:
-                log.warning("Nobody publishes %s, so a bump is not felt. %s", feed.topic, self._base.hint)
+            if (found := self.feeds.get("hazards")) and not found.offered:
+                log.warning("Nobody publishes %s, so a bump is not felt. %s", found.topic, self._base.hint)
 
     def pending(self) -> list[str]:
         """Topics whose latched state is still on its way. A publisher need not have latched any."""

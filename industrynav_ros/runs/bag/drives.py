@@ -1,6 +1,7 @@
 """What a bag that any robot recorded tells of its drives. A new goal or a reset of odometry begins one."""
 
 import math
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from statistics import fmean
@@ -68,10 +69,15 @@ class Drives:
         self._odom: Sample[Odometry] | None = None
         self._last_step = math.inf
         self._pressed: set[str] = set()
-        readers = dict.fromkeys(sources.transforms, self._link) | dict.fromkeys(sources.bumpers, self._feel)
-        single = {sources.odom: self._move, sources.depth: self._look, sources.info: self._calibrate}
-        single[None if goal else sources.goal] = self._aim
-        readers |= {topic: reader for topic, reader in single.items() if topic}
+        roles: list[tuple[Sequence[str | None], Callable[[str, Any], None]]] = [
+            ([sources.odom], self._move),
+            ([] if goal else [sources.goal], self._aim),
+            ([sources.depth], self._look),
+            ([sources.info], self._calibrate),
+            (sources.transforms, self._link),
+            (sources.bumpers, self._feel),
+        ]
+        readers = {topic: reader for topics, reader in roles for topic in topics if topic}
         types = {topic: contents.types[topic] for topic in readers}
         for topic, message in read_in_order(contents.path, types, sources.odom):
             readers[topic](topic, message)

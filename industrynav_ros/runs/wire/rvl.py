@@ -37,7 +37,8 @@ def _numbers(data: NDArray[np.uint8]) -> NDArray[np.int32]:
     ends = np.flatnonzero(nibbles < 8)
     # Most numbers have one or two nibbles, so those are joined everywhere at once.
     before = np.concatenate([np.zeros(1, np.uint8), nibbles[:-1]])
-    numbers = (nibbles + (before >> 3) * (nibbles * 7 + (before & 7))).take(ends).astype(np.int32)
+    joined = nibbles + (before >> 3) * (nibbles * 7 + (before & 7))
+    numbers: NDArray[np.int32] = joined.take(ends).astype(np.int32)
     longer = np.flatnonzero(np.diff(ends, prepend=-1) > 2)
     for back in range(2, 10):
         numbers[longer] = numbers[longer] << 3 | nibbles[ends[longer] - back] & 7
