@@ -42,9 +42,8 @@ class Car(Vehicle, CarControls[None]):
     _wheel_angle: float
     _deadline: float | None
 
-    @property
     def state(self) -> State:
-        return replace(super().state, wheel_angle=self._wheel_angle, gear=self._controls.gear)
+        return replace(super().state(), wheel_angle=self._wheel_angle, gear=self._controls.gear)
 
     @property
     def busy(self) -> bool:
@@ -53,6 +52,11 @@ class Car(Vehicle, CarControls[None]):
     @property
     def forward_speed(self) -> float:
         return (self.motion.velocity * cmath.rect(1, -self.spot.yaw)).real
+
+    def controls_for(self, speed: float, yaw_rate: float) -> Drive:
+        """Those that follow a Twist, as nearly as a car can. It cannot turn on the spot."""
+        steering = clamp(math.atan(WHEELBASE * yaw_rate / speed) / FULL_LOCK, 1.0) if speed else 0.0
+        return _pedals_for(self.forward_speed, speed).model_copy(update={"steering": steering})
 
     def figure(self) -> Asset:
         return figures.car()
@@ -95,7 +99,7 @@ class Car(Vehicle, CarControls[None]):
         return Motion(end, cmath.rect(after, end.yaw))
 
 
-def pedals_for(speed: float, target: float) -> Drive:
+def _pedals_for(speed: float, target: float) -> Drive:
     """What a driver at `speed` does to reach and hold `target`, which is negative in reverse."""
     gear: commands.Gear = "reverse" if target < 0 else "forward"
     onward = speed * _DIRECTIONS[gear]

@@ -43,9 +43,8 @@ class Drone(Vehicle, DroneControls[None]):
     _travelling: bool
     _deadline: float | None
 
-    @property
     def state(self) -> State:
-        return replace(super().state, landed=self._landed)
+        return replace(super().state(), landed=self._landed)
 
     @property
     def busy(self) -> bool:

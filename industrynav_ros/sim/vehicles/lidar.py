@@ -1,15 +1,17 @@
 """A spinning LiDAR. Its beams are looked up in four depth images, so it hits just what a camera sees."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 from transforms3d.euler import euler2mat
 
 from industrynav_ros.core.camera import OPTICAL_IN_LINK, Depth, Intrinsics
+from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.sim.geometry import Floats
 from industrynav_ros.sim.vehicles.readings import Lidar
+from industrynav_ros.world.model import MoverState
 
 RANGE = 100.0
 ELEVATIONS = np.radians(np.linspace(-30, 10, 32))
@@ -19,12 +21,13 @@ _FACE = Intrinsics(width=264, height=148, fx=128.0, fy=128.0, cx=131.5, cy=36.5)
 """A quarter of the turn, and a border from which slopes are taken."""
 
 
-def scan(sensor_to_map: Floats, depth_of: Callable[[Floats, Intrinsics], Depth]) -> Lidar:
+def scan(sensor_to_map: Floats, renderer: Renderer, movers: Sequence[MoverState]) -> Lidar:
     quarters = []
     for quarter in range(4):
         to_sensor = np.eye(4)
         to_sensor[:3, :3] = euler2mat(0, 0, quarter * math.pi / 2) @ OPTICAL_IN_LINK
-        quarters.append(_hits(depth_of(sensor_to_map @ to_sensor, _FACE)) @ to_sensor[:3, :3].T)
+        _, depth = renderer.view(sensor_to_map @ to_sensor, _FACE, movers)
+        quarters.append(_hits(depth) @ to_sensor[:3, :3].T)
     return Lidar(np.concatenate(quarters).astype(np.float32), sensor_to_map)
 
 

@@ -16,6 +16,7 @@ from industrynav_ros.sim.vehicles.solids import CEILING
 
 _GRID = 48
 _WIDEST_PITCH = 10.0
+_APART = 60.0
 _RUNS = (12.0, 4.0, 0.0)
 """Free metres ahead, from what is wished for to what is settled for."""
 _CITY_AIR = [(height, 12.0) for height in (30.0, 60.0, 120.0, 240.0, CEILING - 20)]
@@ -65,7 +66,11 @@ def _lanes(arena: Arena) -> tuple[Points, Floats]:
 
 
 def _inner_first(arena: Arena, places: Points, headings: Floats) -> tuple[Points, Floats]:
-    order = np.argsort(np.abs(places - _middle(arena)), kind="stable")
+    """Those that crowd another vehicle come last."""
+    west, south, east, north = arena.world.bounds
+    others = np.array([vehicle.spot.xy for vehicle in arena.vehicles], dtype=complex)
+    crowded = (np.abs(places[:, None] - others) < min(east - west, north - south, _APART * 4) / 4).any(axis=1)
+    order = np.lexsort((np.abs(places - _middle(arena)), crowded))
     return places[order], headings[order]
 
 

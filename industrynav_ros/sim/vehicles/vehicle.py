@@ -48,7 +48,6 @@ class Vehicle(Controls[None]):
         self._contact: Contact | None = None
         self._jump(start)
 
-    @property
     def state(self) -> State:
         (xy, z, yaw), velocity, climb, roll, pitch = self.motion
         moving = (xy.real, xy.imag, z), (velocity.real, velocity.imag, climb), (roll, pitch, wrap(yaw))
@@ -83,8 +82,7 @@ class Vehicle(Controls[None]):
 
     def lidar(self) -> Lidar:
         """One whole turn, taken at one instant."""
-        renderer, figures = self._arena.renderer, self._arena.figures(self)
-        return lidar.scan(self.lidar_to_map(), lambda *camera: renderer.view(*camera, figures)[1])
+        return lidar.scan(self.lidar_to_map(), self._arena.renderer, self._arena.figures(self))
 
     def imu(self, since: float | None = None) -> Imu:
         """The latest sample, or those after the time `since`: of the last minute, and since any teleport."""

@@ -26,11 +26,11 @@ def test_the_turning_circle_matches_the_wheelbase(sim, steering, gear):
     car, path = sim.add_car(0, 30), []
     car.drive(steering, brake=1)
     sim.step(1)
-    assert car.state.wheel_angle == approx(steering * math.radians(35))
+    assert car.state().wheel_angle == approx(steering * math.radians(35))
     car.drive(steering, throttle=0.1, gear=gear)
     for _ in range(150):
         sim.step(0.1)
-        path.append(car.state.position[:2])
+        path.append(car.state().position[:2])
     radius = 2.7 / math.tan(steering * math.radians(35))
     assert fitted_circle(path) == approx((0, 30 + radius, abs(radius)), abs=0.001)
 
@@ -41,7 +41,7 @@ def test_wheels_take_time_to_turn_and_tyres_cannot_hold_any_bend(sim):
     sim.step(4)
     car.drive(steering=1)
     sim.step(0.25)
-    assert car.state.wheel_angle == approx(math.radians(35) / 2)
+    assert car.state().wheel_angle == approx(math.radians(35) / 2)
     assert car.imu().acceleration[0, 1] == approx(0.9 * 9.80665, rel=0.01)
 
 
@@ -51,13 +51,13 @@ def test_gears_and_pedals(sim):
     for controls in ({"throttle": 1, "gear": "neutral"}, {"throttle": 1}, {}, {"brake": 1}):
         car.drive(**controls)
         sim.step(1)
-        speeds.append(car.state.velocity[0])
+        speeds.append(car.state().velocity[0])
     assert speeds == approx([0, 3.22, 3.1, 0], abs=0.02)
     car.drive(throttle=1, gear="reverse", seconds=1)
     sim.wait()
-    assert (car.state.velocity[0] < -2, car.state.gear) == (True, "reverse")
+    assert (car.state().velocity[0] < -2, car.state().gear) == (True, "reverse")
     sim.step(1)
-    assert car.state.velocity == (0, 0, 0)
+    assert car.state().velocity == (0, 0, 0)
 
 
 def test_it_passes_under_a_bridge_stops_at_a_wall_and_backs_away(sim):
@@ -65,11 +65,11 @@ def test_it_passes_under_a_bridge_stops_at_a_wall_and_backs_away(sim):
     car.drive(throttle=1)
     sim.step(10)
     bumper = 2.7 / 2 + 4.4 / 2
-    assert car.state.position == approx((20 - bumper - 0.01, 0, 0), abs=0.002)
-    assert (car.state.collisions, car.state.contact) == (1, Contact("structure", "tower", "agent"))
+    assert car.state().position == approx((20 - bumper - 0.01, 0, 0), abs=0.002)
+    assert (car.state().collisions, car.state().contact) == (1, Contact("structure", "tower", "agent"))
     car.drive(throttle=1, gear="reverse")
     sim.step(2)
-    assert (car.state.position[0] < 13, car.state.blocked) == (True, False)
+    assert (car.state().position[0] < 13, car.state().blocked) == (True, False)
 
 
 def test_it_meets_a_forklift_head_on_and_neither_enters_the_other():
@@ -78,9 +78,9 @@ def test_it_meets_a_forklift_head_on_and_neither_enters_the_other():
     car.drive(throttle=0.5)
     sim.step(8)
     forks = max(x for part in sim.world.movers[0].asset.colliders for x, _ in part.outline)
-    gap = sim.arena.crowd.states()[0].pose.x - forks - (car.state.position[0] + 3.55)
+    gap = sim.arena.crowd.states()[0].pose.x - forks - (car.state().position[0] + 3.55)
     assert 0 < gap < 0.02
-    assert (car.state.collisions, car.state.contact.label) == (1, "forklift")
+    assert (car.state().collisions, car.state().contact.label) == (1, "forklift")
 
 
 def test_it_cannot_fly(sim):
@@ -91,7 +91,7 @@ def test_it_cannot_fly(sim):
 def test_without_a_place_it_starts_in_a_warehouse_with_room_to_drive():
     sim = Simulation("cross_dock")
     car = sim.add_car()
-    start = car.state.position
+    start = car.state().position
     car.drive(throttle=0.5, seconds=2)
     sim.step(3)
-    assert (math.dist(car.state.position, start) > 3, car.state.collisions) == (True, 0)
+    assert (math.dist(car.state().position, start) > 3, car.state().collisions) == (True, 0)

@@ -17,20 +17,20 @@ def sim():
 
 def test_it_takes_off_and_lands_on_the_ground_or_on_a_roof(sim):
     drone = sim.add_drone(0, 0)
-    assert drone.state.landed
+    assert drone.state().landed
     heights = []
     for command in (lambda: drone.take_off(15), lambda: drone.fly_to(25, 0, 15), drone.land):
         command()
         sim.wait()
-        heights.append(drone.state.position[2])
+        heights.append(drone.state().position[2])
     assert heights == approx([15, 15, 12], abs=0.005)
-    assert (drone.state.landed, drone.state.collisions) == (True, 0)
+    assert (drone.state().landed, drone.state().collisions) == (True, 0)
     drone.fly_to(25, 20, 14)
     sim.wait()
     drone.land()
     sim.wait()
     sim.step(1)
-    assert (drone.state.position[2], drone.state.velocity, drone.state.collisions) == (0, (0, 0, 0), 0)
+    assert (drone.state().position[2], drone.state().velocity, drone.state().collisions) == (0, (0, 0, 0), 0)
 
 
 def test_a_move_is_straight_smooth_and_no_faster_than_asked(sim):
@@ -38,12 +38,12 @@ def test_a_move_is_straight_smooth_and_no_faster_than_asked(sim):
     drone.fly_to(24, 38, 15, yaw=2.0, speed=6)
     while drone.busy:
         sim.step()
-        path.append(drone.state.position)
+        path.append(drone.state().position)
     aside = np.cross(np.array(path) - (0, 20, 5), np.array([24, 18, 10]) / math.sqrt(1000))
     assert np.linalg.norm(aside, axis=1).max() < 0.03
     assert np.linalg.norm(np.diff(path, axis=0), axis=1).max() / 0.01 == approx(6, abs=0.15)
     assert np.linalg.norm(np.diff(path, 2, axis=0), axis=1).max() / 0.01**2 < 4
-    assert (*path[-1], drone.state.attitude[2]) == approx((24, 38, 15, 2), abs=0.002)
+    assert (*path[-1], drone.state().attitude[2]) == approx((24, 38, 15, 2), abs=0.002)
 
 
 def test_relative_moves_round_a_square_without_drift(sim):
@@ -51,7 +51,7 @@ def test_relative_moves_round_a_square_without_drift(sim):
     for _ in range(8):
         drone.fly_by(forward=10, turn=math.pi / 2)
         sim.wait()
-        corners.append(drone.state.position[:2])
+        corners.append(drone.state().position[:2])
     assert np.array(corners) == approx(np.array(2 * [(10, 20), (10, 30), (0, 30), (0, 20)]), abs=0.002)
 
 
@@ -60,9 +60,9 @@ def test_it_holds_a_velocity_for_a_time_and_then_hovers(sim, frame, velocity):
     drone = sim.add_drone(0, 20, 5, yaw=math.pi / 2)
     drone.set_velocity(3, 1, 0.5, frame=frame, seconds=3)
     sim.wait()
-    assert (sim.time, *drone.state.velocity) == approx((3, *velocity), abs=0.04)
+    assert (sim.time, *drone.state().velocity) == approx((3, *velocity), abs=0.04)
     sim.step(2)
-    assert drone.state.velocity == approx((0, 0, 0), abs=0.001)
+    assert drone.state().velocity == approx((0, 0, 0), abs=0.001)
 
 
 def test_an_attitude_is_held_and_accelerates_it_as_the_tilted_thrust_must(sim):
@@ -70,11 +70,11 @@ def test_an_attitude_is_held_and_accelerates_it_as_the_tilted_thrust_must(sim):
     drone.set_attitude(pitch=0.2)
     sim.step(8)
     terminal = 9.80665 * math.tan(0.2) / 0.3
-    assert drone.state.velocity == approx((terminal * (1 - math.exp(-0.3 * 8)), 0, 0), abs=0.03)
+    assert drone.state().velocity == approx((terminal * (1 - math.exp(-0.3 * 8)), 0, 0), abs=0.03)
     drone.set_attitude(roll=0.3, pitch=-0.1, yaw=0.5)
     sim.step(2)
-    assert (*drone.state.attitude, drone.state.position[2]) == approx((0.3, -0.1, 0.5, 5), abs=1e-3)
-    assert drone.state.velocity[1] < -1
+    assert (*drone.state().attitude, drone.state().position[2]) == approx((0.3, -0.1, 0.5, 5), abs=1e-3)
+    assert drone.state().velocity[1] < -1
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_it_passes_over_and_under_things_but_not_through(sim, start, target, end
     drone = sim.add_drone(*start)
     drone.fly_to(*target, speed=15)
     sim.wait()
-    state = drone.state
+    state = drone.state()
     assert state.position == approx(end, abs=0.003)
     assert (state.blocked, state.contact) == (bool(label), label and Contact("structure", label, "agent"))
 
@@ -102,9 +102,9 @@ def test_under_velocity_control_it_slides_along_a_wall_which_is_one_collision(si
     drone = sim.add_drone(19, -4, 5)
     drone.set_velocity(2, 1)
     sim.step(6)
-    assert drone.state.position[0] == approx(19.69)
-    assert drone.state.velocity == approx((0, 1, 0), abs=0.03)
-    assert drone.state.collisions == 1
+    assert drone.state().position[0] == approx(19.69)
+    assert drone.state().velocity == approx((0, 1, 0), abs=0.03)
+    assert drone.state().collisions == 1
 
 
 def test_a_warehouse_has_a_roof_for_it():
@@ -112,16 +112,16 @@ def test_a_warehouse_has_a_roof_for_it():
     drone = sim.add_drone()
     drone.fly_by(up=20)
     sim.wait()
-    assert drone.state.contact.label in ("roof", "truss", "lamp")
-    assert 6 < drone.state.position[2] < 12
+    assert drone.state().contact.label in ("roof", "truss", "lamp")
+    assert 6 < drone.state().position[2] < 12
 
 
 def test_a_person_waits_for_a_drone_at_head_height_and_walks_under_a_higher_one():
     sim = Simulation(with_mover("worker", (0, 20), (40, 20)))
     high, low = sim.add_drone(2, 20, 2.5), sim.add_drone(5, 20, 1.2)
     sim.step(10)
-    assert (high.state.collisions, low.state.collisions) == (0, 1)
-    assert low.state.contact == Contact("person", "worker", "mover")
+    assert (high.state().collisions, low.state().collisions) == (0, 1)
+    assert low.state().contact == Contact("person", "worker", "mover")
     waiting = sim.arena.crowd.states()[0].pose.x
     assert 4 < waiting < 4.7
     low.teleport(5, 30, 1.2)
@@ -134,8 +134,8 @@ def test_it_runs_into_a_mover_from_behind():
     drone = sim.add_drone(-10, 20, 0.8)
     drone.fly_to(50, 20, 0.8, speed=12)
     sim.wait()
-    assert drone.state.contact == Contact("vehicle", "forklift", "agent")
-    assert 0.5 < 2.5 * sim.time - drone.state.position[0] < 2.5
+    assert drone.state().contact == Contact("vehicle", "forklift", "agent")
+    assert 0.5 < 2.5 * sim.time - drone.state().position[0] < 2.5
 
 
 def test_two_drones_head_on_both_stop(sim):
@@ -143,8 +143,8 @@ def test_two_drones_head_on_both_stop(sim):
     one.fly_to(50, 30, 5, speed=15)
     other.fly_to(-50, 30, 5, speed=15)
     sim.wait()
-    assert other.state.position[0] - one.state.position[0] == approx(0.61, abs=0.01)
-    assert one.state.contact.label == other.state.contact.label == "drone"
+    assert other.state().position[0] - one.state().position[0] == approx(0.61, abs=0.01)
+    assert one.state().contact.label == other.state().contact.label == "drone"
 
 
 @pytest.mark.parametrize(
@@ -163,4 +163,4 @@ def test_a_refused_command_moves_nothing(sim, command, said):
     with pytest.raises(InputError, match=said):
         command(drone)
     sim.step(1)
-    assert (drone.state.position, drone.state.landed) == ((0, 0, 0), True)
+    assert (drone.state().position, drone.state().landed) == ((0, 0, 0), True)

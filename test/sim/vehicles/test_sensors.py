@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from pytest import approx  # noqa: PT013
+from scipy.ndimage import minimum_filter
 from scipy.spatial.transform import Rotation
 
 from industrynav_ros.sim.vehicles.simulation import Simulation
@@ -71,7 +72,8 @@ def test_lidar_agrees_with_depth_in_a_warehouse(kind):
     hidden = beyond < -0.03  # From the camera, which is not where the LiDAR is.
     assert (len(seen) > 4000, hidden.mean() < 0.1) == (True, True)
     assert np.median(abs(beyond)) < 0.004
-    assert (beyond[~hidden] < 0.03).mean() > 0.98
+    nearest = minimum_filter(view.depth, 5)[rows, columns]  # An edge is as wide as a beam, three pixels.
+    assert (nearest < 1.03 * seen[:, 2]).mean() > 0.995, "points float in what the camera sees to be air"
 
 
 def dead_reckoning(start, imu):
@@ -86,7 +88,7 @@ def dead_reckoning(start, imu):
 def test_the_integrated_imu_retraces_a_flight():
     sim = Simulation(FIELD)
     drone = sim.add_drone(0, 20, yaw=1)
-    start = drone.state
+    start = drone.state()
     assert drone.imu().acceleration[0] == approx((0, 0, 9.80665))
     drone.fly_to(15, 30, 10, yaw=-2)
     sim.wait()
@@ -97,20 +99,20 @@ def test_the_integrated_imu_retraces_a_flight():
     imu = drone.imu(since=0)
     assert imu.times == approx(np.arange(1, round(sim.time * 100) + 1) / 100)
     position, attitude = dead_reckoning(start, imu)
-    assert (*position, *attitude) == approx((*drone.state.position, *drone.state.attitude), abs=0.001)
-    drag = 0.3 * np.linalg.norm(drone.state.velocity)
+    assert (*position, *attitude) == approx((*drone.state().position, *drone.state().attitude), abs=0.001)
+    drag = 0.3 * np.linalg.norm(drone.state().velocity)
     assert np.linalg.norm(imu.acceleration[-1, :2]) <= drag  # Thrust acts along the body's z alone.
 
 
 def test_the_integrated_imu_retraces_a_drive():
     sim = Simulation(FIELD)
     car = sim.add_car(-30, 25)
-    start = car.state
+    start = car.state()
     for controls in ({"throttle": 1}, {"steering": 0.7}, {"steering": -1, "brake": 0.2}):
         car.drive(**controls)
         sim.step(2)
     position, attitude = dead_reckoning(start, car.imu(since=0))
-    assert (*position, *attitude) == approx((*car.state.position, *car.state.attitude), abs=0.001)
+    assert (*position, *attitude) == approx((*car.state().position, *car.state().attitude), abs=0.001)
     assert len(car.imu(since=sim.time).times) == 0
 
 

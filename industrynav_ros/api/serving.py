@@ -1,0 +1,36 @@
+"""`serve`: drones and cars over HTTP, and the web console."""
+
+import logging
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.server import pyodide
+from industrynav_ros.server.address import listen
+from industrynav_ros.server.site import Site
+from industrynav_ros.sim.vehicles.simulation import Simulation
+
+log = logging.getLogger(__name__)
+
+
+def serve(world: str | Path, host: str, port: int, token: str | None, ready: Callable[[str], None]) -> None:
+    """Run until interrupted. `ready` gets the address once the world has loaded."""
+    if not (find_spec("starlette") and find_spec("uvicorn")):
+        raise InputError("The server needs an extra. Install it from the checkout: pip install '.[serve]'.")
+    from industrynav_ros.server.app import Server
+
+    address = listen(host, port, token)
+    with address.socket, Simulation(world) as simulation:
+        site = Site(simulation, token)
+        site.warm_up()
+        log.info("Serving %s with the agents %s.", simulation.world.name, ", ".join(site.roster.agents))
+        if not pyodide.is_installed():
+            log.info("For the console's Python editor, run this once: industrynav serve --install-pyodide")
+        ready(address.url)
+        Server(site, address).run()
+
+
+def install_pyodide() -> None:
+    if not pyodide.is_installed():
+        log.info("Installed Pyodide into %s.", pyodide.install())

@@ -1,0 +1,21 @@
+"""`industrynav serve`"""
+
+import click
+
+
+@click.command("serve", context_settings={"show_default": True})
+@click.option("--world", metavar="NAME_OR_FILE", default="riverside", help="A city or a warehouse.")
+@click.option("--port", default=8750, help="0 takes any free one.")
+@click.option("--host", default="127.0.0.1", help="Any address but loopback needs a token.")
+@click.option(
+    "--token", envvar="INDUSTRYNAV_TOKEN", show_envvar=True, help="A secret that callers must give."
+)
+@click.option("--install-pyodide", is_flag=True, help="Fetch the Python of the console's editor, and exit.")
+def serve_command(world: str, port: int, host: str, token: str | None, install_pyodide: bool) -> None:
+    """Offer eight drones and two cars over HTTP and in a web console, and print the address."""
+    from industrynav_ros.api import serving
+
+    if install_pyodide:
+        serving.install_pyodide()
+    else:
+        serving.serve(world, host, port, token, click.echo)

@@ -1,0 +1,79 @@
+"""The routes as one application, and running it beside the simulation."""
+
+import asyncio
+from contextlib import suppress
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.server import console, embodied_city, routes
+from industrynav_ros.server.address import Address
+from industrynav_ros.server.exchange import refusal
+from industrynav_ros.server.guard import Guard
+from industrynav_ros.server.refusal import Refusal
+from industrynav_ros.server.site import Site
+from industrynav_ros.server.streams import Streams
+
+_MOST_CONNECTIONS = 512
+
+
+class Server:
+    def __init__(self, site: Site, address: Address) -> None:
+        self._site, self._address, self._streams = site, address, Streams(site)
+        handlers = dict.fromkeys((Refusal, InputError, HTTPException), _refuse)
+        app = Starlette(
+            routes=[*embodied_city.ROUTES, *routes.ROUTES, *console.ROUTES], exception_handlers=handlers
+        )
+        app.state.site, app.state.streams = site, self._streams
+        config = uvicorn.Config(
+            Guard(app, address.host, address.public),
+            ws="none",
+            lifespan="off",
+            log_config=None,
+            log_level="error",
+            proxy_headers=False,
+            server_header=False,
+            limit_concurrency=_MOST_CONNECTIONS,
+            timeout_keep_alive=30,
+        )
+        self._http = uvicorn.Server(config)
+
+    def run(self) -> None:
+        """Until it is interrupted or stopped. If the simulation fails, so does this."""
+        asyncio.run(self._run())
+
+    def stop(self) -> None:
+        self._http.should_exit = True
+
+    async def _run(self) -> None:
+        jobs = asyncio.gather(self._site.run(), self._streams.run(), self._end_moves_on_exit())
+        jobs.add_done_callback(lambda _: self._end_moves())
+        try:
+            await self._http.serve([self._address.socket])
+        finally:
+            jobs.cancel()
+            with suppress(asyncio.CancelledError):
+                await jobs
+
+    async def _end_moves_on_exit(self) -> None:
+        while True:
+            await asyncio.sleep(0.1)
+            if self._http.should_exit:
+                self._end_moves()
+
+    def _end_moves(self) -> None:
+        """uvicorn lets open requests finish before it ends, so no move may keep one open."""
+        self.stop()
+        for agent in self._site.roster.agents.values():
+            agent.release()
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        asked = f"{request.method} {request.scope['path'][:80]}"
+        return refusal(error.status_code, f"There is no {asked}. docs/server.md lists the routes.")
+    return refusal(error.status if isinstance(error, Refusal) else 400, str(error))

@@ -1,0 +1,139 @@
+"""Our own routes, under /api. docs/server.md describes them."""
+
+from collections.abc import Callable
+from typing import Any
+
+from pydantic import Field
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from industrynav_ros.core.errors import unknown
+from industrynav_ros.core.schema import Schema, validate
+from industrynav_ros.server import pictures
+from industrynav_ros.server.agents import Roster
+from industrynav_ros.server.exchange import credential, json_body, picture, reply, site_of
+from industrynav_ros.server.refusal import Refusal
+from industrynav_ros.sim.vehicles.commands import COMMANDS, Shot
+from industrynav_ros.sim.vehicles.vehicle import Vehicle
+
+LARGEST_SIDE = 1024
+
+
+class _Nothing(Schema):
+    pass
+
+
+class _Shot(Shot):
+    width: int = Field(512, ge=16, le=LARGEST_SIDE)
+    height: int = Field(512, ge=16, le=LARGEST_SIDE)
+
+
+class _Since(Schema):
+    since: float | None = None
+
+
+class _Waiting(Schema):
+    wait: bool = True
+
+
+class _Lease(Schema):
+    seconds: float = Field(60.0, ge=1, le=3600)
+
+
+def _photo(vehicle: Vehicle, **shot: Any) -> Response:
+    return picture(pictures.jpeg(vehicle.view(**shot).rgb))
+
+
+def _reading(method: Callable[..., object]) -> Callable[..., Response]:
+    return lambda vehicle, **options: reply(method(vehicle, **options))
+
+
+SENSORS: dict[str, tuple[type[Schema], Callable[..., Response]]] = {
+    "view": (_Shot, _reading(Vehicle.view)),
+    "view.jpg": (_Shot, _photo),
+    "segmentation": (_Shot, _reading(Vehicle.segmentation)),
+    "lidar": (_Nothing, _reading(Vehicle.lidar)),
+    "imu": (_Since, _reading(Vehicle.imu)),
+    "gps": (_Nothing, _reading(Vehicle.gps)),
+}
+_DRAW_NOTHING = ("imu", "gps")
+
+
+def listing(roster: Roster) -> list[dict[str, object]]:
+    return [
+        {"id": name, "kind": agent.vehicle.kind, "taken": bool(agent.claim), "state": agent.vehicle.state()}
+        for name, agent in roster.agents.items()
+    ]
+
+
+async def _world(request: Request) -> Response:
+    site = site_of(request)
+    site.roster.admit(credential(request))
+    world = site.simulation.world
+    places = [
+        {"id": place.id, "name": place.name, "category": place.category, "position": place.position}
+        for place in world.places
+    ]
+    facts = {name: getattr(world, name) for name in ("name", "kind", "bounds", "origin", "credit")}
+    return reply(facts | {"places": places})
+
+
+async def _agents(request: Request) -> Response:
+    roster = site_of(request).roster
+    roster.admit(credential(request))
+    return reply(listing(roster))
+
+
+async def _state(request: Request) -> Response:
+    return reply(site_of(request).roster.seen(request.path_params["id"], credential(request)).vehicle.state())
+
+
+async def _sensor(request: Request) -> Response:
+    site, name = site_of(request), request.path_params["name"]
+    vehicle = site.roster.seen(request.path_params["id"], credential(request)).vehicle
+    if name not in SENSORS:
+        raise Refusal(
+            404, "Send commands with POST." if name in COMMANDS else unknown("sensor", name[:40], SENSORS)
+        )
+    schema, read = SENSORS[name]
+    options = dict(validate(schema, dict(request.query_params), name))
+    return (
+        read(vehicle, **options)
+        if name in _DRAW_NOTHING
+        else await site.draw(lambda: read(vehicle, **options))
+    )
+
+
+async def _command(request: Request) -> Response:
+    site, name, body = site_of(request), request.path_params["name"], await json_body(request)
+    agent = site.roster.driven(request.path_params["id"], credential(request))
+    if name not in COMMANDS:
+        raise Refusal(404, unknown("command", name[:40], COMMANDS))
+    wait = validate(_Waiting, dict(request.query_params), "The query").wait
+    await site.command(agent, validate(COMMANDS[name], body, name), wait)
+    return reply(agent.vehicle.state())
+
+
+async def _claim(request: Request) -> Response:
+    lease = validate(_Lease, await json_body(request), "claim")
+    claim = site_of(request).roster.claim(request.path_params["id"], credential(request), lease.seconds)
+    return reply({"key": claim.key, "seconds": claim.seconds})
+
+
+async def _release(request: Request) -> Response:
+    agent = site_of(request).roster.driven(request.path_params["id"], credential(request))
+    if agent.claim:
+        agent.release()
+    return reply(agent.vehicle.state())
+
+
+ROUTES = [
+    Route("/api/world", _world),
+    Route("/api/agents", _agents),
+    Route("/api/agents/{id}", _state),
+    Route("/api/agents/{id}/claim", _claim, methods=["POST"]),
+    Route("/api/agents/{id}/release", _release, methods=["POST"]),
+    Route("/api/agents/{id}/{name}", _sensor),
+    Route("/api/agents/{id}/{name}", _command, methods=["POST"]),
+]

@@ -1,0 +1,93 @@
+"""One simulation in real time. All of it runs on the event loop, so that nothing needs a lock."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.server.agents import Agent, Roster
+from industrynav_ros.server.refusal import Refusal
+from industrynav_ros.sim.vehicles.commands import Aim, Command
+from industrynav_ros.sim.vehicles.simulation import Simulation
+from industrynav_ros.sim.vehicles.vehicle import Vehicle
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+DRONES = tuple(map(str, range(8)))
+CARS = ("car0", "car1")
+_BEAT = 0.02
+_LONGEST_STEP = 0.25
+"""On a machine that cannot keep up, the world slows down and requests are still answered."""
+_MOST_PICTURES = 64
+_BREATH = 0.5
+"""The pause after each picture, as a share of the time that it took."""
+
+
+class Site:
+    def __init__(self, simulation: Simulation, token: str | None) -> None:
+        self.simulation = simulation
+        self.roster = Roster(_vehicles(simulation), token)
+        self._easel, self._pictures, self._easel_free_at = asyncio.Lock(), 0, 0.0
+
+    def warm_up(self) -> None:
+        """So that the first visitor does not stop the world while the renderer loads."""
+        vehicle = self.simulation.arena.vehicles[0]
+        vehicle.view(64, 64)
+        vehicle.gps()
+
+    async def run(self) -> None:
+        before = time.monotonic()
+        while True:
+            await asyncio.sleep(_BEAT)
+            now = time.monotonic()
+            self.simulation.step(min(now - before, _LONGEST_STEP))
+            self.roster.free_the_forsaken()
+            before = now
+
+    async def command(self, agent: Agent, command: Command, wait: bool = True) -> None:
+        agent.vehicle.obey(command)
+        if isinstance(command, Aim):
+            return
+        order = agent.orders = agent.orders + 1
+        while wait and agent.vehicle.busy:
+            await asyncio.sleep(_BEAT)
+            if agent.orders != order:
+                raise Refusal(409, f"{command.name} was cut short by a later command, or by a release.")
+            if agent.claim and not agent.claim.has_heartbeat:
+                agent.claim.renew()
+
+    async def draw(self, picture: Callable[[], T]) -> T:
+        """Pictures take turns, with a pause between them in which everything else is served."""
+        if self._pictures >= _MOST_PICTURES:
+            raise Refusal(429, f"{_MOST_PICTURES} pictures are waiting to be drawn. Ask for fewer at once.")
+        self._pictures += 1
+        try:
+            async with self._easel:
+                await asyncio.sleep(max(self._easel_free_at - time.monotonic(), 0))
+                return self._timed(picture)
+        finally:
+            self._pictures -= 1
+
+    def _timed(self, picture: Callable[[], T]) -> T:
+        began = time.monotonic()
+        result = picture()
+        self._easel_free_at = (now := time.monotonic()) + (now - began) * _BREATH
+        return result
+
+
+def _vehicles(simulation: Simulation) -> dict[str, Vehicle]:
+    """As many as there is room for."""
+    vehicles: dict[str, Vehicle] = {}
+    for names, add in ((DRONES, simulation.add_drone), (CARS, simulation.add_car)):
+        with suppress(InputError):
+            for name in names:
+                vehicles[name] = add()
+    if not vehicles:
+        raise InputError(f"{simulation.world.name} has no room for a drone or a car. Choose another world.")
+    if missing := [name for name in (*DRONES, *CARS) if name not in vehicles]:
+        log.warning("%s has no room for the agents %s.", simulation.world.name, ", ".join(missing))
+    return vehicles

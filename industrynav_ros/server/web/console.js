@@ -1,0 +1,152 @@
+// The page: logging in, the live views, and taking and releasing agents.
+
+import { Driver } from "./driving.js";
+import { Editor } from "./editor.js";
+import { Chart } from "./map.js";
+import { ask, json, keys, Refusal, release, take, useToken } from "./server.js";
+
+const RETRY_MS = 1000;
+const NOTICE_MS = 5000;
+const PACE = { city: 8, warehouse: 2 }; // In m/s.
+
+const $ = (id) => document.getElementById(id);
+const tiles = new Map();
+let chosen, noticeTimer;
+
+function report({ message }) {
+  $("notice").textContent = message;
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => ($("notice").textContent = ""), NOTICE_MS);
+}
+
+function write(element, text) {
+  if (element.textContent !== text) element.textContent = text; // Writing again would drop a selection.
+}
+
+const title = ({ id, kind }) => (kind === "drone" ? `Drone ${id}` : `Car ${id.slice(3)}`);
+
+function choose(id) {
+  chosen = id;
+}
+
+async function toggle(id) {
+  choose(id);
+  await (keys.has(id) ? release(id) : take(id)).catch(report);
+}
+
+function addTile(agent) {
+  const tile = $("tile").content.firstElementChild.cloneNode(true);
+  tile.dataset.agent = agent.id;
+  tile.querySelector("b").textContent = title(agent);
+  tile.querySelector(".pick").ariaLabel = `Watch ${title(agent)}`;
+  tile.querySelector(".pick").onclick = () => choose(agent.id);
+  tile.querySelector(".hold").onclick = () => toggle(agent.id);
+  tiles.set(agent.id, $("agents").appendChild(tile));
+}
+
+function showHold(button, agent, suffix = "") {
+  write(button, (agent.status === "yours" ? "Release" : "Take") + suffix);
+  button.disabled = agent.status === "taken";
+}
+
+function showTile(agent, frame) {
+  const tile = tiles.get(agent.id);
+  tile.dataset.status = agent.status;
+  tile.classList.toggle("chosen", agent.id === chosen);
+  write(tile.querySelector("span"), agent.status);
+  showHold(tile.querySelector(".hold"), agent);
+  if (frame) tile.querySelector("img").src = `data:image/jpeg;base64,${frame}`;
+}
+
+function telemetry({ position, velocity, attitude, ...state }) {
+  const degrees = (angle) => Math.round((angle * 180) / Math.PI);
+  const parts = [
+    position.map((value, axis) => `${"xyz"[axis]} ${value.toFixed(1)}`).join("  "),
+    `${Math.hypot(...velocity).toFixed(1)} m/s`,
+    `yaw ${degrees(attitude[2])}°`,
+    state.gear && `${state.gear}, wheels ${degrees(state.wheel_angle)}°`,
+    state.landed && "landed",
+    state.contact && `collisions ${state.collisions} (${state.contact.label})`,
+  ];
+  return parts.filter(Boolean).join("  ·  ");
+}
+
+function showCockpit(agent) {
+  const { src } = tiles.get(agent.id).querySelector("img");
+  if (src && src !== $("view").src) $("view").src = src;
+  write($("telemetry"), telemetry(agent.state));
+  showHold($("take"), agent, ` ${title(agent).toLowerCase()}`);
+  $("key").hidden = agent.status !== "yours";
+  const address = new URL(".", location).href.replace(/\/$/, "");
+  write($("key").querySelector("code"), `Client("${address}", "${agent.id}", "${keys.get(agent.id) ?? ""}")`);
+}
+
+function forget(lapsed) {
+  for (const [id, key] of keys) {
+    if (!lapsed.includes(key)) continue;
+    keys.delete(id);
+    report({ message: `Your claim on agent ${id} has ended. Take it again to drive on.` });
+  }
+}
+
+function show(news, chart, driver) {
+  forget(news.lapsed);
+  chosen ??= news.agents[0].id;
+  for (const agent of news.agents) {
+    agent.status = keys.has(agent.id) ? "yours" : agent.taken ? "taken" : "idle";
+    if (!tiles.has(agent.id)) addTile(agent);
+    showTile(agent, news.frames[agent.id]);
+  }
+  const agent = news.agents.find(({ id }) => id === chosen);
+  showCockpit(agent);
+  driver.show(agent);
+  chart.draw(news.agents, agent);
+}
+
+// It runs on replies and not on a timer, which a browser would slow down in a hidden tab.
+async function watch(chart, driver) {
+  for (let after = 0; ; ) {
+    try {
+      const news = await json("console/watch", { body: { after, enlarged: chosen, keys: [...keys.values()] } });
+      after = news.serial;
+      show(news, chart, driver);
+    } catch (error) {
+      if (error.status === 401) return location.reload();
+      report(error instanceof Refusal ? error : { message: "The server does not answer. Trying again." });
+      after = 0;
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
+  }
+}
+
+async function enter(world) {
+  const plan = await createImageBitmap(await (await ask("console/map.jpg")).blob());
+  const chart = new Chart($("map"), world, plan, choose);
+  $("world").textContent = world.name;
+  $("credit").textContent = world.credit;
+  $("zoom-in").onclick = () => chart.zoomBy(2);
+  $("zoom-out").onclick = () => chart.zoomBy(0.5);
+  $("take").onclick = () => toggle(chosen);
+  new Editor($("code"), $("output"), $("run"), $("halt"));
+  document.querySelector("main").hidden = false;
+  await watch(chart, new Driver($("pad"), PACE[world.kind], report));
+}
+
+async function logIn(tried) {
+  $("login").hidden = true;
+  try {
+    await enter(await json("api/world"));
+  } catch (error) {
+    $("login").hidden = error.status !== 401;
+    $("token").select();
+    if (tried || error.status !== 401) report(error.status === 401 ? { message: "That is not the token." } : error);
+  }
+}
+
+$("login").onsubmit = (event) => {
+  event.preventDefault();
+  useToken($("token").value);
+  logIn(true);
+};
+addEventListener("pagehide", () => [...keys.keys()].forEach((id) => release(id).catch(report)));
+logIn(false);
