@@ -79,7 +79,7 @@ LEXICON = {
     ],
     "kind pallet": [rf"(?:pallet|skid)s?(?: loads?)?{_PLACE}|unit loads?"],
     "distance asked": [
-        rf"how (?:far|close|near|distant|long|widely|remote|much f[au]rther)",
+        r"how (?:far|close|near|distant|long|widely|remote|much f[au]rther)",
         rf"(?:how many|number of) {_METRES}",
         r"how (?:much|big|large|wide|great) (?:\w+ ){0,3}?(?:distance|space|room|gap|separ\w+|floor|ground)",
     ],

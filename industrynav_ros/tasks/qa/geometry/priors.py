@@ -15,6 +15,8 @@ class Priors:
     pallet_middle: float = 0.6
     """The height of the middle of a pallet with its load."""
     buffer_length: float = 6.2
+    buffer_shape: float = 0.355
+    """Its width over its length."""
     overlap: float = 0.14
     """The share of a pallet's mask that lies on a buffer's when it stands there."""
 

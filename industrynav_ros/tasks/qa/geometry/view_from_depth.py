@@ -19,7 +19,7 @@ _FOCALS = np.exp(np.linspace(math.log(0.25), math.log(2.5), 200))
 """In image widths: from 127 to 23 degrees."""
 _NOMINAL = np.array([0.55, 0.55, 1.0])
 """Turns a plane into its normal under a usual lens, which is near enough to tell planes apart."""
-_LEAST_VOTES = 2.5
+_LEAST_VOTES = 1.5
 _STENCIL = np.array([(0, 0), (0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, -1)])
 _DRAWS = np.sqrt(np.random.default_rng(0).uniform(size=(120, 3)))
 _DRAWS[::2] = (_DRAWS[::2] + 2) / 3

@@ -26,6 +26,7 @@ _BUFFER_SPREAD = 0.06
 _EDGE_SPREAD = 0.03
 _EDGE_TRUST = 0.7
 """Edges of one pallet are not independent, so their evidence is discounted."""
+_CORNER_PIXELS = 1.5
 _OTHER_LENS = -2.5
 """The log-odds of a focal length other than the usual one."""
 _MEAN_DIAGONAL = 4 / np.pi
@@ -36,7 +37,7 @@ class _Cameras:
     """Candidates at a height of 1. Results have a first axis with one entry for each."""
 
     def __init__(self, size: tuple[int, int], focals: Points, pitches: Points) -> None:
-        self.focals, self.pitches = (grid.ravel() for grid in np.meshgrid(focals, pitches))
+        self.focals, self.pitches = (grid.ravel() for grid in np.broadcast_arrays(focals, pitches))
         self._centre = (np.array(size) - 1) / 2
 
     def on_floor(self, pixels: Points) -> tuple[Points, Points]:
@@ -65,9 +66,9 @@ def view_from_masks(
     """`size` is the frame's width and height."""
     pallets, buffers = pallets[:_MOST_REGIONS], [one for one in buffers[:_MOST_REGIONS] if len(one.edges) > 2]
     usual = priors.focal * size[0]
-    cameras = _Cameras(size, usual * np.exp(_ZOOMS), _PITCHES)
+    cameras = _Cameras(size, usual * np.exp(_ZOOMS), _PITCHES[:, None])
     if buffers:
-        cameras = _around_square_corners(size, cameras, buffers)
+        cameras = _near_square_corners(size, cameras, buffers)
     heights, fit = _heights(cameras, pallets, buffers, priors)
     fit += _OTHER_LENS * np.minimum(np.abs(np.log(cameras.focals / usual)) / 0.15, 1)
     fit -= ((cameras.pitches - priors.pitch) / _PITCH_SPREAD) ** 2 / 2
@@ -77,10 +78,12 @@ def view_from_masks(
     return View(centred(*size, float(np.exp(focal))), float(np.exp(height)), float(pitch))
 
 
-def _around_square_corners(size: tuple[int, int], coarse: _Cameras, buffers: Sequence[Outline]) -> _Cameras:
-    best = _rectangles(coarse, buffers).argmax()
-    steps = np.linspace(-1, 1, 17)
-    return _Cameras(size, coarse.focals[best] * np.exp(0.24 * steps), coarse.pitches[best] + 0.12 * steps)
+def _near_square_corners(size: tuple[int, int], coarse: _Cameras, buffers: Sequence[Outline]) -> _Cameras:
+    """Finer candidates. Buffers seen square on fit any focal length, so each keeps its own best pitch."""
+    best = _PITCHES[_rectangles(coarse, buffers).reshape(len(_PITCHES), -1).argmax(axis=0)]
+    zooms = np.arange(_ZOOMS[0], _ZOOMS[-1], 0.0275)
+    pitches = np.interp(zooms, _ZOOMS, best) + np.radians(np.linspace(-2.5, 2.5, 15))[:, None]
+    return _Cameras(size, coarse.focals[0] * np.exp(zooms - _ZOOMS[0]), pitches)
 
 
 def _rectangles(cameras: _Cameras, buffers: Sequence[Outline]) -> Points:
@@ -89,7 +92,7 @@ def _rectangles(cameras: _Cameras, buffers: Sequence[Outline]) -> Points:
     for buffer in buffers:
         length, turns = lengths(buffer.edges), np.exp(4j * cameras.headings(buffer.edges))
         misses = np.angle(turns / (turns @ length**2 + 1e-9)[:, None]) / 4 * length
-        fit -= 2 * np.log1p((misses / 3) ** 2).sum(axis=1)
+        fit -= 2 * np.log1p((misses / _CORNER_PIXELS) ** 2).sum(axis=1)
     return fit
 
 
@@ -111,8 +114,10 @@ def _heights(
     votes += [
         (priors.pallet_side / _width(cameras, one), _PALLET_SPREAD) for one in pallets if not one.is_cut
     ]
-    if whole := [_length(cameras, one) for one in buffers if not one.is_cut]:
-        votes.append((priors.buffer_length / np.max(whole, axis=0), _BUFFER_SPREAD))
+    if whole := [_sides(cameras, one) for one in buffers if not one.is_cut]:
+        width, length = np.max(whole, axis=0)
+        votes.append((priors.buffer_length / length, _BUFFER_SPREAD))
+        votes.append((priors.buffer_length * priors.buffer_shape / width, _BUFFER_SPREAD))
     logs, spreads = np.log([vote for vote, _ in votes]), np.array([[spread] for _, spread in votes])
     mean = np.median(logs, axis=0)
     for _ in range(3):  # Student's t, because a pallet may be half hidden.
@@ -137,7 +142,7 @@ def _width(cameras: _Cameras, pallet: Outline) -> Points:
     )
 
 
-def _length(cameras: _Cameras, buffer: Outline) -> Points:
-    return np.asarray(
-        np.maximum(lengths(np.stack(cameras.on_floor(buffer.edges), axis=-1)).max(axis=1), 1e-3)
-    )
+def _sides(cameras: _Cameras, buffer: Outline) -> Points:
+    """Its width and its length."""
+    edges = np.sort(lengths(np.stack(cameras.on_floor(buffer.edges), axis=-1)), axis=1)
+    return np.asarray(np.maximum(edges[:, [-3, -1]].T, 1e-3))

@@ -1,0 +1,155 @@
+import json
+import tracemalloc
+
+import numpy as np
+import pytest
+from PIL import Image
+from pycocotools import mask as coco
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.tasks.qa import arrays
+from industrynav_ros.tasks.qa.masks import Mask
+from industrynav_ros.tasks.qa.pictures import Pictures
+from industrynav_ros.tasks.qa.records import BadRecord, Record, read_records, write_records
+from support.qa_frames import box_mask
+
+MASK = box_mask(3, 4, 12, 8)
+RECORD = Record(
+    "a", "1.png", "Is <mask> left of the café <mask>?", (MASK, MASK), "left_right", "left", "Yes."
+)
+
+
+def data(name="a", **changes):
+    turns = [{"from": "human", "value": f"<image>\n{RECORD.question}"}, {"from": "gpt", "value": "Yes."}]
+    labels = {"category": "left_right", "normalized_answer": "left", "freeform_answer": "Yes."}
+    return (
+        {"id": name, "image": "1.png", "conversations": turns, "rle": [MASK.to_data()] * 2} | labels | changes
+    )
+
+
+def read(tmp_path, items, encoding="utf-8"):
+    (path := tmp_path / "q.json").write_text(json.dumps(items, ensure_ascii=False), encoding)
+    return list(read_records(path))
+
+
+def test_records_are_written_in_the_data_sets_format(tmp_path):
+    assert write_records(tmp_path / "q.json", iter([RECORD])) == 1
+    assert json.loads((tmp_path / "q.json").read_text()) == [data()]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+def test_records_are_read_in_any_unicode(tmp_path, encoding):
+    assert read(tmp_path, [data()], encoding) == [RECORD]
+
+
+def with_mask(size=(60, 80), counts=MASK.counts):
+    return {"rle": [MASK.to_data(), {"size": size, "counts": counts}]}
+
+
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        (with_mask(counts=MASK.counts[:-4]), "Mask 1 is broken"),
+        (with_mask(counts=MASK.counts + "ooo0"), "do not add up"),
+        (with_mask(counts="o" * 99), "not COCO"),
+        (with_mask(counts="é\0"), "not COCO"),
+        (with_mask(counts=None), "needs 'counts'"),
+        (with_mask(counts=[4800]), "no pixel"),
+        (with_mask(counts=[10, -5]), "do not add up"),
+        (with_mask(size=(10**8, 10**8)), "from 1 to 8192"),
+        (with_mask(size=(80, 60)), "differ in size"),
+        ({"rle": [MASK.to_data()]}, "2 <mask> marks, but 'rle' has 1"),
+        ({"rle": [MASK.to_data()] * 257}, "at most 256"),
+        ({"conversations": "hello"}, "no question"),
+        ({"category": "distanse"}, "Did you mean 'distance'"),
+    ],
+)
+def test_a_bad_record_is_named_and_the_others_are_read(tmp_path, changes, reason):
+    first, bad, last = read(tmp_path, [data("a"), data("b", **changes), data("c")])
+    assert (first, type(last)) == (RECORD, Record)
+    assert str(bad).startswith("Record b: ")
+    assert reason in bad.reason
+
+
+def test_a_record_without_an_id_of_its_own_is_bad(tmp_path):
+    found = read(tmp_path, [data("a"), 7, data("a")])
+    assert [(type(one), one.id) for one in found] == [(Record, "a"), (BadRecord, "#2"), (BadRecord, "a")]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "not valid JSON"),
+        (b'{"id": 1}', "one JSON array"),
+        (b'[{"id": 1}, {"id"', "record 2: this is not valid JSON"),
+        (b'[{"id": "caf\xe9"}]', "not UTF-8"),
+        (b'[{"id": "' + b"x" * 300_000, "limit"),
+    ],
+    ids=["empty", "object", "cut", "latin", "huge"],
+)
+def test_a_file_that_cannot_be_read_says_why(tmp_path, monkeypatch, content, cause):
+    monkeypatch.setattr(arrays, "MAX_ITEM_BYTES", 200_000)
+    (tmp_path / "q.json").write_bytes(content)
+    with pytest.raises(InputError, match=cause):
+        list(read_records(tmp_path / "q.json"))
+
+
+def test_reading_holds_little_of_the_file(tmp_path):
+    (path := tmp_path / "q.json").write_text(
+        json.dumps([data(n, freeform_answer="x" * 20_000) for n in range(500)])
+    )
+    tracemalloc.start()
+    count = sum(isinstance(record, Record) for record in read_records(path))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (count, peak < path.stat().st_size / 10) == (500, True)
+
+
+def test_a_failed_write_keeps_the_old_file(tmp_path):
+    def records():
+        yield RECORD
+        raise KeyboardInterrupt
+
+    (path := tmp_path / "q.json").write_text("old")
+    with pytest.raises(KeyboardInterrupt):
+        write_records(path, records())
+    assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
+
+
+@pytest.mark.filterwarnings("ignore:__array__")
+@pytest.mark.parametrize("share", [0.002, 0.5, 1.0])
+def test_masks_decode_as_pycocotools_does(share):
+    pixels, other = np.random.default_rng(0).uniform(size=(2, 70, 50)) < share
+    mask, (rows, columns) = Mask.from_pixels(pixels), np.nonzero(pixels)
+    assert (mask.pixels() == pixels).all()
+    assert (coco.decode(mask.to_data()) == pixels).all()
+    assert mask.box == (columns.min(), rows.min(), columns.max(), rows.max())
+    assert (mask.patch() == pixels[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]).all()
+    assert (mask.area, mask.overlap(Mask.from_pixels(other))) == (pixels.sum(), (pixels & other).sum())
+
+
+def test_plain_run_lengths_go_down_the_columns():
+    assert Mask.from_data({"size": [2, 2], "counts": [1, 1, 2]}).pixels().tolist() == [[0, 0], [1, 0]]
+
+
+def test_pictures_are_in_the_splits_folder(tmp_path):
+    (tmp_path / "val" / "depths").mkdir(parents=True)
+    Image.fromarray(np.array([[0, 12345]], np.uint16)).save(tmp_path / "val" / "depths" / "1_depth.png")
+    pictures = Pictures.beside(tmp_path / "val.json")
+    np.testing.assert_allclose(pictures.metric_depth(RECORD), [[np.nan, 12.345]])
+    assert Pictures.beside(tmp_path / "val_labels.json") == pictures
+    assert Pictures.beside(tmp_path / "other.json") == Pictures(tmp_path)
+    with pytest.raises(InputError, match=r"images.1\.png: No such file"):
+        pictures.rgb(RECORD)
+
+
+@pytest.mark.parametrize("image", ["../1.png", "/tmp/1.png", "..\\1.png", ""])
+def test_a_record_cannot_name_a_picture_elsewhere(tmp_path, image):
+    with pytest.raises(InputError, match="within the images folder"):
+        Pictures(tmp_path).image_path(image)
+
+
+def test_the_real_records_survive_writing(test_data, tmp_path):
+    records = list(read_records(test_data / "warehouse-qa" / "records.json"))
+    write_records(tmp_path / "q.json", records)
+    assert (len(records), list(read_records(tmp_path / "q.json"))) == (67, records)
