@@ -54,6 +54,7 @@ def _parts(form: str) -> BeforeValidator:
 Goal = Annotated[tuple[float, float], _parts("X,Y")]
 Start = Annotated[tuple[float, float, float], _parts("X,Y,YAW")]
 Namespace = Annotated[str, AfterValidator(_ros_name)]
+AnyCase = BeforeValidator(_lowered)
 RealTimeFactor = Annotated[float, Field(ge=0.01, le=100)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 
@@ -147,7 +148,7 @@ def _anchored(data: dict[str, Any], folder: Path) -> dict[str, Any]:
             return str(folder / name) if (folder / name).is_file() else name
         return name
 
-    found = {"prompt": beside(data["prompt"])} if "prompt" in data else {}
+    found = {key: beside(data[key]) for key in ("prompt", "world") if key in data}
     if isinstance(planner := data.get("planner"), str) and ".py:" in planner:
         file, _, name = planner.rpartition(":")
         found["planner"] = f"{beside(file)}:{name}"

@@ -8,9 +8,11 @@ from industrynav_ros.nodes.port import Port
 from industrynav_ros.nodes.rviz import NO_GOALS, SIMULATED, open_rviz
 from industrynav_ros.report.spectator import STORY, Spectator
 from industrynav_ros.runs.wire import spatial, topics, watch
+from industrynav_ros.runs.wire.topics import Topic
 
 _LOCKSTEP_PERIOD, _STREAM_PERIOD = 0.02, 0.1
 _ODOMETRY_PATIENCE = 5.0
+_OF_THE_GRAPH: tuple[Topic[Any], ...] = (topics.ODOM, topics.RGB, *STORY, topics.MOTION)
 
 
 def run(port: Port, drivers: Drivers | None, simulated: bool) -> None:
@@ -28,7 +30,7 @@ def _watch_graph(port: Port) -> NoReturn:
         spectator.hear(value)
         news.append(stamp)
 
-    for topic in (topics.ODOM, topics.RGB, *STORY, topics.MOTION):
+    for topic in _OF_THE_GRAPH:
         port.listen(topic, hear)
     open_rviz(port, spatial.ODOM, SIMULATED | NO_GOALS)
     port.ready()

@@ -32,7 +32,7 @@ def overlay(rgb: Rgb, rule: WarningRule | None, caption: Caption) -> Rgb:
     """With no rule, no episode is under way, and there is no story to tell."""
     scale = SIDE / max(rgb.shape[:2])
     size = (max(round(rgb.shape[1] * scale), 1), max(round(rgb.shape[0] * scale), 1))
-    picture = np.asarray(cv2.resize(rgb, size))
+    picture = np.asarray(cv2.resize(rgb, size), np.uint8)
     if rule is None:
         return picture
     _draw_region(picture, rule, caption.warning)

@@ -11,7 +11,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from support.runs import PATIENCE, command, is_gone, needs_ros, started, wait_until
+from support.runs import PATIENCE, command, is_gone, needs_ros, started, stored, wait_until
+from support.viewing import with_viewer
 
 pytestmark = needs_ros
 
@@ -48,15 +49,19 @@ def test_a_strangers_stack_resumes_it_and_drives_with_either_twist(yard):
     assert (sim.returncode, "Bumper: crate" in said, "Traceback" in said) == (130, True, False)
 
 
-def test_robot_rehearses_against_it_with_no_option_but_the_driver_file(yard, tmp_path):
+def test_robot_rehearses_against_it_by_the_driver_file_and_is_shown_in_the_viewer(yard, tmp_path):
     """The goal is in `map`, which only the simulator's TF links to odometry that has drifted."""
     with simulator(yard, "--noise=0.003", "--holes=0.05", "--delay=0.05", "--set=drift=0.01"):
         goal = ("--goal=3.2,9", "--goal-frame=map")
-        run = command("robot", "--drivers=sim", *goal, "--planner=greedy", "--out", tmp_path, "--json")
-    assert run.returncode == 0, run.stderr
-    metrics = json.loads(run.stdout)["metrics"]
+        more = ("--planner=greedy", "--rviz", "--out", tmp_path / "run")
+        heard = with_viewer(tmp_path, "robot", "--drivers=sim", *goal, *more)
+    metrics = stored(tmp_path / "run" / "summary.json")["metrics"]
     assert (metrics["SR"], metrics["CR"]) == (100, 0)
     assert 0.7 < metrics["path_length"] < 1.6
+    assert (heard["start"][0]["goal"], heard["start"][0]["sim_time"]) == ("/goal_pose", False)
+    assert {"tf", "tf_static", "map", "markers", "camera/depth", "watch/image"} <= set(heard)
+    assert heard["watch/markers"][-1]["goal"] == [3.2, 9]
+    assert heard["watch/markers"][-1]["body"][0] > 2.7
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,8 @@
 """`rviz`, and the replay of a bag, on real DDS. support/viewer.py stands where rviz2 would."""
 
 import json
-import os
 import re
 import shutil
-import sys
-from collections import defaultdict
 from itertools import pairwise
 from pathlib import Path
 
@@ -16,27 +13,12 @@ import yaml
 from industrynav_ros import score
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.runs.bag.playback import find_bag, instants
-from support.runs import arguments, command, needs_ros, quick, started, step_files
+from support.runs import arguments, needs_ros, quick, started, step_files
+from support.viewing import with_viewer
 
 VIEWERS = Path(__file__).parents[2] / "config" / "viewers"
 EPISODE = "episodes/yard-blocked-r1"
 PLACES = [2, 4.55, 7.1, 9.65, 9.69]
-
-
-def with_viewer(folder, *words):
-    """Run a command that finds an `rviz2`, and return what that heard, by topic."""
-    script, log = folder / "rviz2", folder / "heard"
-    script.write_text(
-        f'#!/bin/sh\nexec "{sys.executable}" "{VIEWERS.parents[1]}/test/support/viewer.py" "$@"\n'
-    )
-    script.chmod(0o755)
-    path = f"{folder}{os.pathsep}{os.environ['PATH']}"
-    run = command(*words, env={"PATH": path, "QT_QPA_PLATFORM": "offscreen", "VIEWER_LOG": str(log)})
-    assert run.returncode == 0, run.stderr
-    heard = defaultdict(list)
-    for topic, what in map(json.loads, log.read_text().splitlines()):
-        heard[topic].append(what)
-    return heard
 
 
 @pytest.fixture(scope="module")

@@ -10,8 +10,8 @@ from industrynav_ros.runs.wire.displays import Box
 from industrynav_ros.runs.wire.topics import Post, Topic
 from industrynav_ros.world.model import MoverState
 
-
 Draw = Callable[[Renderer], list[Post]]
+Sensor = tuple[tuple[Topic[Any], ...], Draw]
 
 
 class Sight(NamedTuple):
@@ -19,7 +19,7 @@ class Sight(NamedTuple):
 
     optical_to_map: Matrix
     movers: Sequence[MoverState]
-    extras: Sequence[tuple[tuple[Topic[Any], ...], Draw]] = ()
+    extras: Sequence[Sensor] = ()
     """Other sensors that draw: their topics, and how. Each is drawn only while it is watched."""
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.runs.live.flaws import DepthFlaws
-from industrynav_ros.runs.live.plant import Draw, Outlet, Plant, Sight
+from industrynav_ros.runs.live.plant import Draw, Outlet, Plant, Sensor, Sight
 from industrynav_ros.runs.live.settings import LiveSettings
 from industrynav_ros.runs.wire import topics
 from industrynav_ros.runs.wire.topics import Post, Topic
@@ -65,8 +65,9 @@ class Stream:
 
     def _look(self) -> None:
         sight = self._plant.sight()
-        sensors = [((topics.DEPTH, topics.RGB), partial(self._picture, sight)), *sight.extras]
-        draws: list[Draw] = [draw for group, draw in sensors if any([*map(self._outlet.is_watched, group)])]
+        camera: Sensor = ((topics.DEPTH, topics.RGB), partial(self._picture, sight))
+        sensors = (camera, *sight.extras)
+        draws = [draw for group, draw in sensors if any([*map(self._outlet.is_watched, group)])]
         self._exposure = self._darkroom.submit(self._frame, self._stamp, draws)
         if self._outlet.is_watched(topics.MARKERS) and (boxes := self._plant.boxes()) is not None:
             self._readings.append((self._stamp, [(topics.MARKERS, boxes)]))
