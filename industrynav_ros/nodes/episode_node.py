@@ -31,6 +31,8 @@ def run(link: Link, campaign: Campaign) -> None:
 
 
 class GraphRig:
+    advice = HOW_TO_GO_ON
+
     def __init__(self, link: Link, job: Job, stamp: int) -> None:
         self._link, self._job = link, job
         self.stamp = stamp
@@ -76,7 +78,7 @@ class GraphRig:
 
     def _await_acks(self, step: int | None, nodes: set[str], patience: float) -> None:
         while nodes:
-            with expecting(" and ".join(sorted(nodes)), patience):
+            with expecting(" and ".join(sorted(nodes)), patience, self.advice):
                 _, ack = self._link.take(
                     topics.ACK, lambda stamp, ack: (stamp, ack.step) == (self.stamp, step), patience
                 )
@@ -84,9 +86,9 @@ class GraphRig:
 
 
 @contextmanager
-def expecting(what: str, patience: float) -> Iterator[None]:
+def expecting(what: str, patience: float, advice: str = HOW_TO_GO_ON) -> Iterator[None]:
     """DDS drops a node that was frozen for a while, and the messages that were sent to it meanwhile."""
     try:
         yield
     except TimeoutError:
-        raise IndustryNavError(f"Waited {patience:g} s for {what} in vain. {HOW_TO_GO_ON}") from None
+        raise IndustryNavError(f"Waited {patience:g} s for {what} in vain. {advice}") from None

@@ -29,6 +29,8 @@ _ON_A_ROBOT: dict[Topic[Any], str] = {
     t.SAFETY: "step/status",
 }
 """The one frame of each step has topics of its own there, since the usual names carry streams."""
+_TICK = 999_983
+"""Nanoseconds. A prime, so that round stamps fall on it no more often than others."""
 _ROBOT_MODULES = {
     SEQUENCER: "robot.episode_node",
     MONITOR: "robot.safety_monitor_node",
@@ -63,8 +65,14 @@ class Graph:
     origin: int = field(default_factory=time.monotonic_ns)
 
     def now(self) -> int:
-        """A robot's stamps: the wall clock at the start, run on by a clock that nobody can set."""
-        return self.epoch + time.monotonic_ns() - self.origin
+        """A robot's stamps: the wall clock at the start, run on in ticks by a clock that nobody can set."""
+        return self.epoch + (time.monotonic_ns() - self.origin) // _TICK * _TICK
+
+    def is_foreign(self, topic: Topic[Any], stamp: int) -> bool:
+        """Whether a message that reaches a robot is a simulator's or another run's, as its stamp shows."""
+        if not self.robot or topic in (t.CMD_ACTION, t.HEARTBEAT):
+            return False
+        return stamp < self.epoch or (stamp - self.epoch) % _TICK != 0
 
     def instant(self, stamp: int) -> float:
         """Such a stamp by `time.monotonic`."""

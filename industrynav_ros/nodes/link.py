@@ -149,8 +149,8 @@ class Link:
         except InputError as error:
             log.warning("%s dropped a message on %s. %s", self.name, topic.name, error)
             return
-        if self.graph.robot and stamp < self.graph.epoch and topic is not topics.CMD_ACTION:
-            return  # It is a simulator's, or an earlier run's.
+        if self.graph.is_foreign(topic, stamp):
+            return
         if topic in self._listeners:
             self._listeners[topic](stamp, value)
         else:

@@ -16,6 +16,7 @@ from industrynav_ros.perception.surroundings import Points, Surroundings
 from industrynav_ros.perception.warning import FLOOR_SLOPE
 
 _SAMPLED_COLUMNS = 320
+_BANDS = 60
 _SAME_SURFACE = 0.1
 _NEIGHBOURS = 4
 """Of the nine sampled pixels around a point, itself included. Fewer are speckle."""
@@ -84,7 +85,8 @@ class _View:
             height = self._rays[2] * flat + np.float32(self._origin[2, 0])
             solid = (height > self._safety.floor + FLOOR_SLOPE * flat) & (height < top)
         solid &= (flat > 0) & (flat < reach + np.linalg.norm(self._origin))
-        pixels = np.flatnonzero(_without_speckle(solid.reshape(sampled.shape) & _is_confirmed(sampled)))
+        kept = _without_speckle(solid.reshape(sampled.shape) & _is_confirmed(sampled))
+        pixels = _nearest_of_each_band(np.where(kept, sampled, np.inf))
         return np.asarray(self._rays.take(pixels, axis=1) * flat.take(pixels) + self._origin)
 
     def is_too_close(self, sampled: Depth) -> bool:
@@ -111,6 +113,19 @@ class _View:
 
 
 _view = lru_cache(maxsize=2)(_View)
+
+
+def _nearest_of_each_band(depths: Depth) -> NDArray[np.intp]:
+    """In each column of a few rows, the nearest finite pixel. A wall has far more than are needed."""
+    height, width = depths.shape
+    rows = max(height // _BANDS, 1)
+    nearest, offsets = depths[::rows].copy(), np.zeros((-(-height // rows), width), np.uint8)
+    for offset in range(1, rows):
+        others = depths[offset::rows]
+        np.putmask(offsets[: len(others)], others < nearest[: len(others)], offset)
+        np.minimum(nearest[: len(others)], others, out=nearest[: len(others)])
+    found = np.flatnonzero(nearest < np.inf)
+    return np.asarray(found + (found // width * (rows - 1) + offsets.take(found)) * width)
 
 
 def _is_confirmed(sampled: Depth) -> NDArray[np.bool_]:

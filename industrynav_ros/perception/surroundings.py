@@ -71,7 +71,9 @@ def _is_beyond(depth: Depth, lens: Intrinsics, optical: Points) -> NDArray[np.bo
     distance = np.maximum(ahead, 1e-3)
     columns = np.rint(lens.fx * right / distance + lens.cx).astype(np.intp)
     rows = np.rint(lens.fy * down / distance + lens.cy).astype(np.intp)
-    seen = (ahead > 0) & (columns >= 0) & (columns < lens.width) & (rows >= 0) & (rows < lens.height)
+    seen: NDArray[np.bool_] = (
+        (ahead > 0) & (columns >= 0) & (columns < lens.width) & (rows >= 0) & (rows < lens.height)
+    )
     seen[seen] = depth[rows[seen], columns[seen]] > ahead[seen] + _BEYOND
     return seen
 

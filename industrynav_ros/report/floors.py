@@ -48,7 +48,7 @@ def extent(attempts: Iterable[Attempt]) -> Bounds:
         for attempt in attempts
         for place in (attempt.episode.start, attempt.episode.goal, *(s.pose_after for s in attempt.steps))
     ]
-    corners = [(place.x + side, place.y + side) for place, room in discs for side in (-room, room)]
+    corners = [(place[0] + side, place[1] + side) for place, room in discs for side in (-room, room)]
     xs, ys = zip(*corners or [(-1.0, -1.0), (1.0, 1.0)], strict=True)
     return Bounds(min(xs), min(ys), max(xs), max(ys))
 

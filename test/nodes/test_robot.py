@@ -93,7 +93,7 @@ def test_a_dry_run_has_the_manuals_node_decide_in_the_odometrys_frame_and_never_
         "max_steps=2",
     )
     with (
-        stand_in(map=[0, 0, math.pi / 2], docked=True) as robot,
+        stand_in(map=[0, 0, math.pi / 2], docked=True, reliable=True) as robot,
         beside(save_example("planners.md", "homing.py", tmp_path)),
         robot_run(tmp_path, *words) as run,
     ):

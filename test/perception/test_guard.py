@@ -37,6 +37,12 @@ def test_the_free_distance_ends_at_what_the_body_would_touch(box, free):
     assert look([box_ahead(HERE, 1.0, **box)]).free == pytest.approx(free, abs=0.02)
 
 
+@pytest.mark.parametrize("height", [0.2, 0.203, 0.206, 0.209])
+def test_a_thin_rail_before_a_wall_is_seen(height):
+    rail = [0.7, -1, 0.71, 1, height, height + 0.006]
+    assert look([rail, [1.2, -2, 1.3, 2, 0, 2]]).free == pytest.approx(0.7 - 0.175, abs=0.02)
+
+
 def test_noise_holes_and_speckle_are_neither_obstacles_nor_blindness():
     def spoil(depth):
         dice = np.random.default_rng(0)

@@ -35,6 +35,7 @@ DEFAULTS = {
     "size": [160, 120],
     "rate": 10,
     "stamped": True,
+    "reliable": False,  # Of odometry.
     "clock": 0,  # Seconds by which the base's clock is ahead.
     "map": None,  # The pose of odom in map.
     "boxes": [],
@@ -63,7 +64,9 @@ class StandIn:
             {"frames": 0, "checked": 0, "clear": False},
         )
         self.sprung, self.views, self.requests = None, {}, queue.SimpleQueue()
-        self.odom = node.create_publisher(Odometry, "odom", qos_profile_sensor_data)
+        self.odom = node.create_publisher(
+            Odometry, "odom", 10 if self.settings["reliable"] else qos_profile_sensor_data
+        )
         self.hazards = node.create_publisher(
             HazardDetectionVector, "hazard_detection", qos_profile_sensor_data
         )

@@ -122,13 +122,18 @@ class _NotYet(Exception):
 
 
 class _RobotRig(GraphRig):
+    advice = "Every finished step is kept."
+
     def __init__(self, link: Link, job: Job, newer_goals: list[Goal]) -> None:
         super().__init__(link, job, link.graph.now())
         self._newer_goals = newer_goals
 
     def reset(self) -> Reading:
         episode = self._job.episode
-        posts = [(topics.EPISODE, self._job.state()), (topics.FRAMED_GOAL, (episode.frame, episode.goal))]
+        posts: list[topics.Post] = [
+            (topics.EPISODE, self._job.state()),
+            (topics.FRAMED_GOAL, (episode.frame, episode.goal)),
+        ]
         self._link.publish(self.stamp, posts)
         return self._read(EPISODE_PATIENCE)
 
@@ -155,12 +160,11 @@ class _RobotRig(GraphRig):
     def _read(self, _patience: float) -> Reading:
         """The watchdog ends the run long before these waits do."""
         link, patience = self._link, 2 * EPISODE_PATIENCE
-        with expecting("base_node", patience):
+        with expecting("base_node", patience, self.advice):
             self.stamp, done = link.take(topics.ACTION_RESULT, timeout=patience)
-        with expecting("safety_monitor_node", patience):
-            self._pose, self._sight = (
-                link.at(topic, self.stamp, patience) for topic in (topics.ODOM, topics.SIGHT)
-            )
+        with expecting("safety_monitor_node", patience, self.advice):
+            self._pose = link.at(topics.ODOM, self.stamp, patience)
+            self._sight = link.at(topics.SIGHT, self.stamp, patience)
             safety = link.at(topics.SAFETY, self.stamp, patience)
         ending = Ending("cut", "A new goal took its place.") if self._newer_goals else None
         if self._sight.stop:

@@ -98,7 +98,7 @@ class _Monitor:
     def _publish_frame(self, stamp: int, status: SafetyStatus, stop: Stop | None) -> None:
         odom, depth, color = self._intake.odom(), self._intake.depth(), self._intake.color()
         assert odom and depth and color and self._frame  # noqa: PT018
-        posts = [
+        posts: list[topics.Post] = [
             (topics.ODOM, pose_in(self._frame, self._intake.tree, odom)),
             (topics.CAMERA_INFO, depth.value.intrinsics),
             (topics.DEPTH, depth.value.depth),
