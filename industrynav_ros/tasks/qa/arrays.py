@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -50,7 +51,8 @@ def read_array(path: Path) -> Iterator[Any]:
         raise InputError(f"{path} is not UTF-8 text. Save the file as UTF-8.") from None
     except ijson.JSONError as error:
         cause = str(error).splitlines()[0].rstrip(".")
-        raise InputError(f"{path}, record {count + 1}: this is not valid JSON ({cause}).") from None
+        hint = " Write null in place of NaN or Infinity." if re.search("NaN|Infinity", str(error)) else ""
+        raise InputError(f"{path}, record {count + 1}: this is not valid JSON ({cause}).{hint}") from None
 
 
 @contextmanager

@@ -44,7 +44,7 @@ class Mask:
         size, counts = (data.get("size"), data.get("counts")) if isinstance(data, dict) else (None, None)
         if not isinstance(size, list) or len(size) != 2 or not all(map(_is_whole, size)):
             raise InputError("it needs a 'size' of [height, width]")
-        height, width = map(int, size)
+        height, width = map(_whole, size)
         if isinstance(counts, list):
             counts = _compress(counts, height, width)
         if not isinstance(counts, str):
@@ -80,7 +80,11 @@ class Mask:
 
 
 def _is_whole(number: object) -> bool:
-    return isinstance(number, int | str) and re.fullmatch(r"[0-9]{1,9}", str(number)) is not None
+    return isinstance(number, int | float | str) and bool(re.fullmatch(r"[0-9]{1,9}(\.0)?", str(number)))
+
+
+def _whole(number: float | str) -> int:
+    return int(float(number))
 
 
 def _check_size(height: int, width: int) -> None:
@@ -116,8 +120,8 @@ def _runs(counts: str) -> NDArray[np.int64]:
 
 def _compress(runs: list[Any], height: int, width: int) -> str:
     _check_size(height, width)
-    if not all(map(_is_whole, runs)) or sum(map(int, runs)) != height * width:
+    if not all(map(_is_whole, runs)) or sum(map(_whole, runs)) != height * width:
         raise InputError(f"its runs do not add up to its {height * width} pixels")
-    plain: Any = {"size": [height, width], "counts": list(map(int, runs))}
+    plain: Any = {"size": [height, width], "counts": list(map(_whole, runs))}
     encoded: Any = coco.frPyObjects(plain, height, width)
     return str(encoded["counts"].decode())

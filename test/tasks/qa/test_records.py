@@ -82,10 +82,11 @@ def test_a_record_without_an_id_of_its_own_is_bad(tmp_path):
         (b"", "not valid JSON"),
         (b'{"id": 1}', "one JSON array"),
         (b'[{"id": 1}, {"id"', "record 2: this is not valid JSON"),
+        (b'[{"id": NaN}]', "Write null"),
         (b'[{"id": "caf\xe9"}]', "not UTF-8"),
         (b'[{"id": "' + b"x" * 300_000, "limit"),
     ],
-    ids=["empty", "object", "cut", "latin", "huge"],
+    ids=["empty", "object", "cut", "nan", "latin", "huge"],
 )
 def test_a_file_that_cannot_be_read_says_why(tmp_path, monkeypatch, content, cause):
     monkeypatch.setattr(arrays, "MAX_ITEM_BYTES", 200_000)
@@ -129,7 +130,7 @@ def test_masks_decode_as_pycocotools_does(share):
 
 
 def test_plain_run_lengths_go_down_the_columns():
-    assert Mask.from_data({"size": [2, 2], "counts": [1, 1, 2]}).pixels().tolist() == [[0, 0], [1, 0]]
+    assert Mask.from_data({"size": ["2", 2.0], "counts": [1, 1, 2]}).pixels().tolist() == [[0, 0], [1, 0]]
 
 
 def test_pictures_are_in_the_splits_folder(tmp_path):
