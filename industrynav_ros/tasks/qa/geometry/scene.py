@@ -103,10 +103,8 @@ class Scene:
     def _holds(self, container: int, region: int) -> bool:
         if self.kinds[container] == "buffer" and self._depth is not None:
             return self._outside(self._centre(region), container) == 0
-        return (
-            self.masks[region].overlap(self.masks[container])
-            >= self._priors.overlap * self.masks[region].area
-        )
+        mask = self.masks[region]
+        return mask.overlap(self.masks[container]) >= self._priors.overlap * mask.area
 
     def _view_from_masks(self) -> View:
         size = self.masks[0].width, self.masks[0].height
