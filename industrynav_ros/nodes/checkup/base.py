@@ -44,7 +44,7 @@ def _listeners(survey: Survey, topic: str) -> Finding:
     if chosen not in ("auto", *kinds):
         return Finding("cmd_vel", "FAIL", f"{facts} Set base.cmd_vel_type to auto, not {chosen}.")
     if chosen == "auto" and len(kinds) > 1:
-        return Finding("cmd_vel", "warn", f"{facts} Set base.cmd_vel_type to the one that the base takes.")
+        return Finding("cmd_vel", "FAIL", f"{facts} Set base.cmd_vel_type to the one that the base takes.")
     return Finding("cmd_vel", "ok", facts)
 
 

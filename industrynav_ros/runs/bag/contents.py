@@ -9,12 +9,14 @@ from rosbags.serde import SerdeError
 
 from industrynav_ros.core.drivers import info_beside
 from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.runs.bag.replay import NEEDED, ON_A_ROBOT
 from industrynav_ros.runs.bag.storage import Stored, read_stored
 from industrynav_ros.runs.wire import topics
 from industrynav_ros.runs.wire.sensors import HAZARDS
 from industrynav_ros.runs.wire.types import deserialize
 
 _DEPTH_ENCODINGS = ("16UC1", "32FC1", "mono16")
+_OURS = tuple(f"/{name}" for name in ON_A_ROBOT.values())
 _SHOWN = 12
 
 
@@ -42,7 +44,19 @@ class Contents:
         for stored in read_stored(path, lambda *_: True, self.damaged.add):
             if stored.topic not in self.types:
                 self.types[stored.topic] = stored.type.replace("/msg/", "/")
-                self._depths += [stored.topic] * _is_depth(stored)
+                self._depths += [stored.topic] * (_is_depth(stored) and not stored.topic.endswith(_OURS))
+
+    def graphs(self, on_a_robot: bool) -> list[str]:
+        """The namespaces in which our own nodes were recorded."""
+        names = {(ON_A_ROBOT if on_a_robot else {}).get(topic, topic.name): topic.type for topic in NEEDED}
+        homes = [
+            name.rpartition("/")[0]
+            for name in self._of(topics.EPISODE.type)
+            if _last(name) == topics.EPISODE.name
+        ]
+        return [
+            home for home in homes if all(self.types.get(f"{home}/{n}") == kind for n, kind in names.items())
+        ]
 
     def odometry(self, chosen: str | None) -> str | None:
         candidates = self._of(topics.ODOM.type)
@@ -67,7 +81,9 @@ class Contents:
         return Sources(odom, goal, depths[0] if info else None, info, bumpers, transforms, lacks)
 
     def _of(self, kind: str) -> list[str]:
-        return sorted(name for name, found in self.types.items() if found == kind)
+        return sorted(
+            name for name, found in self.types.items() if found == kind and not name.endswith(_OURS)
+        )
 
     def _chosen(self, what: str, name: str, candidates: list[str]) -> str:
         if found := [other for other in candidates if other.lstrip("/") == name.lstrip("/")]:

@@ -17,6 +17,7 @@ from industrynav_ros.runs.bag.lookout import Lookout
 from industrynav_ros.runs.bag.timeline import AGREEMENT, read_in_order
 from industrynav_ros.runs.wire.sensors import mount_on, place_in_odom, read_hazards, read_motion
 from industrynav_ros.runs.wire.spatial import frame_of, read_links
+from industrynav_ros.runs.wire.topics import GOAL
 from industrynav_ros.runs.wire.types import stamp_of
 from industrynav_ros.scoring.metrics import Scores
 from industrynav_ros.scoring.paper import progress
@@ -68,6 +69,7 @@ class Drives:
         self._drives, self._tree = [Drive(goal)], TransformTree()
         self._odom: Sample[Odometry] | None = None
         self._last_step = math.inf
+        self._last_goal: tuple[Point, str] | None = None
         self._pressed: set[str] = set()
         roles: list[tuple[Sequence[str | None], Callable[[str, Any], None]]] = [
             ([sources.odom], self._move),
@@ -94,22 +96,19 @@ class Drives:
     def _calibrate(self, _: str, info: Any) -> None:
         self.lookout.info = info
 
-    def _aim(self, _: str, goal: Any) -> None:
-        place, frame, last = (
-            Point(goal.pose.position.x, goal.pose.position.y),
-            frame_of(goal),
-            self._drives[-1],
-        )
-        if math.isfinite(sum(place)) and (place, frame) != (
-            last.goal,
-            last.frame,
-        ):  # Goals are often repeated.
-            if self._odom and self._tree.joint(frame, body := self._odom.value.body_frame) == body:
-                place, frame = (
-                    place_in_odom(self._tree, self._odom, frame, place) or place,
-                    "",
-                )  # It stays behind.
-            self._drives.append(Drive(place, frame))
+    def _aim(self, topic: str, goal: Any) -> None:
+        """Goals are often sent again. Ours come once an episode, and a task may be repeated."""
+        place, frame = Point(goal.pose.position.x, goal.pose.position.y), frame_of(goal)
+        is_new = topic.endswith(GOAL.name) or (place, frame) != self._last_goal
+        self._last_goal = place, frame
+        if is_new and math.isfinite(sum(place)):
+            self._drives.append(Drive(*self._anchored(place, frame)))
+
+    def _anchored(self, place: Point, frame: str) -> tuple[Point, str]:
+        """A goal in one of the body's frames stays where it was when it was given."""
+        if self._odom and self._tree.joint(frame, body := self._odom.value.body_frame) == body:
+            return place_in_odom(self._tree, self._odom, frame, place) or place, ""
+        return place, frame
 
     def _move(self, _: str, message: Any) -> None:
         with suppress(InputError):

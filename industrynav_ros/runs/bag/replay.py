@@ -21,8 +21,14 @@ from industrynav_ros.runs.wire import topics
 from industrynav_ros.runs.wire.payloads import EpisodeState
 from industrynav_ros.runs.wire.topics import Topic
 
-NEEDED: tuple[Topic[Any], ...] = (topics.EPISODE, topics.ACTION_RESULT, topics.COMMAND, topics.ODOM)
-_SMALL: tuple[Topic[Any], ...] = (*NEEDED, topics.CAMERA_INFO, topics.TRUTH, topics.DECISION)
+NEEDED: tuple[Topic[Any], ...] = (topics.EPISODE, topics.ACTION_RESULT, topics.ODOM)
+_SMALL: tuple[Topic[Any], ...] = (*NEEDED, topics.COMMAND, topics.CAMERA_INFO, topics.TRUTH, topics.DECISION)
+ON_A_ROBOT: Mapping[Topic[Any], str] = {
+    topics.ODOM: "step/odom",
+    topics.DEPTH: "step/depth",
+    topics.CAMERA_INFO: "step/camera_info",
+}
+"""A live robot's graph has each step's frame there, since the usual names carry its drivers' streams."""
 _UNSEEN = SafetyStatus(warning=False, nearest=None, collision=False, corridor_clear=False)
 
 
@@ -41,15 +47,15 @@ class _Span:
     """Of its frames."""
 
 
-def replay(path: Path, namespace: str = "") -> list[Replayed]:
-    """Every episode whose beginning was recorded."""
-    recording = _Recording(path, namespace)
-    return [recording.replay(span) for span in recording.spans]
+def replay(path: Path, namespace: str = "", on_a_robot: bool = False) -> list[Replayed]:
+    """Every episode whose beginning was recorded. None is, if the recorder left the commands out."""
+    recording = _Recording(path, namespace, ON_A_ROBOT if on_a_robot else {})
+    return [] if recording.lacks_commands else [recording.replay(span) for span in recording.spans]
 
 
 class _Recording:
-    def __init__(self, path: Path, namespace: str) -> None:
-        self._path, self._namespace = path, namespace
+    def __init__(self, path: Path, namespace: str, renamed: Mapping[Topic[Any], str]) -> None:
+        self._path, self._namespace, self._renamed = path, namespace, renamed
         self._values: dict[Topic[Any], dict[int, Any]] = defaultdict(dict)
         self._started: dict[int, EpisodeState] = {}
         for topic, stamp, _, value in read_entries(path, self._named(*_SMALL)):
@@ -58,6 +64,10 @@ class _Recording:
             (self._started if is_start else self._values[topic])[stamp] = value
         self.spans = list(self._spans())
         self._looks = dict(self._look())
+
+    @property
+    def lacks_commands(self) -> bool:
+        return not self._values[topics.COMMAND] and any(len(span.stamps) > 1 for span in self.spans)
 
     def replay(self, span: _Span) -> Replayed:
         steps = tuple(self._steps(span))
@@ -71,7 +81,7 @@ class _Recording:
         return Replayed(span.state.row, attempt, all(stamp in self._looks for stamp in span.stamps[:-1]))
 
     def _named(self, *wanted: Topic[Any]) -> Mapping[str, Topic[Any]]:
-        return {f"{self._namespace}/{topic.name}": topic for topic in wanted}
+        return {f"{self._namespace}/{self._renamed.get(topic, topic.name)}": topic for topic in wanted}
 
     def _spans(self) -> Iterator[_Span]:
         results, announced = self._values[topics.ACTION_RESULT], sorted(self._started)

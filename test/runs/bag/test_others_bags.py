@@ -13,6 +13,7 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, W
 
 from industrynav_ros import InputError, score
 from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.nodes.graph import _ON_A_ROBOT
 from industrynav_ros.runs.bag.reader import read_entries
 from industrynav_ros.runs.bag.replay import NEEDED
 from industrynav_ros.runs.wire import topics
@@ -116,7 +117,8 @@ def whole_run(yard, tmp_path_factory):
     """A run's summary, and its two episodes as one recording: raw, namespaced and unordered."""
     run = quick(yard, tmp_path_factory.mktemp("run"), planner="greedy", max_steps=6)
     kept = {
-        f"/{topic.name}": topic for topic in (*NEEDED, topics.DEPTH_PNG, topics.CAMERA_INFO, topics.TRUTH)
+        f"/{topic.name}": topic
+        for topic in (*NEEDED, topics.COMMAND, topics.DEPTH_PNG, topics.CAMERA_INFO, topics.TRUTH)
     }
     messages, last = [], 0
     for bag in run.out.glob("episodes/*/bag"):
@@ -135,10 +137,35 @@ def test_a_recording_of_a_whole_run_is_split_into_its_episodes(whole_run, tmp_pa
     assert score(record(tmp_path / "bag", messages, StoragePlugin.SQLITE3)) == live
 
 
+def test_a_recording_of_a_live_robot_is_scored_by_its_steps_beside_its_streams(whole_run, tmp_path):
+    live, messages = whole_run
+    graph = {f"/run2/{topic.name}": f"/run2/{name}" for topic, name in _ON_A_ROBOT.items()}
+    steps = [(graph.get(name, name), message) for name, message in messages]
+    bag = record(tmp_path / "bag", steps + odometry((0, 0), (1, 0), name="/run2/odom"))
+    assert score(bag) == live
+    assert score(bag, goal=(4, 0)).metrics["DR"] == 25
+
+
 def test_without_depth_only_the_warnings_are_missing(whole_run, tmp_path):
     live, messages = whole_run
     summary = score(record(tmp_path / "bag", [entry for entry in messages if "depth" not in entry[0]]))
     assert (summary.metrics, list(summary.missing)) == ({**live.metrics, "WR": None}, ["WR"])
+
+
+def test_an_episode_that_ended_before_its_first_step_is_not_scored(whole_run, tmp_path):
+    by_name = {f"/run2/{topic.name}": topic for topic in NEEDED}
+    decoded = [(by_name[name].decode(sent)[0], name, sent) for name, sent in whole_run[1] if name in by_name]
+    reset = min(stamp for stamp, name, _ in decoded if name.endswith("action_result"))
+    summary = score(
+        record(tmp_path / "bag", [(name, sent) for stamp, name, sent in decoded if stamp <= reset])
+    )
+    assert (summary.episodes, len(summary.unscored), summary.metrics["SR"]) == (0, 1, None)
+
+
+def test_without_commands_each_goal_of_ours_begins_a_drive_even_the_same_one(tmp_path):
+    attempt = [("/episode/goal", goal(2, 0)[0][1]), *odometry((0, 0), (2, 0))]
+    summary = score(record(tmp_path / "bag", attempt * 2))
+    assert (summary.episodes, summary.metrics["path_length"]) == (2, 2)
 
 
 def test_an_episode_with_a_lost_message_is_not_scored(whole_run, tmp_path):
