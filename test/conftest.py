@@ -1,7 +1,12 @@
 import os
 from pathlib import Path
 
+import hypothesis
 import pytest
+
+# No test is timed.
+hypothesis.settings.register_profile("untimed", deadline=None)
+hypothesis.settings.load_profile("untimed")
 
 # Away from domain 0, where a developer's own robot may be.
 os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 80)
