@@ -148,7 +148,7 @@ def _anchored(data: dict[str, Any], folder: Path) -> dict[str, Any]:
             return str(folder / name) if (folder / name).is_file() else name
         return name
 
-    found = {key: beside(data[key]) for key in ("prompt", "world") if key in data}
+    found: dict[str, Any] = {key: beside(data[key]) for key in ("prompt", "world") if key in data}
     if isinstance(planner := data.get("planner"), str) and ".py:" in planner:
         file, _, name = planner.rpartition(":")
         found["planner"] = f"{beside(file)}:{name}"

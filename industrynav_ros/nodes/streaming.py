@@ -24,3 +24,4 @@ def stream(
             port.spin(pace.until_tick())
             for dt in pace.steps(grain):
                 streams.tick(dt)
+                port.spin(0)  # Catching up takes many steps, during which fresh commands must not wait.
