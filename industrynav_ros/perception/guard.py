@@ -12,6 +12,7 @@ from industrynav_ros.core.camera import Depth, Intrinsics, Mount
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.protocol import Body
 from industrynav_ros.core.robot_settings import Safety
+from industrynav_ros.core.samples import DepthView
 from industrynav_ros.perception.surroundings import Points, Surroundings
 from industrynav_ros.perception.warning import FLOOR_SLOPE
 
@@ -43,17 +44,18 @@ class Guard:
         """Where a person has put the robot, nothing else can be."""
         self._near.forget_within(pose, math.inf if everything else self._body.radius)
 
-    def look(self, pose: Pose, depth: Depth, intrinsics: Intrinsics, mount: Mount) -> Room:
-        view = _view(intrinsics, mount, self._body, self._safety)
-        sampled = view.sample(depth)
-        self._near.update(pose, view.obstacles(sampled, self._reach), depth, intrinsics, mount)
+    def look(self, pose: Pose, frame: DepthView) -> Room:
+        view = _view(frame.intrinsics, frame.mount, self._body, self._safety)
+        sampled = view.sample(frame.depth)
+        is_blind = view.is_blind(sampled)
+        self._near.update(pose, view.obstacles(sampled, self._reach), frame, is_blind)
         x, y, _ = self._near.around(pose)
         can_turn = not np.any(np.hypot(x, y) < self._body.radius)
         if view.is_too_close(sampled):
             return Room(0.0, can_turn, blind=False)
-        if view.is_blind(sampled):
+        if is_blind:
             # Facing a wall that is too near to measure, a robot must still be able to turn away.
-            ahead, aside = x - mount.x, np.abs(y - mount.y)
+            ahead, aside = x - frame.mount.x, np.abs(y - frame.mount.y)
             return Room(0.0, can_turn, blind=not np.any((aside < ahead) & (ahead < self._min_range + 0.05)))
         return Room(self._free(x, y), can_turn, blind=False)
 

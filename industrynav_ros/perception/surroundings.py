@@ -5,77 +5,94 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from industrynav_ros.core.camera import Depth, Intrinsics, Mount
+from industrynav_ros.core.camera import Depth, Intrinsics
 from industrynav_ros.core.pose import Pose
+from industrynav_ros.core.samples import DepthView
 
 Points = NDArray[np.float64]
 """3 x N, in metres."""
+Flags = NDArray[np.bool_]
 
 _CELL, _LAYER, _COLUMN = 0.025, 0.05, 0.1
 _LEEWAY = np.linspace(-0.03, 0.03, 8)
 _BEYOND = 0.05
 """Depth must show something this much farther away to prove that a point is gone."""
+_SURE_RANGE = 4.0
+"""A camera that measures nothing farther than this may simply be looking into a large hall."""
+_MOST_MISSES = 10
 
 
 class Surroundings:
-    """A point is kept until the camera sees through it, or the robot has left it behind. It never ages."""
+    """A point is kept until the camera shows it gone, or the robot has left it behind. It never ages."""
 
     def __init__(self, reach: float, min_range: float) -> None:
         self._reach, self._min_range = reach, min_range
         self._points: Points = np.empty((3, 0))
+        self._misses: NDArray[np.intp] = np.empty(0, np.intp)
 
     def around(self, pose: Pose) -> Points:
         """Ahead of the body, to its left, and above the floor."""
-        return _rotation(-pose.yaw) @ (self._points - _column(pose))
+        return _rotation(-pose.yaw) @ (self._points - _origin(pose))
 
     def forget_within(self, pose: Pose, radius: float) -> None:
-        self._points = self._points[:, np.hypot(*self.around(pose)[:2]) > radius]
+        self._keep(np.flatnonzero(np.hypot(*self.around(pose)[:2]) > radius))
 
-    def update(self, pose: Pose, seen: Points, depth: Depth, intrinsics: Intrinsics, mount: Mount) -> None:
+    def update(self, pose: Pose, seen: Points, view: DepthView, is_blind: bool) -> None:
         """`seen` are this frame's obstacles, around the body."""
-        old = self._points
-        gone = self._seen_through(depth, intrinsics, mount.optical_to_map(pose))
-        new = self._thinned(_rotation(pose.yaw) @ seen + _column(pose), pose)
-        # A person who walks off takes along the feet, which may be out of view by now.
-        tall = old[2] > 0.75 * mount.z
-        staying = np.concatenate([_columns(new), _columns(old[:, tall & ~gone & (old[2] < mount.z)])])
-        gone |= np.isin(_columns(old), np.setdiff1d(_columns(old[:, tall & gone]), staying))
-        self._points = self._thinned(np.hstack([old[:, ~gone], new]), pose)
+        new = _rotation(pose.yaw) @ seen + _origin(pose)
+        new = new[:, self._one_a_cell(new, pose)]
+        gone = self._shown_gone(view, view.mount.optical_to_map(pose), is_blind)
+        self._keep(np.flatnonzero(~(gone | self._under_the_departed(gone, new, view.mount.z))))
+        self._points = np.hstack([self._points, new])
+        self._misses = np.concatenate([self._misses, np.zeros(new.shape[1], np.intp)])
+        self._keep(self._one_a_cell(self._points, pose))
 
-    def _seen_through(self, depth: Depth, lens: Intrinsics, camera: NDArray[np.float64]) -> NDArray[np.bool_]:
+    def _keep(self, indices: NDArray[np.intp]) -> None:
+        self._points, self._misses = self._points.take(indices, axis=1), self._misses.take(indices)
+
+    def _shown_gone(self, view: DepthView, camera: NDArray[np.float64], is_blind: bool) -> Flags:
         optical = camera[:3, :3].T @ (self._points - camera[:3, 3:])
-        gone = _is_beyond(depth, lens, optical)
+        measured, ahead = _measured(view.depth, view.intrinsics, optical), optical[2]
+        gone: Flags = measured > ahead + _BEYOND
         # What is too near to measure is not added again if a slight error of pose makes us miss it.
-        if len(near := np.flatnonzero(gone & (optical[2] < self._min_range + _BEYOND))):
-            for shift in _LEEWAY:
-                gone[near] &= _is_beyond(depth, lens, optical[:, near] + [[shift], [0], [0]])
-        return gone
+        near = np.flatnonzero(gone & (ahead < self._min_range + _BEYOND))
+        for shift in _LEEWAY if len(near) else ():
+            beside = _measured(view.depth, view.intrinsics, optical[:, near] + [[shift], [0], [0]])
+            gone[near] &= beside > ahead[near] + _BEYOND
+        # Where no floor lies close behind a point, a thing that has left leaves only invalid depth.
+        before_a_void = (camera[2, 3] - self._points[2]) * _SURE_RANGE < camera[2, 3] * ahead
+        missed = np.isnan(measured) & before_a_void & (ahead > self._min_range + 2 * _BEYOND) & (not is_blind)
+        self._misses = np.where(missed, self._misses + 1, 0)
+        return gone | (self._misses >= _MOST_MISSES)
 
-    def _thinned(self, points: Points, pose: Pose) -> Points:
+    def _under_the_departed(self, gone: Flags, new: Points, camera_height: float) -> Flags:
+        """A person who walks off takes along the feet, which may be out of view by now."""
+        columns, heights = _columns(self._points), self._points[2] / camera_height
+        staying = np.concatenate([_columns(new), columns[~gone & (heights > 0.75) & (heights < 0.9)]])
+        return np.isin(columns, np.setdiff1d(columns[gone & (heights > 0.75)], staying))
+
+    def _one_a_cell(self, points: Points, pose: Pose) -> NDArray[np.intp]:
         """The last point of each cell within reach. A table of the cells is quicker than sorting."""
-        half = math.ceil(self._reach / _CELL)
-        x, y = (
-            np.floor(points[axis] / _CELL).astype(np.intp) - round(pose[axis] / _CELL) + half
-            for axis in (0, 1)
-        )
-        near = np.flatnonzero((x >= 0) & (x < 2 * half) & (y >= 0) & (y < 2 * half))
-        cells = ((points[2] / _LAYER).astype(np.intp) * 4 * half * half + x * 2 * half + y)[near]
+        side = 2 * math.ceil(self._reach / _CELL)
+        corner = np.rint(_origin(pose)[:2] / _CELL) - side // 2
+        x, y = (np.floor(points[:2] / _CELL) - corner).astype(np.intp)
+        near = np.flatnonzero((x >= 0) & (x < side) & (y >= 0) & (y < side))
+        cells = (((points[2] / _LAYER).astype(np.intp) * side + x) * side + y)[near]
         owners = np.empty(cells.max(initial=0) + 1, np.intp)
         owners[cells] = near
-        return points[:, near[owners[cells] == near]]
+        return np.compress(owners[cells] == near, near)
 
 
-def _is_beyond(depth: Depth, lens: Intrinsics, optical: Points) -> NDArray[np.bool_]:
-    """Whether each point is in view, and its pixel shows something farther away."""
+def _measured(depth: Depth, lens: Intrinsics, optical: Points) -> Depth:
+    """What each point's pixel shows; zero for a point out of view."""
     right, down, ahead = optical
     distance = np.maximum(ahead, 1e-3)
     columns = np.rint(lens.fx * right / distance + lens.cx).astype(np.intp)
     rows = np.rint(lens.fy * down / distance + lens.cy).astype(np.intp)
-    seen: NDArray[np.bool_] = (
-        (ahead > 0) & (columns >= 0) & (columns < lens.width) & (rows >= 0) & (rows < lens.height)
-    )
-    seen[seen] = depth[rows[seen], columns[seen]] > ahead[seen] + _BEYOND
-    return seen
+    in_view = (ahead > 0) & (columns >= 0) & (columns < lens.width) & (rows >= 0) & (rows < lens.height)
+    measured = np.zeros(len(ahead), np.float32)
+    measured[in_view] = depth[rows[in_view], columns[in_view]]
+    return measured
 
 
 def _rotation(yaw: float) -> NDArray[np.float64]:
@@ -83,7 +100,7 @@ def _rotation(yaw: float) -> NDArray[np.float64]:
     return np.array([[cos, -sin, 0.0], [sin, cos, 0.0], [0.0, 0.0, 1.0]])
 
 
-def _column(pose: Pose) -> NDArray[np.float64]:
+def _origin(pose: Pose) -> NDArray[np.float64]:
     return np.array([[pose.x], [pose.y], [0.0]])
 
 

@@ -128,11 +128,9 @@ class TestKilling:
             before, nodes = corridor.until_under_way(), nodes_of(run.process)
             for victim in victims.split():
                 kill_outright(nodes[victim]) if victim in nodes else run.process.kill()
-            after = corridor.until_standing()
             status = run.wait()
             wait_until(lambda: all(map(is_gone, nodes.values())), "the end of every node")
-        assert after["pose"][0] - before["pose"][0] < 1
-        assert corridor()["pose"] == after["pose"]
+        assert corridor.until_standing()["pose"][0] - before["pose"][0] < 1
         if victims != "command":
             assert status == 1
             assert any(f"node_lost: {victim} was killed by SIGKILL" in run.said for victim in victims.split())
@@ -149,7 +147,9 @@ class Session:
     def give_goal(self, *goal):
         self.run.until_said("Waiting for a goal", self._waits)
         self._waits += 1
+        known = len(self.run.said)
         self.robot(goal=goal)
+        return wait_until(lambda: self.run.said[known:], "an answer to the goal")
 
     def last_episode(self):
         self.run.until_said("Waiting for a goal", self._waits)
@@ -206,7 +206,8 @@ class TestStopping:
         """An episode that the emergency stop ends afterwards."""
         session.robot(estop=False)
         session.robot.until(lambda state: state["clear"], "a clearance")
-        session.give_goal(160, 0, "map")
+        while session.give_goal(160, 0, "map").startswith("Warning"):  # The release may be on its way.
+            assert "estop" in session.run.said.rpartition("dropped")[2]
         yield session
         session.robot(estop=True)
         session.last_episode()
@@ -214,8 +215,7 @@ class TestStopping:
     def test_an_idle_robot_stays_silent_through_a_simulated_evaluation_and_a_latched_stop(
         self, session, yard, tmp_path
     ):
-        session.give_goal(160, 0, "map")
-        session.run.until_said("Not started, because of estop")
+        assert "Not started, because of estop" in session.give_goal(160, 0, "map")
         session.robot(estop=False, obeys_goals=True)
         evaluation = command(
             *arguments(yard, tmp_path, "--planner", "greedy", "--tasks", "open", "--no-record")

@@ -17,7 +17,7 @@ def look(boxes, spoil=lambda depth: None, guard=None, pose=HERE, radius=0.175):
     view = view_of(CAMERA, pose, boxes)
     spoil(view.depth)
     guard = guard or Guard(Body(radius=radius, height=0.36), Safety(), stride=0.5, min_range=0.3)
-    return guard.look(pose, view.depth, view.intrinsics, view.mount)
+    return guard.look(pose, view)
 
 
 @pytest.mark.parametrize(
@@ -71,6 +71,18 @@ def test_a_person_who_leaves_takes_the_unseen_feet_along_but_not_a_box_beside_th
         look([person, *staying], guard=guard)
         look([person, *staying], guard=guard, pose=near)
         assert (look(staying, guard=guard, pose=near).free == CLEAR) == is_clear
+
+
+@pytest.mark.parametrize("distance", [0.6, 1.2])
+def test_a_person_who_leaves_a_view_into_a_hall_is_forgotten_but_not_behind_a_covered_lens(distance):
+    guard = Guard(Body(radius=0.175, height=0.36), Safety(), 0.5, 0.3)
+    hall, covered = view_of(CAMERA, HERE, []), view_of(CAMERA, HERE, [])
+    hall.depth[hall.depth > 4] = covered.depth[:] = np.nan
+    look([box_ahead(HERE, distance, bottom=0.24)], guard=guard)  # Of which no pixel has floor behind it.
+    for _ in range(12):
+        guard.look(HERE, covered)
+    frees = [guard.look(HERE, hall).free for _ in range(12)]
+    assert (frees[0], frees[-1]) == (pytest.approx(distance - 0.275, abs=0.02), CLEAR)
 
 
 def test_a_pole_inside_the_minimum_range_is_remembered_until_it_is_taken_away():

@@ -197,6 +197,8 @@ class StandIn:
 
     def answer(self, changes):
         if goal := changes.pop("goal", None):
+            while self.goals.get_subscription_count() < 1 + (self.settings["namespace"] == "/"):
+                time.sleep(0.01)  # Our own subscription to /goal_pose counts too.
             message = PoseStamped(header=self.header(goal[2]))
             message.pose.position.x, message.pose.position.y = map(float, goal[:2])
             self.goals.publish(message)

@@ -6,13 +6,14 @@ import time
 from dataclasses import replace
 from typing import Any
 
+from geometry_msgs.msg import PoseStamped
+
 from industrynav_ros.core.actions import Cause
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.pose import Point
 from industrynav_ros.core.records import Ending, StepRecord
 from industrynav_ros.nodes.episode_node import EPISODE_PATIENCE, GraphRig, expecting
 from industrynav_ros.nodes.external import await_external
-from industrynav_ros.nodes.feeds import Feed
 from industrynav_ros.nodes.intake import Intake
 from industrynav_ros.nodes.link import Link
 from industrynav_ros.nodes.robot.pulse import robot_of, roll_call
@@ -60,12 +61,11 @@ class _Dispatcher:
 
     def serve(self) -> None:
         """The subscription is volatile, so a goal that was latched earlier never sets the robot going."""
-        node = self._link.node
-        feed = Feed(node, {node.resolve_topic_name(GOAL_TOPIC): topics.GOAL.type}, self._on_goal)
-        node.create_timer(0.2, feed.refresh)
+        goals = self._link.node.create_subscription(PoseStamped, GOAL_TOPIC, self._on_goal, 1)
         while True:
             log.info(
-                "Waiting for a goal on %s. Give one with RViz's goal tool; Ctrl-C ends the run.", feed.topic
+                "Waiting for a goal on %s. Give one with RViz's goal tool; Ctrl-C ends the run.",
+                goals.topic_name,
             )
             while not self._goals:
                 self.pause()
@@ -73,6 +73,7 @@ class _Dispatcher:
                 job = self.accept(*self._goals.pop())
             except IndustryNavError as error:
                 log.warning("The goal is dropped. %s", error)
+                self._goals.clear()
                 continue
             self.drive(job)
             if reason := self._mission.reason_to_halt(job.key):

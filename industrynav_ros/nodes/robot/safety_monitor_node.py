@@ -28,6 +28,7 @@ _LISTENING = 1.0
 """Seconds for DDS to find an emergency stop that was set before we came."""
 _QUIET_WAIT = 4.0
 _SKEW_WORTH_NAMING = 1.0
+_CALENDAR = 1e9
 
 
 def run(link: Link, mission: Mission) -> None:
@@ -132,7 +133,9 @@ class _Monitor:
 
     def _name_skews(self) -> None:
         for device, stream in (("base", "odom"), ("camera", "depth")):
-            if abs(offset := self._intake.offset(stream)) > _SKEW_WORTH_NAMING:
+            if time.time() + (offset := self._intake.offset(stream)) < _CALENDAR:
+                log.info("The %s's stamps are no dates, and are taken for simulated time.", device)
+            elif abs(offset) > _SKEW_WORTH_NAMING:
                 size = f"{abs(offset):.1f} s" if abs(offset) < 86400 else f"{abs(offset) / 86400:.1f} days"
                 side = "ahead of" if offset > 0 else "behind"
                 log.info("The %s's clock is %s %s this computer's. That is allowed for.", device, size, side)

@@ -36,7 +36,7 @@ class Sentry:
             self._guard.forget(self._odometer.pose, everything=jumped)
 
     def look(self, view: DepthView) -> None:
-        room = self._guard.look(self._odometer.pose, view.depth, view.intrinsics, view.mount)
+        room = self._guard.look(self._odometer.pose, view)
         warning, nearest = SafetyMonitor(self._protocol, view.mount).warning(view.depth, view.intrinsics)
         is_clear = room.free >= self._protocol.stride + self._safety.gap
         stop = Stop.BLIND if room.blind else None
