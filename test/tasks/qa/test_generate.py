@@ -171,7 +171,9 @@ def test_an_interrupted_run_goes_on_to_the_same_bytes(folder, tmp_path, monkeypa
     for path in (*folder.glob("test*.json"), *folder.glob("test/*/*")):
         assert (tmp_path / path.relative_to(folder)).read_bytes() == path.read_bytes()
     monkeypatch.setattr(dataset, "shots", None)
+    (draft := tmp_path / ".test.json.123").write_text("[")
     generate_dataset(tmp_path, {"test": 12}, width=WIDTH)
+    assert not draft.exists()
 
 
 @pytest.mark.parametrize(

@@ -139,6 +139,9 @@ def _files(out: Path, split: str) -> list[Path]:
 
 def _join(out: Path, split: str, plan: Sequence[Shoot]) -> list[Path]:
     *unlabelled, labelled = files = _files(out, split)
+    with writing(out):  # A run that was killed here left its draft, which may be gigabytes.
+        for draft in [draft for path in files for draft in out.glob(f".{path.name}.[0-9]*")]:
+            draft.unlink()
     write_records(labelled, _records(out, plan))
     for path in unlabelled:
         write_records(
