@@ -57,7 +57,6 @@ SENSORS: dict[str, tuple[type[Schema], Callable[..., Response]]] = {
     "imu": (_Since, _reading(Vehicle.imu)),
     "gps": (_Nothing, _reading(Vehicle.gps)),
 }
-_DRAW_NOTHING = ("imu", "gps")
 
 
 def listing(roster: Roster) -> list[dict[str, object]]:
@@ -98,11 +97,9 @@ async def _sensor(request: Request) -> Response:
         )
     schema, read = SENSORS[name]
     options = dict(validate(schema, dict(request.query_params), name))
-    return (
-        read(vehicle, **options)
-        if name in _DRAW_NOTHING
-        else await site.draw(lambda: read(vehicle, **options))
-    )
+    if name in ("imu", "gps") and options.get("since") is None:  # All else takes long enough to queue for.
+        return read(vehicle, **options)
+    return await site.draw(lambda: read(vehicle, **options))
 
 
 async def _command(request: Request) -> Response:

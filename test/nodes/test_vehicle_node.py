@@ -20,7 +20,7 @@ def report_of(yard, vehicle, start):
     from industrynav_ros.nodes.wheels import ros_environment
 
     stack = [sys.executable, Path(__file__).parents[1] / "support" / "pilot_stack.py", vehicle]
-    small = "--set=width=96", "--set=height=72", "--set=camera_rate=3"
+    small = "--set=width=96", "--set=height=72", "--set=camera_rate=3", "--set=command_timeout=2"
     with started("sim", "--world", yard, "--vehicle", vehicle, "--start", start, *small) as sim:
         while not (line := sim.stderr.readline()).startswith("Ready"):
             assert line

@@ -77,7 +77,7 @@ class VehiclePlant:
     def posts(self) -> list[Post]:
         vehicle = self.vehicle
         state, imu, body = vehicle.state(), vehicle.imu(), vehicle.motion.body_to_map()
-        camera = np.linalg.solve(body, vehicle.camera_to_map() @ _LINK_TO_OPTICAL)
+        camera = np.asarray(np.linalg.solve(body, vehicle.camera_to_map() @ _LINK_TO_OPTICAL), np.float64)
         links = [Link(spatial.ODOM, spatial.BASE, body), Link(spatial.BASE, spatial.CAMERA, camera)]
         odometry = vehicles.Odometry(body, state.velocity @ body[:3, :3], imu.angular_velocity[-1])
         motion: list[Post] = [(vehicles.TF, links), (vehicles.ODOM, odometry), (vehicles.IMU, imu)]

@@ -23,7 +23,7 @@ function write(element, text) {
   if (element.textContent !== text) element.textContent = text; // Writing again would drop a selection.
 }
 
-const title = ({ id, kind }) => (kind === "drone" ? `Drone ${id}` : `Car ${id.slice(3)}`);
+const title = ({ id, kind }) => (kind === "drone" ? `Drone\u00a0${id}` : `Car\u00a0${id.slice(3)}`);
 
 function choose(id) {
   chosen = id;

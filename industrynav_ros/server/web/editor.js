@@ -11,8 +11,8 @@ if me.kind == "drone":
         state = me.fly_by(forward=3, turn=math.pi / 2)
         print("At {:.1f} {:.1f} {:.1f}".format(*state.position), "blocked" * state.blocked)
 else:
-    print(me.drive(steering=0.3, throttle=0.5, seconds=2).wheel_angle)
-
+    state = me.drive(steering=0.3, throttle=0.5, seconds=2)
+    print(f"Wheels at {math.degrees(state.wheel_angle):.1f} degrees")
 print(f"Ahead: {me.view(width=65, height=65).depth[32, 32]:.1f} m")
 `;
 

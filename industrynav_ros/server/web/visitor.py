@@ -64,7 +64,7 @@ def run(message: str, send: Send) -> str:
     code, keys = setup["code"], dict(setup["keys"])
 
     def agent(name: str | int | None = None) -> Agent:
-        chosen = next(reversed(keys), None) if name is None else str(name)
+        chosen = next(reversed(keys), "") if name is None else str(name)
         if chosen not in keys:
             raise Refused(f"Take {'an agent' if name is None else f'agent {name}'} first, with its button.")
         return Agent(chosen, keys[chosen], setup, send)

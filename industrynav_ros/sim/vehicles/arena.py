@@ -9,6 +9,7 @@ from industrynav_ros.core.truth import ContactKind
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.sim.vehicles.crowd import GLANCE, Crowd
 from industrynav_ros.sim.vehicles.motion import TICK
+from industrynav_ros.sim.vehicles.queues import Leader
 from industrynav_ros.sim.vehicles.solids import BOUNDARY, GROUND, solids
 from industrynav_ros.world.model import Mover, MoverState, World
 from industrynav_ros.world.states import MoverStates
@@ -62,7 +63,7 @@ class Arena:
 
     def tick(self) -> None:
         if self._ticks >= self._next_glance:
-            self.crowd.look_again()
+            self.crowd.begin_glance([_leader(vehicle) for vehicle in self.vehicles if vehicle.kind == "car"])
             self._next_glance = self._ticks + _TICKS_PER_GLANCE
             for vehicle in self.vehicles:
                 vehicle.glance()
@@ -87,3 +88,9 @@ class Arena:
         if owner < self.crowd.first_owner:
             return "structure", asset.label
         return "person" if asset.gait == "worker" else "vehicle", asset.label
+
+
+def _leader(car: "Vehicle") -> Leader:
+    middle = sum(car.hull.corners) / len(car.hull.corners)
+    x, y, yaw = car.figure_state().pose
+    return Leader(complex(x, y), car.hull.reach - abs(middle), yaw)

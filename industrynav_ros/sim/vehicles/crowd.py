@@ -8,12 +8,15 @@ from industrynav_ros.sim.geometry import Floats, Indices
 from industrynav_ros.sim.traffic import movers_at
 from industrynav_ros.sim.vehicles.motion import Spot
 from industrynav_ros.sim.vehicles.prisms import Prisms
+from industrynav_ros.sim.vehicles.queues import Leader, queued
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.model import World
 from industrynav_ros.world.states import MoverStates
 
 GLANCE = 0.1
 """Seconds between two looks at all movers. In between, those near a vehicle are interpolated."""
+PATIENCE = 60.0
+"""A city's mover that is this many seconds late jumps to where it should be, as SUMO's do in a jam."""
 
 
 class Crowd:
@@ -28,18 +31,45 @@ class Crowd:
         self.top = max((float(shape.tops.max(initial=0)) for shape in shapes.values()), default=0.0)
         self.first_owner = len(world.things) + 1
         self._clocks = np.full(len(assets), time, dtype=float)
+        self._time = time
+        self._queued = np.zeros(len(assets), bool)
+        self._blocked: set[int] = set()
         self._glance: tuple[Floats, Floats, Floats] | None = None
 
     def states(self, ahead: float = 0.0) -> MoverStates:
         return movers_at(self._world, self._clocks + ahead)
 
-    def advance(self, dt: float, held: list[int]) -> None:
-        standing = self._clocks[held]
-        self._clocks += dt
-        self._clocks[held] = standing
+    def advance(self, dt: float, blocked: list[int]) -> None:
+        steps = dt * ~self._queued
+        steps[blocked] = 0.0
+        self._clocks += steps
+        self._time += dt
+        self._blocked.update(blocked)
 
     def look_again(self) -> None:
         self._glance = None
+
+    def begin_glance(self, cars: list[Leader]) -> None:
+        self._glance = None
+        if self._world.kind == "city":
+            self._catch_up()
+            self._line_up(cars)
+        self._blocked.clear()
+
+    def _catch_up(self) -> None:
+        """Whoever was held up is back in step with the signals by its next trip."""
+        late = self._time - self._clocks
+        if late.max(initial=0.0) > 0:
+            unseen = ~(self.states().present | movers_at(self._world, self._time).present)
+            self._clocks[unseen | (late > PATIENCE)] = self._time
+
+    def _line_up(self, cars: list[Leader]) -> None:
+        self._queued[:] = False
+        if cars or self._blocked:
+            _, poses, change = self._looked()
+            centres, steps = (table[:, 0] + 1j * table[:, 1] for table in (poses, change))
+            stuck = [Leader(centres[mover], self.reach[mover]) for mover in self._blocked]
+            self._queued = queued(centres, steps, self.reach, [*cars, *stuck])
 
     def near(self, spot: Spot, reach: float) -> Indices:
         """The movers that may come within `reach` of a spot during this glance."""
@@ -51,7 +81,7 @@ class Crowd:
 
     def prisms(self, movers: Indices, ahead: float = 0.0) -> Prisms:
         clocks, poses, change = self._looked()
-        shares = (self._clocks[movers] + ahead - clocks[movers]) / GLANCE
+        shares = (self._clocks[movers] + ahead * ~self._queued[movers] - clocks[movers]) / GLANCE
         spots = np.zeros((len(movers), 4))
         spots[:, :3] = poses[movers] + change[movers] * shares[:, None]
         return Prisms.arranged([self._shapes[mover] for mover in movers], spots, movers + self.first_owner)

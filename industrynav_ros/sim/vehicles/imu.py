@@ -17,6 +17,6 @@ def measure(path: Sequence[Motion], end: float) -> Imu:
     velocities = np.array([(motion.velocity.real, motion.velocity.imag, motion.climb) for motion in path])
     forces = np.diff(velocities, axis=0) / TICK + (0, 0, GRAVITY)
     before, after = attitudes[:-1], attitudes[1:]
-    times = np.round(end - TICK * np.arange(len(forces))[::-1], 9)
+    times = np.round(end - TICK * np.arange(len(forces))[::-1], 9).astype(np.float64)
     rates = (before.inv() * after).as_rotvec() / TICK
     return Imu(times, after.inv().apply(forces), rates, after.as_quat())

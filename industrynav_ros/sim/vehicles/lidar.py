@@ -36,7 +36,7 @@ def _beams() -> Floats:
     """Those of one quarter, each as its point at a depth of 1 m in the optical frame."""
     azimuths = np.linspace(-math.pi / 4, math.pi / 4, BEAMS_PER_TURN // 4, endpoint=False)
     azimuth, elevation = (grid.ravel() for grid in np.meshgrid(azimuths, ELEVATIONS, indexing="ij"))
-    return np.c_[-np.tan(azimuth), -np.tan(elevation) / np.cos(azimuth), np.ones(len(azimuth))]
+    return np.column_stack([-np.tan(azimuth), -np.tan(elevation) / np.cos(azimuth), np.ones(len(azimuth))])
 
 
 def _hits(depth: Depth) -> Floats:

@@ -108,7 +108,7 @@ class Surroundings:
 
 
 def _closes(before: Floats, after: Floats) -> Flags:
-    return (after < SKIN) & (after < before - _NOISE) & (before > _ENGULFED)
+    return (after < SKIN - _NOISE) & (after < before - _NOISE) & (before > _ENGULFED)
 
 
 def _range(vehicle: Neighbour) -> float:

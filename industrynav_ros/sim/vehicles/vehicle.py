@@ -50,9 +50,18 @@ class Vehicle(Controls[None]):
 
     def state(self) -> State:
         (xy, z, yaw), velocity, climb, roll, pitch = self.motion
-        moving = (xy.real, xy.imag, z), (velocity.real, velocity.imag, climb), (roll, pitch, wrap(yaw))
-        course = self.busy, self._blocked, self._collisions, self._contact
-        return State(self._arena.time, *moving, self._aim.pan, self._aim.tilt, *course)
+        return State(
+            time=self._arena.time,
+            position=(xy.real, xy.imag, z),
+            velocity=(velocity.real, velocity.imag, climb),
+            attitude=(roll, pitch, wrap(yaw)),
+            pan=self._aim.pan,
+            tilt=self._aim.tilt,
+            busy=self.busy,
+            blocked=self._blocked,
+            collisions=self._collisions,
+            contact=self._contact,
+        )
 
     def view(
         self,

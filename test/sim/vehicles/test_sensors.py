@@ -1,5 +1,6 @@
 import math
 from dataclasses import replace
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -7,7 +8,8 @@ from pytest import approx  # noqa: PT013
 from scipy.ndimage import minimum_filter
 from scipy.spatial.transform import Rotation
 
-from industrynav_ros.sim.vehicles.simulation import Simulation
+from industrynav_ros import Simulation
+from industrynav_ros.api.cities import import_osm
 from industrynav_ros.world.geography import Origin
 from support.airfields import FIELD
 
@@ -123,3 +125,28 @@ def test_gps_follows_the_ellipsoid_from_the_origin_of_the_map():
     assert ((fix.latitude_deg - 60) * north, (fix.longitude_deg - 25) * east) == approx((50, -40), abs=0.005)
     assert fix.altitude == 7
     assert Simulation(FIELD).add_car(0, 0).gps().latitude_deg == 0
+
+
+OSM = """<osm version="0.6"><bounds minlat="-33.870" minlon="151.200" maxlat="-33.868" maxlon="151.203"/>
+<node id="1" lat="-33.8695" lon="151.2002"/><node id="2" lat="-33.8695" lon="151.2028"/>
+<node id="3" lat="-33.8684" lon="151.2025"/><node id="4" lat="-33.8684" lon="151.2026"/>
+<node id="5" lat="-33.8683" lon="151.2026"/><node id="6" lat="-33.8683" lon="151.2025"/>
+<way id="1"><nd ref="1"/><nd ref="2"/><tag k="highway" v="residential"/></way>
+<way id="2"><nd ref="3"/><nd ref="4"/><nd ref="5"/><nd ref="6"/><nd ref="3"/>
+<tag k="building" v="yes"/><tag k="height" v="30"/></way></osm>"""
+
+
+@pytest.mark.skipif(not (find_spec("sumo") and find_spec("osmium")), reason="needs the city extra")
+def test_where_the_drone_touches_a_wall_gps_reads_the_maps_coordinates_of_it(tmp_path):
+    (tmp_path / "map.osm").write_text(OSM)
+    import_osm(tmp_path / "map.osm", tmp_path / "map.yaml")
+    sim = Simulation(tmp_path / "map.yaml")
+    x, y = next(thing.pose.point for thing in sim.world.things if thing.asset.label == "building")
+    drone, fixes = sim.add_drone(x, y, 60), []
+    for start in ((x - 15, y), (x, y - 15)):
+        drone.teleport(*start, 25)
+        drone.fly_to(x, y, 25)
+        sim.wait()
+        fixes.append(drone.gps())
+    west, south = (151.2025 - fixes[0].longitude_deg) * 92_530, (-33.8684 - fixes[1].latitude_deg) * 110_920
+    assert (west, south) == approx((0.31, 0.31), abs=0.05)  # Its radius, and the centimetre that it keeps.
