@@ -10,7 +10,8 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.world.city.builder import build_city
 from industrynav_ros.world.city.extra import require_extra
 from industrynav_ros.world.city.generate.town import SHIPPED_SIZE, generate_town
-from industrynav_ros.world.city.osm import Box, read_osm
+from industrynav_ros.world.city.osm import read_osm
+from industrynav_ros.world.city.osm_file import Box
 from industrynav_ros.world.city.street_map import StreetMap
 from industrynav_ros.world.file import FORMAT, WorldFile, write_city
 

@@ -16,7 +16,7 @@ from industrynav_ros.world.file import WorldFile, build_world, load_world, read_
 from industrynav_ros.world.floor_plan.scene import read_scene
 from industrynav_ros.world.generate.layouts import LAYOUTS, SHIPPED_SEEDS
 from industrynav_ros.world.generate.warehouse import PAPER_SIZE, generate_warehouse
-from industrynav_ros.world.library import find_world, shipped_cities, shipped_worlds
+from industrynav_ros.world.library import find_world, require_warehouse, shipped_cities, shipped_worlds
 
 _ATTEMPTS = 4
 _OWN_STRIDE = (
@@ -47,13 +47,14 @@ def list_worlds() -> list[WorldSummary]:
 
 def show_world(world: str | Path, out: str | Path | None = None) -> Path:
     """Write a PNG of the plan, routes, tasks and sample views, by default NAME.png, and give its path."""
-    from industrynav_ros.report.world_sheet import world_sheet  # Nothing else here needs OpenGL.
+    from industrynav_ros.report.city_sheet import city_sheet  # Nothing else here draws.
+    from industrynav_ros.report.world_sheet import world_sheet
 
     loaded = load_world(find_world(world))
     path, image = Path(out or f"{loaded.name}.png"), io.BytesIO()
     if path.suffix.lower() != ".png":
         raise InputError(f"The picture is a PNG. Give a name that ends in .png, not {path}.")
-    world_sheet(loaded).save(image, "PNG")
+    (city_sheet if loaded.kind == "city" else world_sheet)(loaded).save(image, "PNG")
     write_atomically(path, image.getvalue())
     return path
 
@@ -67,7 +68,7 @@ def check_world(world: str | Path) -> check.WorldCheck:
 def renew_tasks(world: str | Path, out: str | Path, seed: int = 0) -> WorldFile:
     """Write a copy of a world with four newly chosen and proved tasks in place of its own."""
     path = find_world(world)
-    return _written(_with_tasks(read_world_file(path), checked_seed(seed), str(path)), out)
+    return _written(_with_tasks(require_warehouse(read_world_file(path)), checked_seed(seed), str(path)), out)
 
 
 def generate_world(

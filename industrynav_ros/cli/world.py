@@ -65,16 +65,17 @@ def check(name_or_file: str, new_tasks: bool, out: Path | None, seed: int, as_js
     checked = out or name_or_file
     found = check_world(checked)
     if as_json:
-        click.echo(json.dumps(asdict(found), indent=2))
+        click.echo(
+            json.dumps({"tasks": list(map(asdict, found.tasks)), "problems": found.problems}, indent=2)
+        )
     elif found.tasks:
         rows = [(t.id, t.difficulty, t.distance, t.length, t.steps) for t in found.tasks]
         _table(("Task", "Difficulty", "Straight line (m)", "Shortest path (m)", "Fewest steps"), rows)
     if found.problems:
         raise IndustryNavError("\n  ".join([f"{checked} fails its check:", *found.problems]))
-    verdict = (
-        "every task can be solved without contact" if found.tasks else "it has no tasks (see --new-tasks)"
-    )
-    click.echo(f"{checked} passes: its movers stay clear, and {verdict}.", err=as_json)
+    verdict = "every task can be solved without contact" if found.tasks else "it has no tasks"
+    hint = "" if found.tasks or found.kind == "city" else " (see --new-tasks)"
+    click.echo(f"{checked} passes: its movers stay clear, and {verdict}{hint}.", err=as_json)
 
 
 @world.command()

@@ -18,10 +18,10 @@ from industrynav_ros.sim.traffic import Traffic
 from industrynav_ros.world.model import MoverState, Task, World
 from industrynav_ros.world.obstacles import obstacles
 
-_WIDTH = 1600
+WIDTH = 1600
 _COLUMNS = 4
-_GAP = 4
-_PAPER = "#16191d"
+GAP = 4
+PAPER = "#16191d"
 _ROUTE_COLORS = {"worker": "#b6ff3c", "forklift": "#ff9d1c", "robot": "#3ce0ff"}
 _TASK_COLORS = ("#1faa59", "#2f7df6", "#b44cf0", "#ee3344")
 _OVERSAMPLING = 2
@@ -29,15 +29,15 @@ _OVERSAMPLING = 2
 
 def world_sheet(world: World) -> Image.Image:
     """The plan at time zero, above the views from the tasks' starts and some others."""
-    side, shown = (_WIDTH - _GAP * (_COLUMNS - 1)) // _COLUMNS, Counter[str]()
+    side, shown = (WIDTH - GAP * (_COLUMNS - 1)) // _COLUMNS, Counter[str]()
     scenes = [(f"start of {task.id}", task.start) for task in world.tasks[:_COLUMNS]]
     with closing(Renderer(world)) as renderer:
         scout = Scout(world, renderer, _movers(world), (side, side))
         while len(scenes) < 2 * _COLUMNS and (pose := scout.best(shown)):
             scenes.append((f"x {pose.x:.1f}, y {pose.y:.1f}, yaw {math.degrees(pose.yaw):.0f}", pose))
-        views = [_captioned(_view(renderer, world, pose, (side, side)), text) for text, pose in scenes]
+        views = [captioned(_view(renderer, world, pose, (side, side)), text) for text, pose in scenes]
         plan = _plan(renderer, world)
-    return _stacked([_legend(world), plan, *_rows(views, _COLUMNS)])
+    return stacked([_legend(world), plan, *rows_of(views, _COLUMNS)])
 
 
 def contact_sheet(worlds: Iterable[World], columns: int = 3, tile: Size = (640, 400)) -> Image.Image:
@@ -46,8 +46,8 @@ def contact_sheet(worlds: Iterable[World], columns: int = 3, tile: Size = (640, 
     for world in worlds:
         with closing(Renderer(world)) as renderer:
             pose = Scout(world, renderer, _movers(world), tile).best(shown) or world.tasks[0].start
-            views.append(_captioned(_view(renderer, world, pose, tile), world.name))
-    return _stacked(_rows(views, columns))
+            views.append(captioned(_view(renderer, world, pose, tile), world.name))
+    return stacked(rows_of(views, columns))
 
 
 def _movers(world: World) -> tuple[MoverState, ...]:
@@ -64,19 +64,19 @@ def _view(renderer: Renderer, world: World, pose: Pose, size: Size) -> Image.Ima
 
 def _plan(renderer: Renderer, world: World) -> Image.Image:
     west, south, east, north = world.bounds
-    height = min(max(round(_WIDTH * (north - south) / (east - west)), 200), 1200)
-    size = (_WIDTH * _OVERSAMPLING, height * _OVERSAMPLING)
+    height = min(max(round(WIDTH * (north - south) / (east - west)), 200), 1200)
+    size = (WIDTH * _OVERSAMPLING, height * _OVERSAMPLING)
     image = Image.fromarray(renderer.top_down(_movers(world), None, size))
     pen = ImageDraw.Draw(image)
     for ring in shapely.get_rings(shapely.get_parts(obstacles(world, world.rules().body.height).shapes)):
         pen.line(to_pixels(world.bounds, size, ring.coords).ravel().tolist(), "#f0f0f0", 2)
     for mover, route in zip(world.movers, Traffic(world, world.rules()).fleet.routes, strict=True):
         line = to_pixels(world.bounds, size, route.points).ravel().tolist()
-        pen.line(line, _PAPER, 10)
+        pen.line(line, PAPER, 10)
         pen.line(line, _ROUTE_COLORS[str(mover.asset.gait)], 5)
     for index, task in enumerate(world.tasks):
         _draw_task(pen, world, size, task, _TASK_COLORS[index % len(_TASK_COLORS)])
-    _draw_axes(pen, world, size)
+    draw_axes(pen, world, size)
     return image.reduce(_OVERSAMPLING)
 
 
@@ -95,7 +95,7 @@ def _draw_task(pen: ImageDraw.ImageDraw, world: World, size: Size, task: Task, c
     )
 
 
-def _draw_axes(pen: ImageDraw.ImageDraw, world: World, size: Size) -> None:
+def draw_axes(pen: ImageDraw.ImageDraw, world: World, size: Size) -> None:
     """Coordinates along the edges, from which to read a `--start` and a `--goal`."""
     west, south, east, north = world.bounds
     longest = max(east - west, north - south)
@@ -106,11 +106,11 @@ def _draw_axes(pen: ImageDraw.ImageDraw, world: World, size: Size) -> None:
     marks = [(f"x {x}", (x, south), "md") for x in xs] + [(f"y {y}", (west, y), "lm") for y in ys]
     for text, point, anchor in marks:
         pixel = tuple(to_pixels(world.bounds, size, point))
-        pen.text(pixel, text, "white", ImageFont.load_default(28), anchor, stroke_width=4, stroke_fill=_PAPER)
+        pen.text(pixel, text, "white", ImageFont.load_default(28), anchor, stroke_width=4, stroke_fill=PAPER)
 
 
 def _legend(world: World) -> Image.Image:
-    image = Image.new("RGB", (_WIDTH, 76), _PAPER)
+    image = Image.new("RGB", (WIDTH, 76), PAPER)
     pen, x = ImageDraw.Draw(image), 12.0
     pen.text(
         (x, 8), " ".join(f"{world.name}: {world.description}".split()), "white", ImageFont.load_default(24)
@@ -124,22 +124,22 @@ def _legend(world: World) -> Image.Image:
     return image
 
 
-def _captioned(image: Image.Image, caption: str) -> Image.Image:
+def captioned(image: Image.Image, caption: str) -> Image.Image:
     pen, font = ImageDraw.Draw(image, "RGBA"), ImageFont.load_default(17)
-    pen.rectangle((0, image.height - 28, pen.textlength(caption, font) + 16, image.height), _PAPER + "c0")
+    pen.rectangle((0, image.height - 28, pen.textlength(caption, font) + 16, image.height), PAPER + "c0")
     pen.text((8, image.height - 14), caption, "white", font, "lm")
     return image
 
 
-def _rows(tiles: Sequence[Image.Image], columns: int) -> list[Image.Image]:
+def rows_of(tiles: Sequence[Image.Image], columns: int) -> list[Image.Image]:
     turned = [tile.transpose(Image.Transpose.TRANSPOSE) for tile in tiles]
-    rows = [_stacked(turned[first : first + columns]) for first in range(0, len(tiles), columns)]
+    rows = [stacked(turned[first : first + columns]) for first in range(0, len(tiles), columns)]
     return [row.transpose(Image.Transpose.TRANSPOSE) for row in rows]
 
 
-def _stacked(images: Sequence[Image.Image]) -> Image.Image:
-    tops = np.cumsum([0, *(image.height + _GAP for image in images)]).tolist()
-    sheet = Image.new("RGB", (max(image.width for image in images), tops[-1] - _GAP), _PAPER)
+def stacked(images: Sequence[Image.Image]) -> Image.Image:
+    tops = np.cumsum([0, *(image.height + GAP for image in images)]).tolist()
+    sheet = Image.new("RGB", (max(image.width for image in images), tops[-1] - GAP), PAPER)
     for image, top in zip(images, tops, strict=False):
         sheet.paste(image, (0, top))
     return sheet

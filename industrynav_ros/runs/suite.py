@@ -18,7 +18,7 @@ from industrynav_ros.sim.check import has_own_rules, require_goal
 from industrynav_ros.sim.proof import shortest_length, solve
 from industrynav_ros.sim.simulator import Simulator
 from industrynav_ros.world.file import build_task, build_world, read_world_file
-from industrynav_ros.world.library import find_world, shipped_worlds
+from industrynav_ros.world.library import find_world, require_warehouse, shipped_worlds
 from industrynav_ros.world.model import Task, World
 
 OWN_TASK = "custom"
@@ -29,7 +29,7 @@ class Site:
     """A world file. Its scene is built only if one of its tasks is run."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.file, self.text = path, read_world_file(path), read_text(path)
+        self.path, self.file, self.text = path, require_warehouse(read_world_file(path)), read_text(path)
         self._world: World | None = None
 
     @property

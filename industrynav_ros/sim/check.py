@@ -9,9 +9,9 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.sim.naive import naive_solver
 from industrynav_ros.sim.proof import Solution, shortest_length, solve
-from industrynav_ros.sim.routes import route_problems
+from industrynav_ros.sim.routes import route_problems, trip_problems
 from industrynav_ros.sim.simulator import Simulator
-from industrynav_ros.world.model import Difficulty, Task, World
+from industrynav_ros.world.model import Difficulty, Kind, Task, World
 from industrynav_ros.world.obstacles import obstacles
 
 _MOTION = {"stride", "turn_deg", "goal_radius", "step_duration", "body", "movers"}
@@ -34,9 +34,12 @@ class WorldCheck:
     tasks: tuple[TaskCheck, ...]
     problems: tuple[str, ...]
     """Those of the routes, and those of every task."""
+    kind: Kind = "warehouse"
 
 
 def check_world(world: World, protocol: Protocol) -> WorldCheck:
+    if world.kind == "city":
+        return WorldCheck((), tuple(trip_problems(world)), "city")
     tasks = tuple(_check_task(world, protocol, task) for task in world.tasks)
     of_tasks = [f"Task {task.id}: {problem}" for task in tasks for problem in task.problems]
     return WorldCheck(tasks, (*route_problems(world, protocol), *of_tasks))

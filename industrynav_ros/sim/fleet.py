@@ -5,9 +5,9 @@ import math
 import numpy as np
 import shapely
 
-from industrynav_ros.core.errors import InputError
 from industrynav_ros.sim.geometry import Floats, Indices, Points, segments, signed_distance, travel_to_segment
 from industrynav_ros.world.asset import Asset
+from industrynav_ros.world.library import require_warehouse
 from industrynav_ros.world.model import World
 from industrynav_ros.world.obstacles import footprint, per_world
 from industrynav_ros.world.route import Route
@@ -21,7 +21,7 @@ class Fleet:
     """Methods take an array of mover indices, and arrays that broadcast against it."""
 
     def __init__(self, world: World, height: float) -> None:
-        self.routes = _routes(world)
+        self.routes = [mover.route for mover in require_warehouse(world).movers if mover.route]
         assets = [mover.asset for mover in world.movers]
         self.labels = [asset.label for asset in assets]
         self.is_person = np.array([asset.gait == "worker" for asset in assets], dtype=bool)
@@ -73,15 +73,6 @@ class Fleet:
 @per_world
 def fleet(world: World, height: float) -> Fleet:
     return Fleet(world, height)
-
-
-def _routes(world: World) -> list[Route]:
-    if world.kind == "city":
-        raise InputError(
-            f"{world.name} is a city, and navigation episodes run in warehouses. "
-            "Drive or fly in it with `industrynav serve`."
-        )
-    return [mover.route for mover in world.movers if mover.route]
 
 
 def _shape(asset: Asset, height: float) -> shapely.Geometry:

@@ -11,6 +11,7 @@ from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.sim.encounter import ticks
 from industrynav_ros.sim.geometry import Floats, Points
 from industrynav_ros.sim.traffic import SHUFFLE_SPAN, Traffic
+from industrynav_ros.world.city.conflicts import conflicts
 from industrynav_ros.world.model import World
 from industrynav_ros.world.obstacles import footprint, obstacles, placed
 
@@ -25,6 +26,18 @@ def route_problems(world: World, protocol: Protocol) -> list[str]:
     horizon = SHUFFLE_SPAN + min(protocol.max_steps * protocol.step_duration, _LONGEST_EPISODE)
     scrapes = [_scrape(world, traffic, mover) for mover in range(len(world.movers))]
     return [problem for problem in (*scrapes, *_meetings(world, traffic, horizon)) if problem]
+
+
+def trip_problems(world: World) -> list[str]:
+    """Where a city's recorded movers first run into each thing, and into each other."""
+    firsts: dict[tuple[int, int], str] = {}
+    for time, mover, other, (x, y) in conflicts(world):
+        beyond = other - 1 - len(world.things)
+        victim = f"things[{other - 1}] ({world.label_of(other)})" if beyond < 0 else _name(world, beyond)
+        firsts.setdefault(
+            (mover, other), f"{_name(world, mover)} runs into {victim} at {time:g} s {_near(complex(x, y))}."
+        )
+    return list(firsts.values())
 
 
 def _scrape(world: World, traffic: Traffic, mover: int) -> str | None:

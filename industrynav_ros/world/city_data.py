@@ -1,4 +1,4 @@
-"""The bulk of a city, in a NumPy archive beside its world file: JSON and numbers, and nothing that can run."""
+"""The bulk of a city, in a NumPy archive beside its world file: JSON and numbers, nothing that can run."""
 
 import hashlib
 import io

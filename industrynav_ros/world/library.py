@@ -1,10 +1,17 @@
 """Finding a world by its name or its file."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.files import user_path
 from industrynav_ros.core.resources import shipped
+
+if TYPE_CHECKING:
+    from industrynav_ros.world.file import WorldFile
+    from industrynav_ros.world.model import World
+
+_World = TypeVar("_World", "World", "WorldFile")
 
 
 def shipped_worlds() -> dict[str, Path]:
@@ -14,6 +21,15 @@ def shipped_worlds() -> dict[str, Path]:
 
 def shipped_cities() -> dict[str, Path]:
     return {path.stem: path for path in sorted(shipped("worlds").glob("cities/*.yaml"))}
+
+
+def require_warehouse(world: _World) -> _World:
+    if world.kind == "city":
+        raise InputError(
+            f"{world.name} is a city, and navigation episodes run in warehouses. "
+            "Drive or fly in it with `industrynav serve`."
+        )
+    return world
 
 
 def find_world(name_or_file: str | Path) -> Path:

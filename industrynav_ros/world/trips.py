@@ -44,7 +44,7 @@ class Trips:
     @cached_property
     def _table(self) -> Floats:
         """The samples, and the distance covered up to each."""
-        table = np.c_[self.samples, np.zeros(len(self.samples))]
+        table: Floats = np.c_[self.samples, np.zeros(len(self.samples))]
         table[1:, 3] = np.cumsum(np.hypot(*np.diff(table[:, :2], axis=0).T))
         table[:, 3] -= table[self._first_of_each_row(), 3]
         return table

@@ -32,9 +32,9 @@ def room(tmp_path):
     return tmp_path / "room.yaml"
 
 
-def test_list_gives_twelve_warehouses_of_four_tasks():
+def test_list_gives_twelve_warehouses_of_four_tasks_and_a_city():
     rows = json.loads(run("list", "--json").stdout)
-    assert len(rows) == 12
+    assert [(row["kind"], row["tasks"]) for row in rows] == [("warehouse", 4)] * 12 + [("city", 0)]
     assert rows[0] == {"name": "bulk_storage", "kind": "warehouse", "tasks": 4}
 
 

@@ -17,7 +17,7 @@ from industrynav_ros.render.light.bake import VERSION, Bake, Stage, bake
 from industrynav_ros.render.light.daylight import Outdoors
 
 _MOST_ENTRIES, _MOST_BYTES = 100, 2**30
-"""Training generates worlds without end. A warehouse's bake takes a few megabytes, and a district's over 100."""
+"""Training generates worlds without end. A bake takes a few megabytes, and a district's over 100."""
 
 _log = logging.getLogger(__name__)
 

@@ -20,8 +20,8 @@ from industrynav_ros.world.model import World
 _SLOPE = (-0.55, -0.75)
 """How far east and north a ray goes towards the sun, for each metre that it climbs."""
 SUN = np.array([*_SLOPE, 1], np.float32) / np.float32(math.hypot(*_SLOPE, 1))
-_SUNLIGHT = np.array([1.02, 0.95, 0.8], np.float32)
-_SKYLIGHT = np.array([0.47, 0.52, 0.61], np.float32)
+_SUNLIGHT = np.array([1.0, 0.94, 0.8], np.float32)
+_SKYLIGHT = np.array([0.53, 0.57, 0.65], np.float32)
 """Linear red, green and blue, in the open. A brightness of 1 shows a colour as it is given."""
 _MARGIN = 30.0
 _PENUMBRA = 3.0
@@ -63,7 +63,8 @@ class Outdoors:
 
 def _seen_from(scene: Scene, distance: float) -> Mask:
     near, far = scene.groups.spans.T
-    return np.repeat((near <= distance) & (distance < far), scene.groups.counts) & ~scene.patches.ground
+    seen: Mask = np.repeat((near <= distance) & (distance < far), scene.groups.counts)
+    return seen & ~scene.patches.ground
 
 
 class Skyline:
@@ -103,7 +104,7 @@ def _sunlit(depth: Floats) -> Floats:
 
 
 def _openness(crowding: Floats) -> Floats:
-    return np.asarray(0.55 + 0.45 / (1 + np.maximum(crowding, 0) / np.float32(12)), np.float32)
+    return np.asarray(0.6 + 0.4 / (1 + np.maximum(crowding, 0) / np.float32(12)), np.float32)
 
 
 def _shadow_heights(heights: Floats, cell: float) -> Floats:

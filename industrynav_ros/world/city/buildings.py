@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import shapely
@@ -15,6 +15,7 @@ from industrynav_ros.world.city.looks import Architect, Look
 from industrynav_ros.world.city.street_map import Feature, StreetMap
 from industrynav_ros.world.entries import ThingEntry
 from industrynav_ros.world.geography import Place
+from industrynav_ros.world.kit.art.shop_fronts import Display
 from industrynav_ros.world.kit.city.building import SHOP_HEIGHT, SIGN_HEIGHT
 from industrynav_ros.world.kit.city.faces import polygons_of
 from industrynav_ros.world.kit.city.lettering import spelt
@@ -23,6 +24,13 @@ from industrynav_ros.world.kit.city.walls import Walls
 _TRADES = ("shop", "amenity", "tourism", "healthcare", "craft", "leisure", "office")
 """In the order in which they get a shop front, where there are too few."""
 _CATEGORIES = (*_TRADES, "historic", "railway", "highway", "place", "natural", "building")
+_WINDOWS: dict[str, Display] = {
+    **dict.fromkeys(("cafe", "restaurant", "fast_food", "pub", "bar", "hotel", "nightclub"), "tables"),
+    **dict.fromkeys(("clothes", "shoes", "bag", "boutique", "sports", "department_store"), "mannequins"),
+    **dict.fromkeys(
+        ("office", "bank", "cinema", "theatre", "clinic", "post_office", "hairdresser"), "posters"
+    ),
+}
 _SHOP_WIDTH, _FARTHEST_SIGN, _FARTHEST_STREET = 7.0, 45.0, 22.0
 
 
@@ -30,8 +38,8 @@ _SHOP_WIDTH, _FARTHEST_SIGN, _FARTHEST_STREET = 7.0, 45.0, 22.0
 class Building:
     feature: Feature
     parts: list[tuple[shapely.Geometry, Look]]
-    shops: list[tuple[Floats, str]] = field(default_factory=list)
-    """A front's x, y, yaw and width, and the text of its sign."""
+    shops: list[tuple[Floats, str, str]] = field(default_factory=list)
+    """A front's x, y, yaw and width, the text of its sign, and its trade."""
 
     def entry(self, seed: int) -> ThingEntry:
         """In a frame along its longest wall, in which most of its faces can be culled by their direction."""
@@ -51,9 +59,10 @@ class Building:
                 "at": listed([*((front[:2] - origin) @ turn), math.degrees(front[2] - yaw)]),
                 "width": listed(front[3]),
                 "text": text,
-                "look": int(dice.between(0, 60)),
+                "window": _WINDOWS.get(trade, "shelves") if trade else dice.pick(get_args(Display)),
+                "look": int(dice.between(0, 15)),
             }
-            for front, text in self.shops
+            for front, text, trade in self.shops
         ]
         return entry("building", (*origin, yaw), self.feature["name"], parts=parts[:500], shops=shops[:500])
 
@@ -68,22 +77,24 @@ def raise_buildings(street_map: StreetMap, outlines: list[Feature], seed: int) -
     architect = Architect(street_map, outlines, seed)
     parts = [area for area in street_map.areas if area.has("building:part") and not area.is_hidden]
     middles = shapely.STRtree([part.shape.representative_point() for part in parts])
-    buildings = []
-    for outline in outlines:
-        own = [parts[i] for i in sorted(middles.query(outline.shape, "contains")) if parts[i] is not outline]
-        if own:  # Its height is then that of its highest part.
-            outline = replace(
-                outline, tags={key: value for key, value in outline.tags.items() if key != "height"}
-            )
-        whole = architect.of_building(outline)
-        looks = [(part.shape, architect.of_part(part, replace(whole, roof="flat", base=0))) for part in own]
-        rest = outline.shape - shapely.union_all(
-            [shape for shape, look in looks if look.height > 3] or [shapely.Polygon()]
+    return [
+        _building(architect, outline, [parts[i] for i in sorted(middles.query(outline.shape, "contains"))])
+        for outline in outlines
+    ]
+
+
+def _building(architect: Architect, outline: Feature, parts: list[Feature]) -> Building:
+    """What its parts leave of the outline is raised too. A height on the outline is the highest part's."""
+    parts = [part for part in parts if part is not outline]
+    tags = {key: value for key, value in outline.tags.items() if not (parts and key == "height")}
+    whole, rest = architect.of_building(replace(outline, tags=tags)), outline.shape
+    looks = [(part.shape, architect.of_part(part, replace(whole, roof="flat", base=0))) for part in parts]
+    if tall := [shape for shape, look in looks if look.height > 3]:
+        rest = (
+            (rest - shapely.union_all(tall)).buffer(-0.1, join_style="mitre").buffer(0.1, join_style="mitre")
         )
-        rest = rest.buffer(-0.1, join_style="mitre").buffer(0.1, join_style="mitre") if own else rest
-        shapes = [(polygon, look) for shape, look in [(rest, whole), *looks] for polygon in _solid(shape)]
-        buildings.append(Building(outline, shapes or [(polygon, whole) for polygon in _solid(outline.shape)]))
-    return buildings
+    shapes = [(polygon, look) for shape, look in [(rest, whole), *looks] for polygon in _solid(shape)]
+    return Building(outline, shapes or [(polygon, whole) for polygon in _solid(outline.shape)])
 
 
 def canopy(street_map: StreetMap, roof: Feature, ways: shapely.Geometry) -> Iterator[ThingEntry]:
@@ -112,14 +123,16 @@ def open_shops(street_map: StreetMap, buildings: Sequence[Building], seed: int) 
             away = np.hypot(fronts[:, 0] - point.x, fronts[:, 1] - point.y)
             if away.min() < _FARTHEST_SIGN:
                 front, free[holder] = fronts[away.argmin()], np.delete(fronts, away.argmin(), axis=0)
-                buildings[holder].shops.append((front, _sign_text(feature, category)))
+                buildings[holder].shops.append(
+                    (front, _sign_text(feature, category), "office" if key == "office" else category)
+                )
                 sign = (round(float(front[0]), 2), round(float(front[1]), 2), SIGN_HEIGHT)
         position = Point(round(point.x, 2), round(point.y, 2))
         places.append(Place(len(places), feature["name"], category, position, holder, sign))
     for building, fronts in zip(buildings, free, strict=True):
         if building.shops or building.feature["building"] in ("retail", "commercial"):
             dice = building.feature.dice(seed + 2)
-            building.shops += [(front, "") for front in fronts if dice.chance(0.6)]
+            building.shops += [(front, "", "") for front in fronts if dice.chance(0.6)]
     return places
 
 

@@ -7,17 +7,21 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from industrynav_ros.core.pose import Point
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.city.lines import Floats
+from industrynav_ros.world.city.recording import PERIOD
 from industrynav_ros.world.model import World
-from industrynav_ros.world.obstacles import footprint, obstacles
+from industrynav_ros.world.obstacles import Obstacles, footprint, obstacles
 
-STEP = 0.5
+_STEP = 0.5
 """Seconds between the instants that are compared."""
 _SLACK = 0.05
 """Overlaps of less than this do not count."""
-_LONGEST = 3_600.0
 _SIGNS = np.array([1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j])
+Sizes = NDArray[np.complex128]
+"""Half a length, plus i times half a width."""
+Pairs = tuple[NDArray[np.intp], NDArray[np.intp]]
 
 
 class Conflict(NamedTuple):
@@ -25,55 +29,60 @@ class Conflict(NamedTuple):
     mover: int
     other: int
     """The value that the thing or the other mover has in a segmentation image."""
+    place: Point
 
 
-def conflicts(world: World, horizon: float) -> Iterator[Conflict]:
-    from scipy.spatial import KDTree
-
-    if not (world.trips and world.movers):
-        return
+def conflicts(world: World) -> Iterator[Conflict]:
+    """Those of one period, after which they repeat."""
     assets = [mover.asset for mover in world.movers]
-    boxes = {asset: _half_size(asset) for asset in set(assets)}
-    halves, walking = (
-        np.array([boxes[asset] for asset in assets]),
-        np.array([asset.gait == "worker" for asset in assets]),
+    halves = {asset: _half_size(asset) for asset in set(assets)}
+    if not (world.trips and any(halves.values())):
+        return
+    sizes, walking = (
+        np.array([halves[each] for each in assets]),
+        np.array([each.gait == "worker" for each in assets]),
     )
-    solids = obstacles(
-        world, max(part.top for asset in boxes for part in asset.colliders or ()) if halves.any() else 0.0
-    )
+    solids = obstacles(world, max(part.top for asset in halves for part in asset.colliders))
     shapely.prepare(solids.shapes)
-    for time in np.arange(0, min(horizon, _LONGEST), STEP).tolist():
+    for time in np.arange(0, PERIOD, _STEP).tolist():
         states = world.trips.at(time)
-        here = np.flatnonzero(states.present & (halves.real > 0))
-        poses, sizes = states.poses[here], halves[here]
-        shapes = _rectangles(poses, sizes)
-        movers, things = solids.tree.query(shapes)
-        hit = shapely.intersects(solids.shapes[things], shapes[movers])
-        yield from (
-            Conflict(time, int(here[a]), int(solids.things[b]) + 1)
-            for a, b in zip(movers[hit], things[hit], strict=True)
-        )
-        first, second = KDTree(poses[:, :2]).query_pairs(2 * np.abs(halves).max(), output_type="ndarray").T
-        close = np.hypot(*(poses[first, :2] - poses[second, :2]).T) < np.abs(sizes[first]) + np.abs(
-            sizes[second]
-        )
-        close &= ~(walking[here[first]] & walking[here[second]])
-        close[close] = shapely.intersects(shapes[first[close]], shapes[second[close]])
-        yield from (
-            Conflict(time, int(a), len(world.things) + int(b) + 1)
-            for a, b in zip(here[first[close]], here[second[close]], strict=True)
-        )
+        here = np.flatnonzero(states.present & (sizes.real > 0))
+        poses = states.poses[here]
+        shapes = _rectangles(poses, sizes[here])
+        hitting, things = _with_things(shapes, solids)
+        meeting, others = _with_movers(shapes, poses, sizes[here], walking[here])
+        for mover, other in zip(
+            np.r_[hitting, meeting], np.r_[things, len(world.things) + here[others]], strict=True
+        ):
+            yield Conflict(time, int(here[mover]), int(other) + 1, Point(*poses[mover, :2].tolist()))
+
+
+def _with_things(shapes: NDArray[np.object_], solids: Obstacles) -> Pairs:
+    movers, things = solids.tree.query(shapes)
+    hit = shapely.intersects(solids.shapes[things], shapes[movers])
+    return movers[hit], solids.things[things[hit]]
+
+
+def _with_movers(
+    shapes: NDArray[np.object_], poses: Floats, sizes: Sizes, walking: NDArray[np.bool_]
+) -> Pairs:
+    from scipy.spatial import KDTree  # A warehouse would load it for nothing.
+
+    reach = np.abs(sizes)
+    first, second = KDTree(poses[:, :2]).query_pairs(2 * reach.max(initial=0), output_type="ndarray").T
+    close = np.hypot(*(poses[first, :2] - poses[second, :2]).T) < reach[first] + reach[second]
+    close &= ~(walking[first] & walking[second])
+    close[close] = shapely.intersects(shapes[first[close]], shapes[second[close]])
+    return first[close], second[close]
 
 
 def _half_size(asset: Asset) -> complex:
-    """Half its length and half its width. It is zero for one that cannot be hit."""
+    """Zero for one that cannot be hit."""
     corners = np.abs(shapely.get_coordinates(footprint(asset, np.inf)))
     return complex(*(corners.max(axis=0) - _SLACK)) if len(corners) else 0j
 
 
-def _rectangles(poses: Floats, halves: NDArray[np.complex128]) -> NDArray[np.object_]:
+def _rectangles(poses: Floats, sizes: Sizes) -> NDArray[np.object_]:
     x, y, yaw = poses.T[..., None]
-    corners = (halves.real[:, None] * _SIGNS.real + 1j * halves.imag[:, None] * _SIGNS.imag) * np.exp(
-        1j * yaw
-    )
+    corners = (sizes.real[:, None] * _SIGNS.real + 1j * sizes.imag[:, None] * _SIGNS.imag) * np.exp(1j * yaw)
     return np.asarray(shapely.polygons(np.stack([corners.real + x, corners.imag + y], axis=-1)))

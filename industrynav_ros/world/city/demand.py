@@ -1,5 +1,6 @@
 """Who sets off when, and which way they take."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from industrynav_ros.world.city.network import Edge, Network
 from industrynav_ros.world.city.recording import PERIOD
 from industrynav_ros.world.kit.dice import Dice
 
-_CARS_PER_KM, _PEOPLE_PER_KM = 7.0, 24.0
+_CARS_PER_KM, _PEOPLE_PER_KM = 8.0, 26.0
 """Of lane and of pavement, at any one time."""
 _MOST_CARS, _MOST_PEOPLE = 1_200, 3_000
 _LONGEST_DRIVE, _LONGEST_WALK = 1_200.0, 260.0
@@ -19,7 +20,7 @@ _DRIVING, _WALKING = 5.0, 1.1
 """Mean speeds, with the waits at signals."""
 _BUS_SHARE = 0.1
 _OUTFITS = 21
-_EDGE_OF_TOWN = 2_000.0
+_EDGE_OF_TOWN = 1_000.0
 """A road into the district brings as many cars as set off along this much of one inside it."""
 
 
@@ -35,20 +36,22 @@ class Journey:
     """Where a walk starts on its first edge and ends on its last."""
 
 
-def journeys(network: Network, seed: int) -> list[Journey]:
+def journeys(network: Network, seed: int, car_share: float) -> list[Journey]:
     """Those of one period, in the order in which they set off."""
     random = Random(seed)
     return sorted(
-        [*_drives(network, random, Dice(seed)), *_walks(network, random)], key=lambda each: each.depart
+        [*_drives(network, random, Dice(seed), car_share), *_walks(network, random)],
+        key=lambda each: each.depart,
     )
 
 
-def _drives(network: Network, random: Random, dice: Dice) -> Iterator[Journey]:
+def _drives(network: Network, random: Random, dice: Dice, share: float) -> Iterator[Journey]:
     edges = [edge for edge in network.edges.values() if edge.of("car")]
     entered = {name for edge in edges for name in edge.onward}
     starts = [edge for edge in edges if edge.length > 15]
     weights = [_importance(edge) * (edge.length if edge.id in entered else _EDGE_OF_TOWN) for edge in starts]
     wanted = min(sum(edge.length * len(edge.of("car")) for edge in edges) / 1000 * _CARS_PER_KM, _MOST_CARS)
+    wanted *= share
     while wanted > 0 and starts:
         route = random.choices(starts, weights)
         is_bus = route[0].road.profile.rank > 2 and random.random() < _BUS_SHARE
@@ -96,4 +99,4 @@ def _walks(network: Network, random: Random) -> Iterator[Journey]:
 
 
 def _importance(edge: Edge) -> float:
-    return edge.road.profile.rank * len(edge.of("car"))
+    return math.sqrt(edge.road.profile.rank) * len(edge.of("car"))

@@ -1,4 +1,4 @@
-"""Trees, lamps, benches, stops, signs and parked cars: where the map has them, and along streets where it is silent."""
+"""Trees, lamps, benches, stops, signs and parked cars: as mapped, or in rows where the map is silent."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, get_args
@@ -11,6 +11,7 @@ from industrynav_ros.world.city.lines import Floats, length_of, lines_of, poses_
 from industrynav_ros.world.city.network import Network
 from industrynav_ros.world.city.placer import Placer
 from industrynav_ros.world.city.street_map import Feature, StreetMap
+from industrynav_ros.world.city.water import water_of
 from industrynav_ros.world.kit.city.lettering import spelt
 from industrynav_ros.world.kit.city.vehicles import Body, Paintwork
 from industrynav_ros.world.kit.dice import Dice
@@ -24,7 +25,7 @@ _MAPPED = {
     ("amenity", "waste_basket"): "litter_bin",
 }
 _MOST_TREES, _MOST_PARKED = 6_000, 3_000
-"""Of those that the map does not give one by one. A large district has them sparser, to stay within memory."""
+"""Of those that the map does not give one by one. A large district has them sparser, to save memory."""
 _COLORS: tuple[Paintwork, ...] = (*get_args(Paintwork), "white", "black", "silver", "silver", "red", "blue")
 _BODIES: tuple[Body, ...] = (*get_args(Body), "saloon", "saloon", "hatchback", "hatchback")
 
@@ -82,12 +83,13 @@ class Furnisher:
             line for way in self._map.lines if way["natural"] == "tree_row" for line in lines_of(way.shape)
         ]
         small = self._along([*lined, *rows], 12, 5)
+        small = small[~shapely.contains_xy(water_of(self._map), *small[:, :2].T)]  # None on a bridge.
         large = np.vstack([np.empty((0, 3)), *self._woods()])
         share = _MOST_TREES / max(len(small) + len(large), 1)
         for poses, heights in ((small, (7, 8)), (large, (9, 12, 15))):
             for x, y, _ in self._some(poses, share):
                 kind = "conifer" if len(heights) > 2 and self._dice.chance(0.15) else "broadleaf"
-                options = {
+                options: dict[str, Any] = {
                     "kind": kind,
                     "height": self._dice.pick(heights),
                     "seed": self._dice.pick(range(4)),
@@ -155,4 +157,4 @@ def _stalls(lot: shapely.Geometry) -> Floats:
     )
     points = corners[0] + along * long / length + across * short / depth
     points = points[shapely.contains_xy(lot.buffer(-1.5), *points.T)]
-    return np.c_[points, np.full(len(points), np.arctan2(short[1], short[0]))]
+    return np.column_stack([points, np.full(len(points), np.arctan2(short[1], short[0]))])

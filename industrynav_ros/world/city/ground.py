@@ -1,4 +1,4 @@
-"""What covers the ground where, and the kerbs, hedges and walls along it."""
+"""What covers the ground where."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -6,15 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
-from industrynav_ros.world.city.entries import TILE, entry, rings_of, tiled_lines
-from industrynav_ros.world.city.lines import Floats, lines_of
+from industrynav_ros.world.city.entries import TILE, entry, rings_of
+from industrynav_ros.world.city.lines import Floats
 from industrynav_ros.world.city.network import Network
 from industrynav_ros.world.city.roads import Use
-from industrynav_ros.world.city.street_map import Feature, StreetMap
+from industrynav_ros.world.city.street_map import StreetMap
 from industrynav_ros.world.city.water import water_of
 from industrynav_ros.world.entries import ThingEntry
-from industrynav_ros.world.kit.city.faces import polygons_of, segments_of
+from industrynav_ros.world.kit.city.faces import polygons_of
 from industrynav_ros.world.kit.city.ground import Cover
 
 _HORIZON = 20_000
@@ -61,7 +62,6 @@ _WAYS: dict[str, tuple[Cover, float]] = {
     "rail": ("railway", 5.0),
 }
 _LOOSE = ("gravel", "fine_gravel", "compacted", "sand", "dirt", "ground", "unpaved")
-_BARRIERS = {"hedge": "hedge", "wall": "wall", "retaining_wall": "wall", "fence": "fence"}
 _GARDEN_SUBURB = 0.3
 """Where houses cover less of a residential area than this, the rest of it is lawn."""
 
@@ -71,7 +71,7 @@ class Covers:
     faces: dict[Cover, list[shapely.Geometry]]
     """Polygons that fill the bounds without a gap or an overlap. None crosses the edge of a tile."""
 
-    def under(self, points: Floats, *covers: Cover) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:
+    def under(self, points: Floats, *covers: Cover) -> NDArray[np.bool_]:
         """Which points lie on one of these covers."""
         tree = shapely.STRtree([face for cover in covers for face in self.faces.get(cover, [])])
         return np.isin(np.arange(len(points)), tree.query(shapely.points(points), "within")[0])
@@ -89,7 +89,7 @@ class Covers:
 
 
 def cover_ground(street_map: StreetMap, network: Network, buildings: Sequence[shapely.Geometry]) -> Covers:
-    """All outlines are cut against each other once, so that neighbours share their corners and no crack opens."""
+    """All outlines are cut against each other at once, so that no crack opens between neighbours."""
     layers = [
         (cover, shapely.union_all(shapes) & street_map.frame)
         for cover, shapes in _layers(street_map, network, buildings)
@@ -104,7 +104,7 @@ def cover_ground(street_map: StreetMap, network: Network, buildings: Sequence[sh
     groups = defaultdict(list)
     for face, kind, tile in zip(faces, kinds, (tiles // TILE).tolist(), strict=True):
         groups[(kind, *tile)].append(face)
-    merged = defaultdict(list)
+    merged: dict[Cover, list[shapely.Geometry]] = defaultdict(list)
     for (kind, *_), members in groups.items():
         merged[kind] += list(polygons_of(shapely.union_all(members)))
     return Covers(dict(merged))
@@ -168,25 +168,3 @@ def _tile_edges(street_map: StreetMap) -> list[shapely.Geometry]:
     xs, ys = (np.arange(low // TILE + 1, high / TILE) * TILE for low, high in ((west, east), (south, north)))
     lines = [*([(x, south), (x, north)] for x in xs), *([(west, y), (east, y)] for y in ys)]
     return [street_map.frame.boundary, *map(shapely.LineString, lines)]
-
-
-def kerbs(street_map: StreetMap, network: Network) -> Iterator[ThingEntry]:
-    polygons = shapely.orient_polygons(polygons_of(network.asphalt & street_map.frame), exterior_cw=True)
-    if rings := lines_of(shapely.segmentize(shapely.get_rings(polygons), TILE / 2)):
-        segments = np.stack(segments_of(rings), axis=1)
-        inside = shapely.contains_xy(street_map.frame.buffer(-0.1), *segments.mean(axis=1).T)
-        yield from tiled_lines("kerb", list(segments[inside]))
-
-
-def barriers(street_map: StreetMap, ways: shapely.Geometry) -> Iterator[ThingEntry]:
-    """With a gap wherever they would cross `ways`."""
-    kinds: dict[str, list[Feature]] = defaultdict(list)
-    for way in street_map.lines:
-        if way["barrier"] in _BARRIERS and not way.is_hidden:
-            kinds[_BARRIERS[way["barrier"]]].append(way)
-    for kind, members in kinds.items():
-        lines = lines_of(shapely.segmentize([way.shape.simplify(0.2) for way in members], 6))
-        segments = np.stack(segments_of(lines), axis=1)
-        shapes = shapely.linestrings(segments)
-        free = shapely.covers(street_map.frame, shapes) & ~shapely.dwithin(ways, shapes, 0.5)
-        yield from tiled_lines("barrier", list(segments[free]), kind=kind)

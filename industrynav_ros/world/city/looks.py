@@ -43,7 +43,7 @@ _PALETTES: dict[Style, tuple[WallColor, ...]] = {
     "brick": ("red", "red", "brown", "orange"),
     "apartments": ("white", "cream", "grey", "orange", "pink", "yellow"),
     "office": ("white", "grey", "cream", "brown"),
-    "glass": ("blue", "blue", "green", "grey", "white"),
+    "glass": ("blue", "green", "grey", "white", "brown"),
     "house": ("white", "cream", "yellow", "blue", "green", "red", "grey"),
     "industrial": ("grey", "white", "blue", "brown"),
     "arched": ("white", "cream", "yellow"),
@@ -86,7 +86,7 @@ class Architect:
         style = _style(building, self._sized(building, guess).floors, dice)
         sloping = style in ("classic", "brick", "house", "arched") and dice.chance(0.85)
         roofs: tuple[RoofColor, ...] = (
-            ("black", "grey", "red", "red", "brown", "green")
+            ("black", "black", "grey", "grey", "red", "red", "brown", "green")
             if sloping
             else ("grey", "black", "grey", "white")
         )
@@ -97,7 +97,7 @@ class Architect:
         """What its own tags do not say, it takes from `whole`."""
         shape = part["roof:shape"]
         if shape and shape not in _ROOFS and shape not in _SLOPING:
-            self._map.note_odd("roof:shape")
+            self._map.note_odd(part, "roof:shape")
         look = replace(
             whole,
             style=_MATERIALS.get(part["building:material"], whole.style),
@@ -115,7 +115,7 @@ class Architect:
         base = number("min_height", 800) or (number("building:min_level", 200) or 0) * STOREY
         rise = None
         if look.roof in ("dome", "pointed"):
-            rise = number("roof:height", 200) or round(float(np.sqrt(feature.shape.area / np.pi)), 1)
+            rise = number("roof:height", 200) or round(min(float(np.sqrt(feature.shape.area / np.pi)), 60), 1)
         if height:
             rise = rise and min(rise, max(height - base, 0.2) * 0.9)
             eaves = height - (rise or (min(2.0, height / 5) if look.roof == "pitched" else 0))
@@ -147,7 +147,7 @@ class Architect:
         try:
             wanted = np.array(ImageColor.getrgb(feature[key].replace("_", "").replace(" ", ""))[:3]) / 255
         except ValueError:
-            self._map.note_odd(key)
+            self._map.note_odd(feature, key)
             return None
         # Hue counts for more than brightness: a black house is better grey than brown.
         return min(

@@ -18,9 +18,12 @@ from industrynav_ros.world.kit.city.ground import Paint
 Stroke = tuple[Paint, float, list[Floats]]
 """A kind of paint, a width, and lines."""
 
+Figure = list[tuple[float, float]]
+"""A line on a lane, in metres ahead and to the left."""
+
 _THIN, _BOLD = 0.15, 0.5
 _GAUGES = {"tram": 1.1, "rail": 1.5, "light_rail": 1.4}
-_ARROWS = {
+_ARROWS: dict[str, list[Figure]] = {
     "s": [[(-4, 0), (0, 0)], [(-1.1, 0.35), (0, 0), (-1.1, -0.35)]],
     "l": [[(-4, 0), (-2.2, 0), (-1.4, 0.9)], [(-2.3, 0.75), (-1.4, 0.9), (-1.4, 0.35)]],
     "r": [[(-4, 0), (-2.2, 0), (-1.4, -0.9)], [(-2.3, -0.75), (-1.4, -0.9), (-1.4, -0.35)]],
@@ -30,7 +33,7 @@ _ARROWS = {
 def markings(street_map: StreetMap, network: Network) -> Iterator[ThingEntry]:
     strokes = [stroke for edge in network.edges.values() for stroke in _along(edge)]
     strokes += [_zebra(crossing.line, crossing.width) for crossing in network.crossings]
-    alike = defaultdict(list)
+    alike: dict[tuple[Paint, float], list[Floats]] = defaultdict(list)
     for kind, width, lines in (*strokes, *_between_junctions(street_map, network), *_rails(street_map)):
         alike[kind, width] += lines
     for (kind, width), lines in alike.items():
@@ -68,9 +71,7 @@ def _dashes(line: Floats, length: float, pitch: float) -> list[Floats]:
     return list(np.stack([poses_along(line, middles + end * length / 2)[:, :2] for end in (-1, 1)], axis=1))
 
 
-def _placed(
-    figure: list[tuple[float, float]] | list[tuple[int, float]], lane: Lane, before_end: float
-) -> Floats:
+def _placed(figure: Figure, lane: Lane, before_end: float) -> Floats:
     x, y, heading = poses_along(lane.line, length_of(lane.line) - before_end)[0]
     cos, sin = np.cos(heading), np.sin(heading)
     return np.asarray(np.array(figure) @ np.array([[cos, sin], [-sin, cos]]) + (x, y))

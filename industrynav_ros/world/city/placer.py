@@ -29,13 +29,8 @@ _SNAP = 4.0
 class Placer:
     def __init__(self, street_map: StreetMap, network: Network, solids: Sequence[shapely.Geometry]) -> None:
         self.entries: list[ThingEntry] = []
-        rails = [
-            way.shape.buffer(1.3)
-            for way in street_map.lines
-            if way["railway"] in ("tram", "rail") and not way.is_hidden
-        ]
         walks = [*(lane.strip for lane in network.lanes("walk")), *network.corners]
-        self.ways = shapely.union_all([network.asphalt, *walks, *rails])
+        self.ways = shapely.union_all([network.asphalt, *walks, *street_map.tracks("tram", "rail")])
         """Wherever anybody drives or walks."""
         self._frame, self._solids = street_map.frame, shapely.STRtree(solids)
         self._driven = shapely.STRtree(

@@ -1,4 +1,4 @@
-"""The roads of a map, from junction to junction, each with a cross-section that fits between its buildings."""
+"""The roads of a map, from junction to junction, with cross-sections that fit between its buildings."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -82,7 +82,7 @@ def plan_roads(
     ways = [way for way in street_map.lines if way["highway"].removesuffix("_link") in RANKS]
     street_map.notes["roads are in tunnels, and are left out"] += sum(way.is_hidden for way in ways)
     street_map.notes["roads on bridges are laid at ground level"] += sum(way.has("bridge") for way in ways)
-    alike = defaultdict(list)
+    alike: dict[Profile, list[Floats]] = defaultdict(list)
     for way in (way for way in ways if not way.is_hidden):
         line = way.shape.reverse() if way["oneway"] == "-1" else way.shape
         alike[_profile(street_map, way)] += lines_of(shapely.clip_by_rect(line, *street_map.bounds))
@@ -95,10 +95,9 @@ def plan_roads(
         for line in lines_of(shapely.line_merge(shapely.MultiLineString(lines), directed=True))
         for piece in cut_at(line, junctions | signals)
     ]
-    rails = [
-        way.shape.buffer(1.2) for way in street_map.lines if way["railway"] == "tram" and not way.is_hidden
-    ]
-    solids = shapely.STRtree([*(road.strip(["car"]) for road in roads), *buildings, *rails])
+    solids = shapely.STRtree(
+        [*(road.strip(["car"]) for road in roads), *buildings, *street_map.tracks("tram")]
+    )
     roads = [_fitted(road, index, solids) for index, road in enumerate(roads)]
     return roads + list(_footways(street_map, [*(road.strip() for road in roads), *buildings])), signals
 
@@ -181,4 +180,4 @@ def _footways(street_map: StreetMap, taken: list[shapely.Geometry]) -> Iterator[
     met, profile = degrees(lines), Profile("", "footway", 2.0, ("walk",), ())
     for line in lines:
         if length_of(line) > 25 or max(met[corner] for corner in corners_of(line[[0, -1]])) > 1:
-            yield from (Road(shifted(piece, 0), profile) for piece in cut_at(line, set()))
+            yield from (Road(piece, profile) for piece in cut_at(line, set()))

@@ -7,7 +7,8 @@ from itertools import groupby
 import numpy as np
 
 from industrynav_ros.world.city.lines import length_of, poses_along, shifted
-from industrynav_ros.world.city.network import CYCLE, Edge, Network, Program
+from industrynav_ros.world.city.netconvert import CYCLE
+from industrynav_ros.world.city.network import Edge, Network, Program
 from industrynav_ros.world.city.placer import Placer
 from industrynav_ros.world.city.recording import PERIOD, Recording
 from industrynav_ros.world.entries import ThingEntry

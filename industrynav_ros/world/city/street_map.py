@@ -52,10 +52,16 @@ class StreetMap:
     credit: str = ""
     notes: Counter[str] = field(default_factory=Counter)
     """How often each flaw of the map was mended or passed over, for the user to read."""
+    _noted: set[tuple[Feature, str]] = field(default_factory=set, init=False)
 
     @property
     def frame(self) -> shapely.Geometry:
         return shapely.box(*self.bounds)
+
+    def tracks(self, *kinds: str) -> list[shapely.Geometry]:
+        """The ground that each railway of these kinds takes."""
+        ways = (way for way in self.lines if way["railway"] in kinds and not way.is_hidden)
+        return [way.shape.buffer(1.3, quad_segs=2) for way in ways]
 
     def number(self, feature: Feature, key: str, low: float, high: float) -> float | None:
         """A tag in metres, km/h or as a count. One that makes no sense is noted, and counts as not set."""
@@ -65,8 +71,11 @@ class StreetMap:
         value = float(found[1].replace(",", ".")) * _UNITS.get(found[2], 1) if found else None
         if value is not None and low <= value <= high:
             return value
-        self.note_odd(key)
+        self.note_odd(feature, key)
         return None
 
-    def note_odd(self, key: str) -> None:
-        self.notes[f"values of `{key}` were not understood, and defaults stand in"] += 1
+    def note_odd(self, feature: Feature, key: str) -> None:
+        """Each counts once, however often it is read."""
+        if (feature, key) not in self._noted:
+            self._noted.add((feature, key))
+            self.notes[f"values of `{key}` were not understood, and defaults stand in"] += 1

@@ -12,15 +12,19 @@ from xml.etree import ElementTree as ET
 import numpy as np
 
 from industrynav_ros.world.city.demand import Journey, journeys
-from industrynav_ros.world.city.extra import run_sumo
-from industrynav_ros.world.city.lines import Floats
-from industrynav_ros.world.city.network import NET_FILE, Network, element, write_xml
+from industrynav_ros.world.city.lines import Floats, length_of
+from industrynav_ros.world.city.netconvert import NET_FILE
+from industrynav_ros.world.city.network import Network
 from industrynav_ros.world.city.recording import PERIOD, Recording
 from industrynav_ros.world.city.signals import retimed
+from industrynav_ros.world.city.sumo import element, run_sumo, write_xml
 from industrynav_ros.world.kit.city.pedestrians import RADIUS
 from industrynav_ros.world.kit.city.vehicles import BUILDS, BUS_LENGTH, BUS_WIDTH
 
 _RECORDED, _PERIODS = 2, 5
+_CAR_SHARES = (1.0, 0.7, 0.45)
+_JAMMED = 3.5
+"""Traffic whose mean speed is lower, in metres a second."""
 _OPTIONS: dict[str, object] = {
     "net-file": NET_FILE,
     "route-files": "journeys.xml",
@@ -47,8 +51,17 @@ _SIZES = {name: (build.length, build.width) for name, build in BUILDS.items()} |
 
 
 def record_traffic(network: Network, folder: Path, seed: int) -> list[Recording]:
-    """`folder` holds the network's file."""
-    if not (planned := journeys(network, seed)):
+    """`folder` holds the network's file. A jam grows from one period to the next, so it means fewer cars."""
+    for share in _CAR_SHARES:
+        recordings = _recorded(journeys(network, seed, share), network, folder)
+        drives = [each for each in recordings if each.asset != "pedestrian"]
+        if sum(length_of(each.poses[:, :2]) - _JAMMED * each.duration for each in drives) >= 0:
+            break
+    return recordings
+
+
+def _recorded(planned: list[Journey], network: Network, folder: Path) -> list[Recording]:
+    if not planned:
         return []
     copies = (
         _copy(index, journey, period) for period in range(_PERIODS) for index, journey in enumerate(planned)

@@ -5,12 +5,20 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from industrynav_ros.world.kit.art import equipment, facades, materials, packaging, signs, streets
+from industrynav_ros.world.kit.art import (
+    equipment,
+    facades,
+    materials,
+    packaging,
+    shop_fronts,
+    signs,
+    streets,
+)
 
 _PAINTERS = materials.PAINTERS | packaging.PAINTERS | equipment.PAINTERS | signs.PAINTERS
 TEXTURES = tuple(_PAINTERS)
 """Those that a world file can name. A city's own belong to its assets."""
-_ALL_PAINTERS = facades.PAINTERS | streets.PAINTERS | _PAINTERS
+_ALL_PAINTERS = facades.PAINTERS | shop_fronts.PAINTERS | streets.PAINTERS | _PAINTERS
 TILES = {"concrete": 4.0, "block": 1.6, "cladding": 2.0, "panel": 4.0, "roof": 4.0, "hazard": 0.5}
 """The metres that one repeat covers, for textures that tile both ways."""
 

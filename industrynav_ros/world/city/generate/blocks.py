@@ -27,7 +27,7 @@ def towers(sketch: Sketch, plot: Plot) -> None:
             lot.shape,
             building="office",
             building__levels=3,
-            building__material=dice.pick(("glass", "glass", "")),
+            building__material=dice.pick(("glass", "")),
             name=sketch.names.of("Tower"),
         )
         sketch.add(outline, building__part="yes", building__levels=floors)
@@ -90,7 +90,7 @@ def houses(sketch: Sketch, plot: Plot) -> None:
     """Each in a garden, behind a hedge."""
     dice = sketch.dice
     sketch.add(plot.shape, landuse="grass")
-    sketch.add(plot.inset(0.8).shape.exterior.segmentize(30), barrier=dice.pick(("hedge", "hedge", "fence")))
+    sketch.add(plot.inset(0.8).shape.exterior.segmentize(30), barrier="hedge")
     rows = (
         list(plot.lots(max(plot.width, plot.depth) / 2, dice)) if min(plot.width, plot.depth) > 55 else [plot]
     )
@@ -109,8 +109,16 @@ def houses(sketch: Sketch, plot: Plot) -> None:
 
 
 def parade(sketch: Sketch, plot: Plot) -> None:
-    """Low buildings with shops, on a plot too shallow for a courtyard."""
-    for lot in plot.lots(26, sketch.dice):
+    """Low buildings with shops, along the inner side of a plot at the edge of town, and trees behind."""
+    x, y = plot.at()
+    halves = (
+        [plot.part(0, 0, 1, 0.5), plot.part(0, 0.5, 1, 1)]
+        if plot.width > plot.depth
+        else [plot.part(0, 0, 0.5, 1), plot.part(0.5, 0, 1, 1)]
+    )
+    front, back = halves if (y if plot.width > plot.depth else x) > 0 else halves[::-1]
+    sketch.add(back.inset(2).shape, landuse="forest")
+    for lot in front.lots(22, sketch.dice):
         sketch.add(lot.shape, building="yes", building__levels=sketch.whole(3, 4))
         sketch.shop(lot.at())
 

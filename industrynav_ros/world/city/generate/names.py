@@ -4,7 +4,13 @@ from collections import Counter
 
 from industrynav_ros.world.kit.dice import Dice
 
-_WORDS = ["Alder", "Amber", "Anchor", "Apple", "Ash", "Aspen", "Bell", "Birch", "Bluebell", "Bridge", "Canal", "Castle", "Cedar", "Cherry", "Clover", "Copper", "Coral", "Crown", "Daisy", "Eagle", "Elm", "Falcon", "Fern", "Forest", "Fox", "Garden", "Granite", "Harbour", "Hazel", "Heron", "Hill", "Holly", "Ivy", "Juniper", "Lake", "Lantern", "Laurel", "Lemon", "Lime", "Lion", "Maple", "Meadow", "Mill", "Moon", "Oak", "Olive", "Orchard", "Otter", "Pearl", "Pine", "Poplar", "Raven", "Robin", "Rose", "Rowan", "Silver", "Spring", "Star", "Stone", "Summit", "Sun", "Swan", "Tulip", "Valley", "Violet", "Walnut", "Willow", "Wren"]
+_WORDS = (
+    "Alder Amber Anchor Apple Ash Aspen Bell Birch Bluebell Bridge Canal Castle Cedar Cherry Clover "
+    "Copper Coral Crown Daisy Eagle Elm Falcon Fern Forest Fox Garden Granite Harbour Hazel Heron Hill "
+    "Holly Ivy Juniper Lake Lantern Laurel Lemon Lime Lion Maple Meadow Mill Moon Oak Olive Orchard Otter "
+    "Pearl Pine Poplar Raven Robin Rose Rowan Silver Spring Star Stone Summit Sun Swan Tulip Valley "
+    "Violet Walnut Willow Wren "
+)
 _PREFIXES = ("", "Old ", "New ", "Little ", "Grand ", "Royal ")
 TRADES = (
     ("amenity", "cafe", "Cafe"),
@@ -39,8 +45,8 @@ class Names:
     def of(self, kind: str) -> str:
         """Such as "Maple Street" for "Street"."""
         if kind not in self._words:
-            self._words[kind] = sorted(_WORDS, key=lambda _: self._dice.between(0, 1))
-        lap, word = divmod(self._given[kind], len(_WORDS))
+            self._words[kind] = sorted(_WORDS.split(), key=lambda _: self._dice.between(0, 1))
+        lap, word = divmod(self._given[kind], len(self._words[kind]))
         self._given[kind] += 1
         number = f" {lap}" if lap >= len(_PREFIXES) else ""
         return f"{_PREFIXES[lap % len(_PREFIXES)]}{self._words[kind][word]} {kind}{number}"

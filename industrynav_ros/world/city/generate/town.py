@@ -67,6 +67,8 @@ def generate_town(seed: int, size: tuple[float, float]) -> StreetMap:
                 rows[river + 1].at - rows[river + 1].half,
             ),
         )
+    town = Plot(columns[1].at, rows[1].at, columns[-2].at, rows[-2].at)
+    sketch.add((town.inset(-2 * _OUTER).shape - town.shape).segmentize(50), landuse="meadow")
     features = sketch.bent()
     points, lines, areas = (
         [each for each in features if shapely.get_dimensions(each.shape) == count] for count in range(3)

@@ -24,12 +24,10 @@ WALL_COLORS: dict[WallColor, Color] = {
     "green": (0.55, 0.69, 0.58),
     "blue": (0.5, 0.65, 0.8),
 }
-SHOP_FRONTS = 4
-_GLASS, _SKY, _FRAME = (0.11, 0.15, 0.2), (0.5, 0.64, 0.78), (0.95, 0.95, 0.93)
-_WARES = ((0.85, 0.3, 0.25), (0.95, 0.8, 0.35), (0.3, 0.55, 0.75), (0.9, 0.88, 0.82), (0.4, 0.62, 0.38))
+GLASS, SKY, _FRAME = (0.11, 0.15, 0.2), (0.5, 0.64, 0.78), (0.95, 0.95, 0.93)
 
 
-class _Cell:
+class Cell:
     """One bay of one storey, with places from 0 to 1 within it."""
 
     def __init__(self, canvas: Canvas, left: float, top: float, height: float, dice: Dice) -> None:
@@ -44,7 +42,7 @@ class _Cell:
     def pane(self, left: float, top: float, right: float, bottom: float, curtains: bool = True) -> None:
         """Dark glass that mirrors the sky, set back in the wall."""
         width, height, shine = right - left, bottom - top, self.dice.between(0.25, 0.6)
-        self.rect(left, top, right, bottom, _GLASS)
+        self.rect(left, top, right, bottom, GLASS)
         if curtains and self.dice.chance(0.5):
             self.rect(left, top, left + width * 0.22, bottom, (0.8, 0.77, 0.68), 0.6)
             self.rect(right - width * 0.22, top, right, bottom, (0.8, 0.77, 0.68), 0.6)
@@ -52,7 +50,7 @@ class _Cell:
             self.rect(left, top, right, top + height * self.dice.between(0.25, 0.6), 0.8, 0.7)
         for band in range(12):
             y = top + height * band / 12
-            self.rect(left, y, right, y + height / 12, _SKY, shine * (1 - band / 13))
+            self.rect(left, y, right, y + height / 12, SKY, shine * (1 - band / 13))
         self.rect(left, top, right, top + 0.035, 0, 0.5)
         self.rect(left, top, left + 0.025, bottom, 0, 0.35)
 
@@ -72,7 +70,7 @@ def _mixed(color: Color, other: Color, share: float) -> Color:
     return red, green, blue
 
 
-def _classic(cell: _Cell, color: Color) -> None:
+def _classic(cell: Cell, color: Color) -> None:
     trim = _mixed(color, _FRAME, 0.65)
     cell.ledge(0, 0.93, 1, trim)
     cell.rect(0.24, 0.15, 0.76, 0.8, trim)
@@ -82,7 +80,7 @@ def _classic(cell: _Cell, color: Color) -> None:
     cell.ledge(0.22, 0.79, 0.78, trim)
 
 
-def _brick(cell: _Cell, color: Color) -> None:
+def _brick(cell: Cell, color: Color) -> None:
     for row in range(24):
         for column in range(-1, 9):
             left, tone = (column + row % 2 / 2) / 9, cell.dice.between(-0.14, 0.1)
@@ -94,13 +92,13 @@ def _brick(cell: _Cell, color: Color) -> None:
     cell.ledge(0.22, 0.77, 0.78, 0.8)
 
 
-def _apartments(cell: _Cell, color: Color) -> None:
+def _apartments(cell: Cell, color: Color) -> None:
     cell.rect(0, 0.985, 1, 1, 0, 0.18)
     if cell.place(0, 0)[0] == 0:
         cell.window(0.2, 0.24, 0.8, 0.68, 3, _FRAME)
         cell.ledge(0.17, 0.7, 0.83, 0.7, 0.02)
         return
-    cell.rect(0.06, 0.08, 0.94, 0.92, _mixed(color, _GLASS, 0.55))
+    cell.rect(0.06, 0.08, 0.94, 0.92, _mixed(color, GLASS, 0.55))
     cell.window(0.16, 0.2, 0.84, 0.8, 3, 0.7)
     cell.rect(0.06, 0.08, 0.94, 0.2, 0, 0.35)
     cell.rect(0.04, 0.62, 0.96, 0.9, _mixed(color, _FRAME, 0.6))
@@ -108,7 +106,7 @@ def _apartments(cell: _Cell, color: Color) -> None:
     cell.ledge(0.03, 0.89, 0.97, 0.85, 0.05)
 
 
-def _office(cell: _Cell, _: Color) -> None:
+def _office(cell: Cell, _: Color) -> None:
     cell.pane(0, 0.2, 1, 0.72, curtains=False)
     cell.rect(0.5, 0.2, 1, cell.dice.between(0.2, 0.5), 0.8, 0.45)
     for x in (0, 0.5):
@@ -117,37 +115,37 @@ def _office(cell: _Cell, _: Color) -> None:
     cell.ledge(0, 0.72, 1, 0.72, 0.02)
 
 
-def _glass(cell: _Cell, color: Color) -> None:
-    tint = _mixed(color, (0.16, 0.36, 0.55), 0.55)
+def _glass(cell: Cell, color: Color) -> None:
+    tint = _mixed(color, (0.13, 0.27, 0.38), 0.5)
     for x in (0, 0.5):
-        cell.rect(x, 0, x + 0.5, 0.74, _mixed(tint, _SKY, cell.dice.between(0, 0.45)))
-        cell.rect(x, 0.74, x + 0.5, 1, _mixed(tint, _GLASS, 0.4))
+        cell.rect(x, 0, x + 0.5, 0.74, _mixed(tint, SKY, cell.dice.between(0, 0.3)))
+        cell.rect(x, 0.74, x + 0.5, 1, _mixed(tint, GLASS, 0.4))
         cell.rect(x, 0, x + 0.025, 1, _mixed(color, _FRAME, 0.3))
     for y in (0, 0.73):
-        cell.rect(0, y, 1, y + 0.018, _mixed(color, _GLASS, 0.5))
+        cell.rect(0, y, 1, y + 0.018, _mixed(color, GLASS, 0.5))
 
 
-def _house(cell: _Cell, color: Color) -> None:
+def _house(cell: Cell, color: Color) -> None:
     for row in range(14):
         cell.rect(0, row / 14, 1, row / 14 + 0.012, 0, 0.17)
-    cell.rect(0.16, 0.24, 0.84, 0.72, _mixed(color, _GLASS, 0.55))
+    cell.rect(0.16, 0.24, 0.84, 0.72, _mixed(color, GLASS, 0.55))
     cell.rect(0.28, 0.21, 0.72, 0.75, _FRAME)
     cell.window(0.32, 0.26, 0.68, 0.7, 2, _FRAME)
     cell.rect(0.32, 0.47, 0.68, 0.49, _FRAME)
 
 
-def _industrial(cell: _Cell, _: Color) -> None:
+def _industrial(cell: Cell, _: Color) -> None:
     for column in range(10):
         cell.rect(column / 10, 0, column / 10 + 0.025, 1, 0, 0.14)
     cell.window(0.12, 0.18, 0.88, 0.4, 4, 0.45)
 
 
-def _arched(cell: _Cell, color: Color) -> None:
+def _arched(cell: Cell, color: Color) -> None:
     trim = _mixed(color, _FRAME, 0.6)
     cell.rect(0, 0, 0.09, 1, trim)
     cell.rect(0.09, 0, 0.115, 1, 0, 0.2)
     cell.ledge(0, 0.01, 1, trim)
-    for half, ink in ((0.25, trim), (0.2, _mixed(_GLASS, _SKY, 0.3))):
+    for half, ink in ((0.25, trim), (0.2, _mixed(GLASS, SKY, 0.3))):
         cell.canvas.oval(*cell.place(0.55, 0.32), half / 2, half / 3, ink)
         cell.rect(0.55 - half, 0.32, 0.55 + half, 0.62 + half, ink)
     cell.rect(0.54, 0.18, 0.56, 0.82, trim)
@@ -155,7 +153,7 @@ def _arched(cell: _Cell, color: Color) -> None:
         cell.rect(0.35, y, 0.75, y + 0.012, trim)
 
 
-_BAYS: dict[Style, Callable[[_Cell, Color], None]] = dict(
+_BAYS: dict[Style, Callable[[Cell, Color], None]] = dict(
     zip(
         get_args(Style),
         (_classic, _brick, _apartments, _office, _glass, _house, _industrial, _arched),
@@ -168,54 +166,31 @@ def _facade(style: Style, name: WallColor) -> Canvas:
     color = WALL_COLORS[name]
     canvas, dice = Canvas(color), Dice(list(WALL_COLORS).index(name))
     for left, top in ((0, 0), (0.5, 0), (0, 0.5), (0.5, 0.5)):
-        _BAYS[style](_Cell(canvas, left, top, 0.5, dice), color)
+        _BAYS[style](Cell(canvas, left, top, 0.5, dice), color)
     return canvas.worn(0.025)
 
 
-def _door(cell: _Cell, left: float, right: float, ink: Ink) -> None:
+def draw_door(cell: Cell, left: float, right: float, ink: Ink) -> None:
     cell.rect(left - 0.03, 0.3, right + 0.03, 1, ink)
     cell.pane(left + 0.03, 0.34, right - 0.03, 0.78, curtains=False)
     cell.rect(right - 0.07, 0.66, right - 0.05, 0.76, 0.85)
     cell.rect(left - 0.05, 0.975, right + 0.05, 1, 0.6)
 
 
-def _entrance() -> Canvas:
-    """A stone ground floor with a window and a door, which takes the colour of its building."""
-    canvas, dice = Canvas(0.92), Dice(1)
+def _entrance(name: WallColor) -> Canvas:
+    """A ground floor of coursed stone, with a window and a door."""
+    canvas, dice = (
+        Canvas(_mixed(WALL_COLORS[name], (0.62, 0.6, 0.57), 0.3)),
+        Dice(list(WALL_COLORS).index(name)),
+    )
     for row in range(8):
         canvas.rect(0, row / 8, 1, row / 8 + 0.008, 0, 0.2)
-    canvas.rect(0, 0.86, 1, 1, 0.55)
-    window, door = (_Cell(canvas, left, 0, 1, dice) for left in (0, 0.5))
-    window.window(0.27, 0.24, 0.73, 0.66, 2, 1.0)
-    window.ledge(0.22, 0.68, 0.78, 1.0, 0.02)
-    door.ledge(0.22, 0.24, 0.78, 1.0)
-    _door(door, 0.32, 0.68, (0.36, 0.27, 0.22))
-    return canvas.worn(0.04)
-
-
-def _display(cell: _Cell, left: float, right: float, frame: Ink) -> None:
-    """A lit shop window, with shelves of wares."""
-    cell.rect(left - 0.03, 0.26, right + 0.03, 0.9, frame)
-    cell.rect(left, 0.29, right, 0.87, (0.36, 0.32, 0.27))
-    for shelf in (0.56, 0.7, 0.85):
-        cell.rect(left, shelf, right, shelf + 0.012, 0.75)
-        for x in np.arange(left + 0.02, right - 0.06, 0.08).tolist():
-            top = shelf - cell.dice.between(0.02, 0.1)
-            cell.rect(x, top, x + cell.dice.between(0.03, 0.07), shelf, cell.dice.pick(_WARES), 0.8)
-    cell.canvas.oval(*cell.place((left + right) / 2, 0.38), 0.02, 0.012, (1.0, 0.93, 0.7))
-    corners = ((left, 0.29), (right - 0.1, 0.29), (left + 0.1, 0.87), (left, 0.87))
-    cell.canvas.polygon([cell.place(*corner) for corner in corners], _SKY, 0.22)
-    cell.rect(left, 0.29, right, 0.87, _GLASS, 0.25)
-
-
-def _shop_front(variant: int) -> Canvas:
-    canvas, dice = Canvas((0.74, 0.66, 0.8, 0.45)[variant]), Dice(variant)
-    frame = ((0.12, 0.12, 0.13), (0.3, 0.18, 0.11), (0.1, 0.24, 0.2), (0.75, 0.76, 0.78))[variant]
-    canvas.rect(0, 0.9, 1, 1, 0.38)
-    wide, narrow = (_Cell(canvas, left, 0, 1, dice) for left in (0, 0.5))
-    _display(wide, 0.1, 0.93, frame)
-    _display(narrow, 0.5, 0.9, frame)
-    _door(narrow, 0.1, 0.42, frame)
+    canvas.rect(0, 0.86, 1, 1, (0.46, 0.45, 0.44))
+    window, door = (Cell(canvas, left, 0, 1, dice) for left in (0, 0.5))
+    window.window(0.27, 0.24, 0.73, 0.66, 2, _FRAME)
+    window.ledge(0.22, 0.68, 0.78, 0.85, 0.02)
+    door.ledge(0.22, 0.24, 0.78, 0.85)
+    draw_door(door, 0.32, 0.68, dice.pick(((0.4, 0.26, 0.16), (0.16, 0.28, 0.24), (0.2, 0.21, 0.24))))
     return canvas.worn(0.04)
 
 
@@ -225,8 +200,7 @@ def _roof_tiles() -> Canvas:
 
 PAINTERS: dict[str, Painter] = {
     **{f"{style}_{color}": partial(_facade, style, color) for style in _BAYS for color in WALL_COLORS},
-    **{f"shop_front_{variant}": partial(_shop_front, variant) for variant in range(SHOP_FRONTS)},
-    "entrance": _entrance,
+    **{f"entrance_{color}": partial(_entrance, color) for color in WALL_COLORS},
     "plaster": lambda: Canvas(0.97).worn(0.04),
     "roof_tiles": _roof_tiles,
     "roof_metal": lambda: Canvas(0.92).shade(ribs(X, 6, 0.22) * (1 + 0.05 * noise(8, 2))).worn(0.04),

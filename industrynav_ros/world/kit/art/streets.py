@@ -25,10 +25,10 @@ def _letters() -> Canvas:
     canvas, cell = Canvas(BOARD), 1 / LETTER_GRID
     for index, letter in enumerate(ALPHABET[1:], 1):
         x, top = (index % LETTER_GRID + 0.5) * cell, index // LETTER_GRID * cell
-        (base, *marks), (y, height) = unicodedata.normalize("NFD", letter), _HEIGHTS.get(letter, (0.56, 0.62))
-        canvas.text(base, x, top + y * cell, letter_width(letter) * cell, height * cell, 1.0)
+        decomposed, (y, height) = unicodedata.normalize("NFD", letter), _HEIGHTS.get(letter, (0.56, 0.62))
+        canvas.text(decomposed[0], x, top + y * cell, letter_width(letter) * cell, height * cell, 1.0)
         # The font has no accents.
-        for side in {"\u0308": (-0.14, 0.14), "\u030a": (0,), "\u0301": (0.02, 0.1)}.get("".join(marks), ()):
+        for side in {"\u0308": (-0.14, 0.14), "\u030a": (0,), "\u0301": (0.02, 0.1)}.get(decomposed[1:], ()):
             canvas.dot(x + side * cell, top + 0.14 * cell, 0.07 * cell, 1.0)
     return canvas
 

@@ -1,5 +1,6 @@
 """Buildings: parts raised over footprints, with shops in their ground floors."""
 
+from itertools import pairwise
 from typing import Annotated
 
 import numpy as np
@@ -8,7 +9,8 @@ from pydantic import Field, model_validator
 
 from industrynav_ros.core.schema import Schema
 from industrynav_ros.world.asset import Asset, Color
-from industrynav_ros.world.kit.art.facades import SHOP_FRONTS, WALL_COLORS, Style, WallColor
+from industrynav_ros.world.kit.art.facades import WALL_COLORS, Style, WallColor
+from industrynav_ros.world.kit.art.shop_fronts import Display
 from industrynav_ros.world.kit.blueprint import Blueprint, pillar
 from industrynav_ros.world.kit.city.faces import (
     Coordinate,
@@ -75,8 +77,9 @@ class Shop(Schema):
     """The middle of its front, on the wall, and the way that it faces in degrees."""
     width: float = Field(6.0, ge=1, le=40)
     text: str = Field("", max_length=80)
+    window: Display = "shelves"
     look: int = Field(0, ge=0, lt=2**32)
-    """Picks the window, the colour, and whether there is an awning."""
+    """Picks the colour, and whether there is an awning."""
 
 
 class Building(Blueprint):
@@ -136,7 +139,7 @@ def _storeys(part: Part, walls: Walls, panel: float) -> Mesh:
     bottom, floors, top = part.base, part.floors, part.height - min(_CORNICE, (part.height - part.base) / 8)
     if not bottom and part.style not in ("arched", "industrial", "glass"):
         bottom = top if floors <= 1 else min(SHOP_HEIGHT, 1.25 * top / floors)
-        mesh, floors = mesh + walls.band(0, bottom, plain._replace(texture="entrance"), 1, panel), floors - 1
+        mesh, floors = mesh + walls.band(0, bottom, Look(f"entrance_{part.color}"), 1, panel), floors - 1
     return (
         mesh
         + walls.band(bottom, top, facade, floors / 2, panel)
@@ -147,7 +150,7 @@ def _storeys(part: Part, walls: Walls, panel: float) -> Mesh:
 def _cornice(walls: Walls, z: float, look: Look) -> Mesh:
     red, green, blue = (0.55 + 0.42 * part for part in look.color)
     profile = ((0.0, z - 0.55), (0.35, z - 0.2), (0.35, z), (0.0, z))
-    faces = [spanned(walls.starts, walls.ends, *pair) for pair in zip(profile, profile[1:], strict=False)]
+    faces = [spanned(walls.starts, walls.ends, *pair) for pair in pairwise(profile)]
     return facets(np.concatenate(faces), look._replace(color=(red, green, blue)))
 
 
@@ -157,7 +160,7 @@ def _underside(shape: shapely.Geometry, z: float, look: Look) -> Mesh:
 
 def _shop(shop: Shop) -> Mesh:
     (x, y, yaw), color, width = shop.at, shop.look % len(_TINTS), shop.width
-    glazing = Look(f"shop_front_{shop.look // len(_TINTS) % SHOP_FRONTS}")
+    glazing = Look(f"shop_front_{shop.window}")
     mesh = plate("X", 0.05, width, (0, SHOP_HEIGHT), glazing).tiled(max(round(width / 6), 1), 1)
     if shop.text:
         mesh += signboard(shop.text, width - 0.4, 0.85, _TINTS[color]).at(0.1, 0, SIGN_HEIGHT)

@@ -71,7 +71,9 @@ def triangles_of(shape: shapely.Geometry) -> Floats:
     """Triangles x 3 corners x 2 coordinates that fill any polygons, each counter-clockwise."""
     corners = shapely.get_coordinates(shapely.constrained_delaunay_triangles(shape)).reshape(-1, 4, 2)[:, :3]
     u, v = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
-    return np.where((u[:, 0] * v[:, 1] > u[:, 1] * v[:, 0])[:, None, None], corners, corners[:, ::-1])
+    return np.asarray(
+        np.where((u[:, 0] * v[:, 1] > u[:, 1] * v[:, 0])[:, None, None], corners, corners[:, ::-1])
+    )
 
 
 def level(shape: shapely.Geometry, z: float, look: Look, tile: float) -> Mesh:

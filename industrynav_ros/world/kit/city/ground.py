@@ -63,7 +63,7 @@ _QUAY = 0.3
 _BARRIERS = {
     "hedge": (0.9, 1.2, Look("leaves", (0.36, 0.55, 0.27))),
     "wall": (0.4, 1.0, Look("setts", (0.95, 1.0, 1.05))),
-    "fence": (0.08, 1.2, Look("boards", (0.55, 0.5, 0.44))),
+    "fence": (0.08, 1.1, Look(color=(0.24, 0.27, 0.28))),
 }
 _SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 
@@ -117,12 +117,24 @@ class Barrier(Blueprint):
 
     def build(self) -> Asset:
         (width, height, look), (starts, ends) = _BARRIERS[self.kind], segments_of(self.lines)
-        half, lengths = width / 2, np.hypot(*(ends - starts).T)
-        top = spanned(starts, ends, (half, height), (-half, height))
-        sides = [_upright(top[:, i, :2], top[:, (i + 1) % 4, :2], height, look) for i in range(4)]
-        mesh = join(sides) + facets(top, look, _SQUARE * np.c_[lengths / 2, np.full(len(top), half)][:, None])
+        top = spanned(starts, ends, (width / 2, height), (-width / 2, height))
+        mesh = _rails(starts, ends, height, look) if self.kind == "fence" else _solid(top, height, look)
         colliders = [Collider(tuple(map(tuple, quad)), 0, height) for quad in top[..., :2].round(3).tolist()]
-        return outdoor(self.kind, mesh.within(350), colliders)
+        return outdoor(self.kind, mesh, colliders)
+
+
+def _rails(starts: Floats, ends: Floats, height: float, look: Look) -> Mesh:
+    """Three rails and a post, each a strip that shows from both sides."""
+    posts = starts + (ends - starts) * 0.08 / np.hypot(*(ends - starts).T)[:, None]
+    strips = [spanned(starts, ends, (0, z - 0.06), (0, z)) for z in (0.35, 0.72, height)]
+    corners = np.concatenate([*strips, spanned(starts, posts, (0, 0), (0, height))])
+    return facets(np.r_[corners, corners[:, ::-1]], look).within(150)
+
+
+def _solid(top: Floats, height: float, look: Look) -> Mesh:
+    sides = [_upright(top[:, i, :2], top[:, (i + 1) % 4, :2], height, look) for i in range(4)]
+    sizes = np.linalg.norm(top[:, [1, 3]] - top[:, :1], axis=2) / 2
+    return (join(sides) + facets(top, look, _SQUARE * sizes[:, None])).within(350)
 
 
 def _upright(starts: Floats, ends: Floats, height: float, look: Look) -> Mesh:

@@ -1,6 +1,7 @@
 """Roofs over any footprint."""
 
 import math
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -19,14 +20,14 @@ RoofColor = Literal["grey", "black", "red", "brown", "green", "white", "gold"]
 ROOF_COLORS: dict[RoofColor, Color] = {
     "grey": (0.56, 0.57, 0.58),
     "black": (0.3, 0.31, 0.33),
-    "red": (0.66, 0.34, 0.26),
+    "red": (0.6, 0.34, 0.27),
     "brown": (0.47, 0.36, 0.3),
-    "green": (0.45, 0.63, 0.55),
+    "green": (0.45, 0.57, 0.52),
     "white": (0.82, 0.82, 0.8),
     "gold": (0.88, 0.72, 0.25),
 }
 _DEEPEST_SLOPE = 5.5
-_PITCH = 0.5
+_PITCH = 0.58
 _PLANT_SEEN = 450.0
 _PROFILES = {
     "pointed": [(1.0, 0.0), (0.5, 0.5), (0.0, 1.0)],
@@ -87,7 +88,7 @@ def _tapered(
     solid = shapely.Polygon(max(polygons_of(shape), key=shapely.area).exterior)
     middle, walls = shapely.get_coordinates(solid.centroid)[0], Walls.round(solid)
     quads, colliders = [], []
-    for (wide, low), (narrow, high) in zip(profile, profile[1:], strict=False):
+    for (wide, low), (narrow, high) in pairwise(profile):
         rows = ((walls.starts, wide, low), (walls.ends, wide, low), (walls.ends, narrow, high))
         corners = [
             np.c_[middle + (points - middle) * scale, np.full(len(points), z + rise * share)]

@@ -13,9 +13,10 @@ from industrynav_ros.world.kit.dice import Dice
 from industrynav_ros.world.kit.mesh import Floats, Look, Mesh, Patch, join
 from industrynav_ros.world.kit.shapes import lathe
 
-_GREENS: tuple[Color, ...] = ((0.47, 0.68, 0.3), (0.4, 0.62, 0.3), (0.58, 0.72, 0.3), (0.36, 0.56, 0.3))
+_GREENS: tuple[Color, ...] = ((0.54, 0.74, 0.36), (0.46, 0.69, 0.36), (0.62, 0.76, 0.36), (0.44, 0.63, 0.36))
 _HEADROOM = 3.3
 """A bus passes under a crown."""
+_LEAF_TILE = 3.2
 _CLOSE, _FAR = 70.0, 240.0
 
 
@@ -70,17 +71,25 @@ def _lump(centre: Floats, size: Floats, count: int, look: Look, dice: Dice) -> M
     inward = (normals_of(spots[faces]) * spots[faces[:, 0]]).sum(axis=1) < 0
     faces[inward] = faces[inward, ::-1]
     points = centre + spots * size * np.array([[dice.between(0.88, 1.12)] for _ in spots])
-    return _leafy(points, spots + centre / size / 2, faces, look)
+    uvs = _unwrapped(spots, centre / size + (0, 0, 0.01)) * size.mean() / _LEAF_TILE
+    return _leafy(points, spots + centre / size / 2, uvs, faces, look)
+
+
+def _unwrapped(spots: Floats, pole: Floats) -> Floats:
+    """A map of a sphere that tears only opposite `pole`, which is inside the crown or under it."""
+    pole = pole / np.linalg.norm(pole)
+    across = spots @ np.linalg.svd(pole[None])[2][1:].T
+    return np.asarray(across * (np.arccos(spots @ pole) / np.hypot(*across.T))[:, None])
 
 
 def _sprigs(size: Floats, look: Look, dice: Dice) -> Mesh:
     spots = _sphere(36, dice).repeat(3, axis=0)
     scatter = np.array([dice.between(-0.17, 0.17) for _ in range(spots.size)]).reshape(-1, 3)
     faces = np.arange(len(spots)).reshape(-1, 3)
-    return _leafy((spots * 0.92 + scatter) * size, spots, np.r_[faces, faces[:, ::-1]], look).within(_CLOSE)
+    points, uvs = (spots * 0.92 + scatter) * size, np.tile([(0, 0), (0.25, 0), (0.1, 0.25)], (len(faces), 1))
+    return _leafy(points, spots, uvs, np.r_[faces, faces[:, ::-1]], look).within(_CLOSE)
 
 
-def _leafy(points: Floats, outward: Floats, faces: NDArray[np.integer], look: Look) -> Mesh:
+def _leafy(points: Floats, outward: Floats, uvs: Floats, faces: NDArray[np.integer], look: Look) -> Mesh:
     normals = outward / np.linalg.norm(outward, axis=1, keepdims=True)
-    uvs = points @ np.array([[0.8, 0.25], [-0.6, 0.4], [0.1, 0.9]]) / 3.5
     return Mesh((Patch(look, np.hstack([points, normals, uvs]), faces.astype(np.int32)),))
