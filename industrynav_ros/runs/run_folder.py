@@ -14,6 +14,10 @@ from industrynav_ros.runs.manifest import FORMAT, Manifest, differences
 
 _MANIFEST = "run.json"
 OWN_FILES = (_MANIFEST, "summary.json", "results.csv", "report.html", "report", "worlds", "episodes")
+_HOW_TO_RESUME = (
+    "Restore them to resume, or choose another --out. To add a model, list it with the first under `models:` "
+    "in a settings file."
+)
 _LONGEST_NAME = 80
 _NAME = re.compile(r"\w[\w.-]*")
 
@@ -50,10 +54,8 @@ class RunFolder:
     def check_resumable(self, manifest: Manifest) -> None:
         if changes := differences(self.manifest(), manifest) if self.exists() else {}:
             named = "; ".join(f"{key} was {old!r} and is now {new!r}" for key, (old, new) in changes.items())
-            raise InputError(
-                f"{self.path} holds a run with other settings: {named}. Restore them to resume, or choose "
-                "another --out. To add a model, list it with the first under `models:` in a settings file."
-            )
+            advice = "Restore them, or choose another --out." if manifest.robot else _HOW_TO_RESUME
+            raise InputError(f"{self.path} holds a run with other settings: {named}. {advice}")
 
     def open(self, manifest: Manifest, world_texts: dict[str, str]) -> None:
         """Start the run, or add the manifest's episodes to it."""

@@ -39,6 +39,7 @@ DEFAULTS = {
     "clock": 0,  # Seconds by which the base's clock is ahead.
     "map": None,  # The pose of odom in map.
     "boxes": [],
+    "color": True,
     "depth": True,
     "odom": True,
     "covered": False,
@@ -159,7 +160,8 @@ class StandIn:
 
     def publish_camera(self):
         header, pixels = self.header(OPTICAL), self.camera.width * self.camera.height
-        self.send("color", header, "rgb8", 3, self.views.setdefault("rgb", None) or self.paint(pixels))
+        if self.settings["color"]:
+            self.send("color", header, "rgb8", 3, self.views.get("rgb") or self.paint(pixels))
         if not self.settings["depth"]:
             return
         if self.settings["ambush"]:

@@ -8,6 +8,7 @@ import pytest
 
 from industrynav_ros.core.drivers import Limits
 from industrynav_ros.core.samples import Contacts
+from industrynav_ros.core.stops import Stop
 from support.bench import Bench
 from support.room import RADIUS, Chassis, box_ahead
 
@@ -62,6 +63,8 @@ FAULTS = [
     (lambda b: setattr(b, "has_depth", False), "stale_depth", "halted", 0.52),
     (lambda b: setattr(b, "has_odometry", False), "stale_odometry", "halted", 0.52),
     (lambda b: setattr(b, "has_monitor", False), "node_lost", "halted", 0.52),
+    (lambda b: setattr(b, "outside", Stop.NO_BASE), "no_base", "halted", 0.01),
+    (lambda b: setattr(b, "outside", Stop.RIVAL), "rival", "halted", 0.01),
     (lambda b: setattr(b, "slip", -0.3), "odometry_jump", "halted", 0.05),
     (lambda b: setattr(b, "contacts", Contacts(estop=True)), "estop", "halted", 0.01),
     (lambda b: setattr(b, "contacts", Contacts(hazard="cliff")), "cliff", "halted", 0.01),
