@@ -100,6 +100,13 @@ setup(
         "local": ["peft>=0.18", "safetensors>=0.4", "torch>=2.4", "transformers>=5"],
         "dask": ["distributed>=2024.1"],
         "city": CITY,
+        "embodied": [
+            "nltk>=3.9",
+            "pycocoevalcap>=1.2",
+            "rouge-score>=0.1.2",
+            "scikit-learn>=1.3",
+            "sentence-transformers>=5.2",
+        ],
         "serve": SERVE,
         "video": VIDEO,
         "colcon": [

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from industrynav_ros.api.embodied import evaluate_cases, generate_cases, score_cases
     from industrynav_ros.api.evaluation import estimate, evaluate
     from industrynav_ros.api.qa import answer_questions, finetune, generate_questions, score_answers
     from industrynav_ros.api.reports import make_report
@@ -39,7 +40,9 @@ __all__ = [
     "drive_robot",
     "estimate",
     "evaluate",
+    "evaluate_cases",
     "finetune",
+    "generate_cases",
     "generate_questions",
     "generate_world",
     "import_map",
@@ -47,11 +50,13 @@ __all__ = [
     "make_report",
     "score",
     "score_answers",
+    "score_cases",
     "show_world",
 ]
 
 # Each is imported on first use, so that `--help` and a node start quickly.
 _HOMES = {
+    "api.embodied": ("evaluate_cases", "generate_cases", "score_cases"),
     "api.evaluation": ("estimate", "evaluate"),
     "api.qa": ("answer_questions", "finetune", "generate_questions", "score_answers"),
     "api.reports": ("make_report",),

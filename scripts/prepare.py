@@ -27,6 +27,7 @@ PYTHONS = ["python3", "/usr/bin/python3", "python3.13", "python3.12", "python3.1
 CALLS_FOR = {
     "local": r"(?<![\w.-])local:[\w./~]|\Aqa\nfinetune\b",
     "city": r"\Aworld\n(import-osm\b|generate\n(.*\n)*--city\b)",
+    "embodied": r"\Aembodied\n(eval|score)\b",
     "serve": r"\Aserve\b",
     "dask": r"""\bengine["']?[\s=:]+["']?dask\b""",
     "video": r"(?m)^--video\b",
@@ -98,6 +99,8 @@ def missing_at_run_time(extras: set[str]) -> list[str]:
         return []
     has_opengl = all(map(ctypes.util.find_library, ["EGL", "GL"]))
     missing = [] if has_opengl else ["libegl1", "libgl1", "libgl1-mesa-dri"]
+    if "embodied" in extras and not Path("/usr/share/wordnet/index.noun").exists():
+        missing.append("wordnet-base")
     if "dev" in extras:
         missing += [package for package, names in TEST_PROGRAMS.items() if not any(map(shutil.which, names))]
     return missing
@@ -141,7 +144,7 @@ def create_venv(python: str) -> None:
 
 def install_extras(extras: set[str]) -> None:
     say(f"installing the locked Python packages for: {', '.join(sorted(extras))}")
-    if "local" in extras and sys.platform == "linux" and not shutil.which("nvidia-smi"):
+    if extras & {"embodied", "local"} and sys.platform == "linux" and not shutil.which("nvidia-smi"):
         say("no GPU found. With PyTorch's CPU index in PIP_EXTRA_INDEX_URL, torch is 3 GB smaller.")
     pip = [VENV / "bin" / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     names = ",".join(sorted(extras - {"base"}))

@@ -23,6 +23,7 @@ _COMMANDS = {
     "replay": "live:replay_command",
     "world": "world:world",
     "qa": "qa:qa",
+    "embodied": "embodied:embodied",
     "serve": "serve:serve_command",
     "doctor": "doctor:doctor_command",
 }
