@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from industrynav_ros.core.camera import Depth, Rgb
+from industrynav_ros.core.errors import InputError
 from industrynav_ros.render.arrays import Bytes, Indices
 from industrynav_ros.render.figures import Figure
 from industrynav_ros.render.light.bake import BRIGHTEST, Bake, Stage
@@ -23,6 +24,8 @@ TEXTURE_BITS = 8
 TEXTURE_SIZE = 2**TEXTURE_BITS
 _VERTEX = np.dtype([("position", "f4", 3), ("uv", "f4", 2), ("look", "u1", 4), ("instance", "i4")])
 """`look` is the lit colour, and the texture's layer."""
+_MOST_TEXTURES = 256
+"""A layer is one byte, and OpenGL promises no more."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +72,13 @@ class Painter(Protocol):
 
 def _texture_names(world: World) -> list[str]:
     assets = {thing.asset for thing in world.things} | {mover.asset for mover in world.movers}
-    return sorted({"plain"} | {surface.texture for asset in assets for surface in asset.mesh})
+    names = sorted({"plain"} | {surface.texture for asset in assets for surface in asset.mesh})
+    if len(names) > _MOST_TEXTURES:
+        raise InputError(
+            f"The world {world.name} has {len(names)} textures, and at most {_MOST_TEXTURES} can be drawn. "
+            "Use fewer kinds of things."
+        )
+    return names
 
 
 def _layer(image: Bytes) -> Bytes:

@@ -23,6 +23,7 @@ class Renderer:
         chosen = device()  # First, so that a machine that cannot draw does not wait for a bake to hear it.
         self._painter = chosen.painter(Drawing.of(world))
         self._bounds, self._mover_count, self._sky = world.bounds, len(world.movers), world.kind == "city"
+        self._is_closed = False
 
     def view(
         self, optical_to_map: Matrix, intrinsics: Intrinsics, movers: Sequence[MoverState]
@@ -46,9 +47,12 @@ class Renderer:
         return image
 
     def close(self) -> None:
+        self._is_closed = True
         self._painter.close()
 
     def _all(self, movers: Sequence[MoverState]) -> MoverStates:
+        if self._is_closed:
+            raise ValueError("This renderer is closed.")
         if len(movers) != self._mover_count:
             raise ValueError(f"This world has {self._mover_count} movers, not {len(movers)}.")
         return MoverStates.of(movers)

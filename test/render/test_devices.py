@@ -18,25 +18,43 @@ try:
 except IndustryNavError as error:
     print(error)
 """
+_OUTLIVING_THREAD = """
+import threading
+from industrynav_ros.render.cpu import painter
+from industrynav_ros.render.renderer import Renderer
+from industrynav_ros.world.model import Bounds, World
+painter._threads = lambda: 2
+renderer = Renderer(World("empty", Bounds(0, 0, 9, 9), (), ()))
+threading.Thread(target=lambda: threading.main_thread().join() or print(renderer.top_down([]).shape)).start()
+"""
 _NO_OPENGL = {"__EGL_VENDOR_LIBRARY_FILENAMES": "/none"}
 
 
-def said(**environment):
+def said(program=_WITHOUT_A_GPU, **environment):
     variables = os.environ | {"INDUSTRYNAV_RENDERER": "auto", "LIBGL_ALWAYS_SOFTWARE": "1"} | environment
-    command = [sys.executable, "-c", _WITHOUT_A_GPU]
+    command = [sys.executable, "-c", program]
     return subprocess.check_output(command, env=variables, text=True, stderr=subprocess.STDOUT, timeout=120)
 
 
 def test_the_rasteriser_needs_no_opengl_is_built_once_and_is_rebuilt_if_damaged(cache):
     assert said(**_NO_OPENGL) == said(CXX="/no/compiler") == "industrynav_ros rasteriser 1\n"
     [library] = (cache / "rasteriser").iterdir()
-    library.write_text("damaged")
+    library.write_bytes(library.read_bytes()[:9000])
     assert said() == said(CXX="/no/compiler") == "industrynav_ros rasteriser 1\n"
 
 
 def test_a_cache_that_cannot_be_written_does_not_stop_it(cache):
     cache.write_text("a file")
     assert said() == "industrynav_ros rasteriser 1\n"
+
+
+def test_a_failed_build_quotes_the_compilers_error_in_any_encoding():
+    compiler = r"""sh -c 'printf "In file included from a:\nb.hpp: error: \377 no\n" >&2; exit 1'"""
+    assert "(b.hpp: error: \ufffd no)" in said(CXX=compiler, INDUSTRYNAV_RENDERER="cpu", PYTHONUTF8="1")
+
+
+def test_a_thread_may_still_draw_after_the_main_thread_has_ended():
+    assert said(_OUTLIVING_THREAD, INDUSTRYNAV_RENDERER="cpu") == "(512, 1024, 3)\n"
 
 
 def test_without_a_compiler_mesa_draws_and_the_user_is_told_how_to_be_faster():

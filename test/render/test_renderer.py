@@ -90,6 +90,22 @@ def test_a_world_with_nothing_in_it_shows_nothing(render):
     assert not renderer.segment(looking(), CAMERA, []).any()
 
 
+def test_a_closed_renderer_says_so(render):
+    renderer = render(scene(ground()))
+    renderer.close()
+    with pytest.raises(ValueError, match="is closed"):
+        renderer.view(looking(), CAMERA, [])
+
+
+def test_the_last_of_256_textures_is_drawn_and_one_more_is_refused(render, monkeypatch):
+    monkeypatch.setattr(drawing, "texture", lambda name: np.full((1, 1, 3), 200 * (name == "t254"), np.uint8))
+    cubes = [put(block((1, 1, 2), (1, 1, 1), glows=True, texture=f"t{n:03}"), -3) for n in range(256)]
+    rgb, _ = render(scene(*cubes[:254], put(cubes[254].asset, 3))).view(looking(), CAMERA, [])
+    assert rgb[48, 48] == pytest.approx(200, abs=1)
+    with pytest.raises(InputError, match="257 textures"):
+        render(scene(*cubes))
+
+
 def test_an_image_too_large_for_the_device_is_refused_by_size(render):
     with pytest.raises(InputError, match="Cannot draw 1000000 x 8 pixels"):
         render(scene()).top_down([], size=(1_000_000, 8))

@@ -14,6 +14,7 @@ from pathlib import Path
 import cv2
 
 from industrynav_ros.core.errors import IndustryNavError
+from industrynav_ros.core.files import write_atomically
 from industrynav_ros.core.resources import cache_dir
 from industrynav_ros.render import air, figures
 from industrynav_ros.render.drawing import TEXTURE_BITS
@@ -31,7 +32,7 @@ INSTRUCTIONS = {
 
 _SOURCES = Path(__file__).parent
 # A fused multiply and add rounds differently, which would open cracks and tie pixels to the processor.
-_FLAGS = ("-std=c++17", "-O3", "-shared", "-fPIC", "-ffp-contract=off", "-fno-math-errno")
+_FLAGS = ("-std=c++17", "-O3", "-shared", "-fPIC", "-ffp-contract=off", "-fno-math-errno", "-fwrapv")
 _CONSTANTS = {
     "NEAR": NEAR,
     "TEXTURE_BITS": TEXTURE_BITS,
@@ -56,43 +57,58 @@ def rasteriser() -> ctypes.CDLL:
 def load(instructions: tuple[str, ...]) -> ctypes.CDLL:
     """A library that is missing or damaged is built. One that cannot be kept still serves this process."""
     flags = [*_FLAGS, *instructions, *(f"-D{k}={str(v).strip('()')}" for k, v in _CONSTANTS.items())]
-    kept = cache_dir() / "rasteriser" / f"{_digest(flags)}.so"
-    with suppress(OSError):
-        return _opened(kept)
+    folder, recipe = cache_dir() / "rasteriser", _recipe(flags)
     try:
-        with _scratch(kept.parent) as folder:
-            built = _compile(flags, Path(folder) / kept.name)
-            library = _opened(built)
-            with suppress(OSError):
-                built.replace(kept)
-            return library
-    except (OSError, subprocess.CalledProcessError) as error:
-        cause = str(getattr(error, "stderr", None) or error).strip().partition("\n")[0]
+        return _kept(folder, recipe) or _built(flags, folder, recipe)
+    except (OSError, ValueError, subprocess.CalledProcessError) as error:
         raise IndustryNavError(
-            f"Cannot build the rasteriser ({cause}). It needs a C++ compiler: sudo apt-get install g++."
+            f"Cannot build the rasteriser ({_cause(error)}). "
+            "It needs a C++ compiler: sudo apt-get install g++."
         ) from None
 
 
-def _digest(flags: list[str]) -> str:
+def _recipe(flags: list[str]) -> str:
     """Machines of different kinds may share one home folder."""
     sources = [path.read_bytes() for path in sorted(_SOURCES.glob("*.?pp"))]
-    return hashlib.sha256(
-        repr((flags, platform.machine(), platform.libc_ver(), sources)).encode()
-    ).hexdigest()[:16]
+    return _digest(repr((flags, platform.machine(), platform.libc_ver(), sources)).encode())
 
 
-def _scratch(folder: Path) -> "tempfile.TemporaryDirectory[str]":
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def _kept(folder: Path, recipe: str) -> ctypes.CDLL | None:
+    """A file's name holds its checksum, because opening a library that was cut short ends the process."""
     with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-        return tempfile.TemporaryDirectory(dir=folder)
-    return tempfile.TemporaryDirectory()
+        for path in folder.glob(f"{recipe}-*.so"):
+            if path.stem.endswith(_digest(path.read_bytes())):
+                return _opened(path)
+    return None
+
+
+def _built(flags: list[str], folder: Path, recipe: str) -> ctypes.CDLL:
+    """Either the cache or the temporary folder may be on a disk from which nothing can be run."""
+    with tempfile.TemporaryDirectory() as scratch:
+        fresh = _compile(flags, Path(scratch) / "rasteriser.so")
+        content = fresh.read_bytes()
+        with suppress(IndustryNavError):
+            write_atomically(folder / f"{recipe}-{_digest(content)}.so", content)
+        return _kept(folder, recipe) or _opened(fresh)
 
 
 def _compile(flags: list[str], out: Path) -> Path:
     compiler = shlex.split(os.environ.get("CXX") or "c++")
     command = [*compiler, *flags, str(_SOURCES / "draw.cpp"), "-o", str(out)]
-    subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=True)
+    subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", check=True)
     return out
+
+
+def _cause(error: Exception) -> str:
+    """A compiler starts with where it was, and only then says what was wrong."""
+    if not isinstance(error, subprocess.CalledProcessError):
+        return str(error)
+    lines = error.stderr.strip().splitlines() or [f"{error.cmd[0]} ended with status {error.returncode}"]
+    return str(next((line for line in lines if "error" in line), lines[0]))
 
 
 def _opened(path: Path) -> ctypes.CDLL:

@@ -4,7 +4,8 @@ import ctypes
 import functools
 import math
 import os
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import cv2
@@ -52,9 +53,19 @@ class CpuPainter:
         frame.arrays = arrays  # If this thread is interrupted, the others still write to them.
         tiles = math.ceil(frame.width / frame.tile_width) * math.ceil(frame.height / frame.tile_height)
         share = functools.partial(self._draw, ctypes.byref(frame))
-        others = [_pool(os.getpid()).submit(share) for _ in range(min(tiles, _threads()) - 1)]
+        others = list(_started(share, min(tiles, _threads()) - 1))
         if not all([share(), *(other.cancel() or other.result() for other in others)]):
             raise MemoryError
+
+
+def _started(share: Callable[[], bool], count: int) -> Iterator[Future[bool]]:
+    """Once the main thread has ended, a pool takes no more work. The caller then draws every tile."""
+    try:
+        for _ in range(count):
+            yield _pool(os.getpid()).submit(share)
+    except RuntimeError as error:
+        if "shutdown" not in str(error):
+            raise
 
 
 def _frame(viewpoint: Viewpoint, sky: bool) -> Frame:
