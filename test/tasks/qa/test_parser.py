@@ -104,6 +104,8 @@ def test_a_question_without_a_program_says_why(question, cause):
     "question",
     [
         "How many of the pallets PP are not in the left buffer of BB?",
+        "Is pallet P closer than pallet P?",
+        "Of the pallets P P, how far is the nearest?",
         "Which of the pallets PP is behind the transporter T?",
         "Which of the pallets PP has the colour of the shelf S?",
         "How many of the pallets PP are within 3 metres of the transporter T?",

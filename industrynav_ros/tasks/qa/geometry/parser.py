@@ -54,6 +54,14 @@ def _doubts(names: References, step: Step) -> tuple[str, ...]:
         doubts.append("a count cannot be limited by distance")
     if step.inputs[0].name == "nearest" and not sentence.where("reach", "least", "fetch", "distance"):
         doubts.append("no rule to choose by was understood, so the nearest was taken")
+    if step.name == "side" and not sentence.where("side", "extreme", "either"):
+        doubts.append("no side was named, but one was taken to be asked for")
+    elif step.name in ("side", "distance") and sentence.where("reach") and not _chooses_by_distance(step):
+        doubts.append(f"'{sentence.tokens[sentence.where('reach')[0]].text}' had no part in the program")
     if unused := sorted(set(names.marked) - step.mentioned()):
         doubts.append(f"no part was found for regions {unused}")
     return tuple(doubts)
+
+
+def _chooses_by_distance(step: Step) -> bool:
+    return step.name in ("nearest", "farthest") or any(map(_chooses_by_distance, step.inputs))
