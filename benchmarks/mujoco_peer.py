@@ -4,6 +4,7 @@ It gets every triangle of the full level of detail, one light and no shadows.
 A geom has one material. Where it holds several surfaces, their textures share an atlas and cannot repeat.
 """
 
+import functools
 import itertools
 import math
 import os
@@ -30,6 +31,7 @@ if sys.platform == "linux":
     os.environ["MUJOCO_GL"] = "egl"
 
 import mujoco  # noqa: E402 - It may only just have been installed.
+from OpenGL import GL  # noqa: E402 - It comes with MuJoCo.
 
 VERSION = mujoco.__version__
 _TILE, _ATLAS_TILES = 128, 32
@@ -50,6 +52,7 @@ class MujocoScene:
             self._scene.flags[getattr(mujoco.mjtRndFlag, f"mjRND_{flag}")] = False
         self._gl = mujoco.GLContext(camera.width, camera.height)
         self._gl.make_current()
+        self.device = GL.glGetString(GL.GL_RENDERER).decode()
         self._context = mujoco.MjrContext(self._model, mujoco.mjtFontScale.mjFONTSCALE_100)
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
         self._rgb, self._depth = np.empty((*self._size, 3), np.uint8), np.empty(self._size, np.float32)
@@ -172,6 +175,18 @@ class _Builder:
             name=name, type=kind, width=width, height=height, nchannel=3
         ).data = image.tobytes()
         self._spec.add_material(name=name, specular=0).textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = name
+
+
+def in_full_detail(world: World) -> World:
+    """The world with exactly the triangles that MuJoCo gets, at every distance."""
+
+    @functools.cache
+    def whole(asset: Asset) -> Asset:
+        return replace(asset, mesh=tuple(replace(surface, far=math.inf) for surface in _detailed(asset)))
+
+    things = tuple(replace(thing, asset=whole(thing.asset)) for thing in world.things)
+    movers = tuple(replace(mover, asset=whole(mover.asset)) for mover in world.movers)
+    return replace(world, things=things, movers=movers)
 
 
 def _detailed(asset: Asset) -> list[Surface]:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from mujoco_peer import VERSION, MujocoScene
+from mujoco_peer import VERSION, MujocoScene, in_full_detail
 from tour import places, step_times
 
 from industrynav_ros.core.protocol import Protocol
@@ -47,6 +47,7 @@ class Contest:
     def __init__(self, world: World, renderer: Renderer, size: int, poses: int) -> None:
         protocol = world.rules(Protocol(image_size=size))
         self.simulator, self.renderer, self.camera = Simulator(world, protocol), renderer, protocol.intrinsics
+        self.full_detail = Renderer(in_full_detail(world))
         self.peers = [MujocoScene(world, self.camera, *setup) for setup in PEERS.values()]
         self.views = [
             (protocol.mount.optical_to_map(pose), self.simulator.movers)
@@ -54,10 +55,11 @@ class Contest:
         ]
 
     def round(self) -> list[list[float]]:
-        """Milliseconds for each view: ours, and then each peer's."""
+        """Milliseconds for each view: ours, ours without levels of detail, and then each peer's."""
         times = []
         for pose, movers in self.views:
-            times.append([timed(partial(self.renderer.view, pose, self.camera, movers))])
+            ours = (self.renderer, self.full_detail)
+            times.append([timed(partial(each.view, pose, self.camera, movers)) for each in ours])
             for peer in self.peers:
                 peer.pose(pose, movers)
                 times[-1].append(timed(peer.draw))
@@ -82,16 +84,17 @@ class Contest:
         return float(np.mean(shares, axis=0)[[samples == 0 for _, samples in PEERS.values()]].min())
 
 
-def measure(world: World, renderer: Renderer, size: int, options: argparse.Namespace) -> dict[str, float]:
-    contest = Contest(world, renderer, size, options.poses)
+def measure(contest: Contest, options: argparse.Namespace) -> dict[str, float]:
     agreement = contest.agreement(options.frames)
-    ours, *theirs = np.median([contest.round() for _ in range(options.rounds)], axis=0).mean(axis=0)
-    steps = islice(step_times(contest.simulator, renderer), 4 * options.poses)
+    rounds = [contest.round() for _ in range(options.rounds)]
+    ours, in_full, *theirs = np.median(rounds, axis=0).mean(axis=0)
+    steps = islice(step_times(contest.simulator, contest.renderer), 4 * options.poses)
     results = {"ours_ms": ours, "steps_per_second": 1 / statistics.mean(steps), "depth_agreement": agreement}
     for name, peer, time_ms in zip(PEERS, contest.peers, theirs, strict=True):
         results |= {f"geoms{name}": peer.geoms, f"mujoco{name}_ms": time_ms, f"speedup{name}": time_ms / ours}
         peer.close()
-    return {f"{name}_{size}": round(value, 3) for name, value in results.items()}
+    results["speedup_full_detail"] = theirs[0] / in_full
+    return {f"{name}_{contest.camera.width}": round(value, 3) for name, value in results.items()}
 
 
 def misses(results: dict[str, float]) -> list[str]:
@@ -120,11 +123,13 @@ def main() -> None:
     world = load_world(find_world(options.world))
     renderer, results = Renderer(world), {}
     for size in TARGETS:
-        results |= measure(world, renderer, size, options)
+        contest = Contest(world, renderer, size, options.poses)
+        results |= measure(contest, options)
     report = {
         "world": world.name,
         "renderer": renderer_name(),
         "mujoco": VERSION,
+        "mujoco_renderer": contest.peers[0].device,
         **results,
         "missed": misses(results),
     }
