@@ -22,10 +22,9 @@ from industrynav_ros.tasks.qa.records import Record, read_records
 from industrynav_ros.tasks.qa.scoring import is_right
 
 LENGTHS = {
-    "height": (7.0, 8.0, 9.0, 10.0),
-    "pallet_side": (1.0, 1.1, 1.2, 1.3, 1.4),
-    "pallet_middle": (0.3, 0.6, 0.9),
-    "buffer_length": (5.7, 6.3, 6.9),
+    "pallet_side": (1.0, 1.1, 1.15, 1.2, 1.25, 1.3, 1.4),
+    "pallet_middle": (0.2, 0.4, 0.6, 0.8),
+    "buffer_length": (5.8, 6.2, 6.6),
 }
 OVERLAPS = {"overlap": tuple(round(0.02 * step, 2) for step in range(1, 31))}
 TARGETS = {"left_right": 95, "mcq": 90, "count": 90, "distance": 55}
@@ -60,7 +59,7 @@ def cross_validate(fitting: list[Record], scored: list[Record], grid: dict) -> t
 
 
 def cameras(records: list[Record]) -> dict[str, object]:
-    """Buffers fix a camera without any label. That gives two priors, and a check on what pallets tell."""
+    """Buffers fix a camera without any label. That gives three priors, and a check on what pallets tell."""
     views, misses = [], []
     for record in records:
         kinds, size = kinds_named(record.question), (record.masks[0].width, record.masks[0].height)
@@ -76,6 +75,7 @@ def cameras(records: list[Record]) -> dict[str, object]:
         "frames_with_buffers": len(views),
         "their_median_focal": statistics.median(view.lens.fx / view.lens.width for view in views),
         "their_mean_pitch": statistics.fmean(view.pitch for view in views),
+        "their_mean_height": statistics.fmean(view.height for view in views),
         "frames_with_pallets_too": len(misses),
         "pitch_from_two_pallets_off_deg": float(np.degrees(statistics.median(misses))),
     }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Priors:
-    """Fitted to 67 records of NVIDIA's data set by benchmarks/qa_fit.py, which also cross-validates them."""
+    """Chosen on 67 records of NVIDIA's data set. benchmarks/qa_fit.py fits them anew and cross-validates."""
 
     focal: float = 0.68
     """In image widths."""
