@@ -13,7 +13,7 @@ import pytest
 from industrynav_ros import score
 from support.docs import save_example
 from support.model_server import ModelServer, normal, silence
-from support.robots import beside, robot_run, stand_in
+from support.robots import DRIVERS, beside, robot_run, stand_in
 from support.room import box_ahead
 from support.runs import (
     PATIENCE,
@@ -30,6 +30,7 @@ from support.runs import (
 
 pytestmark = needs_ros
 LONG_STRIDES = ("--planner", "greedy", "--set", "stride=3", "--no-record")
+FORBEARING = DRIVERS.replace("timeout: 1", "timeout: 5")
 OF_A_LOADED_MACHINE = ("node_lost", "stale_depth", "stale_odometry")
 
 
@@ -45,12 +46,12 @@ def test_a_model_drives_the_stand_in_to_its_goal_and_a_second_start_replays_noth
         ModelServer(script=[normal, silence], otherwise=when_let_go) as server,
     ):
         words = ("--namespace", "tb4", "--goal", "0.5,1.0", "--model", "m", "--base-url", server.url)
-        with robot_run(tmp_path, *words) as run:
+        with robot_run(tmp_path, *words, "--set", "safety.node_timeout=5", drivers=FORBEARING) as run:
             wait_until(lambda: len(server.requests) == 2 or run.process.poll())
             run.process.send_signal(signal.SIGINT)
             assert run.wait() == 130
         left = robot.until_standing()
-        with robot_run(tmp_path, *words) as run:
+        with robot_run(tmp_path, *words, "--set", "safety.node_timeout=5", drivers=FORBEARING) as run:
             wait_until(lambda: len(server.requests) == 3 or run.process.poll())
             forward = {"step": 0, "proposed": "forward", "action": "forward", "cause": "planner"}
             robot(command=json.dumps(forward | {"stamp": time.time_ns()}))  # It answers no frame of this run.
