@@ -1,16 +1,19 @@
 // Where boxes and triangles fall on a part of the image, whose pixel centres are whole numbers from 0.
 #pragma once
+#include <array>
 #include <cmath>
 
 #include "lanes.hpp"
 #include "tables.hpp"
 
+typedef float Four __attribute__((vector_size(16)));
+
 struct Point {
     double x, y, z;
 };
-struct Projected {
-    double x, y, w, nearness;
-};
+typedef double Projected __attribute__((vector_size(32)));
+enum { X, Y, W, NEARNESS };  // Its column, row and nearness are each multiplied by W.
+typedef std::array<Projected, 3> Corners;
 
 struct Rectangle {
     int left, top, right, bottom;  // Inclusive.
@@ -19,15 +22,16 @@ struct Rectangle {
 
 // The pixel centres within these bounds that are also in `within`. A bound that is NaN gives `within`'s.
 inline Rectangle centres_in(float left, float top, float right, float bottom, const Rectangle &within) {
+    typedef int32_t FourInts __attribute__((vector_size(16)));
     constexpr float SLACK = 0.02f;
-    auto first = [](float at, int low, int high) {
-        return (int)std::ceil(clamped<float>(at - SLACK, low, high + 1));
-    };
-    auto last = [](float at, int low, int high) {
-        return (int)std::floor(most<float>(least<float>(at + SLACK, high), low - 1));
-    };
-    return {first(left, within.left, within.right), first(top, within.top, within.bottom),
-            last(right, within.left, within.right), last(bottom, within.top, within.bottom)};
+    // With the signs of the last two turned, all four round up.
+    const Four low =
+        __builtin_convertvector(FourInts{within.left, within.top, -within.right, -within.bottom}, Four);
+    const Four at =
+        clamped(Four{left, top, -right, -bottom} - SLACK, low, 1 - Four{low[2], low[3], low[0], low[1]});
+    FourInts whole = __builtin_convertvector(at, FourInts);
+    whole -= __builtin_convertvector(whole, Four) < at;
+    return {whole[0], whole[1], -whole[2], -whole[3]};
 }
 
 // The pixels that a thing may cover, and the greatest nearness that it may have there.
@@ -37,8 +41,7 @@ struct Outline {
 };
 
 class Lens {
-    typedef float Four __attribute__((vector_size(16)));
-    double rows[4][4];
+    Projected axes[4];
     Four columns[4], magnitudes[3];
 
   public:
@@ -48,16 +51,15 @@ class Lens {
         const double shift[4] = {double(left), double(top), 0, 0};
         for (int row = 0; row < 4; row++)
             for (int axis = 0; axis < 4; axis++) {
-                columns[axis][row] = rows[row][axis] =
+                columns[axis][row] = axes[axis][row] =
                     frame.projection[row][axis] - shift[row] * frame.projection[2][axis];
-                if (axis < 3) magnitudes[axis][row] = std::fabs(rows[row][axis]);
+                if (axis < 3) magnitudes[axis][row] = std::fabs(axes[axis][row]);
             }
     }
 
     Projected project(const Point &point) const {
-        double x = point.x - eye.x, y = point.y - eye.y, z = point.z - eye.z;
-        auto along = [&](const double *row) { return row[0] * x + row[1] * y + (row[2] * z + row[3]); };
-        return {along(rows[0]), along(rows[1]), along(rows[2]), along(rows[3])};
+        return axes[0] * (point.x - eye.x) + axes[1] * (point.y - eye.y) +
+               (axes[2] * (point.z - eye.z) + axes[3]);
     }
 
     // Errs towards too much, so that culling changes no pixel.
@@ -83,6 +85,23 @@ class Lens {
     }
 };
 
+// Of the part of a triangle that lies beyond the near plane.
+inline Outline outline_of(const Corners &corners, const Rectangle &within) {
+    Four low = INFINITY - Four{}, high = -low;
+    auto add = [&](const Projected &point) {
+        const Four rounded = __builtin_convertvector(point, Four), at = rounded * (1 / rounded[W]);
+        low = least(low, at), high = most(high, at);
+    };
+    for (int index = 0; index < 3; index++) {
+        const Projected &a = corners[index], &b = corners[(index + 1) % 3];
+        if (a[W] >= NEAR) add(a);
+        if ((a[W] >= NEAR) == (b[W] >= NEAR)) continue;
+        const Projected cut = a + (NEAR - a[W]) / (b[W] - a[W]) * (b - a);
+        add(Projected{cut[X], cut[Y], NEAR, 2});
+    }
+    return {centres_in(low[X], low[Y], high[X], high[Y], within), most(0.f, high[NEARNESS])};
+}
+
 // A quantity that is linear across the image.
 struct Ramp {
     float by_x, by_y, start;
@@ -92,19 +111,20 @@ struct Ramp {
 // Edges are planes through the eye (Olano and Greer, 1997), so nothing has to be clipped. Two triangles
 // get exactly opposite numbers for an edge that they share, and so no pixel falls between them.
 struct Triangle {
-    Projected corners[3];
+    Corners corners;
     double edges[3][3], volume;
 
-    Triangle(const Projected &a, const Projected &b, const Projected &c) : corners{a, b, c} {
+    explicit Triangle(const Corners &corners) : corners(corners) {
+        const auto &[a, b, c] = corners;
         join(edges[0], c, b), join(edges[1], a, c), join(edges[2], b, a);
-        volume = edges[0][0] * a.x + edges[0][1] * a.y + edges[0][2] * a.w;
+        volume = edges[0][0] * a[X] + edges[0][1] * a[Y] + edges[0][2] * a[W];
     }
 
     bool faces_the_eye() const { return volume > 0; }
     Ramp edge(int index) const {
         return {float(edges[index][0]), float(edges[index][1]), float(edges[index][2])};
     }
-    Ramp nearness() const { return over_w(corners[0].nearness, corners[1].nearness, corners[2].nearness); }
+    Ramp nearness() const { return over_w(corners[0][NEARNESS], corners[1][NEARNESS], corners[2][NEARNESS]); }
 
     // For values at the corners. Dividing by `over_w(1, 1, 1)` gives the value at a pixel.
     Ramp over_w(double a, double b, double c) const {
@@ -115,27 +135,10 @@ struct Triangle {
         return {term(0), term(1), term(2)};
     }
 
-    // Of the part that lies beyond the near plane.
-    Outline outline(const Rectangle &within) const {
-        float left = INFINITY, top = INFINITY, right = -INFINITY, bottom = -INFINITY, nearest = 0;
-        auto add = [&](float x, float y, float w, float nearness) {
-            float scale = 1 / w;
-            left = least(left, x * scale), right = most(right, x * scale);
-            top = least(top, y * scale), bottom = most(bottom, y * scale);
-            nearest = most(nearest, nearness * scale);
-        };
-        for (int index = 0; index < 3; index++) {
-            const Projected &a = corners[index], &b = corners[(index + 1) % 3];
-            if (a.w >= NEAR) add(a.x, a.y, a.w, a.nearness);
-            if ((a.w >= NEAR) == (b.w >= NEAR)) continue;
-            double share = (NEAR - a.w) / (b.w - a.w);
-            add(a.x + share * (b.x - a.x), a.y + share * (b.y - a.y), NEAR, 2);
-        }
-        return {centres_in(left, top, right, bottom, within), nearest};
-    }
-
   private:
     static void join(double *edge, const Projected &a, const Projected &b) {
-        edge[0] = a.y * b.w - a.w * b.y, edge[1] = a.w * b.x - a.x * b.w, edge[2] = a.x * b.y - a.y * b.x;
+        edge[0] = a[Y] * b[W] - a[W] * b[Y];
+        edge[1] = a[W] * b[X] - a[X] * b[W];
+        edge[2] = a[X] * b[Y] - a[Y] * b[X];
     }
 };

@@ -116,7 +116,7 @@ class Shading {
     }
 
     __attribute__((noinline)) void mix_standing(Paint &paint, int32_t face) const {
-        const Triangle triangle = view.standing(face);
+        const Triangle triangle(view.standing(face));
         auto vertex = [&](int k) -> const Vertex & { return scene.vertices[scene.faces[face][k]]; };
         mix(paint, triangle, vertex,
             [&](int k, int channel) { return vertex(k).color[channel] * (BRIGHTEST / 255); });
@@ -136,7 +136,7 @@ class Shading {
         };
         float colors[3][3];
         for (int k = 0; k < 3; k++) sighting.color(vertex(k), colors[k]);
-        mix(paint, view.moving(sighting, face), vertex,
+        mix(paint, Triangle(view.moving(sighting, face)), vertex,
             [&](int k, int channel) { return colors[k][channel]; });
         paint.is_ground = false;
     }
@@ -165,7 +165,7 @@ class Shading {
         auto corner = [&](double x, double y) {
             return view.lens.project(sighting.placed({footprint[0] + x, footprint[1] + y, SHADOW_LIFT}));
         };
-        const Triangle floor(corner(0, 0), corner(1, 0), corner(0, 1));
+        const Triangle floor({corner(0, 0), corner(1, 0), corner(0, 1)});
         if (!floor.faces_the_eye()) return;
         const Ramp one = floor.over_w(1, 1, 1), ahead = floor.over_w(0, 1, 0), aside = floor.over_w(0, 0, 1),
                    nearness = floor.nearness();

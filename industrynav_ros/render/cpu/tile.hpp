@@ -47,10 +47,11 @@ class Tile {
     }
 
     // Of faces at equal depths, the first stays.
-    __attribute__((flatten)) void draw(const Triangle &triangle, int32_t face, const Rectangle &within) {
-        if (!triangle.faces_the_eye()) return;
-        const Outline outline = triangle.outline(within);
+    __attribute__((flatten)) void draw(const Corners &corners, int32_t face, const Rectangle &within) {
+        const Outline outline = outline_of(corners, within);
         if (outline.pixels.empty()) return;
+        const Triangle triangle(corners);
+        if (!triangle.faces_the_eye()) return;
         const Ramp edges[3] = {triangle.edge(0), triangle.edge(1), triangle.edge(2)},
                    ramp = triangle.nearness();
         auto cover = [&](Block &block, Floats x, Floats y) {

@@ -7,6 +7,12 @@ inline Point position(const Vertex &vertex) {
     return {vertex.position[0], vertex.position[1], vertex.position[2]};
 }
 
+// A frame rarely finds the tables in the processor's cache, so each is asked for a step ahead.
+template <class T> inline void fetch_early(const T *first, int count = 1) {
+    for (size_t byte = 0; byte < count * sizeof(T); byte += 64)
+        __builtin_prefetch((const char *)first + byte);
+}
+
 // A tile's view. Faces are numbered with the static ones first, and then a range for each sighting.
 struct View {
     const Scene &scene;
@@ -14,12 +20,12 @@ struct View {
     Lens lens;
     bool is_plan;
 
-    Triangle standing(int32_t face) const {
+    Corners standing(int32_t face) const {
         auto corner = [&](int k) { return lens.project(position(scene.vertices[scene.faces[face][k]])); };
         return {corner(0), corner(1), corner(2)};
     }
 
-    Triangle moving(const Sighting &sighting, int32_t face) const {
+    Corners moving(const Sighting &sighting, int32_t face) const {
         auto corner = [&](int k) {
             return lens.project(sighting.position(scene.figure_vertices[scene.figure_faces[face][k]]));
         };
@@ -60,14 +66,15 @@ class Visibility {
         const Node &node = scene.nodes[index];
         if (!(squared_distance < node.reach * node.reach)) return;
         const Leaf *leaf = index >= scene.leaf_count ? &scene.leaves[index - scene.leaf_count] : nullptr;
+        if (leaf) fetch_early(&scene.patches[leaf->patches.first], leaf->patches.count);
         if (leaf && !is_shown(scene.groups[leaf->group])) return;
         const Rectangle open = open_part(node.box, within);
         if (open.empty()) return;
-        if (leaf) {
-            for (int32_t k = 0; k < leaf->patches.count; k++)
-                draw(scene.patches[leaf->patches.first + k], open);
-            return;
-        }
+        if (leaf) return draw(*leaf, open);
+        if (2 * index < scene.leaf_count)
+            fetch_early(&scene.nodes[4 * index], 4);
+        else
+            fetch_early(&scene.leaves[2 * index - scene.leaf_count], 2);
         const float distances[2] = {away(scene.nodes[2 * index].box), away(scene.nodes[2 * index + 1].box)};
         const int nearer = distances[1] < distances[0];
         descend(2 * index + nearer, distances[nearer], open);
@@ -78,14 +85,23 @@ class Visibility {
         return holds(group.span, away(group.box)) && !(view.is_plan && group.overhead);
     }
 
+    void draw(const Leaf &leaf, const Rectangle &within) {
+        const Patch *patches = &scene.patches[leaf.patches.first];
+        for (int32_t k = 0; k < leaf.patches.count; k++) fetch_early(&scene.faces[patches[k].faces.first]);
+        for (int32_t k = 0; k < leaf.patches.count; k++) draw(patches[k], within);
+    }
+
     void draw(const Patch &patch, const Rectangle &within) {
         constexpr float EDGE_ON = 0.02f;  // Metres behind its plane, for rounding.
         const Point &eye = view.lens.eye;
         const float *plane = patch.plane;
         if (!view.is_plan && plane[0] * eye.x + plane[1] * eye.y + plane[2] * eye.z + plane[3] < -EDGE_ON)
             return;
+        fetch_early(&scene.vertices[scene.faces[patch.faces.first][0]]);
         const Rectangle open = open_part(patch.box, within);
         if (open.empty()) return;
+        for (int32_t face = patch.faces.first; face < patch.faces.first + patch.faces.count; face++)
+            fetch_early(&scene.vertices[scene.faces[face][2]]);
         for (int32_t face = patch.faces.first; face < patch.faces.first + patch.faces.count; face++)
             tile.draw(view.standing(face), face, open);
     }
