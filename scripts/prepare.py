@@ -99,6 +99,7 @@ def missing_at_run_time(extras: set[str]) -> list[str]:
         return []
     has_opengl = all(map(ctypes.util.find_library, ["EGL", "GL"]))
     missing = [] if has_opengl else ["libegl1", "libgl1", "libgl1-mesa-dri"]
+    missing += [] if shutil.which("c++") else ["g++"]
     if "embodied" in extras and not Path("/usr/share/wordnet/index.noun").exists():
         missing.append("wordnet-base")
     if "dev" in extras:
@@ -111,7 +112,7 @@ def missing_build_tools(python: str) -> list[str]:
     missing = [] if works(python, "import ensurepip") else ["python3-venv"]
     if sys.platform == "linux" and not SOURCED_ROS:
         headers = "import sysconfig; open(sysconfig.get_path('include') + '/Python.h')"
-        missing += [tool for tool in ("g++", "make") if not shutil.which(tool)]
+        missing += [] if shutil.which("make") else ["make"]
         missing += [] if works(python, headers) else ["python3-dev"]
     return missing
 

@@ -1,17 +1,16 @@
 """Spatial questions: making them, answering them, scoring the answers, and training a model on them."""
 
 import itertools
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import user_path, writing
+from industrynav_ros.core.files import user_path
+from industrynav_ros.core.locks import claimed
 from industrynav_ros.core.schema import validate
 from industrynav_ros.models.adapter import base_of
 from industrynav_ros.models.connect import LOCAL_PREFIX, check, prepare_torch
@@ -57,7 +56,7 @@ def generate_questions(
 
     With no number at all, the splits get 800, 100 and 100.
     """
-    from industrynav_ros.tasks.qa.generate.dataset import generate_dataset  # It brings OpenGL.
+    from industrynav_ros.tasks.qa.generate.dataset import generate_dataset  # It brings the renderer.
 
     asked = {"train": train, "val": val, "test": test}
     numbers = {split: number for split, number in asked.items() if number is not None} or _USUAL_SPLITS
@@ -88,7 +87,7 @@ def answer_questions(
     def show(tally: Tally) -> None:
         on_progress(tally.records, chosen.limit, "records" + f", ${tally.cost:.2f} spent" * bool(tally.cost))
 
-    with _claimed(target.with_name(f".{target.name}.lock"), target) if chosen.model else nullcontext():
+    with claimed(target.with_name(f".{target.name}.lock"), target) if chosen.model else nullcontext():
         return answer_all(itertools.islice(read_records(source), chosen.limit), frames, chosen, target, show)
 
 
@@ -122,7 +121,7 @@ def finetune(
     prepare_torch("`qa finetune`", "peft")
     check_settings(folder, training)
     examples = draw_examples(source, frames, training)
-    with _claimed(folder / ".lock", folder):
+    with claimed(folder / ".lock", folder):
         from industrynav_ros.models.tuning.loop import train  # It brings torch.
 
         def show(step: int, loss: float) -> None:
@@ -161,17 +160,3 @@ def _require_apart(outputs: list[Path], inputs: list[Path]) -> None:
             raise InputError(f"{path} is a folder. Name a file to write.")
         if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
             raise InputError(f"{path} is an input, and would be overwritten. Name another file to write.")
-
-
-@contextmanager
-def _claimed(lock: Path, out: Path) -> Iterator[None]:
-    if file := next((place for place in lock.parents if place.is_file()), None):
-        raise InputError(f"Cannot write {out}, since {file} is a file. Choose another --out.")
-    with writing(out):
-        lock.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            held = FileLock(lock).acquire(timeout=0)
-        except Timeout:
-            raise InputError(f"Another run is writing {out}. Wait for it, or choose another --out.") from None
-    with held:
-        yield
