@@ -1,0 +1,127 @@
+"""`industrynav embodied ...`"""
+
+import json
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from industrynav_ros.cli.pairs import gather_settings
+from industrynav_ros.core.errors import IndustryNavError, InputError
+
+if TYPE_CHECKING:
+    from industrynav_ros.tasks.embodied.summary import EmbodiedSummary
+
+_json = click.option("--json", "as_json", is_flag=True, help="Print what summary.json holds.")
+_tasks = click.option(
+    "--tasks",
+    metavar="NAME,...",
+    help="Of description, question, dialogue, navigation, planning.  [default: all]",
+)
+_MOST_NAMED = 20
+log = logging.getLogger(__name__)
+
+
+@click.group()
+def embodied() -> None:
+    """Generate, run and score five tasks in a city, from description to navigation."""
+
+
+@embodied.command()
+@click.option("--out", metavar="DIR", required=True, help="The folder of cases. Those in it are kept.")
+@click.option("--world", metavar="NAME_OR_FILE", default="riverside", show_default=True, help="A city.")
+@_tasks
+@click.option("--count", metavar="N", default=20, show_default=True, help="Cases of each task.")
+@click.option("--seed", metavar="N", default=0, show_default=True, help="Sets all randomness.")
+def generate(**options: Any) -> None:
+    """Make cases, with references from the geometry of what is in view."""
+    from industrynav_ros.api.embodied import generate_cases
+    from industrynav_ros.cli.meter import meter
+
+    with meter() as show:
+        files = generate_cases(**gather_settings((), options), on_progress=show)
+    click.echo(f"Cases in {options['out']}: {len(files):,}. Each is a YAML file that you can correct.")
+
+
+@embodied.command("eval")
+@click.argument("cases")
+@click.option("--out", metavar="DIR", required=True, help="The run folder. One that exists is resumed.")
+@click.option("--model", metavar="NAME", help="A model at the endpoint, or local:NAME.")
+@click.option("--base-url", metavar="URL", help="An OpenAI-compatible endpoint.  [default: OpenRouter]")
+@_tasks
+@click.option("--limit", metavar="N", help="Run only the first N cases of each task.")
+@click.option("--parallel", metavar="N", help="Cases at a served model at once.  [default: 8]")
+@click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Any setting, such as sheet=true.")
+@_json
+def evaluate(cases: str, out: str, pairs: tuple[str, ...], as_json: bool, **given: Any) -> None:
+    """Run a model on a folder of cases, beside an oracle and a blind baseline."""
+    from industrynav_ros.api.embodied import evaluate_cases
+    from industrynav_ros.cli.meter import meter
+
+    settings = gather_settings(pairs, given)
+    if taken := sorted(settings.keys() & {"cases", "out", "on_progress"}):
+        raise InputError(f"--set {taken[0]}: that is no setting. See --help for the arguments.")
+    if not settings.get("model"):
+        log.info("No --model is named, so only the baselines run.")
+    with meter() as show:
+        summary = evaluate_cases(cases, out, show, **settings)
+    _print(summary, out, as_json)
+    if summary.unscored:
+        raise IndustryNavError(
+            f"Not scored yet: {len(summary.unscored):,}. Run again with the same --out to go on."
+        )
+    if not summary.episodes:
+        raise InputError("No case can be used.")
+
+
+@embodied.command()
+@click.argument("run")
+@_json
+def score(run: str, as_json: bool) -> None:
+    """Compute the metrics of a run again, from its replies and flights."""
+    from industrynav_ros.api.embodied import score_cases
+
+    _print(score_cases(run), run, as_json)
+
+
+def _print(summary: "EmbodiedSummary", run: str, as_json: bool) -> None:
+    from industrynav_ros.core.schema import to_data
+
+    if as_json:
+        click.echo(json.dumps(to_data(summary), indent=2))
+    else:
+        _print_tables(summary)
+    _print_gaps(summary)
+    log.info("The report is %s", Path(run) / "report.html")
+
+
+def _print_tables(summary: "EmbodiedSummary") -> None:
+    """A line for each metric, so that a terminal of any width holds it."""
+    from industrynav_ros.cli.tables import print_table
+
+    rows, metrics = (summary, *summary.baselines), summary.metrics
+    for group in (name.removesuffix("/cases") for name in metrics if name.endswith("/cases")):
+        names = [name for name in metrics if name.rpartition("/")[0] == group and metrics[name] is not None]
+        lines = [
+            [name.rpartition("/")[2], *(f"{row.metrics[name]:.1f}" for row in rows)]
+            for name in names
+            if not name.endswith("/cases")
+        ]
+        if lines:
+            labels = [row.label.rpartition("/")[2][-28:].replace("[", "(") for row in rows]
+            print_table([f"{group} ({metrics[f'{group}/cases']:,.0f})".ljust(24), *labels], lines)
+
+
+def _print_gaps(summary: "EmbodiedSummary") -> None:
+    from industrynav_ros.report.escaping import one_line
+
+    for problems in (summary.bad, summary.unscored):
+        for name, problem in list(problems.items())[:_MOST_NAMED]:
+            log.warning("%s", one_line(f"{name} is not scored. {problem}"))
+        if len(problems) > _MOST_NAMED:
+            log.warning("summary.json lists %d more.", len(problems) - _MOST_NAMED)
+    for reason in dict.fromkeys(summary.missing.values()):
+        log.info(
+            "No %s: %s.", ", ".join(name for name, own in summary.missing.items() if own == reason), reason
+        )

@@ -1,0 +1,24 @@
+"""Keeping two runs from writing to one place."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.files import writing
+
+
+@contextmanager
+def claimed(lock: Path, out: Path) -> Iterator[None]:
+    if file := next((place for place in lock.parents if place.is_file()), None):
+        raise InputError(f"Cannot write {out}, since {file} is a file. Choose another --out.")
+    with writing(out):
+        lock.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            held = FileLock(lock).acquire(timeout=0)
+        except Timeout:
+            raise InputError(f"Another run is writing {out}. Wait for it, or choose another --out.") from None
+    with held:
+        yield

@@ -1,0 +1,85 @@
+"""report.html of an embodied run: a table for each task, and each case with its views and replies."""
+
+import base64
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from industrynav_ros.core.files import write_atomically
+from industrynav_ros.report.templating import page_templates
+from industrynav_ros.runs.summary import Summary
+from industrynav_ros.scoring.intervals import Interval
+
+MOST_CARDS = 50
+"""Of each task."""
+Position = tuple[float, float, float]
+
+
+@dataclass(frozen=True)
+class Line:
+    label: str
+    tags: Sequence[str]
+    values: Sequence[Interval | None]
+
+
+@dataclass(frozen=True)
+class Table:
+    group: str
+    cases: int
+    metrics: Sequence[str]
+    lines: Sequence[Line]
+
+
+@dataclass(frozen=True)
+class Exchange:
+    ask: str
+    reply: str
+    reference: str
+    is_right: bool | None
+
+
+@dataclass(frozen=True)
+class Track:
+    reference: Sequence[Position]
+    flown: Sequence[Position]
+    goal: Position
+    radius: float
+
+    @property
+    def view_box(self) -> str:
+        """A square with north up."""
+        points = np.array([*self.reference, *self.flown, self.goal])[:, :2] * (1, -1)
+        side = np.ptp(points, axis=0).max() + 2.4 * self.radius
+        left, top = (points.min(axis=0) + points.max(axis=0) - side) / 2
+        return f"{left:.1f} {top:.1f} {side:.1f} {side:.1f}"
+
+
+@dataclass(frozen=True)
+class Card:
+    id: str
+    picture: Path
+    exchanges: Sequence[Exchange]
+    track: Track | None = None
+
+    @property
+    def picture_url(self) -> str:
+        if not self.picture.is_file():
+            return ""
+        return f"data:image/jpeg;base64,{base64.b64encode(self.picture.read_bytes()).decode()}"
+
+
+@dataclass(frozen=True)
+class Content:
+    summary: Summary
+    problems: Mapping[str, str]
+    sources: Sequence[str]
+    credits: Sequence[str]
+    tables: Sequence[Table]
+    cards: Mapping[str, Sequence[Card]]
+    """By task."""
+
+
+def write_page(out: Path, content: Content) -> None:
+    write_atomically(out, page_templates().get_template("embodied.j2").render(vars(content), most=MOST_CARDS))

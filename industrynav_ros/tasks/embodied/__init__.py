@@ -1,0 +1,1 @@
+"""The five embodied tasks: description, questions, dialogue, navigation and planning."""

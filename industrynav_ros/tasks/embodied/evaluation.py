@@ -1,0 +1,119 @@
+"""Cases through a model, several at once. A bad case is reported by its id, and the rest go on."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack, closing
+from pathlib import Path
+from threading import Lock
+
+from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
+from industrynav_ros.core.files import write_atomically
+from industrynav_ros.models.connect import chooses_by_likelihood
+from industrynav_ros.tasks.embodied.asking import Pilot, converse
+from industrynav_ros.tasks.embodied.baselines import BLIND, BLIND_ROUTE, ORACLE
+from industrynav_ros.tasks.embodied.cases import Case, read_case, within
+from industrynav_ros.tasks.embodied.flight import Flight, Stage, score_flight
+from industrynav_ros.tasks.embodied.run_folder import MODEL, Result, Run
+from industrynav_ros.tasks.embodied.settings import Settings
+from industrynav_ros.tasks.embodied.views import Views, jpeg, read_image, sheet
+from industrynav_ros.tasks.qa.calls import Calls
+from industrynav_ros.world.file import load_world
+from industrynav_ros.world.library import shipped_cities
+
+Chosen = Mapping[str, Case | InputError]
+_THUMBNAIL, _THUMBNAIL_QUALITY = 200, 70
+
+
+def choose(files: Mapping[str, Path], settings: Settings) -> Chosen:
+    """A file that cannot be read has no task, and is always reported."""
+    chosen: dict[str, Case | InputError] = {}
+    counts: Counter[str] = Counter()
+    for name, path in files.items():
+        try:
+            case = read_case(path)
+        except InputError as error:
+            chosen[name] = error
+            continue
+        counts[case.task] += 1
+        if case.task in settings.tasks and counts[case.task] <= (settings.limit or len(files)):
+            chosen[name] = case
+    if not any(isinstance(case, Case) for case in chosen.values()):
+        faults = "".join(f"\n{error}" for error in list(chosen.values())[:5])
+        raise InputError(f"There is no usable case of {', '.join(settings.tasks)}.{faults}")
+    return chosen
+
+
+class Evaluation:
+    def __init__(self, folder: Path, run: Run, settings: Settings) -> None:
+        self._folder, self._run, self._settings = folder, run, settings
+        self._calls = Calls(settings.calling(), run.calls_path) if settings.model else None
+        self._is_local = bool(self._calls and chooses_by_likelihood(self._calls.agent))
+        self._stages: dict[str, Stage] = {}
+        self._lock = Lock()
+        self.stop: IndustryNavError | None = None
+        """Why the model was asked no more."""
+
+    @property
+    def remark(self) -> str:
+        return f"cases, ${self._calls.spent:.2f} spent" if self._calls and self._calls.spent else "cases"
+
+    def run(self, cases: Chosen, on_done: Callable[[int], None]) -> None:
+        threads = self._settings.parallel if self._calls and not self._is_local else 1
+        with ExitStack() as stack:
+            stack.callback(self._close_stages)
+            pool = ThreadPoolExecutor(threads, "case")
+            stack.callback(pool.shutdown, cancel_futures=True)
+            if self._calls:
+                stack.enter_context(closing(self._calls))  # Calls end first, or the threads would wait on.
+            futures = [pool.submit(self._settle, name, case) for name, case in cases.items()]
+            for done, future in enumerate(as_completed(futures), 1):
+                future.result()
+                on_done(done)
+            self.stop = self._calls.stop if self._calls else None
+
+    def _settle(self, name: str, case: Case | InputError) -> None:
+        try:
+            if isinstance(case, InputError):
+                raise case
+            result = self._fly(name, case) if case.task == "navigation" else self._ask(name, case)
+        except InputError as error:
+            result = Result(problem=str(error), is_bad=True)
+        except OutageError as error:
+            if (earlier := self._run.result(name)).case == case and not earlier.problem:
+                return  # A stop during a replay loses nothing.
+            result = Result(problem=str(error))
+        self._run.store(name, result)
+
+    def _ask(self, name: str, case: Case) -> Result:
+        views = {view: read_image(within(self._folder, file)) for view, file in case.images.items()}
+        replies = converse(self._calls.model_for(name), case, views, self._settings) if self._calls else ()
+        self._keep(name, views)
+        return Result(case, replies)
+
+    def _fly(self, name: str, case: Case) -> Result:
+        stage, limit = self._stage(str(case.world)), self._settings.max_steps
+        last = Flight(stage, case)
+        if not (scores := score_flight(case, last.follow(case.route, len(case.route))))["SR"]:
+            raise InputError(f"Its route ends {scores['NE']:.0f} m from its goal. Correct one of them.")
+        flights = {ORACLE: tuple(last.steps[:limit]), BLIND: Flight(stage, case).follow(BLIND_ROUTE, limit)}
+        if self._calls:
+            last, model = Flight(stage, case), self._calls.model_for(name)
+            flights[MODEL] = last.fly(Pilot(model, case, self._settings, self._is_local), limit)
+        self._keep(name, last.views())
+        return Result(case, flights=flights)
+
+    def _stage(self, world: str) -> Stage:
+        with self._lock:
+            if world not in self._stages:
+                path = shipped_cities().get(world.lower()) or within(self._folder, world)
+                self._stages[world] = Stage(load_world(path))
+            return self._stages[world]
+
+    def _keep(self, name: str, views: Views) -> None:
+        side = _THUMBNAIL if len(views) > 4 else _THUMBNAIL * 3 // min(len(views), 2)
+        write_atomically(self._run.picture_path(name), jpeg(sheet(views, side), _THUMBNAIL_QUALITY))
+
+    def _close_stages(self) -> None:
+        for stage in self._stages.values():
+            stage.close()

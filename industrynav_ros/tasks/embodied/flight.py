@@ -1,0 +1,127 @@
+"""Navigation by instruction: the drone's six actions, and how a flight is measured."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+from threading import Lock
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.render.renderer import Renderer
+from industrynav_ros.sim.vehicles.commands import TOP_SPEED
+from industrynav_ros.sim.vehicles.simulation import Simulation
+from industrynav_ros.tasks.embodied.cases import Action, Case
+from industrynav_ros.tasks.embodied.views import IN_FLIGHT, LENS, Eye, Views
+from industrynav_ros.world.model import World
+
+STRIDE = 10.0
+MAX_STEPS = 30
+GOAL_RADIUS = 20.0
+LONG_ROUTE = 100.0
+_MOVES = {
+    "forward": {"forward": STRIDE},
+    "up": {"up": STRIDE},
+    "down": {"up": -STRIDE},
+    "left": {"turn": math.pi / 2},
+    "right": {"turn": -math.pi / 2},
+}
+Position = tuple[float, float, float]
+
+
+@dataclass(frozen=True)
+class Step:
+    action: Action | None
+    """None where a reply named no action. The step is then lost."""
+    position: Position
+    """Where it ended."""
+    blocked: bool = False
+
+
+class Stage:
+    """A world, with one renderer for all its flights. It loads with the first picture."""
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self._renderer: Renderer | None = None
+        self._lock = Lock()
+
+    @property
+    def renderer(self) -> Renderer:
+        with self._lock:
+            self._renderer = self._renderer or Renderer(self.world)
+            return self._renderer
+
+    def close(self) -> None:
+        if self._renderer:
+            self._renderer.close()
+
+
+class Flight:
+    def __init__(self, stage: Stage, case: Case) -> None:
+        if case.start is None:
+            raise InputError("A flight needs a start.")
+        x, y, z, yaw_deg = case.start
+        self._stage, self._simulation = stage, Simulation(stage.world, case.time)
+        self._drone = self._simulation.add_drone(x, y, z, math.radians(yaw_deg % 360))
+        if self._drone.state().landed:
+            raise InputError("The start is on the ground or on a roof. Raise its z.")
+        self.steps: list[Step] = []
+
+    def views(self) -> Views:
+        xy, z, yaw = self._drone.spot
+        eye = Eye(xy.real, xy.imag, z + self._drone.camera_offset[2], yaw)
+        renderer, movers = self._stage.renderer, self._simulation.arena.crowd.states()
+        return {name: renderer.view(eye.optical_to_map(name), LENS, movers)[0] for name in IN_FLIGHT}
+
+    def fly(self, pilot: Callable[["Flight"], Action | None], max_steps: int) -> tuple[Step, ...]:
+        while len(self.steps) < max_steps and not (self.steps and self.steps[-1].action == "stop"):
+            self.steps.append(self._step(pilot(self)))
+        return tuple(self.steps)
+
+    def follow(self, actions: Iterable[Action], max_steps: int) -> tuple[Step, ...]:
+        remaining = iter(actions)
+        return self.fly(lambda _: next(remaining, "stop"), max_steps)
+
+    def _step(self, action: Action | None) -> Step:
+        move = _MOVES.get(action or "stop")
+        blocked = move is not None and not self._make(move)
+        x, y, z = (round(part, 2) + 0.0 for part in self._drone.state().position)
+        return Step(action, (x, y, z), blocked)
+
+    def _make(self, move: dict[str, float]) -> bool:
+        """A move that touches something is flown back. Against a wall, every later one would scrape it."""
+        xy, z, yaw = self._drone.spot
+        self._drone.fly_by(**move, speed=TOP_SPEED)
+        self._simulation.wait()
+        if not self._drone.state().blocked:
+            return True
+        self._drone.fly_to(xy.real, xy.imag, z, yaw % math.tau, TOP_SPEED)
+        self._simulation.wait()
+        return False
+
+
+def route_length(case: Case) -> float:
+    return STRIDE * sum(action in ("forward", "up", "down") for action in case.route)
+
+
+def route_class(case: Case) -> str:
+    return "short" if route_length(case) < LONG_ROUTE else "long"
+
+
+def path_of(case: Case, steps: Iterable[Step]) -> list[Position]:
+    x, y, z, _ = case.start or (0, 0, 0, 0)
+    return [(x, y, z), *(step.position for step in steps)]
+
+
+def score_flight(case: Case, steps: tuple[Step, ...]) -> dict[str, float]:
+    """SR and SPL in percent, and NE in metres."""
+    path, length = path_of(case, steps), route_length(case)
+    error = math.dist(path[-1], case.goal or path[0])
+    flown = sum(math.dist(*pair) for pair in pairwise(path))
+    success = 100.0 * (error < GOAL_RADIUS)
+    return {
+        "SR": success,
+        "SPL": success * (length / round(flown, 1) if round(flown, 1) > length else 1),
+        "NE": error,
+        "collisions": sum(step.blocked for step in steps),
+    }

@@ -1,0 +1,1 @@
+"""Cases whose references come from the geometry of what is in view."""

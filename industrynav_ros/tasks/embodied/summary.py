@@ -1,0 +1,85 @@
+"""summary.json and results.csv of an embodied run."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+from industrynav_ros.core.files import write_atomically, write_json
+from industrynav_ros.core.schema import to_data
+from industrynav_ros.runs.summary import Status, Summary, csv_text
+from industrynav_ros.tasks.embodied.flight import route_class
+from industrynav_ros.tasks.embodied.run_folder import Manifest, Result, Run
+from industrynav_ros.tasks.embodied.scoring import (
+    FLIGHT_METRICS,
+    Row,
+    groups_of,
+    means,
+    metrics_of,
+    scored_cases,
+)
+
+_COLUMNS = (*metrics_of("question"), *FLIGHT_METRICS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class EmbodiedSummary(Summary):
+    """Of the model, or without one, of the blind baseline. Its `episodes` are cases."""
+
+    bad: Mapping[str, str] = field(default_factory=dict)
+    """Each case that cannot be used, with the reason. These are not in `unscored`, and not `planned`."""
+    baselines: tuple[Summary, ...] = ()
+    """On the same cases."""
+
+
+@contextmanager
+def while_running(run: Run, manifest: Manifest) -> Iterator[None]:
+    """Start or extend the run. Its summary says so until it is scored."""
+
+    def mark(status: Status) -> None:
+        summary = Summary(
+            status=status, label=manifest.label, episodes=0, planned=len(manifest.cases), metrics={}
+        )
+        write_json(run.path / "summary.json", to_data(summary))
+
+    run.open(manifest)
+    mark("running")
+    try:
+        yield
+    except BaseException as error:
+        mark("interrupted" if isinstance(error, KeyboardInterrupt) else "failed")
+        raise
+
+
+def write_results(run: Run, results: Mapping[str, Result], rows: Sequence[Row]) -> EmbodiedSummary:
+    bad = {name: result.problem for name, result in results.items() if result.is_bad}
+    usable = {name: result for name, result in results.items() if not result.is_bad}
+    first, *baselines = (_summarize(row, usable) for row in rows)
+    unscored = {name: result.problem for name, result in usable.items() if result.problem}
+    own = vars(replace(first, unscored=unscored, usage=run.usage()))
+    summary = EmbodiedSummary(**own, bad=bad, baselines=tuple(baselines))
+    head = ["label", "case", "task", "source", "route", *_COLUMNS, "reply", "problem"]
+    lines = [_line(row, name, result) for row in rows for name, result in results.items()]
+    write_atomically(run.path / "results.csv", csv_text([head, *lines]))
+    write_json(run.path / "summary.json", to_data(summary))
+    return summary
+
+
+def _summarize(row: Row, results: Mapping[str, Result]) -> Summary:
+    cases = scored_cases(results)
+    return Summary(
+        status="complete" if cases and len(cases) == len(results) else "incomplete",
+        label=row.label,
+        tags=row.tags,
+        episodes=len(cases),
+        planned=len(results),
+        metrics=means(row, groups_of(cases)),
+        missing=row.missing,
+    )
+
+
+def _line(row: Row, name: str, result: Result) -> list[object]:
+    if result.problem or not (case := result.case):
+        return [row.label, name, *[None] * (len(_COLUMNS) + 4), result.problem]
+    flown = " ".join(step.action or "invalid" for step in row.flights.get(name, ()))
+    named = [row.label, name, case.task, case.source, route_class(case) if name in row.flights else None]
+    return [*named, *map(row.scores[name].get, _COLUMNS), flown or "\n".join(row.replies[name]), None]

@@ -1,0 +1,134 @@
+"""How like its references a reply reads. Each metric is its library's, times 100, for each sample."""
+
+import importlib.util
+import logging
+import re
+import warnings
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.models.connect import prepare_torch
+
+SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+_LIBRARIES = ("nltk", "rouge_score", "pycocoevalcap", "sklearn", "sentence_transformers")
+
+
+class Sample(NamedTuple):
+    reply: str
+    references: Sequence[str]
+
+
+class Unavailable(Exception):
+    """Why a metric has no value."""
+
+
+def require_libraries() -> None:
+    if not all(map(importlib.util.find_spec, _LIBRARIES)):
+        raise InputError(
+            "The text metrics need the `embodied` extra. Run `pip install '.[embodied]'` in the checkout, "
+            "or start through scripts/industrynav, which does that."
+        )
+
+
+def bleu(order: int, samples: Sequence[Sample]) -> list[float]:
+    from nltk.translate.bleu_score import sentence_bleu
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # One for each reply that shares no 4-gram.
+        return [sentence_bleu(*_tokens(sample), weights=order * (1 / order,)) for sample in samples]
+
+
+def rouge_l(samples: Sequence[Sample]) -> list[float]:
+    from rouge_score.rouge_scorer import RougeScorer
+    from rouge_score.tokenizers import DefaultTokenizer
+
+    scorer = RougeScorer(["rougeL"], tokenizer=DefaultTokenizer(use_stemmer=True))
+    return [scorer.score_multi(references, reply)["rougeL"].fmeasure for reply, references in samples]
+
+
+def meteor(samples: Sequence[Sample]) -> list[float]:
+    from nltk.translate.meteor_score import meteor_score
+
+    from industrynav_ros.tasks.embodied.wordnet import NO_WORDNET, find_wordnet
+
+    if (wordnet := find_wordnet()) is None:
+        raise Unavailable(NO_WORDNET)
+    return [meteor_score(*_tokens(sample), wordnet=wordnet) for sample in samples]
+
+
+def cider(samples: Sequence[Sample]) -> list[float]:
+    """COCO's CIDEr-D. An n-gram weighs by how few of these samples' references hold it."""
+    from pycocoevalcap.cider.cider import Cider
+
+    references = {at: list(map(_words, sample.references)) for at, sample in enumerate(samples)}
+    if len(samples) < 2 or not any(map(any, references.values())):
+        raise Unavailable("it weighs words by their rarity, which takes at least two cases of a task")
+    replies = {at: [_words(sample.reply)] for at, sample in enumerate(samples)}
+    return list(Cider().compute_score(references, replies)[1])
+
+
+def tfidf_cosine(samples: Sequence[Sample]) -> list[float]:
+    """What the EmbodiedCity code calls CIDEr: weights come from one reply and one reference."""
+    return [max(_pair_cosine(reply, other) for other in references) for reply, references in samples]
+
+
+def similarity(samples: Sequence[Sample]) -> list[float]:
+    texts = sorted({text for reply, references in samples for text in (reply, *references)})
+    if isinstance(model := _sentence_model(), str):
+        raise Unavailable(model)
+    found = model.encode(texts, normalize_embeddings=True, show_progress_bar=False)
+    vectors = dict(zip(texts, found, strict=True))
+    return [max(float(vectors[reply] @ vectors[other]) for other in others) for reply, others in samples]
+
+
+TEXT_METRICS: dict[str, Callable[[Sequence[Sample]], list[float]]] = {
+    **{f"BLEU-{order}": partial(bleu, order) for order in (1, 2, 3, 4)},
+    "ROUGE-L": rouge_l,
+    "METEOR": meteor,
+    "CIDEr": cider,
+    "TF-IDF": tfidf_cosine,
+    "similarity": similarity,
+}
+
+
+def measure(metric: str, samples: Sequence[Sample]) -> list[float]:
+    return [round(100 * float(value), 4) for value in TEXT_METRICS[metric](samples)]
+
+
+def _tokens(sample: Sample) -> tuple[list[list[str]], list[str]]:
+    return [reference.split() for reference in sample.references], sample.reply.split()
+
+
+def _words(text: str) -> str:
+    """In lower case and without punctuation, like the output of COCO's tokenizer, which needs Java."""
+    return " ".join(re.findall(r"\w+(?:[-.']\w+)*", text.lower()))
+
+
+def _pair_cosine(first: str, second: str) -> float:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    try:
+        rows = TfidfVectorizer(ngram_range=(1, 4)).fit_transform([first, second])
+    except ValueError:  # Neither has a word of two letters.
+        return 0.0
+    return float(rows[0].multiply(rows[1]).sum())
+
+
+@cache
+def _sentence_model() -> Any:
+    """Or why there is none. A copy on disk is used without asking the hub."""
+    prepare_torch("Sentence similarity")
+    import transformers
+    from sentence_transformers import SentenceTransformer
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    logging.getLogger("sentence_transformers").setLevel(logging.ERROR)
+    for is_offline in (True, False):
+        try:
+            return SentenceTransformer(SENTENCE_MODEL, device="cpu", local_files_only=is_offline)
+        except Exception as error:  # The hub and the disk have errors of their own.
+            cause = type(error).__name__
+    return f"{SENTENCE_MODEL} did not load ({cause}). Its first use needs the network"

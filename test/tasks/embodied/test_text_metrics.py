@@ -1,0 +1,89 @@
+"""Each expected value is one that the metric's own library documents, or is worked out here."""
+
+import math
+
+import pytest
+
+from industrynav_ros.tasks.embodied.text_metrics import Sample, Unavailable, measure
+
+nltk = pytest.importorskip("nltk")
+pytest.importorskip("sentence_transformers")
+
+# The example of Papineni et al. (2002), which NLTK's documentation scores.
+GUIDE = Sample(
+    "It is a guide to action which ensures that the military always obeys the commands of the party",
+    [
+        "It is a guide to action that ensures that the military will forever heed Party commands",
+        (
+            "It is the guiding principle which guarantees the military forces always being under the command of "
+            "the Party"
+        ),
+        "It is the practical guide for the army always to heed the directions of the party",
+    ],
+)
+
+
+def measured(metric, *samples):
+    try:
+        return measure(metric, samples)
+    except Unavailable as reason:
+        pytest.skip(f"{metric}: {reason}")
+
+
+def test_bleu_is_that_of_nltks_example():
+    found = [measure(f"BLEU-{order}", [GUIDE])[0] for order in (1, 2, 3, 4)]
+    assert found == pytest.approx([100 * 17 / 18, 74.53, 62.40, 50.45], abs=0.01)
+
+
+def test_meteor_is_that_of_nltks_example_and_knows_synonyms():
+    synonym, stranger = Sample("the red auto", ["the red car"]), Sample("the red tree", ["the red car"])
+    whole, two_thirds = 100 * (1 - 0.5 / 3**3), 100 * 2 / 3 * (1 - 0.5 / 2**3)
+    assert measured("METEOR", GUIDE, synonym, stranger) == pytest.approx([69.44, whole, two_thirds], abs=0.01)
+
+
+def test_without_wordnet_meteor_says_how_to_get_it(monkeypatch, tmp_path):
+    class Absent:
+        def ensure_loaded(self):
+            raise LookupError
+
+    monkeypatch.setenv("WNSEARCHDIR", str(tmp_path))
+    monkeypatch.setattr(nltk, "corpus", type("Corpora", (), {"wordnet": Absent()}))
+    with pytest.raises(Unavailable, match="wordnet-base"):
+        measure("METEOR", [GUIDE])
+
+
+def test_rouge_l_is_that_of_its_readme_and_stems():
+    readme = Sample("The quick brown dog jumps on the log.", ["The quick brown fox jumps over the lazy dog"])
+    own_test, stems = Sample("testing two", ["testing one two"]), Sample("parked cars", ["x", "parking car"])
+    assert measure("ROUGE-L", [readme, own_test, stems]) == pytest.approx([100 * 10 / 17, 80, 100], abs=1e-3)
+
+
+def test_cider_follows_its_definition():
+    """Every n-gram is in one sample's references at most, so all weigh the same."""
+    same, short = (
+        Sample("A red bus stops.", ["a red bus stops"]),
+        Sample("two trees", ["two trees stand here"]),
+    )
+    cosines = [2 / math.sqrt(2 * 4), 1 / math.sqrt(1 * 3), 0, 0]
+    expected = 1000 * sum(cosines) / 4 * math.exp(-(2**2) / (2 * 6**2))
+    assert measure("CIDEr", [same, short]) == pytest.approx([1000, expected], abs=1e-3)
+    with pytest.raises(Unavailable, match="two cases"):
+        measure("CIDEr", [same])
+
+
+def test_the_tf_idf_cosine_follows_scikit_learns_formula():
+    rare = math.log((1 + 2) / (1 + 1)) + 1  # "red" is in both. Each text has two terms that the other lacks.
+    samples = [Sample("red car", ["red bus", "old tree"]), Sample("3", ["3"])]
+    assert measure("TF-IDF", samples) == pytest.approx([100 / (1 + 2 * rare**2), 0], abs=1e-3)
+
+
+def test_similarity_is_that_of_the_sentence_transformers_readme():
+    lovely, sunny, drove = (
+        "The weather is lovely today.",
+        "It's so sunny outside!",
+        "He drove to the stadium.",
+    )
+    found = measured(
+        "similarity", Sample(lovely, [drove, sunny]), Sample(lovely, [drove]), Sample(sunny, [drove])
+    )
+    assert found == pytest.approx([66.60, 10.46, 14.11], abs=0.02)
