@@ -117,7 +117,7 @@ def _run(campaign: Campaign, settings: Settings) -> None:
 
 
 def illustrate(out: Path) -> None:
-    """The scores are stored already, so a machine that cannot draw, or has no room left, fails no run here."""
+    """The scores are stored already, so a machine that cannot draw or has no room fails no run here."""
     runs = find_runs(out)
     for what, make in (("trajectories", draw_trajectories), ("report", partial(write_report, out=out))):
         try:
