@@ -41,7 +41,7 @@ class Arena:
 
     @property
     def renderer(self) -> Renderer:
-        """It loads with the first picture, so that a simulation without any needs no OpenGL."""
+        """It loads with the first picture, so that a simulation without any needs no renderer."""
         if self._renderer is None:
             self._renderer = Renderer(self.world)
         return self._renderer

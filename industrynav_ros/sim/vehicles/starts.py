@@ -16,6 +16,7 @@ from industrynav_ros.sim.vehicles.solids import CEILING
 
 _GRID = 48
 _WIDEST_PITCH = 10.0
+_MOST_LANES = 100
 _APART = 60.0
 _RUNS = (12.0, 4.0, 0.0)
 """Free metres ahead, from what is wished for to what is settled for."""
@@ -62,7 +63,8 @@ def _lanes(arena: Arena) -> tuple[Points, Floats]:
     rear, ahead = (
         shapely.get_coordinates(shapely.line_interpolate_point(long, at)) @ (1, 1j) for at in (6, 9)
     )
-    return _inner_first(arena, rear, np.angle(ahead - rear))
+    places, headings = _inner_first(arena, rear, np.angle(ahead - rear))
+    return places[:_MOST_LANES], headings[:_MOST_LANES]
 
 
 def _inner_first(arena: Arena, places: Points, headings: Floats) -> tuple[Points, Floats]:
@@ -109,16 +111,17 @@ def _peace(
         rows(places[:, None] + np.exp(1j * headings)[:, None] * np.linspace(*stretch, 3)).reshape(-1, 2)
     )
     peace = np.full(axis.n, np.inf)
-    for time, centres, reaches in _passers(arena):
+    for time, centres, reaches in _passers(arena, np.abs(places - _middle(arena)).max() + _APART):
         if len(near := np.concatenate([[], *axis.query_ball_point(centres, reaches + room)]).astype(np.intp)):
             peace[near] = np.minimum(peace[near], time)
     return np.asarray(peace.reshape(-1, 3).min(axis=1))
 
 
-def _passers(arena: Arena) -> Iterator[tuple[float, Floats, Floats]]:
+def _passers(arena: Arena, within: float) -> Iterator[tuple[float, Floats, Floats]]:
+    """Times, each with the centres and reaches of the solid movers around the middle."""
     for time in _FORESIGHT.tolist():
         states = arena.crowd.states(time)
-        solid = states.present & ~np.isnan(arena.crowd.reach)
+        solid = np.abs(states.poses[:, :2] @ (1, 1j) - _middle(arena)) + arena.crowd.reach < within
         yield time, states.poses[solid, :2], arena.crowd.reach[solid]
 
 
