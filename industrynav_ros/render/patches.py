@@ -13,9 +13,10 @@ GROUND_HEIGHT = 0.03
 
 _LIGHT_SPACING = 3.5
 _OVERHEAD_LIGHT_SPACING = 9.0
-_CELL, _OUTDOOR_CELL = 1.5, 30.0
-_KERB_HEIGHT = 0.12
-"""Outdoors, the ground reaches this high."""
+_CELL, _OUTDOOR_CELL = 1.5, 50.0
+_DISTANT = 300.0
+_INDOOR_GROUND, _OUTDOOR_GROUND = (-GROUND_HEIGHT, GROUND_HEIGHT), (-1.0, 0.12)
+"""From and to what z. Outdoors, kerbs are ground, and so is the sheet that stands in for distant streets."""
 _FACINGS = np.vstack([np.zeros(3), np.eye(3), -np.eye(3)]).astype(np.float32)
 """The first stands for every direction that is not an axis."""
 
@@ -37,13 +38,16 @@ class Patched:
 def patched(mesh: Mesh, overhead: bool, outdoor: bool = False) -> Patched:
     if not outdoor:
         spacing = _OVERHEAD_LIGHT_SPACING if overhead else _LIGHT_SPACING
-        mesh = panelled(mesh, spacing, _is_ground(mesh, GROUND_HEIGHT))
-    corners, ground = mesh.corners, _is_ground(mesh, _KERB_HEIGHT if outdoor else GROUND_HEIGHT)
+        mesh = panelled(mesh, spacing, _is_ground(mesh, *_INDOOR_GROUND))
+    corners, ground = mesh.corners, _is_ground(mesh, *(_OUTDOOR_GROUND if outdoor else _INDOOR_GROUND))
     cell = _OUTDOOR_CELL if outdoor else _CELL
     low, high = corners.min(axis=1), corners.max(axis=1)
     facings = _facings(corners)
     cells = ((low + high) / 2 - low.min(axis=0)) // cell
     sizes = (high - low).max(axis=1) > 2 * cell
+    if outdoor:  # From afar, drawing a few faces is quicker than culling them.
+        distant = mesh.spans[:, 0] >= _DISTANT
+        cells[distant], sizes[distant], facings[distant] = 0, False, 0
     keys = np.vstack([cells.T, sizes, facings, ground, mesh.spans.T])
     # Whoever sees a patch is in front of it, so its foremost faces are the nearest, and are drawn first.
     order = np.lexsort([-(_FACINGS[facings] * low).sum(axis=1), *keys])
@@ -60,9 +64,9 @@ def patched(mesh: Mesh, overhead: bool, outdoor: bool = False) -> Patched:
     )
 
 
-def _is_ground(mesh: Mesh, highest: float) -> Mask:
+def _is_ground(mesh: Mesh, lowest: float, highest: float) -> Mask:
     heights, upness = mesh.vertices[:, POSITION][:, 2], mesh.vertices[:, NORMAL][:, 2]
-    lying = (np.abs(heights) <= highest) & (upness > 0.99) & (mesh.vertices[:, GLOWS] == 0)
+    lying = (lowest <= heights) & (heights <= highest) & (upness > 0.99) & (mesh.vertices[:, GLOWS] == 0)
     ground: Mask = lying[mesh.faces].all(axis=1)
     return ground
 

@@ -29,17 +29,20 @@ class Trips:
 
     def at(self, time: float | Floats) -> MoverStates:
         """`time` is one for all, or one for each mover."""
-        under_way = np.mod(time - self.starts, self.periods)
+        under_way = time - self.starts
+        under_way -= self.periods * np.floor(under_way / self.periods)
         here = np.flatnonzero(under_way < self.durations)
-        steps = under_way[here] / self.durations[here] * (self.counts[here] - 1)
-        whole = np.minimum(steps.astype(np.int64), self.counts[here] - 2)
-        rows = self.firsts[here] + whole
-        before, change = self._table[rows], self._table[rows + 1] - self._table[rows]
-        change[:, 2] = _wrapped(change[:, 2])
-        states = np.full((len(self.starts), 4), np.nan)
-        states[here] = before + change * (steps - whole)[:, None]
-        states[:, 2] = _wrapped(states[:, 2])
-        return MoverStates(states[:, :3], states[:, 3], np.zeros(len(states)))
+        intervals = self.counts.take(here) - 1
+        steps = under_way.take(here) * intervals / self.durations.take(here)
+        whole = np.minimum(steps.astype(np.int64), intervals - 1)
+        rows = self.firsts.take(here) + whole
+        before = self._table.take(rows, axis=0).T
+        change = self._table.take(rows + 1, axis=0).T - before
+        x, y, yaw, walked = states = np.full((4, len(self.starts)), np.nan)
+        share = steps - whole
+        x[here], y[here], walked[here] = (before[column] + change[column] * share for column in (0, 1, 3))
+        yaw[here] = _wrapped(before[2] + _wrapped(change[2]) * share)
+        return MoverStates(states[:3].T, walked, np.zeros(len(x)))
 
     @cached_property
     def _table(self) -> Floats:

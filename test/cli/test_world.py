@@ -78,6 +78,9 @@ def test_show_writes_a_png_named_after_the_world(room, tmp_path, monkeypatch):
     [
         (["generate", "--size", "big", "--out", "x.yaml"], "such as 65x39"),
         (["generate", "--seed", "-1", "--out", "x.yaml"], "A seed is a whole number"),
+        (["generate", "--city", "--layout", "cold_store", "--out", "x.yaml"], "Leave it out"),
+        (["import-osm", "map.osm", "--bbox", "1,2,north", "--out", "x.yaml"], "not four numbers"),
+        (["import-osm", "map.osm", "--out", "x.npz"], "ends in .yaml"),
         (["check", "cold_store", "--new-tasks"], "go together"),
         (["check", "cold_stor"], "Did you mean 'cold_store'"),
         (["show", "cold_store", "--out", "x.yaml"], "ends in .png"),

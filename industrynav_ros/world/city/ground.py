@@ -126,7 +126,7 @@ def _layers(
         ("cycle_lane", strips("cycle")),
         ("road", [network.asphalt]),
         ("cycle_lane", ways["cycle_lane"]),
-        ("pavement", [pavements.buffer(-3.6, quad_segs=2)]),
+        ("pavement", [pavements.buffer(-3.2, quad_segs=2)]),
         ("parking", areas["parking"]),
         *((cover, ways[cover]) for cover in ("road", "path", "pavement", "railway")),
         ("water", [water_of(street_map)]),

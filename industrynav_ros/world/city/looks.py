@@ -43,7 +43,7 @@ _PALETTES: dict[Style, tuple[WallColor, ...]] = {
     "brick": ("red", "red", "brown", "orange"),
     "apartments": ("white", "cream", "grey", "orange", "pink", "yellow"),
     "office": ("white", "grey", "cream", "brown"),
-    "glass": ("blue", "green", "grey", "white", "brown"),
+    "glass": ("blue", "blue", "green", "grey", "brown"),
     "house": ("white", "cream", "yellow", "blue", "green", "red", "grey"),
     "industrial": ("grey", "white", "blue", "brown"),
     "arched": ("white", "cream", "yellow"),
@@ -166,7 +166,7 @@ def _style(building: Feature, floors: int, dice: Dice) -> Style:
     if kind in _HOUSES or (floors < 3 and building.shape.area < 250):
         return "house"
     if kind in ("office", "commercial", "hospital") or (floors > 12 and kind != "apartments"):
-        return dice.pick(("glass", "glass", "office") if floors > 8 else ("glass", "office", "office"))
+        return dice.pick(("glass", "office") if floors > 8 else ("glass", "office", "office"))
     if floors > 8:
         return "apartments" if kind == "apartments" else dice.pick(("office", "brick", "apartments"))
     return dice.pick(

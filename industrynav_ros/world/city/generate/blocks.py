@@ -25,9 +25,9 @@ def towers(sketch: Sketch, plot: Plot) -> None:
         )
         sketch.add(
             lot.shape,
-            building="office",
+            building=dice.pick(("office", "office", "hotel")),
             building__levels=3,
-            building__material=dice.pick(("glass", "")),
+            building__material=dice.pick(("glass", "", "")),
             name=sketch.names.of("Tower"),
         )
         sketch.add(outline, building__part="yes", building__levels=floors)

@@ -24,9 +24,9 @@ _BLOCK, _OUTER = 104.0, 58.0
 _OVERHANG = 20.0
 """Streets and the river are drawn this far past the bounds, which they still reach once they are bent."""
 _KINDS: dict[str, tuple[str, float, dict[str, object]]] = {
-    "primary": ("Avenue", 12.6, {"lanes": 4, "cycleway": "lane", "tree_lined": "both"}),
-    "tertiary": ("Road", 9.4, {"lanes": 2, "cycleway": "lane"}),
-    "residential": ("Street", 9.8, {"lanes": 2}),
+    "primary": ("Avenue", 12.1, {"lanes": 4, "cycleway": "lane", "tree_lined": "both"}),
+    "tertiary": ("Road", 8.9, {"lanes": 2, "cycleway": "lane"}),
+    "residential": ("Street", 9.5, {"lanes": 2}),
 }
 """The word for it, half its width between buildings, and its tags."""
 Filler = Callable[[Sketch, Plot], None]
@@ -122,7 +122,7 @@ def _street(sketch: Sketch, line: _Line, start: tuple[float, float], end: tuple[
     shape, (_, half, tags) = shapely.LineString([start, end]), _KINDS[line.kind]
     leafy = {"tree_lined": "both"} if sketch.dice.chance(0.25) else {}
     sketch.add(shape, highway=line.kind, name=line.name, **(leafy | tags))
-    kerb = shape.offset_curve(sketch.dice.pick((-1, 1)) * (half - 3.7))
+    kerb = shape.offset_curve(sketch.dice.pick((-1, 1)) * (half - 3.4))
     if line.kind != "residential" and sketch.dice.chance(0.35):
         sketch.add(kerb.interpolate(0.45, normalized=True), highway="bus_stop", name=sketch.names.of("Stop"))
     for share, amenity in ((0.62, "bench"), (0.67, "waste_basket")) if sketch.dice.chance(0.5) else ():

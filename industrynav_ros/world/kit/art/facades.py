@@ -116,9 +116,9 @@ def _office(cell: Cell, _: Color) -> None:
 
 
 def _glass(cell: Cell, color: Color) -> None:
-    tint = _mixed(color, (0.13, 0.27, 0.38), 0.5)
+    tint = _mixed(color, GLASS, 0.35)
     for x in (0, 0.5):
-        cell.rect(x, 0, x + 0.5, 0.74, _mixed(tint, SKY, cell.dice.between(0, 0.3)))
+        cell.rect(x, 0, x + 0.5, 0.74, _mixed(tint, SKY, cell.dice.between(0, 0.25)))
         cell.rect(x, 0.74, x + 0.5, 1, _mixed(tint, GLASS, 0.4))
         cell.rect(x, 0, x + 0.025, 1, _mixed(color, _FRAME, 0.3))
     for y in (0, 0.73):

@@ -30,8 +30,8 @@ from industrynav_ros.world.kit.shapes import plate
 
 Height = Annotated[float, Field(ge=0, le=900)]
 SHOP_HEIGHT, SIGN_HEIGHT = 4.0, 3.45
-_CLOSE, _FAR = 110.0, 400.0
-_PANELS = ((0.0, _CLOSE, 4.0), (_CLOSE, _FAR, 13.0), (_FAR, np.inf, 60.0))
+_CLOSE, _FAR = 90.0, 300.0
+_PANELS = ((0.0, _CLOSE, 4.0), (_CLOSE, _FAR, 13.0))
 """From and to what distance walls are cut into panels of what size."""
 _NARROWEST_WINDOWED = 2.2
 _CORNICE = 0.6
@@ -123,6 +123,8 @@ class Canopy(Blueprint):
 def _raised(part: Part, shape: shapely.Geometry) -> Roof:
     walls, plain = Walls.round(shape), Look("plaster", WALL_COLORS[part.color])
     mesh = join(_storeys(part, walls, panel).beyond(near).within(far) for near, far, panel in _PANELS)
+    distant = Look(f"{part.style}_{part.color}") if part.floors else plain
+    mesh += walls.band(part.base, part.height, distant, max(part.floors, 1) / 2, 80).beyond(_FAR)
     if part.floors and part.style not in ("glass", "industrial", "office"):
         mesh += _cornice(walls, part.height, plain).within(_CLOSE)
     if part.base:

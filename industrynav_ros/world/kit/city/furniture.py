@@ -24,7 +24,7 @@ _ASPECTS: dict[Aspect, tuple[float, Color]] = {
 }
 _HEADS = ((0.12, 0.0, 3.75), (0.12, -3.4, 5.3))
 """One is on the pole, and one hangs over the lanes, which are to the left of a driver who faces it."""
-_SMALL, _TALL = 130.0, 280.0
+_SMALL, _TALL = 130.0, 200.0
 
 
 def _pole(radius: float, height: float) -> Mesh:

@@ -57,7 +57,10 @@ _PAINTS: dict[Paint, Look] = {
     "crossing": Look(color=(0.88, 0.88, 0.86)),
     "rail": Look(color=(0.22, 0.2, 0.19)),
 }
-_PAINT_HEIGHT, _PAINT_SEEN = 0.015, 500.0
+_PAINT_HEIGHT, _PAINT_SEEN = 0.015, 300.0
+_INTRICATE, _STREETS_SEEN = ("road", "cycle_lane", "parking", "pavement", "path", "yard"), 550.0
+_DISTANT_STREETS = Look(color=(0.5, 0.5, 0.5))
+"""Intricate grounds are left out from afar. What shows then is one sheet, under the hole in the outskirts."""
 _QUAY = 0.3
 """Water stops a car as a step of this height would."""
 _BARRIERS = {
@@ -78,7 +81,17 @@ class Ground(Blueprint):
     def build(self) -> Asset:
         shape = shapely.GeometryCollection([mended(outline, holes) for outline, *holes in self.polygons])
         colliders = prisms(shape, -1, _QUAY) if self.cover == "water" else []
-        return outdoor(self.cover, level(shape, 0, *_COVERS[self.cover]), colliders)
+        mesh = level(shape, 0, *_COVERS[self.cover])
+        if self.cover == "outskirts":
+            town = [
+                shapely.Polygon(hole).envelope.buffer(50, join_style="mitre")
+                for _, *holes in self.polygons
+                for hole in holes
+            ]
+            mesh += level(shapely.GeometryCollection(town), -1, _DISTANT_STREETS, 50)
+        return outdoor(
+            self.cover, mesh.within(_STREETS_SEEN) if self.cover in _INTRICATE else mesh, colliders
+        )
 
 
 class RoadPaint(Blueprint):
@@ -108,7 +121,7 @@ class Kerb(Blueprint):
                 ((-0.22, 0.11), (-0.45, 0.0), 0.66),
             )
         )
-        return outdoor("kerb", (front + back).within(80) + top.within(300))
+        return outdoor("kerb", (front + back).within(50) + top.within(130))
 
 
 class Barrier(Blueprint):

@@ -28,9 +28,9 @@ ROOF_COLORS: dict[RoofColor, Color] = {
 }
 _DEEPEST_SLOPE = 5.5
 _PITCH = 0.58
-_PLANT_SEEN = 450.0
+_FAR = 300.0
 _PROFILES = {
-    "pointed": [(1.0, 0.0), (0.5, 0.5), (0.0, 1.0)],
+    "pointed": [(1 - share, share) for share in (0, 0.25, 0.5, 0.75, 1)],
     "dome": [(math.cos(turn), math.sin(turn)) for turn in np.linspace(0, math.pi / 2, 6).tolist()],
 }
 
@@ -61,9 +61,9 @@ def _flat(shape: shapely.Geometry, z: float, look: Look) -> Roof:
         if shapely.contains_xy(room, x, y):
             half, top, grey = (2.2, 2.6, 0.72) if index == 0 else (dice.between(0.7, 1.4), 1.2, 0.85)
             spans = (x - half, x + half), (y - half * 0.7, y + half * 0.7)
-            mesh += box(*spans, (z, z + top), Look("paint", (grey, grey, grey))).within(_PLANT_SEEN)
+            mesh += box(*spans, (z, z + top), Look("paint", (grey, grey, grey)))
             colliders.append(block(*spans, z + top, z))
-    return Roof(mesh, colliders)
+    return Roof(mesh.until(_FAR, level(shape, z, look, 8)), colliders)
 
 
 def _pitched(shape: shapely.Geometry, z: float, look: Look) -> Roof:
@@ -75,8 +75,8 @@ def _pitched(shape: shapely.Geometry, z: float, look: Look) -> Roof:
     slopes = _covered(np.dstack([flat, z + rise * raised]), look)
     steps = [
         collider
-        for share in (0.25, 0.75)
-        for collider in prisms(shape.buffer(-depth * share, join_style="mitre"), z, z + rise * (share + 0.25))
+        for share in (0, 1 / 3, 2 / 3)
+        for collider in prisms(shape.buffer(-depth * share, join_style="mitre"), z, z + rise * (share + 1 / 3))
     ]
     return Roof(slopes + level(top, z + rise, look, 3.5), steps)
 
@@ -95,7 +95,7 @@ def _tapered(
             for points, scale, share in (*rows, (walls.starts, narrow, high))
         ]
         quads.append(np.stack(corners, axis=1))
-        outline = middle + (walls.starts - middle) * (wide + narrow) / 2
+        outline = middle + (walls.starts - middle) * wide
         colliders += prisms(shapely.Polygon(outline), z + rise * low, z + rise * high)
     return Roof(_covered(np.concatenate(quads), look), colliders)
 

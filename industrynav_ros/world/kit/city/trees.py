@@ -17,7 +17,7 @@ _GREENS: tuple[Color, ...] = ((0.54, 0.74, 0.36), (0.46, 0.69, 0.36), (0.62, 0.7
 _HEADROOM = 3.3
 """A bus passes under a crown."""
 _LEAF_TILE = 3.2
-_CLOSE, _FAR = 70.0, 240.0
+_CLOSE, _MIDDLE, _FAR, _SEEN = 60.0, 120.0, 350.0, 1_000.0
 
 
 class Tree(Blueprint):
@@ -30,9 +30,11 @@ class Tree(Blueprint):
         radius, depth = self.height * (0.22 if conifer else dice.between(0.28, 0.36)), self.height - _HEADROOM
         crown = (_cone if conifer else _crown)(radius, depth, dice).at(z=_HEADROOM)
         girth = 0.08 + self.height / 70
-        trunk = lathe([(girth, 0), (girth * 0.6, _HEADROOM + depth / 4)], Look("bark"), 5).within(_FAR)
+        trunk = lathe([(girth, 0), (girth * 0.6, _HEADROOM + depth / 4)], Look("bark"), 5).within(2 * _MIDDLE)
         leaves = Collider(pillar(radius * 0.8, 0, 8).outline, _HEADROOM, self.height)
-        return outdoor("tree", trunk + crown, (pillar(girth, _HEADROOM, 6), leaves), {"kind": self.kind})
+        return outdoor(
+            "tree", (trunk + crown).within(_SEEN), (pillar(girth, _HEADROOM, 6), leaves), {"kind": self.kind}
+        )
 
 
 def _crown(radius: float, depth: float, dice: Dice) -> Mesh:
@@ -41,7 +43,10 @@ def _crown(radius: float, depth: float, dice: Dice) -> Mesh:
         _lump(spot * size * 0.6, size * dice.between(0.38, 0.5), 11, look, dice) for spot in _sphere(9, dice)
     ]
     near = join(lumps) + _lump(np.zeros(3), size * 0.75, 14, look, dice) + _sprigs(size, look, dice)
-    return near.until(_FAR, _lump(np.zeros(3), size * 1.05, 12, look, dice)).at(z=depth / 2)
+    middle, far = (
+        _lump(np.zeros(3), size * scale, count, look, dice) for scale, count in ((1.02, 18), (1.2, 7))
+    )
+    return near.until(_MIDDLE, middle.until(_FAR, far)).at(z=depth / 2)
 
 
 def _cone(radius: float, depth: float, _: Dice) -> Mesh:
@@ -54,7 +59,7 @@ def _cone(radius: float, depth: float, _: Dice) -> Mesh:
         )
         for low in (0, 0.2, 0.4, 0.62)
     ]
-    return join(tiers).tiled(4, 1.5).until(_FAR, lathe([(radius, 0), (0, depth)], look, 5))
+    return join(tiers).tiled(4, 1.5).until(_MIDDLE, lathe([(radius, 0), (0, depth)], look, 5))
 
 
 def _sphere(count: int, dice: Dice) -> Floats:

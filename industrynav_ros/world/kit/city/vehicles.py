@@ -23,7 +23,7 @@ PAINTWORK: dict[Paintwork, Color] = {
     "yellow": (0.95, 0.76, 0.14),
 }
 _TRIM = Look(color=(0.09, 0.09, 0.1))
-_CLOSE, _FAR = 70.0, 550.0
+_CLOSE, _FAR = 60.0, 380.0
 
 
 class Build(NamedTuple):
