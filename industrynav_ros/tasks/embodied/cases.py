@@ -56,7 +56,15 @@ Text = Annotated[str, Field(min_length=1, max_length=10_000), BeforeValidator(_t
 Word = BeforeValidator(_word)
 
 
-class Turn(Schema):
+class _Entry(Schema):
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, data: Any) -> Any:
+        """A key whose value was deleted means what it means when it is left out."""
+        return {k: v for k, v in data.items() if v is not None} if isinstance(data, dict) else data
+
+
+class Turn(_Entry):
     ask: Text
     references: Annotated[tuple[Text, ...], BeforeValidator(_listed)] = Field(min_length=1, max_length=50)
     category: Annotated[Category | None, Word] = None
@@ -74,7 +82,7 @@ class Turn(Schema):
         return self
 
 
-class Case(Schema):
+class Case(_Entry):
     format: int = FORMAT
     task: Annotated[Task, Word]
     source: Text = "user"
@@ -122,6 +130,8 @@ def case_files(folder: Path) -> dict[str, Path]:
 
 def read_case(path: Path) -> Case:
     data = read_yaml(path)
+    if data is None:
+        raise InputError(f"{path} is empty. Write a case in it, or delete it.")
     require_format(data, FORMAT, path)
     return validate(Case, data, str(path))
 

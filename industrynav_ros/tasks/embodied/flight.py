@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from threading import Lock
@@ -89,14 +90,14 @@ class Flight:
         return Step(action, (x, y, z), blocked)
 
     def _make(self, move: dict[str, float]) -> bool:
-        """A move that touches something is flown back. Against a wall, every later one would scrape it."""
+        """A move that touches something is undone. Against a wall, every later one would scrape it."""
         xy, z, yaw = self._drone.spot
         self._drone.fly_by(**move, speed=TOP_SPEED)
         self._simulation.wait()
         if not self._drone.state().blocked:
             return True
-        self._drone.fly_to(xy.real, xy.imag, z, yaw % math.tau, TOP_SPEED)
-        self._simulation.wait()
+        with suppress(InputError):  # A bus may have taken its place.
+            self._drone.teleport(xy.real, xy.imag, z, yaw % math.tau)
         return False
 
 

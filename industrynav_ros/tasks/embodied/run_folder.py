@@ -1,7 +1,7 @@
 """The folder of one `embodied eval`. It holds all that scoring needs, whatever becomes of the cases."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -23,6 +23,7 @@ class Manifest:
     format: int
     kind: Literal["embodied"]
     version: str
+    """Of this package. If the run was resumed under others, all of them, between commas."""
     label: str
     tags: tuple[str, ...]
     settings: Mapping[str, Any]
@@ -89,7 +90,9 @@ class Run:
         return kept
 
     def open(self, manifest: Manifest) -> None:
-        write_json(self.path / "run.json", to_data(manifest))
+        earlier = self.manifest().version.split(", ") if self.exists() else []
+        versions = ", ".join(dict.fromkeys([*earlier, manifest.version]))
+        write_json(self.path / "run.json", to_data(replace(manifest, version=versions)))
 
     def picture_path(self, name: str) -> Path:
         return self.path / "cases" / f"{name}.jpg"

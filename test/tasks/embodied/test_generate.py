@@ -77,8 +77,9 @@ def test_a_dialogue_and_a_plan_lead_to_the_shop_in_view(scene):
     (plan,) = plans.FAMILIES[0](scene)
     assert plan.references == (
         (
-            "1. Turn left, towards Oak Bakery, which is about 12 metres away. 2. Wait for a gap in the traffic, "
-            "and cross the street. 3. Walk to Oak Bakery. 4. Go in and buy a loaf."
+            "1. Turn left, towards Oak Bakery, which is about 12 metres away. "
+            "2. Wait for a gap in the traffic, and cross the street. "
+            "3. Walk to Oak Bakery. 4. Go in and buy a loaf."
         ),
     )
 

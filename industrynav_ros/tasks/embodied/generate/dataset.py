@@ -32,14 +32,19 @@ Turns = tuple[Turn, ...]
 
 class Generator:
     def __init__(self, world_path: Path, folder: Path, seed: int) -> None:
-        self._file = read_world_file(world_path)
-        world = build_world(self._file, str(world_path))
+        file = read_world_file(world_path)
+        # Read now, so that the copy is the world of the cases even if the original is made anew meanwhile.
+        text = world_path.read_bytes()
+        world = build_world(file, str(world_path))
+        self._world_files = {f"{folder_name(world.name)}.yaml": text}
+        if file.data:
+            self._world_files[file.data.file] = (world_path.parent / file.data.file).read_bytes()
         if not any(len(street.points) > 1 for street in world.streets):
             raise InputError(
                 f"{world.name} has no streets, and these tasks are set in a city. "
                 "Give one, such as riverside, or make one with `industrynav world import-osm`."
             )
-        self.stage, self._path, self._folder, self._seed = Stage(world), world_path, folder, seed
+        self.stage, self._folder, self._seed = Stage(world), folder, seed
 
     def write(self, task: Task, number: int) -> Path:
         """A file that exists is left alone, since it may have been corrected."""
@@ -91,13 +96,12 @@ class Generator:
 
     def _copy_world(self) -> str:
         """Flights need it, and the folder may go to another machine."""
-        text = self._path.read_bytes()
-        name = f"worlds/{sha256(text)[:12]}/{folder_name(self.stage.world.name)}.yaml"
-        if not (copy := self._folder / name).exists():
-            if data := self._file.data:
-                write_atomically(copy.parent / data.file, (self._path.parent / data.file).read_bytes())
-            write_atomically(copy, text)
-        return name
+        (name, text), *_ = self._world_files.items()
+        home = f"worlds/{sha256(text)[:12]}"
+        for file, content in self._world_files.items():
+            if not (copy := self._folder / home / file).exists():
+                write_atomically(copy, content)
+        return f"{home}/{name}"
 
     def _too_bare(self, task: Task) -> InputError:
         return InputError(

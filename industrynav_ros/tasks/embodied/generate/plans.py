@@ -1,9 +1,12 @@
 """A need, and the steps that meet it at a place in view."""
 
 import math
+import re
 from collections.abc import Iterator
 
+import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from industrynav_ros.sim.vehicles.solids import solids
 from industrynav_ros.tasks.embodied.cases import Turn
@@ -34,6 +37,29 @@ _AT_SHOPS = {
     **dict.fromkeys(("convenience", "supermarket"), ("I have run out of milk", "buy a bottle of milk")),
 }
 """By OpenStreetMap's word for the trade: a need, and what to do inside."""
+_TELLING = {
+    "pharmacy": "pharma|chemist|apot|apteek|farmac",
+    "cafe": "caf[eé]|coffee|espresso",
+    "bakery": "baker|bread",
+    "florist": "flower|florist",
+    "bank": "bank",
+    "post_office": "post",
+    "books": "book",
+    "hotel": "hotel",
+    "bicycle": "cycle|bike",
+    "hairdresser": "hair|barber",
+    "electronics": "electronic",
+    "clinic": "clinic",
+    "hardware": "hardware",
+    "shoes": "shoe",
+    "clothes": "cloth|fashion",
+    "cinema": "cinema|kino",
+    "restaurant": "restaurant|bistro|kitchen|grill",
+    "pub": r"\bpub\b|\bbar\b",
+    **dict.fromkeys(("convenience", "supermarket"), "grocer|market"),
+}
+"""A sign shows only a name, so the name must tell the trade."""
+_LEGIBLE = 30.0
 _OUTDOORS = {
     "bench": ("My legs are tired and I need a rest", "Sit down on the bench and rest."),
     "litter_bin": ("I want to get rid of an empty bottle", "Drop the bottle into the litter bin."),
@@ -54,9 +80,12 @@ _ASK = "{}. Using what is in view, what should I do? Give a plan, step by step."
 
 
 def _at_a_shop(scene: Scene) -> Iterator[Turn]:
+    survey = scene.survey
+    if not (abs(_telling_signs(survey.world, None) - survey.here) < _LEGIBLE).any():
+        return  # Before any view is drawn.
     trades = [shop.category for shop in scene.shops]
     for shop in scene.shops:
-        if shop.is_clear and shop.category in _AT_SHOPS and trades.count(shop.category) == 1:
+        if shop.is_clear and _tells(shop.looks.noun, shop.category) and trades.count(shop.category) == 1:
             need, errand = _AT_SHOPS[shop.category]
             name = shop.looks.noun
             for plan in _plan(scene, shop, name, f"Go in and {errand}."):
@@ -92,6 +121,16 @@ def _is_barred(scene: Scene, way: shapely.LineString, target: Sighting) -> bool:
     found = solids(scene.survey.world, None)
     owners = set(found.all.owners[found.tree.query(way, "intersects")].tolist()) - {target.instance}
     return any(scene.survey.labels[owner] in _BARRIERS for owner in owners if owner > 0)
+
+
+def _tells(name: str, trade: str) -> bool:
+    return trade in _TELLING and bool(re.search(_TELLING[trade], name.lower()))
+
+
+@per_world
+def _telling_signs(world: World, _: None) -> NDArray[np.complex128]:
+    signs = [place.sign for place in world.places if place.sign and _tells(place.name, place.category)]
+    return np.array([complex(x, y) for x, y, _ in signs], dtype=complex)
 
 
 @per_world

@@ -44,7 +44,7 @@ def _lettering(survey: Survey, place: Place) -> Floats:
     ends = shapely.line_interpolate_point(wall, (wall.project(middle) + np.array([-0.5, 0.5])) % wall.length)
     along = np.diff(shapely.get_coordinates(ends), axis=0)[0]
     steps = np.linspace(-_HALF_WIDTH, _HALF_WIDTH, _SAMPLES)[:, None] * along / max(np.hypot(*along), 1e-6)
-    return np.c_[steps + np.array([x, y]), np.full(_SAMPLES, z)]
+    return np.column_stack([steps + np.array([x, y]), np.full(_SAMPLES, z)])
 
 
 def _glimpse(shot: Shot, line: Floats, name: str) -> Glimpse | None:

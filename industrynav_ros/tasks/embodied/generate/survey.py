@@ -123,7 +123,7 @@ class Survey:
     @cached_property
     def places(self) -> NDArray[np.complex128]:
         """Of every instance, seen or not. NaN for one that is absent."""
-        return np.r_[_standing(self.world, None), self.movers.poses[:, :2] @ (1, 1j)]
+        return np.concatenate([_standing(self.world, None), self.movers.poses[:, :2] @ (1, 1j)])
 
     def bearing(self, xy: complex) -> float:
         """Positive is to the left."""
