@@ -9,7 +9,7 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import require_format
 from industrynav_ros.tasks.qa.arrays import writing_array
 from industrynav_ros.tasks.qa.pictures import Pictures
-from industrynav_ros.tasks.qa.records import BadRecord, Record, read_named
+from industrynav_ros.tasks.qa.records import BadRecord, Record, id_as_given, read_named
 from industrynav_ros.tasks.qa.values import Value, normalise
 
 FORMAT = 1
@@ -48,7 +48,7 @@ def write_predictions(path: Path, answers: Iterable[tuple[str, Answer | BadRecor
     with writing_array(steps_path(path)) as explain, writing_array(path) as submit:
         for name, given in answers:
             answer = Answer(None, (given.reason,), review=True) if isinstance(given, BadRecord) else given
-            entry = {"id": name, "normalized_answer": answer.value}
+            entry = {"id": id_as_given(name), "normalized_answer": answer.value}
             explain({"format": FORMAT, **entry, "review": answer.review, "steps": answer.steps})
             if answer.value is not None:
                 submit(entry)

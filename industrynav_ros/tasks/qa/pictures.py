@@ -1,5 +1,7 @@
 """Where a record's image and depth are, and what they hold."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -34,18 +36,25 @@ class Pictures:
         return self.folder / "depths" / name.with_name(f"{name.stem}_depth.png")
 
     def rgb(self, record: Record) -> Rgb:
-        return _load(self.image_path(record.image), "RGB")
+        with _opened(self.image_path(record.image)) as picture:
+            return np.array(picture.convert("RGB"))
 
     def stored_depth(self, record: Record) -> NDArray[Any] | None:
         """As in its file, if there is one: uint16 is millimetres, and uint8 has no known scale."""
-        if not record.image or not _exists(path := self.depth_path(record.image)):
+        if not (path := self._depth_file(record)):
             return None
-        return _load(path, "L")
+        with _opened(path) as picture:
+            return _millimetres(picture) if _is_metric(picture) else np.array(picture.convert("L"))
 
     def metric_depth(self, record: Record) -> Depth | None:
         """Metres along the optical axis. None without a file, and for the data set's 8-bit depth."""
-        stored = self.stored_depth(record)
-        return from_millimetres(stored) if stored is not None and stored.dtype == np.uint16 else None
+        if not (path := self._depth_file(record)):
+            return None
+        with _opened(path) as picture:
+            return from_millimetres(_millimetres(picture)) if _is_metric(picture) else None
+
+    def _depth_file(self, record: Record) -> Path | None:
+        return path if record.image and _exists(path := self.depth_path(record.image)) else None
 
 
 def _inside(image: str) -> PurePosixPath:
@@ -63,14 +72,21 @@ def _exists(path: Path) -> bool:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def _load(path: Path, mode: str) -> NDArray[Any]:
+def _is_metric(picture: Image.Image) -> bool:
+    return picture.mode.startswith("I")
+
+
+def _millimetres(picture: Image.Image) -> NDArray[np.uint16]:
+    return np.asarray(picture).astype(np.uint16)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
     try:
         with Image.open(path, formats=("PNG", "JPEG")) as picture:
             if max(picture.size) > MAX_SIDE:
                 raise InputError(f"{path} is larger than the limit of {MAX_SIDE} pixels a side.")
-            if mode == "L" and picture.mode.startswith("I"):
-                return np.asarray(picture).astype(np.uint16)
-            return np.array(picture.convert(mode))
+            yield picture
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
         cause = getattr(error, "strerror", None) or "it is not a whole PNG or JPEG picture"
         raise InputError(f"Cannot read {path}: {cause}.") from None

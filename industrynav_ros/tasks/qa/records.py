@@ -40,6 +40,12 @@ class BadRecord:
         return f"Record {self.id}: {self.reason}"
 
 
+class _Number(str):
+    """An id that its file gave as a number."""
+
+    __slots__ = ()
+
+
 def read_records(path: Path) -> Iterator[Record | BadRecord]:
     """Each record in turn. Only a file that cannot be read on raises an InputError."""
     seen: set[str] = set()
@@ -66,9 +72,13 @@ def read_named(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each item's id and its fields, with keys in lower case."""
     for place, item in enumerate(read_array(path), 1):
         data = _fields(item)
-        name = data.get("id")
-        data["id"] = str(name).strip() if isinstance(name, str | int) else ""
+        data["id"] = _id(data.get("id"))
         yield data["id"] or f"#{place}", data
+
+
+def id_as_given(name: str) -> str | int:
+    """The official script matches ids by type too, so one that was a number is written as one."""
+    return int(name) if isinstance(name, _Number) else name
 
 
 def category_of(data: dict[str, Any]) -> Category | None:
@@ -79,6 +89,12 @@ def category_of(data: dict[str, Any]) -> Category | None:
         if name == category:
             return category
     raise InputError(unknown("category", name[:60], CATEGORIES))
+
+
+def _id(given: object) -> str:
+    if type(given) is int or (isinstance(given, float) and given.is_integer()):
+        return _Number(int(given))
+    return _text(given)
 
 
 def _fields(item: object) -> dict[str, Any]:
@@ -99,7 +115,8 @@ def _record(name: str, data: dict[str, Any], seen: set[str]) -> Record:
 
 
 def _text(value: object) -> str:
-    return value.strip() if isinstance(value, str) else ""
+    """JSON can spell half of a character, which no file or page can hold."""
+    return value.strip().encode(errors="replace").decode() if isinstance(value, str) else ""
 
 
 def _turn(data: dict[str, Any], speaker: str) -> str:
@@ -137,7 +154,7 @@ def _mask(number: int, item: object) -> Mask:
 def _to_data(record: Record) -> dict[str, Any]:
     turns = [("human", f"<image>\n{record.question}"), ("gpt", record.freeform)]
     data = {
-        "id": record.id,
+        "id": id_as_given(record.id),
         "image": record.image,
         "conversations": [{"from": speaker, "value": text} for speaker, text in turns if text],
         "rle": [mask.to_data() for mask in record.masks],

@@ -8,6 +8,7 @@ from pycocotools import mask as coco
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.tasks.qa import arrays
+from industrynav_ros.tasks.qa.answers import Answer, read_predictions, write_predictions
 from industrynav_ros.tasks.qa.masks import Mask
 from industrynav_ros.tasks.qa.pictures import Pictures
 from industrynav_ros.tasks.qa.records import BadRecord, Record, read_records, write_records
@@ -60,6 +61,7 @@ def with_mask(size=(60, 80), counts=MASK.counts):
         (with_mask(size=(80, 60)), "differ in size"),
         ({"rle": [MASK.to_data()]}, "2 <mask> marks, but 'rle' has 1"),
         ({"rle": [MASK.to_data()] * 257}, "at most 256"),
+        (with_mask(size=(float("nan"), 80)), "needs a 'size'"),
         ({"conversations": "hello"}, "no question"),
         ({"category": "distanse"}, "Did you mean 'distance'"),
     ],
@@ -79,20 +81,53 @@ def test_a_record_without_an_id_of_its_own_is_bad(tmp_path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"", "not valid JSON"),
+        (b"", "one JSON array"),
         (b'{"id": 1}', "one JSON array"),
         (b'[{"id": 1}, {"id"', "record 2: this is not valid JSON"),
-        (b'[{"id": NaN}]', "Write null"),
+        (b'[{"id": 1} {"id": 2}]', "record 2: this is not valid JSON"),
+        (b'[{"id": 1}] [{"id": 2}]', "More follows"),
+        (b'[{"id": 1},', "record 2: this is not valid JSON"),
+        (b"[" * 100_000, "nested too deeply"),
         (b'[{"id": "caf\xe9"}]', "not UTF-8"),
         (b'[{"id": "' + b"x" * 300_000, "limit"),
     ],
-    ids=["empty", "object", "cut", "nan", "latin", "huge"],
+    ids=["empty", "object", "cut", "comma", "two", "open", "deep", "latin", "huge"],
 )
 def test_a_file_that_cannot_be_read_says_why(tmp_path, monkeypatch, content, cause):
     monkeypatch.setattr(arrays, "MAX_ITEM_BYTES", 200_000)
     (tmp_path / "q.json").write_bytes(content)
     with pytest.raises(InputError, match=cause):
         list(read_records(tmp_path / "q.json"))
+
+
+@pytest.mark.parametrize("chunk", [1, 2, 3, 7, 50])
+def test_items_are_whole_wherever_a_chunk_ends(tmp_path, monkeypatch, chunk):
+    items = [
+        12345.678e-9,
+        -float("inf"),
+        10**30,
+        'a "]," \\ é \U0001f600' * 3,
+        {"a": [None, True, {}]},
+        [],
+        7,
+    ]
+    monkeypatch.setattr(arrays, "_CHUNK", chunk)
+    for indent in (None, 40):
+        (tmp_path / "q.json").write_text(json.dumps(items, indent=indent))
+        assert list(arrays.read_array(tmp_path / "q.json")) == items
+
+
+def test_a_submission_has_its_ids_as_they_were_given(tmp_path):
+    records = read(tmp_path, [data(7), data("8"), data(9.0)])
+    write_predictions(tmp_path / "p.json", [(one.id, Answer("left")) for one in records])
+    assert [repr(one["id"]) for one in json.loads((tmp_path / "p.json").read_text())] == ["7", "'8'", "9"]
+
+
+def test_a_nan_costs_only_its_own_answer(tmp_path):
+    (tmp_path / "p.json").write_text(
+        '[{"id": "a", "normalized_answer": NaN}, {"id": "b", "normalized_answer": 2.5}]'
+    )
+    assert read_predictions(tmp_path / "p.json") == {"a": None, "b": 2.5}
 
 
 def test_reading_holds_little_of_the_file(tmp_path):
