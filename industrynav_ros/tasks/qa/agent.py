@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from industrynav_ros.models.backend import Message, Reply
@@ -40,9 +40,11 @@ class AgentSolver:
 
     def answer(self, record: Record, pictures: Pictures) -> Answer:
         model = self.model_for(record.id)
-        talk = _Talk(model, scene_of(record, pictures), numbered(record.question), self.native_tools)
+        scene = scene_of(record, pictures)
+        talk = _Talk(model, scene, numbered(record.question), self.native_tools)
         answer = self._lead(talk)
-        return replace(answer, steps=(*talk.steps, *answer.steps))
+        steps = (*talk.steps, *answer.steps, *scene.doubts)
+        return Answer(answer.value, steps, answer.review or bool(scene.doubts))
 
     def _lead(self, talk: "_Talk") -> Answer:
         reminded = False

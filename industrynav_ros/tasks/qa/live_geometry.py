@@ -11,7 +11,7 @@ from industrynav_ros.tasks.qa.answers import Answer
 from industrynav_ros.tasks.qa.geometry.parser import parse
 from industrynav_ros.tasks.qa.geometry.program import Step
 from industrynav_ros.tasks.qa.geometry.scene import Scene
-from industrynav_ros.tasks.qa.geometry.solver import solve
+from industrynav_ros.tasks.qa.geometry.solver import run
 from industrynav_ros.tasks.qa.masks import Mask
 from industrynav_ros.tasks.qa.records import MARK
 
@@ -53,7 +53,7 @@ def answer_by_geometry(question: str, regions: Sequence[Region]) -> Answer:
     program = parse(text)
     if not _fits(program.step, words):
         raise InputError(_NOT_UNDERSTOOD)
-    answer = solve(text, _Measured([regions[number] for number in named]))
+    answer = run(program, _Measured([regions[number] for number in named]))
     value = (
         named[int(answer.value)] if program.category == "mcq" and answer.value is not None else answer.value
     )
@@ -102,14 +102,10 @@ def _with_reference(text: str) -> str:
 
 def _fits(program: Step, words: str) -> bool:
     """Whether it does what was asked, and no more."""
-    steps = _names(program)
+    steps = program.names()
     if re.search("nearest|closest", words) and "nearest" not in steps:
         return False
     return all(re.search(_CUES[name], words) for name in steps & _CUES.keys())
-
-
-def _names(step: Step) -> set[str]:
-    return {step.name}.union(*map(_names, step.inputs))
 
 
 def _doubts(words: str) -> list[str]:

@@ -26,6 +26,7 @@ THINGS = [
     ("transporter", 1.0, 4.8, 20),
     ("shelf", -7.0, 12.0, 90),
 ]
+ASKS = (("How far is", "from"), ("Is", "left of"))
 MARKS = {"BB": [0, 1, 2], "PP": [3, 4, 5, 6], "TT": [5, 7], "T": [7], "S": [8], "P": [3], "Q": [6]}
 
 
@@ -87,6 +88,36 @@ def test_the_loaded_transporter_does_not_fetch(frame):
     pallets, loaded, empty = [frame.masks[6], frame.masks[3]], frame.masks[6], frame.masks[7]
     answer = solve(question, Scene([*pallets, loaded, empty, loaded], kinds_named(question), frame.depth))
     assert (answer.value, answer.steps[2]) == ("1", "empty([2, 3, 4], [0, 1]) = [3]")
+
+
+def test_a_transporter_whose_load_is_not_listed_is_not_empty():
+    things = [("pallet", -4, 7, 0), ("pallet", 3, 7, 10), ("pallet", -2, 7, 20), ("transporter", 0.5, 6, 0)]
+    frame = Frame(things, height=8.0, pitch=50.0, fov=73.0)
+    question = "Which of the pallets <mask> <mask> is best for an empty transporter in <mask> <mask>?"
+    answer = solve(question, Scene(frame.masks, kinds_named(question)))
+    assert (answer.value, answer.review, answer.steps[2]) == ("1", False, "empty([2, 3], [0, 1]) = [3]")
+
+
+def test_a_pallet_that_only_hides_a_buffer_is_not_in_it():
+    things = [("buffer", 0, 12, 90), ("pallet", -1.5, 10.1, 0), ("pallet", 1.5, 12, 0), ("buffer", 0, 7, 90)]
+    frame = Frame(things, height=7.0, pitch=35.0, fov=73.0)
+    assert frame.masks[1].overlap(frame.masks[0]) > 0.3 * frame.masks[1].area
+    assert Scene(frame.masks, frame.kinds).inside(0, [1, 2]) == [2]
+
+
+@pytest.mark.parametrize("other", [("pallet", 2, 7, 30), ("buffer", 2, 8, 20)])
+def test_metres_from_a_robots_height_are_flagged_without_depth(other):
+    frame = Frame([("pallet", -2, 6, -25), other], height=1.2, pitch=5.0, fov=90.0)
+    far, side = (f"{ask} the pallet <mask> {to} the {other[0]} <mask>?" for ask, to in ASKS)
+    answer = solve(far, Scene(frame.masks, frame.kinds))
+    assert (answer.review, "robot's height" in answer.steps[-1]) == (True, True)
+    assert not solve(far, Scene(frame.masks, frame.kinds, frame.depth)).review
+    assert not solve(side, Scene(frame.masks, frame.kinds)).review
+
+
+def test_a_side_is_that_of_region_0_as_the_format_wants(frame):
+    answer = ask(frame, "Relative to pallet P , is pallet Q on the left or the right?", depth=False)
+    assert (answer.value, answer.review) == ("left", True)
 
 
 @pytest.mark.parametrize(

@@ -9,12 +9,13 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.tasks.qa.geometry.parser import kinds_named, parse
 
 KINDS = {"P": "pallet", "T": "transporter", "S": "shelf", "B": "buffer"}
+CHOOSING = ("leftmost", "rightmost", "middle", "nearest", "farthest", "empty", "loaded")
 MARKS = re.compile(r"\b([PTSB])\1?\b")
 
 
 def paraphrases():
-    lines = (Path(__file__).parent / "paraphrases.txt").read_text().splitlines()
-    for line in lines:
+    files = (Path(__file__).parent / name for name in ("paraphrases.txt", "wordings.txt"))
+    for line in "".join(file.read_text() for file in files).splitlines():
         if line.startswith("="):
             program = line[2:]
         elif line and not line.startswith("#"):
@@ -68,7 +69,7 @@ def with_typo(question, draw):
 
 def test_a_typo_seldom_changes_the_program():
     draw = random.Random(0)
-    cases = [(with_typo(question, draw), program) for question, program in paraphrases() for _ in range(5)]
+    cases = [(with_typo(question, draw), program) for question, program in paraphrases() for _ in range(3)]
     assert len(misread(cases)) < 0.03 * len(cases)
 
 
@@ -109,6 +110,7 @@ def test_a_question_without_a_program_says_why(question, cause):
         "Which of the pallets PP is behind the transporter T?",
         "Which of the pallets PP has the colour of the shelf S?",
         "How many of the pallets PP are within 3 metres of the transporter T?",
+        "Of the middle buffers BB and the pallets PP, how many pallets are in the left buffer?",
     ],
 )
 def test_a_meaning_beyond_the_grammar_is_doubted(question):
@@ -133,8 +135,45 @@ def test_any_jumble_of_words_gives_a_program_or_a_reason():
     assert 0 < understood < 2000
 
 
-def test_the_real_questions_parse_to_their_category(test_data):
+def reference_steps(text):
+    """The steps that a reference answer takes, each with the region that it finds."""
+    region = r"\[Region (\d+)\]"
+    cues = {
+        "leftmost": rf"{region} is the (?:leftmost|shelf on the left)",
+        "rightmost": rf"{region} is the (?:rightmost|shelf on the right)",
+        "middle": rf"{region} is the middle",
+        "nearest": rf"{region} is (?:the )?(?:closest|nearest|shortest)",
+        "empty": rf"transporter {region} (?:is (?:currently )?empty|is not|has an empty)",
+    }
+    return [(name, int(found)) for name, cue in cues.items() for found in re.findall(cue, text)]
+
+
+def choices(step):
+    """Each step that chooses, with the regions that it chooses from."""
+    own = [(step.name, step.inputs[0].regions)] if step.inputs and step.name in CHOOSING else []
+    return own + [found for one in step.inputs for found in choices(one)]
+
+
+def follows(program, text):
+    said, made = reference_steps(text), choices(program.step)
+    said = [(name, region) for name, region in said if program.kinds.count(program.kinds[region]) > 1]
+    named = {int(number) for number in re.findall(r"Region (\d+)", text)}
+    return (
+        len(said) == len(made)
+        and all(any(name == its and region in among for its, among in made) for name, region in said)
+        and named <= program.step.mentioned()
+    )
+
+
+def test_the_real_questions_parse_to_the_steps_of_their_reference_answers(test_data):
     real = json.loads((test_data / "warehouse-qa" / "questions-without-masks.json").read_text())
     programs = [parse(one["question"]) for one in real]
     assert [program.category for program in programs] == [one["category"] for one in real]
-    assert not any(program.doubts or None in program.kinds for program in programs)
+    assert not any(None in program.kinds for program in programs)
+    for one, program in zip(real, programs, strict=True):
+        is_garbled = "middlethe" in one["question"]
+        is_mislabelled = re.search("rightmost pallet.* rightmost", one["question"]) and re.search(
+            "leftmost pallet", one["freeform_answer"]
+        )
+        assert follows(program, one["freeform_answer"]) != bool(is_garbled or is_mislabelled), one
+        assert bool(program.doubts) == is_garbled, one

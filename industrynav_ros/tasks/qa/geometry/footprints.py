@@ -14,7 +14,12 @@ _ALL_AXES = _ALL_AXES.reshape(-1, 2).astype(np.float32)
 _LEAST_SIDE = {"pallet": 1.0, "transporter": 0.8, "shelf": 1.0}
 _LONGEST = 2.0
 _DECK = 0.15
-_WIDEST_DECK = 1.05
+_DECK_SIDES = ((0.55, 1.05), (1.1, 2.0))
+"""The least and the most width and length of a bare transporter's outline, cast on the floor."""
+_HALF_SIDE = (0.5, 0.85)
+"""Half of a pallet's extent, from square on to corner first."""
+_FOOT_DOUBT = 0.6
+"""A foot that puts a pallet so much farther off than its centroid does is hidden."""
 
 
 def painted(outline: Outline, view: View) -> Points:
@@ -31,8 +36,18 @@ def painted(outline: Outline, view: View) -> Points:
 def centre_from_mask(outline: Outline, kind: str | None, view: View, priors: Priors) -> Points:
     if kind == "shelf":
         return _box_centre(_foot(view.on_floor(outline.hull)), _LEAST_SIDE[kind])
-    is_bare = kind == "transporter" and _narrow_side(view.on_floor(outline.hull)) < _WIDEST_DECK
-    return view.on_floor(outline.centroid, _DECK if is_bare else priors.pallet_middle)
+    if kind == "transporter" and _sides(outline, view)[0] < _DECK_SIDES[0][1]:
+        return view.on_floor(outline.centroid, _DECK)
+    centre = view.on_floor(outline.centroid, priors.pallet_middle)
+    return centre if outline.is_cut or kind is None else _towards_foot(centre, view.on_floor(outline.hull))
+
+
+def is_bare_deck(outline: Outline, view: View) -> bool:
+    """Neither as large as a load, nor a sliver that shows beneath one. The frame may have cut it short."""
+    return all(
+        side < most and (side > least or outline.is_cut)
+        for side, (least, most) in zip(_sides(outline, view), _DECK_SIDES, strict=True)
+    )
 
 
 def centre_from_depth(outline: Outline, kind: str | None, view: View, depth: Depth) -> Points | None:
@@ -48,8 +63,24 @@ def centre_from_depth(outline: Outline, kind: str | None, view: View, depth: Dep
     return _box_centre(points[:, :2], _LEAST_SIDE.get(kind or "", 0.0))
 
 
-def _narrow_side(points: Points) -> float:
-    return float(min(cv2.minAreaRect(points.astype(np.float32))[1]))
+def _sides(outline: Outline, view: View) -> list[float]:
+    return sorted(cv2.minAreaRect(view.on_floor(outline.hull).astype(np.float32))[1])
+
+
+def _towards_foot(centre: Points, shadow: Points) -> Points:
+    """A centroid errs with the load's height, and a foot with what hides it, so this goes half way.
+
+    The foot is the nearest point of the outline cast on the floor. A square is as deep as it is wide.
+    """
+    places, middle = shadow @ (1, 1j), complex(*centre)
+    turns = np.angle(places * middle.conjugate())
+    heading = np.exp(1j * (np.angle(middle) + (turns.max() + turns.min()) / 2))
+    near, half_turn = (places / heading).real.min(), min(np.ptp(turns) / 2, 0.4)
+    if near < _LONGEST:  # Seen from straight above, it shows no foot.
+        return centre
+    by_foot = near + np.clip(near * half_turn / (1 - half_turn), *_HALF_SIDE)
+    place = heading * (abs(middle) + np.clip(by_foot - abs(middle), -_FOOT_DOUBT, _FOOT_DOUBT) / 2)
+    return np.array([place.real, place.imag])
 
 
 def _foot(shadow: Points) -> Points:

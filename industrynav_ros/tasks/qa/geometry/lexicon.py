@@ -15,9 +15,10 @@ _SEVERAL = (
 _PLACE = r"(?: (?:region|mask|zone|area|unit|space|bay|lane|spot|object|position|location|stack|robot)s?)*"
 _PICTURE = r"(?:the|this|my|your|our) (?:\w+ )?(?:image|frame|picture|view|scene|photo|shot|screen)"
 _VIEW = r"(?:point of view|view\w*|perspective|vantage|standpoint|angle|eyes?|image|frame|picture|sees)"
-_CARGO = r"(?:(?:a|an|any|its) )?(?:load|pallet|cargo|payload|freight|goods|anything)s?"
+_CARGO = r"(?:(?:a|an|any|its) )?(?:load|pallet|cargo|payload|freight|goods|box|boxe|anything)s?"
 _BEARS = r"(?:carry|carries|carrying|hold|holds|holding|hauls|hauling|bears|bearing|transporting)"
 _NOW = r"(?:(?:currently|yet|already|presently|now) )?"
+_AFTER_BUFFER = r"(?:(?<=buffer )|(?<=buffer region )|(?<=buffer zone )|(?<=buffer area ))"
 _WAY = rf"(?:\w+ ){{0,2}}?(?:distance|{_METRES}|walk|trip|driv\w+|route|path|way|travel|journey|gap|haul|run)"
 
 # The first pattern that matches wins. A meaning is a tag, or a tag and a value.
@@ -25,22 +26,24 @@ LEXICON = {
     # Uses of the words below that say nothing about which region is meant.
     "noise": [
         r"(?<!the )right(?= (?:now|away|here|there|next|beside|by|inside)\b)",
-        r"right choice|(?:all|that s) right|(?<=distance is )left",
+        r"right choice|right(?= (?:one|pallet) (?:for|to (?:pick|collect|fetch)))",
+        r"(?:all|that s) right|(?<=distance is )left",
         rf"(?:(?<=are )|(?<=is )|(?<=been ))left(?= (?:in|inside|within|standing|empty|idle) (?!{_PICTURE}))",
         r"(?<!the )left(?= (?:to (?:go|travel|drive|cover)|over|between|until|before)\b)",
         rf"{_CENTRE} to {_CENTRE}|one {_CENTRE} to (?:the other|another)|(?:its|their|s|whose) {_CENTRE}",
-        rf"(?<!in the ){_CENTRE}(?: points?)? of(?! {_SEVERAL})",
+        rf"(?<!in the ){_CENTRE}(?: points?)? of(?! {_SEVERAL}| {_PICTURE})",
         rf"(?:(?<=most )|(?<=pallet )|(?<=shelf )){_CENTRE}|(?:footprint|distribution|logistics) {_CENTRE}",
         rf"(?:robot|vehicle)(?: s)?(?: camera)?(?: s)? {_VIEW}",
         r"(?:by|in terms of|based on) (?:\w+ ){0,2}?distance|as far as|so far",
         r"(?:closest|nearest|near) (?:edge|point|boundary|border|corner|part|line|side)s?",
         r"counting(?= from)|(?:region|index) number|which case",
+        r"or not|(?<=^is )not|(?<=^does )not",
     ],
     "order": [rf"(?:from )?(?:left to (?:the )?right|right to (?:the )?left)(?! (?:most|hand|{_NOUN}))"],
     "state empty": [
         rf"not {_NOW}(?:loaded|laden|busy|occupied|in use)|(?:not {_NOW}(?:{_BEARS}|have)|without) {_CARGO}",
-        rf"(?:{_BEARS} )?no {_CARGO}|(?:{_BEARS} )?nothing|(?:load|cargo|pallet) free|free of {_CARGO}",
-        r"empty|idle|idling|available|free|unloaded|unladen|vacant|unoccupied|unused|unburdened|spare|bare",
+        rf"(?:{_BEARS} )?no {_CARGO}|(?:{_BEARS} )?nothing|(?:load|cargo|pallet) free|unburdened|free of {_CARGO}",
+        r"empty|idle|idling|inactive|available|free|unloaded|unladen|vacant|unoccupied|unused|spare|bare",
     ],
     "state loaded": [rf"loaded|laden|busy|unavailable|occupied|{_BEARS} (?:a|an) (?:load|pallet)"],
     # The extreme on the side that is not named.
@@ -56,6 +59,7 @@ LEXICON = {
         rf"neither (?:\w+ ){{0,3}}?{SIDE}(?: ?most)? nor (?:\w+ ){{0,3}}?{SIDE}(?: ?most)?",
         rf"(?:{_CENTRE}|mid)(?: ?most)?|central(?:ly)?|cent(?:red|ered)",
         r"(?:in )?between the others?(?: two)?|in between(?= [,.?]|$)",
+        rf"{_AFTER_BUFFER}between the {SIDE}(?: ?most)? and (?:the )?{SIDE}(?: ?most)?(?: ones?)?",
     ],
     "either": [
         rf"{SIDE}{_HAND} (?:\w+ )?or (?:\w+ ){{0,3}}?{SIDE}",
@@ -91,7 +95,7 @@ LEXICON = {
     "least nearest": [rf"(?:shortest|fewest|least|smallest|minim\w+|lowest) {_WAY}|least far|minimi[sz]\w+"],
     "least farthest": [rf"(?:longest|greatest|largest|maximum|biggest) {_WAY}"],
     "reach nearest": [
-        rf"{_NEARER}|(?:next|adjacent|close)(?= to)|beside|alongside|near|neighbou?ring|adjoining",
+        rf"{_NEARER}|(?:next|adjacent|closet?)(?= to)|beside|alongside|near|neighbou?ring|adjoining",
         r"(?:most )?proxim\w+|least distant",
     ],
     "reach farthest": [rf"{_FARTHER}|most (?:distant|remote)|remotest"],
@@ -104,7 +108,8 @@ LEXICON = {
         r"pick(?:s|ed|ing)? (?:\w+ )?up|pickup|picking",
         r"(?:collect|retriev|fetch|grab|access|assign|dispatch)\w*",
         r"best|optimal|ideal|(?:conveni|suit|effici|easi|quick|fast|soon|handi)\w+|reach|lift|serve",
-        r"(?:go|get to|take) (?:first|next)|as (?:short|little|few)",
+        r"(?:go|go to|get to|take) (?:first|next)|as (?:short|little|few)",
+        r"logical|appropriate|(?:priorit|prefer)\w+",
     ],
     "which": [rf"which|whichever|what(?= {_NOUN})"],
     "choose": [r"name|identify|pick|select|choose|point|indicate|find|locate|index|id|recommend|single out"],

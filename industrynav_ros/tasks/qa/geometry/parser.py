@@ -8,11 +8,12 @@ from industrynav_ros.tasks.qa.geometry.intent import category_asked
 from industrynav_ros.tasks.qa.geometry.pairs import distance, side
 from industrynav_ros.tasks.qa.geometry.phrases import Sentence
 from industrynav_ros.tasks.qa.geometry.program import Program, Step
-from industrynav_ros.tasks.qa.geometry.references import References
+from industrynav_ros.tasks.qa.geometry.references import PLACE_STEPS, References
 from industrynav_ros.tasks.qa.geometry.tokens import tokens
 from industrynav_ros.tasks.qa.values import Category
 
 MAX_TOKENS = 400
+_BY_DISTANCE = {"nearest", "farthest"}
 _BUILDERS = {"count": count, "distance": distance, "left_right": side, "mcq": choice}
 
 
@@ -42,7 +43,8 @@ def kinds_named(question: str) -> tuple[str | None, ...]:
 def _expected(sentence: Sentence, category: Category) -> tuple[str, ...]:
     if category == "count":
         return ("pallet", "buffer")
-    return ("pallet", "transporter") if category == "mcq" and sentence.where("fetch", "state") else ()
+    fetches = sentence.where("fetch", "state", "should")
+    return ("pallet", "transporter") if category == "mcq" and fetches else ()
 
 
 def _doubts(names: References, step: Step) -> tuple[str, ...]:
@@ -56,12 +58,17 @@ def _doubts(names: References, step: Step) -> tuple[str, ...]:
         doubts.append("no rule to choose by was understood, so the nearest was taken")
     if step.name == "side" and not sentence.where("side", "extreme", "either"):
         doubts.append("no side was named, but one was taken to be asked for")
-    elif step.name in ("side", "distance") and sentence.where("reach") and not _chooses_by_distance(step):
+    elif step.name in ("side", "distance") and sentence.where("reach") and not step.names() & _BY_DISTANCE:
         doubts.append(f"'{sentence.tokens[sentence.where('reach')[0]].text}' had no part in the program")
     if unused := sorted(set(names.marked) - step.mentioned()):
         doubts.append(f"no part was found for regions {unused}")
-    return tuple(doubts)
+    return (*doubts, *_places_passed_over(names, step))
 
 
-def _chooses_by_distance(step: Step) -> bool:
-    return step.name in ("nearest", "farthest") or any(map(_chooses_by_distance, step.inputs))
+def _places_passed_over(names: References, step: Step) -> list[str]:
+    places = {one.place for one in names.phrases if len(names.members(one)) > 1}
+    return [
+        f"'{place}' had no part in the program"
+        for place, name in PLACE_STEPS.items()
+        if place in places and name not in step.names()
+    ]

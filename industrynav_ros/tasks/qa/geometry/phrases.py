@@ -10,7 +10,8 @@ _HEADS = ("kind", "thing", "camera")
 _PLACES = ("extreme", "side", "middle", "ends")
 _STOPS = frozenset(".?!;")
 _CLAUSE = _STOPS | {",", "and", "or"}
-_OPENS = {"to", "for", "than", "between", "versus", "reach", "least", "distance", "count", "fetch", "does"}
+_OPENS = {"to", "for", "than", "between", "versus", "reach", "least", "distance", "count", "fetch"}
+_OPENS |= {"does", "should", "would", "could", "can", "will", "must"}
 _INSIDE = {"in", "inside", "within", "on", "into"}
 _IS = {"is", "are", "as", "be", "being", "(", ":", "mark", "marks", "show", "shows", "denote", "denotes"}
 _DETERMINERS = {"the", "a", "an", "its", "their", "s", "this", "that", "these", "those", "all", "some"}
@@ -88,6 +89,11 @@ class Sentence:
     def object_of(self, at: int, *links: str) -> Phrase | None:
         return self.after(at, {*links, *_DETERMINERS, *_ADJECTIVES, *_PLACES})
 
+    def is_length_asked(self, at: int) -> bool:
+        """ "What is the shortest distance" asks for one, unlike "the pallet at the shortest distance"."""
+        start = max((stop for stop in self.where(*_STOPS, ",", ":", "what") if stop < at), default=-1)
+        return not self.between(start, at) & {*_HEADS, "masks", "which"} or self.tag(at + 1) == "between"
+
     def _new(self, at: int) -> Phrase:
         return self._heads.setdefault(at, Phrase(at))
 
@@ -103,8 +109,9 @@ class Sentence:
     def _relate(self, at: int) -> bool:
         """ "Left of the shelf" is a relation, and "the left of the shelves" is one of them."""
         other = self.object_of(at, "of")
-        if other is None and self.tag(at + 2) == "masks" and len(self.tokens[at + 2].regions) == 1:
-            other = self._new(at + 2)
+        mark = at + 2 + (self.tag(at + 2) == "the")
+        if other is None and self.tag(mark) == "masks" and len(self.tokens[mark].regions) == 1:
+            other = self.after(mark, set()) or self._new(mark)
         if other is None or other.plural or other.kind == "camera":
             return False
         other.side = self.tokens[at].value
@@ -159,12 +166,15 @@ class Sentence:
         ahead = self.after(at, _ADJECTIVES | {"of", "among", "the", "these"})
         leads = self.tag(at - 1) in _DETERMINERS | {"rank"} and self.tag(at + 1) != "the"
         phrase = ahead if ahead and leads else self.before(at)
-        if phrase is None or phrase.reach:
+        if phrase is None or phrase.reach or (self.tag(at) == "least" and self._only_measures(at)):
             return
         phrase.reach = self.tokens[at].value
         phrase.rank = _RANKS[self.tokens[at - 1].text[:2]] if self.tag(at - 1) == "rank" else phrase.rank
         start = max(at, phrase.at)
         phrase.anchor = self.object_of(start, "to", "from", "away", "masks", "among", "of", "in")
+
+    def _only_measures(self, at: int) -> bool:
+        return self.is_length_asked(at) and not self.where("which")
 
 
 def _head(at: int, token: Token) -> Phrase:

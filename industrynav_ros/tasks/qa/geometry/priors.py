@@ -19,6 +19,8 @@ class Priors:
     """Its width over its length."""
     overlap: float = 0.14
     """The share of a pallet's mask that lies on a buffer's when it stands there."""
+    overhang: float = 0.4
+    """A centre so near a buffer may count as in it: the data set has no distance between 0 and 0.45."""
 
 
 FITTED = Priors()

@@ -25,6 +25,9 @@ class Step:
     def contains(self, other: "Step") -> bool:
         return any(step == other or step.contains(other) for step in self.inputs)
 
+    def names(self) -> set[str]:
+        return {self.name}.union(*(step.names() for step in self.inputs))
+
     def mentioned(self) -> set[int]:
         return set(self.regions).union(*(step.mentioned() for step in self.inputs))
 

@@ -3,7 +3,7 @@
 from industrynav_ros.tasks.qa.geometry.phrases import Phrase, Sentence
 from industrynav_ros.tasks.qa.geometry.program import CAMERA, Step, regions
 
-_PLACES = {"left": "leftmost", "right": "rightmost"}
+PLACE_STEPS = {"left": "leftmost", "right": "rightmost", "middle": "middle"}
 
 
 class References:
@@ -52,7 +52,7 @@ class References:
         for phrase in [one for one in phrases if one.state][-1:]:
             step = Step(str(phrase.state), (step, regions(self.pool("pallet"))))
         for phrase in [one for one in phrases if one.place][-1:]:
-            step = Step(_PLACES.get(str(phrase.place), "middle"), (step,), phrase.rank)
+            step = Step(PLACE_STEPS.get(str(phrase.place), "middle"), (step,), phrase.rank)
         return step
 
     def _find_marks(self, kind: str) -> None:

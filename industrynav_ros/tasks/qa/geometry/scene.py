@@ -13,11 +13,12 @@ from industrynav_ros.tasks.qa.geometry.outline import Outline, Points
 from industrynav_ros.tasks.qa.geometry.priors import FITTED, Priors
 from industrynav_ros.tasks.qa.geometry.view import View
 from industrynav_ros.tasks.qa.geometry.view_from_depth import Surfaces
-from industrynav_ros.tasks.qa.geometry.view_from_masks import view_from_masks
+from industrynav_ros.tasks.qa.geometry.view_from_masks import looks_level, view_from_masks
 from industrynav_ros.tasks.qa.masks import Mask
 
 _SAME_MASK = 0.5
 """A loaded transporter has its pallet's mask. This is the least intersection over union that says so."""
+_LEVEL = "The camera seems to be at a robot's height, where masks alone give no metres. Add 16-bit depth."
 
 
 class Scene:
@@ -42,11 +43,15 @@ class Scene:
         self._shapes: dict[int, Points] = {}
         self.camera_found: str | None = None
         """What was made of the camera, once a tool has needed it."""
+        self.doubts: list[str] = []
+        """Why what was measured so far may be wrong."""
 
     @cached_property
     def view(self) -> View:
         if self._depth is None:
             view, source = self._view_from_masks(), "masks"
+            if looks_level(self._size, self._all("pallet"), self._all("buffer"), self._priors):
+                self.doubts.append(_LEVEL)
         else:
             surfaces = Surfaces(self._depth)
             lens = self._intrinsics or surfaces.lens()
@@ -72,7 +77,8 @@ class Scene:
         """Along the floor, between centres; but to a buffer's nearest point, and 0 within it."""
         region, other = sorted(self._some([region, other]), key=lambda one: self.kinds[one] == "buffer")
         if self.kinds[other] == "buffer" and self.kinds[region] != "buffer":
-            return 0.0 if self.inside(other, [region]) else self._outside(self._centre(region), other)
+            outside = self._outside(self._centre(region), other)
+            return 0.0 if self._depth is None and outside < self._priors.overhang else outside
         return float(np.linalg.norm(self._centre(region) - self._centre(other)))
 
     def camera_distance(self, region: int) -> float:
@@ -92,8 +98,12 @@ class Scene:
         return [one for one in dict.fromkeys(regions) if one != container and self._holds(container, one)]
 
     def empty(self, transporters: Sequence[int], pallets: Sequence[int]) -> list[int]:
+        """A load may be missing from `pallets`, so of several, those that look bare come first."""
         self._some([*self._some(transporters), *pallets])
-        return [one for one in transporters if not any(self.carries(one, pallet) for pallet in pallets)]
+        free = [one for one in transporters if not any(self.carries(one, pallet) for pallet in pallets)]
+        if len(free) < 2 or self._depth is not None:
+            return free
+        return [one for one in free if footprints.is_bare_deck(self._outlines[one], self.view)] or free
 
     def carries(self, transporter: int, pallet: int) -> bool:
         first, second = (self.masks[one] for one in self._some([transporter, pallet]))
@@ -101,14 +111,23 @@ class Scene:
         return transporter != pallet and both > _SAME_MASK * (first.area + second.area - both)
 
     def _holds(self, container: int, region: int) -> bool:
-        if self.kinds[container] == "buffer" and self._depth is not None:
-            return self._outside(self._centre(region), container) == 0
+        if self.kinds[container] != "buffer":
+            return self._covers(region, container)
+        outside = self._outside(self._centre(region), container)
+        if outside == 0 or self._depth is not None:
+            return outside == 0
+        return outside < self._priors.overhang and self._covers(region, container)
+
+    def _covers(self, region: int, other: int) -> bool:
         mask = self.masks[region]
-        return mask.overlap(self.masks[container]) >= self._priors.overlap * mask.area
+        return mask.overlap(self.masks[other]) >= self._priors.overlap * mask.area
+
+    @property
+    def _size(self) -> tuple[int, int]:
+        return self.masks[0].width, self.masks[0].height
 
     def _view_from_masks(self) -> View:
-        size = self.masks[0].width, self.masks[0].height
-        return view_from_masks(size, self._all("pallet"), self._all("buffer"), self._priors)
+        return view_from_masks(self._size, self._all("pallet"), self._all("buffer"), self._priors)
 
     def _column(self, region: int) -> int:
         left, _, right, _ = self._outlines[self._some([region])[0]].box

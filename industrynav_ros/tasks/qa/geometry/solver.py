@@ -1,6 +1,7 @@
 """Runs a question's program on its frame, and writes down each step."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.tasks.qa.answers import Answer
@@ -30,7 +31,20 @@ def solve(question: str, scene: Scene) -> Answer:
         program = parse(question)
     except InputError as error:
         return Answer(None, (str(error),), review=True)
+    return run(_about_region_0(program), scene)
+
+
+def run(program: Program, scene: Scene) -> Answer:
     return _Run(scene, program).answer()
+
+
+def _about_region_0(program: Program) -> Program:
+    """In the data set, a side is that of Region 0, whichever region the sentence is about."""
+    step = program.step
+    if step.name != "side" or step.inputs[1].regions != (0,):
+        return program
+    doubt = "The question asks about another region, but the format wants the side of Region 0."
+    return replace(program, step=replace(step, inputs=step.inputs[::-1]), doubts=(*program.doubts, doubt))
 
 
 class _Run:
@@ -45,6 +59,7 @@ class _Run:
             value = self._value(self._program.step)
         except InputError as error:
             self._doubts.append(str(error))
+        self._doubts += self._scene.doubts
         camera = [self._scene.camera_found] if self._scene.camera_found else []
         steps = [f"program: {self._program.step}", *camera, *self._steps, *self._doubts]
         return Answer(value, tuple(steps), review=bool(self._doubts))
@@ -69,14 +84,16 @@ class _Run:
             return self._by_distance(step, *inputs)
         found = self._by_column(step, inputs[0]) if len(inputs) == 1 else self._related(step.name, *inputs)
         self._note(step, inputs, str(found))
-        if not found and step.name == "empty" and self._program.category != "count":
-            self._doubts.append("No transporter looks empty, so all were taken.")
-            return inputs[0]
-        return found
+        if step.name != "empty" or self._program.category == "count" or len(found) == 1:
+            return found
+        self._doubts.append(f"{len(found)} transporters look empty, so {found or inputs[0]} were all taken.")
+        return found or inputs[0]
 
     def _by_column(self, step: Step, among: Regions) -> Regions:
         order = self._scene.from_left(among)
         if step.name == "middle":
+            if len(order) % 2 == 0:
+                self._doubts.append(f"{len(order)} regions have no middle one, so the next right was taken.")
             return _ranked(order, len(order) // 2 + 1)
         return _ranked(order if step.name == "leftmost" else order[::-1], step.rank)
 

@@ -32,7 +32,7 @@ _LOOKALIKES = """
 _KEYS = _KEY_WORDS.split()
 _KNOWN = frozenset(_KEYS + _LOOKALIKES.split())
 _GLUED = re.compile(
-    rf"(the|of|to|in|is|how)?({'|'.join(_KEYS)})?({'|'.join(_KEYS)}|the|of|to|is|are|in|and)?"
+    rf"(the|of|to|in|is|how|which|among)?({'|'.join(_KEYS)})?({'|'.join(_KEYS)}|the|of|to|is|are|in|and)?"
 )
 _WORD = re.compile(r"<mask>|\d+(?:\.\d+)?(?:st|nd|rd|th)?|[a-z]+|[,:;.?!()]")
 

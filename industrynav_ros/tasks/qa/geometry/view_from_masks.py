@@ -16,6 +16,8 @@ _MOST_REGIONS = 12
 _PITCHES = np.radians(np.arange(14.0, 86.0, 2.5))
 _ZOOMS = np.array([-0.66, -0.44, -0.22, 0.0, 0.22])
 """Logarithms of the focal length over the usual one."""
+_LEVEL_PITCHES = np.radians(np.arange(1.0, 20.0, 3.0))
+_RAISED_PITCHES = np.radians(np.arange(24.0, 86.0, 2.5))
 _YAWS = np.radians(np.arange(0.0, 90.0, 4.0)).astype(np.float32)
 
 # How far each thing strays from its prior: radians for angles, logarithms for sizes.
@@ -64,7 +66,7 @@ def view_from_masks(
     size: tuple[int, int], pallets: Sequence[Outline], buffers: Sequence[Outline], priors: Priors
 ) -> View:
     """`size` is the frame's width and height."""
-    pallets, buffers = pallets[:_MOST_REGIONS], [one for one in buffers[:_MOST_REGIONS] if len(one.edges) > 2]
+    pallets, buffers = _telling(pallets, buffers)
     usual = priors.focal * size[0]
     cameras = _Cameras(size, usual * np.exp(_ZOOMS), _PITCHES[:, None])
     if buffers:
@@ -72,10 +74,53 @@ def view_from_masks(
     heights, fit = _heights(cameras, pallets, buffers, priors)
     fit += _OTHER_LENS * np.minimum(np.abs(np.log(cameras.focals / usual)) / 0.15, 1)
     fit -= ((cameras.pitches - priors.pitch) / _PITCH_SPREAD) ** 2 / 2
-    fit += _rectangles(cameras, buffers) if buffers else sum(_boxes(cameras, one) for one in pallets)
+    fit += _shapes(cameras, pallets, buffers)
     weights = np.exp(fit - fit.max())
     focal, pitch, height = np.average([np.log(cameras.focals), cameras.pitches, heights], 1, weights)
     return View(centred(*size, float(np.exp(focal))), float(np.exp(height)), float(pitch))
+
+
+def looks_level(
+    size: tuple[int, int], pallets: Sequence[Outline], buffers: Sequence[Outline], priors: Priors
+) -> bool:
+    """Whether a robot's camera explains the regions better than the raised one that the priors describe."""
+    pallets, buffers = _telling(pallets, buffers)
+    if not buffers and not (pallets and _stand_under_a_horizon(size, pallets) and _show_no_top(pallets)):
+        return False
+    level, raised = (
+        _shapes(_Cameras(size, priors.focal * size[0] * np.exp(_ZOOMS), pitches[:, None]), pallets, buffers)
+        for pitches in (_LEVEL_PITCHES, _RAISED_PITCHES)
+    )
+    return bool(level.max() > raised.max())
+
+
+def _stand_under_a_horizon(size: tuple[int, int], pallets: Sequence[Outline]) -> bool:
+    """A level camera sees a pallet's foot below the horizon by its own height: about that pallet's width."""
+    horizons = size[1] / 2 - np.linspace(0, 0.2, 21)[:, None] * size[0]
+    left, _, right, bottom = np.reshape([one.box for one in pallets], (-1, 4)).T
+    drops = (bottom - horizons) / (right - left + 1)
+    return bool(((np.median(drops, axis=1) < 2) & (drops.min(axis=1) > 0.3)).any())
+
+
+def _show_no_top(pallets: Sequence[Outline]) -> bool:
+    """From the side, nearly all of a box's outline is upright or close to flat."""
+    edges = np.concatenate([one.edges for one in pallets])
+    across, down = np.abs(edges[:, 1] - edges[:, 0]).T
+    slopes = np.degrees(np.arctan2(down, across))
+    return bool(lengths(edges)[(slopes > 25) & (slopes < 82)].sum() < 0.2 * lengths(edges).sum())
+
+
+def _telling(
+    pallets: Sequence[Outline], buffers: Sequence[Outline]
+) -> tuple[Sequence[Outline], Sequence[Outline]]:
+    return pallets[:_MOST_REGIONS], [one for one in buffers[:_MOST_REGIONS] if len(one.edges) > 2]
+
+
+def _shapes(cameras: _Cameras, pallets: Sequence[Outline], buffers: Sequence[Outline]) -> Points:
+    """The log-likelihood of the outlines. Buffers tell so much more that pallets are then left out."""
+    if buffers:
+        return _rectangles(cameras, buffers)
+    return sum((_boxes(cameras, one) for one in pallets), np.zeros(len(cameras.focals)))
 
 
 def _near_square_corners(size: tuple[int, int], coarse: _Cameras, buffers: Sequence[Outline]) -> _Cameras:
