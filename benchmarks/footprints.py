@@ -24,9 +24,13 @@ def footprint_errors(world: World, street_map: StreetMap) -> list[float]:
     mapped = shapely.transform(
         shapely.union_all(shapes), lambda points: to_pixels(world.bounds, size, points)
     )
-    inside = shapely.contains_xy(mapped, np.arange(size[0])[None], np.arange(size[1])[:, None])
+    pixels = np.arange(size[0])[None], np.arange(size[1])[:, None]
+    inside = shapely.contains_xy(mapped, *pixels)
+    broad = shapely.contains_xy(
+        mapped.buffer(-1).buffer(1), *pixels
+    )  # Clipping leaves slivers under 0.5 m wide.
     errors = (
-        np.where(inside, distance_transform_edt(~roofs), distance_transform_edt(~inside) * roofs) * _PIXEL
+        np.maximum(distance_transform_edt(~roofs) * broad, distance_transform_edt(~inside) * roofs) * _PIXEL
     )
     boxes = [to_pixels(world.bounds, size, np.reshape(shape.buffer(5).bounds, (2, 2))) for shape in shapes]
     windows = [

@@ -47,7 +47,8 @@ class Trips:
     @cached_property
     def _table(self) -> Floats:
         """The samples, and the distance covered up to each."""
-        table: Floats = np.c_[self.samples, np.zeros(len(self.samples))]
+        table = np.zeros((len(self.samples), 4))  # Row by row, or `take` would copy it all.
+        table[:, :3] = self.samples
         table[1:, 3] = np.cumsum(np.hypot(*np.diff(table[:, :2], axis=0).T))
         table[:, 3] -= table[self._first_of_each_row(), 3]
         return table

@@ -172,6 +172,12 @@ def test_a_map_of_one_thing_is_a_city_too(tmp_path, tags):
     assert len(movers_at(world, 5)) == len(world.movers)
 
 
+def test_a_part_whose_building_was_clipped_away_stands_alone(tmp_path):
+    osm = Osm(40)
+    osm.way(rectangle(0, 0, 10, 10), {"building:part": "yes"})
+    assert import_osm(osm.save(tmp_path / "map.osm"), tmp_path / "part.yaml").counts["buildings"] == 1
+
+
 def test_no_value_of_a_tag_is_fatal(tmp_path):
     odd = [
         "0",

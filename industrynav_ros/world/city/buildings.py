@@ -68,9 +68,19 @@ class Building:
 
 
 def footprints(street_map: StreetMap) -> list[Feature]:
-    """Those that reach into the bounds, open roofs included."""
-    standing = (area for area in street_map.areas if area.has("building") and not area.is_hidden)
-    return [area for area in standing if area.shape.intersects(street_map.frame) and len(_solid(area.shape))]
+    """Those that reach into the bounds: open roofs too, and parts whose building the map lacks."""
+    areas = [
+        area for area in street_map.areas if not area.is_hidden and area.shape.intersects(street_map.frame)
+    ]
+    whole = [area for area in areas if area.has("building")]
+    outlines = shapely.STRtree([area.shape for area in whole])
+    parts = (area for area in areas if area.has("building:part"))
+    found = whole + [
+        part for part in parts if not len(outlines.query(part.shape.representative_point(), "within"))
+    ]
+    kept = [area for area in found if _solid(area.shape)]
+    street_map.notes["buildings are mere slivers, and are left out"] += len(found) - len(kept)
+    return kept
 
 
 def raise_buildings(street_map: StreetMap, outlines: list[Feature], seed: int) -> list[Building]:

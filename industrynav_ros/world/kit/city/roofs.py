@@ -76,7 +76,9 @@ def _pitched(shape: shapely.Geometry, z: float, look: Look) -> Roof:
     steps = [
         collider
         for share in (0, 1 / 3, 2 / 3)
-        for collider in prisms(shape.buffer(-depth * share, join_style="mitre"), z, z + rise * (share + 1 / 3))
+        for collider in prisms(
+            shape.buffer(-depth * share, join_style="mitre"), z, z + rise * (share + 1 / 3)
+        )
     ]
     return Roof(slopes + level(top, z + rise, look, 3.5), steps)
 
