@@ -72,7 +72,6 @@ setup(
         "click>=8.1",
         "filelock>=3.12",
         "gymnasium>=1.0",
-        "ijson>=3.2",
         "jinja2>=3.1",
         "lz4>=3",
         "markupsafe>=2.1",
