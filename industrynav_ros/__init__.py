@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from industrynav_ros.api.cities import generate_city, import_osm
     from industrynav_ros.api.embodied import evaluate_cases, generate_cases, score_cases
     from industrynav_ros.api.evaluation import estimate, evaluate
     from industrynav_ros.api.qa import answer_questions, finetune, generate_questions, score_answers
@@ -43,9 +44,11 @@ __all__ = [
     "evaluate_cases",
     "finetune",
     "generate_cases",
+    "generate_city",
     "generate_questions",
     "generate_world",
     "import_map",
+    "import_osm",
     "list_worlds",
     "make_report",
     "score",
@@ -56,6 +59,7 @@ __all__ = [
 
 # Each is imported on first use, so that `--help` and a node start quickly.
 _HOMES = {
+    "api.cities": ("generate_city", "import_osm"),
     "api.embodied": ("evaluate_cases", "generate_cases", "score_cases"),
     "api.evaluation": ("estimate", "evaluate"),
     "api.qa": ("answer_questions", "finetune", "generate_questions", "score_answers"),
