@@ -11,8 +11,8 @@ from industrynav_ros.report.qa_page import MOST_CASES, Case, CategoryRow, Summar
 from industrynav_ros.tasks.qa.answers import read_predictions, read_steps
 from industrynav_ros.tasks.qa.pictures import Pictures
 from industrynav_ros.tasks.qa.records import BadRecord, Record, read_records
-from industrynav_ros.tasks.qa.scoring import Label, Score, is_right, read_labels, score
-from industrynav_ros.tasks.qa.values import CATEGORIES, Value, normalise
+from industrynav_ros.tasks.qa.scoring import Label, Score, as_scored, is_right, read_labels, score
+from industrynav_ros.tasks.qa.values import CATEGORIES, Value
 
 
 def write_qa_report(labels: Path, predictions: Path, out: Path, pictures: Pictures | None = None) -> Path:
@@ -39,7 +39,7 @@ def _is_right(label: Label, given: Mapping[str, Value | None]) -> bool:
 
 
 def _case(label: Label, given: Mapping[str, Value | None], review: bool) -> Case:
-    answer = normalise(given.get(label.id), label.category)
+    answer = as_scored(given.get(label.id), label.category)
     shown = None if answer is None else _spelt(answer)
     return Case(label.id, label.category, _spelt(label.answer), shown, _is_right(label, given), review)
 

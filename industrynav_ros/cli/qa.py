@@ -70,8 +70,9 @@ def answer(
     from industrynav_ros.cli.meter import meter
     from industrynav_ros.tasks.qa.answers import steps_path
 
+    settings = _settings(pairs, given)
     with meter() as show:
-        tally = answer_questions(questions, out, pictures, show, **_settings(pairs, given))
+        tally = answer_questions(questions, out, pictures, show, **settings)
     if as_json:
         click.echo(json.dumps(vars(tally) | {"problem": tally.problem and str(tally.problem)}, indent=2))
     else:
@@ -80,6 +81,10 @@ def answer(
         spent = f", for ${tally.cost:.2f}" if tally.cost else ""
         click.echo(f"Answered {tally.answered:,} of {tally.records:,}{more}{spent}.")
     log.info("Answers are in %s, and their steps in %s", out, steps_path(Path(out)))
+    if tally.answered < tally.records and not settings.get("complete"):
+        log.info(
+            "The official script refuses a submission that lacks an id. For it, add --set complete=true."
+        )
     if tally.problem:
         raise tally.problem
 

@@ -114,6 +114,15 @@ def test_each_bad_record_is_named_and_the_others_are_answered(ask, questions, ou
     assert [name for name, entry in explained(out).items() if entry["review"]] == ["q1", "q2", "q3", "q4"]
 
 
+def test_a_complete_submission_has_each_id_once_with_text(questions, out):
+    records = json.loads(questions.read_text())[:3]
+    records[1]["rle"].pop()
+    questions.write_text(json.dumps([*records, records[0]]))
+    tally = answer_questions(questions, out, complete=True)
+    assert submitted(out) == [("q0", "left"), ("q1", "0"), ("q2", "left")]
+    assert (tally.bad, explained(out)["q1"]["normalized_answer"]) == (2, None)
+
+
 def test_the_cost_limit_counts_over_every_start(server, ask, out):
     priced = {"input_price": 1, "output_price": 1, "parallel": 1}
     for _ in range(2):

@@ -61,7 +61,7 @@ def answer_all(
         _conclude(tally, calls.stop if calls else None)
 
     with _solving(records, pictures, settings, out) as (outcomes, calls):
-        write_predictions(out, entries(outcomes, calls))
+        write_predictions(out, entries(outcomes, calls), settings.complete)
     return tally
 
 

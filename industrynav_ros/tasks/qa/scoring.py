@@ -1,6 +1,7 @@
 """The scoring of the AI City Challenge 2025, track 3, with its errors under their right names."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,8 @@ from typing import Any
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.tasks.qa.records import category_of, read_named
 from industrynav_ros.tasks.qa.values import CATEGORIES, Category, Value, normalise
+
+_SIDE = re.compile(r"[lr]|(?:left|right)(?: side|[ -]hand)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,8 +67,18 @@ def read_labels(path: Path) -> Iterator[Label]:
         raise InputError(f"{path} holds no labels.")
 
 
+def as_scored(prediction: object, category: Category) -> Value | None:
+    """The official script also takes "l" and "left side", and a choice's first number, as in "pallet 3"."""
+    if not isinstance(prediction, str) or normalise(prediction) is not None:
+        return normalise(prediction, category)
+    text = prediction.strip().lower()
+    if category == "left_right" and _SIDE.fullmatch(text):
+        return "left" if text[0] == "l" else "right"
+    return number[0] if category == "mcq" and (number := re.search(r"[0-9]+", text)) else None
+
+
 def is_right(category: Category, label: Value, prediction: object) -> bool:
-    truth, given = normalise(label, category), normalise(prediction, category)
+    truth, given = normalise(label, category), as_scored(prediction, category)
     if isinstance(truth, float) and isinstance(given, float):
         return 0.9 * truth <= given <= 1.1 * truth
     return given is not None and given == truth
@@ -75,7 +88,7 @@ def score(labels: Iterable[Label], predictions: Mapping[str, Value | None]) -> S
     pairs: dict[Category, list[tuple[Value, Value | None]]] = {category: [] for category in CATEGORIES}
     matched = 0
     for label in labels:
-        pairs[label.category].append((label.answer, normalise(predictions.get(label.id), label.category)))
+        pairs[label.category].append((label.answer, as_scored(predictions.get(label.id), label.category)))
         matched += label.id in predictions
     questions = {category: len(pairs[category]) for category in CATEGORIES}
     correct = {

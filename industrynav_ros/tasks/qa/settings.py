@@ -19,6 +19,7 @@ _Solver = Annotated[Literal["geometry", "vlm", "agent"], BeforeValidator(lambda 
 class Answering(Prompting, Connection, ModelOptions):
     solver: _Solver = Field("geometry", description="With a model named, the default is `vlm`.")
     limit: int | None = Field(None, ge=1, description="Answer only the first so many records.")
+    complete: bool = Field(False, description="Give every id an answer, as the official script demands.")
     parallel: int = Field(8, ge=1, le=1024, description="Questions that wait for a served model at once.")
     seed: int = Field(0, ge=0, description="Sets the seed that is sent with each call.")
     cost_limit: float | None = Field(None, ge=0, description="Stop once so many dollars are spent.")

@@ -84,3 +84,20 @@ def test_a_file_that_would_score_wrongly_is_refused(tmp_path, read, items, cause
     (tmp_path / "f.json").write_text(json.dumps(items))
     with pytest.raises(InputError, match=cause):
         list(read(tmp_path / "f.json"))
+
+
+@pytest.mark.parametrize(
+    ("category", "label", "given", "percent"),
+    [
+        ("left_right", "left", "L", 100),
+        ("left_right", "right", "Right-hand", 100),
+        ("left_right", "left", "right side", 0),
+        ("left_right", "left", "not left", 0),
+        ("mcq", "3", "The pallet [Region 3], not 5", 100),
+        ("mcq", "5", "The pallet [Region 3], not 5", 0),
+        ("count", 3, "3 or 4", 0),
+    ],
+)
+def test_words_that_the_official_script_reads_count_here_too(tmp_path, category, label, given, percent):
+    (tmp_path / "p.json").write_text(json.dumps([{"id": "a", "normalized_answer": given}]))
+    assert percent == score([Label("a", category, label)], read_predictions(tmp_path / "p.json")).S1
