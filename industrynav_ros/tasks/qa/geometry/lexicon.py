@@ -42,8 +42,9 @@ LEXICON = {
     "order": [rf"(?:from )?(?:left to (?:the )?right|right to (?:the )?left)(?! (?:most|hand|{_NOUN}))"],
     "state empty": [
         rf"not {_NOW}(?:loaded|laden|busy|occupied|in use)|(?:not {_NOW}(?:{_BEARS}|have)|without) {_CARGO}",
-        rf"(?:{_BEARS} )?no {_CARGO}|(?:{_BEARS} )?nothing|(?:load|cargo|pallet) free|unburdened|free of {_CARGO}",
-        r"empty|idle|idling|inactive|available|free|unloaded|unladen|vacant|unoccupied|unused|spare|bare",
+        rf"(?:{_BEARS} )?no {_CARGO}|(?:{_BEARS} )?nothing|(?:load|cargo|pallet) free|free of {_CARGO}",
+        r"empty|idle|idling|inactive|available|free|vacant|spare|bare",
+        r"un(?:loaded|laden|occupied|used|burdened)",
     ],
     "state loaded": [rf"loaded|laden|busy|unavailable|occupied|{_BEARS} (?:a|an) (?:load|pallet)"],
     # The extreme on the side that is not named.

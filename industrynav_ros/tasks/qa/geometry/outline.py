@@ -65,10 +65,6 @@ class Outline:
     def is_cut(self) -> bool:
         return bool(self._on_frame(np.reshape(self.box, (2, 2)).astype(float), margin=0).any())
 
-    @property
-    def is_cut_below(self) -> bool:
-        return self.box[3] == self.mask.height - 1
-
     def sample(self, most: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Columns and rows of a grid of its pixels."""
         stride = max(1, int(np.sqrt(self.mask.area / most)))

@@ -13,6 +13,8 @@ from industrynav_ros.tasks.qa.geometry.priors import Priors
 from industrynav_ros.tasks.qa.geometry.view import LEAST_DROP, View, centred
 
 _MOST_REGIONS = 12
+_PALLETS_BESIDE_BUFFERS = 4
+"""Buffers give the scale nearly alone, and each pallet costs time."""
 _PITCHES = np.radians(np.arange(14.0, 86.0, 2.5))
 _ZOOMS = np.array([-0.66, -0.44, -0.22, 0.0, 0.22])
 """Logarithms of the focal length over the usual one."""
@@ -41,13 +43,15 @@ class _Cameras:
     def __init__(self, size: tuple[int, int], focals: Points, pitches: Points) -> None:
         self.focals, self.pitches = (grid.ravel() for grid in np.broadcast_arrays(focals, pitches))
         self._centre = (np.array(size) - 1) / 2
+        # Single precision, in which numpy's trigonometry is several times as quick.
+        self._terms = np.array([self.focals, np.sin(self.pitches), np.cos(self.pitches)], np.float32)
 
     def on_floor(self, pixels: Points) -> tuple[Points, Points]:
-        shape = (-1,) + (1,) * (pixels.ndim - 1)
-        focal, pitch = self.focals.reshape(shape), self.pitches.reshape(shape)
-        right, down = (pixels[..., 0] - self._centre[0]) / focal, (pixels[..., 1] - self._centre[1]) / focal
-        drop = np.maximum(np.sin(pitch) + down * np.cos(pitch), LEAST_DROP)
-        return right / drop, (np.cos(pitch) - down * np.sin(pitch)) / drop
+        focal, sine, cosine = self._terms.reshape((3, -1) + (1,) * (pixels.ndim - 1))
+        offsets = (pixels - self._centre).astype(np.float32)
+        right, down = offsets[..., 0] / focal, offsets[..., 1] / focal
+        drop = np.maximum(sine + down * cosine, LEAST_DROP)
+        return right / drop, (cosine - down * sine) / drop
 
     def headings(self, edges: Points) -> Points:
         """On the floor, of edges that are level."""
@@ -113,7 +117,8 @@ def _show_no_top(pallets: Sequence[Outline]) -> bool:
 def _telling(
     pallets: Sequence[Outline], buffers: Sequence[Outline]
 ) -> tuple[Sequence[Outline], Sequence[Outline]]:
-    return pallets[:_MOST_REGIONS], [one for one in buffers[:_MOST_REGIONS] if len(one.edges) > 2]
+    buffers = [one for one in buffers[:_MOST_REGIONS] if len(one.edges) > 2]
+    return pallets[: _PALLETS_BESIDE_BUFFERS if buffers else _MOST_REGIONS], buffers
 
 
 def _shapes(cameras: _Cameras, pallets: Sequence[Outline], buffers: Sequence[Outline]) -> Points:
@@ -145,7 +150,7 @@ def _boxes(cameras: _Cameras, pallet: Outline) -> Points:
     """The log-likelihood of a pallet's edges: each is upright, along one of its two sides, or neither."""
     spread = np.hypot(_EDGE_SPREAD, 1.5 / lengths(pallet.edges)).astype(np.float32)
     upright = np.exp(-((cameras.leans(pallet.edges) / spread) ** 2) / 2).astype(np.float32)
-    turns = cameras.headings(pallet.edges).astype(np.float32) - _YAWS[:, None, None]
+    turns = cameras.headings(pallet.edges) - _YAWS[:, None, None]
     level = np.exp((np.cos(4 * turns) - 1) / (4 * spread) ** 2)
     each = 1 + (upright + level) * (0.2 / spread)
     return np.asarray(np.log(each.prod(axis=2).mean(axis=0)) * _EDGE_TRUST, dtype=np.float64)
@@ -174,13 +179,13 @@ def _heights(
 def _width(cameras: _Cameras, pallet: Outline) -> Points:
     """Its side, from the angle that it spans around the camera's foot, which its height cannot change."""
     x, y = cameras.on_floor(pallet.hull)
-    places = x + 1j * y
-    middle = places.mean(axis=1, keepdims=True) + 1e-9
-    span = np.ptp(np.angle(places / middle), axis=1).clip(1e-3, 1.0)
-    across = span * np.abs(places).min(axis=1) / (1 - span / 2)
+    mid_x, mid_y = x.mean(axis=1, keepdims=True), y.mean(axis=1, keepdims=True)
+    span = np.ptp(np.arctan2(y * mid_x - x * mid_y, x * mid_x + y * mid_y), axis=1).clip(1e-3, 1.0)
+    across = span * np.sqrt((x * x + y * y).min(axis=1)) / (1 - span / 2)
     weights = lengths(pallet.edges) ** 2 * (np.abs(cameras.leans(pallet.edges)) > 0.08)
-    turns = np.exp(4j * (cameras.headings(pallet.edges) - np.angle(middle)))
-    turn = (turns * weights).sum(axis=1) / (weights.sum(axis=1) + 1e-9)
+    turns = 4 * (cameras.headings(pallet.edges) - np.arctan2(mid_y, mid_x))
+    turn = (np.cos(turns) * weights).sum(axis=1) + 1j * (np.sin(turns) * weights).sum(axis=1)
+    turn /= weights.sum(axis=1) + 1e-9
     diagonal = np.sqrt(1 + np.abs(np.sin(np.angle(turn) / 2)))
     return np.asarray(
         np.maximum(across / (_MEAN_DIAGONAL + np.abs(turn) * (diagonal - _MEAN_DIAGONAL)), 1e-3)
