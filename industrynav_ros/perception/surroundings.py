@@ -6,12 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from industrynav_ros.core.camera import Depth, Intrinsics
-from industrynav_ros.core.pose import Pose
+from industrynav_ros.core.pose import Pose, wrap
 from industrynav_ros.core.samples import DepthView
 
 Points = NDArray[np.float64]
 """3 x N, in metres."""
 Flags = NDArray[np.bool_]
+Cells = NDArray[np.complex128]
+"""Places on the floor, counted in cells."""
 
 _CELL, _LAYER, _COLUMN = 0.025, 0.05, 0.1
 _LEEWAY = np.linspace(-0.03, 0.03, 8)
@@ -20,6 +22,12 @@ _BEYOND = 0.05
 _SURE_RANGE = 4.0
 """A camera that measures nothing farther than this may simply be looking into a large hall."""
 _MOST_MISSES = 10
+_FLANK, _LEAST_CELLS = 0.15, 4
+"""Metres by which a thing can slip past the view's edge, and the cells that empty when it has left."""
+_MIDDLE = 0.7
+"""Of the image's width. A stereo camera measures nothing in a band along one edge."""
+_STANDING = 0.01
+"""Metres and radians."""
 
 
 class Surroundings:
@@ -29,6 +37,10 @@ class Surroundings:
         self._reach, self._min_range = reach, min_range
         self._points: Points = np.empty((3, 0))
         self._misses: NDArray[np.intp] = np.empty(0, np.intp)
+        self._standpoint = Pose(0.0, 0.0, 0.0)
+        self._vacated: Cells = np.empty(0, np.complex128)
+        """Since the robot came to its standpoint."""
+        self._has_seen_leave = False
 
     def around(self, pose: Pose) -> Points:
         """Ahead of the body, to its left, and above the floor."""
@@ -41,7 +53,11 @@ class Surroundings:
         """`seen` are this frame's obstacles, around the body."""
         new = _rotation(pose.yaw) @ seen + _origin(pose)
         new = new[:, self._one_a_cell(new, pose)]
-        gone = self._shown_gone(view, view.mount.optical_to_map(pose), is_blind)
+        camera = view.mount.optical_to_map(pose)
+        optical = camera[:3, :3].T @ (self._points - camera[:3, 3:])
+        gone = self._shown_gone(view, optical, is_blind)
+        if self._stands(pose):
+            gone |= self._beside_the_departed(gone, new, _is_aside(view.intrinsics, optical))
         self._keep(np.flatnonzero(~(gone | self._under_the_departed(gone, new, view.mount.z))))
         self._points = np.hstack([self._points, new])
         self._misses = np.concatenate([self._misses, np.zeros(new.shape[1], np.intp)])
@@ -50,8 +66,7 @@ class Surroundings:
     def _keep(self, indices: NDArray[np.intp]) -> None:
         self._points, self._misses = self._points.take(indices, axis=1), self._misses.take(indices)
 
-    def _shown_gone(self, view: DepthView, camera: NDArray[np.float64], is_blind: bool) -> Flags:
-        optical = camera[:3, :3].T @ (self._points - camera[:3, 3:])
+    def _shown_gone(self, view: DepthView, optical: Points, is_blind: bool) -> Flags:
         measured, ahead = _measured(view.depth, view.intrinsics, optical), optical[2]
         gone: Flags = measured > ahead + _BEYOND
         # What is too near to measure is not added again if a slight error of pose makes us miss it.
@@ -60,7 +75,7 @@ class Surroundings:
             beside = _measured(view.depth, view.intrinsics, optical[:, near] + [[shift], [0], [0]])
             gone[near] &= beside > ahead[near] + _BEYOND
         # Where no floor lies close behind a point, a thing that has left leaves only invalid depth.
-        before_a_void = (camera[2, 3] - self._points[2]) * _SURE_RANGE < camera[2, 3] * ahead
+        before_a_void = (view.mount.z - self._points[2]) * _SURE_RANGE < view.mount.z * ahead
         missed = np.isnan(measured) & before_a_void & (ahead > self._min_range + 2 * _BEYOND) & (not is_blind)
         self._misses = np.where(missed, self._misses + 1, 0)
         return gone | (self._misses >= _MOST_MISSES)
@@ -70,6 +85,27 @@ class Surroundings:
         columns, heights = _columns(self._points), self._points[2] / camera_height
         staying = np.concatenate([_columns(new), columns[~gone & (heights > 0.75) & (heights < 0.9)]])
         return np.isin(columns, np.setdiff1d(columns[gone & (heights > 0.75)], staying))
+
+    def _stands(self, pose: Pose) -> bool:
+        shift, turn = pose.distance_to(self._standpoint), abs(wrap(pose.yaw - self._standpoint.yaw))
+        if has_moved := shift > _STANDING or turn > _STANDING:
+            self._standpoint, self._vacated, self._has_seen_leave = pose, self._vacated[:0], False
+        return not has_moved
+
+    def _beside_the_departed(self, gone: Flags, new: Points, aside: Flags) -> Flags:
+        """Likewise the flanks, which slipped past the edges of the view while the robot braked.
+
+        Something must have left the middle of the view. At its edges, a fixed thing seems to leave too.
+        """
+        cells, taken, flanks = _cells(self._points), np.unique(_cells(new)), np.zeros_like(gone)
+        self._vacated = np.union1d(self._vacated, cells[gone])
+        self._has_seen_leave |= bool(
+            (~_is_near(np.unique(cells[gone & ~aside]), taken)).sum() >= _LEAST_CELLS
+        )
+        if self._has_seen_leave:
+            left = self._vacated[~_is_near(self._vacated, taken)]
+            flanks[aside] = _is_near(cells[aside], left) & ~_is_near(cells[aside], taken)
+        return flanks
 
     def _one_a_cell(self, points: Points, pose: Pose) -> NDArray[np.intp]:
         """The last point of each cell within reach. A table of the cells is quicker than sorting."""
@@ -93,6 +129,22 @@ def _measured(depth: Depth, lens: Intrinsics, optical: Points) -> Depth:
     measured = np.zeros(len(ahead), np.float32)
     measured[in_view] = depth[rows[in_view], columns[in_view]]
     return measured
+
+
+def _is_aside(lens: Intrinsics, optical: Points) -> Flags:
+    aside: Flags = np.abs(lens.fx * optical[0]) > _MIDDLE * lens.width / 2 * optical[2]
+    return aside
+
+
+def _cells(points: Points) -> Cells:
+    x, y = np.rint(points[:2] / _CELL)
+    return np.asarray(x + 1j * y)
+
+
+def _is_near(cells: Cells, others: Cells) -> Flags:
+    distinct, places = np.unique(cells, return_inverse=True)
+    gaps = np.abs(distinct[:, None] - np.unique(others)).min(axis=1, initial=np.inf)
+    return np.asarray(gaps[places] < _FLANK / _CELL)
 
 
 def _rotation(yaw: float) -> NDArray[np.float64]:

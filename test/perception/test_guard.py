@@ -93,6 +93,24 @@ def test_a_pole_inside_the_minimum_range_is_remembered_until_it_is_taken_away():
     assert look([], guard=guard, pose=Pose(0.65, 0, 0)).free > 0.17 + 0.5
 
 
+def test_a_post_beside_the_view_is_not_forgotten_when_a_person_leaves_its_other_side():
+    guard, near = Guard(Body(radius=0.3, height=1.2), Safety(), 0.5, 0.3), Pose(0.6, 0.0, 0.0)
+    post, person = box_ahead(HERE, 1.0, half=0.02, left=0.28), box_ahead(HERE, 1.2, half=0.15, left=-0.1)
+    for boxes, pose in (([post], HERE), ([post, person], near), ([post], near)):
+        room = look(boxes, guard=guard, pose=pose)
+    assert room.free == pytest.approx(0.38 - (0.3**2 - 0.26**2) ** 0.5, abs=0.04)
+
+
+@pytest.mark.parametrize("step", [0.007, 0.02])
+def test_a_fixed_box_that_slips_past_the_edge_of_a_noisy_view_is_remembered(step):
+    guard, dice = Guard(Body(radius=0.5, height=1.2), Safety(), 0.5, 0.3), np.random.default_rng(0)
+    for x in np.arange(0.1, 0.6, step):
+        view = view_of(DepthCamera(64, 48), (x, 0, 0), [[1.0, 0.4, 1.1, 0.6, 0, 1]])
+        view.depth[:] *= dice.normal(1, 0.03, view.depth.shape)
+        room = guard.look(Pose(x, 0.0, 0.0), view)
+    assert room.free < 1.0 - x - 0.3 + 0.05  # Noise only brings it nearer.
+
+
 def test_something_inside_the_circle_of_a_long_robot_forbids_a_turn():
     assert not look([box_ahead(HERE, 0.55, left=0.2)], radius=0.6).can_turn
     assert look([box_ahead(HERE, 0.75, left=0.2)], radius=0.6).can_turn
