@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from industrynav_ros.api.evaluation import Evaluation, illustrate
-from industrynav_ros.core.drivers import load_drivers
+from industrynav_ros.core.drivers import load_drivers, resolve
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.robot_settings import RobotSettings, load_robot_settings
 from industrynav_ros.models.connect import check
 from industrynav_ros.nodes.engine import GET_ROS, ros_is_available
-from industrynav_ros.nodes.namespaces import claimed
+from industrynav_ros.nodes.namespaces import claimed_robot
 from industrynav_ros.nodes.robot.engine import run_on_robot
 from industrynav_ros.runs.plan import Plan, claimed_folder, require_prices
 from industrynav_ros.runs.robot.mission import Mission, Robot
@@ -29,7 +29,8 @@ def drive_robot(config: str | Path | None = None, **settings: Any) -> Evaluation
 
 def drive(settings: RobotSettings) -> Evaluation:
     robot, plan = _prepare(settings)
-    with claimed(settings.namespace or "", insist=True) as namespace, claimed_folder(plan) as out:
+    cmd_vel = resolve(settings.namespace, robot.drivers.base.cmd_vel)
+    with claimed_robot(settings.namespace or "", cmd_vel) as namespace, claimed_folder(plan) as out:
         mission = Mission(robot, plan, out)
         log.info("%s Results go to %s", _introduction(robot), out)
         try:

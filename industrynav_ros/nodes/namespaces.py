@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
 
@@ -12,6 +12,10 @@ from filelock import FileLock, Timeout
 from industrynav_ros.core.errors import InputError
 
 _MAX_DOMAIN = 232
+
+
+class _TakenError(InputError):
+    pass
 
 
 def domain_id() -> int:
@@ -34,7 +38,7 @@ def claimed(wanted: str, insist: bool) -> Iterator[str]:
             lock.acquire()
         except (Timeout, PermissionError):
             if insist or number > 1000:
-                raise InputError(
+                raise _TakenError(
                     f"Another run is using the namespace {name}. Choose another --namespace."
                 ) from None
             continue
@@ -43,6 +47,24 @@ def claimed(wanted: str, insist: bool) -> Iterator[str]:
         finally:
             lock.release()
         return
+
+
+@contextmanager
+def claimed_robot(namespace: str, cmd_vel: str) -> Iterator[str]:
+    """Its velocity topic is held too, since a driver file may name one outside the namespace."""
+    with ExitStack() as claims:
+        try:
+            claims.enter_context(claimed(cmd_vel, insist=True))
+        except _TakenError:
+            raise InputError(f"Another `industrynav robot` drives {cmd_vel}. End it first.") from None
+        try:
+            name = claims.enter_context(claimed(namespace, insist=True))
+        except _TakenError:
+            raise InputError(
+                f"Another run is using the namespace /{namespace.strip('/')}. End it first. An `eval` that "
+                "starts after `robot` takes another namespace by itself."
+            ) from None
+        yield name
 
 
 def _lock_path(namespace: str) -> Path:

@@ -8,7 +8,7 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.robot_settings import RobotSettings, Safety, load_robot_settings
 from industrynav_ros.core.stops import Stop
 from industrynav_ros.nodes.graph import Graph
-from industrynav_ros.nodes.namespaces import claimed
+from industrynav_ros.nodes.namespaces import claimed, claimed_robot
 from support.docs import DOCS
 from support.runs import needs_ros, quick
 
@@ -40,6 +40,12 @@ def test_a_namespace_in_use_and_a_simulated_runs_folder_are_refused(yard, tmp_pa
     quick(yard, tmp_path, planner="greedy", max_steps=1, limit=1, record=False)
     with pytest.raises(InputError, match="another kind of run"):
         drive_robot(drivers="turtlebot4", goal="1,0", namespace="free", out=tmp_path)
+
+
+@needs_ros
+def test_two_namespaces_cannot_drive_one_base(tmp_path):
+    with claimed_robot("one", "/sim/cmd_vel"), pytest.raises(InputError, match="drives /sim/cmd_vel"):
+        drive_robot(drivers="sim", goal="1,0", namespace="two", out=tmp_path)
 
 
 def test_the_goal_radius_and_the_budget_follow_the_stride_unless_given():
