@@ -84,9 +84,10 @@ def _run_steps(job: Job, rig: Rig, campaign: Campaign) -> Ending:
     while True:
         step = last.step + 1 if last else 0
         command, reasoning = closing_stop(episode, step, reading.pose), ""
+        # A pose that has jumped into the goal is no arrival.
+        if reading.ending and (command is None or reading.stop is Stop.ODOMETRY_JUMP):
+            return reading.ending
         if command is None:
-            if reading.ending:
-                return reading.ending
             answer = _ask(job, rig, campaign, _request(job, step, reading.stamp, last))
             if isinstance(answer, Ending):
                 return answer
