@@ -53,7 +53,10 @@ _FINAL = {
 }
 _MEANINGS = {
     Stop.OBSTACLE: "Something is in the way.",
-    Stop.BLIND: "Most of the depth ahead is invalid. Clear the lens, and check that it faces the way ahead.",
+    Stop.BLIND: (
+        "Most of the depth ahead is invalid. Clear the lens, and check that it faces the way ahead. In a "
+        "hall that is larger than its range, tilt it down or raise safety.blind_share."
+    ),
     Stop.STALE_DEPTH: "Depth is late or has ceased. Check the camera and the network.",
     Stop.STALE_COLOR: "No new colour image has come. Check the camera and the network.",
     Stop.STALE_ODOMETRY: "Odometry is late or has ceased. Check the base and the network.",

@@ -6,11 +6,10 @@ from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
 
-from industrynav_ros.core.camera import Depth, Intrinsics, Mount, Rgb
-from industrynav_ros.core.drivers import Drivers, resolve
+from industrynav_ros.core.camera import Mount, Rgb
+from industrynav_ros.core.drivers import Drivers, info_beside, resolve
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.observation import Frame
-from industrynav_ros.core.pose import Point
 from industrynav_ros.core.samples import Contacts, DepthView, Odometry, Sample
 from industrynav_ros.core.transforms import TransformTree
 from industrynav_ros.nodes.contacts import Switches
@@ -20,7 +19,6 @@ from industrynav_ros.nodes.live_tf import LiveTf
 from industrynav_ros.runs.wire.sensors import (
     fitted_intrinsics,
     mount_on,
-    place_in_odom,
     read_measured_depth,
     read_motion,
 )
@@ -31,8 +29,8 @@ log = logging.getLogger(__name__)
 
 STREAMS = ("odom", "depth", "color", "contacts", "tf")
 _REFRESH = 0.2
-_TF_PATIENCE = 2.0
-"""Seconds from the first depth image, after which the driver file's camera pose stands in for TF's."""
+_PATIENCE = 2.0
+"""Seconds from the first depth image, after which a missing transform or CameraInfo is stood in for."""
 _LONGEST_LATENCY = 1.0
 """A stamp that is older on arrival tells of another clock, not of a slow camera."""
 
@@ -56,6 +54,8 @@ class Intake:
             "color": self._color,
         }
         self._info: Any = None
+        self._color_info: Any = None
+        self._spare_feeds: list[Feed] = []
         self._first_depth: float | None = None
         self._uses_file_pose = False
         self.feeds = self._subscribe(streams)
@@ -80,11 +80,9 @@ class Intake:
         return max(self.streams[stream].age(time.monotonic()), self.lateness(stream))
 
     def lateness(self, stream: str) -> float:
-        """Seconds by which its stamps are too old on arrival; 0 if they are not."""
-        if not (sample := self.streams[stream].received):
+        """Seconds by which depth's stamps are too old on arrival; 0 if they are not, and for the others."""
+        if stream != "depth" or not (sample := self._depth.received):
             return 0.0
-        if stream == "odom":
-            return lateness(sample, None, self._drivers.base.timeout)
         return lateness(sample, self._odom.received, self._drivers.camera.timeout)
 
     def offset(self, stream: str) -> float:
@@ -108,10 +106,6 @@ class Intake:
             return None
         return Frame(odom.value.pose, color.value, depth.value.depth, depth.value.intrinsics)
 
-    def to_odom(self, frame: str, point: Point) -> Point | None:
-        """A point of any frame in the odometry's own; None while nothing links the two."""
-        return place_in_odom(self.tree, odom, frame, point) if (odom := self.odom()) else None
-
     def missing(self) -> list[str]:
         """What has not come yet, cannot be read or comes too late."""
         lacks = [self.lack(name) for name in self.streams if name in self.feeds]
@@ -128,7 +122,7 @@ class Intake:
                 if self.feeds[stream].offered
                 else f"Nobody publishes {topic}."
             )
-        if stream != "color" and (late := self.lateness(stream)):
+        if late := self.lateness(stream):
             return (
                 f"{topic} is {late:.1f} s old when it arrives. If its clock is behind, synchronise it "
                 "(chrony). If the network is slow, lower the resolution or run on the robot's own computer."
@@ -153,12 +147,20 @@ class Intake:
         wanted = [name for name in sources if name in streams or (name == "odom" and "depth" in streams)]
         feeds = {name: Feed(self._node, sources[name], partial(self._receive, name)) for name in wanted}
         if "depth" in streams:
-            info = {full(camera.info): "sensor_msgs/CameraInfo"}
-            feeds["info"] = Feed(self._node, info, partial(setattr, self, "_info"), "all")
+            feeds["info"] = self._info_feed(camera.info, "_info")
         return feeds
 
+    def _info_feed(self, topic: str, attribute: str) -> Feed:
+        source = {resolve(self._node.get_namespace(), topic): "sensor_msgs/CameraInfo"}
+        return Feed(self._node, source, partial(setattr, self, attribute), "all")
+
+    def _has_waited(self) -> bool:
+        return self._first_depth is not None and time.monotonic() > self._first_depth + _PATIENCE
+
     def _refresh(self) -> None:
-        for feed in (*self.feeds.values(), *(self.tf.feeds if self.tf else ())):
+        if self._info is None and self._has_waited() and not self._spare_feeds:
+            self._spare_feeds = [self._info_feed(info_beside(self._drivers.camera.color), "_color_info")]
+        for feed in (*self.feeds.values(), *self._spare_feeds, *(self.tf.feeds if self.tf else ())):
             feed.refresh()
         if self.switches:
             self.switches.refresh()
@@ -170,17 +172,21 @@ class Intake:
             self._on_sample(name)
 
     def _view(self, image: Any) -> DepthView:
-        depth = read_measured_depth(image)
-        return DepthView(
-            depth, self._intrinsics(depth), self._mount(self._drivers.camera.frame or frame_of(image))
-        )
+        depth, frame = read_measured_depth(image), frame_of(image)
+        intrinsics = fitted_intrinsics(self._info_for(frame), depth.shape[1], depth.shape[0])
+        return DepthView(depth, intrinsics, self._mount(self._drivers.camera.frame or frame))
 
-    def _intrinsics(self, depth: Depth) -> Intrinsics:
-        if self._info is None:
-            raise InputError(
-                f"No CameraInfo has come on {self.feeds['info'].topic}. Set camera.depth_info to its topic."
-            )
-        return fitted_intrinsics(self._info, depth.shape[1], depth.shape[0])
+    def _info_for(self, frame: str) -> Any:
+        """Depth that is aligned to colour shares its lens."""
+        if self._info is not None:
+            return self._info
+        color, is_aligned = self._color_info, "aligned_depth_to_color" in self._drivers.camera.depth
+        if color is not None and (is_aligned or frame_of(color) == frame):
+            return color
+        raise InputError(
+            f"No CameraInfo has come on {self.feeds['info'].topic}. Set camera.depth_info to its topic, "
+            "which is colour's if depth is aligned to colour."
+        )
 
     def _mount(self, frame: str) -> Mount:
         if not self.odom():
@@ -189,7 +195,7 @@ class Intake:
             return mount
         gap = f"TF does not place {frame!r} above the floor under {self.body_frame()!r}"
         pose = self._drivers.camera.pose
-        if not pose or time.monotonic() < (self._first_depth or 0) + _TF_PATIENCE:
+        if not (pose and self._has_waited()):
             raise InputError(f"{gap}. Publish that transform, or set camera.pose in a driver file.")
         if not self._uses_file_pose:
             log.warning("%s, so camera.pose is used: %g m high. Check it with `doctor`.", gap, pose.z)

@@ -18,6 +18,8 @@ _LEAST_SPREAD = 0.05
 """A slice through a wall is a line, and tells no tilt."""
 _MOST_TILT = math.radians(30)
 _TRIALS = 400
+_HEIGHT_ERROR = 0.03
+_ANGLE_ERROR = math.radians(2)
 
 
 def measured_mount(view: DepthView) -> Mount | None:
@@ -35,6 +37,28 @@ def measured_mount(view: DepthView) -> Mount | None:
         return None
     height, pitch = float(-floor.mean(axis=0) @ normal), -math.asin(normal[0])
     return replace(view.mount, z=height, pitch=pitch, roll=math.atan2(normal[1], normal[2]))
+
+
+def misplacement(told: Mount, seen: Mount) -> str | None:
+    """What to correct, if the two differ enough to make the floor an obstacle, or a low obstacle floor."""
+    if abs(seen.z - told.z) <= _HEIGHT_ERROR and _tilt(seen, told) <= _ANGLE_ERROR:
+        return None
+    return (
+        f"The floor in view puts the camera at {pose_text(seen)}, not {pose_text(told)}. Correct its "
+        "transform, or camera.pose where TF has none."
+    )
+
+
+def _tilt(one: Mount, other: Mount) -> float:
+    return math.hypot(one.pitch - other.pitch, math.remainder(one.roll - other.roll, math.tau))
+
+
+def pose_text(mount: Mount) -> str:
+    """As `camera.pose` is written."""
+    angles = {"pitch_deg": mount.pitch, "roll_deg": mount.roll, "yaw_deg": mount.yaw}
+    values = {"x": round(mount.x, 2), "y": round(mount.y, 2), "z": round(mount.z, 2)}
+    values |= {key: round(math.degrees(angle), 1) for key, angle in angles.items()}
+    return "{" + ", ".join(f"{key}: {value:g}" for key, value in values.items() if value or key == "z") + "}"
 
 
 def _points(view: DepthView) -> tuple[NDArray[np.float64], int]:

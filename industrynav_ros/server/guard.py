@@ -13,7 +13,6 @@ from industrynav_ros.server.exchange import LARGEST_BODY, TOO_LARGE, refusal
 from industrynav_ros.server.refusal import Refusal
 
 RATE, BURST = 200, 200
-_MOST_HELD = 10
 _MOST_CLIENTS = 4096
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?")
 _HEADERS = {
@@ -28,7 +27,7 @@ _HEADERS = {
 
 
 class Pace:
-    """A leaky bucket for each client. One that is too quick is held back, and a flood is refused."""
+    """A leaky bucket for each client. One burst passes, a second is held back, and more is refused."""
 
     def __init__(self, rate: float = RATE, burst: int = BURST) -> None:
         self._rate, self._burst = rate, burst
@@ -39,7 +38,7 @@ class Pace:
             self._empty_at = {key: time for key, time in self._empty_at.items() if time > now}
         empty_at = max(self._empty_at.get(client, now), now) + 1 / self._rate
         excess = (empty_at - now) * self._rate - self._burst
-        if excess > _MOST_HELD + 1e-6:
+        if excess > self._burst + 1e-6:
             raise Refusal(
                 429, f"More than {self._rate:g} requests a second came from your address. Slow down."
             )

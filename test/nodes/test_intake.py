@@ -80,9 +80,7 @@ def test_late_drivers_with_unequal_qos_clocks_and_sizes_make_a_frame():
     assert intake.odom().skew == pytest.approx(90 * 86400, abs=say.PATIENCE)
     assert intake.age("odom") < say.PATIENCE
 
-    assert intake.to_odom("/map", Point(7, 1)) == pytest.approx((3, -1))
-    assert intake.to_odom("base_link", Point(2, 0)) == pytest.approx((1, 4))
-    assert intake.to_odom("elsewhere", Point(0, 0)) is None
+    assert intake.tree.carry(Point(7, 1), "map", "odom") == pytest.approx((3, -1))
     bench.until(
         lambda: (bench.reliability(DEPTH), bench.reliability(COLOR)) == (["RELIABLE"], ["BEST_EFFORT"])
     )
@@ -100,17 +98,20 @@ def test_late_drivers_with_unequal_qos_clocks_and_sizes_make_a_frame():
 
 
 @say.in_ros_process(ros_environment)
-def test_compressed_topics_and_the_files_camera_pose_serve_where_nothing_else_is_published():
+def test_compressed_topics_colours_lens_and_the_files_camera_pose_serve_where_nothing_else_is_published():
     bench = Bench("/thin")
     png = struct.pack("<iff", 0, 0, 0) + cv2.imencode(".png", WALL)[1].tobytes()
     jpeg = cv2.imencode(".jpg", BLUE)[1]
+    bench.drivers.skews["odom"] = -2
     bench.drivers.stream("odom", say.odometry())
-    bench.drivers.stream(INFO, say.camera_info(32, 24, 25))
+    bench.drivers.stream("camera/camera/color/camera_info", say.camera_info(64, 48, 50))
     bench.drivers.stream(f"{DEPTH}/compressedDepth", say.compressed("16UC1; compressedDepth png", png))
     bench.drivers.stream(f"{COLOR}/compressed", say.compressed("rgb8; jpeg compressed bgr8", jpeg))
     frame = bench.until(lambda: bench.intake.frame(0))
     assert (frame.depth[0, 0], frame.rgb[0, 0].tolist()) == (1.5, pytest.approx([0, 0, 255], abs=3))
     assert bench.intake.depth().value.mount == load_drivers("realsense").camera.pose.mount
+    assert frame.intrinsics.fx == 25
+    bench.until(lambda: not bench.intake.missing())
 
     on_root = say.transforms(("base_link", "optical", (0, 0, 0.7), say.OPTICAL))
     bench.drivers.send("/tf_static", on_root, latched=True)

@@ -108,7 +108,7 @@ def test_a_dry_run_has_the_manuals_node_decide_in_the_odometrys_frame_and_never_
 
 @pytest.fixture(scope="class")
 def corridor():
-    with stand_in(namespace="doomed", pose=[-6.5, 0, 0]) as robot:
+    with stand_in(namespace="doomed", pose=[-6.5, 0, 0], clock=-2) as robot:
         yield robot
 
 
@@ -136,6 +136,13 @@ class TestKilling:
             assert status == 1
             assert any(f"node_lost: {victim} was killed by SIGKILL" in run.said for victim in victims.split())
             assert stored(tmp_path / "out" / "summary.json")["status"] == "failed"
+
+    def test_ctrl_c_in_a_stride_leaves_the_robot_standing(self, corridor, tmp_path):
+        with robot_run(tmp_path, "--namespace", "doomed", "--goal", "60,0", *LONG_STRIDES) as run:
+            before = corridor.until_under_way()
+            os.killpg(run.process.pid, signal.SIGINT)
+            assert run.wait() == 130
+        assert corridor.until_standing()["pose"][0] - before["pose"][0] < 1
 
 
 class Session:
@@ -241,6 +248,17 @@ class TestStopping:
         assert (episode["outcome"], episode["frame"]) == ("safety stop", "map")
         assert [step["stop"] for step in steps if step["collision"]] == ["bumper", "stall"]
         assert steps[-1]["pose_after"][0] == pytest.approx(100 + driving.robot()["pose"][0], abs=0.02)
+
+    def test_nothing_is_decided_on_an_old_colour_image(self, driving):
+        driving.robot.until_under_way()
+        with driving.changed(color=(False, True)):
+            with driving.changed(covered=(True, False)):  # That cuts the stride short.
+                driving.robot.until_standing()
+            driving.run.until_said("Stopped by stale_color")
+            waiting = driving.robot.until_standing()
+            later = driving.robot.until(lambda state: state["checked"] > waiting["checked"] + 10, "frames")
+            assert (later["commanded"], later["results"]) == ([0, 0], waiting["results"])
+        driving.robot.until_under_way()
 
     def test_a_frozen_process_stops_the_robot_and_so_does_a_jump_in_odometry(self, driving):
         for names in (["base_node"], ["watchdog_node"], ["command"], ["base_node", "watchdog_node"]):

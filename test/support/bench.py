@@ -1,5 +1,7 @@
 """A robot's rules, wired to the stand-in's body and camera in simulated time."""
 
+from collections import deque
+
 import numpy as np
 
 from industrynav_ros.core.actions import Action, Cause
@@ -42,6 +44,7 @@ class Bench:
         self.boxes, self.contacts, self.outside, self.slip = [], Contacts(), None, 0.0
         self.has_depth = self.has_odometry = self.has_monitor = True
         self.spoil = lambda depth: None
+        self.odometry_delay, self.skew, self._on_the_way = 0.0, 0.0, deque()
         self.now, self.sent, self.results = 100.0, [], []
         self._ticks, self._depth_at, self._odometry_at = 0, 0.0, 0.0
         self.run(0.2)
@@ -81,8 +84,11 @@ class Bench:
     def _sense(self):
         x, y, yaw = self.chassis.pose
         if self.has_odometry and self._ticks % 5 == 0:
-            odometry = Odometry(Pose(x + self.slip, y, wrap(yaw)), *self.chassis.velocity)
-            sample, self._odometry_at = Sample(odometry, round(self.now * 1e9), "odom", self.now), self.now
+            self._on_the_way.append(Odometry(Pose(x + self.slip, y, wrap(yaw)), *self.chassis.velocity))
+            is_due = len(self._on_the_way) > self.odometry_delay / (5 * TICK)
+            odometry = self._on_the_way.popleft() if is_due else self._on_the_way[0]
+            sample = Sample(odometry, round(self.now * 1e9), "odom", self.now, skew=self.skew)
+            self._odometry_at = self.now
             self.base.sense(sample)
             self.sentry.sense(sample)
         if self.has_depth and self._ticks % 10 == 0:

@@ -3,14 +3,11 @@
 import math
 from collections.abc import Iterator
 
-from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.findings import Finding
 from industrynav_ros.nodes.checkup.survey import Survey, names
 from industrynav_ros.nodes.feeds import is_latched
-from industrynav_ros.perception.floor_fit import measured_mount
+from industrynav_ros.perception.floor_fit import measured_mount, misplacement, pose_text
 
-_HEIGHT_ERROR = 0.03
-_ANGLE_ERROR = math.radians(2)
 _SKEW = 0.25
 _UNITS = ((86400, "days"), (3600, "hours"), (60, "minutes"))
 
@@ -35,7 +32,7 @@ def _camera_link(survey: Survey, optical: str) -> Finding:
     intake, body = survey.intake, survey.intake.body_frame() or ""
     assert intake.tf
     if (mount := intake.mount_from_tf(optical)) and mount.z > 0:
-        return Finding("TF", "ok", f"{intake.tf.topic} puts {optical} at {_pose(mount)} on {body}.")
+        return Finding("TF", "ok", f"{intake.tf.topic} puts {optical} at {pose_text(mount)} on {body}.")
     if intake.tree.joint(body, optical):
         gap = f"TF does not hold {optical!r} above the floor on {body!r}."
         fix = "Let the camera hang on the body, not on odometry, and check base.frame_height."
@@ -52,7 +49,7 @@ def _camera_link(survey: Survey, optical: str) -> Finding:
         if optical not in intake.tree.frames:  # That command would need the optical axes.
             fix = "Start the camera's TF publisher, or measure the camera and set camera.pose."
     if pose := survey.drivers.camera.pose:
-        return Finding("TF", "warn", f"{gap} So camera.pose is used: {_pose(pose.mount)}. {fix}")
+        return Finding("TF", "warn", f"{gap} So camera.pose is used: {pose_text(pose.mount)}. {fix}")
     return Finding("TF", "FAIL", f"{gap} {fix}")
 
 
@@ -66,30 +63,16 @@ def _goal_frames(survey: Survey, odom: str) -> Finding:
 
 
 def check_floor(survey: Survey) -> Iterator[Finding]:
-    """With a wrong pose, the floor is an obstacle, or a low obstacle is floor."""
     if not (sample := survey.intake.depth()):
         return
     told, seen = sample.value.mount, measured_mount(sample.value)
     if not seen:
         fix = "Point the robot at 2 m of open floor, and run this again."
         yield Finding("Floor", "warn", f"Too little floor is in view to check the camera's pose. {fix}")
-    elif abs(seen.z - told.z) > _HEIGHT_ERROR or _tilt(seen, told) > _ANGLE_ERROR:
-        facts = f"The floor in view puts the camera at {_pose(seen)}, not {_pose(told)}."
-        yield Finding("Floor", "FAIL", f"{facts} Correct its transform, or camera.pose where TF has none.")
+    elif fault := misplacement(told, seen):
+        yield Finding("Floor", "FAIL", fault)
     else:
         yield Finding("Floor", "ok", f"The floor in view agrees: the camera is {seen.z:.2f} m above it.")
-
-
-def _tilt(one: Mount, other: Mount) -> float:
-    return math.hypot(one.pitch - other.pitch, math.remainder(one.roll - other.roll, math.tau))
-
-
-def _pose(mount: Mount) -> str:
-    """As `camera.pose` is written."""
-    angles = {"pitch_deg": mount.pitch, "roll_deg": mount.roll, "yaw_deg": mount.yaw}
-    values = {"x": round(mount.x, 2), "y": round(mount.y, 2), "z": round(mount.z, 2)}
-    values |= {key: round(math.degrees(angle), 1) for key, angle in angles.items()}
-    return "{" + ", ".join(f"{key}: {value:g}" for key, value in values.items() if value or key == "z") + "}"
 
 
 def check_clocks(survey: Survey) -> Iterator[Finding]:
@@ -103,7 +86,7 @@ def check_clocks(survey: Survey) -> Iterator[Finding]:
         facts = f"{topic} is stamped {_span(skew)} {'behind' if skew > 0 else 'ahead of'} this computer."
         if not heard[name].stamp:
             yield Finding("Clock", "warn", f"{topic} has no stamps, so a delay goes unseen. Stamp it.")
-        elif name != "color" and intake.lateness(name):
+        elif intake.lateness(name):
             fix = "That counts as stale. Synchronise the clocks (chrony), or lower the traffic."
             yield Finding("Clock", "FAIL", f"{facts} {fix}")
         else:

@@ -25,7 +25,9 @@ _SHOWN = 4
 
 def check_sensors(survey: Survey) -> Iterator[Finding]:
     for name, feed in survey.intake.feeds.items():
-        if not feed.offered:
+        if name == "info" and not feed.offered and survey.intake.depth():
+            yield Finding(_SUBJECTS[name], "ok", f"Nobody publishes {feed.topic}, so colour's is used.")
+        elif not feed.offered:
             yield Finding(_SUBJECTS[name], "FAIL", _absence(survey, name))
         elif name in survey.intake.streams:
             yield from _check_stream(survey, name)

@@ -15,6 +15,7 @@ from industrynav_ros.nodes.intake import STREAMS, Intake
 from industrynav_ros.nodes.link import Link
 from industrynav_ros.nodes.robot.motors import Brake, Motors
 from industrynav_ros.nodes.robot.pulse import Pulse, robot_of, roll_call
+from industrynav_ros.perception.floor_fit import measured_mount, misplacement
 from industrynav_ros.perception.monitor import SafetyStatus
 from industrynav_ros.runs.robot.base import PERIOD
 from industrynav_ros.runs.robot.frames import pose_in
@@ -26,7 +27,7 @@ from industrynav_ros.runs.wire.payloads import ActionResult, Clearance, EpisodeS
 log = logging.getLogger(__name__)
 _LISTENING = 1.0
 """Seconds for DDS to find an emergency stop that was set before we came."""
-_QUIET_WAIT = 4.0
+_QUIET_WAIT, _QUIET_FAULT = 4.0, 2.0
 _SKEW_WORTH_NAMING = 1.0
 _CALENDAR = 1e9
 
@@ -71,6 +72,8 @@ class _Monitor:
         self._name_skews()
         depth = self._intake.depth()
         assert depth
+        if (seen := measured_mount(depth.value)) and (fault := misplacement(depth.value.mount, seen)):
+            log.warning("%s Until then, the floor may count as an obstacle, or a low thing as floor.", fault)
         mission.note_camera(depth.value.mount)
 
     def await_result(self) -> tuple[int, ActionResult]:
@@ -80,12 +83,15 @@ class _Monitor:
 
     def take_frame(self, stamp: int, done: ActionResult) -> None:
         """Wait for any fault to pass, and for a frame at rest. Failing that, the last frame serves."""
-        began = time.monotonic()
+        began, told = time.monotonic(), {done.stop}
         while True:
             said = self._spin()
             stop = done.stop if done.stop and done.stop.is_final else self._hindrance(said, began)
             if not stop or stop.is_final or time.monotonic() > began + self._settings.safety.patience:
                 break
+            if stop not in told and time.monotonic() > began + _QUIET_FAULT:
+                log.warning("Stopped by %s", stop.explained())
+                told.add(stop)
         status = SafetyStatus(said.warning, said.nearest, done.result is Result.BLOCKED, said.corridor_clear)
         self._publish_frame(stamp, status, stop)
 

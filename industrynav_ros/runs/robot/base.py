@@ -12,6 +12,7 @@ from industrynav_ros.core.stops import Stop
 from industrynav_ros.runs.robot.manoeuvre import ZERO, Manoeuvre, Velocity
 from industrynav_ros.runs.robot.odometer import Odometer, differ
 from industrynav_ros.runs.wire.payloads import ActionResult, Clearance, Command
+from industrynav_ros.runs.wire.streams import OTHER_CLOCK
 
 PERIOD = 1 / 30
 """Seconds between two velocities."""
@@ -20,8 +21,12 @@ _SLACK = 0.03
 _HESITATION = 1.0
 """Seconds for a passing fault to clear before an action is given up unbegun."""
 _MOVED = (0.1, math.radians(10))
-_AT_REST, _BRAKING = 0.25, 3.0
+_UNDER_WAY = (0.02, 0.06)
+_PROMPT = 0.5
+_BRAKING = 3.0
 _BLIND_BRAKING = 1.0
+_MOST_CONTACTS = 3
+"""In a row. More would push at what the camera cannot see, or set off when a hardware stop is released."""
 
 
 class Base:
@@ -39,7 +44,8 @@ class Base:
         self._result: ActionResult | None = None
         self._observed = self._odometer.pose
         self._since = self._odometer_since = self._sent = 0.0
-        self._in_episode = False
+        self._in_episode, self._contacts = False, 0
+        self._may_be_late, self._has_answered = False, False
         self.stopped_by: Stop | None = None
         """What cut the present action short."""
 
@@ -50,7 +56,7 @@ class Base:
 
     def begin(self) -> None:
         self._in_episode, self._latched, self._observed = True, None, self._odometer.pose
-        self._result = ActionResult(-1, None, Result.DONE)
+        self._result, self._contacts = ActionResult(-1, None, Result.DONE), 0
 
     def end(self) -> None:
         self._in_episode, self._latched = False, None
@@ -65,8 +71,12 @@ class Base:
     def sense(self, odometry: Sample[Odometry]) -> None:
         if self._odometer.add(odometry) and self._in_episode:
             self._latched = self._latched or Stop.ODOMETRY_JUMP
+        self._may_be_late = _PROMPT < odometry.skew < OTHER_CLOCK
         if self._manoeuvre:
             self._manoeuvre.note(self._odometer.time, self._odometer.pose)
+            self._has_answered |= not self.stopped_by and differ(
+                self._odometer.pose, self._observed, *_UNDER_WAY
+            )
 
     def hear(self, sent: float, clearance: Clearance) -> None:
         self._clearance, self._cleared = clearance, sent
@@ -116,7 +126,7 @@ class Base:
     def _driving(self, now: float, stop: Stop | None) -> Velocity | None:
         assert self._manoeuvre
         frozen = Stop.NODE_LOST if now - self._sent > self._safety.node_timeout else None
-        self.stopped_by = stop or frozen or self._manoeuvre.fault() or self._obstacle(self._manoeuvre)
+        self.stopped_by = stop or frozen or self._fault(self._manoeuvre) or self._obstacle(self._manoeuvre)
         if self.stopped_by or self._manoeuvre.is_over or not self._in_episode:
             self._enter(self._braking, now)
             self._sent = now
@@ -128,7 +138,7 @@ class Base:
         """Zero is sent until odometry shows that it was obeyed, even after the result has gone out."""
         if stop and stop.is_contact:
             self.stopped_by = stop
-        if self._odometer.still_for(self._odometer_since) >= _AT_REST:
+        if self._odometer.has_rested(self._odometer_since):
             self._manoeuvre = None
             self._report(now)
         elif self._odometer.time - self._odometer_since > _BRAKING and self._command:
@@ -137,6 +147,13 @@ class Base:
         elif stop is Stop.STALE_ODOMETRY and now - self._since > _BLIND_BRAKING:
             self._report(now)
         return ZERO if self._is_due(now) else None
+
+    def _fault(self, manoeuvre: Manoeuvre) -> Stop | None:
+        """Old stamps are a clock that is behind, or a delay. Only the first motion can tell which."""
+        fault = manoeuvre.fault()
+        if fault is Stop.STALL and self._may_be_late and not self._has_answered:
+            fault = self._latched = Stop.STALE_ODOMETRY
+        return fault
 
     def _obstacle(self, manoeuvre: Manoeuvre) -> Stop | None:
         """Anything in what is left of the stride stops the robot at once, however far away it still is."""
@@ -151,7 +168,10 @@ class Base:
             stop = self.stopped_by
             result = result or (stop.result if stop else Result.DONE)
             self._result, self._command = ActionResult(command.step, command.action, result, stop), None
-            self._latched = self._latched or (stop if stop and stop.is_final else None)
+            if command.action is not Action.STOP and result is not Result.HALTED:
+                self._contacts = self._contacts + 1 if result is Result.BLOCKED else 0
+            if stop and (stop.is_final or self._contacts >= _MOST_CONTACTS):
+                self._latched = self._latched or stop
         self._observed = self._odometer.pose
         if not self._manoeuvre:
             self._enter(self._idle, now)

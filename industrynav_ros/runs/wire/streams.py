@@ -62,9 +62,10 @@ class Stream(Generic[T]):
 
 
 def lateness(sample: Sample[Any], odometry: Sample[Any] | None, timeout: float) -> float:
-    """How late a stream is that may always have been; 0 if not by more than `timeout`.
+    """How late a camera is that may always have been; 0 if not by more than `timeout`.
 
-    A camera is judged by our clock, unless it agrees with the base or is far from ours. Then by the base's.
+    It is judged by our clock, unless it agrees with the base or is far from ours. Then by the base's.
+    Odometry needs no such rule, since the first motion shows whether it is late.
     """
     late = sample.skew
     if odometry and (abs(late) > OTHER_CLOCK or abs(late - odometry.skew) < timeout):

@@ -45,6 +45,16 @@ def test_a_turn_ends_within_2_degrees_and_keeps_to_the_limits(limits, action, de
     assert_within(limits, bench.sent)
 
 
+def test_odometry_that_jitters_still_comes_to_rest():
+    bench = Bench(Chassis())
+    bench.order("forward")
+    for tick in range(160):
+        bench.slip = 0.006 * (-1) ** tick
+        bench.run(0.05)
+    assert [done.result for done in bench.results] == ["done"]
+    assert bench.chassis.pose[0] == pytest.approx(0.5, abs=0.03)
+
+
 def test_a_base_that_pulls_to_one_side_is_steered_straight():
     class Pulling(Chassis):
         def command(self, now, speed, turn_speed):
@@ -164,6 +174,57 @@ def test_a_contact_while_braking_is_a_collision():
     bench.run(0.15)
     bench.contacts = Contacts(bumper=True)
     assert bench.finish().result == "blocked"
+
+
+def test_three_contacts_in_a_row_are_the_last_even_if_the_wheels_come_free():
+    """As when a hardware stop that ROS knows nothing of is released."""
+    bench = Bench()
+    for gain, stop in [(0, "stall"), (0, "stall"), (0.95, None), (0, "stall"), (0, "stall"), (0, "stall")]:
+        bench.chassis.gain = gain
+        assert (bench.do("forward").result, bench.base.stopped_by) == ("blocked" if stop else "done", stop)
+        bench.do("stop")
+    bench.chassis.gain, bench.sent = 0.95, []
+    assert (bench.do("forward").stop, bench.sent) == ("stall", [])
+
+
+def test_a_base_whose_clock_is_behind_is_driven_and_its_stall_is_a_collision():
+    bench = Bench()
+    bench.skew = 2.0
+    assert bench.do("forward").result == "done"
+    bench.chassis.gain = 0.0
+    assert bench.do("forward").result == "blocked"
+
+
+@pytest.mark.parametrize("delay", [0.8, 2.0, 5.0])
+def test_odometry_that_is_as_late_as_its_stamps_say_ends_all_motion_within_the_gap(delay):
+    bench = Bench(Chassis())
+    bench.skew = bench.odometry_delay = delay
+    results = [bench.do("forward") for _ in range(3)]
+    assert {(done.stop, done.result) for done in results} == {("stale_odometry", "halted")}
+    assert bench.chassis.pose[0] < 0.25
+
+
+@pytest.mark.parametrize("distance", [0.3, 0.4])
+def test_the_way_is_free_again_once_a_person_who_filled_the_view_has_left(distance):
+    """While the robot brakes, their flanks slip out of view."""
+    bench = Bench(Chassis())
+    bench.order("forward")
+    bench.run(1)
+    bench.boxes.append(box_ahead(bench.chassis.pose, distance + 0.4, half=0.3, top=1.7))
+    assert [bench.finish().stop, bench.do("forward").stop] == ["obstacle"] * 2
+    bench.boxes.clear()
+    bench.run(0.3)
+    assert bench.do("forward").result == "done"
+
+
+def test_a_person_who_strolls_across_the_way_leaves_nothing_behind():
+    bench = Bench(Chassis())
+    bench.order("forward")
+    bench.run(1)
+    for y in np.arange(-0.8, 1.0, 0.06):
+        bench.boxes[:] = [[0.66, y - 0.2, 0.96, y + 0.2, 0, 1.7]]
+        bench.run(0.1)
+    assert [bench.finish().stop, bench.do("forward").result] == ["obstacle", "done"]
 
 
 def test_a_dry_run_sends_nothing_even_on_the_dock():
