@@ -177,3 +177,17 @@ def test_the_real_questions_parse_to_the_steps_of_their_reference_answers(test_d
         )
         assert follows(program, one["freeform_answer"]) != bool(is_garbled or is_mislabelled), one
         assert bool(program.doubts) == is_garbled, one
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "How far is the transporter T from the leftmost buffer area in BB?",
+        "What is the exact distance to the shelf S from the pallet on the extreme right among PP?",
+        "What is the total number of pallets PP in the buffer of BB closest to the shelf on the left of SS?",
+    ],
+)
+def test_a_missing_space_between_two_words_changes_nothing(question):
+    text = marked(question)[0]
+    gaps = [found.start() for found in re.finditer(r"(?<=[a-z]) (?=[a-z])", text)]
+    assert {parse(text[:at] + text[at + 1 :]).step for at in gaps} == {parse(text).step}

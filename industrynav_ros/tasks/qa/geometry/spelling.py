@@ -31,9 +31,13 @@ _LOOKALIKES = """
 """
 _KEYS = _KEY_WORDS.split()
 _KNOWN = frozenset(_KEYS + _LOOKALIKES.split())
-_GLUED = re.compile(
-    rf"(the|of|to|in|is|how|which|among)?({'|'.join(_KEYS)})?({'|'.join(_KEYS)}|the|of|to|is|are|in|and)?"
-)
+_NEIGHBOURS = """
+    the of to in on at is are and for by all area areas away total object position extreme hand mask masks
+    determine measurement
+"""
+"""Other words that a missing space may join to those."""
+_PART = "|".join(sorted([*_KEYS, *_NEIGHBOURS.split()], key=len, reverse=True))
+_GLUED = re.compile(rf"({_PART}|[a-z]{{4,}}(?=distance))({_PART})({_PART})?")
 _WORD = re.compile(r"<mask>|\d+(?:\.\d+)?(?:st|nd|rd|th)?|[a-z]+|[,:;.?!()]")
 
 
@@ -47,7 +51,7 @@ def words(question: str) -> list[str]:
 def _corrected(word: str) -> tuple[str, ...]:
     if word in _KNOWN or len(word) < 3 or not word.isalpha():
         return (word,)
-    if len(word) > 5 and (glued := _GLUED.fullmatch(word)):
+    if len(word) > 4 and (glued := _GLUED.fullmatch(word)):
         return tuple(filter(None, glued.groups()))
     slips = 2 if len(word) > 7 else 1
     found = process.extract(word, _KEYS, scorer=OSA.distance, score_cutoff=slips)
