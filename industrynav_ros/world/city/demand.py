@@ -1,5 +1,6 @@
 """Who sets off when, and which way they take."""
 
+import heapq
 import math
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,6 +17,8 @@ _CARS_PER_KM, _PEOPLE_PER_KM = 8.0, 26.0
 """Of lane and of pavement, at any one time."""
 _MOST_CARS, _MOST_PEOPLE = 1_200, 3_000
 _LONGEST_DRIVE, _LONGEST_WALK = 1_200.0, 260.0
+_LONGEST_WAY_OUT = 500.0
+"""A drive goes on by up to this much, to end where its road does and not in mid-street."""
 _DRIVING, _WALKING = 5.0, 1.1
 """Mean speeds, with the waits at signals."""
 _BUS_SHARE = 0.1
@@ -62,6 +65,7 @@ def _drives(network: Network, random: Random, dice: Dice, share: float) -> Itera
                 for edge, turn in turns
             ]
             route += random.choices([edge for edge, _ in turns], odds)
+        route += _way_out(network, route[-1])
         asset, options = ("bus", {"color": dice.pick(("blue", "red"))}) if is_bus else ("car", pick_car(dice))
         yield Journey(
             asset,
@@ -71,6 +75,19 @@ def _drives(network: Network, random: Random, dice: Dice, share: float) -> Itera
             random.uniform(0.85, 1),
         )
         wanted -= (sum(edge.length for edge in route) + 30) / _DRIVING / PERIOD
+
+
+def _way_out(network: Network, last: Edge) -> list[Edge]:
+    """The shortest, or none."""
+    queue, seen = [(0.0, [last.id])], {last.id}
+    while queue and queue[0][0] <= _LONGEST_WAY_OUT:
+        length, way = heapq.heappop(queue)
+        if not (onward := network.edges[way[-1]].onward):
+            return [network.edges[name] for name in way[1:]]
+        for name in onward.keys() - seen:
+            heapq.heappush(queue, (length + network.edges[name].length, [*way, name]))
+        seen.update(onward)
+    return []
 
 
 def _walks(network: Network, random: Random) -> Iterator[Journey]:

@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -20,6 +21,16 @@ _SHORTEST_TRIP = 12
 _FASTEST = {"pedestrian": 3.5, "car": 45.0, "bus": 45.0}
 """SUMO lets a walker who finds no way jump. Nobody covers more metres than this in a second otherwise."""
 _ELBOW_ROOM = 0.5
+
+
+class _Hit(NamedTuple):
+    """In the order in which they are settled: nobody need give way to a drive that is left out."""
+
+    is_walk: bool
+    trip: int
+    other: int
+    """The trip that it meets, or -1 for a thing."""
+    second: int
 
 
 def along_walls(recordings: Sequence[Recording], buildings: Sequence[shapely.Geometry]) -> list[Recording]:
@@ -40,28 +51,45 @@ def along_walls(recordings: Sequence[Recording], buildings: Sequence[shapely.Geo
 def without_conflicts(
     street_map: StreetMap, things: Sequence[ThingEntry], recordings: Sequence[Recording]
 ) -> list[Recording]:
-    """Of a trip that runs into something, keep the longest stretch that does not."""
-    faults = _faults(street_map, things, recordings)
-    kept = [_longest_stretch(each, faults[index]) for index, each in enumerate(recordings)]
-    cut = sum(after.duration < before.duration for before, after in zip(recordings, kept, strict=True))
-    street_map.notes[f"of {len(recordings)} trips are cut short, where they would run into something"] += cut
-    return [each for each in kept if each.duration >= _SHORTEST_TRIP]
+    """A drive that is stuck or hits something is left out, lest it end in mid-street. A walk is cut short."""
+    dropped, faults = {index for index, each in enumerate(recordings) if _is_stuck(each)}, defaultdict(set)
+    for is_walk, trip, other, second in sorted(_hits(street_map, things, recordings)):
+        if other in dropped:
+            continue
+        if is_walk:
+            faults[trip].add(second)
+        else:
+            dropped.add(trip)
+    whole = {index: each for index, each in enumerate(recordings) if index not in dropped}
+    kept = {index: _longest_stretch(each, faults[index]) for index, each in whole.items()}
+    cut = sum(kept[index].duration < each.duration for index, each in whole.items())
+    walks, notes = sum(each.asset == "pedestrian" for each in recordings), street_map.notes
+    notes[f"of {len(recordings) - walks} drives jam or hit something, and are left out"] += len(dropped)
+    notes[f"of {walks} walks hit something, and are cut short"] += cut
+    return [each for each in kept.values() if each.duration >= _SHORTEST_TRIP]
 
 
-def _faults(
+def _hits(
     street_map: StreetMap, things: Sequence[ThingEntry], recordings: Sequence[Recording]
-) -> dict[int, set[int]]:
-    """For each trip, the seconds in which it is in the way. Of two, a walker or else the later one is."""
+) -> Iterator[_Hit]:
+    """Of two trips that meet, a walk or else the later one is in the way."""
     movers, trips = packed(recordings)
     solid = tuple(build_thing(each, "city") for each in things if not _is_flat(each))
     figures = tuple(Mover(build_asset(mover.asset, mover.options)) for mover in movers)
     world = World("city", street_map.bounds, solid, figures, trips=as_stored(trips))
-    owners, faults = np.unique(trips.firsts, return_inverse=True)[1], defaultdict(set)
+    owners = np.unique(trips.firsts, return_inverse=True)[1].tolist()
     for time, mover, other, _ in conflicts(world):
         pair = (mover, other - len(solid) - 1) if other > len(solid) else (mover,)
-        loser = max(pair, key=lambda each: (movers[each].asset == "pedestrian", each))
-        faults[owners[loser]].add(math.floor((time - trips.starts[loser]) % trips.periods[loser]))
-    return faults
+        *winner, loser = sorted(pair, key=lambda each: (movers[each].asset == "pedestrian", each))
+        second = math.floor((time - trips.starts[loser]) % trips.periods[loser])
+        yield _Hit(
+            movers[loser].asset == "pedestrian", owners[loser], owners[winner[0]] if winner else -1, second
+        )
+
+
+def _is_stuck(recording: Recording) -> bool:
+    """SUMO takes away a vehicle that has stood for long."""
+    return recording.asset != "pedestrian" and math.dist(*recording.poses[-2:, :2]) < 0.1
 
 
 def _is_flat(thing: ThingEntry) -> bool:

@@ -56,6 +56,13 @@ def test_vehicles_stay_on_the_road_and_drive_the_way_of_their_lane(world, tracks
     assert np.cos(poses[cars, 2] - ways[near]).min() > 0.7
 
 
+def test_vehicles_leave_by_the_edge_of_the_town_and_never_vanish_within_it(world, tracks):
+    cars = tracks[:, labelled(world, "car", "bus")]
+    last = cars[:-1][~np.isnan(cars[:-1, :, 0]) & np.isnan(cars[1:, :, 0])]
+    assert len(last) > 100
+    assert (np.array(world.bounds[2:]) - np.abs(last[:, :2])).min(axis=1).max() < 35
+
+
 def test_people_step_on_the_road_only_at_crossings(world, tracks):
     poses = tracks[::5, labelled(world, "pedestrian")].reshape(-1, 3)
     poses = poses[~np.isnan(poses[:, 0])]
