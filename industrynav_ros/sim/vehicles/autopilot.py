@@ -27,15 +27,21 @@ class Demand(NamedTuple):
 
 
 class Course:
-    """A straight line to a spot, which is then held. A marker runs along it, and the drone follows."""
+    """A straight line to a spot, which is then held. A marker runs along it, and the drone follows.
 
-    def __init__(self, start: Spot, end: Spot, speed: float) -> None:
-        self.end, self._length = end, start.distance_to(end)
-        length = self._length or 1.0
-        self._way, self._slope = (end.xy - start.xy) / length, (end.z - start.z) / length
-        self._cruise = min(speed, TOP_CLIMB / max(abs(self._slope), 1e-9), math.sqrt(_ACCELERATION * length))
+    The marker sets off at the drone's own speed. From rest, a stream of targets would make it crawl.
+    """
+
+    def __init__(self, start: Motion, end: Spot, speed: float) -> None:
+        self.end, length = end, start.spot.distance_to(end)
+        self._way = (end.xy - start.spot.xy) / (length or 1.0)
+        self._slope = (end.z - start.spot.z) / (length or 1.0)
+        limit = min(speed, TOP_CLIMB / max(abs(self._slope), 1e-9))
+        onward = (start.velocity * self._way.conjugate()).real + start.climb * self._slope
+        entry = min(max(onward, 0.0), limit, math.sqrt(2 * _ACCELERATION * length))
+        self._time, self._length = entry / _ACCELERATION, length + entry**2 / (2 * _ACCELERATION)
+        self._cruise = min(limit, math.sqrt(_ACCELERATION * self._length))
         self._duration = self._length and self._length / self._cruise + self._cruise / _ACCELERATION
-        self._time = 0.0
 
     def has_arrived(self, motion: Motion) -> bool:
         errors = motion.spot.distance_to(self.end), abs(motion.spot.yaw - self.end.yaw), motion.speed / 5

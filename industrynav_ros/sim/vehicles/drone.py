@@ -27,6 +27,8 @@ _TAKE_OFF_SPEED, _LANDING_SPEED = 2.0, 3.0
 _TOUCHDOWN = 0.03
 """A landing aims this far below the surface, and so meets it at 0.4 m/s."""
 _STILL = 1e-7
+_GRAZE = 0.001
+"""Less than the distance at which a move has arrived, so that one that goes on can also end."""
 
 
 class Drone(Vehicle, DroneControls[None]):
@@ -58,12 +60,12 @@ class Drone(Vehicle, DroneControls[None]):
         return MoverState(Pose(xy.real, xy.imag, yaw), 0.0, z)
 
     def _rest(self) -> None:
-        self._fly(Course(self.spot, self.spot, 1.0))
+        self._fly(Course(self.motion, self.spot, 1.0))
         self._lean, self._travelling = 0j, False
         self._landed = self.spot.z - self._surroundings.floor(self.spot) < SKIN
 
     def _follow(self, command: Command) -> bool:
-        xy, z, yaw = self._origin()
+        xy, z, yaw = self._origin().spot
         match command:
             case commands.TakeOff():
                 self._travel(Spot(xy, z + command.height, yaw), _TAKE_OFF_SPEED)
@@ -86,9 +88,11 @@ class Drone(Vehicle, DroneControls[None]):
                 return False
         return True
 
-    def _origin(self) -> Spot:
+    def _origin(self) -> Motion:
         """Where a relative move starts: at the end of a finished one, so that errors never add up."""
-        return self._mode.end if isinstance(self._mode, Course) and not self._travelling else self.spot
+        if isinstance(self._mode, Course) and not self._travelling:
+            return Motion(self._mode.end)
+        return self.motion
 
     def _travel(self, end: Spot, speed: float) -> None:
         self._leave_ground(climbs=end.z > self.spot.z)
@@ -102,7 +106,7 @@ class Drone(Vehicle, DroneControls[None]):
     def _land(self) -> None:
         if not self._landed:
             below = self.spot._replace(z=self._surroundings.floor(self.spot) - _TOUCHDOWN)
-            self._fly(Course(self.spot, below, _LANDING_SPEED))
+            self._fly(Course(self.motion, below, _LANDING_SPEED))
             self._landing = True
 
     def _leave_ground(self, climbs: bool) -> None:
@@ -150,8 +154,9 @@ class Drone(Vehicle, DroneControls[None]):
             if self._landing and touch.upward > 0 and touch.owner < self._arena.crowd.first_owner:
                 return self._touch_down(here)
             self._collide(touch.owner)
-            if isinstance(self._mode, Course):
+            if isinstance(self._mode, Course) and _bars(touch, here, self._mode.end):
                 self._fly(HOVER)
+                self._lean = 0j  # Otherwise it would lean into the wall at the start of its next move.
                 return Motion(here)
             wanted = _deflected(wanted, here, touch)
         return Motion(here)
@@ -165,6 +170,12 @@ class Drone(Vehicle, DroneControls[None]):
         lean = self._lean * cmath.rect(1, -motion.spot.yaw)
         pitch = math.atan(lean.real)
         return motion._replace(roll=math.atan(-lean.imag * math.cos(pitch)), pitch=pitch)
+
+
+def _bars(touch: Touch, here: Spot, end: Spot) -> bool:
+    """Whether the end lies beyond what was touched. A move that leads along it or away from it goes on."""
+    outward = ((end.xy - here.xy) * touch.outward.conjugate()).real + (end.z - here.z) * touch.upward
+    return outward < -_GRAZE
 
 
 def _deflected(wanted: Motion, here: Spot, touch: Touch) -> Motion:

@@ -19,10 +19,11 @@ from industrynav_ros.sim.vehicles.controls import Controls
 from industrynav_ros.sim.vehicles.motion import TICK, Motion, Spot
 from industrynav_ros.sim.vehicles.prisms import Hull
 from industrynav_ros.sim.vehicles.readings import Gps, Imu, Lidar, Segmentation, State, Vector, View
+from industrynav_ros.sim.vehicles.solids import BOUNDARY, CEILING, GROUND
 from industrynav_ros.sim.vehicles.surroundings import Neighbour, Surroundings
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.geography import Origin
-from industrynav_ros.world.model import MoverState
+from industrynav_ros.world.model import Bounds, MoverState
 
 IMU_MEMORY = 60.0
 """Seconds for which samples are kept."""
@@ -97,8 +98,9 @@ class Vehicle(Controls[None]):
         """The latest sample, or those after the time `since`: of the last minute, and since any teleport."""
         if since is not None and not math.isfinite(since):
             raise InputError(f"imu: since must be a time in seconds, not {since}.")
-        ticks = 1 if since is None else math.ceil(min(self._arena.time - since, IMU_MEMORY) / TICK - 1e-6)
-        return imu.measure([*islice(reversed(self._path), max(ticks, 0) + 1)][::-1], self._arena.time)
+        span = TICK if since is None else min(max(self._arena.time - since, 0.0), IMU_MEMORY)
+        ticks = math.ceil(span / TICK - 1e-6)
+        return imu.measure([*islice(reversed(self._path), ticks + 1)][::-1], self._arena.time)
 
     def gps(self) -> Gps:
         """A warehouse, which is nowhere on Earth, has its origin at latitude and longitude 0."""
@@ -188,8 +190,7 @@ class Vehicle(Controls[None]):
         if (owner := self._surroundings.overlap(spot, self._others())) is not None:
             raise InputError(
                 f"A {self.kind} at ({target.x:g}, {target.y:g}, {target.z:g}) would overlap the "
-                f"{self._arena.describe(owner)[1]} there. "
-                "Choose a free place; `industrynav world show` draws the plan."
+                f"{self._arena.describe(owner)[1]} there. {_way_out(owner, self._arena.world.bounds)}"
             )
         self._surroundings.forget()
         self._path.clear()
@@ -209,3 +210,12 @@ class Vehicle(Controls[None]):
             self._collisions += 1
             self._contact = Contact(*self._arena.describe(owner), moving)
         self._touched[owner] = now
+
+
+def _way_out(owner: int, bounds: Bounds) -> str:
+    if owner not in (GROUND, BOUNDARY):
+        return "Choose a free place; `industrynav world show` draws the plan."
+    west, south, east, north = bounds
+    return (
+        f"Keep x within {west:g} to {east:g}, y within {south:g} to {north:g}, and z within 0 to {CEILING:g}."
+    )

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,7 +7,10 @@ from pytest import approx  # noqa: PT013
 
 from industrynav_ros import InputError, Simulation
 from industrynav_ros.core.truth import Contact
-from support.airfields import FIELD, with_mover
+from industrynav_ros.world.kit.catalog import build_asset
+from industrynav_ros.world.model import Bounds
+from support.airfields import FIELD, solid, with_mover
+from support.scenery import put
 
 
 @pytest.fixture
@@ -43,6 +47,39 @@ def test_a_move_is_straight_smooth_and_no_faster_than_asked(sim):
     assert np.linalg.norm(np.diff(path, axis=0), axis=1).max() / 0.01 == approx(6, abs=0.15)
     assert np.linalg.norm(np.diff(path, 2, axis=0), axis=1).max() / 0.01**2 < 4
     assert (*path[-1], drone.state().attitude[2]) == approx((24, 38, 15, 2), abs=0.002)
+
+
+@pytest.mark.parametrize("period", [0.05, 1])
+def test_a_target_that_is_sent_again_and_again_is_reached_as_soon(sim, period):
+    drone = sim.add_drone(-20, 30, 5)
+    for _ in range(round(7 / period)):  # 20 m at 5 m/s take 4 s, and speeding up and slowing down 2 more.
+        drone.fly_to(0, 30, 8)
+        sim.step(period)
+    assert drone.state().position == approx((0, 30, 8), abs=0.05)
+
+
+@pytest.mark.parametrize("roof", ["pitched", "pointed", "dome"])
+def test_it_lands_on_a_sloping_roof_and_not_in_it(roof):
+    part = {"outline": [(-6, -6), (6, -6), (6, 6), (-6, 6)], "height": 10, "roof": roof, "roof_height": 4}
+    with Simulation(replace(FIELD, things=(put(build_asset("building", {"parts": [part]})),))) as sim:
+        drone = sim.add_drone(0, 0, 15)
+        for x in (2.3, 5.0):
+            drone.teleport(x, 0, 14.1)
+            drone.land()
+            sim.wait()
+            assert 0.14 < drone.view(17, 17, tilt=math.pi / 2).depth[8, 8] < 1.6, x
+
+
+def test_at_its_highest_speed_it_does_not_pass_through_a_sheet():
+    sheet = solid("sheet", 900, 0, (0.01, 100, 20))
+    sim = Simulation(replace(FIELD, bounds=Bounds(-1000, -60, 1000, 60), things=(sheet,)))
+    drone, fastest = sim.add_drone(400, 0, 5, yaw=math.radians(50.7)), 0
+    drone.set_attitude(roll=math.radians(35), pitch=math.radians(35))
+    while not drone.state().blocked:
+        fastest = drone.speed
+        sim.step()
+    assert fastest > 35
+    assert (drone.state().contact.label, drone.state().position[0]) == ("sheet", approx(899.685, abs=0.002))
 
 
 def test_relative_moves_round_a_square_without_drift(sim):
@@ -95,6 +132,22 @@ def test_it_passes_over_and_under_things_but_not_through(sim, start, target, end
     state = drone.state()
     assert state.position == approx(end, abs=0.003)
     assert (state.blocked, state.contact) == (bool(label), label and Contact("structure", label, "agent"))
+
+
+@pytest.mark.parametrize("move", [{"forward": -1}, {"left": 1}, {"up": 1}])
+@pytest.mark.parametrize("pressing", [False, True])
+def test_from_a_wall_that_stopped_it_it_flies_away_or_along(sim, move, pressing):
+    drone = sim.add_drone(19, 0, 5)
+    drone.fly_by(forward=10)
+    sim.wait()
+    if pressing:
+        drone.set_velocity(vx=5)
+        sim.step(0.3)
+    drone.fly_by(**move)
+    sim.wait()
+    end = 19.69 + move.get("forward", 0), move.get("left", 0), 5 + move.get("up", 0)
+    assert drone.state().position == approx(end, abs=0.003)
+    assert pressing or (drone.state().blocked, drone.state().collisions) == (False, 1)
 
 
 def test_under_velocity_control_it_slides_along_a_wall_which_is_one_collision(sim):

@@ -9,6 +9,7 @@ from pytest import approx  # noqa: PT013
 
 from industrynav_ros import Simulation
 from industrynav_ros.core.truth import Contact
+from industrynav_ros.sim.vehicles import crowd
 from industrynav_ros.world.kit.catalog import build_asset
 from industrynav_ros.world.model import Mover
 from industrynav_ros.world.trips import Trips
@@ -40,14 +41,15 @@ def test_traffic_lines_up_behind_a_car_and_drives_on_when_it_leaves():
     assert xs(sim) == approx(waiting + 10)
 
 
-def test_crossing_traffic_hits_a_car_and_the_rest_waits_until_its_patience_ends():
+def test_crossing_traffic_hits_a_car_and_the_rest_waits_until_its_patience_ends(monkeypatch):
+    monkeypatch.setattr(crowd, "PATIENCE", 5.0)
     sim = Simulation(street(0, 2))
     car = sim.add_car(0, 29, yaw=math.pi / 2)
-    sim.step(15)
+    sim.step(9)
     first, second = xs(sim)
     assert (first, 5 < first - second < 8) == (approx(-0.9 - 2.2, abs=0.11), True)
     assert (car.state().collisions, car.state().contact) == (1, Contact("vehicle", "car", "mover"))
-    sim.step(53)
+    sim.step(4)
     assert np.isnan(xs(sim)).all()
 
 
