@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from industrynav_ros.core.errors import InputError
 
 log = logging.getLogger(__name__)
+TOKEN = re.compile(r"[!-~]{1,256}")
 _STRONG_TOKEN = 16
 
 
@@ -50,7 +51,7 @@ def listen(host: str, port: int, token: str | None) -> Address:
 def _check(port: int, token: str | None) -> None:
     if not 0 <= port <= 65535:
         raise InputError(f"--port: Give a number up to 65535, or 0 for any free port, not {port}.")
-    if token is not None and not re.fullmatch(r"[!-~]{1,256}", token):
+    if token is not None and not TOKEN.fullmatch(token):
         raise InputError("--token: Give 1 to 256 ASCII letters, digits or signs, without spaces.")
 
 

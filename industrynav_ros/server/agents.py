@@ -1,11 +1,11 @@
 """The vehicles on offer, and who may see or drive each."""
 
 import secrets
-import time
 from dataclasses import dataclass, field
 
 from industrynav_ros.core.errors import unknown
 from industrynav_ros.server.refusal import Refusal
+from industrynav_ros.sim.vehicles.commands import Aim, Command, Stop
 from industrynav_ros.sim.vehicles.vehicle import Vehicle
 
 
@@ -15,12 +15,13 @@ class Claim:
 
     seconds: float
     key: str = field(default_factory=lambda: secrets.token_hex(16))
-    heard: float = field(default_factory=time.monotonic)
+    silence: float = 0.0
+    """In the world's time, so that nobody loses an agent because the server stalled."""
     has_heartbeat: bool = False
     """Its holder reports in by itself. An open request is then no sign of life, as its sender may be gone."""
 
     def renew(self) -> None:
-        self.heard = time.monotonic()
+        self.silence = 0.0
 
 
 @dataclass
@@ -34,10 +35,13 @@ class Agent:
     def is_held_by(self, credential: str) -> bool:
         return self.claim is not None and _same(credential, self.claim.key)
 
+    def obey(self, command: Command) -> None:
+        self.vehicle.obey(command)
+        self.orders += not isinstance(command, Aim)
+
     def release(self) -> None:
         self.claim = None
-        self.orders += 1
-        self.vehicle.stop()
+        self.obey(Stop())
 
 
 class Roster:
@@ -80,12 +84,15 @@ class Roster:
                 raise Refusal(409, f"Agent {name} is carrying out a command. Wait, or choose another.")
             agent.vehicle.stop()
             agent.claim = Claim(seconds)
+        agent.claim.seconds = seconds
         return agent.claim
 
-    def free_the_forsaken(self) -> None:
+    def age_claims(self, seconds: float) -> None:
         for agent in self.agents.values():
-            if agent.claim and time.monotonic() - agent.claim.heard > agent.claim.seconds:
-                agent.release()
+            if agent.claim:
+                agent.claim.silence += seconds
+                if agent.claim.silence > agent.claim.seconds:
+                    agent.release()
 
     def _is_token(self, credential: str) -> bool:
         return self._token is None or _same(credential, self._token)

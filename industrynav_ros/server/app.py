@@ -47,11 +47,11 @@ class Server:
         asyncio.run(self._run())
 
     def stop(self) -> None:
-        self._http.should_exit = True
+        self._http.should_exit = self._site.closing = True
 
     async def _run(self) -> None:
-        jobs = asyncio.gather(self._site.run(), self._streams.run(), self._end_moves_on_exit())
-        jobs.add_done_callback(lambda _: self._end_moves())
+        jobs = asyncio.gather(self._site.run(), self._streams.run(), self._close_on_exit())
+        jobs.add_done_callback(lambda _: self.stop())
         try:
             await self._http.serve([self._address.socket])
         finally:
@@ -59,17 +59,11 @@ class Server:
             with suppress(asyncio.CancelledError):
                 await jobs
 
-    async def _end_moves_on_exit(self) -> None:
-        while True:
+    async def _close_on_exit(self) -> None:
+        """uvicorn handles the signals, and tells nobody."""
+        while not self._http.should_exit:
             await asyncio.sleep(0.1)
-            if self._http.should_exit:
-                self._end_moves()
-
-    def _end_moves(self) -> None:
-        """uvicorn lets open requests finish before it ends, so no move may keep one open."""
         self.stop()
-        for agent in self._site.roster.agents.values():
-            agent.release()
 
 
 async def _refuse(request: Request, error: Exception) -> Response:

@@ -3,10 +3,11 @@
 from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.server import wire
+from industrynav_ros.server.address import TOKEN
 from industrynav_ros.sim.vehicles.commands import Command, Shot
 from industrynav_ros.sim.vehicles.controls import CarControls, DroneControls
 from industrynav_ros.sim.vehicles.readings import Gps, Imu, Lidar, Segmentation, State, View
@@ -22,16 +23,23 @@ _PATIENCE = 60.0
 """For everything but a command, which takes as long as its move."""
 
 
+def _host(url: str) -> str:
+    with suppress(httpx2.InvalidURL):
+        if (parts := httpx2.URL(url)).scheme in ("http", "https") and parts.host:
+            return parts.host
+    raise InputError(f"{url!r} is no server's address. Give it as `serve` prints it, with http://.")
+
+
 class _Connection:
     """All that the two clients share: how a request is made, and how its reply is read."""
 
     def __init__(self, url: str, agent: str, token: str | None, wait: bool) -> None:
-        if not url.lower().startswith(("http://", "https://")):
-            raise InputError(f"{url!r} is no server's address. Give it as `serve` prints it, with http://.")
-        self._url, self._token, self._wait = url.rstrip("/"), token, wait
+        self.may_use_proxy = _host(url := url.strip()) not in ("localhost", "127.0.0.1", "::1")
+        self._url, self._token, self._wait = url.rstrip("/"), (token or "").strip(), wait
+        if self._token and not TOKEN.fullmatch(self._token):  # The HTTP library's error would show it.
+            raise InputError("That cannot be the token, which is ASCII without spaces. Copy it again.")
         self._agent = f"{self._url}/api/agents/{quote(str(agent), safe='')}"
         self.key: str | None = None
-        self.may_use_proxy = urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1")
 
     def get(self, name: str = "", **options: object) -> httpx2.Request:
         query = {key: str(value) for key, value in options.items() if value is not None}

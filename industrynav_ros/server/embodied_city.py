@@ -13,14 +13,25 @@ from industrynav_ros.core.camera import Intrinsics
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.server import pictures
+from industrynav_ros.server.agents import Agent
 from industrynav_ros.server.exchange import json_body, picture, reply, site_of
 from industrynav_ros.sim.vehicles.arena import Arena
-from industrynav_ros.sim.vehicles.commands import Aim, Command, FlyBy, FlyTo, Teleport
+from industrynav_ros.sim.vehicles.commands import (
+    Aim,
+    Angle,
+    Command,
+    FlyBy,
+    FlyTo,
+    Metres,
+    TakeOff,
+    Teleport,
+    Tilt,
+)
 from industrynav_ros.sim.vehicles.readings import Segmentation, State
 from industrynav_ros.sim.vehicles.vehicle import Vehicle
 from industrynav_ros.world.model import World
 
-ACTIONS = {
+_ACTIONS = {
     "move_back_forth": ("forward",),
     "move_horizontal": ("left",),
     "move_vertical": ("up",),
@@ -31,7 +42,7 @@ ACTIONS = {
     "get_current_state": (),
     "get_pois": (),
 }
-CAMERA = Intrinsics.from_fov(640, 480, math.pi / 2)
+_LENS = Intrinsics.from_fov(640, 480, math.pi / 2)
 _CAMERAS: tuple[tuple[float | None, float | None, float], ...] = (
     (None, None, 0.0),
     (None, None, 0.125),
@@ -70,12 +81,12 @@ class _Image(Schema):
 
 
 class _Pose(Schema):
-    x: float
-    y: float
-    z: float
-    pitch: float = 0.0
-    roll: float = 0.0
-    yaw: float = 0.0
+    x: Metres
+    y: Metres
+    z: Metres
+    pitch: Tilt = 0.0
+    roll: Angle = 0.0
+    yaw: Angle = 0.0
 
 
 async def _call_function(request: Request) -> Response:
@@ -89,32 +100,45 @@ async def _call_function(request: Request) -> Response:
         return reply({"data": _state(agent.vehicle.state())})
     if call.action == "get_pois":
         return reply({"data": _places(site.simulation.world)})
-    for command in _commands(call.action, named):
-        await site.command(agent, command)
+    if call.action == "set_vehicle_pose":
+        _place(agent, validate(_Pose, named, call.action))
+    else:
+        _fly(agent, _move(call.action, named))
+        await site.finish(agent, request.is_disconnected)
     return reply({"data": None})
 
 
 def _named(call: _Call) -> dict[str, Any]:
-    if call.action not in ACTIONS:
-        raise InputError(unknown("action", call.action[:40], ACTIONS))
-    names = ACTIONS[call.action]
+    if call.action not in _ACTIONS:
+        raise InputError(unknown("action", call.action[:40], _ACTIONS))
+    names = _ACTIONS[call.action]
     if len(call.args) != len(names):
         raise InputError(f"{call.action} takes the arguments [{', '.join(names)}], and got {len(call.args)}.")
     return dict(zip(names, call.args, strict=True))
 
 
-def _commands(action: str, named: dict[str, Any]) -> list[Command]:
-    if "x" not in named:
-        return [validate(FlyBy, named | {"speed": _SPEED}, action)]
-    pose = validate(_Pose, named, action)
-    place = {"x": pose.x, "y": -pose.y, "z": -pose.z}
-    if action == "move_to_position":
-        return [validate(FlyTo, place | {"speed": _SPEED}, action)]
-    # A drone at rest is level, so the pitch goes to its camera.
-    return [
-        validate(Teleport, place | {"yaw": -pose.yaw}, action),
-        validate(Aim, {"tilt": -pose.pitch}, action),
-    ]
+def _move(action: str, named: dict[str, Any]) -> Command:
+    if action != "move_to_position":
+        return validate(FlyBy, named | {"speed": _SPEED}, action)
+    target = validate(_Pose, named, action)
+    return FlyTo(x=target.x, y=0.0 - target.y, z=0.0 - target.z, speed=_SPEED)
+
+
+def _fly(agent: Agent, move: Command) -> None:
+    """The protocol has no take-off, so a drone that has landed starts its rotors for any move."""
+    if agent.vehicle.state().landed:
+        agent.obey(TakeOff())
+    agent.obey(move)
+
+
+def _place(agent: Agent, pose: _Pose) -> None:
+    try:
+        agent.obey(Teleport(x=pose.x, y=0.0 - pose.y, z=0.0 - pose.z, yaw=0.0 - pose.yaw))
+    except InputError as error:
+        raise InputError(
+            f"{error} These are the map's coordinates. The SDK's y and z have the opposite sign: z is down."
+        ) from None
+    agent.obey(Aim(tilt=0.0 - pose.pitch))  # A drone at rest is level, so the pitch goes to its camera.
 
 
 def _state(state: State) -> list[list[float]]:
@@ -135,7 +159,7 @@ def _picture(arena: Arena, vehicle: Vehicle, image: _Image) -> bytes:
     pan, tilt, right = _CAMERAS[image.camera]
     optical_to_map = vehicle.camera_to_map(pan, tilt)
     optical_to_map[:, 3] += right * optical_to_map[:, 0]
-    shot = optical_to_map, CAMERA, arena.figures(vehicle)
+    shot = optical_to_map, _LENS, arena.figures(vehicle)
     if image.type == 2:
         return pictures.jpeg(
             pictures.class_colors(Segmentation.of(arena.renderer.segment(*shot), arena.world)), 100

@@ -93,7 +93,7 @@ async def _sensor(request: Request) -> Response:
     vehicle = site.roster.seen(request.path_params["id"], credential(request)).vehicle
     if name not in SENSORS:
         raise Refusal(
-            404, "Send commands with POST." if name in COMMANDS else unknown("sensor", name[:40], SENSORS)
+            404, "Send commands with POST." if name in COMMANDS else unknown("reading", name[:40], SENSORS)
         )
     schema, read = SENSORS[name]
     options = dict(validate(schema, dict(request.query_params), name))
@@ -108,7 +108,9 @@ async def _command(request: Request) -> Response:
     if name not in COMMANDS:
         raise Refusal(404, unknown("command", name[:40], COMMANDS))
     wait = validate(_Waiting, dict(request.query_params), "The query").wait
-    await site.command(agent, validate(COMMANDS[name], body, name), wait)
+    agent.obey(validate(COMMANDS[name], body, name))
+    if wait and name != "aim":
+        await site.finish(agent, request.is_disconnected)
     return reply(agent.vehicle.state())
 
 
@@ -119,6 +121,7 @@ async def _claim(request: Request) -> Response:
 
 
 async def _release(request: Request) -> Response:
+    validate(_Nothing, await json_body(request), "release")
     agent = site_of(request).roster.driven(request.path_params["id"], credential(request))
     if agent.claim:
         agent.release()

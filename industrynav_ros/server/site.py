@@ -3,14 +3,14 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TypeVar
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.server.agents import Agent, Roster
 from industrynav_ros.server.refusal import Refusal
-from industrynav_ros.sim.vehicles.commands import Aim, Command
+from industrynav_ros.sim.vehicles.commands import Stop
 from industrynav_ros.sim.vehicles.simulation import Simulation
 from industrynav_ros.sim.vehicles.vehicle import Vehicle
 
@@ -22,7 +22,7 @@ CARS = ("car0", "car1")
 _BEAT = 0.02
 _LONGEST_STEP = 0.25
 """On a machine that cannot keep up, the world slows down and requests are still answered."""
-_MOST_PICTURES = 64
+_MOST_PICTURES = 256
 _BREATH = 0.5
 """The pause after each picture, as a share of the time that it took."""
 
@@ -31,6 +31,8 @@ class Site:
     def __init__(self, simulation: Simulation, token: str | None) -> None:
         self.simulation = simulation
         self.roster = Roster(_vehicles(simulation), token)
+        self.closing = False
+        """uvicorn lets open requests finish before it ends, so none may then wait for a move or a picture."""
         self._easel, self._pictures, self._easel_free_at = asyncio.Lock(), 0, 0.0
 
     def warm_up(self) -> None:
@@ -44,19 +46,20 @@ class Site:
         while True:
             await asyncio.sleep(_BEAT)
             now = time.monotonic()
-            self.simulation.step(min(now - before, _LONGEST_STEP))
-            self.roster.free_the_forsaken()
+            self.simulation.step(passed := min(now - before, _LONGEST_STEP))
+            self.roster.age_claims(passed)
             before = now
 
-    async def command(self, agent: Agent, command: Command, wait: bool = True) -> None:
-        agent.vehicle.obey(command)
-        if isinstance(command, Aim):
-            return
-        order = agent.orders = agent.orders + 1
-        while wait and agent.vehicle.busy:
+    async def finish(self, agent: Agent, hung_up: Callable[[], Awaitable[bool]]) -> None:
+        """Wait for the end of its move. If the caller hangs up, the move ends there."""
+        order = agent.orders
+        while agent.vehicle.busy:
             await asyncio.sleep(_BEAT)
+            self._check_open()
+            if await hung_up() and agent.orders == order:
+                agent.obey(Stop())
             if agent.orders != order:
-                raise Refusal(409, f"{command.name} was cut short by a later command, or by a release.")
+                raise Refusal(409, "The move was cut short by a later command, or by a release.")
             if agent.claim and not agent.claim.has_heartbeat:
                 agent.claim.renew()
 
@@ -68,9 +71,14 @@ class Site:
         try:
             async with self._easel:
                 await asyncio.sleep(max(self._easel_free_at - time.monotonic(), 0))
+                self._check_open()
                 return self._timed(picture)
         finally:
             self._pictures -= 1
+
+    def _check_open(self) -> None:
+        if self.closing:
+            raise Refusal(503, "The server is shutting down.")
 
     def _timed(self, picture: Callable[[], T]) -> T:
         began = time.monotonic()

@@ -20,7 +20,7 @@ def test_it_serves_on_loopback_and_ends_on_ctrl_c_in_the_middle_of_a_move(yard):
             wait_until(lambda: drone.state().busy)
             server.send_signal(signal.SIGINT)
             said = server.communicate(timeout=PATIENCE)[1]
-    assert "cut short" in str(move.exception())
+    assert "shutting down" in str(move.exception())
     assert (server.returncode, "Traceback" in said) == (130, False), said
 
 

@@ -37,7 +37,7 @@ def test_sensors_read_over_http_what_they_read_in_python(url):
         imu = remote.imu(since=remote.set_velocity(seconds=0.1).time - 0.05)
         assert imu.acceleration == approx(np.tile((0, 0, 9.80665), (len(imu.times), 1)))
         assert len(imu.times) >= 5
-        assert remote.imu(since=1e9).orientation.shape == (0, 4)
+        assert remote.imu(since=1e308).orientation.shape == (0, 4)
 
 
 def test_a_car_drives_and_cannot_fly(url):
@@ -77,13 +77,33 @@ def test_a_claim_keeps_even_the_token_out_until_it_lapses_and_the_agent_stops(ur
         for attempt in (other.claim, other.land, other.release):
             with pytest.raises(InputError, match="is taken"):
                 attempt()
-        holder.release()
-        holder.claim(seconds=1)
         assert holder.fly_by(up=400, speed=0.1).busy
+        holder.claim(seconds=1)
         wait_until(lambda: not other.state().busy, "the lapse")
         other.claim()
         with pytest.raises(InputError, match="has lapsed"):
             holder.land()
+
+
+def test_a_move_ends_when_its_caller_hangs_up(url):
+    async def fly():
+        async with AsyncClient(url, "5", TOKEN) as drone:
+            await drone.teleport(30, -30, 30)
+            move = asyncio.create_task(drone.fly_by(up=400, speed=0.1))
+            while not (await drone.state()).busy:
+                pass
+            move.cancel()
+
+    asyncio.run(fly())
+    with Client(url, "5", TOKEN) as after:
+        wait_until(lambda: not after.state().busy, "the end of the move")
+
+
+def test_a_token_may_end_in_a_newline_and_a_garbled_one_is_not_shown(url):
+    with Client(f"{url}\n", "6", f"{TOKEN}\n") as drone:
+        assert drone.state().position[2] == 3.5
+    with pytest.raises(InputError, match=r"^(?!.*secret).*token"):
+        Client(url, "6", "secret\nö")
 
 
 def test_on_loopback_it_needs_no_token():
@@ -97,5 +117,6 @@ def test_a_missing_server_is_one_clear_error():
         with Client(f"http://127.0.0.1:{unheard.getsockname()[1]}", "0") as drone:  # noqa: SIM117
             with pytest.raises(IndustryNavError, match="Is `industrynav serve` running"):
                 drone.state()
-    with pytest.raises(InputError, match="with http://"):
-        Client("localhost:8750", "0")
+    for address in ("localhost:8750", "http://127.0.0.1:port", "http://"):
+        with pytest.raises(InputError, match="with http://"):
+            Client(address, "0")

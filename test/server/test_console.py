@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from industrynav_ros import Client
-from industrynav_ros.server import pyodide
+from industrynav_ros.server import console, pyodide, streams
 from support.chromium import PROGRAM, chromium
 from support.runs import PATIENCE, wait_until
 from support.serving import TOKEN
@@ -25,13 +25,21 @@ def browser():
         yield browser
 
 
+@pytest.fixture(autouse=True)
+def few_frames(monkeypatch):
+    """At the full rate, drawing would take the processor from the browser."""
+    monkeypatch.setattr(console, "_POLL", 0.25)
+    monkeypatch.setattr(streams, "_LARGE", streams._LARGE._replace(period=1))
+    monkeypatch.setattr(streams, "_SMALL", streams._SMALL._replace(period=4))
+
+
 @pytest.fixture
 def visit(browser, url):
     """Opens the console as a new visitor. No page may fail, or ask any other server for anything."""
     contexts, faults = [], []
 
     def visit(token=TOKEN):
-        contexts.append(context := browser.new_context(viewport={"width": 1200, "height": 900}))
+        contexts.append(context := browser.new_context(viewport={"width": 1200, "height": 600}))
         context.set_default_timeout(PATIENCE * 1000)
         context.on("request", lambda r: r.url.startswith((url, "data:")) or faults.append(r.url))
         context.on("weberror", lambda error: faults.append(error.error.message))
@@ -58,6 +66,7 @@ def shows(page, agent, status):
 def take(page, agent):
     tile(page, agent).get_by_role("button", name="Take").click()
     shows(page, agent, "yours")
+    expect(page.locator("#view")).to_be_in_viewport(ratio=0.9, **SOON)
 
 
 def test_two_visitors_drive_two_agents_and_a_vanished_one_frees_its_own(visit, url):
@@ -65,7 +74,7 @@ def test_two_visitors_drive_two_agents_and_a_vanished_one_frees_its_own(visit, u
         drone.teleport(-50, 40, 20)
         car.teleport(-50, -40)
         ann, bob = visit("guess"), visit()
-        expect(ann.locator("#notice")).to_have_text("That is not the token.", **SOON)
+        expect(ann.locator("#login label")).to_have_text("That is not the token.", **SOON)
         ann.fill("#token", TOKEN)
         ann.keyboard.press("Enter")
         take(ann, "0")
@@ -83,19 +92,24 @@ def test_two_visitors_drive_two_agents_and_a_vanished_one_frees_its_own(visit, u
         bob.mouse.up()
         wait_until(lambda: car.state().velocity == (0, 0, 0), "the car's halt")
         expect(ann.locator("#view")).not_to_have_attribute("src", first or "", **SOON)
-        widths = bob.locator("article img").evaluate_all("images => images.map(image => image.naturalWidth)")
-        assert (len(widths), min(widths) >= 320) == (10, True)
+        pictured = "images => images.filter(image => image.naturalWidth >= 320).length"
+        wait_until(lambda: bob.locator("article img").evaluate_all(pictured) == 10, "ten pictures")
         assert bob.inner_text("#credit") == "© <i>Mappers</i>"
 
         ann.context.set_offline(True)  # With the key still down, and without a goodbye.
         shows(bob, "0", "idle")
-        assert math.hypot(*drone.state().velocity) < 0.01
+        wait_until(lambda: math.hypot(*drone.state().velocity) < 0.01, "the drone's halt")
         shows(bob, "car0", "yours")
         take(bob, "0")
         ann.context.set_offline(False)
         shows(ann, "0", "taken")
         tile(bob, "0").get_by_role("button", name="Release").click()
         shows(ann, "0", "idle")
+        with Client(url, "0", TOKEN, wait=False) as script:
+            script.fly_by(up=400, speed=0.1)
+            shows(ann, "0", "busy")
+            expect(tile(ann, "0").get_by_role("button", name="Take")).to_be_disabled()
+            script.stop()
 
 
 @pytest.mark.skipif(not pyodide.is_installed(), reason="needs `industrynav serve --install-pyodide`")

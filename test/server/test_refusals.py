@@ -1,11 +1,13 @@
 import asyncio
 import json
+import re
 
 import httpx2
 import pytest
 
 from industrynav_ros.server.guard import Guard, Pace
 from industrynav_ros.server.refusal import Refusal
+from support.runs import PATIENCE
 from support.serving import TOKEN
 
 JUMP = '{"x": 0, "y": 50, "z": 40}'
@@ -18,7 +20,7 @@ def sdk(action="set_vehicle_pose", args=(0, -50, -40, 0, 0, 0), **more):
 
 @pytest.fixture(scope="module")
 def http(url):
-    with httpx2.Client(base_url=url, trust_env=False, timeout=60) as client:
+    with httpx2.Client(base_url=url, trust_env=False, timeout=PATIENCE) as client:
         yield client
 
 
@@ -36,12 +38,14 @@ REFUSED = {
     "no SDK token": (401, CALL, sdk(token=None), {}),
     "oversized": (413, TELEPORT, JUMP + " " * 70_000, {}),
     "oversized in chunks": (413, CALL, [sdk().encode(), *9 * [b" " * 8000]], {}),
+    "oversized release": (413, "/api/agents/0/release", 9 * [b" " * 8000], {}),
     "NaN": (400, TELEPORT, JUMP.replace("40", "NaN"), {}),
     "NaN as text": (400, "/api/agents/car0/drive", '{"throttle": "nan"}', {}),
     "overflow": (400, "/api/agents/0/fly_by", '{"up": 1e999}', {}),
     "SDK NaN": (400, CALL, sdk("move_vertical", [float("nan")]), {}),
     "SDK NaN in the last angle": (400, CALL, sdk(args=[0, -50, -40, 0, float("nan"), 0]), {}),
     "SDK pitch out of range": (400, CALL, sdk(args=[0, -50, -40, 3, 0, 0]), {}),
+    "SDK pose in the tower": (400, CALL, sdk(args=[25, 0, -5, 1, 0, 0]), {}),
     "SDK arguments missing": (400, CALL, sdk(args=[1]), {}),
     "SDK unknown action": (400, CALL, sdk("__init__"), {}),
     "SDK unknown camera": (400, CALL, sdk("get_image", [0, "5"]), {}),
@@ -73,6 +77,17 @@ def test_the_same_requests_without_their_fault_are_obeyed(http, url, path, body,
     assert standing(http)[0][1]["position"] == [0, 50, z]
 
 
+def test_a_pose_with_z_up_is_told_the_worlds_extent_and_the_sdks_signs(http):
+    said = http.post(CALL, content=sdk(args=[0, 0, 50, 0, 0, 0])).json()["error"]
+    assert re.search(r"overlap the ground.*x within -60 to 60.*z is down", said)
+
+
+def test_the_sdk_which_cannot_take_off_flies_on_from_the_ground(http):
+    for call in (sdk(args=[0, 40, 0, 0, 0, 0], droneId=1), sdk("move_back_forth", [0.1], droneId=1)):
+        assert http.post(CALL, content=call).status_code == 200
+    assert standing(http)[1][1]["position"] == pytest.approx([0.1, -40, 0], abs=0.002)
+
+
 def test_nothing_of_the_world_is_shown_without_the_token(http):
     paths = ["api/world", "api/agents", "api/agents/0", "api/agents/0/view.jpg", "console/map.jpg"]
     assert {http.get(f"/{path}").status_code for path in paths} == {401}
@@ -96,11 +111,11 @@ def test_a_key_drives_its_own_agent_alone(http):
 
 def test_a_quick_client_is_paced_and_a_flood_refused_while_others_are_served():
     pace = Pace(rate=100, burst=50)
-    delays = [pace.delay("one", now=0.0) for _ in range(60)]
-    assert delays == pytest.approx(50 * [0] + [n / 100 for n in range(1, 11)])
+    delays = [pace.delay("one", now=0.0) for _ in range(100)]
+    assert delays == pytest.approx(50 * [0] + [n / 100 for n in range(1, 51)])
     with pytest.raises(Refusal, match="More than 100 requests a second"):
         pace.delay("one", now=0.0)
-    assert (pace.delay("other", now=0.0), pace.delay("one", now=0.2)) == (0, 0)
+    assert (pace.delay("other", now=0.0), pace.delay("one", now=0.6)) == (0, 0)
 
 
 def guarded_statuses(hosts, **guard):
@@ -119,9 +134,22 @@ def guarded_statuses(hosts, **guard):
 
 
 def test_a_flood_gets_429():
-    statuses = guarded_statuses(200 * ["localhost"], host="localhost", public=False, pace=Pace(20, burst=5))
-    assert statuses[:15] == 15 * [204]
-    assert statuses.count(429) > 100
+    class AllAtOnce(Pace):
+        def delay(self, client, now):
+            return super().delay(client, 0.0)
+
+    statuses = guarded_statuses(30 * ["localhost"], host="localhost", public=False, pace=AllAtOnce(burst=5))
+    assert statuses == 10 * [204] + 20 * [429]
+
+
+def test_eight_drones_may_ask_for_all_their_pictures_and_many_states_at_once(url):
+    async def ask():
+        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=0)
+        async with httpx2.AsyncClient(headers=OURS, limits=limits, trust_env=False, timeout=PATIENCE) as http:
+            paths = [path for n in range(8) for path in 15 * [f"{n}/view.jpg?width=16&height=16", n]]
+            return await asyncio.gather(*(http.get(f"{url}/api/agents/{path}") for path in paths))
+
+    assert {reply.status_code for reply in asyncio.run(ask())} == {200}
 
 
 @pytest.mark.parametrize(("public", "by_address"), [(False, 421), (True, 204)])

@@ -23,6 +23,10 @@ function write(element, text) {
   if (element.textContent !== text) element.textContent = text; // Writing again would drop a selection.
 }
 
+function showPicture(image, src) {
+  if (src && src !== image.src) image.src = src;
+}
+
 const title = ({ id, kind }) => (kind === "drone" ? `Drone\u00a0${id}` : `Car\u00a0${id.slice(3)}`);
 
 function choose(id) {
@@ -32,6 +36,9 @@ function choose(id) {
 async function toggle(id) {
   choose(id);
   await (keys.has(id) ? release(id) : take(id)).catch(report);
+  if (!keys.has(id)) return;
+  $("cockpit").focus({ preventScroll: true }); // On the button, Space would release it again.
+  $("cockpit").scrollIntoView({ block: "nearest" });
 }
 
 function addTile(agent) {
@@ -46,7 +53,7 @@ function addTile(agent) {
 
 function showHold(button, agent, suffix = "") {
   write(button, (agent.status === "yours" ? "Release" : "Take") + suffix);
-  button.disabled = agent.status === "taken";
+  button.disabled = agent.status === "taken" || agent.status === "busy";
 }
 
 function showTile(agent, frame) {
@@ -55,7 +62,7 @@ function showTile(agent, frame) {
   tile.classList.toggle("chosen", agent.id === chosen);
   write(tile.querySelector("span"), agent.status);
   showHold(tile.querySelector(".hold"), agent);
-  if (frame) tile.querySelector("img").src = `data:image/jpeg;base64,${frame}`;
+  if (frame) showPicture(tile.querySelector("img"), `data:image/jpeg;base64,${frame}`);
 }
 
 function telemetry({ position, velocity, attitude, ...state }) {
@@ -72,8 +79,7 @@ function telemetry({ position, velocity, attitude, ...state }) {
 }
 
 function showCockpit(agent) {
-  const { src } = tiles.get(agent.id).querySelector("img");
-  if (src && src !== $("view").src) $("view").src = src;
+  showPicture($("view"), tiles.get(agent.id).querySelector("img").src);
   write($("telemetry"), telemetry(agent.state));
   showHold($("take"), agent, ` ${title(agent).toLowerCase()}`);
   $("key").hidden = agent.status !== "yours";
@@ -93,7 +99,7 @@ function show(news, chart, driver) {
   forget(news.lapsed);
   chosen ??= news.agents[0].id;
   for (const agent of news.agents) {
-    agent.status = keys.has(agent.id) ? "yours" : agent.taken ? "taken" : "idle";
+    agent.status = keys.has(agent.id) ? "yours" : agent.taken ? "taken" : agent.state.busy ? "busy" : "idle";
     if (!tiles.has(agent.id)) addTile(agent);
     showTile(agent, news.frames[agent.id]);
   }
@@ -139,7 +145,8 @@ async function logIn(tried) {
   } catch (error) {
     $("login").hidden = error.status !== 401;
     $("token").select();
-    if (tried || error.status !== 401) report(error.status === 401 ? { message: "That is not the token." } : error);
+    if (error.status !== 401) write($("notice"), `The console could not start (${error.message}). Reload the page.`);
+    else if (tried) write($("login").querySelector("label"), "That is not the token.");
   }
 }
 

@@ -1,12 +1,13 @@
 // The map: north up, with an arrow for each agent. Zoomed in, it follows the chosen one.
 
-const COLORS = { idle: "#ffffff", yours: "#3ddc97", taken: "#f2b134" };
+const COLORS = { idle: "#ffffff", yours: "#3ddc97", taken: "#f2b134", busy: "#f2b134" };
 const DEEPEST_ZOOM = 16;
 const NAMES_FROM = 1.2; // Pixels a metre.
 
 export class Chart {
   #zoom = 1;
   #markers = [];
+  #drawn = "";
 
   constructor(canvas, world, image, choose) {
     Object.assign(this, { canvas, world, image, pen: canvas.getContext("2d") });
@@ -23,6 +24,10 @@ export class Chart {
 
   draw(agents, chosen) {
     const { canvas, pen } = this;
+    const poses = agents.map(({ status, state }) => [status, state.position, state.attitude, state.pan]);
+    const scene = JSON.stringify([poses, chosen.id, this.#zoom, canvas.clientWidth, canvas.clientHeight, devicePixelRatio]);
+    if (scene === this.#drawn) return;
+    this.#drawn = scene;
     canvas.width = canvas.clientWidth * devicePixelRatio;
     canvas.height = canvas.clientHeight * devicePixelRatio;
     pen.scale(devicePixelRatio, devicePixelRatio);
