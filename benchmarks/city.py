@@ -17,7 +17,7 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from footprints import footprint_errors
+from footprints import footprint_error
 from tour import places
 
 from industrynav_ros.api.cities import generate_city, import_osm
@@ -98,8 +98,8 @@ def run_district(path: Path, poses: int, rounds: int) -> dict[str, float]:
 def run_import(osm: Path, out: Path) -> dict[str, float]:
     start = time.perf_counter()
     import_osm(osm, out)
-    seconds, errors = time.perf_counter() - start, footprint_errors(load_world(out), read_osm(osm))
-    return {"import_s": seconds, "footprints": len(errors), "footprint_worst_m": max(errors, default=0)}
+    seconds = time.perf_counter() - start
+    return {"import_s": seconds, "footprint_worst_m": footprint_error(load_world(out), read_osm(osm))}
 
 
 def main() -> None:

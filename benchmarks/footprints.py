@@ -15,8 +15,8 @@ from industrynav_ros.world.model import World
 _PIXEL = 0.25
 
 
-def footprint_errors(world: World, street_map: StreetMap) -> list[float]:
-    """For each mapped building: how far its pixels are from a roof, or roofs near it from a footprint."""
+def footprint_error(world: World, street_map: StreetMap) -> float:
+    """The farthest that a pixel of a footprint is from a roof, or a pixel of a roof from a footprint."""
     roofs = roof_mask(world)
     size = roofs.shape[::-1]
     standing = [area for area in street_map.areas if not area.is_hidden and area["building"] != "roof"]
@@ -24,19 +24,22 @@ def footprint_errors(world: World, street_map: StreetMap) -> list[float]:
     mapped = shapely.transform(
         shapely.union_all(shapes), lambda points: to_pixels(world.bounds, size, points)
     )
-    pixels = np.arange(size[0])[None], np.arange(size[1])[:, None]
-    inside = shapely.contains_xy(mapped, *pixels)
-    broad = shapely.contains_xy(
-        mapped.buffer(-1).buffer(1), *pixels
-    )  # Clipping leaves slivers under 0.5 m wide.
-    errors = (
-        np.maximum(distance_transform_edt(~roofs) * broad, distance_transform_edt(~inside) * roofs) * _PIXEL
-    )
-    boxes = [to_pixels(world.bounds, size, np.reshape(shape.buffer(5).bounds, (2, 2))) for shape in shapes]
-    windows = [
-        errors[top:bottom, left:right] for (left, bottom), (right, top) in np.maximum(boxes, 0).astype(int)
-    ]
-    return [float(window.max()) for window in windows if window.size]
+    return _PIXEL * max(_uncovered(mapped, roofs), _overhang(mapped, roofs))
+
+
+def _uncovered(mapped: shapely.Geometry, roofs: np.ndarray) -> float:
+    """Clipping leaves slivers under 0.5 m wide, which are no buildings."""
+    rows, columns = np.ogrid[: roofs.shape[0], : roofs.shape[1]]
+    broad = shapely.contains_xy(mapped.buffer(-1).buffer(1), columns, rows)
+    return float(distance_transform_edt(~roofs)[broad].max(initial=0))
+
+
+def _overhang(mapped: shapely.Geometry, roofs: np.ndarray) -> float:
+    """From the outlines themselves, since the tip of a wedge may hold no pixel's centre for metres."""
+    points = np.argwhere(roofs)[:, ::-1]
+    outside = shapely.points(points[~shapely.contains_xy(mapped, points)])
+    _, distances = shapely.STRtree(shapely.get_parts(mapped)).query_nearest(outside, return_distance=True)
+    return float(distances.max(initial=0))
 
 
 def roof_mask(world: World) -> np.ndarray:

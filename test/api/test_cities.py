@@ -178,6 +178,26 @@ def test_a_part_whose_building_was_clipped_away_stands_alone(tmp_path):
     assert import_osm(osm.save(tmp_path / "map.osm"), tmp_path / "part.yaml").counts["buildings"] == 1
 
 
+def test_a_blade_that_clipping_leaves_of_a_building_is_counted_and_not_raised(tmp_path):
+    osm = Osm(40)
+    osm.way([(0, -20), (0.4, 20), (0, 20), None, (0, -20)], {"building": "yes"})
+    osm.way(rectangle(10, 0, 11, 20), {"building": "yes"})
+    made = import_osm(osm.save(tmp_path / "map.osm"), tmp_path / "blade.yaml")
+    assert made.counts["buildings"] == 1
+    assert "1 buildings are mere slivers, and are left out." in made.notes
+
+
+def test_heights_are_read_in_their_units_and_an_open_outline_is_counted(tmp_path):
+    osm, heights = Osm(40), {"12 m": 12, "12 Metres": 12, "40'": 12.192, "40 feet": 12.192, "7'4\"": 2.2352}
+    for index, height in enumerate(heights):
+        osm.way(rectangle(index * 7, 0, index * 7 + 5, 5), {"building": "yes", "height": height})
+    osm.way(rectangle(0, -20, 9, -9)[:-1], {"building": "yes"})
+    street_map = read_osm(osm.save(tmp_path / "map.osm"))
+    read = {area["height"]: street_map.number(area, "height", 0, 99) for area in street_map.areas}
+    assert read == pytest.approx(heights)
+    assert street_map.notes == {"buildings have no closed outline, and are left out": 1}
+
+
 def test_no_value_of_a_tag_is_fatal(tmp_path):
     odd = [
         "0",

@@ -32,6 +32,8 @@ _WINDOWS: dict[str, Display] = {
     ),
 }
 _SHOP_WIDTH, _FARTHEST_SIGN, _FARTHEST_STREET = 7.0, 45.0, 22.0
+_THINNEST = 0.5
+"""Of a building at the edge of an extract, only a blade along one wall may be left."""
 
 
 @dataclass(eq=False)
@@ -78,7 +80,7 @@ def footprints(street_map: StreetMap) -> list[Feature]:
     found = whole + [
         part for part in parts if not len(outlines.query(part.shape.representative_point(), "within"))
     ]
-    kept = [area for area in found if _solid(area.shape)]
+    kept = [area for area in found if _solid(area.shape) and area.shape.buffer(-_THINNEST / 2).area]
     street_map.notes["buildings are mere slivers, and are left out"] += len(found) - len(kept)
     return kept
 

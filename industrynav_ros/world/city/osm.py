@@ -80,6 +80,8 @@ class _Shapes:
         for tags, refs in self._contents.ways.values():
             if not all(ref in self._nodes for ref in refs):
                 self._notes["ways refer to nodes that the file lacks, and are clipped"] += 1
+            if "building" in tags and not _is_area(tags, refs):
+                self._notes["buildings have no closed outline, and are left out"] += 1
             if _is_linear(tags):
                 for known, run in groupby(refs, self._nodes.__contains__):
                     if known and len(corners := [self._nodes[ref] for ref in run]) > 1:

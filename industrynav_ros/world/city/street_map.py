@@ -12,8 +12,9 @@ from industrynav_ros.world.geography import Origin
 from industrynav_ros.world.kit.dice import Dice
 from industrynav_ros.world.model import Bounds
 
-_MEASURE = re.compile(r"\s*(\d+(?:[.,]\d+)?)\s*(m|ft|'|mph|km/h)?\s*(?:\d+\"\s*)?")
-_UNITS = {"ft": 0.3048, "'": 0.3048, "mph": 1.609}
+_MEASURE = re.compile(r"\s*(\d+(?:[.,]\d+)?)\s*(m|met(?:er|re)s?|ft|feet|'|mph|km/h)?\s*(?:(\d+)\"\s*)?")
+_UNITS = {"ft": 0.3048, "feet": 0.3048, "'": 0.3048, "mph": 1.609}
+_INCH = 0.0254
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +68,7 @@ class StreetMap:
         """A tag in metres, km/h or as a count. One that makes no sense is noted, and counts as not set."""
         if not feature[key]:
             return None
-        found = _MEASURE.fullmatch(feature[key].split(";")[0])
-        value = float(found[1].replace(",", ".")) * _UNITS.get(found[2], 1) if found else None
+        value = _measured(feature[key].split(";")[0])
         if value is not None and low <= value <= high:
             return value
         self.note_odd(feature, key)
@@ -79,3 +79,9 @@ class StreetMap:
         if (feature, key) not in self._noted:
             self._noted.add((feature, key))
             self.notes[f"values of `{key}` were not understood, and defaults stand in"] += 1
+
+
+def _measured(text: str) -> float | None:
+    if not (found := _MEASURE.fullmatch(text.lower())):
+        return None
+    return float(found[1].replace(",", ".")) * _UNITS.get(found[2], 1) + float(found[3] or 0) * _INCH
