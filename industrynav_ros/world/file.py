@@ -1,6 +1,7 @@
 """The world file: one YAML document that names assets of the kit and says where they stand."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -157,7 +158,16 @@ def build_world(file: WorldFile, source: str = "world") -> World:
         origin=Origin(*file.origin) if file.origin else None,
         credit=file.credit,
     )
-    return _with_data(world, Path(source).parent / file.data.file, file.data.sha256) if file.data else world
+    return _with_data(world, _beside(Path(source), file.data.file), file.data.sha256) if file.data else world
+
+
+def _beside(source: Path, name: str) -> Path:
+    """Both files may be links, as `colcon build --symlink-install` makes them, but to one folder."""
+    path, folders = source.parent / name, (source.parent.resolve(), source.resolve().parent)
+    with suppress(OSError):  # Reading it will say why.
+        if path.exists() and not (path.is_file() and path.resolve().parent in folders):
+            raise InputError(f"{source}: data.file: {name} is not a file in the same folder. Copy it there.")
+    return path
 
 
 def _with_data(world: World, path: Path, sha256: str) -> World:

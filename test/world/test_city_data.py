@@ -64,6 +64,16 @@ def test_the_data_must_lie_beside_the_world_file(city):
         load_world(city)
 
 
+def test_the_data_may_be_a_link_only_to_where_the_world_file_lies(city):
+    (other := city.parent / "other").mkdir()
+    (other / "lane.npz").symlink_to(city.with_suffix(".npz"))
+    (other / "linked.yaml").symlink_to(city)
+    (other / "copied.yaml").write_text(city.read_text())
+    assert len(load_world(other / "linked.yaml").movers) == 1
+    with pytest.raises(InputError, match="not a file in the same folder"):
+        load_world(other / "copied.yaml")
+
+
 @pytest.mark.parametrize(
     ("changes", "said"),
     [
