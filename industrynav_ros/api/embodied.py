@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +16,15 @@ from industrynav_ros.core.files import user_path
 from industrynav_ros.core.locks import claimed
 from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.models.connect import check, chooses_by_likelihood
+from industrynav_ros.render.devices import renderer_name
 from industrynav_ros.runs.manifest import sha256
 from industrynav_ros.tasks.embodied import summary as summaries
 from industrynav_ros.tasks.embodied.asking import PROMPTS
 from industrynav_ros.tasks.embodied.baselines import BLIND
 from industrynav_ros.tasks.embodied.cases import MOST_CASES, TASKS, Case, case_files
-from industrynav_ros.tasks.embodied.evaluation import Evaluation, choose
+from industrynav_ros.tasks.embodied.evaluation import Evaluation, choose, worlds_of
 from industrynav_ros.tasks.embodied.generate.dataset import Generator
-from industrynav_ros.tasks.embodied.run_folder import FORMAT, Manifest, Run
+from industrynav_ros.tasks.embodied.run_folder import FORMAT, Manifest, Run, WorldEntry
 from industrynav_ros.tasks.embodied.scoring import score_rows, scored_cases
 from industrynav_ros.tasks.embodied.settings import Settings, Tasks
 from industrynav_ros.tasks.embodied.summary import EmbodiedSummary
@@ -74,7 +76,10 @@ def evaluate_cases(
     if any(isinstance(case, Case) and case.turns for case in wanted.values()):
         require_libraries()
     with claimed(run.path / ".lock", run.path):
-        manifest = _manifest(run, chosen, files, list(wanted))
+        manifest = _manifest(chosen, worlds_of(folder, wanted))
+        manifest = replace(
+            manifest, cases=tuple(sorted({*run.earlier_cases(manifest.facts, files), *wanted}))
+        )
         with summaries.while_running(run, manifest):
             evaluation = Evaluation(folder, run, chosen)
             evaluation.run(wanted, lambda done: on_progress(done, len(wanted), evaluation.remark))
@@ -93,8 +98,7 @@ def score_cases(run: str | Path) -> EmbodiedSummary:
         return _score(folder)
 
 
-def _manifest(run: Run, settings: Settings, files: Mapping[str, Path], wanted: Sequence[str]) -> Manifest:
-    facts = settings.affecting_results | {"prompts": sha256(PROMPTS)[:12]}
+def _manifest(settings: Settings, worlds: Mapping[str, WorldEntry]) -> Manifest:
     tags = {
         "likelihood": chooses_by_likelihood(settings.calling().agent),
         "no image": settings.model and not settings.image,
@@ -106,8 +110,10 @@ def _manifest(run: Run, settings: Settings, files: Mapping[str, Path], wanted: S
         version=__version__,
         label=settings.model or BLIND,
         tags=tuple(tag for tag, holds in tags.items() if holds),
-        settings=facts,
-        cases=tuple(sorted({*run.earlier_cases(facts, files), *wanted})),
+        settings=settings.recorded | {"prompts": sha256(PROMPTS)[:12]},
+        cases=(),
+        worlds=worlds,
+        renderers=(renderer_name(),) if worlds else (),
     )
 
 

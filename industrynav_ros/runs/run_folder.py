@@ -32,6 +32,11 @@ class RunFolder:
     def manifest(self) -> Manifest:
         path = self.path / _MANIFEST
         data = read_json(path)
+        if isinstance(data, dict) and data.get("kind") == "embodied":
+            raise InputError(
+                f"{self.path} is the folder of an `embodied eval`. "
+                "`industrynav embodied score` computes its metrics and writes its report."
+            )
         require_format(data, FORMAT, path)
         manifest = validate(Manifest, data, str(path))
         for name in (*manifest.episodes, *manifest.worlds):

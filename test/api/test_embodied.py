@@ -1,4 +1,5 @@
 import csv
+import hashlib
 import json
 import math
 import shutil
@@ -6,6 +7,7 @@ import shutil
 import pytest
 from click.testing import CliRunner
 
+from industrynav_ros import make_report, score
 from industrynav_ros.api.embodied import evaluate_cases, generate_cases, score_cases
 from industrynav_ros.cli.embodied import embodied
 from industrynav_ros.core.errors import InputError
@@ -126,6 +128,28 @@ def test_a_run_stops_at_its_cost_limit_and_resumes_without_buying_a_reply_twice(
         with pytest.raises(InputError, match="sheet was False and is now True"):
             ask(server, cases, out, sheet=True)
     assert json.loads((out / "summary.json").read_text())["status"] == "complete"
+
+
+def test_a_run_records_its_world_and_endpoint_and_is_not_resumed_in_a_changed_world(tmp_path):
+    write_flight(cases := tmp_path / "cases", "field")
+    world = cases / "worlds" / "field.yaml"
+    with ModelServer(policy=lambda prompt: "stop") as server:
+        ask(server, cases, tmp_path / "run")
+        ask(server, cases, tmp_path / "run", retries=3)
+        run = json.loads((tmp_path / "run" / "run.json").read_text())
+        assert run["worlds"]["worlds/field.yaml"]["sha256"] == hashlib.sha256(world.read_bytes()).hexdigest()
+        assert (run["settings"]["base_url"], len(run["renderers"])) == (server.url, 1)
+        world.write_text(world.read_text().replace("height: 15", "height: 5"))
+        with pytest.raises(InputError, match=r"world worlds/field\.yaml was"):
+            ask(server, cases, tmp_path / "run")
+
+
+@pytest.mark.parametrize("command", [score, make_report])
+def test_the_commands_for_episodes_point_to_the_right_one(tmp_path, command):
+    write_flight(tmp_path / "cases", "field")
+    evaluate_cases(tmp_path / "cases", tmp_path / "run")
+    with pytest.raises(InputError, match="`industrynav embodied score`"):
+        command(tmp_path / "run")
 
 
 def test_a_refused_key_is_no_wrong_answer(tmp_path):

@@ -3,22 +3,24 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from threading import Lock
 
 from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
-from industrynav_ros.core.files import write_atomically
+from industrynav_ros.core.files import read_text, write_atomically
 from industrynav_ros.models.connect import chooses_by_likelihood
+from industrynav_ros.runs.manifest import sha256
 from industrynav_ros.tasks.embodied.asking import Pilot, converse
 from industrynav_ros.tasks.embodied.baselines import BLIND, BLIND_ROUTE, ORACLE
 from industrynav_ros.tasks.embodied.cases import Case, read_case, within
 from industrynav_ros.tasks.embodied.flight import Flight, Stage, score_flight
-from industrynav_ros.tasks.embodied.run_folder import MODEL, Result, Run
+from industrynav_ros.tasks.embodied.run_folder import MODEL, Result, Run, WorldEntry
 from industrynav_ros.tasks.embodied.settings import Settings
 from industrynav_ros.tasks.embodied.views import Views, jpeg, read_image, sheet
 from industrynav_ros.tasks.qa.calls import Calls
 from industrynav_ros.world.file import load_world
+from industrynav_ros.world.kit.catalog import KIT_VERSION
 from industrynav_ros.world.library import shipped_cities
 
 Chosen = Mapping[str, Case | InputError]
@@ -42,6 +44,20 @@ def choose(files: Mapping[str, Path], settings: Settings) -> Chosen:
         faults = "".join(f"\n{error}" for error in list(chosen.values())[:5])
         raise InputError(f"There is no usable case of {', '.join(settings.tasks)}.{faults}")
     return chosen
+
+
+def worlds_of(folder: Path, cases: Chosen) -> dict[str, WorldEntry]:
+    """Those that are flown in. One that cannot be read is reported with its cases."""
+    flights = (case for case in cases.values() if isinstance(case, Case) and case.task == "navigation")
+    worlds = {}
+    for name in sorted({str(case.world) for case in flights}):
+        with suppress(InputError):
+            worlds[name] = WorldEntry(sha256(read_text(_world_path(folder, name))), KIT_VERSION)
+    return worlds
+
+
+def _world_path(folder: Path, name: str) -> Path:
+    return shipped_cities().get(name.lower()) or within(folder, name)
 
 
 class Evaluation:
@@ -106,8 +122,7 @@ class Evaluation:
     def _stage(self, world: str) -> Stage:
         with self._lock:
             if world not in self._stages:
-                path = shipped_cities().get(world.lower()) or within(self._folder, world)
-                self._stages[world] = Stage(load_world(path))
+                self._stages[world] = Stage(load_world(_world_path(self._folder, world)))
             return self._stages[world]
 
     def _keep(self, name: str, views: Views) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from industrynav_ros.core.agent import Connection
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import read_json, read_lines, require_format, write_json
 from industrynav_ros.core.records import Usage
@@ -19,6 +20,12 @@ MODEL = "model"
 
 
 @dataclass(frozen=True)
+class WorldEntry:
+    sha256: str
+    kit: int
+
+
+@dataclass(frozen=True)
 class Manifest:
     format: int
     kind: Literal["embodied"]
@@ -27,8 +34,28 @@ class Manifest:
     label: str
     tags: tuple[str, ...]
     settings: Mapping[str, Any]
-    """Those that affect results, and the hash of the prompts."""
+    """Those that affect results, how the model was reached, and the hash of the prompts."""
     cases: tuple[str, ...]
+    worlds: Mapping[str, WorldEntry] = field(default_factory=dict)
+    """Those that are flown in."""
+    renderers: tuple[str, ...] = ()
+    """What drew the views of the flights."""
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """What must stay the same when the run resumes."""
+        worlds = {
+            f"world {name}": f"{each.sha256[:12]}, kit {each.kit}" for name, each in self.worlds.items()
+        }
+        return {k: v for k, v in self.settings.items() if k not in Connection.model_fields} | worlds
+
+    def extended_by(self, later: "Manifest") -> "Manifest":
+        return replace(
+            later,
+            version=", ".join(dict.fromkeys([*self.version.split(", "), later.version])),
+            worlds={**self.worlds, **later.worlds},
+            renderers=tuple(dict.fromkeys(self.renderers + later.renderers)),
+        )
 
 
 @dataclass(frozen=True)
@@ -67,7 +94,7 @@ class Run:
             raise InputError(f"{path}: {odd[0]!r} cannot be the id of a case.")
         return manifest
 
-    def earlier_cases(self, settings: Mapping[str, Any], known: Collection[str]) -> list[str]:
+    def earlier_cases(self, facts: Mapping[str, Any], known: Collection[str]) -> list[str]:
         """Those of a run that is resumed, without any whose file was removed."""
         if not self.exists():
             if taken := [name for name in _WRITTEN if (self.path / name).exists()]:
@@ -76,10 +103,9 @@ class Run:
                 )
             return []
         earlier = self.manifest()
-        changed = [key for key, value in settings.items() if earlier.settings.get(key, value) != value]
-        if changed:
+        if changed := [key for key, value in earlier.facts.items() if facts.get(key, value) != value]:
             named = "; ".join(
-                f"{key} was {earlier.settings[key]!r} and is now {settings[key]!r}" for key in changed
+                f"{key} was {earlier.facts[key]!r} and is now {facts[key]!r}" for key in changed
             )
             raise InputError(
                 f"{self.path} holds a run with other settings: {named}. "
@@ -90,9 +116,8 @@ class Run:
         return kept
 
     def open(self, manifest: Manifest) -> None:
-        earlier = self.manifest().version.split(", ") if self.exists() else []
-        versions = ", ".join(dict.fromkeys([*earlier, manifest.version]))
-        write_json(self.path / "run.json", to_data(replace(manifest, version=versions)))
+        whole = self.manifest().extended_by(manifest) if self.exists() else manifest
+        write_json(self.path / "run.json", to_data(whole))
 
     def picture_path(self, name: str) -> Path:
         return self.path / "cases" / f"{name}.jpg"

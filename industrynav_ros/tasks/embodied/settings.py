@@ -10,7 +10,7 @@ from industrynav_ros.tasks.embodied.cases import TASKS, Task
 from industrynav_ros.tasks.embodied.flight import MAX_STEPS
 from industrynav_ros.tasks.qa.settings import Answering
 
-_AFFECT_RESULTS = {*ModelOptions.model_fields, "seed", "max_steps", "image", "sheet"}
+_RECORDED = {*Connection.model_fields, *ModelOptions.model_fields, "seed", "max_steps", "image", "sheet"}
 
 
 def _split(value: Any) -> Any:
@@ -31,8 +31,8 @@ class Settings(Connection, ModelOptions):
     sheet: bool = Field(False, description="Send the views as one labelled sheet.")
 
     @property
-    def affecting_results(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", include=_AFFECT_RESULTS)
+    def recorded(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", include=_RECORDED)
 
     def calling(self) -> Answering:
         """For the journal and the cost limit, which are those of `qa answer`."""
