@@ -26,7 +26,7 @@ def measure(stops: int, folder: Path) -> dict[str, float]:
         stand_in(namespace="timed", size=[640, 480], rate=RATE, ambush=True) as robot,
         robot_run(folder, *words, "--set", "safety.node_timeout=0.5", drivers=DRIVERS),
     ):
-        first, began = robot.until_under_way(), time.monotonic()
+        first, began = robot.until(lambda state: state["latencies"], "a stop"), time.monotonic()
         while len((last := robot())["latencies"]) < stops:
             time.sleep(1)
         seconds = time.monotonic() - began

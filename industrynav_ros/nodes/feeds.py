@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rosbags.serde import SerdeError
 
+from industrynav_ros.nodes.quiet import QUIET_SUBSCRIPTION
 from industrynav_ros.runs.wire.types import deserialize, full_name
 
 log = logging.getLogger(__name__)
@@ -105,8 +106,9 @@ class Feed:
             reliability=ReliabilityPolicy.RELIABLE if channel.reliable else ReliabilityPolicy.BEST_EFFORT,
             durability=DurabilityPolicy.TRANSIENT_LOCAL if channel.latched else DurabilityPolicy.VOLATILE,
         )
+        receive = partial(self._receive, channel)
         self._subscriptions[channel] = self._node.create_subscription(
-            ros_type(channel.type), channel.topic, partial(self._receive, channel), qos, raw=True
+            ros_type(channel.type), channel.topic, receive, qos, raw=True, **QUIET_SUBSCRIPTION
         )
 
     def _receive(self, channel: Channel, data: bytes) -> None:

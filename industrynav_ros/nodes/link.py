@@ -21,6 +21,7 @@ from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.observation import Frame
 from industrynav_ros.nodes.graph import FRAME, DiscoveryError, Graph
 from industrynav_ros.nodes.images import read_any_rgb
+from industrynav_ros.nodes.quiet import QUIET_PUBLISHER, QUIET_SUBSCRIPTION
 from industrynav_ros.runs.wire import topics
 from industrynav_ros.runs.wire.payloads import EpisodeState
 from industrynav_ros.runs.wire.topics import Post, Topic
@@ -51,12 +52,13 @@ class Link:
         self._listeners: dict[Topic[Any], Callable[[int, Any], None]] = {}
         for topic in ports.subscribes:
             callback = partial(self._receive, topic)
+            quiet = {} if topic is topics.CMD_ACTION else QUIET_SUBSCRIPTION  # A stranger may publish it.
             self.node.create_subscription(
-                ros_type(topic), graph.name_of(topic), callback, qos(topic, _DEPTH), raw=True
+                ros_type(topic), graph.name_of(topic), callback, qos(topic, _DEPTH), raw=True, **quiet
             )
         self._publishers = {
             topic: self.node.create_publisher(
-                kind, graph.name_of(topic), qos(topic, 1 if topic.latched else _DEPTH)
+                kind, graph.name_of(topic), qos(topic, 1 if topic.latched else _DEPTH), **QUIET_PUBLISHER
             )
             for topic in ports.publishes
             if (kind := ros_type(topic))
