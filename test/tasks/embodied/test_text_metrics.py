@@ -71,6 +71,20 @@ def test_cider_follows_its_definition():
         measure("CIDEr", [same])
 
 
+def test_cider_is_that_of_the_aac_metrics_readme():
+    """pycocoevalcap's own example needs all of COCO's captions. This library reproduces its scores."""
+    heard = [
+        "a man speaks.",
+        "someone speaks.",
+        "a man is speaking while a bird is chirping in the background",
+    ]
+    samples = [
+        Sample("a man is speaking", heard),
+        Sample("rain falls", ["rain is falling hard on a surface"]),
+    ]
+    assert measure("CIDEr", samples) == pytest.approx([136.41, 55.87], abs=0.01)
+
+
 def test_the_tf_idf_cosine_follows_scikit_learns_formula():
     rare = math.log((1 + 2) / (1 + 1)) + 1  # "red" is in both. Each text has two terms that the other lacks.
     samples = [Sample("red car", ["red bus", "old tree"]), Sample("3", ["3"])]
