@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from industrynav_ros.cli.model_options import base_url_option, model_option
 from industrynav_ros.cli.pairs import gather_settings
 
 log = logging.getLogger(__name__)
@@ -18,10 +19,8 @@ log = logging.getLogger(__name__)
     metavar="NAME",
     help="vlm, mapper, oracle, greedy, blind, random, human, external, or your module:Class.",
 )
-@click.option(
-    "--model", metavar="NAME", help="A model at the endpoint, or local:NAME. Implies --planner vlm."
-)
-@click.option("--base-url", metavar="URL", help="An OpenAI-compatible endpoint.  [default: OpenRouter]")
+@model_option
+@base_url_option
 @click.option("--worlds", metavar="NAME_OR_FILE,...", help="[default: every shipped world]")
 @click.option("--tasks", metavar="ID,...", help="Such as t1, or WORLD-t1.  [default: all]")
 @click.option("--start", metavar="X,Y,YAW", help="A task of your own, in metres and degrees. Needs --goal.")

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from industrynav_ros.cli.model_options import base_url_option, model_option
 from industrynav_ros.cli.pairs import gather_settings
 
 log = logging.getLogger(__name__)
@@ -23,10 +24,8 @@ log = logging.getLogger(__name__)
     metavar="NAME",
     help="vlm, mapper, greedy, blind, random, human, external, or your module:Class.",
 )
-@click.option(
-    "--model", metavar="NAME", help="A model at the endpoint, or local:NAME. Implies --planner vlm."
-)
-@click.option("--base-url", metavar="URL", help="An OpenAI-compatible endpoint.  [default: OpenRouter]")
+@model_option
+@base_url_option
 @click.option("--seed", metavar="N", help="Of the planner's randomness.")
 @click.option("--namespace", metavar="NS", help="The robot's.")
 @click.option("--out", metavar="DIR", help="The run folder. One that exists gains an episode.")
