@@ -4,9 +4,11 @@ from pathlib import Path
 import hypothesis
 import pytest
 
-# No test is timed.
-hypothesis.settings.register_profile("untimed", deadline=None)
-hypothesis.settings.load_profile("untimed")
+# No test is timed, and every run tries the same examples. `--hypothesis-profile fuzz` looks for new ones.
+_UNTIMED = {"deadline": None, "suppress_health_check": [hypothesis.HealthCheck.too_slow]}
+hypothesis.settings.register_profile("seeded", derandomize=True, database=None, **_UNTIMED)
+hypothesis.settings.register_profile("fuzz", derandomize=False, max_examples=20_000, **_UNTIMED)
+hypothesis.settings.load_profile("seeded")
 
 # Away from domain 0, where a developer's own robot may be.
 os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 80)
