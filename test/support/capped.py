@@ -1,4 +1,4 @@
-"""Refusals under a cap on memory and CPU time. Without its limit, an input ends the child, not the machine."""
+"""Refusals under a cap on memory and CPU time, so that a missing limit ends only a child process."""
 
 import json
 import os
