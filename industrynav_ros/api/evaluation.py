@@ -1,4 +1,4 @@
-"""Running an evaluation."""
+"""Running an evaluation. Each engine, and the report, is imported only once it is needed."""
 
 import importlib.util
 import logging
@@ -13,13 +13,9 @@ from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.settings import Settings, load_settings
 from industrynav_ros.models.connect import check
 from industrynav_ros.models.endpoint import MissingKeyError
-from industrynav_ros.nodes.engine import GET_ROS, MAX_GRAPHS, ros_is_available, run_on_ros
 from industrynav_ros.planners.registry import EXTERNAL
-from industrynav_ros.report.page import write_report
-from industrynav_ros.report.trajectory import draw_trajectories
 from industrynav_ros.runs.campaign import HOW_TO_GO_ON, Campaign, Progress
 from industrynav_ros.runs.estimate import Estimate, estimate_plan
-from industrynav_ros.runs.local import run_locally
 from industrynav_ros.runs.plan import Plan, claimed_folder, make_plan, spent_in
 from industrynav_ros.runs.run_folder import find_runs
 from industrynav_ros.runs.summary import Summary, write_results
@@ -69,10 +65,11 @@ def prepare(settings: Settings, to_run: bool = True) -> Plan:
 
 
 def forecast(plan: Plan) -> Estimate:
-    settings = plan.settings
-    return estimate_plan(
-        plan, min(settings.parallel, MAX_GRAPHS) if settings.engine == "ros" else settings.parallel
-    )
+    if plan.settings.engine != "ros":
+        return estimate_plan(plan, plan.settings.parallel)
+    from industrynav_ros.nodes.engine import MAX_GRAPHS
+
+    return estimate_plan(plan, min(plan.settings.parallel, MAX_GRAPHS))
 
 
 def execute(plan: Plan, on_progress: Callable[[Progress], None] = lambda progress: None) -> Evaluation:
@@ -95,29 +92,40 @@ def execute(plan: Plan, on_progress: Callable[[Progress], None] = lambda progres
 
 
 def _engine(settings: Settings) -> str:
-    if settings.engine in (None, "ros") and not ros_is_available():
-        if settings.engine:
-            raise InputError(f"The ros engine needs rclpy, which does not import here. {GET_ROS}")
-        log.warning("ROS 2 is not here, so this runs in one process, with the same results. %s", GET_ROS)
-        return "local"
-    return settings.engine or "ros"
+    if settings.engine in ("local", "dask"):
+        return settings.engine
+    from industrynav_ros.nodes.engine import GET_ROS, ros_is_available
+
+    if ros_is_available():
+        return "ros"
+    if settings.engine:
+        raise InputError(f"The ros engine needs rclpy, which does not import here. {GET_ROS}")
+    log.warning("ROS 2 is not here, so this runs in one process, with the same results. %s", GET_ROS)
+    return "local"
 
 
 def _run(campaign: Campaign, settings: Settings) -> None:
     if not campaign.jobs:
         log.info("Every episode is scored already.")
     elif settings.engine == "ros":
+        from industrynav_ros.nodes.engine import run_on_ros
+
         run_on_ros(campaign, settings)
     elif settings.engine == "dask":
-        from industrynav_ros.runs.cluster import run_on_dask  # Dask is an extra.
+        from industrynav_ros.runs.cluster import run_on_dask
 
         run_on_dask(campaign, settings)
     else:
+        from industrynav_ros.runs.local import run_locally
+
         run_locally(campaign, settings.parallel, settings.record)
 
 
 def illustrate(out: Path) -> None:
     """The scores are stored already, so a machine that cannot draw or has no room fails no run here."""
+    from industrynav_ros.report.page import write_report
+    from industrynav_ros.report.trajectory import draw_trajectories
+
     runs = find_runs(out)
     for what, make in (("trajectories", draw_trajectories), ("report", partial(write_report, out=out))):
         try:

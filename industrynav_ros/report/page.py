@@ -4,6 +4,7 @@ import base64
 import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -95,6 +96,7 @@ def _data_url(text: str) -> str:
     return f"data:application/octet-stream;base64,{base64.b64encode(text.encode(errors='replace')).decode()}"
 
 
+@cache
 def _templates() -> Environment:
     templates = page_templates()
     templates.filters.update(mean_of=mean_of, ends_of=ends_of)

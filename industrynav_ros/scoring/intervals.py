@@ -12,8 +12,6 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
-from scipy.special import stdtrit
-
 _UPPER_QUANTILE = 0.975
 _ROUNDING_NOISE = 1e-18
 
@@ -76,6 +74,8 @@ def _jackknife_variance(groups: Sequence[Sequence[float]]) -> float:
 
 
 def _t_squared(groups: int) -> float:
+    from scipy.special import stdtrit  # It takes longer to import than a short run takes.
+
     return float(stdtrit(groups - 1, _UPPER_QUANTILE)) ** 2
 
 

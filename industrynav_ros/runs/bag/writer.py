@@ -3,6 +3,7 @@
 import shutil
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +58,7 @@ class BagWriter:
         with writing(self._path), self._file:
             self._mcap.finish()  # type: ignore[no-untyped-call]
         metadata = {"rosbag2_bagfile_information": self._metadata()}
-        write_atomically(self._path.with_name("metadata.yaml"), yaml.safe_dump(metadata, sort_keys=False))
+        write_atomically(self._path.with_name("metadata.yaml"), _yaml(metadata))
 
     def _channel(self, topic: Topic[Any]) -> int:
         if topic.type not in self._schemas:
@@ -65,7 +66,7 @@ class BagWriter:
             definition, _ = STORE.generate_msgdef(name, ros_version=2)
             self._schemas[topic.type] = self._mcap.register_schema(name, "ros2msg", definition.encode())
         if topic not in self._channels:
-            schema, qos = self._schemas[topic.type], {"offered_qos_profiles": _qos(topic)}
+            schema, qos = self._schemas[topic.type], {"offered_qos_profiles": _qos(topic.latched)}
             self._channels[topic] = self._mcap.register_channel(f"/{topic.name}", "cdr", schema, qos)
         return self._channels[topic]
 
@@ -96,21 +97,26 @@ def _entry(topic: Topic[Any], count: int) -> dict[str, Any]:
         "name": f"/{topic.name}",
         "type": full_name(topic.type),
         "serialization_format": "cdr",
-        "offered_qos_profiles": _qos(topic),
+        "offered_qos_profiles": _qos(topic.latched),
     }
     return {"topic_metadata": described, "message_count": count}
 
 
-def _qos(topic: Topic[Any]) -> str:
+@cache
+def _qos(latched: bool) -> str:
     profile = {
         "history": _KEEP_LAST,
-        "depth": 1 if topic.latched else 10,
+        "depth": 1 if latched else 10,
         "reliability": _RELIABLE,
-        "durability": _TRANSIENT_LOCAL if topic.latched else _VOLATILE,
+        "durability": _TRANSIENT_LOCAL if latched else _VOLATILE,
         "deadline": dict(_FOREVER),
         "lifespan": dict(_FOREVER),
         "liveliness": _AUTOMATIC,
         "liveliness_lease_duration": dict(_FOREVER),
         "avoid_ros_namespace_conventions": False,
     }
-    return yaml.safe_dump([profile], sort_keys=False)
+    return _yaml([profile])
+
+
+def _yaml(data: object) -> str:
+    return yaml.dump(data, Dumper=getattr(yaml, "CSafeDumper", yaml.SafeDumper), sort_keys=False)
