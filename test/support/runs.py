@@ -71,9 +71,9 @@ def wait_until(holds, what="the condition"):
 def nodes_of(process):
     """The node processes under a command, by name."""
     found = {}
-    for child in psutil.Process(process.pid).children():
+    for child in psutil.Process(process.pid).children(recursive=True):
         with suppress(psutil.NoSuchProcess):
-            found |= {word: child for word in child.cmdline() if word.endswith("_node")}
+            found |= {word: child for word in " ".join(child.cmdline()).split() if word.endswith("_node")}
     return found
 
 
