@@ -23,6 +23,6 @@ class OutageError(IndustryNavError):
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """Say that `name` is no known `kind`, and offer the nearest one or the whole list."""
     choices = sorted(known)
-    nearest = difflib.get_close_matches(name.lower(), choices, n=1)
+    nearest = difflib.get_close_matches(name[:100].lower(), choices, n=1)
     hint = f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(choices)}."
-    return f"Unknown {kind} {name!r}. {hint}"
+    return f"Unknown {kind} {name!r:.100}. {hint}"

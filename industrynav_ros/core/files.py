@@ -1,17 +1,24 @@
 """Reading files as people save them, and writing files that a crash cannot leave half done."""
 
 import codecs
+import io
 import json
+import mmap
 import os
-import threading
+import secrets
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePosixPath
+from typing import Any, BinaryIO, TextIO
 
 from industrynav_ros.core.errors import IndustryNavError, InputError
+from industrynav_ros.core.json_text import parse_json
 
 MAX_TEXT_BYTES = 64 * 2**20
+"""Of a text file, and of one line of a JSON Lines file."""
+MAX_LINES_BYTES = 2 * 2**30
+_DRAFT = ".industrynav-draft-"
 # UTF-32 comes first, because its little-endian mark starts with UTF-16's.
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -19,33 +26,114 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_UTF8 = "utf-8-sig"
 
 
 def user_path(name: str | Path) -> Path:
     """With `~` expanded. As in a shell, that of an unknown user stays as it is."""
+    _require_nameable(name)
     return Path(os.path.expanduser(name))  # noqa: PTH111
 
 
-def read_text(path: Path) -> str:
-    """A user's text file, with any byte-order mark and any line ending."""
+def _require_nameable(name: str | Path) -> None:
+    with suppress(UnicodeError):
+        if b"\0" not in os.fsencode(name):
+            return
+    raise InputError(f"{str(name)!r:.200} holds a character that no file's name can have.")
+
+
+def within(folder: Path, name: str, *, links: bool = True) -> Path:
+    """The place that a file from anyone names, which must be in `folder`.
+
+    Links may lead elsewhere, as in a downloaded data set. Before writing, forbid that with `links=False`.
+    """
+    _require_nameable(name)
+    inner = PurePosixPath(name.replace("\\", "/"))
+    escapes = not inner.name or inner.is_absolute() or ".." in inner.parts
+    if escapes or not (links or Path(os.path.realpath(folder)) in _real_parents(folder / inner)):
+        raise InputError(f"{name!r:.80} is not within {folder}. Copy it there, and give its path from there.")
+    return folder / inner
+
+
+def _real_parents(path: Path) -> list[Path]:
+    return list(Path(os.path.realpath(path)).parents)
+
+
+@contextmanager
+def reading(path: Path, limit: int | None = None) -> Iterator[BinaryIO]:
+    """Open an ordinary file of at most `limit` bytes. Any failure to read it is one clear message."""
+    _require_nameable(path)
     try:
+        if _is_special(path):
+            raise InputError(f"Cannot read {path}: it is a pipe or a device. Give an ordinary file.")
         with path.open("rb") as file:
-            data = file.read(MAX_TEXT_BYTES + 1)
+            if limit is not None and os.fstat(file.fileno()).st_size > limit:
+                raise InputError(f"{path} is larger than the limit of {limit / 2**20:,g} MB.")
+            yield file
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(data) > MAX_TEXT_BYTES:
-        raise InputError(f"{path} is larger than the limit of {MAX_TEXT_BYTES // 2**20} MB.")
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
+
+
+def _is_special(path: Path) -> bool:
+    """Opening a pipe may wait for ever, and a device may never end."""
+    with suppress(OSError):
+        return stat.S_IFMT(path.stat().st_mode) not in (stat.S_IFREG, stat.S_IFDIR)
+    return False
+
+
+def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
+    with reading(path, limit) as file:
+        return file.read()
+
+
+@contextmanager
+def reading_text(path: Path, limit: int | None = None) -> Iterator[TextIO]:
+    """Like `reading`, for text with any byte-order mark and any line ending."""
+    with reading(path, limit) as file:
+        encoding = _encoding(file)
+        if encoding == _UTF8 and b"\0" in file.read(64).rstrip(b"\0"):
+            raise InputError(
+                f"{path}, line 1: this is not UTF-8 text, but binary, or UTF-16 with no byte-order mark. "
+                "Save the file as UTF-8."
+            )
+        file.seek(0)
+        with io.TextIOWrapper(file, encoding) as text:
+            try:
+                yield text
+            except UnicodeDecodeError:
+                place = f"{path}, line {_undecodable_line(file)}" if encoding == _UTF8 else path
+                raise InputError(f"{place}: this is not UTF-8 text. Save the file as UTF-8.") from None
+
+
+def _encoding(file: BinaryIO) -> str:
+    file.seek(0)
+    start = file.read(4)
+    file.seek(0)
+    return next((name for mark, name in _MARKS if start.startswith(mark)), _UTF8)
+
+
+def _undecodable_line(file: BinaryIO) -> int:
+    file.seek(0)
+    line, decoder = 1, codecs.getincrementaldecoder("utf-8")()
     try:
-        return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+        while block := file.read(2**16):
+            line += decoder.decode(block).count("\n")
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
+        line += error.object.count(b"\n", 0, error.start)
+    return line
+
+
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    with reading_text(path, limit) as file:
+        return file.read()
 
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
     """Turn a failed write, such as on a full disk, into one clear message."""
+    _require_nameable(path)
+    if _is_special(path):
+        raise InputError(f"Cannot write {path}: it is a pipe or a device. Name an ordinary file.")
     try:
         yield
     except OSError as error:
@@ -54,15 +142,39 @@ def writing(path: Path) -> Iterator[None]:
         ) from None
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_ident()}")
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A draft to write to, which takes the place of `path` once it is whole."""
+    draft = path.parent / f"{_DRAFT}{os.getpid()}-{secrets.token_hex(8)}"
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+            with draft.open("xb") as file:
+                yield file
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    with replacing(path) as file:
+        file.write(content.encode(errors="replace") if isinstance(content, str) else content)
+
+
+def _not_through_a_link(path: str, flags: int) -> int:
+    if Path(path).is_symlink():
+        raise InputError(f"Cannot write {path}: it is a link. Put a copy of the file in its place.")
+    return os.open(path, flags, 0o666)
+
+
+def remove_drafts(folder: Path) -> None:
+    """Remove what killed processes were writing straight in `folder`."""
+    for draft in folder.glob(f"{_DRAFT}*"):
+        with suppress(OSError, ValueError, OverflowError):
+            try:
+                os.kill(int(draft.name.removeprefix(_DRAFT).partition("-")[0]), 0)
+            except ProcessLookupError:
+                draft.unlink()
 
 
 def write_json(path: Path, data: object) -> None:
@@ -70,40 +182,70 @@ def write_json(path: Path, data: object) -> None:
 
 
 def read_json(path: Path) -> Any:
-    return _parse_json(read_text(path), path, 1)
+    if not (text := read_text(path)).strip():
+        raise InputError(f"{path} is empty, and so is not valid JSON.")
+    return parse_json(text, path)
 
 
 def append_line(path: Path, data: object) -> None:
     """Add one line to a JSON Lines file, in place of a last line that a crash cut short."""
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("a+b") as file:
-            file.seek(max(file.tell() - 1, 0))
-            if file.read(1) not in (b"", b"\n"):
-                file.seek(0)
-                file.truncate(file.read().rfind(b"\n") + 1)
-            file.write(json.dumps(data, allow_nan=False).encode() + b"\n")
+        with open(path, "a+b", opener=_not_through_a_link) as file:
+            if _encoding(file) == _UTF8:
+                _end_last_line(file)
+                file.write(json.dumps(data, allow_nan=False).encode() + b"\n")
+                return
+    write_atomically(path, read_text(path, MAX_LINES_BYTES))
+    append_line(path, data)
+
+
+def _end_last_line(file: BinaryIO) -> None:
+    """A whole line whose break an editor dropped is kept."""
+    file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
+    if file.read(1) in (b"", b"\n"):
+        return
+    with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        start = max(content.rfind(b"\n"), content.rfind(b"\r")) + 1
+        last = content[start : start + MAX_TEXT_BYTES].decode(_UTF8, "replace")
+    if _is_cut(last):
+        file.truncate(start)
+    else:
+        file.write(b"\n")
+
+
+def _is_cut(line: str) -> bool:
+    try:
+        json.loads(line)
+    except (ValueError, RecursionError):
+        return True
+    return False
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[int, Any]]:
+    """Each whole line of a JSON Lines file, with its number; none if the file does not exist."""
+    if not os.path.lexists(path):
+        return
+    with reading_text(path, MAX_LINES_BYTES) as file:
+        for number, line in enumerate(iter(lambda: file.readline(MAX_TEXT_BYTES), ""), 1):
+            if len(line) == MAX_TEXT_BYTES:
+                raise InputError(f"{path}, line {number} is past the limit of {MAX_TEXT_BYTES >> 20} MB.")
+            if not line.endswith("\n") and _is_cut(line):
+                return  # Its writer may still be at work, and the rest must not pass for a line.
+            if not line.isspace():
+                yield number, parse_json(line, path, number)
 
 
 def read_lines(path: Path) -> list[Any]:
-    """The whole lines of a JSON Lines file; none if it does not exist."""
-    lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []
-    return [_parse_json(line.decode(errors="replace"), path, number) for number, line in enumerate(lines, 1)]
-
-
-def _parse_json(text: str, path: Path, first_line: int) -> Any:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        line = first_line + error.lineno - 1
-        raise InputError(f"{path}, line {line}: this is not valid JSON ({error.msg}).") from None
+    return [data for _, data in numbered_lines(path)]
 
 
 def require_format(data: object, supported: int, source: object) -> None:
     """Refuse a stored file from a later release by name, before its other keys cause vaguer errors."""
-    found = data.get("format") if isinstance(data, dict) else None
-    if str(found).isdecimal() and int(str(found)) > supported:
-        raise InputError(
-            f"{source} has format {found}, and this version reads up to format {supported}. "
-            "Upgrade industrynav_ros."
-        )
+    for key, found in data.items() if isinstance(data, dict) else ():
+        with suppress(TypeError, ValueError, OverflowError):  # The schema says what is wrong with it.
+            if str(key).lower() == "format" and float(found) > supported:
+                raise InputError(
+                    f"{source} has format {found!s:.20}, and this version reads up to format {supported}. "
+                    "Upgrade industrynav_ros."
+                )

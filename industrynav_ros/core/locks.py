@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import writing
+from industrynav_ros.core.files import remove_drafts, writing
 
 
 @contextmanager
@@ -21,4 +21,5 @@ def claimed(lock: Path, out: Path) -> Iterator[None]:
         except Timeout:
             raise InputError(f"Another run is writing {out}. Wait for it, or choose another --out.") from None
     with held:
+        remove_drafts(lock.parent)
         yield

@@ -1,10 +1,15 @@
 """Where shipped files and caches are."""
 
+import atexit
 import os
+import shutil
 import sys
+import tempfile
+from functools import cache
 from pathlib import Path
 
 from industrynav_ros.core.errors import IndustryNavError
+from industrynav_ros.core.files import user_path
 
 _PACKAGE = "industrynav_ros"
 
@@ -22,5 +27,16 @@ def shipped(folder: str) -> Path:
 def cache_dir() -> Path:
     """The user's cache. Anything in it may be deleted; it is made again when needed."""
     if chosen := os.environ.get("INDUSTRYNAV_CACHE"):
-        return Path(chosen)
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / _PACKAGE
+        return user_path(chosen)
+    for root in (Path(os.environ.get("XDG_CACHE_HOME", "")), user_path("~/.cache")):
+        if root.is_absolute():
+            return root / _PACKAGE
+    return _private_folder()
+
+
+@cache
+def _private_folder() -> Path:
+    """For a user with no home. Code is loaded from the cache, so others must not foresee its name."""
+    folder = tempfile.mkdtemp(prefix=f"{_PACKAGE}-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)

@@ -1,9 +1,11 @@
 """Typed input: the base of every schema, and validation errors that a person can act on."""
 
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeVar, get_args
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from industrynav_ros.core.errors import InputError, unknown
@@ -13,13 +15,92 @@ _SHOWN_FAULTS = 5
 
 
 class Schema(BaseModel):
+    """Keys and fixed words may come in any letter case, and numbers in quotes."""
+
     model_config = ConfigDict(
         frozen=True,
         extra="forbid",
         allow_inf_nan=False,
         coerce_numbers_to_str=True,
         protected_namespaces=(),
+        defer_build=True,
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_typed(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        kinds = _kinds(cls)
+        data = data if data.keys() <= kinds.keys() else spelled_as(kinds, data)
+        return {
+            key: kinds[key].read(key, value) if key in kinds else value
+            for key, value in data.items()
+            if not (value is None and key in kinds and kinds[key].is_section)
+        }
+
+
+def spelled_as(names: Iterable[str], data: dict[Any, Any]) -> dict[Any, Any]:
+    """With each key that is one of `names` but for letter case, spaces or hyphens replaced by that name."""
+    known, found = {_plain(name): name for name in names}, {}
+    for key, value in data.items():
+        if (name := known.get(_plain(key), key) if isinstance(key, str) else key) in found:
+            raise ValueError(f"{name} is given twice, in two spellings. Remove one.")
+        found[name] = value
+    return found
+
+
+def _plain(word: str) -> str:
+    return word.strip().lower().replace("-", "_").replace(" ", "_")
+
+
+@dataclass(frozen=True)
+class _Kind:
+    """What a field's type says about how people may write its value."""
+
+    words: dict[str, object]
+    is_numeric: bool
+    is_section: bool
+    """A list or a mapping, which is left blank by deleting its last entry."""
+
+    def read(self, key: str, value: Any) -> Any:
+        if self.is_numeric and any(isinstance(item, bool) for item in _items(value)):
+            raise ValueError(f"{key}: Expected a number, not true or false.")
+        if not self.words:
+            return value
+        if isinstance(value, dict):
+            return spelled_as(self.words, value)
+        return [*map(self._word, value)] if isinstance(value, list | tuple) else self._word(value)
+
+    def _word(self, value: Any) -> Any:
+        return self.words.get(_plain(value), value) if isinstance(value, str) else value
+
+
+def _items(value: Any) -> Iterable[Any]:
+    return value if isinstance(value, list | tuple) else (value,)
+
+
+@cache
+def _kinds(schema: type[BaseModel]) -> dict[str, _Kind]:
+    return {field.alias or name: _kind(field.annotation) for name, field in schema.model_fields.items()}
+
+
+def _kind(annotation: Any) -> _Kind:
+    leaves = [*_leaves(annotation)]
+    return _Kind(
+        words={_plain(str(leaf)): leaf for leaf in leaves if isinstance(leaf, str | int)},
+        is_numeric=all(leaf in (int, float, type(None), ...) for leaf in leaves),
+        is_section=get_origin(annotation) in (tuple, list, dict) or _schema_in(annotation) is annotation,
+    )
+
+
+def _leaves(annotation: Any) -> Iterator[Any]:
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Literal or not arguments:
+        yield from arguments or (annotation,)
+    else:
+        for argument in arguments[:1] if origin is Annotated else arguments:
+            yield from _leaves(argument)
 
 
 @cache
@@ -40,9 +121,10 @@ def validate(schema: type[T], data: object, source: str) -> T:
         record: T = _adapter(kind).validate_python(data)
         return record
     except ValidationError as error:
-        faults = [_describe(schema, fault) for fault in _root_causes(error.errors())]
+        faults = _root_causes(error.errors(include_url=False, include_context=False))
+        shown = [_describe(schema, fault) for fault in faults[:_SHOWN_FAULTS]]
         more = [f"and {len(faults) - _SHOWN_FAULTS} more."] if len(faults) > _SHOWN_FAULTS else []
-        raise InputError(f"{source}: " + "\n  ".join(faults[:_SHOWN_FAULTS] + more)) from None
+        raise InputError(f"{source}: " + "\n  ".join(shown + more)) from None
 
 
 def _root_causes(faults: list[ErrorDetails]) -> list[ErrorDetails]:
@@ -60,11 +142,18 @@ def _describe(schema: Any, fault: ErrorDetails) -> str:
     elif fault["type"].startswith("missing"):
         cause = "This is required, and missing."
     elif fault["type"] in ("model_type", "dict_type"):
-        cause = f"Expected lines of 'key: value', not {fault['input']!r:.60}."
+        cause = f"Expected lines of 'key: value', not {_shown(fault['input'])}."
     else:
-        cause = f"{fault['msg'].replace('tuple', 'list')}, not {fault['input']!r:.60}."
-    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path).lstrip(".")
+        cause = f"{fault['msg'].replace('tuple', 'list')}, not {_shown(fault['input'])}."
+    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part:.60}" for part in path).lstrip(".")
     return f"{place}: {cause}" if place else cause
+
+
+def _shown(value: object) -> str:
+    try:
+        return f"{value!r:.60}"
+    except (ValueError, RecursionError):
+        return "something too large to show"
 
 
 def _keys_at(schema: Any, path: tuple[int | str, ...]) -> list[str]:

@@ -1,6 +1,7 @@
 """YAML as plain data: no code, no silently lost keys, no surprising types, no unbounded growth."""
 
 import re
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +9,13 @@ import yaml
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import read_text
+from industrynav_ros.core.json_text import MAX_DIGITS
 
 MAX_DEPTH = 40
-MAX_VALUES = 5_000_000
+MAX_VALUES = 2_000_000
+"""With aliases expanded. A long text counts once for each 64 characters."""
+_TAG = "tag:yaml.org,2002:"
+_ALLOWED_TAGS = (None, "!", *(_TAG + name for name in ("str", "int", "float")))
 # What pasting from a web page or a chat leaves behind. YAML's own errors would not name it.
 _PASTED = (
     (r"\A\s*```", "this is a Markdown fence. Remove the lines of backticks."),
@@ -20,23 +25,43 @@ _Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 class _Loader(_Parser):  # type: ignore[misc, valid-type]
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        """Judge the keys as written, before `<<` adds those that they may override."""
+        if not hasattr(node, "judged"):
+            self._require_distinct([key for key, _ in node.value])
+            vars(node)["judged"] = True
+            super().flatten_mapping(node)
+
+    def _require_distinct(self, keys: list[yaml.Node]) -> None:
         seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode) and key.value in seen:
-                raise yaml.MarkedYAMLError(None, None, f"the key {key.value!r} appears twice", key.start_mark)
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
+        for key in keys:
+            if not isinstance(key, yaml.ScalarNode):
+                raise _fault("a key must be a word, not a list or a mapping", key)
+            if (name := self.construct_object(key)) in seen:
+                raise _fault(f"the key {key.value!r:.60} appears twice", key)
+            seen.add(name)
+
+
+def _fault(problem: str, place: yaml.Node | yaml.Event) -> yaml.MarkedYAMLError:
+    mark: Any = place.start_mark
+    return yaml.MarkedYAMLError(None, None, problem, mark)
 
 
 def _integer(loader: _Loader, node: yaml.ScalarNode) -> int | str:
     """YAML 1.1 reads 010 as eight and 1:30 as ninety. Such text stays text, for the schema to judge."""
-    text: str = node.value
-    return int(text) if text.lstrip("-").isdecimal() and len(text) < 40 and str(int(text)) == text else text
+    text: str = loader.construct_scalar(node)
+    return int(text) if len(text) <= MAX_DIGITS and re.fullmatch("0|-?[1-9][0-9]*", text) else text
 
 
-_Loader.add_constructor("tag:yaml.org,2002:int", _integer)
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+def _float(loader: _Loader, node: yaml.ScalarNode) -> float | str:
+    text: str = loader.construct_scalar(node)
+    return text if ":" in text or not text.strip("_") else float(loader.construct_yaml_float(node))
+
+
+_Loader.add_constructor(_TAG + "int", _integer)
+_Loader.add_constructor(_TAG + "float", _float)
+for _name in ("timestamp", "merge", "value"):
+    _Loader.add_constructor(_TAG + _name, _Loader.construct_yaml_str)
 
 
 def read_yaml(path: Path) -> Any:
@@ -53,23 +78,47 @@ def parse_yaml(text: str, source: str) -> Any:
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{source}{line}: this is not valid YAML: {error.problem}.") from None
+        raise InputError(f"{source}{line}: this is not valid YAML: {error.problem!s:.200}.") from None
+    except yaml.reader.ReaderError as error:
+        line = f", line {text.count(chr(10), 0, text.find(chr(error.character))) + 1}"
+        raise InputError(f"{source}{line}: remove the control character U+{error.character:04X}.") from None
     except (yaml.YAMLError, ValueError) as error:
-        raise InputError(f"{source}: this is not valid YAML: {str(error).splitlines()[0]}.") from None
+        raise InputError(f"{source}: this is not valid YAML: {str(error).splitlines()[0]:.200}.") from None
+
+
+@dataclass
+class _Extent:
+    values: int
+    levels: int
+
+
+_NOTHING, _ENDLESS = _Extent(0, 0), _Extent(MAX_VALUES, 0)
 
 
 def _check_size(text: str, source: str) -> None:
-    """Count the values that aliases would expand to, without expanding them."""
+    """Measure what aliases would expand to, without expanding them."""
     total = 0
-    sizes: dict[str | None, int] = {}
-    opened: list[tuple[str | None, int]] = []
+    anchored: dict[str | None, _Extent] = {}
+    opened: list[tuple[str | None, _Extent]] = []
     for event in yaml.parse(text, _Loader):
-        if isinstance(event, yaml.CollectionEndEvent):
-            anchor, before = opened.pop()
-            sizes[anchor] = total - before
+        if (tag := getattr(event, "tag", None)) not in _ALLOWED_TAGS:
+            raise _fault(f"only plain data is read, so remove the tag {tag!r:.80}", event)
+        extent = _NOTHING
+        if isinstance(event, yaml.ScalarEvent):
+            total += (values := 1 + len(event.value) // 64)
+            if event.anchor:
+                anchored[event.anchor] = _Extent(values, 0)
+        elif isinstance(event, yaml.AliasEvent):
+            extent = anchored.get(event.anchor, _NOTHING)
+            total += extent.values
         elif isinstance(event, yaml.CollectionStartEvent):
-            opened.append((event.anchor, total))
-            sizes[event.anchor] = MAX_VALUES  # An alias inside its own anchor is endless.
-        total += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
-        if total > MAX_VALUES or len(opened) > MAX_DEPTH:
+            opened.append((event.anchor, _Extent(total, 0)))
+            anchored[event.anchor] = _ENDLESS  # For an alias inside its own anchor.
+            total += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            extent = anchored[anchor] = _Extent(total - before.values, before.levels + 1)
+        if extent.levels and opened:
+            opened[-1][1].levels = max(opened[-1][1].levels, extent.levels)
+        if total > MAX_VALUES or len(opened) + extent.levels > MAX_DEPTH:
             raise InputError(f"{source} is past the limit of {MAX_VALUES:,} values or {MAX_DEPTH} levels.")

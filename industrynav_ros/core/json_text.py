@@ -1,0 +1,75 @@
+"""JSON as plain data: no silently lost keys, only finite numbers, no unbounded growth."""
+
+import json
+import math
+import re
+from collections import Counter
+from typing import Any
+
+from industrynav_ros.core.errors import InputError
+
+MAX_DEPTH = 64
+MAX_VALUES = 5_000_000
+MAX_DIGITS = 40
+_STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
+
+
+class _RefusedError(Exception):
+    def __init__(self, cause: str, number: str = "") -> None:
+        self.cause, self.number = cause, number
+
+    def line_in(self, text: str) -> int | None:
+        """The decoder does not say where it was, so the number is looked for outside strings."""
+        tokens = re.finditer(rf"{_STRING}|[-+.\w]+", text) if self.number else ()
+        return next((text.count("\n", 0, t.start()) + 1 for t in tokens if t[0] == self.number), None)
+
+
+def _mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(mapping := dict(pairs)) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise _RefusedError(f"the key {key!r:.60} appears twice")
+    return mapping
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise _RefusedError(f"{text:.60} is not a finite number", text)
+    return number
+
+
+def _integer(text: str) -> int:
+    if len(text) > MAX_DIGITS:
+        raise _RefusedError(f"a number is past the limit of {MAX_DIGITS} digits", text)
+    return int(text)
+
+
+_DECODER = json.JSONDecoder(
+    object_pairs_hook=_mapping, parse_float=_finite, parse_constant=_finite, parse_int=_integer
+)
+
+
+def parse_json(text: str, source: object, line: int | None = None) -> Any:
+    """`line` is the place in `source` of a text that is one line of it."""
+    opened = text.count("[") + text.count("{")
+    try:
+        if opened + text.count(",") > MAX_VALUES:
+            raise _RefusedError(f"it is past the limit of {MAX_VALUES:,} values")
+        data = _DECODER.decode(text)
+        if opened <= MAX_DEPTH or not is_too_deep(data):
+            return data
+        raise RecursionError
+    except json.JSONDecodeError as error:
+        cause, line = error.msg, line or error.lineno
+    except _RefusedError as error:
+        cause, line = error.cause, line or error.line_in(text)
+    except RecursionError:
+        cause = f"it is past the limit of {MAX_DEPTH} levels"
+    raise InputError(f"{source}{f', line {line}' if line else ''}: this is not valid JSON ({cause}).")
+
+
+def is_too_deep(data: object) -> bool:
+    level = [data] if isinstance(data, list | dict) else []
+    for _ in range(MAX_DEPTH):
+        members = (outer.values() if isinstance(outer, dict) else outer for outer in level)
+        level = [inner for items in members for inner in items if isinstance(inner, list | dict)]
+    return bool(level)
