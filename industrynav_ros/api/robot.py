@@ -8,13 +8,13 @@ from typing import Any
 from industrynav_ros.api.evaluation import Evaluation, illustrate
 from industrynav_ros.core.drivers import load_drivers, resolve
 from industrynav_ros.core.errors import IndustryNavError, InputError
-from industrynav_ros.core.robot_settings import RobotSettings, load_robot_settings
+from industrynav_ros.core.robot_settings import Robot, RobotSettings, load_robot_settings
 from industrynav_ros.models.connect import check
 from industrynav_ros.nodes.engine import GET_ROS, ros_is_available
 from industrynav_ros.nodes.namespaces import claimed_robot
 from industrynav_ros.nodes.robot.engine import run_on_robot
 from industrynav_ros.runs.plan import Plan, claimed_folder, require_prices
-from industrynav_ros.runs.robot.mission import Mission, Robot
+from industrynav_ros.runs.robot.mission import Mission
 from industrynav_ros.runs.rows import entrants
 from industrynav_ros.runs.suite import Suite
 from industrynav_ros.runs.summary import Status, Summary, write_results

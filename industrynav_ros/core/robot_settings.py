@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -84,6 +85,15 @@ class RobotSettings(Agent):
             "engine": "ros",
         }
         return validate(Settings, self.model_dump(include=set(Settings.model_fields)) | scaled, "Settings")
+
+
+@dataclass(frozen=True)
+class Robot:
+    """What every node of a robot's graph is told."""
+
+    settings: RobotSettings
+    drivers: Drivers
+    protocol: Protocol
 
 
 def load_robot_settings(config: str | Path | None, options: Mapping[str, Any]) -> RobotSettings:

@@ -3,16 +3,15 @@
 import importlib
 import logging
 import os
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import metadata
 from pathlib import Path
 
 from industrynav_ros.core.settings import Settings
-from industrynav_ros.nodes.crew import Crew
 from industrynav_ros.nodes.graph import SIMULATOR, Graph
 from industrynav_ros.nodes.namespaces import claimed, domain_id
+from industrynav_ros.nodes.processes.graphs import supervise
 from industrynav_ros.nodes.wheels import ros_environment
 from industrynav_ros.planners.registry import EXTERNAL
 from industrynav_ros.runs.campaign import Campaign
@@ -46,7 +45,7 @@ def run_on_ros(campaign: Campaign, settings: Settings) -> None:
             from industrynav_ros.nodes.viewer import watching  # It imports this module.
 
             claims.enter_context(watching(graphs[0].namespace))
-        supervise([Crew(graph, campaign, environment, {SIMULATOR: large_frames()}) for graph in graphs])
+        supervise(graphs, campaign, environment, {SIMULATOR: large_frames()})
 
 
 @contextmanager
@@ -55,19 +54,6 @@ def _namespace(settings: Settings, index: int) -> Iterator[str]:
         if name != "/":
             log.info("Topics are in the namespace %s, with clock, tf and tf_static inside it.", name)
         yield name
-
-
-def supervise(crews: list[Crew]) -> None:
-    try:
-        for crew in crews:
-            crew.start()
-        while sum(crew.is_done() for crew in crews) < len(crews):
-            time.sleep(0.05)
-    finally:
-        for crew in crews:
-            crew.dismiss()
-        for crew in crews:
-            crew.reap()
 
 
 def node_environment() -> dict[str, str]:

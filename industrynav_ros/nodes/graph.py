@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from industrynav_ros.core.errors import IndustryNavError
-from industrynav_ros.runs.robot.mission import Robot
+from industrynav_ros.core.robot_settings import Robot
 from industrynav_ros.runs.robot.roll_call import BASE
 from industrynav_ros.runs.wire import topics as t
 from industrynav_ros.runs.wire.topics import Topic

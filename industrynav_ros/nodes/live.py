@@ -14,7 +14,7 @@ from industrynav_ros.nodes.engine import (
     warn_if_on_the_network,
 )
 from industrynav_ros.nodes.namespaces import claimed, domain_id
-from industrynav_ros.nodes.solo import Solo
+from industrynav_ros.nodes.processes.standalone import StandaloneNode
 from industrynav_ros.nodes.viewer import watching
 from industrynav_ros.runs.live.settings import LiveSettings, ReplaySettings
 from industrynav_ros.runs.wire import topics
@@ -28,7 +28,7 @@ def run_simulator(settings: LiveSettings) -> None:
     with ExitStack() as stack:
         _claim(stack, namespace)
         name = "live_node" if settings.vehicle == "robot" else "vehicle_node"
-        node = stack.enter_context(closing(Solo(name, namespace, environment, settings)))
+        node = stack.enter_context(closing(StandaloneNode(name, namespace, environment, settings)))
         node.wait_until_ready()
         if settings.rviz:
             stack.enter_context(watching(namespace, _as_drivers(settings), simulated=True))
@@ -41,7 +41,7 @@ def run_replay(bag: Path, settings: ReplaySettings) -> None:
     with claimed(settings.namespace or "", insist=settings.namespace is not None) as namespace:
         if namespace != "/":
             log.info("Topics are in the namespace %s, with clock, tf and tf_static inside it.", namespace)
-        with closing(Solo("replay_node", namespace, environment, bag, settings)) as node:
+        with closing(StandaloneNode("replay_node", namespace, environment, bag, settings)) as node:
             node.wait()
 
 

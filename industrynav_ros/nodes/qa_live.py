@@ -9,7 +9,7 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.protocol import Camera
 from industrynav_ros.nodes.engine import GET_ROS, node_environment, ros_is_available
 from industrynav_ros.nodes.namespaces import domain_id
-from industrynav_ros.nodes.solo import Solo
+from industrynav_ros.nodes.processes.standalone import StandaloneNode
 from industrynav_ros.nodes.wheels import ros_environment
 from industrynav_ros.runs.wire import topics
 
@@ -22,7 +22,7 @@ def run_qa_node(drivers: Drivers | None, namespace: str, agent: Agent) -> None:
     # A real camera may be on another machine, so the user's DDS settings stay as they are.
     environment = dict(os.environ) | ros_environment() if drivers else node_environment()
     with closing(
-        Solo("qa_node", "/" + namespace.strip("/"), environment, drivers or _simulated(), agent)
+        StandaloneNode("qa_node", "/" + namespace.strip("/"), environment, drivers or _simulated(), agent)
     ) as node:
         node.wait()
 

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 
 from industrynav_ros.core.drivers import Drivers
 from industrynav_ros.nodes.engine import node_environment
-from industrynav_ros.nodes.solo import Solo
+from industrynav_ros.nodes.processes.standalone import StandaloneNode
 from industrynav_ros.nodes.wheels import ros_environment
 from industrynav_ros.runs.wire.watch import LAST_LOOK
 
@@ -17,7 +17,7 @@ def watching(namespace: str, drivers: Drivers | None = None, simulated: bool = F
     """Without `drivers`, the camera and the odometry are those of the lockstep graph."""
     is_real = drivers is not None and not simulated
     environment = dict(os.environ) | ros_environment() if is_real else node_environment()
-    with closing(Solo("watch_node", namespace, environment, drivers, simulated)) as node:
+    with closing(StandaloneNode("watch_node", namespace, environment, drivers, simulated)) as node:
         node.wait_until_ready()
         yield
         time.sleep(LAST_LOOK)

@@ -142,17 +142,16 @@ def test_no_ending_leaves_a_process_behind_or_loses_a_step(yard, tmp_path, victi
 
 
 def test_nodes_that_do_not_find_each_other_are_started_again(yard, tmp_path, monkeypatch, caplog):
-    from industrynav_ros.nodes.crew import Crew
+    from industrynav_ros.nodes.processes import graphs
 
-    start, elsewhere = Crew.start, [{"ROS_DOMAIN_ID": str(int(os.environ["ROS_DOMAIN_ID"]) + 1)}]
+    start, elsewhere = graphs.NodeGroup, [{"ROS_DOMAIN_ID": str(int(os.environ["ROS_DOMAIN_ID"]) + 1)}]
 
-    def first_with_one_node_astray(crew):
-        usual = crew._environments["metrics_node"]
-        crew._environments["metrics_node"] = usual | (elsewhere.pop() if elsewhere else {})
-        start(crew)
-        crew._environments["metrics_node"] = usual
+    def first_with_one_node_astray(nodes, *others):
+        if elsewhere:
+            nodes["metrics_node"].environment.update(elsewhere.pop())
+        return start(nodes, *others)
 
-    monkeypatch.setattr(Crew, "start", first_with_one_node_astray)
+    monkeypatch.setattr(graphs, "NodeGroup", first_with_one_node_astray)
     assert quick(yard, tmp_path, engine="ros", planner="greedy", max_steps=2).summary.status == "complete"
     assert "DDS did not connect" in caplog.text
 

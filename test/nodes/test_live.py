@@ -8,10 +8,9 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
-import psutil
 import pytest
 
-from support.runs import PATIENCE, command, is_gone, needs_ros, started, stored, wait_until
+from support.runs import PATIENCE, command, is_gone, needs_ros, nodes_of, started, stored, wait_until
 from support.viewing import with_viewer
 
 pytestmark = needs_ros
@@ -24,7 +23,7 @@ def simulator(yard, *more):
         while not (line := sim.stderr.readline()).startswith("Ready"):
             assert line, said
             said.append(line)
-        (node,) = psutil.Process(sim.pid).children()
+        (node,) = nodes_of(sim).values()
         yield sim
         sim.kill()
         wait_until(lambda: is_gone(node), "the end of the node")

@@ -3,12 +3,12 @@
 import os
 from contextlib import ExitStack
 
-from industrynav_ros.nodes.crew import Crew
-from industrynav_ros.nodes.engine import supervise
+from industrynav_ros.core.robot_settings import Robot
 from industrynav_ros.nodes.graph import Graph
+from industrynav_ros.nodes.processes.graphs import supervise
 from industrynav_ros.nodes.wheels import ros_environment
 from industrynav_ros.planners.registry import EXTERNAL
-from industrynav_ros.runs.robot.mission import Mission, Robot
+from industrynav_ros.runs.robot.mission import Mission
 
 
 def run_on_robot(robot: Robot, mission: Mission, namespace: str) -> None:
@@ -22,4 +22,4 @@ def run_on_robot(robot: Robot, mission: Mission, namespace: str) -> None:
             from industrynav_ros.nodes.viewer import watching
 
             stack.enter_context(watching(namespace, robot.drivers))
-        supervise([Crew(graph, mission, environment, {})])
+        supervise([graph], mission, environment, {})

@@ -6,9 +6,9 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from industrynav_ros.core.robot_settings import Robot
 from industrynav_ros.core.stops import Stop
 from industrynav_ros.nodes.link import Link
-from industrynav_ros.runs.robot.mission import Robot
 from industrynav_ros.runs.robot.roll_call import SUPERVISOR, RollCall
 from industrynav_ros.runs.wire import topics
 from industrynav_ros.runs.wire.payloads import Heartbeat

@@ -2,17 +2,15 @@
 
 import json
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 from industrynav_ros.core.camera import Mount
-from industrynav_ros.core.drivers import Drivers
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.pose import Point, Pose
-from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.core.records import Ending, Episode
-from industrynav_ros.core.robot_settings import RobotSettings
+from industrynav_ros.core.robot_settings import Robot
 from industrynav_ros.core.schema import to_data
 from industrynav_ros.core.stops import Stop
 from industrynav_ros.runs.campaign import Campaign, Job
@@ -25,15 +23,6 @@ from industrynav_ros.runs.summary import write_results
 
 log = logging.getLogger(__name__)
 _OF_THE_DRIVING = {Stop.BUMPER, Stop.STALL, Stop.BLIND, Stop.CLIFF, Stop.WHEEL_DROP, Stop.ESTOP}
-
-
-@dataclass(frozen=True)
-class Robot:
-    """What every node of a robot's graph is told."""
-
-    settings: RobotSettings
-    drivers: Drivers
-    protocol: Protocol
 
 
 class Mission(Campaign):

@@ -1,0 +1,55 @@
+"""The fork server. Its arguments are NAME=DESCRIPTOR: `lifeline`, `reports`, and a channel for each node.
+
+It has no thread, no ROS and no OpenGL, since none of them survives a fork. multiprocessing's own fork server
+can be given no environment, and would import the user's main script again.
+"""
+
+import gc
+import os
+import sys
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+from setproctitle import setproctitle
+
+from industrynav_ros.nodes.processes.node import run_node
+
+
+def main(*arguments: str) -> int:
+    """Returns in the server once every node has ended, and in each node when that does."""
+    channels = {name: int(number) for name, _, number in (word.partition("=") for word in arguments)}
+    lifeline, reports = channels.pop("lifeline"), Connection(channels.pop("reports"), readable=False)
+    setproctitle("industrynav fork server")
+    if len(channels) > 1:
+        _preload()
+    names: dict[int, str] = {}
+    while channels:
+        name, channel = channels.popitem()
+        if not (pid := os.fork()):
+            reports.close()
+            for other in channels.values():
+                os.close(other)
+            return run_node(name, channel, lifeline)
+        os.close(channel)
+        names[pid] = name
+        _report(reports, name, pid, None)
+    while names:
+        pid, status = os.wait()
+        _report(reports, names.pop(pid), pid, os.waitstatus_to_exitcode(status))
+    return 0
+
+
+def _preload() -> None:
+    from industrynav_ros.nodes.processes.preload import preload
+
+    preload()
+    gc.freeze()  # A collection would write to every shared page, and take longer than a robot's frame.
+
+
+def _report(reports: Connection, name: str, pid: int, status: int | None) -> None:
+    with suppress(OSError):
+        reports.send((name, pid, status))
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,78 @@
+"""What a node is told by the process that the user started, and what it may ask of it."""
+
+import logging
+import sys
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+from industrynav_ros.core.errors import IndustryNavError
+from industrynav_ros.nodes.graph import Graph
+from industrynav_ros.runs.remote import RemoteCall, proxy
+
+GRACE = 3.0
+"""Seconds for a node to close its files. `ros2 launch` escalates after five."""
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class NodeSpec:
+    module: str
+    """Named from `industrynav_ros.nodes` down. Its `run` is the node."""
+    place: Graph | str
+    """The graph that it is part of, or the namespace of a node that stands alone."""
+    arguments: tuple[Any, ...] = ()
+    environment: dict[str, str] = field(default_factory=dict)
+    """Variables that differ from the group's."""
+
+    @property
+    def is_on_a_robot(self) -> bool:
+        return isinstance(self.place, Graph) and self.place.robot is not None
+
+
+class Supervisor:
+    def __init__(self, nodes: Mapping[str, NodeSpec]) -> None:
+        self.error: IndustryNavError | None = None
+        self.result: Any = None
+        self.barrier = threading.Barrier(len(nodes))
+        self.is_ready = False
+        self._nodes = nodes
+
+    def briefing(self, name: str) -> tuple[Path, list[str], NodeSpec]:
+        """The folder and the import path come along, so that a user's files are found as they were here."""
+        return Path.cwd(), sys.path, self._nodes[name]
+
+    def wait_for_the_others(self) -> None:
+        self.barrier.wait()
+
+    def ready(self) -> None:
+        self.is_ready = True
+
+    def log(self, level: int, text: str) -> None:
+        log.log(level, "%s", text)
+
+    def finish(self, result: Any) -> None:
+        self.result = result
+
+    def fail(self, error: IndustryNavError) -> None:
+        self.error = self.error or error
+
+
+class Channel:
+    """A node's end of its connection to the supervisor."""
+
+    def __init__(self, descriptor: int) -> None:
+        self._connection = Connection(descriptor)
+        self._lock = threading.Lock()
+        self.supervisor = proxy(Supervisor, "supervisor", self.exchange)
+
+    def exchange(self, call: RemoteCall) -> Any:
+        try:
+            with self._lock:
+                self._connection.send(call)
+                return self._connection.recv()
+        except (EOFError, OSError):
+            raise SystemExit(1) from None
