@@ -5,11 +5,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from industrynav_ros.core.pose import Point
-
-Floats = NDArray[np.float64]
+from industrynav_ros.world.arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -2,17 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.geography import Origin, Place, Street
+from industrynav_ros.world.route import Route
 from industrynav_ros.world.states import MoverState as MoverState
 from industrynav_ros.world.trips import Trips
-
-if TYPE_CHECKING:  # It loads SciPy, which most nodes would otherwise start without.
-    from industrynav_ros.world.route import Route
 
 Difficulty = Literal["easy", "medium", "hard", "expert"]
 Kind = Literal["warehouse", "city"]
@@ -39,7 +37,7 @@ class Thing:
 @dataclass(frozen=True, eq=False)
 class Mover:
     asset: Asset
-    route: "Route | None" = None
+    route: Route | None = None
     """None in a city, whose `trips` say where each mover is."""
     offset: float = 0.0
     """Metres along the route at time zero."""

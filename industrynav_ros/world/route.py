@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from scipy.interpolate import BSpline
+from numpy.typing import ArrayLike
+
+from industrynav_ros.world.arrays import Floats
 
 _SAMPLES_PER_SPAN = 24
 
@@ -20,10 +21,7 @@ class Route:
     def __init__(self, waypoints: Sequence[Sequence[float]], closed: bool) -> None:
         self.waypoints = np.array(waypoints, dtype=float)
         self.closed = closed
-        spline, spans = _spline(self.waypoints, closed)
-        parameters = np.linspace(0, spans, spans * _SAMPLES_PER_SPAN + 1)
-        self.points: NDArray[np.float64] = spline(parameters)
-        tangents = spline(parameters, nu=1)
+        self.points, tangents = _sampled(*_spline(self.waypoints, closed))
         self._headings = np.unwrap(np.arctan2(tangents[:, 1], tangents[:, 0]))
         self._distances = np.r_[0.0, np.cumsum(np.hypot(*np.diff(self.points, axis=0).T))]
         self.length = float(self._distances[-1])
@@ -33,7 +31,7 @@ class Route:
         """The distance after which the motion repeats."""
         return self.length if self.closed else 2 * self.length
 
-    def poses(self, distances: ArrayLike) -> NDArray[np.float64]:
+    def poses(self, distances: ArrayLike) -> Floats:
         """Rows of x, y and heading after any distances, negative too. The heading is the outbound one."""
         along = np.mod(distances, self.period)
         along = np.where(along > self.length, self.period - along, along)
@@ -45,11 +43,22 @@ class Route:
         return distance % self.period > self.length
 
 
-def _spline(waypoints: NDArray[np.float64], closed: bool) -> tuple[BSpline, int]:
+def _spline(waypoints: Floats, closed: bool) -> tuple[Floats, Floats]:
+    """Control points and knots."""
     if closed:
-        controls = np.vstack([waypoints, waypoints[:2]])
-        return BSpline(np.arange(-2, len(controls) + 1), controls, 2), len(waypoints)
-    if len(waypoints) == 2:
-        waypoints = np.linspace(waypoints[0], waypoints[1], 3)
-    spans = len(waypoints) - 2
-    return BSpline(np.r_[0, 0, np.arange(spans + 1), spans, spans], waypoints, 2), spans
+        return np.vstack([waypoints, waypoints[:2]]), np.arange(-2.0, len(waypoints) + 3)
+    controls = np.linspace(waypoints[0], waypoints[1], 3) if len(waypoints) == 2 else waypoints
+    return controls, np.clip(np.arange(-2.0, len(controls) + 1), 0, len(controls) - 2)
+
+
+def _sampled(controls: Floats, knots: Floats) -> tuple[Floats, Floats]:
+    """Points and tangents, by de Boor's rule. Loading SciPy's splines would add 0.3 s to every start."""
+    spans = len(controls) - 2
+    at = np.linspace(0, spans, spans * _SAMPLES_PER_SPAN + 1)[:, None]
+    span = np.minimum(at[:, 0].astype(int), spans - 1)
+    before, start, end, after = (knots[span + index, None] for index in range(1, 5))
+    falling, rising = (end - at) / (end - before), (at - start) / (after - start)
+    a, b, c = (controls[span + index] for index in range(3))
+    middle = falling * (at - before) + rising * (after - at)
+    points = a * (falling * (end - at)) + b * middle + c * (rising * (at - start))
+    return points + 0.0, b * (falling - rising) - a * falling + c * rising + 0.0

@@ -6,9 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from industrynav_ros.world.arrays import Floats
 from industrynav_ros.world.states import MoverStates
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)

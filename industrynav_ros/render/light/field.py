@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import map_coordinates
 
 from industrynav_ros.render.arrays import Floats
 from industrynav_ros.render.light.grid import Grid
@@ -47,6 +46,8 @@ class Field:
 
     def on(self, points: Floats, normals: Floats) -> Floats:
         """The brightness of surfaces. It is read a voxel in front of them, clear of their own shade."""
+        from scipy.ndimage import map_coordinates  # Slow to load, and a cached bake does without.
+
         places = self.grid.coordinates((points + normals * np.float32(self.grid.cell)).T)
         total = np.zeros(len(points), np.float32)
         for facing, direction in enumerate(FACINGS):

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 import shapely
 
+from industrynav_ros.world.arrays import Floats
 from industrynav_ros.world.city.entries import TILE, tiled_lines
 from industrynav_ros.world.city.ground import Covers
-from industrynav_ros.world.city.lines import Floats, lines_of
+from industrynav_ros.world.city.lines import lines_of
 from industrynav_ros.world.city.network import Network
 from industrynav_ros.world.city.street_map import StreetMap
 from industrynav_ros.world.entries import ThingEntry

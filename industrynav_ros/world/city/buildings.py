@@ -9,9 +9,9 @@ import numpy as np
 import shapely
 
 from industrynav_ros.core.pose import Point
+from industrynav_ros.world.arrays import Floats, enumerated
+from industrynav_ros.world.city.designs import Architect, Design
 from industrynav_ros.world.city.entries import entry, listed, rings_of
-from industrynav_ros.world.city.lines import Floats
-from industrynav_ros.world.city.looks import Architect, Look
 from industrynav_ros.world.city.street_map import Feature, StreetMap
 from industrynav_ros.world.entries import ThingEntry
 from industrynav_ros.world.geography import Place
@@ -39,7 +39,7 @@ _THINNEST = 0.5
 @dataclass(eq=False)
 class Building:
     feature: Feature
-    parts: list[tuple[shapely.Geometry, Look]]
+    parts: list[tuple[shapely.Geometry, Design]]
     shops: list[tuple[Floats, str, str]] = field(default_factory=list)
     """A front's x, y, yaw and width, the text of its sign, and its trade."""
 
@@ -53,8 +53,8 @@ class Building:
         )
         turn = np.array([[math.cos(yaw), -math.sin(yaw)], [math.sin(yaw), math.cos(yaw)]])
         parts = [
-            _part(shapely.transform(shape, lambda xy: (xy - origin) @ turn), look)
-            for shape, look in self.parts
+            _part(shapely.transform(shape, lambda xy: (xy - origin) @ turn), design)
+            for shape, design in self.parts
         ]
         shops = [
             {
@@ -100,12 +100,12 @@ def _building(architect: Architect, outline: Feature, parts: list[Feature]) -> B
     parts = [part for part in parts if part is not outline]
     tags = {key: value for key, value in outline.tags.items() if not (parts and key == "height")}
     whole, rest = architect.of_building(replace(outline, tags=tags)), outline.shape
-    looks = [(part.shape, architect.of_part(part, replace(whole, roof="flat", base=0))) for part in parts]
-    if tall := [shape for shape, look in looks if look.height > 3]:
+    designs = [(part.shape, architect.of_part(part, replace(whole, roof="flat", base=0))) for part in parts]
+    if tall := [shape for shape, design in designs if design.height > 3]:
         rest = (
             (rest - shapely.union_all(tall)).buffer(-0.1, join_style="mitre").buffer(0.1, join_style="mitre")
         )
-    shapes = [(polygon, look) for shape, look in [(rest, whole), *looks] for polygon in _solid(shape)]
+    shapes = [(polygon, design) for shape, design in [(rest, whole), *designs] for polygon in _solid(shape)]
     return Building(outline, shapes or [(polygon, whole) for polygon in _solid(outline.shape)])
 
 
@@ -170,15 +170,15 @@ def _fronts(building: Building, solids: shapely.STRtree, streets: shapely.STRtre
     """The stretches of its ground floor that face a street: rows of x, y, yaw and width."""
     shapes = [
         shape
-        for shape, look in building.parts
-        if not look.base and look.height > SHOP_HEIGHT and look.style != "arched"
+        for shape, design in building.parts
+        if not design.base and design.height > SHOP_HEIGHT and design.style != "arched"
     ]
     if not shapes:
         return np.empty((0, 4))
     walls = Walls.round(shapely.GeometryCollection(shapes))
     counts = np.where(walls.lengths > 3.5, np.maximum(np.rint(walls.lengths / _SHOP_WIDTH), 1), 0).astype(int)
-    wall = np.repeat(np.arange(len(counts)), counts)
-    share = (np.arange(len(wall)) - (np.cumsum(counts) - counts)[wall] + 0.5) / counts[wall]
+    wall, front = enumerated(counts)
+    share = (front + 0.5) / counts[wall]
     middles, normals = (
         walls.starts[wall] + (walls.ends - walls.starts)[wall] * share[:, None],
         walls.normals[wall],
@@ -200,6 +200,6 @@ def _solid(shape: shapely.Geometry) -> list[shapely.Geometry]:
     return [polygon for polygon in polygons if polygon.area > max(0.5, polygon.length / 20)]
 
 
-def _part(polygon: shapely.Geometry, look: Look) -> dict[str, Any]:
+def _part(polygon: shapely.Geometry, design: Design) -> dict[str, Any]:
     outline, *holes = rings_of(polygon)
-    return {"outline": outline, "holes": holes[:200], **asdict(look)}
+    return {"outline": outline, "holes": holes[:200], **asdict(design)}

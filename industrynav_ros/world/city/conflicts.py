@@ -8,8 +8,8 @@ import shapely
 from numpy.typing import NDArray
 
 from industrynav_ros.core.pose import Point
+from industrynav_ros.world.arrays import Floats
 from industrynav_ros.world.asset import Asset
-from industrynav_ros.world.city.lines import Floats
 from industrynav_ros.world.city.recording import PERIOD
 from industrynav_ros.world.model import World
 from industrynav_ros.world.obstacles import Obstacles, footprint, obstacles

@@ -11,7 +11,7 @@ from typing import Any
 from industrynav_ros.world.city.furniture import pick_car
 from industrynav_ros.world.city.network import Edge, Network
 from industrynav_ros.world.city.recording import PERIOD
-from industrynav_ros.world.kit.dice import Dice
+from industrynav_ros.world.dice import Dice
 
 _CARS_PER_KM, _PEOPLE_PER_KM = 8.0, 26.0
 """Of lane and of pavement, at any one time."""

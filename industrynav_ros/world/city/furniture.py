@@ -6,15 +6,16 @@ from typing import Any, get_args
 import numpy as np
 import shapely
 
+from industrynav_ros.world.arrays import Floats
 from industrynav_ros.world.city.ground import Covers
-from industrynav_ros.world.city.lines import Floats, length_of, lines_of, poses_along, spaced
+from industrynav_ros.world.city.lines import length_of, lines_of, poses_along, spaced
 from industrynav_ros.world.city.network import Network
 from industrynav_ros.world.city.placer import Placer
 from industrynav_ros.world.city.street_map import Feature, StreetMap
 from industrynav_ros.world.city.water import water_of
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.city.lettering import spelt
 from industrynav_ros.world.kit.city.vehicles import Body, Paintwork
-from industrynav_ros.world.kit.dice import Dice
 
 _MAPPED = {
     ("highway", "bus_stop"): "bus_stop",

@@ -8,8 +8,8 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from industrynav_ros.world.arrays import Floats
 from industrynav_ros.world.city.entries import TILE, entry, rings_of
-from industrynav_ros.world.city.lines import Floats
 from industrynav_ros.world.city.network import Network
 from industrynav_ros.world.city.roads import Use
 from industrynav_ros.world.city.street_map import StreetMap

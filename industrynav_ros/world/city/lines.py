@@ -6,9 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 import shapely
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float64]
+from industrynav_ros.world.arrays import Floats
+
 Corner = tuple[float, float]
 
 

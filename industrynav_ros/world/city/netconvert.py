@@ -8,7 +8,8 @@ from xml.etree import ElementTree as ET
 
 import numpy as np
 
-from industrynav_ros.world.city.lines import Corner, Floats, corners_of, shifted
+from industrynav_ros.world.arrays import Floats
+from industrynav_ros.world.city.lines import Corner, corners_of, shifted
 from industrynav_ros.world.city.network import Edge, Lane, Network
 from industrynav_ros.world.city.roads import WIDTHS, Road, Use
 from industrynav_ros.world.city.sumo import element, run_sumo, write_xml

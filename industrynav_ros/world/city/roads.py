@@ -8,9 +8,9 @@ from typing import Literal
 import numpy as np
 import shapely
 
+from industrynav_ros.world.arrays import Floats
 from industrynav_ros.world.city.lines import (
     Corner,
-    Floats,
     corners_of,
     cut_at,
     degrees,

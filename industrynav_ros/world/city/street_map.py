@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 import shapely
 
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.geography import Origin
-from industrynav_ros.world.kit.dice import Dice
 from industrynav_ros.world.model import Bounds
 
 _MEASURE = re.compile(r"\s*(\d+(?:[.,]\d+)?)\s*(m|met(?:er|re)s?|ft|feet|'|mph|km/h)?\s*(?:(\d+)\"\s*)?")

@@ -11,8 +11,9 @@ from xml.etree import ElementTree as ET
 
 import numpy as np
 
+from industrynav_ros.world.arrays import Floats
 from industrynav_ros.world.city.demand import Journey, journeys
-from industrynav_ros.world.city.lines import Floats, length_of
+from industrynav_ros.world.city.lines import length_of
 from industrynav_ros.world.city.netconvert import NET_FILE
 from industrynav_ros.world.city.network import Network
 from industrynav_ros.world.city.recording import PERIOD, Recording

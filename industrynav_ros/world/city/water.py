@@ -3,7 +3,8 @@
 import numpy as np
 import shapely
 
-from industrynav_ros.world.city.lines import Floats, length_of, lines_of, poses_along
+from industrynav_ros.world.arrays import Floats
+from industrynav_ros.world.city.lines import length_of, lines_of, poses_along
 from industrynav_ros.world.city.street_map import StreetMap
 from industrynav_ros.world.kit.city.faces import polygons_of
 

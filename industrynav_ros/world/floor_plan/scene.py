@@ -11,13 +11,13 @@ from shapely import Polygon, affinity
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point
 from industrynav_ros.core.protocol import Protocol
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.entries import FARTHEST, Placement
 from industrynav_ros.world.file import FORMAT, MoverEntry, WorldFile
 from industrynav_ros.world.floor_plan.furniture import build_solid, furnish
 from industrynav_ros.world.floor_plan.grid import read_grid
 from industrynav_ros.world.floor_plan.outline import contents, enclosure, open_floor, parts, rectangle
 from industrynav_ros.world.generate.area import Area
-from industrynav_ros.world.generate.dice import Dice
 from industrynav_ros.world.generate.dressing import hang_signs
 from industrynav_ros.world.generate.shell import WALL, Finish, build_floor_and_roof
 from industrynav_ros.world.generate.site import Site, rounded
@@ -62,7 +62,7 @@ def read_scene(path: Path, seed: int = 0, name: str = "site") -> Scene:
     )
     floor, plot = (_into(frame, shape) for shape in (floor, shapely.box(west, south, east, north)))
     site = _build(
-        floor, plot, _SurveyedSite(Area(frame.length, frame.depth), _FINISH.height, Dice(seed)), path
+        floor, plot, _SurveyedSite(Area(frame.length, frame.depth), _FINISH.height, Dice(str(seed))), path
     )
     file = WorldFile(
         format=FORMAT,

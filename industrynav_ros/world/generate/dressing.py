@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.generate.area import Area
-from industrynav_ros.world.generate.dice import Dice
 from industrynav_ros.world.generate.site import PASSAGE, Site
 from industrynav_ros.world.generate.stock import SAFETY_SIGNS, Item, item, pallet, parked, varied
 

@@ -10,7 +10,7 @@ from scipy import ndimage
 from shapely import Polygon
 
 from industrynav_ros.core.pose import Point
-from industrynav_ros.world.generate.dice import Dice
+from industrynav_ros.world.dice import Dice
 
 Cell = tuple[int, int]
 Cells = NDArray[np.bool_]

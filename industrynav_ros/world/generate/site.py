@@ -11,9 +11,9 @@ import shapely
 from shapely import Polygon
 
 from industrynav_ros.core.pose import Point
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.entries import Placement, ThingEntry
 from industrynav_ros.world.generate.area import Area
-from industrynav_ros.world.generate.dice import Dice
 from industrynav_ros.world.generate.stock import Item, item, millimetres
 from industrynav_ros.world.obstacles import placed
 

@@ -8,7 +8,7 @@ from typing import Any
 from shapely import Polygon
 
 from industrynav_ros.world.asset import Asset
-from industrynav_ros.world.generate.dice import Dice
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.catalog import build_asset
 from industrynav_ros.world.obstacles import footprint
 

@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from shapely import intersects_xy
 
 from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.file import FORMAT, MoverEntry, WorldFile
 from industrynav_ros.world.generate.area import Area
-from industrynav_ros.world.generate.dice import Dice
 from industrynav_ros.world.generate.dressing import dress_walls, leave_things
 from industrynav_ros.world.generate.lanes import SQUARE, Cell
 from industrynav_ros.world.generate.layouts import FLEET, LAYOUTS, Layout
+from industrynav_ros.world.generate.routing import Router
 from industrynav_ros.world.generate.shell import WALL, build_floor_and_roof, build_walls, raise_columns
 from industrynav_ros.world.generate.site import Site
-from industrynav_ros.world.generate.traffic import Traffic
 
 PAPER_SIZE = (65.0, 39.0)
 SMALLEST, LARGEST = (30.0, 20.0), (260.0, 160.0)
@@ -31,7 +31,7 @@ def generate_warehouse(
         raise InputError(unknown("layout", layout, LAYOUTS))
     _require_size(size)
     chosen, hall = LAYOUTS[layout], Area(*size)
-    site = Site(hall, chosen.finish.height, Dice(layout, seed, attempt))
+    site = Site(hall, chosen.finish.height, Dice(f"{layout}/{seed}/{attempt}"))
     sections = _sections(hall, site.dice)
     _furnish(site, sections, chosen)
     return WorldFile(
@@ -80,9 +80,9 @@ def plan_movers(
     """`fleet` counts the movers in a hall of the paper's size. It grows with `area`; sections share it."""
     share = area / math.prod(PAPER_SIZE) / len(sections)
     for index, floor in enumerate(section.polygon for section in sections):
-        traffic = Traffic(floor, site.solids.around(floor), site.dice, ways)
+        router = Router(floor, site.solids.around(floor), site.dice, ways)
         docks = [dock for dock in site.docks if intersects_xy(floor, *dock)]
         for asset, count in zip(FLEET, fleet, strict=True):
             before, after = (math.floor(count * share * done + _ROUNDING_UP) for done in (index, index + 1))
-            traffic.add(asset, after - before, docks if asset == "forklift" else ())
-        yield from traffic.movers
+            router.add(asset, after - before, docks if asset == "forklift" else ())
+        yield from router.movers

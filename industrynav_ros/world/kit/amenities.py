@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from industrynav_ros.world.asset import Asset
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.art.signs import SignKind
 from industrynav_ros.world.kit.blueprint import Blueprint, Rgb, Seed, block
-from industrynav_ros.world.kit.dice import Dice
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
 from industrynav_ros.world.kit.palette import (
     BLACK,

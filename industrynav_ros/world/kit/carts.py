@@ -4,8 +4,8 @@ from functools import cache
 from typing import Literal
 
 from industrynav_ros.world.asset import Asset, Color
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.blueprint import Blueprint, Rgb, Seed, block
-from industrynav_ros.world.kit.dice import Dice
 from industrynav_ros.world.kit.loads import carton
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
 from industrynav_ros.world.kit.palette import (

@@ -5,9 +5,9 @@ from typing import Annotated
 from pydantic import Field
 
 from industrynav_ros.world.asset import Asset
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit import loads
 from industrynav_ros.world.kit.blueprint import Blueprint, Rgb, Seed, block, pillar
-from industrynav_ros.world.kit.dice import Dice
 from industrynav_ros.world.kit.loads import PALLET_HEIGHT, LoadKind
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
 from industrynav_ros.world.kit.palette import BLUE, DISTANT, GREEN, ORANGE, STEEL, painted

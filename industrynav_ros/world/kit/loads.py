@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from industrynav_ros.world.asset import Color
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.blueprint import spread
-from industrynav_ros.world.kit.dice import Dice
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
 from industrynav_ros.world.kit.palette import (
     BLUE,

@@ -9,9 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from industrynav_ros.world.arrays import Floats
 from industrynav_ros.world.asset import Color, Surface, Swing
-
-Floats = NDArray[np.float64]
 
 
 class Look(NamedTuple):

@@ -4,8 +4,8 @@ from functools import cache
 from typing import NamedTuple
 
 from industrynav_ros.world.asset import Asset, Color, Swing
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.blueprint import Blueprint, Seed, pillar
-from industrynav_ros.world.kit.dice import Dice
 from industrynav_ros.world.kit.mesh import Look, Mesh
 from industrynav_ros.world.kit.palette import DISTANT, YELLOW
 from industrynav_ros.world.kit.shapes import lathe, loft

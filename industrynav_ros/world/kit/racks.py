@@ -7,8 +7,8 @@ from typing import Annotated
 from pydantic import Field, model_validator
 
 from industrynav_ros.world.asset import Asset, Collider, Color
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.blueprint import Blueprint, Rgb, Seed, Share, block, spread
-from industrynav_ros.world.kit.dice import Dice
 from industrynav_ros.world.kit.loads import (
     CARD_TINTS,
     PALLET_HEIGHT,

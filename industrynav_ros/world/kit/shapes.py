@@ -8,7 +8,8 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from industrynav_ros.world.kit.mesh import Floats, Look, Mesh, Patch
+from industrynav_ros.world.arrays import Floats
+from industrynav_ros.world.kit.mesh import Look, Mesh, Patch
 
 Span = float | tuple[float, float]
 """From and to, or a width that is centred on zero."""

@@ -3,8 +3,8 @@
 from functools import cache
 
 from industrynav_ros.world.asset import Asset, Color
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.blueprint import Blueprint, Run, Seed, Share, block, spread
-from industrynav_ros.world.kit.dice import Dice
 from industrynav_ros.world.kit.loads import CARD_TINTS, carton
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
 from industrynav_ros.world.kit.palette import (

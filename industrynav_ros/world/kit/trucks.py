@@ -4,8 +4,8 @@ from functools import cache
 from typing import Literal
 
 from industrynav_ros.world.asset import Asset, Collider, Color
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.blueprint import Blueprint, Rgb, Seed, block
-from industrynav_ros.world.kit.dice import Dice
 from industrynav_ros.world.kit.loads import LoadKind, pick_load
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
 from industrynav_ros.world.kit.palette import (

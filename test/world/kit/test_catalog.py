@@ -6,8 +6,8 @@ import pytest
 import shapely
 
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.catalog import BLUEPRINTS, build_asset
-from industrynav_ros.world.kit.dice import Dice
 
 PAGE = Path(__file__).parents[3] / "docs" / "assets.md"
 

@@ -14,7 +14,10 @@ def towers(sketch: Sketch, plot: Plot) -> None:
     dice = sketch.dice
     sketch.add(plot.shape, highway="pedestrian", area="yes")
     for lot in (lot.inset(3) for lot in plot.lots(48, dice)):
-        floors, shaft = sketch.whole(12, 32), around(lot.at(), min(lot.width - 8, 30), min(lot.depth - 8, 36))
+        floors, shaft = (
+            sketch.dice.integer(12, 32),
+            around(lot.at(), min(lot.width - 8, 30), min(lot.depth - 8, 36)),
+        )
         outline = dice.pick(
             (
                 shaft.shape,
@@ -45,7 +48,7 @@ def towers(sketch: Sketch, plot: Plot) -> None:
 def terraces(sketch: Sketch, plot: Plot) -> None:
     """Buildings wall to wall round a green courtyard."""
     west, south, east, north = plot
-    court, floors = plot.inset(_WING), sketch.whole(4, 6)
+    court, floors = plot.inset(_WING), sketch.dice.integer(4, 6)
     sides = (
         Plot(west, south, east, court.south),
         Plot(west, court.north, east, north),
@@ -53,7 +56,7 @@ def terraces(sketch: Sketch, plot: Plot) -> None:
         Plot(court.east, court.south, east, court.north),
     )
     for lot in (lot for side in sides for lot in side.lots(27, sketch.dice)):
-        sketch.add(lot.shape, building="apartments", building__levels=floors + sketch.whole(-1, 1))
+        sketch.add(lot.shape, building="apartments", building__levels=floors + sketch.dice.integer(-1, 1))
         if sketch.dice.chance(0.6):
             sketch.shop(lot.at())
     _courtyard(sketch, court)
@@ -63,7 +66,7 @@ def palace(sketch: Sketch, plot: Plot) -> None:
     """One building round its courtyard."""
     court, name = plot.inset(_WING + 2), sketch.names.of("Court")
     sketch.add(
-        plot.shape - court.shape, building="apartments", building__levels=sketch.whole(4, 7), name=name
+        plot.shape - court.shape, building="apartments", building__levels=sketch.dice.integer(4, 7), name=name
     )
     for corner in ((0.2, 0.05), (0.8, 0.95), (0.05, 0.7), (0.95, 0.3)):
         sketch.shop(plot.at(*corner))
@@ -73,13 +76,13 @@ def palace(sketch: Sketch, plot: Plot) -> None:
 def slabs(sketch: Sketch, plot: Plot) -> None:
     """Tall blocks of flats on a lawn."""
     sketch.add(plot.shape, landuse="grass")
-    floors = sketch.whole(8, 14)
+    floors = sketch.dice.integer(8, 14)
     for lot in plot.lots(44, sketch.dice):
         size = (14, lot.depth - 16) if plot.width > plot.depth else (lot.width - 16, 14)
         sketch.add(
             around(lot.at(), *size).shape,
             building="apartments",
-            building__levels=floors + sketch.whole(0, 2),
+            building__levels=floors + sketch.dice.integer(0, 2),
             name=sketch.names.of("House"),
         )
         for corner in ((0.12, 0.15), (0.88, 0.85)):
@@ -119,7 +122,7 @@ def parade(sketch: Sketch, plot: Plot) -> None:
     front, back = halves if (y if plot.width > plot.depth else x) > 0 else halves[::-1]
     sketch.add(back.inset(2).shape, landuse="forest")
     for lot in front.lots(22, sketch.dice):
-        sketch.add(lot.shape, building="yes", building__levels=sketch.whole(3, 4))
+        sketch.add(lot.shape, building="yes", building__levels=sketch.dice.integer(3, 4))
         sketch.shop(lot.at())
 
 

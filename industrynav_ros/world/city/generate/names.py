@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from industrynav_ros.world.kit.dice import Dice
+from industrynav_ros.world.dice import Dice
 
 _WORDS = (
     "Alder Amber Anchor Apple Ash Aspen Bell Birch Bluebell Bridge Canal Castle Cedar Cherry Clover "
@@ -45,7 +45,7 @@ class Names:
     def of(self, kind: str) -> str:
         """Such as "Maple Street" for "Street"."""
         if kind not in self._words:
-            self._words[kind] = sorted(_WORDS.split(), key=lambda _: self._dice.between(0, 1))
+            self._words[kind] = self._dice.shuffled(_WORDS.split())
         lap, word = divmod(self._given[kind], len(self._words[kind]))
         self._given[kind] += 1
         number = f" {lap}" if lap >= len(_PREFIXES) else ""

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from industrynav_ros.world.arrays import Floats
 from industrynav_ros.world.city.generate.names import TRADES, Names
-from industrynav_ros.world.city.lines import Floats
 from industrynav_ros.world.city.street_map import Feature
-from industrynav_ros.world.kit.dice import Dice
+from industrynav_ros.world.dice import Dice
 
 
 class Plot(NamedTuple):
@@ -71,9 +71,6 @@ class Sketch:
     def shop(self, point: tuple[float, float]) -> None:
         key, value, word = self.dice.pick(TRADES)
         self.node(point, name=self.names.of(word), **{key: value})
-
-    def whole(self, low: int, high: int) -> int:
-        return self.dice.pick(range(low, high + 1))
 
     def bent(self) -> list[Feature]:
         """Everything, gently warped, so that no street runs straight for long or quite along an axis."""

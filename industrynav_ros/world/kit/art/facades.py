@@ -7,8 +7,8 @@ from typing import Literal, get_args
 import numpy as np
 
 from industrynav_ros.world.asset import Color
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.art.canvas import Canvas, Ink, Painter, X, Y, noise, ribs
-from industrynav_ros.world.kit.dice import Dice
 
 Style = Literal["classic", "brick", "apartments", "office", "glass", "house", "industrial", "arched"]
 WallColor = Literal["white", "cream", "yellow", "orange", "pink", "red", "brown", "grey", "green", "blue"]

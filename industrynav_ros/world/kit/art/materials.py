@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.art.canvas import Canvas, Painter, X, Y, noise, ribs, seams
-from industrynav_ros.world.kit.dice import Dice
 from industrynav_ros.world.kit.palette import YELLOW
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.art.canvas import Canvas, Ink, Painter, X, Y, noise, ribs, seams
 from industrynav_ros.world.kit.art.pictograms import FLAME
-from industrynav_ros.world.kit.dice import Dice
 from industrynav_ros.world.kit.palette import BLUE, GREEN, RED, YELLOW
 
 _CARD = (0.76, 0.6, 0.41)

@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.art.canvas import Canvas, Ink, Painter
 from industrynav_ros.world.kit.art.facades import GLASS, SKY, Cell, draw_door
-from industrynav_ros.world.kit.dice import Dice
 
 Display = Literal["shelves", "tables", "mannequins", "posters"]
 Dresser = Callable[[Cell, float, float], None]

@@ -4,8 +4,8 @@ import unicodedata
 from functools import partial
 
 from industrynav_ros.world.asset import Color
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.art.canvas import Canvas, Painter, X, noise, seams
-from industrynav_ros.world.kit.dice import Dice
 
 ALPHABET = " ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789&'-.!+/ÄÖÜÅÁÉÍÓÚ"
 LETTER_GRID = 8

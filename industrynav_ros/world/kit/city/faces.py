@@ -8,8 +8,9 @@ import shapely
 from numpy.typing import ArrayLike, NDArray
 from pydantic import Field
 
+from industrynav_ros.world.arrays import Floats
 from industrynav_ros.world.asset import Asset, Collider, Gait
-from industrynav_ros.world.kit.mesh import Floats, Look, Mesh, Patch
+from industrynav_ros.world.kit.mesh import Look, Mesh, Patch
 
 Coordinate = Annotated[float, Field(ge=-25_000, le=25_000)]
 Line = Annotated[tuple[tuple[Coordinate, Coordinate], ...], Field(min_length=2, max_length=20_000)]

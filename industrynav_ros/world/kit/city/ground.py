@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 from pydantic import Field
 
+from industrynav_ros.world.arrays import Floats
 from industrynav_ros.world.asset import Asset, Collider
 from industrynav_ros.world.kit.blueprint import Blueprint
 from industrynav_ros.world.kit.city.faces import (
@@ -20,7 +21,7 @@ from industrynav_ros.world.kit.city.faces import (
     segments_of,
     spanned,
 )
-from industrynav_ros.world.kit.mesh import Floats, Look, Mesh, join
+from industrynav_ros.world.kit.mesh import Look, Mesh, join
 
 Cover = Literal[
     "road",

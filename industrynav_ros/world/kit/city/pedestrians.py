@@ -1,10 +1,10 @@
 """People in everyday clothes."""
 
 from industrynav_ros.world.asset import Asset, Color
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.blueprint import Blueprint, Seed, pillar
 from industrynav_ros.world.kit.city.faces import outdoor
 from industrynav_ros.world.kit.city.vehicles import PAINTWORK
-from industrynav_ros.world.kit.dice import Dice
 from industrynav_ros.world.kit.mesh import Look
 from industrynav_ros.world.kit.palette import DISTANT
 from industrynav_ros.world.kit.people import head, limbs, pick_outfit

@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from industrynav_ros.world.arrays import Floats
 from industrynav_ros.world.asset import Asset, Collider, Color
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.blueprint import Blueprint, Seed, pillar
 from industrynav_ros.world.kit.city.faces import normals_of, outdoor
-from industrynav_ros.world.kit.dice import Dice
-from industrynav_ros.world.kit.mesh import Floats, Look, Mesh, Patch, join
+from industrynav_ros.world.kit.mesh import Look, Mesh, Patch, join
 from industrynav_ros.world.kit.shapes import lathe
 
 _GREENS: tuple[Color, ...] = ((0.54, 0.74, 0.36), (0.46, 0.69, 0.36), (0.62, 0.76, 0.36), (0.44, 0.63, 0.36))

@@ -7,8 +7,9 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from industrynav_ros.world.arrays import Floats, enumerated
 from industrynav_ros.world.kit.city.faces import polygons_of, segments_of
-from industrynav_ros.world.kit.mesh import Floats, Look, Mesh, Patch
+from industrynav_ros.world.kit.mesh import Look, Mesh, Patch
 
 BAY = 3.2
 """The usual width of a window with its share of wall."""
@@ -44,8 +45,8 @@ class Walls:
             return Mesh()
         lengths = self.lengths
         counts = np.clip(np.rint(lengths / panel), 1, _MOST_PANELS).astype(np.int32) + 1
-        wall = np.repeat(np.arange(len(counts)), counts)
-        share = (np.arange(len(wall)) - (np.cumsum(counts) - counts)[wall]) / (counts[wall] - 1)
+        wall, column = enumerated(counts)
+        share = column / (counts[wall] - 1)
         up = np.linspace(0, 1, min(math.ceil((top - bottom) / panel), _MOST_PANELS) + 1)
         vertices = np.zeros((len(wall), len(up), 8))
         vertices[..., :2] = (self.starts[wall] * (1 - share[:, None]) + self.ends[wall] * share[:, None])[

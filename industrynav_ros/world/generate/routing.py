@@ -14,8 +14,8 @@ import shapely
 from shapely import Polygon
 
 from industrynav_ros.core.pose import Point
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.file import MoverEntry
-from industrynav_ros.world.generate.dice import Dice
 from industrynav_ros.world.generate.lanes import SQUARE, Cell, Lanes
 from industrynav_ros.world.generate.stock import Item, millimetres, mover_item
 from industrynav_ros.world.route import Route
@@ -40,7 +40,7 @@ _HABITS = {
 }
 
 
-class Traffic:
+class Router:
     """Plans movers one at a time. `ways` are the directions in which the aisles run."""
 
     def __init__(

@@ -9,9 +9,9 @@ from PIL import ImageColor
 
 from industrynav_ros.world.asset import Color
 from industrynav_ros.world.city.street_map import Feature, StreetMap
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.art.facades import WALL_COLORS, Style, WallColor
 from industrynav_ros.world.kit.city.roofs import ROOF_COLORS, RoofColor, RoofShape
-from industrynav_ros.world.kit.dice import Dice
 
 Name = TypeVar("Name", bound=str)
 STOREY, _EXTRA = 3.3, 1.3
@@ -59,7 +59,7 @@ _SLOPING = ("gabled", "hipped", "half-hipped", "gambrel", "mansard", "round", "s
 
 
 @dataclass(frozen=True)
-class Look:
+class Design:
     height: float
     base: float
     floors: int
@@ -77,10 +77,10 @@ class Architect:
         self._known = shapely.STRtree([each.shape for each in known])
         self._floors = np.array([float(each["building:levels"]) for each in known])
 
-    def of_building(self, building: Feature) -> Look:
+    def of_building(self, building: Feature) -> Design:
         dice = building.dice(self._seed)
         floors = self._guessed_floors(building, dice)
-        guess = Look(
+        guess = Design(
             floors * STOREY + _EXTRA + dice.between(-0.3, 0.6), 0, floors, "classic", "cream", "flat", "grey"
         )
         style = _style(building, self._sized(building, guess).floors, dice)
@@ -93,43 +93,43 @@ class Architect:
         guess = replace(guess, style=style, color=dice.pick(_PALETTES[style]), roof_color=dice.pick(roofs))
         return self.of_part(building, replace(guess, roof="pitched" if sloping else "flat"))
 
-    def of_part(self, part: Feature, whole: Look) -> Look:
+    def of_part(self, part: Feature, whole: Design) -> Design:
         """What its own tags do not say, it takes from `whole`."""
         shape = part["roof:shape"]
         if shape and shape not in _ROOFS and shape not in _SLOPING:
             self._map.note_odd(part, "roof:shape")
-        look = replace(
+        design = replace(
             whole,
             style=_MATERIALS.get(part["building:material"], whole.style),
             color=self._nearest(part, "building:colour", WALL_COLORS) or whole.color,
             roof_color=self._nearest(part, "roof:colour", ROOF_COLORS) or whole.roof_color,
             roof="pitched" if shape in _SLOPING else _ROOFS.get(shape, whole.roof),
         )
-        return self._sized(part, look)
+        return self._sized(part, design)
 
-    def _sized(self, feature: Feature, look: Look) -> Look:
+    def _sized(self, feature: Feature, design: Design) -> Design:
         def number(key: str, high: float) -> float | None:
             return self._map.number(feature, key, 0, high)
 
         floors, height = number("building:levels", 200), number("height", 850)
         base = number("min_height", 800) or (number("building:min_level", 200) or 0) * STOREY
         rise = None
-        if look.roof in ("dome", "pointed"):
+        if design.roof in ("dome", "pointed"):
             rise = number("roof:height", 200) or round(min(float(np.sqrt(feature.shape.area / np.pi)), 60), 1)
         if height:
             rise = rise and min(rise, max(height - base, 0.2) * 0.9)
-            eaves = height - (rise or (min(2.0, height / 5) if look.roof == "pitched" else 0))
+            eaves = height - (rise or (min(2.0, height / 5) if design.roof == "pitched" else 0))
         else:
-            eaves = floors * STOREY + _EXTRA if floors else look.height
+            eaves = floors * STOREY + _EXTRA if floors else design.height
         eaves = round(max(eaves, base + 0.1), 2)
-        storey = 2.2 * STOREY if look.style == "arched" else STOREY
+        storey = 2.2 * STOREY if design.style == "arched" else STOREY
         fitting = max(round((eaves - base - _EXTRA / 2) / storey), 1) if eaves - base > 2.4 else 0
         counted = (
             round(floors)
-            if floors and not base and 2.4 < eaves / floors < 6 and look.style != "arched"
+            if floors and not base and 2.4 < eaves / floors < 6 and design.style != "arched"
             else 0
         )
-        return replace(look, height=eaves, base=base, floors=min(counted or fitting, 250), roof_height=rise)
+        return replace(design, height=eaves, base=base, floors=min(counted or fitting, 250), roof_height=rise)
 
     def _guessed_floors(self, building: Feature, dice: Dice) -> int:
         kind, area = building["building"], building.shape.area
