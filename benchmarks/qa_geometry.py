@@ -30,7 +30,7 @@ def main() -> None:
     for record in read_records(options.questions):
         if isinstance(record, Record):
             before = time.process_time()
-            depth = pictures.metric_depth(record)
+            depth = pictures.metric_depth(record.image)
             loading += time.process_time() - before
             with_depth += depth is not None
             scene = Scene(record.masks, kinds_named(record.question), depth)

@@ -9,7 +9,7 @@ from industrynav_ros.tasks.embodied.baselines import ORACLE
 from industrynav_ros.tasks.embodied.cases import TASKS, Case
 from industrynav_ros.tasks.embodied.exact import is_right
 from industrynav_ros.tasks.embodied.flight import GOAL_RADIUS, path_of
-from industrynav_ros.tasks.embodied.run_folder import Run
+from industrynav_ros.tasks.embodied.run_folder import EmbodiedRun
 from industrynav_ros.tasks.embodied.scoring import Row, groups_of, metrics_of
 from industrynav_ros.tasks.embodied.summary import EmbodiedSummary
 
@@ -18,7 +18,7 @@ _LIMITS = _UNBOUNDED | {"similarity": Limits(-100, 100)}
 
 
 def write_embodied_report(
-    run: Run, summary: EmbodiedSummary, cases: Mapping[str, Case], rows: Sequence[Row]
+    run: EmbodiedRun, summary: EmbodiedSummary, cases: Mapping[str, Case], rows: Sequence[Row]
 ) -> None:
     groups = groups_of(cases)
     content = page.Content(
@@ -28,7 +28,7 @@ def write_embodied_report(
         credits=sorted({case.credit for case in cases.values()} - {""}),
         tables=[_table(group, ids, rows) for group, ids in groups.items() if ids],
         cards={
-            task: [_card(run, name, cases[name], rows) for name in groups[task][: page.MOST_CARDS]]
+            task: [_card(run, name, cases[name], rows) for name in groups[task][: page.MAX_CARDS]]
             for task in TASKS
             if task in groups
         },
@@ -46,14 +46,14 @@ def _table(group: str, ids: Sequence[str], rows: Sequence[Row]) -> page.Table:
     return page.Table(group, len(ids), metrics, lines)
 
 
-def _card(run: Run, name: str, case: Case, rows: Sequence[Row]) -> page.Card:
+def _card(run: EmbodiedRun, name: str, case: Case, rows: Sequence[Row]) -> page.Card:
     row = rows[0]
     exchanges = [
         page.Exchange(turn.ask, reply, turn.references[0], is_right(turn, reply))
         for turn, reply in zip(case.turns, row.replies[name], strict=False)
     ]
     if name not in row.flights or case.goal is None:
-        return page.Card(name, run.picture_path(name), exchanges)
+        return page.Card(name, run.picture(name), exchanges)
     flown = ", ".join(
         f"{step.action or 'invalid'}{' (blocked)' * step.blocked}" for step in row.flights[name]
     )
@@ -61,4 +61,4 @@ def _card(run: Run, name: str, case: Case, rows: Sequence[Row]) -> page.Card:
     exchange = page.Exchange(str(case.instruction), told, ", ".join(case.route), bool(row.scores[name]["SR"]))
     paths = {"own" if each is row else each.label: path_of(case, each.flights[name]) for each in rows}
     track = page.Track(paths[ORACLE], paths["own"], case.goal, GOAL_RADIUS)
-    return page.Card(name, run.picture_path(name), [exchange], track)
+    return page.Card(name, run.picture(name), [exchange], track)

@@ -1,13 +1,13 @@
 """Spatial questions: making them, answering them, scoring the answers, and training a model on them."""
 
 import itertools
-from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from industrynav_ros.api.progress import OnProgress, silent
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import user_path
 from industrynav_ros.core.locks import claimed
@@ -16,21 +16,14 @@ from industrynav_ros.models.adapter import base_of
 from industrynav_ros.models.connect import LOCAL_PREFIX, check, prepare_torch
 from industrynav_ros.tasks.qa import scoring
 from industrynav_ros.tasks.qa.answering import Tally, answer_all
-from industrynav_ros.tasks.qa.answers import read_predictions, steps_path
-from industrynav_ros.tasks.qa.calls import calls_path
+from industrynav_ros.tasks.qa.answers import calls_path, read_predictions, steps_path
 from industrynav_ros.tasks.qa.pictures import Pictures
 from industrynav_ros.tasks.qa.records import read_records
 from industrynav_ros.tasks.qa.settings import answering
 from industrynav_ros.tasks.qa.training import Training, check_settings, draw_examples, write_note
 
-OnProgress = Callable[[int, int | None, str], None]
-"""Hears how much is done, of how much if that is known, and a remark."""
 _RECENT_STEPS = 20
 _USUAL_SPLITS = {"train": 800, "val": 100, "test": 100}
-
-
-def _silent(done: int, total: int | None, remark: str) -> None:
-    pass
 
 
 @dataclass(frozen=True)
@@ -50,7 +43,7 @@ def generate_questions(
     test: int | None = None,
     seed: int = 0,
     width: int = 960,
-    on_progress: OnProgress = _silent,
+    on_progress: OnProgress = silent,
 ) -> list[Path]:
     """Write so many questions for each split, with their frames, as `qa generate` does. Gives the files.
 
@@ -74,7 +67,7 @@ def answer_questions(
     questions: str | Path,
     out: str | Path,
     pictures: str | Path | None = None,
-    on_progress: OnProgress = _silent,
+    on_progress: OnProgress = silent,
     **settings: Any,
 ) -> Tally:
     """Write a submission to `out`, as `qa answer` does. Keywords are its settings."""
@@ -112,7 +105,7 @@ def finetune(
     questions: str | Path,
     out: str | Path,
     pictures: str | Path | None = None,
-    on_progress: OnProgress = _silent,
+    on_progress: OnProgress = silent,
     **settings: Any,
 ) -> Tuned:
     """Train a LoRA adapter in the folder `out`, or go on with the one there. Keywords are settings."""

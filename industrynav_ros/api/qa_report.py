@@ -7,10 +7,10 @@ from pathlib import Path
 
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.report.qa_page import MOST_CASES, Case, CategoryRow, Summary, write_qa_page
+from industrynav_ros.report.qa_page import MAX_CARDS, Card, CategoryRow, Scorecard, write_qa_page
 from industrynav_ros.tasks.qa.answers import read_predictions, read_steps
 from industrynav_ros.tasks.qa.pictures import Pictures
-from industrynav_ros.tasks.qa.records import BadRecord, Record, read_records
+from industrynav_ros.tasks.qa.records import BadRecord, read_records
 from industrynav_ros.tasks.qa.scoring import Label, Score, as_scored, is_right, read_labels, score
 from industrynav_ros.tasks.qa.values import CATEGORIES, Value
 
@@ -24,12 +24,12 @@ def write_qa_report(labels: Path, predictions: Path, out: Path, pictures: Pictur
         name for name, answer in read_steps(predictions) if answer.review and answer.value == given.get(name)
     }
     noted = [label for label in read_labels(labels) if label.id in flagged or not _is_right(label, given)]
-    cases = {label.id: _case(label, given, label.id in flagged) for label in noted[:MOST_CASES]}
+    cards = {label.id: _card(label, given, label.id in flagged) for label in noted[:MAX_CARDS]}
     summary = _summary(score(read_labels(labels), given), labels, predictions, len(noted))
     summary = replace(summary, flagged=sum(label.id in flagged for label in noted))
-    _add_steps(cases, predictions, given)
+    _add_steps(cards, predictions, given)
     write_qa_page(
-        out, summary, _with_questions(cases, labels), partial(_frame, pictures or Pictures.beside(labels))
+        out, summary, _with_questions(cards, labels), partial(_frame, pictures or Pictures.beside(labels))
     )
     return out
 
@@ -38,45 +38,45 @@ def _is_right(label: Label, given: Mapping[str, Value | None]) -> bool:
     return is_right(label.category, label.answer, given.get(label.id))
 
 
-def _case(label: Label, given: Mapping[str, Value | None], review: bool) -> Case:
+def _card(label: Label, given: Mapping[str, Value | None], review: bool) -> Card:
     answer = as_scored(given.get(label.id), label.category)
     shown = None if answer is None else _spelt(answer)
-    return Case(label.id, label.category, _spelt(label.answer), shown, _is_right(label, given), review)
+    return Card(label.id, label.category, _spelt(label.answer), shown, _is_right(label, given), review)
 
 
 def _spelt(value: Value) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
-def _summary(result: Score, labels: Path, predictions: Path, cases: int) -> Summary:
+def _summary(result: Score, labels: Path, predictions: Path, cards: int) -> Scorecard:
     rows = [CategoryRow(name, result.questions[name], result.correct[name]) for name in CATEGORIES]
     for index, name in enumerate(CATEGORIES):
         if errors := result.errors.get(name):
             rows[index] = replace(rows[index], mae=errors.mae, rmse=errors.rmse, relative=errors.relative)
     means = {"S1": result.S1, "Quant": result.quant, "Qual": result.qual, "Overall": result.overall}
-    return Summary(predictions.name, labels.name, rows, means, cases, 0, result.unanswered, result.unknown)
+    return Scorecard(predictions.name, labels.name, rows, means, cards, 0, result.unanswered, result.unknown)
 
 
-def _add_steps(cases: dict[str, Case], predictions: Path, given: Mapping[str, Value | None]) -> None:
+def _add_steps(cards: dict[str, Card], predictions: Path, given: Mapping[str, Value | None]) -> None:
     """Steps that led to another value are of an earlier submission."""
     for name, answer in read_steps(predictions):
-        if name in cases and answer.value == given.get(name):
-            cases[name] = replace(cases[name], steps=answer.steps)
+        if name in cards and answer.value == given.get(name):
+            cards[name] = replace(cards[name], steps=answer.steps)
 
 
-def _with_questions(cases: dict[str, Case], labels: Path) -> Iterator[Case]:
+def _with_questions(cards: dict[str, Card], labels: Path) -> Iterator[Card]:
     for record in read_records(labels):
-        if not cases:
+        if not cards:
             return
-        if case := cases.pop(record.id, None):
+        if card := cards.pop(record.id, None):
             if isinstance(record, BadRecord):
-                yield replace(case, problem=record.reason)
+                yield replace(card, problem=record.reason)
             else:
-                yield replace(case, question=record.question, regions=record.masks, image=record.image)
+                yield replace(card, question=record.question, regions=record.masks, image=record.image)
 
 
 def _frame(pictures: Pictures, image: str) -> Rgb | None:
     try:
-        return pictures.rgb(Record("", image, "", ()))
+        return pictures.rgb(image)
     except InputError:
         return None

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from industrynav_ros.cli.model_options import base_url_option
 from industrynav_ros.cli.pairs import gather_settings
+from industrynav_ros.cli.task_options import model_option, parallel_option, seed_option, settings_for
 from industrynav_ros.core.errors import IndustryNavError, InputError
 
 if TYPE_CHECKING:
@@ -33,7 +35,7 @@ def embodied() -> None:
 @click.option("--world", metavar="NAME_OR_FILE", default="riverside", show_default=True, help="A city.")
 @_tasks
 @click.option("--count", metavar="N", default=20, show_default=True, help="Cases of each task.")
-@click.option("--seed", metavar="N", default=0, show_default=True, help="Sets all randomness.")
+@seed_option
 def generate(**options: Any) -> None:
     """Make cases, with references from the geometry of what is in view."""
     from industrynav_ros.api.embodied import generate_cases
@@ -47,11 +49,11 @@ def generate(**options: Any) -> None:
 @embodied.command("eval")
 @click.argument("cases")
 @click.option("--out", metavar="DIR", required=True, help="The run folder. One that exists is resumed.")
-@click.option("--model", metavar="NAME", help="A model at the endpoint, or local:NAME.")
-@click.option("--base-url", metavar="URL", help="An OpenAI-compatible endpoint.  [default: OpenRouter]")
+@model_option
+@base_url_option
 @_tasks
 @click.option("--limit", metavar="N", help="Run only the first N cases of each task.")
-@click.option("--parallel", metavar="N", help="Cases at a served model at once.  [default: 8]")
+@parallel_option
 @click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Any setting, such as sheet=true.")
 @_json
 def evaluate(cases: str, out: str, pairs: tuple[str, ...], as_json: bool, **given: Any) -> None:
@@ -59,9 +61,7 @@ def evaluate(cases: str, out: str, pairs: tuple[str, ...], as_json: bool, **give
     from industrynav_ros.api.embodied import evaluate_cases
     from industrynav_ros.cli.meter import meter
 
-    settings = gather_settings(pairs, given)
-    if taken := sorted(settings.keys() & {"cases", "out", "on_progress"}):
-        raise InputError(f"--set {taken[0]}: that is no setting. See --help for the arguments.")
+    settings = settings_for(evaluate_cases, pairs, given)
     if not settings.get("model"):
         log.info("No --model is named, so only the baselines run.")
     with meter() as show:

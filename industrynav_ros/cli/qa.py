@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from industrynav_ros.cli.model_options import base_url_option
 from industrynav_ros.cli.pairs import gather_settings
-from industrynav_ros.core.errors import InputError
+from industrynav_ros.cli.task_options import model_option, parallel_option, seed_option, settings_for
 
 if TYPE_CHECKING:
     from industrynav_ros.tasks.qa.scoring import Score
@@ -33,7 +34,7 @@ def qa() -> None:
 @click.option("--train", metavar="N", type=int, help="Questions to train on.")
 @click.option("--val", metavar="N", type=int, help="Questions from other worlds.")
 @click.option("--test", metavar="N", type=int, help="Questions whose labels are kept apart.")
-@click.option("--seed", metavar="N", default=0, show_default=True, help="Sets all randomness.")
+@seed_option
 @click.option("--width", metavar="PIXELS", default=960, show_default=True, help="Of the 16:9 frames.")
 def generate(**options: Any) -> None:
     """Make RGB-D frames, masks and labelled questions from new warehouses.
@@ -54,11 +55,11 @@ def generate(**options: Any) -> None:
 @click.option(
     "--out", metavar="PRED.json", required=True, help="The submission. Stored replies are used again."
 )
-@click.option("--model", metavar="NAME", help="A model at the endpoint, or local:NAME_OR_ADAPTER.")
-@click.option("--base-url", metavar="URL", help="An OpenAI-compatible endpoint.  [default: OpenRouter]")
+@model_option
+@base_url_option
 @click.option("--boxes/--no-boxes", default=None, help="Whether vlm's prompt has each region's box.")
 @click.option("--limit", metavar="N", help="Answer only the first N records.")
-@click.option("--parallel", metavar="N", help="Questions at a served model at once.  [default: 8]")
+@parallel_option
 @_pictures
 @click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Any setting, such as cost_limit=5.")
 @_json
@@ -70,7 +71,7 @@ def answer(
     from industrynav_ros.cli.meter import meter
     from industrynav_ros.tasks.qa.answers import steps_path
 
-    settings = _settings(pairs, given)
+    settings = settings_for(answer_questions, pairs, given)
     with meter() as show:
         tally = answer_questions(questions, out, pictures, show, **settings)
     if as_json:
@@ -131,7 +132,7 @@ def finetune(
     from industrynav_ros.cli.meter import meter
 
     with meter() as show:
-        tuned = api.finetune(questions, out, pictures, show, **_settings(pairs, given))
+        tuned = api.finetune(questions, out, pictures, show, **settings_for(api.finetune, pairs, given))
     done = (
         f"Trained for {tuned.steps:,} steps, to a loss of {tuned.loss:.3f}. Answer with --model {tuned.model}"
     )
@@ -144,20 +145,13 @@ def finetune(
 )
 @click.option("--namespace", metavar="NS", help="Of the ROS graph.")
 @click.option("--model", metavar="NAME", help="Answers in place of the geometry solver.")
-@click.option("--base-url", metavar="URL", help="An OpenAI-compatible endpoint.  [default: OpenRouter]")
+@base_url_option
 @click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Any setting.")
 def live(pairs: tuple[str, ...], **given: Any) -> None:
     """Answer questions about the live camera, on the ROS topic qa/question."""
     from industrynav_ros.api.qa_live import answer_live
 
     answer_live(**gather_settings(pairs, given))
-
-
-def _settings(pairs: tuple[str, ...], given: dict[str, Any]) -> dict[str, Any]:
-    settings = gather_settings(pairs, given)
-    if taken := sorted(settings.keys() & {"questions", "out", "pictures", "on_progress"}):
-        raise InputError(f"--set {taken[0]}: that is no setting. See --help for the arguments.")
-    return settings
 
 
 def _print_score(found: "Score") -> None:

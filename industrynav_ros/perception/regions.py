@@ -9,16 +9,17 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage, sparse
+from scipy.sparse.csgraph import connected_components
 
 from industrynav_ros.core.camera import Depth, Intrinsics, Mount
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.perception.warning import FLOOR_SLOPE
+from industrynav_ros.perception.warning import FLOOR_HEIGHT, FLOOR_SLOPE
 
 MOST_REGIONS = 12
 REACH = 12.0
 """Metres along the floor."""
 _COLUMNS = 256
-_FLOOR, _OVERHEAD = 0.04, 2.2
+_OVERHEAD = 2.2
 _CELL = 0.08
 """Points in touching cells of the floor are one thing."""
 _STEP, _GLANCING_STEP, _ALIKE = 0.035, 0.15, 0.7
@@ -43,7 +44,7 @@ class Region:
     distance: float
     """Along the floor, from the body's centre to its nearest part."""
     ahead: float
-    """Of its hindmost part, in the body's frame."""
+    """How far in front of the body's centre it begins."""
     sides: tuple[float, float]
     """Of its left and its right edge, in the body's frame, where left is positive."""
     centre: tuple[float, float]
@@ -59,7 +60,7 @@ class Region:
 def _thinned(depth: Depth, lens: Intrinsics) -> tuple[Depth, Intrinsics]:
     """An evenly spaced sample of the pixels, with its own intrinsics."""
     skip = math.ceil(max(depth.shape) / _COLUMNS)
-    start = skip // 2
+    start = min(skip, *depth.shape) // 2
     kept = depth[start::skip, start::skip]
     centre = ((lens.cx - start) / skip, (lens.cy - start) / skip)
     return kept, Intrinsics(kept.shape[1], kept.shape[0], lens.fx / skip, lens.fy / skip, *centre)
@@ -88,11 +89,10 @@ def _points(depth: Depth, lens: Intrinsics, mount: Mount) -> tuple[Floats, NDArr
     """Each pixel's place on the floor in the body's frame, and whether it belongs to something standing."""
     rows, columns = np.mgrid[: lens.height, : lens.width]
     valid, camera = np.isfinite(depth) & (depth > 0), mount.optical_to_map(Pose(0.0, 0.0, 0.0))
-    points = (lens.rays(columns, rows) * np.where(valid, depth, 0)[..., None]) @ camera[:3, :3].T + camera[
-        :3, 3
-    ]
+    optical = lens.rays(columns, rows) * np.where(valid, depth, 0)[..., None]
+    points = optical @ camera[:3, :3].T + camera[:3, 3]
     away, z = np.hypot(points[..., 0], points[..., 1]), points[..., 2]
-    standing = valid & (away < REACH) & (z > _FLOOR + FLOOR_SLOPE * away) & (z < _OVERHEAD)
+    standing = valid & (away < REACH) & (z > FLOOR_HEIGHT + FLOOR_SLOPE * away) & (z < _OVERHEAD)
     return points[..., :2].reshape(-1, 2), standing
 
 
@@ -128,7 +128,7 @@ def _things(points: Floats, pixels: Indices, links: Indices) -> Indices:
     island = np.zeros(len(points), np.intp)
     island[pixels] = islands[cells]
     bridges = sparse.coo_matrix((np.ones(links.shape[1]), tuple(island[links])), shape=(count + 1, count + 1))
-    return np.asarray(sparse.csgraph.connected_components(bridges, directed=False)[1][island[pixels]])
+    return np.asarray(connected_components(bridges, directed=False)[1][island[pixels]])
 
 
 def _groups(pixels: Indices, keys: Indices) -> list[Indices]:
@@ -148,21 +148,12 @@ def _pieces(thing: Indices, points: Floats) -> Iterator[Indices]:
 def _region(pixels: Indices, points: Floats, shape: tuple[int, ...]) -> Region:
     mask = np.zeros(shape, bool)
     mask.flat[pixels] = True
-    (height, width), (rows, columns), (x, y) = shape, np.divmod(pixels, shape[1]), points[pixels].T
-    edges = (
-        columns.min() / width,
-        rows.min() / height,
-        (columns.max() + 1) / width,
-        (rows.max() + 1) / height,
-    )
-    left, top, right, bottom = map(float, edges)
+    x, y = points[pixels].T
     distance, ahead = np.percentile([np.hypot(x, y), x], _NEAREST_PERCENTILE, axis=1).tolist()
-    centre = cv2.minAreaRect(points[pixels].astype(np.float32))[0]
-    return Region(
-        mask,
-        (left, top, right, bottom),
-        distance,
-        ahead,
-        (float(y.max()), float(y.min())),
-        (centre[0], centre[1]),
-    )
+    centre_x, centre_y = cv2.minAreaRect(points[pixels].astype(np.float32))[0]
+    return Region(mask, _box(mask), distance, ahead, (float(y.max()), float(y.min())), (centre_x, centre_y))
+
+
+def _box(mask: NDArray[np.bool_]) -> tuple[float, float, float, float]:
+    (height, width), (left, top, across, down) = mask.shape, cv2.boundingRect(mask.view(np.uint8))
+    return left / width, top / height, (left + across) / width, (top + down) / height

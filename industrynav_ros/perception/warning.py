@@ -9,7 +9,8 @@ from industrynav_ros.core.protocol import WarningRule
 
 FLOOR_SLOPE = 0.02
 """A real camera's pitch is known to about a degree, so the floor seems to rise by this much a metre."""
-_FLOOR = 0.04
+FLOOR_HEIGHT = 0.04
+"""What is lower than this, beside that rise, is floor."""
 
 
 class WarningRegion:
@@ -42,4 +43,4 @@ class WarningRegion:
 def _floor_depths(rays: NDArray[np.float64], mount: Mount) -> NDArray[np.float64]:
     """The depth from which on each ray is in the floor."""
     descent = FLOOR_SLOPE - rays @ mount.optical_to_map(Pose(0.0, 0.0, 0.0))[2, :3]
-    return np.asarray(max(mount.z - _FLOOR, 1e-3) / np.maximum(descent, 1e-9))
+    return np.asarray(max(mount.z - FLOOR_HEIGHT, 1e-3) / np.maximum(descent, 1e-9))

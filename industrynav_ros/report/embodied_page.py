@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from industrynav_ros.core.files import write_atomically
+from industrynav_ros.core.files import read_bytes, write_atomically
 from industrynav_ros.report.templating import page_templates
 from industrynav_ros.runs.summary import Summary
 from industrynav_ros.scoring.intervals import Interval
 
-MOST_CARDS = 50
+MAX_CARDS = 50
 """Of each task."""
+MAX_PICTURE_BYTES = 2**20
 Position = tuple[float, float, float]
 
 
@@ -67,7 +68,9 @@ class Card:
     def picture_url(self) -> str:
         if not self.picture.is_file():
             return ""
-        return f"data:image/jpeg;base64,{base64.b64encode(self.picture.read_bytes()).decode()}"
+        return (
+            f"data:image/jpeg;base64,{base64.b64encode(read_bytes(self.picture, MAX_PICTURE_BYTES)).decode()}"
+        )
 
 
 @dataclass(frozen=True)
@@ -82,4 +85,4 @@ class Content:
 
 
 def write_page(out: Path, content: Content) -> None:
-    write_atomically(out, page_templates().get_template("embodied.j2").render(vars(content), most=MOST_CARDS))
+    write_atomically(out, page_templates().get_template("embodied.j2").render(vars(content), most=MAX_CARDS))

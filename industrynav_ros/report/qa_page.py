@@ -12,7 +12,7 @@ from industrynav_ros.core.files import write_atomically
 from industrynav_ros.report.qa_pictures import Shape, data_url, outline_of, width_for
 from industrynav_ros.report.templating import page_templates
 
-MOST_CASES = 10_000
+MAX_CARDS = 10_000
 _MOST_STEPS, _MOST_CHARACTERS = 40, 2_000
 _THREADS = 4
 
@@ -28,13 +28,13 @@ class CategoryRow:
 
 
 @dataclass(frozen=True)
-class Summary:
+class Scorecard:
     predictions: str
     labels: str
     rows: Sequence[CategoryRow]
     means: Mapping[str, float | None]
     """S1, Quant, Qual and Overall, in percent."""
-    cases: int
+    cards: int
     """How many answers are wrong or flagged, shown or not."""
     flagged: int = 0
     unanswered: int = 0
@@ -42,7 +42,7 @@ class Summary:
 
 
 @dataclass(frozen=True)
-class Case:
+class Card:
     """An answer that is wrong, or flagged for review, or both."""
 
     id: str
@@ -61,16 +61,16 @@ class Case:
 
 
 def write_qa_page(
-    out: Path, summary: Summary, cases: Iterable[Case], load_frame: Callable[[str], Rgb | None]
+    out: Path, summary: Scorecard, cards: Iterable[Card], load_frame: Callable[[str], Rgb | None]
 ) -> None:
-    """`load_frame` takes a case's `image`, and gives None where there is no such picture."""
-    shown = list(islice(cases, MOST_CASES))
-    shapes = {shape: i for i, shape in enumerate(dict.fromkeys(s for case in shown for s in case.regions))}
-    frames = _frames([case.image for case in shown if case.regions and case.image], load_frame)
+    """`load_frame` takes a card's `image`, and gives None where there is no such picture."""
+    shown = list(islice(cards, MAX_CARDS))
+    shapes = {shape: i for i, shape in enumerate(dict.fromkeys(s for card in shown for s in card.regions))}
+    frames = _frames([card.image for card in shown if card.regions and card.image], load_frame)
     numbers = {image: i for i, image in enumerate(frames)}
     data = {
         "outlines": [outline_of(shape) for shape in shapes],
-        "cases": [_entry(case, shapes, numbers.get(case.image)) for case in shown],
+        "cases": [_entry(card, shapes, numbers.get(card.image)) for card in shown],
     }
     template = page_templates().get_template("qa.j2")
     write_atomically(out, template.render(summary=summary, data=data, frames=frames.values()))
@@ -87,16 +87,16 @@ def _frames(images: Sequence[str], load_frame: Callable[[str], Rgb | None]) -> d
         return {image: url for image, url in zip(names, pool.map(encoded, names), strict=True) if url}
 
 
-def _entry(case: Case, shapes: Mapping[Shape, int], frame: int | None) -> dict[str, Any]:
-    texts = {name: _cut(getattr(case, name)) for name in ("id", "question", "image", "problem")}
-    left_out = len(case.steps) - _MOST_STEPS
-    steps = [f"({left_out} earlier steps are left out.)"] * (left_out > 0) + list(case.steps[-_MOST_STEPS:])
+def _entry(card: Card, shapes: Mapping[Shape, int], frame: int | None) -> dict[str, Any]:
+    texts = {name: _cut(getattr(card, name)) for name in ("id", "question", "image", "problem")}
+    left_out = len(card.steps) - _MOST_STEPS
+    steps = [f"({left_out} earlier steps are left out.)"] * (left_out > 0) + list(card.steps[-_MOST_STEPS:])
     return {
         **texts,
-        **{name: getattr(case, name) for name in ("category", "label", "answer", "is_right", "review")},
+        **{name: getattr(card, name) for name in ("category", "label", "answer", "is_right", "review")},
         "steps": [_cut(step) for step in steps],
-        "size": (case.regions[0].width, case.regions[0].height) if case.regions else None,
-        "regions": [shapes[shape] for shape in case.regions],
+        "size": (card.regions[0].width, card.regions[0].height) if card.regions else None,
+        "regions": [shapes[shape] for shape in card.regions],
         "frame": frame,
     }
 

@@ -16,6 +16,7 @@ from support.embodied_cases import counting, write_flight, write_own
 from support.model_server import ModelServer, error, says
 
 pytest.importorskip("sentence_transformers")
+pytestmark = pytest.mark.xdist_group("torch")
 
 
 def ask(server, cases, out, **settings):
@@ -110,7 +111,9 @@ def test_bad_cases_are_named_and_the_rest_are_scored(tmp_path):
     assert (summary.episodes, summary.metrics["question/counting"], len(server.requests)) == (1, 100, 1)
     with (tmp_path / "run" / "results.csv").open() as file:
         lines = [line for line in csv.DictReader(file) if line["label"] == "m"]
-    assert {line["case"]: line["accuracy"] for line in lines} == dict.fromkeys(causes, "") | {"good": "100.0"}
+    assert {line["episode"]: line["accuracy"] for line in lines} == dict.fromkeys(causes, "") | {
+        "good": "100.0"
+    }
 
 
 def test_a_run_stops_at_its_cost_limit_and_resumes_without_buying_a_reply_twice(tmp_path):
@@ -165,7 +168,8 @@ def test_the_commands_print_the_baselines_and_leave_other_folders_alone(tmp_path
     assert ["SR", "0.0", "100.0"] in [line.split() for line in table.splitlines()]
     printed = CliRunner().invoke(embodied, ["score", str(tmp_path / "run"), "--json"]).stdout
     assert json.loads(printed) == json.loads((tmp_path / "run" / "summary.json").read_text())
-    with pytest.raises(InputError, match="cases would be replaced"):
+    (tmp_path / "results.csv").write_text("mine")
+    with pytest.raises(InputError, match=r"results\.csv would be replaced"):
         evaluate_cases(cases, tmp_path)
     with pytest.raises(InputError, match="not the folder of an `embodied eval`"):
         score_cases(cases)

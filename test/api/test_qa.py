@@ -94,7 +94,10 @@ def test_a_damaged_line_is_named_and_deleting_it_loses_no_other(server, ask, out
     journal = out.with_suffix(".calls.jsonl")
     first, *others = journal.read_text().splitlines()
     journal.write_text("\n".join([first[:30], *others]))
-    with pytest.raises(InputError, match="line 1: this is no stored reply"):
+    with pytest.raises(InputError, match="line 1: this is not valid JSON"):
+        ask()
+    journal.write_text("\n".join([*others, first.replace('"reply"', '"text"')]))
+    with pytest.raises(InputError, match="line 8: this is no stored reply"):
         ask()
     journal.write_text("\r\n".join(others), encoding="utf-8-sig")
     assert [ask().answered, ask().answered, len(server.requests)] == [8, 8, 9]
@@ -151,7 +154,7 @@ def test_an_outage_leaves_its_record_for_the_next_start(server, ask, out):
 
 def test_a_service_that_stays_down_is_not_asked_for_every_record(server, ask):
     server.otherwise = error(500, "Down")
-    with pytest.raises(IndustryNavError, match="3 questions in a row"):
+    with pytest.raises(IndustryNavError, match="3 calls in a row"):
         ask(parallel=1, retries=0)
     assert len(server.requests) == 3
 

@@ -27,6 +27,12 @@ def test_a_killed_run_buys_no_reply_twice(tmp_path, ending, status):
             wait_until(lambda: len(server.requests) == 6, "both threads waiting")
             process.send_signal(ending)
             assert (process.wait(60), out.exists()) == (status, False)
+        assert {path.name for path in tmp_path.iterdir()} <= {
+            "val",
+            "val.json",
+            "p.calls.jsonl",
+            ".p.json.lock",
+        }
         server.otherwise = normal
         assert json.loads(command(*words, "--set", "boxes=false", "--json").stdout)["answered"] == 6
         assert len(server.requests) == 8

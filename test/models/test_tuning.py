@@ -19,6 +19,7 @@ transformers = pytest.importorskip("transformers")
 from industrynav_ros.models.network import Network  # noqa: E402
 from industrynav_ros.models.tuning.learner import Learner  # noqa: E402
 
+pytestmark = pytest.mark.xdist_group("torch")
 NAME = "HuggingFaceTB/SmolVLM-256M-Instruct"
 SMALL = {"image_size": 64, "upscale": False, "rank": 4, "alpha": 8, "batch_size": 2}
 

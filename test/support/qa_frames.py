@@ -59,6 +59,11 @@ def _rays(pitch, fov, roll):
     return np.array([right, ahead, up], np.float32)
 
 
+def pixels_of(mask):
+    left, top, right, bottom = mask.box
+    return np.pad(mask.patch(), ((top, mask.height - 1 - bottom), (left, mask.width - 1 - right)))
+
+
 def box_mask(left, top, right, bottom, size=(60, 80)):
     pixels = np.zeros(size, bool)
     pixels[top : bottom + 1, left : right + 1] = True

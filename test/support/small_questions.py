@@ -5,8 +5,9 @@ import json
 import numpy as np
 from PIL import Image
 
+from industrynav_ros.core.errors import InputError
 from industrynav_ros.tasks.qa.masks import Mask
-from industrynav_ros.tasks.qa.records import Record, write_records
+from industrynav_ros.tasks.qa.records import BadRecord, Record, read_records, write_records
 
 HEIGHT, WIDTH = 54, 96
 
@@ -42,3 +43,10 @@ def submitted(path):
 
 def explained(path):
     return {entry["id"]: entry for entry in json.loads(path.with_suffix(".steps.json").read_text())}
+
+
+def require_records(path):
+    """Raises what is wrong with the file, or with its first bad record."""
+    for record in read_records(path):
+        if isinstance(record, BadRecord):
+            raise InputError(str(record))

@@ -7,9 +7,9 @@ from typing import get_args
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.models.backend import Reply
 from industrynav_ros.models.client import Model
-from industrynav_ros.tasks.embodied.cases import Action, Case
+from industrynav_ros.tasks.embodied.cases import MAX_TEXT, Action, Case
 from industrynav_ros.tasks.embodied.flight import STRIDE, Flight, Step
-from industrynav_ros.tasks.embodied.settings import Settings
+from industrynav_ros.tasks.embodied.settings import Evaluating
 from industrynav_ros.tasks.embodied.views import Views, sheet
 
 ACTIONS: tuple[Action, ...] = get_args(Action)
@@ -31,10 +31,10 @@ _REASON = (
 )
 PROMPTS = "\n".join((_ROLE, *_MANNERS.values(), _FLYING, _CHOOSE, _REASON))
 _ACTION = rf"(?:(?:move|fly|go|turn)[ _-]?)?({'|'.join(ACTIONS)})\b"
-_LONGEST_NOTE, _LONGEST_REPLY = 400, 10_000
+_LONGEST_NOTE = 400
 
 
-def converse(model: Model, case: Case, views: Views, settings: Settings) -> tuple[str, ...]:
+def converse(model: Model, case: Case, views: Views, settings: Evaluating) -> tuple[str, ...]:
     """A reply to each turn. The model is reminded of its own earlier replies, never of the references."""
     legend, images = _shown(views, settings)
     replies: list[str] = []
@@ -42,14 +42,14 @@ def converse(model: Model, case: Case, views: Views, settings: Settings) -> tupl
         earlier = [f"User: {t.ask}\nYou: {reply}" for t, reply in zip(case.turns, replies, strict=False)]
         history = "\n".join(["The dialogue so far:", *earlier]) if earlier else ""
         text = _joined(f"{_ROLE} {legend}", history, f"{turn.ask} {_MANNERS[case.task]}")
-        replies.append(model.ask(text, images).answer.strip()[-_LONGEST_REPLY:])
+        replies.append(model.ask(text, images).answer.strip()[-MAX_TEXT:])
     return tuple(replies)
 
 
 class Pilot:
     """A local model takes its likeliest action. A served one writes a note, which it sees a step later."""
 
-    def __init__(self, model: Model, case: Case, settings: Settings, by_likelihood: bool) -> None:
+    def __init__(self, model: Model, case: Case, settings: Evaluating, by_likelihood: bool) -> None:
         self._model, self._case, self._settings, self._by_likelihood = model, case, settings, by_likelihood
         self._note = ""
 
@@ -74,12 +74,12 @@ class Pilot:
 
 def read_action(reply: Reply) -> Action | None:
     """The word after the last "Action", or a reply that is only such a word."""
-    text = reply.answer[-_LONGEST_REPLY:].lower()
+    text = reply.answer[-MAX_TEXT:].lower()
     named = re.findall(rf"\baction\W{{1,8}}{_ACTION}", text) or re.findall(rf"\A\W*{_ACTION}\W*\Z", text)
     return ACTIONS[ACTIONS.index(named[-1])] if named else None
 
 
-def _shown(views: Views, settings: Settings) -> tuple[str, list[Rgb]]:
+def _shown(views: Views, settings: Evaluating) -> tuple[str, list[Rgb]]:
     if not settings.image:
         return "You cannot see, so give your best guess.", []
     if len(views) == 1:

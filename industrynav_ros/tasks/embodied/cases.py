@@ -2,7 +2,8 @@
 
 import math
 import re
-from pathlib import Path, PurePosixPath
+from itertools import islice
+from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
 import yaml
@@ -16,7 +17,14 @@ from industrynav_ros.tasks.embodied.views import NINE
 from industrynav_ros.world.entries import Metres
 
 FORMAT = 1
-MOST_CASES = 200_000
+MAX_CASES = 200_000
+MAX_TEXT = 10_000
+"""Characters of a question, a reference, an instruction or a reply."""
+MAX_TURNS = 50
+MAX_REFERENCES = 20_000
+"""Characters of all that a case's replies are compared with. ROUGE-L takes the product of the lengths."""
+MAX_STEPS = 1000
+MAX_IMAGES = 25
 Task = Literal["description", "question", "dialogue", "navigation", "planning"]
 TASKS: tuple[Task, ...] = get_args(Task)
 Category = Literal["distance", "position", "counting"]
@@ -31,16 +39,14 @@ def _text(value: Any) -> Any:
     return value.strip() if isinstance(value, str) else value
 
 
-def _word(value: Any) -> Any:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
 def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
 def _answer(value: Any) -> Any:
     value = _text(value)
+    if isinstance(value, int | float) and not 0 <= value < 1e9:
+        raise ValueError("A number here is a count or a length, from 0 to 999,999,999.")
     return float(value) if isinstance(value, str) and _NUMBER.fullmatch(value) else value
 
 
@@ -52,8 +58,7 @@ def _named(images: Any) -> Any:
     return dict(zip(names, files, strict=True))
 
 
-Text = Annotated[str, Field(min_length=1, max_length=10_000), BeforeValidator(_text)]
-Word = BeforeValidator(_word)
+Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT), BeforeValidator(_text)]
 
 
 class _Entry(Schema):
@@ -67,7 +72,7 @@ class _Entry(Schema):
 class Turn(_Entry):
     ask: Text
     references: Annotated[tuple[Text, ...], BeforeValidator(_listed)] = Field(min_length=1, max_length=50)
-    category: Annotated[Category | None, Word] = None
+    category: Category | None = None
     answer: Annotated[float | Text | None, BeforeValidator(_answer)] = None
     """What exact accuracy looks for: a number, one of the options, or words that the reply must hold."""
     options: tuple[Text, ...] = Field((), max_length=50)
@@ -83,8 +88,8 @@ class Turn(_Entry):
 
 
 class Case(_Entry):
-    format: int = FORMAT
-    task: Annotated[Task, Word]
+    format: Literal[1] = 1
+    task: Task
     source: Text = "user"
     """Where the references come from."""
     credit: str = Field("", max_length=1000)
@@ -92,40 +97,63 @@ class Case(_Entry):
     time: float = Field(0.0, ge=0, le=1e7)
     start: tuple[Metres, Metres, Metres, float] | None = None
     """x, y, z, and yaw in degrees."""
-    turns: tuple[Turn, ...] = Field((), max_length=50)
+    turns: tuple[Turn, ...] = Field((), max_length=MAX_TURNS)
     instruction: Text | None = None
     goal: tuple[Metres, Metres, Metres] | None = None
-    route: tuple[Annotated[Action, Word], ...] = Field((), max_length=1000)
-    images: Annotated[dict[Text, Text], BeforeValidator(_named)] = Field({}, max_length=25)
+    route: Annotated[tuple[Action, ...], Field(max_length=MAX_STEPS)] = ()
+    images: Annotated[dict[Text, Text], BeforeValidator(_named)] = Field({}, max_length=MAX_IMAGES)
 
     @model_validator(mode="after")
     def _is_whole(self) -> "Case":
         flies = self.task == "navigation"
         needed = ("world", "start", "instruction", "goal", "route") if flies else ("images", "turns")
         if lacking := [key for key in needed if not getattr(self, key)]:
-            raise ValueError(f"A {self.task} case needs {', '.join(lacking)}. See docs/embodied.md.")
+            raise ValueError(f"A {self.task} case needs {', '.join(lacking)}. See docs/reference/formats.md.")
         if flies and self.turns:
             raise ValueError("A navigation case has an instruction, and no turns.")
         if flies and self.start and self.goal and not math.dist(self.start[:3], self.goal):
             raise ValueError("The goal is the start. Move one of them.")
+        if sum(map(len, self.references)) > MAX_REFERENCES:
+            raise ValueError(f"Its references together are past the limit of {MAX_REFERENCES:,} characters.")
         return self
+
+    @property
+    def references(self) -> list[str]:
+        """A dialogue is one text. Its k-th reference joins the k-th of each turn."""
+        count = max((len(turn.references) for turn in self.turns), default=0)
+        return [" ".join(t.references[k % len(t.references)] for t in self.turns) for k in range(count)]
+
+
+def is_id(name: str) -> bool:
+    """An id names a folder of a run, and a line of its tables."""
+    return name.isprintable() and bool(re.fullmatch(r"[^./\\][^/\\]{0,254}", name))
 
 
 def case_files(folder: Path) -> dict[str, Path]:
     """By id."""
     if not folder.is_dir():
         raise InputError(f"{folder} is no folder. Give one of cases, as `embodied generate` writes it.")
-    try:
-        found = sorted(path for path in folder.iterdir() if path.suffix.lower() in (".yaml", ".yml"))
-    except OSError as error:
-        raise InputError(f"Cannot read {folder}: {error.strerror}.") from None
     files: dict[str, Path] = {}
-    for path in (path for path in found if not path.name.startswith(".")):
+    for path in _yaml_files(folder):
+        if not is_id(path.stem):
+            raise InputError(
+                f"{path.name!r} in {folder} cannot name a case. Rename it with plain characters."
+            )
         if (first := files.setdefault(path.stem, path)) != path:
             raise InputError(f"{first} and {path} have the same id. Rename one.")
-    if not 0 < len(files) <= MOST_CASES:
-        raise InputError(f"{folder} holds {len(files):,} .yaml files. Give from 1 to {MOST_CASES:,} cases.")
     return files
+
+
+def _yaml_files(folder: Path) -> list[Path]:
+    try:
+        shown = (path for path in folder.iterdir() if not path.name.startswith("."))
+        found = [*islice((path for path in shown if path.suffix.lower() in (".yaml", ".yml")), MAX_CASES + 1)]
+    except OSError as error:
+        raise InputError(f"Cannot read {folder}: {error.strerror}.") from None
+    if not 0 < len(found) <= MAX_CASES:
+        held = "too many" if found else "no"
+        raise InputError(f"{folder} holds {held} .yaml files. Give from 1 to {MAX_CASES:,} cases.")
+    return sorted(found)
 
 
 def read_case(path: Path) -> Case:
@@ -150,11 +178,3 @@ class _Dumper(yaml.SafeDumper):
 
 
 _Dumper.add_representer(list, _Dumper.represent_list)
-
-
-def within(folder: Path, name: str) -> Path:
-    """A case may come from anyone, and its images go to a model: it cannot name a file elsewhere."""
-    path = PurePosixPath(name.replace("\\", "/"))
-    if not path.name or path.is_absolute() or ".." in path.parts or "\0" in name:
-        raise InputError(f"{name!r:.80} is not within {folder}. Copy it there, and give its path from there.")
-    return folder / path

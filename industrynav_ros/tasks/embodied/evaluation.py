@@ -8,17 +8,16 @@ from pathlib import Path
 from threading import Lock
 
 from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
-from industrynav_ros.core.files import read_text, write_atomically
-from industrynav_ros.models.connect import chooses_by_likelihood
-from industrynav_ros.runs.manifest import sha256
+from industrynav_ros.core.files import read_text, within, write_atomically
+from industrynav_ros.runs.manifest import WorldEntry, sha256
+from industrynav_ros.tasks.calls import Calls
 from industrynav_ros.tasks.embodied.asking import Pilot, converse
 from industrynav_ros.tasks.embodied.baselines import BLIND, BLIND_ROUTE, ORACLE
-from industrynav_ros.tasks.embodied.cases import Case, read_case, within
-from industrynav_ros.tasks.embodied.flight import Flight, Stage, score_flight
-from industrynav_ros.tasks.embodied.run_folder import MODEL, Result, Run, WorldEntry
-from industrynav_ros.tasks.embodied.settings import Settings
+from industrynav_ros.tasks.embodied.cases import Case, read_case
+from industrynav_ros.tasks.embodied.flight import GOAL_RADIUS, STRIDE, Flight, Stage, score_flight
+from industrynav_ros.tasks.embodied.run_folder import MODEL, EmbodiedRun, Result
+from industrynav_ros.tasks.embodied.settings import Evaluating
 from industrynav_ros.tasks.embodied.views import Views, jpeg, read_image, sheet
-from industrynav_ros.tasks.qa.calls import Calls
 from industrynav_ros.world.file import load_world
 from industrynav_ros.world.kit.catalog import KIT_VERSION
 from industrynav_ros.world.library import shipped_cities
@@ -27,7 +26,7 @@ Chosen = Mapping[str, Case | InputError]
 _THUMBNAIL, _THUMBNAIL_QUALITY = 200, 70
 
 
-def choose(files: Mapping[str, Path], settings: Settings) -> Chosen:
+def choose(files: Mapping[str, Path], settings: Evaluating) -> Chosen:
     """A file that cannot be read has no task, and is always reported."""
     chosen: dict[str, Case | InputError] = {}
     counts: Counter[str] = Counter()
@@ -52,7 +51,8 @@ def worlds_of(folder: Path, cases: Chosen) -> dict[str, WorldEntry]:
     worlds = {}
     for name in sorted({str(case.world) for case in flights}):
         with suppress(InputError):
-            worlds[name] = WorldEntry(sha256(read_text(_world_path(folder, name))), KIT_VERSION)
+            digest = sha256(read_text(_world_path(folder, name)))
+            worlds[name] = WorldEntry(sha256=digest, kit=KIT_VERSION, stride=STRIDE, goal_radius=GOAL_RADIUS)
     return worlds
 
 
@@ -61,10 +61,9 @@ def _world_path(folder: Path, name: str) -> Path:
 
 
 class Evaluation:
-    def __init__(self, folder: Path, run: Run, settings: Settings) -> None:
+    def __init__(self, folder: Path, run: EmbodiedRun, settings: Evaluating) -> None:
         self._folder, self._run, self._settings = folder, run, settings
-        self._calls = Calls(settings.calling(), run.calls_path) if settings.model else None
-        self._is_local = bool(self._calls and chooses_by_likelihood(self._calls.agent))
+        self._calls = Calls(settings, run.journals(), run.journal) if settings.model else None
         self._stages: dict[str, Stage] = {}
         self._lock = Lock()
         self.stop: IndustryNavError | None = None
@@ -75,7 +74,7 @@ class Evaluation:
         return f"cases, ${self._calls.spent:.2f} spent" if self._calls and self._calls.spent else "cases"
 
     def run(self, cases: Chosen, on_done: Callable[[int], None]) -> None:
-        threads = self._settings.parallel if self._calls and not self._is_local else 1
+        threads = self._calls.threads if self._calls else 1
         with ExitStack() as stack:
             stack.callback(self._close_stages)
             pool = ThreadPoolExecutor(threads, "case")
@@ -115,7 +114,7 @@ class Evaluation:
         flights = {ORACLE: tuple(last.steps[:limit]), BLIND: Flight(stage, case).follow(BLIND_ROUTE, limit)}
         if self._calls:
             last, model = Flight(stage, case), self._calls.model_for(name)
-            flights[MODEL] = last.fly(Pilot(model, case, self._settings, self._is_local), limit)
+            flights[MODEL] = last.fly(Pilot(model, case, self._settings, self._calls.is_local), limit)
         self._keep(name, last.views())
         return Result(case, flights=flights)
 
@@ -127,7 +126,7 @@ class Evaluation:
 
     def _keep(self, name: str, views: Views) -> None:
         side = _THUMBNAIL if len(views) > 4 else _THUMBNAIL * 3 // min(len(views), 2)
-        write_atomically(self._run.picture_path(name), jpeg(sheet(views, side), _THUMBNAIL_QUALITY))
+        write_atomically(self._run.picture(name), jpeg(sheet(views, side), _THUMBNAIL_QUALITY))
 
     def _close_stages(self) -> None:
         for stage in self._stages.values():

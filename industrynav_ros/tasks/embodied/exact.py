@@ -2,13 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from functools import lru_cache
 
-from industrynav_ros.tasks.embodied.cases import Turn
+from industrynav_ros.tasks.embodied.cases import MAX_TEXT, Turn
+from industrynav_ros.tasks.qa.values import SMALL_NUMBERS
 
-_READ_CHARACTERS = 20_000
-_UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
-SMALL_NUMBERS = (*_UNITS.split(), "sixteen", "seventeen", "eighteen", "nineteen")
 _TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 _SPELT = re.compile(
     rf"\b(?:({'|'.join(_TENS)})(?:[ -]({'|'.join(SMALL_NUMBERS[1:10])}))?|({'|'.join(SMALL_NUMBERS)}))\b"
@@ -33,7 +31,7 @@ def is_right(turn: Turn, reply: str) -> bool | None:
     """None where the case has no exact answer."""
     if turn.answer is None:
         return None
-    text = _plain(reply[-_READ_CHARACTERS:])
+    text = _plain(reply[-MAX_TEXT:])
     if isinstance(turn.answer, str) and not turn.options:
         return bool(re.search(_whole(_plain(turn.answer)), text))
     for sentence in _sentences(text):
@@ -59,13 +57,19 @@ def _sentences(text: str) -> list[str]:
     return re.split(r"(?<=[.!?])\s+|\n+", re.split(r"\banswer(?: is\b:?|:)", text)[-1])
 
 
-def _options_in(sentence: str, options: Sequence[str]) -> set[str]:
+@lru_cache(maxsize=8)
+def _meanings(options: tuple[str, ...]) -> tuple[dict[str, str], re.Pattern[str]]:
+    """The option that each wording picks, and a pattern for any of them."""
     named = {_plain(option): _plain(option) for option in options}
     meanings = {word: option for option in named for word in _SYNONYMS.get(option, ())} | named
-    pattern = "|".join(map(_whole, sorted(meanings, key=len, reverse=True)))
+    return meanings, re.compile("|".join(map(_whole, sorted(meanings, key=len, reverse=True))))
+
+
+def _options_in(sentence: str, options: tuple[str, ...]) -> set[str]:
+    meanings, pattern = _meanings(options)
     claim, than, other = _DENIED.sub("", sentence).partition(" than ")
     claim = other if than and re.search(r"\bf[au]rther\b", claim) else claim
-    found = re.findall(pattern, _FILLER.sub("", claim)) or re.findall(pattern, claim)
+    found = pattern.findall(_FILLER.sub("", claim)) or pattern.findall(claim)
     return {meanings[words] for words in found}
 
 

@@ -13,10 +13,11 @@ from industrynav_ros.sim.vehicles.commands import TOP_SPEED
 from industrynav_ros.sim.vehicles.simulation import Simulation
 from industrynav_ros.tasks.embodied.cases import Action, Case
 from industrynav_ros.tasks.embodied.views import IN_FLIGHT, LENS, Eye, Views
+from industrynav_ros.world.entries import Metres
 from industrynav_ros.world.model import World
 
 STRIDE = 10.0
-MAX_STEPS = 30
+USUAL_STEPS = 30
 GOAL_RADIUS = 20.0
 LONG_ROUTE = 100.0
 _MOVES = {
@@ -26,7 +27,7 @@ _MOVES = {
     "left": {"turn": math.pi / 2},
     "right": {"turn": -math.pi / 2},
 }
-Position = tuple[float, float, float]
+Position = tuple[Metres, Metres, Metres]
 
 
 @dataclass(frozen=True)

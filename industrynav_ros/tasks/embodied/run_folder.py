@@ -1,70 +1,42 @@
-"""The folder of one `embodied eval`. It holds all that scoring needs, whatever becomes of the cases."""
+"""The run folder of `embodied eval`. An episode is the run of one case, and holds all that scoring needs."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Literal
 
-from industrynav_ros.core.agent import Connection
+from pydantic import Field
+
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import read_json, read_lines, require_format, write_json
+from industrynav_ros.core.files import read_json, require_format, within, write_json
 from industrynav_ros.core.records import Usage
 from industrynav_ros.core.schema import to_data, validate
-from industrynav_ros.tasks.embodied.cases import Case
+from industrynav_ros.runs.episode_folder import EpisodeFolder
+from industrynav_ros.runs.manifest import FORMAT, Manifest, require_same
+from industrynav_ros.runs.run_folder import OWN_FILES
+from industrynav_ros.tasks.embodied.cases import MAX_CASES, MAX_STEPS, MAX_TEXT, MAX_TURNS, Case, is_id
 from industrynav_ros.tasks.embodied.flight import Step
 
-FORMAT = 1
-_WRITTEN = ("summary.json", "results.csv", "report.html", "calls.jsonl", "cases")
 MODEL = "model"
 """The key of the model's flight, beside the baselines'."""
+Replies = Annotated[tuple[Annotated[str, Field(max_length=MAX_TEXT)], ...], Field(max_length=MAX_TURNS)]
+Steps = Annotated[tuple[Step, ...], Field(max_length=MAX_STEPS)]
 
 
 @dataclass(frozen=True)
-class WorldEntry:
-    sha256: str
-    kit: int
+class EmbodiedManifest(Manifest):
+    """Its episodes are named by their cases, and its worlds are those that are flown in."""
 
-
-@dataclass(frozen=True)
-class Manifest:
-    format: int
-    kind: Literal["embodied"]
-    version: str
-    """Of this package. If the run was resumed under others, all of them, between commas."""
-    label: str
-    tags: tuple[str, ...]
-    settings: Mapping[str, Any]
-    """Those that affect results, how the model was reached, and the hash of the prompts."""
-    cases: tuple[str, ...]
-    worlds: Mapping[str, WorldEntry] = field(default_factory=dict)
-    """Those that are flown in."""
-    renderers: tuple[str, ...] = ()
-    """What drew the views of the flights."""
-
-    @property
-    def facts(self) -> dict[str, Any]:
-        """What must stay the same when the run resumes."""
-        worlds = {
-            f"world {name}": f"{each.sha256[:12]}, kit {each.kit}" for name, each in self.worlds.items()
-        }
-        return {k: v for k, v in self.settings.items() if k not in Connection.model_fields} | worlds
-
-    def extended_by(self, later: "Manifest") -> "Manifest":
-        return replace(
-            later,
-            version=", ".join(dict.fromkeys([*self.version.split(", "), later.version])),
-            worlds={**self.worlds, **later.worlds},
-            renderers=tuple(dict.fromkeys(self.renderers + later.renderers)),
-        )
+    kind: Literal["embodied"] = "embodied"
 
 
 @dataclass(frozen=True)
 class Result:
-    """What became of one case."""
+    """What became of one case: the content of episode.json."""
 
     case: Case | None = None
-    replies: tuple[str, ...] = ()
-    flights: Mapping[str, tuple[Step, ...]] = field(default_factory=dict)
+    replies: Replies = ()
+    flights: Mapping[str, Steps] = field(default_factory=dict)
     problem: str = ""
     """Why it is not scored."""
     is_bad: bool = False
@@ -72,78 +44,78 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Run:
+class EmbodiedRun:
     path: Path
 
-    @property
-    def calls_path(self) -> Path:
-        return self.path / "calls.jsonl"
-
-    def exists(self) -> bool:
-        return (self.path / "run.json").is_file()
-
-    def manifest(self) -> Manifest:
-        data = read_json(path := self.path / "run.json") if self.exists() else None
+    def manifest(self) -> EmbodiedManifest:
+        data = read_json(path) if (path := self._manifest_path).exists() else None
         if not isinstance(data, dict) or data.get("kind") != "embodied":
             raise InputError(
                 f"{self.path} is not the folder of an `embodied eval`. Give one that is, or a new one."
             )
         require_format(data, FORMAT, path)
-        manifest = validate(Manifest, data, str(path))
-        if odd := [name for name in manifest.cases if Path(name).name != name or "\0" in name]:
-            raise InputError(f"{path}: {odd[0]!r} cannot be the id of a case.")
+        manifest = validate(EmbodiedManifest, data, str(path))
+        if len(manifest.episodes) > MAX_CASES:
+            raise InputError(f"{path} is past the limit of {MAX_CASES:,} episodes.")
+        if odd := [name for name in manifest.episodes if not is_id(name)]:
+            raise InputError(f"{path}: {odd[0]!r:.80} cannot be the id of a case.")
         return manifest
 
-    def earlier_cases(self, facts: Mapping[str, Any], known: Collection[str]) -> list[str]:
-        """Those of a run that is resumed, without any whose file was removed."""
-        if not self.exists():
-            if taken := [name for name in _WRITTEN if (self.path / name).exists()]:
-                raise InputError(
-                    f"{self.path} holds no run, and its {taken[0]} would be replaced. Choose another --out."
-                )
-            return []
-        earlier = self.manifest()
-        if changed := [key for key, value in earlier.facts.items() if facts.get(key, value) != value]:
-            named = "; ".join(
-                f"{key} was {earlier.facts[key]!r} and is now {facts[key]!r}" for key in changed
-            )
+    def open(self, manifest: Manifest, known: Collection[str]) -> Manifest:
+        """Start the run, or add the manifest's episodes to it. Those whose case is not `known` go."""
+        if self._manifest_path.exists():
+            manifest = self._resumed(manifest, known)
+        elif taken := [name for name in OWN_FILES if name != "worlds" and (self.path / name).exists()]:
             raise InputError(
-                f"{self.path} holds a run with other settings: {named}. "
-                "Restore them to resume, or choose another --out."
+                f"{self.path} holds no run, and its {taken[0]} would be replaced. Choose another --out."
             )
-        if not (kept := [name for name in earlier.cases if name in known]):
-            raise InputError(f"{self.path} holds a run of other cases. Choose another --out.")
-        return kept
+        write_json(self._manifest_path, to_data(manifest))
+        return manifest
 
-    def open(self, manifest: Manifest) -> None:
-        whole = self.manifest().extended_by(manifest) if self.exists() else manifest
-        write_json(self.path / "run.json", to_data(whole))
+    def journals(self) -> list[Path]:
+        """Also those of cases that were removed, since they were paid for."""
+        return sorted(self.path.glob("episodes/*/calls.jsonl"))
 
-    def picture_path(self, name: str) -> Path:
-        return self.path / "cases" / f"{name}.jpg"
+    def journal(self, name: str) -> Path:
+        return self._file(name, "calls.jsonl")
+
+    def picture(self, name: str) -> Path:
+        return self._file(name, "views.jpg")
 
     def store(self, name: str, result: Result) -> None:
-        write_json(self._result_path(name), to_data(result))
+        write_json(self._file(name, "episode.json"), {"format": FORMAT, **to_data(result)})
 
     def result(self, name: str) -> Result:
-        if not (path := self._result_path(name)).exists():
-            return Result(problem="It has not been run yet.")
         try:
-            return _whole(validate(Result, read_json(path), str(path)), path)
+            return _read_result(self._file(name, "episode.json"))
         except InputError as error:
             return Result(problem=f"{error} Run `embodied eval` again.")
 
     def usage(self) -> Usage:
-        source, lines = str(self.calls_path), read_lines(self.calls_path)
-        return Usage.total(
-            validate(Usage, {**line, "calls": 1}, source) for line in lines if isinstance(line, dict)
-        )
+        return Usage.total(EpisodeFolder(journal.parent).usage() for journal in self.journals())
 
-    def _result_path(self, name: str) -> Path:
-        return self.path / "cases" / f"{name}.json"
+    @property
+    def _manifest_path(self) -> Path:
+        return self.path / "run.json"
+
+    def _file(self, name: str, file: str) -> Path:
+        return within(self.path, f"episodes/{name}/{file}", links=False)
+
+    def _resumed(self, later: Manifest, known: Collection[str]) -> Manifest:
+        earlier = self.manifest()
+        require_same(earlier, later, self.path, "Restore them to resume, or choose another --out.")
+        if not (kept := {name for name in earlier.episodes if name in known}):
+            raise InputError(f"{self.path} holds a run of other cases. Choose another --out.")
+        renderers = tuple(dict.fromkeys(earlier.renderers + later.renderers))
+        episodes = tuple(sorted({*kept, *later.episodes}))
+        return replace(earlier.extended_by(later), episodes=episodes, renderers=renderers)
 
 
-def _whole(result: Result, path: Path) -> Result:
+def _read_result(path: Path) -> Result:
+    if not path.exists():
+        return Result(problem="It has not been run yet.")
+    require_format(data := read_json(path), FORMAT, path)
+    result = validate(Result, data, str(path))
     if not (result.problem or result.case):
         raise InputError(f"{path} holds no result.")
     return result

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import get_args
 
+from industrynav_ros.runs.manifest import Manifest
 from industrynav_ros.tasks.embodied.baselines import BLIND, ORACLE, blind_replies, oracle_replies
 from industrynav_ros.tasks.embodied.cases import TASKS, Case, Category
 from industrynav_ros.tasks.embodied.exact import is_right
 from industrynav_ros.tasks.embodied.flight import Step, route_class, score_flight
-from industrynav_ros.tasks.embodied.run_folder import MODEL, Manifest, Result
+from industrynav_ros.tasks.embodied.run_folder import MODEL, Result
 from industrynav_ros.tasks.embodied.text_metrics import TEXT_METRICS, Sample, Unavailable, measure
 
 ACCURACIES = ("accuracy", *get_args(Category))
@@ -88,7 +89,9 @@ def _score(row: Row, cases: Mapping[str, Case]) -> None:
             _accuracies(case, row.replies[name]) if flown is None else score_flight(case, flown)
         )
     for task, ids in groups_of(cases).items():
-        samples = [_sample(cases[name], row.replies[name]) for name in ids if task not in ROUTES]
+        samples = [
+            Sample(" ".join(row.replies[name]), cases[name].references) for name in ids if task not in ROUTES
+        ]
         for metric in TEXT_METRICS if samples else ():
             try:
                 for name, value in zip(ids, measure(metric, samples), strict=True):
@@ -104,10 +107,3 @@ def _accuracies(case: Case, replies: Sequence[str]) -> Scores:
             for key in filter(None, ("accuracy", turn.category)):
                 marks[key].append(100.0 * right)
     return {key: fmean(values) for key, values in marks.items()}
-
-
-def _sample(case: Case, replies: Sequence[str]) -> Sample:
-    """A dialogue is one text. Its k-th reference joins the k-th of each turn."""
-    count = max(len(turn.references) for turn in case.turns)
-    joined = [" ".join(t.references[k % len(t.references)] for t in case.turns) for k in range(count)]
-    return Sample(" ".join(replies), joined)

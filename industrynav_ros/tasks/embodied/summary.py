@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 
 from industrynav_ros.core.files import write_atomically, write_json
 from industrynav_ros.core.schema import to_data
+from industrynav_ros.runs.manifest import Manifest
 from industrynav_ros.runs.summary import Status, Summary, csv_text
 from industrynav_ros.tasks.embodied.flight import route_class
-from industrynav_ros.tasks.embodied.run_folder import Manifest, Result, Run
+from industrynav_ros.tasks.embodied.run_folder import EmbodiedRun, Result
 from industrynav_ros.tasks.embodied.scoring import (
     FLIGHT_METRICS,
     Row,
@@ -32,16 +33,15 @@ class EmbodiedSummary(Summary):
 
 
 @contextmanager
-def while_running(run: Run, manifest: Manifest) -> Iterator[None]:
-    """Start or extend the run. Its summary says so until it is scored."""
+def while_running(run: EmbodiedRun, manifest: Manifest) -> Iterator[None]:
+    """The summary says so until the run is scored."""
 
     def mark(status: Status) -> None:
         summary = Summary(
-            status=status, label=manifest.label, episodes=0, planned=len(manifest.cases), metrics={}
+            status=status, label=manifest.label, episodes=0, planned=len(manifest.episodes), metrics={}
         )
         write_json(run.path / "summary.json", to_data(summary))
 
-    run.open(manifest)
     mark("running")
     try:
         yield
@@ -50,14 +50,14 @@ def while_running(run: Run, manifest: Manifest) -> Iterator[None]:
         raise
 
 
-def write_results(run: Run, results: Mapping[str, Result], rows: Sequence[Row]) -> EmbodiedSummary:
+def write_results(run: EmbodiedRun, results: Mapping[str, Result], rows: Sequence[Row]) -> EmbodiedSummary:
     bad = {name: result.problem for name, result in results.items() if result.is_bad}
     usable = {name: result for name, result in results.items() if not result.is_bad}
     first, *baselines = (_summarize(row, usable) for row in rows)
     unscored = {name: result.problem for name, result in usable.items() if result.problem}
     own = vars(replace(first, unscored=unscored, usage=run.usage()))
     summary = EmbodiedSummary(**own, bad=bad, baselines=tuple(baselines))
-    head = ["label", "case", "task", "source", "route", *_COLUMNS, "reply", "problem"]
+    head = ["label", "episode", "task", "source", "route", *_COLUMNS, "reply", "problem"]
     lines = [_line(row, name, result) for row in rows for name, result in results.items()]
     write_atomically(run.path / "results.csv", csv_text([head, *lines]))
     write_json(run.path / "summary.json", to_data(summary))

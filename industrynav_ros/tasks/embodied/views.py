@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from industrynav_ros.core.camera import Intrinsics, Mount, Rgb
-from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.images import in_colour, reading_image
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.sim.geometry import Floats
 
@@ -22,6 +22,7 @@ LENS = Intrinsics.from_fov(SIZE, SIZE, math.pi / 2)
 TOP_DOWN_RISE = 30.0
 _COMPASS = (1, 0, 7, 2, 8, 6, 3, 4, 5)
 """On a sheet, each of the nine views lies in its own direction from the top-down one."""
+MAX_PIXELS = 120_000_000
 _LONGEST_SIDE = 2048
 
 Views = Mapping[str, Rgb]
@@ -43,13 +44,11 @@ class Eye(NamedTuple):
 
 def read_image(path: Path) -> Rgb:
     """Upright, as a phone shows it, and no larger than a model takes it."""
-    try:
-        with Image.open(path, formats=("PNG", "JPEG", "WEBP")) as file:
-            file.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
-            return np.array((ImageOps.exif_transpose(file) or file).convert("RGB"))
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
-        cause = getattr(error, "strerror", None) or "it is no whole PNG, JPEG or WebP of up to 170 megapixels"
-        raise InputError(f"Cannot read {path}: {cause}.") from None
+    with reading_image(path, MAX_PIXELS) as file:
+        file.draft(None, (2 * _LONGEST_SIDE, 2 * _LONGEST_SIDE))
+        ImageOps.exif_transpose(file, in_place=True)
+        (image := in_colour(file)).thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+        return np.array(image)
 
 
 def jpeg(image: Rgb, quality: int = 92) -> bytes:
@@ -65,6 +64,12 @@ def sheet(views: Views, side: int = SIZE) -> Rgb:
     pen, font = ImageDraw.Draw(page), ImageFont.load_default(max(side // 14, 12))
     for index, name in enumerate(names):
         left, top = index % columns * side, index // columns * side
-        page.paste(ImageOps.pad(Image.fromarray(views[name]), (side - 4, side - 4)), (left + 2, top + 2))
+        page.paste(_square(views[name], side - 4), (left + 2, top + 2))
         pen.text((left + 8, top + 4), name[:24], "white", font, stroke_width=2, stroke_fill="black")
     return np.array(page)
+
+
+def _square(view: Rgb, side: int) -> Image.Image:
+    """A strip so thin that it would shrink to nothing is stretched."""
+    image, is_strip = Image.fromarray(view), min(view.shape[:2]) * side < max(view.shape[:2])
+    return image.resize((side, side)) if is_strip else ImageOps.pad(image, (side, side))

@@ -6,13 +6,13 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
-from industrynav_ros.models.connect import chooses_by_likelihood
+from industrynav_ros.tasks.calls import Calls
 from industrynav_ros.tasks.qa.agent import AgentSolver
-from industrynav_ros.tasks.qa.answers import Answer, Solver, attempt, write_predictions
-from industrynav_ros.tasks.qa.calls import Calls, calls_path
+from industrynav_ros.tasks.qa.answers import Answer, Solver, attempt, calls_path, write_predictions
 from industrynav_ros.tasks.qa.geometry.solver import GeometrySolver
 from industrynav_ros.tasks.qa.pictures import Pictures
 from industrynav_ros.tasks.qa.records import BadRecord, Record
@@ -73,12 +73,13 @@ def _solving(
         solver: Solver = GeometrySolver()
         yield ((record.id, attempt(solver, record, pictures)) for record in records), None
         return
-    calls, local = Calls(settings, calls_path(out)), chooses_by_likelihood(settings.agent)
+    calls = Calls(settings, [journal := calls_path(out)], lambda _: journal)
+    model_for = partial(calls.model_for, upscale=settings.upscale)
     if settings.solver == "vlm":
-        solver = VlmSolver(calls.model_for, settings)
+        solver = VlmSolver(model_for, settings)
     else:
-        solver = AgentSolver(calls.model_for, settings.max_turns, settings.native_tools and not local)
-    outcomes = _in_order(solver, records, pictures, 1 if local else settings.parallel)
+        solver = AgentSolver(model_for, settings.max_turns, settings.native_tools and not calls.is_local)
+    outcomes = _in_order(solver, records, pictures, calls.threads)
     with closing(outcomes), closing(calls):  # Calls end first, or the threads would be waited for.
         yield outcomes, calls
 
@@ -114,7 +115,7 @@ def _counted(outcome: Outcome, tally: Tally) -> Answer | BadRecord:
         return Answer(None, (f"No reply: {outcome}",), review=True)
     if isinstance(outcome, BadRecord):
         tally.bad += 1
-        log.warning("%s", "".join(c if c.isprintable() else " " for c in str(outcome)))
+        log.warning("%s", outcome)
     else:
         tally.answered += outcome.value is not None
         tally.review += outcome.review

@@ -46,6 +46,10 @@ def steps_path(predictions: Path) -> Path:
     return predictions.with_name(f"{predictions.stem}.steps.json")
 
 
+def calls_path(predictions: Path) -> Path:
+    return predictions.with_name(f"{predictions.stem}.calls.jsonl")
+
+
 def write_predictions(
     path: Path, answers: Iterable[tuple[str, Answer | BadRecord]], complete: bool = False
 ) -> None:

@@ -1,38 +1,54 @@
 """JSON arrays too long for memory, read and written an item at a time."""
 
-import io
 import json
-import os
 import re
+import shutil
+import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import writing
+from industrynav_ros.core.files import reading_text, remove_drafts, replacing, writing
 
-MAX_ITEM_BYTES = 64 * 2**20
+MAX_ITEM_BYTES = 8 * 2**20
+MAX_ITEMS = 5_000_000
 _CHUNK = 2**16
 _LONGEST_WORD = 16
 """What stops this near the end of the text read so far may only be cut short, as in `-Infin` or `1.5e`."""
 _SPACE = re.compile(r"\s*")
-_DECODER = json.JSONDecoder()
+
+
+def _fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = {key.strip().lower(): value for key, value in pairs}
+    if len(fields) < len(pairs):
+        raise KeyError(Counter(key.strip().lower() for key, _ in pairs).most_common(1)[0][0])
+    return fields
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_fields)
 
 
 class _Items:
     """Python's own decoder on a moving window. Streaming parsers refuse a whole file for one NaN."""
 
-    def __init__(self, file: io.TextIOWrapper, path: Path) -> None:
+    def __init__(self, file: TextIO, path: Path) -> None:
         self._file, self._path = file, path
         self._text, self._at, self._count = "", 0, 0
 
     def __iter__(self) -> Iterator[Any]:
         if not self._take("["):
-            raise InputError(f"{self._path} must hold one JSON array of records: [{{...}}, {{...}}].")
+            found = f"starts with {first!r}" if (first := self._next()) else "is empty"
+            raise InputError(
+                f"{self._path} {found}, and must hold one JSON array of records: [{{...}}, ...]."
+            )
         while not self._take("]"):
             if self._count and not self._take(","):
                 raise self._invalid("Expecting ',' or ']' before it")
+            if self._count == MAX_ITEMS:
+                raise InputError(f"{self._path} is past the limit of {MAX_ITEMS:,} records. Split it.")
             yield self._item()
             self._count += 1
         if self._next():
@@ -59,6 +75,8 @@ class _Items:
             except json.JSONDecodeError as error:
                 if not self._goes_on(len(self._text) if "Unterminated" in error.msg else error.pos):
                     raise self._invalid(error.msg.removesuffix(" at").removesuffix(" starting")) from None
+            except KeyError as error:
+                raise self._invalid(f"The key {error.args[0]!r:.60} appears twice") from None
             except (ValueError, RecursionError):
                 raise self._invalid("A number is too long, or lists are nested too deeply") from None
             else:
@@ -73,44 +91,47 @@ class _Items:
     def _read(self) -> bool:
         kept = self._text[self._at :]
         if len(kept) > MAX_ITEM_BYTES:
-            raise InputError(f"{self._path} has a record above the limit of {MAX_ITEM_BYTES // 2**20} MB.")
-        more = self._file.read(max(_CHUNK, len(kept) // 2))
+            raise InputError(f"{self._place} is past the limit of {MAX_ITEM_BYTES // 2**20} MB.")
+        more = self._file.read(min(max(_CHUNK, len(kept)), MAX_ITEM_BYTES + 1 - len(kept)))
         self._text, self._at = kept + more, 0
         return bool(more)
 
+    @property
+    def _place(self) -> str:
+        return f"{self._path}, record {self._count + 1}"
+
     def _invalid(self, cause: str) -> InputError:
-        return InputError(f"{self._path}, record {self._count + 1}: this is not valid JSON ({cause}).")
+        return InputError(f"{self._place}: this is not valid JSON ({cause}).")
 
 
 def read_array(path: Path) -> Iterator[Any]:
-    try:
-        with path.open("rb") as file, io.TextIOWrapper(file, json.detect_encoding(file.peek(4)[:4])) as text:
-            yield from _Items(text, path)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save the file as UTF-8.") from None
+    """Its items, with every key in lower case."""
+    with reading_text(path) as file:
+        yield from _Items(file, path)
 
 
 @contextmanager
 def writing_array(path: Path) -> Iterator[Callable[[object], None]]:
-    """A function that adds an item. The file appears, whole, when the block ends without an error."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    """A function that adds an item. The file appears, whole, when the block ends without an error.
+
+    That may take hours, so the items wait in a file with no name, which not even SIGKILL leaves behind.
+    """
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        file = draft.open("wb")
+        items = tempfile.TemporaryFile(dir=path.parent)  # noqa: SIM115
 
     def add(item: object) -> None:
         with writing(path):
-            file.write((b",\n" if file.tell() else b"[\n") + json.dumps(item, allow_nan=False).encode())
+            items.write((b",\n" if items.tell() else b"\n") + json.dumps(item, allow_nan=False).encode())
 
     try:
         yield add
-        with writing(path):
-            file.write(b"\n]\n" if file.tell() else b"[]\n")
-            file.close()
-            draft.replace(path)
+        remove_drafts(path.parent)
+        with replacing(path) as file:
+            items.seek(0)
+            file.write(b"[")
+            shutil.copyfileobj(items, file)
+            file.write(b"\n]\n")
     finally:
-        draft.unlink(missing_ok=True)
         with writing(path):
-            file.close()
+            items.close()

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pycocotools import mask as coco
 
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.tasks.qa import run_lengths
 
 MAX_SIDE = 8192
-MAX_CHARACTERS = 4 * 2**20
-# A number is up to five characters that say "more follows", and one that does not.
-_FOREIGN = re.compile(r"[^0-o]|[P-o]{6}|[P-o]\Z")
+MAX_COUNTS = 1_000_000
+"""Characters, or runs in a list."""
+_WHOLE = re.compile(r"\s*[0-9]{1,18}(\.0)?\s*")
 
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom pixel, all inclusive."""
@@ -22,7 +22,7 @@ Box = tuple[int, int, int, int]
 
 @dataclass(frozen=True)
 class Mask:
-    """Checked when it is made, since pycocotools reads and writes out of bounds on a broken one."""
+    """It is checked when it is made, and holds at least one pixel."""
 
     height: int
     width: int
@@ -30,13 +30,14 @@ class Mask:
 
     def __post_init__(self) -> None:
         _check_size(self.height, self.width)
-        _check_counts(self.counts, self.height * self.width)
+        _spans(self.counts, self.height * self.width)
 
     @classmethod
     def from_pixels(cls, pixels: NDArray[Any]) -> "Mask":
         """From a height x width array that is true inside the region."""
-        encoded: Any = coco.encode(np.asfortranarray(pixels != 0).view(np.uint8))
-        return cls(pixels.shape[0], pixels.shape[1], encoded["counts"].decode())
+        changes = np.flatnonzero(np.diff((pixels != 0).ravel("F"), prepend=False))
+        runs = np.diff(changes, prepend=0, append=pixels.size)
+        return cls(pixels.shape[0], pixels.shape[1], run_lengths.encode(runs))
 
     @classmethod
     def from_data(cls, data: object) -> "Mask":
@@ -45,42 +46,58 @@ class Mask:
         if not isinstance(size, list) or len(size) != 2 or not all(map(_is_whole, size)):
             raise InputError("it needs a 'size' of [height, width]")
         height, width = map(_whole, size)
-        if isinstance(counts, list):
-            counts = _compress(counts, height, width)
-        if not isinstance(counts, str):
+        if not isinstance(counts, str | list):
             raise InputError("it needs 'counts', as COCO run lengths")
-        return cls(height, width, counts)
+        if len(counts) > MAX_COUNTS:
+            raise InputError(f"its 'counts' is longer than the limit of {MAX_COUNTS:,}")
+        return cls(height, width, counts if isinstance(counts, str) else _compress(counts, height, width))
 
-    def to_data(self) -> Any:
+    def to_data(self) -> dict[str, Any]:
         return {"size": [self.height, self.width], "counts": self.counts}
 
-    def pixels(self) -> NDArray[np.bool_]:
-        runs = _runs(self.counts)
-        return np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(self.width, self.height).T
-
     def patch(self) -> NDArray[np.bool_]:
-        """The pixels within `box` alone, at a small part of the cost of `pixels`."""
+        """The pixels within `box`."""
         left, top, right, bottom = self.box
-        ends = np.cumsum(_runs(self.counts)).clip(left * self.height, (right + 1) * self.height)
-        columns = np.repeat(np.arange(len(ends)) % 2 == 1, np.diff(ends, prepend=left * self.height))
+        runs = np.diff(self._spans.ravel(), prepend=left * self.height, append=(right + 1) * self.height)
+        columns = np.repeat(np.arange(len(runs)) % 2 == 1, runs)
         return np.ascontiguousarray(columns.reshape(-1, self.height)[:, top : bottom + 1].T)
 
     @property
     def area(self) -> int:
-        return int(coco.area(self.to_data()))
+        return int(np.diff(self._spans).sum())
 
     @property
     def box(self) -> Box:
-        left, top, width, height = map(int, coco.toBbox(self.to_data()))
-        return left, top, left + width - 1, top + height - 1
+        columns, rows = np.divmod(self._spans - (0, 1), self.height)
+        wraps = np.diff(columns).any()  # From the foot of one column to the head of the next.
+        top, bottom = (0, self.height - 1) if wraps else (int(rows.min()), int(rows.max()))
+        return int(columns[0, 0]), top, int(columns[-1, 1]), bottom
 
     def overlap(self, other: "Mask") -> int:
         """The number of pixels in both."""
-        return int(coco.area(coco.merge([self.to_data(), other.to_data()], intersect=True)))
+        own_until = np.repeat(np.diff(self._spans).cumsum(), 2)
+        own_until = np.interp(other._spans, self._spans.ravel(), np.r_[0, own_until[:-1]])
+        return round(np.diff(own_until).sum())
+
+    @property
+    def _spans(self) -> NDArray[np.int64]:
+        return _spans(self.counts, self.height * self.width)
+
+
+@lru_cache(maxsize=32)  # Questions about one frame follow each other and share their masks.
+def _spans(counts: str, pixels: int) -> NDArray[np.int64]:
+    """For each run inside, its first pixel and the one after its last."""
+    runs = run_lengths.decode(counts)
+    if runs.min() < 0 or runs.max() > pixels or runs.sum() != pixels:
+        raise _wrong_sum(pixels)
+    spans = runs[: len(runs) // 2 * 2].cumsum().reshape(-1, 2)[runs[1::2] > 0]
+    if not len(spans):
+        raise InputError("it holds no pixel")
+    return spans
 
 
 def _is_whole(number: object) -> bool:
-    return isinstance(number, int | float | str) and bool(re.fullmatch(r"[0-9]{1,9}(\.0)?", str(number)))
+    return isinstance(number, int | float | str) and bool(_WHOLE.fullmatch(str(number)))
 
 
 def _whole(number: float | str) -> int:
@@ -92,36 +109,12 @@ def _check_size(height: int, width: int) -> None:
         raise InputError(f"its size is {height} x {width}, and a side must be from 1 to {MAX_SIDE}")
 
 
-@lru_cache(maxsize=32)  # Questions about one frame follow each other and share their masks.
-def _check_counts(counts: str, pixels: int) -> None:
-    if len(counts) > MAX_CHARACTERS:
-        raise InputError(f"its 'counts' is longer than the limit of {MAX_CHARACTERS} characters")
-    if not counts or _FOREIGN.search(counts):
-        raise InputError("its 'counts' is not COCO run lengths")
-    runs = _runs(counts)
-    if runs.min() < 0 or runs.max() > pixels or runs.sum() != pixels:
-        raise InputError(f"its runs do not add up to its {pixels} pixels")
-    if not runs[1::2].any():
-        raise InputError("it holds no pixel")
-
-
-def _runs(counts: str) -> NDArray[np.int64]:
-    """The run lengths, which pycocotools neither shows nor checks."""
-    digits = np.frombuffer(counts.encode(), np.uint8).astype(np.int64) - 48
-    last = np.flatnonzero(digits < 32)
-    first = np.concatenate([[0], last[:-1] + 1])
-    digits[last] -= (digits[last] & 16) * 2 - 32  # The last digit carries the sign.
-    place = np.arange(len(digits)) - np.repeat(first, last - first + 1)
-    runs: NDArray[np.int64] = np.add.reduceat((digits - 32) << 5 * place, first)
-    for start in (1, 2):  # From the fourth on, a run is stored as its difference from the last but one.
-        runs[start::2] = runs[start::2].cumsum()
-    return runs
-
-
 def _compress(runs: list[Any], height: int, width: int) -> str:
     _check_size(height, width)
     if not all(map(_is_whole, runs)) or sum(map(_whole, runs)) != height * width:
-        raise InputError(f"its runs do not add up to its {height * width} pixels")
-    plain: Any = {"size": [height, width], "counts": list(map(_whole, runs))}
-    encoded: Any = coco.frPyObjects(plain, height, width)
-    return str(encoded["counts"].decode())
+        raise _wrong_sum(height * width)
+    return run_lengths.encode(np.array([*map(_whole, runs)], np.int64))
+
+
+def _wrong_sum(pixels: int) -> InputError:
+    return InputError(f"its runs do not add up to its {pixels} pixels")

@@ -67,13 +67,14 @@ def target_for(record: Record, reasoning: bool) -> str:
     return f"{record.freeform} {ending}" if reasoning and record.freeform else ending
 
 
-def images_for(record: Record, pictures: Pictures, options: Prompting) -> tuple[Rgb, ...]:
+def images_for(image: str, pictures: Pictures, options: Prompting) -> tuple[Rgb, ...]:
     size = (options.image_size, options.image_size)
-    frame = np.asarray(Image.fromarray(pictures.rgb(record)).resize(size, Image.Resampling.BICUBIC))
+    frame = np.asarray(Image.fromarray(pictures.rgb(image)).resize(size, Image.Resampling.BICUBIC))
     if not options.depth:
         return (frame,)
-    if (depth := pictures.stored_depth(record)) is None:
-        raise InputError(f"{pictures.depth_path(record.image)} is missing. Add it, or set depth=false.")
+    if not pictures.has_depth(image):
+        raise InputError(f"{pictures.depth_path(image)} is missing. Add it, or set depth=false.")
+    depth = pictures.stored_depth(image)
     # The nearest pixel, since a blend across an edge is a depth that nothing has.
     rows, columns = (((np.arange(size[0]) + 0.5) * side / size[0]).astype(int) for side in depth.shape)
     return frame, depth_as_colours(depth[np.ix_(rows, columns)])

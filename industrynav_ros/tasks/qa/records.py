@@ -14,6 +14,9 @@ from industrynav_ros.tasks.qa.values import CATEGORIES, Category, Value, normali
 MARK = "<mask>"
 MAX_MASKS = 256
 MAX_QUESTION = 20_000
+MAX_MASK_PIXELS = 600_000_000
+"""The frame's pixels times the number of masks: all 256 at 1920 x 1080."""
+MAX_ID = 1000
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class BadRecord:
     reason: str
 
     def __str__(self) -> str:
-        return f"Record {self.id}: {self.reason}"
+        return "".join(c if c.isprintable() else " " for c in f"Record {self.id}: {self.reason}")
 
 
 class _Number(str):
@@ -73,6 +76,8 @@ def read_named(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     for place, item in enumerate(read_array(path), 1):
         data = _fields(item)
         data["id"] = _id(data.get("id"))
+        if len(data["id"]) > MAX_ID:
+            raise InputError(f"{path}, record {place}: its id is past the limit of {MAX_ID} characters.")
         yield data["id"] or f"#{place}", data
 
 
@@ -98,7 +103,7 @@ def _id(given: object) -> str:
 
 
 def _fields(item: object) -> dict[str, Any]:
-    return {key.strip().lower(): value for key, value in item.items()} if isinstance(item, dict) else {}
+    return item if isinstance(item, dict) else {}
 
 
 def _record(name: str, data: dict[str, Any], seen: set[str]) -> Record:
@@ -141,12 +146,14 @@ def _masks(items: object) -> tuple[Mask, ...]:
     masks = tuple(_mask(number, item) for number, item in enumerate(items))
     if len({(mask.height, mask.width) for mask in masks}) > 1:
         raise InputError("Its masks differ in size, so they are not of one frame.")
+    if sum(mask.height * mask.width for mask in masks) > MAX_MASK_PIXELS:
+        raise InputError(f"Its masks together are past the limit of {MAX_MASK_PIXELS:,} pixels.")
     return masks
 
 
 def _mask(number: int, item: object) -> Mask:
     try:
-        return Mask.from_data(_fields(item))
+        return Mask.from_data(item)
     except InputError as error:
         raise InputError(f"Mask {number} is broken: {error}.") from None
 

@@ -6,7 +6,6 @@ import heapq
 import json
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from pydantic import Field
@@ -92,6 +91,5 @@ def _fault(record: Record, pictures: Pictures, training: Training) -> str | None
 
 
 def _example(record: Record, pictures: Pictures, training: Training) -> Example:
-    bare = replace(record, question="", masks=(), freeform=None)
-    images = functools.partial(images_for, bare, pictures, training)
+    images = functools.partial(images_for, record.image, pictures, training)
     return Example(record.id, prompt_for(record, training), target_for(record, training.reasoning), images)

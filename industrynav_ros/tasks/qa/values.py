@@ -9,13 +9,12 @@ CATEGORIES: tuple[Category, ...] = get_args(Category)
 Value = str | int | float
 """As the data set has them: metres as a float, a count as an int, a side or a region's number as a string."""
 
-_SMALL = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen twenty"
-)
-NUMBER_WORDS = {word: number for number, word in enumerate(_SMALL.split())}
+_UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
+SMALL_NUMBERS = (*_UNITS.split(), "sixteen", "seventeen", "eighteen", "nineteen")
+NUMBER_WORDS = {word: number for number, word in enumerate((*SMALL_NUMBERS, "twenty"))}
 _NUMBER = re.compile(
-    r"(?:region ?)?\[?([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|[a-z]+)\]?(?: ?(?:m|meters?|metres?|pallets?))?"
+    r"(?:region ?)?\[?([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|[a-z]+)\]?"
+    r"(?: ?(?:m|meters?|metres?|pallets?))?"
 )
 _LARGEST = 1e12
 

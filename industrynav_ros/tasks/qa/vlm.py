@@ -20,6 +20,7 @@ class VlmSolver:
 
     def answer(self, record: Record, pictures: Pictures) -> Answer:
         model = self.model_for(record.id)
-        reply = model.ask(prompt_for(record, self.options), images_for(record, pictures, self.options))
+        images = images_for(record.image, pictures, self.options)
+        reply = model.ask(prompt_for(record, self.options), images)
         answer = extract(reply.answer, reply.cut)
         return replace(answer, steps=(f"The model said: {reply.answer[-SHOWN_CHARACTERS:]}", *answer.steps))

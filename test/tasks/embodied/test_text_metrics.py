@@ -8,6 +8,7 @@ from industrynav_ros.tasks.embodied.text_metrics import Sample, Unavailable, mea
 
 nltk = pytest.importorskip("nltk")
 pytest.importorskip("sentence_transformers")
+pytestmark = pytest.mark.xdist_group("torch")
 
 # The example of Papineni et al. (2002), which NLTK's documentation scores.
 GUIDE = Sample(

@@ -17,6 +17,7 @@ from industrynav_ros.tasks.qa.generate.shoot import Shoot
 from industrynav_ros.tasks.qa.pictures import Pictures
 from industrynav_ros.tasks.qa.records import read_records
 from industrynav_ros.world.generate.layouts import LAYOUTS
+from support.qa_frames import pixels_of
 
 WIDTH = 320
 
@@ -64,12 +65,12 @@ def test_every_family_and_camera_comes_and_answers_are_balanced(asked):
 def test_depth_is_millimetres_and_puts_each_mask_on_its_thing(folder, asked):
     pictures, reach = Pictures(folder / "val"), {"pallet": 0.85, "transporter": 0.85, "shelf": 1.9}
     for record, _, regions, frame in asked:
-        assert pictures.rgb(record).shape == (180, WIDTH, 3)
+        assert pictures.rgb(record.image).shape == (180, WIDTH, 3)
         assert record.question.count("<mask>") == len(record.masks) == len(regions)
-        depth = pictures.stored_depth(record) / 1000
+        depth = pictures.stored_depth(record.image) / 1000
         for mask, region in zip(record.masks, regions, strict=True):
             if region["kind"] in reach:
-                away = np.linalg.norm(in_map(frame, mask.pixels(), depth) - region["pose"][:2], axis=1)
+                away = np.linalg.norm(in_map(frame, pixels_of(mask), depth) - region["pose"][:2], axis=1)
                 assert away.max() < reach[region["kind"]]
 
 
@@ -89,7 +90,7 @@ def test_a_distance_is_between_centres_or_to_a_buffers_edge(asked):
         if regions[end]["kind"] != "buffer":
             assert record.answer == pytest.approx(math.dist(here, regions[end]["pose"][:2]), abs=0.006)
         elif frame["camera"] == "raised":
-            floor = in_map(frame, record.masks[end].pixels())
+            floor = in_map(frame, pixels_of(record.masks[end]))
             assert record.answer == pytest.approx(np.linalg.norm(floor - here, axis=1).min(), abs=0.25)
 
 
@@ -171,7 +172,7 @@ def test_an_interrupted_run_goes_on_to_the_same_bytes(folder, tmp_path, monkeypa
     for path in (*folder.glob("test*.json"), *folder.glob("test/*/*")):
         assert (tmp_path / path.relative_to(folder)).read_bytes() == path.read_bytes()
     monkeypatch.setattr(dataset, "shots", None)
-    (draft := tmp_path / ".test.json.123").write_text("[")
+    (draft := tmp_path / ".industrynav-draft-999999999-0").write_text("[")
     generate_dataset(tmp_path, {"test": 12}, width=WIDTH)
     assert not draft.exists()
 

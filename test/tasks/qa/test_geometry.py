@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from industrynav_ros.core.camera import Intrinsics, to_millimetres
+from industrynav_ros.core.camera import to_millimetres
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.tasks.qa.geometry.parser import kinds_named
 from industrynav_ros.tasks.qa.geometry.scene import Scene
@@ -13,7 +13,7 @@ from industrynav_ros.tasks.qa.geometry.solver import GeometrySolver, solve
 from industrynav_ros.tasks.qa.pictures import Pictures
 from industrynav_ros.tasks.qa.records import Record, read_records
 from industrynav_ros.tasks.qa.scoring import read_labels, score
-from support.qa_frames import HEIGHT, WIDTH, Frame, box_mask
+from support.qa_frames import WIDTH, Frame, box_mask
 
 THINGS = [
     ("buffer", -3.5, 9.0, 0),
@@ -148,22 +148,19 @@ def test_buffers_alone_give_the_camera(pitch, fov):
     assert view.height == pytest.approx(7.0, rel=0.06)
 
 
-@pytest.mark.parametrize("lens", [Intrinsics.from_fov(WIDTH, HEIGHT, math.radians(80)), None])
-def test_noisy_depth_with_holes_still_measures(frame, lens):
+def test_noisy_depth_with_holes_still_measures(frame):
     dice = np.random.default_rng(0)
     depth = frame.depth * dice.normal(1, 0.004, frame.depth.shape).astype(np.float32)
     depth[dice.uniform(size=depth.shape) < 0.2] = np.nan
-    scene = Scene(frame.masks, frame.kinds, depth, lens)
-    assert scene.distance(3, 6) == pytest.approx(math.hypot(9.5, 2.5), rel=0.03 if lens else 0.1)
-    assert ("lens from masks" in scene.camera_found) == (lens is None)
+    scene = Scene(frame.masks, frame.kinds, depth)
+    assert scene.distance(3, 6) == pytest.approx(math.hypot(9.5, 2.5), rel=0.1)
+    assert "lens from masks" in scene.camera_found
 
 
 def test_without_a_floor_in_view_depth_still_gives_metres():
     masks = [box_mask(9, 25, 10, 34), box_mask(69, 25, 70, 34)]
-    scene = Scene(
-        masks, depth=np.full((60, 80), 4, np.float32), intrinsics=Intrinsics(80, 60, 80, 80, 39.5, 29.5)
-    )
-    assert scene.distance(0, 1) == pytest.approx(60 / 80 * 4, rel=0.01)
+    scene = Scene(masks, depth=np.full((60, 80), 4, np.float32))
+    assert scene.distance(0, 1) == pytest.approx(60 / scene.view.lens.fx * 4, rel=0.01)
     assert "no floor" in scene.camera_found
 
 

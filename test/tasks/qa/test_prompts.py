@@ -46,11 +46,11 @@ def test_depth_is_coded_in_three_channels_that_lose_nothing():
 def test_a_missing_depth_is_a_fault_only_where_it_is_sent(tmp_path):
     record = sided(0)
     pictures = Pictures.beside(write_questions(tmp_path, [record]))
-    frame, depth = images_for(record, pictures, Prompting())
+    frame, depth = images_for(record.image, pictures, Prompting())
     assert frame.shape == depth.shape == (384, 384, 3)
     assert (frame == (200, 0, 30)).all()
     assert (depth == (48, 8, 200)).all()
     pictures.depth_path(record.image).unlink()
-    assert len(images_for(record, pictures, Prompting(depth=False))) == 1
+    assert len(images_for(record.image, pictures, Prompting(depth=False))) == 1
     with pytest.raises(InputError, match="depth=false"):
-        images_for(record, pictures, Prompting())
+        images_for(record.image, pictures, Prompting())

@@ -4,7 +4,6 @@ import tracemalloc
 import numpy as np
 import pytest
 from PIL import Image
-from pycocotools import mask as coco
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.tasks.qa import arrays
@@ -12,7 +11,7 @@ from industrynav_ros.tasks.qa.answers import Answer, read_predictions, write_pre
 from industrynav_ros.tasks.qa.masks import Mask
 from industrynav_ros.tasks.qa.pictures import Pictures
 from industrynav_ros.tasks.qa.records import BadRecord, Record, read_records, write_records
-from support.qa_frames import box_mask
+from support.qa_frames import box_mask, pixels_of
 
 MASK = box_mask(3, 4, 12, 8)
 RECORD = Record(
@@ -87,11 +86,13 @@ def test_a_record_without_an_id_of_its_own_is_bad(tmp_path):
         (b'[{"id": 1} {"id": 2}]', "record 2: this is not valid JSON"),
         (b'[{"id": 1}] [{"id": 2}]', "More follows"),
         (b'[{"id": 1},', "record 2: this is not valid JSON"),
+        (b'[{"id": 1, "ID": 2}]', "record 1: .*'id' appears twice"),
+        ('[{"id": 1}]'.encode("utf-16-le"), "UTF-16 with no byte-order mark"),
         (b"[" * 100_000, "nested too deeply"),
         (b'[{"id": "caf\xe9"}]', "not UTF-8"),
         (b'[{"id": "' + b"x" * 300_000, "limit"),
     ],
-    ids=["empty", "object", "cut", "comma", "two", "open", "deep", "latin", "huge"],
+    ids=["empty", "object", "cut", "comma", "two", "open", "twice", "unmarked", "deep", "latin", "huge"],
 )
 def test_a_file_that_cannot_be_read_says_why(tmp_path, monkeypatch, content, cause):
     monkeypatch.setattr(arrays, "MAX_ITEM_BYTES", 200_000)
@@ -152,37 +153,40 @@ def test_a_failed_write_keeps_the_old_file(tmp_path):
     assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
 
 
-@pytest.mark.filterwarnings("ignore:__array__")
-@pytest.mark.parametrize("share", [0.002, 0.5, 1.0])
-def test_masks_decode_as_pycocotools_does(share):
-    pixels, other = np.random.default_rng(0).uniform(size=(2, 70, 50)) < share
-    mask, (rows, columns) = Mask.from_pixels(pixels), np.nonzero(pixels)
-    assert (mask.pixels() == pixels).all()
-    assert (coco.decode(mask.to_data()) == pixels).all()
-    assert mask.box == (columns.min(), rows.min(), columns.max(), rows.max())
-    assert (mask.patch() == pixels[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]).all()
-    assert (mask.area, mask.overlap(Mask.from_pixels(other))) == (pixels.sum(), (pixels & other).sum())
-
-
 def test_plain_run_lengths_go_down_the_columns():
-    assert Mask.from_data({"size": ["2", 2.0], "counts": [1, 1, 2]}).pixels().tolist() == [[0, 0], [1, 0]]
+    assert pixels_of(Mask.from_data({"size": ["2", 2.0], "counts": [1, 1, 2]})).tolist() == [[0, 0], [1, 0]]
 
 
 def test_pictures_are_in_the_splits_folder(tmp_path):
     (tmp_path / "val" / "depths").mkdir(parents=True)
     Image.fromarray(np.array([[0, 12345]], np.uint16)).save(tmp_path / "val" / "depths" / "1_depth.png")
     pictures = Pictures.beside(tmp_path / "val.json")
-    np.testing.assert_allclose(pictures.metric_depth(RECORD), [[np.nan, 12.345]])
+    np.testing.assert_allclose(pictures.metric_depth("1.png"), [[np.nan, 12.345]])
     assert Pictures.beside(tmp_path / "val_labels.json") == pictures
     assert Pictures.beside(tmp_path / "other.json") == Pictures(tmp_path)
     with pytest.raises(InputError, match=r"images.1\.png: No such file"):
-        pictures.rgb(RECORD)
+        pictures.rgb("1.png")
 
 
 @pytest.mark.parametrize("image", ["../1.png", "/tmp/1.png", "..\\1.png", ""])
 def test_a_record_cannot_name_a_picture_elsewhere(tmp_path, image):
-    with pytest.raises(InputError, match="within the images folder"):
+    with pytest.raises(InputError, match="is not within"):
         Pictures(tmp_path).image_path(image)
+
+
+def test_a_suffix_may_be_in_capitals_and_a_frame_may_have_16_bits(tmp_path):
+    for name in ("images/1.PNG", "depths/1_depth.PNG"):
+        (tmp_path / name).parent.mkdir()
+        Image.fromarray(np.array([[0, 0x3000]], np.uint16)).save(tmp_path / name)
+    assert Pictures(tmp_path).rgb("1.PNG").tolist() == [[[0, 0, 0], [48, 48, 48]]]
+    assert Pictures(tmp_path).stored_depth("1.PNG").tolist() == [[0, 0x3000]]
+
+
+def test_keys_and_words_may_be_in_any_case_and_numbers_in_quotes(tmp_path):
+    turns = [{"From": "Human", "Value": RECORD.question.replace("mask", "MASK")}]
+    masks = [{"Size": ["60", "80"], "Counts": MASK.counts}] * 2
+    given = {"ID": "a", "Image": "1.png", "Conversations": turns, "RLE": masks, "Category": "Left-Right"}
+    assert read(tmp_path, [given | {"Normalized_Answer": "LEFT", "Freeform_Answer": "Yes."}]) == [RECORD]
 
 
 def test_the_real_records_survive_writing(test_data, tmp_path):

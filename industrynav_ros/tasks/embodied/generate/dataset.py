@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import write_atomically
+from industrynav_ros.core.files import within, write_atomically
 from industrynav_ros.runs.manifest import sha256
 from industrynav_ros.runs.run_folder import folder_name
 from industrynav_ros.tasks.embodied.cases import Case, Task, Turn, write_case
 from industrynav_ros.tasks.embodied.exact import is_right
-from industrynav_ros.tasks.embodied.flight import MAX_STEPS, Flight, Stage, score_flight
+from industrynav_ros.tasks.embodied.flight import USUAL_STEPS, Flight, Stage, score_flight
 from industrynav_ros.tasks.embodied.generate import dialogues, plans, questions, routes
 from industrynav_ros.tasks.embodied.generate.descriptions import GROUNDS, describe
 from industrynav_ros.tasks.embodied.generate.places import along_a_street, is_free
@@ -77,7 +77,7 @@ class Generator:
                 goal = tuple(round(part, 2) for part in route.end[:3])
                 told = {"instruction": " ".join(route.told), "goal": goal, "route": route.actions}
                 case = self._case("navigation", start, time, **told)
-                scores = score_flight(case, Flight(self.stage, case).follow(case.route, MAX_STEPS))
+                scores = score_flight(case, Flight(self.stage, case).follow(case.route, USUAL_STEPS))
                 if scores["NE"] < 1 and not scores["collisions"]:
                     return case.model_copy(update={"world": self._copy_world()})
         raise self._too_bare("navigation")
@@ -91,7 +91,7 @@ class Generator:
     def _store(self, name: str, views: Views) -> dict[str, str]:
         files = {view: f"images/{name}/{view}.jpg" for view in views}
         for view, file in files.items():
-            write_atomically(self._folder / file, jpeg(views[view]))
+            write_atomically(within(self._folder, file, links=False), jpeg(views[view]))
         return files
 
     def _copy_world(self) -> str:
@@ -99,7 +99,7 @@ class Generator:
         (name, text), *_ = self._world_files.items()
         home = f"worlds/{sha256(text)[:12]}"
         for file, content in self._world_files.items():
-            if not (copy := self._folder / home / file).exists():
+            if not (copy := within(self._folder, f"{home}/{file}", links=False)).exists():
                 write_atomically(copy, content)
         return f"{home}/{name}"
 

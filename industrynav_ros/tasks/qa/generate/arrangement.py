@@ -8,9 +8,9 @@ from shapely import Polygon
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.tasks.qa.generate.things import Kind, Subject, footprint_at
 from industrynav_ros.tasks.qa.generate.yard import Yard, pose_of
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.generate.area import Area
-from industrynav_ros.world.generate.dice import Dice
-from industrynav_ros.world.model import MoverState
+from industrynav_ros.world.states import MoverState
 
 MOST_IN_BUFFER = 4
 _OFF_STAGE = MoverState(Pose(-50.0, -50.0, 0.0), 0.0)

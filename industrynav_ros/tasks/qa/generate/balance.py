@@ -9,7 +9,7 @@ from industrynav_ros.tasks.qa.generate.arrangement import MOST_IN_BUFFER
 from industrynav_ros.tasks.qa.generate.facts import Frame, UnclearError
 from industrynav_ros.tasks.qa.generate.families import FAMILIES, Query
 from industrynav_ros.tasks.qa.values import CATEGORIES, Category
-from industrynav_ros.world.generate.dice import Dice
+from industrynav_ros.world.dice import Dice
 
 MOST_PER_FRAME = 10
 _DRAWS = 6
@@ -40,7 +40,7 @@ class Draft(NamedTuple):
         return frozenset((*slots["A"], *slots["B"])) if self.family == "side_of" else self.family
 
 
-class Tally:
+class Balance:
     """What one world has given so far."""
 
     def __init__(self, questions: int) -> None:

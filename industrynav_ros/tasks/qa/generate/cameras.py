@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from industrynav_ros.core.camera import Intrinsics, Mount
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.tasks.qa.generate.yard import Yard
-from industrynav_ros.world.generate.dice import Dice
+from industrynav_ros.world.dice import Dice
 
 Vantage = Literal["raised", "robot"]
 Size = tuple[int, int]

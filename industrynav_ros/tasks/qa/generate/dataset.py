@@ -1,27 +1,27 @@
 """A folder in the data set's layout. It is written world by world, so that an interrupted run goes on."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import cv2
-from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
 from industrynav_ros.core.camera import to_millimetres
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.files import read_json, require_format, write_atomically, write_json, writing
+from industrynav_ros.core.locks import claimed
 from industrynav_ros.tasks.qa.generate.shoot import QUESTIONS_PER_WORLD, Shoot, shots
 from industrynav_ros.tasks.qa.pictures import Pictures
 from industrynav_ros.tasks.qa.records import Record, read_records, write_records
 from industrynav_ros.world.kit.catalog import KIT_VERSION
 
 FORMAT = 1
-"""Rises also when the same seed would give other questions."""
+GENERATOR_VERSION = 1
+"""Rises when the same seed would give other questions."""
 SPLITS = ("train", "val", "test")
-MOST_QUESTIONS = 1_000_000
+MAX_QUESTIONS = 1_000_000
 WIDTHS = range(320, 3841)
 _MANIFEST = "generated.json"
 
@@ -39,7 +39,10 @@ def generate_dataset(
     """
     _check(questions, width)
     size, written = (width, width * 9 // 16), []
-    with _claimed(out, {"format": FORMAT, "kit": KIT_VERSION, "seed": seed, "width": width}):
+    made_by = {"generator": GENERATOR_VERSION, "kit": KIT_VERSION, "seed": seed, "width": width}
+    _require_ours(out, made_by)
+    with claimed(out / ".lock", out):
+        write_json(out / _MANIFEST, {"format": FORMAT, **made_by})
         for split in (split for split in SPLITS if questions.get(split)):
             starts = enumerate(range(0, questions[split], QUESTIONS_PER_WORLD))
             plan = [
@@ -57,31 +60,15 @@ def _check(questions: Mapping[str, int], width: int) -> None:
     for split, number in questions.items():
         if split not in SPLITS:
             raise InputError(unknown("split", split, SPLITS))
-        if not 0 <= number <= MOST_QUESTIONS:
-            raise InputError(f"{split}: Ask for 0 to {MOST_QUESTIONS:,} questions, not {number}.")
+        if not 0 <= number <= MAX_QUESTIONS:
+            raise InputError(f"{split}: Ask for 0 to {MAX_QUESTIONS:,} questions, not {number}.")
     if not any(questions.values()):
         raise InputError("Ask for at least one question, for train, val or test.")
     if width not in WIDTHS:
         raise InputError(f"Give a width from {WIDTHS[0]} to {WIDTHS[-1]} pixels, not {width}.")
 
 
-@contextmanager
-def _claimed(out: Path, manifest: dict[str, int]) -> Iterator[None]:
-    _require_ours(out, manifest)
-    with writing(out):
-        out.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = FileLock(out / ".lock").acquire(timeout=0)
-        except Timeout:
-            raise InputError(
-                f"Another run is writing {out}. Wait for it, or choose another folder."
-            ) from None
-    with lock:
-        write_json(out / _MANIFEST, manifest)
-        yield
-
-
-def _require_ours(out: Path, manifest: dict[str, int]) -> None:
+def _require_ours(out: Path, made_by: dict[str, int]) -> None:
     path = out / _MANIFEST
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file. Name a folder for the data set.")
@@ -93,10 +80,12 @@ def _require_ours(out: Path, manifest: dict[str, int]) -> None:
         return
     stored = read_json(path)
     require_format(stored, FORMAT, path)
-    for key, value in manifest.items():
+    for key, value in made_by.items():
         before = stored.get(key) if isinstance(stored, dict) else None
         if str(before) != str(value):
-            raise InputError(f"{path} has {key} {before}, not {value}. Keep that, or choose another folder.")
+            raise InputError(
+                f"{path} has {key} {before!s:.20}, not {value}. Keep that, or choose another folder."
+            )
 
 
 def _part(out: Path, shoot: Shoot) -> Path:
@@ -139,9 +128,6 @@ def _files(out: Path, split: str) -> list[Path]:
 
 def _join(out: Path, split: str, plan: Sequence[Shoot]) -> list[Path]:
     *unlabelled, labelled = files = _files(out, split)
-    with writing(out):  # A run that was killed here left its draft, which may be gigabytes.
-        for draft in [draft for path in files for draft in out.glob(f".{path.name}.[0-9]*")]:
-            draft.unlink()
     write_records(labelled, _records(out, plan))
     for path in unlabelled:
         write_records(

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 from industrynav_ros.tasks.qa.generate.facts import Frame, Place, at_place, nearest, require
 from industrynav_ros.tasks.qa.generate.regions import Region
-from industrynav_ros.tasks.qa.values import Category
-from industrynav_ros.world.generate.dice import Dice
+from industrynav_ros.tasks.qa.values import Category, Value
+from industrynav_ros.world.dice import Dice
 
 _SIDES: tuple[Place, ...] = ("left", "right")
 _PLACES: tuple[Place, ...] = ("left", "middle", "right")
@@ -18,7 +18,7 @@ _PLACES: tuple[Place, ...] = ("left", "middle", "right")
 
 @dataclass(frozen=True, eq=False)
 class Query:
-    answer: Region | str | int | float
+    answer: Region | Value
     slots: Mapping[str, Sequence[Region]]
     words: Mapping[str, str] = field(default_factory=dict)
 

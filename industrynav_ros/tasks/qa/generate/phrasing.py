@@ -12,7 +12,9 @@ from dataclasses import dataclass
 from industrynav_ros.tasks.qa.generate import wordings, wordings_held_out
 from industrynav_ros.tasks.qa.generate.families import Query
 from industrynav_ros.tasks.qa.generate.regions import Region
-from industrynav_ros.world.generate.dice import Dice
+from industrynav_ros.tasks.qa.records import MARK
+from industrynav_ros.tasks.qa.values import Value
+from industrynav_ros.world.dice import Dice
 
 _CHOICE, _SLOT = re.compile(r"\[([^]]*)]"), re.compile(r"\{(\w+)}")
 _STORED = "It holds {stored}, so the count is {answer}."
@@ -39,7 +41,7 @@ class Phrased:
     question: str
     regions: tuple[Region, ...]
     """In the order of the question's marks."""
-    answer: str | int | float
+    answer: Value
     reasoning: str
 
 
@@ -49,7 +51,7 @@ def phrase(family: str, query: Query, held_out: bool, dice: Dice) -> Phrased:
     words = _words(query.words, {name: dice.pick(terms) for name, terms in book.TERMS.items()})
     regions = tuple(region for name in _SLOT.findall(wording) for region in query.slots.get(name, ()))
     commas = dice.chance(0.3)
-    marks = {name: _listed(["<mask>"] * len(slot), commas) for name, slot in query.slots.items()}
+    marks = {name: _listed([MARK] * len(slot), commas) for name, slot in query.slots.items()}
     answer = _normalized(query.answer, regions)
     reasoning = _reasoning(family, query, regions, words)
     return Phrased(wording.format_map(words | marks), regions, answer, reasoning)
@@ -67,7 +69,7 @@ def _words(given: Mapping[str, str], terms: dict[str, str]) -> dict[str, str]:
     return words
 
 
-def _normalized(answer: Region | str | int | float, regions: tuple[Region, ...]) -> str | int | float:
+def _normalized(answer: Region | Value, regions: tuple[Region, ...]) -> Value:
     if isinstance(answer, Region):
         return str(regions.index(answer))
     return round(answer, 2) if isinstance(answer, float) else answer

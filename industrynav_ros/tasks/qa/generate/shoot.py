@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 from industrynav_ros.core.camera import Depth, Rgb
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.tasks.qa.generate.arrangement import Arrangement
-from industrynav_ros.tasks.qa.generate.balance import Draft, Tally
+from industrynav_ros.tasks.qa.generate.balance import Balance, Draft
 from industrynav_ros.tasks.qa.generate.cameras import Size, Vantage, place_camera
 from industrynav_ros.tasks.qa.generate.facts import Frame
 from industrynav_ros.tasks.qa.generate.phrasing import phrase
 from industrynav_ros.tasks.qa.generate.regions import find_regions
 from industrynav_ros.tasks.qa.generate.yard import Yard, build_yard
 from industrynav_ros.tasks.qa.records import Record
-from industrynav_ros.world.generate.dice import Dice
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.generate.layouts import LAYOUTS
 
 QUESTIONS_PER_WORLD = 100
@@ -43,7 +43,7 @@ class Shoot:
 
     @property
     def layout(self) -> str:
-        return Dice(self.seed, self.split).shuffled(LAYOUTS)[self.index % len(LAYOUTS)]
+        return Dice(f"{self.seed}/{self.split}").shuffled(LAYOUTS)[self.index % len(LAYOUTS)]
 
 
 class Shot(NamedTuple):
@@ -56,17 +56,17 @@ class Shot(NamedTuple):
 
 
 def shots(shoot: Shoot) -> Iterator[Shot]:
-    yard, tally = build_yard(shoot.world, shoot.layout), Tally(shoot.questions)
+    yard, balance = build_yard(shoot.world, shoot.layout), Balance(shoot.questions)
     names = (f"{number:06d}.png" for number in count(shoot.index * QUESTIONS_PER_WORLD))
     with closing(Renderer(yard.world)) as renderer:
         for take in count():
-            if not tally.open_categories:
+            if not balance.open_categories:
                 return
-            dice = Dice(shoot.world, take)
+            dice = Dice(f"{shoot.world}/{take}")
             frame, rgb, depth = _photograph(
                 yard, renderer, _VANTAGES[take % len(_VANTAGES)], shoot.size, dice
             )
-            if drafts := tally.choose(frame, dice):
+            if drafts := balance.choose(frame, dice):
                 image = next(names)
                 asked = [_record(shoot, image, number, draft, dice) for number, draft in enumerate(drafts)]
                 truth = _truth(image, frame) | {"questions": [about for _, about in asked]}

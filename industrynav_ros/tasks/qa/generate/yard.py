@@ -7,9 +7,9 @@ from industrynav_ros.core.pose import Pose
 from industrynav_ros.tasks.qa.generate.things import Subject
 from industrynav_ros.tasks.qa.generate.transporter import lifted, transporter
 from industrynav_ros.world.asset import Asset
+from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.file import FORMAT, WorldFile, build_world
 from industrynav_ros.world.generate.area import Area
-from industrynav_ros.world.generate.dice import Dice
 from industrynav_ros.world.generate.dressing import dress_walls
 from industrynav_ros.world.generate.layouts import LAYOUTS
 from industrynav_ros.world.generate.shell import WALL, build_floor_and_roof, build_walls, raise_columns
@@ -41,7 +41,7 @@ class Yard:
 
 def build_yard(name: str, layout: str) -> Yard:
     """The name seeds it."""
-    chosen, dice = LAYOUTS[layout], Dice("yard", name)
+    chosen, dice = LAYOUTS[layout], Dice(f"yard/{name}")
     site = Site(_HALL, chosen.finish.height, dice)
     store, rest = _HALL.peel(_STORE)
     floor = rest.inset(1.6, 1.6, 0.6, 1.6)

@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from industrynav_ros.core.camera import Depth, Intrinsics
+from industrynav_ros.core.camera import Depth
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.tasks.qa.geometry import footprints
 from industrynav_ros.tasks.qa.geometry.outline import Outline, Points
@@ -29,7 +29,6 @@ class Scene:
         masks: Sequence[Mask],
         kinds: Sequence[str | None] = (),
         depth: Depth | None = None,
-        intrinsics: Intrinsics | None = None,
         priors: Priors = FITTED,
     ) -> None:
         if depth is not None and any(depth.shape != (mask.height, mask.width) for mask in masks):
@@ -39,7 +38,7 @@ class Scene:
         self.kinds = (*kinds, *[None] * len(masks))[: len(masks)]
         self._outlines = [Outline(mask) for mask in masks]
         self._depth = depth if depth is not None and np.isfinite(depth[::4, ::4]).any() else None
-        self._intrinsics, self._priors = intrinsics, priors
+        self._priors = priors
         self._shapes: dict[int, Points] = {}
         self.camera_found: str | None = None
         """What was made of the camera, once a tool has needed it."""
@@ -54,7 +53,7 @@ class Scene:
                 self.doubts.append(_LEVEL)
         else:
             surfaces = Surfaces(self._depth)
-            lens = self._intrinsics or surfaces.lens()
+            lens = surfaces.lens()
             view = surfaces.view(lens or self._view_from_masks().lens)
             source = "depth" if lens else "depth, and its lens from masks"
             source += ", with no floor in view" if surfaces.floor is None else ""

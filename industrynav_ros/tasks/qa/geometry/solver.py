@@ -22,7 +22,7 @@ class GeometrySolver:
 
 
 def scene_of(record: Record, pictures: Pictures) -> Scene:
-    return Scene(record.masks, kinds_named(record.question), pictures.metric_depth(record))
+    return Scene(record.masks, kinds_named(record.question), pictures.metric_depth(record.image))
 
 
 def solve(question: str, scene: Scene) -> Answer:

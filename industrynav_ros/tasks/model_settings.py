@@ -1,0 +1,35 @@
+"""The settings that every command which puts questions or cases to a model has."""
+
+from pydantic import Field, model_validator
+
+from industrynav_ros.core.agent import Agent, Connection, ModelOptions
+from industrynav_ros.runs.pricing import call_price
+
+
+class ModelSettings(Connection, ModelOptions):
+    @model_validator(mode="after")
+    def _names_its_model(self) -> "ModelSettings":
+        if self.base_url and self.model is None:
+            raise ValueError("base_url is set, but no model. Name the model to ask there with --model.")
+        return self
+
+    @property
+    def agent(self) -> Agent:
+        return Agent(**self.model_dump(include=set(ModelSettings.model_fields)))
+
+
+class CallSettings(ModelSettings):
+    """For many calls, which are stored and paid for together."""
+
+    parallel: int = Field(8, ge=1, le=1024, description="How many may wait for a served model at once.")
+    seed: int = Field(0, ge=0, description="Sets the seed that is sent with each call, and any guesses.")
+    cost_limit: float | None = Field(None, ge=0, description="Stop once so many dollars are spent.")
+
+    @model_validator(mode="after")
+    def _knows_its_prices(self) -> "CallSettings":
+        if self.cost_limit is not None and call_price(self.agent, 0) is None:
+            raise ValueError(
+                f"cost_limit needs the prices of {self.model}. Set input_price and output_price, "
+                "in dollars per million tokens."
+            )
+        return self
