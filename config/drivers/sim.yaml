@@ -1,4 +1,4 @@
-# The real-time simulator, as `industrynav sim` starts it. See docs/watching.md.
+# The real-time simulator, as `industrynav sim` starts it. See docs/robot.md.
 format: 1
 base:
   name: sim

@@ -18,5 +18,5 @@ camera:
   min_range: 0.36
   pose: {x: -0.06, z: 0.244}  # Of the standard model. Its TF has the exact one, as has the Lite's.
   hint: >-
-    A stock TurtleBot 4 publishes no depth: copy config/drivers/turtlebot4/oakd.yaml to it, as docs/drivers.md
+    A stock TurtleBot 4 publishes no depth: copy config/drivers/turtlebot4/oakd.yaml to it, as docs/reference/drivers.md
     shows. Its camera starts 30 s after the rest, and sleeps on the dock.

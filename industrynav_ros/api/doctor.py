@@ -16,8 +16,8 @@ from industrynav_ros.models.connect import connect
 from industrynav_ros.models.endpoint import PROVIDER_KEYS
 from industrynav_ros.models.eyesight import sees_images
 from industrynav_ros.models.journal import Journal
-from industrynav_ros.nodes.checkup.process import check_drivers
-from industrynav_ros.nodes.engine import GET_ROS, ros_is_available
+from industrynav_ros.nodes.doctor.start import check_drivers
+from industrynav_ros.nodes.environment import GET_ROS, ros_is_available
 from industrynav_ros.nodes.namespaces import domain_id
 from industrynav_ros.render.devices import renderer_name
 
@@ -43,7 +43,7 @@ def doctor(drivers: str | None = None, namespace: str | None = None, **agent: An
     if chosen.model:
         yield _finding("Model", lambda: _eyesight(chosen))
     if robot and ros.verdict == "ok":
-        yield from check_drivers(robot, namespace or "")
+        yield from check_drivers(robot, namespace)
 
 
 def _finding(subject: str, check: Callable[[], str]) -> Finding:

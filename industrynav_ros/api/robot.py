@@ -10,9 +10,9 @@ from industrynav_ros.core.drivers import load_drivers, resolve
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.robot_settings import Robot, RobotSettings, load_robot_settings
 from industrynav_ros.models.connect import check
-from industrynav_ros.nodes.engine import GET_ROS, ros_is_available
-from industrynav_ros.nodes.namespaces import claimed_robot
-from industrynav_ros.nodes.robot.engine import run_on_robot
+from industrynav_ros.nodes.environment import require_ros
+from industrynav_ros.nodes.namespaces import held_robot
+from industrynav_ros.nodes.robot.start import run_on_robot
 from industrynav_ros.runs.plan import Plan, claimed_folder, require_prices
 from industrynav_ros.runs.robot.mission import Mission
 from industrynav_ros.runs.rows import entrants
@@ -30,7 +30,7 @@ def drive_robot(config: str | Path | None = None, **settings: Any) -> Evaluation
 def drive(settings: RobotSettings) -> Evaluation:
     robot, plan = _prepare(settings)
     cmd_vel = resolve(settings.namespace, robot.drivers.base.cmd_vel)
-    with claimed_robot(settings.namespace or "", cmd_vel) as namespace, claimed_folder(plan) as out:
+    with held_robot(settings.namespace, cmd_vel) as namespace, claimed_folder(plan) as out:
         mission = Mission(robot, plan, out)
         log.info("%s Results go to %s", _introduction(robot), out)
         try:
@@ -52,8 +52,7 @@ def _prepare(settings: RobotSettings) -> tuple[Robot, Plan]:
         raise InputError(f"The planner {entrant.label} needs a simulated world. Choose another --planner.")
     require_prices(rules, entrant)
     check(entrant.agent)
-    if not ros_is_available():
-        raise InputError(f"A robot is reached through rclpy, which does not import here. {GET_ROS}")
+    require_ros("robot")
     return Robot(settings, drivers, rules.protocol), Plan(rules, [entrant], Suite([], {}))
 
 

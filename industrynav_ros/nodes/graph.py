@@ -31,12 +31,6 @@ _ON_A_ROBOT: dict[Topic[Any], str] = {
 """The one frame of each step has topics of its own there, since the usual names carry streams."""
 _TICK = 999_983
 """Nanoseconds. A prime, so that round stamps fall on it no more often than others."""
-_ROBOT_MODULES = {
-    SEQUENCER: "robot.episode_node",
-    MONITOR: "robot.safety_monitor_node",
-    BASE: "robot.base_node",
-    WATCHDOG: "robot.watchdog_node",
-}
 
 
 class DiscoveryError(IndustryNavError):
@@ -61,6 +55,8 @@ class Graph:
     pace: float | None = None
     """World seconds shown in a second, where someone watches."""
     robot: Robot | None = None
+    discovery_timeout: float = 15.0
+    """From when every node has made its topics. Discovery takes under a second."""
     epoch: int = field(default_factory=time.time_ns)
     origin: int = field(default_factory=time.monotonic_ns)
 
@@ -82,7 +78,7 @@ class Graph:
         return _ON_A_ROBOT.get(topic, topic.name) if self.robot else topic.name
 
     def module_of(self, node: str) -> str:
-        return _ROBOT_MODULES.get(node, node) if self.robot else node
+        return f"robot.{node}" if self.robot and node in (SEQUENCER, *GUARDS) else f"episode.{node}"
 
     @property
     def nodes(self) -> dict[str, Ports]:

@@ -1,73 +1,83 @@
-"""Keeping two runs on one machine from hearing each other."""
+"""Keeping two runs on one machine from hearing each other, or from driving one base."""
 
+import hashlib
+import logging
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import count
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from industrynav_ros.core.errors import InputError
 
-_MAX_DOMAIN = 232
-
-
-class _TakenError(InputError):
-    pass
+MAX_DOMAIN = 232
+MAX_RUNS = 1000
+log = logging.getLogger(__name__)
 
 
 def domain_id() -> int:
     text = os.environ.get("ROS_DOMAIN_ID", "").strip() or "0"
-    if not text.isdecimal() or int(text) > _MAX_DOMAIN:
+    if not re.fullmatch("[0-9]{1,9}", text) or int(text) > MAX_DOMAIN:
         raise InputError(
-            f"ROS_DOMAIN_ID is {text!r}. Set it to a number from 0 to {_MAX_DOMAIN}, or unset it."
+            f"ROS_DOMAIN_ID is {text!r:.40}. Set it to a number from 0 to {MAX_DOMAIN}, or unset it."
         )
     return int(text)
 
 
-@contextmanager
-def claimed(wanted: str, insist: bool) -> Iterator[str]:
-    """Hold `wanted` in this ROS domain. If another run has it, refuse or take the next free one inside it."""
-    base = wanted.strip("/")
-    for number in count(1):
-        name = "/" + (base if number == 1 else f"{base}/run{number}".lstrip("/"))
-        lock = FileLock(_lock_path(name), timeout=0, mode=0o666)
-        try:
-            lock.acquire()
-        except (Timeout, PermissionError):
-            if insist or number > 1000:
-                raise _TakenError(
-                    f"Another run is using the namespace {name}. Choose another --namespace."
-                ) from None
-            continue
-        try:
-            yield name
-        finally:
-            lock.release()
-        return
+def absolute(name: str | None) -> str:
+    return "/" + (name or "").strip("/")
 
 
 @contextmanager
-def claimed_robot(namespace: str, cmd_vel: str) -> Iterator[str]:
-    """Its velocity topic is held too, since a driver file may name one outside the namespace."""
-    with ExitStack() as claims:
-        try:
-            claims.enter_context(claimed(cmd_vel, insist=True))
-        except _TakenError:
-            raise InputError(f"Another `industrynav robot` drives {cmd_vel}. End it first.") from None
-        try:
-            name = claims.enter_context(claimed(namespace, insist=True))
-        except _TakenError:
-            raise InputError(
-                f"Another run is using the namespace /{namespace.strip('/')}. End it first. An `eval` that "
-                "starts after `robot` takes another namespace by itself."
-            ) from None
+def held_name(name: str, refusal: str) -> Iterator[None]:
+    """Hold a namespace or a topic in this ROS domain, or raise `refusal` if another run has it."""
+    with ExitStack() as stack:
+        if not _hold(name, stack):
+            raise InputError(refusal)
+        yield
+
+
+@contextmanager
+def held_namespace(wanted: str | None, insist: bool = True) -> Iterator[str]:
+    """If another run has it, take the next free one inside it, unless we `insist` on one that was named."""
+    first = absolute(wanted)
+    others = () if insist and wanted is not None else range(2, MAX_RUNS + 1)
+    names = [first, *(f"{first.rstrip('/')}/run{number}" for number in others)]
+    with ExitStack() as stack:
+        if not (name := next((name for name in names if _hold(name, stack)), None)):
+            raise InputError(f"Another run is using the namespace {first}. Choose another --namespace.")
+        if name != "/":
+            log.info("Topics are in the namespace %s, with clock, tf and tf_static inside it.", name)
         yield name
 
 
-def _lock_path(namespace: str) -> Path:
+@contextmanager
+def held_robot(namespace: str | None, cmd_vel: str) -> Iterator[str]:
+    """Its velocity topic is held too, since a driver file may name one outside the namespace."""
+    name = absolute(namespace)
+    in_use = (
+        f"Another run is using the namespace {name}. End it first. An `eval` that starts after `robot` takes "
+        "another namespace by itself."
+    )
+    driven = f"Another `industrynav robot` drives {cmd_vel}. End it first."
+    with held_name(cmd_vel, driven), held_name(name, in_use):
+        yield name
+
+
+def _hold(name: str, stack: ExitStack) -> bool:
+    lock = FileLock(_lock_path(name), timeout=0, mode=0o666)
+    try:
+        stack.enter_context(lock)
+    except OSError:  # It is held, or another user's.
+        return False
+    return True
+
+
+def _lock_path(name: str) -> Path:
     # Not under TMPDIR, which two runs may set differently.
     folder = "/tmp" if os.access("/tmp", os.W_OK) else tempfile.gettempdir()
-    return Path(folder) / f"industrynav-domain{domain_id()}{namespace.replace('/', '.')}.lock"
+    stem = name.replace("/", ".") if len(name) < 200 else f".{hashlib.sha256(name.encode()).hexdigest()}"
+    return Path(folder) / f"industrynav-domain{domain_id()}{stem}.lock"

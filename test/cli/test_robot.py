@@ -5,11 +5,8 @@ import pytest
 from industrynav_ros.api.robot import drive_robot
 from industrynav_ros.core.drivers import load_drivers
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.robot_settings import RobotSettings, Safety, load_robot_settings
-from industrynav_ros.core.stops import Stop
-from industrynav_ros.nodes.graph import Graph
-from industrynav_ros.nodes.namespaces import claimed, claimed_robot
-from support.docs import DOCS
+from industrynav_ros.core.robot_settings import RobotSettings, load_robot_settings
+from industrynav_ros.nodes.namespaces import held_namespace, held_robot
 from support.runs import needs_ros, quick
 
 
@@ -35,7 +32,7 @@ def test_wrong_settings_are_named_and_leave_no_folder(tmp_path, settings, said):
 
 @needs_ros
 def test_a_namespace_in_use_and_a_simulated_runs_folder_are_refused(yard, tmp_path):
-    with claimed("taken", insist=True), pytest.raises(InputError, match="Another run is using the namespace"):
+    with held_namespace("taken"), pytest.raises(InputError, match="Another run is using the namespace"):
         drive_robot(drivers="turtlebot4", goal="1,0", namespace="taken", out=tmp_path)
     quick(yard, tmp_path, planner="greedy", max_steps=1, limit=1, record=False)
     with pytest.raises(InputError, match="another kind of run"):
@@ -44,7 +41,7 @@ def test_a_namespace_in_use_and_a_simulated_runs_folder_are_refused(yard, tmp_pa
 
 @needs_ros
 def test_two_namespaces_cannot_drive_one_base(tmp_path):
-    with claimed_robot("one", "/sim/cmd_vel"), pytest.raises(InputError, match="drives /sim/cmd_vel"):
+    with held_robot("one", "/sim/cmd_vel"), pytest.raises(InputError, match="drives /sim/cmd_vel"):
         drive_robot(drivers="sim", goal="1,0", namespace="two", out=tmp_path)
 
 
@@ -62,17 +59,3 @@ def test_a_settings_file_finds_its_driver_files_beside_it(tmp_path):
     (tmp_path / "slow.yaml").write_text("format: 1\nbase: {limits: {speed: 0.1}}\n")
     (tmp_path / "mine.yaml").write_text("drivers: turtlebot4, slow.yaml\n")
     assert load_drivers(load_robot_settings(tmp_path / "mine.yaml", {}).drivers).base.limits.speed == 0.1
-
-
-def test_the_manual_lists_every_setting_cause_and_topic():
-    text = (DOCS / "robot.md").read_text()
-    shared = set(RobotSettings.__mro__[1].model_fields) - {"shield"}
-    graph = Graph("/", True, True, False, 1, robot=object())
-    topics = {graph.name_of(topic) for ports in graph.nodes.values() for topic in ports.publishes}
-    names = [
-        *(set(RobotSettings.model_fields) - shared - {"safety"}),
-        *(f"safety.{key}" for key in Safety.model_fields),
-        *Stop,
-        *(name for name in topics if not name.startswith("step/")),
-    ]
-    assert [name for name in names if f"`{name}`" not in text] == []

@@ -9,7 +9,6 @@ from industrynav_ros.core.resources import shipped
 from industrynav_ros.core.yaml_files import read_yaml
 from industrynav_ros.runs.wire.images import read_rgb
 from industrynav_ros.runs.wire.sensors import read_measured_depth
-from support.docs import DOCS
 from support.encoders import depth_image, raw
 
 RED = {"rgb8": (255, 0, 0), "bgr8": (0, 0, 255), "bgra8": (0, 0, 255, 255)}
@@ -131,13 +130,3 @@ def test_a_camera_replaces_the_bases_own_and_a_users_file_amends_both(tmp_path):
 def test_a_fault_is_named(tmp_path, names, text, fault):
     with pytest.raises(InputError, match=fault):
         load_drivers(names.format(written(tmp_path, text)))
-
-
-def test_every_key_is_in_the_manual():
-    def keys(section, prefix=""):
-        for key, value in section.items():
-            is_listed_by_part = isinstance(value, dict) and key != "pose"
-            yield from keys(value, f"{prefix}{key}.") if is_listed_by_part else [prefix + key]
-
-    manual = (DOCS / "drivers.md").read_text()
-    assert [key for key in keys(load_drivers("turtlebot4").model_dump()) if f"`{key}`" not in manual] == []

@@ -8,7 +8,7 @@ from industrynav_ros.runs.wire import topics
 from industrynav_ros.runs.wire.types import header, message, serialize
 
 pytest.importorskip("rclpy")
-from industrynav_ros.nodes.images import read_any_rgb
+from industrynav_ros.nodes.messaging.images import read_any_rgb
 
 HAS_CV_BRIDGE = importlib.util.find_spec("cv_bridge") is not None
 needs_cv_bridge = pytest.mark.skipif(not HAS_CV_BRIDGE, reason="needs ROS 2's cv_bridge")

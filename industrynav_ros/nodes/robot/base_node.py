@@ -5,10 +5,10 @@ import time
 from contextlib import closing
 
 from industrynav_ros.core.stops import Stop
-from industrynav_ros.nodes.intake import Intake
-from industrynav_ros.nodes.link import Link
+from industrynav_ros.nodes.drivers.sensors import Sensors
+from industrynav_ros.nodes.messaging.graph_io import GraphIO
+from industrynav_ros.nodes.robot.heartbeats import HeartbeatSender, robot_of, roll_call
 from industrynav_ros.nodes.robot.motors import Motors
-from industrynav_ros.nodes.robot.pulse import Pulse, robot_of, roll_call
 from industrynav_ros.runs.robot.base import Base
 from industrynav_ros.runs.robot.mission import Mission
 from industrynav_ros.runs.wire import topics
@@ -17,42 +17,42 @@ from industrynav_ros.runs.wire.payloads import Command, EpisodeState
 log = logging.getLogger(__name__)
 
 
-def run(link: Link, _mission: Mission) -> None:
-    with closing(Motors(link)) as motors:
-        node = _BaseNode(link, motors)
+def run(ros: GraphIO, _mission: Mission) -> None:
+    with closing(Motors(ros)) as motors:
+        node = _BaseNode(ros, motors)
         while True:
             node.spin()
 
 
 class _BaseNode:
-    def __init__(self, link: Link, motors: Motors) -> None:
-        robot = robot_of(link)
-        self._link, self._motors, self._drivers = link, motors, robot.drivers
+    def __init__(self, ros: GraphIO, motors: Motors) -> None:
+        robot = robot_of(ros)
+        self._ros, self._motors, self._drivers = ros, motors, robot.drivers
         self._base = Base(
             robot.protocol, robot.drivers.base.limits, robot.settings.safety, robot.settings.dry_run
         )
-        self._intake = Intake(link.node, robot.drivers, {"odom"}, self._on_odometry)
-        self._pulse, self._roll = Pulse(link), roll_call(link)
+        self._sensors = Sensors(ros.node, robot.drivers, {"odom"}, self._on_odometry)
+        self._heartbeat, self._roll = HeartbeatSender(ros), roll_call(ros)
         self._stamp: int | None = None
         """Of our last result. A command must carry it, so none is obeyed twice, or from another run."""
         self._told: Stop | None = None
-        link.listen(topics.CLEARANCE, lambda stamp, said: self._base.hear(link.graph.instant(stamp), said))
-        link.listen(topics.COMMAND, self._on_command)
-        link.listen(topics.EPISODE, self._on_episode)
+        ros.listen(topics.CLEARANCE, lambda stamp, said: self._base.hear(ros.graph.instant(stamp), said))
+        ros.listen(topics.COMMAND, self._on_command)
+        ros.listen(topics.EPISODE, self._on_episode)
 
     def spin(self) -> None:
-        self._link.spin(self._base.time_to_wait(time.monotonic()))
+        self._ros.spin_once(self._base.time_to_wait(time.monotonic()))
         now, base = time.monotonic(), self._base
-        is_stale = self._intake.age("odom") > self._drivers.base.timeout
+        is_stale = self._sensors.age("odom") > self._drivers.base.timeout
         lack = self._motors.lack()
         outside = self._roll.stop(now) or lack or (Stop.STALE_ODOMETRY if is_stale else None)
         if velocity := base.step(now, outside):
             self._motors.send(velocity)
-        self._pulse.beat(base.is_moving, base.hindrance(now, outside), self._motors.skew)
+        self._heartbeat.beat(base.is_moving, base.hindrance(now, outside), self._motors.skew)
         self._tell(base.stopped_by, now)
         if result := base.take_result():
-            self._stamp = self._link.graph.now()
-            self._link.publish(self._stamp, [(topics.ACTION_RESULT, result)])
+            self._stamp = self._ros.graph.now()
+            self._ros.publish(self._stamp, [(topics.ACTION_RESULT, result)])
 
     def _tell(self, stop: Stop | None, now: float) -> None:
         if stop and stop not in (self._told, Stop.DRY_RUN):
@@ -61,9 +61,9 @@ class _BaseNode:
         self._told = stop
 
     def _on_odometry(self, _stream: str) -> None:
-        if sample := self._intake.odom():
+        if sample := self._sensors.odom():
             self._base.sense(sample)
-            self._motors.skew, self._motors.frame = self._intake.offset("odom"), sample.value.body_frame
+            self._motors.skew, self._motors.frame = self._sensors.offset("odom"), sample.value.body_frame
 
     def _on_command(self, stamp: int, command: Command) -> None:
         if stamp == self._stamp:

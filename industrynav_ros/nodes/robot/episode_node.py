@@ -12,11 +12,11 @@ from industrynav_ros.core.actions import Cause
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.pose import Point
 from industrynav_ros.core.records import Ending, StepRecord
-from industrynav_ros.nodes.episode_node import EPISODE_PATIENCE, GraphRig, expecting
-from industrynav_ros.nodes.external import await_external
-from industrynav_ros.nodes.intake import Intake
-from industrynav_ros.nodes.link import Link
-from industrynav_ros.nodes.robot.pulse import robot_of, roll_call
+from industrynav_ros.nodes.drivers.sensors import Sensors
+from industrynav_ros.nodes.episode.episode_node import EPISODE_PATIENCE, GraphRig, expecting
+from industrynav_ros.nodes.episode.external_planner import await_external
+from industrynav_ros.nodes.messaging.graph_io import GraphIO
+from industrynav_ros.nodes.robot.heartbeats import robot_of, roll_call
 from industrynav_ros.planners.registry import EXTERNAL
 from industrynav_ros.report.escaping import one_line
 from industrynav_ros.report.story import deed
@@ -35,12 +35,12 @@ _SHOWN_REASONING = 200
 Goal = tuple[str, Point]
 
 
-def run(link: Link, mission: Mission) -> None:
-    settings, dispatcher = robot_of(link).settings, _Dispatcher(link, mission)
+def run(ros: GraphIO, mission: Mission) -> None:
+    settings, dispatcher = robot_of(ros).settings, _Dispatcher(ros, mission)
     while not mission.camera():
         dispatcher.pause()
     if settings.planner_name.lower() == EXTERNAL:
-        await_external(link)
+        await_external(ros)
     if settings.goal is None:
         dispatcher.serve()
     else:
@@ -48,20 +48,20 @@ def run(link: Link, mission: Mission) -> None:
 
 
 class _Dispatcher:
-    def __init__(self, link: Link, mission: Mission) -> None:
-        self._link, self._mission, self._robot = link, mission, robot_of(link)
-        self._intake = Intake(link.node, self._robot.drivers, {"odom", "tf"})
-        self._roll = roll_call(link)
+    def __init__(self, ros: GraphIO, mission: Mission) -> None:
+        self._ros, self._mission, self._robot = ros, mission, robot_of(ros)
+        self._sensors = Sensors(ros.node, self._robot.drivers, {"odom", "tf"})
+        self._roll = roll_call(ros)
         self._goals: list[Goal] = []
 
     def pause(self) -> None:
         deadline = time.monotonic() + _POLL
         while (left := deadline - time.monotonic()) > 0:
-            self._link.spin(left)
+            self._ros.spin_once(left)
 
     def serve(self) -> None:
         """The subscription is volatile, so a goal that was latched earlier never sets the robot going."""
-        goals = self._link.node.create_subscription(PoseStamped, GOAL_TOPIC, self._on_goal, 1)
+        goals = self._ros.node.create_subscription(PoseStamped, GOAL_TOPIC, self._on_goal, 1)
         while True:
             log.info(
                 "Waiting for a goal on %s. Give one with RViz's goal tool; Ctrl-C ends the run.",
@@ -94,10 +94,10 @@ class _Dispatcher:
             "%s: to (%.2f, %.2f) in %s, %.1f m away.",
             *(episode.id, *episode.goal, one_line(episode.frame), episode.start.distance_to(episode.goal)),
         )
-        run_episode(job, _RobotRig(self._link, job, self._goals), self._mission)
+        run_episode(job, _RobotRig(self._ros, job, self._goals), self._mission)
 
     def _job(self, frame: str, goal: Point, may_wait: bool) -> Job:
-        stop, odometry, tree = self._roll.stop(time.monotonic()), self._intake.odom(), self._intake.tree
+        stop, odometry, tree = self._roll.stop(time.monotonic()), self._sensors.odom(), self._sensors.tree
         if stop or self._roll.base.moving or not odometry:
             if may_wait and not (stop and stop.is_final):
                 raise _NotYet
@@ -125,8 +125,8 @@ class _NotYet(Exception):
 class _RobotRig(GraphRig):
     advice = "Every finished step is kept."
 
-    def __init__(self, link: Link, job: Job, newer_goals: list[Goal]) -> None:
-        super().__init__(link, job, link.graph.now())
+    def __init__(self, ros: GraphIO, job: Job, newer_goals: list[Goal]) -> None:
+        super().__init__(ros, job, ros.graph.now())
         self._newer_goals = newer_goals
 
     def reset(self) -> Reading:
@@ -135,7 +135,7 @@ class _RobotRig(GraphRig):
             (topics.EPISODE, self._job.state()),
             (topics.FRAMED_GOAL, (episode.frame, episode.goal)),
         ]
-        self._link.publish(self.stamp, posts)
+        self._ros.publish(self.stamp, posts)
         return self._read(EPISODE_PATIENCE)
 
     def ask(self, request: Request) -> Answer:
@@ -160,13 +160,13 @@ class _RobotRig(GraphRig):
 
     def _read(self, _patience: float) -> Reading:
         """The watchdog ends the run long before these waits do."""
-        link, patience = self._link, 2 * EPISODE_PATIENCE
+        ros, patience = self._ros, 2 * EPISODE_PATIENCE
         with expecting("base_node", patience, self.advice):
-            self.stamp, done = link.take(topics.ACTION_RESULT, timeout=patience)
+            self.stamp, done = ros.take(topics.ACTION_RESULT, timeout=patience)
         with expecting("safety_monitor_node", patience, self.advice):
-            self._pose = link.at(topics.ODOM, self.stamp, patience)
-            self._sight = link.at(topics.SIGHT, self.stamp, patience)
-            safety = link.at(topics.SAFETY, self.stamp, patience)
+            self._pose = ros.at(topics.ODOM, self.stamp, patience)
+            self._sight = ros.at(topics.SIGHT, self.stamp, patience)
+            safety = ros.at(topics.SAFETY, self.stamp, patience)
         ending = Ending("cut", "A new goal took its place.") if self._newer_goals else None
         if self._sight.stop:
             ending = ending_by(self._sight.stop, has_steps=done.action is not None)

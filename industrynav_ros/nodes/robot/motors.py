@@ -8,9 +8,9 @@ from geometry_msgs.msg import Twist, TwistStamped, Vector3
 
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.stops import Stop
-from industrynav_ros.nodes.drive_topic import VELOCITY_TYPES, cmd_vel_types
-from industrynav_ros.nodes.link import Link
-from industrynav_ros.nodes.robot.pulse import robot_of
+from industrynav_ros.nodes.drivers.cmd_vel import VELOCITY_TYPES, cmd_vel_types
+from industrynav_ros.nodes.messaging.graph_io import GraphIO
+from industrynav_ros.nodes.robot.heartbeats import robot_of
 from industrynav_ros.runs.robot.base import PERIOD
 from industrynav_ros.runs.robot.manoeuvre import ZERO, Velocity
 from industrynav_ros.runs.robot.roll_call import RollCall
@@ -23,11 +23,11 @@ _LAST_ZEROS = 10
 class Motors:
     """A dry run never makes the publisher."""
 
-    def __init__(self, link: Link) -> None:
+    def __init__(self, ros: GraphIO) -> None:
         self.skew = 0.0
         """Of the base's clock. Controllers drop a TwistStamped that is old by their own clock."""
         self.frame = "base_link"
-        self._node, self._robot = link.node, robot_of(link)
+        self._node, self._robot = ros.node, robot_of(ros)
         self._publisher: Any = None
         self._looked = 0.0
 

@@ -11,10 +11,10 @@ import cv2
 from industrynav_ros.core.actions import Result
 from industrynav_ros.core.errors import IndustryNavError
 from industrynav_ros.core.stops import Stop
-from industrynav_ros.nodes.intake import STREAMS, Intake
-from industrynav_ros.nodes.link import Link
+from industrynav_ros.nodes.drivers.sensors import STREAMS, Sensors
+from industrynav_ros.nodes.messaging.graph_io import GraphIO
+from industrynav_ros.nodes.robot.heartbeats import HeartbeatSender, robot_of, roll_call
 from industrynav_ros.nodes.robot.motors import Brake, Motors
-from industrynav_ros.nodes.robot.pulse import Pulse, robot_of, roll_call
 from industrynav_ros.perception.floor_fit import measured_mount, misplacement
 from industrynav_ros.perception.monitor import SafetyStatus
 from industrynav_ros.runs.robot.base import PERIOD
@@ -32,35 +32,35 @@ _SKEW_WORTH_NAMING = 1.0
 _CALENDAR = 1e9
 
 
-def run(link: Link, mission: Mission) -> None:
+def run(ros: GraphIO, mission: Mission) -> None:
     cv2.setNumThreads(1)
     gc.freeze()  # A full collection of all that was imported takes longer than a frame.
     # It brakes as the watchdog does, for the day when that and base_node are lost together.
-    with closing(Motors(link)) as motors:
-        monitor = _Monitor(link, motors)
+    with closing(Motors(ros)) as motors:
+        monitor = _Monitor(ros, motors)
         monitor.await_drivers(mission)
         while True:
             monitor.take_frame(*monitor.await_result())
 
 
 class _Monitor:
-    def __init__(self, link: Link, motors: Motors) -> None:
-        robot = robot_of(link)
-        self._link, self._motors, self._settings = link, motors, robot.settings
+    def __init__(self, ros: GraphIO, motors: Motors) -> None:
+        robot = robot_of(ros)
+        self._ros, self._motors, self._settings = ros, motors, robot.settings
         self._sentry = Sentry(robot.protocol, robot.drivers, robot.settings.safety, robot.settings.dry_run)
-        self._intake = Intake(link.node, robot.drivers, STREAMS, self._on_sample)
-        self._pulse, self._roll = Pulse(link), roll_call(link)
+        self._sensors = Sensors(ros.node, robot.drivers, STREAMS, self._on_sample)
+        self._heartbeat, self._roll = HeartbeatSender(ros), roll_call(ros)
         self._brake = Brake(motors, self._roll)
         self._said: Clearance | None = None
         self._said_at, self._looked_at = -math.inf, object()
         self._frame: str | None = None
         self._results: list[tuple[int, ActionResult]] = []
-        link.listen(topics.EPISODE, self._on_episode)
-        link.listen(topics.ACTION_RESULT, lambda *result: self._results.append(result))
+        ros.listen(topics.EPISODE, self._on_episode)
+        ros.listen(topics.ACTION_RESULT, lambda *result: self._results.append(result))
 
     def await_drivers(self, mission: Mission) -> None:
         began, has_told = time.monotonic(), False
-        while (missing := " ".join(self._intake.missing())) or time.monotonic() < began + _LISTENING:
+        while (missing := " ".join(self._sensors.missing())) or time.monotonic() < began + _LISTENING:
             if missing and time.monotonic() > began + self._settings.start_timeout:
                 raise IndustryNavError(
                     f"The drivers were not ready within {self._settings.start_timeout:g} s. {missing} Check "
@@ -70,7 +70,7 @@ class _Monitor:
                 log.info("Waiting for the drivers. %s", missing)
             self._spin()
         self._name_skews()
-        depth = self._intake.depth()
+        depth = self._sensors.depth()
         assert depth
         if (seen := measured_mount(depth.value)) and (fault := misplacement(depth.value.mount, seen)):
             log.warning("%s Until then, the floor may count as an obstacle, or a low thing as floor.", fault)
@@ -100,13 +100,13 @@ class _Monitor:
             return stop
         if self._roll.base.moving:
             return Stop.STALE_ODOMETRY
-        return None if self._intake.frame(after=since) else Stop.STALE_COLOR
+        return None if self._sensors.frame(after=since) else Stop.STALE_COLOR
 
     def _publish_frame(self, stamp: int, status: SafetyStatus, stop: Stop | None) -> None:
-        odom, depth, color = self._intake.odom(), self._intake.depth(), self._intake.color()
+        odom, depth, color = self._sensors.odom(), self._sensors.depth(), self._sensors.color()
         assert odom and depth and color and self._frame  # noqa: PT018
         posts: list[topics.Post] = [
-            (topics.ODOM, pose_in(self._frame, self._intake.tree, odom)),
+            (topics.ODOM, pose_in(self._frame, self._sensors.tree, odom)),
             (topics.CAMERA_INFO, depth.value.intrinsics),
             (topics.DEPTH, depth.value.depth),
             (topics.RGB, color.value),
@@ -114,32 +114,32 @@ class _Monitor:
             (topics.SAFETY, status),
             (topics.SIGHT, Sight(Stamps(color.stamp, depth.stamp, odom.stamp), odom.value.pose, stop)),
         ]
-        self._link.publish(stamp, posts)
+        self._ros.publish(stamp, posts)
 
     def _spin(self) -> Clearance:
-        self._link.spin(PERIOD)
-        intake, depth = self._intake, self._intake.depth()
+        self._ros.spin_once(PERIOD)
+        sensors, depth = self._sensors, self._sensors.depth()
         if is_new := depth is not None and depth is not self._looked_at:
             assert depth
             self._sentry.look(depth.value)
             self._looked_at = depth
         said, now = (
-            self._sentry.clearance(intake.contacts(), intake.age("depth"), intake.age("odom")),
+            self._sentry.clearance(sensors.contacts(), sensors.age("depth"), sensors.age("odom")),
             time.monotonic(),
         )
-        if is_new or said != self._said or now - self._said_at > self._pulse.period:
-            self._link.publish(
-                self._link.graph.now(), [(topics.CLEARANCE, said), *[(topics.WARNING, said.warning)] * is_new]
+        if is_new or said != self._said or now - self._said_at > self._heartbeat.period:
+            self._ros.publish(
+                self._ros.graph.now(), [(topics.CLEARANCE, said), *[(topics.WARNING, said.warning)] * is_new]
             )
             self._said, self._said_at = said, now
         self._brake.watch()
         self._motors.lack()
-        self._pulse.beat()
+        self._heartbeat.beat()
         return said
 
     def _name_skews(self) -> None:
         for device, stream in (("base", "odom"), ("camera", "depth")):
-            if time.time() + (offset := self._intake.offset(stream)) < _CALENDAR:
+            if time.time() + (offset := self._sensors.offset(stream)) < _CALENDAR:
                 log.info("The %s's stamps are no dates, and are taken for simulated time.", device)
             elif abs(offset) > _SKEW_WORTH_NAMING:
                 size = f"{abs(offset):.1f} s" if abs(offset) < 86400 else f"{abs(offset) / 86400:.1f} days"
@@ -147,7 +147,7 @@ class _Monitor:
                 log.info("The %s's clock is %s %s this computer's. That is allowed for.", device, size, side)
 
     def _on_sample(self, stream: str) -> None:
-        if stream == "odom" and (sample := self._intake.odom()):
+        if stream == "odom" and (sample := self._sensors.odom()):
             self._sentry.sense(sample)
 
     def _on_episode(self, _stamp: int, state: EpisodeState) -> None:

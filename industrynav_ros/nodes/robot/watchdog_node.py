@@ -2,18 +2,18 @@
 
 from contextlib import closing
 
-from industrynav_ros.nodes.link import Link
+from industrynav_ros.nodes.messaging.graph_io import GraphIO
+from industrynav_ros.nodes.robot.heartbeats import HeartbeatSender, beating, roll_call
 from industrynav_ros.nodes.robot.motors import Brake, Motors
-from industrynav_ros.nodes.robot.pulse import Pulse, beating, roll_call
 from industrynav_ros.runs.robot.base import PERIOD
 from industrynav_ros.runs.robot.mission import Mission
 from industrynav_ros.runs.robot.roll_call import SUPERVISOR
 
 
-def run(link: Link, mission: Mission) -> None:
-    with closing(Motors(link)) as motors, beating(link, SUPERVISOR, ping=mission.camera):
-        pulse, brake = Pulse(link), Brake(motors, roll_call(link))
+def run(ros: GraphIO, mission: Mission) -> None:
+    with closing(Motors(ros)) as motors, beating(ros, SUPERVISOR, ping=mission.camera):
+        heartbeat, brake = HeartbeatSender(ros), Brake(motors, roll_call(ros))
         while True:
-            link.spin(PERIOD)
+            ros.spin_once(PERIOD)
             brake.watch()
-            pulse.beat(stop=motors.lack())  # The base waits until we too can reach the motors.
+            heartbeat.beat(stop=motors.lack())  # The base waits until we too can reach the motors.

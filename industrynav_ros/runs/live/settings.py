@@ -1,14 +1,14 @@
 """Every setting of the real-time simulator."""
 
 import math
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import Field, model_validator
 
 from industrynav_ros.core.camera import Intrinsics
 from industrynav_ros.core.protocol import Body, Camera, Movers, Protocol
 from industrynav_ros.core.schema import Schema
-from industrynav_ros.core.settings import AnyCase, Namespace, RealTimeFactor, Start
+from industrynav_ros.core.settings import Namespace, RealTimeFactor, Start
 
 
 class Playing(Schema):
@@ -24,10 +24,10 @@ class ReplaySettings(Playing):
 
 
 class LiveSettings(Playing):
-    """docs/watching.md says what each means."""
+    """docs/reference/settings.md says what each means."""
 
     namespace: Namespace = "/sim"
-    vehicle: Annotated[Literal["robot", "drone", "car"], AnyCase] = "robot"
+    vehicle: Literal["robot", "drone", "car"] = "robot"
     world: str = Field("orderly_aisles", min_length=1)
     task: str | None = None
     start: Start | None = None

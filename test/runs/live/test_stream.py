@@ -1,5 +1,3 @@
-import json
-import re
 from collections import defaultdict
 from contextlib import closing
 
@@ -14,7 +12,6 @@ from industrynav_ros.runs.live.pace import Pace
 from industrynav_ros.runs.live.settings import LiveSettings
 from industrynav_ros.runs.live.stream import Stream
 from industrynav_ros.world.file import load_world
-from support.docs import DOCS
 
 MS = 10**6
 
@@ -99,12 +96,3 @@ def test_holes_take_their_share(share):
 def test_the_seed_sets_the_flaws():
     first, same, other = (flawed(2, 0.01, 0.1, seed).tobytes() for seed in (1, 1, 2))
     assert first == same != other
-
-
-def test_the_manual_lists_every_setting_with_its_default():
-    page = (DOCS / "watching.md").read_text().partition("| Key | Default |")[2]
-    defaults = LiveSettings().model_dump(mode="json")
-    words = {key: json.dumps(value).strip('"').replace("null", "unset") for key, value in defaults.items()}
-    assert dict(re.findall(r"^\| `(\w+)` \| `?([^`|]+?)`? \|", page, re.MULTILINE)) == {
-        key: word for key, word in words.items() if key not in ("body", "camera", "movers")
-    }

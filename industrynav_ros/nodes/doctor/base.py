@@ -1,0 +1,96 @@
+"""Whether the base would hear a command, and whether its switches let it move."""
+
+from collections.abc import Iterator
+
+from rclpy.duration import Infinite
+from rclpy.qos import LivelinessPolicy, QoSCompatibility, QoSProfile, qos_check_compatible
+
+from industrynav_ros.core.drivers import resolve
+from industrynav_ros.core.findings import Finding
+from industrynav_ros.nodes.doctor.survey import Survey, names
+from industrynav_ros.nodes.drivers.cmd_vel import VELOCITY_TYPES
+from industrynav_ros.nodes.drivers.switches import NO_CREATE_MSGS
+from industrynav_ros.nodes.messaging.qos import is_latched
+
+_OURS = QoSProfile(
+    depth=1, deadline=Infinite, liveliness=LivelinessPolicy.AUTOMATIC, liveliness_lease_duration=Infinite
+)
+"""The default profile, reliable and volatile, as discovery reports it."""
+
+
+def check_cmd_vel(survey: Survey) -> Iterator[Finding]:
+    topic = resolve(survey.node.get_namespace(), survey.drivers.base.cmd_vel)
+    yield _listeners(survey, topic)
+    for listener in survey.subscribers(topic):
+        verdict, reason = qos_check_compatible(_OURS, listener.qos_profile)
+        if verdict == QoSCompatibility.ERROR:
+            lack = f"{names([listener])} would not hear {topic}: {clause(reason)}."
+            yield Finding(
+                "QoS", "FAIL", f"{lack} Let it subscribe with the default or the sensor-data profile."
+            )
+    if rivals := survey.publishers(topic):
+        fix = "A command of theirs overrides a stop. Shut them down, or put twist_mux in between."
+        yield Finding("cmd_vel", "warn", f"{topic} is also published by {names(rivals)}. {fix}")
+
+
+def _listeners(survey: Survey, topic: str) -> Finding:
+    listeners = [found for found in survey.subscribers(topic) if found.topic_type in VELOCITY_TYPES.values()]
+    kinds = {key for key, kind in VELOCITY_TYPES.items() if any(f.topic_type == kind for f in listeners)}
+    chosen = survey.drivers.base.cmd_vel_type
+    if not listeners:
+        fix = survey.offer("base.cmd_vel", _velocity_topics(survey))
+        return Finding("cmd_vel", "FAIL", f"Nobody takes a Twist or a TwistStamped on {topic}. {fix}")
+    facts = f"{names(listeners)} takes {' and '.join(sorted(kinds))} on {topic}."
+    if chosen not in ("auto", *kinds):
+        return Finding("cmd_vel", "FAIL", f"{facts} Set base.cmd_vel_type to auto, not {chosen}.")
+    if chosen == "auto" and len(kinds) > 1:
+        return Finding("cmd_vel", "FAIL", f"{facts} Set base.cmd_vel_type to the one that the base takes.")
+    return Finding("cmd_vel", "ok", facts)
+
+
+def _velocity_topics(survey: Survey) -> list[str]:
+    return sorted(
+        topic
+        for topic, _ in survey.node.get_topic_names_and_types()
+        if any(found.topic_type in VELOCITY_TYPES.values() for found in survey.subscribers(topic))
+    )
+
+
+def check_switches(survey: Survey) -> Iterator[Finding]:
+    assert survey.sensors.switches
+    base, inputs, state = survey.drivers.base, survey.sensors.switches.inputs, survey.sensors.contacts()
+    felt = [inputs[key].topic for key in ("bumper", "hazards") if key in inputs and inputs[key].offered]
+    if (base.hazards and "hazards" not in inputs) or (base.dock and "dock" not in inputs):
+        yield Finding("Bumper", "warn", NO_CREATE_MSGS)
+    elif not felt:
+        topics = (
+            " or ".join(inputs[key].topic for key in ("hazards", "bumper") if key in inputs) or "a bumper"
+        )
+        fix = base.hint or "If there is a bumper, publish it as std_msgs/Bool and set base.bumper."
+        yield Finding("Bumper", "warn", f"Nobody publishes {topics}, so a bump is not felt. {fix}")
+    if pressed := ("bump" if state.bumper else state.hazard):
+        yield Finding("Bumper", "FAIL", f"The base reports a {pressed}. Put the robot on open, level floor.")
+    elif felt:
+        yield Finding("Bumper", "ok", f"Nothing is reported on {' or '.join(felt)}.")
+    if state.docked:
+        undock = f"{resolve(survey.node.get_namespace(), 'undock')} irobot_create_msgs/action/Undock {{}}"
+        yield Finding("Dock", "FAIL", f"The robot is on its dock. Run: ros2 action send_goal {undock}")
+    if "estop" in inputs:
+        yield _estop(survey, inputs["estop"].topic, bool(inputs["estop"].offered), state.estop)
+
+
+def _estop(survey: Survey, topic: str, is_published: bool, is_pressed: bool) -> Finding:
+    if is_pressed:
+        return Finding("E-stop", "FAIL", f"{topic} is true. Release the emergency stop.")
+    if not is_published:
+        fix = "Publish your stop button there as std_msgs/Bool, or set base.estop."
+        return Finding("E-stop", "warn", f"Nobody publishes {topic}. {fix}")
+    if not all(is_latched(publisher.qos_profile) for publisher in survey.publishers(topic)):
+        fix = "Publish it reliably and transient-local, or again and again."
+        return Finding("E-stop", "warn", f"{topic} is volatile, so a press before the start is missed. {fix}")
+    return Finding("E-stop", "ok", f"{topic} is latched, and not pressed.")
+
+
+def clause(reason: str) -> str:
+    """Of rmw's "ERROR: Best effort publisher and reliable subscription;"."""
+    return "; ".join(part.removeprefix("ERROR: ").lower() for part in reason.split(";") if "ERROR" in part)

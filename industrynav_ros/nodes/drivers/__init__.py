@@ -1,0 +1,1 @@
+"""Listening to a real robot's drivers, whatever their QoS, types and clocks."""

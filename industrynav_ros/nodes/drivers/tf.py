@@ -1,0 +1,44 @@
+"""A robot's TF tree, wherever it is published. ROS from wheels has no tf2_ros."""
+
+from functools import partial
+from typing import Any
+
+from industrynav_ros.core.drivers import resolve
+from industrynav_ros.core.transforms import TransformTree
+from industrynav_ros.nodes.drivers.driver_topic import DriverTopic
+from industrynav_ros.nodes.messaging.types import ros_type
+from industrynav_ros.runs.wire.spatial import read_links
+
+TF_TYPE = "tf2_msgs/TFMessage"
+
+
+class TfListener:
+    """Robots that keep TF inside their namespace have equal frame names, so two trees are never mixed."""
+
+    def __init__(self, node: Any, chosen: str | None = None) -> None:
+        self._own = resolve(node.get_namespace(), chosen or "tf")
+        self.trees = {topic: TransformTree() for topic in (self._own, self._own if chosen else "/tf")}
+        self.inputs = [
+            DriverTopic(node, {name: TF_TYPE}, partial(_add, tree), "all")
+            for topic, tree in self.trees.items()
+            for name in (topic, f"{topic}_static")
+            if ros_type(TF_TYPE)
+        ]
+
+    @property
+    def topic(self) -> str:
+        """Our namespace's if anyone publishes TF there, and otherwise the root's."""
+        is_used = any(source.offered for source in self.inputs[:2]) or self.trees[self._own].frames
+        return self._own if is_used else list(self.trees)[-1]
+
+    @property
+    def namespace(self) -> str:
+        return self.topic.rpartition("/")[0] or "/"
+
+    @property
+    def tree(self) -> TransformTree:
+        return self.trees[self.topic]
+
+
+def _add(tree: TransformTree, transforms: Any) -> None:
+    tree.add(read_links(transforms))

@@ -1,0 +1,1 @@
+"""`sim` and `replay`: nodes that play in real time."""

@@ -1,0 +1,1 @@
+"""A node's publishers and subscriptions for our own topics."""

@@ -1,0 +1,63 @@
+"""What every node of ours has: an rclpy node, its executor, and one way to subscribe and to publish.
+
+Messages cross rclpy already serialised. The same codecs then serve the graph and the bags, and an image is
+never converted item by item.
+"""
+
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.nodes.messaging.images import read_any_rgb
+from industrynav_ros.nodes.messaging.qos import QUIET_PUBLISHER, QUIET_SUBSCRIPTION, qos
+from industrynav_ros.nodes.messaging.types import read_message, required_type
+from industrynav_ros.runs.wire import topics
+from industrynav_ros.runs.wire.topics import Topic
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+QUEUE = 10
+LONGEST_WAIT = 0.2
+"""Python runs signal handlers only between two waits."""
+
+
+class NodeIO:
+    def __init__(self, name: str, namespace: str) -> None:
+        self.name = name
+        self.node = Node(
+            name, namespace=namespace, start_parameter_services=False, use_global_arguments=False
+        )
+        self._executor = SingleThreadedExecutor()
+        self._executor.add_node(self.node)
+
+    def close(self) -> None:
+        self._executor.shutdown()
+        self.node.destroy_node()
+
+    def spin_once(self, timeout: float) -> None:
+        """Take one message in, or wait so long for one."""
+        self._executor.spin_once(timeout_sec=timeout)
+
+    def _subscribe(self, topic: Topic[T], name: str, hear: Callable[[int, T], None], quiet: bool) -> None:
+        decode: Any = read_any_rgb if topic is topics.RGB else topic.decode
+
+        def receive(data: bytes) -> None:
+            try:
+                stamp, value = decode(read_message(data, topic.type))
+            except InputError as error:
+                log.warning("%s dropped a message on %s. %s", self.name, name, error)
+            else:
+                hear(stamp, value)
+
+        kind, options = required_type(topic.type), QUIET_SUBSCRIPTION if quiet else {}
+        self.node.create_subscription(kind, name, receive, qos(QUEUE, topic.latched), raw=True, **options)
+
+    def _publisher(self, topic: Topic[Any], name: str, quiet: bool) -> Any:
+        """None for TF where tf2_msgs could not be built."""
+        kind, profile = required_type(topic.type), qos(1 if topic.latched else QUEUE, topic.latched)
+        return kind and self.node.create_publisher(kind, name, profile, **(QUIET_PUBLISHER if quiet else {}))

@@ -1,0 +1,1 @@
+"""`qa live`: questions about the camera's view."""

@@ -1,0 +1,1 @@
+"""What the files in launch/ share. `ros2 launch` lacks our dependencies, so none is imported here."""

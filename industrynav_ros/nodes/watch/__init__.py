@@ -1,0 +1,1 @@
+"""`--rviz`: the displays beside a run."""
