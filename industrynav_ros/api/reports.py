@@ -1,15 +1,15 @@
 """Reports of finished or running evaluations."""
 
 import math
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from industrynav_ros.core.errors import InputError, unknown
-from industrynav_ros.core.files import user_path
+from industrynav_ros.core.files import user_path, writing
 from industrynav_ros.report.exports import EXPORTS
 from industrynav_ros.report.page import write_report
 from industrynav_ros.report.results import Result, Row, load_rows
-from industrynav_ros.report.video import write_video
 from industrynav_ros.runs.manifest import sha256
 from industrynav_ros.runs.run_folder import RunFolder, find_runs, folder_name
 
@@ -33,6 +33,8 @@ def export_report(runs: Sequence[Place], kind: str) -> str:
 
 def make_video(runs: Sequence[Place], episode: str, out: Place | None = None) -> list[Path]:
     """A video of this episode for each row in which it has ended."""
+    from industrynav_ros.report.video import write_video
+
     folders, destination = _find(runs), _destination(runs, out)
     found = _ended(load_rows(folders), episode)
     names = [folder_name(row.label)[:_LONGEST_NAME] for row, _ in found]
@@ -59,7 +61,7 @@ def _find(runs: Sequence[Place]) -> list[RunFolder]:
     found = []
     for path in map(_resolved, runs):
         if not (own := find_runs(path)):
-            fault = "is no run folder: it has no run.json" if path.exists() else "does not exist"
+            fault = "is no run folder: it has no run.json" if os.path.exists(path) else "does not exist"  # noqa: PTH110
             raise InputError(f"{path} {fault}. Give the --out of an `industrynav eval`.")
         found += own
     return list(dict.fromkeys(found))
@@ -72,10 +74,11 @@ def _destination(runs: Sequence[Place], out: Place | None) -> Path:
         name = f"comparison-{sha256(ascii([str(path) for path in paths]))[:8]}"
         return paths[0] if len(paths) == 1 else _resolved(Path("runs", name))
     folder = _resolved(out)
-    if folder.is_file() or (folder.suffix in (".html", ".mp4") and not folder.is_dir()):
-        raise InputError(f"--out {out} names a file. Name the folder to write into.")
+    with writing(folder):
+        if folder.is_file() or (folder.suffix.lower() in (".html", ".mp4") and not folder.is_dir()):
+            raise InputError(f"--out {out} names a file. Name the folder to write into.")
     return folder
 
 
 def _resolved(place: Place) -> Path:
-    return user_path(place).resolve()
+    return Path(os.path.realpath(user_path(place)))

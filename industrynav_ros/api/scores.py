@@ -1,5 +1,6 @@
 """Scoring what was recorded."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,9 +9,8 @@ from industrynav_ros.core.files import user_path
 from industrynav_ros.core.pose import Point
 from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.core.settings import Goal
-from industrynav_ros.runs.bag.scores import score_bag
-from industrynav_ros.runs.bag.storage import bag_files
 from industrynav_ros.runs.run_folder import find_runs
+from industrynav_ros.runs.soundness import FARTHEST, is_near
 from industrynav_ros.runs.summary import Summary, summarize
 
 
@@ -30,12 +30,17 @@ def score(
     has none. `odom` and `depth` choose the topic in one that has several.
     """
     path, place = user_path(path), validate(_Options, {"goal": goal}, "Options").goal
-    if not path.exists():
+    if place and not is_near(place):
+        raise InputError(f"--goal is past the limit of {FARTHEST:g} m from the origin.")
+    if not os.path.exists(path):  # noqa: PTH110
         raise InputError(f"{path} does not exist. Give a run folder or a bag.")
     if find_runs(path):
         if place or odom or depth:
             raise InputError(f"{path} is a run folder, not a bag. Leave out --goal, --odom and --depth.")
         return summarize(path)
+    from industrynav_ros.runs.bag.scores import score_bag  # A run folder is scored sooner without these.
+    from industrynav_ros.runs.bag.storage import bag_files
+
     bag = next((candidate for candidate in (path, path / "bag") if bag_files(candidate)), None)
     if bag is None:
         raise InputError(f"{path} is neither a run folder (with a run.json) nor a bag (.mcap or .db3).")

@@ -12,8 +12,8 @@ SECONDS_BETWEEN_LINES = 30.0
 log = logging.getLogger(__name__)
 
 
-@contextmanager
-def meter() -> Iterator[Callable[[int, int | None, str], None]]:
+def progress_bar() -> bars.Progress:
+    """It shows only on a terminal, and goes when it is done."""
     console = Console(stderr=True, soft_wrap=True)
     columns = (
         bars.SpinnerColumn(),
@@ -21,14 +21,19 @@ def meter() -> Iterator[Callable[[int, int | None, str], None]]:
         bars.TimeElapsedColumn(),
         bars.TextColumn("{task.description}", markup=False),
     )
-    with bars.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    return bars.Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+
+
+@contextmanager
+def meter() -> Iterator[Callable[[int, int | None, str], None]]:
+    with progress_bar() as bar:
         task, last = bar.add_task("starting", total=None), time.monotonic()
 
         def show(done: int, total: int | None, remark: str) -> None:
             nonlocal last
             text = f"{done:,}{f'/{total:,}' if total else ''} {remark}"
             bar.update(task, total=total, completed=done, description=text)
-            if not console.is_terminal and time.monotonic() - last > SECONDS_BETWEEN_LINES:
+            if bar.disable and time.monotonic() - last > SECONDS_BETWEEN_LINES:
                 last = time.monotonic()
                 log.info("%s", text)
 

@@ -4,9 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from rich import progress as bars
-from rich.console import Console
-
+from industrynav_ros.cli.meter import progress_bar
 from industrynav_ros.core.records import Ending
 from industrynav_ros.report.figures import counted
 from industrynav_ros.runs.campaign import Job, Progress
@@ -19,19 +17,12 @@ log = logging.getLogger(__name__)
 @contextmanager
 def progress_display(plan: Plan) -> Iterator[Callable[[Progress], None]]:
     """Without a terminal, as under `ros2 launch`, only the lines appear."""
-    console = Console(stderr=True, soft_wrap=True)
-    columns = (
-        bars.SpinnerColumn(),
-        bars.BarColumn(24),
-        bars.MofNCompleteColumn(),
-        bars.TimeElapsedColumn(),
-        bars.TextColumn("{task.description}", markup=False),
-    )
-    with bars.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    with progress_bar() as bar:
         task = bar.add_task(f"starting the {plan.settings.engine} engine", total=None)
 
         def show(progress: Progress) -> None:
-            bar.update(task, total=progress.total, completed=progress.scored, description=_activity(progress))
+            text = f"{progress.scored}/{progress.total} {_activity(progress)}"
+            bar.update(task, total=progress.total, completed=progress.scored, description=text)
             if progress.ended and progress.ended[1].reason != "cut":
                 ended = _ended(*progress.ended, several_rows=len(plan.entrants) > 1)
                 log.info("[%d/%d] %s", progress.scored, progress.total, ended)

@@ -10,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from industrynav_ros.core.schema import to_data
+from industrynav_ros.report.escaping import one_line
 from industrynav_ros.runs.estimate import SECONDS_A_CALL, Estimate, RowEstimate
 from industrynav_ros.runs.summary import Summary
 from industrynav_ros.scoring.metrics import METRICS, PAPER_METRICS
@@ -28,10 +29,11 @@ def print_summary(summary: Summary, as_json: bool) -> None:
 def print_gaps(summary: Summary) -> None:
     """Why an episode is not scored, or a metric of the table has no value."""
     for episode, reason in summary.unscored.items():
-        click.echo(f"{episode} is not scored: {reason}", err=True)
+        click.echo(f"{one_line(episode)} is not scored: {one_line(reason)}", err=True)
     shown = {name: summary.missing[name] for name in _SHOWN if name in summary.missing}
     for reason in dict.fromkeys(shown.values()):
-        click.echo(f"No {', '.join(name for name in shown if shown[name] == reason)}: {reason}.", err=True)
+        names = ", ".join(name for name in shown if shown[name] == reason)
+        click.echo(f"No {names}: {one_line(reason)}.", err=True)
 
 
 def print_estimate(estimate: Estimate, as_json: bool, to_stderr: bool) -> None:
@@ -39,9 +41,8 @@ def print_estimate(estimate: Estimate, as_json: bool, to_stderr: bool) -> None:
         click.echo(json.dumps(to_data(estimate), indent=2))
         return
     rows = estimate.rows
-    cells = [_estimate_cells(row.label, [row]) for row in rows] + [_estimate_cells("All", rows)] * (
-        len(rows) > 1
-    )
+    cells = [_estimate_cells(row.label, [row]) for row in rows]
+    cells += [_estimate_cells("All", rows)] if len(rows) > 1 else []
     print_table(["To run", "Episodes", "Calls", "Typical replies", "Longest replies"], cells, to_stderr)
     click.echo(
         f"That is if every episode uses all its steps: about {_duration(estimate.seconds)} "
@@ -57,7 +58,7 @@ def print_table(heads: Sequence[str], rows: Iterable[Sequence[str]], to_stderr: 
     for head in heads[1:]:
         table.add_column(head, justify="right", no_wrap=True)
     for row in rows:
-        table.add_row(*(Text("".join(c if c.isprintable() else " " for c in cell)) for cell in row))
+        table.add_row(*(Text(one_line(cell)) for cell in row))
     console = Console(stderr=to_stderr)
     console.width = console.width if console.is_terminal else 160
     console.print(table)

@@ -1,13 +1,19 @@
 """What a report needs of a world, taken from the run's own copy and without a renderer."""
 
+import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.images import reading_image
 from industrynav_ros.core.records import Attempt
 from industrynav_ros.report.results import Row
 from industrynav_ros.world.file import read_world_file
 from industrynav_ros.world.model import Bounds
+
+MAX_PLAN_PIXELS = 2**24
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -22,13 +28,13 @@ class Floor:
 def read_floors(rows: Sequence[Row]) -> dict[str, Floor]:
     """Keyed by the hash of the world file, since two runs may give one name to different worlds."""
     floors: dict[str, Floor] = {}
+    around_robots = _around([row for row in rows if row.manifest.robot])
     for row in rows:
         for name, world in row.manifest.worlds.items():
-            if row.manifest.robot:
-                floors[world.sha256] = _around([other for other in rows if other.manifest.robot])
-                continue
             known = floors.get(world.sha256)
-            if not known or (not known.plan and _plan(row, name)):
+            if row.manifest.robot:
+                floors[world.sha256] = around_robots
+            elif not known or (not known.plan and row.run.plan_file(name).is_file()):
                 floors[world.sha256] = read_floor(row, name)
     return floors
 
@@ -59,5 +65,14 @@ def _around(rows: Sequence[Row]) -> Floor:
 
 
 def _plan(row: Row, world: str) -> Path | None:
-    path = row.run.world_file(world).with_suffix(".jpg")
-    return path if path.is_file() else None
+    """Only a picture will do, or a link could have any file of the reader's copied beside the report."""
+    path = row.run.plan_file(world)
+    if not path.is_file():
+        return None
+    try:
+        with reading_image(path, MAX_PLAN_PIXELS, ("JPEG",)) as picture:
+            picture.load()
+    except InputError as error:
+        log.warning("%s is shown without its floor. %s", world, error)
+        return None
+    return path

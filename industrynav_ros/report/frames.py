@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from industrynav_ros.core.camera import Depth
-from industrynav_ros.core.errors import InputError
 from industrynav_ros.runs.bag.reader import read_instants
 from industrynav_ros.runs.wire import topics
+from industrynav_ros.runs.wire.images import decode_image
 from industrynav_ros.runs.wire.types import stamp_of
 
 Bgr = NDArray[np.uint8]
@@ -38,10 +38,9 @@ def read_views(bag: Path, recorded_size: int, camera_size: int, depth_size: int)
     for _, instant in read_instants(bag, (_JPEG, topics.DEPTH_PNG)):
         if len(instant) < 2:
             return
-        if (camera := cv2.imdecode(instant[_JPEG], flag)) is None:
-            raise InputError(f"{bag} holds a damaged camera frame.")
+        camera = decode_image(instant[_JPEG], flag)
         if flag != cv2.IMREAD_COLOR and max(camera.shape) < camera_size:  # A robot's camera has its own size.
-            camera = np.asarray(cv2.imdecode(instant[_JPEG], cv2.IMREAD_COLOR))
+            camera = decode_image(instant[_JPEG], cv2.IMREAD_COLOR)
         depth = _shrunk(instant[topics.DEPTH_PNG], depth_size, cv2.INTER_NEAREST)
         yield View(_shrunk(camera, camera_size, cv2.INTER_LINEAR), colour_depth(depth))
 

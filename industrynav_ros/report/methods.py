@@ -86,8 +86,7 @@ def _suite(manifest: Manifest) -> str:
 
 
 def _rules(row: Row) -> str:
-    stored = {key: value for key, value in row.manifest.settings.items() if key in Protocol.model_fields}
-    rules = validate(Protocol, stored, str(row.run.path / "run.json"))
+    rules = row.manifest.protocol(str(row.run.path))
     if row.manifest.robot:
         contacts = "The floor was left out. A bumper hit or a stall was a collision."
         return " ".join([_actions(rules), _warning(rules), contacts])

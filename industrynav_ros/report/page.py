@@ -75,9 +75,8 @@ def _content(rows: Sequence[Row], floors: Mapping[str, Floor]) -> dict[str, Any]
 def _by_theme(metrics: Sequence[str]) -> dict[str, list[str]]:
     themes = defaultdict(list)
     for name in metrics:
-        themes[next((theme for theme, starts in _THEMES.items() if name.startswith(starts)), "Route")].append(
-            name
-        )
+        theme = next((theme for theme, starts in _THEMES.items() if name.startswith(starts)), "Route")
+        themes[theme].append(name)
     return themes
 
 

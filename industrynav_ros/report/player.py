@@ -1,7 +1,8 @@
 """The files that the page's player loads on demand.
 
 A page opened from disk may load scripts but not fetch data, so each is a script that hands over a value.
-A file is named for the hash of what it is made from: if it exists, it is current.
+A file is named for the hash of what it is made from: if it exists, it is current. One that came with a
+folder from someone else is kept only if it does nothing but hand over its value.
 """
 
 import base64
@@ -12,6 +13,7 @@ import re
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,7 +22,7 @@ import cv2
 
 from industrynav_ros import __version__
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import write_atomically, writing
+from industrynav_ros.core.files import MAX_LINES_BYTES, read_bytes, write_atomically, writing
 from industrynav_ros.report.figures import counted
 from industrynav_ros.report.floors import Floor
 from industrynav_ros.report.frames import Bgr, read_views
@@ -35,6 +37,7 @@ FOLDER = "report"
 _OURS = re.compile(r"[0-9a-f]{20}\.(steps\.js|frames\.js|jpg)")
 _CAMERA_SIZE, _DEPTH_SIZE, _JPEG_QUALITY = 448, 256, 70
 _MOST_THREADS = 8
+_CLOSING = b");\n"
 
 
 @dataclass(frozen=True)
@@ -58,15 +61,16 @@ def write_player(
     rows: Sequence[Row], floors: Mapping[str, Floor], out: Path, seconds: float
 ) -> dict[str, Any]:
     """Write the files that are missing, with at most `seconds` for frames. Returns the player's index."""
-    folder = out / FOLDER
+    if (folder := out / FOLDER).is_symlink():
+        raise InputError(f"{folder} is a link, and a report writes through none. Remove it, or give --out.")
     clips = [[_clip(row, result, floors, folder) for result in row.results] for row in rows]
     distinct = {clip.key: clip for own in clips for clip in own}
     plans = {floor.plan: _copy_plan(floor.plan, folder) for floor in floors.values() if floor.plan}
+    _remove_stale(folder, {*distinct, *plans.values()})
     for clip in distinct.values():
         if not clip.file("steps").exists():
             _write_script(clip.file("steps"), _steps(clip))
     damaged = _write_all_frames([clip for clip in distinct.values() if clip.frames == "pending"], seconds)
-    _remove_stale(folder, {*distinct, *plans.values()})
     entries = [[_entry(clip, plans, damaged) for clip in own] for own in clips]
     return {
         "folder": FOLDER,
@@ -76,9 +80,8 @@ def write_player(
 
 def _clip(row: Row, result: Result, floors: Mapping[str, Floor], folder: Path) -> _Clip:
     world, source = row.manifest.worlds[result.episode.world], result.folder.path
-    records = [
-        path.read_bytes() for name in ("episode.json", "steps.jsonl") if (path := source / name).exists()
-    ]
+    files = (source / name for name in ("episode.json", "steps.jsonl"))
+    records = [read_bytes(path, MAX_LINES_BYTES) for path in files if path.exists()]
     # The calls are long and only ever appended to, and episode.json holds their latency.
     calls = [path.stat().st_size for path in source.glob("calls.jsonl")]
     key = sha256(b"".join([f"{__version__} {row.manifest.label} {world} {calls}".encode(), *records]))[:20]
@@ -101,7 +104,7 @@ def _entry(clip: _Clip, plans: Mapping[Path, str], damaged: set[str]) -> dict[st
 
 
 def _copy_plan(plan: Path, folder: Path) -> str:
-    picture = plan.read_bytes()
+    picture = read_bytes(plan)
     key = sha256(picture)[:20]
     if not (copy := folder / f"{key}.jpg").exists():
         write_atomically(copy, picture)
@@ -168,14 +171,24 @@ def _jpeg(picture: Bgr) -> str:
 
 
 def _write_script(path: Path, value: object) -> None:
-    write_atomically(
-        path, f'industrynav.receive("{path.name}",{json.dumps(value, separators=(",", ":"))});\n'
-    )
+    write_atomically(path, _opening(path) + json.dumps(value, separators=(",", ":")).encode() + _CLOSING)
+
+
+def _opening(script: Path) -> bytes:
+    return f'industrynav.receive("{script.name}",'.encode()
+
+
+def _is_inert(script: Path) -> bool:
+    with suppress(InputError, ValueError, RecursionError):
+        text, opening = read_bytes(script, MAX_LINES_BYTES), _opening(script)
+        json.loads(text[len(opening) : -len(_CLOSING)].decode("ascii"))
+        return text.startswith(opening) and text.endswith(_CLOSING)
+    return False
 
 
 def _remove_stale(folder: Path, keys: Iterable[str]) -> None:
     current = set(keys)
     with writing(folder):
-        for path in folder.glob("*"):
-            if _OURS.fullmatch(path.name) and path.name.partition(".")[0] not in current:
+        for path in [path for path in folder.glob("*") if _OURS.fullmatch(path.name)]:
+            if path.name.partition(".")[0] not in current or (path.suffix == ".js" and not _is_inert(path)):
                 path.unlink(missing_ok=True)

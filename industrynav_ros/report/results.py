@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import get_args
 
-from industrynav_ros.core.records import Ending, Episode
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.records import Attempt, Ending, Episode
 from industrynav_ros.runs.episode_folder import Call, EpisodeFolder, outcome_of
 from industrynav_ros.runs.manifest import Manifest
-from industrynav_ros.runs.run_folder import RunFolder
+from industrynav_ros.runs.run_folder import MAX_ROWS, RunFolder
 from industrynav_ros.scoring.failures import Failure
 from industrynav_ros.scoring.intervals import Interval, Limits, Sample, interval
 from industrynav_ros.scoring.metrics import METRICS, Scores, score_episode
@@ -82,7 +83,7 @@ class Row:
         if metric == "veto_share" and not self.manifest.settings.get("shield"):
             return Limits(0, 0)
         if metric == "AS":
-            return Limits(1, self.manifest.settings.get("max_steps", math.inf))
+            return Limits(1, self.manifest.settings["max_steps"])
         return Limits(-math.inf if metric == "DR" else 0, 100 if METRICS[metric].unit == "%" else math.inf)
 
 
@@ -100,16 +101,19 @@ Breakdown = Mapping[str, Sequence[Part]]
 
 def load_rows(runs: Sequence[RunFolder]) -> list[Row]:
     """The most successful row comes first."""
+    if len(runs) > MAX_ROWS:
+        raise InputError(f"A report is limited to {MAX_ROWS} runs, and these are {len(runs):,}. Name fewer.")
     return sorted(_told_apart([_load_row(run) for run in runs]), key=_standing)
 
 
 def by_world(rows: Sequence[Row]) -> Breakdown:
     # Names may hold hyphens, so an ended episode's word on its world beats a match of its id.
     known = {task_of(r.episode.id): r.episode.world for row in rows for r in row.results}
-    names = sorted({name for row in rows for name in row.manifest.worlds}, key=len, reverse=True)
+    names = {name for row in rows for name in row.manifest.worlds}
 
     def world_of(task: str) -> str:
-        return known.get(task) or next((name for name in names if task.startswith(f"{name}-")), task)
+        starts = (task.rsplit("-", parts)[0] for parts in range(1, task.count("-") + 1))
+        return known.get(task) or next((start for start in starts if start in names), task)
 
     return dict(sorted(_breakdown(rows, world_of).items()))
 
@@ -123,12 +127,13 @@ def by_difficulty(rows: Sequence[Row], rated: Mapping[str, str | None]) -> Break
 
 def _breakdown(rows: Sequence[Row], group_of: Callable[[str], str]) -> Breakdown:
     planned = [Counter(group_of(task_of(name)) for name in row.manifest.episodes) for row in rows]
-    parts = defaultdict(list)
+    names, parts = set().union(*planned), defaultdict(list)
     for row, counts in zip(rows, planned, strict=True):
-        groups = [group_of(task_of(result.episode.id)) for result in row.scored]
-        for name in set().union(*planned):
-            results = [result for result, group in zip(row.scored, groups, strict=True) if group == name]
-            parts[name].append(Part(results, counts[name]))
+        scored = defaultdict(list)
+        for result in row.scored:
+            scored[group_of(task_of(result.episode.id))].append(result)
+        for name in names:
+            parts[name].append(Part(scored[name], counts[name]))
     return parts
 
 
@@ -139,13 +144,11 @@ def task_of(episode_id: str) -> str:
 
 def _load_row(run: RunFolder) -> Row:
     manifest = run.manifest()
-    results = [_load_result(run.episode(episode_id)) for episode_id in manifest.episodes]
-    return Row(manifest.label, run, manifest, [result for result in results if result])
+    results = [_result(attempt, run.episode(attempt.episode.id)) for attempt in run.each_attempt()]
+    return Row(manifest.label, run, manifest, results)
 
 
-def _load_result(folder: EpisodeFolder) -> Result | None:
-    if not (attempt := folder.attempt()):
-        return None
+def _result(attempt: Attempt, folder: EpisodeFolder) -> Result:
     scores = score_episode(attempt) if attempt.ending.is_scored else {}
     collisions = sum(step.collision for step in attempt.steps)
     notes = frozenset(note for call in folder.calls() for note in _service_notes(call))

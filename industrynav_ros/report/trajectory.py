@@ -8,7 +8,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.files import write_atomically
@@ -18,6 +18,7 @@ from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.render.top_down import draw_agent, pixels_per_metre, to_pixels
 from industrynav_ros.report.floors import extent
 from industrynav_ros.runs.episode_folder import outcome_of
+from industrynav_ros.runs.manifest import Manifest
 from industrynav_ros.runs.run_folder import RunFolder
 from industrynav_ros.runs.stage import shared_world
 from industrynav_ros.world.model import Bounds
@@ -25,25 +26,32 @@ from industrynav_ros.world.model import Bounds
 PLAN_SIZE = (1280, 768)
 _BLUE, _GREEN, _RED, _AMBER, _WHITE = (0, 90, 255), (0, 170, 60), (225, 0, 0), (255, 170, 0), (255, 255, 255)
 _CAPTION_HEIGHT = 34
+_OFF_THE_EDGE = 30_000
+"""Pixels. OpenCV cannot draw much further out."""
+_Plan = tuple[Rgb, Bounds]
 
 
 def draw_trajectories(runs: list[RunFolder]) -> None:
     """Write the picture of each ended episode that has none, and its world's plan. Needs a renderer."""
-    plans: dict[str, tuple[Rgb, Bounds]] = {}
+    plans: dict[str, _Plan] = {}
     for run in runs:
         manifest = run.manifest()
-        for folder in map(run.episode, manifest.episodes):
-            if not folder.trajectory.exists() and (attempt := folder.attempt()):
-                if manifest.robot:
-                    bounds = extent([attempt])
-                    _save(draw_trajectory(attempt, _grid(bounds), bounds), folder.trajectory)
-                    continue
-                world_file = run.world_file(attempt.episode.world)
-                content = manifest.worlds[attempt.episode.world].sha256
-                plan, bounds = plans[content] = plans.get(content) or _plan(world_file)
-                if not world_file.with_suffix(".jpg").exists():
-                    _save(plan, world_file.with_suffix(".jpg"))
-                _save(draw_trajectory(attempt, plan, bounds), folder.trajectory)
+        for attempt in run.each_attempt():
+            if not (path := run.episode(attempt.episode.id).trajectory).exists():
+                _save(draw_trajectory(attempt, *_ground(run, manifest, attempt, plans)), path)
+
+
+def _ground(run: RunFolder, manifest: Manifest, attempt: Attempt, plans: dict[str, _Plan]) -> _Plan:
+    """`plans` has those drawn so far, by the hash of their world."""
+    if manifest.robot:
+        bounds = extent([attempt])
+        return _grid(bounds), bounds
+    world = attempt.episode.world
+    content = manifest.worlds[world].sha256
+    plan = plans[content] = plans.get(content) or _plan(run.world_file(world))
+    if not run.plan_file(world).exists():
+        _save(plan[0], run.plan_file(world))
+    return plan
 
 
 def draw_trajectory(attempt: Attempt, plan: Rgb, bounds: Bounds) -> Rgb:
@@ -59,7 +67,7 @@ def draw_trajectory(attempt: Attempt, plan: Rgb, bounds: Bounds) -> Rgb:
     return np.vstack([canvas.image, _caption(attempt, plan.shape[1])])
 
 
-def _plan(world_file: Path) -> tuple[Rgb, Bounds]:
+def _plan(world_file: Path) -> _Plan:
     """Without the movers, whose place holds for one instant only."""
     world = replace(shared_world(world_file), movers=())
     with closing(Renderer(world)) as renderer:
@@ -106,15 +114,16 @@ class Canvas:
         self.ring(episode.goal, episode.protocol.goal_radius, _GREEN)
         self.dot(episode.goal, _GREEN, 5)
         self.dot(poses[0], _BLUE, 9)
-        draw_agent(self.image, self._bounds, poses[-1])
+        if max(map(abs, self._pixel(poses[-1]))) < _OFF_THE_EDGE:
+            draw_agent(self.image, self._bounds, poses[-1])
 
     def line(self, places: ArrayLike) -> None:
-        corners = np.rint(to_pixels(self._bounds, self._size, places)).astype(np.int32)
+        corners = self._pixels(places)
         for colour, thickness in ((_WHITE, 6), (_BLUE, 3)):
             cv2.polylines(self.image, [corners], False, colour, thickness, cv2.LINE_AA)
 
     def ring(self, place: ArrayLike, metres: float, colour: tuple[int, int, int]) -> None:
-        radius = round(metres * pixels_per_metre(self._bounds, self._size))
+        radius = round(min(metres * pixels_per_metre(self._bounds, self._size), _OFF_THE_EDGE))
         for shade, thickness in ((_WHITE, 5), (colour, 3)):
             cv2.circle(self.image, self._pixel(place), radius, shade, thickness, cv2.LINE_AA)
 
@@ -129,5 +138,9 @@ class Canvas:
             )
 
     def _pixel(self, place: ArrayLike) -> tuple[int, int]:
-        column, row = to_pixels(self._bounds, self._size, place)
-        return round(column), round(row)
+        column, row = self._pixels(place).tolist()
+        return column, row
+
+    def _pixels(self, places: ArrayLike) -> NDArray[np.int32]:
+        pixels = np.rint(to_pixels(self._bounds, self._size, places))
+        return np.asarray(pixels.clip(-_OFF_THE_EDGE, _OFF_THE_EDGE), np.int32)

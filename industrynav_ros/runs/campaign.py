@@ -22,6 +22,9 @@ OUTAGES_IN_A_ROW = 3
 """After so many episodes lost with no reply between them the service is down, and its row stops."""
 _ROOM_FOR_A_STEP = 2_000_000
 
+Key = tuple[str, str]
+"""A row's label and an episode's id."""
+
 
 @dataclass(frozen=True)
 class Job:
@@ -34,7 +37,7 @@ class Job:
     world_file: Path
 
     @property
-    def key(self) -> tuple[str, str]:
+    def key(self) -> Key:
         return self.row, self.episode.id
 
     @property
@@ -45,9 +48,6 @@ class Job:
         episode = self.episode
         state: Literal["ended", "running"] = "ended" if ending else "running"
         return EpisodeState(episode.id, self.row, state, episode, episode.mount, ending)
-
-
-Key = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -82,6 +82,7 @@ class Campaign:
         self._cost_limit = cost_limit
         self._spent = spent
         self._scored = 0
+        self._renderers: set[tuple[str, str]] = set()
         self._running: dict[Key, int] = {}
         self._outages: Counter[str] = Counter()
         self._lock = threading.RLock()
@@ -123,7 +124,9 @@ class Campaign:
 
     def note_renderer(self, key: Key, name: str) -> None:
         with self._lock:
-            self.jobs[key].run.add_renderer(name)
+            if (key[0], name) not in self._renderers:  # Reading run.json for each episode would be quadratic.
+                self.jobs[key].run.add_renderer(name)
+                self._renderers.add((key[0], name))
 
     def note_reply(self, key: Key, dollars: float) -> None:
         with self._lock:

@@ -1,20 +1,24 @@
 """One episode's files."""
 
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import (
     append_line,
+    numbered_lines,
     read_json,
-    read_lines,
+    require_format,
     write_atomically,
     write_json,
     writing,
 )
 from industrynav_ros.core.records import Attempt, Ending, Episode, StepRecord, Usage
 from industrynav_ros.core.schema import to_data, validate
+from industrynav_ros.runs.manifest import FORMAT
+from industrynav_ros.runs.soundness import check_episode, check_step, check_usage
 from industrynav_ros.scoring.failures import failure_kind
 from industrynav_ros.scoring.metrics import score_episode
 
@@ -57,46 +61,89 @@ class EpisodeFolder:
 
     def finish(self, episode: Episode, ending: Ending) -> None:
         """Write episode.json, which marks the episode as ended: call this after all else is stored."""
-        write_json(self.path / "episode.json", describe(Attempt(episode, self.steps(), ending, self.usage())))
+        write_json(
+            self.path / "episode.json", _described(Attempt(episode, self.steps(), ending, self.usage()))
+        )
 
     def steps(self) -> tuple[StepRecord, ...]:
         path = self.path / "steps.jsonl"
-        return tuple(
-            validate(StepRecord, row, f"{path}, line {n}") for n, row in enumerate(read_lines(path), 1)
-        )
+        lines = enumerate(numbered_lines(path))
+        return tuple(_step(data, index, f"{path}, line {line}") for index, (line, data) in lines)
 
     def calls(self) -> list[Call]:
         path = self.path / "calls.jsonl"
-        return validate(list[Call], read_lines(path), str(path))
+        return [_call(data, f"{path}, line {line}") for line, data in numbered_lines(path)]
 
     def usage(self) -> Usage:
-        return Usage.total(
-            validate(Usage, {**call, "calls": 1}, f"{self.path}/calls.jsonl") for call in self.calls()
-        )
+        return Usage.total(map(_usage, self.calls()))
 
     def ending(self) -> Ending | None:
         """None if the episode has not ended."""
-        path = self.path / "episode.json"
-        return validate(_Ended, read_json(path), str(path)).ending if path.exists() else None
+        return stored[1].ending if (stored := self._stored()) else None
 
     def is_scored(self) -> bool:
         return (ending := self.ending()) is not None and ending.is_scored
 
     def attempt(self) -> Attempt | None:
         """What happened, or None if the episode has not ended."""
-        if not (ending := self.ending()):
+        if not (stored := self._stored()):
             return None
-        path, steps = self.path / "episode.json", self.steps()
-        if ending.is_scored and not steps:
+        (episode, end), steps = stored, self.steps()
+        if end.ending.is_scored and not 0 < len(steps) == end.steps:
             raise InputError(
-                f"{self.path} has lost its steps. Restore them, or delete {path.name} to run it again."
+                f"{self.path} has lost its steps, or gained some: steps.jsonl has {len(steps)}, and "
+                f"episode.json counts {end.steps}. Restore them, or delete episode.json to run it again."
             )
-        return Attempt(validate(Episode, read_json(path), str(path)), steps, ending, self.usage())
+        return Attempt(episode, steps, end.ending, self.usage())
+
+    def _stored(self) -> tuple[Episode, "_End"] | None:
+        if not os.path.lexists(path := self.path / "episode.json"):
+            return None
+        require_format(data := read_json(path), FORMAT, path)
+        episode = validate(Episode, data, str(path))
+        check_episode(episode, path)
+        if episode.id != self.path.name:
+            raise InputError(f"{path} is that of another episode, {episode.id!r:.100}. Move or delete it.")
+        return episode, validate(_End, data, str(path))
 
 
 @dataclass(frozen=True)
-class _Ended:
+class _End:
     ending: Ending
+    steps: int
+
+
+@dataclass(frozen=True)
+class _Figures:
+    """What scores, reports and the cost limit take from a call. Its text is the journal's to judge."""
+
+    step: int | None = None
+    latency: float = 0.0
+    prompt_tokens: int | None = None
+    reply_tokens: int | None = None
+    cost: float | None = None
+    options: dict[str, Any] = field(default_factory=dict)
+    adaptations: list[str] = field(default_factory=list)
+
+
+def _step(data: object, index: int, source: str) -> StepRecord:
+    step = validate(StepRecord, data, source)
+    if step.step != index:
+        raise InputError(f"{source}: this is step {step.step}, where step {index} belongs. Restore the file.")
+    check_step(step, source)
+    return step
+
+
+def _call(data: Any, source: str) -> Call:
+    figures = vars(validate(_Figures, data, source))
+    call: Call = data | {key: value for key, value in figures.items() if key in data}
+    check_usage(_usage(call), source)
+    return call
+
+
+def _usage(call: Call) -> Usage:
+    tokens = call.get("prompt_tokens"), call.get("reply_tokens")
+    return Usage(1, call.get("latency", 0.0), *tokens, call.get("cost"))
 
 
 def outcome_of(attempt: Attempt) -> str:
@@ -106,11 +153,13 @@ def outcome_of(attempt: Attempt) -> str:
     return failure_kind(attempt) or "success"
 
 
-def describe(attempt: Attempt) -> dict[str, Any]:
+def _described(attempt: Attempt) -> dict[str, Any]:
     """The content of episode.json."""
     return {
+        "format": FORMAT,
         "id": attempt.episode.id,
         "outcome": outcome_of(attempt),
+        "steps": len(attempt.steps),
         "ending": to_data(attempt.ending),
         "metrics": score_episode(attempt) if attempt.ending.is_scored else None,
         **to_data(attempt.episode),

@@ -2,10 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from industrynav_ros.runs.plan import Plan
 from industrynav_ros.runs.pricing import TYPICAL_REPLY_TOKENS, call_price
-from industrynav_ros.runs.rows import Entrant
+
+if TYPE_CHECKING:  # Printing a table must not load the simulator.
+    from industrynav_ros.runs.plan import Plan
+    from industrynav_ros.runs.rows import Entrant
 
 SECONDS_A_CALL = 5.0
 
@@ -31,7 +34,7 @@ class Estimate:
     """Spent waiting for models, at SECONDS_A_CALL."""
 
 
-def estimate_plan(plan: Plan, parallel: int) -> Estimate:
+def estimate_plan(plan: "Plan", parallel: int) -> Estimate:
     rows = tuple(_row(plan, entrant) for entrant in plan.entrants)
     asking = sum(row.episodes for row in rows if row.calls)
     alone = [math.ceil(row.calls / e.agent.concurrency) for row, e in zip(rows, plan.entrants, strict=True)]
@@ -39,7 +42,7 @@ def estimate_plan(plan: Plan, parallel: int) -> Estimate:
     return Estimate(rows, rounds * SECONDS_A_CALL)
 
 
-def _row(plan: Plan, entrant: Entrant) -> RowEstimate:
+def _row(plan: "Plan", entrant: "Entrant") -> RowEstimate:
     agent, run = entrant.agent, plan.earlier_run(entrant)
     left = [e for e in plan.suite.episodes if not (run and run.episode(e.id).is_scored())]
     paid = [len(run.episode(e.id).calls()) if run else 0 for e in left]

@@ -1,18 +1,21 @@
 """run.json: what was asked for, exactly enough to refuse a resume that would mix unlike results."""
 
 import hashlib
-import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from industrynav_ros.core.agent import Agent, Connection
-from industrynav_ros.core.schema import validate
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.protocol import Protocol
+from industrynav_ros.core.schema import to_data, validate
 
 FORMAT = 1
+"""Of a run folder and its bags. A key may be added to it if its default means what was done before."""
 ROBOT = "robot"
 """What stands for the world in a run on a robot."""
-# The prompt is compared by its content, wherever its file lies.
+# The prompt, like a user's planner, is compared by its content, wherever its file lies.
 _FREE_TO_CHANGE = {f"settings.{key}" for key in (*Connection.model_fields, "prompt")}
 _NAMED = {"hashes.prompt": "the prompt's text", "hashes.planner": "the planner's code"}
 
@@ -44,7 +47,19 @@ class Manifest:
     """Its drivers and safety settings. None in simulation."""
 
     def agent(self, source: str) -> Agent:
-        return validate(Agent, {k: v for k, v in self.settings.items() if k in Agent.model_fields}, source)
+        return validate(Agent, self._settings_of(Agent), source)
+
+    def protocol(self, source: str) -> Protocol:
+        return validate(Protocol, self._settings_of(Protocol), source)
+
+    def completed(self, source: str) -> "Manifest":
+        """With its settings checked, and the default of each that its version did not have yet."""
+        seed = validate(int, self.settings.get("seed", 0), f"{source}: seed")
+        known = {"seed": seed, **to_data(self.agent(source)), **to_data(self.protocol(source))}
+        return replace(self, settings={**self.settings, **known})
+
+    def _settings_of(self, part: type[Agent | Protocol]) -> dict[str, Any]:
+        return {key: value for key, value in self.settings.items() if key in part.model_fields}
 
     def extended_by(self, later: "Manifest") -> "Manifest":
         return replace(
@@ -58,7 +73,15 @@ class Manifest:
 
 
 def sha256(content: str | bytes) -> str:
-    return hashlib.sha256(content.encode() if isinstance(content, str) else content).hexdigest()
+    data = content.encode(errors="surrogatepass") if isinstance(content, str) else content
+    return hashlib.sha256(data).hexdigest()
+
+
+def require_same(earlier: Manifest, later: Manifest, folder: Path, advice: str) -> None:
+    """Refuse to resume `earlier` as `later` if that would mix unlike results."""
+    if changes := differences(earlier, later):
+        named = "; ".join(f"{key} was {old!r} and is now {new!r}" for key, (old, new) in changes.items())
+        raise InputError(f"{folder} holds a run with other settings: {named}. {advice}")
 
 
 def differences(first: Manifest, second: Manifest) -> dict[str, tuple[Any, Any]]:
@@ -75,8 +98,10 @@ def _facts(manifest: Manifest) -> Iterator[tuple[str, Any]]:
     for key, value in manifest.settings.items():
         if isinstance(value, Mapping) and key != "extra_body":
             yield from ((f"settings.{key}.{part}", inner) for part, inner in value.items())
+        elif key == "planner" and manifest.hashes.get("planner"):
+            yield "settings.planner", str(value).rpartition(":")[2]
         else:
-            yield f"settings.{key}", json.loads(json.dumps(value))
+            yield f"settings.{key}", list(value) if isinstance(value, tuple) else value
     for key in _NAMED:
         yield key, (manifest.hashes.get(key.removeprefix("hashes.")) or "none")[:12]
     yield "robot", manifest.robot is not None

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from industrynav_ros import __version__
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import writing
+from industrynav_ros.core.locks import claimed
 from industrynav_ros.core.settings import Settings
 from industrynav_ros.runs.campaign import Job
 from industrynav_ros.runs.manifest import FORMAT, Manifest, WorldEntry, differences, sha256
@@ -36,13 +35,15 @@ class Plan:
     def manifest(self, entrant: Entrant) -> Manifest:
         protocol, episodes = self.settings.protocol.model_dump(mode="json"), self.suite.episodes
         rules = {episode.world: episode.protocol for episode in episodes}
+        # Without defaults, so that the hash stays when a later version adds a rule.
+        chosen = self.settings.protocol.model_dump(mode="json", exclude_defaults=True)
         return Manifest(
             format=FORMAT,
             version=__version__,
             label=entrant.label,
             tags=entrant.tags,
             settings={"seed": self.settings.seed, **entrant.agent.model_dump(mode="json"), **protocol},
-            hashes={"protocol": sha256(json.dumps(protocol, sort_keys=True)), **entrant.hashes},
+            hashes={"protocol": sha256(json.dumps(chosen, sort_keys=True)), **entrant.hashes},
             worlds={
                 name: WorldEntry(sha256(text), KIT_VERSION, rules[name].stride, rules[name].goal_radius)
                 for name, text in self.suite.world_texts.items()
@@ -60,7 +61,7 @@ class Plan:
         """Write the run folders. Rows take turns, so that all advance together and share a loaded world."""
         runs = place_rows(out, [entrant.label for entrant in self.entrants])
         for entrant, run in zip(self.entrants, runs, strict=True):
-            run.open(self.manifest(entrant), self.suite.world_texts)
+            run.open(self.manifest(entrant), self.suite.world_texts, entrant.prompt)
         jobs = [
             Job(entrant.label, entrant.agent, episode, run, runs[0].world_file(episode.world))
             for episode in self.suite.episodes
@@ -117,22 +118,20 @@ def _refuse_relabelled(plan: Plan, entrant: Entrant, out: Path) -> None:
 def claimed_folder(plan: Plan) -> Iterator[Path]:
     """The folder for this run, which no other process may write to meanwhile."""
     out = (plan.settings.out or _new_folder(plan)).absolute()
-    if file := next((place for place in (out, *out.parents) if place.is_file()), None):
-        raise InputError(f"--out must name a folder, and {file} is a file.")
-    _require_ours(out, plan)
     with writing(out):
-        out.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(out / _LOCK, timeout=0)
-        try:
-            lock.acquire()
-        except Timeout:
-            raise InputError(
-                f"Another run is writing to {out}. Wait for it, or choose another --out."
-            ) from None
-    try:
+        _require_ours(out, plan)
+        _refuse_links(out, plan)
+    with claimed(out / _LOCK, out):
         yield out
-    finally:
-        lock.release()
+
+
+def _refuse_links(out: Path, plan: Plan) -> None:
+    runs = find_runs(out)
+    labels = [*(entrant.label for entrant in plan.entrants), *(run.manifest().label for run in runs)]
+    rows = {*(run.path for run in runs), *(out / folder_name(label) for label in labels)} - {out}
+    inner = (link for folder in (out, *rows) for link in RunFolder(folder).links())
+    if link := next(chain(filter(Path.is_symlink, (out / _LOCK, *rows)), inner), None):
+        raise InputError(f"{link} is a link, and a run writes through none. Put a copy in its place.")
 
 
 def _require_ours(out: Path, plan: Plan) -> None:

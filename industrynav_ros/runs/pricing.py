@@ -5,8 +5,8 @@ from industrynav_ros.models.connect import LOCAL_PREFIX
 from industrynav_ros.runs.episode_folder import Call
 
 TEXT_TOKENS = 1000
-REGION_TOKENS = 600
 """The shipped prompt with ten steps of history, rounded up."""
+REGION_TOKENS = 600
 IMAGE_TOKENS = 1400
 """A 1024 x 1024 image at one token for 750 pixels. Services differ, some by several times."""
 TYPICAL_REPLY_TOKENS = 300
@@ -32,5 +32,6 @@ def charge(agent: Agent, call: Call) -> float:
     """What a call counts against the cost limit. One of unknown cost counts as the longest reply allowed."""
     cost: float | None = call.get("cost")
     sent = call.get("options") or {}
-    cap = sent.get("max_tokens") or sent.get("max_completion_tokens") or agent.max_tokens
+    caps = (sent.get("max_tokens"), sent.get("max_completion_tokens"))
+    cap = next((cap for cap in caps if isinstance(cap, int) and cap > 0), agent.max_tokens)
     return cost if cost is not None else call_price(agent, cap) or 0.0

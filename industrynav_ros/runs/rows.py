@@ -22,6 +22,8 @@ class Entrant:
     agent: Agent
     tags: tuple[str, ...]
     hashes: dict[str, str | None]
+    prompt: str | None
+    """The text of its template."""
 
 
 def entrants(settings: Settings) -> list[Entrant]:
@@ -69,17 +71,19 @@ def _entrant(label: str | None, agent: Agent) -> Entrant:
         "grounded": is_vlm and agent.grounded,
         "likelihood": is_vlm and chooses_by_likelihood(agent),
     }
+    prompt = prompt_source(agent) if is_vlm else None
     hashes = {
-        "prompt": sha256(prompt_source(agent) + grounding_source(agent)) if is_vlm else None,
+        "prompt": None if prompt is None else sha256(prompt + grounding_source(agent)),
         "planner": code_hash(name),
     }
     default_label = agent.model if is_vlm and agent.model else name.rpartition(":")[2]
-    return Entrant(label or default_label, agent, tuple(tag for tag, holds in tags.items() if holds), hashes)
+    held = tuple(tag for tag, holds in tags.items() if holds)
+    return Entrant(label or default_label, agent, held, hashes, prompt)
 
 
 def code_hash(planner: str) -> str | None:
-    """Of a user's planner. A built-in one goes with the package's version."""
-    code = b"".join(planner_code(planner).values())
+    """Of a user's planner, with any line ending. A built-in one goes with the package's version."""
+    code = b"".join(planner_code(planner).values()).replace(b"\r\n", b"\n")
     return sha256(code) if code else None
 
 

@@ -14,6 +14,7 @@ from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.core.records import Episode
 from industrynav_ros.core.settings import Settings
 from industrynav_ros.runs.manifest import sha256
+from industrynav_ros.runs.run_folder import MAX_EPISODES
 from industrynav_ros.sim.check import has_own_rules, require_goal
 from industrynav_ros.sim.proof import shortest_length, solve
 from industrynav_ros.sim.simulator import Simulator
@@ -51,14 +52,16 @@ def plan_suite(settings: Settings) -> Suite:
     sites = _sites(list(dict.fromkeys(paths)))
     # Worlds that the user named are all checked. Of the shipped ones, a short run reads only what it needs.
     tasks = list(islice(_chosen_tasks(list(sites) if settings.worlds else sites, settings), settings.limit))
+    if min(len(tasks) * settings.repeats, settings.limit or math.inf) > MAX_EPISODES:
+        raise InputError(f"That is past the limit of {MAX_EPISODES:,} episodes a row. Lower --repeats.")
     planned = (
         (site.world, task, repeat) for repeat in range(1, settings.repeats + 1) for site, task in tasks
     )
     episodes = [
         episode_of(*entry, settings.seed, settings.protocol) for entry in islice(planned, settings.limit)
     ]
-    if len({episode.id for episode in episodes}) < len(episodes):
-        raise InputError("Two tasks give the same WORLD-TASK name. Rename one of the worlds or tasks.")
+    if len({episode.id.lower() for episode in episodes}) < len(episodes):
+        raise InputError("Two tasks give the same WORLD-TASK name, or nearly. Rename a world or a task.")
     _warn_of_lost_proofs(tasks, settings.protocol)
     return Suite(episodes, {site.file.name: site.text for site, _ in tasks})
 

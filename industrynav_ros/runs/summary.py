@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import read_json, write_atomically, write_json
 from industrynav_ros.core.records import Attempt, Usage
 from industrynav_ros.core.schema import to_data
@@ -86,7 +87,8 @@ def _inert(cell: object) -> object:
 
 def _summarize_run(run: RunFolder, attempts: Sequence[Attempt], unfinished: Status) -> Summary:
     manifest = run.manifest()
-    usage = Usage.total(run.episode(episode_id).usage() for episode_id in manifest.episodes)
+    ended = {attempt.episode.id: attempt.usage for attempt in attempts}
+    usage = Usage.total(ended.get(name) or run.episode(name).usage() for name in manifest.episodes)
     planned = len(manifest.episodes)
     return summarize_attempts(
         attempts, planned, unfinished, label=manifest.label, tags=manifest.tags, usage=usage
@@ -94,8 +96,11 @@ def _summarize_run(run: RunFolder, attempts: Sequence[Attempt], unfinished: Stat
 
 
 def _stored_status(run: RunFolder) -> Status:
-    path = run.path / "summary.json"
-    stored = read_json(path) if path.exists() else None
+    """Nothing else is taken from summary.json, so one that is lost or damaged stops no scoring."""
+    try:
+        stored = read_json(run.path / "summary.json")
+    except InputError:
+        stored = None
     found = stored.get("status") if isinstance(stored, dict) else None
     return next((status for status in _UNFINISHED if status == found), "incomplete")
 

@@ -105,7 +105,7 @@ def _received(files: dict[str, bytes]) -> Path:
     """Keep the files together under their content's hash, and give the path of the first."""
     folder = cache_dir() / "received" / sha256(b"".join(files.values()))[:32]
     for name, content in files.items():
-        if not (folder / name).exists():
+        if not (folder / name).is_file() or (folder / name).read_bytes() != content:
             write_atomically(folder / name, content)
     return folder / next(iter(files))
 

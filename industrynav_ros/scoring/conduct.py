@@ -7,6 +7,8 @@ from industrynav_ros.core.records import Attempt
 from industrynav_ros.core.truth import Contact, Truth
 from industrynav_ros.scoring.paper import distance_ratio, succeeded
 
+_NO_TIME = 1e-9
+
 
 def path_length(attempt: Attempt) -> float:
     return sum(step.pose.distance_to(step.pose_after) for step in attempt.steps)
@@ -41,7 +43,8 @@ def least(attempt: Attempt, measure: Callable[[Truth], float | None]) -> float |
 
 def time_share(attempt: Attempt, seconds: Callable[[Truth], float]) -> float | None:
     truths = _truths(attempt)
-    return sum(map(seconds, truths)) / sum(truth.duration for truth in truths) if truths else None
+    duration = sum(truth.duration for truth in truths)
+    return sum(map(seconds, truths)) / duration if duration > _NO_TIME else None
 
 
 def _directness(attempt: Attempt) -> float | None:

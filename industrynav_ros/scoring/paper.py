@@ -3,6 +3,8 @@
 from industrynav_ros.core.actions import Action
 from industrynav_ros.core.records import Attempt
 
+_NO_DISTANCE = 1e-9
+
 
 def succeeded(attempt: Attempt) -> bool:
     stopped = attempt.ending.reason == "stop" or not attempt.episode.protocol.stop_is_final
@@ -16,7 +18,7 @@ def distance_ratio(attempt: Attempt) -> float | None:
 
 def progress(initial: float, final: float) -> float | None:
     """Share of the initial distance that was covered; negative if the agent ended farther away."""
-    return (initial - final) / initial if initial else None
+    return (initial - final) / initial if initial > _NO_DISTANCE else None
 
 
 def step_count(attempt: Attempt) -> int:

@@ -3,17 +3,19 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
-
-from rosbags.serde import SerdeError
+from itertools import takewhile
+from operator import eq
+from pathlib import Path
 
 from industrynav_ros.core.drivers import info_beside
 from industrynav_ros.core.errors import InputError, unknown
-from industrynav_ros.runs.bag.replay import NEEDED, ON_A_ROBOT
+from industrynav_ros.runs.bag.episodes import NEEDED
+from industrynav_ros.runs.bag.limits import MAX_TOPICS
+from industrynav_ros.runs.bag.reader import read_message, require_our_format
 from industrynav_ros.runs.bag.storage import Stored, read_stored
 from industrynav_ros.runs.wire import topics
 from industrynav_ros.runs.wire.sensors import HAZARDS
-from industrynav_ros.runs.wire.types import deserialize
+from industrynav_ros.runs.wire.topics import ON_A_ROBOT
 
 _DEPTH_ENCODINGS = ("16UC1", "32FC1", "mono16")
 _OURS = tuple(f"/{name}" for name in ON_A_ROBOT.values())
@@ -43,8 +45,15 @@ class Contents:
         self._depths: list[str] = []
         for stored in read_stored(path, lambda *_: True, self.damaged.add):
             if stored.topic not in self.types:
-                self.types[stored.topic] = stored.type.replace("/msg/", "/")
-                self._depths += [stored.topic] * (_is_depth(stored) and not stored.topic.endswith(_OURS))
+                self._add(stored)
+
+    def _add(self, first: Stored) -> None:
+        if len(self.types) == MAX_TOPICS:
+            raise InputError(f"{self.path} is past the limit of {MAX_TOPICS:,} topics. Record fewer.")
+        require_our_format(first, self.path)
+        self.types[first.topic] = first.type.replace("/msg/", "/")
+        if _is_depth(first) and not first.topic.endswith(_OURS):
+            self._depths.append(first.topic)
 
     def graphs(self, on_a_robot: bool) -> list[str]:
         """The namespaces in which our own nodes were recorded."""
@@ -117,17 +126,16 @@ class Contents:
         infos = self._of(topics.CAMERA_INFO.type)
         if info_beside(depth) in infos:
             return info_beside(depth)
-        shared = {
-            name: len({*PurePosixPath(name).parents} & {*PurePosixPath(depth).parents}) for name in infos
-        }
-        nearest = [name for name in infos if shared[name] == max(shared.values())]
+        shared = {name: _shared_namespaces(name, depth) for name in infos}
+        most = max(shared.values(), default=0)
+        nearest = [name for name in infos if shared[name] == most]
         return nearest[0] if len(nearest) == 1 else None
 
 
 def _is_depth(stored: Stored) -> bool:
-    with suppress(SerdeError, AssertionError):
+    with suppress(InputError):
         if stored.type in ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"):
-            image = deserialize(stored.data, stored.type)
+            image = read_message(stored, stored.type)
             form = getattr(image, "encoding", None) or getattr(image, "format", "")
             return str(form).startswith(_DEPTH_ENCODINGS)
     return False
@@ -139,10 +147,16 @@ def _depth_lack(depths: list[str]) -> str:
     return f"the bag has no CameraInfo for {depths[0]}" if depths else "the bag has no depth image"
 
 
+def _shared_namespaces(one: str, other: str) -> int:
+    return sum(takewhile(bool, map(eq, one.split("/")[:-1], other.split("/")[:-1])))
+
+
 def _last(topic: str) -> str:
     return topic.rpartition("/")[2]
 
 
 def _listed(names: Iterable[str]) -> str:
     ordered = sorted(names)
-    return ", ".join(ordered[:_SHOWN]) + (f" and {len(ordered) - _SHOWN} more" if ordered[_SHOWN:] else "")
+    return ", ".join(name if name.isprintable() else ascii(name) for name in ordered[:_SHOWN]) + (
+        f" and {len(ordered) - _SHOWN} more" if ordered[_SHOWN:] else ""
+    )

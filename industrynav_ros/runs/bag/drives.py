@@ -15,6 +15,7 @@ from industrynav_ros.core.transforms import TransformTree
 from industrynav_ros.runs.bag.contents import Contents, Sources
 from industrynav_ros.runs.bag.lookout import Lookout
 from industrynav_ros.runs.bag.timeline import AGREEMENT, read_in_order
+from industrynav_ros.runs.soundness import is_near
 from industrynav_ros.runs.wire.sensors import mount_on, place_in_odom, read_hazards, read_motion
 from industrynav_ros.runs.wire.spatial import frame_of, read_links
 from industrynav_ros.runs.wire.topics import GOAL
@@ -26,6 +27,8 @@ _PAPER = Protocol()
 _FASTEST = 40.0
 """In m/s. Odometry that gains a metre on this was reset."""
 _STILL = 0.1
+_CHATTER = 0.02
+"""Metres within which a second bump is the same one."""
 
 
 @dataclass
@@ -91,7 +94,7 @@ class Drives:
         return [d for d in drives if not d.by_reset or (d.length or 0) > _STILL] or drives[:1]
 
     def _link(self, _: str, transforms: Any) -> None:
-        self._tree.add(read_links(transforms))
+        self._tree.add(link for link in read_links(transforms) if is_near(link.translation))
 
     def _calibrate(self, _: str, info: Any) -> None:
         self.lookout.info = info
@@ -101,7 +104,7 @@ class Drives:
         place, frame = Point(goal.pose.position.x, goal.pose.position.y), frame_of(goal)
         is_new = topic.endswith(GOAL.name) or (place, frame) != self._last_goal
         self._last_goal = place, frame
-        if is_new and math.isfinite(sum(place)):
+        if is_new and is_near(place):
             self._drives.append(Drive(*self._anchored(place, frame)))
 
     def _anchored(self, place: Point, frame: str) -> tuple[Point, str]:
@@ -120,26 +123,23 @@ class Drives:
                 self._drives.append(drive := Drive(drive.goal, drive.frame, by_reset=True))
             self._last_step = step if last else math.inf
             drive.length = 0.0 if drive.length is None else drive.length + step
-            if drive.goal and (goal := place_in_odom(self._tree, odom, drive.frame, drive.goal)):
+            goal = drive.goal and place_in_odom(self._tree, odom, drive.frame, drive.goal)
+            if goal and is_near(goal):
                 drive.final = odom.value.pose.distance_to(goal)
                 drive.initial = drive.final if drive.initial is None else drive.initial
 
     def _look(self, _: str, image: Any) -> None:
         mount = mount_on(self._tree, self._odom, frame_of(image)) if self._odom else None
-        if (
-            is_warning := self.lookout.is_warning(image, mount if mount and mount.z > 0 else None)
-        ) is not None:
+        is_warning = self.lookout.is_warning(image, mount if mount and mount.z > 0 else None)
+        if is_warning is not None:
             self._drives[-1].warnings.append(is_warning)
 
     def _feel(self, topic: str, message: Any) -> None:
         """A contact counts once, however long it lasts and however much the switch chatters."""
         touches = message.data if hasattr(message, "data") else read_hazards(message) & {"bump", "stall"}
         drive = self._drives[-1]
-        if (
-            touches
-            and not self._pressed
-            and not (drive.bumps and (drive.length or 0) - drive.bumps[-1] < 0.02)
-        ):
+        has_moved = not drive.bumps or (drive.length or 0) - drive.bumps[-1] >= _CHATTER
+        if touches and has_moved and not self._pressed:
             drive.bumps.append(drive.length or 0.0)
         self._pressed = self._pressed | {topic} if touches else self._pressed - {topic}
 

@@ -1,14 +1,14 @@
 """An episode's bag as it was live: instant by instant, with the camera uncompressed again."""
 
 import logging
+import os
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rosbags.serde import SerdeError
-
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.runs.bag.reader import read_message, require_our_format
 from industrynav_ros.runs.bag.storage import Stored, bag_files, read_stored
 from industrynav_ros.runs.overview import occupancy
 from industrynav_ros.runs.run_folder import RunFolder
@@ -16,13 +16,13 @@ from industrynav_ros.runs.wire import topics as t
 from industrynav_ros.runs.wire.displays import Occupancy
 from industrynav_ros.runs.wire.payloads import EpisodeState
 from industrynav_ros.runs.wire.topics import Topic
-from industrynav_ros.runs.wire.types import deserialize, full_name, serialize
+from industrynav_ros.runs.wire.types import full_name, serialize
 from industrynav_ros.sim.simulator import Simulator
 from industrynav_ros.world.file import load_world
 
 log = logging.getLogger(__name__)
 
-_RAW: dict[Topic[Any], Topic[Any]] = {t.RGB_JPEG: t.RGB, t.DEPTH_PNG: t.DEPTH}
+_RAW: dict[Topic[Any], Topic[Any]] = {packed: raw for raw, packed in t.STORED_AS.items()}
 _AS_STORED: tuple[Topic[Any], ...] = (
     *(t.TF_STATIC, t.TF, t.ODOM, t.CAMERA_INFO),
     *(t.GOAL, t.WARNING, t.COLLISION, t.DECISION, t.TRUTH),
@@ -43,7 +43,7 @@ class Message(NamedTuple):
 
 def find_bag(path: Path) -> Path:
     """`path` is a bag, an episode's folder, or a run of one episode."""
-    if not path.exists():
+    if not os.path.exists(path):  # noqa: PTH110
         raise InputError(f"{path} does not exist. Give an episode's folder, such as RUN/episodes/NAME.")
     nested = sorted(
         bag for pattern in ("bag", "episodes/*/bag", "*/episodes/*/bag") for bag in path.glob(pattern)
@@ -53,7 +53,7 @@ def find_bag(path: Path) -> Path:
         raise InputError(f"{path} holds no bag. A run with record=false writes none.")
     if len(bags) > 1:
         raise InputError(f"{path} holds {len(bags)} episodes. Choose one, such as {bags[0].parent}")
-    if not next(read_stored(bags[0], lambda name, kind: _is_ours(name, kind) and _READ[name] in _RAW), None):
+    if not _has_frames(bags[0]):
         raise InputError(
             f"{bags[0]} has no frame on /{t.RGB_JPEG.name}, so it is no episode that eval or robot recorded. "
             "Play other bags with `ros2 bag play`."
@@ -65,7 +65,7 @@ def instants(bag: Path) -> Iterator[tuple[int, list[Message]]]:
     for stamp, group in groupby(read_stored(bag, _is_ours), key=lambda stored: stored.log_time):
         try:
             yield stamp, [_restored(stored) for stored in group]
-        except (SerdeError, InputError) as error:
+        except InputError as error:
             raise InputError(f"{bag} holds a message that cannot be read: {error}") from None
 
 
@@ -74,10 +74,18 @@ def floor_of(bag: Path, state: EpisodeState) -> Occupancy | None:
     folder = (bag if bag.is_dir() else bag.parent).resolve()
     file = RunFolder(folder.parent.parent.parent).world_file(Path(state.task.world).name)
     try:
-        return occupancy(Simulator(load_world(file), state.task.protocol)) if file.is_file() else None
+        return occupancy(Simulator(load_world(file), state.task.protocol)) if os.path.isfile(file) else None  # noqa: PTH113
     except InputError as error:
         log.warning("There will be no map. %s", error)
         return None
+
+
+def _has_frames(bag: Path) -> bool:
+    for stored in read_stored(bag, _is_ours):
+        require_our_format(stored, bag)
+        if _READ[stored.topic] in _RAW:
+            return True
+    return False
 
 
 def _is_ours(name: str, kind: str) -> bool:
@@ -86,7 +94,7 @@ def _is_ours(name: str, kind: str) -> bool:
 
 def _restored(stored: Stored) -> Message:
     topic = _READ[stored.topic]
-    message, live = deserialize(stored.data, topic.type), _RAW.get(topic, topic)
+    message, live = read_message(stored, topic.type), _RAW.get(topic, topic)
     stamp, value = live.decode(message) if live.decode else (0, None)
     if topic in _RAW:
         return Message(live, serialize(live.encode(stamp, value)), value)

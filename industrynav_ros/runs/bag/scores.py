@@ -9,7 +9,7 @@ from industrynav_ros.core.pose import Point
 from industrynav_ros.core.records import Usage
 from industrynav_ros.runs.bag.contents import Contents, Sources
 from industrynav_ros.runs.bag.drives import Drives
-from industrynav_ros.runs.bag.replay import Replayed, replay
+from industrynav_ros.runs.bag.episodes import Recorded, read_episodes
 from industrynav_ros.runs.summary import Summary, summarize_attempts
 from industrynav_ros.scoring.metrics import METRICS, mean_scores
 
@@ -27,26 +27,28 @@ def score_bag(
         raise InputError(f"{path} holds no message. It may be empty, or cut short at its very start.")
     for file in sorted(contents.damaged):
         log.warning("%s is cut short or damaged. What can be read of it is scored.", file)
-    if episodes := goal is None and depth is None and _of_episodes(contents.path, _replayed(contents, odom)):
+    if episodes := goal is None and depth is None and _of_episodes(contents.path, _recorded(contents, odom)):
         return episodes
     return _of_drives(contents, contents.sources(contents.odometry(odom), depth), goal)
 
 
-def _replayed(contents: Contents, odom: str | None) -> list[Replayed]:
+def _recorded(contents: Contents, odom: str | None) -> list[Recorded]:
     robots = contents.graphs(on_a_robot=True)
     if len(robots) == 1 and odom is None:
-        return replay(contents.path, robots[0], on_a_robot=True)
+        return read_episodes(contents.path, robots[0], on_a_robot=True)
     namespace = (contents.odometry(odom) or "").rpartition("/")[0]
     is_ours = namespace in (*robots, *contents.graphs(on_a_robot=False))
-    return replay(contents.path, namespace, namespace in robots) if is_ours else []
+    return read_episodes(contents.path, namespace, namespace in robots) if is_ours else []
 
 
-def _of_episodes(path: Path, episodes: list[Replayed]) -> Summary | None:
+def _of_episodes(path: Path, episodes: list[Recorded]) -> Summary | None:
     if not episodes:
         return None
     labels = list(dict.fromkeys(episode.label for episode in episodes))
     if len(labels) > 1:
-        raise InputError(f"{path} holds episodes of {' and '.join(labels)}. Score their run folder instead.")
+        raise InputError(
+            f"{path} holds episodes of {' and '.join(map(repr, labels[:5]))}. Score their run folder instead."
+        )
     attempts = [episode.attempt for episode in episodes]
     usage = Usage.total(attempt.usage for attempt in attempts)
     summary = summarize_attempts(attempts, len(attempts), "incomplete", label=labels[0], usage=usage)

@@ -1,13 +1,14 @@
 """The messages in a bag's files, read from front to back.
 
-No index or metadata.yaml is needed, so a bag that a killed recorder left gives all that it holds.
+No index or metadata.yaml is read, so a bag that a killed recorder left gives all that it holds, and no path
+in one is followed. Nor are its message definitions, which rosbags would turn into Python code.
 """
 
-import shutil
+import os
 import sqlite3
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -15,10 +16,14 @@ from typing import IO, NamedTuple
 import zstandard
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.runs.bag.mcap_file import LARGEST_RECORD, read_mcap
+from industrynav_ros.core.files import reading
+from industrynav_ros.runs.bag.limits import MAX_NAME, MAX_RECORD_BYTES, Allowance, PastLimitError
+from industrynav_ros.runs.bag.mcap_file import read_mcap
+from industrynav_ros.runs.bag.sqlite_file import read_sqlite
 
 _KINDS = (".mcap", ".db3", ".mcap.zstd", ".db3.zstd")
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_BLOCK = 2**20
 
 Wanted = Callable[[str, str], bool]
 """Of a topic's name and type."""
@@ -26,84 +31,73 @@ Wanted = Callable[[str, str], bool]
 
 class Stored(NamedTuple):
     topic: str
+    type: str
     log_time: int
     data: bytes
-    type: str = ""
 
 
 def bag_files(path: Path) -> list[Path]:
     """The pieces of a rosbag2 folder in order, or `path` itself if it is one."""
-    found = {
-        file for file in (path.iterdir() if path.is_dir() else [path]) if file.name.lower().endswith(_KINDS)
-    }
+    try:
+        files = list(path.iterdir()) if path.is_dir() else [path]
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     # `ros2 bag` leaves an unpacked copy beside each compressed piece that it has opened.
-    pieces = [file for file in found if file.with_name(f"{file.name}.zstd") not in found]
-    return sorted(pieces, key=lambda file: (len(name := file.name.removesuffix(".zstd")), name))
+    copies = {file.stem for file in files if _is_packed(file)}
+    pieces = [file for file in files if file.name.lower().endswith(_KINDS) and file.name not in copies]
+    return sorted(pieces, key=lambda file: (len(name := file.stem if _is_packed(file) else file.name), name))
 
 
 def read_stored(
     path: Path, wanted: Wanted, on_damage: Callable[[Path], None] = lambda _: None
 ) -> Iterator[Stored]:
     """`on_damage` hears of each file that is cut short, or of which a part is lost."""
-    for file in bag_files(path):
+    files = bag_files(path)
+    allowance = Allowance(sum(file.stat().st_size for file in files if os.path.exists(file)))  # noqa: PTH110
+    for file in files:
         try:
-            for message in _read_file(file, wanted, partial(on_damage, file)):
+            for message in _read_file(file, wanted, allowance, partial(on_damage, file)):
+                if max(len(message.topic), len(message.type)) > MAX_NAME:
+                    raise PastLimitError(f"a topic's name is past the limit of {MAX_NAME:,} characters.")
                 # No CDR message starts like this, so it was compressed by itself.
-                yield _unpacked(message) if message.data.startswith(_ZSTD_MAGIC) else message
-        except (OSError, sqlite3.Error, zstandard.ZstdError, ValueError) as error:
+                yield _unpacked(message, allowance) if message.data.startswith(_ZSTD_MAGIC) else message
+        except (sqlite3.Error, zstandard.ZstdError, ValueError) as error:
             raise InputError(f"{file} cannot be read as a bag: {error}") from None
 
 
-def _unpacked(message: Stored) -> Stored:
+def _is_packed(file: Path) -> bool:
+    return file.suffix.lower() == ".zstd"
+
+
+def _unpacked(message: Stored, allowance: Allowance) -> Stored:
     with zstandard.ZstdDecompressor().stream_reader(message.data) as stream:
-        return message._replace(data=stream.read(LARGEST_RECORD))
+        return message._replace(data=allowance.admit(stream.read(MAX_RECORD_BYTES + 1)))
 
 
-def _read_file(file: Path, wanted: Wanted, on_damage: Callable[[], None]) -> Iterator[Stored]:
+def _read_file(
+    file: Path, wanted: Wanted, allowance: Allowance, on_damage: Callable[[], None]
+) -> Iterator[Stored]:
     with ExitStack() as stack:
-        stream: IO[bytes] = stack.enter_context(file.open("rb"))
-        name = file.name.lower()
-        if name.endswith(".zstd"):
-            stream = stack.enter_context(
-                zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True)
-            )
-        if ".mcap" in name[-len(".mcap.zstd") :]:
-            messages = read_mcap(stream, on_damage)
-            yield from (
-                Stored(topic, time, data, kind) for topic, kind, time, data in messages if wanted(topic, kind)
-            )
+        stream: IO[bytes] = stack.enter_context(reading(file))
+        if _is_packed(file):
+            unpacking = zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True)
+            stream = stack.enter_context(unpacking)
+        if file.name.lower().removesuffix(".zstd").endswith(".mcap"):
+            messages = map(Stored._make, read_mcap(stream, allowance, on_damage))
+            yield from (message for message in messages if wanted(message.topic, message.type))
             return
-        if name.endswith(".zstd"):
-            file = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "bag.db3"
-            with file.open("wb") as copy:
-                shutil.copyfileobj(stream, copy)
-        yield from _read_sqlite(file, wanted, on_damage)
+        if _is_packed(file):
+            file = _copy(stream, Path(stack.enter_context(tempfile.TemporaryDirectory())), allowance)
+        yield from map(Stored._make, read_sqlite(file, wanted, allowance, on_damage))
 
 
-def _read_sqlite(file: Path, wanted: Wanted, on_damage: Callable[[], None]) -> Iterator[Stored]:
-    # `immutable` opens a bag on a read-only disk, but would pass over a killed recorder's write-ahead log.
-    mode = "mode=ro" if file.with_name(f"{file.name}-wal").exists() else "immutable=1"
-    with closing(sqlite3.connect(f"{file.absolute().as_uri()}?{mode}", uri=True)) as database:
-        # SQLite then opens a file that is shorter than it says.
-        database.execute("PRAGMA writable_schema = ON")
-        if not database.execute(
-            "SELECT name FROM sqlite_master"
-        ).fetchall():  # Killed as it began this piece.
-            on_damage()
-            return
-        listed = database.execute("SELECT id, name, type FROM topics").fetchall()
-        named = {number: (name, kind) for number, name, kind in listed if wanted(name, kind)}
-        for number, log_time, data in _rows(database, list(named), on_damage):
-            yield Stored(named[number][0], log_time, data, named[number][1])
-
-
-def _rows(
-    database: sqlite3.Connection, topics: list[int], on_damage: Callable[[], None]
-) -> Iterator[tuple[int, int, bytes]]:
-    query = (
-        f"SELECT topic_id, timestamp, data FROM messages WHERE topic_id IN ({','.join('?' * len(topics))})"
-    )
-    try:
-        yield from (row for row in database.execute(f"{query} ORDER BY id", topics) if row[2])
-    except sqlite3.DatabaseError:
-        on_damage()
+def _copy(stream: IO[bytes], folder: Path, allowance: Allowance) -> Path:
+    """SQLite reads only files. Stretches of zeros take no room in the copy."""
+    with (folder / "bag.db3").open("wb") as copy:
+        while block := allowance.admit(stream.read(_BLOCK)):
+            if block == bytes(len(block)):
+                copy.seek(len(block), os.SEEK_CUR)
+            else:
+                copy.write(block)
+        copy.truncate()
+    return folder / "bag.db3"

@@ -15,8 +15,6 @@ from industrynav_ros.runs.wire import topics
 from industrynav_ros.runs.wire.topics import Post, Topic
 from industrynav_ros.runs.wire.types import STORE, full_name, serialize
 
-# Raw RGB-D is 7 MB a step.
-_STORED_AS: dict[Topic[Any], Topic[Any]] = {topics.RGB: topics.RGB_JPEG, topics.DEPTH: topics.DEPTH_PNG}
 # Humble reads no later version, and rosbags writes no earlier one than 8, so the metadata is written here.
 _METADATA_VERSION = 5
 _KEEP_LAST, _RELIABLE, _TRANSIENT_LOCAL, _VOLATILE, _AUTOMATIC = 1, 1, 1, 2, 1
@@ -31,7 +29,7 @@ class BagWriter:
         self._channels: dict[Topic[Any], int] = {}
         self._schemas: dict[str, int] = {}
         self._counts: Counter[Topic[Any]] = Counter()
-        self._stamps: list[int] = []
+        self._extremes: tuple[int, ...] = ()
         with writing(self._path):
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir(parents=True)
@@ -44,13 +42,13 @@ class BagWriter:
         """Store messages of one instant. They are readable even if the process is killed afterwards."""
         with writing(self._path):
             for live, value in posts:
-                topic = _STORED_AS.get(live, live)
+                topic = topics.STORED_AS.get(live, live)
                 self._mcap.add_message(
                     self._channel(topic), stamp, serialize(topic.encode(stamp, value)), stamp
                 )
                 self._counts[topic] += 1
             self._mcap.flush()  # type: ignore[no-untyped-call]
-        self._stamps.append(stamp)
+        self._extremes = min((stamp, *self._extremes)), max((stamp, *self._extremes))
 
     def close(self) -> None:
         if self._file.closed:
@@ -71,7 +69,7 @@ class BagWriter:
         return self._channels[topic]
 
     def _metadata(self) -> dict[str, Any]:
-        first, last = min(self._stamps, default=0), max(self._stamps, default=0)
+        first, last = self._extremes or (0, 0)
 
         def extent() -> dict[str, Any]:
             return {

@@ -1,5 +1,6 @@
 """Images as messages, raw and in image_transport's compressed formats."""
 
+import io
 import struct
 from typing import Any
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from industrynav_ros.core.camera import Depth, Intrinsics, Rgb, from_millimetres, to_millimetres
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.runs.wire.image_limit import check_size
 from industrynav_ros.runs.wire.rvl import decode_rvl
 from industrynav_ros.runs.wire.spatial import OPTICAL
 from industrynav_ros.runs.wire.types import header, message, stamp_of
@@ -73,9 +75,6 @@ def png_depth_message(stamp: int, depth: Depth) -> Any:
     return _compressed(stamp, "16UC1; compressedDepth png", _DEPTH_HEADER + data.tobytes())
 
 
-read_png_depth = read_depth
-
-
 def camera_info_message(stamp: int, camera: Intrinsics) -> Any:
     k = np.array([[camera.fx, 0, camera.cx], [0, camera.fy, camera.cy], [0, 0, 1]])
     return message(
@@ -112,6 +111,7 @@ def _pixels(image: Any, kind: str, channels: int) -> NDArray[Any]:
     pixel = channels * dtype.itemsize
     if not 0 < image.width * pixel <= image.step or not 0 < image.step * image.height <= len(image.data):
         raise InputError(f"An image of {image.width} x {image.height} {image.encoding} has too few bytes.")
+    check_size(image.width, image.height)
     shape, strides = (image.height, image.width, channels), (image.step, pixel, dtype.itemsize)
     return np.ndarray(shape, dtype, image.data, strides=strides)
 
@@ -127,7 +127,7 @@ def _is_compressed(image: Any) -> bool:
 
 def _decompressed_rgb(image: Any) -> Rgb:
     """The format ends with the order of channels that was handed to the codec, which expects BGR."""
-    pixels = _decoded(image.data, cv2.IMREAD_COLOR)
+    pixels = decode_image(image.data, cv2.IMREAD_COLOR)
     return pixels if "compressed rgb" in image.format else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB))
 
 
@@ -135,7 +135,7 @@ def _decompressed_depth(image: Any) -> Depth:
     """32FC1 travels as quantised inverse depth, in which 0 stands for invalid and for too far alike."""
     has_header = "compressedDepth" in image.format and image.data[:4].tobytes() != b"\x89PNG"
     data = image.data[len(_DEPTH_HEADER) :] if has_header else image.data
-    values = decode_rvl(data) if "rvl" in image.format else _decoded(data, cv2.IMREAD_UNCHANGED)
+    values = decode_rvl(data) if "rvl" in image.format else decode_image(data, cv2.IMREAD_UNCHANGED)
     is_inverse = image.format.startswith("32FC1")
     if values.dtype != np.uint16 or values.ndim != 2 or (is_inverse and not has_header):
         raise EncodingError(
@@ -148,11 +148,22 @@ def _decompressed_depth(image: Any) -> Depth:
         return np.where(values == 0, np.float32("nan"), a / (values.astype(np.float32) - b))
 
 
-def _decoded(data: NDArray[np.uint8], flags: int) -> NDArray[Any]:
+def decode_image(data: NDArray[np.uint8], flags: int) -> NDArray[Any]:
+    """`flags` are OpenCV's, which would set aside gigabytes on a header's word."""
     try:
+        check_size(*_claimed_size(data))
         pixels = cv2.imdecode(data, flags)
-    except cv2.error:
+    except (cv2.error, OSError, SyntaxError, ValueError):
         pixels = None
     if pixels is None:
-        raise InputError("A compressed image is damaged and cannot be decoded.")
+        raise InputError("A compressed image is damaged, or no JPEG, PNG or TIFF, and cannot be decoded.")
     return pixels
+
+
+def _claimed_size(data: NDArray[np.uint8]) -> tuple[int, int]:
+    from PIL import JpegImagePlugin, PngImagePlugin, TiffImagePlugin  # Raw images need none of this.
+
+    readers = {b"\xff\xd8": JpegImagePlugin.JpegImageFile, b"\x89P": PngImagePlugin.PngImageFile}
+    reader = readers.get(data[:2].tobytes(), TiffImagePlugin.TiffImageFile)
+    size: tuple[int, int] = reader(io.BytesIO(data.data)).size
+    return size

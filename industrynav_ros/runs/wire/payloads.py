@@ -10,6 +10,7 @@ from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.records import Ending, Episode, Usage
 from industrynav_ros.core.stops import Stop
 from industrynav_ros.perception.monitor import SafetyStatus
+from industrynav_ros.runs.manifest import FORMAT
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class EpisodeState:
     task: Episode
     camera: Mount
     ending: Ending | None = None
+    format: int = FORMAT
+    """Of every JSON message, and so of a bag that holds them."""
 
 
 @dataclass(frozen=True)

@@ -10,14 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.runs.wire.image_limit import check_size
 
-MAX_PIXELS = 2**26
 _DAMAGED = "An RVL depth image is damaged and cannot be decoded."
 
 
 def decode_rvl(data: NDArray[np.uint8]) -> NDArray[np.uint16]:
     width, height = struct.unpack("<II", data[:8].tobytes()) if len(data) >= 12 else (0, 0)
-    if not 0 < width * height <= MAX_PIXELS:
+    check_size(width, height)
+    if not width * height or len(data) > 8 * width * height + 64:
         raise InputError(_DAMAGED)
     numbers = _numbers(data[8:])
     counts = _count_positions(numbers, width * height)

@@ -1,6 +1,5 @@
 """Real drivers' messages as values: odometry, CameraInfo of another size, camera poses and hazards."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -11,8 +10,9 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point
 from industrynav_ros.core.samples import Odometry, Sample
 from industrynav_ros.core.transforms import Matrix, TransformTree
+from industrynav_ros.runs.soundness import is_lens, is_near
 from industrynav_ros.runs.wire.images import read_depth
-from industrynav_ros.runs.wire.spatial import read_odometry
+from industrynav_ros.runs.wire.spatial import UNSOUND_ODOMETRY, read_odometry
 
 HAZARDS, DOCK = "irobot_create_msgs/HazardDetectionVector", "irobot_create_msgs/DockStatus"
 # The others, a limit on reversing and an object nearby, are no reason to stop.
@@ -22,10 +22,9 @@ _SAME_SHAPE = 0.03
 
 
 def read_motion(odometry: Any) -> Odometry:
-    placed, twist = odometry.pose.pose, odometry.twist.twist
-    position, q = placed.position, placed.orientation
-    if not math.isfinite(position.x + position.y + q.w + q.x + q.y + q.z + twist.linear.x + twist.angular.z):
-        raise InputError("Odometry holds a number that is not finite. Restart the base's driver.")
+    twist = odometry.twist.twist
+    if not is_near((twist.linear.x, twist.angular.z)):
+        raise InputError(UNSOUND_ODOMETRY)
     body_frame = odometry.child_frame_id.lstrip("/") or "base_link"
     return Odometry(read_odometry(odometry)[1], twist.linear.x, twist.angular.z, body_frame)
 
@@ -39,7 +38,7 @@ def read_measured_depth(image: Any) -> Depth:
 def fitted_intrinsics(info: Any, width: int, height: int) -> Intrinsics:
     """For an image of this size, which may be a decimated or resized view of what `info` describes."""
     fx, _, cx, _, fy, cy = map(float, info.k[:6] if info.k[0] else [*info.p[:3], *info.p[4:7]])
-    if not (fx > 0 and fy > 0 and math.isfinite(fx + fy + cx + cy) and info.width and info.height):
+    if not (is_lens(fx, fy, cx, cy) and info.width and info.height):
         raise InputError("CameraInfo has no focal length or no size. Calibrate the camera.")
     across, down = width / (info.roi.width or info.width), height / (info.roi.height or info.height)
     if abs(across / down - 1) > _SAME_SHAPE:

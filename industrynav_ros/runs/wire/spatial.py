@@ -8,12 +8,15 @@ from transforms3d.euler import euler2quat, quat2euler
 from transforms3d.quaternions import mat2quat
 
 from industrynav_ros.core.camera import OPTICAL_IN_LINK, Mount
+from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.transforms import FrameLink
+from industrynav_ros.runs.soundness import is_near
 from industrynav_ros.runs.wire.types import header, message, stamp_of
 
 MAP, ODOM, BASE = "map", "odom", "base_link"
 CAMERA, OPTICAL = "camera_link", "camera_optical_frame"
+UNSOUND_ODOMETRY = "Odometry holds a number that is not finite, or absurd. Restart the base's driver."
 
 
 def pose_message(pose: Pose, z: float = 0.0) -> Any:
@@ -30,7 +33,10 @@ def odometry_message(stamp: int, pose: Pose) -> Any:
 
 
 def read_odometry(odometry: Any) -> tuple[int, Pose]:
-    return stamp_of(odometry), _planar(odometry.pose.pose.position, odometry.pose.pose.orientation).rounded()
+    position, q = odometry.pose.pose.position, odometry.pose.pose.orientation
+    if not is_near((position.x, position.y, q.w, q.x, q.y, q.z)):
+        raise InputError(UNSOUND_ODOMETRY)
+    return stamp_of(odometry), _planar(position, q).rounded()
 
 
 def read_links(transforms: Any) -> list[FrameLink]:

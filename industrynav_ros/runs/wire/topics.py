@@ -1,7 +1,7 @@
 """Every topic: its name, type and durability, and how a stamped value becomes its message and back."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, TypeVar
@@ -43,7 +43,7 @@ def _json(name: str, payload: type[T], latched: bool = False) -> Topic[T]:
         try:
             data = json.loads(text.data)
             return int(data["stamp"]), validate(payload, data, f"A message on {name}")
-        except (ValueError, TypeError, KeyError):
+        except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
             raise InputError(f"A message on {name} is not a JSON object with a stamp.") from None
 
     return Topic(name, "std_msgs/String", encode, decode, latched)
@@ -76,7 +76,7 @@ TOP_DOWN = Topic[Rgb](
 MOTION = Topic[Rgb]("step/motion", _IMAGE, images.rgb_message, images.read_rgb)
 RGB_JPEG = Topic[Rgb]("camera/rgb/compressed", _COMPRESSED, images.jpeg_message)
 DEPTH_PNG = Topic[Depth](
-    "camera/depth/compressedDepth", _COMPRESSED, images.png_depth_message, images.read_png_depth
+    "camera/depth/compressedDepth", _COMPRESSED, images.png_depth_message, images.read_depth
 )
 ODOM = Topic[Pose]("odom", "nav_msgs/Odometry", spatial.odometry_message, spatial.read_odometry)
 TF = Topic[Pose]("tf", _TF, spatial.body_transform)
@@ -103,6 +103,17 @@ ACK = _json("step/ack", payloads.Ack)
 CLEARANCE = _json("safety/status", payloads.Clearance)
 SIGHT = _json("step/sight", payloads.Sight)
 HEARTBEAT = _json("heartbeat", payloads.Heartbeat)
+
+STORED_AS: Mapping[Topic[Any], Topic[Any]] = {RGB: RGB_JPEG, DEPTH: DEPTH_PNG}
+"""In our bags, since raw RGB-D is 7 MB a step."""
+ON_A_ROBOT: Mapping[Topic[Any], str] = {
+    RGB: "step/rgb",
+    DEPTH: "step/depth",
+    CAMERA_INFO: "step/camera_info",
+    ODOM: "step/odom",
+    SAFETY: "step/status",
+}
+"""A robot's graph has each step's frame there, since the usual names carry its drivers' streams."""
 
 
 def sensor_posts(frame: Frame) -> Iterator[Post]:

@@ -9,7 +9,7 @@ from rosbags.highlevel import AnyReader
 from scipy.spatial.transform import Rotation
 
 from industrynav_ros import InputError, score
-from industrynav_ros.runs.bag.replay import replay
+from industrynav_ros.runs.bag.episodes import read_episodes
 from industrynav_ros.runs.episode_folder import EpisodeFolder
 from support.model_server import ModelServer
 from support.runs import quick
@@ -46,7 +46,9 @@ def first_messages(bag):
 def test_the_bag_alone_gives_the_live_steps_and_score(run, bag):
     assert run.summary.metrics["CR"] == 50
     assert score(bag) == run.summary
-    assert replay(bag)[0].attempt.steps == EpisodeFolder(run.out / "episodes" / "yard-blocked-r1").steps()
+    assert (
+        read_episodes(bag)[0].attempt.steps == EpisodeFolder(run.out / "episodes" / "yard-blocked-r1").steps()
+    )
 
 
 def test_the_mcap_reader_finds_an_indexed_ros2_bag_that_matches_its_metadata(bag):
@@ -97,7 +99,7 @@ def test_a_bag_cut_short_gives_its_whole_steps_and_no_score(bag):
     (bag / "metadata.yaml").unlink()
     data = (bag / "bag_0.mcap").read_bytes()
     (bag / "bag_0.mcap").write_bytes(data[: len(data) * 2 // 3])
-    assert 0 < len(replay(bag)[0].attempt.steps) < 6
+    assert 0 < len(read_episodes(bag)[0].attempt.steps) < 6
     assert (score(bag).status, score(bag).metrics["SR"]) == ("incomplete", None)
 
 

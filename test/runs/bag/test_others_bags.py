@@ -13,9 +13,8 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, W
 
 from industrynav_ros import InputError, score
 from industrynav_ros.core.pose import Point, Pose
-from industrynav_ros.nodes.graph import _ON_A_ROBOT
+from industrynav_ros.runs.bag.episodes import NEEDED
 from industrynav_ros.runs.bag.reader import read_entries
-from industrynav_ros.runs.bag.replay import NEEDED
 from industrynav_ros.runs.wire import topics
 from industrynav_ros.runs.wire.types import STORE, serialize
 from support.runs import command, quick
@@ -139,7 +138,7 @@ def test_a_recording_of_a_whole_run_is_split_into_its_episodes(whole_run, tmp_pa
 
 def test_a_recording_of_a_live_robot_is_scored_by_its_steps_beside_its_streams(whole_run, tmp_path):
     live, messages = whole_run
-    graph = {f"/run2/{topic.name}": f"/run2/{name}" for topic, name in _ON_A_ROBOT.items()}
+    graph = {f"/run2/{topic.name}": f"/run2/{name}" for topic, name in topics.ON_A_ROBOT.items()}
     steps = [(graph.get(name, name), message) for name, message in messages]
     bag = record(tmp_path / "bag", steps + odometry((0, 0), (1, 0), name="/run2/odom"))
     assert score(bag) == live

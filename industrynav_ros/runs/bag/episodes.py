@@ -13,27 +13,23 @@ from pathlib import Path
 from typing import Any
 
 from industrynav_ros.core.actions import Result
-from industrynav_ros.core.records import Attempt, Ending, StepRecord, Usage
+from industrynav_ros.core.camera import Depth, Intrinsics
+from industrynav_ros.core.records import Attempt, Ending, Episode, StepRecord, Usage
 from industrynav_ros.perception.monitor import SafetyMonitor, SafetyStatus, is_collision
 from industrynav_ros.runs.bag.reader import read_entries
 from industrynav_ros.runs.sequence import Reading, record_step
+from industrynav_ros.runs.soundness import check_episode, check_step, check_usage, is_lens
 from industrynav_ros.runs.wire import topics
-from industrynav_ros.runs.wire.payloads import EpisodeState
-from industrynav_ros.runs.wire.topics import Topic
+from industrynav_ros.runs.wire.payloads import ActionResult, EpisodeState
+from industrynav_ros.runs.wire.topics import ON_A_ROBOT, Topic
 
 NEEDED: tuple[Topic[Any], ...] = (topics.EPISODE, topics.ACTION_RESULT, topics.ODOM)
 _SMALL: tuple[Topic[Any], ...] = (*NEEDED, topics.COMMAND, topics.CAMERA_INFO, topics.TRUTH, topics.DECISION)
-ON_A_ROBOT: Mapping[Topic[Any], str] = {
-    topics.ODOM: "step/odom",
-    topics.DEPTH: "step/depth",
-    topics.CAMERA_INFO: "step/camera_info",
-}
-"""A live robot's graph has each step's frame there, since the usual names carry its drivers' streams."""
 _UNSEEN = SafetyStatus(warning=False, nearest=None, collision=False, corridor_clear=False)
 
 
 @dataclass(frozen=True)
-class Replayed:
+class Recorded:
     label: str
     attempt: Attempt
     has_depth: bool
@@ -47,10 +43,10 @@ class _Span:
     """Of its frames."""
 
 
-def replay(path: Path, namespace: str = "", on_a_robot: bool = False) -> list[Replayed]:
+def read_episodes(path: Path, namespace: str = "", on_a_robot: bool = False) -> list[Recorded]:
     """Every episode whose beginning was recorded. None is, if the recorder left the commands out."""
     recording = _Recording(path, namespace, ON_A_ROBOT if on_a_robot else {})
-    return [] if recording.lacks_commands else [recording.replay(span) for span in recording.spans]
+    return [] if recording.lacks_commands else [recording.episode(span) for span in recording.spans]
 
 
 class _Recording:
@@ -59,6 +55,8 @@ class _Recording:
         self._values: dict[Topic[Any], dict[int, Any]] = defaultdict(dict)
         self._started: dict[int, EpisodeState] = {}
         for topic, stamp, _, value in read_entries(path, self._named(*_SMALL)):
+            if topic is topics.EPISODE:
+                check_episode(value.task, path)
             # One episode's end has the same stamp as the next one's start.
             is_start = topic is topics.EPISODE and not value.ending
             (self._started if is_start else self._values[topic])[stamp] = value
@@ -69,16 +67,23 @@ class _Recording:
     def lacks_commands(self) -> bool:
         return not self._values[topics.COMMAND] and any(len(span.stamps) > 1 for span in self.spans)
 
-    def replay(self, span: _Span) -> Replayed:
+    def episode(self, span: _Span) -> Recorded:
         steps = tuple(self._steps(span))
         ended = self._values[topics.EPISODE].get(span.stamps[-1])
         if len(steps) < len(span.stamps) - 1 or any(step.step != index for index, step in enumerate(steps)):
             ending = Ending("cut", "The bag lacks the odometry, command or result of a step.")
         else:
             ending = ended.ending if ended else Ending("cut", "The bag ends before the episode does.")
-        answers = filter(None, map(self._values[topics.DECISION].get, span.stamps))
-        attempt = Attempt(span.state.task, steps, ending, Usage.total(answer.usage for answer in answers))
-        return Replayed(span.state.row, attempt, all(stamp in self._looks for stamp in span.stamps[:-1]))
+        if ending.is_scored and not steps:
+            ending = Ending("cut", "The bag holds no step of the episode.")
+        attempt = Attempt(span.state.task, steps, ending, self._usage(span))
+        return Recorded(span.state.row, attempt, all(stamp in self._looks for stamp in span.stamps[:-1]))
+
+    def _usage(self, span: _Span) -> Usage:
+        parts = [answer.usage for answer in filter(None, map(self._values[topics.DECISION].get, span.stamps))]
+        for part in parts:
+            check_usage(part, self._path)
+        return Usage.total(parts)
 
     def _named(self, *wanted: Topic[Any]) -> Mapping[str, Topic[Any]]:
         return {f"{self._namespace}/{self._renamed.get(topic, topic.name)}": topic for topic in wanted}
@@ -95,35 +100,37 @@ class _Recording:
         """A second pass, which holds one depth image at a time."""
         tasks = {stamp: span.state.task for span in self.spans for stamp in span.stamps}
         for _, stamp, _, depth in read_entries(self._path, self._named(topics.DEPTH, topics.DEPTH_PNG)):
-            pose, camera = self._values[topics.ODOM].get(stamp), self._values[topics.CAMERA_INFO].get(stamp)
-            if (
-                (task := tasks.get(stamp))
-                and pose
-                and camera
-                and depth.shape == (camera.height, camera.width)
-            ):
-                yield (
-                    stamp,
-                    SafetyMonitor(task.protocol, task.camera).check(pose, depth, camera, None, Result.DONE),
-                )
+            task, camera = tasks.get(stamp), self._values[topics.CAMERA_INFO].get(stamp)
+            if task and camera and _describes(camera, depth):
+                warning, nearest = SafetyMonitor(task.protocol, task.camera).warning(depth, camera)
+                yield stamp, replace(_UNSEEN, warning=warning, nearest=nearest)
 
     def _steps(self, span: _Span) -> Iterator[StepRecord]:
         poses, commands = self._values[topics.ODOM], self._values[topics.COMMAND]
         for start, end in pairwise(span.stamps):
             if start in poses and end in poses and start in commands:
-                done, answer = (
-                    self._values[topics.ACTION_RESULT][end],
-                    self._values[topics.DECISION].get(start),
-                )
-                task, covered = span.state.task, poses[start].distance_to(poses[end])
-                # A robot falls short for many reasons, so only its bumper or a stall tells of contact.
-                blocked = done.result is Result.BLOCKED
-                hit = (
-                    blocked if task.camera else is_collision(task.protocol, done.action, done.result, covered)
-                )
-                before = Reading(start, poses[start], self._looks.get(start, _UNSEEN))
-                truth = self._values[topics.TRUTH].get(end)
-                after = Reading(
-                    end, poses[end], replace(_UNSEEN, collision=hit), done.result, truth, done.stop
-                )
-                yield record_step(commands[start], before, after, answer.reasoning if answer else "")
+                step = self._step(span.state.task, start, end)
+                check_step(step, f"{self._path}, step {step.step}")
+                yield step
+
+    def _step(self, task: Episode, start: int, end: int) -> StepRecord:
+        values = self._values
+        poses, done = values[topics.ODOM], values[topics.ACTION_RESULT][end]
+        safety = replace(_UNSEEN, collision=_collided(task, done, poses[start].distance_to(poses[end])))
+        before = Reading(start, poses[start], self._looks.get(start, _UNSEEN))
+        after = Reading(end, poses[end], safety, done.result, values[topics.TRUTH].get(end), done.stop)
+        answer = values[topics.DECISION].get(start)
+        return record_step(values[topics.COMMAND][start], before, after, answer.reasoning if answer else "")
+
+
+def _describes(camera: Intrinsics, depth: Depth) -> bool:
+    return depth.shape == (camera.height, camera.width) and is_lens(
+        camera.fx, camera.fy, camera.cx, camera.cy
+    )
+
+
+def _collided(task: Episode, done: ActionResult, covered: float) -> bool:
+    """A robot falls short for many reasons, so only its bumper or a stall tells of contact."""
+    if task.camera:
+        return done.result is Result.BLOCKED
+    return is_collision(task.protocol, done.action, done.result, covered)
