@@ -11,6 +11,7 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
+from pydantic import Field
 
 from industrynav_ros.api.training_worlds import training_world
 from industrynav_ros.core.actions import Action
@@ -19,6 +20,7 @@ from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.pose import wrap
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.core.schema import Schema, validate
+from industrynav_ros.core.settings import Goal, Names, Start
 from industrynav_ros.runs.drill import Drill
 from industrynav_ros.runs.stage import Stage, shared_world
 from industrynav_ros.runs.suite import episode_of, own_task
@@ -32,6 +34,7 @@ Info = dict[str, Any]
 
 ACTIONS = (Action.FORWARD, Action.TURN_LEFT, Action.TURN_RIGHT, Action.STOP)
 STEP_PENALTY, COLLISION_PENALTY, SUCCESS_REWARD = 0.05, 1.0, 10.0
+MAX_TRAINING_WORLDS = 100_000
 _FAR = 30_000.0
 # The environments of a process share renderers, and a reset seldom has to load one.
 _stage = Stage(spare=12)
@@ -40,9 +43,17 @@ _stage = Stage(spare=12)
 class ResetOptions(Schema):
     world: str | Path | None = None
     task: str | None = None
-    start: tuple[float, float, float] | None = None
+    start: Start | None = None
     """The paper's teleport: x, y and yaw in degrees, as on the command line."""
-    goal: tuple[float, float] | None = None
+    goal: Goal | None = None
+
+
+class _Training(Schema):
+    worlds: int = Field(le=MAX_TRAINING_WORLDS)
+
+
+class _Named(Schema):
+    worlds: Names
 
 
 class NavigationEnv(gymnasium.Env[Arrays, np.integer]):
@@ -68,11 +79,7 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer]):
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Arrays, Info]:
         super().reset(seed=seed)
-        given = {
-            key: value.tolist() if isinstance(value, np.ndarray) else value
-            for key, value in (options or {}).items()
-        }
-        chosen = validate(ResetOptions, given, "reset options")
+        chosen = validate(ResetOptions, options or {}, "reset options")
         world = shared_world(find_world(chosen.world) if chosen.world else self._pick(self._worlds)())
         episode = episode_of(
             world, self._task(world, chosen), 1, int(self.np_random.integers(2**31)), self._protocol
@@ -125,7 +132,7 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer]):
     def _task(self, world: World, chosen: ResetOptions) -> Task:
         if chosen.start and chosen.goal:
             return own_task(chosen.start, chosen.goal)
-        tasks = [task for task in world.tasks if chosen.task in (None, task.id)]
+        tasks = [task for task in world.tasks if (chosen.task or task.id).lower() == task.id.lower()]
         if not world.tasks:
             raise InputError(f"{world.name} has no tasks. Give the reset options start and goal.")
         if not tasks:
@@ -160,7 +167,7 @@ def demonstrations(
     navigation = env.unwrapped
     if not isinstance(navigation, NavigationEnv):
         raise InputError("demonstrations needs one IndustryNav-v0 environment.")
-    for index in range(episodes):
+    for index in range(validate(int, episodes, "episodes")):
         observation, _ = env.reset(seed=None if index else seed)
         steps = []
         for action in navigation.oracle_actions():
@@ -171,12 +178,13 @@ def demonstrations(
 
 
 def _world_sources(worlds: int | str | Sequence[str | Path]) -> list[Callable[[], Path]]:
-    if isinstance(worlds, int | np.integer):
-        sources: list[Callable[[], Path]] = [partial(training_world, index) for index in range(worlds)]
+    if isinstance(worlds, int | np.integer) or (isinstance(worlds, str) and worlds.isdecimal()):
+        count = validate(_Training, {"worlds": worlds}, "IndustryNav-v0").worlds
+        sources: list[Callable[[], Path]] = [partial(training_world, index) for index in range(count)]
     else:
-        names = list(shipped_worlds()) if worlds == "benchmark" else worlds or ()
-        paths = [find_world(name) for name in ([names] if isinstance(names, str | Path) else names)]
-        sources = [path.absolute for path in paths]
+        given = list(shipped_worlds()) if str(worlds).lower() == "benchmark" else worlds or ()
+        names = validate(_Named, {"worlds": given}, "IndustryNav-v0").worlds
+        sources = [find_world(name).absolute for name in names]
     if not sources:
         raise InputError(
             'worlds is empty. Give a number of training worlds, "benchmark", or names and files.'

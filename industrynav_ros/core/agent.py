@@ -1,37 +1,55 @@
 """The settings of whoever drives: the planner, its prompt, and the model behind it."""
 
-from pydantic import Field, JsonValue
+import json
+from typing import Annotated, Any
 
+from pydantic import AfterValidator, Field, JsonValue
+
+from industrynav_ros.core.json_text import is_storable
 from industrynav_ros.core.schema import Schema
+
+MAX_EXTRA_BODY = 2**16
+LONGEST_WAIT = 86_400.0
+"""In seconds, for any timeout."""
+Name = Annotated[str, Field(max_length=4096)]
+"""Of a model, a file or an address."""
+
+
+def _sendable(body: dict[str, Any]) -> dict[str, Any]:
+    if not is_storable(body) or len(json.dumps(body)) > MAX_EXTRA_BODY:
+        raise ValueError(f"Give plain JSON of at most {MAX_EXTRA_BODY >> 10} kB, with finite numbers.")
+    return body
 
 
 class ModelOptions(Schema):
     """What is asked of which model. These can change a reply."""
 
-    model: str | None = Field(None, description="A model's id at its endpoint, or `local:NAME`.")
-    max_tokens: int = Field(2048, ge=1, description="The cap on a reply, thinking included.")
+    model: Name | None = Field(None, description="A model's id at its endpoint, or `local:NAME`.")
+    max_tokens: int = Field(2048, ge=1, le=10_000_000, description="The cap on a reply, thinking included.")
     temperature: float | None = Field(None, ge=0, le=2, description="Unset leaves it to the service.")
-    extra_body: dict[str, JsonValue] = Field({}, description="More fields for each request.")
+    extra_body: Annotated[dict[str, JsonValue], AfterValidator(_sendable)] = Field(
+        {}, description="More fields for each request."
+    )
 
 
 class Connection(Schema):
     """How a model is reached and paid for. These may change when a run resumes."""
 
-    base_url: str | None = Field(None, description="An OpenAI-compatible endpoint. Unset is OpenRouter.")
-    api_key_env: str | None = Field(None, description="The environment variable that holds the key.")
-    timeout: float = Field(120.0, gt=0, description="Seconds allowed for one whole request.")
+    base_url: Name | None = Field(None, description="An OpenAI-compatible endpoint. Unset is OpenRouter.")
+    api_key_env: Name | None = Field(None, description="The environment variable that holds the key.")
+    timeout: float = Field(120.0, gt=0, le=LONGEST_WAIT, description="Seconds allowed for one whole request.")
     retries: int = Field(10, ge=0, le=1000, description="Further tries after a passing fault.")
-    concurrency: int = Field(64, ge=1, description="The most requests in flight to this model.")
-    input_price: float | None = Field(None, ge=0, description="US dollars per million prompt tokens.")
-    output_price: float | None = Field(None, ge=0, description="US dollars per million reply tokens.")
+    concurrency: int = Field(64, ge=1, le=10_000, description="The most requests in flight to this model.")
+    input_price: float | None = Field(None, ge=0, le=1e6, description="US dollars per million prompt tokens.")
+    output_price: float | None = Field(None, ge=0, le=1e6, description="US dollars per million reply tokens.")
 
 
 class Agent(Connection, ModelOptions):
     """One row of a results table."""
 
-    planner: str | None = Field(None, description="A built-in planner or `module:Class`.")
-    prompt: str | None = Field(None, description="A Jinja template file in place of the shipped prompt.")
-    history: int = Field(10, ge=0, description="How many past steps the prompt lists.")
+    planner: Name | None = Field(None, description="A built-in planner or `module:Class`.")
+    prompt: Name | None = Field(None, description="A Jinja template file in place of the shipped prompt.")
+    history: int = Field(10, ge=0, le=1_000_000, description="How many past steps the prompt lists.")
     image: bool = Field(True, description="Whether the model sees the camera.")
     top_down: bool = Field(False, description="Whether the planner also gets the top-down view.")
     grounded: bool = Field(False, description="Whether the prompt lists the regions that depth shows.")

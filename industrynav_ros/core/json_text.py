@@ -67,9 +67,19 @@ def parse_json(text: str, source: object, line: int | None = None) -> Any:
     raise InputError(f"{source}{f', line {line}' if line else ''}: this is not valid JSON ({cause}).")
 
 
-def is_too_deep(data: object) -> bool:
+def is_storable(data: object) -> bool:
+    """Whether it can be written inside a record of ours, and read back."""
+    try:
+        return not is_too_deep(parse_json(json.dumps(data), "data"), MAX_DEPTH // 2)
+    except (InputError, ValueError, RecursionError):
+        return False
+
+
+def is_too_deep(data: object, levels: int = MAX_DEPTH) -> bool:
     level = [data] if isinstance(data, list | dict) else []
-    for _ in range(MAX_DEPTH):
+    for _ in range(levels):
         members = (outer.values() if isinstance(outer, dict) else outer for outer in level)
         level = [inner for items in members for inner in items if isinstance(inner, list | dict)]
+        if not level:
+            break
     return bool(level)

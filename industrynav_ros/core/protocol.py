@@ -11,18 +11,18 @@ from industrynav_ros.core.schema import Schema
 class Body(Schema):
     """An upright cylinder."""
 
-    radius: float = Field(0.3, gt=0, le=2, description="Of the body, an upright cylinder, in metres.")
-    height: float = Field(1.2, gt=0, le=3, description="Of the body, in metres.")
+    radius: float = Field(0.3, ge=0.01, le=2, description="Of the body, an upright cylinder, in metres.")
+    height: float = Field(1.2, ge=0.01, le=3, description="Of the body, in metres.")
 
 
 class Camera(Schema):
-    height: float = Field(0.8, gt=0, le=3, description="Above the floor, in metres.")
+    height: float = Field(0.8, ge=0.01, le=3, description="Above the floor, in metres.")
     pitch_deg: float = Field(0.0, ge=-89, le=89, description="Positive looks down.")
     fov_deg: float = Field(90.0, ge=10, le=150, description="Horizontal field of view.")
 
 
 class WarningRule(Schema):
-    distance: float = Field(1.0, gt=0, description="A range below this in the region is a warning.")
+    distance: float = Field(1.0, gt=0, le=100, description="A range below this in the region is a warning.")
     top: float = Field(0.55, ge=0, le=1, description="The region's upper edge, as a share of the image.")
     bottom: float = Field(0.80, ge=0, le=1, description="Its lower edge.")
     top_width: float = Field(0.28, gt=0, le=1, description="The width of its upper edge, which is centred.")
@@ -35,7 +35,9 @@ class Movers(Schema):
     worker_speed: float = Field(1.2, gt=0, le=5, description="In m/s.")
     forklift_speed: float = Field(2.5, gt=0, le=5, description="In m/s.")
     robot_speed: float = Field(1.5, gt=0, le=5, description="In m/s.")
-    halt_time: float = Field(4.0, gt=0, description="Seconds that a mover waits after touching the agent.")
+    halt_time: float = Field(
+        4.0, gt=0, le=1e6, description="Seconds that a mover waits after touching the agent."
+    )
 
 
 class Protocol(Schema):
@@ -44,8 +46,8 @@ class Protocol(Schema):
     max_steps: int = Field(70, ge=1, le=1_000_000, description="The step budget of an episode.")
     image_size: int = Field(1024, ge=16, le=4096, description="Width and height of RGB and depth.")
     stride: float = Field(2.55, ge=0.05, le=10, description="Metres covered by one forward.")
-    turn_deg: float = Field(90.0, gt=0, le=180, description="The angle of one turn.")
-    goal_radius: float = Field(1.5, gt=0, description="Ending this near to the goal is a success.")
+    turn_deg: float = Field(90.0, ge=1, le=180, description="The angle of one turn.")
+    goal_radius: float = Field(1.5, gt=0, le=1000, description="Ending this near to the goal is a success.")
     step_duration: float = Field(2.0, ge=0.1, le=60, description="Seconds of world time in a step.")
     stop_is_final: bool = Field(False, description="`stop` ends an episode, and success needs it.")
     collision_share: float = Field(

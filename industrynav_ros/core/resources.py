@@ -31,11 +31,11 @@ def cache_dir() -> Path:
     for root in (Path(os.environ.get("XDG_CACHE_HOME", "")), user_path("~/.cache")):
         if root.is_absolute():
             return root / _PACKAGE
-    return _private_folder()
+    return private_folder()
 
 
 @cache
-def _private_folder() -> Path:
+def private_folder() -> Path:
     """For a user with no home. Code is loaded from the cache, so others must not foresee its name."""
     folder = tempfile.mkdtemp(prefix=f"{_PACKAGE}-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)

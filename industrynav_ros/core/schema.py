@@ -42,15 +42,16 @@ class Schema(BaseModel):
 
 def spelled_as(names: Iterable[str], data: dict[Any, Any]) -> dict[Any, Any]:
     """With each key that is one of `names` but for letter case, spaces or hyphens replaced by that name."""
-    known, found = {_plain(name): name for name in names}, {}
+    known, found = {plain(name): name for name in names}, {}
     for key, value in data.items():
-        if (name := known.get(_plain(key), key) if isinstance(key, str) else key) in found:
+        if (name := known.get(plain(key), key) if isinstance(key, str) else key) in found:
             raise ValueError(f"{name} is given twice, in two spellings. Remove one.")
         found[name] = value
     return found
 
 
-def _plain(word: str) -> str:
+def plain(word: str) -> str:
+    """A key or a fixed word as we spell it."""
     return word.strip().lower().replace("-", "_").replace(" ", "_")
 
 
@@ -73,7 +74,7 @@ class _Kind:
         return [*map(self._word, value)] if isinstance(value, list | tuple) else self._word(value)
 
     def _word(self, value: Any) -> Any:
-        return self.words.get(_plain(value), value) if isinstance(value, str) else value
+        return self.words.get(plain(value), value) if isinstance(value, str) else value
 
 
 def _items(value: Any) -> Iterable[Any]:
@@ -88,7 +89,7 @@ def _kinds(schema: type[BaseModel]) -> dict[str, _Kind]:
 def _kind(annotation: Any) -> _Kind:
     leaves = [*_leaves(annotation)]
     return _Kind(
-        words={_plain(str(leaf)): leaf for leaf in leaves if isinstance(leaf, str | int)},
+        words={plain(str(leaf)): leaf for leaf in leaves if isinstance(leaf, str | int)},
         is_numeric=all(leaf in (int, float, type(None), ...) for leaf in leaves),
         is_section=get_origin(annotation) in (tuple, list, dict) or _schema_in(annotation) is annotation,
     )

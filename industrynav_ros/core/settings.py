@@ -6,17 +6,21 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import reduce
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from industrynav_ros.core.agent import Agent
+from industrynav_ros.core.agent import LONGEST_WAIT, Agent, Name
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import user_path
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.core.resources import shipped
-from industrynav_ros.core.schema import validate
+from industrynav_ros.core.schema import Schema, plain, validate
 from industrynav_ros.core.yaml_files import read_yaml
+
+S = TypeVar("S", bound=Schema)
+MAX_FILE_BYTES = 2**20
+MAX_KEYS, MAX_LEVELS = 500, 16
 
 
 def _listed(value: Any) -> Any:
@@ -25,13 +29,11 @@ def _listed(value: Any) -> Any:
         return [part.strip() for part in value.split(",") if part.strip()]
     if isinstance(value, int | os.PathLike):
         value = [value]
+    if hasattr(value, "tolist"):
+        value = value.tolist()
     if isinstance(value, list | tuple):
         return [os.fspath(item) if isinstance(item, os.PathLike) else item for item in value]
     return value
-
-
-def _lowered(value: Any) -> Any:
-    return value.lower() if isinstance(value, str) else value
 
 
 def _ros_name(name: str) -> str:
@@ -51,47 +53,53 @@ def _parts(form: str) -> BeforeValidator:
     return BeforeValidator(split)
 
 
-Goal = Annotated[tuple[float, float], _parts("X,Y")]
-Start = Annotated[tuple[float, float, float], _parts("X,Y,YAW")]
+_Coordinate = Annotated[float, Field(ge=-1e7, le=1e7)]
+Goal = Annotated[tuple[_Coordinate, _Coordinate], _parts("X,Y")]
+Start = Annotated[tuple[_Coordinate, _Coordinate, _Coordinate], _parts("X,Y,YAW")]
+Seed = Annotated[int, Field(ge=0, lt=2**64)]
 Namespace = Annotated[str, AfterValidator(_ros_name)]
-AnyCase = BeforeValidator(_lowered)
+AnyCase = BeforeValidator(lambda value: value)
 RealTimeFactor = Annotated[float, Field(ge=0.01, le=100)]
-Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+Names = Annotated[tuple[Name, ...], Field(max_length=100_000), BeforeValidator(_listed)]
 
 
 class Row(Agent):
     """An entry of `models`. What it leaves out comes from the top level."""
 
     label: str | None = Field(None, min_length=1, max_length=120)
-    id: str | None = Field(None, description="Another name for `model`.")
+    id: Name | None = Field(None, description="Another name for `model`.")
 
 
 class Settings(Agent, Protocol):
-    preset: Annotated[Literal["paper"], BeforeValidator(_lowered)] = Field(
-        "paper", description="The set of defaults."
-    )
+    preset: Literal["paper"] = Field("paper", description="The set of defaults.")
     models: tuple[Row, ...] = Field((), max_length=500, description="Several rows to compare in one run.")
     worlds: Names = Field((), description="Names or files. Empty is every shipped world.")
     tasks: Names = Field((), description="Task ids, as `t1` or `WORLD-t1`. Empty is all.")
     start: Start | None = Field(None, description="x, y and yaw in degrees of a task of your own.")
     goal: Goal | None = Field(None, description="x and y of its goal.")
-    limit: int | None = Field(None, ge=1, description="Run only the first so many episodes of each row.")
+    limit: int | None = Field(
+        None, ge=1, le=10**9, description="Run only the first so many episodes of each row."
+    )
     repeats: int = Field(1, ge=1, le=1000, description="Attempts at each task.")
-    seed: int = Field(0, ge=0, description="With the world, task and repeat, it sets all randomness.")
-    engine: Annotated[Literal["ros", "local", "dask"], BeforeValidator(_lowered)] | None = Field(
+    seed: Seed = Field(0, description="With the world, task and repeat, it sets all randomness.")
+    engine: Literal["ros", "local", "dask"] | None = Field(
         None, description="Unset is `ros` wherever rclpy imports, and `local` elsewhere."
     )
     parallel: int = Field(1, ge=1, le=1024, description="Episodes at once; at most 4 on ROS.")
     namespace: Namespace | None = Field(None, description="Of the ROS graph.")
-    scheduler: str | None = Field(None, description="A Dask scheduler's address. Unset starts one here.")
+    scheduler: Name | None = Field(None, description="A Dask scheduler's address. Unset starts one here.")
     out: Annotated[Path, AfterValidator(user_path)] | None = Field(
         None, description="The run folder. Unset is a new one under `runs/`."
     )
     record: bool = Field(True, description="Write a bag for each episode.")
     rviz: bool = Field(False, description="Pace and animate the steps, and show them in RViz.")
     real_time_factor: RealTimeFactor = Field(1.0, description="With `rviz`, world seconds shown in a second.")
-    cost_limit: float | None = Field(None, ge=0, description="Stop once the run has spent so many dollars.")
-    action_timeout: float = Field(1800.0, gt=0, description="Seconds that the ROS graph waits for an action.")
+    cost_limit: float | None = Field(
+        None, ge=0, le=1e9, description="Stop once the run has spent so many dollars."
+    )
+    action_timeout: float = Field(
+        1800.0, gt=0, le=LONGEST_WAIT, description="Seconds that the ROS graph waits for an action."
+    )
 
     @model_validator(mode="after")
     def _is_consistent(self) -> "Settings":
@@ -114,30 +122,63 @@ class Settings(Agent, Protocol):
 
 
 def load_settings(config: str | Path | None = None, options: Mapping[str, Any] | None = None) -> Settings:
-    """Defaults, then the file, then `options`. An option's key may be dotted, as in `body.radius`."""
+    return load_as(Settings, config, options)
+
+
+def load_as(schema: type[S], config: str | Path | None, options: Mapping[str, Any] | None) -> S:
+    """Defaults, then the file, then `options`. A key may be dotted, as in `body.radius`."""
     source = "Settings" if config is None else f"Settings from {config} and options"
-    return validate(Settings, read_settings(config, options), source)
+    return validate(schema, read_settings(config, options), source)
 
 
 def read_settings(config: str | Path | None, options: Mapping[str, Any] | None) -> dict[str, Any]:
     """The file with the options merged over it, not yet checked against a schema."""
     data = {} if config is None else _read_config(_find_config(config))
     for key, value in (options or {}).items():
-        data = _merged(data, reduce(lambda inner, part: {part: inner}, reversed(key.split(".")), value))
+        data = _merged(data, _tidied({key: value}, "Settings"))
     return data
 
 
 def _find_config(config: str | Path) -> Path:
     path = user_path(config)
-    named = shipped("config") / f"{path.name.removesuffix('.yaml')}.yaml"
-    return named if not path.exists() and len(path.parts) == 1 and named.exists() else path
+    if len(path.parts) > 1 or os.path.lexists(path):
+        return path
+    named = {file.stem: file for file in shipped("config").glob("*.yaml")}
+    return named.get(path.name.lower().removesuffix(".yaml"), path)
 
 
 def _read_config(path: Path) -> dict[str, Any]:
-    data = read_yaml(path)
+    data = read_yaml(path, MAX_FILE_BYTES)
     if not isinstance(data, dict | None):
         raise InputError(f"{path}: a settings file holds lines of 'key: value', such as 'max_steps: 70'.")
-    return _anchored(data or {}, path.parent)
+    return _anchored(_tidied(data or {}, path), path.parent)
+
+
+def _tidied(data: dict[Any, Any], source: object, depth: int = 0) -> dict[str, Any]:
+    """With each key in its plain spelling, and dots as nesting, so that options meet the file's keys."""
+    found: dict[str, Any] = {}
+    for written, value in data.items():
+        first, *inner = str(written).split(".")
+        if depth + len(inner) > MAX_LEVELS or len(data) > MAX_KEYS:
+            raise InputError(f"{source}: this is past the limit of {MAX_KEYS} keys or {MAX_LEVELS} levels.")
+        key, nested = plain(first), reduce(lambda held, part: {part: held}, reversed(inner), value)
+        entry = nested if key == "extra_body" else _tidied_within(nested, source, depth + 1)
+        if key in found and _clash(found[key], entry):
+            raise InputError(f"{source}: {written!s:.60} is given twice, in two spellings. Remove one.")
+        found[key] = _merged(found.get(key), entry)
+    return found
+
+
+def _tidied_within(value: Any, source: object, depth: int) -> Any:
+    if isinstance(value, list):
+        return [_tidied(row, source, depth) if isinstance(row, dict) else row for row in value]
+    return _tidied(value, source, depth) if isinstance(value, dict) else value
+
+
+def _clash(one: Any, other: Any) -> bool:
+    if isinstance(one, dict) and isinstance(other, dict):
+        return any(_clash(one[key], other[key]) for key in one.keys() & other.keys())
+    return True
 
 
 def _anchored(data: dict[str, Any], folder: Path) -> dict[str, Any]:

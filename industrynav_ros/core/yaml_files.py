@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import read_text
+from industrynav_ros.core.files import MAX_TEXT_BYTES, read_text
 from industrynav_ros.core.json_text import MAX_DIGITS
 
 MAX_DEPTH = 40
@@ -64,8 +64,8 @@ for _name in ("timestamp", "merge", "value"):
     _Loader.add_constructor(_TAG + _name, _Loader.construct_yaml_str)
 
 
-def read_yaml(path: Path) -> Any:
-    text = read_text(path)
+def read_yaml(path: Path, limit: int = MAX_TEXT_BYTES) -> Any:
+    text = read_text(path, limit)
     for pattern, cause in _PASTED:
         if found := re.search(pattern, text, re.MULTILINE):
             raise InputError(f"{path}, line {text.count(chr(10), 0, found.start()) + 1}: {cause}")

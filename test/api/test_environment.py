@@ -7,7 +7,7 @@ from gymnasium.utils.env_checker import check_env
 
 from industrynav_ros import InputError
 from industrynav_ros.api.training_worlds import training_seed
-from industrynav_ros.gym import demonstrations
+from industrynav_ros.gym import NavigationEnv, demonstrations
 from industrynav_ros.world.generate.layouts import SHIPPED_SEEDS
 from industrynav_ros.world.library import shipped_worlds
 from support.planners import named
@@ -85,3 +85,29 @@ def test_vector_environments_in_one_process_and_in_several_agree(yard):
 
     apart = rollout(vectorization_mode="async", vector_kwargs={"context": "spawn"})
     np.testing.assert_array_equal(rollout(), apart)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        ({"worlds": 10**12}, "less than or equal to 100000"),
+        ({"worlds": 0}, "worlds is empty"),
+        ({"worlds": True}, "Expected a number"),
+        ({"worlds": 2.5}, "worlds: .*list"),
+        ({"worlds": [None]}, r"worlds\[0\]"),
+        ({"image_size": 10**5}, "image_size"),
+        ({"max_step": 5}, "Did you mean 'max_steps'"),
+    ],
+    ids=str,
+)
+def test_a_wrong_argument_is_refused_by_name(arguments, said):
+    with pytest.raises(InputError, match=said):
+        NavigationEnv(**arguments)
+
+
+@pytest.mark.parametrize(
+    "options", [[1], {"goal": (1, math.nan)}, {"start": (1, 2)}, {"task": "none"}], ids=str
+)
+def test_wrong_reset_options_are_refused(env, options):
+    with pytest.raises(InputError):
+        env.reset(options=options)

@@ -1,7 +1,16 @@
+import json
+from contextlib import suppress
+from functools import partial
+from typing import get_args
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from industrynav_ros import InputError
-from industrynav_ros.core.settings import load_settings
+from industrynav_ros.core.schema import Schema
+from industrynav_ros.core.settings import Settings, load_settings
+from support.capped import refusals
 
 
 def config(tmp_path, text, encoding="utf-8"):
@@ -61,6 +70,9 @@ BOMB = "a: &a [1, 1, 1, 1, 1, 1, 1, 1, 1]\n" + "".join(
         ("seed: 1\n  bad: [", "line 2: this is not valid YAML"),
         ("```yaml\nseed: 1\n```", "line 1: this is a Markdown fence"),
         ("seed: 1\nlimit:\xa02", "line 2: this has a no-break space"),
+        ("seed: 1\nSeed: 2", "Seed is given twice"),
+        ("max_steps: yes", "Expected a number"),
+        ("extra_body: {a: .nan}", "finite"),
         ("- 1", "key: value"),
         ("start: 1,2,0", "start and goal go together"),
         ("seed: !!python/object/apply:os.getpid []", "not valid YAML"),
@@ -77,3 +89,54 @@ def test_a_wrong_file_is_refused_with_its_name_and_the_cause(tmp_path, text, sai
 def test_a_folder_in_place_of_the_file_is_named(tmp_path):
     with pytest.raises(InputError, match="Is a directory"):
         load_settings(tmp_path)
+
+
+def test_keys_in_any_case_or_with_dots_meet_the_options_and_extra_body_keeps_its_own(tmp_path):
+    (tmp_path / "mine.j2").touch()
+    text = "Max_Steps: 5\nBody.Radius: 0.2\nbody: {Height: 1}\nModels: [{Prompt: mine.j2}]\nmovers:\n"
+    settings = load_settings(config(tmp_path, text), {"max-steps": 6, "Extra_Body.topK": {"A.b": 1}})
+    assert (settings.max_steps, settings.body.radius, settings.body.height) == (6, 0.2, 1)
+    assert settings.models[0].prompt == str(tmp_path / "mine.j2")
+    assert settings.extra_body == {"topK": {"A.b": 1}}
+
+
+def numbers(schema, prefix=""):
+    for name, field in schema.model_fields.items():
+        if isinstance(field.default, Schema):
+            yield from numbers(type(field.default), f"{prefix}{name}.")
+        elif {field.annotation, *get_args(field.annotation)} & {int, float}:
+            yield prefix + name
+
+
+@pytest.mark.parametrize("value", [-(10**30), 10**30, "nan", "inf", True])
+def test_every_number_has_bounds(value):
+    keys = list(numbers(Settings))
+    assert {"seed", "movers.halt_time", "timeout"} < set(keys)
+    for key in keys:
+        with pytest.raises(InputError, match=key.rpartition(".")[2]):
+            load_settings(options={key: value})
+
+
+def test_settings_past_a_limit_are_refused_under_a_cap(tmp_path):
+    endless = {}
+    endless["body"] = endless
+    options = [{"a." * 10**5: 1}, endless, {"extra_body.a": "x" * 10**5}, {"worlds": "a," * 10**6}]
+    calls = [partial(load_settings, None, given) for given in options]
+    calls += [partial(load_settings, config(tmp_path, "#" * 2**21)), partial(load_settings, "x" * 5000)]
+    causes = ["16 levels", "16 levels", "64 kB", "at most 100000", "limit of 1 MB", "too long"]
+    assert [cause in said for cause, said in zip(causes, refusals(calls), strict=True)] == [True] * 6
+
+
+KEYS = st.sampled_from([*Settings.model_fields, "body.radius", "Seed", "", ".", "label"])
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=2),
+    max_leaves=4,
+)
+
+
+@given(st.dictionaries(KEYS, VALUES, max_size=2))
+def test_any_options_are_refused_or_can_be_stored_and_read_back(options):
+    with suppress(InputError):
+        stored = json.dumps(load_settings(options=options).model_dump(mode="json"), allow_nan=False)
+        assert json.loads(stored).keys() == Settings.model_fields.keys()
