@@ -18,7 +18,7 @@ from industrynav_ros.server.refusal import Refusal
 from industrynav_ros.server.site import Site
 from industrynav_ros.server.streams import Streams
 
-_MOST_CONNECTIONS = 512
+MAX_CONNECTIONS = 512
 
 
 class Server:
@@ -37,7 +37,7 @@ class Server:
             log_level="error",
             proxy_headers=False,
             server_header=False,
-            limit_concurrency=_MOST_CONNECTIONS,
+            limit_concurrency=MAX_CONNECTIONS,
             timeout_keep_alive=30,
         )
         self._http = uvicorn.Server(config)
@@ -69,5 +69,5 @@ class Server:
 async def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         asked = f"{request.method} {request.scope['path'][:80]}"
-        return refusal(error.status_code, f"There is no {asked}. docs/server.md lists the routes.")
+        return refusal(error.status_code, f"There is no {asked}. docs/reference/server.md lists the routes.")
     return refusal(error.status if isinstance(error, Refusal) else 400, str(error))

@@ -1,15 +1,18 @@
 """An agent of a running server, with the methods of a simulated drone or car."""
 
-from collections.abc import Coroutine
-from contextlib import suppress
-from typing import Any
+from abc import abstractmethod
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any, NamedTuple, TypeVar, cast
 from urllib.parse import quote
 
 from industrynav_ros.core.errors import IndustryNavError, InputError
+from industrynav_ros.core.schema import validate
 from industrynav_ros.server import wire
 from industrynav_ros.server.address import TOKEN
-from industrynav_ros.sim.vehicles.commands import Command, Shot
-from industrynav_ros.sim.vehicles.controls import CarControls, DroneControls
+from industrynav_ros.sim.vehicles.commands import Command
+from industrynav_ros.sim.vehicles.controls import CarControls, DroneControls, PlainSensors, Sensors
 from industrynav_ros.sim.vehicles.readings import Gps, Imu, Lidar, Segmentation, State, View
 
 try:
@@ -19,58 +22,74 @@ except ModuleNotFoundError:
         "The client needs an extra. Install it from the checkout: pip install '.[serve]'."
     ) from None
 
+T = TypeVar("T")
+_Later = Coroutine[Any, Any, T]
 _PATIENCE = 60.0
 """For everything but a command, which takes as long as its move."""
 
 
 def _host(url: str) -> str:
-    with suppress(httpx2.InvalidURL):
+    with suppress(httpx2.InvalidURL, UnicodeError):
         if (parts := httpx2.URL(url)).scheme in ("http", "https") and parts.host:
             return parts.host
     raise InputError(f"{url!r} is no server's address. Give it as `serve` prints it, with http://.")
+
+
+class _Call(NamedTuple):
+    request: httpx2.Request
+    result: Callable[[Any], Any]
+    """Made of the reply's JSON."""
 
 
 class _Connection:
     """All that the two clients share: how a request is made, and how its reply is read."""
 
     def __init__(self, url: str, agent: str, token: str | None, wait: bool) -> None:
-        self.may_use_proxy = _host(url := url.strip()) not in ("localhost", "127.0.0.1", "::1")
-        self._url, self._token, self._wait = url.rstrip("/"), (token or "").strip(), wait
+        self.may_use_proxy = _host(url := str(url).strip()) not in ("localhost", "127.0.0.1", "::1")
+        self._url, self._token, self._wait = url.rstrip("/"), str(token or "").strip(), wait
         if self._token and not TOKEN.fullmatch(self._token):  # The HTTP library's error would show it.
             raise InputError("That cannot be the token, which is ASCII without spaces. Copy it again.")
-        self._agent = f"{self._url}/api/agents/{quote(str(agent), safe='')}"
+        self._agent = f"{self._url}/api/agents/{quote(str(agent), safe='', errors='replace')}"
         self.key: str | None = None
 
-    def get(self, name: str = "", **options: object) -> httpx2.Request:
+    def reading(self, name: str, options: dict[str, object]) -> _Call:
         query = {key: str(value) for key, value in options.items() if value is not None}
-        return self._request("GET", name, _PATIENCE, params=query)
+        request = self._request("GET", "" if name == "state" else name, _PATIENCE, params=query)
+        return _Call(request, partial(wire.read, name))
 
-    def shot(self, name: str, *values: float | None) -> httpx2.Request:
-        return self.get(name, **dict(zip(Shot.model_fields, values, strict=True)))
+    def command(self, command: Command) -> _Call:
+        body, query = command.model_dump(), {"wait": self._wait}
+        request = self._request("POST", command.name, None, json=body, params=query)
+        return _Call(request, partial(wire.read, "state"))
 
-    def post(self, name: str, **body: object) -> httpx2.Request:
-        return self._request("POST", name, _PATIENCE, json=body)
-
-    def command(self, command: Command) -> httpx2.Request:
-        return self._request(
-            "POST", command.name, None, json=command.model_dump(), params={"wait": self._wait}
+    def claim(self, seconds: float) -> _Call:
+        lease = validate(wire.Lease, {"seconds": seconds}, "claim").model_dump()
+        return _Call(
+            self._request("POST", "claim", _PATIENCE, json=lease), lambda data: self._hold(data["key"])
         )
+
+    def release(self) -> _Call:
+        return _Call(self._request("POST", "release", _PATIENCE), lambda _: self._hold(None))
+
+    def _hold(self, key: str | None) -> None:
+        self.key = key
 
     def _request(self, method: str, name: str, patience: float | None, **parts: Any) -> httpx2.Request:
-        secret = self.key or self._token
-        headers = {"Authorization": f"Bearer {secret}"} if secret else {}
         limits = {"timeout": httpx2.Timeout(_PATIENCE, read=patience).as_dict()}
-        return httpx2.Request(
-            method, f"{self._agent}/{name}".rstrip("/"), headers=headers, extensions=limits, **parts
-        )
+        return httpx2.Request(method, f"{self._agent}/{name}".rstrip("/"), extensions=limits, **parts)
 
-    def read(self, response: httpx2.Response) -> Any:
+    def signed(self, call: _Call) -> httpx2.Request:
+        """Only now, since a claim may come between making a coroutine and awaiting it."""
+        if secret := self.key or self._token:
+            call.request.headers["Authorization"] = f"Bearer {secret}"
+        return call.request
+
+    def result(self, call: _Call, response: httpx2.Response) -> Any:
         try:
-            data = response.json()
             if response.is_success:
-                return data
-            message = data["error"]
-        except (ValueError, KeyError, TypeError):
+                return call.result(response.json())
+            message = response.json()["error"]
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError, InputError):
             raise IndustryNavError(
                 f"{self._url} answered {response.status_code}: {response.text[:200]}"
             ) from None
@@ -78,13 +97,30 @@ class _Connection:
             self.key = None
         raise (InputError if response.is_client_error else IndustryNavError)(message)
 
-    def unreachable(self, error: httpx2.TransportError) -> IndustryNavError:
-        return IndustryNavError(
-            f"No answer from {self._url} ({error}). Is `industrynav serve` running there?"
-        )
+    @contextmanager
+    def reaching(self) -> Iterator[None]:
+        try:
+            yield
+        except httpx2.RequestError as error:
+            raise IndustryNavError(
+                f"No answer from {self._url} ({error}). Is `industrynav serve` running there?"
+            ) from None
 
 
-class Client(DroneControls[State], CarControls[State]):
+class _Remote(DroneControls[T], CarControls[T]):
+    _to: _Connection
+
+    @abstractmethod
+    def _ask(self, call: _Call) -> Any: ...
+
+    def _deliver(self, command: Command) -> T:
+        return cast(T, self._ask(self._to.command(command)))
+
+    def _read(self, name: str, **options: object) -> Any:
+        return self._ask(self._to.reading(name, options))
+
+
+class Client(_Remote[State], PlainSensors):
     """A command returns the state when its move has ended, or at once if `wait` is false."""
 
     def __init__(self, url: str, agent: str, token: str | None = None, wait: bool = True) -> None:
@@ -97,48 +133,12 @@ class Client(DroneControls[State], CarControls[State]):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def obey(self, command: Command) -> State:
-        return wire.state(self._ask(self._to.command(command)))
-
-    def state(self) -> State:
-        return wire.state(self._ask(self._to.get()))
-
-    def view(
-        self,
-        width: int = 512,
-        height: int = 512,
-        fov_deg: float = 90.0,
-        pan: float | None = None,
-        tilt: float | None = None,
-    ) -> View:
-        return wire.view(self._ask(self._to.shot("view", width, height, fov_deg, pan, tilt)))
-
-    def segmentation(
-        self,
-        width: int = 512,
-        height: int = 512,
-        fov_deg: float = 90.0,
-        pan: float | None = None,
-        tilt: float | None = None,
-    ) -> Segmentation:
-        return wire.segmentation(self._ask(self._to.shot("segmentation", width, height, fov_deg, pan, tilt)))
-
-    def lidar(self) -> Lidar:
-        return wire.lidar(self._ask(self._to.get("lidar")))
-
-    def imu(self, since: float | None = None) -> Imu:
-        return wire.imu(self._ask(self._to.get("imu", since=since)))
-
-    def gps(self) -> Gps:
-        return wire.gps(self._ask(self._to.get("gps")))
-
     def claim(self, seconds: float = 60.0) -> None:
         """Keep others from driving the agent, until `release` or until `seconds` pass without a call."""
-        self._to.key = self._ask(self._to.post("claim", seconds=seconds))["key"]
+        self._ask(self._to.claim(seconds))
 
     def release(self) -> None:
-        self._ask(self._to.post("release"))
-        self._to.key = None
+        self._ask(self._to.release())
 
     def close(self) -> None:
         """Also releases the agent."""
@@ -147,14 +147,15 @@ class Client(DroneControls[State], CarControls[State]):
                 self.release()
         self._http.close()
 
-    def _ask(self, request: httpx2.Request) -> Any:
-        try:
-            return self._to.read(self._http.send(request))
-        except httpx2.TransportError as error:
-            raise self._to.unreachable(error) from None
+    def _ask(self, call: _Call) -> Any:
+        with self._to.reaching():
+            return self._to.result(call, self._http.send(self._to.signed(call)))
 
 
-class AsyncClient(DroneControls[Coroutine[Any, Any, State]], CarControls[Coroutine[Any, Any, State]]):
+class AsyncClient(
+    _Remote[_Later[State]],
+    Sensors[_Later[State], _Later[View], _Later[Segmentation], _Later[Lidar], _Later[Imu], _Later[Gps]],
+):
     """As `Client`, with every method awaited."""
 
     def __init__(self, url: str, agent: str, token: str | None = None, wait: bool = True) -> None:
@@ -167,49 +168,11 @@ class AsyncClient(DroneControls[Coroutine[Any, Any, State]], CarControls[Corouti
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    async def obey(self, command: Command) -> State:
-        return wire.state(await self._ask(self._to.command(command)))
-
-    async def state(self) -> State:
-        return wire.state(await self._ask(self._to.get()))
-
-    async def view(
-        self,
-        width: int = 512,
-        height: int = 512,
-        fov_deg: float = 90.0,
-        pan: float | None = None,
-        tilt: float | None = None,
-    ) -> View:
-        return wire.view(await self._ask(self._to.shot("view", width, height, fov_deg, pan, tilt)))
-
-    async def segmentation(
-        self,
-        width: int = 512,
-        height: int = 512,
-        fov_deg: float = 90.0,
-        pan: float | None = None,
-        tilt: float | None = None,
-    ) -> Segmentation:
-        return wire.segmentation(
-            await self._ask(self._to.shot("segmentation", width, height, fov_deg, pan, tilt))
-        )
-
-    async def lidar(self) -> Lidar:
-        return wire.lidar(await self._ask(self._to.get("lidar")))
-
-    async def imu(self, since: float | None = None) -> Imu:
-        return wire.imu(await self._ask(self._to.get("imu", since=since)))
-
-    async def gps(self) -> Gps:
-        return wire.gps(await self._ask(self._to.get("gps")))
-
     async def claim(self, seconds: float = 60.0) -> None:
-        self._to.key = (await self._ask(self._to.post("claim", seconds=seconds)))["key"]
+        await self._ask(self._to.claim(seconds))
 
     async def release(self) -> None:
-        await self._ask(self._to.post("release"))
-        self._to.key = None
+        await self._ask(self._to.release())
 
     async def close(self) -> None:
         with suppress(IndustryNavError):
@@ -217,8 +180,6 @@ class AsyncClient(DroneControls[Coroutine[Any, Any, State]], CarControls[Corouti
                 await self.release()
         await self._http.aclose()
 
-    async def _ask(self, request: httpx2.Request) -> Any:
-        try:
-            return self._to.read(await self._http.send(request))
-        except httpx2.TransportError as error:
-            raise self._to.unreachable(error) from None
+    async def _ask(self, call: _Call) -> Any:
+        with self._to.reaching():
+            return self._to.result(call, await self._http.send(self._to.signed(call)))

@@ -1,20 +1,20 @@
 """Reading a request, and writing a reply."""
 
 import asyncio
-import json
 from typing import Any
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
+from industrynav_ros.core.json_text import parse_json
 from industrynav_ros.server import wire
 from industrynav_ros.server.refusal import Refusal
 from industrynav_ros.server.site import Site
 
-LARGEST_BODY = 64 * 1024
-_SLOWEST_BODY = 10.0
+MAX_BODY_BYTES = 64 * 1024
+MAX_BODY_SECONDS = 10.0
 _ADVICE = {401: {"WWW-Authenticate": "Bearer"}, 413: {"Connection": "close"}, 429: {"Retry-After": "1"}}
-TOO_LARGE = f"The body is larger than the limit of {LARGEST_BODY // 1024} kB."
+TOO_LARGE = f"The body is larger than the limit of {MAX_BODY_BYTES // 1024} kB."
 
 
 def site_of(request: Request) -> Site:
@@ -30,12 +30,12 @@ def credential(request: Request) -> str:
 async def json_body(request: Request) -> dict[str, Any]:
     """An empty body counts as an empty object."""
     try:
-        data = json.loads(await asyncio.wait_for(_body(request), _SLOWEST_BODY) or b"{}")
+        text = (await asyncio.wait_for(_body(request), MAX_BODY_SECONDS)).decode("utf-8-sig")
     except (asyncio.TimeoutError, ClientDisconnect):
-        raise Refusal(408, f"The body did not arrive within {_SLOWEST_BODY:g} s.") from None
-    except (ValueError, RecursionError) as error:
-        raise Refusal(400, f"The body is not valid JSON ({error}).") from None
-    if not isinstance(data, dict):
+        raise Refusal(408, f"The body did not arrive within {MAX_BODY_SECONDS:g} s.") from None
+    except UnicodeDecodeError:
+        raise Refusal(400, "The body is not valid JSON, which is sent as UTF-8.") from None
+    if not isinstance(data := parse_json(text or "{}", "The body"), dict):
         raise Refusal(400, 'The body must be a JSON object, such as {"height": 2}.')
     return data
 
@@ -43,7 +43,7 @@ async def json_body(request: Request) -> dict[str, Any]:
 async def _body(request: Request) -> bytes:
     body = b""
     async for chunk in request.stream():
-        if len(body := body + chunk) > LARGEST_BODY:
+        if len(body := body + chunk) > MAX_BODY_BYTES:
             raise Refusal(413, TOO_LARGE)
     return body
 

@@ -9,7 +9,7 @@ import time
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from industrynav_ros.server.exchange import LARGEST_BODY, TOO_LARGE, refusal
+from industrynav_ros.server.exchange import MAX_BODY_BYTES, TOO_LARGE, refusal
 from industrynav_ros.server.refusal import Refusal
 
 RATE, BURST = 200, 200
@@ -78,7 +78,7 @@ class Guard:
             )
         if _is_foreign(scope, headers, host):
             raise Refusal(403, "Pages from other origins may not use this server.")
-        if int(headers.get("content-length", 0)) > LARGEST_BODY:
+        if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
             raise Refusal(413, TOO_LARGE)
         if delay := self._pace.delay((scope.get("client") or ("",))[0], time.monotonic()):
             await asyncio.sleep(delay)

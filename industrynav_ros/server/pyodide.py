@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from industrynav_ros.core.errors import IndustryNavError
-from industrynav_ros.core.files import write_atomically
+from industrynav_ros.core.files import read_bytes, write_atomically
 from industrynav_ros.core.resources import cache_dir
 
 VERSION = "314.0.8"
@@ -32,7 +32,7 @@ def install() -> Path:
     """From an archive that was put into the cache by hand, or else through npm."""
     given = cache_dir() / _ARCHIVE
     if given.is_file():
-        _unpack(given.read_bytes(), given)
+        _unpack(read_bytes(given), given)
     else:
         _unpack(_fetch(), "What npm fetched")
     return folder()

@@ -1,4 +1,4 @@
-"""Our own routes, under /api. docs/server.md describes them."""
+"""Our own routes, under /api. docs/reference/server.md describes them."""
 
 from collections.abc import Callable
 from typing import Any
@@ -14,10 +14,11 @@ from industrynav_ros.server import pictures
 from industrynav_ros.server.agents import Roster
 from industrynav_ros.server.exchange import credential, json_body, picture, reply, site_of
 from industrynav_ros.server.refusal import Refusal
-from industrynav_ros.sim.vehicles.commands import COMMANDS, Shot
+from industrynav_ros.server.wire import Lease
+from industrynav_ros.sim.vehicles.commands import COMMANDS, Shot, Since
 from industrynav_ros.sim.vehicles.vehicle import Vehicle
 
-LARGEST_SIDE = 1024
+MAX_SIDE = 1024
 
 
 class _Nothing(Schema):
@@ -25,20 +26,12 @@ class _Nothing(Schema):
 
 
 class _Shot(Shot):
-    width: int = Field(512, ge=16, le=LARGEST_SIDE)
-    height: int = Field(512, ge=16, le=LARGEST_SIDE)
-
-
-class _Since(Schema):
-    since: float | None = None
+    width: int = Field(512, ge=16, le=MAX_SIDE)
+    height: int = Field(512, ge=16, le=MAX_SIDE)
 
 
 class _Waiting(Schema):
     wait: bool = True
-
-
-class _Lease(Schema):
-    seconds: float = Field(60.0, ge=1, le=3600)
 
 
 def _photo(vehicle: Vehicle, **shot: Any) -> Response:
@@ -54,7 +47,7 @@ SENSORS: dict[str, tuple[type[Schema], Callable[..., Response]]] = {
     "view.jpg": (_Shot, _photo),
     "segmentation": (_Shot, _reading(Vehicle.segmentation)),
     "lidar": (_Nothing, _reading(Vehicle.lidar)),
-    "imu": (_Since, _reading(Vehicle.imu)),
+    "imu": (Since, _reading(Vehicle.imu)),
     "gps": (_Nothing, _reading(Vehicle.gps)),
 }
 
@@ -115,7 +108,7 @@ async def _command(request: Request) -> Response:
 
 
 async def _claim(request: Request) -> Response:
-    lease = validate(_Lease, await json_body(request), "claim")
+    lease = validate(Lease, await json_body(request), "claim")
     claim = site_of(request).roster.claim(request.path_params["id"], credential(request), lease.seconds)
     return reply({"key": claim.key, "seconds": claim.seconds})
 

@@ -22,7 +22,7 @@ CARS = ("car0", "car1")
 _BEAT = 0.02
 _LONGEST_STEP = 0.25
 """On a machine that cannot keep up, the world slows down and requests are still answered."""
-_MOST_PICTURES = 256
+MAX_PICTURES = 256
 _BREATH = 0.5
 """The pause after each picture, as a share of the time that it took."""
 
@@ -38,7 +38,7 @@ class Site:
     def warm_up(self) -> None:
         """So that the first visitor does not stop the world while the renderer loads."""
         vehicle = self.simulation.arena.vehicles[0]
-        vehicle.view(64, 64)
+        vehicle.view(width=64, height=64)
         vehicle.gps()
 
     async def run(self) -> None:
@@ -65,8 +65,8 @@ class Site:
 
     async def draw(self, picture: Callable[[], T]) -> T:
         """Pictures take turns, with a pause between them in which everything else is served."""
-        if self._pictures >= _MOST_PICTURES:
-            raise Refusal(429, f"{_MOST_PICTURES} pictures are waiting to be drawn. Ask for fewer at once.")
+        if self._pictures >= MAX_PICTURES:
+            raise Refusal(429, f"{MAX_PICTURES} pictures are waiting to be drawn. Ask for fewer at once.")
         self._pictures += 1
         try:
             async with self._easel:

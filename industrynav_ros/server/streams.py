@@ -64,6 +64,6 @@ class Streams:
 
     def _draw(self, name: str) -> None:
         self._drawn[name], grade = time.monotonic(), self._grade(name)
-        rgb = self._site.roster.agents[name].vehicle.view(grade.width, grade.height).rgb
+        rgb = self._site.roster.agents[name].vehicle.view(width=grade.width, height=grade.height).rgb
         self.serial += 1
         self._frames[name] = self.serial, base64.b64encode(pictures.jpeg(rgb, _QUALITY)).decode()

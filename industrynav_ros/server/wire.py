@@ -3,13 +3,21 @@
 import base64
 import dataclasses
 import json
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from pydantic import Field
 
 from industrynav_ros.core.camera import Intrinsics
-from industrynav_ros.core.schema import validate
+from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.sim.vehicles.readings import Gps, Imu, Lidar, Segmentation, State, View
+
+
+class Lease(Schema):
+    """The body of a claim."""
+
+    seconds: float = Field(60.0, ge=1, le=3600)
 
 
 def dumps(value: object) -> bytes:
@@ -25,30 +33,33 @@ def _plain(value: Any) -> Any:
     return {"dtype": value.dtype.name, "shape": value.shape, "data": base64.b64encode(data).decode()}
 
 
-def state(data: Any) -> State:
-    return validate(State, data, "The server's reply")
+def read(name: str, data: Any) -> Any:
+    """The reading of this name."""
+    return _READERS[name](data)
 
 
-def gps(data: Any) -> Gps:
-    return validate(Gps, data, "The server's reply")
-
-
-def view(data: Any) -> View:
+def _view(data: Any) -> View:
     camera = Intrinsics(**data["intrinsics"]), np.array(data["optical_to_map"])
     return View(_array(data["rgb"]), _array(data["depth"]), *camera)
 
 
-def segmentation(data: Any) -> Segmentation:
+def _segmentation(data: Any) -> Segmentation:
     return Segmentation(_array(data["instances"]), {int(key): name for key, name in data["labels"].items()})
 
 
-def lidar(data: Any) -> Lidar:
-    return Lidar(_array(data["points"]), np.array(data["sensor_to_map"]))
-
-
-def imu(data: Any) -> Imu:
+def _imu(data: Any) -> Imu:
     widths = {"acceleration": 3, "angular_velocity": 3, "orientation": 4}
     return Imu(np.array(data["times"]), *(np.reshape(data[key], (-1, n)) for key, n in widths.items()))
+
+
+_READERS: dict[str, Callable[[Any], object]] = {
+    "state": lambda data: validate(State, data, "state"),
+    "view": _view,
+    "segmentation": _segmentation,
+    "lidar": lambda data: Lidar(_array(data["points"]), np.array(data["sensor_to_map"])),
+    "imu": _imu,
+    "gps": lambda data: validate(Gps, data, "gps"),
+}
 
 
 def _array(packed: Any) -> Any:

@@ -8,6 +8,7 @@ from pytest import approx  # noqa: PT013
 
 from industrynav_ros import AsyncClient, Client, IndustryNavError, InputError, Simulation
 from support.airfields import FIELD
+from support.model_server import ModelServer
 from support.runs import wait_until
 from support.serving import TOKEN, serving
 
@@ -109,6 +110,12 @@ def test_a_token_may_end_in_a_newline_and_a_garbled_one_is_not_shown(url):
 def test_on_loopback_it_needs_no_token():
     with serving(FIELD, token=None) as url, Client(url, "0") as drone:
         assert drone.teleport(0, 50, 9).position == (0, 50, 9)
+
+
+def test_a_server_of_another_kind_is_one_clear_error():
+    with ModelServer() as other, Client(other.url, "0") as drone:  # noqa: SIM117
+        with pytest.raises(IndustryNavError, match="answered 501"):
+            drone.view()
 
 
 def test_a_missing_server_is_one_clear_error():

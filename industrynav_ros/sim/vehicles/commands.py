@@ -114,6 +114,12 @@ class Shot(Schema):
     tilt: Tilt | None = None
 
 
+class Since(Schema):
+    """Which samples of the IMU are wanted. Without a time, the latest."""
+
+    since: float | None = None
+
+
 COMMANDS: dict[str, type[Command]] = {
     command.name: command
     for command in (TakeOff, Land, FlyTo, FlyBy, SetVelocity, SetAttitude, Drive, Aim, Teleport, Stop)

@@ -1,21 +1,78 @@
-"""The commands as methods, written once for simulated vehicles and for both HTTP clients.
+"""The commands and sensors as methods, written once for simulated vehicles and for both HTTP clients.
 
 Metres, radians and seconds. The map has x east, y north and z up, and a body x forward and y left.
 """
 
 from abc import ABC, abstractmethod
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from industrynav_ros.core.schema import validate
 from industrynav_ros.sim.vehicles import commands
 from industrynav_ros.sim.vehicles.commands import Command, Frame, Gear
+from industrynav_ros.sim.vehicles.readings import Gps, Imu, Lidar, Segmentation, State, View
 
 R = TypeVar("R")
+StateT = TypeVar("StateT")
+ViewT = TypeVar("ViewT")
+SegmentationT = TypeVar("SegmentationT")
+LidarT = TypeVar("LidarT")
+ImuT = TypeVar("ImuT")
+GpsT = TypeVar("GpsT")
+
+
+class Sensors(ABC, Generic[StateT, ViewT, SegmentationT, LidarT, ImuT, GpsT]):
+    """Each type is that of a reading, or of what is awaited for it."""
+
+    @abstractmethod
+    def _read(self, name: str, **options: object) -> Any: ...
+
+    def state(self) -> StateT:
+        return cast(StateT, self._read("state"))
+
+    def view(
+        self,
+        width: int = 512,
+        height: int = 512,
+        fov_deg: float = 90.0,
+        pan: float | None = None,
+        tilt: float | None = None,
+    ) -> ViewT:
+        """Colour and depth. `pan` and `tilt` replace the camera's own for this one picture."""
+        return cast(
+            ViewT, self._read("view", width=width, height=height, fov_deg=fov_deg, pan=pan, tilt=tilt)
+        )
+
+    def segmentation(
+        self,
+        width: int = 512,
+        height: int = 512,
+        fov_deg: float = 90.0,
+        pan: float | None = None,
+        tilt: float | None = None,
+    ) -> SegmentationT:
+        """What is at each pixel of the same `view`."""
+        seen = self._read("segmentation", width=width, height=height, fov_deg=fov_deg, pan=pan, tilt=tilt)
+        return cast(SegmentationT, seen)
+
+    def lidar(self) -> LidarT:
+        """One whole turn, taken at one instant."""
+        return cast(LidarT, self._read("lidar"))
+
+    def imu(self, since: float | None = None) -> ImuT:
+        """The latest sample, or those after the time `since`: of the last minute, and since any teleport."""
+        return cast(ImuT, self._read("imu", since=since))
+
+    def gps(self) -> GpsT:
+        """A warehouse, which is nowhere on Earth, has its origin at latitude and longitude 0."""
+        return cast(GpsT, self._read("gps"))
+
+
+PlainSensors = Sensors[State, View, Segmentation, Lidar, Imu, Gps]
 
 
 class Controls(ABC, Generic[R]):
     @abstractmethod
-    def obey(self, command: Command) -> R: ...
+    def _deliver(self, command: Command) -> R: ...
 
     def aim(self, pan: float = 0.0, tilt: float = 0.0) -> R:
         """Point the camera. A positive `pan` looks left, and a positive `tilt` down."""
@@ -30,7 +87,7 @@ class Controls(ABC, Generic[R]):
         return self._send(commands.Stop)
 
     def _send(self, kind: type[Command], **fields: object) -> R:
-        return self.obey(validate(kind, fields, kind.name))
+        return self._deliver(validate(kind, fields, kind.name))
 
 
 class DroneControls(Controls[R]):

@@ -18,15 +18,12 @@ from industrynav_ros.world.library import find_world
 from industrynav_ros.world.model import World
 
 V = TypeVar("V", bound=Vehicle)
-MOST_VEHICLES = 64
+MAX_VEHICLES = 64
 _LATEST = 1e7
 
 
 class Simulation:
-    """`world` is a name or a file, and `time` the second of its traffic at which to begin.
-
-    Equal calls give equal results. Use it from one thread at a time.
-    """
+    """Users hold it through `api.vehicles`, which describes its methods."""
 
     def __init__(self, world: str | Path | World, time: float = 0.0) -> None:
         self.world = world if isinstance(world, World) else load_world(find_world(world))
@@ -46,19 +43,16 @@ class Simulation:
     def add_drone(
         self, x: float | None = None, y: float | None = None, z: float = 0.0, yaw: float = 0.0
     ) -> Drone:
-        """It stands on what is at `z`, or else hovers there. Without a place, it hovers in open air."""
         if x is None and y is None and not (z or yaw):
             return self._add(Drone, starts.in_open_air(self.arena, Drone.hull))
         return self._add(Drone, validate(Teleport, {"x": x, "y": y, "z": z, "yaw": yaw}, "add_drone"))
 
     def add_car(self, x: float | None = None, y: float | None = None, yaw: float = 0.0) -> Car:
-        """It stands with its brake on. Without a place, it does so on a street or on open floor."""
         if x is None and y is None and not yaw:
             return self._add(Car, starts.on_open_ground(self.arena, Car.hull))
         return self._add(Car, validate(Teleport, {"x": x, "y": y, "yaw": yaw}, "add_car"))
 
     def step(self, seconds: float = TICK) -> None:
-        """Let time pass, in ticks of 0.01 s. What is left over is added to the next step."""
         self._owed += _seconds(seconds, "seconds")
         ticks = math.floor(self._owed / TICK + 1e-6)
         self._owed -= ticks * TICK
@@ -66,7 +60,6 @@ class Simulation:
             self.arena.tick()
 
     def wait(self) -> None:
-        """Step until every move has arrived or is blocked, and every command with `seconds` has run out."""
         while any(vehicle.busy for vehicle in self.arena.vehicles):
             self.arena.tick()
 
@@ -74,8 +67,8 @@ class Simulation:
         self.arena.close()
 
     def _add(self, kind: type[V], start: Teleport) -> V:
-        if len(self.arena.vehicles) >= MOST_VEHICLES:
-            raise InputError(f"A simulation holds at most {MOST_VEHICLES} vehicles. Teleport one instead.")
+        if len(self.arena.vehicles) >= MAX_VEHICLES:
+            raise InputError(f"A simulation holds at most {MAX_VEHICLES} vehicles. Teleport one instead.")
         vehicle = kind(self.arena, start)
         self.arena.admit(vehicle)
         return vehicle

@@ -14,7 +14,7 @@ from industrynav_ros.core.truth import Contact
 from industrynav_ros.sim.geometry import Floats
 from industrynav_ros.sim.vehicles import imu, lidar
 from industrynav_ros.sim.vehicles.arena import Arena
-from industrynav_ros.sim.vehicles.commands import Aim, Command, Shot, Teleport
+from industrynav_ros.sim.vehicles.commands import Aim, Command, Shot, Since, Teleport
 from industrynav_ros.sim.vehicles.controls import Controls
 from industrynav_ros.sim.vehicles.motion import TICK, Motion, Spot
 from industrynav_ros.sim.vehicles.prisms import Hull
@@ -33,8 +33,6 @@ _NULL_ISLAND = Origin(0.0, 0.0)
 
 
 class Vehicle(Controls[None]):
-    """A command takes effect as the simulation steps. Sensors read the present, and take no time."""
-
     kind: ClassVar[Literal["drone", "car"]]
     hull: Hull
     camera_offset: ClassVar[Vector]
@@ -64,46 +62,25 @@ class Vehicle(Controls[None]):
             contact=self._contact,
         )
 
-    def view(
-        self,
-        width: int = 512,
-        height: int = 512,
-        fov_deg: float = 90.0,
-        pan: float | None = None,
-        tilt: float | None = None,
-    ) -> View:
-        """Colour and depth. `pan` and `tilt` replace the camera's own for this one picture."""
-        optical_to_map, intrinsics = self._camera(width, height, fov_deg, pan, tilt)
+    def view(self, **shot: object) -> View:
+        optical_to_map, intrinsics = self._camera(shot)
         rgb, depth = self._arena.renderer.view(optical_to_map, intrinsics, self._arena.figures(self))
         return View(rgb, depth, intrinsics, optical_to_map)
 
-    def segmentation(
-        self,
-        width: int = 512,
-        height: int = 512,
-        fov_deg: float = 90.0,
-        pan: float | None = None,
-        tilt: float | None = None,
-    ) -> Segmentation:
-        """What is at each pixel of the same `view`."""
-        arena = self._arena
-        found = arena.renderer.segment(*self._camera(width, height, fov_deg, pan, tilt), arena.figures(self))
-        return Segmentation.of(found, arena.world)
+    def segmentation(self, **shot: object) -> Segmentation:
+        arena, camera = self._arena, self._camera(shot)
+        return Segmentation.of(arena.renderer.segment(*camera, arena.figures(self)), arena.world)
 
     def lidar(self) -> Lidar:
-        """One whole turn, taken at one instant."""
         return lidar.scan(self.lidar_to_map(), self._arena.renderer, self._arena.figures(self))
 
     def imu(self, since: float | None = None) -> Imu:
-        """The latest sample, or those after the time `since`: of the last minute, and since any teleport."""
-        if since is not None and not math.isfinite(since):
-            raise InputError(f"imu: since must be a time in seconds, not {since}.")
+        since = validate(Since, {"since": since}, "imu").since
         span = TICK if since is None else min(max(self._arena.time - since, 0.0), IMU_MEMORY)
         ticks = math.ceil(span / TICK - 1e-6)
         return imu.measure([*islice(reversed(self._path), ticks + 1)][::-1], self._arena.time)
 
     def gps(self) -> Gps:
-        """A warehouse, which is nowhere on Earth, has its origin at latitude and longitude 0."""
         xy, z, _ = self.spot
         latitude, longitude = (self._arena.world.origin or _NULL_ISLAND).to_degrees(xy.real, xy.imag)
         return Gps(float(latitude), float(longitude), z)
@@ -115,8 +92,11 @@ class Vehicle(Controls[None]):
         if isinstance(command, Teleport):
             self._jump(command)
         elif not self._follow(command):
-            raise InputError(f"A {self.kind} cannot {command.name}. See docs/vehicles.md for what it can do.")
+            raise InputError(f"A {self.kind} cannot {command.name}. See docs/reference/vehicles.md.")
         self._blocked = False
+
+    def _deliver(self, command: Command) -> None:
+        self.obey(command)
 
     @property
     def motion(self) -> Motion:
@@ -179,8 +159,8 @@ class Vehicle(Controls[None]):
     def _others(self) -> list[Neighbour]:
         return [other for other in self._arena.vehicles if other is not self]
 
-    def _camera(self, *values: float | None) -> tuple[Floats, Intrinsics]:
-        shot = validate(Shot, dict(zip(Shot.model_fields, values, strict=True)), "camera")
+    def _camera(self, options: dict[str, object]) -> tuple[Floats, Intrinsics]:
+        shot = validate(Shot, options, "camera")
         intrinsics = Intrinsics.from_fov(shot.width, shot.height, math.radians(shot.fov_deg))
         return self.camera_to_map(shot.pan, shot.tilt), intrinsics
 

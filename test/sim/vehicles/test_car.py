@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from pytest import approx  # noqa: PT013
 
-from industrynav_ros import InputError, Simulation
+from industrynav_ros import InputError
 from industrynav_ros.core.truth import Contact
+from industrynav_ros.sim.vehicles.simulation import Simulation
 from support.airfields import FIELD, with_mover
 
 

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 from pytest import approx  # noqa: PT013
 
-from industrynav_ros import InputError, Simulation
+from industrynav_ros import InputError
 from industrynav_ros.core.truth import Contact
+from industrynav_ros.sim.vehicles.simulation import Simulation
 from industrynav_ros.world.kit.catalog import build_asset
 from industrynav_ros.world.model import Bounds
 from support.airfields import FIELD, solid, with_mover
@@ -67,7 +68,7 @@ def test_it_lands_on_a_sloping_roof_and_not_in_it(roof):
             drone.teleport(x, 0, 14.1)
             drone.land()
             sim.wait()
-            assert 0.14 < drone.view(17, 17, tilt=math.pi / 2).depth[8, 8] < 1.6, x
+            assert 0.14 < drone.view(width=17, height=17, tilt=math.pi / 2).depth[8, 8] < 1.6, x
 
 
 def test_at_its_highest_speed_it_does_not_pass_through_a_sheet():

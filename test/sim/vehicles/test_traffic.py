@@ -7,9 +7,9 @@ import numpy as np
 import shapely
 from pytest import approx  # noqa: PT013
 
-from industrynav_ros import Simulation
 from industrynav_ros.core.truth import Contact
 from industrynav_ros.sim.vehicles import crowd
+from industrynav_ros.sim.vehicles.simulation import Simulation
 from industrynav_ros.world.kit.catalog import build_asset
 from industrynav_ros.world.model import Mover
 from industrynav_ros.world.trips import Trips
