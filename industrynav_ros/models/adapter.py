@@ -1,11 +1,12 @@
 """A folder that holds a LoRA adapter, as far as it can be read without torch."""
 
 import hashlib
+import os
 from pathlib import Path
 from typing import Any
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import read_json, require_format, user_path
+from industrynav_ros.core.files import read_json, reading, require_format, user_path
 
 CONFIG = "adapter_config.json"
 WEIGHTS = "adapter_model.safetensors"
@@ -19,7 +20,7 @@ FORMAT = 1
 def base_of(name: str) -> str | None:
     """The model that the adapter in this folder changes, or None if `name` is no such folder."""
     path = user_path(name) / CONFIG
-    if not path.is_file():
+    if not os.path.isfile(path):  # noqa: PTH113 (a model's name may be too long for a file)
         return None
     config = read_json(path)
     base = config.get("base_model_name_or_path") if isinstance(config, dict) else None
@@ -31,10 +32,10 @@ def base_of(name: str) -> str | None:
 def revision_of(name: str) -> str:
     """It changes when the adapter in this folder is trained further. Empty for any other model."""
     path = user_path(name) / WEIGHTS
-    if not path.is_file():
+    if not os.path.isfile(path):  # noqa: PTH113 (a model's name may be too long for a file)
         return ""
     digest = hashlib.sha256()
-    with path.open("rb") as file:
+    with reading(path) as file:
         while block := file.read(2**20):
             digest.update(block)
     return digest.hexdigest()[:16]

@@ -78,6 +78,8 @@ class Model:
         return self._call(replace(self._request(text, images), choices=tuple(dict.fromkeys(options))))
 
     def _request(self, text: str, images: Iterable[Rgb]) -> Request:
+        if not isinstance(text, str):
+            raise InputError(f"A model is asked with a text, and then the images; not with {text!r:.60}.")
         return Request(text, _checked(images), self._budget, 0, permit=self._permit, upscale=self._upscale)
 
     def _persist(self, request: Request) -> Reply:

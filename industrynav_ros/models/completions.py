@@ -10,6 +10,7 @@ from typing import Any
 from PIL import Image
 
 from industrynav_ros.core.camera import Rgb
+from industrynav_ros.core.json_text import is_too_deep
 from industrynav_ros.models.backend import Reply, Request
 from industrynav_ros.models.faults import Fault, Remedy, diagnose
 from industrynav_ros.models.thinking import split_thinking
@@ -17,6 +18,7 @@ from industrynav_ros.models.tool_calls import read_turn
 from industrynav_ros.models.usage import read_usage
 
 JPEG_QUALITY = 90
+MAX_REPLY_DEPTH = 200
 _THINKING_PARTS = ("thinking", "reasoning", "reasoning_text")
 _REASONING_FIELDS = ("reasoning_content", "reasoning", "thinking", "reasoning_details")
 _STATUS_OF_WORD = {
@@ -70,9 +72,10 @@ def _data_url(image: Rgb) -> str:
 def _parse(body: bytes) -> object:
     text = body.decode("utf-8-sig", errors="replace")
     try:
-        return json.loads(text, strict=False)
+        data = json.loads(text, strict=False)
     except (ValueError, RecursionError):
         return text
+    return text if is_too_deep(data, MAX_REPLY_DEPTH) else data
 
 
 def _first(data: object) -> dict[str, Any]:
@@ -98,8 +101,8 @@ def _status_within(error: object) -> int:
 def _read_choice(choice: dict[str, Any], completion: dict[str, Any]) -> Reply:
     message = choice["message"]
     parts = message.get("content") if isinstance(message.get("content"), list) else [message.get("content")]
-    thoughts = [part for part in parts if _first(part).get("type") in _THINKING_PARTS]
-    inline, text = split_thinking(_text([part for part in parts if part not in thoughts]))
+    thoughts = [part for part in parts if _is_thought(part)]
+    inline, text = split_thinking(_text([part for part in parts if not _is_thought(part)]))
     apart = next(filter(None, (_text(message.get(name)) for name in _REASONING_FIELDS)), "")
     finish = _name(choice.get("finish_reason"))
     usage = read_usage(completion.get("usage"))
@@ -114,6 +117,10 @@ def _read_choice(choice: dict[str, Any], completion: dict[str, Any]) -> Reply:
         provider=_name(completion.get("provider")),
         turn=read_turn(message, text),
     )
+
+
+def _is_thought(part: object) -> bool:
+    return _first(part).get("type") in _THINKING_PARTS
 
 
 def _text(content: object, depth: int = 0) -> str:

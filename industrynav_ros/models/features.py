@@ -30,9 +30,8 @@ class _Memory:
                 output = self.__wrapped__(*arguments, **keywords)
             if getattr(output, "pooler_output", None) is None:
                 return output
-            output.last_hidden_state = torch.empty(
-                0
-            )  # It is the largest part, and only the pooled one is read.
+            # It is the largest part, and only the pooled one is read.
+            output.last_hidden_state = torch.empty(0)
             self._keep(key, output)
         self._kept.move_to_end(key)
         return copy.copy(self._kept[key])

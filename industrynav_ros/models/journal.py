@@ -2,25 +2,31 @@
 
 import hashlib
 import json
+import math
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import asdict, fields
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
-from industrynav_ros.core.agent import ModelOptions
+from industrynav_ros.core.agent import LONGEST_WAIT, ModelOptions
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.schema import validate
 from industrynav_ros.models.backend import Reply, Request
+from industrynav_ros.models.tool_calls import read_turn
 
 Line = dict[str, Any]
 """One line of calls.jsonl."""
+_DELETE_IT = "Delete that line, and the model is asked again."
 
 
 class Journal:
     """`calls` are the lines stored by earlier starts of this episode, and `store` durably appends one."""
 
-    def __init__(self, calls: list[Line], store: Callable[[Line], None]) -> None:
-        self._earlier = {line.get("fingerprint"): line for line in calls}
+    def __init__(self, calls: list[Line], store: Callable[[Line], None], source: str = "calls.jsonl") -> None:
+        self._earlier = {str(line.get("fingerprint")): line for line in calls}
+        self._source = source
         self._store = store
         self._answered: Counter[str] = Counter()
 
@@ -31,7 +37,10 @@ class Journal:
         digest = _digest(request, options)
         fingerprint = f"{digest}-{self._answered[digest]}"
         if fingerprint in self._earlier:
-            reply = _from_line(self._earlier[fingerprint])
+            place = f"{self._source}, the line with the fingerprint {fingerprint}"
+            reply = read_reply(self._earlier[fingerprint], place)
+            if request.choices and not {reply.text, *(reply.probabilities or ())} <= {*request.choices}:
+                raise InputError(f"{place}: its reply is none of the choices. {_DELETE_IT}")
         else:
             reply = buy(request)
             self._store({"step": step, "fingerprint": fingerprint, **_to_line(request, reply)})
@@ -40,7 +49,10 @@ class Journal:
 
 
 def _digest(request: Request, options: ModelOptions) -> str:
-    """Of all that can change a reply. Without defaults, so that a new option keeps old journals valid."""
+    """Of all that can change a reply. Without defaults, so that a new option keeps old journals valid.
+
+    Stored journals hold this, so the recipe may never change.
+    """
     asked = options.model_dump(include=set(ModelOptions.model_fields), exclude_defaults=True)
     shapes = [image.shape for image in request.images]
     if request.tools or request.turns or not request.upscale:
@@ -59,6 +71,13 @@ def _to_line(request: Request, reply: Reply) -> Line:
     return {"prompt": request.text, "images": len(request.images), "reply": line.pop("text"), **line}
 
 
-def _from_line(line: Line) -> Reply:
-    stored: Line = line | {"text": line["reply"], "adaptations": tuple(line.get("adaptations", ()))}
-    return Reply(**{field.name: stored[field.name] for field in fields(Reply) if field.name in stored})
+def read_reply(line: Line, place: str) -> Reply:
+    """The reply in a stored line, which anyone may have edited."""
+    if not isinstance(text := line.get("reply"), str):
+        raise InputError(f"{place}: it has no text under 'reply'. {_DELETE_IT}")
+    reply = validate(Reply, line | {"text": text}, place)
+    amounts = (reply.latency, reply.prompt_tokens, reply.reply_tokens, reply.cost)
+    if not (reply.latency <= 2 * LONGEST_WAIT and all(0 <= (amount or 0) < math.inf for amount in amounts)):
+        raise InputError(f"{place}: its latency, tokens or cost are impossible. {_DELETE_IT}")
+    turn = reply.turn or {}
+    return replace(reply, turn=read_turn(turn, str(turn.get("content") or "")))

@@ -4,11 +4,11 @@ import json
 import re
 from typing import Any
 
+from industrynav_ros.core.json_text import is_storable
 from industrynav_ros.models.backend import Message
 
 MAX_CALLS = 64
 """Of one reply. The rest are dropped."""
-_MAX_BRACKETS = 200
 
 
 def read_turn(message: dict[str, Any], text: str) -> Message | None:
@@ -19,9 +19,8 @@ def read_turn(message: dict[str, Any], text: str) -> Message | None:
     calls: list[Message] = []
     for place, call in enumerate(given[:MAX_CALLS] if isinstance(given, list) else [given]):
         calls.append(_call(call if isinstance(call, dict) else {}, place, {call["id"] for call in calls}))
-    return {"role": "assistant", "content": text or None, "tool_calls": calls} | _kept(
-        message, "reasoning_details"
-    )
+    signed = _kept(message, "reasoning_details")
+    return {"role": "assistant", "content": text or None, "tool_calls": calls, **signed}
 
 
 def _call(call: dict[str, Any], place: int, taken: set[str]) -> Message:
@@ -47,11 +46,7 @@ def _kept(source: dict[str, Any], name: str) -> dict[str, Any]:
 
 def _as_text(value: object) -> str | None:
     """None for what no journal could store: NaN, or nesting without end."""
-    try:
-        text = _whole(json.dumps(value, allow_nan=False, ensure_ascii=False))
-    except (ValueError, RecursionError):
-        return None
-    return text if text.count("[") + text.count("{") <= _MAX_BRACKETS else None
+    return _whole(json.dumps(value, ensure_ascii=False)) if is_storable(value) else None
 
 
 def _whole(text: str) -> str:

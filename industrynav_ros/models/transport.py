@@ -3,6 +3,7 @@
 import asyncio
 import concurrent.futures
 import threading
+import zlib
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from industrynav_ros.models.faults import Closed, Fault, Remedy
 
 MAX_REPLY_BYTES = 4 * 2**20
 CONNECT_TIMEOUT = 10.0
+_GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 _SENT_HEADERS = {"host", "accept", "content-type", "content-length", "user-agent", "x-stainless-raw-response"}
 
 
@@ -96,6 +98,7 @@ class _GuardedHttp(openai.DefaultAsyncHttpxClient):
     async def send(self, request: Any, **_: Any) -> Any:
         for name in set(request.headers) - _SENT_HEADERS:
             del request.headers[name]
+        request.headers["accept-encoding"] = "gzip"
         if self._key:
             scheme = "" if self._key.startswith("Basic ") else "Bearer "
             request.headers["authorization"] = scheme + self._key
@@ -125,13 +128,29 @@ def _sdk_client(endpoint: Endpoint) -> openai.AsyncOpenAI:
 async def _read_capped(response: Any) -> bytes:
     body = bytearray()
     try:
-        async for chunk in response.aiter_bytes():
+        async for chunk in response.aiter_raw():
             body += chunk
-            if len(body) > MAX_REPLY_BYTES:
-                raise Fault(Remedy.RETRY, f"a reply larger than the limit of {MAX_REPLY_BYTES >> 20} MB")
+            _require_small(body)
     finally:
         await response.aclose()
-    return bytes(body)
+    return _inflated(bytes(body), response.headers.get("content-encoding", "").strip().lower())
+
+
+def _inflated(body: bytes, coding: str) -> bytes:
+    """By ourselves, since the HTTP library may inflate all of a chunk before anyone can count."""
+    if coding in ("", "identity") or not body:
+        return body
+    try:
+        inflated = zlib.decompressobj(_GZIP_OR_ZLIB).decompress(body, MAX_REPLY_BYTES + 1)
+    except zlib.error:
+        raise Fault(Remedy.RETRY, f"a reply that cannot be unpacked from {coding:.40}") from None
+    _require_small(inflated)
+    return inflated
+
+
+def _require_small(body: bytes | bytearray) -> None:
+    if len(body) > MAX_REPLY_BYTES:
+        raise Fault(Remedy.RETRY, f"a reply larger than the limit of {MAX_REPLY_BYTES >> 20} MB")
 
 
 def _is_from_network(error: Exception) -> bool:

@@ -12,17 +12,17 @@ _LEAST_IMAGE_TOKENS = 64
 _MOST_PIXELS_PER_TOKEN = 32 * 32
 
 
-class Usage(NamedTuple):
+class Bill(NamedTuple):
     prompt_tokens: int | None
     reply_tokens: int | None
     cost: float | None
 
 
-def read_usage(usage: object) -> Usage:
+def read_usage(usage: object) -> Bill:
     prompt = _count(usage, "prompt_tokens") or _count(usage, "input_tokens")
     own_key = _at(usage, "is_byok") is True
     cost = _amount(usage, "cost_details", "upstream_inference_cost") if own_key else _amount(usage, "cost")
-    return Usage(prompt, _reply_tokens(usage, prompt), (cost or None) if own_key else cost)
+    return Bill(prompt, _reply_tokens(usage, prompt), (cost or None) if own_key else cost)
 
 
 def listed_cost(reply: Reply, prices: Connection) -> float | None:

@@ -4,10 +4,11 @@ import json
 import numpy as np
 import pytest
 
-from industrynav_ros.core.errors import IndustryNavError, OutageError
+from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
+from industrynav_ros.core.files import append_line, read_lines
 from industrynav_ros.models.client import Model
 from industrynav_ros.models.journal import Journal
-from support.model_server import error, says
+from support.model_server import calls, error, says
 
 IMAGE = np.zeros((4, 6, 3), np.uint8)
 ONE_PIXEL_OFF = IMAGE.copy()
@@ -94,3 +95,32 @@ def test_a_reply_that_cannot_be_stored_is_not_used(models):
     with pytest.raises(IndustryNavError, match="No space"):
         model.ask("Hello")
     assert model.calls == []
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"reply": None},
+        {"reply": 3},
+        {"latency": "soon"},
+        {"latency": 1e300},
+        {"cost": -1},
+        {"turn": 3},
+        {"options": []},
+    ],
+    ids=str,
+)
+def test_a_line_that_was_edited_wrongly_is_named_and_nothing_is_bought(server, models, damage):
+    models.open().ask("Hello")
+    [line] = from_disk(models.lines)
+    with pytest.raises(InputError, match=rf"calls\.jsonl, .*{line['fingerprint']}"):
+        models.open(earlier=[{"fingerprint": []}, line | damage]).ask("Hello")
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize("odd", ["1" * 50, "[" * 70 + "]" * 70, "NaN"], ids=["digits", "levels", "nan"])
+def test_whatever_comes_with_a_call_of_a_tool_can_be_read_back(server, models, tmp_path, odd):
+    server.script = [calls(("look", {}), reasoning_details=[json.loads(odd)])]
+    first = models.open().ask("Hello")
+    append_line(tmp_path / "calls.jsonl", models.lines[0])
+    assert models.open(earlier=read_lines(tmp_path / "calls.jsonl")).ask("Hello") == first

@@ -11,6 +11,7 @@ from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.errors import InputError, OutageError
 from industrynav_ros.models.connect import check
 
+pytestmark = pytest.mark.xdist_group("torch")
 NAME = "HuggingFaceTB/SmolVLM-256M-Instruct"
 LOCAL = {"model": f"local:{NAME}", "base_url": None}
 needs_extra = pytest.mark.skipif(

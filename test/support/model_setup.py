@@ -26,3 +26,8 @@ class Models(ExitStack):
 
     def open(self, earlier=(), seed=0, **settings):
         return self.episode(self.backend(**settings), earlier, seed)
+
+
+def ask_once(url, **settings):
+    with Models(url) as models:
+        return models.open(retries=0, **settings).ask("Hello")
