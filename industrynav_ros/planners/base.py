@@ -24,6 +24,8 @@ class PlannerContext:
     """The named model. Each reply is stored before it is returned, and a resumed run gets it again free."""
     world: World | None = None
     """Given to privileged planners only."""
+    gap: float = 0.0
+    """Metres that must be free beyond a stride, or a forward is refused: `safety.gap` on a robot."""
 
 
 class Planner(ABC):

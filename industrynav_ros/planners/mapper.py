@@ -1,13 +1,13 @@
 """The keyless default: it builds a map from depth and odometry alone, and replans on it at every step."""
 
 import cmath
+from collections import deque
 from collections.abc import Iterator
 
 import numpy as np
 
 from industrynav_ros.core.actions import Action
 from industrynav_ros.core.observation import Decision, Observation
-from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.planners.base import PlannerContext
 from industrynav_ros.planners.baseline import Baseline
 from industrynav_ros.planners.bumps import Bumps
@@ -27,6 +27,7 @@ _IMPATIENCE = 2.0
 _FELT_COST = 3.0
 _SQUEEZE_COST = 4.0
 _BUMP_COST = 16.0
+_WAITS_KEPT = 1000
 
 
 class MapperPlanner(Baseline):
@@ -34,14 +35,14 @@ class MapperPlanner(Baseline):
         super().__init__(context)
         self._map = Occupancy()
         self._bumps = Bumps(context.protocol, spread=context.protocol.body.radius)
-        self._waits: list[complex] = []
+        self._waits: deque[complex] = deque(maxlen=_WAITS_KEPT)
 
     def travel(self, observation: Observation) -> Decision:
         protocol, pose = self.context.protocol, observation.pose
         self._bumps.learn(observation)
         self._map.update(Scan(observation, protocol.body.height), observation.step)
         waits = sum(abs(spot - place(pose)) < protocol.body.radius for spot in self._waits)
-        floor = _Floor(protocol, self._map, self._bumps, place(pose), waits)
+        floor = _Floor(self.context, self._map, self._bumps, place(pose), waits)
         way = Wayfinder(protocol, pose, observation.goal, floor.strides).find()
         if not way.actions:
             return Decision(Action.TURN_LEFT, "The map shows no way on, so looking round.")
@@ -55,31 +56,32 @@ class _Floor:
     """What each forward is expected to cost. Floor that was never seen is taken to be free."""
 
     def __init__(
-        self, protocol: Protocol, occupancy: Occupancy, bumps: Bumps, here: complex, waits: int
+        self, context: PlannerContext, occupancy: Occupancy, bumps: Bumps, here: complex, waits: int
     ) -> None:
-        self._stride, self._bumps, radius = protocol.stride, bumps, protocol.body.radius
+        self._stride, self._bumps, radius = context.protocol.stride, bumps, context.protocol.body.radius
+        self._gap, self._needed = context.gap, self._stride + context.gap
         self._here, self._waits = here, waits
         passing = occupancy.passing
         self._roomy = Lanes(occupancy.fixed, radius + _MARGIN)
         self._fixed = Lanes(occupancy.fixed, radius)
         self._unconfirmed = Lanes(occupancy.unconfirmed, radius)
-        self._passing = Lanes(passing[np.abs(passing - here) < 3 * self._stride], radius + _MOVER_MARGIN)
+        self._passing = Lanes(passing[np.abs(passing - here) < 3 * self._needed], radius + _MOVER_MARGIN)
 
     def strides(self, position: complex, direction: complex) -> Iterator[tuple[float, float]]:
         cost = _FELT_COST * sum(chance for _, chance in self._bumps.ahead(position, direction))
-        cost += _UNCONFIRMED_COST * (self._unconfirmed.travel(position, direction) < self._stride)
-        cost += _MOVER_COST * (self._passing.travel(position, direction) < self._stride)
+        cost += _UNCONFIRMED_COST * (self._unconfirmed.travel(position, direction) < self._needed)
+        cost += _MOVER_COST * (self._passing.travel(position, direction) < self._needed)
         if position == self._here and self.may_clear(position, direction):
             cost += _IMPATIENCE * self._waits
-        if self._roomy.travel(position, direction) >= self._stride:
+        if self._roomy.travel(position, direction) >= self._needed:
             yield self._stride, cost
-        elif (travel := self._fixed.travel(position, direction)) >= self._stride:
+        elif (travel := self._fixed.travel(position, direction)) >= self._needed:
             yield self._stride, cost + _SQUEEZE_COST
-        elif travel > self._stride / 8:
+        elif travel > self._stride / 8 and not self._gap:
             # After a bump the whole strides may miss every gap, or the goal. Another bump shifts them.
             yield travel - 0.01, cost + _BUMP_COST
 
     def may_clear(self, position: complex, direction: complex) -> bool:
         """Whether what blocks a forward has been seen only once."""
         travel = min(lanes.travel(position, direction) for lanes in (self._unconfirmed, self._passing))
-        return travel < min(self._stride, self._fixed.travel(position, direction) - _MOVER_MARGIN)
+        return travel < min(self._needed, self._fixed.travel(position, direction) - _MOVER_MARGIN)

@@ -4,12 +4,12 @@ import math
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from jinja2 import StrictUndefined, TemplateSyntaxError, meta
-from jinja2.sandbox import ImmutableSandboxedEnvironment
+from jinja2 import Template, TemplateSyntaxError, meta
 
 from industrynav_ros.core.actions import Action, Cause, Result
 from industrynav_ros.core.agent import Agent
@@ -20,6 +20,7 @@ from industrynav_ros.core.observation import Observation, PastStep
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.core.resources import shipped
+from industrynav_ros.planners.sandbox import MAX_TEMPLATE_BYTES, Sandbox, render
 
 _MOST_TABLE_ROWS = 12
 _TOLD_ACTIONS = {
@@ -33,29 +34,21 @@ class Prompt:
         self._agent = agent
         self._protocol = protocol
         self._path = _path(agent)
-        source = read_text(self._path)
-        environment = ImmutableSandboxedEnvironment(
-            undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-        )
-        environment.filters.update(number=_number, signed=_signed)
+        source = prompt_source(agent)
         with _blaming(self._path):
-            self._template = environment.from_string(source)
-            used = meta.find_undeclared_variables(environment.parse(source))
-        self._grounding = environment.from_string("" if "regions" in used else grounding_source(agent))
+            self._template, used = _compiled(source)
+        self._grounding, _ = _compiled("" if "regions" in used else grounding_source(agent))
         _check_names(used, set(self._variables(_sample(protocol, 0))), source, self._path)
 
     def render(self, observation: Observation) -> str:
         variables = self._variables(observation)
         with _blaming(self._path):
-            text = self._template.render(variables).strip()
+            text = render(self._template, variables).strip()
         if not text:
             raise InputError(f"{self._path} gives an empty prompt. Start from a copy of config/prompt.j2.")
         *before, last = text.rsplit("\n\n", 1)  # The last paragraph says how to answer.
-        return (
-            "\n\n".join([*before, found, last])
-            if (found := self._grounding.render(variables).strip())
-            else text
-        )
+        found = render(self._grounding, variables).strip()
+        return "\n\n".join([*before, found, last]) if found else text
 
     def _variables(self, observation: Observation) -> dict[str, Any]:
         """Plain values only, and as in the paper no bearing, collision flag or, unless `grounded`, depth."""
@@ -80,7 +73,7 @@ class Prompt:
 
 def prompt_source(agent: Agent) -> str:
     """The text of the agent's template."""
-    return read_text(_path(agent))
+    return read_text(_path(agent), MAX_TEMPLATE_BYTES)
 
 
 def grounding_source(agent: Agent) -> str:
@@ -94,6 +87,14 @@ def check_prompt(agent: Agent) -> None:
         prompt = Prompt(agent, protocol)
         for steps in range(len(Cause) + 1):
             prompt.render(_sample(protocol, steps))
+
+
+@lru_cache(maxsize=32)
+def _compiled(source: str) -> tuple[Template, set[str]]:
+    """The template, and the variables that it uses."""
+    sandbox = Sandbox()
+    sandbox.filters.update(number=_number, signed=_signed)
+    return sandbox.template(source), meta.find_undeclared_variables(sandbox.parse(source))
 
 
 def _compass(yaw: float) -> float:
@@ -156,7 +157,7 @@ def _sample(protocol: Protocol, steps: int) -> Observation:
 
 def _check_names(used: set[str], known: set[str], source: str, path: Path) -> None:
     """Catch a misspelt variable now, even in a branch that the first steps would not take."""
-    for line, kind, name in ImmutableSandboxedEnvironment().lex(source):
+    for line, kind, name in Sandbox().lex(source) if used - known else ():
         if kind == "name" and name in used - known:
             raise InputError(f"{path}, line {line}: {unknown('variable', name, known)}")
 
@@ -172,4 +173,4 @@ def _blaming(path: Path) -> Iterator[None]:
             frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == "<template>"
         ]
         line = f", line {frames[-1].lineno}" if frames else ""
-        raise InputError(f"{path}{line}: the template failed: {error}") from None
+        raise InputError(f"{path}{line}: the template failed: {str(error) or type(error).__name__}") from None

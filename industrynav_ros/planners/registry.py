@@ -3,14 +3,17 @@
 import importlib
 import importlib.util
 import inspect
+import os
 import sys
 import traceback
 import zlib
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from types import ModuleType
 
 from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.core.files import user_path
 from industrynav_ros.planners.base import Planner
 
 EXTERNAL = "external"
@@ -62,20 +65,33 @@ def _find(name: str) -> type[Planner]:
         raise InputError(f"{where}: {unknown('class', class_name, classes)}")
     if not (inspect.isclass(found) and issubclass(found, Planner)) or inspect.isabstract(found):
         raise InputError(f"{name} must be a subclass of industrynav_ros.Planner that defines decide().")
+    _check_signatures(found, name)
     return found
+
+
+def _check_signatures(kind: type[Planner], name: str) -> None:
+    """Calling it wrongly would fail in our code, with a traceback that shows no line of the user's."""
+    if inspect.iscoroutinefunction(kind.decide) or inspect.isgeneratorfunction(kind.decide):
+        raise InputError(f"{name}: decide() must return its answer. Write it without `async` and `yield`.")
+    for method, arguments in (("__init__", ("self", "context")), ("decide", ("self", "observation"))):
+        try:
+            if inspect.isfunction(function := inspect.getattr_static(kind, method)):
+                inspect.signature(function, follow_wrapped=False).bind(*arguments)
+        except TypeError as error:
+            raise InputError(f"{name}: write {method}({', '.join(arguments)}); now it has {error}.") from None
 
 
 def _imported(where: str) -> ModuleType:
     """Import a module or a .py file. As with `python -m`, the current folder is searched too."""
-    path = Path(where).resolve() if where.endswith(".py") else None
-    if path and not path.is_file():
+    path = Path(os.path.realpath(user_path(where))) if where.endswith(".py") else None
+    if path and not os.path.isfile(path):  # noqa: PTH113
         raise InputError(f"The planner's file {where} does not exist.")
     folder = str(path.parent if path else Path.cwd())
     # The folder comes first for this import, and afterwards last, where it can hide no other module.
     sys.path[:] = [folder, *dict.fromkeys([*sys.path, folder])]
     try:
         return _from_file(path) if path else importlib.import_module(where)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         frames = [f for f in traceback.extract_tb(error.__traceback__)[1:] if f.name == "<module>"]
         place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
         raise InputError(
@@ -83,7 +99,8 @@ def _imported(where: str) -> ModuleType:
             "Run from its folder, install it, or give FILE.py:Class."
         ) from None
     finally:
-        sys.path.remove(folder)
+        with suppress(ValueError):  # The module may have changed the path itself.
+            sys.path.remove(folder)
 
 
 def _from_file(path: Path) -> ModuleType:

@@ -7,10 +7,11 @@ from contextlib import suppress
 from typing import Any
 
 from industrynav_ros.core.actions import Action
+from industrynav_ros.core.json_text import is_too_deep
 from industrynav_ros.core.observation import Decision
 from industrynav_ros.models.backend import Reply
 
-_READ_CHARACTERS = 50_000
+READ_CHARACTERS = 50_000
 """The final answer is at the end, so no more than this is searched."""
 _SPELLINGS = {
     Action.FORWARD: r"(move|go|walk|drive|step)?(forwards?|straight(ahead)?|ahead)",
@@ -34,7 +35,7 @@ _REASONING_FIELD = re.compile(rf"reasoning{_MARKUP} ?[:=](.*)", re.IGNORECASE | 
 
 def read_decision(reply: Reply) -> Decision | None:
     """The reply's final answer, or None if that is not one of the four actions."""
-    text = reply.answer[-_READ_CHARACTERS:]
+    text = reply.answer[-READ_CHARACTERS:]
     action, reasoning = _final_answer(text, reply.cut)
     return Decision(action, reasoning or reply.reasoning, reply.answer) if action else None
 
@@ -55,11 +56,14 @@ def _final_answer(text: str, cut: bool) -> tuple[Action | None, str]:
     if fields:
         return _read_field(fields[-1]), _loose_reasoning(text[end : fields[-1].start()])
     if answer:
-        reasoning = answer.get("reasoning") or ""
-        return _read_action(answer["action"]), reasoning if isinstance(reasoning, str) else json.dumps(
-            reasoning
-        )
+        return _read_action(answer["action"]), _as_text(answer.get("reasoning") or "")
     return _read_action(_WRAPPING.sub("", text)), ""
+
+
+def _as_text(reasoning: object) -> str:
+    if isinstance(reasoning, str):
+        return reasoning
+    return "" if is_too_deep(reasoning) else json.dumps(reasoning)
 
 
 def _answers(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -77,11 +81,11 @@ def _answers(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
 
 def _fields(text: str, start: int) -> Iterator[re.Match[str]]:
     """Each "action: ..." outside valid JSON. Within one object, prose does not overrule a quoted key."""
-    quoted = None
+    quoted, last_brace = None, text.rfind("}")
     for field in _ACTION_FIELD.finditer(text, start):
         if (field["closing"] or "").strip("*"):
             quoted = field
-        elif quoted and "}" in text[field.end() :] and "}" not in text[quoted.end() : field.start()]:
+        elif quoted and last_brace >= field.end() and text.find("}", quoted.end(), field.start()) < 0:
             continue
         yield field
 

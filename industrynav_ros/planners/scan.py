@@ -4,7 +4,6 @@ import cmath
 import math
 
 import numpy as np
-from scipy.ndimage import minimum_filter1d
 
 from industrynav_ros.core.observation import Observation
 from industrynav_ros.sim.geometry import Flags, Floats, Indices, Points
@@ -49,7 +48,8 @@ class Scan:
         if not len(seen := np.flatnonzero(free)):
             return free
         # An edge may lie anywhere between two columns, and a small image has fewer of them than bearings.
-        cautious = minimum_filter1d(free[seen], 3)
+        row = np.pad(free[seen], 1, "edge")
+        cautious = np.minimum.reduce([row[:-2], row[1:-1], row[2:]])
         return np.asarray(np.interp(np.arange(len(free)), seen, cautious, left=0.0, right=0.0))
 
 

@@ -68,3 +68,17 @@ def test_it_goes_round_a_place_where_it_is_always_vetoed():
 
 def test_it_does_not_wait_for_ever_for_a_person_who_keeps_coming_back():
     assert drive(floor(worker((9.5, 10), (4, 10))), max_steps=30).arrived
+
+
+def test_it_plans_no_forward_that_would_end_within_a_robots_gap_of_a_wall():
+    world = floor(block(7.85, 10, 0.5, 3))  # 0.2 m beyond the body after the second stride.
+
+    def reach(episode):
+        return max(step.pose.x for step in episode.steps if abs(step.pose.y - 10) < 1 and step.pose.x < 7.6)
+
+    goal = Point(7.1, 10)
+    assert reach(drive(world, goal=goal, goal_radius=0.5)) == pytest.approx(7.1)
+    assert reach(drive(world, goal=goal, goal_radius=0.5, gap=0.1)) == pytest.approx(7.1)
+    wary = drive(world, goal=goal, goal_radius=0.5, gap=0.25)
+    assert (wary.arrived, wary.contacts) == (True, [])
+    assert abs(wary.steps[-1].pose.yaw) == pytest.approx(math.pi / 2)  # It came along the wall.

@@ -139,3 +139,28 @@ def test_no_reasoning_can_change_the_action_or_be_changed(reasoning, action):
 @pytest.mark.parametrize("unit", ["{", '{"', '{"a":', " ", "\n", '"', "*", "action:", "reasoning", "\\"])
 def test_a_megabyte_of_repetition_is_no_action(unit):
     assert action_in("So" + unit * (2**20 // len(unit))) is None
+
+
+PIECES = [
+    *'{}[]",:\n *`\\',
+    "action",
+    "reasoning",
+    "Final answer",
+    "<action>",
+    "</action>",
+    "stop",
+    "left",
+    "1",
+    "NaN",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=20).map("".join), st.sampled_from(["stop", "length"]))
+def test_no_text_gives_an_action_that_it_does_not_name(text, finish):
+    named = {None, *[Action.STOP] * ("stop" in text), *[Action.TURN_LEFT] * ("left" in text)}
+    assert action_in(text, finish) in named
+
+
+def test_reasoning_that_nests_without_end_is_dropped_and_the_action_kept():
+    decision = read_decision(Reply('{"action": "stop", "reasoning": ' + "[" * 200 + "]" * 200 + "}"))
+    assert (decision.action, decision.reasoning) == (Action.STOP, "")

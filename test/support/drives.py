@@ -32,9 +32,11 @@ def traced_depth(simulator):
 class Drive:
     """An episode that ends when the planner stops at the goal, or at the budget."""
 
-    def __init__(self, planner, world, start, goal, seed=0, veto=None, eye=traced_depth, **settings):
+    def __init__(self, planner, world, start, goal, seed=0, veto=None, eye=traced_depth, gap=0.0, **settings):
         protocol = Protocol(**{"image_size": 64, **settings})
-        context = PlannerContext(protocol, Agent(), seed, world=world if planner.privileged else None)
+        context = PlannerContext(
+            protocol, Agent(), seed, world=world if planner.privileged else None, gap=gap
+        )
         self._planner, self._eye, self._goal, self._veto = planner(context), eye, goal, veto
         self.simulator = Simulator(world, protocol)
         self.simulator.reset(start, seed)
