@@ -3,8 +3,6 @@
 import math
 
 import numpy as np
-from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import shortest_path
 
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.protocol import Protocol
@@ -43,6 +41,9 @@ class Lattice:
 
     def lengths(self) -> Floats:
         """The shortest path in metres to each place."""
+        from scipy.sparse import coo_matrix  # SciPy is slow to load, and an episode has no need of it.
+        from scipy.sparse.csgraph import shortest_path
+
         sources, headings = np.nonzero(self.forward != NONE)
         size = (len(self.places), len(self.places))
         graph = coo_matrix((np.ones(len(sources)), (sources, self.forward[sources, headings])), size)

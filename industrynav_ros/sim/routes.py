@@ -1,7 +1,8 @@
 """Checking that movers, which the simulator lets pass through things, never need to."""
 
 import math
-from itertools import combinations
+from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 import shapely
@@ -18,6 +19,7 @@ from industrynav_ros.world.obstacles import footprint, obstacles, placed
 _PITCH = 0.1
 """Metres between the poses that are compared."""
 _LONGEST_EPISODE = 1200.0
+_TRACKS_KEPT = 256
 
 
 def route_problems(world: World, protocol: Protocol) -> list[str]:
@@ -59,18 +61,26 @@ def _meetings(world: World, traffic: Traffic, horizon: float) -> list[str]:
     reach = [np.hypot(*shapely.get_coordinates(shape).T).max(initial=0.0) for shape in shapes]
     lanes = [shapely.LineString(route.points) for route in traffic.fleet.routes]
     times = ticks(0.0, horizon, 2 * _PITCH / traffic.speeds.max(initial=1.0))
-    tracks = [traffic.poses(np.array([mover]), times) for mover in range(len(world.movers))]
+    track = lru_cache(_TRACKS_KEPT)(lambda mover: traffic.poses(np.array([mover]), times))
     problems = []
-    for a, b in combinations(range(len(world.movers)), 2):
-        if shapely.dwithin(lanes[a], lanes[b], reach[a] + reach[b]):
-            near = np.flatnonzero(np.abs(tracks[a][0] - tracks[b][0]) < reach[a] + reach[b])
-            first, second = (_placed(shapes[i], tracks[i][0][near], tracks[i][1][near]) for i in (a, b))
-            problems += [
-                f"{_name(world, a)} and {_name(world, b)} overlap at {times[tick]:.1f} s "
-                f"{_near(tracks[a][0][tick])}."
-                for tick in near[shapely.intersects(first, second)][:1]
-            ]
+    for a, b in _neighbours(lanes, reach):
+        near = np.flatnonzero(np.abs(track(a)[0] - track(b)[0]) < reach[a] + reach[b])
+        first, second = (_placed(shapes[i], track(i)[0][near], track(i)[1][near]) for i in (a, b))
+        problems += [
+            f"{_name(world, a)} and {_name(world, b)} overlap at {times[tick]:.1f} s "
+            f"{_near(track(a)[0][tick])}."
+            for tick in near[shapely.intersects(first, second)][:1]
+        ]
     return problems
+
+
+def _neighbours(lanes: list[shapely.LineString], reach: list[float]) -> Iterator[tuple[int, int]]:
+    """In order, the pairs of movers whose lanes come near enough for them to touch."""
+    tree, longest = shapely.STRtree(lanes), max(reach, default=0.0)
+    for a, lane in enumerate(lanes):
+        for b in sorted(tree.query(lane, "dwithin", reach[a] + longest).tolist()):
+            if a < b and shapely.dwithin(lane, lanes[b], reach[a] + reach[b]):
+                yield a, b
 
 
 def _placed(shape: shapely.Geometry, centres: Points, headings: Floats) -> NDArray[np.object_]:

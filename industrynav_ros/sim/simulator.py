@@ -55,14 +55,14 @@ class Simulator:
         """Begin an episode. The seed matters only when the protocol shuffles the movers."""
         self._require_floor(start)
         traffic = Traffic.for_episode(self.world, self.protocol, start, seed)
-        self._require_no_mover(start, traffic, 0.0)
+        self._require_no_mover(start, traffic)
         self._dynamics = Dynamics(self._structure, traffic, self.protocol.body.radius)
         self._pose = start.rounded()
 
     def teleport(self, pose: Pose) -> None:
         """Put the body elsewhere. No time passes."""
         self._require_floor(pose)
-        self._require_no_mover(pose, self._dynamics.traffic, self.time)
+        self._require_no_mover(pose, self._dynamics.traffic)
         self._pose = pose.rounded()
 
     def step(self, action: Action, wait: float = 0.0) -> Outcome:
@@ -101,9 +101,9 @@ class Simulator:
         if len(hits := found.tree.query(shapely.Point(pose.point), "dwithin", radius)):
             raise self._no_room(pose, f"overlaps a {self.world.things[found.things[hits.min()]].asset.label}")
 
-    def _require_no_mover(self, pose: Pose, traffic: Traffic, time: float) -> None:
+    def _require_no_mover(self, pose: Pose, traffic: Traffic) -> None:
         movers = traffic.fleet.solid
-        if len(hits := movers[traffic.gaps(movers, time, np.array(place(pose))) < 0]):
+        if len(hits := movers[traffic.gaps(movers, 0.0, np.array(place(pose))) < 0]):
             raise self._no_room(pose, f"overlaps a {traffic.fleet.labels[hits[0]]} on its route")
 
     def _no_room(self, pose: Pose, reason: str) -> InputError:

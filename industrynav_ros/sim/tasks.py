@@ -16,7 +16,7 @@ from industrynav_ros.sim.proof import FAIR, finish, shortest_length
 from industrynav_ros.sim.search import Search
 from industrynav_ros.sim.structure import structure
 from industrynav_ros.sim.traffic import Traffic
-from industrynav_ros.world.file import TaskEntry
+from industrynav_ros.world.entries import TaskEntry
 from industrynav_ros.world.model import Difficulty, World
 from industrynav_ros.world.obstacles import obstacles
 

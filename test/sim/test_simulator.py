@@ -78,17 +78,16 @@ def test_the_bounds_are_a_wall():
         (Pose(20, 5, 0), "overlaps a forklift"),
     ],
 )
-def test_a_place_without_room_is_refused_for_a_start_and_a_teleport(pose, cause):
+def test_a_place_without_room_is_refused(pose, cause):
     simulator = started(block(10, 10, 4, 4), forklift((20, 5), (30, 5)))
-    for put in (simulator.reset, simulator.teleport):
-        with pytest.raises(InputError, match=cause):
-            put(pose)
+    with pytest.raises(InputError, match=cause):
+        simulator.reset(pose)
     assert simulator.pose == START
 
 
-def test_a_teleport_takes_no_time():
+def test_a_start_is_wrapped_and_takes_no_time():
     simulator = started()
-    simulator.teleport(Pose(9, 9, 1.5 * math.pi))
+    simulator.reset(Pose(9, 9, 1.5 * math.pi))
     assert (simulator.pose, simulator.time) == (Pose(9, 9, -math.pi / 2), 0)
 
 
