@@ -29,7 +29,7 @@ from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.sim.simulator import Simulator
 from industrynav_ros.sim.traffic import movers_at
 from industrynav_ros.world.city.lines import length_of, poses_along
-from industrynav_ros.world.city.osm import read_osm
+from industrynav_ros.world.city.osm.features import read_osm
 from industrynav_ros.world.file import load_world
 from industrynav_ros.world.library import find_world
 from industrynav_ros.world.model import World

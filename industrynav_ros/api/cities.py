@@ -1,56 +1,41 @@
 """Making cities, from OpenStreetMap or from a seed."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
-from industrynav_ros.api.worlds import checked_seed, world_path
+from industrynav_ros.api.made_worlds import MadeWorld, require_kept, require_seed, world_path
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.files import user_path
 from industrynav_ros.world.city.builder import build_city
 from industrynav_ros.world.city.extra import require_extra
 from industrynav_ros.world.city.generate.town import SHIPPED_SIZE, generate_town
-from industrynav_ros.world.city.osm import read_osm
-from industrynav_ros.world.city.osm_file import Box
+from industrynav_ros.world.city.osm.contents import Box
+from industrynav_ros.world.city.osm.features import read_osm
 from industrynav_ros.world.city.street_map import StreetMap
 from industrynav_ros.world.file import FORMAT, WorldFile, write_city
-
-
-@dataclass(frozen=True)
-class MadeCity:
-    file: WorldFile
-    counts: dict[str, int]
-    """Of buildings, streets and so on."""
-    notes: tuple[str, ...]
-    """What was mended or left out, for the user to read."""
+from industrynav_ros.world.names import as_name
 
 
 def import_osm(
-    osm_file: str | Path, out: str | Path, seed: int = 0, bbox: Sequence[float] | None = None
-) -> MadeCity:
+    osm_file: str | Path, out: str | Path, *, seed: int = 0, bbox: Sequence[float] | None = None
+) -> MadeWorld:
     """Write a city with traffic from an XML or PBF file. `bbox` is west, south, east and north in degrees."""
-    path, source = _writable(out, seed), Path(osm_file)
-    if source.resolve() in (path.resolve(), path.with_suffix(".npz").resolve()):
-        raise InputError(f"The world would replace the map {source}. Write it to another file.")
-    return _made(
-        read_osm(source, None if bbox is None else _box(bbox)), path, seed, f"Imported from {source.name}."
-    )
+    path, source = _writable(out, seed), user_path(osm_file)
+    require_kept(source, path, path.with_suffix(".npz"))
+    description = f"Imported from {source.name.encode(errors='replace').decode()}."
+    return _made(read_osm(source, None if bbox is None else _box(bbox)), path, seed, description)
 
 
-def generate_city(out: str | Path, seed: int = 100, size: tuple[float, float] = SHIPPED_SIZE) -> MadeCity:
+def generate_city(out: str | Path, *, seed: int = 100, size: tuple[float, float] = SHIPPED_SIZE) -> MadeWorld:
     """Write an invented town of `size` metres, with traffic."""
     path = _writable(out, seed)
-    return _made(
-        generate_town(seed, size),
-        path,
-        seed,
-        f"A generated town of {size[0]:g} x {size[1]:g} m, seed {seed}.",
-    )
+    street_map = generate_town(seed, size)
+    return _made(street_map, path, seed, f"A generated town of {size[0]:g} x {size[1]:g} m, seed {seed}.")
 
 
 def _writable(out: str | Path, seed: int) -> Path:
     """Whatever can be refused at once is, since a city takes a while."""
-    checked_seed(seed)
+    require_seed(seed)
     path = world_path(out)
     require_extra("sumo")
     return path
@@ -62,7 +47,7 @@ def _box(bbox: Sequence[float]) -> Box:
     return bbox[0], bbox[1], bbox[2], bbox[3]
 
 
-def _made(street_map: StreetMap, path: Path, seed: int, description: str) -> MadeCity:
+def _made(street_map: StreetMap, path: Path, seed: int, description: str) -> MadeWorld:
     city = build_city(street_map, int(seed))
     counts = {
         "buildings": sum(thing.asset == "building" for thing in city.things),
@@ -73,7 +58,7 @@ def _made(street_map: StreetMap, path: Path, seed: int, description: str) -> Mad
     }
     file = WorldFile(
         format=FORMAT,
-        name=re.sub(r"^\W|[^\w.-]", "_", path.stem)[:80],
+        name=as_name(path.stem),
         kind="city",
         description=description,
         credit=street_map.credit,
@@ -81,5 +66,6 @@ def _made(street_map: StreetMap, path: Path, seed: int, description: str) -> Mad
         bounds=street_map.bounds,
         things=(),
     )
+    write_city(file, city, path)
     notes = tuple(f"{count} {note}." for note, count in street_map.notes.items() if count)
-    return MadeCity(write_city(file, city, path), counts, notes)
+    return MadeWorld(path, file.name, counts, notes, file.credit)

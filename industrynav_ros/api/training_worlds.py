@@ -1,13 +1,18 @@
 """Generated worlds to train in, none of which shares a seed with the benchmark."""
 
+import hashlib
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
 
 from industrynav_ros import __version__
-from industrynav_ros.api.worlds import generate_world
-from industrynav_ros.core.files import writing
+from industrynav_ros.api.worlds import make_world
+from industrynav_ros.core.errors import IndustryNavError
+from industrynav_ros.core.files import read_bytes, write_atomically, writing
 from industrynav_ros.core.resources import cache_dir
+from industrynav_ros.core.resources import private_folder as private_folder
+from industrynav_ros.world.file import world_text
 from industrynav_ros.world.generate.layouts import RESERVED_SEEDS
 from industrynav_ros.world.kit.catalog import KIT_VERSION
 
@@ -19,13 +24,32 @@ def training_seed(index: int) -> int:
 
 
 def training_world(index: int) -> Path:
-    """Generated on first use, and then kept in the cache."""
+    """Generated on first use, and then kept in the cache or, failing that, for as long as this process."""
     seed = training_seed(index)
-    path = cache_dir() / "training_worlds" / f"{__version__}-kit{KIT_VERSION}" / f"{seed}.yaml"
-    if not path.exists():
+    name = Path("training_worlds", f"{__version__}-kit{KIT_VERSION}", f"{seed}.yaml")
+    with suppress(IndustryNavError):
+        return _kept(cache_dir() / name, seed)
+    return _kept(private_folder() / name, seed)
+
+
+def _kept(path: Path, seed: int) -> Path:
+    if not _is_whole(path):
         with writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.with_suffix(".lock")):  # The processes of a vector environment all start at once.
-            if not path.exists():
-                generate_world(path, seed=seed)
+            with FileLock(path.with_suffix(".lock")):  # A vector environment's processes all start at once.
+                if not _is_whole(path):
+                    body = world_text(make_world(None, seed)).encode()
+                    write_atomically(path, _checksum(body) + b"\n" + body)
     return path
+
+
+def _is_whole(path: Path) -> bool:
+    """A world that was cut short after any line would still load, with fewer things in it."""
+    with suppress(IndustryNavError):
+        first, _, body = read_bytes(path).partition(b"\n")
+        return first == _checksum(body)
+    return False
+
+
+def _checksum(body: bytes) -> bytes:
+    return f"# sha256: {hashlib.sha256(body).hexdigest()}".encode()

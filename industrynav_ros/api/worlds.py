@@ -1,22 +1,22 @@
 """Listing, drawing, checking, generating and importing worlds."""
 
-import io
 import math
 from contextlib import suppress
 from dataclasses import dataclass
-from numbers import Integral
 from pathlib import Path
 
+from industrynav_ros.api.made_worlds import MadeWorld, require_kept, require_seed, world_path
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import write_atomically
+from industrynav_ros.core.files import replacing, user_path
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.sim import check
 from industrynav_ros.sim.tasks import GRADES, MOST_STEPS, sample_tasks
 from industrynav_ros.world.file import WorldFile, build_world, load_world, read_world_file, write_world_file
-from industrynav_ros.world.floor_plan.scene import read_scene
+from industrynav_ros.world.floor_plan.scene import Scene, read_scene
 from industrynav_ros.world.generate.layouts import LAYOUTS, SHIPPED_SEEDS
 from industrynav_ros.world.generate.warehouse import PAPER_SIZE, generate_warehouse
 from industrynav_ros.world.library import find_world, require_warehouse, shipped_cities, shipped_worlds
+from industrynav_ros.world.names import as_name
 
 _ATTEMPTS = 4
 _OWN_STRIDE = (
@@ -33,13 +33,6 @@ class WorldSummary:
     description: str
 
 
-@dataclass(frozen=True)
-class ImportedMap:
-    file: WorldFile
-    notes: tuple[str, ...]
-    """What was mended, assumed or chosen, for the user to read."""
-
-
 def list_worlds() -> list[WorldSummary]:
     files = map(read_world_file, (shipped_worlds() | shipped_cities()).values())
     return [WorldSummary(file.name, file.kind, len(file.tasks), file.description) for file in files]
@@ -51,11 +44,12 @@ def show_world(world: str | Path, out: str | Path | None = None) -> Path:
     from industrynav_ros.report.world_sheet import world_sheet
 
     loaded = load_world(find_world(world))
-    path, image = Path(out or f"{loaded.name}.png"), io.BytesIO()
+    path = user_path(out or f"{loaded.name}.png")
     if path.suffix.lower() != ".png":
         raise InputError(f"The picture is a PNG. Give a name that ends in .png, not {path}.")
-    (city_sheet if loaded.kind == "city" else world_sheet)(loaded).save(image, "PNG")
-    write_atomically(path, image.getvalue())
+    sheet = city_sheet(loaded) if loaded.kind == "city" else world_sheet(loaded)
+    with replacing(path) as file:
+        sheet.save(file, "PNG")
     return path
 
 
@@ -65,16 +59,19 @@ def check_world(world: str | Path) -> check.WorldCheck:
     return check.check_world(loaded, loaded.rules())
 
 
-def renew_tasks(world: str | Path, out: str | Path, seed: int = 0) -> WorldFile:
+def renew_tasks(world: str | Path, out: str | Path, *, seed: int = 0) -> MadeWorld:
     """Write a copy of a world with four newly chosen and proved tasks in place of its own."""
-    path = find_world(world)
-    return _written(_with_tasks(require_warehouse(read_world_file(path)), checked_seed(seed), str(path)), out)
+    require_seed(seed)
+    source, path = find_world(world), world_path(out)
+    return _written(_with_tasks(require_warehouse(read_world_file(source)), seed, str(source)), path)
 
 
 def generate_world(
-    out: str | Path, layout: str | None = None, seed: int = 100, size: tuple[float, float] = PAPER_SIZE
-) -> WorldFile:
-    return _written(make_world(layout, seed, size), out)
+    out: str | Path, *, layout: str | None = None, seed: int = 100, size: tuple[float, float] = PAPER_SIZE
+) -> MadeWorld:
+    """Write a warehouse of `size` metres, with movers and four proved tasks."""
+    path = world_path(out)
+    return _written(make_world(layout, seed, size), path)
 
 
 def make_world(layout: str | None, seed: int, size: tuple[float, float] = PAPER_SIZE) -> WorldFile:
@@ -82,10 +79,11 @@ def make_world(layout: str | None, seed: int, size: tuple[float, float] = PAPER_
 
     Without a layout, the seed picks one: consecutive seeds go through all twelve.
     """
-    layout = list(LAYOUTS)[(checked_seed(seed) - 1) % len(LAYOUTS)] if layout is None else layout
+    require_seed(seed)
+    layout = list(LAYOUTS)[(seed - 1) % len(LAYOUTS)] if layout is None else layout.lower()
     files = []
     for attempt in range(_ATTEMPTS):
-        scene = generate_warehouse(layout, checked_seed(seed), size, attempt)
+        scene = generate_warehouse(layout, seed, size, attempt)
         with suppress(InputError):
             files.append(_with_tasks(scene, seed, scene.name))
         if files and _grades(files[-1]) == len(GRADES):
@@ -97,24 +95,26 @@ def make_world(layout: str | None, seed: int, size: tuple[float, float] = PAPER_
     return best.model_copy(update={"name": layout}) if shipped else best
 
 
-def import_map(map_file: str | Path, out: str | Path, seed: int = 0) -> ImportedMap:
+def import_map(map_file: str | Path, out: str | Path, *, seed: int = 0) -> MadeWorld:
     """Write a world with movers and proved tasks from a `map_server` YAML file, in that map's frame.
 
     The world is named after `out`, since most maps are called "map".
     """
-    if Path(map_file).resolve() == Path(out).resolve():
-        raise InputError(f"The world would replace the map {map_file}. Write it to another file.")
-    scene = read_scene(Path(map_file), checked_seed(seed), Path(out).stem)
+    require_seed(seed)
+    source, path = user_path(map_file), world_path(out)
+    require_kept(source, path)
+    scene = read_scene(source, seed, as_name(path.stem))
+    file = _at_longest_stride(scene, seed, source)
+    own_stride = [_OWN_STRIDE.format(**file.protocol)] if file.protocol else []
+    return _written(file, path, (*scene.notes, *own_stride, *_short_tasks(file)))
+
+
+def _at_longest_stride(scene: Scene, seed: int, source: Path) -> WorldFile:
+    build_world(scene.file, str(source))  # So that a limit is not taken for a lack of room.
     for stride in scene.strides:
         with suppress(InputError):
-            file = _with_tasks(
-                scene.file.model_copy(update={"protocol": _scaled(stride)}), seed, str(map_file)
-            )
-            break
-    else:
-        raise InputError(f"{map_file} has no room for four tasks, even with a stride of {stride:g} m.")
-    notes = (*scene.notes, _OWN_STRIDE.format_map(_scaled(stride))) if file.protocol else scene.notes
-    return ImportedMap(_written(file, out), (*notes, *_short_tasks(file)))
+            return _with_tasks(scene.file.model_copy(update={"protocol": _scaled(stride)}), seed, str(source))
+    raise InputError(f"{source} has no room for four tasks, even with a stride of {scene.strides[-1]:g} m.")
 
 
 def _short_tasks(file: WorldFile) -> list[str]:
@@ -145,18 +145,7 @@ def _with_tasks(file: WorldFile, seed: int, source: str) -> WorldFile:
     return file.model_copy(update={"tasks": sample_tasks(world, world.rules(), seed)})
 
 
-def checked_seed(seed: int) -> int:
-    if not (isinstance(seed, Integral) and 0 <= seed < 2**64):
-        raise InputError(f"A seed is a whole number from 0 to 2**64 - 1, not {seed!s:.40}.")
-    return seed
-
-
-def world_path(out: str | Path) -> Path:
-    if Path(out).suffix.lower() not in (".yaml", ".yml"):
-        raise InputError(f"A world is a YAML file. Give a name that ends in .yaml, not {out}.")
-    return Path(out)
-
-
-def _written(file: WorldFile, out: str | Path) -> WorldFile:
-    write_world_file(file, world_path(out))
-    return file
+def _written(file: WorldFile, path: Path, notes: tuple[str, ...] = ()) -> MadeWorld:
+    write_world_file(file, path)
+    counts = {"things": len(file.things), "movers": len(file.movers), "proved tasks": len(file.tasks)}
+    return MadeWorld(path, file.name, counts, notes, file.credit)

@@ -12,8 +12,7 @@ import click
 from industrynav_ros.core.errors import IndustryNavError, InputError
 
 if TYPE_CHECKING:
-    from industrynav_ros.api.cities import MadeCity
-    from industrynav_ros.world.file import WorldFile
+    from industrynav_ros.api.made_worlds import MadeWorld
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -61,7 +60,7 @@ def check(name_or_file: str, new_tasks: bool, out: Path | None, seed: int, as_js
     if new_tasks != (out is not None):
         raise InputError("--new-tasks and --out FILE go together. Give both or neither.")
     if out is not None:
-        _describe(renew_tasks(name_or_file, out, seed), out, to_stderr=as_json)
+        _describe(renew_tasks(name_or_file, out, seed=seed), to_stderr=as_json)
     checked = out or name_or_file
     found = check_world(checked)
     if as_json:
@@ -88,15 +87,15 @@ def generate(layout: str | None, seed: int, size: str | None, city: bool, out: P
     """Generate a warehouse with movers and four proved tasks, or a city."""
     from industrynav_ros.api.worlds import generate_world
 
-    sizes = [] if size is None else [_size(size)]
+    sized = {} if size is None else {"size": _size(size)}
     if not city:
-        _describe(generate_world(out, layout, seed, *sizes), out)
+        _describe(generate_world(out, layout=layout, seed=seed, **sized))
     elif layout:
         raise InputError("--layout names a warehouse's plan. Leave it out with --city.")
     else:
         from industrynav_ros.api.cities import generate_city
 
-        _describe_city(generate_city(out, seed, *sizes), out)
+        _describe_city(generate_city(out, seed=seed, **sized))
 
 
 @world.command("import-map")
@@ -107,10 +106,7 @@ def import_map_command(map_file: Path, seed: int, out: Path) -> None:
     """Turn a map_server floor plan into a world with movers and proved tasks."""
     from industrynav_ros.api.worlds import import_map
 
-    imported = import_map(map_file, out, seed)
-    for note in imported.notes:
-        click.echo(f"Warning: {note}", err=True)
-    _describe(imported.file, out)
+    _describe(import_map(map_file, out, seed=seed))
 
 
 @world.command("import-osm")
@@ -122,7 +118,7 @@ def import_osm_command(osm_file: Path, bbox: str | None, seed: int, out: Path) -
     """Turn an OpenStreetMap file into a city with traffic. It needs the `city` extra."""
     from industrynav_ros.api.cities import import_osm
 
-    _describe_city(import_osm(osm_file, out, seed, None if bbox is None else _numbers(bbox)), out)
+    _describe_city(import_osm(osm_file, out, seed=seed, bbox=None if bbox is None else _numbers(bbox)))
 
 
 def _numbers(text: str) -> list[float]:
@@ -132,25 +128,24 @@ def _numbers(text: str) -> list[float]:
         raise InputError(f"--bbox: {text!r} is not four numbers. Give WEST,SOUTH,EAST,NORTH.") from None
 
 
-def _describe_city(city: "MadeCity", out: Path) -> None:
-    for note in city.notes:
-        click.echo(f"Note: {note}", err=True)
-    counts = ", ".join(f"{count} {what}" for what, count in city.counts.items())
-    click.echo(f"Wrote {out} and {out.with_suffix('.npz').name} beside it: {counts}.")
-    if city.file.credit:
-        click.echo(city.file.credit)
-
-
 def _size(text: str) -> tuple[float, float]:
-    found = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*[xX,]\s*(\d+(?:\.\d+)?)\s*", text)
+    found = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*[xX,*\u00d7]\s*(\d+(?:\.\d+)?)\s*", text)
     if not found:
         raise InputError(f"--size: {text!r} is no size. Give the length and width in metres, such as 65x39.")
     return float(found[1]), float(found[2])
 
 
-def _describe(file: "WorldFile", out: Path, to_stderr: bool = False) -> None:
-    counts = f"{len(file.things)} things, {len(file.movers)} movers and {len(file.tasks)} proved tasks"
-    click.echo(f"Wrote {out}: {counts}.", err=to_stderr)
+def _describe(made: "MadeWorld", files: str = "", to_stderr: bool = False) -> None:
+    for note in made.notes:
+        click.echo(f"Note: {note}", err=True)
+    *most, last = (f"{count} {what}" for what, count in made.counts.items())
+    click.echo(
+        f"Wrote {made.path}{files}: {', '.join(most)} and {last}. {made.credit}".strip(), err=to_stderr
+    )
+
+
+def _describe_city(made: "MadeWorld") -> None:
+    _describe(made, f" and {made.path.with_suffix('.npz').name} beside it")
 
 
 def _table(header: tuple[str, ...], rows: Sequence[tuple[object, ...]]) -> None:

@@ -5,8 +5,9 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
+from industrynav_ros.core.errors import InputError
 from industrynav_ros.render.arrays import Floats, Indices
-from industrynav_ros.world.asset import Asset, Surface
+from industrynav_ros.world.asset import MAX_VERTICES, Asset, Surface
 
 POSITION, NORMAL, UV, COLOR, SWING = slice(0, 3), slice(3, 6), slice(6, 8), slice(8, 11), slice(13, 17)
 LAYER, GLOWS, COLUMNS = 11, 12, 17
@@ -51,6 +52,14 @@ class Mesh:
 def _look(surface: Surface, layers: Mapping[str, int]) -> tuple[float, ...]:
     swing = astuple(surface.swing) if surface.swing else _STILL
     return (*surface.color, layers[surface.texture], surface.glows, *swing)
+
+
+def require_drawable(vertices: int) -> None:
+    if vertices > MAX_VERTICES:
+        raise InputError(
+            f"The world is past the limit of {MAX_VERTICES:,} vertices once its broad faces are cut into "
+            "panels for the light. Use fewer or smaller things; their sizes are in metres."
+        )
 
 
 def area_vectors(corners: Floats) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from industrynav_ros.render.arrays import Floats, Indices, Mask
-from industrynav_ros.render.mesh import POSITION, Mesh
+from industrynav_ros.render.mesh import POSITION, Mesh, require_drawable
 
 _BROAD = 1.7
 """A quad this wide shows how coarse its light is. A bar or a load does not, however long it is."""
@@ -25,6 +25,7 @@ def panelled(mesh: Mesh, spacing: float, exempt: Mask) -> Mesh:
     if not broad.any():
         return mesh
     cut = long & np.isin(levels, levels[broad])
+    require_drawable(len(mesh.vertices) + int((pieces[cut] + 1).prod(axis=1).sum()))
     return _with_panels(mesh, firsts[cut], quads[cut], pieces[cut])
 
 

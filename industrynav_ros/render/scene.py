@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.render.arrays import Floats, Indices, Mask, runs
-from industrynav_ros.render.mesh import COLOR, GLOWS, LAYER, NORMAL, POSITION, UV, Mesh
+from industrynav_ros.render.mesh import COLOR, GLOWS, LAYER, NORMAL, POSITION, UV, Mesh, require_drawable
 from industrynav_ros.render.patches import Patched, patched
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.model import Thing
@@ -75,7 +75,12 @@ def merge(things: Sequence[Thing], layers: Mapping[str, int]) -> Scene:
     kinds: dict[tuple[Asset, float], list[int]] = defaultdict(list)
     for index, thing in enumerate(things):
         kinds[thing.asset, thing.z].append(index)
-    return _joined([_copies(_prepared(*kind, layers), things, indices) for kind, indices in kinds.items()])
+    parts, vertices = [], 0
+    for kind, indices in kinds.items():
+        source = _prepared(*kind, layers)
+        require_drawable(vertices := vertices + len(source.mesh.vertices) * len(indices))
+        parts.append(_copies(source, things, indices))
+    return _joined(parts)
 
 
 def _prepared(asset: Asset, z: float, layers: Mapping[str, int]) -> Patched:

@@ -11,6 +11,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+MAX_VERTICES = 16_000_000
+"""Of a whole world. A shipped warehouse has about 200,000, and a city 700,000 a square km."""
+
 Color = tuple[float, float, float]
 """sRGB, each part from 0 to 1."""
 Gait = Literal["worker", "forklift", "robot"]

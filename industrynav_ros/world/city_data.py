@@ -2,27 +2,34 @@
 
 import hashlib
 import io
-import json
 import zipfile
-import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import require_format
+from industrynav_ros.core.files import read_bytes, require_format
+from industrynav_ros.core.json_text import parse_json
 from industrynav_ros.core.schema import Schema, validate
-from industrynav_ros.world.entries import Metres, ThingEntry, Traveller
+from industrynav_ros.world.entries import FARTHEST, Metres, ThingEntry, Traveller
 from industrynav_ros.world.geography import Place, Street
 from industrynav_ros.world.trips import Trips
 
 FORMAT = 1
-MOST_BYTES = 512 * 2**20
+MAX_BYTES = 128 * 2**20
 """Packed or unpacked."""
+MAX_THINGS, MAX_MOVERS = 300_000, 100_000
+_ARRAYS = {"contents": "u1", "steps": "<i4", "timetable": "<f8"}
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+"""The others unpack without regard to the size that a member states."""
+_SHORTEST_TRIP, _LATEST = 0.1, 1e6
+"""In seconds. Beyond them, rounding would pick the wrong sample."""
 _UNITS = np.array([100.0, 100.0, 200.0])
 """Poses are stored as whole numbers of centimetres and of 5 milliradians, each less the one before."""
 _Line = Annotated[list[tuple[Metres, Metres]], Field(min_length=2)]
@@ -46,11 +53,20 @@ class _StreetEntry(Schema):
 
 
 class _Contents(Schema):
-    format: int
-    things: tuple[ThingEntry, ...] = Field(max_length=300_000)
-    movers: tuple[Traveller, ...] = Field(max_length=100_000)
-    places: tuple[Place, ...]
-    streets: tuple[_StreetEntry, ...]
+    format: int = Field(ge=1)
+    things: tuple[ThingEntry, ...] = Field(max_length=MAX_THINGS)
+    movers: tuple[Traveller, ...] = Field(max_length=MAX_MOVERS)
+    places: tuple[Place, ...] = Field(max_length=MAX_THINGS)
+    streets: tuple[_StreetEntry, ...] = Field(max_length=MAX_THINGS)
+
+    @model_validator(mode="after")
+    def _has_its_places(self) -> "_Contents":
+        for index, place in enumerate(self.places):
+            if place.thing is not None and not 0 <= place.thing < len(self.things):
+                raise ValueError(f"places[{index}]: It is in a thing that does not exist.")
+            if max(map(abs, (*place.position, *(place.sign or ())))) > FARTHEST:
+                raise ValueError(f"places[{index}]: It lies over {FARTHEST:,} m from the origin.")
+        return self
 
 
 def digest(content: bytes) -> str:
@@ -61,68 +77,48 @@ def as_stored(trips: Trips) -> Trips:
     return replace(trips, samples=(np.rint(trips.samples * _UNITS) / _UNITS).astype(np.float32))
 
 
-def pack(city: CityData) -> bytes:
-    """Equal cities give equal bytes."""
-    streets = [
-        _StreetEntry(
-            name=s.name,
-            category=s.category,
-            ends=s.ends,
-            points=s.points.round(2).tolist(),
-            lanes=[lane.tolist() for lane in s.lanes],
-        )
-        for s in city.streets
-    ]
-    contents = _Contents(
-        format=FORMAT, things=city.things, movers=city.movers, places=city.places, streets=tuple(streets)
-    )
-    trips = city.trips
-    arrays = {
-        "contents": np.frombuffer(contents.model_dump_json(exclude_defaults=True).encode(), np.uint8),
-        "steps": np.diff(np.rint(trips.samples * _UNITS), axis=0, prepend=0).T.astype("<i4", order="C"),
-        "timetable": np.column_stack(
-            [trips.firsts, trips.counts, trips.starts, trips.durations, trips.periods]
-        ),
-    }
+def pack(city: CityData, path: Path) -> bytes:
+    """Equal cities give equal bytes. One that could not be read back from `path` is refused."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        for name, array in arrays.items():
-            np.save(member := io.BytesIO(), array, allow_pickle=False)
+        for name, array in _arrays_of(city, path).items():
+            np.save(member := io.BytesIO(), np.ascontiguousarray(array, _ARRAYS[name]), allow_pickle=False)
             archive.writestr(zipfile.ZipInfo(f"{name}.npy"), member.getvalue(), zipfile.ZIP_DEFLATED)
+    _unpack(packed.getvalue(), path)
     return packed.getvalue()
 
 
+def _arrays_of(city: CityData, path: Path) -> dict[str, NDArray[Any]]:
+    fields = {"format": FORMAT, "things": city.things, "movers": city.movers, "places": city.places}
+    contents = validate(_Contents, fields | {"streets": list(map(_street_entry, city.streets))}, str(path))
+    trips = city.trips
+    return {
+        "contents": np.frombuffer(contents.model_dump_json(exclude_defaults=True).encode(), np.uint8),
+        "steps": np.diff(np.rint(trips.samples * _UNITS), axis=0, prepend=0).T,
+        "timetable": np.c_[trips.firsts, trips.counts, trips.starts, trips.durations, trips.periods],
+    }
+
+
+def _street_entry(street: Street) -> dict[str, Any]:
+    lines = {"points": street.points.round(2).tolist(), "lanes": [lane.tolist() for lane in street.lanes]}
+    return vars(street) | lines
+
+
 def read_city_data(path: Path, sha256: str) -> CityData:
-    content = _content(path)
+    content = read_bytes(path, MAX_BYTES)
     if digest(content) != sha256.lower():
         raise InputError(f"{path} is damaged, or belongs to another city. Copy or make both files again.")
-    try:
-        with np.load(io.BytesIO(content), allow_pickle=False) as archive:
-            if sum(member.file_size for member in archive.zip.infolist()) > MOST_BYTES:
-                raise ValueError(f"it unpacks to more than {MOST_BYTES // 2**20} MB")
-            data = json.loads(archive["contents"].tobytes())
-            require_format(data, FORMAT, path)
-            contents = validate(_Contents, data, str(path))
-            trips = _trips(archive["steps"], archive["timetable"], len(contents.movers))
-        if any(
-            not 0 <= place.thing < len(contents.things)
-            for place in contents.places
-            if place.thing is not None
-        ):
-            raise ValueError("a place is in a thing that does not exist")
-    except (
-        ValueError,
-        TypeError,
-        KeyError,
-        EOFError,
-        MemoryError,
-        RecursionError,
-        zipfile.BadZipFile,
-        zlib.error,
-    ) as error:
-        raise InputError(
-            f"{path} is not a city's data: {str(error).rstrip('.')}. Make the city again."
-        ) from None
+    return _unpack(content, path)
+
+
+def _unpack(content: bytes, path: Path) -> CityData:
+    with _as_refusal(path):
+        text = _array(content, "contents").tobytes().decode()
+    data = parse_json(text, path)
+    require_format(data, FORMAT, path)
+    contents = validate(_Contents, data, str(path))
+    with _as_refusal(path):
+        trips = _trips(_array(content, "steps"), _array(content, "timetable"), len(contents.movers))
     streets = (
         Street(s.name, s.category, s.ends, np.array(s.points), tuple(map(np.array, s.lanes)))
         for s in contents.streets
@@ -130,29 +126,35 @@ def read_city_data(path: Path, sha256: str) -> CityData:
     return CityData(contents.things, contents.movers, contents.places, tuple(streets), trips)
 
 
-def _content(path: Path) -> bytes:
+@contextmanager
+def _as_refusal(path: Path) -> Iterator[None]:
     try:
-        with path.open("rb") as file:
-            content = file.read(min(path.stat().st_size, MOST_BYTES) + 1)
-    except OSError as error:
-        raise InputError(
-            f"Cannot read {path}: {error.strerror}. A city is two files; keep them in one folder."
-        ) from None
-    if len(content) > MOST_BYTES:
-        raise InputError(f"{path} is larger than the limit of {MOST_BYTES // 2**20} MB.")
-    return content
+        yield
+    except Exception as error:  # Damage to an archive surfaces as almost any type.
+        cause = str(error).rstrip(".")[:200]
+        raise InputError(f"{path} is not a city's data: {cause}. Make the city again.") from None
+
+
+def _array(content: bytes, name: str) -> NDArray[Any]:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+            raise ValueError(f"it unpacks to more than the limit of {MAX_BYTES >> 20} MB")
+        if (member := archive.getinfo(f"{name}.npy")).compress_type not in _METHODS:
+            raise ValueError(f"{name} is packed by another method than deflate")
+        with archive.open(member) as file:
+            array: NDArray[Any] = np.lib.format.read_array(file, allow_pickle=False)
+    if array.dtype != _ARRAYS[name]:
+        raise ValueError(f"{name} holds {array.dtype}, not {np.dtype(_ARRAYS[name])}")
+    return array
 
 
 def _trips(steps: NDArray[Any], timetable: NDArray[Any], movers: int) -> Trips:
     samples = (np.cumsum(steps.reshape(3, -1).T, axis=0, dtype=float) / _UNITS).astype(np.float32)
-    firsts, counts, starts, durations, periods = table = timetable.astype(float).reshape(movers, 5).T
-    fits = (
-        (firsts >= 0)
-        & (counts >= 2)
-        & (firsts + counts <= len(samples))
-        & (durations > 0)
-        & (periods >= durations)
-    )
-    if not (fits.all() and np.isfinite(table).all() and np.isfinite(samples).all()):
+    if np.abs(samples).max(initial=0) > FARTHEST:
+        raise ValueError(f"a trip leads over {FARTHEST:,} m from the origin")
+    firsts, counts, starts, durations, periods = timetable.reshape(movers, 5).T
+    has_rows = (firsts >= 0) & (counts >= 2) & (firsts <= len(samples) - counts)
+    is_timed = (durations >= _SHORTEST_TRIP) & (durations <= periods) & (periods <= _LATEST)
+    if not (has_rows & is_timed & (np.abs(starts) <= _LATEST)).all():
         raise ValueError("its timetable does not fit its trips")
     return Trips(samples, firsts.astype(np.int64), counts.astype(np.int64), starts, durations, periods)

@@ -1,16 +1,19 @@
-"""The lines of a world file that place an asset."""
+"""The lines of a world file: things, movers and tasks."""
 
 import math
-from typing import Annotated
+from itertools import pairwise
+from typing import Annotated, Literal
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, model_validator
 
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.schema import Schema
-from industrynav_ros.world.kit.catalog import build_asset
-from industrynav_ros.world.model import Thing
+from industrynav_ros.world.model import Difficulty
+from industrynav_ros.world.names import Name
 
 FARTHEST = 10_000
+MAX_WAYPOINTS = 10_000
+_SHORTEST_LEG = 1e-4
 Metres = Annotated[float, Field(ge=-FARTHEST, le=FARTHEST)]
 Placement = tuple[Metres, Metres, float]
 """x, y and yaw in degrees."""
@@ -24,15 +27,42 @@ class ThingEntry(Schema):
     name: str = Field("", max_length=200)
 
 
+class MoverEntry(Schema):
+    asset: str
+    route: tuple[tuple[Metres, Metres], ...] = Field(min_length=2, max_length=MAX_WAYPOINTS)
+    closed: bool = False
+    offset: float = Field(0.0, ge=-1e6, le=1e6)
+    speed_factor: float = Field(1.0, ge=0.001, le=2)
+    options: dict[str, JsonValue] = Field(default={})
+
+    def legs(self) -> list[float]:
+        """The distance from each waypoint to the next."""
+        return [math.dist(*leg) for leg in pairwise(self.route + self.route[: self.closed])]
+
+    @model_validator(mode="after")
+    def _can_be_followed(self) -> "MoverEntry":
+        if self.closed and len(self.route) < 3:
+            raise ValueError("A closed route needs at least three waypoints.")
+        if min(self.legs()) < _SHORTEST_LEG:
+            raise ValueError("The route repeats a waypoint. Remove one; a closed route joins its own ends.")
+        return self
+
+
 class Traveller(Schema):
     """A mover of a city, whose trip is recorded."""
 
-    asset: str
+    asset: Literal["car", "bus", "pedestrian", "signal_lamp"]
+    """All have few faces, and so the rasteriser can number those of every mover in 32 bits."""
     options: dict[str, JsonValue] = Field(default={})
 
 
-def build_thing(entry: ThingEntry, place: str) -> Thing:
-    return Thing(build_asset(entry.asset, entry.options, place), pose_of(entry.at), entry.z, entry.name)
+class TaskEntry(Schema):
+    id: Name
+    start: Placement
+    goal: tuple[Metres, Metres]
+    difficulty: Difficulty | None = None
+    optimal_steps: int | None = Field(None, ge=1, le=10**6)
+    optimal_length: float | None = Field(None, ge=0, le=1e6)
 
 
 def pose_of(placement: Placement) -> Pose:

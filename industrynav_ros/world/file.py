@@ -1,88 +1,72 @@
 """The world file: one YAML document that names assets of the kit and says where they stand."""
 
 import math
-from contextlib import suppress
+import os
+from collections import Counter
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import yaml
-from pydantic import Field, JsonValue, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import require_format, write_atomically
 from industrynav_ros.core.pose import Point
 from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.core.yaml_files import read_yaml
+from industrynav_ros.world.assembly import Assembly
 from industrynav_ros.world.city_data import CityData, digest, pack, read_city_data
-from industrynav_ros.world.entries import Metres, Placement, ThingEntry, build_thing, pose_of
+from industrynav_ros.world.entries import Metres, MoverEntry, ThingEntry, pose_of
+from industrynav_ros.world.entries import TaskEntry as TaskEntry
 from industrynav_ros.world.geography import Origin
-from industrynav_ros.world.kit.catalog import build_asset
-from industrynav_ros.world.model import Bounds, Difficulty, Kind, Mover, Task, World
-from industrynav_ros.world.route import Route
+from industrynav_ros.world.model import Bounds, Kind, Task, World
+from industrynav_ros.world.names import Name
 
 FORMAT = 1
-Name = Annotated[str, Field(pattern=r"^\w[\w.-]*$", max_length=80)]
-"""Names become folder names, so they hold no separator."""
+MAX_THINGS, MAX_MOVERS, MAX_TASKS = 60_000, 5_000, 10_000
+MAX_SIDE: dict[Kind, int] = {"warehouse": 1_000, "city": 10_000}
+MAX_ROUTE_METRES, MAX_ROUTE_WAYPOINTS = 100_000, 100_000
+"""Of all routes together."""
+_Text = Annotated[str, Field(max_length=2_000)]
+_Degrees = tuple[Annotated[float, Field(ge=-89, le=89)], Annotated[float, Field(ge=-180, le=180)]]
 
 
 class DataEntry(Schema):
     """A city's bulk. The digest ties it to this file, so that this file's hash stands for the whole world."""
 
-    file: str = Field(pattern=r"^[^/\\\x00]+$")
+    file: str = Field(min_length=1)
     sha256: str
 
-
-class MoverEntry(Schema):
-    asset: str
-    route: tuple[tuple[Metres, Metres], ...] = Field(min_length=2, max_length=10_000)
-    closed: bool = False
-    offset: float = 0.0
-    speed_factor: float = Field(1.0, gt=0, le=2)
-    options: dict[str, JsonValue] = Field(default={})
-
-    @model_validator(mode="after")
-    def _can_be_followed(self) -> "MoverEntry":
-        if self.closed and len(self.route) < 3:
-            raise ValueError("A closed route needs at least three waypoints.")
-        if any(a == b for a, b in pairwise(self.route + self.route[: self.closed])):
-            raise ValueError("The route repeats a waypoint. Remove one; a closed route joins its own ends.")
-        return self
-
-
-class TaskEntry(Schema):
-    id: Name
-    start: Placement
-    goal: tuple[Metres, Metres]
-    difficulty: Difficulty | None = None
-    optimal_steps: int | None = Field(None, ge=1)
-    optimal_length: float | None = Field(None, ge=0)
+    @field_validator("file")
+    @classmethod
+    def _is_bare(cls, name: str) -> str:
+        if {"/", "\\", "\0"} & set(name):
+            raise ValueError(f"{name!r:.60} has a folder in it. Name a file beside the world file.")
+        return name
 
 
 class WorldFile(Schema):
     format: Annotated[int, Field(ge=1)]
     name: Name
     kind: Kind = "warehouse"
-    description: str = ""
-    credit: str = ""
-    origin: tuple[Annotated[float, Field(ge=-89, le=89)], Annotated[float, Field(ge=-180, le=180)]] | None = (
-        None
-    )
+    description: _Text = ""
+    credit: _Text = ""
+    origin: _Degrees | None = None
     """Latitude and longitude."""
     data: DataEntry | None = None
     bounds: tuple[Metres, Metres, Metres, Metres]
     protocol: dict[Literal["stride", "goal_radius"], Annotated[float, Field(ge=0.05, le=10)]] = Field(
         default={}
     )
-    tasks: tuple[TaskEntry, ...] = ()
-    movers: tuple[MoverEntry, ...] = Field((), max_length=5_000)
-    things: tuple[ThingEntry, ...] = Field(max_length=60_000)
+    tasks: tuple[TaskEntry, ...] = Field((), max_length=MAX_TASKS)
+    movers: tuple[MoverEntry, ...] = Field((), max_length=MAX_MOVERS)
+    things: tuple[ThingEntry, ...] = Field(max_length=MAX_THINGS)
 
     @model_validator(mode="before")
     @classmethod
     def _without_blanks(cls, data: Any) -> Any:
-        """Deleting the last task leaves `tasks:` with no value, which plainly means none."""
+        """A key with nothing after it takes its default."""
         return (
             {key: value for key, value in data.items() if value is not None}
             if isinstance(data, dict)
@@ -90,12 +74,28 @@ class WorldFile(Schema):
         )
 
     @model_validator(mode="after")
-    def _is_consistent(self) -> "WorldFile":
+    def _is_within_limits(self) -> "WorldFile":
         west, south, east, north = self.bounds
-        if west >= east or south >= north:
-            raise ValueError("bounds: Give [west, south, east, north], with some floor between them.")
-        if len({task.id for task in self.tasks}) < len(self.tasks):
-            raise ValueError("tasks: Two tasks have the same id. Rename one.")
+        sides, legs = (east - west, north - south), [leg for mover in self.movers for leg in mover.legs()]
+        if min(sides) < 1:
+            raise ValueError("bounds: Give [west, south, east, north], with at least 1 m between them.")
+        if max(sides) > MAX_SIDE[self.kind]:
+            raise ValueError(
+                f"bounds: A side of {max(sides):g} m is past the limit of {MAX_SIDE[self.kind]:,} m "
+                f"for a {self.kind}. Give them in metres."
+            )
+        if sum(legs) > MAX_ROUTE_METRES or len(legs) > MAX_ROUTE_WAYPOINTS:
+            raise ValueError(
+                f"movers: The routes are past the limit of {MAX_ROUTE_METRES:,} m or "
+                f"{MAX_ROUTE_WAYPOINTS:,} waypoints in all. Shorten them."
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> "WorldFile":
+        ids = Counter(task.id.casefold() for task in self.tasks)  # Some disks ignore letter case.
+        if twice := [name for name, count in ids.items() if count > 1]:
+            raise ValueError(f"tasks: Two tasks have the same id, {twice[0]}. Rename one.")
         if self.kind == "city" and (self.movers or self.tasks or not self.origin):
             raise ValueError(
                 "A city needs an origin. Its movers are recorded in its data, and it takes no tasks."
@@ -116,23 +116,27 @@ def read_world_file(path: Path) -> WorldFile:
 
 
 def write_world_file(file: WorldFile, path: Path) -> None:
-    """Write an entry a line, so that the file is easy to edit and to compare."""
+    write_atomically(path, world_text(file))
+
+
+def world_text(file: WorldFile) -> str:
+    """An entry a line, so that the file is easy to edit and to compare."""
     lines = []
     for key, value in file.model_dump(mode="json", exclude_defaults=True).items():
         if key in ("tasks", "movers", "things") and value:
             lines += [f"{key}:", *(f"  - {_inline(entry)}" for entry in value)]
         else:
             lines.append(f"{key}: {_inline(value)}")
-    write_atomically(path, "\n".join(lines) + "\n")
+    return "\n".join(lines) + "\n"
 
 
-def write_city(file: WorldFile, city: CityData, path: Path) -> WorldFile:
+def write_city(file: WorldFile, city: CityData, path: Path) -> None:
     """Write the world file and, beside it, its data."""
-    content, beside = pack(city), path.with_suffix(".npz")
-    file = file.model_copy(update={"data": DataEntry(file=beside.name, sha256=digest(content))})
+    beside = path.with_suffix(".npz")
+    content = pack(city, beside)
+    data = validate(DataEntry, {"file": beside.name, "sha256": digest(content)}, f"{path}: data")
     write_atomically(beside, content)
-    write_world_file(file, path)
-    return file
+    write_world_file(file.model_copy(update={"data": data}), path)
 
 
 def _inline(value: Any) -> str:
@@ -146,42 +150,44 @@ def load_world(path: Path) -> World:
 
 def build_world(file: WorldFile, source: str = "world") -> World:
     """`source` is the file's path, beside which a city's data lies."""
+    assembly = Assembly()
     world = World(
         name=file.name,
         kind=file.kind,
         description=file.description,
         bounds=Bounds(*file.bounds),
         protocol={str(key): value for key, value in file.protocol.items()},
-        things=tuple(build_thing(entry, f"{source}: things[{i}]") for i, entry in enumerate(file.things)),
-        movers=tuple(_mover(entry, f"{source}: movers[{i}]") for i, entry in enumerate(file.movers)),
+        things=assembly.things(file.things, source),
+        movers=assembly.movers(file.movers, source),
         tasks=tuple(map(build_task, file.tasks)),
         origin=Origin(*file.origin) if file.origin else None,
         credit=file.credit,
     )
-    return _with_data(world, _beside(Path(source), file.data.file), file.data.sha256) if file.data else world
+    return _with_data(world, file.data, Path(source), assembly) if file.data else world
 
 
 def _beside(source: Path, name: str) -> Path:
     """Both files may be links, as `colcon build --symlink-install` makes them, but to one folder."""
-    path, folders = source.parent / name, (source.parent.resolve(), source.resolve().parent)
-    with suppress(OSError):  # Reading it will say why.
-        if path.exists() and not (path.is_file() and path.resolve().parent in folders):
-            raise InputError(f"{source}: data.file: {name} is not a file in the same folder. Copy it there.")
+    path, folders = source.parent / name, (_real(source.parent), _real(source).parent)
+    if _real(path).parent not in folders:
+        raise InputError(f"{source}: data.file: {name} is not a file in the same folder. Copy it there.")
+    if not os.path.lexists(path):
+        raise InputError(f"{source}: data.file: There is no {path}. A city is two files; keep them together.")
     return path
 
 
-def _with_data(world: World, path: Path, sha256: str) -> World:
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # Before Python 3.13, `resolve` raises on a loop of links.
+
+
+def _with_data(world: World, data: DataEntry, source: Path, assembly: Assembly) -> World:
     """The world file's own things come last, so that adding one renumbers no other."""
-    city = read_city_data(path, sha256)
-    things = (build_thing(entry, f"{path}: things[{i}]") for i, entry in enumerate(city.things))
-    movers = (
-        Mover(build_asset(each.asset, each.options, f"{path}: movers[{i}]"))
-        for i, each in enumerate(city.movers)
-    )
+    path = _beside(source, data.file)
+    city = read_city_data(path, data.sha256)
     return replace(
         world,
-        things=(*things, *world.things),
-        movers=tuple(movers),
+        things=(*assembly.things(city.things, path), *world.things),
+        movers=assembly.movers(city.movers, path),
         places=city.places,
         streets=city.streets,
         trips=city.trips,
@@ -191,10 +197,3 @@ def _with_data(world: World, path: Path, sha256: str) -> World:
 def build_task(entry: TaskEntry) -> Task:
     start, goal = pose_of(entry.start), Point(*entry.goal)
     return Task(entry.id, start, goal, entry.difficulty, entry.optimal_steps, entry.optimal_length)
-
-
-def _mover(entry: MoverEntry, place: str) -> Mover:
-    asset = build_asset(entry.asset, entry.options, place)
-    if asset.gait is None:
-        raise InputError(f"{place}: A {entry.asset} cannot move. List it under things instead.")
-    return Mover(asset, Route(entry.route, entry.closed), entry.offset, entry.speed_factor)

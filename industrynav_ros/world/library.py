@@ -1,5 +1,6 @@
 """Finding a world by its name or its file."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -37,6 +38,6 @@ def find_world(name_or_file: str | Path) -> Path:
     if text.lower() in worlds:
         return worlds[text.lower()]
     path = user_path(text)
-    if path.suffix or len(path.parts) > 1 or path in Path().iterdir():
+    if path.suffix or len(path.parts) > 1 or (path.name and os.path.lexists(path)):
         return path
     raise InputError(f"{unknown('world', text, worlds)} For a world of your own, give the path of its file.")

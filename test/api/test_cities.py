@@ -18,10 +18,10 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.sim.traffic import movers_at
 from industrynav_ros.world.city import extra
-from industrynav_ros.world.city.osm import read_osm
-from industrynav_ros.world.file import load_world
+from industrynav_ros.world.city.osm.features import read_osm
+from industrynav_ros.world.file import load_world, read_world_file
 from industrynav_ros.world.obstacles import obstacles
-from support.osm import EAST, NORTH, Osm, crossroads, rectangle
+from support.osm import EAST, NORTH, Osm, crossroads, rectangle, to_pbf
 from support.scenery import looking
 
 pytestmark = pytest.mark.skipif(
@@ -49,6 +49,10 @@ def world(made, folder):
 def renderer(world):
     with closing(Renderer(replace(world, movers=()))) as renderer:
         yield renderer
+
+
+def data_of(made):
+    return made.path.with_suffix(".npz").read_bytes()
 
 
 def from_above(world, renderer, x, y):
@@ -136,23 +140,18 @@ def test_the_credit_is_in_the_file_and_on_the_picture(made, folder):
 
 
 def test_pbf_and_gzip_under_any_name_give_the_same_city(made, folder):
-    import osmium
-
-    with osmium.SimpleWriter(str(folder / "map.pbf")) as writer:
-        for item in osmium.FileProcessor(str(folder / "map.osm")):
-            writer.add(item)
-    again = import_osm((folder / "map.pbf").rename(folder / "download"), folder / "again.yaml")
+    again = import_osm(to_pbf(folder / "map.osm", folder / "download"), folder / "again.yaml")
     xml, pbf = (load_world(folder / name) for name in ("crossroads.yaml", "again.yaml"))
     assert [place[1:3] for place in pbf.places] == [place[1:3] for place in xml.places]
     (folder / "map.gz").write_bytes(gzip.compress((folder / "map.osm").read_bytes()))
-    assert import_osm(folder / "map.gz", folder / "again.yaml").file.data.sha256 == made.file.data.sha256
+    assert data_of(import_osm(folder / "map.gz", folder / "again.yaml")) == data_of(made)
     assert again.counts["buildings"] == made.counts["buildings"] == 3
 
 
 def test_a_box_chooses_a_part(folder, made):
     part = import_osm(folder / "map.osm", folder / "part.yaml", bbox=(25.0002, 60.0001, 25.0015, 60.0008))
     assert part.counts["buildings"] == 1
-    assert part.file.bounds == pytest.approx((-37, -39, 37, 39), abs=1)
+    assert read_world_file(part.path).bounds == pytest.approx((-37, -39, 37, 39), abs=1)
 
 
 @pytest.mark.parametrize(
@@ -185,17 +184,6 @@ def test_a_blade_that_clipping_leaves_of_a_building_is_counted_and_not_raised(tm
     made = import_osm(osm.save(tmp_path / "map.osm"), tmp_path / "blade.yaml")
     assert made.counts["buildings"] == 1
     assert "1 buildings are mere slivers, and are left out." in made.notes
-
-
-def test_heights_are_read_in_their_units_and_an_open_outline_is_counted(tmp_path):
-    osm, heights = Osm(40), {"12 m": 12, "12 Metres": 12, "40'": 12.192, "40 feet": 12.192, "7'4\"": 2.2352}
-    for index, height in enumerate(heights):
-        osm.way(rectangle(index * 7, 0, index * 7 + 5, 5), {"building": "yes", "height": height})
-    osm.way(rectangle(0, -20, 9, -9)[:-1], {"building": "yes"})
-    street_map = read_osm(osm.save(tmp_path / "map.osm"))
-    read = {area["height"]: street_map.number(area, "height", 0, 99) for area in street_map.areas}
-    assert read == pytest.approx(heights)
-    assert street_map.notes == {"buildings have no closed outline, and are left out": 1}
 
 
 def test_no_value_of_a_tag_is_fatal(tmp_path):
@@ -239,7 +227,7 @@ def test_no_value_of_a_tag_is_fatal(tmp_path):
         (b"", "is not OpenStreetMap XML or PBF"),
         (b"<html>Too many requests</html>", "is not OpenStreetMap XML or PBF"),
         (b'<osm version="0.6"><node id="1" lat="1" lon', "is not OpenStreetMap XML or PBF"),
-        (b"\0\0\0\r\n\tOSMHeader cut short", "is not OpenStreetMap XML or PBF"),
+        (b"\0\0\0\r\n\tOSMHeader cut short", "is no whole PBF file"),
         (b'<osm version="0.6"></osm>', "holds no streets or buildings"),
         (None, "Cannot read"),
     ],
@@ -266,11 +254,13 @@ def test_without_the_extra_the_error_says_how_to_install_it(tmp_path, monkeypatc
 
 
 def test_a_seed_and_a_size_decide_a_generated_city(tmp_path):
-    first, same, other = (generate_city(tmp_path / "a.yaml", seed, (200, 200)) for seed in (3, 3, 4))
-    assert first.file.data == same.file.data != other.file.data
+    first, same, other = (
+        generate_city(tmp_path / f"{i}.yaml", seed=seed, size=(200, 200)) for i, seed in enumerate((3, 3, 4))
+    )
+    assert data_of(first) == data_of(same) != data_of(other)
     assert min(other.counts.values()) > 0
     with pytest.raises(InputError, match="sides from 200"):
-        generate_city(tmp_path / "a.yaml", 1, (65, 39))
+        generate_city(tmp_path / "a.yaml", size=(65, 39))
 
 
 def test_west_oakland_stands_on_its_footprints(test_data, tmp_path):

@@ -30,8 +30,7 @@ def test_seed_10_gives_the_tenth_shipped_world_with_its_tasks():
 
 @pytest.mark.parametrize("name", PLANS)
 def test_the_oracle_solves_a_real_floor_plan_without_contact(test_data, tmp_path, name):
-    file = import_map(test_data / "maps" / name, tmp_path / "site.yaml").file
-    assert file.movers
+    assert import_map(test_data / "maps" / name, tmp_path / "site.yaml").counts["movers"]
     assert check_world(tmp_path / "site.yaml").problems == ()
     world = load_world(tmp_path / "site.yaml")
     assert len(world.tasks) == 4

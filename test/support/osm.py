@@ -2,6 +2,8 @@
 
 from xml.sax.saxutils import quoteattr
 
+import pytest
+
 # The lengths of a degree at 60 N on WGS 84, from the usual tables.
 NORTH, EAST = 111_412.3, 55_800.0
 
@@ -79,3 +81,12 @@ def _degrees(x, y):
 
 def _tags(tags):
     return "".join(f"<tag k={quoteattr(key)} v={quoteattr(value)}/>" for key, value in tags.items())
+
+
+def to_pbf(source, path, kind="pbf"):
+    osmium = pytest.importorskip("osmium")
+    items = osmium.FileProcessor(str(source))
+    with osmium.SimpleWriter(osmium.io.File(str(path), kind), header=items.header) as writer:
+        for item in items:
+            writer.add(item)
+    return path

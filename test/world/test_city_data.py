@@ -80,6 +80,8 @@ def test_the_data_may_be_a_link_only_to_where_the_world_file_lies(city):
         ({"steps": np.array([{"pickled": 1}])}, "is not a city's data.*allow_pickle"),
         ({"timetable": np.array([[1.0, 2, 0, 8, 180]])}, "timetable does not fit"),
         ({"timetable": np.array([[0.0, 2, np.nan, 8, 180]])}, "timetable does not fit"),
+        ({"timetable": np.array([[0.0, 2, 0, 1e-320, 1e-320]])}, "timetable does not fit"),
+        ({"steps": np.full((3, 2), 2**31 - 1, np.int32)}, "over 10,000 m from the origin"),
         ({"contents": np.frombuffer(json.dumps({"format": 2}).encode(), np.uint8)}, "has format 2"),
     ],
 )

@@ -40,6 +40,12 @@ def test_a_key_with_nothing_after_it_takes_its_default(tmp_path):
     assert load_world(saved(tmp_path, HEAD + "description:\ntasks:\nthings: []")).tasks == ()
 
 
+def test_keys_and_words_may_come_in_any_case_and_numbers_in_quotes(tmp_path):
+    text = HEAD.upper() + "Kind: Warehouse\nThings: [{Asset: BOX, Z: '0.5', Options: {Texture: Wood}}]"
+    (box,) = load_world(saved(tmp_path, text)).things
+    assert (box.asset.label, box.z, box.asset.mesh[0].texture) == ("box", 0.5, "wood")
+
+
 def test_the_example_in_the_manual_loads(tmp_path):
     example = re.search(r"```yaml\n(.*?)```", (DOCS / "worlds.md").read_text(), re.DOTALL)[1]
     assert [mover.asset.label for mover in load_world(saved(tmp_path, example)).movers] == ["worker"]
@@ -52,7 +58,11 @@ def test_the_example_in_the_manual_loads(tmp_path):
         ("format: 2\nnovelty: 1", "has format 2"),
         ("image: map.pgm\nresolution: 0.05", "world import-map"),
         (HEAD, "things: This is required"),
-        (HEAD.replace("yard", "../up") + "things: []", "name:"),
+        (HEAD.replace("yard", "../up") + "things: []", "name: '../up' cannot name a folder"),
+        (HEAD.replace("yard", "..") + "things: []", "cannot name a folder"),
+        (HEAD + "things: []\ntasks: [{id: /etc, start: [1, 1, 0], goal: [5, 5]}]", "tasks[0].id:"),
+        (HEAD + "things: []\nmovers: [{asset: worker, route: [[0, 0], [1e-320, 0]]}]", "repeats a waypoint"),
+        (HEAD.replace("20, 10", "20, 1e-300") + "things: []", "at least 1 m"),
         (HEAD.replace("20, 10", "20, -10") + "things: []", "[west, south, east, north]"),
         (HEAD + "things: [{asset: barel}]", "things[0]: Unknown asset 'barel'. Did you mean 'barrel'?"),
         (HEAD + "things: [{asset: cone, at: [1, .nan, 0]}]", "things[0].at[1]"),

@@ -87,14 +87,14 @@ def _records(floats: NDArray[Any], integers: NDArray[Any]) -> Indices:
 def _moving(figures: tuple[Figure, ...]) -> dict[str, NDArray[Any]]:
     vertices, faces = [np.empty((0, COLUMNS), np.float32)], [np.empty((0, 3), np.int32)]
     levels: list[tuple[Any, ...]] = []
-    rows = []
+    rows, first_vertex, first_face = [], 0, 0
     for figure in figures:
-        first_vertex, first_face = sum(map(len, vertices)), sum(map(len, faces))
         run, rest = (len(levels), len(figure.levels)), (first_face, figure.casts_shadow)
         rows.append((figure.box, figure.footprint, figure.reach, run, rest))
         levels += [((near, far), (first_face + first, count)) for near, far, first, count in figure.levels]
         vertices.append(figure.vertices)
         faces.append(figure.faces + first_vertex)
+        first_vertex, first_face = first_vertex + len(figure.vertices), first_face + len(figure.faces)
     return {
         "figure_vertices": np.concatenate(vertices, dtype=np.float32),
         "figure_faces": np.concatenate(faces, dtype=np.int32),

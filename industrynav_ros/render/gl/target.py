@@ -37,9 +37,8 @@ class Target:
     def begin(self) -> None:
         gl = self._resources.gl
         self._buffers.use()
-        self._buffers.clear(
-            math.inf, 1.0, 1.0, 1.0
-        )  # In one pass: the numbers take red, and the colours clamp it.
+        # In one pass: the numbers take red, and the colours clamp it.
+        self._buffers.clear(math.inf, 1.0, 1.0, 1.0)
         gl.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
         gl.front_face = "cw"  # Drawing upside down mirrors every triangle.
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from industrynav_ros.core.pose import Point
 from industrynav_ros.render.arrays import Bytes, Floats, Indices
 from industrynav_ros.render.light.daylight import Outdoors, Skyline, ground_shares, light_by_shares
 from industrynav_ros.render.light.field import Field
@@ -102,5 +103,5 @@ def _encoded(brightness: Floats, tint: Floats) -> Bytes:
 
 def _placed(light: Light, thing: Thing) -> Light:
     x, y, z = light.position
-    spot = thing.pose.moved(x).turned(np.pi / 2).moved(y)
+    spot = thing.pose.carried(Point(x, y))
     return Light((spot.x, spot.y, z + thing.z), light.power, light.color)

@@ -1,7 +1,6 @@
 """Bakes on disk, named by their content. The cache only ever saves time."""
 
 import hashlib
-import io
 import logging
 import os
 from contextlib import suppress
@@ -11,12 +10,13 @@ from pathlib import Path
 import numpy as np
 
 from industrynav_ros.core.errors import IndustryNavError
-from industrynav_ros.core.files import write_atomically
+from industrynav_ros.core.files import reading, replacing
 from industrynav_ros.core.resources import cache_dir
 from industrynav_ros.render.light.bake import VERSION, Bake, Stage, bake
 from industrynav_ros.render.light.daylight import Outdoors
+from industrynav_ros.render.light.transport import FACINGS
 
-_MOST_ENTRIES, _MOST_BYTES = 100, 2**30
+MAX_ENTRIES, MAX_BYTES = 100, 2**30
 """Training generates worlds without end. A bake takes a few megabytes, and a district's over 100."""
 
 _log = logging.getLogger(__name__)
@@ -24,7 +24,7 @@ _log = logging.getLogger(__name__)
 
 def cached_bake(stage: Stage | Outdoors) -> Bake:
     path = cache_dir() / "light" / f"{_fingerprint(stage)}.npz"
-    if (stored := _read(path)) is not None:
+    if (stored := _read(path)) is not None and _fits(stored, stage):
         with suppress(OSError):
             os.utime(path)
         return stored
@@ -48,18 +48,23 @@ def _fingerprint(stage: Stage | Outdoors) -> str:
 def _read(path: Path) -> Bake | None:
     """The archive's checksums expose any damage."""
     try:
-        with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
-            return Bake(*(archive[name] for name in Bake._fields))
+        with reading(path, MAX_BYTES) as file, np.load(file, allow_pickle=False) as archive:
+            return Bake(*(np.ascontiguousarray(archive[name]) for name in Bake._fields))
     except Exception as error:  # Damage surfaces as almost any type, and each has the same remedy.
         _log.debug("Baking light, since %s cannot be used: %s", path, error)
         return None
 
 
+def _fits(stored: Bake, stage: Stage | Outdoors) -> bool:
+    """The rasteriser trusts these shapes, and a sound archive may still be another world's."""
+    shapes = (stage.positions.shape, (*stage.ground.shape, 3), (*stage.volume.shape[1:], len(FACINGS), 3))
+    return [(table.shape, table.dtype) for table in stored] == [(shape, np.uint8) for shape in shapes]
+
+
 def _write(path: Path, result: Bake) -> None:
-    archive = io.BytesIO()
-    np.savez(archive, **result._asdict())
     try:
-        write_atomically(path, archive.getvalue())
+        with replacing(path) as file:
+            np.savez(file, **result._asdict())
     except IndustryNavError as error:
         _log.debug("Light will be baked again next time. %s", error)
 
@@ -69,5 +74,5 @@ def _evict(folder: Path) -> None:
     with suppress(OSError):
         entries = sorted(folder.glob("*.npz"), key=os.path.getmtime, reverse=True)
         for index, total in enumerate(list(accumulate(map(os.path.getsize, entries)))):
-            if index >= _MOST_ENTRIES or total > _MOST_BYTES:
+            if index >= MAX_ENTRIES or total > MAX_BYTES:
                 entries[index].unlink()

@@ -95,7 +95,7 @@ class Skyline:
         return sun.astype(np.uint8), sky.astype(np.uint8)
 
     def ground_openness(self, grid: Grid) -> Floats:
-        return _resampled(_openness(self._crowding), self._grid, grid)
+        return grid.resampled(_openness(self._crowding), self._grid)
 
 
 def _sunlit(depth: Floats) -> Floats:
@@ -157,13 +157,3 @@ def _darken(image: Bytes, grid: Grid, triangles: Floats) -> None:
 def _pixels(grid: Grid, triangles: Floats) -> Indices:
     places = ((triangles - np.array(grid.low, np.float32)) / np.float32(grid.cell) - 0.5) * 2**_SUBPIXEL_BITS
     return np.ascontiguousarray(np.rint(places), np.int32)
-
-
-def _resampled(image: Floats, source: Grid, target: Grid) -> Floats:
-    """The two grids start at the same corner."""
-    scale = target.cell / source.cell
-    matrix = np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2]])
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return np.asarray(
-        cv2.warpAffine(image, matrix, target.counts, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from industrynav_ros.render.arrays import Floats, Indices, ranges
@@ -13,6 +14,8 @@ _R2 = (0.7548776662466927, 0.5698402909980532)
 """The steps of Roberts' sequence, which covers a square evenly however many of its points are taken."""
 _MOST_POINTS = 2**16
 """On one triangle."""
+_MOST_POINTS_IN_ALL = 10**8
+"""Things heaped into each other could ask for hours of work."""
 _PATTERN = (0.3 + np.outer(_R2, np.arange(_MOST_POINTS))) % 1
 _U, _V = np.where(_PATTERN.sum(axis=0) > 1, 1 - _PATTERN, _PATTERN).astype(np.float32)
 
@@ -50,12 +53,22 @@ class Grid:
             flat += np.clip(np.rint(row), 0, count - 1).astype(np.int32)
         return flat
 
+    def resampled(self, image: Floats, source: "Grid") -> Floats:
+        """An image over a grid that starts at the same corner, carried onto this flat one."""
+        scale, flags = self.cell / source.cell, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        matrix = np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2]])
+        return np.asarray(
+            cv2.warpAffine(image, matrix, self.counts, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        )
+
 
 def scatter(corners: Floats, spacing: float) -> Iterator[tuple[Floats, Floats]]:
     """Batches of points about `spacing` apart on triangles, a column each, and the area each stands for."""
     areas = np.linalg.norm(area_vectors(corners), axis=1)
     wanted = np.maximum(areas / spacing**2, edge_lengths(corners).max(axis=1, initial=0) / (2 * spacing))
     counts = np.clip(np.ceil(wanted), 1, _MOST_POINTS).astype(np.int32)
+    if (total := counts.sum(dtype=np.int64)) > _MOST_POINTS_IN_ALL:
+        counts = np.ceil(counts * (_MOST_POINTS_IN_ALL / total)).astype(np.int32)
     cuts = np.flatnonzero(np.diff(np.cumsum(counts) // _BATCH)) + 1
     for batch, area, count in zip(*(np.split(each, cuts) for each in (corners, areas, counts)), strict=True):
         a, b, c = batch.transpose(1, 2, 0)

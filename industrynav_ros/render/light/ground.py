@@ -18,19 +18,8 @@ _DARKEST_CONTACT = 0.3
 
 def ground_light(grid: Grid, field: Field, corners: Floats) -> tuple[Floats, Floats]:
     """Linear brightness and tint for each cell of the flat `grid`, which starts where the field does."""
-    scale = grid.cell / field.grid.cell
-    to_field = np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2]])
-    light, tint = (
-        cv2.warpAffine(
-            image,
-            to_field,
-            grid.counts,
-            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-            borderMode=cv2.BORDER_REPLICATE,
-        )
-        for image in (cv2.GaussianBlur(field.light[UP, 0], (3, 3), 0), field.tint)
-    )
-    return light * _contact_shade(grid, corners), np.asarray(tint)
+    light = grid.resampled(np.asarray(cv2.GaussianBlur(field.light[UP, 0], (3, 3), 0)), field.grid)
+    return light * _contact_shade(grid, corners), grid.resampled(field.tint, field.grid)
 
 
 def _contact_shade(grid: Grid, corners: Floats) -> Floats:

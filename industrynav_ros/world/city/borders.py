@@ -13,7 +13,7 @@ from industrynav_ros.world.city.lines import lines_of
 from industrynav_ros.world.city.network import Network
 from industrynav_ros.world.city.street_map import StreetMap
 from industrynav_ros.world.entries import ThingEntry
-from industrynav_ros.world.kit.city.faces import polygons_of, segments_of
+from industrynav_ros.world.polygons import polygons_of, segments_of
 
 _BARRIERS = {"hedge": "hedge", "wall": "wall", "retaining_wall": "wall", "fence": "fence"}
 _PIECES = {"hedge": 12.0, "wall": 6.0, "fence": 3.0}

@@ -28,7 +28,7 @@ def build_city(street_map: StreetMap, seed: int) -> CityData:
     solids = [building.feature.shape for building in buildings]
     with TemporaryDirectory(prefix="industrynav-") as folder:
         network = build_network(*plan_roads(street_map, solids), Path(folder))
-        recordings = along_walls(record_traffic(network, Path(folder), seed), solids)
+        recordings = along_walls(record_traffic(network, street_map.frame, Path(folder), seed), solids)
     network.tracks = street_map.tracks("tram")
     covers = cover_ground(street_map, network, solids)
     placer = Placer(street_map, network, [*solids, *covers.faces.get("water", [])])

@@ -17,9 +17,9 @@ from industrynav_ros.world.entries import ThingEntry
 from industrynav_ros.world.geography import Place
 from industrynav_ros.world.kit.art.shop_fronts import Display
 from industrynav_ros.world.kit.city.building import SHOP_HEIGHT, SIGN_HEIGHT
-from industrynav_ros.world.kit.city.faces import polygons_of
 from industrynav_ros.world.kit.city.lettering import spelt
 from industrynav_ros.world.kit.city.walls import Walls
+from industrynav_ros.world.polygons import polygons_of
 
 _TRADES = ("shop", "amenity", "tourism", "healthcare", "craft", "leisure", "office")
 """In the order in which they get a shop front, where there are too few."""

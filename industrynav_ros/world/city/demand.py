@@ -4,9 +4,11 @@ import heapq
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
+
+import shapely
 
 from industrynav_ros.world.city.furniture import pick_car
 from industrynav_ros.world.city.network import Edge, Network
@@ -19,6 +21,8 @@ _MOST_CARS, _MOST_PEOPLE = 1_200, 3_000
 _LONGEST_DRIVE, _LONGEST_WALK = 1_200.0, 260.0
 _LONGEST_WAY_OUT = 500.0
 """A drive goes on by up to this much, to end where its road does and not in mid-street."""
+_RIM = 35.0
+"""A road that ends this near the bounds leads out of the district."""
 _DRIVING, _WALKING = 5.0, 1.1
 """Mean speeds, with the waits at signals."""
 _BUS_SHARE = 0.1
@@ -39,13 +43,37 @@ class Journey:
     """Where a walk starts on its first edge and ends on its last."""
 
 
-def journeys(network: Network, seed: int, car_share: float) -> list[Journey]:
+def journeys(network: Network, frame: shapely.Geometry, seed: int, car_share: float) -> list[Journey]:
     """Those of one period, in the order in which they set off."""
     random = Random(seed)
     return sorted(
-        [*_drives(network, random, Dice(seed), car_share), *_walks(network, random)],
+        [
+            *_drives(_without_dead_ends(network, frame), random, Dice(seed), car_share),
+            *_walks(network, random),
+        ],
         key=lambda each: each.depart,
     )
+
+
+def _without_dead_ends(network: Network, frame: shapely.Geometry) -> Network:
+    """Only the roads that lead out of the district, if any do. A car would vanish where another ends."""
+    before, inside = defaultdict(list), frame.buffer(-_RIM)
+    for edge in network.edges.values():
+        for name in edge.onward:
+            before[name].append(edge.id)
+    last = (edge for edge in network.edges.values() if edge.of("car") and not edge.onward)
+    found = [edge.id for edge in last if not shapely.contains_xy(inside, *edge.lanes[0].line[-1])]
+    kept = set()
+    while found:
+        if (name := found.pop()) not in kept:
+            kept.add(name)
+            found += before[name]
+    edges = {
+        name: replace(edge, onward={onto: turn for onto, turn in edge.onward.items() if onto in kept})
+        for name, edge in network.edges.items()
+        if name in kept
+    }
+    return Network(edges) if edges else network
 
 
 def _drives(network: Network, random: Random, dice: Dice, share: float) -> Iterator[Journey]:

@@ -15,8 +15,8 @@ from industrynav_ros.world.city.roads import Use
 from industrynav_ros.world.city.street_map import StreetMap
 from industrynav_ros.world.city.water import water_of
 from industrynav_ros.world.entries import ThingEntry
-from industrynav_ros.world.kit.city.faces import polygons_of
 from industrynav_ros.world.kit.city.ground import Cover
+from industrynav_ros.world.polygons import polygons_of
 
 _HORIZON = 20_000
 _AREAS: dict[Cover, dict[str, tuple[str, ...]]] = {

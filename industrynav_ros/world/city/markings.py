@@ -13,8 +13,8 @@ from industrynav_ros.world.city.lines import length_of, lines_of, poses_along, s
 from industrynav_ros.world.city.network import Edge, Lane, Network
 from industrynav_ros.world.city.street_map import StreetMap
 from industrynav_ros.world.entries import ThingEntry
-from industrynav_ros.world.kit.city.faces import segments_of
 from industrynav_ros.world.kit.city.ground import Paint
+from industrynav_ros.world.polygons import segments_of
 
 Stroke = tuple[Paint, float, list[Floats]]
 """A kind of paint, a width, and lines."""

@@ -13,7 +13,7 @@ from industrynav_ros.world.city.lines import Corner, corners_of, shifted
 from industrynav_ros.world.city.network import Edge, Lane, Network
 from industrynav_ros.world.city.roads import WIDTHS, Road, Use
 from industrynav_ros.world.city.sumo import element, run_sumo, write_xml
-from industrynav_ros.world.kit.city.faces import mended
+from industrynav_ros.world.polygons import mended
 
 NET_FILE = "net.xml"
 CYCLE = 60

@@ -12,6 +12,7 @@ from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.geography import Origin
 from industrynav_ros.world.model import Bounds
 
+MAX_SIDE, MAX_AREA = 6_000.0, 12e6
 _MEASURE = re.compile(r"\s*(\d+(?:[.,]\d+)?)\s*(m|met(?:er|re)s?|ft|feet|'|mph|km/h)?\s*(?:(\d+)\"\s*)?")
 _UNITS = {"ft": 0.3048, "feet": 0.3048, "'": 0.3048, "mph": 1.609}
 _INCH = 0.0254

@@ -10,6 +10,7 @@ from pathlib import Path
 from xml.etree import ElementTree as ET
 
 import numpy as np
+import shapely
 
 from industrynav_ros.world.arrays import Floats
 from industrynav_ros.world.city.demand import Journey, journeys
@@ -51,10 +52,10 @@ _SIZES = {name: (build.length, build.width) for name, build in BUILDS.items()} |
 }
 
 
-def record_traffic(network: Network, folder: Path, seed: int) -> list[Recording]:
+def record_traffic(network: Network, frame: shapely.Geometry, folder: Path, seed: int) -> list[Recording]:
     """`folder` holds the network's file. A jam grows from one period to the next, so it means fewer cars."""
     for share in _CAR_SHARES:
-        recordings = _recorded(journeys(network, seed, share), network, folder)
+        recordings = _recorded(journeys(network, frame, seed, share), network, folder)
         drives = [each for each in recordings if each.asset != "pedestrian"]
         if sum(length_of(each.poses[:, :2]) - _JAMMED * each.duration for each in drives) >= 0:
             break

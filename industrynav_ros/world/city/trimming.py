@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from industrynav_ros.world.assembly import Assembly
 from industrynav_ros.world.city.conflicts import conflicts
 from industrynav_ros.world.city.recording import Recording, packed
 from industrynav_ros.world.city.street_map import StreetMap
 from industrynav_ros.world.city_data import as_stored
-from industrynav_ros.world.entries import ThingEntry, build_thing
-from industrynav_ros.world.kit.catalog import build_asset
-from industrynav_ros.world.model import Mover, World
+from industrynav_ros.world.entries import ThingEntry
+from industrynav_ros.world.model import World
 
 _SHORTEST_TRIP = 12
 _FASTEST = {"pedestrian": 3.5, "car": 45.0, "bus": 45.0}
@@ -74,8 +74,8 @@ def _hits(
 ) -> Iterator[_Hit]:
     """Of two trips that meet, a walk or else the later one is in the way."""
     movers, trips = packed(recordings)
-    solid = tuple(build_thing(each, "city") for each in things if not _is_flat(each))
-    figures = tuple(Mover(build_asset(mover.asset, mover.options)) for mover in movers)
+    solid = Assembly().things((each for each in things if not _is_flat(each)), "The city")
+    figures = Assembly().movers(movers, "The city")
     world = World("city", street_map.bounds, solid, figures, trips=as_stored(trips))
     owners = np.unique(trips.firsts, return_inverse=True)[1].tolist()
     for time, mover, other, _ in conflicts(world):

@@ -6,7 +6,7 @@ import shapely
 from industrynav_ros.world.arrays import Floats
 from industrynav_ros.world.city.lines import length_of, lines_of, poses_along
 from industrynav_ros.world.city.street_map import StreetMap
-from industrynav_ros.world.kit.city.faces import polygons_of
+from industrynav_ros.world.polygons import polygons_of
 
 _WIDTHS = {"river": 14.0, "canal": 9.0, "stream": 2.0}
 _LONGEST_GAP = 150.0

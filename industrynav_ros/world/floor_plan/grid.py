@@ -1,6 +1,5 @@
 """A map's image as cells that are free or not."""
 
-import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,10 +8,12 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.images import has_16_bits, reading_image
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.world.floor_plan.map_file import MapFile, find_image, read_map_file
 
 MAX_PIXELS = 36_000_000
+_FORMATS = ("PPM", "PNG", "BMP", "JPEG", "GIF", "TIFF", "WEBP")
 UNKNOWN_GREY = 205
 Mask = NDArray[np.bool_]
 
@@ -32,7 +33,8 @@ def read_grid(path: Path) -> Grid:
     notes: list[str] = []
     file = read_map_file(path, notes)
     image = find_image(file, path, notes)
-    grey, opaque = _read_image(image)
+    with reading_image(image, MAX_PIXELS, _FORMATS) as picture:
+        grey, opaque = _grey_and_opaque(picture)
     if _looks_like_a_photo(grey):
         raise InputError(
             f"{image} is no floor plan: it has many shades, like a photo. "
@@ -47,25 +49,10 @@ def read_grid(path: Path) -> Grid:
     return Grid(free[::-1], file.resolution, Pose(*file.origin), tuple(notes))
 
 
-def _read_image(path: Path) -> tuple[NDArray[np.uint8], Mask]:
-    too_large = f"{path} is past the limit of {MAX_PIXELS:,} pixels. Crop it, or save it with larger cells."
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-            with Image.open(path, formats=("PPM", "PNG", "BMP", "JPEG", "GIF", "TIFF", "WEBP")) as image:
-                if image.width * image.height > MAX_PIXELS:
-                    raise InputError(too_large)
-                return _grey_and_opaque(image)
-    except Image.DecompressionBombError:
-        raise InputError(too_large) from None
-    except (OSError, ValueError, SyntaxError) as error:
-        raise InputError(f"Cannot read {path} as an image ({error}). Save it again as PGM or PNG.") from None
-
-
 def _grey_and_opaque(image: Image.Image) -> tuple[NDArray[np.uint8], Mask]:
-    if image.mode.startswith("I"):  # Pillow would clip 16 bits to 8, not scale them.
+    if has_16_bits(image):  # Pillow would clip 16 bits to 8, not scale them.
         grey = (np.asarray(image) >> 8).astype(np.uint8)
-        return grey, np.ones(grey.shape, dtype=bool)
+        return grey, np.asarray(image) != image.info.get("transparency", -1)
     pixels = np.asarray(image.convert("RGBA"))
     return (pixels[..., :3].sum(axis=-1, dtype=np.uint16) // 3).astype(np.uint8), pixels[..., 3] == 255
 

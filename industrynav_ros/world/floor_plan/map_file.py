@@ -7,13 +7,13 @@ from typing import Any, Literal
 from pydantic import Field, model_validator
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import read_text
+from industrynav_ros.core.files import read_text, user_path
 from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.core.yaml_files import parse_yaml
 from industrynav_ros.world.entries import Metres
 
 _USUAL: dict[str, Any] = {"origin": [0, 0, 0], "negate": 0, "occupied_thresh": 0.65, "free_thresh": 0.196}
-_IMAGE_SUFFIXES = (".pgm", ".png", ".bmp", ".jpg", ".jpeg")
+_IMAGE_SUFFIXES = (".pgm", ".png", ".bmp", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".webp", ".pbm", ".ppm")
 
 
 class MapFile(Schema):
@@ -47,9 +47,9 @@ def read_map_file(path: Path, notes: list[str]) -> MapFile:
 
 def find_image(file: MapFile, path: Path, notes: list[str]) -> Path:
     """Savers store absolute paths, which go stale when a map is copied. The image then lies beside it."""
-    named, written = path.parent / file.image, PureWindowsPath(file.image)
+    named, written = path.parent / user_path(file.image), PureWindowsPath(file.image)
     try:
-        if named.is_file():
+        if named.exists():
             return named
         beside = [other for other in path.parent.iterdir() if other.name.lower() == written.name.lower()]
         found = next(filter(Path.is_file, [path.parent / written.as_posix(), *sorted(beside)]), None)
@@ -76,12 +76,12 @@ def _known_keys(data: dict[Any, Any], path: Path, notes: list[str]) -> dict[str,
 
 def _mended(keys: dict[str, Any], notes: list[str]) -> dict[str, Any]:
     notes += [f"{key} is missing, so it is {value}." for key, value in _USUAL.items() if key not in keys]
-    keys = _USUAL | keys | {"mode": str(keys.get("mode", "trinary")).lower()}
+    keys = _USUAL | keys
     if isinstance(keys["origin"], list) and len(keys["origin"]) == 2:
         notes.append("origin has no yaw, so it is 0.")
         keys["origin"] = [*keys["origin"], 0]
     for key in ("resolution", "occupied_thresh", "free_thresh"):
-        if re.fullmatch(r"0,\d+", str(keys.get(key))):
+        if isinstance(keys.get(key), str) and re.fullmatch(r"0,\d+", keys[key]):
             keys[key] = keys[key].replace(",", ".")
             notes.append(f"{key} has a decimal comma, and is read as {keys[key]}.")
     return keys

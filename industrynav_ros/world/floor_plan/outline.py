@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -9,9 +10,11 @@ import shapely
 from shapely import Polygon, affinity
 from shapely.geometry.polygon import orient
 
+from industrynav_ros.core.errors import InputError
 from industrynav_ros.world.floor_plan.grid import Grid, Mask
 from industrynav_ros.world.generate.area import Area
 
+MAX_RUNS = 200_000
 _FINEST_CELL = 0.05
 _MOST_CELLS = 2000
 _NARROWEST = 0.45
@@ -22,9 +25,11 @@ _DEEPEST_BUMP = 0.6
 _WIDEST_PENINSULA = 4.0
 
 
-def open_floor(grid: Grid) -> tuple[Polygon, float]:
+def open_floor(grid: Grid, path: Path) -> tuple[Polygon, float]:
     """The largest connected floor in the map's frame, and the square metres of floor apart from it."""
     free, cell = _coarsened(grid)
+    if not free.any():
+        return Polygon(), 0.0
     side = max(1, round(_NARROWEST / cell)) | 1
     padded = np.pad(free, 1).astype(np.uint8)
     roomy = cv2.morphologyEx(padded, cv2.MORPH_OPEN, np.ones((side, side), np.uint8))[1:-1, 1:-1]
@@ -32,7 +37,7 @@ def open_floor(grid: Grid) -> tuple[Polygon, float]:
     if count == 1:
         return Polygon(), 0.0
     areas = stats[1:, cv2.CC_STAT_AREA] * cell**2
-    shape = _traced(labels == 1 + areas.argmax(), cell).simplify(min(cell, 0.1) * 0.9)
+    shape = _traced(labels == 1 + areas.argmax(), cell, path).simplify(min(cell, 0.1) * 0.9)
     turned = affinity.rotate(shape, grid.origin.yaw, origin=(0, 0), use_radians=True)
     return affinity.translate(turned, *grid.origin.point), float(areas.sum() - areas.max())
 
@@ -47,10 +52,15 @@ def _coarsened(grid: Grid) -> tuple[Mask, float]:
     return np.asarray(blocks.all(axis=(1, 3))), grid.resolution * factor
 
 
-def _traced(cells: Mask, cell: float) -> Polygon:
+def _traced(cells: Mask, cell: float, path: Path) -> Polygon:
     """Along the cells' edges. OpenCV's contours run through their centres, and would thicken every wall."""
     changes = np.diff(np.pad(cells, ((0, 0), (1, 1))).astype(np.int8), axis=1)
     (rows, starts), (_, ends) = np.nonzero(changes == 1), np.nonzero(changes == -1)
+    if len(rows) > MAX_RUNS:
+        raise InputError(
+            f"{path}: The floor is too ragged: its rows break into {len(rows):,} runs of free cells, "
+            f"past the limit of {MAX_RUNS:,}. Check resolution, and erase the specks of noise from the image."
+        )
     return affinity.scale(
         shapely.union_all(shapely.box(starts, rows, ends, rows + 1)), cell, cell, origin=(0, 0)
     )

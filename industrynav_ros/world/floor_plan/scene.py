@@ -1,6 +1,5 @@
 """A floor plan as a furnished hall with traffic, and the strides that suit it."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,9 +10,10 @@ from shapely import Polygon, affinity
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point
 from industrynav_ros.core.protocol import Protocol
+from industrynav_ros.core.schema import validate
 from industrynav_ros.world.dice import Dice
-from industrynav_ros.world.entries import FARTHEST, Placement
-from industrynav_ros.world.file import FORMAT, MoverEntry, WorldFile
+from industrynav_ros.world.entries import FARTHEST, MoverEntry, Placement
+from industrynav_ros.world.file import FORMAT, WorldFile
 from industrynav_ros.world.floor_plan.furniture import build_solid, furnish
 from industrynav_ros.world.floor_plan.grid import read_grid
 from industrynav_ros.world.floor_plan.outline import contents, enclosure, open_floor, parts, rectangle
@@ -26,8 +26,8 @@ from industrynav_ros.world.generate.warehouse import PAPER_SIZE, plan_movers
 
 SMALLEST_FLOOR = 12.0
 """In square metres."""
-LONGEST_SIDE = 300.0
-MOST_OBSTACLES = 5_000
+MAX_SIDE = 300.0
+MAX_OBSTACLES = 5_000
 _STRIDES = (2.55, 2.0, 1.5, 1.0, 0.75, 0.5, 0.25)
 _STRIDES_ACROSS = 18
 """A site's diagonal is at least this many strides, so that tasks can differ. The paper's is 30."""
@@ -55,7 +55,7 @@ class _SurveyedSite(Site):
 
 def read_scene(path: Path, seed: int = 0, name: str = "site") -> Scene:
     grid = read_grid(path)
-    floor, apart = open_floor(grid)
+    floor, apart = open_floor(grid, path)
     frame = _frame(floor, path)
     west, south, east, north = (
         round(edge, 2) for edge in floor.buffer(WALL + 0.2, join_style="bevel").bounds
@@ -64,14 +64,15 @@ def read_scene(path: Path, seed: int = 0, name: str = "site") -> Scene:
     site = _build(
         floor, plot, _SurveyedSite(Area(frame.length, frame.depth), _FINISH.height, Dice(str(seed))), path
     )
-    file = WorldFile(
-        format=FORMAT,
-        name=re.sub(r"^[.-]+|[^\w.-]", "_", name)[:80] or "site",
-        description="Imported from a map_server floor plan.",
-        bounds=(west, south, east, north),
-        movers=tuple(_carried(frame, mover) for mover in _movers(site, floor)),
-        things=tuple(thing.model_copy(update={"at": rounded(frame.at(*thing.at))}) for thing in site.things),
-    )
+    fields = {
+        "format": FORMAT,
+        "name": name,
+        "description": "Imported from a map_server floor plan.",
+        "bounds": (west, south, east, north),
+        "movers": [_carried(frame, mover) for mover in _movers(site, floor)],
+        "things": [thing.model_copy(update={"at": rounded(frame.at(*thing.at))}) for thing in site.things],
+    }
+    file = validate(WorldFile, fields, f"The world of {path}")
     notes = list(grid.notes)
     if apart > floor.area / 50:
         notes.append(f"{apart:.0f} square metres of floor are cut off from the rest, and are filled in.")
@@ -88,9 +89,9 @@ def _frame(floor: Polygon, path: Path) -> Area:
             f"and a task needs {SMALLEST_FLOOR:g}. Check resolution, which is in metres a pixel, and negate."
         )
     frame = rectangle(floor)
-    if frame.length > LONGEST_SIDE:
+    if frame.length > MAX_SIDE:
         raise InputError(
-            f"{path}: The floor is {frame.length:.0f} m long, past the limit of {LONGEST_SIDE:g} m. "
+            f"{path}: The floor is {frame.length:.0f} m long, past the limit of {MAX_SIDE:g} m. "
             "Check resolution, which is in metres a pixel, or crop the image."
         )
     if max(map(abs, floor.bounds)) > FARTHEST - 1:
@@ -112,9 +113,9 @@ def _carried(frame: Area, mover: MoverEntry) -> MoverEntry:
 def _build(floor: Polygon, plot: Polygon, site: Site, path: Path) -> Site:
     hall = enclosure(floor)
     obstacles, pilasters = contents(floor, hall)
-    if len(obstacles) > MOST_OBSTACLES:
+    if len(obstacles) > MAX_OBSTACLES:
         raise InputError(
-            f"{path} shows {len(obstacles):,} separate obstacles, past the limit of {MOST_OBSTACLES:,}. "
+            f"{path} shows {len(obstacles):,} separate obstacles, past the limit of {MAX_OBSTACLES:,}. "
             "Erase the specks of noise from the image."
         )
     build_floor_and_roof(site, _FINISH)

@@ -15,7 +15,7 @@ from shapely import Polygon
 
 from industrynav_ros.core.pose import Point
 from industrynav_ros.world.dice import Dice
-from industrynav_ros.world.file import MoverEntry
+from industrynav_ros.world.entries import MoverEntry
 from industrynav_ros.world.generate.lanes import SQUARE, Cell, Lanes
 from industrynav_ros.world.generate.stock import Item, millimetres, mover_item
 from industrynav_ros.world.route import Route

@@ -7,7 +7,8 @@ from shapely import intersects_xy
 
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.world.dice import Dice
-from industrynav_ros.world.file import FORMAT, MoverEntry, WorldFile
+from industrynav_ros.world.entries import MoverEntry
+from industrynav_ros.world.file import FORMAT, WorldFile
 from industrynav_ros.world.generate.area import Area
 from industrynav_ros.world.generate.dressing import dress_walls, leave_things
 from industrynav_ros.world.generate.lanes import SQUARE, Cell

@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Iterable, Sized
 from typing import Annotated
 
 from pydantic import Field
@@ -18,12 +19,23 @@ Run = Annotated[float, Field(ge=0.5, le=300)]
 """The length of something whose parts repeat along it."""
 Headroom = Annotated[float, Field(ge=2, le=40)]
 
+MAX_CORNERS = 20_000
+"""Of one outline, of all the lines of one thing, and of all the parts of one building."""
+Coordinate = Annotated[float, Field(ge=-25_000, le=25_000)]
+Line = Annotated[tuple[tuple[Coordinate, Coordinate], ...], Field(min_length=2, max_length=MAX_CORNERS)]
+Ring = Annotated[tuple[tuple[Coordinate, Coordinate], ...], Field(min_length=3, max_length=MAX_CORNERS)]
+
 
 class Blueprint(Schema):
     """An asset's options, and how to build it from them."""
 
     @abstractmethod
     def build(self) -> Asset: ...
+
+
+def require_few_corners(lines: Iterable[Sized]) -> None:
+    if sum(map(len, lines)) > MAX_CORNERS:
+        raise ValueError(f"It is past the limit of {MAX_CORNERS:,} corners. Split it into several things.")
 
 
 def block(x: Span, y: Span, top: float, bottom: float = 0.0) -> Collider:

@@ -5,6 +5,7 @@ from functools import lru_cache
 from types import MappingProxyType
 
 from pydantic import JsonValue
+from shapely.errors import GEOSException
 
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.schema import validate
@@ -25,6 +26,7 @@ from industrynav_ros.world.kit import (
 )
 from industrynav_ros.world.kit.blueprint import Blueprint
 from industrynav_ros.world.kit.city.catalog import CITY_BLUEPRINTS
+from industrynav_ros.world.polygons import ShapeError
 
 KIT_VERSION = 1
 """Rises when a look or a collider changes, since either can move a score."""
@@ -73,12 +75,16 @@ _ALL_BLUEPRINTS = {**BLUEPRINTS, **CITY_BLUEPRINTS}
 
 def build_asset(name: str, options: Mapping[str, JsonValue] = MappingProxyType({}), place: str = "") -> Asset:
     """Equal names and options give the same object. An error's message starts with `place`."""
-    prefix = f"{place}: " if place else ""
+    prefix, name = f"{place}: " if place else "", name.lower()
     if name not in _ALL_BLUEPRINTS:
         raise InputError(prefix + unknown("asset", name, _ALL_BLUEPRINTS))
     if options and not _ALL_BLUEPRINTS[name].model_fields:
         raise InputError(f"{prefix}A {name} takes no options. Remove them.")
-    return _built(validate(_ALL_BLUEPRINTS[name], dict(options), f"{prefix}options of {name}"))
+    source = f"{prefix}options of {name}"
+    try:
+        return _built(validate(_ALL_BLUEPRINTS[name], dict(options), source))
+    except (ShapeError, GEOSException) as error:
+        raise InputError(f"{source}: {error}") from None
 
 
 # Bounded, because training generates worlds without end.

@@ -7,13 +7,12 @@ from pydantic import Field, field_validator
 
 from industrynav_ros.core.errors import unknown
 from industrynav_ros.world.asset import Asset, Collider
-from industrynav_ros.world.kit.blueprint import Blueprint, Extent, Rgb, block
+from industrynav_ros.world.kit.blueprint import Blueprint, Extent, Rgb, Ring, block
 from industrynav_ros.world.kit.mesh import Look
 from industrynav_ros.world.kit.palette import WHITE
 from industrynav_ros.world.kit.shapes import ALL, box, prism
 from industrynav_ros.world.kit.textures import TEXTURES, TILES
 
-Coordinate = Annotated[float, Field(ge=-10_000, le=10_000)]
 Label = Annotated[str, Field(pattern=r"^\w[\w -]*$", max_length=40)]
 
 
@@ -24,9 +23,9 @@ class _Solid(Blueprint):
     @field_validator("texture")
     @classmethod
     def _is_known(cls, name: str) -> str:
-        if name not in TEXTURES:
+        if name.lower() not in TEXTURES:
             raise ValueError(unknown("texture", name, TEXTURES))
-        return name
+        return name.lower()
 
 
 class Box(_Solid):
@@ -40,7 +39,7 @@ class Box(_Solid):
 
 
 class Prism(_Solid):
-    outline: tuple[tuple[Coordinate, Coordinate], ...] = Field(min_length=3, max_length=20_000)
+    outline: Ring
     height: Extent = 3.0
     label: Label = "wall"
 

@@ -62,6 +62,15 @@ def test_a_damaged_entry_is_rebuilt(picture, cache, damage):
     assert entry.read_bytes() != damaged
 
 
+def test_another_worlds_entry_under_this_name_is_never_drawn(picture, render, cache):
+    good = picture()
+    [entry] = (cache / "light").iterdir()
+    render(scene(bounds=(0, 0, 1, 1)))
+    [other] = set((cache / "light").iterdir()) - {entry}
+    other.replace(entry)
+    assert np.array_equal(picture(), good)
+
+
 def test_a_cache_that_cannot_be_written_changes_nothing(picture, tmp_path, monkeypatch):
     good = picture()
     (tmp_path / "file").touch()
@@ -70,7 +79,7 @@ def test_a_cache_that_cannot_be_written_changes_nothing(picture, tmp_path, monke
 
 
 def test_a_full_cache_drops_the_entry_that_was_used_longest_ago(render, cache, monkeypatch):
-    monkeypatch.setattr(light_cache, "_MOST_ENTRIES", 2)
+    monkeypatch.setattr(light_cache, "MAX_ENTRIES", 2)
     entries = []
     for age, box_x in enumerate((3, 4)):
         render(room(box_x))

@@ -74,7 +74,7 @@ def test_a_plain_slip_is_mended_with_a_note(tmp_path, keys, note):
         ([[0, 205]], {}, "no cell is free"),
         ([[254, 254]], {}, "shows no wall"),
         (hall(5, 5), {"image": "other.pgm"}, "There is no file"),
-        (hall(5, 5), {"image": "plan.yaml"}, "as an image"),
+        (hall(5, 5), {"image": "plan.yaml"}, "no whole picture"),
         (hall(5, 5), {"resolution": None}, "resolution: This is required"),
         (hall(5, 5), {"resolution": -0.05}, "resolution:"),
         (hall(5, 5), {"free_thresh": 0.7}, "Exchange them"),
@@ -85,6 +85,39 @@ def test_a_plain_slip_is_mended_with_a_note(tmp_path, keys, note):
 def test_what_is_no_floor_plan_is_refused_with_the_reason(tmp_path, pixels, keys, expected):
     with pytest.raises(InputError, match=expected):
         read_grid(write_map(tmp_path, pixels, **keys))
+
+
+@pytest.mark.parametrize(
+    ("name", "mode", "options"),
+    [
+        ("PLAN.PGM", "L", {}),
+        ("plan.Png", "1", {}),
+        ("plan.png", "LA", {}),
+        ("plan.gif", "P", {}),
+        ("plan.bmp", "P", {}),
+        ("plan.tif", "CMYK", {}),
+        ("plan.pgm", "RGB", {"format": "PNG"}),
+    ],
+)
+def test_any_mode_and_suffix_gives_the_same_cells(tmp_path, name, mode, options):
+    path = write_map(tmp_path, [[0]], image=name)
+    Image.fromarray(np.uint8([[255, 0, 255]])).convert(mode).save(tmp_path / name, **options)
+    assert read_grid(path).free.tolist() == [[True, False, True]]
+
+
+@pytest.mark.parametrize(
+    "content", [b"P2 3 1 100 100 0 80", b"P2\r\n# by hand\r\n3 1\r\n1023\r\n1023 0 822\r\n", b"P1 3 1 0 1 1"]
+)
+def test_a_pgm_is_scaled_by_its_own_white(tmp_path, content):
+    (tmp_path / "plan.pgm").write_bytes(content)
+    assert read_grid(write_map(tmp_path, [[0]], image="plan.pgm")).free.tolist() == [[True, False, False]]
+
+
+@pytest.mark.parametrize(("kind", "white"), [(np.uint8, 255), (np.uint16, 65535)])
+def test_a_shade_that_is_marked_transparent_is_not_free(tmp_path, kind, white):
+    path = write_map(tmp_path, [[0]])
+    Image.fromarray(np.array([[white - 1, 0, white]], kind)).save(tmp_path / "plan.png", transparency=white)
+    assert read_grid(path).free.tolist() == [[True, False, False]]
 
 
 def test_an_image_in_place_of_its_yaml_file_is_refused(tmp_path):
@@ -101,5 +134,5 @@ def test_a_huge_image_is_refused_from_its_header(tmp_path):
 def test_an_image_that_was_cut_short_is_refused(tmp_path):
     Image.fromarray(hall(5, 5)).save(tmp_path / "cut.pgm")
     (tmp_path / "cut.pgm").write_bytes((tmp_path / "cut.pgm").read_bytes()[:999])
-    with pytest.raises(InputError, match="Save it again"):
+    with pytest.raises(InputError, match="no whole picture"):
         read_grid(write_map(tmp_path, hall(5, 5), image="cut.pgm"))

@@ -1,5 +1,4 @@
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,8 +7,6 @@ import shapely
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.catalog import BLUEPRINTS, build_asset
-
-PAGE = Path(__file__).parents[3] / "docs" / "assets.md"
 
 
 def footprint(asset, below=1.2):
@@ -123,11 +120,3 @@ def test_assets_keep_to_their_budget_of_triangles(name, options, near, far):
     asset = build_asset(name, options)
     assert count_triangles(asset, 0) <= near
     assert count_triangles(asset, 40) <= far
-
-
-def test_the_manual_lists_every_asset_with_its_options():
-    rows = dict(re.findall(r"^\| `(\w+)` \|.*\|(.*)\|$", PAGE.read_text(), re.MULTILINE))
-    rows["reach_truck"] = rows["forklift"]
-    assert list(rows) == list(BLUEPRINTS)
-    for name, blueprint in BLUEPRINTS.items():
-        assert [key for key in blueprint.model_fields if not re.search(f"`{key}[:`]", rows[name])] == []

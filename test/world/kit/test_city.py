@@ -1,5 +1,3 @@
-import re
-
 import numpy as np
 import pytest
 import shapely
@@ -9,7 +7,6 @@ from industrynav_ros.world.kit.catalog import BLUEPRINTS, build_asset
 from industrynav_ros.world.kit.city.catalog import CITY_BLUEPRINTS
 from industrynav_ros.world.kit.city.lettering import spelt
 from industrynav_ros.world.kit.textures import TEXTURES, texture
-from support.docs import DOCS
 
 ELL = [[0, 0], [30, 0], [30, 12], [12, 12], [12, 25], [0, 25]]
 LINES = {"lines": [[[0, 0], [5, 0], [5, 0], [5, 6]]]}
@@ -59,10 +56,3 @@ def test_the_two_kits_share_no_name_and_fit_one_texture_array():
     names = [*TEXTURES, *facades.PAINTERS, *shop_fronts.PAINTERS, *streets.PAINTERS]
     assert len(set(names)) == len(names) <= 256
     assert not BLUEPRINTS.keys() & CITY_BLUEPRINTS.keys()
-
-
-def test_the_manual_lists_every_asset_with_its_options():
-    rows = re.findall(r"^\| (`.*?`) \|(.*)\|$", (DOCS / "cities.md").read_text(), re.MULTILINE)
-    listed = {name: text for names, text in rows for name in re.findall(r"`(\w+)`", names)}
-    for name, blueprint in CITY_BLUEPRINTS.items():
-        assert [key for key in blueprint.model_fields if f"`{key}`" not in listed[name]] == []

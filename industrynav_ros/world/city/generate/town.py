@@ -11,8 +11,7 @@ import shapely
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.world.city.generate import blocks
 from industrynav_ros.world.city.generate.sketch import Plot, Sketch
-from industrynav_ros.world.city.osm import LARGEST_AREA, LONGEST_SIDE
-from industrynav_ros.world.city.street_map import StreetMap
+from industrynav_ros.world.city.street_map import MAX_AREA, MAX_SIDE, StreetMap
 from industrynav_ros.world.geography import Origin
 from industrynav_ros.world.model import Bounds
 
@@ -46,10 +45,10 @@ class _Line(NamedTuple):
 
 def generate_town(seed: int, size: tuple[float, float]) -> StreetMap:
     width, depth = size
-    if not (min(size) >= SHORTEST_SIDE and max(size) <= LONGEST_SIDE and width * depth <= LARGEST_AREA):
+    if not (min(size) >= SHORTEST_SIDE and max(size) <= MAX_SIDE and width * depth <= MAX_AREA):
         raise InputError(
             f"A city of {width:g} x {depth:g} m is out of range. Choose sides from {SHORTEST_SIDE:g} to "
-            f"{LONGEST_SIDE:g} m, and at most {LARGEST_AREA / 1e6:g} square km."
+            f"{MAX_SIDE:g} m, and at most {MAX_AREA / 1e6:g} square km."
         )
     sketch = Sketch(seed)
     columns, rows = _lines(sketch, width), _lines(sketch, depth)

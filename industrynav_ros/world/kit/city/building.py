@@ -11,24 +11,18 @@ from industrynav_ros.core.schema import Schema
 from industrynav_ros.world.asset import Asset, Color
 from industrynav_ros.world.kit.art.facades import WALL_COLORS, Style, WallColor
 from industrynav_ros.world.kit.art.shop_fronts import Display
-from industrynav_ros.world.kit.blueprint import Blueprint, pillar
-from industrynav_ros.world.kit.city.faces import (
-    Coordinate,
-    Ring,
-    facets,
-    level,
-    mended,
-    outdoor,
-    prisms,
-    spanned,
-)
+from industrynav_ros.world.kit.blueprint import Blueprint, Coordinate, Ring, pillar, require_few_corners
+from industrynav_ros.world.kit.city.faces import facets, level, outdoor, prisms, spanned
 from industrynav_ros.world.kit.city.lettering import signboard
 from industrynav_ros.world.kit.city.roofs import Roof, RoofColor, RoofShape, roof
 from industrynav_ros.world.kit.city.walls import Walls
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
 from industrynav_ros.world.kit.shapes import plate
+from industrynav_ros.world.polygons import mended
 
 Height = Annotated[float, Field(ge=0, le=900)]
+MAX_WALL_AREA = 2_000_000
+"""Square metres of one building."""
 SHOP_HEIGHT, SIGN_HEIGHT = 4.0, 3.45
 _CLOSE, _FAR = 90.0, 300.0
 _PANELS = ((0.0, _CLOSE, 4.0), (_CLOSE, _FAR, 13.0))
@@ -85,6 +79,13 @@ class Shop(Schema):
 class Building(Blueprint):
     parts: tuple[Part, ...] = Field(min_length=1, max_length=500)
     shops: tuple[Shop, ...] = Field((), max_length=500)
+
+    @model_validator(mode="after")
+    def _is_within_limits(self) -> "Building":
+        require_few_corners(ring for part in self.parts for ring in (part.outline, *part.holes))
+        if sum(mended(p.outline, p.holes).length * (p.height - p.base) for p in self.parts) > MAX_WALL_AREA:
+            raise ValueError(f"Its walls are past the limit of {MAX_WALL_AREA:,} square metres.")
+        return self
 
     def build(self) -> Asset:
         shapes = [mended(part.outline, part.holes) for part in self.parts]

@@ -1,23 +1,18 @@
 """Many faces at once: a city has too many walls and stripes to make each a mesh of its own."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated
 
 import numpy as np
 import shapely
-from numpy.typing import ArrayLike, NDArray
-from pydantic import Field
+from numpy.typing import ArrayLike
 
 from industrynav_ros.world.arrays import Floats
 from industrynav_ros.world.asset import Asset, Collider, Gait
 from industrynav_ros.world.kit.mesh import Look, Mesh, Patch
-
-Coordinate = Annotated[float, Field(ge=-25_000, le=25_000)]
-Line = Annotated[tuple[tuple[Coordinate, Coordinate], ...], Field(min_length=2, max_length=20_000)]
-Ring = Annotated[tuple[tuple[Coordinate, Coordinate], ...], Field(min_length=3, max_length=20_000)]
+from industrynav_ros.world.polygons import polygons_of
 
 UP = np.array([0.0, 0.0, 1.0])
-_SQUARE = np.array([(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0)])
+SQUARE = np.array([(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0)])
 
 
 def outdoor(
@@ -30,7 +25,7 @@ def outdoor(
     return Asset(label, mesh.surfaces(), tuple(colliders), gait=gait, outdoor=True, traits=traits or {})
 
 
-def facets(corners: ArrayLike, look: Look, uvs: ArrayLike = _SQUARE, normal: Floats | None = None) -> Mesh:
+def facets(corners: ArrayLike, look: Look, uvs: ArrayLike = SQUARE, normal: Floats | None = None) -> Mesh:
     """Flat faces, each given by three or four corners, counter-clockwise from its bottom left."""
     points = np.asarray(corners, dtype=float)
     if not points.size:
@@ -60,14 +55,6 @@ def spanned(starts: Floats, ends: Floats, low: tuple[float, float], high: tuple[
     return corners
 
 
-def segments_of(lines: Sequence[ArrayLike]) -> tuple[Floats, Floats]:
-    """The starts and ends of all the segments that have a length."""
-    arrays = [np.asarray(line, dtype=float) for line in lines]
-    starts, ends = np.concatenate([a[:-1] for a in arrays]), np.concatenate([a[1:] for a in arrays])
-    real = (starts != ends).any(axis=1)
-    return starts[real], ends[real]
-
-
 def triangles_of(shape: shapely.Geometry) -> Floats:
     """Triangles x 3 corners x 2 coordinates that fill any polygons, each counter-clockwise."""
     corners = shapely.get_coordinates(shapely.constrained_delaunay_triangles(shape)).reshape(-1, 4, 2)[:, :3]
@@ -87,24 +74,13 @@ def level(shape: shapely.Geometry, z: float, look: Look, tile: float) -> Mesh:
     return Mesh((Patch(look, vertices, faces.reshape(-1, 3).astype(np.int32)),))
 
 
-def polygons_of(shape: shapely.Geometry) -> NDArray[np.object_]:
-    parts = shapely.get_parts(shapely.get_parts(shape))
-    return np.asarray(parts[(shapely.get_type_id(parts) == 3) & ~shapely.is_empty(parts)])
-
-
-def mended(outline: ArrayLike, holes: Sequence[ArrayLike] = ()) -> shapely.Geometry:
-    """A valid polygon or several, whatever the rings do. It may be empty."""
-    polygon = shapely.Polygon(outline, holes)
-    return polygon if polygon.is_valid else shapely.union_all(polygons_of(shapely.make_valid(polygon)))
-
-
 def prisms(shape: shapely.Geometry, bottom: float, top: float) -> list[Collider]:
     """A collider has no holes, so a polygon with some is cut through each."""
     colliders = []
     for polygon in polygons_of(shape):
-        if polygon.interiors:
+        if holes := polygon.interiors:
             west, south, east, north = polygon.bounds
-            cut = shapely.Polygon(polygon.interiors[0]).representative_point().x
+            cut = shapely.Polygon(holes[len(holes) // 2]).representative_point().x
             for half in (shapely.box(west, south, cut, north), shapely.box(cut, south, east, north)):
                 colliders += prisms(polygon & half, bottom, top)
         else:

@@ -4,24 +4,14 @@ from typing import Annotated, Literal
 
 import numpy as np
 import shapely
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from industrynav_ros.world.arrays import Floats
 from industrynav_ros.world.asset import Asset, Collider
-from industrynav_ros.world.kit.blueprint import Blueprint
-from industrynav_ros.world.kit.city.faces import (
-    UP,
-    Line,
-    Ring,
-    facets,
-    level,
-    mended,
-    outdoor,
-    prisms,
-    segments_of,
-    spanned,
-)
+from industrynav_ros.world.kit.blueprint import Blueprint, Line, Ring, require_few_corners
+from industrynav_ros.world.kit.city.faces import SQUARE, UP, facets, level, outdoor, prisms, spanned
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
+from industrynav_ros.world.polygons import mended, require_untangled, segments_of
 
 Cover = Literal[
     "road",
@@ -37,7 +27,6 @@ Cover = Literal[
     "outskirts",
 ]
 Paint = Literal["lane_marking", "centre_line", "crossing", "rail"]
-Lines = Annotated[tuple[Line, ...], Field(min_length=1, max_length=20_000)]
 
 _COVERS: dict[Cover, tuple[Look, float]] = {
     "road": (Look("asphalt"), 6.0),
@@ -69,7 +58,6 @@ _BARRIERS = {
     "wall": (0.4, 1.0, Look("setts", (0.95, 1.0, 1.05))),
     "fence": (0.08, 1.1, Look(color=(0.24, 0.27, 0.28))),
 }
-_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 
 
 class Ground(Blueprint):
@@ -95,9 +83,18 @@ class Ground(Blueprint):
         )
 
 
-class RoadPaint(Blueprint):
+class _AlongLines(Blueprint):
+    lines: tuple[Line, ...] = Field(min_length=1)
+
+    @field_validator("lines")
+    @classmethod
+    def _are_few(cls, lines: tuple[Line, ...]) -> tuple[Line, ...]:
+        require_few_corners(lines)
+        return lines
+
+
+class RoadPaint(_AlongLines):
     kind: Paint = "lane_marking"
-    lines: Lines
     width: float = Field(0.14, ge=0.02, le=5)
 
     def build(self) -> Asset:
@@ -106,10 +103,8 @@ class RoadPaint(Blueprint):
         return outdoor(self.kind, stripes.within(_PAINT_SEEN))
 
 
-class Kerb(Blueprint):
+class Kerb(_AlongLines):
     """The road is on the right of each line. Wheels roll over it."""
-
-    lines: Lines
 
     def build(self) -> Asset:
         ends = segments_of(self.lines)
@@ -125,11 +120,11 @@ class Kerb(Blueprint):
         return outdoor("kerb", (front + back).within(50) + top.within(130))
 
 
-class Barrier(Blueprint):
+class Barrier(_AlongLines):
     kind: Literal["hedge", "wall", "fence"] = "hedge"
-    lines: Lines
 
     def build(self) -> Asset:
+        require_untangled(self.lines)
         (width, height, look), (starts, ends) = _BARRIERS[self.kind], segments_of(self.lines)
         top = spanned(starts, ends, (width / 2, height), (-width / 2, height))
         mesh = _rails(starts, ends, height, look) if self.kind == "fence" else _solid(top, height, look)
@@ -148,9 +143,9 @@ def _rails(starts: Floats, ends: Floats, height: float, look: Look) -> Mesh:
 def _solid(top: Floats, height: float, look: Look) -> Mesh:
     sides = [_upright(top[:, i, :2], top[:, (i + 1) % 4, :2], height, look) for i in range(4)]
     sizes = np.linalg.norm(top[:, [1, 3]] - top[:, :1], axis=2) / 2
-    return (join(sides) + facets(top, look, _SQUARE * sizes[:, None])).within(350)
+    return (join(sides) + facets(top, look, SQUARE * sizes[:, None])).within(350)
 
 
 def _upright(starts: Floats, ends: Floats, height: float, look: Look) -> Mesh:
     sizes = np.c_[np.hypot(*(ends - starts).T), np.full(len(starts), height)] / 2
-    return facets(spanned(starts, ends, (0, 0), (0, height)), look, _SQUARE * sizes[:, None])
+    return facets(spanned(starts, ends, (0, 0), (0, height)), look, SQUARE * sizes[:, None])

@@ -11,10 +11,11 @@ from industrynav_ros.world.arrays import Floats
 from industrynav_ros.world.asset import Collider, Color
 from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.blueprint import block
-from industrynav_ros.world.kit.city.faces import facets, level, normals_of, polygons_of, prisms, triangles_of
+from industrynav_ros.world.kit.city.faces import facets, level, normals_of, prisms, triangles_of
 from industrynav_ros.world.kit.city.walls import Walls
 from industrynav_ros.world.kit.mesh import Look, Mesh
 from industrynav_ros.world.kit.shapes import box
+from industrynav_ros.world.polygons import polygons_of
 
 RoofShape = Literal["flat", "pitched", "pointed", "dome"]
 RoofColor = Literal["grey", "black", "red", "brown", "green", "white", "gold"]

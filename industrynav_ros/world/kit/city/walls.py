@@ -8,8 +8,8 @@ import shapely
 from numpy.typing import NDArray
 
 from industrynav_ros.world.arrays import Floats, enumerated
-from industrynav_ros.world.kit.city.faces import polygons_of, segments_of
 from industrynav_ros.world.kit.mesh import Look, Mesh, Patch
+from industrynav_ros.world.polygons import polygons_of, segments_of
 
 BAY = 3.2
 """The usual width of a window with its share of wall."""

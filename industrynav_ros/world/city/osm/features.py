@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
@@ -9,15 +10,18 @@ import numpy as np
 import shapely
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.world.city.osm_file import Box, Contents, Tags, read_contents
-from industrynav_ros.world.city.street_map import Feature, StreetMap
+from industrynav_ros.world.city.osm.contents import Box, Contents, Member, Tags
+from industrynav_ros.world.city.osm.file import read_contents
+from industrynav_ros.world.city.street_map import MAX_AREA, MAX_SIDE, Feature, StreetMap
 from industrynav_ros.world.geography import Origin
-from industrynav_ros.world.kit.city.faces import mended
 from industrynav_ros.world.model import Bounds
+from industrynav_ros.world.polygons import ShapeError, mended
 
 CREDIT = "Map data © OpenStreetMap contributors, ODbL: openstreetmap.org/copyright"
-LONGEST_SIDE, LARGEST_AREA = 6_000.0, 12e6
+MAX_LATITUDE = 85
 _SHORTEST_SIDE = 60.0
+_DEGREE = 111_200
+"""About this many metres. The projection cannot measure what lies half way round the Earth."""
 _FARTHEST = 9_000
 """Nodes farther from the origin count as missing."""
 _LINEAR = ("highway", "railway", "barrier", "waterway")
@@ -37,9 +41,9 @@ def read_osm(path: Path, box: Box | None = None) -> StreetMap:
     bounds = _bounds(origin, chosen, path)
     projected = np.column_stack(origin.to_map(latitudes, longitudes)).round(2).tolist()
     nodes = {
-        key: point
-        for key, point in zip(contents.nodes, projected, strict=True)
-        if math.hypot(*point) < _FARTHEST
+        key: (x, y)
+        for key, (x, y) in zip(contents.nodes, projected, strict=True)
+        if math.hypot(x, y) < _FARTHEST
     }
     points = [
         Feature(tags, shapely.Point(nodes[key])) for key, tags in contents.tagged.items() if key in nodes
@@ -58,14 +62,17 @@ def _district(stated: Box | None, held: Box) -> Box:
 
 def _bounds(origin: Origin, box: Box, path: Path) -> Bounds:
     west, south, east, north = box
-    xs, ys = origin.to_map([south, south, north, north], [west, east, west, east])
-    width, depth = float(np.ptp(xs)), float(np.ptp(ys))
-    if not (max(width, depth) <= LONGEST_SIDE and width * depth <= LARGEST_AREA):
+    width = _DEGREE * (east - west) * math.cos(math.radians(origin.latitude_deg))
+    depth = _DEGREE * (north - south)
+    if not (max(width, depth) <= MAX_SIDE and width * depth <= MAX_AREA):
         raise InputError(
             f"{path} covers {width / 1000:.1f} x {depth / 1000:.1f} km. The limits are "
-            f"{LONGEST_SIDE / 1000:g} km a side and {LARGEST_AREA / 1e6:g} square km. "
+            f"{MAX_SIDE / 1000:g} km a side and {MAX_AREA / 1e6:g} square km. "
             "Choose a part with --bbox WEST,SOUTH,EAST,NORTH."
         )
+    if abs(origin.latitude_deg) > MAX_LATITUDE:
+        raise InputError(f"{path} lies past the limit of {MAX_LATITUDE} degrees of latitude.")
+    xs, ys = origin.to_map([south, south, north, north], [west, east, west, east])
     x, y = (max(math.ceil(abs(values).max()), _SHORTEST_SIDE / 2) for values in (xs, ys))
     return Bounds(-x, -y, x, y)
 
@@ -73,7 +80,7 @@ def _bounds(origin: Origin, box: Box, path: Path) -> Bounds:
 class _Shapes:
     """An extract is cut from the planet, so ways and relations may name members that it lacks."""
 
-    def __init__(self, contents: Contents, nodes: dict[int, list[float]]) -> None:
+    def __init__(self, contents: Contents, nodes: dict[int, tuple[float, float]]) -> None:
         self._contents, self._nodes, self._notes = contents, nodes, contents.notes
 
     def lines(self) -> Iterator[Feature]:
@@ -84,11 +91,8 @@ class _Shapes:
                 self._notes["buildings have no closed outline, and are left out"] += 1
             if _is_linear(tags):
                 for known, run in groupby(refs, self._nodes.__contains__):
-                    if known and len(corners := [self._nodes[ref] for ref in run]) > 1:
-                        line = shapely.LineString(corners)
-                        yield from (
-                            [Feature(tags, shapely.remove_repeated_points(line))] if line.length else []
-                        )
+                    if known and len(set(corners := [self._nodes[ref] for ref in run])) > 1:
+                        yield Feature(tags, shapely.remove_repeated_points(shapely.LineString(corners)))
 
     def areas(self) -> Iterator[Feature]:
         closed = [
@@ -96,18 +100,24 @@ class _Shapes:
             for key, (tags, refs) in self._contents.ways.items()
             if _is_area(tags, refs)
         ]
-        for tags, members in closed + self._contents.relations:
+        for tags, members in closed + self._contents.multipolygons:
             if not any(key in self._contents.ways for key, _ in members):
                 continue
-            shape = self._enclosed(members, holes=False) - self._enclosed(members, holes=True)
+            shape = shapely.Polygon()
+            with suppress(ShapeError):
+                shape = self._enclosed(members, holes=False) - self._enclosed(members, holes=True)
             if shape.area:
                 yield Feature(tags, shape)
             else:
                 self._notes["areas enclose nothing, and are left out"] += 1
 
-    def _enclosed(self, members: list[tuple[int, bool]], holes: bool) -> shapely.Geometry:
+    def _enclosed(self, members: list[Member], holes: bool) -> shapely.Geometry:
         """A ring that lacks some of its corners is closed by a straight line."""
-        ways = (self._contents.ways.get(key, ({}, []))[1] for key, is_hole in members if is_hole == holes)
+        ways = (
+            self._contents.ways.get(key, ({}, []))[1]
+            for key, is_hole in dict.fromkeys(members)
+            if is_hole == holes
+        )
         runs = ([self._nodes[ref] for ref in refs if ref in self._nodes] for refs in ways)
         chains = shapely.get_parts(
             shapely.line_merge(shapely.MultiLineString([run for run in runs if len(run) > 1]))

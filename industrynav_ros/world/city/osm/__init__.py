@@ -1,0 +1,1 @@
+"""An OpenStreetMap file as a street map."""

@@ -1,0 +1,107 @@
+"""Reading OpenStreetMap's XML. osmium would do, but it hides which objects an editor has deleted."""
+
+import math
+from io import BufferedIOBase
+from typing import BinaryIO
+from xml.parsers import expat
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.world.city.osm.contents import MAX_BYTES, Contents
+
+MAX_DEPTH = 16
+MAX_OBJECT_BYTES = 8 * 2**20
+MAX_RATIO = 100
+"""Of unpacked to packed bytes."""
+_BLOCK = 2**20
+Attributes = dict[str, str]
+
+
+def read_xml(file: BinaryIO | BufferedIOBase, contents: Contents) -> None:
+    if not (block := file.read(_BLOCK).lstrip()):
+        raise InputError(f"{contents.path} is empty, and so is not OpenStreetMap XML or PBF.")
+    # An editor that saves as UTF-16 leaves the declaration saying UTF-8.
+    reader = _Reader(contents, "UTF-16" if b"\0" in block[:4] else None)
+    while block:
+        reader.feed(block)
+        block = file.read(_BLOCK)
+    reader.feed(b"")
+
+
+class _Reader:
+    def __init__(self, contents: Contents, encoding: str | None) -> None:
+        self._contents, self._parser = contents, expat.ParserCreate(encoding)
+        self._parser.StartElementHandler, self._parser.EndElementHandler = self._start, self._end
+        self._parser.StartDoctypeDeclHandler = self._refuse_doctype
+        self._depth = self._bytes = self._object_start = 0
+        self._object: Attributes = {}
+        self._children: list[tuple[str, Attributes]] = []
+
+    def feed(self, block: bytes) -> None:
+        """An empty block ends the file."""
+        if self._bytes - self._object_start > MAX_OBJECT_BYTES:
+            raise self._fault(f"one object is past the limit of {MAX_OBJECT_BYTES >> 20} MB")
+        self._bytes += len(block)
+        if self._bytes > min(MAX_BYTES, _BLOCK + MAX_RATIO * self._contents.path.stat().st_size):
+            raise self._contents.too_large(f"{MAX_BYTES >> 20:,} MB unpacked, or {MAX_RATIO} times its size")
+        try:
+            self._parser.Parse(block, not block)
+        except expat.ExpatError as error:
+            raise self._fault(expat.ErrorString(error.code), "Save it as UTF-8, or export it again") from None
+        except KeyError as error:
+            raise self._fault(f"the attribute {error} is missing") from None
+        except (ValueError, LookupError) as error:
+            raise self._fault(str(error)[:100]) from None
+
+    def _fault(self, cause: str, remedy: str = "Export it again") -> InputError:
+        place = f"{self._contents.path}, line {self._parser.CurrentLineNumber}"
+        return InputError(f"{place}: this is not OpenStreetMap XML or PBF ({cause}). {remedy}.")
+
+    def _refuse_doctype(self, *_: object) -> None:
+        raise self._fault("it has a DOCTYPE, whose entities could grow without end")
+
+    def _start(self, name: str, attributes: Attributes) -> None:
+        self._contents.count_object()
+        self._depth += 1
+        if self._depth == 3:
+            self._children.append((name, attributes))
+        elif self._depth == 2:
+            self._object, self._children, self._object_start = attributes, [], self._bytes
+        elif self._depth == 1 and name != "osm":
+            raise self._fault(f"it starts with <{name:.40}>, not <osm>")
+        elif self._depth > MAX_DEPTH:
+            raise self._fault(f"it is past the limit of {MAX_DEPTH} levels")
+
+    def _end(self, name: str) -> None:
+        self._depth -= 1
+        if self._depth == 1:
+            _add(name, self._object, self._children, self._contents)
+
+
+def _add(kind: str, own: Attributes, children: list[tuple[str, Attributes]], contents: Contents) -> None:
+    if own.get("action") == "delete" or own.get("visible") == "false":
+        return
+    tags = [(tag["k"], tag.get("v", "")) for name, tag in children if name == "tag"]
+    if kind == "node":
+        contents.add_node(int(own["id"]), *_degrees(own), tags)
+    elif kind == "way":
+        contents.add_way(int(own["id"]), [_ref(nd, contents) for name, nd in children if name == "nd"], tags)
+    elif kind == "relation" and ("type", "multipolygon") in tags:
+        ways = (each for name, each in children if name == "member" and each["type"] == "way")
+        contents.add_multipolygon([(int(way["ref"]), way.get("role") == "inner") for way in ways], tags)
+    elif kind == "bounds":
+        contents.add_bounds(*_degrees(own, "min"), *_degrees(own, "max"))
+    elif kind == "remark":
+        contents.notes["remarks by Overpass say that the export may be incomplete"] += 1
+
+
+def _ref(nd: Attributes, contents: Contents) -> int:
+    """With `out geom`, Overpass gives a way's positions in place of its nodes."""
+    if (key := int(nd["ref"])) not in contents.nodes and "lat" in nd:
+        contents.add_node(key, *_degrees(nd), ())
+    return key
+
+
+def _degrees(attributes: Attributes, prefix: str = "") -> tuple[float, float]:
+    """To seven places, as a PBF file holds them."""
+    longitude, latitude = attributes.get(f"{prefix}lon", math.nan), attributes.get(f"{prefix}lat", math.nan)
+    return round(float(longitude), 7), round(float(latitude), 7)
