@@ -71,7 +71,7 @@ def scores(folder: Path, factor: int) -> Read:
 
 def wording(folder: Path, factor: int) -> Read:
     clause = "the leftmost pallet <mask> nearest to the empty transporter <mask> on the right, "
-    return lambda: parse.__wrapped__(f"Given {clause * 3 * factor} how far is it from the shelf <mask>?")
+    return lambda: parse.__wrapped__(f"Given {clause * 2 * factor} how far is it from the shelf <mask>?")
 
 
 def replies(folder: Path, factor: int) -> Read:

@@ -1,6 +1,5 @@
 """Spatial questions: making them, answering them, scoring the answers, and training a model on them."""
 
-import itertools
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +17,6 @@ from industrynav_ros.tasks.qa import scoring
 from industrynav_ros.tasks.qa.answering import Tally, answer_all
 from industrynav_ros.tasks.qa.answers import calls_path, read_predictions, steps_path
 from industrynav_ros.tasks.qa.pictures import Pictures
-from industrynav_ros.tasks.qa.records import read_records
 from industrynav_ros.tasks.qa.settings import answering
 from industrynav_ros.tasks.qa.training import Training, check_settings, draw_examples, write_note
 
@@ -81,7 +79,7 @@ def answer_questions(
         on_progress(tally.records, chosen.limit, "records" + f", ${tally.cost:.2f} spent" * bool(tally.cost))
 
     with claimed(target.with_name(f".{target.name}.lock"), target) if chosen.model else nullcontext():
-        return answer_all(itertools.islice(read_records(source), chosen.limit), frames, chosen, target, show)
+        return answer_all(source, frames, chosen, target, show)
 
 
 def score_answers(
@@ -92,7 +90,8 @@ def score_answers(
 ) -> scoring.Score:
     """The official scores, as `qa score` prints them. `report` is a page to write, with the wrong answers."""
     truth, given = user_path(labels), user_path(predictions)
-    found = scoring.score(scoring.read_labels(truth), read_predictions(given))
+    answers = read_predictions(given)
+    found = scoring.score(scoring.noting_unreadable(scoring.read_labels(truth), answers), answers)
     if report is not None:
         from industrynav_ros.api.qa_report import write_qa_report
 

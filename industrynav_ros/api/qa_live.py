@@ -8,7 +8,7 @@ from industrynav_ros.core.drivers import load_drivers
 from industrynav_ros.core.schema import validate
 from industrynav_ros.core.settings import Namespace
 from industrynav_ros.models.connect import check
-from industrynav_ros.nodes.qa_live import run_qa_node
+from industrynav_ros.nodes.qa.start import run_qa_node
 from industrynav_ros.tasks.model_settings import ModelSettings
 
 

@@ -5,9 +5,6 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
-
-from pydantic import BaseModel, ConfigDict, ValidationError
 
 from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
@@ -16,23 +13,12 @@ from industrynav_ros.models.adapter import revision_of
 from industrynav_ros.models.backend import Reply, Request
 from industrynav_ros.models.client import Model
 from industrynav_ros.models.connect import LOCAL_PREFIX, chooses_by_likelihood, connect
-from industrynav_ros.models.journal import Journal, Line
+from industrynav_ros.models.journal import Journal, Line, read_reply
 from industrynav_ros.runs.campaign import OUTAGES_IN_A_ROW
 from industrynav_ros.runs.pricing import charge, is_free
 from industrynav_ros.tasks.model_settings import CallSettings
 
 FORMAT = 1
-
-
-class _Stored(BaseModel):
-    """What a line needs to be given again and counted."""
-
-    model_config = ConfigDict(strict=True)
-    id: str
-    fingerprint: str
-    reply: str
-    cost: float | None
-    options: dict[str, Any]
 
 
 class Calls:
@@ -112,10 +98,9 @@ class Calls:
 def _stored(journal: Path) -> Iterator[Line]:
     for number, line in numbered_lines(journal):
         require_format(line, FORMAT, source := f"{journal}, line {number}")
-        try:
-            _Stored.model_validate(line)
-        except ValidationError:
-            raise InputError(
-                f"{source}: this is no stored reply. Delete it, or choose another --out."
-            ) from None
-        yield line
+        if not (
+            isinstance(line, dict) and all(isinstance(line.get(key), str) for key in ("id", "fingerprint"))
+        ):
+            raise InputError(f"{source}: this is no stored reply. Delete it, or choose another --out.")
+        reply = read_reply(line, source)
+        yield line | {"cost": reply.cost, "options": reply.options}

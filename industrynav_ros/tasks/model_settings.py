@@ -3,6 +3,7 @@
 from pydantic import Field, model_validator
 
 from industrynav_ros.core.agent import Agent, Connection, ModelOptions
+from industrynav_ros.core.settings import Seed
 from industrynav_ros.runs.pricing import call_price
 
 
@@ -22,7 +23,7 @@ class CallSettings(ModelSettings):
     """For many calls, which are stored and paid for together."""
 
     parallel: int = Field(8, ge=1, le=1024, description="How many may wait for a served model at once.")
-    seed: int = Field(0, ge=0, description="Sets the seed that is sent with each call, and any guesses.")
+    seed: Seed = Field(0, description="Sets the seed that is sent with each call, and any guesses.")
     cost_limit: float | None = Field(None, ge=0, description="Stop once so many dollars are spent.")
 
     @model_validator(mode="after")

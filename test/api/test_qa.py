@@ -96,7 +96,7 @@ def test_a_damaged_line_is_named_and_deleting_it_loses_no_other(server, ask, out
     journal.write_text("\n".join([first[:30], *others]))
     with pytest.raises(InputError, match="line 1: this is not valid JSON"):
         ask()
-    journal.write_text("\n".join([*others, first.replace('"reply"', '"text"')]))
+    journal.write_text("\n".join([*others, first.replace('"id"', '"name"')]))
     with pytest.raises(InputError, match="line 8: this is no stored reply"):
         ask()
     journal.write_text("\r\n".join(others), encoding="utf-8-sig")
@@ -124,6 +124,12 @@ def test_a_complete_submission_has_each_id_once_with_text(questions, out):
     tally = answer_questions(questions, out, complete=True)
     assert submitted(out) == [("q0", "left"), ("q1", "0"), ("q2", "left")]
     assert (tally.bad, explained(out)["q1"]["normalized_answer"]) == (2, None)
+
+
+def test_an_answer_that_cannot_be_read_is_named(questions, out, caplog):
+    out.write_text(json.dumps([{"id": "q0", "normalized_answer": "links"}]))
+    assert score_answers(questions, out).unanswered == 8
+    assert caplog.messages == ["Record 'q0': 'links' is no answer to a left_right question."]
 
 
 def test_the_cost_limit_counts_over_every_start(server, ask, out):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import partial
 
 import pytest
 
@@ -142,3 +143,24 @@ def test_somebody_elses_adapter_is_not_overwritten(questions, tmp_path):
     (tmp_path / "adapter_config.json").write_text("{}")
     with pytest.raises(InputError, match="would replace"):
         finetune(questions, tmp_path)
+
+
+class Trap:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return open, (str(self.path), "w")
+
+
+def test_a_checkpoint_runs_no_code_and_a_newer_one_is_refused_by_name(tiny, questions, tmp_path):
+    train = partial(finetune, questions, tmp_path / "adapter", model=tiny, steps=1, **SMALL)
+    train()
+    for state, cause in (
+        ({"losses": Trap(tmp_path / "sprung")}, "Cannot resume"),
+        ({"format": 2}, "has format 2"),
+    ):
+        torch.save(state, tmp_path / "adapter" / "checkpoint.pt")
+        with pytest.raises(InputError, match=cause):
+            train()
+    assert not (tmp_path / "sprung").exists()

@@ -8,7 +8,7 @@ import safetensors.torch
 import torch
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import require_format, write_atomically
+from industrynav_ros.core.files import reading, require_format, write_atomically
 from industrynav_ros.models.adapter import CHECKPOINT, CONFIG, FORMAT, LOSSES, WEIGHTS
 from industrynav_ros.models.network import first_line
 from industrynav_ros.models.tuning.learner import Learner
@@ -31,10 +31,11 @@ def restore(out: Path, learner: Learner) -> list[float | None]:
     if not (path := out / CHECKPOINT).exists():
         return []
     try:
-        state = torch.load(path, map_location="cpu", weights_only=True)
+        with reading(path) as file:
+            state = torch.load(file, map_location="cpu", weights_only=True)
         require_format(state, FORMAT, path)
         learner.restore(state)
-        return list(state["losses"])
+        return [None if loss is None else float(loss) for loss in state["losses"]]
     except InputError:
         raise
     except Exception as error:  # Pickle, zip and torch each have errors of their own.

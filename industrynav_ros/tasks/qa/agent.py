@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from industrynav_ros.core.json_text import is_storable
 from industrynav_ros.models.backend import Message, Reply
 from industrynav_ros.models.client import Model
 from industrynav_ros.models.tool_calls import MAX_CALLS
@@ -123,6 +124,6 @@ def _calls_in(text: str) -> list[tuple[str, Any]]:
     for opening in list(_TEXT_CALL.finditer(text))[:MAX_CALLS]:
         with suppress(ValueError, RecursionError):
             found = json.JSONDecoder().raw_decode(text, opening.start())[0]
-            if isinstance(name := found.get("name"), str) and name.isascii():
+            if isinstance(name := found.get("name"), str) and name.isascii() and is_storable(found):
                 calls.append((name, found.get("arguments", found.get("parameters"))))
     return calls

@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
@@ -15,7 +16,7 @@ from industrynav_ros.tasks.qa.agent import AgentSolver
 from industrynav_ros.tasks.qa.answers import Answer, Solver, attempt, calls_path, write_predictions
 from industrynav_ros.tasks.qa.geometry.solver import GeometrySolver
 from industrynav_ros.tasks.qa.pictures import Pictures
-from industrynav_ros.tasks.qa.records import BadRecord, Record
+from industrynav_ros.tasks.qa.records import BadRecord, Record, read_records
 from industrynav_ros.tasks.qa.settings import Answering
 from industrynav_ros.tasks.qa.vlm import VlmSolver
 
@@ -43,13 +44,13 @@ class Tally:
 
 
 def answer_all(
-    records: Iterable[Record | BadRecord],
+    questions: Path,
     pictures: Pictures,
     settings: Answering,
     out: Path,
     on_progress: Callable[[Tally], None],
 ) -> Tally:
-    tally = Tally()
+    tally, records = Tally(), islice(read_records(questions), settings.limit)
 
     def entries(
         outcomes: Iterable[tuple[str, Outcome]], calls: Calls | None
@@ -58,7 +59,7 @@ def answer_all(
             yield name, _counted(outcome, tally)
             tally.cost = calls.spent if calls else 0.0
             on_progress(tally)
-        _conclude(tally, calls.stop if calls else None)
+        _conclude(questions, tally, calls.stop if calls else None)
 
     with _solving(records, pictures, settings, out) as (outcomes, calls):
         write_predictions(out, entries(outcomes, calls), settings.complete)
@@ -122,7 +123,7 @@ def _counted(outcome: Outcome, tally: Tally) -> Answer | BadRecord:
     return outcome
 
 
-def _conclude(tally: Tally, stop: IndustryNavError | None) -> None:
+def _conclude(questions: Path, tally: Tally, stop: IndustryNavError | None) -> None:
     """With nothing to show, raise: an earlier submission is then left as it is."""
     if tally.problem:
         kind = InputError if isinstance(stop, InputError) else IndustryNavError
@@ -131,6 +132,4 @@ def _conclude(tally: Tally, stop: IndustryNavError | None) -> None:
     if tally.problem and not (tally.answered or tally.review):
         raise tally.problem
     if tally.bad == tally.records:
-        raise InputError(
-            "No record can be used, so nothing was written." if tally.bad else "There are no records."
-        )
+        raise InputError(f"{questions} has no record that can be used, so nothing was written.")

@@ -9,7 +9,9 @@ import numpy as np
 
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.json_text import parse_json
 from industrynav_ros.core.samples import DepthView
+from industrynav_ros.core.schema import validate
 from industrynav_ros.models.backend import Backend
 from industrynav_ros.models.client import Model
 from industrynav_ros.models.journal import Journal
@@ -67,6 +69,12 @@ class View:
         return image
 
 
+@dataclass(frozen=True)
+class _Asked:
+    question: str
+    stamp: int | None = None
+
+
 def read_question(message: str) -> Question:
     """Plain words, or `{"question": ..., "stamp": ...}`."""
     if len(message) > MAX_QUESTION:
@@ -81,13 +89,11 @@ def read_question(message: str) -> Question:
 
 def _from_json(message: str) -> tuple[str, int | None]:
     try:
-        data = json.loads(message)
-        text, stamp = data["question"], data.get("stamp")
-        if isinstance(text, str):
-            return text, None if stamp is None else int(str(stamp))
-    except (ValueError, KeyError, RecursionError):
-        pass
-    raise InputError('Send plain words, or JSON as in {"question": "...", "stamp": 1500000000}.')
+        asked = validate(_Asked, parse_json(message, "The question"), "The question")
+    except InputError as error:
+        example = '{"question": "...", "stamp": 1500000000}'
+        raise InputError(f"{error} Send plain words, or JSON as in {example}.") from None
+    return asked.question, asked.stamp
 
 
 def answer_by_model(question: str, view: View, backend: Backend) -> Answer:

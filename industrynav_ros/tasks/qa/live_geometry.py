@@ -92,8 +92,10 @@ def _is_about_others(text: str) -> bool:
 
 def _with_reference(text: str) -> str:
     """Both "Which is closest, A or B?" and "How far is the nearest?" are meant from the camera."""
-    listed_first = f"Given the objects {' '.join([MARK] * text.count(MARK))}, {text.partition(',')[0]}?"
-    for reading in (text, f"{text.rstrip('?. ')} from the camera?", listed_first):
+    readings, asked = [text, f"{text.rstrip('?. ')} from the camera?"], text.partition(",")[0]
+    if MARK not in asked:
+        readings.append(f"Given the objects {' '.join([MARK] * text.count(MARK))}, {asked}?")
+    for reading in readings:
         with suppress(InputError):
             parse(reading)
             return reading

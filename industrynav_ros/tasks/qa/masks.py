@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -62,11 +62,11 @@ class Mask:
         columns = np.repeat(np.arange(len(runs)) % 2 == 1, runs)
         return np.ascontiguousarray(columns.reshape(-1, self.height)[:, top : bottom + 1].T)
 
-    @property
+    @cached_property
     def area(self) -> int:
         return int(np.diff(self._spans).sum())
 
-    @property
+    @cached_property
     def box(self) -> Box:
         columns, rows = np.divmod(self._spans - (0, 1), self.height)
         wraps = np.diff(columns).any()  # From the foot of one column to the head of the next.
@@ -75,9 +75,9 @@ class Mask:
 
     def overlap(self, other: "Mask") -> int:
         """The number of pixels in both."""
-        own_until = np.repeat(np.diff(self._spans).cumsum(), 2)
-        own_until = np.interp(other._spans, self._spans.ravel(), np.r_[0, own_until[:-1]])
-        return round(np.diff(own_until).sum())
+        spans = self._spans
+        own_before = np.r_[0, np.diff(spans).cumsum().repeat(2)[:-1]]  # Each start and each end.
+        return round(np.diff(np.interp(other._spans, spans.ravel(), own_before)).sum())
 
     @property
     def _spans(self) -> NDArray[np.int64]:

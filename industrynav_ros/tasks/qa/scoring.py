@@ -1,5 +1,6 @@
 """The scoring of the AI City Challenge 2025, track 3, with its errors under their right names."""
 
+import logging
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,6 +14,8 @@ from industrynav_ros.tasks.qa.records import category_of, read_named
 from industrynav_ros.tasks.qa.values import CATEGORIES, Category, Value, normalise
 
 _SIDE = re.compile(r"[lr]|(?:left|right)(?: side|[ -]hand)")
+_MOST_NAMED = 5
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,6 +117,17 @@ def score(labels: Iterable[Label], predictions: Mapping[str, Value | None]) -> S
         unanswered=sum(given is None for group in pairs.values() for _, given in group),
         unknown=len(predictions) - matched,
     )
+
+
+def noting_unreadable(labels: Iterable[Label], predictions: Mapping[str, Value | None]) -> Iterator[Label]:
+    """The same labels. The first few answers that are there but say nothing, such as "2,5", are named."""
+    named = 0
+    for label in labels:
+        given = predictions.get(label.id)
+        if named < _MOST_NAMED and given is not None and as_scored(given, label.category) is None:
+            named += 1
+            log.warning("Record %.60r: %.60r is no answer to a %s question.", label.id, given, label.category)
+        yield label
 
 
 def _label(data: dict[str, Any], seen: set[str]) -> Label:

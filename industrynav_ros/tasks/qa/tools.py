@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.core.json_text import parse_json
 from industrynav_ros.models.backend import Message
 from industrynav_ros.tasks.qa.geometry.scene import Scene
 from industrynav_ros.tasks.qa.records import MAX_MASKS
@@ -62,8 +63,8 @@ def described() -> str:
 
 def read_arguments(text: object) -> dict[str, Any] | None:
     try:
-        arguments = json.loads(text) if isinstance(text, str) else text
-    except (ValueError, RecursionError):
+        arguments = parse_json(text, "arguments") if isinstance(text, str) else text
+    except InputError:
         return None
     return arguments if isinstance(arguments, dict) else None
 

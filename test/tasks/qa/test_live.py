@@ -58,6 +58,7 @@ def test_a_class_cannot_be_told_from_depth_and_is_flagged(word):
     ("question", "regions", "message"),
     [
         ("What colour is region 0?", REGIONS, "not understood"),
+        ("nearest regions 1 and 2", REGIONS, "not understood"),
         ("Hello", REGIONS, "not understood"),
         ("How far is region 7?", REGIONS, "regions 0 to 2"),
         ("Which is closest to region 0?", REGIONS[:1], "the only one"),

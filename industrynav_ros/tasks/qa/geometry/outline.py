@@ -24,7 +24,7 @@ def lengths(edges: Points) -> Points:
 class Outline:
     mask: Mask
 
-    @cached_property
+    @property
     def box(self) -> Box:
         return self.mask.box
 
