@@ -11,6 +11,7 @@ from industrynav_ros.cli.model_options import base_url_option
 from industrynav_ros.cli.pairs import gather_settings
 from industrynav_ros.cli.task_options import model_option, parallel_option, seed_option, settings_for
 from industrynav_ros.core.errors import IndustryNavError, InputError
+from industrynav_ros.core.text import one_line
 
 if TYPE_CHECKING:
     from industrynav_ros.tasks.embodied.summary import EmbodiedSummary
@@ -109,13 +110,11 @@ def _print_tables(summary: "EmbodiedSummary") -> None:
             if not name.endswith("/cases")
         ]
         if lines:
-            labels = [row.label.rpartition("/")[2][-28:].replace("[", "(") for row in rows]
+            labels = [one_line(row.label).rpartition("/")[2][-28:].replace("[", "(") for row in rows]
             print_table([f"{group} ({metrics[f'{group}/cases']:,.0f})".ljust(24), *labels], lines)
 
 
 def _print_gaps(summary: "EmbodiedSummary") -> None:
-    from industrynav_ros.report.escaping import one_line
-
     for problems in (summary.bad, summary.unscored):
         for name, problem in list(problems.items())[:_MOST_NAMED]:
             log.warning("%s", one_line(f"{name} is not scored. {problem}"))

@@ -17,6 +17,7 @@ from industrynav_ros.tasks.embodied import cases
 from industrynav_ros.tasks.embodied.views import read_image, sheet
 from industrynav_ros.tasks.qa import arrays
 from industrynav_ros.tasks.qa.answers import read_predictions
+from industrynav_ros.tasks.qa.geometry.parser import parse
 from industrynav_ros.tasks.qa.pictures import Pictures
 from industrynav_ros.tasks.qa.scoring import score
 from support.capped import refusals
@@ -68,6 +69,8 @@ def test_each_limit_is_refused_under_a_cap(tmp_path):
         "a_depth.png is past the limit": partial(Pictures(tmp_path).metric_depth, "a.png"),
         "limit of 120,000,000": partial(read_image, write_claim(tmp_path / "photo.png", 11_000)),
         "limit of 20,000 characters": partial(cases.read_case, tmp_path / "wordy.yaml"),
+        "limit of 400 words": partial(parse, "most " * 4000),
+        "limit of 25 words": partial(parse, f"How far is <mask> {'nearest pallet ' * 190}"),
         "at most 50": partial(cases.read_case, tmp_path / "long.yaml"),
         "at most 25": partial(cases.read_case, tmp_path / "wide.yaml"),
         "at most 1000": partial(cases.read_case, tmp_path / "far.yaml"),

@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.models.connect import prepare_torch
 
+MAX_REPLY = 30_000
+"""Characters that are compared. Only a dialogue of more than three turns can have more."""
 SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 _LIBRARIES = ("nltk", "rouge_score", "pycocoevalcap", "sklearn", "sentence_transformers")
 
@@ -94,7 +96,8 @@ TEXT_METRICS: dict[str, Callable[[Sequence[Sample]], list[float]]] = {
 
 
 def measure(metric: str, samples: Sequence[Sample]) -> list[float]:
-    return [round(100 * float(value), 4) for value in TEXT_METRICS[metric](samples)]
+    bounded = [Sample(reply[:MAX_REPLY], references) for reply, references in samples]
+    return [round(100 * float(value), 4) for value in TEXT_METRICS[metric](bounded)]
 
 
 def _tokens(sample: Sample) -> tuple[list[list[str]], list[str]]:

@@ -77,7 +77,7 @@ class Mask:
         """The number of pixels in both."""
         spans = self._spans
         own_before = np.r_[0, np.diff(spans).cumsum().repeat(2)[:-1]]  # Each start and each end.
-        return round(np.diff(np.interp(other._spans, spans.ravel(), own_before)).sum())
+        return round(float(np.diff(np.interp(other._spans, spans.ravel(), own_before)).sum()))
 
     @property
     def _spans(self) -> NDArray[np.int64]:

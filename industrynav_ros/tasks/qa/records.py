@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.core.text import one_line
 from industrynav_ros.tasks.qa.arrays import read_array, writing_array
 from industrynav_ros.tasks.qa.masks import Mask
 from industrynav_ros.tasks.qa.values import CATEGORIES, Category, Value, normalise
@@ -40,7 +41,7 @@ class BadRecord:
     reason: str
 
     def __str__(self) -> str:
-        return "".join(c if c.isprintable() else " " for c in f"Record {self.id}: {self.reason}")
+        return one_line(f"Record {self.id}: {self.reason}")
 
 
 class _Number(str):

@@ -34,4 +34,5 @@ def encode(runs: Runs) -> str:
     left = stored[:, None] >> _BITS * np.arange(_MOST_DIGITS)
     more = (left < -_SIGN) | (left >= _SIGN)
     needed = np.column_stack([np.ones(len(runs), bool), more[:, :-1]])
-    return (left % _MORE + _MORE * more + _ZERO)[needed].astype(np.uint8).tobytes().decode()
+    digits = left % _MORE + _MORE * more + _ZERO
+    return bytes(digits[needed].astype(np.uint8)).decode()

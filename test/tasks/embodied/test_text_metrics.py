@@ -59,6 +59,10 @@ def test_rouge_l_is_that_of_its_readme_and_stems():
     assert measure("ROUGE-L", [readme, own_test, stems]) == pytest.approx([100 * 10 / 17, 80, 100], abs=1e-3)
 
 
+def test_only_the_start_of_an_endless_dialogue_is_compared():
+    assert measure("BLEU-1", [Sample("word " * 100_000, ["word " * 600])]) == [100 * 600 / 6000]
+
+
 def test_cider_follows_its_definition():
     """Every n-gram is in one sample's references at most, so all weigh the same."""
     same, short = (

@@ -13,6 +13,8 @@ from industrynav_ros.tasks.qa.geometry.tokens import tokens
 from industrynav_ros.tasks.qa.values import Category
 
 MAX_TOKENS = 400
+MAX_NESTING = 25
+"""Of words such as "nearest", each of which may put one step inside another."""
 _BY_DISTANCE = {"nearest", "farthest"}
 _BUILDERS = {"count": count, "distance": distance, "left_right": side, "mcq": choice}
 
@@ -26,6 +28,8 @@ def parse(question: str) -> Program:
     sentence = Sentence(found)
     if not sentence.where("masks"):
         raise InputError("The question marks no region with <mask>.")
+    if len(sentence.where("reach", "least")) > MAX_NESTING:
+        raise InputError(f"The question is past the limit of {MAX_NESTING} words such as 'nearest'.")
     category = category_asked(sentence)
     names = References(sentence, _expected(sentence, category))
     step = _BUILDERS[category](names)
