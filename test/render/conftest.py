@@ -2,11 +2,18 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from industrynav_ros.render.cpu.build import rasteriser
 from industrynav_ros.render.renderer import Renderer
 
 
+@pytest.fixture(scope="session")
+def compiled():
+    """The rasteriser's file, from the user's own cache."""
+    return rasteriser()._name
+
+
 @pytest.fixture(autouse=True)
-def cache(tmp_path, monkeypatch):
+def cache(compiled, tmp_path, monkeypatch):
     monkeypatch.setenv("INDUSTRYNAV_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache"
 

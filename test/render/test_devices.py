@@ -1,4 +1,5 @@
 import os
+import shlex
 import subprocess
 import sys
 
@@ -36,16 +37,22 @@ def said(program=_WITHOUT_A_GPU, **environment):
     return subprocess.check_output(command, env=variables, text=True, stderr=subprocess.STDOUT, timeout=120)
 
 
-def test_the_rasteriser_needs_no_opengl_is_built_once_and_is_rebuilt_if_damaged(cache):
+@pytest.fixture
+def copier(compiled):
+    """A compiler that copies what the real one built, which saves seconds."""
+    return shlex.join(["sh", "-c", 'for last; do :; done; cp "$0" "$last"', compiled])
+
+
+def test_the_rasteriser_needs_no_opengl_is_built_once_and_is_rebuilt_if_damaged(cache, copier):
     assert said(**_NO_OPENGL) == said(CXX="/no/compiler") == "industrynav_ros rasteriser 1\n"
     [library] = (cache / "rasteriser").iterdir()
     library.write_bytes(library.read_bytes()[:9000])
-    assert said() == said(CXX="/no/compiler") == "industrynav_ros rasteriser 1\n"
+    assert said(CXX=copier) == said(CXX="/no/compiler") == "industrynav_ros rasteriser 1\n"
 
 
-def test_a_cache_that_cannot_be_written_does_not_stop_it(cache):
+def test_a_cache_that_cannot_be_written_does_not_stop_it(cache, copier):
     cache.write_text("a file")
-    assert said() == "industrynav_ros rasteriser 1\n"
+    assert said(CXX=copier) == "industrynav_ros rasteriser 1\n"
 
 
 def test_a_failed_build_quotes_the_compilers_error_in_any_encoding():
@@ -53,8 +60,8 @@ def test_a_failed_build_quotes_the_compilers_error_in_any_encoding():
     assert "(b.hpp: error: \ufffd no)" in said(CXX=compiler, INDUSTRYNAV_RENDERER="cpu", PYTHONUTF8="1")
 
 
-def test_a_thread_may_still_draw_after_the_main_thread_has_ended():
-    assert said(_OUTLIVING_THREAD, INDUSTRYNAV_RENDERER="cpu") == "(512, 1024, 3)\n"
+def test_a_thread_may_still_draw_after_the_main_thread_has_ended(copier):
+    assert said(_OUTLIVING_THREAD, CXX=copier, INDUSTRYNAV_RENDERER="cpu") == "(512, 1024, 3)\n"
 
 
 def test_without_a_compiler_mesa_draws_and_the_user_is_told_how_to_be_faster():

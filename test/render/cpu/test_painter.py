@@ -2,6 +2,7 @@ import math
 import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -56,7 +57,8 @@ def test_it_draws_what_opengl_draws(warehouse):
         assert np.mean(instances == other_instances) > 0.995
 
 
-def test_every_instruction_set_and_number_of_threads_gives_the_same_bytes(warehouse, monkeypatch):
+def test_every_instruction_set_and_number_of_threads_gives_the_same_bytes(warehouse, compiled, monkeypatch):
+    monkeypatch.setattr(build, "cache_dir", lambda: Path(compiled).parents[1])  # Each is built only once.
     expected = images(CpuPainter(build.rasteriser(), warehouse[0]), warehouse, sky=True)
     others = [*(build.INSTRUCTIONS[name] for name in build.supported()[1:]), ()]
     for threads, instructions in zip((5, 1), others, strict=False):

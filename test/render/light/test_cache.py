@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -26,7 +27,7 @@ def test_a_second_load_does_not_bake_and_gives_the_same_pixels(picture, monkeypa
     assert np.array_equal(picture(), cold)
 
 
-def test_another_process_bakes_the_same_pixels(picture):
+def test_another_process_bakes_the_same_pixels(picture, cache, compiled):
     code = (
         "import runpy, sys; from industrynav_ros.render.renderer import Renderer;"
         "from support.scenery import CAMERA, looking;"
@@ -36,6 +37,7 @@ def test_another_process_bakes_the_same_pixels(picture):
     mine = picture()
     for entry in (light_cache.cache_dir() / "light").iterdir():
         entry.unlink()
+    shutil.copytree(Path(compiled).parent, cache / "rasteriser")
     assert (
         subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parents[2]) == mine.tobytes()
     )
