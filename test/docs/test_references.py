@@ -1,0 +1,187 @@
+"""The references say what the code does."""
+
+import importlib
+import inspect
+import json
+import re
+
+import pytest
+import yaml
+
+import industrynav_ros
+from industrynav_ros import AsyncClient, Client
+from industrynav_ros.core.agent import Agent
+from industrynav_ros.core.drivers import load_drivers
+from industrynav_ros.core.robot_settings import RobotSettings, Safety
+from industrynav_ros.core.settings import Settings
+from industrynav_ros.core.stops import Stop
+from industrynav_ros.nodes.graph import Graph
+from industrynav_ros.runs.live.settings import LiveSettings
+from industrynav_ros.runs.wire import vehicles
+from industrynav_ros.runs.wire.topics import Topic
+from industrynav_ros.scoring.metrics import METRICS
+from industrynav_ros.sim.vehicles.commands import COMMANDS, Shot
+from industrynav_ros.sim.vehicles.vehicle import Vehicle
+from industrynav_ros.world.kit.catalog import BLUEPRINTS
+from industrynav_ros.world.kit.city.catalog import CITY_BLUEPRINTS
+from support.docs import PAGES, ROOT, read
+
+UNITS = {"kB": 2**10, "MB": 2**20, "GB": 2**30, "km": 1000, "million": 10**6, "minutes": 60}
+
+
+def section(page, *titles):
+    """The text of a reference, or of the sections with these titles."""
+    parts = re.split(r"^## ", read(f"docs/reference/{page}.md"), flags=re.MULTILINE)
+    return "".join(part for part in parts if not titles or part.partition("\n")[0] in titles)
+
+
+def table_rows(text):
+    """The cells of each row, by every name that its first cell holds."""
+    rows = [line.split("|")[1:-1] for line in text.splitlines() if line.startswith("| `")]
+    return {
+        name: [cell.strip() for cell in row[1:]] for row in rows for name in re.findall(r"`([\w./]+)", row[0])
+    }
+
+
+def flat(data, prefix=""):
+    for key, value in data.items():
+        is_listed_by_part = value and isinstance(value, dict) and key != "pose"
+        yield from flat(value, f"{prefix}{key}.") if is_listed_by_part else [(prefix + key, value)]
+
+
+def defaults(settings, **options):
+    words = {"null": "unset", "[]": "empty", "{}": "empty"}
+    texts = {key: json.dumps(value) for key, value in flat(settings.model_dump(mode="json", **options))}
+    return {key: words.get(text, text.strip('"')) for key, text in texts.items()}
+
+
+def stated_defaults(*titles):
+    return {key: cells[0].strip("`") for key, cells in table_rows(section("settings", *titles)).items()}
+
+
+def published(graph):
+    return {topic for ports in graph.nodes.values() for topic in ports.publishes}
+
+
+def test_every_setting_of_eval_is_listed_with_its_default():
+    assert stated_defaults("The run", "Who drives", "The model", "The protocol") == defaults(Settings())
+
+
+def test_every_setting_of_sim_is_listed_with_its_default():
+    shared = dict.fromkeys(("body", "camera", "movers"), "")
+    assert stated_defaults("`sim`") == defaults(LiveSettings(), exclude=set(shared)) | shared
+
+
+def test_every_setting_and_stop_cause_of_a_robot_is_listed():
+    own = set(RobotSettings.model_fields) - set(Agent.model_fields) - {"safety"}
+    assert set(stated_defaults("`robot`")) == {*own, "shield", *(f"safety.{k}" for k in Safety.model_fields)}
+    assert set(Stop) <= set(table_rows(read("docs/robot.md")))
+
+
+def test_every_key_of_a_driver_file_is_listed():
+    assert set(dict(flat(load_drivers("turtlebot4").model_dump()))) <= set(table_rows(section("drivers")))
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_key_that_a_page_sets_is_a_setting(page):
+    assert set(re.findall(r"--set ([a-z_.]+)=", read(page))) <= set(table_rows(section("settings")))
+
+
+def test_every_topic_of_eval_is_listed_with_its_type_and_durability():
+    rows, topics = table_rows(section("topics", "An evaluation")), published(Graph("/", True, True, True, 1))
+    assert {t.name: rows[t.name][:2] for t in topics} == {
+        t.name: [f"`{t.type}`", "yes" * t.latched] for t in topics
+    }
+
+
+def test_every_topic_of_a_robot_is_listed():
+    graph = Graph("/", True, True, False, 1, robot=object())
+    names = {graph.name_of(topic) for topic in published(graph)}
+    assert {name for name in names if not name.startswith("step/")} <= set(
+        table_rows(section("topics", "A robot"))
+    )
+
+
+def test_every_topic_of_a_vehicle_is_listed_with_its_type():
+    rows = table_rows(section("topics", "Drones and cars"))
+    topics = [value for value in vars(vehicles).values() if isinstance(value, Topic)]
+    assert topics
+    assert [t.name for t in topics if f"`{t.type}`" not in rows[t.name][0]] == []
+
+
+@pytest.mark.parametrize(("name", "schema"), [*COMMANDS.items(), ("view", Shot)])
+def test_the_page_the_methods_and_the_routes_of_a_vehicle_take_the_same_arguments(name, schema):
+    def arguments(method):
+        return [(key, p.default) for key, p in inspect.signature(method).parameters.items() if key != "self"]
+
+    fields = [
+        (key, inspect.Parameter.empty if field.is_required() else field.default)
+        for key, field in schema.model_fields.items()
+    ]
+    shown = eval(
+        "lambda " + re.search(rf"^\| `{name}\((.*?)\)`", section("vehicles"), re.MULTILINE)[1] + ": 0"
+    )
+    methods = [shown, *(getattr(o, name) for o in (Client, AsyncClient, Vehicle) if hasattr(o, name))]
+    assert len(methods) >= 3
+    assert all(arguments(method) == fields for method in methods)
+
+
+@pytest.mark.parametrize(("title", "blueprints"), [("Warehouses", BLUEPRINTS), ("Cities", CITY_BLUEPRINTS)])
+def test_every_asset_is_listed_with_its_options(title, blueprints):
+    options = {name: cells[-1] for name, cells in table_rows(section("assets", title)).items()}
+    assert set(options) == set(blueprints)
+    for name, blueprint in blueprints.items():
+        text = options["forklift" if name == "reach_truck" else name]
+        assert [key for key in blueprint.model_fields if not re.search(f"`{key}[:`]", text)] == []
+
+
+def test_every_metric_is_defined():
+    assert set(METRICS) <= set(table_rows(section("protocol")))
+
+
+def test_every_public_name_is_documented_and_loads():
+    assert set(industrynav_ros.__all__) <= set(table_rows(section("python")))
+    assert all(getattr(industrynav_ros, name).__name__ == name for name in industrynav_ros.__all__)
+
+
+def test_each_stated_limit_is_the_constant_that_is_named_after_it():
+    """As in `64 MB<!--core.files.MAX_TEXT_BYTES-->`. No number of the second column may lack one."""
+    rows = [line.split("|")[2] for line in section("limits").splitlines() if re.match(r"\| (?!Input )", line)]
+    stated = r"(\d[\d,.]*(?:e\d+)?) ?(\w*)[^<\d]*<!--([\w.]+)\.(\w+)-->"
+    assert len(rows) > 40
+    for row in rows:
+        assert "<!--" in row
+        assert not re.search(r"\d", re.sub(stated, "", row)), row
+        for number, unit, module, name in re.findall(stated, row):
+            constant = getattr(importlib.import_module(f"industrynav_ros.{module}"), name)
+            assert float(number.replace(",", "")) * UNITS.get(unit, 1) == constant, row
+
+
+@pytest.mark.parametrize("name", ["run.json", "summary.json", "episode.json", "steps.jsonl"])
+def test_every_key_of_a_stored_run_is_described(name):
+    table = re.search(rf"^\| In `{name}` .*?\n\n", section("formats"), re.MULTILINE | re.DOTALL)[0]
+    text = min((ROOT / "test/stored/format1/run_folder").rglob(name)).read_text()
+    keys = json.loads(text.splitlines()[0] if name.endswith("l") else text)
+    assert set(keys) - {"rows"} == set(table_rows(table))
+
+
+def test_the_citation_has_this_version_and_the_papers_of_the_manual():
+    citation = yaml.safe_load(read("CITATION.cff"))
+    assert citation["version"] == industrynav_ros.__version__
+    cited = [(paper["authors"][0]["family-names"], paper["title"]) for paper in citation["references"]]
+    assert cited == re.findall(r"^- (\w+) et al\., \*(.*)\*$", section("papers"), re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    def anchors(path):
+        titles = re.findall(r"^#+ (.*)", re.sub("```.*?```", "", read(path), flags=re.DOTALL), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", read(page))
+    targets = [((ROOT / page).parent / name if name else ROOT / page, anchor) for name, anchor in links]
+    assert [(path, a) for path, a in targets if not path.exists() or (a and a not in anchors(path))] == []
+
+
+def test_the_readme_links_to_every_page():
+    assert [page for page in PAGES[1:] if f"]({page})" not in read("README.md")] == []
