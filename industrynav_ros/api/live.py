@@ -5,15 +5,14 @@ from typing import Any
 
 from industrynav_ros.core.files import user_path
 from industrynav_ros.core.schema import validate
-from industrynav_ros.core.settings import read_settings
+from industrynav_ros.core.settings import load_as
 from industrynav_ros.nodes.live.start import run_replay, run_simulator
 from industrynav_ros.runs.live.settings import LiveSettings, ReplaySettings
 
 
 def simulate(config: str | Path | None, options: dict[str, Any]) -> None:
     """As `industrynav sim`. It returns only by an interrupt or an error."""
-    source = "Settings" if config is None else f"Settings from {config} and options"
-    run_simulator(validate(LiveSettings, read_settings(config, options), source))
+    run_simulator(load_as(LiveSettings, config, options))
 
 
 def replay(path: str | Path, options: dict[str, Any]) -> None:

@@ -2,6 +2,8 @@
 
 import click
 
+from industrynav_ros.core.text import one_line
+
 
 @click.command("doctor")
 @click.option("--drivers", metavar="NAME_OR_FILE,...", help="Check a robot's live topics. It does not move.")
@@ -15,7 +17,6 @@ def doctor_command(**options: str | None) -> int:
 
     failures = 0
     for finding in doctor(**options):
-        text = "".join(letter if letter.isprintable() else " " for letter in finding.text)
-        click.echo(f"{finding.verdict:5}{finding.subject:9}{text}")
+        click.echo(f"{finding.verdict:5}{finding.subject:9}{one_line(finding.text)}")
         failures += finding.verdict == "FAIL"
     return int(failures > 0)

@@ -8,12 +8,12 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, model_validator
 
-from industrynav_ros.core.agent import Agent
+from industrynav_ros.core.agent import LONGEST_WAIT, Agent
 from industrynav_ros.core.drivers import Drivers, FrameName, Limits
 from industrynav_ros.core.files import user_path
 from industrynav_ros.core.protocol import Protocol, WarningRule
 from industrynav_ros.core.schema import Schema, validate
-from industrynav_ros.core.settings import Goal, Names, Namespace, Settings, read_settings
+from industrynav_ros.core.settings import Goal, Names, Namespace, Seed, Settings, load_as, read_settings
 
 _GOAL_RADIUS_IN_STRIDES = 0.75
 """With right-angled turns, a goal can lie 0.71 strides from every place that whole strides reach."""
@@ -37,20 +37,22 @@ class RobotSettings(Agent):
     shield: bool = Field(True, description="Veto a forward when depth shows something in the way.")
     stride: float = Field(0.5, ge=0.1, le=3, description="Metres covered by one forward.")
     turn_deg: float = Field(90.0, ge=5, le=180, description="The angle of one turn.")
-    goal_radius: float | None = Field(None, gt=0, description="Unset is three quarters of a stride.")
+    goal_radius: float | None = Field(None, gt=0, le=1000, description="Unset is three quarters of a stride.")
     max_steps: int | None = Field(None, ge=1, le=1_000_000, description="Unset scales with the stride.")
     step_duration: float = Field(1.0, ge=0.1, le=60, description="Seconds for which `stop` stands still.")
     stop_is_final: bool = Field(False, description="`stop` ends an episode, and success needs it.")
     warning: WarningRule = WarningRule()
     safety: Safety = Safety()
-    start_timeout: float = Field(30.0, gt=0, description="Seconds to wait for the drivers at the start.")
-    seed: int = Field(0, ge=0, description="Of the planner's randomness.")
+    start_timeout: float = Field(
+        30.0, gt=0, le=LONGEST_WAIT, description="Seconds to wait for the drivers at the start."
+    )
+    seed: Seed = Field(0, description="Of the planner's randomness.")
     namespace: Namespace | None = Field(None, description="The robot's.")
     out: Annotated[Path, AfterValidator(user_path)] | None = Field(None, description="The run folder.")
     record: bool = Field(True, description="Write a bag for each episode.")
     rviz: bool = Field(False, description="Show the run in RViz.")
     cost_limit: float | None = Field(None, ge=0, description="Stop once the run has spent so many dollars.")
-    action_timeout: float = Field(1800.0, gt=0, description="Seconds to wait for an action.")
+    action_timeout: float = Field(1800.0, gt=0, le=LONGEST_WAIT, description="Seconds to wait for an action.")
 
     @model_validator(mode="before")
     @classmethod
@@ -65,8 +67,6 @@ class RobotSettings(Agent):
             raise ValueError("Name the robot's drivers, as in --drivers turtlebot4,realsense.")
         if self.goal_frame and self.goal is None:
             raise ValueError("goal_frame is the frame of --goal X,Y. A goal from RViz brings its own.")
-        if self.goal and max(map(abs, self.goal)) > 1e7:
-            raise ValueError("goal: Give x and y in metres, each within 10,000 km.")
         if self.top_down:
             raise ValueError("A robot has no top-down view. Set top_down=false.")
         return self
@@ -98,9 +98,8 @@ class Robot:
 
 def load_robot_settings(config: str | Path | None, options: Mapping[str, Any]) -> RobotSettings:
     """Defaults, then the file, then `options`. The file's driver files are looked for beside it."""
-    source = "Settings" if config is None else f"Settings from {config} and options"
-    settings = validate(RobotSettings, read_settings(config, options), source)
-    if config is None or "drivers" in options:
+    settings = load_as(RobotSettings, config, options)
+    if config is None or "drivers" in read_settings(None, options):
         return settings
     places = {name: user_path(config).parent / name for name in settings.drivers if "." in name}
     found = tuple(str(places[n]) if n in places and places[n].is_file() else n for n in settings.drivers)

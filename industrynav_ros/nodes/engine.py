@@ -4,9 +4,7 @@ import logging
 from contextlib import ExitStack
 
 from industrynav_ros.core.settings import Settings
-from industrynav_ros.nodes.environment import GET_ROS as GET_ROS
 from industrynav_ros.nodes.environment import large_frames, local_environment, warn_if_on_the_network
-from industrynav_ros.nodes.environment import ros_is_available as ros_is_available
 from industrynav_ros.nodes.graph import SIMULATOR, Graph
 from industrynav_ros.nodes.namespaces import held_namespace
 from industrynav_ros.nodes.processes.graphs import supervise

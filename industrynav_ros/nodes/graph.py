@@ -21,14 +21,6 @@ GUARDS = (BASE, MONITOR, WATCHDOG)
 """On a robot, each of these can stop the motors."""
 FRAME: tuple[Topic[Any], ...] = (t.ODOM, t.RGB, t.DEPTH, t.CAMERA_INFO)
 """In the order of a Frame's fields."""
-_ON_A_ROBOT: dict[Topic[Any], str] = {
-    t.ODOM: "step/odom",
-    t.RGB: "step/rgb",
-    t.DEPTH: "step/depth",
-    t.CAMERA_INFO: "step/camera_info",
-    t.SAFETY: "step/status",
-}
-"""The one frame of each step has topics of its own there, since the usual names carry streams."""
 _TICK = 999_983
 """Nanoseconds. A prime, so that round stamps fall on it no more often than others."""
 
@@ -75,10 +67,10 @@ class Graph:
         return (stamp - self.epoch + self.origin) / 1e9
 
     def name_of(self, topic: Topic[Any]) -> str:
-        return _ON_A_ROBOT.get(topic, topic.name) if self.robot else topic.name
+        return t.ON_A_ROBOT.get(topic, topic.name) if self.robot else topic.name
 
     def module_of(self, node: str) -> str:
-        return f"robot.{node}" if self.robot and node in (SEQUENCER, *GUARDS) else f"episode.{node}"
+        return f".robot.{node}" if self.robot and node in (SEQUENCER, *GUARDS) else f".episode.{node}"
 
     @property
     def nodes(self) -> dict[str, Ports]:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -121,6 +122,7 @@ def test_parallel_graphs_share_the_episodes(yard, tmp_path):
         ("sim_node", signal.SIGKILL, 1, "failed"),
         ("episode_node", signal.SIGKILL, 1, "failed"),
         ("recorder_node", signal.SIGTERM, 1, "failed"),
+        ("fork server", signal.SIGKILL, 1, "failed"),
     ],
 )
 def test_no_ending_leaves_a_process_behind_or_loses_a_step(yard, tmp_path, victim, number, status, summary):
@@ -131,12 +133,13 @@ def test_no_ending_leaves_a_process_behind_or_loses_a_step(yard, tmp_path, victi
         wait_until(lambda: len(server.requests) == 4 or run.poll())
         nodes = nodes_of(run)
         assert set(nodes) == NODES
+        nodes["fork server"] = nodes["sim_node"].parent()
         os.kill({"group": -run.pid, "command": run.pid}.get(victim) or nodes[victim].pid, number)
         said = run.communicate(timeout=PATIENCE)[1]
         wait_until(lambda: all(map(is_gone, nodes.values())), "the end of every node")
     assert run.returncode == status
     assert "Traceback" not in said
-    assert victim in said or victim not in NODES
+    assert victim in said or victim not in nodes
     assert len(lines(tmp_path, "yard-open-r1")) == 3
     assert stored(tmp_path / "summary.json")["status"] == summary
 
@@ -148,11 +151,15 @@ def test_nodes_that_do_not_find_each_other_are_started_again(yard, tmp_path, mon
 
     def first_with_one_node_astray(nodes, *others):
         if elsewhere:
-            nodes["metrics_node"].environment.update(elsewhere.pop())
+            hasty = replace(nodes["metrics_node"].place, discovery_timeout=0.5)
+            nodes["metrics_node"] = replace(nodes["metrics_node"], place=hasty, environment=elsewhere.pop())
         return start(nodes, *others)
 
     monkeypatch.setattr(graphs, "NodeGroup", first_with_one_node_astray)
-    assert quick(yard, tmp_path, engine="ros", planner="greedy", max_steps=2).summary.status == "complete"
+    assert (
+        quick(yard, tmp_path, engine="ros", planner="greedy", max_steps=2, limit=1).summary.status
+        == "complete"
+    )
     assert "DDS did not connect" in caplog.text
 
 

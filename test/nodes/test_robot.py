@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 import signal
 import threading
 import time
@@ -121,12 +122,14 @@ class TestKilling:
             "episode_node",
             "base_node",
             "base_node watchdog_node",
+            "server",
             "command",
         ],
     )
     def test_sigkill_leaves_the_robot_standing_and_no_process_behind(self, corridor, tmp_path, victims):
         with robot_run(tmp_path, "--namespace", "doomed", "--goal", "60,0", *LONG_STRIDES) as run:
             before, nodes = corridor.until_under_way(), nodes_of(run.process)
+            nodes["server"] = nodes["base_node"].parent()
             for victim in victims.split():
                 kill_outright(nodes[victim]) if victim in nodes else run.process.kill()
             status = run.wait()
@@ -134,7 +137,9 @@ class TestKilling:
         assert corridor.until_standing()["pose"][0] - before["pose"][0] < 1
         if victims != "command":
             assert status == 1
-            assert any(f"node_lost: {victim} was killed by SIGKILL" in run.said for victim in victims.split())
+            assert re.search(
+                f"node_lost: (The nodes' fork )?({victims.replace(' ', '|')}) was killed by SIGKILL", run.said
+            )
             assert stored(tmp_path / "out" / "summary.json")["status"] == "failed"
 
     def test_ctrl_c_in_a_stride_leaves_the_robot_standing(self, corridor, tmp_path):

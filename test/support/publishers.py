@@ -130,3 +130,10 @@ def floor_and_wall(width, height, focal, above, pitch=0.0, wall=2.5):
     ahead, falls = np.cos(pitch) - down * np.sin(pitch), np.sin(pitch) + down * np.cos(pitch)
     depth = np.minimum(wall / ahead, above / np.maximum(falls, 1e-9))
     return np.tile(depth[:, None], (1, width)).astype(np.float32)
+
+
+def read_bytes_with(read, data, type_name):
+    """As a node does. A `functools.partial` of it pickles, which a message does not."""
+    from industrynav_ros.nodes.messaging.types import read_message
+
+    return read(read_message(data, type_name))

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from industrynav_ros.core.findings import Finding
 from industrynav_ros.nodes.doctor.survey import Survey, names
+from industrynav_ros.nodes.drivers.clocks import ahead_or_behind
 from industrynav_ros.nodes.messaging.qos import is_latched
 from industrynav_ros.perception.floor_fit import measured_mount, misplacement, pose_text
 
 _SKEW = 0.25
-_UNITS = ((86400, "days"), (3600, "hours"), (60, "minutes"))
 
 
 def check_tf(survey: Survey) -> Iterator[Finding]:
@@ -83,7 +83,7 @@ def check_clocks(survey: Survey) -> Iterator[Finding]:
     off = {name: skew for name, skew in skews.items() if abs(skew) > _SKEW}
     for name, skew in off.items():
         topic = sensors.inputs[name].topic
-        facts = f"{topic} is stamped {_span(skew)} {'behind' if skew > 0 else 'ahead of'} this computer."
+        facts = f"{topic} is stamped {ahead_or_behind(-skew)} this computer."
         if not heard[name].stamp:
             yield Finding("Clock", "warn", f"{topic} has no stamps, so a delay goes unseen. Stamp it.")
         elif sensors.lateness(name):
@@ -95,8 +95,3 @@ def check_clocks(survey: Survey) -> Iterator[Finding]:
     if skews and not off:
         worst = max(map(abs, skews.values()))
         yield Finding("Clock", "ok", f"All stamps are within {math.ceil(1000 * worst)} ms of this computer.")
-
-
-def _span(seconds: float) -> str:
-    size, unit = next(((size, unit) for size, unit in _UNITS if abs(seconds) >= 2 * size), (1, "s"))
-    return f"{abs(seconds) / size:.1f} {unit}"

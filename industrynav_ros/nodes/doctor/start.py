@@ -15,7 +15,7 @@ def check_drivers(drivers: Drivers, namespace: str | None) -> list[Finding]:
     """A middleware that cannot start ends the process itself, so its last printed line is the cause."""
     with tempfile.TemporaryFile() as output:
         node = StandaloneNode(
-            "doctor.doctor_node", absolute(namespace), robot_environment(), drivers, output=output
+            ".doctor.doctor_node", absolute(namespace), robot_environment(), drivers, output=output
         )
         try:
             with closing(node):

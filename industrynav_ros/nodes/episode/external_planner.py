@@ -1,11 +1,11 @@
 """Listening to a planner that is someone else's node."""
 
-import json
 import logging
 import time
 
 from industrynav_ros.core.actions import Action
 from industrynav_ros.core.errors import IndustryNavError
+from industrynav_ros.nodes.episode.action_text import MAX_ACTION_TEXT, read_action
 from industrynav_ros.nodes.messaging.graph_io import GraphIO
 from industrynav_ros.runs.wire import topics
 from industrynav_ros.runs.wire.payloads import Answer, Request
@@ -36,23 +36,12 @@ def ask_external(ros: GraphIO, stamp: int, request: Request) -> Answer:
             log.warning("Dropped %.80r on cmd_action: its observation had been answered already.", extra)
     ros.publish(stamp, [(topics.OBSERVATION, request)])
     _, text = ros.take(topics.CMD_ACTION, lambda _, text: _is_fresh(text, stamp), ros.graph.action_timeout)
-    word = _parsed(text).get("action")
-    if word not in list(Action):
+    if not (action := read_action(text).action):
         log.warning("%.80r on cmd_action is none of %s. It costs a step.", text, ", ".join(Action))
-        return Answer("invalid", reply=text)
-    return Answer("action", Action(word), reply=text)
+    return Answer("action" if action else "invalid", action, reply=text[:MAX_ACTION_TEXT])
 
 
 def _is_fresh(text: str, stamp: int) -> bool:
-    fresh = _parsed(text).get("stamp", stamp) == stamp
-    if not fresh:
+    if not (fresh := read_action(text).answers(stamp)):
         log.warning("Dropped %.80r on cmd_action: the observation now has the stamp %d.", text, stamp)
     return fresh
-
-
-def _parsed(text: str) -> dict[str, object]:
-    try:
-        data = json.loads(text)
-    except (ValueError, RecursionError):
-        data = None
-    return data if isinstance(data, dict) else {"action": text.strip().lower()}

@@ -27,7 +27,7 @@ def run_simulator(settings: LiveSettings) -> None:
         taken = f"Another simulator runs in {namespace}. Choose another --namespace."
         # Not the namespace itself, which `robot` may share.
         stack.enter_context(held_name(resolve(namespace, "sim_node"), taken))
-        name = "live.robot_node" if settings.vehicle == "robot" else "live.vehicle_node"
+        name = ".live.robot_node" if settings.vehicle == "robot" else ".live.vehicle_node"
         node = stack.enter_context(closing(StandaloneNode(name, namespace, environment, settings)))
         node.wait_until_ready()
         if settings.rviz:
@@ -40,7 +40,7 @@ def run_replay(bag: Path, settings: ReplaySettings) -> None:
     environment = _environment("replay")
     with (
         held_namespace(settings.namespace) as namespace,
-        closing(StandaloneNode("live.replay_node", namespace, environment, bag, settings)) as node,
+        closing(StandaloneNode(".live.replay_node", namespace, environment, bag, settings)) as node,
     ):
         node.wait()
 

@@ -8,7 +8,7 @@ from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.runs.live.pace import Pace
 from industrynav_ros.runs.live.plant import Plant
 from industrynav_ros.runs.live.settings import LiveSettings
-from industrynav_ros.runs.live.stream import TOPICS, Stream
+from industrynav_ros.runs.live.stream import TOPICS, SensorStreams
 
 
 def stream(
@@ -16,7 +16,7 @@ def stream(
 ) -> NoReturn:
     """Commands come through callbacks on `ros`. With a `grain`, time moves in whole steps of it."""
     ros.advertise([*TOPICS, *(topic for topic, _ in plant.posts())])
-    with closing(Stream(plant, renderer, settings, ros)) as streams:
+    with closing(SensorStreams(plant, renderer, settings, ros)) as streams:
         pace = Pace(settings.real_time_factor, settings.paused)
         ros.offer_pause(pace)
         ros.ready()

@@ -15,7 +15,7 @@ from typing import IO
 
 from industrynav_ros.nodes.processes.supervisor import GRACE, NodeSpec, Supervisor
 
-FORK_SERVER = "The nodes' parent process"
+FORK_SERVER = "The nodes' fork server"
 POLL = 0.02
 
 

@@ -41,7 +41,7 @@ def _run(name: str, channel: Channel) -> None:
     # ROS starts threads as it is imported, so the fork server must not import these.
     from industrynav_ros.nodes.processes.hosting import host
 
-    node = importlib.import_module(f"industrynav_ros.nodes.{spec.module}")
+    node = importlib.import_module(spec.module, "industrynav_ros.nodes")
     os.chdir(folder)
     sys.path[:] = dict.fromkeys([*paths, *sys.path])
     with _logging_to(channel.supervisor, queued=spec.is_on_a_robot):

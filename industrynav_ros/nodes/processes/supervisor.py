@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class NodeSpec:
     module: str
-    """Named from `industrynav_ros.nodes` down. Its `run` is the node."""
+    """With a leading dot, it is inside `industrynav_ros.nodes`. Its `run` is the node."""
     place: Graph | str
     """The graph that it is part of, or the namespace of a node that stands alone."""
     arguments: tuple[Any, ...] = ()

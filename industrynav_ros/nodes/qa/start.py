@@ -16,7 +16,7 @@ def run_qa_node(drivers: Drivers | None, namespace: str, agent: Agent) -> None:
     require_ros("qa live")
     environment = robot_environment() if drivers else local_environment()
     arguments = drivers or _simulated(), agent
-    with closing(StandaloneNode("qa.qa_node", absolute(namespace), environment, *arguments)) as node:
+    with closing(StandaloneNode(".qa.qa_node", absolute(namespace), environment, *arguments)) as node:
         node.wait()
 
 

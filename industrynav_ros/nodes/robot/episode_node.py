@@ -12,16 +12,16 @@ from industrynav_ros.core.actions import Cause
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.pose import Point
 from industrynav_ros.core.records import Ending, StepRecord
+from industrynav_ros.core.text import one_line
 from industrynav_ros.nodes.drivers.sensors import Sensors
 from industrynav_ros.nodes.episode.episode_node import EPISODE_PATIENCE, GraphRig, expecting
 from industrynav_ros.nodes.episode.external_planner import await_external
 from industrynav_ros.nodes.messaging.graph_io import GraphIO
 from industrynav_ros.nodes.robot.heartbeats import robot_of, roll_call
 from industrynav_ros.planners.registry import EXTERNAL
-from industrynav_ros.report.escaping import one_line
 from industrynav_ros.report.story import deed
 from industrynav_ros.runs.campaign import Job
-from industrynav_ros.runs.robot.frames import as_seen_from, place_goal, pose_in
+from industrynav_ros.runs.robot.frames import in_other_frame, place_goal, pose_in
 from industrynav_ros.runs.robot.mission import Mission, ending_by
 from industrynav_ros.runs.sequence import Reading, run_episode
 from industrynav_ros.runs.wire import topics
@@ -30,6 +30,7 @@ from industrynav_ros.runs.wire.spatial import frame_of
 
 log = logging.getLogger(__name__)
 GOAL_TOPIC = "goal_pose"
+MAX_GOAL_DISTANCE = 1e7
 _POLL = 0.05
 _SHOWN_REASONING = 200
 Goal = tuple[str, Point]
@@ -112,7 +113,7 @@ class _Dispatcher:
 
     def _on_goal(self, message: Any) -> None:
         goal = Point(message.pose.position.x, message.pose.position.y)
-        if math.hypot(*goal) < 1e7:
+        if math.hypot(*goal) < MAX_GOAL_DISTANCE:
             self._goals[:] = [(frame_of(message), goal)]
         else:
             log.warning("The goal is dropped. (%g, %g) is no place.", *goal)
@@ -141,7 +142,7 @@ class _RobotRig(GraphRig):
     def ask(self, request: Request) -> Answer:
         """A stranger's node reads the drivers' topics, so it gets their stamps and their frame."""
         if self._job.agent.planner == EXTERNAL:
-            request = replace(request, goal=as_seen_from(self._sight.odom, self._pose, request.goal))
+            request = replace(request, goal=in_other_frame(self._sight.odom, self._pose, request.goal))
         return super().ask(replace(request, stamps=self._sight.stamps))
 
     def store(self, record: StepRecord) -> None:

@@ -11,6 +11,7 @@ import cv2
 from industrynav_ros.core.actions import Result
 from industrynav_ros.core.errors import IndustryNavError
 from industrynav_ros.core.stops import Stop
+from industrynav_ros.nodes.drivers.clocks import tell_offset
 from industrynav_ros.nodes.drivers.sensors import STREAMS, Sensors
 from industrynav_ros.nodes.messaging.graph_io import GraphIO
 from industrynav_ros.nodes.robot.heartbeats import HeartbeatSender, robot_of, roll_call
@@ -28,8 +29,6 @@ log = logging.getLogger(__name__)
 _LISTENING = 1.0
 """Seconds for DDS to find an emergency stop that was set before we came."""
 _QUIET_WAIT, _QUIET_FAULT = 4.0, 2.0
-_SKEW_WORTH_NAMING = 1.0
-_CALENDAR = 1e9
 
 
 def run(ros: GraphIO, mission: Mission) -> None:
@@ -69,7 +68,8 @@ class _Monitor:
             if not has_told and (has_told := time.monotonic() > began + _QUIET_WAIT):
                 log.info("Waiting for the drivers. %s", missing)
             self._spin()
-        self._name_skews()
+        tell_offset("base", self._sensors.offset("odom"))
+        tell_offset("camera", self._sensors.offset("depth"))
         depth = self._sensors.depth()
         assert depth
         if (seen := measured_mount(depth.value)) and (fault := misplacement(depth.value.mount, seen)):
@@ -136,15 +136,6 @@ class _Monitor:
         self._motors.lack()
         self._heartbeat.beat()
         return said
-
-    def _name_skews(self) -> None:
-        for device, stream in (("base", "odom"), ("camera", "depth")):
-            if time.time() + (offset := self._sensors.offset(stream)) < _CALENDAR:
-                log.info("The %s's stamps are no dates, and are taken for simulated time.", device)
-            elif abs(offset) > _SKEW_WORTH_NAMING:
-                size = f"{abs(offset):.1f} s" if abs(offset) < 86400 else f"{abs(offset) / 86400:.1f} days"
-                side = "ahead of" if offset > 0 else "behind"
-                log.info("The %s's clock is %s %s this computer's. That is allowed for.", device, size, side)
 
     def _on_sample(self, stream: str) -> None:
         if stream == "odom" and (sample := self._sensors.odom()):

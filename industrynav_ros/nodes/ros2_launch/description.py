@@ -1,6 +1,7 @@
 """What the launch files share: each runs one command. Only `ros2 launch` imports this."""
 
 import os
+import signal
 import sys
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -12,6 +13,7 @@ from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
 from industrynav_ros.nodes.ros2_launch.command_line import LaunchError, interpreter, options, refuse_unknown
 
 _TRUE, _FALSE = ("true", "1", "yes", "on"), ("false", "0", "no", "off")
+_INTERRUPTED = (130, -signal.SIGINT)
 
 
 def describe(
@@ -52,9 +54,9 @@ def _required(name: str, text: str, arguments: Mapping[str, str]) -> str:
 
 
 def _process(python: str, words: list[str]) -> Any:
-    def fail_with_it(event: Any, _context: Any) -> None:
-        """Launch exits 0 whatever its processes do, unless a handler raises."""
-        if event.returncode != 0:
+    def fail_with_it(event: Any, context: Any) -> None:
+        """Launch exits 0 whatever its processes do, unless a handler raises. Ctrl-C is no failure."""
+        if event.returncode != 0 and not (context.is_shutdown and event.returncode in _INTERRUPTED):
             raise LaunchError(f"industrynav {words[0]} ended with status {event.returncode}.")
 
     return ExecuteProcess(

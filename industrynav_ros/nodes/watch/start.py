@@ -15,7 +15,7 @@ def watching(namespace: str, drivers: Drivers | None = None, simulated: bool = F
     """Without `drivers`, the camera and the odometry are those of the lockstep graph."""
     is_real = drivers is not None and not simulated
     environment = robot_environment() if is_real else local_environment()
-    with closing(StandaloneNode("watch.watch_node", namespace, environment, drivers, simulated)) as node:
+    with closing(StandaloneNode(".watch.watch_node", namespace, environment, drivers, simulated)) as node:
         node.wait_until_ready()
         yield
         time.sleep(LAST_LOOK)

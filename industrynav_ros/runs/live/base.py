@@ -8,7 +8,7 @@ from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.truth import Contact
 from industrynav_ros.runs.live.flaws import Wheels
-from industrynav_ros.runs.live.plant import Sight
+from industrynav_ros.runs.live.plant import Shot
 from industrynav_ros.runs.live.settings import LiveSettings
 from industrynav_ros.runs.overview import mover_boxes, occupancy
 from industrynav_ros.runs.wire import live, topics
@@ -16,6 +16,7 @@ from industrynav_ros.runs.wire.displays import Box
 from industrynav_ros.runs.wire.topics import Post
 from industrynav_ros.sim.motion import Command
 from industrynav_ros.sim.simulator import Simulator
+from industrynav_ros.sim.vehicles.motion import clamp
 from industrynav_ros.world.model import Task, World
 
 log = logging.getLogger(__name__)
@@ -60,7 +61,7 @@ class WheeledBase:
     def command(self, linear: float, angular: float) -> None:
         """A velocity that is not a number stops the base."""
         is_number = math.isfinite(linear) and math.isfinite(angular)
-        limited = Command(_within(linear, TOP_SPEED.linear), _within(angular, TOP_SPEED.angular))
+        limited = Command(clamp(linear, TOP_SPEED.linear), clamp(angular, TOP_SPEED.angular))
         self._wanted, self._commanded_at = limited if is_number else Command(), self._simulator.time
 
     def advance(self, dt: float) -> None:
@@ -79,9 +80,9 @@ class WheeledBase:
         motion = live.Motion(self._wheels.pose, self._velocity.linear, self._velocity.angular, origin)
         return [(live.TF, motion), (live.ODOM, motion), (live.BUMPER, self._is_pressed())]
 
-    def sight(self) -> Sight:
+    def shot(self) -> Shot:
         simulator = self._simulator
-        return Sight(simulator.protocol.mount.optical_to_map(simulator.pose), simulator.movers)
+        return Shot(simulator.protocol.mount.optical_to_map(simulator.pose), simulator.movers)
 
     def boxes(self) -> Sequence[Box] | None:
         return mover_boxes(self._simulator) if self._settings.localized else None
@@ -111,10 +112,6 @@ class WheeledBase:
 
     def _is_pressed(self) -> bool:
         return self._simulator.time - self._touched_at < _BUMPER_HOLD
-
-
-def _within(value: float, limit: float) -> float:
-    return min(max(value, -limit), limit)
 
 
 def _towards(value: float, target: float, most: float) -> float:

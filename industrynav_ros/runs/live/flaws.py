@@ -5,7 +5,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from industrynav_ros.core.camera import Depth
-from industrynav_ros.core.pose import Point, Pose, wrap
+from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.runs.robot.frames import seen_from
 from industrynav_ros.sim.sensors import quantised
 
 _HOLES_ACROSS = 24
@@ -52,17 +53,12 @@ class Wheels:
         if not self._stretch:
             self.pose = self._true = true
             return
-        step = _seen_from(self._true, true)
+        step = seen_from(self._true, true)
         scale = 1 + self._stretch
         self.pose = self.pose.carried(Point(step.x * scale, step.y * scale))
         self.pose, self._true = self.pose.turned(step.yaw + self._veer * step.x), true
 
     def origin(self) -> Pose:
         """Where the odometry's frame lies in the map."""
-        back = _seen_from(self.pose, Pose(0.0, 0.0, 0.0))
+        back = seen_from(self.pose, Pose(0.0, 0.0, 0.0))
         return self._true.carried(back.point).turned(back.yaw)
-
-
-def _seen_from(viewer: Pose, pose: Pose) -> Pose:
-    offset = Pose(0.0, 0.0, -viewer.yaw).carried(Point(pose.x - viewer.x, pose.y - viewer.y))
-    return offset._replace(yaw=wrap(pose.yaw - viewer.yaw))

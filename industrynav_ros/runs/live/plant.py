@@ -8,13 +8,13 @@ from industrynav_ros.render.arrays import Matrix
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.runs.wire.displays import Box
 from industrynav_ros.runs.wire.topics import Post, Topic
-from industrynav_ros.world.model import MoverState
+from industrynav_ros.world.states import MoverState
 
 Draw = Callable[[Renderer], list[Post]]
 Sensor = tuple[tuple[Topic[Any], ...], Draw]
 
 
-class Sight(NamedTuple):
+class Shot(NamedTuple):
     """All that a frame is drawn from. It must not change afterwards, since another thread draws."""
 
     optical_to_map: Matrix
@@ -34,7 +34,7 @@ class Plant(typing.Protocol):
     def posts(self) -> list[Post]:
         """What every sensor but the camera reads now."""
 
-    def sight(self) -> Sight: ...
+    def shot(self) -> Shot: ...
 
     def boxes(self) -> Sequence[Box] | None:
         """The movers in outline, for viewers. None where they have no place to be drawn in."""

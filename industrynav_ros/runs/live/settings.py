@@ -5,10 +5,11 @@ from typing import Literal
 
 from pydantic import Field, model_validator
 
+from industrynav_ros.core.agent import LONGEST_WAIT, Name
 from industrynav_ros.core.camera import Intrinsics
 from industrynav_ros.core.protocol import Body, Camera, Movers, Protocol
 from industrynav_ros.core.schema import Schema
-from industrynav_ros.core.settings import Namespace, RealTimeFactor, Start
+from industrynav_ros.core.settings import Namespace, RealTimeFactor, Seed, Start
 
 
 class Playing(Schema):
@@ -28,10 +29,10 @@ class LiveSettings(Playing):
 
     namespace: Namespace = "/sim"
     vehicle: Literal["robot", "drone", "car"] = "robot"
-    world: str = Field("orderly_aisles", min_length=1)
-    task: str | None = None
+    world: Name = "orderly_aisles"
+    task: Name | None = None
     start: Start | None = None
-    seed: int = Field(0, ge=0)
+    seed: Seed = 0
     noise: float = Field(0.0, ge=0, le=0.1)
     holes: float = Field(0.0, ge=0, le=1)
     delay: float = Field(0.0, ge=0, le=2)
@@ -39,7 +40,7 @@ class LiveSettings(Playing):
     width: int = Field(640, ge=16, le=2048)
     height: int = Field(480, ge=16, le=2048)
     camera_rate: float = Field(15.0, ge=0.1, le=50)
-    command_timeout: float | None = Field(0.5, gt=0)
+    command_timeout: float | None = Field(0.5, gt=0, le=LONGEST_WAIT)
     localized: bool = True
     body: Body = Body()
     camera: Camera = Camera()

@@ -9,7 +9,7 @@ from typing import Any
 
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.runs.live.flaws import DepthFlaws
-from industrynav_ros.runs.live.plant import Draw, Outlet, Plant, Sensor, Sight
+from industrynav_ros.runs.live.plant import Draw, Outlet, Plant, Sensor, Shot
 from industrynav_ros.runs.live.settings import LiveSettings
 from industrynav_ros.runs.wire import topics
 from industrynav_ros.runs.wire.topics import Post, Topic
@@ -22,19 +22,19 @@ _STILL_PERIOD = 0.5
 _Instant = tuple[int, list[Post]]
 
 
-class Stream:
+class SensorStreams:
     """In real time, stamps start at the wall clock's, so that nodes need no `use_sim_time`. Else at 1 s."""
 
     def __init__(self, plant: Plant, renderer: Renderer, settings: LiveSettings, outlet: Outlet) -> None:
         self._plant, self._renderer, self._settings, self._outlet = plant, renderer, settings, outlet
         self._flaws = DepthFlaws(settings.noise, settings.holes, settings.seed, settings.vehicle == "robot")
-        self._darkroom = ThreadPoolExecutor(1)
-        self._exposure: Future[_Instant] | None = None
+        self._camera_thread = ThreadPoolExecutor(1)
+        self._drawing: Future[_Instant] | None = None
         self._readings: deque[_Instant] = deque()
         self._frames: deque[_Instant] = deque()
         self._repeated_at = -math.inf
-        sight, fixtures = plant.sight(), plant.fixtures()
-        renderer.view(sight.optical_to_map, settings.intrinsics, sight.movers)  # The first frame is slow.
+        shot, fixtures = plant.shot(), plant.fixtures()
+        renderer.view(shot.optical_to_map, settings.intrinsics, shot.movers)  # The first frame is slow.
         self._stamp = self._frame_due = time.time_ns() if settings.real_time_factor == 1 else 10**9
         outlet.publish(self._stamp, fixtures)
 
@@ -47,28 +47,28 @@ class Stream:
         elif time.monotonic() - self._repeated_at >= _STILL_PERIOD:
             self._repeated_at = time.monotonic()
             self._sense(with_camera=True)
-        if self._exposure and self._exposure.done():
-            self._frames.append(self._exposure.result())
-            self._exposure = None
+        if self._drawing and self._drawing.done():
+            self._frames.append(self._drawing.result())
+            self._drawing = None
         self._release(self._stamp - round(self._settings.delay * 1e9) if dt else self._stamp)
 
     def close(self) -> None:
-        self._darkroom.shutdown()
+        self._camera_thread.shutdown()
 
     def _sense(self, with_camera: bool) -> None:
         self._outlet.publish(self._stamp, [(topics.CLOCK, None)])
         self._readings.append((self._stamp, self._plant.posts()))
-        if with_camera and not self._exposure:  # A camera that cannot keep up drops frames.
+        if with_camera and not self._drawing:  # A camera that cannot keep up drops frames.
             period = round(1e9 / self._settings.camera_rate)
             self._frame_due += ((self._stamp - self._frame_due) // period + 1) * period
             self._look()
 
     def _look(self) -> None:
-        sight = self._plant.sight()
-        camera: Sensor = ((topics.DEPTH, topics.RGB), partial(self._picture, sight))
-        sensors = (camera, *sight.extras)
+        shot = self._plant.shot()
+        camera: Sensor = ((topics.DEPTH, topics.RGB), partial(self._picture, shot))
+        sensors = (camera, *shot.extras)
         draws = [draw for group, draw in sensors if any([*map(self._outlet.is_watched, group)])]
-        self._exposure = self._darkroom.submit(self._frame, self._stamp, draws)
+        self._drawing = self._camera_thread.submit(self._frame, self._stamp, draws)
         if self._outlet.is_watched(topics.MARKERS) and (boxes := self._plant.boxes()) is not None:
             self._readings.append((self._stamp, [(topics.MARKERS, boxes)]))
 
@@ -76,8 +76,8 @@ class Stream:
         drawn = (post for draw in draws for post in draw(self._renderer))
         return stamp, [(topics.CAMERA_INFO, self._settings.intrinsics), *drawn]
 
-    def _picture(self, sight: Sight, renderer: Renderer) -> list[Post]:
-        rgb, depth = renderer.view(sight.optical_to_map, self._settings.intrinsics, sight.movers)
+    def _picture(self, shot: Shot, renderer: Renderer) -> list[Post]:
+        rgb, depth = renderer.view(shot.optical_to_map, self._settings.intrinsics, shot.movers)
         return [(topics.DEPTH, self._flaws.applied(depth)), (topics.RGB, rgb)]
 
     def _release(self, until: int) -> None:

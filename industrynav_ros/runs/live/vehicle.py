@@ -9,7 +9,7 @@ from industrynav_ros.core.camera import OPTICAL_IN_LINK
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.runs.live.base import chosen_task
-from industrynav_ros.runs.live.plant import Sight
+from industrynav_ros.runs.live.plant import Shot
 from industrynav_ros.runs.live.settings import LiveSettings
 from industrynav_ros.runs.suite import own_task
 from industrynav_ros.runs.wire import spatial, vehicles
@@ -83,7 +83,7 @@ class VehiclePlant:
         motion: list[Post] = [(vehicles.TF, links), (vehicles.ODOM, odometry), (vehicles.IMU, imu)]
         return [*motion, (vehicles.GPS, vehicle.gps()), (vehicles.JOINTS, state), (vehicles.STATE, state)]
 
-    def sight(self) -> Sight:
+    def shot(self) -> Shot:
         arena, vehicle = self._simulation.arena, self.vehicle
         camera, scanner, figures = vehicle.camera_to_map(), vehicle.lidar_to_map(), arena.figures(vehicle)
 
@@ -95,7 +95,7 @@ class VehiclePlant:
             return [(vehicles.SEGMENTATION, seen), (vehicles.LABELS, seen)]
 
         extras = ((vehicles.LIDAR,), scan), ((vehicles.SEGMENTATION, vehicles.LABELS), segment)
-        return Sight(camera, figures, extras)
+        return Shot(camera, figures, extras)
 
     def boxes(self) -> None:
         return None

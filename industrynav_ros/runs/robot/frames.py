@@ -3,7 +3,7 @@
 import math
 
 from industrynav_ros.core.errors import InputError, unknown
-from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.core.pose import Point, Pose, wrap
 from industrynav_ros.core.samples import Odometry, Sample
 from industrynav_ros.core.transforms import TransformTree
 
@@ -16,10 +16,10 @@ def place_goal(tree: TransformTree, odometry: Sample[Odometry], frame: str, goal
     odom, body = odometry.frame, odometry.value.body_frame
     if frame in ("", odom):
         return odom, goal
-    lineage = _lineage(tree, frame)
-    if body in lineage and (on_body := tree.carry(goal, frame, body)):  # Not every base puts odometry in TF.
+    # Not every base puts its odometry in TF.
+    if tree.joint(frame, body) == body and (on_body := tree.carry(goal, frame, body)):
         return odom, odometry.value.pose.carried(on_body).point
-    home = odom if odom in lineage else tree.parent(odom) or odom
+    home = odom if tree.joint(frame, odom) == odom else tree.parent(odom) or odom
     if placed := tree.carry(goal, frame, home):
         return home, placed
     if frame in tree.frames:
@@ -37,14 +37,12 @@ def pose_in(frame: str, tree: TransformTree, odometry: Sample[Odometry]) -> Pose
     return origin.carried(pose.point).turned(pose.yaw).rounded()
 
 
-def as_seen_from(other: Pose, pose: Pose, point: Point) -> Point:
+def seen_from(viewer: Pose, pose: Pose) -> Pose:
+    """`pose` in the viewer's own frame."""
+    offset = Pose(0.0, 0.0, -viewer.yaw).carried(Point(pose.x - viewer.x, pose.y - viewer.y))
+    return offset._replace(yaw=wrap(pose.yaw - viewer.yaw))
+
+
+def in_other_frame(other: Pose, pose: Pose, point: Point) -> Point:
     """A point of the frame in which the robot has `pose`, in the frame in which it has `other`."""
-    ahead = Pose(0.0, 0.0, -pose.yaw).carried(Point(point.x - pose.x, point.y - pose.y))
-    return other.carried(ahead.point).point
-
-
-def _lineage(tree: TransformTree, frame: str) -> list[str]:
-    frames = [frame]
-    while (parent := tree.parent(frames[-1])) and parent not in frames:
-        frames.append(parent)
-    return frames
+    return other.carried(seen_from(pose, Pose(*point, 0.0)).point).point

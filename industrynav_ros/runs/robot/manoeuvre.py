@@ -9,6 +9,7 @@ from industrynav_ros.core.drivers import Limits
 from industrynav_ros.core.pose import Pose, wrap
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.core.stops import Stop
+from industrynav_ros.sim.vehicles.motion import clamp
 
 
 class Velocity(NamedTuple):
@@ -75,9 +76,8 @@ class Manoeuvre:
         self._is_ending |= self.remaining <= self._rate * _COAST
         wanted = ZERO if self._is_ending else self._wanted()
         self._velocity = Velocity(
-            last.speed + _within(wanted.speed - last.speed, limits.acceleration * elapsed),
-            last.turn_speed
-            + _within(wanted.turn_speed - last.turn_speed, limits.turn_acceleration * elapsed),
+            last.speed + clamp(wanted.speed - last.speed, limits.acceleration * elapsed),
+            last.turn_speed + clamp(wanted.turn_speed - last.turn_speed, limits.turn_acceleration * elapsed),
         )
         return self._velocity
 
@@ -96,10 +96,10 @@ class Manoeuvre:
             rate = max(_approach(self.remaining, limits.turn_acceleration), _CREEP.turn_speed)
             return Velocity(0.0, self._side * min(rate, limits.turn_speed))
         speed = min(max(_approach(self.remaining, limits.acceleration), _CREEP.speed), limits.speed)
-        error = wrap(self._start.yaw - self._pose.yaw) - _within(
+        error = wrap(self._start.yaw - self._pose.yaw) - clamp(
             self._offset().imag * min(self.remaining, 1), 0.2
         )
-        return Velocity(speed, _within(_STEERING * error, limits.turn_speed))
+        return Velocity(speed, clamp(_STEERING * error, limits.turn_speed))
 
     def _has_stalled(self) -> bool:
         if not self._trail:
@@ -114,7 +114,3 @@ def _approach(remaining: float, acceleration: float) -> float:
     """The speed from which a base that reacts late, and brakes gently, stops just in time."""
     braking = 0.7 * acceleration
     return math.sqrt((braking * _LAG) ** 2 + 2 * braking * max(remaining, 0.0)) - braking * _LAG
-
-
-def _within(value: float, limit: float) -> float:
-    return max(-limit, min(value, limit))

@@ -50,9 +50,16 @@ class Mission(Campaign):
                 ROBOT, task, 1, seed, start, goal, self._robot.protocol, frame=frame, camera=self._camera
             )
             tasks = {f"{ROBOT}-{task}": {"start": tuple(start), "goal": tuple(goal)}}
-            self._run.open(replace(self._manifest, tasks=tasks, episodes=(episode.id,)), {})
+            self._run.open(
+                replace(self._manifest, tasks=tasks, episodes=(episode.id,)), {}, self._entrant.prompt
+            )
             job = Job(
-                self._entrant.label, self._entrant.agent, episode, self._run, self._run.world_file(ROBOT)
+                self._entrant.label,
+                self._entrant.agent,
+                episode,
+                self._run,
+                self._run.world_file(ROBOT),
+                gap=self._robot.settings.safety.gap,
             )
             self.jobs[job.key] = job
             write_results(self._run.path, "running")

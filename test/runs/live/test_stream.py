@@ -10,7 +10,7 @@ from industrynav_ros.runs.live.base import WheeledBase
 from industrynav_ros.runs.live.flaws import DepthFlaws
 from industrynav_ros.runs.live.pace import Pace
 from industrynav_ros.runs.live.settings import LiveSettings
-from industrynav_ros.runs.live.stream import Stream
+from industrynav_ros.runs.live.stream import SensorStreams
 from industrynav_ros.world.file import load_world
 
 MS = 10**6
@@ -35,11 +35,14 @@ def test_sensors_stream_at_their_own_rates_late_and_with_the_pose_of_their_stamp
     world, listener = load_world(yard), Listener()
     settings = LiveSettings(width=64, height=48, camera_rate=10, delay=0.1, real_time_factor=2)
     base = WheeledBase(world, Pose(6, 3, 0), settings)
-    with closing(Renderer(world)) as renderer, closing(Stream(base, renderer, settings, listener)) as stream:
+    with (
+        closing(Renderer(world)) as renderer,
+        closing(SensorStreams(base, renderer, settings, listener)) as stream,
+    ):
         for _ in range(50):
             base.command(1.0, 0.0)
             stream.tick(0.02)
-            stream._darkroom.submit(int).result()  # As on a machine that keeps up.
+            stream._camera_thread.submit(int).result()  # As on a machine that keeps up.
     heard = listener.heard
     assert [stamp for stamp, _, _ in heard["clock"]] == [(1020 + 20 * n) * MS for n in range(50)]
     assert [stamp // MS for stamp, _, _ in heard["camera/rgb"]] == [1020, *range(1100, 2000, 100)]

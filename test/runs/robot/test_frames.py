@@ -6,7 +6,7 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.samples import Odometry, Sample
 from industrynav_ros.core.transforms import FrameLink, TransformTree
-from industrynav_ros.runs.robot.frames import as_seen_from, place_goal, pose_in
+from industrynav_ros.runs.robot.frames import in_other_frame, place_goal, pose_in
 
 NORTH = math.pi / 2
 ODOMETRY = Sample(Odometry(Pose(1, 0, NORTH), 0, 0), 1, "odom", 0)
@@ -50,4 +50,4 @@ def test_the_pose_follows_each_correction_and_a_goal_can_be_told_in_odometrys_te
     tree.add([link("map", "odom", 11, 0, NORTH)])
     pose = pose_in("map", tree, ODOMETRY)
     assert pose == pytest.approx((11, 1, math.pi))
-    assert as_seen_from(ODOMETRY.value.pose, pose, Point(9, 4)) == pytest.approx((4, 2))
+    assert in_other_frame(ODOMETRY.value.pose, pose, Point(9, 4)) == pytest.approx((4, 2))

@@ -1,0 +1,44 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from industrynav_ros import InputError
+from industrynav_ros.nodes.namespaces import domain_id, held_name, held_namespace
+
+BEFORE_THE_FORK = """
+import os
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+import sys, psutil
+from industrynav_ros.nodes.processes import __main__, preload
+preload.preload()
+print(psutil.Process().num_threads(), *({"rclpy", "moderngl"} & set(sys.modules)))
+"""
+
+
+def test_the_fork_server_has_no_thread_no_ros_and_no_opengl_when_it_forks():
+    said = subprocess.check_output([sys.executable, "-c", BEFORE_THE_FORK], cwd=Path(__file__).parents[2])
+    assert said == b"1\n"
+
+
+def test_a_namespace_in_use_is_refused_if_it_was_named_and_else_the_next_is_taken():
+    with held_namespace("/held/") as first, held_namespace("held", insist=False) as second:
+        assert (first, second) == ("/held", "/held/run2")
+        with pytest.raises(InputError, match="using the namespace /held"), held_namespace("held"):
+            pass
+    with held_namespace("held") as again:
+        assert again == "/held"
+
+
+def test_a_topic_too_long_for_a_files_name_is_held_too():
+    topic = "/held" * 60
+    with held_name(topic, "free"), pytest.raises(InputError, match="taken"), held_name(topic, "taken"):
+        pass
+
+
+@pytest.mark.parametrize("text", ["233", "-1", "one", "٣", "9" * 5000], ids=range(5))
+def test_a_domain_that_dds_lacks_is_refused(monkeypatch, text):
+    monkeypatch.setenv("ROS_DOMAIN_ID", text)
+    with pytest.raises(InputError, match="from 0 to 232"):
+        domain_id()
