@@ -94,7 +94,7 @@ def execute(plan: Plan, on_progress: Callable[[Progress], None] = lambda progres
 def _engine(settings: Settings) -> str:
     if settings.engine in ("local", "dask"):
         return settings.engine
-    from industrynav_ros.nodes.engine import GET_ROS, ros_is_available
+    from industrynav_ros.nodes.environment import GET_ROS, ros_is_available
 
     if ros_is_available():
         return "ros"

@@ -10,7 +10,6 @@ from industrynav_ros.core.pose import Point
 from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.core.settings import Goal
 from industrynav_ros.runs.run_folder import find_runs
-from industrynav_ros.runs.soundness import FARTHEST, is_near
 from industrynav_ros.runs.summary import Summary, summarize
 
 
@@ -30,8 +29,6 @@ def score(
     has none. `odom` and `depth` choose the topic in one that has several.
     """
     path, place = user_path(path), validate(_Options, {"goal": goal}, "Options").goal
-    if place and not is_near(place):
-        raise InputError(f"--goal is past the limit of {FARTHEST:g} m from the origin.")
     if not os.path.exists(path):  # noqa: PTH110
         raise InputError(f"{path} does not exist. Give a run folder or a bag.")
     if find_runs(path):

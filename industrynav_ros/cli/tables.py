@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from industrynav_ros.core.schema import to_data
-from industrynav_ros.report.escaping import one_line
+from industrynav_ros.core.text import one_line
 from industrynav_ros.runs.estimate import SECONDS_A_CALL, Estimate, RowEstimate
 from industrynav_ros.runs.summary import Summary
 from industrynav_ros.scoring.metrics import METRICS, PAPER_METRICS

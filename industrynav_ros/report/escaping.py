@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from industrynav_ros.core.text import one_line
+
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_{}\[\]<>|~$&#!@]|:(?=\S)|(?<=www)\.")
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -21,10 +23,6 @@ _LATEX = {
     "\N{MINUS SIGN}": "$-$",
 }
 _LATEX_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
-
-
-def one_line(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def markdown(text: str) -> str:

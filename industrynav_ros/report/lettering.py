@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from PIL import ImageFont
 
-from industrynav_ros.report.escaping import one_line
+from industrynav_ros.core.text import one_line
 
 Font = ImageFont.ImageFont | ImageFont.FreeTypeFont
 

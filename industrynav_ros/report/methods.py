@@ -9,8 +9,8 @@ from industrynav_ros.core.drivers import Drivers
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.core.robot_settings import Safety
 from industrynav_ros.core.schema import validate
+from industrynav_ros.core.text import one_line
 from industrynav_ros.models.client import MAX_BUDGET_GROWTH
-from industrynav_ros.report.escaping import one_line
 from industrynav_ros.report.figures import counted
 from industrynav_ros.report.results import TAG_MEANINGS, Row, task_of
 from industrynav_ros.runs.manifest import Manifest, sha256

@@ -35,6 +35,8 @@ class Job:
     episode: Episode
     run: RunFolder
     world_file: Path
+    gap: float = 0.0
+    """Metres that a robot keeps from obstacles."""
 
     @property
     def key(self) -> Key:

@@ -10,6 +10,7 @@ from industrynav_ros.core.files import (
     append_line,
     numbered_lines,
     read_json,
+    remove_drafts,
     require_format,
     write_atomically,
     write_json,
@@ -43,6 +44,7 @@ class EpisodeFolder:
         with writing(self.path):
             (self.path / "episode.json").unlink(missing_ok=True)
             self.trajectory.unlink(missing_ok=True)
+            remove_drafts(self.path)
         write_atomically(self.path / "steps.jsonl", "")
 
     def add_step(self, record: StepRecord) -> None:

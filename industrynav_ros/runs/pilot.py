@@ -18,6 +18,9 @@ from industrynav_ros.runs.pricing import charge
 from industrynav_ros.runs.stage import shared_world
 from industrynav_ros.runs.wire.payloads import Answer, Request
 
+MAX_REASONING = 100_000
+"""Characters of a decision's text that a step keeps. calls.jsonl has a model's reply whole."""
+
 
 class Backends:
     """One connection to each row's model, shared by the episodes of a process."""
@@ -75,11 +78,12 @@ class Pilot:
     def _new_planner(self) -> Planner:
         job = self._job
         if job.agent.model:
-            journal = Journal(self._folder.calls(), self._store)
+            journal = Journal(self._folder.calls(), self._store, str(job.folder.path / "calls.jsonl"))
             self._model = Model(self._backends.of(job), journal, job.episode.seed, self._permit)
         kind = planner_class(job.agent.planner_name)
         world = shared_world(job.world_file) if kind.privileged else None
-        return kind(PlannerContext(job.episode.protocol, job.agent, job.episode.seed, self._model, world))
+        episode = job.episode
+        return kind(PlannerContext(episode.protocol, job.agent, episode.seed, self._model, world, job.gap))
 
     def _permit(self) -> None:
         if reason := self._campaign.reason_to_halt(self._job.key):
@@ -118,4 +122,4 @@ class Pilot:
 
 def _text(value: object) -> str:
     """A model can send half a surrogate pair, which no file or message can hold."""
-    return str(value).encode(errors="replace").decode()
+    return str(value)[:MAX_REASONING].encode(errors="replace").decode()

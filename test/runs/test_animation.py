@@ -29,6 +29,5 @@ def test_a_worker_whom_the_copy_halts_walks_on_in_the_original(yard):
     simulator = Simulator(load_world(yard), Protocol())
     simulator.reset(Pose(20.5, 3, 0))
     assert simulator.fork().step(Action.STOP).truth.contacts
-    simulator.teleport(Pose(2, 9, 0))
-    simulator.step(Action.STOP)
+    assert [contact.label for contact in simulator.step(Action.FORWARD).truth.contacts] == ["wall"]
     assert simulator.movers[0].pose.y == pytest.approx(1.5 + 2 * 1.2)

@@ -1,71 +1,24 @@
-import random
 import shlex
 import subprocess
-import time
-from collections import Counter
 
 import pytest
 
-from industrynav_ros import score
+from support.kills import check_twenty_kills
 from support.model_server import ModelServer
 from support.runs import (
     COMMAND,
-    ENGINES,
     PATIENCE,
     arguments,
     command,
-    is_gone,
-    kill_outright,
-    nodes_of,
     quick,
     started,
     step_files,
-    stored,
     wait_until,
 )
 
-KILLS = 20
 
-
-@pytest.mark.parametrize("engine", ENGINES)
-def test_a_run_killed_at_twenty_random_moments_equals_an_undisturbed_one(yard, tmp_path, engine):
-    chance, out = random.Random(engine), tmp_path / "killed"
-    with ModelServer() as server:
-        quick(yard, tmp_path / "calm", model="m", base_url=server.url, max_steps=16, repeats=8)
-    needed = Counter(request.text for request in server.requests)
-    with ModelServer(delay=0.02) as server:
-        more = (
-            "--model",
-            "m",
-            "--base-url",
-            server.url,
-            "--engine",
-            engine,
-            "--repeats",
-            8,
-            "--set",
-            "max_steps=16",
-        )
-        for _ in range(KILLS):
-            enough = len(server.requests) + chance.randint(1, 4)
-            with started(*arguments(yard, out, *more)) as run:
-                wait_until(lambda n=enough, run=run: len(server.requests) >= n or run.poll() is not None)
-                assert run.poll() is None, run.stderr.read()
-                nodes = list(nodes_of(run).values())
-                time.sleep(chance.uniform(0, 0.06))
-                run.kill()
-                for node in nodes:
-                    kill_outright(node)
-            wait_until(lambda nodes=nodes: all(map(is_gone, nodes)))
-        last = command(*arguments(yard, out, *more))
-    assert last.returncode == 0, last.stderr
-    assert step_files(out) == step_files(tmp_path / "calm")
-    asked = Counter(request.text for request in server.requests)
-    assert not needed - asked
-    assert (asked - needed).total() <= KILLS  # At most the one request in flight at each kill.
-    assert sum(len(path.read_text().splitlines()) for path in out.rglob("calls.jsonl")) == needed.total()
-    for episode in (out / "episodes").iterdir():
-        assert score(episode / "bag").metrics == stored(episode / "episode.json")["metrics"]
+def test_a_run_killed_at_twenty_random_moments_equals_an_undisturbed_one(yard, tmp_path):
+    check_twenty_kills(yard, tmp_path, "local")
 
 
 def can_mount():

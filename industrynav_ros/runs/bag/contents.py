@@ -9,6 +9,7 @@ from pathlib import Path
 
 from industrynav_ros.core.drivers import info_beside
 from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.core.text import one_line
 from industrynav_ros.runs.bag.episodes import NEEDED
 from industrynav_ros.runs.bag.limits import MAX_TOPICS
 from industrynav_ros.runs.bag.reader import read_message, require_our_format
@@ -157,6 +158,6 @@ def _last(topic: str) -> str:
 
 def _listed(names: Iterable[str]) -> str:
     ordered = sorted(names)
-    return ", ".join(name if name.isprintable() else ascii(name) for name in ordered[:_SHOWN]) + (
+    return ", ".join(map(one_line, ordered[:_SHOWN])) + (
         f" and {len(ordered) - _SHOWN} more" if ordered[_SHOWN:] else ""
     )
