@@ -106,10 +106,11 @@ def test_a_number_that_no_reply_could_give_is_refused(tmp_path, answer):
         cases.read_case(tmp_path / "a.yaml")
 
 
-def test_a_photograph_may_be_a_thin_strip_or_lie_on_its_side(tmp_path):
+def test_a_photograph_may_be_a_thin_strip_on_its_side_with_a_damaged_tag(tmp_path):
     exif = Image.Exif()
-    exif[0x0112] = 6
-    Image.new("RGB", (3000, 1), "red").save(tmp_path / "a.JPG", exif=exif)
+    exif[0x0112], exif[0x010F] = 6, "Maker"
+    damaged = exif.tobytes().replace(b"\x01\x0f", b"\x01\x00")  # The width, as text.
+    Image.new("RGB", (3000, 1), "red").save(tmp_path / "a.JPG", exif=damaged)
     view = read_image(tmp_path / "a.JPG")
     assert (view.shape, sheet({"a": view}, 100).shape) == ((2048, 1, 3), (100, 100, 3))
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont, ImageOps
+from PIL import ExifTags, Image, ImageDraw, ImageFont, ImageOps
 
 from industrynav_ros.core.camera import Intrinsics, Mount, Rgb
 from industrynav_ros.core.images import in_colour, reading_image
@@ -46,9 +46,10 @@ def read_image(path: Path) -> Rgb:
     """Upright, as a phone shows it, and no larger than a model takes it."""
     with reading_image(path, MAX_PIXELS) as file:
         file.draft(None, (2 * _LONGEST_SIDE, 2 * _LONGEST_SIDE))
-        ImageOps.exif_transpose(file, in_place=True)
         (image := in_colour(file)).thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
-        return np.array(image)
+        image.info.clear()  # Turning it would write every tag again, and fail at a damaged one.
+        image.getexif()[ExifTags.Base.Orientation] = file.getexif().get(ExifTags.Base.Orientation)
+        return np.array(ImageOps.exif_transpose(image))
 
 
 def jpeg(image: Rgb, quality: int = 92) -> bytes:
