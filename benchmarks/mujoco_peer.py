@@ -24,7 +24,8 @@ from industrynav_ros.core.pose import Pose
 from industrynav_ros.render.viewpoint import NEAR
 from industrynav_ros.world.asset import Asset, Color, Surface
 from industrynav_ros.world.kit.textures import texture
-from industrynav_ros.world.model import MoverState, Thing, World
+from industrynav_ros.world.model import Thing, World
+from industrynav_ros.world.states import MoverState
 
 require("mujoco==4.2.0")
 if sys.platform == "linux":

@@ -10,8 +10,7 @@ from industrynav_ros import __version__
 from industrynav_ros.api.worlds import make_world
 from industrynav_ros.core.errors import IndustryNavError
 from industrynav_ros.core.files import read_bytes, write_atomically, writing
-from industrynav_ros.core.resources import cache_dir
-from industrynav_ros.core.resources import private_folder as private_folder
+from industrynav_ros.core.resources import cache_dir, private_folder
 from industrynav_ros.world.file import world_text
 from industrynav_ros.world.generate.layouts import RESERVED_SEEDS
 from industrynav_ros.world.kit.catalog import KIT_VERSION

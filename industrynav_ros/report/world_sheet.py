@@ -15,8 +15,9 @@ from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.render.top_down import Size, pixels_per_metre, to_pixels
 from industrynav_ros.report.world_views import Scout
 from industrynav_ros.sim.traffic import Traffic
-from industrynav_ros.world.model import MoverState, Task, World
+from industrynav_ros.world.model import Task, World
 from industrynav_ros.world.obstacles import obstacles
+from industrynav_ros.world.states import MoverState
 
 WIDTH = 1600
 _COLUMNS = 4

@@ -11,8 +11,9 @@ from industrynav_ros.core.camera import Intrinsics
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.render.top_down import Size
-from industrynav_ros.world.model import MoverState, World
+from industrynav_ros.world.model import World
 from industrynav_ros.world.obstacles import obstacles
+from industrynav_ros.world.states import MoverState
 
 _DRAWS = 900
 _THUMBNAIL = 96

@@ -19,7 +19,7 @@ from industrynav_ros.server.routes import SENSORS, listing
 from industrynav_ros.server.streams import Streams
 from industrynav_ros.sim.vehicles.arena import Arena
 from industrynav_ros.sim.vehicles.commands import COMMANDS
-from industrynav_ros.world.model import MoverState
+from industrynav_ros.world.states import MoverState
 
 _WEB = Path(__file__).with_name("web")
 _TYPES = {

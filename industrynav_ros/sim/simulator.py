@@ -17,8 +17,9 @@ from industrynav_ros.sim.motion import Command, Dynamics
 from industrynav_ros.sim.structure import structure
 from industrynav_ros.sim.traffic import Traffic
 from industrynav_ros.sim.witness import Witness
-from industrynav_ros.world.model import MoverState, World
+from industrynav_ros.world.model import World
 from industrynav_ros.world.obstacles import obstacles
+from industrynav_ros.world.states import MoverState
 
 _ROUNDING = 1e-5
 

@@ -8,9 +8,9 @@ from industrynav_ros.core.pose import Pose, wrap
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.sim.fleet import fleet
 from industrynav_ros.sim.geometry import Floats, Indices, Points, place
-from industrynav_ros.world.model import MoverState, World
+from industrynav_ros.world.model import World
 from industrynav_ros.world.obstacles import per_world
-from industrynav_ros.world.states import MoverStates
+from industrynav_ros.world.states import MoverState, MoverStates
 
 SHUFFLE_SPAN = 600.0
 """Shuffled movers start at some time within this many seconds."""

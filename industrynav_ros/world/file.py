@@ -17,8 +17,7 @@ from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.core.yaml_files import read_yaml
 from industrynav_ros.world.assembly import Assembly
 from industrynav_ros.world.city_data import CityData, digest, pack, read_city_data
-from industrynav_ros.world.entries import Metres, MoverEntry, ThingEntry, pose_of
-from industrynav_ros.world.entries import TaskEntry as TaskEntry
+from industrynav_ros.world.entries import Metres, MoverEntry, TaskEntry, ThingEntry, pose_of
 from industrynav_ros.world.geography import Origin
 from industrynav_ros.world.model import Bounds, Kind, Task, World
 from industrynav_ros.world.names import Name

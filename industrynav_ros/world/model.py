@@ -9,7 +9,6 @@ from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.geography import Origin, Place, Street
 from industrynav_ros.world.route import Route
-from industrynav_ros.world.states import MoverState as MoverState
 from industrynav_ros.world.trips import Trips
 
 Difficulty = Literal["easy", "medium", "hard", "expert"]

@@ -5,7 +5,7 @@ import pytest
 
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.world.asset import Swing
-from industrynav_ros.world.model import MoverState
+from industrynav_ros.world.states import MoverState
 from support.scenery import CAMERA, block, ground, landing_points, looking, put, scene
 
 

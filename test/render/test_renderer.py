@@ -10,7 +10,7 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.render import drawing
 from industrynav_ros.render.air import HORIZON
-from industrynav_ros.world.model import MoverState
+from industrynav_ros.world.states import MoverState
 from support.scenery import CAMERA, block, ground, landing_points, looking, put, scene
 
 LOPSIDED = Intrinsics(120, 70, fx=80.0, fy=65.0, cx=41.3, cy=50.8)

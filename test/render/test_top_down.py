@@ -6,7 +6,8 @@ import pytest
 
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.render.top_down import to_pixels
-from industrynav_ros.world.model import Bounds, MoverState
+from industrynav_ros.world.model import Bounds
+from industrynav_ros.world.states import MoverState
 from support.scenery import block, put, scene
 
 SITE = Bounds(10, 20, 30, 25)

@@ -49,6 +49,14 @@ def test_a_thing_added_by_hand_comes_last_and_the_check_finds_it_in_the_road(cit
     )
 
 
+def test_a_heap_of_movers_is_refused_before_every_pair_is_compared(city):
+    contents = {"format": 1, "things": [], "movers": [{"asset": "car"}] * 1_001, "places": [], "streets": []}
+    timetable = np.tile([0.0, 2, 0, 8, 180], (1_001, 1))
+    repack(city, contents=np.frombuffer(json.dumps(contents).encode(), np.uint8), timetable=timetable)
+    with pytest.raises(InputError, match="1,001 are within 10 m"):
+        check_world(city)
+
+
 def test_missing_or_foreign_data_is_refused_by_name(city):
     city.with_suffix(".npz").write_bytes(b"other")
     with pytest.raises(InputError, match=r"lane\.npz is damaged, or belongs to another city"):

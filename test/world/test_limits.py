@@ -97,15 +97,18 @@ def test_floor_plans_and_street_maps(tmp_path):
         (tmp_path / name).write_bytes(content)
         return partial(read_osm, tmp_path / name)
 
-    ragged, specked = hall(150, 150), hall(80, 80)
-    ragged[::2, ::2] = specked[::10, ::10] = 0
+    ragged, specked = hall(150, 150), hall(85, 85)
+    ragged[3:, ::2] = specked[::2, ::2] = 0
+    jagged = hall(15, 15)
+    jagged[3:, ::4] = jagged[3::2, 1::4] = 0
     (tmp_path / "huge.pgm").write_bytes(b"P5 100000 100000 255\n")
     entities = "".join(f'<!ENTITY e{i} "{f"&e{i - 1};" * 10}">' for i in range(1, 12))
     band = '<node id="1" lat="1" lon="-180"/><node id="2" lat="1.001" lon="180"/><way id="1"/>'
     calls = {
         "36,000,000 pixels": plan("huge", hall(2, 2), image=str(tmp_path / "huge.pgm")),
         "too ragged": plan("ragged", ragged, resolution=1),
-        "separate obstacles, past the limit of 5,000": plan("specked", specked),
+        "separate obstacles, past the limit of 5,000": plan("specked", specked, resolution=0.34),
+        "too jagged": plan("jagged", jagged, resolution=0.34),
         "DOCTYPE": extract("laughs", f'<!DOCTYPE osm [<!ENTITY e0 "x">{entities}]><osm>&e11;</osm>'.encode()),
         "16 levels": extract("deep", b"<osm>" * 100_000),
         "one object is past the limit of 8 MB": extract("long", b'<osm><node id="' + b"1" * 12 * 2**20),

@@ -58,7 +58,7 @@ def _read(path: Path) -> Bake | None:
 def _fits(stored: Bake, stage: Stage | Outdoors) -> bool:
     """The rasteriser trusts these shapes, and a sound archive may still be another world's."""
     shapes = (stage.positions.shape, (*stage.ground.shape, 3), (*stage.volume.shape[1:], len(FACINGS), 3))
-    return [(table.shape, table.dtype) for table in stored] == [(shape, np.uint8) for shape in shapes]
+    return tuple(table.shape for table in stored) == shapes and all(t.dtype == np.uint8 for t in stored)
 
 
 def _write(path: Path, result: Bake) -> None:

@@ -11,8 +11,8 @@ from industrynav_ros.sim.vehicles.crowd import GLANCE, Crowd
 from industrynav_ros.sim.vehicles.motion import TICK
 from industrynav_ros.sim.vehicles.queues import Leader
 from industrynav_ros.sim.vehicles.solids import BOUNDARY, GROUND, solids
-from industrynav_ros.world.model import Mover, MoverState, World
-from industrynav_ros.world.states import MoverStates
+from industrynav_ros.world.model import Mover, World
+from industrynav_ros.world.states import MoverState, MoverStates
 
 if TYPE_CHECKING:
     from industrynav_ros.sim.vehicles.vehicle import Vehicle

@@ -14,7 +14,7 @@ from industrynav_ros.sim.vehicles.prisms import Hull
 from industrynav_ros.sim.vehicles.readings import State
 from industrynav_ros.sim.vehicles.vehicle import Vehicle
 from industrynav_ros.world.asset import Asset
-from industrynav_ros.world.model import MoverState
+from industrynav_ros.world.states import MoverState
 
 LENGTH, WIDTH, WHEELBASE = 4.4, 1.8, 2.7
 FULL_LOCK = math.radians(35)

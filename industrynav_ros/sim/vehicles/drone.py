@@ -17,7 +17,7 @@ from industrynav_ros.sim.vehicles.readings import State
 from industrynav_ros.sim.vehicles.surroundings import Touch
 from industrynav_ros.sim.vehicles.vehicle import Vehicle
 from industrynav_ros.world.asset import Asset
-from industrynav_ros.world.model import MoverState
+from industrynav_ros.world.states import MoverState
 
 _RESPONSE = 1 - math.exp(-TICK / 0.06)
 """The share of a change in lean that the airframe makes in one tick."""

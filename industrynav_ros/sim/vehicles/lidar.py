@@ -11,7 +11,7 @@ from industrynav_ros.core.camera import OPTICAL_IN_LINK, Depth, Intrinsics
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.sim.geometry import Floats
 from industrynav_ros.sim.vehicles.readings import Lidar
-from industrynav_ros.world.model import MoverState
+from industrynav_ros.world.states import MoverState
 
 RANGE = 100.0
 ELEVATIONS = np.radians(np.linspace(-30, 10, 32))

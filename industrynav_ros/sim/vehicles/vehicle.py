@@ -23,7 +23,8 @@ from industrynav_ros.sim.vehicles.solids import BOUNDARY, CEILING, GROUND
 from industrynav_ros.sim.vehicles.surroundings import Neighbour, Surroundings
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.geography import Origin
-from industrynav_ros.world.model import Bounds, MoverState
+from industrynav_ros.world.model import Bounds
+from industrynav_ros.world.states import MoverState
 
 IMU_MEMORY = 60.0
 """Seconds for which samples are kept."""

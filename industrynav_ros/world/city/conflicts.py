@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point
 from industrynav_ros.world.arrays import Floats
 from industrynav_ros.world.asset import Asset
@@ -14,6 +15,9 @@ from industrynav_ros.world.city.recording import PERIOD
 from industrynav_ros.world.model import World
 from industrynav_ros.world.obstacles import Obstacles, footprint, obstacles
 
+MAX_CROWDING = 1_000_000
+"""Pairs of movers that share a square at one instant."""
+_SQUARE = 10
 _STEP = 0.5
 """Seconds between the instants that are compared."""
 _SLACK = 0.05
@@ -49,8 +53,8 @@ def conflicts(world: World) -> Iterator[Conflict]:
         here = np.flatnonzero(states.present & (sizes.real > 0))
         poses = states.poses[here]
         shapes = _rectangles(poses, sizes[here])
-        hitting, things = _with_things(shapes, solids)
         meeting, others = _with_movers(shapes, poses, sizes[here], walking[here])
+        hitting, things = _with_things(shapes, solids)
         for mover, other in zip(
             np.r_[hitting, meeting], np.r_[things, len(world.things) + here[others]], strict=True
         ):
@@ -68,12 +72,22 @@ def _with_movers(
 ) -> Pairs:
     from scipy.spatial import KDTree  # A warehouse would load it for nothing.
 
+    _require_room(poses)
     reach = np.abs(sizes)
     first, second = KDTree(poses[:, :2]).query_pairs(2 * reach.max(initial=0), output_type="ndarray").T
     close = np.hypot(*(poses[first, :2] - poses[second, :2]).T) < reach[first] + reach[second]
     close &= ~(walking[first] & walking[second])
     close[close] = shapely.intersects(shapes[first[close]], shapes[second[close]])
     return first[close], second[close]
+
+
+def _require_room(poses: Floats) -> None:
+    """Every pair in a crowd is compared, and a heap of movers would have billions."""
+    _, crowds = np.unique((poses[:, :2] // _SQUARE) @ (1, 1j), return_counts=True)
+    if (crowds**2).sum() > MAX_CROWDING:
+        raise InputError(
+            f"The city's movers stand in each other: {crowds.max():,} are within {_SQUARE} m. Make it again."
+        )
 
 
 def _half_size(asset: Asset) -> complex:

@@ -14,7 +14,7 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.world.floor_plan.grid import Grid, Mask
 from industrynav_ros.world.generate.area import Area
 
-MAX_RUNS = 200_000
+MAX_OBSTACLES, MAX_RUNS = 5_000, 200_000
 _FINEST_CELL = 0.05
 _MOST_CELLS = 2000
 _NARROWEST = 0.45
@@ -37,7 +37,9 @@ def open_floor(grid: Grid, path: Path) -> tuple[Polygon, float]:
     if count == 1:
         return Polygon(), 0.0
     areas = stats[1:, cv2.CC_STAT_AREA] * cell**2
-    shape = _traced(labels == 1 + areas.argmax(), cell, path).simplify(min(cell, 0.1) * 0.9)
+    cells = labels == 1 + areas.argmax()
+    _require_traceable(cells, path)
+    shape = _traced(cells, cell).simplify(min(cell, 0.1) * 0.9)
     turned = affinity.rotate(shape, grid.origin.yaw, origin=(0, 0), use_radians=True)
     return affinity.translate(turned, *grid.origin.point), float(areas.sum() - areas.max())
 
@@ -52,15 +54,26 @@ def _coarsened(grid: Grid) -> tuple[Mask, float]:
     return np.asarray(blocks.all(axis=(1, 3))), grid.resolution * factor
 
 
-def _traced(cells: Mask, cell: float, path: Path) -> Polygon:
+def _require_traceable(cells: Mask, path: Path) -> None:
+    padded = np.pad(cells, 1)
+    runs = np.count_nonzero(padded[:, 1:] & ~padded[:, :-1])
+    islands = cv2.connectedComponents((~padded).astype(np.uint8))[0] - 2
+    if islands > MAX_OBSTACLES:
+        raise InputError(
+            f"{path} shows {islands:,} separate obstacles, past the limit of {MAX_OBSTACLES:,}. "
+            "Erase the specks of noise from the image."
+        )
+    if runs > MAX_RUNS:
+        raise InputError(
+            f"{path}: The floor is too ragged: its rows break into {runs:,} runs of free cells, past the "
+            f"limit of {MAX_RUNS:,}. Check resolution, and erase the noise from the image."
+        )
+
+
+def _traced(cells: Mask, cell: float) -> Polygon:
     """Along the cells' edges. OpenCV's contours run through their centres, and would thicken every wall."""
     changes = np.diff(np.pad(cells, ((0, 0), (1, 1))).astype(np.int8), axis=1)
     (rows, starts), (_, ends) = np.nonzero(changes == 1), np.nonzero(changes == -1)
-    if len(rows) > MAX_RUNS:
-        raise InputError(
-            f"{path}: The floor is too ragged: its rows break into {len(rows):,} runs of free cells, "
-            f"past the limit of {MAX_RUNS:,}. Check resolution, and erase the specks of noise from the image."
-        )
     return affinity.scale(
         shapely.union_all(shapely.box(starts, rows, ends, rows + 1)), cell, cell, origin=(0, 0)
     )

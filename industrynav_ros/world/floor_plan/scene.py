@@ -27,7 +27,8 @@ from industrynav_ros.world.generate.warehouse import PAPER_SIZE, plan_movers
 SMALLEST_FLOOR = 12.0
 """In square metres."""
 MAX_SIDE = 300.0
-MAX_OBSTACLES = 5_000
+MAX_RING_CORNERS, MAX_CORNERS = 5_000, 60_000
+"""Of one outline, and of all. A scanned hall of 30 x 50 m has about 300 and 650."""
 _STRIDES = (2.55, 2.0, 1.5, 1.0, 0.75, 0.5, 0.25)
 _STRIDES_ACROSS = 18
 """A site's diagonal is at least this many strides, so that tasks can differ. The paper's is 30."""
@@ -57,12 +58,13 @@ def read_scene(path: Path, seed: int = 0, name: str = "site") -> Scene:
     grid = read_grid(path)
     floor, apart = open_floor(grid, path)
     frame = _frame(floor, path)
+    _require_smooth(floor, path)
     west, south, east, north = (
         round(edge, 2) for edge in floor.buffer(WALL + 0.2, join_style="bevel").bounds
     )
     floor, plot = (_into(frame, shape) for shape in (floor, shapely.box(west, south, east, north)))
     site = _build(
-        floor, plot, _SurveyedSite(Area(frame.length, frame.depth), _FINISH.height, Dice(str(seed))), path
+        floor, plot, _SurveyedSite(Area(frame.length, frame.depth), _FINISH.height, Dice(str(seed)))
     )
     fields = {
         "format": FORMAT,
@@ -100,6 +102,16 @@ def _frame(floor: Polygon, path: Path) -> Area:
     return replace(frame, origin=Point(x, y), heading=heading)
 
 
+def _require_smooth(floor: Polygon, path: Path) -> None:
+    """Growing a jagged outline takes far more than its share of time."""
+    corners = shapely.get_num_coordinates(shapely.get_rings(floor))
+    if corners.max() > MAX_RING_CORNERS or corners.sum() > MAX_CORNERS:
+        raise InputError(
+            f"{path}: The walls are too jagged: they are past the limit of {MAX_RING_CORNERS:,} corners in "
+            f"one outline, or {MAX_CORNERS:,} in all. Check resolution, and erase the noise from the image."
+        )
+
+
 def _into(frame: Area, shape: Polygon) -> Polygon:
     moved = affinity.translate(shape, -frame.origin.x, -frame.origin.y)
     return affinity.rotate(moved, -frame.heading, origin=(0, 0))
@@ -110,14 +122,9 @@ def _carried(frame: Area, mover: MoverEntry) -> MoverEntry:
     return mover.model_copy(update={"route": route})
 
 
-def _build(floor: Polygon, plot: Polygon, site: Site, path: Path) -> Site:
+def _build(floor: Polygon, plot: Polygon, site: Site) -> Site:
     hall = enclosure(floor)
     obstacles, pilasters = contents(floor, hall)
-    if len(obstacles) > MAX_OBSTACLES:
-        raise InputError(
-            f"{path} shows {len(obstacles):,} separate obstacles, past the limit of {MAX_OBSTACLES:,}. "
-            "Erase the specks of noise from the image."
-        )
     build_floor_and_roof(site, _FINISH)
     site.things = [t for t in site.things if t.asset != "lamp" or shapely.contains_xy(hall, *t.at[:2])]
     build_solid(site, shapely.union_all([plot.difference(hall), *pilasters]), site.height)

@@ -9,7 +9,7 @@ from industrynav_ros.render.gl import culling, structure
 from industrynav_ros.render.gl.window import Window
 from industrynav_ros.world.file import load_world
 from industrynav_ros.world.library import find_world
-from industrynav_ros.world.model import MoverState
+from industrynav_ros.world.states import MoverState
 from support.scenery import CAMERA, block, looking, put, scene
 
 

@@ -1,7 +1,7 @@
 import moderngl
 
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.world.model import MoverState
+from industrynav_ros.world.states import MoverState
 from support.scenery import block, ground, scene
 
 
