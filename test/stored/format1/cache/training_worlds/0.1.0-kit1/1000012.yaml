@@ -1,0 +1,550 @@
+# sha256: bacd6609d36964a3a42e18b6e5a163d0f065194555c67008c7b2060871d22ac0
+format: 1
+name: cross_dock_1000012
+description: 'Docks in both long walls, deep staging lanes, and a fence down the middle.'
+bounds: [-0.3, -0.3, 65.3, 39.3]
+tasks:
+  - {id: t1, start: [56.21, 34.83, 90.0], goal: [35.7, 24.57], difficulty: easy, optimal_steps: 16, optimal_length: 30.6}
+  - {id: t2, start: [51.65, 15.26, 0.0], goal: [25.58, 34.98], difficulty: medium, optimal_steps: 22, optimal_length: 45.9}
+  - {id: t3, start: [26.97, 37.78, -90.0], goal: [1.22, 4.48], difficulty: hard, optimal_steps: 27, optimal_length: 58.65}
+  - {id: t4, start: [4.82, 19.02, -90.0], goal: [55.76, 26.65], difficulty: expert, optimal_steps: 29, optimal_length: 58.65}
+movers:
+  - {asset: forklift, route: [[26.0, 22.0], [29.2, 22.0], [57.8, 22.0], [61.0, 22.0], [61.0, 19.0], [57.8, 19.0], [29.2, 19.0], [26.0, 19.0]], closed: true, offset: 25.8, speed_factor: 0.88, options: {load: barrels, seed: 0}}
+  - {asset: forklift, route: [[26.0, 22.0], [29.2, 22.0], [57.8, 22.0], [61.0, 22.0], [61.0, 19.0], [57.8, 19.0], [29.2, 19.0], [26.0, 19.0]], closed: true, offset: 62.7, speed_factor: 0.88, options: {load: barrels, seed: 0}}
+  - {asset: forklift, route: [[37.0, 2.5], [37.0, 13.8], [37.0, 17.0], [33.8, 17.0], [30.5, 17.0]], offset: 40.5, speed_factor: 0.9, options: {load: crate, seed: 0}}
+  - {asset: forklift, route: [[14.5, 2.5], [14.5, 15.8], [14.5, 19.0], [17.7, 19.0], [22.0, 19.0]], offset: 4.9, speed_factor: 0.89, options: {load: crate, seed: 1}}
+  - {asset: cargo_robot, route: [[59.5, 3.0], [59.5, 14.2], [59.5, 16.0], [57.7, 16.0], [42.0, 16.0]], offset: 0.5, speed_factor: 0.98, options: {load: totes, seed: 3}}
+  - {asset: cargo_robot, route: [[13.5, 32.5], [13.5, 24.3], [13.5, 22.5], [15.3, 22.5], [23.0, 22.5]], offset: 31.9, speed_factor: 0.99, options: {load: totes, seed: 3}}
+  - {asset: worker, route: [[3.0, 18.5], [10.8, 18.5], [12.0, 18.5], [12.0, 17.3], [12.0, 3.0]], offset: 16.8, speed_factor: 0.95, options: {seed: 9}}
+  - {asset: worker, route: [[43.5, 35.5], [43.5, 25.2], [43.5, 24.0], [42.3, 24.0], [31.5, 24.0]], offset: 36.4, speed_factor: 0.84, options: {seed: 10}}
+  - {asset: worker, route: [[21.5, 34.5], [21.5, 25.7], [21.5, 24.5], [20.3, 24.5], [16.5, 24.5]], offset: 24.6, speed_factor: 0.89, options: {seed: 10}}
+  - {asset: worker, route: [[64.0, 35.5], [64.0, 25.7], [64.0, 24.5], [62.8, 24.5], [53.5, 24.5]], offset: 23.0, speed_factor: 0.9, options: {seed: 6}}
+  - {asset: worker, route: [[5.0, 36.5], [5.0, 25.2], [5.0, 24.0], [6.2, 24.0], [10.5, 24.0]], offset: 3.8, speed_factor: 0.89, options: {seed: 6}}
+  - {asset: worker, route: [[29.5, 5.0], [29.5, 14.3], [29.5, 15.5], [28.3, 15.5], [17.5, 15.5]], offset: 37.6, speed_factor: 0.89, options: {seed: 0}}
+things:
+  - {asset: floor, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6}}
+  - {asset: roof, at: [32.5, 19.5, 0.0], options: {length: 65.6, width: 39.6, height: 8.0}}
+  - {asset: truss, at: [8.125, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
+  - {asset: truss, at: [16.25, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
+  - {asset: truss, at: [24.375, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
+  - {asset: truss, at: [32.5, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
+  - {asset: truss, at: [40.625, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
+  - {asset: truss, at: [48.75, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
+  - {asset: truss, at: [56.875, 19.5, 90.0], options: {length: 39.0, height: 8.0}}
+  - {asset: lamp, at: [4.063, 3.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [4.063, 9.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [4.063, 16.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [4.063, 22.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [4.063, 29.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [4.063, 35.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [12.188, 3.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [12.188, 9.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [12.188, 16.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [12.188, 22.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [12.188, 29.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [12.188, 35.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [20.313, 3.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [20.313, 9.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [20.313, 16.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [20.313, 22.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [20.313, 29.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [20.313, 35.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [28.438, 3.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [28.438, 9.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [28.438, 16.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [28.438, 22.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [28.438, 29.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [28.438, 35.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [36.563, 3.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [36.563, 9.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [36.563, 16.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [36.563, 22.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [36.563, 29.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [36.563, 35.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [44.688, 3.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [44.688, 9.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [44.688, 16.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [44.688, 22.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [44.688, 29.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [44.688, 35.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [52.813, 3.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [52.813, 9.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [52.813, 16.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [52.813, 22.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [52.813, 29.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [52.813, 35.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [60.938, 3.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [60.938, 9.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [60.938, 16.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [60.938, 22.75, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [60.938, 29.25, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [60.938, 35.75, 0.0], options: {height: 6.5}}
+  - {asset: wall, at: [32.5, -0.15, 0.0], options: {length: 65.6, height: 8.0, style: cladding, color: [0.96, 0.76, 0.08]}}
+  - {asset: wall, at: [32.5, 39.15, 0.0], options: {length: 65.6, height: 8.0, style: cladding, color: [0.96, 0.76, 0.08]}}
+  - {asset: wall, at: [-0.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: cladding, color: [0.96, 0.76, 0.08]}}
+  - {asset: wall, at: [65.15, 19.5, 90.0], options: {length: 39.0, height: 8.0, style: cladding, color: [0.96, 0.76, 0.08]}}
+  - {asset: fence, at: [63.84, 20.811, 180.0], options: {length: 2.32, height: 2.2}}
+  - {asset: floor_marking, at: [60.78, 20.811, 180.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [63.28, 20.461, 270.0], options: {kind: shipping, mount: post}}
+  - {asset: bollard, at: [58.68, 20.561, 180.0]}
+  - {asset: fence, at: [53.658, 20.811, 180.0], options: {length: 10.444, height: 2.2}}
+  - {asset: fence, at: [43.214, 20.811, 180.0], options: {length: 10.444, height: 2.2}}
+  - {asset: fence, at: [32.77, 20.811, 180.0], options: {length: 10.444, height: 2.2}}
+  - {asset: floor_marking, at: [25.648, 20.811, 180.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [28.148, 20.461, 270.0], options: {kind: shipping, mount: post}}
+  - {asset: bollard, at: [23.548, 20.561, 180.0]}
+  - {asset: fence, at: [15.561, 20.811, 180.0], options: {length: 16.376, height: 2.2}}
+  - {asset: floor_marking, at: [5.473, 20.811, 180.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [7.973, 20.461, 270.0], options: {kind: shipping, mount: post}}
+  - {asset: bollard, at: [3.373, 20.561, 180.0]}
+  - {asset: fence, at: [1.786, 20.811, 180.0], options: {length: 3.573, height: 2.2}}
+  - {asset: office, at: [3.0, 1.6, 90.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [8.1, 1.15, 180.0]}
+  - {asset: chair, at: [6.6, 2.2, 90.0]}
+  - {asset: chair, at: [7.35, 2.2, 106.0]}
+  - {asset: chair, at: [8.1, 2.2, 82.0]}
+  - {asset: bin, at: [9.2, 2.2, 90.0], options: {seed: 1}}
+  - {asset: worker, at: [7.4, 3.2, 180.0], options: {seed: 8}}
+  - {asset: pallet, at: [1.02, 8.665, 0.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [1.02, 9.745, 0.0], options: {load: barrels, stack: 3, seed: 1}}
+  - {asset: pallet, at: [1.02, 10.825, 0.0], options: {load: barrels, stack: 3, seed: 2}}
+  - {asset: pallet, at: [1.02, 11.905, 0.0], options: {load: barrels, stack: 3, seed: 1}}
+  - {asset: pallet, at: [1.02, 12.985, 0.0], options: {load: barrels, stack: 3, seed: 2}}
+  - {asset: pallet, at: [1.02, 14.065, 0.0], options: {load: barrels, stack: 3, seed: 2}}
+  - {asset: pallet, at: [1.02, 15.145, 0.0], options: {load: barrels, stack: 3, seed: 0}}
+  - {asset: pallet, at: [2.3, 9.745, 0.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [2.3, 10.825, 0.0], options: {load: barrels, stack: 3, seed: 1}}
+  - {asset: pallet, at: [2.3, 11.905, 0.0], options: {load: barrels, stack: 3, seed: 0}}
+  - {asset: pallet, at: [2.3, 12.985, 0.0], options: {load: barrels, stack: 3, seed: 3}}
+  - {asset: pallet, at: [2.3, 14.065, 0.0], options: {load: barrels, stack: 3, seed: 2}}
+  - {asset: pallet, at: [2.3, 15.145, 0.0], options: {load: barrels, stack: 3, seed: 3}}
+  - {asset: pallet, at: [3.58, 8.665, 0.0], options: {load: barrels, stack: 3, seed: 3}}
+  - {asset: pallet, at: [3.58, 9.745, 0.0], options: {load: barrels, stack: 3, seed: 2}}
+  - {asset: pallet, at: [3.58, 10.825, 0.0], options: {load: barrels, stack: 3, seed: 0}}
+  - {asset: pallet, at: [3.58, 11.905, 0.0], options: {load: barrels, stack: 3, seed: 3}}
+  - {asset: pallet, at: [3.58, 12.985, 0.0], options: {load: barrels, stack: 3, seed: 0}}
+  - {asset: pallet, at: [3.58, 14.065, 0.0], options: {load: barrels, stack: 3, seed: 3}}
+  - {asset: pallet, at: [3.58, 15.145, 0.0], options: {load: barrels, stack: 3, seed: 1}}
+  - {asset: pallet, at: [4.86, 9.745, 0.0], options: {load: sacks, stack: 3, seed: 2}}
+  - {asset: pallet, at: [4.86, 10.825, 0.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [4.86, 11.905, 0.0], options: {load: sacks, stack: 3, seed: 2}}
+  - {asset: pallet, at: [4.86, 12.985, 0.0], options: {load: sacks, stack: 3, seed: 2}}
+  - {asset: pallet, at: [4.86, 14.065, 0.0], options: {load: sacks, stack: 3, seed: 3}}
+  - {asset: pallet, at: [4.86, 15.145, 0.0], options: {load: sacks, stack: 3, seed: 2}}
+  - {asset: pallet, at: [6.14, 8.665, 0.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [6.14, 9.745, 0.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [6.14, 10.825, 0.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [6.14, 11.905, 0.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [6.14, 12.985, 0.0], options: {load: sacks, stack: 3, seed: 3}}
+  - {asset: pallet, at: [6.14, 14.065, 0.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [6.14, 15.145, 0.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [7.42, 8.665, 0.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [7.42, 9.745, 0.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [7.42, 10.825, 0.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [7.42, 11.905, 0.0], options: {load: sacks, stack: 3, seed: 1}}
+  - {asset: pallet, at: [7.42, 12.985, 0.0], options: {load: sacks, stack: 3, seed: 2}}
+  - {asset: pallet, at: [7.42, 14.065, 0.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [7.42, 15.145, 0.0], options: {load: sacks, stack: 3, seed: 0}}
+  - {asset: pallet, at: [8.7, 8.665, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [8.7, 9.745, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [8.7, 10.825, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [8.7, 11.905, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [8.7, 12.985, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [8.7, 14.065, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [8.7, 15.145, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [9.98, 8.665, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [9.98, 9.745, 0.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [9.98, 10.825, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [9.98, 11.905, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [9.98, 12.985, 0.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [9.98, 14.065, 0.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [9.98, 15.145, 0.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: floor_marking, at: [5.5, 11.905, 0.0], options: {kind: bay, length: 10.7, width: 8.111}}
+  - {asset: dock_door, at: [14.75, 0.0, 90.0], options: {number: 1}}
+  - {asset: bollard, at: [12.7, 0.5, 0.0]}
+  - {asset: bollard, at: [16.8, 0.5, 0.0]}
+  - {asset: floor_marking, at: [14.75, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [17.75, 1.2, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [17.75, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [17.75, 3.76, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [17.75, 5.04, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [17.75, 6.32, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [17.75, 7.6, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [17.75, 8.88, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [17.75, 10.16, 90.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [17.75, 11.44, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [17.75, 12.72, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [17.75, 14.0, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [19.15, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [19.15, 2.48, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [19.15, 3.76, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [19.15, 5.04, 90.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [19.15, 6.32, 90.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [19.15, 7.6, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [19.15, 8.88, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [19.15, 10.16, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [19.15, 11.44, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [19.15, 12.72, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: floor_marking, at: [18.45, 8.205, 90.0], options: {kind: bay, length: 15.4, width: 2.7}}
+  - {asset: dock_door, at: [22.15, 0.0, 90.0], options: {number: 2, open: true}}
+  - {asset: bollard, at: [20.1, 0.5, 0.0]}
+  - {asset: bollard, at: [24.2, 0.5, 0.0]}
+  - {asset: floor_marking, at: [22.15, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [20.85, 1.7, 70.0]}
+  - {asset: worker, at: [21.75, 1.2, 120.0], options: {seed: 7}}
+  - {asset: pallet, at: [25.15, 1.2, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [25.15, 2.48, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [25.15, 3.76, 90.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [25.15, 5.04, 90.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [25.15, 6.32, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [25.15, 7.6, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [25.15, 8.88, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [25.15, 10.16, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [25.15, 11.44, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [25.15, 12.72, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [26.55, 1.2, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [26.55, 2.48, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [26.55, 3.76, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [26.55, 5.04, 90.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [26.55, 6.32, 90.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [26.55, 7.6, 90.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [26.55, 8.88, 90.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [26.55, 10.16, 90.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [26.55, 11.44, 90.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [26.55, 12.72, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [26.55, 14.0, 90.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: floor_marking, at: [25.85, 8.205, 90.0], options: {kind: bay, length: 15.4, width: 2.7}}
+  - {asset: dock_door, at: [29.55, 0.0, 90.0], options: {number: 3, open: true}}
+  - {asset: bollard, at: [27.5, 0.5, 0.0]}
+  - {asset: bollard, at: [31.6, 0.5, 0.0]}
+  - {asset: floor_marking, at: [29.55, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [28.25, 1.7, 90.0]}
+  - {asset: worker, at: [29.15, 1.2, 120.0], options: {seed: 3}}
+  - {asset: pallet, at: [32.55, 1.2, 90.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [32.55, 2.48, 90.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: pallet, at: [32.55, 3.76, 90.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [32.55, 5.04, 90.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [32.55, 6.32, 90.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [32.55, 7.6, 90.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [32.55, 8.88, 90.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [32.55, 10.16, 90.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [32.55, 11.44, 90.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [32.55, 12.72, 90.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [32.55, 14.0, 90.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [33.95, 1.2, 90.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [33.95, 2.48, 90.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [33.95, 3.76, 90.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [33.95, 5.04, 90.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [33.95, 6.32, 90.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [33.95, 7.6, 90.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [33.95, 8.88, 90.0], options: {load: sacks, stack: 2, seed: 3}}
+  - {asset: floor_marking, at: [33.25, 8.205, 90.0], options: {kind: bay, length: 15.4, width: 2.7}}
+  - {asset: dock_door, at: [36.95, 0.0, 90.0], options: {number: 4}}
+  - {asset: bollard, at: [34.9, 0.5, 0.0]}
+  - {asset: bollard, at: [39.0, 0.5, 0.0]}
+  - {asset: floor_marking, at: [36.95, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [39.95, 1.2, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [39.95, 2.48, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [39.95, 3.76, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [39.95, 5.04, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [39.95, 6.32, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [39.95, 7.6, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [39.95, 8.88, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [39.95, 10.16, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [39.95, 11.44, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [39.95, 12.72, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [39.95, 14.0, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [41.35, 1.2, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [41.35, 2.48, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [41.35, 3.76, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [41.35, 5.04, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [41.35, 6.32, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [41.35, 7.6, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [41.35, 8.88, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [41.35, 10.16, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [41.35, 11.44, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: floor_marking, at: [40.65, 8.205, 90.0], options: {kind: bay, length: 15.4, width: 2.7}}
+  - {asset: dock_door, at: [44.35, 0.0, 90.0], options: {number: 5}}
+  - {asset: bollard, at: [42.3, 0.5, 0.0]}
+  - {asset: bollard, at: [46.4, 0.5, 0.0]}
+  - {asset: floor_marking, at: [44.35, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [47.35, 1.2, 90.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [47.35, 2.48, 90.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [47.35, 3.76, 90.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [47.35, 5.04, 90.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [47.35, 6.32, 90.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [47.35, 7.6, 90.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [47.35, 8.88, 90.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [47.35, 10.16, 90.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [47.35, 11.44, 90.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [47.35, 12.72, 90.0], options: {load: sacks, stack: 2, seed: 0}}
+  - {asset: pallet, at: [47.35, 14.0, 90.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [48.75, 1.2, 90.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [48.75, 2.48, 90.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [48.75, 3.76, 90.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [48.75, 5.04, 90.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [48.75, 6.32, 90.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [48.75, 7.6, 90.0], options: {load: sacks, stack: 2, seed: 2}}
+  - {asset: pallet, at: [48.75, 8.88, 90.0], options: {load: sacks, stack: 2, seed: 1}}
+  - {asset: pallet, at: [48.75, 10.16, 90.0], options: {load: sacks, seed: 3}}
+  - {asset: floor_marking, at: [48.05, 8.205, 90.0], options: {kind: bay, length: 15.4, width: 2.7}}
+  - {asset: dock_door, at: [51.75, 0.0, 90.0], options: {number: 6}}
+  - {asset: bollard, at: [49.7, 0.5, 0.0]}
+  - {asset: bollard, at: [53.8, 0.5, 0.0]}
+  - {asset: floor_marking, at: [51.75, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [54.75, 1.2, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [54.75, 2.48, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [54.75, 3.76, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [54.75, 5.04, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [54.75, 6.32, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [54.75, 7.6, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [54.75, 8.88, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [54.75, 10.16, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [54.75, 11.44, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [54.75, 12.72, 90.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [54.75, 14.0, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [56.15, 1.2, 90.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [56.15, 2.48, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [56.15, 3.76, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [56.15, 5.04, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [56.15, 6.32, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [56.15, 7.6, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [56.15, 8.88, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [56.15, 10.16, 90.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [56.15, 11.44, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [56.15, 12.72, 90.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [56.15, 14.0, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [55.45, 8.205, 90.0], options: {kind: bay, length: 15.4, width: 2.7}}
+  - {asset: dock_door, at: [59.15, 0.0, 90.0], options: {number: 7}}
+  - {asset: bollard, at: [57.1, 0.5, 0.0]}
+  - {asset: bollard, at: [61.2, 0.5, 0.0]}
+  - {asset: floor_marking, at: [59.15, 0.9, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [62.15, 1.2, 90.0], options: {load: crate, seed: 0}}
+  - {asset: pallet, at: [62.15, 2.48, 90.0], options: {load: crate, seed: 3}}
+  - {asset: pallet, at: [62.15, 3.76, 90.0], options: {load: crate, stack: 2, seed: 1}}
+  - {asset: pallet, at: [62.15, 5.04, 90.0], options: {load: crate, seed: 0}}
+  - {asset: pallet, at: [62.15, 6.32, 90.0], options: {load: crate, seed: 3}}
+  - {asset: pallet, at: [62.15, 7.6, 90.0], options: {load: crate, stack: 2, seed: 1}}
+  - {asset: pallet, at: [62.15, 8.88, 90.0], options: {load: crate, seed: 2}}
+  - {asset: pallet, at: [62.15, 10.16, 90.0], options: {load: crate, stack: 2, seed: 0}}
+  - {asset: pallet, at: [62.15, 11.44, 90.0], options: {load: crate, stack: 2, seed: 0}}
+  - {asset: pallet, at: [63.55, 1.2, 90.0], options: {load: crate, seed: 1}}
+  - {asset: pallet, at: [63.55, 2.48, 90.0], options: {load: crate, seed: 1}}
+  - {asset: pallet, at: [63.55, 3.76, 90.0], options: {load: crate, seed: 0}}
+  - {asset: pallet, at: [63.55, 5.04, 90.0], options: {load: crate, seed: 2}}
+  - {asset: pallet, at: [63.55, 6.32, 90.0], options: {load: crate, seed: 1}}
+  - {asset: pallet, at: [63.55, 7.6, 90.0], options: {load: crate, seed: 0}}
+  - {asset: pallet, at: [63.55, 8.88, 90.0], options: {load: crate, seed: 1}}
+  - {asset: pallet, at: [63.55, 10.16, 90.0], options: {load: crate, stack: 2, seed: 3}}
+  - {asset: pallet, at: [63.55, 11.44, 90.0], options: {load: crate, seed: 1}}
+  - {asset: floor_marking, at: [62.85, 8.205, 90.0], options: {kind: bay, length: 15.4, width: 2.7}}
+  - {asset: floor_marking, at: [32.5, 19.461, 180.0], options: {kind: walkway, length: 64.0, width: 1.0}}
+  - {asset: floor_marking, at: [55.875, 17.361, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [39.625, 17.361, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [23.375, 17.361, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [7.125, 17.361, 180.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [51.2, 17.361, 270.0], options: {kind: zebra, length: 3.1, width: 1.6}}
+  - {asset: dock_door, at: [5.2, 39.0, 270.0], options: {number: 8, open: true}}
+  - {asset: bollard, at: [3.15, 38.5, 0.0]}
+  - {asset: bollard, at: [7.25, 38.5, 0.0]}
+  - {asset: floor_marking, at: [5.2, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [3.9, 37.3, 260.0]}
+  - {asset: worker, at: [4.8, 37.8, 270.0], options: {seed: 9}}
+  - {asset: pallet, at: [8.2, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [8.2, 36.52, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [8.2, 35.24, 270.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [8.2, 33.96, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [8.2, 32.68, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [8.2, 31.4, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [8.2, 30.12, 270.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [8.2, 28.84, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [8.2, 27.56, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [8.2, 26.28, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [9.6, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [9.6, 36.52, 270.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [9.6, 35.24, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [9.6, 33.96, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [9.6, 32.68, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [9.6, 31.4, 270.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [8.9, 32.005, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
+  - {asset: dock_door, at: [12.6, 39.0, 270.0], options: {number: 9, open: true}}
+  - {asset: bollard, at: [10.55, 38.5, 0.0]}
+  - {asset: bollard, at: [14.65, 38.5, 0.0]}
+  - {asset: floor_marking, at: [12.6, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [11.3, 37.3, 270.0]}
+  - {asset: worker, at: [12.2, 37.8, 210.0], options: {seed: 10}}
+  - {asset: pallet, at: [15.6, 37.8, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [15.6, 36.52, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [15.6, 35.24, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [15.6, 33.96, 270.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [15.6, 32.68, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [15.6, 31.4, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [15.6, 30.12, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [15.6, 28.84, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [15.6, 27.56, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [17.0, 37.8, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [17.0, 36.52, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [17.0, 35.24, 270.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [17.0, 33.96, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [17.0, 32.68, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [17.0, 31.4, 270.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [17.0, 30.12, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [17.0, 28.84, 270.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [17.0, 27.56, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [17.0, 26.28, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: floor_marking, at: [16.3, 32.005, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
+  - {asset: dock_door, at: [20.0, 39.0, 270.0], options: {number: 10}}
+  - {asset: bollard, at: [17.95, 38.5, 0.0]}
+  - {asset: bollard, at: [22.05, 38.5, 0.0]}
+  - {asset: floor_marking, at: [20.0, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [23.0, 37.8, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [23.0, 36.52, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [23.0, 35.24, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [23.0, 33.96, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [23.0, 32.68, 270.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [23.0, 31.4, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [23.0, 30.12, 270.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [23.0, 28.84, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [23.0, 27.56, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [23.0, 26.28, 270.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [24.4, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [24.4, 36.52, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [24.4, 35.24, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [24.4, 33.96, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [24.4, 32.68, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [24.4, 31.4, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [24.4, 30.12, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: floor_marking, at: [23.7, 32.005, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
+  - {asset: dock_door, at: [27.4, 39.0, 270.0], options: {number: 11}}
+  - {asset: bollard, at: [25.35, 38.5, 0.0]}
+  - {asset: bollard, at: [29.45, 38.5, 0.0]}
+  - {asset: floor_marking, at: [27.4, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [30.4, 37.8, 270.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [30.4, 36.52, 270.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [30.4, 35.24, 270.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [30.4, 33.96, 270.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [30.4, 32.68, 270.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [30.4, 31.4, 270.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [30.4, 30.12, 270.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [30.4, 28.84, 270.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [30.4, 27.56, 270.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [31.8, 37.8, 270.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [31.8, 36.52, 270.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [31.8, 35.24, 270.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [31.8, 33.96, 270.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [31.8, 32.68, 270.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [31.8, 31.4, 270.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [31.8, 30.12, 270.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [31.8, 28.84, 270.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [31.8, 27.56, 270.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [31.8, 26.28, 270.0], options: {load: barrels, seed: 3}}
+  - {asset: floor_marking, at: [31.1, 32.005, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
+  - {asset: dock_door, at: [34.8, 39.0, 270.0], options: {number: 12, open: true}}
+  - {asset: bollard, at: [32.75, 38.5, 0.0]}
+  - {asset: bollard, at: [36.85, 38.5, 0.0]}
+  - {asset: floor_marking, at: [34.8, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [33.5, 37.3, 290.0]}
+  - {asset: worker, at: [34.4, 37.8, 240.0], options: {seed: 4}}
+  - {asset: pallet, at: [37.8, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [37.8, 36.52, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [37.8, 35.24, 270.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [37.8, 33.96, 270.0], options: {load: cartons, stack: 2, seed: 2}}
+  - {asset: pallet, at: [37.8, 32.68, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [37.8, 31.4, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [37.8, 30.12, 270.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [37.8, 28.84, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [37.8, 27.56, 270.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [37.8, 26.28, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [39.2, 37.8, 270.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [39.2, 36.52, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [39.2, 35.24, 270.0], options: {load: cartons, stack: 2, seed: 1}}
+  - {asset: pallet, at: [39.2, 33.96, 270.0], options: {load: cartons, stack: 2, seed: 3}}
+  - {asset: pallet, at: [39.2, 32.68, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [39.2, 31.4, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [39.2, 30.12, 270.0], options: {load: cartons, seed: 2}}
+  - {asset: floor_marking, at: [38.5, 32.005, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
+  - {asset: dock_door, at: [42.2, 39.0, 270.0], options: {number: 13}}
+  - {asset: bollard, at: [40.15, 38.5, 0.0]}
+  - {asset: bollard, at: [44.25, 38.5, 0.0]}
+  - {asset: floor_marking, at: [42.2, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [45.2, 37.8, 270.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [45.2, 36.52, 270.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [45.2, 35.24, 270.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [45.2, 33.96, 270.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [45.2, 32.68, 270.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [45.2, 31.4, 270.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [45.2, 30.12, 270.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [45.2, 28.84, 270.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [46.6, 37.8, 270.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [46.6, 36.52, 270.0], options: {load: barrels, stack: 2, seed: 1}}
+  - {asset: pallet, at: [46.6, 35.24, 270.0], options: {load: barrels, seed: 2}}
+  - {asset: pallet, at: [46.6, 33.96, 270.0], options: {load: barrels, stack: 2, seed: 2}}
+  - {asset: pallet, at: [46.6, 32.68, 270.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [46.6, 31.4, 270.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [46.6, 30.12, 270.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [46.6, 28.84, 270.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [46.6, 27.56, 270.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [46.6, 26.28, 270.0], options: {load: barrels, seed: 0}}
+  - {asset: floor_marking, at: [45.9, 32.005, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
+  - {asset: dock_door, at: [49.6, 39.0, 270.0], options: {number: 14}}
+  - {asset: bollard, at: [47.55, 38.5, 0.0]}
+  - {asset: bollard, at: [51.65, 38.5, 0.0]}
+  - {asset: floor_marking, at: [49.6, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [52.6, 37.8, 270.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [52.6, 36.52, 270.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [52.6, 35.24, 270.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [52.6, 33.96, 270.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [52.6, 32.68, 270.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [52.6, 31.4, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [52.6, 30.12, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [52.6, 28.84, 270.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: pallet, at: [54.0, 37.8, 270.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [54.0, 36.52, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [54.0, 35.24, 270.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [54.0, 33.96, 270.0], options: {load: wrapped, stack: 2, seed: 3}}
+  - {asset: pallet, at: [54.0, 32.68, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [54.0, 31.4, 270.0], options: {load: wrapped, stack: 2, seed: 0}}
+  - {asset: floor_marking, at: [53.3, 32.005, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
+  - {asset: dock_door, at: [57.0, 39.0, 270.0], options: {number: 15}}
+  - {asset: bollard, at: [54.95, 38.5, 0.0]}
+  - {asset: bollard, at: [59.05, 38.5, 0.0]}
+  - {asset: floor_marking, at: [57.0, 38.1, 0.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [60.0, 37.8, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [60.0, 36.52, 270.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [60.0, 35.24, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [60.0, 33.96, 270.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [60.0, 32.68, 270.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [60.0, 31.4, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [60.0, 30.12, 270.0], options: {load: wrapped, seed: 2}}
+  - {asset: pallet, at: [61.4, 37.8, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [61.4, 36.52, 270.0], options: {load: wrapped, seed: 1}}
+  - {asset: pallet, at: [61.4, 35.24, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [61.4, 33.96, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [61.4, 32.68, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [61.4, 31.4, 270.0], options: {load: wrapped, stack: 2, seed: 2}}
+  - {asset: pallet, at: [61.4, 30.12, 270.0], options: {load: wrapped, stack: 2, seed: 1}}
+  - {asset: pallet, at: [61.4, 28.84, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: pallet, at: [61.4, 27.56, 270.0], options: {load: wrapped, seed: 0}}
+  - {asset: pallet, at: [61.4, 26.28, 270.0], options: {load: wrapped, seed: 3}}
+  - {asset: floor_marking, at: [60.7, 32.005, 270.0], options: {kind: bay, length: 13.0, width: 2.7}}
+  - {asset: floor_marking, at: [32.5, 21.961, 0.0], options: {kind: walkway, length: 64.0, width: 1.0}}
+  - {asset: floor_marking, at: [9.125, 24.061, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [25.375, 24.061, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [41.625, 24.061, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [57.875, 24.061, 0.0], options: {kind: arrow, length: 2.0, width: 1.0}}
+  - {asset: floor_marking, at: [13.8, 24.061, 90.0], options: {kind: zebra, length: 3.1, width: 1.6}}
+  - {asset: column, at: [32.5, 15.0, 90.0], options: {height: 6.8}}
+  - {asset: column, at: [40.625, 15.0, 90.0], options: {height: 6.8}}
+  - {asset: exit_door, at: [1.217, 39.0, 270.0]}
+  - {asset: extinguisher, at: [63.783, 39.0, 270.0]}
+  - {asset: extinguisher, at: [0.0, 5.575, 0.0]}
+  - {asset: exit_door, at: [0.0, 27.875, 0.0]}
+  - {asset: extinguisher, at: [0.0, 32.025, 0.0]}
+  - {asset: extinguisher, at: [65.0, 13.925, 180.0]}
+  - {asset: exit_door, at: [65.0, 27.875, 180.0]}
+  - {asset: extinguisher, at: [65.0, 32.025, 180.0]}
+  - {asset: sign, at: [0.0, 7.313, 0.0], options: {kind: receiving, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 30.288, 0.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 35.163, 0.0], options: {kind: pedestrians, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 30.288, 180.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [65.0, 36.563, 180.0], options: {kind: receiving, size: 1.0, height: 2.2}}
