@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from industrynav_ros.report.escaping import latex, markdown
 from industrynav_ros.report.figures import ends_of, mean_of
 from industrynav_ros.report.methods import NOT_THE_PAPERS_SCENES, methods_paragraph
-from industrynav_ros.report.pairs import Pair, pairs_against, unlike_rows
+from industrynav_ros.report.pairs import Pair, baselines, pairs_against, unlike_rows
 from industrynav_ros.report.results import Row
 from industrynav_ros.runs.summary import csv_text
 from industrynav_ros.scoring.intervals import Interval
@@ -29,7 +29,8 @@ def _csv(rows: Sequence[Row]) -> str:
 
 def _differences(rows: Sequence[Row]) -> str:
     head = ["label", "baseline", "scored", "planned", *_columns(PAPER_METRICS), "differs_in", "refusal"]
-    return csv_text([head, *(_pair_line(pair) for row in rows for pair in pairs_against(row, rows))])
+    pairs = (pair for baseline in baselines(rows) for pair in pairs_against(baseline, rows))
+    return csv_text([head, *map(_pair_line, pairs)])
 
 
 def _pair_line(pair: Pair) -> list[object]:

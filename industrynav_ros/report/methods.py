@@ -5,9 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from industrynav_ros.core.drivers import Drivers
 from industrynav_ros.core.protocol import Protocol
-from industrynav_ros.core.robot_settings import Safety
 from industrynav_ros.core.schema import validate
 from industrynav_ros.core.text import one_line
 from industrynav_ros.models.client import MAX_BUDGET_GROWTH
@@ -115,6 +113,9 @@ def _collision(rules: Protocol) -> str:
 
 
 def _robot(manifest: Manifest, robot: Mapping[str, Any]) -> str:
+    from industrynav_ros.core.drivers import Drivers  # Every simulated run would pay for these.
+    from industrynav_ros.core.robot_settings import Safety
+
     drivers = validate(Drivers, {part: robot.get(part) for part in ("base", "camera")}, "run.json")
     base, gap = drivers.base, validate(Safety, robot.get("safety"), "run.json").gap
     return (

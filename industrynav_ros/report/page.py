@@ -17,7 +17,7 @@ from industrynav_ros.report.figures import counted, ends_of, mean_of
 from industrynav_ros.report.floors import Floor, read_floors
 from industrynav_ros.report.frames import DEPTH_SCALE, depth_colours
 from industrynav_ros.report.methods import NOT_THE_PAPERS_SCENES, methods_paragraph
-from industrynav_ros.report.pairs import pairs_against, unlike_rows
+from industrynav_ros.report.pairs import baselines, pairs_against, unlike_rows
 from industrynav_ros.report.player import write_player
 from industrynav_ros.report.results import OUTCOMES, TAG_MEANINGS, Row, by_difficulty, by_world, load_rows
 from industrynav_ros.report.templating import page_templates
@@ -62,7 +62,8 @@ def _content(rows: Sequence[Row], floors: Mapping[str, Floor]) -> dict[str, Any]
             tag: text for tag, text in TAG_MEANINGS.items() if any(tag in r.manifest.tags for r in rows)
         },
         "further": _by_theme([name for name in measured if name not in PAPER_METRICS]),
-        "pairs": [pairs_against(row, rows) for row in rows],
+        "pairs": [pairs_against(row, rows) for row in baselines(rows)],
+        "baselines": baselines(rows),
         "worlds": by_world(rows),
         "difficulties": by_difficulty(rows, rated),
         "plots": {name: scatter.scatter(rows, name) for name in _DANGERS if name in measured},

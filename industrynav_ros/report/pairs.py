@@ -10,6 +10,7 @@ from industrynav_ros.runs.manifest import Manifest, differences
 from industrynav_ros.scoring.intervals import Interval, Limits, interval
 from industrynav_ros.scoring.metrics import PAPER_METRICS
 
+MAX_BASELINES = 20
 _OF_THE_GROUND = ("world ", "the start of ", "the goal of ")
 
 
@@ -42,6 +43,12 @@ def pair(row: Row, baseline: Row) -> Pair:
     return Pair(
         row, baseline, [*changes.values(), *_remarks(row, baseline)], "", len(matches), planned, found
     )
+
+
+def baselines(rows: Sequence[Row]) -> list[Row]:
+    """Of very many rows, only the best and the worst. Every pair of them would be quadratic."""
+    half = MAX_BASELINES // 2
+    return [*rows[:half], *rows[half:][-half:]]
 
 
 def pairs_against(baseline: Row, rows: Sequence[Row]) -> list[Pair]:

@@ -1,7 +1,7 @@
 import pytest
 
 from industrynav_ros.core.protocol import Movers
-from industrynav_ros.report.pairs import pair, unlike_rows
+from industrynav_ros.report.pairs import baselines, pair, unlike_rows
 from industrynav_ros.report.results import load_rows
 from support.made_up_runs import grid, made_up_run
 from support.worlds import YARD
@@ -55,6 +55,11 @@ def test_rows_with_other_protocols_or_worlds_are_not_paired(tmp_path, changes, r
     assert (found.refusal, found.differences) == (refusal, {})
     assert "".join(found.changes).startswith(named)
     assert refusal in unlike_rows(rows)
+
+
+def test_of_very_many_rows_only_the_best_and_the_worst_are_baselines():
+    assert baselines(range(14)) == [*range(14)]
+    assert baselines(range(100)) == [*range(10), *range(90, 100)]
 
 
 def test_a_world_that_only_one_row_ran_is_left_out_by_name(tmp_path):

@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from industrynav_ros.core.camera import Depth, Intrinsics, Mount, Rgb
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.json_text import parse_json
 from industrynav_ros.core.observation import Frame
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.records import StepRecord
@@ -40,11 +41,13 @@ def _json(name: str, payload: type[T], latched: bool = False) -> Topic[T]:
         return message("std_msgs/String", json.dumps({"stamp": stamp, **to_data(value)}))
 
     def decode(text: Any) -> tuple[int, T]:
+        source = f"A message on {name}"
         try:
-            data = json.loads(text.data)
-            return int(data["stamp"]), validate(payload, data, f"A message on {name}")
-        except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
-            raise InputError(f"A message on {name} is not a JSON object with a stamp.") from None
+            data = parse_json(text.data, source)
+            stamp = int(data["stamp"])
+        except (InputError, ValueError, TypeError, KeyError):
+            raise InputError(f"{source} is not a JSON object with a stamp.") from None
+        return stamp, validate(payload, data, source)
 
     return Topic(name, "std_msgs/String", encode, decode, latched)
 
