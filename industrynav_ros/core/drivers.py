@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, Field
 
 from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.errors import InputError, unknown
@@ -14,22 +14,23 @@ from industrynav_ros.core.files import require_format, user_path
 from industrynav_ros.core.protocol import Body
 from industrynav_ros.core.resources import shipped
 from industrynav_ros.core.schema import Schema, validate
-from industrynav_ros.core.yaml_files import read_yaml
+from industrynav_ros.core.settings import read_settings
 
 FORMAT = 1
 MAX_FILES = 20
+_NEVER_UNSET = ("footprint", "limits")
+MAX_TOPIC = 120
+"""Characters. With a namespace and a transport's suffix, ROS takes no more."""
 
 
 def _topic_name(name: str) -> str:
-    if len(name) > 200 or not re.fullmatch(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", name, re.ASCII):
+    if len(name) > MAX_TOPIC:
+        raise ValueError(f"This topic's name is past the limit of {MAX_TOPIC} characters.")
+    if not re.fullmatch(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", name, re.ASCII):
         raise ValueError(
             f"{name!r:.110} is no topic name. Use ASCII letters, digits and _ between slashes, as in `odom`."
         )
     return name
-
-
-def _lowered(value: Any) -> Any:
-    return value.lower() if isinstance(value, str) else value
 
 
 TopicName = Annotated[str, AfterValidator(_topic_name)]
@@ -47,7 +48,7 @@ class BaseDriver(Schema):
     name: str = Field("generic", max_length=100, description="A section with a name replaces earlier ones.")
     odom: TopicName = Field("odom", description="`nav_msgs/Odometry`.")
     cmd_vel: TopicName = Field("cmd_vel", description="Where the base takes velocities.")
-    cmd_vel_type: Annotated[Literal["auto", "twist", "twist_stamped"], BeforeValidator(_lowered)] = Field(
+    cmd_vel_type: Literal["auto", "twist", "twist_stamped"] = Field(
         "auto", description="`auto` takes the type that the base subscribes with."
     )
     bumper: TopicName | None = Field("bumper", description="`std_msgs/Bool`, true while pressed.")
@@ -125,7 +126,7 @@ def load_drivers(names_or_files: str | Path | Iterable[str | Path]) -> Drivers:
     amended: list[tuple[str, str]] = []
     for name in names:
         for key, section in _read(_find(name)).items():
-            if isinstance(section, dict) and "name" in section:
+            if "name" in section:
                 combined[key], sources[key] = section, {name}
             else:
                 combined[key] = _amended(combined.get(key), section)
@@ -156,25 +157,35 @@ def _find(name: str) -> Path:
     raise InputError(f"{unknown('driver', name, shipped_drivers())} For a file of your own, give its path.")
 
 
-def _read(path: Path) -> dict[str, Any]:
-    data = read_yaml(path)
-    require_format(data, FORMAT, path)
-    if not isinstance(data, dict) or not data.keys() - {"format"}:
-        raise InputError(f"{path}: a driver file holds a `base:` section, a `camera:` section or both.")
-    for key in data.keys() - Drivers.model_fields.keys():
-        homes = [f"{home}.{key}" for home, kind in _SECTIONS.items() if key in kind.model_fields]
-        hint = f"Unknown key {key!r}. Did you mean {' or '.join(map(repr, homes))}?"
-        raise InputError(f"{path}: {hint if homes else unknown('key', str(key), Drivers.model_fields)}")
-    return {key: section for key, section in data.items() if key != "format"}
-
-
 _SECTIONS: dict[str, type[Schema]] = {"base": BaseDriver, "camera": CameraDriver}
 
 
+class _File(Schema):
+    """Its sections are checked once all files are combined."""
+
+    format: Literal[1] = 1
+    base: dict[str, Any] = {}  # noqa: RUF012
+    camera: dict[str, Any] = {}  # noqa: RUF012
+
+
+def _read(path: Path) -> dict[str, dict[str, Any]]:
+    data = read_settings(path, None)
+    require_format(data, FORMAT, path)
+    for key in data:
+        if homes := [f"'{home}.{key}'" for home, kind in _SECTIONS.items() if key in kind.model_fields]:
+            raise InputError(f"{path}: Unknown key {key!r}. Did you mean {' or '.join(homes)}?")
+    file = validate(_File, data, str(path))
+    if not (sections := {key: section for key in _SECTIONS if (section := getattr(file, key))}):
+        raise InputError(f"{path}: a driver file holds a `base:` section, a `camera:` section or both.")
+    return sections
+
+
 def _amended(base: Any, update: Any) -> Any:
-    if isinstance(base, dict) and isinstance(update, dict):
-        return base | {key: _amended(base.get(key), value) for key, value in update.items()}
-    return update
+    """A footprint or limits that are left blank change nothing. They must never fall back to the defaults."""
+    if not (isinstance(base, dict) and isinstance(update, dict)):
+        return update
+    said = {key: value for key, value in update.items() if value is not None or key not in _NEVER_UNSET}
+    return base | {key: _amended(base.get(key), value) for key, value in said.items()}
 
 
 def _require_every_file_to_count(

@@ -1,8 +1,11 @@
 """Whether ROS is here, and the environment variables that a node starts with."""
 
+import functools
 import importlib
 import logging
 import os
+import subprocess
+import sys
 from importlib import metadata
 from pathlib import Path
 
@@ -16,11 +19,24 @@ log = logging.getLogger(__name__)
 
 
 def ros_is_available() -> bool:
+    if middleware := os.environ.get("RMW_IMPLEMENTATION"):
+        _require_middleware(middleware)
     try:
         importlib.import_module("rclpy.node")
     except ImportError:
         return False
     return True
+
+
+@functools.cache
+def _require_middleware(name: str) -> None:
+    """Where it is not installed, importing rclpy ends the process, so another process tries first."""
+    probe = "try: import rclpy.node\nexcept ImportError: pass"
+    here = Path(__file__).parents[2]  # `-c` imports from its folder first, which must not be the user's.
+    if subprocess.run([sys.executable, "-c", probe], cwd=here, capture_output=True, check=False).returncode:
+        raise InputError(
+            f"RMW_IMPLEMENTATION is {name!r:.60}, which this ROS cannot load. Install it, or unset it."
+        )
 
 
 def require_ros(who: str) -> None:

@@ -1,14 +1,22 @@
 """Driver files, each against what its driver's own source or manual says."""
 
+import os
+from functools import partial
+
 import numpy as np
 import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
 
 from industrynav_ros import InputError
-from industrynav_ros.core.drivers import load_drivers, resolve, shipped_drivers
+from industrynav_ros.core.drivers import MAX_FILES, load_drivers, resolve, shipped_drivers
 from industrynav_ros.core.resources import shipped
+from industrynav_ros.core.settings import MAX_FILE_BYTES
 from industrynav_ros.core.yaml_files import read_yaml
 from industrynav_ros.runs.wire.images import read_rgb
 from industrynav_ros.runs.wire.sensors import read_measured_depth
+from support.capped import refusals
 from support.encoders import depth_image, raw
 
 RED = {"rgb8": (255, 0, 0), "bgr8": (0, 0, 255), "bgra8": (0, 0, 255, 255)}
@@ -122,6 +130,7 @@ def test_a_camera_replaces_the_bases_own_and_a_users_file_amends_both(tmp_path):
         ("turtlebot4,{}", "limits: {speed: 0.1}", "Did you mean 'base.limits'"),
         ("turtlebot4,{}", "base: {limits: {speed: 20}}", "base.limits.speed"),
         ("turtlebot4,{}", "base: {odom: my odom}", "no topic name"),
+        ("turtlebot4,{}", f"base.odom: {'o' * 121}", "limit of 120"),
         ("turtlebot4,{}", "format: 2\nbase: {}", "Upgrade"),
         ("turtlebot4,{}", "", "`base:` section"),
         ("", "", "turtlebot4"),
@@ -130,3 +139,77 @@ def test_a_camera_replaces_the_bases_own_and_a_users_file_amends_both(tmp_path):
 def test_a_fault_is_named(tmp_path, names, text, fault):
     with pytest.raises(InputError, match=fault):
         load_drivers(names.format(written(tmp_path, text)))
+
+
+MINE = "format: 1\nbase:\n  cmd_vel_type: twist\n  limits:\n    speed: 0.1\ncamera:\n  pose:\n    z: 0.5\n"
+SAVED = {
+    "mark": MINE.encode("utf-8-sig"),
+    "windows": MINE.replace("\n", "\r\n").encode("utf-16"),
+    "quoted": MINE.replace("0.1", '"0.1"').replace(": 1", ": '1'").encode(),
+    "capitals": MINE.upper().encode(),
+    "dotted": b"base.cmd-vel-type: twist\nbase.limits.speed: 0.1\ncamera.pose.z: 0.5\n",
+    "blank": MINE.replace("camera:", "  footprint:\ncamera:").encode(),
+}
+
+
+@pytest.mark.parametrize("how", SAVED)
+def test_a_file_amends_the_same_however_it_was_saved(tmp_path, how):
+    (path := tmp_path / "Mine.YML").write_bytes(SAVED[how])
+    drivers = load_drivers(["turtlebot4", path])
+    base, pose = drivers.base, drivers.camera.pose
+    assert (base.cmd_vel_type, base.limits.speed, pose.z) == ("twist", 0.1, 0.5)
+    assert (base.footprint.radius, base.hazards, pose.x) == (0.175, "hazard_detection", -0.06)
+
+
+def test_a_blank_section_never_brings_back_the_defaults(tmp_path):
+    slow = tmp_path / "slow.yaml"
+    slow.write_text("base: {limits: {speed: 0.05}}")
+    for text in ("base:\ncamera: {pose: null}", "base: {limits: null}\ncamera: {pose: null}"):
+        drivers = load_drivers(["turtlebot4", slow, written(tmp_path, text)])
+        assert (drivers.base.name, drivers.base.limits.speed, drivers.camera.pose) == (
+            "turtlebot4",
+            0.05,
+            None,
+        )
+
+
+def test_what_is_no_driver_file_or_past_a_limit_is_refused_by_name_and_runs_no_code(tmp_path):
+    bomb = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 35))
+    texts = {
+        "large": ("#" * (MAX_FILE_BYTES + 1), "limit"),
+        "bomb": (bomb, "limit"),
+        "deep": ("base." + "x." * 400 + "x: 1", "limit"),
+        "code": (f"base: !!python/object/apply:os.mkdir ['{tmp_path}/ran']", "line 1"),
+        "list": ("- base", "key: value"),
+        "word": ("base: turtlebot4", "key: value"),
+        "nan": ("base: {limits: {speed: .nan}}", "base.limits.speed"),
+        "twice": ("base: {odom: a, ODOM: b}", "twice"),
+        "old": ("format: 0\nbase: {odom: a}", "format"),
+    }
+    for name, (text, _) in texts.items():
+        (tmp_path / name).write_text(text)
+    (tmp_path / "folder").mkdir()
+    os.mkfifo(tmp_path / "pipe")
+    causes = {name: cause for name, (_, cause) in texts.items()}
+    causes |= {"folder": "directory", "pipe": "pipe", "gone": "No such file"}
+    calls = [partial(load_drivers, ["turtlebot4", tmp_path / name]) for name in causes]
+    *said, many = refusals([*calls, partial(load_drivers, ["zed"] * (MAX_FILES + 1))])
+    for (name, cause), text in zip(causes.items(), said, strict=True):
+        assert cause in text.partition(str(tmp_path / name))[2], text
+    assert (f"1 to {MAX_FILES}" in many, (tmp_path / "ran").exists()) == (True, False)
+
+
+WORDS = ["base", "Camera", "format", "name", "limits", "speed", "pose", "z", "odom", "footprint", "a.b"]
+KEYS = st.sampled_from([*WORDS, 1, None])
+VALUES = st.none() | st.booleans() | st.floats() | st.sampled_from([0, 1, 0.1, "", "odom", [], [{}]])
+
+
+@given(st.recursive(VALUES, lambda inner: st.dictionaries(KEYS, inner, max_size=3), max_leaves=6))
+def test_any_file_gives_limits_within_bounds_or_is_refused_by_name(tmp_path_factory, data):
+    path = tmp_path_factory.getbasetemp() / "any_driver.yaml"
+    path.write_text(yaml.safe_dump(data, sort_keys=False))
+    try:
+        speed, said = load_drivers(["turtlebot4", path]).base.limits.speed, str(path)
+    except InputError as error:
+        speed, said = 1, str(error)
+    assert (0 < speed <= 2, str(path) in said) == (True, True), said

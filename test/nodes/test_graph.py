@@ -3,10 +3,8 @@
 import json
 import os
 import signal
-import subprocess
-import sys
 import threading
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,6 +14,7 @@ from industrynav_ros import score
 from support.docs import save_example
 from support.model_server import ModelServer, normal, silence
 from support.planners import named
+from support.robots import beside
 from support.runs import (
     PATIENCE,
     arguments,
@@ -33,21 +32,6 @@ from support.runs import (
 
 pytestmark = needs_ros
 NODES = {"sim_node", "planner_node", "safety_monitor_node", "metrics_node", "episode_node", "recorder_node"}
-
-
-@contextmanager
-def beside(script, *words):
-    """A stranger's node, which has none of our DDS settings."""
-    from industrynav_ros.nodes.wheels import ros_environment
-
-    environment = os.environ | ros_environment()
-    with subprocess.Popen(
-        [sys.executable, script, *words], env=environment, stdout=subprocess.PIPE, text=True
-    ) as node:
-        try:
-            yield node
-        finally:
-            node.kill()
 
 
 def test_both_engines_write_equal_steps_and_each_bag_gives_its_live_score(yard, tmp_path):

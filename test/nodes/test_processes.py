@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 
 from industrynav_ros import InputError
+from industrynav_ros.nodes.environment import ros_is_available
 from industrynav_ros.nodes.namespaces import domain_id, held_name, held_namespace
+from support.runs import needs_ros
 
 BEFORE_THE_FORK = """
 import os
@@ -42,3 +44,10 @@ def test_a_domain_that_dds_lacks_is_refused(monkeypatch, text):
     monkeypatch.setenv("ROS_DOMAIN_ID", text)
     with pytest.raises(InputError, match="from 0 to 232"):
         domain_id()
+
+
+@needs_ros
+def test_a_middleware_that_is_not_installed_is_named(monkeypatch):
+    monkeypatch.setenv("RMW_IMPLEMENTATION", "rmw_pigeons")
+    with pytest.raises(InputError, match="RMW_IMPLEMENTATION is 'rmw_pigeons'"):
+        ros_is_available()

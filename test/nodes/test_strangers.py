@@ -7,6 +7,7 @@ import zlib
 from contextlib import suppress
 from functools import partial
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -87,7 +88,8 @@ def test_a_damaged_message_is_read_or_refused(sample, damage, kept):
 
 def test_a_message_that_lies_about_its_size_is_refused_at_once():
     chunk = b"IHDR" + struct.pack(">IIBBBBB", 30_000, 30_000, 16, 0, 0, 0, 0)
-    png = b"\x89PNG\r\n\x1a\n\0\0\0\x0d" + chunk + struct.pack(">I", zlib.crc32(chunk))
+    small = cv2.imencode(".png", np.zeros((1, 1), np.uint16))[1].tobytes()
+    png = small[:12] + chunk + struct.pack(">I", zlib.crc32(chunk)) + small[33:]
     tall = raw(PICTURE, "rgb8")
     tall.height = 5000
     lies = [

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 
+from industrynav_ros.nodes.wheels import ros_environment
 from support.create_msgs import create_environment
 from support.runs import PATIENCE, is_gone, kill_outright, nodes_of, started
 
@@ -59,11 +60,16 @@ def stand_in(**settings):
 
 @contextmanager
 def beside(script):
-    with subprocess.Popen([sys.executable, script], env=os.environ | create_environment()) as node:
+    """A stranger's node, which has none of our DDS settings."""
+    environment = os.environ | ros_environment()
+    with subprocess.Popen(
+        [sys.executable, script], env=environment, stdout=subprocess.PIPE, text=True
+    ) as node:
         try:
-            yield
+            yield node
         finally:
-            kill_outright(psutil.Process(node.pid))
+            if node.poll() is None:
+                kill_outright(psutil.Process(node.pid))
 
 
 class Run:

@@ -26,7 +26,7 @@ class Offer(NamedTuple):
     latched: bool = False
 
 
-def image_sources(topic: str, transport: str) -> dict[str, str]:
+def image_candidates(topic: str, transport: str) -> dict[str, str]:
     """An image's topics with their types, best first. The compressed one serves where no raw one exists."""
     if topic.endswith(("/compressed", "/compressedDepth")):
         return {topic: COMPRESSED}
@@ -34,27 +34,27 @@ def image_sources(topic: str, transport: str) -> dict[str, str]:
 
 
 class DriverTopic:
-    """Hands each message of the first published of `sources`, topics with their types, to `deliver`.
+    """Hands each message of the first published of `candidates`, topics with their types, to `deliver`.
 
     `need` is "newest" for a sensor, and "all" where each message counts, even one latched before we came.
     "urgent" also keeps listening for a publisher that is not known yet, so a message may come twice.
     """
 
     def __init__(
-        self, node: Any, sources: dict[str, str], deliver: Callable[[Any], None], need: Need = "newest"
+        self, node: Any, candidates: dict[str, str], deliver: Callable[[Any], None], need: Need = "newest"
     ) -> None:
-        self._node, self._sources, self._deliver, self._need = node, sources, deliver, need
-        self.topic = next(iter(sources))
+        self._node, self._candidates, self._deliver, self._need = node, candidates, deliver, need
+        self.topic = next(iter(candidates))
         self.offered: set[Offer] = set()
         self._subscriptions: dict[Offer, Any] = {}
         self._heard: set[Offer] = set()
         self._has_warned = False
-        self._subscribe(Offer(self.topic, sources[self.topic]))
+        self._subscribe(Offer(self.topic, candidates[self.topic]))
         self.refresh()
 
     def refresh(self) -> None:
         """Look at the publishers again. A subscription goes only once its successor has been heard."""
-        self.offered = next(filter(None, map(self._offers, self._sources)), set())
+        self.offered = next(filter(None, map(self._offers, self._candidates)), set())
         self.topic = next((offer.topic for offer in self.offered), self.topic)
         wanted = self._wanted()
         for offer in wanted - self._subscriptions.keys():
@@ -70,7 +70,7 @@ class DriverTopic:
         return any(offer.latched for offer in self.offered - self._heard)
 
     def _offers(self, topic: str) -> set[Offer]:
-        kind = self._sources[topic]
+        kind = self._candidates[topic]
         profiles = [
             publisher.qos_profile
             for publisher in self._node.get_publishers_info_by_topic(topic)
@@ -82,7 +82,7 @@ class DriverTopic:
 
     def _wanted(self) -> set[Offer]:
         """There is always a subscription: a discovery server tells only of topics that we are on."""
-        anyone = Offer(self.topic, self._sources[self.topic])
+        anyone = Offer(self.topic, self._candidates[self.topic])
         if self._need != "newest":
             return self.offered or {anyone}
         return {anyone._replace(reliable=bool(self.offered) and all(c.reliable for c in self.offered))}

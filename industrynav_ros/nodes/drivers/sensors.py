@@ -12,7 +12,7 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.observation import Frame
 from industrynav_ros.core.samples import Contacts, DepthView, Odometry, Sample
 from industrynav_ros.core.transforms import TransformTree
-from industrynav_ros.nodes.drivers.driver_topic import DriverTopic, image_sources
+from industrynav_ros.nodes.drivers.driver_topic import DriverTopic, image_candidates
 from industrynav_ros.nodes.drivers.switches import Switches
 from industrynav_ros.nodes.drivers.tf import TfListener
 from industrynav_ros.nodes.messaging.images import read_any_rgb
@@ -139,22 +139,22 @@ class Sensors:
 
     def _subscribe(self, streams: Collection[str]) -> dict[str, DriverTopic]:
         full, camera = partial(resolve, self._node.get_namespace()), self._drivers.camera
-        sources = {
+        candidates = {
             "odom": {full(self._drivers.base.odom): "nav_msgs/Odometry"},
-            "depth": image_sources(full(camera.depth), "compressedDepth"),
-            "color": image_sources(full(camera.color), "compressed"),
+            "depth": image_candidates(full(camera.depth), "compressedDepth"),
+            "color": image_candidates(full(camera.color), "compressed"),
         }
-        wanted = [name for name in sources if name in streams or (name == "odom" and "depth" in streams)]
+        wanted = [name for name in candidates if name in streams or (name == "odom" and "depth" in streams)]
         inputs = {
-            name: DriverTopic(self._node, sources[name], partial(self._receive, name)) for name in wanted
+            name: DriverTopic(self._node, candidates[name], partial(self._receive, name)) for name in wanted
         }
         if "depth" in streams:
             inputs["info"] = self._info_input(camera.info, "_info")
         return inputs
 
     def _info_input(self, topic: str, attribute: str) -> DriverTopic:
-        source = {resolve(self._node.get_namespace(), topic): "sensor_msgs/CameraInfo"}
-        return DriverTopic(self._node, source, partial(setattr, self, attribute), "all")
+        candidates = {resolve(self._node.get_namespace(), topic): "sensor_msgs/CameraInfo"}
+        return DriverTopic(self._node, candidates, partial(setattr, self, attribute), "all")
 
     def _has_waited(self) -> bool:
         return self._first_depth is not None and time.monotonic() > self._first_depth + _PATIENCE

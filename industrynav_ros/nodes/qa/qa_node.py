@@ -27,7 +27,7 @@ from industrynav_ros.tasks.qa.live_geometry import answer_by_geometry
 
 log = logging.getLogger(__name__)
 
-_MOST_WAITING, _KEPT_VIEWS = 100, 20
+MAX_WAITING, _KEPT_VIEWS = 100, 20
 _PATIENCE = 10.0
 """Seconds for which a question waits for a frame."""
 _SHOW_EVERY = 0.5
@@ -66,10 +66,10 @@ class _Answerer:
             self._waiting.popleft()
 
     def _hear(self, _: int, message: str) -> None:
-        if len(self._waiting) < _MOST_WAITING:
+        if len(self._waiting) < MAX_WAITING:
             self._waiting.append((message, time.monotonic()))
         else:
-            self._refuse(message, None, f"{_MOST_WAITING} questions are waiting already. Ask again later.")
+            self._refuse(message, None, f"{MAX_WAITING} questions are waiting already. Ask again later.")
 
     def _attend(self, message: str, asked: float) -> bool:
         """Whether it is done with."""
