@@ -1,14 +1,14 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
-import hypothesis
 import pytest
 
-# No test is timed, and every run tries the same examples. `--hypothesis-profile fuzz` looks for new ones.
-_UNTIMED = {"deadline": None, "suppress_health_check": [hypothesis.HealthCheck.too_slow]}
-hypothesis.settings.register_profile("seeded", derandomize=True, database=None, **_UNTIMED)
-hypothesis.settings.register_profile("fuzz", derandomize=False, max_examples=20_000, **_UNTIMED)
-hypothesis.settings.load_profile("seeded")
+ROOT = Path(__file__).resolve().parents[1]
+MOST_WORKERS = 8
+# These start first, so that no worker is left alone with one of them at the end.
+LONGEST_FIRST = ("torch", "test/runs/test_resume", "test/nodes/", "test/docs/", "test/cli/", "test/api/", "")
 
 # Away from domain 0, where a developer's own robot may be.
 os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 80)
@@ -16,12 +16,55 @@ os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 if os.environ.get("ROS_DISTRO") == "humble":
     os.environ["ROS_LOCALHOST_ONLY"] = "1"
 
+# Tests start hundreds of processes. None should compile the package again, or spin a pool of threads.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config):
+    """`colcon test` starts pytest with ROS's own Python. Hand over to the one that has our dependencies."""
+    if os.environ.pop("COLCON", None) and sys.prefix == sys.base_prefix:
+        return subprocess.call([ROOT / "scripts" / "pytest", *config.invocation_params.args])
+    _seed_property_tests()
+    return None
+
+
+def _seed_property_tests():
+    """Every run tries the same examples, untimed. `--hypothesis-profile fuzz` looks for new ones."""
+    from hypothesis import HealthCheck, settings
+
+    untimed = {"deadline": None, "suppress_health_check": [HealthCheck.too_slow]}
+    settings.register_profile("seeded", derandomize=True, database=None, **untimed)
+    settings.register_profile("fuzz", derandomize=False, max_examples=20_000, **untimed)
+    settings.load_profile("seeded")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since tests of processes spend much of their time waiting."""
+    return min((os.cpu_count() or 1) + 1, MOST_WORKERS)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file's tests share fixtures, so they go to one worker, unless the file names a wider group."""
+    for item in items:
+        if not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group(item.nodeid.partition("::")[0]))
+    items.sort(key=_turn)
+
+
+def _turn(item):
+    [group] = item.get_closest_marker("xdist_group").args
+    return [group.startswith(start) for start in LONGEST_FIRST].index(True)
+
 
 @pytest.fixture(scope="session")
 def test_data():
     """The folder of real files made by others, which is not part of the project."""
-    default = Path(__file__).parents[2] / "shared" / "data"
-    folder = Path(os.environ.get("INDUSTRYNAV_TEST_DATA", default))
+    folder = Path(os.environ.get("INDUSTRYNAV_TEST_DATA", ROOT.parent / "shared" / "data"))
     if not folder.is_dir():
         pytest.skip("needs files made by others: set INDUSTRYNAV_TEST_DATA to their folder")
     return folder

@@ -59,7 +59,7 @@ def requirements(installed):
 
 @pytest.fixture(scope="module")
 def prepare():
-    spec = importlib.util.spec_from_file_location("prepare", ROOT / "scripts/prepare.py")
+    spec = importlib.util.spec_from_file_location("extras", ROOT / "scripts/prepare/extras.py")
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
@@ -123,12 +123,12 @@ def test_the_lock_files_satisfy_every_requirement(requirements, lock, left_out):
     ],
 )
 def test_the_script_installs_the_extras_that_the_arguments_call_for(prepare, line, extras):
-    assert prepare.extras_for(line.split()) == extras
+    assert prepare.called_for(line.split()) == extras
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_the_script_reads_extras_from_the_settings_but_not_from_comments(prepare, tmp_path, encoding):
     settings = tmp_path / "my settings.yaml"
     settings.write_text('# engine: dask\r\nmodels: [{id: "local:org/name"}]\r\n', encoding=encoding)
-    assert prepare.extras_for(["eval", "--config", str(settings)]) == {"local"}
-    assert prepare.extras_for(["eval", f"--config={settings}"]) == {"local"}
+    assert prepare.called_for(["eval", "--config", str(settings)]) == {"local"}
+    assert prepare.called_for(["eval", f"--config={settings}"]) == {"local"}
