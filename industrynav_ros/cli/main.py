@@ -11,6 +11,7 @@ import time
 import click
 
 from industrynav_ros import __version__
+from industrynav_ros.cli.completion import add_completion
 from industrynav_ros.core.errors import IndustryNavError
 
 INTERRUPTED = 130
@@ -40,6 +41,7 @@ class _Commands(click.Group):
             return None
         module, _, name = _COMMANDS[cmd_name].partition(":")
         command: click.Command = getattr(importlib.import_module(f"{__package__}.{module}"), name)
+        add_completion(command)
         return command
 
 
