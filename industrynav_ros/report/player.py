@@ -23,6 +23,7 @@ import cv2
 from industrynav_ros import __version__
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import MAX_LINES_BYTES, read_bytes, write_atomically, writing
+from industrynav_ros.core.json_text import parse_json
 from industrynav_ros.report.figures import counted
 from industrynav_ros.report.floors import Floor
 from industrynav_ros.report.frames import Bgr, read_views
@@ -37,6 +38,8 @@ FOLDER = "report"
 _OURS = re.compile(r"[0-9a-f]{20}\.(steps\.js|frames\.js|jpg)")
 _CAMERA_SIZE, _DEPTH_SIZE, _JPEG_QUALITY = 448, 256, 70
 _MOST_THREADS = 8
+_LARGEST_KEPT = 2**28
+"""Bytes. A larger script is made again, not checked."""
 _CLOSING = b");\n"
 
 
@@ -179,9 +182,9 @@ def _opening(script: Path) -> bytes:
 
 
 def _is_inert(script: Path) -> bool:
-    with suppress(InputError, ValueError, RecursionError):
-        text, opening = read_bytes(script, MAX_LINES_BYTES), _opening(script)
-        json.loads(text[len(opening) : -len(_CLOSING)].decode("ascii"))
+    with suppress(InputError, UnicodeDecodeError):
+        text, opening = read_bytes(script, _LARGEST_KEPT), _opening(script)
+        parse_json(text[len(opening) : -len(_CLOSING)].decode("ascii"), script)
         return text.startswith(opening) and text.endswith(_CLOSING)
     return False
 

@@ -26,8 +26,10 @@ def read_sqlite(
         try:
             for number, log_time, data in _messages(database, list(named)):
                 yield *named[number], log_time, allowance.admit(data)
-        except sqlite3.DatabaseError:
-            allowance.spend(0)  # SQLite swallows what a progress handler raises.
+        except sqlite3.DatabaseError as error:
+            if str(error) == "interrupted":  # Whatever the handler raised is lost: the limit, or Ctrl-C.
+                allowance.spend(0)
+                raise KeyboardInterrupt from None
             on_damage()
 
 

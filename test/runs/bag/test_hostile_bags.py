@@ -8,6 +8,7 @@ import struct
 import zlib
 from contextlib import closing, suppress
 from functools import partial
+from unittest.mock import Mock
 
 import lz4.frame
 import numpy as np
@@ -18,6 +19,7 @@ from hypothesis import strategies as st
 
 from industrynav_ros import InputError, score
 from industrynav_ros.core.schema import to_data
+from industrynav_ros.runs.bag.limits import Allowance
 from industrynav_ros.runs.bag.playback import find_bag, instants
 from industrynav_ros.runs.wire.types import header, message, serialize
 from support.capped import refusals
@@ -81,6 +83,16 @@ def test_a_killed_recorders_log_is_read_and_nothing_is_written_beside_it(tmp_pat
     before = {path: path.read_bytes() for path in bag.iterdir()}
     assert score(bag) == score(FORMAT1 / "bag")
     assert {path: path.read_bytes() for path in bag.iterdir()} == before
+
+
+@pytest.mark.parametrize("stop", [KeyboardInterrupt, None])
+def test_a_query_that_is_broken_off_does_not_pass_for_a_damaged_bag(tmp_path, monkeypatch, stop):
+    bag = write_sqlite(tmp_path / "bag.db3", [("/empty", "a/msg/B", 0, b"")] * 3000)
+    monkeypatch.setattr("industrynav_ros.runs.bag.sqlite_file._STEP_COST", 2**30)
+    if stop:
+        monkeypatch.setattr(Allowance, "spend", Mock(side_effect=[stop, None]))
+    with pytest.raises(stop or InputError, match=None if stop else "1,000 times its size"):
+        score(bag)
 
 
 @pytest.mark.parametrize("name", ["BAG.MCAP", "bag.Mcap.ZSTD"])
