@@ -10,6 +10,7 @@ import yaml
 
 import industrynav_ros
 from industrynav_ros import AsyncClient, Client
+from industrynav_ros.api.vehicles import Car, Drone
 from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.drivers import load_drivers
 from industrynav_ros.core.robot_settings import RobotSettings, Safety
@@ -21,12 +22,12 @@ from industrynav_ros.runs.wire import vehicles
 from industrynav_ros.runs.wire.topics import Topic
 from industrynav_ros.scoring.metrics import METRICS
 from industrynav_ros.sim.vehicles.commands import COMMANDS, Shot
-from industrynav_ros.sim.vehicles.vehicle import Vehicle
 from industrynav_ros.world.kit.catalog import BLUEPRINTS
 from industrynav_ros.world.kit.city.catalog import CITY_BLUEPRINTS
 from support.docs import PAGES, ROOT, read
+from support.runs import needs_ros
 
-UNITS = {"kB": 2**10, "MB": 2**20, "GB": 2**30, "km": 1000, "million": 10**6, "minutes": 60}
+UNITS = {"kB": 2**10, "MB": 2**20, "GB": 2**30, "km": 1000, "million": 10**6}
 
 
 def section(page, *titles):
@@ -118,11 +119,10 @@ def test_the_page_the_methods_and_the_routes_of_a_vehicle_take_the_same_argument
         (key, inspect.Parameter.empty if field.is_required() else field.default)
         for key, field in schema.model_fields.items()
     ]
-    shown = eval(
-        "lambda " + re.search(rf"^\| `{name}\((.*?)\)`", section("vehicles"), re.MULTILINE)[1] + ": 0"
-    )
-    methods = [shown, *(getattr(o, name) for o in (Client, AsyncClient, Vehicle) if hasattr(o, name))]
-    assert len(methods) >= 3
+    signature = re.search(rf"\n\| `{name}\((.*?)\)`", section("vehicles"))[1]
+    owners = [owner for owner in (Client, AsyncClient, Drone, Car) if hasattr(owner, name)]
+    methods = [eval(f"lambda {signature}: 0"), *(getattr(owner, name) for owner in owners)]
+    assert len(owners) >= 3
     assert all(arguments(method) == fields for method in methods)
 
 
@@ -144,17 +144,25 @@ def test_every_public_name_is_documented_and_loads():
     assert all(getattr(industrynav_ros, name).__name__ == name for name in industrynav_ros.__all__)
 
 
-def test_each_stated_limit_is_the_constant_that_is_named_after_it():
+@pytest.mark.parametrize(
+    "title",
+    [
+        pytest.param(title, marks=[needs_ros] * ("ROS" in title))
+        for title in re.findall(r"\n## (.*)", read("docs/reference/limits.md"))
+    ],
+)
+def test_each_stated_limit_is_the_constant_that_is_named_after_it(title):
     """As in `64 MB<!--core.files.MAX_TEXT_BYTES-->`. No number of the second column may lack one."""
-    rows = [line.split("|")[2] for line in section("limits").splitlines() if re.match(r"\| (?!Input )", line)]
-    stated = r"(\d[\d,.]*(?:e\d+)?) ?(\w*)[^<\d]*<!--([\w.]+)\.(\w+)-->"
-    assert len(rows) > 40
+    rows = re.findall(r"\n\| (?!Input ).*\|(.*)\|", section("limits", title))
+    stated = r"(\d[\d,.]*(?:e\d+)?) ?(\w*)[^<\d]*<!--([\w.]+)\.(\w+)(?:\[(\w+)\])?-->"
+    assert rows
     for row in rows:
         assert "<!--" in row
         assert not re.search(r"\d", re.sub(stated, "", row)), row
-        for number, unit, module, name in re.findall(stated, row):
+        for number, unit, module, name, key in re.findall(stated, row):
             constant = getattr(importlib.import_module(f"industrynav_ros.{module}"), name)
-            assert float(number.replace(",", "")) * UNITS.get(unit, 1) == constant, row
+            value = float(number.replace(",", "")) * UNITS.get(unit, 1)
+            assert value == (constant[key] if key else constant), row
 
 
 @pytest.mark.parametrize("name", ["run.json", "summary.json", "episode.json", "steps.jsonl"])

@@ -32,4 +32,5 @@ def test_models_are_evaluated_reported_watched_and_scored(tmp_path):
 
 
 def test_worlds_are_generated_imported_and_written_by_hand(tmp_path):
-    follow("docs/worlds.md", COMMANDS, tmp_path, MAP=write_map(tmp_path, hall(30, 20, (12, 6, 1, 8))))
+    racks = [(x, 0 if x % 12 else 6, 1.1, 14) for x in (6, 12, 18, 24)]
+    follow("docs/worlds.md", COMMANDS, tmp_path, MAP=write_map(tmp_path, hall(30, 20, *racks)))

@@ -13,6 +13,7 @@ SERVED = f"{YARD} --base-url $MODEL"
 SCORES = r"\bSR\b"
 PATIENT = "--set safety.node_timeout=5 --set safety.patience=60 --set start_timeout=120 --set max_steps=1"
 SERVER = {"http://127.0.0.1:8750": "$SERVER"}
+BENCHMARKS = {"benchmarks": "$ROOT/benchmarks"}
 SERVING = r"(?P<SERVER>http://127\.0\.0\.1:\d+)"
 
 ROS_TOOL = Cannot("needs the ros2 command of an installed ROS, which the wheels lack")
@@ -21,7 +22,7 @@ INSTALLS = Cannot("installs packages")
 THESE_TESTS = Cannot("installs packages, and runs these very tests")
 CAMERA = Cannot("needs that camera and its maker's driver")
 TURTLEBOT = Cannot("changes the files of a real TurtleBot 4")
-BENCHMARK = Cannot("is a benchmark, which needs an idle machine for minutes")
+BENCHMARK = Cannot("is a benchmark, which takes more time than the tests have")
 REAL_RECORDS = Cannot("needs records of NVIDIA's data set, which are not shipped")
 
 COMMANDS = {}
@@ -165,7 +166,7 @@ COMMANDS["docs/spatial-qa.md"] = {
         "--base-url $MODEL", writes="vlm.calls.jsonl"
     ),
     "industrynav qa answer data/val.json --solver agent --model qwen3:8b --base-url http://localhost:11434/v1 "
-    "--out agent.json": Run("--base-url $MODEL --set max_turns=1", writes="agent.calls.jsonl"),
+    "--out agent.json": Run("--base-url $MODEL --set max_turns=2", writes="agent.calls.jsonl"),
     "industrynav qa finetune data/train.json --out adapter --steps 250": Run(
         "--steps 1 --no-boxes --set batch_size=1 --set rank=2 --set image_size=64 --set upscale=false "
         "--set reasoning=false --set depth=false",
@@ -217,7 +218,7 @@ COMMANDS["docs/reference/figures.md"] = {
     ),
     ".venv/bin/pytest test/scoring/test_intervals.py -rP": Cannot("is one of these very tests"),
     "industrynav qa generate --out data --train 200": Run("--train 1 --width 320", writes="data/train.json"),
-    "industrynav qa generate --out data --test 2000": Run("--test 1 --width 320", writes="data/test.json"),
+    "industrynav qa generate --out data --test 2000": Run("--test 4 --width 320", writes="data/test.json"),
     "industrynav embodied generate --out cases": Elsewhere("docs/cities.md"),
     "industrynav embodied eval cases --out runs/base": Run(
         swap={"cases": "$ROOT/test/stored/format1/embodied/cases"}, add="--tasks navigation", says="oracle"
@@ -231,10 +232,12 @@ COMMANDS["docs/reference/figures.md"] = {
     ".venv/bin/python benchmarks/stop_latency.py": BENCHMARK,
     ".venv/bin/python benchmarks/render.py": BENCHMARK,
     ".venv/bin/python benchmarks/scaling.py": BENCHMARK,
-    ".venv/bin/python benchmarks/qa_geometry.py data/test.json data/test_labels.json": BENCHMARK,
+    ".venv/bin/python benchmarks/qa_geometry.py data/test.json data/test_labels.json": Run(
+        swap=BENCHMARKS, says="S1"
+    ),
     ".venv/bin/python benchmarks/qa_geometry.py records.json": REAL_RECORDS,
     ".venv/bin/python benchmarks/qa_fit.py records.json": REAL_RECORDS,
-    ".venv/bin/python benchmarks/qa_reading.py": BENCHMARK,
+    ".venv/bin/python benchmarks/qa_reading.py": Run("--records 10", BENCHMARKS, says="missed"),
     ".venv/bin/python benchmarks/qa_finetune.py": BENCHMARK,
     ".venv/bin/python benchmarks/city.py --osm Helsinki.osm.pbf": BENCHMARK,
     ".venv/bin/python benchmarks/serve.py": BENCHMARK,
