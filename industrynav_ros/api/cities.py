@@ -5,9 +5,9 @@ from pathlib import Path
 
 from industrynav_ros.api.made_worlds import MadeWorld, require_kept, require_seed, world_path
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.extras import require_extra
 from industrynav_ros.core.files import user_path
 from industrynav_ros.world.city.builder import build_city
-from industrynav_ros.world.city.extra import require_extra
 from industrynav_ros.world.city.generate.town import SHIPPED_SIZE, generate_town
 from industrynav_ros.world.city.osm.contents import Box
 from industrynav_ros.world.city.osm.features import read_osm
@@ -37,7 +37,7 @@ def _writable(out: str | Path, seed: int) -> Path:
     """Whatever can be refused at once is, since a city takes a while."""
     require_seed(seed)
     path = world_path(out)
-    require_extra("sumo")
+    require_extra("city", "Making a city", "sumo")
     return path
 
 

@@ -1,6 +1,5 @@
 """Running an evaluation. Each engine, and the report, is imported only once it is needed."""
 
-import importlib.util
 import logging
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from industrynav_ros.core.errors import IndustryNavError, InputError
+from industrynav_ros.core.extras import require_extra
 from industrynav_ros.core.settings import Settings, load_settings
 from industrynav_ros.models.connect import check
 from industrynav_ros.models.endpoint import MissingKeyError
@@ -57,10 +57,8 @@ def prepare(settings: Settings, to_run: bool = True) -> Plan:
         raise InputError(
             "A person drives one episode at a time, here. Leave out --parallel and --engine dask."
         )
-    if engine == "dask" and not importlib.util.find_spec("distributed"):
-        raise InputError(
-            "The dask engine needs an extra. Install it from the checkout: pip install '.[dask]'."
-        )
+    if engine == "dask":
+        require_extra("dask", "The dask engine", "distributed")
     return Plan(settings.model_copy(update={"engine": engine}), plan.entrants, plan.suite)
 
 

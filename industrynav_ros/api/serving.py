@@ -2,10 +2,9 @@
 
 import logging
 from collections.abc import Callable
-from importlib.util import find_spec
 from pathlib import Path
 
-from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.extras import require_extra
 from industrynav_ros.server import pyodide
 from industrynav_ros.server.address import listen
 from industrynav_ros.server.site import Site
@@ -16,8 +15,7 @@ log = logging.getLogger(__name__)
 
 def serve(world: str | Path, host: str, port: int, token: str | None, ready: Callable[[str], None]) -> None:
     """Run until interrupted. `ready` gets the address once the world has loaded."""
-    if not (find_spec("starlette") and find_spec("uvicorn")):
-        raise InputError("The server needs an extra. Install it from the checkout: pip install '.[serve]'.")
+    require_extra("serve", "The server", "starlette", "uvicorn")
     from industrynav_ros.server.app import Server
 
     address = listen(host, port, token)

@@ -1,12 +1,12 @@
 """From an agent's settings to the backend that serves its model."""
 
-import importlib.util
 import json
 import os
 import re
 
 from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.extras import require_extra
 from industrynav_ros.models.adapter import base_of
 from industrynav_ros.models.backend import Backend
 from industrynav_ros.models.endpoint import KEEP_IT_OUT, find_endpoint
@@ -69,10 +69,6 @@ def _check_local(agent: Agent) -> None:
 
 def prepare_torch(user: str, *more: str) -> None:
     """Call this before torch is imported."""
-    if not all(importlib.util.find_spec(name) for name in ("torch", "transformers", *more)):
-        raise InputError(
-            f"{user} needs the `local` extra. Run `pip install '.[local]'` in the checkout, "
-            "or start through scripts/industrynav, which does that."
-        )
+    require_extra("local", user, "torch", "transformers", *more)
     # Torch's threads spin by default, which is several times slower on cores that others use too.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")

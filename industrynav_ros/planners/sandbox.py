@@ -5,8 +5,9 @@ from contextvars import ContextVar
 from typing import Any
 
 from jinja2 import StrictUndefined, Template, nodes
+from jinja2.exceptions import SecurityError
 from jinja2.runtime import Context
-from jinja2.sandbox import ImmutableSandboxedEnvironment, SecurityError
+from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 MAX_TEMPLATE_BYTES = 2**18
 MAX_CHARACTERS = 2**22
@@ -31,7 +32,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
             loop.iter = _through("_counted", loop.iter)
         for assignment in list(tree.find_all(nodes.Assign)):
             assignment.node = _through("_bounded", assignment.node)
-        return self.from_string(tree.set_environment(self))
+        tree.set_environment(self)
+        return self.from_string(tree)
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         if operator == "**" and isinstance(left, int) and isinstance(right, int):

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.extras import require_extra
 from industrynav_ros.core.files import write_atomically
 from industrynav_ros.core.records import Episode
 from industrynav_ros.render.top_down import draw_agent, pixels_per_metre, to_pixels
@@ -43,10 +43,9 @@ def write_video(row: Row, result: Result, path: Path) -> Path:
 
 
 def _encode(slides: Iterable[Image.Image]) -> bytes:
-    try:
-        import av
-    except ImportError:
-        raise InputError("A video needs PyAV. Install the `video` extra: pip install '.[video]'.") from None
+    require_extra("video", "A video", "av")
+    import av
+
     file = io.BytesIO()
     with av.open(file, "w", format="mp4") as container:
         stream = container.add_stream("libx264", rate=_FRAME_RATE, options=dict(_X264))

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 from urllib.parse import quote
 
 from industrynav_ros.core.errors import IndustryNavError, InputError
+from industrynav_ros.core.extras import how_to_add
 from industrynav_ros.core.schema import validate
 from industrynav_ros.server import wire
 from industrynav_ros.server.address import TOKEN
@@ -18,9 +19,7 @@ from industrynav_ros.sim.vehicles.readings import Gps, Imu, Lidar, Segmentation,
 try:
     import httpx2
 except ModuleNotFoundError:
-    raise InputError(
-        "The client needs an extra. Install it from the checkout: pip install '.[serve]'."
-    ) from None
+    raise InputError(f"The client needs httpx2. {how_to_add('serve')}") from None
 
 T = TypeVar("T")
 _Later = Coroutine[Any, Any, T]

@@ -2,6 +2,7 @@ import gzip
 import math
 import random
 import re
+import sys
 from contextlib import closing
 from dataclasses import replace
 from importlib.util import find_spec
@@ -17,7 +18,6 @@ from industrynav_ros.core.camera import Intrinsics
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.sim.traffic import movers_at
-from industrynav_ros.world.city import extra
 from industrynav_ros.world.city.osm.features import read_osm
 from industrynav_ros.world.file import load_world, read_world_file
 from industrynav_ros.world.obstacles import obstacles
@@ -248,8 +248,8 @@ def test_a_region_is_refused_with_a_way_to_choose_a_part(tmp_path):
 
 
 def test_without_the_extra_the_error_says_how_to_install_it(tmp_path, monkeypatch):
-    monkeypatch.setattr(extra, "find_spec", lambda _: None)
-    with pytest.raises(InputError, match=r"pip install '\.\[city\]'"):
+    monkeypatch.setitem(sys.modules, "sumo", None)
+    with pytest.raises(InputError, match=r"needs sumo.*pip install .*\[city\]'"):
         generate_city(tmp_path / "city.yaml")
 
 

@@ -22,7 +22,7 @@ needs_extra = pytest.mark.skipif(
 
 def test_a_missing_extra_gives_the_command_that_installs_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
-    with pytest.raises(InputError, match=r"pip install '\.\[local\]'"):
+    with pytest.raises(InputError, match=r"needs transformers.*pip install .*\[local\]'"):
         check(Agent(**LOCAL))
 
 

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 
 from rclpy.duration import Duration
 
-from industrynav_ros.core.errors import IndustryNavError
 from industrynav_ros.nodes.messaging.node_io import LONGEST_WAIT, NodeIO
 from industrynav_ros.runs.live.pace import Pace
 from industrynav_ros.runs.wire.topics import Post, Topic
@@ -50,12 +49,8 @@ class StandaloneIO(NodeIO):
 
     def offer_pause(self, pace: Pace) -> None:
         """The services `pause` and `resume`."""
-        try:
-            from std_srvs.srv import Empty
-        except ImportError:
-            raise IndustryNavError(
-                "The ROS package std_srvs is missing. Install it, or the `ros` extra: pip install '.[ros]'."
-            ) from None
+        from std_srvs.srv import Empty
+
         for name, act in (("pause", pace.pause), ("resume", pace.resume)):
             self.node.create_service(Empty, name, lambda _, reply, act=act: act() or reply)
         if pace.paused:

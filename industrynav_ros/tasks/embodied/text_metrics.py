@@ -1,6 +1,5 @@
 """How like its references a reply reads. Each metric is its library's, times 100, for each sample."""
 
-import importlib.util
 import logging
 import re
 import warnings
@@ -8,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.extras import require_extra
 from industrynav_ros.models.connect import prepare_torch
 
 MAX_REPLY = 30_000
@@ -27,11 +26,7 @@ class Unavailable(Exception):
 
 
 def require_libraries() -> None:
-    if not all(map(importlib.util.find_spec, _LIBRARIES)):
-        raise InputError(
-            "The text metrics need the `embodied` extra. Run `pip install '.[embodied]'` in the checkout, "
-            "or start through scripts/industrynav, which does that."
-        )
+    require_extra("embodied", "Scoring text", *_LIBRARIES)
 
 
 def bleu(order: int, samples: Sequence[Sample]) -> list[float]:

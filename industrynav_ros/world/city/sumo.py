@@ -3,11 +3,11 @@
 import os
 import subprocess
 from collections.abc import Iterable
+from importlib.util import find_spec
 from pathlib import Path
 from xml.etree import ElementTree as ET
 
 from industrynav_ros.core.errors import IndustryNavError
-from industrynav_ros.world.city.extra import require_extra
 
 _PATIENCE = 3_600
 
@@ -24,7 +24,9 @@ def write_xml(path: Path, root: str, children: Iterable[ET.Element]) -> None:
 
 def run_sumo(program: str, options: dict[str, object], folder: Path) -> None:
     """Run one of SUMO's programs on files in `folder`. Validation would look for schemas online."""
-    home = require_extra("sumo")
+    spec = find_spec("sumo")  # Importing it would point PROJ at another version's data.
+    assert spec is not None
+    home = Path(str(spec.origin)).parent
     chosen = {"xml-validation": "never", "no-warnings": True, **options}
     command = [
         str(home / "bin" / program),

@@ -4,12 +4,12 @@ import math
 from typing import Any
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.world.city.extra import require_extra
+from industrynav_ros.core.extras import require_extra
 from industrynav_ros.world.city.osm.contents import Contents
 
 
 def read_pbf(contents: Contents) -> None:
-    require_extra("osmium")
+    require_extra("city", "Reading a .pbf file", "osmium")
     import osmium
 
     try:
