@@ -16,13 +16,13 @@ if TYPE_CHECKING:
     from industrynav_ros.api.reports import make_report
     from industrynav_ros.api.robot import drive_robot
     from industrynav_ros.api.scores import score
+    from industrynav_ros.api.vehicles import Simulation
     from industrynav_ros.api.worlds import check_world, generate_world, import_map, list_worlds, show_world
     from industrynav_ros.core.actions import Action
     from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
     from industrynav_ros.core.observation import Decision, Observation
     from industrynav_ros.planners.base import Planner, PlannerContext
     from industrynav_ros.server.client import AsyncClient, Client
-    from industrynav_ros.sim.vehicles.simulation import Simulation
 
 __all__ = [
     "Action",
@@ -66,13 +66,13 @@ _HOMES = {
     "api.reports": ("make_report",),
     "api.robot": ("drive_robot",),
     "api.scores": ("score",),
+    "api.vehicles": ("Simulation",),
     "api.worlds": ("check_world", "generate_world", "import_map", "list_worlds", "show_world"),
     "core.actions": ("Action",),
     "core.errors": ("IndustryNavError", "InputError", "OutageError"),
     "core.observation": ("Decision", "Observation"),
     "planners.base": ("Planner", "PlannerContext"),
     "server.client": ("AsyncClient", "Client"),
-    "sim.vehicles.simulation": ("Simulation",),
 }
 
 
