@@ -67,20 +67,20 @@ def accuracies(records, predictions):
     return {c: of([r for r in records if r.category == c]) for c in CATEGORIES} | {"S1": of(records)}
 
 
-def measure(work, show):
+def measure(work):
     data, questions = work / "data", work / "held_out.json"
     if not (data / "train.json").exists():
-        generate_questions(data, train=2000, val=600, on_progress=show)
+        generate_questions(data, train=2000, val=600)
     records = held_out(data)
     write_records(questions, sorted(records, key=lambda record: record.image))
 
     def answers(name, model):
         out = work / f"{name}.json"
-        answer_questions(questions, out, data / "val", show, model=model, max_tokens=20, **PROMPT)
+        answer_questions(questions, out, pictures=data / "val", model=model, max_tokens=20, **PROMPT)
         log.info("%s: %.0f CPU-seconds so far", name, time.process_time())
         return read_predictions(out)
 
-    tuned = finetune(data / "train.json", work / "adapter", None, show, model=BASE, **PROMPT, **RECIPE)
+    tuned = finetune(data / "train.json", work / "adapter", model=BASE, **PROMPT, **RECIPE)
     log.info("%s: %.0f CPU-seconds so far", tuned, time.process_time())
     rows = {
         "majority": majority(data / "train.json", records),
@@ -97,8 +97,8 @@ def main():
     arguments = parser.parse_args()
     logging.basicConfig(format="%(message)s")
     log.setLevel(logging.INFO)
-    with meter() as show:
-        results = measure(arguments.out, show)
+    with meter():
+        results = measure(arguments.out)
     if arguments.json:
         print(json.dumps(results, indent=2))
         return

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from industrynav_ros import __version__
 from industrynav_ros.api.embodied_report import write_embodied_report
-from industrynav_ros.api.progress import OnProgress, silent
+from industrynav_ros.api.progress import tell_progress
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import user_path
 from industrynav_ros.core.locks import claimed
@@ -39,11 +39,11 @@ class _Wanted(Schema):
 
 def generate_cases(
     out: str | Path,
+    *,
     world: str | Path = "riverside",
     tasks: str | Sequence[str] = TASKS,
     count: int = 20,
     seed: int = 0,
-    on_progress: OnProgress = silent,
 ) -> list[Path]:
     """Write `count` cases of each task, as `embodied generate` does. Gives their files, old ones included."""
     wanted = validate(_Wanted, {"tasks": tasks, "count": count, "seed": seed}, "Settings")
@@ -54,13 +54,11 @@ def generate_cases(
     with claimed(folder / ".lock", folder), closing(generator.stage):
         for task, number in planned:
             files.append(generator.write(task, number))
-            on_progress(len(files), len(planned), "cases")
+            tell_progress(len(files), len(planned), "cases")
     return files
 
 
-def evaluate_cases(
-    cases: str | Path, out: str | Path, on_progress: OnProgress = silent, **settings: Any
-) -> EmbodiedSummary:
+def evaluate_cases(cases: str | Path, out: str | Path, **settings: Any) -> EmbodiedSummary:
     """Run a model and both baselines, as `embodied eval` does. Keywords are its settings."""
     folder, run = user_path(cases), EmbodiedRun(user_path(out))
     chosen = validate(Evaluating, settings, "Settings")
@@ -73,8 +71,8 @@ def evaluate_cases(
         manifest = run.open(_manifest(chosen, folder, wanted), files)
         with summaries.while_running(run, manifest):
             evaluation = Evaluation(folder, run, chosen)
-            evaluation.run(wanted, lambda done: on_progress(done, len(wanted), evaluation.remark))
-            on_progress(len(wanted), len(wanted), "cases, scoring")
+            evaluation.run(wanted, lambda done: tell_progress(done, len(wanted), evaluation.remark))
+            tell_progress(len(wanted), len(wanted), "cases, scoring")
             summary = _score(run)
     if isinstance(stop := evaluation.stop, InputError):
         raise stop

@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from industrynav_ros.api.progress import OnProgress, silent
+from industrynav_ros.api.progress import tell_progress
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import user_path
 from industrynav_ros.core.locks import claimed
@@ -36,12 +36,12 @@ class Tuned:
 
 def generate_questions(
     out: str | Path,
+    *,
     train: int | None = None,
     val: int | None = None,
     test: int | None = None,
     seed: int = 0,
     width: int = 960,
-    on_progress: OnProgress = silent,
 ) -> list[Path]:
     """Write so many questions for each split, with their frames, as `qa generate` does. Gives the files.
 
@@ -56,17 +56,13 @@ def generate_questions(
     def advance(more: int) -> None:
         nonlocal done
         done += more
-        on_progress(done, sum(numbers.values()), "questions")
+        tell_progress(done, sum(numbers.values()), "questions")
 
     return generate_dataset(user_path(out), numbers, seed, width, advance)
 
 
 def answer_questions(
-    questions: str | Path,
-    out: str | Path,
-    pictures: str | Path | None = None,
-    on_progress: OnProgress = silent,
-    **settings: Any,
+    questions: str | Path, out: str | Path, *, pictures: str | Path | None = None, **settings: Any
 ) -> Tally:
     """Write a submission to `out`, as `qa answer` does. Keywords are its settings."""
     source, target, chosen = user_path(questions), user_path(out), answering(settings)
@@ -76,7 +72,8 @@ def answer_questions(
     check(chosen.agent)
 
     def show(tally: Tally) -> None:
-        on_progress(tally.records, chosen.limit, "records" + f", ${tally.cost:.2f} spent" * bool(tally.cost))
+        spent = f", ${tally.cost:.2f} spent" if tally.cost else ""
+        tell_progress(tally.records, chosen.limit, f"records{spent}")
 
     with claimed(target.with_name(f".{target.name}.lock"), target) if chosen.model else nullcontext():
         return answer_all(source, frames, chosen, target, show)
@@ -85,6 +82,7 @@ def answer_questions(
 def score_answers(
     labels: str | Path,
     predictions: str | Path,
+    *,
     report: str | Path | None = None,
     pictures: str | Path | None = None,
 ) -> scoring.Score:
@@ -101,11 +99,7 @@ def score_answers(
 
 
 def finetune(
-    questions: str | Path,
-    out: str | Path,
-    pictures: str | Path | None = None,
-    on_progress: OnProgress = silent,
-    **settings: Any,
+    questions: str | Path, out: str | Path, *, pictures: str | Path | None = None, **settings: Any
 ) -> Tuned:
     """Train a LoRA adapter in the folder `out`, or go on with the one there. Keywords are settings."""
     source, folder, training = user_path(questions), user_path(out), _training(settings)
@@ -117,7 +111,7 @@ def finetune(
         from industrynav_ros.models.tuning.loop import train  # It brings torch.
 
         def show(step: int, loss: float) -> None:
-            on_progress(step, training.steps, f"steps, loss {loss:.3f}")
+            tell_progress(step, training.steps, f"steps, loss {loss:.3f}")
 
         write_note(folder, training, examples)
         losses = train(examples, training, training.upscale, folder, show)

@@ -38,7 +38,7 @@ def list_worlds() -> list[WorldSummary]:
     return [WorldSummary(file.name, file.kind, len(file.tasks), file.description) for file in files]
 
 
-def show_world(world: str | Path, out: str | Path | None = None) -> Path:
+def show_world(world: str | Path, *, out: str | Path | None = None) -> Path:
     """Write a PNG of the plan, routes, tasks and sample views, by default NAME.png, and give its path."""
     from industrynav_ros.report.city_sheet import city_sheet  # Nothing else here draws.
     from industrynav_ros.report.world_sheet import world_sheet

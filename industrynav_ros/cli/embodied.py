@@ -42,8 +42,8 @@ def generate(**options: Any) -> None:
     from industrynav_ros.api.embodied import generate_cases
     from industrynav_ros.cli.meter import meter
 
-    with meter() as show:
-        files = generate_cases(**gather_settings((), options), on_progress=show)
+    with meter():
+        files = generate_cases(**gather_settings((), options))
     click.echo(f"Cases in {options['out']}: {len(files):,}. Each is a YAML file that you can correct.")
 
 
@@ -65,8 +65,8 @@ def evaluate(cases: str, out: str, pairs: tuple[str, ...], as_json: bool, **give
     settings = settings_for(evaluate_cases, pairs, given)
     if not settings.get("model"):
         log.info("No --model is named, so only the baselines run.")
-    with meter() as show:
-        summary = evaluate_cases(cases, out, show, **settings)
+    with meter():
+        summary = evaluate_cases(cases, out, **settings)
     _print(summary, out, as_json)
     if summary.unscored:
         raise IndustryNavError(

@@ -2,11 +2,13 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rich import progress as bars
 from rich.console import Console
+
+from industrynav_ros.api.progress import listening
 
 SECONDS_BETWEEN_LINES = 30.0
 log = logging.getLogger(__name__)
@@ -25,7 +27,7 @@ def progress_bar() -> bars.Progress:
 
 
 @contextmanager
-def meter() -> Iterator[Callable[[int, int | None, str], None]]:
+def meter() -> Iterator[None]:
     with progress_bar() as bar:
         task, last = bar.add_task("starting", total=None), time.monotonic()
 
@@ -37,4 +39,5 @@ def meter() -> Iterator[Callable[[int, int | None, str], None]]:
                 last = time.monotonic()
                 log.info("%s", text)
 
-        yield show
+        with listening(show):
+            yield

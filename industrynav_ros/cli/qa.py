@@ -44,8 +44,8 @@ def generate(**options: Any) -> None:
     from industrynav_ros.api.qa import generate_questions
     from industrynav_ros.cli.meter import meter
 
-    with meter() as show:
-        files = generate_questions(**options, on_progress=show)
+    with meter():
+        files = generate_questions(**options)
     click.echo(f"Wrote {', '.join(map(str, files))}.")
 
 
@@ -72,8 +72,8 @@ def answer(
     from industrynav_ros.tasks.qa.answers import steps_path
 
     settings = settings_for(answer_questions, pairs, given)
-    with meter() as show:
-        tally = answer_questions(questions, out, pictures, show, **settings)
+    with meter():
+        tally = answer_questions(questions, out, pictures=pictures, **settings)
     if as_json:
         click.echo(json.dumps(vars(tally) | {"problem": tally.problem and str(tally.problem)}, indent=2))
     else:
@@ -100,7 +100,7 @@ def score(labels: str, predictions: str, report: str | None, pictures: str | Non
     """Score a submission as the AI City Challenge does."""
     from industrynav_ros.api.qa import score_answers
 
-    found = score_answers(labels, predictions, report, pictures)
+    found = score_answers(labels, predictions, report=report, pictures=pictures)
     if as_json:
         click.echo(json.dumps(asdict(found), indent=2))
     else:
@@ -131,8 +131,8 @@ def finetune(
     from industrynav_ros.api import qa as api
     from industrynav_ros.cli.meter import meter
 
-    with meter() as show:
-        tuned = api.finetune(questions, out, pictures, show, **settings_for(api.finetune, pairs, given))
+    with meter():
+        tuned = api.finetune(questions, out, pictures=pictures, **settings_for(api.finetune, pairs, given))
     done = (
         f"Trained for {tuned.steps:,} steps, to a loss of {tuned.loss:.3f}. Answer with --model {tuned.model}"
     )

@@ -44,7 +44,7 @@ def show(name_or_file: str, out: Path | None) -> None:
     """Draw a world's plan, routes, tasks and sample views."""
     from industrynav_ros.api.worlds import show_world
 
-    click.echo(f"Wrote {show_world(name_or_file, out)}.")
+    click.echo(f"Wrote {show_world(name_or_file, out=out)}.")
 
 
 @world.command()

@@ -133,7 +133,7 @@ def test_the_credit_is_in_the_file_and_on_the_picture(made, folder):
     assert "OpenStreetMap contributors" in (folder / "crossroads.yaml").read_text()
     (folder / "bare.yaml").write_text(re.sub(r"credit:.*", "", (folder / "crossroads.yaml").read_text()))
     credited, bare = (
-        np.asarray(Image.open(show_world(folder / f"{name}.yaml", folder / "sheet.png")))
+        np.asarray(Image.open(show_world(folder / f"{name}.yaml", out=folder / "sheet.png")))
         for name in ("crossroads", "bare")
     )
     assert (credited != bare).any(axis=2).sum() > 5_000

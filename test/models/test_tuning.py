@@ -6,6 +6,7 @@ from functools import partial
 
 import pytest
 
+from industrynav_ros.api.progress import listening
 from industrynav_ros.api.qa import answer_questions, finetune
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.models.tuning.recipe import Recipe
@@ -106,9 +107,10 @@ def test_a_crashed_run_resumes_to_the_same_bytes_and_refuses_other_settings(tiny
             raise SystemExit
 
     finetune(questions, whole, **settings)
-    with pytest.raises(SystemExit):
-        finetune(questions, broken, on_progress=crash_once, **settings)
-    finetune(questions, broken, on_progress=crash_once, **settings)
+    with listening(crash_once):
+        with pytest.raises(SystemExit):
+            finetune(questions, broken, **settings)
+        finetune(questions, broken, **settings)
     assert seen == [1, 2, 3, 3, 4, 5]
     for name in ("adapter_model.safetensors", "losses.csv"):
         assert (whole / name).read_bytes() == (broken / name).read_bytes()
