@@ -1,7 +1,6 @@
 """`doctor --drivers` beside robots, over DDS. All of them share one graph and are checked at once."""
 
 import json
-import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +11,7 @@ import pytest
 from industrynav_ros import InputError
 from industrynav_ros.api.doctor import doctor
 from support.create_msgs import create_environment
+from support.domains import own_domain
 from support.runs import command, environment, needs_ros
 
 pytestmark = needs_ros
@@ -42,8 +42,7 @@ def reports(tmp_path_factory):
         assert robots.stdout.readline() == "ready\n"
         with ThreadPoolExecutor(len(CHECKS) + 1) as pool:
             found = {name: pool.submit(check, *how) for name, how in CHECKS.items()}
-            elsewhere = {"ROS_DOMAIN_ID": str(int(os.environ["ROS_DOMAIN_ID"]) + 100)}
-            found["alone"] = pool.submit(check, "turtlebot4", None, elsewhere)
+            found["alone"] = pool.submit(check, "turtlebot4", None, {"ROS_DOMAIN_ID": own_domain()})
         moved = json.loads(robots.communicate()[0].splitlines()[-1])
     return {name: future.result() for name, future in found.items()} | {"moved": moved}
 

@@ -12,6 +12,7 @@ import pytest
 
 from industrynav_ros import score
 from support.docs import save_example
+from support.domains import own_domain
 from support.model_server import ModelServer, normal, silence
 from support.planners import named
 from support.robots import beside
@@ -131,7 +132,7 @@ def test_no_ending_leaves_a_process_behind_or_loses_a_step(yard, tmp_path, victi
 def test_nodes_that_do_not_find_each_other_are_started_again(yard, tmp_path, monkeypatch, caplog):
     from industrynav_ros.nodes.processes import graphs
 
-    start, elsewhere = graphs.NodeGroup, [{"ROS_DOMAIN_ID": str(int(os.environ["ROS_DOMAIN_ID"]) + 1)}]
+    start, elsewhere = graphs.NodeGroup, [{"ROS_DOMAIN_ID": own_domain()}]
 
     def first_with_one_node_astray(nodes, *others):
         if elsewhere:
