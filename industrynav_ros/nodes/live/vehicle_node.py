@@ -4,15 +4,14 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
-from geometry_msgs.msg import PoseStamped
-from std_msgs.msg import String
-
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.nodes.live.streaming import stream
 from industrynav_ros.nodes.live.velocities import Velocities
 from industrynav_ros.nodes.messaging.standalone_io import StandaloneIO
+from industrynav_ros.nodes.messaging.types import ros_type
 from industrynav_ros.runs.live.settings import LiveSettings
 from industrynav_ros.runs.live.vehicle import VehiclePlant
+from industrynav_ros.runs.wire.controls import CMD_POSE, CMD_VEL, COMMAND, Control
 from industrynav_ros.runs.wire.vehicles import read_command, read_target
 from industrynav_ros.sim.vehicles.motion import TICK
 from industrynav_ros.sim.vehicles.simulation import Simulation
@@ -25,12 +24,10 @@ def run(ros: StandaloneIO, settings: LiveSettings) -> None:
     with Simulation(settings.world) as simulation:
         plant, node = VehiclePlant(simulation, settings), ros.node
         renderer = simulation.arena.renderer
-        Velocities(node, _heeding("cmd_vel", lambda twist: plant.follow(_xyz(twist.linear), twist.angular.z)))
-        obey = _heeding("command", lambda text: plant.obey(read_command(text.data)))
-        node.create_subscription(String, "command", obey, _DEPTH)
+        Velocities(node, _heeding(CMD_VEL, lambda twist: plant.follow(_xyz(twist.linear), twist.angular.z)))
+        _obey(node, COMMAND, lambda text: plant.obey(read_command(text.data)))
         if settings.vehicle == "drone":
-            fly = _heeding("cmd_pose", lambda pose: plant.obey(read_target(pose)))
-            node.create_subscription(PoseStamped, "cmd_pose", fly, _DEPTH)
+            _obey(node, CMD_POSE, lambda pose: plant.obey(read_target(pose)))
         where = simulation.world.name, *plant.vehicle.state().position, node.get_namespace()
         log.info("A %s in %s at %g,%g,%g, with its topics in %s.", settings.vehicle, *where)
         stream(ros, plant, renderer, settings, grain=TICK)
@@ -40,7 +37,11 @@ def _xyz(vector: Any) -> tuple[float, float, float]:
     return vector.x, vector.y, vector.z
 
 
-def _heeding(topic: str, act: Callable[[Any], None]) -> Callable[[Any], None]:
+def _obey(node: Any, topic: Control, act: Callable[[Any], None]) -> None:
+    node.create_subscription(ros_type(*topic.types), topic.name, _heeding(topic, act), _DEPTH)
+
+
+def _heeding(topic: Control, act: Callable[[Any], None]) -> Callable[[Any], None]:
     """A stream of messages that are refused for one reason gives one warning."""
     said = ""
 
@@ -51,6 +52,6 @@ def _heeding(topic: str, act: Callable[[Any], None]) -> Callable[[Any], None]:
             said = ""
         except InputError as error:
             if said != (said := str(error)):
-                log.warning("Refused a message on %s. %s", topic, error)
+                log.warning("Refused a message on %s. %s", topic.name, error)
 
     return heed

@@ -7,10 +7,11 @@ from typing import Any
 from industrynav_ros.nodes.drivers.cmd_vel import VELOCITY_TYPES
 from industrynav_ros.nodes.messaging.qos import qos
 from industrynav_ros.nodes.messaging.types import ros_type
+from industrynav_ros.runs.wire import controls
 
 log = logging.getLogger(__name__)
 
-CMD_VEL = "cmd_vel"
+CMD_VEL = controls.CMD_VEL.name
 _TYPES = {name: ros_type(name) for name in VELOCITY_TYPES.values()}
 _ANY_PUBLISHER = qos(1, reliable=False)
 

@@ -9,6 +9,7 @@ from rclpy.duration import Duration
 
 from industrynav_ros.nodes.messaging.node_io import LONGEST_WAIT, NodeIO
 from industrynav_ros.runs.live.pace import Pace
+from industrynav_ros.runs.wire.controls import PAUSE, RESUME
 from industrynav_ros.runs.wire.topics import Post, Topic
 from industrynav_ros.runs.wire.types import serialize
 
@@ -51,10 +52,10 @@ class StandaloneIO(NodeIO):
         """The services `pause` and `resume`."""
         from std_srvs.srv import Empty
 
-        for name, act in (("pause", pace.pause), ("resume", pace.resume)):
+        for name, act in ((PAUSE.name, pace.pause), (RESUME.name, pace.resume)):
             self.node.create_service(Empty, name, lambda _, reply, act=act: act() or reply)
         if pace.paused:
-            service = self.node.resolve_service_name("resume")
+            service = self.node.resolve_service_name(RESUME.name)
             log.info("Paused. To start: ros2 service call %s std_srvs/srv/Empty", service)
 
     def spin(self, seconds: float) -> None:

@@ -25,11 +25,11 @@ from industrynav_ros.runs.robot.frames import in_other_frame, place_goal, pose_i
 from industrynav_ros.runs.robot.mission import Mission, ending_by
 from industrynav_ros.runs.sequence import Reading, run_episode
 from industrynav_ros.runs.wire import topics
+from industrynav_ros.runs.wire.controls import GOAL_POSE
 from industrynav_ros.runs.wire.payloads import Answer, Request
 from industrynav_ros.runs.wire.spatial import frame_of
 
 log = logging.getLogger(__name__)
-GOAL_TOPIC = "goal_pose"
 MAX_GOAL_DISTANCE = 1e7
 _POLL = 0.05
 _SHOWN_REASONING = 200
@@ -62,7 +62,7 @@ class _Dispatcher:
 
     def serve(self) -> None:
         """The subscription is volatile, so a goal that was latched earlier never sets the robot going."""
-        goals = self._ros.node.create_subscription(PoseStamped, GOAL_TOPIC, self._on_goal, 1)
+        goals = self._ros.node.create_subscription(PoseStamped, GOAL_POSE.name, self._on_goal, 1)
         while True:
             log.info(
                 "Waiting for a goal on %s. Give one with RViz's goal tool; Ctrl-C ends the run.",
