@@ -12,7 +12,7 @@ from industrynav_ros.api.embodied_report import write_embodied_report
 from industrynav_ros.api.progress import tell_progress
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import user_path
-from industrynav_ros.core.locks import claimed
+from industrynav_ros.core.locks import locked
 from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.models.connect import check, chooses_by_likelihood
 from industrynav_ros.render.devices import renderer_name
@@ -51,7 +51,7 @@ def generate_cases(
     generator = Generator(find_world(world), folder, wanted.seed)
     planned = [(task, number) for task in dict.fromkeys(wanted.tasks) for number in range(wanted.count)]
     files = []
-    with claimed(folder / ".lock", folder), closing(generator.stage):
+    with locked(folder / ".lock", folder), closing(generator.stage):
         for task, number in planned:
             files.append(generator.write(task, number))
             tell_progress(len(files), len(planned), "cases")
@@ -67,7 +67,7 @@ def evaluate_cases(cases: str | Path, out: str | Path, **settings: Any) -> Embod
     wanted = choose(files, chosen)
     if any(isinstance(case, Case) and case.turns for case in wanted.values()):
         require_libraries()
-    with claimed(run.path / ".lock", run.path):
+    with locked(run.path / ".lock", run.path):
         manifest = run.open(_manifest(chosen, folder, wanted), files)
         with summaries.while_running(run, manifest):
             evaluation = Evaluation(folder, run, chosen)
@@ -83,7 +83,7 @@ def score_cases(run: str | Path) -> EmbodiedSummary:
     """Compute a run's metrics again from its replies and flights, and write its tables and report anew."""
     folder = EmbodiedRun(user_path(run))
     folder.manifest()
-    with claimed(folder.path / ".lock", folder.path):
+    with locked(folder.path / ".lock", folder.path):
         return _score(folder)
 
 

@@ -16,7 +16,7 @@ from industrynav_ros.models.endpoint import MissingKeyError
 from industrynav_ros.planners.registry import EXTERNAL
 from industrynav_ros.runs.campaign import HOW_TO_GO_ON, Campaign, Progress
 from industrynav_ros.runs.estimate import Estimate, estimate_plan
-from industrynav_ros.runs.plan import Plan, claimed_folder, make_plan, spent_in
+from industrynav_ros.runs.plan import Plan, locked_folder, make_plan, spent_in
 from industrynav_ros.runs.run_folder import find_runs
 from industrynav_ros.runs.summary import Summary, write_results
 
@@ -71,7 +71,7 @@ def forecast(plan: Plan) -> Estimate:
 
 
 def execute(plan: Plan, on_progress: Callable[[Progress], None] = lambda progress: None) -> Evaluation:
-    with claimed_folder(plan) as out:
+    with locked_folder(plan) as out:
         campaign = Campaign(plan.open(out), on_progress, plan.settings.cost_limit, spent_in(out))
         log.info("Results go to %s", out)
         write_results(out, "running")

@@ -9,7 +9,7 @@ from typing import Any
 from industrynav_ros.api.progress import tell_progress
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import user_path
-from industrynav_ros.core.locks import claimed
+from industrynav_ros.core.locks import locked
 from industrynav_ros.core.schema import validate
 from industrynav_ros.models.adapter import base_of
 from industrynav_ros.models.connect import LOCAL_PREFIX, check, prepare_torch
@@ -75,7 +75,7 @@ def answer_questions(
         spent = f", ${tally.cost:.2f} spent" if tally.cost else ""
         tell_progress(tally.records, chosen.limit, f"records{spent}")
 
-    with claimed(target.with_name(f".{target.name}.lock"), target) if chosen.model else nullcontext():
+    with locked(target.with_name(f".{target.name}.lock"), target) if chosen.model else nullcontext():
         return answer_all(source, frames, chosen, target, show)
 
 
@@ -107,7 +107,7 @@ def finetune(
     prepare_torch("`qa finetune`", "peft")
     check_settings(folder, training)
     examples = draw_examples(source, frames, training)
-    with claimed(folder / ".lock", folder):
+    with locked(folder / ".lock", folder):
         from industrynav_ros.models.tuning.loop import train  # It brings torch.
 
         def show(step: int, loss: float) -> None:

@@ -13,7 +13,7 @@ from industrynav_ros.models.connect import check
 from industrynav_ros.nodes.environment import require_ros
 from industrynav_ros.nodes.namespaces import held_robot
 from industrynav_ros.nodes.robot.start import run_on_robot
-from industrynav_ros.runs.plan import Plan, claimed_folder, require_prices
+from industrynav_ros.runs.plan import Plan, locked_folder, require_prices
 from industrynav_ros.runs.robot.mission import Mission
 from industrynav_ros.runs.rows import entrants
 from industrynav_ros.runs.suite import Suite
@@ -30,7 +30,7 @@ def drive_robot(config: str | Path | None = None, **settings: Any) -> Evaluation
 def drive(settings: RobotSettings) -> Evaluation:
     robot, plan = _prepare(settings)
     cmd_vel = resolve(settings.namespace, robot.drivers.base.cmd_vel)
-    with held_robot(settings.namespace, cmd_vel) as namespace, claimed_folder(plan) as out:
+    with held_robot(settings.namespace, cmd_vel) as namespace, locked_folder(plan) as out:
         mission = Mission(robot, plan, out)
         log.info("%s Results go to %s", _introduction(robot), out)
         try:

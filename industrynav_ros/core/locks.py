@@ -11,7 +11,7 @@ from industrynav_ros.core.files import remove_drafts, writing
 
 
 @contextmanager
-def claimed(lock: Path, out: Path) -> Iterator[None]:
+def locked(lock: Path, out: Path) -> Iterator[None]:
     if file := next((place for place in lock.parents if place.is_file()), None):
         raise InputError(f"Cannot write {out}, since {file} is a file. Choose another --out.")
     with writing(out):

@@ -11,7 +11,7 @@ from pathlib import Path
 from industrynav_ros import __version__
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import writing
-from industrynav_ros.core.locks import claimed
+from industrynav_ros.core.locks import locked
 from industrynav_ros.core.settings import Settings
 from industrynav_ros.runs.campaign import Job
 from industrynav_ros.runs.manifest import FORMAT, Manifest, WorldEntry, differences, sha256
@@ -115,13 +115,13 @@ def _refuse_relabelled(plan: Plan, entrant: Entrant, out: Path) -> None:
 
 
 @contextmanager
-def claimed_folder(plan: Plan) -> Iterator[Path]:
+def locked_folder(plan: Plan) -> Iterator[Path]:
     """The folder for this run, which no other process may write to meanwhile."""
     out = (plan.settings.out or _new_folder(plan)).absolute()
     with writing(out):
         _require_ours(out, plan)
         _refuse_links(out, plan)
-    with claimed(out / _LOCK, out):
+    with locked(out / _LOCK, out):
         yield out
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from industrynav_ros.core.camera import to_millimetres
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.files import read_json, require_format, write_atomically, write_json, writing
-from industrynav_ros.core.locks import claimed
+from industrynav_ros.core.locks import locked
 from industrynav_ros.tasks.qa.generate.shoot import QUESTIONS_PER_WORLD, Shoot, shots
 from industrynav_ros.tasks.qa.pictures import Pictures
 from industrynav_ros.tasks.qa.records import Record, read_records, write_records
@@ -41,7 +41,7 @@ def generate_dataset(
     size, written = (width, width * 9 // 16), []
     made_by = {"generator": GENERATOR_VERSION, "kit": KIT_VERSION, "seed": seed, "width": width}
     _require_ours(out, made_by)
-    with claimed(out / ".lock", out):
+    with locked(out / ".lock", out):
         write_json(out / _MANIFEST, {"format": FORMAT, **made_by})
         for split in (split for split in SPLITS if questions.get(split)):
             starts = enumerate(range(0, questions[split], QUESTIONS_PER_WORLD))
