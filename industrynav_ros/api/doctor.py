@@ -17,7 +17,7 @@ from industrynav_ros.models.endpoint import PROVIDER_KEYS
 from industrynav_ros.models.eyesight import sees_images
 from industrynav_ros.models.journal import Journal
 from industrynav_ros.nodes.doctor.start import check_drivers
-from industrynav_ros.nodes.environment import GET_ROS, ros_is_available
+from industrynav_ros.nodes.environment import require_ros
 from industrynav_ros.nodes.namespaces import domain_id
 from industrynav_ros.render.devices import renderer_name
 
@@ -54,8 +54,7 @@ def _finding(subject: str, check: Callable[[], str]) -> Finding:
 
 
 def _ros() -> str:
-    if not ros_is_available():
-        raise IndustryNavError(f"rclpy does not import, so only the local and dask engines run. {GET_ROS}")
+    require_ros("The ros engine")
     return f"{os.environ.get('ROS_DISTRO') or 'rclpy'} is here, and runs use domain {domain_id()}."
 
 

@@ -92,12 +92,11 @@ def execute(plan: Plan, on_progress: Callable[[Progress], None] = lambda progres
 def _engine(settings: Settings) -> str:
     if settings.engine in ("local", "dask"):
         return settings.engine
-    from industrynav_ros.nodes.environment import GET_ROS, ros_is_available
+    from industrynav_ros.nodes.environment import GET_ROS, require_ros, ros_is_available
 
-    if ros_is_available():
+    if settings.engine or ros_is_available():
+        require_ros("The ros engine")
         return "ros"
-    if settings.engine:
-        raise InputError(f"The ros engine needs rclpy, which does not import here. {GET_ROS}")
     log.warning("ROS 2 is not here, so this runs in one process, with the same results. %s", GET_ROS)
     return "local"
 

@@ -19,6 +19,7 @@ class _Options(Schema):
 
 def score(
     path: str | Path,
+    *,
     goal: str | Sequence[float] | None = None,
     odom: str | None = None,
     depth: str | None = None,

@@ -7,7 +7,14 @@ from typing import Any
 
 import click
 
-from industrynav_ros.cli.model_options import base_url_option, model_option
+from industrynav_ros.cli.options import (
+    base_url_option,
+    config_option,
+    model_option,
+    record_option,
+    set_option,
+    summary_option,
+)
 from industrynav_ros.cli.pairs import gather_settings
 
 log = logging.getLogger(__name__)
@@ -33,13 +40,13 @@ log = logging.getLogger(__name__)
 @click.option("--scheduler", metavar="ADDRESS", help="Of a Dask cluster.")
 @click.option("--namespace", metavar="NS", help="Of the ROS graph.")
 @click.option("--out", metavar="DIR", help="The run folder. One that exists is resumed.")
-@click.option("--record/--no-record", default=None, help="Write a bag for each episode.  [default: record]")
+@record_option
 @click.option("--rviz/--no-rviz", default=None, help="Pace and animate the steps, and show them in RViz.")
 @click.option("--real-time-factor", metavar="X", help="With --rviz, world seconds shown in a second.")
-@click.option("--config", metavar="FILE", help="A settings file. Options override it.")
-@click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Any setting, such as max_steps=30.")
+@config_option
+@set_option("max_steps=30")
 @click.option("--dry-run", is_flag=True, help="Check the settings, print what the run may take, and stop.")
-@click.option("--json", "as_json", is_flag=True, help="Print what summary.json holds.")
+@summary_option
 def eval_command(
     config: str | None, pairs: tuple[str, ...], dry_run: bool, as_json: bool, **given: Any
 ) -> None:

@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
+from industrynav_ros.cli.main import INTERRUPTED
+from industrynav_ros.cli.options import config_option, set_option
 from industrynav_ros.cli.pairs import gather_settings
-
-_INTERRUPTED = 130
 
 
 def _playing(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -34,8 +34,8 @@ def _playing(command: Callable[..., Any]) -> Callable[..., Any]:
 @click.option("--seed", metavar="N", help="Sets all randomness.")
 @_playing
 @click.option("--namespace", metavar="NS", help="Of every topic, cmd_vel, clock and tf too.  [default: /sim]")
-@click.option("--config", metavar="FILE", help="A settings file. Options override it.")
-@click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Any setting, such as width=320.")
+@config_option
+@set_option("width=320")
 def sim_command(config: str | None, pairs: tuple[str, ...], **given: Any) -> int:
     """Run a warehouse in real time, as a robot that takes cmd_vel.
 
@@ -45,7 +45,7 @@ def sim_command(config: str | None, pairs: tuple[str, ...], **given: Any) -> int
 
     with suppress(KeyboardInterrupt):  # That is how it ends, and there is no work to keep.
         simulate(config, gather_settings(pairs, given))
-    return _INTERRUPTED
+    return INTERRUPTED
 
 
 @click.command("replay")

@@ -13,6 +13,7 @@ import click
 from industrynav_ros import __version__
 from industrynav_ros.cli.completion import add_completion
 from industrynav_ros.core.errors import IndustryNavError
+from industrynav_ros.core.text import one_line
 
 INTERRUPTED = 130
 _COMMANDS = {
@@ -55,8 +56,13 @@ def industrynav() -> None:
 
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        # Looked up each time, since the progress bar puts its own stream there.
-        print(f"{'Warning: ' * (record.levelno >= logging.WARNING)}{record.getMessage()}", file=sys.stderr)
+        _tell(f"{'Warning: ' * (record.levelno >= logging.WARNING)}{record.getMessage()}")
+
+
+def _tell(text: str) -> None:
+    """A message may quote a file from anyone, which must not steer the terminal."""
+    # The stream is looked up each time, since the progress bar puts its own there.
+    print("\n".join(map(one_line, text.split("\n"))), file=sys.stderr)
 
 
 def main() -> None:
@@ -76,10 +82,10 @@ def _run() -> int:
         error.show()
         return error.exit_code
     except IndustryNavError as error:
-        click.echo(f"Error: {error}", err=True)
+        _tell(f"Error: {error}")
         return error.exit_status
     except (click.Abort, KeyboardInterrupt):
-        click.echo("Interrupted. What was finished is kept.", err=True)
+        _tell("Interrupted. What was finished is kept.")
         return INTERRUPTED
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from industrynav_ros.cli.model_options import base_url_option
+from industrynav_ros.cli.options import base_url_option
 from industrynav_ros.cli.pairs import gather_settings
 from industrynav_ros.cli.task_options import model_option, parallel_option, seed_option, settings_for
 

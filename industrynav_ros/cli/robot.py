@@ -7,7 +7,14 @@ from typing import Any
 
 import click
 
-from industrynav_ros.cli.model_options import base_url_option, model_option
+from industrynav_ros.cli.options import (
+    base_url_option,
+    config_option,
+    model_option,
+    record_option,
+    set_option,
+    summary_option,
+)
 from industrynav_ros.cli.pairs import gather_settings
 
 log = logging.getLogger(__name__)
@@ -30,11 +37,11 @@ log = logging.getLogger(__name__)
 @click.option("--namespace", metavar="NS", help="The robot's.")
 @click.option("--out", metavar="DIR", help="The run folder. One that exists gains an episode.")
 @click.option("--dry-run/--no-dry-run", default=None, help="Decide and log, and publish no velocity.")
-@click.option("--record/--no-record", default=None, help="Write a bag for each episode.  [default: record]")
+@record_option
 @click.option("--rviz/--no-rviz", default=None, help="Show the run in RViz.")
-@click.option("--config", metavar="FILE", help="A file of robot settings. Options override it.")
-@click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Any setting, such as stride=0.3.")
-@click.option("--json", "as_json", is_flag=True, help="Print what summary.json holds.")
+@config_option
+@set_option("stride=0.3")
+@summary_option
 def robot_command(config: str | None, pairs: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Drive a real robot to a goal. This is no certified safety function: keep an emergency stop in reach."""
     from industrynav_ros.api.robot import drive

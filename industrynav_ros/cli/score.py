@@ -2,13 +2,15 @@
 
 import click
 
+from industrynav_ros.cli.options import summary_option
+
 
 @click.command("score")
 @click.argument("run_or_bag")
 @click.option("--goal", metavar="X,Y", help="For a bag without one, in the frame of its odometry.")
 @click.option("--odom", metavar="TOPIC", help="For a bag with several odometry topics.")
 @click.option("--depth", metavar="TOPIC", help="For a bag with several depth topics.")
-@click.option("--json", "as_json", is_flag=True, help="Print what summary.json holds.")
+@summary_option
 def score_command(
     run_or_bag: str, goal: str | None, odom: str | None, depth: str | None, as_json: bool
 ) -> None:
@@ -16,6 +18,6 @@ def score_command(
     from industrynav_ros.api.scores import score
     from industrynav_ros.cli.tables import print_gaps, print_summary
 
-    summary = score(run_or_bag, goal, odom, depth)
+    summary = score(run_or_bag, goal=goal, odom=odom, depth=depth)
     print_summary(summary, as_json)
     print_gaps(summary)

@@ -208,7 +208,7 @@ def damage_and_read(folder, chance):
     bag = damaged_bag(folder, chance)
     for goal in (None, (6, 2)):
         with suppress(InputError):
-            json.dumps(to_data(score(bag, goal)), allow_nan=False)
+            json.dumps(to_data(score(bag, goal=goal)), allow_nan=False)
     with suppress(InputError):
         list(instants(find_bag(bag)))
     with suppress(InputError):
