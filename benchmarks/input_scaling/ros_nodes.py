@@ -13,11 +13,10 @@ from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.samples import Odometry, Sample
 from industrynav_ros.core.transforms import FrameLink, TransformTree
 from industrynav_ros.nodes.episode.action_text import read_action
-from industrynav_ros.nodes.messaging.types import read_message
 from industrynav_ros.runs.robot.frames import place_goal
 from industrynav_ros.runs.wire.images import png_depth_message
 from industrynav_ros.runs.wire.sensors import read_measured_depth
-from industrynav_ros.runs.wire.types import serialize
+from industrynav_ros.runs.wire.types import deserialize, serialize
 
 Read = Callable[[], object]
 
@@ -34,7 +33,7 @@ def action(_folder: Path, factor: int) -> Read:
 def depth(_folder: Path, factor: int) -> Read:
     metres = np.random.default_rng(0).uniform(0, 5, (480 * factor, 640)).astype(np.float32)
     data = serialize(png_depth_message(0, metres))
-    return lambda: read_measured_depth(read_message(data, "sensor_msgs/CompressedImage"))
+    return lambda: read_measured_depth(deserialize(data, "sensor_msgs/CompressedImage"))
 
 
 def goal_at_the_end_of_a_chain(_folder: Path, factor: int) -> Read:

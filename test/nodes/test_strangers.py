@@ -17,11 +17,10 @@ from industrynav_ros import Action, InputError
 from industrynav_ros.core.camera import Intrinsics
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.nodes.episode.action_text import MAX_ACTION_TEXT, read_action
-from industrynav_ros.nodes.messaging.types import read_message
 from industrynav_ros.runs.wire import images, topics
 from industrynav_ros.runs.wire.payloads import Heartbeat
 from industrynav_ros.runs.wire.sensors import fitted_intrinsics, read_measured_depth, read_motion
-from industrynav_ros.runs.wire.types import serialize
+from industrynav_ros.runs.wire.types import deserialize, serialize
 from support.capped import refusals
 from support.encoders import depth_image, packed, raw
 from support.publishers import read_bytes_with
@@ -68,7 +67,7 @@ def test_a_stamp_may_be_left_out_or_quoted_and_no_other_counts():
 def test_text_that_is_not_utf_8_is_refused():
     data = serialize(topics.CMD_ACTION.encode(0, "stop")).replace(b"stop", b"st\xffp")
     with pytest.raises(InputError, match="no valid std_msgs/String"):
-        read_message(data, "std_msgs/String")
+        deserialize(data, "std_msgs/String")
 
 
 @given(
@@ -83,7 +82,7 @@ def test_a_damaged_message_is_read_or_refused(sample, damage, kept):
         at = int(share * len(data))
         data[at : at + len(junk)] = junk
     with suppress(*[InputError] * bool(damage or kept < 1)):
-        read(read_message(bytes(data[: math.ceil(kept * len(data))]), message.__msgtype__))
+        read(deserialize(bytes(data[: math.ceil(kept * len(data))]), message.__msgtype__))
 
 
 def test_a_message_that_lies_about_its_size_is_refused_at_once():
@@ -99,7 +98,7 @@ def test_a_message_that_lies_about_its_size_is_refused_at_once():
         (images.read_rgb, tall),
     ]
     calls = [partial(read_bytes_with, read, serialize(lie), lie.__msgtype__) for read, lie in lies]
-    calls.append(partial(read_message, b"\0\1\0\0" + struct.pack("<I", 2**31 - 1), "tf2_msgs/TFMessage"))
+    calls.append(partial(deserialize, b"\0\1\0\0" + struct.pack("<I", 2**31 - 1), "tf2_msgs/TFMessage"))
     said = refusals(calls)
     assert ["past the limit" in text for text in said[:3]] == [True] * 3, said
     assert ("too few bytes" in said[3], "no valid" in said[4]) == (True, True), said

@@ -7,8 +7,8 @@ from typing import Any, Literal, NamedTuple
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.nodes.messaging.qos import QUIET_SUBSCRIPTION, is_latched, is_reliable, qos
-from industrynav_ros.nodes.messaging.types import read_message, ros_type
-from industrynav_ros.runs.wire.types import full_name
+from industrynav_ros.nodes.messaging.types import ros_type
+from industrynav_ros.runs.wire.types import deserialize, full_name
 
 log = logging.getLogger(__name__)
 
@@ -99,7 +99,7 @@ class DriverTopic:
     def _receive(self, offer: Offer, data: bytes) -> None:
         self._heard.add(offer)
         try:
-            message = read_message(data, offer.type)
+            message = deserialize(data, offer.type)
         except InputError:
             if not self._has_warned:
                 log.warning("A message on %s is no %s, and is dropped.", offer.topic, offer.type)

@@ -14,9 +14,10 @@ from rclpy.node import Node
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.nodes.messaging.images import read_any_rgb
 from industrynav_ros.nodes.messaging.qos import QUIET_PUBLISHER, QUIET_SUBSCRIPTION, qos
-from industrynav_ros.nodes.messaging.types import read_message, required_type
+from industrynav_ros.nodes.messaging.types import required_type
 from industrynav_ros.runs.wire import topics
 from industrynav_ros.runs.wire.topics import Topic
+from industrynav_ros.runs.wire.types import deserialize
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -48,7 +49,7 @@ class NodeIO:
 
         def receive(data: bytes) -> None:
             try:
-                stamp, value = decode(read_message(data, topic.type))
+                stamp, value = decode(deserialize(data, topic.type))
             except InputError as error:
                 log.warning("%s dropped a message on %s. %s", self.name, name, error)
             else:

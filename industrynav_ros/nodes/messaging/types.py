@@ -1,13 +1,10 @@
-"""Message types by name, as rclpy knows them, and bytes from anyone as messages."""
+"""Message types by name, as rclpy knows them."""
 
 import importlib
-import struct
 from typing import Any
 
-from rosbags.serde import SerdeError
-
-from industrynav_ros.core.errors import IndustryNavError, InputError
-from industrynav_ros.runs.wire.types import deserialize, full_name
+from industrynav_ros.core.errors import IndustryNavError
+from industrynav_ros.runs.wire.types import full_name
 
 
 def ros_type(type_name: str) -> Any:
@@ -25,11 +22,3 @@ def required_type(type_name: str) -> Any:
     if (kind := ros_type(type_name)) or package == "tf2_msgs":
         return kind
     raise IndustryNavError(f"The ROS package {package} is missing. Install it, or use --engine local.")
-
-
-def read_message(data: bytes, type_name: str) -> Any:
-    """DDS checks nothing of what it carries, not even that a C++ node's text is UTF-8."""
-    try:
-        return deserialize(data, type_name)
-    except (InputError, SerdeError, AssertionError, ValueError, IndexError, struct.error):
-        raise InputError(f"It is no valid {type_name}.") from None

@@ -12,11 +12,12 @@ from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.text import one_line
 from industrynav_ros.runs.bag.episodes import NEEDED
 from industrynav_ros.runs.bag.limits import MAX_TOPICS
-from industrynav_ros.runs.bag.reader import read_message, require_our_format
+from industrynav_ros.runs.bag.reader import require_our_format
 from industrynav_ros.runs.bag.storage import Stored, read_stored
 from industrynav_ros.runs.wire import topics
 from industrynav_ros.runs.wire.sensors import HAZARDS
 from industrynav_ros.runs.wire.topics import ON_A_ROBOT
+from industrynav_ros.runs.wire.types import deserialize
 
 _DEPTH_ENCODINGS = ("16UC1", "32FC1", "mono16")
 _OURS = tuple(f"/{name}" for name in ON_A_ROBOT.values())
@@ -136,7 +137,7 @@ class Contents:
 def _is_depth(stored: Stored) -> bool:
     with suppress(InputError):
         if stored.type in ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"):
-            image = read_message(stored, stored.type)
+            image = deserialize(stored.data, stored.type)
             form = getattr(image, "encoding", None) or getattr(image, "format", "")
             return str(form).startswith(_DEPTH_ENCODINGS)
     return False

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.runs.bag.reader import read_message, require_our_format
+from industrynav_ros.runs.bag.reader import require_our_format
 from industrynav_ros.runs.bag.storage import Stored, bag_files, read_stored
 from industrynav_ros.runs.overview import occupancy
 from industrynav_ros.runs.run_folder import RunFolder
@@ -16,7 +16,7 @@ from industrynav_ros.runs.wire import topics as t
 from industrynav_ros.runs.wire.displays import Occupancy
 from industrynav_ros.runs.wire.payloads import EpisodeState
 from industrynav_ros.runs.wire.topics import Topic
-from industrynav_ros.runs.wire.types import full_name, serialize
+from industrynav_ros.runs.wire.types import deserialize, full_name, serialize
 from industrynav_ros.sim.simulator import Simulator
 from industrynav_ros.world.file import load_world
 
@@ -94,7 +94,7 @@ def _is_ours(name: str, kind: str) -> bool:
 
 def _restored(stored: Stored) -> Message:
     topic = _READ[stored.topic]
-    message, live = read_message(stored, topic.type), _RAW.get(topic, topic)
+    message, live = deserialize(stored.data, topic.type), _RAW.get(topic, topic)
     stamp, value = live.decode(message) if live.decode else (0, None)
     if topic in _RAW:
         return Message(live, serialize(live.encode(stamp, value)), value)

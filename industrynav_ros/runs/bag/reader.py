@@ -1,13 +1,10 @@
 """A bag's topics, and their messages as values."""
 
-import struct
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
-
-from rosbags.serde import SerdeError
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import require_format
@@ -17,10 +14,6 @@ from industrynav_ros.runs.manifest import FORMAT
 from industrynav_ros.runs.wire.topics import EPISODE, Topic
 from industrynav_ros.runs.wire.types import deserialize, full_name
 
-MAX_STRUCTURED_BYTES = 16 * 2**20
-"""Of a message that is no image or text. Each entry of a list in one becomes several objects."""
-_FLAT = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage", "std_msgs/msg/String")
-
 
 class Entry(NamedTuple):
     topic: Topic[Any]
@@ -29,22 +22,12 @@ class Entry(NamedTuple):
     value: Any
 
 
-def read_message(stored: Stored, type_name: str) -> Any:
-    """By our own definition of the type, whatever the bag says of it."""
-    if len(stored.data) > MAX_STRUCTURED_BYTES and full_name(type_name) not in _FLAT:
-        raise InputError(f"It is past the limit of {MAX_STRUCTURED_BYTES >> 20} MB for a {type_name}.")
-    try:
-        return deserialize(stored.data, type_name)
-    except (SerdeError, AssertionError, struct.error, ValueError) as error:
-        raise InputError(f"It is no ROS 2 {type_name} ({error}).") from None
-
-
 def require_our_format(stored: Stored, bag: Path) -> None:
     """The mark is in each `episode` message, so it is also in what `ros2 bag` records or converts."""
     if stored.topic.endswith(f"/{EPISODE.name}") and full_name(stored.type) == full_name(EPISODE.type):
         state = None
         with suppress(InputError):  # Someone else's topic of that name.
-            state = parse_json(read_message(stored, EPISODE.type).data, bag)
+            state = parse_json(deserialize(stored.data, EPISODE.type).data, bag)
         if isinstance(state, dict) and "stamp" in state:
             require_format(state, FORMAT, bag)
 
@@ -55,7 +38,7 @@ def read_entries(path: Path, named: Mapping[str, Topic[Any]]) -> Iterator[Entry]
         topic = named[stored.topic]
         assert topic.decode
         try:
-            stamp, value = topic.decode(read_message(stored, topic.type))
+            stamp, value = topic.decode(deserialize(stored.data, topic.type))
         except InputError as error:
             raise InputError(
                 f"{path} holds a message on {stored.topic} that cannot be read: {error}"

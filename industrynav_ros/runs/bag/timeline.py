@@ -12,9 +12,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.runs.bag.reader import read_message
 from industrynav_ros.runs.bag.storage import read_stored
-from industrynav_ros.runs.wire.types import stamp_of
+from industrynav_ros.runs.wire.types import deserialize, stamp_of
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +53,7 @@ def _messages(path: Path, types: Mapping[str, str]) -> Iterator[tuple[str, Any, 
     unread: Counter[str] = Counter()
     for stored in read_stored(path, lambda name, _: name in types):
         try:
-            yield stored.topic, read_message(stored, types[stored.topic]), len(stored.data)
+            yield stored.topic, deserialize(stored.data, types[stored.topic]), len(stored.data)
         except InputError:
             unread[stored.topic] += 1
     for topic, count in unread.items():

@@ -1,10 +1,17 @@
 """The standard message types, from rosbags. Humble, Jazzy and Kilted define those that we use alike."""
 
+import struct
 import threading
 from typing import Any
 
+from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
+from industrynav_ros.core.errors import InputError
+
+MAX_STRUCTURED_BYTES = 16 * 2**20
+"""Of a message that is no image or text. Each entry of a list in one becomes several objects."""
+_FLAT = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage", "std_msgs/msg/String")
 STORE = get_typestore(Stores.ROS2_HUMBLE)
 # A TurtleBot 4's, so that its bags are read without its packages.
 _CREATE_FIELDS = {
@@ -31,8 +38,13 @@ def serialize(value: Any) -> bytes:
 
 
 def deserialize(data: bytes, type_name: str) -> Any:
-    """Arrays in the result are views of `data`, so an image costs no copy."""
-    return STORE.deserialize_cdr(data, _compiled(full_name(type_name)))
+    """Bytes from anyone, by our own definition of the type. Arrays are views, so an image costs no copy."""
+    if len(data) > MAX_STRUCTURED_BYTES and full_name(type_name) not in _FLAT:
+        raise InputError(f"It is past the limit of {MAX_STRUCTURED_BYTES >> 20} MB for a {type_name}.")
+    try:
+        return STORE.deserialize_cdr(data, _compiled(full_name(type_name)))
+    except (SerdeError, AssertionError, ValueError, IndexError, struct.error):
+        raise InputError(f"It is no valid {type_name} of ROS 2.") from None
 
 
 def time_message(stamp: int) -> Any:
