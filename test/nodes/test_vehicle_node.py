@@ -62,8 +62,13 @@ def test_the_car_steers_for_a_twist_and_brakes_when_they_stop_coming(yard):
         ("takeoff", "Did you mean 'take_off'"),
         ("{up: 1}", "not valid JSON"),
         ('{"command": "fly_by", "up": NaN}', "finite"),
+        ('{"command": "fly_by", "up": 1, "up": -1}', "'up' appears twice"),
     ],
 )
 def test_a_bad_command_says_what_is_wrong(text, said):
     with pytest.raises(InputError, match=said):
         read_command(text)
+
+
+def test_a_command_is_read_in_any_letter_case():
+    assert read_command('{"Command": "FLY_BY", "Up": "2"}').up == 2

@@ -14,7 +14,7 @@ from industrynav_ros.runs.live.settings import LiveSettings
 from industrynav_ros.runs.suite import own_task
 from industrynav_ros.runs.wire import spatial, vehicles
 from industrynav_ros.runs.wire.topics import Post
-from industrynav_ros.runs.wire.vehicles import Link
+from industrynav_ros.runs.wire.vehicles import link
 from industrynav_ros.sim.vehicles import commands, lidar
 from industrynav_ros.sim.vehicles.car import Car
 from industrynav_ros.sim.vehicles.commands import Command
@@ -67,18 +67,14 @@ class VehiclePlant:
     def fixtures(self) -> list[Post]:
         on_body = np.eye(4)
         on_body[:3, 3] = self.vehicle.lidar_offset
-        links = [
-            Link(spatial.MAP, spatial.ODOM, np.eye(4)),
-            Link(spatial.BASE, vehicles.LIDAR_FRAME, on_body),
-            Link(spatial.CAMERA, spatial.OPTICAL, _LINK_TO_OPTICAL.T),
-        ]
-        return [(vehicles.TF_STATIC, links)]
+        scanner = link(spatial.BASE, vehicles.LIDAR_FRAME, on_body)
+        return [(vehicles.TF_STATIC, [spatial.ODOM_ON_MAP, scanner, spatial.LENS])]
 
     def posts(self) -> list[Post]:
         vehicle = self.vehicle
         state, imu, body = vehicle.state(), vehicle.imu(), vehicle.motion.body_to_map()
         camera = np.asarray(np.linalg.solve(body, vehicle.camera_to_map() @ _LINK_TO_OPTICAL), np.float64)
-        links = [Link(spatial.ODOM, spatial.BASE, body), Link(spatial.BASE, spatial.CAMERA, camera)]
+        links = [link(spatial.ODOM, spatial.BASE, body), link(spatial.BASE, spatial.CAMERA, camera)]
         odometry = vehicles.Odometry(body, state.velocity @ body[:3, :3], imu.angular_velocity[-1])
         motion: list[Post] = [(vehicles.TF, links), (vehicles.ODOM, odometry), (vehicles.IMU, imu)]
         return [*motion, (vehicles.GPS, vehicle.gps()), (vehicles.JOINTS, state), (vehicles.STATE, state)]

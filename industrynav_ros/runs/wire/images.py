@@ -32,11 +32,11 @@ class EncodingError(InputError):
 
 
 def rgb_message(stamp: int, rgb: Rgb, frame: str = OPTICAL) -> Any:
-    return _image(stamp, frame, rgb, "rgb8")
+    return image_message(stamp, frame, rgb, "rgb8")
 
 
 def depth_message(stamp: int, depth: Depth) -> Any:
-    return _image(stamp, OPTICAL, depth.astype("<f4", copy=False), "32FC1")
+    return image_message(stamp, OPTICAL, depth.astype("<f4", copy=False), "32FC1")
 
 
 def read_rgb(image: Any) -> tuple[int, Rgb]:
@@ -98,7 +98,7 @@ def read_camera_info(info: Any) -> tuple[int, Intrinsics]:
     return stamp_of(info), Intrinsics(info.width, info.height, fx, fy, cx, cy)
 
 
-def _image(stamp: int, frame: str, pixels: NDArray[Any], encoding: str) -> Any:
+def image_message(stamp: int, frame: str, pixels: NDArray[Any], encoding: str) -> Any:
     height, width = pixels.shape[:2]
     data = np.ascontiguousarray(pixels).reshape(-1).view(np.uint8)
     step = len(data) // height

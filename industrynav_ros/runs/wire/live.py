@@ -7,7 +7,6 @@ from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.runs.wire import spatial, topics
 from industrynav_ros.runs.wire.topics import Topic
-from industrynav_ros.runs.wire.types import message
 
 
 @dataclass(frozen=True)
@@ -26,31 +25,22 @@ class Frames:
 
 
 def _odometry(stamp: int, motion: Motion) -> Any:
-    odometry = spatial.odometry_message(stamp, motion.pose)
-    odometry.twist.twist = message(
-        "geometry_msgs/Twist",
-        message("geometry_msgs/Vector3", motion.speed, 0.0, 0.0),
-        message("geometry_msgs/Vector3", 0.0, 0.0, motion.turn_speed),
-    )
-    return odometry
+    linear, angular = (motion.speed, 0.0, 0.0), (0.0, 0.0, motion.turn_speed)
+    return spatial.odometry_message(stamp, spatial.pose_message(motion.pose), linear, angular)
 
 
 def _moving(stamp: int, motion: Motion) -> Any:
-    tf = spatial.body_transform(stamp, motion.pose)
-    if motion.origin:
-        (drift,) = spatial.body_transform(stamp, motion.origin).transforms
-        drift.header.frame_id, drift.child_frame_id = spatial.MAP, spatial.ODOM
-        tf.transforms.append(drift)
-    return tf
+    drift = [spatial.planar_link(spatial.MAP, spatial.ODOM, motion.origin)] if motion.origin else []
+    body = spatial.planar_link(spatial.ODOM, spatial.BASE, motion.pose)
+    return spatial.links_message(stamp, [body, *drift])
 
 
 def _static(stamp: int, frames: Frames) -> Any:
-    tf = spatial.static_transforms(stamp, frames.camera)
-    tf.transforms = [t for t in tf.transforms if frames.odom_on_map or t.child_frame_id != spatial.ODOM]
-    return tf
+    on_map = [spatial.ODOM_ON_MAP] * frames.odom_on_map
+    return spatial.links_message(stamp, [*on_map, *spatial.camera_links(frames.camera)])
 
 
 ODOM = Topic[Motion](topics.ODOM.name, topics.ODOM.type, _odometry)
 TF = Topic[Motion](topics.TF.name, topics.TF.type, _moving)
 TF_STATIC = Topic[Frames](topics.TF_STATIC.name, topics.TF.type, _static, latched=True)
-BUMPER = Topic[bool]("bumper", "std_msgs/Bool", lambda _, pressed: message("std_msgs/Bool", pressed))
+BUMPER = topics.flag_topic("bumper")

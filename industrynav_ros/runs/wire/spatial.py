@@ -1,6 +1,6 @@
 """Poses and frames as messages, following REP-103 and REP-105."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -17,19 +17,37 @@ from industrynav_ros.runs.wire.types import header, message, stamp_of
 MAP, ODOM, BASE = "map", "odom", "base_link"
 CAMERA, OPTICAL = "camera_link", "camera_optical_frame"
 UNSOUND_ODOMETRY = "Odometry holds a number that is not finite, or absurd. Restart the base's driver."
+_ZERO = (0.0, 0.0, 0.0)
+ODOM_ON_MAP = FrameLink(MAP, ODOM, _ZERO, euler2quat(0, 0, 0))
+"""Of odometry that never drifts."""
+LENS = FrameLink(CAMERA, OPTICAL, _ZERO, mat2quat(OPTICAL_IN_LINK))
+
+
+def vector_message(values: Iterable[float], kind: str = "Vector3") -> Any:
+    return message(f"geometry_msgs/{kind}", *map(float, values))
+
+
+def quaternion_message(wxyz: Iterable[float]) -> Any:
+    w, *xyz = wxyz
+    return vector_message((*xyz, w), "Quaternion")
 
 
 def pose_message(pose: Pose, z: float = 0.0) -> Any:
-    position = message("geometry_msgs/Point", pose.x, pose.y, z)
-    return message("geometry_msgs/Pose", position, _quaternion(euler2quat(0, 0, pose.yaw)))
+    position = vector_message((pose.x, pose.y, z), "Point")
+    return message("geometry_msgs/Pose", position, quaternion_message(euler2quat(0, 0, pose.yaw)))
 
 
-def odometry_message(stamp: int, pose: Pose) -> Any:
-    """In lockstep the body is at rest whenever it is observed, so the twist is zero."""
-    exact, zero = np.zeros(36), message("geometry_msgs/Vector3", 0.0, 0.0, 0.0)
-    twist = message("geometry_msgs/TwistWithCovariance", message("geometry_msgs/Twist", zero, zero), exact)
-    placed = message("geometry_msgs/PoseWithCovariance", pose_message(pose), exact)
-    return message("nav_msgs/Odometry", header(stamp, ODOM), BASE, placed, twist)
+def odometry_message(stamp: int, pose: Any, linear: Iterable[float], angular: Iterable[float]) -> Any:
+    """`pose` is a message already. The velocities are along the body's axes."""
+    exact, twist = np.zeros(36), message("geometry_msgs/Twist", *map(vector_message, (linear, angular)))
+    placed = message("geometry_msgs/PoseWithCovariance", pose, exact)
+    moving = message("geometry_msgs/TwistWithCovariance", twist, exact)
+    return message("nav_msgs/Odometry", header(stamp, ODOM), BASE, placed, moving)
+
+
+def resting_odometry(stamp: int, pose: Pose) -> Any:
+    """In lockstep the body is at rest whenever it is observed."""
+    return odometry_message(stamp, pose_message(pose), _ZERO, _ZERO)
 
 
 def read_odometry(odometry: Any) -> tuple[int, Pose]:
@@ -47,30 +65,33 @@ def frame_of(stamped: Any) -> str:
     return str(stamped.header.frame_id).lstrip("/")
 
 
-def goal_message(stamp: int, goal: Point) -> Any:
-    return message("geometry_msgs/PoseStamped", header(stamp, MAP), pose_message(Pose(*goal, 0.0)))
+def goal_message(stamp: int, goal: Point, frame: str = MAP) -> Any:
+    return message("geometry_msgs/PoseStamped", header(stamp, frame), pose_message(Pose(*goal, 0.0)))
+
+
+def links_message(stamp: int, links: Iterable[FrameLink]) -> Any:
+    return message("tf2_msgs/TFMessage", [_transform(stamp, *link) for link in links])
+
+
+def planar_link(parent: str, child: str, pose: Pose) -> FrameLink:
+    return FrameLink(parent, child, (pose.x, pose.y, 0.0), euler2quat(0, 0, pose.yaw))
+
+
+def camera_links(mount: Mount) -> list[FrameLink]:
+    tilt = euler2quat(mount.roll, mount.pitch, mount.yaw)
+    return [FrameLink(BASE, CAMERA, (mount.x, mount.y, mount.z), tilt), LENS]
 
 
 def body_transform(stamp: int, pose: Pose) -> Any:
-    moving = _transform(stamp, ODOM, BASE, (pose.x, pose.y, 0.0), euler2quat(0, 0, pose.yaw))
-    return message("tf2_msgs/TFMessage", [moving])
+    return links_message(stamp, [planar_link(ODOM, BASE, pose)])
 
 
 def static_transforms(stamp: int, mount: Mount) -> Any:
-    """Simulated odometry never drifts, so `odom` stays on `map`."""
-    origin, tilt = (0.0, 0.0, 0.0), euler2quat(mount.roll, mount.pitch, mount.yaw)
-    transforms = [
-        _transform(stamp, MAP, ODOM, origin, euler2quat(0, 0, 0)),
-        _transform(stamp, BASE, CAMERA, (mount.x, mount.y, mount.z), tilt),
-        _transform(stamp, CAMERA, OPTICAL, origin, mat2quat(OPTICAL_IN_LINK)),
-    ]
-    return message("tf2_msgs/TFMessage", transforms)
+    return links_message(stamp, [ODOM_ON_MAP, *camera_links(mount)])
 
 
-def _transform(stamp: int, parent: str, child: str, offset: Sequence[float], wxyz: Sequence[float]) -> Any:
-    transform = message(
-        "geometry_msgs/Transform", message("geometry_msgs/Vector3", *offset), _quaternion(wxyz)
-    )
+def _transform(stamp: int, parent: str, child: str, offset: Iterable[float], wxyz: Iterable[float]) -> Any:
+    transform = message("geometry_msgs/Transform", vector_message(offset), quaternion_message(wxyz))
     return message("geometry_msgs/TransformStamped", header(stamp, parent), child, transform)
 
 
@@ -79,11 +100,6 @@ def _link(stamped: Any) -> FrameLink:
     return FrameLink(
         frame_of(stamped), stamped.child_frame_id.lstrip("/"), (t.x, t.y, t.z), (q.w, q.x, q.y, q.z)
     )
-
-
-def _quaternion(wxyz: Sequence[float]) -> Any:
-    w, x, y, z = map(float, wxyz)
-    return message("geometry_msgs/Quaternion", x, y, z, w)
 
 
 def _planar(position: Any, q: Any) -> Pose:

@@ -36,10 +36,11 @@ Post = tuple[Topic[Any], Any]
 """A topic and a value for it."""
 
 
-def _json(name: str, payload: type[T], latched: bool = False) -> Topic[T]:
-    def encode(stamp: int, value: T) -> Any:
-        return message("std_msgs/String", json.dumps({"stamp": stamp, **to_data(value)}))
+def json_message(stamp: int, value: object) -> Any:
+    return message("std_msgs/String", json.dumps({"stamp": stamp, **to_data(value)}))
 
+
+def _json(name: str, payload: type[T], latched: bool = False) -> Topic[T]:
     def decode(text: Any) -> tuple[int, T]:
         source = f"A message on {name}"
         try:
@@ -49,18 +50,17 @@ def _json(name: str, payload: type[T], latched: bool = False) -> Topic[T]:
             raise InputError(f"{source} is not a JSON object with a stamp.") from None
         return stamp, validate(payload, data, source)
 
-    return Topic(name, "std_msgs/String", encode, decode, latched)
+    return Topic(name, "std_msgs/String", json_message, decode, latched)
 
 
-def _flag(name: str) -> Topic[bool]:
+def flag_topic(name: str) -> Topic[bool]:
     return Topic(name, "std_msgs/Bool", lambda _, value: message("std_msgs/Bool", value))
 
 
 def _framed_goal_message(stamp: int, goal: tuple[str, Point]) -> Any:
     """A robot's episode need not be in `map`."""
-    placed = spatial.goal_message(stamp, goal[1])
-    placed.header.frame_id = goal[0]
-    return placed
+    frame, place = goal
+    return spatial.goal_message(stamp, place, frame)
 
 
 _IMAGE, _COMPRESSED, _TF = "sensor_msgs/Image", "sensor_msgs/CompressedImage", "tf2_msgs/TFMessage"
@@ -81,13 +81,13 @@ RGB_JPEG = Topic[Rgb]("camera/rgb/compressed", _COMPRESSED, images.jpeg_message)
 DEPTH_PNG = Topic[Depth](
     "camera/depth/compressedDepth", _COMPRESSED, images.png_depth_message, images.read_depth
 )
-ODOM = Topic[Pose]("odom", "nav_msgs/Odometry", spatial.odometry_message, spatial.read_odometry)
+ODOM = Topic[Pose]("odom", "nav_msgs/Odometry", spatial.resting_odometry, spatial.read_odometry)
 TF = Topic[Pose]("tf", _TF, spatial.body_transform)
 TF_STATIC = Topic[Mount]("tf_static", _TF, spatial.static_transforms, latched=True)
 GOAL = Topic[Point]("episode/goal", "geometry_msgs/PoseStamped", spatial.goal_message, latched=True)
 FRAMED_GOAL = Topic[tuple[str, Point]](GOAL.name, GOAL.type, _framed_goal_message, latched=True)
-WARNING = _flag("safety/warning")
-COLLISION = _flag("safety/collision")
+WARNING = flag_topic("safety/warning")
+COLLISION = flag_topic("safety/collision")
 CMD_ACTION = Topic[str](
     "cmd_action", "std_msgs/String", lambda _, text: message("std_msgs/String", text), lambda m: (0, m.data)
 )

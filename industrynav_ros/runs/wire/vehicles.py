@@ -1,6 +1,5 @@
 """The topics of a drone or a car: standard messages for all that has one."""
 
-import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -8,9 +7,13 @@ import numpy as np
 from transforms3d.quaternions import mat2quat
 
 from industrynav_ros.core.errors import InputError, unknown
-from industrynav_ros.core.schema import to_data, validate
+from industrynav_ros.core.json_text import parse_json
+from industrynav_ros.core.schema import validate
+from industrynav_ros.core.transforms import FrameLink
 from industrynav_ros.runs.wire import spatial
-from industrynav_ros.runs.wire.topics import Topic
+from industrynav_ros.runs.wire.images import image_message
+from industrynav_ros.runs.wire.spatial import quaternion_message, vector_message
+from industrynav_ros.runs.wire.topics import Topic, json_message
 from industrynav_ros.runs.wire.types import header, message
 from industrynav_ros.sim.geometry import Floats
 from industrynav_ros.sim.vehicles.commands import COMMANDS, Command, FlyTo
@@ -21,12 +24,6 @@ _FLOAT32 = 7
 _FIX, _GPS = 0, 1
 
 
-class Link(NamedTuple):
-    parent: str
-    child: str
-    child_to_parent: Floats
-
-
 class Odometry(NamedTuple):
     body_to_map: Floats
     velocity: Floats
@@ -34,45 +31,27 @@ class Odometry(NamedTuple):
     """Both along the body's axes."""
 
 
-def _vector(values: Sequence[float] | Floats, kind: str = "Vector3") -> Any:
-    return message(f"geometry_msgs/{kind}", *map(float, values))
-
-
-def _rotation(matrix: Floats) -> Any:
-    return _vector(np.roll(mat2quat(matrix[:3, :3]), -1), "Quaternion")
-
-
-def _links(stamp: int, links: Sequence[Link]) -> Any:
-    transforms = [
-        message("geometry_msgs/TransformStamped", header(stamp, parent), child, transform)
-        for parent, child, matrix in links
-        for transform in [message("geometry_msgs/Transform", _vector(matrix[:3, 3]), _rotation(matrix))]
-    ]
-    return message("tf2_msgs/TFMessage", transforms)
+def link(parent: str, child: str, child_to_parent: Floats) -> FrameLink:
+    x, y, z = child_to_parent[:3, 3].tolist()
+    return FrameLink(parent, child, (x, y, z), mat2quat(child_to_parent[:3, :3]))
 
 
 def _odometry(stamp: int, odometry: Odometry) -> Any:
-    matrix, exact = odometry.body_to_map, np.zeros(36)
-    pose = message("geometry_msgs/Pose", _vector(matrix[:3, 3], "Point"), _rotation(matrix))
-    twist = message("geometry_msgs/Twist", _vector(odometry.velocity), _vector(odometry.angular_velocity))
-    placed = message("geometry_msgs/PoseWithCovariance", pose, exact)
-    moving = message("geometry_msgs/TwistWithCovariance", twist, exact)
-    return message("nav_msgs/Odometry", header(stamp, spatial.ODOM), spatial.BASE, placed, moving)
+    _, _, position, rotation = link(spatial.ODOM, spatial.BASE, odometry.body_to_map)
+    pose = message("geometry_msgs/Pose", vector_message(position, "Point"), quaternion_message(rotation))
+    return spatial.odometry_message(stamp, pose, odometry.velocity, odometry.angular_velocity)
 
 
 def _imu(stamp: int, imu: Imu) -> Any:
-    exact = np.zeros(9)
-    turning = _vector(imu.orientation[-1], "Quaternion"), exact, _vector(imu.angular_velocity[-1]), exact
-    return message(
-        "sensor_msgs/Imu", header(stamp, spatial.BASE), *turning, _vector(imu.acceleration[-1]), exact
-    )
+    exact, orientation = np.zeros(9), vector_message(imu.orientation[-1], "Quaternion")
+    turning, acceleration = vector_message(imu.angular_velocity[-1]), vector_message(imu.acceleration[-1])
+    readings = orientation, exact, turning, exact, acceleration, exact
+    return message("sensor_msgs/Imu", header(stamp, spatial.BASE), *readings)
 
 
 def _fix(stamp: int, gps: Gps) -> Any:
-    status, place = (
-        message("sensor_msgs/NavSatStatus", _FIX, _GPS),
-        (gps.latitude_deg, gps.longitude_deg, gps.altitude),
-    )
+    status = message("sensor_msgs/NavSatStatus", _FIX, _GPS)
+    place = gps.latitude_deg, gps.longitude_deg, gps.altitude
     return message("sensor_msgs/NavSatFix", header(stamp, spatial.BASE), status, *place, np.zeros(9), 0)
 
 
@@ -92,13 +71,7 @@ def _cloud(stamp: int, lidar: Lidar) -> Any:
 
 
 def _instances(stamp: int, seen: Segmentation) -> Any:
-    (height, width), data = (
-        seen.instances.shape,
-        np.frombuffer(seen.instances.astype("<i4").tobytes(), np.uint8),
-    )
-    return message(
-        "sensor_msgs/Image", header(stamp, spatial.OPTICAL), height, width, "32SC1", 0, 4 * width, data
-    )
+    return image_message(stamp, spatial.OPTICAL, seen.instances.astype("<i4"), "32SC1")
 
 
 def _joints(stamp: int, state: State) -> Any:
@@ -108,19 +81,12 @@ def _joints(stamp: int, state: State) -> Any:
     return message("sensor_msgs/JointState", header(stamp, ""), names, positions, np.zeros(0), np.zeros(0))
 
 
-def _text(stamp: int, fields: dict[str, Any]) -> Any:
-    return message("std_msgs/String", json.dumps({"stamp": stamp, **fields}))
-
-
 def read_command(text: str) -> Command:
     """A command's name, or a JSON object with the name under "command" and its arguments."""
-    try:
-        fields = json.loads(text) if text.lstrip().startswith("{") else {"command": text}
-    except (ValueError, RecursionError) as error:
-        raise InputError(
-            f'This is not valid JSON ({error}). Send {{"command": "fly_by", "up": 2}}.'
-        ) from None
-    if (name := str(fields.pop("command", "")).strip().lower()) not in COMMANDS:
+    given = parse_json(text, "The command") if text.lstrip().startswith("{") else {"command": text}
+    fields = {key: value for key, value in given.items() if key.lower() != "command"}
+    name = str(next((given[key] for key in given if key not in fields), "")).strip().lower()
+    if name not in COMMANDS:
         raise InputError(unknown("command", name[:40], COMMANDS))
     return validate(COMMANDS[name], fields, name)
 
@@ -136,15 +102,15 @@ def read_target(stamped: Any) -> Command:
     )
 
 
-TF = Topic[Sequence[Link]]("tf", "tf2_msgs/TFMessage", _links)
-TF_STATIC = Topic[Sequence[Link]]("tf_static", "tf2_msgs/TFMessage", _links, latched=True)
+TF = Topic[Sequence[FrameLink]]("tf", "tf2_msgs/TFMessage", spatial.links_message)
+TF_STATIC = Topic[Sequence[FrameLink]]("tf_static", "tf2_msgs/TFMessage", spatial.links_message, latched=True)
 ODOM = Topic[Odometry]("odom", "nav_msgs/Odometry", _odometry)
 IMU = Topic[Imu]("imu", "sensor_msgs/Imu", _imu)
 GPS = Topic[Gps]("gps/fix", "sensor_msgs/NavSatFix", _fix)
 JOINTS = Topic[State]("joint_states", "sensor_msgs/JointState", _joints)
-STATE = Topic[State]("state", "std_msgs/String", lambda stamp, state: _text(stamp, to_data(state)))
+STATE = Topic[State]("state", "std_msgs/String", json_message)
 LIDAR = Topic[Lidar]("lidar/points", "sensor_msgs/PointCloud2", _cloud)
 SEGMENTATION = Topic[Segmentation]("camera/segmentation", "sensor_msgs/Image", _instances)
 LABELS = Topic[Segmentation](
-    "camera/labels", "std_msgs/String", lambda stamp, seen: _text(stamp, {"labels": seen.labels})
+    "camera/labels", "std_msgs/String", lambda stamp, seen: json_message(stamp, {"labels": seen.labels})
 )

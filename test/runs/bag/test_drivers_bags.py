@@ -32,7 +32,7 @@ def record(path, messages):
 
 
 def odometry(tick, x, name="/odom"):
-    return name, spatial.odometry_message(START + tick * TICK, Pose(x, 0.0, 0.0))
+    return name, spatial.resting_odometry(START + tick * TICK, Pose(x, 0.0, 0.0))
 
 
 def goal(x, frame="odom", stamp=0, name="/goal_pose"):

@@ -5,7 +5,7 @@ import pytest
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.samples import Sample
 from industrynav_ros.runs.wire.sensors import read_motion
-from industrynav_ros.runs.wire.spatial import odometry_message
+from industrynav_ros.runs.wire.spatial import resting_odometry
 from industrynav_ros.runs.wire.streams import Stream, lateness
 
 TODAY, MONTHS = 1_800_000_000, 9_000_000
@@ -15,7 +15,7 @@ def heard(*messages):
     """Each is a stamp and an arrival in seconds, and perhaps x."""
     stream = Stream(read_motion)
     for stamp, arrived, *x in messages:
-        stream.put(odometry_message(round(stamp * 1e9), Pose(x[0] if x else 0.0, 0.0, 0.0)), arrived)
+        stream.put(resting_odometry(round(stamp * 1e9), Pose(x[0] if x else 0.0, 0.0, 0.0)), arrived)
         stream.newest()
     return stream
 
