@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from industrynav_ros.core.agent import Agent
-from industrynav_ros.core.files import append_line, read_lines
+from industrynav_ros.core.json_lines import append_line, read_lines
 from industrynav_ros.core.settings import load_settings
 from industrynav_ros.models.backend import Reply
 from industrynav_ros.models.completions import read_completion

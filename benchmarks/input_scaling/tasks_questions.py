@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from industrynav_ros import answer_questions, evaluate_cases, score_answers
-from industrynav_ros.core.files import append_line
+from industrynav_ros.core.json_lines import append_line
 from industrynav_ros.models.backend import Reply
 from industrynav_ros.tasks.calls import Calls
 from industrynav_ros.tasks.embodied.asking import read_action

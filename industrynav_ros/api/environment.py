@@ -65,7 +65,11 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer]):
     metadata = {"render_modes": ["rgb_array"], "render_fps": 2}  # noqa: RUF012
 
     def __init__(
-        self, worlds: int | str | Sequence[str | Path] = 12, render_mode: str | None = None, **settings: Any
+        self,
+        worlds: int | str | Sequence[str | Path] = 12,
+        *,
+        render_mode: str | None = None,
+        **settings: Any,
     ) -> None:
         if render_mode not in (None, "rgb_array"):
             raise InputError(unknown("render_mode", str(render_mode), ["rgb_array"]))
@@ -161,7 +165,7 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer]):
 
 
 def demonstrations(
-    env: gymnasium.Env[Any, Any], episodes: int, seed: int | None = None
+    env: gymnasium.Env[Any, Any], episodes: int, *, seed: int | None = None
 ) -> Iterator[list[tuple[Any, int, float]]]:
     """For each episode, the oracle's (observation, action, reward) at every step, through any wrappers."""
     navigation = env.unwrapped

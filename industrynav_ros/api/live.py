@@ -5,7 +5,7 @@ from typing import Any
 
 from industrynav_ros.core.files import user_path
 from industrynav_ros.core.schema import validate
-from industrynav_ros.core.settings import load_as
+from industrynav_ros.core.settings_files import load_as
 from industrynav_ros.nodes.live.start import run_replay, run_simulator
 from industrynav_ros.runs.live.settings import LiveSettings, ReplaySettings
 

@@ -35,7 +35,7 @@ class Simulation:
     Equal calls give equal results. Use it from one thread at a time.
     """
 
-    def __init__(self, world: str | Path, time: float = 0.0) -> None:
+    def __init__(self, world: str | Path, *, time: float = 0.0) -> None:
         self._simulation = simulation.Simulation(world, time)
 
     def __enter__(self) -> "Simulation":

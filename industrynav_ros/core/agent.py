@@ -11,6 +11,7 @@ from industrynav_ros.core.schema import Schema
 MAX_EXTRA_BODY = 2**16
 LONGEST_WAIT = 86_400.0
 """In seconds, for any timeout."""
+Timeout = Annotated[float, Field(gt=0, le=LONGEST_WAIT)]
 Name = Annotated[str, Field(max_length=4096)]
 """Of a model, a file or an address."""
 
@@ -37,7 +38,7 @@ class Connection(Schema):
 
     base_url: Name | None = Field(None, description="An OpenAI-compatible endpoint. Unset is OpenRouter.")
     api_key_env: Name | None = Field(None, description="The environment variable that holds the key.")
-    timeout: float = Field(120.0, gt=0, le=LONGEST_WAIT, description="Seconds allowed for one whole request.")
+    timeout: Timeout = Field(120.0, description="Seconds allowed for one whole request.")
     retries: int = Field(10, ge=0, le=1000, description="Further tries after a passing fault.")
     concurrency: int = Field(64, ge=1, le=10_000, description="The most requests in flight to this model.")
     input_price: float | None = Field(None, ge=0, le=1e6, description="US dollars per million prompt tokens.")

@@ -14,7 +14,7 @@ from industrynav_ros.core.files import require_format, user_path
 from industrynav_ros.core.protocol import Body
 from industrynav_ros.core.resources import shipped
 from industrynav_ros.core.schema import Schema, validate
-from industrynav_ros.core.settings import read_settings
+from industrynav_ros.core.settings_files import read_settings
 
 FORMAT = 1
 MAX_FILES = 20

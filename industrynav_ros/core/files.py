@@ -3,7 +3,6 @@
 import codecs
 import io
 import json
-import mmap
 import os
 import secrets
 import stat
@@ -17,7 +16,6 @@ from industrynav_ros.core.json_text import parse_json
 
 MAX_TEXT_BYTES = 64 * 2**20
 """Of a text file, and of one line of a JSON Lines file."""
-MAX_LINES_BYTES = 2 * 2**30
 _DRAFT = ".industrynav-draft-"
 # UTF-32 comes first, because its little-endian mark starts with UTF-16's.
 _MARKS = (
@@ -26,7 +24,7 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_UTF8 = "utf-8-sig"
+UTF8 = "utf-8-sig"
 
 
 def user_path(name: str | Path) -> Path:
@@ -90,8 +88,8 @@ def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
 def reading_text(path: Path, limit: int | None = None) -> Iterator[TextIO]:
     """Like `reading`, for text with any byte-order mark and any line ending."""
     with reading(path, limit) as file:
-        encoding = _encoding(file)
-        if encoding == _UTF8 and b"\0" in file.read(64).rstrip(b"\0"):
+        encoding = encoding_of(file)
+        if encoding == UTF8 and b"\0" in file.read(64).rstrip(b"\0"):
             raise InputError(
                 f"{path}, line 1: this is not UTF-8 text, but binary, or UTF-16 with no byte-order mark. "
                 "Save the file as UTF-8."
@@ -101,15 +99,15 @@ def reading_text(path: Path, limit: int | None = None) -> Iterator[TextIO]:
             try:
                 yield text
             except UnicodeDecodeError:
-                place = f"{path}, line {_undecodable_line(file)}" if encoding == _UTF8 else path
+                place = f"{path}, line {_undecodable_line(file)}" if encoding == UTF8 else path
                 raise InputError(f"{place}: this is not UTF-8 text. Save the file as UTF-8.") from None
 
 
-def _encoding(file: BinaryIO) -> str:
+def encoding_of(file: BinaryIO) -> str:
     file.seek(0)
     start = file.read(4)
     file.seek(0)
-    return next((name for mark, name in _MARKS if start.startswith(mark)), _UTF8)
+    return next((name for mark, name in _MARKS if start.startswith(mark)), UTF8)
 
 
 def _undecodable_line(file: BinaryIO) -> int:
@@ -161,12 +159,6 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         file.write(content.encode(errors="replace") if isinstance(content, str) else content)
 
 
-def _not_through_a_link(path: str, flags: int) -> int:
-    if Path(path).is_symlink():
-        raise InputError(f"Cannot write {path}: it is a link. Put a copy of the file in its place.")
-    return os.open(path, flags, 0o666)
-
-
 def remove_drafts(folder: Path) -> None:
     """Remove what killed processes were writing straight in `folder`."""
     for draft in folder.glob(f"{_DRAFT}*"):
@@ -185,59 +177,6 @@ def read_json(path: Path) -> Any:
     if not (text := read_text(path)).strip():
         raise InputError(f"{path} is empty, and so is not valid JSON.")
     return parse_json(text, path)
-
-
-def append_line(path: Path, data: object) -> None:
-    """Add one line to a JSON Lines file, in place of a last line that a crash cut short."""
-    with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with open(path, "a+b", opener=_not_through_a_link) as file:
-            if _encoding(file) == _UTF8:
-                _end_last_line(file)
-                file.write(json.dumps(data, allow_nan=False).encode() + b"\n")
-                return
-    write_atomically(path, read_text(path, MAX_LINES_BYTES))
-    append_line(path, data)
-
-
-def _end_last_line(file: BinaryIO) -> None:
-    """A whole line whose break an editor dropped is kept."""
-    file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
-    if file.read(1) in (b"", b"\n"):
-        return
-    with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        start = max(content.rfind(b"\n"), content.rfind(b"\r")) + 1
-        last = content[start : start + MAX_TEXT_BYTES].decode(_UTF8, "replace")
-    if _is_cut(last):
-        file.truncate(start)
-    else:
-        file.write(b"\n")
-
-
-def _is_cut(line: str) -> bool:
-    try:
-        json.loads(line)
-    except (ValueError, RecursionError):
-        return True
-    return False
-
-
-def numbered_lines(path: Path) -> Iterator[tuple[int, Any]]:
-    """Each whole line of a JSON Lines file, with its number; none if the file does not exist."""
-    if not os.path.lexists(path):
-        return
-    with reading_text(path, MAX_LINES_BYTES) as file:
-        for number, line in enumerate(iter(lambda: file.readline(MAX_TEXT_BYTES), ""), 1):
-            if len(line) == MAX_TEXT_BYTES:
-                raise InputError(f"{path}, line {number} is past the limit of {MAX_TEXT_BYTES >> 20} MB.")
-            if not line.endswith("\n") and _is_cut(line):
-                return  # Its writer may still be at work, and the rest must not pass for a line.
-            if not line.isspace():
-                yield number, parse_json(line, path, number)
-
-
-def read_lines(path: Path) -> list[Any]:
-    return [data for _, data in numbered_lines(path)]
 
 
 def require_format(data: object, supported: int, source: object) -> None:

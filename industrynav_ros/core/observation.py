@@ -1,6 +1,6 @@
 """What a planner is shown, and what it answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from industrynav_ros.core.actions import Action, Cause, Result
 from industrynav_ros.core.camera import Depth, Intrinsics, Mount, Rgb
@@ -55,4 +55,4 @@ class Decision:
 
     action: Action | None
     reasoning: str = ""
-    reply: str = ""
+    reply: str = field(default="", kw_only=True)

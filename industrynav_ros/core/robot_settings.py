@@ -4,16 +4,16 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from industrynav_ros.core.agent import LONGEST_WAIT, Agent
+from industrynav_ros.core.agent import Agent, Timeout
 from industrynav_ros.core.drivers import Drivers, FrameName, Limits
-from industrynav_ros.core.files import user_path
 from industrynav_ros.core.protocol import Protocol, WarningRule
 from industrynav_ros.core.schema import Schema, validate
-from industrynav_ros.core.settings import Goal, Names, Namespace, Seed, Settings, load_as, read_settings
+from industrynav_ros.core.settings import Dollars, Goal, Names, Namespace, Out, Seed, Settings
+from industrynav_ros.core.settings_files import load_as
 
 _GOAL_RADIUS_IN_STRIDES = 0.75
 """With right-angled turns, a goal can lie 0.71 strides from every place that whole strides reach."""
@@ -43,16 +43,14 @@ class RobotSettings(Agent):
     stop_is_final: bool = Field(False, description="`stop` ends an episode, and success needs it.")
     warning: WarningRule = WarningRule()
     safety: Safety = Safety()
-    start_timeout: float = Field(
-        30.0, gt=0, le=LONGEST_WAIT, description="Seconds to wait for the drivers at the start."
-    )
+    start_timeout: Timeout = Field(30.0, description="Seconds to wait for the drivers at the start.")
     seed: Seed = Field(0, description="Of the planner's randomness.")
     namespace: Namespace | None = Field(None, description="The robot's.")
-    out: Annotated[Path, AfterValidator(user_path)] | None = Field(None, description="The run folder.")
+    out: Out | None = Field(None, description="The run folder.")
     record: bool = Field(True, description="Write a bag for each episode.")
     rviz: bool = Field(False, description="Show the run in RViz.")
-    cost_limit: float | None = Field(None, ge=0, description="Stop once the run has spent so many dollars.")
-    action_timeout: float = Field(1800.0, gt=0, le=LONGEST_WAIT, description="Seconds to wait for an action.")
+    cost_limit: Dollars | None = Field(None, description="Stop once the run has spent so many dollars.")
+    action_timeout: Timeout = Field(1800.0, description="Seconds to wait for an action.")
 
     @model_validator(mode="before")
     @classmethod
@@ -97,10 +95,4 @@ class Robot:
 
 
 def load_robot_settings(config: str | Path | None, options: Mapping[str, Any]) -> RobotSettings:
-    """Defaults, then the file, then `options`. The file's driver files are looked for beside it."""
-    settings = load_as(RobotSettings, config, options)
-    if config is None or "drivers" in read_settings(None, options):
-        return settings
-    places = {name: user_path(config).parent / name for name in settings.drivers if "." in name}
-    found = tuple(str(places[n]) if n in places and places[n].is_file() else n for n in settings.drivers)
-    return settings.model_copy(update={"drivers": found})
+    return load_as(RobotSettings, config, options)

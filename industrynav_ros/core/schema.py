@@ -40,6 +40,17 @@ class Schema(BaseModel):
         }
 
 
+class Handwritten(Schema):
+    """In it, a key with nothing after it means what it means when it is left out."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        return {key: value for key, value in data.items() if value is not None}
+
+
 def spelled_as(names: Iterable[str], data: dict[Any, Any]) -> dict[Any, Any]:
     """With each key that is one of `names` but for letter case, spaces or hyphens replaced by that name."""
     known, found = {plain(name): name for name in names}, {}

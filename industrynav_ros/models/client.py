@@ -58,6 +58,7 @@ class Model:
         read: Callable[[Reply], T | None],
         text: str,
         images: Iterable[Rgb] = (),
+        *,
         reminder: str = "",
         tries: int = 2,
     ) -> T | None:

@@ -11,6 +11,7 @@ from PIL import Image
 
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.json_text import is_too_deep
+from industrynav_ros.core.text import encodable
 from industrynav_ros.models.backend import Reply, Request
 from industrynav_ros.models.faults import Fault, Remedy, diagnose
 from industrynav_ros.models.thinking import split_thinking
@@ -32,7 +33,7 @@ _STATUS_OF_WORD = {
 
 def write_messages(request: Request) -> list[dict[str, Any]]:
     images = [{"type": "image_url", "image_url": {"url": _data_url(image)}} for image in request.images]
-    text = request.text.encode(errors="replace").decode()
+    text = encodable(request.text)
     first = {"role": "user", "content": [*images, {"type": "text", "text": text}] if images else text}
     return [first, *request.turns]
 
@@ -129,8 +130,7 @@ def _text(content: object, depth: int = 0) -> str:
         return "".join(_text(part, depth + 1) for part in content)
     if isinstance(content, dict):
         return _text([content.get(name) for name in ("text", "thinking", "summary")], depth)
-    # JSON can spell half a surrogate pair, which no file or message can hold.
-    return content.encode(errors="replace").decode() if isinstance(content, str) else ""
+    return encodable(content) if isinstance(content, str) else ""
 
 
 def _name(value: object) -> str | None:

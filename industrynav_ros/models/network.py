@@ -11,6 +11,7 @@ from PIL import Image
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import user_path
+from industrynav_ros.core.text import encodable
 from industrynav_ros.models.adapter import base_of
 from industrynav_ros.models.features import remember_image_features
 
@@ -76,7 +77,7 @@ class Network:
         """A control token that a question happens to spell, such as <image>, stays text."""
         for token in self.processor.tokenizer.all_special_tokens:
             text = text.replace(token, f"{token[0]} {token[1:]}")
-        return text.encode(errors="replace").decode()
+        return encodable(text)
 
     @contextmanager
     def _tile(self, side: int | None) -> Iterator[None]:

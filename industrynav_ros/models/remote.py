@@ -21,7 +21,7 @@ from industrynav_ros.models.usage import fewest_tokens, listed_cost
 
 LONGEST_RETRY_AFTER = 900.0
 _TRIES_TO_CONFIRM = 4
-_log = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 
 class RemoteBackend:
@@ -142,4 +142,4 @@ class RemoteBackend:
         with self._lock:
             if topic not in self._warned:
                 self._warned.add(topic)
-                _log.warning("%s", message)
+                log.warning("%s", message)

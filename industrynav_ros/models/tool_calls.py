@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from industrynav_ros.core.json_text import is_storable
+from industrynav_ros.core.text import encodable
 from industrynav_ros.models.backend import Message
 
 MAX_CALLS = 64
@@ -34,7 +35,7 @@ def _call(call: dict[str, Any], place: int, taken: set[str]) -> Message:
             "name": re.sub(r"[^A-Za-z0-9_-]", "_", name[:64])
             if isinstance(name, str) and name
             else "unnamed",
-            "arguments": _whole(arguments) if isinstance(arguments, str) else _as_text(arguments) or "",
+            "arguments": encodable(arguments) if isinstance(arguments, str) else _as_text(arguments) or "",
         },
     } | _kept(call, "extra_content")
 
@@ -46,8 +47,4 @@ def _kept(source: dict[str, Any], name: str) -> dict[str, Any]:
 
 def _as_text(value: object) -> str | None:
     """None for what no journal could store: NaN, or nesting without end."""
-    return _whole(json.dumps(value, ensure_ascii=False)) if is_storable(value) else None
-
-
-def _whole(text: str) -> str:
-    return text.encode(errors="replace").decode()
+    return encodable(json.dumps(value, ensure_ascii=False)) if is_storable(value) else None

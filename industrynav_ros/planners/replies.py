@@ -37,7 +37,7 @@ def read_decision(reply: Reply) -> Decision | None:
     """The reply's final answer, or None if that is not one of the four actions."""
     text = reply.answer[-READ_CHARACTERS:]
     action, reasoning = _final_answer(text, reply.cut)
-    return Decision(action, reasoning or reply.reasoning, reply.answer) if action else None
+    return Decision(action, reasoning or reply.reasoning, reply=reply.answer) if action else None
 
 
 def _read_action(words: object) -> Action | None:

@@ -30,9 +30,9 @@ class VlmPlanner(Planner):
         text, images = self._prompt.render(observation), self._images(observation)
         if chooses_by_likelihood(self.context.agent):
             return self._likeliest(text, images)
-        decision = self._model.ask_until(read_decision, text, images, _REMINDER)
+        decision = self._model.ask_until(read_decision, text, images, reminder=_REMINDER)
         last = self._model.calls[-1]
-        return decision or Decision(None, last.reasoning, last.text)
+        return decision or Decision(None, last.reasoning, reply=last.text)
 
     def _images(self, observation: Observation) -> list[Rgb]:
         images = [observation.rgb] if self.context.agent.image else []
@@ -46,5 +46,5 @@ class VlmPlanner(Planner):
         reply = self._model.choose(text, images, list(_ANSWERS))
         odds = ", ".join(f"{_ANSWERS[answer]} {p:.3f}" for answer, p in (reply.probabilities or {}).items())
         return Decision(
-            _ANSWERS[reply.text], f"Chosen by likelihood among the four actions: {odds}.", reply.text
+            _ANSWERS[reply.text], f"Chosen by likelihood among the four actions: {odds}.", reply=reply.text
         )

@@ -22,12 +22,13 @@ import cv2
 
 from industrynav_ros import __version__
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import MAX_LINES_BYTES, read_bytes, write_atomically, writing
+from industrynav_ros.core.files import read_bytes, write_atomically, writing
+from industrynav_ros.core.json_lines import MAX_LINES_BYTES
 from industrynav_ros.core.json_text import parse_json
 from industrynav_ros.report.figures import counted
 from industrynav_ros.report.floors import Floor
 from industrynav_ros.report.frames import Bgr, read_views
-from industrynav_ros.report.results import Result, Row
+from industrynav_ros.report.results import EpisodeResult, Row
 from industrynav_ros.report.story import Moment, tell
 from industrynav_ros.runs.bag.storage import bag_files
 from industrynav_ros.runs.episode_folder import Call
@@ -45,7 +46,7 @@ _CLOSING = b");\n"
 
 @dataclass(frozen=True)
 class _Clip:
-    result: Result
+    result: EpisodeResult
     key: str
     floor: Floor
     folder: Path
@@ -81,7 +82,7 @@ def write_player(
     }
 
 
-def _clip(row: Row, result: Result, floors: Mapping[str, Floor], folder: Path) -> _Clip:
+def _clip(row: Row, result: EpisodeResult, floors: Mapping[str, Floor], folder: Path) -> _Clip:
     world, source = row.manifest.worlds[result.episode.world], result.folder.path
     files = (source / name for name in ("episode.json", "steps.jsonl"))
     records = [read_bytes(path, MAX_LINES_BYTES) for path in files if path.exists()]

@@ -7,8 +7,6 @@ from typing import Any
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import (
-    append_line,
-    numbered_lines,
     read_json,
     remove_drafts,
     require_format,
@@ -16,6 +14,7 @@ from industrynav_ros.core.files import (
     write_json,
     writing,
 )
+from industrynav_ros.core.json_lines import append_line, numbered_lines
 from industrynav_ros.core.records import Attempt, Ending, Episode, StepRecord, Usage
 from industrynav_ros.core.schema import to_data, validate
 from industrynav_ros.runs.manifest import FORMAT

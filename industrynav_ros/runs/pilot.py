@@ -73,7 +73,7 @@ class Pilot:
         if not isinstance(answer, Decision):
             return Decision(self._action(answer))
         action = None if answer.action is None else self._action(answer.action)
-        return Decision(action, answer.reasoning, answer.reply)
+        return Decision(action, answer.reasoning, reply=answer.reply)
 
     def _new_planner(self) -> Planner:
         job = self._job

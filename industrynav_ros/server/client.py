@@ -122,7 +122,7 @@ class _Remote(DroneControls[T], CarControls[T]):
 class Client(_Remote[State], PlainSensors):
     """A command returns the state when its move has ended, or at once if `wait` is false."""
 
-    def __init__(self, url: str, agent: str, token: str | None = None, wait: bool = True) -> None:
+    def __init__(self, url: str, agent: str, token: str | None = None, *, wait: bool = True) -> None:
         self._to = _Connection(url, agent, token, wait)
         self._http = httpx2.Client(trust_env=self._to.may_use_proxy)
 
@@ -157,7 +157,7 @@ class AsyncClient(
 ):
     """As `Client`, with every method awaited."""
 
-    def __init__(self, url: str, agent: str, token: str | None = None, wait: bool = True) -> None:
+    def __init__(self, url: str, agent: str, token: str | None = None, *, wait: bool = True) -> None:
         self._to = _Connection(url, agent, token, wait)
         self._http = httpx2.AsyncClient(trust_env=self._to.may_use_proxy)
 

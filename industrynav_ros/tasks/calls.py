@@ -8,7 +8,8 @@ from pathlib import Path
 
 from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
-from industrynav_ros.core.files import append_line, numbered_lines, require_format
+from industrynav_ros.core.files import require_format
+from industrynav_ros.core.json_lines import append_line, numbered_lines
 from industrynav_ros.models.adapter import revision_of
 from industrynav_ros.models.backend import Reply, Request
 from industrynav_ros.models.client import Model

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from industrynav_ros import InputError
 from industrynav_ros.core.drivers import MAX_FILES, load_drivers, resolve, shipped_drivers
 from industrynav_ros.core.resources import shipped
-from industrynav_ros.core.settings import MAX_FILE_BYTES
+from industrynav_ros.core.settings_files import MAX_FILE_BYTES
 from industrynav_ros.core.yaml_files import read_yaml
 from industrynav_ros.runs.wire.images import read_rgb
 from industrynav_ros.runs.wire.sensors import read_measured_depth

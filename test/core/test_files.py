@@ -7,17 +7,15 @@ import pytest
 
 from industrynav_ros import IndustryNavError, InputError
 from industrynav_ros.core.files import (
-    MAX_LINES_BYTES,
     MAX_TEXT_BYTES,
-    append_line,
     read_json,
-    read_lines,
     read_text,
     remove_drafts,
     require_format,
     within,
     write_atomically,
 )
+from industrynav_ros.core.json_lines import MAX_LINES_BYTES, append_line, read_lines
 from industrynav_ros.core.yaml_files import read_yaml
 from support.capped import refusals
 

@@ -1,0 +1,114 @@
+"""How a file and options combine into settings, for any schema."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import reduce
+from pathlib import Path
+from typing import Any, TypeVar
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.files import user_path
+from industrynav_ros.core.resources import shipped
+from industrynav_ros.core.schema import Schema, plain, validate
+from industrynav_ros.core.yaml_files import read_yaml
+
+S = TypeVar("S", bound=Schema)
+
+MAX_FILE_BYTES = 2**20
+MAX_KEYS, MAX_LEVELS = 500, 16
+
+
+def load_as(schema: type[S], config: str | Path | None, options: Mapping[str, Any] | None) -> S:
+    """Defaults, then the file, then `options`. A key may be dotted, as in `body.radius`."""
+    source = "Settings" if config is None else f"Settings from {config} and options"
+    return validate(schema, read_settings(config, options), source)
+
+
+def read_settings(config: str | Path | None, options: Mapping[str, Any] | None) -> dict[str, Any]:
+    """The file with the options merged over it, not yet checked against a schema."""
+    data = {} if config is None else _read_config(_find_config(config))
+    for key, value in (options or {}).items():
+        data = _merged(data, _tidied({key: value}, "Settings"))
+    return data
+
+
+def _find_config(config: str | Path) -> Path:
+    path = user_path(config)
+    if len(path.parts) > 1 or os.path.lexists(path):
+        return path
+    named = {file.stem: file for file in shipped("config").glob("*.yaml")}
+    return named.get(path.name.lower().removesuffix(".yaml"), path)
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    data = read_yaml(path, MAX_FILE_BYTES)
+    if not isinstance(data, dict | None):
+        raise InputError(f"{path}: a settings file holds lines of 'key: value', such as 'max_steps: 70'.")
+    return _anchored(_tidied(data or {}, path), path.parent)
+
+
+def _tidied(data: dict[Any, Any], source: object, depth: int = 0) -> dict[str, Any]:
+    """With each key in its plain spelling, and dots as nesting, so that options meet the file's keys."""
+    found: dict[str, Any] = {}
+    for written, value in data.items():
+        first, *inner = str(written).split(".")
+        if depth + len(inner) > MAX_LEVELS or len(data) > MAX_KEYS:
+            raise InputError(f"{source}: this is past the limit of {MAX_KEYS} keys or {MAX_LEVELS} levels.")
+        key, nested = plain(first), reduce(lambda held, part: {part: held}, reversed(inner), value)
+        entry = nested if key == "extra_body" else _tidied_within(nested, source, depth + 1)
+        if key in found and _clash(found[key], entry):
+            raise InputError(f"{source}: {written!s:.60} is given twice, in two spellings. Remove one.")
+        found[key] = _merged(found.get(key), entry)
+    return found
+
+
+def _tidied_within(value: Any, source: object, depth: int) -> Any:
+    if isinstance(value, list):
+        return [_tidied(row, source, depth) if isinstance(row, dict) else row for row in value]
+    return _tidied(value, source, depth) if isinstance(value, dict) else value
+
+
+def _clash(one: Any, other: Any) -> bool:
+    if isinstance(one, dict) and isinstance(other, dict):
+        return any(_clash(one[key], other[key]) for key in one.keys() & other.keys())
+    return True
+
+
+def _anchored(data: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Find a prompt, planner, world or driver beside the settings file, from wherever the command is run."""
+
+    def beside(name: Any) -> Any:
+        with suppress(TypeError, OSError):  # The schema says what is wrong with such a name.
+            return str(folder / name) if (folder / name).is_file() else name
+        return name
+
+    found: dict[str, Any] = {key: beside(data[key]) for key in ("prompt", "world") if key in data}
+    if isinstance(planner := data.get("planner"), str) and ".py:" in planner:
+        file, _, name = planner.rpartition(":")
+        found["planner"] = f"{beside(file)}:{name}"
+    for key in ("worlds", "drivers"):
+        if isinstance(names := listed(data.get(key)), list):
+            found[key] = [beside(name) for name in names]
+    if isinstance(rows := data.get("models"), list):
+        found["models"] = [_anchored(row, folder) if isinstance(row, dict) else row for row in rows]
+    return data | found
+
+
+def _merged(base: Any, update: Any) -> Any:
+    if isinstance(base, dict) and isinstance(update, dict):
+        return base | {key: _merged(base.get(key), value) for key, value in update.items()}
+    return update
+
+
+def listed(value: Any) -> Any:
+    """Lists may be written as on the command line: `a,b`."""
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",") if part.strip()]
+    if isinstance(value, int | os.PathLike):
+        value = [value]
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return [os.fspath(item) if isinstance(item, os.PathLike) else item for item in value]
+    return value
