@@ -17,7 +17,7 @@ from industrynav_ros.api.training_worlds import training_world
 from industrynav_ros.core.actions import Action
 from industrynav_ros.core.camera import MAX_DEPTH, Rgb
 from industrynav_ros.core.errors import InputError, unknown
-from industrynav_ros.core.pose import wrap
+from industrynav_ros.core.pose import bearing
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.core.settings import Goal, Names, Start
@@ -154,13 +154,12 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer]):
 
     def _observation(self) -> Arrays:
         frame, goal = self._current.frame, self._current.episode.goal
-        bearing = wrap(math.atan2(goal.y - frame.pose.y, goal.x - frame.pose.x) - frame.pose.yaw)
         return {
             "rgb": frame.rgb.copy(),
             "depth": np.fmin(np.fmax(frame.depth, 0), np.float32(MAX_DEPTH))[..., None],
             "pose": np.array(frame.pose, np.float32),
             "goal": np.array(goal, np.float32),
-            "pointgoal": np.array((self._distance(), bearing), np.float32),
+            "pointgoal": np.array((self._distance(), bearing(frame.pose, goal)), np.float32),
         }
 
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -14,7 +14,7 @@ from industrynav_ros.core.files import require_format, user_path
 from industrynav_ros.core.protocol import Body
 from industrynav_ros.core.resources import shipped
 from industrynav_ros.core.schema import Schema, validate
-from industrynav_ros.core.settings_files import read_settings
+from industrynav_ros.core.settings_files import listed, read_settings
 
 FORMAT = 1
 MAX_FILES = 20
@@ -118,9 +118,9 @@ def shipped_drivers() -> dict[str, Path]:
     return {path.stem: path for path in sorted((shipped("config") / "drivers").glob("*.yaml"))}
 
 
-def load_drivers(names_or_files: str | Path | Iterable[str | Path]) -> Drivers:
+def load_drivers(names_or_files: str | Path | Sequence[str | Path]) -> Drivers:
     """Combine files in order. A section with a `name` is another device; one without amends the last."""
-    names = _listed(names_or_files)
+    names = _names(names_or_files)
     combined: dict[str, Any] = {}
     sources: dict[str, set[str]] = {}
     amended: list[tuple[str, str]] = []
@@ -141,9 +141,8 @@ def load_drivers(names_or_files: str | Path | Iterable[str | Path]) -> Drivers:
     return validate(Drivers, combined, f"Drivers {','.join(names)}")
 
 
-def _listed(given: str | Path | Iterable[str | Path]) -> list[str]:
-    parts = given.split(",") if isinstance(given, str) else [given] if isinstance(given, Path) else given
-    names = [name for part in parts if (name := str(part).strip())]
+def _names(given: str | Path | Sequence[str | Path]) -> list[str]:
+    names = [name for part in listed(given) if (name := part.strip())]
     if not 0 < len(names) <= MAX_FILES:
         raise InputError(f"Give 1 to {MAX_FILES} drivers, as files or from: {', '.join(shipped_drivers())}.")
     return names

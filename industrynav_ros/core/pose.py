@@ -45,6 +45,11 @@ class Pose(NamedTuple):
         return Pose(round(float(self.x), 6) + 0.0, round(float(self.y), 6) + 0.0, yaw + 0.0)
 
 
+def bearing(pose: Pose, target: Point) -> float:
+    """The turn to the left, between -pi and pi, after which the target lies straight ahead."""
+    return wrap(math.atan2(target.y - pose.y, target.x - pose.x) - pose.yaw)
+
+
 def wrap(angle: float) -> float:
     """The same direction, between -pi and pi."""
     return math.remainder(angle, math.tau)

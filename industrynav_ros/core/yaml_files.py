@@ -18,8 +18,8 @@ _TAG = "tag:yaml.org,2002:"
 _ALLOWED_TAGS = (None, "!", *(_TAG + name for name in ("str", "int", "float")))
 # What pasting from a web page or a chat leaves behind. YAML's own errors would not name it.
 _PASTED = (
-    (r"\A\s*```", "this is a Markdown fence. Remove the lines of backticks."),
-    (r"^[ -]*(\w+:)?\xa0", "this has a no-break space. Replace it with an ordinary one."),
+    (r"(\A\s*|^)```", "this is a Markdown fence. Remove the lines of backticks."),
+    (r"^[ -]*(\w[\w.-]*:)?\xa0", "this has a no-break space. Replace it with an ordinary one."),
 )
 _Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -58,6 +58,13 @@ def _float(loader: _Loader, node: yaml.ScalarNode) -> float | str:
     return text if ":" in text or not text.strip("_") else float(loader.construct_yaml_float(node))
 
 
+def _text(loader: _Loader, node: yaml.ScalarNode) -> str:
+    """Outside quotes, a no-break space before or after a value means as little as an ordinary one."""
+    text: str = loader.construct_scalar(node)
+    return text if node.style else text.strip("\xa0")
+
+
+_Loader.add_constructor(_TAG + "str", _text)
 _Loader.add_constructor(_TAG + "int", _integer)
 _Loader.add_constructor(_TAG + "float", _float)
 for _name in ("timestamp", "merge", "value"):
@@ -65,25 +72,38 @@ for _name in ("timestamp", "merge", "value"):
 
 
 def read_yaml(path: Path, limit: int = MAX_TEXT_BYTES) -> Any:
-    text = read_text(path, limit)
-    for pattern, cause in _PASTED:
-        if found := re.search(pattern, text, re.MULTILINE):
-            raise InputError(f"{path}, line {text.count(chr(10), 0, found.start()) + 1}: {cause}")
-    return parse_yaml(text, str(path))
+    return parse_yaml(read_text(path, limit), str(path))
 
 
 def parse_yaml(text: str, source: str) -> Any:
+    for pattern, cause in _PASTED:
+        if found := re.search(pattern, text, re.MULTILINE):
+            raise InputError(f"{source}, line {_line_at(text, found.end())}: {cause}")
     try:
         _check_size(text, source)
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{source}{line}: this is not valid YAML: {error.problem!s:.200}.") from None
+        raise InputError(f"{source}{_explained(error, text)}") from None
     except yaml.reader.ReaderError as error:
-        line = f", line {text.count(chr(10), 0, text.find(chr(error.character))) + 1}"
-        raise InputError(f"{source}{line}: remove the control character U+{error.character:04X}.") from None
+        line = _line_at(text, text.find(chr(error.character)))
+        raise InputError(
+            f"{source}, line {line}: remove the control character U+{error.character:04X}."
+        ) from None
     except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{source}: this is not valid YAML: {str(error).splitlines()[0]:.200}.") from None
+
+
+def _line_at(text: str, index: int) -> int:
+    return text.count("\n", 0, index) + 1
+
+
+def _explained(error: yaml.MarkedYAMLError, text: str) -> str:
+    cause = f"this is not valid YAML: {error.problem!s:.200}."
+    if not (mark := error.problem_mark):
+        return f": {cause}"
+    if re.match(" *\t", "".join(text.splitlines()[mark.line : mark.line + 1])):
+        cause = "this is indented with a tab, which YAML forbids. Use spaces."
+    return f", line {mark.line + 1}: {cause}"
 
 
 @dataclass

@@ -4,8 +4,8 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.camera import OPTICAL_IN_LINK, Mount
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.samples import DepthView
@@ -61,7 +61,7 @@ def pose_text(mount: Mount) -> str:
     return "{" + ", ".join(f"{key}: {value:g}" for key, value in values.items() if value or key == "z") + "}"
 
 
-def _points(view: DepthView) -> tuple[NDArray[np.float64], int]:
+def _points(view: DepthView) -> tuple[Floats, int]:
     """In `camera_link`, and how many pixels were looked at."""
     skip = max(1, view.intrinsics.width // 64)
     rows, columns = np.mgrid[: view.intrinsics.height : skip, : view.intrinsics.width : skip]
@@ -70,7 +70,7 @@ def _points(view: DepthView) -> tuple[NDArray[np.float64], int]:
     return view.intrinsics.rays(columns[near], rows[near]) * depth[near, None] @ OPTICAL_IN_LINK.T, depth.size
 
 
-def _largest_level_plane(points: NDArray[np.float64], up: NDArray[np.float64]) -> NDArray[np.float64]:
+def _largest_level_plane(points: Floats, up: Floats) -> Floats:
     """RANSAC among the planes below the camera that have next to nothing under them."""
     a, b, c = points[np.random.default_rng(0).integers(len(points), size=(3, 5 * _TRIALS))]
     normals = np.cross(b - a, c - a)

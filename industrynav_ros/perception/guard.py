@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
+from industrynav_ros.core.arrays import Flags, Floats, Indices
 from industrynav_ros.core.camera import Depth, Intrinsics, Mount
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.protocol import Body
@@ -59,7 +59,7 @@ class Guard:
             return Room(0.0, can_turn, blind=not np.any((aside < ahead) & (ahead < self._min_range + 0.05)))
         return Room(self._free(x, y), can_turn, blind=False)
 
-    def _free(self, x: NDArray[np.float64], y: NDArray[np.float64]) -> float:
+    def _free(self, x: Floats, y: Floats) -> float:
         radius = self._body.radius
         in_lane = (x > 0) & (np.abs(y) < radius + self._safety.side_gap)
         travel = x[in_lane] - np.sqrt(np.maximum(radius**2 - y[in_lane] ** 2, 0))
@@ -102,7 +102,7 @@ class _View:
             return True
         return any(1 - valid.take(part).mean() > (1 + share) / 2 for part in self._parts)
 
-    def _regions(self) -> tuple[NDArray[np.intp], list[NDArray[np.intp]]]:
+    def _regions(self) -> tuple[Indices, list[Indices]]:
         """The pixels that look through the body's outline one gap ahead; its thirds, whole and lower half."""
         radius, (x, y, z) = self._body.radius, self._origin[:, 0]
         scale = max(radius - x, 0.0) + self._safety.gap
@@ -117,7 +117,7 @@ class _View:
 _view = lru_cache(maxsize=2)(_View)
 
 
-def _nearest_of_each_band(depths: Depth) -> NDArray[np.intp]:
+def _nearest_of_each_band(depths: Depth) -> Indices:
     """In each column of a few rows, the nearest finite pixel. A wall has far more than are needed."""
     height, width = depths.shape
     rows = max(height // _BANDS, 1)
@@ -130,7 +130,7 @@ def _nearest_of_each_band(depths: Depth) -> NDArray[np.intp]:
     return np.asarray(found + (found // width * (rows - 1) + offsets.take(found)) * width)
 
 
-def _is_confirmed(sampled: Depth) -> NDArray[np.bool_]:
+def _is_confirmed(sampled: Depth) -> Flags:
     """Whether a neighbour has much the same depth. A stereo mismatch stands alone."""
     confirmed = np.zeros(sampled.shape, bool)
     with np.errstate(invalid="ignore"):
@@ -140,7 +140,7 @@ def _is_confirmed(sampled: Depth) -> NDArray[np.bool_]:
     return confirmed
 
 
-def _without_speckle(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def _without_speckle(mask: Flags) -> Flags:
     """An upright line of one pixel, such as a far chair leg, stays too."""
     marks = mask.view(np.uint8)
     around, upright = (cv2.boxFilter(marks, -1, size, normalize=False) for size in ((3, 3), (1, 5)))

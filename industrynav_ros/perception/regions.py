@@ -7,10 +7,10 @@ from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 from scipy import ndimage, sparse
 from scipy.sparse.csgraph import connected_components
 
+from industrynav_ros.core.arrays import Flags, Floats, Indices
 from industrynav_ros.core.camera import Depth, Intrinsics, Mount
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.perception.warning import FLOOR_HEIGHT, FLOOR_SLOPE
@@ -31,13 +31,10 @@ _SMALLEST = 0.0005
 _BEHIND = 0.5
 _NEAREST_PERCENTILE = 2
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
-
 
 @dataclass(frozen=True, eq=False)
 class Region:
-    mask: NDArray[np.bool_]
+    mask: Flags
     """In an evenly thinned image, of at most 256 pixels a side."""
     box: tuple[float, float, float, float]
     """Left, top, right and bottom, as shares of the image."""
@@ -85,7 +82,7 @@ def find_regions(depth: Depth, lens: Intrinsics, mount: Mount) -> list[Region]:
     return sorted(nearest, key=lambda region: region.box[0] + region.box[2])
 
 
-def _points(depth: Depth, lens: Intrinsics, mount: Mount) -> tuple[Floats, NDArray[np.bool_]]:
+def _points(depth: Depth, lens: Intrinsics, mount: Mount) -> tuple[Floats, Flags]:
     """Each pixel's place on the floor in the body's frame, and whether it belongs to something standing."""
     rows, columns = np.mgrid[: lens.height, : lens.width]
     valid, camera = np.isfinite(depth) & (depth > 0), mount.optical_to_map(Pose(0.0, 0.0, 0.0))
@@ -96,14 +93,14 @@ def _points(depth: Depth, lens: Intrinsics, mount: Mount) -> tuple[Floats, NDArr
     return points[..., :2].reshape(-1, 2), standing
 
 
-def _glimpsed(depth: Depth, standing: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def _glimpsed(depth: Depth, standing: Flags) -> Flags:
     """What shows through a gap, as in a rack: something nearer stands both above and below it."""
     solid = np.where(standing, depth, np.inf)
     above, below = np.minimum.accumulate(solid), np.minimum.accumulate(solid[::-1])[::-1]
     return np.asarray(np.maximum(above, below) + _BEHIND < solid)
 
 
-def _links(depth: Depth, standing: NDArray[np.bool_]) -> Indices:
+def _links(depth: Depth, standing: Flags) -> Indices:
     """Columns of two neighbouring pixels that lie on one surface."""
     index = np.arange(depth.size).reshape(depth.shape)
     logarithm = np.log(np.where(standing, depth, np.nan))
@@ -154,6 +151,6 @@ def _region(pixels: Indices, points: Floats, shape: tuple[int, ...]) -> Region:
     return Region(mask, _box(mask), distance, ahead, (float(y.max()), float(y.min())), (centre_x, centre_y))
 
 
-def _box(mask: NDArray[np.bool_]) -> tuple[float, float, float, float]:
+def _box(mask: Flags) -> tuple[float, float, float, float]:
     (height, width), (left, top, across, down) = mask.shape, cv2.boundingRect(mask.view(np.uint8))
     return left / width, top / height, (left + across) / width, (top + down) / height

@@ -5,13 +5,13 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from industrynav_ros.core.arrays import Flags, Floats, Indices
 from industrynav_ros.core.camera import Depth, Intrinsics
 from industrynav_ros.core.pose import Pose, wrap
 from industrynav_ros.core.samples import DepthView
 
-Points = NDArray[np.float64]
+Points = Floats
 """3 x N, in metres."""
-Flags = NDArray[np.bool_]
 Cells = NDArray[np.complex128]
 """Places on the floor, counted in cells."""
 
@@ -36,7 +36,7 @@ class Surroundings:
     def __init__(self, reach: float, min_range: float) -> None:
         self._reach, self._min_range = reach, min_range
         self._points: Points = np.empty((3, 0))
-        self._misses: NDArray[np.intp] = np.empty(0, np.intp)
+        self._misses: Indices = np.empty(0, np.intp)
         self._standpoint = Pose(0.0, 0.0, 0.0)
         self._vacated: Cells = np.empty(0, np.complex128)
         """Since the robot came to its standpoint."""
@@ -63,7 +63,7 @@ class Surroundings:
         self._misses = np.concatenate([self._misses, np.zeros(new.shape[1], np.intp)])
         self._keep(self._one_a_cell(self._points, pose))
 
-    def _keep(self, indices: NDArray[np.intp]) -> None:
+    def _keep(self, indices: Indices) -> None:
         self._points, self._misses = self._points.take(indices, axis=1), self._misses.take(indices)
 
     def _shown_gone(self, view: DepthView, optical: Points, is_blind: bool) -> Flags:
@@ -107,7 +107,7 @@ class Surroundings:
             flanks[aside] = _is_near(cells[aside], left) & ~_is_near(cells[aside], taken)
         return flanks
 
-    def _one_a_cell(self, points: Points, pose: Pose) -> NDArray[np.intp]:
+    def _one_a_cell(self, points: Points, pose: Pose) -> Indices:
         """The last point of each cell within reach. A table of the cells is quicker than sorting."""
         side = 2 * math.ceil(self._reach / _CELL)
         corner = np.rint(_origin(pose)[:2] / _CELL) - side // 2
@@ -147,12 +147,12 @@ def _is_near(cells: Cells, others: Cells) -> Flags:
     return np.asarray(gaps[places] < _FLANK / _CELL)
 
 
-def _rotation(yaw: float) -> NDArray[np.float64]:
+def _rotation(yaw: float) -> Floats:
     cos, sin = math.cos(yaw), math.sin(yaw)
     return np.array([[cos, -sin, 0.0], [sin, cos, 0.0], [0.0, 0.0, 1.0]])
 
 
-def _origin(pose: Pose) -> NDArray[np.float64]:
+def _origin(pose: Pose) -> Floats:
     return np.array([[pose.x], [pose.y], [0.0]])
 
 

@@ -1,8 +1,8 @@
 """The paper's warning rule: is anything in the region ahead nearer than a metre?"""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.camera import Depth, Intrinsics, Mount, to_millimetres
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.protocol import WarningRule
@@ -40,7 +40,7 @@ class WarningRegion:
         return float(ranges.min(where=valid, initial=np.inf)) if valid.any() else None
 
 
-def _floor_depths(rays: NDArray[np.float64], mount: Mount) -> NDArray[np.float64]:
+def _floor_depths(rays: Floats, mount: Mount) -> Floats:
     """The depth from which on each ray is in the floor."""
     descent = FLOOR_SLOPE - rays @ mount.optical_to_map(Pose(0.0, 0.0, 0.0))[2, :3]
     return np.asarray(max(mount.z - FLOOR_HEIGHT, 1e-3) / np.maximum(descent, 1e-9))

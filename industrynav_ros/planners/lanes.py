@@ -5,7 +5,8 @@ from bisect import bisect_right
 
 import numpy as np
 
-from industrynav_ros.sim.geometry import Floats, Points
+from industrynav_ros.core.arrays import Floats
+from industrynav_ros.sim.geometry import Points
 
 
 class Lanes:

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from industrynav_ros.core.arrays import Flags, Floats
 from industrynav_ros.planners.scan import RANGE, Scan
-from industrynav_ros.sim.geometry import Flags, Floats, Points
+from industrynav_ros.sim.geometry import Points
 
 _CELL = 0.05
 _SAME_THING = 0.15

@@ -5,8 +5,9 @@ import math
 
 import numpy as np
 
+from industrynav_ros.core.arrays import Flags, Floats, Indices
 from industrynav_ros.core.observation import Observation
-from industrynav_ros.sim.geometry import Flags, Floats, Indices, Points
+from industrynav_ros.sim.geometry import Points
 
 RANGE = 30.0
 _PIXELS = 256

@@ -1,7 +1,6 @@
 """The routes of the web console, which are internal. Visitors' code never comes here."""
 
 import asyncio
-import math
 from functools import lru_cache
 from pathlib import Path
 
@@ -10,16 +9,14 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
-from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.server import pictures, pyodide
 from industrynav_ros.server.exchange import credential, json_body, picture, reply, site_of
 from industrynav_ros.server.refusal import Refusal
 from industrynav_ros.server.routes import SENSORS, listing
 from industrynav_ros.server.streams import Streams
-from industrynav_ros.sim.vehicles.arena import Arena
+from industrynav_ros.sim.vehicles.arena import ABSENT, Arena
 from industrynav_ros.sim.vehicles.commands import COMMANDS
-from industrynav_ros.world.states import MoverState
 
 _WEB = Path(__file__).with_name("web")
 _TYPES = {
@@ -82,7 +79,7 @@ def _plan(arena: Arena) -> bytes:
     west, south, east, north = arena.world.bounds
     scale = _MAP_SIDE / max(east - west, north - south)
     size = max(round((east - west) * scale), 1), max(round((north - south) * scale), 1)
-    absent = len(arena.world.movers) * [MoverState(Pose(math.nan, math.nan, math.nan), 0.0)]
+    absent = len(arena.world.movers) * [ABSENT]
     return pictures.jpeg(arena.renderer.top_down(absent, None, size), 85)
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from industrynav_ros.sim.geometry import Floats, Indices, Points
+from industrynav_ros.core.arrays import Floats, Indices
+from industrynav_ros.sim.geometry import Points
 from industrynav_ros.sim.traffic import Traffic
 
 SKIN = 0.01

@@ -5,7 +5,8 @@ import math
 import numpy as np
 import shapely
 
-from industrynav_ros.sim.geometry import Floats, Indices, Points, segments, signed_distance, travel_to_segment
+from industrynav_ros.core.arrays import Floats, Indices
+from industrynav_ros.sim.geometry import Points, segments, signed_distance, travel_to_segment
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.library import require_warehouse
 from industrynav_ros.world.model import World

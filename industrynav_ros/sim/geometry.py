@@ -7,13 +7,10 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
+from industrynav_ros.core.arrays import Floats, Indices
 from industrynav_ros.core.pose import Point, Pose
 
 Points = NDArray[np.complex128]
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
-Flags = NDArray[np.bool_]
-
 _PARALLEL = 1e-7
 """A slope below this is rounding noise, and closes no gap."""
 

@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
+from industrynav_ros.core.arrays import Flags, Floats, Indices
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.sim.encounter import SKIN
-from industrynav_ros.sim.geometry import Flags, Floats, Indices, Points, place
+from industrynav_ros.sim.geometry import Points, place
 from industrynav_ros.sim.structure import structure
 from industrynav_ros.world.model import World
 

@@ -1,9 +1,7 @@
 """The two simple policies that a task must defeat to be more than easy."""
 
-import math
-
 from industrynav_ros.core.actions import Action, Result
-from industrynav_ros.core.pose import Point, Pose, wrap
+from industrynav_ros.core.pose import Point, Pose, bearing
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.sim.simulator import Simulator
 from industrynav_ros.world.model import World
@@ -11,13 +9,12 @@ from industrynav_ros.world.model import World
 
 def toward(pose: Pose, goal: Point, protocol: Protocol) -> Action:
     """Walk at the goal: go on while a forward gets nearer to it, and otherwise turn to face it."""
-    bearing = wrap(math.atan2(goal.y - pose.y, goal.x - pose.x) - pose.yaw)
-    if abs(bearing) <= protocol.turn / 2 + 1e-9 or (
-        abs(bearing) < protocol.turn
-        and pose.moved(protocol.stride).distance_to(goal) < pose.distance_to(goal)
+    turn = bearing(pose, goal)
+    if abs(turn) <= protocol.turn / 2 + 1e-9 or (
+        abs(turn) < protocol.turn and pose.moved(protocol.stride).distance_to(goal) < pose.distance_to(goal)
     ):
         return Action.FORWARD
-    return Action.TURN_LEFT if bearing > 0 else Action.TURN_RIGHT
+    return Action.TURN_LEFT if turn > 0 else Action.TURN_RIGHT
 
 
 def naive_solver(world: World, protocol: Protocol, start: Pose, goal: Point) -> str | None:

@@ -8,9 +8,10 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.sim.encounter import ticks
-from industrynav_ros.sim.geometry import Floats, Points
+from industrynav_ros.sim.geometry import Points
 from industrynav_ros.sim.traffic import SHUFFLE_SPAN, Traffic
 from industrynav_ros.world.city.conflicts import conflicts
 from industrynav_ros.world.model import World

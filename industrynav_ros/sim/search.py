@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from industrynav_ros.core.actions import Action
+from industrynav_ros.core.arrays import Flags, Floats, Indices
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.sim.encounter import ticks
-from industrynav_ros.sim.geometry import Flags, Floats, Indices, Points, offset_from
+from industrynav_ros.sim.geometry import Points, offset_from
 from industrynav_ros.sim.lattice import NONE, Lattice
 from industrynav_ros.sim.traffic import Traffic
 

@@ -3,7 +3,8 @@
 import numpy as np
 import shapely
 
-from industrynav_ros.sim.geometry import Floats, Indices, Points, segments, travel_to_segment
+from industrynav_ros.core.arrays import Floats, Indices
+from industrynav_ros.sim.geometry import Points, segments, travel_to_segment
 from industrynav_ros.world.model import World
 from industrynav_ros.world.obstacles import obstacles, per_world
 

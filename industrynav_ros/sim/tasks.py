@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.protocol import Protocol
-from industrynav_ros.sim.geometry import Floats, Points, place, rows
+from industrynav_ros.sim.geometry import Points, place, rows
 from industrynav_ros.sim.lattice import Lattice
 from industrynav_ros.sim.naive import naive_solver
 from industrynav_ros.sim.proof import FAIR, finish, shortest_length

@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
+from industrynav_ros.core.arrays import Floats, Indices
 from industrynav_ros.core.pose import Pose, wrap
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.sim.fleet import fleet
-from industrynav_ros.sim.geometry import Floats, Indices, Points, place
+from industrynav_ros.sim.geometry import Points, place
 from industrynav_ros.world.model import World
 from industrynav_ros.world.obstacles import per_world
 from industrynav_ros.world.states import MoverState, MoverStates

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.truth import INTIMATE_SPACE, PERSONAL_SPACE, Contact, Truth
 from industrynav_ros.sim.encounter import GLANCE, Leg, ticks
-from industrynav_ros.sim.geometry import Floats, Points, travel_to_point
+from industrynav_ros.sim.geometry import Points, travel_to_point
 from industrynav_ros.sim.traffic import Traffic
 
 _INSTANT = 1e-3

@@ -44,6 +44,12 @@ def test_json_is_read_up_to_its_limit_of_levels():
         ("a: !!int [1]", "not valid YAML"),
         ("a: 1\nb: \x07", r"line 2: .*U\+0007"),
         ("a: {<<: 1}", "not valid YAML"),
+        ("\n  ```yaml\na: 1\n```", "line 2: this is a Markdown fence"),
+        ("Here is the file.\n\n```\na: 1\n```", "line 3: this is a Markdown fence"),
+        ("a: 1\nbody.max-height:\xa02", "line 2: this has a no-break space"),
+        ("a:\n\xa0\xa0b: 2", "line 2: this has a no-break space"),
+        ("a:\n\tb: 2", "line 2: this is indented with a tab"),
+        ("a:\n  b: 1\n\tc: 2", "line 3: this is indented with a tab"),
     ],
 )
 def test_yaml_that_is_no_plain_data_is_refused(text, said):
@@ -58,6 +64,11 @@ def test_yaml_keeps_doubtful_numbers_as_text_and_lets_a_key_override_a_merged_on
     assert parse_yaml("a: [&a {<<: {x: 1, y: 1}, x: 2}]\nb: {<<: *a, y: 3}", "file")["b"] == {"x": 2, "y": 3}
 
 
+def test_yaml_drops_no_break_spaces_around_a_value_and_keeps_text_as_it_is():
+    text = "a: map.pgm\xa0\nb: [x,\xa0y\xa0z]\nc: '\xa0'\nd: |\n  ```\n"
+    assert parse_yaml(text, "file") == {"a": "map.pgm", "b": ["x", "y\xa0z"], "c": "\xa0", "d": "```\n"}
+
+
 def test_bombs_are_refused_under_a_cap():
     merges = "k0: &k0 {a: 1}\n" + "".join(f"k{n + 1}: &k{n + 1} {{<<: [*k{n}, *k{n}]}}\n" for n in range(60))
     tower = "k0: &k0 1\n" + "".join(f"k{n + 1}: &k{n + 1} [*k{n}]\n" for n in range(1500))
@@ -68,7 +79,7 @@ def test_bombs_are_refused_under_a_cap():
 
 
 PIECES = [
-    *"[]{},:\"'\n -?|>#=.\\\0é\ud800",
+    *"[]{},:\"'\n -?|>#=.\\\0é\ud800\t\xa0`",
     ": ",
     "- ",
     "&a ",

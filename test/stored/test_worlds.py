@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from industrynav_ros import InputError, Simulation, check_world
+from industrynav_ros.world.file import load_world
 
 STORED = Path(__file__).parent / "format1"
 
@@ -23,8 +24,8 @@ def city(tmp_path):
 
 
 def opened(path):
-    with Simulation(path) as simulation:
-        return simulation.world
+    Simulation(path).close()
+    return load_world(path)
 
 
 def test_a_warehouse_opens_whole(warehouse):

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from transforms3d.quaternions import mat2quat
 
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.json_text import parse_json
 from industrynav_ros.core.schema import validate
@@ -15,7 +16,6 @@ from industrynav_ros.runs.wire.images import image_message
 from industrynav_ros.runs.wire.spatial import quaternion_message, vector_message
 from industrynav_ros.runs.wire.topics import Topic, json_message
 from industrynav_ros.runs.wire.types import header, message
-from industrynav_ros.sim.geometry import Floats
 from industrynav_ros.sim.vehicles.commands import COMMANDS, Command, FlyTo
 from industrynav_ros.sim.vehicles.readings import Gps, Imu, Lidar, Segmentation, State
 

@@ -17,7 +17,7 @@ from industrynav_ros.world.states import MoverState, MoverStates
 if TYPE_CHECKING:
     from industrynav_ros.sim.vehicles.vehicle import Vehicle
 
-_ABSENT = MoverState(Pose(math.nan, math.nan, math.nan), 0.0)
+ABSENT = MoverState(Pose(math.nan, math.nan, math.nan), 0.0)
 _TICKS_PER_GLANCE = round(GLANCE / TICK)
 
 
@@ -75,7 +75,7 @@ class Arena:
 
     def figures(self, viewer: "Vehicle | None" = None) -> MoverStates:
         """Every mover and vehicle, for the renderer. No sensor sees its own body."""
-        own = [_ABSENT if vehicle is viewer else vehicle.figure_state() for vehicle in self.vehicles]
+        own = [ABSENT if vehicle is viewer else vehicle.figure_state() for vehicle in self.vehicles]
         return self.crowd.states().joined(own)
 
     def vehicle_of(self, owner: int) -> "Vehicle | None":

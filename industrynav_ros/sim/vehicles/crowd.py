@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from industrynav_ros.sim.geometry import Floats, Indices
+from industrynav_ros.core.arrays import Floats, Indices
 from industrynav_ros.sim.traffic import movers_at
 from industrynav_ros.sim.vehicles.motion import Spot
 from industrynav_ros.sim.vehicles.prisms import Prisms

@@ -7,9 +7,9 @@ from functools import cache
 import numpy as np
 from transforms3d.euler import euler2mat
 
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.camera import OPTICAL_IN_LINK, Depth, Intrinsics
 from industrynav_ros.render.renderer import Renderer
-from industrynav_ros.sim.geometry import Floats
 from industrynav_ros.sim.vehicles.readings import Lidar
 from industrynav_ros.world.states import MoverState
 

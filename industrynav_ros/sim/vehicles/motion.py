@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from transforms3d.euler import euler2mat
 
-from industrynav_ros.sim.geometry import Floats
+from industrynav_ros.core.arrays import Floats
 
 TICK = 0.01
 """Seconds in one step of the physics, and between two samples of the IMU."""

@@ -10,7 +10,8 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from industrynav_ros.sim.geometry import Flags, Floats, Indices, rows
+from industrynav_ros.core.arrays import Flags, Floats, Indices
+from industrynav_ros.sim.geometry import rows
 from industrynav_ros.sim.vehicles.motion import Spot
 from industrynav_ros.world.asset import Asset, Collider
 from industrynav_ros.world.obstacles import placed

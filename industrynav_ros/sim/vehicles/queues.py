@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from industrynav_ros.sim.geometry import Flags, Floats, Points
+from industrynav_ros.core.arrays import Flags, Floats
+from industrynav_ros.sim.geometry import Points
 
 _HEADWAY = 1.0
 """Metres that are left between bumpers, at least."""

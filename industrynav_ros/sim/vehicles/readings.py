@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.camera import Depth, Intrinsics, Rgb
 from industrynav_ros.core.truth import Contact
-from industrynav_ros.sim.geometry import Floats
 from industrynav_ros.sim.vehicles.commands import Gear
 from industrynav_ros.world.model import World
 

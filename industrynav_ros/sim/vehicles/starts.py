@@ -7,8 +7,9 @@ import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
+from industrynav_ros.core.arrays import Floats, Indices
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.sim.geometry import Floats, Indices, Points, rows
+from industrynav_ros.sim.geometry import Points, rows
 from industrynav_ros.sim.vehicles.arena import Arena
 from industrynav_ros.sim.vehicles.commands import Teleport
 from industrynav_ros.sim.vehicles.prisms import Hull, Prisms

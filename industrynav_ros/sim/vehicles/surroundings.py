@@ -5,8 +5,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from industrynav_ros.core.arrays import Flags, Floats
 from industrynav_ros.sim.encounter import SKIN
-from industrynav_ros.sim.geometry import Flags, Floats
 from industrynav_ros.sim.vehicles.crowd import GLANCE, Crowd
 from industrynav_ros.sim.vehicles.motion import TICK, Spot
 from industrynav_ros.sim.vehicles.prisms import Hull, Prisms

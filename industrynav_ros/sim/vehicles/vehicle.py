@@ -6,12 +6,12 @@ from collections import deque
 from itertools import islice
 from typing import ClassVar, Literal
 
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.camera import Intrinsics, Mount
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Pose, wrap
 from industrynav_ros.core.schema import validate
 from industrynav_ros.core.truth import Contact
-from industrynav_ros.sim.geometry import Floats
 from industrynav_ros.sim.vehicles import imu, lidar
 from industrynav_ros.sim.vehicles.arena import Arena
 from industrynav_ros.sim.vehicles.commands import Aim, Command, Shot, Since, Teleport

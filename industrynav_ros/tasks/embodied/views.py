@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from PIL import ExifTags, Image, ImageDraw, ImageFont, ImageOps
 
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.camera import Intrinsics, Mount, Rgb
 from industrynav_ros.core.images import in_colour, reading_image
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.sim.geometry import Floats
 
 AROUND = ("forward", "forward-left", "left", "rear-left", "rear", "rear-right", "right", "forward-right")
 NINE = (*AROUND, "top-down")

@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from industrynav_ros.sim.geometry import Floats
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.sim.vehicles.solids import solids
 from industrynav_ros.tasks.embodied.generate.survey import Glimpse, Shot, Sighting, Survey
 from industrynav_ros.tasks.embodied.generate.things import Looks

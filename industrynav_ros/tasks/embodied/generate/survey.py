@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.camera import Depth, Rgb
-from industrynav_ros.sim.geometry import Floats
 from industrynav_ros.sim.traffic import movers_at
 from industrynav_ros.tasks.embodied.flight import Stage
 from industrynav_ros.tasks.embodied.generate.things import NOUNS, Looks
