@@ -1,6 +1,5 @@
 """No command of the manual goes unchecked. The other files here run them."""
 
-import ast
 import re
 import shlex
 from itertools import takewhile
@@ -12,6 +11,7 @@ from industrynav_ros.cli.main import industrynav
 from support.docs import PAGES, ROOT, examples, pieces, read
 from support.manual_commands import COMMANDS
 from support.reader import Cannot, Elsewhere, Run
+from support.surface import launch_arguments
 
 each_page = pytest.mark.parametrize("page", PAGES)
 
@@ -22,11 +22,6 @@ def subcommand(words):
     while isinstance(command, click.Group) and words and not words[0].startswith("-"):
         _, command, words = command.resolve_command(click.Context(command), words)
     return command, words
-
-
-def launch_arguments(name):
-    tree = ast.parse((ROOT / "launch" / name).read_text())
-    return next(ast.literal_eval(line.value) for line in tree.body if isinstance(line, ast.Assign))
 
 
 def parse(line):
@@ -41,7 +36,8 @@ def parse(line):
             command, rest = subcommand(rest)
             command.make_context(None, rest)
         case ["ros2", "launch", "industrynav_ros", name, *rest]:
-            assert {word.partition(":=")[0] for word in rest} <= {*launch_arguments(name), "--show-args"}
+            known = {*launch_arguments(ROOT / "launch" / name), "--show-args"}
+            assert {word.partition(":=")[0] for word in rest} <= known
         case [".venv/bin/python" | ".venv/bin/pytest", path, *rest]:
             source = (ROOT / path / "__main__.py" if (ROOT / path).is_dir() else ROOT / path).read_text()
             assert [word for word in rest if word.startswith("--") and f'"{word}"' not in source] == []
