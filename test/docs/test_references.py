@@ -4,6 +4,7 @@ import importlib
 import inspect
 import json
 import re
+from itertools import cycle
 
 import pytest
 import yaml
@@ -22,9 +23,15 @@ from industrynav_ros.runs.wire import vehicles
 from industrynav_ros.runs.wire.topics import Topic
 from industrynav_ros.scoring.metrics import METRICS
 from industrynav_ros.sim.vehicles.commands import COMMANDS, Shot
+from industrynav_ros.tasks.embodied.cases import read_case
+from industrynav_ros.tasks.embodied.settings import Evaluating
+from industrynav_ros.tasks.model_settings import ModelSettings
+from industrynav_ros.tasks.qa.prompts import Prompting
+from industrynav_ros.tasks.qa.settings import Answering
+from industrynav_ros.tasks.qa.training import Training
 from industrynav_ros.world.kit.catalog import BLUEPRINTS
 from industrynav_ros.world.kit.city.catalog import CITY_BLUEPRINTS
-from support.docs import PAGES, ROOT, read
+from support.docs import PAGES, ROOT, read, save_example
 from support.runs import needs_ros
 
 UNITS = {"kB": 2**10, "MB": 2**20, "GB": 2**30, "km": 1000, "million": 10**6}
@@ -57,7 +64,13 @@ def defaults(settings, **options):
 
 
 def stated_defaults(*titles):
-    return {key: cells[0].strip("`") for key, cells in table_rows(section("settings", *titles)).items()}
+    """A row may hold several keys, and then one default for each or none."""
+    rows = re.findall(r"\n\| (`\w[^|]*)\|([^|]*)\|", section("settings", *titles))
+    return {
+        key: default.strip(" `")
+        for keys, values in rows
+        for key, default in zip(re.findall(r"[\w.]+", keys), cycle(values.split(", ")))
+    }
 
 
 def published(graph):
@@ -71,6 +84,18 @@ def test_every_setting_of_eval_is_listed_with_its_default():
 def test_every_setting_of_sim_is_listed_with_its_default():
     shared = dict.fromkeys(("body", "camera", "movers"), "")
     assert stated_defaults("`sim`") == defaults(LiveSettings(), exclude=set(shared)) | shared
+
+
+@pytest.mark.parametrize(
+    ("title", "settings", "shared", "in_words"),
+    [
+        ("`qa answer`", Answering(), ModelSettings, {}),
+        ("`qa finetune`", Training(), Prompting, {}),
+        ("`embodied eval`", Evaluating(), ModelSettings, {"tasks": "all five"}),
+    ],
+)
+def test_every_setting_of_questions_and_cases_is_listed_with_its_default(title, settings, shared, in_words):
+    assert stated_defaults(title) == defaults(settings, exclude=set(shared.model_fields)) | in_words
 
 
 def test_every_setting_and_stop_cause_of_a_robot_is_listed():
@@ -139,9 +164,33 @@ def test_every_metric_is_defined():
     assert set(METRICS) <= set(table_rows(section("protocol")))
 
 
-def test_every_public_name_is_documented_and_loads():
-    assert set(industrynav_ros.__all__) <= set(table_rows(section("python")))
-    assert all(getattr(industrynav_ros, name).__name__ == name for name in industrynav_ros.__all__)
+@pytest.mark.parametrize("name", industrynav_ros.__all__)
+def test_a_public_name_is_listed_with_the_arguments_that_it_takes(name):
+    shown = re.search(rf"^\|[^|]*`{name}(?:\((.*?)\))?`", section("python"), re.MULTILINE)
+    found = getattr(industrynav_ros, name)
+    assert found.__name__ == name
+    if shown[1] is not None or inspect.isfunction(found):
+        stated, actual = (inspect.signature(f).parameters for f in (eval(f"lambda {shown[1]}: 0"), found))
+        assert [(p.name, p.kind) for p in stated.values()] == [(p.name, p.kind) for p in actual.values()]
+        assert [key for key, p in stated.items() if p.default not in (..., actual[key].default)] == []
+
+
+def test_the_example_of_a_driver_file_changes_a_shipped_one(tmp_path):
+    drivers = load_drivers(
+        ["turtlebot4", "realsense", save_example("reference/drivers.md", "mine.yaml", tmp_path)]
+    )
+    assert (drivers.base.limits.speed, drivers.camera.pose.z) == (0.1, 0.38)
+
+
+def test_the_example_of_a_case_is_one(tmp_path):
+    assert read_case(save_example("reference/formats.md", "buses.yaml", tmp_path)).turns[0].answer == 2
+
+
+def test_the_readme_repeats_the_measured_baselines():
+    measured = re.findall(r"\n\| `(\w+)` \| \d+ \| (\S+) \| \S+ \| (\S+) \| (\S+) \|", section("figures"))
+    repeated = re.findall(r"\n\| `(\w+)`[^|]*\| (\S+) \| (\S+) \| (\S+) \|", read("README.md"))
+    assert repeated
+    assert set(repeated) <= set(measured)
 
 
 @pytest.mark.parametrize(
