@@ -44,11 +44,11 @@ def estimate(config: str | Path | None = None, **settings: Any) -> Estimate:
 def prepare(settings: Settings, to_run: bool = True) -> Plan:
     """Check all that can be checked before a run starts, and settle its engine. An estimate needs no key."""
     plan = make_plan(settings)
-    for entrant in plan.entrants:
+    for row in plan.rows:
         with suppress(*(() if to_run else (MissingKeyError,))):
-            check(entrant.agent)
+            check(row.agent)
     engine = _engine(settings)
-    planners = {entrant.agent.planner for entrant in plan.entrants}
+    planners = {row.agent.planner for row in plan.rows}
     if EXTERNAL in planners and engine != "ros":
         raise InputError("An external planner is a ROS node, so it needs --engine ros.")
     if settings.rviz and engine != "ros":
@@ -59,7 +59,7 @@ def prepare(settings: Settings, to_run: bool = True) -> Plan:
         )
     if engine == "dask":
         require_extra("dask", "The dask engine", "distributed")
-    return Plan(settings.model_copy(update={"engine": engine}), plan.entrants, plan.suite)
+    return Plan(settings.model_copy(update={"engine": engine}), plan.rows, plan.suite)
 
 
 def forecast(plan: Plan) -> Estimate:

@@ -9,7 +9,7 @@ from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.files import user_path, writing
 from industrynav_ros.report.exports import EXPORTS
 from industrynav_ros.report.page import write_report
-from industrynav_ros.report.results import Result, Row, load_rows
+from industrynav_ros.report.results import EpisodeResult, Row, load_rows
 from industrynav_ros.runs.manifest import sha256
 from industrynav_ros.runs.run_folder import RunFolder, find_runs, folder_name
 
@@ -46,7 +46,7 @@ def make_video(runs: Sequence[Place], episode: str, out: Place | None = None) ->
     ]
 
 
-def _ended(rows: Sequence[Row], episode: str) -> list[tuple[Row, Result]]:
+def _ended(rows: Sequence[Row], episode: str) -> list[tuple[Row, EpisodeResult]]:
     planned = {name for row in rows for name in row.manifest.episodes}
     if episode not in planned:
         raise InputError(unknown("episode", episode, planned))

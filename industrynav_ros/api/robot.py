@@ -15,7 +15,7 @@ from industrynav_ros.nodes.namespaces import held_robot
 from industrynav_ros.nodes.robot.start import run_on_robot
 from industrynav_ros.runs.plan import Plan, locked_folder, require_prices
 from industrynav_ros.runs.robot.mission import Mission
-from industrynav_ros.runs.rows import entrants
+from industrynav_ros.runs.rows import plan_rows
 from industrynav_ros.runs.suite import Suite
 from industrynav_ros.runs.summary import Status, Summary, write_results
 
@@ -47,13 +47,13 @@ def drive(settings: RobotSettings) -> Evaluation:
 def _prepare(settings: RobotSettings) -> tuple[Robot, Plan]:
     drivers = load_drivers(settings.drivers)
     rules = settings.as_evaluation(drivers)
-    (entrant,) = entrants(rules)
-    if "privileged" in entrant.tags:
-        raise InputError(f"The planner {entrant.label} needs a simulated world. Choose another --planner.")
-    require_prices(rules, entrant)
-    check(entrant.agent)
+    (row,) = plan_rows(rules)
+    if "privileged" in row.tags:
+        raise InputError(f"The planner {row.label} needs a simulated world. Choose another --planner.")
+    require_prices(rules, row)
+    check(row.agent)
     require_ros("robot")
-    return Robot(settings, drivers, rules.protocol), Plan(rules, [entrant], Suite([], {}))
+    return Robot(settings, drivers, rules.protocol), Plan(rules, [row], Suite([], {}))
 
 
 def _introduction(robot: Robot) -> str:

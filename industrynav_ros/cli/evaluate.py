@@ -64,7 +64,7 @@ def eval_command(
         log.info(
             "No model is named, so the built-in mapper drives. It needs no key. To test a model, add --model."
         )
-    if dry_run or any(entrant.agent.model for entrant in plan.entrants):
+    if dry_run or any(row.agent.model for row in plan.rows):
         print_estimate(forecast(plan), as_json and dry_run, to_stderr=not dry_run)
     if dry_run:
         return

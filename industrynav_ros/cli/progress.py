@@ -24,7 +24,7 @@ def progress_display(plan: Plan) -> Iterator[Callable[[Progress], None]]:
             text = f"{progress.scored}/{progress.total} {_activity(progress)}"
             bar.update(task, total=progress.total, completed=progress.scored, description=text)
             if progress.ended and progress.ended[1].reason != "cut":
-                ended = _ended(*progress.ended, several_rows=len(plan.entrants) > 1)
+                ended = _ended(*progress.ended, several_rows=len(plan.rows) > 1)
                 log.info("[%d/%d] %s", progress.scored, progress.total, ended)
 
         yield show

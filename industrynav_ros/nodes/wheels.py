@@ -16,7 +16,7 @@ from filelock import FileLock
 
 from industrynav_ros.core.resources import cache_dir
 
-_log = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 # Text and not files, because colcon and rosdep take any package.xml that they find for a package.
 _TF2_MSGS = {
@@ -93,7 +93,7 @@ def _tf2_msgs(cache: Path) -> Path | None:
         cause = f"the build failed, see {prefix.with_suffix('.log')}"
     else:
         return prefix
-    _log.warning(
+    log.warning(
         "tf and tf_static will not be published live, because tf2_msgs could not be built: %s. "
         "Scores and bags are not affected. The build needs a C++ compiler, make and Python's headers "
         "(sudo apt-get install g++ make python3-dev).",
@@ -114,7 +114,7 @@ def _build_once(prefix: Path) -> None:
     (prefix.parent / "COLCON_IGNORE").touch()
     with FileLock(prefix.with_suffix(".lock")):
         if not prefix.is_dir():
-            _log.info("Building tf2_msgs into %s. This happens once.", prefix)
+            log.info("Building tf2_msgs into %s. This happens once.", prefix)
             partial = prefix.with_suffix(".partial")
             shutil.rmtree(partial, ignore_errors=True)
             with tempfile.TemporaryDirectory() as scratch:
@@ -122,7 +122,7 @@ def _build_once(prefix: Path) -> None:
             partial.rename(prefix)
 
 
-def build_messages(files: dict[str, str], scratch: Path, log: Path) -> Path:
+def build_messages(files: dict[str, str], scratch: Path, output: Path) -> Path:
     """Generate and compile a package of messages in `scratch`, and return the install prefix."""
     for name, text in files.items():
         (scratch / name).parent.mkdir(exist_ok=True)
@@ -134,16 +134,18 @@ def build_messages(files: dict[str, str], scratch: Path, log: Path) -> Path:
         "PYTHON_INSTALL_DIR": _PYTHON_DIR,
         "Python3_EXECUTABLE": sys.executable,
     }
-    log.write_text("")
-    _cmake(["-B", "build", *(f"-D{name}={value}" for name, value in definitions.items())], scratch, log)
-    _cmake(["--build", "build", "--target", "install", "--parallel", str(os.cpu_count() or 1)], scratch, log)
+    output.write_text("")
+    _cmake(["-B", "build", *(f"-D{name}={value}" for name, value in definitions.items())], scratch, output)
+    _cmake(
+        ["--build", "build", "--target", "install", "--parallel", str(os.cpu_count() or 1)], scratch, output
+    )
     return scratch / "install"
 
 
-def _cmake(arguments: list[str], folder: Path, log: Path) -> None:
+def _cmake(arguments: list[str], folder: Path, output: Path) -> None:
     path = _prepended("PATH", Path(sysconfig.get_path("scripts")))
     environment = {**os.environ, "AMENT_PREFIX_PATH": sys.prefix, "PATH": path}
-    with log.open("a") as output:
+    with output.open("a") as file:
         subprocess.run(
-            ["cmake", *arguments], cwd=folder, env=environment, stdout=output, stderr=output, check=True
+            ["cmake", *arguments], cwd=folder, env=environment, stdout=file, stderr=file, check=True
         )

@@ -10,9 +10,20 @@ from PIL import Image, ImageDraw, ImageFont
 
 from industrynav_ros.core.camera import Intrinsics, Mount
 from industrynav_ros.core.pose import Pose
+from industrynav_ros.core.text import one_line
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.render.top_down import to_pixels
-from industrynav_ros.report.world_sheet import GAP, PAPER, WIDTH, captioned, draw_axes, rows_of, stacked
+from industrynav_ros.report.sheets import (
+    GAP,
+    OVERSAMPLING,
+    PAPER,
+    WIDTH,
+    captioned,
+    draw_axes,
+    plan_size,
+    rows_of,
+    stacked,
+)
 from industrynav_ros.sim.traffic import movers_at
 from industrynav_ros.world.city.lines import length_of, poses_along
 from industrynav_ros.world.kit.city.lettering import spelt
@@ -21,7 +32,6 @@ from industrynav_ros.world.states import MoverStates
 
 Shot = tuple[str, Pose, Mount]
 _TILE = ((WIDTH - GAP) // 2, 480)
-_OVERSAMPLING = 2
 _FOV = math.radians(75)
 _STREET_VIEWS, _EYE_HEIGHT, _ROOM = 4, 1.7, 9.0
 _NAMED_STREETS = 40
@@ -40,10 +50,10 @@ def city_sheet(world: World) -> Image.Image:
 
 def city_view(renderer: Renderer, movers: MoverStates, shot: Shot) -> Image.Image:
     caption, pose, mount = shot
-    camera = Intrinsics.from_fov(_TILE[0] * _OVERSAMPLING, _TILE[1] * _OVERSAMPLING, _FOV)
+    camera = Intrinsics.from_fov(_TILE[0] * OVERSAMPLING, _TILE[1] * OVERSAMPLING, _FOV)
     rgb, _ = renderer.view(mount.optical_to_map(pose), camera, movers)
     where = f"x {pose.x:.0f}, y {pose.y:.0f}, z {mount.z:.0f}, yaw {math.degrees(pose.yaw):.0f}"
-    return captioned(Image.fromarray(rgb).reduce(_OVERSAMPLING), f"{caption}: {where}")
+    return captioned(Image.fromarray(rgb).reduce(OVERSAMPLING), f"{caption}: {where}")
 
 
 def from_the_air(world: World) -> Iterator[Shot]:
@@ -81,9 +91,7 @@ def _ahead(pose: Pose, points: NDArray[np.float64]) -> int:
 
 
 def _plan(renderer: Renderer, world: World, movers: MoverStates) -> Image.Image:
-    west, south, east, north = world.bounds
-    height = min(max(round(WIDTH * (north - south) / (east - west)), 200), 1600)
-    size = (WIDTH * _OVERSAMPLING, height * _OVERSAMPLING)
+    size = plan_size(world, 1600)
     image = Image.fromarray(renderer.top_down(movers, None, size))
     pen, font = ImageDraw.Draw(image), ImageFont.load_default(28)
     longest = {
@@ -102,13 +110,13 @@ def _plan(renderer: Renderer, world: World, movers: MoverStates) -> Image.Image:
             pen.text(middle, _printable(name), "white", font, "mm", stroke_width=4, stroke_fill=PAPER)
             taken.append(box)
     draw_axes(pen, world, size)
-    plan = image.reduce(_OVERSAMPLING)
+    plan = image.reduce(OVERSAMPLING)
     return captioned(plan, world.credit) if world.credit else plan
 
 
 def _heading(world: World) -> Image.Image:
     image = Image.new("RGB", (WIDTH, 44), PAPER)
-    text = " ".join(f"{world.name}: {world.description} {world.credit}".split())
+    text = one_line(f"{world.name}: {world.description} {world.credit}")
     ImageDraw.Draw(image).text((12, 22), text, "white", ImageFont.load_default(22), "lm")
     return image
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from industrynav_ros.core.camera import Depth
+from industrynav_ros.report.sizing import shrunk
 from industrynav_ros.runs.bag.reader import read_instants
 from industrynav_ros.runs.wire import topics
 from industrynav_ros.runs.wire.images import decode_image
@@ -41,8 +41,8 @@ def read_views(bag: Path, recorded_size: int, camera_size: int, depth_size: int)
         camera = decode_image(instant[_JPEG], flag)
         if flag != cv2.IMREAD_COLOR and max(camera.shape) < camera_size:  # A robot's camera has its own size.
             camera = decode_image(instant[_JPEG], cv2.IMREAD_COLOR)
-        depth = _shrunk(instant[topics.DEPTH_PNG], depth_size, cv2.INTER_NEAREST)
-        yield View(_shrunk(camera, camera_size, cv2.INTER_LINEAR), colour_depth(depth))
+        depth = shrunk(instant[topics.DEPTH_PNG], depth_size, cv2.INTER_NEAREST)
+        yield View(shrunk(camera, camera_size, cv2.INTER_LINEAR), colour_depth(depth))
 
 
 def colour_depth(depth: Depth) -> Bgr:
@@ -59,11 +59,3 @@ def depth_colours() -> Bgr:
     """256 colours, from near to far."""
     shades = np.arange(255, -1, -1, dtype=np.uint8)
     return np.asarray(cv2.applyColorMap(shades, cv2.COLORMAP_MAGMA), np.uint8).reshape(-1, 3)
-
-
-def _shrunk(image: NDArray[Any], size: int, interpolation: int) -> NDArray[Any]:
-    height, width = image.shape[:2]
-    if (scale := size / max(height, width)) >= 1:
-        return image
-    shape = max(round(width * scale), 1), max(round(height * scale), 1)
-    return cv2.resize(image, shape, interpolation=interpolation)

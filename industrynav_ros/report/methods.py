@@ -28,21 +28,21 @@ def methods_paragraph(rows: Sequence[Row]) -> str:
     groups = defaultdict(list)
     for row in rows:
         groups[f"{_suite(row.manifest)} {_rules(row)}"].append(row)
-    described = [f"{_entrants(members)} {setup}{_renderers(members)}" for setup, members in groups.items()]
+    described = [f"{_evaluated(members)} {setup}{_renderers(members)}" for setup, members in groups.items()]
     return one_line(" ".join([*described, _STATISTICS, NOT_THE_PAPERS_SCENES]))
 
 
-def _entrants(rows: Sequence[Row]) -> str:
+def _evaluated(rows: Sequence[Row]) -> str:
     """What all the models have in common is said once."""
     models = [_facts(row) for row in rows if row.manifest.settings.get("model")]
     shared = [fact for fact in models[0] if all(fact in facts for facts in models)] if models[1:] else []
-    named = "; ".join(_entrant(row, shared if row.manifest.settings.get("model") else []) for row in rows)
+    named = "; ".join(_described(row, shared if row.manifest.settings.get("model") else []) for row in rows)
     tags = [tag for tag in TAG_MEANINGS if any(tag in row.manifest.tags for row in rows)]
     sentences = [f"We evaluated {named}.", *([f"Every model had: {', '.join(shared)}."] if shared else [])]
     return " ".join([*sentences, *(f"{tag.capitalize()} means that {TAG_MEANINGS[tag]}." for tag in tags)])
 
 
-def _entrant(row: Row, told: Sequence[str]) -> str:
+def _described(row: Row, told: Sequence[str]) -> str:
     facts = [*(fact for fact in _facts(row) if fact not in told), *row.manifest.tags]
     return f"{row.label} ({', '.join([*facts, f'{row.tally} episodes scored'])})"
 

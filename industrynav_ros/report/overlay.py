@@ -10,12 +10,12 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.protocol import WarningRule
 from industrynav_ros.report.lettering import fitted
+from industrynav_ros.report.palette import AMBER, GREEN, INK, PAPER, RED, SOFT
+from industrynav_ros.report.sizing import resized
 
 SIDE = 640
 """Of the square that the camera's image is fitted into."""
 _CAPTION_HEIGHT, _MARGIN, _REASONING_LINES = 230, 14, 6
-_PAPER, _INK, _SOFT = "#14181e", "#f2f4f7", "#9aa3af"
-GREEN, AMBER, RED = "#14b368", "#f0b429", "#ff5a47"
 
 
 @dataclass(frozen=True)
@@ -30,15 +30,14 @@ class Caption:
 
 def overlay(rgb: Rgb, rule: WarningRule | None, caption: Caption) -> Rgb:
     """With no rule, no episode is under way, and there is no story to tell."""
-    scale = SIDE / max(rgb.shape[:2])
-    size = (max(round(rgb.shape[1] * scale), 1), max(round(rgb.shape[0] * scale), 1))
-    picture = np.asarray(cv2.resize(rgb, size), np.uint8)
+    picture = resized(rgb, SIDE, cv2.INTER_LINEAR)
+    height, width = picture.shape[:2]
     if rule is None:
         return picture
     _draw_region(picture, rule, caption.warning)
     if caption.collision:
-        cv2.rectangle(picture, (0, 0), (size[0] - 1, size[1] - 1), ImageColor.getrgb(RED), 16)
-    return np.vstack([np.pad(picture, ((0, 0), (0, SIDE - size[0]), (0, 0))), _lettered(caption)])
+        cv2.rectangle(picture, (0, 0), (width - 1, height - 1), ImageColor.getrgb(RED), 16)
+    return np.vstack([np.pad(picture, ((0, 0), (0, SIDE - width), (0, 0))), _lettered(caption)])
 
 
 def _draw_region(picture: Rgb, rule: WarningRule, warning: bool) -> None:
@@ -53,7 +52,7 @@ def _draw_region(picture: Rgb, rule: WarningRule, warning: bool) -> None:
 
 @lru_cache(maxsize=1)
 def _lettered(caption: Caption) -> Rgb:
-    band = Image.new("RGB", (SIDE, _CAPTION_HEIGHT), _PAPER)
+    band = Image.new("RGB", (SIDE, _CAPTION_HEIGHT), PAPER)
     pen = ImageDraw.Draw(band)
 
     def write(text: str, top: int, size: int, colour: str, most_lines: int = 1) -> None:
@@ -61,8 +60,8 @@ def _lettered(caption: Caption) -> Rgb:
         shown = fitted(text, font, SIDE - 2 * _MARGIN, most_lines)
         pen.multiline_text((_MARGIN, top), shown, colour, font, spacing=4)
 
-    write(caption.title, 8, 15, _SOFT)
-    write(caption.deed, 28, 23, _INK)
-    write(caption.facts, 60, 17, RED if caption.collision else AMBER if caption.warning else _SOFT)
-    write(caption.reasoning, 88, 18, _INK, _REASONING_LINES)
+    write(caption.title, 8, 15, SOFT)
+    write(caption.deed, 28, 23, INK)
+    write(caption.facts, 60, 17, RED if caption.collision else AMBER if caption.warning else SOFT)
+    write(caption.reasoning, 88, 18, INK, _REASONING_LINES)
     return np.asarray(band)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from industrynav_ros.core.protocol import Protocol
-from industrynav_ros.report.results import Result, Row
+from industrynav_ros.report.results import EpisodeResult, Row
 from industrynav_ros.runs.manifest import Manifest, differences
 from industrynav_ros.scoring.intervals import Interval, Limits, interval
 from industrynav_ros.scoring.metrics import PAPER_METRICS
@@ -65,7 +65,9 @@ def unlike_rows(rows: Sequence[Row]) -> str:
     return ""
 
 
-def _difference(metric: str, matches: Sequence[tuple[Result, Result]], limits: Limits) -> Interval | None:
+def _difference(
+    metric: str, matches: Sequence[tuple[EpisodeResult, EpisodeResult]], limits: Limits
+) -> Interval | None:
     values = ((ours, ours.scores[metric], theirs.scores[metric]) for ours, theirs in matches)
     samples = [ours.sample(a - b) for ours, a, b in values if a is not None and b is not None]
     span = limits.most - limits.least

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from industrynav_ros.core.camera import Rgb
+from industrynav_ros.report.sizing import shrunk
 
 _WIDTHS = ((200, 800), (1000, 560), (2500, 400))
 """Up to so many frames are so many pixels wide."""
@@ -56,8 +57,6 @@ def width_for(frames: int) -> int:
 
 
 def data_url(frame: Rgb, longest_side: int) -> str:
-    scale = min(1.0, longest_side / max(frame.shape[:2]))
-    size = (max(1, round(frame.shape[1] * scale)), max(1, round(frame.shape[0] * scale)))
-    small = cv2.cvtColor(cv2.resize(frame, size, interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2BGR)
+    small = cv2.cvtColor(shrunk(frame, longest_side, cv2.INTER_AREA), cv2.COLOR_RGB2BGR)
     encoded = cv2.imencode(".webp", small, (cv2.IMWRITE_WEBP_QUALITY, _QUALITY))[1]
     return f"data:image/webp;base64,{base64.b64encode(encoded.tobytes()).decode()}"

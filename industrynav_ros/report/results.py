@@ -29,7 +29,7 @@ _UNRATED = "unrated"
 
 
 @dataclass(frozen=True)
-class Result:
+class EpisodeResult:
     """An episode that has ended. `scores` is empty unless it is scored."""
 
     episode: Episode
@@ -49,10 +49,10 @@ class Row:
     label: str
     run: RunFolder
     manifest: Manifest
-    results: Sequence[Result]
+    results: Sequence[EpisodeResult]
 
     @cached_property
-    def scored(self) -> list[Result]:
+    def scored(self) -> list[EpisodeResult]:
         return [result for result in self.results if result.scores]
 
     @property
@@ -75,7 +75,7 @@ class Row:
     def outcomes(self) -> Mapping[str, int]:
         return Counter(result.outcome for result in self.scored)
 
-    def measure(self, metric: str, results: Iterable[Result]) -> Interval | None:
+    def measure(self, metric: str, results: Iterable[EpisodeResult]) -> Interval | None:
         samples = [r.sample(value) for r in results if (value := r.scores.get(metric)) is not None]
         return interval(samples, self.limits(metric))
 
@@ -91,7 +91,7 @@ class Row:
 class Part:
     """The scored episodes of one row in one world, or at one difficulty."""
 
-    results: Sequence[Result]
+    results: Sequence[EpisodeResult]
     planned: int
 
 
@@ -148,11 +148,13 @@ def _load_row(run: RunFolder) -> Row:
     return Row(manifest.label, run, manifest, results)
 
 
-def _result(attempt: Attempt, folder: EpisodeFolder) -> Result:
+def _result(attempt: Attempt, folder: EpisodeFolder) -> EpisodeResult:
     scores = score_episode(attempt) if attempt.ending.is_scored else {}
     collisions = sum(step.collision for step in attempt.steps)
     notes = frozenset(note for call in folder.calls() for note in _service_notes(call))
-    return Result(attempt.episode, folder, attempt.ending, outcome_of(attempt), scores, collisions, notes)
+    return EpisodeResult(
+        attempt.episode, folder, attempt.ending, outcome_of(attempt), scores, collisions, notes
+    )
 
 
 def _service_notes(call: Call) -> list[str]:

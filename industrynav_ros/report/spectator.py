@@ -12,7 +12,8 @@ from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.protocol import Body
 from industrynav_ros.perception.monitor import SafetyStatus
-from industrynav_ros.report.overlay import AMBER, GREEN, RED, Caption, overlay
+from industrynav_ros.report.overlay import Caption, overlay
+from industrynav_ros.report.palette import AMBER, BLUE, GREEN, RED
 from industrynav_ros.report.story import deed
 from industrynav_ros.runs.wire import spatial, topics, watch
 from industrynav_ros.runs.wire.displays import Shape
@@ -28,7 +29,6 @@ STORY: tuple[Topic[Any], ...] = (
 )
 """What it hears besides poses and images, in the order in which each causes the next."""
 _ENDINGS = {"budget": "out of steps", "safety": "safety stop"}
-_BLUE, _WHITE = "#1565e0", "#ffffff"
 _ORIGIN = Pose(0.0, 0.0, 0.0)
 _TRAIL_PITCH, _TRAIL_POINTS, _MOST_MARKS = 0.1, 5000, 200
 
@@ -131,9 +131,9 @@ class Spectator:
         if pose is None:
             return
         width, height = 2 * self._body.radius, self._body.height
-        colour = RED if self._crashed else AMBER if self._status.warning else _BLUE
+        colour = RED if self._crashed else AMBER if self._status.warning else BLUE
         yield Shape("body", "cylinder", frame, pose, height / 2, (width, width, height), _rgba(colour))
-        yield Shape("body", "arrow", frame, pose, height + 0.05, (width + 0.2, 0.1, 0.1), _rgba(_WHITE))
+        yield Shape("body", "arrow", frame, pose, height + 0.05, (width + 0.2, 0.1, 0.1), _rgba("white"))
         if self._episode:
             reach = self._episode.task.protocol.warning.distance
             fan = [
@@ -155,7 +155,7 @@ class Spectator:
     def _course(self) -> Iterator[Shape]:
         frame = self._frame or spatial.ODOM
         if len(self._trail) > 1:
-            yield Shape("trail", "line", frame, _ORIGIN, 0.03, (0.08, 0.0, 0.0), _rgba(_BLUE), [*self._trail])
+            yield Shape("trail", "line", frame, _ORIGIN, 0.03, (0.08, 0.0, 0.0), _rgba(BLUE), [*self._trail])
         for mark in self._marks:
             yield Shape("collisions", "sphere", frame, Pose(*mark, 0.0), 0.2, (0.4, 0.4, 0.4), _rgba(RED))
         if self._episode:

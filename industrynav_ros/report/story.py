@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from industrynav_ros.core.actions import Action, Cause
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.records import StepRecord
-from industrynav_ros.report.results import Result
+from industrynav_ros.report.results import EpisodeResult
 from industrynav_ros.runs.episode_folder import Call
 
 _CAUSES = {
@@ -33,7 +33,7 @@ class Moment:
     calls: Sequence[Call] = ()
 
 
-def tell(result: Result) -> list[Moment]:
+def tell(result: EpisodeResult) -> list[Moment]:
     steps, calls = result.folder.steps(), defaultdict(list)
     for call in result.folder.calls():
         calls[call.get("step")].append(call)

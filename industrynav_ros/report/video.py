@@ -15,7 +15,8 @@ from industrynav_ros.render.top_down import draw_agent, pixels_per_metre, to_pix
 from industrynav_ros.report.floors import Floor, read_floor
 from industrynav_ros.report.frames import Bgr, View, read_views
 from industrynav_ros.report.lettering import fitted
-from industrynav_ros.report.results import Result, Row
+from industrynav_ros.report.palette import AMBER, BLUE, GREEN, INK, PAPER, RED, SOFT
+from industrynav_ros.report.results import EpisodeResult, Row
 from industrynav_ros.report.story import Moment, tell
 
 _SIZE, _MARGIN, _GAP, _TOP, _SIDE = (1920, 1080), 40, 16, 130, 500
@@ -24,11 +25,10 @@ _LEFTS = [_MARGIN + column * (_SIDE + _GAP) for column in range(3)]
 _FRAME_RATE, _FRAMES_A_STEP = 10, 8
 # Unless told that the conversion from RGB was BT.601's, a player assumes BT.709's for a picture this large.
 _X264 = {"crf": "21", "preset": "superfast", "x264-params": "colormatrix=smpte170m"}
-_PAPER, _INK, _SOFT, _FLOOR = "#14181e", "#f2f4f7", "#9aa3af", "#8e98a4"
-_BLUE, _GREEN, _RED, _AMBER = "#1565e0", "#14b368", "#ff5a47", "#f0b429"
+_FLOOR = "#8e98a4"
 
 
-def write_video(row: Row, result: Result, path: Path) -> Path:
+def write_video(row: Row, result: EpisodeResult, path: Path) -> Path:
     moments, floor = tell(result), read_floor(row, result.episode.world)
     title, plan = f"{row.tagged_label}: {result.episode.id}", _plan(floor, result.episode)
     views = chain(
@@ -60,24 +60,24 @@ def _encode(slides: Iterable[Image.Image]) -> bytes:
 
 
 def _slide(title: str, moment: Moment, view: View | None, map_: Image.Image) -> Image.Image:
-    slide = Image.new("RGB", _SIZE, _PAPER)
+    slide = Image.new("RGB", _SIZE, PAPER)
     pen = ImageDraw.Draw(slide)
-    _write(pen, title, 44, 40, _INK)
+    _write(pen, title, 44, 40, INK)
     pictures = [_picture(view.camera), _picture(view.depth), map_] if view else [None, None, map_]
     for left, caption, picture in zip(_LEFTS, ("Camera", "Depth", "Map"), pictures, strict=True):
         if picture:
             slide.paste(picture, (left, _TOP))
         text = caption if picture else f"{caption}: not recorded"
-        pen.text((left, _TOP + _SIDE + 10), text, _SOFT, ImageFont.load_default(24))
+        pen.text((left, _TOP + _SIDE + 10), text, SOFT, ImageFont.load_default(24))
     events = [*["collision"] * moment.collision, *moment.contacts, *["warning"] * moment.warning]
-    _write(pen, f"{moment.title}: {moment.deed}", 700, 38, _INK)
-    _write(pen, ", ".join(events), 752, 30, _RED if moment.collision or moment.contacts else _AMBER)
-    _write(pen, moment.reasoning, 808, 30, _INK, most_lines=6)
+    _write(pen, f"{moment.title}: {moment.deed}", 700, 38, INK)
+    _write(pen, ", ".join(events), 752, 30, RED if moment.collision or moment.contacts else AMBER)
+    _write(pen, moment.reasoning, 808, 30, INK, most_lines=6)
     return slide
 
 
 def _picture(pixels: Bgr) -> Image.Image:
-    return ImageOps.pad(Image.fromarray(pixels[..., ::-1]), (_SIDE, _SIDE), color=_PAPER)
+    return ImageOps.pad(Image.fromarray(pixels[..., ::-1]), (_SIDE, _SIDE), color=PAPER)
 
 
 def _write(
@@ -94,9 +94,9 @@ def _plan(floor: Floor, episode: Episode) -> Image.Image:
     scale = pixels_per_metre(floor.bounds, _MAP_SIZE)
     size = (max(round((east - west) * scale), 1), max(round((north - south) * scale), 1))
     ground = ImageOps.fit(Image.open(floor.plan), size) if floor.plan else Image.new("RGB", size, _FLOOR)
-    plan = ImageOps.pad(ground, _MAP_SIZE, color=_PAPER)
+    plan = ImageOps.pad(ground, _MAP_SIZE, color=PAPER)
     goal, radius = to_pixels(floor.bounds, _MAP_SIZE, episode.goal), episode.protocol.goal_radius * scale
-    ImageDraw.Draw(plan).ellipse([*(goal - radius), *(goal + radius)], _GREEN, "white", 3)
+    ImageDraw.Draw(plan).ellipse([*(goal - radius), *(goal + radius)], GREEN, "white", 3)
     return plan
 
 
@@ -105,11 +105,11 @@ def _map(plan: Image.Image, floor: Floor, moments: Sequence[Moment], step: int) 
     picture = plan.copy()
     pen = ImageDraw.Draw(picture)
     places = to_pixels(floor.bounds, _MAP_SIZE, [moment.pose for moment in moments])
-    for colour, width in (("white", 8), (_BLUE, 4)):
+    for colour, width in (("white", 8), (BLUE, 4)):
         pen.line(places[: step + 1].ravel().tolist(), colour, width, "curve")
     for moment, place in zip(moments, places[1:], strict=False):
         if moment.collision:
-            pen.ellipse([*(place - 8), *(place + 8)], _RED, "white", 2)
+            pen.ellipse([*(place - 8), *(place + 8)], RED, "white", 2)
     pixels = np.array(picture)
     draw_agent(pixels, floor.bounds, moments[step].pose)
     return Image.fromarray(pixels)

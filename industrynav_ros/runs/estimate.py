@@ -8,7 +8,7 @@ from industrynav_ros.runs.pricing import TYPICAL_REPLY_TOKENS, call_price
 
 if TYPE_CHECKING:  # Printing a table must not load the simulator.
     from industrynav_ros.runs.plan import Plan
-    from industrynav_ros.runs.rows import Entrant
+    from industrynav_ros.runs.rows import PlannedRow
 
 SECONDS_A_CALL = 5.0
 
@@ -35,15 +35,15 @@ class Estimate:
 
 
 def estimate_plan(plan: "Plan", parallel: int) -> Estimate:
-    rows = tuple(_row(plan, entrant) for entrant in plan.entrants)
+    rows = tuple(_estimate(plan, row) for row in plan.rows)
     asking = sum(row.episodes for row in rows if row.calls)
-    alone = [math.ceil(row.calls / e.agent.concurrency) for row, e in zip(rows, plan.entrants, strict=True)]
+    alone = [math.ceil(left.calls / row.agent.concurrency) for left, row in zip(rows, plan.rows, strict=True)]
     rounds = max(math.ceil(asking / parallel) * plan.settings.max_steps, *alone)
     return Estimate(rows, rounds * SECONDS_A_CALL)
 
 
-def _row(plan: "Plan", entrant: "Entrant") -> RowEstimate:
-    agent, run = entrant.agent, plan.earlier_run(entrant)
+def _estimate(plan: "Plan", row: "PlannedRow") -> RowEstimate:
+    agent, run = row.agent, plan.earlier_run(row)
     left = [e for e in plan.suite.episodes if not (run and run.episode(e.id).is_scored())]
     paid = [len(run.episode(e.id).calls()) if run else 0 for e in left]
     calls = sum(max(plan.settings.max_steps - done, 0) for done in paid) if agent.model else 0
@@ -52,4 +52,4 @@ def _row(plan: "Plan", entrant: "Entrant") -> RowEstimate:
         for tokens in (min(TYPICAL_REPLY_TOKENS, agent.max_tokens), agent.max_tokens)
     )
     typical, highest = (None if price is None else price * calls for price in prices)
-    return RowEstimate(entrant.label, len(left), calls, typical, highest)
+    return RowEstimate(row.label, len(left), calls, typical, highest)

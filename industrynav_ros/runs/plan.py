@@ -16,7 +16,7 @@ from industrynav_ros.core.settings import Settings
 from industrynav_ros.runs.campaign import Job
 from industrynav_ros.runs.manifest import FORMAT, Manifest, WorldEntry, differences, sha256
 from industrynav_ros.runs.pricing import call_price, charge
-from industrynav_ros.runs.rows import Entrant, entrants
+from industrynav_ros.runs.rows import PlannedRow, plan_rows
 from industrynav_ros.runs.run_folder import OWN_FILES, RunFolder, find_runs, folder_name, place_rows, run_for
 from industrynav_ros.runs.suite import Suite, plan_suite
 from industrynav_ros.world.kit.catalog import KIT_VERSION
@@ -29,10 +29,10 @@ class Plan:
     """Making one reads files and writes none."""
 
     settings: Settings
-    entrants: list[Entrant]
+    rows: list[PlannedRow]
     suite: Suite
 
-    def manifest(self, entrant: Entrant) -> Manifest:
+    def manifest(self, row: PlannedRow) -> Manifest:
         protocol, episodes = self.settings.protocol.model_dump(mode="json"), self.suite.episodes
         rules = {episode.world: episode.protocol for episode in episodes}
         # Without defaults, so that the hash stays when a later version adds a rule.
@@ -40,10 +40,10 @@ class Plan:
         return Manifest(
             format=FORMAT,
             version=__version__,
-            label=entrant.label,
-            tags=entrant.tags,
-            settings={"seed": self.settings.seed, **entrant.agent.model_dump(mode="json"), **protocol},
-            hashes={"protocol": sha256(json.dumps(chosen, sort_keys=True)), **entrant.hashes},
+            label=row.label,
+            tags=row.tags,
+            settings={"seed": self.settings.seed, **row.agent.model_dump(mode="json"), **protocol},
+            hashes={"protocol": sha256(json.dumps(chosen, sort_keys=True)), **row.hashes},
             worlds={
                 name: WorldEntry(sha256(text), KIT_VERSION, rules[name].stride, rules[name].goal_radius)
                 for name, text in self.suite.world_texts.items()
@@ -52,20 +52,20 @@ class Plan:
             episodes=tuple(episode.id for episode in episodes),
         )
 
-    def earlier_run(self, entrant: Entrant) -> RunFolder | None:
+    def earlier_run(self, row: PlannedRow) -> RunFolder | None:
         """Where an earlier start left this row, if one did."""
         out = self.settings.out
-        return run_for(out, entrant.label, alone=len(self.entrants) == 1) if out else None
+        return run_for(out, row.label, alone=len(self.rows) == 1) if out else None
 
     def open(self, out: Path) -> list[Job]:
         """Write the run folders. Rows take turns, so that all advance together and share a loaded world."""
-        runs = place_rows(out, [entrant.label for entrant in self.entrants])
-        for entrant, run in zip(self.entrants, runs, strict=True):
-            run.open(self.manifest(entrant), self.suite.world_texts, entrant.prompt)
+        runs = place_rows(out, [row.label for row in self.rows])
+        for row, run in zip(self.rows, runs, strict=True):
+            run.open(self.manifest(row), self.suite.world_texts, row.prompt)
         jobs = [
-            Job(entrant.label, entrant.agent, episode, run, runs[0].world_file(episode.world))
+            Job(row.label, row.agent, episode, run, runs[0].world_file(episode.world))
             for episode in self.suite.episodes
-            for entrant, run in zip(self.entrants, runs, strict=True)
+            for row, run in zip(self.rows, runs, strict=True)
             if not run.episode(episode.id).is_scored()
         ]
         # Episodes that met an outage go last. If they always do, they then keep no other from running.
@@ -85,31 +85,31 @@ def spent_in(out: Path) -> float:
 
 
 def make_plan(settings: Settings) -> Plan:
-    plan = Plan(settings, entrants(settings), plan_suite(settings))
-    for entrant in plan.entrants:
-        require_prices(settings, entrant)
-        if run := plan.earlier_run(entrant):
-            run.check_resumable(plan.manifest(entrant))
+    plan = Plan(settings, plan_rows(settings), plan_suite(settings))
+    for row in plan.rows:
+        require_prices(settings, row)
+        if run := plan.earlier_run(row):
+            run.check_resumable(plan.manifest(row))
         elif settings.out:
-            _refuse_relabelled(plan, entrant, settings.out)
+            _refuse_relabelled(plan, row, settings.out)
     return plan
 
 
-def require_prices(settings: Settings, entrant: Entrant) -> None:
-    if settings.cost_limit is not None and call_price(entrant.agent, 0) is None:
+def require_prices(settings: Settings, row: PlannedRow) -> None:
+    if settings.cost_limit is not None and call_price(row.agent, 0) is None:
         raise InputError(
-            f"cost_limit needs the prices of {entrant.label}. Set its input_price and output_price, "
+            f"cost_limit needs the prices of {row.label}. Set its input_price and output_price, "
             "in dollars per million tokens."
         )
 
 
-def _refuse_relabelled(plan: Plan, entrant: Entrant, out: Path) -> None:
-    listed, new = {folder_name(other.label) for other in plan.entrants}, plan.manifest(entrant)
+def _refuse_relabelled(plan: Plan, row: PlannedRow, out: Path) -> None:
+    listed, new = {folder_name(other.label) for other in plan.rows}, plan.manifest(row)
     for old in (run.manifest() for run in find_runs(out)):
-        is_same = not differences(old, new) and old.settings.get("base_url") == entrant.agent.base_url
+        is_same = not differences(old, new) and old.settings.get("base_url") == row.agent.base_url
         if is_same and folder_name(old.label) not in listed:
             raise InputError(
-                f"{out} holds the row {entrant.label!r} already, as {old.label!r}. Give it that label, "
+                f"{out} holds the row {row.label!r} already, as {old.label!r}. Give it that label, "
                 "or it would be run and paid for again."
             )
 
@@ -127,16 +127,16 @@ def locked_folder(plan: Plan) -> Iterator[Path]:
 
 def _refuse_links(out: Path, plan: Plan) -> None:
     runs = find_runs(out)
-    labels = [*(entrant.label for entrant in plan.entrants), *(run.manifest().label for run in runs)]
-    rows = {*(run.path for run in runs), *(out / folder_name(label) for label in labels)} - {out}
-    inner = (link for folder in (out, *rows) for link in RunFolder(folder).links())
-    if link := next(chain(filter(Path.is_symlink, (out / _LOCK, *rows)), inner), None):
+    labels = [*(row.label for row in plan.rows), *(run.manifest().label for run in runs)]
+    folders = {*(run.path for run in runs), *(out / folder_name(label) for label in labels)} - {out}
+    inner = (link for folder in (out, *folders) for link in RunFolder(folder).links())
+    if link := next(chain(filter(Path.is_symlink, (out / _LOCK, *folders)), inner), None):
         raise InputError(f"{link} is a link, and a run writes through none. Put a copy in its place.")
 
 
 def _require_ours(out: Path, plan: Plan) -> None:
     """Other files may lie in `--out`, but none that a run would replace, move or take for a row."""
-    runs, listed = find_runs(out), {folder_name(entrant.label) for entrant in plan.entrants}
+    runs, listed = find_runs(out), {folder_name(row.label) for row in plan.rows}
     if RunFolder(out).exists() or (runs and (out / "summary.json").exists()):
         return
     taken = [name for name in OWN_FILES if (out / name).exists()]
@@ -145,7 +145,7 @@ def _require_ours(out: Path, plan: Plan) -> None:
 
 
 def _new_folder(plan: Plan) -> Path:
-    label = folder_name(plan.entrants[0].label) if len(plan.entrants) == 1 else "comparison"
+    label = folder_name(plan.rows[0].label) if len(plan.rows) == 1 else "comparison"
     stem = f"{datetime.now().astimezone():%Y%m%d-%H%M%S}-{label}"
     for number in count(1):
         folder = Path("runs") / (stem if number == 1 else f"{stem}-{number}")

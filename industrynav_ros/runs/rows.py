@@ -17,7 +17,7 @@ _MODELLESS = set(NAMES) - {"vlm"}
 
 
 @dataclass(frozen=True)
-class Entrant:
+class PlannedRow:
     label: str
     agent: Agent
     tags: tuple[str, ...]
@@ -26,13 +26,13 @@ class Entrant:
     """The text of its template."""
 
 
-def entrants(settings: Settings) -> list[Entrant]:
+def plan_rows(settings: Settings) -> list[PlannedRow]:
     shared = settings.model_dump(include=set(Agent.model_fields))
-    found = [_entrant(row.label, _agent(shared, row)) for row in settings.models or [Row()]]
-    if settings.model and settings.model not in {entrant.agent.model for entrant in found}:
+    found = [_planned(given.label, _agent(shared, given)) for given in settings.models or [Row()]]
+    if settings.model and settings.model not in {row.agent.model for row in found}:
         raise InputError(f"No row of `models` would use the model {settings.model}. Give one or the other.")
-    names = Counter(folder_name(entrant.label) for entrant in found)
-    if twice := [entrant.label for entrant in found if names[folder_name(entrant.label)] > 1]:
+    names = Counter(folder_name(row.label) for row in found)
+    if twice := [row.label for row in found if names[folder_name(row.label)] > 1]:
         raise InputError(f"models: {twice[0]!r} names more than one row. Give each row a label of its own.")
     return found
 
@@ -62,7 +62,7 @@ def _not_inherited(shared: dict[str, Any], own: dict[str, Any]) -> list[str]:
     return dropped
 
 
-def _entrant(label: str | None, agent: Agent) -> Entrant:
+def _planned(label: str | None, agent: Agent) -> PlannedRow:
     _check(agent)
     name, is_vlm = agent.planner_name, agent.planner == "vlm"
     tags = {
@@ -78,7 +78,7 @@ def _entrant(label: str | None, agent: Agent) -> Entrant:
     }
     default_label = agent.model if is_vlm and agent.model else name.rpartition(":")[2]
     held = tuple(tag for tag, holds in tags.items() if holds)
-    return Entrant(label or default_label, agent, held, hashes, prompt)
+    return PlannedRow(label or default_label, agent, held, hashes, prompt)
 
 
 def code_hash(planner: str) -> str | None:

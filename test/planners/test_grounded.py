@@ -11,7 +11,7 @@ from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.core.resources import shipped
 from industrynav_ros.core.settings import Settings
 from industrynav_ros.planners.prompt import Prompt, check_prompt
-from industrynav_ros.runs.rows import entrants
+from industrynav_ros.runs.rows import plan_rows
 from support.blocks import LENS, MOUNT, THREE, depth_of
 
 
@@ -43,7 +43,7 @@ def test_a_template_may_list_the_regions_itself(tmp_path):
 
 
 def test_a_grounded_row_is_tagged_and_only_its_hash_differs():
-    plain, grounded = (entrants(Settings(model="m", grounded=on))[0] for on in (False, True))
+    plain, grounded = (plan_rows(Settings(model="m", grounded=on))[0] for on in (False, True))
     assert (
         plain.hashes["prompt"] == hashlib.sha256((shipped("config") / "prompt.j2").read_bytes()).hexdigest()
     )

@@ -8,7 +8,7 @@ import pytest
 from industrynav_ros import InputError, estimate, score
 from industrynav_ros.core.settings import load_settings
 from industrynav_ros.planners.registry import planner_class, planner_code
-from industrynav_ros.runs.rows import entrants
+from industrynav_ros.runs.rows import plan_rows
 from support import planners
 from support.model_server import COST, ModelServer, error, normal, says, silence
 from support.planners import named
@@ -140,7 +140,7 @@ def test_a_row_with_another_endpoint_does_not_inherit_the_key(monkeypatch):
     settings = load_settings(
         None, {"base_url": "http://127.0.0.1:1/v1", "api_key_env": "FIRST_KEY", "models": rows}
     )
-    assert [entrant.agent.api_key_env for entrant in entrants(settings)] == ["FIRST_KEY", None]
+    assert [row.agent.api_key_env for row in plan_rows(settings)] == ["FIRST_KEY", None]
 
 
 def test_the_cost_limit_stops_the_run_resumably_and_counts_earlier_starts(yard, tmp_path):

@@ -5,6 +5,7 @@ never converted item by item.
 """
 
 import logging
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -43,6 +44,14 @@ class NodeIO:
     def spin_once(self, timeout: float) -> None:
         """Take one message in, or wait so long for one."""
         self._executor.spin_once(timeout_sec=timeout)
+
+    def spin(self, seconds: float) -> None:
+        """Run callbacks for this long, and at least once."""
+        deadline = time.monotonic() + seconds
+        while True:
+            self.spin_once(min(max(deadline - time.monotonic(), 0), LONGEST_WAIT))
+            if time.monotonic() >= deadline:
+                return
 
     def _subscribe(self, topic: Topic[T], name: str, hear: Callable[[int, T], None], quiet: bool) -> None:
         decode: Any = read_any_rgb if topic is topics.RGB else topic.decode

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from rclpy.duration import Duration
 
-from industrynav_ros.nodes.messaging.node_io import LONGEST_WAIT, NodeIO
+from industrynav_ros.nodes.messaging.node_io import NodeIO
 from industrynav_ros.runs.live.pace import Pace
 from industrynav_ros.runs.wire.controls import PAUSE, RESUME
 from industrynav_ros.runs.wire.topics import Post, Topic
@@ -57,14 +57,6 @@ class StandaloneIO(NodeIO):
         if pace.paused:
             service = self.node.resolve_service_name(RESUME.name)
             log.info("Paused. To start: ros2 service call %s std_srvs/srv/Empty", service)
-
-    def spin(self, seconds: float) -> None:
-        """Run callbacks for this long, and at least once."""
-        deadline = time.monotonic() + seconds
-        while True:
-            self.spin_once(min(max(deadline - time.monotonic(), 0), LONGEST_WAIT))
-            if time.monotonic() >= deadline:
-                return
 
     def spin_until(self, holds: Callable[[], object], patience: float) -> None:
         deadline = time.monotonic() + patience

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 
 from industrynav_ros.core.errors import IndustryNavError
-from industrynav_ros.core.stops import Stop
 from industrynav_ros.nodes.graph import SEQUENCER, DiscoveryError, Graph
-from industrynav_ros.nodes.processes.group import POLL, NodeGroup, ending
+from industrynav_ros.nodes.processes.group import POLL, NodeGroup, how_it_ended
 from industrynav_ros.nodes.processes.supervisor import NodeSpec
 from industrynav_ros.runs.campaign import HOW_TO_GO_ON, Campaign
+from industrynav_ros.runs.robot.mission import node_lost
 
 _STARTS = 3
 log = logging.getLogger(__name__)
@@ -41,7 +41,7 @@ class RunningGraph:
             return False
         for name, status in ended.items():
             if status or name != SEQUENCER:
-                raise error or self._death(f"{name} {ending(status)}.")
+                raise error or self._death(f"{name} {how_it_ended(status)}.")
         return SEQUENCER in ended
 
     def close(self) -> None:
@@ -56,9 +56,7 @@ class RunningGraph:
         return NodeGroup(nodes, self._environment, {"campaign": self._campaign})
 
     def _death(self, what: str) -> IndustryNavError:
-        if self._graph.robot:
-            return IndustryNavError(f"Stopped by {Stop.NODE_LOST}: {what} Every finished step is kept.")
-        return IndustryNavError(f"{what} {HOW_TO_GO_ON}")
+        return node_lost(what) if self._graph.robot else IndustryNavError(f"{what} {HOW_TO_GO_ON}")
 
 
 def supervise(

@@ -83,7 +83,7 @@ class NodeGroup:
                 connection.send(call.on(self._served[call.target]))
 
 
-def ending(status: int) -> str:
+def how_it_ended(status: int) -> str:
     return f"was killed by {signal.Signals(-status).name}" if status < 0 else f"exited with status {status}"
 
 

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from typing import IO, Any
 
 from industrynav_ros.core.errors import IndustryNavError
-from industrynav_ros.nodes.processes.group import POLL, NodeGroup, ending
+from industrynav_ros.nodes.processes.group import POLL, NodeGroup, how_it_ended
 from industrynav_ros.nodes.processes.supervisor import NodeSpec
 
 
 class StandaloneNode:
-    """Calls `run(port, *arguments)` of a module of `nodes`, whose last name is the node's."""
+    """Calls `run(ros, *arguments)` of a module of `nodes`, whose last name is the node's."""
 
     def __init__(
         self,
@@ -40,4 +40,4 @@ class StandaloneNode:
             time.sleep(POLL)
         for name, status in ended.items():
             if status:
-                raise self._group.supervisor.error or IndustryNavError(f"{name} {ending(status)}.")
+                raise self._group.supervisor.error or IndustryNavError(f"{name} {how_it_ended(status)}.")

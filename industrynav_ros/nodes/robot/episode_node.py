@@ -22,7 +22,7 @@ from industrynav_ros.planners.registry import EXTERNAL
 from industrynav_ros.report.story import deed
 from industrynav_ros.runs.campaign import Job
 from industrynav_ros.runs.robot.frames import in_other_frame, place_goal, pose_in
-from industrynav_ros.runs.robot.mission import Mission, ending_by
+from industrynav_ros.runs.robot.mission import STEPS_ARE_KEPT, Mission, ending_by
 from industrynav_ros.runs.sequence import Reading, run_episode
 from industrynav_ros.runs.wire import topics
 from industrynav_ros.runs.wire.controls import GOAL_POSE
@@ -39,7 +39,7 @@ Goal = tuple[str, Point]
 def run(ros: GraphIO, mission: Mission) -> None:
     settings, dispatcher = robot_of(ros).settings, _Dispatcher(ros, mission)
     while not mission.camera():
-        dispatcher.pause()
+        ros.spin(_POLL)
     if settings.planner_name.lower() == EXTERNAL:
         await_external(ros)
     if settings.goal is None:
@@ -55,11 +55,6 @@ class _Dispatcher:
         self._roll = roll_call(ros)
         self._goals: list[Goal] = []
 
-    def pause(self) -> None:
-        deadline = time.monotonic() + _POLL
-        while (left := deadline - time.monotonic()) > 0:
-            self._ros.spin_once(left)
-
     def serve(self) -> None:
         """The subscription is volatile, so a goal that was latched earlier never sets the robot going."""
         goals = self._ros.node.create_subscription(PoseStamped, GOAL_POSE.name, self._on_goal, 1)
@@ -69,7 +64,7 @@ class _Dispatcher:
                 goals.topic_name,
             )
             while not self._goals:
-                self.pause()
+                self._ros.spin(_POLL)
             try:
                 job = self.accept(*self._goals.pop())
             except IndustryNavError as error:
@@ -83,7 +78,7 @@ class _Dispatcher:
     def accept(self, frame: str, goal: Point) -> Job:
         deadline = time.monotonic() + self._robot.settings.safety.patience
         while True:
-            self.pause()
+            self._ros.spin(_POLL)
             try:
                 return self._job(frame, goal, may_wait=time.monotonic() < deadline)
             except _NotYet:
@@ -124,7 +119,7 @@ class _NotYet(Exception):
 
 
 class _RobotRig(GraphRig):
-    advice = "Every finished step is kept."
+    advice = STEPS_ARE_KEPT
 
     def __init__(self, ros: GraphIO, job: Job, newer_goals: list[Goal]) -> None:
         super().__init__(ros, job, ros.graph.now())

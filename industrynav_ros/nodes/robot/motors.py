@@ -6,13 +6,14 @@ from typing import Any
 
 from geometry_msgs.msg import Twist, TwistStamped, Vector3
 
-from industrynav_ros.core.errors import IndustryNavError, InputError
+from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.stops import Stop
 from industrynav_ros.nodes.drivers.cmd_vel import VELOCITY_TYPES, cmd_vel_types
 from industrynav_ros.nodes.messaging.graph_io import GraphIO
 from industrynav_ros.nodes.robot.heartbeats import robot_of
 from industrynav_ros.runs.robot.base import PERIOD
 from industrynav_ros.runs.robot.manoeuvre import ZERO, Velocity
+from industrynav_ros.runs.robot.mission import node_lost
 from industrynav_ros.runs.robot.roll_call import RollCall
 
 _LOOK_PERIOD = 0.2
@@ -81,6 +82,4 @@ class Brake:
             self._motors.send(ZERO)
             self._sent = now
         if lost := self._roll.given_up(now):
-            raise IndustryNavError(
-                f"Stopped by {Stop.NODE_LOST}: {' and '.join(lost)} fell silent. Every finished step is kept."
-            )
+            raise node_lost(f"{' and '.join(lost)} fell silent.")

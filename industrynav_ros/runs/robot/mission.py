@@ -13,7 +13,7 @@ from industrynav_ros.core.records import Ending, Episode
 from industrynav_ros.core.robot_settings import Robot
 from industrynav_ros.core.schema import to_data
 from industrynav_ros.core.stops import Stop
-from industrynav_ros.runs.campaign import Campaign, Job
+from industrynav_ros.runs.campaign import Campaign, Job, Key
 from industrynav_ros.runs.episode_folder import outcome_of
 from industrynav_ros.runs.manifest import ROBOT, Manifest, WorldEntry, sha256
 from industrynav_ros.runs.plan import Plan, spent_in
@@ -22,12 +22,13 @@ from industrynav_ros.runs.suite import episode_seed
 from industrynav_ros.runs.summary import write_results
 
 log = logging.getLogger(__name__)
+STEPS_ARE_KEPT = "Every finished step is kept."
 _OF_THE_DRIVING = {Stop.BUMPER, Stop.STALL, Stop.BLIND, Stop.CLIFF, Stop.WHEEL_DROP, Stop.ESTOP}
 
 
 class Mission(Campaign):
     def __init__(self, robot: Robot, plan: Plan, out: Path) -> None:
-        self._robot, self._entrant, self._run = robot, plan.entrants[0], RunFolder(out)
+        self._robot, self._row, self._run = robot, plan.rows[0], RunFolder(out)
         self._manifest = _manifest(robot, plan)
         self._camera: Mount | None = None
         self._last = Ending("arrival")
@@ -50,12 +51,10 @@ class Mission(Campaign):
                 ROBOT, task, 1, seed, start, goal, self._robot.protocol, frame=frame, camera=self._camera
             )
             tasks = {f"{ROBOT}-{task}": {"start": tuple(start), "goal": tuple(goal)}}
-            self._run.open(
-                replace(self._manifest, tasks=tasks, episodes=(episode.id,)), {}, self._entrant.prompt
-            )
+            self._run.open(replace(self._manifest, tasks=tasks, episodes=(episode.id,)), {}, self._row.prompt)
             job = Job(
-                self._entrant.label,
-                self._entrant.agent,
+                self._row.label,
+                self._row.agent,
                 episode,
                 self._run,
                 self._run.world_file(ROBOT),
@@ -65,7 +64,7 @@ class Mission(Campaign):
             write_results(self._run.path, "running")
             return job
 
-    def note_end(self, key: tuple[str, str], ending: Ending) -> None:
+    def note_end(self, key: Key, ending: Ending) -> None:
         super().note_end(key, ending)
         self._last, attempt = ending, self.jobs[key].folder.attempt()
         write_results(self._run.path, "running")
@@ -96,8 +95,12 @@ def ending_by(stop: Stop, has_steps: bool) -> Ending:
     )
 
 
+def node_lost(how: str) -> IndustryNavError:
+    return IndustryNavError(f"Stopped by {Stop.NODE_LOST}: {how} {STEPS_ARE_KEPT}")
+
+
 def _manifest(robot: Robot, plan: Plan) -> Manifest:
-    settings, rules, plain = robot.settings, robot.protocol, plan.manifest(plan.entrants[0])
+    settings, rules, plain = robot.settings, robot.protocol, plan.manifest(plan.rows[0])
     facts = {
         "dry_run": settings.dry_run,
         "safety": to_data(settings.safety),
