@@ -24,5 +24,6 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """Say that `name` is no known `kind`, and offer the nearest one or the whole list."""
     choices = sorted(known)
     nearest = difflib.get_close_matches(name[:100].lower(), choices, n=1)
-    hint = f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(choices)}."
+    listing = f"Choose from: {', '.join(choices)}." if choices else "There is none."
+    hint = f"Did you mean '{nearest[0]}'?" if nearest else listing
     return f"Unknown {kind} {name!r:.100}. {hint}"

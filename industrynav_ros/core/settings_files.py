@@ -84,7 +84,7 @@ def _anchored(data: dict[str, Any], folder: Path) -> dict[str, Any]:
         return name
 
     found: dict[str, Any] = {key: beside(data[key]) for key in ("prompt", "world") if key in data}
-    if isinstance(planner := data.get("planner"), str) and ".py:" in planner:
+    if isinstance(planner := data.get("planner"), str) and ".py:" in planner.lower():
         file, _, name = planner.rpartition(":")
         found["planner"] = f"{beside(file)}:{name}"
     for key in ("worlds", "drivers"):

@@ -1,19 +1,18 @@
 """Finding a planner's class: a built-in by name, or a researcher's own as `module:Class`."""
 
 import importlib
-import importlib.util
 import inspect
-import os
 import sys
 import traceback
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from types import ModuleType
 
 from industrynav_ros.core.errors import InputError, unknown
-from industrynav_ros.core.files import user_path
+from industrynav_ros.core.files import read_text, user_path
 from industrynav_ros.planners.base import Planner
 
 EXTERNAL = "external"
@@ -83,32 +82,35 @@ def _check_signatures(kind: type[Planner], name: str) -> None:
 
 def _imported(where: str) -> ModuleType:
     """Import a module or a .py file. As with `python -m`, the current folder is searched too."""
-    path = Path(os.path.realpath(user_path(where))) if where.endswith(".py") else None
-    if path and not os.path.isfile(path):  # noqa: PTH113
-        raise InputError(f"The planner's file {where} does not exist.")
-    folder = str(path.parent if path else Path.cwd())
-    # The folder comes first for this import, and afterwards last, where it can hide no other module.
-    sys.path[:] = [folder, *dict.fromkeys([*sys.path, folder])]
+    if not where.lower().endswith(".py"):
+        with _importing(where, Path.cwd(), " Run from its folder, install it, or give FILE.py:Class."):
+            return importlib.import_module(where)
+    source, path = read_text(user_path(where)), user_path(where).resolve()
+    # The file's own name could hide another module, such as `random` or a planner in another folder.
+    module = ModuleType(f"industrynav_planner_{zlib.crc32(bytes(path)):x}")
+    module.__file__, sys.modules[module.__name__] = str(path), module
+    with _importing(where, path.parent):
+        exec(compile(source, path, "exec"), vars(module))
+    return module
+
+
+@contextmanager
+def _importing(where: str, folder: Path, if_missing: str = "") -> Iterator[None]:
+    """The folder comes first for this import, and afterwards last, where it can hide no other module."""
+    sys.path[:] = [str(folder), *dict.fromkeys([*sys.path, str(folder)])]
     try:
-        return _from_file(path) if path else importlib.import_module(where)
+        yield
     except (Exception, SystemExit) as error:
-        frames = [f for f in traceback.extract_tb(error.__traceback__)[1:] if f.name == "<module>"]
-        place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
-        raise InputError(
-            f"Cannot import the planner from {where}{place}: {type(error).__name__}: {error}. "
-            "Run from its folder, install it, or give FILE.py:Class."
-        ) from None
+        advice = if_missing if isinstance(error, ModuleNotFoundError) else ""
+        raise InputError(f"Cannot import the planner from {where}{_described(error)}.{advice}") from None
     finally:
         with suppress(ValueError):  # The module may have changed the path itself.
-            sys.path.remove(folder)
+            sys.path.remove(str(folder))
 
 
-def _from_file(path: Path) -> ModuleType:
-    # The file's own name could hide another module, such as `random` or a planner in another folder.
-    name = f"industrynav_planner_{zlib.crc32(bytes(path)):x}"
-    spec = importlib.util.spec_from_file_location(name, path)
-    assert spec
-    assert spec.loader
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+def _described(error: BaseException) -> str:
+    if isinstance(error, SyntaxError) and error.text:
+        return f" ({error.filename}, line {error.lineno}): {error.msg}, in {error.text.strip()!r:.100}"
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.name == "<module>"]
+    place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
+    return f"{place}: {type(error).__name__}: {error}"

@@ -57,7 +57,7 @@ class Letter:
 def pack(job: Job, home: str, record: bool) -> Parcel:
     planner = job.agent.planner_name
     where = planner.rpartition(":")[0]
-    in_package = "." in where and not where.endswith(".py")
+    in_package = "." in where and not where.lower().endswith(".py")
     code = {} if in_package else {file.name: content for file, content in planner_code(planner).items()}
     prompt = prompt_source(job.agent) if job.agent.prompt else None
     return Parcel(
