@@ -8,7 +8,8 @@
   <license>Apache-2.0</license>
 
   <!-- ROS packages only. The Python libraries are in setup.py, and scripts/workspace installs them:
-       rosdep has no key for some, and Ubuntu's versions of others are too old. -->
+       rosdep has no key for some, and Ubuntu's versions of others are too old.
+       rviz2 is used only on request, so a robot without a screen need not install it. -->
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>cv_bridge</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>

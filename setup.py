@@ -52,7 +52,7 @@ ROS_WHEELS = [
 # The command and the nodes start with the Python that built them. A plain `colcon build` builds with ROS's
 # own, which lacks our dependencies, so name the one that scripts/workspace made.
 PREPARED = Path(__file__).resolve().parent / f".venv-{os.environ.get('ROS_DISTRO')}" / "bin" / "python"
-if os.environ.get("COLCON") and sys.prefix == sys.base_prefix and PREPARED.exists():
+if os.environ.get("COLCON") and PREPARED.exists():
     sys.executable = str(PREPARED)
 
 
@@ -76,7 +76,7 @@ setup(
         (f"share/{NAME}", ["package.xml"]),
         *shared("config", "launch", "worlds"),
     ],
-    entry_points={"console_scripts": ["industrynav = industrynav_ros.cli.main:main"]},
+    entry_points={"console_scripts": ["industrynav = industrynav_ros.__main__:main"]},
     zip_safe=False,
     python_requires=">=3.10",
     install_requires=[

@@ -1,6 +1,20 @@
-"""`python -m industrynav_ros` is the `industrynav` command."""
+"""Starts the `industrynav` command, also as `python -m industrynav_ros`."""
 
-from industrynav_ros.cli.main import main
+import sys
+
+
+def main() -> None:
+    """colcon installs a package without its dependencies."""
+    try:
+        from industrynav_ros.cli.main import main as command
+
+        command()
+    except ImportError as error:
+        sys.exit(
+            f"Error: {sys.executable} lacks a dependency of industrynav_ros: {error}. "
+            "In a colcon workspace, run scripts/workspace of the checkout. Elsewhere, install it with pip."
+        )
+
 
 if __name__ == "__main__":
     main()

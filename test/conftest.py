@@ -10,8 +10,6 @@ MOST_WORKERS = 8
 # These start first, so that no worker is left alone with one of them at the end.
 LONGEST_FIRST = ("torch", "test/runs/test_resume", "test/nodes/", "test/docs/", "test/cli/", "test/api/", "")
 
-# Away from domain 0, where a developer's own robot may be.
-os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 80)
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 if os.environ.get("ROS_DISTRO") == "humble":
     os.environ["ROS_LOCALHOST_ONLY"] = "1"
@@ -29,6 +27,12 @@ def pytest_cmdline_main(config):
         return subprocess.call([ROOT / "scripts" / "pytest", *config.invocation_params.args])
     _seed_property_tests()
     return None
+
+
+def pytest_configure():
+    from support.domains import own_domain
+
+    os.environ["ROS_DOMAIN_ID"] = own_domain()
 
 
 def _seed_property_tests():

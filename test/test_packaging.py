@@ -87,6 +87,22 @@ def test_an_install_puts_the_command_where_ros2_run_looks(installed):
     assert "--planner" in result.stdout
 
 
+def test_the_command_of_an_install_without_its_dependencies_says_how_to_get_them(installed):
+    command = [sys.executable, "-S", installed / "lib/industrynav_ros/industrynav", "--help"]
+    environment = {**os.environ, "PYTHONPATH": str(installed / "python")}
+    result = subprocess.run(
+        command, env=environment, cwd=installed, capture_output=True, text=True, check=False
+    )
+    assert (result.returncode, len(result.stderr.splitlines())) == (1, 1)
+    assert re.search("No module named 'click'.*scripts/workspace", result.stderr)
+
+
+def test_every_ros_package_that_the_manifest_names_is_used():
+    sources = [*(ROOT / "industrynav_ros").rglob("*.py"), *(ROOT / "launch").glob("*.py")]
+    words = {word for path in sources for word in re.findall(r"\w+", path.read_text())}
+    assert {depend.text for depend in MANIFEST.iter("exec_depend")} - words == {"ros2launch"}
+
+
 def test_everything_imported_is_a_declared_dependency(requirements):
     declared = {canonicalize_name(requirement.name) for requirement in requirements}
     declared |= {canonicalize_name(depend.text) for depend in MANIFEST.iter("exec_depend")}
