@@ -7,10 +7,11 @@ from industrynav_ros.api.made_worlds import MadeWorld, require_kept, require_see
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.extras import require_extra
 from industrynav_ros.core.files import user_path
+from industrynav_ros.core.text import encodable
 from industrynav_ros.world.city.builder import build_city
 from industrynav_ros.world.city.generate.town import SHIPPED_SIZE, generate_town
 from industrynav_ros.world.city.osm.contents import Box
-from industrynav_ros.world.city.osm.features import read_osm
+from industrynav_ros.world.city.osm.features import MAX_LATITUDE, read_osm
 from industrynav_ros.world.city.street_map import StreetMap
 from industrynav_ros.world.file import FORMAT, WorldFile, write_city
 from industrynav_ros.world.names import as_name
@@ -22,7 +23,7 @@ def import_osm(
     """Write a city with traffic from an XML or PBF file. `bbox` is west, south, east and north in degrees."""
     path, source = _writable(out, seed), user_path(osm_file)
     require_kept(source, path, path.with_suffix(".npz"))
-    description = f"Imported from {source.name.encode(errors='replace').decode()}."
+    description = f"Imported from {encodable(source.name)}."
     return _made(read_osm(source, None if bbox is None else _box(bbox)), path, seed, description)
 
 
@@ -42,7 +43,9 @@ def _writable(out: str | Path, seed: int) -> Path:
 
 
 def _box(bbox: Sequence[float]) -> Box:
-    if len(bbox) != 4 or not (-180 <= bbox[0] < bbox[2] <= 180 and -85 <= bbox[1] < bbox[3] <= 85):
+    if len(bbox) != 4 or not (
+        -180 <= bbox[0] < bbox[2] <= 180 and -MAX_LATITUDE <= bbox[1] < bbox[3] <= MAX_LATITUDE
+    ):
         raise InputError("--bbox: Give WEST,SOUTH,EAST,NORTH in degrees, such as 24.94,60.165,24.95,60.17.")
     return bbox[0], bbox[1], bbox[2], bbox[3]
 

@@ -8,6 +8,7 @@ from filelock import FileLock
 
 from industrynav_ros import __version__
 from industrynav_ros.api.worlds import make_world
+from industrynav_ros.core.cache import keep_latest, mark_used
 from industrynav_ros.core.errors import IndustryNavError
 from industrynav_ros.core.files import read_bytes, write_atomically, writing
 from industrynav_ros.core.resources import cache_dir, private_folder
@@ -15,6 +16,8 @@ from industrynav_ros.world.file import world_text
 from industrynav_ros.world.generate.layouts import RESERVED_SEEDS
 from industrynav_ros.world.kit.catalog import KIT_VERSION
 
+MAX_ENTRIES, MAX_BYTES = 20_000, 2**30
+"""Of all releases together."""
 _FIRST_SEED = 1_000_000
 
 
@@ -35,10 +38,14 @@ def _kept(path: Path, seed: int) -> Path:
     if not _is_whole(path):
         with writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(path.with_suffix(".lock")):  # A vector environment's processes all start at once.
+            lock = path.with_suffix(".lock")
+            with FileLock(lock):  # A vector environment's processes all start at once.
                 if not _is_whole(path):
                     body = world_text(make_world(None, seed)).encode()
                     write_atomically(path, _checksum(body) + b"\n" + body)
+            lock.unlink(missing_ok=True)  # Whoever still waits for it finds the world whole.
+        keep_latest(path.parents[1].glob("*/*.yaml"), MAX_ENTRIES, MAX_BYTES)
+    mark_used(path)
     return path
 
 

@@ -9,6 +9,7 @@ from industrynav_ros.api.made_worlds import MadeWorld, require_kept, require_see
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import replacing, user_path
 from industrynav_ros.core.protocol import Protocol
+from industrynav_ros.core.schema import plain
 from industrynav_ros.sim import check
 from industrynav_ros.sim.tasks import GRADES, MOST_STEPS, sample_tasks
 from industrynav_ros.world.file import WorldFile, build_world, load_world, read_world_file, write_world_file
@@ -80,7 +81,7 @@ def make_world(layout: str | None, seed: int, size: tuple[float, float] = PAPER_
     Without a layout, the seed picks one: consecutive seeds go through all twelve.
     """
     require_seed(seed)
-    layout = list(LAYOUTS)[(seed - 1) % len(LAYOUTS)] if layout is None else layout.lower()
+    layout = list(LAYOUTS)[(seed - 1) % len(LAYOUTS)] if layout is None else plain(layout)
     files = []
     for attempt in range(_ATTEMPTS):
         scene = generate_warehouse(layout, seed, size, attempt)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from industrynav_ros.cli.options import base_url_option
+from industrynav_ros.cli.options import base_url_option, set_option, summary_option
 from industrynav_ros.cli.pairs import gather_settings
 from industrynav_ros.cli.task_options import model_option, parallel_option, seed_option, settings_for
 from industrynav_ros.core.errors import IndustryNavError, InputError
@@ -16,7 +16,6 @@ from industrynav_ros.core.text import one_line
 if TYPE_CHECKING:
     from industrynav_ros.tasks.embodied.summary import EmbodiedSummary
 
-_json = click.option("--json", "as_json", is_flag=True, help="Print what summary.json holds.")
 _tasks = click.option(
     "--tasks",
     metavar="NAME,...",
@@ -55,8 +54,8 @@ def generate(**options: Any) -> None:
 @_tasks
 @click.option("--limit", metavar="N", help="Run only the first N cases of each task.")
 @parallel_option
-@click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Any setting, such as sheet=true.")
-@_json
+@set_option("sheet=true")
+@summary_option
 def evaluate(cases: str, out: str, pairs: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Run a model on a folder of cases, beside an oracle and a blind baseline."""
     from industrynav_ros.api.embodied import evaluate_cases
@@ -78,7 +77,7 @@ def evaluate(cases: str, out: str, pairs: tuple[str, ...], as_json: bool, **give
 
 @embodied.command()
 @click.argument("run")
-@_json
+@summary_option
 def score(run: str, as_json: bool) -> None:
     """Compute the metrics of a run again, from its replies and flights."""
     from industrynav_ros.api.embodied import score_cases

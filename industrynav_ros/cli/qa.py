@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from industrynav_ros.cli.options import base_url_option
+from industrynav_ros.cli.options import base_url_option, set_option
 from industrynav_ros.cli.pairs import gather_settings
 from industrynav_ros.cli.task_options import model_option, parallel_option, seed_option, settings_for
 
@@ -61,7 +61,7 @@ def generate(**options: Any) -> None:
 @click.option("--limit", metavar="N", help="Answer only the first N records.")
 @parallel_option
 @_pictures
-@click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Any setting, such as cost_limit=5.")
+@set_option("cost_limit=5")
 @_json
 def answer(
     questions: str, out: str, pictures: str | None, pairs: tuple[str, ...], as_json: bool, **given: Any
@@ -122,7 +122,7 @@ def score(labels: str, predictions: str, report: str | None, pictures: str | Non
 @click.option("--steps", metavar="N", help="[default: 12500]")
 @click.option("--boxes/--no-boxes", default=None, help="Whether the prompt has each region's box.")
 @_pictures
-@click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Any setting, such as rank=16.")
+@set_option("rank=16")
 @_json
 def finetune(
     questions: str, out: str, pictures: str | None, pairs: tuple[str, ...], as_json: bool, **given: Any
@@ -146,7 +146,7 @@ def finetune(
 @click.option("--namespace", metavar="NS", help="Of the ROS graph.")
 @click.option("--model", metavar="NAME", help="Answers in place of the geometry solver.")
 @base_url_option
-@click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Any setting.")
+@set_option("max_tokens=256")
 def live(pairs: tuple[str, ...], **given: Any) -> None:
     """Answer questions about the live camera, on the ROS topic qa/question."""
     from industrynav_ros.api.qa_live import answer_live

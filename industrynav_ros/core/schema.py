@@ -48,7 +48,8 @@ class Handwritten(Schema):
     def _without_blanks(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        return {key: value for key, value in data.items() if value is not None}
+        known = _kinds(cls)  # An unknown blank key is an error: YAML reads `{z:1}` as the blank key "z:1".
+        return {k: v for k, v in data.items() if v is not None or plain(str(k)) not in known}
 
 
 def spelled_as(names: Iterable[str], data: dict[Any, Any]) -> dict[Any, Any]:

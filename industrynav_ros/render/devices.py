@@ -14,7 +14,7 @@ from industrynav_ros.core.errors import IndustryNavError, InputError
 if TYPE_CHECKING:
     from industrynav_ros.render.drawing import Drawing, Painter
 
-_log = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 _VARIABLE = "INDUSTRYNAV_RENDERER"
 _GPU_FILES = ("dri/renderD*", "nvidia[0-9]*", "nvhost-gpu", "dxg")
 _SOFTWARE = ("llvmpipe", "softpipe", "Software")
@@ -49,7 +49,7 @@ def _fastest() -> Device:
             mesa = _opengl()
         except IndustryNavError as no_opengl:
             raise IndustryNavError(f"The simulator cannot draw. {no_cpu} Or else: {no_opengl}") from None
-        _log.warning("Drawing with %s, which is several times slower. %s", mesa.name, no_cpu)
+        log.warning("Drawing with %s, which is several times slower. %s", mesa.name, no_cpu)
         return mesa
 
 

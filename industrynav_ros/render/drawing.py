@@ -11,7 +11,7 @@ from industrynav_ros.core.camera import Depth, Rgb
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.render.arrays import Bytes, Indices
 from industrynav_ros.render.figures import Figure
-from industrynav_ros.render.light.bake import BRIGHTEST, Bake, Stage
+from industrynav_ros.render.light.bake import BRIGHTEST, Bake, stage_of
 from industrynav_ros.render.light.cache import cached_bake
 from industrynav_ros.render.light.grid import Grid
 from industrynav_ros.render.scene import Scene, merge
@@ -46,7 +46,7 @@ class Drawing:
     def of(cls, world: World) -> "Drawing":
         layers = {name: layer for layer, name in enumerate(_texture_names(world))}
         scene = merge(world.things, layers)
-        stage = Stage.of(world, scene)
+        stage = stage_of(world, scene)
         light = cached_bake(stage)
         assets = {asset: index for index, asset in enumerate(dict.fromkeys(m.asset for m in world.movers))}
         return cls(

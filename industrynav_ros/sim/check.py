@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import shapely
 
@@ -14,6 +15,8 @@ from industrynav_ros.sim.simulator import Simulator
 from industrynav_ros.world.model import Difficulty, Kind, Task, World
 from industrynav_ros.world.obstacles import obstacles
 
+MAX_ROUTE_PROBLEMS = 100
+"""A heap of movers has millions, and would make every proof slow."""
 _MOTION = {"stride", "turn_deg", "goal_radius", "step_duration", "body", "movers"}
 
 
@@ -34,15 +37,17 @@ class WorldCheck:
     tasks: tuple[TaskCheck, ...]
     problems: tuple[str, ...]
     """Those of the routes, and those of every task."""
-    kind: Kind = "warehouse"
+    kind: Kind
 
 
 def check_world(world: World, protocol: Protocol) -> WorldCheck:
-    if world.kind == "city":
-        return WorldCheck((), tuple(trip_problems(world)), "city")
+    found = trip_problems(world) if world.kind == "city" else route_problems(world, protocol)
+    of_routes = tuple(islice(found, MAX_ROUTE_PROBLEMS))
+    if next(found, None):
+        return WorldCheck((), (*of_routes, "There are more. Mend these, and check again."), world.kind)
     tasks = tuple(_check_task(world, protocol, task) for task in world.tasks)
     of_tasks = [f"Task {task.id}: {problem}" for task in tasks for problem in task.problems]
-    return WorldCheck(tasks, (*route_problems(world, protocol), *of_tasks))
+    return WorldCheck(tasks, (*of_routes, *of_tasks), world.kind)
 
 
 def require_goal(world: World, protocol: Protocol, task: Task) -> None:

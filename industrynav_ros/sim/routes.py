@@ -23,24 +23,24 @@ _LONGEST_EPISODE = 1200.0
 _TRACKS_KEPT = 256
 
 
-def route_problems(world: World, protocol: Protocol) -> list[str]:
+def route_problems(world: World, protocol: Protocol) -> Iterator[str]:
     moving = protocol.model_copy(update={"movers": protocol.movers.model_copy(update={"frozen": False})})
     traffic = Traffic(world, moving)
     horizon = SHUFFLE_SPAN + min(protocol.max_steps * protocol.step_duration, _LONGEST_EPISODE)
-    scrapes = [_scrape(world, traffic, mover) for mover in range(len(world.movers))]
-    return [problem for problem in (*scrapes, *_meetings(world, traffic, horizon)) if problem]
+    yield from filter(None, (_scrape(world, traffic, mover) for mover in range(len(world.movers))))
+    yield from _meetings(world, traffic, horizon)
 
 
-def trip_problems(world: World) -> list[str]:
+def trip_problems(world: World) -> Iterator[str]:
     """Where a city's recorded movers first run into each thing, and into each other."""
-    firsts: dict[tuple[int, int], str] = {}
+    met = set()
     for time, mover, other, (x, y) in conflicts(world):
+        if (mover, other) in met:
+            continue
+        met.add((mover, other))
         beyond = other - 1 - len(world.things)
         victim = f"things[{other - 1}] ({world.label_of(other)})" if beyond < 0 else _name(world, beyond)
-        firsts.setdefault(
-            (mover, other), f"{_name(world, mover)} runs into {victim} at {time:g} s {_near(complex(x, y))}."
-        )
-    return list(firsts.values())
+        yield f"{_name(world, mover)} runs into {victim} at {time:g} s {_near(complex(x, y))}."
 
 
 def _scrape(world: World, traffic: Traffic, mover: int) -> str | None:
@@ -57,22 +57,18 @@ def _scrape(world: World, traffic: Traffic, mover: int) -> str | None:
     return f"{_name(world, mover)} leaves the floor {_near(centres[outside[0]])}." if len(outside) else None
 
 
-def _meetings(world: World, traffic: Traffic, horizon: float) -> list[str]:
+def _meetings(world: World, traffic: Traffic, horizon: float) -> Iterator[str]:
     shapes = [footprint(mover.asset, math.inf) for mover in world.movers]
     reach = [np.hypot(*shapely.get_coordinates(shape).T).max(initial=0.0) for shape in shapes]
     lanes = [shapely.LineString(route.points) for route in traffic.fleet.routes]
     times = ticks(0.0, horizon, 2 * _PITCH / traffic.speeds.max(initial=1.0))
     track = lru_cache(_TRACKS_KEPT)(lambda mover: traffic.poses(np.array([mover]), times))
-    problems = []
     for a, b in _neighbours(lanes, reach):
         near = np.flatnonzero(np.abs(track(a)[0] - track(b)[0]) < reach[a] + reach[b])
         first, second = (_placed(shapes[i], track(i)[0][near], track(i)[1][near]) for i in (a, b))
-        problems += [
-            f"{_name(world, a)} and {_name(world, b)} overlap at {times[tick]:.1f} s "
-            f"{_near(track(a)[0][tick])}."
-            for tick in near[shapely.intersects(first, second)][:1]
-        ]
-    return problems
+        for tick in near[shapely.intersects(first, second)][:1]:
+            pair = f"{_name(world, a)} and {_name(world, b)}"
+            yield f"{pair} overlap at {times[tick]:.1f} s {_near(track(a)[0][tick])}."
 
 
 def _neighbours(lanes: list[shapely.LineString], reach: list[float]) -> Iterator[tuple[int, int]]:

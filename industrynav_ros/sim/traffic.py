@@ -95,9 +95,9 @@ def movers_at(world: World, time: float | Floats) -> MoverStates:
     """Every mover of a warehouse or a city, when nothing disturbs it: at one time, or each at its own."""
     if world.kind == "city":
         return world.trips.at(time) if world.trips else MoverStates.of(())
-    return MoverStates.of(_undisturbed(world, None).states(time))
+    return MoverStates.of(_undisturbed(world).states(time))
 
 
 @per_world
-def _undisturbed(world: World, _: None) -> Traffic:
+def _undisturbed(world: World) -> Traffic:
     return Traffic(world, world.rules())

@@ -3,7 +3,7 @@
 from pydantic import Field, model_validator
 
 from industrynav_ros.core.agent import Agent, Connection, ModelOptions
-from industrynav_ros.core.settings import Seed
+from industrynav_ros.core.settings import Dollars, Seed
 from industrynav_ros.runs.pricing import call_price
 
 
@@ -24,7 +24,7 @@ class CallSettings(ModelSettings):
 
     parallel: int = Field(8, ge=1, le=1024, description="How many may wait for a served model at once.")
     seed: Seed = Field(0, description="Sets the seed that is sent with each call, and any guesses.")
-    cost_limit: float | None = Field(None, ge=0, description="Stop once so many dollars are spent.")
+    cost_limit: Dollars | None = Field(None, description="Stop once so many dollars are spent.")
 
     @model_validator(mode="after")
     def _knows_its_prices(self) -> "CallSettings":

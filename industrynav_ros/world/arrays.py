@@ -1,9 +1,7 @@
-"""The array type of this layer, and its one index trick."""
+"""Numbering the members of many groups at once."""
 
 import numpy as np
 from numpy.typing import NDArray
-
-Floats = NDArray[np.float64]
 
 
 def enumerated(counts: NDArray[np.integer]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field, JsonValue, model_validator
 
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.core.schema import Schema
+from industrynav_ros.core.schema import Handwritten, Schema
 from industrynav_ros.world.model import Difficulty
 from industrynav_ros.world.names import Name
 
@@ -19,7 +19,7 @@ Placement = tuple[Metres, Metres, float]
 """x, y and yaw in degrees."""
 
 
-class ThingEntry(Schema):
+class ThingEntry(Handwritten):
     asset: str
     at: Placement = (0.0, 0.0, 0.0)
     z: Metres = 0.0
@@ -27,7 +27,7 @@ class ThingEntry(Schema):
     name: str = Field("", max_length=200)
 
 
-class MoverEntry(Schema):
+class MoverEntry(Handwritten):
     asset: str
     route: tuple[tuple[Metres, Metres], ...] = Field(min_length=2, max_length=MAX_WAYPOINTS)
     closed: bool = False
@@ -56,7 +56,7 @@ class Traveller(Schema):
     options: dict[str, JsonValue] = Field(default={})
 
 
-class TaskEntry(Schema):
+class TaskEntry(Handwritten):
     id: Name
     start: Placement
     goal: tuple[Metres, Metres]

@@ -13,7 +13,7 @@ from pydantic import Field, field_validator, model_validator
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import require_format, write_atomically
 from industrynav_ros.core.pose import Point
-from industrynav_ros.core.schema import Schema, validate
+from industrynav_ros.core.schema import Handwritten, Schema, plain, validate
 from industrynav_ros.core.yaml_files import read_yaml
 from industrynav_ros.world.assembly import Assembly
 from industrynav_ros.world.city_data import CityData, digest, pack, read_city_data
@@ -45,7 +45,7 @@ class DataEntry(Schema):
         return name
 
 
-class WorldFile(Schema):
+class WorldFile(Handwritten):
     format: Annotated[int, Field(ge=1)]
     name: Name
     kind: Kind = "warehouse"
@@ -61,16 +61,6 @@ class WorldFile(Schema):
     tasks: tuple[TaskEntry, ...] = Field((), max_length=MAX_TASKS)
     movers: tuple[MoverEntry, ...] = Field((), max_length=MAX_MOVERS)
     things: tuple[ThingEntry, ...] = Field(max_length=MAX_THINGS)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_blanks(cls, data: Any) -> Any:
-        """A key with nothing after it takes its default."""
-        return (
-            {key: value for key, value in data.items() if value is not None}
-            if isinstance(data, dict)
-            else data
-        )
 
     @model_validator(mode="after")
     def _is_within_limits(self) -> "WorldFile":
@@ -109,7 +99,7 @@ def read_world_file(path: Path) -> WorldFile:
     require_format(data, FORMAT, path)
     if data is None:
         raise InputError(f"{path} is empty. A world file needs at least format, name, bounds and things.")
-    if isinstance(data, dict) and {"image", "resolution"} <= data.keys():
+    if isinstance(data, dict) and {"image", "resolution"} <= {plain(str(key)) for key in data}:
         raise InputError(f"{path} is a floor plan. Make a world of it with `industrynav world import-map`.")
     return validate(WorldFile, data, str(path))
 

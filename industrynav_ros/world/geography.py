@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.pose import Point
-from industrynav_ros.world.arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Hashable
 from functools import wraps
-from typing import TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
 
 import cv2
@@ -14,20 +14,20 @@ from numpy.typing import NDArray
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.model import World
 
-K = TypeVar("K", bound=Hashable)
+P = ParamSpec("P")
 V = TypeVar("V")
 _SUBPIXEL_BITS = 8
 
 
-def per_world(derive: Callable[[World, K], V]) -> Callable[[World, K], V]:
+def per_world(derive: Callable[Concatenate[World, P], V]) -> Callable[Concatenate[World, P], V]:
     """Remember what is derived from a world for as long as that world lives."""
-    cache: WeakKeyDictionary[World, dict[K, V]] = WeakKeyDictionary()
+    cache: WeakKeyDictionary[World, dict[Hashable, V]] = WeakKeyDictionary()
 
     @wraps(derive)
-    def cached(world: World, key: K) -> V:
-        known = cache.setdefault(world, {})
+    def cached(world: World, /, *args: P.args, **keywords: P.kwargs) -> V:
+        known, key = cache.setdefault(world, {}), (args, *keywords.items())
         if key not in known:
-            known[key] = derive(world, key)
+            known[key] = derive(world, *args, **keywords)
         return known[key]
 
     return cached

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
-from industrynav_ros.world.arrays import Floats
+from industrynav_ros.core.arrays import Floats
 
 MAX_CROSSINGS = 2_000
 """Of one shape's lines with each other. A scribble has millions, and each would become a corner."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from industrynav_ros.world.arrays import Floats
+from industrynav_ros.core.arrays import Floats
 
 _SAMPLES_PER_SPAN = 24
 

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from industrynav_ros.api import training_worlds
@@ -28,3 +30,11 @@ def test_a_cache_that_cannot_be_written_does_not_stop_training(generated, tmp_pa
     (tmp_path / "cache").write_text("a file")
     assert [load_world(training_world(0)).name for _ in range(2)] == ["yard", "yard"]
     assert len(generated) == 1
+
+
+def test_a_full_cache_drops_the_world_that_was_used_longest_ago(generated, monkeypatch):
+    monkeypatch.setattr(training_worlds, "MAX_ENTRIES", 2)
+    for index in (0, 1):
+        os.utime(training_world(index), (index, index))
+    again, new = training_world(0), training_world(2)
+    assert sorted(new.parent.iterdir()) == [again, new]

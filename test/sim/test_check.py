@@ -59,3 +59,11 @@ def test_sidestepping_gets_round_a_crate_but_not_out_of_a_pocket():
         for parts in ([block(12, 10, 1, 1)], pocket)
     ]
     assert solvers == ["sidestepping to the left", None]
+
+
+def test_a_heap_of_movers_is_reported_without_comparing_every_pair():
+    heap = [worker((2, 17), (4, 17)) for _ in range(200)]
+    found = check_world(floor(*heap, tasks=[TASK]), Protocol())
+    assert (len(found.problems), found.tasks) == (101, ())
+    assert found.problems[99].startswith("movers[0] (worker) and movers[100] (worker) overlap at 0.0 s")
+    assert found.problems[100].startswith("There are more.")

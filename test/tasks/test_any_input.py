@@ -19,10 +19,10 @@ from industrynav_ros.tasks.embodied.cases import Case, Turn
 from industrynav_ros.tasks.embodied.exact import is_right
 from industrynav_ros.tasks.qa import tools
 from industrynav_ros.tasks.qa.answers import attempt, read_predictions
-from industrynav_ros.tasks.qa.arrays import read_array
 from industrynav_ros.tasks.qa.extraction import extract
 from industrynav_ros.tasks.qa.geometry.scene import Scene
 from industrynav_ros.tasks.qa.geometry.solver import GeometrySolver
+from industrynav_ros.tasks.qa.json_arrays import read_array
 from industrynav_ros.tasks.qa.live_geometry import answer_by_geometry
 from industrynav_ros.tasks.qa.pictures import Pictures
 from industrynav_ros.tasks.qa.records import read_records

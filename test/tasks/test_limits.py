@@ -15,7 +15,7 @@ from industrynav_ros.api.embodied import evaluate_cases, score_cases
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.tasks.embodied import cases
 from industrynav_ros.tasks.embodied.views import read_image, sheet
-from industrynav_ros.tasks.qa import arrays
+from industrynav_ros.tasks.qa import json_arrays
 from industrynav_ros.tasks.qa.answers import read_predictions
 from industrynav_ros.tasks.qa.geometry.parser import parse
 from industrynav_ros.tasks.qa.pictures import Pictures
@@ -80,13 +80,13 @@ def test_each_limit_is_refused_under_a_cap(tmp_path):
 
 
 def test_records_and_cases_are_counted(tmp_path, monkeypatch):
-    monkeypatch.setattr(arrays, "MAX_ITEMS", 2)
+    monkeypatch.setattr(json_arrays, "MAX_ITEMS", 2)
     monkeypatch.setattr(cases, "MAX_CASES", 2)
     for name in "abc":
         write_own(tmp_path, name)
     (tmp_path / "q.json").write_text("[1, 2, 3]")
     with pytest.raises(InputError, match="limit of 2 records"):
-        list(arrays.read_array(tmp_path / "q.json"))
+        list(json_arrays.read_array(tmp_path / "q.json"))
     with pytest.raises(InputError, match="from 1 to 2 cases"):
         cases.case_files(tmp_path)
 

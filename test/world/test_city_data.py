@@ -9,6 +9,7 @@ from industrynav_ros.api.worlds import check_world, list_worlds, renew_tasks
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.settings import Settings
 from industrynav_ros.runs.suite import plan_suite
+from industrynav_ros.world.city import conflicts
 from industrynav_ros.world.city.recording import Recording, packed
 from industrynav_ros.world.city_data import CityData
 from industrynav_ros.world.entries import ThingEntry
@@ -54,6 +55,14 @@ def test_a_heap_of_movers_is_refused_before_every_pair_is_compared(city):
     timetable = np.tile([0.0, 2, 0, 8, 180], (1_001, 1))
     repack(city, contents=np.frombuffer(json.dumps(contents).encode(), np.uint8), timetable=timetable)
     with pytest.raises(InputError, match="1,001 are within 10 m"):
+        check_world(city)
+
+
+def test_a_heap_of_things_in_the_road_is_listed_in_part_or_refused(city, monkeypatch):
+    edit(city, "things: []", f"things: [{'{asset: barrel, at: [10, 0, 0]},' * 150}]")
+    assert len(check_world(city).problems) == 101
+    monkeypatch.setattr(conflicts, "MAX_CROWDING", 149)
+    with pytest.raises(InputError, match="things stand in each other"):
         check_world(city)
 
 

@@ -38,6 +38,15 @@ def test_a_written_file_reads_back_the_same(tmp_path):
 
 def test_a_key_with_nothing_after_it_takes_its_default(tmp_path):
     assert load_world(saved(tmp_path, HEAD + "description:\ntasks:\nthings: []")).tasks == ()
+    (jack,) = load_world(
+        saved(tmp_path, HEAD + "things: [{asset: Pallet Jack, z: , options: {color: }}]")
+    ).things
+    assert (jack.asset.label, jack.z) == ("pallet_jack", 0)
+
+
+def test_a_value_with_no_space_before_it_is_not_taken_for_a_blank_key(tmp_path):
+    with pytest.raises(InputError, match="Unknown key 'z:1'"):
+        load_world(saved(tmp_path, HEAD + "things: [{asset: box, z:1}]"))
 
 
 def test_keys_and_words_may_come_in_any_case_and_numbers_in_quotes(tmp_path):

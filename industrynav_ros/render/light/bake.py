@@ -30,8 +30,8 @@ FOOT_SHADE, FOOT_HEIGHT = 0.3, 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
-    """All that a bake depends on."""
+class Indoors:
+    """All that a warehouse's bake depends on."""
 
     positions: Floats
     normals: Floats
@@ -42,9 +42,7 @@ class Stage:
     ground: Grid
 
     @classmethod
-    def of(cls, world: World, scene: Scene) -> "Stage | Outdoors":
-        if world.kind == "city":
-            return Outdoors.of(world, scene)
+    def of(cls, world: World, scene: Scene) -> "Indoors":
         casters = scene.faces_where(scene.standing & ~scene.patches.ground)
         lamps = tuple(_placed(light, thing) for thing in world.things for light in thing.asset.lights)
         standing = scene.groups.boxes[~scene.groups.overhead]
@@ -54,6 +52,13 @@ class Stage:
         volume = Grid.over(low, high, 0.2, most_cells=10_000_000, longest=4096)
         ground = Grid.over(low[:2], high[:2], 0.05, most_cells=8_000_000, longest=8192)
         return cls(scene.vertices.positions, scene.vertices.normals, casters, lamps, volume, ground)
+
+
+Stage = Indoors | Outdoors
+
+
+def stage_of(world: World, scene: Scene) -> Stage:
+    return Outdoors.of(world, scene) if world.kind == "city" else Indoors.of(world, scene)
 
 
 class Bake(NamedTuple):
@@ -66,7 +71,7 @@ class Bake(NamedTuple):
     """For movers: over the rows and columns of the stage's volume, and then by facing."""
 
 
-def bake(stage: Stage | Outdoors) -> Bake:
+def bake(stage: Stage) -> Bake:
     return _outdoors(stage) if isinstance(stage, Outdoors) else _indoors(stage)
 
 
@@ -82,7 +87,7 @@ def _outdoors(stage: Outdoors) -> Bake:
     )
 
 
-def _indoors(stage: Stage) -> Bake:
+def _indoors(stage: Indoors) -> Bake:
     corners = stage.positions[stage.casters]
     field = Field.solve(stage.volume, corners, stage.lamps)
     brightness = field.on(stage.positions, stage.normals)

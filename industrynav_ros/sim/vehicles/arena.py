@@ -25,7 +25,7 @@ class Arena:
     def __init__(self, world: World, time: float) -> None:
         self.world = world
         """With the vehicles, as movers that follow its own."""
-        self.solids, self.crowd = solids(world, None), Crowd(world, time)
+        self.solids, self.crowd = solids(world), Crowd(world, time)
         self.vehicles: list[Vehicle] = []
         self._first_vehicle = self.next_instance
         self._start, self._ticks, self._next_glance = time, 0, 0

@@ -32,7 +32,7 @@ class Solids:
 
 
 @per_world
-def solids(world: World, _: None) -> Solids:
+def solids(world: World) -> Solids:
     return Solids(world)
 
 

@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import require_format, write_atomically
-from industrynav_ros.core.schema import Schema, validate
+from industrynav_ros.core.schema import Handwritten, validate
 from industrynav_ros.core.yaml_files import read_yaml
 from industrynav_ros.tasks.embodied.views import NINE
 from industrynav_ros.world.entries import Metres
@@ -21,6 +21,7 @@ MAX_CASES = 200_000
 MAX_TEXT = 10_000
 """Characters of a question, a reference, an instruction or a reply."""
 MAX_TURNS = 50
+"""Also of a turn's references, and of its options."""
 MAX_REFERENCES = 20_000
 """Characters of all that a case's replies are compared with. ROUGE-L takes the product of the lengths."""
 MAX_STEPS = 1000
@@ -61,21 +62,15 @@ def _named(images: Any) -> Any:
 Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT), BeforeValidator(_text)]
 
 
-class _Entry(Schema):
-    @model_validator(mode="before")
-    @classmethod
-    def _without_blanks(cls, data: Any) -> Any:
-        """A key whose value was deleted means what it means when it is left out."""
-        return {k: v for k, v in data.items() if v is not None} if isinstance(data, dict) else data
-
-
-class Turn(_Entry):
+class Turn(Handwritten):
     ask: Text
-    references: Annotated[tuple[Text, ...], BeforeValidator(_listed)] = Field(min_length=1, max_length=50)
+    references: Annotated[tuple[Text, ...], BeforeValidator(_listed)] = Field(
+        min_length=1, max_length=MAX_TURNS
+    )
     category: Category | None = None
     answer: Annotated[float | Text | None, BeforeValidator(_answer)] = None
     """What exact accuracy looks for: a number, one of the options, or words that the reply must hold."""
-    options: tuple[Text, ...] = Field((), max_length=50)
+    options: tuple[Text, ...] = Field((), max_length=MAX_TURNS)
     tolerance: float = Field(0.0, ge=0, le=1)
     """By what share of a number a reply may miss it."""
 
@@ -87,7 +82,7 @@ class Turn(_Entry):
         return self
 
 
-class Case(_Entry):
+class Case(Handwritten):
     format: Literal[1] = 1
     task: Task
     source: Text = "user"

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import require_format
-from industrynav_ros.tasks.qa.arrays import writing_array
+from industrynav_ros.tasks.qa.json_arrays import writing_array
 from industrynav_ros.tasks.qa.pictures import Pictures
 from industrynav_ros.tasks.qa.records import BadRecord, Record, id_as_given, read_named
 from industrynav_ros.tasks.qa.values import Value, normalise

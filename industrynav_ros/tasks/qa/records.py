@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from industrynav_ros.core.errors import InputError, unknown
-from industrynav_ros.core.text import one_line
-from industrynav_ros.tasks.qa.arrays import read_array, writing_array
+from industrynav_ros.core.schema import plain
+from industrynav_ros.core.text import encodable, one_line
+from industrynav_ros.tasks.qa.json_arrays import read_array, writing_array
 from industrynav_ros.tasks.qa.masks import Mask
 from industrynav_ros.tasks.qa.values import CATEGORIES, Category, Value, normalise
 
@@ -90,7 +91,7 @@ def id_as_given(name: str) -> str | int:
 def category_of(data: dict[str, Any]) -> Category | None:
     if not (given := data.get("category")):
         return None
-    name = re.sub(r"[ /-]", "_", given.strip().lower()) if isinstance(given, str) else "?"
+    name = plain(given).replace("/", "_") if isinstance(given, str) else "?"
     for category in CATEGORIES:
         if name == category:
             return category
@@ -121,8 +122,7 @@ def _record(name: str, data: dict[str, Any], seen: set[str]) -> Record:
 
 
 def _text(value: object) -> str:
-    """JSON can spell half of a character, which no file or page can hold."""
-    return value.strip().encode(errors="replace").decode() if isinstance(value, str) else ""
+    return encodable(value.strip()) if isinstance(value, str) else ""
 
 
 def _turn(data: dict[str, Any], speaker: str) -> str:

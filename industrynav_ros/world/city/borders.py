@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import shapely
 
-from industrynav_ros.world.arrays import Floats
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.world.city.entries import TILE, tiled_lines
 from industrynav_ros.world.city.ground import Covers
 from industrynav_ros.world.city.lines import lines_of

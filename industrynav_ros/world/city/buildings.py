@@ -8,8 +8,9 @@ from typing import Any, get_args
 import numpy as np
 import shapely
 
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.pose import Point
-from industrynav_ros.world.arrays import Floats, enumerated
+from industrynav_ros.world.arrays import enumerated
 from industrynav_ros.world.city.designs import Architect, Design
 from industrynav_ros.world.city.entries import entry, listed, rings_of
 from industrynav_ros.world.city.street_map import Feature, StreetMap
@@ -17,7 +18,7 @@ from industrynav_ros.world.entries import ThingEntry
 from industrynav_ros.world.geography import Place
 from industrynav_ros.world.kit.art.shop_fronts import Display
 from industrynav_ros.world.kit.city.building import SHOP_HEIGHT, SIGN_HEIGHT
-from industrynav_ros.world.kit.city.lettering import spelt
+from industrynav_ros.world.kit.city.lettering import LONGEST_SHOP_SIGN, can_spell
 from industrynav_ros.world.kit.city.walls import Walls
 from industrynav_ros.world.polygons import polygons_of
 
@@ -162,8 +163,10 @@ def _named(street_map: StreetMap) -> Iterator[tuple[Feature, str]]:
 def _sign_text(feature: Feature, category: str) -> str:
     """Signs have Latin letters only. A name in another script gives way to its English one, or its trade."""
     names = (feature[key] for key in ("name", "name:en", "int_name"))
-    text = next((name for name in names if len(spelt(name)) > 0.7 * len(name)), category.replace("_", " "))
-    return text if len(text) <= 28 else text[:29].rsplit(" ", 1)[0][:28]
+    text = next(filter(can_spell, names), category.replace("_", " "))
+    if len(text) <= LONGEST_SHOP_SIGN:
+        return text
+    return text[: LONGEST_SHOP_SIGN + 1].rsplit(" ", 1)[0][:LONGEST_SHOP_SIGN]
 
 
 def _fronts(building: Building, solids: shapely.STRtree, streets: shapely.STRtree) -> Floats:

@@ -7,16 +7,17 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point
-from industrynav_ros.world.arrays import Floats
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.city.recording import PERIOD
 from industrynav_ros.world.model import World
 from industrynav_ros.world.obstacles import Obstacles, footprint, obstacles
 
 MAX_CROWDING = 1_000_000
-"""Pairs of movers that share a square at one instant."""
+"""At one instant: pairs of movers that share a square, or of a mover and a thing whose boxes meet."""
+_BATCH = 64
 _SQUARE = 10
 _STEP = 0.5
 """Seconds between the instants that are compared."""
@@ -62,9 +63,22 @@ def conflicts(world: World) -> Iterator[Conflict]:
 
 
 def _with_things(shapes: NDArray[np.object_], solids: Obstacles) -> Pairs:
-    movers, things = solids.tree.query(shapes)
+    movers, things = _near_things(shapes, solids)
     hit = shapely.intersects(solids.shapes[things], shapes[movers])
     return movers[hit], solids.things[things[hit]]
+
+
+def _near_things(shapes: NDArray[np.object_], solids: Obstacles) -> NDArray[np.intp]:
+    """In batches, so that a heap of things is refused before its pairs fill the memory."""
+    batches, pairs = [np.empty((2, 0), np.intp)], 0
+    for first in range(0, len(shapes), _BATCH):
+        batches.append(solids.tree.query(shapes[first : first + _BATCH]) + np.array([[first], [0]]))
+        if (pairs := pairs + batches[-1].shape[1]) > MAX_CROWDING:
+            raise InputError(
+                f"The city's things stand in each other: its movers come close to over {MAX_CROWDING:,} "
+                "at one instant. Remove the copies."
+            )
+    return np.hstack(batches)
 
 
 def _with_movers(

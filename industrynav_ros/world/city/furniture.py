@@ -6,7 +6,7 @@ from typing import Any, get_args
 import numpy as np
 import shapely
 
-from industrynav_ros.world.arrays import Floats
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.world.city.ground import Covers
 from industrynav_ros.world.city.lines import length_of, lines_of, poses_along, spaced
 from industrynav_ros.world.city.network import Network
@@ -14,7 +14,7 @@ from industrynav_ros.world.city.placer import Placer
 from industrynav_ros.world.city.street_map import Feature, StreetMap
 from industrynav_ros.world.city.water import water_of
 from industrynav_ros.world.dice import Dice
-from industrynav_ros.world.kit.city.lettering import spelt
+from industrynav_ros.world.kit.city.lettering import can_spell
 from industrynav_ros.world.kit.city.vehicles import Body, Paintwork
 
 _MAPPED = {
@@ -63,7 +63,7 @@ class Furnisher:
         """Once on each side of a block, square to the street that it names."""
         for edge in self._network.edges.values():
             name = edge.road.profile.name
-            for lane in edge.of("verge") if len(spelt(name)) > 0.7 * len(name) and edge.length > 30 else ():
+            for lane in edge.of("verge") if can_spell(name) and edge.length > 30 else ():
                 x, y, heading = poses_along(lane.line, 3)[0]
                 self._placer.at("street_sign", (x, y, heading + np.pi / 2), name, text=name)
 

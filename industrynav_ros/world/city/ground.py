@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from industrynav_ros.world.arrays import Floats
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.world.city.entries import TILE, entry, rings_of
 from industrynav_ros.world.city.network import Network
 from industrynav_ros.world.city.roads import Use

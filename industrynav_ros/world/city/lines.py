@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from industrynav_ros.world.arrays import Floats
+from industrynav_ros.core.arrays import Floats
 
 Corner = tuple[float, float]
 

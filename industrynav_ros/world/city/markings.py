@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
-from industrynav_ros.world.arrays import Floats
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.world.city.entries import tiled_lines
 from industrynav_ros.world.city.lines import length_of, lines_of, poses_along, shifted, spaced
 from industrynav_ros.world.city.network import Edge, Lane, Network

@@ -8,7 +8,7 @@ from xml.etree import ElementTree as ET
 
 import numpy as np
 
-from industrynav_ros.world.arrays import Floats
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.world.city.lines import Corner, corners_of, shifted
 from industrynav_ros.world.city.network import Edge, Lane, Network
 from industrynav_ros.world.city.roads import WIDTHS, Road, Use

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from industrynav_ros.world.arrays import Floats
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.world.city.lines import Corner, length_of
 from industrynav_ros.world.city.roads import Road, Use
 from industrynav_ros.world.geography import Street

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from industrynav_ros.world.arrays import Floats
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.world.entries import Traveller
 from industrynav_ros.world.trips import Trips
 

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 import shapely
 
-from industrynav_ros.world.arrays import Floats
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.world.city.lines import (
     Corner,
     corners_of,

@@ -12,7 +12,7 @@ from xml.etree import ElementTree as ET
 import numpy as np
 import shapely
 
-from industrynav_ros.world.arrays import Floats
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.world.city.demand import Journey, journeys
 from industrynav_ros.world.city.lines import length_of
 from industrynav_ros.world.city.netconvert import NET_FILE

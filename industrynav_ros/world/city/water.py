@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from industrynav_ros.world.arrays import Floats
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.world.city.lines import length_of, lines_of, poses_along
 from industrynav_ros.world.city.street_map import StreetMap
 from industrynav_ros.world.polygons import polygons_of

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.images import has_16_bits, reading_image
+from industrynav_ros.core.images import has_16_bits, in_colour, reading_image
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.world.floor_plan.map_file import MapFile, find_image, read_map_file
 
@@ -50,11 +50,12 @@ def read_grid(path: Path) -> Grid:
 
 
 def _grey_and_opaque(image: Image.Image) -> tuple[NDArray[np.uint8], Mask]:
-    if has_16_bits(image):  # Pillow would clip 16 bits to 8, not scale them.
-        grey = (np.asarray(image) >> 8).astype(np.uint8)
-        return grey, np.asarray(image) != image.info.get("transparency", -1)
-    pixels = np.asarray(image.convert("RGBA"))
-    return (pixels[..., :3].sum(axis=-1, dtype=np.uint16) // 3).astype(np.uint8), pixels[..., 3] == 255
+    if has_16_bits(image):
+        opaque = np.asarray(image) != image.info.get("transparency", -1)
+    else:
+        image = image.convert("RGBA")
+        opaque = np.asarray(image.getchannel("A")) == 255
+    return (np.asarray(in_colour(image)).sum(axis=-1, dtype=np.uint16) // 3).astype(np.uint8), opaque
 
 
 def _looks_like_a_photo(grey: NDArray[np.uint8]) -> bool:
@@ -85,6 +86,9 @@ def _require_a_plan(free: Mask, file: MapFile, path: Path) -> None:
             "occupied. Speed masks are written so. Give the map that the robot localises in."
         )
     if not free.any():
-        raise InputError(f"{path} is no floor plan: no cell is free. Check negate, mode and free_thresh.")
+        raise InputError(
+            f"{path} is no floor plan: no cell is free. Check negate, mode and free_thresh, and that "
+            "the image is white where the floor is open."
+        )
     if free.all():
         raise InputError(f"{path} is no floor plan: every cell is free, so it shows no wall.")

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import read_text, user_path
-from industrynav_ros.core.schema import Schema, validate
+from industrynav_ros.core.schema import Schema, plain, validate
 from industrynav_ros.core.yaml_files import parse_yaml
 from industrynav_ros.world.entries import Metres
 
@@ -39,6 +39,8 @@ def read_map_file(path: Path, notes: list[str]) -> MapFile:
         raise InputError(f"{path} is an image. Give the map's YAML file, which names it and gives its scale.")
     # OpenCV starts its files with a directive that is not YAML.
     data = parse_yaml(re.sub(r"^%YAML:.*", "", read_text(path)), str(path))
+    if data is None:
+        raise InputError(f"{path} is empty. A map_server file needs at least image and resolution.")
     keys = _known_keys(data, path, notes) if isinstance(data, dict) else {}
     if not keys.keys() & {"image", "resolution"}:
         raise InputError(f"{path} is no map_server file: it has no 'image' and no 'resolution'.")
@@ -64,7 +66,7 @@ def find_image(file: MapFile, path: Path, notes: list[str]) -> Path:
 def _known_keys(data: dict[Any, Any], path: Path, notes: list[str]) -> dict[str, Any]:
     keys: dict[str, Any] = {}
     for written, value in data.items():
-        key = re.sub(r"[ -]", "_", str(written).strip().lower()).replace("threshold", "thresh")
+        key = plain(str(written)).replace("threshold", "thresh")
         if key in keys:
             raise InputError(f"{path}: {key} is given twice, once as {written!r}. Remove one.")
         if key not in MapFile.model_fields:

@@ -13,6 +13,7 @@ from shapely.geometry.polygon import orient
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.world.floor_plan.grid import Grid, Mask
 from industrynav_ros.world.generate.area import Area
+from industrynav_ros.world.polygons import polygons_of
 
 MAX_OBSTACLES, MAX_RUNS = 5_000, 200_000
 _FINEST_CELL = 0.05
@@ -104,7 +105,7 @@ def _grown(shape: Polygon, distance: float) -> Polygon:
 
 
 def parts(shape: shapely.Geometry) -> list[Polygon]:
-    return [part for part in shapely.get_parts(shape) if isinstance(part, Polygon) and part.area > 4e-4]
+    return [part for part in polygons_of(shape) if part.area > 4e-4]
 
 
 def without_holes(shape: shapely.Geometry) -> Iterator[Polygon]:

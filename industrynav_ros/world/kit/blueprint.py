@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from industrynav_ros.core.schema import Schema
+from industrynav_ros.core.schema import Handwritten
 from industrynav_ros.world.asset import Asset, Collider
 from industrynav_ros.world.kit.shapes import Span, ends
 
@@ -26,7 +26,7 @@ Line = Annotated[tuple[tuple[Coordinate, Coordinate], ...], Field(min_length=2, 
 Ring = Annotated[tuple[tuple[Coordinate, Coordinate], ...], Field(min_length=3, max_length=MAX_CORNERS)]
 
 
-class Blueprint(Schema):
+class Blueprint(Handwritten):
     """An asset's options, and how to build it from them."""
 
     @abstractmethod

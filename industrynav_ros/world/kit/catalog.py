@@ -8,7 +8,7 @@ from pydantic import JsonValue
 from shapely.errors import GEOSException
 
 from industrynav_ros.core.errors import InputError, unknown
-from industrynav_ros.core.schema import validate
+from industrynav_ros.core.schema import plain, validate
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.kit import (
     amenities,
@@ -75,7 +75,7 @@ _ALL_BLUEPRINTS = {**BLUEPRINTS, **CITY_BLUEPRINTS}
 
 def build_asset(name: str, options: Mapping[str, JsonValue] = MappingProxyType({}), place: str = "") -> Asset:
     """Equal names and options give the same object. An error's message starts with `place`."""
-    prefix, name = f"{place}: " if place else "", name.lower()
+    prefix, name = f"{place}: " if place else "", plain(name)
     if name not in _ALL_BLUEPRINTS:
         raise InputError(prefix + unknown("asset", name, _ALL_BLUEPRINTS))
     if options and not _ALL_BLUEPRINTS[name].model_fields:

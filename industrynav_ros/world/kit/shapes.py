@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from industrynav_ros.world.arrays import Floats
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.world.kit.mesh import Look, Mesh, Patch
 
 Span = float | tuple[float, float]

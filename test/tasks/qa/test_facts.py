@@ -11,7 +11,7 @@ from industrynav_ros.core.pose import Pose
 from industrynav_ros.tasks.qa.generate.cameras import Camera
 from industrynav_ros.tasks.qa.generate.facts import Frame, UnclearError, at_place, nearest
 from industrynav_ros.tasks.qa.generate.regions import Region, find_regions
-from industrynav_ros.tasks.qa.generate.things import Subject, footprint_at
+from industrynav_ros.tasks.qa.generate.subjects import Subject, footprint_at
 from industrynav_ros.world.kit.catalog import build_asset
 from support.blocks import depth_of
 

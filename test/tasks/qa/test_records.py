@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.tasks.qa import arrays
+from industrynav_ros.tasks.qa import json_arrays
 from industrynav_ros.tasks.qa.answers import Answer, read_predictions, write_predictions
 from industrynav_ros.tasks.qa.masks import Mask
 from industrynav_ros.tasks.qa.pictures import Pictures
@@ -95,7 +95,7 @@ def test_a_record_without_an_id_of_its_own_is_bad(tmp_path):
     ids=["empty", "object", "cut", "comma", "two", "open", "twice", "unmarked", "deep", "latin", "huge"],
 )
 def test_a_file_that_cannot_be_read_says_why(tmp_path, monkeypatch, content, cause):
-    monkeypatch.setattr(arrays, "MAX_ITEM_BYTES", 200_000)
+    monkeypatch.setattr(json_arrays, "MAX_ITEM_BYTES", 200_000)
     (tmp_path / "q.json").write_bytes(content)
     with pytest.raises(InputError, match=cause):
         list(read_records(tmp_path / "q.json"))
@@ -112,10 +112,10 @@ def test_items_are_whole_wherever_a_chunk_ends(tmp_path, monkeypatch, chunk):
         [],
         7,
     ]
-    monkeypatch.setattr(arrays, "_CHUNK", chunk)
+    monkeypatch.setattr(json_arrays, "_CHUNK", chunk)
     for indent in (None, 40):
         (tmp_path / "q.json").write_text(json.dumps(items, indent=indent))
-        assert list(arrays.read_array(tmp_path / "q.json")) == items
+        assert list(json_arrays.read_array(tmp_path / "q.json")) == items
 
 
 def test_a_submission_has_its_ids_as_they_were_given(tmp_path):

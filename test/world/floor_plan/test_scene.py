@@ -38,7 +38,7 @@ def test_shapes_become_what_they_suggest_in_the_frame_of_the_map(tmp_path, origi
         assert labels_near(world, middle) == {label}
     assert {"floor", "roof", "lamp", "truss"} <= {thing.asset.label for thing in world.things}
     assert world.movers
-    assert route_problems(world, world.rules()) == []
+    assert list(route_problems(world, world.rules())) == []
 
 
 def assert_same_floor(path):

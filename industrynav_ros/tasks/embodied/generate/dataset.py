@@ -16,7 +16,7 @@ from industrynav_ros.tasks.embodied.exact import is_right
 from industrynav_ros.tasks.embodied.flight import USUAL_STEPS, Flight, Stage, score_flight
 from industrynav_ros.tasks.embodied.generate import dialogues, plans, questions, routes
 from industrynav_ros.tasks.embodied.generate.descriptions import GROUNDS, describe
-from industrynav_ros.tasks.embodied.generate.places import along_a_street, is_free
+from industrynav_ros.tasks.embodied.generate.room import along_a_street, is_free
 from industrynav_ros.tasks.embodied.generate.scene import Scene
 from industrynav_ros.tasks.embodied.generate.survey import Survey
 from industrynav_ros.tasks.embodied.views import Eye, Views, jpeg

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from industrynav_ros.tasks.embodied.cases import Turn
+from industrynav_ros.tasks.embodied.generate.nouns import NOUNS, a, listing
 from industrynav_ros.tasks.embodied.generate.scene import Scene
 from industrynav_ros.tasks.embodied.generate.survey import SIDES, Sighting
-from industrynav_ros.tasks.embodied.generate.things import NOUNS, a, listing
 from industrynav_ros.tasks.embodied.views import SIZE
 
 GROUNDS = {

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 
 from industrynav_ros.tasks.embodied.cases import Turn
+from industrynav_ros.tasks.embodied.generate.nouns import VAGUE_COLOURS, sentence
 from industrynav_ros.tasks.embodied.generate.questions import counts_nearby, how_far, which_side
 from industrynav_ros.tasks.embodied.generate.scene import Scene
 from industrynav_ros.tasks.embodied.generate.survey import Sighting
-from industrynav_ros.tasks.embodied.generate.things import VAGUE_COLOURS, sentence
 
 Dialogue = tuple[Turn, ...]
 _COLOURS = {

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from industrynav_ros.sim.vehicles.solids import solids
 from industrynav_ros.tasks.embodied.flight import STRIDE
+from industrynav_ros.tasks.embodied.generate.nouns import VAGUE_COLOURS, Looks
 from industrynav_ros.tasks.embodied.generate.signs import shops
 from industrynav_ros.tasks.embodied.generate.survey import Sighting, Survey
-from industrynav_ros.tasks.embodied.generate.things import VAGUE_COLOURS, Looks
 from industrynav_ros.tasks.embodied.views import SIZE
 from industrynav_ros.world.model import World
 from industrynav_ros.world.obstacles import per_world
@@ -54,7 +54,7 @@ def beside(leg: Leg) -> Iterator[str]:
 
 
 def below(leg: Leg) -> Iterator[str]:
-    places = leg.local(_junctions(leg.survey.world, None))
+    places = leg.local(_junctions(leg.survey.world))
     passed = (
         np.sort(places.real[(abs(places.imag) < 1.5 * STRIDE) & (places.real < 1.5 * _ABEAM)]) + leg.length
     )
@@ -99,12 +99,12 @@ def _is_alone(leg: Leg, sighting: Sighting, side: str) -> bool:
 
 
 def _corners(leg: Leg, instance: int) -> NDArray[np.complex128]:
-    prisms = solids(leg.survey.world, None).all
+    prisms = solids(leg.survey.world).all
     return leg.local(shapely.get_coordinates(prisms.outlines[prisms.owners == instance]) @ (1, 1j))
 
 
 @per_world
-def _junctions(world: World, _: None) -> NDArray[np.complex128]:
+def _junctions(world: World) -> NDArray[np.complex128]:
     ends = [
         (node, complex(*street.points[at]))
         for street in world.streets

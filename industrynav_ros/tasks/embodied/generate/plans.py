@@ -81,7 +81,7 @@ _ASK = "{}. Using what is in view, what should I do? Give a plan, step by step."
 
 def _at_a_shop(scene: Scene) -> Iterator[Turn]:
     survey = scene.survey
-    if not (abs(_telling_signs(survey.world, None) - survey.here) < _LEGIBLE).any():
+    if not (abs(_telling_signs(survey.world) - survey.here) < _LEGIBLE).any():
         return  # Before any view is drawn.
     trades = [shop.category for shop in scene.shops]
     for shop in scene.shops:
@@ -105,7 +105,7 @@ def _plan(scene: Scene, target: Sighting, name: str, last: str) -> Iterator[str]
     if survey.ground not in ("pavement", "square") or target.distance < 5:
         return
     way = shapely.LineString([(xy.real, xy.imag) for xy in (survey.here, target.xy)])
-    crosses = len(_streets(survey.world, None).query(way, "intersects"))
+    crosses = len(_streets(survey.world).query(way, "intersects"))
     turn = _TURNS[round(survey.bearing(target.xy) / (math.pi / 4)) % len(_TURNS)]
     steps = [
         f"{turn}, towards {name}, which is about {round(target.distance)} metres away.",
@@ -118,7 +118,7 @@ def _plan(scene: Scene, target: Sighting, name: str, last: str) -> Iterator[str]
 
 
 def _is_barred(scene: Scene, way: shapely.LineString, target: Sighting) -> bool:
-    found = solids(scene.survey.world, None)
+    found = solids(scene.survey.world)
     owners = set(found.all.owners[found.tree.query(way, "intersects")].tolist()) - {target.instance}
     return any(scene.survey.labels[owner] in _BARRIERS for owner in owners if owner > 0)
 
@@ -128,13 +128,13 @@ def _tells(name: str, trade: str) -> bool:
 
 
 @per_world
-def _telling_signs(world: World, _: None) -> NDArray[np.complex128]:
+def _telling_signs(world: World) -> NDArray[np.complex128]:
     signs = [place.sign for place in world.places if place.sign and _tells(place.name, place.category)]
     return np.array([complex(x, y) for x, y, _ in signs], dtype=complex)
 
 
 @per_world
-def _streets(world: World, _: None) -> shapely.STRtree:
+def _streets(world: World) -> shapely.STRtree:
     return shapely.STRtree([shapely.LineString(street.points) for street in world.streets])
 
 

@@ -6,9 +6,9 @@ from itertools import permutations, product
 import numpy as np
 
 from industrynav_ros.tasks.embodied.cases import Turn
+from industrynav_ros.tasks.embodied.generate.nouns import NOUNS, sentence
 from industrynav_ros.tasks.embodied.generate.scene import MARGIN, WHERE, Named, Scene
 from industrynav_ros.tasks.embodied.generate.survey import SIDES, Sighting
-from industrynav_ros.tasks.embodied.generate.things import NOUNS, sentence
 from industrynav_ros.tasks.qa.values import SMALL_NUMBERS
 
 TOLERANCE = 0.2

@@ -12,9 +12,9 @@ from itertools import chain
 from industrynav_ros.tasks.embodied.cases import Action
 from industrynav_ros.tasks.embodied.flight import LONG_ROUTE, STRIDE, Stage
 from industrynav_ros.tasks.embodied.generate.landmarks import Leg, below, beside
-from industrynav_ros.tasks.embodied.generate.places import is_free
+from industrynav_ros.tasks.embodied.generate.nouns import sentence
+from industrynav_ros.tasks.embodied.generate.room import is_free
 from industrynav_ros.tasks.embodied.generate.survey import Survey
-from industrynav_ros.tasks.embodied.generate.things import sentence
 from industrynav_ros.tasks.embodied.views import Eye
 
 HEIGHT = 9.0

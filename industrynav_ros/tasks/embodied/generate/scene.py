@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from industrynav_ros.tasks.embodied.generate.nouns import Looks
 from industrynav_ros.tasks.embodied.generate.signs import shops
 from industrynav_ros.tasks.embodied.generate.survey import Glimpse, Sighting, Survey
-from industrynav_ros.tasks.embodied.generate.things import Looks
 
 MARGIN = 1.5
 """One thing is nearer than another only if the other is this many times as far."""

@@ -5,16 +5,15 @@ import shapely
 
 from industrynav_ros.core.arrays import Floats
 from industrynav_ros.sim.vehicles.solids import solids
+from industrynav_ros.tasks.embodied.generate.nouns import Looks
 from industrynav_ros.tasks.embodied.generate.survey import Glimpse, Shot, Sighting, Survey
-from industrynav_ros.tasks.embodied.generate.things import Looks
 from industrynav_ros.tasks.embodied.views import LENS, SIZE
 from industrynav_ros.world.geography import Place
-from industrynav_ros.world.kit.city.lettering import spelt
+from industrynav_ros.world.kit.city.lettering import LONGEST_SHOP_SIGN, can_spell
 
 _FARTHEST = 60.0
 _HALF_WIDTH, _SAMPLES = 2.6, 27
 _LETTER_PITCH, _PIXELS_A_LETTER = 0.42, 4.0
-_LONGEST_NAME = 28
 _HIDDEN_BEHIND = 0.7
 """Metres by which something must be nearer than a sign to hide it. Its own board stands a little proud."""
 
@@ -37,7 +36,7 @@ def shops(survey: Survey) -> list[Sighting]:
 def _lettering(survey: Survey, place: Place) -> Floats:
     """Points along the middle of a sign, which runs along the nearest wall."""
     x, y, z = place.sign or (0, 0, 0)
-    prisms = solids(survey.world, None).all
+    prisms = solids(survey.world).all
     walls = shapely.get_rings(prisms.outlines[prisms.owners == (place.thing or 0) + 1])
     middle = shapely.Point(x, y)
     wall = walls[shapely.distance(walls, middle).argmin()]
@@ -57,7 +56,7 @@ def _glimpse(shot: Shot, line: Floats, name: str) -> Glimpse | None:
         return None
     first, last = int(columns[shows].min()), int(columns[shows].max())
     pitch = min(_LETTER_PITCH, 2.3 * _HALF_WIDTH / len(name)) * (last - first) / (2 * _HALF_WIDTH)
-    is_spelt = len(name) <= _LONGEST_NAME and len(spelt(name)) > 0.7 * len(name)
+    is_spelt = len(name) <= LONGEST_SHOP_SIGN and can_spell(name)
     distance = float(np.hypot(right, depth)[_SAMPLES // 2])
     return Glimpse(
         int(shows.sum()), first, last, distance, bool(shows.all() and is_spelt and pitch >= _PIXELS_A_LETTER)

@@ -13,7 +13,7 @@ from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.camera import Depth, Rgb
 from industrynav_ros.sim.traffic import movers_at
 from industrynav_ros.tasks.embodied.flight import Stage
-from industrynav_ros.tasks.embodied.generate.things import NOUNS, Looks
+from industrynav_ros.tasks.embodied.generate.nouns import NOUNS, Looks
 from industrynav_ros.tasks.embodied.views import AROUND, LENS, SIZE, Eye
 from industrynav_ros.world.model import World
 from industrynav_ros.world.obstacles import per_world
@@ -91,7 +91,7 @@ class Survey:
     def __init__(self, stage: Stage, eye: Eye, time: float, views: Sequence[str] = AROUND) -> None:
         self.world, self.eye, self._stage = stage.world, eye, stage
         self.here, self.movers = complex(eye.x, eye.y), movers_at(stage.world, time)
-        self.labels = labels(self.world, None)
+        self.labels = labels(self.world)
         self._views = views
 
     def shoot(self, view: str) -> Shot:
@@ -123,14 +123,14 @@ class Survey:
     @cached_property
     def places(self) -> NDArray[np.complex128]:
         """Of every instance, seen or not. NaN for one that is absent."""
-        return np.concatenate([_standing(self.world, None), self.movers.poses[:, :2] @ (1, 1j)])
+        return np.concatenate([_standing(self.world), self.movers.poses[:, :2] @ (1, 1j)])
 
     def bearing(self, xy: complex) -> float:
         """Positive is to the left."""
         return cmath.phase((xy - self.here) / cmath.rect(1, self.eye.yaw))
 
     def _glimpses(self, shot: Shot) -> dict[int, Glimpse]:
-        rows, columns = np.nonzero(_has_noun(self.world, None)[shot.instances])
+        rows, columns = np.nonzero(_has_noun(self.world)[shot.instances])
         owners, count = shot.instances[rows, columns], len(self.labels)
         pixels = np.bincount(owners, minlength=count)
         areas = np.bincount(owners, np.nan_to_num(shot.depth[rows, columns] / LENS.fx, posinf=0) ** 2, count)
@@ -151,7 +151,7 @@ class Survey:
 
 
 @per_world
-def labels(world: World, _: None) -> NDArray[np.str_]:
+def labels(world: World) -> NDArray[np.str_]:
     """The class behind each value of a segmentation image."""
     return np.array(
         ["", *(each.asset.label for each in world.things), *(each.asset.label for each in world.movers)]
@@ -159,10 +159,10 @@ def labels(world: World, _: None) -> NDArray[np.str_]:
 
 
 @per_world
-def _has_noun(world: World, _: None) -> NDArray[np.bool_]:
-    return np.isin(labels(world, None), list(NOUNS))
+def _has_noun(world: World) -> NDArray[np.bool_]:
+    return np.isin(labels(world), list(NOUNS))
 
 
 @per_world
-def _standing(world: World, _: None) -> NDArray[np.complex128]:
+def _standing(world: World) -> NDArray[np.complex128]:
     return np.array([math.nan, *(complex(thing.pose.x, thing.pose.y) for thing in world.things)])

@@ -6,7 +6,7 @@ from dataclasses import replace
 from shapely import Polygon
 
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.tasks.qa.generate.things import Kind, Subject, footprint_at
+from industrynav_ros.tasks.qa.generate.subjects import Kind, Subject, footprint_at
 from industrynav_ros.tasks.qa.generate.yard import Yard, pose_of
 from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.generate.area import Area

@@ -9,7 +9,7 @@ import shapely
 
 from industrynav_ros.tasks.qa.generate.cameras import Camera
 from industrynav_ros.tasks.qa.generate.regions import Region
-from industrynav_ros.tasks.qa.generate.things import Kind, Subject
+from industrynav_ros.tasks.qa.generate.subjects import Kind, Subject
 
 Place = Literal["left", "middle", "right"]
 

@@ -13,7 +13,7 @@ from scipy.spatial import ConvexHull
 
 from industrynav_ros.core.camera import Depth
 from industrynav_ros.tasks.qa.generate.cameras import Camera
-from industrynav_ros.tasks.qa.generate.things import Subject
+from industrynav_ros.tasks.qa.generate.subjects import Subject
 from industrynav_ros.tasks.qa.masks import Mask
 from industrynav_ros.world.asset import Asset
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.tasks.qa.generate.things import Subject
+from industrynav_ros.tasks.qa.generate.subjects import Subject
 from industrynav_ros.tasks.qa.generate.transporter import lifted, transporter
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.dice import Dice

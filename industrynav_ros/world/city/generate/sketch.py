@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from industrynav_ros.world.arrays import Floats
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.world.city.generate.names import TRADES, Names
 from industrynav_ros.world.city.street_map import Feature
 from industrynav_ros.world.dice import Dice

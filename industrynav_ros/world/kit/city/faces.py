@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from industrynav_ros.world.arrays import Floats
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.world.asset import Asset, Collider, Gait
 from industrynav_ros.world.kit.mesh import Look, Mesh, Patch
 from industrynav_ros.world.polygons import polygons_of

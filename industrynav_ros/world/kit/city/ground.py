@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from pydantic import Field, field_validator
 
-from industrynav_ros.world.arrays import Floats
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.world.asset import Asset, Collider
 from industrynav_ros.world.kit.blueprint import Blueprint, Line, Ring, require_few_corners
 from industrynav_ros.world.kit.city.faces import SQUARE, UP, facets, level, outdoor, prisms, spanned

@@ -10,6 +10,8 @@ from industrynav_ros.world.kit.city.faces import facets
 from industrynav_ros.world.kit.mesh import Look, Mesh
 from industrynav_ros.world.kit.shapes import plate
 
+LONGEST_SHOP_SIGN = 28
+"""In letters."""
 _SPACING = 0.14
 _LEGIBLE = 160
 """Letters are drawn up to this many times their height away."""
@@ -21,6 +23,11 @@ def spelt(text: str) -> str:
     capitals = unicodedata.normalize("NFC", text).upper().translate(_RESPELT)
     bare = (each if each in ALPHABET else unicodedata.normalize("NFKD", each)[0] for each in capitals)
     return " ".join("".join(each if each in ALPHABET else " " for each in bare).split())
+
+
+def can_spell(text: str) -> bool:
+    """Whether enough of it is left on a sign to be read."""
+    return len(spelt(text)) > 0.7 * len(text)
 
 
 def signboard(text: str, width: float, height: float, tint: Color) -> Mesh:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import shapely
 
-from industrynav_ros.world.arrays import Floats
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.world.asset import Collider, Color
 from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.blueprint import block

@@ -7,7 +7,8 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from industrynav_ros.world.arrays import Floats, enumerated
+from industrynav_ros.core.arrays import Floats
+from industrynav_ros.world.arrays import enumerated
 from industrynav_ros.world.kit.mesh import Look, Mesh, Patch
 from industrynav_ros.world.polygons import polygons_of, segments_of
 

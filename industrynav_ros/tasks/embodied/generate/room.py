@@ -16,7 +16,7 @@ _ROOM = 1.5
 
 def along_a_street(world: World, dice: random.Random, z: float, reach: float) -> Eye:
     """Up to `reach` metres from a street's middle, and facing along it."""
-    lines, lengths = _streets(world, None)
+    lines, lengths = _streets(world)
     line = dice.choices(lines, lengths)[0]
     at = dice.uniform(0, line.length - 1)
     here, ahead = (complex(*line.interpolate(at + more).coords[0]) for more in (0, 1))
@@ -28,13 +28,13 @@ def along_a_street(world: World, dice: random.Random, z: float, reach: float) ->
 
 def is_free(world: World, start: complex, end: complex, bottom: float, top: float) -> bool:
     """Whether nothing that stands comes near the line between two points, between two heights."""
-    found = solids(world, None)
+    found = solids(world)
     line = shapely.LineString([(start.real, start.imag), (end.real + 1e-3, end.imag)])
     near = found.tree.query(line, "dwithin", _ROOM)
     return not np.any((found.all.tops[near] > bottom - _ROOM) & (found.all.bottoms[near] < top + _ROOM))
 
 
 @per_world
-def _streets(world: World, _: None) -> tuple[list[shapely.LineString], list[float]]:
+def _streets(world: World) -> tuple[list[shapely.LineString], list[float]]:
     lines = [shapely.LineString(street.points) for street in world.streets]
     return lines, [line.length * (line.length > 2) for line in lines]
