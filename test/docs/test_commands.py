@@ -63,7 +63,7 @@ def test_commands_that_cannot_run_are_parsed_and_those_run_elsewhere_are_there(p
         elif isinstance(step, Elsewhere) and step.place in COMMANDS:
             assert isinstance(COMMANDS[step.place][example.removeprefix(_script(step, example))], Run)
         elif isinstance(step, Elsewhere):
-            assert f'"{example}"' in read(step.place)
+            assert re.search(rf'["\s]{re.escape(example)}["\n]', read(step.place))
 
 
 def _script(step, example):

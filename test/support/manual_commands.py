@@ -55,15 +55,17 @@ COMMANDS["docs/install.md"] = {
     "src/industrynav_ros/scripts/workspace": WORKSPACE,
     "source install/setup.bash": WORKSPACE,
     "colcon build": WORKSPACE,
-    "colcon build --packages-skip industrynav_ros": WORKSPACE,
+    "colcon build --symlink-install": WORKSPACE,
     "colcon test": WORKSPACE,
-    "src/industrynav_ros/.venv-$ROS_DISTRO/bin/python -m colcon test": WORKSPACE,
     "ros2 launch industrynav_ros eval.launch.py limit:=1": ROS_TOOL,
     "ros2 run industrynav_ros industrynav": ROS_TOOL,
     "ros2 launch industrynav_ros eval.launch.py --show-args": ROS_TOOL,
     "ros2 launch industrynav_ros eval.launch.py model:=my-model base_url:=http://localhost:8000/v1 "
     'set:="max_steps=30 image_size=512"': ROS_TOOL,
     'pip install ".[ros]"': INSTALLS,
+    'pip install "industrynav_ros[ros] @ git+file:///path/to/the/clone"': INSTALLS,
+    "pip wheel --no-deps .": INSTALLS,
+    'eval "$(_INDUSTRYNAV_COMPLETE=bash_source industrynav)"': Elsewhere("test/cli/test_completion.py"),
 }
 COMMANDS["docs/evaluate.md"] = {
     "industrynav eval --limit 2 --out runs/mapper": Run(LOCAL, says=SCORES),
