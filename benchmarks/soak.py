@@ -172,6 +172,8 @@ def print_table(engine: str, result: dict[str, Any]) -> None:
     for name, kinds in result["samples"].items():
         cells = (f"{kind} {samples[-1]:g} ({growth(samples):+g})" for kind, samples in kinds.items())
         print(f"  {name:20} {', '.join(cells)}")
+    if not any("gl_objects" in kinds for kinds in result["samples"].values()):
+        print("  OpenGL objects were not counted. For that, set INDUSTRYNAV_RENDERER=opengl.")
 
 
 def main() -> int:

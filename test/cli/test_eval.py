@@ -1,4 +1,5 @@
 import json
+import re
 import socket
 import subprocess
 import sys
@@ -55,6 +56,7 @@ def test_a_dry_run_prints_the_papers_table_without_a_key(tmp_path):
         (["--set", "max_step=3"], "Did you mean 'max_steps'"),
         (["--set", "max_steps"], "KEY=VALUE"),
         (["--limit", "0"], "limit"),
+        (["--config", "\x1b[2J.yaml"], " [2J.yaml"),
         (["--worlds", "broken.yaml"], "broken.yaml, line 2"),
         (["--model", "openai/gpt-5-mini"], "OPENROUTER_API_KEY"),
     ],
@@ -64,6 +66,7 @@ def test_bad_input_gets_one_message_and_status_2(tmp_path, words, said):
     run = command("eval", *words, cwd=tmp_path, env={"OPENROUTER_API_KEY": ""})
     assert (run.returncode, run.stdout, len(run.stderr.splitlines())) == (2, "", 1)
     assert said in run.stderr
+    assert run.stderr.strip().isprintable()
     assert not (tmp_path / "runs").exists()
 
 
@@ -99,7 +102,7 @@ def test_without_ros_it_runs_in_one_process_and_says_how_to_get_ros(yard, tmp_pa
     hidden = "import sys; sys.modules['rclpy'] = None; from industrynav_ros.cli.main import main; main()"
     words = [sys.executable, "-c", hidden, *map(str, arguments(yard, tmp_path, "--limit", 1))]
     run = subprocess.run(words, env=environment(), capture_output=True, text=True, check=True)
-    assert "'.[ros]'" in run.stderr
+    assert re.search(r"pip install .*\[ros\]", run.stderr)
     assert stored(tmp_path / "summary.json")["status"] == "complete"
 
 

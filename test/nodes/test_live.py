@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from support.runs import PATIENCE, command, is_gone, needs_ros, nodes_of, started, stored, wait_until
+from support.runs import PATIENCE, command, needs_ros, nodes_of, started, stored
 from support.viewing import with_viewer
 
 pytestmark = needs_ros
@@ -23,10 +23,8 @@ def simulator(yard, *more):
         while not (line := sim.stderr.readline()).startswith("Ready"):
             assert line, said
             said.append(line)
-        (node,) = nodes_of(sim).values()
+        assert len(nodes_of(sim)) == 1
         yield sim
-        sim.kill()
-        wait_until(lambda: is_gone(node), "the end of the node")
 
 
 def test_a_strangers_stack_resumes_it_and_drives_with_either_twist(yard):

@@ -55,9 +55,10 @@ def test_a_model_drives_the_stand_in_to_its_goal_and_a_second_start_replays_noth
         with robot_run(tmp_path, *words, "--set", "safety.node_timeout=5", drivers=FORBEARING) as run:
             wait_until(lambda: len(server.requests) == 3 or run.process.poll())
             forward = {"step": 0, "proposed": "forward", "action": "forward", "cause": "planner"}
-            robot(command=json.dumps(forward | {"stamp": time.time_ns()}))  # It answers no frame of this run.
-            robot.until(lambda state: state["checked"] > left["checked"] + 30, "three seconds of frames")
-            assert robot()["pose"] == left["pose"]
+            # It answers no frame of this run.
+            idle = robot(command=json.dumps(forward | {"stamp": time.time_ns()}))
+            later = robot.until(lambda state: state["checked"] > idle["checked"] + 30, "3 s of frames")
+            assert (later["pose"], later["commands"]) == (left["pose"], idle["commands"])
             let_go.set()
             assert run.wait() == 0
         end = robot.until_standing()
@@ -225,17 +226,19 @@ class TestStopping:
         session.robot(estop=True)
         session.last_episode()
 
-    def test_an_idle_robot_stays_silent_through_a_simulated_evaluation_and_a_latched_stop(
+    def test_an_idle_robot_stands_through_a_simulated_evaluation_and_a_latched_stop(
         self, session, yard, tmp_path
     ):
         assert "Not started, because of estop" in session.give_goal(160, 0, "map")
+        session.robot.until(lambda state: state["goals"], "the stand-in's own goal, which it must not obey")
         session.robot(estop=False, obeys_goals=True)
         evaluation = command(
             *arguments(yard, tmp_path, "--planner", "greedy", "--tasks", "open", "--no-record")
         )
         state = session.robot(obeys_goals=False)
         assert (evaluation.returncode, stored(tmp_path / "summary.json")["metrics"]["SR"]) == (0, 100)
-        assert (state["commands"], state["pose"], state["results"]) == (0, [-25, 0, 0], [])
+        # The evaluation may starve a node for a second, and the watchdog then rightly sends zeros.
+        assert (state["fastest"], state["pose"], state["results"]) == ([0, 0], [-25, 0, 0], [])
 
     def test_each_passing_fault_stops_a_forward_under_its_own_name(self, driving):
         faults = {

@@ -15,7 +15,7 @@ from industrynav_ros.models.journal import Journal
 from industrynav_ros.world.kit.catalog import KIT_VERSION
 from support.damage import edit_json, sample
 from support.model_server import ModelServer
-from support.runs import lines
+from support.runs import lines, step_files
 
 # 10 m from the goal it went 3.69 m. Two of three forwards hit a crate, and the fourth reply was unreadable.
 BLOCKED = {"SR": 0, "DR": 36.9, "AS": 4, "CR": 200 / 3, "WR": 50, "path_length": 3.69, "invalid_share": 25}
@@ -28,6 +28,12 @@ def run(tmp_path):
 
 def paper_metrics(summary):
     return pytest.approx({name: summary.metrics[name] for name in BLOCKED})
+
+
+def resume(run, server):
+    own = {"worlds": [run / "worlds" / "dock.yaml"], "prompt": str(run / "prompt_used.j2")}
+    settings = {"model": "m", "image": False, "image_size": 32, "max_steps": 4, "engine": "local"}
+    return evaluate(out=run, base_url=server.url, **own, **settings)
 
 
 def test_it_is_scored_from_its_steps_and_from_its_bags(run):
@@ -52,10 +58,8 @@ def test_it_resumes_and_buys_only_the_reply_that_it_lacks(run):
     # Another kit builds other scenes from the same file, and is rightly refused.
     edit_json(run / "run.json", lambda manifest: manifest["worlds"]["dock"].update(kit=KIT_VERSION))
     finished = (run / "episodes" / "dock-blocked-r1" / "episode.json").read_bytes()
-    own = {"worlds": [run / "worlds" / "dock.yaml"], "prompt": str(run / "prompt_used.j2")}
-    settings = {"model": "m", "image": False, "image_size": 32, "max_steps": 4, "engine": "local"}
     with ModelServer() as server:
-        summary = evaluate(out=run, base_url=server.url, **own, **settings).summary
+        summary = resume(run, server).summary
     assert (summary.status, summary.episodes, summary.metrics["SR"]) == ("complete", 2, 50)
     assert [request.text for request in server.requests] == ["Step 3, towards 9.65, 6.0. Which action?"]
     assert [step["reasoning"] for step in lines(run, "dock-open-r1")[:2]] == ["Straight on."] * 2
@@ -75,3 +79,13 @@ def test_a_later_format_is_refused_by_name(run, name, use):
     (run / name).write_text('{"format": 99, "all": "new"}')
     with pytest.raises(InputError, match=f"{name} has format 99.*Upgrade"):
         use(run)
+
+
+@pytest.mark.parametrize("name", ["run.json", "episodes/dock-blocked-r1/episode.json"])
+def test_a_later_format_is_not_resumed_and_loses_no_step(run, name):
+    edit_json(run / "run.json", lambda manifest: manifest["worlds"]["dock"].update(kit=KIT_VERSION))
+    edit_json(run / name, lambda record: record.update(format=99))
+    before = step_files(run)
+    with ModelServer() as server, pytest.raises(InputError, match=f"{name} has format 99.*Upgrade"):
+        resume(run, server)
+    assert (step_files(run), server.requests) == (before, [])

@@ -57,7 +57,10 @@ def started(*words, env=None):
         try:
             yield process
         finally:
+            nodes = nodes_of(process).values() if process.poll() is None else ()
             process.kill()
+            # The next test has the same domain, and would hear them.
+            wait_until(lambda: all(map(is_gone, nodes)), "the end of every node")
 
 
 def wait_until(holds, what="the condition"):

@@ -58,12 +58,8 @@ class StandIn:
         self.settings = DEFAULTS | settings
         self.node = node = rclpy.create_node("stand_in", namespace=self.settings["namespace"])
         self.chassis, self.camera = Chassis(self.settings["pose"]), DepthCamera(*self.settings["size"])
-        self.commands, self.results, self.latencies, self.counts = (
-            [],
-            [],
-            [],
-            {"frames": 0, "checked": 0, "clear": False},
-        )
+        self.commands, self.results, self.latencies = [], [], []
+        self.counts = {"frames": 0, "checked": 0, "goals": 0, "clear": False}
         self.sprung, self.views, self.requests = None, {}, queue.SimpleQueue()
         self.odom = node.create_publisher(
             Odometry, "odom", 10 if self.settings["reliable"] else qos_profile_sensor_data
@@ -116,6 +112,7 @@ class StandIn:
         return link
 
     def on_goal(self, _goal):
+        self.count("goals")
         if self.settings["obeys_goals"]:  # As Nav2 would.
             self.drive(0.2, 0.0)
 

@@ -38,10 +38,12 @@ def until(holds):
 
 
 def call(service):
-    client = node.create_client(Empty, service)
+    """Fast DDS drops the reply to a client that the server has not matched yet, so it asks again."""
+    client, replies = node.create_client(Empty, service), []
     client.wait_for_service()
-    reply = client.call_async(Empty.Request())
-    until(reply.done)
+    timer = node.create_timer(0.2, lambda: replies.append(client.call_async(Empty.Request())))
+    until(lambda: any(reply.done() for reply in replies))
+    node.destroy_timer(timer)
 
 
 def drive(message, holds):
