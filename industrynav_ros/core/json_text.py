@@ -8,7 +8,7 @@ from typing import Any
 
 from industrynav_ros.core.errors import InputError
 
-MAX_DEPTH = 64
+MAX_LEVELS = 64
 MAX_VALUES = 5_000_000
 MAX_DIGITS = 40
 _STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
@@ -55,7 +55,7 @@ def parse_json(text: str, source: object, line: int | None = None) -> Any:
         if opened + text.count(",") > MAX_VALUES:
             raise _RefusedError(f"it is past the limit of {MAX_VALUES:,} values")
         data = _DECODER.decode(text)
-        if opened <= MAX_DEPTH or not is_too_deep(data):
+        if opened <= MAX_LEVELS or not is_too_deep(data):
             return data
         raise RecursionError
     except json.JSONDecodeError as error:
@@ -63,19 +63,19 @@ def parse_json(text: str, source: object, line: int | None = None) -> Any:
     except _RefusedError as error:
         cause, line = error.cause, line or error.line_in(text)
     except RecursionError:
-        cause = f"it is past the limit of {MAX_DEPTH} levels"
+        cause = f"it is past the limit of {MAX_LEVELS} levels"
     raise InputError(f"{source}{f', line {line}' if line else ''}: this is not valid JSON ({cause}).")
 
 
 def is_storable(data: object) -> bool:
     """Whether it can be written inside a record of ours, and read back."""
     try:
-        return not is_too_deep(parse_json(json.dumps(data), "data"), MAX_DEPTH // 2)
+        return not is_too_deep(parse_json(json.dumps(data), "data"), MAX_LEVELS // 2)
     except (InputError, ValueError, RecursionError):
         return False
 
 
-def is_too_deep(data: object, levels: int = MAX_DEPTH) -> bool:
+def is_too_deep(data: object, levels: int = MAX_LEVELS) -> bool:
     level = [data] if isinstance(data, list | dict) else []
     for _ in range(levels):
         members = (outer.values() if isinstance(outer, dict) else outer for outer in level)

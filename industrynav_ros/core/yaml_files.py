@@ -11,7 +11,7 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import MAX_TEXT_BYTES, read_text
 from industrynav_ros.core.json_text import MAX_DIGITS
 
-MAX_DEPTH = 40
+MAX_LEVELS = 40
 MAX_VALUES = 2_000_000
 """With aliases expanded. A long text counts once for each 64 characters."""
 _TAG = "tag:yaml.org,2002:"
@@ -140,5 +140,5 @@ def _check_size(text: str, source: str) -> None:
             extent = anchored[anchor] = _Extent(total - before.values, before.levels + 1)
         if extent.levels and opened:
             opened[-1][1].levels = max(opened[-1][1].levels, extent.levels)
-        if total > MAX_VALUES or len(opened) + extent.levels > MAX_DEPTH:
-            raise InputError(f"{source} is past the limit of {MAX_VALUES:,} values or {MAX_DEPTH} levels.")
+        if total > MAX_VALUES or len(opened) + extent.levels > MAX_LEVELS:
+            raise InputError(f"{source} is past the limit of {MAX_VALUES:,} values or {MAX_LEVELS} levels.")

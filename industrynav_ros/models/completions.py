@@ -19,7 +19,7 @@ from industrynav_ros.models.tool_calls import read_turn
 from industrynav_ros.models.usage import read_usage
 
 JPEG_QUALITY = 90
-MAX_REPLY_DEPTH = 200
+MAX_REPLY_LEVELS = 200
 _THINKING_PARTS = ("thinking", "reasoning", "reasoning_text")
 _REASONING_FIELDS = ("reasoning_content", "reasoning", "thinking", "reasoning_details")
 _STATUS_OF_WORD = {
@@ -76,7 +76,7 @@ def _parse(body: bytes) -> object:
         data = json.loads(text, strict=False)
     except (ValueError, RecursionError):
         return text
-    return text if is_too_deep(data, MAX_REPLY_DEPTH) else data
+    return text if is_too_deep(data, MAX_REPLY_LEVELS) else data
 
 
 def _first(data: object) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Where a model is served, and which key may be sent there."""
 
-import ipaddress
 import os
 import re
 from dataclasses import dataclass, field
@@ -35,13 +34,6 @@ class Endpoint:
     query: dict[str, str]
     key_variable: str | None
     key: str | None = field(repr=False)
-
-    @property
-    def is_loopback(self) -> bool:
-        try:
-            return ipaddress.ip_address(self.host).is_loopback
-        except ValueError:
-            return self.host == "localhost"
 
 
 def find_endpoint(connection: Connection) -> Endpoint:

@@ -12,6 +12,7 @@ from typing import Any
 import openai
 
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.hosts import is_loopback
 from industrynav_ros.models.endpoint import Endpoint
 from industrynav_ros.models.faults import Closed, Fault, Remedy
 
@@ -92,7 +93,7 @@ class _GuardedHttp(openai.DefaultAsyncHttpxClient):
     """Sends our key and nothing that the SDK found in OPENAI_* variables, and follows no redirect."""
 
     def __init__(self, endpoint: Endpoint) -> None:
-        super().__init__(trust_env=not endpoint.is_loopback)  # A proxy cannot reach this machine's loopback.
+        super().__init__(trust_env=not is_loopback(endpoint.host))
         self._key = endpoint.key
 
     async def send(self, request: Any, **_: Any) -> Any:

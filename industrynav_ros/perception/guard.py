@@ -13,7 +13,7 @@ from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.protocol import Body
 from industrynav_ros.core.robot_settings import Safety
 from industrynav_ros.core.samples import DepthView
-from industrynav_ros.perception.surroundings import Points, Surroundings
+from industrynav_ros.perception.surroundings import Cloud, Surroundings
 from industrynav_ros.perception.warning import FLOOR_SLOPE
 
 _SAMPLED_COLUMNS = 320
@@ -81,7 +81,7 @@ class _View:
     def sample(self, depth: Depth) -> Depth:
         return np.ascontiguousarray(depth[:: self._skip, :: self._skip])
 
-    def obstacles(self, sampled: Depth, reach: float) -> Points:
+    def obstacles(self, sampled: Depth, reach: float) -> Cloud:
         flat, top = sampled.ravel(), self._body.height + self._safety.side_gap
         with np.errstate(invalid="ignore", over="ignore"):
             height = self._rays[2] * flat + np.float32(self._origin[2, 0])

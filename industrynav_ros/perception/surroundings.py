@@ -10,7 +10,7 @@ from industrynav_ros.core.camera import Depth, Intrinsics
 from industrynav_ros.core.pose import Pose, wrap
 from industrynav_ros.core.samples import DepthView
 
-Points = Floats
+Cloud = Floats
 """3 x N, in metres."""
 Cells = NDArray[np.complex128]
 """Places on the floor, counted in cells."""
@@ -35,21 +35,21 @@ class Surroundings:
 
     def __init__(self, reach: float, min_range: float) -> None:
         self._reach, self._min_range = reach, min_range
-        self._points: Points = np.empty((3, 0))
+        self._points: Cloud = np.empty((3, 0))
         self._misses: Indices = np.empty(0, np.intp)
         self._standpoint = Pose(0.0, 0.0, 0.0)
         self._vacated: Cells = np.empty(0, np.complex128)
         """Since the robot came to its standpoint."""
         self._has_seen_leave = False
 
-    def around(self, pose: Pose) -> Points:
+    def around(self, pose: Pose) -> Cloud:
         """Ahead of the body, to its left, and above the floor."""
         return _rotation(-pose.yaw) @ (self._points - _origin(pose))
 
     def forget_within(self, pose: Pose, radius: float) -> None:
         self._keep(np.flatnonzero(np.hypot(*self.around(pose)[:2]) > radius))
 
-    def update(self, pose: Pose, seen: Points, view: DepthView, is_blind: bool) -> None:
+    def update(self, pose: Pose, seen: Cloud, view: DepthView, is_blind: bool) -> None:
         """`seen` are this frame's obstacles, around the body."""
         new = _rotation(pose.yaw) @ seen + _origin(pose)
         new = new[:, self._one_a_cell(new, pose)]
@@ -66,7 +66,7 @@ class Surroundings:
     def _keep(self, indices: Indices) -> None:
         self._points, self._misses = self._points.take(indices, axis=1), self._misses.take(indices)
 
-    def _shown_gone(self, view: DepthView, optical: Points, is_blind: bool) -> Flags:
+    def _shown_gone(self, view: DepthView, optical: Cloud, is_blind: bool) -> Flags:
         measured, ahead = _measured(view.depth, view.intrinsics, optical), optical[2]
         gone: Flags = measured > ahead + _BEYOND
         # What is too near to measure is not added again if a slight error of pose makes us miss it.
@@ -80,7 +80,7 @@ class Surroundings:
         self._misses = np.where(missed, self._misses + 1, 0)
         return gone | (self._misses >= _MOST_MISSES)
 
-    def _under_the_departed(self, gone: Flags, new: Points, camera_height: float) -> Flags:
+    def _under_the_departed(self, gone: Flags, new: Cloud, camera_height: float) -> Flags:
         """A person who walks off takes along the feet, which may be out of view by now."""
         columns, heights = _columns(self._points), self._points[2] / camera_height
         staying = np.concatenate([_columns(new), columns[~gone & (heights > 0.75) & (heights < 0.9)]])
@@ -92,7 +92,7 @@ class Surroundings:
             self._standpoint, self._vacated, self._has_seen_leave = pose, self._vacated[:0], False
         return not has_moved
 
-    def _beside_the_departed(self, gone: Flags, new: Points, aside: Flags) -> Flags:
+    def _beside_the_departed(self, gone: Flags, new: Cloud, aside: Flags) -> Flags:
         """Likewise the flanks, which slipped past the edges of the view while the robot braked.
 
         Something must have left the middle of the view. At its edges, a fixed thing seems to leave too.
@@ -107,7 +107,7 @@ class Surroundings:
             flanks[aside] = _is_near(cells[aside], left) & ~_is_near(cells[aside], taken)
         return flanks
 
-    def _one_a_cell(self, points: Points, pose: Pose) -> Indices:
+    def _one_a_cell(self, points: Cloud, pose: Pose) -> Indices:
         """The last point of each cell within reach. A table of the cells is quicker than sorting."""
         side = 2 * math.ceil(self._reach / _CELL)
         corner = np.rint(_origin(pose)[:2] / _CELL) - side // 2
@@ -119,7 +119,7 @@ class Surroundings:
         return np.compress(owners[cells] == near, near)
 
 
-def _measured(depth: Depth, lens: Intrinsics, optical: Points) -> Depth:
+def _measured(depth: Depth, lens: Intrinsics, optical: Cloud) -> Depth:
     """What each point's pixel shows; zero for a point out of view."""
     right, down, ahead = optical
     distance = np.maximum(ahead, 1e-3)
@@ -131,12 +131,12 @@ def _measured(depth: Depth, lens: Intrinsics, optical: Points) -> Depth:
     return measured
 
 
-def _is_aside(lens: Intrinsics, optical: Points) -> Flags:
+def _is_aside(lens: Intrinsics, optical: Cloud) -> Flags:
     aside: Flags = np.abs(lens.fx * optical[0]) > _MIDDLE * lens.width / 2 * optical[2]
     return aside
 
 
-def _cells(points: Points) -> Cells:
+def _cells(points: Cloud) -> Cells:
     x, y = np.rint(points[:2] / _CELL)
     return np.asarray(x + 1j * y)
 
@@ -156,7 +156,7 @@ def _origin(pose: Pose) -> Floats:
     return np.array([[pose.x], [pose.y], [0.0]])
 
 
-def _columns(points: Points) -> NDArray[np.int64]:
+def _columns(points: Cloud) -> NDArray[np.int64]:
     x, y = np.floor(points[:2] / _COLUMN).astype(np.int64)
     keys: NDArray[np.int64] = (x << 32) + y
     return keys

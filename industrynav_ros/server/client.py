@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.extras import how_to_add
+from industrynav_ros.core.hosts import is_loopback
 from industrynav_ros.core.schema import validate
 from industrynav_ros.server import wire
 from industrynav_ros.server.address import TOKEN
@@ -44,7 +45,7 @@ class _Connection:
     """All that the two clients share: how a request is made, and how its reply is read."""
 
     def __init__(self, url: str, agent: str, token: str | None, wait: bool) -> None:
-        self.may_use_proxy = _host(url := str(url).strip()) not in ("localhost", "127.0.0.1", "::1")
+        self.may_use_proxy = not is_loopback(_host(url := str(url).strip()))
         self._url, self._token, self._wait = url.rstrip("/"), str(token or "").strip(), wait
         if self._token and not TOKEN.fullmatch(self._token):  # The HTTP library's error would show it.
             raise InputError("That cannot be the token, which is ASCII without spaces. Copy it again.")

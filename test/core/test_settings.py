@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from industrynav_ros import InputError
 from industrynav_ros.core.schema import Schema
 from industrynav_ros.core.settings import Settings, load_settings
+from industrynav_ros.core.settings_files import read_settings
 from support.capped import refusals
 
 
@@ -140,3 +141,13 @@ def test_any_options_are_refused_or_can_be_stored_and_read_back(options):
     with suppress(InputError):
         stored = json.dumps(load_settings(options=options).model_dump(mode="json"), allow_nan=False)
         assert json.loads(stored).keys() == Settings.model_fields.keys()
+
+
+@given(st.dictionaries(st.tuples(*2 * [st.sampled_from(["a", "b", "c_d"])]), st.integers()), st.randoms())
+def test_dotted_keys_in_any_spelling_are_the_same_as_nested_ones(leaves, dice):
+    dotted, nested = {}, {}
+    for (section, key), value in leaves.items():
+        spell = dice.choice([str, str.upper, str.title])
+        dotted[spell(f"{section}.{key}").replace("_", dice.choice("_- "))] = value
+        nested.setdefault(section, {})[key] = value
+    assert read_settings(None, dotted) == nested
