@@ -1,6 +1,6 @@
 """The fork server. Its arguments are NAME=DESCRIPTOR: `lifeline`, `reports`, and a channel for each node.
 
-It has no thread, no ROS and no OpenGL, since none of them survives a fork. multiprocessing's own fork server
+It has no thread, no DDS and no OpenGL, since none of them survives a fork. multiprocessing's own fork server
 can be given no environment, and would import the user's main script again.
 """
 

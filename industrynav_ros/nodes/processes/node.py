@@ -38,7 +38,7 @@ def run_node(name: str, descriptor: int, lifeline: int) -> int:
 def _run(name: str, channel: Channel) -> None:
     folder, paths, spec = channel.supervisor.briefing(name)
     os.environ.update(spec.environment)
-    # ROS starts threads as it is imported, so the fork server must not import these.
+    # rclpy starts threads as it is imported, so the fork server must not import these.
     from industrynav_ros.nodes.processes.hosting import host
 
     node = importlib.import_module(spec.module, "industrynav_ros.nodes")
