@@ -14,7 +14,8 @@ from support.runs import ENGINES, arguments, command, environment, stored
 
 
 def test_a_run_prints_its_table_and_leaves_a_whole_folder(yard, tmp_path):
-    run = command("eval", "--worlds", yard, "--engine", "local", "--set", "image_size=128", cwd=tmp_path)
+    words = ("eval", "--worlds", yard, "--engine", "local", "--set", "image_size=128")
+    run = command(*words, cwd=tmp_path, cold=True)
     assert run.returncode == 0, run.stderr
     assert "needs no key" in run.stderr
     assert run.stdout.split()[-9:-6] == ["mapper", "2/2", "100.0"]
@@ -58,7 +59,7 @@ def test_a_dry_run_prints_the_papers_table_without_a_key(tmp_path):
         (["--limit", "0"], "limit"),
         (["--config", "\x1b[2J.yaml"], " [2J.yaml"),
         (["--worlds", "broken.yaml"], "broken.yaml, line 2"),
-        (["--model", "openai/gpt-5-mini"], "OPENROUTER_API_KEY"),
+        (["--model", "openai/gpt-5-mini", "--limit", "1"], "OPENROUTER_API_KEY"),
     ],
 )
 def test_bad_input_gets_one_message_and_status_2(tmp_path, words, said):

@@ -1,24 +1,21 @@
 """A run that is killed outright again and again, and resumed."""
 
-import multiprocessing
-import os
 import random
 import signal
-import sys
 import time
 from collections import Counter
 
 from industrynav_ros import score
-from industrynav_ros.cli.main import main
 from support.model_server import ModelServer, normal, silence
 from support.runs import (
+    PATIENCE,
     arguments,
     command,
-    environment,
     is_gone,
     kill_outright,
     nodes_of,
     quick,
+    started,
     step_files,
     stored,
     wait_until,
@@ -26,14 +23,9 @@ from support.runs import (
 
 KILLS = 20
 REPEATS, MAX_STEPS = 8, 16
-# Importing is most of what a start costs, so each is forked from a process that has done nothing else.
-_FORKS = multiprocessing.get_context("forkserver")
-_IMPORTED = ("api.evaluation", "cli.progress", "cli.tables", "models.remote", "runs.local")
 
 
 def check_twenty_kills(yard, folder, engine):
-    ours = [f"industrynav_ros.{name}" for name in _IMPORTED]
-    _FORKS.set_forkserver_preload([*ours, "openai.resources.chat", "scipy.sparse.csgraph", "pytest"])
     chance, out = random.Random(engine), folder / "killed"
     with ModelServer() as server:
         quick(yard, folder / "calm", model="m", base_url=server.url, max_steps=MAX_STEPS, repeats=REPEATS)
@@ -60,25 +52,14 @@ def _kill_midway(words, server, chance):
     enough = len(server.requests) + chance.randint(1, 4)
     server.script = [normal] * (enough - len(server.requests) + 4)
     server.otherwise = silence
-    run = _FORKS.Process(target=_run_command, args=([*map(str, words)], environment()))
-    run.start()
-    try:
-        wait_until(lambda: len(server.requests) >= enough or not run.is_alive())
-        assert run.is_alive(), f"the run ended by itself, with status {run.exitcode}"
+    with started(*words) as run:
+        wait_until(lambda: len(server.requests) >= enough or run.poll() is not None)
+        assert run.poll() is None, run.communicate(PATIENCE)
         nodes = list(nodes_of(run).values())
         time.sleep(chance.uniform(0, 0.06))
-    finally:
         run.kill()
-    for node in nodes:
-        kill_outright(node)
-    run.join()
-    assert run.exitcode == -signal.SIGKILL, run.exitcode
-    wait_until(lambda: all(map(is_gone, nodes)))
+        for node in nodes:
+            kill_outright(node)
+        assert run.wait(PATIENCE) == -signal.SIGKILL
+        wait_until(lambda: all(map(is_gone, nodes)))
     server.script, server.otherwise = [], normal
-
-
-def _run_command(words, variables):
-    os.environ.update(variables)
-    os.setsid()
-    sys.argv[1:] = words
-    main()

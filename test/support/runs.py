@@ -14,6 +14,7 @@ import psutil
 import pytest
 
 from industrynav_ros import evaluate
+from support.forked import Forked
 
 needs_ros = pytest.mark.skipif(not importlib.util.find_spec("rclpy"), reason="needs rclpy")
 ENGINES = ["local", pytest.param("ros", marks=needs_ros)]
@@ -36,24 +37,16 @@ def environment(more=None):
     return os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, paths))} | (more or {})
 
 
-def command(*words, env=None, **options):
-    words = [*COMMAND, *map(str, words)]
-    return subprocess.run(
-        words, env=environment(env), capture_output=True, text=True, timeout=PATIENCE, check=False, **options
-    )
+def command(*words, **options):
+    with started(*words, **options) as process:
+        output = process.communicate(timeout=PATIENCE)
+    return subprocess.CompletedProcess(process.args, process.returncode, *output)
 
 
 @contextmanager
-def started(*words, env=None):
+def started(*words, env=None, cwd=None, cold=False):
     """A command in a session of its own, as from a terminal. It is killed if the test leaves it running."""
-    with subprocess.Popen(
-        [*COMMAND, *map(str, words)],
-        env=environment(env),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-        start_new_session=True,
-    ) as process:
+    with (_new_interpreter if cold else Forked)([*map(str, words)], environment(env), cwd) as process:
         try:
             yield process
         finally:
@@ -61,6 +54,11 @@ def started(*words, env=None):
             process.kill()
             # The next test has the same domain, and would hear them.
             wait_until(lambda: all(map(is_gone, nodes)), "the end of every node")
+
+
+def _new_interpreter(words, env, cwd):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([*COMMAND, *words], env=env, cwd=cwd, start_new_session=True, **pipes)
 
 
 def wait_until(holds, what="the condition"):
