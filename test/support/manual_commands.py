@@ -99,7 +99,9 @@ COMMANDS["docs/evaluate.md"] = {
     "industrynav report runs/mini runs/mapper --out both": Run(writes="both/report.html"),
     "industrynav report runs/mini --export latex > table.tex": Run(says="toprule"),
     "industrynav report runs/mini --video bulk_storage-t1-r1": Run(writes="runs/mini/*.mp4"),
-    "industrynav eval --limit 1 --rviz": Run(f"{SHORT} --worlds $YARD --real-time-factor 50", says=SCORES),
+    "industrynav eval --limit 1 --rviz": Run(
+        f"{SHORT} --set max_steps=1 --no-record --worlds $YARD --real-time-factor 50", says=SCORES
+    ),
     "ros2 launch industrynav_ros eval.launch.py limit:=1 rviz:=true": ROS_TOOL,
     "industrynav replay runs/mapper/episodes/bulk_storage-t1-r1 --rviz": Run("--real-time-factor 50"),
     "industrynav score runs/mini --json": Run(says='"status": "complete"'),
@@ -136,7 +138,9 @@ COMMANDS["docs/robot.md"] = {
         "--world $YARD --set width=160 --set height=120 --set camera_rate=5", says="goal"
     ),
     "industrynav robot --drivers sim --goal 2,0 --goal-frame base_link": Run(
-        f"{PATIENT} --out rehearsal", {"sim": "sim,$SLOW"}, writes="rehearsal/episodes/*/steps.jsonl"
+        f"{PATIENT} --set stride=0.1 --out rehearsal",
+        {"sim": "sim,$SLOW"},
+        writes="rehearsal/episodes/*/steps.jsonl",
     ),
     "ros2 topic pub -r 10 /sim/cmd_vel geometry_msgs/msg/Twist '{linear: {x: 0.5}}'": ROS_TOOL,
 }
