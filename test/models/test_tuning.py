@@ -12,31 +12,20 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.models.tuning.recipe import Recipe
 from industrynav_ros.tasks.qa.pictures import Pictures
 from industrynav_ros.tasks.qa.training import Training, draw_examples
+from support.extras import skip_without
 from support.small_questions import sided, submitted, write_questions
 
-pytest.importorskip("peft", reason="needs the `local` extra: pip install '.[local]'")
-torch = pytest.importorskip("torch")
-transformers = pytest.importorskip("transformers")
-
-from industrynav_ros.models.network import Network  # noqa: E402
-from industrynav_ros.models.tuning.learner import Learner  # noqa: E402
-
+skip_without("peft", "torch", "transformers")
 pytestmark = pytest.mark.xdist_group("torch")
 NAME = "HuggingFaceTB/SmolVLM-256M-Instruct"
 SMALL = {"image_size": 64, "upscale": False, "rank": 4, "alpha": 8, "batch_size": 2}
 
 
-@pytest.fixture(scope="module", autouse=True)
-def one_thread():
-    """These tensors are too small to share out, and threads wait long for each other on a busy machine."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    yield
-    torch.set_num_threads(before)
-
-
 @pytest.fixture(scope="module")
 def tiny(tmp_path_factory):
+    import torch
+    import transformers
+
     folder, config = tmp_path_factory.mktemp("tiny"), transformers.AutoConfig.from_pretrained(NAME)
     shape = {"hidden_size": 24, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 3}
     config.vision_config.update(shape)
@@ -82,6 +71,9 @@ def test_each_epoch_shows_every_example_once_and_the_rate_rises_and_falls():
 def test_the_loss_is_the_librarys_own_on_the_answer_alone_with_or_without_padding(
     tiny, questions, micro_batch
 ):
+    from industrynav_ros.models.network import Network
+    from industrynav_ros.models.tuning.learner import Learner
+
     training = Training(model=tiny, micro_batch=micro_batch, **SMALL)
     batch = [(e, e.images()) for e in draw_examples(questions, Pictures.beside(questions), training)]
     learner, plain = Learner(training, upscale=False), Network(tiny)
@@ -156,6 +148,8 @@ class Trap:
 
 
 def test_a_checkpoint_runs_no_code_and_a_newer_one_is_refused_by_name(tiny, questions, tmp_path):
+    import torch
+
     train = partial(finetune, questions, tmp_path / "adapter", model=tiny, steps=1, **SMALL)
     train()
     for state, cause in (
