@@ -85,7 +85,7 @@ def test_worlds_and_their_data(tmp_path):
     os.truncate(tmp_path / "large.npz", 2**40)
     (tmp_path / "pipe.npz").unlink()
     os.mkfifo(tmp_path / "pipe.npz")
-    assert_refused({said: partial(show_world, path, tmp_path / "out.png") for said, path in paths.items()})
+    assert_refused({said: partial(show_world, path, out=tmp_path / "a.png") for said, path in paths.items()})
 
 
 def test_floor_plans_and_street_maps(tmp_path):

@@ -47,6 +47,8 @@ class _Items:
         while not self._take("]"):
             if self._count and not self._take(","):
                 raise self._invalid("Expecting ',' or ']' before it")
+            if self._next() == "]":
+                raise InputError(f"{self._path}, record {self._count}: it is the last, so remove its comma.")
             if self._count == MAX_ITEMS:
                 raise InputError(f"{self._path} is past the limit of {MAX_ITEMS:,} records. Split it.")
             yield self._item()

@@ -83,6 +83,6 @@ class StreetMap:
 
 
 def _measured(text: str) -> float | None:
-    if not (found := _MEASURE.fullmatch(text.lower())):
+    if not (found := _MEASURE.fullmatch(text)):
         return None
     return float(found[1].replace(",", ".")) * _UNITS.get(found[2], 1) + float(found[3] or 0) * _INCH

@@ -90,6 +90,25 @@ def test_cider_is_that_of_the_aac_metrics_readme():
     assert measure("CIDEr", samples) == pytest.approx([136.41, 55.87], abs=0.01)
 
 
+def test_cider_is_what_pycocoevalcap_gives_for_the_same_words():
+    from pycocoevalcap.cider.cider import Cider
+
+    samples = [
+        Sample("A red bus, on the left.", ["The red bus is on my left.", "On the left!"]),
+        Sample("About 12.5 metres.", ["The bus is about 12.5 metres away."]),
+        Sample("", ["A two-storey house is on my left."]),
+    ]
+    references = {
+        "a": ["the red bus is on my left", "on the left"],
+        "b": ["the bus is about 12.5 metres away"],
+        "c": ["a two-storey house is on my left"],
+    }
+    replies = {"a": ["a red bus on the left"], "b": ["about 12.5 metres"], "c": [""]}
+    _, each = Cider().compute_score(references, replies)
+    assert each[0] > 0 < each[1]
+    assert measure("CIDEr", samples) == pytest.approx(list(100 * each), abs=1e-3)
+
+
 def test_the_tf_idf_cosine_follows_scikit_learns_formula():
     rare = math.log((1 + 2) / (1 + 1)) + 1  # "red" is in both. Each text has two terms that the other lacks.
     samples = [Sample("red car", ["red bus", "old tree"]), Sample("3", ["3"])]

@@ -193,3 +193,9 @@ def test_the_real_records_survive_writing(test_data, tmp_path):
     records = list(read_records(test_data / "warehouse-qa" / "records.json"))
     write_records(tmp_path / "q.json", records)
     assert (len(records), list(read_records(tmp_path / "q.json"))) == (67, records)
+
+
+def test_a_comma_after_the_last_record_is_named(tmp_path):
+    (tmp_path / "q.json").write_text("[{}, {},\n]")
+    with pytest.raises(InputError, match=r"q\.json, record 2: it is the last, so remove its comma"):
+        list(json_arrays.read_array(tmp_path / "q.json"))

@@ -33,6 +33,10 @@ SAVED = {
     "UTF-16 without a mark": lambda text: text.encode("utf-16-le"),
     "big-endian UTF-16": lambda text: text.encode("utf-16-be"),
     "Latin-1 that says so": lambda text: (DECLARED.replace("UTF-8", "ISO-8859-1") + text).encode("latin-1"),
+    "tags in capitals": lambda text: text.replace('"highway" v="res', '"Highway" v="Res').encode(),
+    "a name in two cases": lambda text: text.replace(
+        'v="Hall"/>', 'v="Hall"/><tag k="NAME" v="x"/>'
+    ).encode(),
     "gzip": lambda text: gzip.compress(text.encode()),
     "bzip2 of UTF-16": lambda text: bz2.compress(text.encode("utf-16")),
 }
@@ -43,6 +47,12 @@ def test_however_it_is_saved_it_is_the_same_map(path, saved):
     expected = features(path)
     path.write_bytes(SAVED[saved](path.read_text(encoding="utf-8")))
     assert features(path) == expected
+
+
+def test_an_export_as_json_is_named_as_such(path):
+    path.write_text('{"version": 0.6, "elements": []}')
+    with pytest.raises(InputError, match=r"map\.osm is JSON"):
+        read_osm(path)
 
 
 def test_xml_is_read_as_osmium_reads_it(test_data, tmp_path):
@@ -92,8 +102,8 @@ def test_heights_are_read_in_their_units_and_an_open_outline_is_counted(tmp_path
         osm.way(rectangle(index * 7, 0, index * 7 + 5, 5), {"building": "yes", "height": height})
     osm.way(rectangle(0, -20, 9, -9)[:-1], {"building": "yes"})
     street_map = read_osm(osm.save(tmp_path / "map.osm"))
-    read = {area["height"]: street_map.number(area, "height", 0, 99) for area in street_map.areas}
-    assert read == pytest.approx(heights)
+    read = [street_map.number(area, "height", 0, 99) for area in street_map.areas]
+    assert read == pytest.approx(list(heights.values()))
     assert street_map.notes == {"buildings have no closed outline, and are left out": 1}
 
 

@@ -75,7 +75,7 @@ class Contents:
         self.multipolygons.append((self._kept(tags, len(members)), members))
 
     def _kept(self, pairs: Pairs, members: int) -> Tags:
-        tags = {key[:_LONGEST_VALUE]: value[:_LONGEST_VALUE] for key, value in pairs}
+        tags = _in_lower_case(pairs)
         self._details += len(tags) + members
         if len(self.nodes) > MAX_NODES or self._details > MAX_DETAILS:
             raise InputError(
@@ -83,3 +83,13 @@ class Contents:
                 "Choose a smaller part with --bbox WEST,SOUTH,EAST,NORTH."
             )
         return tags
+
+
+def _in_lower_case(pairs: Pairs) -> Tags:
+    """All but names. Of `name` and `Name`, the one that OpenStreetMap would read is kept."""
+    tags: Tags = {}
+    for written, value in pairs:
+        key = written[:_LONGEST_VALUE].lower()
+        if key == written or key not in tags:
+            tags[key] = value[:_LONGEST_VALUE] if "name" in key else value[:_LONGEST_VALUE].lower()
+    return tags

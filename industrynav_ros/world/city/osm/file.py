@@ -1,6 +1,7 @@
 """Telling an OpenStreetMap file's format by its content, since browsers save an export under any name."""
 
 import bz2
+import codecs
 import gzip
 import zlib
 from pathlib import Path
@@ -21,6 +22,8 @@ def read_contents(path: Path, wanted: Box | None) -> Contents:
             read_pbf(contents)
         elif start.startswith(b"PK"):
             raise InputError(f"{path} is a zip archive. Unpack it, and give the .osm or .pbf file in it.")
+        elif start.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
+            raise InputError(f"{path} is JSON or GeoJSON. Export the area as OpenStreetMap XML or PBF.")
         elif start.startswith((b"\x1f\x8b", b"BZh")):
             _read_packed(bz2.BZ2File(file) if start[:1] == b"B" else gzip.GzipFile(fileobj=file), contents)
         else:
