@@ -108,8 +108,9 @@ def test_a_dry_run_has_the_manuals_node_decide_in_the_odometrys_frame_and_never_
     assert "dry run" in stored(tmp_path / "out" / "summary.json")["tags"]
 
 
-@pytest.fixture(scope="class")
+@pytest.fixture
 def corridor():
+    """A new one each time: once several of its peers had been killed, later starts no longer heard it."""
     with stand_in(namespace="doomed", pose=[-6.5, 0, 0], clock=-2) as robot:
         yield robot
 
