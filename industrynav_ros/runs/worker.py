@@ -12,6 +12,7 @@ from typing import Any, cast
 from distributed import Queue, get_client
 
 from industrynav_ros import __version__
+from industrynav_ros.core.cache import keep_latest, mark_used
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.files import write_atomically
 from industrynav_ros.core.records import Ending, Episode
@@ -28,6 +29,8 @@ from industrynav_ros.runs.rows import code_hash
 from industrynav_ros.runs.stage import Stage
 
 CAMPAIGN, _FOLDER = "campaign", "folder"
+MAX_RECEIVED, MAX_RECEIVED_BYTES = 1_000, 2**30
+"""Of the files that a worker keeps in its cache."""
 _PATIENCE = 120
 """Seconds of silence after which home is taken to be gone."""
 _PIECE = 4 * 2**20
@@ -107,6 +110,8 @@ def _received(files: dict[str, bytes]) -> Path:
     for name, content in files.items():
         if not (folder / name).is_file() or (folder / name).read_bytes() != content:
             write_atomically(folder / name, content)
+            keep_latest(filter(Path.is_file, folder.parent.rglob("*")), MAX_RECEIVED, MAX_RECEIVED_BYTES)
+        mark_used(folder / name)
     return folder / next(iter(files))
 
 
