@@ -13,9 +13,10 @@ from industrynav_ros.cli.embodied import embodied
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.tasks.embodied.cases import TASKS, read_case
 from support.embodied_cases import counting, write_flight, write_own
+from support.extras import skip_without
 from support.model_server import ModelServer, error, says
 
-pytest.importorskip("sentence_transformers")
+skip_without("sentence_transformers")
 pytestmark = pytest.mark.xdist_group("torch")
 
 

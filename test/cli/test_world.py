@@ -20,6 +20,9 @@ things:
   - {asset: box, at: [15, 5, 0], options: {size: [5, 1, 2]}}
   - {asset: box, at: [15, 11, 0], options: {size: [5, 1, 2]}}
 """
+BAFFLES = """  - {asset: box, at: [7, 5.5, 0], options: {size: [0.5, 11, 2]}}
+  - {asset: box, at: [23, 10.5, 0], options: {size: [0.5, 11, 2]}}
+"""
 
 
 def run(*words):
@@ -46,8 +49,9 @@ def test_check_fails_with_the_problem_and_keeps_its_json_clean(room):
 
 
 def test_check_writes_new_tasks_into_a_copy(room, tmp_path):
+    room.write_text(ROOM + BAFFLES)
     assert "passes" in run("check", room, "--new-tasks", "--out", tmp_path / "copy.yaml").stdout
-    assert room.read_text() == ROOM
+    assert room.read_text() == ROOM + BAFFLES
     assert len(yaml.safe_load((tmp_path / "copy.yaml").read_text())["tasks"]) == 4
 
 
@@ -59,7 +63,8 @@ def test_generate_writes_a_world_that_passes_its_check(tmp_path):
 
 
 def test_import_map_stores_a_shorter_stride_and_says_so(tmp_path):
-    said = run("import-map", write_map(tmp_path, hall(16, 10, (7, 0, 1, 6))), "--out", tmp_path / "site.yaml")
+    winding = hall(16, 10, (5, 0, 1, 7), (10, 3, 1, 7))  # In a plain hall, hard tasks are sought for long.
+    said = run("import-map", write_map(tmp_path, winding), "--out", tmp_path / "site.yaml")
     assert "stores a stride of 1 m and a goal radius of 0.59 m" in said.output
     assert yaml.safe_load((tmp_path / "site.yaml").read_text())["protocol"] == {
         "stride": 1,

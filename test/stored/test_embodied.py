@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from industrynav_ros import InputError, evaluate_cases, score_cases
+from support.extras import skip_without
 
-pytest.importorskip("sentence_transformers")
+skip_without("sentence_transformers")
 pytestmark = pytest.mark.xdist_group("torch")
 
 

@@ -5,9 +5,9 @@ import math
 import pytest
 
 from industrynav_ros.tasks.embodied.text_metrics import Sample, Unavailable, measure
+from support.extras import skip_without
 
-nltk = pytest.importorskip("nltk")
-pytest.importorskip("sentence_transformers")
+skip_without("nltk", "sentence_transformers")
 pytestmark = pytest.mark.xdist_group("torch")
 
 # The example of Papineni et al. (2002), which NLTK's documentation scores.
@@ -48,7 +48,7 @@ def test_without_wordnet_meteor_says_how_to_get_it(monkeypatch, tmp_path):
             raise LookupError
 
     monkeypatch.setenv("WNSEARCHDIR", str(tmp_path))
-    monkeypatch.setattr(nltk, "corpus", type("Corpora", (), {"wordnet": Absent()}))
+    monkeypatch.setattr("nltk.corpus", type("Corpora", (), {"wordnet": Absent()}))
     with pytest.raises(Unavailable, match="wordnet-base"):
         measure("METEOR", [GUIDE])
 
