@@ -256,7 +256,7 @@ COMMANDS["docs/reference/models.md"] = {
     "industrynav eval --model openai/gpt-5-mini --set grounded=true": Run(SERVED, says=SCORES),
 }
 COMMANDS["docs/reference/python.md"] = {
-    "compare.py": Run(says="oracle 100.0"),
+    "compare.py": Run(swap={"limit=1": 'limit=1, worlds="small/yard.yaml"'}, says="oracle 100.0"),
     "rollout.py": Run(says="steps of"),
 }
 COMMANDS["docs/reference/server.md"] = {
