@@ -73,7 +73,7 @@ def cameras(records: list[Record]) -> dict[str, object]:
             misses.append(abs(view_from_masks(size, pallets[:2], [], FITTED).pitch - views[-1].pitch))
     return {
         "frames_with_buffers": len(views),
-        "their_median_focal": statistics.median(view.lens.fx / view.lens.width for view in views),
+        "their_median_focal": statistics.median(view.intrinsics.fx / view.intrinsics.width for view in views),
         "their_mean_pitch": statistics.fmean(view.pitch for view in views),
         "their_mean_height": statistics.fmean(view.height for view in views),
         "frames_with_pallets_too": len(misses),

@@ -54,19 +54,19 @@ class Region:
         return {"box": [round(100 * edge) for edge in self.box], **dict(zip(names, lengths, strict=True))}
 
 
-def _thinned(depth: Depth, lens: Intrinsics) -> tuple[Depth, Intrinsics]:
+def _thinned(depth: Depth, intrinsics: Intrinsics) -> tuple[Depth, Intrinsics]:
     """An evenly spaced sample of the pixels, with its own intrinsics."""
     skip = math.ceil(max(depth.shape) / _COLUMNS)
     start = min(skip, *depth.shape) // 2
     kept = depth[start::skip, start::skip]
-    centre = ((lens.cx - start) / skip, (lens.cy - start) / skip)
-    return kept, Intrinsics(kept.shape[1], kept.shape[0], lens.fx / skip, lens.fy / skip, *centre)
+    centre = ((intrinsics.cx - start) / skip, (intrinsics.cy - start) / skip)
+    return kept, Intrinsics(kept.shape[1], kept.shape[0], intrinsics.fx / skip, intrinsics.fy / skip, *centre)
 
 
-def find_regions(depth: Depth, lens: Intrinsics, mount: Mount) -> list[Region]:
+def find_regions(depth: Depth, intrinsics: Intrinsics, mount: Mount) -> list[Region]:
     """The nearest regions, from left to right in the image. Floor and roof are left out."""
-    depth, lens = _thinned(depth, lens)
-    points, standing = _points(depth, lens, mount)
+    depth, intrinsics = _thinned(depth, intrinsics)
+    points, standing = _points(depth, intrinsics, mount)
     links = _links(depth, standing & ~_glimpsed(depth, standing))
     # A stereo camera smears stray pixels across each edge, which would tie a thing to what is behind it.
     supported = np.bincount(links.ravel(), minlength=depth.size) >= 2
@@ -82,11 +82,11 @@ def find_regions(depth: Depth, lens: Intrinsics, mount: Mount) -> list[Region]:
     return sorted(nearest, key=lambda region: region.box[0] + region.box[2])
 
 
-def _points(depth: Depth, lens: Intrinsics, mount: Mount) -> tuple[Floats, Flags]:
+def _points(depth: Depth, intrinsics: Intrinsics, mount: Mount) -> tuple[Floats, Flags]:
     """Each pixel's place on the floor in the body's frame, and whether it belongs to something standing."""
-    rows, columns = np.mgrid[: lens.height, : lens.width]
+    rows, columns = np.mgrid[: intrinsics.height, : intrinsics.width]
     valid, camera = np.isfinite(depth) & (depth > 0), mount.optical_to_map(Pose(0.0, 0.0, 0.0))
-    optical = lens.rays(columns, rows) * np.where(valid, depth, 0)[..., None]
+    optical = intrinsics.rays(columns, rows) * np.where(valid, depth, 0)[..., None]
     points = optical @ camera[:3, :3].T + camera[:3, 3]
     away, z = np.hypot(points[..., 0], points[..., 1]), points[..., 2]
     standing = valid & (away < REACH) & (z > FLOOR_HEIGHT + FLOOR_SLOPE * away) & (z < _OVERHEAD)

@@ -119,20 +119,22 @@ class Surroundings:
         return np.compress(owners[cells] == near, near)
 
 
-def _measured(depth: Depth, lens: Intrinsics, optical: Cloud) -> Depth:
+def _measured(depth: Depth, intrinsics: Intrinsics, optical: Cloud) -> Depth:
     """What each point's pixel shows; zero for a point out of view."""
     right, down, ahead = optical
     distance = np.maximum(ahead, 1e-3)
-    columns = np.rint(lens.fx * right / distance + lens.cx).astype(np.intp)
-    rows = np.rint(lens.fy * down / distance + lens.cy).astype(np.intp)
-    in_view = (ahead > 0) & (columns >= 0) & (columns < lens.width) & (rows >= 0) & (rows < lens.height)
+    columns = np.rint(intrinsics.fx * right / distance + intrinsics.cx).astype(np.intp)
+    rows = np.rint(intrinsics.fy * down / distance + intrinsics.cy).astype(np.intp)
+    in_view = (
+        (ahead > 0) & (columns >= 0) & (columns < intrinsics.width) & (rows >= 0) & (rows < intrinsics.height)
+    )
     measured = np.zeros(len(ahead), np.float32)
     measured[in_view] = depth[rows[in_view], columns[in_view]]
     return measured
 
 
-def _is_aside(lens: Intrinsics, optical: Cloud) -> Flags:
-    aside: Flags = np.abs(lens.fx * optical[0]) > _MIDDLE * lens.width / 2 * optical[2]
+def _is_aside(intrinsics: Intrinsics, optical: Cloud) -> Flags:
+    aside: Flags = np.abs(intrinsics.fx * optical[0]) > _MIDDLE * intrinsics.width / 2 * optical[2]
     return aside
 
 

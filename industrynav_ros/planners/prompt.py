@@ -150,9 +150,9 @@ def _sample(protocol: Protocol, steps: int) -> Observation:
     pose = Pose(1.0, 2.0, 0.0)
     causes = list(Cause)[:steps]
     history = tuple(PastStep(n, pose, Action.STOP, cause, Result.DONE) for n, cause in enumerate(causes))
-    lens = Intrinsics.from_fov(8, 8, 1.0)
+    intrinsics = Intrinsics.from_fov(8, 8, 1.0)
     rgb, wall = np.zeros((8, 8, 3), np.uint8), np.full((8, 8), 2.0 if steps else np.inf, np.float32)
-    return Observation(steps, pose, Point(9.0, 8.0), rgb, wall, lens, protocol.mount, history)
+    return Observation(steps, pose, Point(9.0, 8.0), rgb, wall, intrinsics, protocol.mount, history)
 
 
 def _check_names(used: set[str], known: set[str], source: str, path: Path) -> None:

@@ -42,7 +42,7 @@ _ACTIONS = {
     "get_current_state": (),
     "get_pois": (),
 }
-_LENS = Intrinsics.from_fov(640, 480, math.pi / 2)
+_INTRINSICS = Intrinsics.from_fov(640, 480, math.pi / 2)
 _CAMERAS: tuple[tuple[float | None, float | None, float], ...] = (
     (None, None, 0.0),
     (None, None, 0.125),
@@ -159,7 +159,7 @@ def _picture(arena: Arena, vehicle: Vehicle, image: _Image) -> bytes:
     pan, tilt, right = _CAMERAS[image.camera]
     optical_to_map = vehicle.camera_to_map(pan, tilt)
     optical_to_map[:, 3] += right * optical_to_map[:, 0]
-    shot = optical_to_map, _LENS, arena.figures(vehicle)
+    shot = optical_to_map, _INTRINSICS, arena.figures(vehicle)
     if image.type == 2:
         return pictures.jpeg(
             pictures.class_colors(Segmentation.of(arena.renderer.segment(*shot), arena.world)), 100

@@ -14,7 +14,7 @@ import pytest
 from industrynav_ros.nodes.wheels import ros_environment
 from support import publishers as say
 from support import runs
-from support.blocks import LENS, THREE, depth_of
+from support.blocks import INTRINSICS, THREE, depth_of
 from support.model_server import ModelServer, error, says
 from support.worlds import write_yard
 
@@ -108,7 +108,7 @@ def test_a_model_is_shown_a_real_cameras_marked_frame_and_its_faults_do_not_end_
         "tf_static", say.transforms(("base_link", "optical", (0, 0, 0.8), say.OPTICAL)), latched=True
     )
     drivers.stream("odom", say.odometry(), reliable=False)
-    drivers.stream(CAMERA + "aligned_depth_to_color/camera_info", say.camera_info(320, 240, LENS.fx))
+    drivers.stream(CAMERA + "aligned_depth_to_color/camera_info", say.camera_info(320, 240, INTRINSICS.fx))
     drivers.stream(
         CAMERA + "aligned_depth_to_color/image_raw",
         say.image(depth.astype(np.uint16), "16UC1"),

@@ -8,14 +8,14 @@ from industrynav_ros.core.samples import DepthView
 from industrynav_ros.perception.floor_fit import measured_mount
 from support.publishers import floor_and_wall
 
-LENS = Intrinsics(128, 96, 80, 80, 63.5, 47.5)
+INTRINSICS = Intrinsics(128, 96, 80, 80, 63.5, 47.5)
 
 
 def measured(above, pitch, wall):
     depth, random = floor_and_wall(128, 96, 80, above, pitch, wall), np.random.default_rng(1)
     depth += random.normal(size=depth.shape) * 0.004 * depth**2
     depth[random.random(depth.shape) < 0.1] = np.nan
-    return measured_mount(DepthView(depth, LENS, Mount(z=0.3)))
+    return measured_mount(DepthView(depth, INTRINSICS, Mount(z=0.3)))
 
 
 @pytest.mark.parametrize(

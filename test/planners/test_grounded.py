@@ -12,12 +12,12 @@ from industrynav_ros.core.resources import shipped
 from industrynav_ros.core.settings import Settings
 from industrynav_ros.planners.prompt import Prompt, check_prompt
 from industrynav_ros.runs.rows import plan_rows
-from support.blocks import LENS, MOUNT, THREE, depth_of
+from support.blocks import INTRINSICS, MOUNT, THREE, depth_of
 
 
 def prompt(blocks=THREE, **settings):
     rgb = np.zeros((240, 320, 3), np.uint8)
-    seen = Observation(0, Pose(1, 2, 3), Point(9, 9), rgb, depth_of(blocks), LENS, MOUNT, ())
+    seen = Observation(0, Pose(1, 2, 3), Point(9, 9), rgb, depth_of(blocks), INTRINSICS, MOUNT, ())
     return Prompt(Agent(**settings), Protocol()).render(seen)
 
 

@@ -21,7 +21,7 @@ DRIVERS = load_drivers("turtlebot4,realsense")
 
 
 def view_of(camera, pose, boxes):
-    lens = Intrinsics(
+    intrinsics = Intrinsics(
         camera.width,
         camera.height,
         camera.focal,
@@ -29,7 +29,7 @@ def view_of(camera, pose, boxes):
         (camera.width - 1) / 2,
         (camera.height - 1) / 2,
     )
-    return DepthView(from_millimetres(camera.millimetres(pose, WALLS + boxes)), lens, Mount(*CAMERA))
+    return DepthView(from_millimetres(camera.millimetres(pose, WALLS + boxes)), intrinsics, Mount(*CAMERA))
 
 
 class Bench:

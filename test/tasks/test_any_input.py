@@ -27,7 +27,7 @@ from industrynav_ros.tasks.qa.live_geometry import answer_by_geometry
 from industrynav_ros.tasks.qa.pictures import Pictures
 from industrynav_ros.tasks.qa.records import read_records
 from industrynav_ros.tasks.qa.scoring import read_labels, score
-from support.blocks import LENS, MOUNT, THREE, depth_of
+from support.blocks import INTRINSICS, MOUNT, THREE, depth_of
 from support.small_questions import block
 
 ODD = [
@@ -67,7 +67,7 @@ CASE = {
     "route": ["forward"],
     "turns": [{"ask": "?", "references": ["Left."], "answer": "left", "options": ["left"], "tolerance": 0.1}],
 }
-REGIONS = find_regions(depth_of(THREE), LENS, MOUNT)
+REGIONS = find_regions(depth_of(THREE), INTRINSICS, MOUNT)
 
 
 def jumbles(words):

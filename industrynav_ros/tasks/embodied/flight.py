@@ -12,7 +12,7 @@ from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.sim.vehicles.commands import TOP_SPEED
 from industrynav_ros.sim.vehicles.simulation import Simulation
 from industrynav_ros.tasks.embodied.cases import Action, Case
-from industrynav_ros.tasks.embodied.views import IN_FLIGHT, LENS, Eye, Views
+from industrynav_ros.tasks.embodied.views import IN_FLIGHT, INTRINSICS, Eye, Views
 from industrynav_ros.world.entries import Metres
 from industrynav_ros.world.model import World
 
@@ -73,7 +73,7 @@ class Flight:
         xy, z, yaw = self._drone.spot
         eye = Eye(xy.real, xy.imag, z + self._drone.camera_offset[2], yaw)
         renderer, movers = self._stage.renderer, self._simulation.arena.crowd.states()
-        return {name: renderer.view(eye.optical_to_map(name), LENS, movers)[0] for name in IN_FLIGHT}
+        return {name: renderer.view(eye.optical_to_map(name), INTRINSICS, movers)[0] for name in IN_FLIGHT}
 
     def fly(self, pilot: Callable[["Flight"], Action | None], max_steps: int) -> tuple[Step, ...]:
         while len(self.steps) < max_steps and not (self.steps and self.steps[-1].action == "stop"):

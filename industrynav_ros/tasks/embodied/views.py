@@ -18,7 +18,7 @@ AROUND = ("forward", "forward-left", "left", "rear-left", "rear", "rear-right", 
 NINE = (*AROUND, "top-down")
 IN_FLIGHT = ("forward", "down", "left", "right")
 SIZE = 512
-LENS = Intrinsics.from_fov(SIZE, SIZE, math.pi / 2)
+INTRINSICS = Intrinsics.from_fov(SIZE, SIZE, math.pi / 2)
 TOP_DOWN_RISE = 30.0
 _COMPASS = (1, 0, 7, 2, 8, 6, 3, 4, 5)
 """On a sheet, each of the nine views lies in its own direction from the top-down one."""

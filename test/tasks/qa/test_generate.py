@@ -41,8 +41,12 @@ def asked(folder):
 
 def in_map(frame, mask, depth=None):
     """The points that a mask's pixels show, or without depth the floor behind them."""
-    lens, matrix, (rows, columns) = frame["intrinsics"], np.array(frame["optical_to_map"]), np.nonzero(mask)
-    x, y = (columns - lens["cx"]) / lens["fx"], (rows - lens["cy"]) / lens["fy"]
+    intrinsics, matrix, (rows, columns) = (
+        frame["intrinsics"],
+        np.array(frame["optical_to_map"]),
+        np.nonzero(mask),
+    )
+    x, y = (columns - intrinsics["cx"]) / intrinsics["fx"], (rows - intrinsics["cy"]) / intrinsics["fy"]
     rays = np.c_[x, y, np.ones_like(x)] @ matrix[:3, :3].T
     along = -matrix[2, 3] / rays[:, 2] if depth is None else depth[mask]
     return (matrix[:3, 3] + rays * along[:, None])[:, :2]

@@ -131,7 +131,7 @@ def test_a_side_is_that_of_region_0_as_the_format_wants(frame):
 def test_depth_alone_gives_the_camera(camera):
     frame = Frame([("pallet", -2, 6, -25), ("pallet", 2, 7, 30), ("shelf", 0, 11, 20)], **camera)
     scene = Scene(frame.masks, frame.kinds, frame.depth)
-    assert scene.view.lens.fx == pytest.approx(
+    assert scene.view.intrinsics.fx == pytest.approx(
         WIDTH / 2 / math.tan(math.radians(camera["fov"] / 2)), rel=0.02
     )
     assert scene.view.height == pytest.approx(camera["height"], rel=0.01)
@@ -143,7 +143,7 @@ def test_depth_alone_gives_the_camera(camera):
 def test_buffers_alone_give_the_camera(pitch, fov):
     frame = Frame([("buffer", -2, 11, 25), ("buffer", 2, 12, 25)], height=7.0, pitch=pitch, fov=fov)
     view = Scene(frame.masks, frame.kinds).view
-    assert view.lens.fx == pytest.approx(WIDTH / 2 / math.tan(math.radians(fov / 2)), rel=0.08)
+    assert view.intrinsics.fx == pytest.approx(WIDTH / 2 / math.tan(math.radians(fov / 2)), rel=0.08)
     assert math.degrees(view.pitch) == pytest.approx(pitch, abs=2.5)
     assert view.height == pytest.approx(7.0, rel=0.06)
 
@@ -160,7 +160,7 @@ def test_noisy_depth_with_holes_still_measures(frame):
 def test_without_a_floor_in_view_depth_still_gives_metres():
     masks = [box_mask(9, 25, 10, 34), box_mask(69, 25, 70, 34)]
     scene = Scene(masks, depth=np.full((60, 80), 4, np.float32))
-    assert scene.distance(0, 1) == pytest.approx(60 / scene.view.lens.fx * 4, rel=0.01)
+    assert scene.distance(0, 1) == pytest.approx(60 / scene.view.intrinsics.fx * 4, rel=0.01)
     assert "no floor" in scene.camera_found
 
 

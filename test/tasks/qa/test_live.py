@@ -6,9 +6,9 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.perception.regions import find_regions
 from industrynav_ros.tasks.qa.live import Question, read_question
 from industrynav_ros.tasks.qa.live_geometry import answer_by_geometry
-from support.blocks import LENS, MOUNT, THREE, depth_of
+from support.blocks import INTRINSICS, MOUNT, THREE, depth_of
 
-REGIONS = find_regions(depth_of(THREE), LENS, MOUNT)
+REGIONS = find_regions(depth_of(THREE), INTRINSICS, MOUNT)
 
 
 @pytest.mark.parametrize(

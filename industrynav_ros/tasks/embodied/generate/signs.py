@@ -7,7 +7,7 @@ from industrynav_ros.core.arrays import Floats
 from industrynav_ros.sim.vehicles.solids import solids
 from industrynav_ros.tasks.embodied.generate.nouns import Looks
 from industrynav_ros.tasks.embodied.generate.survey import Glimpse, Shot, Sighting, Survey
-from industrynav_ros.tasks.embodied.views import LENS, SIZE
+from industrynav_ros.tasks.embodied.views import INTRINSICS, SIZE
 from industrynav_ros.world.geography import Place
 from industrynav_ros.world.kit.city.lettering import LONGEST_SHOP_SIGN, can_spell
 
@@ -48,7 +48,7 @@ def _lettering(survey: Survey, place: Place) -> Floats:
 
 def _glimpse(shot: Shot, line: Floats, name: str) -> Glimpse | None:
     right, down, depth = ((line - shot.optical_to_map[:3, 3]) @ shot.optical_to_map[:3, :3]).T
-    pixels = np.rint(np.c_[right, down] / np.maximum(depth, 1e-3)[:, None] * LENS.fx + LENS.cx)
+    pixels = np.rint(np.c_[right, down] / np.maximum(depth, 1e-3)[:, None] * INTRINSICS.fx + INTRINSICS.cx)
     shows = (depth > 0.5) & ((pixels >= 0) & (pixels < SIZE)).all(axis=1)
     columns, rows = np.clip(pixels, 0, SIZE - 1).astype(int).T
     shows &= shot.depth[rows, columns] > depth - _HIDDEN_BEHIND - 0.02 * depth

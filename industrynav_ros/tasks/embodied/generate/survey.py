@@ -14,7 +14,7 @@ from industrynav_ros.core.camera import Depth, Rgb
 from industrynav_ros.sim.traffic import movers_at
 from industrynav_ros.tasks.embodied.flight import Stage
 from industrynav_ros.tasks.embodied.generate.nouns import NOUNS, Looks
-from industrynav_ros.tasks.embodied.views import AROUND, LENS, SIZE, Eye
+from industrynav_ros.tasks.embodied.views import AROUND, INTRINSICS, SIZE, Eye
 from industrynav_ros.world.model import World
 from industrynav_ros.world.obstacles import per_world
 
@@ -22,7 +22,7 @@ SIDES = {"forward": "ahead", "left": "left", "rear": "behind", "right": "right"}
 """These four views show each direction once."""
 LEAST_PIXELS = 80
 _SQUARELY = math.radians(30)
-_ACROSS = (np.arange(SIZE) - LENS.cx) / LENS.fx
+_ACROSS = (np.arange(SIZE) - INTRINSICS.cx) / INTRINSICS.fx
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +95,7 @@ class Survey:
         self._views = views
 
     def shoot(self, view: str) -> Shot:
-        camera = self.eye.optical_to_map(view), LENS, self.movers
+        camera = self.eye.optical_to_map(view), INTRINSICS, self.movers
         return Shot(*self._stage.renderer.view(*camera), self._stage.renderer.segment(*camera), camera[0])
 
     @cached_property
@@ -105,7 +105,7 @@ class Survey:
     @cached_property
     def ground(self) -> str:
         """The class of what is right below."""
-        below = self._stage.renderer.segment(self.eye.optical_to_map("down"), LENS, self.movers)
+        below = self._stage.renderer.segment(self.eye.optical_to_map("down"), INTRINSICS, self.movers)
         return str(self.labels[below[SIZE // 2, SIZE // 2]])
 
     @cached_property
@@ -133,7 +133,9 @@ class Survey:
         rows, columns = np.nonzero(_has_noun(self.world)[shot.instances])
         owners, count = shot.instances[rows, columns], len(self.labels)
         pixels = np.bincount(owners, minlength=count)
-        areas = np.bincount(owners, np.nan_to_num(shot.depth[rows, columns] / LENS.fx, posinf=0) ** 2, count)
+        areas = np.bincount(
+            owners, np.nan_to_num(shot.depth[rows, columns] / INTRINSICS.fx, posinf=0) ** 2, count
+        )
         left, right, nearest = np.full(count, SIZE), np.zeros(count, int), np.full(count, np.inf)
         np.minimum.at(left, owners, columns)
         np.maximum.at(right, owners, columns)

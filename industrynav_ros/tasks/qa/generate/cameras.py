@@ -35,10 +35,12 @@ class Camera:
 
     def project(self, points: ArrayLike) -> NDArray[np.float64]:
         """Rows of column, row and depth, for rows of x, y and z in the map."""
-        lens, matrix = self.intrinsics, self.optical_to_map
+        intrinsics, matrix = self.intrinsics, self.optical_to_map
         x, y, z = ((np.reshape(points, (-1, 3)) - matrix[:3, 3]) @ matrix[:3, :3]).T
         ahead = np.maximum(z, 1e-6)
-        return np.column_stack([lens.cx + lens.fx * x / ahead, lens.cy + lens.fy * y / ahead, z])
+        return np.column_stack(
+            [intrinsics.cx + intrinsics.fx * x / ahead, intrinsics.cy + intrinsics.fy * y / ahead, z]
+        )
 
     def frames(self, projected: NDArray[np.float64]) -> NDArray[np.bool_]:
         """Which rows of `project` lie in the image."""
@@ -60,14 +62,14 @@ def place_camera(
 def _raised(yard: Yard, size: Size, dice: Dice) -> Camera:
     height, reach = dice.between(4.5, 6.3), dice.between(6.5, 10.0)
     pitch = math.atan2(height, reach) + math.radians(dice.between(-1, 7))
-    lens = Intrinsics.from_fov(*size, math.radians(dice.between(75, 100)))
-    return Camera("raised", _facing(yard, reach, 10, dice), Mount(z=height, pitch=pitch), lens)
+    intrinsics = Intrinsics.from_fov(*size, math.radians(dice.between(75, 100)))
+    return Camera("raised", _facing(yard, reach, 10, dice), Mount(z=height, pitch=pitch), intrinsics)
 
 
 def _robot(yard: Yard, size: Size, dice: Dice) -> Camera:
     mount = Mount(z=dice.between(0.8, 1.6), pitch=math.radians(dice.between(0, 12)))
-    lens = Intrinsics.from_fov(*size, math.radians(dice.between(80, 100)))
-    return Camera("robot", _facing(yard, dice.between(6.5, 10.0), 20, dice), mount, lens)
+    intrinsics = Intrinsics.from_fov(*size, math.radians(dice.between(80, 100)))
+    return Camera("robot", _facing(yard, dice.between(6.5, 10.0), 20, dice), mount, intrinsics)
 
 
 def _facing(yard: Yard, reach: float, stray_deg: float, dice: Dice) -> Pose:

@@ -53,9 +53,9 @@ class Scene:
                 self.doubts.append(_LEVEL)
         else:
             surfaces = Surfaces(self._depth)
-            lens = surfaces.lens()
-            view = surfaces.view(lens or self._view_from_masks().lens)
-            source = "depth" if lens else "depth, and its lens from masks"
+            intrinsics = surfaces.intrinsics()
+            view = surfaces.view(intrinsics or self._view_from_masks().intrinsics)
+            source = "depth" if intrinsics else "depth, and its lens from masks"
             source += ", with no floor in view" if surfaces.floor is None else ""
         self.camera_found = f"camera from {source}: {view}"
         return view

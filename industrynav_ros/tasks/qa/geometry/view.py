@@ -19,13 +19,13 @@ def centred(width: int, height: int, focal: float) -> Intrinsics:
 
 @dataclass(frozen=True)
 class View:
-    lens: Intrinsics
+    intrinsics: Intrinsics
     height: float
     pitch: float
     roll: float = 0.0
 
     def __str__(self) -> str:
-        fov = math.degrees(2 * math.atan(self.lens.width / 2 / self.lens.fx))
+        fov = math.degrees(2 * math.atan(self.intrinsics.width / 2 / self.intrinsics.fx))
         return f"{self.height:.1f} m high, {math.degrees(self.pitch):.0f} deg down, {fov:.0f} deg wide"
 
     @cached_property
@@ -37,7 +37,7 @@ class View:
 
     def rays(self, pixels: Points) -> Points:
         """Each pixel's direction, as long as one metre of depth."""
-        flat = (pixels - (self.lens.cx, self.lens.cy)) / (self.lens.fx, self.lens.fy)
+        flat = (pixels - (self.intrinsics.cx, self.intrinsics.cy)) / (self.intrinsics.fx, self.intrinsics.fy)
         return np.asarray(flat @ self._axes[:2] + self._axes[2])
 
     def on_floor(self, pixels: Points, above: float = 0.0) -> Points:

@@ -53,7 +53,7 @@ class Surfaces:
             return None
         return _refined(planes[support.argmax()], points)
 
-    def lens(self) -> Intrinsics | None:
+    def intrinsics(self) -> Intrinsics | None:
         """None where too few surfaces agree, as when the depth is noisy."""
         planes = self._planes()
         if self.floor is not None:
@@ -63,14 +63,14 @@ class Surfaces:
             return None
         return centred(self._width, self._height, self._width * float(_FOCALS[votes.argmax()]))
 
-    def view(self, lens: Intrinsics) -> View:
+    def view(self, intrinsics: Intrinsics) -> View:
         """With no floor in sight the camera is taken to be level. Depth then gives lengths all the same."""
         if self.floor is None:
-            return View(lens, height=1.0, pitch=0.0)
-        ahead = float(self._from_centre(np.array([lens.cx]), np.array([lens.cy]))[0] @ self.floor)
-        right, down = self.floor[:2] * (lens.fx, lens.fy) / self._width
+            return View(intrinsics, height=1.0, pitch=0.0)
+        ahead = float(self._from_centre(np.array([intrinsics.cx]), np.array([intrinsics.cy]))[0] @ self.floor)
+        right, down = self.floor[:2] * (intrinsics.fx, intrinsics.fy) / self._width
         pitch = math.atan2(ahead, math.hypot(right, down))
-        return View(lens, 1 / math.hypot(right, down, ahead), pitch, math.atan2(right, down))
+        return View(intrinsics, 1 / math.hypot(right, down, ahead), pitch, math.atan2(right, down))
 
     def _from_centre(self, columns: Points, rows: Points) -> Points:
         right, down = columns - (self._width - 1) / 2, rows - (self._height - 1) / 2
