@@ -2,6 +2,7 @@
 
 import base64
 import logging
+import shlex
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -45,7 +46,7 @@ def write_report(runs: Sequence[RunFolder], out: Path, frame_seconds: float = _F
         log.info(
             "The player lacks the frames of %s. Add them with: industrynav report %s",
             counted(pending, "episode"),
-            out,
+            shlex.quote(str(out)),
         )
     page = _templates().get_template("page.j2").render(_content(rows, floors), player=player, pending=pending)
     write_atomically(out / "report.html", page)

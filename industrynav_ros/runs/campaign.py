@@ -1,5 +1,6 @@
 """The episodes still to run, and the one place that decides whether each may go on."""
 
+import shlex
 import shutil
 import threading
 from collections import Counter, defaultdict, deque
@@ -159,7 +160,8 @@ class Campaign:
             return None
         causes = dict.fromkeys(rows.values())
         named = [f"{', '.join(row for row in rows if rows[row] == cause)}: {cause}" for cause in causes]
-        left = f"Not scored: {len(self.jobs) - self._scored}. To go on, run again with --out {out}"
+        again = shlex.join(["--out", str(out)])
+        left = f"Not scored: {len(self.jobs) - self._scored}. To go on, run again with {again}"
         return (InputError if self._faults else IndustryNavError)("\n".join([*named, left]))
 
     def _lack_of_room(self, folder: Path) -> str | None:

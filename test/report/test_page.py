@@ -36,6 +36,13 @@ def test_frames_that_there_was_no_time_for_are_announced_and_made_by_the_report_
     assert len(files(recorded.path, "*.frames.js")) == 2
 
 
+def test_the_command_that_adds_the_frames_can_be_pasted_from_a_path_with_spaces(recorded, tmp_path, caplog):
+    out = tmp_path / "my $runs"
+    with caplog.at_level("INFO", "industrynav_ros"):
+        write_report([recorded], out, frame_seconds=0)
+    assert caplog.messages[-1].endswith(f"industrynav report '{out}'")
+
+
 def test_frames_outlive_the_bags_that_they_came_from(recorded):
     make_report(recorded.path)
     before = files(recorded.path, "*.frames.js")
