@@ -1,7 +1,7 @@
 """The `industrynav` command, forked from a process that has done nothing but import.
 
-Importing is most of what a start costs. What the manual's commands and a few others check, a cold start, this
-cannot show.
+Importing is most of what a start costs. The manual's commands, and tests that pass `cold=True`, still start a
+new interpreter.
 """
 
 import multiprocessing
