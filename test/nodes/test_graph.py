@@ -21,6 +21,7 @@ from support.runs import (
     arguments,
     command,
     is_gone,
+    kill_outright,
     lines,
     needs_ros,
     nodes_of,
@@ -119,7 +120,10 @@ def test_no_ending_leaves_a_process_behind_or_loses_a_step(yard, tmp_path, victi
         nodes = nodes_of(run)
         assert set(nodes) == NODES
         nodes["fork server"] = nodes["sim_node"].parent()
-        os.kill({"group": -run.pid, "command": run.pid}.get(victim) or nodes[victim].pid, number)
+        if victim in nodes and number == signal.SIGKILL:
+            kill_outright(nodes[victim])
+        else:
+            os.kill({"group": -run.pid, "command": run.pid}.get(victim) or nodes[victim].pid, number)
         said = run.communicate(timeout=PATIENCE)[1]
         wait_until(lambda: all(map(is_gone, nodes.values())), "the end of every node")
     assert run.returncode == status
