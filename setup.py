@@ -17,6 +17,7 @@ VIDEO = ["av>=12"]
 TEST_TOOLS = [
     *SERVE,
     *VIDEO,
+    "aiohttp",  # This and requests are for the embodiedcity client.
     "hypothesis",
     "markdown-it-py",
     "packaging",
@@ -25,6 +26,7 @@ TEST_TOOLS = [
     "pycocotools>=2.0.8",
     "pytest",
     "pytest-xdist>=3.8",
+    "requests",
     "setuptools",
 ]
 HAS_ROS_WHEELS = "sys_platform == 'linux' and platform_machine == 'x86_64' and python_version < '3.14'"

@@ -21,6 +21,7 @@ VENV = ROOT / (f".venv-{SOURCED_ROS}" if SOURCED_ROS else ".venv")
 LOCK = ROOT / "scripts" / ("lock-sourced.txt" if SOURCED_ROS else "lock-wheels.txt")
 PYTHONS = ["python3", "/usr/bin/python3", "python3.13", "python3.12", "python3.11", "python3.10"]
 SDK = "embodiedcity==0.3.0"
+PIP_INSTALL = [str(VENV / "bin" / "python"), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
 
 
 def install(extras: set[str]) -> None:
@@ -66,7 +67,7 @@ def install_extras(extras: set[str]) -> None:
         say("no GPU found. With PyTorch's CPU index in PIP_EXTRA_INDEX_URL, torch is 3 GB smaller.")
     names = ",".join(sorted(extras - {"base"}))
     run(
-        [*pip_install(VENV), "--constraint", LOCK, "--editable", f"{ROOT}[{names}]" if names else ROOT],
+        [*PIP_INSTALL, "--constraint", LOCK, "--editable", f"{ROOT}[{names}]" if names else ROOT],
         "pip failed; see above. A first start needs the network.",
     )
     for extra in extras:
@@ -74,19 +75,10 @@ def install_extras(extras: set[str]) -> None:
 
 
 def install_sdk() -> None:
-    """The `embodiedcity` client, which a test drives our server with. It needs NumPy 1, so it lives apart."""
-    sdk = VENV / "sdk"
-    if (sdk / "installed").exists():
-        return
-    say("installing the embodiedcity client for its test")
-    if succeeds([VENV / "bin" / "python", "-m", "venv", "--clear", sdk]) and succeeds(
-        [*pip_install(sdk), SDK]
-    ):
-        (sdk / "installed").touch()
-
-
-def pip_install(venv: Path) -> list[str | Path]:
-    return [venv / "bin" / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    """The client that a test drives our server with. It asks for NumPy 1, so pip must not see it."""
+    if not (VENV / "sdk" / "embodiedcity").exists():
+        say("installing the embodiedcity client for its test")
+        succeeds([*PIP_INSTALL, "--no-deps", "--target", VENV / "sdk", SDK])
 
 
 def recipe() -> str:

@@ -1,18 +1,15 @@
 """The pages on robots and cities, followed as written."""
 
 import shutil
-import sys
-from pathlib import Path
 
 import pytest
 
+from support.extras import SDK, needs_sdk
 from support.manual_commands import COMMANDS
 from support.osm import crossroads
 from support.reader import follow
 from support.robots import stand_in
 from support.runs import needs_ros
-
-SDK = Path(sys.prefix) / "sdk"
 
 
 @needs_ros
@@ -29,7 +26,7 @@ def test_a_city_is_made_flown_in_served_and_asked_about(tmp_path):
     follow("docs/cities.md", COMMANDS, tmp_path, OSM=crossroads().save(tmp_path / "crossroads.osm"))
 
 
-@pytest.mark.skipif(not (SDK / "installed").exists(), reason="needs the SDK: run scripts/test")
+@needs_sdk
 @pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
 def test_the_server_answers_each_client(tmp_path):
-    follow("docs/reference/server.md", COMMANDS, tmp_path, SDK=SDK / "bin" / "python")
+    follow("docs/reference/server.md", COMMANDS, tmp_path, SDK=SDK)

@@ -1,4 +1,4 @@
-"""The unmodified client from PyPI, in the environment that scripts/test makes for it."""
+"""The unmodified client from PyPI, which scripts/test installs."""
 
 import json
 import math
@@ -11,23 +11,18 @@ import numpy as np
 import pytest
 from pytest import approx  # noqa: PT013
 
+from support.extras import SDK, needs_sdk
 from support.runs import PATIENCE
 from support.serving import TOKEN
 
-SDK = Path(sys.prefix) / "sdk"
-pytestmark = pytest.mark.skipif(not (SDK / "installed").exists(), reason="needs the SDK: run scripts/test")
+pytestmark = needs_sdk
 
 
 @pytest.fixture(scope="module")
 def report(url):
-    command = [
-        SDK / "bin" / "python",
-        "-I",
-        Path(__file__).parents[1] / "support" / "sdk_user.py",
-        url,
-        TOKEN,
-    ]
-    return json.loads(subprocess.check_output(command, env=os.environ | {"no_proxy": "*"}, timeout=PATIENCE))
+    command = [sys.executable, Path(__file__).parents[1] / "support" / "sdk_user.py", url, TOKEN]
+    environment = os.environ | {"no_proxy": "*", "PYTHONPATH": str(SDK)}
+    return json.loads(subprocess.check_output(command, env=environment, timeout=PATIENCE))
 
 
 def test_it_flies_in_a_frame_with_z_down(report):

@@ -63,7 +63,7 @@ COMMANDS["docs/install.md"] = {
     "ros2 launch industrynav_ros eval.launch.py model:=my-model base_url:=http://localhost:8000/v1 "
     'set:="max_steps=30 image_size=512"': ROS_TOOL,
     'pip install ".[ros]"': INSTALLS,
-    'pip install "industrynav_ros[ros] @ git+file:///path/to/the/clone"': INSTALLS,
+    'pip install "industrynav_ros[ros] @ git+file://localhost/path/to/the/clone"': INSTALLS,
     "pip wheel --no-deps .": INSTALLS,
     'eval "$(_INDUSTRYNAV_COMPLETE=bash_source industrynav)"': Elsewhere("test/cli/test_completion.py"),
 }
@@ -262,7 +262,7 @@ COMMANDS["docs/reference/python.md"] = {
 COMMANDS["docs/reference/server.md"] = {
     "industrynav serve --token SECRET": Start("--world $YARD --port 0", says=SERVING),
     "remote.py": Run(swap=SERVER, says=r"False \(240, 320\)"),
-    "sdk.py": Run(swap=SERVER, python="$SDK"),
+    "sdk.py": Run(swap=SERVER, python_path="$SDK"),
     """curl -H 'Authorization: Bearer SECRET' -d '{"throttle": 0.5, "seconds": 2}' """
     "http://127.0.0.1:8750/api/agents/car0/drive": Run("--silent", SERVER, says="wheel_angle"),
 }

@@ -36,8 +36,8 @@ class Run:
     swap: dict = field(default_factory=dict)
     says: str = ""
     writes: str = ""
-    python: str = ""
-    """Another environment's interpreter, for a Python example."""
+    python_path: str = ""
+    """Where a Python example finds a library that is not installed."""
 
 
 @dataclass
@@ -81,8 +81,9 @@ class Reader:
     def _run(self, example, step):
         if (script := self._folder / example).suffix == ".py" and " " not in example:
             script.write_text(self._line(script.read_text(encoding="utf-8"), step), encoding="utf-8")
-            if step.python:
-                return self._shell(f"{self._filled(step.python)} -I {example}")
+            if step.python_path:
+                python = shlex.quote(sys.executable)
+                return self._shell(f"PYTHONPATH={self._filled(step.python_path)} {python} {example}")
             return _printed(runpy.run_path, str(script), run_name="__main__")
         line = self._line(example, step)
         if not re.search(r"(^|do )(scripts/)?industrynav ", line):

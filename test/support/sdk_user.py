@@ -1,4 +1,4 @@
-"""Uses the `embodiedcity` client as its manual does. It runs in that package's own environment."""
+"""Uses the `embodiedcity` client as its manual does."""
 
 import asyncio
 import json
