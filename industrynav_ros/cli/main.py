@@ -1,6 +1,7 @@
 """The `industrynav` command: its subcommands, and how every one of them ends."""
 
 import importlib
+import io
 import logging
 import os
 import signal
@@ -70,6 +71,8 @@ def main() -> None:
     ours.addHandler(_Notices())
     ours.setLevel(logging.INFO)
     ours.propagate = False
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name that the locale cannot write must not end a run.
+        sys.stdout.reconfigure(errors="backslashreplace")
     _treat_signals_as_one_interrupt()
     _follow_parent()
     sys.exit(_run())

@@ -45,7 +45,7 @@ log = logging.getLogger(__name__)
 def robot_command(config: str | None, pairs: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Drive a real robot to a goal. This is no certified safety function: keep an emergency stop in reach."""
     from industrynav_ros.api.robot import drive
-    from industrynav_ros.cli.tables import print_summary
+    from industrynav_ros.cli.results import print_summary
     from industrynav_ros.core.robot_settings import load_robot_settings
 
     settings = load_robot_settings(config, gather_settings(pairs, given))

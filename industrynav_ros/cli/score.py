@@ -16,7 +16,7 @@ def score_command(
 ) -> None:
     """Compute the metrics again, from a run folder or from one bag alone."""
     from industrynav_ros.api.scores import score
-    from industrynav_ros.cli.tables import print_gaps, print_summary
+    from industrynav_ros.cli.results import print_gaps, print_summary
 
     summary = score(run_or_bag, goal=goal, odom=odom, depth=depth)
     print_summary(summary, as_json)

@@ -2,13 +2,13 @@
 
 import json
 import re
-from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from industrynav_ros.cli.tables import print_table
 from industrynav_ros.core.errors import IndustryNavError, InputError
 
 if TYPE_CHECKING:
@@ -34,7 +34,8 @@ def list_command(as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps([{"name": w.name, "kind": w.kind, "tasks": w.tasks} for w in worlds], indent=2))
     else:
-        _table(("Name", "Kind", "Tasks", "Description"), [tuple(asdict(w).values()) for w in worlds])
+        rows = [(w.name, w.kind, w.tasks, w.description) for w in worlds]
+        print_table(("Name", "Kind", "Tasks", "Description"), rows, prose=("Kind", "Description"))
 
 
 @world.command()
@@ -69,7 +70,7 @@ def check(name_or_file: str, new_tasks: bool, out: Path | None, seed: int, as_js
         )
     elif found.tasks:
         rows = [(t.id, t.difficulty, t.distance, t.length, t.steps) for t in found.tasks]
-        _table(("Task", "Difficulty", "Straight line (m)", "Shortest path (m)", "Fewest steps"), rows)
+        print_table(("Task", "Difficulty", "Straight line (m)", "Shortest path (m)", "Fewest steps"), rows)
     if found.problems:
         raise IndustryNavError("\n  ".join([f"{checked} fails its check:", *found.problems]))
     verdict = "every task can be solved without contact" if found.tasks else "it has no tasks"
@@ -146,18 +147,3 @@ def _describe(made: "MadeWorld", files: str = "", to_stderr: bool = False) -> No
 
 def _describe_city(made: "MadeWorld") -> None:
     _describe(made, f" and {made.path.with_suffix('.npz').name} beside it")
-
-
-def _table(header: tuple[str, ...], rows: Sequence[tuple[object, ...]]) -> None:
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    table = Table(*header, box=None)
-    table.columns[0].no_wrap = True
-    for row in rows:
-        table.add_row(*(Text("-" if cell is None else str(cell)) for cell in row))
-    console = Console()
-    with console.capture() as drawn:
-        console.print(table)
-    click.echo(drawn.get(), nl=False)  # Unlike rich, it copes with an ASCII locale.

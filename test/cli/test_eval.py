@@ -107,6 +107,13 @@ def test_without_ros_it_runs_in_one_process_and_says_how_to_get_ros(yard, tmp_pa
     assert stored(tmp_path / "summary.json")["status"] == "complete"
 
 
+def test_a_name_that_the_locale_cannot_write_is_escaped(yard, tmp_path):
+    (settings := tmp_path / "rows.yaml").write_text("models: [{planner: greedy, label: Zoë}]", "utf-8")
+    words = ["eval", "--config", settings, "--worlds", yard, "--dry-run"]
+    run = command(*words, env={"PYTHONIOENCODING": "ascii"}, cold=True)
+    assert (run.returncode, r"Zo\xeb" in run.stdout) == (0, True), run.stderr
+
+
 def test_help_loads_nothing_heavy():
     code = (
         "import sys, industrynav_ros.cli.main; print(sorted({'numpy', 'pydantic', 'cv2'} & set(sys.modules)))"

@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 _OURS = (
-    *("cli.main", "cli.progress", "cli.tables", "api.evaluation", "api.robot", "api.live", "api.scores"),
+    *("cli.main", "cli.progress", "cli.results", "api.evaluation", "api.robot", "api.live", "api.scores"),
     *("models.remote", "nodes.engine", "report.page", "report.trajectory", "runs.local"),
 )
 _THEIRS = ("openai.resources.chat", "scipy.sparse.csgraph", "pytest")
