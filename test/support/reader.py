@@ -83,7 +83,7 @@ class Reader:
             script.write_text(self._line(script.read_text(encoding="utf-8"), step), encoding="utf-8")
             if step.python_path:
                 python = shlex.quote(sys.executable)
-                return self._shell(f"PYTHONPATH={self._filled(step.python_path)} {python} {example}")
+                return self._shell(f"PYTHONPATH={self._filled(step.python_path).strip()} {python} {example}")
             return _printed(runpy.run_path, str(script), run_name="__main__")
         line = self._line(example, step)
         if not re.search(r"(^|do )(scripts/)?industrynav ", line):
