@@ -29,6 +29,14 @@ def await_external(ros: GraphIO) -> None:
     time.sleep(_SETTLING_TIME)
 
 
+def discover_external(ros: GraphIO) -> None:
+    """Each node finds the planner by itself, up to seconds apart. What it publishes before is lost."""
+    deadline = time.monotonic() + ros.graph.discovery_timeout
+    while not ros.is_published(topics.CMD_ACTION) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    time.sleep(_SETTLING_TIME)
+
+
 def ask_external(ros: GraphIO, stamp: int, request: Request) -> Answer:
     """One action counts per observation. Raises TimeoutError if none comes."""
     for extra in ros.drain(topics.CMD_ACTION):

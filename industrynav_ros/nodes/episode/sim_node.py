@@ -4,7 +4,9 @@ import time
 from contextlib import closing
 
 from industrynav_ros.core.actions import Result
+from industrynav_ros.nodes.episode.external_planner import discover_external
 from industrynav_ros.nodes.messaging.graph_io import GraphIO
+from industrynav_ros.planners.registry import EXTERNAL
 from industrynav_ros.render.devices import renderer_name
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.runs.animation import in_betweens
@@ -25,13 +27,16 @@ _MOTION_SIZE = 640
 
 
 def run(ros: GraphIO, campaign: Campaign) -> None:
-    clock = WorldClock()
+    clock, has_external = WorldClock(), False
     if ros.graph.pace:
         _await_viewer(ros)
     with closing(Stage()) as stage:
         while True:
             state = ros.next_episode()
             job = campaign.job((state.row, state.id))
+            if job.agent.planner == EXTERNAL and not has_external:
+                discover_external(ros)
+                has_external = True
             campaign.note_renderer(job.key, renderer_name())
             with stage.showing(shared_world(job.world_file)) as renderer:
                 _Simulation(ros, job, renderer).run(clock)
