@@ -107,6 +107,7 @@ def test_everything_imported_is_a_declared_dependency(requirements):
     declared = {canonicalize_name(requirement.name) for requirement in requirements}
     declared |= {canonicalize_name(depend.text) for depend in MANIFEST.iter("exec_depend")}
     providers = {**importlib.metadata.packages_distributions(), "cv2": ["opencv-python-headless"]}
+    providers["sklearn"] = ["scikit-learn"]  # Python 3.10 cannot tell.
     undeclared = {
         name
         for name in imported_names()
