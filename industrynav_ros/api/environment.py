@@ -56,7 +56,7 @@ class _Named(Schema):
     worlds: Names
 
 
-class NavigationEnv(gymnasium.Env[Arrays, np.integer]):
+class NavigationEnv(gymnasium.Env[Arrays, np.integer[Any]]):
     """`worlds` is a number of generated training worlds, "benchmark", or a list of names and files.
 
     Other keywords are settings of the protocol. `image_size` is 256 unless given.
@@ -96,7 +96,7 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer]):
             "distance": self._distance(),
         }
 
-    def step(self, action: int | np.integer) -> tuple[Arrays, float, bool, bool, Info]:
+    def step(self, action: int | np.integer[Any]) -> tuple[Arrays, float, bool, bool, Info]:
         if not self.action_space.contains(action):
             raise InputError(f"An action is 0 (forward), 1 (left), 2 (right) or 3 (stop), not {action!r}.")
         drill, before = self._current, self._distance()

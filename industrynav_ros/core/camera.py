@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,7 +39,7 @@ class Intrinsics:
         focal = round(width / 2 / math.tan(fov / 2), 9)
         return cls(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2)
 
-    def rays(self, columns: NDArray[np.integer], rows: NDArray[np.integer]) -> NDArray[np.float64]:
+    def rays(self, columns: NDArray[np.integer[Any]], rows: NDArray[np.integer[Any]]) -> NDArray[np.float64]:
         """For each pixel, the point in the optical frame that lies at a depth of 1 m."""
         x, y = (columns - self.cx) / self.fx, (rows - self.cy) / self.fy
         return np.stack([x, y, np.ones_like(x)], axis=-1)

@@ -1,6 +1,7 @@
 """The mapper's map: occupied cells without bounds, and how far each can be trusted to stay."""
 
 from collections import deque
+from typing import Any
 
 import cv2
 import numpy as np
@@ -33,7 +34,7 @@ class Occupancy:
     """
 
     def __init__(self) -> None:
-        self._cells = np.empty(0, _CELLS)
+        self._cells: NDArray[Any] = np.empty(0, _CELLS)
         self._scans: deque[Scan] = deque(maxlen=_SCANS_KEPT)
 
     @property
@@ -66,7 +67,7 @@ class Occupancy:
         large = near[_extents(cells["point"][near]) > _LONGEST_VEHICLE]
         cells["streak"][large] = np.maximum(cells["streak"][large], _SIGHTINGS)
 
-    def _was_free(self, cells: NDArray[np.void]) -> Flags:
+    def _was_free(self, cells: NDArray[Any]) -> Flags:
         free = np.zeros(len(cells), dtype=bool)
         for scan in self._scans:
             near = np.flatnonzero(~free & (np.abs(cells["point"] - scan.origin) < _TRUSTED_FREE))
@@ -74,11 +75,11 @@ class Occupancy:
         return free
 
 
-def _is_fixed(cells: NDArray[np.void]) -> Flags:
+def _is_fixed(cells: NDArray[Any]) -> Flags:
     return np.asarray(cells["streak"] >= np.where(cells["new"], _SIGHTINGS_OF_A_NEWCOMER, _SIGHTINGS))
 
 
-def _inherit(seen: NDArray[np.void], earlier: NDArray[np.void]) -> Flags:
+def _inherit(seen: NDArray[Any], earlier: NDArray[Any]) -> Flags:
     """Continue the streak of each cell that was seen again, and say which were."""
     keys, wanted = _keys(earlier["point"], _SAME_THING), _keys(seen["point"], _SAME_THING)
     order = np.lexsort((-earlier["streak"], keys))
@@ -96,10 +97,11 @@ def _extents(points: Points) -> Floats:
     image = np.zeros((y.max() + 1, x.max() + 1), np.uint8)
     image[y, x] = 1
     _, labels, boxes, _ = cv2.connectedComponentsWithStats(image)
-    return np.asarray(boxes[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(axis=1)[labels[y, x]] * _JOINED)
+    longest = boxes[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(axis=1) * _JOINED
+    return np.asarray(longest[labels[y, x].astype(np.intp)], float)
 
 
-def _cells_of(scan: Scan, step: int) -> NDArray[np.void]:
+def _cells_of(scan: Scan, step: int) -> NDArray[Any]:
     _, first, inverse = np.unique(_keys(scan.points, _CELL), return_index=True, return_inverse=True)
     cells, heights = np.zeros(len(first), _CELLS), np.zeros(len(first))
     np.maximum.at(heights, inverse, scan.heights)
@@ -107,7 +109,7 @@ def _cells_of(scan: Scan, step: int) -> NDArray[np.void]:
     return cells
 
 
-def _in_view(scan: Scan, cells: NDArray[np.void]) -> Flags:
+def _in_view(scan: Scan, cells: NDArray[Any]) -> Flags:
     ranges = np.abs(cells["point"] - scan.origin)
     return np.asarray((cells["height"] > _LOW) | ((ranges > _LOW_IN_VIEW[0]) & (ranges < _LOW_IN_VIEW[1])))
 

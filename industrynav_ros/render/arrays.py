@@ -1,5 +1,7 @@
 """Array types of this layer, and the index tricks that it rests on."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,7 +20,7 @@ def ranges(starts: Indices, counts: Indices) -> Indices:
     return joined
 
 
-def runs(keys: NDArray[np.floating]) -> tuple[Indices, Indices]:
+def runs(keys: NDArray[np.floating[Any]]) -> tuple[Indices, Indices]:
     """The start and the length of each run of equal columns."""
     starts = np.flatnonzero(np.r_[True, (keys[:, 1:] != keys[:, :-1]).any(axis=0)])
     return starts.astype(np.int32), np.diff(starts, append=keys.shape[1]).astype(np.int32)

@@ -38,7 +38,7 @@ class Lattice:
         self.forward[edges[:, 0], edges[:, 1]] = edges[:, 2]
 
     def within(self, goal: Point, radius: float) -> Flags:
-        return np.abs(self.places - place(goal)) <= radius
+        return np.asarray(np.abs(self.places - place(goal)) <= radius)
 
     def lengths(self) -> Floats:
         """The shortest path in metres to each place."""
@@ -71,7 +71,8 @@ class Lattice:
             self._structure.free_travel(starts, directions, needed, self._radius) >= needed
         )
         ends = (starts + directions * self._stride)[clear].tolist()
-        moves = [(*states[index], self._claim(end)) for index, end in zip(clear.tolist(), ends, strict=True)]
+        indices: list[int] = clear.tolist()
+        moves = [(*states[index], self._claim(end)) for index, end in zip(indices, ends, strict=True)]
         return [move for move in moves if move[2] != NONE]
 
     def _claim(self, point: complex) -> int:

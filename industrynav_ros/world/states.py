@@ -36,7 +36,7 @@ class MoverStates(Sequence[MoverState]):
 
     @property
     def present(self) -> NDArray[np.bool_]:
-        return ~np.isnan(self.poses[:, 0])
+        return np.asarray(~np.isnan(self.poses[:, 0]))
 
     def joined(self, others: Sequence[MoverState]) -> "MoverStates":
         """These, followed by `others`."""

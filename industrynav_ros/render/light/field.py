@@ -58,7 +58,7 @@ class Field:
         return total
 
     def tint_at(self, points: Floats) -> Floats:
-        return self.tint.reshape(-1, 3)[self.grid.cells(points.T) % self.tint[..., 0].size]
+        return np.asarray(self.tint.reshape(-1, 3)[self.grid.cells(points.T) % self.tint[..., 0].size])
 
 
 def _tint(grid: Grid, lamps: Sequence[Light]) -> Floats:

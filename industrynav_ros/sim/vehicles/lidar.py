@@ -58,4 +58,4 @@ def _sampled(nearness: Floats, pixels: Floats) -> Floats:
 
 def _gentler(one: Floats, other: Floats) -> Floats:
     """The slope on the side that has no edge, so that no point floats between two surfaces."""
-    return np.where(np.abs(one) < np.abs(other), one, other) * (one * other > 0)
+    return np.asarray(np.where(np.abs(one) < np.abs(other), one, other) * (one * other > 0))

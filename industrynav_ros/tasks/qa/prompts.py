@@ -82,4 +82,4 @@ def images_for(image: str, pictures: Pictures, options: Prompting) -> tuple[Rgb,
 
 def depth_as_colours(millimetres: NDArray[Any]) -> Rgb:
     depth = millimetres.astype(np.uint16)
-    return np.stack([4 * (depth // 1024), 8 * (depth // 32 % 32), 8 * (depth % 32)], -1).astype(np.uint8)
+    return np.asarray(np.stack([4 * (depth // 1024), 8 * (depth // 32 % 32), 8 * (depth % 32)], -1), np.uint8)

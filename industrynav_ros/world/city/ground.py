@@ -102,8 +102,8 @@ def cover_ground(street_map: StreetMap, network: Network, buildings: Sequence[sh
     for cover, shape in reversed(layers):
         kinds[shapely.contains_xy(shape, *tiles.T)] = cover
     groups = defaultdict(list)
-    for face, kind, tile in zip(faces, kinds, (tiles // TILE).tolist(), strict=True):
-        groups[(kind, *tile)].append(face)
+    for face, kind, (column, row) in zip(faces, kinds, (tiles // TILE).tolist(), strict=True):
+        groups[kind, column, row].append(face)
     merged: dict[Cover, list[shapely.Geometry]] = defaultdict(list)
     for (kind, *_), members in groups.items():
         merged[kind] += list(polygons_of(shapely.union_all(members)))

@@ -76,7 +76,7 @@ def _occupancy(file: MapFile) -> NDArray[np.float64]:
     occupancy = greys / 255 if file.negate else 1 - greys / 255
     if _frees_the_unknown(file):
         occupancy[UNKNOWN_GREY] = np.nan
-    return occupancy
+    return np.asarray(occupancy, float)
 
 
 def _require_a_plan(free: Mask, file: MapFile, path: Path) -> None:

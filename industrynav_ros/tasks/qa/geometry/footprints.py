@@ -93,7 +93,7 @@ def _foot(shadow: Points) -> Points:
     facing = sweep < -0.2 * np.linalg.norm(along, axis=1) * np.linalg.norm(middle, axis=1)
     if not facing.any():
         return shadow
-    return np.linspace(shadow[facing], ends[facing], 8).reshape(-1, 2)
+    return np.asarray(np.linspace(shadow[facing], ends[facing], 8).reshape(-1, 2))
 
 
 def _axes(turn: float) -> Points:

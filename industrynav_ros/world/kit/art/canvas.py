@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Sequence
 from functools import cache
+from typing import Any
 
 import cv2
 import numpy as np
@@ -62,7 +63,7 @@ class Canvas:
         mask = _lettering(words).resize((max(1, round(width * SIZE)), max(1, round(height * SIZE))))
         self._image.paste(_rgb(ink), (round((x - width / 2) * SIZE), round((y - height / 2) * SIZE)), mask)
 
-    def shade(self, factor: NDArray[np.floating]) -> "Canvas":
+    def shade(self, factor: NDArray[np.floating[Any]]) -> "Canvas":
         """Multiply the finished picture by a field over X and Y."""
         self._shade = self._shade * factor.astype(np.float32)
         return self

@@ -1,6 +1,6 @@
 """Trees: lumps of leaves round a core, and loose sprigs that break up the outline from nearby."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -96,6 +96,6 @@ def _sprigs(size: Floats, look: Look, dice: Dice) -> Mesh:
     return _leafy(points, spots, uvs, np.r_[faces, faces[:, ::-1]], look).within(_CLOSE)
 
 
-def _leafy(points: Floats, outward: Floats, uvs: Floats, faces: NDArray[np.integer], look: Look) -> Mesh:
+def _leafy(points: Floats, outward: Floats, uvs: Floats, faces: NDArray[np.integer[Any]], look: Look) -> Mesh:
     normals = outward / np.linalg.norm(outward, axis=1, keepdims=True)
     return Mesh((Patch(look, np.hstack([points, normals, uvs]), faces.astype(np.int32)),))
