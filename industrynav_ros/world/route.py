@@ -46,7 +46,7 @@ class Route:
 def _spline(waypoints: Floats, closed: bool) -> tuple[Floats, Floats]:
     """Control points and knots."""
     if closed:
-        return np.vstack([waypoints, waypoints[:2]]), np.arange(-2.0, len(waypoints) + 3)
+        return np.vstack([waypoints, waypoints[:2]]), np.arange(-2, len(waypoints) + 3, dtype=np.float64)
     controls = np.linspace(waypoints[0], waypoints[1], 3) if len(waypoints) == 2 else waypoints
     return controls, np.clip(np.arange(-2.0, len(controls) + 1), 0, len(controls) - 2)
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from industrynav_ros.render.arrays import Bytes, Indices
+from industrynav_ros.render.arrays import Bytes, Floats, Indices
 from industrynav_ros.render.cpu.tree import tree_over
 from industrynav_ros.render.drawing import Drawing
 from industrynav_ros.render.figures import Figure
@@ -85,7 +85,8 @@ def _records(floats: NDArray[Any], integers: NDArray[Any]) -> Indices:
 
 
 def _moving(figures: tuple[Figure, ...]) -> dict[str, NDArray[Any]]:
-    vertices, faces = [np.empty((0, COLUMNS), np.float32)], [np.empty((0, 3), np.int32)]
+    vertices: list[Floats] = [np.empty((0, COLUMNS), np.float32)]
+    faces: list[Indices] = [np.empty((0, 3), np.int32)]
     levels: list[tuple[Any, ...]] = []
     rows, first_vertex, first_face = [], 0, 0
     for figure in figures:

@@ -34,7 +34,8 @@ class Culler:
     def shells(self, window: Window, depths: Callable[[], Floats] | None) -> Iterator[Indices]:
         """Lots of patches, near to far. Draw each before taking the next, so that `depths` shows it."""
         groups, group_outlines = _shown(window, *self._in_detail(window))
-        patches, outlines = np.empty(0, np.int32), np.empty((5, 0), np.float32)
+        patches: Indices = np.empty(0, np.int32)
+        outlines: Floats = np.empty((5, 0), np.float32)
         pause = _PAUSE + _PAUSE_PER_PIXEL * window.pixels
         for depth in _SHELLS:
             reached = group_outlines[NEAREST] < depth

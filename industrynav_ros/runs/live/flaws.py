@@ -36,7 +36,7 @@ class DepthFlaws:
 
     def _patches(self, height: int, width: int) -> NDArray[np.bool_]:
         coarse = self._dice.random((max(_HOLES_ACROSS * height // width, 1), _HOLES_ACROSS), np.float32)
-        field = cv2.resize(coarse, (width, height), interpolation=cv2.INTER_CUBIC)
+        field = np.asarray(cv2.resize(coarse, (width, height), interpolation=cv2.INTER_CUBIC), np.float32)
         limit = np.inf if self._holes == 1 else np.quantile(field[::3, ::3], self._holes)
         return np.asarray(field < limit)
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from industrynav_ros.core.arrays import Floats, Indices
+from industrynav_ros.core.arrays import Flags, Floats, Indices
 from industrynav_ros.sim.traffic import movers_at
 from industrynav_ros.sim.vehicles.motion import Spot
 from industrynav_ros.sim.vehicles.prisms import Prisms
@@ -32,7 +32,7 @@ class Crowd:
         self.first_owner = len(world.things) + 1
         self._clocks = np.full(len(assets), time, dtype=float)
         self._time = time
-        self._queued = np.zeros(len(assets), bool)
+        self._queued: Flags = np.zeros(len(assets), bool)
         self._blocked: set[int] = set()
         self._glance: tuple[Floats, Floats, Floats] | None = None
 

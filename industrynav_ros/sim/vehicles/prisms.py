@@ -85,7 +85,8 @@ class Prisms(NamedTuple):
 
     def gaps(self, body: Body) -> Floats:
         """The larger of the level and the upright gap: zero on touching, and never more than the distance."""
-        return np.maximum(self.level_gaps(body), np.maximum(body.bottom - self.tops, self.bottoms - body.top))
+        upright = np.maximum(body.bottom - self.tops, self.bottoms - body.top)
+        return np.asarray(np.maximum(self.level_gaps(body), upright))
 
     def level_gaps(self, body: Body) -> Floats:
         return np.asarray(shapely.distance(body.core, self.outlines) - body.radius)

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from industrynav_ros.core.arrays import Flags, Floats
+from industrynav_ros.core.arrays import Flags, Floats, Indices
 from industrynav_ros.sim.encounter import SKIN
 from industrynav_ros.sim.vehicles.crowd import GLANCE, Crowd
 from industrynav_ros.sim.vehicles.motion import TICK, Spot
@@ -42,7 +42,7 @@ class Surroundings:
     def __init__(self, hull: Hull, flies: bool, solids: Solids, crowd: Crowd) -> None:
         self._hull, self._flies, self._solids, self._crowd = hull, flies, solids, crowd
         self._room = 0.0
-        self._movers = np.zeros(0, np.intp)
+        self._movers: Indices = np.zeros(0, np.intp)
         self._vehicles: list[Neighbour] = []
 
     def glance(self, own: Neighbour, others: list[Neighbour]) -> None:

@@ -160,7 +160,7 @@ def _heights(
     cameras: _Cameras, pallets: Sequence[Outline], buffers: Sequence[Outline], priors: Priors
 ) -> tuple[Points, Points]:
     """The logarithm of each camera's height, and the log-likelihood that the sizes agree so well on it."""
-    votes = [(np.full(len(cameras.focals), priors.height), _HEIGHT_SPREAD)]
+    votes: list[tuple[Points, float]] = [(np.full(len(cameras.focals), priors.height), _HEIGHT_SPREAD)]
     votes += [
         (priors.pallet_side / _width(cameras, one), _PALLET_SPREAD) for one in pallets if not one.is_cut
     ]

@@ -82,7 +82,8 @@ class Canvas:
         size = (SIZE // 2, SIZE // 2)
         picture = cv2.resize(np.asarray(self._image), size, interpolation=cv2.INTER_AREA)
         shade = cv2.resize(self._shade, size, interpolation=cv2.INTER_AREA)
-        return np.asarray(cv2.convertScaleAbs(picture * shade[..., None]), np.uint8)
+        shaded: NDArray[Any] = picture * shade[..., None]
+        return np.asarray(cv2.convertScaleAbs(shaded), np.uint8)
 
 
 @cache
