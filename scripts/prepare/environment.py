@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from steps import SetupError, run, say, succeeds, works
-from system import install_system, missing_at_run_time, missing_build_tools
+from system import install_system, missing_packages
 
 ROOT = Path(__file__).resolve().parents[2]
 SOURCED_ROS = os.environ.get("ROS_DISTRO", "") if os.environ.get("AMENT_PREFIX_PATH") else ""
@@ -21,19 +21,20 @@ VENV = ROOT / (f".venv-{SOURCED_ROS}" if SOURCED_ROS else ".venv")
 LOCK = ROOT / "scripts" / ("lock-sourced.txt" if SOURCED_ROS else "lock-wheels.txt")
 PYTHONS = ["python3", "/usr/bin/python3", "python3.13", "python3.12", "python3.11", "python3.10"]
 SDK = "embodiedcity==0.3.0"
-PIP_INSTALL = [str(VENV / "bin" / "python"), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+PYTHON = str(VENV / "bin" / "python")
+PIP_INSTALL = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
 
 
 def install(extras: set[str]) -> None:
     wanted = extras | ({"base"} if SOURCED_ROS else {"base", "ros"})
     if is_installed(wanted):
-        install_system(missing_at_run_time(extras))
+        install_system(missing_packages(wanted, PYTHON), for_tests="dev" in extras)
         return
     with exclusive(ROOT / "scripts"):
-        python = None if has_pip() else base_python()
-        to_build = missing_build_tools(python, on_wheels=not SOURCED_ROS) if python else []
-        install_system(missing_at_run_time(extras) + to_build)
-        if python:
+        python = PYTHON if has_pip() else base_python()
+        for_venv = [] if works(python, "import ensurepip") else ["python3-venv"]
+        install_system(missing_packages(wanted, python) + for_venv, for_tests="dev" in extras)
+        if not has_pip():
             create_venv(python)
         if not is_installed(wanted):
             install_extras(wanted)
@@ -57,7 +58,7 @@ def create_venv(python: str) -> None:
         raise SetupError(f"{python} cannot make a virtual environment without them. Start again afterwards.")
     say(f"creating {VENV} with " + (f"the sourced ROS {SOURCED_ROS}" if SOURCED_ROS else "ROS from wheels"))
     options = ["--system-site-packages"] if SOURCED_ROS else []
-    options += [] if (VENV / "bin" / "python").exists() else ["--clear"]
+    options += [] if Path(PYTHON).exists() else ["--clear"]
     run([python, "-m", "venv", *options, VENV], f"{python} could not create {VENV}; see above.")
 
 
@@ -96,7 +97,7 @@ def is_installed(extras: set[str]) -> bool:
 
 def has_pip() -> bool:
     """False for an environment that was left half made, or whose interpreter is gone."""
-    return (VENV / "bin" / "python").exists() and (VENV / "bin" / "pip").exists()
+    return Path(PYTHON).exists() and (VENV / "bin" / "pip").exists()
 
 
 @contextlib.contextmanager
