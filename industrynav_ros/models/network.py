@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import torch
@@ -14,6 +15,7 @@ from industrynav_ros.core.files import user_path
 from industrynav_ros.core.text import encodable
 from industrynav_ros.models.adapter import base_of
 from industrynav_ros.models.features import remember_image_features
+from industrynav_ros.models.hub import disk_first
 
 
 class Network:
@@ -24,7 +26,7 @@ class Network:
         transformers.logging.disable_progress_bar()
         self.on_gpu = bool(torch.cuda.is_available())
         try:
-            self._load(name)
+            disk_first(partial(self._load, name))
         except Exception as error:  # The hub, the disk and each architecture have errors of their own.
             raise InputError(
                 f"Cannot load the model '{name}': {first_line(error)} Give the name of a "
@@ -59,14 +61,16 @@ class Network:
             )
         return inputs.to(self.model.device, dtype=self.model.dtype)
 
-    def _load(self, name: str) -> None:
+    def _load(self, name: str, local_files_only: bool) -> None:
         base = base_of(name)
         source = str(user_path(base or name)) if (base or name).startswith("~") else base or name
         dtype = "auto" if self.on_gpu else torch.float32  # Half precision is slow on most CPUs.
-        self.processor = transformers.AutoProcessor.from_pretrained(source, trust_remote_code=False)
+        options: dict[str, Any] = {"trust_remote_code": False, "local_files_only": local_files_only}
+        self.processor = transformers.AutoProcessor.from_pretrained(source, **options)
         self.processor.tokenizer.padding_side = "right"
         loader = transformers.AutoModelForImageTextToText
-        model = loader.from_pretrained(source, dtype=dtype, trust_remote_code=False)
+        for_adapter = {"local_files_only": local_files_only}  # Its search for an adapter has its own options.
+        model = loader.from_pretrained(source, dtype=dtype, adapter_kwargs=for_adapter, **options)
         if base:
             import peft
 

@@ -49,7 +49,8 @@ def _encode(slides: Iterable[Image.Image]) -> bytes:
     file = io.BytesIO()
     with av.open(file, "w", format="mp4") as container:
         stream = container.add_stream("libx264", rate=_FRAME_RATE, options=dict(_X264))
-        stream.width, stream.height, stream.pix_fmt = *_SIZE, "yuv420p"
+        codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = *_SIZE, "yuv420p"
         for step, slide in enumerate(slides):
             frame = av.VideoFrame.from_ndarray(np.asarray(slide), "rgb24").reformat(format="yuv420p")
             # Some slide programs stumble over very low frame rates, so each step is repeated.

@@ -1,6 +1,8 @@
 """A real model in this process. The first run downloads 0.5 GB."""
 
 import importlib.util
+import socket
+import ssl
 import sys
 
 import numpy as np
@@ -79,3 +81,17 @@ def test_the_real_model_writes_text_until_it_is_closed(models):
     backend.close()
     with pytest.raises(OutageError, match="closed"):
         model.ask("And of Spain?")
+
+
+@needs_extra
+def test_a_model_on_disk_loads_without_the_network(monkeypatch):
+    network = importlib.import_module("industrynav_ros.models.network").Network
+    network(NAME)
+
+    def refuse(*_):
+        raise RuntimeError("The hub's client would retry an OSError, and then fall back on the disk.")
+
+    monkeypatch.setattr(socket.socket, "send", refuse)
+    monkeypatch.setattr(ssl.SSLSocket, "send", refuse)  # A connection may still be open from the download.
+    monkeypatch.setattr(socket, "getaddrinfo", refuse)
+    assert network(NAME).tokens("Hello")

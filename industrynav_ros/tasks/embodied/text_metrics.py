@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from industrynav_ros.core.extras import require_extra
 from industrynav_ros.models.connect import prepare_torch
+from industrynav_ros.models.hub import disk_first
 
 MAX_REPLY = 30_000
 """Characters that are compared. Only a dialogue of more than three turns can have more."""
@@ -116,7 +117,7 @@ def _pair_cosine(first: str, second: str) -> float:
 
 @cache
 def _sentence_model() -> Any:
-    """Or why there is none. A copy on disk is used without asking the hub."""
+    """Or why there is none."""
     prepare_torch("Sentence similarity")
     import transformers
     from sentence_transformers import SentenceTransformer
@@ -124,9 +125,7 @@ def _sentence_model() -> Any:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     logging.getLogger("sentence_transformers").setLevel(logging.ERROR)
-    for is_offline in (True, False):
-        try:
-            return SentenceTransformer(SENTENCE_MODEL, device="cpu", local_files_only=is_offline)
-        except Exception as error:  # The hub and the disk have errors of their own.
-            cause = type(error).__name__
-    return f"{SENTENCE_MODEL} did not load ({cause}). Its first use needs the network"
+    try:
+        return disk_first(partial(SentenceTransformer, SENTENCE_MODEL, device="cpu"))
+    except Exception as error:  # The hub and the disk have errors of their own.
+        return f"{SENTENCE_MODEL} did not load ({type(error).__name__}). Its first use needs the network"
