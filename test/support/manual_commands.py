@@ -47,7 +47,6 @@ COMMANDS["CONTRIBUTING.md"] = {
     ),
 }
 COMMANDS["docs/install.md"] = {
-    "scripts/industrynav eval": Elsewhere("README.md"),
     "scripts/industrynav eval --limit 1": Run(YARD, says=SCORES),
     "industrynav eval --limit 1": Run(YARD, says=SCORES),
     "scripts/test": THESE_TESTS,
