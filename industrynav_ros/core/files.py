@@ -110,6 +110,11 @@ def encoding_of(file: BinaryIO) -> str:
     return next((name for mark, name in _MARKS if start.startswith(mark)), UTF8)
 
 
+def has_byte_order_mark(file: BinaryIO) -> bool:
+    file.seek(0)
+    return file.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8 or encoding_of(file) != UTF8
+
+
 def _undecodable_line(file: BinaryIO) -> int:
     file.seek(0)
     line, decoder = 1, codecs.getincrementaldecoder("utf-8")()
@@ -136,8 +141,14 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise IndustryNavError(
-            f"Cannot write {path}: {error.strerror or error}. Fix that and run the same command again."
+            f"Cannot write {path}: {_obstacle(path, error)}. Fix that and run the same command again."
         ) from None
+
+
+def _obstacle(path: Path, error: OSError) -> str:
+    if file := next(filter(os.path.isfile, path.parents), None):
+        return f"{file} is a file, where a folder is needed"
+    return error.strerror or str(error)
 
 
 @contextmanager

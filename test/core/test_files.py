@@ -47,6 +47,14 @@ def test_a_failed_write_leaves_no_draft(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["taken"]
 
 
+@pytest.mark.parametrize("inner", ["a.json", "deeper/a.json"])
+def test_a_file_in_place_of_a_folder_is_named(tmp_path, inner):
+    (tmp_path / "worlds").write_text("mine")
+    with pytest.raises(IndustryNavError, match=r"a\.json: .*worlds is a file, where a folder is needed"):
+        write_atomically(tmp_path / "worlds" / inner, "text")
+    assert (tmp_path / "worlds").read_text() == "mine"
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 @pytest.mark.parametrize(
     "text", ['"é"\r\n\r\n{"n": 2}\r\n', '"é"\n{"n": 2}', '"é"\r{"n": 2}\r', '"é"\n{"n": 2}\n{"n']
