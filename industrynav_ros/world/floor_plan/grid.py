@@ -34,6 +34,7 @@ def read_grid(path: Path) -> Grid:
     file = read_map_file(path, notes)
     image = find_image(file, path, notes)
     with reading_image(image, MAX_PIXELS, _FORMATS) as picture:
+        _require_shades(picture, image)
         grey, opaque = _grey_and_opaque(picture)
     if _looks_like_a_photo(grey):
         raise InputError(
@@ -47,6 +48,17 @@ def read_grid(path: Path) -> Grid:
         )
     _require_a_plan(free, file, path)
     return Grid(free[::-1], file.resolution, Pose(*file.origin), tuple(notes))
+
+
+def _require_shades(image: Image.Image, path: Path) -> None:
+    """Bytes or fractions are easily saved as a kind of pixel whose white is far higher."""
+    if has_16_bits(image) or image.mode == "F":
+        white = 2**16 - 1 if has_16_bits(image) else 255
+        if (brightest := np.asarray(image).max()) <= white // 255:
+            raise InputError(
+                f"{path} is all black: its values reach only {brightest:g}, and white is {white:,} for its "
+                "kind of pixel. Save it with 8 bits, from 0 for black to 255 for white."
+            )
 
 
 def _grey_and_opaque(image: Image.Image) -> tuple[NDArray[np.uint8], Mask]:

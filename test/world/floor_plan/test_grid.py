@@ -113,6 +113,26 @@ def test_a_pgm_is_scaled_by_its_own_white(tmp_path, content):
     assert read_grid(write_map(tmp_path, [[0]], image="plan.pgm")).free.tolist() == [[True, False, False]]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
+def test_a_plain_pgm_is_read_as_a_text_editor_saves_it(tmp_path, encoding):
+    (tmp_path / "plan.pgm").write_bytes("P2\r\n# café\r\n3 1\r\n255\r\n254 0 205\r\n".encode(encoding))
+    assert read_grid(write_map(tmp_path, [[0]], image="plan.pgm")).free.tolist() == [[True, False, False]]
+
+
+def test_a_binary_image_from_a_text_editor_is_refused_with_the_cause(tmp_path):
+    (tmp_path / "plan.pgm").write_bytes(b"\xef\xbb\xbfP5 3 1 255 \xfe\x00\xcd")
+    with pytest.raises(InputError, match=r"plan\.pgm: it starts with a byte-order mark"):
+        read_grid(write_map(tmp_path, [[0]], image="plan.pgm"))
+
+
+@pytest.mark.parametrize("negate", [0, 1])
+@pytest.mark.parametrize(("kind", "brightest"), [(np.uint16, 254), (np.float32, 1)])
+def test_values_far_below_the_white_of_their_kind_are_named(tmp_path, kind, brightest, negate):
+    Image.fromarray(np.array([[brightest, 0]], kind)).save(tmp_path / "plan.tif")
+    with pytest.raises(InputError, match=rf"plan\.tif is all black: its values reach only {brightest},"):
+        read_grid(write_map(tmp_path, [[0]], image="plan.tif", negate=negate))
+
+
 @pytest.mark.parametrize(("kind", "white"), [(np.uint8, 255), (np.uint16, 65535)])
 def test_a_shade_that_is_marked_transparent_is_not_free(tmp_path, kind, white):
     path = write_map(tmp_path, [[0]])
