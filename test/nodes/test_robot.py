@@ -171,12 +171,12 @@ class Session:
         name = stored(self.out / "run.json")["episodes"][-1]
         return stored(self.out / "episodes" / name / "episode.json"), lines(self.out, name)
 
-    def stopped_by(self, cause, fault):
-        """Hold a fault during a forward until the robot stands. Returns the action's result."""
+    def stopped_by(self, cause, fault, briefly=False):
+        """Hold a fault in a forward until the robot stands, or is told to. Returns the action's result."""
         for _ in range(3):
             before = self.robot.until_under_way()
             with fault(before):
-                after = self.robot.until_standing()
+                after = self.robot.until_braked() if briefly else self.robot.until_standing()
             count = len(before["results"])
             done = self.robot.until(lambda state, n=count: state["results"][n:], "a result")["results"][count]
             assert after["pose"][0] - before["pose"][0] < 1
@@ -268,6 +268,12 @@ class TestStopping:
             later = driving.robot.until(lambda state: state["checked"] > waiting["checked"] + 10, "frames")
             assert (later["commanded"], later["results"]) == ([0, 0], waiting["results"])
         driving.robot.until_under_way()
+
+    def test_a_base_that_wakes_at_the_first_zero_does_not_drive_on(self, driving):
+        """The others count its silence from its last beat, so by its own clock it may have missed nothing."""
+        for _ in range(3):
+            result = driving.stopped_by("node_lost", lambda _: driving.frozen("base_node"), briefly=True)
+            assert result == "halted"
 
     def test_a_frozen_process_stops_the_robot_and_so_does_a_jump_in_odometry(self, driving):
         for names in (["base_node"], ["watchdog_node"], ["command"], ["base_node", "watchdog_node"]):

@@ -46,6 +46,9 @@ class StandIn:
     def until_under_way(self):
         return self.until(lambda state: state["velocity"][0] > 0.05 < state["commanded"][0], "a forward")
 
+    def until_braked(self):
+        return self.until(lambda state: state["commanded"] == [0, 0], "a zero velocity")
+
     def until_standing(self):
         return self.until(lambda state: state["velocity"] == state["commanded"] == [0, 0], "a standstill")
 

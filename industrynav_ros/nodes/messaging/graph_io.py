@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from industrynav_ros.core.observation import Frame
 from industrynav_ros.nodes.graph import FRAME, DiscoveryError, Graph
-from industrynav_ros.nodes.messaging.node_io import LONGEST_WAIT, QUEUE, NodeIO
+from industrynav_ros.nodes.messaging.node_io import LONGEST_WAIT, QUEUE, NodeIO, take_waiting
 from industrynav_ros.runs.wire import topics
 from industrynav_ros.runs.wire.payloads import EpisodeState
 from industrynav_ros.runs.wire.topics import Post, Topic
@@ -26,14 +26,27 @@ class GraphIO(NodeIO):
             topic: deque(maxlen=QUEUE) for topic in ports.subscribes
         }
         self._listeners: dict[Topic[Any], Callable[[int, Any], None]] = {}
-        for topic in ports.subscribes:
-            is_ours = topic is not topics.CMD_ACTION  # A stranger may publish that, with another QoS.
-            self._subscribe(topic, graph.name_of(topic), partial(self._receive, topic), quiet=is_ours)
+        self._subscriptions = {
+            # A stranger may publish actions, with another QoS.
+            topic: self._subscribe(
+                topic,
+                graph.name_of(topic),
+                partial(self._receive, topic),
+                quiet=topic is not topics.CMD_ACTION,
+            )
+            for topic in ports.subscribes
+        }
         self._publishers = {
             topic: publisher
             for topic in ports.publishes
             if (publisher := self._publisher(topic, graph.name_of(topic), quiet=True))
         }
+
+    def spin_once(self, timeout: float) -> None:
+        """Also takes every heartbeat in, or a busy node would fall behind and call the others silent."""
+        super().spin_once(timeout)
+        if heartbeats := self._subscriptions.get(topics.HEARTBEAT):
+            take_waiting(heartbeats)
 
     def wait_for_peers(self) -> None:
         """Return once every other node of the graph is matched, so that no first message is lost."""

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.subscription import Subscription
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.nodes.messaging.images import read_any_rgb
@@ -53,7 +54,9 @@ class NodeIO:
             if time.monotonic() >= deadline:
                 return
 
-    def _subscribe(self, topic: Topic[T], name: str, hear: Callable[[int, T], None], quiet: bool) -> None:
+    def _subscribe(
+        self, topic: Topic[T], name: str, hear: Callable[[int, T], None], quiet: bool
+    ) -> Subscription:
         decode: Any = read_any_rgb if topic is topics.RGB else topic.decode
 
         def receive(data: bytes) -> None:
@@ -65,9 +68,21 @@ class NodeIO:
                 hear(stamp, value)
 
         kind, options = required_type(topic.type), QUIET_SUBSCRIPTION if quiet else {}
-        self.node.create_subscription(kind, name, receive, qos(QUEUE, topic.latched), raw=True, **options)
+        return self.node.create_subscription(
+            kind, name, receive, qos(QUEUE, topic.latched), raw=True, **options
+        )
 
     def _publisher(self, topic: Topic[Any], name: str, quiet: bool) -> Any:
         """None for TF where tf2_msgs could not be built."""
         kind, profile = required_type(topic.type), qos(1 if topic.latched else QUEUE, topic.latched)
         return kind and self.node.create_publisher(kind, name, profile, **(QUIET_PUBLISHER if quiet else {}))
+
+
+def take_waiting(subscription: Subscription) -> None:
+    """Hand a subscription's whole queue to its callback. An executor takes one message of it in a round."""
+    for _ in range(QUEUE):
+        with subscription.handle:
+            taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
+        if taken is None:
+            return
+        subscription.callback(taken[0])

@@ -76,10 +76,13 @@ class Brake:
     def __init__(self, motors: Motors, roll: RollCall) -> None:
         self._motors, self._roll, self._sent = motors, roll, 0.0
 
-    def watch(self) -> None:
+    def watch(self) -> Stop | None:
+        """Returns what the heartbeat must say, or base_node would drive on against the brake."""
         now, self._motors.skew = time.monotonic(), self._roll.base.skew
-        if self._roll.calls_for_brake(now) and now - self._sent >= PERIOD:
+        is_braking = self._roll.calls_for_brake(now)
+        if is_braking and now - self._sent >= PERIOD:
             self._motors.send(ZERO)
             self._sent = now
         if lost := self._roll.given_up(now):
             raise node_lost(f"{' and '.join(lost)} fell silent.")
+        return Stop.NODE_LOST if is_braking else None

@@ -132,9 +132,8 @@ class _Monitor:
                 self._ros.graph.now(), [(topics.CLEARANCE, said), *[(topics.WARNING, said.warning)] * is_new]
             )
             self._said, self._said_at = said, now
-        self._brake.watch()
         self._motors.lack()
-        self._heartbeat.beat()
+        self._heartbeat.beat(stop=self._brake.watch())
         return said
 
     def _on_sample(self, stream: str) -> None:

@@ -15,5 +15,5 @@ def run(ros: GraphIO, mission: Mission) -> None:
         heartbeat, brake = HeartbeatSender(ros), Brake(motors, roll_call(ros))
         while True:
             ros.spin_once(PERIOD)
-            brake.watch()
-            heartbeat.beat(stop=motors.lack())  # The base waits until we too can reach the motors.
+            lack = motors.lack()  # The base waits until we too can reach the motors.
+            heartbeat.beat(stop=brake.watch() or lack)

@@ -21,6 +21,7 @@ class RollCall:
         self._heard = dict.fromkeys(names, -math.inf)
         self._beats: dict[str, Heartbeat] = {}
         self._rival = self._base_lost = -math.inf
+        self._is_braking = False
 
     @property
     def base(self) -> Heartbeat:
@@ -47,9 +48,14 @@ class RollCall:
         return Stop.NODE_LOST if self.silent(now) else next(said, None)
 
     def calls_for_brake(self, now: float) -> bool:
-        """A base that stood is braked briefly, in case it had just set off. Teleop may then take over."""
-        silent = self.silent(now)
+        """A base that stood is braked briefly, in case it had just set off. Teleop may then take over.
+
+        A base that moves may have missed the silence, so it is braked until it has given up its action.
+        """
+        silent, base = self.silent(now), self.base
         if BASE not in silent:
             self._base_lost = now
         just_lost = BASE in silent and BASE in self._beats and now - self._base_lost < _BURST
-        return just_lost or (bool(silent) and self.base.moving)
+        is_unheeded = self._is_braking and not base.stop
+        self._is_braking = just_lost or (base.moving and (bool(silent) or is_unheeded))
+        return self._is_braking

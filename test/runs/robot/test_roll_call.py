@@ -1,3 +1,5 @@
+import pytest
+
 from industrynav_ros.core.robot_settings import Safety
 from industrynav_ros.core.stops import Stop
 from industrynav_ros.runs.robot.roll_call import RollCall
@@ -32,6 +34,19 @@ def test_another_silent_node_leaves_a_standing_robot_to_teleop():
             "node_lost",
             moving,
         )
+
+
+@pytest.mark.parametrize("heeded", [{"moving": True, "stop": Stop.NODE_LOST}, {"moving": False}])
+def test_the_brake_outlasts_a_silence_until_the_base_has_given_up_its_action(heeded):
+    roll = called(moving=True)
+    assert roll.calls_for_brake(1.6)
+    roll.hear(1.7, Heartbeat("planner_node", 7), 1.7)
+    roll.hear(1.7, Heartbeat("base_node", 7, moving=True), 1.7)
+    assert (roll.silent(1.7), roll.calls_for_brake(1.7)) == ([], True)
+    roll.hear(1.8, Heartbeat("base_node", 7, **heeded), 1.8)
+    assert not roll.calls_for_brake(1.8)
+    roll.hear(1.9, Heartbeat("base_node", 7, moving=True), 1.9)
+    assert not roll.calls_for_brake(1.9)
 
 
 def test_beats_that_were_queued_or_are_of_another_run_prove_nothing():
