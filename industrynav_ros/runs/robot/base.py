@@ -24,6 +24,8 @@ _MOVED = (0.1, math.radians(10))
 _UNDER_WAY = (0.02, 0.06)
 _PROMPT = 0.5
 _BRAKING = 3.0
+_LONGEST_GAP = 0.5
+"""No more of a gap in odometry counts as braking time. The base may have stood for all the rest."""
 _BLIND_BRAKING = 1.0
 _MOST_CONTACTS = 3
 """In a row. More would push at what the camera cannot see, or set off when a hardware stop is released."""
@@ -43,7 +45,7 @@ class Base:
         self._manoeuvre: Manoeuvre | None = None
         self._result: ActionResult | None = None
         self._observed = self._odometer.pose
-        self._since = self._odometer_since = self._sent = 0.0
+        self._since = self._odometer_since = self._watched = self._sent = 0.0
         self._in_episode, self._contacts = False, 0
         self._may_be_late, self._has_answered = False, False
         self.stopped_by: Stop | None = None
@@ -69,8 +71,10 @@ class Base:
             self._enter(self._standing if command.action is Action.STOP else self._starting, now)
 
     def sense(self, odometry: Sample[Odometry]) -> None:
+        before = self._odometer.time
         if self._odometer.add(odometry) and self._in_episode:
             self._latched = self._latched or Stop.ODOMETRY_JUMP
+        self._watched += min(self._odometer.time - before, _LONGEST_GAP)
         self._may_be_late = _PROMPT < odometry.skew < OTHER_CLOCK
         if self._manoeuvre:
             self._manoeuvre.note(self._odometer.time, self._odometer.pose)
@@ -141,7 +145,7 @@ class Base:
         if self._odometer.has_rested(self._odometer_since):
             self._manoeuvre = None
             self._report(now)
-        elif self._odometer.time - self._odometer_since > _BRAKING and self._command:
+        elif self._watched > _BRAKING and self._command:
             self.stopped_by = Stop.OFF_COURSE
             self._report(now)
         elif stop is Stop.STALE_ODOMETRY and now - self._since > _BLIND_BRAKING:
@@ -177,7 +181,7 @@ class Base:
             self._enter(self._idle, now)
 
     def _enter(self, phase: Callable[[float, Stop | None], Velocity | None], now: float) -> None:
-        self._phase, self._since, self._odometer_since = phase, now, self._odometer.time
+        self._phase, self._since, self._odometer_since, self._watched = phase, now, self._odometer.time, 0.0
 
     def _is_due(self, now: float) -> bool:
         if due := now - self._sent >= 0.9 * PERIOD:

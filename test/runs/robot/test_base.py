@@ -117,6 +117,16 @@ def test_a_base_that_veers_off_or_ignores_zero_is_a_fault():
         assert (done.stop, done.result, bench.sent[-1][1:]) == ("off_course", "fault", (0, 0))
 
 
+def test_a_computer_that_stalls_for_seconds_as_it_brakes_does_not_blame_the_base():
+    bench = Bench(stride=3)
+    bench.order("forward")
+    bench.run(1)
+    bench.outside = Stop.NODE_LOST
+    bench.run(0.01)
+    bench.now += 4
+    assert bench.finish().stop == "node_lost"
+
+
 def test_releasing_the_emergency_stop_does_not_start_the_robot_again():
     bench = Bench()
     bench.contacts = Contacts(estop=True)  # While the planner thinks.
