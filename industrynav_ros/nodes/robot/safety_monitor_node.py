@@ -118,6 +118,7 @@ class _Monitor:
 
     def _spin(self) -> Clearance:
         self._ros.spin_once(PERIOD)
+        braking = self._brake.watch()  # Before the slow work, during which no beat is heard.
         sensors, depth = self._sensors, self._sensors.depth()
         if is_new := depth is not None and depth is not self._looked_at:
             assert depth
@@ -133,7 +134,7 @@ class _Monitor:
             )
             self._said, self._said_at = said, now
         self._motors.lack()
-        self._heartbeat.beat(stop=self._brake.watch())
+        self._heartbeat.beat(stop=braking)
         return said
 
     def _on_sample(self, stream: str) -> None:

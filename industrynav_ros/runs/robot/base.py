@@ -38,7 +38,7 @@ class Base:
         self._protocol, self._limits, self._safety, self._dry_run = protocol, limits, safety, dry_run
         self._odometer = Odometer(limits)
         self._clearance: Clearance | None = None
-        self._cleared = -math.inf
+        self._cleared = self._sensed = -math.inf
         self._latched: Stop | None = None
         self._phase: Callable[[float, Stop | None], Velocity | None] = self._idle
         self._command: Command | None = None
@@ -71,7 +71,7 @@ class Base:
             self._enter(self._standing if command.action is Action.STOP else self._starting, now)
 
     def sense(self, odometry: Sample[Odometry]) -> None:
-        before = self._odometer.time
+        before, self._sensed = self._odometer.time, odometry.arrived
         if self._odometer.add(odometry) and self._in_episode:
             self._latched = self._latched or Stop.ODOMETRY_JUMP
         self._watched += min(self._odometer.time - before, _LONGEST_GAP)
@@ -148,9 +148,13 @@ class Base:
         elif self._watched > _BRAKING and self._command:
             self.stopped_by = Stop.OFF_COURSE
             self._report(now)
-        elif stop is Stop.STALE_ODOMETRY and now - self._since > _BLIND_BRAKING:
+        elif self._lacks_odometry(now, stop) and now - self._since > _BLIND_BRAKING:
             self._report(now)
         return ZERO if self._is_due(now) else None
+
+    def _lacks_odometry(self, now: float, stop: Stop | None) -> bool:
+        """A graver stop hides stale odometry, as when an emergency stop cuts the base's power."""
+        return stop is Stop.STALE_ODOMETRY or (stop is not None and now - self._sensed > _BLIND_BRAKING)
 
     def _fault(self, manoeuvre: Manoeuvre) -> Stop | None:
         """Old stamps are a clock that is behind, or a delay. Only the first motion can tell which."""

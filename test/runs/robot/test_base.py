@@ -127,6 +127,19 @@ def test_a_computer_that_stalls_for_seconds_as_it_brakes_does_not_blame_the_base
     assert bench.finish().stop == "node_lost"
 
 
+@pytest.mark.parametrize(
+    ("contacts", "cause"), [(Contacts(estop=True), "estop"), (Contacts(bumper=True), "bumper")]
+)
+def test_a_stop_that_also_cuts_odometry_is_reported_and_zero_goes_on(contacts, cause):
+    bench = Bench(stride=3)
+    bench.order("forward")
+    bench.run(1)
+    bench.contacts, bench.has_odometry = contacts, False
+    bench.run(2)
+    assert [done.stop for done in bench.results] == [cause]
+    assert bench.sent[-1] == pytest.approx((bench.now, 0, 0), abs=0.05)
+
+
 def test_releasing_the_emergency_stop_does_not_start_the_robot_again():
     bench = Bench()
     bench.contacts = Contacts(estop=True)  # While the planner thinks.
