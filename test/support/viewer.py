@@ -72,4 +72,5 @@ manager = yaml.safe_load(Path(sys.argv[sys.argv.index("-d") + 1]).read_text())["
 note("start", {"pid": os.getpid(), "goal": goal, "sim_time": viewer.get_parameter("use_sim_time").value})
 for name, kind, profile in subscriptions(manager):
     viewer.create_subscription(kind, name, lambda m, name=name: note(name.lstrip("/"), gist(m)), profile)
-rclpy.spin(viewer)
+while rclpy.ok():
+    rclpy.spin_once(viewer, timeout_sec=0.1)  # An endless wait can sleep through SIGTERM.
