@@ -47,8 +47,8 @@ def require_ros(who: str) -> None:
 
 
 def robot_environment() -> dict[str, str]:
-    """DDS is left exactly as the user set it, since that is how a robot is reached."""
-    return {"OPENBLAS_NUM_THREADS": "1"} | dict(os.environ) | ros_environment()
+    """Discovery and transports are left as the user set them, since that is how a robot is reached."""
+    return {"OPENBLAS_NUM_THREADS": "1"} | without_type_lookup() | dict(os.environ) | ros_environment()
 
 
 def local_environment() -> dict[str, str]:
@@ -71,11 +71,21 @@ def warn_if_on_the_network(environment: dict[str, str]) -> None:
         )
 
 
+def without_type_lookup() -> dict[str, str]:
+    """The profile says why. Before Fast DDS 3, the lookup is off as it is."""
+    return _profile("fastdds.xml") if _has_fast_dds_3() else {}
+
+
 def large_frames() -> dict[str, str]:
     """Only a writer of images needs the profile. Six such segments would not fit a container's /dev/shm."""
+    return _profile("fastdds_large_frames.xml")
+
+
+def _profile(file: str) -> dict[str, str]:
+    """The user's own comes first."""
     if any(name in os.environ for name in _PROFILE_VARIABLES):
         return {}
-    return {_PROFILE_VARIABLES[_has_fast_dds_3()]: str(Path(__file__).with_name("fastdds.xml"))}
+    return {_PROFILE_VARIABLES[_has_fast_dds_3()]: str(Path(__file__).with_name(file))}
 
 
 def _has_fast_dds_3() -> bool:

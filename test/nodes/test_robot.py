@@ -12,6 +12,7 @@ from contextlib import contextmanager
 import pytest
 
 from industrynav_ros import score
+from industrynav_ros.nodes.environment import without_type_lookup
 from support.docs import save_example
 from support.model_server import ModelServer, normal, silence
 from support.robots import DRIVERS, beside, robot_run, stand_in
@@ -97,7 +98,8 @@ def test_a_dry_run_has_the_manuals_node_decide_in_the_odometrys_frame_and_never_
     )
     with (
         stand_in(map=[0, 0, math.pi / 2], docked=True, reliable=True) as robot,
-        beside(save_example("planners.md", "homing.py", tmp_path)),
+        # Two strangers with the stock lookup of types can crash each other.
+        beside(save_example("planners.md", "homing.py", tmp_path), without_type_lookup()),
         robot_run(tmp_path, *words) as run,
     ):
         run.until_said("Step 1")

@@ -62,9 +62,9 @@ def stand_in(**settings):
 
 
 @contextmanager
-def beside(script):
+def beside(script, env=None):
     """A stranger's node, which has none of our DDS settings."""
-    environment = os.environ | ros_environment()
+    environment = os.environ | ros_environment() | (env or {})
     with subprocess.Popen(
         [sys.executable, script], env=environment, stdout=subprocess.PIPE, text=True
     ) as node:
