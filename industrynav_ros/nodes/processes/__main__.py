@@ -19,7 +19,6 @@ def main(*arguments: str) -> int:
     """Returns in the server once every node has ended, and in each node when that does."""
     channels = {name: int(number) for name, _, number in (word.partition("=") for word in arguments)}
     lifeline, reports = channels.pop("lifeline"), Connection(channels.pop("reports"), readable=False)
-    setproctitle("industrynav fork server")
     if len(channels) > 1:
         _preload()
     names: dict[int, str] = {}
@@ -33,6 +32,9 @@ def main(*arguments: str) -> int:
         os.close(channel)
         names[pid] = name
         _report(reports, name, pid, None)
+    # Not sooner: with a space in its name, Python 3.12 takes a process's niceness for its number of threads,
+    # and warns at each fork.
+    setproctitle("industrynav fork server")
     while names:
         pid, status = os.wait()
         _report(reports, names.pop(pid), pid, os.waitstatus_to_exitcode(status))
@@ -40,10 +42,12 @@ def main(*arguments: str) -> int:
 
 
 def _preload() -> None:
+    gc.disable()
     from industrynav_ros.nodes.processes.preload import preload
 
     preload()
     gc.freeze()  # A collection would write to every shared page, and take longer than a robot's frame.
+    gc.enable()
 
 
 def _report(reports: Connection, name: str, pid: int, status: int | None) -> None:
