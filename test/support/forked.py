@@ -4,6 +4,7 @@ Importing is most of what a start costs. The manual's commands, and tests that p
 new interpreter.
 """
 
+import gc
 import multiprocessing
 import multiprocessing.connection
 import os
@@ -80,6 +81,7 @@ class Forked:
 def _run(words, variables, cwd, pipes):
     from industrynav_ros.__main__ import main
 
+    gc.freeze()  # A collection would copy every page that is shared with the server.
     os.setsid()
     os.chdir(cwd or ".")
     os.environ.clear()
