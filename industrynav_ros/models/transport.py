@@ -2,6 +2,7 @@
 
 import asyncio
 import concurrent.futures
+import ssl
 import threading
 import zlib
 from collections.abc import Mapping
@@ -93,7 +94,7 @@ class _GuardedHttp(openai.DefaultAsyncHttpxClient):
     """Sends our key and nothing that the SDK found in OPENAI_* variables, and follows no redirect."""
 
     def __init__(self, endpoint: Endpoint) -> None:
-        super().__init__(trust_env=not is_loopback(endpoint.host))
+        super().__init__(trust_env=not is_loopback(endpoint.host), verify=_trust(endpoint))
         self._key = endpoint.key
 
     async def send(self, request: Any, **_: Any) -> Any:
@@ -107,6 +108,13 @@ class _GuardedHttp(openai.DefaultAsyncHttpxClient):
         body = await _read_capped(response)
         response.headers.pop("content-encoding", None)
         return type(response)(response.status_code, headers=response.headers, content=body, request=request)
+
+
+def _trust(endpoint: Endpoint) -> ssl.SSLContext | bool:
+    if not endpoint.url.startswith("https:"):
+        return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # It trusts no certificate, and loading them is slow.
+    # Told to ignore the proxies' variables for loopback, the HTTP library would ignore SSL_CERT_FILE too.
+    return ssl.create_default_context() if is_loopback(endpoint.host) else True
 
 
 def _sdk_client(endpoint: Endpoint) -> openai.AsyncOpenAI:

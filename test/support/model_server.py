@@ -225,6 +225,7 @@ class ModelServer:
         capacity=math.inf,
         keep_images=False,
         port=0,
+        tls=None,
     ):
         self.script, self.otherwise, self.policy = list(script), otherwise, policy
         self.delay, self.fail_rate, self.capacity, self.keep_images = delay, fail_rate, capacity, keep_images
@@ -236,7 +237,9 @@ class ModelServer:
         self._listener = _Listener(("127.0.0.1", port), _Handler)
         self._listener.owner = self
         self.port = self._listener.server_address[1]
-        self.url = f"http://127.0.0.1:{self.port}/v1"
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}/v1"
+        if tls:
+            self._listener.socket = tls.wrap_socket(self._listener.socket, server_side=True)
 
     def __enter__(self):
         threading.Thread(target=self._listener.serve_forever, args=(0.01,), daemon=True).start()
