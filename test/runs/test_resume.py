@@ -37,9 +37,10 @@ def test_a_full_disk_stops_the_run_with_a_clear_message_and_it_resumes(yard, tmp
         run = shlex.join(
             map(str, [*COMMAND, *arguments(yard, disk / "run", *more, "--set", "image_size=256")])
         )
+        # By default, a remount repeats the owner's id, which the namespace of a plain user does not know.
         script = (
             f'mount -t tmpfs -o size=6100k none "$1" && ! {run} 2> "$2" && '
-            f'mount -o remount,size=64m "$1" && {run} && cp -r "$1/run" "$3"'
+            f'mount --options-mode ignore -o remount,size=64m "$1" && {run} && cp -r "$1/run" "$3"'
         )
         subprocess.run(
             ["unshare", "-rm", "sh", "-c", script, "sh", disk, log, tmp_path / "kept"],
