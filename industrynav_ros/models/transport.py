@@ -2,6 +2,7 @@
 
 import asyncio
 import concurrent.futures
+import os
 import ssl
 import threading
 import zlib
@@ -114,7 +115,9 @@ def _trust(endpoint: Endpoint) -> ssl.SSLContext | bool:
     if not endpoint.url.startswith("https:"):
         return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # It trusts no certificate, and loading them is slow.
     # Told to ignore the proxies' variables for loopback, the HTTP library would ignore SSL_CERT_FILE too.
-    return ssl.create_default_context() if is_loopback(endpoint.host) else True
+    if is_loopback(endpoint.host):
+        return ssl.create_default_context(cafile=os.environ.get("SSL_CERT_FILE") or None)
+    return True
 
 
 def _sdk_client(endpoint: Endpoint) -> openai.AsyncOpenAI:
@@ -175,5 +178,7 @@ def _connection_fault(error: BaseException) -> Fault:
     kind = type(cause).__name__  # By name, as the class comes from httpx or httpx2 with the SDK's version.
     if kind in ("ConnectError", "ConnectTimeout", "ProxyError"):
         fix = "Start the server, or correct base_url."
+        if "CERTIFICATE_VERIFY_FAILED" in str(cause):
+            fix = "Put the server's certificate, or its authority's, in the file that SSL_CERT_FILE names."
         return Fault(Remedy.DOUBT, f"cannot connect ({str(cause) or 'timed out'})", fix)
     return Fault(Remedy.RETRY, f"the connection broke ({str(cause) or kind})")

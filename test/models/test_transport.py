@@ -28,7 +28,7 @@ def server(certificate):
 
 
 def test_a_server_with_an_unknown_certificate_is_sent_nothing(server, models):
-    with pytest.raises(InputError, match="CERTIFICATE_VERIFY_FAILED"):
+    with pytest.raises(InputError, match=r"CERTIFICATE_VERIFY_FAILED.*SSL_CERT_FILE"):
         models.open().ask("Hello")
     assert server.requests == []
 
@@ -36,3 +36,9 @@ def test_a_server_with_an_unknown_certificate_is_sent_nothing(server, models):
 def test_a_certificate_that_the_user_names_is_trusted(certificate, models, monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
     assert models.open().ask("Hello").text == "trusted"
+
+
+def test_a_file_of_certificates_that_is_missing_is_blamed(tmp_path, models, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "typo.pem"))
+    with pytest.raises(InputError, match=r"FileNotFoundError.*SSL_CERT_FILE"):
+        models.open().ask("Hello")
