@@ -48,7 +48,7 @@ def require_ros(who: str) -> None:
 
 def robot_environment() -> dict[str, str]:
     """Discovery and transports are left as the user set them, since that is how a robot is reached."""
-    return {"OPENBLAS_NUM_THREADS": "1"} | without_type_lookup() | dict(os.environ) | ros_environment()
+    return {"OPENBLAS_NUM_THREADS": "1"} | dict(os.environ) | without_type_lookup() | ros_environment()
 
 
 def local_environment() -> dict[str, str]:
@@ -83,7 +83,7 @@ def large_frames() -> dict[str, str]:
 
 def _profile(file: str) -> dict[str, str]:
     """The user's own comes first."""
-    if any(name in os.environ for name in _PROFILE_VARIABLES):
+    if any(os.environ.get(name) for name in _PROFILE_VARIABLES):
         return {}
     return {_PROFILE_VARIABLES[_has_fast_dds_3()]: str(Path(__file__).with_name(file))}
 

@@ -10,6 +10,7 @@ from industrynav_ros.nodes.environment import large_frames, local_environment, r
 from support.runs import PATIENCE, needs_ros
 
 pytestmark = needs_ros
+VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 THREADS = """
 import pathlib, rclpy
 rclpy.init()
@@ -34,13 +35,19 @@ def looks_types_up(environment, folder):
 
 @pytest.fixture(autouse=True)
 def _no_profile(monkeypatch):
-    for name in ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"):
+    for name in VARIABLES:
         monkeypatch.delenv(name, raising=False)
 
 
 def test_no_node_looks_types_up(tmp_path):
     assert not looks_types_up(robot_environment(), tmp_path)
     assert not looks_types_up(local_environment() | large_frames(), tmp_path)
+
+
+@pytest.mark.parametrize("name", VARIABLES)
+def test_an_empty_variable_names_no_profile(name, tmp_path, monkeypatch):
+    monkeypatch.setenv(name, "")
+    assert not looks_types_up(robot_environment(), tmp_path)
 
 
 @pytest.mark.skipif(os.environ.get("ROS_DISTRO", "kilted") < "kilted", reason="needs Fast DDS 3")

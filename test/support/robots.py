@@ -63,7 +63,7 @@ def stand_in(**settings):
 
 @contextmanager
 def beside(script, env=None):
-    """A stranger's node, which has none of our DDS settings."""
+    """A stranger's node, which has none of our DDS settings but those in `env`."""
     environment = os.environ | ros_environment() | (env or {})
     with subprocess.Popen(
         [sys.executable, script], env=environment, stdout=subprocess.PIPE, text=True
