@@ -11,6 +11,7 @@ import array
 import json
 import math
 import queue
+import signal
 import sys
 import threading
 import time
@@ -234,6 +235,7 @@ def main():
         executor.spin_once(timeout_sec=0.05)
         while not robot.requests.empty():
             print(json.dumps(robot.answer(json.loads(robot.requests.get()))), flush=True)
+    signal.alarm(5)  # Fast DDS can spin for ever as it leaves.
     robot.node.destroy_node()
     rclpy.shutdown()
 

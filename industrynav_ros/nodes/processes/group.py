@@ -47,7 +47,8 @@ class NodeGroup:
         with suppress(EOFError):
             while self._reports.poll():
                 name, self._pids[name], ending = self._reports.recv()
-                self._statuses |= {} if ending is None else {name: ending}
+                if ending is not None:
+                    self._statuses[name] = 0 if name in self.supervisor.finished else ending
         return self._statuses | ({FORK_SERVER: status} if status else {})
 
     def dismiss(self) -> None:

@@ -1,7 +1,8 @@
 """Connecting a node to ROS, and running it. Only a node's own process imports this."""
 
+import signal
 from collections.abc import Callable
-from contextlib import closing, nullcontext
+from contextlib import ExitStack, nullcontext
 from typing import Any
 
 import rclpy
@@ -9,29 +10,38 @@ from rclpy.signals import SignalHandlerOptions
 
 from industrynav_ros.nodes.graph import GUARDS, Graph
 from industrynav_ros.nodes.messaging.graph_io import GraphIO
+from industrynav_ros.nodes.messaging.node_io import NodeIO
 from industrynav_ros.nodes.messaging.standalone_io import StandaloneIO
-from industrynav_ros.nodes.processes.supervisor import Channel, NodeSpec
+from industrynav_ros.nodes.processes.supervisor import GRACE, Channel, NodeSpec
 from industrynav_ros.nodes.robot.heartbeats import beating
 from industrynav_ros.runs.campaign import Campaign
 from industrynav_ros.runs.remote import proxy
 
+_LEAVING = 2 * GRACE
+"""Seconds from the end of a node's work to that of its process."""
 
-def host(name: str, run: Callable[..., Any], spec: NodeSpec, channel: Channel) -> None:
+
+def host(name: str, run: Callable[..., Any], spec: NodeSpec, channel: Channel, later: ExitStack) -> Any:
+    """What `run` returns. Leaving DDS is put off to `later`, since the process may not survive it."""
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
-    try:
-        if isinstance(spec.place, Graph):
-            _in_graph(name, run, spec.place, channel)
-        else:
-            with closing(StandaloneIO(name, spec.place, channel.supervisor.ready)) as ros:
-                channel.supervisor.finish(run(ros, *spec.arguments))
-    finally:
-        rclpy.try_shutdown()
+    later.callback(rclpy.try_shutdown)
+    if isinstance(spec.place, Graph):
+        later.callback(_disconnect, member := GraphIO(name, spec.place))
+        return _in_graph(member, run, channel)
+    later.callback(_disconnect, alone := StandaloneIO(name, spec.place, channel.supervisor.ready))
+    return run(alone, *spec.arguments)
 
 
-def _in_graph(name: str, run: Callable[[GraphIO, Campaign], None], graph: Graph, channel: Channel) -> None:
-    with closing(GraphIO(name, graph)) as ros:
-        channel.supervisor.wait_for_the_others()
-        ros.wait_for_peers()
-        channel.supervisor.wait_for_the_others()
-        with beating(ros) if graph.robot and name not in GUARDS else nullcontext():
-            run(ros, proxy(Campaign, "campaign", channel.exchange))
+def _in_graph(ros: GraphIO, run: Callable[[GraphIO, Campaign], Any], channel: Channel) -> Any:
+    channel.supervisor.wait_for_the_others()
+    ros.wait_for_peers()
+    channel.supervisor.wait_for_the_others()
+    with beating(ros) if ros.graph.robot and ros.name not in GUARDS else nullcontext():
+        return run(ros, proxy(Campaign, "campaign", channel.exchange))
+
+
+def _disconnect(ros: NodeIO) -> None:
+    """Fast DDS can spin here for ever, holding the GIL (its issue 6513). So the kernel keeps the time."""
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    signal.setitimer(signal.ITIMER_REAL, _LEAVING)
+    ros.close()

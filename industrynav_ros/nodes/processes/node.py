@@ -6,16 +6,16 @@ import os
 import signal
 import sys
 import threading
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from logging.handlers import QueueHandler, QueueListener
 from queue import SimpleQueue
+from typing import Any
 
 from setproctitle import setproctitle
 
 from industrynav_ros.core.errors import IndustryNavError
-from industrynav_ros.nodes.processes.supervisor import GRACE, Channel, Supervisor
+from industrynav_ros.nodes.processes.supervisor import Channel, Supervisor
 
 
 def run_node(name: str, descriptor: int, lifeline: int) -> int:
@@ -24,18 +24,23 @@ def run_node(name: str, descriptor: int, lifeline: int) -> int:
     signal.signal(signal.SIGTERM, _leave)
     threading.Thread(target=_follow, args=(lifeline,), daemon=True).start()
     channel = Channel(descriptor)
-    try:
-        _run(name, channel)
-    except IndustryNavError as error:
-        channel.supervisor.fail(error)
-        return error.exit_status
-    finally:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        os.killpg(os.getpid(), signal.SIGTERM)  # This node leads a group, with whatever a planner started.
+    with ExitStack() as later:
+        later.callback(_end_group)
+        try:
+            channel.supervisor.finish(name, _run(name, channel, later))
+        except IndustryNavError as error:
+            channel.supervisor.fail(error)
+            return error.exit_status
     return 0
 
 
-def _run(name: str, channel: Channel) -> None:
+def _end_group() -> None:
+    """This node leads a group, with whatever a planner started."""
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    os.killpg(os.getpid(), signal.SIGTERM)
+
+
+def _run(name: str, channel: Channel, later: ExitStack) -> Any:
     folder, paths, spec = channel.supervisor.briefing(name)
     os.environ.update(spec.environment)
     # rclpy starts threads as it is imported, so the fork server must not import these.
@@ -45,7 +50,7 @@ def _run(name: str, channel: Channel) -> None:
     os.chdir(folder)
     sys.path[:] = dict.fromkeys([*paths, *sys.path])
     with _logging_to(channel.supervisor, queued=spec.is_on_a_robot):
-        host(name, node.run, spec, channel)
+        return host(name, node.run, spec, channel, later)
 
 
 class _Forwarder(logging.Handler):
@@ -83,5 +88,3 @@ def _follow(lifeline: int) -> None:
     """The pipe closes when the supervisor is done or dies, even of SIGKILL."""
     os.read(lifeline, 1)
     signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
-    time.sleep(GRACE)
-    os.killpg(os.getpid(), signal.SIGKILL)

@@ -37,6 +37,8 @@ class Supervisor:
     def __init__(self, nodes: Mapping[str, NodeSpec]) -> None:
         self.error: IndustryNavError | None = None
         self.result: Any = None
+        self.finished: set[str] = set()
+        """The nodes that have done their work, however their processes end."""
         self.barrier = threading.Barrier(len(nodes))
         self.is_ready = False
         self._nodes = nodes
@@ -54,8 +56,9 @@ class Supervisor:
     def log(self, level: int, text: str) -> None:
         log.log(level, "%s", text)
 
-    def finish(self, result: Any) -> None:
+    def finish(self, name: str, result: Any) -> None:
         self.result = result
+        self.finished.add(name)
 
     def fail(self, error: IndustryNavError) -> None:
         self.error = self.error or error
