@@ -81,6 +81,10 @@ def large_frames() -> dict[str, str]:
     return _profile("fastdds_large_frames.xml")
 
 
+def large_displays() -> dict[str, str]:
+    return _profile("fastdds_large_displays.xml")
+
+
 def _profile(file: str) -> dict[str, str]:
     """The user's own comes first."""
     if any(os.environ.get(name) for name in _PROFILE_VARIABLES):

@@ -6,7 +6,12 @@ import sys
 
 import pytest
 
-from industrynav_ros.nodes.environment import large_frames, local_environment, robot_environment
+from industrynav_ros.nodes.environment import (
+    large_displays,
+    large_frames,
+    local_environment,
+    robot_environment,
+)
 from support.runs import PATIENCE, needs_ros
 
 pytestmark = needs_ros
@@ -42,6 +47,7 @@ def _no_profile(monkeypatch):
 def test_no_node_looks_types_up(tmp_path):
     assert not looks_types_up(robot_environment(), tmp_path)
     assert not looks_types_up(local_environment() | large_frames(), tmp_path)
+    assert not looks_types_up(local_environment() | large_displays(), tmp_path)
 
 
 @pytest.mark.parametrize("name", VARIABLES)

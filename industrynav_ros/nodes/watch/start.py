@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from industrynav_ros.core.drivers import Drivers
-from industrynav_ros.nodes.environment import local_environment, robot_environment
+from industrynav_ros.nodes.environment import large_displays, local_environment, robot_environment
 from industrynav_ros.nodes.processes.standalone import StandaloneNode
 from industrynav_ros.runs.wire.watch import LAST_LOOK
 
@@ -14,7 +14,7 @@ from industrynav_ros.runs.wire.watch import LAST_LOOK
 def watching(namespace: str, drivers: Drivers | None = None, simulated: bool = False) -> Iterator[None]:
     """Without `drivers`, the camera and the odometry are those of the lockstep graph."""
     is_real = drivers is not None and not simulated
-    environment = robot_environment() if is_real else local_environment()
+    environment = robot_environment() if is_real else local_environment() | large_displays()
     with closing(StandaloneNode(".watch.watch_node", namespace, environment, drivers, simulated)) as node:
         node.wait_until_ready()
         yield
