@@ -4,12 +4,9 @@ import hashlib
 import logging
 import os
 import re
-import tempfile
+import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
-
-from filelock import FileLock
 
 from industrynav_ros.core.errors import InputError
 
@@ -68,16 +65,12 @@ def held_robot(namespace: str | None, cmd_vel: str) -> Iterator[str]:
 
 
 def _hold(name: str, stack: ExitStack) -> bool:
-    lock = FileLock(_lock_path(name), timeout=0, mode=0o666)
+    """By a socket's abstract name, which ends with its holder. A lock file would stay its first user's."""
+    lock = socket.socket(socket.AF_UNIX)
     try:
-        stack.enter_context(lock)
-    except OSError:  # It is held, or another user's.
+        lock.bind(f"\0industrynav-domain{domain_id()}-{hashlib.sha256(name.encode()).hexdigest()}")
+    except OSError:
+        lock.close()
         return False
+    stack.enter_context(lock)
     return True
-
-
-def _lock_path(name: str) -> Path:
-    # Not under TMPDIR, which two runs may set differently.
-    folder = "/tmp" if os.access("/tmp", os.W_OK) else tempfile.gettempdir()
-    stem = name.replace("/", ".") if len(name) < 200 else f".{hashlib.sha256(name.encode()).hexdigest()}"
-    return Path(folder) / f"industrynav-domain{domain_id()}{stem}.lock"

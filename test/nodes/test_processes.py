@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -17,6 +18,13 @@ from industrynav_ros.nodes.processes import __main__, preload
 preload.preload()
 print(psutil.Process().num_threads(), *({"rclpy", "moderngl"} & set(sys.modules)))
 """
+AS_NOBODY = """
+import os, sys
+from industrynav_ros.nodes.namespaces import held_namespace
+os.setuid(65534)
+with held_namespace(sys.argv[1], insist=False) as name:
+    print(name, end="")
+"""
 
 
 def test_the_fork_server_has_no_thread_no_ros_and_no_opengl_when_it_forks():
@@ -33,7 +41,21 @@ def test_a_namespace_in_use_is_refused_if_it_was_named_and_else_the_next_is_take
         assert again == "/held"
 
 
-def test_a_topic_too_long_for_a_files_name_is_held_too():
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to be two users")
+def test_another_users_run_holds_a_namespace_only_while_it_lasts():
+    name = f"/shared{os.getpid()}"
+
+    def that_of_nobody():
+        words = [sys.executable, "-c", AS_NOBODY, name]
+        return subprocess.check_output(words, cwd=Path(__file__).parents[2], text=True)
+
+    assert that_of_nobody() == name
+    with held_namespace(name):
+        assert that_of_nobody() == f"{name}/run2"
+    assert that_of_nobody() == name
+
+
+def test_a_topic_too_long_for_a_sockets_name_is_held_too():
     topic = "/held" * 60
     with held_name(topic, "free"), pytest.raises(InputError, match="taken"), held_name(topic, "taken"):
         pass
