@@ -179,6 +179,6 @@ def _connection_fault(error: BaseException) -> Fault:
     if kind in ("ConnectError", "ConnectTimeout", "ProxyError"):
         fix = "Start the server, or correct base_url."
         if "CERTIFICATE_VERIFY_FAILED" in str(cause):
-            fix = "Put the server's certificate, or its authority's, in the file that SSL_CERT_FILE names."
+            fix = "Check base_url and the certificate. Name one of your own in SSL_CERT_FILE."
         return Fault(Remedy.DOUBT, f"cannot connect ({str(cause) or 'timed out'})", fix)
     return Fault(Remedy.RETRY, f"the connection broke ({str(cause) or kind})")
