@@ -22,12 +22,13 @@ def stuck(output=2, **nodes):
     return closing(NodeGroup(specs, environment, output=output))
 
 
-def test_the_outcome_of_a_node_that_sticks_as_it_leaves_dds_still_counts():
-    with stuck(done="after its work", failed="after an error") as group:
-        wait_until(lambda: len(group.ended()) == 2, "the end of both nodes")
+def test_the_outcome_of_a_node_that_sticks_as_it_leaves_dds_still_counts(capfd):
+    with stuck(done="after its work", failed="after an error", buggy="after a bug") as group:
+        wait_until(lambda: len(group.ended()) == 3, "the end of every node")
         assert (group.ended()["done"], group.supervisor.result) == (0, "its result")
         assert group.ended()["failed"] != 0
         assert isinstance(group.supervisor.error, InputError)
+    assert "IndexError" in capfd.readouterr().err
 
 
 def test_a_node_that_sticks_at_work_is_killed_without_the_supervisor(tmp_path):

@@ -81,11 +81,15 @@ def nodes_of(process):
 def kill_outright(process):
     """SIGKILL, without leaving the shared memory of a ROS node to pile up over many kills."""
     with suppress(psutil.NoSuchProcess):
-        locks = [file.path for file in process.open_files() if re.fullmatch(_SEGMENT_LOCK, file.path)]
+        files = shared_memory_of(process)
         process.kill()
-        for lock in locks:
-            Path(lock).unlink(missing_ok=True)
-            Path(lock.removesuffix("_el")).unlink(missing_ok=True)
+        for file in files:
+            file.unlink(missing_ok=True)
+
+
+def shared_memory_of(process):
+    locks = [file.path for file in process.open_files() if re.fullmatch(_SEGMENT_LOCK, file.path)]
+    return [Path(name) for lock in locks for name in (lock, lock.removesuffix("_el"))]
 
 
 def is_gone(process):

@@ -2,10 +2,15 @@
 
 import ctypes
 
+import psutil
+
 from industrynav_ros.core.errors import InputError
+from support.runs import shared_memory_of
 
 
 def stick():
+    for file in shared_memory_of(psutil.Process()):
+        file.unlink()
     ctypes.PyDLL(None).system(b"echo sticking; sleep 600")
 
 
@@ -15,4 +20,6 @@ def run(ros, when):
         stick()
     if when == "after an error":
         raise InputError("Its own words.")
+    if when == "after a bug":
+        raise IndexError
     return "its result"

@@ -42,7 +42,7 @@ class RunningGraph:
         for name, status in ended.items():
             if status or name != SEQUENCER:
                 raise error or self._death(f"{name} {how_it_ended(status)}.")
-        return SEQUENCER in ended
+        return SEQUENCER in self.group.supervisor.finished
 
     def close(self) -> None:
         self.group.close()

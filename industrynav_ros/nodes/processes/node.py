@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import threading
+import traceback
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from logging.handlers import QueueHandler, QueueListener
@@ -31,6 +32,9 @@ def run_node(name: str, descriptor: int, lifeline: int) -> int:
         except IndustryNavError as error:
             channel.supervisor.fail(error)
             return error.exit_status
+        except Exception:
+            traceback.print_exc()  # Now, as the process may not survive `later`.
+            return 1
     return 0
 
 
