@@ -41,7 +41,7 @@ def _in_graph(ros: GraphIO, run: Callable[[GraphIO, Campaign], Any], channel: Ch
 
 
 def _disconnect(ros: NodeIO) -> None:
-    """Fast DDS can spin here for ever, holding the GIL (its issue 6513). So the kernel keeps the time."""
+    """Fast DDS can spin here for ever, holding the GIL, in `set_listener`. So the kernel keeps the time."""
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     signal.setitimer(signal.ITIMER_REAL, _LEAVING)
