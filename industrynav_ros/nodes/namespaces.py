@@ -1,5 +1,6 @@
 """Keeping two runs on one machine from hearing each other, or from driving one base."""
 
+import errno
 import hashlib
 import logging
 import os
@@ -7,12 +8,14 @@ import re
 import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from weakref import WeakSet
 
-from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.errors import IndustryNavError, InputError
 
 MAX_DOMAIN = 232
 MAX_RUNS = 1000
 log = logging.getLogger(__name__)
+_held: WeakSet[socket.socket] = WeakSet()
 
 
 def domain_id() -> int:
@@ -69,8 +72,22 @@ def _hold(name: str, stack: ExitStack) -> bool:
     lock = socket.socket(socket.AF_UNIX)
     try:
         lock.bind(f"\0industrynav-domain{domain_id()}-{hashlib.sha256(name.encode()).hexdigest()}")
-    except OSError:
+    except OSError as error:
         lock.close()
-        return False
-    stack.enter_context(lock)
+        if error.errno == errno.EADDRINUSE:
+            return False
+        raise IndustryNavError(
+            f"Cannot reserve {name} against other runs: {error.strerror}. That needs Linux's abstract Unix "
+            "sockets. Allow them, or evaluate with --engine local."
+        ) from error
+    _held.add(stack.enter_context(lock))
     return True
+
+
+def _let_go() -> None:
+    """A forked child, such as a worker of the caller's pool, would keep the names after the run."""
+    for lock in _held:
+        lock.close()
+
+
+os.register_at_fork(after_in_child=_let_go)

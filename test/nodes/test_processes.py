@@ -1,4 +1,6 @@
+import errno
 import os
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -6,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from industrynav_ros import InputError
+from industrynav_ros.core.errors import IndustryNavError
 from industrynav_ros.nodes.environment import ros_is_available
 from industrynav_ros.nodes.namespaces import domain_id, held_name, held_namespace
 from support.runs import needs_ros
@@ -24,6 +27,17 @@ from industrynav_ros.nodes.namespaces import held_namespace
 os.setuid(65534)
 with held_namespace(sys.argv[1], insist=False) as name:
     print(name, end="")
+"""
+WITH_A_FORKED_WORKER = """
+import multiprocessing, os
+from industrynav_ros.nodes.namespaces import held_namespace
+with held_namespace("/forked"):
+    pool = multiprocessing.get_context("fork").Pool(1)
+    assert pool.apply(os.getppid) == os.getpid()
+    with held_namespace("/forked", insist=False) as name:
+        print(name)
+with pool, held_namespace("/forked", insist=False) as name:
+    print(name)
 """
 
 
@@ -53,6 +67,21 @@ def test_another_users_run_holds_a_namespace_only_while_it_lasts():
     with held_namespace(name):
         assert that_of_nobody() == f"{name}/run2"
     assert that_of_nobody() == name
+
+
+def test_a_worker_forked_during_a_run_neither_frees_its_namespace_nor_keeps_it():
+    words = [sys.executable, "-c", WITH_A_FORKED_WORKER]
+    said = subprocess.check_output(words, cwd=Path(__file__).parents[2], text=True)
+    assert said.split() == ["/forked/run2", "/forked"]
+
+
+def test_a_system_that_denies_the_hold_is_not_taken_for_another_run(monkeypatch):
+    def deny(*_):
+        raise OSError(errno.EACCES, "Permission denied")
+
+    monkeypatch.setattr(socket.socket, "bind", deny)
+    with pytest.raises(IndustryNavError, match="Permission denied"), held_namespace(None):
+        pass
 
 
 def test_a_topic_too_long_for_a_sockets_name_is_held_too():
