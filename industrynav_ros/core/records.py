@@ -30,6 +30,8 @@ class Episode:
     """Of the goal and of every pose."""
     camera: Mount | None = None
     """Where a robot's camera was found to be. None in simulation, where the protocol places it."""
+    localized: bool | None = None
+    """False if a robot's poses are by odometry alone. None in simulation, and in what 0.1.0 stored."""
 
     @property
     def mount(self) -> Mount:
@@ -64,6 +66,9 @@ class StepRecord:
     truth: Truth | None = None
     stop: Stop | None = None
     """What cut a robot's action short."""
+    touches: int | None = None
+    """How often a robot's bumper was pressed while it stood, since the step before. None where nothing could
+    tell: on a base without a bumper, in what 0.1.0 stored, and in simulation, where `truth` has each one."""
 
 
 @dataclass(frozen=True)

@@ -47,3 +47,6 @@ class Contacts:
     hazard: str | None = None
     """`stall`, `cliff` or `wheel_drop`."""
     docked: bool = False
+    silent: bool = False
+    """A switch that used to repeat its state has ceased to."""
+    has_bumper: bool = True

@@ -9,9 +9,11 @@ class Stop(Word):
     STALE_DEPTH = "stale_depth"
     STALE_COLOR = "stale_color"
     STALE_ODOMETRY = "stale_odometry"
+    STALE_SWITCH = "stale_switch"
     ODOMETRY_JUMP = "odometry_jump"
     BUMPER = "bumper"
     STALL = "stall"
+    PAST_CONTACT = "past_contact"
     ESTOP = "estop"
     CLIFF = "cliff"
     WHEEL_DROP = "wheel_drop"
@@ -60,9 +62,14 @@ _MEANINGS = {
     Stop.STALE_DEPTH: "Depth is late or has ceased. Check the camera and the network.",
     Stop.STALE_COLOR: "No new colour image has come. Check the camera and the network.",
     Stop.STALE_ODOMETRY: "Odometry is late or has ceased. Check the base and the network.",
+    Stop.STALE_SWITCH: (
+        "An emergency stop, bumper or other switch that repeated its state has fallen silent. Check its "
+        "driver and the network."
+    ),
     Stop.ODOMETRY_JUMP: "Odometry jumped, so the goal may no longer be where it was.",
     Stop.BUMPER: "The bumper is pressed.",
     Stop.STALL: "The wheels are driven, and the robot does not move.",
+    Stop.PAST_CONTACT: "It drove into something there before. A new --out forgets such places.",
     Stop.ESTOP: "The emergency stop is set. Release it, then give the goal again.",
     Stop.CLIFF: "The base sees a drop. Move the robot away from it.",
     Stop.WHEEL_DROP: "A wheel is off the floor.",

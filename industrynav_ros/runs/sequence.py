@@ -26,6 +26,7 @@ class Reading:
     stop: Stop | None = None
     ending: Ending | None = None
     """Set if a robot cannot go on."""
+    touches: int | None = None
 
 
 class Rig(typing.Protocol):
@@ -61,6 +62,7 @@ def record_step(command: Command, before: Reading, after: Reading, reasoning: st
         reasoning=reasoning,
         truth=after.truth,
         stop=after.stop,
+        touches=after.touches,
     )
 
 

@@ -66,6 +66,8 @@ class Command:
     action: Action
     cause: Cause
     thinking: float = 0.0
+    stop: Stop | None = None
+    """Why a robot's base must refuse the action."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,13 @@ class ActionResult:
     result: Result
     stop: Stop | None = None
     """What cut a robot's action short."""
+    touches: int | None = None
+    """Presses of a robot's bumper while it stood, since the last result. None without a bumper."""
+
+    @property
+    def ends_episode(self) -> bool:
+        """A robot that has driven into something goes no farther, even if the bumper comes free."""
+        return self.stop is not None and (self.stop.is_final or self.result is Result.BLOCKED)
 
 
 @dataclass(frozen=True)
@@ -96,6 +105,8 @@ class Clearance(SafetyStatus):
     can_turn: bool
     stop: Stop | None
     """What forbids any motion."""
+    bumper: bool | None = None
+    """Whether it is pressed. None if nobody publishes one."""
 
 
 @dataclass(frozen=True)
@@ -107,6 +118,14 @@ class Sight:
     """The pose as the base gave it, whatever the episode's frame."""
     stop: Stop | None
     """What keeps the episode from going on."""
+
+
+@dataclass(frozen=True)
+class Reset:
+    """A person has given a robot a goal, so a latched stop may be released. The answer has the same stamp."""
+
+    refusal: str = ""
+    """In the answer: why the robot stays stopped."""
 
 
 @dataclass(frozen=True)
