@@ -118,7 +118,8 @@ class _Recording:
         poses, done = values[topics.ODOM], values[topics.ACTION_RESULT][end]
         safety = replace(_UNSEEN, collision=_collided(task, done, poses[start].distance_to(poses[end])))
         before = Reading(start, poses[start], self._looks.get(start, _UNSEEN))
-        after = Reading(end, poses[end], safety, done.result, values[topics.TRUTH].get(end), done.stop)
+        truth = values[topics.TRUTH].get(end)
+        after = Reading(end, poses[end], safety, done.result, truth, done.stop, touches=done.touches)
         answer = values[topics.DECISION].get(start)
         return record_step(values[topics.COMMAND][start], before, after, answer.reasoning if answer else "")
 

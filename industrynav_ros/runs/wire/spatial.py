@@ -17,6 +17,14 @@ from industrynav_ros.runs.wire.types import header, message, stamp_of
 MAP, ODOM, BASE = "map", "odom", "base_link"
 CAMERA, OPTICAL = "camera_link", "camera_optical_frame"
 UNSOUND_ODOMETRY = "Odometry holds a number that is not finite, or absurd. Restart the base's driver."
+_NULL_POSE = (
+    "Odometry holds a null pose, which visual odometry sends when it has lost track. Reset it, or set "
+    "base.odom to the wheels' odometry."
+)
+_ON_ITS_SIDE = (
+    "Odometry has the body on its side, as in a camera's axes. Set base.odom to odometry of the base, with x "
+    "forward and z up."
+)
 _ZERO = (0.0, 0.0, 0.0)
 ODOM_ON_MAP = FrameLink(MAP, ODOM, _ZERO, euler2quat(0, 0, 0))
 """Of odometry that never drifts."""
@@ -54,7 +62,17 @@ def read_odometry(odometry: Any) -> tuple[int, Pose]:
     position, q = odometry.pose.pose.position, odometry.pose.pose.orientation
     if not is_near((position.x, position.y, q.w, q.x, q.y, q.z)):
         raise InputError(UNSOUND_ODOMETRY)
+    if not (q.w or q.x or q.y or q.z):
+        raise InputError(_NULL_POSE)
+    if abs(upright(q)) < 0.5:
+        raise InputError(_ON_ITS_SIDE)
     return stamp_of(odometry), _planar(position, q).rounded()
+
+
+def upright(q: Any) -> float:
+    """The cosine of a quaternion's tilt: 1 if it leaves z pointing up, and 0 if it lays z flat."""
+    flat, level = q.x * q.x + q.y * q.y, q.w * q.w + q.z * q.z
+    return float((level - flat) / (level + flat)) if level + flat else 1.0
 
 
 def read_links(transforms: Any) -> list[FrameLink]:
