@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from industrynav_ros.api.made_worlds import MadeWorld, require_kept, require_seed, world_path
+from industrynav_ros.api.made_worlds import MadeWorld, require_seed, world_path
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.extras import require_extra
 from industrynav_ros.core.files import user_path
@@ -22,7 +22,6 @@ def import_osm(
 ) -> MadeWorld:
     """Write a city with traffic from an XML or PBF file. `bbox` is west, south, east and north in degrees."""
     path, source = _writable(out, seed), user_path(osm_file)
-    require_kept(source, path, path.with_suffix(".npz"))
     description = f"Imported from {encodable(source.name)}."
     return _made(read_osm(source, None if bbox is None else _box(bbox)), path, seed, description)
 

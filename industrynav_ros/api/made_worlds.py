@@ -7,7 +7,8 @@ from numbers import Integral
 from pathlib import Path
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import user_path
+from industrynav_ros.core.files import reading, user_path
+from industrynav_ros.core.seals import not_ours
 
 
 @dataclass(frozen=True)
@@ -28,11 +29,11 @@ def require_seed(seed: int) -> None:
 
 
 def world_path(out: str | Path) -> Path:
+    """Where to write a world. What is plainly no world of ours is refused now, before the slow work."""
     if (path := user_path(out)).suffix.lower() not in (".yaml", ".yml"):
         raise InputError(f"A world is a YAML file. Give a name that ends in .yaml, not {out}.")
+    if os.path.lexists(path):
+        with reading(path) as file:
+            if not file.readline(80).startswith(b"format: "):
+                raise not_ours(path)
     return path
-
-
-def require_kept(map_file: Path, *written: Path) -> None:
-    if os.path.realpath(map_file) in map(os.path.realpath, written):
-        raise InputError(f"The world would replace the map {map_file}. Write it to another file.")

@@ -15,7 +15,7 @@ from industrynav_ros.models.adapter import base_of
 from industrynav_ros.models.connect import LOCAL_PREFIX, check, prepare_torch
 from industrynav_ros.tasks.qa import scoring
 from industrynav_ros.tasks.qa.answering import Tally, answer_all
-from industrynav_ros.tasks.qa.answers import calls_path, read_predictions, steps_path
+from industrynav_ros.tasks.qa.answers import calls_path, read_predictions, require_own_submission, steps_path
 from industrynav_ros.tasks.qa.pictures import Pictures
 from industrynav_ros.tasks.qa.settings import answering
 from industrynav_ros.tasks.qa.training import Training, check_settings, draw_examples, write_note
@@ -69,6 +69,7 @@ def answer_questions(
     frames = _pictures(source, pictures)
     _require_apart([target], [source])  # First, since a folder such as `.` has no name to extend.
     _require_apart([steps_path(target), calls_path(target)], [source])
+    require_own_submission(target)
     check(chosen.agent)
 
     def show(tally: Tally) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.seals import require_replaceable
 from industrynav_ros.report.qa_page import MAX_CARDS, Card, CategoryRow, Scorecard, write_qa_page
 from industrynav_ros.tasks.qa.answers import read_predictions, read_steps
 from industrynav_ros.tasks.qa.pictures import Pictures
@@ -19,6 +20,7 @@ def write_qa_report(labels: Path, predictions: Path, out: Path, pictures: Pictur
     """Steps come from beside the predictions. By default, frames come from beside the labels."""
     if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
         raise InputError(f"{out}: The report is one page. Give a file name that ends in .html.")
+    require_replaceable(out)
     given = read_predictions(predictions)
     flagged = {
         name for name, answer in read_steps(predictions) if answer.review and answer.value == given.get(name)

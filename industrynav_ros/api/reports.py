@@ -7,11 +7,12 @@ from pathlib import Path
 
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.files import user_path, writing
+from industrynav_ros.core.seals import require_replaceable
 from industrynav_ros.report.exports import EXPORTS
 from industrynav_ros.report.page import write_report
 from industrynav_ros.report.results import EpisodeResult, Row, load_rows
 from industrynav_ros.runs.manifest import sha256
-from industrynav_ros.runs.run_folder import RunFolder, find_runs, folder_name
+from industrynav_ros.runs.run_folder import RunFolder, find_runs, folder_name, holds_results
 
 Place = str | Path
 _LONGEST_NAME = 60
@@ -22,7 +23,10 @@ def make_report(*runs: Place, out: Place | None = None) -> Path:
 
     One folder's report goes into that folder unless `out` names another, and a comparison under `runs/`.
     """
-    return write_report(_find(runs), _destination(runs, out), frame_seconds=math.inf)
+    folders, destination = _find(runs), _destination(runs, out)
+    if not (holds_results(destination) or (out is None and len(runs) > 1)):
+        require_replaceable(destination / "report.html")
+    return write_report(folders, destination, frame_seconds=math.inf)
 
 
 def export_report(runs: Sequence[Place], kind: str) -> str:
@@ -40,10 +44,10 @@ def make_video(runs: Sequence[Place], episode: str, out: Place | None = None) ->
     names = [folder_name(row.label)[:_LONGEST_NAME] for row, _ in found]
     if len(set(names)) < len(names):
         names = [f"{number}-{name}" for number, name in enumerate(names, 1)]
-    return [
-        write_video(row, result, destination / f"{name}-{episode}.mp4")
-        for name, (row, result) in zip(names, found, strict=True)
-    ]
+    paths = [destination / f"{name}-{episode}.mp4" for name in names]
+    for path in paths:
+        require_replaceable(path)
+    return [write_video(row, result, path) for path, (row, result) in zip(paths, found, strict=True)]
 
 
 def _ended(rows: Sequence[Row], episode: str) -> list[tuple[Row, EpisodeResult]]:
@@ -77,6 +81,8 @@ def _destination(runs: Sequence[Place], out: Place | None) -> Path:
     with writing(folder):
         if folder.is_file() or (folder.suffix.lower() in (".html", ".mp4") and not folder.is_dir()):
             raise InputError(f"--out {out} names a file. Name the folder to write into.")
+    if holds_results(folder) and set(find_runs(folder)) != set(_find(runs)):
+        raise InputError(f"--out {out} is another run, whose report would be lost. Name a new folder.")
     return folder
 
 

@@ -1,15 +1,17 @@
 """Listing, drawing, checking, generating and importing worlds."""
 
+import io
 import math
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from industrynav_ros.api.made_worlds import MadeWorld, require_kept, require_seed, world_path
+from industrynav_ros.api.made_worlds import MadeWorld, require_seed, world_path
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import replacing, user_path
+from industrynav_ros.core.files import user_path
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.core.schema import plain
+from industrynav_ros.core.seals import require_replaceable, write_sealed
 from industrynav_ros.sim import check
 from industrynav_ros.sim.tasks import GRADES, MOST_STEPS, sample_tasks
 from industrynav_ros.world.file import WorldFile, build_world, load_world, read_world_file, write_world_file
@@ -48,9 +50,10 @@ def show_world(world: str | Path, *, out: str | Path | None = None) -> Path:
     path = user_path(out or f"{loaded.name}.png")
     if path.suffix.lower() != ".png":
         raise InputError(f"The picture is a PNG. Give a name that ends in .png, not {path}.")
+    require_replaceable(path)
     sheet = city_sheet(loaded) if loaded.kind == "city" else world_sheet(loaded)
-    with replacing(path) as file:
-        sheet.save(file, "PNG")
+    sheet.save(file := io.BytesIO(), "PNG")
+    write_sealed(path, file.getvalue())
     return path
 
 
@@ -103,7 +106,6 @@ def import_map(map_file: str | Path, out: str | Path, *, seed: int = 0) -> MadeW
     """
     require_seed(seed)
     source, path = user_path(map_file), world_path(out)
-    require_kept(source, path)
     scene = read_scene(source, seed, as_name(path.stem))
     file = _at_longest_stride(scene, seed, source)
     own_stride = [_OWN_STRIDE.format(**file.protocol)] if file.protocol else []

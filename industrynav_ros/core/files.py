@@ -6,7 +6,7 @@ import json
 import os
 import secrets
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO, TextIO
@@ -57,6 +57,33 @@ def _real_parents(path: Path) -> list[Path]:
     return list(Path(os.path.realpath(path)).parents)
 
 
+def links_at(path: Path) -> Iterator[Path]:
+    """`path` if it is a link, or else every link below it."""
+    waiting = [path]
+    while waiting:
+        if os.path.islink(place := waiting.pop()):  # noqa: PTH114
+            yield place
+            continue
+        with suppress(OSError), os.scandir(place) as entries:
+            waiting += [Path(entry) for entry in entries if entry.is_symlink() or entry.is_dir()]
+
+
+def require_inside(folder: Path, paths: Iterable[Path]) -> None:
+    """Refuse a link at or below `paths` that leaves `folder`: it could bring in any file of the reader's."""
+    real = Path(os.path.realpath(folder))
+    waiting, followed = list(paths)[::-1], set()
+    while waiting:
+        for link in links_at(waiting.pop()):
+            if real not in (target := Path(os.path.realpath(link))).parents:
+                raise InputError(
+                    f"{link} is a link to a place outside {folder}, which is neither read nor written. "
+                    "Put a copy in its place, or remove it."
+                )
+            if target not in followed:  # A folder inside may hold further links.
+                followed.add(target)
+                waiting.append(target)
+
+
 @contextmanager
 def reading(path: Path, limit: int | None = None) -> Iterator[BinaryIO]:
     """Open an ordinary file of at most `limit` bytes. Any failure to read it is one clear message."""
@@ -79,7 +106,7 @@ def _is_special(path: Path) -> bool:
     return False
 
 
-def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
+def read_bytes(path: Path, limit: int | None = MAX_TEXT_BYTES) -> bytes:
     with reading(path, limit) as file:
         return file.read()
 

@@ -8,6 +8,7 @@ from filelock import FileLock, Timeout
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import remove_drafts, writing
+from industrynav_ros.core.seals import not_ours
 
 
 @contextmanager
@@ -16,6 +17,8 @@ def locked(lock: Path, out: Path) -> Iterator[None]:
         raise InputError(f"Cannot write {out}, since {file} is a file. Choose another --out.")
     with writing(out):
         lock.parent.mkdir(parents=True, exist_ok=True)
+        if lock.is_file() and lock.stat().st_size:  # Locking empties it.
+            raise not_ours(lock)
         try:
             held = FileLock(lock).acquire(timeout=0)
         except Timeout:

@@ -65,7 +65,6 @@ def _around(rows: Sequence[Row]) -> Floor:
 
 
 def _plan(row: Row, world: str) -> Path | None:
-    """Only a picture will do, or a link could have any file of the reader's copied beside the report."""
     path = row.run.plan_file(world)
     if not path.is_file():
         return None

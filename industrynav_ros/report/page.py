@@ -11,7 +11,7 @@ from typing import Any
 
 from jinja2 import Environment
 
-from industrynav_ros.core.files import write_atomically
+from industrynav_ros.core.seals import write_sealed
 from industrynav_ros.report import scatter
 from industrynav_ros.report.exports import EXPORTS
 from industrynav_ros.report.figures import counted, ends_of, mean_of
@@ -49,7 +49,7 @@ def write_report(runs: Sequence[RunFolder], out: Path, frame_seconds: float = _F
             shlex.quote(str(out)),
         )
     page = _templates().get_template("page.j2").render(_content(rows, floors), player=player, pending=pending)
-    write_atomically(out / "report.html", page)
+    write_sealed(out / "report.html", page)
     return out / "report.html"
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from industrynav_ros.core.camera import Rgb
-from industrynav_ros.core.files import write_atomically
+from industrynav_ros.core.seals import write_sealed
 from industrynav_ros.report.qa_pictures import Shape, data_url, outline_of, width_for
 from industrynav_ros.report.templating import page_templates
 
@@ -73,7 +73,7 @@ def write_qa_page(
         "cases": [_entry(card, shapes, numbers.get(card.image)) for card in shown],
     }
     template = page_templates().get_template("qa.j2")
-    write_atomically(out, template.render(summary=summary, data=data, frames=frames.values()))
+    write_sealed(out, template.render(summary=summary, data=data, frames=frames.values()))
 
 
 def _frames(images: Sequence[str], load_frame: Callable[[str], Rgb | None]) -> dict[str, str]:

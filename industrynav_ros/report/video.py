@@ -9,8 +9,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from industrynav_ros.core.extras import require_extra
-from industrynav_ros.core.files import write_atomically
 from industrynav_ros.core.records import Episode
+from industrynav_ros.core.seals import write_sealed
 from industrynav_ros.render.top_down import draw_agent, pixels_per_metre, to_pixels
 from industrynav_ros.report.floors import Floor, read_floor
 from industrynav_ros.report.frames import Bgr, View, read_views
@@ -38,7 +38,7 @@ def write_video(row: Row, result: EpisodeResult, path: Path) -> Path:
         _slide(title, moment, view, _map(plan, floor, moments[: step + 2], step))
         for step, (moment, view) in enumerate(zip(moments, views, strict=False))
     )
-    write_atomically(path, _encode(slides))
+    write_sealed(path, _encode(slides))
     return path
 
 

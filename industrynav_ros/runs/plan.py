@@ -17,7 +17,15 @@ from industrynav_ros.runs.campaign import Job
 from industrynav_ros.runs.manifest import FORMAT, Manifest, WorldEntry, differences, sha256
 from industrynav_ros.runs.pricing import call_price, charge
 from industrynav_ros.runs.rows import PlannedRow, plan_rows
-from industrynav_ros.runs.run_folder import OWN_FILES, RunFolder, find_runs, folder_name, place_rows, run_for
+from industrynav_ros.runs.run_folder import (
+    OWN_FILES,
+    RunFolder,
+    find_runs,
+    folder_name,
+    holds_results,
+    place_rows,
+    run_for,
+)
 from industrynav_ros.runs.suite import Suite, plan_suite
 from industrynav_ros.world.kit.catalog import KIT_VERSION
 
@@ -86,6 +94,8 @@ def spent_in(out: Path) -> float:
 
 def make_plan(settings: Settings) -> Plan:
     plan = Plan(settings, plan_rows(settings), plan_suite(settings))
+    if settings.out:
+        find_runs(settings.out)  # It refuses links that lead outside, before anything is read.
     for row in plan.rows:
         require_prices(settings, row)
         if run := plan.earlier_run(row):
@@ -137,7 +147,12 @@ def _refuse_links(out: Path, plan: Plan) -> None:
 def _require_ours(out: Path, plan: Plan) -> None:
     """Other files may lie in `--out`, but none that a run would replace, move or take for a row."""
     runs, listed = find_runs(out), {folder_name(row.label) for row in plan.rows}
-    if RunFolder(out).exists() or (runs and (out / "summary.json").exists()):
+    stays_on_top = len(listed) == 1 and runs in ([], [RunFolder(out)])
+    for name in () if stays_on_top else sorted(listed):
+        taken = [file for file in OWN_FILES if (out / name / file).exists()]
+        if taken and not run_for(out, name, alone=False):
+            raise InputError(f"{out / name} is no run folder, and holds {taken[0]}. Choose another --out.")
+    if holds_results(out):
         return
     taken = [name for name in OWN_FILES if (out / name).exists()]
     if taken := taken + [run.path.name for run in runs if run.path.name not in listed]:

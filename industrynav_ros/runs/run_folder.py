@@ -4,11 +4,20 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import read_json, require_format, write_atomically, write_json, writing
+from industrynav_ros.core.files import (
+    links_at,
+    read_json,
+    require_format,
+    require_inside,
+    write_atomically,
+    write_json,
+    writing,
+)
 from industrynav_ros.core.records import Attempt
 from industrynav_ros.core.schema import to_data, validate
 from industrynav_ros.runs.episode_folder import EpisodeFolder
@@ -98,11 +107,7 @@ class RunFolder:
 
     def links(self) -> Iterator[Path]:
         """Those through which a run would write elsewhere. A folder from anyone may hold some."""
-        for top in (self.path / name for name in OWN_FILES):
-            if top.is_symlink():
-                yield top
-            for folder, inner, files in os.walk(top):
-                yield from filter(Path.is_symlink, (Path(folder, name) for name in (*inner, *files)))
+        return (link for name in OWN_FILES for link in links_at(self.path / name))
 
     def add_renderer(self, name: str) -> None:
         manifest = self.manifest()
@@ -124,13 +129,29 @@ def _check_names(manifest: Manifest, path: Path) -> None:
 
 
 def find_runs(out: Path) -> list[RunFolder]:
-    """The run at `out`, or the runs directly inside it."""
+    """The run at `out`, or the runs directly inside it. Raises an InputError if one links out of `out`."""
     if RunFolder(out).exists():
+        require_inside(out, (out / name for name in OWN_FILES))
         return [RunFolder(out)]
     runs = [run for run in map(RunFolder, sorted(out.iterdir())) if run.exists()] if _is_listable(out) else []
     if len(runs) > MAX_ROWS:
         raise InputError(f"{out} is past the limit of {MAX_ROWS} runs. Name fewer of them.")
+    if runs:
+        require_inside(out, [out / "summary.json", *filter(Path.is_symlink, (run.path for run in runs))])
+        require_inside(out, (run.path / name for run in runs for name in OWN_FILES))
     return runs
+
+
+def holds_results(out: Path) -> bool:
+    """Whether an evaluation made this folder, so that its summary and report are ours to replace."""
+    if RunFolder(out).exists():
+        return True
+    if not find_runs(out):
+        return False
+    with suppress(InputError):
+        summary = read_json(out / "summary.json")
+        return isinstance(summary, dict) and {"format", "rows"} <= summary.keys()
+    return False
 
 
 def _is_listable(folder: Path) -> bool:

@@ -8,10 +8,10 @@ from itertools import islice
 from pathlib import Path
 
 from industrynav_ros.core.errors import InputError, unknown
-from industrynav_ros.core.files import read_text
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.core.records import Episode
+from industrynav_ros.core.seals import unsealed_text
 from industrynav_ros.core.settings import Settings
 from industrynav_ros.runs.manifest import sha256
 from industrynav_ros.runs.run_folder import MAX_EPISODES
@@ -30,7 +30,7 @@ class Site:
     """A world file. Its scene is built only if one of its tasks is run."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.file, self.text = path, require_warehouse(read_world_file(path)), read_text(path)
+        self.path, self.file, self.text = path, require_warehouse(read_world_file(path)), unsealed_text(path)
         self._world: World | None = None
 
     @property

@@ -11,12 +11,13 @@ import yaml
 from pydantic import Field, field_validator, model_validator
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import require_format, write_atomically
+from industrynav_ros.core.files import read_bytes, require_format, write_atomically
 from industrynav_ros.core.pose import Point
 from industrynav_ros.core.schema import Handwritten, Schema, plain, validate
+from industrynav_ros.core.seals import is_sealed, not_ours, require_replaceable, write_sealed
 from industrynav_ros.core.yaml_files import read_yaml
 from industrynav_ros.world.assembly import Assembly
-from industrynav_ros.world.city_data import CityData, digest, pack, read_city_data
+from industrynav_ros.world.city_data import MAX_BYTES, CityData, digest, pack, read_city_data
 from industrynav_ros.world.entries import Metres, MoverEntry, TaskEntry, ThingEntry, pose_of
 from industrynav_ros.world.geography import Origin
 from industrynav_ros.world.model import Bounds, Kind, Task, World
@@ -105,7 +106,15 @@ def read_world_file(path: Path) -> WorldFile:
 
 
 def write_world_file(file: WorldFile, path: Path) -> None:
-    write_atomically(path, world_text(file))
+    """Raises an InputError if that would replace a file that we did not write."""
+    if not _holds(path, (text := world_text(file)).encode()):
+        require_replaceable(path)
+        write_sealed(path, text)
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    """Whoever wrote such a file, there is nothing to replace."""
+    return os.path.isfile(path) and path.stat().st_size == len(content) and read_bytes(path, None) == content  # noqa: PTH113
 
 
 def world_text(file: WorldFile) -> str:
@@ -124,8 +133,18 @@ def write_city(file: WorldFile, city: CityData, path: Path) -> None:
     beside = path.with_suffix(".npz")
     content = pack(city, beside)
     data = validate(DataEntry, {"file": beside.name, "sha256": digest(content)}, f"{path}: data")
+    file = file.model_copy(update={"data": data})
+    if not _holds(path, world_text(file).encode()):
+        require_replaceable(path)
+    if os.path.lexists(beside) and not (_holds(beside, content) or _is_data_of(path, beside)):
+        raise not_ours(beside)
     write_atomically(beside, content)
-    write_world_file(file.model_copy(update={"data": data}), path)
+    write_world_file(file, path)
+
+
+def _is_data_of(path: Path, beside: Path) -> bool:
+    earlier = read_world_file(path).data if is_sealed(path) else None
+    return earlier is not None and earlier.sha256 == digest(read_bytes(beside, MAX_BYTES))
 
 
 def _inline(value: Any) -> str:

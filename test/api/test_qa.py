@@ -143,11 +143,12 @@ def test_the_cost_limit_counts_over_every_start(server, ask, out):
 
 
 def test_a_refused_key_stops_at_once_and_spares_an_earlier_submission(server, ask, out):
-    out.write_text("earlier")
+    ask(limit=1)
+    earlier = out.read_text()
     server.otherwise = error(401, "Invalid API key")
     with pytest.raises(InputError, match="key was refused"):
         ask(parallel=1)
-    assert (len(server.requests), out.read_text()) == (1, "earlier")
+    assert (len(server.requests), out.read_text()) == (2, earlier)
 
 
 def test_an_outage_leaves_its_record_for_the_next_start(server, ask, out):

@@ -54,7 +54,7 @@ def test_a_real_file_that_holds_no_task_is_refused(test_data, tmp_path, name, re
 
 def test_a_map_is_never_overwritten_by_its_world(tmp_path):
     path = write_map(tmp_path, hall(10, 10))
-    with pytest.raises(InputError, match="would replace the map"):
+    with pytest.raises(InputError, match="would be replaced"):
         import_map(path, path)
     (image,) = set(tmp_path.iterdir()) - {path}
     with pytest.raises(InputError, match=r"ends in \.yaml"):

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from industrynav_ros import InputError, estimate, evaluate, make_report, score
+from industrynav_ros import InputError, estimate, evaluate, make_report, score, score_cases
 from industrynav_ros.core.schema import to_data
 from support import planners
 from support.capped import refusals
@@ -150,7 +150,6 @@ def test_a_resume_writes_through_no_link(yard, run, tmp_path, name):
     with pytest.raises(InputError, match=f"{name} is a link"):
         quick(yard, run, **SETTINGS)
     assert contents(elsewhere) == before
-    assert score(run).episodes == 1
 
 
 def test_a_report_writes_through_no_link_and_copies_no_private_file(run, tmp_path):
@@ -161,12 +160,49 @@ def test_a_report_writes_through_no_link_and_copies_no_private_file(run, tmp_pat
     for name, target in (("report", secret.parent), ("report.html", secret), ("worlds/yard.jpg", secret)):
         (run / name).unlink(missing_ok=True)
         (run / name).symlink_to(target)
-    with pytest.raises(InputError, match="report is a link"):
-        make_report(run)
-    (run / "report").unlink()
+    for name in ("worlds/yard.jpg", "report.html", "report"):
+        with pytest.raises(InputError, match=f"{name} is a link"):
+            make_report(run)
+        (run / name).unlink()
     make_report(run)
     assert contents(secret.parent) == {secret: b"private"}
-    assert b"private" not in contents(run / "report").values()
+
+
+@pytest.mark.parametrize("name", [f"{ENDED}/calls.jsonl", f"{ENDED}/bag", "episodes", "worlds", "run.json"])
+def test_nothing_outside_the_folder_is_read(yard, run, tmp_path, name):
+    outside = tmp_path / "outside"
+    if (run / name).exists():
+        (run / name).rename(outside)
+    else:
+        outside.write_text('{"step": 0, "prompt": "private", "reply": "private"}\n')
+    (run / name).symlink_to(outside)
+    dry_run = partial(estimate, worlds=[yard], engine="local", out=run, **SETTINGS)
+    for read in (partial(make_report, run, out=tmp_path / "page"), partial(score, run), dry_run):
+        with pytest.raises(InputError, match=f"{name} is a link to a place outside"):
+            read()
+    assert not (tmp_path / "page").exists()
+
+
+def test_a_row_that_is_a_link_to_a_run_of_the_readers_is_not_taken_in(run, tmp_path):
+    (tmp_path / "theirs").mkdir()
+    (tmp_path / "theirs" / "row").symlink_to(run)
+    with pytest.raises(InputError, match="row is a link to a place outside"):
+        make_report(tmp_path / "theirs")
+
+
+def test_a_link_to_the_folder_itself_or_within_it_is_followed(run, tmp_path):
+    (tmp_path / "latest").symlink_to(run)
+    (run / "episodes").rename(run / "kept")
+    (run / "episodes").symlink_to("kept")
+    assert score(tmp_path / "latest").episodes == 1
+
+
+def test_an_embodied_run_reads_no_journal_from_outside(tmp_path):
+    run = sample("embodied", tmp_path) / "run"
+    journal = next(run.glob("episodes/*/calls.jsonl"))
+    journal.symlink_to(journal.rename(tmp_path / "outside.jsonl"))
+    with pytest.raises(InputError, match=r"calls\.jsonl is a link to a place outside"):
+        score_cases(run)
 
 
 def test_a_script_that_came_with_a_folder_is_not_loaded_by_a_new_report(run):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.files import require_inside
 from industrynav_ros.runs.bag.reader import require_our_format
 from industrynav_ros.runs.bag.storage import Stored, bag_files, read_stored
 from industrynav_ros.runs.overview import occupancy
@@ -72,8 +73,10 @@ def instants(bag: Path) -> Iterator[tuple[int, list[Message]]]:
 def floor_of(bag: Path, state: EpisodeState) -> Occupancy | None:
     """From the run's own copy of the world, if the bag still lies in its run."""
     folder = (bag if bag.is_dir() else bag.parent).resolve()
-    file = RunFolder(folder.parent.parent.parent).world_file(Path(state.task.world).name)
+    run = RunFolder(folder.parent.parent.parent)
+    file = run.world_file(Path(state.task.world).name)
     try:
+        require_inside(run.path, [file.parent])
         return occupancy(Simulator(load_world(file), state.task.protocol)) if os.path.isfile(file) else None  # noqa: PTH113
     except InputError as error:
         log.warning("There will be no map. %s", error)

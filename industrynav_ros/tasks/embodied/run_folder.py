@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import read_json, require_format, within, write_json
+from industrynav_ros.core.files import read_json, require_format, require_inside, within, write_json
 from industrynav_ros.core.records import Usage
 from industrynav_ros.core.schema import to_data, validate
 from industrynav_ros.runs.episode_folder import EpisodeFolder
@@ -48,6 +48,7 @@ class EmbodiedRun:
     path: Path
 
     def manifest(self) -> EmbodiedManifest:
+        require_inside(self.path, (self.path / name for name in OWN_FILES))
         data = read_json(path) if (path := self._manifest_path).exists() else None
         if not isinstance(data, dict) or data.get("kind") != "embodied":
             raise InputError(

@@ -1,5 +1,6 @@
 """What a solver gives, and the files that keep it."""
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Protocol
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import require_format
+from industrynav_ros.core.seals import not_ours
 from industrynav_ros.tasks.qa.json_arrays import writing_array
 from industrynav_ros.tasks.qa.pictures import Pictures
 from industrynav_ros.tasks.qa.records import BadRecord, Record, id_as_given, read_named
@@ -65,6 +67,24 @@ def write_predictions(
                 submit(entry | {"normalized_answer": _FILLER if answer.value is None else str(answer.value)})
             elif answer.value is not None:
                 submit(entry)
+
+
+def require_own_submission(path: Path) -> None:
+    """Raise an InputError unless the files at `path` are missing, or as `write_predictions` left them."""
+    explained = set(_answers_in(steps_path(path), {"format", "steps", "review"}))
+    if not explained.issuperset(_answers_in(path, set())):
+        raise not_ours(path)
+
+
+def _answers_in(path: Path, further_keys: set[str]) -> Iterator[tuple[str, str]]:
+    """Each id with its answer, spelt as in a complete submission."""
+    try:
+        for name, data in read_named(path) if os.path.lexists(path) else ():
+            if data.keys() != {"id", "normalized_answer", *further_keys}:
+                raise not_ours(path)
+            yield name, _FILLER if (answer := data["normalized_answer"]) is None else str(answer)
+    except InputError:
+        raise not_ours(path) from None
 
 
 def read_predictions(path: Path) -> dict[str, Value | None]:

@@ -1,5 +1,6 @@
 """A folder in the data set's layout. It is written world by world, so that an interrupted run goes on."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -40,10 +41,13 @@ def generate_dataset(
     _check(questions, width)
     size, written = (width, width * 9 // 16), []
     made_by = {"generator": GENERATOR_VERSION, "kit": KIT_VERSION, "seed": seed, "width": width}
-    _require_ours(out, made_by)
+    splits = [split for split in SPLITS if questions.get(split)]
+    _require_ours(out, splits, made_by)
     with locked(out / ".lock", out):
         write_json(out / _MANIFEST, {"format": FORMAT, **made_by})
-        for split in (split for split in SPLITS if questions.get(split)):
+        for split in splits:
+            with writing(out):
+                (out / split / "parts").mkdir(parents=True, exist_ok=True)  # It marks the split as ours.
             starts = enumerate(range(0, questions[split], QUESTIONS_PER_WORLD))
             plan = [
                 Shoot(seed, split, i, min(QUESTIONS_PER_WORLD, questions[split] - at), size)
@@ -68,15 +72,17 @@ def _check(questions: Mapping[str, int], width: int) -> None:
         raise InputError(f"Give a width from {WIDTHS[0]} to {WIDTHS[-1]} pixels, not {width}.")
 
 
-def _require_ours(out: Path, made_by: dict[str, int]) -> None:
+def _require_ours(out: Path, splits: Sequence[str], made_by: dict[str, int]) -> None:
     path = out / _MANIFEST
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file. Name a folder for the data set.")
-    if not path.exists():
-        if found := [entry for split in SPLITS for entry in out.glob(f"{split}*")]:
+    for split in splits if path.exists() else SPLITS:
+        found = [place for place in (*_files(out, split), out / split) if os.path.lexists(place)]
+        if found and not (path.exists() and (out / split / "parts").is_dir()):
             raise InputError(
                 f"{found[0]} was not generated here, and could be overwritten. Choose another folder."
             )
+    if not path.exists():
         return
     stored = read_json(path)
     require_format(stored, FORMAT, path)

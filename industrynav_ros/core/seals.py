@@ -1,0 +1,69 @@
+"""Telling the files that we wrote from the user's own.
+
+A world, picture, page or video may be written anywhere, so it ends with a seal: a checksum of the rest, in a
+form that its readers ignore. A file without a fitting seal was made or edited by someone else, and stays.
+"""
+
+import hashlib
+import os
+import zlib
+from pathlib import Path
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.files import read_bytes, read_text, write_atomically
+
+_LARGEST = 2**30
+_PNG_END = bytes(4) + b"IEND" + zlib.crc32(b"IEND").to_bytes(4, "big")
+
+
+def write_sealed(path: Path, content: str | bytes) -> None:
+    """Write a file that a later command may replace. Call `require_replaceable` before."""
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    body = data.removesuffix(_PNG_END)
+    write_atomically(path, body + _seal(body, path.suffix))
+
+
+def require_replaceable(path: Path) -> None:
+    """Raise an InputError if there is a file at `path` that is not exactly as we wrote it."""
+    if os.path.lexists(path) and not is_sealed(path):
+        raise not_ours(path)
+
+
+def not_ours(path: Path) -> InputError:
+    return InputError(
+        f"{path} would be replaced, and this command did not write it, or it was edited since. "
+        "Move or delete it, or name another place to write."
+    )
+
+
+def is_sealed(path: Path) -> bool:
+    if not os.path.isfile(path) or path.stat().st_size > _LARGEST:  # noqa: PTH113
+        return False
+    data = read_bytes(path, _LARGEST)
+    return _without_seal(data, path.suffix) != data
+
+
+def unsealed_text(path: Path) -> str:
+    """So that a world has one hash, whichever release wrote its file."""
+    return _without_seal(read_text(path).encode(), path.suffix).decode()
+
+
+def _without_seal(data: bytes, suffix: str) -> bytes:
+    """`data` less its seal, or all of it if it has none that fits."""
+    body = data[: -len(_seal(b"", suffix))]
+    return body if data == body + _seal(body, suffix) else data
+
+
+def _seal(body: bytes, suffix: str) -> bytes:
+    note = f"Written by industrynav_ros, checksum {hashlib.sha256(body).hexdigest()[:16]}".encode()
+    match suffix.lower():
+        case ".png":
+            chunk = b"tEXtComment\0" + note
+            size, check = len(chunk) - 4, zlib.crc32(chunk)
+            return size.to_bytes(4, "big") + chunk + check.to_bytes(4, "big") + _PNG_END
+        case ".mp4":
+            return (len(note) + 8).to_bytes(4, "big") + b"free" + note
+        case ".html" | ".htm":
+            return b"<!-- " + note + b" -->\n"
+        case _:
+            return b"# " + note + b"\n"
