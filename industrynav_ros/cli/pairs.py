@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.numerals import unquoted
 
 
 def gather_settings(pairs: Iterable[str], options: Mapping[str, Any]) -> dict[str, Any]:
@@ -19,4 +20,4 @@ def _setting(pair: str) -> tuple[str, Any]:
     if not (key and equals):
         raise InputError(f"--set {pair}: write it as KEY=VALUE, such as seed=3.")
     structured = value.startswith(("[", "{")) or value in ("null", "")
-    return key, parse_yaml(value, f"--set {key}") if structured else value
+    return key, parse_yaml(value, f"--set {key}") if structured else unquoted(value)

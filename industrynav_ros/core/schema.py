@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, JsonValue, TypeAdapter, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.core.numerals import as_json, require_whole
 
 T = TypeVar("T")
 _SHOWN_FAULTS = 5
@@ -73,12 +74,20 @@ class _Kind:
 
     words: dict[str, object]
     is_numeric: bool
+    is_whole: bool
+    is_free_form: bool
     is_section: bool
     """A list or a mapping, which is left blank by deleting its last entry."""
 
     def read(self, key: str, value: Any) -> Any:
         if self.is_numeric and any(isinstance(item, bool) for item in _items(value)):
             raise ValueError(f"{key}: Expected a number, not true or false.")
+        try:
+            for item in _items(value) if self.is_whole else ():
+                require_whole(item)
+            value = as_json(value) if self.is_free_form else value
+        except (ValueError, RecursionError) as error:
+            raise ValueError(f"{key}: {error}") from None
         if not self.words:
             return value
         if isinstance(value, dict):
@@ -103,6 +112,8 @@ def _kind(annotation: Any) -> _Kind:
     return _Kind(
         words={plain(str(leaf)): leaf for leaf in leaves if isinstance(leaf, str | int)},
         is_numeric=all(leaf in (int, float, type(None), ...) for leaf in leaves),
+        is_whole=all(leaf in (int, type(None), ...) for leaf in leaves),
+        is_free_form=any(leaf is JsonValue for leaf in leaves),
         is_section=get_origin(annotation) in (tuple, list, dict) or _schema_in(annotation) is annotation,
     )
 

@@ -10,6 +10,7 @@ import yaml
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import MAX_TEXT_BYTES, read_text
 from industrynav_ros.core.json_text import MAX_DIGITS
+from industrynav_ros.core.numerals import as_float, unquoted
 
 MAX_LEVELS = 40
 MAX_VALUES = 2_000_000
@@ -50,18 +51,20 @@ def _fault(problem: str, place: yaml.Node | yaml.Event) -> yaml.MarkedYAMLError:
 def _integer(loader: _Loader, node: yaml.ScalarNode) -> int | str:
     """YAML 1.1 reads 010 as eight and 1:30 as ninety. Such text stays text, for the schema to judge."""
     text: str = loader.construct_scalar(node)
-    return int(text) if len(text) <= MAX_DIGITS and re.fullmatch("0|-?[1-9][0-9]*", text) else text
+    return int(text) if len(text) <= MAX_DIGITS and re.fullmatch("0|-?[1-9][0-9]*", text) else unquoted(text)
 
 
 def _float(loader: _Loader, node: yaml.ScalarNode) -> float | str:
     text: str = loader.construct_scalar(node)
-    return text if ":" in text or not text.strip("_") else float(loader.construct_yaml_float(node))
+    if ":" in text or not text.strip("_"):
+        return text
+    return as_float(text, float(loader.construct_yaml_float(node)))
 
 
 def _text(loader: _Loader, node: yaml.ScalarNode) -> str:
     """Outside quotes, a no-break space before or after a value means as little as an ordinary one."""
     text: str = loader.construct_scalar(node)
-    return text if node.style else text.strip("\xa0")
+    return text if node.style else unquoted(text.strip("\xa0"))
 
 
 _Loader.add_constructor(_TAG + "str", _text)
