@@ -59,7 +59,11 @@ def _goal_frames(survey: Survey, odom: str) -> Finding:
         fix = "Start localisation, or give goals in the odometry's frame."
         return Finding("TF", "warn", f"Nothing links {min(maps)!r} to {odom!r}. {fix}")
     frames = " or ".join(dict.fromkeys([odom, tree.root(odom)]))
-    return Finding("TF", "ok", f"Goals can be given in {frames}.")
+    if survey.sensors.is_localized():
+        basis = f"They are pinned and judged in {tree.parent(odom)}."
+    else:
+        basis = "No localisation is on TF, so they are judged by odometry alone."
+    return Finding("TF", "ok", f"Goals can be given in {frames}. {basis}")
 
 
 def check_floor(survey: Survey) -> Iterator[Finding]:

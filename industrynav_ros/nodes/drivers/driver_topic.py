@@ -45,16 +45,24 @@ class DriverTopic:
     ) -> None:
         self._node, self._candidates, self._deliver, self._need = node, candidates, deliver, need
         self.topic = next(iter(candidates))
-        self.offered: set[Offer] = set()
+        self.publishers: list[Offer] = []
+        self.is_delivering_latched = False
+        """Whether the message in hand came by the subscription that also fetches old ones."""
         self._subscriptions: dict[Offer, Any] = {}
         self._heard: set[Offer] = set()
-        self._has_warned = False
+        self._has_warned = self._had_several_latched = False
         self._subscribe(Offer(self.topic, candidates[self.topic]))
         self.refresh()
 
+    @property
+    def offered(self) -> set[Offer]:
+        return set(self.publishers)
+
     def refresh(self) -> None:
         """Look at the publishers again. A subscription goes only once its successor has been heard."""
-        self.offered = next(filter(None, map(self._offers, self._candidates)), set())
+        self.publishers = next(filter(None, map(self._offers, self._candidates)), [])
+        if self._need == "urgent" and self._has_several_latched and not self._had_several_latched:
+            self.reread()
         self.topic = next((offer.topic for offer in self.offered), self.topic)
         wanted = self._wanted()
         for offer in wanted - self._subscriptions.keys():
@@ -64,21 +72,31 @@ class DriverTopic:
                 self._node.destroy_subscription(self._subscriptions.pop(offer))
                 self._heard.discard(offer)
 
+    def reread(self) -> None:
+        """Have each latched publisher send what it holds again."""
+        for offer in [offer for offer in self._subscriptions if offer.latched]:
+            self._node.destroy_subscription(self._subscriptions.pop(offer))
+            self._subscribe(offer)
+
     @property
     def awaits_latched(self) -> bool:
         """Whether a publisher may hold a message that has not reached us yet."""
         return any(offer.latched for offer in self.offered - self._heard)
 
-    def _offers(self, topic: str) -> set[Offer]:
+    @property
+    def _has_several_latched(self) -> bool:
+        return sum(offer.latched for offer in self.publishers) > 1
+
+    def _offers(self, topic: str) -> list[Offer]:
         kind = self._candidates[topic]
         profiles = [
             publisher.qos_profile
             for publisher in self._node.get_publishers_info_by_topic(topic)
             if publisher.topic_type == full_name(kind)
         ]
-        return {
+        return [
             Offer(topic, kind, is_reliable(one), is_reliable(one) and is_latched(one)) for one in profiles
-        }
+        ]
 
     def _wanted(self) -> set[Offer]:
         """There is always a subscription: a discovery server tells only of topics that we are on."""
@@ -88,8 +106,11 @@ class DriverTopic:
         return {anyone._replace(reliable=bool(self.offered) and all(c.reliable for c in self.offered))}
 
     def _subscribe(self, offer: Offer) -> None:
-        # What a switch latched before its last message is history.
-        keeps_one = self._need == "newest" or (self._need == "urgent" and offer.latched)
+        keeps_one = self._need == "newest"
+        if self._need == "urgent" and offer.latched:
+            # What one publisher latched before its last message is history. Of two, either may come last.
+            self._had_several_latched = self._has_several_latched
+            keeps_one = not self._has_several_latched
         profile = qos(1 if keeps_one else _QUEUE, offer.latched, offer.reliable)
         receive = partial(self._receive, offer)
         self._subscriptions[offer] = self._node.create_subscription(
@@ -105,4 +126,5 @@ class DriverTopic:
                 log.warning("A message on %s is no %s, and is dropped.", offer.topic, offer.type)
             self._has_warned = True
         else:
+            self.is_delivering_latched = offer.latched
             self._deliver(message)

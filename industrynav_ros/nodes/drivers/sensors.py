@@ -31,6 +31,7 @@ STREAMS = ("odom", "depth", "color", "contacts", "tf")
 _REFRESH = 0.2
 _PATIENCE = 2.0
 """Seconds from the first depth image, after which a missing transform or CameraInfo is stood in for."""
+_LOCALISATION_TIMEOUT = 5.0
 _LONGEST_LATENCY = 1.0
 """A stamp that is older on arrival tells of another clock, not of a slow camera."""
 
@@ -94,6 +95,11 @@ class Sensors:
     def tree(self) -> TransformTree:
         return self.tf.tree if self.tf else TransformTree()
 
+    def is_localized(self) -> bool:
+        """Whether something keeps publishing where odometry's frame lies. A static link corrects nothing."""
+        odom = self.odom()
+        return bool(odom and self.tf and self.tf.age(odom.frame) < _LOCALISATION_TIMEOUT)
+
     def contacts(self) -> Contacts:
         return self.switches.read() if self.switches else Contacts()
 
@@ -107,8 +113,11 @@ class Sensors:
         return Frame(odom.value.pose, color.value, depth.value.depth, depth.value.intrinsics)
 
     def missing(self) -> list[str]:
-        """What has not come yet, cannot be read or comes too late."""
+        """What has not come yet, cannot be read, comes too late or has two sources."""
         lacks = [self.lack(name) for name in self.streams if name in self.inputs]
+        if (odom := self.inputs.get("odom")) and len(odom.publishers) > 1:
+            fix = "Stop all but one, or set base.odom to a topic of its own."
+            lacks.append(f"{odom.topic} has {len(odom.publishers)} publishers. {fix}")
         pending = self.switches.pending() if self.switches else []
         return [*filter(None, lacks), *(f"The latched state of {topic} has not come." for topic in pending)]
 

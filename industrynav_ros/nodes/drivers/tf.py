@@ -1,5 +1,7 @@
 """A robot's TF tree, wherever it is published. ROS from wheels has no tf2_ros."""
 
+import math
+import time
 from functools import partial
 from typing import Any
 
@@ -18,9 +20,10 @@ class TfListener:
     def __init__(self, node: Any, chosen: str | None = None) -> None:
         self._own = resolve(node.get_namespace(), chosen or "tf")
         self.trees = {topic: TransformTree() for topic in (self._own, self._own if chosen else "/tf")}
+        self._heard: dict[str, dict[str, float]] = {topic: {} for topic in self.trees}
         self.inputs = [
-            DriverTopic(node, {name: TF_TYPE}, partial(_add, tree), "all")
-            for topic, tree in self.trees.items()
+            DriverTopic(node, {name: TF_TYPE}, partial(self._add, topic, name == topic), "all")
+            for topic in self.trees
             for name in (topic, f"{topic}_static")
             if ros_type(TF_TYPE)
         ]
@@ -39,6 +42,13 @@ class TfListener:
     def tree(self) -> TransformTree:
         return self.trees[self.topic]
 
+    def age(self, frame: str) -> float:
+        """Seconds since the link from its parent was last published. Infinite for a static one, or none."""
+        return time.monotonic() - self._heard[self.topic].get(frame, -math.inf)
 
-def _add(tree: TransformTree, transforms: Any) -> None:
-    tree.add(read_links(transforms))
+    def _add(self, topic: str, is_dynamic: bool, transforms: Any) -> None:
+        links, tree = list(read_links(transforms)), self.trees[topic]
+        tree.add(links)
+        if is_dynamic:
+            taken = (link.child for link in links if link.is_valid and tree.parent(link.child))
+            self._heard[topic].update(dict.fromkeys(taken, time.monotonic()))

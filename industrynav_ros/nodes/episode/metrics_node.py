@@ -36,5 +36,5 @@ def _store_ending(ros: GraphIO, job: Job) -> None:
     if ros.graph.record:
         # episode.json marks the episode as done, so the bag must be whole first.
         ros.take(topics.ACK, lambda _, ack: ack == Ack(RECORDER, None))
-    job.folder.finish(job.episode, state.ending)
+    job.folder.finish(state.task, state.ending)
     ros.publish(stamp, [(topics.ACK, Ack(ros.name, None))])

@@ -11,15 +11,13 @@ from industrynav_ros.core.transforms import TransformTree
 def place_goal(tree: TransformTree, odometry: Sample[Odometry], frame: str, goal: Point) -> tuple[str, Point]:
     """The episode's frame, and the goal in it.
 
-    A goal on the map stays there while odometry drifts. One that is given from the robot is fixed at once.
+    That is the frame above odometry's where TF has one, so that the goal stays put while odometry drifts.
     """
     odom, body = odometry.frame, odometry.value.body_frame
-    if frame in ("", odom):
-        return odom, goal
+    home, frame = tree.parent(odom) or odom, frame or odom
     # Not every base puts its odometry in TF.
-    if tree.joint(frame, body) == body and (on_body := tree.carry(goal, frame, body)):
-        return odom, odometry.value.pose.carried(on_body).point
-    home = odom if tree.joint(frame, odom) == odom else tree.parent(odom) or odom
+    if frame != odom and tree.joint(frame, body) == body and (on_body := tree.carry(goal, frame, body)):
+        frame, goal = odom, odometry.value.pose.carried(on_body).point
     if placed := tree.carry(goal, frame, home):
         return home, placed
     if frame in tree.frames:

@@ -43,12 +43,15 @@ class Mission(Campaign):
     def camera(self) -> Mount | None:
         return self._camera
 
-    def add(self, frame: str, start: Pose, goal: Point) -> Job:
+    def add(self, frame: str, start: Pose, goal: Point, localized: bool | None = None) -> Job:
         with self._lock:
             task = next(f"g{n}" for n in count(1) if not self._is_taken(f"{ROBOT}-g{n}-r1"))
             seed = episode_seed(self._robot.settings.seed, ROBOT, task, 1)
             episode = Episode(
-                ROBOT, task, 1, seed, start, goal, self._robot.protocol, frame=frame, camera=self._camera
+                *(ROBOT, task, 1, seed, start, goal, self._robot.protocol),
+                frame=frame,
+                camera=self._camera,
+                localized=localized,
             )
             tasks = {f"{ROBOT}-{task}": {"start": tuple(start), "goal": tuple(goal)}}
             self._run.open(replace(self._manifest, tasks=tasks, episodes=(episode.id,)), {}, self._row.prompt)
@@ -69,7 +72,13 @@ class Mission(Campaign):
         self._last, attempt = ending, self.jobs[key].folder.attempt()
         write_results(self._run.path, "running")
         outcome = outcome_of(attempt) if attempt and ending.is_scored else "not scored"
-        log.info("%s: %s. %s", key[1], outcome, ending.message)
+        basis = ", by odometry alone" if attempt and attempt.episode.localized is False else ""
+        log.info("%s: %s%s. %s", key[1], outcome, basis, ending.message)
+
+    def collisions(self) -> list[tuple[str, Pose]]:
+        """Where the robot has driven into something, with the frame. Earlier starts in this folder count."""
+        attempts = self._run.attempts() if self._run.exists() else []
+        return [(a.episode.frame, step.pose_after) for a in attempts for step in a.steps if step.collision]
 
     def problem(self, out: Path) -> IndustryNavError | None:
         """Why the last episode was broken off. An InputError if the user must change something."""

@@ -27,16 +27,25 @@ def tree():
 @pytest.mark.parametrize(
     ("frame", "home", "goal"),
     [
-        ("", "odom", (2, 1)),
+        ("", "map", (9, 2)),
+        ("odom", "map", (9, 2)),
         ("map", "map", (2, 1)),
         ("shelf", "map", (7, 6)),
-        ("dock", "odom", (2, 4)),
-        ("base_link", "odom", (0, 2)),
-        ("arm", "odom", (0, 2.5)),
+        ("dock", "map", (6, 2)),
+        ("base_link", "map", (8, 0)),
+        ("arm", "map", (7.5, 0)),
     ],
 )
-def test_a_goal_is_kept_in_the_frame_where_it_stands_still(tree, frame, home, goal):
-    assert place_goal(tree, ODOMETRY, frame, Point(2, 1)) == (home, pytest.approx(goal))
+def test_a_goal_is_pinned_on_the_map_whatever_frame_it_is_given_in(tree, frame, home, goal):
+    assert place_goal(tree, ODOMETRY, frame, Point(2, 1)) == (home, pytest.approx(goal, abs=1e-9))
+
+
+@pytest.mark.parametrize(("frame", "goal"), [("", (2, 1)), ("odom", (2, 1)), ("base_link", (0, 2))])
+def test_with_nothing_on_tf_a_goal_is_pinned_in_odometry(frame, goal):
+    assert place_goal(TransformTree(), ODOMETRY, frame, Point(2, 1)) == (
+        "odom",
+        pytest.approx(goal, abs=1e-9),
+    )
 
 
 @pytest.mark.parametrize(("frame", "said"), [("mpa", "Did you mean 'map'"), ("island", "does not link")])
