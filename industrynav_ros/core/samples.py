@@ -29,6 +29,7 @@ class Odometry:
     speed: float
     turn_speed: float
     body_frame: str = "base_link"
+    height: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ class Stop(Word):
     OBSTACLE = "obstacle"
     BLIND = "blind"
     STALE_DEPTH = "stale_depth"
+    CAMERA_POSE = "camera_pose"
     STALE_COLOR = "stale_color"
     STALE_ODOMETRY = "stale_odometry"
     STALE_SWITCH = "stale_switch"
@@ -45,6 +46,7 @@ class Stop(Word):
 
 
 _FINAL = {
+    Stop.STALL,
     Stop.ESTOP,
     Stop.CLIFF,
     Stop.WHEEL_DROP,
@@ -54,21 +56,37 @@ _FINAL = {
     Stop.RIVAL,
 }
 _MEANINGS = {
-    Stop.OBSTACLE: "Something is in the way.",
+    Stop.OBSTACLE: "Something is in the way, or the floor is missing there.",
     Stop.BLIND: (
-        "Most of the depth ahead is invalid. Clear the lens, and check that it faces the way ahead. In a "
-        "hall that is larger than its range, tilt it down or raise safety.blind_share."
+        "Most of the depth ahead is invalid. Clear the lens, and check that it faces the way ahead and sees "
+        "some floor."
     ),
-    Stop.STALE_DEPTH: "Depth is late or has ceased. Check the camera and the network.",
-    Stop.STALE_COLOR: "No new colour image has come. Check the camera and the network.",
+    Stop.CAMERA_POSE: (
+        "The floor in view contradicts the camera's pose. Correct its transform or camera.pose, as `doctor` "
+        "shows. If the robot faces a drop, turn it to open floor."
+    ),
+    Stop.STALE_DEPTH: (
+        "Depth is late, has ceased, or repeats one picture while the wheels turn. Check the camera and the "
+        "network."
+    ),
+    Stop.STALE_COLOR: (
+        "No new colour image has come, or one picture repeats while the robot moves. Check the camera and "
+        "the network."
+    ),
     Stop.STALE_ODOMETRY: "Odometry is late or has ceased. Check the base and the network.",
     Stop.STALE_SWITCH: (
         "An emergency stop, bumper or other switch that repeated its state has fallen silent. Check its "
         "driver and the network."
     ),
-    Stop.ODOMETRY_JUMP: "Odometry jumped, so the goal may no longer be where it was.",
-    Stop.BUMPER: "The bumper is pressed.",
-    Stop.STALL: "The wheels are driven, and the robot does not move.",
+    Stop.ODOMETRY_JUMP: (
+        "Odometry jumped, so the goal may no longer be where it was. Check that it was not reset, and that "
+        "only one node publishes it."
+    ),
+    Stop.BUMPER: "The bumper was pressed.",
+    Stop.STALL: (
+        "The wheels are driven, and odometry or the view shows that the robot does not move. Free it or "
+        "release its hardware stop, then give a goal again."
+    ),
     Stop.PAST_CONTACT: "It drove into something there before. A new --out forgets such places.",
     Stop.ESTOP: "The emergency stop is set. Release it, then give the goal again.",
     Stop.CLIFF: "The base sees a drop. Move the robot away from it.",
@@ -78,6 +96,9 @@ _MEANINGS = {
     Stop.NO_BASE: "No base subscribes to the velocity topic. Check its driver, and `base.cmd_vel`.",
     Stop.RIVAL: "Another `industrynav robot` runs in this namespace. End one of the two.",
     Stop.MOVED: "The robot was moved after the planner's frame was taken.",
-    Stop.OFF_COURSE: "The robot does not move as it is told. Check that nothing else drives it.",
+    Stop.OFF_COURSE: (
+        "The robot does not move as it is told. Check that nothing else drives it, and that its odometry has "
+        "one publisher, with x forward and z up."
+    ),
     Stop.DRY_RUN: "This is a dry run.",
 }

@@ -27,6 +27,13 @@ class Reading:
     ending: Ending | None = None
     """Set if a robot cannot go on."""
     touches: int | None = None
+    ended_by: Stop | None = None
+    """The cause of that ending, which may have come after the action."""
+
+    @property
+    def is_lost(self) -> bool:
+        """Odometry has jumped, or the wheels may have spun, so a pose inside the goal is no arrival."""
+        return not {self.stop, self.ended_by}.isdisjoint((Stop.ODOMETRY_JUMP, Stop.STALL))
 
 
 class Rig(typing.Protocol):
@@ -86,8 +93,7 @@ def _run_steps(job: Job, rig: Rig, campaign: Campaign) -> Ending:
     while True:
         step = last.step + 1 if last else 0
         command, reasoning = closing_stop(episode, step, reading.pose), ""
-        # A pose that has jumped into the goal is no arrival.
-        if reading.ending and (command is None or reading.stop is Stop.ODOMETRY_JUMP):
+        if reading.ending and (command is None or reading.is_lost):
             return reading.ending
         if command is None:
             answer = _ask(job, rig, campaign, _request(job, step, reading.stamp, last))
@@ -98,8 +104,16 @@ def _run_steps(job: Job, rig: Rig, campaign: Campaign) -> Ending:
         rig.store(record_step(command, before, reading, reasoning))
         campaign.note_step(job.key, step)
         if ending := ending_after(episode, command):
-            return ending
+            return _final_ending(episode, ending, reading)
         last = PastStep(step, before.pose, command.action, command.cause, reading.result)
+
+
+def _final_ending(episode: Episode, ending: Ending, last: Reading) -> Ending:
+    """A safety stop in the last step is named, unless the robot has arrived all the same."""
+    if last.ending is None:
+        return ending
+    is_stopped_short = last.ending.reason == "safety" and not episode.has_arrived(last.pose)
+    return last.ending if last.is_lost or is_stopped_short else ending
 
 
 def _request(job: Job, step: int, stamp: int, last: PastStep | None) -> Request:

@@ -57,7 +57,9 @@ class _BaseNode:
     def _tell(self, stop: Stop | None, now: float) -> None:
         if stop and stop not in (self._told, Stop.DRY_RUN):
             silent = ", ".join(self._roll.silent(now))
-            log.warning("Stopped by %s%s", stop.explained(), f" Silent: {silent}." if silent else "")
+            unreadable = self._sensors.streams["odom"].problem if stop is Stop.STALE_ODOMETRY else None
+            details = filter(None, [silent and f"Silent: {silent}.", unreadable])
+            log.warning("Stopped by %s", " ".join([stop.explained(), *details]))
         self._told = stop
 
     def _on_odometry(self, _stream: str) -> None:

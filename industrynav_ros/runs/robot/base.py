@@ -27,8 +27,10 @@ _BRAKING = 3.0
 _LONGEST_GAP = 0.5
 """No more of a gap in odometry counts as braking time. The base may have stood for all the rest."""
 _BLIND_BRAKING = 1.0
-_MOST_CONTACTS = 3
-"""In a row. More would push at what the camera cannot see, or set off when a hardware stop is released."""
+_CLIMB = 0.05
+"""Metres that odometry rises or sinks in a stall if its forward is z, as in a camera's axes."""
+_BOUNCE = 0.5
+"""A bumper that is pressed again within so many seconds has been touched once."""
 
 
 class Base:
@@ -46,7 +48,11 @@ class Base:
         self._result: ActionResult | None = None
         self._observed = self._odometer.pose
         self._since = self._odometer_since = self._watched = self._sent = 0.0
-        self._in_episode, self._contacts = False, 0
+        self._in_episode = False
+        self._contact: Stop | None = None
+        """What the present action drove into."""
+        self._touches, self._pressed = 0, -math.inf
+        self._height = self._start_height = 0.0
         self._may_be_late, self._has_answered = False, False
         self.stopped_by: Stop | None = None
         """What cut the present action short."""
@@ -58,14 +64,16 @@ class Base:
 
     def begin(self) -> None:
         self._in_episode, self._latched, self._observed = True, None, self._odometer.pose
-        self._result, self._contacts = ActionResult(-1, None, Result.DONE), 0
+        self._result, self._touches = ActionResult(-1, None, Result.DONE), 0
 
     def end(self) -> None:
         self._in_episode, self._latched = False, None
 
     def obey(self, command: Command, now: float) -> None:
         if self._manoeuvre and not self._command:  # Odometry has yet to show that the last stop was obeyed.
-            self._result = ActionResult(command.step, command.action, Result.HALTED, Stop.STALE_ODOMETRY)
+            self._result = ActionResult(
+                command.step, command.action, Result.HALTED, Stop.STALE_ODOMETRY, self._take_touches()
+            )
         elif self._in_episode and not self._command:
             self._command, self.stopped_by = command, None
             self._enter(self._standing if command.action is Action.STOP else self._starting, now)
@@ -75,6 +83,7 @@ class Base:
         if self._odometer.add(odometry) and self._in_episode:
             self._latched = self._latched or Stop.ODOMETRY_JUMP
         self._watched += min(self._odometer.time - before, _LONGEST_GAP)
+        self._height = odometry.value.height
         self._may_be_late = _PROMPT < odometry.skew < OTHER_CLOCK
         if self._manoeuvre:
             self._manoeuvre.note(self._odometer.time, self._odometer.pose)
@@ -83,7 +92,16 @@ class Base:
             )
 
     def hear(self, sent: float, clearance: Clearance) -> None:
+        """A press counts here, since it may be over before the next step."""
+        was_pressed = bool(self._clearance and self._clearance.bumper) or sent - self._pressed < _BOUNCE
         self._clearance, self._cleared = clearance, sent
+        if not clearance.bumper:
+            return
+        self._pressed = sent
+        if self._manoeuvre and self._command:
+            self._contact = self._contact or Stop.BUMPER
+        elif not was_pressed:
+            self._touches += 1
 
     def hindrance(self, now: float, outside: Stop | None) -> Stop | None:
         """What forbids any motion. `outside` is what the node knows: stale odometry, a lost node or base."""
@@ -119,18 +137,22 @@ class Base:
             return
         pose = self._odometer.pose
         manoeuvre = Manoeuvre(self._command.action, self._protocol, self._limits, pose)
+        touched = Stop.BUMPER if self._touches else None  # The planner's frame may be older than the touch.
         moved = Stop.MOVED if differ(pose, self._observed, *_MOVED) else None
-        self.stopped_by = Stop.DRY_RUN if self._dry_run else stop or moved or self._obstacle(manoeuvre)
+        hindrance = stop or touched or moved or self._command.stop or self._obstacle(manoeuvre)
+        self.stopped_by = Stop.DRY_RUN if self._dry_run else hindrance
         if self.stopped_by:
             self._report(now, Result.HALTED)
         else:  # The first velocity follows a period later, after the watchdog has been told.
-            self._manoeuvre, self._sent = manoeuvre, now
+            self._manoeuvre, self._sent, self._start_height = manoeuvre, now, self._height
             self._enter(self._driving, now)
 
     def _driving(self, now: float, stop: Stop | None) -> Velocity | None:
         assert self._manoeuvre
         frozen = Stop.NODE_LOST if now - self._sent > self._safety.node_timeout else None
-        self.stopped_by = stop or frozen or self._fault(self._manoeuvre) or self._obstacle(self._manoeuvre)
+        stop = stop or self._contact or frozen
+        self.stopped_by = stop or self._fault(self._manoeuvre) or self._obstacle(self._manoeuvre)
+        self._note_contact(self.stopped_by)
         if self.stopped_by or self._manoeuvre.is_over or not self._in_episode:
             self._enter(self._braking, now)
             self._sent = now
@@ -140,17 +162,22 @@ class Base:
 
     def _braking(self, now: float, stop: Stop | None) -> Velocity | None:
         """Zero is sent until odometry shows that it was obeyed, even after the result has gone out."""
-        if stop and stop.is_contact:
-            self.stopped_by = stop
+        self._note_contact(stop)
         if self._odometer.has_rested(self._odometer_since):
             self._manoeuvre = None
             self._report(now)
         elif self._watched > _BRAKING and self._command:
-            self.stopped_by = Stop.OFF_COURSE
+            self.stopped_by = self._contact or Stop.OFF_COURSE  # A base may back away from a bump by itself.
             self._report(now)
         elif self._lacks_odometry(now, stop) and now - self._since > _BLIND_BRAKING:
             self._report(now)
         return ZERO if self._is_due(now) else None
+
+    def _note_contact(self, stop: Stop | None) -> None:
+        if self._command and stop and stop.is_contact:
+            self._contact = self._contact or stop
+        if self._contact and not (self.stopped_by and self.stopped_by.is_final):
+            self.stopped_by = self._contact
 
     def _lacks_odometry(self, now: float, stop: Stop | None) -> bool:
         """A graver stop hides stale odometry, as when an emergency stop cuts the base's power."""
@@ -161,6 +188,8 @@ class Base:
         fault = manoeuvre.fault()
         if fault is Stop.STALL and self._may_be_late and not self._has_answered:
             fault = self._latched = Stop.STALE_ODOMETRY
+        if fault is Stop.STALL and abs(self._height - self._start_height) > _CLIMB:
+            fault = Stop.OFF_COURSE
         return fault
 
     def _obstacle(self, manoeuvre: Manoeuvre) -> Stop | None:
@@ -174,15 +203,18 @@ class Base:
     def _report(self, now: float, result: Result | None = None) -> None:
         if command := self._command:
             stop = self.stopped_by
-            result = result or (stop.result if stop else Result.DONE)
-            self._result, self._command = ActionResult(command.step, command.action, result, stop), None
-            if command.action is not Action.STOP and result is not Result.HALTED:
-                self._contacts = self._contacts + 1 if result is Result.BLOCKED else 0
-            if stop and (stop.is_final or self._contacts >= _MOST_CONTACTS):
+            result = Result.BLOCKED if self._contact else result or (stop.result if stop else Result.DONE)
+            self._result = ActionResult(command.step, command.action, result, stop, self._take_touches())
+            self._command = self._contact = None
+            if self._result.ends_episode:
                 self._latched = self._latched or stop
         self._observed = self._odometer.pose
         if not self._manoeuvre:
             self._enter(self._idle, now)
+
+    def _take_touches(self) -> int | None:
+        touches, self._touches = self._touches, 0
+        return touches if touches or (self._clearance and self._clearance.bumper is not None) else None
 
     def _enter(self, phase: Callable[[float, Stop | None], Velocity | None], now: float) -> None:
         self._phase, self._since, self._odometer_since, self._watched = phase, now, self._odometer.time, 0.0

@@ -15,6 +15,7 @@ from industrynav_ros.runs.wire.images import read_depth
 from industrynav_ros.runs.wire.spatial import UNSOUND_ODOMETRY, read_odometry
 
 HAZARDS, DOCK = "irobot_create_msgs/HazardDetectionVector", "irobot_create_msgs/DockStatus"
+WHEELS, STOP_SERVICE = "irobot_create_msgs/WheelStatus", "irobot_create_msgs/srv/EStop"
 # The others, a limit on reversing and an object nearby, are no reason to stop.
 _HAZARD_NAMES = {1: "bump", 2: "cliff", 3: "stall", 4: "wheel_drop"}
 _SAME_SHAPE = 0.03
@@ -26,7 +27,8 @@ def read_motion(odometry: Any) -> Odometry:
     if not is_near((twist.linear.x, twist.angular.z)):
         raise InputError(UNSOUND_ODOMETRY)
     body_frame = odometry.child_frame_id.lstrip("/") or "base_link"
-    return Odometry(read_odometry(odometry)[1], twist.linear.x, twist.angular.z, body_frame)
+    pose, height = read_odometry(odometry)[1], odometry.pose.pose.position.z
+    return Odometry(pose, twist.linear.x, twist.angular.z, body_frame, height)
 
 
 def read_measured_depth(image: Any) -> Depth:

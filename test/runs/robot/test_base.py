@@ -199,17 +199,6 @@ def test_a_contact_while_braking_is_a_collision():
     assert bench.finish().result == "blocked"
 
 
-def test_three_contacts_in_a_row_are_the_last_even_if_the_wheels_come_free():
-    """As when a hardware stop that ROS knows nothing of is released."""
-    bench = Bench()
-    for gain, stop in [(0, "stall"), (0, "stall"), (0.95, None), (0, "stall"), (0, "stall"), (0, "stall")]:
-        bench.chassis.gain = gain
-        assert (bench.do("forward").result, bench.base.stopped_by) == ("blocked" if stop else "done", stop)
-        bench.do("stop")
-    bench.chassis.gain, bench.sent = 0.95, []
-    assert (bench.do("forward").stop, bench.sent) == ("stall", [])
-
-
 def test_a_base_whose_clock_is_behind_is_driven_and_its_stall_is_a_collision():
     bench = Bench()
     bench.skew = 2.0

@@ -2,7 +2,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from industrynav_ros.core.actions import Result
+from industrynav_ros.core.actions import Action, Result
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.core.records import Episode
@@ -10,6 +10,7 @@ from industrynav_ros.core.stops import Stop
 from industrynav_ros.perception.monitor import SafetyStatus
 from industrynav_ros.runs.robot.mission import ending_by
 from industrynav_ros.runs.sequence import Reading, run_episode
+from industrynav_ros.runs.wire.payloads import Answer
 
 
 @pytest.mark.parametrize(("stop", "reason"), [(Stop.ESTOP, "arrival"), (Stop.ODOMETRY_JUMP, "cut")])
@@ -21,3 +22,29 @@ def test_a_stop_inside_the_goal_is_an_arrival_unless_odometry_jumped_there(stop,
     rig.reset.return_value = rig.execute.return_value = home
     run_episode(Mock(episode=episode), rig, Mock())
     assert rig.finish.call_args.args[0].reason == reason
+
+
+def last_step(stop, pose, max_steps, ended_by=None):
+    """The ending of an episode whose first forward, towards the origin, is stopped at `pose`."""
+    episode = Episode(
+        "robot", "g1", 1, 0, Pose(9.0, 0.0, 0.0), Point(0.0, 0.0), Protocol(max_steps=max_steps)
+    )
+    clear, rig = SafetyStatus(False, None, False, True), Mock()
+    late = {"ended_by": ended_by} if ended_by else {}
+    rig.reset.return_value = Reading(0, episode.start, clear)
+    rig.ask.return_value = Answer("action", Action.FORWARD)
+    rig.execute.return_value = Reading(
+        1, pose, clear, stop=stop, ending=ending_by(stop or ended_by, True), **late
+    )
+    run_episode(Mock(episode=episode), rig, Mock(reason_to_halt=lambda _: None))
+    return rig.finish.call_args.args[0]
+
+
+@pytest.mark.parametrize("max_steps", [1, 9])
+def test_a_stall_inside_the_goal_is_no_arrival_since_the_wheels_may_have_spun(max_steps):
+    assert last_step(Stop.STALL, Pose(0.0, 0.0, 0.0), max_steps).reason == "safety"
+    assert last_step(None, Pose(0.0, 0.0, 0.0), max_steps, ended_by=Stop.STALL).reason == "safety"
+
+
+def test_a_stop_in_the_last_step_of_the_budget_is_named():
+    assert "Stopped by bumper" in last_step(Stop.BUMPER, Pose(8.0, 0.0, 0.0), max_steps=1).message
