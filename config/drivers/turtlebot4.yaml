@@ -6,6 +6,8 @@ base:
   cmd_vel: cmd_vel  # Twist on Humble, TwistStamped on Jazzy.
   hazards: hazard_detection
   dock: dock_status
+  estop_service: e_stop  # Its reflexes override a zero velocity. This turns the wheels off.
+  wheels: wheel_status
   footprint: {radius: 0.175, height: 0.36}
   limits: {speed: 0.2, acceleration: 0.4, turn_speed: 0.6, turn_acceleration: 1.2}  # Its own are 0.31 and 1.9.
   hint: >-

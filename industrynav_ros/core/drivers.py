@@ -55,6 +55,12 @@ class BaseDriver(Schema):
     estop: TopicName | None = Field("estop", description="`std_msgs/Bool`, true to stop.")
     hazards: TopicName | None = Field(None, description="`irobot_create_msgs/HazardDetectionVector`.")
     dock: TopicName | None = Field(None, description="`irobot_create_msgs/DockStatus`.")
+    estop_service: TopicName | None = Field(
+        None, description="`irobot_create_msgs/srv/EStop`: the base's own stop, which `estop` sets too."
+    )
+    wheels: TopicName | None = Field(
+        None, description="`irobot_create_msgs/WheelStatus`, which shows that stop."
+    )
     tf: TopicName | None = Field(None, description="With `_static`, TF's two topics. Unset looks for them.")
     frame: FrameName | None = Field(None, description="The body's frame. Unset is odometry's child frame.")
     frame_height: float = Field(0.0, ge=0, le=2, description="Of that frame above the floor, in metres.")

@@ -116,12 +116,12 @@ def _on_a_robot(simulated: dict[str, Ports]) -> dict[str, Ports]:
         BASE: Ports((t.EPISODE, t.COMMAND, t.CLEARANCE, t.HEARTBEAT), (t.ACTION_RESULT,)),
         WATCHDOG: Ports((t.HEARTBEAT,), ()),
         MONITOR: Ports(
-            (t.EPISODE, t.ACTION_RESULT, t.HEARTBEAT),
-            (*FRAME, t.WARNING, t.COLLISION, t.SAFETY, t.CLEARANCE, t.SIGHT),
+            (t.EPISODE, t.ACTION_RESULT, t.RESET, t.HEARTBEAT),
+            (*FRAME, t.WARNING, t.COLLISION, t.SAFETY, t.CLEARANCE, t.SIGHT, t.RESET_RESULT),
         ),
         SEQUENCER: Ports(
-            (*simulated[SEQUENCER].subscribes, t.SIGHT, t.HEARTBEAT),
-            (t.EPISODE, t.FRAMED_GOAL, t.OBSERVATION, t.COMMAND, t.RECORD),
+            (*simulated[SEQUENCER].subscribes, t.SIGHT, t.RESET_RESULT, t.HEARTBEAT),
+            (t.EPISODE, t.FRAMED_GOAL, t.OBSERVATION, t.COMMAND, t.RECORD, t.RESET),
         ),
     }
     return {

@@ -39,6 +39,12 @@ class Bench:
                 rclpy.spin_once(self.node, timeout_sec=0.002)
         return found
 
+    def new_goal(self):
+        """Why the emergency stop stays set, or an empty text."""
+        answers = []
+        self.sensors.switches.panel.reset(time.monotonic(), time.monotonic(), answers.append)
+        return self.until(lambda: answers)[0]
+
     def reliability(self, topic):
         listeners = self.node.get_subscriptions_info_by_topic(self.node.resolve_topic_name(topic))
         return [listener.qos_profile.reliability.name for listener in listeners]
@@ -132,11 +138,12 @@ def test_hazards_the_dock_and_an_emergency_stop_latched_earlier_are_read():
     earlier.send("estop", Bool(data=True), latched=True)
     bench = Bench("/create", ["contacts"])
     drivers, contacts = bench.drivers, bench.sensors.contacts
-    bench.until(lambda: contacts() == Contacts(estop=True))
+    bench.until(lambda: contacts() == Contacts(estop=True, has_bumper=False))
     earlier.send("estop", Bool(data=False))
+    bench.until(lambda: not bench.new_goal())
 
     drivers.stream("dock_status", DockStatus(is_docked=True), reliable=False)
-    bench.until(lambda: contacts() == Contacts(docked=True))
+    bench.until(lambda: contacts() == Contacts(docked=True, has_bumper=False))
     drivers.stream("dock_status", DockStatus(dock_visible=True))
     for kinds, expected in [
         ([HazardDetection.BUMP, HazardDetection.STALL], Contacts(bumper=True, hazard="stall")),

@@ -1,8 +1,9 @@
 """irobot_create_msgs, built once into the cache where ROS comes from wheels.
 
-The fields are those of msg/ in github.com/iRobotEducation/irobot_create_msgs (BSD-3-Clause), commit a4b9440.
+The fields are those of github.com/iRobotEducation/irobot_create_msgs (BSD-3-Clause), commit a4b9440.
 """
 
+import hashlib
 import importlib.util
 import os
 import shutil
@@ -22,6 +23,9 @@ MESSAGES = {
     + "std_msgs/Header header\nuint8 type\n",
     "msg/HazardDetectionVector.msg": f"std_msgs/Header header\n{NAME}/HazardDetection[] detections\n",
     "msg/DockStatus.msg": "std_msgs/Header header\nbool dock_visible\nbool is_docked\n",
+    "msg/WheelStatus.msg": "std_msgs/Header header\nint16 current_ma_left\nint16 current_ma_right\n"
+    "int16 pwm_left\nint16 pwm_right\nbool wheels_enabled\n",
+    "srv/EStop.srv": "bool e_stop_on\n---\nbool success\nstring message\n",
 }
 
 
@@ -38,7 +42,8 @@ def create_environment():
 
 
 def built():
-    prefix = cache_dir() / NAME / wheels._build_key()
+    digest = hashlib.sha256(repr(MESSAGES).encode()).hexdigest()[:8]
+    prefix = cache_dir() / NAME / f"{wheels._build_key()}-{digest}"
     prefix.parent.mkdir(parents=True, exist_ok=True)
     (prefix.parent / "COLCON_IGNORE").touch()
     with FileLock(f"{prefix}.lock"), tempfile.TemporaryDirectory(dir=prefix.parent) as scratch:
@@ -50,4 +55,5 @@ def built():
 
 def renamed(text):
     text = text.replace("msg/TFMessage.msg", " ".join(MESSAGES))
+    text = text.replace("\n# These targets", "find_package(service_msgs REQUIRED)\n\n# These targets")
     return text.replace("tf2_msgs", NAME).replace("geometry_msgs", "std_msgs")

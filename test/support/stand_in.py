@@ -19,7 +19,8 @@ import time
 import numpy as np
 import rclpy
 from geometry_msgs.msg import PoseStamped, Quaternion, TransformStamped, Twist, TwistStamped, Vector3
-from irobot_create_msgs.msg import DockStatus, HazardDetection, HazardDetectionVector
+from irobot_create_msgs.msg import DockStatus, HazardDetection, HazardDetectionVector, WheelStatus
+from irobot_create_msgs.srv import EStop
 from nav_msgs.msg import Odometry
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
@@ -49,6 +50,8 @@ DEFAULTS = {
     "hazard": None,
     "docked": False,
     "estop": False,
+    "pendant": None,  # What a second, volatile publisher repeats on estop.
+    "wheels_enabled": True,  # The e_stop service sets it (api/safety.md).
     "obeys_goals": False,
     "ambush": False,  # For the benchmark: two fixed views, and a box whenever the base is under way.
 }
@@ -69,6 +72,9 @@ class StandIn:
             HazardDetectionVector, "hazard_detection", qos_profile_sensor_data
         )
         self.dock = node.create_publisher(DockStatus, "dock_status", qos_profile_sensor_data)
+        self.wheels = node.create_publisher(WheelStatus, "wheel_status", qos_profile_sensor_data)
+        node.create_service(EStop, "e_stop", self.on_stop)
+        self.pendant, self.stop_calls = None, []
         self.tf = node.create_publisher(TFMessage, "tf", 100)
         self.estop = node.create_publisher(Bool, "estop", LATCHED)
         self.goals = node.create_publisher(PoseStamped, "goal_pose", 10)
@@ -117,6 +123,11 @@ class StandIn:
         if self.settings["obeys_goals"]:  # As Nav2 would.
             self.drive(0.2, 0.0)
 
+    def on_stop(self, request, response):
+        self.stop_calls.append(request.e_stop_on)
+        self.settings["wheels_enabled"], response.success = not request.e_stop_on, True
+        return response
+
     def on_status(self, status):
         self.counts["clear"] = json.loads(status.data)["corridor_clear"]
 
@@ -132,7 +143,7 @@ class StandIn:
             self.latencies.append(time.monotonic() - self.sprung)
             self.sprung = None
         self.commands.append((speed, turn_speed))
-        self.chassis.gain = 0.0 if self.settings["stuck"] else 0.95
+        self.chassis.gain = 0.95 if self.settings["wheels_enabled"] and not self.settings["stuck"] else 0.0
         self.chassis.command(time.monotonic(), speed, turn_speed)
 
     def publish_base(self):
@@ -144,6 +155,10 @@ class StandIn:
         )
         self.hazards.publish(HazardDetectionVector(header=header, detections=found))
         self.dock.publish(DockStatus(header=header, is_docked=settings["docked"]))
+        self.wheels.publish(WheelStatus(header=header, wheels_enabled=settings["wheels_enabled"]))
+        if settings["pendant"] is not None:
+            self.pendant = self.pendant or self.node.create_publisher(Bool, "estop", 10)
+            self.pendant.publish(Bool(data=settings["pendant"]))
         if not settings["odom"]:
             return
         odom = Odometry(header=header, child_frame_id="base_link")
@@ -215,6 +230,7 @@ class StandIn:
             "commands": len(self.commands),
             "fastest": [max((abs(command[part]) for command in self.commands), default=0) for part in (0, 1)],
             "results": self.results,
+            "stop_calls": self.stop_calls,
             "latencies": self.latencies,
             "drivers": self.node.count_publishers("cmd_vel"),
             **self.counts,

@@ -1,5 +1,6 @@
 """Whether the base would hear a command, and whether its switches let it move."""
 
+import time
 from collections.abc import Iterator
 
 from rclpy.duration import Infinite
@@ -9,13 +10,16 @@ from industrynav_ros.core.drivers import resolve
 from industrynav_ros.core.findings import Finding
 from industrynav_ros.nodes.doctor.survey import Survey, names
 from industrynav_ros.nodes.drivers.cmd_vel import VELOCITY_TYPES
-from industrynav_ros.nodes.drivers.switches import NO_CREATE_MSGS
+from industrynav_ros.nodes.drivers.switches import NO_CREATE_MSGS, Switches
 from industrynav_ros.nodes.messaging.qos import is_latched
+from industrynav_ros.runs.robot.switch_panel import release_command
+from industrynav_ros.runs.wire.sensors import STOP_SERVICE
 
 _OURS = QoSProfile(
     depth=1, deadline=Infinite, liveliness=LivelinessPolicy.AUTOMATIC, liveliness_lease_duration=Infinite
 )
 """The default profile, reliable and volatile, as discovery reports it."""
+_SUBJECTS = {"bumper": "Bumper", "hazards": "Bumper", "dock": "Dock", "estop": "E-stop"}
 
 
 def check_cmd_vel(survey: Survey) -> Iterator[Finding]:
@@ -60,7 +64,7 @@ def check_switches(survey: Survey) -> Iterator[Finding]:
     assert survey.sensors.switches
     base, inputs, state = survey.drivers.base, survey.sensors.switches.inputs, survey.sensors.contacts()
     felt = [inputs[key].topic for key in ("bumper", "hazards") if key in inputs and inputs[key].offered]
-    if (base.hazards and "hazards" not in inputs) or (base.dock and "dock" not in inputs):
+    if survey.sensors.switches.lacks_types:
         yield Finding("Bumper", "warn", NO_CREATE_MSGS)
     elif not felt:
         topics = (
@@ -76,12 +80,43 @@ def check_switches(survey: Survey) -> Iterator[Finding]:
         undock = f"{resolve(survey.node.get_namespace(), 'undock')} irobot_create_msgs/action/Undock {{}}"
         yield Finding("Dock", "FAIL", f"The robot is on its dock. Run: ros2 action send_goal {undock}")
     if "estop" in inputs:
-        yield _estop(survey, inputs["estop"].topic, bool(inputs["estop"].offered), state.estop)
+        is_pressed = bool(survey.sensors.switches.panel.switches["estop"].active)
+        yield _estop(survey, inputs["estop"].topic, bool(inputs["estop"].offered), is_pressed)
+    yield from _shared_or_silent(survey, survey.sensors.switches)
+    if base.estop_service and not survey.sensors.switches.lacks_types:
+        yield _base_stop(survey, resolve(survey.node.get_namespace(), base.estop_service))
+
+
+def _shared_or_silent(survey: Survey, switches: Switches) -> Iterator[Finding]:
+    for key, source in switches.inputs.items():
+        subject, publishers = _SUBJECTS[key], survey.publishers(source.topic)
+        if switches.panel.switches[key].is_silent(time.monotonic()):
+            lack = f"{source.topic} repeated its state and then fell silent, which stops the robot."
+            yield Finding(subject, "FAIL", f"{lack} Check its driver and the network.")
+        if len(publishers) > 1:
+            facts = (
+                f"{source.topic} has {len(publishers)} publishers: {names(publishers)}. A true from any of "
+                "them counts, but the others hide it if one falls silent."
+            )
+            yield Finding(
+                subject, "warn", f"{facts} Let one node combine them, or let each latch one message."
+            )
+
+
+def _base_stop(survey: Survey, service: str) -> Finding:
+    """The service is never called."""
+    assert survey.sensors.switches
+    if survey.sensors.switches.panel.base_stop.wheels_enabled is False:
+        return Finding("E-stop", "FAIL", f"The base's own stop is set. Run: {release_command(service)}")
+    if STOP_SERVICE not in dict(survey.node.get_service_names_and_types()).get(service, ()):
+        lack = f"Nobody serves {service}, so `estop` only sends zeros, which the base's reflexes override."
+        return Finding("E-stop", "warn", f"{lack} Start its driver, or set base.estop_service.")
+    return Finding("E-stop", "ok", f"`estop` also sets the base's own stop, by {service}.")
 
 
 def _estop(survey: Survey, topic: str, is_published: bool, is_pressed: bool) -> Finding:
     if is_pressed:
-        return Finding("E-stop", "FAIL", f"{topic} is true. Release the emergency stop.")
+        return Finding("E-stop", "FAIL", f"A publisher says true on {topic}. Release the emergency stop.")
     if not is_published:
         fix = "Publish your stop button there as std_msgs/Bool, or set base.estop."
         return Finding("E-stop", "warn", f"Nobody publishes {topic}. {fix}")

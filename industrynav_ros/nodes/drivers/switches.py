@@ -10,8 +10,10 @@ from typing import Any
 from industrynav_ros.core.drivers import BaseDriver, resolve
 from industrynav_ros.core.samples import Contacts
 from industrynav_ros.nodes.drivers.driver_topic import DriverTopic
+from industrynav_ros.nodes.drivers.stop_service import StopService
 from industrynav_ros.nodes.messaging.types import ros_type
-from industrynav_ros.runs.wire.sensors import DOCK, HAZARDS, read_hazards
+from industrynav_ros.runs.robot.switch_panel import SwitchPanel
+from industrynav_ros.runs.wire.sensors import DOCK, HAZARDS, WHEELS, read_hazards
 
 log = logging.getLogger(__name__)
 
@@ -25,37 +27,69 @@ _READERS: dict[str, tuple[str, Callable[[Any], set[str]]]] = {
     "dock": (DOCK, lambda status: {"docked"} if status.is_docked else set()),
 }
 NO_CREATE_MSGS = (
-    "irobot_create_msgs is not installed, so the base's bumper, cliff and dock messages are not read. "
-    "Source a ROS 2 that has it: sudo apt install ros-$ROS_DISTRO-irobot-create-msgs."
+    "irobot_create_msgs is not installed, so the base's bumper, cliff and dock messages are not read, and "
+    "its own emergency stop is not set. Source a ROS 2 that has it: "
+    "sudo apt install ros-$ROS_DISTRO-irobot-create-msgs."
 )
 
 
 class Switches:
+    """Only listens, until `arm` is called."""
+
     def __init__(self, node: Any, base: BaseDriver, on_message: Callable[[], None]) -> None:
-        self._on_message = on_message
-        self._held: dict[str, set[str]] = {}
-        self._found: dict[str, float] = {}
-        self._unread: set[str] = set()
-        topics = {
-            key: resolve(node.get_namespace(), name) for key in _READERS if (name := getattr(base, key))
+        names = {
+            key: resolve(node.get_namespace(), name)
+            for key in (*_READERS, "wheels", "estop_service")
+            if (name := getattr(base, key))
         }
+        self._node, self._on_message = node, on_message
+        self._base = base.model_copy(update=names)
+        self._service: StopService | None = None
+        self.panel = SwitchPanel(self._base, self._call)
         self.inputs = {
-            key: DriverTopic(node, {topic: _READERS[key][0]}, partial(self._receive, key), "urgent")
-            for key, topic in topics.items()
-            if ros_type(_READERS[key][0])
+            key: DriverTopic(node, {names[key]: kind}, partial(self._receive, key), "urgent")
+            for key, (kind, _) in _READERS.items()
+            if key in names and ros_type(kind)
         }
-        self._base = base
+        self._wheels = None
+        if self._base.wheels and ros_type(WHEELS):
+            self._wheels = DriverTopic(node, {self._base.wheels: WHEELS}, self._receive_wheels)
+        self._found: dict[str, float] = {}
+        self._silent: list[str] = []
         self._warn_at = time.monotonic() + _DISCOVERY_PATIENCE
-        if self.inputs.keys() != topics.keys():
+        self.lacks_types = not ros_type(HAZARDS) and bool(names.keys() - {"bumper", "estop"})
+        if self.lacks_types:
             log.warning(NO_CREATE_MSGS)
 
+    def arm(self) -> None:
+        """From now on a true on `estop` also sets the base's own stop, if the driver file names one."""
+        if self._base.estop_service and not self.lacks_types:
+            self._service = StopService(self._node, self._base.estop_service, self.panel.base_stop)
+
     def refresh(self) -> None:
-        for source in self.inputs.values():
-            source.refresh()
-        if time.monotonic() > self._warn_at:
+        for key in self.inputs:
+            self._count_publishers(key)
+        if self._wheels:
+            self._wheels.refresh()
+        self.update()
+        now = time.monotonic()
+        silent = self.panel.silent(now)
+        for topic in set(silent) - set(self._silent):
+            log.warning("%s has fallen silent. The robot stands until it is heard again.", topic)
+        self._silent = silent
+        if now > self._warn_at:
             self._warn_at = math.inf
             if (found := self.inputs.get("hazards")) and not found.offered:
                 log.warning("Nobody publishes %s, so a bump is not felt. %s", found.topic, self._base.hint)
+            if self._service and not self._service.is_served():
+                log.warning("Nobody serves %s, so `estop` only sends zeros.", self._base.estop_service)
+
+    def update(self) -> None:
+        for key, source in self.inputs.items():
+            if (switch := self.panel.switches[key]).needs_reread:
+                switch.needs_reread = False
+                source.reread()
+        self.panel.update(time.monotonic(), bool(self._service and self._service.is_served()))
 
     def pending(self) -> list[str]:
         """Topics whose latched state is still on its way. A publisher need not have latched any."""
@@ -64,11 +98,26 @@ class Switches:
         return [topic for topic in waiting if now < self._found.setdefault(topic, now) + _LATCH_PATIENCE]
 
     def read(self) -> Contacts:
-        active, self._unread = self._unread.union(*self._held.values()), set()
-        hazard = next((name for name in ("stall", "cliff", "wheel_drop") if name in active), None)
-        return Contacts("bump" in active, "estop" in active, hazard, bool(self._held.get("dock")))
+        return self.panel.read(time.monotonic())
+
+    def _count_publishers(self, key: str) -> None:
+        source, switch = self.inputs[key], self.panel.switches[key]
+        source.refresh()
+        switch.latched_publishers = sum(offer.latched for offer in source.publishers)
+        switch.volatile_publishers = len(source.publishers) - switch.latched_publishers
 
     def _receive(self, key: str, message: Any) -> None:
-        self._held[key] = _READERS[key][1](message)
-        self._unread |= self._held[key]
+        said, is_live = _READERS[key][1](message), not self.inputs[key].is_delivering_latched
+        if self.panel.switches[key].active - said and self.panel.switches[key].publishers <= 1:
+            self._count_publishers(key)  # The false may be the first word of a second publisher.
+        self.panel.hear(key, said, time.monotonic(), is_live)
+        if key == "estop" and said and self._service:
+            self.panel.base_stop.update(time.monotonic(), self._service.is_served())
         self._on_message()
+
+    def _receive_wheels(self, status: Any) -> None:
+        self.panel.base_stop.hear_wheels(status.wheels_enabled)
+
+    def _call(self, is_on: bool) -> None:
+        assert self._service
+        self._service.call(is_on)

@@ -122,7 +122,7 @@ class Sight:
 
 @dataclass(frozen=True)
 class Reset:
-    """A person has given a robot a goal, so a latched stop may be released. The answer has the same stamp."""
+    """A robot has a new goal, so a latched stop may be released. It and its answer have the goal's stamp."""
 
     refusal: str = ""
     """In the answer: why the robot stays stopped."""

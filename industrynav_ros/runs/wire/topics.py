@@ -105,6 +105,8 @@ RECORD = _json("step/record", StepRecord)
 ACK = _json("step/ack", payloads.Ack)
 CLEARANCE = _json("safety/status", payloads.Clearance)
 SIGHT = _json("step/sight", payloads.Sight)
+RESET = _json("step/reset", payloads.Reset)
+RESET_RESULT = _json("step/reset_result", payloads.Reset)
 HEARTBEAT = _json("heartbeat", payloads.Heartbeat)
 
 STORED_AS: Mapping[Topic[Any], Topic[Any]] = {RGB: RGB_JPEG, DEPTH: DEPTH_PNG}
