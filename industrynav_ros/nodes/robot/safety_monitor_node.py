@@ -15,6 +15,7 @@ from industrynav_ros.nodes.drivers.clocks import tell_offset
 from industrynav_ros.nodes.drivers.sensors import STREAMS, Sensors
 from industrynav_ros.nodes.messaging.graph_io import GraphIO
 from industrynav_ros.nodes.robot.heartbeats import HeartbeatSender, robot_of, roll_call
+from industrynav_ros.nodes.robot.interlock import serve_resets
 from industrynav_ros.nodes.robot.motors import Brake, Motors
 from industrynav_ros.perception.floor_fit import measured_mount, misplacement
 from industrynav_ros.perception.monitor import SafetyStatus
@@ -54,6 +55,7 @@ class _Monitor:
         self._said_at, self._looked_at = -math.inf, object()
         self._frame: str | None = None
         self._results: list[tuple[int, ActionResult]] = []
+        serve_resets(ros, self._sensors)
         ros.listen(topics.EPISODE, self._on_episode)
         ros.listen(topics.ACTION_RESULT, lambda *result: self._results.append(result))
 
@@ -86,8 +88,9 @@ class _Monitor:
         began, told = time.monotonic(), {done.stop}
         while True:
             said = self._spin()
-            stop = done.stop if done.stop and done.stop.is_final else self._hindrance(said, began)
-            if not stop or stop.is_final or time.monotonic() > began + self._settings.safety.patience:
+            stop = done.stop if done.ends_episode else self._hindrance(said, began)
+            is_over = done.ends_episode or (stop is not None and stop.is_final)
+            if not stop or is_over or time.monotonic() > began + self._settings.safety.patience:
                 break
             if stop not in told and time.monotonic() > began + _QUIET_FAULT:
                 log.warning("Stopped by %s", stop.explained())

@@ -48,10 +48,15 @@ class Sentry:
             switch = None  # A dry run is best made with the robot docked, or with the stop pressed.
         if switch and switch.is_final and self._in_episode:
             self._latched = self._latched or switch
-        stop = self._latched or switch or self._staleness(depth_age, odometry_age) or self._seen.stop
+        silence = self._staleness(depth_age, odometry_age) or (Stop.STALE_SWITCH if contacts.silent else None)
+        stop = self._latched or switch or silence or self._seen.stop
         collision = switch is not None and switch.is_contact
         return replace(
-            self._seen, stop=stop, collision=collision, corridor_clear=self._seen.corridor_clear and not stop
+            self._seen,
+            stop=stop,
+            collision=collision,
+            corridor_clear=self._seen.corridor_clear and not stop,
+            bumper=contacts.bumper if contacts.has_bumper else None,
         )
 
     def _staleness(self, depth_age: float, odometry_age: float) -> Stop | None:
