@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.server import console, embodied_city, routes
+from industrynav_ros.server import console, embodied_city, routes, sessions
 from industrynav_ros.server.address import Address
 from industrynav_ros.server.exchange import refusal
 from industrynav_ros.server.guard import Guard
@@ -26,7 +26,8 @@ class Server:
         self._site, self._address, self._streams = site, address, Streams(site)
         handlers = dict.fromkeys((Refusal, InputError, HTTPException), _refuse)
         app = Starlette(
-            routes=[*embodied_city.ROUTES, *routes.ROUTES, *console.ROUTES], exception_handlers=handlers
+            routes=[*embodied_city.ROUTES, *routes.ROUTES, *sessions.ROUTES, *console.ROUTES],
+            exception_handlers=handlers,
         )
         app.state.site, app.state.streams = site, self._streams
         config = uvicorn.Config(

@@ -67,6 +67,12 @@ async def _editor(request: Request) -> Response:
     return reply({"pyodide": home, "commands": commands, "sensors": sensors})
 
 
+async def _instance(request: Request) -> Response:
+    site = site_of(request)
+    site.roster.admit(credential(request))
+    return reply(site.instance)
+
+
 async def _map(request: Request) -> Response:
     site = site_of(request)
     site.roster.admit(credential(request))
@@ -87,21 +93,21 @@ async def _watch(request: Request) -> Response:
     """A page asks again as soon as it has an answer, which is also the heartbeat of its claims."""
     roster, watch = site_of(request).roster, validate(_Watch, await json_body(request), "watch")
     roster.admit(credential(request))
-    for agent in filter(None, map(roster.held_by, watch.keys)):
-        if agent.claim:
-            agent.claim.has_heartbeat = True
-            agent.claim.renew()
+    for claim in roster.claims(watch.keys):
+        claim.note_heartbeat()
     await asyncio.sleep(_POLL)
     streams: Streams = request.app.state.streams
     frames = streams.watch(watch.after if watch.after <= streams.serial else 0, watch.enlarged)
     lapsed = [key for key in watch.keys if not roster.held_by(key)]
-    return reply({"serial": streams.serial, "frames": frames, "agents": listing(roster), "lapsed": lapsed})
+    news = {"serial": streams.serial, "frames": frames, "agents": listing(roster), "lapsed": lapsed}
+    return reply(news | {"instance": site_of(request).instance})
 
 
 ROUTES = [
     Route("/", _page),
     Route("/console/watch", _watch, methods=["POST"]),
     Route("/console/editor", _editor),
+    Route("/console/instance", _instance),
     Route("/console/map.jpg", _map),
     Route(f"/console/pyodide/{pyodide.VERSION}/{{name}}", _python),
     Route("/console/{name}", _page),

@@ -14,7 +14,7 @@ from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.server import pictures
 from industrynav_ros.server.agents import Agent
-from industrynav_ros.server.exchange import json_body, picture, reply, site_of
+from industrynav_ros.server.exchange import credential, json_body, picture, reply, site_of
 from industrynav_ros.sim.vehicles.arena import Arena
 from industrynav_ros.sim.vehicles.commands import (
     Aim,
@@ -91,6 +91,7 @@ class _Pose(Schema):
 
 async def _call_function(request: Request) -> Response:
     site, call = site_of(request), validate(_Call, await json_body(request), "The body")
+    site.roster.refuse_dead_key(credential(request))
     find = site.roster.seen if call.action.startswith("get_") else site.roster.driven
     agent, named = find(call.drone, call.token or ""), _named(call)
     if call.action == "get_image":

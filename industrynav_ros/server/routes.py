@@ -14,7 +14,7 @@ from industrynav_ros.server import pictures
 from industrynav_ros.server.agents import Roster
 from industrynav_ros.server.exchange import credential, json_body, picture, reply, site_of
 from industrynav_ros.server.refusal import Refusal
-from industrynav_ros.server.wire import Lease
+from industrynav_ros.server.wire import SESSION_HEADER, Lease
 from industrynav_ros.sim.vehicles.commands import COMMANDS, Shot, Since
 from industrynav_ros.sim.vehicles.vehicle import Vehicle
 
@@ -101,7 +101,10 @@ async def _command(request: Request) -> Response:
     if name not in COMMANDS:
         raise Refusal(404, unknown("command", name[:40], COMMANDS))
     wait = validate(_Waiting, dict(request.query_params), "The query").wait
-    agent.obey(validate(COMMANDS[name], body, name))
+    command = validate(COMMANDS[name], body, name)
+    if session := request.headers.get(SESSION_HEADER, ""):
+        site.roster.require_open(session, agent)
+    agent.obey(command, session)
     if wait and name != "aim":
         await site.finish(agent, request.is_disconnected)
     return reply(agent.vehicle.state())

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import secrets
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -31,6 +32,8 @@ class Site:
     def __init__(self, simulation: Simulation, token: str | None) -> None:
         self.simulation = simulation
         self.roster = Roster(_vehicles(simulation), token)
+        self.instance = secrets.token_hex(8)
+        """Differs with each start, which tells a page that its world may be out of date."""
         self.closing = False
         """uvicorn lets open requests finish before it ends, so none may then wait for a move or a picture."""
         self._easel, self._pictures, self._easel_free_at = asyncio.Lock(), 0, 0.0
@@ -60,8 +63,8 @@ class Site:
                 agent.obey(Stop())
             if agent.orders != order:
                 raise Refusal(409, "The move was cut short by a later command, or by a release.")
-            if agent.claim and not agent.claim.has_heartbeat:
-                agent.claim.renew()
+            if agent.claim:
+                agent.claim.note_use()
 
     async def draw(self, picture: Callable[[], T]) -> T:
         """Pictures take turns, with a pause between them in which everything else is served."""

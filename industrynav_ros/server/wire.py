@@ -13,6 +13,9 @@ from industrynav_ros.core.camera import Intrinsics
 from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.sim.vehicles.readings import Gps, Imu, Lidar, Segmentation, State, View
 
+SESSION_HEADER = "IndustryNav-Session"
+"""Names the run of a program that a command belongs to."""
+
 
 class Lease(Schema):
     """The body of a claim."""

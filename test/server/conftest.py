@@ -3,8 +3,10 @@ from dataclasses import replace
 import pytest
 
 from industrynav_ros.core.pose import Point
+from industrynav_ros.server import console, streams
 from industrynav_ros.world.geography import Origin, Place
 from support.airfields import FIELD
+from support.chromium import PROGRAM, chromium
 from support.serving import serving
 
 PLACES = (
@@ -18,3 +20,19 @@ def url():
     """A server with a token. The tests of a module share it, so each takes agents of its own."""
     with serving(replace(FIELD, origin=Origin(60.0, 25.0), places=PLACES, credit="© <i>Mappers</i>")) as url:
         yield url
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not PROGRAM:
+        pytest.skip("needs Chromium on PATH")
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def few_frames(monkeypatch):
+    """At the full rate, drawing would take the processor from the browser."""
+    monkeypatch.setattr(console, "_POLL", 0.25)
+    monkeypatch.setattr(streams, "_LARGE", streams._LARGE._replace(period=1))
+    monkeypatch.setattr(streams, "_SMALL", streams._SMALL._replace(period=4))

@@ -10,27 +10,12 @@ import pytest
 from playwright.sync_api import expect
 
 from industrynav_ros import Client
-from industrynav_ros.server import console, pyodide, streams
-from support.chromium import PROGRAM, chromium
+from industrynav_ros.server import pyodide
+from support.console import SOON, shows, take, tile
 from support.runs import PATIENCE, wait_until
 from support.serving import TOKEN
 
-pytestmark = pytest.mark.skipif(not PROGRAM, reason="needs Chromium on PATH")
-SOON = {"timeout": PATIENCE * 1000}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture(autouse=True)
-def few_frames(monkeypatch):
-    """At the full rate, drawing would take the processor from the browser."""
-    monkeypatch.setattr(console, "_POLL", 0.25)
-    monkeypatch.setattr(streams, "_LARGE", streams._LARGE._replace(period=1))
-    monkeypatch.setattr(streams, "_SMALL", streams._SMALL._replace(period=4))
+pytestmark = pytest.mark.usefixtures("few_frames")
 
 
 @pytest.fixture
@@ -53,20 +38,6 @@ def visit(browser, url):
     for context in contexts:
         context.close()
     assert faults == []
-
-
-def tile(page, agent):
-    return page.locator(f'[data-agent="{agent}"]')
-
-
-def shows(page, agent, status):
-    expect(tile(page, agent)).to_have_attribute("data-status", status, **SOON)
-
-
-def take(page, agent):
-    tile(page, agent).get_by_role("button", name="Take").click()
-    shows(page, agent, "yours")
-    expect(page.locator("#view")).to_be_in_viewport(ratio=0.9, **SOON)
 
 
 def test_two_visitors_drive_two_agents_and_a_vanished_one_frees_its_own(visit, url):

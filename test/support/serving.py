@@ -1,20 +1,24 @@
 """A real server on loopback, in this process or as a command."""
 
+import math
 import threading
 from contextlib import contextmanager
+
+import pytest
 
 from industrynav_ros.server.address import listen
 from industrynav_ros.server.app import Server
 from industrynav_ros.server.site import Site
 from industrynav_ros.sim.vehicles.simulation import Simulation
+from support.runs import wait_until
 
 TOKEN = "correct-horse"
 
 
 @contextmanager
-def serving(world, token=TOKEN):
+def serving(world, token=TOKEN, port=0):
     """Yields its address."""
-    address = listen("127.0.0.1", 0, token)
+    address = listen("127.0.0.1", port, token)
     with address.socket, Simulation(world) as simulation:
         site = Site(simulation, token)
         site.warm_up()
@@ -26,3 +30,24 @@ def serving(world, token=TOKEN):
         finally:
             server.stop()
             thread.join()
+
+
+def port_of(url):
+    return int(url.rpartition(":")[2])
+
+
+def speed(client):
+    return math.hypot(*client.state().velocity)
+
+
+def later(client, seconds):
+    """Its state once that much of the world's time has passed, however busy the machine is."""
+    end = client.state().time + seconds
+    return wait_until(lambda: (state := client.state()).time >= end and state, "the world's time")
+
+
+def assert_stops(client):
+    """From 2 m/s, a drone needs about a second. Nothing but a command may have stopped it."""
+    state = later(client, 2)
+    assert (state.velocity, state.busy) == (pytest.approx((0, 0, 0), abs=0.01), False)
+    assert not state.blocked

@@ -3,9 +3,9 @@
 import { Driver } from "./driving.js";
 import { Editor } from "./editor.js";
 import { Chart } from "./map.js";
-import { ask, json, keys, Refusal, release, take, useToken } from "./server.js";
+import { SavedPrograms } from "./saved.js";
+import { ask, json, keys, pause, Refusal, release, take, useToken } from "./server.js";
 
-const RETRY_MS = 1000;
 const NOTICE_MS = 5000;
 const PACE = { city: 8, warehouse: 2 }; // In m/s.
 
@@ -110,22 +110,25 @@ function show(news, chart, driver) {
 }
 
 // It runs on replies and not on a timer, which a browser would slow down in a hidden tab.
-async function watch(chart, driver) {
+async function watch(instance, chart, driver) {
   for (let after = 0; ; ) {
     try {
       const news = await json("console/watch", { body: { after, enlarged: chosen, keys: [...keys.values()] } });
+      if (news.instance !== instance) return location.reload();
       after = news.serial;
       show(news, chart, driver);
     } catch (error) {
       if (error.status === 401) return location.reload();
       report(error instanceof Refusal ? error : { message: "The server does not answer. Trying again." });
       after = 0;
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      await pause();
     }
   }
 }
 
-async function enter(world) {
+async function enter() {
+  const instance = await json("console/instance"); // First, so that a restart during the rest is noticed.
+  const world = await json("api/world");
   const plan = await createImageBitmap(await (await ask("console/map.jpg")).blob());
   const chart = new Chart($("map"), world, plan, choose);
   $("world").textContent = world.name;
@@ -133,15 +136,16 @@ async function enter(world) {
   $("zoom-in").onclick = () => chart.zoomBy(2);
   $("zoom-out").onclick = () => chart.zoomBy(0.5);
   $("take").onclick = () => toggle(chosen);
+  new SavedPrograms($("code"), $("saved"), $("delete"), report);
   new Editor($("code"), $("output"), $("run"), $("halt"));
   document.querySelector("main").hidden = false;
-  await watch(chart, new Driver($("pad"), PACE[world.kind], report));
+  await watch(instance, chart, new Driver($("pad"), PACE[world.kind], report));
 }
 
 async function logIn(tried) {
   $("login").hidden = true;
   try {
-    await enter(await json("api/world"));
+    await enter();
   } catch (error) {
     $("login").hidden = error.status !== 401;
     $("token").select();

@@ -70,7 +70,7 @@ export class Driver {
     const kind = this.#agent?.kind;
     const code = ARROWS[kind]?.[event.code] ?? event.code;
     if (!isDown) return this.#down.delete(code);
-    const elsewhere = event.target.matches("textarea, input, pre") || event.ctrlKey || event.metaKey || event.altKey;
+    const elsewhere = event.target.matches("textarea, input, select, pre") || event.ctrlKey || event.metaKey || event.altKey;
     if (elsewhere || !keys.has(this.#agent?.id) || !BUTTONS[kind].some(([known]) => known === code)) return;
     event.preventDefault();
     if (!event.repeat) this.#press(code);

@@ -1,6 +1,7 @@
 // Talking to the server. The token stays in this tab, and the keys of claims in this page.
 
 const LEASE_SECONDS = 10;
+const RETRY_MS = 1000;
 
 export const keys = new Map();
 
@@ -10,6 +11,11 @@ export class Refusal extends Error {
     this.status = status;
   }
 }
+
+export const pause = () => new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+
+// Browsers offer crypto.randomUUID only on loopback and under TLS.
+export const newId = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(16);
 
 export function useToken(token) {
   sessionStorage.setItem("token", token.trim().replace(/[^!-~]/g, "?"));
@@ -45,4 +51,22 @@ export async function release(id) {
   const key = keys.get(id);
   keys.delete(id);
   await ask(`api/agents/${id}/release`, { body: {}, key, keepalive: true });
+}
+
+// A session is one run of the editor's program. When it ends, the server stops what it set moving.
+export async function beginSession(ownKeys) {
+  const session = newId();
+  await ask(`console/sessions/${session}/begin`, { body: { keys: ownKeys } });
+  return session;
+}
+
+// This must get through, since the page's heartbeat keeps the claims alive meanwhile.
+export async function endSession(session) {
+  for (;;) {
+    try {
+      return await ask(`console/sessions/${session}/end`, { body: {} });
+    } catch {
+      await pause();
+    }
+  }
 }

@@ -11,10 +11,11 @@ function write(bytes) {
   return bytes.length;
 }
 
-function request(method, path, key, body) {
+function request(session, method, path, key, body) {
   const exchange = new XMLHttpRequest();
   exchange.open(method, `../api/agents/${path}`, false);
   exchange.setRequestHeader("Authorization", `Bearer ${key}`);
+  exchange.setRequestHeader("IndustryNav-Session", session);
   exchange.send(body);
   return exchange.responseText;
 }
@@ -31,7 +32,7 @@ async function load(home) {
 onmessage = async ({ data }) => {
   try {
     python ??= await load(data.pyodide);
-    postMessage({ done: true, text: python(JSON.stringify(data), request) });
+    postMessage({ done: true, text: python(JSON.stringify(data), request.bind(null, data.session)) });
   } catch (error) {
     python = undefined;
     postMessage({ done: true, text: `${error.message}\n` });
