@@ -32,7 +32,8 @@ class Osm:
             (self.way(ring), role) for role, rings in (("outer", outer), ("inner", inner)) for ring in rings
         ]
         members = "".join(f'<member type="way" ref="{way}" role="{role}"/>' for way, role in ways)
-        self._rest.append(f'<relation id="1">{members}{_tags({"type": "multipolygon", **tags})}</relation>')
+        tagged = _tags({"type": "multipolygon", **tags})
+        self._rest.append(f'<relation id="{len(self._rest) + 1}">{members}{tagged}</relation>')
 
     def save(self, path):
         (south, west), (north, east) = (_degrees(side, side) for side in (-self._half, self._half))

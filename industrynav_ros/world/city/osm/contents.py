@@ -1,9 +1,14 @@
-"""What is kept of an OpenStreetMap file, whatever its format."""
+"""What is kept of an OpenStreetMap file, whatever its format.
+
+A file may list an object more than once, and in any order. Overpass gives its tags in one place and its shape
+in another, so listings add up. Joined extracts and history files hold several versions: the newest counts.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
 from industrynav_ros.core.errors import InputError
 
@@ -25,6 +30,18 @@ Tags = dict[str, str]
 Pairs = Iterable[tuple[str, str]]
 Member = tuple[int, bool]
 """A way of a multipolygon, and whether it is a hole."""
+Position = tuple[float, float]
+"""Longitude and latitude."""
+Ref = int | Position
+"""A node's id. A corner that the file gives no id goes by its position."""
+Kind = Literal["node", "way", "relation"]
+
+
+class Identity(NamedTuple):
+    kind: Kind
+    key: int
+    version: int = 0
+    """0 if the file does not say."""
 
 
 @dataclass
@@ -33,14 +50,25 @@ class Contents:
     wanted: Box | None
     stated: Box | None = None
     """The bounds that the file gives for itself."""
-    nodes: dict[int, tuple[float, float]] = field(default_factory=dict)
+    nodes: dict[Ref, Position] = field(default_factory=dict)
     tagged: dict[int, Tags] = field(default_factory=dict)
-    ways: dict[int, tuple[Tags, list[int]]] = field(default_factory=dict)
-    multipolygons: list[tuple[Tags, list[Member]]] = field(default_factory=list)
+    ways: dict[int, tuple[Tags, list[Ref]]] = field(default_factory=dict)
+    relations: dict[int, tuple[Tags, list[Member]]] = field(default_factory=dict)
+    """Multipolygons, and those whose tags have not been listed."""
+    unplaced: set[Ref] = field(default_factory=set)
+    """Nodes that no listing has given a position."""
     notes: Counter[str] = field(default_factory=Counter)
+    has_remark: bool = False
+    has_late_nodes: bool = False
+    """Nodes in the wanted box came after a way that was passed over for having none there."""
+    _has_skipped_way: bool = False
+    _versions: dict[tuple[Kind, int], int] = field(default_factory=dict)
     _objects: int = 0
     _details: int = 0
-    _has_nodes: bool = False
+
+    @property
+    def multipolygons(self) -> list[tuple[Tags, list[Member]]]:
+        return [(tags, members) for tags, members in self.relations.values() if tags]
 
     def count_object(self) -> None:
         self._objects += 1
@@ -56,25 +84,86 @@ class Contents:
             old = self.stated or (west, south, east, north)
             self.stated = (min(west, old[0]), min(south, old[1]), max(east, old[2]), max(north, old[3]))
 
-    def add_node(self, key: int, longitude: float, latitude: float, tags: Pairs) -> None:
-        self._has_nodes = True
-        west, south, east, north = self.wanted or (-180, -90, 180, 90)
-        if not (abs(longitude) <= 180 and abs(latitude) <= 90):
-            self.notes["nodes have no position, and are left out"] += 1
-        elif max(west - longitude, longitude - east, south - latitude, latitude - north) <= _MARGIN_DEG:
-            self.nodes[key] = (longitude, latitude)
-            if kept := self._kept(tags, 0):
-                self.tagged[key] = kept
+    def add_node(self, node: Identity, position: Position, tags: Pairs) -> None:
+        if not self._is_newest(node):
+            return
+        if self._is_wanted(position):
+            self._place(node.key, position)
+        elif _is_on_earth(position):
+            self.unplaced.discard(node.key)
+            return
+        elif node.key not in self.nodes:
+            self.unplaced.add(node.key)
+            self._details += 1
+        if kept := self._kept(node, tags, 0):
+            self.tagged[node.key] = kept
 
-    def add_way(self, key: int, refs: list[int], tags: Pairs) -> None:
-        """Nodes come first in a file, except in some that Overpass writes."""
-        if not (self.wanted and self._has_nodes) or any(ref in self.nodes for ref in refs):
-            self.ways[key] = (self._kept(tags, 1 + len(refs)), refs)
+    def add_corner(self, key: int | None, position: Position) -> Ref:
+        """A position that is given within a way or a relation, in place of a node."""
+        ref = position if key is None else key
+        if ref not in self.nodes and self._is_wanted(position):
+            self._place(ref, position)
+        return ref
 
-    def add_multipolygon(self, members: list[Member], tags: Pairs) -> None:
-        self.multipolygons.append((self._kept(tags, len(members)), members))
+    def add_way(self, way: Identity, refs: list[Ref], tags: Pairs) -> None:
+        if not self._is_newest(way):
+            return
+        if self.wanted and refs and not any(ref in self.nodes for ref in refs):
+            self._has_skipped_way = True
+            self.ways.pop(way.key, None)
+            return
+        old_tags, old_refs = self.ways.get(way.key, ({}, []))
+        self.ways[way.key] = (self._kept(way, tags, 1 + len(refs)) or old_tags, refs or old_refs)
 
-    def _kept(self, pairs: Pairs, members: int) -> Tags:
+    def add_relation(self, relation: Identity, ways: Iterable[Member], tags: Pairs) -> None:
+        """The ways are read only if it is kept."""
+        pairs = list(tags)
+        if not self._is_newest(relation):
+            return
+        if pairs and ("type", "multipolygon") not in pairs:
+            self.relations.pop(relation.key, None)
+            return
+        members = list(ways)
+        old_tags, old_members = self.relations.get(relation.key, ({}, []))
+        kept = self._kept(relation, pairs, 1 + len(members))
+        self.relations[relation.key] = (kept or old_tags, members or old_members)
+
+    def delete(self, deleted: Identity) -> None:
+        if self._is_newest(deleted):
+            self._forget(deleted)
+            self._kept(deleted._replace(version=deleted.version + 1), (), 1)
+
+    def _is_newest(self, listed: Identity) -> bool:
+        """An older version that was kept is forgotten."""
+        known = self._versions.get(listed[:2], 0)
+        if listed.version > known > 0:
+            self._forget(listed)
+            self._versions[listed[:2]] = listed.version
+        return not 0 < listed.version < known
+
+    def _forget(self, listed: Identity) -> None:
+        stores: dict[Kind, list[dict[Any, Any]]] = {
+            "node": [self.nodes, self.tagged],
+            "way": [self.ways],
+            "relation": [self.relations],
+        }
+        for store in stores[listed.kind]:
+            store.pop(listed.key, None)
+
+    def _is_wanted(self, position: Position) -> bool:
+        (longitude, latitude), (west, south, east, north) = position, self.wanted or (-180, -90, 180, 90)
+        outside = max(west - longitude, longitude - east, south - latitude, latitude - north)
+        return _is_on_earth(position) and outside <= _MARGIN_DEG
+
+    def _place(self, ref: Ref, position: Position) -> None:
+        self.nodes[ref] = position
+        self.unplaced.discard(ref)
+        self.has_late_nodes = self._has_skipped_way
+
+    def _kept(self, listed: Identity, pairs: Pairs, members: int) -> Tags:
+        """Note its version, count it against the limits, and give its tags."""
+        if listed.version:
+            self._versions[listed[:2]] = listed.version
         tags = _in_lower_case(pairs)
         self._details += len(tags) + members
         if len(self.nodes) > MAX_NODES or self._details > MAX_DETAILS:
@@ -83,6 +172,10 @@ class Contents:
                 "Choose a smaller part with --bbox WEST,SOUTH,EAST,NORTH."
             )
         return tags
+
+
+def _is_on_earth(position: Position) -> bool:
+    return abs(position[0]) <= 180 and abs(position[1]) <= 90
 
 
 def _in_lower_case(pairs: Pairs) -> Tags:

@@ -10,8 +10,9 @@ import numpy as np
 import shapely
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.world.city.osm.contents import Box, Contents, Member, Tags
+from industrynav_ros.world.city.osm.contents import Box, Contents, Member, Ref, Tags
 from industrynav_ros.world.city.osm.file import read_contents
+from industrynav_ros.world.city.osm.gaps import is_map, note_gaps, why_no_map
 from industrynav_ros.world.city.street_map import MAX_AREA, MAX_SIDE, Feature, StreetMap
 from industrynav_ros.world.geography import Origin
 from industrynav_ros.world.model import Bounds
@@ -31,14 +32,15 @@ def read_osm(path: Path, box: Box | None = None) -> StreetMap:
     """The district is `box`, or else the file's own bounds, or else all that it holds."""
     contents = read_contents(path, box)
     if not contents.nodes or not contents.ways:
-        raise InputError(
-            f"{path} holds no streets or buildings{' in --bbox' * bool(box)}. Export another area."
-        )
+        raise why_no_map(contents)
     longitudes, latitudes = np.array(list(contents.nodes.values())).T
-    held = (longitudes.min(), latitudes.min(), longitudes.max(), latitudes.max())
+    held = _extent(contents)
     west, south, east, north = chosen = box or _district(contents.stated, held)
     origin = Origin(round(float(south + north) / 2, 6), round(float(west + east) / 2, 6))
     bounds = _bounds(origin, chosen, path)
+    if not is_map(contents):
+        raise why_no_map(contents)
+    note_gaps(contents)
     projected = np.column_stack(origin.to_map(latitudes, longitudes)).round(2).tolist()
     nodes = {
         key: (x, y)
@@ -52,6 +54,16 @@ def read_osm(path: Path, box: Box | None = None) -> StreetMap:
     return StreetMap(
         origin, bounds, points, list(shapes.lines()), list(shapes.areas()), CREDIT, contents.notes
     )
+
+
+def _extent(contents: Contents) -> Box:
+    """Without the outlines that `out geom` gives within a relation, but for buildings: a lake can be huge."""
+    walls = {key for tags, members in contents.multipolygons if "building" in tags for key, _ in members}
+    corners = {ref for key in walls & contents.ways.keys() for ref in contents.ways[key][1]}
+    counted = [at for ref, at in contents.nodes.items() if isinstance(ref, int) or ref in corners]
+    positions = np.array(counted or list(contents.nodes.values()))
+    (west, south), (east, north) = positions.min(axis=0), positions.max(axis=0)
+    return west, south, east, north
 
 
 def _district(stated: Box | None, held: Box) -> Box:
@@ -80,14 +92,14 @@ def _bounds(origin: Origin, box: Box, path: Path) -> Bounds:
 class _Shapes:
     """An extract is cut from the planet, so ways and relations may name members that it lacks."""
 
-    def __init__(self, contents: Contents, nodes: dict[int, tuple[float, float]]) -> None:
+    def __init__(self, contents: Contents, nodes: dict[Ref, tuple[float, float]]) -> None:
         self._contents, self._nodes, self._notes = contents, nodes, contents.notes
 
     def lines(self) -> Iterator[Feature]:
         for tags, refs in self._contents.ways.values():
             if not all(ref in self._nodes for ref in refs):
                 self._notes["ways refer to nodes that the file lacks, and are clipped"] += 1
-            if "building" in tags and not _is_area(tags, refs):
+            if "building" in tags and refs and not _is_area(tags, refs):
                 self._notes["buildings have no closed outline, and are left out"] += 1
             if _is_linear(tags):
                 for known, run in groupby(refs, self._nodes.__contains__):
@@ -131,6 +143,6 @@ def _is_linear(tags: Tags) -> bool:
     return is_row or (tags.get("area") != "yes" and any(key in tags for key in _LINEAR))
 
 
-def _is_area(tags: Tags, refs: list[int]) -> bool:
+def _is_area(tags: Tags, refs: list[Ref]) -> bool:
     is_loop = "highway" in tags and tags.get("area") != "yes"
     return bool(tags) and len(refs) > 3 and refs[0] == refs[-1] and not is_loop

@@ -14,7 +14,14 @@ from industrynav_ros.world.city.osm.xml import read_xml
 
 
 def read_contents(path: Path, wanted: Box | None) -> Contents:
-    contents = Contents(path, wanted)
+    contents = _read(Contents(path, wanted))
+    if contents.has_late_nodes:  # As Overpass writes them. Only now is it known which ways are wanted.
+        contents = _read(Contents(path, wanted, nodes=contents.nodes))
+    return contents
+
+
+def _read(contents: Contents) -> Contents:
+    path = contents.path
     with reading(path, MAX_BYTES) as file:
         start = file.read(16)
         file.seek(0)
@@ -23,7 +30,10 @@ def read_contents(path: Path, wanted: Box | None) -> Contents:
         elif start.startswith(b"PK"):
             raise InputError(f"{path} is a zip archive. Unpack it, and give the .osm or .pbf file in it.")
         elif start.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
-            raise InputError(f"{path} is JSON or GeoJSON. Export the area as OpenStreetMap XML or PBF.")
+            raise InputError(
+                f"{path} is JSON or GeoJSON. Export the area as OpenStreetMap XML or PBF: "
+                "in Overpass, begin the query with [out:xml]."
+            )
         elif start.startswith((b"\x1f\x8b", b"BZh")):
             _read_packed(bz2.BZ2File(file) if start[:1] == b"B" else gzip.GzipFile(fileobj=file), contents)
         else:

@@ -5,7 +5,9 @@ from typing import Any
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.extras import require_extra
-from industrynav_ros.world.city.osm.contents import Contents
+from industrynav_ros.world.city.osm.contents import Contents, Identity, Kind, Position, Ref
+
+_KINDS: dict[str, Kind] = {"n": "node", "w": "way", "r": "relation"}
 
 
 def read_pbf(contents: Contents) -> None:
@@ -19,7 +21,7 @@ def read_pbf(contents: Contents) -> None:
             contents.add_bounds(*_degrees(box.bottom_left), *_degrees(box.top_right))
         for item in file:
             contents.count_object()
-            if not item.deleted:
+            if item.type_str() in _KINDS:
                 _add(item, contents)
     except (RuntimeError, ValueError, IndexError, TypeError, osmium.InvalidLocationError) as error:
         cause = str(error).strip()[:200]
@@ -27,15 +29,24 @@ def read_pbf(contents: Contents) -> None:
 
 
 def _add(item: Any, contents: Contents) -> None:
-    kind = item.type_str()
-    if kind == "n":
-        contents.add_node(item.id, *_degrees(item.location), item.tags)
-    elif kind == "w":
-        contents.add_way(item.id, [node.ref for node in item.nodes], item.tags)
-    elif kind == "r" and item.tags.get("type") == "multipolygon":
-        members = [(each.ref, each.role == "inner") for each in item.members if each.type == "w"]
-        contents.add_multipolygon(members, item.tags)
+    listed = Identity(_KINDS[item.type_str()], item.id, item.version)
+    if item.deleted:
+        contents.delete(listed)
+    elif listed.kind == "node":
+        contents.add_node(listed, _degrees(item.location), item.tags)
+    elif listed.kind == "way":
+        contents.add_way(listed, _refs(item.nodes, contents), item.tags)
+    else:
+        members = ((each.ref, each.role == "inner") for each in item.members if each.type == "w")
+        contents.add_relation(listed, members, ((tag.k, tag.v) for tag in item.tags))
 
 
-def _degrees(location: Any) -> tuple[float, float]:
+def _refs(nodes: Any, contents: Contents) -> list[Ref]:
+    """After `osmium add-locations-to-ways`, a way holds the positions of its nodes."""
+    if len(nodes) and nodes[0].location.valid():
+        return [contents.add_corner(node.ref, _degrees(node.location)) for node in nodes]
+    return [node.ref for node in nodes]
+
+
+def _degrees(location: Any) -> Position:
     return (location.lon, location.lat) if location.valid() else (math.nan, math.nan)

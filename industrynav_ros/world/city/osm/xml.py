@@ -2,11 +2,11 @@
 
 import math
 from io import BufferedIOBase
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 from xml.parsers import expat
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.world.city.osm.contents import MAX_BYTES, Contents
+from industrynav_ros.world.city.osm.contents import MAX_BYTES, Contents, Identity, Kind, Member, Position, Ref
 
 MAX_DEPTH = 16
 MAX_OBJECT_BYTES = 8 * 2**20
@@ -14,6 +14,14 @@ MAX_RATIO = 100
 """Of unpacked to packed bytes."""
 _BLOCK = 2**20
 Attributes = dict[str, str]
+_KINDS: dict[str, Kind] = {"node": "node", "way": "way", "relation": "relation"}
+
+
+class _Child(NamedTuple):
+    name: str
+    attributes: Attributes
+    corners: list[Attributes]
+    """With `out geom`, Overpass gives a relation's member the positions along its way."""
 
 
 def read_xml(file: BinaryIO | BufferedIOBase, contents: Contents) -> None:
@@ -34,7 +42,7 @@ class _Reader:
         self._parser.StartDoctypeDeclHandler = self._refuse_doctype
         self._depth = self._bytes = self._object_start = 0
         self._object: Attributes = {}
-        self._children: list[tuple[str, Attributes]] = []
+        self._children: list[_Child] = []
 
     def feed(self, block: bytes) -> None:
         """An empty block ends the file."""
@@ -56,14 +64,20 @@ class _Reader:
         place = f"{self._contents.path}, line {self._parser.CurrentLineNumber}"
         return InputError(f"{place}: this is not OpenStreetMap XML or PBF ({cause}). {remedy}.")
 
-    def _refuse_doctype(self, *_: object) -> None:
+    def _refuse_doctype(self, name: str, *_: object) -> None:
+        if name.lower() == "html":
+            raise self._fault("it is a web page", "Open it in a browser to see why the export failed")
         raise self._fault("it has a DOCTYPE, whose entities could grow without end")
 
     def _start(self, name: str, attributes: Attributes) -> None:
         self._contents.count_object()
         self._depth += 1
         if self._depth == 3:
-            self._children.append((name, attributes))
+            self._children.append(_Child(name, attributes, []))
+        elif self._depth == 4 and name == "nd":
+            self._children[-1].corners.append(attributes)
+        elif self._depth == 2 and name == "action":
+            raise self._fault("it is Overpass's list of changes", "Export it without [diff] or [adiff]")
         elif self._depth == 2:
             self._object, self._children, self._object_start = attributes, [], self._bytes
         elif self._depth == 1 and name != "osm":
@@ -77,31 +91,49 @@ class _Reader:
             _add(name, self._object, self._children, self._contents)
 
 
-def _add(kind: str, own: Attributes, children: list[tuple[str, Attributes]], contents: Contents) -> None:
-    if own.get("action") == "delete" or own.get("visible") == "false":
-        return
-    tags = [(tag["k"], tag.get("v", "")) for name, tag in children if name == "tag"]
-    if kind == "node":
-        contents.add_node(int(own["id"]), *_degrees(own), tags)
-    elif kind == "way":
-        contents.add_way(int(own["id"]), [_ref(nd, contents) for name, nd in children if name == "nd"], tags)
-    elif kind == "relation" and ("type", "multipolygon") in tags:
-        ways = (each for name, each in children if name == "member" and each["type"] == "way")
-        contents.add_multipolygon([(int(way["ref"]), way.get("role") == "inner") for way in ways], tags)
-    elif kind == "bounds":
+def _add(name: str, own: Attributes, children: list[_Child], contents: Contents) -> None:
+    if name in _KINDS:
+        _add_object(Identity(_KINDS[name], int(own["id"]), _version(own)), own, children, contents)
+    elif name == "bounds":
         contents.add_bounds(*_degrees(own, "min"), *_degrees(own, "max"))
-    elif kind == "remark":
-        contents.notes["remarks by Overpass say that the export may be incomplete"] += 1
+    elif name == "remark":
+        contents.has_remark = True
 
 
-def _ref(nd: Attributes, contents: Contents) -> int:
+def _add_object(listed: Identity, own: Attributes, children: list[_Child], contents: Contents) -> None:
+    if own.get("action") == "delete" or own.get("visible") == "false":
+        contents.delete(listed)
+        return
+    tags = [(tag["k"], tag.get("v", "")) for name, tag, _ in children if name == "tag"]
+    if listed.kind == "node":
+        contents.add_node(listed, _degrees(own), tags)
+    elif listed.kind == "way":
+        contents.add_way(listed, [_ref(nd, contents) for name, nd, _ in children if name == "nd"], tags)
+    else:
+        ways = (each for each in children if each.name == "member" and each.attributes["type"] == "way")
+        contents.add_relation(listed, (_member(way, contents) for way in ways), tags)
+
+
+def _version(own: Attributes) -> int:
+    return int(version) if (version := own.get("version", "")).isdecimal() else 0
+
+
+def _member(way: _Child, contents: Contents) -> Member:
+    key = int(way.attributes["ref"])
+    _, known = contents.ways.get(key, ({}, []))
+    if not known and (refs := [_ref(nd, contents) for nd in way.corners if "lat" in nd]):
+        contents.add_way(Identity("way", key), refs, ())
+    return key, way.attributes.get("role") == "inner"
+
+
+def _ref(nd: Attributes, contents: Contents) -> Ref:
     """With `out geom`, Overpass gives a way's positions in place of its nodes."""
-    if (key := int(nd["ref"])) not in contents.nodes and "lat" in nd:
-        contents.add_node(key, *_degrees(nd), ())
-    return key
+    if "lat" not in nd:
+        return int(nd["ref"])
+    return contents.add_corner(int(nd["ref"]) if "ref" in nd else None, _degrees(nd))
 
 
-def _degrees(attributes: Attributes, prefix: str = "") -> tuple[float, float]:
+def _degrees(attributes: Attributes, prefix: str = "") -> Position:
     """To seven places, as a PBF file holds them."""
     longitude, latitude = attributes.get(f"{prefix}lon", math.nan), attributes.get(f"{prefix}lat", math.nan)
     return round(float(longitude), 7), round(float(latitude), 7)
