@@ -48,15 +48,21 @@ class Interval:
 
 
 def interval(samples: Sequence[Sample], limits: Limits = UNLIMITED) -> Interval | None:
-    """Where there is one world, or all worlds have the same mean, tasks are resampled in their place."""
+    """The unit is a world, or a task where there is one world.
+
+    Worlds whose means tie are still only so many worlds. Their tasks then tell how far a mean could move.
+    """
     if not samples:
         return None
     mean = fmean(sample.value for sample in samples)
     worlds, tasks = _groups(samples, lambda s: s.world), _groups(samples, lambda s: (s.world, s.task))
+    if len(tasks) < 2:
+        return Interval(mean)
+    t_squared = _t_squared(len(worlds) if len(worlds) > 1 else len(tasks))
     for groups in (worlds, tasks):
         if len(groups) > 1 and (variance := _jackknife_variance(groups)) > _ROUNDING_NOISE:
-            return _score_interval(mean, _t_squared(len(groups)) * variance, limits)
-    return _unanimous_interval(mean, len(tasks), limits)
+            return _score_interval(mean, t_squared * variance, limits)
+    return _unanimous_interval(mean, len(tasks), t_squared, limits)
 
 
 def _groups(samples: Iterable[Sample], key: Callable[[Sample], Hashable]) -> list[list[float]]:
@@ -90,9 +96,9 @@ def _score_interval(mean: float, reach_squared: float, limits: Limits) -> Interv
     return Interval(mean, mean + (b - root) / (2 * a), mean + (b + root) / (2 * a))
 
 
-def _unanimous_interval(mean: float, tasks: int, limits: Limits) -> Interval:
+def _unanimous_interval(mean: float, tasks: int, t_squared: float, limits: Limits) -> Interval:
     """Every task gave the same value, yet by Wilson's bound a share of other tasks may lie at a limit."""
-    if tasks < 2 or math.isinf(limits.most - limits.least):
+    if math.isinf(limits.most - limits.least):
         return Interval(mean)
-    unseen = _t_squared(tasks) / (tasks + _t_squared(tasks))
+    unseen = t_squared / (tasks + t_squared)
     return Interval(mean, mean + unseen * (limits.least - mean), mean + unseen * (limits.most - mean))

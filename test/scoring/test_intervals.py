@@ -104,15 +104,22 @@ def test_the_mean_is_over_episodes_when_worlds_have_unequal_numbers_of_them():
     assert found.mean == 75
 
 
-def test_a_perfect_score_gets_wilsons_bound_for_its_number_of_tasks():
+def test_a_perfect_score_gets_wilsons_bound_for_its_tasks_with_the_t_of_its_worlds():
     found = interval(samples(np.full((12, 4, 3), 100)), PERCENT)
-    assert (found.low, found.high) == pytest.approx((100 * 48 / (48 + 2.0117**2), 100), abs=0.01)
+    assert (found.low, found.high) == pytest.approx((100 * 48 / (48 + 2.201**2), 100), abs=0.01)
 
 
-def test_worlds_with_equal_means_fall_back_on_the_spread_of_their_tasks():
+def test_worlds_with_equal_means_take_the_spread_of_their_tasks_and_keep_their_own_t():
     found = interval(samples([[[100], [0], [0], [0]]] * 12), PERCENT)
-    wilson = stats.binomtest(12, 48).proportion_ci(method="wilson")
+    level = 2 * stats.norm.cdf(stats.t.ppf(0.975, 11)) - 1
+    wilson = stats.binomtest(12, 48).proportion_ci(level, method="wilson")
     assert (found.low, found.high) == pytest.approx((100 * wilson.low, 100 * wilson.high), abs=1)
+
+
+@pytest.mark.parametrize("gains", [(3, 3), (3, 4), (4, 4)], ids=["+75", "+87.5", "+100"])
+def test_a_gain_in_two_worlds_of_four_tasks_is_unclear_whether_or_not_their_means_tie(gains):
+    found = interval(samples([[[100]] * won + [[0]] * (4 - won) for won in gains]), Limits(-100, 100))
+    assert found.low < 0 < found.mean == 100 * sum(gains) / 8
 
 
 def test_a_rare_count_has_an_interval_above_zero():
