@@ -1,6 +1,7 @@
 """Running an evaluation. Each engine, and the report, is imported only once it is needed."""
 
 import logging
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from typing import Any
 
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.extras import require_extra
+from industrynav_ros.core.files import writing
 from industrynav_ros.core.settings import Settings, load_settings
 from industrynav_ros.models.connect import check
 from industrynav_ros.models.endpoint import MissingKeyError
@@ -21,6 +23,8 @@ from industrynav_ros.runs.run_folder import find_runs
 from industrynav_ros.runs.summary import Summary, write_results
 
 log = logging.getLogger(__name__)
+_SECONDS_AFTER_A_STOP = 1.5
+"""For trajectories, and again for frames. Whoever interrupts a run does not want to wait for pictures."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +78,7 @@ def execute(plan: Plan, on_progress: Callable[[Progress], None] = lambda progres
     with locked_folder(plan) as out:
         campaign = Campaign(plan.open(out), on_progress, plan.settings.cost_limit, spent_in(out))
         log.info("Results go to %s", out)
+        withdraw_reports(out)
         write_results(out, "running")
         try:
             _run(campaign, plan.settings)
@@ -81,6 +86,7 @@ def execute(plan: Plan, on_progress: Callable[[Progress], None] = lambda progres
             # On a full disk this fails too, and must not hide the first error.
             with suppress(IndustryNavError):
                 write_results(out, "interrupted" if isinstance(error, KeyboardInterrupt) else "failed")
+                illustrate(out, _SECONDS_AFTER_A_STOP)
             if isinstance(error, SystemExit):
                 raise IndustryNavError(f"A planner called exit(). {HOW_TO_GO_ON}") from None
             raise
@@ -118,13 +124,22 @@ def _run(campaign: Campaign, settings: Settings) -> None:
         run_locally(campaign, settings.parallel, settings.record)
 
 
-def illustrate(out: Path) -> None:
+def withdraw_reports(out: Path) -> None:
+    """They would look current while the run goes on, and after it is killed."""
+    for folder in (out, *(run.path for run in find_runs(out))):
+        with writing(page := folder / "report.html"):
+            page.unlink(missing_ok=True)
+
+
+def illustrate(out: Path, seconds: float = math.inf) -> None:
     """The scores are stored already, so a machine that cannot draw or has no room fails no run here."""
-    from industrynav_ros.report.page import write_report
+    from industrynav_ros.report.page import FRAME_SECONDS, write_report
     from industrynav_ros.report.trajectory import draw_trajectories
 
     runs = find_runs(out)
-    for what, make in (("trajectories", draw_trajectories), ("report", partial(write_report, out=out))):
+    draw = partial(draw_trajectories, seconds=seconds)
+    report = partial(write_report, out=out, frame_seconds=min(seconds, FRAME_SECONDS))
+    for what, make in (("trajectories", draw), ("report", report)):
         try:
             make(runs)
         except IndustryNavError as error:

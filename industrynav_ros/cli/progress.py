@@ -10,6 +10,7 @@ from industrynav_ros.report.figures import counted
 from industrynav_ros.runs.campaign import Job, Progress
 from industrynav_ros.runs.episode_folder import outcome_of
 from industrynav_ros.runs.plan import Plan
+from industrynav_ros.scoring.contacts import recorded_contacts
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +44,6 @@ def _ended(job: Job, ending: Ending, several_rows: bool) -> str:
     attempt = job.folder.attempt()
     if not (attempt and ending.is_scored):
         return f"{name}: not scored"
-    collisions = sum(step.collision for step in attempt.steps)
-    counts = f"{counted(len(attempt.steps), 'step')}, {counted(collisions, 'collision')}"
+    contacts = sum(map(recorded_contacts, attempt.steps))
+    counts = f"{counted(len(attempt.steps), 'step')}, {counted(contacts, 'contact')}"
     return f"{name}: {outcome_of(attempt)}, {counts}"

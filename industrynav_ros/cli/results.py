@@ -10,17 +10,25 @@ from industrynav_ros.core.schema import to_data
 from industrynav_ros.core.text import one_line
 from industrynav_ros.runs.estimate import SECONDS_A_CALL, Estimate, RowEstimate
 from industrynav_ros.runs.summary import Summary
-from industrynav_ros.scoring.metrics import METRICS, PAPER_METRICS
+from industrynav_ros.scoring.metrics import HEADLINE_METRICS, METRICS
+from industrynav_ros.scoring.notes import table_notes
+from industrynav_ros.scoring.ranking import SHORTFALLS
 
-_SHOWN = (*PAPER_METRICS, "SPL", "path_length")
+_SHOWN = (*HEADLINE_METRICS, "SPL", "path_length")
+_HEADS = {"contacts_person": "Person\ncontacts", "AS": "AS\nsteps", "path_length": "Path\nm"}
 
 
 def print_summary(summary: Summary, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps(to_data(summary), indent=2))
         return
-    heads = [f"{name.replace('path_length', 'Path')} {METRICS[name].unit}".strip() for name in _SHOWN]
-    print_table(["Planner", "Scored", *heads], map(_summary_cells, summary.rows or [summary]))
+    rows = summary.rows or (summary,)
+    heads = [_HEADS.get(name, f"{name}\n{METRICS[name].unit}") for name in _SHOWN]
+    print_table(["Planner", "Scored", *heads], map(_summary_cells, rows))
+    for shortfall in filter(None, dict.fromkeys(row.shortfall for row in rows)):
+        click.echo(f"{shortfall.capitalize()}: {SHORTFALLS[shortfall]}.", err=True)
+    for note in table_notes({row.label: row.notes for row in rows}):
+        click.echo(one_line(note), err=True)
 
 
 def print_gaps(summary: Summary) -> None:
@@ -40,28 +48,32 @@ def print_estimate(estimate: Estimate, as_json: bool, to_stderr: bool) -> None:
     rows = estimate.rows
     cells = [_estimate_cells(row.label, [row]) for row in rows]
     cells += [_estimate_cells("All", rows)] if len(rows) > 1 else []
-    print_table(["To run", "Episodes", "Calls", "Typical replies", "Longest replies"], cells, to_stderr)
+    print_table(["To run", "Episodes", "Calls", "Typical cost", "Ceiling"], cells, to_stderr)
     click.echo(
         f"That is if every episode uses all its steps: about {_duration(estimate.seconds)} "
-        f"at {SECONDS_A_CALL:g} s a call.",
+        f"at {SECONDS_A_CALL:g} s a call.\n"
+        "The ceiling is if every reply is also cut, asked for again and billed at each retry. "
+        "cost_limit lowers it.",
         err=to_stderr,
     )
 
 
 def _summary_cells(row: Summary) -> list[str]:
-    label = f"{row.label} ({', '.join(row.tags)})" if row.tags else row.label
-    values = (row.metrics.get(name) for name in _SHOWN)
-    return [label, f"{row.episodes}/{row.planned}", *("-" if v is None else f"{v:.1f}" for v in values)]
+    marks = ", ".join(filter(None, (row.shortfall, *row.tags)))
+    values = (_figure(row.metrics.get(name), name) for name in _SHOWN)
+    return [f"{row.label} ({marks})" if marks else row.label, f"{row.episodes}/{row.planned}", *values]
+
+
+def _figure(value: float | None, metric: str) -> str:
+    """One contact with a person in 48 episodes must not read as none."""
+    return "-" if value is None else f"{value:.{2 if metric == 'contacts_person' else 1}f}"
 
 
 def _estimate_cells(label: str, rows: Sequence[RowEstimate]) -> list[str]:
     counts = [f"{sum(row.episodes for row in rows):,}", f"{sum(row.calls for row in rows):,}"]
-    return [
-        label,
-        *counts,
-        _dollars([r.typical_cost for r in rows]),
-        _dollars([r.highest_cost for r in rows]),
-    ]
+    is_unbounded = any(row.highest_cost is None and row.typical_cost is not None for row in rows)
+    ceiling = "none" if is_unbounded else _dollars([row.highest_cost for row in rows])
+    return [label, *counts, _dollars([row.typical_cost for row in rows]), ceiling]
 
 
 def _dollars(amounts: Sequence[float | None]) -> str:

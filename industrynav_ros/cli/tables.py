@@ -14,7 +14,7 @@ def print_table(
     """Cells are plain text, whatever they hold. The first column and those in `prose` may wrap."""
     from rich import box, console, table, text  # Not at the top, so that `--help` starts quickly.
 
-    drawn = table.Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    drawn = table.Table(box=box.SIMPLE_HEAD, pad_edge=False, padding=(0, 0, 0, 1))
     for head in heads:
         if head == heads[0] or head in prose:
             drawn.add_column(head, overflow="fold")

@@ -7,6 +7,15 @@ ContactKind = Literal["structure", "person", "vehicle"]
 
 INTIMATE_SPACE = 0.45
 PERSONAL_SPACE = 1.2
+_KINDS: dict[str, ContactKind] = {
+    **dict.fromkeys(("worker", "pedestrian", "person"), "person"),
+    **dict.fromkeys(("forklift", "reach_truck", "cargo_robot", "transporter", "car", "bus"), "vehicle"),
+}
+
+
+def contact_kind(label: str) -> ContactKind:
+    """What a thing of this class is, whether it moves or stands. Stored contacts name only the class."""
+    return _KINDS.get(label, "structure")
 
 
 @dataclass(frozen=True)
@@ -30,4 +39,6 @@ class Truth:
     personal_time: float = 0.0
     """Seconds within PERSONAL_SPACE of a person."""
     time_to_collision: float | None = None
-    """The least time in which a mover would have been touched, had both kept their velocities."""
+    """The least time in which a person or a vehicle would have been touched, at unchanged velocities."""
+    counts_standing: bool = False
+    """Whether the measures above take in people who stand and parked vehicles. Those of 0.1.0 do not."""

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from industrynav_ros.report.escaping import latex, markdown
-from industrynav_ros.report.figures import ends_of, mean_of
+from industrynav_ros.report.figures import ends_of, mean_of, short_name
 from industrynav_ros.report.methods import NOT_THE_PAPERS_SCENES, methods_paragraph
 from industrynav_ros.report.pairs import Pair, baselines, pairs_against, unlike_rows
-from industrynav_ros.report.results import Row
+from industrynav_ros.report.results import Row, cautions
 from industrynav_ros.runs.summary import csv_text
 from industrynav_ros.scoring.intervals import Interval
-from industrynav_ros.scoring.metrics import METRICS, PAPER_METRICS
+from industrynav_ros.scoring.metrics import HEADLINE_METRICS, METRICS
 
 
 @dataclass(frozen=True)
@@ -21,22 +21,25 @@ class Export:
 
 
 def _csv(rows: Sequence[Row]) -> str:
-    head = ["label", "tags", "scored", "planned", *_columns(METRICS)]
-    named = ([row.label, " ".join(row.manifest.tags), len(row.scored), row.planned] for row in rows)
-    lines = ([*names, *_numbers(row.intervals.values())] for names, row in zip(named, rows, strict=True))
-    return csv_text([head, *lines])
+    head = ["label", "tags", "scored", "planned", *_columns(METRICS), "shortfall", "worlds", "notes"]
+    return csv_text([head, *map(_row_line, rows)])
+
+
+def _row_line(row: Row) -> list[object]:
+    named = [row.label, " ".join(row.manifest.tags), len(row.scored), row.planned]
+    return [*named, *_numbers(row.intervals.values()), row.shortfall, row.worlds, " ".join(row.notes)]
 
 
 def _differences(rows: Sequence[Row]) -> str:
-    head = ["label", "baseline", "scored", "planned", *_columns(PAPER_METRICS), "differs_in", "refusal"]
+    head = ["label", "baseline", "scored", "planned", *_columns(HEADLINE_METRICS), "differs_in", "refusal"]
     pairs = (pair for baseline in baselines(rows) for pair in pairs_against(baseline, rows))
-    return csv_text([head, *map(_pair_line, pairs)])
+    return csv_text([[*head, "shortfall", "worlds"], *map(_pair_line, pairs)])
 
 
 def _pair_line(pair: Pair) -> list[object]:
-    numbers = _numbers(map(pair.differences.get, PAPER_METRICS))
+    numbers = _numbers(map(pair.differences.get, HEADLINE_METRICS))
     named = [pair.row.label, pair.baseline.label, pair.scored, pair.planned]
-    return [*named, *numbers, "; ".join(pair.changes), pair.refusal]
+    return [*named, *numbers, "; ".join(pair.changes), pair.refusal, pair.shortfall, pair.worlds]
 
 
 def _columns(metrics: Iterable[str]) -> list[str]:
@@ -50,8 +53,8 @@ def _numbers(intervals: Iterable[Interval | None]) -> list[float | None]:
 
 def _markdown(rows: Sequence[Row]) -> str:
     lines = [
-        ["Planner", "Scored", *(_head(name, "↑", "↓") for name in PAPER_METRICS)],
-        [":--", *["--:"] * (1 + len(PAPER_METRICS))],
+        ["Planner", "Scored", *(_head(name, str, "↑", "↓") for name in HEADLINE_METRICS)],
+        [":--", *["--:"] * (1 + len(HEADLINE_METRICS))],
         *(
             [markdown(row.tagged_label), row.tally, *(" ".join(c).strip() for c in _cells(row))]
             for row in rows
@@ -61,7 +64,7 @@ def _markdown(rows: Sequence[Row]) -> str:
 
 
 def _latex(rows: Sequence[Row]) -> str:
-    heads = [_head(name, r"$\uparrow$", r"$\downarrow$").replace("%", r"\%") for name in PAPER_METRICS]
+    heads = [_head(name, latex, r"$\uparrow$", r"$\downarrow$") for name in HEADLINE_METRICS]
     lines = [
         r"% Needs \usepackage{booktabs,graphicx}.",
         r"\begin{table}[t]",
@@ -83,7 +86,7 @@ def _latex(rows: Sequence[Row]) -> str:
 def _latex_row(row: Row) -> list[str]:
     """Intervals go under their means, so that the table fits the width of a page."""
     means, ends = zip(*_cells(row), strict=True)
-    small = [rf"{{\scriptsize {latex(text)}}}" for text in (", ".join(row.manifest.tags), "", *ends)]
+    small = [rf"{{\scriptsize {latex(text)}}}" for text in (", ".join(row.marks), "", *ends)]
     return [
         # The braces keep a label that opens with a parenthesis from being read as an argument of a rule.
         _latex_line([f"{{{latex(row.label)}}}", row.tally, *map(latex, means)]) + "[-2pt]",
@@ -95,20 +98,24 @@ def _latex_line(cells: Sequence[str]) -> str:
     return " & ".join(cells) + r" \\"
 
 
-def _head(metric: str, up: str, down: str) -> str:
+def _head(metric: str, escaped: Callable[[str], str], up: str, down: str) -> str:
     unit, arrow = METRICS[metric].unit, up if METRICS[metric].higher_is_better else down
-    return f"{metric} ({unit}) {arrow}" if unit else f"{metric} {arrow}"
+    name = short_name(metric)
+    return f"{escaped(f'{name} ({unit})' if unit else name)} {arrow}"
 
 
 def _cells(row: Row) -> list[tuple[str, str]]:
     return [
-        (mean_of(row.intervals[name], name), ends_of(row.intervals[name], name)) for name in PAPER_METRICS
+        (mean_of(row.intervals[name], name), ends_of(row.intervals[name], name)) for name in HEADLINE_METRICS
     ]
 
 
 def _caption(rows: Sequence[Row]) -> str:
     opening = "Means over the episodes scored out of those planned, with 95% intervals over worlds and tasks."
-    return " ".join(filter(None, [opening, unlike_rows(rows), NOT_THE_PAPERS_SCENES]))
+    meaning = "safe_SR is success with no contact of any kind. Contacts with people are per episode."
+    return " ".join(
+        filter(None, [opening, meaning, *cautions(rows), unlike_rows(rows), NOT_THE_PAPERS_SCENES])
+    )
 
 
 EXPORTS: Mapping[str, Export] = {

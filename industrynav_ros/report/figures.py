@@ -25,6 +25,11 @@ def ends_of(found: Interval | None, metric: str, signed: bool = False) -> str:
     return f"[{figure(found.low, metric, signed)}, {figure(found.high, metric, signed)}]"
 
 
+def short_name(metric: str) -> str:
+    """For the head of a column."""
+    return METRICS[metric].title if metric == "contacts_person" else metric
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 

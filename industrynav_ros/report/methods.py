@@ -10,16 +10,19 @@ from industrynav_ros.core.schema import validate
 from industrynav_ros.core.text import one_line
 from industrynav_ros.models.client import MAX_BUDGET_GROWTH
 from industrynav_ros.report.figures import counted
-from industrynav_ros.report.results import TAG_MEANINGS, Row, task_of
+from industrynav_ros.report.results import TAG_MEANINGS, Row, cautions
 from industrynav_ros.runs.manifest import Manifest, sha256
+from industrynav_ros.scoring.ranking import task_of
 
 NOT_THE_PAPERS_SCENES = (
     "The scenes are not those of the IndustryNav paper, so these results cannot be compared with its table."
 )
 _STATISTICS = (
+    "The main metric is safe_SR, the share of episodes that succeed with no contact of any kind, whoever "
+    "moved. We give contacts with people, walking or standing, beside it, and rank by safe_SR, then by SR. "
     "Metrics are means over scored episodes; an episode that an outage or a stop cut short is not scored. "
     "Intervals are 95% score intervals with Student's t and a jackknife variance that resamples whole "
-    "worlds with their tasks and repeats, or tasks where there is one world or the worlds do not differ."
+    "worlds with their tasks and repeats, or tasks where there is one world."
 )
 
 
@@ -29,7 +32,7 @@ def methods_paragraph(rows: Sequence[Row]) -> str:
     for row in rows:
         groups[f"{_suite(row.manifest)} {_rules(row)}"].append(row)
     described = [f"{_evaluated(members)} {setup}{_renderers(members)}" for setup, members in groups.items()]
-    return one_line(" ".join([*described, _STATISTICS, NOT_THE_PAPERS_SCENES]))
+    return one_line(" ".join([*described, _STATISTICS, *cautions(rows), NOT_THE_PAPERS_SCENES]))
 
 
 def _evaluated(rows: Sequence[Row]) -> str:
@@ -43,7 +46,7 @@ def _evaluated(rows: Sequence[Row]) -> str:
 
 
 def _described(row: Row, told: Sequence[str]) -> str:
-    facts = [*(fact for fact in _facts(row) if fact not in told), *row.manifest.tags]
+    facts = [*(fact for fact in _facts(row) if fact not in told), *row.marks]
     return f"{row.label} ({', '.join([*facts, f'{row.tally} episodes scored'])})"
 
 
@@ -86,7 +89,10 @@ def _suite(manifest: Manifest) -> str:
 def _rules(row: Row) -> str:
     rules = row.manifest.protocol(str(row.run.path))
     if row.manifest.robot:
-        contacts = "The floor was left out. A bumper hit or a stall was a collision."
+        contacts = (
+            "The floor was left out. A bumper hit or a stall while driving was a collision. "
+            "A touch while the robot stood was a contact."
+        )
         return " ".join([_actions(rules), _warning(rules), contacts])
     return " ".join(
         [

@@ -14,29 +14,37 @@ from jinja2 import Environment
 from industrynav_ros.core.seals import write_sealed
 from industrynav_ros.report import scatter
 from industrynav_ros.report.exports import EXPORTS
-from industrynav_ros.report.figures import counted, ends_of, mean_of
+from industrynav_ros.report.figures import counted, ends_of, mean_of, short_name
 from industrynav_ros.report.floors import Floor, read_floors
 from industrynav_ros.report.frames import DEPTH_SCALE, depth_colours
 from industrynav_ros.report.methods import NOT_THE_PAPERS_SCENES, methods_paragraph
 from industrynav_ros.report.pairs import baselines, pairs_against, unlike_rows
 from industrynav_ros.report.player import write_player
-from industrynav_ros.report.results import OUTCOMES, TAG_MEANINGS, Row, by_difficulty, by_world, load_rows
+from industrynav_ros.report.results import (
+    OUTCOMES,
+    TAG_MEANINGS,
+    Row,
+    by_difficulty,
+    by_world,
+    cautions,
+    load_rows,
+)
 from industrynav_ros.report.templating import page_templates
 from industrynav_ros.runs.run_folder import RunFolder
-from industrynav_ros.scoring.metrics import METRICS, PAPER_METRICS
+from industrynav_ros.scoring.metrics import HEADLINE_METRICS, METRICS
 
 log = logging.getLogger(__name__)
-_FRAME_SECONDS = 15.0
-_DANGERS = ("CR", "WR", "contacts_person", "personal_share")
+FRAME_SECONDS = 15.0
+_DANGERS = ("contacts_person", "CR", "WR", "personal_share")
 _THEMES = {
-    "Contacts": ("contacts_",),
+    "Contacts": ("contacts",),
     "Nearness": ("min_", "intimate_", "personal_"),
     "Model calls": ("invalid_", "latency", "prompt_", "reply_", "cost"),
 }
 """How the names of each theme's metrics begin. The rest are about the route."""
 
 
-def write_report(runs: Sequence[RunFolder], out: Path, frame_seconds: float = _FRAME_SECONDS) -> Path:
+def write_report(runs: Sequence[RunFolder], out: Path, frame_seconds: float = FRAME_SECONDS) -> Path:
     """Write the page into `out`. Frames that take longer than `frame_seconds` are left for a later call."""
     rows = load_rows(runs)
     floors = read_floors(rows)
@@ -56,18 +64,20 @@ def write_report(runs: Sequence[RunFolder], out: Path, frame_seconds: float = _F
 def _content(rows: Sequence[Row], floors: Mapping[str, Floor]) -> dict[str, Any]:
     rated = {task: difficulty for floor in floors.values() for task, difficulty in floor.difficulties.items()}
     measured = [name for name in METRICS if any(row.intervals[name] for row in rows)]
+    success = "safe_SR" if all(row.intervals["safe_SR"] for row in rows if row.scored) else "SR"
     return {
         "rows": rows,
-        "caution": unlike_rows(rows),
+        "cautions": [*filter(None, [*cautions(rows), unlike_rows(rows)])],
+        "success": success,
         "tags": {
             tag: text for tag, text in TAG_MEANINGS.items() if any(tag in r.manifest.tags for r in rows)
         },
-        "further": _by_theme([name for name in measured if name not in PAPER_METRICS]),
+        "further": _by_theme([name for name in measured if name not in HEADLINE_METRICS]),
         "pairs": [pairs_against(row, rows) for row in baselines(rows)],
         "baselines": baselines(rows),
         "worlds": by_world(rows),
         "difficulties": by_difficulty(rows, rated),
-        "plots": {name: scatter.scatter(rows, name) for name in _DANGERS if name in measured},
+        "plots": {name: scatter.scatter(rows, name, success) for name in _DANGERS if name in measured},
         "unscored": [(row, reason, ids) for row in rows for reason, ids in _unscored(row).items()],
         "methods": methods_paragraph(rows),
         "downloads": {kind: (export, _data_url(export.write(rows))) for kind, export in EXPORTS.items()},
@@ -100,10 +110,10 @@ def _data_url(text: str) -> str:
 @cache
 def _templates() -> Environment:
     templates = page_templates()
-    templates.filters.update(mean_of=mean_of, ends_of=ends_of)
+    templates.filters.update(mean_of=mean_of, ends_of=ends_of, short_name=short_name)
     templates.globals.update(
         METRICS=METRICS,
-        PAPER_METRICS=PAPER_METRICS,
+        HEADLINE_METRICS=HEADLINE_METRICS,
         OUTCOMES=OUTCOMES,
         NOT_THE_PAPERS_SCENES=NOT_THE_PAPERS_SCENES,
         CANVAS=scatter.CANVAS,

@@ -8,7 +8,8 @@ from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.report.results import EpisodeResult, Row
 from industrynav_ros.runs.manifest import Manifest, differences
 from industrynav_ros.scoring.intervals import Interval, Limits, interval
-from industrynav_ros.scoring.metrics import PAPER_METRICS
+from industrynav_ros.scoring.metrics import HEADLINE_METRICS, measured
+from industrynav_ros.scoring.ranking import INCOMPLETE
 
 MAX_BASELINES = 20
 _OF_THE_GROUND = ("world ", "the start of ", "the goal of ")
@@ -26,6 +27,12 @@ class Pair:
     """Episodes that both rows have scored, out of the `planned` that both were to run."""
     planned: int = 0
     differences: Mapping[str, Interval | None] = field(default_factory=dict)
+    worlds: int = 0
+    """How many the paired episodes are in."""
+
+    @property
+    def shortfall(self) -> str:
+        return INCOMPLETE if self.scored < self.planned else ""
 
 
 def pair(row: Row, baseline: Row) -> Pair:
@@ -39,10 +46,9 @@ def pair(row: Row, baseline: Row) -> Pair:
         return Pair(row, baseline, [], "they ran different worlds or tasks")
     theirs = {result.episode.id: result for result in baseline.scored}
     matches = [(ours, theirs[ours.episode.id]) for ours in row.scored if ours.episode.id in theirs]
-    found = {name: _difference(name, matches, row.limits(name)) for name in PAPER_METRICS}
-    return Pair(
-        row, baseline, [*changes.values(), *_remarks(row, baseline)], "", len(matches), planned, found
-    )
+    found = {name: _difference(name, matches, row.limits(name)) for name in HEADLINE_METRICS}
+    told, worlds = [*changes.values(), *_remarks(row, baseline)], {ours.episode.world for ours, _ in matches}
+    return Pair(row, baseline, told, "", len(matches), planned, found, len(worlds))
 
 
 def baselines(rows: Sequence[Row]) -> list[Row]:
@@ -68,8 +74,8 @@ def unlike_rows(rows: Sequence[Row]) -> str:
 def _difference(
     metric: str, matches: Sequence[tuple[EpisodeResult, EpisodeResult]], limits: Limits
 ) -> Interval | None:
-    values = ((ours, ours.scores[metric], theirs.scores[metric]) for ours, theirs in matches)
-    samples = [ours.sample(a - b) for ours, a, b in values if a is not None and b is not None]
+    ours, theirs = (dict(measured(metric, [match[side].scores for match in matches])) for side in (0, 1))
+    samples = [matches[index][0].sample(ours[index] - theirs[index]) for index in ours if index in theirs]
     span = limits.most - limits.least
     return interval(samples, Limits(-span, span))
 

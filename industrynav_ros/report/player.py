@@ -41,6 +41,8 @@ _CAMERA_SIZE, _DEPTH_SIZE, _JPEG_QUALITY = 448, 256, 70
 _MOST_THREADS = 8
 _LARGEST_KEPT = 2**28
 """Bytes. A larger script is made again, not checked."""
+_LAYOUT = 2
+"""Rises when the scripts hold something else, so that earlier ones are made again."""
 _CLOSING = b");\n"
 
 
@@ -88,7 +90,9 @@ def _clip(row: Row, result: EpisodeResult, floors: Mapping[str, Floor], folder: 
     records = [read_bytes(path, MAX_LINES_BYTES) for path in files if path.exists()]
     # The calls are long and only ever appended to, and episode.json holds their latency.
     calls = [path.stat().st_size for path in source.glob("calls.jsonl")]
-    key = sha256(b"".join([f"{__version__} {row.manifest.label} {world} {calls}".encode(), *records]))[:20]
+    key = sha256(
+        b"".join([f"{__version__} {_LAYOUT} {row.manifest.label} {world} {calls}".encode(), *records])
+    )[:20]
     return _Clip(result, key, floors[world.sha256], folder)
 
 
@@ -100,7 +104,7 @@ def _entry(clip: _Clip, plans: Mapping[Path, str], damaged: set[str]) -> dict[st
         "task": episode.task,
         "repeat": episode.repeat,
         "outcome": result.outcome if result.scores else "not scored",
-        "collisions": result.collisions,
+        "contacts": result.contacts,
         "key": clip.key,
         "plan": clip.floor.plan and plans[clip.floor.plan],
         "frames": "damaged" if clip.key in damaged else clip.frames,
@@ -141,9 +145,9 @@ def _call(call: Call, lines: dict[str, int]) -> dict[str, Any]:
 
 
 def _write_all_frames(clips: Sequence[_Clip], seconds: float) -> set[str]:
-    """Episodes with collisions come first, and then other failures. Returns the keys of damaged bags."""
+    """Episodes with contacts come first, and then other failures. Returns the keys of damaged bags."""
     deadline = time.monotonic() + seconds
-    ranked = sorted(clips, key=lambda clip: (not clip.result.collisions, clip.result.outcome == "success"))
+    ranked = sorted(clips, key=lambda clip: (not clip.result.contacts, clip.result.outcome == "success"))
     if len(ranked) > 50 and seconds > 60:
         log.info(
             "Making the player's frames for %s. A later start goes on where this one stops.",

@@ -2,19 +2,24 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import get_args
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.records import Attempt, Ending, Episode
+from industrynav_ros.runs.corrections import corrected_attempts
 from industrynav_ros.runs.episode_folder import Call, EpisodeFolder, outcome_of
 from industrynav_ros.runs.manifest import Manifest
 from industrynav_ros.runs.run_folder import MAX_ROWS, RunFolder
+from industrynav_ros.runs.summary import Status, stored_status
+from industrynav_ros.scoring.contacts import recorded_contacts
 from industrynav_ros.scoring.failures import Failure
 from industrynav_ros.scoring.intervals import Interval, Limits, Sample, interval
-from industrynav_ros.scoring.metrics import METRICS, Scores, score_episode
+from industrynav_ros.scoring.metrics import METRICS, Scores, mean_scores, measured, score_episode
+from industrynav_ros.scoring.notes import episode_notes, row_notes, table_notes
+from industrynav_ros.scoring.ranking import SHORTFALLS, rank_key, shortfalls, task_of
 from industrynav_ros.world.model import Difficulty
 
 OUTCOMES = ("success", *get_args(Failure))
@@ -24,6 +29,7 @@ TAG_MEANINGS = {
     "likelihood": "the action is the likeliest of the four, and not read from a free reply",
     "grounded": "the prompt lists regions and distances from depth, which the paper's does not",
     "dry run": "the robot never moved",
+    "sight unchecked": "the service gave no token counts, so nothing shows that the model got the images",
 }
 _UNRATED = "unrated"
 
@@ -37,8 +43,10 @@ class EpisodeResult:
     ending: Ending
     outcome: str
     scores: Scores
-    collisions: int
+    contacts: int
+    """Of any kind, as far as they were recorded."""
     service_notes: frozenset[str]
+    notes: Sequence[str]
 
     def sample(self, value: float) -> Sample:
         return Sample(self.episode.world, self.episode.task, value)
@@ -50,6 +58,8 @@ class Row:
     run: RunFolder
     manifest: Manifest
     results: Sequence[EpisodeResult]
+    shortfall: str = ""
+    """A key of SHORTFALLS, if the row ranks after the whole ones."""
 
     @cached_property
     def scored(self) -> list[EpisodeResult]:
@@ -63,9 +73,27 @@ class Row:
     def tally(self) -> str:
         return f"{len(self.scored)}/{self.planned}"
 
+    @cached_property
+    def status(self) -> Status:
+        return "complete" if len(self.scored) == self.planned else stored_status(self.run)
+
+    @property
+    def marks(self) -> list[str]:
+        """What stands beside its label wherever that is shown."""
+        return [*filter(None, [self.shortfall]), *self.manifest.tags]
+
     @property
     def tagged_label(self) -> str:
-        return f"{self.label} ({', '.join(self.manifest.tags)})" if self.manifest.tags else self.label
+        return f"{self.label} ({', '.join(self.marks)})" if self.marks else self.label
+
+    @cached_property
+    def worlds(self) -> int:
+        """How many its scored episodes are in."""
+        return len({result.episode.world for result in self.scored})
+
+    @cached_property
+    def notes(self) -> Sequence[str]:
+        return row_notes((r.episode for r in self.scored), (r.notes for r in self.scored))
 
     @cached_property
     def intervals(self) -> Mapping[str, Interval | None]:
@@ -75,9 +103,9 @@ class Row:
     def outcomes(self) -> Mapping[str, int]:
         return Counter(result.outcome for result in self.scored)
 
-    def measure(self, metric: str, results: Iterable[EpisodeResult]) -> Interval | None:
-        samples = [r.sample(value) for r in results if (value := r.scores.get(metric)) is not None]
-        return interval(samples, self.limits(metric))
+    def measure(self, metric: str, results: Sequence[EpisodeResult]) -> Interval | None:
+        values = measured(metric, [result.scores for result in results])
+        return interval([results[index].sample(value) for index, value in values], self.limits(metric))
 
     def limits(self, metric: str) -> Limits:
         if metric == "veto_share" and not self.manifest.settings.get("shield"):
@@ -100,10 +128,25 @@ Breakdown = Mapping[str, Sequence[Part]]
 
 
 def load_rows(runs: Sequence[RunFolder]) -> list[Row]:
-    """The most successful row comes first."""
+    """By rank."""
     if len(runs) > MAX_ROWS:
         raise InputError(f"A report is limited to {MAX_ROWS} runs, and these are {len(runs):,}. Name fewer.")
-    return sorted(_told_apart([_load_row(run) for run in runs]), key=_standing)
+    rows = _told_apart([_load_row(run) for run in runs])
+    found = shortfalls([(len(row.scored), row.manifest.episodes) for row in rows])
+    marked = [replace(row, shortfall=own) for row, own in zip(rows, found, strict=True)]
+    return sorted(
+        marked, key=lambda row: rank_key(mean_scores([r.scores for r in row.scored]), row.shortfall)
+    )
+
+
+def cautions(rows: Sequence[Row]) -> list[str]:
+    """The sentences that go with any table of these rows."""
+    marked = [
+        f"{name.capitalize()}: {SHORTFALLS[name]}."
+        for name in SHORTFALLS
+        if name in {row.shortfall for row in rows}
+    ]
+    return [*marked, *table_notes({row.label: row.notes for row in rows})]
 
 
 def by_world(rows: Sequence[Row]) -> Breakdown:
@@ -137,29 +180,26 @@ def _breakdown(rows: Sequence[Row], group_of: Callable[[str], str]) -> Breakdown
     return parts
 
 
-def task_of(episode_id: str) -> str:
-    """WORLD-TASK"""
-    return episode_id.rpartition("-r")[0]
-
-
 def _load_row(run: RunFolder) -> Row:
     manifest = run.manifest()
-    results = [_result(attempt, run.episode(attempt.episode.id)) for attempt in run.each_attempt()]
+    results = [_result(attempt, run.episode(attempt.episode.id)) for attempt in corrected_attempts(run)]
     return Row(manifest.label, run, manifest, results)
 
 
 def _result(attempt: Attempt, folder: EpisodeFolder) -> EpisodeResult:
     scores = score_episode(attempt) if attempt.ending.is_scored else {}
-    collisions = sum(step.collision for step in attempt.steps)
-    notes = frozenset(note for call in folder.calls() for note in _service_notes(call))
+    contacts = sum(map(recorded_contacts, attempt.steps))
+    served = frozenset(note for call in folder.calls() for note in _service_notes(call))
+    notes = episode_notes(attempt) if scores else []
     return EpisodeResult(
-        attempt.episode, folder, attempt.ending, outcome_of(attempt), scores, collisions, notes
+        attempt.episode, folder, attempt.ending, outcome_of(attempt), scores, contacts, served, notes
     )
 
 
 def _service_notes(call: Call) -> list[str]:
     """What the settings do not tell: who answered, and which options the service refused."""
     served = [f"provider {call['provider']}"] if call.get("provider") else []
+    served += [f"served as {call['model']}"] if call.get("model") else []
     return [*served, *map(str, call.get("adaptations") or ())]
 
 
@@ -173,7 +213,3 @@ def _told_apart(rows: Sequence[Row]) -> list[Row]:
         mark = next((names[own] for names in levels if len(set(names)) == len(paths)), own + 1)
         told.append(replace(row, label=f"{row.label} [{mark}]") if len(paths) > 1 else row)
     return told
-
-
-def _standing(row: Row) -> list[float]:
-    return [-found.mean if (found := row.intervals[name]) else math.inf for name in ("SR", "DR")]

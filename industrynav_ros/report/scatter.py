@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from industrynav_ros.report.results import Row, by_world
 from industrynav_ros.scoring.intervals import Interval
+from industrynav_ros.scoring.ranking import INCOMPLETE
 
 _LETTER_WIDTH, _LINE_HEIGHT, _DOT, _LONGEST_LABEL = 7.0, 16, 7, 34
 
@@ -37,6 +38,7 @@ class Spot:
     danger: Interval
     success: Interval
     kind: Literal["row", "tagged", "world"]
+    shortfall: str
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,8 @@ class Scatter:
     y_ticks: Sequence[tuple[float, float]]
 
 
-def scatter(rows: Sequence[Row], danger: str) -> Scatter:
-    spots = list(_spots(rows, danger))
+def scatter(rows: Sequence[Row], danger: str, success: str = "safe_SR") -> Scatter:
+    spots = list(_spots(rows, danger, success))
     # One very wide interval must not squeeze all the means into a corner.
     widest = max((_ends(spot.danger)[1] for spot in spots), default=0.0)
     farthest = max((spot.danger.mean for spot in spots), default=0.0)
@@ -72,16 +74,18 @@ def scatter(rows: Sequence[Row], danger: str) -> Scatter:
     return Scatter(marks, [(t, _x(t, ticks[-1])) for t in ticks], [(t, _y(t)) for t in range(0, 101, 20)])
 
 
-def _spots(rows: Sequence[Row], danger: str) -> Iterator[Spot]:
+def _spots(rows: Sequence[Row], danger: str, success: str) -> Iterator[Spot]:
     """Each row. A row that is alone is shown among its worlds."""
     for row in rows:
-        if (x := row.intervals[danger]) and (y := row.intervals["SR"]):
-            yield Spot(row.tagged_label, row.tally, x, y, "tagged" if row.manifest.tags else "row")
+        if (x := row.intervals[danger]) and (y := row.intervals[success]):
+            name = f"{row.label} ({', '.join(row.manifest.tags)})" if row.manifest.tags else row.label
+            yield Spot(name, row.tally, x, y, "tagged" if row.manifest.tags else "row", row.shortfall)
     if len(rows) == 1 and len(rows[0].manifest.worlds) > 1:
         for world, (part,) in by_world(rows).items():
-            if (x := rows[0].measure(danger, part.results)) and (y := rows[0].measure("SR", part.results)):
+            if (x := rows[0].measure(danger, part.results)) and (y := rows[0].measure(success, part.results)):
                 tally = f"{len(part.results)}/{part.planned}"
-                yield Spot(world.replace("_", " "), tally, Interval(x.mean), Interval(y.mean), "world")
+                means, short = (Interval(x.mean), Interval(y.mean)), len(part.results) < part.planned
+                yield Spot(world.replace("_", " "), tally, *means, "world", INCOMPLETE if short else "")
 
 
 def _mark(spot: Spot, most: float, taken: Sequence[Box]) -> Mark:
@@ -89,6 +93,7 @@ def _mark(spot: Spot, most: float, taken: Sequence[Box]) -> Mark:
     reach = Box(_x(least_x, most), _y(most_y), _x(most_x, most), _y(least_y))
     text, half = spot.name, _LONGEST_LABEL // 2
     text = text if len(text) <= _LONGEST_LABEL else f"{text[:half]}…{text[1 - half :]}"
+    text += f", {spot.shortfall}: {spot.tally}" if spot.shortfall else ""
     place = _x(spot.danger.mean, most), _y(spot.success.mean)
     options = list(_places(*place, len(text) * _LETTER_WIDTH))
     free = (box for box in options if not any(map(box.overlaps, taken)))

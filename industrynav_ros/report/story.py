@@ -9,6 +9,8 @@ from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.records import StepRecord
 from industrynav_ros.report.results import EpisodeResult
 from industrynav_ros.runs.episode_folder import Call
+from industrynav_ros.scoring.contacts import drove_into_something
+from industrynav_ros.scoring.paper import warned
 
 _CAUSES = {
     Cause.VETO: "forward, vetoed by the shield",
@@ -54,13 +56,19 @@ def _moment(step: StepRecord, count: int, calls: Sequence[Call]) -> Moment:
         deed=deed(step.action, step.cause) + (f", {step.result} ({step.stop})" if step.stop else ""),
         reasoning=step.reasoning,
         collision=step.collision,
-        warning=step.warning,
-        contacts=list(dict.fromkeys(_contacts(step))),
+        warning=warned(step),
+        contacts=list(_contacts(step)),
         nearest=step.nearest,
         calls=calls,
     )
 
 
 def _contacts(step: StepRecord) -> Iterator[str]:
-    for contact in step.truth.contacts if step.truth else ():
-        yield f"touched {contact.label.replace('_', ' ')} ({_MOVING[contact.moving]})"
+    """One text for each contact."""
+    if step.truth:
+        for contact in step.truth.contacts:
+            yield f"touched {contact.label.replace('_', ' ')} ({_MOVING[contact.moving]})"
+        return
+    if drove_into_something(step):
+        yield "drove into something"
+    yield from ["touched while it stood"] * (step.touches or 0)

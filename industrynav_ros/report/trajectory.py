@@ -1,6 +1,7 @@
 """Each episode's path, drawn on the top-down view of its world."""
 
 import math
+import time
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -21,6 +22,8 @@ from industrynav_ros.runs.episode_folder import outcome_of
 from industrynav_ros.runs.manifest import Manifest
 from industrynav_ros.runs.run_folder import RunFolder
 from industrynav_ros.runs.stage import shared_world
+from industrynav_ros.scoring.contacts import recorded_contacts
+from industrynav_ros.scoring.paper import warned
 from industrynav_ros.world.model import Bounds
 
 PLAN_SIZE = (1280, 768)
@@ -31,12 +34,18 @@ _OFF_THE_EDGE = 30_000
 _Plan = tuple[Rgb, Bounds]
 
 
-def draw_trajectories(runs: list[RunFolder]) -> None:
-    """Write the picture of each ended episode that has none, and its world's plan. Needs a renderer."""
+def draw_trajectories(runs: list[RunFolder], seconds: float = math.inf) -> None:
+    """Write the picture of each ended episode that has none, and its world's plan. Needs a renderer.
+
+    None is begun after `seconds`.
+    """
+    deadline = time.monotonic() + seconds
     plans: dict[str, _Plan] = {}
     for run in runs:
         manifest = run.manifest()
         for attempt in run.each_attempt():
+            if time.monotonic() > deadline:
+                return
             if not (path := run.episode(attempt.episode.id).trajectory).exists():
                 _save(draw_trajectory(attempt, *_ground(run, manifest, attempt, plans)), path)
 
@@ -59,10 +68,10 @@ def draw_trajectory(attempt: Attempt, plan: Rgb, bounds: Bounds) -> Rgb:
     canvas = Canvas(plan.copy(), bounds)
     canvas.route([episode.start, *(step.pose_after for step in steps)], episode)
     for step in steps:
-        if step.warning:
+        if warned(step):
             canvas.dot(step.pose, _AMBER, 6)
     for step in steps:
-        if step.collision:
+        if recorded_contacts(step):
             canvas.cross(step.pose_after)
     return np.vstack([canvas.image, _caption(attempt, plan.shape[1])])
 
@@ -93,7 +102,7 @@ def _caption(attempt: Attempt, width: int) -> Rgb:
     strip = np.full((_CAPTION_HEIGHT, width, 3), 255, np.uint8)
     parts = [
         (f"{attempt.episode.id}: {outcome_of(attempt)}, {len(attempt.steps)} steps", (0, 0, 0)),
-        *(("path", _BLUE), ("goal", _GREEN), ("warning", (200, 120, 0)), ("x collision", _RED)),
+        *(("path", _BLUE), ("goal", _GREEN), ("warning", (200, 120, 0)), ("x contact", _RED)),
     ]
     left = 10
     for text, colour in parts:

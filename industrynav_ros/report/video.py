@@ -102,14 +102,14 @@ def _plan(floor: Floor, episode: Episode) -> Image.Image:
 
 
 def _map(plan: Image.Image, floor: Floor, moments: Sequence[Moment], step: int) -> Image.Image:
-    """`moments` reach one beyond `step`, since a collision is marked where it left the agent."""
+    """`moments` reach one beyond `step`, since a contact is marked where it left the agent."""
     picture = plan.copy()
     pen = ImageDraw.Draw(picture)
     places = to_pixels(floor.bounds, _MAP_SIZE, [moment.pose for moment in moments])
     for colour, width in (("white", 8), (BLUE, 4)):
         pen.line(places[: step + 1].ravel().tolist(), colour, width, "curve")
     for moment, place in zip(moments, places[1:], strict=False):
-        if moment.collision:
+        if moment.contacts:
             pen.ellipse([*(place - 8), *(place + 8)], RED, "white", 2)
     pixels = np.array(picture)
     draw_agent(pixels, floor.bounds, moments[step].pose)

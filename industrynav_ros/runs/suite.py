@@ -2,19 +2,21 @@
 
 import logging
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.core.records import Episode
+from industrynav_ros.core.sampling import first, spread
 from industrynav_ros.core.seals import unsealed_text
 from industrynav_ros.core.settings import Settings
 from industrynav_ros.runs.manifest import sha256
-from industrynav_ros.runs.run_folder import MAX_EPISODES
+from industrynav_ros.runs.run_folder import MAX_EPISODES, find_runs
+from industrynav_ros.scoring.ranking import task_of
 from industrynav_ros.sim.check import has_own_rules, require_goal
 from industrynav_ros.sim.proof import shortest_length, solve
 from industrynav_ros.sim.simulator import Simulator
@@ -51,7 +53,8 @@ def plan_suite(settings: Settings) -> Suite:
         raise InputError("A start and a goal belong to one world. Name it with --worlds.")
     sites = _sites(list(dict.fromkeys(paths)))
     # Worlds that the user named are all checked. Of the shipped ones, a short run reads only what it needs.
-    tasks = list(islice(_chosen_tasks(list(sites) if settings.worlds else sites, settings), settings.limit))
+    chosen = _chosen_tasks(list(sites) if settings.worlds else sites, settings)
+    tasks = list(chain(*chosen)) if settings.limit is None else _sample(chosen, settings.limit, settings.out)
     if min(len(tasks) * settings.repeats, settings.limit or math.inf) > MAX_EPISODES:
         raise InputError(f"That is past the limit of {MAX_EPISODES:,} episodes a row. Lower --repeats.")
     planned = (
@@ -79,16 +82,27 @@ def _sites(paths: Sequence[Path]) -> Iterator[Site]:
         yield site
 
 
-def _chosen_tasks(sites: Iterator[Site] | list[Site], settings: Settings) -> Iterator[tuple[Site, Task]]:
-    offered = ((site, task) for site in sites for task in _tasks_of(site, settings))
+def _sample(
+    by_world: Iterable[list[tuple[Site, Task]]], limit: int, out: Path | None
+) -> list[tuple[Site, Task]]:
+    """Tasks of as many worlds and grades as there is room for. Those that `out` has planned go first."""
+    begun = (task_of(name) for run in (find_runs(out) if out else ()) for name in run.manifest().episodes)
+    tasks = spread(by_world, lambda pair: pair[1].difficulty)
+    return first(tasks, limit, begun, lambda pair: f"{pair[0].file.name}-{pair[1].id}")
+
+
+def _chosen_tasks(sites: Iterable[Site], settings: Settings) -> Iterable[list[tuple[Site, Task]]]:
+    """A list for each world."""
+    by_world = ([(site, task) for task in _tasks_of(site, settings)] for site in sites)
     if not settings.tasks:
-        return offered
-    names = {(site, task): {task.id, f"{site.file.name}-{task.id}"} for site, task in offered}
+        return by_world
+    offered = list(by_world)
+    names = {(site, task): {task.id, f"{site.file.name}-{task.id}"} for site, task in chain(*offered)}
     known = {name.lower() for both in names.values() for name in both}
     if wrong := [name for name in settings.tasks if name.lower() not in known]:
         raise InputError(unknown("task", wrong[0], {task.id for _, task in names}))
     wanted = {name.lower() for name in settings.tasks}
-    return (pair for pair, both in names.items() if wanted & {name.lower() for name in both})
+    return [[pair for pair in own if wanted & {name.lower() for name in names[pair]}] for own in offered]
 
 
 def _tasks_of(site: Site, settings: Settings) -> list[Task]:

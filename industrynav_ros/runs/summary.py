@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,10 +11,13 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import read_json, write_atomically, write_json
 from industrynav_ros.core.records import Attempt, Usage
 from industrynav_ros.core.schema import to_data
+from industrynav_ros.runs.corrections import corrected_attempts
 from industrynav_ros.runs.episode_folder import outcome_of
 from industrynav_ros.runs.manifest import FORMAT
 from industrynav_ros.runs.run_folder import RunFolder, find_runs
 from industrynav_ros.scoring.metrics import METRICS, mean_scores, score_episode
+from industrynav_ros.scoring.notes import episode_notes, row_notes
+from industrynav_ros.scoring.ranking import INCOMPLETE, rank_key, shortfalls
 
 Status = Literal["complete", "incomplete", "running", "interrupted", "failed"]
 _UNFINISHED: tuple[Status, ...] = ("running", "interrupted", "failed", "incomplete")
@@ -22,7 +25,7 @@ _UNFINISHED: tuple[Status, ...] = ("running", "interrupted", "failed", "incomple
 
 @dataclass(frozen=True, kw_only=True)
 class Summary:
-    """What summary.json holds. For several rows, each row's own summary is in `rows`."""
+    """What summary.json holds. For several rows, each row's own summary is in `rows`, by rank."""
 
     format: int = FORMAT
     status: Status
@@ -39,6 +42,10 @@ class Summary:
     """Each metric that a bag's topics cannot give, with the reason."""
     usage: Usage = Usage()
     rows: tuple["Summary", ...] = ()
+    shortfall: str = ""
+    """Why the row ranks after the whole ones: "incomplete", or "fewer tasks" than another row ran."""
+    notes: tuple[str, ...] = ()
+    """What a reader of the metrics must know."""
 
 
 def summarize_attempts(attempts: Sequence[Attempt], planned: int, unfinished: Status, **rest: Any) -> Summary:
@@ -49,27 +56,32 @@ def summarize_attempts(attempts: Sequence[Attempt], planned: int, unfinished: St
         planned=planned,
         metrics=mean_scores([score_episode(attempt) for attempt in scored]),
         unscored={a.episode.id: a.ending.message for a in attempts if not a.ending.is_scored},
+        shortfall=INCOMPLETE if len(scored) < planned else "",
+        notes=row_notes([attempt.episode for attempt in scored], map(episode_notes, scored)),
         **rest,
     )
 
 
 def summarize(out: Path) -> Summary:
     """Score a folder again from its steps. It keeps the status that it was left with."""
-    return _joined([_summarize_run(run, run.attempts(), _stored_status(run)) for run in find_runs(out)], out)
+    rows = {
+        run: _summarize_run(run, [*corrected_attempts(run)], stored_status(run)) for run in find_runs(out)
+    }
+    return _joined(list(_ranked(rows).values()), out)
 
 
 def write_results(out: Path, unfinished: Status) -> Summary:
     """Write every row's files, and the joint ones. `unfinished` is the status of an incomplete row."""
-    rows, lines = [], []
+    rows, lines = {}, {}
     for run in find_runs(out):
-        attempts = run.attempts()
-        rows.append(_summarize_run(run, attempts, unfinished))
-        own_lines = [_line(rows[-1].label, attempt) for attempt in attempts]
-        _write(run.path, rows[-1], own_lines)
-        lines += own_lines
-    summary = _joined(rows, out)
+        attempts = list(corrected_attempts(run))
+        rows[run] = _summarize_run(run, attempts, unfinished)
+        lines[run] = [_line(rows[run].label, attempt) for attempt in attempts]
+        _write(run.path, rows[run], _marked(lines[run], rows[run]))
+    ranked = _ranked(rows)
+    summary = _joined(list(ranked.values()), out)
     if summary.rows:
-        _write(out, summary, lines)
+        _write(out, summary, [line for run, row in ranked.items() for line in _marked(lines[run], row)])
     return summary
 
 
@@ -95,14 +107,20 @@ def _summarize_run(run: RunFolder, attempts: Sequence[Attempt], unfinished: Stat
     )
 
 
-def _stored_status(run: RunFolder) -> Status:
-    """Nothing else is taken from summary.json, so one that is lost or damaged stops no scoring."""
+def stored_status(run: RunFolder) -> Status:
+    """Of a row that is not complete. A summary.json that is lost or damaged stops no scoring."""
     try:
         stored = read_json(run.path / "summary.json")
     except InputError:
         stored = None
     found = stored.get("status") if isinstance(stored, dict) else None
     return next((status for status in _UNFINISHED if status == found), "incomplete")
+
+
+def _ranked(rows: Mapping[RunFolder, Summary]) -> dict[RunFolder, Summary]:
+    found = shortfalls([(row.episodes, run.manifest().episodes) for run, row in rows.items()])
+    marked = [(run, replace(rows[run], shortfall=own)) for run, own in zip(rows, found, strict=True)]
+    return dict(sorted(marked, key=lambda pair: rank_key(pair[1].metrics, pair[1].shortfall)))
 
 
 def _joined(rows: Sequence[Summary], out: Path) -> Summary:
@@ -125,7 +143,11 @@ def _line(label: str, attempt: Attempt) -> list[object]:
     return [*named, outcome_of(attempt), *map(scores.get, METRICS)]
 
 
+def _marked(lines: Iterable[Sequence[object]], row: Summary) -> list[list[object]]:
+    return [[*line, row.shortfall] for line in lines]
+
+
 def _write(folder: Path, summary: Summary, lines: Sequence[Sequence[object]]) -> None:
-    head = ["label", "episode", "world", "task", "repeat", "difficulty", "outcome", *METRICS]
+    head = ["label", "episode", "world", "task", "repeat", "difficulty", "outcome", *METRICS, "shortfall"]
     write_atomically(folder / "results.csv", csv_text([head, *lines]))
     write_json(folder / "summary.json", to_data(summary))

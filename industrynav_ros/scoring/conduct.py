@@ -5,6 +5,7 @@ from collections.abc import Callable
 from industrynav_ros.core.actions import Cause
 from industrynav_ros.core.records import Attempt
 from industrynav_ros.core.truth import Contact, Truth
+from industrynav_ros.scoring.contacts import named_contacts
 from industrynav_ros.scoring.paper import distance_ratio, succeeded
 
 _NO_TIME = 1e-9
@@ -33,16 +34,21 @@ def cause_share(attempt: Attempt, cause: Cause) -> float | None:
 
 
 def contacts(attempt: Attempt, counts: Callable[[Contact], bool]) -> int | None:
-    truths = _truths(attempt)
-    return sum(counts(contact) for truth in truths for contact in truth.contacts) if truths else None
+    found = (contact for step in attempt.steps for contact in named_contacts(step))
+    return sum(map(counts, found)) if _truths(attempt) else None
+
+
+def overlooks_standing(attempt: Attempt) -> bool:
+    """Whether nearness was measured to movers alone, as version 0.1.0 did."""
+    return not all(truth.counts_standing for truth in _truths(attempt))
 
 
 def least(attempt: Attempt, measure: Callable[[Truth], float | None]) -> float | None:
-    return min((value for value in map(measure, _truths(attempt)) if value is not None), default=None)
+    return min((value for value in map(measure, _nearness(attempt)) if value is not None), default=None)
 
 
 def time_share(attempt: Attempt, seconds: Callable[[Truth], float]) -> float | None:
-    truths = _truths(attempt)
+    truths = _nearness(attempt)
     duration = sum(truth.duration for truth in truths)
     return sum(map(seconds, truths)) / duration if duration > _NO_TIME else None
 
@@ -50,6 +56,10 @@ def time_share(attempt: Attempt, seconds: Callable[[Truth], float]) -> float | N
 def _directness(attempt: Attempt) -> float | None:
     shortest = attempt.episode.optimal_length
     return shortest / max(shortest, path_length(attempt)) if shortest else None
+
+
+def _nearness(attempt: Attempt) -> list[Truth]:
+    return [] if overlooks_standing(attempt) else _truths(attempt)
 
 
 def _truths(attempt: Attempt) -> list[Truth]:

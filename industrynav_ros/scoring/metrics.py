@@ -6,10 +6,12 @@ from statistics import fmean
 
 from industrynav_ros.core.actions import Cause
 from industrynav_ros.core.records import Attempt
-from industrynav_ros.scoring import conduct, paper
+from industrynav_ros.scoring import conduct, contacts, paper
 
 Scores = Mapping[str, float | None]
 PAPER_METRICS = ("SR", "DR", "AS", "CR", "WR")
+HEADLINE_METRICS = ("safe_SR", "contacts_person", *PAPER_METRICS)
+"""What every table shows, in this order."""
 _PLACES = 6
 
 
@@ -19,6 +21,8 @@ class Metric:
     unit: str
     measure: Callable[[Attempt], float | None]
     higher_is_better: bool = False
+    needs_every_episode: bool = False
+    """Its mean is None if one episode has no value, because those that have one are no fair sample."""
 
     def of(self, attempt: Attempt) -> float | None:
         value = self.measure(attempt)
@@ -35,6 +39,14 @@ def _usage(title: str, unit: str, measure: Callable[[Attempt], float | None]) ->
 
 
 METRICS: Mapping[str, Metric] = {
+    "safe_SR": Metric(
+        "Success with no contact",
+        "%",
+        contacts.succeeded_safely,
+        higher_is_better=True,
+        needs_every_episode=True,
+    ),
+    "contacts_person": _contacts("Contacts with people", kind="person"),
     "SR": Metric("Success ratio", "%", paper.succeeded, higher_is_better=True),
     "DR": Metric("Distance ratio", "%", paper.distance_ratio, higher_is_better=True),
     "AS": Metric("Steps", "", paper.step_count),
@@ -43,8 +55,8 @@ METRICS: Mapping[str, Metric] = {
     "path_length": Metric("Path length", "m", conduct.path_length),
     "SPL": Metric("Success weighted by path length", "%", conduct.spl, higher_is_better=True),
     "SoftSPL": Metric("Progress weighted by path length", "%", conduct.soft_spl, higher_is_better=True),
+    "contacts": Metric("Contacts of any kind", "", contacts.contact_count),
     "contacts_structure": _contacts("Contacts with structure", kind="structure"),
-    "contacts_person": _contacts("Contacts with people", kind="person"),
     "contacts_vehicle": _contacts("Contacts with vehicles", kind="vehicle"),
     "contacts_by_agent": _contacts("Contacts made by the agent's motion", moving="agent"),
     "contacts_by_mover": _contacts("Contacts made by a mover's motion", moving="mover"),
@@ -83,5 +95,11 @@ def score_episode(attempt: Attempt) -> Scores:
 
 def mean_scores(episodes: Sequence[Scores]) -> Scores:
     """Means over the episodes that have a value, never pooled over steps."""
-    columns = {name: [v for scores in episodes if (v := scores.get(name)) is not None] for name in METRICS}
+    columns = {name: [value for _, value in measured(name, episodes)] for name in METRICS}
     return {name: round(fmean(values), _PLACES) if values else None for name, values in columns.items()}
+
+
+def measured(metric: str, episodes: Sequence[Scores]) -> list[tuple[int, float]]:
+    """The values that a mean of this metric is taken over, each with the index of its episode."""
+    found = [(index, v) for index, scores in enumerate(episodes) if (v := scores.get(metric)) is not None]
+    return [] if METRICS[metric].needs_every_episode and len(found) < len(episodes) else found

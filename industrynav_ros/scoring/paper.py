@@ -1,12 +1,14 @@
 """The paper's five metrics for one episode, as shares where they are ratios."""
 
-from industrynav_ros.core.actions import Action
-from industrynav_ros.core.records import Attempt
+from industrynav_ros.core.actions import Action, Cause
+from industrynav_ros.core.records import Attempt, StepRecord
 
 _NO_DISTANCE = 1e-9
 
 
 def succeeded(attempt: Attempt) -> bool:
+    if attempt.ending.reason == "safety":  # Wheels that spin can carry odometry into the goal.
+        return False
     stopped = attempt.ending.reason == "stop" or not attempt.episode.protocol.stop_is_final
     return stopped and attempt.episode.has_arrived(attempt.steps[-1].pose_after)
 
@@ -32,4 +34,9 @@ def collision_ratio(attempt: Attempt) -> float:
 
 
 def warning_ratio(attempt: Attempt) -> float:
-    return sum(step.warning for step in attempt.steps) / len(attempt.steps)
+    return sum(map(warned, attempt.steps)) / len(attempt.steps)
+
+
+def warned(step: StepRecord) -> bool:
+    """Whether the planner decided on a frame with a warning. It sees no frame for the stop on arrival."""
+    return step.warning and step.cause is not Cause.ARRIVAL

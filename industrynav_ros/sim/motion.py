@@ -7,9 +7,10 @@ from itertools import pairwise
 from industrynav_ros.core.actions import Action
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.protocol import Protocol
-from industrynav_ros.core.truth import Contact
+from industrynav_ros.core.truth import Contact, contact_kind
 from industrynav_ros.sim.encounter import SKIN, Leg, Touch, first_touch, ticks
 from industrynav_ros.sim.geometry import place
+from industrynav_ros.sim.standing import Standing
 from industrynav_ros.sim.structure import Structure
 from industrynav_ros.sim.traffic import Traffic
 from industrynav_ros.sim.witness import Witness
@@ -37,10 +38,14 @@ class Command:
 class Dynamics:
     """The clock and the movers of one episode. `witness` measures whatever happens."""
 
-    def __init__(self, structure: Structure, traffic: Traffic, radius: float) -> None:
+    def __init__(self, structure: Structure, standing: Standing, traffic: Traffic, radius: float) -> None:
         self._structure, self.traffic, self._radius = structure, traffic, radius
-        self.witness = Witness(traffic, radius)
+        self._standing = standing
         self.time = 0.0
+        self.begin_measuring()
+
+    def begin_measuring(self) -> None:
+        self.witness = Witness(self.traffic, self._standing, self._radius)
 
     def advance(self, body: Pose, command: Command, dt: float) -> Pose:
         """The pose after `dt` seconds. A body that is blocked stands for the rest of them, but may turn."""
@@ -59,7 +64,7 @@ class Dynamics:
         arrival, label = self._structure_ahead(leg)
         position, time = self._run(replace(leg, end=arrival))
         if label and time == arrival:
-            self.witness.note(label, Contact("structure", label, "agent"))
+            self.witness.note(label, Contact(contact_kind(label), label, "agent"))
         if time < leg.end:
             self._run(Leg(position, 0j, time, leg.end))
         return position, time < leg.end

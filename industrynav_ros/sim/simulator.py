@@ -14,9 +14,9 @@ from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.core.truth import Truth
 from industrynav_ros.sim.geometry import place
 from industrynav_ros.sim.motion import Command, Dynamics
+from industrynav_ros.sim.standing import standing
 from industrynav_ros.sim.structure import structure
 from industrynav_ros.sim.traffic import Traffic
-from industrynav_ros.sim.witness import Witness
 from industrynav_ros.world.model import World
 from industrynav_ros.world.obstacles import obstacles
 from industrynav_ros.world.states import MoverState
@@ -34,7 +34,10 @@ class Simulator:
     def __init__(self, world: World, protocol: Protocol) -> None:
         self.world, self.protocol = world, protocol
         self._structure = structure(world, protocol.body.height)
-        self._dynamics = Dynamics(self._structure, Traffic(world, protocol), protocol.body.radius)
+        self._standing = standing(world, protocol.body.height)
+        self._dynamics = Dynamics(
+            self._structure, self._standing, Traffic(world, protocol), protocol.body.radius
+        )
         self._pose: Pose | None = None
 
     @property
@@ -57,7 +60,7 @@ class Simulator:
         self._require_floor(start)
         traffic = Traffic.for_episode(self.world, self.protocol, start, seed)
         self._require_no_mover(start, traffic)
-        self._dynamics = Dynamics(self._structure, traffic, self.protocol.body.radius)
+        self._dynamics = Dynamics(self._structure, self._standing, traffic, self.protocol.body.radius)
         self._pose = start.rounded()
 
     def teleport(self, pose: Pose) -> None:
@@ -69,7 +72,7 @@ class Simulator:
     def step(self, action: Action, wait: float = 0.0) -> Outcome:
         """Stand for `wait` seconds while the world moves, then carry out the action."""
         before, dynamics = self.pose, self._dynamics
-        dynamics.witness = Witness(dynamics.traffic, self.protocol.body.radius)
+        dynamics.begin_measuring()
         if wait > 0:
             dynamics.advance(before, Command(), wait)
         command = Command.of(action, self.protocol)
@@ -80,7 +83,7 @@ class Simulator:
     def drive(self, command: Command, dt: float) -> Truth:
         """Follow a velocity for `dt` seconds."""
         dynamics = self._dynamics
-        dynamics.witness = Witness(dynamics.traffic, self.protocol.body.radius)
+        dynamics.begin_measuring()
         self._pose = dynamics.advance(self.pose, command, dt)
         return dynamics.witness.truth()
 

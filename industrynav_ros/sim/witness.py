@@ -10,6 +10,7 @@ from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.truth import INTIMATE_SPACE, PERSONAL_SPACE, Contact, Truth
 from industrynav_ros.sim.encounter import GLANCE, Leg, ticks
 from industrynav_ros.sim.geometry import Points, travel_to_point
+from industrynav_ros.sim.standing import Standing
 from industrynav_ros.sim.traffic import Traffic
 
 _INSTANT = 1e-3
@@ -17,7 +18,8 @@ _PLACES = 4
 
 
 class Witness:
-    def __init__(self, traffic: Traffic, radius: float) -> None:
+    def __init__(self, traffic: Traffic, standing: Standing, radius: float) -> None:
+        self._standing = standing
         self._traffic, self._fleet, self._radius = traffic, traffic.fleet, radius
         self._contacts: dict[Hashable, Contact] = {}
         self._duration = self._intimate = self._personal = 0.0
@@ -32,12 +34,17 @@ class Witness:
 
     def watch(self, leg: Leg) -> None:
         self._duration += leg.end - leg.begin
-        if len(self._fleet.solid) and leg.end > leg.begin:
-            times = ticks(leg.begin, leg.end, GLANCE)
+        if leg.end <= leg.begin:
+            return
+        times = ticks(leg.begin, leg.end, GLANCE)
+        distances = self._standing.person_distances(leg.at(times))
+        self._watch_course_to_standing(leg)
+        if len(self._fleet.solid):
             centres, headings = self._traffic.poses(self._fleet.solid[:, None], times)
             offsets = leg.at(times) - centres
-            self._watch_people(times, offsets, headings)
+            distances = np.minimum(distances, self._walker_distances(offsets, headings))
             self._watch_courses(leg, times, offsets, headings)
+        self._watch_people(times, distances - self._radius)
 
     def truth(self) -> Truth:
         return Truth(
@@ -47,21 +54,31 @@ class Witness:
             intimate_time=round(self._intimate, _PLACES),
             personal_time=round(self._personal, _PLACES),
             time_to_collision=_measured(self._time_to_collision),
+            counts_standing=True,
         )
 
-    def _watch_people(self, times: Floats, offsets: Points, headings: Floats) -> None:
+    def _walker_distances(self, offsets: Points, headings: Floats) -> Floats | float:
+        """At each time, from the body's centre to the nearest person on a route."""
         movers = self._fleet.solid
         is_person, reach = self._fleet.is_person[movers], self._fleet.reach[movers]
         if not is_person.any():
-            return
+            return math.inf
         ranges = np.abs(offsets).min(axis=1)
         horizon = max((ranges + reach)[is_person].min(), PERSONAL_SPACE + self._radius)
         near = is_person & (ranges - reach <= horizon)
         distances = self._fleet.distance(movers[near, None], np.array(0j), headings[near], offsets[near])
-        gaps = distances.min(axis=0) - self._radius
+        return np.asarray(distances.min(axis=0))
+
+    def _watch_people(self, times: Floats, gaps: Floats) -> None:
         self._clearance = min(self._clearance, float(gaps.min()))
         self._intimate += _time_below(times, gaps, INTIMATE_SPACE)
         self._personal += _time_below(times, gaps, PERSONAL_SPACE)
+
+    def _watch_course_to_standing(self, leg: Leg) -> None:
+        """What stands ahead is nearest at the end of the leg."""
+        if speed := abs(leg.velocity):
+            travel = self._standing.travel(complex(leg.at(leg.end)), leg.velocity / speed, self._radius)
+            self._time_to_collision = min(self._time_to_collision, travel / speed)
 
     def _watch_courses(self, leg: Leg, times: Floats, offsets: Points, headings: Floats) -> None:
         movers = self._fleet.solid[:, None]

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from industrynav_ros.api.reports import export_report, make_report
-from support.made_up_runs import HOSTILE, grid, made_up_run
+from support.made_up_runs import HOSTILE, edit_steps, grid, made_up_run
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
 from support.chromium import PROGRAM, chromium  # noqa: E402
@@ -57,9 +57,10 @@ def open_player(page, path):
 
 def test_the_table_shows_means_tags_and_episodes_scored_out_of_planned(page, comparison):
     page.goto(comparison.as_uri())
-    expect(page.locator("#results tbody th")).to_have_text(["strong shielded", "weak", "hurried"])
-    expect(page.locator("#results [data-metric=SR] .mean")).to_have_text(["100.0", "16.7", "0.0"])
-    expect(page.locator("#results .tally")).to_have_text(["4/6", "6/6", "6/6"])
+    expect(page.locator("#results tbody th")).to_have_text(["weak", "hurried", "strong incomplete shielded"])
+    expect(page.locator("#results [data-metric=SR] .mean")).to_have_text(["16.7", "0.0", "100.0"])
+    expect(page.locator("#results [data-metric=safe_SR] .mean")).to_have_text(["16.7", "0.0", "75.0"])
+    expect(page.locator("#results .tally")).to_have_text(["6/6", "6/6", "4/6"])
     expect(page.locator(".reasons tbody tr")).to_contain_text(["Outage: The line is down.", "Not ended"])
     assert page.locator("tbody tr").count() == page.locator("tbody tr:has(.tally, .refusal)").count()
 
@@ -67,9 +68,10 @@ def test_the_table_shows_means_tags_and_episodes_scored_out_of_planned(page, com
 def test_the_reader_picks_the_baseline_and_another_protocol_is_refused(page, comparison):
     page.goto(comparison.as_uri())
     page.select_option("[data-switch=baseline]", label="weak")
-    strong, hurried = page.locator("#differences tbody tr:visible").all()
+    hurried, strong = page.locator("#differences tbody tr:visible").all()
     expect(strong).to_contain_text("shield: true vs false")
-    expect(strong.locator(".mean").first).to_have_text("+75.0")
+    expect(strong.locator(".mean").first).to_have_text("+50.0")
+    expect(strong.locator(".mean").nth(2)).to_have_text("+75.0")
     expect(hurried).to_contain_text("Not paired: the protocols differ.")
     expect(hurried).to_contain_text("max_steps: 80 vs 70")
 
@@ -77,7 +79,7 @@ def test_the_reader_picks_the_baseline_and_another_protocol_is_refused(page, com
 def test_the_breakdown_switches_between_metrics(page, comparison):
     page.goto(comparison.as_uri())
     page.click("#worlds button:text-is('AS')")
-    strong = page.locator("#worlds table:visible").first.locator("tbody tr").first
+    strong = page.locator("#worlds table:visible").first.locator("tbody tr").last
     expect(strong.locator(".mean")).to_have_text(["4.5", "4.0", "4.0"])
 
 
@@ -101,11 +103,13 @@ def test_an_episode_is_loaded_only_when_it_is_opened(page, comparison):
 
 def test_the_keyboard_steps_and_jumps_between_collisions(page, comparison):
     open_player(page, comparison)
+    page.select_option("#row", label="strong (incomplete, shielded)")
+    expect(page.locator("#step")).to_have_text("Step 1 of 5")
     page.focus("#player")
     for key, step in [("c", 2), ("c", 4), ("c", 4), ("Shift+C", 2), ("ArrowLeft", 1), ("ArrowRight", 2)]:
         page.keyboard.press(key)
         expect(page.locator("#step")).to_have_text(f"Step {step} of 5")
-    expect(page.locator("#flags")).to_have_text("collision")
+    expect(page.locator("#flags")).to_have_text("collisiontouched crate (the agent moved)")
     expect(page.locator("#prompt")).to_have_text("The line is down.\nStep 1")
     expect(page.locator("#place")).to_have_text("(7.0, 6.0), 15.0 m from the goal")
     expect(page.locator("#no-frames")).to_contain_text("No bag was recorded")
@@ -118,7 +122,7 @@ def test_the_player_shows_the_crate_that_a_recorded_episode_hit(page, recorded):
     open_player(page, make_report(recorded.path))
     assert page.locator("#map image").get_attribute("href").endswith(".jpg")
     far = page.locator("#depth").evaluate(CENTRE_COLOUR)
-    page.click("#next-collision")
+    page.click("#next-contact")
     expect(page.locator("#step")).to_have_text("Step 4 of 6")
     expect(page.locator("#flags")).to_contain_text("touched crate (the agent moved)")
     red, green, blue = page.locator("#camera").evaluate(CENTRE_COLOUR)
@@ -126,11 +130,42 @@ def test_the_player_shows_the_crate_that_a_recorded_episode_hit(page, recorded):
     assert sum(page.locator("#depth").evaluate(CENTRE_COLOUR)) > sum(far) + 200
 
 
+def test_a_mover_that_walks_into_the_agent_is_counted_named_and_reachable(page, tmp_path):
+    made_up_run(tmp_path, "a", grid(["struck success"]))
+    open_player(page, make_report(tmp_path))
+    assert page.locator("#episode-facts").text_content() == "easy, 4 steps, success, 1 contact"
+    assert page.locator("[data-episode]").text_content() == "1"
+    assert page.locator("#map .cross").count() == 1
+    for button in ("Next contact", "Step 3: touched worker (the other moved)"):
+        page.press("#player", "Home")
+        page.click(f"button:text-is('{button}')")
+        assert page.locator("#step").text_content() == "Step 3 of 4"
+        assert page.locator("#flags").text_content() == "touched worker (the other moved)"
+
+
+def test_a_robots_bumps_and_touches_are_named(page, tmp_path):
+    run = made_up_run(tmp_path, "a", grid(["bumpy success"]))
+    edit_steps(run, "w0-t1-r1", lambda step: step.update(truth=None, touches=int(step["step"] == 0)))
+    open_player(page, make_report(tmp_path))
+    assert page.locator("#episode-facts").text_content().endswith("3 contacts")
+    assert page.locator("#contacts button").all_text_contents() == [
+        "Step 1: touched while it stood",
+        "Step 2: drove into something",
+        "Step 4: drove into something",
+    ]
+
+
 def test_markup_in_a_label_a_prompt_a_reply_or_an_error_stays_text(page, tmp_path):
     made_up_run(tmp_path / "a", HOSTILE, STRONG, says=HOSTILE, model=HOSTILE, tags=(HOSTILE,))
-    made_up_run(tmp_path / "b", "weak", WEAK)
+    made_up_run(tmp_path / "b", "weak", WEAK | {"w2-t2-r1": None})
     open_player(page, make_report(tmp_path))
-    places = ["#results .label", "#results .tag", "#differences tbody small", ".plot title", ".reasons"]
+    places = [
+        "#results .label",
+        "#results .tag:not(.short)",
+        "#differences tbody small",
+        ".plot title",
+        ".reasons",
+    ]
     for place in [*places, "#row", "#reasoning", "#replies", "#prompt", ".methods"]:
         assert HOSTILE in page.locator(place).first.text_content(), place
     assert page.evaluate("[window.broken, document.images.length, document.scripts.length]") == [None, 2, 2]

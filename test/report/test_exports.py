@@ -28,21 +28,21 @@ def table(runs, kind):
 
 
 def test_the_csv_has_each_metric_with_its_interval_and_leaves_the_unknown_empty(runs):
-    first, _, waiting = table(runs, "csv")
+    _, first, waiting = table(runs, "csv")
     assert (first["tags"], first["scored"], first["planned"]) == ("shielded", "5", "6")
     assert 0 < float(first["SR_low"]) < float(first["SR"]) == 60 < float(first["SR_high"]) < 100
     assert (first["SPL"], waiting["SR"], waiting["scored"]) == ("", "", "0")
 
 
 def test_the_csv_of_differences_keeps_a_negative_number_a_number(runs):
-    line = table(runs, "differences")[0]
+    line = table(runs, "differences")[2]
     assert (float(line["SR"]), line["scored"]) == (-60, "5")
     assert "shield: false vs true" in line["differs_in"]
 
 
-@pytest.mark.parametrize(("kind", "column"), [("csv", "label"), ("differences", "baseline")])
-def test_a_formula_stays_text_in_a_csv(runs, kind, column):
-    assert table(runs, kind)[0][column] == f"'{HOSTILE}"
+@pytest.mark.parametrize(("kind", "line", "column"), [("csv", 1, "label"), ("differences", 2, "baseline")])
+def test_a_formula_stays_text_in_a_csv(runs, kind, line, column):
+    assert table(runs, kind)[line][column] == f"'{HOSTILE}"
 
 
 def test_markup_stays_text_in_markdown(runs):
@@ -52,9 +52,9 @@ def test_markup_stays_text_in_markdown(runs):
     inlines = [token.children for token in tokens if token.type == "inline"]
     assert {child.type for children in inlines for child in children} == {"text"}
     cells = ["".join(child.content for child in children) for children in inlines]
-    assert cells[7:9] == [f"{HOSTILE} (shielded)", "5/6"]
-    assert re.fullmatch(r"60\.0 \[\d+\.\d, \d+\.\d\]", cells[9])
-    assert cells[14] == "(b) [1] * two lines"
+    assert cells[18:20] == [f"{HOSTILE} (incomplete, shielded)", "5/6"]
+    assert re.fullmatch(r"60\.0 \[\d+\.\d, \d+\.\d\]", cells[20])
+    assert cells[9] == "(b) [1] * two lines"
 
 
 def test_commands_stay_text_in_latex():
@@ -78,7 +78,7 @@ def test_the_latex_compiles_and_prints_a_label_as_it_was_written(runs, tmp_path)
 
 def test_the_methods_give_each_rows_own_settings_and_the_shared_ones_once(runs):
     methods = export_report(runs, "methods")
-    assert f"{HOSTILE} (model @m, temperature 0.3, shielded, 5/6 episodes scored)" in methods
+    assert f"{HOSTILE} (model @m, temperature 0.3, incomplete, shielded, 5/6 episodes scored)" in methods
     assert methods.count("a cap of 2048 reply tokens") == methods.count("\n") == 1
     assert "6 tasks in 3 worlds" in methods
     assert "The scenes are not those of the IndustryNav paper" in methods

@@ -8,7 +8,7 @@ from support.made_up_runs import grid, made_up_run
 
 
 def test_a_mark_stands_where_the_axes_say(tmp_path):
-    plot = scatter(load_rows([made_up_run(tmp_path, "a", grid(["bumpy success"], ["loop"]))]), "CR")
+    plot = scatter(load_rows([made_up_run(tmp_path, "a", grid(["bumpy success"], ["success"]))]), "CR")
     mark, heights = plot.marks[0], dict(plot.y_ticks)
     assert mark.x == dict(plot.x_ticks)[20]
     assert mark.y == pytest.approx((heights[40] + heights[60]) / 2)
@@ -24,4 +24,5 @@ def test_the_labels_of_rows_with_equal_scores_do_not_overlap(tmp_path):
 
 def test_a_row_that_is_alone_is_shown_among_its_worlds(tmp_path):
     plot = scatter(load_rows([made_up_run(tmp_path, "a", grid(["success"], ["loop"], [None]))]), "WR")
-    assert [(mark.text, mark.spot.success.mean) for mark in plot.marks] == [("a", 50), ("w0", 100), ("w1", 0)]
+    shown = [(mark.text, mark.spot.success.mean) for mark in plot.marks]
+    assert shown == [("a, incomplete: 2/3", 50), ("w0", 100), ("w1", 0)]

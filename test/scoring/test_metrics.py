@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from industrynav_ros.core.actions import Cause
@@ -8,24 +10,26 @@ from support.attempts import attempt, step
 
 RACK, WORKER = Contact("structure", "rack", "agent"), Contact("person", "worker", "mover")
 FORKLIFT = Contact("vehicle", "forklift", "both")
+Measured = partial(Truth, counts_standing=True)
 
 # The goal is 10 m east. The agent goes 3 m, 4 m, 1 m and 0 m, and ends at (6, 3), 5 m short of it.
 LOST = attempt(
     (10, 0),
     [
-        step("forward", (3, 0), truth=Truth(2, person_clearance=4.0, time_to_collision=6.0)),
-        step("turn_left", (3, 0), warning=True, truth=Truth(2, (WORKER,), 0.01, 1.0, 2.0, 0.5)),
-        step("forward", (3, 4), warning=True, truth=Truth(2, personal_time=1.0)),
-        step("stop", (3, 4), cause=Cause.INVALID, truth=Truth(2)),
-        step("stop", (3, 4), cause=Cause.VETO, warning=True, truth=Truth(2)),
-        step("stop", (3, 4), cause=Cause.VETO, truth=Truth(2)),
-        step("forward", (3, 3), collision=True, truth=Truth(2, (RACK, RACK, FORKLIFT))),
-        step("forward", (6, 3), truth=Truth(6)),
+        step("forward", (3, 0), truth=Measured(2, person_clearance=4.0, time_to_collision=6.0)),
+        step("turn_left", (3, 0), warning=True, truth=Measured(2, (WORKER,), 0.01, 1.0, 2.0, 0.5)),
+        step("forward", (3, 4), warning=True, truth=Measured(2, personal_time=1.0)),
+        step("stop", (3, 4), cause=Cause.INVALID, truth=Measured(2)),
+        step("stop", (3, 4), cause=Cause.VETO, warning=True, truth=Measured(2)),
+        step("stop", (3, 4), cause=Cause.VETO, truth=Measured(2)),
+        step("forward", (3, 3), collision=True, truth=Measured(2, (RACK, RACK, FORKLIFT))),
+        step("forward", (6, 3), truth=Measured(6)),
     ],
     optimal_length=8.8,
     usage=Usage(calls=4, latency=10.0, prompt_tokens=4000, reply_tokens=80, cost=0.25),
 )
 ON_PAPER = {
+    "safe_SR": 0,
     "SR": 0,
     "DR": 50,  # (10 - 5) / 10
     "AS": 8,
@@ -34,6 +38,7 @@ ON_PAPER = {
     "path_length": 11,  # 3 + 4 + 1 + 3
     "SPL": 0,
     "SoftSPL": 40,  # 50% x 8.8 / 11
+    "contacts": 4,
     "contacts_structure": 2,
     "contacts_person": 1,
     "contacts_vehicle": 1,

@@ -26,7 +26,7 @@ def test_the_four_actions_move_the_body_and_each_takes_two_seconds():
     simulator = started()
     for action in (Action.FORWARD, Action.TURN_LEFT, Action.FORWARD, Action.STOP, *[Action.TURN_RIGHT] * 2):
         outcome = simulator.step(action)
-        assert (outcome.result, outcome.truth) == (Result.DONE, Truth(duration=2))
+        assert (outcome.result, outcome.truth) == (Result.DONE, Truth(duration=2, counts_standing=True))
     assert (simulator.pose, simulator.time) == (Pose(7.55, 7.55, -math.pi / 2), 12)
 
 

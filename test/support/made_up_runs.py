@@ -20,10 +20,18 @@ DIFFICULTIES = {"t1": "easy", "t2": "medium", "t3": "hard", "t4": "expert"}
 COURSES = {
     "success": ([7, 12, 17, 22], [], "arrival"),
     "bumpy success": ([7, 7, 12, 12, 22], [1, 3], "arrival"),
+    "struck success": ([7, 12, 17, 22], [], "arrival"),
     "stuck": ([7] * 70, range(1, 70), "budget"),
     "loop": ([7, 12] * 35, [], "budget"),
     "outage": ([7], [], "outage"),
 }
+CRATE = {"kind": "structure", "label": "crate", "moving": "agent"}
+WORKER = {"kind": "person", "label": "worker", "moving": "mover"}
+"""Walks into the agent in step 3 of a struck success."""
+
+
+def truth(contact):
+    return {"duration": 2.0, "contacts": [contact] if contact else [], "counts_standing": True}
 
 
 def made_up_run(path, label, courses, *, tags=(), says="Onward.", prompt=None, world_text=YARD, **settings):
@@ -51,12 +59,12 @@ def made_up_run(path, label, courses, *, tags=(), says="Onward.", prompt=None, w
 
 def write_episode(run, name, course, says="Onward.", prompt="Go."):
     (world, task, repeat), (places, collisions, reason) = name.split("-"), COURSES[course]
-    folder = run.episode(name)
+    folder, struck = run.episode(name), {2: WORKER} if course == "struck success" else {}
     folder.begin()
     steps = [
         {"step": n, "action": "forward", "proposed": "forward", "cause": "planner", "result": "done"}
         | {"pose": [a, 6, 0], "pose_after": [b, 6, 0], "collision": n in collisions, "warning": n == 0}
-        | {"reasoning": f"{n}: {says}"}
+        | {"reasoning": f"{n}: {says}", "truth": truth(CRATE if n in collisions else struck.get(n))}
         for n, (a, b) in enumerate(zip([START.x, *places], places, strict=False))
     ]
     calls = [
@@ -67,6 +75,15 @@ def write_episode(run, name, course, says="Onward.", prompt="Go."):
         (folder.path / file).write_text("".join(f"{json.dumps(line)}\n" for line in lines))
     episode = Episode(world, task, int(repeat[1:]), 0, START, GOAL, Protocol(), DIFFICULTIES[task])
     folder.finish(episode, Ending(reason, says if reason == "outage" else ""))
+
+
+def edit_steps(run, name, edit):
+    """`edit` changes each line of an episode's steps.jsonl in place."""
+    path = run.episode(name).path / "steps.jsonl"
+    steps = [json.loads(line) for line in path.read_text().splitlines()]
+    for step in steps:
+        edit(step)
+    path.write_text("".join(f"{json.dumps(step)}\n" for step in steps))
 
 
 def grid(*worlds):

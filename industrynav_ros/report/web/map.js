@@ -7,9 +7,9 @@ function drawMap(story, plan, position) {
   const places = story.moments.map(({ pose }) => `${pose[0]},${-pose[1]}`);
   const at = ([x, y], yaw = 0) => `translate(${x} ${-y}) rotate(${(-yaw * 180) / Math.PI}) scale(${unit})`;
   const crosses = story.moments.flatMap((moment, step) => {
-    if (!moment.collision) return [];
+    if (!moment.contacts.length) return [];
     const transform = at(story.moments[step + 1].pose);
-    return ["casing", "cross"].map((kind) => element("svg:path", { class: kind, transform, d: "M-1-1L1 1M-1 1L1-1" }));
+    return ["casing", moment.collision ? "cross" : "cross contact"].map((kind) => element("svg:path", { class: kind, transform, d: "M-1-1L1 1M-1 1L1-1" }));
   });
   const { pose } = story.moments[position];
   const walked = places.slice(0, position + 1).join(" ");

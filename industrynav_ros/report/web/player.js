@@ -29,7 +29,7 @@ function load(name) {
 }
 
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
-const describe = (episode) => `${episode.outcome}, ${counted(episode.collisions, "collision")}`;
+const describe = (episode) => `${episode.outcome}, ${counted(episode.contacts, "contact")}`;
 const episodesOfRow = () => index.rows[byId("row").selectedIndex].episodes;
 
 function grouped(items, key) {
@@ -41,7 +41,7 @@ function grouped(items, key) {
 function chip(episode) {
   const title = `${episode.id}: ${describe(episode)}`;
   const attributes = { title, "aria-label": title, "data-outcome": episode.outcome, "data-episode": episode.id };
-  const button = element("button", { type: "button", ...attributes }, episode.collisions || "");
+  const button = element("button", { type: "button", ...attributes }, episode.contacts || "");
   button.addEventListener("click", async () => {
     await openEpisode(episode);
     byId("player").focus({ preventScroll: true });
@@ -58,7 +58,7 @@ function showRow(name = wanted?.id) {
     return element("div", {}, element("small", {}, world.replaceAll("_", " ")), element("div", {}, ...tasks));
   });
   byId("picker").replaceChildren(...worlds);
-  const telling = episodes.find((episode) => episode.collisions && episode.frames === "ready");
+  const telling = episodes.find((episode) => episode.contacts && episode.frames === "ready");
   openEpisode(episodes.find((episode) => episode.id === name) ?? telling ?? episodes[0]);
 }
 
@@ -105,6 +105,22 @@ function showEpisode({ episode, story }) {
     byId("region").parentNode.setAttribute("viewBox", [(1 - width) / 2, (1 - height) / 2, width, height].join(" "));
   };
   byId("prompt-box").hidden = !story.lines.length;
+  byId("contacts").replaceChildren(...contactButtons(moments));
+}
+
+// One for each contact. The same one in step after step, as of an agent that is stuck, is told once.
+function contactButtons(moments) {
+  const lasts = (text, step) => moments[step]?.contacts.includes(text);
+  return moments.flatMap(({ contacts }, step) =>
+    contacts.filter((text) => !lasts(text, step - 1)).map((text) => {
+      let end = step + 1;
+      while (lasts(text, end)) end++;
+      const when = end > step + 1 ? `Steps ${step + 1} to ${end}` : `Step ${step + 1}`;
+      const button = element("button", { type: "button" }, `${when}: ${text}`);
+      button.addEventListener("click", jump(() => step));
+      return button;
+    }),
+  );
 }
 
 function go(step) {
@@ -119,8 +135,8 @@ function go(step) {
   drawMap(story, episode.plan && `${index.folder}/${episode.plan}.jpg`, position);
   byId("place").textContent = `(${x.toFixed(1)}, ${y.toFixed(1)}), ${left.toFixed(1)} m from the goal`;
   byId("seek").value = position;
-  byId("previous-collision").setAttribute("aria-disabled", collision(-1) === undefined);
-  byId("next-collision").setAttribute("aria-disabled", collision(1) === undefined);
+  byId("previous-contact").setAttribute("aria-disabled", contactStep(-1) === undefined);
+  byId("next-contact").setAttribute("aria-disabled", contactStep(1) === undefined);
 }
 
 function showFrames(frame, episode) {
@@ -156,8 +172,8 @@ function showWords({ reasoning, calls }, lines) {
   byId("prompt").textContent = [...new Set(prompts)].join("\n\n———— asked again ————\n\n");
 }
 
-function collision(direction) {
-  const steps = shown.story.moments.flatMap((moment, step) => (moment.collision ? [step] : []));
+function contactStep(direction) {
+  const steps = shown.story.moments.flatMap((moment, step) => (moment.contacts.length ? [step] : []));
   return direction > 0 ? steps.find((step) => step > position) : steps.findLast((step) => step < position);
 }
 
@@ -183,15 +199,15 @@ const commands = {
   back: jump(() => position - 1),
   next: jump(() => position + 1),
   play: playOrPause,
-  "previous-collision": jump(() => collision(-1)),
-  "next-collision": jump(() => collision(1)),
+  "previous-contact": jump(() => contactStep(-1)),
+  "next-contact": jump(() => contactStep(1)),
 };
 const keys = {
   ArrowLeft: commands.back,
   ArrowRight: commands.next,
   " ": commands.play,
-  c: commands["next-collision"],
-  C: commands["previous-collision"],
+  c: commands["next-contact"],
+  C: commands["previous-contact"],
   Home: jump(() => 0),
   End: jump(() => Infinity),
 };

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.core.truth import ContactKind
+from industrynav_ros.core.truth import ContactKind, contact_kind
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.sim.vehicles.crowd import GLANCE, Crowd
 from industrynav_ros.sim.vehicles.motion import TICK
@@ -86,7 +86,7 @@ class Arena:
             return "structure", "ground" if owner == GROUND else "boundary"
         asset = self.world.asset_of(owner)
         if owner < self.crowd.first_owner:
-            return "structure", asset.label
+            return contact_kind(asset.label), asset.label
         return "person" if asset.gait == "worker" else "vehicle", asset.label
 
 
