@@ -3,8 +3,9 @@
 import logging
 import math
 import time
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from geometry_msgs.msg import PoseStamped
 
@@ -12,6 +13,7 @@ from industrynav_ros.core.actions import Cause
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.pose import Point
 from industrynav_ros.core.records import Ending, StepRecord
+from industrynav_ros.core.stops import Stop
 from industrynav_ros.core.text import one_line
 from industrynav_ros.nodes.drivers.sensors import Sensors
 from industrynav_ros.nodes.episode.episode_node import EPISODE_PATIENCE, GraphRig, expecting
@@ -21,19 +23,28 @@ from industrynav_ros.nodes.robot.heartbeats import robot_of, roll_call
 from industrynav_ros.planners.registry import EXTERNAL
 from industrynav_ros.report.story import deed
 from industrynav_ros.runs.campaign import Job
+from industrynav_ros.runs.robot.contact_sites import ContactSites
 from industrynav_ros.runs.robot.frames import in_other_frame, place_goal, pose_in
 from industrynav_ros.runs.robot.mission import STEPS_ARE_KEPT, Mission, ending_by
 from industrynav_ros.runs.sequence import Reading, run_episode
 from industrynav_ros.runs.wire import topics
 from industrynav_ros.runs.wire.controls import GOAL_POSE
-from industrynav_ros.runs.wire.payloads import Answer, Request
+from industrynav_ros.runs.wire.payloads import Answer, Command, Request, Reset
 from industrynav_ros.runs.wire.spatial import frame_of
 
 log = logging.getLogger(__name__)
 MAX_GOAL_DISTANCE = 1e7
 _POLL = 0.05
 _SHOWN_REASONING = 200
-Goal = tuple[str, Point]
+_MAP_PATIENCE = 2.0
+"""Seconds from the start for localisation to be heard on TF, before a goal is pinned without it."""
+
+
+class Goal(NamedTuple):
+    frame: str
+    place: Point
+    given: int
+    """Its stamp. An emergency stop that was still pressed then, or later, outranks it."""
 
 
 def run(ros: GraphIO, mission: Mission) -> None:
@@ -45,15 +56,17 @@ def run(ros: GraphIO, mission: Mission) -> None:
     if settings.goal is None:
         dispatcher.serve()
     else:
-        dispatcher.drive(dispatcher.accept(settings.goal_frame or "", Point(*settings.goal)))
+        goal = Goal(settings.goal_frame or "", Point(*settings.goal), ros.graph.epoch)
+        dispatcher.drive(dispatcher.accept(goal))
 
 
 class _Dispatcher:
     def __init__(self, ros: GraphIO, mission: Mission) -> None:
         self._ros, self._mission, self._robot = ros, mission, robot_of(ros)
-        self._sensors = Sensors(ros.node, self._robot.drivers, {"odom", "tf"})
+        self._sensors = Sensors(ros.node, self._robot.drivers, {"odom", "tf"}, self._on_odometry)
         self._roll = roll_call(ros)
         self._goals: list[Goal] = []
+        self._first_odometry = math.inf
 
     def serve(self) -> None:
         """The subscription is volatile, so a goal that was latched earlier never sets the robot going."""
@@ -66,7 +79,7 @@ class _Dispatcher:
             while not self._goals:
                 self._ros.spin(_POLL)
             try:
-                job = self.accept(*self._goals.pop())
+                job = self.accept(self._goals.pop())
             except IndustryNavError as error:
                 log.warning("The goal is dropped. %s", error)
                 self._goals.clear()
@@ -75,12 +88,16 @@ class _Dispatcher:
             if reason := self._mission.reason_to_halt(job.key):
                 raise IndustryNavError(reason)
 
-    def accept(self, frame: str, goal: Point) -> Job:
+    def accept(self, goal: Goal) -> Job:
+        self._ros.publish(goal.given, [(topics.RESET, Reset())])
+        with expecting("safety_monitor_node", 2 * EPISODE_PATIENCE, STEPS_ARE_KEPT):
+            if refusal := self._ros.at(topics.RESET_RESULT, goal.given, 2 * EPISODE_PATIENCE).refusal:
+                raise IndustryNavError(f"Not started, because of {Stop.ESTOP}: {refusal}")
         deadline = time.monotonic() + self._robot.settings.safety.patience
         while True:
             self._ros.spin(_POLL)
             try:
-                return self._job(frame, goal, may_wait=time.monotonic() < deadline)
+                return self._job(goal, may_wait=time.monotonic() < deadline)
             except _NotYet:
                 continue
 
@@ -90,26 +107,50 @@ class _Dispatcher:
             "%s: to (%.2f, %.2f) in %s, %.1f m away.",
             *(episode.id, *episode.goal, one_line(episode.frame), episode.start.distance_to(episode.goal)),
         )
-        run_episode(job, _RobotRig(self._ros, job, self._goals), self._mission)
+        if not episode.localized:
+            log.info("No localisation is on TF, so the goal is judged by odometry alone, which drifts.")
+        rig = _RobotRig(self._ros, job, self._goals, self._sites(episode.frame), self._sensors.is_localized)
+        run_episode(job, rig, self._mission)
 
-    def _job(self, frame: str, goal: Point, may_wait: bool) -> Job:
+    def _sites(self, home: str) -> ContactSites:
+        sites = ContactSites(self._robot.protocol, self._robot.settings.safety)
+        for frame, pose in self._mission.collisions():
+            if not sites.add(pose, frame, home, self._sensors.tree):
+                log.warning(
+                    "The robot once hit something at (%.2f, %.2f) in %s. TF lacks that frame, so it cannot "
+                    "keep away from there.",
+                    *(pose.x, pose.y, one_line(frame)),
+                )
+        return sites
+
+    def _job(self, goal: Goal, may_wait: bool) -> Job:
         stop, odometry, tree = self._roll.stop(time.monotonic()), self._sensors.odom(), self._sensors.tree
         if stop or self._roll.base.moving or not odometry:
-            if may_wait and not (stop and stop.is_final):
+            # The base has yet to hear that an emergency stop was released. A new one would stay latched.
+            if may_wait and not (stop and stop.is_final and stop is not Stop.ESTOP):
                 raise _NotYet
             raise IndustryNavError(
                 f"Not started, because of {stop.explained()}" if stop else "The robot is not at rest."
             )
+        if (
+            may_wait
+            and not tree.parent(odometry.frame)
+            and time.monotonic() < self._first_odometry + _MAP_PATIENCE
+        ):
+            raise _NotYet
         try:
-            home, placed = place_goal(tree, odometry, frame, goal)
+            home, placed = place_goal(tree, odometry, goal.frame, goal.place)
         except InputError as error:
             raise _NotYet if may_wait else error from None
-        return self._mission.add(home, pose_in(home, tree, odometry), placed)
+        return self._mission.add(home, pose_in(home, tree, odometry), placed, self._sensors.is_localized())
+
+    def _on_odometry(self, _stream: str) -> None:
+        self._first_odometry = min(self._first_odometry, time.monotonic())
 
     def _on_goal(self, message: Any) -> None:
         goal = Point(message.pose.position.x, message.pose.position.y)
         if math.hypot(*goal) < MAX_GOAL_DISTANCE:
-            self._goals[:] = [(frame_of(message), goal)]
+            self._goals[:] = [Goal(frame_of(message), goal, self._ros.graph.now())]
         else:
             log.warning("The goal is dropped. (%g, %g) is no place.", *goal)
 
@@ -121,9 +162,16 @@ class _NotYet(Exception):
 class _RobotRig(GraphRig):
     advice = STEPS_ARE_KEPT
 
-    def __init__(self, ros: GraphIO, job: Job, newer_goals: list[Goal]) -> None:
+    def __init__(
+        self,
+        ros: GraphIO,
+        job: Job,
+        newer_goals: list[Goal],
+        sites: ContactSites,
+        is_localized: Callable[[], bool],
+    ) -> None:
         super().__init__(ros, job, ros.graph.now())
-        self._newer_goals = newer_goals
+        self._newer_goals, self._sites, self._is_localized = newer_goals, sites, is_localized
 
     def reset(self) -> Reading:
         episode = self._job.episode
@@ -140,9 +188,20 @@ class _RobotRig(GraphRig):
             request = replace(request, goal=in_other_frame(self._sight.odom, self._pose, request.goal))
         return super().ask(replace(request, stamps=self._sight.stamps))
 
+    def execute(self, command: Command) -> Reading:
+        return super().execute(self._sites.guard(command, self._pose))
+
+    def finish(self, ending: Ending) -> None:
+        if self._job.episode.localized and not self._is_localized():
+            log.warning("Localisation has fallen silent on TF, so the last poses are by odometry alone.")
+            self._job = replace(self._job, episode=replace(self._job.episode, localized=False))
+        super().finish(ending)
+
     def store(self, record: StepRecord) -> None:
         super().store(record)
         result = f", {record.result} ({record.stop})" if record.stop else ""
+        if record.touches:
+            log.warning("Something touched the bumper while the robot stood. That counts as a contact.")
         left = record.pose_after.distance_to(self._job.episode.goal)
         why = "" if record.cause is Cause.ARRIVAL else one_line(record.reasoning[:_SHOWN_REASONING])
         log.info(
@@ -167,4 +226,10 @@ class _RobotRig(GraphRig):
         if self._sight.stop:
             ending = ending_by(self._sight.stop, has_steps=done.action is not None)
             self._newer_goals.clear()  # Only a goal that is given after the stop may undo it.
-        return Reading(self.stamp, self._pose, safety, done.result, stop=done.stop, ending=ending)
+        return Reading(
+            *(self.stamp, self._pose, safety, done.result),
+            stop=done.stop,
+            ending=ending,
+            touches=done.touches,
+            ended_by=self._sight.stop,
+        )

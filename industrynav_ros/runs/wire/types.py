@@ -18,6 +18,8 @@ _CREATE_FIELDS = {
     "HazardDetection": "uint8 type",
     "HazardDetectionVector": "irobot_create_msgs/HazardDetection[] detections",
     "DockStatus": "bool dock_visible\nbool is_docked",
+    "WheelStatus": "int16 current_ma_left\nint16 current_ma_right\nint16 pwm_left\nint16 pwm_right\n"
+    "bool wheels_enabled",
 }
 _NANOSECONDS = 10**9
 # rosbags compiles a type's codec on first use, which two threads must not do at once.
