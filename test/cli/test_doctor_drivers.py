@@ -58,11 +58,12 @@ def test_a_sound_robot_passes_and_no_base_is_sent_anything(reports):
     assert_says(
         reports["good"],
         ("ok TF", "/good/tf", "{x: 0.1, z: 0.3}"),
-        ("ok TF", "odom or map"),
+        ("ok TF", "odom or map", "judged in map"),
         ("ok Floor", "0.30 m"),
         ("ok cmd_vel", "twist_stamped on /good/cmd_vel"),
         ("ok Bumper", "/good/hazard_detection"),
-        ("ok E-stop",),
+        ("ok E-stop", "latched"),
+        ("ok E-stop", "/good/e_stop"),
         ("", "/good/odom:", "best-effort"),
         ("", "64 x 48 16UC1", " reliable"),
     )
@@ -87,7 +88,9 @@ def test_each_fault_of_a_sick_robot_is_named_with_its_fix(reports):
         ("warn cmd_vel", "also published", "twist_mux"),
         ("FAIL Bumper", "cliff"),
         ("FAIL Dock", "/sick/undock"),
-        ("FAIL E-stop", "Release"),
+        ("FAIL E-stop", "says true", "Release"),
+        ("warn E-stop", "2 publishers", "/sick/twin/drivers"),
+        ("FAIL E-stop", "ros2 service call /sick/e_stop"),
     )
     assert reports["sick"][0] == 1
 
@@ -98,6 +101,8 @@ def test_a_stock_turtlebot_is_told_how_to_get_depth_and_its_bumper(reports):
         ("FAIL Depth", "/stock/oakd/stereo/image_raw", "turtlebot4/oakd.yaml", "/good/camera/camera/aligned"),
         ("FAIL Colour", "offers /stock/oakd/rgb/preview/image_raw, but nothing arrives"),
         ("warn Bumper", "republisher.yaml"),
+        ("warn E-stop", "Nobody serves /stock/e_stop"),
+        ("ok TF", "odometry alone"),
         ("FAIL cmd_vel", "Set base.cmd_vel to /stock/cmd_vel_unstamped."),
     )
 

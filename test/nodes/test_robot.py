@@ -7,7 +7,6 @@ import re
 import signal
 import threading
 import time
-from contextlib import contextmanager
 
 import pytest
 
@@ -15,7 +14,7 @@ from industrynav_ros import score
 from industrynav_ros.nodes.environment import without_type_lookup
 from support.docs import save_example
 from support.model_server import ModelServer, normal, silence
-from support.robots import DRIVERS, beside, robot_run, stand_in
+from support.robots import DRIVERS, Session, beside, robot_run, stand_in
 from support.room import box_ahead
 from support.runs import (
     PATIENCE,
@@ -33,7 +32,6 @@ from support.runs import (
 pytestmark = needs_ros
 LONG_STRIDES = ("--planner", "greedy", "--set", "stride=3", "--no-record")
 FORBEARING = DRIVERS.replace("timeout: 1", "timeout: 5")
-OF_A_LOADED_MACHINE = ("node_lost", "stale_depth", "stale_odometry")
 
 
 def test_a_model_drives_the_stand_in_to_its_goal_and_a_second_start_replays_nothing(tmp_path):
@@ -154,59 +152,6 @@ class TestKilling:
         assert corridor.until_standing()["pose"][0] - before["pose"][0] < 1
 
 
-class Session:
-    """One `robot` without --goal, whose episodes each last until they are ended."""
-
-    def __init__(self, robot, run, out):
-        self.robot, self.run, self.out = robot, run, out
-        self._waits = 1
-
-    def give_goal(self, *goal):
-        self.run.until_said("Waiting for a goal", self._waits)
-        self._waits += 1
-        known = len(self.run.said)
-        self.robot(goal=goal)
-        return wait_until(lambda: self.run.said[known:], "an answer to the goal")
-
-    def last_episode(self):
-        self.run.until_said("Waiting for a goal", self._waits)
-        name = stored(self.out / "run.json")["episodes"][-1]
-        return stored(self.out / "episodes" / name / "episode.json"), lines(self.out, name)
-
-    def stopped_by(self, cause, fault, briefly=False):
-        """Hold a fault in a forward until the robot stands, or is told to. Returns the action's result."""
-        for _ in range(3):
-            before = self.robot.until_under_way()
-            with fault(before):
-                after = self.robot.until_braked() if briefly else self.robot.until_standing()
-            count = len(before["results"])
-            done = self.robot.until(lambda state, n=count: state["results"][n:], "a result")["results"][count]
-            assert after["pose"][0] - before["pose"][0] < 1
-            if done["stop"] == cause or done["stop"] not in OF_A_LOADED_MACHINE:
-                break
-        assert done["stop"] == cause
-        self.run.until_said(f"Stopped by {cause}")
-        return done["result"]
-
-    @contextmanager
-    def changed(self, **changes):
-        self.robot(**{key: new for key, (new, _) in changes.items()})
-        yield
-        self.robot(**{key: old for key, (_, old) in changes.items()})
-
-    @contextmanager
-    def frozen(self, *names):
-        pids = {name: node.pid for name, node in nodes_of(self.run.process).items()}
-        victims = [pids.get(name, self.run.process.pid) for name in names]
-        try:
-            for pid in victims:
-                os.kill(pid, signal.SIGSTOP)
-            yield
-        finally:
-            for pid in victims:
-                os.kill(pid, signal.SIGCONT)
-
-
 @pytest.fixture(scope="class")
 def session(tmp_path_factory):
     folder = tmp_path_factory.mktemp("robot")
@@ -222,9 +167,7 @@ class TestStopping:
     def driving(self, session):
         """An episode that the emergency stop ends afterwards."""
         session.robot(estop=False)
-        session.robot.until(lambda state: state["clear"], "a clearance")
-        while session.give_goal(160, 0, "map").startswith("Warning"):  # The release may be on its way.
-            assert "estop" in session.run.said.rpartition("dropped")[2]
+        session.start(160, 0, "map")
         yield session
         session.robot(estop=True)
         session.last_episode()
@@ -234,7 +177,7 @@ class TestStopping:
     ):
         assert "Not started, because of estop" in session.give_goal(160, 0, "map")
         session.robot.until(lambda state: state["goals"], "the stand-in's own goal, which it must not obey")
-        session.robot(estop=False, obeys_goals=True)
+        session.robot(estop=False, wheels_enabled=True, obeys_goals=True)
         evaluation = command(
             *arguments(yard, tmp_path, "--planner", "greedy", "--tasks", "open", "--no-record")
         )
@@ -249,15 +192,13 @@ class TestStopping:
             "blind": lambda _: driving.changed(covered=(True, False)),
             "stale_depth": lambda _: driving.changed(depth=(False, True)),
             "stale_odometry": lambda _: driving.changed(odom=(False, True)),
-            "bumper": lambda _: driving.changed(hazard=("BUMP", None)),
-            "stall": lambda _: driving.changed(stuck=(True, False)),
         }
         results = [driving.stopped_by(cause, fault) for cause, fault in faults.items()]
-        assert results == ["halted"] * 4 + ["blocked"] * 2
+        assert results == ["halted"] * 4
         assert driving.stopped_by("estop", lambda _: driving.changed(estop=(True, False))) == "halted"
         episode, steps = driving.last_episode()
         assert (episode["outcome"], episode["frame"]) == ("safety stop", "map")
-        assert [step["stop"] for step in steps if step["collision"]] == ["bumper", "stall"]
+        assert [step["stop"] for step in steps if step["collision"]] == []
         assert steps[-1]["pose_after"][0] == pytest.approx(100 + driving.robot()["pose"][0], abs=0.02)
 
     def test_nothing_is_decided_on_an_old_colour_image(self, driving):

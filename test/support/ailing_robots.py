@@ -8,7 +8,8 @@ import numpy as np
 import publishers as say
 import rclpy
 from geometry_msgs.msg import Twist, TwistStamped
-from irobot_create_msgs.msg import DockStatus, HazardDetection, HazardDetectionVector
+from irobot_create_msgs.msg import DockStatus, HazardDetection, HazardDetectionVector, WheelStatus
+from irobot_create_msgs.srv import EStop
 from nav_msgs.msg import Odometry
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import Image
@@ -32,6 +33,8 @@ for robot in (good, sick):
     robot.stream(f"{ALIGNED}/camera_info", say.camera_info(64, 48, 40))
     robot.stream("dock_status", DockStatus(is_docked=robot is sick), reliable=False)
     robot.send("estop", Bool(data=robot is sick), latched=True)
+    robot.stream("wheel_status", WheelStatus(wheels_enabled=robot is good), reliable=False)
+    robot.node.create_service(EStop, "e_stop", lambda request, response: heard.append(request) or response)
 
 good.stream(DEPTH, depth(0.3))
 good.stream(COLOR, say.image(PICTURE, "rgb8"))
@@ -43,6 +46,7 @@ good.node.create_subscription(TwistStamped, "cmd_vel", heard.append, 1)
 sick.skews = {"odom": -90 * 86400, DEPTH: -2}
 twin.skews = {"/sick/odom": -90 * 86400}
 twin.stream("/sick/odom", say.odometry(), reliable=False)
+twin.stream("/sick/estop", Bool(data=False))
 sick.stream(COLOR, say.image(PICTURE, "made_up"))
 sick.stream("hazard_detection", HazardDetectionVector(detections=[HazardDetection(type=2)]))
 sick.stream("tf_static", say.transforms(LENS, ("map", "shelf", (0, 0, 0), STILL)))

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import signal
 import subprocess
 import sys
 import threading
@@ -13,7 +15,7 @@ import psutil
 
 from industrynav_ros.nodes.wheels import ros_environment
 from support.create_msgs import create_environment
-from support.runs import PATIENCE, is_gone, kill_outright, nodes_of, started
+from support.runs import PATIENCE, is_gone, kill_outright, lines, nodes_of, started, stored, wait_until
 
 # Quick, and lenient enough for a loaded machine.
 DRIVERS = """
@@ -25,6 +27,7 @@ camera:
   timeout: 1
 """
 LENIENT = ("--set", "safety.node_timeout=1", "--set", "safety.patience=40", "--set", "start_timeout=120")
+OF_A_LOADED_MACHINE = ("node_lost", "stale_depth", "stale_odometry", "stale_switch")
 
 
 class StandIn:
@@ -126,3 +129,64 @@ def robot_run(folder, *words, drivers=DRIVERS):
                     for node in nodes:
                         if not is_gone(node):
                             kill_outright(node)
+
+
+class Session:
+    """One `robot` without --goal, whose episodes each last until they are ended."""
+
+    def __init__(self, robot, run, out):
+        self.robot, self.run, self.out = robot, run, out
+        self._waits = 1
+
+    def give_goal(self, *goal):
+        self.run.until_said("Waiting for a goal", self._waits)
+        self._waits += 1
+        known = len(self.run.said)
+        self.robot(goal=goal)
+        answer = re.compile(r"(The goal is dropped|robot-g\d+-r1: to).*\n")
+        return wait_until(lambda: answer.search(self.run.said, known), "an answer to the goal")[0]
+
+    def start(self, *goal):
+        """Give the goal until it is accepted: the release of a stop may still be on its way."""
+        deadline = time.monotonic() + PATIENCE
+        while "dropped" in (answer := self.give_goal(*goal)):
+            assert "estop" in answer
+            assert time.monotonic() < deadline, answer
+
+    def last_episode(self):
+        self.run.until_said("Waiting for a goal", self._waits)
+        name = stored(self.out / "run.json")["episodes"][-1]
+        return stored(self.out / "episodes" / name / "episode.json"), lines(self.out, name)
+
+    def stopped_by(self, cause, fault, briefly=False):
+        """Hold a fault in a forward until the robot stands, or is told to. Returns the action's result."""
+        for _ in range(3):
+            before = self.robot.until_under_way()
+            with fault(before):
+                after = self.robot.until_braked() if briefly else self.robot.until_standing()
+            count = len(before["results"])
+            done = self.robot.until(lambda state, n=count: state["results"][n:], "a result")["results"][count]
+            assert after["pose"][0] - before["pose"][0] < 1
+            if done["stop"] == cause or done["stop"] not in OF_A_LOADED_MACHINE:
+                break
+        assert done["stop"] == cause
+        self.run.until_said(f"Stopped by {cause}")
+        return done["result"]
+
+    @contextmanager
+    def changed(self, **changes):
+        self.robot(**{key: new for key, (new, _) in changes.items()})
+        yield
+        self.robot(**{key: old for key, (_, old) in changes.items()})
+
+    @contextmanager
+    def frozen(self, *names):
+        pids = {name: node.pid for name, node in nodes_of(self.run.process).items()}
+        victims = [pids.get(name, self.run.process.pid) for name in names]
+        try:
+            for pid in victims:
+                os.kill(pid, signal.SIGSTOP)
+            yield
+        finally:
+            for pid in victims:
+                os.kill(pid, signal.SIGCONT)

@@ -63,7 +63,7 @@ class StandIn:
         self.node = node = rclpy.create_node("stand_in", namespace=self.settings["namespace"])
         self.chassis, self.camera = Chassis(self.settings["pose"]), DepthCamera(*self.settings["size"])
         self.commands, self.results, self.latencies = [], [], []
-        self.counts = {"frames": 0, "checked": 0, "goals": 0, "clear": False}
+        self.counts = {"frames": 0, "checked": 0, "goals": 0}
         self.sprung, self.views, self.requests = None, {}, queue.SimpleQueue()
         self.odom = node.create_publisher(
             Odometry, "odom", 10 if self.settings["reliable"] else qos_profile_sensor_data
@@ -99,8 +99,6 @@ class StandIn:
         )
         node.create_subscription(Bool, "safety/warning", lambda _: self.count("checked"), 100)
         node.create_subscription(PoseStamped, "/goal_pose", self.on_goal, 10)
-        if not self.settings["ambush"]:
-            node.create_subscription(String, "safety/status", self.on_status, 1)
         node.create_timer(1 / 20, self.publish_base)
         node.create_timer(1 / self.settings["rate"], self.publish_camera)
 
@@ -127,9 +125,6 @@ class StandIn:
         self.stop_calls.append(request.e_stop_on)
         self.settings["wheels_enabled"], response.success = not request.e_stop_on, True
         return response
-
-    def on_status(self, status):
-        self.counts["clear"] = json.loads(status.data)["corridor_clear"]
 
     def on_velocity(self, message):
         if isinstance(message, TwistStamped):
