@@ -91,7 +91,7 @@ def journal(folder: Path, factor: int) -> Read:
     for number in range(500 * factor):
         call = {"fingerprint": "0-0", "prompt": "Which? " * 100, "reply": "left", "cost": 0.0, "options": {}}
         append_line(path, {"format": 1, "id": str(number), **call})
-    return lambda: Calls(settings, [path], lambda _: path).close()
+    return lambda: Calls(settings, [path], lambda _: path, folder / "charges.jsonl").close()
 
 
 def cases(folder: Path, factor: int) -> Read:

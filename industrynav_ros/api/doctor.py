@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from typing import Any
 
 from industrynav_ros.core.agent import Agent
@@ -11,11 +10,8 @@ from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.findings import Finding
 from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.core.settings import Namespace
-from industrynav_ros.models.client import Model
-from industrynav_ros.models.connect import connect
 from industrynav_ros.models.endpoint import PROVIDER_KEYS
-from industrynav_ros.models.eyesight import sees_images
-from industrynav_ros.models.journal import Journal
+from industrynav_ros.models.eyesight import check_sight
 from industrynav_ros.nodes.doctor.start import check_drivers
 from industrynav_ros.nodes.environment import require_ros
 from industrynav_ros.nodes.namespaces import domain_id
@@ -65,10 +61,9 @@ def _keys() -> str:
 
 
 def _eyesight(agent: Agent) -> str:
-    with closing(connect(agent)) as backend:
-        if not sees_images(Model(backend, Journal([], lambda call: None), 0)):
-            raise IndustryNavError(
-                f"{agent.model} answers, but cannot name the colours of two known pictures. Its server may "
-                "drop images: load a vision model there, with room in its context for an image."
-            )
+    if not check_sight(agent):
+        raise IndustryNavError(
+            f"{agent.model} answers, but cannot name the colours of two known pictures. Its server may "
+            "drop images: load a vision model there, with room in its context for an image."
+        )
     return f"{agent.model} answers, and sees images."

@@ -72,6 +72,8 @@ def evaluate_cases(cases: str | Path, out: str | Path, **settings: Any) -> Embod
         with summaries.while_running(run, manifest):
             evaluation = Evaluation(folder, run, chosen)
             evaluation.run(wanted, lambda done: tell_progress(done, len(wanted), evaluation.remark))
+            if evaluation.is_unchecked:
+                run.open(manifest.with_unchecked_sight(), files)
             tell_progress(len(wanted), len(wanted), "cases, scoring")
             summary = _score(run)
     if isinstance(stop := evaluation.stop, InputError):

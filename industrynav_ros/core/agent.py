@@ -1,9 +1,10 @@
 """The settings of whoever drives: the planner, its prompt, and the model behind it."""
 
 import json
+from collections.abc import Mapping
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, JsonValue
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
 from industrynav_ros.core.json_text import is_storable
 from industrynav_ros.core.schema import Schema
@@ -14,6 +15,13 @@ LONGEST_WAIT = 86_400.0
 Timeout = Annotated[float, Field(gt=0, le=LONGEST_WAIT)]
 Name = Annotated[str, Field(max_length=4096)]
 """Of a model, a file or an address."""
+
+
+def _mapping(body: object) -> object:
+    """The usual message would repeat the value, which may hold a credential."""
+    if not isinstance(body, Mapping):
+        raise ValueError("Give a mapping, such as {reasoning: {effort: low}}.")
+    return body
 
 
 def _sendable(body: dict[str, Any]) -> dict[str, Any]:
@@ -28,15 +36,17 @@ class ModelOptions(Schema):
     model: Name | None = Field(None, description="A model's id at its endpoint, or `local:NAME`.")
     max_tokens: int = Field(2048, ge=1, le=10_000_000, description="The cap on a reply, thinking included.")
     temperature: float | None = Field(None, ge=0, le=2, description="Unset leaves it to the service.")
-    extra_body: Annotated[dict[str, JsonValue], AfterValidator(_sendable)] = Field(
-        {}, description="More fields for each request."
+    extra_body: Annotated[dict[str, JsonValue], BeforeValidator(_mapping), AfterValidator(_sendable)] = Field(
+        {}, repr=False, description="More fields for each request."
     )
 
 
 class Connection(Schema):
     """How a model is reached and paid for. These may change when a run resumes."""
 
-    base_url: Name | None = Field(None, description="An OpenAI-compatible endpoint. Unset is OpenRouter.")
+    base_url: Name | None = Field(
+        None, repr=False, description="An OpenAI-compatible endpoint. Unset is OpenRouter."
+    )
     api_key_env: Name | None = Field(None, description="The environment variable that holds the key.")
     timeout: Timeout = Field(120.0, description="Seconds allowed for one whole request.")
     retries: int = Field(10, ge=0, le=1000, description="Further tries after a passing fault.")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -46,6 +47,7 @@ class Row(Agent):
 
     label: str | None = Field(None, min_length=1, max_length=120)
     id: Name | None = Field(None, description="Another name for `model`.")
+    withdrawn: bool | date = Field(False, description="True, or the day from which its model is not served.")
 
 
 class Settings(Agent, Protocol):
@@ -56,7 +58,10 @@ class Settings(Agent, Protocol):
     start: Start | None = Field(None, description="x, y and yaw in degrees of a task of your own.")
     goal: Goal | None = Field(None, description="x and y of its goal.")
     limit: int | None = Field(
-        None, ge=1, le=10**9, description="Run only the first so many episodes of each row."
+        None,
+        ge=1,
+        le=10**9,
+        description="Run only so many episodes of each row, spread over worlds and grades.",
     )
     repeats: int = Field(1, ge=1, le=1000, description="Attempts at each task.")
     seed: Seed = Field(0, description="With the world, task and repeat, it sets all randomness.")

@@ -2,13 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.camera import Rgb
+from industrynav_ros.models.finish import Finish, ends_in_object, finish_of, looks_whole, without_markers
+from industrynav_ros.models.meter import Meter
 
+LOCAL_PROVIDER = "local"
 Message = dict[str, Any]
 """A part of a request in the chat completions format."""
+
+
+class Bill(NamedTuple):
+    """What a service says that a request took. None is unknown, which is not zero."""
+
+    prompt_tokens: int | None = None
+    reply_tokens: int | None = None
+    cost: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,14 +30,16 @@ class Request:
     seed: int
     choices: tuple[str, ...] = ()
     """If given, the reply is the likeliest of these."""
-    permit: Callable[[], None] = lambda: None
-    """Called just before each try at a service. It raises OutageError if the run may buy no more."""
+    meter: Meter = field(default_factory=Meter)
+    """Asked before each try at a service, and told what it cost."""
     upscale: bool = True
     """Whether a local model may enlarge the images to its own input size."""
     tools: tuple[Message, ...] = ()
     """The functions that a served model may call, each with a name, a description and parameters."""
     turns: tuple[Message, ...] = ()
     """The messages that followed the first: the model's calls of tools, and their results."""
+    is_readable: Callable[["Reply"], bool] | None = None
+    """Whether a reply holds what was asked for. It decides where the service leaves the ending in doubt."""
 
 
 @dataclass(frozen=True)
@@ -54,16 +67,43 @@ class Reply:
     """Of each choice, where the reply was chosen by likelihood."""
     turn: Message | None = None
     """Where the reply calls tools: its message, as it must be sent back with their results."""
+    request: str | None = None
+    """The id under which the cost limit counted it."""
+
+    @property
+    def bill(self) -> Bill:
+        return Bill(self.prompt_tokens, self.reply_tokens, self.cost)
 
     @property
     def cut(self) -> bool:
         """Whether the token budget ran out."""
-        return self.finish_reason == "length"
+        return finish_of(self.finish_reason) is Finish.CAP
 
     @property
     def answer(self) -> str:
-        """The text, or the reasoning if the answer came only there. Thinking that was cut is no answer."""
-        return self.text or ("" if self.cut else self.reasoning)
+        """The text; or else the arguments of a single tool call, or the reasoning, if it came only there.
+
+        A reply that the token budget cut has none, unless its text ends with a whole JSON object, or is
+        from a local model: small ones seldom end by themselves, so for them the budget sets the length.
+        """
+        text = without_markers(self.text).strip()
+        if self.cut:
+            return text if ends_in_object(text) or self.provider == LOCAL_PROVIDER else ""
+        calls = self.turn["tool_calls"] if self.turn else []
+        called = calls[0]["function"]["arguments"] if len(calls) == 1 else ""
+        return text or without_markers(called or self.reasoning).strip()
+
+    def is_finished(self, is_readable: Callable[["Reply"], bool] | None = None) -> bool:
+        """Whether the model ended it or used up its budget, and no service broke it off or emptied it."""
+        finish, answer = finish_of(self.finish_reason), self.answer
+        if finish in (Finish.CAP, Finish.FILTERED, Finish.BROKEN) or not (answer or self.turn):
+            return finish is Finish.CAP
+        is_said = bool(self.turn or without_markers(self.text).strip())
+        if is_said and finish is Finish.DONE:
+            return True
+        if is_said and self.finish_reason is None:  # Some servers never give a reason.
+            return looks_whole(answer) or ("{" not in answer and (not is_readable or is_readable(self)))
+        return looks_whole(answer or "{}") and (not is_readable or is_readable(self))
 
 
 class Backend(Protocol):
@@ -72,7 +112,7 @@ class Backend(Protocol):
     agent: Agent
 
     def complete(self, request: Request) -> Reply:
-        """Raise InputError for a fault that waiting cannot cure, and OutageError for one that it might."""
+        """A finished reply. InputError for a fault that waiting cannot cure, OutageError for one it might."""
 
     def close(self) -> None:
         """End every call, running or still to come, with OutageError."""

@@ -9,8 +9,10 @@ import numpy as np
 
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.models.backend import Backend, Message, Reply, Request
+from industrynav_ros.models.backend import LOCAL_PROVIDER, Backend, Message, Reply, Request
 from industrynav_ros.models.journal import Journal
+from industrynav_ros.models.meter import Meter
+from industrynav_ros.models.sight import lost_input
 
 T = TypeVar("T")
 
@@ -22,8 +24,9 @@ MAX_BUDGET_GROWTH = 16
 class Model:
     """One episode's use of a model, from one thread.
 
-    Each reply is stored before it is returned, and a resumed run gets it again free. A call that fails
-    raises OutageError or InputError: let those pass, so that the episode is not scored.
+    Each reply is stored before it is returned, and a resumed run gets it again free. None is one that the
+    service broke off, filtered or left empty. A call that fails raises OutageError or InputError: let those
+    pass, so that the episode is not scored.
     """
 
     def __init__(
@@ -31,7 +34,7 @@ class Model:
         backend: Backend,
         journal: Journal,
         seed: int,
-        permit: Callable[[], None] = lambda: None,
+        meter: Meter | None = None,
         upscale: bool = True,
     ) -> None:
         self.calls: list[Reply] = []
@@ -41,12 +44,12 @@ class Model:
         self._backend = backend
         self._journal = journal
         self._seed = seed
-        self._permit = permit
+        self._meter = meter or Meter()
         self._upscale = upscale
         self._budget = backend.agent.max_tokens
 
     def ask(self, text: str, images: Iterable[Rgb] = ()) -> Reply:
-        """Send one stateless message. If thinking uses up the token budget, ask again with a larger one."""
+        """Send one stateless message. If the token budget cuts the reply, ask again with a larger one."""
         return self._persist(self._request(text, images))
 
     def converse(self, text: str, tools: Sequence[Message], turns: Sequence[Message]) -> Reply:
@@ -67,8 +70,10 @@ class Model:
         for tried in range(tries):
             if tried and self.calls[-1].cut:
                 self._raise_budget()
-            found = read(self.ask(f"{text}\n\n{reminder}" if tried and reminder else text, images))
-            if found is not None:
+            request = self._request(f"{text}\n\n{reminder}" if tried and reminder else text, images)
+            request = replace(request, is_readable=lambda reply: read(reply) is not None)
+            reply = self._persist(request, has_next_try=tried + 1 < tries)
+            if (reply.answer or not reply.cut) and (found := read(reply)) is not None:
                 return found
         return None
 
@@ -81,11 +86,12 @@ class Model:
     def _request(self, text: str, images: Iterable[Rgb]) -> Request:
         if not isinstance(text, str):
             raise InputError(f"A model is asked with a text, and then the images; not with {text!r:.60}.")
-        return Request(text, _checked(images), self._budget, 0, permit=self._permit, upscale=self._upscale)
+        return Request(text, _checked(images), self._budget, 0, meter=self._meter, upscale=self._upscale)
 
-    def _persist(self, request: Request) -> Reply:
+    def _persist(self, request: Request, has_next_try: bool = False) -> Reply:
+        """A next try gets a larger budget anyway, so a reply that was cut in its text is left to it."""
         reply = self._call(request)
-        while reply.cut and not reply.answer and self._raise_budget():
+        while reply.cut and not (reply.text if has_next_try else reply.answer) and self._raise_budget():
             reply = self._call(request)
         return reply
 
@@ -93,9 +99,14 @@ class Model:
         # One seed a call, or a question asked twice would get the same sample. Some services take 31 bits.
         seed = zlib.crc32(f"{self._seed}/{len(self.calls)}".encode()) >> 1
         request = replace(request, max_tokens=self._budget, seed=seed)
-        self.calls.append(
-            self._journal.answer(request, self._backend.agent, self.step, self._backend.complete)
-        )
+        agent = self._backend.agent
+
+        def is_usable(stored: Reply) -> bool:
+            if stored.provider == LOCAL_PROVIDER:
+                return True
+            return stored.is_finished(request.is_readable) and not lost_input(request, stored, agent)
+
+        self.calls.append(self._journal.answer(request, agent, self.step, self._backend.complete, is_usable))
         return self.calls[-1]
 
     def _raise_budget(self) -> bool:

@@ -12,8 +12,10 @@ from PIL import Image
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.json_text import is_too_deep
 from industrynav_ros.core.text import encodable
-from industrynav_ros.models.backend import Reply, Request
-from industrynav_ros.models.faults import Fault, Remedy, diagnose
+from industrynav_ros.models.backend import Bill, Reply, Request
+from industrynav_ros.models.faults import FREE, UNKNOWN, Fault, Remedy, diagnose
+from industrynav_ros.models.finish import Finish, finish_of
+from industrynav_ros.models.streams import is_stream, join_stream
 from industrynav_ros.models.thinking import split_thinking
 from industrynav_ros.models.tool_calls import read_turn
 from industrynav_ros.models.usage import read_usage
@@ -46,22 +48,37 @@ def write_tools(request: Request) -> dict[str, Any]:
 def read_completion(status: int, headers: Mapping[str, str], body: bytes) -> Reply:
     """The reply in a response. Raise Fault for an error, whatever its status and partial content."""
     data = _parse(body)
-    if not 200 <= status < 300:
-        raise diagnose(status, data, headers)
-    if isinstance(data, str):
-        if data.lstrip().startswith(("<", "data:")):
-            raise Fault(Remedy.DOUBT, "the answer is not JSON", "Set base_url to the API's root, often /v1.")
-        raise Fault(Remedy.RETRY, "an empty or broken reply")
     completion = _first(data)
     choice = _first(completion.get("choices"))
-    if error := completion.get("error") or choice.get("error") or _bare_error(completion):
-        raise diagnose(_status_within(error), error, headers)
-    if not isinstance(choice.get("message"), dict) or choice.get("finish_reason") == "error":
-        raise Fault(Remedy.RETRY, "a reply with no finished choice")
-    reply = _read_choice(choice, completion)
-    if reply.finish_reason == "content_filter" and not reply.text:
-        raise Fault(Remedy.SKIP, "a content filter withheld the reply")
-    return reply
+    told = read_usage(completion.get("usage") or _first(completion.get("error")).get("usage"))
+    if not 200 <= status < 300:
+        fault = diagnose(status, data, headers)
+    elif isinstance(data, str) and data.lstrip().startswith("<"):
+        fix = "Set base_url to the API's root, often /v1."
+        fault = Fault(Remedy.DOUBT, "the answer is not JSON", fix, bill=FREE)
+    elif isinstance(data, str):
+        fault = Fault(Remedy.RETRY, "an empty or broken reply")
+    elif error := completion.get("error") or choice.get("error") or _bare_error(completion):
+        fault = diagnose(_status_within(error), error, headers)
+        fault.bill = UNKNOWN if choice else fault.bill  # The model had begun.
+    elif isinstance(choice.get("message"), dict):
+        return _read_choice(choice, completion, told)
+    else:
+        fault = Fault(Remedy.RETRY, "a reply with no finished choice")
+    if fault.remedy is Remedy.ENLARGE:
+        return Reply("", finish_reason="length", **told._asdict())
+    fault.bill = fault.bill if told == UNKNOWN else told
+    raise fault
+
+
+def unfinished(reply: Reply, request: Request) -> Fault | None:
+    """The fault in a reply that the service broke off, filtered or left empty."""
+    if reply.is_finished(request.is_readable):
+        return None
+    reason = f"finish reason: {reply.finish_reason or 'none'}"
+    if finish_of(reply.finish_reason) is Finish.FILTERED:
+        return Fault(Remedy.SKIP, f"a content filter withheld the reply ({reason})")
+    return Fault(Remedy.RESAMPLE, f"{'an unfinished' if reply.answer else 'an empty'} reply ({reason})")
 
 
 def _data_url(image: Rgb) -> str:
@@ -73,7 +90,7 @@ def _data_url(image: Rgb) -> str:
 def _parse(body: bytes) -> object:
     text = body.decode("utf-8-sig", errors="replace")
     try:
-        data = json.loads(text, strict=False)
+        data = join_stream(text) if is_stream(text) else json.loads(text, strict=False)
     except (ValueError, RecursionError):
         return text
     return text if is_too_deep(data, MAX_REPLY_LEVELS) else data
@@ -99,18 +116,19 @@ def _status_within(error: object) -> int:
     return next((status for word, status in _STATUS_OF_WORD.items() if word in named), 502)
 
 
-def _read_choice(choice: dict[str, Any], completion: dict[str, Any]) -> Reply:
+def _read_choice(choice: dict[str, Any], completion: dict[str, Any], usage: Bill) -> Reply:
     message = choice["message"]
     parts = message.get("content") if isinstance(message.get("content"), list) else [message.get("content")]
     thoughts = [part for part in parts if _is_thought(part)]
     inline, text = split_thinking(_text([part for part in parts if not _is_thought(part)]))
     apart = next(filter(None, (_text(message.get(name)) for name in _REASONING_FIELDS)), "")
-    finish = _name(choice.get("finish_reason"))
-    usage = read_usage(completion.get("usage"))
+    finish, native = (_name(choice.get(name)) for name in ("finish_reason", "native_finish_reason"))
+    if finish_of(native) in (Finish.FILTERED, Finish.BROKEN, Finish.CAP):
+        finish = native  # A router may pass the vendor's own word off as "stop".
     return Reply(
         text=text or _text(message.get("refusal")),
         reasoning=(apart or _text(thoughts) or inline).strip(),
-        finish_reason="length" if str(finish).lower() in ("length", "max_tokens") else finish,
+        finish_reason="length" if finish_of(finish) is Finish.CAP else finish,
         prompt_tokens=usage.prompt_tokens,
         reply_tokens=usage.reply_tokens,
         cost=usage.cost,

@@ -4,17 +4,18 @@ import json
 import os
 import re
 
-from industrynav_ros.core.agent import Agent
+from industrynav_ros.core.agent import MAX_EXTRA_BODY, Agent
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.extras import require_extra
 from industrynav_ros.models.adapter import base_of
 from industrynav_ros.models.backend import Backend
+from industrynav_ros.models.credentials import DIGEST, shown_body
 from industrynav_ros.models.endpoint import KEEP_IT_OUT, find_endpoint
 
 LOCAL_PREFIX = "local:"
 _OUR_FIELDS = {"model", "messages", "stream", "n", "max_tokens", "max_completion_tokens"}
 _CREDENTIAL = re.compile(
-    r'"[\w-]*(api[_-]?key|authorization|secret|password|access[_-]?token)": ', re.IGNORECASE
+    r'"[\w-]*(api[_-]?key|authorization|secret|password|access[_-]?token)": (?!"[^"]*\$\{)', re.IGNORECASE
 )
 
 
@@ -28,7 +29,7 @@ def check(agent: Agent) -> None:
     if agent.model is None:
         return
     if not agent.model.removeprefix(LOCAL_PREFIX).strip():
-        raise InputError("The model's name is empty. Give one, such as openai/gpt-5-mini or local:NAME.")
+        raise InputError("The model's name is empty. Give one, such as openai/gpt-6-luna or local:NAME.")
     if chooses_by_likelihood(agent):
         _check_local(agent)
     elif taken := sorted(_OUR_FIELDS & agent.extra_body.keys()):
@@ -38,12 +39,19 @@ def check(agent: Agent) -> None:
         )
     elif _CREDENTIAL.search(json.dumps(agent.extra_body)):
         raise InputError(f"extra_body holds a credential, {KEEP_IT_OUT}")
+    elif DIGEST.search(json.dumps(agent.extra_body)):
+        raise InputError("extra_body has a hidden value, as a stored run shows it. Give the real value.")
+    elif len(json.dumps(shown_body(agent.extra_body))) > MAX_EXTRA_BODY:
+        raise InputError(f"extra_body has too many texts to be stored in {MAX_EXTRA_BODY >> 10} kB.")
     else:
         find_endpoint(agent)
 
 
-def connect(agent: Agent) -> Backend:
-    """A backend to share among episodes and then close. Nothing is sent or loaded until the first call."""
+def connect(agent: Agent, checks_counts: bool = True) -> Backend:
+    """A backend to share among episodes and then close. Nothing is sent or loaded until the first call.
+
+    Unless `checks_counts` is false, it stops when a token count shows that part of a prompt was lost.
+    """
     if agent.model is None:
         raise InputError("This planner needs a model. Name one with --model.")
     check(agent)
@@ -54,7 +62,7 @@ def connect(agent: Agent) -> Backend:
         return LocalBackend(agent, agent.model.removeprefix(LOCAL_PREFIX))
     from industrynav_ros.models.remote import RemoteBackend
 
-    return RemoteBackend(agent, find_endpoint(agent))
+    return RemoteBackend(agent, find_endpoint(agent), checks_counts)
 
 
 def _check_local(agent: Agent) -> None:

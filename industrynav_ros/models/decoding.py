@@ -6,13 +6,20 @@ from typing import Any
 
 from industrynav_ros.core.agent import ModelOptions
 from industrynav_ros.models.backend import Request
+from industrynav_ros.models.credentials import variables_in
+from industrynav_ros.models.faults import SMALLEST_CAP, Fault, Remedy
 
 _CAPS = ("max_tokens", "max_completion_tokens")
 _OPTIONAL = ("temperature", "seed", "response_format", "top_p")
 _ALIASES = {"response_format": "json_object|json_schema|json mode", "seed": "random_seed"}
 _TOO_LARGE = re.compile(r"too (large|big|high)|at most|less than|exceed|maximum|range|between|<=|\d > \d")
 _STATED_LIMIT = re.compile(r"(?:at most|or equal to|<=|\d >|\[1,|between \d+ and) `?(\d{1,9})\b(?! -)")
-_SMALLEST_CAP = 128
+_REFUSAL = re.compile(
+    r"support|unknown|unrecogni|unexpected|invalid|extra (input|field)|must|should|can ?not|only"
+    r"|not (\w+ )?(permitted|allowed|accepted|enabled|available|valid)"
+)
+_PIN_REFUSED = re.compile(r"(argument|supplied|field|parameter|property|name|key|body)s?\W{1,4}provider\b")
+_STREAM = {"stream": True, "stream_options": {"include_usage": True}}
 
 
 class Decoding:
@@ -21,12 +28,15 @@ class Decoding:
     def __init__(self, options: ModelOptions) -> None:
         self._options = options
         self._refused: set[str] = set()
+        self._streams = False
         self._ceiling: int | None = None
         self._lock = threading.Lock()
 
-    def options(self, request: Request) -> tuple[dict[str, Any], tuple[str, ...]]:
+    def options(self, request: Request, pin: dict[str, Any] | None) -> tuple[dict[str, Any], tuple[str, ...]]:
         """What to send, and in words how that differs from what the settings ask for."""
-        wanted = {"seed": request.seed, "temperature": self._options.temperature, **self._options.extra_body}
+        wanted: dict[str, Any] = {"seed": request.seed, "temperature": self._options.temperature}
+        wanted |= self._options.extra_body
+        wanted |= (_STREAM if self._streams else {}) | ({"provider": pin} if pin else {})
         with self._lock:
             sent = {name: value for name, value in wanted.items() if value is not None}
             sent = {name: value for name, value in sent.items() if name not in self._refused}
@@ -34,14 +44,27 @@ class Decoding:
                 sent[cap] = min(request.max_tokens, self._ceiling or request.max_tokens)
             return sent, self._adaptations(cap)
 
-    def adapt(self, sent: dict[str, Any], said: str) -> bool:
+    def adapt(self, sent: dict[str, Any], fault: Fault) -> bool:
         """Stop sending what the service complains of. False if it names nothing that can change."""
-        said = said.lower()
-        named = {name for name in _OPTIONAL if name in sent and _mentions(said, name)}
+        if fault.remedy is Remedy.STREAM and "stream" not in sent:
+            self._streams = True
+            return True
+        if fault.remedy not in (Remedy.ADAPT, Remedy.STREAM):
+            return False
+        said = fault.said.lower()
+        named = {name for name in sent if self._is_complained_of(name, sent[name], said)}
         cap = next((name for name in _CAPS if name in sent), None)
         with self._lock:
             self._refused |= named
             return (cap is not None and self._adapt_cap(cap, sent[cap], said)) or bool(named)
+
+    def _is_complained_of(self, name: str, value: Any, said: str) -> bool:
+        """A credential, and the user's word on who may get the data, are never optional."""
+        if name in (*_CAPS, "stream") or any(variables_in(value)):
+            return False
+        if name == "provider":
+            return name not in self._options.extra_body and _PIN_REFUSED.search(said) is not None
+        return _mentions(said, name) and (name in _OPTIONAL or _REFUSAL.search(said) is not None)
 
     def _adapt_cap(self, name: str, tokens: int, said: str) -> bool:
         if not _mentions(said, name) and not re.search(r"max_?(output|new)_?tokens|in the completion", said):
@@ -49,14 +72,16 @@ class Decoding:
         if re.search(rf"use .?{_CAPS[1]}", said) or not _TOO_LARGE.search(said):
             self._refused.add(name)
             return True
-        stated = [limit for limit in map(int, _STATED_LIMIT.findall(said)) if _SMALLEST_CAP <= limit < tokens]
+        stated = [limit for limit in map(int, _STATED_LIMIT.findall(said)) if SMALLEST_CAP <= limit < tokens]
         ceiling = max(stated, default=tokens // 2)
-        if ceiling >= _SMALLEST_CAP:
+        if ceiling >= SMALLEST_CAP:
             self._ceiling = min(ceiling, self._ceiling or ceiling)
-        return ceiling >= _SMALLEST_CAP
+        return ceiling >= SMALLEST_CAP
 
     def _adaptations(self, cap: str | None) -> tuple[str, ...]:
-        notes = [f"{name} left out" for name in _OPTIONAL if name in self._refused]
+        notes = [f"{name} left out" for name in sorted(self._refused - {*_CAPS})]
+        if self._streams:
+            notes.append("the reply as a stream")
         if cap != _CAPS[0]:
             notes.append(f"max_tokens sent as {cap}" if cap else "max_tokens left out")
         if self._ceiling:
@@ -66,5 +91,6 @@ class Decoding:
 
 def _mentions(said: str, name: str) -> bool:
     """As a word of its own, in any spelling, and not as part of a model's name such as "seed-2.0"."""
-    spellings = f"{name.replace('_', '[_ ]?')}|{_ALIASES.get(name, name)}"
+    spelt = re.escape(name.lower()).replace("_", "[_ ]?")
+    spellings = f"{spelt}|{_ALIASES.get(name, spelt)}"
     return re.search(rf"(?<![\w/-])({spellings})(?![\w/-])", said) is not None

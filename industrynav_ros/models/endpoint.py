@@ -3,10 +3,19 @@
 import os
 import re
 from dataclasses import dataclass, field
-from urllib.parse import SplitResult, parse_qsl, urlsplit
+from urllib.parse import SplitResult, parse_qsl, quote, urlsplit
 
-from industrynav_ros.core.agent import Connection
+from industrynav_ros.core.agent import Agent, Connection
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.models.credentials import (
+    DIGEST,
+    filled,
+    hidden_values,
+    looks_random,
+    shown_url,
+    variables_in,
+)
+from industrynav_ros.models.redaction import Secrets
 
 OPENROUTER = "https://openrouter.ai/api/v1"
 PROVIDER_KEYS = {
@@ -16,8 +25,8 @@ PROVIDER_KEYS = {
     "generativelanguage.googleapis.com": "GEMINI_API_KEY",
 }
 KEEP_IT_OUT = (
-    "which would be saved with the run. Take it out, put the key in an environment variable, "
-    "and name that variable in api_key_env."
+    "which does not belong in settings. Put it in an environment variable. Then name that variable in "
+    "api_key_env, or write ${VARIABLE} in the credential's place."
 )
 _SECRET_PARAMETER = re.compile(r"key|token|secret|pass|auth|sig|credential|^code$", re.IGNORECASE)
 _EXAMPLE = "such as http://localhost:8000/v1"
@@ -29,20 +38,40 @@ class MissingKeyError(InputError):
 
 @dataclass(frozen=True)
 class Endpoint:
-    url: str
+    shown: str
+    """The address, as messages give it."""
     host: str
-    query: dict[str, str]
     key_variable: str | None
+    url: str = field(repr=False)
+    query: dict[str, str] = field(repr=False)
     key: str | None = field(repr=False)
+    variables: dict[str, str] = field(repr=False)
+    """The value of each ${VARIABLE} in `base_url` and `extra_body`."""
+    secrets: Secrets = field(repr=False)
 
 
-def find_endpoint(connection: Connection) -> Endpoint:
-    url = _parse(connection.base_url or OPENROUTER)
+def find_endpoint(agent: Agent) -> Endpoint:
+    address = agent.base_url or OPENROUTER
+    url = _parse(address)
     host = str(url.hostname)
-    variable = _key_variable(host, connection.api_key_env)
-    path = url.path.rstrip("/").removesuffix("/chat/completions")
+    variable = _key_variable(host, agent.api_key_env)
+    variables = {name: _read_variable(name, host) for name in variables_in([address, agent.extra_body])}
     key = _read_key(variable, host) if variable else None
-    return Endpoint(f"{url.scheme}://{url.netloc}{path}", host, dict(parse_qsl(url.query)), variable, key)
+    root = f"{url.scheme}://{url.netloc}{url.path.rstrip('/').removesuffix('/chat/completions')}"
+    return Endpoint(
+        shown=shown_url(root),
+        host=host,
+        key_variable=variable,
+        url=filled(root, {name: quote(value, errors="replace") for name, value in variables.items()}),
+        query=filled(dict(parse_qsl(url.query)), variables),
+        key=key,
+        variables=variables,
+        secrets=Secrets([key or "", *variables.values(), *hidden_values(address, agent.extra_body)]),
+    )
+
+
+def is_openrouter(connection: Connection) -> bool:
+    return (connection.base_url or OPENROUTER).strip().lower().startswith("https://openrouter.ai/")
 
 
 def _parse(address: str) -> SplitResult:
@@ -54,7 +83,12 @@ def _parse(address: str) -> SplitResult:
         valid = False
     if not valid or re.search(r"[\x00-\x20\x7f]", address.strip()):
         raise InputError(f"base_url is not a valid address. Give one with http:// or https://, {_EXAMPLE}.")
-    if "@" in url.netloc or any(_SECRET_PARAMETER.search(name) for name, _ in parse_qsl(url.query)):
+    if DIGEST.search(address):
+        raise InputError("base_url has a hidden part, as a stored run shows it. Give the real address.")
+    if any(variables_in(url.netloc)):
+        raise InputError("base_url takes a ${VARIABLE} only in its path or query. Write the host out.")
+    written_out = (name for name, value in parse_qsl(url.query) if not any(variables_in(value)))
+    if "@" in url.netloc or any(map(_SECRET_PARAMETER.search, written_out)):
         raise InputError(f"base_url holds a credential, {KEEP_IT_OUT}")
     if url.hostname in PROVIDER_KEYS and url.scheme != "https":
         raise InputError(f"base_url would send your key to {url.hostname} unencrypted. Use https://.")
@@ -64,14 +98,26 @@ def _parse(address: str) -> SplitResult:
 def _key_variable(host: str, chosen: str | None) -> str | None:
     if not chosen:
         return PROVIDER_KEYS.get(host)
-    if chosen not in os.environ and not re.fullmatch(r"[A-Z_][A-Z0-9_]*|[a-z_]+", chosen):
+    is_name = re.fullmatch(r"[A-Z_][A-Z0-9_]*|[a-z_]+", chosen) and not looks_random(chosen)
+    if chosen not in os.environ and not is_name:
         raise InputError("api_key_env must be the name of an environment variable, not the key itself.")
-    if chosen in PROVIDER_KEYS.values() and PROVIDER_KEYS.get(host, chosen) != chosen:
-        raise InputError(
-            f"{chosen} is another provider's key, and is not sent to {host}. "
-            "Set base_url to that provider's endpoint, or leave api_key_env unset."
-        )
+    _refuse_anothers_key(chosen, host, "leave api_key_env unset")
     return chosen
+
+
+def _refuse_anothers_key(variable: str, host: str, otherwise: str) -> None:
+    if variable in PROVIDER_KEYS.values() and PROVIDER_KEYS.get(host, variable) != variable:
+        raise InputError(
+            f"{variable} is another provider's key, and is not sent to {host}. "
+            f"Set base_url to that provider's endpoint, or {otherwise}."
+        )
+
+
+def _read_variable(variable: str, host: str) -> str:
+    _refuse_anothers_key(variable, host, f"take ${{{variable}}} out")
+    if not (value := os.environ.get(variable, "").strip()):
+        raise MissingKeyError(f"{variable} is not set, and the settings use it. Run `export {variable}=...`.")
+    return value
 
 
 def _read_key(variable: str, host: str) -> str:

@@ -5,19 +5,32 @@ import re
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timezone
 from enum import Enum, auto
 
 from industrynav_ros.core.errors import OutageError
+from industrynav_ros.models.backend import Bill
+
+SMALLEST_CAP = 128
+"""Fewer tokens than this hold no reasoning and answer."""
+FREE, UNKNOWN = Bill(cost=0.0), Bill()
 
 
 class Remedy(Enum):
     RETRY = auto()
+    RESAMPLE = auto()
+    """Retry, and if it happens again, with another seed: the reply itself was at fault."""
+    REROUTE = auto()
+    """Ask again at once, now of the row's own provider."""
     DOUBT = auto()
     """Retry, but if the endpoint has never answered, its address is wrong."""
     ADAPT = auto()
     """The request was refused. It may pass with other options."""
+    STREAM = auto()
+    """The request passes only as a stream."""
+    ENLARGE = auto()
+    """No fault: the reply reached its token budget, and the service calls that an error."""
     SKIP = auto()
     """This request will never pass, though others may."""
     MISSING = auto()
@@ -36,6 +49,8 @@ class Fault(Exception):
     retry_after: float | None = None
     overload: bool = False
     """Whether fewer requests at once might help."""
+    bill: Bill = UNKNOWN
+    """Unknown, unless the service tells it or cannot have done any work."""
 
 
 class Closed(OutageError):
@@ -45,21 +60,34 @@ class Closed(OutageError):
 
 @dataclass(frozen=True)
 class _Kind:
-    """A fault that waiting does not cure, known by its status or, as services differ, by its words."""
+    """A meaning that an error can have, known by its words or, failing all words, by its status."""
 
     cause: str
     fix: str
     words: str
     status: int | None = None
-    despite: int | None = None
-    """A status that otherwise means "try again", under which some services report this."""
+    despite: tuple[int, ...] = ()
+    """Statuses that otherwise mean "try again", under which some services report this."""
     remedy: Remedy = Remedy.STOP
 
-    def matches(self, status: int, said: str) -> bool:
-        may_be_worded = status == self.despite or not _is_busy(status)
-        return status == self.status or (may_be_worded and bool(re.search(self.words, said, re.IGNORECASE)))
+    def is_said(self, status: int, said: str) -> bool:
+        may_be_worded = status in self.despite or not _is_busy(status)
+        return may_be_worded and bool(re.search(self.words, said, re.IGNORECASE))
 
 
+_ANY = tuple(range(400, 600))
+_MONEY = r"(balance|credits?|funds)\b"
+_CAP = r"max_?(completion_|output_)?tokens|output (token )?limit"
+_HELD = re.compile(r"in[ _-]flight|(reserved|held) (by|for)|concurrent requests", re.IGNORECASE)
+_AFFORDABLE = re.compile(r"afford (?:up to |only )?(\d[\d,]{0,11})", re.IGNORECASE)
+_PASSING = re.compile(
+    r"temporar|capacity|overload|\bbusy|rate[ _-]?limit|too many (concurrent )?requests|throttl|high demand"
+    r"|(try again|retry) (later|shortly|soon|after|when|in \w)|(is|still|currently) loading"
+    r"|warming up|timed out",
+    re.IGNORECASE,
+)
+_GATEWAY_GAVE_UP = (408, 502, 504, 524)
+"""The model behind a gateway may have worked on, and be billed."""
 _NOT = r"(not |n't |un)(support|allow|accept|enabled)"
 _SIGHT = r"(?<![\w/-])(image|vision|multi-?modal)"  # Not as part of a model's name.
 _KINDS = (
@@ -69,20 +97,39 @@ _KINDS = (
         r"(invalid|incorrect|missing|expired|valid)[ _-](x-)?api[ _-]?key"
         r"|api[ _]key[ _](is )?(not valid|invalid|expired)",
         status=401,
+        despite=(500,),
     ),
     _Kind(
         "the daily quota is spent",
         "Raise the quota, or run the same command again tomorrow.",
         r"per[ _-]?day|daily|\b[RT]PD\b",
-        despite=429,
+        despite=(429,),
     ),
     _Kind(
         "there is no credit left",
         "Add credit or raise the key's limit, then run the same command again.",
-        r"insufficient[ _](quota|credit|balance|funds)|credit balance|billing[ _]hard|key limit exceeded"
-        r"|credits are depleted|spend(ing)? (cap|limit)",
+        rf"insufficient[ _]quota|(insufficient|not enough|out of|no remaining)[ _](\w+ )?{_MONEY}"
+        rf"|{_MONEY}[ _](\w+ ){{0,2}}(insufficient|not[ _]enough|too low|exhausted|depleted|used up)"
+        r"|credit balance|billing[ _]hard|key limit exceeded|spend(ing)? (cap|limit)"
+        r"|budget (has been )?exceeded|arrear|overdue|payment required|\u4f59\u989d\u4e0d\u8db3|\u6b20\u8d39",
         status=402,
-        despite=429,
+        despite=_ANY,
+    ),
+    _Kind(
+        "the reply reached its cap",
+        "",
+        rf"({_CAP}).{{0,40}}\b(was|were|been) reached|(reached|hit) (the |its )?({_CAP}) before",
+        despite=(500,),
+        remedy=Remedy.ENLARGE,
+    ),
+    _Kind(
+        "it answers only as a stream",
+        "Choose another model.",
+        r"only (\w+ ){0,3}stream"
+        r"|stream\w*\W{1,3}(mode )?(only|is required|must be (set to )?\W?(true|enabled))"
+        r"|(set|enable|requires?|must use) (the )?\W?stream(?!\w*\W{1,3}(to )?false)|non-?stream",
+        despite=(500,),
+        remedy=Remedy.STREAM,
     ),
     _Kind(
         "the request is past a limit on the size or number of images",
@@ -91,32 +138,34 @@ _KINDS = (
         r"|(at most|up to|only( supports?)?|more than|maximum( of)?) (one|a single|[1-9]\d*) image"
         rf"|{_SIGHT}.{{0,60}}((?<!deadline )exceed|too (large|big)|must be (below|less|smaller))",
         status=413,
-        despite=500,
+        despite=(500,),
     ),
     _Kind(
         "the model takes no images",
         "Choose a vision model, or set image=false.",
         rf"{_NOT}\w*\b.{{0,30}}{_SIGHT}|{_SIGHT}.{{0,40}}({_NOT}|only support)|at most 0 image"
         rf"|(support|required for) image input|not a {_SIGHT}|unknown variant .image_url|text-only model",
-        despite=500,
+        despite=(500,),
     ),
     _Kind(
         "the model takes no tools",
         "Choose another, or set native_tools=false.",
         rf"({_NOT}\w*|that support) (tools?|function call)|tool(s param| choice) requires",
-        despite=500,
+        despite=(500,),
     ),
     _Kind(
         "the model or the path is unknown",
         "Check the model's id, and that base_url is the root of the API, which often ends in /v1.",
         r"model_not_found|(not a valid|invalid|unknown|no such) model|model \S* ?(does not exist|not found)",
         status=404,
+        despite=(500,),
         remedy=Remedy.MISSING,
     ),
     _Kind(
         "a content filter refused the request",
         "",
         r"moderation|flagged|content[ _](policy|filter|management)|inappropriate",
+        despite=(500,),
         remedy=Remedy.SKIP,
     ),
     _Kind(
@@ -129,23 +178,37 @@ _KINDS = (
         "the model's context is too short",
         "Give the server a longer context, or lower history, image_size or max_tokens.",
         r"context[ _](length|size|window)|prompt is too long",
+        despite=(500,),
         remedy=Remedy.ADAPT,
     ),
 )
 
 
 def diagnose(status: int, error: object, headers: Mapping[str, str]) -> Fault:
-    """The fault behind an HTTP status and its parsed body."""
-    said = " ".join(dict.fromkeys(_words(error)))[:8000]
+    """The fault behind an HTTP status and its parsed body. What the words mean outranks the status."""
+    fault = _meaning(status, " ".join(dict.fromkeys(_words(error)))[:8000], headers)
+    fault.bill = UNKNOWN if status in _GATEWAY_GAVE_UP or fault.remedy is Remedy.ENLARGE else FREE
+    return fault
+
+
+def _meaning(status: int, said: str, headers: Mapping[str, str]) -> Fault:
     if 300 <= status < 400:
         fix = "Redirects are not followed, since the key would go along. Set base_url to the final address."
         return Fault(Remedy.STOP, f"it redirects (HTTP {status})", fix, headers.get("location", ""))
-    kind = next((kind for kind in _KINDS if kind.matches(status, said)), None)
-    if kind and not _is_short_limit(status, said):
+    wait = _retry_after(headers, said)
+    crowded = Fault(Remedy.RETRY, f"HTTP {status}", said=said, retry_after=wait, overload=True)
+    if (status in (402, 429) and _HELD.search(said)) or _is_short_limit(status, said):
+        return crowded
+    if (found := _AFFORDABLE.search(said)) and (cap := int(found[1].replace(",", ""))) >= SMALLEST_CAP:
+        fix = f"Add credit and run the same command again, or start a new run with max_tokens={cap} or less."
+        return Fault(Remedy.STOP, f"the token cap is too high for the credit left (HTTP {status})", fix, said)
+    kind = next((kind for kind in _KINDS if kind.is_said(status, said)), None)
+    if not kind and not _is_busy(status) and _PASSING.search(said):
+        return crowded
+    if kind := kind or next((kind for kind in _KINDS if kind.status == status), None):
         return Fault(kind.remedy, f"{kind.cause} (HTTP {status})", kind.fix, said)
     if _is_busy(status):
-        wait, overload = _retry_after(headers, said), status in (429, 503, 529)
-        return Fault(Remedy.RETRY, f"HTTP {status}", said=said, retry_after=wait, overload=overload)
+        return replace(crowded, overload=status in (429, 503, 529))
     fix = "Check base_url, extra_body and the decoding options."
     return Fault(Remedy.ADAPT, f"the request was refused (HTTP {status})", fix, said)
 

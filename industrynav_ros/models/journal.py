@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -13,7 +13,7 @@ import numpy as np
 from industrynav_ros.core.agent import LONGEST_WAIT, ModelOptions
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.schema import validate
-from industrynav_ros.models.backend import Reply, Request
+from industrynav_ros.models.backend import LOCAL_PROVIDER, Reply, Request
 from industrynav_ros.models.tool_calls import read_turn
 
 Line = dict[str, Any]
@@ -31,21 +31,43 @@ class Journal:
         self._answered: Counter[str] = Counter()
 
     def answer(
-        self, request: Request, options: ModelOptions, step: int | None, buy: Callable[[Request], Reply]
+        self,
+        request: Request,
+        options: ModelOptions,
+        step: int | None,
+        buy: Callable[[Request], Reply],
+        is_usable: Callable[[Reply], bool] = Reply.is_finished,
     ) -> Reply:
-        """The stored reply to this occurrence of `request`, or else a new one, stored first."""
+        """The stored reply to this occurrence of `request`, or else a new one, stored first.
+
+        0.1.0 stored whatever came. One of its replies that is not usable is bought again, and the new line
+        then stands for it.
+        """
         digest = _digest(request, options)
         fingerprint = f"{digest}-{self._answered[digest]}"
-        if fingerprint in self._earlier:
-            place = f"{self._source}, the line with the fingerprint {fingerprint}"
-            reply = read_reply(self._earlier[fingerprint], place)
-            if request.choices and not {reply.text, *(reply.probabilities or ())} <= {*request.choices}:
-                raise InputError(f"{place}: its reply is none of the choices. {_DELETE_IT}")
-        else:
+        reply = self._stored(request, fingerprint)
+        if reply is None or not (reply.request or is_usable(reply)):
             reply = buy(request)
             self._store({"step": step, "fingerprint": fingerprint, **_to_line(request, reply)})
         self._answered[digest] += 1
         return reply
+
+    def _stored(self, request: Request, fingerprint: str) -> Reply | None:
+        if fingerprint not in self._earlier:
+            return None
+        place = f"{self._source}, the line with the fingerprint {fingerprint}"
+        reply = read_reply(self._earlier[fingerprint], place)
+        if request.choices and not {reply.text, *(reply.probabilities or ())} <= {*request.choices}:
+            raise InputError(f"{place}: its reply is none of the choices. {_DELETE_IT}")
+        return reply
+
+
+def rests_on_unfinished(calls: Sequence[Line], source: str) -> bool:
+    """Whether 0.1.0 took a step of this episode from a reply that the service broke off or left empty."""
+    if not calls or calls[-1].get("request") or calls[-1].get("provider") == LOCAL_PROVIDER:
+        return False
+    deciding = {line.get("step"): line for line in calls}
+    return not all(read_reply(line, source).is_finished() for line in deciding.values())
 
 
 def _digest(request: Request, options: ModelOptions) -> str:
@@ -66,8 +88,9 @@ def _digest(request: Request, options: ModelOptions) -> str:
 
 def _to_line(request: Request, reply: Reply) -> Line:
     line = asdict(reply) | {"adaptations": list(reply.adaptations)}
-    if reply.turn is None:
-        del line["turn"]
+    for name in ("turn", "request"):
+        if line[name] is None:
+            del line[name]
     return {"prompt": request.text, "images": len(request.images), "reply": line.pop("text"), **line}
 
 

@@ -16,7 +16,7 @@ import torch
 from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.errors import InputError, OutageError
 from industrynav_ros.models.adapter import revision_of
-from industrynav_ros.models.backend import Reply, Request
+from industrynav_ros.models.backend import LOCAL_PROVIDER, Reply, Request
 from industrynav_ros.models.faults import Closed
 from industrynav_ros.models.network import Network, first_line
 from industrynav_ros.models.thinking import split_thinking
@@ -41,7 +41,7 @@ class LocalBackend:
             with self._running(network):
                 reply = network.choose(request) if request.choices else network.write(request, self.agent)
         latency = round(time.monotonic() - started, 3)
-        return replace(reply, latency=latency, cost=0.0, model=self._name, provider="local")
+        return replace(reply, latency=latency, cost=0.0, model=self._name, provider=LOCAL_PROVIDER)
 
     def close(self) -> None:
         self._closed.set()

@@ -1,9 +1,12 @@
-"""Keeping a key out of everything that a service says."""
+"""Keeping credentials out of everything that a service, or a library's log, says."""
 
+import json
+import logging
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, quote_plus
 
 from industrynav_ros.models.backend import Reply
 
@@ -13,36 +16,53 @@ _SHORTEST_REAL_KEY = 8
 _QUOTED_LENGTH = 400
 
 
-def redact_reply(reply: Reply, key: str | None) -> Reply:
-    """A placeholder such as "x" or "EMPTY" is left alone, since hiding it would garble replies."""
-    if not key or len(key) < _SHORTEST_REAL_KEY:
-        return reply
-    texts = {name: value for name, value in vars(reply).items() if isinstance(value, str) or name == "turn"}
-    return replace(reply, **_hide_within(texts, key))
+class Secrets(logging.Filter):
+    """The values that go to one service and nowhere else. As a filter, it takes them out of a log."""
+
+    def __init__(self, values: Iterable[str]) -> None:
+        super().__init__()
+        bare = {re.sub(r"^(Basic|Bearer|Token) ", "", value, flags=re.IGNORECASE) for value in values}
+        self._values = sorted(filter(None, bare), key=len, reverse=True)
+
+    def redact_reply(self, reply: Reply, public: str) -> Reply:
+        """Hiding a placeholder such as "EMPTY", or a word of the `public` prompt, would garble replies."""
+        real = [value for value in self._values if len(value) >= _SHORTEST_REAL_KEY and value not in public]
+        texts = {
+            name: value for name, value in vars(reply).items() if isinstance(value, str) or name == "turn"
+        }
+        return replace(reply, **_hide_within(texts, real))
+
+    def quotable(self, said: str) -> str:
+        """A service's words as one short line, with no key, masked key, markup or terminal control code."""
+        line = re.sub(
+            r"</?[a-zA-Z!][^<>]*>|[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", _hide(said, self._values)
+        )
+        line = " ".join(_HIDDEN if "***" in word else word for word in line.split())
+        return line if len(line) <= _QUOTED_LENGTH else line[:_QUOTED_LENGTH] + "..."
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        record.msg, record.args = _hide(record.getMessage(), self._values), ()
+        return True
 
 
-def quotable(said: str, key: str | None) -> str:
-    """A service's words as one short line, with no key, masked key, markup or terminal control code."""
-    line = re.sub(
-        r"</?[a-zA-Z!][^<>]*>|[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", _hide(said, key) if key else said
-    )
-    line = " ".join(_HIDDEN if "***" in word else word for word in line.split())
-    return line if len(line) <= _QUOTED_LENGTH else line[:_QUOTED_LENGTH] + "..."
-
-
-def _hide_within(value: Any, key: str) -> Any:
+def _hide_within(value: Any, secrets: list[str]) -> Any:
     if isinstance(value, dict):
-        return {name: _hide_within(item, key) for name, item in value.items()}
+        return {name: _hide_within(item, secrets) for name, item in value.items()}
     if isinstance(value, list):
-        return [_hide_within(item, key) for item in value]
-    return _hide(value, key) if isinstance(value, str) else value
+        return [_hide_within(item, secrets) for item in value]
+    return _hide(value, secrets) if isinstance(value, str) else value
 
 
-def _hide(text: str, key: str) -> str:
-    """The key, also where it is escaped or cut short."""
-    secret = key.removeprefix("Basic ")
-    if len(secret) < _SHORTEST_REAL_KEY:
-        return re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", _HIDDEN, text)
-    for spelling in (secret, quote(secret, safe=""), secret.replace("/", "\\/")):
-        text = text.replace(spelling, _HIDDEN)
-    return re.sub(rf"{re.escape(secret[:_TELLING_LENGTH])}[\w-]*", _HIDDEN, text)
+def _hide(text: str, secrets: list[str]) -> str:
+    """Each secret, also where it is escaped or cut short."""
+    for secret in secrets:
+        if len(secret) < _SHORTEST_REAL_KEY:
+            text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", _HIDDEN, text)
+            continue
+        raw = secret.encode(errors="replace")
+        escaped = (quote(raw, safe=""), quote_plus(raw), secret.replace("/", "\\/"), json.dumps(secret)[1:-1])
+        for spelling in (secret, *escaped):
+            text = text.replace(spelling, _HIDDEN)
+        if " " not in secret:
+            text = re.sub(rf"{re.escape(secret[:_TELLING_LENGTH])}[\w-]*", _HIDDEN, text)
+    return text

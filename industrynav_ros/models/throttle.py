@@ -58,7 +58,10 @@ class Throttle:
 
     def back_off(self, failures: int, at_least: float) -> None:
         longest = _longest_backoff(failures)
-        if self._closed.wait(at_least + self._jitter.uniform(longest / 2, longest)):
+        self.wait(at_least + self._jitter.uniform(longest / 2, longest))
+
+    def wait(self, seconds: float) -> None:
+        if self._closed.wait(seconds):
             raise Closed
 
     def close(self) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import concurrent.futures
+import logging
 import os
 import ssl
 import threading
@@ -15,11 +16,16 @@ import openai
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.hosts import is_loopback
+from industrynav_ros.models.clock import AwakeClock
 from industrynav_ros.models.endpoint import Endpoint
-from industrynav_ros.models.faults import Closed, Fault, Remedy
+from industrynav_ros.models.faults import FREE, Closed, Fault, Remedy
 
 MAX_REPLY_BYTES = 4 * 2**20
+_STREAM_OVERHEAD = 8
+"""A stream may be so many times larger, as it wraps each token in an event of its own."""
 CONNECT_TIMEOUT = 10.0
+_LIBRARY_LOGS = ("httpx", "httpx2", "openai._base_client")
+"""They log the address and the body of each request."""
 _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 _SENT_HEADERS = {"host", "accept", "content-type", "content-length", "user-agent", "x-stainless-raw-response"}
 
@@ -35,7 +41,9 @@ class Transport:
     """Requests run on an event loop of their own, because a blocking socket cannot be given a deadline."""
 
     def __init__(self, endpoint: Endpoint, timeout: float) -> None:
+        self.clock = AwakeClock(timeout)
         self._timeout = timeout
+        self._secrets = endpoint.secrets
         self._client = _sdk_client(endpoint)
         self._completions = self._client.chat.completions.with_raw_response
         self._lock = threading.Lock()
@@ -43,6 +51,9 @@ class Transport:
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="model-requests", daemon=True)
         self._thread.start()
+        self._loop.call_soon_threadsafe(self._tick)
+        for name in _LIBRARY_LOGS:
+            logging.getLogger(name).addFilter(self._secrets)
 
     def post(self, model: str, messages: list[Any], options: dict[str, Any]) -> Response:
         """The service's response, whatever its status. Raise Fault if none came whole."""
@@ -65,11 +76,29 @@ class Transport:
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
+        for name in _LIBRARY_LOGS:
+            logging.getLogger(name).removeFilter(self._secrets)
+
+    def _tick(self) -> None:
+        self.clock.now()
+        self._loop.call_later(self.clock.tick, self._tick)
+
+    async def _in_time(self, call: Any) -> Any:
+        """Time for which the process stood still is not the service's, whose reply may have arrived."""
+        task, deadline = asyncio.ensure_future(call), self.clock.now() + self._timeout
+        try:
+            while not task.done():
+                if (left := deadline - self.clock.now()) <= 0:
+                    raise asyncio.TimeoutError
+                await asyncio.wait([task], timeout=left)
+            return task.result()
+        finally:
+            task.cancel()
 
     async def _post(self, model: str, messages: list[Any], options: dict[str, Any]) -> Response:
         call = self._completions.create(model=model, messages=messages, extra_body=options)
         try:
-            response = (await asyncio.wait_for(call, self._timeout)).http_response
+            response = (await self._in_time(call)).http_response
         except openai.APIStatusError as error:
             response = error.response
         except asyncio.TimeoutError:
@@ -132,37 +161,38 @@ def _sdk_client(endpoint: Endpoint) -> openai.AsyncOpenAI:
         )
     except Exception as error:
         raise InputError(
-            f"Cannot set up a connection to {endpoint.url} ({type(error).__name__}). "
+            f"Cannot set up a connection to {endpoint.shown} ({type(error).__name__}). "
             "Check base_url, and the variables HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE."
         ) from None
 
 
 async def _read_capped(response: Any) -> bytes:
-    body = bytearray()
+    is_stream = "event-stream" in response.headers.get("content-type", "")
+    body, limit = bytearray(), MAX_REPLY_BYTES * (_STREAM_OVERHEAD if is_stream else 1)
     try:
         async for chunk in response.aiter_raw():
             body += chunk
-            _require_small(body)
+            _require_small(body, limit)
     finally:
         await response.aclose()
-    return _inflated(bytes(body), response.headers.get("content-encoding", "").strip().lower())
+    return _inflated(bytes(body), response.headers.get("content-encoding", "").strip().lower(), limit)
 
 
-def _inflated(body: bytes, coding: str) -> bytes:
+def _inflated(body: bytes, coding: str, limit: int) -> bytes:
     """By ourselves, since the HTTP library may inflate all of a chunk before anyone can count."""
     if coding in ("", "identity") or not body:
         return body
     try:
-        inflated = zlib.decompressobj(_GZIP_OR_ZLIB).decompress(body, MAX_REPLY_BYTES + 1)
+        inflated = zlib.decompressobj(_GZIP_OR_ZLIB).decompress(body, limit + 1)
     except zlib.error:
         raise Fault(Remedy.RETRY, f"a reply that cannot be unpacked from {coding:.40}") from None
-    _require_small(inflated)
+    _require_small(inflated, limit)
     return inflated
 
 
-def _require_small(body: bytes | bytearray) -> None:
-    if len(body) > MAX_REPLY_BYTES:
-        raise Fault(Remedy.RETRY, f"a reply larger than the limit of {MAX_REPLY_BYTES >> 20} MB")
+def _require_small(body: bytes | bytearray, limit: int) -> None:
+    if len(body) > limit:
+        raise Fault(Remedy.RETRY, f"a reply larger than the limit of {limit >> 20} MB")
 
 
 def _is_from_network(error: Exception) -> bool:
@@ -180,5 +210,5 @@ def _connection_fault(error: BaseException) -> Fault:
         fix = "Start the server, or correct base_url."
         if "CERTIFICATE_VERIFY_FAILED" in str(cause):
             fix = "Check base_url and the certificate. Name one of your own in SSL_CERT_FILE."
-        return Fault(Remedy.DOUBT, f"cannot connect ({str(cause) or 'timed out'})", fix)
+        return Fault(Remedy.DOUBT, f"cannot connect ({str(cause) or 'timed out'})", fix, bill=FREE)
     return Fault(Remedy.RETRY, f"the connection broke ({str(cause) or kind})")

@@ -1,44 +1,70 @@
 """Tokens and money: what a service reported, and whether that is plausible."""
 
+import json
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from industrynav_ros.core.agent import Connection
-from industrynav_ros.models.backend import Reply, Request
+from industrynav_ros.models.backend import Bill, Request
 
 # Tokenizers cut text into such pieces before they cut further, so none of them counts many fewer.
 _PIECE = re.compile(r"[^\w\n]?[^\W\d]+|\d{1,3}| ?[^\w\s]+\n*|\s+")
 _LEAST_IMAGE_TOKENS = 64
 _MOST_PIXELS_PER_TOKEN = 32 * 32
-
-
-class Bill(NamedTuple):
-    prompt_tokens: int | None
-    reply_tokens: int | None
-    cost: float | None
+IMAGE_TOKENS = 1400
+"""A 1024 x 1024 image at one token for 750 pixels. Services differ, some by several times."""
+_PIXELS_PER_TOKEN = 750
+_BYTES_PER_TOKEN = 2
+"""Fewer than any current tokenizer gets, even in a prompt full of numbers."""
+_CACHED = ("cache_read_input_tokens", "cache_creation_input_tokens")
 
 
 def read_usage(usage: object) -> Bill:
-    prompt = _count(usage, "prompt_tokens") or _count(usage, "input_tokens")
+    prompt = _prompt_tokens(usage)
     own_key = _at(usage, "is_byok") is True
     cost = _amount(usage, "cost_details", "upstream_inference_cost") if own_key else _amount(usage, "cost")
     return Bill(prompt, _reply_tokens(usage, prompt), (cost or None) if own_key else cost)
 
 
-def listed_cost(reply: Reply, prices: Connection) -> float | None:
-    """The cost at the prices in the settings, if both prices and both counts are known."""
-    if prices.input_price is None or prices.output_price is None:
+def cost_of(bill: Bill, prices: Connection) -> float | None:
+    """The service's figure, or else the cost at the set prices, if those and both counts are known."""
+    if bill.cost is not None or prices.input_price is None or prices.output_price is None:
+        return bill.cost
+    if bill.prompt_tokens is None or bill.reply_tokens is None:
         return None
-    if reply.prompt_tokens is None or reply.reply_tokens is None:
-        return None
-    return (reply.prompt_tokens * prices.input_price + reply.reply_tokens * prices.output_price) / 1e6
+    return (bill.prompt_tokens * prices.input_price + bill.reply_tokens * prices.output_price) / 1e6
 
 
-def fewest_tokens(request: Request) -> int:
-    """A prompt counted at less than this has probably lost an image or some of its text."""
+def fewest_text_tokens(request: Request) -> int:
+    return len(_PIECE.findall(request.text))
+
+
+def fewest_image_tokens(request: Request) -> int:
     areas = (image.shape[0] * image.shape[1] for image in request.images)
-    images = sum(min(area // _MOST_PIXELS_PER_TOKEN, _LEAST_IMAGE_TOKENS) for area in areas)
-    return len(_PIECE.findall(request.text)) + images
+    return sum(min(area // _MOST_PIXELS_PER_TOKEN, _LEAST_IMAGE_TOKENS) for area in areas)
+
+
+def most_text_tokens(text: str) -> int:
+    return -(-len(text.encode(errors="replace")) // _BYTES_PER_TOKEN)
+
+
+def most_image_tokens(pixels: int) -> int:
+    return max(pixels // _PIXELS_PER_TOKEN, IMAGE_TOKENS)
+
+
+def most_prompt_tokens(request: Request) -> int:
+    more = [*request.tools, *request.turns]
+    images = sum(most_image_tokens(image.shape[0] * image.shape[1]) for image in request.images)
+    return most_text_tokens(request.text + (json.dumps(more) if more else "")) + images
+
+
+def _prompt_tokens(usage: object) -> int | None:
+    """Some services count the part of a prompt that came from their cache apart from the rest."""
+    apart = sum(_count(usage, name) or 0 for name in _CACHED)
+    if (prompt := _count(usage, "prompt_tokens")) is None:
+        return (_count(usage, "input_tokens") or 0) + apart or None
+    cached = apart or _count(usage, "prompt_tokens_details", "cached_tokens") or 0
+    return prompt + cached if cached > prompt else prompt
 
 
 def _reply_tokens(usage: object, prompt: int | None) -> int | None:

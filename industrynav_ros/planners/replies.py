@@ -10,6 +10,7 @@ from industrynav_ros.core.actions import Action
 from industrynav_ros.core.json_text import is_too_deep
 from industrynav_ros.core.observation import Decision
 from industrynav_ros.models.backend import Reply
+from industrynav_ros.models.finish import lone_line
 
 READ_CHARACTERS = 50_000
 """The final answer is at the end, so no more than this is searched."""
@@ -29,7 +30,7 @@ _ACTION_FIELD = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _QUOTED = re.compile(rf"\\?[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}](?!\s*(or\b|\||/[^/]))")
-_WRAPPING = re.compile(r"^```\w*\n|</?answer>|<\|\w+\|>|\\boxed")
+_WRAPPING = re.compile(r"^```\w*\n|</?(answer|box)>|\\boxed|\x08oxed")
 _REASONING_FIELD = re.compile(rf"reasoning{_MARKUP} ?[:=](.*)", re.IGNORECASE | re.DOTALL)
 
 
@@ -37,13 +38,25 @@ def read_decision(reply: Reply) -> Decision | None:
     """The reply's final answer, or None if that is not one of the four actions."""
     text = reply.answer[-READ_CHARACTERS:]
     action, reasoning = _final_answer(text, reply.cut)
+    if not action and (called := _called(reply)):
+        action, reasoning = called[0], called[1] or reply.text
     return Decision(action, reasoning or reply.reasoning, reply=reply.answer) if action else None
+
+
+def _called(reply: Reply) -> tuple[Action, str] | None:
+    """The answer in a reply's one call of a tool: in its arguments, or else its name."""
+    if reply.cut or not reply.turn or len(reply.turn["tool_calls"]) != 1:
+        return None
+    function = reply.turn["tool_calls"][0]["function"]
+    action, reasoning = _final_answer(function["arguments"][-READ_CHARACTERS:], cut=False)
+    action = action or _read_action(function["name"])
+    return (action, reasoning) if action else None
 
 
 def _read_action(words: object) -> Action | None:
     if isinstance(words, list | dict) and len(words) == 1:
         (words,) = words.values() if isinstance(words, dict) else words
-    letters = re.sub(r"[\W_]+", "", words.lower()) if isinstance(words, str) else ""
+    letters = re.sub(r"[\W_]+", "", _WRAPPING.sub("", words).lower()) if isinstance(words, str) else ""
     return next((action for action, spelling in _SPELLINGS.items() if re.fullmatch(spelling, letters)), None)
 
 
@@ -57,7 +70,9 @@ def _final_answer(text: str, cut: bool) -> tuple[Action | None, str]:
         return _read_field(fields[-1]), _loose_reasoning(text[end : fields[-1].start()])
     if answer:
         return _read_action(answer["action"]), _as_text(answer.get("reasoning") or "")
-    return _read_action(_WRAPPING.sub("", text)), ""
+    if action := _read_action(text):
+        return action, ""
+    return lone_line(text, _read_action), text
 
 
 def _as_text(reasoning: object) -> str:

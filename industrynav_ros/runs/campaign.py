@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Literal
 
 from industrynav_ros.core.agent import Agent
-from industrynav_ros.core.errors import IndustryNavError, InputError
+from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
 from industrynav_ros.core.files import writing
 from industrynav_ros.core.records import Ending, Episode
+from industrynav_ros.models.meter import Order, Source
+from industrynav_ros.runs.accounts import Account, Budget, first_source
 from industrynav_ros.runs.episode_folder import EpisodeFolder
-from industrynav_ros.runs.pricing import is_free
 from industrynav_ros.runs.run_folder import RunFolder
 from industrynav_ros.runs.wire.payloads import EpisodeState
 
@@ -82,8 +83,9 @@ class Campaign:
         for place, job in enumerate(jobs):
             self._waiting[job.row].append((place, job))
         self._on_progress = on_progress
-        self._cost_limit = cost_limit
-        self._spent = spent
+        self._budget = Budget(cost_limit, spent)
+        self._accounts: dict[str, Account] = {}
+        self._unchecked: set[str] = set()
         self._scored = 0
         self._renderers: set[tuple[str, str]] = set()
         self._running: dict[Key, int] = {}
@@ -109,12 +111,8 @@ class Campaign:
     def reason_to_halt(self, key: Key) -> str | None:
         """Asked before every decision and every request, so that a stop never throws a paid reply away."""
         with self._lock:
-            if (
-                self._cost_limit is not None
-                and self._spent >= self._cost_limit
-                and not is_free(self.jobs[key].agent)
-            ):
-                return f"The cost limit of ${self._cost_limit:g} is reached. Raise cost_limit to go on."
+            if reason := self._budget.reason_to_halt(self.jobs[key].agent):
+                return reason
             if self._outages[key[0]] >= OUTAGES_IN_A_ROW:
                 return f"{OUTAGES_IN_A_ROW} episodes in a row met an outage."
             return self._halted or self._faults.get(key[0]) or self._lack_of_room(self.jobs[key].run.path)
@@ -131,12 +129,32 @@ class Campaign:
                 self.jobs[key].run.add_renderer(name)
                 self._renderers.add((key[0], name))
 
-    def note_reply(self, key: Key, dollars: float) -> None:
+    def note_unchecked_sight(self, key: Key) -> None:
         with self._lock:
-            self._outages[key[0]] = 0
-            self._spent += dollars
+            if key[0] not in self._unchecked:
+                run = self.jobs[key].run
+                run.open(run.manifest().with_unchecked_sight(), {})
+                self._unchecked.add(key[0])
+
+    def admit(self, key: Key, order: Order) -> Source | None:
+        """With `claim` and `settle`, an episode's Meter. None waits, since one thread may serve all."""
+        with self._lock:
+            if reason := self.reason_to_halt(key):
+                raise OutageError(reason)
+            return self._account(key).admit(order, key, self.jobs[key].folder.ledger)
+
+    def claim(self, key: Key, source: Source) -> Source:
+        with self._lock:
+            return self._account(key).claim(source)
+
+    def settle(self, key: Key, order: Order, cost: float | None, is_used: bool) -> None:
+        with self._lock:
+            self._account(key).settle(order, cost, is_used)
+            if is_used:
+                self._outages[key[0]] = 0
 
     def note_start(self, key: Key) -> None:
+        self._abandon_requests(key)  # Of a worker that died in this episode.
         self.note_step(key, -1)
 
     def note_step(self, key: Key, step: int) -> None:
@@ -147,6 +165,7 @@ class Campaign:
     def note_end(self, key: Key, ending: Ending) -> None:
         with self._lock:
             self._running.pop(key, None)
+            self._abandon_requests(key)
             self._scored += ending.is_scored
             if not ending.is_scored:
                 self._setbacks.setdefault(key[0], ending.message)
@@ -164,6 +183,17 @@ class Campaign:
         left = f"Not scored: {len(self.jobs) - self._scored}. To go on, run again with {again}"
         return (InputError if self._faults else IndustryNavError)("\n".join([*named, left]))
 
+    def _account(self, key: Key) -> Account:
+        if key[0] not in self._accounts:
+            job = self.jobs[key]
+            calls = (call for name in job.run.manifest().episodes for call in job.run.episode(name).calls())
+            self._accounts[key[0]] = Account(job.agent, self._budget, first_source(calls))
+        return self._accounts[key[0]]
+
+    def _abandon_requests(self, key: Key) -> None:
+        if account := self._accounts.get(key[0]):
+            account.abandon(key)
+
     def _lack_of_room(self, folder: Path) -> str | None:
         """Stop while the replies in flight can still be stored."""
         with writing(folder):
@@ -173,4 +203,5 @@ class Campaign:
         return None
 
     def _report(self, ended: tuple[Job, Ending] | None = None) -> None:
-        self._on_progress(Progress(self._scored, len(self.jobs), dict(self._running), self._spent, ended))
+        spent = self._budget.spent
+        self._on_progress(Progress(self._scored, len(self.jobs), dict(self._running), spent, ended))

@@ -1,7 +1,7 @@
 """One episode's files."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,8 @@ from industrynav_ros.core.files import (
 from industrynav_ros.core.json_lines import append_line, numbered_lines
 from industrynav_ros.core.records import Attempt, Ending, Episode, StepRecord, Usage
 from industrynav_ros.core.schema import to_data, validate
+from industrynav_ros.models.credentials import shown_message
+from industrynav_ros.runs.ledger import LEDGER, Ledger
 from industrynav_ros.runs.manifest import FORMAT
 from industrynav_ros.runs.soundness import check_episode, check_step, check_usage
 from industrynav_ros.scoring.failures import failure_kind
@@ -37,6 +39,10 @@ class EpisodeFolder:
     @property
     def trajectory(self) -> Path:
         return self.path / "trajectory.png"
+
+    @property
+    def ledger(self) -> Ledger:
+        return Ledger(self.path / LEDGER)
 
     def begin(self) -> None:
         """Start from step 0. The calls stay, and answer the planner again."""
@@ -105,7 +111,8 @@ class EpisodeFolder:
         check_episode(episode, path)
         if episode.id != self.path.name:
             raise InputError(f"{path} is that of another episode, {episode.id!r:.100}. Move or delete it.")
-        return episode, validate(_End, data, str(path))
+        end = validate(_End, data, str(path))
+        return episode, replace(end, ending=replace(end.ending, message=shown_message(end.ending.message)))
 
 
 @dataclass(frozen=True)

@@ -4,27 +4,35 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from industrynav_ros.runs.pricing import TYPICAL_REPLY_TOKENS, call_price
+from industrynav_ros.models.client import BUDGET_GROWTH, MAX_BUDGET_GROWTH
+from industrynav_ros.models.meter import Order
+from industrynav_ros.models.usage import most_image_tokens, most_text_tokens
+from industrynav_ros.runs.pricing import REGION_TOKENS, TYPICAL_REPLY_TOKENS, call_price, ceiling
 
 if TYPE_CHECKING:  # Printing a table must not load the simulator.
     from industrynav_ros.runs.plan import Plan
     from industrynav_ros.runs.rows import PlannedRow
 
 SECONDS_A_CALL = 5.0
+_ASKS_A_STEP = 2
+_ASKS_TO_GROW = round(math.log(MAX_BUDGET_GROWTH, BUDGET_GROWTH))
+_TOKENS_A_PAST_STEP = 60
 
 
 @dataclass(frozen=True)
 class RowEstimate:
-    """For a row that uses every step of its budget and is never asked twice."""
+    """For a row that uses every step of its budget."""
 
     label: str
     episodes: int
     """Those still to run."""
     calls: int
+    """If no step needs a second one."""
     typical_cost: float | None
     """In dollars, with replies of typical length. None where no price is known."""
     highest_cost: float | None
-    """With every reply as long as `max_tokens`."""
+    """A ceiling at the set prices: every reply is cut at the largest cap, asked for again, and billed at
+    each retry, up to `cost_limit`. None also for a user's planner with no limit, which may ask at will."""
 
 
 @dataclass(frozen=True)
@@ -43,13 +51,27 @@ def estimate_plan(plan: "Plan", parallel: int) -> Estimate:
 
 
 def _estimate(plan: "Plan", row: "PlannedRow") -> RowEstimate:
+    from industrynav_ros.runs.plan import is_done
+
     agent, run = row.agent, plan.earlier_run(row)
-    left = [e for e in plan.suite.episodes if not (run and run.episode(e.id).is_scored())]
+    left = [e for e in plan.suite.episodes if not (run and is_done(run.episode(e.id)))]
     paid = [len(run.episode(e.id).calls()) if run else 0 for e in left]
     calls = sum(max(plan.settings.max_steps - done, 0) for done in paid) if agent.model else 0
-    prices = (
-        call_price(agent, tokens)
-        for tokens in (min(TYPICAL_REPLY_TOKENS, agent.max_tokens), agent.max_tokens)
-    )
-    typical, highest = (None if price is None else price * calls for price in prices)
-    return RowEstimate(row.label, len(left), calls, typical, highest)
+    if (usual := call_price(agent, min(TYPICAL_REPLY_TOKENS, agent.max_tokens))) is None:
+        return RowEstimate(row.label, len(left), calls, None, None)
+    return RowEstimate(row.label, len(left), calls, usual * calls, _highest_cost(plan, row, len(left)))
+
+
+def _highest_cost(plan: "Plan", row: "PlannedRow", episodes: int) -> float | None:
+    """Stored replies are not taken off, since another renderer would have them bought again."""
+    agent, settings = row.agent, plan.settings
+    text = most_text_tokens(row.prompt or "") + _TOKENS_A_PAST_STEP * min(agent.history, settings.max_steps)
+    images = (agent.image + agent.top_down) * most_image_tokens(settings.image_size**2)
+    prompt = text + images + REGION_TOKENS * agent.grounded
+    dearest = ceiling(agent, Order(prompt, agent.max_tokens * MAX_BUDGET_GROWTH))
+    if not (dearest and episodes):
+        return 0.0
+    requests = episodes * (_ASKS_A_STEP * settings.max_steps + _ASKS_TO_GROW) * (agent.retries + 1)
+    by_steps = [requests * dearest] if agent.planner == "vlm" else []
+    by_limit = [] if settings.cost_limit is None else [settings.cost_limit + dearest]
+    return min(by_steps + by_limit, default=None)

@@ -10,6 +10,8 @@ from industrynav_ros.core.agent import Agent, Connection
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.core.schema import to_data, validate
+from industrynav_ros.models.credentials import moved_to_variables, shown_settings
+from industrynav_ros.models.sight import UNCHECKED, has_passed
 
 FORMAT = 1
 """Of a run folder and its bags. A key may be added to it if its default means what was done before."""
@@ -36,8 +38,9 @@ class Manifest:
     """Of this package. If the run was resumed under others, all of them, between commas."""
     label: str
     tags: tuple[str, ...]
-    """What a reader of the results must know: privileged, shielded, likelihood, grounded, dry run."""
+    """What a reader must know: privileged, shielded, likelihood, grounded, dry run, sight unchecked."""
     settings: Mapping[str, Any]
+    """Whatever may be a credential is hidden, also where the stored file has it."""
     hashes: Mapping[str, str | None]
     worlds: Mapping[str, WorldEntry]
     tasks: Mapping[str, Mapping[str, tuple[float, ...]]]
@@ -45,6 +48,15 @@ class Manifest:
     renderers: tuple[str, ...] = field(default=())
     robot: Mapping[str, Any] | None = None
     """Its drivers and safety settings. None in simulation."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "settings", shown_settings(self.settings))
+        if UNCHECKED in self.tags and has_passed(self.settings.get("model"), self.settings.get("base_url")):
+            object.__setattr__(self, "tags", tuple(tag for tag in self.tags if tag != UNCHECKED))
+
+    def with_unchecked_sight(self) -> "Manifest":
+        """Tagged so, unless its model has passed the check."""
+        return replace(self, tags=tuple(dict.fromkeys((*self.tags, UNCHECKED))))
 
     def agent(self, source: str) -> Agent:
         return validate(Agent, self._settings_of(Agent), source)
@@ -63,8 +75,8 @@ class Manifest:
 
     def extended_by(self, later: "Manifest") -> "Manifest":
         return replace(
-            later,
-            version=", ".join(dict.fromkeys([*self.version.split(", "), later.version])),
+            later.with_unchecked_sight() if UNCHECKED in self.tags else later,
+            version=", ".join(dict.fromkeys(f"{self.version}, {later.version}".split(", "))),
             worlds={**self.worlds, **later.worlds},
             tasks={**self.tasks, **later.tasks},
             episodes=tuple(dict.fromkeys(self.episodes + later.episodes)),
@@ -79,7 +91,10 @@ def sha256(content: str | bytes) -> str:
 
 def require_same(earlier: Manifest, later: Manifest, folder: Path, advice: str) -> None:
     """Refuse to resume `earlier` as `later` if that would mix unlike results."""
-    if changes := differences(earlier, later):
+    changes = differences(earlier, later)
+    if "extra_body" in changes and moved_to_variables(*changes["extra_body"]):
+        del changes["extra_body"]
+    if changes:
         named = "; ".join(f"{key} was {old!r} and is now {new!r}" for key, (old, new) in changes.items())
         raise InputError(f"{folder} holds a run with other settings: {named}. {advice}")
 

@@ -10,11 +10,12 @@ from industrynav_ros.models.backend import Backend
 from industrynav_ros.models.client import Model
 from industrynav_ros.models.connect import connect
 from industrynav_ros.models.journal import Journal
+from industrynav_ros.models.meter import Meter, Order, Source
+from industrynav_ros.models.sight import is_unchecked
 from industrynav_ros.planners.base import Planner, PlannerContext
 from industrynav_ros.planners.registry import planner_class
-from industrynav_ros.runs.campaign import Campaign, Job
+from industrynav_ros.runs.campaign import Campaign, Job, Key
 from industrynav_ros.runs.episode_folder import Call, EpisodeFolder
-from industrynav_ros.runs.pricing import charge
 from industrynav_ros.runs.stage import shared_world
 from industrynav_ros.runs.wire.payloads import Answer, Request
 
@@ -39,6 +40,20 @@ class Backends:
         with self._lock:
             for backend in self._open.values():
                 backend.close()
+
+
+class _EpisodeMeter(Meter):
+    def __init__(self, campaign: Campaign, key: Key) -> None:
+        self._campaign, self._key = campaign, key
+
+    def admit(self, order: Order) -> Source | None:
+        return self._campaign.admit(self._key, order)
+
+    def claim(self, source: Source) -> Source:
+        return self._campaign.claim(self._key, source)
+
+    def settle(self, order: Order, cost: float | None, is_used: bool) -> None:
+        self._campaign.settle(self._key, order, cost, is_used)
 
 
 class Pilot:
@@ -79,19 +94,17 @@ class Pilot:
         job = self._job
         if job.agent.model:
             journal = Journal(self._folder.calls(), self._store, str(job.folder.path / "calls.jsonl"))
-            self._model = Model(self._backends.of(job), journal, job.episode.seed, self._permit)
+            meter = _EpisodeMeter(self._campaign, job.key)
+            self._model = Model(self._backends.of(job), journal, job.episode.seed, meter)
         kind = planner_class(job.agent.planner_name)
         world = shared_world(job.world_file) if kind.privileged else None
         episode = job.episode
         return kind(PlannerContext(episode.protocol, job.agent, episode.seed, self._model, world, job.gap))
 
-    def _permit(self) -> None:
-        if reason := self._campaign.reason_to_halt(self._job.key):
-            raise OutageError(reason)
-
     def _store(self, call: Call) -> None:
         self._folder.add_call(call)
-        self._campaign.note_reply(self._job.key, charge(self._job.agent, call))
+        if is_unchecked(call):
+            self._campaign.note_unchecked_sight(self._job.key)
 
     def _action(self, word: object) -> Action:
         try:

@@ -1,6 +1,7 @@
 """From settings to jobs: every row on every episode, less what an earlier start has scored."""
 
 import json
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,9 +14,12 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import writing
 from industrynav_ros.core.locks import locked
 from industrynav_ros.core.settings import Settings
+from industrynav_ros.models.journal import rests_on_unfinished
+from industrynav_ros.models.sight import is_unchecked
 from industrynav_ros.runs.campaign import Job
+from industrynav_ros.runs.episode_folder import EpisodeFolder
 from industrynav_ros.runs.manifest import FORMAT, Manifest, WorldEntry, differences, sha256
-from industrynav_ros.runs.pricing import call_price, charge
+from industrynav_ros.runs.pricing import call_price
 from industrynav_ros.runs.rows import PlannedRow, plan_rows
 from industrynav_ros.runs.run_folder import (
     OWN_FILES,
@@ -29,6 +33,7 @@ from industrynav_ros.runs.run_folder import (
 from industrynav_ros.runs.suite import Suite, plan_suite
 from industrynav_ros.world.kit.catalog import KIT_VERSION
 
+log = logging.getLogger(__name__)
 _LOCK = ".lock"
 
 
@@ -70,6 +75,8 @@ class Plan:
         runs = place_rows(out, [row.label for row in self.rows])
         for row, run in zip(self.rows, runs, strict=True):
             run.open(self.manifest(row), self.suite.world_texts, row.prompt)
+            if row.agent.model:
+                self._review(run)
         jobs = [
             Job(row.label, row.agent, episode, run, runs[0].world_file(episode.world))
             for episode in self.suite.episodes
@@ -81,6 +88,21 @@ class Plan:
             jobs, key=lambda job: (ending := job.folder.ending()) is not None and ending.reason == "outage"
         )
 
+    def _review(self, run: RunFolder) -> None:
+        """Bring what an earlier version stored up to today's rules."""
+        folders = [run.episode(episode.id) for episode in self.suite.episodes]
+        if any(is_unchecked(call) for folder in folders for call in folder.calls()):
+            run.open(run.manifest().with_unchecked_sight(), {})
+        for folder in folders:
+            if folder.is_scored() and not is_done(folder):
+                log.info("%s runs again: one of its steps came from an unfinished reply.", folder.path.name)
+                folder.begin()
+
+
+def is_done(folder: EpisodeFolder) -> bool:
+    """Whether a resumed run keeps this episode as it is."""
+    return folder.is_scored() and not rests_on_unfinished(folder.calls(), str(folder.path / "calls.jsonl"))
+
 
 def spent_in(out: Path) -> float:
     """What earlier starts count against the cost limit, rows that are no longer listed included."""
@@ -88,7 +110,9 @@ def spent_in(out: Path) -> float:
     for run in find_runs(out):
         manifest = run.manifest()
         agent = manifest.agent(str(run.path))
-        total += sum(charge(agent, call) for name in manifest.episodes for call in run.episode(name).calls())
+        total += sum(
+            folder.ledger.spent(agent, folder.calls()) for folder in map(run.episode, manifest.episodes)
+        )
     return total
 
 
@@ -116,7 +140,7 @@ def require_prices(settings: Settings, row: PlannedRow) -> None:
 def _refuse_relabelled(plan: Plan, row: PlannedRow, out: Path) -> None:
     listed, new = {folder_name(other.label) for other in plan.rows}, plan.manifest(row)
     for old in (run.manifest() for run in find_runs(out)):
-        is_same = not differences(old, new) and old.settings.get("base_url") == row.agent.base_url
+        is_same = not differences(old, new) and old.settings.get("base_url") == new.settings["base_url"]
         if is_same and folder_name(old.label) not in listed:
             raise InputError(
                 f"{out} holds the row {row.label!r} already, as {old.label!r}. Give it that label, "

@@ -1,18 +1,22 @@
 """The rows of a run: who drives, under which label, checked before anything starts."""
 
+import logging
 from collections import Counter
 from dataclasses import dataclass
+from datetime import datetime, timezone
 from typing import Any
 
 from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.settings import Row, Settings
 from industrynav_ros.models.connect import chooses_by_likelihood
+from industrynav_ros.models.credentials import variables_in
 from industrynav_ros.planners.prompt import check_prompt, grounding_source, prompt_source
 from industrynav_ros.planners.registry import EXTERNAL, NAMES, planner_class, planner_code
 from industrynav_ros.runs.manifest import sha256
 from industrynav_ros.runs.run_folder import folder_name
 
+log = logging.getLogger(__name__)
 _MODELLESS = set(NAMES) - {"vlm"}
 
 
@@ -28,7 +32,7 @@ class PlannedRow:
 
 def plan_rows(settings: Settings) -> list[PlannedRow]:
     shared = settings.model_dump(include=set(Agent.model_fields))
-    found = [_planned(given.label, _agent(shared, given)) for given in settings.models or [Row()]]
+    found = [_planned(given.label, _agent(shared, given)) for given in _served(settings.models or (Row(),))]
     if settings.model and settings.model not in {row.agent.model for row in found}:
         raise InputError(f"No row of `models` would use the model {settings.model}. Give one or the other.")
     names = Counter(folder_name(row.label) for row in found)
@@ -37,12 +41,27 @@ def plan_rows(settings: Settings) -> list[PlannedRow]:
     return found
 
 
+def _served(rows: tuple[Row, ...]) -> list[Row]:
+    today, served = datetime.now(timezone.utc).date(), []
+    for row in rows:
+        if row.withdrawn is False or (row.withdrawn is not True and today < row.withdrawn):
+            served.append(row)
+        else:
+            when = "" if row.withdrawn is True else f" since {row.withdrawn}"
+            log.warning("%s is left out: its model is withdrawn%s.", row.label or row.id or row.model, when)
+    if not served:
+        raise InputError("models: every row is withdrawn. Name a model that is served, or remove the mark.")
+    return served
+
+
 def _agent(shared: dict[str, Any], row: Row) -> Agent:
     own = row.model_dump(include=row.model_fields_set & {*Agent.model_fields})
     if row.id and row.model and row.id != row.model:
         raise InputError(f"models: a row has both id {row.id!r} and model {row.model!r}. Keep one.")
     own |= {"model": row.id} if row.id else {}
     values = shared | dict.fromkeys(_not_inherited(shared, own)) | own
+    if "extra_body" not in own and values["base_url"] != shared["base_url"]:
+        values["extra_body"] = {k: v for k, v in shared["extra_body"].items() if not any(variables_in(v))}
     if values["planner"] and values["planner"].lower() in NAMES:
         values["planner"] = values["planner"].lower()
     return Agent(**values | {"planner": Agent(**values).planner_name})

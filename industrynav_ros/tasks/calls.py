@@ -1,6 +1,7 @@
 """The model calls of one command: their journals, their cost, and whether more may be made."""
 
 import json
+import re
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -15,23 +16,31 @@ from industrynav_ros.models.backend import Reply, Request
 from industrynav_ros.models.client import Model
 from industrynav_ros.models.connect import LOCAL_PREFIX, chooses_by_likelihood, connect
 from industrynav_ros.models.journal import Journal, Line, read_reply
+from industrynav_ros.models.meter import Meter, Order, Source
+from industrynav_ros.models.sight import is_unchecked
+from industrynav_ros.runs.accounts import Account, Budget, first_source
 from industrynav_ros.runs.campaign import OUTAGES_IN_A_ROW
-from industrynav_ros.runs.pricing import charge, is_free
+from industrynav_ros.runs.ledger import Ledger
 from industrynav_ros.tasks.model_settings import CallSettings
 
 FORMAT = 1
 
 
-class Calls:
+class Calls(Meter):
     """The backend that all questions or cases share. `journal_of` says where an id's calls are stored."""
 
     def __init__(
-        self, settings: CallSettings, journals: Iterable[Path], journal_of: Callable[[str], Path]
+        self,
+        settings: CallSettings,
+        journals: Iterable[Path],
+        journal_of: Callable[[str], Path],
+        ledger: Path,
     ) -> None:
         self.agent: Agent = settings.agent
         self.is_local = chooses_by_likelihood(self.agent)
         self.threads = 1 if self.is_local else settings.parallel
-        self.spent = 0.0
+        self.is_unchecked = False
+        """Whether a reply to an image came with no count of tokens."""
         self.stop: IndustryNavError | None = None
         """Why nothing more is asked. Stored replies are still given."""
         self._settings, self._journal_of = settings, journal_of
@@ -39,9 +48,15 @@ class Calls:
         self._earlier: dict[str, list[str]] = defaultdict(list)
         self._outages = 0
         self._lock = threading.Lock()
-        for path in journals:
-            self._recall(path)
+        self._source, self._ledger = Source(), Ledger(ledger)
+        earlier = (line for path in journals for line in self._recalled(path))
+        self._budget = Budget(settings.cost_limit, self._ledger.spent(self.agent, earlier))
+        self._account = Account(self.agent, self._budget, self._source)
         self._backend = connect(self.agent)
+
+    @property
+    def spent(self) -> float:
+        return self._budget.spent
 
     def model_for(self, name: str, upscale: bool = True) -> Model:
         """For one id. After a stop, one with no stored reply is not even prepared."""
@@ -49,7 +64,7 @@ class Calls:
             self._permit()
         earlier = [json.loads(line) for line in self._earlier.get(name, ())]
         journal = Journal(earlier, lambda line: self._store(name, line))
-        return Model(self, journal, self._settings.seed, self._permit, upscale)
+        return Model(self, journal, self._settings.seed, self, upscale)
 
     def complete(self, request: Request) -> Reply:
         """A model's fault is never the question's, so it leaves here as an outage."""
@@ -67,10 +82,19 @@ class Calls:
         self.stop = self.stop or OutageError("Interrupted.")
         self._backend.close()
 
+    def admit(self, order: Order) -> Source | None:
+        self._permit()
+        return self._account.admit(order, None, self._ledger)
+
+    def claim(self, source: Source) -> Source:
+        return self._account.claim(source)
+
+    def settle(self, order: Order, cost: float | None, is_used: bool) -> None:
+        self._account.settle(order, cost, is_used)
+
     def _permit(self) -> None:
-        limit = self._settings.cost_limit
-        if not self.stop and limit is not None and self.spent >= limit and not is_free(self.agent):
-            self.stop = OutageError(f"The cost limit of ${limit:g} is reached. Raise cost_limit to go on.")
+        if not self.stop and (reason := self._budget.reason_to_halt(self.agent)):
+            self.stop = OutageError(reason)
         if self.stop:
             raise OutageError(str(self.stop))
 
@@ -80,19 +104,28 @@ class Calls:
             if self._outages >= OUTAGES_IN_A_ROW * self._settings.parallel:
                 self.stop = self.stop or OutageError(f"{self._outages} calls in a row met an outage. {error}")
 
-    def _recall(self, journal: Path) -> None:
+    def _recalled(self, journal: Path) -> Iterator[Line]:
         """As text and without its prompt, a line takes a small part of the memory."""
         for line in _stored(journal):
-            self.spent += charge(self.agent, line)
             if line.get("adapter", "") == self._revision:
                 self._earlier[line["id"]].append(json.dumps(line | {"prompt": ""}))
+            if self._source == Source() and self._is_of_this_model(line):
+                self._source = first_source([line])
+            self.is_unchecked |= is_unchecked(line)
+            yield line
+
+    def _is_of_this_model(self, line: Line) -> bool:
+        """`qa answer` may try several models on one journal. 0.1.0 stored only the name that answered."""
+        if "asked" in line:
+            return bool(line["asked"] == self.agent.model)
+        return bool(re.fullmatch(rf"{re.escape(str(self.agent.model))}(-[\d-]+)?", str(line.get("model"))))
 
     def _store(self, name: str, line: Line) -> None:
-        adapter = {"adapter": self._revision} if self._revision else {}
+        asked = {"asked": self.agent.model} | ({"adapter": self._revision} if self._revision else {})
         del line["step"]
         with self._lock:
-            append_line(self._journal_of(name), {"format": FORMAT, "id": name, **adapter, **line})
-            self.spent += charge(self.agent, line)
+            append_line(self._journal_of(name), {"format": FORMAT, "id": name, **asked, **line})
+            self.is_unchecked |= is_unchecked(line)
             self._outages = 0
 
 

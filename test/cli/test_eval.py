@@ -18,7 +18,7 @@ def test_a_run_prints_its_table_and_leaves_a_whole_folder(yard, tmp_path):
     run = command(*words, cwd=tmp_path, cold=True)
     assert run.returncode == 0, run.stderr
     assert "needs no key" in run.stderr
-    assert run.stdout.split()[-9:-6] == ["mapper", "2/2", "100.0"]
+    assert run.stdout.split()[-11:-6] == ["mapper", "2/2", "100.0", "0.00", "100.0"]
     (out,) = (tmp_path / "runs").iterdir()
     assert {"run.json", "summary.json", "results.csv", "report.html"} <= {path.name for path in out.iterdir()}
     assert json.loads(command("score", out, "--json").stdout) == stored(out / "summary.json")
@@ -46,7 +46,9 @@ def test_a_dry_run_prints_the_papers_table_without_a_key(tmp_path):
     run = command(
         "eval", "--config", "paper-table", "--dry-run", cwd=tmp_path, env={"OPENROUTER_API_KEY": ""}
     )
-    assert f"{14 * 48 * 3 * 70:,}" in run.stdout, run.stderr
+    left_out = run.stderr.count("its model is withdrawn")
+    assert f"{(14 - left_out) * 48 * 3 * 70:,}" in run.stdout, run.stderr
+    assert "GPT-5-mini is left out" in run.stderr
     assert list(tmp_path.iterdir()) == []
 
 

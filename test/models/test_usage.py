@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from industrynav_ros.core.errors import InputError
 from support.model_server import says
 
 COUNTS = {"prompt_tokens": 1000, "completion_tokens": 50}
@@ -69,12 +70,32 @@ def test_thinking_tokens_are_counted_once_inside_or_outside_the_completion(reply
     assert reply_with({"prompt_tokens": 1000, **usage}).reply_tokens == 350
 
 
-@pytest.mark.parametrize(
-    ("counted", "images", "warnings"),
-    [(210, [IMAGE], 1), (128, [], 1), (210 + 85, [IMAGE], 0), (210, [], 0), (210, [IMAGE[:64, :64]], 0)],
-)
-def test_too_few_prompt_tokens_are_warned_of_once(server, models, caplog, counted, images, warnings):
+@pytest.mark.parametrize(("counted", "images"), [(210 + 85, [IMAGE]), (210, []), (210, [IMAGE[:64, :64]])])
+def test_a_plausible_count_of_prompt_tokens_passes_without_a_word(server, models, caplog, counted, images):
     server.otherwise = says("Hi", beside={"usage": {"prompt_tokens": counted}})
-    model = models.open()
-    assert [model.ask(TEXT, images).text for _ in range(2)] == ["Hi", "Hi"]
-    assert ["dropped the image" in message for message in caplog.messages] == [True] * warnings
+    assert (models.open().ask(TEXT, images).text, caplog.messages) == ("Hi", [])
+
+
+@pytest.mark.parametrize(
+    ("counted", "images", "cause"), [(210, [IMAGE], "dropped the image: "), (128, [], "it cut the prompt")]
+)
+def test_too_few_prompt_tokens_stop_the_model_with_the_cause(server, models, counted, images, cause):
+    server.otherwise = says("Hi", beside={"usage": {"prompt_tokens": counted}})
+    backend = models.backend()
+    for _ in range(2):
+        with pytest.raises(InputError, match=cause):
+            models.episode(backend).ask(TEXT, images)
+    assert (len(server.requests), models.lines) == (1, [])
+
+
+@pytest.mark.parametrize(
+    "usage",
+    [
+        {"input_tokens": 10, "cache_read_input_tokens": 200},
+        {"prompt_tokens": 10, "prompt_tokens_details": {"cached_tokens": 200}},
+        {"prompt_tokens": 210, "prompt_tokens_details": {"cached_tokens": 200}},
+    ],
+)
+def test_tokens_from_a_cache_are_counted_once_and_are_no_cut_prompt(server, models, usage):
+    server.otherwise = says("Hi", beside={"usage": usage})
+    assert models.open().ask(TEXT).prompt_tokens == 210

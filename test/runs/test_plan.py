@@ -128,7 +128,7 @@ def test_a_bad_key_stops_that_model_at_once_and_the_others_go_on(yard, tmp_path)
     with ModelServer() as good, ModelServer(otherwise=error(401, "Invalid API key")) as bad:
         rows = [{"id": "bad", "base_url": bad.url}, {"id": "good", "base_url": good.url}]
         evaluation = quick(yard, tmp_path, models=rows, max_steps=2)
-    assert [(row.label, row.episodes) for row in evaluation.summary.rows] == [("bad", 0), ("good", 2)]
+    assert [(row.label, row.episodes) for row in evaluation.summary.rows] == [("good", 2), ("bad", 0)]
     assert len(bad.requests) == 1
     assert isinstance(evaluation.problem, InputError)
     assert "Invalid API key" in str(evaluation.problem)
@@ -231,8 +231,8 @@ def test_the_estimate_calls_no_model_and_writes_nothing(yard, tmp_path):
             out=tmp_path / "o",
         )
     assert [(row.episodes, row.calls) for row in found.rows] == [(6, 420), (6, 420), (6, 0)]
-    # 2,400 prompt tokens at $2 a million, and 1,000 reply tokens at $10.
-    assert [row.highest_cost for row in found.rows] == [pytest.approx(420 * 0.0148), None, 0]
+    # 2,400 prompt tokens at $2 a million, and 300 reply tokens at $10.
+    assert [row.typical_cost for row in found.rows] == [pytest.approx(420 * 0.0078), None, 0]
     assert found.seconds == 12 / 4 * 70 * 5
     assert (server.requests, list(tmp_path.iterdir())) == ([], [])
 

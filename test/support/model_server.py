@@ -100,6 +100,18 @@ def calls(*pairs, **more):
     return says(None, "tool_calls", tool_calls=listed, **more)
 
 
+def streams(*pieces, finish_reason="stop", **more):
+    """A reply in these pieces, as server-sent events. With no finish reason, the stream just stops."""
+    events = [
+        {"choices": [{"delta": {"content": piece} if isinstance(piece, str) else piece}]} for piece in pieces
+    ]
+    if finish_reason:
+        events += [{"choices": [{"delta": {}, "finish_reason": finish_reason}]}, {"choices": [], **more}]
+    body = "".join(f"data: {json.dumps(event)}\n\n" for event in events)
+    ending = "data: [DONE]\n\n" if finish_reason else ""
+    return send(f": waiting\n\n{body}{ending}".encode(), headers={"Content-Type": "text/event-stream"})
+
+
 def _as_text(arguments):
     return arguments if isinstance(arguments, str) else json.dumps(arguments)
 
@@ -211,7 +223,7 @@ class ModelServer:
     """Plays the behaviours in `script`, one a request, and then `otherwise`. All may be set while it runs.
 
     `policy` turns a prompt into the reply's text, after `delay` seconds. A share `fail_rate` of requests
-    meets one of PASSING_FAULTS. Requests beyond `capacity` at once get 429.
+    meets one of PASSING_FAULTS. Requests beyond `capacity` at once get 429, and those outside `root` 404.
     """
 
     def __init__(
@@ -226,9 +238,11 @@ class ModelServer:
         keep_images=False,
         port=0,
         tls=None,
+        root="/v1/chat/completions",
     ):
         self.script, self.otherwise, self.policy = list(script), otherwise, policy
         self.delay, self.fail_rate, self.capacity, self.keep_images = delay, fail_rate, capacity, keep_images
+        self.root = root
         self.requests = []
         self.in_flight = self.most_in_flight = 0
         self.stopping = threading.Event()
@@ -267,7 +281,7 @@ class ModelServer:
                 self.in_flight -= 1
 
     def _pick(self, received):
-        if not received.path.startswith("/v1/chat/completions"):
+        if not received.path.startswith(self.root):
             return send({"detail": "Not Found"}, 404)
         if self.script:
             return self.script.pop(0)

@@ -7,6 +7,7 @@ from typing import get_args
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.models.backend import Reply
 from industrynav_ros.models.client import Model
+from industrynav_ros.models.finish import lone_line
 from industrynav_ros.tasks.embodied.cases import MAX_TEXT, Action, Case
 from industrynav_ros.tasks.embodied.flight import STRIDE, Flight, Step
 from industrynav_ros.tasks.embodied.settings import Evaluating
@@ -73,10 +74,16 @@ class Pilot:
 
 
 def read_action(reply: Reply) -> Action | None:
-    """The word after the last "Action", or a reply that is only such a word."""
+    """The word after the last "Action", or such a word on a line of its own."""
     text = reply.answer[-MAX_TEXT:].lower()
-    named = re.findall(rf"\baction\W{{1,8}}{_ACTION}", text) or re.findall(rf"\A\W*{_ACTION}\W*\Z", text)
-    return ACTIONS[ACTIONS.index(named[-1])] if named else None
+    if named := re.findall(rf"\baction\W{{1,8}}{_ACTION}", text):
+        return ACTIONS[ACTIONS.index(named[-1])]
+    return _bare_action(text) or lone_line(text, _bare_action)
+
+
+def _bare_action(text: str) -> Action | None:
+    found = re.fullmatch(rf"\W*{_ACTION}\W*", text)
+    return ACTIONS[ACTIONS.index(found[1])] if found else None
 
 
 def _shown(views: Views, settings: Evaluating) -> tuple[str, list[Rgb]]:

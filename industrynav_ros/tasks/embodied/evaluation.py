@@ -63,7 +63,7 @@ def _world_path(folder: Path, name: str) -> Path:
 class Evaluation:
     def __init__(self, folder: Path, run: EmbodiedRun, settings: Evaluating) -> None:
         self._folder, self._run, self._settings = folder, run, settings
-        self._calls = Calls(settings, run.journals(), run.journal) if settings.model else None
+        self._calls = Calls(settings, run.journals(), run.journal, run.ledger) if settings.model else None
         self._stages: dict[str, Stage] = {}
         self._lock = Lock()
         self.stop: IndustryNavError | None = None
@@ -72,6 +72,11 @@ class Evaluation:
     @property
     def remark(self) -> str:
         return f"cases, ${self._calls.spent:.2f} spent" if self._calls and self._calls.spent else "cases"
+
+    @property
+    def is_unchecked(self) -> bool:
+        """Whether the model was shown pictures, and its service counted no tokens."""
+        return self._calls is not None and self._calls.is_unchecked
 
     def run(self, cases: Chosen, on_done: Callable[[int], None]) -> None:
         threads = self._calls.threads if self._calls else 1

@@ -11,7 +11,9 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import read_json, require_format, require_inside, within, write_json
 from industrynav_ros.core.records import Usage
 from industrynav_ros.core.schema import to_data, validate
+from industrynav_ros.models.credentials import shown_message
 from industrynav_ros.runs.episode_folder import EpisodeFolder
+from industrynav_ros.runs.ledger import LEDGER, Ledger
 from industrynav_ros.runs.manifest import FORMAT, Manifest, require_same
 from industrynav_ros.runs.run_folder import OWN_FILES
 from industrynav_ros.tasks.embodied.cases import MAX_CASES, MAX_STEPS, MAX_TEXT, MAX_TURNS, Case, is_id
@@ -80,6 +82,10 @@ class EmbodiedRun:
     def journal(self, name: str) -> Path:
         return self._file(name, "calls.jsonl")
 
+    @property
+    def ledger(self) -> Path:
+        return within(self.path, LEDGER, links=False)
+
     def picture(self, name: str) -> Path:
         return self._file(name, "views.jpg")
 
@@ -93,7 +99,8 @@ class EmbodiedRun:
             return Result(problem=f"{error} Run `embodied eval` again.")
 
     def usage(self) -> Usage:
-        return Usage.total(EpisodeFolder(journal.parent).usage() for journal in self.journals())
+        unused = Usage(cost=Ledger(self.ledger).known_cost())
+        return Usage.total([unused, *(EpisodeFolder(journal.parent).usage() for journal in self.journals())])
 
     @property
     def _manifest_path(self) -> Path:
@@ -119,4 +126,4 @@ def _read_result(path: Path) -> Result:
     result = validate(Result, data, str(path))
     if not (result.problem or result.case):
         raise InputError(f"{path} holds no result.")
-    return result
+    return replace(result, problem=shown_message(result.problem))

@@ -89,7 +89,7 @@ class _Talk:
 
     def serve(self, reply: Reply) -> bool:
         """Run the tools that the reply calls. False if it calls none."""
-        if reply.turn and self._native:
+        if reply.turn and self._native and not reply.cut:
             calls = reply.turn["tool_calls"]
             self._turns.append(reply.turn | {"tool_calls": [_valid(call) for call in calls]})
             for call in calls:

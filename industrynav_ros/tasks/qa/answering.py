@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
+from industrynav_ros.runs.ledger import LEDGER
 from industrynav_ros.tasks.calls import Calls
 from industrynav_ros.tasks.qa.agent import AgentSolver
 from industrynav_ros.tasks.qa.answers import Answer, Solver, attempt, calls_path, write_predictions
@@ -74,7 +75,9 @@ def _solving(
         solver: Solver = GeometrySolver()
         yield ((record.id, attempt(solver, record, pictures)) for record in records), None
         return
-    calls = Calls(settings, [journal := calls_path(out)], lambda _: journal)
+    calls = Calls(
+        settings, [journal := calls_path(out)], lambda _: journal, out.with_name(f"{out.stem}.{LEDGER}")
+    )
     model_for = partial(calls.model_for, upscale=settings.upscale)
     if settings.solver == "vlm":
         solver = VlmSolver(model_for, settings)

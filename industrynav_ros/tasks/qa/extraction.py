@@ -44,7 +44,7 @@ def _marked(ending: str, cut: bool) -> Answer:
         )
     value = normalise(found["value"])
     if cut and not ending[found.end("value") :].strip("."):
-        return Answer(value, (f"The reply was cut at {value}, which may lack digits.",), review=True)
+        return Answer(None, (f"The reply was cut at {value}, which may lack digits.",), review=True)
     return Answer(value, (f"The marker is followed by {value}.",), review=value is None)
 
 

@@ -1,0 +1,142 @@
+"""Which parts of `base_url` and `extra_body` may be stored and shown, and how the rest is hidden.
+
+A credential can have any name and any shape, so nothing here tries to recognise one. What is known to be
+harmless is shown. Everything else gives way to a short digest, by which two runs can still be compared.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+from urllib.parse import unquote
+
+VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
+"""Stands for the value of an environment variable, which is read only when a request is sent."""
+DIGEST = re.compile(r"\[hidden-[0-9a-f]{6}\]")
+_RANDOM = re.compile(r"(?=[A-Za-z]{0,99}\d)(?=\d{0,99}[A-Za-z])[A-Za-z0-9]{16,}")
+_DECODING_FIELD = re.compile(
+    r"(reasoning|thinking|google|extra_body|chat_template_kwargs|output_config)(\.\w+)*"
+    r"\.(effort|summary|type|thinking_level|reasoning_effort)"
+    r"|provider\.(only|order|ignore|quantizations|data_collection|sort(\.\w+)?)"
+    r"|(response_format|structured_outputs|guided_\w+|json_schema|tools|tool_choice|logit_bias)(\..*)?"
+    r"|reasoning_(effort|format)|verbosity|service_tier|stop|bad_words|grammar|samplers|seed"
+    r"|max_(completion_)?tokens"
+    r"|transforms|models|route|modalities|plugins\.id",
+    re.DOTALL,
+)
+_PLAIN_WORD = re.compile(
+    r"|true|false|on|off|yes|no|none|auto|default|enabled|disabled|minimal|low|medium|x?high|max|text|json",
+    re.IGNORECASE,
+)
+_LARGEST_PLAIN_NUMBER = 9_999_999
+_PATH_WORD = re.compile(
+    r"|v\d{1,2}((alpha|beta)\d?)?|api|openai|chat|completions|compat(ible-mode)?|inference|deployments|models?"
+    r"|engines|paas|llm|ai|accounts|client|projects|locations|endpoints|openapi|proxy|gateway"
+)
+_ADDRESS = re.compile(r"(?P<scheme>\w+://)?([^/?#]*@)?(?P<host>[^/?#]*)(?P<path>[^?#]*)(\?(?P<query>[^#]*))?")
+
+Hide = Callable[[str], str]
+
+
+def shown_url(url: str) -> str:
+    return _url_with(url, _digest)
+
+
+def shown_body(body: Mapping[str, Any]) -> dict[str, Any]:
+    return dict(_value_with(body, "", _digest))
+
+
+def shown_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Hiding them a second time changes nothing."""
+    shown = dict(settings)
+    if isinstance(url := shown.get("base_url"), str):
+        shown["base_url"] = shown_url(url)
+    if isinstance(body := shown.get("extra_body"), Mapping):
+        shown["extra_body"] = shown_body(body)
+    return shown
+
+
+def shown_message(message: str) -> str:
+    """For a message in a stored run, where 0.1.0 quoted the address and the service's words in full."""
+    message = re.sub(r"https?://\S*?(?=[:.]?(\s|$))", lambda url: shown_url(url[0]), message)
+    return re.sub(r"(?<= It said: ).*", lambda said: _RANDOM.sub("[key]", said[0]), message)
+
+
+def hidden_values(url: str, body: Mapping[str, Any]) -> list[str]:
+    """All that `shown_url` and `shown_body` hide."""
+    found: list[str] = []
+
+    def note(value: str) -> str:
+        found.extend((value, unquote(value)))
+        return value
+
+    _url_with(url, note)
+    _value_with(body, "", note)
+    return list(dict.fromkeys(found))
+
+
+def looks_random(text: str) -> bool:
+    return _RANDOM.search(text) is not None
+
+
+def variables_in(value: object) -> Iterator[str]:
+    yield from VARIABLE.findall(json.dumps(value))
+
+
+def filled(value: Any, variables: Mapping[str, str]) -> Any:
+    """With the value of each ${VARIABLE} in its place."""
+    if isinstance(value, dict):
+        return {name: filled(item, variables) for name, item in value.items()}
+    if isinstance(value, list):
+        return [filled(item, variables) for item in value]
+    return VARIABLE.sub(lambda name: variables[name[1]], value) if isinstance(value, str) else value
+
+
+def moved_to_variables(earlier: Any, later: Any) -> bool:
+    """Whether the two differ only in that `later` takes hidden values from the environment."""
+    if isinstance(earlier, Mapping) and isinstance(later, Mapping):
+        return earlier.keys() == later.keys() and all(moved_to_variables(earlier[k], later[k]) for k in later)
+    if isinstance(earlier, str) and isinstance(later, str) and DIGEST.fullmatch(earlier):
+        return earlier == later or VARIABLE.search(later) is not None
+    return bool(earlier == later)
+
+
+def _digest(value: str) -> str:
+    """So short that it tells a changed value, and countless credentials fit it."""
+    return f"[hidden-{hashlib.sha256(value.encode(errors='surrogatepass')).hexdigest()[:6]}]"
+
+
+def _is_stand_in(text: str) -> bool:
+    """A digest, or variables, with at most the word of an authentication scheme before them."""
+    return bool(DIGEST.fullmatch(text) or re.fullmatch(rf"([A-Za-z]{{1,6}} )?({VARIABLE.pattern}\W?)+", text))
+
+
+def _url_with(url: str, hide: Hide) -> str:
+    def part(text: str, is_plain: object = False) -> str:
+        return text if is_plain or not text or _is_stand_in(text) else hide(text)
+
+    def parameter(text: str) -> str:
+        name, equals, value = text.partition("=")
+        if not (value.strip("=") and re.fullmatch(r"[\w.-]{1,32}", name)):
+            return part(text)
+        return name + equals + part(value, name == "api-version")
+
+    found = _ADDRESS.match(url.strip())
+    assert found  # Every part is optional.
+    path = "/".join(part(word, _PATH_WORD.fullmatch(word)) for word in found["path"].split("/"))
+    query = "&".join(map(parameter, (found["query"] or "").split("&")))
+    return f"{found['scheme'] or ''}{found['host']}{path}{'?' * bool(query)}{query}"
+
+
+def _value_with(value: Any, field: str, hide: Hide) -> Any:
+    if isinstance(value, Mapping):
+        return {name: _value_with(item, f"{field}.{name}".lstrip("."), hide) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_value_with(item, field, hide) for item in value]
+    if isinstance(value, str):
+        is_option = _DECODING_FIELD.fullmatch(field) and not looks_random(value)
+        return value if is_option or _PLAIN_WORD.fullmatch(value) or _is_stand_in(value) else hide(value)
+    if isinstance(value, int) and abs(value) > _LARGEST_PLAIN_NUMBER and not _DECODING_FIELD.fullmatch(field):
+        return hide(str(value))
+    return value
