@@ -20,7 +20,7 @@ from industrynav_ros.runs.campaign import HOW_TO_GO_ON, Campaign, Progress
 from industrynav_ros.runs.estimate import Estimate, estimate_plan
 from industrynav_ros.runs.plan import Plan, locked_folder, make_plan, spent_in
 from industrynav_ros.runs.run_folder import find_runs
-from industrynav_ros.runs.summary import Summary, write_results
+from industrynav_ros.runs.summary import Summary, status_after, write_results
 
 log = logging.getLogger(__name__)
 _SECONDS_AFTER_A_STOP = 1.5
@@ -85,7 +85,7 @@ def execute(plan: Plan, on_progress: Callable[[Progress], None] = lambda progres
         except BaseException as error:
             # On a full disk this fails too, and must not hide the first error.
             with suppress(IndustryNavError):
-                write_results(out, "interrupted" if isinstance(error, KeyboardInterrupt) else "failed")
+                write_results(out, status_after(error))
                 illustrate(out, _SECONDS_AFTER_A_STOP)
             if isinstance(error, SystemExit):
                 raise IndustryNavError(f"A planner called exit(). {HOW_TO_GO_ON}") from None

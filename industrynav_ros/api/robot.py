@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from industrynav_ros.api.evaluation import Evaluation, illustrate
+from industrynav_ros.api.evaluation import Evaluation, illustrate, withdraw_reports
 from industrynav_ros.core.drivers import load_drivers, resolve
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.robot_settings import Robot, RobotSettings, load_robot_settings
@@ -16,8 +16,9 @@ from industrynav_ros.nodes.robot.start import run_on_robot
 from industrynav_ros.runs.plan import Plan, locked_folder, require_prices
 from industrynav_ros.runs.robot.mission import Mission
 from industrynav_ros.runs.rows import plan_rows
+from industrynav_ros.runs.run_folder import find_runs
 from industrynav_ros.runs.suite import Suite
-from industrynav_ros.runs.summary import Status, Summary, write_results
+from industrynav_ros.runs.summary import Status, Summary, status_after, write_results
 
 log = logging.getLogger(__name__)
 
@@ -33,13 +34,15 @@ def drive(settings: RobotSettings) -> Evaluation:
     with held_robot(settings.namespace, cmd_vel) as namespace, locked_folder(plan) as out:
         mission = Mission(robot, plan, out)
         log.info("%s Results go to %s", _introduction(robot), out)
+        withdraw_reports(out)
         try:
             run_on_robot(robot, mission, namespace)
         except BaseException as error:
-            status: Status = "interrupted" if isinstance(error, KeyboardInterrupt) else "failed"
             with suppress(IndustryNavError):  # A full disk must not hide the first error.
                 if mission.jobs:
-                    _conclude(mission, out, status, str(error) or "The run was interrupted.")
+                    _conclude(mission, out, status_after(error), str(error) or "The run was interrupted.")
+                elif find_runs(out):
+                    illustrate(out)
             raise
         return Evaluation(out, _conclude(mission, out, "incomplete", "The run ended."), mission.problem(out))
 

@@ -52,7 +52,7 @@ def generate(**options: Any) -> None:
 @model_option
 @base_url_option
 @_tasks
-@click.option("--limit", metavar="N", help="Run only the first N cases of each task.")
+@click.option("--limit", metavar="N", help="Run only N cases of each task, spread over its kinds.")
 @parallel_option
 @set_option("sheet=true")
 @summary_option
@@ -110,7 +110,10 @@ def _print_tables(summary: "EmbodiedSummary") -> None:
         ]
         if lines:
             labels = [one_line(row.label).rpartition("/")[2][-28:].replace("[", "(") for row in rows]
-            print_table([f"{group} ({metrics[f'{group}/cases']:,.0f})".ljust(24), *labels], lines)
+            size = ", ".join(filter(None, [f"{metrics[f'{group}/cases']:,.0f}", summary.shortfall]))
+            print_table([f"{group} ({size})".ljust(24), *labels], lines)
+    for note in summary.notes:
+        log.info("%s", note)
 
 
 def _print_gaps(summary: "EmbodiedSummary") -> None:

@@ -58,7 +58,7 @@ def generate(**options: Any) -> None:
 @model_option
 @base_url_option
 @click.option("--boxes/--no-boxes", default=None, help="Whether vlm's prompt has each region's box.")
-@click.option("--limit", metavar="N", help="Answer only the first N records.")
+@click.option("--limit", metavar="N", help="Answer only N records, spread over categories and frames.")
 @parallel_option
 @_pictures
 @set_option("cost_limit=5")
@@ -168,4 +168,6 @@ def _print_score(found: "Score") -> None:
             [category, figure(getattr(found, category)), f"{found.correct[category]}/{asked}", *sizes]
         )
     rows += [[name, figure(getattr(found, name))] for name in ("quant", "qual", "overall", "S1")]
-    print_table(["Category", "Accuracy %", "Right", "MAE", "RMSE", "Relative error %"], rows)
+    labelled = sum(found.questions.values())
+    part = f" (incomplete: {labelled - found.unanswered:,}/{labelled:,} answered)" if found.unanswered else ""
+    print_table([f"Category{part}", "Accuracy %", "Right", "MAE", "RMSE", "Relative error %"], rows)

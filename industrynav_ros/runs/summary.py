@@ -107,6 +107,10 @@ def _summarize_run(run: RunFolder, attempts: Sequence[Attempt], unfinished: Stat
     )
 
 
+def status_after(error: BaseException) -> Status:
+    return "interrupted" if isinstance(error, KeyboardInterrupt) else "failed"
+
+
 def stored_status(run: RunFolder) -> Status:
     """Of a row that is not complete. A summary.json that is lost or damaged stops no scoring."""
     try:

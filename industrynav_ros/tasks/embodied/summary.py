@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
-from industrynav_ros.core.files import write_atomically, write_json
+from industrynav_ros.core.files import write_atomically, write_json, writing
 from industrynav_ros.core.schema import to_data
 from industrynav_ros.runs.manifest import Manifest
-from industrynav_ros.runs.summary import Status, Summary, csv_text
+from industrynav_ros.runs.summary import Status, Summary, csv_text, status_after
+from industrynav_ros.scoring.ranking import INCOMPLETE
 from industrynav_ros.tasks.embodied.flight import route_class
 from industrynav_ros.tasks.embodied.run_folder import EmbodiedRun, Result
 from industrynav_ros.tasks.embodied.scoring import (
@@ -34,7 +35,7 @@ class EmbodiedSummary(Summary):
 
 @contextmanager
 def while_running(run: EmbodiedRun, manifest: Manifest) -> Iterator[None]:
-    """The summary says so until the run is scored."""
+    """The summary says so until the run is scored, and no earlier table or report is left to look current."""
 
     def mark(status: Status) -> None:
         summary = Summary(
@@ -43,37 +44,52 @@ def while_running(run: EmbodiedRun, manifest: Manifest) -> Iterator[None]:
         write_json(run.path / "summary.json", to_data(summary))
 
     mark("running")
+    for name in ("report.html", "results.csv"):
+        with writing(run.path / name):
+            (run.path / name).unlink(missing_ok=True)
     try:
         yield
     except BaseException as error:
-        mark("interrupted" if isinstance(error, KeyboardInterrupt) else "failed")
+        mark(status_after(error))
         raise
 
 
-def write_results(run: EmbodiedRun, results: Mapping[str, Result], rows: Sequence[Row]) -> EmbodiedSummary:
+def write_results(
+    run: EmbodiedRun, results: Mapping[str, Result], rows: Sequence[Row], unfinished: Status = "incomplete"
+) -> EmbodiedSummary:
+    """`unfinished` is the status if some cases are not scored."""
     bad = {name: result.problem for name, result in results.items() if result.is_bad}
     usable = {name: result for name, result in results.items() if not result.is_bad}
-    first, *baselines = (_summarize(row, usable) for row in rows)
+    first, *baselines = (_summarize(row, usable, unfinished) for row in rows)
     unscored = {name: result.problem for name, result in usable.items() if result.problem}
     own = vars(replace(first, unscored=unscored, usage=run.usage()))
     summary = EmbodiedSummary(**own, bad=bad, baselines=tuple(baselines))
-    head = ["label", "episode", "task", "source", "route", *_COLUMNS, "reply", "problem"]
-    lines = [_line(row, name, result) for row in rows for name, result in results.items()]
+    head = ["label", "episode", "task", "source", "route", *_COLUMNS, "reply", "problem", "shortfall"]
+    lines = [
+        [*_line(row, name, result), summary.shortfall] for row in rows for name, result in results.items()
+    ]
     write_atomically(run.path / "results.csv", csv_text([head, *lines]))
     write_json(run.path / "summary.json", to_data(summary))
     return summary
 
 
-def _summarize(row: Row, results: Mapping[str, Result]) -> Summary:
+def _summarize(row: Row, results: Mapping[str, Result], unfinished: Status) -> Summary:
     cases = scored_cases(results)
+    is_whole = len(cases) == len(results)
+    stop = {"interrupted": "The run was interrupted. ", "failed": "The run failed. "}.get(unfinished, "")
+    part = (
+        f"{stop}Only {len(cases):,} of {len(results):,} cases are scored, and the means leave out the rest."
+    )
     return Summary(
-        status="complete" if cases and len(cases) == len(results) else "incomplete",
+        status="complete" if cases and is_whole else unfinished,
         label=row.label,
         tags=row.tags,
         episodes=len(cases),
         planned=len(results),
         metrics=means(row, groups_of(cases)),
         missing=row.missing,
+        shortfall="" if is_whole else INCOMPLETE,
+        notes=() if is_whole else (part,),
     )
 
 
