@@ -142,13 +142,13 @@ def test_the_cost_limit_counts_over_every_start(server, ask, out):
     assert (len(server.requests), submitted(out)) == (8, RIGHT)
 
 
-def test_a_refused_key_stops_at_once_and_spares_an_earlier_submission(server, ask, out):
-    ask(limit=1)
+def test_a_refused_key_stops_at_once_and_spares_an_earlier_submission(server, ask, questions, out):
+    answer_questions(questions, out, limit=1)
     earlier = out.read_text()
     server.otherwise = error(401, "Invalid API key")
     with pytest.raises(InputError, match="key was refused"):
         ask(parallel=1)
-    assert (len(server.requests), out.read_text()) == (2, earlier)
+    assert (len(server.requests), out.read_text()) == (1, earlier)
 
 
 def test_an_outage_leaves_its_record_for_the_next_start(server, ask, out):

@@ -1,5 +1,6 @@
 """What a solver gives, and the files that keep it."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ FORMAT = 1
 _READ_CHARACTERS = 200
 _FILLER = "0"
 """The official script reads this as an answer of any category, and stops at null."""
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,32 @@ def _answers_in(path: Path, further_keys: set[str]) -> Iterator[tuple[str, str]]
             yield name, _FILLER if (answer := data["normalized_answer"]) is None else str(answer)
     except InputError:
         raise not_ours(path) from None
+
+
+def write_finished(path: Path, answers: Iterable[tuple[str, Answer | BadRecord]], complete: bool) -> None:
+    """As `write_predictions`, and Ctrl-C leaves the answers so far. If an earlier file stays, it says so."""
+    count, interrupt = 0, None
+
+    def until_interrupted() -> Iterator[tuple[str, Answer | BadRecord]]:
+        nonlocal count, interrupt
+        try:
+            for answer in answers:
+                yield answer
+                count += 1
+        except KeyboardInterrupt as error:
+            if not count:
+                raise
+            interrupt = error
+
+    try:
+        write_predictions(path, until_interrupted(), complete)
+    except BaseException:
+        if os.path.exists(path):  # noqa: PTH110
+            log.warning("%s is from an earlier start. This one wrote nothing to it.", path)
+        raise
+    if interrupt:
+        log.warning("%s is incomplete: it ends after record %d. Run the same command to go on.", path, count)
+        raise interrupt
 
 
 def read_predictions(path: Path) -> dict[str, Value | None]:

@@ -15,7 +15,7 @@ from industrynav_ros.tasks.qa.prompts import Prompting
 
 class Answering(Prompting, CallSettings):
     solver: Literal["geometry", "vlm", "agent"] = Field("geometry", description="With a model, `vlm`.")
-    limit: int | None = Field(None, ge=1, description="Answer only the first so many records.")
+    limit: int | None = Field(None, ge=1, description="Answer only so many records, from all over the file.")
     complete: bool = Field(False, description="Give every id an answer, as the official script demands.")
     max_turns: int = Field(12, ge=2, le=200, description="The most replies of the agent to one question.")
     native_tools: bool = Field(True, description="False describes the agent's tools in plain text.")
