@@ -45,8 +45,12 @@ class BaseStop:
         self.has_tripped |= not are_enabled
 
     def hear_answer(self, request: bool, success: bool) -> None:
-        if success and request is self._wanted:
+        """A release is over only once the wheels show it, or a true in between would find the stop set."""
+        are_disabled = self.wheels_enabled is False
+        if success and request is self._wanted and (request or not are_disabled):
             self.is_ours, self._wanted = request, None
+        elif request and not success and not are_disabled:
+            self.is_ours = False
 
     def update(self, now: float, is_served: bool) -> None:
         """A request is repeated until it succeeds. The first waits briefly for the state of the wheels."""

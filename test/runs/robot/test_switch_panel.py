@@ -229,6 +229,17 @@ class TestTheBasesOwnStop:
         assert not robot.wheels_enabled
         assert robot.goal() == ""
 
+    def test_a_true_that_comes_while_the_release_is_under_way_sets_it_again(self, robot):
+        button = robot.publisher(latched=True).say(True).say(False)
+        robot.run(1)
+        robot.tells_wheels = False
+        robot.panel.reset(robot.now, robot.now, lambda _: None)
+        robot.run(2.8)
+        assert (robot.calls, robot.wheels_enabled) == ([True, False], True)
+        button.say(True)
+        robot.run(0.1)
+        assert not robot.wheels_enabled
+
     def test_a_base_that_nobody_serves_still_takes_the_next_goal(self, robot):
         robot.is_served = False
         robot.publisher(latched=True).say(True).say(False)
