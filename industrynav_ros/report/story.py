@@ -9,7 +9,6 @@ from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.records import StepRecord
 from industrynav_ros.report.results import EpisodeResult
 from industrynav_ros.runs.episode_folder import Call
-from industrynav_ros.scoring.contacts import drove_into_something
 from industrynav_ros.scoring.paper import warned
 
 _CAUSES = {
@@ -69,6 +68,6 @@ def _contacts(step: StepRecord) -> Iterator[str]:
         for contact in step.truth.contacts:
             yield f"touched {contact.label.replace('_', ' ')} ({_MOVING[contact.moving]})"
         return
-    if drove_into_something(step):
+    if step.collision:
         yield "drove into something"
     yield from ["touched while it stood"] * (step.touches or 0)

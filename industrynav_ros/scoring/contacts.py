@@ -13,13 +13,9 @@ def named_contacts(step: StepRecord) -> list[Contact]:
     return [replace(c, kind=contact_kind(c.label)) if c.kind == "structure" else c for c in stored]
 
 
-def drove_into_something(step: StepRecord) -> bool:
-    return step.collision or (step.stop is not None and step.stop.is_contact)
-
-
 def recorded_contacts(step: StepRecord) -> int:
     """Contacts of any kind. A robot feels them, and cannot tell what it touched."""
-    return len(step.truth.contacts) if step.truth else drove_into_something(step) + (step.touches or 0)
+    return len(step.truth.contacts) if step.truth else step.collision + (step.touches or 0)
 
 
 def contact_count(attempt: Attempt) -> int | None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from industrynav_ros.core.actions import Cause
+from industrynav_ros.core.actions import Cause, Result
 from industrynav_ros.core.stops import Stop
 from industrynav_ros.core.truth import Contact, Truth
 from industrynav_ros.runs.summary import summarize_attempts
@@ -35,8 +35,13 @@ def test_a_success_is_safe_only_without_any_contact_whoever_moved(contacts, safe
 
 @pytest.mark.parametrize(
     ("first", "safe", "contacts"),
-    [({"touches": 0}, 100, 0), ({"touches": 2}, 0, 2), ({"touches": 0, "stop": Stop.BUMPER}, 0, 1)],
-    ids=["untouched", "touched while it stood", "turned into something"],
+    [
+        ({"touches": 0}, 100, 0),
+        ({"touches": 2}, 0, 2),
+        ({"touches": 1, "stop": Stop.BUMPER, "result": Result.HALTED}, 0, 1),
+        ({"touches": 0, "stop": Stop.BUMPER, "result": Result.BLOCKED, "collision": True}, 0, 1),
+    ],
+    ids=["untouched", "touched while it stood", "held back by that touch", "turned into something"],
 )
 def test_a_robots_bumper_decides_it_and_cannot_tell_a_person(first, safe, contacts):
     scores = score_episode(arrival(first, {"touches": 0}))
