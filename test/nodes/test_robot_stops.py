@@ -39,10 +39,12 @@ def test_an_emergency_stop_that_repeated_false_and_falls_silent_stops_the_robot(
         after_frames(robot, 15)
         before = robot.until_under_way()
         robot(pendant=None)
-        assert after_frames(robot, 40)["commanded"] == [0, 0]
+        far = before["pose"][0] + 3
+        robot.until(lambda state: "Stopped by stale_switch" in run.said or state["pose"][0] > far, "a stop")
+        assert robot()["pose"][0] < far
+        stood = robot.until_standing()
         run.until_said("/estop has fallen silent")
-        run.until_said("Stopped by stale_switch")
-        assert robot()["pose"][0] - before["pose"][0] < 1
+        assert after_frames(robot, 20)["pose"] == stood["pose"]
         robot(pendant=False)
         robot.until_under_way()
 

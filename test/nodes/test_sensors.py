@@ -160,3 +160,19 @@ def test_hazards_the_dock_and_an_emergency_stop_latched_earlier_are_read():
     drivers.send("hazard_detection", hazards())
     bench.until(lambda: contacts().bumper)
     bench.until(lambda: not contacts().bumper)
+
+
+@say.in_ros_process(create_environment)
+def test_a_true_does_not_wait_behind_the_falses_that_piled_up_while_the_node_was_busy():
+    from rclpy.duration import Duration
+    from std_msgs.msg import Bool
+
+    bench = Bench("/busy", ["contacts"])
+    bench.drivers.stream("estop", Bool(data=False))
+    publisher = bench.drivers.publishers["estop"]
+    bench.until(lambda: "RELIABLE" in bench.reliability("estop") and publisher.get_subscription_count() == 2)
+    for is_pressed in [False] * 40 + [True]:
+        publisher.publish(Bool(data=is_pressed))
+        assert publisher.wait_for_all_acked(Duration(seconds=say.PATIENCE))
+    rclpy.spin_once(bench.node, timeout_sec=0)
+    assert bench.sensors.contacts().estop

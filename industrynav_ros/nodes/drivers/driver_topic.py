@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.nodes.messaging.node_io import take_waiting
 from industrynav_ros.nodes.messaging.qos import QUIET_SUBSCRIPTION, is_latched, is_reliable, qos
 from industrynav_ros.nodes.messaging.types import ros_type
 from industrynav_ros.runs.wire.types import deserialize, full_name
@@ -71,6 +72,10 @@ class DriverTopic:
             for offer in self._subscriptions.keys() - wanted:
                 self._node.destroy_subscription(self._subscriptions.pop(offer))
                 self._heard.discard(offer)
+
+    def catch_up(self) -> None:
+        """Deliver every message that has arrived, however far the executor is behind."""
+        take_waiting(self._subscriptions.values())
 
     def reread(self) -> None:
         """Have each latched publisher send what it holds again."""

@@ -85,6 +85,7 @@ class Switches:
                 log.warning("Nobody serves %s, so `estop` only sends zeros.", self._base.estop_service)
 
     def update(self) -> None:
+        self._catch_up()
         for key, source in self.inputs.items():
             if (switch := self.panel.switches[key]).needs_reread:
                 switch.needs_reread = False
@@ -98,7 +99,13 @@ class Switches:
         return [topic for topic in waiting if now < self._found.setdefault(topic, now) + _LATCH_PATIENCE]
 
     def read(self) -> Contacts:
+        self._catch_up()
         return self.panel.read(time.monotonic())
+
+    def _catch_up(self) -> None:
+        """On a busy computer a true would wait behind repeated falses, and a heartbeat would seem silent."""
+        for source in self.inputs.values():
+            source.catch_up()
 
     def _count_publishers(self, key: str) -> None:
         source, switch = self.inputs[key], self.panel.switches[key]

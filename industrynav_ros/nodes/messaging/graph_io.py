@@ -46,7 +46,7 @@ class GraphIO(NodeIO):
         """Also takes every heartbeat in, or a busy node would fall behind and call the others silent."""
         super().spin_once(timeout)
         if heartbeats := self._subscriptions.get(topics.HEARTBEAT):
-            take_waiting(heartbeats)
+            take_waiting([heartbeats])
 
     def wait_for_peers(self) -> None:
         """Return once every other node of the graph is matched, so that no first message is lost."""

@@ -6,7 +6,7 @@ never converted item by item.
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from rclpy.executors import SingleThreadedExecutor
@@ -78,11 +78,18 @@ class NodeIO:
         return kind and self.node.create_publisher(kind, name, profile, **(QUIET_PUBLISHER if quiet else {}))
 
 
-def take_waiting(subscription: Subscription) -> None:
-    """Hand a subscription's whole queue to its callback. An executor takes one message of it in a round."""
-    for _ in range(QUEUE):
-        with subscription.handle:
-            taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
-        if taken is None:
-            return
-        subscription.callback(taken[0])
+def take_waiting(subscriptions: Iterable[Subscription]) -> None:
+    """Hand each subscription's whole queue to its callback. An executor takes one message of it in a round.
+
+    All are taken before the first callback, which may destroy a subscription.
+    """
+    waiting = []
+    for subscription in subscriptions:
+        for _ in range(subscription.qos_profile.depth):
+            with subscription.handle:
+                taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
+            if taken is None:
+                break
+            waiting.append((subscription.callback, taken[0]))
+    for callback, message in waiting:
+        callback(message)
