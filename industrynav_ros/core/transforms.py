@@ -53,12 +53,12 @@ class TransformTree:
         return self._links[frame].parent if frame in self._links else None
 
     def root(self, frame: str) -> str:
-        return list(self._ancestry(frame))[-1]
+        return list(self.ancestry(frame))[-1]
 
     def joint(self, one: str, other: str) -> str | None:
         """The nearest frame from which both hang."""
-        above = set(self._ancestry(one))
-        return next((frame for frame in self._ancestry(other) if frame in above), None)
+        above = set(self.ancestry(one))
+        return next((frame for frame in self.ancestry(other) if frame in above), None)
 
     def lookup(self, target: str, source: str) -> Matrix | None:
         """What carries points from `source` to `target`; None if nothing links them."""
@@ -72,7 +72,7 @@ class TransformTree:
             return None
         return Point(*map(float, matrix[:2] @ (point.x, point.y, 0.0, 1.0)))
 
-    def _ancestry(self, frame: str) -> Iterator[str]:
+    def ancestry(self, frame: str) -> Iterator[str]:
         """The frame, then its parents. Two publishers that disagree can make a loop."""
         seen = set()
         while frame not in seen:

@@ -59,8 +59,8 @@ def _goal_frames(survey: Survey, odom: str) -> Finding:
         fix = "Start localisation, or give goals in the odometry's frame."
         return Finding("TF", "warn", f"Nothing links {min(maps)!r} to {odom!r}. {fix}")
     frames = " or ".join(dict.fromkeys([odom, tree.root(odom)]))
-    if survey.sensors.is_localized():
-        basis = f"They are pinned and judged in {tree.parent(odom)}."
+    if home := survey.sensors.localization_frame():
+        basis = f"They are pinned and judged in {home}."
     else:
         basis = "No localisation is on TF, so they are judged by odometry alone."
     return Finding("TF", "ok", f"Goals can be given in {frames}. {basis}")

@@ -16,6 +16,7 @@ from industrynav_ros.nodes.drivers.driver_topic import DriverTopic, image_candid
 from industrynav_ros.nodes.drivers.switches import Switches
 from industrynav_ros.nodes.drivers.tf import TfListener
 from industrynav_ros.nodes.messaging.images import read_any_rgb
+from industrynav_ros.runs.robot.frames import localization_frame
 from industrynav_ros.runs.wire.sensors import (
     fitted_intrinsics,
     mount_on,
@@ -31,7 +32,6 @@ STREAMS = ("odom", "depth", "color", "contacts", "tf")
 _REFRESH = 0.2
 _PATIENCE = 2.0
 """Seconds from the first depth image, after which a missing transform or CameraInfo is stood in for."""
-_LOCALISATION_TIMEOUT = 5.0
 _LONGEST_LATENCY = 1.0
 """A stamp that is older on arrival tells of another clock, not of a slow camera."""
 
@@ -95,10 +95,13 @@ class Sensors:
     def tree(self) -> TransformTree:
         return self.tf.tree if self.tf else TransformTree()
 
-    def is_localized(self) -> bool:
-        """Whether something keeps publishing where odometry's frame lies. A static link corrects nothing."""
+    def live_frames(self) -> set[str]:
+        return self.tf.live_frames() if self.tf else set()
+
+    def localization_frame(self) -> str | None:
+        """The frame in which something keeps placing odometry's. A static link alone corrects nothing."""
         odom = self.odom()
-        return bool(odom and self.tf and self.tf.age(odom.frame) < _LOCALISATION_TIMEOUT)
+        return localization_frame(self.tree, odom.frame, self.live_frames()) if odom else None
 
     def contacts(self) -> Contacts:
         return self.switches.read() if self.switches else Contacts()

@@ -1,6 +1,5 @@
 """A robot's TF tree, wherever it is published. ROS from wheels has no tf2_ros."""
 
-import math
 import time
 from functools import partial
 from typing import Any
@@ -12,6 +11,7 @@ from industrynav_ros.nodes.messaging.types import ros_type
 from industrynav_ros.runs.wire.spatial import read_links
 
 TF_TYPE = "tf2_msgs/TFMessage"
+_LINK_TIMEOUT = 5.0
 
 
 class TfListener:
@@ -42,9 +42,10 @@ class TfListener:
     def tree(self) -> TransformTree:
         return self.trees[self.topic]
 
-    def age(self, frame: str) -> float:
-        """Seconds since the link from its parent was last published. Infinite for a static one, or none."""
-        return time.monotonic() - self._heard[self.topic].get(frame, -math.inf)
+    def live_frames(self) -> set[str]:
+        """Those whose link from their parent keeps being published. A static link is not."""
+        oldest = time.monotonic() - _LINK_TIMEOUT
+        return {frame for frame, heard in self._heard[self.topic].items() if heard > oldest}
 
     def _add(self, topic: str, is_dynamic: bool, transforms: Any) -> None:
         links, tree = list(read_links(transforms)), self.trees[topic]

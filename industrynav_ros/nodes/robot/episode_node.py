@@ -3,7 +3,6 @@
 import logging
 import math
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -109,7 +108,7 @@ class _Dispatcher:
         )
         if not episode.localized:
             log.info("No localisation is on TF, so the goal is judged by odometry alone, which drifts.")
-        rig = _RobotRig(self._ros, job, self._goals, self._sites(episode.frame), self._sensors.is_localized)
+        rig = _RobotRig(self._ros, job, self._goals, self._sites(episode.frame), self._sensors)
         run_episode(job, rig, self._mission)
 
     def _sites(self, home: str) -> ContactSites:
@@ -132,17 +131,14 @@ class _Dispatcher:
             raise IndustryNavError(
                 f"Not started, because of {stop.explained()}" if stop else "The robot is not at rest."
             )
-        if (
-            may_wait
-            and not tree.parent(odometry.frame)
-            and time.monotonic() < self._first_odometry + _MAP_PATIENCE
-        ):
+        is_localized = self._sensors.localization_frame() is not None
+        if may_wait and not is_localized and time.monotonic() < self._first_odometry + _MAP_PATIENCE:
             raise _NotYet
         try:
-            home, placed = place_goal(tree, odometry, goal.frame, goal.place)
+            home, placed = place_goal(tree, odometry, goal.frame, goal.place, self._sensors.live_frames())
         except InputError as error:
             raise _NotYet if may_wait else error from None
-        return self._mission.add(home, pose_in(home, tree, odometry), placed, self._sensors.is_localized())
+        return self._mission.add(home, pose_in(home, tree, odometry), placed, is_localized)
 
     def _on_odometry(self, _stream: str) -> None:
         self._first_odometry = min(self._first_odometry, time.monotonic())
@@ -168,10 +164,10 @@ class _RobotRig(GraphRig):
         job: Job,
         newer_goals: list[Goal],
         sites: ContactSites,
-        is_localized: Callable[[], bool],
+        sensors: Sensors,
     ) -> None:
         super().__init__(ros, job, ros.graph.now())
-        self._newer_goals, self._sites, self._is_localized = newer_goals, sites, is_localized
+        self._newer_goals, self._sites, self._sensors = newer_goals, sites, sensors
 
     def reset(self) -> Reading:
         episode = self._job.episode
@@ -192,7 +188,7 @@ class _RobotRig(GraphRig):
         return super().execute(self._sites.guard(command, self._pose))
 
     def finish(self, ending: Ending) -> None:
-        if self._job.episode.localized and not self._is_localized():
+        if self._job.episode.localized and not self._sensors.localization_frame():
             log.warning("Localisation has fallen silent on TF, so the last poses are by odometry alone.")
             self._job = replace(self._job, episode=replace(self._job.episode, localized=False))
         super().finish(ending)

@@ -1,6 +1,7 @@
 """Goals and poses in the frame of an episode."""
 
 import math
+from collections.abc import Collection
 
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.pose import Point, Pose, wrap
@@ -8,13 +9,23 @@ from industrynav_ros.core.samples import Odometry, Sample
 from industrynav_ros.core.transforms import TransformTree
 
 
-def place_goal(tree: TransformTree, odometry: Sample[Odometry], frame: str, goal: Point) -> tuple[str, Point]:
+def localization_frame(tree: TransformTree, odom: str, live: Collection[str]) -> str | None:
+    """The frame in which localisation places `odom`, maybe through static links. None if nothing does.
+
+    `live` are the frames whose link to their parent keeps being published.
+    """
+    return next((tree.parent(frame) for frame in tree.ancestry(odom) if frame in live), None)
+
+
+def place_goal(
+    tree: TransformTree, odometry: Sample[Odometry], frame: str, goal: Point, live: Collection[str] = ()
+) -> tuple[str, Point]:
     """The episode's frame, and the goal in it.
 
-    That is the frame above odometry's where TF has one, so that the goal stays put while odometry drifts.
+    That is a frame above odometry's where TF has one, so that the goal stays put while odometry drifts.
     """
     odom, body = odometry.frame, odometry.value.body_frame
-    home, frame = tree.parent(odom) or odom, frame or odom
+    home, frame = localization_frame(tree, odom, live) or tree.parent(odom) or odom, frame or odom
     # Not every base puts its odometry in TF.
     if frame != odom and tree.joint(frame, body) == body and (on_body := tree.carry(goal, frame, body)):
         frame, goal = odom, odometry.value.pose.carried(on_body).point

@@ -48,6 +48,11 @@ def test_with_nothing_on_tf_a_goal_is_pinned_in_odometry(frame, goal):
     )
 
 
+def test_the_frame_is_the_nearest_that_localisation_feeds_even_beyond_a_static_link(tree):
+    tree.add([link("wheels", "odom", 1, 0), link("map", "wheels", 10, 0), link("earth", "map", 500, 0)])
+    assert place_goal(tree, ODOMETRY, "", Point(2, 1), live={"wheels", "map"}) == ("map", (13, 1))
+
+
 @pytest.mark.parametrize(("frame", "said"), [("mpa", "Did you mean 'map'"), ("island", "does not link")])
 def test_a_frame_that_leads_nowhere_is_refused(tree, frame, said):
     with pytest.raises(InputError, match=said):
