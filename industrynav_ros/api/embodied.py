@@ -1,5 +1,6 @@
 """The five embodied tasks: making cases, running a model on them, and scoring the run."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -10,13 +11,15 @@ from pydantic import Field
 from industrynav_ros import __version__
 from industrynav_ros.api.embodied_report import write_embodied_report
 from industrynav_ros.api.progress import tell_progress
-from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.files import user_path
 from industrynav_ros.core.locks import locked
 from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.models.connect import check, chooses_by_likelihood
 from industrynav_ros.render.devices import renderer_name
 from industrynav_ros.runs.manifest import FORMAT, sha256
+from industrynav_ros.runs.run_folder import RunFolder
+from industrynav_ros.runs.summary import Status, status_after, stored_status
 from industrynav_ros.tasks.embodied import summary as summaries
 from industrynav_ros.tasks.embodied.asking import PROMPTS
 from industrynav_ros.tasks.embodied.baselines import BLIND
@@ -29,6 +32,8 @@ from industrynav_ros.tasks.embodied.settings import Evaluating, Tasks
 from industrynav_ros.tasks.embodied.summary import EmbodiedSummary
 from industrynav_ros.tasks.embodied.text_metrics import require_libraries
 from industrynav_ros.world.library import find_world
+
+log = logging.getLogger(__name__)
 
 
 class _Wanted(Schema):
@@ -64,18 +69,19 @@ def evaluate_cases(cases: str | Path, out: str | Path, **settings: Any) -> Embod
     chosen = validate(Evaluating, settings, "Settings")
     check(chosen.agent)
     files = case_files(folder)
-    wanted = choose(files, chosen)
+    wanted = choose(files, chosen, run.planned())
     if any(isinstance(case, Case) and case.turns for case in wanted.values()):
         require_libraries()
     with locked(run.path / ".lock", run.path):
         manifest = run.open(_manifest(chosen, folder, wanted), files)
         with summaries.while_running(run, manifest):
             evaluation = Evaluation(folder, run, chosen)
-            evaluation.run(wanted, lambda done: tell_progress(done, len(wanted), evaluation.remark))
+            cut = _run_until_cut(evaluation, wanted)
             if evaluation.is_unchecked:
                 run.open(manifest.with_unchecked_sight(), files)
-            tell_progress(len(wanted), len(wanted), "cases, scoring")
-            summary = _score(run)
+            summary = _score(run, status_after(cut) if cut else "incomplete")
+    if cut:
+        raise cut
     if isinstance(stop := evaluation.stop, InputError):
         raise stop
     return summary
@@ -86,7 +92,18 @@ def score_cases(run: str | Path) -> EmbodiedSummary:
     folder = EmbodiedRun(user_path(run))
     folder.manifest()
     with locked(folder.path / ".lock", folder.path):
-        return _score(folder)
+        return _score(folder, stored_status(RunFolder(folder.path)))
+
+
+def _run_until_cut(evaluation: Evaluation, cases: Chosen) -> BaseException | None:
+    """What cut the run short, if anything did. The cases that are finished still get their report."""
+    try:
+        evaluation.run(cases, lambda done: tell_progress(done, len(cases), evaluation.remark))
+    except (KeyboardInterrupt, IndustryNavError) as error:
+        log.info("Stopped. Scoring the cases that are finished; Ctrl-C skips that.")
+        return error
+    tell_progress(len(cases), len(cases), "cases, scoring")
+    return None
 
 
 def _manifest(settings: Evaluating, folder: Path, cases: Chosen) -> EmbodiedManifest:
@@ -110,13 +127,13 @@ def _manifest(settings: Evaluating, folder: Path, cases: Chosen) -> EmbodiedMani
     )
 
 
-def _score(run: EmbodiedRun) -> EmbodiedSummary:
+def _score(run: EmbodiedRun, unfinished: Status) -> EmbodiedSummary:
     manifest = run.manifest()
     results = {name: run.result(name) for name in manifest.episodes}
     cases = scored_cases(results)
     if any(case.turns for case in cases.values()):
         require_libraries()
     rows = score_rows(manifest, results)
-    summary = summaries.write_results(run, results, rows)
+    summary = summaries.write_results(run, results, rows, unfinished)
     write_embodied_report(run, summary, cases, rows)
     return summary

@@ -26,12 +26,13 @@ def test_a_killed_run_buys_no_reply_twice(tmp_path, ending, status):
         with started(*words, "--parallel", 2, "--no-boxes") as process:
             wait_until(lambda: len(server.requests) == 6, "both threads waiting")
             process.send_signal(ending)
-            assert (process.wait(60), out.exists()) == (status, False)
+            assert (process.wait(60), out.exists()) == (status, ending == signal.SIGINT)
         assert {path.name for path in tmp_path.iterdir()} <= {
             "val",
             "val.json",
             "p.calls.jsonl",
             ".p.json.lock",
+            *(("p.json", "p.steps.json") if ending == signal.SIGINT else ()),
         }
         server.otherwise = normal
         assert json.loads(command(*words, "--set", "boxes=false", "--json").stdout)["answered"] == 6

@@ -1,7 +1,6 @@
 """Cases through a model, several at once. A bad case is reported by its id, and the rest go on."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
@@ -16,6 +15,7 @@ from industrynav_ros.tasks.embodied.baselines import BLIND, BLIND_ROUTE, ORACLE
 from industrynav_ros.tasks.embodied.cases import Case, read_case
 from industrynav_ros.tasks.embodied.flight import GOAL_RADIUS, STRIDE, Flight, Stage, score_flight
 from industrynav_ros.tasks.embodied.run_folder import MODEL, EmbodiedRun, Result
+from industrynav_ros.tasks.embodied.sample import sample
 from industrynav_ros.tasks.embodied.settings import Evaluating
 from industrynav_ros.tasks.embodied.views import Views, jpeg, read_image, sheet
 from industrynav_ros.world.file import load_world
@@ -26,23 +26,22 @@ Chosen = Mapping[str, Case | InputError]
 _THUMBNAIL, _THUMBNAIL_QUALITY = 200, 70
 
 
-def choose(files: Mapping[str, Path], settings: Evaluating) -> Chosen:
-    """A file that cannot be read has no task, and is always reported."""
+def choose(files: Mapping[str, Path], settings: Evaluating, begun: Collection[str]) -> Chosen:
+    """A limit takes the `begun` cases first. A file that cannot be read has no task, and is always chosen."""
     chosen: dict[str, Case | InputError] = {}
-    counts: Counter[str] = Counter()
     for name, path in files.items():
         try:
             case = read_case(path)
         except InputError as error:
             chosen[name] = error
             continue
-        counts[case.task] += 1
-        if case.task in settings.tasks and counts[case.task] <= (settings.limit or len(files)):
+        if case.task in settings.tasks:
             chosen[name] = case
-    if not any(isinstance(case, Case) for case in chosen.values()):
+    if not (usable := {name: case for name, case in chosen.items() if isinstance(case, Case)}):
         faults = "".join(f"\n{error}" for error in list(chosen.values())[:5])
         raise InputError(f"There is no usable case of {', '.join(settings.tasks)}.{faults}")
-    return chosen
+    left_out = usable.keys() - sample(usable, settings.limit, begun) if settings.limit else set()
+    return {name: case for name, case in chosen.items() if name not in left_out}
 
 
 def worlds_of(folder: Path, cases: Chosen) -> dict[str, WorldEntry]:

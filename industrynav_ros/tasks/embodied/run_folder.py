@@ -64,6 +64,10 @@ class EmbodiedRun:
             raise InputError(f"{path}: {odd[0]!r:.80} cannot be the id of a case.")
         return manifest
 
+    def planned(self) -> tuple[str, ...]:
+        """The cases of earlier starts, if there were any."""
+        return self.manifest().episodes if self._manifest_path.exists() else ()
+
     def open(self, manifest: Manifest, known: Collection[str]) -> Manifest:
         """Start the run, or add the manifest's episodes to it. Those whose case is not `known` go."""
         if self._manifest_path.exists():

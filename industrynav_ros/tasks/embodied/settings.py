@@ -18,7 +18,9 @@ Tasks = Annotated[tuple[Task, ...], BeforeValidator(_split), Field(min_length=1)
 
 class Evaluating(CallSettings):
     tasks: Tasks = TASKS
-    limit: int | None = Field(None, ge=1, description="Only the first so many cases of each task.")
+    limit: int | None = Field(
+        None, ge=1, description="Only so many cases of each task, spread over its kinds."
+    )
     max_steps: int = Field(USUAL_STEPS, ge=1, le=MAX_STEPS, description="The most actions in a flight.")
     image: bool = Field(True, description="Whether the model sees the views.")
     sheet: bool = Field(False, description="Send the views as one labelled sheet.")

@@ -55,7 +55,7 @@ def while_running(run: EmbodiedRun, manifest: Manifest) -> Iterator[None]:
 
 
 def write_results(
-    run: EmbodiedRun, results: Mapping[str, Result], rows: Sequence[Row], unfinished: Status = "incomplete"
+    run: EmbodiedRun, results: Mapping[str, Result], rows: Sequence[Row], unfinished: Status
 ) -> EmbodiedSummary:
     """`unfinished` is the status if some cases are not scored."""
     bad = {name: result.problem for name, result in results.items() if result.is_bad}

@@ -7,17 +7,17 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
 from industrynav_ros.runs.ledger import LEDGER
 from industrynav_ros.tasks.calls import Calls
 from industrynav_ros.tasks.qa.agent import AgentSolver
-from industrynav_ros.tasks.qa.answers import Answer, Solver, attempt, calls_path, write_predictions
+from industrynav_ros.tasks.qa.answers import Answer, Solver, attempt, calls_path, write_finished
 from industrynav_ros.tasks.qa.geometry.solver import GeometrySolver
 from industrynav_ros.tasks.qa.pictures import Pictures
-from industrynav_ros.tasks.qa.records import BadRecord, Record, read_records
+from industrynav_ros.tasks.qa.records import BadRecord, Record
+from industrynav_ros.tasks.qa.sample import sample
 from industrynav_ros.tasks.qa.settings import Answering
 from industrynav_ros.tasks.qa.vlm import VlmSolver
 
@@ -51,7 +51,7 @@ def answer_all(
     out: Path,
     on_progress: Callable[[Tally], None],
 ) -> Tally:
-    tally, records = Tally(), islice(read_records(questions), settings.limit)
+    tally, records = Tally(), sample(questions, settings.limit, out)
 
     def entries(
         outcomes: Iterable[tuple[str, Outcome]], calls: Calls | None
@@ -63,7 +63,7 @@ def answer_all(
         _conclude(questions, tally, calls.stop if calls else None)
 
     with _solving(records, pictures, settings, out) as (outcomes, calls):
-        write_predictions(out, entries(outcomes, calls), settings.complete)
+        write_finished(out, entries(outcomes, calls), settings.complete)
     return tally
 
 
