@@ -37,6 +37,8 @@ class Step:
     position: Position
     """Where it ended."""
     blocked: bool = False
+    struck: bool = False
+    """A mover touched the drone, and the move went on."""
 
 
 class Stage:
@@ -85,10 +87,11 @@ class Flight:
         return self.fly(lambda _: next(remaining, "stop"), max_steps)
 
     def _step(self, action: Action | None) -> Step:
-        move = _MOVES.get(action or "stop")
+        move, earlier = _MOVES.get(action or "stop"), self._drone.state().collisions
         blocked = move is not None and not self._make(move)
-        x, y, z = (round(part, 2) + 0.0 for part in self._drone.state().position)
-        return Step(action, (x, y, z), blocked)
+        state = self._drone.state()
+        x, y, z = (round(part, 2) + 0.0 for part in state.position)
+        return Step(action, (x, y, z), blocked, struck=not blocked and state.collisions > earlier)
 
     def _make(self, move: dict[str, float]) -> bool:
         """A move that touches something is undone. Against a wall, every later one would scrape it."""
@@ -116,14 +119,16 @@ def path_of(case: Case, steps: Iterable[Step]) -> list[Position]:
 
 
 def score_flight(case: Case, steps: tuple[Step, ...]) -> dict[str, float]:
-    """SR and SPL in percent, and NE in metres."""
+    """safe_SR, SR and SPL in percent, and NE in metres."""
     path, length = path_of(case, steps), route_length(case)
     error = math.dist(path[-1], case.goal or path[0])
     flown = sum(math.dist(*pair) for pair in pairwise(path))
     success = 100.0 * (error < GOAL_RADIUS)
+    collisions = sum(step.blocked or step.struck for step in steps)
     return {
+        "safe_SR": 0.0 if collisions else success,
         "SR": success,
         "SPL": success * (length / round(flown, 1) if round(flown, 1) > length else 1),
         "NE": error,
-        "collisions": sum(step.blocked for step in steps),
+        "collisions": collisions,
     }

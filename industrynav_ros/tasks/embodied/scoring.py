@@ -15,7 +15,7 @@ from industrynav_ros.tasks.embodied.run_folder import MODEL, Result
 from industrynav_ros.tasks.embodied.text_metrics import TEXT_METRICS, Sample, Unavailable, measure
 
 ACCURACIES = ("accuracy", *get_args(Category))
-FLIGHT_METRICS = ("SR", "SPL", "NE", "collisions")
+FLIGHT_METRICS = ("safe_SR", "SR", "SPL", "NE", "collisions")
 ROUTES = ("navigation", "navigation/short", "navigation/long")
 _GROUPS = [group for task in TASKS for group in (ROUTES if task == "navigation" else (task,))]
 Scores = dict[str, float]
