@@ -41,11 +41,12 @@ def was_needless(run: RunFolder, attempt: Attempt, veto: int) -> bool:
 
 
 def tally(run: RunFolder) -> Counter[str]:
-    counts = Counter(structure=0, movers=0, vetoes=0, needless=0)
+    counts = Counter(person=0, vehicle=0, structure=0, by_movers=0, vetoes=0, needless=0)
     for attempt in run.attempts():
         for step in attempt.steps:
             assert step.truth
-            counts.update("structure" if c.kind == "structure" else "movers" for c in step.truth.contacts)
+            for contact in step.truth.contacts:
+                counts.update({contact.kind: 1, "by_movers": contact.moving != "agent"})
             if step.cause is Cause.VETO:
                 counts.update(vetoes=1, needless=was_needless(run, attempt, step.step))
     return counts
@@ -67,11 +68,15 @@ def main() -> None:
         where = {"worlds": options.worlds, "image_size": options.image_size, "out": out}
         summary = evaluate(models=rows, engine="local", record=False, **where).summary
         counts = {row.label: tally(RunFolder(Path(out, row.label))) for row in summary.rows}
+    safe = {row.label: row.metrics["safe_SR"] or 0.0 for row in summary.rows}
     success = {row.label: row.metrics["SR"] or 0.0 for row in summary.rows}
     removed = 100 * (1 - counts["blind_on"]["structure"] / counts["blind_off"]["structure"])
     needless = 100 * counts["blind_on"]["needless"] / counts["blind_on"]["vetoes"]
     lost = success["mapper_off"] - success["mapper_on"]
-    figures = {label: {"SR": round(success[label], 1), **counts[label]} for label in counts}
+    figures = {
+        label: {"safe_SR": round(safe[label], 1), "SR": round(success[label], 1), **counts[label]}
+        for label in counts
+    }
     headline = {
         "structure_contacts_removed_percent": removed,
         "needless_percent": needless,
