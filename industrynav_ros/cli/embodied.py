@@ -112,6 +112,8 @@ def _print_tables(summary: "EmbodiedSummary") -> None:
             labels = [one_line(row.label).rpartition("/")[2][-28:].replace("[", "(") for row in rows]
             size = ", ".join(filter(None, [f"{metrics[f'{group}/cases']:,.0f}", summary.shortfall]))
             print_table([f"{group} ({size})".ljust(24), *labels], lines)
+    if summary.tags:
+        log.info("%s is tagged: %s.", one_line(summary.label), ", ".join(summary.tags))
     for note in summary.notes:
         log.info("%s", note)
 

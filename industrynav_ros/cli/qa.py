@@ -80,7 +80,8 @@ def answer(
         notes = {"flagged for review": tally.review, "bad": tally.bad}
         more = "".join(f", {count:,} {what}" for what, count in notes.items() if count)
         spent = f", for ${tally.cost:.2f}" if tally.cost else ""
-        click.echo(f"Answered {tally.answered:,} of {tally.records:,}{more}{spent}.")
+        tags = f" ({', '.join(tally.tags)})" if tally.tags else ""
+        click.echo(f"Answered {tally.answered:,} of {tally.records:,}{more}{spent}{tags}.")
     log.info("Answers are in %s, and their steps in %s", out, steps_path(Path(out)))
     if tally.answered < tally.records and not settings.get("complete"):
         log.info(

@@ -26,20 +26,21 @@ def _csv(rows: Sequence[Row]) -> str:
 
 
 def _row_line(row: Row) -> list[object]:
-    named = [row.label, " ".join(row.manifest.tags), len(row.scored), row.planned]
+    named = [row.label, "; ".join(row.manifest.tags), len(row.scored), row.planned]
     return [*named, *_numbers(row.intervals.values()), row.shortfall, row.worlds, " ".join(row.notes)]
 
 
 def _differences(rows: Sequence[Row]) -> str:
     head = ["label", "baseline", "scored", "planned", *_columns(HEADLINE_METRICS), "differs_in", "refusal"]
     pairs = (pair for baseline in baselines(rows) for pair in pairs_against(baseline, rows))
-    return csv_text([[*head, "shortfall", "worlds"], *map(_pair_line, pairs)])
+    return csv_text([[*head, "shortfall", "worlds", "tags", "baseline_tags"], *map(_pair_line, pairs)])
 
 
 def _pair_line(pair: Pair) -> list[object]:
     numbers = _numbers(map(pair.differences.get, HEADLINE_METRICS))
     named = [pair.row.label, pair.baseline.label, pair.scored, pair.planned]
-    return [*named, *numbers, "; ".join(pair.changes), pair.refusal, pair.shortfall, pair.worlds]
+    tags = ("; ".join(row.manifest.tags) for row in (pair.row, pair.baseline))
+    return [*named, *numbers, "; ".join(pair.changes), pair.refusal, pair.shortfall, pair.worlds, *tags]
 
 
 def _columns(metrics: Iterable[str]) -> list[str]:

@@ -148,10 +148,10 @@ def _line(label: str, attempt: Attempt) -> list[object]:
 
 
 def _marked(lines: Iterable[Sequence[object]], row: Summary) -> list[list[object]]:
-    return [[*line, row.shortfall] for line in lines]
+    return [[*line, row.shortfall, "; ".join(row.tags)] for line in lines]
 
 
 def _write(folder: Path, summary: Summary, lines: Sequence[Sequence[object]]) -> None:
-    head = ["label", "episode", "world", "task", "repeat", "difficulty", "outcome", *METRICS, "shortfall"]
-    write_atomically(folder / "results.csv", csv_text([head, *lines]))
+    head = ["label", "episode", "world", "task", "repeat", "difficulty", "outcome", *METRICS]
+    write_atomically(folder / "results.csv", csv_text([[*head, "shortfall", "tags"], *lines]))
     write_json(folder / "summary.json", to_data(summary))

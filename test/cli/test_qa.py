@@ -31,6 +31,7 @@ def test_a_killed_run_buys_no_reply_twice(tmp_path, ending, status):
             "val",
             "val.json",
             "p.calls.jsonl",
+            "p.charges.jsonl",
             ".p.json.lock",
             *(("p.json", "p.steps.json") if ending == signal.SIGINT else ()),
         }

@@ -64,9 +64,11 @@ def write_results(
     unscored = {name: result.problem for name, result in usable.items() if result.problem}
     own = vars(replace(first, unscored=unscored, usage=run.usage()))
     summary = EmbodiedSummary(**own, bad=bad, baselines=tuple(baselines))
-    head = ["label", "episode", "task", "source", "route", *_COLUMNS, "reply", "problem", "shortfall"]
+    head = ["label", "episode", "task", "source", "route", *_COLUMNS, "reply", "problem", "shortfall", "tags"]
     lines = [
-        [*_line(row, name, result), summary.shortfall] for row in rows for name, result in results.items()
+        [*_line(row, name, result), summary.shortfall, "; ".join(row.tags)]
+        for row in rows
+        for name, result in results.items()
     ]
     write_atomically(run.path / "results.csv", csv_text([head, *lines]))
     write_json(run.path / "summary.json", to_data(summary))

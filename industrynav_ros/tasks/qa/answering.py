@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
+from industrynav_ros.models.sight import UNCHECKED, has_passed
 from industrynav_ros.runs.ledger import LEDGER
 from industrynav_ros.tasks.calls import Calls
 from industrynav_ros.tasks.qa.agent import AgentSolver
@@ -42,6 +43,8 @@ class Tally:
     """Dollars, over every start."""
     problem: IndustryNavError | None = None
     """Why records are waiting."""
+    tags: tuple[str, ...] = ()
+    """What a reader of the answers must know: sight unchecked."""
 
 
 def answer_all(
@@ -60,6 +63,8 @@ def answer_all(
             yield name, _counted(outcome, tally)
             tally.cost = calls.spent if calls else 0.0
             on_progress(tally)
+        if calls and calls.is_unchecked and not has_passed(settings.model, settings.base_url):
+            tally.tags = (UNCHECKED,)
         _conclude(questions, tally, calls.stop if calls else None)
 
     with _solving(records, pictures, settings, out) as (outcomes, calls):
