@@ -24,7 +24,9 @@ def print_summary(summary: Summary, as_json: bool) -> None:
         return
     rows = summary.rows or (summary,)
     heads = [_HEADS.get(name, f"{name}\n{METRICS[name].unit}") for name in _SHOWN]
-    print_table(["Planner", "Scored", *heads], map(_summary_cells, rows))
+    has_steps = any(row.metrics.get("AS") for row in rows)  # Another robot's bag may give only its path.
+    spare = len(_SHOWN) - len(HEADLINE_METRICS) if has_steps else 0
+    print_table(["Planner", "Scored", *heads], map(_summary_cells, rows), spare=spare)
     for shortfall in filter(None, dict.fromkeys(row.shortfall for row in rows)):
         click.echo(f"{shortfall.capitalize()}: {SHORTFALLS[shortfall]}.", err=True)
     for note in table_notes({row.label: row.notes for row in rows}):

@@ -10,8 +10,12 @@ def print_table(
     rows: Iterable[Sequence[object]],
     to_stderr: bool = False,
     prose: Collection[str] = (),
+    spare: int = 0,
 ) -> None:
-    """Cells are plain text, whatever they hold. The first column and those in `prose` may wrap."""
+    """Cells are plain text, whatever they hold. The first column and those in `prose` may wrap.
+
+    Up to `spare` of the last columns are left out, where the terminal would otherwise break words.
+    """
     from rich import box, console, table, text  # Not at the top, so that `--help` starts quickly.
 
     drawn = table.Table(box=box.SIMPLE_HEAD, pad_edge=False, padding=(0, 0, 0, 1))
@@ -24,4 +28,8 @@ def print_table(
         drawn.add_row(*(text.Text("-" if cell is None else one_line(str(cell))) for cell in row))
     terminal = console.Console(stderr=to_stderr)
     terminal.width = terminal.width if terminal.is_terminal else 160
+    unbounded = terminal.options.update_width(10_000)
+    for _ in range(spare):
+        if terminal.measure(drawn, options=unbounded).minimum > terminal.width:
+            drawn.columns.pop()
     terminal.print(drawn)

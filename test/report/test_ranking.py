@@ -100,3 +100,11 @@ def test_scores_of_one_world_say_so_even_if_more_were_planned(tmp_path, kind):
     made_up_run(tmp_path / "one", "a", grid(["success", "stuck"], [None, None]))
     made_up_run(tmp_path / "two", "a", grid(["success", None], ["stuck", None]))
     assert [ONE_WORLD in output(tmp_path / name, kind) for name in ("one", "two")] == [True, False]
+
+
+@pytest.mark.parametrize(("columns", "has_path"), [(80, False), (120, True)])
+def test_a_narrow_terminal_gives_up_the_last_columns_and_keeps_the_marks_whole(out, columns, has_path):
+    terminal = {"FORCE_COLOR": "1", "TERM": "xterm", "COLUMNS": str(columns)}
+    text = CliRunner().invoke(score_command, [str(out)], env=terminal).stdout
+    assert all(word in text for word in ("Planner", "(incomplete)", "safe_SR", "WR"))
+    assert ("Path" in text) == has_path
