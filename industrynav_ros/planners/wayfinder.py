@@ -28,6 +28,7 @@ class Way:
 
     actions: tuple[Action, ...]
     complete: bool
+    states_searched: int = 0
 
     def describe(self) -> str:
         return f"a route of {len(self.actions)} steps {'to' if self.complete else 'towards'} the goal"
@@ -48,22 +49,22 @@ class Wayfinder:
         self._radius = protocol.goal_radius - 1e-4
         self._square = cmath.rect(1, -pose.yaw) if protocol.turn_deg == 90 else None
 
-    def find(self) -> Way:
+    def find(self, most_states: int = _MOST_STATES) -> Way:
         order, closed = count(), set[tuple[int, int, int]]()
         best = _State(self._start, 0, 0.0, ())
         queue, nearest = [(0.0, next(order), best)], math.inf
-        while queue and len(closed) < _MOST_STATES:
+        while queue and len(closed) < most_states:
             state = heapq.heappop(queue)[2]
             if (key := self._key(state)) in closed:
                 continue
             closed.add(key)
             if (distance := abs(state.position - self._goal)) <= self._radius:
-                return Way(state.actions, complete=True)
+                return Way(state.actions, complete=True, states_searched=len(closed))
             if distance < nearest and state.position != self._start:
                 best, nearest = state, distance
             for following in self._successors(state):
                 heapq.heappush(queue, (following.cost + self._estimate(following), next(order), following))
-        return Way(best.actions, complete=False)
+        return Way(best.actions, complete=False, states_searched=len(closed))
 
     def _key(self, state: _State) -> tuple[int, int, int]:
         cell = (state.position - self._start) * (_CELLS_PER_STRIDE / self._protocol.stride)
