@@ -3,12 +3,13 @@
 import click
 
 from industrynav_ros.cli.options import summary_option
+from industrynav_ros.core.errors import IndustryNavError
 
 
 @click.command("score")
 @click.argument("run_or_bag")
 @click.option("--goal", metavar="X,Y", help="For a bag without one, in the frame of its odometry.")
-@click.option("--odom", metavar="TOPIC", help="For a bag with several odometry topics.")
+@click.option("--odom", metavar="TOPIC", help="For a bag with several. /tf takes the poses from TF.")
 @click.option("--depth", metavar="TOPIC", help="For a bag with several depth topics.")
 @summary_option
 def score_command(
@@ -21,3 +22,5 @@ def score_command(
     summary = score(run_or_bag, goal=goal, odom=odom, depth=depth)
     print_summary(summary, as_json)
     print_gaps(summary)
+    if all(value is None for value in summary.metrics.values()):
+        raise IndustryNavError(f"Nothing in {run_or_bag} could be scored.")

@@ -10,12 +10,15 @@ from pathlib import Path
 from industrynav_ros.core.drivers import info_beside
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.text import one_line
+from industrynav_ros.core.transforms import MAX_FRAMES
 from industrynav_ros.runs.bag.episodes import NEEDED
 from industrynav_ros.runs.bag.limits import MAX_TOPICS
+from industrynav_ros.runs.bag.poses import PoseSource, body_frames
 from industrynav_ros.runs.bag.reader import require_our_format
 from industrynav_ros.runs.bag.storage import Stored, read_stored
 from industrynav_ros.runs.wire import topics
 from industrynav_ros.runs.wire.sensors import HAZARDS
+from industrynav_ros.runs.wire.spatial import read_links
 from industrynav_ros.runs.wire.topics import ON_A_ROBOT
 from industrynav_ros.runs.wire.types import deserialize
 
@@ -28,7 +31,7 @@ _SHOWN = 12
 class Sources:
     """Topic names. `lacks` says why there is no `odom`, `goal`, `depth` or `bumper`."""
 
-    odom: str | None
+    odom: PoseSource | None
     goal: str | None
     depth: str | None
     info: str | None
@@ -69,14 +72,36 @@ class Contents:
             home for home in homes if all(self.types.get(f"{home}/{n}") == kind for n, kind in names.items())
         ]
 
-    def odometry(self, chosen: str | None) -> str | None:
-        candidates = self._of(topics.ODOM.type)
-        if chosen is None and len(candidates) > 1:
-            raise InputError(f"{self.path} has odometry on {_listed(candidates)}. Choose one with --odom.")
-        return self._chosen("odometry", chosen, candidates) if chosen else next(iter(candidates), None)
+    def odometry(self, chosen: str | None) -> PoseSource | None:
+        """An odometry topic. TF stands in where there is none, or where `chosen` names it."""
+        sources = [PoseSource(name) for name in self._of(topics.ODOM.type)]
+        on_tf = f"/{chosen.lstrip('/').partition(':')[0]}" if chosen else None
+        if not sources or on_tf in self._of(topics.TF.type):
+            sources = self._bodies_on_tf()
+        if chosen:
+            named = {str(source): source for source in sources}
+            sources = [source for source in sources if source.topic == f"/{chosen.lstrip('/')}"]
+            sources = sources or [named[self._chosen("odometry", chosen, list(named))]]
+        if len(sources) > 1:
+            listed = _listed(map(str, sources))
+            raise InputError(f"{self.path} has odometry on {listed}. Choose one with --odom.")
+        return next(iter(sources), None)
 
-    def sources(self, odom: str | None, depth: str | None) -> Sources:
-        lacks = {"odom": f"the bag has no {topics.ODOM.type} topic, only {_listed(self.types)}"}
+    def _bodies_on_tf(self) -> list[PoseSource]:
+        moving = (name for name in self._of(topics.TF.type) if _last(name) != "tf_static")
+        links: dict[str, set[tuple[str, str]]] = {name: set() for name in moving}
+        for stored in read_stored(self.path, lambda name, _: name in links) if links else ():
+            with suppress(InputError):
+                if len(known := links[stored.topic]) < MAX_FRAMES:
+                    known.update(link[:2] for link in read_links(deserialize(stored.data, topics.TF.type)))
+        return [PoseSource(name, body) for name, known in links.items() for body in body_frames(known)]
+
+    def sources(self, poses: PoseSource | None, depth: str | None) -> Sources:
+        odom = poses.topic if poses else None
+        lacks = {
+            "odom": f"the bag has no {topics.ODOM.type} topic and no TF from odom to a body, "
+            f"only {_listed(self.types)}"
+        }
         posed = self._own(odom, self._of(topics.GOAL.type))
         goals = [name for name in posed if _last(name) in ("goal_pose", "goal")]
         lacks["goal"] = f"the bag has {f'goals on {_listed(goals)}' if goals else 'no goal'}. Give --goal X,Y"
@@ -89,7 +114,7 @@ class Contents:
             self._own(odom, n) for n in (flags + self._of(HAZARDS), self._of(topics.TF.type))
         )
         goal = goals[0] if len(goals) == 1 else None
-        return Sources(odom, goal, depths[0] if info else None, info, bumpers, transforms, lacks)
+        return Sources(poses, goal, depths[0] if info else None, info, bumpers, transforms, lacks)
 
     def _of(self, kind: str) -> list[str]:
         return sorted(
@@ -107,7 +132,7 @@ class Contents:
         if odom is None:
             return list(names)
         twins = [
-            n for n in self._of(topics.ODOM.type) if n != odom and n.split("/")[2:] == odom.split("/")[2:]
+            n for n in self._of(self.types[odom]) if n != odom and n.split("/")[2:] == odom.split("/")[2:]
         ]
         theirs = tuple(f"/{name.split('/')[1]}/" for name in twins if name.count("/") > 1)
         return [name for name in names if not name.startswith(theirs)]

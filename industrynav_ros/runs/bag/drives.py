@@ -2,30 +2,27 @@
 
 import math
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
-from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.core.samples import Odometry, Sample
 from industrynav_ros.core.transforms import TransformTree
 from industrynav_ros.runs.bag.contents import Contents, Sources
 from industrynav_ros.runs.bag.lookout import Lookout
-from industrynav_ros.runs.bag.timeline import AGREEMENT, read_in_order
+from industrynav_ros.runs.bag.poses import RecordedPose
+from industrynav_ros.runs.bag.timeline import read_in_order
+from industrynav_ros.runs.bag.track import Step, Track
 from industrynav_ros.runs.soundness import is_near
-from industrynav_ros.runs.wire.sensors import mount_on, place_in_odom, read_hazards, read_motion
+from industrynav_ros.runs.wire.sensors import mount_on, place_in_odom, read_hazards
 from industrynav_ros.runs.wire.spatial import frame_of, read_links
 from industrynav_ros.runs.wire.topics import GOAL
-from industrynav_ros.runs.wire.types import stamp_of
 from industrynav_ros.scoring.metrics import Scores
 from industrynav_ros.scoring.paper import progress
 
 _PAPER = Protocol()
-_FASTEST = 40.0
-"""In m/s. Odometry that gains a metre on this was reset."""
 _STILL = 0.1
 _CHATTER = 0.02
 """Metres within which a second bump is the same one."""
@@ -54,6 +51,9 @@ class Drive:
             scores["DR"] = None if covered is None else 100 * covered
         if has_bumper and self.length is not None:
             scores["CR"] = 100 * self._collision_ratio(self.length)
+            scores["contacts"] = len(self.bumps)
+        if "SR" in scores and (has_bumper or not scores["SR"]):  # A failure is no safe success either way.
+            scores["safe_SR"] = 0.0 if self.bumps else scores["SR"]
         return scores
 
     def _collision_ratio(self, length: float) -> float:
@@ -67,15 +67,13 @@ class Drive:
 class Drives:
     """A given `goal` is in the odometry's frame, and stands in for the bag's own."""
 
-    def __init__(self, contents: Contents, sources: Sources, goal: Point | None) -> None:
+    def __init__(self, contents: Contents, sources: Sources, track: Track | None, goal: Point | None) -> None:
         self.lookout = Lookout()
         self._drives, self._tree = [Drive(goal)], TransformTree()
         self._odom: Sample[Odometry] | None = None
-        self._last_step = math.inf
         self._last_goal: tuple[Point, str] | None = None
         self._pressed: set[str] = set()
         roles: list[tuple[Sequence[str | None], Callable[[str, Any], None]]] = [
-            ([sources.odom], self._move),
             ([] if goal else [sources.goal], self._aim),
             ([sources.depth], self._look),
             ([sources.info], self._calibrate),
@@ -83,9 +81,15 @@ class Drives:
             (sources.bumpers, self._feel),
         ]
         readers = {topic: reader for topics, reader in roles for topic in topics if topic}
-        types = {topic: contents.types[topic] for topic in readers}
-        for topic, message in read_in_order(contents.path, types, sources.odom):
-            readers[topic](topic, message)
+        wanted = [*readers, *([sources.odom.topic] if sources.odom else [])]
+        types = {topic: contents.types[topic] for topic in wanted}
+        for message in read_in_order(contents.path, types, sources.odom):
+            if message.topic in readers:
+                readers[message.topic](message.topic, message.value)
+            if track and message.pose and (step := track.step_to(message.order)):
+                self._move(message.pose, step)
+        if track and track.ends_lost:
+            self._drives[-1].initial = None
 
     def attempts(self) -> list[Drive]:
         """What came before the first goal was no attempt at anything, nor was standing by for a reset."""
@@ -113,20 +117,19 @@ class Drives:
             return place_in_odom(self._tree, self._odom, frame, place) or place, ""
         return place, frame
 
-    def _move(self, _: str, message: Any) -> None:
-        with suppress(InputError):
-            odom, last = Sample(read_motion(message), stamp_of(message), frame_of(message), 0.0), self._odom
-            self._odom, drive = odom, self._drives[-1]
-            step = odom.value.pose.distance_to(last.value.pose) if last else 0.0
-            if last and _is_reset(last.stamp, odom.stamp, step) and step > 5 * self._last_step:
-                drive.by_reset = True
-                self._drives.append(drive := Drive(drive.goal, drive.frame, by_reset=True))
-            self._last_step = step if last else math.inf
-            drive.length = 0.0 if drive.length is None else drive.length + step
-            goal = drive.goal and place_in_odom(self._tree, odom, drive.frame, drive.goal)
-            if goal and is_near(goal):
-                drive.final = odom.value.pose.distance_to(goal)
-                drive.initial = drive.final if drive.initial is None else drive.initial
+    def _move(self, recorded: RecordedPose, step: Step) -> None:
+        assert recorded.pose, "A track has no step to a message without a pose."
+        fixed, body = recorded.frames
+        odom = self._odom = Sample(Odometry(recorded.pose, 0.0, 0.0, body), recorded.stamp, fixed, 0.0)
+        drive = self._drives[-1]
+        if step.is_reset:
+            drive.by_reset = True
+            self._drives.append(drive := Drive(drive.goal, drive.frame, by_reset=True))
+        drive.length = 0.0 if drive.length is None else drive.length + step.length
+        goal = drive.goal and place_in_odom(self._tree, odom, drive.frame, drive.goal)
+        if goal and is_near(goal):
+            drive.final = odom.value.pose.distance_to(goal)
+            drive.initial = drive.final if drive.initial is None else drive.initial
 
     def _look(self, _: str, image: Any) -> None:
         mount = mount_on(self._tree, self._odom, frame_of(image)) if self._odom else None
@@ -142,9 +145,3 @@ class Drives:
         if touches and has_moved and not self._pressed:
             drive.bumps.append(drive.length or 0.0)
         self._pressed = self._pressed | {topic} if touches else self._pressed - {topic}
-
-
-def _is_reset(before: int, after: int, step: float) -> bool:
-    """Unstamped odometry cannot tell. A clock that is set back while the robot stays put is no reset."""
-    seconds = 0.0 if after < before - AGREEMENT else abs(after - before) / 1e9
-    return bool(before and after) and step > 1 + _FASTEST * seconds

@@ -7,15 +7,19 @@ from pathlib import Path
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point
 from industrynav_ros.core.records import Usage
+from industrynav_ros.core.text import one_line
 from industrynav_ros.runs.bag.contents import Contents, Sources
 from industrynav_ros.runs.bag.drives import Drives
 from industrynav_ros.runs.bag.episodes import Recorded, read_episodes
+from industrynav_ros.runs.bag.track import Track
 from industrynav_ros.runs.summary import Summary, summarize_attempts
 from industrynav_ros.scoring.metrics import METRICS, mean_scores
 
 log = logging.getLogger(__name__)
 
 _NO_STEPS = "it needs the steps of an industrynav episode, and the bag has none"
+_OF_THE_GOAL = ("safe_SR", "SR", "DR")
+_OF_THE_PATH = ("path_length", "CR")
 _NO_DEPTH = "the bag lacks the depth image or camera info of a step"
 
 
@@ -36,7 +40,10 @@ def _recorded(contents: Contents, odom: str | None) -> list[Recorded]:
     robots = contents.graphs(on_a_robot=True)
     if len(robots) == 1 and odom is None:
         return read_episodes(contents.path, robots[0], on_a_robot=True)
-    namespace = (contents.odometry(odom) or "").rpartition("/")[0]
+    if not (robots or contents.graphs(on_a_robot=False)):
+        return []
+    poses = contents.odometry(odom)
+    namespace = poses.topic.rpartition("/")[0] if poses else ""
     is_ours = namespace in (*robots, *contents.graphs(on_a_robot=False))
     return read_episodes(contents.path, namespace, namespace in robots) if is_ours else []
 
@@ -58,12 +65,22 @@ def _of_episodes(path: Path, episodes: list[Recorded]) -> Summary | None:
 
 
 def _of_drives(contents: Contents, sources: Sources, goal: Point | None) -> Summary:
-    drives = Drives(contents, sources, goal)
+    track = Track(contents.path, sources.odom, contents.types[sources.odom.topic]) if sources.odom else None
+    for note in track.notes if track else ():
+        log.warning("%s: %s", one_line(str(sources.odom)), note)
+    drives = Drives(contents, sources, track, goal)
     attempts = drives.attempts()
     metrics = mean_scores([drive.scores(bool(sources.bumpers)) for drive in attempts])
-    reasons = dict.fromkeys(METRICS, _NO_STEPS) | _reasons(sources, drives)
+    reasons = dict.fromkeys(METRICS, _NO_STEPS) | _reasons(sources, track, drives)
+    if track and track.problem:
+        metrics = {**metrics, **dict.fromkeys(_OF_THE_PATH)}
+        reasons |= dict.fromkeys(_OF_THE_PATH, track.problem)
+    flaws = {"cut short": contents.damaged, "lost track": track and track.ends_lost}
+    tags = tuple(tag for tag, applies in flaws.items() if applies)
+    is_whole = not (tags or (track and track.problem))
     return Summary(
-        status="complete" if attempts and not contents.damaged else "incomplete",
+        status="complete" if attempts and is_whole else "incomplete",
+        tags=tags,
         label=contents.path.absolute().name,
         episodes=len(attempts),
         planned=len(attempts),
@@ -72,16 +89,19 @@ def _of_drives(contents: Contents, sources: Sources, goal: Point | None) -> Summ
     )
 
 
-def _reasons(sources: Sources, drives: Drives) -> dict[str, str]:
+def _reasons(sources: Sources, track: Track | None, drives: Drives) -> dict[str, str]:
     """For each metric that a drive can have, what would have kept it away."""
     lacks, attempts = sources.lacks, drives.attempts()
     unread = f"{sources.depth} cannot be scored: {drives.lookout.problem or 'no image falls within a drive'}"
-    reasons = {"WR": unread if sources.depth else lacks["depth"], "CR": lacks["bumper"]}
+    reasons = {"WR": unread if sources.depth else lacks["depth"]}
+    reasons |= dict.fromkeys(("safe_SR", "CR", "contacts"), lacks["bumper"])
     if all(drive.length is None for drive in attempts):
-        no_pose = f"no message on {sources.odom} holds a pose" if sources.odom else lacks["odom"]
-        return reasons | dict.fromkeys(("SR", "DR", "CR", "path_length"), no_pose)
+        no_pose = (track and track.problem) or lacks["odom"]
+        return reasons | dict.fromkeys((*_OF_THE_GOAL, *_OF_THE_PATH, "contacts"), no_pose)
     if any(drive.initial is not None for drive in attempts):
         return reasons | {"DR": "the robot starts on its goal"}
+    if track and track.ends_lost:
+        return reasons | dict.fromkeys(_OF_THE_GOAL, f"{sources.odom} lost track, and the bag ends so")
     frames = " or ".join(sorted({repr(drive.frame) for drive in attempts if drive.goal}))
     unlinked = f"TF does not link the goal's frame, {frames}, to the odometry's. Give --goal X,Y"
-    return reasons | dict.fromkeys(("SR", "DR"), unlinked if frames else lacks["goal"])
+    return reasons | dict.fromkeys(_OF_THE_GOAL, unlinked if frames else lacks["goal"])

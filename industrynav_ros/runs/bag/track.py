@@ -1,0 +1,160 @@
+"""One robot's way through a bag: the poses that can be believed, and where they break off."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from industrynav_ros.core.arrays import Floats
+from industrynav_ros.runs.bag.motion import FASTEST, reaches, travels_along_z, zigzag
+from industrynav_ros.runs.bag.poses import PoseSource, body_frames
+from industrynav_ros.runs.bag.timeline import AGREEMENT, read_in_order
+
+_HOME = 0.5
+"""A jump of over a metre that lands so near the origin, or the first pose, is a reset."""
+_LONGEST_GLITCH = 2.0
+"""In seconds."""
+_SAME_PLACE = 0.15
+"""Metres. Poses that disagree by less still tell whether the goal was reached."""
+_FEW = 3
+"""Changes of frame or of clock. More are two sources that take turns."""
+_ROW = np.dtype(
+    [
+        ("order", np.int64),
+        ("log_time", np.int64),
+        ("stamp", np.int64),
+        ("frames", np.int32),
+        ("position", np.complex128),
+        ("z", np.float64),
+        ("yaw", np.float64),
+        ("is_upright", np.bool_),
+    ]
+)
+_Poses: TypeAlias = NDArray[np.void]
+"""Rows of `_ROW`, since a shift's odometry is millions of poses. `frames` numbers the pairs of frames."""
+
+
+class Step(NamedTuple):
+    """How the robot came to a pose."""
+
+    length: float
+    """Metres driven since the last. A jump is none."""
+    is_reset: bool
+
+
+class Track:
+    """The steps between a source's poses, without those that are no motion of the robot."""
+
+    def __init__(self, path: Path, source: PoseSource, kind: str) -> None:
+        self.notes: list[str] = []
+        """What was left out or mended."""
+        self.problem: str | None = None
+        """Why the path has no length. If there are no steps either, it is why nothing can be scored."""
+        self.ends_lost = False
+        """Whether the robot went on for a while after its last pose."""
+        self._source = source
+        self._frames: dict[tuple[str, str], int] = {}
+        self._lengths, self._resets = np.empty(0), set[int]()
+        poses = self._of_one_source(np.fromiter(self._read(path, kind), _ROW))
+        if len(poses) and self._is_planar_motion(poses):
+            self._follow(self._without_glitches(poses))
+        else:
+            self.problem = self.problem or f"no message on {source} holds a pose"
+
+    def step_to(self, order: int) -> Step | None:
+        """For the topic's message with this place in the recording. None if its pose is not believed."""
+        if order >= len(self._lengths) or np.isnan(self._lengths[order]):
+            return None
+        return Step(float(self._lengths[order]), order in self._resets)
+
+    def _read(self, path: Path, kind: str) -> Iterator[tuple[complex, ...]]:
+        lost, last_stamp, last_tracked = 0, 0, None
+        for message in read_in_order(path, {self._source.topic: kind}, self._source, is_quiet=True):
+            if not message.pose:
+                continue
+            last_stamp, frames, pose, z, is_upright = message.pose
+            if not pose:
+                lost += 1
+                continue
+            last_tracked, pair = last_stamp, self._frames.setdefault(frames, len(self._frames))
+            when = (message.order, message.log_time % 2**63, last_stamp)
+            yield (*when, pair, complex(*pose.point), z, pose.yaw, is_upright)
+        if lost and last_tracked is not None:
+            self.notes.append(f"Messages with a null or non-finite pose are left out: {lost}.")
+            self.ends_lost = last_stamp - last_tracked > _LONGEST_GLITCH * 1e9
+
+    def _of_one_source(self, poses: _Poses) -> _Poses:
+        """Of sources in different frames, the one whose frames are named as a base's odometry."""
+        turns = 1 + np.count_nonzero(np.diff(poses["frames"]))
+        if turns - len(self._frames) < _FEW:
+            return poses
+        chosen = [frames for frames in self._frames if "odom" in frames[0] and body_frames([frames])]
+        bodies = set(body_frames(chosen))
+        chosen = [frames for frames in chosen if frames[1] in bodies]
+        named = " and ".join(f"{body!r:.60} in {fixed!r:.60}" for fixed, body in sorted(self._frames)[:4])
+        if len(chosen) != 1:
+            self.problem = f"{self._source} mixes the poses of {named}. Record each on a topic of its own"
+            return poses[:0]
+        fixed, body = chosen[0]
+        self.notes.append(f"It mixes poses of {named}. Those of {body!r:.60} in {fixed!r:.60} are scored.")
+        return poses.compress(poses["frames"] == self._frames[chosen[0]])
+
+    def _is_planar_motion(self, poses: _Poses) -> bool:
+        times, positions = poses["stamp"], poses["position"]
+        if not times.all() or np.count_nonzero(np.diff(times) < -AGREEMENT) > _FEW + len(poses) / 100:
+            times = poses["log_time"]
+        if width := zigzag(positions, np.maximum(np.diff(times) / 1e9, 0.0)):
+            self.problem = (
+                f"the poses on {self._source} leap to and fro by {width:.2f} m, as no robot can. Two nodes "
+                "publish them, or they are very noisy. Record one source, or choose another with --odom"
+            )
+            if width > _SAME_PLACE:
+                return False
+        if travels_along_z(positions, poses["z"], poses["yaw"][poses["is_upright"]]):
+            self.problem = (
+                f"the poses on {self._source} travel along z, as in a camera's axes. Scores need odometry "
+                "with x forward and z up. Record that, or choose another with --odom"
+            )
+            return False
+        return True
+
+    def _without_glitches(self, poses: _Poses) -> _Poses:
+        """A glitch is a jump that the next one takes back: an outlier, or a lost tracker that says 0, 0."""
+        positions, seconds = poses["position"], _seconds(poses)
+        steps, limits = np.diff(positions), reaches(positions, seconds)
+        is_kept = np.ones(len(poses), bool)
+        for out, back in pairwise(np.flatnonzero(np.abs(steps) > limits)):
+            away = slice(out + 1, back + 1)
+            is_back = (steps[out] * steps[back].conjugate()).real < -abs(steps[out] * steps[back]) / 2
+            is_brief = seconds[out + 1 : back].sum() <= _LONGEST_GLITCH
+            if is_kept[out] and is_back and (is_brief or not steps[out + 1 : back].any()):
+                is_kept[away] = False
+        if glitches := np.count_nonzero(~is_kept):
+            self.notes.append(f"Poses that lie off the robot's way are left out: {glitches}.")
+        return poses.compress(is_kept)
+
+    def _follow(self, poses: _Poses) -> None:
+        positions, seconds, orders = poses["position"], _seconds(poses), poses["order"]
+        lengths, landings = np.abs(np.diff(positions)), positions[1:]
+        is_jump = lengths > reaches(positions, seconds)
+        is_home = (lengths > 1) & (np.minimum(np.abs(landings), np.abs(landings - positions[0])) < _HOME)
+        fixed_frames = np.array([fixed for fixed, _ in self._frames], object)[poses["frames"]]
+        is_reset = is_jump & (is_home | (lengths > 1 + FASTEST * seconds))
+        is_reset |= fixed_frames[1:] != fixed_frames[:-1]
+        self._lengths = np.full(orders.max() + 1, np.nan)
+        self._lengths[orders] = np.append(0.0, np.where(is_jump | is_reset, 0.0, lengths))
+        self._resets = set(orders[1:][is_reset].tolist())
+        if jumps := np.count_nonzero(is_jump & ~is_reset):
+            self.notes.append(f"Jumps of the pose, which add nothing to the path: {jumps}.")
+        if self._resets:
+            self.notes.append(f"Resets, each of which begins an episode: {len(self._resets)}.")
+
+
+def _seconds(poses: _Poses) -> Floats:
+    """From each pose to the next. Without stamps, any step may have had time enough."""
+    stamps = poses["stamp"]
+    seconds = np.maximum(np.diff(stamps) / 1e9, 0.0)
+    return np.where((stamps[:-1] == 0) | (stamps[1:] == 0), 1e12, seconds)
