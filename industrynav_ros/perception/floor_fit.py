@@ -10,7 +10,7 @@ from industrynav_ros.core.camera import OPTICAL_IN_LINK, Mount
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.samples import DepthView
 
-_REACH = 3.0
+REACH = 3.0
 _THICKNESS = 0.01
 _LEAST_SHARE = 0.04
 """Of the image. A level camera at 0.8 m sees little floor within reach."""
@@ -19,7 +19,7 @@ _LEAST_SPREAD = 0.05
 _MOST_TILT = math.radians(30)
 _TRIALS = 400
 _HEIGHT_ERROR = 0.03
-_ANGLE_ERROR = math.radians(2)
+ANGLE_ERROR = math.radians(2)
 
 
 def measured_mount(view: DepthView) -> Mount | None:
@@ -41,7 +41,7 @@ def measured_mount(view: DepthView) -> Mount | None:
 
 def misplacement(told: Mount, seen: Mount) -> str | None:
     """What to correct, if the two differ enough to make the floor an obstacle, or a low obstacle floor."""
-    if abs(seen.z - told.z) <= _HEIGHT_ERROR and _tilt(seen, told) <= _ANGLE_ERROR:
+    if agree(seen, told):
         return None
     return (
         f"The floor in view puts the camera at {pose_text(seen)}, not {pose_text(told)}. Correct its "
@@ -49,8 +49,10 @@ def misplacement(told: Mount, seen: Mount) -> str | None:
     )
 
 
-def _tilt(one: Mount, other: Mount) -> float:
-    return math.hypot(one.pitch - other.pitch, math.remainder(one.roll - other.roll, math.tau))
+def agree(one: Mount, other: Mount) -> bool:
+    """Whether both put the floor in much the same place."""
+    tilt = math.hypot(one.pitch - other.pitch, math.remainder(one.roll - other.roll, math.tau))
+    return abs(one.z - other.z) <= _HEIGHT_ERROR and tilt <= ANGLE_ERROR
 
 
 def pose_text(mount: Mount) -> str:
@@ -66,7 +68,7 @@ def _points(view: DepthView) -> tuple[Floats, int]:
     skip = max(1, view.intrinsics.width // 64)
     rows, columns = np.mgrid[: view.intrinsics.height : skip, : view.intrinsics.width : skip]
     depth = view.depth[::skip, ::skip]
-    near = (depth > 0) & (depth < _REACH)
+    near = (depth > 0) & (depth < REACH)
     return view.intrinsics.rays(columns[near], rows[near]) * depth[near, None] @ OPTICAL_IN_LINK.T, depth.size
 
 

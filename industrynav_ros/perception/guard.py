@@ -1,6 +1,7 @@
 """How far a robot may drive, from a real camera's depth with its noise, holes and minimum range."""
 
 import math
+from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -13,6 +14,8 @@ from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.protocol import Body
 from industrynav_ros.core.robot_settings import Safety
 from industrynav_ros.core.samples import DepthView
+from industrynav_ros.perception.depth_grid import DepthGrid
+from industrynav_ros.perception.drops import EDGE_RANGE, Drops
 from industrynav_ros.perception.surroundings import Cloud, Surroundings
 from industrynav_ros.perception.warning import FLOOR_SLOPE
 
@@ -21,6 +24,8 @@ _BANDS = 60
 _SAME_SURFACE = 0.1
 _NEIGHBOURS = 4
 """Of the nine sampled pixels around a point, itself included. Fewer are speckle."""
+_FAR_FLOOR = (2.0, 3.0)
+"""Metres. A camera that measures the floor there has nothing before its lens."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,8 @@ class Room:
     """Nothing is inside the circle that the body sweeps on the spot."""
     blind: bool
     """Depth ahead is mostly invalid, and nothing that is known to be there explains it."""
+    at_drop: bool = False
+    """It is missing floor that ends `free`."""
 
 
 class Guard:
@@ -39,25 +46,45 @@ class Guard:
         self._horizon = max(stride + safety.gap, min_range) + 0.5
         self._reach = body.radius + self._horizon
         self._near = Surroundings(self._reach, min_range)
+        self._drops = Drops(self._reach, safety.floor)
 
     def forget(self, pose: Pose, everything: bool) -> None:
         """Where a person has put the robot, nothing else can be."""
-        self._near.forget_within(pose, math.inf if everything else self._body.radius)
+        for memory in (self._near, self._drops):
+            memory.forget_within(pose, math.inf if everything else self._body.radius)
 
-    def look(self, pose: Pose, frame: DepthView) -> Room:
+    def copy(self) -> "Guard":
+        """One that knows what this one knows now. Neither memory changes an array in place."""
+        twin = copy(self)
+        twin._near, twin._drops = copy(self._near), copy(self._drops)
+        return twin
+
+    def look_for_drops(self, pose: Pose, grid: DepthGrid) -> bool:
+        """Returns whether any is known. They count from the next `look`, so no obstacle waits for this."""
+        self._drops.update(pose, grid)
+        return len(self._drops.around(pose)[0]) > 0
+
+    def look(self, pose: Pose, frame: DepthView, taken_at: Pose | None = None) -> Room:
+        """The room around `pose`. `taken_at` is where the frame was taken, if that was elsewhere."""
         view = _view(frame.intrinsics, frame.mount, self._body, self._safety)
         sampled = view.sample(frame.depth)
         is_blind = view.is_blind(sampled)
-        self._near.update(pose, view.obstacles(sampled, self._reach), frame, is_blind)
+        self._near.update(taken_at or pose, view.obstacles(sampled, self._reach), frame, is_blind)
         x, y, _ = self._near.around(pose)
         can_turn = not np.any(np.hypot(x, y) < self._body.radius)
         if view.is_too_close(sampled):
             return Room(0.0, can_turn, blind=False)
+        drop_x, drop_y = self._drops.around(pose)
         if is_blind:
-            # Facing a wall that is too near to measure, a robot must still be able to turn away.
+            # Facing a void, or a wall that is too near to measure, a robot must still be able to turn away.
+            if self._drops.has_edge_in_view or np.any((np.abs(drop_y) < drop_x) & (drop_x < EDGE_RANGE)):
+                return Room(0.0, can_turn, blind=False, at_drop=True)
             ahead, aside = x - frame.mount.x, np.abs(y - frame.mount.y)
             return Room(0.0, can_turn, blind=not np.any((aside < ahead) & (ahead < self._min_range + 0.05)))
-        return Room(self._free(x, y), can_turn, blind=False)
+        to_obstacle, to_drop = self._free(x, y), self._free(drop_x, drop_y)
+        if self._drops.may_be_underfoot(self._body.radius):
+            to_drop = 0.0
+        return Room(min(to_obstacle, to_drop), can_turn, blind=False, at_drop=to_drop < to_obstacle)
 
     def _free(self, x: Floats, y: Floats) -> float:
         radius = self._body.radius
@@ -77,6 +104,7 @@ class _View:
         self._origin = camera[:3, 3:]
         self._rays = (camera[:3, :3] @ intrinsics.rays(columns, rows).reshape(-1, 3).T).astype(np.float32)
         self._ahead, self._parts = self._regions()
+        self._floor = self._floor_regions()
 
     def sample(self, depth: Depth) -> Depth:
         return np.ascontiguousarray(depth[:: self._skip, :: self._skip])
@@ -97,10 +125,15 @@ class _View:
 
     def is_blind(self, sampled: Depth) -> bool:
         """A thing inside the minimum range may cover only a part of the view, but nearly all of that part."""
-        valid, share = (sampled > 0).ravel(), self._safety.blind_share
-        if not len(self._ahead) or 1 - valid.take(self._ahead).mean() > share:
+        valid = (sampled > 0).ravel()
+        # In a hall that is larger than its range, a high camera measures nothing but the floor.
+        return self._is_blank(valid, self._ahead, self._parts) and self._is_blank(valid, *self._floor)
+
+    def _is_blank(self, valid: Flags, whole: Indices, parts: list[Indices]) -> bool:
+        share = self._safety.blind_share
+        if not len(whole) or 1 - valid.take(whole).mean() > share:
             return True
-        return any(1 - valid.take(part).mean() > (1 + share) / 2 for part in self._parts)
+        return any(1 - valid.take(part).mean() > (1 + share) / 2 for part in parts)
 
     def _regions(self) -> tuple[Indices, list[Indices]]:
         """The pixels that look through the body's outline one gap ahead; its thirds, whole and lower half."""
@@ -112,6 +145,16 @@ class _View:
         )
         thirds = [part for part in np.array_split(ahead[np.argsort(aside[ahead])], 3) if len(part) > 1]
         return ahead, [*thirds, *(part[np.argsort(up[part])[: len(part) // 2]] for part in thirds)]
+
+    def _floor_regions(self) -> tuple[Indices, list[Indices]]:
+        """The pixels ahead that should show far floor; in each third, those of far and of nearer floor."""
+        descent = -self._rays[2, self._ahead]
+        distance = np.where(descent > 0, self._origin[2, 0] / np.maximum(descent, 1e-6), np.inf)
+        start = max(_FAR_FLOOR[0], distance.min(initial=np.inf))
+        far = self._ahead[(distance >= start) & (distance < max(_FAR_FLOOR[1], 1.25 * start))]
+        bands = (far, self._ahead[distance < start])
+        parts = (np.intersect1d(third, band) for third in self._parts[:3] for band in bands)
+        return far, [part for part in parts if len(part)]
 
 
 _view = lru_cache(maxsize=2)(_View)

@@ -8,6 +8,7 @@ from industrynav_ros.core.actions import Action, Cause
 from industrynav_ros.core.camera import Intrinsics, Mount, from_millimetres
 from industrynav_ros.core.drivers import load_drivers
 from industrynav_ros.core.pose import Pose, wrap
+from industrynav_ros.core.protocol import Body
 from industrynav_ros.core.robot_settings import RobotSettings
 from industrynav_ros.core.samples import Contacts, DepthView, Odometry, Sample
 from industrynav_ros.core.stops import Stop
@@ -33,17 +34,23 @@ def view_of(camera, pose, boxes):
 
 
 class Bench:
-    """Odometry comes at 20 Hz and depth at 10. Set an attribute to break something."""
+    """Odometry comes at 20 Hz and depth at 10. Set an attribute to break something.
 
-    def __init__(self, chassis=None, limits=DRIVERS.base.limits, **settings):
+    A `scene` takes the place of the level camera among `boxes`.
+    """
+
+    def __init__(self, chassis=None, limits=DRIVERS.base.limits, scene=None, **settings):
         settings = RobotSettings(drivers="any", **settings)
         protocol = settings.as_evaluation(DRIVERS).protocol
+        if scene:  # The body is as tall as its camera.
+            body = Body(radius=protocol.body.radius, height=scene.told.z + 0.11)
+            protocol = protocol.model_copy(update={"body": body})
         self.base = Base(protocol, limits, settings.safety, settings.dry_run)
         self.sentry = Sentry(protocol, DRIVERS, settings.safety, settings.dry_run)
         self.chassis, self.camera = chassis or Chassis((1.0, -2.0, np.radians(37))), DepthCamera(64, 48)
         self.boxes, self.contacts, self.outside, self.slip = [], Contacts(), None, 0.0
         self.has_depth = self.has_odometry = self.has_monitor = True
-        self.spoil = lambda depth: None
+        self.scene, self.spoil = scene, lambda depth: None
         self.odometry_delay, self.skew, self._on_the_way = 0.0, 0.0, deque()
         self.now, self.sent, self.results = 100.0, [], []
         self._ticks, self._depth_at, self._odometry_at = 0, 0.0, 0.0
@@ -92,9 +99,12 @@ class Bench:
             self.base.sense(sample)
             self.sentry.sense(sample)
         if self.has_depth and self._ticks % 10 == 0:
-            view, self._depth_at = view_of(self.camera, self.chassis.pose, self.boxes), self.now
+            pose, self._depth_at = self.chassis.pose, self.now
+            view = self.scene.view(pose) if self.scene else view_of(self.camera, pose, self.boxes)
             self.spoil(view.depth)
             self.sentry.look(view)
+            if self.scene and self.scene.paint:
+                self.sentry.see_color(self.scene.paint(pose))
         if self.has_monitor:
             ages = self.now - self._depth_at, self.now - self._odometry_at
             self.base.hear(self.now, self.sentry.clearance(self.contacts, *ages))

@@ -5,10 +5,12 @@ import logging
 import math
 import time
 from contextlib import closing
+from functools import partial
 
 import cv2
 
 from industrynav_ros.core.actions import Result
+from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.errors import IndustryNavError
 from industrynav_ros.core.stops import Stop
 from industrynav_ros.nodes.drivers.clocks import tell_offset
@@ -17,7 +19,7 @@ from industrynav_ros.nodes.messaging.graph_io import GraphIO
 from industrynav_ros.nodes.robot.heartbeats import HeartbeatSender, robot_of, roll_call
 from industrynav_ros.nodes.robot.interlock import serve_resets
 from industrynav_ros.nodes.robot.motors import Brake, Motors
-from industrynav_ros.perception.floor_fit import measured_mount, misplacement
+from industrynav_ros.perception.floor_fit import agree
 from industrynav_ros.perception.monitor import SafetyStatus
 from industrynav_ros.runs.robot.base import PERIOD
 from industrynav_ros.runs.robot.frames import pose_in
@@ -30,6 +32,8 @@ log = logging.getLogger(__name__)
 _LISTENING = 1.0
 """Seconds for DDS to find an emergency stop that was set before we came."""
 _QUIET_WAIT, _QUIET_FAULT = 4.0, 2.0
+_COLOR_PERIOD = 0.2
+"""Seconds between two looks at colour, which is otherwise decoded only for a decision."""
 
 
 def run(ros: GraphIO, mission: Mission) -> None:
@@ -37,29 +41,33 @@ def run(ros: GraphIO, mission: Mission) -> None:
     gc.freeze()  # A full collection of all that was imported takes longer than a frame.
     # It brakes as the watchdog does, for the day when that and base_node are lost together.
     with closing(Motors(ros)) as motors:
-        monitor = _Monitor(ros, motors)
-        monitor.await_drivers(mission)
+        monitor = _Monitor(ros, motors, mission)
+        monitor.await_drivers()
         while True:
             monitor.take_frame(*monitor.await_result())
 
 
 class _Monitor:
-    def __init__(self, ros: GraphIO, motors: Motors) -> None:
+    def __init__(self, ros: GraphIO, motors: Motors, mission: Mission) -> None:
         robot = robot_of(ros)
         self._ros, self._motors, self._settings = ros, motors, robot.settings
+        self._mission = mission
         self._sentry = Sentry(robot.protocol, robot.drivers, robot.settings.safety, robot.settings.dry_run)
         self._sensors = Sensors(ros.node, robot.drivers, STREAMS, self._on_sample)
         self._heartbeat, self._roll = HeartbeatSender(ros), roll_call(ros)
         self._brake = Brake(motors, self._roll)
         self._said: Clearance | None = None
         self._said_at, self._looked_at = -math.inf, object()
+        self._color_due, self._color = -math.inf, object()
+        self._mount: Mount | None = None
+        """As the mission was last told, once the drivers are ready."""
         self._frame: str | None = None
         self._results: list[tuple[int, ActionResult]] = []
         serve_resets(ros, self._sensors)
         ros.listen(topics.EPISODE, self._on_episode)
         ros.listen(topics.ACTION_RESULT, lambda *result: self._results.append(result))
 
-    def await_drivers(self, mission: Mission) -> None:
+    def await_drivers(self) -> None:
         began, has_told = time.monotonic(), False
         while (missing := " ".join(self._sensors.missing())) or time.monotonic() < began + _LISTENING:
             if missing and time.monotonic() > began + self._settings.start_timeout:
@@ -72,11 +80,8 @@ class _Monitor:
             self._spin()
         tell_offset("base", self._sensors.offset("odom"))
         tell_offset("camera", self._sensors.offset("depth"))
-        depth = self._sensors.depth()
-        assert depth
-        if (seen := measured_mount(depth.value)) and (fault := misplacement(depth.value.mount, seen)):
-            log.warning("%s Until then, the floor may count as an obstacle, or a low thing as floor.", fault)
-        mission.note_camera(depth.value.mount)
+        self._spin()
+        self._note_mount()
 
     def await_result(self) -> tuple[int, ActionResult]:
         while not (self._results and self._frame):
@@ -122,23 +127,39 @@ class _Monitor:
     def _spin(self) -> Clearance:
         self._ros.spin_once(PERIOD)
         braking = self._brake.watch()  # Before the slow work, during which no beat is heard.
-        sensors, depth = self._sensors, self._sensors.depth()
-        if is_new := depth is not None and depth is not self._looked_at:
-            assert depth
-            self._sentry.look(depth.value)
+        depth = self._sensors.depth()
+        if depth is not None and depth is not self._looked_at:
+            self._sentry.look(depth.value, partial(self._say, is_new=True))
             self._looked_at = depth
-        said, now = (
-            self._sentry.clearance(sensors.contacts(), sensors.age("depth"), sensors.age("odom")),
-            time.monotonic(),
-        )
+            self._look_at_color()  # Now, when the next frame is farthest off.
+            if self._mount and self._sentry.mount and not agree(self._mount, self._sentry.mount):
+                self._note_mount()
+        said = self._say()
+        self._motors.lack()
+        self._heartbeat.beat(stop=braking)
+        return said
+
+    def _say(self, is_new: bool = False) -> Clearance:
+        sensors, now = self._sensors, time.monotonic()
+        said = self._sentry.clearance(sensors.contacts(), sensors.age("depth"), sensors.age("odom"))
         if is_new or said != self._said or now - self._said_at > self._heartbeat.period:
             self._ros.publish(
                 self._ros.graph.now(), [(topics.CLEARANCE, said), *[(topics.WARNING, said.warning)] * is_new]
             )
             self._said, self._said_at = said, now
-        self._motors.lack()
-        self._heartbeat.beat(stop=braking)
         return said
+
+    def _look_at_color(self) -> None:
+        now = time.monotonic()
+        if now >= self._color_due and (color := self._sensors.color()) and color is not self._color:
+            self._sentry.see_color(color.value)
+            self._color_due, self._color = now + _COLOR_PERIOD, color
+
+    def _note_mount(self) -> None:
+        """Planners get it from the next episode on."""
+        self._mount = self._sentry.mount
+        assert self._mount
+        self._mission.note_camera(self._mount)
 
     def _on_sample(self, stream: str) -> None:
         if stream == "odom" and (sample := self._sensors.odom()):

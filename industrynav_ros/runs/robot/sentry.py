@@ -1,46 +1,60 @@
 """The rules of a robot's safety monitor: every depth frame and switch becomes a clearance for the base."""
 
+import logging
+from collections.abc import Callable
 from dataclasses import replace
 
+from industrynav_ros.core.camera import Mount, Rgb
 from industrynav_ros.core.drivers import Drivers
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.core.robot_settings import Safety
 from industrynav_ros.core.samples import Contacts, DepthView, Odometry, Sample
 from industrynav_ros.core.stops import Stop
-from industrynav_ros.perception.guard import Guard
 from industrynav_ros.perception.monitor import SafetyMonitor
-from industrynav_ros.runs.robot.odometer import Odometer
+from industrynav_ros.runs.robot.vision import Vision
 from industrynav_ros.runs.wire.payloads import Clearance
 
+log = logging.getLogger(__name__)
 _UNSEEN = Clearance(False, None, False, corridor_clear=False, free=0.0, can_turn=False, stop=Stop.STALE_DEPTH)
 
 
 class Sentry:
     def __init__(self, protocol: Protocol, drivers: Drivers, safety: Safety, dry_run: bool = False) -> None:
         self._protocol, self._drivers, self._safety, self._dry_run = protocol, drivers, safety, dry_run
-        self._guard = Guard(protocol.body, safety, protocol.stride, drivers.camera.min_range)
-        self._odometer = Odometer(drivers.base.limits)
+        self._vision = Vision(protocol, drivers, safety)
         self._seen = _UNSEEN
         self._latched: Stop | None = None
-        self._in_episode = False
+        self._in_episode = self._is_at_drop = False
+
+    @property
+    def mount(self) -> Mount | None:
+        """The camera's pose as the floor in view has corrected it. None before the first frame."""
+        return self._vision.mount
 
     def begin(self) -> None:
         self._in_episode = True
 
     def end(self) -> None:
         self._in_episode, self._latched = False, None
+        self._vision.forget_motion()
 
     def sense(self, odometry: Sample[Odometry]) -> None:
-        jumped = self._odometer.add(odometry)
-        if jumped or not self._in_episode:
-            self._guard.forget(self._odometer.pose, everything=jumped)
+        self._vision.sense(odometry, self._in_episode)
 
-    def look(self, view: DepthView) -> None:
-        room = self._guard.look(self._odometer.pose, view)
-        warning, nearest = SafetyMonitor(self._protocol, view.mount).warning(view.depth, view.intrinsics)
+    def see_color(self, rgb: Rgb) -> None:
+        self._vision.see_color(rgb)
+
+    def look(self, view: DepthView, report: Callable[[], object] = lambda: None) -> None:
+        """`report` is called as soon as `clearance` knows the frame's obstacles, before the slower checks."""
+        room = self._vision.look(view)
+        warning, nearest = SafetyMonitor(self._protocol, self.mount).warning(view.depth, view.intrinsics)
         is_clear = room.free >= self._protocol.stride + self._safety.gap
-        stop = Stop.BLIND if room.blind else None
-        self._seen = Clearance(warning, nearest, False, is_clear, room.free, room.can_turn, stop)
+        self._seen = Clearance(warning, nearest, False, is_clear, room.free, room.can_turn, None)
+        report()
+        self._vision.review(view)
+        was_at_drop, self._is_at_drop = self._is_at_drop, room.at_drop and not is_clear
+        if self._is_at_drop and not was_at_drop:
+            log.warning("The floor ahead is missing or gives no depth, which counts as an obstacle.")
 
     def clearance(self, contacts: Contacts, depth_age: float, odometry_age: float) -> Clearance:
         switch = _switch(contacts)
@@ -48,13 +62,16 @@ class Sentry:
             switch = None  # A dry run is best made with the robot docked, or with the stop pressed.
         if switch and switch.is_final and self._in_episode:
             self._latched = self._latched or switch
-        silence = self._staleness(depth_age, odometry_age) or (Stop.STALE_SWITCH if contacts.silent else None)
-        stop = self._latched or switch or silence or self._seen.stop
-        collision = switch is not None and switch.is_contact
+        if stale := self._staleness(depth_age, odometry_age):
+            self._vision.forget_motion()  # While a stream is late, the view and odometry cannot be matched.
+        seen = self._seen.stop or self._vision.stop
+        if seen is Stop.STALL:
+            self._latched = self._latched or seen
+        stop = self._latched or switch or stale or (Stop.STALE_SWITCH if contacts.silent else None) or seen
         return replace(
             self._seen,
             stop=stop,
-            collision=collision,
+            collision=stop is Stop.STALL or (switch is not None and switch.is_contact),
             corridor_clear=self._seen.corridor_clear and not stop,
             bumper=contacts.bumper if contacts.has_bumper else None,
         )

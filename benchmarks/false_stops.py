@@ -1,0 +1,209 @@
+"""The camera's stop rules in generated warehouses, in simulated time and without ROS.
+
+A robot wanders among the movers, and every stop by those rules is false. Then one fault is put in, which
+must stop it. The safety monitor of a `loaded` drive gets its frames and odometry late and unevenly.
+"""
+
+import argparse
+import logging
+import math
+import sys
+from collections import Counter, deque
+from collections.abc import Iterator
+from itertools import cycle, product
+
+import numpy as np
+from results import show
+
+from industrynav_ros.core.actions import Action, Cause
+from industrynav_ros.core.drivers import load_drivers
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.pose import Pose
+from industrynav_ros.core.robot_settings import RobotSettings
+from industrynav_ros.core.samples import Contacts, DepthView, Odometry, Sample
+from industrynav_ros.core.stops import Stop
+from industrynav_ros.render.renderer import Renderer
+from industrynav_ros.runs.live.base import WheeledBase
+from industrynav_ros.runs.live.flaws import DepthFlaws
+from industrynav_ros.runs.live.settings import LiveSettings
+from industrynav_ros.runs.robot.base import Base
+from industrynav_ros.runs.robot.sentry import Sentry
+from industrynav_ros.runs.wire import live
+from industrynav_ros.runs.wire.payloads import Command
+from industrynav_ros.world.file import build_world
+from industrynav_ros.world.generate.layouts import LAYOUTS
+from industrynav_ros.world.generate.warehouse import SMALLEST, generate_warehouse
+from industrynav_ros.world.model import World
+
+TICK, TICKS_A_FRAME = 1 / 30, 2
+FLAWS = {"clean": {}, "flawed": {"noise": 0.003, "holes": 0.05, "delay": 0.05, "drift": 0.02}}
+FAULTS = {
+    "depth_frozen": {Stop.STALE_DEPTH},
+    "color_frozen": {Stop.STALE_COLOR},
+    "wheels_spin": {Stop.STALL, Stop.STALE_DEPTH},  # Without noise, a view at rest is a repeated picture.
+}
+LONGEST_NAP, NAPS_A_SECOND = 0.4, 1.0
+FAULT_ACTIONS = 6
+DRIVERS = load_drivers("sim")
+
+
+class Warnings(logging.Handler):
+    """Each finding of the camera's rules is a warning."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.said: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.said.append(record.getMessage())
+
+
+class Drive:
+    """The simulator's base and camera, wired to the rules of `robot`."""
+
+    def __init__(self, world: World, renderer: Renderer, sim: LiveSettings, is_loaded: bool) -> None:
+        settings = RobotSettings(drivers=("sim",))
+        protocol = settings.as_evaluation(DRIVERS).protocol
+        self._renderer, self._sim, self._is_loaded = renderer, sim, is_loaded
+        self._mount = sim.protocol.mount
+        self._random = np.random.default_rng(sim.seed)
+        self._plant, self._flaws = self._placed(world), DepthFlaws(sim.noise, sim.holes, sim.seed)
+        self._base = Base(protocol, DRIVERS.base.limits, settings.safety)
+        self._sentry = Sentry(protocol, DRIVERS, settings.safety)
+        self._queues: dict[str, deque] = {"odom": deque(), "camera": deque()}
+        self._taken_at = dict.fromkeys(self._queues, 0.0)
+        self._late_until = dict.fromkeys([*self._queues, "monitor"], 0.0)
+        self._ticks, self._held, self._rgb, self._depth = 0, None, None, None
+        self.fault: str | None = None
+        self.metres = self.radians = 0.0
+        for _ in range(30):
+            self._tick()
+        self._begin()
+
+    @property
+    def time(self) -> float:
+        return self._ticks * TICK
+
+    def wander(self) -> Iterator[Stop | None]:
+        """How each action ended. It goes ahead for the most part, and turns where it cannot."""
+        stop = None
+        while True:
+            turn = (Action.TURN_LEFT, Action.TURN_RIGHT)[self._random.random() < 0.3]
+            action = turn if stop or self._random.random() < 0.2 else Action.FORWARD
+            self._base.obey(Command(0, action, action, Cause.PLANNER), self.time)
+            while not (result := self._base.take_result()):
+                self._tick()
+            yield (stop := result.stop)
+            if result.ends_episode:
+                self._begin()
+
+    def _begin(self) -> None:
+        self._sentry.end()
+        self._sentry.begin()
+        self._base.begin()
+        self._base.take_result()
+
+    def _placed(self, world: World) -> WheeledBase:
+        west, south, east, north = world.bounds
+        while True:
+            x, y, yaw = self._random.uniform((west, south, -math.pi), (east, north, math.pi))
+            try:
+                return WheeledBase(world, Pose(x, y, yaw if self._sim.seed % 3 else 0.0), self._sim)
+            except InputError:
+                continue
+
+    def _tick(self) -> None:
+        self._ticks += 1
+        self._plant.advance(TICK)
+        posts, now = dict(self._plant.posts()), self.time
+        motion = posts[live.ODOM]
+        self.metres += abs(motion.speed) * TICK
+        self.radians += abs(motion.turn_speed) * TICK
+        odometry = Odometry(motion.pose, motion.speed, motion.turn_speed)
+        self._queues["odom"].append((now, sample := Sample(odometry, round(now * 1e9), "odom", now)))
+        self._base.sense(sample)
+        if self._ticks % TICKS_A_FRAME == 0:
+            self._queues["camera"].append((now, self._plant.shot()))
+        if not self._is_late("monitor"):
+            self._monitor(Contacts(bumper=posts[live.BUMPER]))
+        if velocity := self._base.step(now):
+            self._plant.command(*velocity)
+
+    def _is_late(self, what: str) -> bool:
+        if self._is_loaded and self._random.random() < NAPS_A_SECOND * TICK:
+            self._late_until[what] = self.time + LONGEST_NAP * self._random.random() ** 2
+        return self.time < self._late_until[what]
+
+    def _monitor(self, contacts: Contacts) -> None:
+        """Like the node, it takes only the newest of each stream, in either order."""
+        for name in self._random.permutation(list(self._queues)):
+            queue, newest = self._queues[name], None
+            due = -math.inf if self._is_late(name) else self.time - self._sim.delay
+            while queue and queue[0][0] <= due:
+                self._taken_at[name], newest = queue.popleft()
+            if newest:
+                self._sentry.sense(newest) if name == "odom" else self._look(newest)
+        ages = (self.time - self._sim.delay - self._taken_at[name] for name in ("camera", "odom"))
+        self._base.hear(self.time, self._sentry.clearance(contacts, *ages))
+
+    def _look(self, shot) -> None:
+        if self.fault != "wheels_spin":
+            self._held = shot.optical_to_map
+        rgb, depth = self._renderer.view(self._held, self._sim.intrinsics, shot.movers)
+        if self.fault != "depth_frozen":
+            self._depth = self._flaws.applied(depth)
+        if self.fault != "color_frozen":
+            self._rgb = rgb
+        self._sentry.look(DepthView(self._depth, self._sim.intrinsics, self._mount))
+        self._sentry.see_color(self._rgb)
+
+
+def drives(options: argparse.Namespace) -> Iterator[tuple[str, Drive]]:
+    seed = options.seed
+    for _, layout in zip(range(options.worlds), cycle(LAYOUTS)):
+        world = build_world(generate_warehouse(layout, seed, SMALLEST))
+        renderer = Renderer(world)
+        for flaws, is_loaded in product(FLAWS, (False, True)):
+            size = {"width": options.width, "height": options.width * 3 // 4}
+            sim = LiveSettings(seed=(seed := seed + 1), **size, **FLAWS[flaws])
+            yield f"{world.name} {flaws}{' loaded' * is_loaded}", Drive(world, renderer, sim, is_loaded)
+        renderer.close()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--json", action="store_true")
+    parser.add_argument("--worlds", type=int, default=12, help="Each gets four drives.")
+    parser.add_argument("--actions", type=int, default=20, help="Of a drive, before its fault.")
+    parser.add_argument("--width", type=int, default=320)
+    parser.add_argument("--seed", type=int, default=5000)
+    options = parser.parse_args()
+    logging.getLogger("industrynav_ros").addHandler(warnings := Warnings())
+    totals: Counter[str] = Counter(drives=0, false_stops=0, faults_missed=0)
+    metres: dict[str, list[float]] = {fault: [] for fault in FAULTS}
+    for (name, drive), fault in zip(drives(options), cycle(FAULTS)):
+        actions = drive.wander()
+        stops = Counter(str(next(actions)) for _ in range(options.actions))
+        totals.update(drives=1, false_stops=len(warnings.said), metres=drive.metres, seconds=drive.time)
+        print(name, dict(stops), *warnings.said, end=" ", file=sys.stderr)
+        drive.fault, start = fault, drive.metres
+        is_caught = any(next(actions) in FAULTS[fault] for _ in range(FAULT_ACTIONS))
+        totals.update(faults_missed=not is_caught)
+        metres[fault] += [drive.metres - start] * is_caught
+        print(
+            fault, "caught" if is_caught else "MISSED", f"after {drive.metres - start:.2f} m", file=sys.stderr
+        )
+        warnings.said.clear()
+    figures = dict(totals)
+    for fault, covered in metres.items():
+        if covered:
+            figures |= {f"{fault}_median_m": float(np.median(covered)), f"{fault}_most_m": max(covered)}
+    show(
+        figures,
+        {"no false stop": not totals["false_stops"], "every fault caught": not totals["faults_missed"]},
+        options.json,
+    )
+
+
+if __name__ == "__main__":
+    main()
