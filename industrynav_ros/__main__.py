@@ -1,10 +1,13 @@
 """Starts the `industrynav` command, also as `python -m industrynav_ros`."""
 
+import json
+import os
 import sys
 
 
 def main() -> None:
     """colcon installs a package without its dependencies."""
+    sys.argv += json.loads(os.environ.pop("INDUSTRYNAV_ARGUMENTS", "[]"))  # From our launch files.
     try:
         from industrynav_ros.cli.main import main as command
 

@@ -5,7 +5,15 @@ from pathlib import Path
 
 import pytest
 
-from industrynav_ros.nodes.ros2_launch.command_line import LaunchError, interpreter, options, refuse_unknown
+from industrynav_ros.nodes.ros2_launch.command_line import (
+    LaunchError,
+    interpreter,
+    invocation,
+    options,
+    refuse_unknown,
+)
+from support.model_server import ModelServer
+from support.runs import environment
 
 ROOT = Path(__file__).parents[1]
 
@@ -33,8 +41,19 @@ def test_each_pair_in_set_becomes_an_option():
     assert options({"set": "max_steps=3 label='a b'"}) == ["--set=max_steps=3", "--set=label=a b"]
 
 
+def test_options_reach_the_command_but_not_the_line_that_launch_logs(yard, tmp_path):
+    with ModelServer(root="/") as server:
+        given = {"model": "m", "base_url": f"{server.url}?jwt=swordfish", "worlds": yard, "out": tmp_path}
+        given["set"] = "engine=local limit=1 max_steps=1 image_size=64 extra_body.token=swordfish"
+        command, variables = invocation(sys.executable, ["eval", *options(given)])
+        subprocess.run(command, env=environment(variables), capture_output=True, check=True)
+    (request,) = server.requests
+    assert (request.path.partition("?")[2], request.body["token"]) == ("jwt=swordfish", "swordfish")
+    assert "swordfish" not in " ".join(command)
+
+
 def test_an_open_quote_in_set_is_named():
-    with pytest.raises(LaunchError, match=r"set:=label='a .* closing quotation"):
+    with pytest.raises(LaunchError, match=r"set:= is not KEY=VALUE .* closing quotation"):
         options({"set": "label='a"})
 
 

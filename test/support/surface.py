@@ -54,8 +54,10 @@ INTERNAL = {
     "Reply": {"cut", "turn"},
     "Segmentation": {"of"},
     "Usage": {"total"},
-    # The first is set by our launch files, and the others are ROS's own.
-    "environment": {"INDUSTRYNAV_PARENT", "RMW_IMPLEMENTATION", "ROS_DISCOVERY_SERVER", "ROS_DISTRO"},
+    "environment": {
+        *("INDUSTRYNAV_ARGUMENTS", "INDUSTRYNAV_PARENT"),  # Set by our launch files.
+        *("RMW_IMPLEMENTATION", "ROS_DISCOVERY_SERVER", "ROS_DISTRO"),  # ROS's own.
+    },
 }
 MADE_BY_USERS = {"AsyncClient", "Client", "Decision", "NavigationEnv", "Planner", "Simulation"}
 SETTINGS = {

@@ -1,10 +1,11 @@
 """Turns launch arguments into a command line. `ros2 launch` lacks our dependencies: standard library only."""
 
 import difflib
+import json
 import shlex
 import subprocess
 import sys
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 # No ROS distribution brings these, so they tell a prepared interpreter from the system's.
@@ -42,7 +43,16 @@ def _pairs(text: str) -> list[str]:
     try:
         return shlex.split(text)
     except ValueError as error:
-        raise LaunchError(f"set:={text} is not KEY=VALUE pairs separated by spaces: {error}.") from None
+        raise LaunchError(f"set:= is not KEY=VALUE pairs separated by spaces: {error}.") from None
+
+
+def invocation(python: str, words: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+    """The command line, and the variables that it needs, to run `industrynav` with these words.
+
+    Launch prints and logs the command line of a process that fails. Options may hold a credential, so they
+    travel in the environment.
+    """
+    return [python, "-m", "industrynav_ros", words[0]], {"INDUSTRYNAV_ARGUMENTS": json.dumps([*words[1:]])}
 
 
 def interpreter(launch_file: Path) -> str:

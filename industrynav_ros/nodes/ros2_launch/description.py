@@ -10,7 +10,13 @@ from typing import Any
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
 
-from industrynav_ros.nodes.ros2_launch.command_line import LaunchError, interpreter, options, refuse_unknown
+from industrynav_ros.nodes.ros2_launch.command_line import (
+    LaunchError,
+    interpreter,
+    invocation,
+    options,
+    refuse_unknown,
+)
 
 _TRUE, _FALSE = ("true", "1", "yes", "on"), ("false", "0", "no", "off")
 _INTERRUPTED = (130, -signal.SIGINT)
@@ -59,10 +65,11 @@ def _process(python: str, words: list[str]) -> Any:
         if event.returncode != 0 and not (context.is_shutdown and event.returncode in _INTERRUPTED):
             raise LaunchError(f"industrynav {words[0]} ended with status {event.returncode}.")
 
+    command, variables = invocation(python, words)
     return ExecuteProcess(
-        cmd=[python, "-m", "industrynav_ros", *words],
+        cmd=command,
         name="industrynav",
-        additional_env={"INDUSTRYNAV_PARENT": str(os.getpid()), "PYTHONUNBUFFERED": "1"},
+        additional_env={**variables, "INDUSTRYNAV_PARENT": str(os.getpid()), "PYTHONUNBUFFERED": "1"},
         output="screen",
         output_format="{line}",
         sigterm_timeout="20",  # Time to close the bag after Ctrl-C.
