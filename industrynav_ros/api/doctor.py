@@ -10,6 +10,7 @@ from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.findings import Finding
 from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.core.settings import Namespace
+from industrynav_ros.core.settings_files import load_as
 from industrynav_ros.models.endpoint import PROVIDER_KEYS
 from industrynav_ros.models.eyesight import check_sight
 from industrynav_ros.nodes.doctor.start import check_drivers
@@ -27,7 +28,7 @@ def doctor(drivers: str | None = None, namespace: str | None = None, **agent: An
 
     Other keywords are a model's settings. Naming a model makes two small paid calls to it.
     """
-    chosen = validate(Agent, agent, "Settings")
+    chosen = load_as(Agent, None, agent)
     namespace = validate(_Robot, {"namespace": namespace}, "Options").namespace
     if namespace and drivers is None:
         raise InputError("--namespace is a robot's. Name its drivers too, as in --drivers turtlebot4.")

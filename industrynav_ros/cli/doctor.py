@@ -2,6 +2,8 @@
 
 import click
 
+from industrynav_ros.cli.options import set_option
+from industrynav_ros.cli.pairs import gather_settings
 from industrynav_ros.core.text import one_line
 
 
@@ -11,12 +13,13 @@ from industrynav_ros.core.text import one_line
 @click.option("--model", metavar="NAME", help="Also check that this model sees images, with two small calls.")
 @click.option("--base-url", metavar="URL", help="Its endpoint.  [default: OpenRouter]")
 @click.option("--api-key-env", metavar="NAME", help="The variable that holds its key.")
-def doctor_command(**options: str | None) -> int:
+@set_option("timeout=300, for that model")
+def doctor_command(pairs: tuple[str, ...], **options: str | None) -> int:
     """Check the renderer, ROS, keys, a model and a robot's drivers, and say how to fix each."""
     from industrynav_ros.api.doctor import doctor
 
     failures = 0
-    for finding in doctor(**options):
+    for finding in doctor(**gather_settings(pairs, options)):
         click.echo(f"{finding.verdict:5}{finding.subject:9}{one_line(finding.text)}")
         failures += finding.verdict == "FAIL"
     return int(failures > 0)

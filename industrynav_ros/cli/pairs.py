@@ -1,5 +1,6 @@
 """`--set KEY=VALUE`"""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -18,6 +19,7 @@ def _setting(pair: str) -> tuple[str, Any]:
 
     key, equals, value = (part.strip() for part in pair.partition("="))
     if not (key and equals):
-        raise InputError(f"--set {pair}: write it as KEY=VALUE, such as seed=3.")
+        name = re.split(r"[^\w.-]", key)[0]  # What follows may be a credential.
+        raise InputError(f"--set {name}: write it as KEY=VALUE, such as seed=3.")
     structured = value.startswith(("[", "{")) or value in ("null", "")
     return key, parse_yaml(value, f"--set {key}") if structured else unquoted(value)

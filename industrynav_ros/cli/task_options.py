@@ -22,7 +22,9 @@ def settings_for(
     function: Callable[..., Any], pairs: Iterable[str], given: Mapping[str, Any]
 ) -> dict[str, Any]:
     """The keywords for `function`, of which none may be one of its own arguments."""
-    settings = gather_settings(pairs, given)
+    from industrynav_ros.core.settings_files import read_settings
+
+    settings = read_settings(None, gather_settings(pairs, given))
     if taken := sorted(settings.keys() & inspect.signature(function).parameters.keys()):
         raise InputError(f"--set {taken[0]}: that is no setting. See --help for the arguments.")
     return settings

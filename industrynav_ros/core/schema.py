@@ -1,6 +1,6 @@
 """Typed input: the base of every schema, and validation errors that a person can act on."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
@@ -174,6 +174,11 @@ def _describe(schema: Any, fault: ErrorDetails) -> str:
 
 
 def _shown(value: object) -> str:
+    """Settings in the wrong shape are not repeated: a mapping or an address may hold a credential."""
+    if any(isinstance(item, Mapping) for item in _items(value)):
+        return "a mapping" if isinstance(value, Mapping) else "a list with a mapping in it"
+    if any(isinstance(item, str) and "://" in item for item in _items(value)):
+        return "this address" if isinstance(value, str) else "a list with an address in it"
     try:
         return f"{value!r:.60}"
     except (ValueError, RecursionError):

@@ -57,10 +57,13 @@ def shown_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
     return shown
 
 
-def shown_message(message: str) -> str:
-    """For a message in a stored run, where 0.1.0 quoted the address and the service's words in full."""
+def shown_message(message: str, hide: Hide = str) -> str:
+    """For a message in a stored run, where 0.1.0 quoted the address and the service's words in full.
+
+    `hide` takes the run's own credentials out of those words.
+    """
     message = re.sub(r"https?://\S*?(?=[:.]?(\s|$))", lambda url: shown_url(url[0]), message)
-    return re.sub(r"(?<= It said: ).*", lambda said: _RANDOM.sub("[key]", said[0]), message)
+    return re.sub(r"(?<= It said: ).*", lambda said: _RANDOM.sub("[key]", hide(said[0])), message)
 
 
 def hidden_values(url: str, body: Mapping[str, Any]) -> list[str]:

@@ -32,16 +32,17 @@ class Secrets(logging.Filter):
         }
         return replace(reply, **_hide_within(texts, real))
 
+    def hide(self, text: str) -> str:
+        return _hide(text, self._values)
+
     def quotable(self, said: str) -> str:
         """A service's words as one short line, with no key, masked key, markup or terminal control code."""
-        line = re.sub(
-            r"</?[a-zA-Z!][^<>]*>|[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", _hide(said, self._values)
-        )
+        line = re.sub(r"</?[a-zA-Z!][^<>]*>|[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", self.hide(said))
         line = " ".join(_HIDDEN if "***" in word else word for word in line.split())
         return line if len(line) <= _QUOTED_LENGTH else line[:_QUOTED_LENGTH] + "..."
 
     def filter(self, record: logging.LogRecord) -> bool:
-        record.msg, record.args = _hide(record.getMessage(), self._values), ()
+        record.msg, record.args = self.hide(record.getMessage()), ()
         return True
 
 

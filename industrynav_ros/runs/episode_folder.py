@@ -17,7 +17,8 @@ from industrynav_ros.core.files import (
 from industrynav_ros.core.json_lines import append_line, numbered_lines
 from industrynav_ros.core.records import Attempt, Ending, Episode, StepRecord, Usage
 from industrynav_ros.core.schema import to_data, validate
-from industrynav_ros.models.credentials import shown_message
+from industrynav_ros.models.credentials import hidden_values, shown_message
+from industrynav_ros.models.redaction import Secrets
 from industrynav_ros.runs.ledger import LEDGER, Ledger
 from industrynav_ros.runs.manifest import FORMAT
 from industrynav_ros.runs.soundness import check_episode, check_step, check_usage
@@ -82,7 +83,8 @@ class EpisodeFolder:
         return [_call(data, f"{path}, line {line}") for line, data in numbered_lines(path)]
 
     def usage(self) -> Usage:
-        return Usage.total(map(_usage, self.calls()))
+        """The cost includes what the service reported for replies that were not used."""
+        return Usage.total([*map(_usage, self.calls()), Usage(cost=self.ledger.known_cost())])
 
     def ending(self) -> Ending | None:
         """None if the episode has not ended."""
@@ -112,13 +114,25 @@ class EpisodeFolder:
         if episode.id != self.path.name:
             raise InputError(f"{path} is that of another episode, {episode.id!r:.100}. Move or delete it.")
         end = validate(_End, data, str(path))
-        return episode, replace(end, ending=replace(end.ending, message=shown_message(end.ending.message)))
+        message = shown_ending(end.ending.message, self.path)
+        return episode, replace(end, ending=replace(end.ending, message=message))
 
 
 @dataclass(frozen=True)
 class _End:
     ending: Ending
     steps: int
+
+
+@dataclass(frozen=True)
+class _Endpoint:
+    base_url: str | None = None
+    extra_body: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _Run:
+    settings: _Endpoint
 
 
 @dataclass(frozen=True)
@@ -152,6 +166,18 @@ def _call(data: Any, source: str) -> Call:
 def _usage(call: Call) -> Usage:
     tokens = call.get("prompt_tokens"), call.get("reply_tokens")
     return Usage(1, call.get("latency", 0.0), *tokens, call.get("cost"))
+
+
+def shown_ending(message: str, episode: Path) -> str:
+    """Why the episode in this folder ended, without the credentials that a run.json of 0.1.0 may hold."""
+
+    def hide(said: str) -> str:
+        if not (path := episode.parent.parent / "run.json").exists():
+            return said
+        settings = validate(_Run, read_json(path), str(path)).settings
+        return Secrets(hidden_values(settings.base_url or "", settings.extra_body)).hide(said)
+
+    return shown_message(message, hide)
 
 
 def outcome_of(attempt: Attempt) -> str:

@@ -11,7 +11,8 @@ from industrynav_ros.api.doctor import doctor
 from support.damage import edit_json
 from support.model_runs import EPISODE, EVERY_ENGINE, LEFT, answer, drive, fly
 from support.model_server import ModelServer, error, says
-from support.runs import lines, quick, stored
+from support.runs import command, lines, quick, stored
+from support.small_questions import sided, write_questions
 
 SECRET = "swordfish"
 PLACES = {
@@ -84,6 +85,8 @@ def test_it_can_come_from_the_environment_and_change_on_resume(yard, tmp_path, s
         ({"extra_body": {"token": "${NO_SUCH_GATE}"}}, "NO_SUCH_GATE is not set"),
         ({"extra_body": {"token": "[hidden-0123ab]"}}, "Give the real value"),
         ({"extra_body": f"token={SECRET}"}, "Give a mapping"),
+        ({"models": {"extra_body": {"token": SECRET}}}, "valid list, not a mapping"),
+        ({"base_url": f"http://127.0.0.1/?jwt={SECRET * 500}"}, "at most 4096 characters"),
     ],
 )
 def test_a_wrong_setting_is_named_before_anything_is_sent(yard, tmp_path, server, settings, told):
@@ -118,6 +121,26 @@ def test_questions_flights_and_the_doctor_keep_it_out_too(tmp_path, server):
     assert holders(tmp_path) == []
 
 
+def test_the_doctor_sends_one_from_the_environment(server):
+    server.script = [says("Green"), says("Yellow")]
+    words = ["doctor", "--model", "m", "--base-url", server.url, "--set", "extra_body.token=${GATE}"]
+    assert "m answers, and sees images" in command(*words, env={"GATE": SECRET}).stdout
+    assert [request.body["token"] for request in server.requests] == [SECRET] * 2
+
+
+def test_qa_takes_one_under_a_dotted_key_as_eval_does(tmp_path, server):
+    server.otherwise = says("left")
+    write_questions(tmp_path, [sided(0)])
+    words = ["--model", "m", "--base-url", server.url, "--set", "extra_body.token=${GATE}"]
+    command("qa", "answer", "val.json", "--out", "p.json", *words, env={"GATE": SECRET}, cwd=tmp_path)
+    assert ([request.body["token"] for request in server.requests], holders(tmp_path)) == ([SECRET], [])
+
+
+def test_a_mistyped_pair_is_named_without_its_value():
+    said = command("eval", "--set", f"extra_body.token: {SECRET}").stderr
+    assert ("--set extra_body.token: write it as KEY=VALUE" in said, SECRET in said) == (True, False)
+
+
 def test_decoding_options_stay_readable_and_a_hidden_value_is_still_compared(yard, tmp_path, server):
     options = {
         "reasoning": {"effort": "low"},
@@ -149,6 +172,7 @@ def older_run(yard, tmp_path, server):
         run / "run.json", lambda data: data["settings"].update({key: settings[key] for key in EVERYWHERE})
     )
     said = f"m at {settings['base_url'].partition('?')[0]}: the request was refused (HTTP 400)."
+    said += f' It said: "No such token: {SECRET}"'
     edit_json(run / "episodes/yard-open-r2/episode.json", lambda data: data["ending"].update(message=said))
     server.requests.clear()
     return run, settings
