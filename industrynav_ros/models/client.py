@@ -11,7 +11,7 @@ from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.models.backend import LOCAL_PROVIDER, Backend, Message, Reply, Request
 from industrynav_ros.models.journal import Journal
-from industrynav_ros.models.meter import Meter
+from industrynav_ros.models.meter import Meter, Source
 from industrynav_ros.models.sight import lost_input
 
 T = TypeVar("T")
@@ -106,8 +106,11 @@ class Model:
                 return True
             return stored.is_finished(request.is_readable) and not lost_input(request, stored, agent)
 
-        self.calls.append(self._journal.answer(request, agent, self.step, self._backend.complete, is_usable))
-        return self.calls[-1]
+        reply = self._journal.answer(request, agent, self.step, self._backend.complete, is_usable)
+        if reply.model and not reply.request and reply.provider != LOCAL_PROVIDER:
+            self._meter.claim(Source(reply.model, reply.provider))  # 0.1.0 did not store who was asked.
+        self.calls.append(reply)
+        return reply
 
     def _raise_budget(self) -> bool:
         """False if ours is at its limit, or if the service did not even take all of it."""

@@ -62,12 +62,12 @@ class Journal:
         return reply
 
 
-def rests_on_unfinished(calls: Sequence[Line], source: str) -> bool:
-    """Whether 0.1.0 took a step of this episode from a reply that the service broke off or left empty."""
+def unvetted_replies(calls: Sequence[Line], source: str) -> list[tuple[str, Reply]]:
+    """The prompt and the reply that decided each step, where 0.1.0 took whatever a service sent."""
     if not calls or calls[-1].get("request") or calls[-1].get("provider") == LOCAL_PROVIDER:
-        return False
+        return []
     deciding = {line.get("step"): line for line in calls}
-    return not all(read_reply(line, source).is_finished() for line in deciding.values())
+    return [(str(line.get("prompt", "")), read_reply(line, source)) for line in deciding.values()]
 
 
 def _digest(request: Request, options: ModelOptions) -> str:

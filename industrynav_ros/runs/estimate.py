@@ -40,6 +40,8 @@ class Estimate:
     rows: tuple[RowEstimate, ...]
     seconds: float
     """Spent waiting for models, at SECONDS_A_CALL."""
+    highest_cost: float | None = None
+    """The ceiling of all rows together, which share `cost_limit`. None if any row has none."""
 
 
 def estimate_plan(plan: "Plan", parallel: int) -> Estimate:
@@ -47,14 +49,21 @@ def estimate_plan(plan: "Plan", parallel: int) -> Estimate:
     asking = sum(row.episodes for row in rows if row.calls)
     alone = [math.ceil(left.calls / row.agent.concurrency) for left, row in zip(rows, plan.rows, strict=True)]
     rounds = max(math.ceil(asking / parallel) * plan.settings.max_steps, *alone)
-    return Estimate(rows, rounds * SECONDS_A_CALL)
+    return Estimate(rows, rounds * SECONDS_A_CALL, _joint_ceiling(plan, rows))
+
+
+def _joint_ceiling(plan: "Plan", rows: tuple[RowEstimate, ...]) -> float | None:
+    ceilings = [row.highest_cost for row in rows if row.highest_cost is not None]
+    if len(ceilings) < len(rows):
+        return None
+    if (limit := plan.settings.cost_limit) is None:
+        return sum(ceilings)
+    return min(sum(ceilings), limit + max(_dearest_request(plan, row) for row in plan.rows))
 
 
 def _estimate(plan: "Plan", row: "PlannedRow") -> RowEstimate:
-    from industrynav_ros.runs.plan import is_done
-
     agent, run = row.agent, plan.earlier_run(row)
-    left = [e for e in plan.suite.episodes if not (run and is_done(run.episode(e.id)))]
+    left = [e for e in plan.suite.episodes if not (run and plan.is_done(row, run.episode(e.id)))]
     paid = [len(run.episode(e.id).calls()) if run else 0 for e in left]
     calls = sum(max(plan.settings.max_steps - done, 0) for done in paid) if agent.model else 0
     if (usual := call_price(agent, min(TYPICAL_REPLY_TOKENS, agent.max_tokens))) is None:
@@ -62,13 +71,17 @@ def _estimate(plan: "Plan", row: "PlannedRow") -> RowEstimate:
     return RowEstimate(row.label, len(left), calls, usual * calls, _highest_cost(plan, row, len(left)))
 
 
-def _highest_cost(plan: "Plan", row: "PlannedRow", episodes: int) -> float | None:
-    """Stored replies are not taken off, since another renderer would have them bought again."""
+def _dearest_request(plan: "Plan", row: "PlannedRow") -> float:
     agent, settings = row.agent, plan.settings
     text = most_text_tokens(row.prompt or "") + _TOKENS_A_PAST_STEP * min(agent.history, settings.max_steps)
     images = (agent.image + agent.top_down) * most_image_tokens(settings.image_size**2)
     prompt = text + images + REGION_TOKENS * agent.grounded
-    dearest = ceiling(agent, Order(prompt, agent.max_tokens * MAX_BUDGET_GROWTH))
+    return ceiling(agent, Order(prompt, agent.max_tokens * MAX_BUDGET_GROWTH))
+
+
+def _highest_cost(plan: "Plan", row: "PlannedRow", episodes: int) -> float | None:
+    """Stored replies are not taken off, since another renderer would have them bought again."""
+    agent, settings, dearest = row.agent, plan.settings, _dearest_request(plan, row)
     if not (dearest and episodes):
         return 0.0
     requests = episodes * (_ASKS_A_STEP * settings.max_steps + _ASKS_TO_GROW) * (agent.retries + 1)

@@ -9,13 +9,16 @@ from datetime import datetime
 from itertools import chain, count
 from pathlib import Path
 
+import numpy as np
+
 from industrynav_ros import __version__
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import writing
 from industrynav_ros.core.locks import locked
 from industrynav_ros.core.settings import Settings
-from industrynav_ros.models.journal import rests_on_unfinished
-from industrynav_ros.models.sight import is_unchecked
+from industrynav_ros.models.backend import Request
+from industrynav_ros.models.journal import unvetted_replies
+from industrynav_ros.models.sight import is_unchecked, lost_input
 from industrynav_ros.runs.campaign import Job
 from industrynav_ros.runs.episode_folder import EpisodeFolder
 from industrynav_ros.runs.manifest import FORMAT, Manifest, WorldEntry, differences, sha256
@@ -76,7 +79,7 @@ class Plan:
         for row, run in zip(self.rows, runs, strict=True):
             run.open(self.manifest(row), self.suite.world_texts, row.prompt)
             if row.agent.model:
-                self._review(run)
+                self._review(row, run)
         jobs = [
             Job(row.label, row.agent, episode, run, runs[0].world_file(episode.world))
             for episode in self.suite.episodes
@@ -88,20 +91,28 @@ class Plan:
             jobs, key=lambda job: (ending := job.folder.ending()) is not None and ending.reason == "outage"
         )
 
-    def _review(self, run: RunFolder) -> None:
+    def is_done(self, row: PlannedRow, folder: EpisodeFolder) -> bool:
+        """Whether a resumed run keeps this episode: it is scored, from replies that would be used today."""
+        if not folder.is_scored():
+            return False
+        agent, size = row.agent, self.settings.image_size
+        # Only their size counts. What a user's planner sent is not known.
+        images = (np.empty((size, size, 3), np.uint8),) * (agent.image + agent.top_down) * bool(row.prompt)
+        return all(
+            reply.is_finished() and not lost_input(Request(prompt, images, 0, 0), reply, agent)
+            for prompt, reply in unvetted_replies(folder.calls(), str(folder.path / "calls.jsonl"))
+        )
+
+    def _review(self, row: PlannedRow, run: RunFolder) -> None:
         """Bring what an earlier version stored up to today's rules."""
         folders = [run.episode(episode.id) for episode in self.suite.episodes]
         if any(is_unchecked(call) for folder in folders for call in folder.calls()):
             run.open(run.manifest().with_unchecked_sight(), {})
         for folder in folders:
-            if folder.is_scored() and not is_done(folder):
-                log.info("%s runs again: one of its steps came from an unfinished reply.", folder.path.name)
+            if folder.is_scored() and not self.is_done(row, folder):
+                cause = "an unfinished reply, or from a model that did not get the whole prompt"
+                log.info("%s runs again: a step came from %s.", folder.path.name, cause)
                 folder.begin()
-
-
-def is_done(folder: EpisodeFolder) -> bool:
-    """Whether a resumed run keeps this episode as it is."""
-    return folder.is_scored() and not rests_on_unfinished(folder.calls(), str(folder.path / "calls.jsonl"))
 
 
 def spent_in(out: Path) -> float:

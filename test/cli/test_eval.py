@@ -61,7 +61,7 @@ def test_a_dry_run_prints_the_papers_table_without_a_key(tmp_path):
         (["--limit", "0"], "limit"),
         (["--config", "\x1b[2J.yaml"], " [2J.yaml"),
         (["--worlds", "broken.yaml"], "broken.yaml, line 2"),
-        (["--model", "openai/gpt-5-mini", "--limit", "1"], "OPENROUTER_API_KEY"),
+        (["--model", "openai/gpt-6-luna", "--limit", "1"], "OPENROUTER_API_KEY"),
     ],
 )
 def test_bad_input_gets_one_message_and_status_2(tmp_path, words, said):

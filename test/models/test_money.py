@@ -77,6 +77,12 @@ def test_a_reply_that_is_used_counts_once(yard, tmp_path, server):
     assert len(server.requests) == 3
 
 
+def test_the_cost_of_a_run_includes_replies_that_were_not_used(yard, tmp_path, server):
+    server.script = [says("", "abort", beside=DOLLAR), says(LEFT, beside={"usage": {"cost": 0.5}})]
+    summary = drive(yard, tmp_path, server).summary
+    assert (summary.usage.cost, summary.metrics["cost"], summary.usage.calls) == (1.5, 1.5, 1)
+
+
 def test_failed_requests_count_in_qa(tmp_path, server):
     server.otherwise = BILLED["an error status"]
     for _ in range(2):
@@ -108,6 +114,13 @@ def test_the_highest_cost_is_not_passed_by_a_model_that_never_finishes(yard, tmp
 def test_a_limit_lowers_the_highest_cost_to_itself_and_one_request(yard):
     (row,) = estimate(worlds=[yard], engine="local", model="m", cost_limit=5, **PRICES).rows
     assert row.highest_cost == 5 + 16
+
+
+def test_rows_that_share_a_limit_share_its_ceiling(yard):
+    rows = [{"id": "a", **PRICES}, {"id": "b", **PRICES, "max_tokens": 2000}]
+    assert estimate(worlds=[yard], engine="local", models=rows, cost_limit=5).highest_cost == 5 + 32
+    unlimited = estimate(worlds=[yard], engine="local", models=rows)
+    assert unlimited.highest_cost == 3 * unlimited.rows[0].highest_cost
 
 
 def test_withdrawn_rows_are_named_and_fail_nothing(yard, tmp_path, server, caplog):

@@ -79,6 +79,19 @@ def test_another_model_stops_a_flight(tmp_path, server):
         fly(tmp_path, server, max_steps=2)
 
 
+def test_another_model_stops_answers_and_flights_that_the_first_release_began(tmp_path, server):
+    server.script = [by("eye.gguf", "left"), by("eye.gguf", "up"), error(401, "No")]
+    answer(tmp_path, server, count=2, limit=1)
+    with pytest.raises(InputError, match="key was refused"):
+        fly(tmp_path, server, max_steps=2)
+    for journal in tmp_path.rglob("*calls.jsonl"):
+        as_first_release(journal)
+    server.otherwise = by("ear.gguf", "up")
+    assert "ear.gguf answers now" in str(answer(tmp_path, server).problem)
+    with pytest.raises(InputError, match=r"ear\.gguf answers now"):
+        fly(tmp_path, server, max_steps=2)
+
+
 def test_a_row_stays_with_its_first_provider_in_parallel_and_on_resume(yard, tmp_path, server):
     server.otherwise = router()
     wishes = {"max_steps": 2, "extra_body": {"provider": {"data_collection": "deny"}}}
@@ -115,12 +128,16 @@ def test_a_dropped_image_stops_the_row_unscored(yard, tmp_path, server):
     assert "dropped the image" in str(evaluation.problem)
 
 
-def test_a_blind_reply_that_the_first_release_stored_is_not_replayed(yard, tmp_path, server):
+@pytest.mark.parametrize("scored", [False, True])
+def test_a_blind_reply_that_the_first_release_stored_is_not_kept(yard, tmp_path, server, scored):
     drive(yard, tmp_path, server)
     as_first_release(tmp_path / "episodes" / EPISODE / "calls.jsonl", prompt_tokens=40)
-    (tmp_path / "episodes" / EPISODE / "episode.json").unlink()
-    server.otherwise = BLIND
+    if not scored:
+        (tmp_path / "episodes" / EPISODE / "episode.json").unlink()
+    server.script = [BLIND]
     assert "dropped the image" in str(drive(yard, tmp_path, server).problem)
+    for _ in range(2):
+        assert (drive(yard, tmp_path, server).summary.status, len(server.requests)) == ("complete", 3)
 
 
 @pytest.mark.usefixtures("own_cache")
