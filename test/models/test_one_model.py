@@ -146,6 +146,7 @@ def test_with_no_count_a_row_is_tagged_until_the_check_has_passed(yard, tmp_path
     for _ in range(2):
         assert drive(yard, run, server).summary.tags == ("sight unchecked",)
     assert "Sight unchecked means that" in make_report(run).read_text()
+    assert "sight unchecked" in (run / "results.csv").read_text()
     assert drive(yard, tmp_path / "text", server, image=False).summary.tags == ()
     assert (check_sight(server, "Blue"), score(run).tags) == (["FAIL"], ("sight unchecked",))
     assert (check_sight(server, "Green", "Yellow"), score(run).tags) == (["ok"], ())
@@ -156,7 +157,10 @@ def test_with_no_count_a_row_is_tagged_until_the_check_has_passed(yard, tmp_path
 def test_with_no_count_flights_and_answers_say_so_too(tmp_path, server):
     server.otherwise = says("left", beside=UNCOUNTED)
     assert fly(tmp_path, server).tags == ("sight unchecked",)
-    answer(tmp_path, server)
+    for file in ("results.csv", "report.html"):
+        assert "sight unchecked" in (tmp_path / "run" / file).read_text()
+    for _ in range(2):
+        assert answer(tmp_path, server).tags == ("sight unchecked",)
     assert explained(tmp_path / "p.json")["q0"]["steps"][-1].startswith("Sight unchecked")
 
 
