@@ -59,6 +59,7 @@ def test_a_bump_ends_the_episode_and_a_later_start_does_not_drive_at_that_place(
             bumped = robot(hazard=None)
             assert run.wait() == 1
         assert "Stopped by bumper" in run.said
+        assert f"Start again with --out {out}" in run.said
         with robot_run(tmp_path, *words, **FORBEARING) as run:
             run.wait()
         assert "Stopped by past_contact" in run.said

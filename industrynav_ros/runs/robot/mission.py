@@ -84,7 +84,9 @@ class Mission(Campaign):
         """Why the last episode was broken off. An InputError if the user must change something."""
         if self._last.is_scored and self._last.reason != "safety":
             return None
-        return (InputError if self._faults else IndustryNavError)(self._last.message)
+        advice = f" Start again with --out {out}, so that the robot keeps away from what it hit."
+        message = self._last.message + (advice if self.collisions() else "")
+        return (InputError if self._faults else IndustryNavError)(message)
 
     def close(self, reason: str) -> None:
         """Once the nodes are gone, end what they left running, so that the report shows how far it got."""
