@@ -22,6 +22,8 @@ from industrynav_ros.server.connection import Call, Connection
 
 T = TypeVar("T")
 _Later = Coroutine[Any, Any, T]
+_FOLLOWED: dict[str, object] = {}
+"""By agent, the client whose command it follows. If that were garbage collected, the agent would stop."""
 
 
 class _Remote(DroneControls[T], CarControls[T]):
@@ -37,6 +39,12 @@ class _Remote(DroneControls[T], CarControls[T]):
 
     def _read(self, name: str, **options: object) -> Any:
         return self._ask(self._to.reading(name, options))
+
+    def _result(self, call: Call, response: httpx2.Response) -> Any:
+        result = self._to.result(call, response)
+        if call.sets_course:
+            _FOLLOWED[self._to.agent_url] = self
+        return result
 
 
 class Client(_Remote[State], PlainSensors):
@@ -82,7 +90,7 @@ class Client(_Remote[State], PlainSensors):
                 response = self._http.send(self._to.signed(call))
             elif self._to.needs_token(call, response):
                 response = self._http.send(self._to.signed(call, with_key=False))
-            return self._to.result(call, response)
+            return self._result(call, response)
 
     def _replace(self, session: httpx2.Response | None) -> None:
         with self._connecting:
@@ -134,7 +142,7 @@ class AsyncClient(
                 response = await self._http.send(self._to.signed(call))
             elif self._to.needs_token(call, response):
                 response = await self._http.send(self._to.signed(call, with_key=False))
-            return self._to.result(call, response)
+            return self._result(call, response)
 
     async def _replace(self, session: httpx2.Response | None) -> None:
         async with self._connecting:

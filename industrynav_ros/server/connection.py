@@ -14,7 +14,7 @@ from industrynav_ros.core.hosts import is_loopback
 from industrynav_ros.core.schema import validate
 from industrynav_ros.server import wire
 from industrynav_ros.server.address import TOKEN
-from industrynav_ros.sim.vehicles.commands import Command
+from industrynav_ros.sim.vehicles.commands import Aim, Command
 
 _PATIENCE = 60.0
 """For everything but a command, which takes as long as its move."""
@@ -36,6 +36,8 @@ class Call(NamedTuple):
     result: Callable[[Any], Any]
     """Made of the reply's JSON."""
     drives: bool = False
+    sets_course: bool = False
+    """So does every command but `aim`."""
 
 
 class Connection:
@@ -46,7 +48,7 @@ class Connection:
         self._url, self._token, self._wait = url.rstrip("/"), str(token or "").strip(), wait
         if self._token and not TOKEN.fullmatch(self._token):  # The HTTP library's error would show it.
             raise InputError("That cannot be the token, which is ASCII without spaces. Copy it again.")
-        self._agent = f"{self._url}/api/agents/{quote(str(agent), safe='', errors='replace')}"
+        self.agent_url = f"{self._url}/api/agents/{quote(str(agent), safe='', errors='replace')}"
         self.key: str | None = None
         """Kept when its claim has lapsed, so that a loop which catches the error cannot drive on."""
         self._session = secrets.token_hex(16)
@@ -59,7 +61,9 @@ class Connection:
     def command(self, command: Command) -> Call:
         body, query = command.model_dump(), {"wait": self._wait}
         request = self._request("POST", command.name, None, json=body, params=query)
-        return Call(request, partial(wire.read, "state"), drives=True)
+        return Call(
+            request, partial(wire.read, "state"), drives=True, sets_course=not isinstance(command, Aim)
+        )
 
     def claim(self, seconds: float) -> Call:
         lease = validate(wire.Lease, {"seconds": seconds}, "claim").model_dump()
@@ -86,7 +90,7 @@ class Connection:
         self.key = key
 
     def _request(self, method: str, name: str, patience: float | None, **parts: Any) -> httpx2.Request:
-        url = f"{self._agent}/{name}".rstrip("/")
+        url = f"{self.agent_url}/{name}".rstrip("/")
         return httpx2.Request(method, url, extensions=_limits(patience), **parts)
 
     def signed(self, call: Call, *, with_key: bool = True) -> httpx2.Request:

@@ -84,3 +84,24 @@ def test_a_client_that_threads_share_carries_on_after_a_restart_and_still_stops_
             list(pool.map(lambda _: program.set_velocity(vz=1), range(5)))
             assert later(watcher, 1).velocity[2] > 0.9
         assert_stops(watcher)
+
+
+@pytest.mark.parametrize(("kind", "call"), [("Client", ""), ("AsyncClient", "asyncio.run")])
+def test_a_move_goes_on_while_its_program_does_though_that_has_dropped_its_client(url, kind, call):
+    made = f"{kind}({url!r}, '7', {TOKEN!r}, wait=False)"
+    lines = [
+        "import asyncio, contextlib, gc",
+        "from industrynav_ros import AsyncClient, Client, InputError",
+        f"{call}({made}.fly_by(up=400, speed=1))",
+        f"{call}({made}.aim(pan=1))",
+        f"with contextlib.suppress(InputError): {call}({made}.drive())",
+        "gc.collect()",
+        "input('sent\\n')",
+    ]
+    command, pipe = [sys.executable, "-c", "\n".join(lines)], subprocess.PIPE
+    with Client(url, "7", TOKEN) as watcher:
+        with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, text=True) as program:
+            assert program.stdout.readline() == "sent\n"
+            assert later(watcher, 2).velocity == pytest.approx((0, 0, 1), abs=0.01)
+            assert program.communicate("\n", timeout=PATIENCE) == ("", "")
+        assert_stops(watcher)
