@@ -2,6 +2,7 @@
 
 import math
 import threading
+from itertools import groupby
 
 import pytest
 
@@ -21,15 +22,36 @@ def after_frames(robot, count):
     return robot.until(lambda state: state["checked"] > known + count, f"{count} frames")
 
 
+def stop_requests(state):
+    """A request is repeated until its answer has come."""
+    return [is_on for is_on, _ in groupby(state["stop_calls"])]
+
+
 def test_a_latched_true_outweighs_a_repeated_false_and_sets_the_bases_own_stop(tmp_path):
     with stand_in(pose=[-25, 0, 0], pendant=False, estop=True) as robot, robot_run(tmp_path, *AHEAD) as run:
         session = Session(robot, run, tmp_path / "out")
         assert "says true on /estop" in session.give_goal(25, 0, "odom")
+        robot.until(stop_requests, "a call of e_stop")
         robot(estop=False)
         idle = after_frames(robot, 10)
-        assert (idle["stop_calls"], idle["fastest"]) == ([True], [0, 0])
+        assert (stop_requests(idle), idle["fastest"]) == ([True], [0, 0])
         session.start(25, 0, "odom")
-        assert robot.until_under_way()["stop_calls"] == [True, False]
+        assert stop_requests(robot.until_under_way()) == [True, False]
+
+
+def test_the_bases_own_stop_outlasts_the_run_that_set_it_and_no_later_run_releases_it(tmp_path):
+    words = ("--goal", "25,0", *AHEAD, *PATIENT)
+    with stand_in() as robot:
+        with robot_run(tmp_path, *words, **FORBEARING) as run:
+            robot.until_under_way()
+            robot(estop=True)
+            assert run.wait() == 1
+        stopped = robot(estop=False)
+        assert stop_requests(stopped) == [True]
+        with robot_run(tmp_path, *words, **FORBEARING) as run:
+            assert run.wait() == 1
+        assert 'ros2 service call /e_stop irobot_create_msgs/srv/EStop "{e_stop_on: false}"' in run.said
+        assert (stop_requests(robot()), robot()["pose"]) == ([True], stopped["pose"])
 
 
 def test_an_emergency_stop_that_repeated_false_and_falls_silent_stops_the_robot(tmp_path):

@@ -5,6 +5,8 @@ from collections import deque
 
 RECHECK = 2.5
 """Seconds of listening after which nobody is taken to repeat a true. `ros2 topic pub` repeats each second."""
+_LONGEST_RECHECK = 10.0
+"""DDS may take seconds to send a latched message again, but a publisher need not hold one."""
 _IN_FLIGHT = 0.5
 """Seconds by which a release may reach us later than a goal that was given after it."""
 _SAME_MESSAGE = 0.02
@@ -28,6 +30,7 @@ class Switch:
         self._unread: set[str] = set()
         self._unanswered: set[str] = set()
         self._stored: set[str] = set()
+        self._reread_count = 0
         self._held_until: dict[str, float] = {}
         self._recheck: tuple[float, float] | None = None
 
@@ -47,6 +50,7 @@ class Switch:
             self._repetition.hear(now, is_false=not said)
         else:
             self._unanswered |= said
+            self._reread_count += 1
             self._stored = said | self._stored if self.latched_publishers > 1 else set(said)
         self._unread |= said
         if not self._latches and self.publishers <= 1:
@@ -58,12 +62,17 @@ class Switch:
 
     def recheck(self, now: float, since: float) -> None:
         """After RECHECK, `update` keeps only what a publisher holds latched, or has reported `since`."""
-        self._recheck, self._stored, self.needs_reread = (since, now + RECHECK), set(), True
+        self._recheck, self._stored = (since, now), set()
+        self.needs_reread, self._reread_count = True, 0
 
     def update(self, now: float) -> None:
-        if not self._recheck or now < self._recheck[1]:
+        if not self._recheck:
             return
-        since, self._recheck = self._recheck[0], None
+        since, began = self._recheck
+        awaits_latched = self._reread_count < self.latched_publishers
+        if now - began < (_LONGEST_RECHECK if awaits_latched else RECHECK):
+            return
+        self._recheck = None
         if not self.volatile_publishers:  # One that speaks only on change cannot be asked again.
             self._unanswered = set()
         recent = {name for name, until in self._held_until.items() if until >= since}

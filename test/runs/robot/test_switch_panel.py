@@ -48,7 +48,7 @@ class Robot:
         self.panel.reset(self.now, self.now, answers.append)
         self.run(1)
         meanwhile()
-        self.run(9)
+        self.run(14)
         (answer,) = answers
         return answer
 
@@ -121,6 +121,24 @@ class TestEmergencyStop:
     def test_a_true_whose_publisher_has_left_is_cleared_by_a_goal(self, robot):
         robot.publishers.remove(robot.publisher(latched=True).say(True))
         assert all(contacts.estop for contacts in robot.run(10))
+        assert robot.goal() == ""
+
+    def test_a_latched_true_still_refuses_the_goal_if_it_takes_seconds_to_be_read_anew(self, robot):
+        robot.publisher(period=0.05).say(False)
+        slow = robot.publisher(latched=True).say(True)
+        robot.run(5)
+        slow.said = None
+
+        def deliver():
+            robot.run(4)
+            robot.panel.hear("estop", {"estop"}, robot.now, is_live=False)
+
+        assert "says true on estop" in robot.goal(meanwhile=deliver)
+
+    def test_a_latched_publisher_that_has_never_spoken_does_not_hold_a_goal_for_ever(self, robot):
+        robot.publisher(latched=True)
+        robot.publisher().say(True).say(False)
+        robot.run(1)
         assert robot.goal() == ""
 
     def test_a_goal_waits_for_nothing_if_the_stop_was_never_set(self, robot):
