@@ -1,5 +1,6 @@
 """Run folders and bags."""
 
+import itertools
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -12,7 +13,7 @@ from industrynav_ros.runs.wire import topics
 from industrynav_ros.runs.wire.types import full_name, serialize
 from support.damage import write_mcap
 from support.made_up_runs import grid, made_up_run
-from support.worlds import write_yard
+from support.worlds import YARD, write_yard
 
 Read = Callable[[], object]
 COURSES = ["success", "bumpy success", "success", "outage"]
@@ -53,6 +54,21 @@ def own_bag(folder: Path, factor: int) -> Read:
     return lambda: score(bag)
 
 
+def blind_steps(folder: Path, factor: int) -> Read:
+    """The goal is walled in, so every step is used, and most of them bump."""
+    world = folder / "walled.yaml"
+    walls = (("15, 6", "0.3, 6"), ("20, 6", "0.3, 6"), ("17.5, 3", "5, 0.3"), ("17.5, 9", "5, 0.3"))
+    things = "".join(
+        f"  - {{asset: box, at: [{at}, 0], options: {{size: [{size}, 2]}}}}\n" for at, size in walls
+    )
+    world.write_text(YARD + things)
+    task = {"start": (2, 9, 0), "goal": (17.5, 6), "max_steps": 70 * factor}
+    outs = (folder / str(number) for number in itertools.count())
+    return lambda: evaluate(
+        planner="blind", worlds=[world], engine="local", record=False, out=next(outs), **task
+    )
+
+
 def _odometry(name: str, tick: int) -> tuple[str, str, int, bytes]:
     data = serialize(topics.ODOM.encode(tick * 10**7, Pose(tick / 100, 0, 0)))
     return name, full_name(topics.ODOM.type), tick, data
@@ -74,6 +90,7 @@ CASES = {
     "report_episodes": reported_episodes,
     "report_rows": reported_rows,
     "own_bag_steps": own_bag,
+    "blind_steps": blind_steps,
     "bag_messages": bag_messages,
     "bag_topics": bag_topics,
 }
