@@ -1,7 +1,6 @@
 """The `industrynav` command: its subcommands, and how every one of them ends."""
 
 import importlib
-import io
 import logging
 import os
 import signal
@@ -13,7 +12,9 @@ import click
 
 from industrynav_ros import __version__
 from industrynav_ros.cli.completion import add_completion
+from industrynav_ros.cli.foreign_code import early_exit_fails, end_soon, private_stdout
 from industrynav_ros.core.errors import IndustryNavError
+from industrynav_ros.core.streams import tolerate_lost_stderr
 from industrynav_ros.core.text import one_line
 
 INTERRUPTED = 130
@@ -67,15 +68,20 @@ def _tell(text: str) -> None:
 
 
 def main() -> None:
+    tolerate_lost_stderr()
     ours = logging.getLogger("industrynav_ros")
     ours.addHandler(_Notices())
     ours.setLevel(logging.INFO)
     ours.propagate = False
-    if isinstance(sys.stdout, io.TextIOWrapper):  # A name that the locale cannot write must not end a run.
-        sys.stdout.reconfigure(errors="backslashreplace")
     _treat_signals_as_one_interrupt()
     _follow_parent()
-    sys.exit(_run())
+    status = 1
+    try:
+        with private_stdout(), early_exit_fails():
+            status = _run()
+    finally:
+        end_soon(status)
+    sys.exit(status)
 
 
 def _run() -> int:

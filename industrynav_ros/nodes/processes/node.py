@@ -16,11 +16,14 @@ from typing import Any
 from setproctitle import setproctitle
 
 from industrynav_ros.core.errors import IndustryNavError
+from industrynav_ros.core.streams import tolerate_lost_stderr
 from industrynav_ros.nodes.processes.supervisor import Channel, Supervisor
 
 
 def run_node(name: str, descriptor: int, lifeline: int) -> int:
     os.setsid()
+    tolerate_lost_stderr()
+    sys.stdout = sys.stderr
     setproctitle(f"industrynav {name}")
     signal.signal(signal.SIGTERM, _leave)
     threading.Thread(target=_follow, args=(lifeline,), daemon=True).start()
