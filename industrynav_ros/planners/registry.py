@@ -7,6 +7,7 @@ import traceback
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -14,6 +15,7 @@ from types import ModuleType
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.files import read_text, user_path
 from industrynav_ros.planners.base import Planner
+from industrynav_ros.planners.imports import own_modules
 
 EXTERNAL = "external"
 """A ROS node of the user's own. It has no class here."""
@@ -29,27 +31,48 @@ _BUILT_IN = {
 NAMES = (*_BUILT_IN, EXTERNAL)
 
 
+@dataclass(frozen=True)
+class _Loaded:
+    kind: type[Planner]
+    files: list[Path]
+    imports: dict[str, Path]
+    contents: dict[Path, bytes]
+
+
 def planner_class(name: str) -> type[Planner]:
-    return _load(name)[0]
+    return _load(name).kind
 
 
 def planner_code(name: str) -> dict[Path, bytes]:
     """The files that define a user's planner and its bases, its own first. A built-in planner has none."""
-    code = {} if name in NAMES else _load(name)[1]
-    if changed := [
-        file for file, loaded in code.items() if not file.is_file() or file.read_bytes() != loaded
-    ]:
-        raise InputError(f"{changed[0]} has changed since this process imported it. Start Python again.")
-    return code
+    return {} if name in NAMES else {file: _as_loaded(name, file) for file in _load(name).files}
+
+
+def planner_imports(name: str) -> dict[str, bytes]:
+    """The code of each further module of the user's own that their planner imports, by the module's name."""
+    modules = {} if name in NAMES else _load(name).imports
+    return {module: _as_loaded(name, file) for module, file in modules.items()}
+
+
+def _as_loaded(name: str, file: Path) -> bytes:
+    loaded = _load(name).contents[file]
+    if not file.is_file() or file.read_bytes() != loaded:
+        raise InputError(f"{file} has changed since this process imported it. Start Python again.")
+    return loaded
 
 
 @cache
-def _load(name: str) -> tuple[type[Planner], dict[Path, bytes]]:
+def _load(name: str) -> _Loaded:
+    before = set(sys.modules)
     found = _find(name)
     modules = [base.__module__ for base in found.__mro__ if issubclass(base, Planner)]
     own = [sys.modules[module] for module in modules if not module.startswith("industrynav_ros.")]
     files = [Path(file) for module in own if (file := getattr(module, "__file__", None))]
-    return found, {file: file.read_bytes() for file in files}
+    # Those that came with it include the ones that it imports by a computed name.
+    names = [*(module.__name__ for module in own), *(sys.modules.keys() - before)] if own else []
+    imported = own_modules(files, names, (module.__name__.partition(".")[0] for module in own))
+    imports = {module: file for module, file in imported.items() if file not in files}
+    return _Loaded(found, files, imports, {file: file.read_bytes() for file in (*files, *imports.values())})
 
 
 def _find(name: str) -> type[Planner]:

@@ -17,6 +17,8 @@ FORMAT = 1
 """Of a run folder and its bags. A key may be added to it if its default means what was done before."""
 ROBOT = "robot"
 """What stands for the world in a run on a robot."""
+MODULE = "module "
+"""Before its name, the key of the hash of a module that a user's planner imports."""
 # The prompt, like a user's planner, is compared by its content, wherever its file lies.
 _FREE_TO_CHANGE = {f"settings.{key}" for key in (*Connection.model_fields, "prompt")}
 _NAMED = {"hashes.prompt": "the prompt's text", "hashes.planner": "the planner's code"}
@@ -119,6 +121,9 @@ def _facts(manifest: Manifest) -> Iterator[tuple[str, Any]]:
             yield f"settings.{key}", list(value) if isinstance(value, tuple) else value
     for key in _NAMED:
         yield key, (manifest.hashes.get(key.removeprefix("hashes.")) or "none")[:12]
+    for key, digest in manifest.hashes.items():
+        if key.startswith(MODULE):
+            yield f"the planner's {key}", (digest or "none")[:12]
     yield "robot", manifest.robot is not None
     yield from _leaves(manifest.robot or {})
     for name, world in () if manifest.robot else manifest.worlds.items():

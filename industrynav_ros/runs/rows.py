@@ -12,8 +12,8 @@ from industrynav_ros.core.settings import Row, Settings
 from industrynav_ros.models.connect import chooses_by_likelihood
 from industrynav_ros.models.credentials import variables_in
 from industrynav_ros.planners.prompt import check_prompt, grounding_source, prompt_source
-from industrynav_ros.planners.registry import EXTERNAL, NAMES, planner_class, planner_code
-from industrynav_ros.runs.manifest import sha256
+from industrynav_ros.planners.registry import EXTERNAL, NAMES, planner_class, planner_code, planner_imports
+from industrynav_ros.runs.manifest import MODULE, sha256
 from industrynav_ros.runs.run_folder import folder_name
 
 log = logging.getLogger(__name__)
@@ -93,17 +93,20 @@ def _planned(label: str | None, agent: Agent) -> PlannedRow:
     prompt = prompt_source(agent) if is_vlm else None
     hashes = {
         "prompt": None if prompt is None else sha256(prompt + grounding_source(agent)),
-        "planner": code_hash(name),
+        **code_hashes(name),
     }
     default_label = agent.model if is_vlm and agent.model else name.rpartition(":")[2]
     held = tuple(tag for tag, holds in tags.items() if holds)
     return PlannedRow(label or default_label, agent, held, hashes, prompt)
 
 
-def code_hash(planner: str) -> str | None:
-    """Of a user's planner, with any line ending. A built-in one goes with the package's version."""
-    code = b"".join(planner_code(planner).values()).replace(b"\r\n", b"\n")
-    return sha256(code) if code else None
+def code_hashes(planner: str) -> dict[str, str | None]:
+    """Of a user's planner and its modules, with any line ending. A built-in one goes with our version."""
+    own = b"".join(planner_code(planner).values()) or None
+    parts = {"planner": own} | {MODULE + name: code for name, code in planner_imports(planner).items()}
+    return {
+        key: None if code is None else sha256(code.replace(b"\r\n", b"\n")) for key, code in parts.items()
+    }
 
 
 def _check(agent: Agent) -> None:

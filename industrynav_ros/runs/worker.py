@@ -25,7 +25,7 @@ from industrynav_ros.runs.local import run_job
 from industrynav_ros.runs.manifest import sha256
 from industrynav_ros.runs.pilot import Backends
 from industrynav_ros.runs.remote import RemoteCall, proxy
-from industrynav_ros.runs.rows import code_hash
+from industrynav_ros.runs.rows import code_hashes
 from industrynav_ros.runs.stage import Stage
 
 CAMPAIGN, _FOLDER = "campaign", "folder"
@@ -47,7 +47,7 @@ class Parcel:
     prompt: str | None
     code: dict[str, bytes]
     """The files of a user's planner, its own first. One inside a package must be installed on the workers."""
-    code_hash: str | None
+    code_hashes: dict[str, str | None]
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def pack(job: Job, home: str, record: bool) -> Parcel:
     code = {} if in_package else {file.name: content for file, content in planner_code(planner).items()}
     prompt = prompt_source(job.agent) if job.agent.prompt else None
     return Parcel(
-        job, home, record, __version__, job.world_file.read_bytes(), prompt, code, code_hash(planner)
+        job, home, record, __version__, job.world_file.read_bytes(), prompt, code, code_hashes(planner)
     )
 
 
@@ -99,8 +99,12 @@ def unpack(parcel: Parcel) -> Job:
     if parcel.code:
         changes["planner"] = f"{_received(parcel.code)}:{parcel.job.agent.planner_name.rpartition(':')[2]}"
     agent = parcel.job.agent.model_copy(update=changes)
-    if code_hash(agent.planner_name) != parcel.code_hash:
-        raise InputError(f"A worker has other code for {agent.planner}. Install the same version there.")
+    for part, here in code_hashes(agent.planner_name).items():
+        if here != parcel.code_hashes.get(part, here):
+            planner = parcel.job.agent.planner
+            raise InputError(
+                f"A worker has other code for {planner} ({part}). Install the same version there."
+            )
     return replace(parcel.job, agent=agent, world_file=_received({"world.yaml": parcel.world}))
 
 
