@@ -14,7 +14,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from industrynav_ros.core.resources import cache_dir
+from industrynav_ros.core.resources import cache_dir, private_folder
 
 log = logging.getLogger(__name__)
 
@@ -87,6 +87,7 @@ def _tf2_msgs(cache: Path) -> Path | None:
     try:
         if not prefix.is_dir():
             _build_once(prefix)
+        prefix = _loadable(prefix)
     except OSError as error:
         cause = str(error)
     except subprocess.CalledProcessError:
@@ -100,6 +101,19 @@ def _tf2_msgs(cache: Path) -> Path | None:
         cause,
     )
     return None
+
+
+def _loadable(prefix: Path) -> Path:
+    """No library loads from a disk that is mounted noexec, as homes and caches on shared machines can be."""
+    if not _is_noexec(prefix):
+        return prefix
+    if _is_noexec(private_folder()):
+        raise OSError(f"{prefix} and TMPDIR are mounted noexec; set INDUSTRYNAV_CACHE to another disk")
+    return shutil.copytree(prefix, private_folder() / "tf2_msgs")
+
+
+def _is_noexec(folder: Path) -> bool:
+    return bool(os.statvfs(folder).f_flag & os.ST_NOEXEC)
 
 
 def _build_key() -> str:

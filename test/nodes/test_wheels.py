@@ -91,3 +91,30 @@ def test_an_rclpy_from_elsewhere_is_left_alone(tmp_path):
     (tmp_path / "rclpy").symlink_to(find_spec("rclpy").submodule_search_locations[0])
     output, _ = finish(start(ASK_TWICE, INDUSTRYNAV_CACHE=tmp_path, PYTHONPATH=tmp_path))
     assert json.loads(output) == {}
+
+
+def test_a_cache_on_a_noexec_mount_still_gives_the_message(first_starts, cache, tmp_path):
+    script = 'mount -t tmpfs -o noexec none "$1" && cp -r "$2"/. "$1" && exec "$3" -c "$4" "$5"'
+    relay = (
+        "import os, subprocess, sys; from industrynav_ros.nodes.wheels import ros_environment; "
+        "subprocess.run([sys.executable, '-c', sys.argv[1]], env=os.environ | ros_environment(), check=True)"
+    )
+    if subprocess.run(["unshare", "-rm", "true"], capture_output=True, check=False).returncode:
+        pytest.skip("needs a mount namespace of its own")
+    line = [
+        "unshare",
+        "-rm",
+        "sh",
+        "-c",
+        script,
+        "sh",
+        tmp_path,
+        cache,
+        sys.executable,
+        relay,
+        SERIALIZE_A_TRANSFORM,
+    ]
+    variables = os.environ | {"INDUSTRYNAV_CACHE": str(tmp_path)}
+    run = subprocess.run(line, env=variables, capture_output=True, text=True, check=False)
+    assert run.returncode == 0, run.stderr
+    assert b"base_link" in bytes.fromhex(run.stdout)

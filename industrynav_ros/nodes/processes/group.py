@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from industrynav_ros.nodes.processes.supervisor import GRACE, NodeSpec, Supervisor
+from industrynav_ros.nodes.shared_memory import remove_dead_segments
 
 FORK_SERVER = "The nodes' fork server"
 POLL = 0.02
@@ -29,6 +30,7 @@ class NodeGroup:
         served: Mapping[str, object] | None = None,
         output: IO[bytes] | int = 2,  # What a planner prints must not mix with our own output.
     ) -> None:
+        remove_dead_segments()
         self.supervisor = Supervisor(nodes)
         self._served = {"supervisor": self.supervisor, **(served or {})}
         self._pids: dict[str, int] = {}
