@@ -26,7 +26,7 @@ class Network:
         transformers.logging.disable_progress_bar()
         self.on_gpu = bool(torch.cuda.is_available())
         try:
-            disk_first(partial(self._load, name))
+            disk_first(base_of(name) or name, partial(self._load, name))
         except Exception as error:  # The hub, the disk and each architecture have errors of their own.
             raise InputError(
                 f"Cannot load the model '{name}': {first_line(error)} Give the name of a "

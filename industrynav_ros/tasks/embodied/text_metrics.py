@@ -126,6 +126,6 @@ def _sentence_model() -> Any:
     transformers.logging.disable_progress_bar()
     logging.getLogger("sentence_transformers").setLevel(logging.ERROR)
     try:
-        return disk_first(partial(SentenceTransformer, SENTENCE_MODEL, device="cpu"))
+        return disk_first(SENTENCE_MODEL, partial(SentenceTransformer, SENTENCE_MODEL, device="cpu"))
     except Exception as error:  # The hub and the disk have errors of their own.
         return f"{SENTENCE_MODEL} did not load ({type(error).__name__}). Its first use needs the network"
