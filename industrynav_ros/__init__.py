@@ -6,7 +6,7 @@ The names in `__all__` are the public API. Everything else is internal, and may 
 import importlib
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from industrynav_ros.api.cities import generate_city, import_osm

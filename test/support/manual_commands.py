@@ -29,7 +29,7 @@ COMMANDS = {}
 COMMANDS["README.md"] = {
     "scripts/industrynav eval": Run(SHORT, says=SCORES, writes="runs/*/report.html"),
     "scripts/test": THESE_TESTS,
-    "scripts/industrynav eval --model openai/gpt-5-mini --limit 4": Run(SERVED, says=SCORES),
+    "scripts/industrynav eval --model openai/gpt-6-luna --limit 4": Run(SERVED, says=SCORES),
     "scripts/industrynav eval --model local:HuggingFaceTB/SmolVLM-256M-Instruct --limit 1": Elsewhere(
         "docs/reference/models.md"
     ),
@@ -69,7 +69,7 @@ COMMANDS["docs/install.md"] = {
 COMMANDS["docs/evaluate.md"] = {
     "industrynav eval --limit 2 --out runs/mapper": Run(LOCAL, says=SCORES),
     "export OPENROUTER_API_KEY=...": Cannot("needs a paid key"),
-    "industrynav eval --model openai/gpt-5-mini --out runs/mini": Run(
+    "industrynav eval --model openai/gpt-6-luna --out runs/mini": Run(
         f"{LOCAL} --base-url $MODEL", writes="runs/mini/episodes/*/calls.jsonl"
     ),
     "industrynav eval --model qwen3-vl:8b --base-url http://localhost:11434/v1 --limit 1": Run(
@@ -112,7 +112,7 @@ COMMANDS["docs/planners.md"] = {
     "careful.py": Run(),
     "industrynav eval --planner careful:Careful --limit 1": Run(YARD, says="Careful"),
     "cautious.py": Run(),
-    "industrynav eval --planner cautious.py:Cautious --model openai/gpt-5-mini --limit 1": Run(
+    "industrynav eval --planner cautious.py:Cautious --model openai/gpt-6-luna --limit 1": Run(
         SERVED, writes="runs/*/episodes/*/calls.jsonl"
     ),
     "homing.py": Elsewhere("test/nodes/test_graph.py"),
@@ -131,7 +131,7 @@ COMMANDS["docs/robot.md"] = {
         PATIENT, {"realsense": "realsense,$SLOW"}, writes="runs/*/episodes/robot-g1-r1/steps.jsonl"
     ),
     'ros2 topic pub --qos-durability transient_local estop std_msgs/Bool "{data: true}"': ROS_TOOL,
-    "ros2 launch industrynav_ros robot.launch.py drivers:=turtlebot4,realsense model:=openai/gpt-5-mini "
+    "ros2 launch industrynav_ros robot.launch.py drivers:=turtlebot4,realsense model:=openai/gpt-6-luna "
     "rviz:=true": ROS_TOOL,
     "industrynav sim --noise 0.003 --holes 0.05 --delay 0.05": Start(
         "--world $YARD --set width=160 --set height=120 --set camera_rate=5", says="goal"
@@ -167,7 +167,7 @@ COMMANDS["docs/spatial-qa.md"] = {
     "industrynav qa score data/val.json geometry.json --report report.html": Run(
         says="S1", writes="report.html"
     ),
-    "industrynav qa answer data/val.json --solver vlm --model openai/gpt-5-mini --limit 20 --out vlm.json": Run(
+    "industrynav qa answer data/val.json --solver vlm --model openai/gpt-6-luna --limit 20 --out vlm.json": Run(
         "--base-url $MODEL", writes="vlm.calls.jsonl"
     ),
     "industrynav qa answer data/val.json --solver agent --model qwen3:8b --base-url http://localhost:11434/v1 "
@@ -201,7 +201,7 @@ COMMANDS["docs/cities.md"] = {
     "industrynav serve": Start("--world $YARD --port 0", says=SERVING),
     "industrynav serve --install-pyodide": INSTALLS,
     "industrynav embodied generate --out cases": Run("--tasks navigation --count 1", writes="cases/*.yaml"),
-    "industrynav embodied eval cases --model openai/gpt-5-mini --out runs/city": Run(
+    "industrynav embodied eval cases --model openai/gpt-6-luna --out runs/city": Run(
         "--base-url $MODEL --set max_steps=1", writes="runs/city/report.html"
     ),
     "industrynav embodied score runs/city --json": Run(says="navigation/SR"),
@@ -211,6 +211,7 @@ COMMANDS["docs/reference/drivers.md"] = {
     "ros2 launch realsense2_camera rs_launch.py align_depth.enable:=true": CAMERA,
     "ros2 launch depthai_ros_driver camera.launch.py parent_frame:=base_link cam_pos_z:=0.3": CAMERA,
     "ros2 launch zed_wrapper zed_camera.launch.py camera_model:=zed2i publish_tf:=false": CAMERA,
+    'ros2 service call /e_stop irobot_create_msgs/srv/EStop "{e_stop_on: false}"': ROS_TOOL,
     "scp config/drivers/turtlebot4/oakd.yaml ubuntu@ROBOT:": TURTLEBOT,
     "cd /opt/ros/$ROS_DISTRO/share/turtlebot4_bringup/config": TURTLEBOT,
     "sudo cp --backup ~/oakd.yaml oakd_pro.yaml": TURTLEBOT,
@@ -248,11 +249,11 @@ COMMANDS["docs/reference/figures.md"] = {
     ".venv/bin/python benchmarks/serve.py": BENCHMARK,
 }
 COMMANDS["docs/reference/models.md"] = {
-    "industrynav doctor --model openai/gpt-5-mini": Run("--base-url $SEEING", says="gpt-5-mini"),
+    "industrynav doctor --model openai/gpt-6-luna": Run("--base-url $SEEING", says="gpt-6-luna"),
     "industrynav eval --model local:HuggingFaceTB/SmolVLM-256M-Instruct --limit 1": Run(
         f"{YARD} --set max_steps=1 --set image=false", says=SCORES
     ),
-    "industrynav eval --model openai/gpt-5-mini --set grounded=true": Run(SERVED, says=SCORES),
+    "industrynav eval --model openai/gpt-6-luna --set grounded=true": Run(SERVED, says=SCORES),
 }
 COMMANDS["docs/reference/python.md"] = {
     "compare.py": Run(swap={"limit=1": 'limit=1, worlds="small/yard.yaml"'}, says="oracle 100.0"),
