@@ -50,6 +50,8 @@ def print_estimate(estimate: Estimate, as_json: bool, to_stderr: bool) -> None:
     rows = estimate.rows
     cells = [_estimate_cells(row.label, [row]) for row in rows]
     cells += [_estimate_cells("All", rows)] if len(rows) > 1 else []
+    if len(rows) > 1 and estimate.highest_cost is not None:  # The rows share cost_limit.
+        cells[-1][-1] = _dollars([estimate.highest_cost])
     print_table(["To run", "Episodes", "Calls", "Typical cost", "Ceiling"], cells, to_stderr)
     click.echo(
         f"That is if every episode uses all its steps: about {_duration(estimate.seconds)} "

@@ -144,7 +144,8 @@ def _line(label: str, attempt: Attempt) -> list[object]:
     episode = attempt.episode
     scores = score_episode(attempt) if attempt.ending.is_scored else {}
     named = [label, episode.id, episode.world, episode.task, episode.repeat, episode.difficulty]
-    return [*named, outcome_of(attempt), *map(scores.get, METRICS)]
+    notes = " ".join(episode_notes(attempt)) if scores else ""
+    return [*named, outcome_of(attempt), *map(scores.get, METRICS), notes]
 
 
 def _marked(lines: Iterable[Sequence[object]], row: Summary) -> list[list[object]]:
@@ -153,5 +154,5 @@ def _marked(lines: Iterable[Sequence[object]], row: Summary) -> list[list[object
 
 def _write(folder: Path, summary: Summary, lines: Sequence[Sequence[object]]) -> None:
     head = ["label", "episode", "world", "task", "repeat", "difficulty", "outcome", *METRICS]
-    write_atomically(folder / "results.csv", csv_text([[*head, "shortfall", "tags"], *lines]))
+    write_atomically(folder / "results.csv", csv_text([[*head, "notes", "shortfall", "tags"], *lines]))
     write_json(folder / "summary.json", to_data(summary))
