@@ -55,11 +55,15 @@ def print_estimate(estimate: Estimate, as_json: bool, to_stderr: bool) -> None:
     print_table(["To run", "Episodes", "Calls", "Typical cost", "Ceiling"], cells, to_stderr)
     click.echo(
         f"That is if every episode uses all its steps: about {_duration(estimate.seconds)} "
-        f"at {SECONDS_A_CALL:g} s a call.\n"
-        "The ceiling is if every reply is also cut, asked for again and billed at each retry. "
-        "cost_limit lowers it.",
+        f"at {SECONDS_A_CALL:g} s a call.",
         err=to_stderr,
     )
+    if any(row.highest_cost for row in rows):
+        click.echo(
+            "The ceiling is if every reply is also cut, asked for again and billed at each retry. "
+            "cost_limit lowers it.",
+            err=to_stderr,
+        )
 
 
 def _summary_cells(row: Summary) -> list[str]:

@@ -11,8 +11,7 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import read_json, require_format, require_inside, within, write_json
 from industrynav_ros.core.records import Usage
 from industrynav_ros.core.schema import to_data, validate
-from industrynav_ros.models.credentials import shown_message
-from industrynav_ros.runs.episode_folder import EpisodeFolder
+from industrynav_ros.runs.episode_folder import EpisodeFolder, shown_ending
 from industrynav_ros.runs.ledger import LEDGER, Ledger
 from industrynav_ros.runs.manifest import FORMAT, Manifest, require_same
 from industrynav_ros.runs.run_folder import OWN_FILES
@@ -130,4 +129,4 @@ def _read_result(path: Path) -> Result:
     result = validate(Result, data, str(path))
     if not (result.problem or result.case):
         raise InputError(f"{path} holds no result.")
-    return replace(result, problem=shown_message(result.problem))
+    return replace(result, problem=shown_ending(result.problem, path.parent))
