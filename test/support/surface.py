@@ -51,7 +51,7 @@ INTERNAL = {
     "PlannerContext": {"gap", "seed", "world"},
     "Pose": {"carried", "distance_to", "moved", "point", "rounded", "turned"},
     "Protocol": {"falls_short", "intrinsics", "mount", "turn"},
-    "Reply": {"cut", "turn"},
+    "Reply": {"bill", "cut", "is_finished", "request", "turn"},
     "Segmentation": {"of"},
     "Usage": {"total"},
     "environment": {
