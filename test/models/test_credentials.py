@@ -6,7 +6,7 @@ import logging
 import pytest
 from mcap.reader import make_reader
 
-from industrynav_ros import InputError, estimate, make_report, score
+from industrynav_ros import InputError, estimate, make_report, score, score_answers, score_cases
 from industrynav_ros.api.doctor import doctor
 from support.damage import edit_json
 from support.model_runs import EPISODE, EVERY_ENGINE, LEFT, answer, drive, fly
@@ -186,6 +186,23 @@ def test_a_folder_that_holds_one_is_reported_and_resumed_without_it(yard, tmp_pa
     server.requests.clear()
     assert drive(yard, run, server, **settings).summary.status == "complete"
     assert (len(server.requests), holders(run)) == (1, [])
+
+
+def test_older_answers_and_flights_are_reported_without_it(tmp_path, server):
+    settings = at(server, EVERYWHERE)
+    said = f"m at {settings['base_url'].partition('?')[0]}: the request was refused (HTTP 400)."
+    server.script, server.otherwise = [says("left")], error(400, "No")
+    answer(tmp_path, server, count=2, **settings)
+    edit_json(tmp_path / "p.steps.json", lambda data: data[1].update(steps=[f"No reply: {said}"]))
+    score_answers(tmp_path / "val.json", tmp_path / "p.json", report=tmp_path / "qa.html")
+    with pytest.raises(InputError):
+        fly(tmp_path, server, **settings)
+    run = tmp_path / "run"
+    edit_json(run / "run.json", lambda data: data["settings"].update(extra_body=settings["extra_body"]))
+    quoted = f'{said} It said: "No such token: {SECRET}"'
+    edit_json(run / "episodes/trip/episode.json", lambda data: data.update(problem=quoted))
+    shown = [repr(score_cases(run)), (run / "report.html").read_text(), (tmp_path / "qa.html").read_text()]
+    assert [("was refused" in text, SECRET in text) for text in shown] == [(True, False)] * 3
 
 
 def test_such_a_folder_goes_on_with_the_credential_moved_to_a_variable(yard, server, older_run, monkeypatch):

@@ -10,6 +10,7 @@ from typing import Protocol
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import require_format
 from industrynav_ros.core.seals import not_ours
+from industrynav_ros.models.credentials import shown_message
 from industrynav_ros.tasks.qa.json_arrays import writing_array
 from industrynav_ros.tasks.qa.pictures import Pictures
 from industrynav_ros.tasks.qa.records import BadRecord, Record, id_as_given, read_named
@@ -135,5 +136,6 @@ def read_steps(predictions: Path) -> Iterator[tuple[str, Answer]]:
     for name, data in read_named(path) if path.exists() else ():
         require_format(data, FORMAT, path)
         steps = data["steps"] if isinstance(data.get("steps"), list) else []
-        shown = tuple(step for step in steps if isinstance(step, str))
+        texts = (step for step in steps if isinstance(step, str))
+        shown = tuple(shown_message(step) if step.startswith("No reply: ") else step for step in texts)
         yield name, Answer(normalise(data.get("normalized_answer")), shown, bool(data.get("review")))
