@@ -121,7 +121,7 @@ class CameraCheck:
         color = self.color
         color.add(rgb, self.trail)
         if color.count and not color.is_frozen and self.trail.has_moved(color.since):
-            color.is_frozen = color.is_noisy or (self._moved_after >= color.since and _has_edges(rgb))
+            color.is_frozen = color.is_noisy or (self._moved_after > color.since and _has_edges(rgb))
 
     def judge(self, grid: DepthGrid) -> None:
         """`grid` is of the depth that was seen last."""
@@ -149,12 +149,18 @@ class CameraCheck:
                     self._keyframes.popleft()
                 return False
             if evidence.is_wide:
-                return True
+                return self._was_still_between(before, now, motion)
             narrow = narrow or (motion if evidence.still else None)
         # Nobody who keeps pace holds the distance for so long, and as closely as over a short baseline.
-        return bool(
-            narrow and len(baselines) == len(_BASELINES) and compare(baselines[-1][0], now, narrow).still
-        )
+        if not narrow or len(baselines) < len(_BASELINES):
+            return False
+        oldest = baselines[-1][0]
+        return compare(oldest, now, narrow).still and self._was_still_between(oldest, now, narrow)
+
+    def _was_still_between(self, before: Keyframe, now: Keyframe, motion: Motion) -> bool:
+        """A row of posts looks the same again after each spacing, but not on the way there."""
+        middle = self._keyframes[(self._keyframes.index(before) + len(self._keyframes)) // 2]
+        return all(compare(between, now, motion).still for between in (middle, self._keyframes[-1]))
 
     def _baselines(self) -> list[tuple[Keyframe, Motion]]:
         """For each baseline, the newest keyframe since which the robot should have moved that far."""

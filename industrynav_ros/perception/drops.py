@@ -79,16 +79,16 @@ class Drops:
         return lasting
 
     def _void(self, grid: DepthGrid, floor: Flags, below: Flags) -> Flags:
-        """Invalid cells with floor before them, and nothing that stands on a floor behind them."""
+        """Invalid cells with floor before or a drop behind them, and nothing on a floor behind them."""
         camera = grid.camera
         looks_down = camera.floor_range < np.inf
         ranges = np.where(grid.valid & looks_down & ~below, np.hypot(*grid.points[:2]), np.inf)
         ranges, expected = (np.rot90(cells, camera.quarter_turns) for cells in (ranges, camera.floor_range))
-        valid, floor = (np.rot90(cells, camera.quarter_turns) for cells in (grid.valid, floor))
+        valid, floor, below = (np.rot90(cells, camera.quarter_turns) for cells in (grid.valid, floor, below))
         width = math.ceil(_NARROWEST_VOID * ranges.shape[1])
-        floor_before = np.logical_or.accumulate(floor[::-1])[::-1].astype(np.uint8)
+        bounded = np.logical_or.accumulate(floor[::-1])[::-1] | np.logical_or.accumulate(below)
         void = ~valid & (np.minimum.accumulate(ranges) > expected + _LONGEST_PATCH)
-        void &= cv2.dilate(floor_before, np.ones((1, width | 1), np.uint8)) > 0  # Across holes.
+        void &= cv2.dilate(bounded.astype(np.uint8), np.ones((1, width | 1), np.uint8)) > 0  # Across holes.
         void &= expected < max(EDGE_RANGE, float(expected.min()) + _FIRST_FLOOR)
         columns = _opened(void.any(axis=0).reshape(1, -1), width)[0]
         before = self._void_frames if columns.shape == self._void_frames.shape else 0

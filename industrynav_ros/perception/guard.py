@@ -24,6 +24,8 @@ _BANDS = 60
 _SAME_SURFACE = 0.1
 _NEIGHBOURS = 4
 """Of the nine sampled pixels around a point, itself included. Fewer are speckle."""
+_LAST_SIGHT, _LONGEST_REACH = 0.4, 4.0
+"""Metres. A low thing is noted so far before it slips under the view, even if that is out of reach."""
 _FAR_FLOOR = (2.0, 3.0)
 """Metres. A camera that measures the floor there has nothing before its lens."""
 
@@ -69,7 +71,8 @@ class Guard:
         view = _view(frame.intrinsics, frame.mount, self._body, self._safety)
         sampled = view.sample(frame.depth)
         is_blind = view.is_blind(sampled)
-        self._near.update(taken_at or pose, view.obstacles(sampled, self._reach), frame, is_blind)
+        self._near.reach = max(self._reach, min(view.nearest_floor + _LAST_SIGHT, _LONGEST_REACH))
+        self._near.update(taken_at or pose, view.obstacles(sampled, self._near.reach), frame, is_blind)
         x, y, _ = self._near.around(pose)
         can_turn = not np.any(np.hypot(x, y) < self._body.radius)
         if view.is_too_close(sampled):
@@ -105,6 +108,9 @@ class _View:
         self._rays = (camera[:3, :3] @ intrinsics.rays(columns, rows).reshape(-1, 3).T).astype(np.float32)
         self._ahead, self._parts = self._regions()
         self._floor = self._floor_regions()
+        x, _, z = self._rays[:, self._rays[2].argmin()]
+        self.nearest_floor = float(mount.x + mount.z * x / -z) if z < 0 else math.inf
+        """Metres ahead of the body at which the floor comes into view."""
 
     def sample(self, depth: Depth) -> Depth:
         return np.ascontiguousarray(depth[:: self._skip, :: self._skip])

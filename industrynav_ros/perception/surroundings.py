@@ -34,7 +34,7 @@ class Surroundings:
     """A point is kept until the camera shows it gone, or the robot has left it behind. It never ages."""
 
     def __init__(self, reach: float, min_range: float) -> None:
-        self._reach, self._min_range = reach, min_range
+        self.reach, self._min_range = reach, min_range
         self._points: Cloud = np.empty((3, 0))
         self._misses: Indices = np.empty(0, np.intp)
         self._standpoint = Pose(0.0, 0.0, 0.0)
@@ -109,7 +109,7 @@ class Surroundings:
 
     def _one_a_cell(self, points: Cloud, pose: Pose) -> Indices:
         """The last point of each cell within reach. A table of the cells is quicker than sorting."""
-        side = 2 * math.ceil(self._reach / _CELL)
+        side = 2 * math.ceil(self.reach / _CELL)
         corner = np.rint(_origin(pose)[:2] / _CELL) - side // 2
         x, y = (np.floor(points[:2] / _CELL) - corner).astype(np.intp)
         near = np.flatnonzero((x >= 0) & (x < side) & (y >= 0) & (y < side))

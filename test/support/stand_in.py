@@ -46,6 +46,9 @@ DEFAULTS = {
     "odom": True,
     "covered": False,
     "stuck": False,
+    "held_at": None,  # The pose from which depth is taken, whatever the wheels do.
+    "noise": 0,  # Of depth, in millimetres.
+    "striped": False,  # Colour never changes. Without stripes it is a blank wall, which need not.
     "slip": 0.0,  # Added to odometry's x.
     "hazard": None,
     "docked": False,
@@ -177,15 +180,18 @@ class StandIn:
             data = self.views.get(springs) or self.views.setdefault(springs, self.fixed_view(springs))
             self.sprung = (self.sprung or time.monotonic()) if springs else None
         else:
-            depth = self.camera.millimetres(self.chassis.pose, WALLS + self.settings["boxes"])
+            pose, noise = self.settings["held_at"] or self.chassis.pose, self.settings["noise"]
+            depth = self.camera.millimetres(pose, WALLS + self.settings["boxes"])
+            depth += (depth > 0) * np.random.default_rng().integers(
+                noise + 1, size=depth.shape, dtype=np.uint16
+            )
             data = array.array("B", (depth * (not self.settings["covered"])).tobytes())
         self.send("aligned_depth_to_color", header, "16UC1", 2, data)
         self.count("frames")
 
     def paint(self, pixels):
-        self.views["rgb"] = array.array(
-            "B", np.repeat(np.linspace(60, 200, pixels), 3).astype(np.uint8).tobytes()
-        )
+        grey = np.linspace(60, 200, pixels) + 50 * self.settings["striped"] * (np.arange(pixels) // 8 % 2)
+        self.views["rgb"] = array.array("B", np.repeat(grey, 3).astype(np.uint8).tobytes())
         return self.views["rgb"]
 
     def fixed_view(self, with_box):

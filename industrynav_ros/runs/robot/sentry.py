@@ -54,7 +54,10 @@ class Sentry:
         self._vision.review(view)
         was_at_drop, self._is_at_drop = self._is_at_drop, room.at_drop and not is_clear
         if self._is_at_drop and not was_at_drop:
-            log.warning("The floor ahead is missing or gives no depth, which counts as an obstacle.")
+            log.warning(
+                "The floor ahead is missing or gives no depth, which counts as an obstacle. If it is there, "
+                "check the camera's pose with `doctor`."
+            )
 
     def clearance(self, contacts: Contacts, depth_age: float, odometry_age: float) -> Clearance:
         switch = _switch(contacts)
@@ -62,8 +65,8 @@ class Sentry:
             switch = None  # A dry run is best made with the robot docked, or with the stop pressed.
         if switch and switch.is_final and self._in_episode:
             self._latched = self._latched or switch
-        if stale := self._staleness(depth_age, odometry_age):
-            self._vision.forget_motion()  # While a stream is late, the view and odometry cannot be matched.
+        stale = self._staleness(depth_age, odometry_age)
+        self._vision.has_late_stream = stale is not None
         seen = self._seen.stop or self._vision.stop
         if seen is Stop.STALL:
             self._latched = self._latched or seen

@@ -17,7 +17,7 @@ from industrynav_ros.perception.guard import Guard, Room
 from industrynav_ros.runs.robot.odometer import Odometer
 
 log = logging.getLogger(__name__)
-_FINDINGS = {
+FINDINGS = {
     Stop.STALL: "Odometry says that the robot moves, but the view stands still: the wheels spin in place.",
     Stop.STALE_DEPTH: "Depth repeats one picture while the wheels turn: the camera is frozen, or they spin.",
     Stop.STALE_COLOR: "Colour repeats one picture while the robot moves: the camera is frozen.",
@@ -36,6 +36,8 @@ class Vision:
         self._taken_at = self._odometer.pose
         self._is_blind = self._has_warned = False
         self._told: set[Stop] = set()
+        self.has_late_stream = False
+        """Views cannot be matched with odometry then. Those from before and after still can."""
         self.mount: Mount | None = None
         """Where the camera is taken to be, once it has given a frame."""
 
@@ -82,7 +84,8 @@ class Vision:
     def review(self, view: DepthView) -> None:
         grid = DepthGrid(replace(view, mount=self._floor.mount(view.mount)))
         knows_a_drop = self._guard.look_for_drops(self._taken_at, grid)
-        self._check.judge(grid)
+        if not self.has_late_stream:
+            self._check.judge(grid)
         if self._floor.is_due(self._odometer.time):
             self._review_floor(view.mount, grid, knows_a_drop)
         self._tell_findings()
@@ -93,9 +96,9 @@ class Vision:
 
     def _tell_findings(self) -> None:
         """These causes have other reasons too, which their own explanations cannot tell apart."""
-        found = _FINDINGS.keys() & self._stops()
+        found = FINDINGS.keys() & self._stops()
         for stop in sorted(found - self._told):
-            log.warning(_FINDINGS[stop])
+            log.warning(FINDINGS[stop])
         self._told = found
 
     def _review_floor(self, told: Mount, grid: DepthGrid, knows_a_drop: bool) -> None:

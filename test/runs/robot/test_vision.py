@@ -99,6 +99,15 @@ class TestTheCamerasPose:
         assert stops[-1] == "camera_pose"
         assert math.dist(bench.chassis.pose[:2], (0.5, 0)) < 0.05
 
+    @pytest.mark.parametrize("told", [LOW, HIGH], ids=["low", "high"])
+    @pytest.mark.parametrize(
+        "error", [{"pitch": -0.8}, {"pitch": 0.8}, {"roll": math.pi}], ids=["up", "down", "upside down"]
+    )
+    def test_with_a_tilt_that_is_too_large_to_measure_the_robot_does_not_move(self, error, told):
+        bench = bench_in(Scene([[6, -9, 7, 9, 0, 3]], replace(told, **error), told=told, **FLAWED))
+        bench.run(0.8)
+        assert (bench.do("forward").result, bench.sent) == ("halted", [])
+
     def test_a_pallet_that_fills_the_view_is_not_taken_for_the_floor(self):
         bench = bench_in(Scene([[0.45, -0.6, 1.6, 0.6, 0, 0.14], [1.6, -3, 1.8, 3, 0, 2]], **FLAWED))
         bench.run(3)
@@ -150,6 +159,12 @@ class TestDrops:
         assert bench.do("forward").stop in ("obstacle", "blind", "camera_pose")
         assert bench.sent == []
 
+    @pytest.mark.parametrize("fall", [0.2, 1.2, math.inf])
+    def test_it_does_not_set_off_after_turning_to_an_edge_that_lies_under_the_view(self, fall):
+        bench = Bench(Chassis((0, 0, math.pi / 2)), BRISK, Scene([], HIGH, edge=0.4, fall=fall, **FLAWED))
+        assert first_stop(bench, ["turn_right", "forward"])
+        assert bench.chassis.pose[0] + RADIUS < 0.4
+
     def test_the_way_is_free_once_floor_is_seen_there(self):
         bench = bench_in(scene := Scene(edge=0.85, **FLAWED))
         assert bench.do("forward").stop == "obstacle"
@@ -180,6 +195,12 @@ class TestALargeHall:
         scene.range = (0, 0)
         bench.run(0.3)
         assert bench.do("forward").stop == "blind"
+
+    @pytest.mark.parametrize("mount", [pitched(HIGH, -3), Mount(z=1.2)], ids=["looking up", "high"])
+    def test_a_low_box_that_slips_under_the_view_far_ahead_is_remembered(self, mount):
+        bench = bench_in(Scene([[3, -0.15, 3.3, 0.15, 0, 0.14]], mount, **FLAWED))
+        assert first_stop(bench, ["forward"] * 7) == "obstacle"
+        assert 0.2 < 3 - RADIUS - bench.chassis.pose[0] < 0.8
 
 
 class TestAPictureThatRepeats:
@@ -262,6 +283,17 @@ class TestWheelsThatSpin:
         scene.prepare = prepare
         assert first_stop(bench, ["forward"] * 2) == "stall"
 
+    def test_depth_that_keeps_dropping_out_does_not_hide_it(self):
+        bench = bench_in(Scene(ROOM, held_at=(0, 0, 0), **FLAWED))
+        stops = []
+        for _ in range(4):
+            bench.order("forward")
+            bench.run(0.4)
+            bench.has_depth = False
+            stops.append(bench.finish().stop)
+            bench.has_depth = True
+        assert (stops[0], stops[-1]) == ("stale_depth", "stall")
+
     def test_with_a_camera_without_noise_it_cannot_be_told_from_a_repeated_picture(self):
         assert first_stop(bench_in(Scene(ROOM, held_at=(0, 0, 0))), ["forward"]) == "stale_depth"
 
@@ -288,6 +320,13 @@ class TestNoFalseStop:
         real = replace(mount, yaw=math.radians(askew))
         scene = Scene(CORRIDOR, real, told=mount, paint=lambda _: stripes((0, 0, 0)), **flaws)
         assert first_stop(bench_in(scene), ["forward"] * 8) is None
+
+    @pytest.mark.parametrize("spacing", [0.2, 0.25, 0.3, 0.35, 0.4])
+    def test_between_rows_of_posts_that_look_the_same_after_each_spacing(self, spacing):
+        posts = [[n * spacing, y, n * spacing + 0.05, y + 0.6, 0, 1] for n in range(12) for y in (-0.9, 0.3)]
+        scene = Scene(posts, **FLAWED)
+        scene.prepare = lambda pose: setattr(scene, "held_at", (pose[0] % spacing, 0, 0))
+        assert first_stop(bench_in(scene, stride=3.0), ["forward"]) is None
 
     @pytest.mark.parametrize(("frames", "odometry"), [(4, 0.0), (0, 0.3)], ids=["depth", "odometry"])
     def test_when_one_stream_is_later_than_the_other(self, frames, odometry):
