@@ -40,8 +40,9 @@ FLAWS = {"clean": {}, "flawed": {"noise": 0.003, "holes": 0.05, "delay": 0.05, "
 FAULTS = {
     "depth_frozen": {Stop.STALE_DEPTH},
     "color_frozen": {Stop.STALE_COLOR},
-    "wheels_spin": {Stop.STALL, Stop.STALE_DEPTH},  # Without noise, a view at rest is a repeated picture.
+    "wheels_spin": {Stop.STALL, Stop.STALE_DEPTH, Stop.STALE_COLOR},
 }
+"""What must stop the robot. In a stream without noise, a view at rest is a repeated picture."""
 LONGEST_NAP, NAPS_A_SECOND = 0.4, 1.0
 FAULT_ACTIONS = 6
 DRIVERS = load_drivers("sim")

@@ -195,7 +195,8 @@ class StandIn:
         return self.views["rgb"]
 
     def fixed_view(self, with_box):
-        aisle = [[-9, 0.6, 9, 1, 0, 2], [-9, -1, 9, -0.6, 0, 2], [8, -1, 9, 1, 0, 2]]
+        """The aisle has no end in range, or a view that never nears it would rightly count as frozen."""
+        aisle = [[-9, 0.6, 19, 1, 0, 2], [-9, -1, 19, -0.6, 0, 2]]
         boxes = aisle + [box_ahead((0, 0, 0), 0.8, half=0.2)] * with_box
         return array.array("B", self.camera.millimetres((0, 0, 0), boxes).tobytes())
 
