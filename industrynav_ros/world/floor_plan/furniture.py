@@ -4,10 +4,12 @@ import shapely
 from shapely import Polygon
 from shapely.geometry.polygon import orient
 
+from industrynav_ros.world.entries import Placement
+from industrynav_ros.world.floor_plan.leeway import Leeway
 from industrynav_ros.world.floor_plan.outline import parts, rectangle, thick_parts, without_holes
 from industrynav_ros.world.generate.area import Area, fitting
-from industrynav_ros.world.generate.site import Site
-from industrynav_ros.world.generate.stock import item, pallet
+from industrynav_ros.world.generate.site import Site, outline
+from industrynav_ros.world.generate.stock import Item, item, pallet
 from industrynav_ros.world.generate.storage import RACK, SHELF, Racking, line_racks, shelf_row
 
 _SLACK = 0.15
@@ -20,21 +22,57 @@ _PARTITION = 3.0
 _FACING = 0.04
 
 
-def furnish(site: Site, shape: Polygon, thicknesses: tuple[float, ...] = (1.4, 0.6)) -> None:
+class _Draft(Site):
+    """Things that are tried out for one obstacle. None is left out for grazing a neighbour."""
+
+    def __init__(self, site: Site) -> None:
+        super().__init__(site.hall, site.height, site.dice)
+        self.tried: list[tuple[Item, Placement]] = []
+
+    def put(self, thing: Item, at: Placement, z: float = 0.0) -> None:
+        self.tried.append((thing, at))
+
+    def place(self, thing: Item, at: Placement) -> bool:
+        self.put(thing, at)
+        return True
+
+
+def furnish(site: Site, shape: Polygon, leeway: Leeway, thicknesses: tuple[float, ...] = (1.4, 0.6)) -> None:
     """Compound shapes are taken apart, thickest parts first."""
     box = rectangle(shape)
     is_boxy = shapely.hausdorff_distance(box.polygon.exterior, shape.exterior, 0.25) <= 2 * _SLACK
     if is_boxy and box.depth > _DEEPEST_STORE:
         build_solid(site, shape, _PARTITION)
-    elif is_boxy and not site.solids.overlap(box.shrunk(min(0.08, box.depth / 3)).polygon):
-        _furnish_box(site, box)
+    elif is_boxy and _try_box(site, box, leeway):
+        return
     elif not thicknesses:
         _heap_or_partition(site, shape)
     else:
         thick = thick_parts(shape, thicknesses[0])
         rest = parts(shape.difference(shapely.union_all(thick).buffer(0.01, join_style="mitre")))
-        for part in [*thick, *(part for part in rest if not thick or _is_more_than_a_rim(part, thick))]:
-            furnish(site, part, thicknesses[1:])
+        rest = [part for part in rest if not thick or _is_more_than_a_rim(part, thick)]
+        joined = (piece for part in rest for piece in parts(shape & part.buffer(0.01, join_style="mitre")))
+        for part in [*thick, *joined]:
+            furnish(site, part, leeway, thicknesses[1:])
+
+
+def fill_gaps(site: Site, plot: Polygon, leeway: Leeway) -> None:
+    """Low goods wherever the things leave too much of an obstacle open, as between two rows of racks."""
+    for gap in leeway.gaps(plot, site.solids.around(plot)):
+        _prisms(site, gap, height=1.0, texture="cartons", label="goods")
+
+
+def _try_box(site: Site, box: Area, leeway: Leeway) -> bool:
+    """Furnish a box, unless its things would stand in others or take floor that must stay open."""
+    if site.solids.overlap(box.shrunk(min(0.08, box.depth / 3)).polygon):
+        return False
+    draft = _Draft(site)
+    _furnish_box(draft, box)
+    if not draft.tried or not all(leeway.allows(outline(*one)) for one in draft.tried):
+        return False
+    for one in draft.tried:
+        site.put(*one)
+    return True
 
 
 def _is_more_than_a_rim(part: Polygon, thick: list[Polygon]) -> bool:
@@ -63,7 +101,7 @@ def _furnish_box(site: Site, box: Area) -> None:
 def _whole_rows(box: Area, depth: float) -> Area | None:
     """The box made as deep as some rows of this depth, if the slack and the gaps between them allow that."""
     count = fitting(box.depth + 2 * _SLACK, depth)
-    fitted = min(max(box.depth, count * depth), count * depth + (count - 1) * _WIDEST_GAP)
+    fitted = min(max(box.depth - _SLACK, count * depth), count * depth + (count - 1) * _WIDEST_GAP)
     margin = (box.depth - fitted) / 2
     return box.inset(front=margin, back=margin) if count and margin <= _SLACK else None
 

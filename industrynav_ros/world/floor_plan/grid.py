@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
@@ -15,12 +16,16 @@ from industrynav_ros.world.floor_plan.map_file import MapFile, find_image, read_
 MAX_PIXELS = 36_000_000
 _FORMATS = ("PPM", "PNG", "BMP", "JPEG", "GIF", "TIFF", "WEBP")
 UNKNOWN_GREY = 205
+TOLERANCE = 0.3
+"""Metres by which a side of the world may lie from that of its plan."""
+_SPECK_AREA, _SPECK_LENGTH = 0.05, 1.0
+_LIKELY = 0.5
 Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Row 0 is the image's bottom. Unknown cells are no more free than occupied ones."""
+    """Row 0 is the image's bottom. Unknown cells are no more free than occupied ones, mere specks aside."""
 
     free: Mask
     resolution: float
@@ -47,7 +52,22 @@ def read_grid(path: Path) -> Grid:
             f"free_thresh makes grey {UNKNOWN_GREY} free. Savers mean unknown, so it is not driven on."
         )
     _require_a_plan(free, file, path)
+    seen = (_occupancy(file) > min(file.occupied_thresh, _LIKELY))[grey] & opaque
+    specks, count = _specks(free, seen, file.resolution)
+    if count:
+        notes.append(f"Unexplored specks in open floor, where nothing was seen, are taken as floor: {count}.")
+    free |= specks
     return Grid(free[::-1], file.resolution, Pose(*file.origin), tuple(notes))
+
+
+def _specks(free: Mask, seen: Mask, cell: float) -> tuple[Mask, int]:
+    """Small unknown islands, and how many. No ray crossed them, but none hit anything there either."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats((~free).astype(np.uint8))
+    lengths = stats[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(axis=1) * cell
+    is_speck = (stats[:, cv2.CC_STAT_AREA] * cell**2 <= _SPECK_AREA) & (lengths <= _SPECK_LENGTH)
+    for solid in (0, labels[seen], labels[[0, -1]], labels[:, [0, -1]]):
+        is_speck[solid] = False
+    return is_speck[labels], int(is_speck.sum())
 
 
 def _require_shades(image: Image.Image, path: Path) -> None:

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 from shapely import Polygon, affinity
 from shapely.geometry.polygon import orient
 
@@ -16,7 +18,7 @@ from industrynav_ros.world.generate.area import Area
 from industrynav_ros.world.polygons import polygons_of
 
 MAX_OBSTACLES, MAX_RUNS = 5_000, 200_000
-_FINEST_CELL = 0.05
+_FINEST_CELL, _COARSEST_CELL = 0.05, 0.15
 _MOST_CELLS = 2000
 _NARROWEST = 0.45
 """Gaps under this are closed. No body passes them, and most are a scanner's rays into a load."""
@@ -26,30 +28,52 @@ _DEEPEST_BUMP = 0.6
 _WIDEST_PENINSULA = 4.0
 
 
-def open_floor(grid: Grid, path: Path) -> tuple[Polygon, float]:
-    """The largest connected floor in the map's frame, and the square metres of floor apart from it."""
+class Floor(NamedTuple):
+    shape: Polygon
+    """The largest connected floor, in the map's frame."""
+    apart: float = 0.0
+    """Square metres of floor that are cut off from it."""
+    blur: float = 0.0
+    """Metres by which its sides may lie within the plan's, where a large plan was read in larger cells."""
+    error: float = 0.0
+    """Metres by which they may lie from the plan's in all."""
+
+
+def open_floor(grid: Grid, path: Path) -> Floor:
     free, cell = _coarsened(grid)
     if not free.any():
-        return Polygon(), 0.0
-    side = max(1, round(_NARROWEST / cell)) | 1
-    padded = np.pad(free, 1).astype(np.uint8)
-    roomy = cv2.morphologyEx(padded, cv2.MORPH_OPEN, np.ones((side, side), np.uint8))[1:-1, 1:-1]
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(roomy, connectivity=4)
+        return Floor(Polygon())
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(_roomy(free, cell), connectivity=4)
     if count == 1:
-        return Polygon(), 0.0
+        return Floor(Polygon())
     areas = stats[1:, cv2.CC_STAT_AREA] * cell**2
     cells = labels == 1 + areas.argmax()
     _require_traceable(cells, path)
-    shape = _traced(cells, cell).simplify(min(cell, 0.1) * 0.9)
+    smoothing, blur = min(cell, 0.1) * 0.9, (cell - grid.resolution) * math.sqrt(2)
+    shape = _traced(cells, cell).simplify(smoothing)
     turned = affinity.rotate(shape, grid.origin.yaw, origin=(0, 0), use_radians=True)
-    return affinity.translate(turned, *grid.origin.point), float(areas.sum() - areas.max())
+    placed = affinity.translate(turned, *grid.origin.point)
+    return Floor(placed, float(areas.sum() - areas.max()), blur, blur + smoothing)
+
+
+def _roomy(free: Mask, cell: float) -> NDArray[np.uint8]:
+    """Where a small square fits, which keeps corners, or a disc, which keeps passages that run askew."""
+    side = max(1, round(_NARROWEST / cell))
+    disc = np.hypot(*(np.indices((side, side)) - (side - 1) / 2)) <= side / 2
+    padded = np.pad(free, 1).astype(np.uint8)
+    roomy = np.zeros_like(padded)
+    for kernel in (np.ones((side, side), np.uint8), disc.astype(np.uint8)):
+        fits = cv2.erode(padded, kernel, anchor=(0, 0), borderValue=(0,))
+        roomy[cv2.dilate(fits, kernel, anchor=(side - 1, side - 1)) > 0] = 1
+    return roomy[1:-1, 1:-1]
 
 
 def _coarsened(grid: Grid) -> tuple[Mask, float]:
     """Larger cells, each free only if all of it is."""
     rows, columns = np.flatnonzero(grid.free.any(axis=1)), np.flatnonzero(grid.free.any(axis=0))
     extent = max(rows[-1] - rows[0], columns[-1] - columns[0])
-    factor = max(1, int(_FINEST_CELL / grid.resolution + 1e-9), math.ceil(extent / _MOST_CELLS))
+    least, most = (int(size / grid.resolution + 1e-9) for size in (_FINEST_CELL, _COARSEST_CELL))
+    factor = max(1, least, min(math.ceil(extent / _MOST_CELLS), most))
     height, width = (side // factor for side in grid.free.shape)
     blocks = grid.free[: height * factor, : width * factor].reshape(height, factor, width, factor)
     return np.asarray(blocks.all(axis=(1, 3))), grid.resolution * factor
@@ -83,7 +107,9 @@ def _traced(cells: Mask, cell: float) -> Polygon:
 def enclosure(floor: Polygon) -> Polygon:
     """The inside of the outer walls, with whatever stands against them."""
     rim, reach = Polygon(floor.exterior), _WIDEST_PENINSULA / 2
-    closed = _grown(_grown(rim.simplify(_WALL_NOISE), reach), -reach)
+    smooth = rim.simplify(_WALL_NOISE)
+    # Mitres that were cut short on the way out take floor with them on the way back.
+    closed = _grown(_grown(smooth, reach), -reach).union(smooth)
     return Polygon(max(parts(closed), key=lambda part: part.area).exterior).simplify(_WALL_NOISE)
 
 
@@ -97,11 +123,19 @@ def contents(floor: Polygon, hall: Polygon) -> tuple[list[Polygon], list[Polygon
 
 
 def thick_parts(shape: Polygon, thickness: float) -> list[Polygon]:
-    return parts(_grown(_grown(shape, -thickness / 2), thickness / 2).intersection(shape))
+    return parts(without_necks(shape, thickness).intersection(shape))
+
+
+def without_necks(shape: Polygon, thickness: float) -> Polygon:
+    """What is at least so thick. Its corners may stand out of the shape."""
+    return _grown(_grown(shape, -thickness / 2), thickness / 2)
 
 
 def _grown(shape: Polygon, distance: float) -> Polygon:
-    return shape.buffer(distance, join_style="mitre", mitre_limit=2)
+    """GEOS can leave mitres that cross, on which the next operation would fail."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        grown = shape.buffer(distance, join_style="mitre", mitre_limit=2)
+    return grown if grown.is_valid else shapely.make_valid(grown, method="structure", keep_collapsed=False)
 
 
 def parts(shape: shapely.Geometry) -> list[Polygon]:

@@ -12,20 +12,23 @@ from industrynav_ros.core.pose import Point
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.core.schema import validate
 from industrynav_ros.world.dice import Dice
-from industrynav_ros.world.entries import FARTHEST, MoverEntry, Placement
-from industrynav_ros.world.file import FORMAT, WorldFile
-from industrynav_ros.world.floor_plan.furniture import build_solid, furnish
+from industrynav_ros.world.entries import FARTHEST, MoverEntry
+from industrynav_ros.world.file import FORMAT, WorldFile, build_world
+from industrynav_ros.world.floor_plan.comparison import require_like_plan
+from industrynav_ros.world.floor_plan.furniture import build_solid, fill_gaps, furnish
 from industrynav_ros.world.floor_plan.grid import read_grid
+from industrynav_ros.world.floor_plan.leeway import Leeway
 from industrynav_ros.world.floor_plan.outline import contents, enclosure, open_floor, parts, rectangle
 from industrynav_ros.world.generate.area import Area
 from industrynav_ros.world.generate.dressing import hang_signs
 from industrynav_ros.world.generate.shell import WALL, Finish, build_floor_and_roof
 from industrynav_ros.world.generate.site import Site, rounded
-from industrynav_ros.world.generate.stock import Item, millimetres
+from industrynav_ros.world.generate.stock import millimetres
 from industrynav_ros.world.generate.warehouse import PAPER_SIZE, plan_movers
 
 SMALLEST_FLOOR = 12.0
 """In square metres."""
+_NOTED_AREA = 2.0
 MAX_SIDE = 300.0
 MAX_RING_CORNERS, MAX_CORNERS = 5_000, 60_000
 """Of one outline, and of all. A scanned hall of 30 x 50 m has about 300 and 650."""
@@ -47,25 +50,18 @@ class Scene:
     notes: tuple[str, ...]
 
 
-class _SurveyedSite(Site):
-    def place(self, thing: Item, at: Placement) -> bool:
-        """The plan says that something stands here, so it is never left out for grazing a neighbour."""
-        self.put(thing, at)
-        return True
-
-
 def read_scene(path: Path, seed: int = 0, name: str = "site") -> Scene:
     grid = read_grid(path)
-    floor, apart = open_floor(grid, path)
+    traced = open_floor(grid, path)
+    floor = traced.shape
     frame = _frame(floor, path)
     _require_smooth(floor, path)
     west, south, east, north = (
         round(edge, 2) for edge in floor.buffer(WALL + 0.2, join_style="bevel").bounds
     )
     floor, plot = (_into(frame, shape) for shape in (floor, shapely.box(west, south, east, north)))
-    site = _build(
-        floor, plot, _SurveyedSite(Area(frame.length, frame.depth), _FINISH.height, Dice(str(seed)))
-    )
+    site = Site(Area(frame.length, frame.depth), _FINISH.height, Dice(str(seed)))
+    _build(site, floor, plot, Leeway(floor, traced.error))
     fields = {
         "format": FORMAT,
         "name": name,
@@ -75,9 +71,12 @@ def read_scene(path: Path, seed: int = 0, name: str = "site") -> Scene:
         "things": [thing.model_copy(update={"at": rounded(frame.at(*thing.at))}) for thing in site.things],
     }
     file = validate(WorldFile, fields, f"The world of {path}")
+    require_like_plan(build_world(file, str(path)), grid, traced, path)
     notes = list(grid.notes)
-    if apart > floor.area / 50:
-        notes.append(f"{apart:.0f} square metres of floor are cut off from the rest, and are filled in.")
+    if traced.apart >= _NOTED_AREA:
+        notes.append(
+            f"{traced.apart:.0f} square metres of floor are cut off from the rest, and are filled in."
+        )
     if not file.movers:
         notes.append("The site is too small or too cluttered for a mover, so nothing in it moves.")
     return Scene(file, _strides(floor, frame), tuple(notes))
@@ -122,16 +121,16 @@ def _carried(frame: Area, mover: MoverEntry) -> MoverEntry:
     return mover.model_copy(update={"route": route})
 
 
-def _build(floor: Polygon, plot: Polygon, site: Site) -> Site:
+def _build(site: Site, floor: Polygon, plot: Polygon, leeway: Leeway) -> None:
     hall = enclosure(floor)
     obstacles, pilasters = contents(floor, hall)
     build_floor_and_roof(site, _FINISH)
     site.things = [t for t in site.things if t.asset != "lamp" or shapely.contains_xy(hall, *t.at[:2])]
-    build_solid(site, shapely.union_all([plot.difference(hall), *pilasters]), site.height)
+    build_solid(site, leeway.trimmed(shapely.union_all([plot.difference(hall), *pilasters])), site.height)
     for shape in obstacles:
-        furnish(site, shape)
+        furnish(site, shape, leeway)
+    fill_gaps(site, plot, leeway)
     hang_signs(site)
-    return site
 
 
 def _movers(site: Site, floor: Polygon) -> Iterator[MoverEntry]:
