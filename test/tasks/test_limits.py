@@ -127,11 +127,11 @@ def test_a_run_folder_leads_no_write_and_no_page_elsewhere(run, tmp_path):
     (private := tmp_path / "private").write_text("Not for a report.")
     (picture := run / "episodes/field/views.jpg").unlink()
     picture.symlink_to(private)
-    with pytest.raises(InputError, match=r"views\.jpg' is not within"):
+    with pytest.raises(InputError, match=r"views\.jpg is a link to a place outside"):
         score_cases(run)
     shutil.rmtree(picture.parent)
     picture.parent.symlink_to(tmp_path / "elsewhere")
-    with pytest.raises(InputError, match="is not within"):
+    with pytest.raises(InputError, match="field is a link to a place outside"):
         evaluate_cases(tmp_path / "cases", run)
     assert not list((tmp_path / "elsewhere").iterdir())
     (run / "run.json").write_text((run / "run.json").read_text().replace('"field"', '".."'))
