@@ -22,5 +22,5 @@ def score_command(
     summary = score(run_or_bag, goal=goal, odom=odom, depth=depth)
     print_summary(summary, as_json)
     print_gaps(summary)
-    if all(value is None for value in summary.metrics.values()):
+    if all(value is None for row in summary.rows or (summary,) for value in row.metrics.values()):
         raise IndustryNavError(f"Nothing in {run_or_bag} could be scored.")
