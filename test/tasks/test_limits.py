@@ -134,6 +134,7 @@ def test_a_run_folder_leads_no_write_and_no_page_elsewhere(run, tmp_path):
     with pytest.raises(InputError, match="field is a link to a place outside"):
         evaluate_cases(tmp_path / "cases", run)
     assert not list((tmp_path / "elsewhere").iterdir())
+    picture.parent.unlink()
     (run / "run.json").write_text((run / "run.json").read_text().replace('"field"', '".."'))
     with pytest.raises(InputError, match="cannot be the id of a case"):
         score_cases(run)
