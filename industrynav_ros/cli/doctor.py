@@ -13,7 +13,7 @@ from industrynav_ros.core.text import one_line
 @click.option("--model", metavar="NAME", help="Also check that this model sees images, with two small calls.")
 @click.option("--base-url", metavar="URL", help="Its endpoint.  [default: OpenRouter]")
 @click.option("--api-key-env", metavar="NAME", help="The variable that holds its key.")
-@set_option("timeout=300, for that model")
+@set_option("timeout=300")
 def doctor_command(pairs: tuple[str, ...], **options: str | None) -> int:
     """Check the renderer, ROS, keys, a model and a robot's drivers, and say how to fix each."""
     from industrynav_ros.api.doctor import doctor

@@ -2,14 +2,16 @@
 
 import os
 import signal
+import threading
 import time
 
+import psutil
 import pytest
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.models.throttle import Throttle
-from support.model_runs import EPISODE, LEFT
-from support.model_server import error, normal, refuses, says, send, streams
+from support.model_runs import LEFT
+from support.model_server import error, normal, refuses, says, streams
 from support.runs import PATIENCE, arguments, lines, started, wait_until
 
 USAGE = {"prompt_tokens": 9, "completion_tokens": 2, "cost": 0.5}
@@ -89,20 +91,27 @@ def test_the_users_word_on_providers_is_never_dropped(server, models):
         models.open(extra_body={"provider": {"data_collection": "deny"}}).ask("Hello")
 
 
-def test_a_reply_that_came_while_the_process_stood_still_is_used(yard, tmp_path, server):
-    runs = []
+def test_replies_that_came_while_the_process_stood_still_are_used(yard, tmp_path, server):
+    asked, answered = threading.Barrier(5, timeout=PATIENCE), threading.Barrier(5, timeout=PATIENCE)
+    stopped = threading.Event()
 
     def during_a_stop(handler):
-        os.kill(pid := wait_until(lambda: runs)[0].pid, signal.SIGSTOP)
-        send({"choices": [{"message": {"content": LEFT}, "finish_reason": "stop"}]})(handler)
-        time.sleep(5)
-        os.kill(pid, signal.SIGCONT)
+        asked.wait()
+        stopped.wait(PATIENCE)
+        says(LEFT)(handler)
+        answered.wait()
 
-    server.script = [during_a_stop]
+    server.script = [during_a_stop] * 4
     words = ["--model", "m", "--base-url", server.url, "--engine", "local", "--tasks", "open"]
-    with started(*arguments(yard, tmp_path, *words, "--set", "max_steps=1", "--set", "timeout=4")) as run:
-        runs.append(run)
+    words += ["--repeats", "4", "--parallel", "4", "--set", "max_steps=1", "--set", "timeout=10"]
+    with started(*arguments(yard, tmp_path, *words)) as run:
+        asked.wait()
+        os.kill(run.pid, signal.SIGSTOP)
+        wait_until(lambda: psutil.Process(run.pid).status() == psutil.STATUS_STOPPED)
+        stopped.set()
+        answered.wait()
+        time.sleep(11)
+        os.kill(run.pid, signal.SIGCONT)
         run.communicate(timeout=PATIENCE)
-    (call,) = lines(tmp_path, EPISODE, "calls")
-    assert (call["reply"], len(server.requests)) == (LEFT, 1)
-    assert call["latency"] < 5
+    steps = [step["action"] for repeat in range(1, 5) for step in lines(tmp_path, f"yard-open-r{repeat}")]
+    assert (len(server.requests), steps) == (4, ["turn_left"] * 4)

@@ -107,8 +107,8 @@ def test_the_highest_cost_is_not_passed_by_a_model_that_never_finishes(yard, tmp
     settings = {"model": "m", "base_url": server.url, "tasks": "open", "max_steps": 3, "retries": 0, **PRICES}
     (row,) = estimate(worlds=[yard], engine="local", **settings).rows
     spent = drive(yard, tmp_path, server, **settings).summary.usage.cost
-    assert spent == 1 + 4 + 16 * 5
     assert spent <= row.highest_cost < 2 * spent
+    assert spent == 1 + 4 + 16 * 5
 
 
 def test_a_limit_lowers_the_highest_cost_to_itself_and_one_request(yard):
