@@ -82,3 +82,8 @@ def test_whatever_can_move_is_of_the_same_kind_when_a_car_meets_it_at_rest(name)
     car.drive(throttle=0.5)
     sim.step(5)
     assert car.state().contact == Contact("person" if asset.gait == "worker" else "vehicle", name, "agent")
+
+
+def test_the_nearest_person_may_be_one_who_was_far_when_the_step_began():
+    truth = forward(still(worker, 4, 10), still(worker, 8.25, 10), still(forklift, 5, 11))
+    assert truth.person_clearance == pytest.approx(8.25 - 0.2 - 0.3 - 7.55)
