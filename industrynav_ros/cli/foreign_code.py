@@ -78,7 +78,7 @@ def end_soon(status: int) -> None:
 
         children = multiprocessing.active_children()
         threads = [t for t in threading.enumerate() if not t.daemon and t is not threading.main_thread()]
-        if left := [one.name for one in (*threads, *children)]:
+        if left := [thread.name for thread in threads] + [child.name for child in children]:
             print(f"Warning: Ending what was left running: {ascii(left)[1:-1]}.", file=sys.stderr)
             for child in children:
                 child.kill()
