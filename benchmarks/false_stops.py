@@ -75,6 +75,7 @@ class Drive:
         self._taken_at = dict.fromkeys(self._queues, 0.0)
         self._late_until = dict.fromkeys([*self._queues, "monitor"], 0.0)
         self._ticks, self._held, self._rgb, self._depth = 0, None, None, None
+        self._contacts = Contacts()
         self.fault: str | None = None
         self.metres = self.radians = 0.0
         for _ in range(30):
@@ -126,7 +127,8 @@ class Drive:
         if self._ticks % TICKS_A_FRAME == 0:
             self._queues["camera"].append((now, self._plant.shot()))
         if not self._is_late("monitor"):
-            self._monitor(Contacts(bumper=posts[live.BUMPER]))
+            self._contacts = Contacts(bumper=posts[live.BUMPER])
+            self._monitor()
         if velocity := self._base.step(now):
             self._plant.command(*velocity)
 
@@ -135,7 +137,7 @@ class Drive:
             self._late_until[what] = self.time + LONGEST_NAP * self._random.random() ** 2
         return self.time < self._late_until[what]
 
-    def _monitor(self, contacts: Contacts) -> None:
+    def _monitor(self) -> None:
         """Like the node, it takes only the newest of each stream, in either order."""
         for name in self._random.permutation(list(self._queues)):
             queue, newest = self._queues[name], None
@@ -144,8 +146,11 @@ class Drive:
                 self._taken_at[name], newest = queue.popleft()
             if newest:
                 self._sentry.sense(newest) if name == "odom" else self._look(newest)
+        self._say()
+
+    def _say(self) -> None:
         ages = (self.time - self._sim.delay - self._taken_at[name] for name in ("camera", "odom"))
-        self._base.hear(self.time, self._sentry.clearance(contacts, *ages))
+        self._base.hear(self.time, self._sentry.clearance(self._contacts, *ages))
 
     def _look(self, shot) -> None:
         if self.fault != "wheels_spin":
@@ -155,7 +160,7 @@ class Drive:
             self._depth = self._flaws.applied(depth)
         if self.fault != "color_frozen":
             self._rgb = rgb
-        self._sentry.look(DepthView(self._depth, self._sim.intrinsics, self._mount))
+        self._sentry.look(DepthView(self._depth, self._sim.intrinsics, self._mount), self._say)
         self._sentry.see_color(self._rgb)
 
 

@@ -76,6 +76,7 @@ class Repeats:
 
     def __init__(self) -> None:
         self.count, self.since = 0, 0.0
+        """How often the picture has repeated, and since when on the trail."""
         self.is_frozen = False
         """Set by whoever finds that the picture should have changed. The next new picture clears it."""
         self._picture: NDArray[Any] = np.empty(0)
@@ -86,15 +87,17 @@ class Repeats:
         """Its pictures differed even at a standstill, so no two views can rightly be the same."""
         return self._noisy_frames >= _NOISY_FRAMES
 
-    def add(self, picture: NDArray[Any], trail: Trail) -> None:
+    def add(self, picture: NDArray[Any], trail: Trail, is_late: bool) -> None:
+        """While a stream is late, a picture has no place on the trail."""
+        now = math.inf if is_late else trail.time
         last, self._picture, bits = self._picture, picture, f"u{picture.itemsize}"
         is_alike = last.shape == picture.shape
         if is_alike and np.array_equal(last.view(bits), picture.view(bits)):
-            self.count += 1
+            self.count, self.since = self.count + 1, min(self.since, now)
             return
-        if is_alike and trail.is_standing:
+        if is_alike and trail.is_standing and not is_late:
             self._noisy_frames = self._noisy_frames + 1 if _differ_by_noise(last, picture) else 0
-        self.count, self.since, self.is_frozen = 0, trail.time, False
+        self.count, self.since, self.is_frozen = 0, now, False
 
 
 class CameraCheck:
@@ -104,6 +107,8 @@ class CameraCheck:
         self.trail = Trail(camera_delay, odometry_delay)
         self.depth, self.color = Repeats(), Repeats()
         self.wheels_spin = False
+        self.has_late_stream = False
+        """Views cannot be matched with odometry then. Those from before and after still can."""
         self._keyframes: deque[Keyframe] = deque()
         self._verdicts = 0
         self._moved_after = -math.inf
@@ -115,20 +120,20 @@ class CameraCheck:
         self._verdicts, self.wheels_spin = 0, False
 
     def see_depth(self, depth: Depth) -> None:
-        self.depth.add(depth, self.trail)
+        self.depth.add(depth, self.trail, self.has_late_stream)
 
     def see_color(self, rgb: Rgb) -> None:
         color = self.color
-        color.add(rgb, self.trail)
-        if color.count and not color.is_frozen and self.trail.has_moved(color.since):
+        color.add(rgb, self.trail, self.has_late_stream)
+        if not color.is_frozen and self._has_outlasted_a_motion(color):
             color.is_frozen = color.is_noisy or (self._moved_after > color.since and _has_edges(rgb))
 
     def judge(self, grid: DepthGrid) -> None:
         """`grid` is of the depth that was seen last."""
         depth, now, keyframes = self.depth, Keyframe(self.trail.time, grid), self._keyframes
-        if keyframes and now.time < keyframes[-1].time + _PERIOD:
+        if self.has_late_stream or (keyframes and now.time < keyframes[-1].time + _PERIOD):
             return
-        if depth.count and depth.is_noisy and self.trail.has_moved(depth.since):
+        if depth.is_noisy and self._has_outlasted_a_motion(depth):
             depth.is_frozen = True
         self._verdicts = self._verdicts + 1 if self._is_still(now) else 0
         if self._verdicts >= _VERDICTS:
@@ -137,6 +142,9 @@ class CameraCheck:
         keyframes.append(now)
         while keyframes[0].time < now.time - _REMEMBERED:
             keyframes.popleft()
+
+    def _has_outlasted_a_motion(self, picture: Repeats) -> bool:
+        return picture.count > 0 and not self.has_late_stream and self.trail.has_moved(picture.since)
 
     def _is_still(self, now: Keyframe) -> bool:
         narrow: Motion | None = None

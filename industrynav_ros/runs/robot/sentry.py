@@ -66,7 +66,7 @@ class Sentry:
         if switch and switch.is_final and self._in_episode:
             self._latched = self._latched or switch
         stale = self._staleness(depth_age, odometry_age)
-        self._vision.has_late_stream = stale is not None
+        self._vision.note_lateness(stale is not None)
         seen = self._seen.stop or self._vision.stop
         if seen is Stop.STALL:
             self._latched = self._latched or seen

@@ -36,8 +36,6 @@ class Vision:
         self._taken_at = self._odometer.pose
         self._is_blind = self._has_warned = False
         self._told: set[Stop] = set()
-        self.has_late_stream = False
-        """Views cannot be matched with odometry then. Those from before and after still can."""
         self.mount: Mount | None = None
         """Where the camera is taken to be, once it has given a frame."""
 
@@ -68,6 +66,9 @@ class Vision:
         if not in_episode:  # Whoever drives the robot between two goals may spin its wheels.
             self.forget_motion()
 
+    def note_lateness(self, has_late_stream: bool) -> None:
+        self._check.has_late_stream = has_late_stream
+
     def forget_motion(self) -> None:
         """No later view is compared with those so far."""
         self._check.restart()
@@ -84,8 +85,7 @@ class Vision:
     def review(self, view: DepthView) -> None:
         grid = DepthGrid(replace(view, mount=self._floor.mount(view.mount)))
         knows_a_drop = self._guard.look_for_drops(self._taken_at, grid)
-        if not self.has_late_stream:
-            self._check.judge(grid)
+        self._check.judge(grid)
         if self._floor.is_due(self._odometer.time):
             self._review_floor(view.mount, grid, knows_a_drop)
         self._tell_findings()

@@ -328,6 +328,20 @@ class TestNoFalseStop:
         scene.prepare = lambda pose: setattr(scene, "held_at", (pose[0] % spacing, 0, 0))
         assert first_stop(bench_in(scene, stride=3.0), ["forward"]) is None
 
+    @pytest.mark.parametrize("action", ["forward", "turn_left"])
+    def test_when_odometry_drops_out_and_then_tells_of_a_motion_that_is_over(self, action, caplog):
+        """Meanwhile the picture changes slightly at what seems a standstill, as if the camera had noise."""
+        scene = Scene(
+            ROOM, paint=lambda pose: np.full((48, 64, 3), 150 + int(60 * sum(pose)) % 100, np.uint8)
+        )
+        bench = bench_in(scene, Limits(speed=1, acceleration=2, turn_speed=1, turn_acceleration=2))
+        bench.run(1.5)
+        bench.has_odometry = False
+        assert bench.do(action).stop == "stale_odometry"
+        bench.has_odometry = True
+        bench.run(2)
+        assert (bench.do(action).result, caplog.text) == ("done", "")
+
     @pytest.mark.parametrize(("frames", "odometry"), [(4, 0.0), (0, 0.3)], ids=["depth", "odometry"])
     def test_when_one_stream_is_later_than_the_other(self, frames, odometry):
         bench = bench_in(Scene(ROOM, paint=stripes, **FLAWED | {"delay": frames}))
