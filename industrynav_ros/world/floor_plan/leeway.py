@@ -7,7 +7,7 @@ from shapely import Polygon
 
 from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.world.floor_plan.grid import TOLERANCE
-from industrynav_ros.world.floor_plan.outline import parts, without_necks
+from industrynav_ros.world.floor_plan.outline import Floor, parts, without_necks
 
 _RESERVE = 0.05
 """Of the tolerance, for the painted faces of walls, for rounding, and for arcs that are drawn as chords."""
@@ -19,12 +19,13 @@ _DOORS = {0.9: 0.03, 1.2: 0.1}
 
 
 class Leeway:
-    """`error` is how much of the tolerance was spent on tracing the floor."""
+    """What is left of the tolerance once the floor is traced. Blur takes floor, but opens no wall."""
 
-    def __init__(self, floor: Polygon, error: float) -> None:
-        self._floor = floor
-        self._slack = max(TOLERANCE - _RESERVE - error, 0.01)
-        self._open, centres = floor.buffer(-self._slack, 4), floor.buffer(-_BODY, 4)
+    def __init__(self, traced: Floor) -> None:
+        floor = self._floor = traced.shape
+        self._slack = TOLERANCE - _RESERVE - traced.smoothing
+        overhang = max(self._slack - traced.blur, 0.01)
+        self._open, centres = floor.buffer(-overhang, 4), floor.buffer(-_BODY, 4)
         for width, allowed in _DOORS.items():
             doorways = centres.difference(without_necks(floor, width))
             self._open |= doorways.buffer(_BODY - allowed, 4)

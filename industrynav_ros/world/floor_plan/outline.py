@@ -35,8 +35,8 @@ class Floor(NamedTuple):
     """Square metres of floor that are cut off from it."""
     blur: float = 0.0
     """Metres by which its sides may lie within the plan's, where a large plan was read in larger cells."""
-    error: float = 0.0
-    """Metres by which they may lie from the plan's in all."""
+    smoothing: float = 0.0
+    """Metres by which they may lie to either side, besides."""
 
 
 def open_floor(grid: Grid, path: Path) -> Floor:
@@ -53,7 +53,7 @@ def open_floor(grid: Grid, path: Path) -> Floor:
     shape = _traced(cells, cell).simplify(smoothing)
     turned = affinity.rotate(shape, grid.origin.yaw, origin=(0, 0), use_radians=True)
     placed = affinity.translate(turned, *grid.origin.point)
-    return Floor(placed, float(areas.sum() - areas.max()), blur, blur + smoothing)
+    return Floor(placed, float(areas.sum() - areas.max()), blur, smoothing)
 
 
 def _roomy(free: Mask, cell: float) -> NDArray[np.uint8]:

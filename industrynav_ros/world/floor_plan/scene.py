@@ -61,7 +61,7 @@ def read_scene(path: Path, seed: int = 0, name: str = "site") -> Scene:
     )
     floor, plot = (_into(frame, shape) for shape in (floor, shapely.box(west, south, east, north)))
     site = Site(Area(frame.length, frame.depth), _FINISH.height, Dice(str(seed)))
-    _build(site, floor, plot, Leeway(floor, traced.error))
+    _build(site, floor, plot, Leeway(traced._replace(shape=floor)))
     fields = {
         "format": FORMAT,
         "name": name,
