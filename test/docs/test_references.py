@@ -187,8 +187,10 @@ def test_the_example_of_a_case_is_one(tmp_path):
 
 
 def test_the_readme_repeats_the_measured_baselines():
-    measured = re.findall(r"\n\| `(\w+)` \| \d+ \| (\S+) \| \S+ \| (\S+) \| (\S+) \|", section("figures"))
-    repeated = re.findall(r"\n\| `(\w+)`[^|]*\| (\S+) \| (\S+) \| (\S+) \|", read("README.md"))
+    measured = re.findall(
+        r"\n\| `(\w+)` \| \d+ \| (\S+ \| \S+ \| \S+) \| \S+ \| (\S+ \| \S+) \|", section("figures")
+    )
+    repeated = re.findall(r"\n\| `(\w+)`[^|]*\| (\S+ \| \S+ \| \S+) \| (\S+ \| \S+) \|", read("README.md"))
     assert repeated
     assert set(repeated) <= set(measured)
 
