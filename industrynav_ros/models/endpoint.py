@@ -66,7 +66,7 @@ def find_endpoint(agent: Agent) -> Endpoint:
         query=filled(dict(parse_qsl(url.query)), variables),
         key=key,
         variables=variables,
-        secrets=Secrets([key or "", *variables.values(), *hidden_values(address, agent.extra_body)]),
+        secrets=Secrets([*variables.values(), *hidden_values(address, agent.extra_body)], key or ""),
     )
 
 

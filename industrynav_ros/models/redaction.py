@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import quote, quote_plus
 
 from industrynav_ros.models.backend import Reply
+from industrynav_ros.models.credentials import looks_random
 
 _HIDDEN = "[key]"
 _TELLING_LENGTH = 12
@@ -19,18 +20,21 @@ _QUOTED_LENGTH = 400
 class Secrets(logging.Filter):
     """The values that go to one service and nowhere else. As a filter, it takes them out of a log."""
 
-    def __init__(self, values: Iterable[str]) -> None:
+    def __init__(self, values: Iterable[str], key: str = "") -> None:
         super().__init__()
-        bare = {re.sub(r"^(Basic|Bearer|Token) ", "", value, flags=re.IGNORECASE) for value in values}
-        self._values = sorted(filter(None, bare), key=len, reverse=True)
+        bare = {re.sub(r"^(Basic|Bearer|Token) ", "", value, flags=re.IGNORECASE) for value in (key, *values)}
+        self._values, self._key = sorted(filter(None, bare), key=len, reverse=True), key
+
+    def for_names(self) -> "Secrets":
+        """Those to hide in the name of a model or provider. A path often has that name, as a deployment's."""
+        return Secrets(filter(looks_random, self._values), self._key)
 
     def redact_reply(self, reply: Reply, public: str) -> Reply:
         """Hiding a placeholder such as "EMPTY", or a word of the `public` prompt, would garble replies."""
-        real = [value for value in self._values if len(value) >= _SHORTEST_REAL_KEY and value not in public]
-        texts = {
-            name: value for name, value in vars(reply).items() if isinstance(value, str) or name == "turn"
-        }
-        return replace(reply, **_hide_within(texts, real))
+        texts = {name: getattr(reply, name) for name in ("text", "reasoning", "finish_reason", "turn")}
+        names = {"model": reply.model, "provider": reply.provider}
+        hidden = _hide_within(texts, self._real(public)) | _hide_within(names, self.for_names()._real(public))
+        return replace(reply, **hidden)
 
     def hide(self, text: str) -> str:
         return _hide(text, self._values)
@@ -44,6 +48,9 @@ class Secrets(logging.Filter):
     def filter(self, record: logging.LogRecord) -> bool:
         record.msg, record.args = self.hide(record.getMessage()), ()
         return True
+
+    def _real(self, public: str) -> list[str]:
+        return [value for value in self._values if len(value) >= _SHORTEST_REAL_KEY and value not in public]
 
 
 def _hide_within(value: Any, secrets: list[str]) -> Any:

@@ -178,7 +178,10 @@ class RemoteBackend:
         raise InputError(self._verdict)
 
     def _describe(self, fault: Fault) -> str:
-        cause, said = map(self._endpoint.secrets.quotable, (fault.cause, fault.said))
+        """The cause of a stop is our own words, and names. Another cause may quote a library."""
+        secrets = self._endpoint.secrets
+        cause = (secrets.for_names() if fault.remedy is Remedy.STOP else secrets).quotable(fault.cause)
+        said = secrets.quotable(fault.said)
         return f"{self._name}: {cause}." + (f' It said: "{said}"' if said else "")
 
     def _review(self, request: Request, reply: Reply) -> None:

@@ -210,3 +210,10 @@ def test_such_a_folder_goes_on_with_the_credential_moved_to_a_variable(yard, ser
     monkeypatch.setenv("GATE", "a-new-token")
     moved = settings | {"extra_body": {"hf_token": "${GATE}"}}
     assert drive(yard, run, server, **moved).summary.status == "complete"
+
+
+def test_a_token_that_comes_back_in_the_models_name_is_hidden(yard, tmp_path, server):
+    token = f"{SECRET}4711x0815"
+    server.otherwise = says(LEFT, beside={"model": f"m@{token}"})
+    drive(yard, tmp_path, server, extra_body={"token": token})
+    assert (lines(tmp_path, EPISODE, "calls")[0]["model"], holders(tmp_path)) == ("m@[key]", [])

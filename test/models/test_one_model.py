@@ -172,3 +172,15 @@ def test_a_service_that_sees_but_counts_only_text_is_trusted_once_checked(server
         models.open(model="m").ask("Hello", [image])
     assert check_sight(server, "Green", "Yellow", beside=few) == ["ok"]
     assert models.open(model="m").ask("Hello", [image]).text == "Hi"
+
+
+def test_a_deployment_that_is_named_after_its_model_hides_no_name(yard, tmp_path, server):
+    server.root = "/"
+    address = server.url.removesuffix("/v1") + "/openai/deployments/eagle-eye-mini-prod"
+    server.script, server.otherwise = [by("eagle-eye-mini-0613")] * 2, by("eagle-eye-mini-1120")
+    drive(yard, tmp_path, server, base_url=address)
+    assert lines(tmp_path, EPISODE, "calls")[0]["model"] == "eagle-eye-mini-0613"
+    as_first_release(tmp_path / "episodes" / EPISODE / "calls.jsonl")
+    evaluation = drive(yard, tmp_path, server, base_url=address, repeats=3)
+    assert evaluation.summary.episodes == 2
+    assert "mini-1120 answers now, and this row's replies are from eagle-eye" in str(evaluation.problem)
