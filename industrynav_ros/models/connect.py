@@ -9,7 +9,7 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.extras import require_extra
 from industrynav_ros.models.adapter import base_of
 from industrynav_ros.models.backend import Backend
-from industrynav_ros.models.credentials import DIGEST, shown_body
+from industrynav_ros.models.credentials import DIGEST, has_joined_field, shown_body
 from industrynav_ros.models.endpoint import KEEP_IT_OUT, find_endpoint
 
 LOCAL_PREFIX = "local:"
@@ -36,6 +36,11 @@ def check(agent: Agent) -> None:
         raise InputError(
             f"extra_body may not set '{taken[0]}'. A request is one message for one whole reply, "
             "and `model` and `max_tokens` are settings of their own."
+        )
+    elif has_joined_field(agent.extra_body):
+        raise InputError(
+            "extra_body has a name and its value run together. Put a colon and a space between them, "
+            "as in {top_k: 20}."
         )
     elif _CREDENTIAL.search(json.dumps(agent.extra_body)):
         raise InputError(f"extra_body holds a credential, {KEEP_IT_OUT}")

@@ -79,6 +79,12 @@ def hidden_values(url: str, body: Mapping[str, Any]) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def has_joined_field(value: object) -> bool:
+    if isinstance(value, Mapping):
+        return any(_is_joined(name, item) or has_joined_field(item) for name, item in value.items())
+    return isinstance(value, list) and any(map(has_joined_field, value))
+
+
 def looks_random(text: str) -> bool:
     return _RANDOM.search(text) is not None
 
@@ -110,6 +116,11 @@ def _digest(value: str) -> str:
     return f"[hidden-{hashlib.sha256(value.encode(errors='surrogatepass')).hexdigest()[:6]}]"
 
 
+def _is_joined(name: object, value: object) -> bool:
+    """YAML reads {token:abc} and {token=abc} as one long name without a value."""
+    return value is None and re.search(r"[:=\s]", str(name)) is not None
+
+
 def _is_stand_in(text: str) -> bool:
     """A digest, or variables, with at most the word of an authentication scheme before them."""
     return bool(DIGEST.fullmatch(text) or re.fullmatch(rf"([A-Za-z]{{1,6}} )?({VARIABLE.pattern}\W?)+", text))
@@ -134,7 +145,8 @@ def _url_with(url: str, hide: Hide) -> str:
 
 def _value_with(value: Any, field: str, hide: Hide) -> Any:
     if isinstance(value, Mapping):
-        return {name: _value_with(item, f"{field}.{name}".lstrip("."), hide) for name, item in value.items()}
+        named = {hide(name) if _is_joined(name, item) else name: item for name, item in value.items()}
+        return {name: _value_with(item, f"{field}.{name}".lstrip("."), hide) for name, item in named.items()}
     if isinstance(value, list | tuple):
         return [_value_with(item, field, hide) for item in value]
     if isinstance(value, str):

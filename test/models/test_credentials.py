@@ -217,3 +217,19 @@ def test_a_token_that_comes_back_in_the_models_name_is_hidden(yard, tmp_path, se
     server.otherwise = says(LEFT, beside={"model": f"m@{token}"})
     drive(yard, tmp_path, server, extra_body={"token": token})
     assert (lines(tmp_path, EPISODE, "calls")[0]["model"], holders(tmp_path)) == ("m@[key]", [])
+
+
+@pytest.mark.parametrize("body", ["{token:%s}", "{token=%s}", "{extra_headers: {gate:%s}}"])
+def test_a_value_that_is_run_together_with_its_name_is_refused_unshown(tmp_path, server, body):
+    write_questions(tmp_path, [sided(0)])
+    words = ["--model", "m", "--base-url", server.url, "--set", f"extra_body={body % SECRET}"]
+    said = command("qa", "answer", "val.json", "--out", "p.json", *words, cwd=tmp_path).stderr
+    assert ("run together" in said, SECRET in said, server.requests) == (True, False, [])
+
+
+def test_such_a_name_in_a_stored_run_is_not_reported(tmp_path, older_run):
+    run, _ = older_run
+    edit_json(run / "run.json", lambda data: data["settings"].update(extra_body={f"token:{SECRET}": None}))
+    edit_json(run / "episodes/yard-open-r2/episode.json", lambda data: data["ending"].update(message="No."))
+    make_report(run, out=tmp_path / "pages")
+    assert holders(tmp_path / "pages") == []
