@@ -123,7 +123,8 @@ def _read_choice(choice: dict[str, Any], completion: dict[str, Any], usage: Bill
     inline, text = split_thinking(_text([part for part in parts if not _is_thought(part)]))
     apart = next(filter(None, (_text(message.get(name)) for name in _REASONING_FIELDS)), "")
     finish, native = (_name(choice.get(name)) for name in ("finish_reason", "native_finish_reason"))
-    if finish_of(native) in (Finish.FILTERED, Finish.BROKEN, Finish.CAP):
+    is_capped = finish_of(finish) is Finish.CAP  # A vendor may call that "incomplete".
+    if not is_capped and finish_of(native) in (Finish.FILTERED, Finish.BROKEN, Finish.CAP):
         finish = native  # A router may pass the vendor's own word off as "stop".
     return Reply(
         text=text or _text(message.get("refusal")),

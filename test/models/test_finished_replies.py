@@ -209,3 +209,10 @@ def test_a_reply_that_stays_empty_is_an_outage(server, models):
     with pytest.raises(OutageError, match="an empty reply"):
         models.open(retries=2).ask("Hello")
     assert (len(server.requests), models.lines) == (3, [])
+
+
+def test_a_routers_length_raises_the_cap_whatever_the_vendor_calls_it(tmp_path, server):
+    choice = {"message": {"content": ""}, "finish_reason": "length", "native_finish_reason": "incomplete"}
+    server.script = [send({"choices": [choice]}), says("left")]
+    answer(tmp_path, server)
+    assert [request.body["max_tokens"] for request in server.requests] == [2048, 8192]
