@@ -111,7 +111,7 @@ class Calls(Meter):
                 self._earlier[line["id"]].append(json.dumps(line | {"prompt": ""}))
             if self._source == Source() and self._is_of_this_model(line):
                 self._source = first_source([line])
-            self.is_unchecked |= is_unchecked(line)
+            self.is_unchecked |= is_unchecked(line) and line.get("asked") in (None, self.agent.model)
             yield line
 
     def _is_of_this_model(self, line: Line) -> bool:

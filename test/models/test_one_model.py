@@ -184,3 +184,12 @@ def test_a_deployment_that_is_named_after_its_model_hides_no_name(yard, tmp_path
     evaluation = drive(yard, tmp_path, server, base_url=address, repeats=3)
     assert evaluation.summary.episodes == 2
     assert "mini-1120 answers now, and this row's replies are from eagle-eye" in str(evaluation.problem)
+
+
+def test_answers_are_not_tagged_for_another_model_that_was_tried_before(tmp_path, server):
+    server.script = [says("left", beside=UNCOUNTED), says("left")]
+    assert [answer(tmp_path, server, model=name).tags for name in "aba"] == [
+        ("sight unchecked",),
+        (),
+        ("sight unchecked",),
+    ]
