@@ -69,9 +69,9 @@ class Account:
             self._budget.held.pop(order.id, None)
             self._budget.spent += (most if cost is None else cost) - flight.counted
             self._dearest = max(self._dearest, cost or 0.0)
-            is_entered_rightly = cost is None if most else cost == 0
-            if not (is_used or is_entered_rightly):
-                flight.ledger.add(order, cost)
+            is_entered_rightly = cost is None if most else (is_used or cost == 0)
+            if not is_entered_rightly:
+                flight.ledger.add(order, cost, is_used)
 
     def abandon(self, asker: Hashable) -> None:
         """What it still has in flight may never be settled, and counts at its ceiling."""

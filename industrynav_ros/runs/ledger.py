@@ -1,4 +1,4 @@
-"""charges.jsonl: the requests that may be billed and have no reply in the journal."""
+"""charges.jsonl: the requests that may be billed, whether or not the journal has their replies."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -26,18 +26,21 @@ class _Entry:
     prompt_tokens: _Tokens
     reply_tokens: _Tokens
     cost: Annotated[float, Field(ge=0, le=1e12)] | None
+    used: bool = False
+    """Whether its reply went to the journal, which then has the cost too."""
 
 
 @dataclass(frozen=True)
 class Ledger:
     path: Path
 
-    def add(self, order: Order, cost: float | None) -> None:
-        append_line(self.path, to_data(_Entry(order.id, order.prompt_tokens, order.reply_tokens, cost)))
+    def add(self, order: Order, cost: float | None, is_used: bool = False) -> None:
+        entry = _Entry(order.id, order.prompt_tokens, order.reply_tokens, cost, is_used)
+        append_line(self.path, to_data(entry))
 
     def known_cost(self) -> float:
         """The dollars that services reported for replies that were not used."""
-        return sum(entry.cost or 0.0 for entry in self._entries().values())
+        return sum(entry.cost or 0.0 for entry in self._entries().values() if not entry.used)
 
     def spent(self, agent: Agent, calls: Iterable[Line]) -> float:
         """What these and the journal's `calls` count against the limit. Unknown cost is at its ceiling."""

@@ -147,3 +147,16 @@ def test_the_papers_table_asks_no_model_that_is_shut_down(yard):
     labels = {row.label for row in estimate("paper-table", worlds=[yard]).rows}
     assert "GPT-5.2" in labels
     assert not labels & {"GPT-5-mini", "Claude-Sonnet-4.5", "Gemini-2.5-flash"}
+
+
+def test_replies_that_were_deleted_count_at_their_cost_and_not_at_their_ceiling(tmp_path, server):
+    server.otherwise = says("left", beside={"usage": {"cost": 0.125}})
+    answer(tmp_path, server, count=3, cost_limit=2, **PRICES)
+    (tmp_path / "p.calls.jsonl").unlink()
+    tally = answer(tmp_path, server, cost_limit=2, **PRICES)
+    assert (tally.answered, tally.cost) == (3, 6 * 0.125)
+
+
+def test_with_prices_the_cost_of_a_run_has_each_reply_once(yard, tmp_path, server):
+    server.script = [says("", "abort", beside=DOLLAR), says(LEFT, beside={"usage": {"cost": 0.5}})]
+    assert drive(yard, tmp_path, server, **PRICES).summary.usage.cost == 1.5
