@@ -124,8 +124,10 @@ def _check_size(text: str, source: str) -> None:
     anchored: dict[str | None, _Extent] = {}
     opened: list[tuple[str | None, _Extent]] = []
     for event in yaml.parse(text, _Loader):
-        if (tag := getattr(event, "tag", None)) not in _ALLOWED_TAGS:
-            raise _fault(f"only plain data is read, so remove the tag {tag!r:.80}", event)
+        if getattr(event, "tag", None) not in _ALLOWED_TAGS:  # Not quoted, since it may be a password.
+            raise _fault(
+                "only plain data is read, so remove the tag. Text that starts with ! needs quotes", event
+            )
         extent = _NOTHING
         if isinstance(event, yaml.ScalarEvent):
             total += (values := 1 + len(event.value) // 64)

@@ -10,7 +10,7 @@ from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.settings import Row, Settings
 from industrynav_ros.models.connect import chooses_by_likelihood
-from industrynav_ros.models.credentials import variables_in
+from industrynav_ros.models.credentials import hidden_values, variables_in
 from industrynav_ros.planners.prompt import check_prompt, grounding_source, prompt_source
 from industrynav_ros.planners.registry import EXTERNAL, NAMES, planner_class, planner_code, planner_imports
 from industrynav_ros.runs.manifest import MODULE, sha256
@@ -61,10 +61,23 @@ def _agent(shared: dict[str, Any], row: Row) -> Agent:
     own |= {"model": row.id} if row.id else {}
     values = shared | dict.fromkeys(_not_inherited(shared, own)) | own
     if "extra_body" not in own and values["base_url"] != shared["base_url"]:
-        values["extra_body"] = {k: v for k, v in shared["extra_body"].items() if not any(variables_in(v))}
+        values["extra_body"] = _without_credentials(shared["extra_body"], row.label or values["model"])
     if values["planner"] and values["planner"].lower() in NAMES:
         values["planner"] = values["planner"].lower()
     return Agent(**values | {"planner": Agent(**values).planner_name})
+
+
+def _without_credentials(body: dict[str, Any], row: str | None) -> dict[str, Any]:
+    """What may be a credential for one endpoint goes to no other."""
+    kept = {k: v for k, v in body.items() if not (any(variables_in(v)) or hidden_values("", {k: v}))}
+    if left := [name for name in body if name not in kept]:
+        log.warning(
+            "%s has its own base_url, so it does not inherit %s, which may hold a credential. "
+            "To send that, give the row an extra_body of its own.",
+            row,
+            ", ".join(f"extra_body.{name}" for name in left),
+        )
+    return kept
 
 
 def _not_inherited(shared: dict[str, Any], own: dict[str, Any]) -> list[str]:

@@ -100,11 +100,19 @@ def test_a_variable_takes_no_providers_key_to_another(yard):
         estimate(worlds=[yard], engine="local", model="m", extra_body={"token": "${OPENAI_API_KEY}"})
 
 
-def test_a_row_with_another_endpoint_does_not_inherit_a_variable(yard, tmp_path, server, monkeypatch):
+def test_a_password_that_yaml_takes_for_a_tag_is_not_shown(tmp_path):
+    (tmp_path / "settings.yaml").write_text(f"model: m\nextra_body:\n  token: !{SECRET}\n")
+    with pytest.raises(InputError, match=r"line 3.*needs quotes") as refusal:
+        estimate(tmp_path / "settings.yaml")
+    assert SECRET not in str(refusal.value)
+
+
+@pytest.mark.parametrize("token", ["${GATE}", SECRET])
+def test_a_row_with_another_endpoint_inherits_no_credential(yard, tmp_path, server, monkeypatch, token):
     monkeypatch.setenv("GATE", SECRET)
     with ModelServer() as other:
         rows = [{"id": "a"}, {"id": "b", "base_url": other.url}]
-        drive(yard, tmp_path, server, model=None, models=rows, extra_body={"token": "${GATE}", "top_k": 3})
+        drive(yard, tmp_path, server, model=None, models=rows, extra_body={"token": token, "top_k": 3})
     sent = [(one.requests[0].body.get("token"), one.requests[0].body["top_k"]) for one in (server, other)]
     assert sent == [(SECRET, 3), (None, 3)]
 
