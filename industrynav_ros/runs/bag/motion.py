@@ -26,6 +26,8 @@ _HARDEST_TURN = 5.0
 """In m/s², about what tyres can do."""
 _REVERSALS, _WITHIN = 6, 10.0
 """So many impossible reversals within so many seconds are no single glitches."""
+_TREMORS, _STEADY_CHORD = 50, 0.1
+"""Positions that twitch back so many times, and at every tenth step, are measured every so many metres."""
 _CHORD = 0.5
 _CLIMB = 1.0
 
@@ -70,12 +72,43 @@ def zigzag(positions: Positions, seconds: Floats) -> float:
     return float(np.median(widths)) if is_habit else 0.0
 
 
-def travels_along_z(positions: Positions, heights: Floats, upright_yaws: Floats) -> bool:
-    """Whether a good part of the way is steeper than stairs.
+def moves_by_jumps(steps: Positions, is_jump: NDArray[np.bool_]) -> bool:
+    """Whether the jumps are the motion, as where a fast filter waits for each fix of a slow sensor.
 
-    A body that has turned about z while upright shows that z is up. It then rode a lift, or its z drifts.
+    Corrections are few, or point anywhere, or take motion back, or are a small part of the way.
     """
-    if (np.cos(upright_yaws - upright_yaws[:1]) < math.cos(math.pi / 4)).any():
+    jumps = steps[is_jump]
+    if len(jumps) <= _REVERSALS:
+        return False
+    gains = np.diff(np.cumsum(steps)[is_jump])
+    onward = ((jumps[1:] * jumps[:-1].conj()).real > 0) & ((jumps[1:] * gains.conj()).real > 0)
+    return bool(onward.mean() > 0.75 and np.abs(jumps).sum() > step_lengths(steps * ~is_jump).sum() / 4)
+
+
+def step_lengths(steps: Positions) -> Floats:
+    """What each step adds to the path. A sensor's tremor would add up, even while the robot stands."""
+    lengths = np.abs(steps)
+    twitches = ((steps[1:] * steps[:-1].conj()).real < 0) & (lengths[1:] < _TWITCH)
+    if np.count_nonzero(twitches) < max(_TREMORS, np.count_nonzero(lengths) / 10):
+        return lengths
+    chords, chord = np.zeros(len(steps)), 0j
+    for index, step in enumerate(steps):
+        chord += step
+        if abs(chord) >= _STEADY_CHORD:
+            chords[index], chord = abs(chord), 0j
+    chords[-1] += abs(chord)
+    return chords
+
+
+def travels_along_z(positions: Positions, heights: Floats, upright_yaws: Floats) -> bool:
+    """Whether a good part of the way is steeper than stairs, and nothing shows that z is up.
+
+    A body shows it by turning about z while upright, or by going farther across than along z without
+    tilting, since in a camera's axes a turn is a tilt. It then flew or rode a lift, or its z drifts.
+    """
+    has_turned = (np.cos(upright_yaws - upright_yaws[:1]) < math.cos(math.pi / 4)).any()
+    stays_upright = len(upright_yaws) >= 0.95 * len(positions)
+    if has_turned or (stays_upright and np.abs(positions - positions[0]).max() > np.ptp(heights)):
         return False
     points = zip(positions.real, positions.imag, heights, strict=True)
     last, whole, steep = next(points), 0.0, 0.0

@@ -9,7 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from industrynav_ros.core.arrays import Floats
-from industrynav_ros.runs.bag.motion import FASTEST, reaches, travels_along_z, zigzag
+from industrynav_ros.runs.bag.motion import (
+    FASTEST,
+    moves_by_jumps,
+    reaches,
+    step_lengths,
+    travels_along_z,
+    zigzag,
+)
 from industrynav_ros.runs.bag.poses import PoseSource, body_frames
 from industrynav_ros.runs.bag.timeline import AGREEMENT, read_in_order
 
@@ -138,14 +145,17 @@ class Track:
 
     def _follow(self, poses: _Poses) -> None:
         positions, seconds, orders = poses["position"], _seconds(poses), poses["order"]
-        lengths, landings = np.abs(np.diff(positions)), positions[1:]
+        steps, landings = np.diff(positions), positions[1:]
+        lengths = np.abs(steps)
         is_jump = lengths > reaches(positions, seconds)
         is_home = (lengths > 1) & (np.minimum(np.abs(landings), np.abs(landings - positions[0])) < _HOME)
         fixed_frames = np.array([fixed for fixed, _ in self._frames], object)[poses["frames"]]
         is_reset = is_jump & (is_home | (lengths > 1 + FASTEST * seconds))
         is_reset |= fixed_frames[1:] != fixed_frames[:-1]
+        if moves_by_jumps(steps * ~is_reset, is_jump & ~is_reset):
+            is_jump[:] = False
         self._lengths = np.full(orders.max() + 1, np.nan)
-        self._lengths[orders] = np.append(0.0, np.where(is_jump | is_reset, 0.0, lengths))
+        self._lengths[orders] = np.append(0.0, step_lengths(steps * ~(is_jump | is_reset)))
         self._resets = set(orders[1:][is_reset].tolist())
         if jumps := np.count_nonzero(is_jump & ~is_reset):
             self.notes.append(f"Jumps of the pose, which add nothing to the path: {jumps}.")

@@ -126,6 +126,34 @@ def test_a_slow_tracker_that_repeats_its_pose_makes_no_jumps(tmp_path):
     assert result(record(tmp_path, [odometry(n / 50, n // 50) for n in range(501)])) == (1, 100, 10)
 
 
+@pytest.mark.parametrize("creep", [0.002, 0.5], ids=["it waits", "it lags"])
+def test_a_filter_that_leaps_to_each_fix_of_a_slow_sensor_keeps_its_path(tmp_path, creep):
+    messages = [odometry(n / 50, n // 50 + creep * (n % 50) / 50) for n in range(501)]
+    assert result(record(tmp_path, messages)) == (1, 100, 10)
+
+
+def test_many_corrections_to_and_fro_are_no_path(tmp_path):
+    messages = [odometry(n / 10, n / 40, 0.6 * (n // 30 % 2)) for n in range(401)]
+    assert result(record(tmp_path, messages)) == (1, 100, pytest.approx(10, abs=0.35))
+
+
+def test_corrections_that_take_motion_back_are_no_path(tmp_path):
+    """Wheels that slip count 1.5 m for each metre. Of every 60 steps, 59 are theirs."""
+    messages = [odometry(n / 10, n / 40 - n // 60 / 2) for n in range(601)]
+    assert result(record(tmp_path, messages)) == (1, 100, 10 * 59 / 40)
+
+
+@pytest.mark.parametrize(("rate", "noise"), [(50, 0.005), (100, 0.001)])
+def test_a_sensors_tremor_is_no_path(tmp_path, rate, noise):
+    """The robot drives for 20 s, and then stands for as long."""
+    chance = random.Random(0)
+    messages = [
+        odometry(n / rate, chance.gauss(min(n / rate / 2, 10), noise), chance.gauss(0, noise))
+        for n in range(40 * rate)
+    ]
+    assert result(record(tmp_path, messages)) == (1, 100, pytest.approx(10, abs=0.1))
+
+
 @pytest.mark.parametrize(
     "second",
     [
@@ -184,6 +212,22 @@ def test_a_ramp_or_a_lift_is_no_cameras_axes(tmp_path):
     assert result(record(tmp_path / "ramp", ramp)) == (1, 100, 10)
     lift = [odometry(21 + n / 10, 10, 0, n / 10, euler2quat(0, 0, math.pi)) for n in range(100)]
     assert result(record(tmp_path / "lift", drive(), lift)) == (1, 100, 10)
+
+
+@pytest.mark.parametrize(
+    "height",
+    [lambda n: min(n / 20, 3), lambda n: n / 50, lambda n: random.Random(n).gauss(0, 0.3)],
+    ids=["a climb", "drift", "a satellite's noise"],
+)
+def test_a_robot_that_stays_upright_and_never_turns_is_scored_whatever_its_height_does(tmp_path, height):
+    messages = [odometry(n / 10, max(n - 100, 0) / 20, 0, height(n)) for n in range(301)]
+    assert result(record(tmp_path, messages)) == (1, 100, 10)
+
+
+def test_a_cameras_axes_are_named_where_most_of_the_way_follows_a_turn(tmp_path):
+    ahead = [odometry(n / 10, 0, 0, n / 20) for n in range(60)]
+    aside = [odometry(6 + n / 10, n / 20, 0, 3, euler2quat(0, math.pi / 2, 0)) for n in range(201)]
+    assert "camera's axes" in score(record(tmp_path, ahead, aside), goal=(10, 0)).missing["SR"]
 
 
 @pytest.mark.parametrize(
