@@ -108,3 +108,13 @@ def test_a_narrow_terminal_gives_up_the_last_columns_and_keeps_the_marks_whole(o
     text = CliRunner().invoke(score_command, [str(out)], env=terminal).stdout
     assert all(word in text for word in ("Planner", "(incomplete)", "safe_SR", "WR"))
     assert ("Path" in text) == has_path
+
+
+def test_a_small_sample_ranks_last_even_if_the_larger_row_did_not_run_its_task(tmp_path):
+    made_up_run(tmp_path / "Brief", "Brief", {"w5-t1-r1": "success"})
+    made_up_run(tmp_path / "Lost", "Lost", ROWS["Lost"])
+    lines = csv.DictReader(io.StringIO(export_report([tmp_path / "Brief", tmp_path / "Lost"], "csv")))
+    assert [(line["label"], line.get("shortfall")) for line in lines] == [
+        ("Lost", ""),
+        ("Brief", "fewer tasks"),
+    ]
