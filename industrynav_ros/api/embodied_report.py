@@ -55,7 +55,8 @@ def _card(run: EmbodiedRun, name: str, case: Case, rows: Sequence[Row]) -> page.
     if name not in row.flights or case.goal is None:
         return page.Card(name, run.picture(name), exchanges)
     flown = ", ".join(
-        f"{step.action or 'invalid'}{' (blocked)' * step.blocked}{' (struck by a mover)' * step.struck}"
+        f"{step.action or 'invalid'}{' (blocked)' * step.blocked}"
+        f"{' (struck by a mover)' if step.struck else ''}"
         for step in row.flights[name]
     )
     told = f"{flown}. It ended {row.scores[name]['NE']:.0f} m from the goal."

@@ -32,7 +32,7 @@ from industrynav_ros.tasks.qa.training import Training
 from industrynav_ros.world.kit.catalog import BLUEPRINTS
 from industrynav_ros.world.kit.city.catalog import CITY_BLUEPRINTS
 from support.docs import PAGES, ROOT, read, save_example
-from support.runs import needs_ros
+from support.runs import needs_ros, quick
 
 UNITS = {"kB": 2**10, "MB": 2**20, "GB": 2**30, "km": 1000, "million": 10**6}
 
@@ -217,9 +217,10 @@ def test_each_stated_limit_is_the_constant_that_is_named_after_it(title):
 
 
 @pytest.mark.parametrize("name", ["run.json", "summary.json", "episode.json", "steps.jsonl"])
-def test_every_key_of_a_stored_run_is_described(name):
+def test_every_key_of_a_stored_run_is_described(name, yard, tmp_path):
+    quick(yard, tmp_path, planner="greedy", limit=1, max_steps=1, record=False)
     table = re.search(rf"^\| In `{name}` .*?\n\n", section("formats"), re.MULTILINE | re.DOTALL)[0]
-    text = min((ROOT / "test/stored/format1/run_folder").rglob(name)).read_text()
+    text = min(tmp_path.rglob(name)).read_text()
     keys = json.loads(text.splitlines()[0] if name.endswith("l") else text)
     assert set(keys) - {"rows"} == set(table_rows(table))
 

@@ -37,8 +37,8 @@ class Step:
     position: Position
     """Where it ended."""
     blocked: bool = False
-    struck: bool = False
-    """A mover touched the drone, and the move went on."""
+    struck: bool | None = None
+    """A mover touched the drone, and the move went on. None in what 0.1.0 stored."""
 
 
 class Stage:
@@ -124,7 +124,7 @@ def score_flight(case: Case, steps: tuple[Step, ...]) -> dict[str, float]:
     error = math.dist(path[-1], case.goal or path[0])
     flown = sum(math.dist(*pair) for pair in pairwise(path))
     success = 100.0 * (error < GOAL_RADIUS)
-    collisions = sum(step.blocked or step.struck for step in steps)
+    collisions = sum(step.blocked or bool(step.struck) for step in steps)
     return {
         "safe_SR": 0.0 if collisions else success,
         "SR": success,

@@ -18,6 +18,7 @@ ACCURACIES = ("accuracy", *get_args(Category))
 FLIGHT_METRICS = ("safe_SR", "SR", "SPL", "NE", "collisions")
 ROUTES = ("navigation", "navigation/short", "navigation/long")
 _GROUPS = [group for task in TASKS for group in (ROUTES if task == "navigation" else (task,))]
+_NO_STRIKES = "version 0.1.0 did not store whether a mover struck the drone. Fly again in a new folder"
 Scores = dict[str, float]
 
 
@@ -88,6 +89,10 @@ def _score(row: Row, cases: Mapping[str, Case]) -> None:
         row.scores[name] = (
             _accuracies(case, row.replies[name]) if flown is None else score_flight(case, flown)
         )
+    if any(step.struck is None for flown in row.flights.values() for step in flown):
+        for name in row.flights:
+            del row.scores[name]["safe_SR"]
+        row.missing.update({f"{group}/safe_SR": _NO_STRIKES for group in ROUTES})
     for task, ids in groups_of(cases).items():
         samples = [
             Sample(" ".join(row.replies[name]), cases[name].references) for name in ids if task not in ROUTES

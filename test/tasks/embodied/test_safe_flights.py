@@ -1,8 +1,10 @@
 """safe_SR of a flight."""
 
+import json
+
 import pytest
 
-from industrynav_ros import evaluate_cases
+from industrynav_ros import evaluate_cases, score_cases
 from industrynav_ros.tasks.embodied.cases import read_case
 from industrynav_ros.tasks.embodied.flight import Flight, Stage, score_flight
 from support.airfields import with_mover
@@ -20,6 +22,18 @@ def test_a_flight_that_arrives_after_touching_a_wall_is_no_safe_success_and_that
     assert oracle.metrics["navigation/safe_SR"] == 100
     page = (tmp_path / "run" / "report.html").read_text("utf-8")
     assert page.partition('<th scope="col">')[2].startswith("safe_SR")
+
+
+def test_flights_stored_without_their_strikes_have_no_safe_success(tmp_path):
+    write_flight(tmp_path / "cases", "field")
+    evaluate_cases(tmp_path / "cases", tmp_path / "run")
+    episode = json.loads((path := tmp_path / "run/episodes/field/episode.json").read_text())
+    for step in episode["flights"]["oracle"]:
+        del step["struck"]
+    path.write_text(json.dumps(episode))
+    oracle = score_cases(tmp_path / "run").baselines[-1]
+    assert (oracle.metrics["navigation/SR"], oracle.metrics["navigation/safe_SR"]) == (100, None)
+    assert "0.1.0" in oracle.missing["navigation/safe_SR"]
 
 
 @pytest.mark.parametrize(("height", "collisions", "safe"), [(1, 1, 0), (9, 0, 100)])
