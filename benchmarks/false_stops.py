@@ -193,7 +193,9 @@ def main() -> None:
         totals.update(drives=1, false_stops=len(warnings.said), metres=drive.metres, seconds=drive.time)
         print(name, dict(stops), *warnings.said, end=" ", file=sys.stderr)
         drive.fault, start = fault, drive.metres
-        is_caught = any(next(actions) in FAULTS[fault] for _ in range(FAULT_ACTIONS))
+        warnings.said.clear()
+        # A stream that is merely late has the same cause, but no warning.
+        is_caught = any(next(actions) in FAULTS[fault] and warnings.said for _ in range(FAULT_ACTIONS))
         totals.update(faults_missed=not is_caught)
         metres[fault] += [drive.metres - start] * is_caught
         print(
