@@ -109,10 +109,11 @@ setup(
     ],
     extras_require={
         "ros": [f"{wheel}; {HAS_ROS_WHEELS}" for wheel in ROS_WHEELS],
-        "local": ["peft>=0.18", "safetensors>=0.4", "torch>=2.4", "transformers>=5"],
+        "local": ["huggingface-hub>=1", "peft>=0.18", "safetensors>=0.4", "torch>=2.4", "transformers>=5"],
         "dask": ["distributed>=2024.1"],
         "city": CITY,
         "embodied": [
+            "huggingface-hub>=1",
             "nltk>=3.9",
             "pycocoevalcap>=1.2",
             "rouge-score>=0.1.2",
