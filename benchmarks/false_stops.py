@@ -148,7 +148,7 @@ class Drive:
                 self._sentry.sense(newest) if name == "odom" else self._look(newest)
         self._say()
 
-    def _say(self) -> None:
+    def _say(self, _is_whole: bool = True) -> None:
         ages = (self.time - self._sim.delay - self._taken_at[name] for name in ("camera", "odom"))
         self._base.hear(self.time, self._sentry.clearance(self._contacts, *ages))
 

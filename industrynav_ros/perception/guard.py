@@ -1,6 +1,7 @@
 """How far a robot may drive, from a real camera's depth with its noise, holes and minimum range."""
 
 import math
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
@@ -66,13 +67,25 @@ class Guard:
         self._drops.update(pose, grid)
         return len(self._drops.around(pose)[0]) > 0
 
-    def look(self, pose: Pose, frame: DepthView, taken_at: Pose | None = None) -> Room:
-        """The room around `pose`. `taken_at` is where the frame was taken, if that was elsewhere."""
+    def look(
+        self,
+        pose: Pose,
+        frame: DepthView,
+        taken_at: Pose | None = None,
+        at_once: Callable[[float], object] = lambda free: None,
+    ) -> Room:
+        """The room around `pose`. `taken_at` is where the frame was taken, if that was elsewhere.
+
+        `at_once` gets the metres that this frame alone leaves free, before the slower work on the memory.
+        """
         view = _view(frame.intrinsics, frame.mount, self._body, self._safety)
         sampled = view.sample(frame.depth)
-        is_blind = view.is_blind(sampled)
         self._near.reach = max(self._reach, min(view.nearest_floor + _LAST_SIGHT, _LONGEST_REACH))
-        self._near.update(taken_at or pose, view.obstacles(sampled, self._near.reach), frame, is_blind)
+        seen = view.obstacles(sampled, self._near.reach)
+        if taken_at in (None, pose):
+            at_once(self._free(seen[0], seen[1]))
+        is_blind = view.is_blind(sampled)
+        self._near.update(taken_at or pose, seen, frame, is_blind)
         x, y, _ = self._near.around(pose)
         can_turn = not np.any(np.hypot(x, y) < self._body.radius)
         if view.is_too_close(sampled):

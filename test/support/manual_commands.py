@@ -236,6 +236,8 @@ COMMANDS["docs/reference/figures.md"] = {
     ".venv/bin/python benchmarks/report.py": BENCHMARK,
     ".venv/bin/python benchmarks/input_scaling": BENCHMARK,
     ".venv/bin/python benchmarks/stop_latency.py": BENCHMARK,
+    ".venv/bin/python benchmarks/false_stops.py": BENCHMARK,
+    ".venv/bin/python benchmarks/rehearsals.py": BENCHMARK,
     ".venv/bin/python benchmarks/render.py": BENCHMARK,
     ".venv/bin/python benchmarks/scaling.py": BENCHMARK,
     ".venv/bin/python benchmarks/qa_geometry.py data/test.json data/test_labels.json": Run(

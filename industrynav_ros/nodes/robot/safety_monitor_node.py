@@ -5,7 +5,6 @@ import logging
 import math
 import time
 from contextlib import closing
-from functools import partial
 
 import cv2
 
@@ -129,7 +128,7 @@ class _Monitor:
         braking = self._brake.watch()  # Before the slow work, during which no beat is heard.
         depth = self._sensors.depth()
         if depth is not None and depth is not self._looked_at:
-            self._sentry.look(depth.value, partial(self._say, is_new=True))
+            self._sentry.look(depth.value, self._say)
             self._looked_at = depth
             self._look_at_color()  # Now, when the next frame is farthest off.
             if self._mount and self._sentry.mount and not agree(self._mount, self._sentry.mount):

@@ -15,6 +15,8 @@ from industrynav_ros.runs.robot.vision import Vision
 from industrynav_ros.runs.wire.payloads import Clearance
 
 log = logging.getLogger(__name__)
+_SUDDEN = 0.1
+"""Metres by which the way has shortened since the last frame. Driving takes far less."""
 _UNSEEN = Clearance(False, None, False, corridor_clear=False, free=0.0, can_turn=False, stop=Stop.STALE_DEPTH)
 
 
@@ -44,13 +46,23 @@ class Sentry:
     def see_color(self, rgb: Rgb) -> None:
         self._vision.see_color(rgb)
 
-    def look(self, view: DepthView, report: Callable[[], object] = lambda: None) -> None:
-        """`report` is called as soon as `clearance` knows the frame's obstacles, before the slower checks."""
-        room = self._vision.look(view)
+    def look(self, view: DepthView, report: Callable[[bool], object] = lambda is_whole: None) -> None:
+        """`report(True)` is called as soon as `clearance` knows the whole frame, before the slower checks.
+
+        `report(False)` comes even sooner, if something has suddenly got in the way.
+        """
+        needed = self._protocol.stride + self._safety.gap
+
+        def note_intruder(free: float) -> None:
+            if free < self._seen.free - _SUDDEN:
+                self._seen = replace(self._seen, free=free, corridor_clear=free >= needed)
+                report(False)
+
+        room = self._vision.look(view, note_intruder)
         warning, nearest = SafetyMonitor(self._protocol, self.mount).warning(view.depth, view.intrinsics)
-        is_clear = room.free >= self._protocol.stride + self._safety.gap
+        is_clear = room.free >= needed
         self._seen = Clearance(warning, nearest, False, is_clear, room.free, room.can_turn, None)
-        report()
+        report(True)
         self._vision.review(view)
         was_at_drop, self._is_at_drop = self._is_at_drop, room.at_drop and not is_clear
         if self._is_at_drop and not was_at_drop:

@@ -1,6 +1,7 @@
 """All that a robot learns from its camera and odometry together."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import replace
 
 from industrynav_ros.core.camera import Mount, Rgb
@@ -73,12 +74,13 @@ class Vision:
         """No later view is compared with those so far."""
         self._check.restart()
 
-    def look(self, view: DepthView) -> Room:
+    def look(self, view: DepthView, at_once: Callable[[float], object] = lambda free: None) -> Room:
+        """`at_once` is as for `Guard.look`."""
         self.mount = self._floor.mount(view.mount)
         self._check.see_depth(view.depth)
         if not self._check.depth.count:  # A repeated picture must not carry its obstacles along.
             self._taken_at = self._odometer.pose
-        room = self._guard.look(self._odometer.pose, replace(view, mount=self.mount), self._taken_at)
+        room = self._guard.look(self._odometer.pose, replace(view, mount=self.mount), self._taken_at, at_once)
         self._is_blind = room.blind
         return room
 
