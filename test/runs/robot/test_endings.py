@@ -46,5 +46,12 @@ def test_a_stall_inside_the_goal_is_no_arrival_since_the_wheels_may_have_spun(ma
     assert last_step(None, Pose(0.0, 0.0, 0.0), max_steps, ended_by=Stop.STALL).reason == "safety"
 
 
+@pytest.mark.parametrize("max_steps", [1, 9])
+def test_depth_that_stays_stale_inside_the_goal_is_no_arrival_for_the_same_reason(max_steps):
+    """Wheels that spin under a camera without noise show as a repeated picture."""
+    ending = last_step(Stop.STALE_DEPTH, Pose(0.0, 0.0, 0.0), max_steps, ended_by=Stop.STALE_DEPTH)
+    assert (ending.reason, ending.is_scored) == ("cut", False)
+
+
 def test_a_stop_in_the_last_step_of_the_budget_is_named():
     assert "Stopped by bumper" in last_step(Stop.BUMPER, Pose(8.0, 0.0, 0.0), max_steps=1).message
