@@ -1,11 +1,12 @@
 """Where a camera sits above the floor, measured from one depth image."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from industrynav_ros.core.arrays import Floats
+from industrynav_ros.core.arrays import Flags, Floats
 from industrynav_ros.core.camera import OPTICAL_IN_LINK, Mount
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.samples import DepthView
@@ -17,6 +18,8 @@ _LEAST_SHARE = 0.04
 _LEAST_SPREAD = 0.05
 """A slice through a wall is a line, and tells no tilt."""
 _MOST_TILT = math.radians(30)
+_UPRIGHT = math.radians(15)
+"""A plane that is nearer to upright than this may be a wall."""
 _TRIALS = 400
 _HEIGHT_ERROR = 0.03
 ANGLE_ERROR = math.radians(2)
@@ -27,16 +30,29 @@ def measured_mount(view: DepthView) -> Mount | None:
     points, sampled = _points(view)
     if len(points) < max(_LEAST_SHARE * sampled, 3):
         return None
-    up = view.mount.optical_to_map(Pose(0.0, 0.0, 0.0))[2, :3] @ OPTICAL_IN_LINK.T
-    floor = _largest_level_plane(points, up)
-    if len(floor) < max(_LEAST_SHARE * sampled, 3):
+    up = _up(view.mount)
+    floor = _largest_plane(points, lambda normals, _distances: normals @ up > math.cos(_MOST_TILT))
+    seen = _above(floor, view.mount) if len(floor) >= max(_LEAST_SHARE * sampled, 3) else None
+    return seen if seen and _up(seen) @ up >= math.cos(_MOST_TILT) else None
+
+
+def overturned_mount(view: DepthView, may_be_overhead: bool) -> Mount | None:
+    """The mount of a camera that is tilted too far for `measured_mount`; None if nothing shows that.
+
+    Its floor fills most of what is near, is as far away as the camera is high, and is not level or upright.
+    """
+    (points, sampled), up = _points(view), _up(view.mount)
+    if len(points) < max(_LEAST_SHARE * sampled, 3):
         return None
-    variances, axes = np.linalg.eigh(np.cov(floor.T))
-    normal = axes[:, 0] * np.sign(axes[:, 0] @ up)
-    if variances[1] < _LEAST_SPREAD**2 or normal @ up < math.cos(_MOST_TILT):
-        return None
-    height, pitch = float(-floor.mean(axis=0) @ normal), -math.asin(normal[0])
-    return replace(view.mount, z=height, pitch=pitch, roll=math.atan2(normal[1], normal[2]))
+
+    def is_floor(normals: Floats, distances: Floats) -> Flags:
+        rise, least = normals @ up, math.sin(_UPRIGHT)
+        is_tilted = ((rise > least) & (rise < math.cos(_MOST_TILT))) | ((rise < -least) & may_be_overhead)
+        return np.asarray(is_tilted & (np.abs(distances - view.mount.z) < 2 * _HEIGHT_ERROR))
+
+    floor = _largest_plane(points, is_floor)
+    is_large = len(floor) >= max(_LEAST_SHARE * sampled, len(points) / 2, 3)
+    return _above(floor, view.mount) if is_large else None
 
 
 def misplacement(told: Mount, seen: Mount) -> str | None:
@@ -72,13 +88,32 @@ def _points(view: DepthView) -> tuple[Floats, int]:
     return view.intrinsics.rays(columns[near], rows[near]) * depth[near, None] @ OPTICAL_IN_LINK.T, depth.size
 
 
-def _largest_level_plane(points: Floats, up: Floats) -> Floats:
-    """RANSAC among the planes below the camera that have next to nothing under them."""
+def _up(mount: Mount) -> Floats:
+    """In `camera_link`."""
+    return np.asarray(mount.optical_to_map(Pose(0.0, 0.0, 0.0))[2, :3] @ OPTICAL_IN_LINK.T)
+
+
+def _above(floor: Floats, mount: Mount) -> Mount | None:
+    """`mount` with the height, pitch and roll that make these points its floor. None if they are a line."""
+    variances, axes = np.linalg.eigh(np.cov(floor.T))
+    if variances[1] < _LEAST_SPREAD**2:
+        return None
+    offset = float(floor.mean(axis=0) @ axes[:, 0])
+    normal = -math.copysign(1.0, offset) * axes[:, 0]
+    return replace(mount, z=abs(offset), pitch=-math.asin(normal[0]), roll=math.atan2(normal[1], normal[2]))
+
+
+def _largest_plane(points: Floats, admits: Callable[[Floats, Floats], Flags]) -> Floats:
+    """RANSAC among the planes that have next to nothing behind them.
+
+    `admits` chooses by their normals, which face the camera, and their distances from it.
+    """
     a, b, c = points[np.random.default_rng(0).integers(len(points), size=(3, 5 * _TRIALS))]
     normals = np.cross(b - a, c - a)
-    normals *= np.sign(normals @ up)[:, None] / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-12)
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-12
     offsets = np.sum(normals * a, axis=1)
-    level = np.flatnonzero((normals @ up > math.cos(_MOST_TILT)) & (offsets < 0))[:_TRIALS]
-    heights = points @ normals[level].T - offsets[level]
+    normals, distances = -np.sign(offsets)[:, None] * normals, np.abs(offsets)
+    tried = np.flatnonzero(admits(normals, distances))[:_TRIALS]
+    heights = points @ normals[tried].T + distances[tried]
     inside = (np.abs(heights) < _THICKNESS) & (np.mean(heights < -5 * _THICKNESS, axis=0) < 0.05)
-    return points[inside[:, inside.sum(axis=0).argmax()]] if len(level) else points[:0]
+    return points[inside[:, inside.sum(axis=0).argmax()]] if len(tried) else points[:0]

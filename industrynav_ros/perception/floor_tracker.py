@@ -10,7 +10,7 @@ from industrynav_ros.core.camera import Intrinsics, Mount
 from industrynav_ros.core.pose import Pose, wrap
 from industrynav_ros.core.samples import DepthView
 from industrynav_ros.perception.depth_grid import DepthGrid
-from industrynav_ros.perception.floor_fit import ANGLE_ERROR, REACH, agree, measured_mount
+from industrynav_ros.perception.floor_fit import ANGLE_ERROR, REACH, agree, measured_mount, overturned_mount
 
 _PERIOD = 0.15
 _LASTING = 0.6
@@ -26,13 +26,13 @@ _NO_DOUBT = (Mount(), 0.0, 0.0)
 
 
 class FloorTracker:
-    """A wrong tilt and a slightly wrong height are corrected. A height that is far off forbids motion."""
+    """A wrong tilt and a slightly wrong height are corrected. One that is far off forbids motion."""
 
     def __init__(self) -> None:
         self.doubt: Mount | None = None
         """Where the last measurement put the camera, if that contradicts the pose in use."""
         self.is_far_off = False
-        """The floor is at a height that cannot be adopted. Only floor at the right height clears this."""
+        """The floor's height or tilt cannot be adopted. Only floor in the right place clears this."""
         self._told = self._measured = Mount()
         self._is_confirmed = self._is_adopting = False
         self._first_doubt = _NO_DOUBT
@@ -58,7 +58,9 @@ class FloorTracker:
     def update(self, time: float, pose: Pose, grid: DepthGrid, knows_a_drop: bool) -> bool:
         """`grid` is placed by `mount`. Returns whether the pose in use has changed."""
         self._checked_at, used, level = time, grid.camera.mount, _level_cells(grid)
-        seen = used if _lies_on_the_floor(grid, level) else _measured(grid, level)
+        seen = used if _lies_on_the_floor(grid, level) else measured_mount(_halved(grid, level))
+        overturned = None if seen else overturned_mount(_halved(grid, grid.valid), knows_a_drop)
+        seen = seen or overturned
         self.doubt = None if seen is None or agree(seen, used) else seen
         self._is_adopting = False
         if not self.doubt:
@@ -69,6 +71,9 @@ class FloorTracker:
             self._first_doubt = self.doubt, time, pose.yaw
         _, since, heading = self._first_doubt
         has_lasted, rise = time - since >= _LASTING, self.doubt.z - self._told.z
+        if overturned:
+            self.is_far_off |= has_lasted or not self._is_confirmed
+            return False
         if abs(rise) <= _MOST_HEIGHT:
             self._is_adopting = True
             if has_lasted:
@@ -107,7 +112,7 @@ def _is_broad(grid: DepthGrid, level: Flags, height: float) -> bool:
     return bool(np.mean(z < height / 2) < _LEAST_SHARE and np.ptp(x) > _BROAD)
 
 
-def _measured(grid: DepthGrid, level: Flags) -> Mount | None:
-    depth, lens = np.where(level, grid.depth, np.float32("nan"))[::2, ::2], grid.camera.intrinsics
+def _halved(grid: DepthGrid, cells: Flags) -> DepthView:
+    depth, lens = np.where(cells, grid.depth, np.float32("nan"))[::2, ::2], grid.camera.intrinsics
     halved = Intrinsics(depth.shape[1], depth.shape[0], lens.fx / 2, lens.fy / 2, lens.cx / 2, lens.cy / 2)
-    return measured_mount(DepthView(depth, halved, grid.camera.mount))
+    return DepthView(depth, halved, grid.camera.mount)

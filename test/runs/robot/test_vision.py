@@ -103,10 +103,37 @@ class TestTheCamerasPose:
     @pytest.mark.parametrize(
         "error", [{"pitch": -0.8}, {"pitch": 0.8}, {"roll": math.pi}], ids=["up", "down", "upside down"]
     )
-    def test_with_a_tilt_that_is_too_large_to_measure_the_robot_does_not_move(self, error, told):
+    def test_with_a_tilt_that_is_too_large_to_adopt_no_forward_is_driven(self, error, told):
         bench = bench_in(Scene([[6, -9, 7, 9, 0, 3]], replace(told, **error), told=told, **FLAWED))
         bench.run(0.8)
         assert (bench.do("forward").result, bench.sent) == ("halted", [])
+
+    @pytest.mark.parametrize("when", ["from the start", "later"])
+    @pytest.mark.parametrize("told", [LOW, HIGH], ids=["low", "high"])
+    @pytest.mark.parametrize(
+        "error",
+        [{"pitch": 0.6}, {"pitch": 0.8}, {"roll": 0.8}, {"roll": math.pi}],
+        ids=["down", "far down", "rolled", "upside down"],
+    )
+    def test_a_floor_that_is_tilted_that_far_is_named_and_forbids_turns_too(self, error, told, when, caplog):
+        real = replace(told, **error)
+        scene = Scene([[6, -9, 7, 9, 0, 3]], told if when == "later" else real, told=told, **FLAWED)
+        bench = bench_in(scene)
+        bench.run(0.5)
+        scene.mount = real
+        bench.run(1.5)
+        stops = [bench.do(action).stop for action in ("turn_left", "forward")]
+        assert (stops, bench.sent) == (["camera_pose"] * 2, [])
+        assert "The floor in view puts the camera at" in caplog.text
+
+    @pytest.mark.parametrize("mount", [HIGH, pitched(HIGH, 10)], ids=["level", "tilted"])
+    @pytest.mark.parametrize(
+        "box", [[0.8, -9, 1, 9, 0, 3], [-9, -9, 9, 9, 1.6, 2]], ids=["wall", "ceiling over a dark floor"]
+    )
+    def test_another_plane_as_far_away_as_the_floor_is_no_tilted_floor(self, box, mount):
+        bench = bench_in(Scene([box], mount, shiny=[[-3, -3, 3, 3]], **FLAWED))
+        bench.run(1.5)
+        assert bench.do("turn_left").stop != "camera_pose"
 
     def test_a_pallet_that_fills_the_view_is_not_taken_for_the_floor(self):
         bench = bench_in(Scene([[0.45, -0.6, 1.6, 0.6, 0, 0.14], [1.6, -3, 1.8, 3, 0, 2]], **FLAWED))
