@@ -27,6 +27,8 @@ _BRAKING = 3.0
 _LONGEST_GAP = 0.5
 """No more of a gap in odometry counts as braking time. The base may have stood for all the rest."""
 _BLIND_BRAKING = 1.0
+_POWER_CUT = 2.0
+"""Seconds. A base that falls silent under way for longer may have had its hardware stop pressed."""
 _CLIMB = 0.05
 """Metres that odometry rises or sinks in a stall if its forward is z, as in a camera's axes."""
 _BOUNCE = 0.5
@@ -79,6 +81,8 @@ class Base:
             self._enter(self._standing if command.action is Action.STOP else self._starting, now)
 
     def sense(self, odometry: Sample[Odometry]) -> None:
+        if self._manoeuvre and self._in_episode and odometry.arrived - self._sensed > _POWER_CUT:
+            self._latched = self._latched or Stop.STALE_ODOMETRY
         before, self._sensed = self._odometer.time, odometry.arrived
         if self._odometer.add(odometry) and self._in_episode:
             self._latched = self._latched or Stop.ODOMETRY_JUMP

@@ -189,6 +189,21 @@ def test_zero_is_repeated_until_odometry_shows_it_obeyed_and_then_the_topic_is_l
     assert bench.sent == []
 
 
+@pytest.mark.parametrize(("silence", "goes_on"), [(1.2, True), (3.0, False)])
+def test_a_hardware_stop_that_silences_the_base_is_not_undone_by_its_release(silence, goes_on):
+    bench = Bench(stride=1.0)
+    bench.order("forward")
+    bench.run(1)
+    bench.has_odometry = False
+    bench.run(silence)
+    bench.has_odometry = True
+    bench.run(2)
+    assert bench.do("forward").stop == (None if goes_on else "stale_odometry")
+    bench.base.end()
+    bench.base.begin()
+    assert bench.do("turn_left").result == "done"
+
+
 def test_a_contact_while_braking_is_a_collision():
     bench = Bench(stride=1.0)
     bench.order("forward")
