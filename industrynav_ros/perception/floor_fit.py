@@ -25,14 +25,14 @@ _HEIGHT_ERROR = 0.03
 ANGLE_ERROR = math.radians(2)
 
 
-def measured_mount(view: DepthView) -> Mount | None:
+def measured_mount(view: DepthView, least_share: float = _LEAST_SHARE) -> Mount | None:
     """The view's mount with the height, pitch and roll of the largest level plane; None if none is seen."""
     points, sampled = _points(view)
     if len(points) < max(_LEAST_SHARE * sampled, 3):
         return None
     up = _up(view.mount)
     floor = _largest_plane(points, lambda normals, _distances: normals @ up > math.cos(_MOST_TILT))
-    seen = _above(floor, view.mount) if len(floor) >= max(_LEAST_SHARE * sampled, 3) else None
+    seen = _above(floor, view.mount) if len(floor) >= max(least_share * sampled, 3) else None
     return seen if seen and _up(seen) @ up >= math.cos(_MOST_TILT) else None
 
 

@@ -21,6 +21,8 @@ _BROAD = 1.4
 """Metres. The top of a pallet is shorter."""
 _BOTH_SIDES = math.radians(135)
 _LEAST_SHARE = 0.03
+_SURE_SHARE = 0.1
+"""Of the image, to contradict a pose. A strip of floor and a pallet's edge lie in one plane too."""
 _STEEPEST = 0.7
 _NO_DOUBT = (Mount(), 0.0, 0.0)
 
@@ -58,7 +60,7 @@ class FloorTracker:
     def update(self, time: float, pose: Pose, grid: DepthGrid, knows_a_drop: bool) -> bool:
         """`grid` is placed by `mount`. Returns whether the pose in use has changed."""
         self._checked_at, used, level = time, grid.camera.mount, _level_cells(grid)
-        seen = used if _lies_on_the_floor(grid, level) else measured_mount(_halved(grid, level))
+        seen = used if _lies_on_the_floor(grid, level) else measured_mount(_halved(grid, level), _SURE_SHARE)
         overturned = None if seen else overturned_mount(_halved(grid, grid.valid), knows_a_drop)
         seen = seen or overturned
         self.doubt = None if seen is None or agree(seen, used) else seen
