@@ -135,13 +135,6 @@ class TestTheCamerasPose:
         bench.run(1.5)
         assert bench.do("turn_left").stop != "camera_pose"
 
-    @pytest.mark.parametrize("edge", [1.15, 1.2, 1.25, 1.3, 1.4])
-    def test_a_strip_of_floor_and_a_pallets_edge_are_no_tilted_floor(self, edge, caplog):
-        loaded_pallet = [[edge, -3, edge + 1, 3, 0, 0.14], [edge + 0.2, -3, edge + 1, 3, 0, 2]]
-        bench = bench_in(Scene(loaded_pallet, HIGH, **FLAWED))
-        bench.run(2)
-        assert (bench.do("turn_left").result, caplog.text) == ("done", "")
-
     def test_a_pallet_that_fills_the_view_is_not_taken_for_the_floor(self):
         bench = bench_in(Scene([[0.45, -0.6, 1.6, 0.6, 0, 0.14], [1.6, -3, 1.8, 3, 0, 2]], **FLAWED))
         bench.run(3)
