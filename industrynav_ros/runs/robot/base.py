@@ -29,6 +29,8 @@ _LONGEST_GAP = 0.5
 _BLIND_BRAKING = 1.0
 _POWER_CUT = 2.0
 """Seconds. A base that falls silent under way for longer may have had its hardware stop pressed."""
+_LONGEST_SPIN = 0.5
+"""Seconds. For the rest of a longer pause between two steps, our own process was frozen."""
 _CLIMB = 0.05
 """Metres that odometry rises or sinks in a stall if its forward is z, as in a camera's axes."""
 _BOUNCE = 0.5
@@ -42,7 +44,9 @@ class Base:
         self._protocol, self._limits, self._safety, self._dry_run = protocol, limits, safety, dry_run
         self._odometer = Odometer(limits)
         self._clearance: Clearance | None = None
-        self._cleared = self._sensed = -math.inf
+        self._cleared = self._sensed = self._stepped = -math.inf
+        self._silence = 0.0
+        """Seconds for which we have listened for odometry in vain. A frozen process hears nothing."""
         self._latched: Stop | None = None
         self._phase: Callable[[float, Stop | None], Velocity | None] = self._idle
         self._command: Command | None = None
@@ -81,9 +85,9 @@ class Base:
             self._enter(self._standing if command.action is Action.STOP else self._starting, now)
 
     def sense(self, odometry: Sample[Odometry]) -> None:
-        if self._manoeuvre and self._in_episode and odometry.arrived - self._sensed > _POWER_CUT:
+        if self._manoeuvre and self._in_episode and self._silence > _POWER_CUT:
             self._latched = self._latched or Stop.STALE_ODOMETRY
-        before, self._sensed = self._odometer.time, odometry.arrived
+        before, self._sensed, self._silence = self._odometer.time, odometry.arrived, 0.0
         if self._odometer.add(odometry) and self._in_episode:
             self._latched = self._latched or Stop.ODOMETRY_JUMP
         self._watched += min(self._odometer.time - before, _LONGEST_GAP)
@@ -118,6 +122,8 @@ class Base:
 
     def step(self, now: float, outside: Stop | None = None) -> Velocity | None:
         """The velocity to send now, if any."""
+        self._silence += min(now - self._stepped, _LONGEST_SPIN)
+        self._stepped = now
         return self._phase(now, self.hindrance(now, outside))
 
     def time_to_wait(self, now: float) -> float:

@@ -204,6 +204,15 @@ def test_a_hardware_stop_that_silences_the_base_is_not_undone_by_its_release(sil
     assert bench.do("turn_left").result == "done"
 
 
+def test_a_gap_in_odometry_while_our_own_process_was_frozen_is_no_hardware_stop():
+    bench = Bench(stride=3.0)
+    bench.order("forward")
+    bench.run(1)
+    bench.now += 3.0
+    assert bench.finish().result == "halted"
+    assert bench.do("turn_left").result == "done"
+
+
 def test_a_contact_while_braking_is_a_collision():
     bench = Bench(stride=1.0)
     bench.order("forward")
