@@ -75,8 +75,7 @@ def to_millimetres(depth: Depth) -> NDArray[np.uint16]:
 
 
 def from_millimetres(millimetres: NDArray[np.uint16]) -> Depth:
-    depth: Depth = millimetres.astype(np.float32)
-    depth /= np.float32(1000)
-    depth[millimetres == 0] = np.nan
-    depth[millimetres == 65535] = np.inf
+    depth: Depth = np.divide(millimetres, np.float32(1000), dtype=np.float32)
+    np.copyto(depth, np.float32("nan"), where=millimetres == 0)
+    np.copyto(depth, np.float32("inf"), where=millimetres == 65535)
     return depth

@@ -140,7 +140,8 @@ class _View:
 
     def is_too_close(self, sampled: Depth) -> bool:
         """REP-117's -Inf."""
-        return bool(_without_speckle(sampled == -np.inf).take(self._ahead).any())
+        too_close = sampled == -np.inf
+        return bool(too_close.any() and _without_speckle(too_close).take(self._ahead).any())
 
     def is_blind(self, sampled: Depth) -> bool:
         """A thing inside the minimum range may cover only a part of the view, but nearly all of that part."""
@@ -150,9 +151,13 @@ class _View:
 
     def _is_blank(self, valid: Flags, whole: Indices, parts: list[Indices]) -> bool:
         share = self._safety.blind_share
-        if not len(whole) or 1 - valid.take(whole).mean() > share:
+
+        def invalid_share(pixels: Indices) -> float:
+            return 1 - int(np.count_nonzero(valid.take(pixels))) / len(pixels)
+
+        if not len(whole) or invalid_share(whole) > share:
             return True
-        return any(1 - valid.take(part).mean() > (1 + share) / 2 for part in parts)
+        return any(invalid_share(part) > (1 + share) / 2 for part in parts)
 
     def _regions(self) -> tuple[Indices, list[Indices]]:
         """The pixels that look through the body's outline one gap ahead; its thirds, whole and lower half."""
