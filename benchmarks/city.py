@@ -20,19 +20,19 @@ import numpy as np
 from footprints import footprint_error
 from tour import places
 
-from industrynav_ros.api.cities import generate_city, import_osm
+from industrynav_ros.city.building.lines import length_of, poses_along
+from industrynav_ros.city.building.osm.features import read_osm
+from industrynav_ros.city.commands import generate_city, import_osm
 from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.core.protocol import Protocol
+from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.navigation.sim.simulator import Simulator
 from industrynav_ros.render.devices import renderer_name
 from industrynav_ros.render.renderer import Renderer
-from industrynav_ros.sim.simulator import Simulator
-from industrynav_ros.sim.traffic import movers_at
-from industrynav_ros.world.city.lines import length_of, poses_along
-from industrynav_ros.world.city.osm.features import read_osm
 from industrynav_ros.world.file import load_world
 from industrynav_ros.world.library import find_world
 from industrynav_ros.world.model import World
+from industrynav_ros.world.traffic import movers_at
 
 SIZE = (2800, 2400)
 CEILINGS = {

@@ -15,21 +15,21 @@ from itertools import cycle, product
 import numpy as np
 from results import show
 
-from industrynav_ros.core.actions import Action, Cause
-from industrynav_ros.core.drivers import load_drivers
+from industrynav_ros.control.actions import Action, Cause
+from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.core.robot_settings import RobotSettings
 from industrynav_ros.core.samples import Contacts, DepthView, Odometry, Sample
-from industrynav_ros.core.stops import Stop
+from industrynav_ros.navigation.payloads import Command
 from industrynav_ros.render.renderer import Renderer
-from industrynav_ros.runs.live.base import WheeledBase
-from industrynav_ros.runs.live.flaws import DepthFlaws
-from industrynav_ros.runs.live.settings import LiveSettings
-from industrynav_ros.runs.robot.base import Base
-from industrynav_ros.runs.robot.sentry import Sentry
-from industrynav_ros.runs.wire import live
-from industrynav_ros.runs.wire.payloads import Command
+from industrynav_ros.robot.base import Base
+from industrynav_ros.robot.drivers import load_drivers
+from industrynav_ros.robot.monitor import RobotMonitor
+from industrynav_ros.robot.realtime import topics
+from industrynav_ros.robot.realtime.base import WheeledBase
+from industrynav_ros.robot.realtime.flaws import DepthFlaws
+from industrynav_ros.robot.realtime.settings import LiveSettings
+from industrynav_ros.robot.settings import RobotSettings
 from industrynav_ros.world.file import build_world
 from industrynav_ros.world.generate.layouts import LAYOUTS
 from industrynav_ros.world.generate.warehouse import SMALLEST, generate_warehouse
@@ -70,7 +70,7 @@ class Drive:
         self._random = np.random.default_rng(sim.seed)
         self._plant, self._flaws = self._placed(world), DepthFlaws(sim.noise, sim.holes, sim.seed)
         self._base = Base(protocol, DRIVERS.base.limits, settings.safety)
-        self._sentry = Sentry(protocol, DRIVERS, settings.safety)
+        self._sentry = RobotMonitor(protocol, DRIVERS, settings.safety)
         self._queues: dict[str, deque] = {"odom": deque(), "camera": deque()}
         self._taken_at = dict.fromkeys(self._queues, 0.0)
         self._late_until = dict.fromkeys([*self._queues, "monitor"], 0.0)
@@ -118,7 +118,7 @@ class Drive:
         self._ticks += 1
         self._plant.advance(TICK)
         posts, now = dict(self._plant.posts()), self.time
-        motion = posts[live.ODOM]
+        motion = posts[topics.ODOM]
         self.metres += abs(motion.speed) * TICK
         self.radians += abs(motion.turn_speed) * TICK
         odometry = Odometry(motion.pose, motion.speed, motion.turn_speed)
@@ -127,7 +127,7 @@ class Drive:
         if self._ticks % TICKS_A_FRAME == 0:
             self._queues["camera"].append((now, self._plant.shot()))
         if not self._is_late("monitor"):
-            self._contacts = Contacts(bumper=posts[live.BUMPER])
+            self._contacts = Contacts(bumper=posts[topics.BUMPER])
             self._monitor()
         if velocity := self._base.step(now):
             self._plant.command(*velocity)

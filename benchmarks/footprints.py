@@ -7,9 +7,9 @@ import numpy as np
 import shapely
 from scipy.ndimage import distance_transform_edt
 
+from industrynav_ros.city.building.street_map import StreetMap
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.render.top_down import to_pixels
-from industrynav_ros.world.city.street_map import StreetMap
 from industrynav_ros.world.model import World
 
 _PIXEL = 0.25

@@ -11,15 +11,15 @@ from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 
-from industrynav_ros.api.qa import answer_questions, finetune, generate_questions
-from industrynav_ros.cli.meter import meter
+from industrynav_ros.cli.progress import meter
 from industrynav_ros.cli.tables import print_table
-from industrynav_ros.scoring.intervals import Limits, Sample, interval
-from industrynav_ros.tasks.qa.answers import read_predictions
-from industrynav_ros.tasks.qa.generate.shoot import QUESTIONS_PER_WORLD
-from industrynav_ros.tasks.qa.records import read_records, write_records
-from industrynav_ros.tasks.qa.scoring import is_right, read_labels
-from industrynav_ros.tasks.qa.values import CATEGORIES
+from industrynav_ros.harness.intervals import CaseValue, Range, interval
+from industrynav_ros.qa.answers import read_predictions
+from industrynav_ros.qa.commands import answer_questions, finetune, generate_questions
+from industrynav_ros.qa.generate.shoot import QUESTIONS_PER_WORLD
+from industrynav_ros.qa.records import read_records, write_records
+from industrynav_ros.qa.scoring import is_right, read_labels
+from industrynav_ros.qa.values import CATEGORIES
 
 log = logging.getLogger("industrynav_ros")
 BASE = "HuggingFaceTB/SmolVLM-256M-Instruct"
@@ -57,11 +57,11 @@ def majority(train, records):
 
 def accuracies(records, predictions):
     def of(chosen):
-        return asdict(interval([sample(record) for record in chosen], Limits(0, 100))) | {"n": len(chosen)}
+        return asdict(interval([sample(record) for record in chosen], Range(0, 100))) | {"n": len(chosen)}
 
     def sample(record):
         right = is_right(record.category, record.answer, predictions.get(record.id))
-        return Sample(str(int(Path(record.image).stem) // QUESTIONS_PER_WORLD), record.id, 100.0 * right)
+        return CaseValue(str(int(Path(record.image).stem) // QUESTIONS_PER_WORLD), record.id, 100.0 * right)
 
     # The categories are of equal size, so S1 is the mean over all questions.
     return {c: of([r for r in records if r.category == c]) for c in CATEGORIES} | {"S1": of(records)}

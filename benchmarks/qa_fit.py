@@ -12,14 +12,14 @@ from pathlib import Path
 import numpy as np
 from results import show
 
-from industrynav_ros.tasks.qa.geometry.outline import Outline
-from industrynav_ros.tasks.qa.geometry.parser import kinds_named
-from industrynav_ros.tasks.qa.geometry.priors import FITTED, Priors
-from industrynav_ros.tasks.qa.geometry.scene import Scene
-from industrynav_ros.tasks.qa.geometry.solver import solve
-from industrynav_ros.tasks.qa.geometry.view_from_masks import view_from_masks
-from industrynav_ros.tasks.qa.records import Record, read_records
-from industrynav_ros.tasks.qa.scoring import is_right
+from industrynav_ros.qa.geometry.outline import Outline
+from industrynav_ros.qa.geometry.parser import kinds_named
+from industrynav_ros.qa.geometry.priors import FITTED, Priors
+from industrynav_ros.qa.geometry.scene import FrameGeometry
+from industrynav_ros.qa.geometry.solver import solve
+from industrynav_ros.qa.geometry.view_from_masks import view_from_masks
+from industrynav_ros.qa.records import Record, read_records
+from industrynav_ros.qa.scoring import is_right
 
 LENGTHS = {
     "pallet_side": (1.0, 1.1, 1.15, 1.2, 1.25, 1.3, 1.4),
@@ -31,7 +31,9 @@ TARGETS = {"left_right": 95, "mcq": 90, "count": 90, "distance": 55}
 
 
 def answer(record: Record, priors: Priors) -> object:
-    return solve(record.question, Scene(record.masks, kinds_named(record.question), priors=priors)).value
+    return solve(
+        record.question, FrameGeometry(record.masks, kinds_named(record.question), priors=priors)
+    ).value
 
 
 def loss(record: Record, value: object) -> float:

@@ -10,13 +10,13 @@ from pathlib import Path
 
 from results import show
 
-from industrynav_ros.tasks.qa.geometry.parser import kinds_named
-from industrynav_ros.tasks.qa.geometry.scene import Scene
-from industrynav_ros.tasks.qa.geometry.solver import solve
-from industrynav_ros.tasks.qa.pictures import Pictures
-from industrynav_ros.tasks.qa.records import Record, read_records
-from industrynav_ros.tasks.qa.scoring import read_labels, score
-from industrynav_ros.tasks.qa.values import CATEGORIES
+from industrynav_ros.qa.geometry.parser import kinds_named
+from industrynav_ros.qa.geometry.scene import FrameGeometry
+from industrynav_ros.qa.geometry.solver import solve
+from industrynav_ros.qa.pictures import Pictures
+from industrynav_ros.qa.records import Record, read_records
+from industrynav_ros.qa.scoring import read_labels, score
+from industrynav_ros.qa.values import CATEGORIES
 
 
 def main() -> None:
@@ -33,7 +33,7 @@ def main() -> None:
             depth = pictures.metric_depth(record.image)
             loading += time.process_time() - before
             with_depth += depth is not None
-            scene = Scene(record.masks, kinds_named(record.question), depth)
+            scene = FrameGeometry(record.masks, kinds_named(record.question), depth)
             answers[record.id] = replace(solve(record.question, scene), steps=())
     speed = len(answers) / (time.process_time() - start - loading)
     values = {name: answer.value for name, answer in answers.items()}

@@ -17,8 +17,8 @@ import cv2
 import numpy as np
 from results import show
 
-from industrynav_ros.tasks.qa.masks import Mask
-from industrynav_ros.tasks.qa.records import Record, read_records, write_records
+from industrynav_ros.qa.masks import Mask
+from industrynav_ros.qa.records import Record, read_records, write_records
 
 MASKS_EACH, QUESTIONS_A_FRAME = 8, 6
 

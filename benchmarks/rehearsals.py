@@ -20,9 +20,9 @@ from pathlib import Path
 
 from results import show
 
-from industrynav_ros.core.stops import Stop
-from industrynav_ros.runs.robot.vision import FINDINGS
-from industrynav_ros.runs.run_folder import RunFolder
+from industrynav_ros.control.stops import Stop
+from industrynav_ros.navigation.run_folder import RunFolder
+from industrynav_ros.robot.vision import FINDINGS
 from industrynav_ros.world.file import load_world
 from industrynav_ros.world.library import find_world, shipped_worlds
 from industrynav_ros.world.model import Task

@@ -14,10 +14,10 @@ import numpy as np
 from mujoco_peer import VERSION, MujocoScene, in_full_detail
 from tour import places, step_times
 
-from industrynav_ros.core.protocol import Protocol
+from industrynav_ros.navigation.protocol import Protocol, protocol_for
+from industrynav_ros.navigation.sim.simulator import Simulator
 from industrynav_ros.render.devices import renderer_name
 from industrynav_ros.render.renderer import Renderer
-from industrynav_ros.sim.simulator import Simulator
 from industrynav_ros.world.file import load_world
 from industrynav_ros.world.library import find_world
 from industrynav_ros.world.model import World
@@ -45,7 +45,7 @@ class Contest:
     """Renderers that take turns on each view, so that a busy machine slows them alike."""
 
     def __init__(self, world: World, renderer: Renderer, size: int, poses: int) -> None:
-        protocol = world.rules(Protocol(image_size=size))
+        protocol = protocol_for(world, Protocol(image_size=size))
         self.simulator, self.renderer, self.camera = Simulator(world, protocol), renderer, protocol.intrinsics
         self.full_detail = Renderer(in_full_detail(world))
         self.peers = [MujocoScene(world, self.camera, *setup) for setup in PEERS.values()]

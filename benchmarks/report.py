@@ -17,8 +17,8 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
 
 from industrynav_ros import evaluate
 from industrynav_ros.core.resources import shipped
-from industrynav_ros.report.page import write_report
-from industrynav_ros.runs.run_folder import RunFolder
+from industrynav_ros.navigation.report.page import write_report
+from industrynav_ros.navigation.run_folder import RunFolder
 from support.chromium import chromium
 from support.made_up_runs import made_up_run
 

@@ -10,8 +10,8 @@ from results import show
 
 from industrynav_ros import Action, Observation, Planner
 from industrynav_ros.api.evaluation import execute, prepare
-from industrynav_ros.core.settings import load_settings
-from industrynav_ros.runs.campaign import Progress
+from industrynav_ros.navigation.campaign import Progress
+from industrynav_ros.navigation.settings import load_settings
 
 
 class Roamer(Planner):

@@ -20,11 +20,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from tour import places, step_times
 
-from industrynav_ros.core.protocol import Protocol
+from industrynav_ros.navigation.protocol import Protocol, protocol_for
+from industrynav_ros.navigation.sim.sensors import sense
+from industrynav_ros.navigation.sim.simulator import Simulator
 from industrynav_ros.render.devices import renderer_name
 from industrynav_ros.render.renderer import Renderer
-from industrynav_ros.sim.sensors import sense
-from industrynav_ros.sim.simulator import Simulator
 from industrynav_ros.world.file import load_world, write_world_file
 from industrynav_ros.world.generate.warehouse import PAPER_SIZE, generate_warehouse
 from industrynav_ros.world.library import shipped_worlds
@@ -57,7 +57,7 @@ def peak_mb() -> float:
 
 def opened(path: Path, size: int = 1024) -> tuple[Simulator, Renderer]:
     world = load_world(path)
-    simulator, renderer = Simulator(world, world.rules(Protocol(image_size=size))), Renderer(world)
+    simulator, renderer = Simulator(world, protocol_for(world, Protocol(image_size=size))), Renderer(world)
     next(places(simulator))
     sense(simulator, renderer)
     return simulator, renderer

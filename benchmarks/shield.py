@@ -11,12 +11,12 @@ from pathlib import Path
 from results import show
 
 from industrynav_ros import Action, Decision, Observation, evaluate
-from industrynav_ros.core.actions import Cause
-from industrynav_ros.core.records import Attempt
-from industrynav_ros.planners.blind import BlindPlanner
-from industrynav_ros.runs.run_folder import RunFolder
-from industrynav_ros.runs.stage import shared_world
-from industrynav_ros.sim.simulator import Simulator
+from industrynav_ros.control.actions import Cause
+from industrynav_ros.navigation.planners.blind import BlindPlanner
+from industrynav_ros.navigation.records import Attempt
+from industrynav_ros.navigation.run_folder import RunFolder
+from industrynav_ros.navigation.sim.simulator import Simulator
+from industrynav_ros.render.pool import shared_world
 
 NOISE = 0.2
 

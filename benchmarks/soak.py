@@ -28,9 +28,9 @@ from mcap.reader import NonSeekingReader
 
 from industrynav_ros import Action, Observation, Planner
 from industrynav_ros.api.evaluation import execute, prepare
-from industrynav_ros.core.settings import load_settings
-from industrynav_ros.nodes.graph import SIMULATOR, Graph
-from industrynav_ros.runs.campaign import Progress
+from industrynav_ros.navigation.campaign import Progress
+from industrynav_ros.navigation.settings import load_settings
+from industrynav_ros.ros.graph import SIMULATOR, Graph
 
 STEPS = {"ros": 10_000, "local": 100_000}
 WORLDS = ("orderly_aisles", "cold_store", "cross_dock")

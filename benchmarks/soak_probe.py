@@ -48,7 +48,7 @@ def settle_sim_node() -> Any:
 
 def run(*arguments: Any) -> None:
     """sim_node itself, beside a thread that answers `settle_sim_node`."""
-    from industrynav_ros.nodes.episode import sim_node
+    from industrynav_ros.ros.episode import sim_node
 
     def answer(listener: Listener) -> None:
         while True:

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from industrynav_ros.core.actions import Action
+from industrynav_ros.control.actions import Action
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Pose
+from industrynav_ros.navigation.sim.sensors import sense
+from industrynav_ros.navigation.sim.simulator import Simulator
 from industrynav_ros.render.renderer import Renderer
-from industrynav_ros.sim.sensors import sense
-from industrynav_ros.sim.simulator import Simulator
 
 _ACTIONS = (Action.FORWARD, Action.TURN_LEFT, Action.FORWARD, Action.TURN_RIGHT)
 

@@ -9,20 +9,21 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.2.0"
 
 if TYPE_CHECKING:
-    from industrynav_ros.api.cities import generate_city, import_osm
-    from industrynav_ros.api.embodied import evaluate_cases, generate_cases, score_cases
     from industrynav_ros.api.evaluation import estimate, evaluate
-    from industrynav_ros.api.qa import answer_questions, finetune, generate_questions, score_answers
-    from industrynav_ros.api.reports import make_report
     from industrynav_ros.api.robot import drive_robot
-    from industrynav_ros.api.scores import score
-    from industrynav_ros.api.vehicles import Simulation
-    from industrynav_ros.api.worlds import check_world, generate_world, import_map, list_worlds, show_world
-    from industrynav_ros.core.actions import Action
+    from industrynav_ros.api.worlds import list_worlds, show_world
+    from industrynav_ros.city.commands import generate_city, import_osm
+    from industrynav_ros.city.embodied.commands import evaluate_cases, generate_cases, score_cases
+    from industrynav_ros.city.server.client import AsyncClient, Client
+    from industrynav_ros.city.vehicles.handles import Simulation
+    from industrynav_ros.control.actions import Action
     from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
-    from industrynav_ros.core.observation import Decision, Observation
-    from industrynav_ros.planners.base import Planner, PlannerContext
-    from industrynav_ros.server.client import AsyncClient, Client
+    from industrynav_ros.navigation.observation import Decision, Observation
+    from industrynav_ros.navigation.planners.base import Planner, PlannerContext
+    from industrynav_ros.navigation.report.commands import make_report
+    from industrynav_ros.navigation.scores import score
+    from industrynav_ros.navigation.worlds import check_world, generate_world, import_map
+    from industrynav_ros.qa.commands import answer_questions, finetune, generate_questions, score_answers
 
 __all__ = [
     "Action",
@@ -59,20 +60,21 @@ __all__ = [
 
 # Each is imported on first use, so that `--help` and a node start quickly.
 _HOMES = {
-    "api.cities": ("generate_city", "import_osm"),
-    "api.embodied": ("evaluate_cases", "generate_cases", "score_cases"),
+    "city.commands": ("generate_city", "import_osm"),
+    "city.embodied.commands": ("evaluate_cases", "generate_cases", "score_cases"),
     "api.evaluation": ("estimate", "evaluate"),
-    "api.qa": ("answer_questions", "finetune", "generate_questions", "score_answers"),
-    "api.reports": ("make_report",),
+    "qa.commands": ("answer_questions", "finetune", "generate_questions", "score_answers"),
+    "navigation.report.commands": ("make_report",),
     "api.robot": ("drive_robot",),
-    "api.scores": ("score",),
-    "api.vehicles": ("Simulation",),
-    "api.worlds": ("check_world", "generate_world", "import_map", "list_worlds", "show_world"),
-    "core.actions": ("Action",),
+    "navigation.scores": ("score",),
+    "city.vehicles.handles": ("Simulation",),
+    "api.worlds": ("list_worlds", "show_world"),
+    "navigation.worlds": ("check_world", "generate_world", "import_map"),
+    "control.actions": ("Action",),
     "core.errors": ("IndustryNavError", "InputError", "OutageError"),
-    "core.observation": ("Decision", "Observation"),
-    "planners.base": ("Planner", "PlannerContext"),
-    "server.client": ("AsyncClient", "Client"),
+    "navigation.observation": ("Decision", "Observation"),
+    "navigation.planners.base": ("Planner", "PlannerContext"),
+    "city.server.client": ("AsyncClient", "Client"),
 }
 
 

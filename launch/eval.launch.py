@@ -1,6 +1,6 @@
 """`industrynav eval` for `ros2 launch`. The command's supervisor starts the nodes, so both run one graph."""
 
-from industrynav_ros.nodes.ros2_launch.description import describe
+from industrynav_ros.ros.ros2_launch.description import describe
 
 ARGUMENTS = {
     "planner": "A built-in planner, or your own as module:Class",

@@ -1,6 +1,6 @@
 """`industrynav robot` for `ros2 launch`. The command's supervisor starts the nodes, so both run one graph."""
 
-from industrynav_ros.nodes.ros2_launch.description import describe
+from industrynav_ros.ros.ros2_launch.description import describe
 
 ARGUMENTS = {
     "drivers": "A base and a camera, as in turtlebot4,realsense",

@@ -1,6 +1,6 @@
 """`industrynav sim` for `ros2 launch`: a warehouse in real time, as a robot that takes cmd_vel."""
 
-from industrynav_ros.nodes.ros2_launch.description import describe
+from industrynav_ros.ros.ros2_launch.description import describe
 
 ARGUMENTS = {
     "world": "A warehouse's name or file",

@@ -9,7 +9,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 MOST_WORKERS = 8
 # These start first, so that no worker is left alone with one of them at the end.
-LONGEST_FIRST = ("torch", "test/runs/test_resume", "test/nodes/", "test/docs/", "test/cli/", "test/api/", "")
+LONGEST_FIRST = ("torch", "test/harness/test_resume", "test/ros/", "test/docs/", "test/cli/", "test/api/", "")
 
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 if os.environ.get("ROS_DISTRO") == "humble":

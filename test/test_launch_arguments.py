@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from industrynav_ros.nodes.ros2_launch.command_line import (
+from industrynav_ros.ros.ros2_launch.command_line import (
     LaunchError,
     interpreter,
     invocation,
@@ -88,6 +88,6 @@ def test_a_deleted_interpreter_names_the_workspace_script(tmp_path):
 
 
 def test_what_the_launch_file_imports_needs_only_the_standard_library():
-    command = [sys.executable, "-S", "-E", "-c", "import industrynav_ros.nodes.ros2_launch.command_line"]
+    command = [sys.executable, "-S", "-E", "-c", "import industrynav_ros.ros.ros2_launch.command_line"]
     result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stderr

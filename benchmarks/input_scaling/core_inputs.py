@@ -4,13 +4,13 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
-from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.json_lines import append_line, read_lines
-from industrynav_ros.core.settings import load_settings
 from industrynav_ros.models.backend import Reply
 from industrynav_ros.models.completions import read_completion
-from industrynav_ros.planners.prompt import check_prompt
-from industrynav_ros.planners.replies import read_decision
+from industrynav_ros.navigation.agent import Agent
+from industrynav_ros.navigation.planners.prompt import check_prompt
+from industrynav_ros.navigation.planners.replies import read_decision
+from industrynav_ros.navigation.settings import load_settings
 
 Read = Callable[[], object]
 

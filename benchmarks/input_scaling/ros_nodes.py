@@ -8,15 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-from industrynav_ros.core.drivers import load_drivers
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.samples import Odometry, Sample
 from industrynav_ros.core.transforms import FrameLink, TransformTree
-from industrynav_ros.nodes.episode.action_text import read_action
-from industrynav_ros.runs.robot.frames import place_goal
-from industrynav_ros.runs.wire.images import png_depth_message
-from industrynav_ros.runs.wire.sensors import read_measured_depth
-from industrynav_ros.runs.wire.types import deserialize, serialize
+from industrynav_ros.messages.images import png_depth_message
+from industrynav_ros.messages.sensors import read_measured_depth
+from industrynav_ros.messages.types import deserialize, serialize
+from industrynav_ros.robot.drivers import load_drivers
+from industrynav_ros.robot.frames import place_goal
+from industrynav_ros.ros.episode.external_planner import read_action
 
 Read = Callable[[], object]
 

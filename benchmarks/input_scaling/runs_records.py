@@ -9,8 +9,8 @@ sys.path.insert(0, str(Path(__file__).parents[2] / "test"))
 
 from industrynav_ros import evaluate, make_report, score
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.runs.wire import topics
-from industrynav_ros.runs.wire.types import full_name, serialize
+from industrynav_ros.messages.types import full_name, serialize
+from industrynav_ros.navigation import topics
 from support.damage import write_mcap
 from support.made_up_runs import grid, made_up_run
 from support.worlds import YARD, write_yard

@@ -8,19 +8,19 @@ import numpy as np
 from PIL import Image
 
 from industrynav_ros import answer_questions, evaluate_cases, score_answers
+from industrynav_ros.city.embodied.asking import read_action
+from industrynav_ros.city.embodied.cases import Case, Turn, case_files, read_case, write_case
+from industrynav_ros.city.embodied.exact import is_right
+from industrynav_ros.city.embodied.views import read_image
 from industrynav_ros.core.json_lines import append_line
+from industrynav_ros.harness.calls import Calls
+from industrynav_ros.harness.settings import CallSettings
 from industrynav_ros.models.backend import Reply
-from industrynav_ros.tasks.calls import Calls
-from industrynav_ros.tasks.embodied.asking import read_action
-from industrynav_ros.tasks.embodied.cases import Case, Turn, case_files, read_case, write_case
-from industrynav_ros.tasks.embodied.exact import is_right
-from industrynav_ros.tasks.embodied.views import read_image
-from industrynav_ros.tasks.model_settings import CallSettings
-from industrynav_ros.tasks.qa.extraction import extract
-from industrynav_ros.tasks.qa.geometry.parser import parse
-from industrynav_ros.tasks.qa.masks import Mask
-from industrynav_ros.tasks.qa.records import Record, write_records
-from industrynav_ros.tasks.qa.values import normalise
+from industrynav_ros.qa.extraction import extract
+from industrynav_ros.qa.geometry.parser import parse
+from industrynav_ros.qa.masks import Mask
+from industrynav_ros.qa.records import Record, write_records
+from industrynav_ros.qa.values import normalise
 
 Read = Callable[[], object]
 _RUNS = (

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from industrynav_ros.city.building.osm.features import read_osm
+from industrynav_ros.city.building.recording import Recording, packed
 from industrynav_ros.render.drawing import Drawing
-from industrynav_ros.world.city.osm.features import read_osm
-from industrynav_ros.world.city.recording import Recording, packed
 from industrynav_ros.world.city_data import CityData
 from industrynav_ros.world.entries import ThingEntry
 from industrynav_ros.world.file import WorldFile, load_world, write_city, write_world_file

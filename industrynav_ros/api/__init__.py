@@ -1,1 +1,1 @@
-"""What users call from Python: a function per command."""
+"""The commands that join several folders: each picks an engine or a product, and hands its arguments on."""

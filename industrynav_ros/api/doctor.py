@@ -4,19 +4,19 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from industrynav_ros.core.agent import Agent
-from industrynav_ros.core.drivers import load_drivers
 from industrynav_ros.core.errors import IndustryNavError, InputError
-from industrynav_ros.core.findings import Finding
+from industrynav_ros.core.fields import Namespace
 from industrynav_ros.core.schema import Schema, validate
-from industrynav_ros.core.settings import Namespace
 from industrynav_ros.core.settings_files import load_as
 from industrynav_ros.models.endpoint import PROVIDER_KEYS
-from industrynav_ros.models.eyesight import check_sight
-from industrynav_ros.nodes.doctor.start import check_drivers
-from industrynav_ros.nodes.environment import require_ros
-from industrynav_ros.nodes.namespaces import domain_id
+from industrynav_ros.models.image_check import check_sight
+from industrynav_ros.navigation.agent import Agent
 from industrynav_ros.render.devices import renderer_name
+from industrynav_ros.robot.drivers import load_drivers
+from industrynav_ros.robot.findings import Finding
+from industrynav_ros.ros.doctor.start import check_drivers
+from industrynav_ros.ros.environment import require_ros
+from industrynav_ros.ros.namespaces import domain_id
 
 
 class _Robot(Schema):

@@ -12,15 +12,15 @@ from typing import Any
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.extras import require_extra
 from industrynav_ros.core.files import writing
-from industrynav_ros.core.settings import Settings, load_settings
 from industrynav_ros.models.connect import check
 from industrynav_ros.models.endpoint import MissingKeyError
-from industrynav_ros.planners.registry import EXTERNAL
-from industrynav_ros.runs.campaign import HOW_TO_GO_ON, Campaign, Progress
-from industrynav_ros.runs.estimate import Estimate, estimate_plan
-from industrynav_ros.runs.plan import Plan, locked_folder, make_plan, spent_in
-from industrynav_ros.runs.run_folder import find_runs
-from industrynav_ros.runs.summary import Summary, status_after, write_results
+from industrynav_ros.navigation.campaign import HOW_TO_GO_ON, Campaign, Progress
+from industrynav_ros.navigation.estimate import Estimate, estimate_plan
+from industrynav_ros.navigation.plan import Plan, locked_folder, make_plan, spent_in
+from industrynav_ros.navigation.planners.registry import EXTERNAL
+from industrynav_ros.navigation.run_folder import find_runs
+from industrynav_ros.navigation.settings import Settings, load_settings
+from industrynav_ros.navigation.summary import Summary, status_after, write_results
 
 log = logging.getLogger(__name__)
 _SECONDS_AFTER_A_STOP = 1.5
@@ -69,7 +69,7 @@ def prepare(settings: Settings, to_run: bool = True) -> Plan:
 def forecast(plan: Plan) -> Estimate:
     if plan.settings.engine != "ros":
         return estimate_plan(plan, plan.settings.parallel)
-    from industrynav_ros.nodes.engine import MAX_GRAPHS
+    from industrynav_ros.ros.engine import MAX_GRAPHS
 
     return estimate_plan(plan, min(plan.settings.parallel, MAX_GRAPHS))
 
@@ -98,7 +98,7 @@ def execute(plan: Plan, on_progress: Callable[[Progress], None] = lambda progres
 def _engine(settings: Settings) -> str:
     if settings.engine in ("local", "dask"):
         return settings.engine
-    from industrynav_ros.nodes.environment import GET_ROS, require_ros, ros_is_available
+    from industrynav_ros.ros.environment import GET_ROS, require_ros, ros_is_available
 
     if settings.engine or ros_is_available():
         require_ros("The ros engine")
@@ -111,15 +111,15 @@ def _run(campaign: Campaign, settings: Settings) -> None:
     if not campaign.jobs:
         log.info("Every episode is scored already.")
     elif settings.engine == "ros":
-        from industrynav_ros.nodes.engine import run_on_ros
+        from industrynav_ros.ros.engine import run_on_ros
 
         run_on_ros(campaign, settings)
     elif settings.engine == "dask":
-        from industrynav_ros.runs.cluster import run_on_dask
+        from industrynav_ros.navigation.cluster import run_on_dask
 
         run_on_dask(campaign, settings)
     else:
-        from industrynav_ros.runs.local import run_locally
+        from industrynav_ros.navigation.local import run_locally
 
         run_locally(campaign, settings.parallel, settings.record)
 
@@ -133,8 +133,8 @@ def withdraw_reports(out: Path) -> None:
 
 def illustrate(out: Path, seconds: float = math.inf) -> None:
     """The scores are stored already, so a machine that cannot draw or has no room fails no run here."""
-    from industrynav_ros.report.page import FRAME_SECONDS, write_report
-    from industrynav_ros.report.trajectory import draw_trajectories
+    from industrynav_ros.navigation.report.page import FRAME_SECONDS, write_report
+    from industrynav_ros.navigation.report.trajectory import draw_trajectories
 
     runs = find_runs(out)
     draw = partial(draw_trajectories, seconds=seconds)

@@ -6,8 +6,8 @@ from typing import Any
 from industrynav_ros.core.files import user_path
 from industrynav_ros.core.schema import validate
 from industrynav_ros.core.settings_files import load_as
-from industrynav_ros.nodes.live.start import run_replay, run_simulator
-from industrynav_ros.runs.live.settings import LiveSettings, ReplaySettings
+from industrynav_ros.robot.realtime.settings import LiveSettings, ReplaySettings
+from industrynav_ros.ros.live.start import run_replay, run_simulator
 
 
 def simulate(config: str | Path | None, options: dict[str, Any]) -> None:
@@ -16,6 +16,6 @@ def simulate(config: str | Path | None, options: dict[str, Any]) -> None:
 
 
 def replay(path: str | Path, options: dict[str, Any]) -> None:
-    from industrynav_ros.runs.bag.playback import find_bag  # The simulator starts sooner without it.
+    from industrynav_ros.navigation.bags.playback import find_bag  # The simulator starts sooner without it.
 
     run_replay(find_bag(user_path(path)), validate(ReplaySettings, options, "Options"))

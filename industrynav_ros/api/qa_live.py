@@ -4,15 +4,15 @@ from typing import Any
 
 from pydantic import Field
 
-from industrynav_ros.core.drivers import load_drivers
+from industrynav_ros.core.fields import Namespace
 from industrynav_ros.core.schema import validate
-from industrynav_ros.core.settings import Namespace
+from industrynav_ros.harness.settings import AskedModel
 from industrynav_ros.models.connect import check
-from industrynav_ros.nodes.qa.start import run_qa_node
-from industrynav_ros.tasks.model_settings import ModelSettings
+from industrynav_ros.robot.drivers import load_drivers
+from industrynav_ros.ros.qa.start import run_qa_node
 
 
-class _Live(ModelSettings):
+class _Live(AskedModel):
     drivers: str | None = Field(None, description="Of a real camera. Unset is the camera of `eval`.")
     namespace: Namespace | None = Field(None, description="Of the camera's topics, and of the node's own.")
 

@@ -6,19 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from industrynav_ros.api.evaluation import Evaluation, illustrate, withdraw_reports
-from industrynav_ros.core.drivers import load_drivers, resolve
 from industrynav_ros.core.errors import IndustryNavError, InputError
-from industrynav_ros.core.robot_settings import Robot, RobotSettings, load_robot_settings
 from industrynav_ros.models.connect import check
-from industrynav_ros.nodes.environment import require_ros
-from industrynav_ros.nodes.namespaces import held_robot
-from industrynav_ros.nodes.robot.start import run_on_robot
-from industrynav_ros.runs.plan import Plan, locked_folder, require_prices
-from industrynav_ros.runs.robot.mission import Mission
-from industrynav_ros.runs.rows import plan_rows
-from industrynav_ros.runs.run_folder import find_runs
-from industrynav_ros.runs.suite import Suite
-from industrynav_ros.runs.summary import Status, Summary, status_after, write_results
+from industrynav_ros.navigation.plan import Plan, locked_folder, require_prices
+from industrynav_ros.navigation.rows import plan_rows
+from industrynav_ros.navigation.run_folder import find_runs
+from industrynav_ros.navigation.suite import Suite
+from industrynav_ros.navigation.summary import Status, Summary, status_after, write_results
+from industrynav_ros.robot.drivers import load_drivers, resolve
+from industrynav_ros.robot.mission import Mission
+from industrynav_ros.robot.settings import Robot, RobotSettings, load_robot_settings
+from industrynav_ros.ros.environment import require_ros
+from industrynav_ros.ros.namespaces import held_robot
+from industrynav_ros.ros.robot.start import run_on_robot
 
 log = logging.getLogger(__name__)
 

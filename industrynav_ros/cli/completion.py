@@ -43,13 +43,13 @@ def _worlds() -> Iterable[str]:
 
 
 def _planners() -> Iterable[str]:
-    from industrynav_ros.planners.registry import NAMES
+    from industrynav_ros.navigation.planners.registry import NAMES
 
     return NAMES
 
 
 def _drivers() -> Iterable[str]:
-    from industrynav_ros.core.drivers import shipped_drivers
+    from industrynav_ros.robot.drivers import shipped_drivers
 
     return shipped_drivers()
 

@@ -2,8 +2,7 @@
 
 import click
 
-from industrynav_ros.cli.options import set_option
-from industrynav_ros.cli.pairs import gather_settings
+from industrynav_ros.cli.options import gather_settings, set_option
 from industrynav_ros.core.text import one_line
 
 

@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from industrynav_ros.cli.options import base_url_option, set_option, summary_option
-from industrynav_ros.cli.pairs import gather_settings
+from industrynav_ros.cli.options import base_url_option, gather_settings, set_option, summary_option
 from industrynav_ros.cli.task_options import model_option, parallel_option, seed_option, settings_for
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.text import one_line
 
 if TYPE_CHECKING:
-    from industrynav_ros.tasks.embodied.summary import EmbodiedSummary
+    from industrynav_ros.city.embodied.summary import EmbodiedSummary
 
 _tasks = click.option(
     "--tasks",
@@ -38,8 +37,8 @@ def embodied() -> None:
 @seed_option
 def generate(**options: Any) -> None:
     """Make cases, with references from the geometry of what is in view."""
-    from industrynav_ros.api.embodied import generate_cases
-    from industrynav_ros.cli.meter import meter
+    from industrynav_ros.city.embodied.commands import generate_cases
+    from industrynav_ros.cli.progress import meter
 
     with meter():
         files = generate_cases(**gather_settings((), options))
@@ -58,8 +57,8 @@ def generate(**options: Any) -> None:
 @summary_option
 def evaluate(cases: str, out: str, pairs: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Run a model on a folder of cases, beside an oracle and a blind baseline."""
-    from industrynav_ros.api.embodied import evaluate_cases
-    from industrynav_ros.cli.meter import meter
+    from industrynav_ros.city.embodied.commands import evaluate_cases
+    from industrynav_ros.cli.progress import meter
 
     settings = settings_for(evaluate_cases, pairs, given)
     if not settings.get("model"):
@@ -80,7 +79,7 @@ def evaluate(cases: str, out: str, pairs: tuple[str, ...], as_json: bool, **give
 @summary_option
 def score(run: str, as_json: bool) -> None:
     """Compute the metrics of a run again, from its replies and flights."""
-    from industrynav_ros.api.embodied import score_cases
+    from industrynav_ros.city.embodied.commands import score_cases
 
     _print(score_cases(run), run, as_json)
 

@@ -10,12 +10,12 @@ import click
 from industrynav_ros.cli.options import (
     base_url_option,
     config_option,
+    gather_settings,
     model_option,
     record_option,
     set_option,
     summary_option,
 )
-from industrynav_ros.cli.pairs import gather_settings
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ def eval_command(
     from industrynav_ros.api.evaluation import execute, forecast, prepare
     from industrynav_ros.cli.progress import progress_display
     from industrynav_ros.cli.results import print_estimate, print_summary
-    from industrynav_ros.core.settings import load_settings
+    from industrynav_ros.navigation.settings import load_settings
 
     settings = load_settings(config, gather_settings(pairs, given))
     # Whatever a user's planner prints must not mix with the results.

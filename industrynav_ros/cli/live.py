@@ -7,8 +7,7 @@ from typing import Any
 import click
 
 from industrynav_ros.cli.main import INTERRUPTED
-from industrynav_ros.cli.options import config_option, set_option
-from industrynav_ros.cli.pairs import gather_settings
+from industrynav_ros.cli.options import config_option, gather_settings, set_option
 
 
 def _playing(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -1,18 +1,52 @@
-"""The progress bar, and a line for each episode as it ends."""
+"""Progress on the terminal: a bar for any long job, and a line for each episode as it ends."""
 
 import logging
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from industrynav_ros.cli.meter import progress_bar
-from industrynav_ros.core.records import Ending
-from industrynav_ros.report.figures import counted
-from industrynav_ros.runs.campaign import Job, Progress
-from industrynav_ros.runs.episode_folder import outcome_of
-from industrynav_ros.runs.plan import Plan
-from industrynav_ros.scoring.contacts import recorded_contacts
+from rich import progress as bars
+from rich.console import Console
 
+from industrynav_ros.core.progress import listening
+from industrynav_ros.harness.figures import counted
+from industrynav_ros.navigation.campaign import Job, Progress
+from industrynav_ros.navigation.episode_folder import outcome_of
+from industrynav_ros.navigation.metrics import recorded_contacts
+from industrynav_ros.navigation.plan import Plan
+from industrynav_ros.navigation.records import Ending
+
+SECONDS_BETWEEN_LINES = 30.0
 log = logging.getLogger(__name__)
+
+
+def progress_bar() -> bars.Progress:
+    """It shows only on a terminal, and goes when it is done."""
+    console = Console(stderr=True, soft_wrap=True)
+    columns = (
+        bars.SpinnerColumn(),
+        bars.BarColumn(24),
+        bars.TimeElapsedColumn(),
+        bars.TextColumn("{task.description}", markup=False),
+    )
+    return bars.Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+
+
+@contextmanager
+def meter() -> Iterator[None]:
+    with progress_bar() as bar:
+        task, last = bar.add_task("starting", total=None), time.monotonic()
+
+        def show(done: int, total: int | None, remark: str) -> None:
+            nonlocal last
+            text = f"{done:,}{f'/{total:,}' if total else ''} {remark}"
+            bar.update(task, total=total, completed=done, description=text)
+            if bar.disable and time.monotonic() - last > SECONDS_BETWEEN_LINES:
+                last = time.monotonic()
+                log.info("%s", text)
+
+        with listening(show):
+            yield
 
 
 @contextmanager

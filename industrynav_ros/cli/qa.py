@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from industrynav_ros.cli.options import base_url_option, set_option
-from industrynav_ros.cli.pairs import gather_settings
+from industrynav_ros.cli.options import base_url_option, gather_settings, set_option
 from industrynav_ros.cli.task_options import model_option, parallel_option, seed_option, settings_for
 
 if TYPE_CHECKING:
-    from industrynav_ros.tasks.qa.scoring import Score
+    from industrynav_ros.qa.scoring import Score
 
 _json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 _pictures = click.option(
@@ -41,8 +40,8 @@ def generate(**options: Any) -> None:
 
     With none of --train, --val and --test, the splits get 800, 100 and 100 questions.
     """
-    from industrynav_ros.api.qa import generate_questions
-    from industrynav_ros.cli.meter import meter
+    from industrynav_ros.cli.progress import meter
+    from industrynav_ros.qa.commands import generate_questions
 
     with meter():
         files = generate_questions(**options)
@@ -67,9 +66,9 @@ def answer(
     questions: str, out: str, pictures: str | None, pairs: tuple[str, ...], as_json: bool, **given: Any
 ) -> None:
     """Answer a file of questions. Nothing spends money unless a model is named."""
-    from industrynav_ros.api.qa import answer_questions
-    from industrynav_ros.cli.meter import meter
-    from industrynav_ros.tasks.qa.answers import steps_path
+    from industrynav_ros.cli.progress import meter
+    from industrynav_ros.qa.answers import steps_path
+    from industrynav_ros.qa.commands import answer_questions
 
     settings = settings_for(answer_questions, pairs, given)
     with meter():
@@ -99,7 +98,7 @@ def answer(
 @_json
 def score(labels: str, predictions: str, report: str | None, pictures: str | None, as_json: bool) -> None:
     """Score a submission as the AI City Challenge does."""
-    from industrynav_ros.api.qa import score_answers
+    from industrynav_ros.qa.commands import score_answers
 
     found = score_answers(labels, predictions, report=report, pictures=pictures)
     if as_json:
@@ -129,8 +128,8 @@ def finetune(
     questions: str, out: str, pictures: str | None, pairs: tuple[str, ...], as_json: bool, **given: Any
 ) -> None:
     """Train a LoRA adapter for a vision-language model, on a GPU if there is one."""
-    from industrynav_ros.api import qa as api
-    from industrynav_ros.cli.meter import meter
+    from industrynav_ros.cli.progress import meter
+    from industrynav_ros.qa import commands as api
 
     with meter():
         tuned = api.finetune(questions, out, pictures=pictures, **settings_for(api.finetune, pairs, given))

@@ -14,7 +14,7 @@ def report_command(runs: tuple[str, ...], out: str | None, export: str | None, v
     """Write one run's report, or a comparison of several, and print its path."""
     if export is not None and (out is not None or video is not None):
         raise click.UsageError("--export prints its text, so it takes no --out or --video. Use `> FILE`.")
-    from industrynav_ros.api.reports import export_report, make_report, make_video
+    from industrynav_ros.navigation.report.commands import export_report, make_report, make_video
 
     if export is not None:
         # As bytes, so that a redirected file is UTF-8 in any locale.

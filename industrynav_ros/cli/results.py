@@ -8,11 +8,11 @@ import click
 from industrynav_ros.cli.tables import print_table
 from industrynav_ros.core.schema import to_data
 from industrynav_ros.core.text import one_line
-from industrynav_ros.runs.estimate import SECONDS_A_CALL, Estimate, RowEstimate
-from industrynav_ros.runs.summary import Summary
-from industrynav_ros.scoring.metrics import HEADLINE_METRICS, METRICS
-from industrynav_ros.scoring.notes import table_notes
-from industrynav_ros.scoring.ranking import SHORTFALLS
+from industrynav_ros.navigation.estimate import SECONDS_A_CALL, Estimate, RowEstimate
+from industrynav_ros.navigation.metrics import HEADLINE_METRICS, METRICS
+from industrynav_ros.navigation.outcomes import table_notes
+from industrynav_ros.navigation.ranking import SHORTFALLS
+from industrynav_ros.navigation.summary import Summary
 
 _SHOWN = (*HEADLINE_METRICS, "SPL", "path_length")
 _HEADS = {"contacts_person": "Person\ncontacts", "AS": "AS\nsteps", "path_length": "Path\nm"}

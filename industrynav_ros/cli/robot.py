@@ -10,12 +10,12 @@ import click
 from industrynav_ros.cli.options import (
     base_url_option,
     config_option,
+    gather_settings,
     model_option,
     record_option,
     set_option,
     summary_option,
 )
-from industrynav_ros.cli.pairs import gather_settings
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ def robot_command(config: str | None, pairs: tuple[str, ...], as_json: bool, **g
     """Drive a real robot to a goal. This is no certified safety function: keep an emergency stop in reach."""
     from industrynav_ros.api.robot import drive
     from industrynav_ros.cli.results import print_summary
-    from industrynav_ros.core.robot_settings import load_robot_settings
+    from industrynav_ros.robot.settings import load_robot_settings
 
     settings = load_robot_settings(config, gather_settings(pairs, given))
     if not (settings.planner or settings.model):

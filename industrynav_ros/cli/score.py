@@ -16,8 +16,8 @@ def score_command(
     run_or_bag: str, goal: str | None, odom: str | None, depth: str | None, as_json: bool
 ) -> None:
     """Compute the metrics again, from a run folder or from one bag alone."""
-    from industrynav_ros.api.scores import score
     from industrynav_ros.cli.results import print_gaps, print_summary
+    from industrynav_ros.navigation.scores import score
 
     summary = score(run_or_bag, goal=goal, odom=odom, depth=depth)
     print_summary(summary, as_json)

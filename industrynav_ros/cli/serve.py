@@ -13,9 +13,9 @@ import click
 @click.option("--install-pyodide", is_flag=True, help="Fetch the Python of the console's editor, and exit.")
 def serve_command(world: str, port: int, host: str, token: str | None, install_pyodide: bool) -> None:
     """Offer eight drones and two cars over HTTP and in a web console, and print the address."""
-    from industrynav_ros.api import serving
+    from industrynav_ros.city.server import commands
 
     if install_pyodide:
-        serving.install_pyodide()
+        commands.install_pyodide()
     else:
-        serving.serve(world, host, port, token, click.echo)
+        commands.serve(world, host, port, token, click.echo)

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from industrynav_ros.cli.pairs import gather_settings
+from industrynav_ros.cli.options import gather_settings
 from industrynav_ros.core.errors import InputError
 
 model_option = click.option(

@@ -12,7 +12,7 @@ from industrynav_ros.cli.tables import print_table
 from industrynav_ros.core.errors import IndustryNavError, InputError
 
 if TYPE_CHECKING:
-    from industrynav_ros.api.made_worlds import MadeWorld
+    from industrynav_ros.world.output import MadeWorld
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -56,7 +56,7 @@ def show(name_or_file: str, out: Path | None) -> None:
 @_json
 def check(name_or_file: str, new_tasks: bool, out: Path | None, seed: int, as_json: bool) -> None:
     """Prove again that the movers stay clear and every task can be solved without contact."""
-    from industrynav_ros.api.worlds import check_world, renew_tasks
+    from industrynav_ros.navigation.worlds import check_world, renew_tasks
 
     if new_tasks != (out is not None):
         raise InputError("--new-tasks and --out FILE go together. Give both or neither.")
@@ -86,7 +86,7 @@ def check(name_or_file: str, new_tasks: bool, out: Path | None, seed: int, as_js
 @_out
 def generate(layout: str | None, seed: int, size: str | None, city: bool, out: Path) -> None:
     """Generate a warehouse with movers and four proved tasks, or a city."""
-    from industrynav_ros.api.worlds import generate_world
+    from industrynav_ros.navigation.worlds import generate_world
 
     sized = {} if size is None else {"size": _size(size)}
     if not city:
@@ -94,7 +94,7 @@ def generate(layout: str | None, seed: int, size: str | None, city: bool, out: P
     elif layout:
         raise InputError("--layout names a warehouse's plan. Leave it out with --city.")
     else:
-        from industrynav_ros.api.cities import generate_city
+        from industrynav_ros.city.commands import generate_city
 
         _describe_city(generate_city(out, seed=seed, **sized))
 
@@ -105,7 +105,7 @@ def generate(layout: str | None, seed: int, size: str | None, city: bool, out: P
 @_out
 def import_map_command(map_file: Path, seed: int, out: Path) -> None:
     """Turn a map_server floor plan into a world with movers and proved tasks."""
-    from industrynav_ros.api.worlds import import_map
+    from industrynav_ros.navigation.worlds import import_map
 
     _describe(import_map(map_file, out, seed=seed))
 
@@ -117,7 +117,7 @@ def import_map_command(map_file: Path, seed: int, out: Path) -> None:
 @_out
 def import_osm_command(osm_file: Path, bbox: str | None, seed: int, out: Path) -> None:
     """Turn an OpenStreetMap file into a city with traffic. It needs the `city` extra."""
-    from industrynav_ros.api.cities import import_osm
+    from industrynav_ros.city.commands import import_osm
 
     _describe_city(import_osm(osm_file, out, seed=seed, bbox=None if bbox is None else _numbers(bbox)))
 

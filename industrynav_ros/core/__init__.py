@@ -1,1 +1,1 @@
-"""Poses, actions, observations, settings and errors: the vocabulary of every other layer."""
+"""Poses, cameras, errors, and reading and writing files."""

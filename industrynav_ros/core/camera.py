@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from transforms3d.euler import euler2mat
 
-from industrynav_ros.core.pose import Pose
+from industrynav_ros.core.pose import FARTHEST, Pose, is_near
 
 Rgb = NDArray[np.uint8]
 """Height x width x 3."""
@@ -79,3 +79,7 @@ def from_millimetres(millimetres: NDArray[np.uint16]) -> Depth:
     np.copyto(depth, np.float32("nan"), where=millimetres == 0)
     np.copyto(depth, np.float32("inf"), where=millimetres == 65535)
     return depth
+
+
+def is_lens(fx: float, fy: float, cx: float, cy: float) -> bool:
+    return is_near((fx, fy, cx, cy)) and min(fx, fy) > 1 / FARTHEST

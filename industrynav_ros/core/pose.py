@@ -1,6 +1,7 @@
 """Positions and headings in the map frame: x east, y north, yaw counter-clockwise from x."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -53,3 +54,12 @@ def bearing(pose: Pose, target: Point) -> float:
 def wrap(angle: float) -> float:
     """The same direction, between -pi and pi."""
     return math.remainder(angle, math.tau)
+
+
+FARTHEST = 1e9
+"""Metres from the origin. Any frame on Earth stays within a hundredth of that."""
+
+
+def is_near(coordinates: Iterable[float]) -> bool:
+    """False for NaN too."""
+    return all(abs(value) <= FARTHEST for value in coordinates)

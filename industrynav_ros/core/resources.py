@@ -1,10 +1,12 @@
-"""Where shipped files and caches are."""
+"""Where shipped files and caches are, and keeping a cache within bounds."""
 
 import atexit
 import os
 import shutil
 import sys
 import tempfile
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -40,3 +42,24 @@ def private_folder() -> Path:
     folder = tempfile.mkdtemp(prefix=f"{_PACKAGE}-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return Path(folder)
+
+
+def mark_used(entry: Path) -> None:
+    with suppress(OSError):
+        os.utime(entry)
+
+
+def keep_latest(entries: Iterable[Path], max_entries: int, max_bytes: int) -> None:
+    """The file used last always stays. Another process may be removing the same ones."""
+    found = []
+    for entry in entries:
+        with suppress(OSError):
+            status = entry.stat()
+            found.append((status.st_mtime_ns, status.st_size, entry))
+    total = 0
+    for index, (_, size, entry) in enumerate(sorted(found, reverse=True)):
+        total += size
+        if index and (index >= max_entries or total > max_bytes):
+            with suppress(OSError):
+                entry.unlink()
+                entry.parent.rmdir()  # If that was its last file.

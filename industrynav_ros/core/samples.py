@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from industrynav_ros.core.camera import Depth, Intrinsics, Mount
+from industrynav_ros.core.camera import Depth, Intrinsics, Mount, Rgb
 from industrynav_ros.core.pose import Pose
 
 T = TypeVar("T")
@@ -51,3 +51,14 @@ class Contacts:
     silent: bool = False
     """A switch that used to repeat its state has ceased to."""
     has_bumper: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """Every sensor at one instant. Treat the arrays as read-only."""
+
+    pose: Pose
+    rgb: Rgb
+    depth: Depth
+    intrinsics: Intrinsics
+    top_down: Rgb | None = None

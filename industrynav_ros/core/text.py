@@ -9,3 +9,7 @@ def one_line(text: str) -> str:
 def encodable(text: str) -> str:
     """With a question mark for half a surrogate pair, which JSON can spell and no file can hold."""
     return text.encode(errors="replace").decode()
+
+
+_UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
+SMALL_NUMBERS = (*_UNITS.split(), "sixteen", "seventeen", "eighteen", "nineteen")

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
-from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.models.finish import Finish, ends_in_object, finish_of, looks_whole, without_markers
 from industrynav_ros.models.meter import Meter
+from industrynav_ros.models.settings import ModelSettings
 
 LOCAL_PROVIDER = "local"
 Message = dict[str, Any]
@@ -109,7 +109,7 @@ class Reply:
 class Backend(Protocol):
     """One model, shared by every episode of a process. Any thread may call it."""
 
-    agent: Agent
+    agent: ModelSettings
 
     def complete(self, request: Request) -> Reply:
         """A finished reply. InputError for a fault that waiting cannot cure, OutageError for one it might."""

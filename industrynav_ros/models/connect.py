@@ -4,13 +4,13 @@ import json
 import os
 import re
 
-from industrynav_ros.core.agent import MAX_EXTRA_BODY, Agent
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.extras import require_extra
 from industrynav_ros.models.adapter import base_of
 from industrynav_ros.models.backend import Backend
 from industrynav_ros.models.credentials import DIGEST, has_joined_field, shown_body
 from industrynav_ros.models.endpoint import KEEP_IT_OUT, find_endpoint
+from industrynav_ros.models.settings import MAX_EXTRA_BODY, ModelSettings
 
 LOCAL_PREFIX = "local:"
 _OUR_FIELDS = {"model", "messages", "stream", "n", "max_tokens", "max_completion_tokens"}
@@ -19,12 +19,12 @@ _CREDENTIAL = re.compile(
 )
 
 
-def chooses_by_likelihood(agent: Agent) -> bool:
+def chooses_by_likelihood(agent: ModelSettings) -> bool:
     """Whether the model runs in this process, where `vlm` takes the likeliest action in place of a reply."""
     return (agent.model or "").startswith(LOCAL_PREFIX)
 
 
-def check(agent: Agent) -> None:
+def check(agent: ModelSettings) -> None:
     """Raise InputError for whatever can be known to be wrong without the network."""
     if agent.model is None:
         return
@@ -52,7 +52,7 @@ def check(agent: Agent) -> None:
         find_endpoint(agent)
 
 
-def connect(agent: Agent, checks_counts: bool = True) -> Backend:
+def connect(agent: ModelSettings, checks_counts: bool = True) -> Backend:
     """A backend to share among episodes and then close. Nothing is sent or loaded until the first call.
 
     Unless `checks_counts` is false, it stops when a token count shows that part of a prompt was lost.
@@ -70,7 +70,7 @@ def connect(agent: Agent, checks_counts: bool = True) -> Backend:
     return RemoteBackend(agent, find_endpoint(agent), checks_counts)
 
 
-def _check_local(agent: Agent) -> None:
+def _check_local(agent: ModelSettings) -> None:
     if agent.base_url or agent.extra_body:
         raise InputError(
             f"{agent.model} runs in this process, so it takes no base_url or extra_body. "

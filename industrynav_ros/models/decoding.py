@@ -4,10 +4,10 @@ import re
 import threading
 from typing import Any
 
-from industrynav_ros.core.agent import ModelOptions
 from industrynav_ros.models.backend import Request
 from industrynav_ros.models.credentials import variables_in
 from industrynav_ros.models.faults import SMALLEST_CAP, Fault, Remedy
+from industrynav_ros.models.settings import ModelOptions
 
 _CAPS = ("max_tokens", "max_completion_tokens")
 _OPTIONAL = ("temperature", "seed", "response_format", "top_p")

@@ -5,7 +5,6 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import SplitResult, parse_qsl, quote, urlsplit
 
-from industrynav_ros.core.agent import Agent, Connection
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.models.credentials import (
     DIGEST,
@@ -16,6 +15,7 @@ from industrynav_ros.models.credentials import (
     variables_in,
 )
 from industrynav_ros.models.redaction import Secrets
+from industrynav_ros.models.settings import Connection, ModelSettings
 
 OPENROUTER = "https://openrouter.ai/api/v1"
 PROVIDER_KEYS = {
@@ -50,7 +50,7 @@ class Endpoint:
     secrets: Secrets = field(repr=False)
 
 
-def find_endpoint(agent: Agent) -> Endpoint:
+def find_endpoint(agent: ModelSettings) -> Endpoint:
     address = agent.base_url or OPENROUTER
     url = _parse(address)
     host = str(url.hostname)

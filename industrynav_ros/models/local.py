@@ -13,12 +13,12 @@ from typing import Any
 
 import torch
 
-from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.errors import InputError, OutageError
 from industrynav_ros.models.adapter import revision_of
 from industrynav_ros.models.backend import LOCAL_PROVIDER, Reply, Request
 from industrynav_ros.models.faults import Closed
-from industrynav_ros.models.network import Network, first_line
+from industrynav_ros.models.hf_model import HfModel, first_line
+from industrynav_ros.models.settings import ModelSettings
 from industrynav_ros.models.thinking import split_thinking
 
 _ONE_AT_A_TIME = threading.Lock()
@@ -26,7 +26,7 @@ _ONE_AT_A_TIME = threading.Lock()
 
 
 class LocalBackend:
-    def __init__(self, agent: Agent, name: str) -> None:
+    def __init__(self, agent: ModelSettings, name: str) -> None:
         self.agent = agent
         self._name = name
         self._revision = revision_of(name)
@@ -71,13 +71,13 @@ class LocalBackend:
                 hook.remove()
 
 
-class _Network(Network):
+class _Network(HfModel):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         renamed = "cache" in inspect.signature(self.model.forward).parameters  # During transformers 5.
         self._cache_name = "cache" if renamed else "past_key_values"
 
-    def write(self, request: Request, agent: Agent) -> Reply:
+    def write(self, request: Request, agent: ModelSettings) -> Reply:
         inputs = self._encode(self.chat(request.text, len(request.images)), request)
         sampling = {"do_sample": True, "temperature": agent.temperature} if agent.temperature else {}
         torch.manual_seed(request.seed)

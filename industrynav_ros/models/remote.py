@@ -6,7 +6,6 @@ import threading
 from dataclasses import replace
 from typing import Any, NoReturn
 
-from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.errors import InputError, OutageError
 from industrynav_ros.models.backend import Reply, Request
 from industrynav_ros.models.completions import read_completion, unfinished, write_messages, write_tools
@@ -16,6 +15,7 @@ from industrynav_ros.models.endpoint import Endpoint
 from industrynav_ros.models.faults import Closed, Fault, Remedy
 from industrynav_ros.models.meter import Order, Source
 from industrynav_ros.models.routing import Routing
+from industrynav_ros.models.settings import ModelSettings
 from industrynav_ros.models.sight import has_passed, lost_input
 from industrynav_ros.models.throttle import Throttle, total_backoff
 from industrynav_ros.models.transport import Transport
@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 
 class RemoteBackend:
-    def __init__(self, agent: Agent, endpoint: Endpoint, checks_counts: bool = True) -> None:
+    def __init__(self, agent: ModelSettings, endpoint: Endpoint, checks_counts: bool = True) -> None:
         self.agent = agent
         self._endpoint = endpoint
         self._checks_counts = checks_counts

@@ -2,23 +2,23 @@
 
 from typing import Any
 
-from industrynav_ros.core.agent import Agent
 from industrynav_ros.models.backend import Reply
 from industrynav_ros.models.endpoint import is_openrouter
 from industrynav_ros.models.faults import Fault, Remedy
 from industrynav_ros.models.meter import Source
+from industrynav_ros.models.settings import ModelSettings
 
 _OWN_ROUTING = {"only", "order"}
 
 
-def keeps_provider(agent: Agent) -> bool:
+def keeps_provider(agent: ModelSettings) -> bool:
     """False if `extra_body` says which providers may answer, or that any may."""
     wishes = agent.extra_body.get("provider", {})
     return isinstance(wishes, dict) and not (wishes.keys() & _OWN_ROUTING or wishes.get("allow_fallbacks"))
 
 
 class Routing:
-    def __init__(self, agent: Agent, host: str) -> None:
+    def __init__(self, agent: ModelSettings, host: str) -> None:
         self._agent, self._host = agent, host
         self._is_router = is_openrouter(agent)
 

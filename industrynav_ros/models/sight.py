@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import read_json, write_json, writing
 from industrynav_ros.core.resources import cache_dir
 from industrynav_ros.models.backend import Reply, Request
 from industrynav_ros.models.credentials import shown_url
 from industrynav_ros.models.endpoint import OPENROUTER
+from industrynav_ros.models.settings import ModelSettings
 from industrynav_ros.models.usage import fewest_image_tokens, fewest_text_tokens
 
 UNCHECKED = "sight unchecked"
@@ -21,7 +21,7 @@ _LEAST_SHARE, _SPARE_TOKENS = 0.75, 4
 """Room for a tokenizer that joins words."""
 
 
-def lost_input(request: Request, reply: Reply, agent: Agent) -> str | None:
+def lost_input(request: Request, reply: Reply, agent: ModelSettings) -> str | None:
     """What the reply's token count shows to have been dropped or cut."""
     counted, text = reply.prompt_tokens, fewest_text_tokens(request)
     if counted is None or request.turns:  # Of a conversation, some servers count only what is new.
@@ -48,11 +48,11 @@ def has_passed(model: object, base_url: object) -> bool:
     return bool(_check_of(model, base_url))
 
 
-def note_pass(agent: Agent, counts_images: bool) -> None:
+def note_pass(agent: ModelSettings, counts_images: bool) -> None:
     write_json(_record(agent.model, agent.base_url), {"counts_images": counts_images})
 
 
-def note_failure(agent: Agent) -> None:
+def note_failure(agent: ModelSettings) -> None:
     if (path := _record(agent.model, agent.base_url)).exists():
         with writing(path):
             path.unlink(missing_ok=True)

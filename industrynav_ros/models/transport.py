@@ -6,6 +6,7 @@ import logging
 import os
 import ssl
 import threading
+import time
 import zlib
 from collections.abc import Mapping
 from contextlib import suppress
@@ -16,9 +17,29 @@ import openai
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.hosts import is_loopback
-from industrynav_ros.models.clock import AwakeClock
 from industrynav_ros.models.endpoint import Endpoint
 from industrynav_ros.models.faults import FREE, Closed, Fault, Remedy
+
+_LONGEST_TICK = 0.25
+_MISSED_TICKS = 4
+
+
+class AwakeClock:
+    """Seconds in which the process ran. Read it every `tick`: a much longer gap means that it stood still."""
+
+    def __init__(self, timeout: float) -> None:
+        self.tick = min(max(timeout / 10, 0.005), _LONGEST_TICK)
+        self._last = time.monotonic()
+        self._awake = 0.0
+        self._lock = threading.Lock()
+
+    def now(self) -> float:
+        with self._lock:
+            before, self._last = self._last, time.monotonic()
+            gap = self._last - before
+            self._awake += gap if gap <= _MISSED_TICKS * self.tick else self.tick / 10
+            return self._awake
+
 
 MAX_REPLY_BYTES = 4 * 2**20
 _STREAM_OVERHEAD = 8

@@ -1,11 +1,14 @@
 """Tokens and money: what a service reported, and whether that is plausible."""
 
 import json
+import math
 import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from industrynav_ros.core.agent import Connection
 from industrynav_ros.models.backend import Bill, Request
+from industrynav_ros.models.settings import Connection
 
 # Tokenizers cut text into such pieces before they cut further, so none of them counts many fewer.
 _PIECE = re.compile(r"[^\w\n]?[^\W\d]+|\d{1,3}| ?[^\w\s]+\n*|\s+")
@@ -95,3 +98,32 @@ def _at(data: Any, *path: str) -> Any:
     for name in path:
         data = data.get(name) if isinstance(data, dict) else None
     return data
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What some model calls took. None is unknown, which is not zero."""
+
+    calls: int = 0
+    latency: float = 0.0
+    prompt_tokens: int | None = 0
+    reply_tokens: int | None = 0
+    cost: float | None = 0.0
+
+    @classmethod
+    def total(cls, parts: Iterable["Usage"]) -> "Usage":
+        parts = list(parts)
+        prompt = _known_sum([part.prompt_tokens for part in parts])
+        reply = _known_sum([part.reply_tokens for part in parts])
+        return cls(
+            calls=sum(part.calls for part in parts),
+            latency=math.fsum(part.latency for part in parts),
+            prompt_tokens=None if prompt is None else int(prompt),
+            reply_tokens=None if reply is None else int(reply),
+            cost=_known_sum([part.cost for part in parts]),
+        )
+
+
+def _known_sum(values: Sequence[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return math.fsum(known) if len(known) == len(values) else None

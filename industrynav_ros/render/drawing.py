@@ -13,7 +13,7 @@ from industrynav_ros.render.arrays import Bytes, Indices
 from industrynav_ros.render.figures import Figure
 from industrynav_ros.render.light.bake import BRIGHTEST, Bake, stage_of
 from industrynav_ros.render.light.cache import cached_bake
-from industrynav_ros.render.light.grid import Grid
+from industrynav_ros.render.light.grid import LightGrid
 from industrynav_ros.render.scene import Scene, merge
 from industrynav_ros.render.viewpoint import Viewpoint
 from industrynav_ros.world.kit.textures import texture
@@ -35,8 +35,8 @@ class Drawing:
     textures: Bytes
     """Layers of RGBA, bottom row first."""
     light: Bake
-    ground: Grid
-    volume: Grid
+    ground: LightGrid
+    volume: LightGrid
     figures: tuple[Figure, ...]
     figure_of: Indices
     """By mover."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from industrynav_ros.render.arrays import Floats, Indices
-from industrynav_ros.render.mesh import POSITION, SWING, Mesh
+from industrynav_ros.render.mesh import POSITION, SWING, MeshArrays
 from industrynav_ros.render.patches import GROUND_HEIGHT
 from industrynav_ros.world.asset import Asset
 
@@ -41,7 +41,7 @@ class Figure:
 
     @classmethod
     def of(cls, asset: Asset, layers: Mapping[str, int]) -> "Figure":
-        mesh = Mesh.of(asset, layers)
+        mesh = MeshArrays.of(asset, layers)
         spans, members, counts = np.unique(mesh.spans, axis=0, return_inverse=True, return_counts=True)
         runs = zip(spans.tolist(), (np.cumsum(counts) - counts).tolist(), counts.tolist(), strict=True)
         return cls(
@@ -59,13 +59,13 @@ class Figure:
         return max(level.far for level in self.levels)
 
 
-def _footprint(mesh: Mesh) -> tuple[float, ...]:
+def _footprint(mesh: MeshArrays) -> tuple[float, ...]:
     outline = mesh.vertices[:, POSITION][:, :2]
     low, high = outline.min(axis=0), outline.max(axis=0)
     return (*((low + high) / 2).tolist(), *((high - low) / 2).tolist())
 
 
-def _box(mesh: Mesh) -> tuple[float, ...]:
+def _box(mesh: MeshArrays) -> tuple[float, ...]:
     points, (x, z, amplitude, _) = mesh.vertices[:, POSITION], mesh.vertices[:, SWING].T
     sway = float((np.hypot(points[:, 0] - x, points[:, 2] - z) * np.abs(amplitude)).max())
     reach = math.hypot(*np.abs(points[:, :2]).max(axis=0)) + max(sway, 1.5 * SHADOW_BLUR)

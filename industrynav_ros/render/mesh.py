@@ -23,7 +23,7 @@ _NOTHING = Surface(
 
 
 @dataclass(frozen=True, eq=False)
-class Mesh:
+class MeshArrays:
     vertices: Floats
     """A row each, with the columns named above."""
     faces: Indices
@@ -31,7 +31,7 @@ class Mesh:
     """For each face, the distances `near` and `far` between which it is drawn."""
 
     @classmethod
-    def of(cls, asset: Asset, layers: Mapping[str, int]) -> "Mesh":
+    def of(cls, asset: Asset, layers: Mapping[str, int]) -> "MeshArrays":
         """`layers` gives each texture's place in the texture array."""
         surfaces = [surface for surface in asset.mesh if len(surface.faces)] or [_NOTHING]
         sizes = [len(surface.positions) for surface in surfaces]

@@ -10,7 +10,16 @@ from numpy.typing import NDArray
 
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.render.arrays import Floats, Indices, Mask, runs
-from industrynav_ros.render.mesh import COLOR, GLOWS, LAYER, NORMAL, POSITION, UV, Mesh, require_drawable
+from industrynav_ros.render.mesh import (
+    COLOR,
+    GLOWS,
+    LAYER,
+    NORMAL,
+    POSITION,
+    UV,
+    MeshArrays,
+    require_drawable,
+)
 from industrynav_ros.render.patches import Patched, patched
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.model import Thing
@@ -84,7 +93,7 @@ def merge(things: Sequence[Thing], layers: Mapping[str, int]) -> Scene:
 
 
 def _prepared(asset: Asset, z: float, layers: Mapping[str, int]) -> Patched:
-    mesh = Mesh.of(asset, layers)
+    mesh = MeshArrays.of(asset, layers)
     mesh.vertices[:, POSITION][:, 2] += z
     return patched(mesh, asset.overhead, asset.outdoor)
 

@@ -1,15 +1,35 @@
-"""The lines of a world file: things, movers and tasks."""
+"""The lines of a world file: things, movers and tasks, and the rule for their names."""
 
 import math
+import re
 from itertools import pairwise
 from typing import Annotated, Literal
 
-from pydantic import Field, JsonValue, model_validator
+from pydantic import AfterValidator, Field, JsonValue, model_validator
 
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.schema import Handwritten, Schema
 from industrynav_ros.world.model import Difficulty
-from industrynav_ros.world.names import Name
+
+MAX_NAME_BYTES = 80
+
+
+def _checked(name: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]*", name) or len(name.encode()) > MAX_NAME_BYTES:
+        raise ValueError(
+            f"{name!r:.60} cannot name a folder. Use up to {MAX_NAME_BYTES} bytes of letters, digits, "
+            "'_', '.' and '-', and start with neither of the last two."
+        )
+    return name
+
+
+Name = Annotated[str, AfterValidator(_checked)]
+
+
+def as_name(text: str) -> str:
+    """The nearest name to any text that is not empty."""
+    return re.sub(r"^\W|[^\w.-]", "_", text).encode()[:MAX_NAME_BYTES].decode(errors="ignore")
+
 
 FARTHEST = 10_000
 MAX_WAYPOINTS = 10_000

@@ -18,10 +18,9 @@ from industrynav_ros.core.seals import is_sealed, not_ours, require_replaceable,
 from industrynav_ros.core.yaml_files import read_yaml
 from industrynav_ros.world.assembly import Assembly
 from industrynav_ros.world.city_data import MAX_BYTES, CityData, digest, pack, read_city_data
-from industrynav_ros.world.entries import Metres, MoverEntry, TaskEntry, ThingEntry, pose_of
+from industrynav_ros.world.entries import Metres, MoverEntry, Name, TaskEntry, ThingEntry, pose_of
 from industrynav_ros.world.geography import Origin
 from industrynav_ros.world.model import Bounds, Kind, Task, World
-from industrynav_ros.world.names import Name
 
 FORMAT = 1
 MAX_THINGS, MAX_MOVERS, MAX_TASKS = 60_000, 5_000, 10_000

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from industrynav_ros.core.pose import Point, Pose
-from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.geography import Origin, Place, Street
 from industrynav_ros.world.route import Route
@@ -75,12 +74,6 @@ class World:
     places: tuple[Place, ...] = ()
     streets: tuple[Street, ...] = ()
     trips: Trips | None = None
-
-    def rules(self, protocol: Protocol | None = None) -> Protocol:
-        """`protocol`, with this world's own defaults wherever the user chose no value."""
-        protocol = protocol or Protocol()
-        own = {key: value for key, value in self.protocol.items() if key not in protocol.model_fields_set}
-        return protocol.model_copy(update=own)
 
     def label_of(self, instance: int) -> str | None:
         """The class behind a value of a segmentation image."""

@@ -6,8 +6,10 @@ from typing import NamedTuple, overload
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field
 
 from industrynav_ros.core.pose import Pose
+from industrynav_ros.core.schema import Schema
 
 
 class MoverState(NamedTuple):
@@ -56,3 +58,14 @@ class MoverStates(Sequence[MoverState]):
         if isinstance(index, slice):
             return MoverStates(self.poses[index], self.walked[index], self.z[index])
         return MoverState(Pose(*self.poses[index].tolist()), float(self.walked[index]), float(self.z[index]))
+
+
+class MoverSettings(Schema):
+    frozen: bool = Field(False, description="Movers stand where they start.")
+    shuffled: bool = Field(False, description="The seed picks the time at which an episode starts.")
+    worker_speed: float = Field(1.2, gt=0, le=5, description="In m/s.")
+    forklift_speed: float = Field(2.5, gt=0, le=5, description="In m/s.")
+    robot_speed: float = Field(1.5, gt=0, le=5, description="In m/s.")
+    halt_time: float = Field(
+        4.0, gt=0, le=1e6, description="Seconds that a mover waits after touching the agent."
+    )

@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 from industrynav_ros.core.arrays import Floats
 from industrynav_ros.world.states import MoverStates
 
+PERIOD = 180
+"""Seconds after which a city's traffic repeats."""
+
 
 @dataclass(frozen=True, eq=False)
 class Trips:

@@ -15,9 +15,9 @@ from industrynav_ros import (
     score_answers,
     show_world,
 )
-from industrynav_ros.api.reports import make_video
-from industrynav_ros.api.worlds import renew_tasks
-from industrynav_ros.world.city.recording import packed
+from industrynav_ros.city.building.recording import packed
+from industrynav_ros.navigation.report.commands import make_video
+from industrynav_ros.navigation.worlds import renew_tasks
 from industrynav_ros.world.city_data import CityData
 from industrynav_ros.world.entries import ThingEntry
 from industrynav_ros.world.file import WorldFile, load_world, read_world_file, write_city, write_world_file

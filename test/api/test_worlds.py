@@ -1,8 +1,8 @@
 import pytest
 
-from industrynav_ros.api.worlds import check_world, import_map, make_world
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.planners.oracle import OraclePlanner
+from industrynav_ros.navigation.planners.oracle import OraclePlanner
+from industrynav_ros.navigation.worlds import check_world, import_map, make_world
 from industrynav_ros.world.file import load_world, read_world_file
 from industrynav_ros.world.library import shipped_worlds
 from support.drives import Drive, darkness

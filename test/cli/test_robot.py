@@ -3,10 +3,10 @@
 import pytest
 
 from industrynav_ros.api.robot import drive_robot
-from industrynav_ros.core.drivers import load_drivers
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.robot_settings import RobotSettings, load_robot_settings
-from industrynav_ros.nodes.namespaces import held_namespace, held_robot
+from industrynav_ros.robot.drivers import load_drivers
+from industrynav_ros.robot.settings import RobotSettings, load_robot_settings
+from industrynav_ros.ros.namespaces import held_namespace, held_robot
 from support.runs import needs_ros, quick
 
 

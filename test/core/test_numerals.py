@@ -5,10 +5,10 @@ import json
 import pytest
 
 from industrynav_ros import InputError
-from industrynav_ros.cli.pairs import gather_settings
-from industrynav_ros.core.settings import load_settings
-from industrynav_ros.tasks.embodied.settings import Evaluating
-from industrynav_ros.tasks.qa.settings import answering
+from industrynav_ros.city.embodied.settings import Evaluating
+from industrynav_ros.cli.options import gather_settings
+from industrynav_ros.navigation.settings import load_settings
+from industrynav_ros.qa.settings import answering
 from industrynav_ros.world.file import read_world_file
 from support.worlds import YARD
 

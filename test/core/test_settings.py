@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from industrynav_ros import InputError
 from industrynav_ros.core.schema import Schema
-from industrynav_ros.core.settings import Settings, load_settings
 from industrynav_ros.core.settings_files import read_settings
+from industrynav_ros.navigation.settings import Settings, load_settings
 from support.capped import refusals
 
 

@@ -5,7 +5,7 @@ import pytest
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.samples import Odometry, Sample
 from industrynav_ros.core.transforms import FrameLink, TransformTree
-from industrynav_ros.runs.wire.sensors import mount_on
+from industrynav_ros.messages.sensors import mount_on
 
 STILL, LEFT, OPTICAL = (1, 0, 0, 0), (math.sqrt(0.5), 0, 0, math.sqrt(0.5)), (0.5, -0.5, 0.5, -0.5)
 

@@ -11,24 +11,25 @@ import yaml
 
 import industrynav_ros
 from industrynav_ros import AsyncClient, Client
-from industrynav_ros.api.vehicles import Car, Drone
-from industrynav_ros.core.agent import Agent
-from industrynav_ros.core.drivers import load_drivers
-from industrynav_ros.core.robot_settings import RobotSettings, Safety
-from industrynav_ros.core.settings import Settings
-from industrynav_ros.core.stops import Stop
-from industrynav_ros.nodes.graph import Graph
-from industrynav_ros.runs.live.settings import LiveSettings
-from industrynav_ros.runs.wire import vehicles
-from industrynav_ros.runs.wire.topics import Topic
-from industrynav_ros.scoring.metrics import METRICS
-from industrynav_ros.sim.vehicles.commands import COMMANDS, Shot
-from industrynav_ros.tasks.embodied.cases import read_case
-from industrynav_ros.tasks.embodied.settings import Evaluating
-from industrynav_ros.tasks.model_settings import ModelSettings
-from industrynav_ros.tasks.qa.prompts import Prompting
-from industrynav_ros.tasks.qa.settings import Answering
-from industrynav_ros.tasks.qa.training import Training
+from industrynav_ros.city.embodied.cases import read_case
+from industrynav_ros.city.embodied.settings import Evaluating
+from industrynav_ros.city.vehicles.commands import COMMANDS, CameraOptions
+from industrynav_ros.city.vehicles.handles import Car, Drone
+from industrynav_ros.control.settings import Safety
+from industrynav_ros.control.stops import Stop
+from industrynav_ros.messages.topic import Topic
+from industrynav_ros.models.settings import ModelSettings
+from industrynav_ros.navigation.agent import Agent
+from industrynav_ros.navigation.metrics import METRICS
+from industrynav_ros.navigation.settings import Settings
+from industrynav_ros.qa.prompts import Prompting
+from industrynav_ros.qa.settings import Answering
+from industrynav_ros.qa.training import Training
+from industrynav_ros.robot.drivers import load_drivers
+from industrynav_ros.robot.realtime import vehicle_topics
+from industrynav_ros.robot.realtime.settings import LiveSettings
+from industrynav_ros.robot.settings import RobotSettings
+from industrynav_ros.ros.graph import Graph
 from industrynav_ros.world.kit.catalog import BLUEPRINTS
 from industrynav_ros.world.kit.city.catalog import CITY_BLUEPRINTS
 from support.docs import PAGES, ROOT, read, save_example
@@ -130,12 +131,12 @@ def test_every_topic_of_a_robot_is_listed():
 
 def test_every_topic_of_a_vehicle_is_listed_with_its_type():
     rows = table_rows(section("topics", "Drones and cars"))
-    topics = [value for value in vars(vehicles).values() if isinstance(value, Topic)]
+    topics = [value for value in vars(vehicle_topics).values() if isinstance(value, Topic)]
     assert topics
     assert [t.name for t in topics if f"`{t.type}`" not in rows[t.name][0]] == []
 
 
-@pytest.mark.parametrize(("name", "schema"), [*COMMANDS.items(), ("view", Shot)])
+@pytest.mark.parametrize(("name", "schema"), [*COMMANDS.items(), ("view", CameraOptions)])
 def test_the_page_the_methods_and_the_routes_of_a_vehicle_take_the_same_arguments(name, schema):
     def arguments(method):
         return [(key, p.default) for key, p in inspect.signature(method).parameters.items() if key != "self"]

@@ -85,5 +85,7 @@ def test_choose_needs_a_local_model_and_a_real_choice(models, options, told):
 
 
 def test_importing_the_planner_loads_neither_openai_nor_torch():
-    code = "import sys, industrynav_ros.planners.vlm; print({'openai', 'torch'} & set(sys.modules))"
+    code = (
+        "import sys, industrynav_ros.navigation.planners.vlm; print({'openai', 'torch'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

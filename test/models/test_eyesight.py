@@ -4,7 +4,7 @@ import io
 import pytest
 from PIL import Image
 
-from industrynav_ros.models.eyesight import sees_images
+from industrynav_ros.models.image_check import sees_images
 from support.model_server import says
 
 

@@ -15,7 +15,7 @@ SIZES = {"model.safetensors": 90_900_000, "pytorch_model.bin": 91_000_000, "onnx
 LOAD = """
 import logging
 logging.basicConfig(level=logging.INFO)
-from industrynav_ros.tasks.embodied.text_metrics import _sentence_model
+from industrynav_ros.city.embodied.text_metrics import _sentence_model
 _sentence_model()
 """
 

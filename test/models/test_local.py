@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.errors import InputError, OutageError
 from industrynav_ros.models.connect import check
+from industrynav_ros.navigation.agent import Agent
 
 pytestmark = pytest.mark.xdist_group("torch")
 NAME = "HuggingFaceTB/SmolVLM-256M-Instruct"
@@ -85,7 +85,7 @@ def test_the_real_model_writes_text_until_it_is_closed(models):
 
 @needs_extra
 def test_a_model_on_disk_loads_without_the_network(monkeypatch):
-    network = importlib.import_module("industrynav_ros.models.network").Network
+    network = importlib.import_module("industrynav_ros.models.hf_model").Network
     network(NAME)
 
     def refuse(*_):

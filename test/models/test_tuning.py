@@ -6,12 +6,12 @@ from functools import partial
 
 import pytest
 
-from industrynav_ros.api.progress import listening
-from industrynav_ros.api.qa import answer_questions, finetune
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.progress import listening
 from industrynav_ros.models.tuning.recipe import Recipe
-from industrynav_ros.tasks.qa.pictures import Pictures
-from industrynav_ros.tasks.qa.training import Training, draw_examples
+from industrynav_ros.qa.commands import answer_questions, finetune
+from industrynav_ros.qa.pictures import Pictures
+from industrynav_ros.qa.training import Training, draw_examples
 from support.extras import skip_without
 from support.small_questions import sided, submitted, write_questions
 
@@ -71,12 +71,12 @@ def test_each_epoch_shows_every_example_once_and_the_rate_rises_and_falls():
 def test_the_loss_is_the_librarys_own_on_the_answer_alone_with_or_without_padding(
     tiny, questions, micro_batch
 ):
-    from industrynav_ros.models.network import Network
+    from industrynav_ros.models.hf_model import HfModel
     from industrynav_ros.models.tuning.learner import Learner
 
     training = Training(model=tiny, micro_batch=micro_batch, **SMALL)
     batch = [(e, e.images()) for e in draw_examples(questions, Pictures.beside(questions), training)]
-    learner, plain = Learner(training, upscale=False), Network(tiny)
+    learner, plain = Learner(training, upscale=False), HfModel(tiny)
     del plain.model.base_model.get_image_features  # So nothing is remembered on this side.
 
     def loss(example, images):

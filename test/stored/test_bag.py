@@ -3,7 +3,7 @@
 import pytest
 
 from industrynav_ros import InputError, score
-from industrynav_ros.runs.bag.playback import find_bag, instants
+from industrynav_ros.navigation.bags.playback import find_bag, instants
 from support.damage import messages_of, sample, write_mcap
 
 

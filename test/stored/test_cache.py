@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from industrynav_ros.api.training_worlds import training_world
+from industrynav_ros.navigation.training.worlds import training_world
+from industrynav_ros.navigation.worker import _received
 from industrynav_ros.render.devices import renderer_name
 from industrynav_ros.render.renderer import Renderer
-from industrynav_ros.runs.worker import _received
 from industrynav_ros.world.file import load_world
 
 STORED = Path(__file__).parent / "format1" / "cache"

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from industrynav_ros import InputError, answer_questions, generate_questions, score_answers
-from industrynav_ros.tasks.qa.settings import answering
+from industrynav_ros.qa.settings import answering
 from support.model_server import ModelServer
 
 ASKED = {"model": "acme/eye", "instructions": False, "image_size": 16}

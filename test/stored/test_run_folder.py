@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from industrynav_ros import InputError, evaluate, make_report, score
-from industrynav_ros.core.agent import ModelOptions
 from industrynav_ros.models.backend import Request
 from industrynav_ros.models.journal import Journal
+from industrynav_ros.models.settings import ModelOptions
 from industrynav_ros.world.kit.catalog import KIT_VERSION
 from support.damage import edit_json, sample
 from support.model_server import ModelServer

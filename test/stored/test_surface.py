@@ -18,7 +18,7 @@ If not, give it a leading underscore, or add it to INTERNAL in test/support/surf
 def test_all_that_is_pinned_is_there_and_all_that_is_public_is_pinned(kind):
     if kind in ("python", "route"):
         pytest.importorskip(
-            "industrynav_ros.server.app", reason="needs the serve extra", exc_type=ImportError
+            "industrynav_ros.city.server.app", reason="needs the serve extra", exc_type=ImportError
         )
     now, pinned = surface.current(kind), {line for line in surface.pinned() if line.split()[0] == kind}
     faults = [(GONE, pinned - now), (NEW, now - pinned)]

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from industrynav_ros import InputError, Simulation, check_world
+from industrynav_ros.navigation.protocol import protocol_for
 from industrynav_ros.world.file import load_world
 
 STORED = Path(__file__).parent / "format1"
@@ -32,7 +33,7 @@ def test_a_warehouse_opens_whole(warehouse):
     world = opened(warehouse)
     assert (world.name, world.kind, world.bounds) == ("showroom", "warehouse", (0, 0, 60, 40))
     assert (world.description[:11], world.credit) == ("Every asset", "Made for this project.")
-    assert (len(world.things), world.rules().stride, world.rules().goal_radius) == (38, 2, 0.9)
+    assert (len(world.things), protocol_for(world).stride, protocol_for(world).goal_radius) == (38, 2, 0.9)
     last = world.things[-1]
     assert (last.asset.label, last.name, last.z) == ("crate", "Raised crate", 1.5)
     assert last.pose == pytest.approx((11, 36, math.pi / 4))

@@ -1,9 +1,10 @@
 """Episodes written by hand."""
 
-from industrynav_ros.core.actions import Action, Cause, Result
+from industrynav_ros.control.actions import Action, Cause, Result
 from industrynav_ros.core.pose import Point, Pose
-from industrynav_ros.core.protocol import Protocol
-from industrynav_ros.core.records import Attempt, Ending, Episode, StepRecord, Usage
+from industrynav_ros.models.usage import Usage
+from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.navigation.records import Attempt, Ending, Episode, StepRecord
 
 
 def step(action, to, **fields):

@@ -4,17 +4,17 @@ from collections import deque
 
 import numpy as np
 
-from industrynav_ros.core.actions import Action, Cause
+from industrynav_ros.control.actions import Action, Cause
+from industrynav_ros.control.stops import Stop
+from industrynav_ros.core.body import Body
 from industrynav_ros.core.camera import Intrinsics, Mount, from_millimetres
-from industrynav_ros.core.drivers import load_drivers
 from industrynav_ros.core.pose import Pose, wrap
-from industrynav_ros.core.protocol import Body
-from industrynav_ros.core.robot_settings import RobotSettings
 from industrynav_ros.core.samples import Contacts, DepthView, Odometry, Sample
-from industrynav_ros.core.stops import Stop
-from industrynav_ros.runs.robot.base import Base
-from industrynav_ros.runs.robot.sentry import Sentry
-from industrynav_ros.runs.wire.payloads import Command
+from industrynav_ros.navigation.payloads import Command
+from industrynav_ros.robot.base import Base
+from industrynav_ros.robot.drivers import load_drivers
+from industrynav_ros.robot.monitor import RobotMonitor
+from industrynav_ros.robot.settings import RobotSettings
 from support.room import CAMERA, WALLS, Chassis, DepthCamera
 
 TICK = 0.01
@@ -46,7 +46,7 @@ class Bench:
             body = Body(radius=protocol.body.radius, height=scene.told.z + 0.11)
             protocol = protocol.model_copy(update={"body": body})
         self.base = Base(protocol, limits, settings.safety, settings.dry_run)
-        self.sentry = Sentry(protocol, DRIVERS, settings.safety, settings.dry_run)
+        self.sentry = RobotMonitor(protocol, DRIVERS, settings.safety, settings.dry_run)
         self.chassis, self.camera = chassis or Chassis((1.0, -2.0, np.radians(37))), DepthCamera(64, 48)
         self.boxes, self.contacts, self.outside, self.slip = [], Contacts(), None, 0.0
         self.has_depth = self.has_odometry = self.has_monitor = True

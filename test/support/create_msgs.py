@@ -14,7 +14,7 @@ import pytest
 from filelock import FileLock
 
 from industrynav_ros.core.resources import cache_dir
-from industrynav_ros.nodes import wheels
+from industrynav_ros.ros import wheels
 
 NAME = "irobot_create_msgs"
 KINDS = ["BACKUP_LIMIT", "BUMP", "CLIFF", "STALL", "WHEEL_DROP", "OBJECT_PROXIMITY"]

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from industrynav_ros.core.actions import Action, Cause, Result
-from industrynav_ros.core.agent import Agent
-from industrynav_ros.core.observation import Observation, PastStep
-from industrynav_ros.core.protocol import Protocol
-from industrynav_ros.planners.base import PlannerContext
-from industrynav_ros.sim.simulator import Simulator
+from industrynav_ros.control.actions import Action, Cause, Result
+from industrynav_ros.navigation.agent import Agent
+from industrynav_ros.navigation.observation import Observation, PastStep
+from industrynav_ros.navigation.planners.base import PlannerContext
+from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.navigation.sim.simulator import Simulator
 
 
 def traced_depth(simulator):

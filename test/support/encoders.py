@@ -10,7 +10,7 @@ from itertools import groupby
 import cv2
 import numpy as np
 
-from industrynav_ros.runs.wire.types import header, message
+from industrynav_ros.messages.types import header, message
 
 
 def raw(pixels, encoding, padding=0, big_endian=False, stamp=0, frame="optical"):

@@ -16,8 +16,22 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 _OURS = (
-    *("cli.main", "cli.progress", "cli.results", "api.evaluation", "api.robot", "api.live", "api.scores"),
-    *("models.remote", "nodes.engine", "report.page", "report.trajectory", "runs.local"),
+    *(
+        "cli.main",
+        "cli.progress",
+        "cli.results",
+        "api.evaluation",
+        "api.robot",
+        "api.live",
+        "navigation.scores",
+    ),
+    *(
+        "models.remote",
+        "ros.engine",
+        "navigation.report.page",
+        "navigation.report.trajectory",
+        "navigation.local",
+    ),
 )
 _THEIRS = ("openai.resources.chat", "scipy.sparse.csgraph", "pytest")
 _FORKS = multiprocessing.get_context("forkserver")

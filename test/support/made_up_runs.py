@@ -2,12 +2,12 @@
 
 import json
 
-from industrynav_ros.core.agent import Agent
 from industrynav_ros.core.pose import Point, Pose
-from industrynav_ros.core.protocol import Protocol
-from industrynav_ros.core.records import Ending, Episode
-from industrynav_ros.runs.manifest import FORMAT, Manifest, WorldEntry, sha256
-from industrynav_ros.runs.run_folder import RunFolder
+from industrynav_ros.navigation.agent import Agent
+from industrynav_ros.navigation.manifest import FORMAT, Manifest, WorldEntry, sha256
+from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.navigation.records import Ending, Episode
+from industrynav_ros.navigation.run_folder import RunFolder
 from support.worlds import YARD
 
 HOSTILE = (

@@ -115,7 +115,7 @@ COMMANDS["docs/planners.md"] = {
     "industrynav eval --planner cautious.py:Cautious --model openai/gpt-6-luna --limit 1": Run(
         SERVED, writes="runs/*/episodes/*/calls.jsonl"
     ),
-    "homing.py": Elsewhere("test/nodes/test_graph.py"),
+    "homing.py": Elsewhere("test/ros/test_graph.py"),
     "python homing.py &": Start(),
     "industrynav eval --planner external --limit 1": Run(f"{SHORT} --worlds $YARD", says=SCORES),
     "industrynav eval --planner human": Cannot("needs a screen, and a person at the keys"),
@@ -222,7 +222,7 @@ COMMANDS["docs/reference/figures.md"] = {
     "industrynav eval --engine local --no-record --planner mapper --set image_size=1024 --out runs/mapper": Run(
         YARD, says=SCORES
     ),
-    ".venv/bin/pytest test/scoring/test_intervals.py -rP": Cannot("is one of these very tests"),
+    ".venv/bin/pytest test/harness/test_intervals.py -rP": Cannot("is one of these very tests"),
     "industrynav qa generate --out data --train 200": Run("--train 1 --width 320", writes="data/train.json"),
     "industrynav qa generate --out data --test 2000": Run("--test 4 --width 320", writes="data/test.json"),
     "industrynav embodied generate --out cases": Elsewhere("docs/cities.md"),

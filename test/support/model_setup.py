@@ -2,10 +2,10 @@
 
 from contextlib import ExitStack
 
-from industrynav_ros.core.agent import Agent
 from industrynav_ros.models.client import Model
 from industrynav_ros.models.connect import connect
 from industrynav_ros.models.journal import Journal
+from industrynav_ros.navigation.agent import Agent
 
 
 class Models(ExitStack):

@@ -134,6 +134,6 @@ def floor_and_wall(width, height, focal, above, pitch=0.0, wall=2.5):
 
 def read_bytes_with(read, data, type_name):
     """As a node does. A `functools.partial` of it pickles, which a message does not."""
-    from industrynav_ros.runs.wire.types import deserialize
+    from industrynav_ros.messages.types import deserialize
 
     return read(deserialize(data, type_name))

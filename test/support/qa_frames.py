@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from industrynav_ros.tasks.qa.masks import Mask
+from industrynav_ros.qa.masks import Mask
 
 WIDTH, HEIGHT = 960, 540
 SIZES = {"pallet": (1.2, 1.2, 1.1), "transporter": (1.4, 0.7, 0.3), "shelf": (2.7, 1.1, 3.0)}

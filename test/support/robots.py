@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from industrynav_ros.nodes.wheels import ros_environment
+from industrynav_ros.ros.wheels import ros_environment
 from support.create_msgs import create_environment
 from support.runs import PATIENCE, is_gone, kill_outright, lines, nodes_of, started, stored, wait_until
 

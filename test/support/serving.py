@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 import pytest
 
-from industrynav_ros.server.address import listen
-from industrynav_ros.server.app import Server
-from industrynav_ros.server.site import Site
-from industrynav_ros.sim.vehicles.simulation import Simulation
+from industrynav_ros.city.server.address import listen
+from industrynav_ros.city.server.app import Server
+from industrynav_ros.city.server.site import LiveSimulation
+from industrynav_ros.city.vehicles.simulation import VehicleSimulation
 from support.runs import wait_until
 
 TOKEN = "correct-horse"
@@ -19,8 +19,8 @@ TOKEN = "correct-horse"
 def serving(world, token=TOKEN, port=0):
     """Yields its address."""
     address = listen("127.0.0.1", port, token)
-    with address.socket, Simulation(world) as simulation:
-        site = Site(simulation, token)
+    with address.socket, VehicleSimulation(world) as simulation:
+        site = LiveSimulation(simulation, token)
         site.warm_up()
         server = Server(site, address)
         thread = threading.Thread(target=server.run)

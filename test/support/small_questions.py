@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.tasks.qa.masks import Mask
-from industrynav_ros.tasks.qa.records import BadRecord, Record, read_records, write_records
+from industrynav_ros.qa.masks import Mask
+from industrynav_ros.qa.records import BadRecord, Record, read_records, write_records
 
 HEIGHT, WIDTH = 54, 96
 

@@ -17,24 +17,29 @@ from pydantic import BaseModel
 
 import industrynav_ros
 from industrynav_ros import gym
-from industrynav_ros.api.environment import ResetOptions
 from industrynav_ros.api.qa_live import _Live
+from industrynav_ros.city.embodied.settings import Evaluating
+from industrynav_ros.city.vehicles.commands import COMMANDS
 from industrynav_ros.cli.main import industrynav
-from industrynav_ros.core.agent import Agent
-from industrynav_ros.core.drivers import Drivers, shipped_drivers
-from industrynav_ros.core.protocol import Protocol
-from industrynav_ros.core.robot_settings import RobotSettings
-from industrynav_ros.core.settings import Settings
+from industrynav_ros.messages import controls
+from industrynav_ros.messages.topic import Topic
 from industrynav_ros.models.endpoint import PROVIDER_KEYS
-from industrynav_ros.planners import prompt, registry
-from industrynav_ros.report.exports import EXPORTS
-from industrynav_ros.runs.live.settings import LiveSettings
-from industrynav_ros.runs.wire import controls, live, qa_topics, topics, vehicles, watch
-from industrynav_ros.scoring.metrics import METRICS
-from industrynav_ros.sim.vehicles.commands import COMMANDS
-from industrynav_ros.tasks.embodied.settings import Evaluating
-from industrynav_ros.tasks.qa.settings import Answering
-from industrynav_ros.tasks.qa.training import Training
+from industrynav_ros.navigation import display_topics, topics
+from industrynav_ros.navigation.agent import Agent
+from industrynav_ros.navigation.metrics import METRICS
+from industrynav_ros.navigation.planners import prompt, registry
+from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.navigation.report.exports import EXPORTS
+from industrynav_ros.navigation.settings import Settings
+from industrynav_ros.navigation.training.environment import ResetOptions
+from industrynav_ros.qa import topics as qa_topics
+from industrynav_ros.qa.settings import Answering
+from industrynav_ros.qa.training import Training
+from industrynav_ros.robot.drivers import Drivers, shipped_drivers
+from industrynav_ros.robot.realtime import topics as live
+from industrynav_ros.robot.realtime import vehicle_topics
+from industrynav_ros.robot.realtime.settings import LiveSettings
+from industrynav_ros.robot.settings import RobotSettings
 from industrynav_ros.world.library import shipped_cities, shipped_worlds
 from support.docs import ROOT
 
@@ -225,11 +230,11 @@ def launch():
 
 def ros():
     """Topics and services. A topic that carries one of our records as JSON has a line for each key."""
-    for module in (topics, live, vehicles, watch, qa_topics, controls):
+    for module in (topics, live, vehicle_topics, display_topics, qa_topics, controls):
         for found in vars(module).values():
             if isinstance(found, controls.Control):
                 yield from (f"{found.name} {kind}" for kind in found.types)
-            elif isinstance(found, topics.Topic) and not found.name.startswith(("step/", "heartbeat")):
+            elif isinstance(found, Topic) and not found.name.startswith(("step/", "heartbeat")):
                 yield f"{found.name} {found.type}{' latched' * found.latched}"
                 yield from (f"{found.name} key {key}" for key in _json_keys(found))
 
@@ -243,7 +248,7 @@ def _json_keys(topic):
 
 def route():
     routes, sdk = (
-        importlib.import_module(f"industrynav_ros.server.{n}") for n in ("routes", "embodied_city")
+        importlib.import_module(f"industrynav_ros.city.server.{n}") for n in ("routes", "embodied_city")
     )
     ends = {"GET": {name: schema for name, (schema, _) in routes.SENSORS.items()}, "POST": COMMANDS}
     for found in (*routes.ROUTES, *sdk.ROUTES):

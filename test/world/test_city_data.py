@@ -5,12 +5,13 @@ import json
 import numpy as np
 import pytest
 
-from industrynav_ros.api.worlds import check_world, list_worlds, renew_tasks
+from industrynav_ros.api.worlds import list_worlds
+from industrynav_ros.city.building.recording import Recording, packed
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.settings import Settings
-from industrynav_ros.runs.suite import plan_suite
-from industrynav_ros.world.city import conflicts
-from industrynav_ros.world.city.recording import Recording, packed
+from industrynav_ros.navigation.settings import Settings
+from industrynav_ros.navigation.suite import plan_suite
+from industrynav_ros.navigation.worlds import check_world, renew_tasks
+from industrynav_ros.world import conflicts
 from industrynav_ros.world.city_data import CityData
 from industrynav_ros.world.entries import ThingEntry
 from industrynav_ros.world.file import WorldFile, load_world, write_city

@@ -13,9 +13,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from industrynav_ros.city.building.osm.features import read_osm
+from industrynav_ros.city.building.recording import Recording, packed
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.world.city.osm.features import read_osm
-from industrynav_ros.world.city.recording import Recording, packed
 from industrynav_ros.world.city_data import CityData, pack, read_city_data
 from industrynav_ros.world.entries import ThingEntry
 from industrynav_ros.world.file import load_world

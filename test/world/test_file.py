@@ -4,6 +4,7 @@ import re
 import pytest
 
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.navigation.protocol import protocol_for
 from industrynav_ros.world.file import load_world, read_world_file, write_world_file
 from support.docs import DOCS
 
@@ -27,7 +28,7 @@ def test_a_file_becomes_a_world_in_metres_and_radians(tmp_path):
     assert (crate.asset.label, crate.pose, crate.z) == ("crate", (5, 5, math.pi), 0.5)
     assert (worker.route.length, worker.offset) == pytest.approx((8, 2))
     assert (task.id, task.start, task.goal) == ("010", (1, 2, math.pi / 2), (15, 5))
-    assert world.rules().stride == 1.5
+    assert protocol_for(world).stride == 1.5
 
 
 def test_a_written_file_reads_back_the_same(tmp_path):

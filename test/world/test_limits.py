@@ -14,9 +14,9 @@ import numpy as np
 import pytest
 
 from industrynav_ros import check_world, import_map, show_world
+from industrynav_ros.city.building.osm import contents
+from industrynav_ros.city.building.osm.features import read_osm
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.world.city.osm import contents
-from industrynav_ros.world.city.osm.features import read_osm
 from support.capped import refusals
 from support.maps import hall, write_map
 from support.osm import crossroads

@@ -3,11 +3,11 @@ import math
 import numpy as np
 import pytest
 
+from industrynav_ros.city.building.recording import Recording, packed
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.sim.traffic import movers_at
-from industrynav_ros.world.city.recording import Recording, packed
 from industrynav_ros.world.file import load_world
 from industrynav_ros.world.states import MoverState
+from industrynav_ros.world.traffic import movers_at
 
 
 def trips(*recordings):

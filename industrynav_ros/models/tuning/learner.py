@@ -9,7 +9,7 @@ import torch
 
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.errors import IndustryNavError, InputError
-from industrynav_ros.models.network import Network, first_line
+from industrynav_ros.models.hf_model import HfModel, first_line
 from industrynav_ros.models.tuning.recipe import Example, Recipe
 
 MAX_GRADIENT_NORM = 1.0
@@ -21,7 +21,7 @@ class Learner:
     """Only the language model is adapted. The vision encoder stays frozen, and there is no dropout."""
 
     def __init__(self, recipe: Recipe, upscale: bool) -> None:
-        self.network = Network(recipe.model)
+        self.network = HfModel(recipe.model)
         self._upscale = upscale
         self._micro_batch = recipe.micro_batch or (recipe.batch_size if self.network.on_gpu else 1)
         if self.network.model.dtype == torch.float16:  # Its range is too narrow for gradients.

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from industrynav_ros.core.camera import Depth, Rgb
 from industrynav_ros.render.arrays import Indices, Matrix
-from industrynav_ros.render.cpu.tables import Frame, SceneTables
+from industrynav_ros.render.cpu.tables import FrameTable, SceneTables
 from industrynav_ros.render.drawing import Drawing
 from industrynav_ros.render.top_down import Size
 from industrynav_ros.render.viewpoint import NEAR, Viewpoint
@@ -44,7 +44,7 @@ class CpuPainter:
         """The tables go once the last frame that uses them is done."""
         vars(self).pop("_draw", None)
 
-    def _paint(self, frame: Frame, movers: MoverStates, **images: NDArray[Any]) -> None:
+    def _paint(self, frame: FrameTable, movers: MoverStates, **images: NDArray[Any]) -> None:
         states = np.empty((len(movers), 5))
         states[:, :3], states[:, 3], states[:, 4] = movers.poses, movers.walked, movers.z
         arrays = {"movers": states, **images}
@@ -68,8 +68,8 @@ def _started(share: Callable[[], bool], count: int) -> Iterator[Future[bool]]:
             raise
 
 
-def _frame(viewpoint: Viewpoint, sky: bool) -> Frame:
-    frame, projection = Frame(), _projection(viewpoint)
+def _frame(viewpoint: Viewpoint, sky: bool) -> FrameTable:
+    frame, projection = FrameTable(), _projection(viewpoint)
     frame.projection[:], frame.eye[:] = projection.ravel().tolist(), viewpoint.eye.tolist()
     if sky:
         frame.rays[:] = np.linalg.inv(projection[:3, :3]).ravel().tolist()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from industrynav_ros.render.arrays import Floats, Indices, Mask, ranges
-from industrynav_ros.render.gl.window import NEAREST, Window
+from industrynav_ros.render.gl.window import NEAREST, ImageWindow
 from industrynav_ros.render.scene import Scene
 
 _SHELLS = (6.0, 18.0, math.inf)
@@ -31,7 +31,7 @@ class Culler:
     def plan(self) -> Iterator[Indices]:
         yield np.flatnonzero(self._in_plan).astype(np.int32)
 
-    def shells(self, window: Window, depths: Callable[[], Floats] | None) -> Iterator[Indices]:
+    def shells(self, window: ImageWindow, depths: Callable[[], Floats] | None) -> Iterator[Indices]:
         """Lots of patches, near to far. Draw each before taking the next, so that `depths` shows it."""
         groups, group_outlines = _shown(window, *self._in_detail(window))
         patches: Indices = np.empty(0, np.int32)
@@ -57,7 +57,7 @@ class Culler:
         )
         return faces
 
-    def _in_detail(self, window: Window) -> tuple[Indices, Floats]:
+    def _in_detail(self, window: ImageWindow) -> tuple[Indices, Floats]:
         """Each thing's groups at the level of detail for its distance."""
         gaps = np.maximum(np.abs(self._group_boxes[:3] - window.eye[:, None]) - self._group_boxes[3:], 0)
         away = np.sqrt(np.einsum("kn,kn->n", gaps, gaps))
@@ -70,7 +70,7 @@ class Culler:
         return patches.compress(np.einsum("kn,k->n", planes[:3], eye) + planes[3] > -_EDGE_ON)
 
 
-def _shown(window: Window, items: Indices, outlines: Floats) -> tuple[Indices, Floats]:
+def _shown(window: ImageWindow, items: Indices, outlines: Floats) -> tuple[Indices, Floats]:
     shown = window.shows(outlines)
     return items[shown], outlines.compress(shown, axis=1)
 

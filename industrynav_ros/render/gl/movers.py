@@ -13,7 +13,7 @@ from industrynav_ros.render.drawing import Drawing
 from industrynav_ros.render.figures import SHADOW_LIFT, Figure
 from industrynav_ros.render.gl import shaders
 from industrynav_ros.render.gl.resources import Resources, aim, assign
-from industrynav_ros.render.gl.window import Window
+from industrynav_ros.render.gl.window import ImageWindow
 from industrynav_ros.render.viewpoint import Viewpoint
 from industrynav_ros.world.states import MoverState, MoverStates
 
@@ -25,7 +25,7 @@ class _Arrays(NamedTuple):
     numbered: moderngl.VertexArray
 
 
-class Sighting(NamedTuple):
+class VisibleMover(NamedTuple):
     figure: Figure
     state: MoverState
     instance: int
@@ -43,29 +43,31 @@ class Movers:
         program = resources.program(shaders.SHADOW_VERTEX, shaders.SHADOW_FRAGMENT)
         self._shadow = resources.own(resources.gl.vertex_array(program, []))
 
-    def visible(self, states: MoverStates, viewpoint: Viewpoint, window: Window) -> list[Sighting]:
+    def visible(self, states: MoverStates, viewpoint: Viewpoint, window: ImageWindow) -> list[VisibleMover]:
         boxes = self._boxes.copy()
         boxes[:2], boxes[2] = np.nan_to_num(states.poses[:, :2].T), boxes[2] + np.nan_to_num(states.z)
         away = np.linalg.norm(boxes[:3] - window.eye[:, None], axis=0) * (not viewpoint.is_plan)
         shown = states.present & (away < self._reaches) & window.shows(window.outlines(boxes))
         return [
-            Sighting(self._figures[index], states[index], self._first_instance + index, float(away[index]))
+            VisibleMover(
+                self._figures[index], states[index], self._first_instance + index, float(away[index])
+            )
             for index in np.flatnonzero(shown).tolist()
         ]
 
-    def draw(self, sightings: Sequence[Sighting], viewpoint: Viewpoint) -> None:
+    def draw(self, sightings: Sequence[VisibleMover], viewpoint: Viewpoint) -> None:
         for sighting in sightings:
             array, light = self._arrays[sighting.figure].colored, self._light_at(sighting.state.pose).ravel()
             assign(array.program, light_ahead=light[:9].tolist(), light_behind=light[9:].tolist())
             _draw(array, sighting, viewpoint)
 
-    def draw_instances(self, sightings: Sequence[Sighting], viewpoint: Viewpoint) -> None:
+    def draw_instances(self, sightings: Sequence[VisibleMover], viewpoint: Viewpoint) -> None:
         for sighting in sightings:
             array = self._arrays[sighting.figure].numbered
             assign(array.program, instance=sighting.instance)
             _draw(array, sighting, viewpoint)
 
-    def draw_shadows(self, sightings: Sequence[Sighting], viewpoint: Viewpoint) -> None:
+    def draw_shadows(self, sightings: Sequence[VisibleMover], viewpoint: Viewpoint) -> None:
         aim(self._shadow.program, viewpoint)
         for figure, state, _, _ in sightings:
             if figure.casts_shadow and state.z < SHADOW_LIFT:
@@ -97,7 +99,7 @@ def _place(program: moderngl.Program, state: MoverState) -> None:
     assign(program, place=(x, y, state.z), heading=(math.cos(yaw), math.sin(yaw)), walked=state.walked)
 
 
-def _draw(array: moderngl.VertexArray, sighting: Sighting, viewpoint: Viewpoint) -> None:
+def _draw(array: moderngl.VertexArray, sighting: VisibleMover, viewpoint: Viewpoint) -> None:
     aim(array.program, viewpoint)
     _place(array.program, sighting.state)
     for level in sighting.figure.levels:

@@ -10,9 +10,9 @@ from industrynav_ros.render.gl import shaders
 from industrynav_ros.render.gl.context import opengl
 from industrynav_ros.render.gl.movers import Movers
 from industrynav_ros.render.gl.resources import Resources, assign, bind
-from industrynav_ros.render.gl.structure import Structure
+from industrynav_ros.render.gl.structure import StructureDrawing
 from industrynav_ros.render.gl.target import Target
-from industrynav_ros.render.gl.window import Window
+from industrynav_ros.render.gl.window import ImageWindow
 from industrynav_ros.render.top_down import Size
 from industrynav_ros.render.viewpoint import Viewpoint
 from industrynav_ros.world.states import MoverStates
@@ -26,12 +26,12 @@ class GlPainter:
         with opengl() as gl:
             self._resources = resources = Resources(gl)
             self._textures = resources.texture_array(drawing.textures)
-            self._structure, self._movers = Structure(resources, drawing), Movers(resources, drawing)
+            self._structure, self._movers = StructureDrawing(resources, drawing), Movers(resources, drawing)
             self._sky = resources.own(gl.vertex_array(resources.program(*shaders.SKY), []))
 
     def view(self, viewpoint: Viewpoint, movers: MoverStates, sky: bool) -> tuple[Rgb, Depth]:
         with opengl():
-            target, window = self._begin(viewpoint.size), Window(viewpoint)
+            target, window = self._begin(viewpoint.size), ImageWindow(viewpoint)
             bind(textures=self._textures)
             self._resources.assign_to_all(haze=float(sky))
             if sky:
@@ -45,7 +45,7 @@ class GlPainter:
 
     def segment(self, viewpoint: Viewpoint, movers: MoverStates) -> Indices:
         with opengl():
-            target, window = self._begin(viewpoint.size), Window(viewpoint)
+            target, window = self._begin(viewpoint.size), ImageWindow(viewpoint)
             self._structure.draw_instances(viewpoint, window)
             self._movers.draw_instances(self._movers.visible(movers, viewpoint, window), viewpoint)
             numbers = target.numbers()

@@ -12,14 +12,14 @@ from industrynav_ros.render.gl import shaders
 from industrynav_ros.render.gl.context import flush
 from industrynav_ros.render.gl.culling import Culler
 from industrynav_ros.render.gl.resources import Resources, aim, assign, bind
-from industrynav_ros.render.gl.window import Window
+from industrynav_ros.render.gl.window import ImageWindow
 from industrynav_ros.render.viewpoint import Viewpoint
 
 _FEW_PIXELS = 400**2
 """Only in an image this small does it pay to rasterise one lot while the next is culled."""
 
 
-class Structure:
+class StructureDrawing:
     def __init__(self, resources: Resources, drawing: Drawing) -> None:
         self._resources, self._culler, ground = resources, Culler(drawing.scene), drawing.ground
         self._vertices = resources.own(resources.gl.buffer(drawing.vertices.view(np.uint8)))
@@ -30,13 +30,13 @@ class Structure:
         scale = 1 / (ground.cell * np.array(ground.counts))
         assign(self._ground.program, to_ground=(*scale, *(-scale * ground.low)))
 
-    def draw(self, viewpoint: Viewpoint, window: Window, depths: Callable[[], Floats]) -> None:
+    def draw(self, viewpoint: Viewpoint, window: ImageWindow, depths: Callable[[], Floats]) -> None:
         """The ground comes last: it has the dearest pixels, and much of it is hidden by then."""
         bind(ground_light=self._ground_light)
         lots = self._culler.plan() if viewpoint.is_plan else self._culler.shells(window, depths)
         self._draw(lots, viewpoint, self._surfaces, self._ground)
 
-    def draw_instances(self, viewpoint: Viewpoint, window: Window) -> None:
+    def draw_instances(self, viewpoint: Viewpoint, window: ImageWindow) -> None:
         self._draw(self._culler.shells(window, None), viewpoint, self._instances, self._instances)
 
     def _draw(

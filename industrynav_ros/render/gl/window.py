@@ -18,7 +18,7 @@ _MOST_CELLS = 400**2
 """A larger image is judged in blocks of pixels."""
 
 
-class Window:
+class ImageWindow:
     """A camera's image, and the part of it that is still open to what lies beyond some depth."""
 
     def __init__(self, viewpoint: Viewpoint) -> None:

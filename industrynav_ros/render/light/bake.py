@@ -9,7 +9,7 @@ from industrynav_ros.core.pose import Point
 from industrynav_ros.render.arrays import Bytes, Floats, Indices
 from industrynav_ros.render.light.daylight import Outdoors, Skyline, ground_shares, light_by_shares
 from industrynav_ros.render.light.field import Field
-from industrynav_ros.render.light.grid import Grid
+from industrynav_ros.render.light.grid import LightGrid
 from industrynav_ros.render.light.ground import ground_light
 from industrynav_ros.render.light.transport import UP
 from industrynav_ros.render.scene import Scene
@@ -38,8 +38,8 @@ class Indoors:
     casters: Indices
     """The faces that cast shadows."""
     lamps: tuple[Light, ...]
-    volume: Grid
-    ground: Grid
+    volume: LightGrid
+    ground: LightGrid
 
     @classmethod
     def of(cls, world: World, scene: Scene) -> "Indoors":
@@ -49,8 +49,8 @@ class Indoors:
         top = max([2.0, *(standing[:, 2] + standing[:, 5]), *(lamp.position[2] for lamp in lamps)])
         low = np.array([world.bounds.west - _MARGIN, world.bounds.south - _MARGIN, 0], np.float32)
         high = np.array([world.bounds.east + _MARGIN, world.bounds.north + _MARGIN, top + 0.2], np.float32)
-        volume = Grid.over(low, high, 0.2, most_cells=10_000_000, longest=4096)
-        ground = Grid.over(low[:2], high[:2], 0.05, most_cells=8_000_000, longest=8192)
+        volume = LightGrid.over(low, high, 0.2, most_cells=10_000_000, longest=4096)
+        ground = LightGrid.over(low[:2], high[:2], 0.05, most_cells=8_000_000, longest=8192)
         return cls(scene.vertices.positions, scene.vertices.normals, casters, lamps, volume, ground)
 
 

@@ -6,10 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from industrynav_ros.core.cache import keep_latest, mark_used
 from industrynav_ros.core.errors import IndustryNavError
 from industrynav_ros.core.files import reading, remove_drafts, replacing
-from industrynav_ros.core.resources import cache_dir
+from industrynav_ros.core.resources import cache_dir, keep_latest, mark_used
 from industrynav_ros.render.light.bake import VERSION, Bake, Indoors, Stage, bake
 from industrynav_ros.render.light.daylight import Outdoors
 from industrynav_ros.render.light.transport import FACINGS

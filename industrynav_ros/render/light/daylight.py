@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from industrynav_ros.render.arrays import Bytes, Floats, Indices, Mask
-from industrynav_ros.render.light.grid import Grid
+from industrynav_ros.render.light.grid import LightGrid
 from industrynav_ros.render.light.transport import FACINGS, blurred
 from industrynav_ros.render.mesh import area_vectors
 from industrynav_ros.render.scene import Scene
@@ -39,9 +39,9 @@ class Outdoors:
     normals: Floats
     casters: Indices
     roofs: Indices
-    volume: Grid
+    volume: LightGrid
     """One layer of cells, for the probes."""
-    ground: Grid
+    ground: LightGrid
 
     @classmethod
     def of(cls, world: World, scene: Scene) -> "Outdoors":
@@ -49,15 +49,15 @@ class Outdoors:
         low, high = np.array([(west, south), (east, north)], np.float32) + np.array(
             [[-_MARGIN], [_MARGIN]], np.float32
         )
-        ground = Grid.over(low, high, 0.2, most_cells=24_000_000, longest=8192)
-        probes = Grid.over(low, high, 1.0, most_cells=2_000_000, longest=4096)
+        ground = LightGrid.over(low, high, 0.2, most_cells=24_000_000, longest=8192)
+        probes = LightGrid.over(low, high, 1.0, most_cells=2_000_000, longest=4096)
         built = np.array([False, *(thing.asset.label == "building" for thing in world.things), False])
         distant = scene.faces_where(_seen_from(scene, 1e6))
         roofs = distant[
             built[scene.vertices.instances[distant[:, 0]]] & (scene.vertices.normals[distant[:, 0], 2] > 0.1)
         ]
         casters = scene.faces_where(_seen_from(scene, _DETAIL * ground.cell))
-        volume = Grid((*probes.low, 0.0), probes.cell, (*probes.counts, 1))
+        volume = LightGrid((*probes.low, 0.0), probes.cell, (*probes.counts, 1))
         return cls(scene.vertices.positions, scene.vertices.normals, casters, roofs, volume, ground)
 
 
@@ -71,7 +71,7 @@ class Skyline:
     """The heights of the buildings, and what they hide of the sun and the sky."""
 
     def __init__(self, stage: Outdoors) -> None:
-        self._grid = grid = Grid(stage.ground.low, stage.volume.cell, stage.volume.counts[:2])
+        self._grid = grid = LightGrid(stage.ground.low, stage.volume.cell, stage.volume.counts[:2])
         corners = stage.positions[stage.roofs]
         eaves = corners[..., 2].min(axis=1, initial=np.inf)
         order, heights = np.argsort(eaves, kind="stable"), np.zeros(grid.shape, np.float32)
@@ -94,7 +94,7 @@ class Skyline:
         sun, sky = (share * 255 for share in (_sunlit(self._shadows), _openness(self._crowding)))
         return sun.astype(np.uint8), sky.astype(np.uint8)
 
-    def ground_openness(self, grid: Grid) -> Floats:
+    def ground_openness(self, grid: LightGrid) -> Floats:
         return grid.resampled(_openness(self._crowding), self._grid)
 
 
@@ -149,11 +149,11 @@ def light_by_shares() -> Floats:
     return _lit(FACINGS, sun**2, sky)
 
 
-def _darken(image: Bytes, grid: Grid, triangles: Floats) -> None:
+def _darken(image: Bytes, grid: LightGrid, triangles: Floats) -> None:
     for triangle in _pixels(grid, triangles):
         cv2.fillConvexPoly(image, triangle, (0,), cv2.LINE_8, _SUBPIXEL_BITS)
 
 
-def _pixels(grid: Grid, triangles: Floats) -> Indices:
+def _pixels(grid: LightGrid, triangles: Floats) -> Indices:
     places = ((triangles - np.array(grid.low, np.float32)) / np.float32(grid.cell) - 0.5) * 2**_SUBPIXEL_BITS
     return np.ascontiguousarray(np.rint(places), np.int32)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from industrynav_ros.render.arrays import Floats
-from industrynav_ros.render.light.grid import Grid
+from industrynav_ros.render.light.grid import LightGrid
 from industrynav_ros.render.light.transport import FACINGS, UP, blurred, clearness, lamplight, openness
 from industrynav_ros.world.asset import Light
 
@@ -24,14 +24,14 @@ _TINT_REACH = 4.0
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    grid: Grid
+    grid: LightGrid
     light: Floats
     """Linear brightness, by facing and voxel."""
     tint: Floats
     """The colour of the nearby lamps: rows x columns x 3."""
 
     @classmethod
-    def solve(cls, grid: Grid, corners: Floats, lamps: Sequence[Light]) -> "Field":
+    def solve(cls, grid: LightGrid, corners: Floats, lamps: Sequence[Light]) -> "Field":
         clear = clearness(grid, corners)
         light = lamplight(grid, clear, lamps)
         # Like a camera, expose for the floor, however many lamps there are.
@@ -61,7 +61,7 @@ class Field:
         return np.asarray(self.tint.reshape(-1, 3)[self.grid.cells(points.T) % self.tint[..., 0].size])
 
 
-def _tint(grid: Grid, lamps: Sequence[Light]) -> Floats:
+def _tint(grid: LightGrid, lamps: Sequence[Light]) -> Floats:
     sums = np.zeros((*grid.shape[1:], 4), np.float32)
     for lamp in lamps:
         _, row, column = np.unravel_index(grid.cells(np.array([lamp.position], np.float32).T), grid.shape)

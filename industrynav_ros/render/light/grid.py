@@ -21,7 +21,7 @@ _U, _V = np.where(_PATTERN.sum(axis=0) > 1, 1 - _PATTERN, _PATTERN).astype(np.fl
 
 
 @dataclass(frozen=True)
-class Grid:
+class LightGrid:
     """Square or cubic cells. Arrays over it are indexed (z,) y, x, and points are given as x, y(, z)."""
 
     low: tuple[float, ...]
@@ -29,7 +29,7 @@ class Grid:
     counts: tuple[int, ...]
 
     @classmethod
-    def over(cls, low: Floats, high: Floats, cell: float, most_cells: int, longest: int) -> "Grid":
+    def over(cls, low: Floats, high: Floats, cell: float, most_cells: int, longest: int) -> "LightGrid":
         """Cells grow as needed, so that a site of any size fits in `most_cells`, and `longest` a side."""
         size = np.maximum(high - low, cell).astype(float)
         while np.prod(np.ceil(size / cell)) > most_cells or size.max() / cell > longest:
@@ -53,7 +53,7 @@ class Grid:
             flat += np.clip(np.rint(row), 0, count - 1).astype(np.int32)
         return flat
 
-    def resampled(self, image: Floats, source: "Grid") -> Floats:
+    def resampled(self, image: Floats, source: "LightGrid") -> Floats:
         """An image over a grid that starts at the same corner, carried onto this flat one."""
         scale, flags = self.cell / source.cell, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         matrix = np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2]])

@@ -7,7 +7,7 @@ import numpy as np
 
 from industrynav_ros.render.arrays import Floats
 from industrynav_ros.render.light.field import Field
-from industrynav_ros.render.light.grid import Grid, scatter
+from industrynav_ros.render.light.grid import LightGrid, scatter
 from industrynav_ros.render.light.transport import UP, blurred
 
 _CONTACTS = ((0.06, 0.7), (0.22, 0.55))
@@ -16,13 +16,13 @@ _HIGHEST_CONTACT = 0.5
 _DARKEST_CONTACT = 0.3
 
 
-def ground_light(grid: Grid, field: Field, corners: Floats) -> tuple[Floats, Floats]:
+def ground_light(grid: LightGrid, field: Field, corners: Floats) -> tuple[Floats, Floats]:
     """Linear brightness and tint for each cell of the flat `grid`, which starts where the field does."""
     light = grid.resampled(np.asarray(cv2.GaussianBlur(field.light[UP, 0], (3, 3), 0)), field.grid)
     return light * _contact_shade(grid, corners), grid.resampled(field.tint, field.grid)
 
 
-def _contact_shade(grid: Grid, corners: Floats) -> Floats:
+def _contact_shade(grid: LightGrid, corners: Floats) -> Floats:
     """Ambient occlusion at short range: the more surface is near a spot, the darker it is."""
     nearby = np.zeros((len(_CONTACTS), math.prod(grid.shape)), np.float32)
     for points, areas in scatter(corners[corners[..., 2].min(axis=1) < _HIGHEST_CONTACT], grid.cell * 0.8):

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from industrynav_ros.render.arrays import Floats
-from industrynav_ros.render.light.grid import Grid, scatter
+from industrynav_ros.render.light.grid import LightGrid, scatter
 from industrynav_ros.world.asset import Light
 
 FACINGS = np.vstack([np.eye(3), -np.eye(3)]).astype(np.float32)
@@ -32,7 +32,7 @@ _OCCLUSION_REACH = 1.6
 """Metres over which a thing stops darkening what lies behind it."""
 
 
-def clearness(grid: Grid, corners: Floats) -> Floats:
+def clearness(grid: LightGrid, corners: Floats) -> Floats:
     """The share of light that passes each voxel."""
     areas = np.zeros(math.prod(grid.shape), np.float32)
     for points, weights in scatter(corners, grid.cell / 2):
@@ -40,7 +40,7 @@ def clearness(grid: Grid, corners: Floats) -> Floats:
     return np.maximum(1 - areas * np.float32(_STOPPING / grid.cell**2), 0).reshape(grid.shape)
 
 
-def lamplight(grid: Grid, clear: Floats, lamps: Sequence[Light]) -> Floats:
+def lamplight(grid: LightGrid, clear: Floats, lamps: Sequence[Light]) -> Floats:
     """Direct light for each facing and voxel, in no particular unit. With no lamps it falls evenly."""
     sources = _sources(grid, lamps)
     backwards = np.c_[-_SLOPES, np.ones(len(_SLOPES))]
@@ -57,7 +57,7 @@ def lamplight(grid: Grid, clear: Floats, lamps: Sequence[Light]) -> Floats:
     return light
 
 
-def openness(grid: Grid, clear: Floats, facing: int) -> Floats:
+def openness(grid: LightGrid, clear: Floats, facing: int) -> Floats:
     """For each voxel, the share of ambient light from one side that nothing nearby blocks."""
     layers = np.ascontiguousarray(np.moveaxis(clear, 2 - facing % 3, 0))
     result = np.empty_like(layers)
@@ -85,7 +85,7 @@ def _step(slope: float) -> Floats:
     return np.array(taps / taps.sum(), np.float32)
 
 
-def _sources(grid: Grid, lamps: Sequence[Light]) -> dict[int, Floats]:
+def _sources(grid: LightGrid, lamps: Sequence[Light]) -> dict[int, Floats]:
     """The light that starts in each layer."""
     if not lamps:
         return {grid.shape[0] - 1: np.ones(grid.shape[1:], np.float32)}

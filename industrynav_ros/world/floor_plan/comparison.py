@@ -9,10 +9,10 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from industrynav_ros.core.body import Body
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.protocol import Protocol
-from industrynav_ros.world.floor_plan.grid import TOLERANCE, Grid, Mask
-from industrynav_ros.world.floor_plan.outline import Floor
+from industrynav_ros.world.floor_plan.grid import TOLERANCE, MapGrid, Mask
+from industrynav_ros.world.floor_plan.outline import TracedFloor
 from industrynav_ros.world.generate.shell import WALL
 from industrynav_ros.world.model import World
 from industrynav_ros.world.obstacles import obstacles
@@ -24,10 +24,10 @@ _MOST_CELLS = 9_000_000
 _SUBPIXEL_BITS = 8
 
 
-def require_like_plan(world: World, grid: Grid, floor: Floor, path: Path) -> None:
+def require_like_plan(world: World, grid: MapGrid, floor: TracedFloor, path: Path) -> None:
     """Raise InputError if open floor was lost or a wall was opened, beyond the tolerance."""
     plan = _Canvas(grid)
-    body = obstacles(world, Protocol().body.height)
+    body = obstacles(world, Body().height)
     solid = plan.drawn(body.shapes) | ~plan.drawn([shapely.box(*world.bounds).buffer(-WALL / 2)])
     room = plan.distances(~plan.free)
     # What no body can get to from the floor is filled in on purpose.
@@ -51,7 +51,7 @@ def require_like_plan(world: World, grid: Grid, floor: Floor, path: Path) -> Non
 class _Canvas:
     """The part of a plan that has floor, in cells that are fine enough to compare by."""
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: MapGrid) -> None:
         left, bottom, width, height = cv2.boundingRect(grid.free.astype(np.uint8))
         margin = math.ceil(2 * TOLERANCE / grid.resolution)
         free = np.pad(grid.free[bottom : bottom + height, left : left + width], margin)

@@ -24,7 +24,7 @@ Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class MapGrid:
     """Row 0 is the image's bottom. Unknown cells are no more free than occupied ones, mere specks aside."""
 
     free: Mask
@@ -34,7 +34,7 @@ class Grid:
     """What was mended or assumed."""
 
 
-def read_grid(path: Path) -> Grid:
+def read_grid(path: Path) -> MapGrid:
     notes: list[str] = []
     file = read_map_file(path, notes)
     image = find_image(file, path, notes)
@@ -57,7 +57,7 @@ def read_grid(path: Path) -> Grid:
     if count:
         notes.append(f"Unexplored specks in open floor, where nothing was seen, are taken as floor: {count}.")
     free |= specks
-    return Grid(free[::-1], file.resolution, Pose(*file.origin), tuple(notes))
+    return MapGrid(free[::-1], file.resolution, Pose(*file.origin), tuple(notes))
 
 
 def _specks(free: Mask, seen: Mask, cell: float) -> tuple[Mask, int]:

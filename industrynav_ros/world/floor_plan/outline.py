@@ -13,7 +13,7 @@ from shapely import Polygon, affinity
 from shapely.geometry.polygon import orient
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.world.floor_plan.grid import Grid, Mask
+from industrynav_ros.world.floor_plan.grid import MapGrid, Mask
 from industrynav_ros.world.generate.area import Area
 from industrynav_ros.world.polygons import polygons_of
 
@@ -28,7 +28,7 @@ _DEEPEST_BUMP = 0.6
 _WIDEST_PENINSULA = 4.0
 
 
-class Floor(NamedTuple):
+class TracedFloor(NamedTuple):
     shape: Polygon
     """The largest connected floor, in the map's frame."""
     apart: float = 0.0
@@ -39,13 +39,13 @@ class Floor(NamedTuple):
     """Metres by which they may lie to either side, besides."""
 
 
-def open_floor(grid: Grid, path: Path) -> Floor:
+def open_floor(grid: MapGrid, path: Path) -> TracedFloor:
     free, cell = _coarsened(grid)
     if not free.any():
-        return Floor(Polygon())
+        return TracedFloor(Polygon())
     count, labels, stats, _ = cv2.connectedComponentsWithStats(_roomy(free, cell), connectivity=4)
     if count == 1:
-        return Floor(Polygon())
+        return TracedFloor(Polygon())
     areas = stats[1:, cv2.CC_STAT_AREA] * cell**2
     cells = labels == 1 + areas.argmax()
     _require_traceable(cells, path)
@@ -53,7 +53,7 @@ def open_floor(grid: Grid, path: Path) -> Floor:
     shape = _traced(cells, cell).simplify(smoothing)
     turned = affinity.rotate(shape, grid.origin.yaw, origin=(0, 0), use_radians=True)
     placed = affinity.translate(turned, *grid.origin.point)
-    return Floor(placed, float(areas.sum() - areas.max()), blur, smoothing)
+    return TracedFloor(placed, float(areas.sum() - areas.max()), blur, smoothing)
 
 
 def _roomy(free: Mask, cell: float) -> NDArray[np.uint8]:
@@ -68,7 +68,7 @@ def _roomy(free: Mask, cell: float) -> NDArray[np.uint8]:
     return roomy[1:-1, 1:-1]
 
 
-def _coarsened(grid: Grid) -> tuple[Mask, float]:
+def _coarsened(grid: MapGrid) -> tuple[Mask, float]:
     """Larger cells, each free only if all of it is."""
     rows, columns = np.flatnonzero(grid.free.any(axis=1)), np.flatnonzero(grid.free.any(axis=0))
     extent = max(rows[-1] - rows[0], columns[-1] - columns[0])

@@ -7,24 +7,23 @@ from pathlib import Path
 import shapely
 from shapely import Polygon, affinity
 
+from industrynav_ros.core.body import Body
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point
-from industrynav_ros.core.protocol import Protocol
 from industrynav_ros.core.schema import validate
-from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.entries import FARTHEST, MoverEntry
 from industrynav_ros.world.file import FORMAT, WorldFile, build_world
 from industrynav_ros.world.floor_plan.comparison import require_like_plan
-from industrynav_ros.world.floor_plan.furniture import build_solid, fill_gaps, furnish
+from industrynav_ros.world.floor_plan.furniture import Leeway, build_solid, fill_gaps, furnish
 from industrynav_ros.world.floor_plan.grid import read_grid
-from industrynav_ros.world.floor_plan.leeway import Leeway
 from industrynav_ros.world.floor_plan.outline import contents, enclosure, open_floor, parts, rectangle
 from industrynav_ros.world.generate.area import Area
 from industrynav_ros.world.generate.dressing import hang_signs
-from industrynav_ros.world.generate.shell import WALL, Finish, build_floor_and_roof
+from industrynav_ros.world.generate.shell import WALL, HallFinish, build_floor_and_roof
 from industrynav_ros.world.generate.site import Site, rounded
 from industrynav_ros.world.generate.stock import millimetres
 from industrynav_ros.world.generate.warehouse import PAPER_SIZE, plan_movers
+from industrynav_ros.world.rng import Rng
 
 SMALLEST_FLOOR = 12.0
 """In square metres."""
@@ -38,11 +37,11 @@ _STRIDES_ACROSS = 18
 _FLEET = (2, 1, 2, 6)
 _OPEN_SHARE = 0.75
 """How much of a generated hall is open floor."""
-_FINISH = Finish(height=8.0)
+_FINISH = HallFinish(height=8.0)
 
 
 @dataclass(frozen=True)
-class Scene:
+class ImportedPlan:
     file: WorldFile
     """It has no tasks yet."""
     strides: tuple[float, ...]
@@ -50,7 +49,7 @@ class Scene:
     notes: tuple[str, ...]
 
 
-def read_scene(path: Path, seed: int = 0, name: str = "site") -> Scene:
+def read_scene(path: Path, seed: int = 0, name: str = "site") -> ImportedPlan:
     grid = read_grid(path)
     traced = open_floor(grid, path)
     floor = traced.shape
@@ -60,7 +59,7 @@ def read_scene(path: Path, seed: int = 0, name: str = "site") -> Scene:
         round(edge, 2) for edge in floor.buffer(WALL + 0.2, join_style="bevel").bounds
     )
     floor, plot = (_into(frame, shape) for shape in (floor, shapely.box(west, south, east, north)))
-    site = Site(Area(frame.length, frame.depth), _FINISH.height, Dice(str(seed)))
+    site = Site(Area(frame.length, frame.depth), _FINISH.height, Rng(str(seed)))
     _build(site, floor, plot, Leeway(traced._replace(shape=floor)))
     fields = {
         "format": FORMAT,
@@ -79,7 +78,7 @@ def read_scene(path: Path, seed: int = 0, name: str = "site") -> Scene:
         )
     if not file.movers:
         notes.append("The site is too small or too cluttered for a mover, so nothing in it moves.")
-    return Scene(file, _strides(floor, frame), tuple(notes))
+    return ImportedPlan(file, _strides(floor, frame), tuple(notes))
 
 
 def _frame(floor: Polygon, path: Path) -> Area:
@@ -149,6 +148,6 @@ def _strides(floor: Polygon, frame: Area) -> tuple[float, ...]:
 
 def _reachable(floor: Polygon, stride: float) -> float:
     """The area joined by passages that hold a line of this stride's lattice from every second start."""
-    half = stride / 4 + Protocol().body.radius + 0.1
+    half = stride / 4 + Body().radius + 0.1
     cores = parts(floor.buffer(-half, 2))
     return float(max(cores, key=lambda core: core.area).buffer(half, join_style="mitre").area if cores else 0)

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.generate.area import Area
 from industrynav_ros.world.generate.site import PASSAGE, Site
 from industrynav_ros.world.generate.stock import SAFETY_SIGNS, Item, item, pallet, parked, varied
+from industrynav_ros.world.rng import Rng
 
-_LEFT_ABOUT: tuple[Callable[[Dice], list[Item]], ...] = (
+_LEFT_ABOUT: tuple[Callable[[Rng], list[Item]], ...] = (
     lambda dice: [item("hand_truck"), varied("carton", dice, stack=3), varied("carton", dice, stack=2)],
     lambda dice: [varied("barrel", dice) for _ in range(dice.integer(2, 4))],
     lambda dice: [item("pallet_jack"), item("pallet", load="empty", stack=dice.pick((5, 9)))],
@@ -46,7 +46,7 @@ def _bare_spots(site: Site, spacing: float) -> Iterator[Area]:
 
 def leave_things(site: Site, spots: Sequence[Area], share: float) -> None:
     """Line things up against the front edges of some spots, wherever a passage stays open before them."""
-    kinds: list[Callable[[Dice], list[Item]]] = []
+    kinds: list[Callable[[Rng], list[Item]]] = []
     for spot in site.dice.shuffled(spots):
         kinds = kinds or site.dice.shuffled(_LEFT_ABOUT)
         things = kinds[-1](site.dice)

@@ -10,7 +10,7 @@ from scipy import ndimage
 from shapely import Polygon
 
 from industrynav_ros.core.pose import Point
-from industrynav_ros.world.dice import Dice
+from industrynav_ros.world.rng import Rng
 
 Cell = tuple[int, int]
 Cells = NDArray[np.bool_]
@@ -22,7 +22,7 @@ _SHORTEST_LEG = 5.0
 _MOST_LEGS = 4
 
 
-class Lanes:
+class LaneGrid:
     """A lattice over a floor that knows each point's distance to whatever is in the way."""
 
     def __init__(self, floor: Polygon, obstacles: Sequence[Polygon]) -> None:
@@ -45,7 +45,7 @@ class Lanes:
     def starts(self, room: float) -> list[Point]:
         return [self._point((i, j)) for i, j in np.argwhere(self._room >= room).tolist()]
 
-    def loops(self, room: float, longest: float, dice: Dice) -> Iterator[list[Point]]:
+    def loops(self, room: float, longest: float, dice: Rng) -> Iterator[list[Point]]:
         """The corners of rectangles that each go round one block of structure."""
         clear = self._room >= room
         for across, up in dice.shuffled(self._blocks):
@@ -57,7 +57,7 @@ class Lanes:
                     corners = [(west, south), (east, south), (east, north), (west, north)]
                     yield [self._point(corner) for corner in corners[:: dice.pick((1, -1))]]
 
-    def trip(self, start: Point, room: float, length: float, ways: Sequence[Cell], dice: Dice) -> list[Point]:
+    def trip(self, start: Point, room: float, length: float, ways: Sequence[Cell], dice: Rng) -> list[Point]:
         """Straight legs from `start` that turn into side aisles but never back, up to `length` metres."""
         clear = self._room >= room
         cells = [(round((start.x - self._xs[0]) / _PITCH), round((start.y - self._ys[0]) / _PITCH))]
@@ -75,7 +75,7 @@ class Lanes:
         return [self._point(cell) for cell in cells]
 
     def _junction(
-        self, clear: Cells, ahead: list[Cell], turns: list[Cell], dice: Dice
+        self, clear: Cells, ahead: list[Cell], turns: list[Cell], dice: Rng
     ) -> tuple[Cell, Cell | None]:
         """The middle of a side aisle in the far half of a leg, and the way into it."""
         reach = int(_SHORTEST_LEG / _PITCH)

@@ -14,10 +14,10 @@ import shapely
 from shapely import Polygon
 
 from industrynav_ros.core.pose import Point
-from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.entries import MoverEntry
-from industrynav_ros.world.generate.lanes import SQUARE, Cell, Lanes
+from industrynav_ros.world.generate.lanes import SQUARE, Cell, LaneGrid
 from industrynav_ros.world.generate.stock import Item, millimetres, mover_item
+from industrynav_ros.world.rng import Rng
 from industrynav_ros.world.route import Route
 
 _MARGIN = 0.1513
@@ -44,11 +44,11 @@ class Router:
     """Plans movers one at a time. `ways` are the directions in which the aisles run."""
 
     def __init__(
-        self, floor: Polygon, obstacles: Sequence[Polygon], dice: Dice, ways: Sequence[Cell] = SQUARE
+        self, floor: Polygon, obstacles: Sequence[Polygon], dice: Rng, ways: Sequence[Cell] = SQUARE
     ) -> None:
         self.movers: list[MoverEntry] = []
         self.swept: list[Polygon] = []
-        self._lanes = Lanes(floor, obstacles)
+        self._lanes = LaneGrid(floor, obstacles)
         self._structure = shapely.STRtree([*obstacles, floor.boundary])
         self._dice, self._ways = dice, ways
 

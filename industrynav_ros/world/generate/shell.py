@@ -14,7 +14,7 @@ _TRUSS = 1.2
 
 
 @dataclass(frozen=True)
-class Finish:
+class HallFinish:
     """What gives a hall its look. None leaves a colour to the kit."""
 
     height: float = 9.0
@@ -24,7 +24,7 @@ class Finish:
     light: Color | None = None
 
 
-def build_walls(site: Site, finish: Finish) -> None:
+def build_walls(site: Site, finish: HallFinish) -> None:
     for index, side in enumerate(site.hall.sides):
         corner = WALL * (index < 2)
         for piece in side.before(WALL).inset(-corner, -corner).pieces(66):
@@ -33,7 +33,7 @@ def build_walls(site: Site, finish: Finish) -> None:
     site.walls += site.hall.sides
 
 
-def build_floor_and_roof(site: Site, finish: Finish) -> None:
+def build_floor_and_roof(site: Site, finish: HallFinish) -> None:
     hall = site.hall
     size = {"length": hall.length + 2 * WALL, "width": hall.depth + 2 * WALL}
     site.put(item("floor", **size, color=finish.floor), hall.centre)

@@ -11,11 +11,11 @@ import shapely
 from shapely import Polygon
 
 from industrynav_ros.core.pose import Point
-from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.entries import Placement, ThingEntry
 from industrynav_ros.world.generate.area import Area
 from industrynav_ros.world.generate.stock import Item, item, millimetres
 from industrynav_ros.world.obstacles import placed
+from industrynav_ros.world.rng import Rng
 
 PASSAGE = 3.4
 """The narrowest way that holds a line of the paper's 2.55 m lattice, wherever the agent started."""
@@ -53,7 +53,7 @@ def _tiles(shape: Polygon) -> Iterator[tuple[int, ...]]:
 
 
 class Site:
-    def __init__(self, hall: Area, height: float, dice: Dice) -> None:
+    def __init__(self, hall: Area, height: float, dice: Rng) -> None:
         self.hall, self.height, self.dice = hall, height, dice
         self._floor = hall.shrunk(-0.0037).polygon
         self.things: list[ThingEntry] = []

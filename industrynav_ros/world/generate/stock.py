@@ -8,9 +8,9 @@ from typing import Any
 from shapely import Polygon
 
 from industrynav_ros.world.asset import Asset
-from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.catalog import build_asset
 from industrynav_ros.world.obstacles import footprint
+from industrynav_ros.world.rng import Rng
 
 GOODS = ("cartons", "cartons", "cartons", "wrapped", "wrapped", "sacks", "crate", "barrels")
 SAFETY_SIGNS = ("helmet", "vest", "forklifts", "pedestrians", "no_smoking", "speed_limit", "first_aid")
@@ -68,18 +68,18 @@ def millimetres(metres: float) -> float:
     return round(metres + 1e-7, 3) + 0.0
 
 
-def varied(name: str, dice: Dice, **options: Any) -> Item:
+def varied(name: str, dice: Rng, **options: Any) -> Item:
     """One of a few looks. There are few, because equal options share one mesh."""
     return item(name, **options, seed=dice.integer(0, 11 if name == "worker" else 3))
 
 
-def pallet(dice: Dice, load: str | None = None, stack: int = 1) -> Item:
+def pallet(dice: Rng, load: str | None = None, stack: int = 1) -> Item:
     return varied("pallet", dice, load=load or dice.pick(GOODS), stack=stack if stack > 1 else None)
 
 
-def mover_item(name: str, dice: Dice) -> Item:
+def mover_item(name: str, dice: Rng) -> Item:
     return varied(name, dice, load=dice.pick(_CARRIED[name]) if name in _CARRIED else None)
 
 
-def parked(name: str, dice: Dice) -> Item:
+def parked(name: str, dice: Rng) -> Item:
     return varied(name, dice, driver=False, load=dice.pick(("cartons", "wrapped")))

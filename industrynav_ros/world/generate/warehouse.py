@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from shapely import intersects_xy
 
 from industrynav_ros.core.errors import InputError, unknown
-from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.entries import MoverEntry
 from industrynav_ros.world.file import FORMAT, WorldFile
 from industrynav_ros.world.generate.area import Area
@@ -16,6 +15,7 @@ from industrynav_ros.world.generate.layouts import FLEET, LAYOUTS, Layout
 from industrynav_ros.world.generate.routing import Router
 from industrynav_ros.world.generate.shell import WALL, build_floor_and_roof, build_walls, raise_columns
 from industrynav_ros.world.generate.site import Site
+from industrynav_ros.world.rng import Rng
 
 PAPER_SIZE = (65.0, 39.0)
 SMALLEST, LARGEST = (30.0, 20.0), (260.0, 160.0)
@@ -32,7 +32,7 @@ def generate_warehouse(
         raise InputError(unknown("layout", layout, LAYOUTS))
     _require_size(size)
     chosen, hall = LAYOUTS[layout], Area(*size)
-    site = Site(hall, chosen.finish.height, Dice(f"{layout}/{seed}/{attempt}"))
+    site = Site(hall, chosen.finish.height, Rng(f"{layout}/{seed}/{attempt}"))
     sections = _sections(hall, site.dice)
     _furnish(site, sections, chosen)
     return WorldFile(
@@ -51,7 +51,7 @@ def _require_size(size: tuple[float, float]) -> None:
         raise InputError(f"A hall of {given} cannot be generated. Choose from {smallest} to {largest}.")
 
 
-def _sections(hall: Area, dice: Dice) -> list[Area]:
+def _sections(hall: Area, dice: Rng) -> list[Area]:
     """Parts of about the paper's size with streets between them, so that every hall is equally full."""
     sections = []
     for column in hall.pieces(PAPER_SIZE[0], _STREET):

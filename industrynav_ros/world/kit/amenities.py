@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from industrynav_ros.world.asset import Asset
-from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.art.signs import SignKind
 from industrynav_ros.world.kit.blueprint import Blueprint, Rgb, Seed, block
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
@@ -24,6 +23,7 @@ from industrynav_ros.world.kit.palette import (
 )
 from industrynav_ros.world.kit.shapes import ALL, SIDES, bar, box, lathe, plate, slab
 from industrynav_ros.world.kit.trucks import wheel
+from industrynav_ros.world.rng import Rng
 
 
 class Sign(Blueprint):
@@ -70,7 +70,7 @@ class Bin(Blueprint):
     seed: Seed = 0
 
     def build(self) -> Asset:
-        color = self.color or Dice(self.seed).pick((GREEN, BLUE, GREY))
+        color = self.color or Rng(self.seed).pick((GREEN, BLUE, GREY))
         body = slab([(-0.2, 0.02), (0.24, 0.02), (0.32, 0.95), (-0.28, 0.95)], 0.5, enamel(color))
         rim = box((-0.3, 0.34), 0.56, (0.92, 0.98), painted(color), ALL)
         lid = slab(

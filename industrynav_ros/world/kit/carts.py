@@ -4,7 +4,6 @@ from functools import cache
 from typing import Literal
 
 from industrynav_ros.world.asset import Asset, Color
-from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.blueprint import Blueprint, Rgb, Seed, block
 from industrynav_ros.world.kit.loads import carton
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
@@ -23,6 +22,7 @@ from industrynav_ros.world.kit.palette import (
 )
 from industrynav_ros.world.kit.shapes import ALL, SIDES, bar, box, cylinder, plate, prism, slab
 from industrynav_ros.world.kit.trucks import wheel
+from industrynav_ros.world.rng import Rng
 
 _DECK = 0.42
 
@@ -33,13 +33,13 @@ class CargoRobot(Blueprint):
     seed: Seed = 0
 
     def build(self) -> Asset:
-        dice = Dice(self.seed)
+        dice = Rng(self.seed)
         mesh = _robot(self.color or dice.pick((ORANGE, (0.92, 0.93, 0.95)))) + self._cargo(dice).at(
             -0.1, 0, _DECK
         )
         return Asset("cargo_robot", mesh.surfaces(), (block(1.1, 0.8, 1.2),), gait="robot")
 
-    def _cargo(self, dice: Dice) -> Mesh:
+    def _cargo(self, dice: Rng) -> Mesh:
         if self.load == "totes":
             tote = box(0.62, 0.56, (0, 0.3), Look("tote", dice.pick((BLUE, YELLOW))))
             return tote + tote.at(z=0.3)

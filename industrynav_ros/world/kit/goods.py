@@ -5,13 +5,13 @@ from typing import Annotated
 from pydantic import Field
 
 from industrynav_ros.world.asset import Asset
-from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit import loads
 from industrynav_ros.world.kit.blueprint import Blueprint, Rgb, Seed, block, pillar
 from industrynav_ros.world.kit.loads import PALLET_HEIGHT, LoadKind
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
 from industrynav_ros.world.kit.palette import BLUE, DISTANT, GREEN, ORANGE, STEEL, painted
 from industrynav_ros.world.kit.shapes import box, plate
+from industrynav_ros.world.rng import Rng
 
 Side = Annotated[float, Field(ge=0.1, le=6)]
 Stack = Annotated[int, Field(ge=1, le=20)]
@@ -27,7 +27,7 @@ class Pallet(Blueprint):
         return Asset("pallet", mesh.surfaces(), (block(1.2, 1.0, height),))
 
     def _loaded(self) -> tuple[Mesh, float]:
-        dice, mesh, height = Dice(self.seed), Mesh(), 0.0
+        dice, mesh, height = Rng(self.seed), Mesh(), 0.0
         for above in reversed(range(self.stack)):
             load = loads.pick_load(self.load, dice, flat=above > 0)
             mesh += load.on_pallet().at(z=height)
@@ -46,7 +46,7 @@ class Carton(Blueprint):
     seed: Seed = 0
 
     def build(self) -> Asset:
-        (length, width, height), dice, mesh = self.size, Dice(self.seed), Mesh()
+        (length, width, height), dice, mesh = self.size, Rng(self.seed), Mesh()
         for i in range(self.stack):
             scale = dice.between(0.84, 0.94) if i else 1.0
             z, shift = (i * height, (i + 1) * height), dice.between(-0.5, 0.5) * (1 - scale)
@@ -61,7 +61,7 @@ class Barrel(Blueprint):
     seed: Seed = 0
 
     def build(self) -> Asset:
-        color = self.color or Dice(self.seed).pick(
+        color = self.color or Rng(self.seed).pick(
             loads.HAZARD_COLORS if self.hazardous else loads.DRUM_COLORS
         )
         return Asset("barrel", loads.drum(color, self.hazardous).surfaces(), (pillar(0.3, 0.88),))
@@ -69,7 +69,7 @@ class Barrel(Blueprint):
 
 class Ibc(Blueprint):
     def build(self) -> Asset:
-        mesh = loads.pick_load("ibc", Dice(0)).on_pallet()
+        mesh = loads.pick_load("ibc", Rng(0)).on_pallet()
         return Asset("ibc", mesh.surfaces(), (block(1.2, 1.0, 1.16),))
 
 
@@ -86,7 +86,7 @@ class Container(Blueprint):
     seed: Seed = 0
 
     def build(self) -> Asset:
-        color = self.color or Dice(self.seed).pick(((0.62, 0.2, 0.14), BLUE, GREEN, ORANGE))
+        color = self.color or Rng(self.seed).pick(((0.62, 0.2, 0.14), BLUE, GREEN, ORANGE))
         end, paint, z = self.length / 2, painted(color), (0.16, 2.47)
         mesh = box(self.length - 0.12, 2.36, (0.16, 2.55), Look("container", color), "xyYZ", (2.2, 0))
         mesh += plate("X", end - 0.06, 2.36, z, Look("container_doors", color))

@@ -6,7 +6,6 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from industrynav_ros.world.asset import Color
-from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.blueprint import spread
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
 from industrynav_ros.world.kit.palette import (
@@ -23,6 +22,7 @@ from industrynav_ros.world.kit.palette import (
     YELLOW,
 )
 from industrynav_ros.world.kit.shapes import ALL, SIDES, STANDING, Span, box, disc, lathe, plate
+from industrynav_ros.world.rng import Rng
 
 LoadKind = Literal["cartons", "wrapped", "barrels", "hazardous", "sacks", "crate", "ibc", "mixed", "empty"]
 PALLET_HEIGHT = 0.144
@@ -97,7 +97,7 @@ def bare_pallet() -> Mesh:
     return ((deck + blocks + runners + middle).until(REACH, far) + top).merged()
 
 
-def pick_load(kind: LoadKind, dice: Dice, flat: bool = False) -> Load:
+def pick_load(kind: LoadKind, dice: Rng, flat: bool = False) -> Load:
     """A `flat` load can bear another pallet."""
     kind = dice.pick(_MIX) if kind == "mixed" else kind
     variant = dice.pick(_VARIANTS)
@@ -106,11 +106,11 @@ def pick_load(kind: LoadKind, dice: Dice, flat: bool = False) -> Load:
 
 @cache
 def _load(kind: str, variant: int) -> Load:
-    load = _BUILDERS[kind](Dice(variant))
+    load = _BUILDERS[kind](Rng(variant))
     return load._replace(mesh=load.mesh.merged(), fine=load.fine.merged())
 
 
-def _cartons(dice: Dice, layers: int = 3) -> Load:
+def _cartons(dice: Rng, layers: int = 3) -> Load:
     """Whole layers are one box. The texture holds four cartons each way, so a window picks how many show."""
     tint, across = dice.pick(CARD_TINTS), dice.pick((2, 3, 3))
     layer, left = dice.between(0.34, 0.4), dice.pick((0, 0.25, 0.5, 0.75))
@@ -122,7 +122,7 @@ def _cartons(dice: Dice, layers: int = 3) -> Load:
     return Load(mesh, z[1], side, fine)
 
 
-def _layer(across: int, height: float, tint: Color, dice: Dice) -> Mesh:
+def _layer(across: int, height: float, tint: Color, dice: Rng) -> Mesh:
     """The outward faces of single cartons, a little out of line with the layer below."""
     z, columns = (0, height), pairwise(spread(1.16, 1.16 / across))
     half = join(carton(x, (0, 0.48), z, dice.pick((0, 0, 1)), tint, "Y") for x in columns)
@@ -131,7 +131,7 @@ def _layer(across: int, height: float, tint: Color, dice: Dice) -> Mesh:
     return (half + half.yawed(180) + lids).yawed(dice.between(-1.5, 1.5)).at(dice.between(-0.012, 0.012))
 
 
-def _loose_cartons(dice: Dice) -> Load:
+def _loose_cartons(dice: Rng) -> Load:
     """A pallet that is being picked from."""
     base = _cartons(dice, 2)
     one = carton(0.5, 0.42, (0, 0.36), dice.pick((0, 1)), base.look.color).at(z=base.height)
@@ -140,7 +140,7 @@ def _loose_cartons(dice: Dice) -> Load:
     return Load(base.mesh + loose, base.height + 0.36, base.look, base.fine + loose)
 
 
-def _wrapped(dice: Dice) -> Load:
+def _wrapped(dice: Rng) -> Load:
     look = Look("wrap", dice.pick((WHITE, WHITE, (0.62, 0.78, 1.0))))
     height = dice.between(0.95, 1.24)
     return Load(box(1.16, 0.96, (0, height), look), height, look)
@@ -154,19 +154,19 @@ def _drums(color: Color, hazardous: bool) -> Load:
     return Load(four.until(DISTANT, far), 0.88, picture)
 
 
-def _sacks(dice: Dice) -> Load:
+def _sacks(dice: Rng) -> Load:
     look, layers = Look("sacks", dice.pick((WHITE, (0.9, 0.8, 0.62)))), dice.pick((5, 6))
     height = layers * 0.17
     sides = box(1.14, 0.94, (0, height), look, SIDES, window=(0, 0, 1, layers / 6))
     return Load(sides + plate("Z", height, 1.14, 0.94, look, (0, 0, 1, 0.5)), height, look)
 
 
-def _crate(dice: Dice) -> Load:
+def _crate(dice: Rng) -> Load:
     height = dice.between(0.8, 1.15)
     return Load(crate(1.16, 0.96, height), height, Look("crate"))
 
 
-_BUILDERS: dict[str, Callable[[Dice], Load]] = {
+_BUILDERS: dict[str, Callable[[Rng], Load]] = {
     "cartons": _cartons,
     "loose": _loose_cartons,
     "wrapped": _wrapped,

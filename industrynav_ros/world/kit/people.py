@@ -4,11 +4,11 @@ from functools import cache
 from typing import NamedTuple
 
 from industrynav_ros.world.asset import Asset, Color, Swing
-from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.blueprint import Blueprint, Seed, pillar
 from industrynav_ros.world.kit.mesh import Look, Mesh
 from industrynav_ros.world.kit.palette import DISTANT, YELLOW
 from industrynav_ros.world.kit.shapes import lathe, loft
+from industrynav_ros.world.rng import Rng
 
 _HIP, _SHOULDER, _STRIDE = 0.9, 1.43, 1.3
 _SKINS = ((0.95, 0.77, 0.65), (0.82, 0.62, 0.46), (0.62, 0.43, 0.3), (0.44, 0.3, 0.22))
@@ -26,7 +26,7 @@ class Outfit(NamedTuple):
     vest: str
 
 
-def pick_outfit(dice: Dice) -> Outfit:
+def pick_outfit(dice: Rng) -> Outfit:
     colors = map(dice.pick, (_SKINS, _SHIRTS, _TROUSERS, _HELMETS))
     return Outfit._make((*colors, dice.pick(("vest_yellow", "vest_orange"))))
 
@@ -35,7 +35,7 @@ class Worker(Blueprint):
     seed: Seed = 0
 
     def build(self) -> Asset:
-        outfit = pick_outfit(Dice(self.seed))
+        outfit = pick_outfit(Rng(self.seed))
         mesh = _trunk(outfit) + limbs(outfit)
         return Asset("worker", mesh.surfaces(), (pillar(0.4, 1.85),), gait="worker")
 

@@ -7,7 +7,6 @@ from typing import Annotated
 from pydantic import Field, model_validator
 
 from industrynav_ros.world.asset import Asset, Collider, Color
-from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.blueprint import Blueprint, Rgb, Seed, Share, block, spread
 from industrynav_ros.world.kit.loads import (
     CARD_TINTS,
@@ -21,6 +20,7 @@ from industrynav_ros.world.kit.loads import (
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
 from industrynav_ros.world.kit.palette import BLUE, CLOSE, DISTANT, GREY, RED, REMOTE, SAFETY, STEEL, YELLOW
 from industrynav_ros.world.kit.shapes import ALL, SIDES, bar, box, plate
+from industrynav_ros.world.rng import Rng
 
 _BAY, _LEVEL, _DEPTH = 2.8, 1.6, 1.1
 _SHELF_BAY = 1.2
@@ -45,7 +45,7 @@ class PalletRack(Blueprint):
     def build(self) -> Asset:
         frames = spread(self.bays * _BAY, _BAY)
         mesh = join(_frame(self.levels, self.color).at(x) for x in frames) + self._beams(frames)
-        dice = Dice(self.seed)
+        dice = Rng(self.seed)
         for bay, x in enumerate(frames[:-1]):
             for level in range(2 * (bay == self.tunnel), self.levels):
                 mesh += self._stock(level, dice).at(x + _BAY / 2, 0, level * _LEVEL)
@@ -61,7 +61,7 @@ class PalletRack(Blueprint):
                     mesh += _beam_pair(round((end - start) / _BAY)).at(start, 0, level * _LEVEL)
         return mesh
 
-    def _stock(self, level: int, dice: Dice) -> Mesh:
+    def _stock(self, level: int, dice: Rng) -> Mesh:
         """The floor level is always full, since a gap there would look like a way through."""
         kind = "cartons" if level == 0 and self.load == "empty" else self.load
         slots = [x for x in (-0.66, 0.66) if level == 0 or dice.chance(self.fill)]
@@ -122,7 +122,7 @@ class Shelf(Blueprint):
     seed: Seed = 0
 
     def build(self) -> Asset:
-        length, dice = self.bays * _SHELF_BAY, Dice(self.seed)
+        length, dice = self.bays * _SHELF_BAY, Rng(self.seed)
         post = box(0.04, (0.26, 0.3), (0, 2.1), Look("upright", GREY), SIDES, (0, 0.15)).paired().merged()
         mesh = join(post.at(x) for x in spread(length - 0.04, _SHELF_BAY))
         mesh += join(box(length - 0.02, 0.58, (z - 0.04, z), STEEL, ALL) for z in _SHELF_BOARDS)
@@ -146,7 +146,7 @@ def _stocked_shelf(bays: int) -> Mesh:
 @cache
 def _shelf_goods(variant: int) -> Mesh:
     """What one bay's board holds: a row of bins, or of cartons."""
-    dice = Dice(variant)
+    dice = Rng(variant)
     if variant % 3 == 0:
         look = Look("tote", dice.pick((BLUE, BLUE, RED, YELLOW)))
         near = join(box(0.34, 0.52, (0, 0.26), look).at(x) for x in (-0.37, 0, 0.37))

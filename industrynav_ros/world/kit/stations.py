@@ -3,7 +3,6 @@
 from functools import cache
 
 from industrynav_ros.world.asset import Asset, Color
-from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.blueprint import Blueprint, Run, Seed, Share, block, spread
 from industrynav_ros.world.kit.loads import CARD_TINTS, carton
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
@@ -22,6 +21,7 @@ from industrynav_ros.world.kit.palette import (
     painted,
 )
 from industrynav_ros.world.kit.shapes import ALL, SIDES, box, plate
+from industrynav_ros.world.rng import Rng
 
 _ROLLERS = 0.62
 """Low enough for the camera to look down on them."""
@@ -33,7 +33,7 @@ class Conveyor(Blueprint):
     seed: Seed = 0
 
     def build(self) -> Asset:
-        dice, mesh = Dice(self.seed), _conveyor(self.length)
+        dice, mesh = Rng(self.seed), _conveyor(self.length)
         for x in spread(self.length, 0.8)[1:-1]:
             if dice.chance(self.fill):
                 mesh += _parcel(dice.pick(range(12))).at(x + dice.between(-0.05, 0.05), 0, _ROLLERS)
@@ -63,7 +63,7 @@ def _trestle() -> Mesh:
 
 @cache
 def _parcel(variant: int) -> Mesh:
-    dice = Dice(variant)
+    dice = Rng(variant)
     if variant % 4 == 0:
         return box(0.58, 0.4, (0, 0.3), Look("tote", dice.pick((BLUE, YELLOW))))
     size = (dice.between(0.36, 0.56), dice.between(0.3, 0.5), (0, dice.between(0.3, 0.55)))
@@ -74,7 +74,7 @@ class Workbench(Blueprint):
     seed: Seed = 0
 
     def build(self) -> Asset:
-        dice = Dice(self.seed)
+        dice = Rng(self.seed)
         parcel = carton(0.45, 0.35, (0.9, 1.2), self.seed).yawed(dice.between(-20, 20))
         mesh = _bench(dice.pick((BLUE, GREY, RED))) + parcel.at(-0.45, -0.08)
         mesh += carton(0.6, 0.5, (0.2, 0.58), self.seed + 1).at(-0.4).within(DISTANT)

@@ -4,7 +4,6 @@ from functools import cache
 from typing import Literal
 
 from industrynav_ros.world.asset import Asset, Collider, Color
-from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.blueprint import Blueprint, Rgb, Seed, block
 from industrynav_ros.world.kit.loads import LoadKind, pick_load
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
@@ -25,6 +24,7 @@ from industrynav_ros.world.kit.palette import (
 )
 from industrynav_ros.world.kit.people import pick_outfit, seated
 from industrynav_ros.world.kit.shapes import ALL, SIDES, Span, bar, box, cylinder, disc, lathe, slab
+from industrynav_ros.world.rng import Rng
 
 _FORK_HEIGHT = 0.2
 _BEACON = Look(color=(1.0, 0.55, 0.05), glows=True)
@@ -50,18 +50,18 @@ class _Truck(Blueprint):
     color: Rgb | None = None
     seed: Seed = 0
 
-    def _cargo(self, dice: Dice) -> Mesh:
+    def _cargo(self, dice: Rng) -> Mesh:
         if self.load == "none":
             return Mesh()
         return pick_load(self.load, dice).on_pallet().yawed(90).at(z=_FORK_HEIGHT - 0.06)
 
-    def _driver(self, dice: Dice) -> Mesh:
+    def _driver(self, dice: Rng) -> Mesh:
         return seated(pick_outfit(dice)) if self.driver else Mesh()
 
 
 class Forklift(_Truck):
     def build(self) -> Asset:
-        dice = Dice(self.seed)
+        dice = Rng(self.seed)
         mesh = _forklift(self.color or dice.pick((YELLOW, YELLOW, ORANGE)))
         mesh += self._cargo(dice).at(1.15) + self._driver(dice).at(-0.62, 0, 1.13)
         colliders: tuple[Collider, ...] = (block(3.3, 1.2, 2.3),)
@@ -72,7 +72,7 @@ class Forklift(_Truck):
 
 class ReachTruck(_Truck):
     def build(self) -> Asset:
-        dice = Dice(self.seed)
+        dice = Rng(self.seed)
         mesh = _reach_truck(self.color or dice.pick((RED, ORANGE)))
         mesh += self._cargo(dice).at(0.7) + self._driver(dice).yawed(90).at(-0.58, -0.22, 1.1)
         return Asset("reach_truck", mesh.surfaces(), (block(2.4, 1.3, 3.0),), gait="forklift")

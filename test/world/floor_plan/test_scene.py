@@ -6,7 +6,8 @@ import shapely
 from scipy import ndimage
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.sim.routes import route_problems
+from industrynav_ros.navigation.protocol import protocol_for
+from industrynav_ros.navigation.sim.check import route_problems
 from industrynav_ros.world.file import build_world
 from industrynav_ros.world.floor_plan.grid import read_grid
 from industrynav_ros.world.floor_plan.scene import read_scene
@@ -38,7 +39,7 @@ def test_shapes_become_what_they_suggest_in_the_frame_of_the_map(tmp_path, origi
         assert labels_near(world, middle) == {label}
     assert {"floor", "roof", "lamp", "truss"} <= {thing.asset.label for thing in world.things}
     assert world.movers
-    assert list(route_problems(world, world.rules())) == []
+    assert list(route_problems(world, protocol_for(world))) == []
 
 
 def assert_same_floor(path):

@@ -5,8 +5,8 @@ import pytest
 import shapely
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.catalog import BLUEPRINTS, build_asset
+from industrynav_ros.world.rng import Rng
 
 
 def footprint(asset, below=1.2):
@@ -108,7 +108,7 @@ def test_seeds_dress_workers_differently():
 
 def test_draws_follow_the_stream_that_python_guarantees():
     # random.Random(0).random() starts 0.844, 0.758, 0.421.
-    dice = Dice(0)
+    dice = Rng(0)
     assert (dice.pick(range(10)), dice.chance(0.75), round(dice.between(1, 2), 3)) == (8, False, 1.421)
 
 

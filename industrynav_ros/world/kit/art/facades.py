@@ -7,8 +7,8 @@ from typing import Literal, get_args
 import numpy as np
 
 from industrynav_ros.world.asset import Color
-from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.art.canvas import Canvas, Ink, Painter, X, Y, noise, ribs
+from industrynav_ros.world.rng import Rng
 
 Style = Literal["classic", "brick", "apartments", "office", "glass", "house", "industrial", "arched"]
 WallColor = Literal["white", "cream", "yellow", "orange", "pink", "red", "brown", "grey", "green", "blue"]
@@ -30,7 +30,7 @@ GLASS, SKY, _FRAME = (0.11, 0.15, 0.2), (0.5, 0.64, 0.78), (0.95, 0.95, 0.93)
 class Cell:
     """One bay of one storey, with places from 0 to 1 within it."""
 
-    def __init__(self, canvas: Canvas, left: float, top: float, height: float, dice: Dice) -> None:
+    def __init__(self, canvas: Canvas, left: float, top: float, height: float, dice: Rng) -> None:
         self.canvas, self.dice, self._left, self._top, self._height = canvas, dice, left, top, height
 
     def place(self, x: float, y: float) -> tuple[float, float]:
@@ -164,7 +164,7 @@ _BAYS: dict[Style, Callable[[Cell, Color], None]] = dict(
 
 def _facade(style: Style, name: WallColor) -> Canvas:
     color = WALL_COLORS[name]
-    canvas, dice = Canvas(color), Dice(list(WALL_COLORS).index(name))
+    canvas, dice = Canvas(color), Rng(list(WALL_COLORS).index(name))
     for left, top in ((0, 0), (0.5, 0), (0, 0.5), (0.5, 0.5)):
         _BAYS[style](Cell(canvas, left, top, 0.5, dice), color)
     return canvas.worn(0.025)
@@ -181,7 +181,7 @@ def _entrance(name: WallColor) -> Canvas:
     """A ground floor of coursed stone, with a window and a door."""
     canvas, dice = (
         Canvas(_mixed(WALL_COLORS[name], (0.62, 0.6, 0.57), 0.3)),
-        Dice(list(WALL_COLORS).index(name)),
+        Rng(list(WALL_COLORS).index(name)),
     )
     for row in range(8):
         canvas.rect(0, row / 8, 1, row / 8 + 0.008, 0, 0.2)

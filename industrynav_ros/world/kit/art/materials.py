@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.art.canvas import Canvas, Painter, X, Y, noise, ribs, seams
 from industrynav_ros.world.kit.palette import YELLOW
+from industrynav_ros.world.rng import Rng
 
 
 def _concrete() -> Canvas:
     """One slab between its saw cuts, with tyre marks and chips."""
-    canvas, dice = Canvas((0.6, 0.595, 0.58)), Dice(3)
+    canvas, dice = Canvas((0.6, 0.595, 0.58)), Rng(3)
     for _ in range(260):
         x, y, size = dice.between(0, 1), dice.between(0, 1), dice.between(0.0008, 0.0024)
         canvas.oval(x, y, size, size, dice.pick((0.3, 0.3, 0.8)), dice.between(0.08, 0.28))
@@ -23,7 +23,7 @@ def _concrete() -> Canvas:
 
 
 def _block() -> Canvas:
-    canvas, dice = Canvas(0.9), Dice(1)
+    canvas, dice = Canvas(0.9), Rng(1)
     for row in range(8):
         tones = [dice.between(0.87, 0.93) for _ in range(4)]
         for column in range(-1, 4):
@@ -84,7 +84,7 @@ def _roller_door() -> Canvas:
 
 def _trailer() -> Canvas:
     """The back of a loaded trailer, full to its doors, so that it does not look like a way out."""
-    canvas, dice = Canvas(0.08), Dice(5)
+    canvas, dice = Canvas(0.08), Rng(5)
     canvas.frame(0.05, -0.1, 0.95, 0.97, 0.03, 0.55)
     for left in (0.1, 0.51):
         canvas.rect(left, 0.89, left + 0.39, 0.94, (0.5, 0.4, 0.27))

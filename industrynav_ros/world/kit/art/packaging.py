@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.art.canvas import Canvas, Ink, Painter, X, Y, noise, ribs, seams
 from industrynav_ros.world.kit.art.pictograms import FLAME
 from industrynav_ros.world.kit.palette import BLUE, GREEN, RED, YELLOW
+from industrynav_ros.world.rng import Rng
 
 _CARD = (0.76, 0.6, 0.41)
 _TIMBER = (0.76, 0.63, 0.45)
@@ -64,7 +64,7 @@ def _carton() -> Canvas:
 
 
 def _stack() -> Canvas:
-    canvas, dice = Canvas(_CARD), Dice(4)
+    canvas, dice = Canvas(_CARD), Rng(4)
     for x, y in ((column / 4, row / 4) for row in range(4) for column in range(4)):
         canvas.rect(x, y, x + 0.25, y + 0.25, _toned(_CARD, dice.between(0.9, 1.07)))
         _carton_face(canvas, x, y, 0.25, dice.pick((0, 0, 1, 2, 2, 3, 3)))
@@ -80,7 +80,7 @@ def _carton_tops() -> Canvas:
 
 def _wrap() -> Canvas:
     """Cartons seen through turns of film, which gathers into bright creases."""
-    canvas, dice, film = Canvas(_CARD), Dice(2), (0.92, 0.95, 1.0)
+    canvas, dice, film = Canvas(_CARD), Rng(2), (0.92, 0.95, 1.0)
     for x, y in ((column / 3, row / 3) for row in range(3) for column in range(3)):
         _carton_face(canvas, x, y, 1 / 3, dice.pick((0, 2, 2)))
         canvas.frame(x, y, x + 1 / 3, y + 1 / 3, 0.004, _PRINT)
@@ -106,7 +106,7 @@ def _sacks() -> Canvas:
 
 
 def _crate() -> Canvas:
-    canvas, dice = Canvas(_GAP), Dice(7)
+    canvas, dice = Canvas(_GAP), Rng(7)
     for i in range(7):
         canvas.rect(0, i / 7 + 0.006, 1, (i + 1) / 7, _toned(_TIMBER, dice.between(0.84, 1.0)))
     canvas.text("EXPORT", 0.35, 0.22, 0.36, 0.085, _PRINT)
@@ -127,7 +127,7 @@ def _pallet_side() -> Canvas:
 
 
 def _pallet_deck() -> Canvas:
-    canvas, dice = Canvas(_GAP), Dice(6)
+    canvas, dice = Canvas(_GAP), Rng(6)
     for left in (0, 0.44, 0.88):
         canvas.rect(left, 0, left + 0.12, 1, _toned(_TIMBER, 0.6))
     for i in range(7):
@@ -190,7 +190,7 @@ def _tote() -> Canvas:
 
 def _shelving() -> Canvas:
     """Two stocked bays, as they look from afar."""
-    canvas, dice = Canvas(0.25), Dice(8)
+    canvas, dice = Canvas(0.25), Rng(8)
     for left, floor in ((x, (row + 1) / 4) for x in (0, 0.5) for row in range(4)):
         ink = dice.pick((_CARD, _CARD, _toned(_CARD, 0.88), _CARD, BLUE, BLUE, YELLOW))
         for x in (left + 0.025 + 0.155 * i for i in range(3)):

@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.art.canvas import Canvas, Ink, Painter
 from industrynav_ros.world.kit.art.facades import GLASS, SKY, Cell, draw_door
+from industrynav_ros.world.rng import Rng
 
 Display = Literal["shelves", "tables", "mannequins", "posters"]
 Dresser = Callable[[Cell, float, float], None]
@@ -66,7 +66,7 @@ _FRONTS: dict[Display, tuple[Dresser, Ink, Ink]] = {
 
 
 def _shop_front(dress: Dresser, wall: Ink, frame: Ink) -> Canvas:
-    canvas, dice = Canvas(wall), Dice(2)
+    canvas, dice = Canvas(wall), Rng(2)
     canvas.rect(0, 0.9, 1, 1, 0.38)
     wide, narrow = (Cell(canvas, left, 0, 1, dice) for left in (0, 0.5))
     for cell, left, right in ((wide, 0.1, 0.93), (narrow, 0.5, 0.9)):

@@ -4,8 +4,8 @@ import unicodedata
 from functools import partial
 
 from industrynav_ros.world.asset import Color
-from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.art.canvas import Canvas, Painter, X, noise, seams
+from industrynav_ros.world.rng import Rng
 
 ALPHABET = " ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789&'-.!+/ÄÖÜÅÁÉÍÓÚ"
 LETTER_GRID = 8
@@ -38,7 +38,7 @@ def _grain(color: Color, fine: float, broad: float) -> Canvas:
 
 
 def _slabs(color: Color, count: int) -> Canvas:
-    canvas, dice = _grain(color, 0.035, 0.03), Dice(count)
+    canvas, dice = _grain(color, 0.035, 0.03), Rng(count)
     for row in range(count):
         for column in range(count):
             corners = (column / count, row / count, (column + 1) / count, (row + 1) / count)
@@ -47,7 +47,7 @@ def _slabs(color: Color, count: int) -> Canvas:
 
 
 def _leaves() -> Canvas:
-    canvas, dice = Canvas(0.42), Dice(3)
+    canvas, dice = Canvas(0.42), Rng(3)
     for _ in range(2600):
         x, y, tone = dice.between(0, 1), dice.between(0, 1), dice.between(0.45, 1.0)
         canvas.oval(x, y, dice.between(0.008, 0.02), dice.between(0.008, 0.02), (tone, tone, tone * 0.8))

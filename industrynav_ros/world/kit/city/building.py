@@ -14,7 +14,7 @@ from industrynav_ros.world.kit.art.shop_fronts import Display
 from industrynav_ros.world.kit.blueprint import Blueprint, Coordinate, Ring, pillar, require_few_corners
 from industrynav_ros.world.kit.city.faces import facets, level, outdoor, prisms, spanned
 from industrynav_ros.world.kit.city.lettering import signboard
-from industrynav_ros.world.kit.city.roofs import Roof, RoofColor, RoofShape, roof
+from industrynav_ros.world.kit.city.roofs import BuiltRoof, RoofColor, RoofShape, roof
 from industrynav_ros.world.kit.city.walls import Walls
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
 from industrynav_ros.world.kit.shapes import plate
@@ -121,7 +121,7 @@ class Canopy(Blueprint):
         )
 
 
-def _raised(part: Part, shape: shapely.Geometry) -> Roof:
+def _raised(part: Part, shape: shapely.Geometry) -> BuiltRoof:
     walls, plain = Walls.round(shape), Look("plaster", WALL_COLORS[part.color])
     mesh = join(_storeys(part, walls, panel).beyond(near).within(far) for near, far, panel in _PANELS)
     distant = Look(f"{part.style}_{part.color}") if part.floors else plain
@@ -131,7 +131,7 @@ def _raised(part: Part, shape: shapely.Geometry) -> Roof:
     if part.base:
         mesh += _underside(shape, part.base, plain)
     cover = roof(shape, part.height, part.roof, part.roof_color, part.roof_height)
-    return Roof(mesh + cover.mesh, prisms(shape, part.base, part.height) + cover.colliders)
+    return BuiltRoof(mesh + cover.mesh, prisms(shape, part.base, part.height) + cover.colliders)
 
 
 def _storeys(part: Part, walls: Walls, panel: float) -> Mesh:

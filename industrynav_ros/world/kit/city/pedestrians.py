@@ -1,7 +1,6 @@
 """People in everyday clothes."""
 
 from industrynav_ros.world.asset import Asset, Color
-from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.blueprint import Blueprint, Seed, pillar
 from industrynav_ros.world.kit.city.faces import outdoor
 from industrynav_ros.world.kit.city.vehicles import PAINTWORK
@@ -9,6 +8,7 @@ from industrynav_ros.world.kit.mesh import Look
 from industrynav_ros.world.kit.palette import DISTANT
 from industrynav_ros.world.kit.people import head, limbs, pick_outfit
 from industrynav_ros.world.kit.shapes import loft
+from industrynav_ros.world.rng import Rng
 
 RADIUS = 0.25
 _HAIR: tuple[Color, ...] = ((0.1, 0.08, 0.07), (0.3, 0.19, 0.1), (0.72, 0.58, 0.32), (0.62, 0.62, 0.62))
@@ -19,7 +19,7 @@ class Pedestrian(Blueprint):
     seed: Seed = 0
 
     def build(self) -> Asset:
-        dice = Dice(self.seed)
+        dice = Rng(self.seed)
         color = list(PAINTWORK)[self.seed % len(PAINTWORK)]
         outfit = pick_outfit(dice)._replace(shirt=PAINTWORK[color])
         cloth, hem = Look("cloth", outfit.shirt), (0, dice.pick((0.62, 0.84, 0.84)), 0.14, 0.2)

@@ -9,13 +9,13 @@ import shapely
 
 from industrynav_ros.core.arrays import Floats
 from industrynav_ros.world.asset import Collider, Color
-from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.blueprint import block
 from industrynav_ros.world.kit.city.faces import facets, level, normals_of, prisms, triangles_of
 from industrynav_ros.world.kit.city.walls import Walls
 from industrynav_ros.world.kit.mesh import Look, Mesh
 from industrynav_ros.world.kit.shapes import box
 from industrynav_ros.world.polygons import polygons_of
+from industrynav_ros.world.rng import Rng
 
 RoofShape = Literal["flat", "pitched", "pointed", "dome"]
 RoofColor = Literal["grey", "black", "red", "brown", "green", "white", "gold"]
@@ -37,12 +37,14 @@ _PROFILES = {
 }
 
 
-class Roof(NamedTuple):
+class BuiltRoof(NamedTuple):
     mesh: Mesh
     colliders: list[Collider]
 
 
-def roof(shape: shapely.Geometry, z: float, kind: RoofShape, color: RoofColor, rise: float | None) -> Roof:
+def roof(
+    shape: shapely.Geometry, z: float, kind: RoofShape, color: RoofColor, rise: float | None
+) -> BuiltRoof:
     """`rise` is the height of a dome or a point."""
     look = Look("roof_tiles" if color in ("red", "brown") else "roof_metal", ROOF_COLORS[color])
     if kind == "flat":
@@ -52,11 +54,11 @@ def roof(shape: shapely.Geometry, z: float, kind: RoofShape, color: RoofColor, r
     return _tapered(shape, z, _PROFILES[kind], rise or math.sqrt(shape.area / math.pi), look)
 
 
-def _flat(shape: shapely.Geometry, z: float, look: Look) -> Roof:
+def _flat(shape: shapely.Geometry, z: float, look: Look) -> BuiltRoof:
     """With a pale rim, and a stair head and air conditioners where there is room."""
     inner = shape.buffer(-0.5, join_style="mitre")
     mesh = level(inner, z, look, 8) + level(shape - inner, z, Look("plaster", (0.78, 0.77, 0.75)), 4)
-    dice, room, colliders = Dice(round(shape.area)), shape.buffer(-3.2, join_style="mitre"), []
+    dice, room, colliders = Rng(round(shape.area)), shape.buffer(-3.2, join_style="mitre"), []
     west, south, east, north = shape.bounds
     for index in range(min(int(room.area / 60) + 1, 7) if room.area else 0):
         x, y = round(dice.between(west, east), 2), round(dice.between(south, north), 2)
@@ -65,10 +67,10 @@ def _flat(shape: shapely.Geometry, z: float, look: Look) -> Roof:
             spans = (x - half, x + half), (y - half * 0.7, y + half * 0.7)
             mesh += box(*spans, (z, z + top), Look("paint", (grey, grey, grey)))
             colliders.append(block(*spans, z + top, z))
-    return Roof(mesh.until(_FAR, level(shape, z, look, 8)), colliders)
+    return BuiltRoof(mesh.until(_FAR, level(shape, z, look, 8)), colliders)
 
 
-def _pitched(shape: shapely.Geometry, z: float, look: Look) -> Roof:
+def _pitched(shape: shapely.Geometry, z: float, look: Look) -> BuiltRoof:
     """It slopes up from every wall, courtyards' too, to a level top that a narrow house hardly has."""
     depth = min(0.92 * shapely.maximum_inscribed_circle(shape, 0.1).length, _DEEPEST_SLOPE)
     top, rise = shape.buffer(-depth, join_style="mitre") & shape.buffer(-depth / 2), depth * _PITCH
@@ -82,12 +84,12 @@ def _pitched(shape: shapely.Geometry, z: float, look: Look) -> Roof:
             shape.buffer(-depth * share, join_style="mitre"), z, z + rise * (share + 1 / 3)
         )
     ]
-    return Roof(slopes + level(top, z + rise, look, 3.5), steps)
+    return BuiltRoof(slopes + level(top, z + rise, look, 3.5), steps)
 
 
 def _tapered(
     shape: shapely.Geometry, z: float, profile: list[tuple[float, float]], rise: float, look: Look
-) -> Roof:
+) -> BuiltRoof:
     """The outline shrinks towards its middle as it rises."""
     solid = shapely.Polygon(max(polygons_of(shape), key=shapely.area).exterior)
     middle, walls = shapely.get_coordinates(solid.centroid)[0], Walls.round(solid)
@@ -101,7 +103,7 @@ def _tapered(
         quads.append(np.stack(corners, axis=1))
         outline = middle + (walls.starts - middle) * wide
         colliders += prisms(shapely.Polygon(outline), z + rise * low, z + rise * high)
-    return Roof(_covered(np.concatenate(quads), look), colliders)
+    return BuiltRoof(_covered(np.concatenate(quads), look), colliders)
 
 
 def _covered(corners: Floats, look: Look) -> Mesh:

@@ -8,11 +8,11 @@ from pydantic import Field
 
 from industrynav_ros.core.arrays import Floats
 from industrynav_ros.world.asset import Asset, Collider, Color
-from industrynav_ros.world.dice import Dice
 from industrynav_ros.world.kit.blueprint import Blueprint, Seed, pillar
 from industrynav_ros.world.kit.city.faces import normals_of, outdoor
 from industrynav_ros.world.kit.mesh import Look, Mesh, Patch, join
 from industrynav_ros.world.kit.shapes import lathe
+from industrynav_ros.world.rng import Rng
 
 _GREENS: tuple[Color, ...] = ((0.54, 0.74, 0.36), (0.46, 0.69, 0.36), (0.62, 0.76, 0.36), (0.44, 0.63, 0.36))
 _HEADROOM = 3.3
@@ -27,7 +27,7 @@ class Tree(Blueprint):
     seed: Seed = 0
 
     def build(self) -> Asset:
-        dice, conifer = Dice(self.seed), self.kind == "conifer"
+        dice, conifer = Rng(self.seed), self.kind == "conifer"
         radius, depth = self.height * (0.22 if conifer else dice.between(0.28, 0.36)), self.height - _HEADROOM
         crown = (_cone if conifer else _crown)(radius, depth, dice).at(z=_HEADROOM)
         girth = 0.08 + self.height / 70
@@ -38,7 +38,7 @@ class Tree(Blueprint):
         )
 
 
-def _crown(radius: float, depth: float, dice: Dice) -> Mesh:
+def _crown(radius: float, depth: float, dice: Rng) -> Mesh:
     look, size = Look("leaves", dice.pick(_GREENS)), np.array([radius, radius, depth / 2])
     lumps = [
         _lump(spot * size * 0.6, size * dice.between(0.38, 0.5), 11, look, dice) for spot in _sphere(9, dice)
@@ -50,7 +50,7 @@ def _crown(radius: float, depth: float, dice: Dice) -> Mesh:
     return near.until(_MIDDLE, middle.until(_FAR, far)).at(z=depth / 2)
 
 
-def _cone(radius: float, depth: float, _: Dice) -> Mesh:
+def _cone(radius: float, depth: float, _: Rng) -> Mesh:
     look = Look("leaves", (0.26, 0.46, 0.3))
     tiers = [
         lathe(
@@ -63,13 +63,13 @@ def _cone(radius: float, depth: float, _: Dice) -> Mesh:
     return join(tiers).tiled(4, 1.5).until(_MIDDLE, lathe([(radius, 0), (0, depth)], look, 5))
 
 
-def _sphere(count: int, dice: Dice) -> Floats:
+def _sphere(count: int, dice: Rng) -> Floats:
     """Points spread evenly over a unit sphere, by the golden angle."""
     z, turns = 1 - (2 * np.arange(count) + 1) / count, 2.39996 * np.arange(count) + dice.between(0, 6.3)
     return np.asarray(np.c_[np.sqrt(1 - z**2) * np.cos(turns), np.sqrt(1 - z**2) * np.sin(turns), z])
 
 
-def _lump(centre: Floats, size: Floats, count: int, look: Look, dice: Dice) -> Mesh:
+def _lump(centre: Floats, size: Floats, count: int, look: Look, dice: Rng) -> Mesh:
     from scipy.spatial import ConvexHull  # A warehouse would load it for nothing.
 
     spots = _sphere(count, dice)
@@ -88,7 +88,7 @@ def _unwrapped(spots: Floats, pole: Floats) -> Floats:
     return np.asarray(across * (np.arccos(spots @ pole) / np.hypot(*across.T))[:, None])
 
 
-def _sprigs(size: Floats, look: Look, dice: Dice) -> Mesh:
+def _sprigs(size: Floats, look: Look, dice: Rng) -> Mesh:
     spots = _sphere(36, dice).repeat(3, axis=0)
     scatter = np.array([dice.between(-0.17, 0.17) for _ in range(spots.size)]).reshape(-1, 3)
     faces = np.arange(len(spots)).reshape(-1, 3)

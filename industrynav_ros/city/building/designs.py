@@ -1,0 +1,174 @@
+"""How tall a building is and what it looks like: by its tags, or else by its kind, size and neighbours."""
+
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+import shapely
+from PIL import ImageColor
+
+from industrynav_ros.city.building.street_map import Feature, StreetMap
+from industrynav_ros.world.asset import Color
+from industrynav_ros.world.kit.art.facades import WALL_COLORS, Style, WallColor
+from industrynav_ros.world.kit.city.roofs import ROOF_COLORS, RoofColor, RoofShape
+from industrynav_ros.world.rng import Rng
+
+Name = TypeVar("Name", bound=str)
+STOREY, _EXTRA = 3.3, 1.3
+"""A building is as high as its storeys, and a little more for a tall ground floor and a cornice."""
+_NEIGHBOURHOOD = 120.0
+_SHEDS = ("shed", "garage", "garages", "kiosk", "hut", "carport", "service", "toilets", "greenhouse")
+_HALLS = ("industrial", "warehouse", "hangar", "factory", "parking", "sports_hall")
+_HOUSES = ("house", "detached", "semidetached_house", "terrace", "bungalow", "cabin")
+_GRAND = (
+    "church",
+    "cathedral",
+    "chapel",
+    "mosque",
+    "temple",
+    "synagogue",
+    "train_station",
+    "museum",
+    "civic",
+)
+_MATERIALS: dict[str, Style] = {
+    "glass": "glass",
+    "mirror": "glass",
+    "brick": "brick",
+    "wood": "house",
+    "metal": "industrial",
+}
+_PALETTES: dict[Style, tuple[WallColor, ...]] = {
+    "classic": ("cream", "cream", "yellow", "yellow", "white", "pink", "orange", "green", "grey", "blue"),
+    "brick": ("red", "red", "brown", "orange"),
+    "apartments": ("white", "cream", "grey", "orange", "pink", "yellow"),
+    "office": ("white", "grey", "cream", "brown"),
+    "glass": ("blue", "blue", "green", "grey", "brown"),
+    "house": ("white", "cream", "yellow", "blue", "green", "red", "grey"),
+    "industrial": ("grey", "white", "blue", "brown"),
+    "arched": ("white", "cream", "yellow"),
+}
+_ROOFS: dict[str, RoofShape] = {
+    "flat": "flat",
+    "dome": "dome",
+    "onion": "dome",
+    "pyramidal": "pointed",
+    "cone": "pointed",
+}
+_SLOPING = ("gabled", "hipped", "half-hipped", "gambrel", "mansard", "round", "skillion", "saltbox")
+
+
+@dataclass(frozen=True)
+class Design:
+    height: float
+    base: float
+    floors: int
+    style: Style
+    color: WallColor
+    roof: RoofShape
+    roof_color: RoofColor
+    roof_height: float | None = None
+
+
+class Architect:
+    def __init__(self, street_map: StreetMap, buildings: list[Feature], seed: int) -> None:
+        self._map, self._seed = street_map, seed
+        known = [each for each in buildings if each["building:levels"].isdecimal() and each.shape.area > 200]
+        self._known = shapely.STRtree([each.shape for each in known])
+        self._floors = np.array([float(each["building:levels"]) for each in known])
+
+    def of_building(self, building: Feature) -> Design:
+        dice = building.dice(self._seed)
+        floors = self._guessed_floors(building, dice)
+        guess = Design(
+            floors * STOREY + _EXTRA + dice.between(-0.3, 0.6), 0, floors, "classic", "cream", "flat", "grey"
+        )
+        style = _style(building, self._sized(building, guess).floors, dice)
+        sloping = style in ("classic", "brick", "house", "arched") and dice.chance(0.85)
+        roofs: tuple[RoofColor, ...] = (
+            ("black", "black", "grey", "grey", "red", "red", "brown", "green")
+            if sloping
+            else ("grey", "black", "grey", "white")
+        )
+        guess = replace(guess, style=style, color=dice.pick(_PALETTES[style]), roof_color=dice.pick(roofs))
+        return self.of_part(building, replace(guess, roof="pitched" if sloping else "flat"))
+
+    def of_part(self, part: Feature, whole: Design) -> Design:
+        """What its own tags do not say, it takes from `whole`."""
+        shape = part["roof:shape"]
+        if shape and shape not in _ROOFS and shape not in _SLOPING:
+            self._map.note_odd(part, "roof:shape")
+        design = replace(
+            whole,
+            style=_MATERIALS.get(part["building:material"], whole.style),
+            color=self._nearest(part, "building:colour", WALL_COLORS) or whole.color,
+            roof_color=self._nearest(part, "roof:colour", ROOF_COLORS) or whole.roof_color,
+            roof="pitched" if shape in _SLOPING else _ROOFS.get(shape, whole.roof),
+        )
+        return self._sized(part, design)
+
+    def _sized(self, feature: Feature, design: Design) -> Design:
+        def number(key: str, high: float) -> float | None:
+            return self._map.number(feature, key, 0, high)
+
+        floors, height = number("building:levels", 200), number("height", 850)
+        base = number("min_height", 800) or (number("building:min_level", 200) or 0) * STOREY
+        rise = None
+        if design.roof in ("dome", "pointed"):
+            rise = number("roof:height", 200) or round(min(float(np.sqrt(feature.shape.area / np.pi)), 60), 1)
+        if height:
+            rise = rise and min(rise, max(height - base, 0.2) * 0.9)
+            eaves = height - (rise or (min(2.0, height / 5) if design.roof == "pitched" else 0))
+        else:
+            eaves = floors * STOREY + _EXTRA if floors else design.height
+        eaves = round(max(eaves, base + 0.1), 2)
+        storey = 2.2 * STOREY if design.style == "arched" else STOREY
+        fitting = max(round((eaves - base - _EXTRA / 2) / storey), 1) if eaves - base > 2.4 else 0
+        counted = (
+            round(floors)
+            if floors and not base and 2.4 < eaves / floors < 6 and design.style != "arched"
+            else 0
+        )
+        return replace(design, height=eaves, base=base, floors=min(counted or fitting, 250), roof_height=rise)
+
+    def _guessed_floors(self, building: Feature, dice: Rng) -> int:
+        kind, area = building["building"], building.shape.area
+        if kind in _SHEDS or area < 60:
+            return 1
+        if kind in _HOUSES or kind in _HALLS or area < 160:
+            return 2
+        nearby = self._floors[self._known.query(building.shape, "dwithin", _NEIGHBOURHOOD)]
+        usual = min(round(float(np.median(nearby))), 9) if len(nearby) > 2 else 3
+        return max(usual + dice.pick((-1, 0, 0, 0)), 2)
+
+    def _nearest(self, feature: Feature, key: str, colors: dict[Name, Color]) -> Name | None:
+        if not feature[key] or feature[key] in colors:
+            return next((name for name in colors if name == feature[key]), None)
+        try:
+            wanted = np.array(ImageColor.getrgb(feature[key].replace("_", "").replace(" ", ""))[:3]) / 255
+        except ValueError:
+            self._map.note_odd(feature, key)
+            return None
+        # Hue counts for more than brightness: a black house is better grey than brown.
+        return min(
+            colors, key=lambda name: 8 * np.var(wanted - colors[name]) + np.mean(wanted - colors[name]) ** 2
+        )
+
+
+def _style(building: Feature, floors: int, dice: Rng) -> Style:
+    kind = building["building"]
+    if building["building:material"] in _MATERIALS:
+        return _MATERIALS[building["building:material"]]
+    if kind in _GRAND or building["amenity"] in ("place_of_worship", "theatre", "townhall"):
+        return "arched"
+    if kind in _HALLS or kind in _SHEDS:
+        return "industrial"
+    if kind in _HOUSES or (floors < 3 and building.shape.area < 250):
+        return "house"
+    if kind in ("office", "commercial", "hospital") or (floors > 12 and kind != "apartments"):
+        return dice.pick(("glass", "office") if floors > 8 else ("glass", "office", "office"))
+    if floors > 8:
+        return "apartments" if kind == "apartments" else dice.pick(("office", "brick", "apartments"))
+    return dice.pick(
+        ("classic",) * 5 + ("brick", "brick", "apartments" if kind == "apartments" else "office")
+    )

@@ -1,0 +1,161 @@
+"""Trees, lamps, benches, stops, signs and parked cars: as mapped, or in rows where the map is silent."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, get_args
+
+import numpy as np
+import shapely
+
+from industrynav_ros.city.building.ground import Covers
+from industrynav_ros.city.building.lines import length_of, lines_of, poses_along, spaced
+from industrynav_ros.city.building.network import RoadNetwork
+from industrynav_ros.city.building.placer import Placer
+from industrynav_ros.city.building.street_map import Feature, StreetMap
+from industrynav_ros.city.building.water import water_of
+from industrynav_ros.core.arrays import Floats
+from industrynav_ros.world.kit.city.lettering import can_spell
+from industrynav_ros.world.kit.city.vehicles import Body, Paintwork
+from industrynav_ros.world.rng import Rng
+
+_MAPPED = {
+    ("highway", "bus_stop"): "bus_stop",
+    ("historic", "memorial"): "monument",
+    ("historic", "monument"): "monument",
+    ("highway", "street_lamp"): "street_lamp",
+    ("amenity", "bench"): "bench",
+    ("amenity", "waste_basket"): "litter_bin",
+}
+_MOST_TREES, _MOST_PARKED = 6_000, 3_000
+"""Of those that the map does not give one by one. A large district has them sparser, to save memory."""
+_COLORS: tuple[Paintwork, ...] = (*get_args(Paintwork), "white", "black", "silver", "silver", "red", "blue")
+_BODIES: tuple[Body, ...] = (*get_args(Body), "saloon", "saloon", "hatchback", "hatchback")
+
+
+def pick_car(dice: Rng) -> dict[str, Any]:
+    return {"body": dice.pick(_BODIES), "color": dice.pick(_COLORS)}
+
+
+class Furnisher:
+    def __init__(
+        self, street_map: StreetMap, network: RoadNetwork, covers: Covers, placer: Placer, seed: int
+    ) -> None:
+        self._map, self._network, self._covers, self._placer = street_map, network, covers, placer
+        self._dice, self._random = Rng(seed), np.random.default_rng(seed)
+        self._points = [
+            each for each in street_map.points if street_map.frame.contains(each.shape) and not each.is_hidden
+        ]
+
+    def furnish(self) -> None:
+        self._mapped()
+        self._street_signs()
+        self._lamps()
+        self._trees()
+        self._parked_cars()
+
+    def _mapped(self) -> None:
+        for point in self._points:
+            asset = next((name for (key, value), name in _MAPPED.items() if point[key] == value), None)
+            asset, options = ("tree", self._tree(point)) if point["natural"] == "tree" else (asset, {})
+            if asset and not self._placer.near(asset, point.shape, point["name"], **options):
+                self._map.notes["trees, lamps, benches and stops found no room near their place"] += 1
+
+    def _street_signs(self) -> None:
+        """Once on each side of a block, square to the street that it names."""
+        for edge in self._network.edges.values():
+            name = edge.road.profile.name
+            for lane in edge.of("verge") if can_spell(name) and edge.length > 30 else ():
+                x, y, heading = poses_along(lane.line, 3)[0]
+                self._placer.at("street_sign", (x, y, heading + np.pi / 2), name, text=name)
+
+    def _lamps(self) -> None:
+        mapped = shapely.STRtree([point.shape for point in self._points if point["highway"] == "street_lamp"])
+        poses = self._along([lane.line for lane in self._network.lanes("verge")], 36, 8)
+        for pose in np.delete(poses, mapped.query(shapely.points(poses[:, :2]), "dwithin", 25)[0], axis=0):
+            self._placer.at("street_lamp", pose + np.array([0, 0, np.pi / 2]))
+
+    def _trees(self) -> None:
+        lined = [
+            lane.line
+            for edge in self._network.edges.values()
+            if edge.road.profile.has_trees
+            for lane in edge.of("verge")
+        ]
+        rows = [
+            line for way in self._map.lines if way["natural"] == "tree_row" for line in lines_of(way.shape)
+        ]
+        small = self._along([*lined, *rows], 12, 5)
+        small = small[~shapely.contains_xy(water_of(self._map), *small[:, :2].T)]  # None on a bridge.
+        large = np.vstack([np.empty((0, 3)), *self._woods()])
+        share = _MOST_TREES / max(len(small) + len(large), 1)
+        for poses, heights in ((small, (7, 8)), (large, (9, 12, 15))):
+            for x, y, _ in self._some(poses, share):
+                kind = "conifer" if len(heights) > 2 and self._dice.chance(0.15) else "broadleaf"
+                options: dict[str, Any] = {
+                    "kind": kind,
+                    "height": self._dice.pick(heights),
+                    "seed": self._dice.pick(range(4)),
+                }
+                self._placer.at("tree", (x, y, self._dice.between(0, 6.28)), **options)
+
+    def _woods(self) -> Iterator[Floats]:
+        """Trees scattered over woods, and over parks whose own are not mapped."""
+        mapped = shapely.STRtree([point.shape for point in self._points if point["natural"] == "tree"])
+        for area in self._map.areas:
+            is_wood = area["natural"] == "wood" or area["landuse"] == "forest"
+            if is_wood or area["leisure"] in ("park", "garden") or area["landuse"] == "cemetery":
+                shape, room = area.shape & self._map.frame, 70 if is_wood else 230
+                if shape.area and len(mapped.query(shape, "contains")) < shape.area / room / 4:
+                    low, high = np.reshape(shape.bounds, (2, 2))
+                    points = self._random.uniform(low, high, (round(np.prod(high - low) / room), 2))
+                    points = points[
+                        shapely.contains_xy(shape, *points.T) & self._covers.under(points, "lawn")
+                    ]
+                    yield np.c_[points, np.zeros(len(points))]
+
+    def _tree(self, point: Feature) -> dict[str, Any]:
+        height = self._map.number(point, "height", 0, 100) or self._dice.pick((8, 10, 12))
+        kind = "conifer" if point["leaf_type"] == "needleleaved" else "broadleaf"
+        return {
+            "kind": kind,
+            "height": min(max(2 * round(height / 2), 6), 40),
+            "seed": self._dice.pick(range(4)),
+        }
+
+    def _parked_cars(self) -> None:
+        kerbside = self._along([lane.line for lane in self._network.lanes("parking")], 6.2, 7)
+        lots = np.vstack(
+            [
+                np.empty((0, 3)),
+                *(_stalls(area.shape) for area in self._map.areas if area["amenity"] == "parking"),
+            ]
+        )
+        lots = lots[self._covers.under(lots[:, :2], "parking")]
+        share = min(0.55, _MOST_PARKED / max(len(kerbside) + len(lots), 1))
+        for pose in self._some(kerbside, share):
+            self._placer.parked(pose, **pick_car(self._dice))
+        for pose in self._some(lots, share):
+            self._placer.at("car", pose, **pick_car(self._dice))
+
+    def _some(self, poses: Floats, share: float) -> Floats:
+        return np.asarray(poses[self._random.random(len(poses)) < share])
+
+    @staticmethod
+    def _along(lines: Sequence[Floats], pitch: float, margin: float) -> Floats:
+        return np.vstack(
+            [np.empty((0, 3)), *(poses_along(line, spaced(length_of(line), pitch, margin)) for line in lines)]
+        )
+
+
+def _stalls(lot: shapely.Geometry) -> Floats:
+    """Rows along the longer side of a car park, with an aisle between them."""
+    corners = shapely.get_coordinates(lot.oriented_envelope)
+    short, long = sorted(
+        (corners[1] - corners[0], corners[3] - corners[0]), key=lambda side: float(np.hypot(*side))
+    )
+    depth, length = float(np.hypot(*short)), float(np.hypot(*long))
+    along, across = (
+        each.reshape(-1, 1) for each in np.meshgrid(spaced(length, 2.7, 1.6), spaced(depth, 10.5, 2.6))
+    )
+    points = corners[0] + along * long / length + across * short / depth
+    points = points[shapely.contains_xy(lot.buffer(-1.5), *points.T)]
+    return np.column_stack([points, np.full(len(points), np.arctan2(short[1], short[0]))])

@@ -1,0 +1,73 @@
+"""Making cities, from OpenStreetMap or from a seed."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from industrynav_ros.city.building.builder import build_city
+from industrynav_ros.city.building.generate.town import SHIPPED_SIZE, generate_town
+from industrynav_ros.city.building.osm.contents import Box
+from industrynav_ros.city.building.osm.features import MAX_LATITUDE, read_osm
+from industrynav_ros.city.building.street_map import StreetMap
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.extras import require_extra
+from industrynav_ros.core.files import user_path
+from industrynav_ros.core.text import encodable
+from industrynav_ros.world.entries import as_name
+from industrynav_ros.world.file import FORMAT, WorldFile, write_city
+from industrynav_ros.world.output import MadeWorld, require_seed, world_path
+
+
+def import_osm(
+    osm_file: str | Path, out: str | Path, *, seed: int = 0, bbox: Sequence[float] | None = None
+) -> MadeWorld:
+    """Write a city with traffic from an XML or PBF file. `bbox` is west, south, east and north in degrees."""
+    path, source = _writable(out, seed), user_path(osm_file)
+    description = f"Imported from {encodable(source.name)}."
+    return _made(read_osm(source, None if bbox is None else _box(bbox)), path, seed, description)
+
+
+def generate_city(out: str | Path, *, seed: int = 100, size: tuple[float, float] = SHIPPED_SIZE) -> MadeWorld:
+    """Write an invented town of `size` metres, with traffic."""
+    path = _writable(out, seed)
+    street_map = generate_town(seed, size)
+    return _made(street_map, path, seed, f"A generated town of {size[0]:g} x {size[1]:g} m, seed {seed}.")
+
+
+def _writable(out: str | Path, seed: int) -> Path:
+    """Whatever can be refused at once is, since a city takes a while."""
+    require_seed(seed)
+    path = world_path(out)
+    require_extra("city", "Making a city", "sumo")
+    return path
+
+
+def _box(bbox: Sequence[float]) -> Box:
+    if len(bbox) != 4 or not (
+        -180 <= bbox[0] < bbox[2] <= 180 and -MAX_LATITUDE <= bbox[1] < bbox[3] <= MAX_LATITUDE
+    ):
+        raise InputError("--bbox: Give WEST,SOUTH,EAST,NORTH in degrees, such as 24.94,60.165,24.95,60.17.")
+    return bbox[0], bbox[1], bbox[2], bbox[3]
+
+
+def _made(street_map: StreetMap, path: Path, seed: int, description: str) -> MadeWorld:
+    city = build_city(street_map, int(seed))
+    counts = {
+        "buildings": sum(thing.asset == "building" for thing in city.things),
+        "streets": len(city.streets),
+        "named places": len(city.places),
+        "vehicles": sum(mover.asset in ("car", "bus") for mover in city.movers),
+        "pedestrians": sum(mover.asset == "pedestrian" for mover in city.movers),
+    }
+    file = WorldFile(
+        format=FORMAT,
+        name=as_name(path.stem),
+        kind="city",
+        description=description,
+        credit=street_map.credit,
+        origin=(street_map.origin.latitude_deg, street_map.origin.longitude_deg),
+        bounds=street_map.bounds,
+        things=(),
+    )
+    write_city(file, city, path)
+    notes = tuple(f"{count} {note}." for note, count in street_map.notes.items() if count)
+    return MadeWorld(path, file.name, counts, notes, file.credit)

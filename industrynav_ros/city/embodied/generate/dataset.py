@@ -1,0 +1,136 @@
+"""Drawing cases, and writing them. Each comes from (seed, world, task, number), never from the others."""
+
+import math
+import random
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from industrynav_ros.city.embodied.cases import Case, Task, Turn, write_case
+from industrynav_ros.city.embodied.exact import is_right
+from industrynav_ros.city.embodied.flight import USUAL_STEPS, Flight, FlightWorld, score_flight
+from industrynav_ros.city.embodied.generate import dialogues, plans, questions, routes
+from industrynav_ros.city.embodied.generate.descriptions import GROUNDS, describe
+from industrynav_ros.city.embodied.generate.room import along_a_street, is_free
+from industrynav_ros.city.embodied.generate.scene import NamedThings
+from industrynav_ros.city.embodied.generate.survey import Survey
+from industrynav_ros.city.embodied.views import Eye, Views, jpeg
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.files import within, write_atomically
+from industrynav_ros.navigation.manifest import sha256
+from industrynav_ros.navigation.run_folder import folder_name
+from industrynav_ros.world.file import build_world, read_world_file
+
+SOURCE = "generated from geometry"
+EYE_HEIGHT = 3.5
+"""High enough to see over parked cars."""
+_TRIES, _TRIES_A_FAMILY = 600, 150
+_LATEST = 240
+Turns = tuple[Turn, ...]
+
+
+class Generator:
+    def __init__(self, world_path: Path, folder: Path, seed: int) -> None:
+        file = read_world_file(world_path)
+        # Read now, so that the copy is the world of the cases even if the original is made anew meanwhile.
+        text = world_path.read_bytes()
+        world = build_world(file, str(world_path))
+        self._world_files = {f"{folder_name(world.name)}.yaml": text}
+        if file.data:
+            self._world_files[file.data.file] = (world_path.parent / file.data.file).read_bytes()
+        if not any(len(street.points) > 1 for street in world.streets):
+            raise InputError(
+                f"{world.name} has no streets, and these tasks are set in a city. "
+                "Give one, such as riverside, or make one with `industrynav world import-osm`."
+            )
+        self.stage, self._folder, self._seed = FlightWorld(world), folder, seed
+
+    def write(self, task: Task, number: int) -> Path:
+        """A file that exists is left alone, since it may have been corrected."""
+        name = f"{task}-{folder_name(self.stage.world.name)}-s{self._seed}-{number:04d}"
+        if not (path := self._folder / f"{name}.yaml").exists():
+            dice = random.Random(name)
+            write_case(
+                path,
+                self._flight(number, dice) if task == "navigation" else self._talk(name, task, number, dice),
+            )
+        return path
+
+    def _talk(self, name: str, task: Task, number: int, dice: random.Random) -> Case:
+        for tried in range(_TRIES):
+            eye, time = along_a_street(self.stage.world, dice, EYE_HEIGHT, 12), dice.randrange(_LATEST)
+            survey = Survey(self.stage, eye, time)
+            if is_free(survey.world, survey.here, survey.here, 1.6, EYE_HEIGHT) and _is_open(survey, task):
+                # A city without shops has no dialogue about one, so the next family gets its turn.
+                found = _candidates(NamedThings(survey), task, number + tried // _TRIES_A_FAMILY)
+                if turns := _pick(found, dice):
+                    views = {view: shot.rgb for view, shot in survey.shots.items()}
+                    images = self._store(name, views | {"top-down": survey.shoot("top-down").rgb})
+                    return self._case(task, eye, time, turns=turns, images=images)
+        raise self._too_bare(task)
+
+    def _flight(self, number: int, dice: random.Random) -> Case:
+        for _ in range(_TRIES):
+            start, time = along_a_street(self.stage.world, dice, routes.HEIGHT, 0), dice.randrange(_LATEST)
+            if route := routes.RouteDrawer(self.stage, time, dice, is_long=bool(number % 2)).draw(start):
+                goal = tuple(round(part, 2) for part in route.end[:3])
+                told = {"instruction": " ".join(route.told), "goal": goal, "route": route.actions}
+                case = self._case("navigation", start, time, **told)
+                scores = score_flight(case, Flight(self.stage, case).follow(case.route, USUAL_STEPS))
+                if scores["NE"] < 1 and not scores["collisions"]:
+                    return case.model_copy(update={"world": self._copy_world()})
+        raise self._too_bare("navigation")
+
+    def _case(self, task: Task, eye: Eye, time: float, **rest: Any) -> Case:
+        world, start = self.stage.world, (*eye[:3], round(math.degrees(eye.yaw), 1))
+        return Case(
+            task=task, source=SOURCE, credit=world.credit, world=world.name, time=time, start=start, **rest
+        )
+
+    def _store(self, name: str, views: Views) -> dict[str, str]:
+        files = {view: f"images/{name}/{view}.jpg" for view in views}
+        for view, file in files.items():
+            write_atomically(within(self._folder, file, links=False), jpeg(views[view]))
+        return files
+
+    def _copy_world(self) -> str:
+        """Flights need it, and the folder may go to another machine."""
+        (name, text), *_ = self._world_files.items()
+        home = f"worlds/{sha256(text)[:12]}"
+        for file, content in self._world_files.items():
+            if not (copy := within(self._folder, f"{home}/{file}", links=False)).exists():
+                write_atomically(copy, content)
+        return f"{home}/{name}"
+
+    def _too_bare(self, task: Task) -> InputError:
+        return InputError(
+            f"None of {_TRIES} places in {self.stage.world.name} gives a {task} case that is beyond doubt. "
+            "Leave that task out with --tasks, or choose a larger city. The cases so far are kept."
+        )
+
+
+def _is_open(survey: Survey, task: Task) -> bool:
+    """No mover is so near that it is cut off in every view."""
+    away = abs(survey.places[len(survey.world.things) + 1 :] - survey.here)
+    grounds = ("pavement", "square") if task == "planning" else GROUNDS
+    return not (away < 4).any() and survey.ground in grounds
+
+
+def _candidates(scene: NamedThings, task: Task, family: int) -> Iterator[Turns]:
+    if task == "dialogue":
+        return dialogues.FAMILIES[family % len(dialogues.FAMILIES)](scene)
+    families = {"question": questions.FAMILIES, "planning": plans.FAMILIES}.get(task, (describe,))
+    return ((turn,) for turn in families[family % len(families)](scene))
+
+
+def _pick(candidates: Iterator[Turns], dice: random.Random) -> Turns:
+    """Each answer has the same chance, so that guessing the usual one gains little."""
+    by_answer = defaultdict(list)
+    for turns in candidates:
+        # A shop called "Left Bank" can make a reference read as the wrong answer.
+        if all(is_right(turn, text) is not False for turn in turns for text in turn.references):
+            by_answer[turns[0].answer].append(turns)
+    if set(by_answer) == {1} and dice.random() < 0.75:
+        return ()
+    return dice.choice(dice.choice(list(by_answer.values()))) if by_answer else ()

@@ -1,0 +1,156 @@
+"""Questions of distance, position and counting. Each family yields all that a scene allows beyond doubt."""
+
+from collections.abc import Callable, Iterator
+from itertools import permutations, product
+
+import numpy as np
+
+from industrynav_ros.city.embodied.cases import Turn
+from industrynav_ros.city.embodied.generate.nouns import NOUNS, sentence
+from industrynav_ros.city.embodied.generate.scene import MARGIN, WHERE, Named, NamedThings
+from industrynav_ros.city.embodied.generate.survey import SIDES, Sighting
+from industrynav_ros.core.text import SMALL_NUMBERS
+
+TOLERANCE = 0.2
+_NEAREST = 6.0
+"""Nearer than this, the height of the camera would change a distance by more than the tolerance."""
+_MOST_COUNTED = 8
+_COUNTED = [label for label in NOUNS if label != "building"]
+_FRONTS = ("building", "shop")
+_RADII = (15, 20, 30)
+_APART = 25
+"""Pixels between two things of which one is to the left."""
+
+
+def how_far(sighting: Sighting, name: str) -> Iterator[Turn]:
+    if sighting.distance >= _NEAREST:
+        metres = round(sighting.distance)
+        yield Turn(
+            ask=f"About how many metres away is {name}?",
+            references=(sentence(f"{name} is about {metres} metres away"), f"About {metres} metres."),
+            category="distance",
+            answer=round(sighting.distance, 1),
+            tolerance=TOLERANCE,
+        )
+
+
+def which_side(sighting: Sighting, name: str) -> Iterator[Turn]:
+    if side := sighting.side:
+        yield Turn(
+            ask=f"Is {name} ahead of you, behind you, on your left or on your right?",
+            references=(sentence(f"{name} is {_mine(WHERE[side])}"), sentence(_mine(WHERE[side]))),
+            category="position",
+            answer=side,
+            options=tuple(WHERE),
+        )
+
+
+def how_many(label: str, count: int, where: str) -> Turn:
+    noun, number = NOUNS[label], SMALL_NUMBERS[count]
+    there = f"There is one {noun.one}" if count == 1 else f"There are {number} {noun.many}"
+    return Turn(
+        ask=f"How many {noun.many} can you see {where}?",
+        references=(f"{there} {_mine(where)}.", sentence(number)),
+        category="counting",
+        answer=count,
+    )
+
+
+def counts_nearby(scene: NamedThings) -> Iterator[tuple[str, Turn]]:
+    """Everything of the class within the radius shows clearly, and nothing is near the edge."""
+    survey = scene.survey
+    for label in _COUNTED:
+        kin = [each for each in survey.things if each.looks.label == label and each.distance < 2 * _RADII[-1]]
+        clear = {each.instance for each in kin if any(_stands_out(each, view, kin) for view in each.glimpses)}
+        instances = np.flatnonzero(survey.labels == label)
+        away = np.abs(survey.places[instances] - survey.here)
+        for radius in _RADII:
+            inside = set(instances[away < 1.25 * radius + 2 * (label in ("car", "bus", "tree"))].tolist())
+            if inside <= clear and 0 < len(inside) == (away < 0.85 * radius).sum() <= _MOST_COUNTED:
+                yield label, how_many(label, len(inside), f"within {radius} metres of you")
+
+
+def _mine(words: str) -> str:
+    return words.replace("your", "my").replace("you", "me")
+
+
+def _distances(scene: NamedThings) -> Iterator[Turn]:
+    for each in scene.named:
+        yield from how_far(each.sighting, each.name)
+
+
+def _closer(scene: NamedThings) -> Iterator[Turn]:
+    for first, second in _pairs(scene.named):
+        near, far = sorted((first, second), key=lambda each: each.sighting.distance)
+        # A car is nearly always closer than a building, which anyone could guess.
+        is_fair = (near.sighting.looks.label in _FRONTS) == (far.sighting.looks.label in _FRONTS)
+        if is_fair and far.sighting.distance > MARGIN * near.sighting.distance + 2:
+            yield Turn(
+                ask=f"Which is closer to you, {first.name} or {second.name}?",
+                references=(sentence(f"{near.name} is closer than {far.name}"), sentence(near.name)),
+                category="distance",
+                answer=near.key,
+                options=(first.key, second.key),
+            )
+
+
+def _sides(scene: NamedThings) -> Iterator[Turn]:
+    for each in scene.named:
+        yield from which_side(each.sighting, each.name)
+
+
+def _left_or_right(scene: NamedThings) -> Iterator[Turn]:
+    for view in SIDES:
+        for first, second in _pairs(scene.named_in(view)):
+            one, other = first.sighting.glimpses[view], second.sighting.glimpses[view]
+            if max(other.left - one.right, one.left - other.right) > _APART:
+                side = "left" if one.left < other.left else "right"
+                claim = sentence(f"{first.name} is to the {side} of {second.name}")
+                yield Turn(
+                    ask=f"In the {view} view, is {first.name} to the left or to the right of {second.name}?",
+                    references=(claim, f"To the {side}."),
+                    category="position",
+                    answer=side,
+                    options=("left", "right"),
+                )
+
+
+def _pairs(named: list[Named]) -> Iterator[tuple[Named, Named]]:
+    """Never a shop with its own building, nor two of which one name holds the other."""
+    for first, second in permutations(named, 2):
+        one, other = first.sighting, second.sighting
+        is_apart = one.instance != other.instance or one.looks.label == other.looks.label
+        if is_apart and first.key not in second.key and second.key not in first.key:
+            yield first, second
+
+
+def _counts_in_a_view(scene: NamedThings) -> Iterator[Turn]:
+    """Not where one of the class is a speck, or mostly hidden."""
+    for view, label in product(SIDES, _COUNTED):
+        seen = [each for each in scene.survey.things if each.looks.label == label and view in each.glimpses]
+        if 0 < len(seen) <= _MOST_COUNTED and all(_stands_out(each, view, seen) for each in seen):
+            yield how_many(label, len(seen), f"in the {view} view")
+
+
+def _stands_out(sighting: Sighting, view: str, kin: list[Sighting]) -> bool:
+    """It is clear, and its middle does not overlap another of its class."""
+    own = sighting.glimpses[view]
+    others = [each.glimpses[view] for each in kin if each is not sighting and view in each.glimpses]
+    return own.is_clear and not any(
+        other.left <= (own.left + own.right) / 2 <= other.right for other in others
+    )
+
+
+def _counts_nearby(scene: NamedThings) -> Iterator[Turn]:
+    return (turn for _, turn in counts_nearby(scene))
+
+
+FAMILIES: tuple[Callable[[NamedThings], Iterator[Turn]], ...] = (
+    _distances,
+    _sides,
+    _counts_in_a_view,
+    _closer,
+    _left_or_right,
+    _counts_nearby,
+)
+"""In turn, so that any three cases in a row have one of each category."""

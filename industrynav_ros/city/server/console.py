@@ -1,0 +1,179 @@
+"""The routes of the web console, which are internal. Visitors' code never comes here."""
+
+import asyncio
+import base64
+import math
+import time
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import Field
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Route
+
+from industrynav_ros.city.server import pictures, pyodide
+from industrynav_ros.city.server.exchange import credential, json_body, picture, reply, site_of
+from industrynav_ros.city.server.refusal import Refusal
+from industrynav_ros.city.server.routes import SENSORS, listing
+from industrynav_ros.city.server.site import LiveSimulation
+from industrynav_ros.city.vehicles.arena import ABSENT, Arena
+from industrynav_ros.city.vehicles.commands import COMMANDS
+from industrynav_ros.core.schema import Schema, validate
+
+# Live pictures for the console. Each is drawn once for all visitors, and none while nobody watches.
+
+
+class _Grade(NamedTuple):
+    width: int
+    height: int
+    period: float
+
+
+_LARGE, _SMALL = _Grade(768, 432, 1 / 15), _Grade(320, 180, 1 / 5)
+_ATTENTION = 2.0
+"""Seconds for which a visitor counts as watching."""
+_IDLE = 0.05
+_QUALITY = 80
+
+
+class Streams:
+    def __init__(self, site: LiveSimulation) -> None:
+        self._site = site
+        self.serial = 0
+        """Of the latest frame."""
+        self._frames: dict[str, tuple[int, str]] = {}
+        self._drawn = dict.fromkeys(site.roster.agents, 0.0)
+        self._enlarged = dict.fromkeys(site.roster.agents, -math.inf)
+        self._watched = -math.inf
+
+    def watch(self, after: int, enlarged: str) -> dict[str, str]:
+        """By agent, its latest JPEG in base64, if that is newer than the serial number `after`."""
+        self._watched = time.monotonic()
+        if enlarged in self._enlarged:
+            self._enlarged[enlarged] = self._watched
+        return {name: jpeg for name, (serial, jpeg) in self._frames.items() if serial > after}
+
+    async def run(self) -> None:
+        while True:
+            now = time.monotonic()
+            overdue = {name: (now - drawn) / self._grade(name).period for name, drawn in self._drawn.items()}
+            name = max(overdue, key=overdue.__getitem__)
+            if now - self._watched > _ATTENTION:
+                await asyncio.sleep(_IDLE)
+            elif overdue[name] < 1:
+                await asyncio.sleep(_IDLE / 10)
+            else:
+                await self._refresh(name)
+
+    async def _refresh(self, name: str) -> None:
+        try:
+            await self._site.draw(lambda: self._draw(name))
+        except Refusal:  # The pictures that were asked for come first.
+            await asyncio.sleep(_IDLE)
+
+    def _grade(self, name: str) -> _Grade:
+        return _LARGE if time.monotonic() - self._enlarged[name] < _ATTENTION else _SMALL
+
+    def _draw(self, name: str) -> None:
+        self._drawn[name], grade = time.monotonic(), self._grade(name)
+        rgb = self._site.roster.agents[name].vehicle.view(width=grade.width, height=grade.height).rgb
+        self.serial += 1
+        self._frames[name] = self.serial, base64.b64encode(pictures.jpeg(rgb, _QUALITY)).decode()
+
+
+_WEB = Path(__file__).with_name("web")
+_TYPES = {
+    ".css": "text/css",
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".json": "application/json",
+    ".mjs": "text/javascript",
+    ".py": "text/plain",
+    ".wasm": "application/wasm",
+    ".zip": "application/zip",
+}
+_POLL = 0.06
+_MAP_SIDE = 2048
+
+
+class _Watch(Schema):
+    after: int = 0
+    enlarged: str = ""
+    keys: list[str] = Field([], max_length=64)
+
+
+async def _page(request: Request) -> Response:
+    files = {path.name: path for path in _WEB.iterdir() if path.suffix in _TYPES}
+    return _file(files, request.path_params.get("name", "index.html"), "no-cache")
+
+
+async def _python(request: Request) -> Response:
+    files = {name: pyodide.folder() / name for name in pyodide.FILES if pyodide.is_installed()}
+    return _file(files, request.path_params["name"], "max-age=31536000, immutable")
+
+
+def _file(files: dict[str, Path], name: str, caching: str) -> Response:
+    if name not in files:
+        raise Refusal(404, "The console has no such file.")
+    return FileResponse(
+        files[name], media_type=_TYPES[files[name].suffix], headers={"Cache-Control": caching}
+    )
+
+
+async def _editor(request: Request) -> Response:
+    site_of(request).roster.admit(credential(request))
+    commands = {name: list(schema.model_fields) for name, schema in COMMANDS.items()}
+    sensors = {
+        name: list(schema.model_fields) for name, (schema, _) in SENSORS.items() if name.isidentifier()
+    }
+    home = f"pyodide/{pyodide.VERSION}/" if pyodide.is_installed() else None
+    return reply({"pyodide": home, "commands": commands, "sensors": sensors})
+
+
+async def _instance(request: Request) -> Response:
+    site = site_of(request)
+    site.roster.admit(credential(request))
+    return reply(site.instance)
+
+
+async def _map(request: Request) -> Response:
+    site = site_of(request)
+    site.roster.admit(credential(request))
+    return picture(await site.draw(lambda: _plan(site.simulation.arena)))
+
+
+@lru_cache(maxsize=1)
+def _plan(arena: Arena) -> bytes:
+    """Exactly the bounds, without anything that moves."""
+    west, south, east, north = arena.world.bounds
+    scale = _MAP_SIDE / max(east - west, north - south)
+    size = max(round((east - west) * scale), 1), max(round((north - south) * scale), 1)
+    absent = len(arena.world.movers) * [ABSENT]
+    return pictures.jpeg(arena.renderer.top_down(absent, None, size), 85)
+
+
+async def _watch(request: Request) -> Response:
+    """A page asks again as soon as it has an answer, which is also the heartbeat of its claims."""
+    roster, watch = site_of(request).roster, validate(_Watch, await json_body(request), "watch")
+    roster.admit(credential(request))
+    for claim in roster.claims(watch.keys):
+        claim.note_heartbeat()
+    await asyncio.sleep(_POLL)
+    streams: Streams = request.app.state.streams
+    frames = streams.watch(watch.after if watch.after <= streams.serial else 0, watch.enlarged)
+    lapsed = [key for key in watch.keys if not roster.held_by(key)]
+    news = {"serial": streams.serial, "frames": frames, "agents": listing(roster), "lapsed": lapsed}
+    return reply(news | {"instance": site_of(request).instance})
+
+
+ROUTES = [
+    Route("/", _page),
+    Route("/console/watch", _watch, methods=["POST"]),
+    Route("/console/editor", _editor),
+    Route("/console/instance", _instance),
+    Route("/console/map.jpg", _map),
+    Route(f"/console/pyodide/{pyodide.VERSION}/{{name}}", _python),
+    Route("/console/{name}", _page),
+]

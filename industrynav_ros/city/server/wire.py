@@ -1,0 +1,70 @@
+"""Readings as JSON and back. Images and point clouds travel as their raw bytes, in base64."""
+
+import base64
+import dataclasses
+import json
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from industrynav_ros.city.vehicles.readings import Gps, Imu, Lidar, Segmentation, State, View
+from industrynav_ros.core.camera import Intrinsics
+from industrynav_ros.core.schema import Schema, validate
+
+SESSION_HEADER = "IndustryNav-Session"
+"""Names the run of a program that a command belongs to."""
+
+
+class Lease(Schema):
+    """The body of a claim."""
+
+    seconds: float = Field(60.0, ge=1, le=3600)
+
+
+def dumps(value: object) -> bytes:
+    return json.dumps(value, default=_plain, allow_nan=False, separators=(",", ":")).encode()
+
+
+def _plain(value: Any) -> Any:
+    if not isinstance(value, np.ndarray):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if value.dtype == np.float64:
+        return value.tolist()
+    data = value.astype(value.dtype.newbyteorder("<"), copy=False).tobytes()
+    return {"dtype": value.dtype.name, "shape": value.shape, "data": base64.b64encode(data).decode()}
+
+
+def read(name: str, data: Any) -> Any:
+    """The reading of this name."""
+    return _READERS[name](data)
+
+
+def _view(data: Any) -> View:
+    camera = Intrinsics(**data["intrinsics"]), np.array(data["optical_to_map"])
+    return View(_array(data["rgb"]), _array(data["depth"]), *camera)
+
+
+def _segmentation(data: Any) -> Segmentation:
+    return Segmentation(_array(data["instances"]), {int(key): name for key, name in data["labels"].items()})
+
+
+def _imu(data: Any) -> Imu:
+    widths = {"acceleration": 3, "angular_velocity": 3, "orientation": 4}
+    return Imu(np.array(data["times"]), *(np.reshape(data[key], (-1, n)) for key, n in widths.items()))
+
+
+_READERS: dict[str, Callable[[Any], object]] = {
+    "state": lambda data: validate(State, data, "state"),
+    "view": _view,
+    "segmentation": _segmentation,
+    "lidar": lambda data: Lidar(_array(data["points"]), np.array(data["sensor_to_map"])),
+    "imu": _imu,
+    "gps": lambda data: validate(Gps, data, "gps"),
+}
+
+
+def _array(packed: Any) -> Any:
+    dtype = np.dtype(packed["dtype"]).newbyteorder("<")
+    return np.frombuffer(bytearray(base64.b64decode(packed["data"])), dtype).reshape(packed["shape"])

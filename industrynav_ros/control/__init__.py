@@ -1,0 +1,1 @@
+"""Depth in; ranges to obstacles, warnings and reasons to stop out."""

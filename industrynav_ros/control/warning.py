@@ -1,0 +1,46 @@
+"""The paper's warning rule: is anything in the region ahead nearer than a metre?"""
+
+import numpy as np
+
+from industrynav_ros.control.settings import WarningRule
+from industrynav_ros.core.arrays import Floats
+from industrynav_ros.core.camera import Depth, Intrinsics, Mount, to_millimetres
+from industrynav_ros.core.pose import Pose
+
+FLOOR_SLOPE = 0.02
+"""A real camera's pitch is known to about a degree, so the floor seems to rise by this much a metre."""
+FLOOR_HEIGHT = 0.04
+"""What is lower than this, beside that rise, is floor."""
+
+
+class WarningRegion:
+    """The rule's trapezoid in one camera's image. A pixel belongs to it if its centre does.
+
+    A robot's low camera sees the floor within a metre. Given its `mount`, the floor is left out.
+    """
+
+    def __init__(self, rule: WarningRule, intrinsics: Intrinsics, mount: Mount | None = None) -> None:
+        down = (np.arange(intrinsics.height) + 0.5) / intrinsics.height
+        off_centre = np.abs((np.arange(intrinsics.width) + 0.5) / intrinsics.width - 0.5)
+        widths = np.interp(down, (rule.top, rule.bottom), (rule.top_width, rule.bottom_width), -1.0, -1.0)
+        rows, columns = np.nonzero(off_centre <= widths[:, None] / 2)
+        self._pixels = rows * intrinsics.width + columns
+        rays = intrinsics.rays(columns, rows)
+        self._range_per_millimetre = np.linalg.norm(rays, axis=-1) / 1000
+        self._limit = 65535 if mount is None else np.minimum(1000 * _floor_depths(rays, mount), 65535)
+
+    def nearest(self, depth: Depth) -> float | None:
+        """The least Euclidean range of a valid pixel, in metres; None if no pixel is valid.
+
+        Depth is rounded to millimetres first, as a bag stores it, so that a bag scores as the live run did.
+        """
+        millimetres = to_millimetres(depth.take(self._pixels))
+        valid = (millimetres > 0) & (millimetres < self._limit)
+        ranges = millimetres * self._range_per_millimetre
+        return float(ranges.min(where=valid, initial=np.inf)) if valid.any() else None
+
+
+def _floor_depths(rays: Floats, mount: Mount) -> Floats:
+    """The depth from which on each ray is in the floor."""
+    descent = FLOOR_SLOPE - rays @ mount.optical_to_map(Pose(0.0, 0.0, 0.0))[2, :3]
+    return np.asarray(max(mount.z - FLOOR_HEIGHT, 1e-3) / np.maximum(descent, 1e-9))

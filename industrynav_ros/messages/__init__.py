@@ -1,0 +1,1 @@
+"""ROS 2 messages and bag files, without ROS."""

@@ -1,0 +1,1 @@
+"""Reading rosbag2 files, and the poses in them."""

@@ -1,0 +1,168 @@
+"""Images as messages, raw and in image_transport's compressed formats."""
+
+import io
+import struct
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from industrynav_ros.core.camera import Depth, Intrinsics, Rgb, from_millimetres, to_millimetres
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.messages.rvl import check_size, decode_rvl
+from industrynav_ros.messages.spatial import OPTICAL
+from industrynav_ros.messages.types import header, message, stamp_of
+
+_COLOURS = {
+    "rgb8": (3, None),
+    "bgr8": (3, cv2.COLOR_BGR2RGB),
+    "rgba8": (4, cv2.COLOR_RGBA2RGB),
+    "bgra8": (4, cv2.COLOR_BGRA2RGB),
+    "mono8": (1, cv2.COLOR_GRAY2RGB),
+}
+# compressedDepth starts with an enum and two floats, which 16UC1 leaves unused.
+_DEPTH_HEADER = struct.pack("<iff", 0, 0.0, 0.0)
+_JPEG_QUALITY = 90
+
+
+class EncodingError(InputError):
+    """An image is in an encoding that is not read here."""
+
+
+def rgb_message(stamp: int, rgb: Rgb, frame: str = OPTICAL) -> Any:
+    return image_message(stamp, frame, rgb, "rgb8")
+
+
+def depth_message(stamp: int, depth: Depth) -> Any:
+    return image_message(stamp, OPTICAL, depth.astype("<f4", copy=False), "32FC1")
+
+
+def read_rgb(image: Any) -> tuple[int, Rgb]:
+    """From an Image or a CompressedImage."""
+    if _is_compressed(image):
+        return stamp_of(image), _decompressed_rgb(image)
+    if image.encoding not in _COLOURS:
+        raise EncodingError(
+            f"Colour in {image.encoding!r} needs cv_bridge. Install it, or publish {' or '.join(_COLOURS)}."
+        )
+    channels, conversion = _COLOURS[image.encoding]
+    pixels = _pixels(image, "u1", channels)
+    return stamp_of(image), pixels if conversion is None else np.asarray(cv2.cvtColor(pixels, conversion))
+
+
+def read_depth(image: Any) -> tuple[int, Depth]:
+    """From an Image or a CompressedImage."""
+    if _is_compressed(image):
+        return stamp_of(image), _decompressed_depth(image)
+    if image.encoding == "32FC1":
+        return stamp_of(image), _pixels(image, "f4", 1)[..., 0].astype(np.float32, copy=False)
+    if image.encoding in ("16UC1", "mono16"):
+        return stamp_of(image), from_millimetres(_pixels(image, "u2", 1)[..., 0])
+    raise EncodingError(f"Depth is {image.encoding!r}. Publish 32FC1 metres or 16UC1 millimetres (REP-118).")
+
+
+def jpeg_message(stamp: int, rgb: Rgb) -> Any:
+    _, data = cv2.imencode(
+        ".jpg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY]
+    )
+    return _compressed(stamp, "rgb8; jpeg compressed bgr8", data.tobytes())
+
+
+def png_depth_message(stamp: int, depth: Depth) -> Any:
+    _, data = cv2.imencode(".png", to_millimetres(depth))
+    return _compressed(stamp, "16UC1; compressedDepth png", _DEPTH_HEADER + data.tobytes())
+
+
+def camera_info_message(stamp: int, camera: Intrinsics) -> Any:
+    k = np.array([[camera.fx, 0, camera.cx], [0, camera.fy, camera.cy], [0, 0, 1]])
+    return message(
+        "sensor_msgs/CameraInfo",
+        header=header(stamp, OPTICAL),
+        height=camera.height,
+        width=camera.width,
+        distortion_model="plumb_bob",
+        d=np.zeros(5),
+        k=k.ravel(),
+        r=np.eye(3).ravel(),
+        p=np.hstack([k, np.zeros((3, 1))]).ravel(),
+        binning_x=0,
+        binning_y=0,
+        roi=message("sensor_msgs/RegionOfInterest", 0, 0, 0, 0, False),
+    )
+
+
+def read_camera_info(info: Any) -> tuple[int, Intrinsics]:
+    fx, _, cx, _, fy, cy = map(float, info.k[:6])
+    return stamp_of(info), Intrinsics(info.width, info.height, fx, fy, cx, cy)
+
+
+def image_message(stamp: int, frame: str, pixels: NDArray[Any], encoding: str) -> Any:
+    height, width = pixels.shape[:2]
+    data = np.ascontiguousarray(pixels).reshape(-1).view(np.uint8)
+    step = len(data) // height
+    return message("sensor_msgs/Image", header(stamp, frame), height, width, encoding, 0, step, data)
+
+
+def _pixels(image: Any, kind: str, channels: int) -> NDArray[Any]:
+    """A view of the message's bytes that honours padded rows and either byte order."""
+    dtype = np.dtype((">" if image.is_bigendian else "<") + kind)
+    pixel = channels * dtype.itemsize
+    if not 0 < image.width * pixel <= image.step or not 0 < image.step * image.height <= len(image.data):
+        raise InputError(f"An image of {image.width} x {image.height} {image.encoding} has too few bytes.")
+    check_size(image.width, image.height)
+    shape, strides = (image.height, image.width, channels), (image.step, pixel, dtype.itemsize)
+    return np.ndarray(shape, dtype, image.data, strides=strides)
+
+
+def _compressed(stamp: int, image_format: str, data: bytes) -> Any:
+    payload = np.frombuffer(data, np.uint8)
+    return message("sensor_msgs/CompressedImage", header(stamp, OPTICAL), image_format, payload)
+
+
+def _is_compressed(image: Any) -> bool:
+    return hasattr(image, "format")
+
+
+def _decompressed_rgb(image: Any) -> Rgb:
+    """The format ends with the order of channels that was handed to the codec, which expects BGR."""
+    pixels = decode_image(image.data, cv2.IMREAD_COLOR)
+    return pixels if "compressed rgb" in image.format else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB))
+
+
+def _decompressed_depth(image: Any) -> Depth:
+    """32FC1 travels as quantised inverse depth, in which 0 stands for invalid and for too far alike."""
+    has_header = "compressedDepth" in image.format and image.data[:4].tobytes() != b"\x89PNG"
+    data = image.data[len(_DEPTH_HEADER) :] if has_header else image.data
+    values = decode_rvl(data) if "rvl" in image.format else decode_image(data, cv2.IMREAD_UNCHANGED)
+    is_inverse = image.format.startswith("32FC1")
+    if values.dtype != np.uint16 or values.ndim != 2 or (is_inverse and not has_header):
+        raise EncodingError(
+            f"Depth compressed as {image.format!r} has lost its ranges. Use the compressedDepth transport."
+        )
+    if not is_inverse:
+        return from_millimetres(values)
+    _, a, b = struct.unpack("<iff", image.data[: len(_DEPTH_HEADER)].tobytes())
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(values == 0, np.float32("nan"), a / (values.astype(np.float32) - b))
+
+
+def decode_image(data: NDArray[np.uint8], flags: int) -> NDArray[Any]:
+    """`flags` are OpenCV's, which would set aside gigabytes on a header's word."""
+    try:
+        check_size(*_claimed_size(data))
+        pixels = cv2.imdecode(data, flags)
+    except (cv2.error, OSError, SyntaxError, ValueError):
+        pixels = None
+    if pixels is None:
+        raise InputError("A compressed image is damaged, or no JPEG, PNG or TIFF, and cannot be decoded.")
+    return pixels
+
+
+def _claimed_size(data: NDArray[np.uint8]) -> tuple[int, int]:
+    from PIL import JpegImagePlugin, PngImagePlugin, TiffImagePlugin  # Raw images need none of this.
+
+    readers = {b"\xff\xd8": JpegImagePlugin.JpegImageFile, b"\x89P": PngImagePlugin.PngImageFile}
+    reader = readers.get(data[:2].tobytes(), TiffImagePlugin.TiffImageFile)
+    size: tuple[int, int] = reader(io.BytesIO(data.data)).size
+    return size

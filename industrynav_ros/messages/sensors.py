@@ -1,0 +1,91 @@
+"""Real drivers' messages as values: odometry, CameraInfo of another size, camera poses and hazards."""
+
+import re
+from typing import Any
+
+import numpy as np
+from transforms3d.euler import mat2euler
+
+from industrynav_ros.core.camera import OPTICAL_IN_LINK, Depth, Intrinsics, Mount, is_lens
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.pose import Point, is_near
+from industrynav_ros.core.samples import Odometry, Sample
+from industrynav_ros.core.transforms import Matrix, TransformTree
+from industrynav_ros.messages.images import read_depth
+from industrynav_ros.messages.spatial import UNSOUND_ODOMETRY, read_odometry
+
+HAZARDS, DOCK = "irobot_create_msgs/HazardDetectionVector", "irobot_create_msgs/DockStatus"
+WHEELS, STOP_SERVICE = "irobot_create_msgs/WheelStatus", "irobot_create_msgs/srv/EStop"
+# The others, a limit on reversing and an object nearby, are no reason to stop.
+_HAZARD_NAMES = {1: "bump", 2: "cliff", 3: "stall", 4: "wheel_drop"}
+_SAME_SHAPE = 0.03
+"""RealSense's decimation filter pads its output to a multiple of four pixels."""
+
+
+def read_motion(odometry: Any) -> Odometry:
+    twist = odometry.twist.twist
+    if not is_near((twist.linear.x, twist.angular.z)):
+        raise InputError(UNSOUND_ODOMETRY)
+    body_frame = odometry.child_frame_id.lstrip("/") or "base_link"
+    pose, height = read_odometry(odometry)[1], odometry.pose.pose.position.z
+    return Odometry(pose, twist.linear.x, twist.angular.z, body_frame, height)
+
+
+def read_measured_depth(image: Any) -> Depth:
+    """Some drivers mark an invalid float with 0, as 16UC1 does."""
+    depth = read_depth(image)[1]
+    return depth if depth.all() else np.where(depth == 0, np.float32("nan"), depth)
+
+
+def fitted_intrinsics(info: Any, width: int, height: int) -> Intrinsics:
+    """For an image of this size, which may be a decimated or resized view of what `info` describes."""
+    fx, _, cx, _, fy, cy = map(float, info.k[:6] if info.k[0] else [*info.p[:3], *info.p[4:7]])
+    if not (is_lens(fx, fy, cx, cy) and info.width and info.height):
+        raise InputError("CameraInfo has no focal length or no size. Calibrate the camera.")
+    across, down = width / (info.roi.width or info.width), height / (info.roi.height or info.height)
+    if abs(across / down - 1) > _SAME_SHAPE:
+        raise InputError(
+            f"Depth is {width} x {height}, but its CameraInfo describes another shape, {info.width} x "
+            f"{info.height}. Set camera.depth_info to the depth image's own CameraInfo."
+        )
+    cx, cy = (cx - info.roi.x_offset + 0.5) * across - 0.5, (cy - info.roi.y_offset + 0.5) * down - 0.5
+    return Intrinsics(width, height, fx * across, fy * down, cx, cy)
+
+
+def place_in_odom(tree: TransformTree, odom: Sample[Odometry], frame: str, point: Point) -> Point | None:
+    """A point of any frame in the odometry's own; None if nothing links the two."""
+    if (frame := frame.lstrip("/")) in ("", odom.frame):
+        return point
+    if placed := tree.carry(point, frame, odom.frame):
+        return placed
+    on_body = tree.carry(point, frame, odom.value.body_frame)  # Not every base puts its odometry in TF.
+    return odom.value.pose.carried(on_body).point if on_body else None
+
+
+def mount_on(
+    tree: TransformTree, odom: Sample[Odometry], optical: str, body: str | None = None, height: float = 0.0
+) -> Mount | None:
+    """None unless the camera hangs on the body. A ZED that tracks itself hangs on `odom` instead."""
+    body = body or odom.value.body_frame
+    joint, placed = tree.joint(body, optical), tree.lookup(body, optical)
+    if joint is None or placed is None or tree.joint(joint, odom.frame) == joint:
+        return None
+    return _mount(placed, height)
+
+
+def _mount(camera_in_body: Matrix, body_height: float) -> Mount:
+    """Rounded, so that a camera which stays put keeps an equal mount."""
+    rotation, (x, y, z) = camera_in_body[:3, :3], camera_in_body[:3, 3]
+    # No such camera looks at the ceiling. This is a body frame, with which Gazebo stamps its images.
+    is_body_frame = rotation[2, 2] > 0.7
+    angles = mat2euler(rotation if is_body_frame else rotation @ OPTICAL_IN_LINK.T)
+    return Mount(*(round(float(value), 4) + 0.0 for value in (x, y, z + body_height, *angles)))
+
+
+def read_hazards(vector: Any) -> set[str]:
+    return {_HAZARD_NAMES[found.type] for found in vector.detections if found.type in _HAZARD_NAMES}
+
+
+def info_beside(image_topic: str) -> str:
+    """Where image_transport puts an image's CameraInfo."""
+    return re.sub(r"[^/]+(/compressed(Depth)?)?$", "camera_info", image_topic, count=1)

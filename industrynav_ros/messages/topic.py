@@ -1,0 +1,54 @@
+"""A topic: its name, type and durability, and how a stamped value becomes its message and back."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.json_text import parse_json
+from industrynav_ros.core.schema import to_data, validate
+from industrynav_ros.messages.types import message
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Topic(Generic[T]):
+    """Stamps are nanoseconds of simulated time. `decode` is set on the topics that we read."""
+
+    name: str
+    type: str
+    encode: Callable[[int, T], Any]
+    decode: Callable[[Any], tuple[int, T]] | None = None
+    latched: bool = False
+
+
+Post = tuple[Topic[Any], Any]
+"""A topic and a value for it."""
+
+
+def json_message(stamp: int, value: object) -> Any:
+    return message("std_msgs/String", json.dumps({"stamp": stamp, **to_data(value)}))
+
+
+def json_topic(name: str, payload: type[T], latched: bool = False) -> Topic[T]:
+    def decode(text: Any) -> tuple[int, T]:
+        source = f"A message on {name}"
+        try:
+            data = parse_json(text.data, source)
+            stamp = int(data["stamp"])
+        except (InputError, ValueError, TypeError, KeyError):
+            raise InputError(f"{source} is not a JSON object with a stamp.") from None
+        return stamp, validate(payload, data, source)
+
+    return Topic(name, "std_msgs/String", json_message, decode, latched)
+
+
+def flag_topic(name: str) -> Topic[bool]:
+    return Topic(name, "std_msgs/Bool", lambda _, value: message("std_msgs/Bool", value))
+
+
+def text_topic(name: str, latched: bool = False) -> Topic[str]:
+    kind = "std_msgs/String"
+    return Topic(name, kind, lambda _, text: message(kind, text), lambda said: (0, said.data), latched)

@@ -1,0 +1,1 @@
+"""The warehouse benchmark: its protocol, simulator, planners, metrics, reports and Gymnasium environment."""

@@ -1,0 +1,1 @@
+"""Recording an episode's bag, playing it, and scoring anybody's."""

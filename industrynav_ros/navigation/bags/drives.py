@@ -1,0 +1,183 @@
+"""What a bag that any robot recorded tells of its drives. A new goal or a reset of odometry begins one."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Any
+
+from industrynav_ros.control.floor_fit import measured_mount
+from industrynav_ros.core.camera import Mount
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.pose import Point, is_near
+from industrynav_ros.core.samples import DepthView, Odometry, Sample
+from industrynav_ros.core.transforms import TransformTree
+from industrynav_ros.messages.bags.poses import RecordedPose
+from industrynav_ros.messages.bags.timeline import read_in_order
+from industrynav_ros.messages.bags.track import PoseStep, Track
+from industrynav_ros.messages.images import read_depth
+from industrynav_ros.messages.sensors import fitted_intrinsics, mount_on, place_in_odom, read_hazards
+from industrynav_ros.messages.spatial import frame_of, read_links
+from industrynav_ros.navigation.bags.contents import BagContents, Sources
+from industrynav_ros.navigation.metrics import Scores, progress
+from industrynav_ros.navigation.monitor import SafetyMonitor
+from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.navigation.topics import GOAL
+
+_PAPER = Protocol()
+_FIT_EVERY = 30
+"""Frames. Looking for the floor costs as much as judging that many."""
+
+
+class RecordedCamera:
+    def __init__(self) -> None:
+        self.info: Any = None
+        self.problem: str | None = None
+        """Why the last frame that could not be judged was not."""
+        self._measured: Mount | None = None
+        self._unplaced = 0
+
+    def is_warning(self, image: Any, mount: Mount | None) -> bool | None:
+        """None for a frame that cannot be read. Without a `mount`, the floor is looked for in the images."""
+        if self.info is None:
+            self.problem = "CameraInfo comes only after the last depth image"
+            return None
+        try:
+            depth = read_depth(image)[1]
+            view = DepthView(depth, fitted_intrinsics(self.info, depth.shape[1], depth.shape[0]), Mount())
+        except InputError as error:
+            self.problem = str(error).partition(". ")[0].rstrip(".")
+            return None
+        return SafetyMonitor(_PAPER, mount or self._from_floor(view)).warning(depth, view.intrinsics)[0]
+
+    def _from_floor(self, view: DepthView) -> Mount | None:
+        if not self._measured and self._unplaced % _FIT_EVERY == 0:
+            self._measured = measured_mount(view)
+        self._unplaced += 1
+        return self._measured
+
+
+_STILL = 0.1
+_CHATTER = 0.02
+"""Metres within which a second bump is the same one."""
+
+
+@dataclass
+class RecordedDrive:
+    goal: Point | None
+    frame: str = ""
+    """Of the goal. Empty is the odometry's own."""
+    by_reset: bool = False
+    """Whether a reset began or ended it."""
+    length: float | None = None
+    initial: float | None = None
+    """The distance to the goal, from the first pose at which its frame was known."""
+    final: float = math.inf
+    warnings: list[bool] = field(default_factory=list)
+    bumps: list[float] = field(default_factory=list)
+    """The length of the path at each."""
+
+    def scores(self, has_bumper: bool) -> Scores:
+        scores = {"path_length": self.length, "WR": 100 * fmean(self.warnings) if self.warnings else None}
+        if self.initial is not None:
+            covered = progress(self.initial, self.final)
+            scores["SR"] = 100.0 * (self.final <= _PAPER.goal_radius)
+            scores["DR"] = None if covered is None else 100 * covered
+        if has_bumper and self.length is not None:
+            scores["CR"] = 100 * self._collision_ratio(self.length)
+            scores["contacts"] = len(self.bumps)
+        if "SR" in scores and (has_bumper or not scores["SR"]):  # A failure is no safe success either way.
+            scores["safe_SR"] = 0.0 if self.bumps else scores["SR"]
+        return scores
+
+    def _collision_ratio(self, length: float) -> float:
+        """The path is cut into the paper's forwards, each of which ends after a stride or at a bump."""
+        legs = [end - start for start, end in zip([0.0, *self.bumps], [*self.bumps, length], strict=True)]
+        counts = [math.ceil(max(leg - _STILL, 0) / _PAPER.stride) for leg in legs]
+        forwards = sum(max(count, 1) for count in counts[:-1]) + counts[-1]
+        return len(self.bumps) / forwards if forwards else 0.0
+
+
+class Drives:
+    """A given `goal` is in the odometry's frame, and stands in for the bag's own."""
+
+    def __init__(
+        self, contents: BagContents, sources: Sources, track: Track | None, goal: Point | None
+    ) -> None:
+        self.lookout = RecordedCamera()
+        self._drives, self._tree = [RecordedDrive(goal)], TransformTree()
+        self._odom: Sample[Odometry] | None = None
+        self._last_goal: tuple[Point, str] | None = None
+        self._pressed: set[str] = set()
+        roles: list[tuple[Sequence[str | None], Callable[[str, Any], None]]] = [
+            ([] if goal else [sources.goal], self._aim),
+            ([sources.depth], self._look),
+            ([sources.info], self._calibrate),
+            (sources.transforms, self._link),
+            (sources.bumpers, self._feel),
+        ]
+        readers = {topic: reader for topics, reader in roles for topic in topics if topic}
+        wanted = [*readers, *([sources.odom.topic] if sources.odom else [])]
+        types = {topic: contents.types[topic] for topic in wanted}
+        for message in read_in_order(contents.path, types, sources.odom):
+            if message.topic in readers:
+                readers[message.topic](message.topic, message.value)
+            if track and message.pose and (step := track.step_to(message.order)):
+                self._move(message.pose, step)
+        if track and track.ends_lost:
+            self._drives[-1].initial = None
+
+    def attempts(self) -> list[RecordedDrive]:
+        """What came before the first goal was no attempt at anything, nor was standing by for a reset."""
+        drives = [d for d in self._drives if d.length is not None or (d.warnings and not self._odom)]
+        drives = [drive for drive in drives if drive.goal] or drives
+        return [d for d in drives if not d.by_reset or (d.length or 0) > _STILL] or drives[:1]
+
+    def _link(self, _: str, transforms: Any) -> None:
+        self._tree.add(link for link in read_links(transforms) if is_near(link.translation))
+
+    def _calibrate(self, _: str, info: Any) -> None:
+        self.lookout.info = info
+
+    def _aim(self, topic: str, goal: Any) -> None:
+        """Goals are often sent again. Ours come once an episode, and a task may be repeated."""
+        place, frame = Point(goal.pose.position.x, goal.pose.position.y), frame_of(goal)
+        is_new = topic.endswith(GOAL.name) or (place, frame) != self._last_goal
+        self._last_goal = place, frame
+        if is_new and is_near(place):
+            self._drives.append(RecordedDrive(*self._anchored(place, frame)))
+
+    def _anchored(self, place: Point, frame: str) -> tuple[Point, str]:
+        """A goal in one of the body's frames stays where it was when it was given."""
+        if self._odom and self._tree.joint(frame, body := self._odom.value.body_frame) == body:
+            return place_in_odom(self._tree, self._odom, frame, place) or place, ""
+        return place, frame
+
+    def _move(self, recorded: RecordedPose, step: PoseStep) -> None:
+        assert recorded.pose, "A track has no step to a message without a pose."
+        fixed, body = recorded.frames
+        odom = self._odom = Sample(Odometry(recorded.pose, 0.0, 0.0, body), recorded.stamp, fixed, 0.0)
+        drive = self._drives[-1]
+        if step.is_reset:
+            drive.by_reset = True
+            self._drives.append(drive := RecordedDrive(drive.goal, drive.frame, by_reset=True))
+        drive.length = 0.0 if drive.length is None else drive.length + step.length
+        goal = drive.goal and place_in_odom(self._tree, odom, drive.frame, drive.goal)
+        if goal and is_near(goal):
+            drive.final = odom.value.pose.distance_to(goal)
+            drive.initial = drive.final if drive.initial is None else drive.initial
+
+    def _look(self, _: str, image: Any) -> None:
+        mount = mount_on(self._tree, self._odom, frame_of(image)) if self._odom else None
+        is_warning = self.lookout.is_warning(image, mount if mount and mount.z > 0 else None)
+        if is_warning is not None:
+            self._drives[-1].warnings.append(is_warning)
+
+    def _feel(self, topic: str, message: Any) -> None:
+        """A contact counts once, however long it lasts and however much the switch chatters."""
+        touches = message.data if hasattr(message, "data") else read_hazards(message) & {"bump", "stall"}
+        drive = self._drives[-1]
+        has_moved = not drive.bumps or (drive.length or 0) - drive.bumps[-1] >= _CHATTER
+        if touches and has_moved and not self._pressed:
+            drive.bumps.append(drive.length or 0.0)
+        self._pressed = self._pressed | {topic} if touches else self._pressed - {topic}

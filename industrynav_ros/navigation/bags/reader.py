@@ -1,0 +1,54 @@
+"""A bag's topics, and their messages as values."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.files import require_format
+from industrynav_ros.core.json_text import parse_json
+from industrynav_ros.messages.bags.storage import Stored, read_stored
+from industrynav_ros.messages.topic import Topic
+from industrynav_ros.messages.types import deserialize, full_name
+from industrynav_ros.navigation.manifest import FORMAT
+from industrynav_ros.navigation.topics import EPISODE
+
+
+class Entry(NamedTuple):
+    topic: Topic[Any]
+    stamp: int
+    log_time: int
+    value: Any
+
+
+def require_our_format(stored: Stored, bag: Path) -> None:
+    """The mark is in each `episode` message, so it is also in what `ros2 bag` records or converts."""
+    if stored.topic.endswith(f"/{EPISODE.name}") and full_name(stored.type) == full_name(EPISODE.type):
+        state = None
+        with suppress(InputError):  # Someone else's topic of that name.
+            state = parse_json(deserialize(stored.data, EPISODE.type).data, bag)
+        if isinstance(state, dict) and "stamp" in state:
+            require_format(state, FORMAT, bag)
+
+
+def read_entries(path: Path, named: Mapping[str, Topic[Any]]) -> Iterator[Entry]:
+    """In the order of recording. `named` says as which of our topics to read each of the bag's."""
+    for stored in read_stored(path, lambda name, _: name in named):
+        topic = named[stored.topic]
+        assert topic.decode
+        try:
+            stamp, value = topic.decode(deserialize(stored.data, topic.type))
+        except InputError as error:
+            raise InputError(
+                f"{path} holds a message on {stored.topic} that cannot be read: {error}"
+            ) from None
+        yield Entry(topic, stamp, stored.log_time, value)
+
+
+def read_instants(path: Path, wanted: Collection[Topic[Any]]) -> Iterator[tuple[int, dict[Topic[Any], Any]]]:
+    """For each stamp of a bag of our own, the value on each wanted topic."""
+    entries = read_entries(path, {f"/{topic.name}": topic for topic in wanted})
+    for stamp, group in groupby(entries, key=lambda entry: entry.stamp):
+        yield stamp, {entry.topic: entry.value for entry in group}

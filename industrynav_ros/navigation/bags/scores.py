@@ -1,0 +1,107 @@
+"""A bag's summary: every metric that its topics support, and why the others are missing."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.pose import Point
+from industrynav_ros.core.text import one_line
+from industrynav_ros.messages.bags.track import Track
+from industrynav_ros.models.usage import Usage
+from industrynav_ros.navigation.bags.contents import BagContents, Sources
+from industrynav_ros.navigation.bags.drives import Drives
+from industrynav_ros.navigation.bags.episodes import Recorded, read_episodes
+from industrynav_ros.navigation.metrics import METRICS, mean_scores
+from industrynav_ros.navigation.summary import Summary, summarize_attempts
+
+log = logging.getLogger(__name__)
+
+_NO_STEPS = "it needs the steps of an industrynav episode, and the bag has none"
+_OF_THE_GOAL = ("safe_SR", "SR", "DR")
+_OF_THE_PATH = ("path_length", "CR")
+_NO_DEPTH = "the bag lacks the depth image or camera info of a step"
+
+
+def score_bag(
+    path: Path, goal: Point | None = None, odom: str | None = None, depth: str | None = None
+) -> Summary:
+    contents = BagContents(path)
+    if not contents.types:
+        raise InputError(f"{path} holds no message. It may be empty, or cut short at its very start.")
+    for file in sorted(contents.damaged):
+        log.warning("%s is cut short or damaged. What can be read of it is scored.", file)
+    if episodes := goal is None and depth is None and _of_episodes(contents.path, _recorded(contents, odom)):
+        return episodes
+    return _of_drives(contents, contents.sources(contents.odometry(odom), depth), goal)
+
+
+def _recorded(contents: BagContents, odom: str | None) -> list[Recorded]:
+    robots = contents.graphs(on_a_robot=True)
+    if len(robots) == 1 and odom is None:
+        return read_episodes(contents.path, robots[0], on_a_robot=True)
+    if not (robots or contents.graphs(on_a_robot=False)):
+        return []
+    poses = contents.odometry(odom)
+    namespace = poses.topic.rpartition("/")[0] if poses else ""
+    is_ours = namespace in (*robots, *contents.graphs(on_a_robot=False))
+    return read_episodes(contents.path, namespace, namespace in robots) if is_ours else []
+
+
+def _of_episodes(path: Path, episodes: list[Recorded]) -> Summary | None:
+    if not episodes:
+        return None
+    labels = list(dict.fromkeys(episode.label for episode in episodes))
+    if len(labels) > 1:
+        raise InputError(
+            f"{path} holds episodes of {' and '.join(map(repr, labels[:5]))}. Score their run folder instead."
+        )
+    attempts = [episode.attempt for episode in episodes]
+    usage = Usage.total(attempt.usage for attempt in attempts)
+    summary = summarize_attempts(attempts, len(attempts), "incomplete", label=labels[0], usage=usage)
+    if all(episode.has_depth for episode in episodes if episode.attempt.ending.is_scored):
+        return summary
+    return replace(summary, metrics={**summary.metrics, "WR": None}, missing={"WR": _NO_DEPTH})
+
+
+def _of_drives(contents: BagContents, sources: Sources, goal: Point | None) -> Summary:
+    track = Track(contents.path, sources.odom, contents.types[sources.odom.topic]) if sources.odom else None
+    for note in track.notes if track else ():
+        log.warning("%s: %s", one_line(str(sources.odom)), note)
+    drives = Drives(contents, sources, track, goal)
+    attempts = drives.attempts()
+    metrics = mean_scores([drive.scores(bool(sources.bumpers)) for drive in attempts])
+    reasons = dict.fromkeys(METRICS, _NO_STEPS) | _reasons(sources, track, drives)
+    if track and track.problem:
+        metrics = {**metrics, **dict.fromkeys(_OF_THE_PATH)}
+        reasons |= dict.fromkeys(_OF_THE_PATH, track.problem)
+    flaws = {"cut short": contents.damaged, "lost track": track and track.ends_lost}
+    tags = tuple(tag for tag, applies in flaws.items() if applies)
+    is_whole = not (tags or (track and track.problem))
+    return Summary(
+        status="complete" if attempts and is_whole else "incomplete",
+        tags=tags,
+        label=contents.path.absolute().name,
+        episodes=len(attempts),
+        planned=len(attempts),
+        metrics=metrics,
+        missing={name: reason for name, reason in reasons.items() if metrics[name] is None},
+    )
+
+
+def _reasons(sources: Sources, track: Track | None, drives: Drives) -> dict[str, str]:
+    """For each metric that a drive can have, what would have kept it away."""
+    lacks, attempts = sources.lacks, drives.attempts()
+    unread = f"{sources.depth} cannot be scored: {drives.lookout.problem or 'no image falls within a drive'}"
+    reasons = {"WR": unread if sources.depth else lacks["depth"]}
+    reasons |= dict.fromkeys(("safe_SR", "CR", "contacts"), lacks["bumper"])
+    if all(drive.length is None for drive in attempts):
+        no_pose = (track and track.problem) or lacks["odom"]
+        return reasons | dict.fromkeys((*_OF_THE_GOAL, *_OF_THE_PATH, "contacts"), no_pose)
+    if any(drive.initial is not None for drive in attempts):
+        return reasons | {"DR": "the robot starts on its goal"}
+    if track and track.ends_lost:
+        return reasons | dict.fromkeys(_OF_THE_GOAL, f"{sources.odom} lost track, and the bag ends so")
+    frames = " or ".join(sorted({repr(drive.frame) for drive in attempts if drive.goal}))
+    unlinked = f"TF does not link the goal's frame, {frames}, to the odometry's. Give --goal X,Y"
+    return reasons | dict.fromkeys(_OF_THE_GOAL, unlinked if frames else lacks["goal"])

@@ -1,0 +1,84 @@
+"""The safety monitor. It uses depth and odometry alone, so it works unchanged on a robot or a bag."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from industrynav_ros.control.actions import Action, Result
+from industrynav_ros.control.warning import WarningRegion
+from industrynav_ros.core.camera import Depth, Intrinsics, Mount
+from industrynav_ros.core.pose import Pose
+from industrynav_ros.navigation.protocol import Protocol
+
+FLOOR_CLEARANCE = 0.03
+"""Points below this height are floor. An empty pallet is 0.144 m high."""
+MARGIN = 0.02
+"""Covers the gaps between the pixels that are sampled."""
+_SAMPLED_COLUMNS = 256
+
+
+class Corridor:
+    """The body's cylinder, swept one stride ahead, as one camera sees it."""
+
+    def __init__(self, protocol: Protocol, intrinsics: Intrinsics) -> None:
+        self._protocol = protocol
+        self._skip = max(1, intrinsics.width // _SAMPLED_COLUMNS)
+        rows, columns = np.mgrid[: intrinsics.height : self._skip, : intrinsics.width : self._skip]
+        camera = protocol.mount.optical_to_map(Pose(0.0, 0.0, 0.0))
+        self._rays = intrinsics.rays(columns, rows) @ camera[:3, :3].T
+        self._origin = camera[:3, 3]
+        self._reach = protocol.stride + protocol.body.radius + protocol.body.height + 1.0
+
+    def is_clear(self, depth: Depth) -> bool:
+        sampled = depth[:: self._skip, :: self._skip]
+        near = (sampled > 0) & (sampled < self._reach)
+        x, y, z = (self._origin + self._rays[near] * sampled[near, None]).T
+        body = self._protocol.body
+        beside_path = np.hypot(np.maximum(x - self._protocol.stride, 0), y) < body.radius + MARGIN
+        return not np.any(beside_path & (x > 0) & (z > FLOOR_CLEARANCE) & (z < body.height))
+
+
+@dataclass(frozen=True)
+class SafetyStatus:
+    warning: bool
+    nearest: float | None
+    """The least range in the warning region, in metres."""
+    collision: bool
+    """Whether the action that led to this frame was a collision."""
+    corridor_clear: bool
+
+
+class SafetyMonitor:
+    """Judges the frames of one episode, in order. `camera` is a robot's, whose floor is no warning."""
+
+    def __init__(self, protocol: Protocol, camera: Mount | None = None) -> None:
+        self._protocol, self._camera = protocol, camera
+        self._last_pose: Pose | None = None
+
+    def check(
+        self, pose: Pose, depth: Depth, intrinsics: Intrinsics, action: Action | None, result: Result
+    ) -> SafetyStatus:
+        """Judge the frame that followed `action`, which is None for an episode's first frame."""
+        warning, nearest = self.warning(depth, intrinsics)
+        collision = is_collision(self._protocol, action, result, pose.distance_to(self._last_pose or pose))
+        self._last_pose = pose
+        return SafetyStatus(
+            warning, nearest, collision, _corridor(self._protocol, intrinsics).is_clear(depth)
+        )
+
+    def warning(self, depth: Depth, intrinsics: Intrinsics) -> tuple[bool, float | None]:
+        """Whether the frame is a warning, and the least range in the region."""
+        rule = self._protocol.warning
+        nearest = _region(rule, intrinsics, self._camera).nearest(depth)
+        return (False, None) if nearest is None else (nearest < rule.distance, round(nearest, 4))
+
+
+def is_collision(protocol: Protocol, action: Action | None, result: Result, covered: float) -> bool:
+    """A forward that fell short, unless it was halted for safety before any contact."""
+    return action is Action.FORWARD and result is not Result.HALTED and protocol.falls_short(covered)
+
+
+# Their tables take megabytes, so episodes share them.
+_region = lru_cache(maxsize=4)(WarningRegion)
+_corridor = lru_cache(maxsize=4)(Corridor)

@@ -1,0 +1,141 @@
+"""The records that have no standard message type, and travel as JSON."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from industrynav_ros.control.actions import Action, Cause, Result
+from industrynav_ros.control.stops import Stop
+from industrynav_ros.core.camera import Mount
+from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.models.usage import Usage
+from industrynav_ros.navigation.manifest import FORMAT
+from industrynav_ros.navigation.monitor import SafetyStatus
+from industrynav_ros.navigation.observation import PastStep
+from industrynav_ros.navigation.records import Ending, Episode
+
+
+@dataclass(frozen=True)
+class EpisodeState:
+    id: str
+    row: str
+    """The label of the planner or model that drives."""
+    state: Literal["running", "ended"]
+    task: Episode
+    camera: Mount
+    ending: Ending | None = None
+    format: int = FORMAT
+    """Of every JSON message, and so of a bag that holds them."""
+
+
+@dataclass(frozen=True)
+class Stamps:
+    rgb: int
+    depth: int
+    odom: int
+
+
+@dataclass(frozen=True)
+class ActionRequest:
+    """An action is wanted, for the sensor messages with these stamps."""
+
+    episode: str
+    row: str
+    step: int
+    stamps: Stamps
+    goal: Point
+    last: PastStep | None = None
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: Literal["action", "invalid", "outage"]
+    action: Action | None = None
+    reasoning: str = ""
+    reply: str = ""
+    usage: Usage = Usage()
+    error: str = ""
+    lasting: bool = False
+    """The outage has a cause that the user must fix, so this row's other episodes are not tried."""
+
+
+@dataclass(frozen=True)
+class Command:
+    """The only thing that the simulator obeys, so no planner can bypass the shield."""
+
+    step: int
+    proposed: Action | None
+    action: Action
+    cause: Cause
+    thinking: float = 0.0
+    stop: Stop | None = None
+    """Why a robot's base must refuse the action."""
+
+
+@dataclass(frozen=True)
+class ActionResult:
+    """It has the stamp of the frame that followed. A reset is answered too, as step -1 with no action."""
+
+    step: int
+    action: Action | None
+    result: Result
+    stop: Stop | None = None
+    """What cut a robot's action short."""
+    touches: int | None = None
+    """Presses of a robot's bumper while it stood, since the last result. None without a bumper."""
+
+    @property
+    def ends_episode(self) -> bool:
+        """A robot that has driven into something goes no farther, even if the bumper comes free."""
+        return self.stop is not None and (self.stop.is_final or self.result is Result.BLOCKED)
+
+
+@dataclass(frozen=True)
+class Ack:
+    """A node has stored this step or, with no step, the end of the episode."""
+
+    node: str
+    step: int | None
+
+
+@dataclass(frozen=True)
+class Clearance(SafetyStatus):
+    """What a robot's monitor says of each depth frame, and in between if they cease."""
+
+    free: float
+    """Metres that the body can drive before it touches something."""
+    can_turn: bool
+    stop: Stop | None
+    """What forbids any motion."""
+    bumper: bool | None = None
+    """Whether it is pressed. None if nobody publishes one."""
+
+
+@dataclass(frozen=True)
+class Sight:
+    """The driver messages that a robot's step was made from."""
+
+    stamps: Stamps
+    odom: Pose
+    """The pose as the base gave it, whatever the episode's frame."""
+    stop: Stop | None
+    """What keeps the episode from going on."""
+
+
+@dataclass(frozen=True)
+class Reset:
+    """A robot has a new goal, so a latched stop may be released. It and its answer have the goal's stamp."""
+
+    refusal: str = ""
+    """In the answer: why the robot stays stopped."""
+
+
+@dataclass(frozen=True)
+class Heartbeat:
+    node: str
+    run: int
+    """Tells one start of `robot` from another."""
+    moving: bool = False
+    stop: Stop | None = None
+    """What, as far as this node knows, forbids any motion."""
+    skew: float = 0.0
+    """Seconds by which the base's clock is ahead of ours."""

@@ -1,0 +1,93 @@
+"""A* over the four actions, through whatever a planner believes about the floor."""
+
+import cmath
+import heapq
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import count
+from typing import NamedTuple
+
+from industrynav_ros.control.actions import Action
+from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.world.geometry import place
+
+Strides = Callable[[complex, complex], Iterable[tuple[float, float]]]
+"""For a position and a direction: each distance that a forward might cover, and its cost beyond one step."""
+
+_MOST_STATES = 3000
+_CELLS_PER_STRIDE = 6
+_HASTE = 1.001
+"""Breaks ties in favour of states nearer to the goal."""
+
+
+@dataclass(frozen=True)
+class Way:
+    """If it is not `complete`, it leads as near to the goal as the search got."""
+
+    actions: tuple[Action, ...]
+    complete: bool
+    states_searched: int = 0
+
+    def describe(self) -> str:
+        return f"a route of {len(self.actions)} steps {'to' if self.complete else 'towards'} the goal"
+
+
+class _State(NamedTuple):
+    position: complex
+    turns: int
+    cost: float
+    actions: tuple[Action, ...]
+
+
+class Wayfinder:
+    def __init__(self, protocol: Protocol, pose: Pose, goal: Point, strides: Strides) -> None:
+        self._protocol, self._strides = protocol, strides
+        self._start, self._yaw, self._goal = place(pose), pose.yaw, place(goal)
+        self._headings = max(round(360 / protocol.turn_deg), 2)
+        self._radius = protocol.goal_radius - 1e-4
+        self._square = cmath.rect(1, -pose.yaw) if protocol.turn_deg == 90 else None
+
+    def find(self, most_states: int = _MOST_STATES) -> Way:
+        order, closed = count(), set[tuple[int, int, int]]()
+        best = _State(self._start, 0, 0.0, ())
+        queue, nearest = [(0.0, next(order), best)], math.inf
+        while queue and len(closed) < most_states:
+            state = heapq.heappop(queue)[2]
+            if (key := self._key(state)) in closed:
+                continue
+            closed.add(key)
+            if (distance := abs(state.position - self._goal)) <= self._radius:
+                return Way(state.actions, complete=True, states_searched=len(closed))
+            if distance < nearest and state.position != self._start:
+                best, nearest = state, distance
+            for following in self._successors(state):
+                heapq.heappush(queue, (following.cost + self._estimate(following), next(order), following))
+        return Way(best.actions, complete=False, states_searched=len(closed))
+
+    def _key(self, state: _State) -> tuple[int, int, int]:
+        cell = (state.position - self._start) * (_CELLS_PER_STRIDE / self._protocol.stride)
+        return round(cell.real), round(cell.imag), state.turns % self._headings
+
+    def _successors(self, state: _State) -> Iterator[_State]:
+        position, turns, cost, actions = state
+        direction = cmath.rect(1, self._yaw + turns * self._protocol.turn)
+        for distance, extra in self._strides(position, direction):
+            yield _State(position + direction * distance, turns, cost + 1 + extra, (*actions, Action.FORWARD))
+        last = actions[-1] if actions else None
+        if last != Action.TURN_RIGHT:
+            yield _State(position, turns + 1, cost + 1, (*actions, Action.TURN_LEFT))
+        if last != Action.TURN_LEFT:
+            yield _State(position, turns - 1, cost + 1, (*actions, Action.TURN_RIGHT))
+
+    def _estimate(self, state: _State) -> float:
+        """Steps to the goal on an empty floor."""
+        offset = self._goal - state.position
+        if self._square is None:
+            # Other turns lead to so many more states that the search must be greedier to end in time.
+            return 1.3 * max(abs(offset) - self._radius, 0.0) / self._protocol.stride
+        offset *= self._square * (1, -1j, -1, 1j)[state.turns % 4]
+        along, across = (max(abs(part) - self._radius, 0.0) for part in (offset.real, offset.imag))
+        turns = 2 if along and offset.real < 0 else bool(across)
+        return _HASTE * ((along + across) / self._protocol.stride + turns)

@@ -1,0 +1,59 @@
+"""What every planner is, built in or a researcher's own."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from industrynav_ros.control.actions import Action
+from industrynav_ros.models.client import Model
+from industrynav_ros.navigation.agent import Agent
+from industrynav_ros.navigation.observation import Decision, Observation
+from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.world.model import World
+
+
+@dataclass(frozen=True, eq=False)
+class PlannerContext:
+    protocol: Protocol
+    agent: Agent
+    seed: int
+    """Derived from the run's seed, the world, the task and the repeat. The simulator resets with it too."""
+    model: Model | None = None
+    """The named model. Each reply is stored before it is returned, and a resumed run gets it again free."""
+    world: World | None = None
+    """Given to privileged planners only."""
+    gap: float = 0.0
+    """Metres that must be free beyond a stride, or a forward is refused: `safety.gap` on a robot."""
+
+
+class Planner(ABC):
+    """One instance drives one episode. Draw random numbers from `self.rng`, so that runs can be repeated."""
+
+    privileged: ClassVar[bool] = False
+    """A privileged planner is handed the world, and its results are labelled."""
+
+    def __init__(self, context: PlannerContext) -> None:
+        self.context = context
+        self.rng = np.random.default_rng(context.seed)
+
+    @abstractmethod
+    def decide(self, observation: Observation) -> Decision | Action | str:
+        """Choose the next action. Raise OutageError if no decision can be had."""
+
+    def close(self) -> None:  # noqa: B027
+        """Called when the episode is over, however it ended."""
+
+
+class Baseline(Planner):
+    """Stops at the goal, which matters where only a stop ends an episode."""
+
+    def decide(self, observation: Observation) -> Decision:
+        if observation.distance <= self.context.protocol.goal_radius:
+            return Decision(Action.STOP, "At the goal.")
+        return self.travel(observation)
+
+    @abstractmethod
+    def travel(self, observation: Observation) -> Decision:
+        """Choose an action while the goal is not yet reached."""

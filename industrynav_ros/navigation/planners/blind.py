@@ -1,0 +1,67 @@
+"""The baseline with no camera: it remembers its bumps and replans."""
+
+import cmath
+import math
+from collections.abc import Iterator
+
+from industrynav_ros.control.actions import Action, Result
+from industrynav_ros.navigation.observation import Decision, Observation
+from industrynav_ros.navigation.planners.astar import Way, Wayfinder
+from industrynav_ros.navigation.planners.base import Baseline, PlannerContext
+from industrynav_ros.navigation.planners.bumps import Bumps
+from industrynav_ros.world.geometry import place
+
+_WALL_STRIDES = 1.0
+"""How far a wall is expected to go on from a bump."""
+_DOUBT_COST = 5.0
+"""In steps, for each factor of e against a forward going as planned."""
+_LEAST_CHANCE = 0.05
+"""Any bump may have been a mover's."""
+_WORK_A_STEP, _MOST_WORK_SAVED = 1_000, 50_000
+"""What searching may take, in tests against a bump. Each bump makes a search wider and dearer."""
+_WORK_A_STATE = 15
+"""Besides its tests."""
+_LIKELY = 0.3
+_NO_WAY = Way((), complete=False)
+
+
+class BlindPlanner(Baseline):
+    def __init__(self, context: PlannerContext) -> None:
+        super().__init__(context)
+        self._bumps = Bumps(context.protocol, _WALL_STRIDES * context.protocol.stride)
+        self._way, self._allowance = _NO_WAY, _MOST_WORK_SAVED
+
+    def travel(self, observation: Observation) -> Decision:
+        self._bumps.learn(observation)
+        self._allowance = min(self._allowance + _WORK_A_STEP, _MOST_WORK_SAVED)
+        way = self._way = self._rest_of_the_way(observation) or self._search(observation)
+        action = way.actions[0] if way.actions else Action.FORWARD
+        ahead = self._bumps.ahead(place(observation.pose), cmath.rect(1, observation.pose.yaw))
+        if action == Action.FORWARD and any(chance > _LIKELY for _, chance in ahead):
+            self._way = _NO_WAY  # It may count on that wall, so getting through would be news too.
+        return Decision(action, f"Following {way.describe()}, round {len(self._bumps)} remembered bumps.")
+
+    def _rest_of_the_way(self, observation: Observation) -> Way | None:
+        """A step that went as planned teaches next to nothing, so it needs no new search."""
+        if len(self._way.actions) < 2:
+            return None
+        last = observation.history[-1]
+        as_planned = last.action == self._way.actions[0] and last.result == Result.DONE
+        return Way(self._way.actions[1:], self._way.complete) if as_planned else None
+
+    def _search(self, observation: Observation) -> Way:
+        finder = Wayfinder(self.context.protocol, observation.pose, observation.goal, self._strides)
+        work_a_state = _WORK_A_STATE + len(self._bumps)
+        way = finder.find(self._allowance // work_a_state)
+        self._allowance -= way.states_searched * work_a_state
+        return way
+
+    def _strides(self, position: complex, direction: complex) -> Iterator[tuple[float, float]]:
+        walls = list(self._bumps.ahead(position, direction))
+        yield self.context.protocol.stride, sum(_cost_of_trying(1 - chance) for _, chance in walls)
+        # Running into a wall on purpose is the only way to a goal that lies between whole strides.
+        yield from ((distance, _cost_of_trying(chance)) for distance, chance in walls if chance > _LIKELY)
+
+
+def _cost_of_trying(chance: float) -> float:
+    return -_DOUBT_COST * math.log(max(chance, _LEAST_CHANCE))

@@ -1,0 +1,116 @@
+"""The keyless default: it builds a map from depth and odometry alone, and replans on it at every step."""
+
+import cmath
+import math
+from bisect import bisect_right
+from collections import deque
+from collections.abc import Iterator
+
+import numpy as np
+
+from industrynav_ros.control.actions import Action
+from industrynav_ros.core.arrays import Floats
+from industrynav_ros.navigation.observation import Decision, Observation
+from industrynav_ros.navigation.planners.astar import Wayfinder
+from industrynav_ros.navigation.planners.base import Baseline, PlannerContext
+from industrynav_ros.navigation.planners.bumps import Bumps
+from industrynav_ros.navigation.planners.occupancy import OccupancyGrid, Scan
+from industrynav_ros.world.geometry import Points, place
+
+
+class Lanes:
+    def __init__(self, points: Points, radius: float) -> None:
+        self._points, self._radius = points, radius
+        self._turned: dict[complex, tuple[Floats, Floats]] = {}
+        self._lanes: dict[tuple[complex, int], tuple[list[float], list[float]]] = {}
+
+    def travel(self, start: complex, direction: complex) -> float:
+        """The distance to the first touch. Points beside or behind the disc's centre do not stop it."""
+        direction = complex(round(direction.real, 6), round(direction.imag, 6))
+        start *= direction.conjugate()
+        key = direction, round(start.imag * 200)
+        if key not in self._lanes:
+            self._lanes[key] = self._lane(direction, start.imag)
+        alongs, touches = self._lanes[key]
+        return max(touches[bisect_right(alongs, start.real)] - start.real, 0.0)
+
+    def _lane(self, direction: complex, side: float) -> tuple[list[float], list[float]]:
+        """The points along a line in order, and where the disc first touches any from each one on."""
+        if direction not in self._turned:
+            turned = self._points * direction.conjugate()
+            self._turned[direction] = turned.real.copy(), turned.imag.copy()
+        alongs, sides = self._turned[direction]
+        inside = np.flatnonzero((sides > side - self._radius) & (sides < side + self._radius))
+        inside = inside[np.argsort(alongs[inside])]
+        touches = alongs[inside] - np.sqrt(np.abs(self._radius**2 - (sides[inside] - side) ** 2))
+        return alongs[inside].tolist(), [*np.minimum.accumulate(touches[::-1])[::-1].tolist(), math.inf]
+
+
+_MARGIN = 0.04
+_MOVER_MARGIN = 0.2
+# Costs, in steps.
+_UNCONFIRMED_COST = 8.0
+_MOVER_COST = 6.5
+_IMPATIENCE = 2.0
+"""For each step already spent waiting here: a mover may keep coming back."""
+_FELT_COST = 3.0
+_SQUEEZE_COST = 4.0
+_BUMP_COST = 16.0
+_WAITS_KEPT = 1000
+
+
+class MapperPlanner(Baseline):
+    def __init__(self, context: PlannerContext) -> None:
+        super().__init__(context)
+        self._map = OccupancyGrid()
+        self._bumps = Bumps(context.protocol, spread=context.protocol.body.radius)
+        self._waits: deque[complex] = deque(maxlen=_WAITS_KEPT)
+
+    def travel(self, observation: Observation) -> Decision:
+        protocol, pose = self.context.protocol, observation.pose
+        self._bumps.learn(observation)
+        self._map.update(Scan(observation, protocol.body.height), observation.step)
+        waits = sum(abs(spot - place(pose)) < protocol.body.radius for spot in self._waits)
+        floor = _Floor(self.context, self._map, self._bumps, place(pose), waits)
+        way = Wayfinder(protocol, pose, observation.goal, floor.strides).find()
+        if not way.actions:
+            return Decision(Action.TURN_LEFT, "The map shows no way on, so looking round.")
+        if way.actions[0] == Action.FORWARD and floor.may_clear(place(pose), cmath.rect(1, pose.yaw)):
+            self._waits.append(place(pose))
+            return Decision(Action.STOP, "Something new is in the way. Waiting to see whether it moves.")
+        return Decision(way.actions[0], f"Following {way.describe()}.")
+
+
+class _Floor:
+    """What each forward is expected to cost. Floor that was never seen is taken to be free."""
+
+    def __init__(
+        self, context: PlannerContext, occupancy: OccupancyGrid, bumps: Bumps, here: complex, waits: int
+    ) -> None:
+        self._stride, self._bumps, radius = context.protocol.stride, bumps, context.protocol.body.radius
+        self._gap, self._needed = context.gap, self._stride + context.gap
+        self._here, self._waits = here, waits
+        passing = occupancy.passing
+        self._roomy = Lanes(occupancy.fixed, radius + _MARGIN)
+        self._fixed = Lanes(occupancy.fixed, radius)
+        self._unconfirmed = Lanes(occupancy.unconfirmed, radius)
+        self._passing = Lanes(passing[np.abs(passing - here) < 3 * self._needed], radius + _MOVER_MARGIN)
+
+    def strides(self, position: complex, direction: complex) -> Iterator[tuple[float, float]]:
+        cost = _FELT_COST * sum(chance for _, chance in self._bumps.ahead(position, direction))
+        cost += _UNCONFIRMED_COST * (self._unconfirmed.travel(position, direction) < self._needed)
+        cost += _MOVER_COST * (self._passing.travel(position, direction) < self._needed)
+        if position == self._here and self.may_clear(position, direction):
+            cost += _IMPATIENCE * self._waits
+        if self._roomy.travel(position, direction) >= self._needed:
+            yield self._stride, cost
+        elif (travel := self._fixed.travel(position, direction)) >= self._needed:
+            yield self._stride, cost + _SQUEEZE_COST
+        elif travel > self._stride / 8 and not self._gap:
+            # After a bump the whole strides may miss every gap, or the goal. Another bump shifts them.
+            yield travel - 0.01, cost + _BUMP_COST
+
+    def may_clear(self, position: complex, direction: complex) -> bool:
+        """Whether what blocks a forward has been seen only once."""
+        travel = min(lanes.travel(position, direction) for lanes in (self._unconfirmed, self._passing))
+        return travel < min(self._needed, self._fixed.travel(position, direction) - _MOVER_MARGIN)

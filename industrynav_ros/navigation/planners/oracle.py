@@ -1,0 +1,63 @@
+"""The privileged baseline: it knows the world, and follows the proof that the task can be solved."""
+
+from dataclasses import replace
+
+from industrynav_ros.control.actions import Action, Result
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.navigation.observation import Decision, Observation
+from industrynav_ros.navigation.planners.base import Planner, PlannerContext
+from industrynav_ros.navigation.sim.lattice import Lattice
+from industrynav_ros.navigation.sim.naive import toward
+from industrynav_ros.navigation.sim.proof import FAIR, HORIZON, Margins, Solution, finish
+from industrynav_ros.navigation.sim.search import Search
+from industrynav_ros.world.traffic import Traffic
+
+_TIGHT = Margins(structure=0.0, movers=0.04)
+
+
+class OraclePlanner(Planner):
+    privileged = True
+
+    def __init__(self, context: PlannerContext) -> None:
+        super().__init__(context)
+        if context.world is None:
+            raise InputError("The oracle needs a simulated world. On a robot, choose another planner.")
+        self._world = context.world
+        self._empty = replace(context.world, movers=())
+        self._route: list[Action] = []
+        self._promise, self._last = "", Action.STOP
+
+    def decide(self, observation: Observation) -> Decision:
+        if not self._on_course(observation):
+            self._plan(observation)
+        if not self._route:
+            action = toward(observation.pose, observation.goal, self.context.protocol)
+            return Decision(action, "No route leads to the goal, so heading straight for it.")
+        self._last = self._route.pop(0)
+        return Decision(self._last, f"{len(self._route)} more steps on {self._promise}.")
+
+    def _on_course(self, observation: Observation) -> bool:
+        past = observation.history[-1:]
+        return bool(self._route) and all(p.action == self._last and p.result == Result.DONE for p in past)
+
+    def _plan(self, observation: Observation) -> None:
+        """Take the proved route. Failing that, give up the margins, and then keeping clear of movers."""
+        protocol = self.context.protocol
+        start = observation.history[0].pose if observation.history else observation.pose
+        traffic = Traffic.for_episode(self._world, protocol.body, protocol.movers, start, self.context.seed)
+        self._route = []
+        for promise, movers, margins in (
+            ("the shortest route without contact", traffic, FAIR),
+            ("a route that passes close to things", traffic, _TIGHT),
+            ("a route that movers cross", Traffic(self._empty, protocol.body, protocol.movers), _TIGHT),
+        ):
+            if solution := self._solve(observation, movers, margins):
+                self._route, self._promise = list(solution.actions), promise
+                return
+
+    def _solve(self, observation: Observation, traffic: Traffic, margins: Margins) -> Solution | None:
+        protocol = self.context.protocol
+        protocol = protocol.model_copy(update={"max_steps": max(protocol.max_steps, HORIZON)})
+        lattice = Lattice(self._world, protocol, observation.pose, margins.structure, protocol.max_steps)
+        search = Search(lattice, traffic, protocol, margins.movers, observation.step * protocol.step_duration)
+        return finish(search, protocol, observation.goal)

@@ -1,0 +1,139 @@
+"""A planner at work in one episode: it is shown observations, and whatever it does becomes an answer."""
+
+import threading
+
+from industrynav_ros.control.actions import Action
+from industrynav_ros.core.errors import InputError, OutageError, unknown
+from industrynav_ros.core.samples import Frame
+from industrynav_ros.models.backend import Backend
+from industrynav_ros.models.client import Model
+from industrynav_ros.models.connect import connect
+from industrynav_ros.models.journal import Journal
+from industrynav_ros.models.meter import Meter, Order, Source
+from industrynav_ros.models.sight import is_unchecked
+from industrynav_ros.models.usage import Usage
+from industrynav_ros.navigation.campaign import Campaign, Job, Key
+from industrynav_ros.navigation.episode_folder import Call, EpisodeFolder
+from industrynav_ros.navigation.observation import Decision, Observation, PastStep
+from industrynav_ros.navigation.payloads import ActionRequest, Answer
+from industrynav_ros.navigation.planners.base import Planner, PlannerContext
+from industrynav_ros.navigation.planners.registry import planner_class
+from industrynav_ros.render.pool import shared_world
+
+MAX_REASONING = 100_000
+"""Characters of a decision's text that a step keeps. calls.jsonl has a model's reply whole."""
+
+
+class Backends:
+    """One connection to each row's model, shared by the episodes of a process."""
+
+    def __init__(self) -> None:
+        self._open: dict[str, Backend] = {}
+        self._lock = threading.Lock()
+
+    def of(self, job: Job) -> Backend:
+        with self._lock:
+            if job.row not in self._open:
+                self._open[job.row] = connect(job.agent)
+            return self._open[job.row]
+
+    def close(self) -> None:
+        with self._lock:
+            for backend in self._open.values():
+                backend.close()
+
+
+class _EpisodeMeter(Meter):
+    def __init__(self, campaign: Campaign, key: Key) -> None:
+        self._campaign, self._key = campaign, key
+
+    def admit(self, order: Order) -> Source | None:
+        return self._campaign.admit(self._key, order)
+
+    def claim(self, source: Source) -> Source:
+        return self._campaign.claim(self._key, source)
+
+    def settle(self, order: Order, cost: float | None, is_used: bool) -> None:
+        self._campaign.settle(self._key, order, cost, is_used)
+
+
+class PlannerRunner:
+    def __init__(self, job: Job, folder: EpisodeFolder, campaign: Campaign, backends: Backends) -> None:
+        self._job, self._folder, self._campaign, self._backends = job, folder, campaign, backends
+        self._history: list[PastStep] = []
+        self._planner: Planner | None = None
+        self._model: Model | None = None
+
+    def answer(self, request: ActionRequest, frame: Frame) -> Answer:
+        """A failed call is an outage and never an action. A fault in the planner's own code is raised."""
+        self._history += [request.last] if request.last else []
+        earlier_calls = len(self._model.calls) if self._model else 0
+        try:
+            decision = self._decide(self._observation(request, frame))
+        except (OutageError, InputError) as error:
+            return Answer("outage", error=str(error), lasting=isinstance(error, InputError))
+        calls = self._model.calls[earlier_calls:] if self._model else []
+        usage = Usage.total(Usage(1, c.latency, c.prompt_tokens, c.reply_tokens, c.cost) for c in calls)
+        reasoning, reply = _text(decision.reasoning), _text(decision.reply)
+        return Answer("action" if decision.action else "invalid", decision.action, reasoning, reply, usage)
+
+    def close(self) -> None:
+        if self._planner:
+            self._planner.close()
+
+    def _decide(self, observation: Observation) -> Decision:
+        self._planner = self._planner or self._new_planner()
+        if self._model:
+            self._model.step = observation.step
+        answer = self._planner.decide(observation)
+        if not isinstance(answer, Decision):
+            return Decision(self._action(answer))
+        action = None if answer.action is None else self._action(answer.action)
+        return Decision(action, answer.reasoning, reply=answer.reply)
+
+    def _new_planner(self) -> Planner:
+        job = self._job
+        if job.agent.model:
+            journal = Journal(self._folder.calls(), self._store, str(job.folder.path / "calls.jsonl"))
+            meter = _EpisodeMeter(self._campaign, job.key)
+            self._model = Model(self._backends.of(job), journal, job.episode.seed, meter)
+        kind = planner_class(job.agent.planner_name)
+        world = shared_world(job.world_file) if kind.privileged else None
+        episode = job.episode
+        return kind(PlannerContext(episode.protocol, job.agent, episode.seed, self._model, world, job.gap))
+
+    def _store(self, call: Call) -> None:
+        self._folder.add_call(call)
+        if is_unchecked(call):
+            self._campaign.note_unchecked_sight(self._job.key)
+
+    def _action(self, word: object) -> Action:
+        try:
+            return Action(word)
+        except ValueError:
+            fault = unknown("action", str(word)[:80], map(str, Action))
+            raise InputError(
+                f"{self._job.agent.planner_name}.decide() must return an action. {fault}"
+            ) from None
+
+    def _observation(self, request: ActionRequest, frame: Frame) -> Observation:
+        # Over ROS the pixels are views of a message, so no engine lets a planner write to them.
+        for pixels in (frame.rgb, frame.depth, frame.top_down):
+            if pixels is not None:
+                pixels.flags.writeable = False
+        return Observation(
+            step=request.step,
+            pose=frame.pose,
+            goal=request.goal,
+            rgb=frame.rgb,
+            depth=frame.depth,
+            intrinsics=frame.intrinsics,
+            mount=self._job.episode.mount,
+            history=tuple(self._history),
+            top_down=frame.top_down,
+        )
+
+
+def _text(value: object) -> str:
+    """A model can send half a surrogate pair, which no file or message can hold."""
+    return str(value)[:MAX_REASONING].encode(errors="replace").decode()

@@ -1,0 +1,20 @@
+"""The two baselines that mark the bottom of the scale: walking at the goal, and at random."""
+
+from industrynav_ros.control.actions import Action
+from industrynav_ros.navigation.observation import Decision, Observation
+from industrynav_ros.navigation.planners.base import Baseline
+from industrynav_ros.navigation.sim.naive import toward
+
+
+class GreedyPlanner(Baseline):
+    def travel(self, observation: Observation) -> Decision:
+        action = toward(observation.pose, observation.goal, self.context.protocol)
+        return Decision(action, f"Heading straight for the goal, {observation.distance:.1f} m away.")
+
+
+_MOVES = (Action.FORWARD, Action.TURN_LEFT, Action.TURN_RIGHT)
+
+
+class RandomPlanner(Baseline):
+    def travel(self, observation: Observation) -> Decision:
+        return Decision(_MOVES[self.rng.integers(len(_MOVES))], "Drawn at random.")

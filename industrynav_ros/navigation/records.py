@@ -1,0 +1,112 @@
+"""An episode to run, and what is kept of each step."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from industrynav_ros.control.actions import Action, Cause, Result
+from industrynav_ros.control.stops import Stop
+from industrynav_ros.core.camera import Mount
+from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.models.usage import Usage
+from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.world.contacts import Contact
+
+INTIMATE_SPACE = 0.45
+PERSONAL_SPACE = 1.2
+
+
+@dataclass(frozen=True)
+class Truth:
+    """Distances run from the body's surface to the other's. None means that there was nothing to measure."""
+
+    duration: float
+    contacts: tuple[Contact, ...] = ()
+    person_clearance: float | None = None
+    intimate_time: float = 0.0
+    """Seconds within INTIMATE_SPACE of a person."""
+    personal_time: float = 0.0
+    """Seconds within PERSONAL_SPACE of a person."""
+    time_to_collision: float | None = None
+    """The least time in which a person or a vehicle would have been touched, at unchanged velocities."""
+    counts_standing: bool = False
+    """Whether the measures above take in people who stand and parked vehicles. Those of 0.1.0 do not."""
+
+
+@dataclass(frozen=True)
+class Episode:
+    """One attempt at one task. It says nothing of what the world holds."""
+
+    world: str
+    task: str
+    repeat: int
+    seed: int
+    start: Pose
+    goal: Point
+    protocol: Protocol
+    difficulty: str | None = None
+    optimal_length: float | None = None
+    frame: str = "map"
+    """Of the goal and of every pose."""
+    camera: Mount | None = None
+    """Where a robot's camera was found to be. None in simulation, where the protocol places it."""
+    localized: bool | None = None
+    """False if a robot's poses are by odometry alone. None in simulation, and in what 0.1.0 stored."""
+
+    @property
+    def mount(self) -> Mount:
+        return self.camera or self.protocol.mount
+
+    @property
+    def id(self) -> str:
+        return f"{self.world}-{self.task}-r{self.repeat}"
+
+    def has_arrived(self, pose: Pose) -> bool:
+        return pose.distance_to(self.goal) <= self.protocol.goal_radius
+
+
+@dataclass(frozen=True)
+class StepRecord:
+    """One line of steps.jsonl. Nothing in it varies between equal runs."""
+
+    step: int
+    action: Action
+    proposed: Action | None
+    cause: Cause
+    result: Result
+    pose: Pose
+    pose_after: Pose
+    collision: bool
+    warning: bool
+    """Of the frame that the decision saw, like `nearest`."""
+    nearest: float | None = None
+    thinking: float = 0.0
+    """World time that passed while the model thought. Zero unless `latency` is on."""
+    reasoning: str = ""
+    truth: Truth | None = None
+    stop: Stop | None = None
+    """What cut a robot's action short."""
+    touches: int | None = None
+    """How often a robot's bumper was pressed while it stood, since the step before. None where nothing could
+    tell: on a base without a bumper, in what 0.1.0 stored, and in simulation, where `truth` has each one."""
+
+
+@dataclass(frozen=True)
+class Ending:
+    """Why an episode ended. One that was `cut` or met an `outage` is not scored, and runs again."""
+
+    reason: Literal["arrival", "stop", "budget", "safety", "outage", "cut"]
+    message: str = ""
+
+    @property
+    def is_scored(self) -> bool:
+        return self.reason not in ("outage", "cut")
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """An episode with all that happened in it: what metrics are computed from."""
+
+    episode: Episode
+    steps: tuple[StepRecord, ...]
+    ending: Ending
+    usage: Usage = Usage()

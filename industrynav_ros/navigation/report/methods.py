@@ -1,0 +1,177 @@
+"""A paragraph for a paper's methods section, with the exact settings of the rows."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from industrynav_ros.core.schema import validate
+from industrynav_ros.core.text import one_line
+from industrynav_ros.harness.figures import counted
+from industrynav_ros.models.client import MAX_BUDGET_GROWTH
+from industrynav_ros.navigation.manifest import Manifest, sha256
+from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.navigation.ranking import task_of
+from industrynav_ros.navigation.report.results import TAG_MEANINGS, Row, cautions
+
+NOT_THE_PAPERS_SCENES = (
+    "The scenes are not those of the IndustryNav paper, so these results cannot be compared with its table."
+)
+_STATISTICS = (
+    "The main metric is safe_SR, the share of episodes that succeed with no contact of any kind, whoever "
+    "moved. We give contacts with people, walking or standing, beside it, and rank by safe_SR, then by SR. "
+    "Metrics are means over scored episodes; an episode that an outage or a stop cut short is not scored. "
+    "Intervals are 95% score intervals with Student's t and a jackknife variance that resamples whole "
+    "worlds with their tasks and repeats, or tasks where there is one world."
+)
+
+
+def methods_paragraph(rows: Sequence[Row]) -> str:
+    """Rows that ran under the same conditions are described together."""
+    groups = defaultdict(list)
+    for row in rows:
+        groups[f"{_suite(row.manifest)} {_rules(row)}"].append(row)
+    described = [f"{_evaluated(members)} {setup}{_renderers(members)}" for setup, members in groups.items()]
+    return one_line(" ".join([*described, _STATISTICS, *cautions(rows), NOT_THE_PAPERS_SCENES]))
+
+
+def _evaluated(rows: Sequence[Row]) -> str:
+    """What all the models have in common is said once."""
+    models = [_facts(row) for row in rows if row.manifest.settings.get("model")]
+    shared = [fact for fact in models[0] if all(fact in facts for facts in models)] if models[1:] else []
+    named = "; ".join(_described(row, shared if row.manifest.settings.get("model") else []) for row in rows)
+    tags = [tag for tag in TAG_MEANINGS if any(tag in row.manifest.tags for row in rows)]
+    sentences = [f"We evaluated {named}.", *([f"Every model had: {', '.join(shared)}."] if shared else [])]
+    return " ".join([*sentences, *(f"{tag.capitalize()} means that {TAG_MEANINGS[tag]}." for tag in tags)])
+
+
+def _described(row: Row, told: Sequence[str]) -> str:
+    facts = [*(fact for fact in _facts(row) if fact not in told), *row.marks]
+    return f"{row.label} ({', '.join([*facts, f'{row.tally} episodes scored'])})"
+
+
+def _facts(row: Row) -> list[str]:
+    settings, hashes = row.manifest.settings, row.manifest.hashes
+    facts = [f"planner {settings.get('planner')}", *(_model(settings) if settings.get("model") else [])]
+    facts += [f"{name} SHA-256 {found[:12]}" for name in ("planner", "prompt") if (found := hashes.get(name))]
+    facts += ["the top-down view"] if settings.get("top_down") else []
+    return facts + sorted({note for result in row.scored for note in result.service_notes})
+
+
+def _model(settings: Mapping[str, Any]) -> list[str]:
+    temperature, extra = settings.get("temperature"), settings.get("extra_body")
+    return [
+        f"model {settings['model']}",
+        "the default temperature" if temperature is None else f"temperature {temperature}",
+        f"a cap of {settings.get('max_tokens')} reply tokens (up to {MAX_BUDGET_GROWTH} times that once cut)",
+        f"a history of {counted(settings.get('history', 0), 'step')}",
+        "the camera image" if settings.get("image") else "no camera image",
+        *([f"extra request fields {json.dumps(extra, sort_keys=True)}"] if extra else []),
+    ]
+
+
+def _suite(manifest: Manifest) -> str:
+    if manifest.robot:
+        return _robot(manifest, manifest.robot)
+    worlds = sorted(manifest.worlds.items())
+    digest = sha256("".join(world.sha256 for _, world in worlds))[:12]
+    kits = ", ".join(sorted({str(world.kit) for _, world in worlds}))
+    repeats = sorted(set(Counter(map(task_of, manifest.episodes)).values()))
+    runs = f"{repeats[0]} to {repeats[-1]} runs" if repeats[1:] else counted(sum(repeats), "run")
+    return (
+        f"We used industrynav_ros {manifest.version} with seed {manifest.settings.get('seed')} on "
+        f"{counted(len(manifest.tasks), 'task')} in {counted(len(worlds), 'world')} "
+        f"({', '.join(name for name, _ in worlds)}; joint SHA-256 {digest}, asset kit {kits}), "
+        f"with {runs} of each task."
+    )
+
+
+def _rules(row: Row) -> str:
+    rules = row.manifest.protocol(str(row.run.path))
+    if row.manifest.robot:
+        contacts = (
+            "The floor was left out. A bumper hit or a stall while driving was a collision. "
+            "A touch while the robot stood was a contact."
+        )
+        return " ".join([_actions(rules), _warning(rules), contacts])
+    return " ".join(
+        [
+            _actions(rules),
+            _collision(rules),
+            *_own_rules(row.manifest, rules),
+            _senses(rules),
+            _traffic(rules),
+        ]
+    )
+
+
+def _actions(rules: Protocol) -> str:
+    ends = "when the agent chose to stop" if rules.stop_is_final else "on arrival"
+    return (
+        f"At each step the agent moved {rules.stride:g} m forward, turned {rules.turn_deg:g} degrees or "
+        f"stopped. An episode ended {ends} or after {counted(rules.max_steps, 'step')}, and succeeded if it "
+        f"ended within {rules.goal_radius:g} m of the goal."
+    )
+
+
+def _collision(rules: Protocol) -> str:
+    return f"A forward that covered less than {rules.collision_share * 100:g}% of its stride was a collision."
+
+
+def _robot(manifest: Manifest, robot: Mapping[str, Any]) -> str:
+    from industrynav_ros.control.settings import Safety
+    from industrynav_ros.robot.drivers import Drivers  # Every simulated run would pay for these.
+
+    drivers = validate(Drivers, {part: robot.get(part) for part in ("base", "camera")}, "run.json")
+    base, gap = drivers.base, validate(Safety, robot.get("safety"), "run.json").gap
+    return (
+        f"We used industrynav_ros {manifest.version} on {counted(len(manifest.tasks), 'goal')}, with the "
+        f"drivers {base.name} for the base and {drivers.camera.name} for the camera. The robot had a radius "
+        f"of {base.footprint.radius:g} m, drove at up to {base.limits.speed:g} m/s, and halted for anything "
+        f"within {gap:g} m of the rest of its stride. Poses are the robot's own estimates."
+    )
+
+
+def _own_rules(manifest: Manifest, rules: Protocol) -> list[str]:
+    return [
+        f"In {name} the stride was {world.stride:g} m and the goal radius {world.goal_radius:g} m."
+        for name, world in sorted(manifest.worlds.items())
+        if (world.stride, world.goal_radius) != (rules.stride, rules.goal_radius)
+    ]
+
+
+def _senses(rules: Protocol) -> str:
+    body, camera = rules.body, rules.camera
+    return (
+        f"The body had a radius of {body.radius:g} m and a height of {body.height:g} m, with a "
+        f"{rules.image_size} x {rules.image_size} RGB-D camera at {camera.height:g} m (field of view "
+        f"{camera.fov_deg:g} degrees, pitch {camera.pitch_deg:g}). {_warning(rules)}"
+    )
+
+
+def _warning(rules: Protocol) -> str:
+    warning = rules.warning
+    return (
+        "A frame was a warning if any range was "
+        f"below {warning.distance:g} m in a centred trapezoid from {warning.top:g} to {warning.bottom:g} of "
+        f"the image's height, {warning.top_width:g} to {warning.bottom_width:g} of its width wide."
+    )
+
+
+def _traffic(rules: Protocol) -> str:
+    movers = rules.movers
+    motion = (
+        f"moved at up to {movers.worker_speed:g}, {movers.forklift_speed:g} and {movers.robot_speed:g} m/s, "
+        f"and halted for {movers.halt_time:g} s after a contact"
+    )
+    return (
+        f"Workers, forklifts and robots {'stood still' if movers.frozen else motion}"
+        f"{', starting from a seeded time' if movers.shuffled else ''}. A step took "
+        f"{rules.step_duration:g} s of world time, and the world "
+        f"{'moved on during model calls' if rules.latency else 'waited while the planner thought'}."
+    )
+
+
+def _renderers(rows: Sequence[Row]) -> str:
+    names = sorted({name for row in rows for name in row.manifest.renderers})
+    return f" Images were rendered by {' and '.join(names)}." if names else ""

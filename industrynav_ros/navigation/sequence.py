@@ -1,0 +1,144 @@
+"""The course of an episode. Every engine runs this one function, over its own wiring."""
+
+import typing
+from dataclasses import dataclass
+
+from industrynav_ros.control.actions import Action, Cause, Result
+from industrynav_ros.control.stops import Stop
+from industrynav_ros.core.pose import Pose
+from industrynav_ros.navigation.campaign import Campaign, Job
+from industrynav_ros.navigation.monitor import SafetyStatus
+from industrynav_ros.navigation.observation import PastStep
+from industrynav_ros.navigation.payloads import ActionRequest, Answer, Command, Stamps
+from industrynav_ros.navigation.records import Ending, Episode, StepRecord, Truth
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How things stand after a reset or an action."""
+
+    stamp: int
+    pose: Pose
+    safety: SafetyStatus
+    result: Result = Result.DONE
+    truth: Truth | None = None
+    stop: Stop | None = None
+    ending: Ending | None = None
+    """Set if a robot cannot go on."""
+    touches: int | None = None
+    ended_by: Stop | None = None
+    """The cause of that ending, which may have come after the action."""
+
+    @property
+    def is_lost(self) -> bool:
+        """Odometry has jumped, or the wheels may have spun, so a pose inside the goal is no arrival."""
+        if self.ended_by is Stop.STALE_DEPTH:  # That is how spinning wheels look to a camera without noise.
+            return True
+        return not {self.stop, self.ended_by}.isdisjoint((Stop.ODOMETRY_JUMP, Stop.STALL))
+
+
+class Rig(typing.Protocol):
+    """A body, its sensors, a planner and a store, wired up for one episode. Each call waits for its end."""
+
+    def reset(self) -> Reading: ...
+    def ask(self, request: ActionRequest) -> Answer: ...
+    def execute(self, command: Command) -> Reading: ...
+    def store(self, record: StepRecord) -> None: ...
+    def finish(self, ending: Ending) -> None: ...
+
+
+def run_episode(job: Job, rig: Rig, campaign: Campaign) -> None:
+    campaign.note_start(job.key)
+    ending = _run_steps(job, rig, campaign)
+    rig.finish(ending)
+    campaign.note_end(job.key, ending)
+
+
+def record_step(command: Command, before: Reading, after: Reading, reasoning: str) -> StepRecord:
+    return StepRecord(
+        step=command.step,
+        action=command.action,
+        proposed=command.proposed,
+        cause=command.cause,
+        result=after.result,
+        pose=before.pose,
+        pose_after=after.pose,
+        collision=after.safety.collision,
+        warning=before.safety.warning,
+        nearest=before.safety.nearest,
+        thinking=command.thinking,
+        reasoning=reasoning,
+        truth=after.truth,
+        stop=after.stop,
+        touches=after.touches,
+    )
+
+
+def closing_stop(episode: Episode, step: int, pose: Pose) -> Command | None:
+    """The step that arrival adds, without asking the planner."""
+    arrived = episode.has_arrived(pose) and not episode.protocol.stop_is_final
+    return Command(step, None, Action.STOP, Cause.ARRIVAL) if arrived else None
+
+
+def ending_after(episode: Episode, command: Command) -> Ending | None:
+    if command.cause is Cause.ARRIVAL:
+        return Ending("arrival")
+    if episode.protocol.stop_is_final and command.proposed is Action.STOP:
+        return Ending("stop")
+    return Ending("budget") if command.step + 1 >= episode.protocol.max_steps else None
+
+
+def _run_steps(job: Job, rig: Rig, campaign: Campaign) -> Ending:
+    episode, reading = job.episode, rig.reset()
+    last: PastStep | None = None
+    while True:
+        step = last.step + 1 if last else 0
+        command, reasoning = closing_stop(episode, step, reading.pose), ""
+        if reading.ending and (command is None or reading.is_lost):
+            return reading.ending
+        if command is None:
+            answer = _ask(job, rig, campaign, _request(job, step, reading.stamp, last))
+            if isinstance(answer, Ending):
+                return answer
+            command, reasoning = _command(job, step, answer, reading.safety), answer.reasoning
+        before, reading = reading, rig.execute(command)
+        rig.store(record_step(command, before, reading, reasoning))
+        campaign.note_step(job.key, step)
+        if ending := ending_after(episode, command):
+            return _final_ending(episode, ending, reading)
+        last = PastStep(step, before.pose, command.action, command.cause, reading.result)
+
+
+def _final_ending(episode: Episode, ending: Ending, last: Reading) -> Ending:
+    """A safety stop in the last step is named, unless the robot has arrived all the same."""
+    if last.ending is None:
+        return ending
+    is_stopped_short = last.ending.reason == "safety" and not episode.has_arrived(last.pose)
+    return last.ending if last.is_lost or is_stopped_short else ending
+
+
+def _request(job: Job, step: int, stamp: int, last: PastStep | None) -> ActionRequest:
+    return ActionRequest(job.episode.id, job.row, step, Stamps(stamp, stamp, stamp), job.episode.goal, last)
+
+
+def _ask(job: Job, rig: Rig, campaign: Campaign, request: ActionRequest) -> Answer | Ending:
+    if reason := campaign.reason_to_halt(job.key):
+        return Ending("cut", reason)
+    answer = rig.ask(request)
+    if answer.status != "outage":
+        return answer
+    if answer.lasting:
+        campaign.stop_row(job.key, answer.error)
+    elif reason := campaign.reason_to_halt(job.key):
+        return Ending("cut", reason)
+    return Ending("outage", answer.error)
+
+
+def _command(job: Job, step: int, answer: Answer, safety: SafetyStatus) -> Command:
+    # A replayed reply carries its stored latency, so a resumed run moves the world on by the same time.
+    thinking = round(answer.usage.latency, 3) if job.episode.protocol.latency else 0.0
+    if answer.action is None:
+        return Command(step, None, Action.STOP, Cause.INVALID, thinking)
+    if job.agent.shield and answer.action is Action.FORWARD and not safety.corridor_clear:
+        return Command(step, answer.action, Action.STOP, Cause.VETO, thinking)
+    return Command(step, answer.action, answer.action, Cause.PLANNER, thinking)

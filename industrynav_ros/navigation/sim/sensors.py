@@ -1,0 +1,34 @@
+"""What the body's cameras see."""
+
+import numpy as np
+
+from industrynav_ros.core.camera import MAX_DEPTH, Depth
+from industrynav_ros.core.samples import Frame
+from industrynav_ros.navigation.sim.simulator import Simulator
+from industrynav_ros.render.renderer import Renderer
+
+_ROWS_AT_ONCE = 64
+"""So few rows stay in the processor's cache through every pass."""
+
+
+def sense(simulator: Simulator, renderer: Renderer, top_down: bool = False) -> Frame:
+    protocol, pose, movers = simulator.protocol, simulator.pose, simulator.movers
+    intrinsics, size = protocol.intrinsics, protocol.image_size
+    rgb, depth = renderer.view(protocol.mount.optical_to_map(pose), intrinsics, movers)
+    plan = renderer.top_down(movers, pose, (size, size // 2)) if top_down else None
+    return Frame(pose, rgb, quantised(depth), intrinsics, plan)
+
+
+def quantised(depth: Depth) -> Depth:
+    """Round to what 16-bit millimetres hold, in place if possible, so that a recording loses nothing."""
+    depth = depth if depth.flags.writeable else depth.copy()
+    for first in range(0, len(depth), _ROWS_AT_ONCE):
+        band = depth[first : first + _ROWS_AT_ONCE]
+        band *= np.float32(1000)
+        np.rint(band, out=band)
+        band /= np.float32(1000)
+        if not band.max() <= np.float32(MAX_DEPTH):
+            band[band > np.float32(MAX_DEPTH)] = np.inf
+        if not band.min() > 0:
+            band[band <= 0] = np.nan
+    return depth

@@ -1,0 +1,120 @@
+"""One episode's world, stepped by the four actions. It draws nothing, and many can share one world."""
+
+import math
+from copy import copy, deepcopy
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from industrynav_ros.control.actions import Action, Result
+from industrynav_ros.core.errors import IndustryNavError, InputError
+from industrynav_ros.core.pose import Pose
+from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.navigation.records import Truth
+from industrynav_ros.navigation.sim.motion import Dynamics, Twist
+from industrynav_ros.navigation.sim.structure import standing, structure
+from industrynav_ros.world.geometry import place
+from industrynav_ros.world.model import World
+from industrynav_ros.world.obstacles import obstacles
+from industrynav_ros.world.states import MoverState
+from industrynav_ros.world.traffic import Traffic
+
+_ROUNDING = 1e-5
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: Result
+    truth: Truth
+
+
+class Simulator:
+    def __init__(self, world: World, protocol: Protocol) -> None:
+        self.world, self.protocol = world, protocol
+        self._structure = structure(world, protocol.body.height)
+        self._standing = standing(world, protocol.body.height)
+        self._dynamics = Dynamics(
+            self._structure,
+            self._standing,
+            Traffic(world, protocol.body, protocol.movers),
+            protocol.body.radius,
+        )
+        self._pose: Pose | None = None
+
+    @property
+    def pose(self) -> Pose:
+        if self._pose is None:
+            raise IndustryNavError("The simulator has no episode yet. Call reset first.")
+        return self._pose
+
+    @property
+    def time(self) -> float:
+        """Seconds of world time since the reset."""
+        return self._dynamics.time
+
+    @property
+    def movers(self) -> tuple[MoverState, ...]:
+        return self._dynamics.traffic.states(self.time)
+
+    def reset(self, start: Pose, seed: int = 0) -> None:
+        """Begin an episode. The seed matters only when the protocol shuffles the movers."""
+        self._require_floor(start)
+        traffic = Traffic.for_episode(self.world, self.protocol.body, self.protocol.movers, start, seed)
+        self._require_no_mover(start, traffic)
+        self._dynamics = Dynamics(self._structure, self._standing, traffic, self.protocol.body.radius)
+        self._pose = start.rounded()
+
+    def teleport(self, pose: Pose) -> None:
+        """Put the body elsewhere. No time passes."""
+        self._require_floor(pose)
+        self._require_no_mover(pose, self._dynamics.traffic)
+        self._pose = pose.rounded()
+
+    def step(self, action: Action, wait: float = 0.0) -> Outcome:
+        """Stand for `wait` seconds while the world moves, then carry out the action."""
+        before, dynamics = self.pose, self._dynamics
+        dynamics.begin_measuring()
+        if wait > 0:
+            dynamics.advance(before, Twist(), wait)
+        command = Twist.of(action, self.protocol)
+        self._pose = dynamics.advance(before, command, self.protocol.step_duration).rounded()
+        blocked = action == Action.FORWARD and self.protocol.falls_short(before.distance_to(self._pose))
+        return Outcome(Result.BLOCKED if blocked else Result.DONE, dynamics.witness.truth())
+
+    def drive(self, command: Twist, dt: float) -> Truth:
+        """Follow a velocity for `dt` seconds."""
+        dynamics = self._dynamics
+        dynamics.begin_measuring()
+        self._pose = dynamics.advance(self.pose, command, dt)
+        return dynamics.witness.truth()
+
+    def fork(self) -> "Simulator":
+        """A copy in the same state, which can run on without changing this one."""
+        twin, traffic = copy(self), self._dynamics.traffic
+        shared = {id(part): part for part in (traffic.fleet, self.world.movers)}
+        twin._dynamics = copy(self._dynamics)
+        twin._dynamics.traffic = deepcopy(traffic, shared)
+        return twin
+
+    def _require_floor(self, pose: Pose) -> None:
+        west, south, east, north = self.world.bounds
+        radius = self.protocol.body.radius - _ROUNDING
+        inside = west + radius <= pose.x <= east - radius and south + radius <= pose.y <= north - radius
+        if not (inside and math.isfinite(pose.yaw)):
+            raise self._no_room(pose, f"leaves the floor, ({west:g}, {south:g}) to ({east:g}, {north:g})")
+        found = obstacles(self.world, self.protocol.body.height)
+        if len(hits := found.tree.query(shapely.Point(pose.point), "dwithin", radius)):
+            raise self._no_room(pose, f"overlaps a {self.world.things[found.things[hits.min()]].asset.label}")
+
+    def _require_no_mover(self, pose: Pose, traffic: Traffic) -> None:
+        movers = traffic.fleet.solid
+        if len(hits := movers[traffic.gaps(movers, 0.0, np.array(place(pose))) < 0]):
+            raise self._no_room(pose, f"overlaps a {traffic.fleet.labels[hits[0]]} on its route")
+
+    def _no_room(self, pose: Pose, reason: str) -> InputError:
+        return InputError(
+            f"In {self.world.name}, a body of radius {self.protocol.body.radius:g} m at "
+            f"({pose.x:g}, {pose.y:g}) {reason}. "
+            "Choose a place on open floor; `industrynav world show` draws the plan."
+        )

@@ -1,0 +1,153 @@
+"""The episodes of a run: which tasks of which worlds, how often, and with which seeds."""
+
+import logging
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.core.seals import unsealed_text
+from industrynav_ros.harness.sampling import first, spread
+from industrynav_ros.navigation.manifest import sha256
+from industrynav_ros.navigation.protocol import Protocol, protocol_for
+from industrynav_ros.navigation.ranking import task_of
+from industrynav_ros.navigation.records import Episode
+from industrynav_ros.navigation.run_folder import MAX_EPISODES, find_runs
+from industrynav_ros.navigation.settings import Settings
+from industrynav_ros.navigation.sim.check import has_own_rules, require_goal
+from industrynav_ros.navigation.sim.proof import shortest_length, solve
+from industrynav_ros.navigation.sim.simulator import Simulator
+from industrynav_ros.world.file import build_task, build_world, read_world_file
+from industrynav_ros.world.library import find_world, require_warehouse, shipped_worlds
+from industrynav_ros.world.model import Task, World
+
+OWN_TASK = "custom"
+log = logging.getLogger(__name__)
+
+
+class SuiteWorld:
+    """A world file. Its scene is built only if one of its tasks is run."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.file, self.text = path, require_warehouse(read_world_file(path)), unsealed_text(path)
+        self._world: World | None = None
+
+    @property
+    def world(self) -> World:
+        self._world = self._world or build_world(self.file, str(self.path))
+        return self._world
+
+
+@dataclass(frozen=True)
+class Suite:
+    episodes: Sequence[Episode]
+    world_texts: dict[str, str]
+
+
+def plan_suite(settings: Settings) -> Suite:
+    paths = [find_world(world) for world in settings.worlds] or list(shipped_worlds().values())
+    if settings.start is not None and len(paths) != 1:
+        raise InputError("A start and a goal belong to one world. Name it with --worlds.")
+    sites = _sites(list(dict.fromkeys(paths)))
+    # Worlds that the user named are all checked. Of the shipped ones, a short run reads only what it needs.
+    chosen = _chosen_tasks(list(sites) if settings.worlds else sites, settings)
+    tasks = list(chain(*chosen)) if settings.limit is None else _sample(chosen, settings.limit, settings.out)
+    if min(len(tasks) * settings.repeats, settings.limit or math.inf) > MAX_EPISODES:
+        raise InputError(f"That is past the limit of {MAX_EPISODES:,} episodes a row. Lower --repeats.")
+    planned = (
+        (site.world, task, repeat) for repeat in range(1, settings.repeats + 1) for site, task in tasks
+    )
+    episodes = [
+        episode_of(*entry, settings.seed, settings.protocol) for entry in islice(planned, settings.limit)
+    ]
+    if len({episode.id.lower() for episode in episodes}) < len(episodes):
+        raise InputError("Two tasks give the same WORLD-TASK name, or nearly. Rename a world or a task.")
+    _warn_of_lost_proofs(tasks, settings.protocol)
+    return Suite(episodes, {site.file.name: site.text for site, _ in tasks})
+
+
+def episode_seed(seed: int, world: str, task: str, repeat: int) -> int:
+    """It never depends on what else is run, or in which order."""
+    return int(sha256(f"{seed}/{world}/{task}/{repeat}")[:8], 16)
+
+
+def _sites(paths: Sequence[Path]) -> Iterator[SuiteWorld]:
+    named: dict[str, Path] = {}
+    for site in map(SuiteWorld, paths):
+        if (other := named.setdefault(site.file.name, site.path)) != site.path:
+            raise InputError(f"{other} and {site.path} both have the name {site.file.name!r}. Change one.")
+        yield site
+
+
+def _sample(
+    by_world: Iterable[list[tuple[SuiteWorld, Task]]], limit: int, out: Path | None
+) -> list[tuple[SuiteWorld, Task]]:
+    """Tasks of as many worlds and grades as there is room for. Those that `out` has planned go first."""
+    begun = (task_of(name) for run in (find_runs(out) if out else ()) for name in run.manifest().episodes)
+    tasks = spread(by_world, lambda pair: pair[1].difficulty)
+    return first(tasks, limit, begun, lambda pair: f"{pair[0].file.name}-{pair[1].id}")
+
+
+def _chosen_tasks(sites: Iterable[SuiteWorld], settings: Settings) -> Iterable[list[tuple[SuiteWorld, Task]]]:
+    """A list for each world."""
+    by_world = ([(site, task) for task in _tasks_of(site, settings)] for site in sites)
+    if not settings.tasks:
+        return by_world
+    offered = list(by_world)
+    names = {(site, task): {task.id, f"{site.file.name}-{task.id}"} for site, task in chain(*offered)}
+    known = {name.lower() for both in names.values() for name in both}
+    if wrong := [name for name in settings.tasks if name.lower() not in known]:
+        raise InputError(unknown("task", wrong[0], {task.id for _, task in names}))
+    wanted = {name.lower() for name in settings.tasks}
+    return [[pair for pair in own if wanted & {name.lower() for name in names[pair]}] for own in offered]
+
+
+def _tasks_of(site: SuiteWorld, settings: Settings) -> list[Task]:
+    if settings.start is not None and settings.goal is not None:
+        return [own_task(settings.start, settings.goal)]
+    if not site.file.tasks:
+        raise InputError(
+            f"{site.path} has no tasks. Give --start and --goal, or add some with `industrynav world check "
+            "--new-tasks`."
+        )
+    return [build_task(entry) for entry in site.file.tasks]
+
+
+def own_task(start: Sequence[float], goal: Sequence[float]) -> Task:
+    """`start` is x, y and yaw in degrees."""
+    x, y, yaw_deg = start
+    return Task(OWN_TASK, Pose(x, y, math.radians(yaw_deg)).rounded(), Point(*goal))
+
+
+def episode_of(world: World, task: Task, repeat: int, run_seed: int, chosen: Protocol) -> Episode:
+    """Raises InputError if the task cannot start."""
+    protocol, seed = protocol_for(world, chosen), episode_seed(run_seed, world.name, task.id, repeat)
+    Simulator(world, protocol).reset(task.start, seed)
+    require_goal(world, protocol, task)
+    length = _optimal_length(world, task, protocol)
+    return Episode(
+        world.name, task.id, repeat, seed, task.start, task.goal, protocol, task.difficulty, length
+    )
+
+
+def _optimal_length(world: World, task: Task, protocol: Protocol) -> float | None:
+    if has_own_rules(world, protocol) and task.optimal_length is not None:
+        return task.optimal_length
+    return shortest_length(world, protocol, task.start, task.goal)
+
+
+def _warn_of_lost_proofs(tasks: Sequence[tuple[SuiteWorld, Task]], chosen: Protocol) -> None:
+    """A proof holds under the world's own rules. Frozen movers or another body need their own."""
+    lost = []
+    for site, task in tasks:
+        rules = protocol_for(site.world, chosen).model_copy(update={"max_steps": Protocol().max_steps})
+        needs_proof = (
+            task.optimal_steps and not rules.movers.shuffled and not has_own_rules(site.world, rules)
+        )
+        if needs_proof and solve(site.world, rules, task.start, task.goal) is None:
+            lost.append(f"{site.file.name}-{task.id}")
+    if lost:
+        log.warning("Under these settings, no safe route to the goal was found for %s.", ", ".join(lost))

@@ -1,0 +1,265 @@
+"""The simulator as a Gymnasium environment."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+from pydantic import Field
+
+from industrynav_ros.control.actions import Action, Cause, Result
+from industrynav_ros.core.camera import MAX_DEPTH, Rgb
+from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.core.fields import Goal, Names, Start
+from industrynav_ros.core.pose import bearing
+from industrynav_ros.core.schema import Schema, validate
+from industrynav_ros.navigation.metrics import score_episode, succeeded
+from industrynav_ros.navigation.monitor import SafetyMonitor
+from industrynav_ros.navigation.payloads import Command
+from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.navigation.records import Attempt, Ending, Episode, StepRecord, Truth
+from industrynav_ros.navigation.sequence import Reading, closing_stop, ending_after, record_step
+from industrynav_ros.navigation.sim.proof import solve
+from industrynav_ros.navigation.sim.sensors import sense
+from industrynav_ros.navigation.sim.simulator import Simulator
+from industrynav_ros.navigation.suite import episode_of, own_task
+from industrynav_ros.navigation.training.worlds import training_world
+from industrynav_ros.render.pool import RendererPool, shared_world
+from industrynav_ros.render.renderer import Renderer
+from industrynav_ros.world.library import find_world, shipped_worlds
+from industrynav_ros.world.model import Task, World
+
+# An episode that its caller steps, as in training. It keeps the records that `eval` would, in memory.
+
+
+class Rollout:
+    def __init__(self, episode: Episode, world: World, renderer: Renderer) -> None:
+        self.episode, self._renderer = episode, renderer
+        self._simulator = Simulator(world, episode.protocol)
+        self._simulator.reset(episode.start, episode.seed)
+        self._monitor = SafetyMonitor(episode.protocol)
+        self._steps: list[StepRecord] = []
+        self._ending: Ending | None = None
+        self._reading = self._read(None, Result.DONE, None)
+
+    @property
+    def warning(self) -> bool:
+        """Of the current frame."""
+        return self._reading.safety.warning
+
+    def step(self, action: Action) -> StepRecord:
+        """On arrival the closing stop follows by itself."""
+        if self._ending:
+            raise InputError("The episode is over. Call reset first.")
+        record = self._execute(Command(len(self._steps), action, action, Cause.PLANNER))
+        if not self._ending and (stop := closing_stop(self.episode, len(self._steps), record.pose_after)):
+            self._execute(stop)
+        return record
+
+    def attempt(self) -> Attempt | None:
+        """None until the episode has ended."""
+        return Attempt(self.episode, tuple(self._steps), self._ending) if self._ending else None
+
+    def solution(self) -> tuple[Action, ...]:
+        episode = self.episode
+        found = solve(self._simulator.world, episode.protocol, episode.start, episode.goal, episode.seed)
+        if found is None:
+            raise InputError(f"Task {episode.task} of {episode.world} has no route without contact.")
+        return found.actions if episode.protocol.stop_is_final else found.actions[:-1]
+
+    def _execute(self, command: Command) -> StepRecord:
+        before, outcome = self._reading, self._simulator.step(command.action)
+        self._reading = self._read(command.action, outcome.result, outcome.truth)
+        self._steps.append(record_step(command, before, self._reading, ""))
+        self._ending = ending_after(self.episode, command)
+        return self._steps[-1]
+
+    def _read(self, action: Action | None, result: Result, truth: Truth | None) -> Reading:
+        frame = self.frame = sense(self._simulator, self._renderer)
+        safety = self._monitor.check(frame.pose, frame.depth, frame.intrinsics, action, result)
+        return Reading(0, frame.pose, safety, result, truth)
+
+
+Arrays = dict[str, NDArray[Any]]
+Info = dict[str, Any]
+
+ACTIONS = (Action.FORWARD, Action.TURN_LEFT, Action.TURN_RIGHT, Action.STOP)
+STEP_PENALTY, COLLISION_PENALTY, SUCCESS_REWARD = 0.05, 1.0, 10.0
+MAX_TRAINING_WORLDS = 100_000
+_FAR = 30_000.0
+# The environments of a process share renderers, and a reset seldom has to load one.
+_stage = RendererPool(spare=12)
+
+
+class ResetOptions(Schema):
+    world: str | Path | None = None
+    task: str | None = None
+    start: Start | None = None
+    """The paper's teleport: x, y and yaw in degrees, as on the command line."""
+    goal: Goal | None = None
+
+
+class _Training(Schema):
+    worlds: int = Field(le=MAX_TRAINING_WORLDS)
+
+
+class _Named(Schema):
+    worlds: Names
+
+
+class NavigationEnv(gymnasium.Env[Arrays, np.integer[Any]]):
+    """`worlds` is a number of generated training worlds, "benchmark", or a list of names and files.
+
+    Other keywords are settings of the protocol. `image_size` is 256 unless given.
+    """
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 2}  # noqa: RUF012
+
+    def __init__(
+        self,
+        worlds: int | str | Sequence[str | Path] = 12,
+        *,
+        render_mode: str | None = None,
+        **settings: Any,
+    ) -> None:
+        if render_mode not in (None, "rgb_array"):
+            raise InputError(unknown("render_mode", str(render_mode), ["rgb_array"]))
+        self.render_mode = render_mode
+        self._protocol = validate(Protocol, {"image_size": 256, **settings}, "IndustryNav-v0")
+        self._worlds = _world_sources(worlds)
+        self._held = ExitStack()
+        self._drill: Rollout | None = None
+        self.action_space = spaces.Discrete(len(ACTIONS))
+        self.observation_space = _observation_space(self._protocol.image_size)
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Arrays, Info]:
+        super().reset(seed=seed)
+        chosen = validate(ResetOptions, options or {}, "reset options")
+        world = shared_world(find_world(chosen.world) if chosen.world else self._pick(self._worlds)())
+        episode = episode_of(
+            world, self._task(world, chosen), 1, int(self.np_random.integers(2**31)), self._protocol
+        )
+        self.close()
+        self._drill = Rollout(episode, world, self._held.enter_context(_stage.showing(world)))
+        return self._observation(), {
+            "world": episode.world,
+            "task": episode.task,
+            "distance": self._distance(),
+        }
+
+    def step(self, action: int | np.integer[Any]) -> tuple[Arrays, float, bool, bool, Info]:
+        if not self.action_space.contains(action):
+            raise InputError(f"An action is 0 (forward), 1 (left), 2 (right) or 3 (stop), not {action!r}.")
+        drill, before = self._current, self._distance()
+        record = drill.step(ACTIONS[int(action)])
+        info: Info = {"distance": self._distance(), "collision": record.collision, "warning": drill.warning}
+        info["contacts"] = len(record.truth.contacts) if record.truth else 0
+        reward = (before - info["distance"]) / drill.episode.protocol.stride - STEP_PENALTY
+        reward -= COLLISION_PENALTY * record.collision
+        if not (attempt := drill.attempt()):
+            return self._observation(), reward, False, False, info
+        success = succeeded(attempt)
+        metrics = {name: value for name, value in score_episode(attempt).items() if value is not None}
+        info |= {"is_success": success, "metrics": metrics}
+        terminated = success or attempt.ending.reason != "budget"
+        return self._observation(), reward + SUCCESS_REWARD * success, terminated, not terminated, info
+
+    def render(self) -> Rgb | None:
+        return self._current.frame.rgb.copy() if self.render_mode else None
+
+    def close(self) -> None:
+        self._drill = None
+        self._held.close()
+
+    def oracle_actions(self) -> list[int]:
+        """The fewest actions that solve the current episode from its start, without contact."""
+        return [ACTIONS.index(action) for action in self._current.solution()]
+
+    @property
+    def _current(self) -> Rollout:
+        if self._drill is None:
+            raise InputError("The environment has no episode. Call reset first.")
+        return self._drill
+
+    def _pick(self, choices: Sequence[Any]) -> Any:
+        return choices[int(self.np_random.integers(len(choices)))]
+
+    def _task(self, world: World, chosen: ResetOptions) -> Task:
+        if chosen.start and chosen.goal:
+            return own_task(chosen.start, chosen.goal)
+        tasks = [task for task in world.tasks if (chosen.task or task.id).lower() == task.id.lower()]
+        if not world.tasks:
+            raise InputError(f"{world.name} has no tasks. Give the reset options start and goal.")
+        if not tasks:
+            raise InputError(unknown("task", str(chosen.task), [task.id for task in world.tasks]))
+        task: Task = self._pick(tasks)
+        stored_start = (task.start.x, task.start.y, math.degrees(task.start.yaw))
+        return (
+            own_task(chosen.start or stored_start, chosen.goal or task.goal)
+            if chosen.start or chosen.goal
+            else task
+        )
+
+    def _distance(self) -> float:
+        return self._current.frame.pose.distance_to(self._current.episode.goal)
+
+    def _observation(self) -> Arrays:
+        frame, goal = self._current.frame, self._current.episode.goal
+        return {
+            "rgb": frame.rgb.copy(),
+            "depth": np.fmin(np.fmax(frame.depth, 0), np.float32(MAX_DEPTH))[..., None],
+            "pose": np.array(frame.pose, np.float32),
+            "goal": np.array(goal, np.float32),
+            "pointgoal": np.array((self._distance(), bearing(frame.pose, goal)), np.float32),
+        }
+
+
+def demonstrations(
+    env: gymnasium.Env[Any, Any], episodes: int, *, seed: int | None = None
+) -> Iterator[list[tuple[Any, int, float]]]:
+    """For each episode, the oracle's (observation, action, reward) at every step, through any wrappers."""
+    navigation = env.unwrapped
+    if not isinstance(navigation, NavigationEnv):
+        raise InputError("demonstrations needs one IndustryNav-v0 environment.")
+    for index in range(validate(int, episodes, "episodes")):
+        observation, _ = env.reset(seed=None if index else seed)
+        steps = []
+        for action in navigation.oracle_actions():
+            following, reward, *_ = env.step(action)
+            steps.append((observation, action, float(reward)))
+            observation = following
+        yield steps
+
+
+def _world_sources(worlds: int | str | Sequence[str | Path]) -> list[Callable[[], Path]]:
+    if isinstance(worlds, int | np.integer) or (isinstance(worlds, str) and worlds.isdecimal()):
+        count = validate(_Training, {"worlds": worlds}, "IndustryNav-v0").worlds
+        sources: list[Callable[[], Path]] = [partial(training_world, index) for index in range(count)]
+    else:
+        given = list(shipped_worlds()) if str(worlds).lower() == "benchmark" else worlds or ()
+        names = validate(_Named, {"worlds": given}, "IndustryNav-v0").worlds
+        sources = [find_world(name).absolute for name in names]
+    if not sources:
+        raise InputError(
+            'worlds is empty. Give a number of training worlds, "benchmark", or names and files.'
+        )
+    return sources
+
+
+def _observation_space(size: int) -> spaces.Space[Any]:
+    def box(low: Sequence[float], high: Sequence[float]) -> spaces.Box:
+        return spaces.Box(np.array(low, np.float32), np.array(high, np.float32))
+
+    return spaces.Dict(
+        rgb=spaces.Box(0, 255, (size, size, 3), np.uint8),
+        depth=spaces.Box(0, MAX_DEPTH, (size, size, 1), np.float32),
+        pose=box((-_FAR, -_FAR, -math.pi), (_FAR, _FAR, math.pi)),
+        goal=box((-_FAR, -_FAR), (_FAR, _FAR)),
+        pointgoal=box((0, -math.pi), (_FAR, math.pi)),
+    )

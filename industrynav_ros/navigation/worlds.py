@@ -1,0 +1,122 @@
+"""Checking, generating and importing warehouses, each with proved tasks."""
+
+import math
+from contextlib import suppress
+from pathlib import Path
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.files import user_path
+from industrynav_ros.core.schema import plain
+from industrynav_ros.navigation.protocol import Protocol, protocol_for
+from industrynav_ros.navigation.sim import check
+from industrynav_ros.navigation.sim.tasks import GRADES, MOST_STEPS, sample_tasks
+from industrynav_ros.world.entries import as_name
+from industrynav_ros.world.file import WorldFile, build_world, load_world, read_world_file, write_world_file
+from industrynav_ros.world.floor_plan.scene import ImportedPlan, read_scene
+from industrynav_ros.world.generate.layouts import LAYOUTS, SHIPPED_SEEDS
+from industrynav_ros.world.generate.warehouse import PAPER_SIZE, generate_warehouse
+from industrynav_ros.world.library import find_world, require_warehouse
+from industrynav_ros.world.output import MadeWorld, require_seed, world_path
+
+_ATTEMPTS = 4
+_OWN_STRIDE = (
+    "The site is too small or tight for the paper's stride. The world stores a stride of {stride:g} m and a "
+    "goal radius of {goal_radius:g} m, so its scores do not compare with other worlds'."
+)
+
+
+def check_world(world: str | Path) -> check.WorldCheck:
+    """Check the movers' routes and prove every task again. A sound world has no `problems`."""
+    loaded = load_world(find_world(world))
+    return check.check_world(loaded, protocol_for(loaded))
+
+
+def renew_tasks(world: str | Path, out: str | Path, *, seed: int = 0) -> MadeWorld:
+    """Write a copy of a world with four newly chosen and proved tasks in place of its own."""
+    require_seed(seed)
+    source, path = find_world(world), world_path(out)
+    return _written(_with_tasks(require_warehouse(read_world_file(source)), seed, str(source)), path)
+
+
+def generate_world(
+    out: str | Path, *, layout: str | None = None, seed: int = 100, size: tuple[float, float] = PAPER_SIZE
+) -> MadeWorld:
+    """Write a warehouse of `size` metres, with movers and four proved tasks."""
+    path = world_path(out)
+    return _written(make_world(layout, seed, size), path)
+
+
+def make_world(layout: str | None, seed: int, size: tuple[float, float] = PAPER_SIZE) -> WorldFile:
+    """A warehouse with four proved tasks, one of each grade if any of the seed's first scenes allows it.
+
+    Without a layout, the seed picks one: consecutive seeds go through all twelve.
+    """
+    require_seed(seed)
+    layout = list(LAYOUTS)[(seed - 1) % len(LAYOUTS)] if layout is None else plain(layout)
+    files = []
+    for attempt in range(_ATTEMPTS):
+        scene = generate_warehouse(layout, seed, size, attempt)
+        with suppress(InputError):
+            files.append(_with_tasks(scene, seed, scene.name))
+        if files and _grades(files[-1]) == len(GRADES):
+            break
+    if not files:
+        raise InputError(f"No {layout} hall of this size and seed has room for four tasks. Make it larger.")
+    best = max(files, key=_grades)
+    shipped = seed == SHIPPED_SEEDS[layout] and tuple(size) == PAPER_SIZE
+    return best.model_copy(update={"name": layout}) if shipped else best
+
+
+def import_map(map_file: str | Path, out: str | Path, *, seed: int = 0) -> MadeWorld:
+    """Write a world with movers and proved tasks from a `map_server` YAML file, in that map's frame.
+
+    The world is named after `out`, since most maps are called "map".
+    """
+    require_seed(seed)
+    source, path = user_path(map_file), world_path(out)
+    scene = read_scene(source, seed, as_name(path.stem))
+    file = _at_longest_stride(scene, seed, source)
+    own_stride = [_OWN_STRIDE.format(**file.protocol)] if file.protocol else []
+    return _written(file, path, (*scene.notes, *own_stride, *_short_tasks(file)))
+
+
+def _at_longest_stride(scene: ImportedPlan, seed: int, source: Path) -> WorldFile:
+    build_world(scene.file, str(source))  # So that a limit is not taken for a lack of room.
+    for stride in scene.strides:
+        with suppress(InputError):
+            return _with_tasks(scene.file.model_copy(update={"protocol": _scaled(stride)}), seed, str(source))
+    raise InputError(f"{source} has no room for four tasks, even with a stride of {scene.strides[-1]:g} m.")
+
+
+def _short_tasks(file: WorldFile) -> list[str]:
+    longest = max(task.optimal_length or 0.0 for task in file.tasks)
+    if longest > math.dist(file.bounds[:2], file.bounds[2:]) / 4:
+        return []
+    note = (
+        f"The longest task is only {longest:g} m, since a task has at most {MOST_STEPS} steps and narrow "
+        "doors or specks of noise force a short stride. Erase the specks, or run tasks of your own with "
+        "--start, --goal and a larger max_steps."
+    )
+    return [note]
+
+
+def _scaled(stride: float) -> dict[str, float]:
+    """What a world must store to have this stride, with the goal radius in the paper's proportion."""
+    paper = Protocol()
+    radius = round(paper.goal_radius * stride / paper.stride, 2)
+    return {} if stride == paper.stride else {"stride": stride, "goal_radius": radius}
+
+
+def _grades(file: WorldFile) -> int:
+    return len({task.difficulty for task in file.tasks})
+
+
+def _with_tasks(file: WorldFile, seed: int, source: str) -> WorldFile:
+    world = build_world(file, source)
+    return file.model_copy(update={"tasks": sample_tasks(world, protocol_for(world), seed)})
+
+
+def _written(file: WorldFile, path: Path, notes: tuple[str, ...] = ()) -> MadeWorld:
+    write_world_file(file, path)
+    counts = {"things": len(file.things), "movers": len(file.movers), "proved tasks": len(file.tasks)}
+    return MadeWorld(path, file.name, counts, notes, file.credit)

@@ -1,1 +1,0 @@
-"""Depth in; warnings, corridors and regions out."""

@@ -1,0 +1,129 @@
+"""A language model that answers by calling the geometric tools. It sees no picture."""
+
+import json
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from industrynav_ros.core.json_text import is_storable
+from industrynav_ros.models.backend import Message, Reply
+from industrynav_ros.models.client import Model
+from industrynav_ros.models.tool_calls import MAX_CALLS
+from industrynav_ros.qa import tools
+from industrynav_ros.qa.answers import Prediction
+from industrynav_ros.qa.extraction import extract
+from industrynav_ros.qa.geometry.scene import FrameGeometry
+from industrynav_ros.qa.geometry.solver import scene_of
+from industrynav_ros.qa.pictures import Pictures
+from industrynav_ros.qa.prompts import CONVENTIONS, MARKER, numbered
+from industrynav_ros.qa.records import Record
+from industrynav_ros.qa.vlm import SHOWN_CHARACTERS
+
+_TASK = (
+    "Answer a question about numbered regions of a warehouse photograph. You cannot see it, so measure with "
+    "the tools and never guess. The best or most convenient choice is the nearest, and the one closest to "
+    "the right side is the rightmost."
+)
+_IN_TEXT = 'To call a tool, reply with only {"name": "...", "arguments": {...}} and wait for the result.'
+_FINISH = f'When you know the answer, call no tool and write "{MARKER} X", where X is {CONVENTIONS}.'
+_LAST = "No more tools can be called. Answer now."
+_TEXT_CALL = re.compile(r'\{\s*"(?:name|arguments|parameters)"')
+_READ_CHARACTERS = 20_000
+
+
+@dataclass(frozen=True)
+class AgentSolver:
+    model_for: Callable[[str], Model]
+    max_turns: int
+    native_tools: bool
+
+    def answer(self, record: Record, pictures: Pictures) -> Prediction:
+        model = self.model_for(record.id)
+        scene = scene_of(record, pictures)
+        talk = _Talk(model, scene, numbered(record.question), self.native_tools)
+        answer = self._lead(talk)
+        steps = (*talk.steps, *answer.steps, *scene.doubts)
+        return Prediction(answer.value, steps, answer.review or bool(scene.doubts))
+
+    def _lead(self, talk: "_Talk") -> Prediction:
+        reminded = False
+        for turn in range(1, self.max_turns + 1):
+            if turn == self.max_turns:
+                talk.tell(_LAST)
+            reply = talk.ask()
+            if talk.serve(reply):
+                continue
+            answer = extract(reply.answer, reply.cut)
+            if not answer.review or reminded or turn == self.max_turns:
+                return answer
+            reminded = True
+            talk.tell(_FINISH)
+        return Prediction(None, (f"The model still called tools after {self.max_turns} turns.",), review=True)
+
+
+class _Talk:
+    """The conversation about one question."""
+
+    def __init__(self, model: Model, scene: FrameGeometry, question: str, native: bool) -> None:
+        self.steps: list[str] = []
+        self._model, self._scene, self._native = model, scene, native
+        how = [] if native else [f"Tools:\n{tools.described()}\n{_IN_TEXT}"]
+        self._opening = "\n\n".join([_TASK, *how, _FINISH, f"Question: {question}"])
+        self._turns: list[Message] = []
+
+    def tell(self, text: str) -> None:
+        if self._turns[-1]["role"] == "user":  # Some chat templates refuse two such turns in a row.
+            text = f"{self._turns.pop()['content']}\n{text}"
+        self._turns.append({"role": "user", "content": text})
+
+    def ask(self) -> Reply:
+        if self._native:
+            return self._model.converse(self._opening, tools.DECLARATIONS, self._turns)
+        past = (
+            f"You wrote: {turn['content']}" if turn["role"] == "assistant" else turn["content"]
+            for turn in self._turns
+        )
+        return self._model.ask("\n\n".join([self._opening, *past]))
+
+    def serve(self, reply: Reply) -> bool:
+        """Run the tools that the reply calls. False if it calls none."""
+        if reply.turn and self._native and not reply.cut:
+            calls = reply.turn["tool_calls"]
+            self._turns.append(reply.turn | {"tool_calls": [_valid(call) for call in calls]})
+            for call in calls:
+                result = self._run(call["function"]["name"], call["function"]["arguments"])
+                self._turns.append({"role": "tool", "tool_call_id": call["id"], "content": result})
+            return True
+        text = reply.answer[-_READ_CHARACTERS:]
+        self._turns.append({"role": "assistant", "content": text or "(nothing)"})
+        if written := _calls_in(text):
+            results = [self._run(name, arguments) for name, arguments in written]
+            self.tell("\n".join(f"Result: {result}" for result in results))
+        else:
+            self.steps.append(f"The model said: {text[-SHOWN_CHARACTERS:]}")
+        return bool(written)
+
+    def _run(self, name: str, given: object) -> str:
+        result = tools.call(self._scene, name, tools.read_arguments(given))
+        self.steps.append(f"{name:.64}({given!s:.200}) gave {result}")
+        return result
+
+
+def _valid(call: Message) -> Message:
+    """Services refuse a history in which arguments are no JSON object, even if their model wrote them."""
+    if tools.read_arguments(call["function"]["arguments"]) is not None:
+        return call
+    return call | {"function": call["function"] | {"arguments": "{}"}}
+
+
+def _calls_in(text: str) -> list[tuple[str, Any]]:
+    """Calls written as JSON in the text, which is also how they come from a server that parses none."""
+    calls = []
+    for opening in list(_TEXT_CALL.finditer(text))[:MAX_CALLS]:
+        with suppress(ValueError, RecursionError):
+            found = json.JSONDecoder().raw_decode(text, opening.start())[0]
+            if isinstance(name := found.get("name"), str) and name.isascii() and is_storable(found):
+                calls.append((name, found.get("arguments", found.get("parameters"))))
+    return calls

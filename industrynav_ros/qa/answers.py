@@ -1,0 +1,141 @@
+"""What a solver gives, and the files that keep it."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.files import require_format
+from industrynav_ros.core.seals import not_ours
+from industrynav_ros.models.credentials import shown_message
+from industrynav_ros.qa.json_arrays import writing_array
+from industrynav_ros.qa.pictures import Pictures
+from industrynav_ros.qa.records import BadRecord, Record, id_as_given, read_named
+from industrynav_ros.qa.values import Value, normalise
+
+FORMAT = 1
+_READ_CHARACTERS = 200
+_FILLER = "0"
+"""The official script reads this as an answer of any category, and stops at null."""
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """`review` asks a person to look: there is no value, or it is a guess. The last step says why."""
+
+    value: Value | None
+    steps: tuple[str, ...] = ()
+    review: bool = False
+
+
+class Solver(Protocol):
+    def answer(self, record: Record, pictures: Pictures) -> Prediction:
+        """Raises an InputError for a record that it cannot use. It never reads the record's labels."""
+
+
+def attempt(solver: Solver, record: Record | BadRecord, pictures: Pictures) -> Prediction | BadRecord:
+    """The answer, or what is wrong with this one record."""
+    if isinstance(record, BadRecord):
+        return record
+    try:
+        return solver.answer(record, pictures)
+    except InputError as error:
+        return BadRecord(record.id, str(error))
+
+
+def steps_path(predictions: Path) -> Path:
+    return predictions.with_name(f"{predictions.stem}.steps.json")
+
+
+def calls_path(predictions: Path) -> Path:
+    return predictions.with_name(f"{predictions.stem}.calls.jsonl")
+
+
+def write_predictions(
+    path: Path, answers: Iterable[tuple[str, Prediction | BadRecord]], complete: bool = False
+) -> None:
+    """A submission at `path`, and beside it each answer's steps and each bad record's fault."""
+    filled: set[str] = set()
+    with writing_array(steps_path(path)) as explain, writing_array(path) as submit:
+        for name, given in answers:
+            answer = Prediction(None, (given.reason,), review=True) if isinstance(given, BadRecord) else given
+            entry = {"id": id_as_given(name), "normalized_answer": answer.value}
+            explain({"format": FORMAT, **entry, "review": answer.review, "steps": answer.steps})
+            if complete and name not in filled:
+                filled.add(name)
+                submit(entry | {"normalized_answer": _FILLER if answer.value is None else str(answer.value)})
+            elif answer.value is not None:
+                submit(entry)
+
+
+def require_own_submission(path: Path) -> None:
+    """Raise an InputError unless the files at `path` are missing, or as `write_predictions` left them."""
+    explained = set(_answers_in(steps_path(path), {"format", "steps", "review"}))
+    if not explained.issuperset(_answers_in(path, set())):
+        raise not_ours(path)
+
+
+def _answers_in(path: Path, further_keys: set[str]) -> Iterator[tuple[str, str]]:
+    """Each id with its answer, spelt as in a complete submission."""
+    try:
+        for name, data in read_named(path) if os.path.lexists(path) else ():
+            if data.keys() != {"id", "normalized_answer", *further_keys}:
+                raise not_ours(path)
+            yield name, _FILLER if (answer := data["normalized_answer"]) is None else str(answer)
+    except InputError:
+        raise not_ours(path) from None
+
+
+def write_finished(path: Path, answers: Iterable[tuple[str, Prediction | BadRecord]], complete: bool) -> None:
+    """As `write_predictions`, and Ctrl-C leaves the answers so far. If an earlier file stays, it says so."""
+    count, interrupt = 0, None
+
+    def until_interrupted() -> Iterator[tuple[str, Prediction | BadRecord]]:
+        nonlocal count, interrupt
+        try:
+            for answer in answers:
+                yield answer
+                count += 1
+        except KeyboardInterrupt as error:
+            if not count:
+                raise
+            interrupt = error
+
+    try:
+        write_predictions(path, until_interrupted(), complete)
+    except BaseException:
+        if os.path.exists(path):  # noqa: PTH110
+            log.warning("%s is from an earlier start. This one wrote nothing to it.", path)
+        raise
+    if interrupt:
+        log.warning("%s is incomplete: it ends after record %d. Run the same command to go on.", path, count)
+        raise interrupt
+
+
+def read_predictions(path: Path) -> dict[str, Value | None]:
+    """A submission by id. Other text stays, for the scoring to read, and what is neither is None."""
+    predictions: dict[str, Value | None] = {}
+    for name, data in read_named(path):
+        if not data["id"] or "normalized_answer" not in data:
+            raise InputError(f"{path}, record {name}: a prediction needs an 'id' and a 'normalized_answer'.")
+        value = normalise(given := data["normalized_answer"])
+        if value is None and isinstance(given, str):
+            value = given[:_READ_CHARACTERS]
+        if predictions.setdefault(name, value) != value:
+            raise InputError(f"{path} has two different answers for {name}. Keep one.")
+    return predictions
+
+
+def read_steps(predictions: Path) -> Iterator[tuple[str, Prediction]]:
+    """What `write_predictions` kept beside a submission; nothing for one that was made elsewhere."""
+    path = steps_path(predictions)
+    for name, data in read_named(path) if path.exists() else ():
+        require_format(data, FORMAT, path)
+        steps = data["steps"] if isinstance(data.get("steps"), list) else []
+        texts = (step for step in steps if isinstance(step, str))
+        shown = tuple(shown_message(step) if step.startswith("No reply: ") else step for step in texts)
+        yield name, Prediction(normalise(data.get("normalized_answer")), shown, bool(data.get("review")))

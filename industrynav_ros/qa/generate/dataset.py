@@ -1,0 +1,150 @@
+"""A folder in the data set's layout. It is written world by world, so that an interrupted run goes on."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import cv2
+from numpy.typing import NDArray
+
+from industrynav_ros.core.camera import to_millimetres
+from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.core.files import read_json, require_format, write_atomically, write_json, writing
+from industrynav_ros.core.locks import locked
+from industrynav_ros.qa.generate.shoot import QUESTIONS_PER_WORLD, Shoot, shots
+from industrynav_ros.qa.pictures import Pictures
+from industrynav_ros.qa.records import Record, read_records, write_records
+from industrynav_ros.world.kit.catalog import KIT_VERSION
+
+FORMAT = 1
+GENERATOR_VERSION = 1
+"""Rises when the same seed would give other questions."""
+SPLITS = ("train", "val", "test")
+MAX_QUESTIONS = 1_000_000
+WIDTHS = range(320, 3841)
+_MANIFEST = "generated.json"
+
+
+def generate_dataset(
+    out: Path,
+    questions: Mapping[str, int],
+    seed: int = 0,
+    width: int = 960,
+    progress: Callable[[int], None] = lambda _: None,
+) -> list[Path]:
+    """Write this many questions for each split, and return the question files.
+
+    `progress` hears how many more questions are done. A split with none is left as it is.
+    """
+    _check(questions, width)
+    size, written = (width, width * 9 // 16), []
+    made_by = {"generator": GENERATOR_VERSION, "kit": KIT_VERSION, "seed": seed, "width": width}
+    splits = [split for split in SPLITS if questions.get(split)]
+    _require_ours(out, splits, made_by)
+    with locked(out / ".lock", out):
+        write_json(out / _MANIFEST, {"format": FORMAT, **made_by})
+        for split in splits:
+            with writing(out):
+                (out / split / "parts").mkdir(parents=True, exist_ok=True)  # It marks the split as ours.
+            starts = enumerate(range(0, questions[split], QUESTIONS_PER_WORLD))
+            plan = [
+                Shoot(seed, split, i, min(QUESTIONS_PER_WORLD, questions[split] - at), size)
+                for i, at in starts
+            ]
+            for shoot in plan:
+                _make_world(out, shoot)
+                progress(shoot.questions)
+            written += _join(out, split, plan)
+    return written
+
+
+def _check(questions: Mapping[str, int], width: int) -> None:
+    for split, number in questions.items():
+        if split not in SPLITS:
+            raise InputError(unknown("split", split, SPLITS))
+        if not 0 <= number <= MAX_QUESTIONS:
+            raise InputError(f"{split}: Ask for 0 to {MAX_QUESTIONS:,} questions, not {number}.")
+    if not any(questions.values()):
+        raise InputError("Ask for at least one question, for train, val or test.")
+    if width not in WIDTHS:
+        raise InputError(f"Give a width from {WIDTHS[0]} to {WIDTHS[-1]} pixels, not {width}.")
+
+
+def _require_ours(out: Path, splits: Sequence[str], made_by: dict[str, int]) -> None:
+    path = out / _MANIFEST
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file. Name a folder for the data set.")
+    for split in splits if path.exists() else SPLITS:
+        found = [place for place in (*_files(out, split), out / split) if os.path.lexists(place)]
+        if found and not (path.exists() and (out / split / "parts").is_dir()):
+            raise InputError(
+                f"{found[0]} was not generated here, and could be overwritten. Choose another folder."
+            )
+    if not path.exists():
+        return
+    stored = read_json(path)
+    require_format(stored, FORMAT, path)
+    for key, value in made_by.items():
+        before = stored.get(key) if isinstance(stored, dict) else None
+        if str(before) != str(value):
+            raise InputError(
+                f"{path} has {key} {before!s:.20}, not {value}. Keep that, or choose another folder."
+            )
+
+
+def _part(out: Path, shoot: Shoot) -> Path:
+    """It is written last, so its presence marks a finished world."""
+    return out / shoot.split / "parts" / f"{shoot.index:04d}-{shoot.questions}.json"
+
+
+def _make_world(out: Path, shoot: Shoot) -> None:
+    part, pictures = _part(out, shoot), Pictures(out / shoot.split)
+    if part.exists():
+        return
+    _forget_world(out, shoot)
+    records, frames = [], []
+    for shot in shots(shoot):
+        _write_png(pictures.image_path(shot.image), cv2.cvtColor(shot.rgb, cv2.COLOR_RGB2BGR))
+        _write_png(pictures.depth_path(shot.image), to_millimetres(shot.depth))
+        records += shot.records
+        frames.append(shot.truth)
+    truth = {"format": FORMAT, "world": shoot.world, "layout": shoot.layout, "frames": frames}
+    write_json(out / shoot.split / "worlds" / f"{shoot.index:04d}.json", truth)
+    write_records(part, records)
+
+
+def _forget_world(out: Path, shoot: Shoot) -> None:
+    """Another number of questions gives a world other frames, so what names the old ones goes first."""
+    old = list(_part(out, shoot).parent.glob(f"{shoot.index:04d}-*.json"))
+    with writing(out):
+        for path in [*_files(out, shoot.split), *old] if old else []:
+            path.unlink(missing_ok=True)
+
+
+def _write_png(path: Path, pixels: NDArray[Any]) -> None:
+    write_atomically(path, cv2.imencode(".png", pixels)[1].tobytes())
+
+
+def _files(out: Path, split: str) -> list[Path]:
+    """As in the data set, test questions come without their labels."""
+    return [out / f"{split}.json", *([out / "test_labels.json"] if split == "test" else [])]
+
+
+def _join(out: Path, split: str, plan: Sequence[Shoot]) -> list[Path]:
+    *unlabelled, labelled = files = _files(out, split)
+    write_records(labelled, _records(out, plan))
+    for path in unlabelled:
+        write_records(
+            path, (replace(r, category=None, answer=None, freeform=None) for r in _records(out, plan))
+        )
+    return files
+
+
+def _records(out: Path, plan: Sequence[Shoot]) -> Iterator[Record]:
+    for part in (_part(out, shoot) for shoot in plan):
+        for record in read_records(part):
+            if not isinstance(record, Record):
+                raise InputError(f"{part} is damaged. Delete it and run the same command again. {record}")
+            yield record

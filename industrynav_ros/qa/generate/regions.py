@@ -1,0 +1,109 @@
+"""Which subjects a frame shows well enough to be asked about, and their masks."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+import cv2
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from scipy.spatial import ConvexHull
+
+from industrynav_ros.core.camera import Depth
+from industrynav_ros.qa.generate.cameras import PlacedCamera
+from industrynav_ros.qa.generate.subjects import Subject
+from industrynav_ros.qa.masks import Mask
+from industrynav_ros.world.asset import Asset
+
+SMALLEST_MASK = 0.0008
+"""As a share of the frame."""
+SOLID_SHOWN = 0.6
+"""The share of a solid's convex outline, in the frame or not, that its own pixels must fill."""
+BUFFER_FRAMED, BUFFER_UNCOVERED = 0.8, 0.15
+"""The shares of a buffer's floor that must lie in the frame, and be hidden by nothing."""
+_NEAREST = 0.3
+_SUBPIXEL_BITS = 4
+_GRID = np.stack(np.meshgrid(np.linspace(0.025, 0.975, 20), np.linspace(0.025, 0.975, 20)), -1).reshape(-1, 2)
+
+
+@dataclass(frozen=True, eq=False)
+class SubjectRegion:
+    subject: Subject
+    mask: NDArray[np.bool_]
+    sideways: tuple[float, float]
+    """Two readings of how far right it is, in frame widths: of its centre, and of its outline's middle."""
+
+    @cached_property
+    def encoded(self) -> Mask:
+        return Mask.from_pixels(self.mask)
+
+
+def find_regions(
+    subjects: Iterable[Subject], camera: PlacedCamera, instances: NDArray[np.int32], depth: Depth
+) -> list[SubjectRegion]:
+    found = (
+        _buffer(s, camera, depth) if s.kind == "buffer" else _solid(s, camera, instances) for s in subjects
+    )
+    return [region for region in found if region and region.mask.mean() >= SMALLEST_MASK]
+
+
+def _solid(subject: Subject, camera: PlacedCamera, instances: NDArray[np.int32]) -> SubjectRegion | None:
+    if subject.load:  # As in the data set, a loaded transporter has its pallet's mask.
+        load = _solid(subject.load, camera, instances)
+        return load and replace(load, subject=subject)
+    corners = _corners_in_map(subject)
+    outline = camera.project(corners)
+    if outline[:, 2].min() < _NEAREST:
+        return None
+    mask = instances == subject.instance
+    if np.count_nonzero(mask) < SOLID_SHOWN * shapely.MultiPoint(outline[:, :2]).convex_hull.area:
+        return None
+    middle = (corners[:, 2].min() + corners[:, 2].max()) / 2
+    return SubjectRegion(subject, mask, _sideways(subject, middle, outline, camera))
+
+
+def _buffer(subject: Subject, camera: PlacedCamera, depth: Depth) -> SubjectRegion | None:
+    corners = shapely.get_coordinates(subject.footprint, include_z=False)[:4]
+    outline = camera.project(np.c_[corners, np.zeros(4)])
+    if outline[:, 2].min() < _NEAREST:
+        return None
+    spots = corners[0] + _GRID @ (corners[[1, 3]] - corners[0])
+    floor = camera.project(np.c_[spots, np.zeros(len(spots))])
+    framed = floor[camera.frames(floor)]
+    columns, rows = np.rint(framed[:, :2]).astype(int).T
+    uncovered = np.count_nonzero(depth[rows, columns] > 0.97 * framed[:, 2])
+    if len(framed) < BUFFER_FRAMED * len(floor) or uncovered < BUFFER_UNCOVERED * len(floor):
+        return None
+    return SubjectRegion(
+        subject, _filled(outline[:, :2], depth.shape), _sideways(subject, 0.0, outline, camera)
+    )
+
+
+def _filled(outline: NDArray[np.float64], shape: tuple[int, ...]) -> NDArray[np.bool_]:
+    mask = np.zeros(shape, np.uint8)
+    cv2.fillPoly(mask, [np.rint(outline * 2**_SUBPIXEL_BITS).astype(np.int32)], (1,), shift=_SUBPIXEL_BITS)
+    return mask.astype(bool)
+
+
+def _sideways(
+    subject: Subject, z: float, outline: NDArray[np.float64], camera: PlacedCamera
+) -> tuple[float, float]:
+    width = camera.intrinsics.width
+    centre = camera.project((*subject.pose.point, z))[0, 0]
+    edges = np.clip((outline[:, 0].min(), outline[:, 0].max()), 0, width)
+    return float(centre) / width, float(edges.mean()) / width
+
+
+def _corners_in_map(subject: Subject) -> NDArray[np.float64]:
+    assert subject.asset
+    x, y, yaw = subject.pose
+    turn = np.array([[math.cos(yaw), math.sin(yaw), 0], [-math.sin(yaw), math.cos(yaw), 0], [0, 0, 1]])
+    return np.asarray(_corners(subject.asset) @ turn + (x, y, 0))
+
+
+@lru_cache(maxsize=128)
+def _corners(asset: Asset) -> NDArray[np.float32]:
+    points = np.concatenate([surface.positions for surface in asset.mesh if not surface.near])
+    return np.asarray(points[ConvexHull(points).vertices])

@@ -1,0 +1,50 @@
+"""A camera above a floor. Floor coordinates are metres to its right, ahead of it, and up."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from industrynav_ros.core.camera import Intrinsics
+from industrynav_ros.qa.geometry.outline import Points
+
+LEAST_DROP = 0.02
+"""A ray that falls less steeply than this, or rises, is taken to meet the floor far away."""
+
+
+def centred(width: int, height: int, focal: float) -> Intrinsics:
+    return Intrinsics(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2)
+
+
+@dataclass(frozen=True)
+class FloorCamera:
+    intrinsics: Intrinsics
+    height: float
+    pitch: float
+    roll: float = 0.0
+
+    def __str__(self) -> str:
+        fov = math.degrees(2 * math.atan(self.intrinsics.width / 2 / self.intrinsics.fx))
+        return f"{self.height:.1f} m high, {math.degrees(self.pitch):.0f} deg down, {fov:.0f} deg wide"
+
+    @cached_property
+    def _axes(self) -> Points:
+        sine, cosine = math.sin(self.pitch), math.cos(self.pitch)
+        right = np.array([math.cos(self.roll), -math.sin(self.roll), 0.0])
+        up = -np.array([cosine * math.sin(self.roll), cosine * math.cos(self.roll), sine])
+        return np.stack([right, np.cross(up, right), up], axis=1)
+
+    def rays(self, pixels: Points) -> Points:
+        """Each pixel's direction, as long as one metre of depth."""
+        flat = (pixels - (self.intrinsics.cx, self.intrinsics.cy)) / (self.intrinsics.fx, self.intrinsics.fy)
+        return np.asarray(flat @ self._axes[:2] + self._axes[2])
+
+    def on_floor(self, pixels: Points, above: float = 0.0) -> Points:
+        """Where each pixel's ray comes down to a height of `above`."""
+        rays = self.rays(pixels)
+        drop = max(self.height - above, self.height / 4)
+        return np.asarray(rays[..., :2] * drop / np.maximum(-rays[..., 2:], LEAST_DROP))
+
+    def in_space(self, pixels: Points, depths: Points) -> Points:
+        return np.asarray(self.rays(pixels) * depths[..., None] + (0.0, 0.0, self.height))

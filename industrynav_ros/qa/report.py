@@ -1,0 +1,84 @@
+"""The page that shows a set of answers beside their labels."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from industrynav_ros.core.camera import Rgb
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.seals import require_replaceable
+from industrynav_ros.qa.answers import read_predictions, read_steps
+from industrynav_ros.qa.page import MAX_CARDS, AnswerCard, CategoryRow, Scorecard, write_qa_page
+from industrynav_ros.qa.pictures import Pictures
+from industrynav_ros.qa.records import BadRecord, read_records
+from industrynav_ros.qa.scoring import Label, Score, as_scored, is_right, read_labels, score
+from industrynav_ros.qa.values import CATEGORIES, Value
+
+
+def write_qa_report(labels: Path, predictions: Path, out: Path, pictures: Pictures | None = None) -> Path:
+    """Steps come from beside the predictions. By default, frames come from beside the labels."""
+    if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
+        raise InputError(f"{out}: The report is one page. Give a file name that ends in .html.")
+    require_replaceable(out)
+    given = read_predictions(predictions)
+    flagged = {
+        name for name, answer in read_steps(predictions) if answer.review and answer.value == given.get(name)
+    }
+    noted = [label for label in read_labels(labels) if label.id in flagged or not _is_right(label, given)]
+    cards = {label.id: _card(label, given, label.id in flagged) for label in noted[:MAX_CARDS]}
+    summary = _summary(score(read_labels(labels), given), labels, predictions, len(noted))
+    summary = replace(summary, flagged=sum(label.id in flagged for label in noted))
+    _add_steps(cards, predictions, given)
+    write_qa_page(
+        out, summary, _with_questions(cards, labels), partial(_frame, pictures or Pictures.beside(labels))
+    )
+    return out
+
+
+def _is_right(label: Label, given: Mapping[str, Value | None]) -> bool:
+    return is_right(label.category, label.answer, given.get(label.id))
+
+
+def _card(label: Label, given: Mapping[str, Value | None], review: bool) -> AnswerCard:
+    answer = as_scored(given.get(label.id), label.category)
+    shown = None if answer is None else _spelt(answer)
+    return AnswerCard(label.id, label.category, _spelt(label.answer), shown, _is_right(label, given), review)
+
+
+def _spelt(value: Value) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _summary(result: Score, labels: Path, predictions: Path, cards: int) -> Scorecard:
+    rows = [CategoryRow(name, result.questions[name], result.correct[name]) for name in CATEGORIES]
+    for index, name in enumerate(CATEGORIES):
+        if errors := result.errors.get(name):
+            rows[index] = replace(rows[index], mae=errors.mae, rmse=errors.rmse, relative=errors.relative)
+    means = {"S1": result.S1, "Quant": result.quant, "Qual": result.qual, "Overall": result.overall}
+    return Scorecard(predictions.name, labels.name, rows, means, cards, 0, result.unanswered, result.unknown)
+
+
+def _add_steps(cards: dict[str, AnswerCard], predictions: Path, given: Mapping[str, Value | None]) -> None:
+    """Steps that led to another value are of an earlier submission."""
+    for name, answer in read_steps(predictions):
+        if name in cards and answer.value == given.get(name):
+            cards[name] = replace(cards[name], steps=answer.steps)
+
+
+def _with_questions(cards: dict[str, AnswerCard], labels: Path) -> Iterator[AnswerCard]:
+    for record in read_records(labels):
+        if not cards:
+            return
+        if card := cards.pop(record.id, None):
+            if isinstance(record, BadRecord):
+                yield replace(card, problem=record.reason)
+            else:
+                yield replace(card, question=record.question, regions=record.masks, image=record.image)
+
+
+def _frame(pictures: Pictures, image: str) -> Rgb | None:
+    try:
+        return pictures.rgb(image)
+    except InputError:
+        return None

@@ -1,0 +1,156 @@
+"""The scoring of the AI City Challenge 2025, track 3, with its errors under their right names."""
+
+import logging
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.qa.records import category_of, read_named
+from industrynav_ros.qa.values import CATEGORIES, Category, Value, normalise
+
+_SIDE = re.compile(r"[lr]|(?:left|right)(?: side|[ -]hand)")
+_MOST_NAMED = 5
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    id: str
+    category: Category
+    answer: Value
+
+
+@dataclass(frozen=True)
+class Errors:
+    """Over the `answered` questions. `relative` is in percent, and leaves out those whose label is 0."""
+
+    answered: int
+    mae: float | None
+    rmse: float | None
+    relative: float | None
+
+
+@dataclass(frozen=True)
+class Score:
+    """Accuracies are in percent, and None without a question. S1 is the mean of the categories present."""
+
+    S1: float | None
+    count: float | None
+    distance: float | None
+    left_right: float | None
+    mcq: float | None
+    quant: float | None
+    qual: float | None
+    overall: float | None
+    questions: dict[Category, int]
+    correct: dict[Category, int]
+    errors: dict[Category, Errors]
+    unanswered: int
+    """Labels with no usable prediction. They count as wrong."""
+    unknown: int
+    """Predictions with no label. They do not count."""
+
+
+def read_labels(path: Path) -> Iterator[Label]:
+    """From whole records or bare labels. Masks are not looked at, so a broken one changes no score."""
+    seen: set[str] = set()
+    for name, data in read_named(path):
+        try:
+            label = _label(data, seen)
+        except InputError as error:
+            raise InputError(f"{path}, record {name}: {error}") from None
+        seen.add(name)
+        yield label
+    if not seen:
+        raise InputError(f"{path} holds no labels.")
+
+
+def as_scored(prediction: object, category: Category) -> Value | None:
+    """The official script also takes "l" and "left side", and a choice's first number, as in "pallet 3"."""
+    if not isinstance(prediction, str) or normalise(prediction) is not None:
+        return normalise(prediction, category)
+    text = prediction.strip().lower()
+    if category == "left_right" and _SIDE.fullmatch(text):
+        return "left" if text[0] == "l" else "right"
+    return number[0] if category == "mcq" and (number := re.search(r"[0-9]+", text)) else None
+
+
+def is_right(category: Category, label: Value, prediction: object) -> bool:
+    truth, given = normalise(label, category), as_scored(prediction, category)
+    if isinstance(truth, float) and isinstance(given, float):
+        return 0.9 * truth <= given <= 1.1 * truth
+    return given is not None and given == truth
+
+
+def score(labels: Iterable[Label], predictions: Mapping[str, Value | None]) -> Score:
+    pairs: dict[Category, list[tuple[Value, Value | None]]] = {category: [] for category in CATEGORIES}
+    matched = 0
+    for label in labels:
+        pairs[label.category].append((label.answer, as_scored(predictions.get(label.id), label.category)))
+        matched += label.id in predictions
+    questions = {category: len(pairs[category]) for category in CATEGORIES}
+    correct = {
+        category: sum(is_right(category, *pair) for pair in pairs[category]) for category in CATEGORIES
+    }
+
+    def accuracy(*pooled: Category) -> float | None:
+        asked = sum(questions[category] for category in pooled)
+        return sum(correct[category] for category in pooled) / asked * 100 if asked else None
+
+    return Score(
+        S1=_mean([share for share in map(accuracy, CATEGORIES) if share is not None]),
+        count=accuracy("count"),
+        distance=accuracy("distance"),
+        left_right=accuracy("left_right"),
+        mcq=accuracy("mcq"),
+        quant=accuracy("count", "distance"),
+        qual=accuracy("left_right", "mcq"),
+        overall=accuracy(*CATEGORIES),
+        questions=questions,
+        correct=correct,
+        errors={"count": _errors(pairs["count"]), "distance": _errors(pairs["distance"])},
+        unanswered=sum(given is None for group in pairs.values() for _, given in group),
+        unknown=len(predictions) - matched,
+    )
+
+
+def noting_unreadable(labels: Iterable[Label], predictions: Mapping[str, Value | None]) -> Iterator[Label]:
+    """The same labels. The first few answers that are there but say nothing, such as "2,5", are named."""
+    named = 0
+    for label in labels:
+        given = predictions.get(label.id)
+        if named < _MOST_NAMED and given is not None and as_scored(given, label.category) is None:
+            named += 1
+            log.warning("Record %.60r: %.60r is no answer to a %s question.", label.id, given, label.category)
+        yield label
+
+
+def _label(data: dict[str, Any], seen: set[str]) -> Label:
+    category = category_of(data)
+    if not data["id"] or category is None or "normalized_answer" not in data:
+        raise InputError("a label needs an 'id', a 'category' and a 'normalized_answer'. Labels come first.")
+    if data["id"] in seen:
+        raise InputError("an earlier label has the same id. Keep one.")
+    if (answer := normalise(data["normalized_answer"], category)) is None:
+        raise InputError(f"its 'normalized_answer' is no answer to a {category} question.")
+    return Label(data["id"], category, answer)
+
+
+def _errors(pairs: Iterable[tuple[Value, Value | None]]) -> Errors:
+    misses = [(abs(float(given) - float(truth)), float(truth)) for truth, given in pairs if given is not None]
+    square = _mean([miss**2 for miss, _ in misses])
+    return Errors(
+        answered=len(misses),
+        mae=_mean([miss for miss, _ in misses]),
+        rmse=None if square is None else math.sqrt(square),
+        relative=_mean([100 * miss / truth for miss, truth in misses if truth > 1e-6]),
+    )
+
+
+def _mean(numbers: Sequence[float]) -> float | None:
+    return fmean(numbers) if numbers else None

@@ -1,1 +1,0 @@
-"""Tables, pictures and pages made from a run folder."""

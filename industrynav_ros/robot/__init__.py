@@ -1,0 +1,1 @@
+"""A real robot, without ROS: driver files, how an action becomes velocities, and when it must stand."""

@@ -1,0 +1,235 @@
+"""The base's rules: which commands it obeys, when it stops, and what it reports."""
+
+import math
+from collections.abc import Callable
+
+from industrynav_ros.control.actions import Action, Cause, Result
+from industrynav_ros.control.settings import Safety
+from industrynav_ros.control.stops import Stop
+from industrynav_ros.core.samples import Odometry, Sample
+from industrynav_ros.messages.streams import OTHER_CLOCK
+from industrynav_ros.navigation.payloads import ActionResult, Clearance, Command
+from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.robot.drivers import Limits
+from industrynav_ros.robot.manoeuvre import ZERO, Manoeuvre, Velocity
+from industrynav_ros.robot.odometer import Odometer, differ
+
+PERIOD = 1 / 30
+"""Seconds between two velocities."""
+_SLACK = 0.03
+"""Of the gap, so that noise does not halt a forward that the shield has just let through."""
+_HESITATION = 1.0
+"""Seconds for a passing fault to clear before an action is given up unbegun."""
+_MOVED = (0.1, math.radians(10))
+_UNDER_WAY = (0.02, 0.06)
+_PROMPT = 0.5
+_BRAKING = 3.0
+_LONGEST_GAP = 0.5
+"""No more of a gap in odometry counts as braking time. The base may have stood for all the rest."""
+_BLIND_BRAKING = 1.0
+_POWER_CUT = 2.0
+"""Seconds. A base that falls silent under way for longer may have had its hardware stop pressed."""
+_LONGEST_SPIN = 0.5
+"""Seconds. For the rest of a longer pause between two steps, our own process was frozen."""
+_CLIMB = 0.05
+"""Metres that odometry rises or sinks in a stall if its forward is z, as in a camera's axes."""
+_BOUNCE = 0.5
+"""A bumper that is pressed again within so many seconds has been touched once."""
+
+
+class Base:
+    """Tell it what is sensed, and call `step` at once and every PERIOD. Standing, it sends no velocity."""
+
+    def __init__(self, protocol: Protocol, limits: Limits, safety: Safety, dry_run: bool = False) -> None:
+        self._protocol, self._limits, self._safety, self._dry_run = protocol, limits, safety, dry_run
+        self._odometer = Odometer(limits)
+        self._clearance: Clearance | None = None
+        self._cleared = self._sensed = self._stepped = -math.inf
+        self._silence = 0.0
+        """Seconds for which we have listened for odometry in vain. A frozen process hears nothing."""
+        self._latched: Stop | None = None
+        self._phase: Callable[[float, Stop | None], Velocity | None] = self._idle
+        self._command: Command | None = None
+        self._manoeuvre: Manoeuvre | None = None
+        self._result: ActionResult | None = None
+        self._observed = self._odometer.pose
+        self._since = self._odometer_since = self._watched = self._sent = 0.0
+        self._in_episode = False
+        self._contact: Stop | None = None
+        """What the present action drove into."""
+        self._touches, self._pressed = 0, -math.inf
+        self._height = self._start_height = 0.0
+        self._may_be_late, self._has_answered = False, False
+        self.stopped_by: Stop | None = None
+        """What cut the present action short."""
+
+    @property
+    def is_moving(self) -> bool:
+        """From the command until odometry has shown the robot at rest."""
+        return self._manoeuvre is not None
+
+    def begin(self) -> None:
+        self._in_episode, self._latched, self._observed = True, None, self._odometer.pose
+        self._result, self._touches = ActionResult(-1, None, Result.DONE), 0
+
+    def end(self) -> None:
+        self._in_episode, self._latched = False, None
+
+    def obey(self, command: Command, now: float) -> None:
+        if self._manoeuvre and not self._command:  # Odometry has yet to show that the last stop was obeyed.
+            self._result = ActionResult(
+                command.step, command.action, Result.HALTED, Stop.STALE_ODOMETRY, self._take_touches()
+            )
+        elif self._in_episode and not self._command:
+            self._command, self.stopped_by = command, None
+            self._enter(self._standing if command.action is Action.STOP else self._starting, now)
+
+    def sense(self, odometry: Sample[Odometry]) -> None:
+        if self._manoeuvre and self._in_episode and self._silence > _POWER_CUT:
+            self._latched = self._latched or Stop.STALE_ODOMETRY
+        before, self._sensed, self._silence = self._odometer.time, odometry.arrived, 0.0
+        if self._odometer.add(odometry) and self._in_episode:
+            self._latched = self._latched or Stop.ODOMETRY_JUMP
+        self._watched += min(self._odometer.time - before, _LONGEST_GAP)
+        self._height = odometry.value.height
+        self._may_be_late = _PROMPT < odometry.skew < OTHER_CLOCK
+        if self._manoeuvre:
+            self._manoeuvre.note(self._odometer.time, self._odometer.pose)
+            self._has_answered |= not self.stopped_by and differ(
+                self._odometer.pose, self._observed, *_UNDER_WAY
+            )
+
+    def hear(self, sent: float, clearance: Clearance) -> None:
+        """A press counts here, since it may be over before the next step."""
+        was_pressed = bool(self._clearance and self._clearance.bumper) or sent - self._pressed < _BOUNCE
+        self._clearance, self._cleared = clearance, sent
+        if not clearance.bumper:
+            return
+        self._pressed = sent
+        if self._manoeuvre and self._command:
+            self._contact = self._contact or Stop.BUMPER
+        elif not was_pressed:
+            self._touches += 1
+
+    def hindrance(self, now: float, outside: Stop | None) -> Stop | None:
+        """What forbids any motion. `outside` is what the node knows: stale odometry, a lost node or base."""
+        if not self._clearance or now - self._cleared > self._safety.node_timeout:
+            return self._latched or outside or Stop.NODE_LOST
+        stops = [stop for stop in (self._latched, self._clearance.stop, outside) if stop]
+        return max(
+            stops, key=lambda stop: (stop.is_final, stop.is_contact, stop is Stop.NODE_LOST), default=None
+        )
+
+    def step(self, now: float, outside: Stop | None = None) -> Velocity | None:
+        """The velocity to send now, if any."""
+        self._silence += min(now - self._stepped, _LONGEST_SPIN)
+        self._stepped = now
+        return self._phase(now, self.hindrance(now, outside))
+
+    def time_to_wait(self, now: float) -> float:
+        return max(self._sent + PERIOD - now, 0.001) if self._manoeuvre else PERIOD
+
+    def take_result(self) -> ActionResult | None:
+        result, self._result = self._result, None
+        return result
+
+    def _idle(self, _now: float, _stop: Stop | None) -> None:
+        return None
+
+    def _standing(self, now: float, _stop: Stop | None) -> None:
+        assert self._command
+        if self._command.cause is Cause.ARRIVAL or now - self._since >= self._protocol.step_duration:
+            self._report(now)
+
+    def _starting(self, now: float, stop: Stop | None) -> None:
+        assert self._command
+        if stop and not stop.is_final and now - self._since < _HESITATION:
+            return
+        pose = self._odometer.pose
+        manoeuvre = Manoeuvre(self._command.action, self._protocol, self._limits, pose)
+        touched = Stop.BUMPER if self._touches else None  # The planner's frame may be older than the touch.
+        moved = Stop.MOVED if differ(pose, self._observed, *_MOVED) else None
+        hindrance = stop or touched or moved or self._command.stop or self._obstacle(manoeuvre)
+        self.stopped_by = Stop.DRY_RUN if self._dry_run else hindrance
+        if self.stopped_by:
+            self._report(now, Result.HALTED)
+        else:  # The first velocity follows a period later, after the watchdog has been told.
+            self._manoeuvre, self._sent, self._start_height = manoeuvre, now, self._height
+            self._enter(self._driving, now)
+
+    def _driving(self, now: float, stop: Stop | None) -> Velocity | None:
+        assert self._manoeuvre
+        frozen = Stop.NODE_LOST if now - self._sent > self._safety.node_timeout else None
+        stop = stop or self._contact or frozen
+        self.stopped_by = stop or self._fault(self._manoeuvre) or self._obstacle(self._manoeuvre)
+        self._note_contact(self.stopped_by)
+        if self.stopped_by or self._manoeuvre.is_over or not self._in_episode:
+            self._enter(self._braking, now)
+            self._sent = now
+            return ZERO
+        elapsed = now - self._sent
+        return self._manoeuvre.velocity(min(elapsed, 3 * PERIOD)) if self._is_due(now) else None
+
+    def _braking(self, now: float, stop: Stop | None) -> Velocity | None:
+        """Zero is sent until odometry shows that it was obeyed, even after the result has gone out."""
+        self._note_contact(stop)
+        if self._odometer.has_rested(self._odometer_since):
+            self._manoeuvre = None
+            self._report(now)
+        elif self._watched > _BRAKING and self._command:
+            self.stopped_by = self._contact or Stop.OFF_COURSE  # A base may back away from a bump by itself.
+            self._report(now)
+        elif self._lacks_odometry(now, stop) and now - self._since > _BLIND_BRAKING:
+            self._report(now)
+        return ZERO if self._is_due(now) else None
+
+    def _note_contact(self, stop: Stop | None) -> None:
+        if self._command and stop and stop.is_contact:
+            self._contact = self._contact or stop
+        if self._contact and not (self.stopped_by and self.stopped_by.is_final):
+            self.stopped_by = self._contact
+
+    def _lacks_odometry(self, now: float, stop: Stop | None) -> bool:
+        """A graver stop hides stale odometry, as when an emergency stop cuts the base's power."""
+        return stop is Stop.STALE_ODOMETRY or (stop is not None and now - self._sensed > _BLIND_BRAKING)
+
+    def _fault(self, manoeuvre: Manoeuvre) -> Stop | None:
+        """Old stamps are a clock that is behind, or a delay. Only the first motion can tell which."""
+        fault = manoeuvre.fault()
+        if fault is Stop.STALL and self._may_be_late and not self._has_answered:
+            fault = self._latched = Stop.STALE_ODOMETRY
+        if fault is Stop.STALL and abs(self._height - self._start_height) > _CLIMB:
+            fault = Stop.OFF_COURSE
+        return fault
+
+    def _obstacle(self, manoeuvre: Manoeuvre) -> Stop | None:
+        """Anything in what is left of the stride stops the robot at once, however far away it still is."""
+        assert self._clearance
+        if manoeuvre.is_forward:
+            is_clear = self._clearance.free >= manoeuvre.remaining + self._safety.gap - _SLACK
+            return None if is_clear else Stop.OBSTACLE
+        return None if self._clearance.can_turn else Stop.OBSTACLE
+
+    def _report(self, now: float, result: Result | None = None) -> None:
+        if command := self._command:
+            stop = self.stopped_by
+            result = Result.BLOCKED if self._contact else result or (stop.result if stop else Result.DONE)
+            self._result = ActionResult(command.step, command.action, result, stop, self._take_touches())
+            self._command = self._contact = None
+            if self._result.ends_episode:
+                self._latched = self._latched or stop
+        self._observed = self._odometer.pose
+        if not self._manoeuvre:
+            self._enter(self._idle, now)
+
+    def _take_touches(self) -> int | None:
+        touches, self._touches = self._touches, 0
+        return touches if touches or (self._clearance and self._clearance.bumper is not None) else None
+
+    def _enter(self, phase: Callable[[float, Stop | None], Velocity | None], now: float) -> None:
+        self._phase, self._since, self._odometer_since, self._watched = phase, now, self._odometer.time, 0.0
+
+    def _is_due(self, now: float) -> bool:
+        if due := now - self._sent >= 0.9 * PERIOD:
+            self._sent = now
+        return due

@@ -1,0 +1,124 @@
+"""A robot's campaign. Each goal makes a new episode, so no motion is ever replayed."""
+
+import json
+import logging
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from industrynav_ros.control.stops import Stop
+from industrynav_ros.core.camera import Mount
+from industrynav_ros.core.errors import IndustryNavError, InputError
+from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.core.schema import to_data
+from industrynav_ros.navigation.campaign import Campaign, Job, Key
+from industrynav_ros.navigation.episode_folder import outcome_of
+from industrynav_ros.navigation.manifest import ROBOT, Manifest, WorldEntry, sha256
+from industrynav_ros.navigation.plan import Plan, spent_in
+from industrynav_ros.navigation.records import Ending, Episode
+from industrynav_ros.navigation.run_folder import RunFolder, find_runs
+from industrynav_ros.navigation.suite import episode_seed
+from industrynav_ros.navigation.summary import write_results
+from industrynav_ros.robot.settings import Robot
+
+log = logging.getLogger(__name__)
+STEPS_ARE_KEPT = "Every finished step is kept."
+_OF_THE_DRIVING = {Stop.BUMPER, Stop.STALL, Stop.BLIND, Stop.CLIFF, Stop.WHEEL_DROP, Stop.ESTOP}
+
+
+class Mission(Campaign):
+    def __init__(self, robot: Robot, plan: Plan, out: Path) -> None:
+        self._robot, self._row, self._run = robot, plan.rows[0], RunFolder(out)
+        self._manifest = _manifest(robot, plan)
+        self._camera: Mount | None = None
+        self._last = Ending("arrival")
+        if find_runs(out) not in ([], [self._run]) or (self._run.exists() and not self._run.manifest().robot):
+            raise InputError(f"{out} holds another kind of run. Choose another --out.")
+        self._run.check_resumable(self._manifest)
+        super().__init__([], cost_limit=robot.settings.cost_limit, spent=spent_in(out))
+
+    def note_camera(self, camera: Mount) -> None:
+        self._camera = camera
+
+    def camera(self) -> Mount | None:
+        return self._camera
+
+    def add(self, frame: str, start: Pose, goal: Point, localized: bool | None = None) -> Job:
+        with self._lock:
+            task = next(f"g{n}" for n in count(1) if not self._is_taken(f"{ROBOT}-g{n}-r1"))
+            seed = episode_seed(self._robot.settings.seed, ROBOT, task, 1)
+            episode = Episode(
+                *(ROBOT, task, 1, seed, start, goal, self._robot.protocol),
+                frame=frame,
+                camera=self._camera,
+                localized=localized,
+            )
+            tasks = {f"{ROBOT}-{task}": {"start": tuple(start), "goal": tuple(goal)}}
+            self._run.open(replace(self._manifest, tasks=tasks, episodes=(episode.id,)), {}, self._row.prompt)
+            job = Job(
+                self._row.label,
+                self._row.agent,
+                episode,
+                self._run,
+                self._run.world_file(ROBOT),
+                gap=self._robot.settings.safety.gap,
+            )
+            self.jobs[job.key] = job
+            write_results(self._run.path, "running")
+            return job
+
+    def note_end(self, key: Key, ending: Ending) -> None:
+        super().note_end(key, ending)
+        self._last, attempt = ending, self.jobs[key].folder.attempt()
+        write_results(self._run.path, "running")
+        outcome = outcome_of(attempt) if attempt and ending.is_scored else "not scored"
+        basis = ", by odometry alone" if attempt and attempt.episode.localized is False else ""
+        log.info("%s: %s%s. %s", key[1], outcome, basis, ending.message)
+
+    def collisions(self) -> list[tuple[str, Pose]]:
+        """Where the robot has driven into something, with the frame. Earlier starts in this folder count."""
+        attempts = self._run.attempts() if self._run.exists() else []
+        return [(a.episode.frame, step.pose_after) for a in attempts for step in a.steps if step.collision]
+
+    def problem(self, out: Path) -> IndustryNavError | None:
+        """Why the last episode was broken off. An InputError if the user must change something."""
+        if self._last.is_scored and self._last.reason != "safety":
+            return None
+        advice = f" Start again with --out {out}, so that the robot keeps away from what it hit."
+        message = self._last.message + (advice if self.collisions() else "")
+        return (InputError if self._faults else IndustryNavError)(message)
+
+    def close(self, reason: str) -> None:
+        """Once the nodes are gone, end what they left running, so that the report shows how far it got."""
+        for job in self.jobs.values():
+            if not job.folder.ending():
+                job.folder.finish(job.episode, Ending("cut", reason))
+
+    def _is_taken(self, episode_id: str) -> bool:
+        listed = self._run.exists() and episode_id in self._run.manifest().episodes
+        return listed or self._run.episode(episode_id).path.exists()
+
+
+def ending_by(stop: Stop, has_steps: bool) -> Ending:
+    """A crash or a person's intervention counts against the planner. A fault of the equipment does not."""
+    return Ending(
+        "safety" if has_steps and stop in _OF_THE_DRIVING else "cut", f"Stopped by {stop.explained()}"
+    )
+
+
+def node_lost(how: str) -> IndustryNavError:
+    return IndustryNavError(f"Stopped by {Stop.NODE_LOST}: {how} {STEPS_ARE_KEPT}")
+
+
+def _manifest(robot: Robot, plan: Plan) -> Manifest:
+    settings, rules, plain = robot.settings, robot.protocol, plan.manifest(plan.rows[0])
+    facts = {
+        "dry_run": settings.dry_run,
+        "safety": to_data(settings.safety),
+    }
+    facts |= robot.drivers.model_dump(
+        mode="json", exclude={"format": True, "base": {"hint"}, "camera": {"hint"}}
+    )
+    site = WorldEntry(sha256(json.dumps(facts, sort_keys=True)), 0, rules.stride, rules.goal_radius)
+    tags = (*plain.tags, *["dry run"] * settings.dry_run)
+    return replace(plain, worlds={ROBOT: site}, tags=tags, robot=facts)

@@ -1,0 +1,127 @@
+"""A differential drive with a bumper, as its driver would show it."""
+
+import logging
+import math
+from collections.abc import Sequence
+
+from industrynav_ros.city.vehicles.motion import clamp
+from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.core.pose import Pose
+from industrynav_ros.messages.displays import MoverBox
+from industrynav_ros.messages.topic import Post
+from industrynav_ros.navigation import topics
+from industrynav_ros.navigation.sim.motion import Twist
+from industrynav_ros.navigation.sim.overview import mover_boxes, occupancy
+from industrynav_ros.navigation.sim.simulator import Simulator
+from industrynav_ros.robot.realtime import topics as base_topics
+from industrynav_ros.robot.realtime.flaws import Wheels
+from industrynav_ros.robot.realtime.settings import LiveSettings
+from industrynav_ros.robot.realtime.stream import Snapshot
+from industrynav_ros.world.contacts import Contact
+from industrynav_ros.world.model import Task, World
+
+log = logging.getLogger(__name__)
+
+TOP_SPEED = Twist(2.0, 4.0)
+ACCELERATION = Twist(2.5, 10.0)
+_LONGEST_STEP = 0.05
+_BUMPER_HOLD = 0.25
+"""Seconds that the bumper stays pressed, since a mover that walks into it touches for an instant only."""
+
+
+def chosen_task(world: World, settings: LiveSettings) -> Task | None:
+    """The task whose start the body takes. None if the settings give a start of their own."""
+    if settings.start is not None:
+        return None
+    if not world.tasks:
+        raise InputError(f"{world.name} has no task to start at. Give --start X,Y,YAW.")
+    if settings.task is None:
+        return next((task for task in world.tasks if _is_left_alone(world, task, settings)), world.tasks[0])
+    for task in world.tasks:
+        if settings.task.lower() in (task.id.lower(), f"{world.name}-{task.id}".lower()):
+            return task
+    raise InputError(unknown("task", settings.task, [task.id for task in world.tasks]))
+
+
+def _is_left_alone(world: World, task: Task, settings: LiveSettings) -> bool:
+    """A robot waits at its start for minutes, where the benchmark's agent leaves at once."""
+    simulator = Simulator(world, settings.protocol)
+    simulator.reset(task.start, settings.seed)
+    return not any(simulator.drive(Twist(), 30.0).contacts for _ in range(10))
+
+
+class WheeledBase:
+    def __init__(self, world: World, start: Pose, settings: LiveSettings) -> None:
+        self._settings = settings
+        self._simulator = Simulator(world, settings.protocol)
+        self._simulator.reset(start, settings.seed)
+        self._wheels = Wheels(self._simulator.pose, settings.drift, settings.seed)
+        self._wanted = self._velocity = Twist()
+        self._commanded_at = self._touched_at = -math.inf
+
+    def command(self, linear: float, angular: float) -> None:
+        """A velocity that is not a number stops the base."""
+        is_number = math.isfinite(linear) and math.isfinite(angular)
+        limited = Twist(clamp(linear, TOP_SPEED.linear), clamp(angular, TOP_SPEED.angular))
+        self._wanted, self._commanded_at = limited if is_number else Twist(), self._simulator.time
+
+    def advance(self, dt: float) -> None:
+        steps = math.ceil(dt / _LONGEST_STEP)
+        for _ in range(steps):
+            self._step(dt / steps)
+
+    def fixtures(self) -> list[Post]:
+        settings = self._settings
+        frames = base_topics.Frames(
+            settings.protocol.mount, odom_on_map=settings.localized and not settings.drift
+        )
+        floor: list[Post] = [(topics.MAP, occupancy(self._simulator))] if settings.localized else []
+        return [(base_topics.TF_STATIC, frames), *floor]
+
+    def posts(self) -> list[Post]:
+        origin = self._wheels.origin() if self._settings.localized and self._settings.drift else None
+        motion = base_topics.BaseMotion(
+            self._wheels.pose, self._velocity.linear, self._velocity.angular, origin
+        )
+        return [
+            (base_topics.TF, motion),
+            (base_topics.ODOM, motion),
+            (base_topics.BUMPER, self._is_pressed()),
+        ]
+
+    def shot(self) -> Snapshot:
+        simulator = self._simulator
+        return Snapshot(simulator.protocol.mount.optical_to_map(simulator.pose), simulator.movers)
+
+    def boxes(self) -> Sequence[MoverBox] | None:
+        return mover_boxes(self._simulator) if self._settings.localized else None
+
+    def _step(self, dt: float) -> None:
+        before, old, new = self._simulator.pose, self._velocity, self._accelerated(dt)
+        mean = Twist((old.linear + new.linear) / 2, (old.angular + new.angular) / 2)
+        contacts = self._simulator.drive(mean, dt).contacts
+        is_blocked = any(contact.moving != "mover" for contact in contacts)
+        self._velocity = Twist(0.0, new.angular) if is_blocked else new
+        self._wheels.follow(self._simulator.pose)
+        if contacts:
+            self._touch(contacts[0], before)
+
+    def _accelerated(self, dt: float) -> Twist:
+        is_stale = self._simulator.time - self._commanded_at >= (self._settings.command_timeout or math.inf)
+        wanted, now = Twist() if is_stale else self._wanted, self._velocity
+        return Twist(
+            _towards(now.linear, wanted.linear, ACCELERATION.linear * dt),
+            _towards(now.angular, wanted.angular, ACCELERATION.angular * dt),
+        )
+
+    def _touch(self, contact: Contact, at: Pose) -> None:
+        if not self._is_pressed():
+            log.info("Bumper: %s, at (%.2f, %.2f).", contact.label.replace("_", " "), at.x, at.y)
+        self._touched_at = self._simulator.time
+
+    def _is_pressed(self) -> bool:
+        return self._simulator.time - self._touched_at < _BUMPER_HOLD
+
+
+def _towards(value: float, target: float, most: float) -> float:
+    return min(max(target, value - most), value + most)

@@ -1,0 +1,91 @@
+"""Every setting of a run on a robot. Topics, the footprint and the limits are in the driver files."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, model_validator
+
+from industrynav_ros.control.settings import Safety, WarningRule
+from industrynav_ros.core.fields import Dollars, Goal, Names, Namespace, Out, Seed, Timeout
+from industrynav_ros.core.schema import validate
+from industrynav_ros.core.settings_files import load_as
+from industrynav_ros.navigation.agent import Agent
+from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.navigation.settings import Settings
+from industrynav_ros.robot.drivers import Drivers, FrameName, Limits
+
+_GOAL_RADIUS_IN_STRIDES = 0.75
+"""With right-angled turns, a goal can lie 0.71 strides from every place that whole strides reach."""
+_DRY_STEPS = 3
+
+
+class RobotSettings(Agent):
+    drivers: Names = Field((), description="Names or files: a base, a camera, then your own changes.")
+    goal: Goal | None = Field(None, description="x and y. Unset takes each goal from `goal_pose`.")
+    goal_frame: FrameName | None = Field(None, description="The frame of `goal`. Unset is the odometry's.")
+    dry_run: bool = Field(False, description="Decide and log, and publish no velocity.")
+    shield: bool = Field(True, description="Veto a forward when depth shows something in the way.")
+    stride: float = Field(0.5, ge=0.1, le=3, description="Metres covered by one forward.")
+    turn_deg: float = Field(90.0, ge=5, le=180, description="The angle of one turn.")
+    goal_radius: float | None = Field(None, gt=0, le=1000, description="Unset is three quarters of a stride.")
+    max_steps: int | None = Field(None, ge=1, le=1_000_000, description="Unset scales with the stride.")
+    step_duration: float = Field(1.0, ge=0.1, le=60, description="Seconds for which `stop` stands still.")
+    stop_is_final: bool = Field(False, description="`stop` ends an episode, and success needs it.")
+    warning: WarningRule = WarningRule()
+    safety: Safety = Safety()
+    start_timeout: Timeout = Field(30.0, description="Seconds to wait for the drivers at the start.")
+    seed: Seed = Field(0, description="Of the planner's randomness.")
+    namespace: Namespace | None = Field(None, description="The robot's.")
+    out: Out | None = Field(None, description="The run folder.")
+    record: bool = Field(True, description="Write a bag for each episode.")
+    rviz: bool = Field(False, description="Show the run in RViz.")
+    cost_limit: Dollars | None = Field(None, description="Stop once the run has spent so many dollars.")
+    action_timeout: Timeout = Field(1800.0, description="Seconds to wait for an action.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _limits_are_elsewhere(cls, data: Any) -> Any:
+        if isinstance(data, dict) and (keys := sorted(data.keys() & Limits.model_fields.keys())):
+            raise ValueError(f"Set base.limits.{keys[0]} in a driver file, and name that last in --drivers.")
+        return data
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> "RobotSettings":
+        if not self.drivers:
+            raise ValueError("Name the robot's drivers, as in --drivers turtlebot4,realsense.")
+        if self.goal_frame and self.goal is None:
+            raise ValueError("goal_frame is the frame of --goal X,Y. A goal from RViz brings its own.")
+        if self.top_down:
+            raise ValueError("A robot has no top-down view. Set top_down=false.")
+        return self
+
+    def as_evaluation(self, drivers: Drivers) -> Settings:
+        """The same run in `eval`'s terms. The default budget covers the same distance as the paper's."""
+        paper = Protocol()
+        budget = (
+            _DRY_STEPS if self.dry_run else math.ceil(paper.max_steps * paper.stride / self.stride - 1e-9)
+        )
+        scaled = {
+            "goal": None,
+            "body": drivers.base.footprint,
+            "goal_radius": self.goal_radius or round(_GOAL_RADIUS_IN_STRIDES * self.stride, 6),
+            "max_steps": self.max_steps or budget,
+            "engine": "ros",
+        }
+        return validate(Settings, self.model_dump(include=set(Settings.model_fields)) | scaled, "Settings")
+
+
+@dataclass(frozen=True)
+class Robot:
+    """What every node of a robot's graph is told."""
+
+    settings: RobotSettings
+    drivers: Drivers
+    protocol: Protocol
+
+
+def load_robot_settings(config: str | Path | None, options: Mapping[str, Any]) -> RobotSettings:
+    return load_as(RobotSettings, config, options)

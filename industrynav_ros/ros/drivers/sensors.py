@@ -1,0 +1,222 @@
+"""A real robot's drivers as decoded samples: the newest only, so that no backlog can form."""
+
+import logging
+import time
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import Any
+
+from industrynav_ros.core.camera import Mount, Rgb
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.samples import Contacts, DepthView, Frame, Odometry, Sample
+from industrynav_ros.core.transforms import TransformTree
+from industrynav_ros.messages.sensors import (
+    fitted_intrinsics,
+    info_beside,
+    mount_on,
+    read_measured_depth,
+    read_motion,
+)
+from industrynav_ros.messages.spatial import frame_of
+from industrynav_ros.messages.streams import Stream, lateness
+from industrynav_ros.robot.drivers import Drivers, resolve
+from industrynav_ros.robot.frames import localization_frame
+from industrynav_ros.ros.drivers.driver_topic import DriverTopic, image_candidates
+from industrynav_ros.ros.drivers.switches import Switches
+from industrynav_ros.ros.drivers.tf import TfListener
+from industrynav_ros.ros.messaging.images import read_any_rgb
+
+log = logging.getLogger(__name__)
+
+STREAMS = ("odom", "depth", "color", "contacts", "tf")
+_REFRESH = 0.2
+_PATIENCE = 2.0
+"""Seconds from the first depth image, after which a missing transform or CameraInfo is stood in for."""
+_LONGEST_LATENCY = 1.0
+"""A stamp that is older on arrival tells of another clock, not of a slow camera."""
+
+
+class Sensors:
+    """Lives on the caller's node and executor. `on_sample` hears the name of a stream that has news."""
+
+    def __init__(
+        self,
+        node: Any,
+        drivers: Drivers,
+        streams: Collection[str] = STREAMS,
+        on_sample: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        self._node, self._drivers, self._on_sample = node, drivers, on_sample
+        self._odom, self._depth = Stream(read_motion), Stream(self._view)
+        self._color = Stream(lambda image: read_any_rgb(image)[1])
+        self.streams: dict[str, Stream[Any]] = {
+            "odom": self._odom,
+            "depth": self._depth,
+            "color": self._color,
+        }
+        self._info: Any = None
+        self._color_info: Any = None
+        self._spare_inputs: list[DriverTopic] = []
+        self._first_depth: float | None = None
+        self._uses_file_pose = False
+        self.inputs = self._subscribe(streams)
+        self.tf = TfListener(node, drivers.base.tf) if "tf" in streams or "depth" in streams else None
+        self.switches = None
+        if "contacts" in streams:
+            self.switches = Switches(node, drivers.base, partial(on_sample, "contacts"))
+        node.create_timer(_REFRESH, self._refresh)
+
+    def odom(self) -> Sample[Odometry] | None:
+        return self._odom.newest()
+
+    def depth(self) -> Sample[DepthView] | None:
+        """None until an image has come whose CameraInfo and camera pose were known."""
+        return self._depth.newest()
+
+    def color(self) -> Sample[Rgb] | None:
+        return self._color.newest()
+
+    def age(self, stream: str) -> float:
+        """Seconds since the newest readable sample arrived, plus how late it was. Infinite before one."""
+        return max(self.streams[stream].age(time.monotonic()), self.lateness(stream))
+
+    def lateness(self, stream: str) -> float:
+        """Seconds by which depth's stamps are too old on arrival; 0 if they are not, and for the others."""
+        if stream != "depth" or not (sample := self._depth.received):
+            return 0.0
+        return lateness(sample, self._odom.received, self._drivers.camera.timeout)
+
+    def offset(self, stream: str) -> float:
+        """Its newest stamp minus this computer's clock, in seconds; 0 before the first."""
+        sample = self.streams[stream].received
+        return -sample.skew if sample else 0.0
+
+    @property
+    def tree(self) -> TransformTree:
+        return self.tf.tree if self.tf else TransformTree()
+
+    def live_frames(self) -> set[str]:
+        return self.tf.live_frames() if self.tf else set()
+
+    def localization_frame(self) -> str | None:
+        """The frame in which something keeps placing odometry's. A static link alone corrects nothing."""
+        odom = self.odom()
+        return localization_frame(self.tree, odom.frame, self.live_frames()) if odom else None
+
+    def contacts(self) -> Contacts:
+        return self.switches.read() if self.switches else Contacts()
+
+    def frame(self, after: float) -> Frame | None:
+        """The newest of each sensor, once all were taken after an instant of `time.monotonic`."""
+        if not all(stream.received and _taken(stream.received) > after for stream in self.streams.values()):
+            return None
+        odom, depth, color = self.odom(), self.depth(), self.color()
+        if not (odom and depth and color) or min(_taken(odom), _taken(depth), _taken(color)) <= after:
+            return None
+        return Frame(odom.value.pose, color.value, depth.value.depth, depth.value.intrinsics)
+
+    def missing(self) -> list[str]:
+        """What has not come yet, cannot be read, comes too late or has two sources."""
+        lacks = [self.lack(name) for name in self.streams if name in self.inputs]
+        if (odom := self.inputs.get("odom")) and len(odom.publishers) > 1:
+            fix = "Stop all but one, or set base.odom to a topic of its own."
+            lacks.append(f"{odom.topic} has {len(odom.publishers)} publishers. {fix}")
+        pending = self.switches.pending() if self.switches else []
+        return [*filter(None, lacks), *(f"The latched state of {topic} has not come." for topic in pending)]
+
+    def lack(self, stream: str) -> str | None:
+        topic = self.inputs[stream].topic
+        if not self.streams[stream].newest():
+            if problem := self.streams[stream].problem:
+                return f"{topic}: {problem}"
+            return (
+                f"Nothing has come on {topic}."
+                if self.inputs[stream].offered
+                else f"Nobody publishes {topic}."
+            )
+        if late := self.lateness(stream):
+            return (
+                f"{topic} is {late:.1f} s old when it arrives. If its clock is behind, synchronise it "
+                "(chrony). If the network is slow, lower the resolution or run on the robot's own computer."
+            )
+        return None
+
+    def body_frame(self) -> str | None:
+        odom = self.odom()
+        return self._drivers.base.frame or (odom.value.body_frame if odom else None)
+
+    def mount_from_tf(self, optical_frame: str) -> Mount | None:
+        odom, base = self.odom(), self._drivers.base
+        return mount_on(self.tree, odom, optical_frame, base.frame, base.frame_height) if odom else None
+
+    def _subscribe(self, streams: Collection[str]) -> dict[str, DriverTopic]:
+        full, camera = partial(resolve, self._node.get_namespace()), self._drivers.camera
+        candidates = {
+            "odom": {full(self._drivers.base.odom): "nav_msgs/Odometry"},
+            "depth": image_candidates(full(camera.depth), "compressedDepth"),
+            "color": image_candidates(full(camera.color), "compressed"),
+        }
+        wanted = [name for name in candidates if name in streams or (name == "odom" and "depth" in streams)]
+        inputs = {
+            name: DriverTopic(self._node, candidates[name], partial(self._receive, name)) for name in wanted
+        }
+        if "depth" in streams:
+            inputs["info"] = self._info_input(camera.info, "_info")
+        return inputs
+
+    def _info_input(self, topic: str, attribute: str) -> DriverTopic:
+        candidates = {resolve(self._node.get_namespace(), topic): "sensor_msgs/CameraInfo"}
+        return DriverTopic(self._node, candidates, partial(setattr, self, attribute), "all")
+
+    def _has_waited(self) -> bool:
+        return self._first_depth is not None and time.monotonic() > self._first_depth + _PATIENCE
+
+    def _refresh(self) -> None:
+        if self._info is None and self._has_waited() and not self._spare_inputs:
+            self._spare_inputs = [self._info_input(info_beside(self._drivers.camera.color), "_color_info")]
+        for source in (*self.inputs.values(), *self._spare_inputs, *(self.tf.inputs if self.tf else ())):
+            source.refresh()
+        if self.switches:
+            self.switches.refresh()
+
+    def _receive(self, name: str, message: Any) -> None:
+        if name == "depth":
+            self._first_depth = self._first_depth or time.monotonic()
+        if self.streams[name].put(message, time.monotonic()):
+            self._on_sample(name)
+
+    def _view(self, image: Any) -> DepthView:
+        depth, frame = read_measured_depth(image), frame_of(image)
+        intrinsics = fitted_intrinsics(self._info_for(frame), depth.shape[1], depth.shape[0])
+        return DepthView(depth, intrinsics, self._mount(self._drivers.camera.frame or frame))
+
+    def _info_for(self, frame: str) -> Any:
+        """Depth that is aligned to colour shares its lens."""
+        if self._info is not None:
+            return self._info
+        color, is_aligned = self._color_info, "aligned_depth_to_color" in self._drivers.camera.depth
+        if color is not None and (is_aligned or frame_of(color) == frame):
+            return color
+        raise InputError(
+            f"No CameraInfo has come on {self.inputs['info'].topic}. Set camera.depth_info to its topic, "
+            "which is colour's if depth is aligned to colour."
+        )
+
+    def _mount(self, frame: str) -> Mount:
+        if not self.odom():
+            raise InputError("The camera cannot be placed until odometry has named the body's frame.")
+        if (mount := self.mount_from_tf(frame)) and mount.z > 0:
+            return mount
+        gap = f"TF does not place {frame!r} above the floor under {self.body_frame()!r}"
+        pose = self._drivers.camera.pose
+        if not (pose and self._has_waited()):
+            raise InputError(f"{gap}. Publish that transform, or set camera.pose in a driver file.")
+        if not self._uses_file_pose:
+            log.warning("%s, so camera.pose is used: %g m high. Check it with `doctor`.", gap, pose.z)
+        self._uses_file_pose = True
+        return pose.mount
+
+
+def _taken(sample: Sample[Any]) -> float:
+    """When it was measured, as far as the clocks tell."""
+    return sample.arrived - (sample.skew if 0 < sample.skew < _LONGEST_LATENCY else sample.lag)

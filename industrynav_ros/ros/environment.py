@@ -1,0 +1,100 @@
+"""Whether ROS is here, and the environment variables that a node starts with."""
+
+import functools
+import importlib
+import logging
+import os
+import subprocess
+import sys
+from importlib import metadata
+from pathlib import Path
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.extras import how_to_add
+from industrynav_ros.ros.namespaces import domain_id
+from industrynav_ros.ros.wheels import ros_environment
+
+GET_ROS = f"Source a ROS 2 install, or take ROS from wheels. {how_to_add('ros')}"
+_PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+log = logging.getLogger(__name__)
+
+
+def ros_is_available() -> bool:
+    if middleware := os.environ.get("RMW_IMPLEMENTATION"):
+        _require_middleware(middleware)
+    try:
+        importlib.import_module("rclpy.node")
+    except ImportError:
+        return False
+    return True
+
+
+@functools.cache
+def _require_middleware(name: str) -> None:
+    """Where it is not installed, importing rclpy ends the process, so another process tries first."""
+    probe = "try: import rclpy.node\nexcept ImportError: pass"
+    here = Path(__file__).parents[2]  # `-c` imports from its folder first, which must not be the user's.
+    if subprocess.run([sys.executable, "-c", probe], cwd=here, capture_output=True, check=False).returncode:
+        raise InputError(
+            f"RMW_IMPLEMENTATION is {name!r:.60}, which this ROS cannot load. Install it, or unset it."
+        )
+
+
+def require_ros(who: str) -> None:
+    if not ros_is_available():
+        raise InputError(f"{who} needs rclpy, which does not import here. {GET_ROS}")
+    domain_id()
+
+
+def robot_environment() -> dict[str, str]:
+    """Discovery and transports are left as the user set them, since that is how a robot is reached."""
+    return {"OPENBLAS_NUM_THREADS": "1"} | dict(os.environ) | without_type_lookup() | ros_environment()
+
+
+def local_environment() -> dict[str, str]:
+    """For a simulation, which stays on this machine unless the user has set DDS otherwise."""
+    if "ROS_LOCALHOST_ONLY" in os.environ:
+        return robot_environment()
+    return {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"} | robot_environment()
+
+
+def warn_if_on_the_network(environment: dict[str, str]) -> None:
+    """A sourced ROS sets these itself. Overriding them could cut off the user's RViz or planner."""
+    is_humble = environment.get("ROS_DISTRO") == "humble"
+    name, local = ("ROS_LOCALHOST_ONLY", "1") if is_humble else ("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+    if environment.get(name) != local and environment.get("ROS_LOCALHOST_ONLY") != "1" and not domain_id():
+        log.warning(
+            "DDS reaches your network in domain 0, where a run on another machine would disturb this one. "
+            "Set %s=%s, or a ROS_DOMAIN_ID of your own.",
+            name,
+            local,
+        )
+
+
+def without_type_lookup() -> dict[str, str]:
+    """The profile says why. Before Fast DDS 3, the lookup is off as it is."""
+    return _profile("fastdds.xml") if _has_fast_dds_3() else {}
+
+
+def large_frames() -> dict[str, str]:
+    """Only a writer of images needs the profile. Six such segments would not fit a container's /dev/shm."""
+    return _profile("fastdds_large_frames.xml")
+
+
+def large_displays() -> dict[str, str]:
+    return _profile("fastdds_large_displays.xml")
+
+
+def _profile(file: str) -> dict[str, str]:
+    """The user's own comes first."""
+    if any(os.environ.get(name) for name in _PROFILE_VARIABLES):
+        return {}
+    return {_PROFILE_VARIABLES[_has_fast_dds_3()]: str(Path(__file__).with_name(file))}
+
+
+def _has_fast_dds_3() -> bool:
+    """Kilted (rclpy 9) renamed the profile's variable, and warns of the old name."""
+    try:
+        return int(metadata.version("rclpy").split(".")[0]) >= 9
+    except metadata.PackageNotFoundError:
+        return os.environ.get("ROS_DISTRO", "") >= "kilted"

@@ -1,0 +1,70 @@
+"""The connection of a node that stands alone, outside an episode's graph."""
+
+import logging
+import time
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from rclpy.duration import Duration
+
+from industrynav_ros.messages.controls import PAUSE, RESUME
+from industrynav_ros.messages.topic import Post, Topic
+from industrynav_ros.messages.types import serialize
+from industrynav_ros.robot.realtime.pace import Pace
+from industrynav_ros.ros.messaging.node_io import NodeIO
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+
+class StandaloneIO(NodeIO):
+    def __init__(self, name: str, namespace: str, ready: Callable[[], None]) -> None:
+        super().__init__(name, namespace)
+        self.ready = ready
+        """Tells whoever started this node that it is at work."""
+        self._publishers: dict[str, Any] = {}
+
+    def advertise(self, topics: Iterable[Topic[Any]]) -> None:
+        for topic in topics:
+            if topic.name not in self._publishers and (
+                made := self._publisher(topic, topic.name, quiet=False)
+            ):
+                self._publishers[topic.name] = made
+
+    def publish(self, stamp: int, posts: Iterable[Post]) -> None:
+        for topic, value in posts:
+            if topic.latched or self.is_watched(topic):
+                self.send(topic, serialize(topic.encode(stamp, value)))
+
+    def send(self, topic: Topic[Any], data: bytes) -> None:
+        self.advertise([topic])
+        if publisher := self._publishers.get(topic.name):
+            publisher.publish(data)
+
+    def is_watched(self, topic: Topic[Any]) -> bool:
+        self.advertise([topic])
+        return bool(topic.name in self._publishers and self._publishers[topic.name].get_subscription_count())
+
+    def listen(self, topic: Topic[T], hear: Callable[[int, T], None]) -> None:
+        self._subscribe(topic, topic.name, hear, quiet=False)
+
+    def offer_pause(self, pace: Pace) -> None:
+        """The services `pause` and `resume`."""
+        from std_srvs.srv import Empty
+
+        for name, act in ((PAUSE.name, pace.pause), (RESUME.name, pace.resume)):
+            self.node.create_service(Empty, name, lambda _, reply, act=act: act() or reply)
+        if pace.paused:
+            service = self.node.resolve_service_name(RESUME.name)
+            log.info("Paused. To start: ros2 service call %s std_srvs/srv/Empty", service)
+
+    def spin_until(self, holds: Callable[[], object], patience: float) -> None:
+        deadline = time.monotonic() + patience
+        while not holds() and time.monotonic() < deadline:
+            self.spin(0.05)
+
+    def flush(self, patience: float) -> None:
+        """Wait until subscribers have all that was published, which would be lost with this node."""
+        deadline = time.monotonic() + patience
+        for publisher in self._publishers.values():
+            publisher.wait_for_all_acked(Duration(seconds=max(deadline - time.monotonic(), 0)))

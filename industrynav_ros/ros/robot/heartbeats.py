@@ -1,0 +1,71 @@
+"""Sending heartbeats, and hearing them."""
+
+import math
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from industrynav_ros.control.stops import Stop
+from industrynav_ros.navigation import topics
+from industrynav_ros.navigation.payloads import Heartbeat
+from industrynav_ros.robot.heartbeats import SUPERVISOR, HeartbeatMonitor
+from industrynav_ros.robot.settings import Robot
+from industrynav_ros.ros.messaging.graph_io import GraphIO
+
+_BEATS_IN_A_TIMEOUT = 5
+
+
+def robot_of(ros: GraphIO) -> Robot:
+    assert ros.graph.robot
+    return ros.graph.robot
+
+
+class HeartbeatSender:
+    """A node that guards the robot beats from its own loop, so that a loop which hangs falls silent."""
+
+    def __init__(self, ros: GraphIO, name: str | None = None) -> None:
+        self._ros, self._name = ros, name or ros.name
+        self.period = robot_of(ros).settings.safety.node_timeout / _BEATS_IN_A_TIMEOUT
+        self._sent = -math.inf
+        self._said: tuple[bool, Stop | None] = (False, None)
+
+    def beat(self, moving: bool = False, stop: Stop | None = None, skew: float = 0.0) -> None:
+        """Sends one if it is due, or if there is news."""
+        if time.monotonic() - self._sent >= self.period or (moving, stop) != self._said:
+            graph = self._ros.graph
+            self._ros.publish(
+                graph.now(), [(topics.HEARTBEAT, Heartbeat(self._name, graph.epoch, moving, stop, skew))]
+            )
+            self._sent, self._said = time.monotonic(), (moving, stop)
+
+
+@contextmanager
+def beating(
+    ros: GraphIO, name: str | None = None, ping: Callable[[], object] = lambda: None
+) -> Iterator[None]:
+    """Beats from a thread, each time that `ping` has returned. A planner may think for minutes."""
+    heartbeat, leaving, publishing = HeartbeatSender(ros, name), threading.Event(), threading.Lock()
+
+    def go_on() -> None:
+        while not leaving.is_set():
+            ping()
+            with publishing:
+                if not leaving.is_set():
+                    heartbeat.beat()
+            leaving.wait(heartbeat.period)
+
+    threading.Thread(target=go_on, daemon=True).start()
+    try:
+        yield
+    finally:
+        with publishing:
+            leaving.set()
+
+
+def monitor_heartbeats(ros: GraphIO) -> HeartbeatMonitor:
+    """Of every other node, kept current for as long as the node is spun."""
+    graph, others = ros.graph, [name for name in (*ros.graph.nodes, SUPERVISOR) if name != ros.name]
+    roll = HeartbeatMonitor(others, graph.epoch, robot_of(ros).settings.safety, time.monotonic())
+    ros.listen(topics.HEARTBEAT, lambda stamp, beat: roll.hear(graph.instant(stamp), beat, time.monotonic()))
+    return roll

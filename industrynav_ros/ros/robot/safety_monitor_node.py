@@ -1,0 +1,196 @@
+"""Checks every depth frame and switch, and takes the frame that each step is decided on."""
+
+import gc
+import logging
+import math
+import time
+from contextlib import closing
+from functools import partial
+
+import cv2
+
+from industrynav_ros.control.actions import Result
+from industrynav_ros.control.floor_fit import agree
+from industrynav_ros.control.stops import Stop
+from industrynav_ros.core.camera import Mount
+from industrynav_ros.core.errors import IndustryNavError
+from industrynav_ros.messages.topic import Post
+from industrynav_ros.navigation import topics
+from industrynav_ros.navigation.monitor import SafetyStatus
+from industrynav_ros.navigation.payloads import ActionResult, Clearance, EpisodeState, Reset, Sight, Stamps
+from industrynav_ros.robot.base import PERIOD
+from industrynav_ros.robot.frames import pose_in
+from industrynav_ros.robot.mission import Mission
+from industrynav_ros.robot.monitor import RobotMonitor
+from industrynav_ros.ros.drivers.clocks import tell_offset
+from industrynav_ros.ros.drivers.sensors import STREAMS, Sensors
+from industrynav_ros.ros.messaging.graph_io import GraphIO
+from industrynav_ros.ros.robot.heartbeats import HeartbeatSender, monitor_heartbeats, robot_of
+from industrynav_ros.ros.robot.motors import Brake, Motors
+
+
+def serve_resets(ros: GraphIO, sensors: Sensors) -> None:
+    """For as long as the node is spun. A dry run heeds no emergency stop, and leaves the base's own alone."""
+    switches, is_dry = sensors.switches, robot_of(ros).settings.dry_run
+    assert switches
+
+    def answer(stamp: int, refusal: str) -> None:
+        ros.publish(stamp, [(topics.RESET_RESULT, Reset(refusal))])
+
+    def reset(stamp: int, _request: Reset) -> None:
+        if is_dry:
+            answer(stamp, "")
+        else:
+            switches.panel.reset(time.monotonic(), ros.graph.instant(stamp), partial(answer, stamp))
+            switches.update()
+
+    if not is_dry:
+        switches.arm()
+    ros.listen(topics.RESET, reset)
+
+
+log = logging.getLogger(__name__)
+_LISTENING = 1.0
+"""Seconds for DDS to find an emergency stop that was set before we came."""
+_QUIET_WAIT, _QUIET_FAULT = 4.0, 2.0
+_COLOR_PERIOD = 0.2
+"""Seconds between two looks at colour, which is otherwise decoded only for a decision."""
+
+
+def run(ros: GraphIO, mission: Mission) -> None:
+    cv2.setNumThreads(1)
+    gc.freeze()  # A full collection of all that was imported takes longer than a frame.
+    # It brakes as the watchdog does, for the day when that and base_node are lost together.
+    with closing(Motors(ros)) as motors:
+        monitor = _Monitor(ros, motors, mission)
+        monitor.await_drivers()
+        while True:
+            monitor.take_frame(*monitor.await_result())
+
+
+class _Monitor:
+    def __init__(self, ros: GraphIO, motors: Motors, mission: Mission) -> None:
+        robot = robot_of(ros)
+        self._ros, self._motors, self._settings = ros, motors, robot.settings
+        self._mission = mission
+        self._sentry = RobotMonitor(
+            robot.protocol, robot.drivers, robot.settings.safety, robot.settings.dry_run
+        )
+        self._sensors = Sensors(ros.node, robot.drivers, STREAMS, self._on_sample)
+        self._heartbeat, self._roll = HeartbeatSender(ros), monitor_heartbeats(ros)
+        self._brake = Brake(motors, self._roll)
+        self._said: Clearance | None = None
+        self._said_at, self._looked_at = -math.inf, object()
+        self._color_due, self._color = -math.inf, object()
+        self._mount: Mount | None = None
+        """As the mission was last told, once the drivers are ready."""
+        self._frame: str | None = None
+        self._results: list[tuple[int, ActionResult]] = []
+        serve_resets(ros, self._sensors)
+        ros.listen(topics.EPISODE, self._on_episode)
+        ros.listen(topics.ACTION_RESULT, lambda *result: self._results.append(result))
+
+    def await_drivers(self) -> None:
+        began, has_told = time.monotonic(), False
+        while (missing := " ".join(self._sensors.missing())) or time.monotonic() < began + _LISTENING:
+            if missing and time.monotonic() > began + self._settings.start_timeout:
+                raise IndustryNavError(
+                    f"The drivers were not ready within {self._settings.start_timeout:g} s. {missing} Check "
+                    "--namespace and ROS_DOMAIN_ID; `industrynav doctor --drivers ...` says more."
+                )
+            if not has_told and (has_told := time.monotonic() > began + _QUIET_WAIT):
+                log.info("Waiting for the drivers. %s", missing)
+            self._spin()
+        tell_offset("base", self._sensors.offset("odom"))
+        tell_offset("camera", self._sensors.offset("depth"))
+        self._spin()
+        self._note_mount()
+
+    def await_result(self) -> tuple[int, ActionResult]:
+        while not (self._results and self._frame):
+            self._spin()
+        return self._results.pop()
+
+    def take_frame(self, stamp: int, done: ActionResult) -> None:
+        """Wait for any fault to pass, and for a frame at rest. Failing that, the last frame serves."""
+        began, told = time.monotonic(), {done.stop}
+        while True:
+            said = self._spin()
+            stop = done.stop if done.ends_episode else self._hindrance(said, began)
+            is_over = done.ends_episode or (stop is not None and stop.is_final)
+            if not stop or is_over or time.monotonic() > began + self._settings.safety.patience:
+                break
+            if stop not in told and time.monotonic() > began + _QUIET_FAULT:
+                log.warning("Stopped by %s", stop.explained())
+                told.add(stop)
+        status = SafetyStatus(said.warning, said.nearest, done.result is Result.BLOCKED, said.corridor_clear)
+        self._publish_frame(stamp, status, stop)
+
+    def _hindrance(self, said: Clearance, since: float) -> Stop | None:
+        if stop := said.stop or self._roll.stop(time.monotonic()):
+            return stop
+        if self._roll.base.moving:
+            return Stop.STALE_ODOMETRY
+        return None if self._sensors.frame(after=since) else Stop.STALE_COLOR
+
+    def _publish_frame(self, stamp: int, status: SafetyStatus, stop: Stop | None) -> None:
+        odom, depth, color = self._sensors.odom(), self._sensors.depth(), self._sensors.color()
+        assert odom and depth and color and self._frame  # noqa: PT018
+        posts: list[Post] = [
+            (topics.ODOM, pose_in(self._frame, self._sensors.tree, odom)),
+            (topics.CAMERA_INFO, depth.value.intrinsics),
+            (topics.DEPTH, depth.value.depth),
+            (topics.RGB, color.value),
+            (topics.COLLISION, status.collision),
+            (topics.SAFETY, status),
+            (topics.SIGHT, Sight(Stamps(color.stamp, depth.stamp, odom.stamp), odom.value.pose, stop)),
+        ]
+        self._ros.publish(stamp, posts)
+
+    def _spin(self) -> Clearance:
+        self._ros.spin_once(PERIOD)
+        braking = self._brake.watch()  # Before the slow work, during which no beat is heard.
+        depth = self._sensors.depth()
+        if depth is not None and depth is not self._looked_at:
+            self._sentry.look(depth.value, self._say)
+            self._looked_at = depth
+            self._look_at_color()  # Now, when the next frame is farthest off.
+            if self._mount and self._sentry.mount and not agree(self._mount, self._sentry.mount):
+                self._note_mount()
+        said = self._say()
+        self._motors.lack()
+        self._heartbeat.beat(stop=braking)
+        return said
+
+    def _say(self, is_new: bool = False) -> Clearance:
+        sensors, now = self._sensors, time.monotonic()
+        said = self._sentry.clearance(sensors.contacts(), sensors.age("depth"), sensors.age("odom"))
+        if is_new or said != self._said or now - self._said_at > self._heartbeat.period:
+            self._ros.publish(
+                self._ros.graph.now(), [(topics.CLEARANCE, said), *[(topics.WARNING, said.warning)] * is_new]
+            )
+            self._said, self._said_at = said, now
+        return said
+
+    def _look_at_color(self) -> None:
+        now = time.monotonic()
+        if now >= self._color_due and (color := self._sensors.color()) and color is not self._color:
+            self._sentry.see_color(color.value)
+            self._color_due, self._color = now + _COLOR_PERIOD, color
+
+    def _note_mount(self) -> None:
+        """Planners get it from the next episode on."""
+        self._mount = self._sentry.mount
+        assert self._mount
+        self._mission.note_camera(self._mount)
+
+    def _on_sample(self, stream: str) -> None:
+        if stream == "odom" and (sample := self._sensors.odom()):
+            self._sentry.sense(sample)
+
+    def _on_episode(self, _stamp: int, state: EpisodeState) -> None:
+        self._frame = None if state.ending else state.task.frame
+        if state.ending:
+            self._sentry.end()
+        else:
+            self._sentry.begin()

@@ -1,1 +1,0 @@
-"""Writing rosbag2 bags, reading them, and scoring from them."""

@@ -1,1 +1,0 @@
-"""ROS 2 messages without ROS: what the nodes publish, and what bags hold."""

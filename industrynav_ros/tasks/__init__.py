@@ -1,1 +1,0 @@
-"""Tasks beyond navigation."""

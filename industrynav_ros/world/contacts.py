@@ -1,0 +1,25 @@
+"""What only a simulator can know about a step. No planner sees it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+ContactKind = Literal["structure", "person", "vehicle"]
+
+_KINDS: dict[str, ContactKind] = {
+    **dict.fromkeys(("worker", "pedestrian", "person"), "person"),
+    **dict.fromkeys(("forklift", "reach_truck", "cargo_robot", "transporter", "car", "bus"), "vehicle"),
+}
+
+
+def contact_kind(label: str) -> ContactKind:
+    """What a thing of this class is, whether it moves or stands. Stored contacts name only the class."""
+    return _KINDS.get(label, "structure")
+
+
+@dataclass(frozen=True)
+class Contact:
+    """The body touched a thing of class `label`. `moving` names whose motion closed the gap."""
+
+    kind: ContactKind
+    label: str
+    moving: Literal["agent", "mover", "both"]

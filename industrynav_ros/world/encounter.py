@@ -1,0 +1,87 @@
+"""The body and the movers over a stretch of time in which nobody changes course."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from industrynav_ros.core.arrays import Floats, Indices
+from industrynav_ros.world.geometry import Points
+from industrynav_ros.world.traffic import Traffic
+
+SKIN = 0.01
+"""What is blocked stops this far short, in metres. With exact contact, rounding would weld bodies."""
+GLANCE = 0.05
+"""Seconds between the looks that find which movers are near."""
+_NOISE = 1e-9
+
+
+@dataclass(frozen=True)
+class Leg:
+    """The body's motion at one velocity, from time `begin` to `end`."""
+
+    start: complex
+    velocity: complex
+    begin: float
+    end: float
+
+    def at(self, times: Floats | float) -> Points:
+        return np.asarray(self.start + self.velocity * (times - self.begin))
+
+
+@dataclass(frozen=True)
+class Touch:
+    """At `time` a mover is a skin away from the body, and at least one of the two is closing in."""
+
+    time: float
+    tick: float
+    """The seconds after which the gap was found to be smaller."""
+    mover: int
+    agent_closes: bool
+    mover_closes: bool
+
+
+def ticks(begin: float, end: float, longest: float) -> Floats:
+    """Evenly spaced times that include both ends."""
+    count = max(math.ceil((end - begin) / longest - _NOISE), 1)
+    return begin + np.arange(count + 1) * ((end - begin) / count)
+
+
+def first_touch(traffic: Traffic, leg: Leg, radius: float) -> Touch | None:
+    movers, times = _close_calls(traffic, leg, radius)
+    if not len(movers):
+        return None
+    gaps = traffic.gaps(movers[:, None], times, leg.at(times))
+    closing = (gaps[:, 1:] < SKIN) & (gaps[:, 1:] < gaps[:, :-1] - _NOISE)
+    if not closing.any():
+        return None
+    tick = closing.any(axis=0).argmax()
+    return _blame(traffic, leg, int(movers[closing[:, tick].argmax()]), times[tick], times[tick + 1])
+
+
+def _close_calls(traffic: Traffic, leg: Leg, radius: float) -> tuple[Indices, Floats]:
+    """The movers that might touch the body, and ticks in which no gap changes by more than the skin."""
+    movers, times = traffic.fleet.solid[:, None], ticks(leg.begin, leg.end, GLANCE)
+    slack = (abs(leg.velocity) + traffic.speeds[movers]) * GLANCE
+    near = np.abs(traffic.poses(movers, times)[0] - leg.at(times)) < (
+        traffic.fleet.reach[movers] + radius + SKIN + slack
+    )
+    suspects, when = traffic.fleet.solid[near.any(axis=1)], times[near.any(axis=0)]
+    speed = abs(leg.velocity) + traffic.fastest(suspects)
+    if not (len(suspects) and speed):
+        return suspects[:0], when
+    return suspects, ticks(max(when[0] - GLANCE, leg.begin), min(when[-1] + GLANCE, leg.end), SKIN / speed)
+
+
+def _blame(traffic: Traffic, leg: Leg, mover: int, now: float, then: float) -> Touch:
+    """Let each of the two move alone for a tick. If only both together close the gap, both are stopped."""
+    mover_times, agent_times = np.array([now, now, then]), np.array([now, then, now])
+    before, *alone = traffic.gaps(np.array([mover]), mover_times, leg.at(agent_times))
+    agent_closes, mover_closes = (bool(gap < before - _NOISE) for gap in alone)
+    return Touch(
+        float(now),
+        float(then - now),
+        mover,
+        agent_closes or not mover_closes,
+        mover_closes or not agent_closes,
+    )

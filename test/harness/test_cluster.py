@@ -1,0 +1,123 @@
+"""A real scheduler and two worker processes."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import ExitStack
+
+import pytest
+
+from industrynav_ros import InputError, score
+from support import planners
+from support.model_server import ModelServer, normal
+from support.runs import environment, lines, quick, step_files, stored, wait_until
+
+distributed = pytest.importorskip("distributed")
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """The scheduler's address, and the workers' processes."""
+    address = f"tcp://127.0.0.1:{free_port()}"
+    common = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    with ExitStack() as stack:
+
+        def start(*words):
+            process = subprocess.Popen(
+                [sys.executable, "-m", "dask", *words, *common],
+                env=environment(),
+                cwd=tmp_path,
+                stderr=subprocess.DEVNULL,
+            )
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            return process
+
+        start("scheduler", "--host", address)
+        workers = [
+            start("worker", address, "--host", "127.0.0.1", "--nthreads", "1", "--no-nanny") for _ in range(2)
+        ]
+        with distributed.Client(address, timeout=120, set_as_default=False) as client:
+            wait_until(lambda: len(client.nthreads()) == 2)
+        yield address, workers
+
+
+def test_a_cluster_gives_the_records_of_the_local_engine_even_if_a_worker_is_killed(yard, tmp_path, cluster):
+    address, workers = cluster
+    code, prompt = shutil.copy(planners.__file__, tmp_path / "mine.py"), tmp_path / "prompt.j2"
+    prompt.write_text("A prompt of my own.")
+    rows = [
+        {"id": "m"},
+        {"id": "m", "prompt": str(prompt), "label": "own"},
+        {"id": "m", "planner": f"{code}:Asking"},
+    ]
+    settings = {"models": rows, "max_steps": 8}
+    both = threading.Barrier(2, timeout=120)
+
+    def together(handler):
+        both.wait()
+        normal(handler)
+
+    def kill_one(handler):
+        if both.wait() == 0:
+            workers[0].kill()
+        normal(handler)
+
+    with ModelServer() as calm:
+        quick(yard, tmp_path / "local", base_url=calm.url, **settings)
+    with ModelServer(script=[together] * 4 + [kill_one] * 2) as server:
+        run = quick(
+            yard, tmp_path / "dask", base_url=server.url, engine="dask", scheduler=address, **settings
+        )
+    assert (run.summary.status, run.summary.episodes) == ("complete", 6)
+    assert workers[0].poll() is not None
+    assert step_files(tmp_path / "dask") == step_files(tmp_path / "local")
+    assert len(server.requests) == len(calm.requests) + 1  # Only the reply in flight was bought again.
+    for episode in (tmp_path / "dask").glob("*/episodes/*"):
+        assert score(episode / "bag").metrics == stored(episode / "episode.json")["metrics"]
+
+
+def test_when_one_episode_fails_the_reply_in_flight_of_another_is_still_stored(yard, tmp_path):
+    def once_the_other_has_failed(handler):
+        wait_until(lambda: len(lines(tmp_path / "buggy", "yard-open-r1")) == 2)
+        time.sleep(1)
+        normal(handler)
+
+    with ModelServer(script=[once_the_other_has_failed]) as server:
+        rows = [{"id": "m", "base_url": server.url}, {"planner": planners.named("Buggy")}]
+        with pytest.raises(IndexError):
+            quick(yard, tmp_path, models=rows, limit=1, engine="dask", parallel=2)
+    assert len(lines(tmp_path / "m", "yard-open-r1", "calls")) == len(server.requests)
+
+
+def test_a_parcel_needs_no_file_from_home(yard, tmp_path, monkeypatch):
+    from industrynav_ros.navigation import worker
+    from industrynav_ros.navigation.plan import make_plan
+    from industrynav_ros.navigation.settings import load_settings
+
+    monkeypatch.setenv("INDUSTRYNAV_CACHE", str(tmp_path / "worker"))
+    home = tmp_path / "home"
+    home.mkdir()
+    code = shutil.copy(planners.__file__, home / "own.py")
+    (home / "p.j2").write_text("Mine.")
+    options = {"worlds": [yard], "planner": f"{code}:Ahead", "prompt": str(home / "p.j2")}
+    parcel = worker.pack(make_plan(load_settings(None, options)).open(home)[0], "home", record=False)
+    shutil.rmtree(home)
+    job = worker.unpack(parcel)
+    assert job.world_file.read_text() == yard.read_text()
+    assert all(path.startswith(str(tmp_path / "worker")) for path in (job.agent.prompt, job.agent.planner))
+
+
+def test_a_scheduler_that_is_not_there_is_named(yard, tmp_path, monkeypatch):
+    monkeypatch.setattr("industrynav_ros.navigation.cluster._CONNECT_TIMEOUT", 0.3)
+    with pytest.raises(InputError, match="No Dask scheduler answers"):
+        quick(yard, tmp_path, engine="dask", scheduler=f"tcp://127.0.0.1:{free_port()}")

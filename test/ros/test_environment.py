@@ -1,0 +1,59 @@
+"""The DDS profiles that nodes start with."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from industrynav_ros.ros.environment import large_displays, large_frames, local_environment, robot_environment
+from support.runs import PATIENCE, needs_ros
+
+pytestmark = needs_ros
+VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+THREADS = """
+import pathlib, rclpy
+rclpy.init()
+node = rclpy.create_node("probe")
+print(*(path.read_text() for path in pathlib.Path("/proc/self/task").glob("*/comm")))
+rclpy.shutdown()
+"""
+STOCK = """<profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
+  <participant profile_name="mine" is_default_profile="true"><rtps/></participant>
+</profiles>"""
+
+
+def looks_types_up(environment, folder):
+    """Fast DDS 3 has threads of their own for that."""
+    words = [sys.executable, "-c", THREADS]
+    run = subprocess.run(
+        words, env=environment, cwd=folder, capture_output=True, timeout=PATIENCE, check=True
+    )
+    assert not run.stderr
+    return b"dds.tls." in run.stdout
+
+
+@pytest.fixture(autouse=True)
+def _no_profile(monkeypatch):
+    for name in VARIABLES:
+        monkeypatch.delenv(name, raising=False)
+
+
+def test_no_node_looks_types_up(tmp_path):
+    assert not looks_types_up(robot_environment(), tmp_path)
+    assert not looks_types_up(local_environment() | large_frames(), tmp_path)
+    assert not looks_types_up(local_environment() | large_displays(), tmp_path)
+
+
+@pytest.mark.parametrize("name", VARIABLES)
+def test_an_empty_variable_names_no_profile(name, tmp_path, monkeypatch):
+    monkeypatch.setenv(name, "")
+    assert not looks_types_up(robot_environment(), tmp_path)
+
+
+@pytest.mark.skipif(os.environ.get("ROS_DISTRO", "kilted") < "kilted", reason="needs Fast DDS 3")
+def test_the_users_own_profile_comes_first_from_their_folder_or_their_variable(tmp_path, monkeypatch):
+    (profile := tmp_path / "DEFAULT_FASTDDS_PROFILES.xml").write_text(STOCK)
+    assert looks_types_up(robot_environment(), tmp_path)
+    monkeypatch.setenv("FASTDDS_DEFAULT_PROFILES_FILE", str(profile.rename(tmp_path / "mine.xml")))
+    assert looks_types_up(local_environment() | large_frames(), tmp_path)
