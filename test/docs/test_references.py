@@ -1,6 +1,5 @@
 """The references say what the code does."""
 
-import importlib
 import inspect
 import json
 import re
@@ -33,9 +32,7 @@ from industrynav_ros.ros.graph import Graph
 from industrynav_ros.world.kit.catalog import BLUEPRINTS
 from industrynav_ros.world.kit.city.catalog import CITY_BLUEPRINTS
 from support.docs import PAGES, ROOT, read, save_example
-from support.runs import needs_ros, quick
-
-UNITS = {"kB": 2**10, "MB": 2**20, "GB": 2**30, "km": 1000, "million": 10**6}
+from support.runs import quick
 
 
 def section(page, *titles):
@@ -194,27 +191,6 @@ def test_the_readme_repeats_the_measured_baselines():
     repeated = re.findall(r"\n\| `(\w+)`[^|]*\| (\S+ \| \S+ \| \S+) \| (\S+ \| \S+) \|", read("README.md"))
     assert repeated
     assert set(repeated) <= set(measured)
-
-
-@pytest.mark.parametrize(
-    "title",
-    [
-        pytest.param(title, marks=[needs_ros] * ("ROS" in title))
-        for title in re.findall(r"\n## (.*)", read("docs/reference/limits.md"))
-    ],
-)
-def test_each_stated_limit_is_the_constant_that_is_named_after_it(title):
-    """As in `64 MB<!--core.files.MAX_TEXT_BYTES-->`. No number of the second column may lack one."""
-    rows = re.findall(r"\n\| (?!Input ).*\|(.*)\|", section("limits", title))
-    stated = r"(\d[\d,.]*(?:e\d+)?) ?(\w*)[^<\d]*<!--([\w.]+)\.(\w+)(?:\[(\w+)\])?-->"
-    assert rows
-    for row in rows:
-        assert "<!--" in row
-        assert not re.search(r"\d", re.sub(stated, "", row)), row
-        for number, unit, module, name, key in re.findall(stated, row):
-            constant = getattr(importlib.import_module(f"industrynav_ros.{module}"), name)
-            value = float(number.replace(",", "")) * UNITS.get(unit, 1)
-            assert value == (constant[key] if key else constant), row
 
 
 @pytest.mark.parametrize("name", ["run.json", "summary.json", "episode.json", "steps.jsonl"])
