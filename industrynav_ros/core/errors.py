@@ -27,3 +27,9 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     listing = f"Choose from: {', '.join(choices)}." if choices else "There is none."
     hint = f"Did you mean '{nearest[0]}'?" if nearest else listing
     return f"Unknown {kind} {name!r:.100}. {hint}"
+
+
+def not_utf8(source: object, before: bytes | None = None) -> InputError:
+    """The error for text that cannot be decoded. `before` is all that precedes the fault, if known."""
+    place = source if before is None else f"{source}, line {len((before + b'?').splitlines())}"
+    return InputError(f"{place}: this is not UTF-8 text. Save it as UTF-8.")

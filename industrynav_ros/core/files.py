@@ -1,6 +1,5 @@
 """Reading files as people save them, and writing files that a crash cannot leave half done."""
 
-import codecs
 import io
 import json
 import os
@@ -11,20 +10,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO, TextIO
 
-from industrynav_ros.core.errors import IndustryNavError, InputError
+from industrynav_ros.core.errors import IndustryNavError, InputError, not_utf8
 from industrynav_ros.core.json_text import parse_json
 
 MAX_TEXT_BYTES = 64 * 2**20
 """Of a text file, and of one line of a JSON Lines file."""
 _DRAFT = ".industrynav-draft-"
-# UTF-32 comes first, because its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-UTF8 = "utf-8-sig"
 
 
 def user_path(name: str | Path) -> Path:
@@ -113,49 +104,20 @@ def read_bytes(path: Path, limit: int | None = MAX_TEXT_BYTES) -> bytes:
 
 @contextmanager
 def reading_text(path: Path, limit: int | None = None) -> Iterator[TextIO]:
-    """Like `reading`, for text with any byte-order mark and any line ending."""
-    with reading(path, limit) as file:
-        encoding = encoding_of(file)
-        if encoding == UTF8 and b"\0" in file.read(64).rstrip(b"\0"):
-            raise InputError(
-                f"{path}, line 1: this is not UTF-8 text, but binary, or UTF-16 with no byte-order mark. "
-                "Save the file as UTF-8."
-            )
-        file.seek(0)
-        with io.TextIOWrapper(file, encoding) as text:
-            try:
-                yield text
-            except UnicodeDecodeError:
-                place = f"{path}, line {_undecodable_line(file)}" if encoding == UTF8 else path
-                raise InputError(f"{place}: this is not UTF-8 text. Save the file as UTF-8.") from None
-
-
-def encoding_of(file: BinaryIO) -> str:
-    file.seek(0)
-    start = file.read(4)
-    file.seek(0)
-    return next((name for mark, name in _MARKS if start.startswith(mark)), UTF8)
-
-
-def has_byte_order_mark(file: BinaryIO) -> bool:
-    file.seek(0)
-    return file.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8 or encoding_of(file) != UTF8
-
-
-def _undecodable_line(file: BinaryIO) -> int:
-    file.seek(0)
-    line, decoder = 1, codecs.getincrementaldecoder("utf-8")()
-    try:
-        while block := file.read(2**16):
-            line += decoder.decode(block).count("\n")
-    except UnicodeDecodeError as error:
-        line += error.object.count(b"\n", 0, error.start)
-    return line
+    """Like `reading`, for UTF-8 text with any line ending."""
+    with reading(path, limit) as file, io.TextIOWrapper(file, "utf-8-sig") as text:
+        try:
+            yield text
+        except UnicodeDecodeError:
+            raise not_utf8(path) from None
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     with reading_text(path, limit) as file:
-        return file.read()
+        try:
+            return file.read()
+        except UnicodeDecodeError as error:
+            raise not_utf8(path, error.object[: error.start]) from None
 
 
 @contextmanager
@@ -212,9 +174,9 @@ def write_json(path: Path, data: object) -> None:
 
 
 def read_json(path: Path) -> Any:
-    if not (text := read_text(path)).strip():
+    if not (content := read_bytes(path)).strip():
         raise InputError(f"{path} is empty, and so is not valid JSON.")
-    return parse_json(text, path)
+    return parse_json(content, path)
 
 
 def require_format(data: object, supported: int, source: object) -> None:

@@ -1,20 +1,17 @@
 """Opening a picture that may come from anyone."""
 
-import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 from PIL import Image
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import encoding_of, has_byte_order_mark, read_bytes, reading
+from industrynav_ros.core.files import reading
 
 PHOTOS = ("PNG", "JPEG", "WEBP")
-_PLAIN_NETPBM = ("P1", "P2", "P3")
 
 
 @contextmanager
@@ -25,7 +22,7 @@ def reading_image(path: Path, max_pixels: int, formats: tuple[str, ...] = PHOTOS
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-                image = Image.open(_unmarked(path, file), formats=formats)
+                image = Image.open(file, formats=formats)
             if image.width * image.height > max_pixels:
                 raise too_large
             yield image
@@ -33,22 +30,10 @@ def reading_image(path: Path, max_pixels: int, formats: tuple[str, ...] = PHOTOS
             raise too_large from None
         except (OSError, SyntaxError, ValueError):
             kinds = ", ".join(formats)
+            as_text = " If it is text, save it as UTF-8 with no byte-order mark." if "PPM" in formats else ""
             raise InputError(
-                f"Cannot read {path}: it is no whole picture. Save it as one of {kinds}."
+                f"Cannot read {path}: it is no whole picture. Save it as one of {kinds}.{as_text}"
             ) from None
-
-
-def _unmarked(path: Path, file: BinaryIO) -> BinaryIO:
-    """A plain PGM is text, which an editor may save with a byte-order mark."""
-    if not has_byte_order_mark(file):
-        return file
-    text = read_bytes(path).decode(encoding_of(file), errors="replace")
-    if not text.startswith(_PLAIN_NETPBM):
-        raise InputError(
-            f"Cannot read {path}: it starts with a byte-order mark, as a text editor leaves one. "
-            "Give the original picture."
-        )
-    return io.BytesIO(text.encode())
 
 
 def has_16_bits(image: Image.Image) -> bool:

@@ -8,15 +8,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import (
-    MAX_TEXT_BYTES,
-    UTF8,
-    encoding_of,
-    read_text,
-    reading_text,
-    write_atomically,
-    writing,
-)
+from industrynav_ros.core.files import MAX_TEXT_BYTES, reading_text, writing
 from industrynav_ros.core.json_text import parse_json
 
 MAX_LINES_BYTES = 2 * 2**30
@@ -27,12 +19,8 @@ def append_line(path: Path, data: object) -> None:
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         with open(path, "a+b", opener=_not_through_a_link) as file:
-            if encoding_of(file) == UTF8:
-                _end_last_line(file)
-                file.write(json.dumps(data, allow_nan=False).encode() + b"\n")
-                return
-    write_atomically(path, read_text(path, MAX_LINES_BYTES))
-    append_line(path, data)
+            _end_last_line(file)
+            file.write(json.dumps(data, allow_nan=False).encode() + b"\n")
 
 
 def _not_through_a_link(path: str, flags: int) -> int:
@@ -42,20 +30,20 @@ def _not_through_a_link(path: str, flags: int) -> int:
 
 
 def _end_last_line(file: BinaryIO) -> None:
-    """A whole line whose break an editor dropped is kept."""
+    """Remove a last line that was cut short. One that only lacks its line break gets it."""
     file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
     if file.read(1) in (b"", b"\n"):
         return
     with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
         start = max(content.rfind(b"\n"), content.rfind(b"\r")) + 1
-        last = content[start : start + MAX_TEXT_BYTES].decode(UTF8, "replace")
+        last = content[start : start + MAX_TEXT_BYTES]
     if _is_cut(last):
         file.truncate(start)
     else:
         file.write(b"\n")
 
 
-def _is_cut(line: str) -> bool:
+def _is_cut(line: str | bytes) -> bool:
     try:
         json.loads(line)
     except (ValueError, RecursionError):

@@ -10,7 +10,8 @@ import zlib
 from pathlib import Path
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import read_bytes, read_text, write_atomically
+from industrynav_ros.core.files import read_bytes, write_atomically
+from industrynav_ros.core.yaml_files import read_yaml_text
 
 _LARGEST = 2**30
 _PNG_END = bytes(4) + b"IEND" + zlib.crc32(b"IEND").to_bytes(4, "big")
@@ -45,7 +46,7 @@ def is_sealed(path: Path) -> bool:
 
 def unsealed_text(path: Path) -> str:
     """So that a world has one hash, whichever release wrote its file."""
-    return _without_seal(read_text(path).encode(), path.suffix).decode()
+    return _without_seal(read_yaml_text(path).encode(), path.suffix).decode()
 
 
 def _without_seal(data: bytes, suffix: str) -> bytes:

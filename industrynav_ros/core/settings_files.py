@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import user_path
+from industrynav_ros.core.json_text import MAX_LEVELS
 from industrynav_ros.core.resources import shipped
 from industrynav_ros.core.schema import Schema, plain, validate
 from industrynav_ros.core.yaml_files import read_yaml
@@ -16,7 +17,7 @@ from industrynav_ros.core.yaml_files import read_yaml
 S = TypeVar("S", bound=Schema)
 
 MAX_FILE_BYTES = 2**20
-MAX_KEYS, MAX_LEVELS = 500, 16
+MAX_KEYS = 500
 
 
 def load_as(schema: type[S], config: str | Path | None, options: Mapping[str, Any] | None) -> S:

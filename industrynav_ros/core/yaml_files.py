@@ -7,12 +7,11 @@ from typing import Any
 
 import yaml
 
-from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import MAX_TEXT_BYTES, read_text
-from industrynav_ros.core.json_text import MAX_DIGITS
+from industrynav_ros.core.errors import InputError, not_utf8
+from industrynav_ros.core.files import MAX_TEXT_BYTES, read_bytes
+from industrynav_ros.core.json_text import MAX_DIGITS, MAX_LEVELS
 from industrynav_ros.core.numerals import as_float, unquoted
 
-MAX_LEVELS = 40
 MAX_VALUES = 2_000_000
 """With aliases expanded. A long text counts once for each 64 characters."""
 _TAG = "tag:yaml.org,2002:"
@@ -74,8 +73,23 @@ for _name in ("timestamp", "merge", "value"):
     _Loader.add_constructor(_TAG + _name, _Loader.construct_yaml_str)
 
 
+class _Reader(yaml.reader.Reader):
+    def check_printable(self, data: str) -> None:
+        """Left to `parse_yaml`, which names the line."""
+
+
+def read_yaml_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    """The text of a YAML file as PyYAML decodes it, the same on whichever system it was saved."""
+    content = read_bytes(path, limit)
+    try:
+        decoded: str = _Reader(content).buffer[:-1]  # The reader ends it with a NUL.
+    except yaml.reader.ReaderError as error:
+        raise not_utf8(path, content[: error.position]) from None
+    return decoded.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
 def read_yaml(path: Path, limit: int = MAX_TEXT_BYTES) -> Any:
-    return parse_yaml(read_text(path, limit), str(path))
+    return parse_yaml(read_yaml_text(path, limit), str(path))
 
 
 def parse_yaml(text: str, source: str) -> Any:
@@ -90,7 +104,8 @@ def parse_yaml(text: str, source: str) -> Any:
     except yaml.reader.ReaderError as error:
         line = _line_at(text, text.find(chr(error.character)))
         raise InputError(
-            f"{source}, line {line}: remove the control character U+{error.character:04X}."
+            f"{source}, line {line}: remove the control character U+{error.character:04X}. "
+            "If the file has another encoding, save it as UTF-8."
         ) from None
     except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{source}: this is not valid YAML: {str(error).splitlines()[0]:.200}.") from None

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 
-from industrynav_ros.core.files import read_text
+from industrynav_ros.core.files import read_bytes
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.world.file import load_world
 from industrynav_ros.world.model import World
@@ -17,11 +17,11 @@ _loading = threading.Lock()
 
 def shared_world(path: Path) -> World:
     with _loading:
-        return _load(path, read_text(path))
+        return _load(path, read_bytes(path))
 
 
 @lru_cache(maxsize=16)
-def _load(path: Path, _content: str) -> World:
+def _load(path: Path, _content: bytes) -> World:
     return load_world(path)
 
 

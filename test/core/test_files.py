@@ -16,7 +16,7 @@ from industrynav_ros.core.files import (
     write_atomically,
 )
 from industrynav_ros.core.json_lines import MAX_LINES_BYTES, append_line, read_lines
-from industrynav_ros.core.yaml_files import read_yaml
+from industrynav_ros.core.yaml_files import read_yaml, read_yaml_text
 from support.capped import refusals
 
 
@@ -34,10 +34,19 @@ def test_a_damaged_line_is_named(tmp_path):
         read_lines(tmp_path / "log.jsonl")
 
 
-def test_text_in_a_legacy_encoding_is_refused_with_its_line(tmp_path):
-    (tmp_path / "a").write_bytes("one\ncafé".encode("latin-1"))
-    with pytest.raises(InputError, match="line 2: this is not UTF-8"):
-        read_text(tmp_path / "a")
+@pytest.mark.parametrize("read", [read_text, read_json, read_yaml])
+def test_text_in_a_legacy_encoding_is_refused_with_its_line(tmp_path, read):
+    (tmp_path / "a").write_bytes('[1,\n"café"]'.encode("latin-1"))
+    with pytest.raises(InputError, match=r"a, line 2: this is not UTF-8 text\. Save it as UTF-8"):
+        read(tmp_path / "a")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_yaml_and_json_saved_on_another_system_are_the_same(tmp_path, encoding, ending):
+    (path := tmp_path / "a").write_text(text := '[1,\n"café"]\n', encoding, newline=ending)
+    assert read_yaml(path) == read_json(path) == [1, "café"]
+    assert read_yaml_text(path) == text
 
 
 def test_a_failed_write_leaves_no_draft(tmp_path):
@@ -55,7 +64,7 @@ def test_a_file_in_place_of_a_folder_is_named(tmp_path, inner):
     assert (tmp_path / "worlds").read_text() == "mine"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize(
     "text", ['"é"\r\n\r\n{"n": 2}\r\n', '"é"\n{"n": 2}', '"é"\r{"n": 2}\r', '"é"\n{"n": 2}\n{"n']
 )
@@ -67,11 +76,17 @@ def test_lines_saved_by_an_editor_are_read_and_added_to(tmp_path, encoding, text
     assert read_lines(path) == ["é", {"n": 2}, 3]
 
 
-@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-def test_utf_16_without_a_mark_is_refused_by_name(tmp_path, encoding):
-    (tmp_path / "a").write_bytes("seed: 1\n".encode(encoding))
-    with pytest.raises(InputError, match="UTF-16 with no byte-order mark"):
-        read_text(tmp_path / "a")
+@pytest.mark.parametrize(
+    ("read", "encoding"),
+    [
+        *((read, encoding) for read in (read_text, read_lines) for encoding in ("utf-16", "utf-32")),
+        *((read_yaml, encoding) for encoding in ("utf-32", "utf-16-le", "utf-16-be")),
+    ],
+)
+def test_an_encoding_that_the_parser_does_not_read_is_refused_with_the_remedy(tmp_path, read, encoding):
+    (tmp_path / "a").write_bytes('{"seed": 1}\n'.encode(encoding))
+    with pytest.raises(InputError, match="ave it as UTF-8"):
+        read(tmp_path / "a")
 
 
 def test_what_is_no_ordinary_file_or_is_too_large_is_refused_at_once(tmp_path):

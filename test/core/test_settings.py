@@ -27,7 +27,7 @@ def test_options_override_the_file_and_the_file_overrides_the_preset(tmp_path):
     assert (settings.body.radius, settings.body.height) == (0.2, 0.5)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
     settings = load_settings(config(tmp_path, 'max_steps: "12"\r\nengine: Local\r\nseed: 010\r\n', encoding))
     assert (settings.max_steps, settings.engine, settings.seed) == (12, "local", 10)
@@ -78,7 +78,7 @@ BOMB = "a: &a [1, 1, 1, 1, 1, 1, 1, 1, 1]\n" + "".join(
         ("start: 1,2,0", "start and goal go together"),
         ("seed: !!python/object/apply:os.getpid []", "not valid YAML"),
         (BOMB, "past the limit"),
-        ("[" * 50 + "]" * 50, "past the limit"),
+        ("[" * 65 + "]" * 65, "past the limit"),
     ],
     ids=lambda value: value[:20],
 )
@@ -124,7 +124,7 @@ def test_settings_past_a_limit_are_refused_under_a_cap(tmp_path):
     options = [{"a." * 10**5: 1}, endless, {"extra_body.a": "x" * 10**5}, {"worlds": "a," * 10**6}]
     calls = [partial(load_settings, None, given) for given in options]
     calls += [partial(load_settings, config(tmp_path, "#" * 2**21)), partial(load_settings, "x" * 5000)]
-    causes = ["16 levels", "16 levels", "64 kB", "at most 100000", "limit of 1 MB", "too long"]
+    causes = ["64 levels", "64 levels", "64 kB", "at most 100000", "limit of 1 MB", "too long"]
     assert [cause in said for cause, said in zip(causes, refusals(calls), strict=True)] == [True] * 6
 
 

@@ -49,7 +49,6 @@ def contents(folder):
 
 SAVED_AS = {
     "Notepad": lambda text: codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode(),
-    "PowerShell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "no last break": lambda text: text.strip().encode(),
     "blank lines": lambda text: text.replace("\n", "\n\n").encode(),
     "quoted numbers": lambda text: (
@@ -66,6 +65,19 @@ def test_a_folder_saved_again_gives_the_same_scores_and_page(tmp_path, way):
         path.write_bytes(SAVED_AS[way](path.read_text()))
     assert score(run) == summary
     assert make_report(run).read_text("utf-8").partition('id="episodes"')[0] == table
+
+
+def test_powershells_utf_16_is_read_but_for_json_lines_which_are_refused_with_the_remedy(tmp_path):
+    run = sample("run_folder", tmp_path)
+    summary = score(run)
+    for path in [*records_of(run), run / "worlds" / "dock.yaml"]:
+        if path.suffix != ".jsonl":
+            path.write_text(path.read_text(), "utf-16", newline="\r\n")
+    assert score(run) == summary
+    steps = next(run.rglob("steps.jsonl"))
+    steps.write_text(steps.read_text(), "utf-16")
+    with pytest.raises(InputError, match=r"steps\.jsonl: .*Save it as UTF-8"):
+        score(run)
 
 
 def without_line(number):

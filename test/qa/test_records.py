@@ -37,8 +37,8 @@ def test_records_are_written_in_the_data_sets_format(tmp_path):
     assert json.loads((tmp_path / "q.json").read_text()) == [data()]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
-def test_records_are_read_in_any_unicode(tmp_path, encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_records_are_read_with_or_without_a_byte_order_mark(tmp_path, encoding):
     assert read(tmp_path, [data()], encoding) == [RECORD]
 
 
@@ -87,12 +87,12 @@ def test_a_record_without_an_id_of_its_own_is_bad(tmp_path):
         (b'[{"id": 1}] [{"id": 2}]', "More follows"),
         (b'[{"id": 1},', "record 2: this is not valid JSON"),
         (b'[{"id": 1, "ID": 2}]', "record 1: .*'id' appears twice"),
-        ('[{"id": 1}]'.encode("utf-16-le"), "UTF-16 with no byte-order mark"),
+        ('[{"id": 1}]'.encode("utf-16"), "Save it as UTF-8"),
         (b"[" * 100_000, "nested too deeply"),
         (b'[{"id": "caf\xe9"}]', "not UTF-8"),
         (b'[{"id": "' + b"x" * 300_000, "limit"),
     ],
-    ids=["empty", "object", "cut", "comma", "two", "open", "twice", "unmarked", "deep", "latin", "huge"],
+    ids=["empty", "object", "cut", "comma", "two", "open", "twice", "utf-16", "deep", "latin", "huge"],
 )
 def test_a_file_that_cannot_be_read_says_why(tmp_path, monkeypatch, content, cause):
     monkeypatch.setattr(json_arrays, "MAX_ITEM_BYTES", 200_000)

@@ -110,7 +110,7 @@ def test_floor_plans_and_street_maps(tmp_path):
         "separate obstacles, past the limit of 5,000": plan("specked", specked, resolution=0.34),
         "too jagged": plan("jagged", jagged, resolution=0.34),
         "DOCTYPE": extract("laughs", f'<!DOCTYPE osm [<!ENTITY e0 "x">{entities}]><osm>&e11;</osm>'.encode()),
-        "16 levels": extract("deep", b"<osm>" * 100_000),
+        "64 levels": extract("deep", b"<osm>" * 100_000),
         "one object is past the limit of 8 MB": extract("long", b'<osm><node id="' + b"1" * 12 * 2**20),
         "gz is past the limit": extract("gz", gzip.compress(b"<osm>") + gzip.compress(b"<a/>" * 10**6) * 5),
         "100 times its size": extract(

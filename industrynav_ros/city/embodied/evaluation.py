@@ -15,7 +15,8 @@ from industrynav_ros.city.embodied.sample import sample
 from industrynav_ros.city.embodied.settings import Evaluating
 from industrynav_ros.city.embodied.views import Views, jpeg, read_image, sheet
 from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
-from industrynav_ros.core.files import read_text, within, write_atomically
+from industrynav_ros.core.files import within, write_atomically
+from industrynav_ros.core.yaml_files import read_yaml_text
 from industrynav_ros.harness.calls import Calls
 from industrynav_ros.navigation.manifest import WorldEntry, sha256
 from industrynav_ros.world.file import load_world
@@ -50,7 +51,7 @@ def worlds_of(folder: Path, cases: Chosen) -> dict[str, WorldEntry]:
     worlds = {}
     for name in sorted({str(case.world) for case in flights}):
         with suppress(InputError):
-            digest = sha256(read_text(_world_path(folder, name)))
+            digest = sha256(read_yaml_text(_world_path(folder, name)))
             worlds[name] = WorldEntry(sha256=digest, kit=KIT_VERSION, stride=STRIDE, goal_radius=GOAL_RADIUS)
     return worlds
 

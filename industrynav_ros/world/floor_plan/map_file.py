@@ -7,9 +7,9 @@ from typing import Any, Literal
 from pydantic import Field, model_validator
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import read_text, user_path
+from industrynav_ros.core.files import user_path
 from industrynav_ros.core.schema import Schema, plain, validate
-from industrynav_ros.core.yaml_files import parse_yaml
+from industrynav_ros.core.yaml_files import parse_yaml, read_yaml_text
 from industrynav_ros.world.entries import Metres
 
 _USUAL: dict[str, Any] = {"origin": [0, 0, 0], "negate": 0, "occupied_thresh": 0.65, "free_thresh": 0.196}
@@ -38,7 +38,7 @@ def read_map_file(path: Path, notes: list[str]) -> MapFile:
     if path.suffix.lower() in _IMAGE_SUFFIXES:
         raise InputError(f"{path} is an image. Give the map's YAML file, which names it and gives its scale.")
     # OpenCV starts its files with a directive that is not YAML.
-    data = parse_yaml(re.sub(r"^%YAML:.*", "", read_text(path)), str(path))
+    data = parse_yaml(re.sub(r"^%YAML:.*", "", read_yaml_text(path)), str(path))
     if data is None:
         raise InputError(f"{path} is empty. A map_server file needs at least image and resolution.")
     keys = _known_keys(data, path, notes) if isinstance(data, dict) else {}

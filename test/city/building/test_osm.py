@@ -29,7 +29,7 @@ def rewrite(path, old, new):
 SAVED = {
     "a byte-order mark": lambda text: (DECLARED + text).encode("utf-8-sig"),
     "CRLF after a blank line": lambda text: ("\n" + DECLARED + text).replace("\n", "\r\n").encode(),
-    "UTF-16 that says UTF-8": lambda text: (DECLARED + text).encode("utf-16"),
+    "UTF-16 that says so": lambda text: (DECLARED.replace("UTF-8", "UTF-16") + text).encode("utf-16"),
     "UTF-16 without a mark": lambda text: text.encode("utf-16-le"),
     "big-endian UTF-16": lambda text: text.encode("utf-16-be"),
     "Latin-1 that says so": lambda text: (DECLARED.replace("UTF-8", "ISO-8859-1") + text).encode("latin-1"),
@@ -47,6 +47,12 @@ def test_however_it_is_saved_it_is_the_same_map(path, saved):
     expected = features(path)
     path.write_bytes(SAVED[saved](path.read_text(encoding="utf-8")))
     assert features(path) == expected
+
+
+def test_utf_16_that_claims_to_be_utf_8_is_refused_with_the_remedy(path):
+    path.write_text(DECLARED + path.read_text(encoding="utf-8"), encoding="utf-16")
+    with pytest.raises(InputError, match=r"map\.osm, line 1: .*Save it as UTF-8"):
+        read_osm(path)
 
 
 def test_an_export_as_json_is_named_as_such(path):

@@ -38,10 +38,9 @@ def test_an_impossible_name_is_bad_input(name):
         planner_class(name)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_file_saved_on_windows_is_the_same_planner(tmp_path, monkeypatch, encoding):
+def test_a_file_saved_on_windows_is_the_same_planner(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path.copy())
-    (tmp_path / "MINE.PY").write_text(f"{HEAD}{DECIDE}    name = 'Süd'\n", encoding, newline="\r\n")
+    (tmp_path / "MINE.PY").write_text(f"{HEAD}{DECIDE}    name = 'Süd'\n", "utf-8-sig", newline="\r\n")
     assert planner_class(f"{tmp_path}/MINE.PY:Mine").name == "Süd"
 
 

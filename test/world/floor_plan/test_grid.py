@@ -113,15 +113,10 @@ def test_a_pgm_is_scaled_by_its_own_white(tmp_path, content):
     assert read_grid(write_map(tmp_path, [[0]], image="plan.pgm")).free.tolist() == [[True, False, False]]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
-def test_a_plain_pgm_is_read_as_a_text_editor_saves_it(tmp_path, encoding):
-    (tmp_path / "plan.pgm").write_bytes("P2\r\n# café\r\n3 1\r\n255\r\n254 0 205\r\n".encode(encoding))
-    assert read_grid(write_map(tmp_path, [[0]], image="plan.pgm")).free.tolist() == [[True, False, False]]
-
-
-def test_a_binary_image_from_a_text_editor_is_refused_with_the_cause(tmp_path):
-    (tmp_path / "plan.pgm").write_bytes(b"\xef\xbb\xbfP5 3 1 255 \xfe\x00\xcd")
-    with pytest.raises(InputError, match=r"plan\.pgm: it starts with a byte-order mark"):
+@pytest.mark.parametrize("content", [b"\xef\xbb\xbfP5 3 1 255 \xfe\x00\xcd", "P1 3 1 0 1 1".encode("utf-16")])
+def test_an_image_that_a_text_editor_has_marked_is_refused_with_the_remedy(tmp_path, content):
+    (tmp_path / "plan.pgm").write_bytes(content)
+    with pytest.raises(InputError, match=r"plan\.pgm: .*save it as UTF-8 with no byte-order mark"):
         read_grid(write_map(tmp_path, [[0]], image="plan.pgm"))
 
 

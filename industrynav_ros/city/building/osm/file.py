@@ -1,7 +1,6 @@
 """Telling an OpenStreetMap file's format by its content, since browsers save an export under any name."""
 
 import bz2
-import codecs
 import gzip
 import zlib
 from pathlib import Path
@@ -29,7 +28,7 @@ def _read(contents: OsmContents) -> OsmContents:
             read_pbf(contents)
         elif start.startswith(b"PK"):
             raise InputError(f"{path} is a zip archive. Unpack it, and give the .osm or .pbf file in it.")
-        elif start.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
+        elif start.lstrip().startswith(b"{"):
             raise InputError(
                 f"{path} is JSON or GeoJSON. Export the area as OpenStreetMap XML or PBF: "
                 "in Overpass, begin the query with [out:xml]."

@@ -15,8 +15,8 @@ from industrynav_ros.city.building.osm.contents import (
     Ref,
 )
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.json_text import MAX_LEVELS
 
-MAX_DEPTH = 16
 MAX_OBJECT_BYTES = 8 * 2**20
 MAX_RATIO = 100
 """Of unpacked to packed bytes."""
@@ -35,8 +35,7 @@ class _Child(NamedTuple):
 def read_xml(file: BinaryIO | BufferedIOBase, contents: OsmContents) -> None:
     if not (block := file.read(_BLOCK).lstrip()):
         raise InputError(f"{contents.path} is empty, and so is not OpenStreetMap XML or PBF.")
-    # An editor that saves as UTF-16 leaves the declaration saying UTF-8.
-    reader = _Reader(contents, "UTF-16" if b"\0" in block[:4] else None)
+    reader = _Reader(contents)
     while block:
         reader.feed(block)
         block = file.read(_BLOCK)
@@ -44,8 +43,8 @@ def read_xml(file: BinaryIO | BufferedIOBase, contents: OsmContents) -> None:
 
 
 class _Reader:
-    def __init__(self, contents: OsmContents, encoding: str | None) -> None:
-        self._contents, self._parser = contents, expat.ParserCreate(encoding)
+    def __init__(self, contents: OsmContents) -> None:
+        self._contents, self._parser = contents, expat.ParserCreate()
         self._parser.StartElementHandler, self._parser.EndElementHandler = self._start, self._end
         self._parser.StartDoctypeDeclHandler = self._refuse_doctype
         self._depth = self._bytes = self._object_start = 0
@@ -90,8 +89,8 @@ class _Reader:
             self._object, self._children, self._object_start = attributes, [], self._bytes
         elif self._depth == 1 and name != "osm":
             raise self._fault(f"it starts with <{name:.40}>, not <osm>")
-        elif self._depth > MAX_DEPTH:
-            raise self._fault(f"it is past the limit of {MAX_DEPTH} levels")
+        elif self._depth > MAX_LEVELS:
+            raise self._fault(f"it is past the limit of {MAX_LEVELS} levels")
 
     def _end(self, name: str) -> None:
         self._depth -= 1
