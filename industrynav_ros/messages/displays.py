@@ -1,4 +1,4 @@
-"""Messages for whoever watches: the map, shapes such as the movers, and the running score."""
+"""Messages for RViz: the map, markers and the running score."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Images as messages, raw and in image_transport's compressed formats."""
+"""Encodes and decodes image messages, raw and in image_transport's compressed formats."""
 
 import io
 import struct
@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from industrynav_ros.core.camera import Depth, Intrinsics, Rgb, from_millimetres, to_millimetres
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.messages.rvl import check_size, decode_rvl
 from industrynav_ros.messages.spatial import OPTICAL
 from industrynav_ros.messages.types import header, message, stamp_of
 
@@ -24,6 +23,9 @@ _COLOURS = {
 # compressedDepth starts with an enum and two floats, which 16UC1 leaves unused.
 _DEPTH_HEADER = struct.pack("<iff", 0, 0.0, 0.0)
 _JPEG_QUALITY = 90
+_DAMAGED_RVL = "An RVL depth image is damaged and cannot be decoded."
+MAX_PIXELS = 2**25
+"""Pixels of any image in a message. An 8K frame is within it."""
 
 
 class EncodingError(InputError):
@@ -110,7 +112,7 @@ def _pixels(image: Any, kind: str, channels: int) -> NDArray[Any]:
     pixel = channels * dtype.itemsize
     if not 0 < image.width * pixel <= image.step or not 0 < image.step * image.height <= len(image.data):
         raise InputError(f"An image of {image.width} x {image.height} {image.encoding} has too few bytes.")
-    check_size(image.width, image.height)
+    _check_size(image.width, image.height)
     shape, strides = (image.height, image.width, channels), (image.step, pixel, dtype.itemsize)
     return np.ndarray(shape, dtype, image.data, strides=strides)
 
@@ -148,9 +150,9 @@ def _decompressed_depth(image: Any) -> Depth:
 
 
 def decode_image(data: NDArray[np.uint8], flags: int) -> NDArray[Any]:
-    """`flags` are OpenCV's, which would set aside gigabytes on a header's word."""
+    """Decode with OpenCV's `flags`. The size is checked first: OpenCV allocates what a header claims."""
     try:
-        check_size(*_claimed_size(data))
+        _check_size(*_claimed_size(data))
         pixels = cv2.imdecode(data, flags)
     except (cv2.error, OSError, SyntaxError, ValueError):
         pixels = None
@@ -166,3 +168,57 @@ def _claimed_size(data: NDArray[np.uint8]) -> tuple[int, int]:
     reader = readers.get(data[:2].tobytes(), TiffImagePlugin.TiffImageFile)
     size: tuple[int, int] = reader(io.BytesIO(data.data)).size
     return size
+
+
+def _check_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise InputError(f"An image of {width} x {height} is past the limit of {MAX_PIXELS:,} pixels.")
+
+
+def decode_rvl(data: NDArray[np.uint8]) -> NDArray[np.uint16]:
+    """Decode RVL, from Wilson's "Fast Lossless Depth Image Compression" (2017), as ROS frames it.
+
+    After the width and the height come numbers of any length, three bits a nibble. They say how many zeros
+    follow, how many other pixels, and then each of those as a zigzag difference from the last.
+    """
+    width, height = struct.unpack("<II", data[:8].tobytes()) if len(data) >= 12 else (0, 0)
+    _check_size(width, height)
+    if not width * height or len(data) > 8 * width * height + 64:
+        raise InputError(_DAMAGED_RVL)
+    numbers = _rvl_numbers(data[8:])
+    counts = _rvl_count_positions(numbers, width * height)
+    runs = numbers[counts]
+    zigzag = np.delete(numbers[: counts[-1] + 1 + runs[-1]], counts)
+    is_measured = np.repeat(np.tile([False, True], len(runs) // 2), runs)
+    pixels = np.zeros(width * height, np.uint16)
+    pixels[is_measured] = np.cumsum((zigzag >> 1) ^ -(zigzag & 1), dtype=np.uint16)
+    return pixels.reshape(height, width)
+
+
+def _rvl_numbers(data: NDArray[np.uint8]) -> NDArray[np.int32]:
+    """Nibbles fill little-endian words from the top. A set fourth bit says that more follow."""
+    octets = np.frombuffer(data[: len(data) // 4 * 4].tobytes(), "<u4").byteswap().view(np.uint8)
+    nibbles = np.empty(2 * len(octets), np.uint8)
+    nibbles[::2], nibbles[1::2] = octets >> 4, octets & 15
+    ends = np.flatnonzero(nibbles < 8)
+    # Most numbers have one or two nibbles, so those are joined everywhere at once.
+    before = np.concatenate([np.zeros(1, np.uint8), nibbles[:-1]])
+    joined = nibbles + (before >> 3) * (nibbles * 7 + (before & 7))
+    numbers: NDArray[np.int32] = joined.take(ends).astype(np.int32)
+    longer = np.flatnonzero(np.diff(ends, prepend=-1) > 2)
+    for back in range(2, 10):
+        numbers[longer] = numbers[longer] << 3 | nibbles[ends[longer] - back] & 7
+        longer = longer[(ends[longer] > back) & (nibbles[ends[longer] - back - 1] >= 8)]
+    return numbers
+
+
+def _rvl_count_positions(numbers: NDArray[np.int32], pixels: int) -> list[int]:
+    positions: list[int] = []
+    at, values = 0, numbers.data
+    while pixels > 0 and at + 2 <= len(values):
+        positions += (at, at + 1)
+        pixels -= values[at] + values[at + 1]
+        at += 2 + values[at + 1]
+    if pixels or at > len(values):
+        raise InputError(_DAMAGED_RVL)
+    return positions

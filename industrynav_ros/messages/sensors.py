@@ -1,4 +1,4 @@
-"""Real drivers' messages as values: odometry, CameraInfo of another size, camera poses and hazards."""
+"""Interprets the messages of real drivers: odometry, depth, CameraInfo, camera poses and hazards."""
 
 import re
 from typing import Any
@@ -38,7 +38,7 @@ def read_measured_depth(image: Any) -> Depth:
 
 
 def fitted_intrinsics(info: Any, width: int, height: int) -> Intrinsics:
-    """For an image of this size, which may be a decimated or resized view of what `info` describes."""
+    """Intrinsics for an image of this size, which may be a resized view of what `info` describes."""
     fx, _, cx, _, fy, cy = map(float, info.k[:6] if info.k[0] else [*info.p[:3], *info.p[4:7]])
     if not (is_lens(fx, fy, cx, cy) and info.width and info.height):
         raise InputError("CameraInfo has no focal length or no size. Calibrate the camera.")
@@ -53,7 +53,7 @@ def fitted_intrinsics(info: Any, width: int, height: int) -> Intrinsics:
 
 
 def place_in_odom(tree: TransformTree, odom: Sample[Odometry], frame: str, point: Point) -> Point | None:
-    """A point of any frame in the odometry's own; None if nothing links the two."""
+    """Transform a point from `frame` to the odometry's frame; None if nothing links the two."""
     if (frame := frame.lstrip("/")) in ("", odom.frame):
         return point
     if placed := tree.carry(point, frame, odom.frame):
@@ -65,7 +65,7 @@ def place_in_odom(tree: TransformTree, odom: Sample[Odometry], frame: str, point
 def mount_on(
     tree: TransformTree, odom: Sample[Odometry], optical: str, body: str | None = None, height: float = 0.0
 ) -> Mount | None:
-    """None unless the camera hangs on the body. A ZED that tracks itself hangs on `odom` instead."""
+    """The camera's pose on the body; None if TF has it elsewhere, as a self-tracking ZED is on `odom`."""
     body = body or odom.value.body_frame
     joint, placed = tree.joint(body, optical), tree.lookup(body, optical)
     if joint is None or placed is None or tree.joint(joint, odom.frame) == joint:

@@ -1,4 +1,4 @@
-"""The newest message of one sensor, and how old it is, whatever the driver's clock says."""
+"""Keeps the newest message of a sensor and estimates its age, even if the driver's clock is wrong."""
 
 import math
 import time
@@ -15,15 +15,15 @@ from industrynav_ros.messages.types import stamp_of
 T = TypeVar("T")
 
 _REMEMBERED = 300
-"""Offsets between arrival and stamp. After so many messages, a clock that was set back counts again."""
+"""Offsets between arrival and stamp that are kept. A clock that was set back is accepted after that."""
 OTHER_CLOCK = 10.0
-"""A stamp that is so many seconds off tells of another clock, and no longer of a late message."""
+"""A stamp that is off by more seconds than this comes from another clock, and is not just late."""
 _CALENDAR = 10**18
 """An earlier stamp (before 2001) may be simulated time, which need not keep pace with ours."""
 
 
 class Stream(Generic[T]):
-    """Only a message that is asked for is decoded. One that cannot be leaves the last to grow old."""
+    """The newest message of a topic, decoded on demand. If decoding fails, the last good one ages."""
 
     def __init__(self, decode: Callable[[Any], T]) -> None:
         self.problem: str | None = None
@@ -36,7 +36,7 @@ class Stream(Generic[T]):
         self._offsets: deque[float] = deque(maxlen=_REMEMBERED)
 
     def put(self, message: Any, arrived: float) -> bool:
-        """Whether it is news. A driver that hangs may send its last message again and again."""
+        """Store a message and return whether it is new. A hung driver may repeat its last message."""
         stamp = stamp_of(message)
         if stamp and self.received and stamp == self.received.stamp:
             return False
@@ -62,7 +62,7 @@ class Stream(Generic[T]):
 
 
 def lateness(sample: Sample[Any], odometry: Sample[Any] | None, timeout: float) -> float:
-    """How late a camera is that may always have been; 0 if not by more than `timeout`.
+    """Seconds by which a camera lags, even if it has from the start; 0 if within `timeout`.
 
     It is judged by our clock, unless it agrees with the base or is far from ours. Then by the base's.
     Odometry needs no such rule, since the first motion shows whether it is late.

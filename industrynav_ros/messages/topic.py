@@ -1,4 +1,4 @@
-"""A topic: its name, type and durability, and how a stamped value becomes its message and back."""
+"""Describes a topic: its name, type and durability, and the conversion between values and messages."""
 
 import json
 from collections.abc import Callable

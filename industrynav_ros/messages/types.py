@@ -1,7 +1,11 @@
-"""The standard message types, from rosbags. Humble, Jazzy and Kilted define those that we use alike."""
+"""Builds, serialises and parses standard messages with rosbags.
+
+Humble, Jazzy and Kilted define the types that we use alike.
+"""
 
 import struct
 import threading
+from functools import cache
 from typing import Any
 
 from rosbags.serde import SerdeError
@@ -10,10 +14,10 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from industrynav_ros.core.errors import InputError
 
 MAX_STRUCTURED_BYTES = 16 * 2**20
-"""Of a message that is no image or text. Each entry of a list in one becomes several objects."""
+"""Size of a message that is no image or text. Each list entry in one becomes several Python objects."""
 _FLAT = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage", "std_msgs/msg/String")
 STORE = get_typestore(Stores.ROS2_HUMBLE)
-# A TurtleBot 4's, so that its bags are read without its packages.
+# The TurtleBot 4's types, so that its bags can be read without its packages.
 _CREATE_FIELDS = {
     "HazardDetection": "uint8 type",
     "HazardDetectionVector": "irobot_create_msgs/HazardDetection[] detections",
@@ -40,11 +44,11 @@ def serialize(value: Any) -> bytes:
 
 
 def deserialize(data: bytes, type_name: str) -> Any:
-    """Bytes from anyone, by our own definition of the type. Arrays are views, so an image costs no copy."""
+    """Parse untrusted CDR by our own definition of the type, or raise InputError. Arrays are not copied."""
     if len(data) > MAX_STRUCTURED_BYTES and full_name(type_name) not in _FLAT:
         raise InputError(f"It is past the limit of {MAX_STRUCTURED_BYTES >> 20} MB for a {type_name}.")
     try:
-        return STORE.deserialize_cdr(data, _compiled(full_name(type_name)))
+        return STORE.deserialize_cdr(data, _compiled(type_name))
     except (SerdeError, AssertionError, ValueError, IndexError, struct.error):
         raise InputError(f"It is no valid {type_name} of ROS 2.") from None
 
@@ -62,7 +66,10 @@ def stamp_of(value: Any) -> int:
     return int(value.header.stamp.sec * _NANOSECONDS + value.header.stamp.nanosec)
 
 
+@cache
 def _compiled(type_name: str) -> str:
+    """Compile the type's codec, and return its full name."""
+    type_name = full_name(type_name)
     with _compiling:
         if type_name.startswith("irobot_create_msgs/") and type_name not in STORE.types:
             for name, fields in _CREATE_FIELDS.items():

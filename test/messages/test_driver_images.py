@@ -12,8 +12,7 @@ from hypothesis.extra.numpy import arrays
 
 from industrynav_ros import InputError
 from industrynav_ros.core.camera import Intrinsics
-from industrynav_ros.messages.images import camera_info_message, read_rgb
-from industrynav_ros.messages.rvl import decode_rvl
+from industrynav_ros.messages.images import camera_info_message, decode_rvl, read_rgb
 from industrynav_ros.messages.sensors import fitted_intrinsics, read_measured_depth
 from industrynav_ros.messages.types import message
 from support.encoders import depth_image, packed, raw, rvl

@@ -1,13 +1,23 @@
-"""The poses in a bag, from an odometry topic or from a link of TF."""
+"""Reads any robot's messages in time order, with its poses from an odometry topic or from TF.
 
-from collections.abc import Iterable
+The odometry's stamps are the clock. A message whose stamp disagrees with it, or that has none, keeps its
+place in the recording.
+"""
+
+import heapq
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from transforms3d.euler import quat2euler
 
+from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Pose, is_near
+from industrynav_ros.messages.bags.storage import read_messages
 from industrynav_ros.messages.spatial import frame_of, upright
-from industrynav_ros.messages.types import stamp_of
+from industrynav_ros.messages.types import deserialize, stamp_of
 
 _BODIES = ("base_footprint", "base_link")
 
@@ -26,7 +36,7 @@ class RecordedPose(NamedTuple):
     frames: tuple[str, str]
     """The fixed frame and the body's."""
     pose: Pose | None
-    """None for a message that holds none: numbers that are not finite, or the null pose of a lost tracker."""
+    """None if the numbers are not finite, or are the null pose of a lost tracker."""
     z: float = 0.0
     is_upright: bool = True
 
@@ -42,7 +52,7 @@ def read_pose(message: Any, source: PoseSource) -> RecordedPose | None:
 
 
 def body_frames(links: Iterable[tuple[str, str]]) -> list[str]:
-    """Of TF's moving links, each a parent and a child, the children that are a robot by REP 105's names."""
+    """The frames that are a robot's body by REP 105's names, among moving (parent, child) links."""
     named = [(parent.rpartition("/")[2], child.rpartition("/")[2], child) for parent, child in links]
     bases = {child for above, name, child in named if name in _BODIES and above not in _BODIES}
     on_odom = {child for above, name, child in named if "odom" in above and "odom" not in name}
@@ -57,3 +67,60 @@ def _recorded(stamped: Any, position: Any, q: Any) -> RecordedPose:
         return RecordedPose(stamp, frames, None)
     pose = Pose(position.x, position.y, quat2euler((q.w, q.x, q.y, q.z))[2]).rounded()
     return RecordedPose(stamp, frames, pose, position.z if is_near([position.z]) else 0.0, upright(q) > 0.9)
+
+
+log = logging.getLogger(__name__)
+
+CLOCK_TOLERANCE = 2 * 10**9
+"""Nanoseconds by which stamps from one clock may be out of order on arrival."""
+_HELD_BYTES = 64 * 2**20
+_HELD_MESSAGES = 5000
+
+
+class TimedMessage(NamedTuple):
+    topic: str
+    order: int
+    """Its place among the topic's messages, as they were recorded."""
+    log_time: int
+    value: Any
+    pose: RecordedPose | None
+    """The robot's pose, if this is an odometry message."""
+
+
+class _Held(NamedTuple):
+    place: tuple[int, int, int]
+    message: TimedMessage
+    size: int
+
+
+def read_in_order(
+    path: Path, types: Mapping[str, str], odom: PoseSource | None, is_quiet: bool = False
+) -> Iterator[TimedMessage]:
+    """Yield the decoded messages of the topics in `types`. Warn of invalid ones, unless `is_quiet`."""
+    held: list[_Held] = []
+    read: Counter[str] = Counter()
+    unread: Counter[str] = Counter()
+    epoch = now = size = 0
+    for order, stored in enumerate(read_messages(path, lambda name, _: name in types)):
+        try:
+            value = deserialize(stored.data, types[stored.topic])
+        except InputError:
+            unread[stored.topic] += 1
+            continue
+        pose = read_pose(value, odom) if odom and stored.topic == odom.topic else None
+        stamp = pose.stamp if pose else stamp_of(value) if hasattr(value, "header") else 0
+        if pose:
+            epoch += stamp < now - CLOCK_TOLERANCE  # A restarted simulator, or a clock that was set.
+            now = stamp if stamp < now - CLOCK_TOLERANCE else max(now, stamp)
+        when = stamp if now and stamp and abs(stamp - now) <= CLOCK_TOLERANCE else now
+        message = TimedMessage(stored.topic, read[stored.topic], stored.log_time, value, pose)
+        heapq.heappush(held, _Held((epoch, when, order), message, len(stored.data)))
+        read[stored.topic] += 1
+        size += len(stored.data)
+        while size > _HELD_BYTES or len(held) > _HELD_MESSAGES:
+            first = heapq.heappop(held)
+            size -= first.size
+            yield first.message
+    yield from (entry.message for entry in sorted(held))
+    for topic, count in () if is_quiet else unread.items():
+        log.warning("%s: %d of the messages on %r are no ROS 2 %s.", path, count, topic, types[topic])

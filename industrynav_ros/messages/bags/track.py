@@ -1,4 +1,7 @@
-"""One robot's way through a bag: the poses that can be believed, and where they break off."""
+"""Cleans a robot's recorded odometry: drops glitches, finds jumps and resets, and measures the path.
+
+Positions are complex numbers, x + iy. Step i leads from position i to i + 1, and takes `seconds[i]`.
+"""
 
 import math
 from collections.abc import Iterator
@@ -11,34 +14,30 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from industrynav_ros.core.arrays import Floats
-from industrynav_ros.messages.bags.poses import PoseSource, body_frames
-from industrynav_ros.messages.bags.timeline import AGREEMENT, read_in_order
-
-# Tests of whether a sequence of positions is the motion of one robot on a floor.
-# Positions are complex numbers, x + iy. Step i leads from position i to i + 1, and takes `seconds[i]`.
+from industrynav_ros.messages.bags.poses import CLOCK_TOLERANCE, PoseSource, body_frames, read_in_order
 
 Positions: TypeAlias = NDArray[np.complex128]
 
 FASTEST = 40.0
-"""In m/s. Odometry that gains a metre on this was reset."""
+"""In m/s. A step more than a metre longer than this speed allows is a reset."""
 _NEIGHBOURS = 3
 """Steps on each side that tell how the robot was moving."""
 _JUMP, _SURGE, _BRISK = 0.1, 3.0, 0.7
-"""A jump is so many metres longer than so many times the usual step, or than a step at so many m/s."""
+"""A jump exceeds _JUMP metres plus _SURGE times the usual step, which is at least a step at _BRISK m/s."""
 _TWITCH = 0.02
 """Metres. A shorter step is a sensor's noise."""
 _HARDEST_TURN = 5.0
 """In m/s², about what tyres can do."""
 _REVERSALS, _WITHIN = 6, 10.0
-"""So many impossible reversals within so many seconds are no single glitches."""
+"""This many impossible reversals within this many seconds mean two sources, not single glitches."""
 _TREMORS, _STEADY_CHORD = 50, 0.1
-"""Positions that twitch back so many times, and at every tenth step, are measured every so many metres."""
+"""With this many tiny reversals, and one in ten steps, the path is measured in chords of this length."""
 _CHORD = 0.5
 _CLIMB = 1.0
 
 
-def reaches(positions: Positions, seconds: Floats) -> Floats:
-    """The longest that each step could be, by the steps round it. Infinite for a lone step."""
+def step_limits(positions: Positions, seconds: Floats) -> Floats:
+    """The longest plausible length of each step, judged by its neighbours. Infinite for a lone step."""
     lengths, limits = np.abs(np.diff(positions)), np.full(len(seconds), np.inf)
     if len(seconds) < 2:
         return limits
@@ -60,7 +59,7 @@ def _usual(values: Floats) -> Floats:
 
 
 def zigzag(positions: Positions, seconds: Floats) -> float:
-    """The metres by which positions keep leaping to and fro, as between two sources; 0 if they do not."""
+    """The width in metres of a zigzag such as two interleaved sources make; 0 if there is none."""
     steps = np.diff(positions)
     if len(steps) <= _REVERSALS:
         return 0.0
@@ -132,7 +131,7 @@ _LONGEST_GLITCH = 2.0
 _SAME_PLACE = 0.15
 """Metres. Poses that disagree by less still tell whether the goal was reached."""
 _FEW = 3
-"""Changes of frame or of clock. More are two sources that take turns."""
+"""More changes of frame or clock than this mean two interleaved sources."""
 _ROW = np.dtype(
     [
         ("order", np.int64),
@@ -177,7 +176,7 @@ class Track:
             self.problem = self.problem or f"no message on {source} holds a pose"
 
     def step_to(self, order: int) -> PoseStep | None:
-        """For the topic's message with this place in the recording. None if its pose is not believed."""
+        """The step to the topic's message number `order`, or None if its pose was rejected."""
         if order >= len(self._lengths) or np.isnan(self._lengths[order]):
             return None
         return PoseStep(float(self._lengths[order]), order in self._resets)
@@ -199,7 +198,7 @@ class Track:
             self.ends_lost = last_stamp - last_tracked > _LONGEST_GLITCH * 1e9
 
     def _of_one_source(self, poses: _Poses) -> _Poses:
-        """Of sources in different frames, the one whose frames are named as a base's odometry."""
+        """If sources in different frames are interleaved, keep the one named like a base's odometry."""
         turns = 1 + np.count_nonzero(np.diff(poses["frames"]))
         if turns - len(self._frames) < _FEW:
             return poses
@@ -216,7 +215,7 @@ class Track:
 
     def _is_planar_motion(self, poses: _Poses) -> bool:
         times, positions = poses["stamp"], poses["position"]
-        if not times.all() or np.count_nonzero(np.diff(times) < -AGREEMENT) > _FEW + len(poses) / 100:
+        if not times.all() or np.count_nonzero(np.diff(times) < -CLOCK_TOLERANCE) > _FEW + len(poses) / 100:
             times = poses["log_time"]
         if width := zigzag(positions, np.maximum(np.diff(times) / 1e9, 0.0)):
             self.problem = (
@@ -236,7 +235,7 @@ class Track:
     def _without_glitches(self, poses: _Poses) -> _Poses:
         """A glitch is a jump that the next one takes back: an outlier, or a lost tracker that says 0, 0."""
         positions, seconds = poses["position"], _seconds(poses)
-        steps, limits = np.diff(positions), reaches(positions, seconds)
+        steps, limits = np.diff(positions), step_limits(positions, seconds)
         is_kept = np.ones(len(poses), bool)
         for out, back in pairwise(np.flatnonzero(np.abs(steps) > limits)):
             away = slice(out + 1, back + 1)
@@ -252,7 +251,7 @@ class Track:
         positions, seconds, orders = poses["position"], _seconds(poses), poses["order"]
         steps, landings = np.diff(positions), positions[1:]
         lengths = np.abs(steps)
-        is_jump = lengths > reaches(positions, seconds)
+        is_jump = lengths > step_limits(positions, seconds)
         is_home = (lengths > 1) & (np.minimum(np.abs(landings), np.abs(landings - positions[0])) < _HOME)
         fixed_frames = np.array([fixed for fixed, _ in self._frames], object)[poses["frames"]]
         is_reset = is_jump & (is_home | (lengths > 1 + FASTEST * seconds))

@@ -1,8 +1,8 @@
-"""Which of a bag's topics are a robot's odometry, goals, depth and bumper."""
+"""Finds which topics of a bag carry a robot's odometry, goals, depth and bumper."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import takewhile
 from operator import eq
 from pathlib import Path
@@ -10,9 +10,8 @@ from pathlib import Path
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.text import one_line
 from industrynav_ros.core.transforms import MAX_FRAMES
-from industrynav_ros.messages.bags.limits import MAX_TOPICS
 from industrynav_ros.messages.bags.poses import PoseSource, body_frames
-from industrynav_ros.messages.bags.storage import Stored, read_stored
+from industrynav_ros.messages.bags.storage import MAX_TOPICS, RawMessage, read_messages
 from industrynav_ros.messages.sensors import HAZARDS, info_beside
 from industrynav_ros.messages.spatial import read_links
 from industrynav_ros.messages.types import deserialize
@@ -24,11 +23,12 @@ from industrynav_ros.navigation.topics import ON_A_ROBOT
 _DEPTH_ENCODINGS = ("16UC1", "32FC1", "mono16")
 _OURS = tuple(f"/{name}" for name in ON_A_ROBOT.values())
 _SHOWN = 12
+_LONGEST_NAME = 1000
 
 
 @dataclass(frozen=True)
 class Sources:
-    """Topic names. `lacks` says why there is no `odom`, `goal`, `depth` or `bumper`."""
+    """The topics to score. `missing` says why there is no `odom`, `goal`, `depth` or `bumper`."""
 
     odom: PoseSource | None
     goal: str | None
@@ -36,7 +36,7 @@ class Sources:
     info: str | None
     bumpers: list[str]
     transforms: list[str]
-    lacks: Mapping[str, str] = field(default_factory=dict)
+    missing: Mapping[str, str]
 
 
 class BagContents:
@@ -47,13 +47,15 @@ class BagContents:
         self.types: dict[str, str] = {}
         self.damaged: set[Path] = set()
         self._depths: list[str] = []
-        for stored in read_stored(path, lambda *_: True, self.damaged.add):
+        for stored in read_messages(path, lambda *_: True, self.damaged.add):
             if stored.topic not in self.types:
                 self._add(stored)
 
-    def _add(self, first: Stored) -> None:
+    def _add(self, first: RawMessage) -> None:
         if len(self.types) == MAX_TOPICS:
             raise InputError(f"{self.path} is past the limit of {MAX_TOPICS:,} topics. Record fewer.")
+        if max(len(first.topic), len(first.type)) > _LONGEST_NAME:
+            raise InputError(f"{self.path} has a topic name past the limit of {_LONGEST_NAME:,} characters.")
         require_our_format(first, self.path)
         self.types[first.topic] = first.type.replace("/msg/", "/")
         if _is_depth(first) and not first.topic.endswith(_OURS):
@@ -72,7 +74,7 @@ class BagContents:
         ]
 
     def odometry(self, chosen: str | None) -> PoseSource | None:
-        """An odometry topic. TF stands in where there is none, or where `chosen` names it."""
+        """The source of poses: an odometry topic, or TF if there is none or `chosen` names it."""
         sources = [PoseSource(name) for name in self._of(topics.ODOM.type)]
         on_tf = f"/{chosen.lstrip('/').partition(':')[0]}" if chosen else None
         if not sources or on_tf in self._of(topics.TF.type):
@@ -89,7 +91,7 @@ class BagContents:
     def _bodies_on_tf(self) -> list[PoseSource]:
         moving = (name for name in self._of(topics.TF.type) if _last(name) != "tf_static")
         links: dict[str, set[tuple[str, str]]] = {name: set() for name in moving}
-        for stored in read_stored(self.path, lambda name, _: name in links) if links else ():
+        for stored in read_messages(self.path, lambda name, _: name in links) if links else ():
             with suppress(InputError):
                 if len(known := links[stored.topic]) < MAX_FRAMES:
                     known.update(link[:2] for link in read_links(deserialize(stored.data, topics.TF.type)))
@@ -97,23 +99,25 @@ class BagContents:
 
     def sources(self, poses: PoseSource | None, depth: str | None) -> Sources:
         odom = poses.topic if poses else None
-        lacks = {
+        missing = {
             "odom": f"the bag has no {topics.ODOM.type} topic and no TF from odom to a body, "
             f"only {_listed(self.types)}"
         }
         posed = self._own(odom, self._of(topics.GOAL.type))
         goals = [name for name in posed if _last(name) in ("goal_pose", "goal")]
-        lacks["goal"] = f"the bag has {f'goals on {_listed(goals)}' if goals else 'no goal'}. Give --goal X,Y"
+        missing["goal"] = (
+            f"the bag has {f'goals on {_listed(goals)}' if goals else 'no goal'}. Give --goal X,Y"
+        )
         depths = [self._chosen("depth", depth, self._depths)] if depth else self._distinct_depths(odom)
         info = self._info(depths[0]) if len(depths) == 1 else None
-        lacks["depth"] = _depth_lack(depths)
+        missing["depth"] = _why_no_depth(depths)
         flags = [name for name in self._of("std_msgs/Bool") if "bump" in _last(name)]
-        lacks["bumper"] = "the bag has no bumper or hazard topic"
+        missing["bumper"] = "the bag has no bumper or hazard topic"
         bumpers, transforms = (
             self._own(odom, n) for n in (flags + self._of(HAZARDS), self._of(topics.TF.type))
         )
         goal = goals[0] if len(goals) == 1 else None
-        return Sources(poses, goal, depths[0] if info else None, info, bumpers, transforms, lacks)
+        return Sources(poses, goal, depths[0] if info else None, info, bumpers, transforms, missing)
 
     def _of(self, kind: str) -> list[str]:
         return sorted(
@@ -127,7 +131,7 @@ class BagContents:
         raise InputError(f"{self.path}: {fault}")
 
     def _own(self, odom: str | None, names: Iterable[str]) -> list[str]:
-        """Without those of another robot, whose odometry has the same name in a sibling namespace."""
+        """Drop the topics of other robots, whose odometry has the same name in a sibling namespace."""
         if odom is None:
             return list(names)
         twins = [
@@ -137,7 +141,7 @@ class BagContents:
         return [name for name in names if not name.startswith(theirs)]
 
     def _distinct_depths(self, odom: str | None) -> list[str]:
-        """One transport of each image. Infrared and confidence share depth's encodings, but not its name."""
+        """One topic for each depth image. Infrared and confidence images are told apart by their names."""
         found = sorted(self._own(odom, self._depths), reverse=True)
         images = {name.removesuffix("/compressedDepth").removesuffix("/compressed"): name for name in found}
         for word in ("aligned_depth_to_color", "depth", "stereo/image"):
@@ -148,7 +152,7 @@ class BagContents:
         ]
 
     def _info(self, depth: str) -> str | None:
-        """Beside the image, or else the only one that is nearest to it."""
+        """The CameraInfo topic in the image's namespace, or else the single nearest one."""
         infos = self._of(topics.CAMERA_INFO.type)
         if info_beside(depth) in infos:
             return info_beside(depth)
@@ -158,7 +162,7 @@ class BagContents:
         return nearest[0] if len(nearest) == 1 else None
 
 
-def _is_depth(stored: Stored) -> bool:
+def _is_depth(stored: RawMessage) -> bool:
     with suppress(InputError):
         if stored.type in ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"):
             image = deserialize(stored.data, stored.type)
@@ -167,7 +171,7 @@ def _is_depth(stored: Stored) -> bool:
     return False
 
 
-def _depth_lack(depths: list[str]) -> str:
+def _why_no_depth(depths: list[str]) -> str:
     if len(depths) > 1:
         return f"the bag has depth on {_listed(depths)}. Choose one with --depth"
     return f"the bag has no CameraInfo for {depths[0]}" if depths else "the bag has no depth image"

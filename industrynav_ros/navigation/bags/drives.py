@@ -1,4 +1,4 @@
-"""What a bag that any robot recorded tells of its drives. A new goal or a reset of odometry begins one."""
+"""Splits any robot's bag into drives and measures them. A new goal or an odometry reset begins a drive."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -12,8 +12,7 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point, is_near
 from industrynav_ros.core.samples import DepthView, Odometry, Sample
 from industrynav_ros.core.transforms import TransformTree
-from industrynav_ros.messages.bags.poses import RecordedPose
-from industrynav_ros.messages.bags.timeline import read_in_order
+from industrynav_ros.messages.bags.poses import RecordedPose, read_in_order
 from industrynav_ros.messages.bags.track import PoseStep, Track
 from industrynav_ros.messages.images import read_depth
 from industrynav_ros.messages.sensors import fitted_intrinsics, mount_on, place_in_odom, read_hazards
@@ -26,14 +25,16 @@ from industrynav_ros.navigation.topics import GOAL
 
 _PAPER = Protocol()
 _FIT_EVERY = 30
-"""Frames. Looking for the floor costs as much as judging that many."""
+"""Frames between attempts to fit the floor. One fit costs as much as scoring that many frames."""
 
 
 class RecordedCamera:
+    """Applies the paper's warning rule to recorded depth images."""
+
     def __init__(self) -> None:
         self.info: Any = None
         self.problem: str | None = None
-        """Why the last frame that could not be judged was not."""
+        """Why the last unusable frame could not be scored."""
         self._measured: Mount | None = None
         self._unplaced = 0
 
@@ -66,7 +67,7 @@ _CHATTER = 0.02
 class RecordedDrive:
     goal: Point | None
     frame: str = ""
-    """Of the goal. Empty is the odometry's own."""
+    """The goal's frame. Empty means the odometry's frame."""
     by_reset: bool = False
     """Whether a reset began or ended it."""
     length: float | None = None
@@ -75,7 +76,7 @@ class RecordedDrive:
     final: float = math.inf
     warnings: list[bool] = field(default_factory=list)
     bumps: list[float] = field(default_factory=list)
-    """The length of the path at each."""
+    """The path length at each bump."""
 
     def scores(self, has_bumper: bool) -> Scores:
         scores = {"path_length": self.length, "WR": 100 * fmean(self.warnings) if self.warnings else None}
@@ -99,22 +100,22 @@ class RecordedDrive:
 
 
 class Drives:
-    """A given `goal` is in the odometry's frame, and stands in for the bag's own."""
+    """The drives in a bag. A given `goal` is in the odometry's frame, and replaces the bag's goals."""
 
     def __init__(
         self, contents: BagContents, sources: Sources, track: Track | None, goal: Point | None
     ) -> None:
-        self.lookout = RecordedCamera()
+        self.camera = RecordedCamera()
         self._drives, self._tree = [RecordedDrive(goal)], TransformTree()
         self._odom: Sample[Odometry] | None = None
         self._last_goal: tuple[Point, str] | None = None
         self._pressed: set[str] = set()
         roles: list[tuple[Sequence[str | None], Callable[[str, Any], None]]] = [
-            ([] if goal else [sources.goal], self._aim),
-            ([sources.depth], self._look),
-            ([sources.info], self._calibrate),
-            (sources.transforms, self._link),
-            (sources.bumpers, self._feel),
+            ([] if goal else [sources.goal], self._on_goal),
+            ([sources.depth], self._on_depth),
+            ([sources.info], self._on_camera_info),
+            (sources.transforms, self._on_tf),
+            (sources.bumpers, self._on_bumper),
         ]
         readers = {topic: reader for topics, reader in roles for topic in topics if topic}
         wanted = [*readers, *([sources.odom.topic] if sources.odom else [])]
@@ -123,24 +124,24 @@ class Drives:
             if message.topic in readers:
                 readers[message.topic](message.topic, message.value)
             if track and message.pose and (step := track.step_to(message.order)):
-                self._move(message.pose, step)
+                self._on_pose(message.pose, step)
         if track and track.ends_lost:
             self._drives[-1].initial = None
 
     def attempts(self) -> list[RecordedDrive]:
-        """What came before the first goal was no attempt at anything, nor was standing by for a reset."""
+        """The drives to score: not the motion before the first goal, nor standing still round a reset."""
         drives = [d for d in self._drives if d.length is not None or (d.warnings and not self._odom)]
         drives = [drive for drive in drives if drive.goal] or drives
         return [d for d in drives if not d.by_reset or (d.length or 0) > _STILL] or drives[:1]
 
-    def _link(self, _: str, transforms: Any) -> None:
+    def _on_tf(self, _: str, transforms: Any) -> None:
         self._tree.add(link for link in read_links(transforms) if is_near(link.translation))
 
-    def _calibrate(self, _: str, info: Any) -> None:
-        self.lookout.info = info
+    def _on_camera_info(self, _: str, info: Any) -> None:
+        self.camera.info = info
 
-    def _aim(self, topic: str, goal: Any) -> None:
-        """Goals are often sent again. Ours come once an episode, and a task may be repeated."""
+    def _on_goal(self, topic: str, goal: Any) -> None:
+        """A repeated goal begins no drive, except on our own topic, where it is a repeated task."""
         place, frame = Point(goal.pose.position.x, goal.pose.position.y), frame_of(goal)
         is_new = topic.endswith(GOAL.name) or (place, frame) != self._last_goal
         self._last_goal = place, frame
@@ -153,7 +154,7 @@ class Drives:
             return place_in_odom(self._tree, self._odom, frame, place) or place, ""
         return place, frame
 
-    def _move(self, recorded: RecordedPose, step: PoseStep) -> None:
+    def _on_pose(self, recorded: RecordedPose, step: PoseStep) -> None:
         assert recorded.pose, "A track has no step to a message without a pose."
         fixed, body = recorded.frames
         odom = self._odom = Sample(Odometry(recorded.pose, 0.0, 0.0, body), recorded.stamp, fixed, 0.0)
@@ -167,13 +168,13 @@ class Drives:
             drive.final = odom.value.pose.distance_to(goal)
             drive.initial = drive.final if drive.initial is None else drive.initial
 
-    def _look(self, _: str, image: Any) -> None:
+    def _on_depth(self, _: str, image: Any) -> None:
         mount = mount_on(self._tree, self._odom, frame_of(image)) if self._odom else None
-        is_warning = self.lookout.is_warning(image, mount if mount and mount.z > 0 else None)
+        is_warning = self.camera.is_warning(image, mount if mount and mount.z > 0 else None)
         if is_warning is not None:
             self._drives[-1].warnings.append(is_warning)
 
-    def _feel(self, topic: str, message: Any) -> None:
+    def _on_bumper(self, topic: str, message: Any) -> None:
         """A contact counts once, however long it lasts and however much the switch chatters."""
         touches = message.data if hasattr(message, "data") else read_hazards(message) & {"bump", "stall"}
         drive = self._drives[-1]

@@ -1,4 +1,4 @@
-"""The episodes in a bag of our graph, worked out again from its sensor messages and commands.
+"""Rebuilds the episodes in a recording of our own nodes from its sensor messages and commands.
 
 It may be an episode's own bag, or one that `ros2 bag record` made of a whole run, so messages are matched by
 stamp. Warnings and collisions come from depth and odometry, not from what the live monitor said.
@@ -42,11 +42,11 @@ class Recorded:
 class _Span:
     state: EpisodeState
     stamps: list[int]
-    """Of its frames."""
+    """The stamps of the episode's frames."""
 
 
 def read_episodes(path: Path, namespace: str = "", on_a_robot: bool = False) -> list[Recorded]:
-    """Every episode whose beginning was recorded. None is, if the recorder left the commands out."""
+    """Every episode whose start was recorded. Empty if the commands were not recorded."""
     recording = _Recording(path, namespace, ON_A_ROBOT if on_a_robot else {})
     return [] if recording.lacks_commands else [recording.episode(span) for span in recording.spans]
 
@@ -63,7 +63,7 @@ class _Recording:
             is_start = topic is topics.EPISODE and not value.ending
             (self._started if is_start else self._values[topic])[stamp] = value
         self.spans = list(self._spans())
-        self._looks = dict(self._look())
+        self._warnings = dict(self._read_warnings())
 
     @property
     def lacks_commands(self) -> bool:
@@ -79,7 +79,7 @@ class _Recording:
         if ending.is_scored and not steps:
             ending = Ending("cut", "The bag holds no step of the episode.")
         attempt = Attempt(span.state.task, steps, ending, self._usage(span))
-        return Recorded(span.state.row, attempt, all(stamp in self._looks for stamp in span.stamps[:-1]))
+        return Recorded(span.state.row, attempt, all(stamp in self._warnings for stamp in span.stamps[:-1]))
 
     def _usage(self, span: _Span) -> Usage:
         parts = [answer.usage for answer in filter(None, map(self._values[topics.DECISION].get, span.stamps))]
@@ -98,8 +98,8 @@ class _Recording:
             if known := bisect_right(announced, stamps[first]):
                 yield _Span(self._started[announced[known - 1]], stamps[first:end])
 
-    def _look(self) -> Iterator[tuple[int, SafetyStatus]]:
-        """A second pass, which holds one depth image at a time."""
+    def _read_warnings(self) -> Iterator[tuple[int, SafetyStatus]]:
+        """The warning of each frame. This is a second pass, to hold only one depth image at a time."""
         tasks = {stamp: span.state.task for span in self.spans for stamp in span.stamps}
         for _, stamp, _, depth in read_entries(self._path, self._named(topics.DEPTH, topics.DEPTH_PNG)):
             task, camera = tasks.get(stamp), self._values[topics.CAMERA_INFO].get(stamp)
@@ -119,7 +119,7 @@ class _Recording:
         values = self._values
         poses, done = values[topics.ODOM], values[topics.ACTION_RESULT][end]
         safety = replace(_UNSEEN, collision=_collided(task, done, poses[start].distance_to(poses[end])))
-        before = Reading(start, poses[start], self._looks.get(start, _UNSEEN))
+        before = Reading(start, poses[start], self._warnings.get(start, _UNSEEN))
         truth = values[topics.TRUTH].get(end)
         after = Reading(end, poses[end], safety, done.result, truth, done.stop, touches=done.touches)
         answer = values[topics.DECISION].get(start)

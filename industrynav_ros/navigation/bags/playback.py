@@ -1,4 +1,4 @@
-"""An episode's bag as it was live: instant by instant, with the camera uncompressed again."""
+"""Reads an episode's bag for replay: grouped by time, with the images decompressed."""
 
 import logging
 import os
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import require_inside
-from industrynav_ros.messages.bags.storage import Stored, bag_files, read_stored
+from industrynav_ros.messages.bags.storage import RawMessage, bag_files, read_messages
 from industrynav_ros.messages.displays import OccupancyMap
 from industrynav_ros.messages.topic import Topic
 from industrynav_ros.messages.types import deserialize, full_name, serialize
@@ -39,7 +39,7 @@ class PlayedMessage(NamedTuple):
     data: bytes | None
     """What to publish, if anything."""
     value: Any
-    """None where we have no use for it."""
+    """The decoded value, or None if the topic has no decoder."""
 
 
 def find_bag(path: Path) -> Path:
@@ -63,7 +63,7 @@ def find_bag(path: Path) -> Path:
 
 
 def instants(bag: Path) -> Iterator[tuple[int, list[PlayedMessage]]]:
-    for stamp, group in groupby(read_stored(bag, _is_ours), key=lambda stored: stored.log_time):
+    for stamp, group in groupby(read_messages(bag, _is_ours), key=lambda stored: stored.log_time):
         try:
             yield stamp, [_restored(stored) for stored in group]
         except InputError as error:
@@ -71,7 +71,7 @@ def instants(bag: Path) -> Iterator[tuple[int, list[PlayedMessage]]]:
 
 
 def floor_of(bag: Path, state: EpisodeState) -> OccupancyMap | None:
-    """From the run's own copy of the world, if the bag still lies in its run."""
+    """The occupancy map of the run's copy of the world, or None if the bag is outside its run."""
     folder = (bag if bag.is_dir() else bag.parent).resolve()
     run = RunFolder(folder.parent.parent.parent)
     file = run.world_file(Path(state.task.world).name)
@@ -84,7 +84,7 @@ def floor_of(bag: Path, state: EpisodeState) -> OccupancyMap | None:
 
 
 def _has_frames(bag: Path) -> bool:
-    for stored in read_stored(bag, _is_ours):
+    for stored in read_messages(bag, _is_ours):
         require_our_format(stored, bag)
         if _READ[stored.topic] in _RAW:
             return True
@@ -95,7 +95,7 @@ def _is_ours(name: str, kind: str) -> bool:
     return name in _READ and full_name(kind) == full_name(_READ[name].type)
 
 
-def _restored(stored: Stored) -> PlayedMessage:
+def _restored(stored: RawMessage) -> PlayedMessage:
     topic = _READ[stored.topic]
     message, live = deserialize(stored.data, topic.type), _RAW.get(topic, topic)
     stamp, value = live.decode(message) if live.decode else (0, None)

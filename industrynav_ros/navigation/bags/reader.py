@@ -1,4 +1,4 @@
-"""A bag's topics, and their messages as values."""
+"""Reads our own topics from a bag as decoded values."""
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import require_format
 from industrynav_ros.core.json_text import parse_json
-from industrynav_ros.messages.bags.storage import Stored, read_stored
+from industrynav_ros.messages.bags.storage import RawMessage, read_messages
 from industrynav_ros.messages.topic import Topic
 from industrynav_ros.messages.types import deserialize, full_name
 from industrynav_ros.navigation.manifest import FORMAT
@@ -23,8 +23,8 @@ class Entry(NamedTuple):
     value: Any
 
 
-def require_our_format(stored: Stored, bag: Path) -> None:
-    """The mark is in each `episode` message, so it is also in what `ros2 bag` records or converts."""
+def require_our_format(stored: RawMessage, bag: Path) -> None:
+    """Refuse a later format. Its number is in each `episode` message, so it survives `ros2 bag convert`."""
     if stored.topic.endswith(f"/{EPISODE.name}") and full_name(stored.type) == full_name(EPISODE.type):
         state = None
         with suppress(InputError):  # Someone else's topic of that name.
@@ -34,8 +34,8 @@ def require_our_format(stored: Stored, bag: Path) -> None:
 
 
 def read_entries(path: Path, named: Mapping[str, Topic[Any]]) -> Iterator[Entry]:
-    """In the order of recording. `named` says as which of our topics to read each of the bag's."""
-    for stored in read_stored(path, lambda name, _: name in named):
+    """Yield decoded messages in recording order. `named` maps the bag's topic names to our topics."""
+    for stored in read_messages(path, lambda name, _: name in named):
         topic = named[stored.topic]
         assert topic.decode
         try:

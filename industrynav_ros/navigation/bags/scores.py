@@ -1,4 +1,4 @@
-"""A bag's summary: every metric that its topics support, and why the others are missing."""
+"""Scores a bag: every metric that its topics support, and the reason why each other one is missing."""
 
 import logging
 from dataclasses import replace
@@ -90,13 +90,13 @@ def _of_drives(contents: BagContents, sources: Sources, goal: Point | None) -> S
 
 
 def _reasons(sources: Sources, track: Track | None, drives: Drives) -> dict[str, str]:
-    """For each metric that a drive can have, what would have kept it away."""
-    lacks, attempts = sources.lacks, drives.attempts()
-    unread = f"{sources.depth} cannot be scored: {drives.lookout.problem or 'no image falls within a drive'}"
-    reasons = {"WR": unread if sources.depth else lacks["depth"]}
-    reasons |= dict.fromkeys(("safe_SR", "CR", "contacts"), lacks["bumper"])
+    """For each metric of a drive, the reason to give if it is missing."""
+    missing, attempts = sources.missing, drives.attempts()
+    unread = f"{sources.depth} cannot be scored: {drives.camera.problem or 'no image falls within a drive'}"
+    reasons = {"WR": unread if sources.depth else missing["depth"]}
+    reasons |= dict.fromkeys(("safe_SR", "CR", "contacts"), missing["bumper"])
     if all(drive.length is None for drive in attempts):
-        no_pose = (track and track.problem) or lacks["odom"]
+        no_pose = (track and track.problem) or missing["odom"]
         return reasons | dict.fromkeys((*_OF_THE_GOAL, *_OF_THE_PATH, "contacts"), no_pose)
     if any(drive.initial is not None for drive in attempts):
         return reasons | {"DR": "the robot starts on its goal"}
@@ -104,4 +104,4 @@ def _reasons(sources: Sources, track: Track | None, drives: Drives) -> dict[str,
         return reasons | dict.fromkeys(_OF_THE_GOAL, f"{sources.odom} lost track, and the bag ends so")
     frames = " or ".join(sorted({repr(drive.frame) for drive in attempts if drive.goal}))
     unlinked = f"TF does not link the goal's frame, {frames}, to the odometry's. Give --goal X,Y"
-    return reasons | dict.fromkeys(_OF_THE_GOAL, unlinked if frames else lacks["goal"])
+    return reasons | dict.fromkeys(_OF_THE_GOAL, unlinked if frames else missing["goal"])

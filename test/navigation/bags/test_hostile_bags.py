@@ -19,7 +19,7 @@ from hypothesis import strategies as st
 
 from industrynav_ros import InputError, score
 from industrynav_ros.core.schema import to_data
-from industrynav_ros.messages.bags.limits import Allowance
+from industrynav_ros.messages.bags.storage import ReadBudget
 from industrynav_ros.messages.types import header, message, serialize
 from industrynav_ros.navigation.bags.playback import find_bag, instants
 from support.capped import refusals
@@ -88,9 +88,9 @@ def test_a_killed_recorders_log_is_read_and_nothing_is_written_beside_it(tmp_pat
 @pytest.mark.parametrize("stop", [KeyboardInterrupt, None])
 def test_a_query_that_is_broken_off_does_not_pass_for_a_damaged_bag(tmp_path, monkeypatch, stop):
     bag = write_sqlite(tmp_path / "bag.db3", [("/empty", "a/msg/B", 0, b"")] * 3000)
-    monkeypatch.setattr("industrynav_ros.messages.bags.sqlite_file._STEP_COST", 2**30)
+    monkeypatch.setattr("industrynav_ros.messages.bags.storage._STEP_COST", 2**30)
     if stop:
-        monkeypatch.setattr(Allowance, "spend", Mock(side_effect=[stop, None]))
+        monkeypatch.setattr(ReadBudget, "spend", Mock(side_effect=[stop, None]))
     with pytest.raises(stop or InputError, match=None if stop else "1,000 times its size"):
         score(bag)
 
