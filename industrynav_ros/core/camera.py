@@ -24,7 +24,7 @@ MAX_DEPTH = 65.534
 
 @dataclass(frozen=True)
 class Intrinsics:
-    """As in CameraInfo: the centre of the top-left pixel is (0, 0)."""
+    """Pinhole intrinsics in pixels. As in CameraInfo, the centre of the top-left pixel is (0, 0)."""
 
     width: int
     height: int
@@ -75,6 +75,7 @@ def to_millimetres(depth: Depth) -> NDArray[np.uint16]:
 
 
 def from_millimetres(millimetres: NDArray[np.uint16]) -> Depth:
+    """The inverse of `to_millimetres`."""
     depth: Depth = np.divide(millimetres, np.float32(1000), dtype=np.float32)
     np.copyto(depth, np.float32("nan"), where=millimetres == 0)
     np.copyto(depth, np.float32("inf"), where=millimetres == 65535)
@@ -82,4 +83,5 @@ def from_millimetres(millimetres: NDArray[np.uint16]) -> Depth:
 
 
 def is_lens(fx: float, fy: float, cx: float, cy: float) -> bool:
+    """Whether these intrinsics are finite, with positive focal lengths."""
     return is_near((fx, fy, cx, cy)) and min(fx, fy) > 1 / FARTHEST

@@ -17,7 +17,7 @@ class InputError(IndustryNavError):
 
 
 class OutageError(IndustryNavError):
-    """No decision could be had. It ends an episode unscored and is never the model's failure."""
+    """The planner gave no decision, as when its service is down. The episode ends unscored, not failed."""
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:

@@ -1,4 +1,4 @@
-"""The kinds of value that the settings of several commands share."""
+"""Validated types for the settings that several commands share."""
 
 import re
 from pathlib import Path
@@ -24,7 +24,9 @@ def _ros_name(name: str) -> str:
     return name
 
 
-def _parts(form: str) -> BeforeValidator:
+def _split_as(form: str) -> BeforeValidator:
+    """Split a value such as `1,2`, which must have as many parts as `form`."""
+
     def split(value: Any) -> Any:
         if isinstance(parts := listed(value), list) and len(parts) != len(form.split(",")):
             raise ValueError(f"Give {form}, not {value!r:.60}.")
@@ -34,8 +36,8 @@ def _parts(form: str) -> BeforeValidator:
 
 
 _Coordinate = Annotated[float, Field(ge=-1e7, le=1e7)]
-Goal = Annotated[tuple[_Coordinate, _Coordinate], _parts("X,Y")]
-Start = Annotated[tuple[_Coordinate, _Coordinate, _Coordinate], _parts("X,Y,YAW")]
+Goal = Annotated[tuple[_Coordinate, _Coordinate], _split_as("X,Y")]
+Start = Annotated[tuple[_Coordinate, _Coordinate, _Coordinate], _split_as("X,Y,YAW")]
 Seed = Annotated[int, Field(ge=0, lt=2**64)]
 Namespace = Annotated[str, AfterValidator(_ros_name)]
 Out = Annotated[Path, AfterValidator(user_path)]

@@ -1,4 +1,4 @@
-"""Reading files as people save them, and writing files that a crash cannot leave half done."""
+"""Reading files with limits and clear errors, and writing them so that a crash leaves none half done."""
 
 import io
 import json
@@ -19,12 +19,12 @@ _DRAFT = ".industrynav-draft-"
 
 
 def user_path(name: str | Path) -> Path:
-    """With `~` expanded. As in a shell, that of an unknown user stays as it is."""
-    _require_nameable(name)
+    """Expand `~` in a path that the user gave. As in a shell, an unknown user's stays as it is."""
+    _require_valid_name(name)
     return Path(os.path.expanduser(name))  # noqa: PTH111
 
 
-def _require_nameable(name: str | Path) -> None:
+def _require_valid_name(name: str | Path) -> None:
     with suppress(UnicodeError):
         if b"\0" not in os.fsencode(name):
             return
@@ -32,24 +32,22 @@ def _require_nameable(name: str | Path) -> None:
 
 
 def within(folder: Path, name: str, *, links: bool = True) -> Path:
-    """The place that a file from anyone names, which must be in `folder`.
+    """Resolve `name`, which comes from an untrusted file, or raise an InputError if it leaves `folder`.
 
     Links may lead elsewhere, as in a downloaded data set. Before writing, forbid that with `links=False`.
     """
-    _require_nameable(name)
+    _require_valid_name(name)
     inner = PurePosixPath(name.replace("\\", "/"))
     escapes = not inner.name or inner.is_absolute() or ".." in inner.parts
-    if escapes or not (links or Path(os.path.realpath(folder)) in _real_parents(folder / inner)):
+    if not (escapes or links):
+        escapes = Path(os.path.realpath(folder)) not in Path(os.path.realpath(folder / inner)).parents
+    if escapes:
         raise InputError(f"{name!r:.80} is not within {folder}. Copy it there, and give its path from there.")
     return folder / inner
 
 
-def _real_parents(path: Path) -> list[Path]:
-    return list(Path(os.path.realpath(path)).parents)
-
-
 def links_at(path: Path) -> Iterator[Path]:
-    """`path` if it is a link, or else every link below it."""
+    """Yield `path` if it is a symbolic link, or else every link below it."""
     waiting = [path]
     while waiting:
         if os.path.islink(place := waiting.pop()):  # noqa: PTH114
@@ -78,7 +76,7 @@ def require_inside(folder: Path, paths: Iterable[Path]) -> None:
 @contextmanager
 def reading(path: Path, limit: int | None = None) -> Iterator[BinaryIO]:
     """Open an ordinary file of at most `limit` bytes. Any failure to read it is one clear message."""
-    _require_nameable(path)
+    _require_valid_name(path)
     try:
         if _is_special(path):
             raise InputError(f"Cannot read {path}: it is a pipe or a device. Give an ordinary file.")
@@ -91,7 +89,7 @@ def reading(path: Path, limit: int | None = None) -> Iterator[BinaryIO]:
 
 
 def _is_special(path: Path) -> bool:
-    """Opening a pipe may wait for ever, and a device may never end."""
+    """Whether it is a pipe, which may block for ever, or a device, which may never end."""
     with suppress(OSError):
         return stat.S_IFMT(path.stat().st_mode) not in (stat.S_IFREG, stat.S_IFDIR)
     return False
@@ -113,6 +111,7 @@ def reading_text(path: Path, limit: int | None = None) -> Iterator[TextIO]:
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    """Read a UTF-8 file of at most `limit` bytes, with its line endings as `\\n`."""
     with reading_text(path, limit) as file:
         try:
             return file.read()
@@ -123,18 +122,18 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
     """Turn a failed write, such as on a full disk, into one clear message."""
-    _require_nameable(path)
+    _require_valid_name(path)
     if _is_special(path):
         raise InputError(f"Cannot write {path}: it is a pipe or a device. Name an ordinary file.")
     try:
         yield
     except OSError as error:
         raise IndustryNavError(
-            f"Cannot write {path}: {_obstacle(path, error)}. Fix that and run the same command again."
+            f"Cannot write {path}: {_cause(path, error)}. Fix that and run the same command again."
         ) from None
 
 
-def _obstacle(path: Path, error: OSError) -> str:
+def _cause(path: Path, error: OSError) -> str:
     if file := next(filter(os.path.isfile, path.parents), None):
         return f"{file} is a file, where a folder is needed"
     return error.strerror or str(error)
@@ -142,7 +141,7 @@ def _obstacle(path: Path, error: OSError) -> str:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A draft to write to, which takes the place of `path` once it is whole."""
+    """Open a temporary file that replaces `path` when the block ends without an error."""
     draft = path.parent / f"{_DRAFT}{os.getpid()}-{secrets.token_hex(8)}"
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -160,7 +159,7 @@ def write_atomically(path: Path, content: str | bytes) -> None:
 
 
 def remove_drafts(folder: Path) -> None:
-    """Remove what killed processes were writing straight in `folder`."""
+    """Remove the temporary files that killed processes left in `folder`, but not in its subfolders."""
     for draft in folder.glob(f"{_DRAFT}*"):
         with suppress(OSError, ValueError, OverflowError):
             try:

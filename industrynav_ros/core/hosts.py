@@ -1,10 +1,10 @@
-"""What can be told of a host from its name."""
+"""Host names."""
 
 import ipaddress
 
 
 def is_loopback(host: str) -> bool:
-    """Such a host is asked directly, since a proxy cannot reach it."""
+    """Whether `host` is this machine, which is reached without a proxy."""
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:

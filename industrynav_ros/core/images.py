@@ -1,4 +1,4 @@
-"""Opening a picture that may come from anyone."""
+"""Opening untrusted images with Pillow."""
 
 import warnings
 from collections.abc import Iterator
@@ -16,7 +16,10 @@ PHOTOS = ("PNG", "JPEG", "WEBP")
 
 @contextmanager
 def reading_image(path: Path, max_pixels: int, formats: tuple[str, ...] = PHOTOS) -> Iterator[Image.Image]:
-    """Its size is checked before any pixel is decoded. Pillow's other formats can start programs."""
+    """Open an image, and check its size before any pixel is decoded.
+
+    Only `formats` are tried, because some of Pillow's others start programs.
+    """
     too_large = InputError(f"{path} is past the limit of {max_pixels:,} pixels. Crop it, or scale it down.")
     with reading(path) as file:
         try:
@@ -41,6 +44,6 @@ def has_16_bits(image: Image.Image) -> bool:
 
 
 def in_colour(image: Image.Image) -> Image.Image:
-    """Pillow would clip 16 bits to 8, not scale them."""
+    """Convert to 8-bit RGB. 16 bits are scaled down, where Pillow would clip them."""
     shallow = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)) if has_16_bits(image) else image
     return shallow.convert("RGB")

@@ -1,4 +1,4 @@
-"""JSON Lines files, which only grow, and whose last line a crash may have cut short."""
+"""Append-only JSON Lines files, whose last line a crash may have cut short."""
 
 import json
 import mmap

@@ -84,6 +84,7 @@ def is_storable(data: object) -> bool:
 
 
 def is_too_deep(data: object, levels: int = MAX_LEVELS) -> bool:
+    """Whether lists and dicts are nested more than `levels` deep in `data`."""
     level = [data] if isinstance(data, list | dict) else []
     for _ in range(levels):
         members = (outer.values() if isinstance(outer, dict) else outer for outer in level)

@@ -13,6 +13,7 @@ from industrynav_ros.core.seals import not_ours
 
 @contextmanager
 def locked(lock: Path, out: Path) -> Iterator[None]:
+    """Hold the file `lock` while `out` is written. Raises an InputError if another run holds it."""
     if file := next((place for place in lock.parents if place.is_file()), None):
         raise InputError(f"Cannot write {out}, since {file} is a file. Choose another --out.")
     with writing(out):

@@ -1,4 +1,7 @@
-"""Numbers as people type them, where the meaning depends on the field that they are given for."""
+"""Numbers as people type them: `1e-1`, `16_000`, and the ambiguous `16.000` and `0,9`.
+
+What such text means depends on its field, so the parsers only mark it, and `Schema` decides.
+"""
 
 import re
 from typing import Any
@@ -6,7 +9,7 @@ from typing import Any
 _NUMBER = re.compile(r"[-+]?(\.[0-9]+|(0|[1-9][0-9]{0,30}(_[0-9]{3})*)(\.[0-9]*)?)([eE][-+]?[0-9]{1,4})?")
 _WITH_COMMA = re.compile(r"[-+]?[0-9]+(,[0-9]+)+")
 _THOUSANDS = re.compile(r"\s*[-+]?[1-9][0-9]{0,2}\.000\s*")
-_TRUTHS = {"true": True, "false": False}
+_BOOLEANS = {"true": True, "false": False}
 
 
 class Unquoted(str):
@@ -18,12 +21,13 @@ class MaybeThousands(float):
 
 
 def unquoted(text: str) -> str:
-    """Mark text that `as_json` should look at."""
-    is_literal = _NUMBER.fullmatch(text) or _WITH_COMMA.fullmatch(text) or text.lower() in _TRUTHS
+    """Mark `text` as `Unquoted` if it looks like a number, `true` or `false`."""
+    is_literal = _NUMBER.fullmatch(text) or _WITH_COMMA.fullmatch(text) or text.lower() in _BOOLEANS
     return Unquoted(text) if is_literal else text
 
 
 def as_float(text: str, value: float) -> float:
+    """Mark `value` as `MaybeThousands` if it was typed like 16.000."""
     return MaybeThousands(value) if _THOUSANDS.fullmatch(text) else value
 
 
@@ -35,7 +39,7 @@ def require_whole(value: object) -> None:
 
 
 def as_json(value: Any) -> Any:
-    """Free-form data, for which no schema says where a number belongs. Raises a ValueError if in doubt."""
+    """Turn the `Unquoted` text in free-form data into numbers and booleans, or raise a ValueError."""
     if isinstance(value, dict):
         return {key: as_json(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -45,6 +49,6 @@ def as_json(value: Any) -> Any:
         return value
     if _WITH_COMMA.fullmatch(value):
         raise ValueError(f"{value:.40} has a comma. Write a number as 0.9 or 16000, and text in quotes.")
-    if value.lower() in _TRUTHS:
-        return _TRUTHS[value.lower()]
+    if value.lower() in _BOOLEANS:
+        return _BOOLEANS[value.lower()]
     return float(value) if set(value) & set(".eE") else int(value)

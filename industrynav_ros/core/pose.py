@@ -61,5 +61,5 @@ FARTHEST = 1e9
 
 
 def is_near(coordinates: Iterable[float]) -> bool:
-    """False for NaN too."""
+    """Whether all are within `FARTHEST` of the origin. False for NaN."""
     return all(abs(value) <= FARTHEST for value in coordinates)

@@ -1,18 +1,18 @@
-"""How a long job tells the terminal of its progress, with no argument for that in the public API."""
+"""Progress of long jobs. It goes through a context variable, so the public API needs no callback."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
 Listener = Callable[[int, int | None, str], None]
-"""Hears how much is done, of how much if that is known, and a remark."""
+"""Called with the count that is done, the total if it is known, and a remark."""
 
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
 @contextmanager
 def listening(listener: Listener) -> Iterator[None]:
-    """To the jobs that this thread runs meanwhile."""
+    """Send the progress of jobs that this thread runs within the block to `listener`."""
     token = _listener.set(listener)
     try:
         yield

@@ -38,19 +38,23 @@ def cache_dir() -> Path:
 
 @cache
 def private_folder() -> Path:
-    """For a user with no home. Code is loaded from the cache, so others must not foresee its name."""
+    """A temporary cache for a user with no home. Its name is random, because code is loaded from it."""
     folder = tempfile.mkdtemp(prefix=f"{_PACKAGE}-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return Path(folder)
 
 
 def mark_used(entry: Path) -> None:
+    """Update the time of a cache entry, by which `keep_latest` chooses."""
     with suppress(OSError):
         os.utime(entry)
 
 
 def keep_latest(entries: Iterable[Path], max_entries: int, max_bytes: int) -> None:
-    """The file used last always stays. Another process may be removing the same ones."""
+    """Delete the least recently used entries that exceed the limits, but never the newest one.
+
+    Errors are ignored, since another process may be deleting the same files.
+    """
     found = []
     for entry in entries:
         with suppress(OSError):

@@ -1,4 +1,4 @@
-"""What a real robot's sensors say, each at its own rate and by its own clock."""
+"""Sensor readings: odometry, depth, contact switches and whole camera frames."""
 
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -11,20 +11,24 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, eq=False)
 class Sample(Generic[T]):
+    """One message of a sensor, with its timing."""
+
     value: T
     stamp: int
-    """Of the header, in nanoseconds of the driver's clock."""
+    """The header's stamp, in nanoseconds of the driver's clock."""
     frame: str
     arrived: float
-    """By `time.monotonic`."""
+    """When it was received, by `time.monotonic`."""
     lag: float = 0.0
-    """Seconds by which it came later after its stamp than this stream's quickest recent message did."""
+    """Its delay beyond that of the quickest recent message on its topic, in seconds."""
     skew: float = 0.0
     """This computer's clock at arrival minus the stamp, in seconds: latency, plus the clocks' offset."""
 
 
 @dataclass(frozen=True)
 class Odometry:
+    """The base's pose, and its speeds in m/s and rad/s."""
+
     pose: Pose
     speed: float
     turn_speed: float
@@ -34,7 +38,7 @@ class Odometry:
 
 @dataclass(frozen=True, eq=False)
 class DepthView:
-    """NaN is invalid, -Inf too close and +Inf nothing in range. The intrinsics have the image's own size."""
+    """A depth image, with intrinsics of its own size. NaN is invalid, -Inf too close, +Inf too far."""
 
     depth: Depth
     intrinsics: Intrinsics
@@ -43,13 +47,15 @@ class DepthView:
 
 @dataclass(frozen=True)
 class Contacts:
+    """The state of the base's bumper, emergency stop, hazard sensors and dock."""
+
     bumper: bool = False
     estop: bool = False
     hazard: str | None = None
     """`stall`, `cliff` or `wheel_drop`."""
     docked: bool = False
     silent: bool = False
-    """A switch that used to repeat its state has ceased to."""
+    """A switch that was publishing regularly has stopped."""
     has_bumper: bool = True
 
 

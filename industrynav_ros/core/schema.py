@@ -1,4 +1,4 @@
-"""Typed input: the base of every schema, and validation errors that a person can act on."""
+"""The base of every pydantic model that reads input, and its errors put into plain words."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -12,11 +12,11 @@ from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.numerals import as_json, require_whole
 
 T = TypeVar("T")
-_SHOWN_FAULTS = 5
+_SHOWN_ERRORS = 5
 
 
 class Schema(BaseModel):
-    """Keys and fixed words may come in any letter case, and numbers in quotes."""
+    """A frozen model with no extra keys. Keys and fixed words may be in any case, and numbers in quotes."""
 
     model_config = ConfigDict(
         frozen=True,
@@ -29,32 +29,33 @@ class Schema(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _as_typed(cls, data: Any) -> Any:
+    def _normalise(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        kinds = _kinds(cls)
-        data = data if data.keys() <= kinds.keys() else spelled_as(kinds, data)
+        types = _field_types(cls)
+        data = data if data.keys() <= types.keys() else _respell_keys(types, data)
         return {
-            key: kinds[key].read(key, value) if key in kinds else value
+            key: types[key].read(key, value) if key in types else value
             for key, value in data.items()
-            if not (value is None and key in kinds and kinds[key].is_section)
+            if not (value is None and key in types and types[key].is_section)
         }
 
 
 class Handwritten(Schema):
-    """In it, a key with nothing after it means what it means when it is left out."""
+    """A schema in which a key with no value takes its default."""
 
     @model_validator(mode="before")
     @classmethod
     def _without_blanks(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        known = _kinds(cls)  # An unknown blank key is an error: YAML reads `{z:1}` as the blank key "z:1".
+        # An unknown blank key stays, to be refused: YAML reads `{z:1}` as the blank key "z:1".
+        known = _field_types(cls)
         return {k: v for k, v in data.items() if v is not None or plain(str(k)) not in known}
 
 
-def spelled_as(names: Iterable[str], data: dict[Any, Any]) -> dict[Any, Any]:
-    """With each key that is one of `names` but for letter case, spaces or hyphens replaced by that name."""
+def _respell_keys(names: Iterable[str], data: dict[Any, Any]) -> dict[Any, Any]:
+    """Replace each key that differs from one of `names` only in case, spaces or hyphens by that name."""
     known, found = {plain(name): name for name in names}, {}
     for key, value in data.items():
         if (name := known.get(plain(key), key) if isinstance(key, str) else key) in found:
@@ -64,15 +65,16 @@ def spelled_as(names: Iterable[str], data: dict[Any, Any]) -> dict[Any, Any]:
 
 
 def plain(word: str) -> str:
-    """A key or a fixed word as we spell it."""
+    """The canonical spelling of a key or a fixed word: `Max-Steps` gives `max_steps`."""
     return word.strip().lower().replace("-", "_").replace(" ", "_")
 
 
 @dataclass(frozen=True)
-class _Kind:
+class _FieldType:
     """What a field's type says about how people may write its value."""
 
     words: dict[str, object]
+    """The values of a `Literal`, by their plain spelling."""
     is_numeric: bool
     is_whole: bool
     is_free_form: bool
@@ -91,7 +93,7 @@ class _Kind:
         if not self.words:
             return value
         if isinstance(value, dict):
-            return spelled_as(self.words, value)
+            return _respell_keys(self.words, value)
         return [*map(self._word, value)] if isinstance(value, list | tuple) else self._word(value)
 
     def _word(self, value: Any) -> Any:
@@ -103,13 +105,13 @@ def _items(value: Any) -> Iterable[Any]:
 
 
 @cache
-def _kinds(schema: type[BaseModel]) -> dict[str, _Kind]:
-    return {field.alias or name: _kind(field.annotation) for name, field in schema.model_fields.items()}
+def _field_types(schema: type[BaseModel]) -> dict[str, _FieldType]:
+    return {field.alias or name: _field_type(field.annotation) for name, field in schema.model_fields.items()}
 
 
-def _kind(annotation: Any) -> _Kind:
-    leaves = [*_leaves(annotation)]
-    return _Kind(
+def _field_type(annotation: Any) -> _FieldType:
+    leaves = [*_leaf_types(annotation)]
+    return _FieldType(
         words={plain(str(leaf)): leaf for leaf in leaves if isinstance(leaf, str | int)},
         is_numeric=all(leaf in (int, float, type(None), ...) for leaf in leaves),
         is_whole=all(leaf in (int, type(None), ...) for leaf in leaves),
@@ -118,13 +120,14 @@ def _kind(annotation: Any) -> _Kind:
     )
 
 
-def _leaves(annotation: Any) -> Iterator[Any]:
+def _leaf_types(annotation: Any) -> Iterator[Any]:
+    """The plain types and literal values that an annotation is built from."""
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is Literal or not arguments:
         yield from arguments or (annotation,)
     else:
         for argument in arguments[:1] if origin is Annotated else arguments:
-            yield from _leaves(argument)
+            yield from _leaf_types(argument)
 
 
 @cache
@@ -146,8 +149,8 @@ def validate(schema: type[T], data: object, source: str) -> T:
         return record
     except ValidationError as error:
         faults = _root_causes(error.errors(include_url=False, include_context=False))
-        shown = [_describe(schema, fault) for fault in faults[:_SHOWN_FAULTS]]
-        more = [f"and {len(faults) - _SHOWN_FAULTS} more."] if len(faults) > _SHOWN_FAULTS else []
+        shown = [_describe(schema, fault) for fault in faults[:_SHOWN_ERRORS]]
+        more = [f"and {len(faults) - _SHOWN_ERRORS} more."] if len(faults) > _SHOWN_ERRORS else []
         raise InputError(f"{source}: " + "\n  ".join(shown + more)) from None
 
 
@@ -174,7 +177,7 @@ def _describe(schema: Any, fault: ErrorDetails) -> str:
 
 
 def _shown(value: object) -> str:
-    """Settings in the wrong shape are not repeated: a mapping or an address may hold a credential."""
+    """Describe a refused value. A mapping or an address is not quoted, since it may hold a credential."""
     if any(isinstance(item, Mapping) for item in _items(value)):
         return "a mapping" if isinstance(value, Mapping) else "a list with a mapping in it"
     if any(isinstance(item, str) and "://" in item for item in _items(value)):
@@ -194,13 +197,14 @@ def _keys_at(schema: Any, path: tuple[int | str, ...]) -> list[str]:
 
 
 def _unknown_key(schema: Any, path: tuple[int | str, ...], key: str) -> str:
+    """Suggest the section that a misplaced key belongs in, or else the nearest key."""
     keys = _keys_at(schema, path)
-    if homes := [f"{name}.{key}" for name in keys if not path and key in _own_keys(schema, name)]:
+    if homes := [f"{name}.{key}" for name in keys if not path and key in _section_keys(schema, name)]:
         return f"Unknown key {key!r}. Did you mean {' or '.join(map(repr, homes))}?"
     return unknown("key", key, keys)
 
 
-def _own_keys(schema: Any, name: str) -> list[str]:
+def _section_keys(schema: Any, name: str) -> list[str]:
     nested = schema.model_fields[name].default
     return list(type(nested).model_fields) if isinstance(nested, BaseModel) else []
 

@@ -1,7 +1,7 @@
-"""Telling the files that we wrote from the user's own.
+"""Telling the files that we wrote from the user's own, which are never overwritten.
 
-A world, picture, page or video may be written anywhere, so it ends with a seal: a checksum of the rest, in a
-form that its readers ignore. A file without a fitting seal was made or edited by someone else, and stays.
+A world, picture, page or video may be written anywhere, so it ends with a checksum of the rest, in a
+form that its readers ignore. A file without a matching checksum was made or edited by someone else.
 """
 
 import hashlib
@@ -21,7 +21,7 @@ def write_sealed(path: Path, content: str | bytes) -> None:
     """Write a file that a later command may replace. Call `require_replaceable` before."""
     data = content.encode(errors="replace") if isinstance(content, str) else content
     body = data.removesuffix(_PNG_END)
-    write_atomically(path, body + _seal(body, path.suffix))
+    write_atomically(path, body + _checksum(body, path.suffix))
 
 
 def require_replaceable(path: Path) -> None:
@@ -38,24 +38,26 @@ def not_ours(path: Path) -> InputError:
 
 
 def is_sealed(path: Path) -> bool:
+    """Whether `path` is a file that ends with its own checksum."""
     if not os.path.isfile(path) or path.stat().st_size > _LARGEST:  # noqa: PTH113
         return False
     data = read_bytes(path, _LARGEST)
-    return _without_seal(data, path.suffix) != data
+    return _without_checksum(data, path.suffix) != data
 
 
 def unsealed_text(path: Path) -> str:
-    """So that a world has one hash, whichever release wrote its file."""
-    return _without_seal(read_yaml_text(path).encode(), path.suffix).decode()
+    """A world file's text less its checksum, so that its hash is the same whichever release wrote it."""
+    return _without_checksum(read_yaml_text(path).encode(), path.suffix).decode()
 
 
-def _without_seal(data: bytes, suffix: str) -> bytes:
-    """`data` less its seal, or all of it if it has none that fits."""
-    body = data[: -len(_seal(b"", suffix))]
-    return body if data == body + _seal(body, suffix) else data
+def _without_checksum(data: bytes, suffix: str) -> bytes:
+    """`data` less its checksum, or all of it if the checksum does not match."""
+    body = data[: -len(_checksum(b"", suffix))]
+    return body if data == body + _checksum(body, suffix) else data
 
 
-def _seal(body: bytes, suffix: str) -> bytes:
+def _checksum(body: bytes, suffix: str) -> bytes:
+    """The checksum of `body`, as a comment in the format that `suffix` names."""
     note = f"Written by industrynav_ros, checksum {hashlib.sha256(body).hexdigest()[:16]}".encode()
     match suffix.lower():
         case ".png":

@@ -1,9 +1,8 @@
-"""How a file and options combine into settings, for any schema."""
+"""Combining a `--config` file and `--set` options into settings, for any schema."""
 
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import reduce
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -30,11 +29,12 @@ def read_settings(config: str | Path | None, options: Mapping[str, Any] | None) 
     """The file with the options merged over it, not yet checked against a schema."""
     data = {} if config is None else _read_config(_find_config(config))
     for key, value in (options or {}).items():
-        data = _merged(data, _tidied({key: value}, "Settings"))
+        data = _merged(data, _normalised({key: value}, "Settings"))
     return data
 
 
 def _find_config(config: str | Path) -> Path:
+    """A bare name that is no file here may be that of a shipped file, such as `paper-table`."""
     path = user_path(config)
     if len(path.parts) > 1 or os.path.lexists(path):
         return path
@@ -46,37 +46,41 @@ def _read_config(path: Path) -> dict[str, Any]:
     data = read_yaml(path, MAX_FILE_BYTES)
     if not isinstance(data, dict | None):
         raise InputError(f"{path}: a settings file holds lines of 'key: value', such as 'max_steps: 70'.")
-    return _anchored(_tidied(data or {}, path), path.parent)
+    return _resolve_paths(_normalised(data or {}, path), path.parent)
 
 
-def _tidied(data: dict[Any, Any], source: object, depth: int = 0) -> dict[str, Any]:
-    """With each key in its plain spelling, and dots as nesting, so that options meet the file's keys."""
+def _normalised(data: dict[Any, Any], source: object, depth: int = 0) -> dict[str, Any]:
+    """Spell each key plainly and turn dots into nesting, so that an option overrides the file's key."""
     found: dict[str, Any] = {}
     for written, value in data.items():
         first, *inner = str(written).split(".")
         if depth + len(inner) > MAX_LEVELS or len(data) > MAX_KEYS:
             raise InputError(f"{source}: this is past the limit of {MAX_KEYS} keys or {MAX_LEVELS} levels.")
-        key, nested = plain(first), reduce(lambda held, part: {part: held}, reversed(inner), value)
-        entry = nested if key == "extra_body" else _tidied_within(nested, source, depth + 1)
-        if key in found and _clash(found[key], entry):
+        key, entry = plain(first), value
+        for part in reversed(inner):
+            entry = {part: entry}
+        if key != "extra_body":  # Its keys are the service's, and are sent as they were written.
+            entry = _normalised_value(entry, source, depth + 1)
+        if key in found and _overlap(found[key], entry):
             raise InputError(f"{source}: {written!s:.60} is given twice, in two spellings. Remove one.")
         found[key] = _merged(found.get(key), entry)
     return found
 
 
-def _tidied_within(value: Any, source: object, depth: int) -> Any:
+def _normalised_value(value: Any, source: object, depth: int) -> Any:
     if isinstance(value, list):
-        return [_tidied(row, source, depth) if isinstance(row, dict) else row for row in value]
-    return _tidied(value, source, depth) if isinstance(value, dict) else value
+        return [_normalised(row, source, depth) if isinstance(row, dict) else row for row in value]
+    return _normalised(value, source, depth) if isinstance(value, dict) else value
 
 
-def _clash(one: Any, other: Any) -> bool:
+def _overlap(one: Any, other: Any) -> bool:
+    """Whether both give a value for the same key, at any depth."""
     if isinstance(one, dict) and isinstance(other, dict):
-        return any(_clash(one[key], other[key]) for key in one.keys() & other.keys())
+        return any(_overlap(one[key], other[key]) for key in one.keys() & other.keys())
     return True
 
 
-def _anchored(data: dict[str, Any], folder: Path) -> dict[str, Any]:
+def _resolve_paths(data: dict[str, Any], folder: Path) -> dict[str, Any]:
     """Find a prompt, planner, world or driver beside the settings file, from wherever the command is run."""
 
     def beside(name: Any) -> Any:
@@ -92,7 +96,7 @@ def _anchored(data: dict[str, Any], folder: Path) -> dict[str, Any]:
         if isinstance(names := listed(data.get(key)), list):
             found[key] = [beside(name) for name in names]
     if isinstance(rows := data.get("models"), list):
-        found["models"] = [_anchored(row, folder) if isinstance(row, dict) else row for row in rows]
+        found["models"] = [_resolve_paths(row, folder) if isinstance(row, dict) else row for row in rows]
     return data | found
 
 
@@ -103,7 +107,7 @@ def _merged(base: Any, update: Any) -> Any:
 
 
 def listed(value: Any) -> Any:
-    """Lists may be written as on the command line: `a,b`."""
+    """Turn `a,b` as on the command line, a single number or path, or an array into a list."""
     if isinstance(value, str):
         return [part.strip() for part in value.split(",") if part.strip()]
     if isinstance(value, int | os.PathLike):

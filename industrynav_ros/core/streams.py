@@ -1,4 +1,4 @@
-"""Standard error, which only tells of a run, and so must never end one."""
+"""Keeping a closed or broken standard error from ending a run."""
 
 import io
 import os
@@ -6,7 +6,7 @@ import sys
 from typing import Any
 
 
-class _Unfailing(io.FileIO):
+class _IgnoringErrors(io.FileIO):
     def write(self, data: Any) -> int:
         try:
             return super().write(data)
@@ -15,10 +15,13 @@ class _Unfailing(io.FileIO):
 
 
 def tolerate_lost_stderr() -> None:
-    """A closed standard stream gets /dev/null, or the next file to be opened would receive its text."""
+    """Make `sys.stderr` ignore errors, and point any closed standard stream at /dev/null.
+
+    Otherwise the next file to be opened would get the descriptor, and with it the text.
+    """
     while (spare := os.open(os.devnull, os.O_RDWR)) <= 2:
         os.set_inheritable(spare, True)
     os.close(spare)
     encoding = sys.stderr.encoding if sys.stderr else None
-    raw = _Unfailing(2, "w", closefd=False)
+    raw = _IgnoringErrors(2, "w", closefd=False)
     sys.stderr = io.TextIOWrapper(raw, encoding, "backslashreplace", write_through=True)

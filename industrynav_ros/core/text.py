@@ -1,13 +1,13 @@
-"""Text from anyone, made safe to print and to store."""
+"""Making untrusted text safe to print and to store, and the words for small numbers."""
 
 
 def one_line(text: str) -> str:
-    """With a space for each line break, and for each character that could steer a terminal."""
+    """Replace each line break and control character with a space."""
     return "".join(character if character.isprintable() else " " for character in text)
 
 
 def encodable(text: str) -> str:
-    """With a question mark for half a surrogate pair, which JSON can spell and no file can hold."""
+    """Replace each lone surrogate, which JSON can spell and UTF-8 cannot, with a question mark."""
     return text.encode(errors="replace").decode()
 
 

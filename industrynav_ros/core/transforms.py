@@ -40,7 +40,7 @@ class TransformTree:
         self._links: dict[str, FrameLink] = {}
 
     def add(self, links: Iterable[FrameLink]) -> None:
-        """As in tf2, a link that is no rigid motion is dropped."""
+        """Keep these links. As in tf2, one that is no rigid motion is dropped."""
         for link in links:
             if link.is_valid and (link.child in self._links or len(self._links) < MAX_FRAMES):
                 self._links[link.child] = link
@@ -56,24 +56,24 @@ class TransformTree:
         return list(self.ancestry(frame))[-1]
 
     def joint(self, one: str, other: str) -> str | None:
-        """The nearest frame from which both hang."""
+        """The nearest common ancestor of two frames, if any."""
         above = set(self.ancestry(one))
         return next((frame for frame in self.ancestry(other) if frame in above), None)
 
     def lookup(self, target: str, source: str) -> Matrix | None:
-        """What carries points from `source` to `target`; None if nothing links them."""
+        """The transform of points from `source` to `target`, or None if the frames are not connected."""
         if (shared := self.joint(target, source)) is None:
             return None
         return np.linalg.solve(self._up(target, shared), self._up(source, shared)).astype(np.float64)
 
     def carry(self, point: Point, source: str, target: str) -> Point | None:
-        """A point of `source`'s own ground plane, as seen from above in `target`."""
+        """Transform a point on the ground plane of `source` to `target`, and drop its height."""
         if (matrix := self.lookup(target, source)) is None:
             return None
         return Point(*map(float, matrix[:2] @ (point.x, point.y, 0.0, 1.0)))
 
     def ancestry(self, frame: str) -> Iterator[str]:
-        """The frame, then its parents. Two publishers that disagree can make a loop."""
+        """The frame, then its ancestors. It stops at a loop, which two publishers that disagree can make."""
         seen = set()
         while frame not in seen:
             yield frame

@@ -1,4 +1,7 @@
-"""YAML as plain data: no code, no silently lost keys, no surprising types, no unbounded growth."""
+"""Strict YAML: PyYAML's safe loader, made to refuse duplicate keys, tags and alias bombs.
+
+Text that YAML 1.1 would misread, such as 010, 1:30 or a date, stays text.
+"""
 
 import re
 from dataclasses import dataclass
@@ -26,23 +29,23 @@ _Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 class _Loader(_Parser):  # type: ignore[misc, valid-type]
     def flatten_mapping(self, node: yaml.MappingNode) -> None:
-        """Judge the keys as written, before `<<` adds those that they may override."""
-        if not hasattr(node, "judged"):
+        """Check the keys as written, before `<<` adds those that they may override."""
+        if not hasattr(node, "checked"):
             self._require_distinct([key for key, _ in node.value])
-            vars(node)["judged"] = True
+            vars(node)["checked"] = True
             super().flatten_mapping(node)
 
     def _require_distinct(self, keys: list[yaml.Node]) -> None:
         seen = set()
         for key in keys:
             if not isinstance(key, yaml.ScalarNode):
-                raise _fault("a key must be a word, not a list or a mapping", key)
+                raise _error_at("a key must be a word, not a list or a mapping", key)
             if (name := self.construct_object(key)) in seen:
-                raise _fault(f"the key {key.value!r:.60} appears twice", key)
+                raise _error_at(f"the key {key.value!r:.60} appears twice", key)
             seen.add(name)
 
 
-def _fault(problem: str, place: yaml.Node | yaml.Event) -> yaml.MarkedYAMLError:
+def _error_at(problem: str, place: yaml.Node | yaml.Event) -> yaml.MarkedYAMLError:
     mark: Any = place.start_mark
     return yaml.MarkedYAMLError(None, None, problem, mark)
 
@@ -93,6 +96,7 @@ def read_yaml(path: Path, limit: int = MAX_TEXT_BYTES) -> Any:
 
 
 def parse_yaml(text: str, source: str) -> Any:
+    """Parse `text` as plain data, or raise an InputError that names `source`, the line and the cause."""
     for pattern, cause in _PASTED:
         if found := re.search(pattern, text, re.MULTILINE):
             raise InputError(f"{source}, line {_line_at(text, found.end())}: {cause}")
@@ -100,7 +104,7 @@ def parse_yaml(text: str, source: str) -> Any:
         _check_size(text, source)
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
-        raise InputError(f"{source}{_explained(error, text)}") from None
+        raise InputError(f"{source}{_describe(error, text)}") from None
     except yaml.reader.ReaderError as error:
         line = _line_at(text, text.find(chr(error.character)))
         raise InputError(
@@ -115,7 +119,7 @@ def _line_at(text: str, index: int) -> int:
     return text.count("\n", 0, index) + 1
 
 
-def _explained(error: yaml.MarkedYAMLError, text: str) -> str:
+def _describe(error: yaml.MarkedYAMLError, text: str) -> str:
     cause = f"this is not valid YAML: {error.problem!s:.200}."
     if not (mark := error.problem_mark):
         return f": {cause}"
@@ -125,40 +129,42 @@ def _explained(error: yaml.MarkedYAMLError, text: str) -> str:
 
 
 @dataclass
-class _Extent:
+class _Size:
+    """Of a node with its aliases expanded."""
+
     values: int
     levels: int
 
 
-_NOTHING, _ENDLESS = _Extent(0, 0), _Extent(MAX_VALUES, 0)
+_NOTHING, _ENDLESS = _Size(0, 0), _Size(MAX_VALUES, 0)
 
 
 def _check_size(text: str, source: str) -> None:
-    """Measure what aliases would expand to, without expanding them."""
+    """Refuse tags, and measure what aliases would expand to, before any value is built."""
     total = 0
-    anchored: dict[str | None, _Extent] = {}
-    opened: list[tuple[str | None, _Extent]] = []
+    anchored: dict[str | None, _Size] = {}
+    opened: list[tuple[str | None, _Size]] = []
     for event in yaml.parse(text, _Loader):
         if getattr(event, "tag", None) not in _ALLOWED_TAGS:  # Not quoted, since it may be a password.
-            raise _fault(
+            raise _error_at(
                 "only plain data is read, so remove the tag. Text that starts with ! needs quotes", event
             )
-        extent = _NOTHING
+        size = _NOTHING
         if isinstance(event, yaml.ScalarEvent):
             total += (values := 1 + len(event.value) // 64)
             if event.anchor:
-                anchored[event.anchor] = _Extent(values, 0)
+                anchored[event.anchor] = _Size(values, 0)
         elif isinstance(event, yaml.AliasEvent):
-            extent = anchored.get(event.anchor, _NOTHING)
-            total += extent.values
+            size = anchored.get(event.anchor, _NOTHING)
+            total += size.values
         elif isinstance(event, yaml.CollectionStartEvent):
-            opened.append((event.anchor, _Extent(total, 0)))
+            opened.append((event.anchor, _Size(total, 0)))
             anchored[event.anchor] = _ENDLESS  # For an alias inside its own anchor.
             total += 1
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, before = opened.pop()
-            extent = anchored[anchor] = _Extent(total - before.values, before.levels + 1)
-        if extent.levels and opened:
-            opened[-1][1].levels = max(opened[-1][1].levels, extent.levels)
-        if total > MAX_VALUES or len(opened) + extent.levels > MAX_LEVELS:
+            size = anchored[anchor] = _Size(total - before.values, before.levels + 1)
+        if size.levels and opened:
+            opened[-1][1].levels = max(opened[-1][1].levels, size.levels)
+        if total > MAX_VALUES or len(opened) + size.levels > MAX_LEVELS:
             raise InputError(f"{source} is past the limit of {MAX_VALUES:,} values or {MAX_LEVELS} levels.")

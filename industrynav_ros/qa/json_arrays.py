@@ -21,18 +21,21 @@ _LONGEST_WORD = 16
 _SPACE = re.compile(r"\s*")
 
 
-def _fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _lower_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     fields = {key.strip().lower(): value for key, value in pairs}
     if len(fields) < len(pairs):
         raise KeyError(Counter(key.strip().lower() for key, _ in pairs).most_common(1)[0][0])
     return fields
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=_fields)
+_DECODER = json.JSONDecoder(object_pairs_hook=_lower_keys)
 
 
-class _Items:
-    """Python's own decoder on a moving window. Streaming parsers refuse a whole file for one NaN."""
+class _ArrayReader:
+    """Runs Python's decoder on a moving window of the file.
+
+    ijson would refuse the whole file for one NaN, which `json.dump` writes, and which costs only its record.
+    """
 
     def __init__(self, file: TextIO, path: Path) -> None:
         self._file, self._path = file, path
@@ -40,23 +43,23 @@ class _Items:
 
     def __iter__(self) -> Iterator[Any]:
         if not self._take("["):
-            found = f"starts with {first!r}" if (first := self._next()) else "is empty"
+            found = f"starts with {first!r}" if (first := self._peek()) else "is empty"
             raise InputError(
                 f"{self._path} {found}, and must hold one JSON array of records: [{{...}}, ...]."
             )
         while not self._take("]"):
             if self._count and not self._take(","):
                 raise self._invalid("Expecting ',' or ']' before it")
-            if self._next() == "]":
+            if self._peek() == "]":
                 raise InputError(f"{self._path}, record {self._count}: it is the last, so remove its comma.")
             if self._count == MAX_ITEMS:
                 raise InputError(f"{self._path} is past the limit of {MAX_ITEMS:,} records. Split it.")
             yield self._item()
             self._count += 1
-        if self._next():
+        if self._peek():
             raise self._invalid("More follows the array")
 
-    def _next(self) -> str:
+    def _peek(self) -> str:
         """The first character that is no space, or nothing at the end of the file."""
         while True:
             space = _SPACE.match(self._text, self._at)
@@ -65,17 +68,17 @@ class _Items:
                 return self._text[self._at : self._at + 1]
 
     def _take(self, character: str) -> bool:
-        found = self._next() == character
+        found = self._peek() == character
         self._at += found
         return found
 
     def _item(self) -> Any:
-        self._next()
+        self._peek()
         while True:
             try:
                 item, end = _DECODER.raw_decode(self._text, self._at)
             except json.JSONDecodeError as error:
-                if not self._goes_on(len(self._text) if "Unterminated" in error.msg else error.pos):
+                if not self._refilled(len(self._text) if "Unterminated" in error.msg else error.pos):
                     raise self._invalid(error.msg.removesuffix(" at").removesuffix(" starting")) from None
             except KeyError as error:
                 raise self._invalid(f"The key {error.args[0]!r:.60} appears twice") from None
@@ -83,11 +86,12 @@ class _Items:
                 raise self._invalid("A number is too long, or lists are nested too deeply") from None
             else:
                 length = end - self._at
-                if not self._goes_on(end):
+                if not self._refilled(end):
                     self._at += length
                     return item
 
-    def _goes_on(self, stop: int) -> bool:
+    def _refilled(self, stop: int) -> bool:
+        """Read more if decoding stopped near the end of the window, and say whether there was more."""
         return stop > len(self._text) - _LONGEST_WORD and self._read()
 
     def _read(self) -> bool:
@@ -107,9 +111,9 @@ class _Items:
 
 
 def read_array(path: Path) -> Iterator[Any]:
-    """Its items, with every key in lower case."""
+    """Yield the items of a JSON array, with every key in lower case. Raises an InputError if it is broken."""
     with reading_text(path) as file:
-        yield from _Items(file, path)
+        yield from _ArrayReader(file, path)
 
 
 @contextmanager

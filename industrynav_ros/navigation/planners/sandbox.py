@@ -1,4 +1,4 @@
-"""Jinja for templates from anyone. Its sandbox keeps them from Python, and this from running without end."""
+"""Jinja's sandbox, which keeps a template from Python, plus the limits on time and size that it lacks."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from contextvars import ContextVar
@@ -27,11 +27,12 @@ class Sandbox(ImmutableSandboxedEnvironment):
         self.filters.update(_counted=_counted, _bounded=_bounded)
 
     def template(self, source: str) -> Template:
+        """Compile `source`, with each loop counted and each assigned value checked for size."""
         tree = self.parse(source)
         for loop in list(tree.find_all(nodes.For)):
-            loop.iter = _through("_counted", loop.iter)
+            loop.iter = _filtered("_counted", loop.iter)
         for assignment in list(tree.find_all(nodes.Assign)):
-            assignment.node = _through("_bounded", assignment.node)
+            assignment.node = _filtered("_bounded", assignment.node)
         tree.set_environment(self)
         return self.from_string(tree)
 
@@ -49,6 +50,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
 
 
 def render(template: Template, variables: Mapping[str, Any]) -> str:
+    """Fill in a template of `Sandbox`. Raises a SecurityError past a limit."""
     _turns.set(iter(range(MAX_TURNS, 0, -1)))
     pieces, length = [], 0
     for piece in template.generate(variables):
@@ -57,7 +59,7 @@ def render(template: Template, variables: Mapping[str, Any]) -> str:
     return "".join(pieces)
 
 
-def _through(name: str, value: nodes.Node) -> nodes.Filter:
+def _filtered(name: str, value: nodes.Node) -> nodes.Filter:
     return nodes.Filter(value, name, [], [], None, None, lineno=value.lineno)
 
 
