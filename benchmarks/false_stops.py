@@ -22,12 +22,11 @@ from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.samples import Contacts, DepthView, Odometry, Sample
 from industrynav_ros.navigation.payloads import Command
 from industrynav_ros.render.renderer import Renderer
-from industrynav_ros.robot.base import Base
+from industrynav_ros.robot.controller import BaseController
 from industrynav_ros.robot.drivers import load_drivers
 from industrynav_ros.robot.monitor import RobotMonitor
-from industrynav_ros.robot.realtime import topics
-from industrynav_ros.robot.realtime.base import WheeledBase
-from industrynav_ros.robot.realtime.flaws import DepthFlaws
+from industrynav_ros.robot.realtime.base import BUMPER, ODOM, WheeledBase
+from industrynav_ros.robot.realtime.noise import DepthNoise
 from industrynav_ros.robot.realtime.settings import LiveSettings
 from industrynav_ros.robot.settings import RobotSettings
 from industrynav_ros.world.file import build_world
@@ -68,9 +67,9 @@ class Drive:
         self._renderer, self._sim, self._is_loaded = renderer, sim, is_loaded
         self._mount = sim.protocol.mount
         self._random = np.random.default_rng(sim.seed)
-        self._plant, self._flaws = self._placed(world), DepthFlaws(sim.noise, sim.holes, sim.seed)
-        self._base = Base(protocol, DRIVERS.base.limits, settings.safety)
-        self._sentry = RobotMonitor(protocol, DRIVERS, settings.safety)
+        self._plant, self._noise_model = self._placed(world), DepthNoise(sim.noise, sim.holes, sim.seed)
+        self._base = BaseController(protocol, DRIVERS.base.limits, settings.safety)
+        self._monitor = RobotMonitor(protocol, DRIVERS, settings.safety)
         self._queues: dict[str, deque] = {"odom": deque(), "camera": deque()}
         self._taken_at = dict.fromkeys(self._queues, 0.0)
         self._late_until = dict.fromkeys([*self._queues, "monitor"], 0.0)
@@ -100,8 +99,8 @@ class Drive:
                 self._begin()
 
     def _begin(self) -> None:
-        self._sentry.end()
-        self._sentry.begin()
+        self._monitor.end()
+        self._monitor.begin()
         self._base.begin()
         self._base.take_result()
 
@@ -118,7 +117,7 @@ class Drive:
         self._ticks += 1
         self._plant.advance(TICK)
         posts, now = dict(self._plant.posts()), self.time
-        motion = posts[topics.ODOM]
+        motion = posts[ODOM]
         self.metres += abs(motion.speed) * TICK
         self.radians += abs(motion.turn_speed) * TICK
         odometry = Odometry(motion.pose, motion.speed, motion.turn_speed)
@@ -127,7 +126,7 @@ class Drive:
         if self._ticks % TICKS_A_FRAME == 0:
             self._queues["camera"].append((now, self._plant.shot()))
         if not self._is_late("monitor"):
-            self._contacts = Contacts(bumper=posts[topics.BUMPER])
+            self._contacts = Contacts(bumper=posts[BUMPER])
             self._monitor()
         if velocity := self._base.step(now):
             self._plant.command(*velocity)
@@ -145,23 +144,23 @@ class Drive:
             while queue and queue[0][0] <= due:
                 self._taken_at[name], newest = queue.popleft()
             if newest:
-                self._sentry.sense(newest) if name == "odom" else self._look(newest)
+                self._monitor.sense(newest) if name == "odom" else self._look(newest)
         self._say()
 
     def _say(self, _is_whole: bool = True) -> None:
         ages = (self.time - self._sim.delay - self._taken_at[name] for name in ("camera", "odom"))
-        self._base.hear(self.time, self._sentry.clearance(self._contacts, *ages))
+        self._base.hear(self.time, self._monitor.clearance(self._contacts, *ages))
 
     def _look(self, shot) -> None:
         if self.fault != "wheels_spin":
             self._held = shot.optical_to_map
         rgb, depth = self._renderer.view(self._held, self._sim.intrinsics, shot.movers)
         if self.fault != "depth_frozen":
-            self._depth = self._flaws.applied(depth)
+            self._depth = self._noise_model.applied(depth)
         if self.fault != "color_frozen":
             self._rgb = rgb
-        self._sentry.look(DepthView(self._depth, self._sim.intrinsics, self._mount), self._say)
-        self._sentry.see_color(self._rgb)
+        self._monitor.look(DepthView(self._depth, self._sim.intrinsics, self._mount), self._say)
+        self._monitor.see_color(self._rgb)
 
 
 def drives(options: argparse.Namespace) -> Iterator[tuple[str, Drive]]:

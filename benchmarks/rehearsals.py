@@ -22,7 +22,7 @@ from results import show
 
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.navigation.run_folder import RunFolder
-from industrynav_ros.robot.vision import FINDINGS
+from industrynav_ros.robot.perception import CAMERA_WARNINGS
 from industrynav_ros.world.file import load_world
 from industrynav_ros.world.library import find_world, shipped_worlds
 from industrynav_ros.world.model import Task
@@ -30,7 +30,7 @@ from industrynav_ros.world.model import Task
 COMMAND = (sys.executable, "-m", "industrynav_ros")
 CAMERAS = {"clean": (), "flawed": ("--noise=0.003", "--holes=0.05", "--delay=0.05")}
 FALSE_CAUSES = (Stop.STALL, Stop.CAMERA_POSE, Stop.STALE_SWITCH, Stop.ESTOP)
-FALSE_FINDINGS = (*FINDINGS.values(), "The floor ahead is missing", "The floor in view puts")
+FALSE_FINDINGS = (*CAMERA_WARNINGS.values(), "The floor ahead is missing", "The floor in view puts")
 """These rules share their cause with others, so only the terminal tells them apart."""
 
 

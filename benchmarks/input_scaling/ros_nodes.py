@@ -15,7 +15,7 @@ from industrynav_ros.messages.images import png_depth_message
 from industrynav_ros.messages.sensors import read_measured_depth
 from industrynav_ros.messages.types import deserialize, serialize
 from industrynav_ros.robot.drivers import load_drivers
-from industrynav_ros.robot.frames import place_goal
+from industrynav_ros.robot.localization import place_goal
 from industrynav_ros.ros.episode.external_planner import read_action
 
 Read = Callable[[], object]

@@ -13,17 +13,17 @@ from industrynav_ros.models.image_check import check_sight
 from industrynav_ros.navigation.agent import Agent
 from industrynav_ros.render.devices import renderer_name
 from industrynav_ros.robot.drivers import load_drivers
-from industrynav_ros.robot.findings import Finding
-from industrynav_ros.ros.doctor.start import check_drivers
+from industrynav_ros.ros.doctor import Diagnostic
 from industrynav_ros.ros.environment import require_ros
 from industrynav_ros.ros.namespaces import domain_id
+from industrynav_ros.ros.start import check_drivers
 
 
 class _Robot(Schema):
     namespace: Namespace | None
 
 
-def doctor(drivers: str | None = None, namespace: str | None = None, **agent: Any) -> Iterator[Finding]:
+def doctor(drivers: str | None = None, namespace: str | None = None, **agent: Any) -> Iterator[Diagnostic]:
     """`drivers` checks a robot's live graph in place of the renderer, and never moves it.
 
     Other keywords are a model's settings. Naming a model makes two small paid calls to it.
@@ -43,11 +43,11 @@ def doctor(drivers: str | None = None, namespace: str | None = None, **agent: An
         yield from check_drivers(robot, namespace)
 
 
-def _finding(subject: str, check: Callable[[], str]) -> Finding:
+def _finding(subject: str, check: Callable[[], str]) -> Diagnostic:
     try:
-        return Finding(subject, "ok", check())
+        return Diagnostic(subject, "ok", check())
     except IndustryNavError as error:
-        return Finding(subject, "FAIL", str(error))
+        return Diagnostic(subject, "FAIL", str(error))
 
 
 def _ros() -> str:

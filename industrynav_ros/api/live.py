@@ -7,7 +7,7 @@ from industrynav_ros.core.files import user_path
 from industrynav_ros.core.schema import validate
 from industrynav_ros.core.settings_files import load_as
 from industrynav_ros.robot.realtime.settings import LiveSettings, ReplaySettings
-from industrynav_ros.ros.live.start import run_replay, run_simulator
+from industrynav_ros.ros.start import run_replay, run_simulator
 
 
 def simulate(config: str | Path | None, options: dict[str, Any]) -> None:

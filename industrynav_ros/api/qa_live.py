@@ -9,7 +9,7 @@ from industrynav_ros.core.schema import validate
 from industrynav_ros.harness.settings import AskedModel
 from industrynav_ros.models.connect import check
 from industrynav_ros.robot.drivers import load_drivers
-from industrynav_ros.ros.qa.start import run_qa_node
+from industrynav_ros.ros.start import run_qa_node
 
 
 class _Live(AskedModel):

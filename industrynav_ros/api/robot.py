@@ -9,6 +9,7 @@ from industrynav_ros.api.evaluation import Evaluation, illustrate, withdraw_repo
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.models.connect import check
 from industrynav_ros.navigation.plan import Plan, locked_folder, require_prices
+from industrynav_ros.navigation.planners.registry import EXTERNAL
 from industrynav_ros.navigation.rows import plan_rows
 from industrynav_ros.navigation.run_folder import find_runs
 from industrynav_ros.navigation.suite import Suite
@@ -18,7 +19,7 @@ from industrynav_ros.robot.mission import Mission
 from industrynav_ros.robot.settings import Robot, RobotSettings, load_robot_settings
 from industrynav_ros.ros.environment import require_ros
 from industrynav_ros.ros.namespaces import held_robot
-from industrynav_ros.ros.robot.start import run_on_robot
+from industrynav_ros.ros.start import run_on_robot
 
 log = logging.getLogger(__name__)
 
@@ -33,10 +34,18 @@ def drive(settings: RobotSettings) -> Evaluation:
     cmd_vel = resolve(settings.namespace, robot.drivers.base.cmd_vel)
     with held_robot(settings.namespace, cmd_vel) as namespace, locked_folder(plan) as out:
         mission = Mission(robot, plan, out)
-        log.info("%s Results go to %s", _introduction(robot), out)
+        log.info("%s Results go to %s", _introduction(robot, settings.shield), out)
         withdraw_reports(out)
         try:
-            run_on_robot(robot, mission, namespace)
+            run_on_robot(
+                robot,
+                mission,
+                namespace,
+                has_planner=settings.planner_name.lower() != EXTERNAL,
+                record=settings.record,
+                action_timeout=settings.action_timeout,
+                rviz=settings.rviz,
+            )
         except BaseException as error:
             with suppress(IndustryNavError):  # A full disk must not hide the first error.
                 if mission.jobs:
@@ -56,14 +65,14 @@ def _prepare(settings: RobotSettings) -> tuple[Robot, Plan]:
     require_prices(rules, row)
     check(row.agent)
     require_ros("robot")
-    return Robot(settings, drivers, rules.protocol), Plan(rules, [row], Suite([], {}))
+    return settings.robot(drivers, rules.protocol), Plan(rules, [row], Suite([], {}))
 
 
-def _introduction(robot: Robot) -> str:
-    if robot.settings.dry_run:
+def _introduction(robot: Robot, has_shield: bool) -> str:
+    if robot.dry_run:
         return "This is a dry run: no velocity is published."
     pace = f"{robot.drivers.base.limits.speed:g} m/s, {robot.protocol.stride:g} m at a time"
-    shield = "" if robot.settings.shield else ", with the shield off"
+    shield = "" if has_shield else ", with the shield off"
     return f"The robot will move at up to {pace}{shield}. Ctrl-C stops it."
 
 

@@ -29,7 +29,7 @@ _EDGE, _LEAST_EDGES = 12, 0.005
 """A step in brightness of 255, and the share of a colour picture that must have one."""
 
 
-class Trail:
+class OdometryHistory:
     """How far odometry has driven and turned. Its clock stops while the robot stands, so a wait is no age."""
 
     def __init__(self, camera_delay: float, odometry_delay: float) -> None:
@@ -75,7 +75,7 @@ class Trail:
         return bool(np.any(np.abs(self.least_motions(np.array([since]))[:, 0]) >= _BASELINES[0]))
 
 
-class Repeats:
+class FrozenImageDetector:
     """Whether a stream shows the same picture as before, bit for bit."""
 
     def __init__(self) -> None:
@@ -91,7 +91,7 @@ class Repeats:
         """Its pictures differed even at a standstill, so no two views can rightly be the same."""
         return self._noisy_frames >= _NOISY_FRAMES
 
-    def add(self, picture: NDArray[Any], trail: Trail, is_late: bool) -> None:
+    def add(self, picture: NDArray[Any], trail: OdometryHistory, is_late: bool) -> None:
         """While a stream is late, a picture has no place on the trail."""
         now = math.inf if is_late else trail.time
         last, self._picture, bits = self._picture, picture, f"u{picture.itemsize}"
@@ -108,8 +108,8 @@ class CameraCheck:
     """Nothing is found unless odometry predicts a change that the view lacks."""
 
     def __init__(self, camera_delay: float, odometry_delay: float) -> None:
-        self.trail = Trail(camera_delay, odometry_delay)
-        self.depth, self.color = Repeats(), Repeats()
+        self.trail = OdometryHistory(camera_delay, odometry_delay)
+        self.depth, self.color = FrozenImageDetector(), FrozenImageDetector()
         self.wheels_spin = False
         self.has_late_stream = False
         """Views cannot be matched with odometry then. Those from before and after still can."""
@@ -147,7 +147,7 @@ class CameraCheck:
         while keyframes[0].time < now.time - _REMEMBERED:
             keyframes.popleft()
 
-    def _has_outlasted_a_motion(self, picture: Repeats) -> bool:
+    def _has_outlasted_a_motion(self, picture: FrozenImageDetector) -> bool:
         return picture.count > 0 and not self.has_late_stream and self.trail.has_moved(picture.since)
 
     def _is_still(self, now: Keyframe) -> bool:

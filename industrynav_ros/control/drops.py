@@ -29,7 +29,7 @@ _FIRST_FLOOR = 0.75
 _CELL = 0.05
 
 
-class Drops:
+class DropDetector:
     """A place is kept until the camera shows floor there, or the robot has left it behind."""
 
     def __init__(self, reach: float, floor: float) -> None:

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from industrynav_ros.control.depth_grid import DepthGrid
-from industrynav_ros.control.drops import EDGE_RANGE, Drops
+from industrynav_ros.control.drops import EDGE_RANGE, DropDetector
 from industrynav_ros.control.obstacle_memory import Cloud, ObstacleMemory
 from industrynav_ros.control.settings import Safety
 from industrynav_ros.control.warning import FLOOR_SLOPE
@@ -32,7 +32,7 @@ _FAR_FLOOR = (2.0, 3.0)
 
 
 @dataclass(frozen=True)
-class Room:
+class FreeSpace:
     free: float
     """Metres that the body can drive straight ahead before it touches something."""
     can_turn: bool
@@ -49,7 +49,7 @@ class ObstacleGuard:
         self._horizon = max(stride + safety.gap, min_range) + 0.5
         self._reach = body.radius + self._horizon
         self._near = ObstacleMemory(self._reach, min_range)
-        self._drops = Drops(self._reach, safety.floor)
+        self._drops = DropDetector(self._reach, safety.floor)
 
     def forget(self, pose: Pose, everything: bool) -> None:
         """Where a person has put the robot, nothing else can be."""
@@ -73,7 +73,7 @@ class ObstacleGuard:
         frame: DepthView,
         taken_at: Pose | None = None,
         at_once: Callable[[float], object] = lambda free: None,
-    ) -> Room:
+    ) -> FreeSpace:
         """The room around `pose`. `taken_at` is where the frame was taken, if that was elsewhere.
 
         `at_once` gets the metres that this frame alone leaves free, before the slower work on the memory.
@@ -89,18 +89,20 @@ class ObstacleGuard:
         x, y, _ = self._near.around(pose)
         can_turn = not np.any(np.hypot(x, y) < self._body.radius)
         if view.is_too_close(sampled):
-            return Room(0.0, can_turn, blind=False)
+            return FreeSpace(0.0, can_turn, blind=False)
         drop_x, drop_y = self._drops.around(pose)
         if is_blind:
             # Facing a void, or a wall that is too near to measure, a robot must still be able to turn away.
             if self._drops.has_edge_in_view or np.any((np.abs(drop_y) < drop_x) & (drop_x < EDGE_RANGE)):
-                return Room(0.0, can_turn, blind=False, at_drop=True)
+                return FreeSpace(0.0, can_turn, blind=False, at_drop=True)
             ahead, aside = x - frame.mount.x, np.abs(y - frame.mount.y)
-            return Room(0.0, can_turn, blind=not np.any((aside < ahead) & (ahead < self._min_range + 0.05)))
+            return FreeSpace(
+                0.0, can_turn, blind=not np.any((aside < ahead) & (ahead < self._min_range + 0.05))
+            )
         to_obstacle, to_drop = self._free(x, y), self._free(drop_x, drop_y)
         if self._drops.may_be_underfoot(self._body.radius):
             to_drop = 0.0
-        return Room(min(to_obstacle, to_drop), can_turn, blind=False, at_drop=to_drop < to_obstacle)
+        return FreeSpace(min(to_obstacle, to_drop), can_turn, blind=False, at_drop=to_drop < to_obstacle)
 
     def _free(self, x: Floats, y: Floats) -> float:
         radius = self._body.radius

@@ -10,7 +10,7 @@ from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.transforms import TransformTree
 from industrynav_ros.navigation.payloads import Command
 from industrynav_ros.navigation.protocol import Protocol
-from industrynav_ros.robot.frames import seen_from
+from industrynav_ros.robot.localization import seen_from
 
 _BEARINGS = [math.radians(degrees) for degrees in range(-75, 76, 15)]
 """A bumper or a stall does not tell where the body touched, so all of its front counts. Its flanks do not,

@@ -29,13 +29,13 @@ _OF_THE_DRIVING = {Stop.BUMPER, Stop.STALL, Stop.BLIND, Stop.CLIFF, Stop.WHEEL_D
 class Mission(Campaign):
     def __init__(self, robot: Robot, plan: Plan, out: Path) -> None:
         self._robot, self._row, self._run = robot, plan.rows[0], RunFolder(out)
-        self._manifest = _manifest(robot, plan)
+        self._manifest, self._seed = _manifest(robot, plan), plan.settings.seed
         self._camera: Mount | None = None
         self._last = Ending("arrival")
         if find_runs(out) not in ([], [self._run]) or (self._run.exists() and not self._run.manifest().robot):
             raise InputError(f"{out} holds another kind of run. Choose another --out.")
         self._run.check_resumable(self._manifest)
-        super().__init__([], cost_limit=robot.settings.cost_limit, spent=spent_in(out))
+        super().__init__([], cost_limit=plan.settings.cost_limit, spent=spent_in(out))
 
     def note_camera(self, camera: Mount) -> None:
         self._camera = camera
@@ -46,7 +46,7 @@ class Mission(Campaign):
     def add(self, frame: str, start: Pose, goal: Point, localized: bool | None = None) -> Job:
         with self._lock:
             task = next(f"g{n}" for n in count(1) if not self._is_taken(f"{ROBOT}-g{n}-r1"))
-            seed = episode_seed(self._robot.settings.seed, ROBOT, task, 1)
+            seed = episode_seed(self._seed, ROBOT, task, 1)
             episode = Episode(
                 *(ROBOT, task, 1, seed, start, goal, self._robot.protocol),
                 frame=frame,
@@ -61,7 +61,7 @@ class Mission(Campaign):
                 episode,
                 self._run,
                 self._run.world_file(ROBOT),
-                gap=self._robot.settings.safety.gap,
+                gap=self._robot.safety.gap,
             )
             self.jobs[job.key] = job
             write_results(self._run.path, "running")
@@ -111,14 +111,14 @@ def node_lost(how: str) -> IndustryNavError:
 
 
 def _manifest(robot: Robot, plan: Plan) -> Manifest:
-    settings, rules, plain = robot.settings, robot.protocol, plan.manifest(plan.rows[0])
+    rules, plain = robot.protocol, plan.manifest(plan.rows[0])
     facts = {
-        "dry_run": settings.dry_run,
-        "safety": to_data(settings.safety),
+        "dry_run": robot.dry_run,
+        "safety": to_data(robot.safety),
     }
     facts |= robot.drivers.model_dump(
         mode="json", exclude={"format": True, "base": {"hint"}, "camera": {"hint"}}
     )
     site = WorldEntry(sha256(json.dumps(facts, sort_keys=True)), 0, rules.stride, rules.goal_radius)
-    tags = (*plain.tags, *["dry run"] * settings.dry_run)
+    tags = (*plain.tags, *["dry run"] * robot.dry_run)
     return replace(plain, worlds={ROBOT: site}, tags=tags, robot=facts)

@@ -12,7 +12,7 @@ from industrynav_ros.navigation.monitor import SafetyMonitor
 from industrynav_ros.navigation.payloads import Clearance
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.robot.drivers import Drivers
-from industrynav_ros.robot.vision import Vision
+from industrynav_ros.robot.perception import Perception
 
 log = logging.getLogger(__name__)
 _SUDDEN = 0.1
@@ -23,7 +23,7 @@ _UNSEEN = Clearance(False, None, False, corridor_clear=False, free=0.0, can_turn
 class RobotMonitor:
     def __init__(self, protocol: Protocol, drivers: Drivers, safety: Safety, dry_run: bool = False) -> None:
         self._protocol, self._drivers, self._safety, self._dry_run = protocol, drivers, safety, dry_run
-        self._vision = Vision(protocol, drivers, safety)
+        self._perception = Perception(protocol, drivers, safety)
         self._seen = _UNSEEN
         self._latched: Stop | None = None
         self._in_episode = self._is_at_drop = False
@@ -31,20 +31,20 @@ class RobotMonitor:
     @property
     def mount(self) -> Mount | None:
         """The camera's pose as the floor in view has corrected it. None before the first frame."""
-        return self._vision.mount
+        return self._perception.mount
 
     def begin(self) -> None:
         self._in_episode = True
 
     def end(self) -> None:
         self._in_episode, self._latched = False, None
-        self._vision.forget_motion()
+        self._perception.forget_motion()
 
     def sense(self, odometry: Sample[Odometry]) -> None:
-        self._vision.sense(odometry, self._in_episode)
+        self._perception.sense(odometry, self._in_episode)
 
     def see_color(self, rgb: Rgb) -> None:
-        self._vision.see_color(rgb)
+        self._perception.see_color(rgb)
 
     def look(self, view: DepthView, report: Callable[[bool], object] = lambda is_whole: None) -> None:
         """`report(True)` is called as soon as `clearance` knows the whole frame, before the slower checks.
@@ -58,12 +58,12 @@ class RobotMonitor:
                 self._seen = replace(self._seen, free=free, corridor_clear=free >= needed)
                 report(False)
 
-        room = self._vision.look(view, note_intruder)
+        room = self._perception.look(view, note_intruder)
         warning, nearest = SafetyMonitor(self._protocol, self.mount).warning(view.depth, view.intrinsics)
         is_clear = room.free >= needed
         self._seen = Clearance(warning, nearest, False, is_clear, room.free, room.can_turn, None)
         report(True)
-        self._vision.review(view)
+        self._perception.review(view)
         was_at_drop, self._is_at_drop = self._is_at_drop, room.at_drop and not is_clear
         if self._is_at_drop and not was_at_drop:
             log.warning(
@@ -78,8 +78,8 @@ class RobotMonitor:
         if switch and switch.is_final and self._in_episode:
             self._latched = self._latched or switch
         stale = self._staleness(depth_age, odometry_age)
-        self._vision.note_lateness(stale is not None)
-        seen = self._seen.stop or self._vision.stop
+        self._perception.note_lateness(stale is not None)
+        seen = self._seen.stop or self._perception.stop
         if seen is Stop.STALL:
             self._latched = self._latched or seen
         stop = self._latched or switch or stale or (Stop.STALE_SWITCH if contacts.silent else None) or seen

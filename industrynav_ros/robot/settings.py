@@ -22,6 +22,19 @@ _GOAL_RADIUS_IN_STRIDES = 0.75
 _DRY_STEPS = 3
 
 
+@dataclass(frozen=True)
+class Robot:
+    """What the nodes that drive and guard a robot are told. It has none of the planner's settings."""
+
+    drivers: Drivers
+    protocol: Protocol
+    safety: Safety
+    dry_run: bool
+    start_timeout: float
+    goal: Goal | None
+    goal_frame: str | None
+
+
 class RobotSettings(Agent):
     drivers: Names = Field((), description="Names or files: a base, a camera, then your own changes.")
     goal: Goal | None = Field(None, description="x and y. Unset takes each goal from `goal_pose`.")
@@ -77,14 +90,11 @@ class RobotSettings(Agent):
         }
         return validate(Settings, self.model_dump(include=set(Settings.model_fields)) | scaled, "Settings")
 
-
-@dataclass(frozen=True)
-class Robot:
-    """What every node of a robot's graph is told."""
-
-    settings: RobotSettings
-    drivers: Drivers
-    protocol: Protocol
+    def robot(self, drivers: Drivers, protocol: Protocol) -> Robot:
+        """The part of the settings that the nodes need, with the loaded drivers and the scaled protocol."""
+        return Robot(
+            drivers, protocol, self.safety, self.dry_run, self.start_timeout, self.goal, self.goal_frame
+        )
 
 
 def load_robot_settings(config: str | Path | None, options: Mapping[str, Any]) -> RobotSettings:

@@ -10,7 +10,7 @@ from industrynav_ros.ros.environment import large_frames, local_environment, war
 from industrynav_ros.ros.graph import SIMULATOR, Graph
 from industrynav_ros.ros.namespaces import held_namespace
 from industrynav_ros.ros.processes.graphs import supervise
-from industrynav_ros.ros.watch.start import watching
+from industrynav_ros.ros.start import watching
 
 MAX_GRAPHS = 4
 log = logging.getLogger(__name__)

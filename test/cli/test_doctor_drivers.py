@@ -15,7 +15,7 @@ from support.domains import own_domain
 from support.runs import command, environment, needs_ros
 
 pytestmark = needs_ros
-ROBOTS = Path(__file__).parents[1] / "support" / "ailing_robots.py"
+ROBOTS = Path(__file__).parents[1] / "support" / "faulty_robots.py"
 CHECKS = {
     "good": ("turtlebot4,realsense,{patient}", "good"),
     "sick": ("turtlebot4,realsense,{wrong_type}", "sick"),

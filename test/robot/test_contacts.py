@@ -20,10 +20,10 @@ def press(bench, seconds):
 
 def next_goal(bench):
     bench.base.end()
-    bench.sentry.end()
+    bench.monitor.end()
     bench.run(0.1)
     bench.base.begin()
-    bench.sentry.begin()
+    bench.monitor.begin()
     bench.run(0.1)
 
 

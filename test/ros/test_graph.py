@@ -175,7 +175,7 @@ def test_the_node_in_the_manual_is_a_complete_planner(yard, tmp_path):
 
 
 def test_stale_second_and_unreadable_actions_and_silence_are_each_handled(yard, tmp_path, caplog):
-    with beside(Path(__file__).parents[1] / "support" / "unruly.py"):
+    with beside(Path(__file__).parents[1] / "support" / "rule_breaking_planner.py"):
         run = quick(yard, tmp_path, engine="ros", planner="external", tasks="open", action_timeout=8)
     assert [(step["action"], step["cause"]) for step in lines(tmp_path, "yard-open-r1")] == [
         ("turn_left", "planner"),

@@ -8,7 +8,7 @@ from industrynav_ros.messages.types import header, message, serialize
 from industrynav_ros.navigation import topics
 
 pytest.importorskip("rclpy")
-from industrynav_ros.ros.messaging.images import read_any_rgb
+from industrynav_ros.ros.messaging.node_io import read_any_rgb
 
 HAS_CV_BRIDGE = importlib.util.find_spec("cv_bridge") is not None
 needs_cv_bridge = pytest.mark.skipif(not HAS_CV_BRIDGE, reason="needs ROS 2's cv_bridge")

@@ -1,4 +1,4 @@
-"""The camera's stop rules, wired up on real DDS. test/robot/test_vision.py has the rules themselves."""
+"""The camera's stop rules, wired up on real DDS. test/robot/test_perception.py has the rules themselves."""
 
 import pytest
 

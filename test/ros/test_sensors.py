@@ -42,7 +42,7 @@ class Bench:
     def new_goal(self):
         """Why the emergency stop stays set, or an empty text."""
         answers = []
-        self.sensors.switches.panel.reset(time.monotonic(), time.monotonic(), answers.append)
+        self.sensors.switches.state.reset(time.monotonic(), time.monotonic(), answers.append)
         return self.until(lambda: answers)[0]
 
     def reliability(self, topic):

@@ -19,7 +19,7 @@ from support.runs import PATIENCE, needs_ros, started
 def report_of(yard, vehicle, start):
     from industrynav_ros.ros.wheels import ros_environment
 
-    stack = [sys.executable, Path(__file__).parents[1] / "support" / "pilot_stack.py", vehicle]
+    stack = [sys.executable, Path(__file__).parents[1] / "support" / "vehicle_stack.py", vehicle]
     small = "--set=width=96", "--set=height=72", "--set=camera_rate=3", "--set=command_timeout=2"
     with started("sim", "--world", yard, "--vehicle", vehicle, "--start", start, *small) as sim:
         while not (line := sim.stderr.readline()).startswith("Ready"):

@@ -11,7 +11,7 @@ from industrynav_ros.core.camera import Intrinsics, Mount, from_millimetres
 from industrynav_ros.core.pose import Pose, wrap
 from industrynav_ros.core.samples import Contacts, DepthView, Odometry, Sample
 from industrynav_ros.navigation.payloads import Command
-from industrynav_ros.robot.base import Base
+from industrynav_ros.robot.controller import BaseController
 from industrynav_ros.robot.drivers import load_drivers
 from industrynav_ros.robot.monitor import RobotMonitor
 from industrynav_ros.robot.settings import RobotSettings
@@ -45,8 +45,8 @@ class Bench:
         if scene:  # The body is as tall as its camera.
             body = Body(radius=protocol.body.radius, height=scene.told.z + 0.11)
             protocol = protocol.model_copy(update={"body": body})
-        self.base = Base(protocol, limits, settings.safety, settings.dry_run)
-        self.sentry = RobotMonitor(protocol, DRIVERS, settings.safety, settings.dry_run)
+        self.base = BaseController(protocol, limits, settings.safety, settings.dry_run)
+        self.monitor = RobotMonitor(protocol, DRIVERS, settings.safety, settings.dry_run)
         self.chassis, self.camera = chassis or Chassis((1.0, -2.0, np.radians(37))), DepthCamera(64, 48)
         self.boxes, self.contacts, self.outside, self.slip = [], Contacts(), None, 0.0
         self.has_depth = self.has_odometry = self.has_monitor = True
@@ -56,7 +56,7 @@ class Bench:
         self._ticks, self._depth_at, self._odometry_at = 0, 0.0, 0.0
         self.run(0.2)
         self.base.begin()
-        self.sentry.begin()
+        self.monitor.begin()
         self.run(0.1)
 
     def order(self, action):
@@ -97,14 +97,14 @@ class Bench:
             sample = Sample(odometry, round(self.now * 1e9), "odom", self.now, skew=self.skew)
             self._odometry_at = self.now
             self.base.sense(sample)
-            self.sentry.sense(sample)
+            self.monitor.sense(sample)
         if self.has_depth and self._ticks % 10 == 0:
             pose, self._depth_at = self.chassis.pose, self.now
             view = self.scene.view(pose) if self.scene else view_of(self.camera, pose, self.boxes)
             self.spoil(view.depth)
-            self.sentry.look(view)
+            self.monitor.look(view)
             if self.scene and self.scene.paint:
-                self.sentry.see_color(self.scene.paint(pose))
+                self.monitor.see_color(self.scene.paint(pose))
         if self.has_monitor:
             ages = self.now - self._depth_at, self.now - self._odometry_at
-            self.base.hear(self.now, self.sentry.clearance(self.contacts, *ages))
+            self.base.hear(self.now, self.monitor.clearance(self.contacts, *ages))

@@ -36,7 +36,7 @@ from industrynav_ros.qa import topics as qa_topics
 from industrynav_ros.qa.settings import Answering
 from industrynav_ros.qa.training import Training
 from industrynav_ros.robot.drivers import Drivers, shipped_drivers
-from industrynav_ros.robot.realtime import topics as live
+from industrynav_ros.robot.realtime import base as live
 from industrynav_ros.robot.realtime import vehicle_topics
 from industrynav_ros.robot.realtime.settings import LiveSettings
 from industrynav_ros.robot.settings import RobotSettings

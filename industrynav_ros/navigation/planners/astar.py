@@ -23,7 +23,7 @@ _HASTE = 1.001
 
 
 @dataclass(frozen=True)
-class Way:
+class ActionPlan:
     """If it is not `complete`, it leads as near to the goal as the search got."""
 
     actions: tuple[Action, ...]
@@ -41,7 +41,7 @@ class _State(NamedTuple):
     actions: tuple[Action, ...]
 
 
-class Wayfinder:
+class AStar:
     def __init__(self, protocol: Protocol, pose: Pose, goal: Point, strides: Strides) -> None:
         self._protocol, self._strides = protocol, strides
         self._start, self._yaw, self._goal = place(pose), pose.yaw, place(goal)
@@ -49,7 +49,7 @@ class Wayfinder:
         self._radius = protocol.goal_radius - 1e-4
         self._square = cmath.rect(1, -pose.yaw) if protocol.turn_deg == 90 else None
 
-    def find(self, most_states: int = _MOST_STATES) -> Way:
+    def find(self, most_states: int = _MOST_STATES) -> ActionPlan:
         order, closed = count(), set[tuple[int, int, int]]()
         best = _State(self._start, 0, 0.0, ())
         queue, nearest = [(0.0, next(order), best)], math.inf
@@ -59,12 +59,12 @@ class Wayfinder:
                 continue
             closed.add(key)
             if (distance := abs(state.position - self._goal)) <= self._radius:
-                return Way(state.actions, complete=True, states_searched=len(closed))
+                return ActionPlan(state.actions, complete=True, states_searched=len(closed))
             if distance < nearest and state.position != self._start:
                 best, nearest = state, distance
             for following in self._successors(state):
                 heapq.heappush(queue, (following.cost + self._estimate(following), next(order), following))
-        return Way(best.actions, complete=False, states_searched=len(closed))
+        return ActionPlan(best.actions, complete=False, states_searched=len(closed))
 
     def _key(self, state: _State) -> tuple[int, int, int]:
         cell = (state.position - self._start) * (_CELLS_PER_STRIDE / self._protocol.stride)

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from industrynav_ros.control.actions import Action, Result
 from industrynav_ros.navigation.observation import Decision, Observation
-from industrynav_ros.navigation.planners.astar import Way, Wayfinder
+from industrynav_ros.navigation.planners.astar import ActionPlan, AStar
 from industrynav_ros.navigation.planners.base import Baseline, PlannerContext
-from industrynav_ros.navigation.planners.bumps import Bumps
+from industrynav_ros.navigation.planners.bumps import BumpMap
 from industrynav_ros.world.geometry import place
 
 _WALL_STRIDES = 1.0
@@ -22,13 +22,13 @@ _WORK_A_STEP, _MOST_WORK_SAVED = 1_000, 50_000
 _WORK_A_STATE = 15
 """Besides its tests."""
 _LIKELY = 0.3
-_NO_WAY = Way((), complete=False)
+_NO_WAY = ActionPlan((), complete=False)
 
 
 class BlindPlanner(Baseline):
     def __init__(self, context: PlannerContext) -> None:
         super().__init__(context)
-        self._bumps = Bumps(context.protocol, _WALL_STRIDES * context.protocol.stride)
+        self._bumps = BumpMap(context.protocol, _WALL_STRIDES * context.protocol.stride)
         self._way, self._allowance = _NO_WAY, _MOST_WORK_SAVED
 
     def travel(self, observation: Observation) -> Decision:
@@ -41,16 +41,16 @@ class BlindPlanner(Baseline):
             self._way = _NO_WAY  # It may count on that wall, so getting through would be news too.
         return Decision(action, f"Following {way.describe()}, round {len(self._bumps)} remembered bumps.")
 
-    def _rest_of_the_way(self, observation: Observation) -> Way | None:
+    def _rest_of_the_way(self, observation: Observation) -> ActionPlan | None:
         """A step that went as planned teaches next to nothing, so it needs no new search."""
         if len(self._way.actions) < 2:
             return None
         last = observation.history[-1]
         as_planned = last.action == self._way.actions[0] and last.result == Result.DONE
-        return Way(self._way.actions[1:], self._way.complete) if as_planned else None
+        return ActionPlan(self._way.actions[1:], self._way.complete) if as_planned else None
 
-    def _search(self, observation: Observation) -> Way:
-        finder = Wayfinder(self.context.protocol, observation.pose, observation.goal, self._strides)
+    def _search(self, observation: Observation) -> ActionPlan:
+        finder = AStar(self.context.protocol, observation.pose, observation.goal, self._strides)
         work_a_state = _WORK_A_STATE + len(self._bumps)
         way = finder.find(self._allowance // work_a_state)
         self._allowance -= way.states_searched * work_a_state

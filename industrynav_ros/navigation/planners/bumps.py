@@ -49,7 +49,7 @@ class _Wall:
         )
 
 
-class Bumps:
+class BumpMap:
     """Takes each bump for part of a wall that probably goes on for `spread` metres either way."""
 
     def __init__(self, protocol: Protocol, spread: float) -> None:

@@ -11,9 +11,9 @@ import numpy as np
 from industrynav_ros.control.actions import Action
 from industrynav_ros.core.arrays import Floats
 from industrynav_ros.navigation.observation import Decision, Observation
-from industrynav_ros.navigation.planners.astar import Wayfinder
+from industrynav_ros.navigation.planners.astar import AStar
 from industrynav_ros.navigation.planners.base import Baseline, PlannerContext
-from industrynav_ros.navigation.planners.bumps import Bumps
+from industrynav_ros.navigation.planners.bumps import BumpMap
 from industrynav_ros.navigation.planners.occupancy import OccupancyGrid, Scan
 from industrynav_ros.world.geometry import Points, place
 
@@ -63,7 +63,7 @@ class MapperPlanner(Baseline):
     def __init__(self, context: PlannerContext) -> None:
         super().__init__(context)
         self._map = OccupancyGrid()
-        self._bumps = Bumps(context.protocol, spread=context.protocol.body.radius)
+        self._bumps = BumpMap(context.protocol, spread=context.protocol.body.radius)
         self._waits: deque[complex] = deque(maxlen=_WAITS_KEPT)
 
     def travel(self, observation: Observation) -> Decision:
@@ -71,8 +71,8 @@ class MapperPlanner(Baseline):
         self._bumps.learn(observation)
         self._map.update(Scan(observation, protocol.body.height), observation.step)
         waits = sum(abs(spot - place(pose)) < protocol.body.radius for spot in self._waits)
-        floor = _Floor(self.context, self._map, self._bumps, place(pose), waits)
-        way = Wayfinder(protocol, pose, observation.goal, floor.strides).find()
+        floor = _Costmap(self.context, self._map, self._bumps, place(pose), waits)
+        way = AStar(protocol, pose, observation.goal, floor.strides).find()
         if not way.actions:
             return Decision(Action.TURN_LEFT, "The map shows no way on, so looking round.")
         if way.actions[0] == Action.FORWARD and floor.may_clear(place(pose), cmath.rect(1, pose.yaw)):
@@ -81,11 +81,11 @@ class MapperPlanner(Baseline):
         return Decision(way.actions[0], f"Following {way.describe()}.")
 
 
-class _Floor:
+class _Costmap:
     """What each forward is expected to cost. Floor that was never seen is taken to be free."""
 
     def __init__(
-        self, context: PlannerContext, occupancy: OccupancyGrid, bumps: Bumps, here: complex, waits: int
+        self, context: PlannerContext, occupancy: OccupancyGrid, bumps: BumpMap, here: complex, waits: int
     ) -> None:
         self._stride, self._bumps, radius = context.protocol.stride, bumps, context.protocol.body.radius
         self._gap, self._needed = context.gap, self._stride + context.gap

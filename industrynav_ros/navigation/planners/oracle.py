@@ -6,8 +6,8 @@ from industrynav_ros.control.actions import Action, Result
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.navigation.observation import Decision, Observation
 from industrynav_ros.navigation.planners.base import Planner, PlannerContext
+from industrynav_ros.navigation.sim.greedy import greedy_action
 from industrynav_ros.navigation.sim.lattice import Lattice
-from industrynav_ros.navigation.sim.naive import toward
 from industrynav_ros.navigation.sim.proof import FAIR, HORIZON, Margins, Solution, finish
 from industrynav_ros.navigation.sim.search import Search
 from industrynav_ros.world.traffic import Traffic
@@ -31,7 +31,7 @@ class OraclePlanner(Planner):
         if not self._on_course(observation):
             self._plan(observation)
         if not self._route:
-            action = toward(observation.pose, observation.goal, self.context.protocol)
+            action = greedy_action(observation.pose, observation.goal, self.context.protocol)
             return Decision(action, "No route leads to the goal, so heading straight for it.")
         self._last = self._route.pop(0)
         return Decision(self._last, f"{len(self._route)} more steps on {self._promise}.")

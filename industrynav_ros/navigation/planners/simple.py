@@ -3,12 +3,12 @@
 from industrynav_ros.control.actions import Action
 from industrynav_ros.navigation.observation import Decision, Observation
 from industrynav_ros.navigation.planners.base import Baseline
-from industrynav_ros.navigation.sim.naive import toward
+from industrynav_ros.navigation.sim.greedy import greedy_action
 
 
 class GreedyPlanner(Baseline):
     def travel(self, observation: Observation) -> Decision:
-        action = toward(observation.pose, observation.goal, self.context.protocol)
+        action = greedy_action(observation.pose, observation.goal, self.context.protocol)
         return Decision(action, f"Heading straight for the goal, {observation.distance:.1f} m away.")
 
 

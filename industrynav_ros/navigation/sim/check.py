@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.navigation.protocol import Protocol, protocol_for
-from industrynav_ros.navigation.sim.naive import naive_solver
+from industrynav_ros.navigation.sim.greedy import solving_policy
 from industrynav_ros.navigation.sim.proof import Solution, shortest_length, solve
 from industrynav_ros.navigation.sim.simulator import Simulator
 from industrynav_ros.world.conflicts import conflicts
@@ -192,6 +192,6 @@ def _stale_claims(
     if task.optimal_length is not None and length is not None and abs(task.optimal_length - length) > 0.01:
         yield f"optimal_length is {task.optimal_length:g}, but the shortest path is {length:g} m. Correct it."
     if task.difficulty not in (None, "easy") and (
-        policy := naive_solver(world, protocol, task.start, task.goal)
+        policy := solving_policy(world, protocol, task.start, task.goal)
     ):
         yield f"It is graded {task.difficulty}, but {policy} solves it. Grade it easy."

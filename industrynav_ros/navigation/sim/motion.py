@@ -35,7 +35,7 @@ class Twist:
 
 
 class Dynamics:
-    """The clock and the movers of one episode. `witness` measures whatever happens."""
+    """The clock and the movers of one episode. `measurement` measures whatever happens."""
 
     def __init__(self, structure: Structure, standing: Standing, traffic: Traffic, radius: float) -> None:
         self._structure, self.traffic, self._radius = structure, traffic, radius
@@ -44,7 +44,7 @@ class Dynamics:
         self.begin_measuring()
 
     def begin_measuring(self) -> None:
-        self.witness = StepMeasurement(self.traffic, self._standing, self._radius)
+        self.measurement = StepMeasurement(self.traffic, self._standing, self._radius)
 
     def advance(self, body: Pose, command: Twist, dt: float) -> Pose:
         """The pose after `dt` seconds. A body that is blocked stands for the rest of them, but may turn."""
@@ -63,7 +63,7 @@ class Dynamics:
         arrival, label = self._structure_ahead(leg)
         position, time = self._run(replace(leg, end=arrival))
         if label and time == arrival:
-            self.witness.note(label, Contact(contact_kind(label), label, "agent"))
+            self.measurement.note(label, Contact(contact_kind(label), label, "agent"))
         if time < leg.end:
             self._run(Leg(position, 0j, time, leg.end))
         return position, time < leg.end
@@ -79,12 +79,12 @@ class Dynamics:
     def _run(self, leg: Leg) -> tuple[complex, float]:
         """Go from one touch to the next, until the leg is over or a mover blocks the body."""
         while leg.end > leg.begin and (touch := first_touch(self.traffic, leg, self._radius)):
-            self.witness.watch(replace(leg, end=touch.time))
+            self.measurement.watch(replace(leg, end=touch.time))
             self._resolve(touch)
             leg = replace(leg, start=complex(leg.at(touch.time)), begin=touch.time)
             if touch.agent_closes:
                 return leg.start, touch.time
-        self.witness.watch(leg)
+        self.measurement.watch(leg)
         return complex(leg.at(leg.end)), leg.end
 
     def _resolve(self, touch: Touch) -> None:
@@ -94,7 +94,7 @@ class Dynamics:
             fleet.labels[touch.mover],
             ("both" if touch.mover_closes else "agent") if touch.agent_closes else "mover",
         )
-        self.witness.note(touch.mover, contact)
+        self.measurement.note(touch.mover, contact)
         if touch.mover_closes:
             # A halt shorter than a tick could be found again at the same instant, for ever.
             self.traffic.halt(touch.mover, touch.time, at_least=2 * touch.tick)

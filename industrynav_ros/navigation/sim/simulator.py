@@ -80,14 +80,14 @@ class Simulator:
         command = Twist.of(action, self.protocol)
         self._pose = dynamics.advance(before, command, self.protocol.step_duration).rounded()
         blocked = action == Action.FORWARD and self.protocol.falls_short(before.distance_to(self._pose))
-        return Outcome(Result.BLOCKED if blocked else Result.DONE, dynamics.witness.truth())
+        return Outcome(Result.BLOCKED if blocked else Result.DONE, dynamics.measurement.truth())
 
     def drive(self, command: Twist, dt: float) -> Truth:
         """Follow a velocity for `dt` seconds."""
         dynamics = self._dynamics
         dynamics.begin_measuring()
         self._pose = dynamics.advance(self.pose, command, dt)
-        return dynamics.witness.truth()
+        return dynamics.measurement.truth()
 
     def fork(self) -> "Simulator":
         """A copy in the same state, which can run on without changing this one."""

@@ -10,8 +10,8 @@ from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.navigation.sim.greedy import solving_policy
 from industrynav_ros.navigation.sim.lattice import Lattice
-from industrynav_ros.navigation.sim.naive import naive_solver
 from industrynav_ros.navigation.sim.proof import FAIR, finish, shortest_length
 from industrynav_ros.navigation.sim.search import Search
 from industrynav_ros.navigation.sim.structure import structure
@@ -68,7 +68,7 @@ def sample_tasks(world: World, protocol: Protocol, seed: int) -> tuple[TaskEntry
     )
 
 
-class _Survey:
+class _Reachability:
     """The fewest steps from one start to every place, which one search gives."""
 
     def __init__(self, world: World, protocol: Protocol, start: Pose, traffic: Traffic) -> None:
@@ -91,7 +91,7 @@ class _Sampler:
         self._obstacles = obstacles(world, protocol.body.height)
         self._room = protocol.body.radius + _ELBOW_ROOM
         self._starts = self._open_floor()
-        self._surveys: dict[int, _Survey] = {}
+        self._surveys: dict[int, _Reachability] = {}
         self._taken: list[TaskEntry] = []
 
     def sample(self, grade: Grade) -> TaskEntry:
@@ -158,14 +158,14 @@ class _Sampler:
         distances = np.abs(points[:, None] - np.array([complex(*other) for other in others]))
         return np.asarray(distances.min(axis=1, initial=grade.nearest / 3))
 
-    def _survey(self, index: int) -> _Survey:
+    def _survey(self, index: int) -> _Reachability:
         if index not in self._surveys:
             point, yaw = complex(self._starts[index]), math.tau / 4 * self._rng.integers(4)
             start = Pose(point.real, point.imag, yaw).rounded()
-            self._surveys[index] = _Survey(self._world, self._protocol, start, self._traffic)
+            self._surveys[index] = _Reachability(self._world, self._protocol, start, self._traffic)
         return self._surveys[index]
 
-    def _goals(self, survey: _Survey, grade: Grade) -> Points:
+    def _goals(self, survey: _Reachability, grade: Grade) -> Points:
         """In random order, points on open floor in plain sight of a place that the grade's steps reach."""
         places = survey.lattice.places[
             (survey.steps >= grade.fewest_steps) & (survey.steps <= grade.most_steps)
@@ -181,11 +181,11 @@ class _Sampler:
         apart = self._apart(goals, [task.goal for task in self._taken], grade)
         return np.asarray(goals[np.argsort(-apart, kind="stable")])
 
-    def _proved(self, survey: _Survey, goal: Point, grade: Grade) -> TaskEntry | None:
+    def _proved(self, survey: _Reachability, goal: Point, grade: Grade) -> TaskEntry | None:
         world, protocol, start = self._world, self._protocol, survey.start
         # Trying the empty hall first is quick, and drops tasks that are hard only by a chance meeting.
         halls = (self._deserted, world) if grade.difficulty != "easy" else ()
-        if any(naive_solver(hall, protocol, start, goal) for hall in halls):
+        if any(solving_policy(hall, protocol, start, goal) for hall in halls):
             return None
         short = protocol.model_copy(update={"max_steps": grade.most_steps})
         solution = finish(Search(survey.lattice, self._traffic, protocol, FAIR.movers), short, goal)

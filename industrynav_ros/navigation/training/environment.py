@@ -94,7 +94,7 @@ STEP_PENALTY, COLLISION_PENALTY, SUCCESS_REWARD = 0.05, 1.0, 10.0
 MAX_TRAINING_WORLDS = 100_000
 _FAR = 30_000.0
 # The environments of a process share renderers, and a reset seldom has to load one.
-_stage = RendererPool(spare=12)
+_renderers = RendererPool(spare=12)
 
 
 class ResetOptions(Schema):
@@ -134,7 +134,7 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer[Any]]):
         self._protocol = validate(Protocol, {"image_size": 256, **settings}, "IndustryNav-v0")
         self._worlds = _world_sources(worlds)
         self._held = ExitStack()
-        self._drill: Rollout | None = None
+        self._rollout: Rollout | None = None
         self.action_space = spaces.Discrete(len(ACTIONS))
         self.observation_space = _observation_space(self._protocol.image_size)
 
@@ -146,7 +146,7 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer[Any]]):
             world, self._task(world, chosen), 1, int(self.np_random.integers(2**31)), self._protocol
         )
         self.close()
-        self._drill = Rollout(episode, world, self._held.enter_context(_stage.showing(world)))
+        self._rollout = Rollout(episode, world, self._held.enter_context(_renderers.showing(world)))
         return self._observation(), {
             "world": episode.world,
             "task": episode.task,
@@ -156,13 +156,13 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer[Any]]):
     def step(self, action: int | np.integer[Any]) -> tuple[Arrays, float, bool, bool, Info]:
         if not self.action_space.contains(action):
             raise InputError(f"An action is 0 (forward), 1 (left), 2 (right) or 3 (stop), not {action!r}.")
-        drill, before = self._current, self._distance()
-        record = drill.step(ACTIONS[int(action)])
-        info: Info = {"distance": self._distance(), "collision": record.collision, "warning": drill.warning}
+        rollout, before = self._current, self._distance()
+        record = rollout.step(ACTIONS[int(action)])
+        info: Info = {"distance": self._distance(), "collision": record.collision, "warning": rollout.warning}
         info["contacts"] = len(record.truth.contacts) if record.truth else 0
-        reward = (before - info["distance"]) / drill.episode.protocol.stride - STEP_PENALTY
+        reward = (before - info["distance"]) / rollout.episode.protocol.stride - STEP_PENALTY
         reward -= COLLISION_PENALTY * record.collision
-        if not (attempt := drill.attempt()):
+        if not (attempt := rollout.attempt()):
             return self._observation(), reward, False, False, info
         success = succeeded(attempt)
         metrics = {name: value for name, value in score_episode(attempt).items() if value is not None}
@@ -174,7 +174,7 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer[Any]]):
         return self._current.frame.rgb.copy() if self.render_mode else None
 
     def close(self) -> None:
-        self._drill = None
+        self._rollout = None
         self._held.close()
 
     def oracle_actions(self) -> list[int]:
@@ -183,9 +183,9 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer[Any]]):
 
     @property
     def _current(self) -> Rollout:
-        if self._drill is None:
+        if self._rollout is None:
             raise InputError("The environment has no episode. Call reset first.")
-        return self._drill
+        return self._rollout
 
     def _pick(self, choices: Sequence[Any]) -> Any:
         return choices[int(self.np_random.integers(len(choices)))]

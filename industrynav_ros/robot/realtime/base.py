@@ -3,22 +3,63 @@
 import logging
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from industrynav_ros.city.vehicles.motion import clamp
+from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.pose import Pose
+from industrynav_ros.messages import spatial
 from industrynav_ros.messages.displays import MoverBox
-from industrynav_ros.messages.topic import Post
+from industrynav_ros.messages.topic import Post, Topic, flag_topic
 from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.sim.motion import Twist
 from industrynav_ros.navigation.sim.overview import mover_boxes, occupancy
 from industrynav_ros.navigation.sim.simulator import Simulator
-from industrynav_ros.robot.realtime import topics as base_topics
-from industrynav_ros.robot.realtime.flaws import Wheels
+from industrynav_ros.robot.realtime.noise import WheelOdometry
 from industrynav_ros.robot.realtime.settings import LiveSettings
 from industrynav_ros.robot.realtime.stream import Snapshot
 from industrynav_ros.world.contacts import Contact
 from industrynav_ros.world.model import Task, World
+
+
+@dataclass(frozen=True)
+class BaseMotion:
+    pose: Pose
+    speed: float
+    turn_speed: float
+    origin: Pose | None = None
+    """Where `odom` lies in `map`, if that changes."""
+
+
+@dataclass(frozen=True)
+class Frames:
+    camera: Mount
+    odom_on_map: bool
+
+
+def _odometry(stamp: int, motion: BaseMotion) -> Any:
+    linear, angular = (motion.speed, 0.0, 0.0), (0.0, 0.0, motion.turn_speed)
+    return spatial.odometry_message(stamp, spatial.pose_message(motion.pose), linear, angular)
+
+
+def _moving(stamp: int, motion: BaseMotion) -> Any:
+    drift = [spatial.planar_link(spatial.MAP, spatial.ODOM, motion.origin)] if motion.origin else []
+    body = spatial.planar_link(spatial.ODOM, spatial.BASE, motion.pose)
+    return spatial.links_message(stamp, [body, *drift])
+
+
+def _static(stamp: int, frames: Frames) -> Any:
+    on_map = [spatial.ODOM_ON_MAP] * frames.odom_on_map
+    return spatial.links_message(stamp, [*on_map, *spatial.camera_links(frames.camera)])
+
+
+ODOM = Topic[BaseMotion](topics.ODOM.name, topics.ODOM.type, _odometry)
+TF = Topic[BaseMotion](topics.TF.name, topics.TF.type, _moving)
+TF_STATIC = Topic[Frames](topics.TF_STATIC.name, topics.TF.type, _static, latched=True)
+BUMPER = flag_topic("bumper")
+
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +96,7 @@ class WheeledBase:
         self._settings = settings
         self._simulator = Simulator(world, settings.protocol)
         self._simulator.reset(start, settings.seed)
-        self._wheels = Wheels(self._simulator.pose, settings.drift, settings.seed)
+        self._wheels = WheelOdometry(self._simulator.pose, settings.drift, settings.seed)
         self._wanted = self._velocity = Twist()
         self._commanded_at = self._touched_at = -math.inf
 
@@ -72,21 +113,17 @@ class WheeledBase:
 
     def fixtures(self) -> list[Post]:
         settings = self._settings
-        frames = base_topics.Frames(
-            settings.protocol.mount, odom_on_map=settings.localized and not settings.drift
-        )
+        frames = Frames(settings.protocol.mount, odom_on_map=settings.localized and not settings.drift)
         floor: list[Post] = [(topics.MAP, occupancy(self._simulator))] if settings.localized else []
-        return [(base_topics.TF_STATIC, frames), *floor]
+        return [(TF_STATIC, frames), *floor]
 
     def posts(self) -> list[Post]:
         origin = self._wheels.origin() if self._settings.localized and self._settings.drift else None
-        motion = base_topics.BaseMotion(
-            self._wheels.pose, self._velocity.linear, self._velocity.angular, origin
-        )
+        motion = BaseMotion(self._wheels.pose, self._velocity.linear, self._velocity.angular, origin)
         return [
-            (base_topics.TF, motion),
-            (base_topics.ODOM, motion),
-            (base_topics.BUMPER, self._is_pressed()),
+            (TF, motion),
+            (ODOM, motion),
+            (BUMPER, self._is_pressed()),
         ]
 
     def shot(self) -> Snapshot:

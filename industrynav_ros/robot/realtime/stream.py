@@ -14,7 +14,7 @@ from industrynav_ros.messages.topic import Post, Topic
 from industrynav_ros.navigation import topics
 from industrynav_ros.render.arrays import Matrix
 from industrynav_ros.render.renderer import Renderer
-from industrynav_ros.robot.realtime.flaws import DepthFlaws
+from industrynav_ros.robot.realtime.noise import DepthNoise
 from industrynav_ros.robot.realtime.settings import LiveSettings
 from industrynav_ros.world.states import MoverState
 
@@ -66,7 +66,9 @@ class SensorStreams:
 
     def __init__(self, plant: Plant, renderer: Renderer, settings: LiveSettings, outlet: Outlet) -> None:
         self._plant, self._renderer, self._settings, self._outlet = plant, renderer, settings, outlet
-        self._flaws = DepthFlaws(settings.noise, settings.holes, settings.seed, settings.vehicle == "robot")
+        self._noise_model = DepthNoise(
+            settings.noise, settings.holes, settings.seed, settings.vehicle == "robot"
+        )
         self._camera_thread = ThreadPoolExecutor(1)
         self._drawing: Future[_Instant] | None = None
         self._readings: deque[_Instant] = deque()
@@ -117,7 +119,7 @@ class SensorStreams:
 
     def _picture(self, shot: Snapshot, renderer: Renderer) -> list[Post]:
         rgb, depth = renderer.view(shot.optical_to_map, self._settings.intrinsics, shot.movers)
-        return [(topics.DEPTH, self._flaws.applied(depth)), (topics.RGB, rgb)]
+        return [(topics.DEPTH, self._noise_model.applied(depth)), (topics.RGB, rgb)]
 
     def _release(self, until: int) -> None:
         for queue in (self._readings, self._frames):

@@ -8,7 +8,7 @@ from itertools import product
 from rclpy.qos import QoSCompatibility, qos_check_compatible
 
 from industrynav_ros.robot.drivers import Drivers
-from industrynav_ros.robot.findings import Finding
+from industrynav_ros.ros.doctor import Diagnostic
 from industrynav_ros.ros.doctor.base import check_cmd_vel, check_switches, clause
 from industrynav_ros.ros.doctor.frames import check_clocks, check_floor, check_tf
 from industrynav_ros.ros.doctor.sensors import check_sensors
@@ -19,10 +19,10 @@ from industrynav_ros.ros.namespaces import domain_id
 _OF_ANY_NODE = {"/rosout", "/parameter_events"}
 
 
-def check_network(survey: TopicSurvey) -> Finding:
+def check_network(survey: TopicSurvey) -> Diagnostic:
     if topics := survey.published().keys() - _OF_ANY_NODE:
-        return Finding("Graph", "ok", f"{len(topics)} topics are published in domain {domain_id()}.")
-    return Finding("Graph", "FAIL", f"Nothing is published in domain {domain_id()}. {_likely_fix()}")
+        return Diagnostic("Graph", "ok", f"{len(topics)} topics are published in domain {domain_id()}.")
+    return Diagnostic("Graph", "FAIL", f"Nothing is published in domain {domain_id()}. {_likely_fix()}")
 
 
 def _likely_fix() -> str:
@@ -35,25 +35,25 @@ def _likely_fix() -> str:
     return fix
 
 
-def check_qos(survey: TopicSurvey) -> Iterator[Finding]:
+def check_qos(survey: TopicSurvey) -> Iterator[Diagnostic]:
     """Our own subscriptions follow the publishers. RViz's, or a recorder's, may not."""
     for source in survey.sensors.inputs.values():
         for sender, sink in product(survey.publishers(source.topic), survey.subscribers(source.topic)):
             verdict, reason = qos_check_compatible(sender.qos_profile, sink.qos_profile)
             if verdict == QoSCompatibility.ERROR:
                 lack = f"{names([sink])} does not hear {names([sender])} on {source.topic}: {clause(reason)}."
-                yield Finding("QoS", "warn", f"{lack} Give the subscriber the publisher's QoS.")
+                yield Diagnostic("QoS", "warn", f"{lack} Give the subscriber the publisher's QoS.")
 
 
 _CHECKS = (check_sensors, check_qos, check_tf, check_floor, check_clocks, check_cmd_vel, check_switches)
 
 
-def run(ros: StandaloneIO, drivers: Drivers) -> list[Finding]:
+def run(ros: StandaloneIO, drivers: Drivers) -> list[Diagnostic]:
     logging.disable(logging.WARNING)  # Each of them is a finding here.
-    return list(_findings(TopicSurvey(ros, drivers)))
+    return list(_diagnostics(TopicSurvey(ros, drivers)))
 
 
-def _findings(survey: TopicSurvey) -> Iterator[Finding]:
+def _diagnostics(survey: TopicSurvey) -> Iterator[Diagnostic]:
     yield (network := check_network(survey))
     if network.verdict == "ok":
         for check in _CHECKS:

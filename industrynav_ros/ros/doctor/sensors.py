@@ -10,7 +10,7 @@ import numpy as np
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.messages.sensors import read_measured_depth
 from industrynav_ros.messages.types import full_name
-from industrynav_ros.robot.findings import Finding
+from industrynav_ros.ros.doctor import Diagnostic
 from industrynav_ros.ros.doctor.survey import TopicSurvey, names
 from industrynav_ros.ros.drivers.driver_topic import COMPRESSED, IMAGE
 
@@ -23,12 +23,12 @@ _GOOD_RATE = 9.0
 _SHOWN = 4
 
 
-def check_sensors(survey: TopicSurvey) -> Iterator[Finding]:
+def check_sensors(survey: TopicSurvey) -> Iterator[Diagnostic]:
     for name, source in survey.sensors.inputs.items():
         if name == "info" and not source.offered and survey.sensors.depth():
-            yield Finding(_SUBJECTS[name], "ok", f"Nobody publishes {source.topic}, so colour's is used.")
+            yield Diagnostic(_SUBJECTS[name], "ok", f"Nobody publishes {source.topic}, so colour's is used.")
         elif not source.offered:
-            yield Finding(_SUBJECTS[name], "FAIL", _absence(survey, name))
+            yield Diagnostic(_SUBJECTS[name], "FAIL", _absence(survey, name))
         elif name in survey.sensors.streams:
             yield from _check_stream(survey, name)
 
@@ -56,20 +56,20 @@ def _may_be(name: str, topic: str) -> bool:
     return {"depth": is_depth, "color": not is_depth and stem == topic.lower()}.get(name, True)
 
 
-def _check_stream(survey: TopicSurvey, name: str) -> Iterator[Finding]:
+def _check_stream(survey: TopicSurvey, name: str) -> Iterator[Diagnostic]:
     subject, topic = _SUBJECTS[name], survey.sensors.inputs[name].topic
     stream = survey.sensors.streams[name]
     if not stream.received:
-        yield Finding(subject, "FAIL", _silence(survey, name))
+        yield Diagnostic(subject, "FAIL", _silence(survey, name))
         return
     stream.newest()
     if stream.problem and not (name == "depth" and _is_readable(stream.received.value) and _awaits(survey)):
-        yield Finding(subject, "FAIL", f"{topic}: {stream.problem}")
+        yield Diagnostic(subject, "FAIL", f"{topic}: {stream.problem}")
     else:
         yield _rate(survey, name, stream.received.value)
     if len(publishers := survey.publishers(topic)) > 1:
         fix = "Their messages are mixed. Stop all but one."
-        yield Finding(
+        yield Diagnostic(
             subject, "FAIL", f"{topic} has {len(publishers)} publishers: {names(publishers)}. {fix}"
         )
     if (
@@ -78,7 +78,7 @@ def _check_stream(survey: TopicSurvey, name: str) -> Iterator[Finding]:
         and (lost := np.isnan(view.value.depth).mean()) > 0.6
     ):
         fix = "Uncover the lens, turn the projector on, or move the robot away from the wall."
-        yield Finding(subject, "warn", f"{lost:.0%} of depth is invalid, which counts as blind. {fix}")
+        yield Diagnostic(subject, "warn", f"{lost:.0%} of depth is invalid, which counts as blind. {fix}")
 
 
 def _is_readable(image: Any) -> bool:
@@ -104,7 +104,7 @@ def _silence(survey: TopicSurvey, name: str) -> str:
     )
 
 
-def _rate(survey: TopicSurvey, name: str, message: Any) -> Finding:
+def _rate(survey: TopicSurvey, name: str, message: Any) -> Diagnostic:
     source, arrivals = survey.sensors.inputs[name], survey.arrivals[name]
     section = "base" if name == "odom" else "camera"
     timeout = getattr(survey.drivers, section).timeout
@@ -114,13 +114,13 @@ def _rate(survey: TopicSurvey, name: str, message: Any) -> Finding:
     facts = f"{source.topic}: {_form(message)}{rate:.0f} Hz, {'reliable' if is_reliable else 'best-effort'}."
     if gap > timeout and name != "color":
         fix = f"Over {section}.timeout, {timeout:g} s, the robot stops. Raise the rate or lower the traffic."
-        return Finding(_SUBJECTS[name], "FAIL", f"{facts} No new stamp came for {gap:.1f} s. {fix}")
+        return Diagnostic(_SUBJECTS[name], "FAIL", f"{facts} No new stamp came for {gap:.1f} s. {fix}")
     if not is_reliable and len(getattr(message, "data", ())) > _FRAGILE_BYTES:
         fix = "Best-effort images this large get lost. Publish them reliably, smaller or compressed."
-        return Finding(_SUBJECTS[name], "warn", f"{facts} {fix}")
+        return Diagnostic(_SUBJECTS[name], "warn", f"{facts} {fix}")
     if rate < (1 if name == "color" else _GOOD_RATE):
-        return Finding(_SUBJECTS[name], "warn", f"{facts} The robot reacts late. Raise the rate to 15 Hz.")
-    return Finding(_SUBJECTS[name], "ok", facts)
+        return Diagnostic(_SUBJECTS[name], "warn", f"{facts} The robot reacts late. Raise the rate to 15 Hz.")
+    return Diagnostic(_SUBJECTS[name], "ok", facts)
 
 
 def _form(message: Any) -> str:

@@ -61,7 +61,7 @@ class TopicSurvey:
             self._ros.spin(0.2)
 
     def _is_complete(self) -> bool:
-        return not self.sensors.missing() and bool(cmd_vel_listeners(self.node, self.drivers))
+        return not self.sensors.missing() and bool(cmd_vel_listeners(self.node, self.drivers.base))
 
 
 def names(endpoints: list[Any]) -> str:

@@ -1,18 +1,80 @@
-"""Which message a base takes on `cmd_vel`. That differs between bases, whatever the distribution."""
+"""Publishing on `cmd_vel`, as Twist or TwistStamped: bases differ in that, whatever the distribution."""
 
+import signal
+import time
 from typing import Any
 
-from industrynav_ros.robot.drivers import Drivers, resolve
+from geometry_msgs.msg import Twist, TwistStamped, Vector3
+
+from industrynav_ros.control.stops import Stop
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.robot.controller import PERIOD
+from industrynav_ros.robot.drivers import BaseDriver, resolve
+from industrynav_ros.robot.motion_primitive import ZERO, Velocity
 
 VELOCITY_TYPES = {"twist": "geometry_msgs/msg/Twist", "twist_stamped": "geometry_msgs/msg/TwistStamped"}
 
 
-def cmd_vel_listeners(node: Any, drivers: Drivers) -> list[Any]:
-    return list(node.get_subscriptions_info_by_topic(resolve(node.get_namespace(), drivers.base.cmd_vel)))
+def cmd_vel_listeners(node: Any, base: BaseDriver) -> list[Any]:
+    return list(node.get_subscriptions_info_by_topic(resolve(node.get_namespace(), base.cmd_vel)))
 
 
-def cmd_vel_types(node: Any, drivers: Drivers) -> set[str]:
+def cmd_vel_types(node: Any, base: BaseDriver) -> set[str]:
     """The configured type, or else those that its listeners use."""
-    if chosen := VELOCITY_TYPES.get(drivers.base.cmd_vel_type):
+    if chosen := VELOCITY_TYPES.get(base.cmd_vel_type):
         return {chosen}
-    return {listener.topic_type for listener in cmd_vel_listeners(node, drivers)} & {*VELOCITY_TYPES.values()}
+    return {listener.topic_type for listener in cmd_vel_listeners(node, base)} & {*VELOCITY_TYPES.values()}
+
+
+_LOOK_PERIOD = 0.2
+_LAST_ZEROS = 10
+"""A base may listen at best effort, over Wi-Fi."""
+
+
+class Motors:
+    """A dry run never makes the publisher."""
+
+    def __init__(self, node: Any, base: BaseDriver, dry_run: bool) -> None:
+        self.skew = 0.0
+        """Of the base's clock. Controllers drop a TwistStamped that is old by their own clock."""
+        self.frame = "base_link"
+        self._node, self._base, self._dry_run = node, base, dry_run
+        self._publisher: Any = None
+        self._looked = 0.0
+
+    def lack(self) -> Stop | None:
+        """Also connects, once a base has appeared."""
+        if self._dry_run:
+            return None
+        if not self._publisher and time.monotonic() - self._looked > _LOOK_PERIOD:
+            self._connect()
+        return None if self._publisher and self._publisher.get_subscription_count() else Stop.NO_BASE
+
+    def send(self, velocity: Velocity) -> None:
+        if not self._publisher:
+            return
+        message = twist = Twist(linear=Vector3(x=velocity.speed), angular=Vector3(z=velocity.turn_speed))
+        if self._publisher.msg_type is TwistStamped:
+            message = TwistStamped(twist=twist)
+            stamp = max(time.time_ns() + round(self.skew * 1e9), 0)
+            message.header.stamp.sec, message.header.stamp.nanosec = divmod(stamp, 10**9)
+            message.header.frame_id = self.frame
+        self._publisher.publish(message)
+
+    def close(self) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        for _ in range(_LAST_ZEROS if self._publisher else 0):
+            self.send(ZERO)
+            time.sleep(PERIOD)
+
+    def _connect(self) -> None:
+        self._looked = time.monotonic()
+        types = cmd_vel_types(self._node, self._base)
+        if len(types) > 1:
+            raise InputError(
+                f"Both Twist and TwistStamped are listened for on {self._base.cmd_vel}. Set "
+                "base.cmd_vel_type in a driver file to the one that the base takes."
+            )
+        if types:
+            kind = Twist if VELOCITY_TYPES["twist"] in types else TwistStamped
+            self._publisher = self._node.create_publisher(kind, self._base.cmd_vel, 1)

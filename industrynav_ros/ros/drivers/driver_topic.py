@@ -7,8 +7,13 @@ from typing import Any, Literal, NamedTuple
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.messages.types import deserialize, full_name
-from industrynav_ros.ros.messaging.node_io import take_waiting
-from industrynav_ros.ros.messaging.qos import QUIET_SUBSCRIPTION, is_latched, is_reliable, qos
+from industrynav_ros.ros.messaging.node_io import (
+    QUIET_SUBSCRIPTION,
+    is_latched,
+    is_reliable,
+    qos,
+    take_waiting,
+)
 from industrynav_ros.ros.messaging.types import ros_type
 
 log = logging.getLogger(__name__)

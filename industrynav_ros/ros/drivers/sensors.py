@@ -20,11 +20,11 @@ from industrynav_ros.messages.sensors import (
 from industrynav_ros.messages.spatial import frame_of
 from industrynav_ros.messages.streams import Stream, lateness
 from industrynav_ros.robot.drivers import Drivers, resolve
-from industrynav_ros.robot.frames import localization_frame
+from industrynav_ros.robot.localization import localization_frame
 from industrynav_ros.ros.drivers.driver_topic import DriverTopic, image_candidates
-from industrynav_ros.ros.drivers.switches import Switches
+from industrynav_ros.ros.drivers.switches import SwitchListener
 from industrynav_ros.ros.drivers.tf import TfListener
-from industrynav_ros.ros.messaging.images import read_any_rgb
+from industrynav_ros.ros.messaging.node_io import read_any_rgb
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +63,7 @@ class Sensors:
         self.tf = TfListener(node, drivers.base.tf) if "tf" in streams or "depth" in streams else None
         self.switches = None
         if "contacts" in streams:
-            self.switches = Switches(node, drivers.base, partial(on_sample, "contacts"))
+            self.switches = SwitchListener(node, drivers.base, partial(on_sample, "contacts"))
         node.create_timer(_REFRESH, self._refresh)
 
     def odom(self) -> Sample[Odometry] | None:
@@ -220,3 +220,23 @@ class Sensors:
 def _taken(sample: Sample[Any]) -> float:
     """When it was measured, as far as the clocks tell."""
     return sample.arrived - (sample.skew if 0 < sample.skew < _LONGEST_LATENCY else sample.lag)
+
+
+_UNITS = ((86400, "days"), (3600, "hours"), (60, "minutes"))
+_WORTH_NAMING = 1.0
+_CALENDAR = 1e9
+
+
+def ahead_or_behind(offset: float) -> str:
+    """As in "90.0 days behind", for a clock that is `offset` seconds ahead."""
+    size, unit = next(((size, unit) for size, unit in _UNITS if abs(offset) >= 2 * size), (1, "s"))
+    return f"{abs(offset) / size:.1f} {unit} {'ahead of' if offset > 0 else 'behind'}"
+
+
+def tell_offset(device: str, offset: float) -> None:
+    if time.time() + offset < _CALENDAR:
+        log.info("The %s's stamps are no dates, and are taken for simulated time.", device)
+    elif abs(offset) > _WORTH_NAMING:
+        log.info(
+            "The %s's clock is %s this computer's. That is allowed for.", device, ahead_or_behind(offset)
+        )

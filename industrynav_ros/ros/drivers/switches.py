@@ -12,17 +12,17 @@ from industrynav_ros.core.samples import Contacts
 from industrynav_ros.core.text import one_line
 from industrynav_ros.messages.sensors import DOCK, HAZARDS, WHEELS, read_hazards
 from industrynav_ros.robot.drivers import BaseDriver, resolve
-from industrynav_ros.robot.switch_panel import BaseStop, SwitchPanel, release_command
+from industrynav_ros.robot.switches import BaseEstop, SafetySwitches, release_command
 from industrynav_ros.ros.drivers.driver_topic import DriverTopic
 from industrynav_ros.ros.messaging.types import ros_type
 
 log = logging.getLogger(__name__)
 
 
-class StopService:
+class EstopService:
     """No call waits for its answer, since the caller's loop also checks each depth frame."""
 
-    def __init__(self, node: Any, name: str, stop: BaseStop) -> None:
+    def __init__(self, node: Any, name: str, stop: BaseEstop) -> None:
         self._type = importlib.import_module("irobot_create_msgs.srv").EStop
         self._client, self._name, self._stop = node.create_client(self._type, name), name, stop
         self._pending: Any = None
@@ -71,7 +71,7 @@ NO_CREATE_MSGS = (
 )
 
 
-class Switches:
+class SwitchListener:
     """Only listens, until `arm` is called."""
 
     def __init__(self, node: Any, base: BaseDriver, on_message: Callable[[], None]) -> None:
@@ -82,8 +82,8 @@ class Switches:
         }
         self._node, self._on_message = node, on_message
         self._base = base.model_copy(update=names)
-        self._service: StopService | None = None
-        self.panel = SwitchPanel(self._base, self._call)
+        self._service: EstopService | None = None
+        self.state = SafetySwitches(self._base, self._call)
         self.inputs = {
             key: DriverTopic(node, {names[key]: kind}, partial(self._receive, key), "urgent")
             for key, (kind, _) in _READERS.items()
@@ -102,7 +102,7 @@ class Switches:
     def arm(self) -> None:
         """From now on a true on `estop` also sets the base's own stop, if the driver file names one."""
         if self._base.estop_service and not self.lacks_types:
-            self._service = StopService(self._node, self._base.estop_service, self.panel.base_stop)
+            self._service = EstopService(self._node, self._base.estop_service, self.state.base_estop)
 
     def refresh(self) -> None:
         for key in self.inputs:
@@ -111,7 +111,7 @@ class Switches:
             self._wheels.refresh()
         self.update()
         now = time.monotonic()
-        silent = self.panel.silent(now)
+        silent = self.state.silent(now)
         for topic in set(silent) - set(self._silent):
             log.warning("%s has fallen silent. The robot stands until it is heard again.", topic)
         self._silent = silent
@@ -125,10 +125,10 @@ class Switches:
     def update(self) -> None:
         self._catch_up()
         for key, source in self.inputs.items():
-            if (switch := self.panel.switches[key]).needs_reread:
+            if (switch := self.state.switches[key]).needs_reread:
                 switch.needs_reread = False
                 source.reread()
-        self.panel.update(time.monotonic(), bool(self._service and self._service.is_served()))
+        self.state.update(time.monotonic(), bool(self._service and self._service.is_served()))
 
     def pending(self) -> list[str]:
         """Topics whose latched state is still on its way. A publisher need not have latched any."""
@@ -138,7 +138,7 @@ class Switches:
 
     def read(self) -> Contacts:
         self._catch_up()
-        return self.panel.read(time.monotonic())
+        return self.state.read(time.monotonic())
 
     def _catch_up(self) -> None:
         """On a busy computer a true would wait behind repeated falses, and a heartbeat would seem silent."""
@@ -146,22 +146,22 @@ class Switches:
             source.catch_up()
 
     def _count_publishers(self, key: str) -> None:
-        source, switch = self.inputs[key], self.panel.switches[key]
+        source, switch = self.inputs[key], self.state.switches[key]
         source.refresh()
         switch.latched_publishers = sum(offer.latched for offer in source.publishers)
         switch.volatile_publishers = len(source.publishers) - switch.latched_publishers
 
     def _receive(self, key: str, message: Any) -> None:
         said, is_live = _READERS[key][1](message), not self.inputs[key].is_delivering_latched
-        if self.panel.switches[key].active - said and self.panel.switches[key].publishers <= 1:
+        if self.state.switches[key].active - said and self.state.switches[key].publishers <= 1:
             self._count_publishers(key)  # The false may be the first word of a second publisher.
-        self.panel.hear(key, said, time.monotonic(), is_live)
+        self.state.hear(key, said, time.monotonic(), is_live)
         if key == "estop" and said and self._service:
-            self.panel.base_stop.update(time.monotonic(), self._service.is_served())
+            self.state.base_estop.update(time.monotonic(), self._service.is_served())
         self._on_message()
 
     def _receive_wheels(self, status: Any) -> None:
-        self.panel.base_stop.hear_wheels(status.wheels_enabled)
+        self.state.base_estop.hear_wheels(status.wheels_enabled)
 
     def _call(self, is_on: bool) -> None:
         assert self._service

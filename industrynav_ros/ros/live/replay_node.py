@@ -7,10 +7,10 @@ from industrynav_ros.messages import spatial
 from industrynav_ros.navigation import display_topics, topics
 from industrynav_ros.navigation.bags.playback import PLAYED, PlayedMessage, floor_of, instants
 from industrynav_ros.navigation.report.spectator import STORY, Spectator
-from industrynav_ros.robot.realtime.pace import Pace
+from industrynav_ros.robot.realtime.clock import RealTimeClock
 from industrynav_ros.robot.realtime.settings import ReplaySettings
 from industrynav_ros.ros.messaging.standalone_io import StandaloneIO
-from industrynav_ros.ros.watch.rviz import NO_GOALS, SIMULATED, open_rviz
+from industrynav_ros.ros.watch_node import NO_GOALS, SIMULATED, open_rviz
 
 log = logging.getLogger(__name__)
 
@@ -23,13 +23,13 @@ _SEEN = (*STORY, topics.ODOM, topics.RGB)
 
 def run(ros: StandaloneIO, bag: Path, settings: ReplaySettings) -> None:
     ros.advertise([*PLAYED, topics.CLOCK, topics.MAP, display_topics.PICTURE, display_topics.SHAPES])
-    pace = Pace(settings.real_time_factor, settings.paused)
-    ros.offer_pause(pace)
+    clock = RealTimeClock(settings.real_time_factor, settings.paused)
+    ros.offer_pause(clock)
     if settings.rviz:
         open_rviz(ros, spatial.ODOM, SIMULATED | NO_GOALS)
     if not settings.paused:
         _await_a_subscriber(ros)
-    log.info("Played %d frames.", _play(ros, bag, pace))
+    log.info("Played %d frames.", _play(ros, bag, clock))
     ros.flush(_PATIENCE)
     ros.spin(display_topics.LAST_LOOK * settings.rviz)
 
@@ -42,11 +42,11 @@ def _await_a_subscriber(ros: StandaloneIO) -> None:
     ros.spin(_DISCOVERY)
 
 
-def _play(ros: StandaloneIO, bag: Path, pace: Pace) -> int:
+def _play(ros: StandaloneIO, bag: Path, clock: RealTimeClock) -> int:
     spectator, now, frames = Spectator(), 0, 0
-    pace.tick()
+    clock.tick()
     for stamp, messages in instants(bag):
-        _wait(ros, pace, min((stamp - now) / 1e9, _LONGEST_GAP) if frames else 0.0)
+        _wait(ros, clock, min((stamp - now) / 1e9, _LONGEST_GAP) if frames else 0.0)
         now = max(now, stamp)
         ros.publish(now, [(topics.CLOCK, None)])
         for message in messages:
@@ -58,9 +58,9 @@ def _play(ros: StandaloneIO, bag: Path, pace: Pace) -> int:
     return frames
 
 
-def _wait(ros: StandaloneIO, pace: Pace, seconds: float) -> None:
-    while (seconds := seconds - pace.tick()) > 0 or pace.paused:
-        ros.spin(pace.until_tick())
+def _wait(ros: StandaloneIO, clock: RealTimeClock, seconds: float) -> None:
+    while (seconds := seconds - clock.tick()) > 0 or clock.paused:
+        ros.spin(clock.until_tick())
     ros.spin(0)
 
 

@@ -7,7 +7,7 @@ from industrynav_ros.navigation.suite import own_task
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.robot.realtime.base import WheeledBase, chosen_task
 from industrynav_ros.robot.realtime.settings import LiveSettings
-from industrynav_ros.ros.live.streaming import CMD_VEL, Velocities, stream
+from industrynav_ros.ros.live.streaming import CMD_VEL, VelocitySubscriber, stream
 from industrynav_ros.ros.messaging.standalone_io import StandaloneIO
 from industrynav_ros.world.file import load_world
 from industrynav_ros.world.library import find_world
@@ -21,7 +21,7 @@ def run(ros: StandaloneIO, settings: LiveSettings) -> None:
     start = task.start if task else own_task(settings.start or (), (0.0, 0.0)).start
     base = WheeledBase(world, start, settings)
     with closing(Renderer(world)) as renderer:
-        Velocities(ros.node, lambda twist: base.command(twist.linear.x, twist.angular.z))
+        VelocitySubscriber(ros.node, lambda twist: base.command(twist.linear.x, twist.angular.z))
         goal = f" The goal of {task.id} is {task.goal.x:g},{task.goal.y:g}." if task else ""
         topic = ros.node.resolve_topic_name(CMD_VEL)
         log.info("In %s at %g,%g, obeying %s.%s", world.name, start.x, start.y, topic, goal)

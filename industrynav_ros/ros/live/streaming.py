@@ -7,11 +7,11 @@ from typing import Any, NoReturn
 
 from industrynav_ros.messages import controls
 from industrynav_ros.render.renderer import Renderer
-from industrynav_ros.robot.realtime.pace import Pace
+from industrynav_ros.robot.realtime.clock import RealTimeClock
 from industrynav_ros.robot.realtime.settings import LiveSettings
 from industrynav_ros.robot.realtime.stream import TOPICS, Plant, SensorStreams
 from industrynav_ros.ros.drivers.cmd_vel import VELOCITY_TYPES
-from industrynav_ros.ros.messaging.qos import qos
+from industrynav_ros.ros.messaging.node_io import qos
 from industrynav_ros.ros.messaging.standalone_io import StandaloneIO
 from industrynav_ros.ros.messaging.types import ros_type
 
@@ -22,7 +22,7 @@ _TYPES = {name: ros_type(name) for name in VELOCITY_TYPES.values()}
 _ANY_PUBLISHER = qos(1, reliable=False)
 
 
-class Velocities:
+class VelocitySubscriber:
     """DDS lets a node have one type on a topic, so the subscription follows the publishers' type."""
 
     def __init__(self, node: Any, obey: Callable[[Any], None]) -> None:
@@ -52,11 +52,11 @@ def stream(
     """Commands come through callbacks on `ros`. With a `grain`, time moves in whole steps of it."""
     ros.advertise([*TOPICS, *(topic for topic, _ in plant.posts())])
     with closing(SensorStreams(plant, renderer, settings, ros)) as streams:
-        pace = Pace(settings.real_time_factor, settings.paused)
-        ros.offer_pause(pace)
+        clock = RealTimeClock(settings.real_time_factor, settings.paused)
+        ros.offer_pause(clock)
         ros.ready()
         while True:
-            ros.spin(pace.until_tick())
-            for dt in pace.steps(grain):
+            ros.spin(clock.until_tick())
+            for dt in clock.steps(grain):
                 streams.tick(dt)
                 ros.spin(0)  # Catching up takes many steps, during which fresh commands must not wait.

@@ -11,7 +11,7 @@ from industrynav_ros.messages.controls import CMD_POSE, CMD_VEL, COMMAND, Contro
 from industrynav_ros.robot.realtime.settings import LiveSettings
 from industrynav_ros.robot.realtime.vehicle import VehiclePlant
 from industrynav_ros.robot.realtime.vehicle_topics import read_command, read_target
-from industrynav_ros.ros.live.streaming import Velocities, stream
+from industrynav_ros.ros.live.streaming import VelocitySubscriber, stream
 from industrynav_ros.ros.messaging.standalone_io import StandaloneIO
 from industrynav_ros.ros.messaging.types import ros_type
 
@@ -23,7 +23,9 @@ def run(ros: StandaloneIO, settings: LiveSettings) -> None:
     with VehicleSimulation(settings.world) as simulation:
         plant, node = VehiclePlant(simulation, settings), ros.node
         renderer = simulation.arena.renderer
-        Velocities(node, _heeding(CMD_VEL, lambda twist: plant.follow(_xyz(twist.linear), twist.angular.z)))
+        VelocitySubscriber(
+            node, _heeding(CMD_VEL, lambda twist: plant.follow(_xyz(twist.linear), twist.angular.z))
+        )
         _obey(node, COMMAND, lambda text: plant.obey(read_command(text.data)))
         if settings.vehicle == "drone":
             _obey(node, CMD_POSE, lambda pose: plant.obey(read_target(pose)))

@@ -4,21 +4,25 @@ Messages cross rclpy already serialised. The same codecs then serve the graph an
 never converted item by item.
 """
 
+import array
 import logging
 import time
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
+import numpy as np
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
+from sensor_msgs.msg import Image
 
+from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.messages.images import EncodingError, read_rgb
 from industrynav_ros.messages.topic import Topic
-from industrynav_ros.messages.types import deserialize
+from industrynav_ros.messages.types import deserialize, stamp_of
 from industrynav_ros.navigation import topics
-from industrynav_ros.ros.messaging.images import read_any_rgb
-from industrynav_ros.ros.messaging.qos import QUIET_PUBLISHER, QUIET_SUBSCRIPTION, qos
 from industrynav_ros.ros.messaging.types import required_type
 
 T = TypeVar("T")
@@ -93,3 +97,46 @@ def take_waiting(subscriptions: Iterable[Subscription]) -> None:
             waiting.append((subscription.callback, taken[0]))
     for callback, message in waiting:
         callback(message)
+
+
+try:
+    from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
+except ImportError:  # Humble.
+    from rclpy.qos_event import PublisherEventCallbacks, SubscriptionEventCallbacks
+
+# These leave out rclpy's own warnings of mismatched QoS and types. Each is one more thing that the executor
+# prepares before every wait, which delays a robot's stop.
+QUIET_PUBLISHER = {"event_callbacks": PublisherEventCallbacks(use_default_callbacks=False)}
+QUIET_SUBSCRIPTION = {"event_callbacks": SubscriptionEventCallbacks(use_default_callbacks=False)}
+
+
+def qos(depth: int, latched: bool = False, reliable: bool = True) -> QoSProfile:
+    return QoSProfile(
+        depth=depth,
+        reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
+        durability=DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE,
+    )
+
+
+def is_reliable(profile: Any) -> bool:
+    return bool(profile.reliability == ReliabilityPolicy.RELIABLE)
+
+
+def is_latched(profile: Any) -> bool:
+    return bool(profile.durability == DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+def read_any_rgb(image: Any) -> tuple[int, Rgb]:
+    try:
+        return read_rgb(image)
+    except EncodingError as unread:
+        try:
+            from cv_bridge import CvBridge, CvBridgeError
+        except ImportError:
+            raise unread from None
+    fields = {name: getattr(image, name) for name in ("height", "width", "encoding", "is_bigendian", "step")}
+    native = Image(data=array.array("B", image.data.tobytes()), **fields)
+    try:
+        return stamp_of(image), np.asarray(CvBridge().imgmsg_to_cv2(native, "rgb8"))
+    except (CvBridgeError, RuntimeError) as error:
+        raise EncodingError(f"cv_bridge cannot turn {image.encoding!r} into colour: {error}") from None

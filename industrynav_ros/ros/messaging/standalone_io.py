@@ -10,7 +10,7 @@ from rclpy.duration import Duration
 from industrynav_ros.messages.controls import PAUSE, RESUME
 from industrynav_ros.messages.topic import Post, Topic
 from industrynav_ros.messages.types import serialize
-from industrynav_ros.robot.realtime.pace import Pace
+from industrynav_ros.robot.realtime.clock import RealTimeClock
 from industrynav_ros.ros.messaging.node_io import NodeIO
 
 T = TypeVar("T")
@@ -48,13 +48,13 @@ class StandaloneIO(NodeIO):
     def listen(self, topic: Topic[T], hear: Callable[[int, T], None]) -> None:
         self._subscribe(topic, topic.name, hear, quiet=False)
 
-    def offer_pause(self, pace: Pace) -> None:
+    def offer_pause(self, clock: RealTimeClock) -> None:
         """The services `pause` and `resume`."""
         from std_srvs.srv import Empty
 
-        for name, act in ((PAUSE.name, pace.pause), (RESUME.name, pace.resume)):
+        for name, act in ((PAUSE.name, clock.pause), (RESUME.name, clock.resume)):
             self.node.create_service(Empty, name, lambda _, reply, act=act: act() or reply)
-        if pace.paused:
+        if clock.paused:
             service = self.node.resolve_service_name(RESUME.name)
             log.info("Paused. To start: ros2 service call %s std_srvs/srv/Empty", service)
 

@@ -7,18 +7,18 @@ from contextlib import closing
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.payloads import Command, EpisodeState
-from industrynav_ros.robot.base import Base
+from industrynav_ros.robot.controller import BaseController
 from industrynav_ros.robot.mission import Mission
+from industrynav_ros.ros.drivers.cmd_vel import Motors
 from industrynav_ros.ros.drivers.sensors import Sensors
 from industrynav_ros.ros.messaging.graph_io import GraphIO
-from industrynav_ros.ros.robot.heartbeats import HeartbeatSender, monitor_heartbeats, robot_of
-from industrynav_ros.ros.robot.motors import Motors
+from industrynav_ros.ros.robot.heartbeats import HeartbeatSender, monitor_heartbeats, motors_of, robot_of
 
 log = logging.getLogger(__name__)
 
 
 def run(ros: GraphIO, _mission: Mission) -> None:
-    with closing(Motors(ros)) as motors:
+    with closing(motors_of(ros)) as motors:
         node = _BaseNode(ros, motors)
         while True:
             node.spin()
@@ -28,11 +28,9 @@ class _BaseNode:
     def __init__(self, ros: GraphIO, motors: Motors) -> None:
         robot = robot_of(ros)
         self._ros, self._motors, self._drivers = ros, motors, robot.drivers
-        self._base = Base(
-            robot.protocol, robot.drivers.base.limits, robot.settings.safety, robot.settings.dry_run
-        )
+        self._base = BaseController(robot.protocol, robot.drivers.base.limits, robot.safety, robot.dry_run)
         self._sensors = Sensors(ros.node, robot.drivers, {"odom"}, self._on_odometry)
-        self._heartbeat, self._roll = HeartbeatSender(ros), monitor_heartbeats(ros)
+        self._heartbeat, self._heartbeats = HeartbeatSender(ros), monitor_heartbeats(ros)
         self._stamp: int | None = None
         """Of our last result. A command must carry it, so none is obeyed twice, or from another run."""
         self._told: Stop | None = None
@@ -45,10 +43,10 @@ class _BaseNode:
         now, base = time.monotonic(), self._base
         is_stale = self._sensors.age("odom") > self._drivers.base.timeout
         lack = self._motors.lack()
-        outside = self._roll.stop(now) or lack or (Stop.STALE_ODOMETRY if is_stale else None)
+        outside = self._heartbeats.stop(now) or lack or (Stop.STALE_ODOMETRY if is_stale else None)
         if velocity := base.step(now, outside):
             self._motors.send(velocity)
-        self._heartbeat.beat(base.is_moving, base.hindrance(now, outside), self._motors.skew)
+        self._heartbeat.beat(base.is_moving, base.stop_cause(now, outside), self._motors.skew)
         self._tell(base.stopped_by, now)
         if result := base.take_result():
             self._stamp = self._ros.graph.now()
@@ -56,7 +54,7 @@ class _BaseNode:
 
     def _tell(self, stop: Stop | None, now: float) -> None:
         if stop and stop not in (self._told, Stop.DRY_RUN):
-            silent = ", ".join(self._roll.silent(now))
+            silent = ", ".join(self._heartbeats.silent(now))
             unreadable = self._sensors.streams["odom"].problem if stop is Stop.STALE_ODOMETRY else None
             details = filter(None, [silent and f"Silent: {silent}.", unreadable])
             log.warning("Stopped by %s", " ".join([stop.explained(), *details]))

@@ -24,7 +24,7 @@ from industrynav_ros.navigation.records import Ending, StepRecord
 from industrynav_ros.navigation.report.story import deed
 from industrynav_ros.navigation.sequence import Reading, run_episode
 from industrynav_ros.robot.contact_sites import ContactSites
-from industrynav_ros.robot.frames import in_other_frame, place_goal, pose_in
+from industrynav_ros.robot.localization import in_other_frame, place_goal, pose_in
 from industrynav_ros.robot.mission import STEPS_ARE_KEPT, Mission, ending_by
 from industrynav_ros.ros.drivers.sensors import Sensors
 from industrynav_ros.ros.episode.episode_node import EPISODE_PATIENCE, GraphRig, expecting
@@ -48,15 +48,15 @@ class Goal(NamedTuple):
 
 
 def run(ros: GraphIO, mission: Mission) -> None:
-    settings, dispatcher = robot_of(ros).settings, _Dispatcher(ros, mission)
+    robot, dispatcher = robot_of(ros), _Dispatcher(ros, mission)
     while not mission.camera():
         ros.spin(_POLL)
-    if settings.planner_name.lower() == EXTERNAL:
+    if not ros.graph.planner:
         await_external(ros)
-    if settings.goal is None:
+    if robot.goal is None:
         dispatcher.serve()
     else:
-        goal = Goal(settings.goal_frame or "", Point(*settings.goal), ros.graph.epoch)
+        goal = Goal(robot.goal_frame or "", Point(*robot.goal), ros.graph.epoch)
         dispatcher.drive(dispatcher.accept(goal))
 
 
@@ -64,7 +64,7 @@ class _Dispatcher:
     def __init__(self, ros: GraphIO, mission: Mission) -> None:
         self._ros, self._mission, self._robot = ros, mission, robot_of(ros)
         self._sensors = Sensors(ros.node, self._robot.drivers, {"odom", "tf"}, self._on_odometry)
-        self._roll = monitor_heartbeats(ros)
+        self._heartbeats = monitor_heartbeats(ros)
         self._goals: list[Goal] = []
         self._first_odometry = math.inf
 
@@ -93,7 +93,7 @@ class _Dispatcher:
         with expecting("safety_monitor_node", 2 * EPISODE_PATIENCE, STEPS_ARE_KEPT):
             if refusal := self._ros.at(topics.RESET_RESULT, goal.given, 2 * EPISODE_PATIENCE).refusal:
                 raise IndustryNavError(f"Not started, because of {Stop.ESTOP}: {refusal}")
-        deadline = time.monotonic() + self._robot.settings.safety.patience
+        deadline = time.monotonic() + self._robot.safety.patience
         while True:
             self._ros.spin(_POLL)
             try:
@@ -113,7 +113,7 @@ class _Dispatcher:
         run_episode(job, rig, self._mission)
 
     def _sites(self, home: str) -> ContactSites:
-        sites = ContactSites(self._robot.protocol, self._robot.settings.safety)
+        sites = ContactSites(self._robot.protocol, self._robot.safety)
         for frame, pose in self._mission.collisions():
             if not sites.add(pose, frame, home, self._sensors.tree):
                 log.warning(
@@ -124,8 +124,12 @@ class _Dispatcher:
         return sites
 
     def _job(self, goal: Goal, may_wait: bool) -> Job:
-        stop, odometry, tree = self._roll.stop(time.monotonic()), self._sensors.odom(), self._sensors.tree
-        if stop or self._roll.base.moving or not odometry:
+        stop, odometry, tree = (
+            self._heartbeats.stop(time.monotonic()),
+            self._sensors.odom(),
+            self._sensors.tree,
+        )
+        if stop or self._heartbeats.base.moving or not odometry:
             # The base has yet to hear that an emergency stop was released. A new one would stay latched.
             if may_wait and not (stop and stop.is_final and stop is not Stop.ESTOP):
                 raise _NotYet

@@ -1,4 +1,4 @@
-"""Sending heartbeats, and hearing them."""
+"""What the nodes of a robot's graph share: its settings, its motors, and heartbeats in both directions."""
 
 import math
 import threading
@@ -11,6 +11,7 @@ from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.payloads import Heartbeat
 from industrynav_ros.robot.heartbeats import SUPERVISOR, HeartbeatMonitor
 from industrynav_ros.robot.settings import Robot
+from industrynav_ros.ros.drivers.cmd_vel import Motors
 from industrynav_ros.ros.messaging.graph_io import GraphIO
 
 _BEATS_IN_A_TIMEOUT = 5
@@ -21,12 +22,17 @@ def robot_of(ros: GraphIO) -> Robot:
     return ros.graph.robot
 
 
+def motors_of(ros: GraphIO) -> Motors:
+    robot = robot_of(ros)
+    return Motors(ros.node, robot.drivers.base, robot.dry_run)
+
+
 class HeartbeatSender:
     """A node that guards the robot beats from its own loop, so that a loop which hangs falls silent."""
 
     def __init__(self, ros: GraphIO, name: str | None = None) -> None:
         self._ros, self._name = ros, name or ros.name
-        self.period = robot_of(ros).settings.safety.node_timeout / _BEATS_IN_A_TIMEOUT
+        self.period = robot_of(ros).safety.node_timeout / _BEATS_IN_A_TIMEOUT
         self._sent = -math.inf
         self._said: tuple[bool, Stop | None] = (False, None)
 
@@ -66,6 +72,8 @@ def beating(
 def monitor_heartbeats(ros: GraphIO) -> HeartbeatMonitor:
     """Of every other node, kept current for as long as the node is spun."""
     graph, others = ros.graph, [name for name in (*ros.graph.nodes, SUPERVISOR) if name != ros.name]
-    roll = HeartbeatMonitor(others, graph.epoch, robot_of(ros).settings.safety, time.monotonic())
-    ros.listen(topics.HEARTBEAT, lambda stamp, beat: roll.hear(graph.instant(stamp), beat, time.monotonic()))
-    return roll
+    monitor = HeartbeatMonitor(others, graph.epoch, robot_of(ros).safety, time.monotonic())
+    ros.listen(
+        topics.HEARTBEAT, lambda stamp, beat: monitor.hear(graph.instant(stamp), beat, time.monotonic())
+    )
+    return monitor

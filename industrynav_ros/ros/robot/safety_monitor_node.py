@@ -18,20 +18,20 @@ from industrynav_ros.messages.topic import Post
 from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.monitor import SafetyStatus
 from industrynav_ros.navigation.payloads import ActionResult, Clearance, EpisodeState, Reset, Sight, Stamps
-from industrynav_ros.robot.base import PERIOD
-from industrynav_ros.robot.frames import pose_in
+from industrynav_ros.robot.controller import PERIOD
+from industrynav_ros.robot.localization import pose_in
 from industrynav_ros.robot.mission import Mission
 from industrynav_ros.robot.monitor import RobotMonitor
-from industrynav_ros.ros.drivers.clocks import tell_offset
-from industrynav_ros.ros.drivers.sensors import STREAMS, Sensors
+from industrynav_ros.ros.drivers.cmd_vel import Motors
+from industrynav_ros.ros.drivers.sensors import STREAMS, Sensors, tell_offset
 from industrynav_ros.ros.messaging.graph_io import GraphIO
-from industrynav_ros.ros.robot.heartbeats import HeartbeatSender, monitor_heartbeats, robot_of
-from industrynav_ros.ros.robot.motors import Brake, Motors
+from industrynav_ros.ros.robot.heartbeats import HeartbeatSender, monitor_heartbeats, motors_of, robot_of
+from industrynav_ros.ros.robot.watchdog_node import Watchdog
 
 
 def serve_resets(ros: GraphIO, sensors: Sensors) -> None:
     """For as long as the node is spun. A dry run heeds no emergency stop, and leaves the base's own alone."""
-    switches, is_dry = sensors.switches, robot_of(ros).settings.dry_run
+    switches, is_dry = sensors.switches, robot_of(ros).dry_run
     assert switches
 
     def answer(stamp: int, refusal: str) -> None:
@@ -41,7 +41,7 @@ def serve_resets(ros: GraphIO, sensors: Sensors) -> None:
         if is_dry:
             answer(stamp, "")
         else:
-            switches.panel.reset(time.monotonic(), ros.graph.instant(stamp), partial(answer, stamp))
+            switches.state.reset(time.monotonic(), ros.graph.instant(stamp), partial(answer, stamp))
             switches.update()
 
     if not is_dry:
@@ -61,24 +61,22 @@ def run(ros: GraphIO, mission: Mission) -> None:
     cv2.setNumThreads(1)
     gc.freeze()  # A full collection of all that was imported takes longer than a frame.
     # It brakes as the watchdog does, for the day when that and base_node are lost together.
-    with closing(Motors(ros)) as motors:
-        monitor = _Monitor(ros, motors, mission)
+    with closing(motors_of(ros)) as motors:
+        monitor = _MonitorNode(ros, motors, mission)
         monitor.await_drivers()
         while True:
             monitor.take_frame(*monitor.await_result())
 
 
-class _Monitor:
+class _MonitorNode:
     def __init__(self, ros: GraphIO, motors: Motors, mission: Mission) -> None:
         robot = robot_of(ros)
-        self._ros, self._motors, self._settings = ros, motors, robot.settings
+        self._ros, self._motors, self._robot = ros, motors, robot
         self._mission = mission
-        self._sentry = RobotMonitor(
-            robot.protocol, robot.drivers, robot.settings.safety, robot.settings.dry_run
-        )
+        self._monitor = RobotMonitor(robot.protocol, robot.drivers, robot.safety, robot.dry_run)
         self._sensors = Sensors(ros.node, robot.drivers, STREAMS, self._on_sample)
-        self._heartbeat, self._roll = HeartbeatSender(ros), monitor_heartbeats(ros)
-        self._brake = Brake(motors, self._roll)
+        self._heartbeat, self._heartbeats = HeartbeatSender(ros), monitor_heartbeats(ros)
+        self._watchdog = Watchdog(motors, self._heartbeats)
         self._said: Clearance | None = None
         self._said_at, self._looked_at = -math.inf, object()
         self._color_due, self._color = -math.inf, object()
@@ -93,9 +91,9 @@ class _Monitor:
     def await_drivers(self) -> None:
         began, has_told = time.monotonic(), False
         while (missing := " ".join(self._sensors.missing())) or time.monotonic() < began + _LISTENING:
-            if missing and time.monotonic() > began + self._settings.start_timeout:
+            if missing and time.monotonic() > began + self._robot.start_timeout:
                 raise IndustryNavError(
-                    f"The drivers were not ready within {self._settings.start_timeout:g} s. {missing} Check "
+                    f"The drivers were not ready within {self._robot.start_timeout:g} s. {missing} Check "
                     "--namespace and ROS_DOMAIN_ID; `industrynav doctor --drivers ...` says more."
                 )
             if not has_told and (has_told := time.monotonic() > began + _QUIET_WAIT):
@@ -116,9 +114,9 @@ class _Monitor:
         began, told = time.monotonic(), {done.stop}
         while True:
             said = self._spin()
-            stop = done.stop if done.ends_episode else self._hindrance(said, began)
+            stop = done.stop if done.ends_episode else self._stop_cause(said, began)
             is_over = done.ends_episode or (stop is not None and stop.is_final)
-            if not stop or is_over or time.monotonic() > began + self._settings.safety.patience:
+            if not stop or is_over or time.monotonic() > began + self._robot.safety.patience:
                 break
             if stop not in told and time.monotonic() > began + _QUIET_FAULT:
                 log.warning("Stopped by %s", stop.explained())
@@ -126,10 +124,10 @@ class _Monitor:
         status = SafetyStatus(said.warning, said.nearest, done.result is Result.BLOCKED, said.corridor_clear)
         self._publish_frame(stamp, status, stop)
 
-    def _hindrance(self, said: Clearance, since: float) -> Stop | None:
-        if stop := said.stop or self._roll.stop(time.monotonic()):
+    def _stop_cause(self, said: Clearance, since: float) -> Stop | None:
+        if stop := said.stop or self._heartbeats.stop(time.monotonic()):
             return stop
-        if self._roll.base.moving:
+        if self._heartbeats.base.moving:
             return Stop.STALE_ODOMETRY
         return None if self._sensors.frame(after=since) else Stop.STALE_COLOR
 
@@ -149,13 +147,13 @@ class _Monitor:
 
     def _spin(self) -> Clearance:
         self._ros.spin_once(PERIOD)
-        braking = self._brake.watch()  # Before the slow work, during which no beat is heard.
+        braking = self._watchdog.watch()  # Before the slow work, during which no beat is heard.
         depth = self._sensors.depth()
         if depth is not None and depth is not self._looked_at:
-            self._sentry.look(depth.value, self._say)
+            self._monitor.look(depth.value, self._say)
             self._looked_at = depth
             self._look_at_color()  # Now, when the next frame is farthest off.
-            if self._mount and self._sentry.mount and not agree(self._mount, self._sentry.mount):
+            if self._mount and self._monitor.mount and not agree(self._mount, self._monitor.mount):
                 self._note_mount()
         said = self._say()
         self._motors.lack()
@@ -164,7 +162,7 @@ class _Monitor:
 
     def _say(self, is_new: bool = False) -> Clearance:
         sensors, now = self._sensors, time.monotonic()
-        said = self._sentry.clearance(sensors.contacts(), sensors.age("depth"), sensors.age("odom"))
+        said = self._monitor.clearance(sensors.contacts(), sensors.age("depth"), sensors.age("odom"))
         if is_new or said != self._said or now - self._said_at > self._heartbeat.period:
             self._ros.publish(
                 self._ros.graph.now(), [(topics.CLEARANCE, said), *[(topics.WARNING, said.warning)] * is_new]
@@ -175,22 +173,22 @@ class _Monitor:
     def _look_at_color(self) -> None:
         now = time.monotonic()
         if now >= self._color_due and (color := self._sensors.color()) and color is not self._color:
-            self._sentry.see_color(color.value)
+            self._monitor.see_color(color.value)
             self._color_due, self._color = now + _COLOR_PERIOD, color
 
     def _note_mount(self) -> None:
         """Planners get it from the next episode on."""
-        self._mount = self._sentry.mount
+        self._mount = self._monitor.mount
         assert self._mount
         self._mission.note_camera(self._mount)
 
     def _on_sample(self, stream: str) -> None:
         if stream == "odom" and (sample := self._sensors.odom()):
-            self._sentry.sense(sample)
+            self._monitor.sense(sample)
 
     def _on_episode(self, _stamp: int, state: EpisodeState) -> None:
         self._frame = None if state.ending else state.task.frame
         if state.ending:
-            self._sentry.end()
+            self._monitor.end()
         else:
-            self._sentry.begin()
+            self._monitor.begin()

@@ -5,7 +5,7 @@ import pytest
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.sim.check import TaskCheck, check_world
-from industrynav_ros.navigation.sim.naive import naive_solver
+from industrynav_ros.navigation.sim.greedy import solving_policy
 from industrynav_ros.world.model import Task
 from support.floors import block, floor, forklift, worker
 
@@ -55,7 +55,7 @@ def test_stored_figures_are_not_held_against_other_rules():
 def test_sidestepping_gets_round_a_crate_but_not_out_of_a_pocket():
     pocket = block(12, 10, 0.5, 8), block(9, 6, 6, 0.5), block(9, 14, 6, 0.5)
     solvers = [
-        naive_solver(floor(*parts), Protocol(), TASK.start, TASK.goal)
+        solving_policy(floor(*parts), Protocol(), TASK.start, TASK.goal)
         for parts in ([block(12, 10, 1, 1)], pocket)
     ]
     assert solvers == ["sidestepping to the left", None]

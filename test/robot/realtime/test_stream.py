@@ -7,8 +7,8 @@ import pytest
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.robot.realtime.base import WheeledBase
-from industrynav_ros.robot.realtime.flaws import DepthFlaws
-from industrynav_ros.robot.realtime.pace import Pace
+from industrynav_ros.robot.realtime.clock import RealTimeClock
+from industrynav_ros.robot.realtime.noise import DepthNoise
 from industrynav_ros.robot.realtime.settings import LiveSettings
 from industrynav_ros.robot.realtime.stream import SensorStreams
 from industrynav_ros.world.file import load_world
@@ -56,28 +56,28 @@ def test_sensors_stream_at_their_own_rates_late_and_with_the_pose_of_their_stamp
 
 def test_world_time_runs_at_its_factor_stands_while_paused_and_never_leaps():
     now = [0.0]
-    pace = Pace(3.0, paused=True, now=lambda: now[0])
+    clock = RealTimeClock(3.0, paused=True, now=lambda: now[0])
 
     def after(seconds):
         now[0] += seconds
-        return pace.tick()
+        return clock.tick()
 
     assert after(5) == 0
     now[0] += 5
-    pace.resume()
+    clock.resume()
     assert (after(0.1), after(60)) == pytest.approx((0.3, 1.0))
-    pace.pause()
+    clock.pause()
     assert after(0.1) == 0
 
 
 def test_a_grain_cuts_time_into_whole_steps_and_loses_none():
     times = iter([0, 0.625, 0.7, 1.0])
-    pace = Pace(1.0, paused=False, now=lambda: next(times))
-    assert [pace.steps(0.25) for _ in range(3)] == [[0.25, 0.25], [], [0.25, 0.25]]
+    clock = RealTimeClock(1.0, paused=False, now=lambda: next(times))
+    assert [clock.steps(0.25) for _ in range(3)] == [[0.25, 0.25], [], [0.25, 0.25]]
 
 
 def flawed(metres, noise=0.0, holes=0.0, seed=0):
-    return DepthFlaws(noise, holes, seed).applied(np.full((120, 160), metres, np.float32))
+    return DepthNoise(noise, holes, seed).applied(np.full((120, 160), metres, np.float32))
 
 
 @pytest.mark.parametrize(("metres", "error"), [(1, 0.01), (3, 0.09)])

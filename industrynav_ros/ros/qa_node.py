@@ -10,7 +10,7 @@ from typing import Any
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.models.backend import Backend
 from industrynav_ros.models.connect import connect
-from industrynav_ros.navigation.agent import Agent
+from industrynav_ros.models.settings import ModelSettings
 from industrynav_ros.qa.answers import Prediction
 from industrynav_ros.qa.live import MAX_QUESTION, LiveView, Question, answer_by_model, read_question
 from industrynav_ros.qa.live_geometry import answer_by_geometry
@@ -29,9 +29,9 @@ _SAME_INSTANT = 200_000_000
 """Nanoseconds within which colour and depth count as one frame."""
 
 
-def run(ros: StandaloneIO, drivers: Drivers, agent: Agent) -> None:
+def run(ros: StandaloneIO, drivers: Drivers, model: ModelSettings) -> None:
     with ExitStack() as stack:
-        backend = stack.enter_context(closing(connect(agent))) if agent.model else None
+        backend = stack.enter_context(closing(connect(model))) if model.model else None
         answerer = _Answerer(ros, Sensors(ros.node, drivers, ("depth", "color")), backend)
         names = [ros.node.resolve_topic_name(topic.name) for topic in (QUESTION, ANSWER, IMAGE)]
         log.info("Ask on %s. Answers come on %s, and %s shows the regions' numbers. Ctrl-C ends.", *names)

@@ -29,7 +29,7 @@ _STALL_TIME, _STALL_SHARE = 1.0, 0.15
 _ASTRAY = (0.15, math.radians(25))
 
 
-class Manoeuvre:
+class MotionPrimitive:
     def __init__(self, action: Action, protocol: Protocol, limits: Limits, start: Pose) -> None:
         self.is_forward = action is Action.FORWARD
         self._side = -1 if action is Action.TURN_RIGHT else 1

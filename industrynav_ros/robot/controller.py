@@ -11,8 +11,8 @@ from industrynav_ros.messages.streams import OTHER_CLOCK
 from industrynav_ros.navigation.payloads import ActionResult, Clearance, Command
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.robot.drivers import Limits
-from industrynav_ros.robot.manoeuvre import ZERO, Manoeuvre, Velocity
-from industrynav_ros.robot.odometer import Odometer, differ
+from industrynav_ros.robot.localization import OdometryTracker, differ
+from industrynav_ros.robot.motion_primitive import ZERO, MotionPrimitive, Velocity
 
 PERIOD = 1 / 30
 """Seconds between two velocities."""
@@ -37,12 +37,12 @@ _BOUNCE = 0.5
 """A bumper that is pressed again within so many seconds has been touched once."""
 
 
-class Base:
+class BaseController:
     """Tell it what is sensed, and call `step` at once and every PERIOD. Standing, it sends no velocity."""
 
     def __init__(self, protocol: Protocol, limits: Limits, safety: Safety, dry_run: bool = False) -> None:
         self._protocol, self._limits, self._safety, self._dry_run = protocol, limits, safety, dry_run
-        self._odometer = Odometer(limits)
+        self._odometry = OdometryTracker(limits)
         self._clearance: Clearance | None = None
         self._cleared = self._sensed = self._stepped = -math.inf
         self._silence = 0.0
@@ -50,10 +50,10 @@ class Base:
         self._latched: Stop | None = None
         self._phase: Callable[[float, Stop | None], Velocity | None] = self._idle
         self._command: Command | None = None
-        self._manoeuvre: Manoeuvre | None = None
+        self._primitive: MotionPrimitive | None = None
         self._result: ActionResult | None = None
-        self._observed = self._odometer.pose
-        self._since = self._odometer_since = self._watched = self._sent = 0.0
+        self._observed = self._odometry.pose
+        self._since = self._odometry_since = self._watched = self._sent = 0.0
         self._in_episode = False
         self._contact: Stop | None = None
         """What the present action drove into."""
@@ -66,17 +66,17 @@ class Base:
     @property
     def is_moving(self) -> bool:
         """From the command until odometry has shown the robot at rest."""
-        return self._manoeuvre is not None
+        return self._primitive is not None
 
     def begin(self) -> None:
-        self._in_episode, self._latched, self._observed = True, None, self._odometer.pose
+        self._in_episode, self._latched, self._observed = True, None, self._odometry.pose
         self._result, self._touches = ActionResult(-1, None, Result.DONE), 0
 
     def end(self) -> None:
         self._in_episode, self._latched = False, None
 
     def obey(self, command: Command, now: float) -> None:
-        if self._manoeuvre and not self._command:  # Odometry has yet to show that the last stop was obeyed.
+        if self._primitive and not self._command:  # Odometry has yet to show that the last stop was obeyed.
             self._result = ActionResult(
                 command.step, command.action, Result.HALTED, Stop.STALE_ODOMETRY, self._take_touches()
             )
@@ -85,18 +85,18 @@ class Base:
             self._enter(self._standing if command.action is Action.STOP else self._starting, now)
 
     def sense(self, odometry: Sample[Odometry]) -> None:
-        if self._manoeuvre and self._in_episode and self._silence > _POWER_CUT:
+        if self._primitive and self._in_episode and self._silence > _POWER_CUT:
             self._latched = self._latched or Stop.STALE_ODOMETRY
-        before, self._sensed, self._silence = self._odometer.time, odometry.arrived, 0.0
-        if self._odometer.add(odometry) and self._in_episode:
+        before, self._sensed, self._silence = self._odometry.time, odometry.arrived, 0.0
+        if self._odometry.add(odometry) and self._in_episode:
             self._latched = self._latched or Stop.ODOMETRY_JUMP
-        self._watched += min(self._odometer.time - before, _LONGEST_GAP)
+        self._watched += min(self._odometry.time - before, _LONGEST_GAP)
         self._height = odometry.value.height
         self._may_be_late = _PROMPT < odometry.skew < OTHER_CLOCK
-        if self._manoeuvre:
-            self._manoeuvre.note(self._odometer.time, self._odometer.pose)
+        if self._primitive:
+            self._primitive.note(self._odometry.time, self._odometry.pose)
             self._has_answered |= not self.stopped_by and differ(
-                self._odometer.pose, self._observed, *_UNDER_WAY
+                self._odometry.pose, self._observed, *_UNDER_WAY
             )
 
     def hear(self, sent: float, clearance: Clearance) -> None:
@@ -106,12 +106,12 @@ class Base:
         if not clearance.bumper:
             return
         self._pressed = sent
-        if self._manoeuvre and self._command:
+        if self._primitive and self._command:
             self._contact = self._contact or Stop.BUMPER
         elif not was_pressed:
             self._touches += 1
 
-    def hindrance(self, now: float, outside: Stop | None) -> Stop | None:
+    def stop_cause(self, now: float, outside: Stop | None) -> Stop | None:
         """What forbids any motion. `outside` is what the node knows: stale odometry, a lost node or base."""
         if not self._clearance or now - self._cleared > self._safety.node_timeout:
             return self._latched or outside or Stop.NODE_LOST
@@ -124,10 +124,10 @@ class Base:
         """The velocity to send now, if any."""
         self._silence += min(now - self._stepped, _LONGEST_SPIN)
         self._stepped = now
-        return self._phase(now, self.hindrance(now, outside))
+        return self._phase(now, self.stop_cause(now, outside))
 
     def time_to_wait(self, now: float) -> float:
-        return max(self._sent + PERIOD - now, 0.001) if self._manoeuvre else PERIOD
+        return max(self._sent + PERIOD - now, 0.001) if self._primitive else PERIOD
 
     def take_result(self) -> ActionResult | None:
         result, self._result = self._result, None
@@ -145,36 +145,36 @@ class Base:
         assert self._command
         if stop and not stop.is_final and now - self._since < _HESITATION:
             return
-        pose = self._odometer.pose
-        manoeuvre = Manoeuvre(self._command.action, self._protocol, self._limits, pose)
+        pose = self._odometry.pose
+        primitive = MotionPrimitive(self._command.action, self._protocol, self._limits, pose)
         touched = Stop.BUMPER if self._touches else None  # The planner's frame may be older than the touch.
         moved = Stop.MOVED if differ(pose, self._observed, *_MOVED) else None
-        hindrance = stop or touched or moved or self._command.stop or self._obstacle(manoeuvre)
-        self.stopped_by = Stop.DRY_RUN if self._dry_run else hindrance
+        stop_cause = stop or touched or moved or self._command.stop or self._obstacle(primitive)
+        self.stopped_by = Stop.DRY_RUN if self._dry_run else stop_cause
         if self.stopped_by:
             self._report(now, Result.HALTED)
         else:  # The first velocity follows a period later, after the watchdog has been told.
-            self._manoeuvre, self._sent, self._start_height = manoeuvre, now, self._height
+            self._primitive, self._sent, self._start_height = primitive, now, self._height
             self._enter(self._driving, now)
 
     def _driving(self, now: float, stop: Stop | None) -> Velocity | None:
-        assert self._manoeuvre
+        assert self._primitive
         frozen = Stop.NODE_LOST if now - self._sent > self._safety.node_timeout else None
         stop = stop or self._contact or frozen
-        self.stopped_by = stop or self._fault(self._manoeuvre) or self._obstacle(self._manoeuvre)
+        self.stopped_by = stop or self._fault(self._primitive) or self._obstacle(self._primitive)
         self._note_contact(self.stopped_by)
-        if self.stopped_by or self._manoeuvre.is_over or not self._in_episode:
+        if self.stopped_by or self._primitive.is_over or not self._in_episode:
             self._enter(self._braking, now)
             self._sent = now
             return ZERO
         elapsed = now - self._sent
-        return self._manoeuvre.velocity(min(elapsed, 3 * PERIOD)) if self._is_due(now) else None
+        return self._primitive.velocity(min(elapsed, 3 * PERIOD)) if self._is_due(now) else None
 
     def _braking(self, now: float, stop: Stop | None) -> Velocity | None:
         """Zero is sent until odometry shows that it was obeyed, even after the result has gone out."""
         self._note_contact(stop)
-        if self._odometer.has_rested(self._odometer_since):
-            self._manoeuvre = None
+        if self._odometry.has_rested(self._odometry_since):
+            self._primitive = None
             self._report(now)
         elif self._watched > _BRAKING and self._command:
             self.stopped_by = self._contact or Stop.OFF_COURSE  # A base may back away from a bump by itself.
@@ -193,20 +193,20 @@ class Base:
         """A graver stop hides stale odometry, as when an emergency stop cuts the base's power."""
         return stop is Stop.STALE_ODOMETRY or (stop is not None and now - self._sensed > _BLIND_BRAKING)
 
-    def _fault(self, manoeuvre: Manoeuvre) -> Stop | None:
+    def _fault(self, primitive: MotionPrimitive) -> Stop | None:
         """Old stamps are a clock that is behind, or a delay. Only the first motion can tell which."""
-        fault = manoeuvre.fault()
+        fault = primitive.fault()
         if fault is Stop.STALL and self._may_be_late and not self._has_answered:
             fault = self._latched = Stop.STALE_ODOMETRY
         if fault is Stop.STALL and abs(self._height - self._start_height) > _CLIMB:
             fault = Stop.OFF_COURSE
         return fault
 
-    def _obstacle(self, manoeuvre: Manoeuvre) -> Stop | None:
+    def _obstacle(self, primitive: MotionPrimitive) -> Stop | None:
         """Anything in what is left of the stride stops the robot at once, however far away it still is."""
         assert self._clearance
-        if manoeuvre.is_forward:
-            is_clear = self._clearance.free >= manoeuvre.remaining + self._safety.gap - _SLACK
+        if primitive.is_forward:
+            is_clear = self._clearance.free >= primitive.remaining + self._safety.gap - _SLACK
             return None if is_clear else Stop.OBSTACLE
         return None if self._clearance.can_turn else Stop.OBSTACLE
 
@@ -218,8 +218,8 @@ class Base:
             self._command = self._contact = None
             if self._result.ends_episode:
                 self._latched = self._latched or stop
-        self._observed = self._odometer.pose
-        if not self._manoeuvre:
+        self._observed = self._odometry.pose
+        if not self._primitive:
             self._enter(self._idle, now)
 
     def _take_touches(self) -> int | None:
@@ -227,7 +227,7 @@ class Base:
         return touches if touches or (self._clearance and self._clearance.bumper is not None) else None
 
     def _enter(self, phase: Callable[[float, Stop | None], Velocity | None], now: float) -> None:
-        self._phase, self._since, self._odometer_since, self._watched = phase, now, self._odometer.time, 0.0
+        self._phase, self._since, self._odometry_since, self._watched = phase, now, self._odometry.time, 0.0
 
     def _is_due(self, now: float) -> bool:
         if due := now - self._sent >= 0.9 * PERIOD:

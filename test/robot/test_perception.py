@@ -301,10 +301,10 @@ class TestWheelsThatSpin:
         assert first_stop(bench_in(Scene(boxes, held_at=(0, 0, 0), **FLAWED)), ["forward"] * 3) == "stall"
 
     def test_neither_a_passer_by_nor_a_body_that_shakes_hides_it(self):
-        bench, dice = bench_in(scene := Scene(ROOM, **FLAWED)), np.random.default_rng(0)
+        bench, rng = bench_in(scene := Scene(ROOM, **FLAWED)), np.random.default_rng(0)
 
         def prepare(_pose):
-            scene.held_at, y = tuple(dice.normal(0, 0.003, 3)), 1.2 * (bench.now % 2 - 1)
+            scene.held_at, y = tuple(rng.normal(0, 0.003, 3)), 1.2 * (bench.now % 2 - 1)
             scene.boxes[len(ROOM) :] = [[2.2, y - 0.25, 2.5, y + 0.25, 0, 1.7]]
 
         scene.prepare = prepare

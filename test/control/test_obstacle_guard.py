@@ -46,10 +46,10 @@ def test_a_thin_rail_before_a_wall_is_seen(height):
 
 def test_noise_holes_and_speckle_are_neither_obstacles_nor_blindness():
     def spoil(depth):
-        dice = np.random.default_rng(0)
-        depth *= dice.normal(1, 0.02, depth.shape).astype(np.float32)
-        depth[dice.random(depth.shape) < 0.2] = np.nan
-        depth[dice.random(depth.shape) < 0.001] = 0.4
+        rng = np.random.default_rng(0)
+        depth *= rng.normal(1, 0.02, depth.shape).astype(np.float32)
+        depth[rng.random(depth.shape) < 0.2] = np.nan
+        depth[rng.random(depth.shape) < 0.001] = 0.4
         depth[:, :60] = np.nan  # A stereo camera's left edge.
 
     assert (look([], spoil).free, look([], spoil).blind) == (CLEAR, False)
@@ -104,10 +104,10 @@ def test_a_post_beside_the_view_is_not_forgotten_when_a_person_leaves_its_other_
 
 @pytest.mark.parametrize("step", [0.007, 0.02])
 def test_a_fixed_box_that_slips_past_the_edge_of_a_noisy_view_is_remembered(step):
-    guard, dice = ObstacleGuard(Body(radius=0.5, height=1.2), Safety(), 0.5, 0.3), np.random.default_rng(0)
+    guard, rng = ObstacleGuard(Body(radius=0.5, height=1.2), Safety(), 0.5, 0.3), np.random.default_rng(0)
     for x in np.arange(0.1, 0.6, step):
         view = view_of(DepthCamera(64, 48), (x, 0, 0), [[1.0, 0.4, 1.1, 0.6, 0, 1]])
-        view.depth[:] *= dice.normal(1, 0.03, view.depth.shape)
+        view.depth[:] *= rng.normal(1, 0.03, view.depth.shape)
         room = guard.look(Pose(x, 0.0, 0.0), view)
     assert room.free < 1.0 - x - 0.3 + 0.05  # Noise only brings it nearer.
 

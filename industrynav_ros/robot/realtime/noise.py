@@ -7,17 +7,17 @@ from numpy.typing import NDArray
 from industrynav_ros.core.camera import Depth
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.navigation.sim.sensors import quantised
-from industrynav_ros.robot.frames import seen_from
+from industrynav_ros.robot.localization import seen_from
 
 _HOLES_ACROSS = 24
 
 
-class DepthFlaws:
+class DepthNoise:
     """The nth frame of a seed always gets the same flaws. In 16-bit `millimetres`, depth ends at 65 m."""
 
     def __init__(self, noise: float, holes: float, seed: int, millimetres: bool = True) -> None:
         self._noise, self._holes, self._millimetres = noise, holes, millimetres
-        self._dice = np.random.default_rng([seed, 0])
+        self._rng = np.random.default_rng([seed, 0])
 
     def applied(self, depth: Depth) -> Depth:
         depth = self._noisy(depth) if self._noise else depth
@@ -28,20 +28,20 @@ class DepthFlaws:
 
     def _noisy(self, depth: Depth) -> Depth:
         """A stereo camera errs in disparity, so its error grows with the square of the depth."""
-        error = self._dice.standard_normal(depth.shape, np.float32) * np.float32(self._noise)
+        error = self._rng.standard_normal(depth.shape, np.float32) * np.float32(self._noise)
         with np.errstate(divide="ignore"):
             noisy: Depth = np.reciprocal(np.maximum(np.reciprocal(depth) + error, np.float32(0)))
         noisy[depth == np.inf] = np.inf
         return noisy
 
     def _patches(self, height: int, width: int) -> NDArray[np.bool_]:
-        coarse = self._dice.random((max(_HOLES_ACROSS * height // width, 1), _HOLES_ACROSS), np.float32)
+        coarse = self._rng.random((max(_HOLES_ACROSS * height // width, 1), _HOLES_ACROSS), np.float32)
         field = np.asarray(cv2.resize(coarse, (width, height), interpolation=cv2.INTER_CUBIC), np.float32)
         limit = np.inf if self._holes == 1 else np.quantile(field[::3, ::3], self._holes)
         return np.asarray(field < limit)
 
 
-class Wheels:
+class WheelOdometry:
     """Odometry from wheels of a slightly wrong size, which the seed picks. It starts at the true pose."""
 
     def __init__(self, start: Pose, drift: float, seed: int) -> None:

@@ -9,9 +9,9 @@ def reports(bench, boxes):
     told = []
 
     def report(is_whole):
-        told.append((is_whole, bench.sentry.clearance(bench.contacts, 0, 0)))
+        told.append((is_whole, bench.monitor.clearance(bench.contacts, 0, 0)))
 
-    bench.sentry.look(view_of(bench.camera, bench.chassis.pose, boxes), report)
+    bench.monitor.look(view_of(bench.camera, bench.chassis.pose, boxes), report)
     return told
 
 

@@ -6,7 +6,7 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.samples import Odometry, Sample
 from industrynav_ros.core.transforms import FrameLink, TransformTree
-from industrynav_ros.robot.frames import in_other_frame, place_goal, pose_in
+from industrynav_ros.robot.localization import in_other_frame, place_goal, pose_in
 
 NORTH = math.pi / 2
 ODOMETRY = Sample(Odometry(Pose(1, 0, NORTH), 0, 0), 1, "odom", 0)

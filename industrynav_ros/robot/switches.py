@@ -1,17 +1,130 @@
-"""All of a base's switches as one reading, and the release of the emergency stop for a new goal."""
+"""The state of a switch's topic, which may have several publishers. `rclpy` does not say which one spoke."""
 
 import math
+from collections import deque
 from collections.abc import Callable
 
 from industrynav_ros.core.samples import Contacts
 from industrynav_ros.robot.drivers import BaseDriver
-from industrynav_ros.robot.switch import Switch
+
+RECHECK = 2.5
+"""Seconds of listening after which nobody is taken to repeat a true. `ros2 topic pub` repeats each second."""
+_LONGEST_RECHECK = 10.0
+"""DDS may take seconds to send a latched message again, but a publisher need not hold one."""
+_IN_FLIGHT = 0.5
+"""Seconds by which a release may reach us later than a goal that was given after it."""
+_SAME_MESSAGE = 0.02
+"""Several subscriptions deliver one message."""
+_FEWEST_GAPS, _KEPT_GAPS, _SHORTEST_RUN, _MISSED = 4, 20, 1.0, 3
+
+
+class Switch:
+    """A message is the set of things that it reports, such as {"bump"}. An empty one is a false.
+
+    A false clears what the only publisher has said. With several publishers it may be another's, so it only
+    starts a recheck. A switch that `latches` is cleared by nothing but a recheck that its owner starts.
+    """
+
+    def __init__(self, timeout: float, latches: bool = False) -> None:
+        self.active: set[str] = set()
+        self.latched_publishers = self.volatile_publishers = 0
+        self.needs_reread = False
+        """Set until the node has subscribed anew, which fetches the messages that publishers hold latched."""
+        self._latches, self._heartbeat = latches, _HeartbeatDetector(timeout)
+        self._unread: set[str] = set()
+        self._unanswered: set[str] = set()
+        self._stored: set[str] = set()
+        self._reread_count = 0
+        self._held_until: dict[str, float] = {}
+        self._recheck: tuple[float, float] | None = None
+
+    @property
+    def publishers(self) -> int:
+        return self.latched_publishers + self.volatile_publishers
+
+    @property
+    def is_rechecking(self) -> bool:
+        return self._recheck is not None
+
+    def hear(self, said: set[str], now: float, is_live: bool = True) -> None:
+        """A message that is not `is_live` came by the latched subscription, and may be an old one."""
+        if is_live:
+            self._held_until |= dict.fromkeys(self._unanswered, now - _IN_FLIGHT) | dict.fromkeys(said, now)
+            self._unanswered = set(said)
+            self._heartbeat.hear(now, is_false=not said)
+        else:
+            self._unanswered |= said
+            self._reread_count += 1
+            self._stored = said | self._stored if self.latched_publishers > 1 else set(said)
+        self._unread |= said
+        if not self._latches and self.publishers <= 1:
+            self.active, self._recheck = set(said), None
+            return
+        self.active |= said
+        if not self._latches and self.active - said and not self._recheck:
+            self.recheck(now, since=now)
+
+    def recheck(self, now: float, since: float) -> None:
+        """After RECHECK, `update` keeps only what a publisher holds latched, or has reported `since`."""
+        self._recheck, self._stored = (since, now), set()
+        self.needs_reread, self._reread_count = True, 0
+
+    def update(self, now: float) -> None:
+        if not self._recheck:
+            return
+        since, began = self._recheck
+        awaits_latched = self._reread_count < self.latched_publishers
+        if now - began < (_LONGEST_RECHECK if awaits_latched else RECHECK):
+            return
+        self._recheck = None
+        if not self.volatile_publishers:  # One that speaks only on change cannot be asked again.
+            self._unanswered = set()
+        recent = {name for name, until in self._held_until.items() if until >= since}
+        self.active = recent | self._stored | self._unanswered
+
+    def read(self) -> set[str]:
+        """What is active, or has been since the last call."""
+        found, self._unread = self.active | self._unread, set()
+        return found
+
+    def is_silent(self, now: float) -> bool:
+        return self._heartbeat.is_overdue(now)
+
+
+class _HeartbeatDetector:
+    """A topic that has repeated false for a second is a heartbeat from then on.
+
+    One that speaks only on change never does, since a true lies between any two of its falses.
+    """
+
+    def __init__(self, timeout: float) -> None:
+        self._timeout = timeout
+        self._gaps: deque[float] = deque(maxlen=_KEPT_GAPS)
+        self._heard = self._began = -math.inf
+        self._is_heartbeat = False
+
+    def hear(self, now: float, is_false: bool) -> None:
+        gap = now - self._heard
+        if not self._is_heartbeat and (gap > RECHECK or not is_false):
+            self._gaps.clear()
+            self._began = now
+        elif gap < _SAME_MESSAGE:
+            return
+        elif gap <= RECHECK:
+            self._gaps.append(gap)
+        self._heard = now
+        self._is_heartbeat |= len(self._gaps) >= _FEWEST_GAPS and now - self._began >= _SHORTEST_RUN
+
+    def is_overdue(self, now: float) -> bool:
+        """The period is the second longest gap, so that neither a burst nor one dropout changes it."""
+        return self._is_heartbeat and now - self._heard > self._timeout + _MISSED * sorted(self._gaps)[-2]
+
 
 _RETRY = 1.0
 _STATUS_PATIENCE = 1.0
 
 
-class BaseStop:
+class BaseEstop:
     """`call` sends the service a request to set the stop (True) or to release it. Call `update` often."""
 
     def __init__(self, call: Callable[[bool], None]) -> None:
@@ -81,12 +194,12 @@ def release_command(service: str) -> str:
     return f'ros2 service call {service} irobot_create_msgs/srv/EStop "{{e_stop_on: false}}"'
 
 
-class SwitchPanel:
+class SafetySwitches:
     """The topics of `base` are full names. `call` sends a request to its `estop_service`."""
 
     def __init__(self, base: BaseDriver, call: Callable[[bool], None] = lambda _: None) -> None:
         self.switches = {key: Switch(base.timeout, latches=key == "estop") for key in SWITCHES}
-        self.base_stop = BaseStop(call)
+        self.base_estop = BaseEstop(call)
         self._base, self._estop = base, self.switches["estop"]
         self._answer: Callable[[str], None] | None = None
         self._release_by: float | None = None
@@ -94,13 +207,13 @@ class SwitchPanel:
     def hear(self, key: str, said: set[str], now: float, is_live: bool = True) -> None:
         self.switches[key].hear(said, now, is_live)
         if key == "estop" and said:
-            self.base_stop.set()
+            self.base_estop.set()
 
     def read(self, now: float) -> Contacts:
         active = {name for switch in self.switches.values() for name in switch.read()}
         return Contacts(
             bumper="bump" in active,
-            estop="estop" in active or self.base_stop.has_tripped,
+            estop="estop" in active or self.base_estop.has_tripped,
             hazard=next((name for name in ("stall", "cliff", "wheel_drop") if name in active), None),
             docked=bool(self.switches["dock"].active),
             silent=bool(self.silent(now)),
@@ -123,10 +236,10 @@ class SwitchPanel:
             switch.update(now)
         if self._answer and (refusal := self._refusal(now)) is not None:
             answer, self._answer = self._answer, None
-            self.base_stop.abandon_release()
-            self.base_stop.has_tripped &= bool(refusal)
+            self.base_estop.abandon_release()
+            self.base_estop.has_tripped &= bool(refusal)
             answer(refusal)
-        self.base_stop.update(now, is_served)
+        self.base_estop.update(now, is_served)
 
     def _refusal(self, now: float) -> str | None:
         """None until that is known."""
@@ -134,7 +247,7 @@ class SwitchPanel:
             return None
         if self._estop.active:
             return self._still_pressed()
-        stop, service = self.base_stop, self._base.estop_service
+        stop, service = self.base_estop, self._base.estop_service
         how = (
             f"Release it{f' with `{release_command(service)}`' if service else ''}, and give the goal again."
         )

@@ -147,7 +147,7 @@ def test_releasing_the_emergency_stop_does_not_start_the_robot_again():
     bench.contacts = Contacts()
     bench.run(2)
     assert (bench.do("turn_left").stop, bench.sent) == ("estop", [])
-    for rules in (bench.base, bench.sentry):
+    for rules in (bench.base, bench.monitor):
         rules.end()
         rules.begin()
     bench.run(0.1)
@@ -168,7 +168,7 @@ def test_a_base_that_was_frozen_does_not_carry_on():
     bench = Bench(stride=1.0)
     bench.order("forward")
     bench.run(1)
-    bench.base.hear(bench.now + 0.6, bench.sentry.clearance(Contacts(), 0, 0))
+    bench.base.hear(bench.now + 0.6, bench.monitor.clearance(Contacts(), 0, 0))
     assert bench.base.step(bench.now + 0.6) == (0, 0)
     assert bench.base.stopped_by == "node_lost"
 
@@ -267,7 +267,7 @@ def test_a_dry_run_sends_nothing_even_on_the_dock():
     bench = Bench(dry_run=True)
     bench.contacts = Contacts(docked=True, estop=True)
     assert [bench.do(action).stop for action in ("forward", "turn_left")] == ["dry_run"] * 2
-    assert (bench.sent, bench.base.hindrance(bench.now, None)) == ([], None)
+    assert (bench.sent, bench.base.stop_cause(bench.now, None)) == ([], None)
 
 
 @pytest.mark.parametrize("box", [{"top": 0.07}, {"top": 1.0}, {"bottom": 0.38, "top": 0.5}], ids=str)

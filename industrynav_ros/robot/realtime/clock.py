@@ -8,7 +8,7 @@ _LONGEST_STEP = 1.0
 """A machine that falls further behind slows the world down, and does not try to catch up."""
 
 
-class Pace:
+class RealTimeClock:
     def __init__(self, factor: float, paused: bool, now: Callable[[], float] = time.monotonic) -> None:
         self._factor, self.paused, self._now = factor, paused, now
         self._period = min(max(_TICK / factor, _SHORTEST_TICK), _TICK)

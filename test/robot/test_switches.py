@@ -3,7 +3,7 @@
 import pytest
 
 from industrynav_ros.robot.drivers import load_drivers
-from industrynav_ros.robot.switch_panel import SwitchPanel
+from industrynav_ros.robot.switches import SafetySwitches
 
 TICK = 0.05
 REPORTS = {"estop": "estop", "bumper": "bump", "hazards": "cliff", "dock": "docked"}
@@ -21,14 +21,14 @@ class Publisher:
 
     def repeat(self):
         for is_live in (True, False)[: 1 + self.is_latched]:
-            self._robot.panel.hear(self.key, self.said, self._robot.now, is_live)
+            self._robot.state.hear(self.key, self.said, self._robot.now, is_live)
 
 
 class Robot:
     """A panel with its publishers, and a base whose service answers a tick later, as its wheels do."""
 
     def __init__(self, drivers="turtlebot4"):
-        self.panel = SwitchPanel(load_drivers(drivers).base, self._call)
+        self.state = SafetySwitches(load_drivers(drivers).base, self._call)
         self.now, self.publishers, self.calls = 100.0, [], []
         self.wheels_enabled = self.is_served = self.obeys = drivers == "turtlebot4"
         self.tells_wheels, self._ticks, self._requests = self.is_served, 0, []
@@ -45,7 +45,7 @@ class Robot:
     def goal(self, meanwhile=lambda: None):
         """Why it is refused, or an empty text."""
         answers = []
-        self.panel.reset(self.now, self.now, answers.append)
+        self.state.reset(self.now, self.now, answers.append)
         self.run(1)
         meanwhile()
         self.run(14)
@@ -58,24 +58,24 @@ class Robot:
 
     def _tick(self):
         self._ticks, self.now = self._ticks + 1, self.now + TICK
-        for key, switch in self.panel.switches.items():
+        for key, switch in self.state.switches.items():
             own = [publisher for publisher in self.publishers if publisher.key == key]
             switch.latched_publishers = sum(publisher.is_latched for publisher in own)
             switch.volatile_publishers = len(own) - switch.latched_publishers
             for publisher in (publisher for publisher in own if publisher.said is not None):
                 if switch.needs_reread and publisher.is_latched:
-                    self.panel.hear(key, publisher.said, self.now, is_live=False)
+                    self.state.hear(key, publisher.said, self.now, is_live=False)
                 if publisher.period and self._ticks % round(publisher.period / TICK) == 0:
                     publisher.repeat()
             switch.needs_reread = False
         while self._requests:
             is_on = self._requests.pop(0)
             self.wheels_enabled = not is_on if self.obeys else self.wheels_enabled
-            self.panel.base_stop.hear_answer(is_on, self.obeys)
+            self.state.base_estop.hear_answer(is_on, self.obeys)
         if self.tells_wheels:
-            self.panel.base_stop.hear_wheels(self.wheels_enabled)
-        self.panel.update(self.now, self.is_served)
-        return self.panel.read(self.now)
+            self.state.base_estop.hear_wheels(self.wheels_enabled)
+        self.state.update(self.now, self.is_served)
+        return self.state.read(self.now)
 
 
 @pytest.fixture
@@ -131,7 +131,7 @@ class TestEmergencyStop:
 
         def deliver():
             robot.run(4)
-            robot.panel.hear("estop", {"estop"}, robot.now, is_live=False)
+            robot.state.hear("estop", {"estop"}, robot.now, is_live=False)
 
         assert "says true on estop" in robot.goal(meanwhile=deliver)
 
@@ -143,8 +143,8 @@ class TestEmergencyStop:
 
     def test_a_goal_waits_for_nothing_if_the_stop_was_never_set(self, robot):
         answers = []
-        robot.panel.reset(robot.now, robot.now, answers.append)
-        robot.panel.update(robot.now)
+        robot.state.reset(robot.now, robot.now, answers.append)
+        robot.state.update(robot.now)
         assert answers == [""]
 
 
@@ -251,7 +251,7 @@ class TestTheBasesOwnStop:
         button = robot.publisher(latched=True).say(True).say(False)
         robot.run(1)
         robot.tells_wheels = False
-        robot.panel.reset(robot.now, robot.now, lambda _: None)
+        robot.state.reset(robot.now, robot.now, lambda _: None)
         robot.run(2.8)
         assert (robot.calls, robot.wheels_enabled) == ([True, False], True)
         button.say(True)

@@ -8,33 +8,33 @@ from industrynav_ros.control.camera_check import CameraCheck
 from industrynav_ros.control.depth_grid import DepthGrid
 from industrynav_ros.control.floor_fit import misplacement, pose_text
 from industrynav_ros.control.floor_tracker import FloorTracker
-from industrynav_ros.control.obstacle_guard import ObstacleGuard, Room
+from industrynav_ros.control.obstacle_guard import FreeSpace, ObstacleGuard
 from industrynav_ros.control.settings import Safety
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.camera import Mount, Rgb
 from industrynav_ros.core.samples import DepthView, Odometry, Sample
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.robot.drivers import Drivers
-from industrynav_ros.robot.odometer import Odometer
+from industrynav_ros.robot.localization import OdometryTracker
 
 log = logging.getLogger(__name__)
-FINDINGS = {
+CAMERA_WARNINGS = {
     Stop.STALL: "Odometry says that the robot moves, but the view stands still: the wheels spin in place.",
     Stop.STALE_DEPTH: "Depth repeats one picture while the wheels turn: the camera is frozen, or they spin.",
     Stop.STALE_COLOR: "Colour repeats one picture while the robot moves: the camera is frozen.",
 }
 
 
-class Vision:
+class Perception:
     """Each depth frame goes to `look`, which finds obstacles, and then to `review`, which can wait."""
 
     def __init__(self, protocol: Protocol, drivers: Drivers, safety: Safety) -> None:
         self._guard = ObstacleGuard(protocol.body, safety, protocol.stride, drivers.camera.min_range)
         self._trusted = self._guard.copy()
         """The guard as it was before the floor began to contradict the camera's pose."""
-        self._odometer, self._floor = Odometer(drivers.base.limits), FloorTracker()
+        self._odometry, self._floor = OdometryTracker(drivers.base.limits), FloorTracker()
         self._check = CameraCheck(drivers.camera.timeout, drivers.base.timeout)
-        self._taken_at = self._odometer.pose
+        self._taken_at = self._odometry.pose
         self._is_blind = self._has_warned = False
         self._told: set[Stop] = set()
         self.mount: Mount | None = None
@@ -56,14 +56,14 @@ class Vision:
         return [stop for stop, holds in causes.items() if holds]
 
     def sense(self, odometry: Sample[Odometry], in_episode: bool) -> None:
-        odometer = self._odometer
-        jumped = odometer.add(odometry)
-        self._check.trail.add(odometer.time, odometer.pose, jumped)
+        tracker = self._odometry
+        jumped = tracker.add(odometry)
+        self._check.trail.add(tracker.time, tracker.pose, jumped)
         if jumped:
-            self._taken_at = odometer.pose
+            self._taken_at = tracker.pose
         if jumped or not in_episode:
             for guard in (self._guard, self._trusted):
-                guard.forget(odometer.pose, everything=jumped)
+                guard.forget(tracker.pose, everything=jumped)
         if not in_episode:  # Whoever drives the robot between two goals may spin its wheels.
             self.forget_motion()
 
@@ -74,13 +74,13 @@ class Vision:
         """No later view is compared with those so far."""
         self._check.restart()
 
-    def look(self, view: DepthView, at_once: Callable[[float], object] = lambda free: None) -> Room:
+    def look(self, view: DepthView, at_once: Callable[[float], object] = lambda free: None) -> FreeSpace:
         """`at_once` is as for `Guard.look`."""
         self.mount = self._floor.mount(view.mount)
         self._check.see_depth(view.depth)
         if not self._check.depth.count:  # A repeated picture must not carry its obstacles along.
-            self._taken_at = self._odometer.pose
-        room = self._guard.look(self._odometer.pose, replace(view, mount=self.mount), self._taken_at, at_once)
+            self._taken_at = self._odometry.pose
+        room = self._guard.look(self._odometry.pose, replace(view, mount=self.mount), self._taken_at, at_once)
         self._is_blind = room.blind
         return room
 
@@ -88,24 +88,24 @@ class Vision:
         grid = DepthGrid(replace(view, mount=self._floor.mount(view.mount)))
         knows_a_drop = self._guard.look_for_drops(self._taken_at, grid)
         self._check.judge(grid)
-        if self._floor.is_due(self._odometer.time):
+        if self._floor.is_due(self._odometry.time):
             self._review_floor(view.mount, grid, knows_a_drop)
-        self._tell_findings()
+        self._log_warnings()
 
     def see_color(self, rgb: Rgb) -> None:
         self._check.see_color(rgb)
-        self._tell_findings()
+        self._log_warnings()
 
-    def _tell_findings(self) -> None:
+    def _log_warnings(self) -> None:
         """These causes have other reasons too, which their own explanations cannot tell apart."""
-        found = FINDINGS.keys() & self._stops()
+        found = CAMERA_WARNINGS.keys() & self._stops()
         for stop in sorted(found - self._told):
-            log.warning(FINDINGS[stop])
+            log.warning(CAMERA_WARNINGS[stop])
         self._told = found
 
     def _review_floor(self, told: Mount, grid: DepthGrid, knows_a_drop: bool) -> None:
         floor = self._floor
-        if floor.update(self._odometer.time, self._taken_at, grid, knows_a_drop):
+        if floor.update(self._odometry.time, self._taken_at, grid, knows_a_drop):
             self.mount, self._guard = floor.mount(told), self._trusted.copy()
             self._check.restart()
             if fault := misplacement(told, self.mount):

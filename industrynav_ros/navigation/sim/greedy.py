@@ -7,7 +7,7 @@ from industrynav_ros.navigation.sim.simulator import Simulator
 from industrynav_ros.world.model import World
 
 
-def toward(pose: Pose, goal: Point, protocol: Protocol) -> Action:
+def greedy_action(pose: Pose, goal: Point, protocol: Protocol) -> Action:
     """Walk at the goal: go on while a forward gets nearer to it, and otherwise turn to face it."""
     turn = bearing(pose, goal)
     if abs(turn) <= protocol.turn / 2 + 1e-9 or (
@@ -17,7 +17,7 @@ def toward(pose: Pose, goal: Point, protocol: Protocol) -> Action:
     return Action.TURN_LEFT if turn > 0 else Action.TURN_RIGHT
 
 
-def naive_solver(world: World, protocol: Protocol, start: Pose, goal: Point) -> str | None:
+def solving_policy(world: World, protocol: Protocol, start: Pose, goal: Point) -> str | None:
     """The name of a simple policy that reaches the goal within the budget, if one does."""
     left, right = (_turns(turn, protocol) for turn in (Action.TURN_LEFT, Action.TURN_RIGHT))
     escapes = {
@@ -39,7 +39,7 @@ def _arrives(simulator: Simulator, start: Pose, goal: Point, escape: tuple[Actio
     simulator.reset(start)
     for _ in range(protocol.max_steps):
         escaping = bool(queued)
-        outcome = simulator.step(queued.pop(0) if escaping else toward(simulator.pose, goal, protocol))
+        outcome = simulator.step(queued.pop(0) if escaping else greedy_action(simulator.pose, goal, protocol))
         if simulator.pose.distance_to(goal) <= protocol.goal_radius:
             return True
         if outcome.result == Result.BLOCKED and not escaping:

@@ -1,1 +1,0 @@
-"""`qa live`: questions about the camera's view."""

@@ -1,1 +1,0 @@
-"""`--rviz`: the displays beside a run."""
