@@ -39,11 +39,6 @@ def _integer(text: str) -> int:
 
 
 class _StrictDecoder(json.JSONDecoder):
-    def __init__(self) -> None:
-        super().__init__(
-            object_pairs_hook=_mapping, parse_float=_finite, parse_constant=_finite, parse_int=_integer
-        )
-
     def decode(self, text: str) -> Any:  # type: ignore[override]
         opened = text.count("[") + text.count("{")
         if opened + text.count(",") > MAX_VALUES:
@@ -59,10 +54,15 @@ class _StrictDecoder(json.JSONDecoder):
         return data
 
 
+_DECODER = _StrictDecoder(
+    object_pairs_hook=_mapping, parse_float=_finite, parse_constant=_finite, parse_int=_integer
+)
+
+
 def parse_json(content: str | bytes, source: object, line: int | None = None) -> Any:
     """Parse `content`, or raise an InputError that names `source`. Give `line` for one line of a file."""
     try:
-        return json.loads(content, cls=_StrictDecoder)
+        return json.loads(content, cls=lambda: _DECODER)  # type: ignore[arg-type]
     except UnicodeDecodeError as error:
         raise not_utf8(source, error.object[: error.start]) from None
     except json.JSONDecodeError as error:
