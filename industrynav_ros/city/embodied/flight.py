@@ -74,7 +74,7 @@ class Flight:
     def views(self) -> Views:
         xy, z, yaw = self._drone.spot
         eye = Eye(xy.real, xy.imag, z + self._drone.camera_offset[2], yaw)
-        renderer, movers = self._stage.renderer, self._simulation.arena.crowd.states()
+        renderer, movers = self._stage.renderer, self._simulation.environment.crowd.states()
         return {name: renderer.view(eye.optical_to_map(name), INTRINSICS, movers)[0] for name in IN_FLIGHT}
 
     def fly(self, pilot: Callable[["Flight"], Action | None], max_steps: int) -> tuple[FlightStep, ...]:

@@ -5,7 +5,7 @@ import secrets
 from dataclasses import dataclass, field
 
 from industrynav_ros.city.server.refusal import Refusal
-from industrynav_ros.city.vehicles.commands import Aim, Drive, SetAttitude, SetVelocity, Stop, VehicleCommand
+from industrynav_ros.city.vehicles.commands import Aim, Stop, VehicleCommand
 from industrynav_ros.city.vehicles.vehicle import Vehicle
 from industrynav_ros.core.errors import unknown
 
@@ -47,8 +47,7 @@ class ServedVehicle:
 
     @property
     def is_under_way(self) -> bool:
-        is_held = isinstance(self.command, SetVelocity | SetAttitude | Drive) and self.command.seconds is None
-        return is_held or self.vehicle.busy
+        return self.command.is_open_ended or self.vehicle.busy
 
     def is_held_by(self, credential: str) -> bool:
         return self.claim is not None and _same(credential, self.claim.key)

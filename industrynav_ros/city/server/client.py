@@ -7,9 +7,17 @@ from collections.abc import Coroutine
 from contextlib import aclosing, closing, suppress
 from typing import Any, TypeVar, cast
 
-from industrynav_ros.city.vehicles.commands import VehicleCommand
-from industrynav_ros.city.vehicles.controls import CarControls, DroneControls, PlainSensors, VehicleSensors
-from industrynav_ros.city.vehicles.readings import Gps, Imu, Lidar, Segmentation, State, View
+from industrynav_ros.city.vehicles.commands import CarControls, DroneControls, VehicleCommand
+from industrynav_ros.city.vehicles.readings import (
+    Gps,
+    Imu,
+    Lidar,
+    PlainSensors,
+    Segmentation,
+    State,
+    VehicleSensors,
+    View,
+)
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.extras import how_to_add
 

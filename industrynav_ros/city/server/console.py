@@ -18,8 +18,8 @@ from industrynav_ros.city.server.exchange import credential, json_body, picture,
 from industrynav_ros.city.server.refusal import Refusal
 from industrynav_ros.city.server.routes import SENSORS, listing
 from industrynav_ros.city.server.site import LiveSimulation
-from industrynav_ros.city.vehicles.arena import ABSENT, Arena
 from industrynav_ros.city.vehicles.commands import COMMANDS
+from industrynav_ros.city.vehicles.environment import ABSENT, Environment
 from industrynav_ros.core.schema import Schema, validate
 
 # Live pictures for the console. Each is drawn once for all visitors, and none while nobody watches.
@@ -141,17 +141,17 @@ async def _instance(request: Request) -> Response:
 async def _map(request: Request) -> Response:
     site = site_of(request)
     site.roster.admit(credential(request))
-    return picture(await site.draw(lambda: _plan(site.simulation.arena)))
+    return picture(await site.draw(lambda: _plan(site.simulation.environment)))
 
 
 @lru_cache(maxsize=1)
-def _plan(arena: Arena) -> bytes:
+def _plan(environment: Environment) -> bytes:
     """Exactly the bounds, without anything that moves."""
-    west, south, east, north = arena.world.bounds
+    west, south, east, north = environment.world.bounds
     scale = _MAP_SIDE / max(east - west, north - south)
     size = max(round((east - west) * scale), 1), max(round((north - south) * scale), 1)
-    absent = len(arena.world.movers) * [ABSENT]
-    return pictures.jpeg(arena.renderer.top_down(absent, None, size), 85)
+    absent = len(environment.world.movers) * [ABSENT]
+    return pictures.jpeg(environment.renderer.top_down(absent, None, size), 85)
 
 
 async def _watch(request: Request) -> Response:

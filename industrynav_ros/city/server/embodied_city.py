@@ -12,7 +12,6 @@ from starlette.routing import Route
 from industrynav_ros.city.server import pictures
 from industrynav_ros.city.server.agents import ServedVehicle
 from industrynav_ros.city.server.exchange import credential, json_body, picture, reply, site_of
-from industrynav_ros.city.vehicles.arena import Arena
 from industrynav_ros.city.vehicles.commands import (
     Aim,
     Angle,
@@ -24,6 +23,7 @@ from industrynav_ros.city.vehicles.commands import (
     Tilt,
     VehicleCommand,
 )
+from industrynav_ros.city.vehicles.environment import Environment
 from industrynav_ros.city.vehicles.readings import Segmentation, State
 from industrynav_ros.city.vehicles.vehicle import Vehicle
 from industrynav_ros.core.camera import Intrinsics
@@ -96,7 +96,7 @@ async def _call_function(request: Request) -> Response:
     agent, named = find(call.drone, call.token or ""), _named(call)
     if call.action == "get_image":
         image = validate(_Image, named, call.action)
-        return picture(await site.draw(lambda: _picture(site.simulation.arena, agent.vehicle, image)))
+        return picture(await site.draw(lambda: _picture(site.simulation.environment, agent.vehicle, image)))
     if call.action == "get_current_state":
         return reply({"data": _state(agent.vehicle.state())})
     if call.action == "get_pois":
@@ -156,16 +156,17 @@ def _places(world: World) -> dict[str, object]:
     return {"projection": _PROJECTION, "pois": pois}
 
 
-def _picture(arena: Arena, vehicle: Vehicle, image: _Image) -> bytes:
+def _picture(environment: Environment, vehicle: Vehicle, image: _Image) -> bytes:
     pan, tilt, right = _CAMERAS[image.camera]
     optical_to_map = vehicle.camera_to_map(pan, tilt)
     optical_to_map[:, 3] += right * optical_to_map[:, 0]
-    shot = optical_to_map, _INTRINSICS, arena.figures(vehicle)
+    shot = optical_to_map, _INTRINSICS, environment.mover_states(vehicle)
     if image.type == 2:
         return pictures.jpeg(
-            pictures.class_colors(Segmentation.of(arena.renderer.segment(*shot), arena.world)), 100
+            pictures.class_colors(Segmentation.of(environment.renderer.segment(*shot), environment.world)),
+            100,
         )
-    rgb, depth = arena.renderer.view(*shot)
+    rgb, depth = environment.renderer.view(*shot)
     return pictures.jpeg(pictures.greys(depth), 100) if image.type else pictures.jpeg(rgb)
 
 

@@ -40,7 +40,7 @@ class LiveSimulation:
 
     def warm_up(self) -> None:
         """So that the first visitor does not stop the world while the renderer loads."""
-        vehicle = self.simulation.arena.vehicles[0]
+        vehicle = self.simulation.vehicles[0]
         vehicle.view(width=64, height=64)
         vehicle.gps()
 

@@ -1,4 +1,4 @@
-"""The drone's flight modes. Each tick, a mode says what it demands of the airframe."""
+"""The drone's controllers for position, velocity and attitude. Each tick, one of them demands a thrust."""
 
 import cmath
 import math
@@ -26,10 +26,10 @@ class Demand(NamedTuple):
     turn: float
 
 
-class Course:
-    """A straight line to a spot, which is then held. A marker runs along it, and the drone follows.
+class PositionMode:
+    """Flies a straight line to a spot and holds it, by tracking a reference with a trapezoidal speed.
 
-    The marker sets off at the drone's own speed. From rest, a stream of targets would make it crawl.
+    The reference sets off at the drone's own speed. From rest, a stream of targets would make it crawl.
     """
 
     def __init__(self, start: VehicleMotion, end: Spot, speed: float) -> None:
@@ -48,7 +48,7 @@ class Course:
         return self._time >= self._duration and max(errors) < _ARRIVED
 
     def demand(self, motion: VehicleMotion) -> Demand:
-        left, speed, acceleration = self._marker()
+        left, speed, acceleration = self._reference()
         self._time += TICK
         xy, z, yaw = motion.spot
         velocity = self._way * speed + _approach(self.end.xy - self._way * left - xy)
@@ -57,8 +57,8 @@ class Course:
         turn = _turn_by(self.end.yaw - yaw)
         return Demand(level + self._way * acceleration, lift + self._slope * acceleration, turn)
 
-    def _marker(self) -> tuple[float, float, float]:
-        """Its distance from the end, its speed and its acceleration."""
+    def _reference(self) -> tuple[float, float, float]:
+        """The reference's distance from the end, its speed and its acceleration."""
         time, remaining, ramp = self._time, self._duration - self._time, self._cruise / _ACCELERATION
         if remaining <= 0:
             return 0.0, 0.0, 0.0
@@ -70,7 +70,7 @@ class Course:
 
 
 @dataclass(frozen=True)
-class Cruise:
+class VelocityMode:
     command: SetVelocity
 
     def demand(self, motion: VehicleMotion) -> Demand:
@@ -83,7 +83,7 @@ class Cruise:
 
 
 @dataclass(frozen=True)
-class Lean:
+class AttitudeMode:
     command: SetAttitude
 
     def demand(self, motion: VehicleMotion) -> Demand:
@@ -94,8 +94,8 @@ class Lean:
         return Demand(lean * cmath.rect(lift, yaw), lift, turn)
 
 
-Mode = Course | Cruise | Lean
-HOVER = Cruise(SetVelocity())
+Mode = PositionMode | VelocityMode | AttitudeMode
+HOVER = VelocityMode(SetVelocity())
 
 
 def _thrust(motion: VehicleMotion, velocity: complex, climb: float) -> tuple[complex, float]:

@@ -4,16 +4,17 @@ import cmath
 import math
 from dataclasses import replace
 
-from industrynav_ros.city.vehicles import commands, figures
-from industrynav_ros.city.vehicles.commands import Drive, Teleport, VehicleCommand
-from industrynav_ros.city.vehicles.controls import CarControls
+from industrynav_ros.city.vehicles import commands
+from industrynav_ros.city.vehicles.commands import CarControls, Drive, Teleport, VehicleCommand
+from industrynav_ros.city.vehicles.crowd import Leader
 from industrynav_ros.city.vehicles.motion import GRAVITY, TICK, Spot, VehicleMotion, clamp
-from industrynav_ros.city.vehicles.prisms import Hull
 from industrynav_ros.city.vehicles.readings import State
+from industrynav_ros.city.vehicles.solids import Hull
 from industrynav_ros.city.vehicles.vehicle import Vehicle
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.world.asset import Asset
+from industrynav_ros.world.kit.catalog import build_asset
 from industrynav_ros.world.states import MoverState
 
 LENGTH, WIDTH, WHEELBASE = 4.4, 1.8, 2.7
@@ -58,17 +59,23 @@ class CarModel(Vehicle, CarControls[None]):
         steering = clamp(math.atan(WHEELBASE * yaw_rate / speed) / FULL_LOCK, 1.0) if speed else 0.0
         return _pedals_for(self.forward_speed, speed).model_copy(update={"steering": steering})
 
-    def figure(self) -> Asset:
-        return figures.car()
+    def asset(self) -> Asset:
+        return build_asset("car", {"color": "red"})
 
-    def figure_state(self) -> MoverState:
+    def mover_state(self) -> MoverState:
         xy, _, yaw = self.spot
         return MoverState(Pose(xy.real, xy.imag, yaw).moved(WHEELBASE / 2), 0.0)
 
-    def _jump(self, target: Teleport) -> None:
+    def as_leader(self) -> Leader:
+        """For the traffic to queue behind."""
+        middle = sum(self.hull.corners) / len(self.hull.corners)
+        x, y, yaw = self.mover_state().pose
+        return Leader(complex(x, y), self.hull.reach - abs(middle), yaw)
+
+    def _teleport(self, target: Teleport) -> None:
         if target.z:
             raise InputError(f"A car stays on the ground. Give z = 0, not {target.z:g}.")
-        super()._jump(target)
+        super()._teleport(target)
 
     def _rest(self) -> None:
         self._controls, self._wheel_angle, self._deadline = Drive(brake=1.0), 0.0, None
@@ -76,7 +83,7 @@ class CarModel(Vehicle, CarControls[None]):
     def _follow(self, command: VehicleCommand) -> bool:
         if isinstance(command, Drive):
             self._controls = command
-            self._deadline = command.seconds and self._arena.time + command.seconds + TICK / 2
+            self._deadline = command.seconds and self._environment.time + command.seconds + TICK / 2
         elif isinstance(command, commands.Stop):
             self._brake()
         return isinstance(command, Drive | commands.Stop)
@@ -86,14 +93,14 @@ class CarModel(Vehicle, CarControls[None]):
         self._deadline = None
 
     def _moved(self) -> VehicleMotion:
-        if self._deadline is not None and self._arena.time > self._deadline:
+        if self._deadline is not None and self._environment.time > self._deadline:
             self._brake()
         steer = self._controls.steering * FULL_LOCK - self._wheel_angle
         self._wheel_angle += clamp(steer, _STEERING_RATE * TICK)
         here, before = self.spot, self.forward_speed
         after = _next_speed(before, self._controls)
         end = _along_arc(here, (before + after) / 2, self._wheel_angle)
-        if touch := self._surroundings.sweep(here, end):
+        if touch := self._checker.sweep(here, end):
             self._collide(touch.owner)
             return VehicleMotion(here.towards(end, touch.share))
         return VehicleMotion(end, cmath.rect(after, end.yaw))

@@ -1,4 +1,7 @@
-"""The movers as vehicles meet them. Each has a clock of its own, which stands while its way is blocked."""
+"""The movers of a vehicle simulation. Each has its own clock, which stops while its way is blocked.
+
+Recorded traffic knows nothing of the cars that users drive, so it is made to queue behind them here.
+"""
 
 import cmath
 import math
@@ -8,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from industrynav_ros.city.vehicles.motion import Spot
-from industrynav_ros.city.vehicles.prisms import Prisms
+from industrynav_ros.city.vehicles.solids import Prisms
 from industrynav_ros.core.arrays import Flags, Floats, Indices
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.geometry import Points
@@ -16,11 +19,14 @@ from industrynav_ros.world.model import World
 from industrynav_ros.world.states import MoverStates
 from industrynav_ros.world.traffic import movers_at
 
-# Recorded traffic knows nothing of the cars that users drive. This makes it line up behind them.
-
 _HEADWAY = 1.0
 """Metres that are left between bumpers, at least."""
 _HALF_LANE = 1.6
+
+BROAD_PHASE_PERIOD = 0.1
+"""Seconds between broad phases, which place all movers. In between, the near ones are interpolated."""
+LONGEST_DELAY = 60.0
+"""A city's mover that is this many seconds late jumps to where it should be, as SUMO's do in a jam."""
 
 
 class Leader(NamedTuple):
@@ -51,12 +57,6 @@ def _follows(leader: Leader, centres: Points, steps: Points, reach: Floats) -> F
     return np.asarray(close & in_line & same_way)
 
 
-GLANCE = 0.1
-"""Seconds between two looks at all movers. In between, those near a vehicle are interpolated."""
-PATIENCE = 60.0
-"""A city's mover that is this many seconds late jumps to where it should be, as SUMO's do in a jam."""
-
-
 class Crowd:
     def __init__(self, world: World, time: float) -> None:
         self._world = world
@@ -72,7 +72,7 @@ class Crowd:
         self._time = time
         self._queued: Flags = np.zeros(len(assets), bool)
         self._blocked: set[int] = set()
-        self._glance: tuple[Floats, Floats, Floats] | None = None
+        self._snapshot: tuple[Floats, Floats, Floats] | None = None
 
     def states(self, ahead: float = 0.0) -> MoverStates:
         return movers_at(self._world, self._clocks + ahead)
@@ -84,11 +84,11 @@ class Crowd:
         self._time += dt
         self._blocked.update(blocked)
 
-    def look_again(self) -> None:
-        self._glance = None
+    def reset_broad_phase(self) -> None:
+        self._snapshot = None
 
-    def begin_glance(self, cars: list[Leader]) -> None:
-        self._glance = None
+    def broad_phase(self, cars: list[Leader]) -> None:
+        self._snapshot = None
         if self._world.kind == "city":
             self._catch_up()
             self._line_up(cars)
@@ -99,39 +99,39 @@ class Crowd:
         late = self._time - self._clocks
         if late.max(initial=0.0) > 0:
             unseen = ~(self.states().present | movers_at(self._world, self._time).present)
-            self._clocks[unseen | (late > PATIENCE)] = self._time
+            self._clocks[unseen | (late > LONGEST_DELAY)] = self._time
 
     def _line_up(self, cars: list[Leader]) -> None:
         self._queued[:] = False
         if cars or self._blocked:
-            _, poses, change = self._looked()
+            _, poses, change = self._interpolation()
             centres, steps = (table[:, 0] + 1j * table[:, 1] for table in (poses, change))
             stuck = [Leader(centres[mover], self.reach[mover]) for mover in self._blocked]
             self._queued = queued(centres, steps, self.reach, [*cars, *stuck])
 
     def near(self, spot: Spot, reach: float) -> Indices:
-        """The movers that may come within `reach` of a spot during this glance."""
+        """The movers that may come within `reach` of a spot before the next broad phase."""
         if spot.z - reach > self.top:
             return np.zeros(0, np.intp)
-        _, poses, change = self._looked()
+        _, poses, change = self._interpolation()
         away = np.hypot(poses[:, 0] - spot.xy.real, poses[:, 1] - spot.xy.imag)
         return np.flatnonzero(away < reach + self.reach + np.hypot(change[:, 0], change[:, 1]))
 
     def prisms(self, movers: Indices, ahead: float = 0.0) -> Prisms:
-        clocks, poses, change = self._looked()
-        shares = (self._clocks[movers] + ahead * ~self._queued[movers] - clocks[movers]) / GLANCE
+        clocks, poses, change = self._interpolation()
+        shares = (self._clocks[movers] + ahead * ~self._queued[movers] - clocks[movers]) / BROAD_PHASE_PERIOD
         spots = np.zeros((len(movers), 4))
         spots[:, :3] = poses[movers] + change[movers] * shares[:, None]
         return Prisms.arranged([self._shapes[mover] for mover in movers], spots, movers + self.first_owner)
 
-    def _looked(self) -> tuple[Floats, Floats, Floats]:
-        """The clocks and poses at the start of this glance, and how the poses change during it."""
-        if self._glance is None:
+    def _interpolation(self) -> tuple[Floats, Floats, Floats]:
+        """The clocks and poses at the latest broad phase, and how the poses change until the next."""
+        if self._snapshot is None:
             poses = self.states().poses
-            change = np.nan_to_num(self.states(GLANCE).poses - poses)
+            change = np.nan_to_num(self.states(BROAD_PHASE_PERIOD).poses - poses)
             change[:, 2] -= math.tau * np.rint(change[:, 2] / math.tau)
-            self._glance = self._clocks.copy(), poses, change
-        return self._glance
+            self._snapshot = self._clocks.copy(), poses, change
+        return self._snapshot
 
 
 def _reach(asset: Asset) -> float:

@@ -1,29 +1,41 @@
-"""A multirotor. It accelerates by leaning, against drag, and slides along what it touches."""
+"""The multirotor's dynamics. It accelerates by tilting, against drag, and slides along what it touches.
+
+Its commands are defined in `commands`, which says how to add one.
+"""
 
 import cmath
 import math
 from dataclasses import replace
+from functools import cache
 
-from industrynav_ros.city.vehicles import commands, figures
-from industrynav_ros.city.vehicles.autopilot import DRAG, HOVER, Course, Cruise, Demand, Lean, Mode
-from industrynav_ros.city.vehicles.commands import STEEPEST, VehicleCommand
-from industrynav_ros.city.vehicles.controls import DroneControls
+from industrynav_ros.city.vehicles import commands
+from industrynav_ros.city.vehicles.autopilot import (
+    DRAG,
+    HOVER,
+    AttitudeMode,
+    Demand,
+    Mode,
+    PositionMode,
+    VelocityMode,
+)
+from industrynav_ros.city.vehicles.collisions import SweepHit
+from industrynav_ros.city.vehicles.commands import STEEPEST, DroneControls, VehicleCommand
 from industrynav_ros.city.vehicles.motion import GRAVITY, TICK, Spot, VehicleMotion, shorten
-from industrynav_ros.city.vehicles.prisms import Hull
 from industrynav_ros.city.vehicles.readings import State
-from industrynav_ros.city.vehicles.surroundings import VehicleTouch
+from industrynav_ros.city.vehicles.solids import Hull
 from industrynav_ros.city.vehicles.vehicle import Vehicle
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.pose import Pose, wrap
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.encounter import SKIN
-from industrynav_ros.world.states import MoverState
+from industrynav_ros.world.kit.mesh import Look, join
+from industrynav_ros.world.kit.palette import BLACK, IRON
+from industrynav_ros.world.kit.shapes import ALL, box, cylinder, disc
 
 _RESPONSE = 1 - math.exp(-TICK / 0.06)
 """The share of a change in lean that the airframe makes in one tick."""
 _STEEPEST_LEAN = math.hypot(math.tan(STEEPEST), math.tan(STEEPEST) / math.cos(STEEPEST))
 _LIFT = (0.4 * GRAVITY, 1.8 * GRAVITY)
-_TAKE_OFF_SPEED, _LANDING_SPEED = 2.0, 3.0
+_LANDING_SPEED = 3.0
 _TOUCHDOWN = 0.03
 """A landing aims this far below the surface, and so meets it at 0.4 m/s."""
 _STILL = 1e-7
@@ -52,62 +64,49 @@ class DroneModel(Vehicle, DroneControls[None]):
     def busy(self) -> bool:
         return self._travelling or self._deadline is not None
 
-    def figure(self) -> Asset:
-        return figures.drone()
-
-    def figure_state(self) -> MoverState:
-        xy, z, yaw = self.spot
-        return MoverState(Pose(xy.real, xy.imag, yaw), 0.0, z)
+    def asset(self) -> Asset:
+        return _asset()
 
     def _rest(self) -> None:
-        self._fly(Course(self.motion, self.spot, 1.0))
+        self._fly(PositionMode(self.motion, self.spot, 1.0))
         self._lean, self._travelling = 0j, False
-        self._landed = self.spot.z - self._surroundings.floor(self.spot) < SKIN
+        self._landed = self.spot.z - self._checker.floor(self.spot) < SKIN
+
+    @property
+    def setpoint(self) -> Spot:
+        return self._origin().spot
+
+    def start_move(self, end: Spot, speed: float) -> None:
+        self._leave_ground(climbs=end.z > self.spot.z)
+        self._fly(PositionMode(self._origin(), end, speed))
+
+    def start_landing(self) -> None:
+        if not self._landed:
+            below = self.spot._replace(z=self._checker.floor(self.spot) - _TOUCHDOWN)
+            self._fly(PositionMode(self.motion, below, _LANDING_SPEED))
+            self._landing = True
+
+    def hold_velocity(self, command: commands.SetVelocity) -> None:
+        if command.vx or command.vy or command.yaw_rate or command.vz > 0:
+            self._leave_ground(climbs=command.vz > 0)
+        self._fly(VelocityMode(command), command.seconds)
+
+    def hold_attitude(self, command: commands.SetAttitude) -> None:
+        self._leave_ground(climbs=False)
+        self._fly(AttitudeMode(command), command.seconds)
 
     def _follow(self, command: VehicleCommand) -> bool:
-        xy, z, yaw = self._origin().spot
-        match command:
-            case commands.TakeOff():
-                self._travel(Spot(xy, z + command.height, yaw), _TAKE_OFF_SPEED)
-            case commands.FlyTo():
-                turn = 0.0 if command.yaw is None else wrap(command.yaw - yaw)
-                self._travel(Spot(complex(command.x, command.y), command.z, yaw + turn), command.speed)
-            case commands.FlyBy():
-                step = complex(command.forward, command.left) * cmath.rect(1, yaw)
-                self._travel(Spot(xy + step, z + command.up, yaw + command.turn), command.speed)
-            case commands.SetVelocity():
-                self._cruise(command)
-            case commands.SetAttitude():
-                self._leave_ground(climbs=False)
-                self._fly(Lean(command), command.seconds)
-            case commands.Land():
-                self._land()
-            case commands.Stop():
-                self._fly(HOVER)
-            case _:
-                return False
-        return True
+        if isinstance(command, commands.DroneCommand):
+            command.start(self)
+        elif isinstance(command, commands.Stop):
+            self._fly(HOVER)
+        return isinstance(command, commands.DroneCommand | commands.Stop)
 
     def _origin(self) -> VehicleMotion:
         """Where a relative move starts: at the end of a finished one, so that errors never add up."""
-        if isinstance(self._mode, Course) and not self._travelling:
+        if isinstance(self._mode, PositionMode) and not self._travelling:
             return VehicleMotion(self._mode.end)
         return self.motion
-
-    def _travel(self, end: Spot, speed: float) -> None:
-        self._leave_ground(climbs=end.z > self.spot.z)
-        self._fly(Course(self._origin(), end, speed))
-
-    def _cruise(self, command: commands.SetVelocity) -> None:
-        if command.vx or command.vy or command.yaw_rate or command.vz > 0:
-            self._leave_ground(climbs=command.vz > 0)
-        self._fly(Cruise(command), command.seconds)
-
-    def _land(self) -> None:
-        if not self._landed:
-            below = self.spot._replace(z=self._surroundings.floor(self.spot) - _TOUCHDOWN)
-            self._fly(Course(self.motion, below, _LANDING_SPEED))
-            self._landing = True
 
     def _leave_ground(self, climbs: bool) -> None:
         if self._landed and not climbs:
@@ -115,8 +114,8 @@ class DroneModel(Vehicle, DroneControls[None]):
         self._landed = False
 
     def _fly(self, mode: Mode, seconds: float | None = None) -> None:
-        self._mode, self._travelling, self._landing = mode, isinstance(mode, Course), False
-        self._deadline = None if seconds is None else self._arena.time + seconds + TICK / 2
+        self._mode, self._travelling, self._landing = mode, isinstance(mode, PositionMode), False
+        self._deadline = None if seconds is None else self._environment.time + seconds + TICK / 2
 
     def _moved(self) -> VehicleMotion:
         self._check_progress()
@@ -137,24 +136,24 @@ class DroneModel(Vehicle, DroneControls[None]):
         )
 
     def _check_progress(self) -> None:
-        if self._deadline is not None and self._arena.time > self._deadline:
+        if self._deadline is not None and self._environment.time > self._deadline:
             self._fly(HOVER)
-        if self._travelling and isinstance(self._mode, Course) and self._mode.has_arrived(self.motion):
+        if self._travelling and isinstance(self._mode, PositionMode) and self._mode.has_arrived(self.motion):
             self._travelling = False
             if self._landing:  # It has missed the edge that it aimed for.
-                self._land()
+                self.start_landing()
 
     def _slid(self, wanted: VehicleMotion) -> VehicleMotion:
         """The part of a tick's motion that is possible: up to what it touches, and then along that."""
         here = self.spot
         for _ in range(3):
-            if (touch := self._surroundings.sweep(here, wanted.spot)) is None:
+            if (touch := self._checker.sweep(here, wanted.spot)) is None:
                 return wanted
             here = here.towards(wanted.spot, touch.share)
-            if self._landing and touch.upward > 0 and touch.owner < self._arena.crowd.first_owner:
+            if self._landing and touch.upward > 0 and touch.owner < self._environment.crowd.first_owner:
                 return self._touch_down(here)
             self._collide(touch.owner)
-            if isinstance(self._mode, Course) and _bars(touch, here, self._mode.end):
+            if isinstance(self._mode, PositionMode) and _blocks(touch, here, self._mode.end):
                 self._fly(HOVER)
                 self._lean = 0j  # Otherwise it would lean into the wall at the start of its next move.
                 return VehicleMotion(here)
@@ -172,13 +171,13 @@ class DroneModel(Vehicle, DroneControls[None]):
         return motion._replace(roll=math.atan(-lean.imag * math.cos(pitch)), pitch=pitch)
 
 
-def _bars(touch: VehicleTouch, here: Spot, end: Spot) -> bool:
+def _blocks(touch: SweepHit, here: Spot, end: Spot) -> bool:
     """Whether the end lies beyond what was touched. A move that leads along it or away from it goes on."""
     outward = ((end.xy - here.xy) * touch.outward.conjugate()).real + (end.z - here.z) * touch.upward
     return outward < -_GRAZE
 
 
-def _deflected(wanted: VehicleMotion, here: Spot, touch: VehicleTouch) -> VehicleMotion:
+def _deflected(wanted: VehicleMotion, here: Spot, touch: SweepHit) -> VehicleMotion:
     """Without the part that leads into what was touched."""
     if touch.upward:
         return VehicleMotion(wanted.spot._replace(z=here.z), wanted.velocity)
@@ -188,3 +187,13 @@ def _deflected(wanted: VehicleMotion, here: Spot, touch: VehicleTouch) -> Vehicl
 
     spot = wanted.spot._replace(xy=here.xy + along(wanted.spot.xy - here.xy))
     return VehicleMotion(spot, along(wanted.velocity), wanted.climb)
+
+
+@cache
+def _asset() -> Asset:
+    rotor = cylinder(0.11, (0.24, 0.25), IRON, 8) + disc(0.11, -0.24, IRON, 8).rolled(180)
+    leg = box(0.025, 0.025, (0.0, 0.24), BLACK, ALL)
+    arm = box((0.0, 0.19), 0.03, (0.18, 0.21), BLACK, ALL) + (rotor + leg).at(0.19)
+    body = box(0.22, 0.14, (0.13, 0.23), Look(color=(1.0, 0.45, 0.1)), ALL)
+    lens = box((0.11, 0.14), 0.05, (0.13, 0.18), BLACK, ALL)
+    return Asset("drone", (body + lens + join(arm.yawed(45 + 90 * i) for i in range(4))).surfaces())

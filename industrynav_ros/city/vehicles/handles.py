@@ -1,12 +1,12 @@
-"""Drones and cars as users hold them. Nothing of the physics behind them shows."""
+"""`Simulation`, `Drone` and `Car`: the public classes, which hide the physics behind them."""
 
 from pathlib import Path
 from typing import Any
 
 from industrynav_ros.city.vehicles import simulation
-from industrynav_ros.city.vehicles.commands import VehicleCommand
-from industrynav_ros.city.vehicles.controls import CarControls, Controls, DroneControls, PlainSensors
+from industrynav_ros.city.vehicles.commands import CarControls, Controls, DroneControls, VehicleCommand
 from industrynav_ros.city.vehicles.motion import TICK
+from industrynav_ros.city.vehicles.readings import PlainSensors
 from industrynav_ros.city.vehicles.vehicle import Vehicle
 
 
@@ -22,17 +22,19 @@ class _Handle(Controls[None], PlainSensors):
 
 
 class Drone(_Handle, DroneControls[None]):
-    """A command takes effect as the simulation steps. Sensors read the present, and take no time."""
+    """A simulated drone. Commands take effect as the simulation steps, and sensors read the present."""
 
 
 class Car(_Handle, CarControls[None]):
-    """A command takes effect as the simulation steps. Sensors read the present, and take no time."""
+    """A simulated car. Commands take effect as the simulation steps, and sensors read the present."""
 
 
 class Simulation:
-    """`world` is a name or a file, and `time` the second of its traffic at which to begin.
+    """A world with drones and cars in it, in which time passes only in `step` and `wait`.
 
-    Equal calls give equal results. Use it from one thread at a time.
+    `world` is the name of a shipped world or a world file, and `time` the second of its traffic at which to
+    begin. Raises InputError if the world cannot be loaded. Equal calls give equal results. Use it from one
+    thread at a time.
     """
 
     def __init__(self, world: str | Path, *, time: float = 0.0) -> None:
@@ -46,20 +48,28 @@ class Simulation:
 
     @property
     def time(self) -> float:
+        """The world's time in seconds."""
         return self._simulation.time
 
     def add_drone(
         self, x: float | None = None, y: float | None = None, z: float = 0.0, yaw: float = 0.0
     ) -> Drone:
-        """It stands on what is at `z`, or else hovers there. Without a place, it hovers in open air."""
+        """Add a drone at `x`, `y`, `z` in metres, facing `yaw` in radians, and return it.
+
+        It stands on what is at `z`, or else hovers there. Without a place, it hovers in open air.
+        Raises InputError if there is no room.
+        """
         return Drone(self._simulation.add_drone(x, y, z, yaw))
 
     def add_car(self, x: float | None = None, y: float | None = None, yaw: float = 0.0) -> Car:
-        """It stands with its brake on. Without a place, it does so on a street or on open floor."""
+        """Add a car at `x`, `y` in metres, facing `yaw` in radians, with its brake on, and return it.
+
+        Without a place, it stands on a street or on open floor. Raises InputError if there is no room.
+        """
         return Car(self._simulation.add_car(x, y, yaw))
 
     def step(self, seconds: float = TICK) -> None:
-        """Let time pass, in ticks of 0.01 s. What is left over is added to the next step."""
+        """Let `seconds` pass, in ticks of 0.01 s. What is left over is added to the next step."""
         self._simulation.step(seconds)
 
     def wait(self) -> None:
@@ -67,4 +77,5 @@ class Simulation:
         self._simulation.wait()
 
     def close(self) -> None:
+        """Free the renderer."""
         self._simulation.close()

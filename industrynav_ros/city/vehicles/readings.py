@@ -1,7 +1,9 @@
-"""What a vehicle reports. Metres, radians and seconds, in the frames of REP-103."""
+"""A vehicle's sensors and their readings. Metres, radians and seconds, in the frames of REP-103."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +17,18 @@ from industrynav_ros.world.contacts import Contact
 from industrynav_ros.world.model import World
 
 Vector = tuple[float, float, float]
+
+StateT = TypeVar("StateT")
+
+ViewT = TypeVar("ViewT")
+
+SegmentationT = TypeVar("SegmentationT")
+
+LidarT = TypeVar("LidarT")
+
+ImuT = TypeVar("ImuT")
+
+GpsT = TypeVar("GpsT")
 
 
 @dataclass(frozen=True)
@@ -100,3 +114,57 @@ def imu_along(path: Sequence[VehicleMotion], end: float) -> Imu:
     times = np.round(end - TICK * np.arange(len(forces))[::-1], 9).astype(np.float64)
     rates = (before.inv() * after).as_rotvec() / TICK
     return Imu(times, after.inv().apply(forces), rates, after.as_quat())
+
+
+class VehicleSensors(ABC, Generic[StateT, ViewT, SegmentationT, LidarT, ImuT, GpsT]):
+    """The sensor methods of simulated vehicles and HTTP clients. The async client awaits each type."""
+
+    @abstractmethod
+    def _read(self, name: str, **options: object) -> Any: ...
+
+    def state(self) -> StateT:
+        """Position, velocity, attitude, collisions, and whether a command is under way."""
+        return cast(StateT, self._read("state"))
+
+    def view(
+        self,
+        width: int = 512,
+        height: int = 512,
+        fov_deg: float = 90.0,
+        pan: float | None = None,
+        tilt: float | None = None,
+    ) -> ViewT:
+        """Colour and depth of `width` x `height` pixels, with a horizontal field of view of `fov_deg`.
+
+        `pan` and `tilt` replace the camera's own for this one picture. Raises InputError if out of range.
+        """
+        return cast(
+            ViewT, self._read("view", width=width, height=height, fov_deg=fov_deg, pan=pan, tilt=tilt)
+        )
+
+    def segmentation(
+        self,
+        width: int = 512,
+        height: int = 512,
+        fov_deg: float = 90.0,
+        pan: float | None = None,
+        tilt: float | None = None,
+    ) -> SegmentationT:
+        """The instance at each pixel, and the class of each instance, for the same arguments as `view`."""
+        seen = self._read("segmentation", width=width, height=height, fov_deg=fov_deg, pan=pan, tilt=tilt)
+        return cast(SegmentationT, seen)
+
+    def lidar(self) -> LidarT:
+        """The points of one whole turn of the LiDAR, taken at one instant."""
+        return cast(LidarT, self._read("lidar"))
+
+    def imu(self, since: float | None = None) -> ImuT:
+        """The latest sample, or those after the time `since`: of the last minute, and since any teleport."""
+        return cast(ImuT, self._read("imu", since=since))
+
+    def gps(self) -> GpsT:
+        """Latitude, longitude and altitude. A warehouse has its origin at latitude and longitude 0."""
+        return cast(GpsT, self._read("gps"))
+
+
+PlainSensors = VehicleSensors[State, View, Segmentation, Lidar, Imu, Gps]

@@ -7,10 +7,9 @@ import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
-from industrynav_ros.city.vehicles.arena import Arena
 from industrynav_ros.city.vehicles.commands import Teleport
-from industrynav_ros.city.vehicles.prisms import Hull, Prisms
-from industrynav_ros.city.vehicles.solids import CEILING
+from industrynav_ros.city.vehicles.environment import Environment
+from industrynav_ros.city.vehicles.solids import CEILING, Hull, Prisms
 from industrynav_ros.core.arrays import Floats, Indices
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.world.geometry import Points, rows
@@ -24,73 +23,75 @@ _RUNS = (12.0, 4.0, 0.0)
 _CITY_AIR = [(height, 12.0) for height in (30.0, 60.0, 120.0, 240.0, CEILING - 20)]
 _HALL_AIR = [(3.5, 1.5), (5.5, 1.0), (3.5, 0.5), (1.5, 0.3)]
 """Heights, each with the room wanted on every side."""
-_FORESIGHT = np.arange(0.0, 120.0, 0.5)
+_LOOKAHEAD = np.arange(0.0, 120.0, 0.5)
 
 
-def in_open_air(arena: Arena, hull: Hull) -> Teleport:
-    candidates = _grid(arena)
+def in_open_air(environment: Environment, hull: Hull) -> Teleport:
+    candidates = _grid(environment)
     for run in _RUNS:
-        for height, room in _CITY_AIR if arena.world.kind == "city" else _HALL_AIR:
-            solids = _between(arena, height - room, height + hull.top + room, run)
+        for height, room in _CITY_AIR if environment.world.kind == "city" else _HALL_AIR:
+            solids = _between(environment, height - room, height + hull.top + room, run)
             if len(free := _clear(solids, *candidates, (0.0, run), hull.reach + room)):
                 return _start(*candidates, free[0], height)
-    raise _no_room(arena, "drone")
+    raise _no_room(environment, "drone")
 
 
-def on_open_ground(arena: Arena, hull: Hull) -> Teleport:
+def on_open_ground(environment: Environment, hull: Hull) -> Teleport:
     """On a lane if there are any, and where it stands in no mover's way for as long as possible."""
     corners = np.array(hull.corners)
     back, front, side = corners.real.min(), corners.real.max(), corners.imag.max() + hull.radius + 0.4
-    for places, headings in (_lanes(arena), _grid(arena)):
+    for places, headings in (_lanes(environment), _grid(environment)):
         for run in _RUNS:
-            solids = _between(arena, hull.bottom, hull.top, run)
+            solids = _between(environment, hull.bottom, hull.top, run)
             if len(free := _clear(solids, places, headings, (back, front + run), side)):
-                quietest = _peace(arena, places[free], headings[free], (back, front), side).argmax()
+                quietest = _seconds_undisturbed(
+                    environment, places[free], headings[free], (back, front), side
+                ).argmax()
                 return _start(places, headings, free[quietest], 0.0)
-    raise _no_room(arena, "car")
+    raise _no_room(environment, "car")
 
 
-def _grid(arena: Arena) -> tuple[Points, Floats]:
-    west, south, east, north = arena.world.bounds
+def _grid(environment: Environment) -> tuple[Points, Floats]:
+    west, south, east, north = environment.world.bounds
     steps = np.arange(_GRID) - _GRID // 2
     xs, ys = (steps * min(extent / _GRID, _WIDEST_PITCH) for extent in (east - west, north - south))
-    places = (xs + 1j * ys[:, None]).ravel() + _middle(arena)
-    return _inner_first(arena, np.repeat(places, 4), np.tile([0, 0.5, 1, -0.5], len(places)) * math.pi)
+    places = (xs + 1j * ys[:, None]).ravel() + _middle(environment)
+    return _inner_first(environment, np.repeat(places, 4), np.tile([0, 0.5, 1, -0.5], len(places)) * math.pi)
 
 
-def _lanes(arena: Arena) -> tuple[Points, Floats]:
-    lanes = [shapely.LineString(lane) for street in arena.world.streets for lane in street.lanes]
+def _lanes(environment: Environment) -> tuple[Points, Floats]:
+    lanes = [shapely.LineString(lane) for street in environment.world.streets for lane in street.lanes]
     long = np.array([lane for lane in lanes if lane.length > 20], dtype=object)
     rear, ahead = (
         shapely.get_coordinates(shapely.line_interpolate_point(long, at)) @ (1, 1j) for at in (6, 9)
     )
-    places, headings = _inner_first(arena, rear, np.angle(ahead - rear))
+    places, headings = _inner_first(environment, rear, np.angle(ahead - rear))
     return places[:_MOST_LANES], headings[:_MOST_LANES]
 
 
-def _inner_first(arena: Arena, places: Points, headings: Floats) -> tuple[Points, Floats]:
+def _inner_first(environment: Environment, places: Points, headings: Floats) -> tuple[Points, Floats]:
     """Those that crowd another vehicle come last."""
-    west, south, east, north = arena.world.bounds
-    others = np.array([vehicle.spot.xy for vehicle in arena.vehicles], dtype=complex)
+    west, south, east, north = environment.world.bounds
+    others = np.array([vehicle.spot.xy for vehicle in environment.bodies.values()], dtype=complex)
     crowded = (np.abs(places[:, None] - others) < min(east - west, north - south, _APART * 4) / 4).any(axis=1)
-    order = np.lexsort((np.abs(places - _middle(arena)), crowded))
+    order = np.lexsort((np.abs(places - _middle(environment)), crowded))
     return places[order], headings[order]
 
 
-def _middle(arena: Arena) -> complex:
-    west, south, east, north = arena.world.bounds
+def _middle(environment: Environment) -> complex:
+    west, south, east, north = environment.world.bounds
     return complex(west + east, south + north) / 2
 
 
-def _between(arena: Arena, bottom: float, top: float, run: float) -> shapely.STRtree:
+def _between(environment: Environment, bottom: float, top: float, run: float) -> shapely.STRtree:
     """The outlines of what reaches in between two heights. Vehicles count with the run ahead of them."""
     runs = [
         vehicle.hull.at(spot._replace(xy=spot.xy + ahead * np.exp(1j * spot.yaw))).prisms(0)
-        for vehicle in arena.vehicles
+        for vehicle in environment.bodies.values()
         for spot in [vehicle.spot]
         for ahead in np.arange(0, run + 1)
     ]
-    solids = Prisms.joined([arena.solids.all, *runs])
+    solids = Prisms.joined([environment.solids.all, *runs])
     return shapely.STRtree(solids.outlines[(solids.tops > bottom) & (solids.bottoms < top)])
 
 
@@ -104,31 +105,37 @@ def _clear(
     )
 
 
-def _peace(
-    arena: Arena, places: Points, headings: Floats, stretch: tuple[float, float], room: float
+def _seconds_undisturbed(
+    environment: Environment, places: Points, headings: Floats, stretch: tuple[float, float], room: float
 ) -> Floats:
     """For each candidate, the seconds until a mover comes by."""
     axis = KDTree(
         rows(places[:, None] + np.exp(1j * headings)[:, None] * np.linspace(*stretch, 3)).reshape(-1, 2)
     )
-    peace = np.full(axis.n, np.inf)
-    for time, centres, reaches in _passers(arena, np.abs(places - _middle(arena)).max() + _APART):
+    seconds = np.full(axis.n, np.inf)
+    for time, centres, reaches in _passing_movers(
+        environment, np.abs(places - _middle(environment)).max() + _APART
+    ):
         if len(near := np.concatenate([[], *axis.query_ball_point(centres, reaches + room)]).astype(np.intp)):
-            peace[near] = np.minimum(peace[near], time)
-    return np.asarray(peace.reshape(-1, 3).min(axis=1))
+            seconds[near] = np.minimum(seconds[near], time)
+    return np.asarray(seconds.reshape(-1, 3).min(axis=1))
 
 
-def _passers(arena: Arena, within: float) -> Iterator[tuple[float, Floats, Floats]]:
+def _passing_movers(environment: Environment, within: float) -> Iterator[tuple[float, Floats, Floats]]:
     """Times, each with the centres and reaches of the solid movers around the middle."""
-    for time in _FORESIGHT.tolist():
-        states = arena.crowd.states(time)
-        solid = np.abs(states.poses[:, :2] @ (1, 1j) - _middle(arena)) + arena.crowd.reach < within
-        yield time, states.poses[solid, :2], arena.crowd.reach[solid]
+    for time in _LOOKAHEAD.tolist():
+        states = environment.crowd.states(time)
+        solid = (
+            np.abs(states.poses[:, :2] @ (1, 1j) - _middle(environment)) + environment.crowd.reach < within
+        )
+        yield time, states.poses[solid, :2], environment.crowd.reach[solid]
 
 
 def _start(places: Points, headings: Floats, index: int, z: float) -> Teleport:
     return Teleport(x=round(places[index].real, 2), y=round(places[index].imag, 2), z=z, yaw=headings[index])
 
 
-def _no_room(arena: Arena, kind: str) -> InputError:
-    return InputError(f"{arena.world.name} has no open place left for a {kind}. Give its x and y yourself.")
+def _no_room(environment: Environment, kind: str) -> InputError:
+    return InputError(
+        f"{environment.world.name} has no open place left for a {kind}. Give its x and y yourself."
+    )

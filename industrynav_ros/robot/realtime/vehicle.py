@@ -92,14 +92,20 @@ class VehiclePlant:
         ]
 
     def shot(self) -> Snapshot:
-        arena, vehicle = self._simulation.arena, self.vehicle
-        camera, scanner, figures = vehicle.camera_to_map(), vehicle.lidar_to_map(), arena.figures(vehicle)
+        environment, vehicle = self._simulation.environment, self.vehicle
+        camera, scanner, figures = (
+            vehicle.camera_to_map(),
+            vehicle.lidar_to_map(),
+            environment.mover_states(vehicle),
+        )
 
         def scan(renderer: Renderer) -> list[Post]:
             return [(vehicle_topics.LIDAR, lidar.scan(scanner, renderer, figures))]
 
         def segment(renderer: Renderer) -> list[Post]:
-            seen = Segmentation.of(renderer.segment(camera, self._settings.intrinsics, figures), arena.world)
+            seen = Segmentation.of(
+                renderer.segment(camera, self._settings.intrinsics, figures), environment.world
+            )
             return [(vehicle_topics.SEGMENTATION, seen), (vehicle_topics.LABELS, seen)]
 
         extras = (

@@ -22,7 +22,7 @@ _DEPTH = 10
 def run(ros: StandaloneIO, settings: LiveSettings) -> None:
     with VehicleSimulation(settings.world) as simulation:
         plant, node = VehiclePlant(simulation, settings), ros.node
-        renderer = simulation.arena.renderer
+        renderer = simulation.environment.renderer
         VelocitySubscriber(
             node, _heeding(CMD_VEL, lambda twist: plant.follow(_xyz(twist.linear), twist.angular.z))
         )

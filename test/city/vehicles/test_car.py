@@ -78,7 +78,7 @@ def test_it_meets_a_forklift_head_on_and_neither_enters_the_other():
     car.drive(throttle=0.5)
     sim.step(8)
     forks = max(x for part in sim.world.movers[0].asset.colliders for x, _ in part.outline)
-    gap = sim.arena.crowd.states()[0].pose.x - forks - (car.state().position[0] + 3.55)
+    gap = sim.environment.crowd.states()[0].pose.x - forks - (car.state().position[0] + 3.55)
     assert 0 < gap < 0.02
     assert (car.state().collisions, car.state().contact.label) == (1, "forklift")
 

@@ -77,7 +77,7 @@ def test_at_its_highest_speed_it_does_not_pass_through_a_sheet():
     drone, fastest = sim.add_drone(400, 0, 5, yaw=math.radians(50.7)), 0
     drone.set_attitude(roll=math.radians(35), pitch=math.radians(35))
     while not drone.state().blocked:
-        fastest = drone.speed
+        fastest = drone.motion.speed
         sim.step()
     assert fastest > 35
     assert (drone.state().contact.label, drone.state().position[0]) == ("sheet", approx(899.685, abs=0.002))
@@ -175,11 +175,11 @@ def test_a_person_waits_for_a_drone_at_head_height_and_walks_under_a_higher_one(
     sim.step(10)
     assert (high.state().collisions, low.state().collisions) == (0, 1)
     assert low.state().contact == Contact("person", "worker", "mover")
-    waiting = sim.arena.crowd.states()[0].pose.x
+    waiting = sim.environment.crowd.states()[0].pose.x
     assert 4 < waiting < 4.7
     low.teleport(5, 30, 1.2)
     sim.step(5)
-    assert sim.arena.crowd.states()[0].pose.x == approx(waiting + 5 * 1.2)
+    assert sim.environment.crowd.states()[0].pose.x == approx(waiting + 5 * 1.2)
 
 
 def test_it_runs_into_a_mover_from_behind():

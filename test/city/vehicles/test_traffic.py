@@ -25,7 +25,7 @@ def street(*starts, period=1000.0):
 
 
 def xs(sim):
-    return sim.arena.crowd.states().poses[:, 0]
+    return sim.environment.crowd.states().poses[:, 0]
 
 
 def test_traffic_lines_up_behind_a_car_and_drives_on_when_it_leaves():
@@ -42,7 +42,7 @@ def test_traffic_lines_up_behind_a_car_and_drives_on_when_it_leaves():
 
 
 def test_crossing_traffic_hits_a_car_and_the_rest_waits_until_its_patience_ends(monkeypatch):
-    monkeypatch.setattr(crowd, "PATIENCE", 5.0)
+    monkeypatch.setattr(crowd, "LONGEST_DELAY", 5.0)
     sim = VehicleSimulation(street(0, 2))
     car = sim.add_car(0, 29, yaw=math.pi / 2)
     sim.step(9)
@@ -86,7 +86,7 @@ def test_wild_commands_never_put_a_vehicle_inside_anything():
             drone.set_velocity(*dice.uniform(-10, 10, 2), dice.uniform(-4, 1.5), dice.uniform(-2, 2))
         car.drive(dice.uniform(-1, 1), throttle=1, gear=dice.choice(["forward", "reverse"]))
         sim.step(1)
-        movers = zip(sim.world.movers, sim.arena.crowd.states(), strict=True)
+        movers = zip(sim.world.movers, sim.environment.crowd.states(), strict=True)
         moving = solids_of((mover.asset, state.pose, 0) for mover, state in movers)
         outlines, bottoms, tops = map(np.array, zip(*standing, *moving, strict=True))
         for x, y, z in (drone.state().position for drone in drones):

@@ -1,14 +1,14 @@
-"""What one vehicle can touch: structure, movers and the other vehicles."""
+"""Collision checks of one vehicle against structure, movers and the other vehicles."""
 
 import math
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
-from industrynav_ros.city.vehicles.crowd import GLANCE, Crowd
+from industrynav_ros.city.vehicles.crowd import BROAD_PHASE_PERIOD
+from industrynav_ros.city.vehicles.environment import Environment, RigidBody
 from industrynav_ros.city.vehicles.motion import TICK, Spot
-from industrynav_ros.city.vehicles.prisms import Hull, Prisms
-from industrynav_ros.city.vehicles.solids import Solids
+from industrynav_ros.city.vehicles.solids import Prisms
 from industrynav_ros.core.arrays import Flags, Floats, Indices
 from industrynav_ros.world.encounter import SKIN
 
@@ -20,17 +20,7 @@ _ENGULFED = -0.15
 """A mover that enters the world on top of a vehicle passes through it. Otherwise both would be stuck."""
 
 
-class Neighbour(Protocol):
-    hull: Hull
-    instance: int
-
-    @property
-    def spot(self) -> Spot: ...
-    @property
-    def speed(self) -> float: ...
-
-
-class VehicleTouch(NamedTuple):
+class SweepHit(NamedTuple):
     share: float
     """Of the way, covered before the touch."""
     owner: int
@@ -38,24 +28,27 @@ class VehicleTouch(NamedTuple):
     upward: float
 
 
-class Surroundings:
-    def __init__(self, hull: Hull, flies: bool, solids: Solids, crowd: Crowd) -> None:
-        self._hull, self._flies, self._solids, self._crowd = hull, flies, solids, crowd
+class CollisionChecker:
+    """Finds what one vehicle touches. A broad phase picks the candidates, and each tick tests only those."""
+
+    def __init__(self, body: RigidBody, flies: bool, environment: Environment) -> None:
+        self._body, self._hull, self._flies, self._environment = body, body.hull, flies, environment
+        self._solids, self._crowd = environment.solids, environment.crowd
         self._room = 0.0
         self._movers: Indices = np.zeros(0, np.intp)
-        self._vehicles: list[Neighbour] = []
+        self._vehicles: list[RigidBody] = []
 
-    def glance(self, own: Neighbour, others: list[Neighbour]) -> None:
-        """Find what moves and could be touched before the next glance."""
-        self._movers = self._crowd.near(own.spot, _range(own))
-        self._vehicles = [
-            other for other in others if own.spot.distance_to(other.spot) < _range(own) + _range(other)
-        ]
+    def broad_phase(self) -> None:
+        """Find the movers and vehicles that could be touched before the next broad phase."""
+        spot, reach = self._body.spot, _range(self._body)
+        self._movers = self._crowd.near(spot, reach)
+        others = self._environment.others(self._body)
+        self._vehicles = [other for other in others if spot.distance_to(other.spot) < reach + _range(other)]
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         self._room = 0.0
 
-    def sweep(self, start: Spot, end: Spot) -> VehicleTouch | None:
+    def sweep(self, start: Spot, end: Spot) -> SweepHit | None:
         """What ends a short move early. A body that touches something already may move along it or away."""
         travel = start.distance_to(end) + abs(end.yaw - start.yaw) * (self._hull.reach - self._hull.radius)
         self._room -= travel
@@ -68,7 +61,7 @@ class Surroundings:
             return None
         first = int(closing[before[closing].argmin()])
         share = min(max(float(before[first]) - SKIN, 0.0) / travel, 1.0)
-        return VehicleTouch(share, int(prisms.owners[first]), *prisms.normal(first, body))
+        return SweepHit(share, int(prisms.owners[first]), *prisms.normal(first, body))
 
     def intruders(self, spot: Spot) -> list[int]:
         """The movers that would run into the body within the next tick, as owners."""
@@ -78,10 +71,11 @@ class Surroundings:
         closing = _closes(now.gaps(body), self._crowd.prisms(self._movers, TICK).gaps(body))
         return sorted(set(now.owners[closing].tolist()))
 
-    def overlap(self, spot: Spot, others: list[Neighbour]) -> int | None:
+    def overlap(self, spot: Spot) -> int | None:
         """The owner of something that leaves the body no room at a spot."""
         movers = self._crowd.prisms(self._crowd.near(spot, self._hull.reach))
-        prisms = Prisms.joined([self._structure(spot), movers, *map(_prisms, others)])
+        others = [other.prisms() for other in self._environment.others(self._body)]
+        prisms = Prisms.joined([self._structure(spot), movers, *others])
         owners = prisms.owners[prisms.gaps(self._hull.at(spot)) < -_NOISE]
         return int(owners[0]) if len(owners) else None
 
@@ -91,7 +85,7 @@ class Surroundings:
         return float(prisms.tops[(prisms.level_gaps(body) < 0) & (prisms.tops <= body.bottom)].max(initial=0))
 
     def _nearby(self, spot: Spot, travel: float) -> list[Prisms]:
-        groups = [_prisms(other) for other in self._vehicles]
+        groups = [other.prisms() for other in self._vehicles]
         if len(self._movers):
             groups.append(self._crowd.prisms(self._movers))
         if self._room <= 0:
@@ -111,9 +105,9 @@ def _closes(before: Floats, after: Floats) -> Flags:
     return (after < SKIN - _NOISE) & (after < before - _NOISE) & (before > _ENGULFED)
 
 
-def _range(vehicle: Neighbour) -> float:
-    return math.hypot(vehicle.hull.reach, vehicle.hull.top) + 1.5 * vehicle.speed * GLANCE + _MARGIN
-
-
-def _prisms(vehicle: Neighbour) -> Prisms:
-    return vehicle.hull.at(vehicle.spot).prisms(vehicle.instance)
+def _range(vehicle: RigidBody) -> float:
+    return (
+        math.hypot(vehicle.hull.reach, vehicle.hull.top)
+        + 1.5 * vehicle.motion.speed * BROAD_PHASE_PERIOD
+        + _MARGIN
+    )
