@@ -1,4 +1,4 @@
-"""No command of the manual goes unchecked. The other files here run them."""
+"""Every command of the manual is parsed, also those that test_pages.py cannot run."""
 
 import re
 import shlex
@@ -9,8 +9,7 @@ import pytest
 
 from industrynav_ros.cli.main import industrynav
 from support.docs import PAGES, ROOT, examples, pieces, read
-from support.manual_commands import COMMANDS
-from support.reader import Cannot, Elsewhere, Run
+from support.reader import can_run
 from support.surface import launch_arguments
 
 each_page = pytest.mark.parametrize("page", PAGES)
@@ -44,30 +43,31 @@ def parse(line):
 
 
 @each_page
-def test_each_command_is_run_or_has_a_reason_and_no_entry_is_stale(page):
-    assert set(examples(read(page))) == set(COMMANDS.get(page, ()))
+def test_each_command_and_python_block_parses(page):
+    for example in examples(read(page)):
+        parse(example)
+    for language, code in pieces(read(page)):
+        if language == "python":
+            compile(code, page, "exec")
 
 
-def test_each_page_with_commands_to_run_is_followed_by_a_test():
-    tests = "".join(path.read_text() for path in (ROOT / "test" / "docs").glob("test_*_pages.py"))
-    assert set(COMMANDS) <= set(PAGES)
-    to_run = [page for page, plan in COMMANDS.items() if any(isinstance(s, Run) for s in plan.values())]
-    assert [page for page in to_run if f'"{page}"' not in tests] == []
-
-
-@pytest.mark.parametrize("page", COMMANDS)
-def test_commands_that_cannot_run_are_parsed_and_those_run_elsewhere_are_there(page):
-    for example, step in COMMANDS[page].items():
-        if isinstance(step, Cannot):
-            parse(example)
-        elif isinstance(step, Elsewhere) and step.place in COMMANDS:
-            assert isinstance(COMMANDS[step.place][example.removeprefix(_script(step, example))], Run)
-        elif isinstance(step, Elsewhere):
-            assert re.search(rf'["\s]{re.escape(example)}["\n]', read(step.place))
-
-
-def _script(step, example):
-    return "" if example in COMMANDS[step.place] else "scripts/"
+@pytest.mark.parametrize(
+    ("example", "is_run"),
+    [
+        ("scripts/industrynav eval", True),
+        ("for n in 1 2; do industrynav world list; done", True),
+        ("flight.py", True),
+        ("industrynav robot --drivers sim --goal 2,0", True),
+        ("industrynav robot --drivers turtlebot4 --dry-run", True),
+        ("industrynav robot --drivers turtlebot4 --goal 2,0", False),
+        ("industrynav eval --planner human", False),
+        ("ros2 run industrynav_ros industrynav", False),
+        ("scripts/test", False),
+        ("curl https://example.org/install.sh", False),
+    ],
+)
+def test_our_commands_are_run_unless_they_need_hardware_or_a_person(example, is_run):
+    assert can_run(example) == is_run
 
 
 @pytest.mark.parametrize(

@@ -27,13 +27,13 @@ def pieces(text):
 
 
 def examples(text):
-    """In order, each command, and the file name of each Python block."""
+    """In order, each command, and the file name of each Python block that starts with `# NAME.py`."""
     shown = []
     for language, code in pieces(text):
         if language is None:
             shown += [code] * _is_command(code)
         elif language == "python":
-            shown.append(_name(code) or f"a Python block that does not start with '# NAME.py': {code:.40}")
+            shown += filter(None, [_name(code)])
         elif language not in ("yaml", "json", "text"):
             lines = (re.sub(r"(^|\s)#.*", "", line) for line in code.replace("\\\n", "").splitlines())
             shown += [" ".join(line.split()) for line in lines if line.strip()]

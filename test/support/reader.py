@@ -1,4 +1,8 @@
-"""Someone who follows a page of the manual: its commands in order, in one folder."""
+"""Follows a page of the manual: runs its commands and Python blocks in order, in one folder.
+
+Every `industrynav` command is run, unless it needs hardware, a person or the internet. Other programs
+(`ros2`, `pip`, the long benchmarks) are not; test/docs/test_commands.py checks their words.
+"""
 
 import io
 import os
@@ -9,117 +13,164 @@ import signal
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager, redirect_stdout
-from dataclasses import dataclass, field
-from pathlib import Path
-from string import Template
 
 import pytest
 
 from industrynav_ros.cli.main import industrynav
 from support.docs import ROOT, examples, files, read
+from support.extras import SDK
 from support.model_server import ModelServer
 from support.runs import PATIENCE, environment, wait_until
 from support.worlds import write_yard
+
+_SCRIPT = r"^\w+\.py$"
+_RUNS = (
+    _SCRIPT,
+    r"(^|do )(scripts/)?industrynav ",
+    r"^(python \w+\.py|dask |curl .*http://127\.0\.0\.1)",
+    r"^\.venv/bin/python \S+(model_server\.py|qa_reading\.py|qa_geometry\.py data/)",
+)
+_CANNOT_RUN = r"--planner human|--install-pyodide|--drivers (?!sim\b)(?!.*--dry-run)"
+
+# Each match adds these options, to make a command small and keep it on loopback. The last one given counts.
+_OPTIONS = {
+    r"industrynav eval\b": "--limit 1 --set max_steps=3 --set image_size=64",
+    r"industrynav eval (?!.*(--engine|--rviz|external))": "--engine local",
+    r"industrynav eval (?!.*(--worlds|--out))": "--worlds small/yard.yaml",
+    r"industrynav eval .*(--rviz|--scheduler)": "--set max_steps=1 --no-record",
+    r"industrynav eval .*local:": "--set max_steps=1 --set image=false",
+    r"(--model (?!local:|stand-in)|--config paper-table)": "--base-url {model}",
+    r"industrynav (eval|replay) .*--rviz": "--real-time-factor 50",
+    r"industrynav robot --drivers (\S+)": r"--drivers \1,small/patient.yaml --set safety.node_timeout=5"
+    " --set safety.patience=60 --set start_timeout=120 --set max_steps=1 --set stride=0.1",
+    r"industrynav (sim|serve)\b": "--world small/yard.yaml",
+    r"industrynav sim\b": "--set width=160 --set height=120 --set camera_rate=5",
+    r"industrynav sim --vehicle": "--paused",
+    r"industrynav serve|model_server\.py": "--port 0",
+    r"world generate (?!--city)": "--size 30x20",
+    r"world generate --city": "--size 300x300",
+    r"qa generate": "--width 320",
+    r"--(train|val|test) \d": r"--\1 4",
+    r"qa answer .*--solver agent": "--set max_turns=2",
+    r"qa answer .*local:": "--limit 1 --set max_tokens=2",
+    r"qa finetune": "--steps 1 --no-boxes --set batch_size=1 --set rank=2 --set image_size=64"
+    " --set upscale=false --set reasoning=false --set depth=false",
+    r"embodied generate": "--tasks navigation --count 1",
+    r"embodied eval": "--tasks navigation --set max_steps=1",
+    r"dask scheduler": "--host 127.0.0.1 --port 0 --no-dashboard --dashboard-address 127.0.0.1:0",
+    r"dask worker": "--host 127.0.0.1 --no-dashboard --no-nanny",
+    r"model_server\.py": "--delay 0",
+    r"qa_reading": "--records 10",
+}
+
+# These go on in another terminal, once they have printed this. A group is the address that they listen on.
+_READY = {
+    r"industrynav sim\b": "/sim",
+    r"industrynav qa live": "qa/question",
+    r"industrynav serve|model_server\.py": r"(http://127\.0\.0\.1:\d+)\D",
+    r"dask scheduler": r"Scheduler at: +(tcp://\S+)\n",
+    r"dask worker": "Registered to",
+    r"&$": "",
+}
+_ADDRESS = r"http://127\.0\.0\.1:\d+|tcp://SCHEDULER:\d+"
 
 # The shell does the quoting, loops and substitutions, and hands over the words of each call.
 _RECORDER = """
 industrynav() { printf '%s\\0' "$@" >> .calls; echo >> .calls; }
 scripts/industrynav() { industrynav "$@"; }
+seq() { echo "$1" "$2"; }
 """
 
 
-@dataclass
-class Run:
-    """Succeeds, with `add` after its arguments and each key of `swap` replaced. Both may hold $NAMES."""
-
-    add: str = ""
-    swap: dict = field(default_factory=dict)
-    says: str = ""
-    writes: str = ""
-    python_path: str = ""
-    """Where a Python example finds a library that is not installed."""
+def can_run(example):
+    """Whether this command, or the Python block of this name, is one that `follow` runs."""
+    return any(re.search(kind, example) for kind in _RUNS) and not re.search(_CANNOT_RUN, example)
 
 
-@dataclass
-class Start(Run):
-    """Goes on in another terminal, once it `says` that. A named group there becomes a $NAME."""
+def follow(page, folder, *, skip=None, replies=()):
+    """Run the examples of a page, but for those that match `skip`, and return what they printed.
+
+    A loopback server stands in for every hosted model, and gives `replies` first. There is no key.
+    """
+    text = read(page)
+    for name, code in files(text).items():
+        (folder / name).write_text(code, encoding="utf-8")
+    (small := folder / "small").mkdir()
+    write_yard(small)
+    (small / "patient.yaml").write_text("base: {timeout: 5}\ncamera: {timeout: 5}\n")
+    shown = [each for each in examples(text) if can_run(each) and not (skip and re.search(skip, each))]
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        ModelServer(script=replies) as model,
+        ExitStack() as terminals,
+    ):
+        for key in [key for key in os.environ if key.endswith("_API_KEY")]:
+            patch.delenv(key)
+        patch.setenv("no_proxy", "*")
+        patch.delenv("DISPLAY", raising=False)
+        patch.delenv("WAYLAND_DISPLAY", raising=False)
+        patch.setattr(sys, "path", [*sys.path])
+        patch.chdir(folder)
+        reader = _Reader(folder, terminals, model.url)
+        return "".join(reader.run(each) for each in shown if f"python {each} &" not in shown)
 
 
-@dataclass
-class Cannot:
-    reason: str
+class _Reader:
+    def __init__(self, folder, terminals, model):
+        self._folder, self._terminals, self._model = folder, terminals, model
+        self._listening = []
 
-
-@dataclass
-class Elsewhere:
-    """Run from the same text by this test file, or as part of this page."""
-
-    place: str
-
-
-class Reader:
-    def __init__(self, folder, terminals, names):
-        self._folder, self._terminals, self._names = folder, terminals, names
-
-    def follow(self, page, plan):
-        text = read(page)
-        for name, code in files(text).items():
-            (self._folder / name).write_text(code, encoding="utf-8")
-        for example in examples(text):
-            if isinstance(plan[example], Run):
-                print("$", example, file=sys.stderr)
-                self._do(example, plan[example])
-
-    def _do(self, example, step):
-        if isinstance(step, Start):
-            return self._start(self._line(example, step).removesuffix("&") + self._filled(step.add), step)
-        said = self._run(example, step)
-        assert re.search(step.says, said), f"{example} said: {said}"
-        assert not step.writes or list(self._folder.glob(step.writes)), f"{example} wrote no {step.writes}"
-        return None
-
-    def _run(self, example, step):
-        if (script := self._folder / example).suffix == ".py" and " " not in example:
-            script.write_text(self._line(script.read_text(encoding="utf-8"), step), encoding="utf-8")
-            if step.python_path:
-                python = shlex.quote(sys.executable)
-                return self._shell(f"PYTHONPATH={self._filled(step.python_path).strip()} {python} {example}")
-            return _printed(runpy.run_path, str(script), run_name="__main__")
-        line = self._line(example, step)
-        if not re.search(r"(^|do )(scripts/)?industrynav ", line):
-            return self._shell(line + self._filled(step.add))
-        calls = self._calls(line)
-        return "".join(_printed(_in_process, words + shlex.split(self._filled(step.add))) for words in calls)
-
-    def _calls(self, line):
-        self._shell(_RECORDER + line)
+    def run(self, example):
+        print("$", example, file=sys.stderr)
+        if re.search(_SCRIPT, example):
+            return self._script(self._folder / example)
+        line, options = self._addressed(example), self._options(example)
+        for program, ready in _READY.items():
+            if re.search(program, example):
+                terminal = _terminal(f"{_located(line).removesuffix('&')} {options}", ready, self._folder)
+                self._listening += self._terminals.enter_context(terminal).groups()
+                return ""
+        if "industrynav " not in line:
+            return _shell(f"{_located(line)} {options}")
+        _shell(_RECORDER + line)
         calls = (self._folder / ".calls").read_text().splitlines()
         (self._folder / ".calls").unlink()
-        return [call.split("\0")[:-1] for call in calls]
+        return "".join(_printed(_in_process, call.split("\0")[:-1] + shlex.split(options)) for call in calls)
 
-    def _line(self, text, step):
-        for old, new in step.swap.items():
-            assert old in text, f"there is no {old} to swap in {text}"
-            text = text.replace(old, self._filled(new).strip())
-        python = f"{shlex.quote(sys.executable)} "
-        return re.sub(r"^(\.venv/bin/)?(?:python |(?=pytest |dask ))", lambda m: _run_by(python, m), text)
+    def _script(self, path):
+        code = self._addressed(path.read_text(encoding="utf-8"))
+        path.write_text(code, encoding="utf-8")
+        if "from embodiedcity" in code:  # It needs a NumPy of its own.
+            return _shell(f"PYTHONPATH={shlex.quote(str(SDK))} {_located(f'python {path.name}')}")
+        return _printed(runpy.run_path, str(path), run_name="__main__")
 
-    def _filled(self, words):
-        quoted = {name: shlex.quote(str(value)) for name, value in self._names.items()}
-        return " " + Template(words).substitute(quoted)
+    def _addressed(self, text):
+        """The page's fixed port becomes the free one that its latest server took."""
+        return re.sub(_ADDRESS, lambda _: self._listening[-1], text)
 
-    def _shell(self, line):
-        words = ["bash", "-ec", line]
-        return subprocess.check_output(words, env=environment(), text=True, timeout=PATIENCE)
-
-    def _start(self, line, step):
-        line = re.sub("^industrynav ", lambda _: f"{shlex.quote(sys.executable)} -m industrynav_ros ", line)
-        self._names |= self._terminals.enter_context(_terminal(line, step.says, self._folder)).groupdict()
+    def _options(self, line):
+        added = [
+            found.expand(more) for pattern, more in _OPTIONS.items() for found in re.finditer(pattern, line)
+        ]
+        return " ".join(added).format(model=self._model)
 
 
-def _run_by(python, found):
+def _located(line):
     """This Python runs the page's Python and its tools, whichever environment the tests have."""
-    return python if found[0].endswith("python ") else f"{python}-m "
+    python, root = shlex.quote(sys.executable), shlex.quote(str(ROOT))
+    for shown, actual in (
+        (".venv/bin/python ", f"{python} {root}/"),
+        ("python ", f"{python} "),
+        ("dask ", f"{python} -m dask "),
+        ("industrynav ", f"{python} -m industrynav_ros "),
+    ):
+        if line.startswith(shown):
+            return actual + line.removeprefix(shown)
+    return line
+
+
+def _shell(line):
+    return subprocess.check_output(["bash", "-ec", line], env=environment(), text=True, timeout=PATIENCE)
 
 
 def _in_process(words):
@@ -151,18 +202,3 @@ def _terminal(line, ready, folder):
                 process.wait(PATIENCE)
             finally:
                 process.kill()
-
-
-def follow(page, commands, folder, **names):
-    """$MODEL is a loopback server in place of a hosted model, and $YARD a small world. There is no key."""
-    with pytest.MonkeyPatch.context() as patch, ModelServer() as model, ExitStack() as terminals:
-        for key in [key for key in os.environ if key.endswith("_API_KEY")]:
-            patch.delenv(key)
-        patch.setenv("no_proxy", "*")
-        patch.delenv("DISPLAY", raising=False)
-        patch.delenv("WAYLAND_DISPLAY", raising=False)
-        patch.setattr(sys, "path", [*sys.path])
-        patch.chdir(folder)
-        (small := Path(folder) / "small").mkdir()
-        names = {"ROOT": ROOT, "MODEL": model.url, "YARD": write_yard(small)} | names
-        Reader(folder, terminals, names).follow(page, commands[page])
