@@ -12,12 +12,12 @@ from pathlib import Path
 import numpy as np
 from results import show
 
+from industrynav_ros.qa.geometry.camera import FITTED, Priors
+from industrynav_ros.qa.geometry.camera_from_masks import camera_from_masks
 from industrynav_ros.qa.geometry.outline import Outline
 from industrynav_ros.qa.geometry.parser import kinds_named
-from industrynav_ros.qa.geometry.priors import FITTED, Priors
 from industrynav_ros.qa.geometry.scene import FrameGeometry
 from industrynav_ros.qa.geometry.solver import solve
-from industrynav_ros.qa.geometry.view_from_masks import view_from_masks
 from industrynav_ros.qa.records import Record, read_records
 from industrynav_ros.qa.scoring import is_right
 
@@ -70,9 +70,9 @@ def cameras(records: list[Record]) -> dict[str, object]:
             for kind in ("pallet", "buffer")
         )
         if buffers:
-            views.append(view_from_masks(size, [], buffers, FITTED))
+            views.append(camera_from_masks(size, [], buffers, FITTED))
         if buffers and len(pallets) > 1:
-            misses.append(abs(view_from_masks(size, pallets[:2], [], FITTED).pitch - views[-1].pitch))
+            misses.append(abs(camera_from_masks(size, pallets[:2], [], FITTED).pitch - views[-1].pitch))
     return {
         "frames_with_buffers": len(views),
         "their_median_focal": statistics.median(view.intrinsics.fx / view.intrinsics.width for view in views),

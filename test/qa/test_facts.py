@@ -8,10 +8,14 @@ import shapely
 
 from industrynav_ros.core.camera import Intrinsics, Mount
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.qa.generate.cameras import PlacedCamera
 from industrynav_ros.qa.generate.facts import FrameFacts, UnclearError, at_place, nearest
-from industrynav_ros.qa.generate.regions import SubjectRegion, find_regions
-from industrynav_ros.qa.generate.subjects import Subject, footprint_at
+from industrynav_ros.qa.generate.regions import (
+    PlacedCamera,
+    Subject,
+    SubjectRegion,
+    find_regions,
+    footprint_at,
+)
 from industrynav_ros.world.kit.catalog import build_asset
 from support.blocks import depth_of
 

@@ -11,9 +11,10 @@ import pytest
 from filelock import FileLock
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.qa.generate import dataset, wordings, wordings_held_out
+from industrynav_ros.qa.generate import dataset, held_out
 from industrynav_ros.qa.generate.dataset import generate_dataset
-from industrynav_ros.qa.generate.shoot import Shoot
+from industrynav_ros.qa.generate.families import FAMILIES
+from industrynav_ros.qa.generate.frames import WorldPlan
 from industrynav_ros.qa.pictures import Pictures
 from industrynav_ros.qa.records import read_records
 from industrynav_ros.world.generate.layouts import LAYOUTS
@@ -131,30 +132,37 @@ def test_the_test_split_keeps_its_labels_apart(folder):
     assert Counter(record["category"] for record in whole).most_common(1)[0][1] == 3
 
 
+USUAL = {name: family.wordings for name, family in FAMILIES.items()}
+
+
+def test_every_family_has_wordings_for_the_test_split():
+    assert held_out.WORDINGS.keys() == FAMILIES.keys()
+
+
 def as_pattern(book):
     def pattern(wording):
         text = re.sub(r"\{\w+}", "@", wording.replace("(", "@").replace(".", r"\.").replace("?", r"\?"))
         return text.replace("[", "(?:").replace("]", ")").replace("@", ".*")
 
-    return re.compile("|".join(pattern(one) for family in book.QUESTIONS.values() for one in family))
+    return re.compile("|".join(pattern(one) for family in book.values() for one in family))
 
 
 def test_splits_share_no_world_and_no_wording(folder):
-    usual, held_out = as_pattern(wordings), as_pattern(wordings_held_out)
-    for name, own, other in (("val", usual, held_out), ("test", held_out, usual)):
+    usual, unseen = as_pattern(USUAL), as_pattern(held_out.WORDINGS)
+    for name, own, other in (("val", usual, unseen), ("test", unseen, usual)):
         for record in read_records(folder / f"{name}.json"):
             assert own.fullmatch(record.question)
             assert not other.fullmatch(record.question)
-    shoots = [
-        Shoot(seed, split, i, 1, (2, 2)) for seed in (0, 1) for split in dataset.SPLITS for i in range(12)
+    plans = [
+        WorldPlan(seed, split, i, 1, (2, 2)) for seed in (0, 1) for split in dataset.SPLITS for i in range(12)
     ]
-    assert len({shoot.world for shoot in shoots} - LAYOUTS.keys()) == len(shoots)
-    assert {shoot.layout for shoot in shoots[:12]} == LAYOUTS.keys()
+    assert len({plan.world for plan in plans} - LAYOUTS.keys()) == len(plans)
+    assert {plan.layout for plan in plans[:12]} == LAYOUTS.keys()
 
 
 def test_no_wording_fits_a_question_of_the_data_set(test_data):
     real = json.loads((test_data / "warehouse-qa/questions-without-masks.json").read_text())
-    for book in (wordings, wordings_held_out):
+    for book in (USUAL, held_out.WORDINGS):
         assert not [one["question"] for one in real if as_pattern(book).fullmatch(one["question"])]
 
 
@@ -175,7 +183,7 @@ def test_an_interrupted_run_goes_on_to_the_same_bytes(folder, tmp_path, monkeypa
     generate_dataset(tmp_path, {"test": 12}, width=WIDTH)
     for path in (*folder.glob("test*.json"), *folder.glob("test/*/*")):
         assert (tmp_path / path.relative_to(folder)).read_bytes() == path.read_bytes()
-    monkeypatch.setattr(dataset, "shots", None)
+    monkeypatch.setattr(dataset, "generate_frames", None)
     (draft := tmp_path / ".industrynav-draft-999999999-0").write_text("[")
     generate_dataset(tmp_path, {"test": 12}, width=WIDTH)
     assert not draft.exists()

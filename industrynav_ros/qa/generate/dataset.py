@@ -1,4 +1,4 @@
-"""A folder in the data set's layout. It is written world by world, so that an interrupted run goes on."""
+"""Writes a folder in the data set's layout, world by world, so that an interrupted run can resume."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -13,7 +13,7 @@ from industrynav_ros.core.camera import to_millimetres
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.files import read_json, require_format, write_atomically, write_json, writing
 from industrynav_ros.core.locks import locked
-from industrynav_ros.qa.generate.shoot import QUESTIONS_PER_WORLD, Shoot, shots
+from industrynav_ros.qa.generate.frames import QUESTIONS_PER_WORLD, WorldPlan, generate_frames
 from industrynav_ros.qa.pictures import Pictures
 from industrynav_ros.qa.records import Record, read_records, write_records
 from industrynav_ros.world.kit.catalog import KIT_VERSION
@@ -49,14 +49,14 @@ def generate_dataset(
             with writing(out):
                 (out / split / "parts").mkdir(parents=True, exist_ok=True)  # It marks the split as ours.
             starts = enumerate(range(0, questions[split], QUESTIONS_PER_WORLD))
-            plan = [
-                Shoot(seed, split, i, min(QUESTIONS_PER_WORLD, questions[split] - at), size)
+            plans = [
+                WorldPlan(seed, split, i, min(QUESTIONS_PER_WORLD, questions[split] - at), size)
                 for i, at in starts
             ]
-            for shoot in plan:
-                _make_world(out, shoot)
-                progress(shoot.questions)
-            written += _join(out, split, plan)
+            for plan in plans:
+                _make_world(out, plan)
+                progress(plan.questions)
+            written += _join(out, split, plans)
     return written
 
 
@@ -94,32 +94,32 @@ def _require_ours(out: Path, splits: Sequence[str], made_by: dict[str, int]) -> 
             )
 
 
-def _part(out: Path, shoot: Shoot) -> Path:
+def _part(out: Path, plan: WorldPlan) -> Path:
     """It is written last, so its presence marks a finished world."""
-    return out / shoot.split / "parts" / f"{shoot.index:04d}-{shoot.questions}.json"
+    return out / plan.split / "parts" / f"{plan.index:04d}-{plan.questions}.json"
 
 
-def _make_world(out: Path, shoot: Shoot) -> None:
-    part, pictures = _part(out, shoot), Pictures(out / shoot.split)
+def _make_world(out: Path, plan: WorldPlan) -> None:
+    part, pictures = _part(out, plan), Pictures(out / plan.split)
     if part.exists():
         return
-    _forget_world(out, shoot)
+    _forget_world(out, plan)
     records, frames = [], []
-    for shot in shots(shoot):
-        _write_png(pictures.image_path(shot.image), cv2.cvtColor(shot.rgb, cv2.COLOR_RGB2BGR))
-        _write_png(pictures.depth_path(shot.image), to_millimetres(shot.depth))
-        records += shot.records
-        frames.append(shot.truth)
-    truth = {"format": FORMAT, "world": shoot.world, "layout": shoot.layout, "frames": frames}
-    write_json(out / shoot.split / "worlds" / f"{shoot.index:04d}.json", truth)
+    for frame in generate_frames(plan):
+        _write_png(pictures.image_path(frame.image), cv2.cvtColor(frame.rgb, cv2.COLOR_RGB2BGR))
+        _write_png(pictures.depth_path(frame.image), to_millimetres(frame.depth))
+        records += frame.records
+        frames.append(frame.truth)
+    truth = {"format": FORMAT, "world": plan.world, "layout": plan.layout, "frames": frames}
+    write_json(out / plan.split / "worlds" / f"{plan.index:04d}.json", truth)
     write_records(part, records)
 
 
-def _forget_world(out: Path, shoot: Shoot) -> None:
+def _forget_world(out: Path, plan: WorldPlan) -> None:
     """Another number of questions gives a world other frames, so what names the old ones goes first."""
-    old = list(_part(out, shoot).parent.glob(f"{shoot.index:04d}-*.json"))
+    old = list(_part(out, plan).parent.glob(f"{plan.index:04d}-*.json"))
     with writing(out):
-        for path in [*_files(out, shoot.split), *old] if old else []:
+        for path in [*_files(out, plan.split), *old] if old else []:
             path.unlink(missing_ok=True)
 
 
@@ -132,18 +132,18 @@ def _files(out: Path, split: str) -> list[Path]:
     return [out / f"{split}.json", *([out / "test_labels.json"] if split == "test" else [])]
 
 
-def _join(out: Path, split: str, plan: Sequence[Shoot]) -> list[Path]:
+def _join(out: Path, split: str, plans: Sequence[WorldPlan]) -> list[Path]:
     *unlabelled, labelled = files = _files(out, split)
-    write_records(labelled, _records(out, plan))
+    write_records(labelled, _records(out, plans))
     for path in unlabelled:
         write_records(
-            path, (replace(r, category=None, answer=None, freeform=None) for r in _records(out, plan))
+            path, (replace(r, category=None, answer=None, freeform=None) for r in _records(out, plans))
         )
     return files
 
 
-def _records(out: Path, plan: Sequence[Shoot]) -> Iterator[Record]:
-    for part in (_part(out, shoot) for shoot in plan):
+def _records(out: Path, plans: Sequence[WorldPlan]) -> Iterator[Record]:
+    for part in (_part(out, plan) for plan in plans):
         for record in read_records(part):
             if not isinstance(record, Record):
                 raise InputError(f"{part} is damaged. Delete it and run the same command again. {record}")

@@ -7,9 +7,7 @@ from typing import Literal
 
 import shapely
 
-from industrynav_ros.qa.generate.cameras import PlacedCamera
-from industrynav_ros.qa.generate.regions import SubjectRegion
-from industrynav_ros.qa.generate.subjects import Kind, Subject
+from industrynav_ros.qa.generate.regions import Kind, PlacedCamera, Subject, SubjectRegion
 
 Place = Literal["left", "middle", "right"]
 

@@ -1,21 +1,25 @@
-"""Which subjects a frame shows well enough to be asked about, and their masks."""
+"""The things that questions are about, which of them a camera sees well enough, and their masks."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from typing import Literal
 
 import cv2
 import numpy as np
 import shapely
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.spatial import ConvexHull
+from shapely import Polygon
 
-from industrynav_ros.core.camera import Depth
-from industrynav_ros.qa.generate.cameras import PlacedCamera
-from industrynav_ros.qa.generate.subjects import Subject
+from industrynav_ros.core.camera import Depth, Intrinsics, Mount
+from industrynav_ros.core.pose import Pose
 from industrynav_ros.qa.masks import Mask
 from industrynav_ros.world.asset import Asset
+from industrynav_ros.world.obstacles import placed
+
+Kind = Literal["pallet", "transporter", "shelf", "buffer"]
 
 SMALLEST_MASK = 0.0008
 """As a share of the frame."""
@@ -26,6 +30,64 @@ BUFFER_FRAMED, BUFFER_UNCOVERED = 0.8, 0.15
 _NEAREST = 0.3
 _SUBPIXEL_BITS = 4
 _GRID = np.stack(np.meshgrid(np.linspace(0.025, 0.975, 20), np.linspace(0.025, 0.975, 20)), -1).reshape(-1, 2)
+
+CameraKind = Literal["raised", "robot"]
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    kind: Kind
+    pose: Pose
+    footprint: Polygon
+    asset: Asset | None = None
+    """A buffer has none."""
+    instance: int = 0
+    """Its value in a segmentation image."""
+    load: "Subject | None" = None
+    """The pallet on a transporter."""
+    carried: bool = False
+
+    @property
+    def centre(self) -> shapely.Point:
+        return shapely.Point(self.pose.point)
+
+    def distance_to(self, other: "Subject") -> float:
+        """Along the floor, from its centre to the other's centre or to a buffer's nearest point."""
+        return float(self.centre.distance(other.footprint if other.kind == "buffer" else other.centre))
+
+    def share_in(self, buffer: "Subject") -> float:
+        return float((self.footprint & buffer.footprint).area / self.footprint.area)
+
+
+def footprint_at(asset: Asset, pose: Pose) -> Polygon:
+    outline = np.array([Polygon(asset.colliders[0].outline)], dtype=object)
+    return placed(outline, np.array(pose))[0]
+
+
+@dataclass(frozen=True)
+class PlacedCamera:
+    kind: CameraKind
+    pose: Pose
+    mount: Mount
+    intrinsics: Intrinsics
+
+    @cached_property
+    def optical_to_map(self) -> NDArray[np.float64]:
+        return self.mount.optical_to_map(self.pose)
+
+    def project(self, points: ArrayLike) -> NDArray[np.float64]:
+        """Rows of column, row and depth, for rows of x, y and z in the map."""
+        intrinsics, matrix = self.intrinsics, self.optical_to_map
+        x, y, z = ((np.reshape(points, (-1, 3)) - matrix[:3, 3]) @ matrix[:3, :3]).T
+        ahead = np.maximum(z, 1e-6)
+        return np.column_stack(
+            [intrinsics.cx + intrinsics.fx * x / ahead, intrinsics.cy + intrinsics.fy * y / ahead, z]
+        )
+
+    def frames(self, projected: NDArray[np.float64]) -> NDArray[np.bool_]:
+        """Which rows of `project` lie in the image."""
+        limits = (self.intrinsics.width - 1, self.intrinsics.height - 1, np.inf)
+        return np.asarray(((projected > 0) & (projected < limits)).all(axis=1))
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,9 +4,8 @@ import cv2
 import numpy as np
 
 from industrynav_ros.core.camera import Depth
+from industrynav_ros.qa.geometry.camera import FloorCamera, Priors
 from industrynav_ros.qa.geometry.outline import Outline, Points, lengths
-from industrynav_ros.qa.geometry.priors import Priors
-from industrynav_ros.qa.geometry.view import FloorCamera
 
 _TURNS = np.radians(np.arange(0.0, 90.0, 3.0))
 _ALL_AXES = np.column_stack([np.cos(_TURNS), np.sin(_TURNS), -np.sin(_TURNS), np.cos(_TURNS)])

@@ -9,11 +9,10 @@ import numpy as np
 from industrynav_ros.core.camera import Depth
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.qa.geometry import footprints
+from industrynav_ros.qa.geometry.camera import FITTED, FloorCamera, Priors
+from industrynav_ros.qa.geometry.camera_from_depth import Planes
+from industrynav_ros.qa.geometry.camera_from_masks import camera_from_masks, looks_level
 from industrynav_ros.qa.geometry.outline import Outline, Points
-from industrynav_ros.qa.geometry.priors import FITTED, Priors
-from industrynav_ros.qa.geometry.view import FloorCamera
-from industrynav_ros.qa.geometry.view_from_depth import Planes
-from industrynav_ros.qa.geometry.view_from_masks import looks_level, view_from_masks
 from industrynav_ros.qa.masks import Mask
 
 _SAME_MASK = 0.5
@@ -48,13 +47,13 @@ class FrameGeometry:
     @cached_property
     def view(self) -> FloorCamera:
         if self._depth is None:
-            view, source = self._view_from_masks(), "masks"
+            view, source = self._camera_from_masks(), "masks"
             if looks_level(self._size, self._all("pallet"), self._all("buffer"), self._priors):
                 self.doubts.append(_LEVEL)
         else:
             surfaces = Planes(self._depth)
             intrinsics = surfaces.intrinsics()
-            view = surfaces.view(intrinsics or self._view_from_masks().intrinsics)
+            view = surfaces.view(intrinsics or self._camera_from_masks().intrinsics)
             source = "depth" if intrinsics else "depth, and its lens from masks"
             source += ", with no floor in view" if surfaces.floor is None else ""
         self.camera_found = f"camera from {source}: {view}"
@@ -125,8 +124,8 @@ class FrameGeometry:
     def _size(self) -> tuple[int, int]:
         return self.masks[0].width, self.masks[0].height
 
-    def _view_from_masks(self) -> FloorCamera:
-        return view_from_masks(self._size, self._all("pallet"), self._all("buffer"), self._priors)
+    def _camera_from_masks(self) -> FloorCamera:
+        return camera_from_masks(self._size, self._all("pallet"), self._all("buffer"), self._priors)
 
     def _column(self, region: int) -> int:
         left, _, right, _ = self._outlines[self._some([region])[0]].box

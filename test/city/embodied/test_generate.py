@@ -6,11 +6,12 @@ from contextlib import closing
 import pytest
 
 from industrynav_ros.city.embodied.flight import FlightWorld
-from industrynav_ros.city.embodied.generate import dialogues, plans, questions
 from industrynav_ros.city.embodied.generate.descriptions import describe
-from industrynav_ros.city.embodied.generate.landmarks import RouteLeg, beside
+from industrynav_ros.city.embodied.generate.plans import PLAN_FAMILIES
+from industrynav_ros.city.embodied.generate.questions import DIALOGUE_FAMILIES, QUESTION_FAMILIES
+from industrynav_ros.city.embodied.generate.routes import RouteLeg, beside
 from industrynav_ros.city.embodied.generate.scene import NamedThings
-from industrynav_ros.city.embodied.generate.survey import Survey
+from industrynav_ros.city.embodied.generate.visibility import Panorama
 from industrynav_ros.city.embodied.views import Eye
 from support.embodied_cases import street
 
@@ -25,12 +26,12 @@ def stage():
 
 @pytest.fixture(scope="module")
 def scene(stage):
-    return NamedThings(Survey(stage, Eye(0, 0, 3.5, 0), 0))
+    return NamedThings(Panorama(stage, Eye(0, 0, 3.5, 0), 0))
 
 
 @pytest.fixture(scope="module")
 def answers(scene):
-    return {turn.ask: turn.answer for family in questions.FAMILIES for turn in family(scene)}
+    return {turn.ask: turn.answer for family in QUESTION_FAMILIES for turn in family(scene)}
 
 
 def test_answers_are_those_of_the_layout(answers):
@@ -60,9 +61,9 @@ def test_nothing_hidden_or_ambiguous_is_asked_about(answers):
 
 
 def test_sides_turn_with_the_agent(stage):
-    north = NamedThings(Survey(stage, Eye(0, 0, 3.5, math.pi / 2), 0))
-    (told,) = describe(north)
-    assert told.references == (
+    north = NamedThings(Panorama(stage, Eye(0, 0, 3.5, math.pi / 2), 0))
+    (sentences,) = describe(north)
+    assert sentences.references == (
         (
             "I am in a town, over the pavement beside a street. "
             "Ahead of me I can see a blue building and the sign of Oak Bakery. On my left I can see benches. "
@@ -72,9 +73,9 @@ def test_sides_turn_with_the_agent(stage):
 
 
 def test_a_dialogue_and_a_plan_lead_to_the_shop_in_view(scene):
-    (dialogue,) = dialogues.FAMILIES[2](scene)
+    (dialogue,) = DIALOGUE_FAMILIES[2](scene)
     assert [turn.answer for turn in dialogue] == ["Oak Bakery", "left", 12]
-    (plan,) = plans.FAMILIES[0](scene)
+    (plan,) = PLAN_FAMILIES[0](scene)
     assert plan.references == (
         (
             "1. Turn left, towards Oak Bakery, which is about 12 metres away. "
@@ -86,7 +87,7 @@ def test_a_dialogue_and_a_plan_lead_to_the_shop_in_view(scene):
 
 def test_a_leg_ends_only_beside_a_landmark_that_is_seen_from_there(stage):
     def landmarks(x, y, yaw):
-        return list(beside(RouteLeg(Survey(stage, Eye(x, y, 9, yaw), 0, ("left", "right")), 40)))
+        return list(beside(RouteLeg(Panorama(stage, Eye(x, y, 9, yaw), 0, ("left", "right")), 40)))
 
     assert landmarks(2, -3, math.pi)[:2] == [
         "the sign of Oak Bakery is on your right",

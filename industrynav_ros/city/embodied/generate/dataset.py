@@ -1,4 +1,4 @@
-"""Drawing cases, and writing them. Each comes from (seed, world, task, number), never from the others."""
+"""Samples cases and writes them. Each comes from (seed, world, task, number), never from the others."""
 
 import math
 import random
@@ -10,11 +10,13 @@ from typing import Any
 from industrynav_ros.city.embodied.cases import Case, Task, Turn, write_case
 from industrynav_ros.city.embodied.exact import is_right
 from industrynav_ros.city.embodied.flight import USUAL_STEPS, Flight, FlightWorld, score_flight
-from industrynav_ros.city.embodied.generate import dialogues, plans, questions, routes
+from industrynav_ros.city.embodied.generate import routes
 from industrynav_ros.city.embodied.generate.descriptions import GROUNDS, describe
-from industrynav_ros.city.embodied.generate.room import along_a_street, is_free
+from industrynav_ros.city.embodied.generate.plans import PLAN_FAMILIES
+from industrynav_ros.city.embodied.generate.questions import DIALOGUE_FAMILIES, QUESTION_FAMILIES
+from industrynav_ros.city.embodied.generate.routes import along_a_street, is_free
 from industrynav_ros.city.embodied.generate.scene import NamedThings
-from industrynav_ros.city.embodied.generate.survey import Survey
+from industrynav_ros.city.embodied.generate.visibility import Panorama
 from industrynav_ros.city.embodied.views import Eye, Views, jpeg
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import within, write_atomically
@@ -53,34 +55,38 @@ class Generator:
             dice = random.Random(name)
             write_case(
                 path,
-                self._flight(number, dice) if task == "navigation" else self._talk(name, task, number, dice),
+                self._flight_case(number, dice)
+                if task == "navigation"
+                else self._image_case(name, task, number, dice),
             )
         return path
 
-    def _talk(self, name: str, task: Task, number: int, dice: random.Random) -> Case:
+    def _image_case(self, name: str, task: Task, number: int, dice: random.Random) -> Case:
         for tried in range(_TRIES):
             eye, time = along_a_street(self.stage.world, dice, EYE_HEIGHT, 12), dice.randrange(_LATEST)
-            survey = Survey(self.stage, eye, time)
-            if is_free(survey.world, survey.here, survey.here, 1.6, EYE_HEIGHT) and _is_open(survey, task):
+            panorama = Panorama(self.stage, eye, time)
+            if is_free(panorama.world, panorama.here, panorama.here, 1.6, EYE_HEIGHT) and _is_open(
+                panorama, task
+            ):
                 # A city without shops has no dialogue about one, so the next family gets its turn.
-                found = _candidates(NamedThings(survey), task, number + tried // _TRIES_A_FAMILY)
+                found = _candidates(NamedThings(panorama), task, number + tried // _TRIES_A_FAMILY)
                 if turns := _pick(found, dice):
-                    views = {view: shot.rgb for view, shot in survey.shots.items()}
-                    images = self._store(name, views | {"top-down": survey.shoot("top-down").rgb})
+                    views = {view: image.rgb for view, image in panorama.images.items()}
+                    images = self._store(name, views | {"top-down": panorama.render("top-down").rgb})
                     return self._case(task, eye, time, turns=turns, images=images)
-        raise self._too_bare(task)
+        raise self._no_case_found(task)
 
-    def _flight(self, number: int, dice: random.Random) -> Case:
+    def _flight_case(self, number: int, dice: random.Random) -> Case:
         for _ in range(_TRIES):
             start, time = along_a_street(self.stage.world, dice, routes.HEIGHT, 0), dice.randrange(_LATEST)
-            if route := routes.RouteDrawer(self.stage, time, dice, is_long=bool(number % 2)).draw(start):
+            if route := routes.RouteSampler(self.stage, time, dice, is_long=bool(number % 2)).draw(start):
                 goal = tuple(round(part, 2) for part in route.end[:3])
-                told = {"instruction": " ".join(route.told), "goal": goal, "route": route.actions}
-                case = self._case("navigation", start, time, **told)
+                fields = {"instruction": " ".join(route.sentences), "goal": goal, "route": route.actions}
+                case = self._case("navigation", start, time, **fields)
                 scores = score_flight(case, Flight(self.stage, case).follow(case.route, USUAL_STEPS))
                 if scores["NE"] < 1 and not scores["collisions"]:
                     return case.model_copy(update={"world": self._copy_world()})
-        raise self._too_bare("navigation")
+        raise self._no_case_found("navigation")
 
     def _case(self, task: Task, eye: Eye, time: float, **rest: Any) -> Case:
         world, start = self.stage.world, (*eye[:3], round(math.degrees(eye.yaw), 1))
@@ -103,24 +109,24 @@ class Generator:
                 write_atomically(copy, content)
         return f"{home}/{name}"
 
-    def _too_bare(self, task: Task) -> InputError:
+    def _no_case_found(self, task: Task) -> InputError:
         return InputError(
             f"None of {_TRIES} places in {self.stage.world.name} gives a {task} case that is beyond doubt. "
             "Leave that task out with --tasks, or choose a larger city. The cases so far are kept."
         )
 
 
-def _is_open(survey: Survey, task: Task) -> bool:
+def _is_open(panorama: Panorama, task: Task) -> bool:
     """No mover is so near that it is cut off in every view."""
-    away = abs(survey.places[len(survey.world.things) + 1 :] - survey.here)
+    away = abs(panorama.places[len(panorama.world.things) + 1 :] - panorama.here)
     grounds = ("pavement", "square") if task == "planning" else GROUNDS
-    return not (away < 4).any() and survey.ground in grounds
+    return not (away < 4).any() and panorama.ground in grounds
 
 
 def _candidates(scene: NamedThings, task: Task, family: int) -> Iterator[Turns]:
     if task == "dialogue":
-        return dialogues.FAMILIES[family % len(dialogues.FAMILIES)](scene)
-    families = {"question": questions.FAMILIES, "planning": plans.FAMILIES}.get(task, (describe,))
+        return DIALOGUE_FAMILIES[family % len(DIALOGUE_FAMILIES)](scene)
+    families = {"question": QUESTION_FAMILIES, "planning": PLAN_FAMILIES}.get(task, (describe,))
     return ((turn,) for turn in families[family % len(families)](scene))
 
 

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from industrynav_ros.city.embodied.cases import Turn
-from industrynav_ros.city.embodied.generate.nouns import NOUNS, a, listing
 from industrynav_ros.city.embodied.generate.scene import NamedThings
-from industrynav_ros.city.embodied.generate.survey import SIDES, Sighting
+from industrynav_ros.city.embodied.generate.visibility import NOUNS, SIDES, SeenThing, a, listing
 from industrynav_ros.city.embodied.views import SIZE
 
 GROUNDS = {
@@ -30,23 +29,27 @@ _PLURALS = {"car": "cars", "traffic_light": "traffic lights"}
 def describe(scene: NamedThings) -> Iterator[Turn]:
     sides = [_side(scene, view) for view in SIDES]
     if all(sides):
-        text = " ".join([f"I am in a town, {GROUNDS[scene.survey.ground]}.", *sides])
+        text = " ".join([f"I am in a town, {GROUNDS[scene.panorama.ground]}.", *sides])
         yield Turn(ask=_ASK, references=(text,))
 
 
 def _side(scene: NamedThings, view: str) -> str:
-    here = [each for each in scene.survey.things if each.main_view == view and each.glimpses[view].is_clear]
+    here = [
+        each for each in scene.panorama.things if each.main_view == view and each.detections[view].is_clear
+    ]
     parts = [*_buildings(here, view), *_signs(scene, view), *_covers(scene, view), *_small(here)]
     if _street_runs_on(scene, view):
         return f"{_OPENINGS[view]} a street runs on{f', and I can see {listing(parts)}' if parts else ''}."
     return f"{_OPENINGS[view]} I can see {listing(parts)}." if parts else ""
 
 
-def _buildings(here: list[Sighting], view: str) -> list[str]:
+def _buildings(here: list[SeenThing], view: str) -> list[str]:
     large = [
-        each for each in here if each.looks.label == "building" and each.glimpses[view].pixels > _LARGE_PIXELS
+        each
+        for each in here
+        if each.looks.label == "building" and each.detections[view].pixels > _LARGE_PIXELS
     ]
-    words = [each.looks.words for each in sorted(large, key=lambda each: -each.glimpses[view].pixels)[:2]]
+    words = [each.looks.words for each in sorted(large, key=lambda each: -each.detections[view].pixels)[:2]]
     return [f"{words[0]}s"] if len(words) == 2 and words[0] == words[1] else list(map(a, words))
 
 
@@ -56,13 +59,13 @@ def _signs(scene: NamedThings, view: str) -> list[str]:
 
 
 def _covers(scene: NamedThings, view: str) -> list[str]:
-    survey = scene.survey
-    pixels = np.bincount(survey.shots[view].instances.ravel(), minlength=len(survey.labels))
-    shares = {label: pixels[survey.labels == label].sum() / SIZE**2 for label in _COVERS}
+    panorama = scene.panorama
+    pixels = np.bincount(panorama.images[view].instances.ravel(), minlength=len(panorama.labels))
+    shares = {label: pixels[panorama.labels == label].sum() / SIZE**2 for label in _COVERS}
     return [words for label, (words, least) in _COVERS.items() if shares[label] > least]
 
 
-def _small(here: list[Sighting]) -> list[str]:
+def _small(here: list[SeenThing]) -> list[str]:
     """The nearest few classes. No number is given, since more may stand farther off."""
     classes = defaultdict(list)
     for each in here:
@@ -79,6 +82,6 @@ def _small(here: list[Sighting]) -> list[str]:
 
 def _street_runs_on(scene: NamedThings, view: str) -> bool:
     """Road shows in the middle of the view both near and far."""
-    shot = scene.survey.shots[view]
-    ranges = shot.ranges[:, _MIDDLE][(scene.survey.labels == "road")[shot.instances[:, _MIDDLE]]]
+    image = scene.panorama.images[view]
+    ranges = image.ranges[:, _MIDDLE][(scene.panorama.labels == "road")[image.instances[:, _MIDDLE]]]
     return bool((np.histogram(ranges, (12, 20, 30, 45, 70))[0] > 15).all())

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from industrynav_ros.city.embodied.cases import Turn
 from industrynav_ros.city.embodied.generate.scene import NamedThings
-from industrynav_ros.city.embodied.generate.survey import Sighting
+from industrynav_ros.city.embodied.generate.visibility import SeenThing
 from industrynav_ros.city.vehicles.solids import solids
 from industrynav_ros.world.model import World
 from industrynav_ros.world.obstacles import per_world
@@ -37,7 +37,7 @@ _AT_SHOPS = {
     **dict.fromkeys(("convenience", "supermarket"), ("I have run out of milk", "buy a bottle of milk")),
 }
 """By OpenStreetMap's word for the trade: a need, and what to do inside."""
-_TELLING = {
+_TRADE_WORDS = {
     "pharmacy": "pharma|chemist|apot|apteek|farmac",
     "cafe": "caf[eé]|coffee|espresso",
     "bakery": "baker|bread",
@@ -80,12 +80,16 @@ _ASK = "{}. Using what is in view, what should I do? Give a plan, step by step."
 
 
 def _at_a_shop(scene: NamedThings) -> Iterator[Turn]:
-    survey = scene.survey
-    if not (abs(_telling_signs(survey.world) - survey.here) < _LEGIBLE).any():
+    panorama = scene.panorama
+    if not (abs(_trade_signs(panorama.world) - panorama.here) < _LEGIBLE).any():
         return  # Before any view is drawn.
     trades = [shop.category for shop in scene.shops]
     for shop in scene.shops:
-        if shop.is_clear and _tells(shop.looks.noun, shop.category) and trades.count(shop.category) == 1:
+        if (
+            shop.is_clear
+            and _names_trade(shop.looks.noun, shop.category)
+            and trades.count(shop.category) == 1
+        ):
             need, errand = _AT_SHOPS[shop.category]
             name = shop.looks.noun
             for plan in _plan(scene, shop, name, f"Go in and {errand}."):
@@ -100,13 +104,13 @@ def _outdoors(scene: NamedThings) -> Iterator[Turn]:
                 yield Turn(ask=_ASK.format(need), references=(plan,))
 
 
-def _plan(scene: NamedThings, target: Sighting, name: str, last: str) -> Iterator[str]:
-    survey = scene.survey
-    if survey.ground not in ("pavement", "square") or target.distance < 5:
+def _plan(scene: NamedThings, target: SeenThing, name: str, last: str) -> Iterator[str]:
+    panorama = scene.panorama
+    if panorama.ground not in ("pavement", "square") or target.distance < 5:
         return
-    way = shapely.LineString([(xy.real, xy.imag) for xy in (survey.here, target.xy)])
-    crosses = len(_streets(survey.world).query(way, "intersects"))
-    turn = _TURNS[round(survey.bearing(target.xy) / (math.pi / 4)) % len(_TURNS)]
+    way = shapely.LineString([(xy.real, xy.imag) for xy in (panorama.here, target.xy)])
+    crosses = len(_streets(panorama.world).query(way, "intersects"))
+    turn = _TURNS[round(panorama.bearing(target.xy) / (math.pi / 4)) % len(_TURNS)]
     steps = [
         f"{turn}, towards {name}, which is about {round(target.distance)} metres away.",
         *["Wait for a gap in the traffic, and cross the street."] * crosses,
@@ -117,19 +121,19 @@ def _plan(scene: NamedThings, target: Sighting, name: str, last: str) -> Iterato
         yield " ".join(f"{number}. {step}" for number, step in enumerate(steps, 1))
 
 
-def _is_barred(scene: NamedThings, way: shapely.LineString, target: Sighting) -> bool:
-    found = solids(scene.survey.world)
+def _is_barred(scene: NamedThings, way: shapely.LineString, target: SeenThing) -> bool:
+    found = solids(scene.panorama.world)
     owners = set(found.all.owners[found.tree.query(way, "intersects")].tolist()) - {target.instance}
-    return any(scene.survey.labels[owner] in _BARRIERS for owner in owners if owner > 0)
+    return any(scene.panorama.labels[owner] in _BARRIERS for owner in owners if owner > 0)
 
 
-def _tells(name: str, trade: str) -> bool:
-    return trade in _TELLING and bool(re.search(_TELLING[trade], name.lower()))
+def _names_trade(name: str, trade: str) -> bool:
+    return trade in _TRADE_WORDS and bool(re.search(_TRADE_WORDS[trade], name.lower()))
 
 
 @per_world
-def _telling_signs(world: World) -> NDArray[np.complex128]:
-    signs = [place.sign for place in world.places if place.sign and _tells(place.name, place.category)]
+def _trade_signs(world: World) -> NDArray[np.complex128]:
+    signs = [place.sign for place in world.places if place.sign and _names_trade(place.name, place.category)]
     return np.array([complex(x, y) for x, y, _ in signs], dtype=complex)
 
 
@@ -138,4 +142,4 @@ def _streets(world: World) -> shapely.STRtree:
     return shapely.STRtree([shapely.LineString(street.points) for street in world.streets])
 
 
-FAMILIES = (_at_a_shop, _at_a_shop, _outdoors)
+PLAN_FAMILIES = (_at_a_shop, _at_a_shop, _outdoors)

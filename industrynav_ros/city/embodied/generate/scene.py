@@ -1,4 +1,4 @@
-"""The things of a survey that can be spoken of, each with words that fit no other."""
+"""Unambiguous names for the things in view, such as "the nearest red car". A shop's sign must be legible."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,15 +6,18 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from industrynav_ros.city.embodied.generate.nouns import Looks
-from industrynav_ros.city.embodied.generate.survey import Glimpse, Sighting, Survey, SurveyImage
+from industrynav_ros.city.embodied.generate.visibility import (
+    Appearance,
+    Detection,
+    Panorama,
+    RenderedView,
+    SeenThing,
+)
 from industrynav_ros.city.embodied.views import INTRINSICS, SIZE
 from industrynav_ros.city.vehicles.solids import solids
 from industrynav_ros.core.arrays import Floats
 from industrynav_ros.world.geography import Place
 from industrynav_ros.world.kit.city.lettering import LONGEST_SHOP_SIGN, can_spell
-
-# The shops whose signs can be read in a view. No other name is ever used.
 
 _FARTHEST = 60.0
 _HALF_WIDTH, _SAMPLES = 2.6, 27
@@ -22,26 +25,33 @@ _LETTER_PITCH, _PIXELS_A_LETTER = 0.42, 4.0
 _HIDDEN_BEHIND = 0.7
 """Metres by which something must be nearer than a sign to hide it. Its own board stands a little proud."""
 
+MARGIN = 1.5
+"""One thing is nearer than another only if the other is this many times as far."""
+WHERE = {"ahead": "ahead of you", "behind": "behind you", "left": "on your left", "right": "on your right"}
+_LEAST_PIXELS = {"shop": 0, "building": 5000, "bus": 900, "car": 600, "bus_stop": 500, "monument": 300}
 
-def shops(survey: Survey) -> list[Sighting]:
+
+def shops(panorama: Panorama) -> list[SeenThing]:
     """Each whose sign shows at all, the nearest first. One that is clear can be read."""
     found = []
-    for place in survey.world.places:
+    for place in panorama.world.places:
         xy = complex(*place.sign[:2]) if place.sign else None
-        if xy is not None and abs(xy - survey.here) < _FARTHEST:
-            line = _lettering(survey, place)
-            seen = {view: _glimpse(shot, line, place.name) for view, shot in survey.shots.items()}
-            if glimpses := {view: glimpse for view, glimpse in seen.items() if glimpse}:
+        if xy is not None and abs(xy - panorama.here) < _FARTHEST:
+            line = _lettering(panorama, place)
+            seen = {view: _detection(image, line, place.name) for view, image in panorama.images.items()}
+            if detections := {view: detection for view, detection in seen.items() if detection}:
                 found.append(
-                    Sighting(Looks("shop", place.name), xy, (place.thing or 0) + 1, place.category, glimpses)
+                    SeenThing(
+                        Appearance("shop", place.name), xy, (place.thing or 0) + 1, place.category, detections
+                    )
                 )
     return sorted(found, key=lambda shop: shop.distance)
 
 
-def _lettering(survey: Survey, place: Place) -> Floats:
+def _lettering(panorama: Panorama, place: Place) -> Floats:
     """Points along the middle of a sign, which runs along the nearest wall."""
     x, y, z = place.sign or (0, 0, 0)
-    prisms = solids(survey.world).all
+    prisms = solids(panorama.world).all
     walls = shapely.get_rings(prisms.outlines[prisms.owners == (place.thing or 0) + 1])
     middle = shapely.Point(x, y)
     wall = walls[shapely.distance(walls, middle).argmin()]
@@ -51,50 +61,46 @@ def _lettering(survey: Survey, place: Place) -> Floats:
     return np.column_stack([steps + np.array([x, y]), np.full(_SAMPLES, z)])
 
 
-def _glimpse(shot: SurveyImage, line: Floats, name: str) -> Glimpse | None:
-    right, down, depth = ((line - shot.optical_to_map[:3, 3]) @ shot.optical_to_map[:3, :3]).T
+def _detection(image: RenderedView, line: Floats, name: str) -> Detection | None:
+    right, down, depth = ((line - image.optical_to_map[:3, 3]) @ image.optical_to_map[:3, :3]).T
     pixels = np.rint(np.c_[right, down] / np.maximum(depth, 1e-3)[:, None] * INTRINSICS.fx + INTRINSICS.cx)
     shows = (depth > 0.5) & ((pixels >= 0) & (pixels < SIZE)).all(axis=1)
     columns, rows = np.clip(pixels, 0, SIZE - 1).astype(int).T
-    shows &= shot.depth[rows, columns] > depth - _HIDDEN_BEHIND - 0.02 * depth
+    shows &= image.depth[rows, columns] > depth - _HIDDEN_BEHIND - 0.02 * depth
     if not shows.any():
         return None
     first, last = int(columns[shows].min()), int(columns[shows].max())
     pitch = min(_LETTER_PITCH, 2.3 * _HALF_WIDTH / len(name)) * (last - first) / (2 * _HALF_WIDTH)
     is_spelt = len(name) <= LONGEST_SHOP_SIGN and can_spell(name)
     distance = float(np.hypot(right, depth)[_SAMPLES // 2])
-    return Glimpse(
+    return Detection(
         int(shows.sum()), first, last, distance, bool(shows.all() and is_spelt and pitch >= _PIXELS_A_LETTER)
     )
 
 
-MARGIN = 1.5
-"""One thing is nearer than another only if the other is this many times as far."""
-WHERE = {"ahead": "ahead of you", "behind": "behind you", "left": "on your left", "right": "on your right"}
-_LEAST_PIXELS = {"shop": 0, "building": 5000, "bus": 900, "car": 600, "bus_stop": 500, "monument": 300}
 _LEAST_PIXELS |= dict.fromkeys(("pedestrian", "bench", "litter_bin"), 150)
 """For a thing to be asked about. Trees and poles reach far from their foot, so they have no one distance."""
 
 
 @dataclass(frozen=True)
 class Named:
-    sighting: Sighting
+    target: SeenThing
     name: str
     """Such as "the nearest red car"."""
 
     @property
     def key(self) -> str:
         """The words by which a reply picks it, such as "red car"."""
-        return self.sighting.looks.words
+        return self.target.looks.words
 
 
 class NamedThings:
-    def __init__(self, survey: Survey) -> None:
-        self.survey = survey
+    def __init__(self, panorama: Panorama) -> None:
+        self.panorama = panorama
 
     @cached_property
-    def shops(self) -> list[Sighting]:
-        return shops(self.survey)
+    def shops(self) -> list[SeenThing]:
+        return shops(self.panorama)
 
     @cached_property
     def named(self) -> list[Named]:
@@ -108,38 +114,38 @@ class NamedThings:
 
     def named_in(self, view: str) -> list[Named]:
         """With names that hold within one view."""
-        plain = [e for e in self._all if view in e.glimpses and _shows_plainly(e.looks, e.glimpses[view])]
-        alone = [each for each in plain if not any(view in rival.glimpses for rival in self._rivals(each))]
+        plain = [e for e in self._all if view in e.detections and _shows_plainly(e.looks, e.detections[view])]
+        alone = [each for each in plain if not any(view in rival.detections for rival in self._rivals(each))]
         return [Named(each, _name(each.looks)) for each in alone]
 
-    def nearest(self, label: str) -> Sighting | None:
+    def nearest(self, label: str) -> SeenThing | None:
         """The one of its class that is plainly the nearest."""
         found = [each for each in self._all if each.looks.label == label]
         return found[0] if found and _is_plain(found[0]) and self._is_nearest(found[0], found[1:]) else None
 
     @cached_property
-    def _all(self) -> list[Sighting]:
-        return [*self.shops, *self.survey.things]
+    def _all(self) -> list[SeenThing]:
+        return [*self.shops, *self.panorama.things]
 
-    def _rivals(self, sighting: Sighting) -> list[Sighting]:
-        return [other for other in self._all if other is not sighting and sighting.looks.fits(other.looks)]
+    def _rivals(self, target: SeenThing) -> list[SeenThing]:
+        return [other for other in self._all if other is not target and target.looks.fits(other.looks)]
 
-    def _is_nearest(self, sighting: Sighting, rivals: list[Sighting]) -> bool:
+    def _is_nearest(self, target: SeenThing, rivals: list[SeenThing]) -> bool:
         """One of its class that is hidden from here counts too, since the top-down view may show it."""
-        survey, reach = self.survey, MARGIN * sighting.distance + 1
-        near = (survey.labels == sighting.looks.label) & (abs(survey.places - survey.here) < reach)
-        hidden = set(np.flatnonzero(near).tolist()) - {each.instance for each in survey.things}
+        panorama, reach = self.panorama, MARGIN * target.distance + 1
+        near = (panorama.labels == target.looks.label) & (abs(panorama.places - panorama.here) < reach)
+        hidden = set(np.flatnonzero(near).tolist()) - {each.instance for each in panorama.things}
         return not hidden and all(rival.distance > reach for rival in rivals)
 
 
-def _is_plain(sighting: Sighting) -> bool:
-    return any(_shows_plainly(sighting.looks, glimpse) for glimpse in sighting.glimpses.values())
+def _is_plain(target: SeenThing) -> bool:
+    return any(_shows_plainly(target.looks, detection) for detection in target.detections.values())
 
 
-def _shows_plainly(looks: Looks, glimpse: Glimpse) -> bool:
-    is_large = glimpse.pixels >= _LEAST_PIXELS.get(looks.label, np.inf)
-    return is_large and glimpse.is_clear and glimpse.distance < _FARTHEST
+def _shows_plainly(looks: Appearance, detection: Detection) -> bool:
+    is_large = detection.pixels >= _LEAST_PIXELS.get(looks.label, np.inf)
+    return is_large and detection.is_clear and detection.distance < _FARTHEST
 
 
-def _name(looks: Looks, nearest: str = "") -> str:
+def _name(looks: Appearance, nearest: str = "") -> str:
     return f"the sign of {looks.noun}" if looks.label == "shop" else f"the {nearest}{looks.words}"

@@ -1,4 +1,4 @@
-"""How the test split puts its questions, and no other split. Whoever writes a solver should not read this."""
+"""The wordings of the test split, by family. Whoever writes a solver must not read them."""
 
 TERMS = {
     "buffer": ("buffer zone", "buffer area", "buffer region", "buffer lane"),
@@ -8,7 +8,7 @@ TERMS = {
     "shows": ("I have marked", "We are looking at", "The camera sees", "This frame contains"),
 }
 
-QUESTIONS = {
+WORDINGS = {
     "side_of": (
         "Left or right: where is {kind} {A} with respect to {kind} {B}?",
         "I think the {kind} {A} is {side} of the {kind} {B} {view}. Am I correct?",

@@ -1,4 +1,7 @@
-"""A camera above a floor. Floor coordinates are metres to its right, ahead of it, and up."""
+"""A camera above a floor, and the priors for a frame without metric depth. Metres and radians.
+
+Floor coordinates run to the camera's right, ahead of it, and up.
+"""
 
 import math
 from dataclasses import dataclass
@@ -48,3 +51,26 @@ class FloorCamera:
 
     def in_space(self, pixels: Points, depths: Points) -> Points:
         return np.asarray(self.rays(pixels) * depths[..., None] + (0.0, 0.0, self.height))
+
+
+@dataclass(frozen=True)
+class Priors:
+    """Chosen on 67 records of NVIDIA's data set. benchmarks/qa_fit.py fits them anew and cross-validates."""
+
+    focal: float = 0.68
+    """In image widths."""
+    pitch: float = 0.87
+    height: float = 8.4
+    pallet_side: float = 1.2
+    pallet_middle: float = 0.6
+    """The height of the middle of a pallet with its load."""
+    buffer_length: float = 6.2
+    buffer_shape: float = 0.355
+    """Its width over its length."""
+    overlap: float = 0.14
+    """The share of a pallet's mask that lies on a buffer's when it stands there."""
+    overhang: float = 0.4
+    """A centre so near a buffer may count as in it: the data set has no distance between 0 and 0.45."""
+
+
+FITTED = Priors()

@@ -1,4 +1,4 @@
-"""A frame's camera from its metric depth.
+"""Estimates a frame's camera from its metric depth.
 
 A plane's inverse depth is linear in the pixel, whatever the lens. That finds the floor and the other flat
 surfaces; the focal length is then the one that sets most of them at right angles to each other.
@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 
 from industrynav_ros.core.camera import Depth, Intrinsics
+from industrynav_ros.qa.geometry.camera import FloorCamera, centred
 from industrynav_ros.qa.geometry.outline import Points
-from industrynav_ros.qa.geometry.view import FloorCamera, centred
 
 _SAMPLES = 4000
 _MOST_PLANES = 24

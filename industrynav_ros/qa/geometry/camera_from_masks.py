@@ -1,4 +1,4 @@
-"""A frame's camera from its regions alone.
+"""Estimates a frame's camera from its masks alone.
 
 Every candidate focal length and pitch is weighed by how well it makes the buffers rectangles, the pallets'
 edges upright or square, and the pallets of one size. Their usual sizes then give the height.
@@ -8,9 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from industrynav_ros.qa.geometry.camera import LEAST_DROP, FloorCamera, Priors, centred
 from industrynav_ros.qa.geometry.outline import Outline, Points, lengths
-from industrynav_ros.qa.geometry.priors import Priors
-from industrynav_ros.qa.geometry.view import LEAST_DROP, FloorCamera, centred
 
 _MOST_REGIONS = 12
 _PALLETS_BESIDE_BUFFERS = 4
@@ -66,11 +65,11 @@ class _Cameras:
         return np.asarray(cross / (lengths(edges) * np.hypot(middle[:, 0], down) + 1e-9))
 
 
-def view_from_masks(
+def camera_from_masks(
     size: tuple[int, int], pallets: Sequence[Outline], buffers: Sequence[Outline], priors: Priors
 ) -> FloorCamera:
     """`size` is the frame's width and height."""
-    pallets, buffers = _telling(pallets, buffers)
+    pallets, buffers = _informative(pallets, buffers)
     usual = priors.focal * size[0]
     cameras = _Cameras(size, usual * np.exp(_ZOOMS), _PITCHES[:, None])
     if buffers:
@@ -88,7 +87,7 @@ def looks_level(
     size: tuple[int, int], pallets: Sequence[Outline], buffers: Sequence[Outline], priors: Priors
 ) -> bool:
     """Whether a robot's camera explains the regions better than the raised one that the priors describe."""
-    pallets, buffers = _telling(pallets, buffers)
+    pallets, buffers = _informative(pallets, buffers)
     if not buffers and not (pallets and _stand_under_a_horizon(size, pallets) and _show_no_top(pallets)):
         return False
     level, raised = (
@@ -114,7 +113,7 @@ def _show_no_top(pallets: Sequence[Outline]) -> bool:
     return bool(lengths(edges)[(slopes > 25) & (slopes < 82)].sum() < 0.2 * lengths(edges).sum())
 
 
-def _telling(
+def _informative(
     pallets: Sequence[Outline], buffers: Sequence[Outline]
 ) -> tuple[Sequence[Outline], Sequence[Outline]]:
     buffers = [one for one in buffers[:_MOST_REGIONS] if len(one.edges) > 2]
