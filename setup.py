@@ -18,6 +18,7 @@ TEST_TOOLS = [
     *SERVE,
     *VIDEO,
     "aiohttp",  # This and requests are for the embodiedcity client.
+    "grimp",
     "hypothesis",
     "markdown-it-py",
     "packaging",
@@ -104,6 +105,7 @@ setup(
         "scipy>=1.11",
         "setproctitle>=1.3",
         "shapely>=2.1",
+        "tenacity>=8.2",
         "transforms3d>=0.4.2",
         "zstandard>=0.19",
     ],
@@ -131,6 +133,15 @@ setup(
             "colcon-zsh",
         ],
         "test": TEST_TOOLS,  # By this name, `colcon test` knows to run pytest.
-        "dev": [*TEST_TOOLS, "import-linter", "mypy", "ruff", "types-psutil", "types-pyyaml"],
+        "dev": [
+            *TEST_TOOLS,
+            "import-linter",
+            "mypy",
+            "pre-commit",
+            "ruff",
+            "types-psutil",
+            "types-pyyaml",
+            "uv",
+        ],
     },
 )

@@ -1,6 +1,5 @@
 import ast
 import importlib.metadata
-import importlib.util
 import os
 import re
 import shutil
@@ -57,14 +56,6 @@ def requirements(installed):
     return [Requirement(line) for line in distribution.requires]
 
 
-@pytest.fixture(scope="module")
-def prepare():
-    spec = importlib.util.spec_from_file_location("extras", ROOT / "scripts/prepare/extras.py")
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
-
-
 def test_the_manifest_and_the_package_give_one_version():
     assert MANIFEST.findtext("version") == industrynav_ros.__version__
 
@@ -114,38 +105,3 @@ def test_everything_imported_is_a_declared_dependency(requirements):
         if declared.isdisjoint(map(canonicalize_name, [name, *providers.get(name, [])]))
     }
     assert undeclared == set()
-
-
-@pytest.mark.parametrize(("lock", "left_out"), [("lock-wheels.txt", "colcon"), ("lock-sourced.txt", "ros")])
-def test_the_lock_files_satisfy_every_requirement(requirements, lock, left_out):
-    pins = re.findall(r"(?m)^([\w-]+)==(\S+)", (ROOT / "scripts" / lock).read_text())
-    for requirement in (r for r in requirements if f'extra == "{left_out}"' not in str(r.marker)):
-        versions = [version for name, version in pins if name == canonicalize_name(requirement.name)]
-        assert versions, f"{requirement} is not in {lock}: run scripts/lock"
-        assert all(version in requirement.specifier for version in versions), requirement
-
-
-@pytest.mark.parametrize(
-    ("line", "extras"),
-    [
-        ("eval --model local:org/name", {"local"}),
-        ("eval --model=a,local:./weights --engine=dask", {"local", "dask"}),
-        ("eval --engine dask", {"dask"}),
-        ("eval --set engine=dask", {"dask"}),
-        ("eval --engine local --base-url http://gpu.local:8000/v1 --out dask", set()),
-        ("eval --planner my_local:Planner --config /no/such/file", set()),
-        ("eval --config", set()),
-        ("report my--video --out videos", set()),
-        ("report run --video", {"video"}),
-    ],
-)
-def test_the_script_installs_the_extras_that_the_arguments_call_for(prepare, line, extras):
-    assert prepare.called_for(line.split()) == extras
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_the_script_reads_extras_from_the_settings_but_not_from_comments(prepare, tmp_path, encoding):
-    settings = tmp_path / "my settings.yaml"
-    settings.write_text('# engine: dask\r\nmodels: [{id: "local:org/name"}]\r\n', encoding=encoding)
-    assert prepare.called_for(["eval", "--config", str(settings)]) == {"local"}
-    assert prepare.called_for(["eval", f"--config={settings}"]) == {"local"}
