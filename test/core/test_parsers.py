@@ -1,5 +1,4 @@
 import json
-from contextlib import suppress
 from functools import partial
 
 import pytest
@@ -10,6 +9,7 @@ from industrynav_ros import InputError
 from industrynav_ros.core.json_text import parse_json
 from industrynav_ros.core.yaml_files import parse_yaml
 from support.capped import refusals
+from support.fuzzing import may_refuse
 
 
 @pytest.mark.parametrize(
@@ -93,11 +93,21 @@ PIECES = [
     "a",
     "NaN",
 ]
+TEXTS = st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
+WELL_FORMED = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=4),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=2), inner, max_size=3),
+    max_leaves=6,
+).map(json.dumps)
 
 
-@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
-def test_any_text_is_read_or_refused(text):
-    with suppress(InputError):
-        assert parse_json(text, "file") == json.loads(text)
-    with suppress(InputError):
-        assert isinstance(parse_yaml(text, "file"), dict | list | str | int | float | None)
+@may_refuse
+@given(TEXTS | WELL_FORMED)
+def test_any_text_is_read_as_json_or_refused(text):
+    assert parse_json(text, "file") == json.loads(text)
+
+
+@may_refuse
+@given(TEXTS)
+def test_any_text_is_read_as_yaml_or_refused(text):
+    assert isinstance(parse_yaml(text, "file"), dict | list | str | int | float | None)

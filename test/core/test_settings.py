@@ -1,10 +1,9 @@
 import json
-from contextlib import suppress
 from functools import partial
 from typing import get_args
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from industrynav_ros import InputError
@@ -12,6 +11,7 @@ from industrynav_ros.core.schema import Schema
 from industrynav_ros.core.settings_files import read_settings
 from industrynav_ros.navigation.settings import Settings, load_settings
 from support.capped import refusals
+from support.fuzzing import may_refuse
 
 
 def config(tmp_path, text, encoding="utf-8"):
@@ -136,11 +136,12 @@ VALUES = st.recursive(
 )
 
 
+@may_refuse
+@example({"max_steps": 3})
 @given(st.dictionaries(KEYS, VALUES, max_size=2))
 def test_any_options_are_refused_or_can_be_stored_and_read_back(options):
-    with suppress(InputError):
-        stored = json.dumps(load_settings(options=options).model_dump(mode="json"), allow_nan=False)
-        assert json.loads(stored).keys() == Settings.model_fields.keys()
+    stored = json.dumps(load_settings(options=options).model_dump(mode="json"), allow_nan=False)
+    assert json.loads(stored).keys() == Settings.model_fields.keys()
 
 
 @given(st.dictionaries(st.tuples(*2 * [st.sampled_from(["a", "b", "c_d"])]), st.integers()), st.randoms())

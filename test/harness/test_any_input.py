@@ -2,11 +2,10 @@
 
 import json
 import math
-from contextlib import suppress
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from industrynav_ros.city.embodied.asking import ACTIONS, read_action
@@ -28,6 +27,7 @@ from industrynav_ros.qa.pictures import Pictures
 from industrynav_ros.qa.records import read_records
 from industrynav_ros.qa.scoring import read_labels, score
 from support.blocks import INTRINSICS, MOUNT, THREE, depth_of
+from support.fuzzing import may_refuse
 from support.small_questions import block
 
 ODD = [
@@ -111,22 +111,23 @@ def test_an_array_is_read_as_python_reads_it_whole(path, pieces):
         assert list(read_array(path)) == expected
 
 
+@may_refuse
 @given(damaged(RECORD))
 def test_a_damaged_record_is_answered_and_scored_or_named(path, record):
     path.write_text(json.dumps([record]))
-    with suppress(InputError):
-        (read,) = read_records(path)
-        outcome = attempt(GeometrySolver(), read, Pictures(path.parent))
-        assert getattr(outcome, "reason", None) or outcome.review or math.isfinite(outcome.value)
-        assert score(read_labels(path), read_predictions(path)).S1 in (0, 100)
+    (read,) = read_records(path)
+    outcome = attempt(GeometrySolver(), read, Pictures(path.parent))
+    assert getattr(outcome, "reason", None) or outcome.review or math.isfinite(outcome.value)
+    assert score(read_labels(path), read_predictions(path)).S1 in (0, 100)
 
 
+@may_refuse
+@example(CASE, "2")
 @given(damaged(CASE), REPLIES)
 def test_a_damaged_case_judges_a_reply_or_is_refused(data, reply):
-    with suppress(InputError):
-        case = validate(Case, data, "case")
-        assert {is_right(turn, reply) for turn in case.turns} <= {True, False, None}
-        assert validate(Case, case.model_dump(mode="json"), "stored") == case
+    case = validate(Case, data, "case")
+    assert {is_right(turn, reply) for turn in case.turns} <= {True, False, None}
+    assert validate(Case, case.model_dump(mode="json"), "stored") == case
 
 
 @given(REPLIES, st.booleans())
@@ -148,15 +149,15 @@ def test_any_call_of_a_tool_gives_json_or_an_error(tool, data):
     assert result.startswith("Error: ") or json.dumps(json.loads(result), allow_nan=False) == result
 
 
+@may_refuse
 @given(
     jumbles(
         "region 0|regions 1 and 2|object 2|how far|how many|which|is|nearest|closer|left|of|from|the|second"
     )
 )
 def test_any_live_question_is_answered_flagged_or_refused(question):
-    with suppress(InputError):
-        answer = answer_by_geometry(question, REGIONS)
-        assert answer.review or answer.value is not None
+    answer = answer_by_geometry(question, REGIONS)
+    assert answer.review or answer.value is not None
 
 
 @pytest.mark.filterwarnings("error")

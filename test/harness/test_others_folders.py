@@ -4,7 +4,6 @@ import codecs
 import json
 import os
 import shutil
-from contextlib import suppress
 from functools import partial
 
 import pytest
@@ -16,6 +15,7 @@ from industrynav_ros.core.schema import to_data
 from support import planners
 from support.capped import refusals
 from support.damage import edit_json, sample, with_an_odd_value
+from support.fuzzing import may_refuse
 from support.runs import quick
 
 ENDED = "episodes/yard-blocked-r1"
@@ -262,27 +262,23 @@ def test_what_is_past_a_limit_is_refused_quickly(yard, tmp_path):
         assert expected in said
 
 
-def damage_and_read(run, chance):
-    path = chance.choice(records_of(run))
+@pytest.fixture(scope="module")
+def shared_sample(tmp_path_factory):
+    return sample("run_folder", tmp_path_factory.mktemp("damaged"))
+
+
+@may_refuse
+@settings(max_examples=60)
+@given(st.randoms(use_true_random=True))
+def test_any_odd_value_gives_finite_scores_or_a_message(shared_sample, chance):
+    path = chance.choice(records_of(shared_sample))
     whole = path.read_text()
     parts = whole.splitlines() if path.suffix == ".jsonl" else [whole]
     at = chance.randrange(len(parts))
     parts[at] = with_an_odd_value(parts[at], chance)
     path.write_text("\n".join(parts))
     try:
-        with suppress(InputError):
-            json.dumps(to_data(score(run)), allow_nan=False)
-            make_report(run)
+        json.dumps(to_data(score(shared_sample)), allow_nan=False)  # It raises for NaN and infinity.
+        assert make_report(shared_sample).exists()
     finally:
         path.write_text(whole)
-
-
-@pytest.fixture(scope="module")
-def shared_sample(tmp_path_factory):
-    return sample("run_folder", tmp_path_factory.mktemp("damaged"))
-
-
-@settings(max_examples=60)
-@given(st.randoms(use_true_random=True))
-def test_any_odd_value_gives_finite_scores_or_a_message(shared_sample, chance):
-    damage_and_read(shared_sample, chance)

@@ -1,15 +1,13 @@
 """Masks against plain arrays, and their text against pycocotools."""
 
-from contextlib import suppress
-
 import numpy as np
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from industrynav_ros.core.errors import InputError
 from industrynav_ros.qa import masks
 from industrynav_ros.qa.masks import Mask
+from support.fuzzing import may_refuse
 from support.qa_frames import pixels_of
 
 coco = pytest.importorskip("pycocotools.mask")
@@ -58,9 +56,10 @@ def test_the_empty_runs_that_corrupt_the_heap_of_pycocotools_are_harmless():
     assert mask.overlap(mask) == 1
 
 
-@given(st.text("01234OPo\\é ", max_size=8) | st.text(max_size=4))
+@may_refuse
+@example("13")
+@given(st.text("0123", min_size=2, max_size=3) | st.text("01234OPo\\é ", max_size=8) | st.text(max_size=4))
 def test_any_text_is_a_whole_mask_or_is_refused(counts):
-    with suppress(InputError):
-        mask = Mask(2, 2, counts)
-        assert pixels_of(mask).shape == (2, 2)
-        assert 1 <= mask.area == pixels_of(mask).sum() == mask.overlap(mask)
+    mask = Mask(2, 2, counts)
+    assert pixels_of(mask).shape == (2, 2)
+    assert 1 <= mask.area == pixels_of(mask).sum() == mask.overlap(mask)

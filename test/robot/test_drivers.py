@@ -18,6 +18,7 @@ from industrynav_ros.messages.sensors import read_measured_depth
 from industrynav_ros.robot.drivers import MAX_FILES, load_drivers, resolve, shipped_drivers
 from support.capped import refusals
 from support.encoders import depth_image, raw
+from support.fuzzing import may_refuse
 
 RED = {"rgb8": (255, 0, 0), "bgr8": (0, 0, 255), "bgra8": (0, 0, 255, 255)}
 CAMERAS = {
@@ -202,14 +203,17 @@ def test_what_is_no_driver_file_or_past_a_limit_is_refused_by_name_and_runs_no_c
 WORDS = ["base", "Camera", "format", "name", "limits", "speed", "pose", "z", "odom", "footprint", "a.b"]
 KEYS = st.sampled_from([*WORDS, 1, None])
 VALUES = st.none() | st.booleans() | st.floats() | st.sampled_from([0, 1, 0.1, "", "odom", [], [{}]])
+SPEEDS = (VALUES | st.floats(0, 3)).map(lambda speed: {"base": {"limits": {"speed": speed}}})
 
 
-@given(st.recursive(VALUES, lambda inner: st.dictionaries(KEYS, inner, max_size=3), max_leaves=6))
+@may_refuse
+@given(SPEEDS | st.recursive(VALUES, lambda inner: st.dictionaries(KEYS, inner, max_size=3), max_leaves=6))
 def test_any_file_gives_limits_within_bounds_or_is_refused_by_name(tmp_path_factory, data):
     path = tmp_path_factory.getbasetemp() / "any_driver.yaml"
     path.write_text(yaml.safe_dump(data, sort_keys=False))
     try:
-        speed, said = load_drivers(["turtlebot4", path]).base.limits.speed, str(path)
+        assert 0 < load_drivers(["turtlebot4", path]).base.limits.speed <= 2
     except InputError as error:
-        speed, said = 1, str(error)
-    assert (0 < speed <= 2, str(path) in said) == (True, True), said
+        if str(path) not in str(error):
+            pytest.fail(f"The file is not named: {error}")
+        raise

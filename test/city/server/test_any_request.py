@@ -4,10 +4,12 @@ import json
 
 import httpx2
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
+from industrynav_ros import InputError
 from industrynav_ros.city.vehicles.commands import COMMANDS
+from support.fuzzing import may_refuse
 from support.runs import PATIENCE
 from support.serving import TOKEN
 
@@ -45,9 +47,13 @@ def http(url):
         yield client
 
 
-@given(st.sampled_from([*FIELDS]).flatmap(bodies) | st.tuples(st.just("/api/call-function"), CALLS))
+@may_refuse
+@example(sent=("/api/agents/0/stop", {}))
+@given(sent=st.sampled_from([*FIELDS]).flatmap(bodies) | st.tuples(st.just("/api/call-function"), CALLS))
 def test_no_body_is_the_servers_fault(http, sent):
     path, body = sent
     reply = http.post(path, content=json.dumps(body))
     assert reply.is_success or (reply.is_client_error and reply.json()["error"])
     assert http.get("/api/agents").status_code == 200  # JSON has no NaN, so every state is still finite.
+    if reply.is_client_error:
+        raise InputError(reply.text)

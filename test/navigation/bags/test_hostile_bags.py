@@ -34,6 +34,7 @@ from support.damage import (
     with_odd_bytes,
     write_mcap,
 )
+from support.fuzzing import may_refuse
 
 MESSAGES = messages_of(FORMAT1 / "bag")
 MAGIC, MB = b"\x89MCAP0\r\n", 2**20
@@ -204,23 +205,20 @@ def damaged_bag(folder, chance):
     return path
 
 
-def damage_and_read(folder, chance):
-    bag = damaged_bag(folder, chance)
-    for goal in (None, (6, 2)):
-        with suppress(InputError):
-            json.dumps(to_data(score(bag, goal=goal)), allow_nan=False)
-    with suppress(InputError):
-        list(instants(find_bag(bag)))
-    with suppress(InputError):
-        all_views(bag)
-
-
 @pytest.fixture(scope="module")
 def scratch(tmp_path_factory):
     return tmp_path_factory.mktemp("damaged")
 
 
+@may_refuse
 @settings(max_examples=60)
 @given(st.randoms(use_true_random=True))
 def test_any_damage_gives_finite_scores_or_a_message(scratch, chance):
-    damage_and_read(scratch, chance)
+    bag = damaged_bag(scratch, chance)
+    with suppress(InputError):
+        list(instants(find_bag(bag)))
+    with suppress(InputError):
+        all_views(bag)
+    with suppress(InputError):
+        json.dumps(to_data(score(bag, goal=(6, 2))), allow_nan=False)
+    json.dumps(to_data(score(bag)), allow_nan=False)  # It raises for NaN and infinity.
