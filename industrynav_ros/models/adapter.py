@@ -1,4 +1,4 @@
-"""A folder that holds a LoRA adapter, as far as it can be read without torch."""
+"""Reads the folder of a LoRA adapter, without torch."""
 
 import hashlib
 import os
@@ -30,7 +30,7 @@ def base_of(name: str) -> str | None:
 
 
 def revision_of(name: str) -> str:
-    """It changes when the adapter in this folder is trained further. Empty for any other model."""
+    """A hash of the adapter's weights, or an empty string if `name` is no adapter."""
     path = user_path(name) / WEIGHTS
     if not os.path.isfile(path):  # noqa: PTH113 (a model's name may be too long for a file)
         return ""

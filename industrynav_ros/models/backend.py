@@ -1,11 +1,17 @@
-"""What is asked of a model, what comes back, and what stands between the two."""
+"""The request to a model, its reply, and the interface of a backend that turns one into the other."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from industrynav_ros.core.camera import Rgb
-from industrynav_ros.models.finish import Finish, ends_in_object, finish_of, looks_whole, without_markers
+from industrynav_ros.models.finish import (
+    Finish,
+    classify_finish,
+    ends_in_object,
+    looks_whole,
+    without_markers,
+)
 from industrynav_ros.models.meter import Meter
 from industrynav_ros.models.settings import ModelSettings
 
@@ -15,7 +21,7 @@ Message = dict[str, Any]
 
 
 class Bill(NamedTuple):
-    """What a service says that a request took. None is unknown, which is not zero."""
+    """The usage that a service reports for a request. None means unknown."""
 
     prompt_tokens: int | None = None
     reply_tokens: int | None = None
@@ -31,7 +37,7 @@ class Request:
     choices: tuple[str, ...] = ()
     """If given, the reply is the likeliest of these."""
     meter: Meter = field(default_factory=Meter)
-    """Asked before each try at a service, and told what it cost."""
+    """Approves each attempt against the cost limit, and is told its cost."""
     upscale: bool = True
     """Whether a local model may enlarge the images to its own input size."""
     tools: tuple[Message, ...] = ()
@@ -39,12 +45,12 @@ class Request:
     turns: tuple[Message, ...] = ()
     """The messages that followed the first: the model's calls of tools, and their results."""
     is_readable: Callable[["Reply"], bool] | None = None
-    """Whether a reply holds what was asked for. It decides where the service leaves the ending in doubt."""
+    """Whether a reply holds what was asked for. It decides if the finish reason is missing or unknown."""
 
 
 @dataclass(frozen=True)
 class Reply:
-    """One reply of a model. Whatever the service did not tell is None, never 0."""
+    """One reply of a model. A value that the service did not report is None, never 0."""
 
     text: str
     reasoning: str = ""
@@ -77,7 +83,7 @@ class Reply:
     @property
     def cut(self) -> bool:
         """Whether the token budget ran out."""
-        return finish_of(self.finish_reason) is Finish.CAP
+        return classify_finish(self.finish_reason) is Finish.CAP
 
     @property
     def answer(self) -> str:
@@ -95,7 +101,7 @@ class Reply:
 
     def is_finished(self, is_readable: Callable[["Reply"], bool] | None = None) -> bool:
         """Whether the model ended it or used up its budget, and no service broke it off or emptied it."""
-        finish, answer = finish_of(self.finish_reason), self.answer
+        finish, answer = classify_finish(self.finish_reason), self.answer
         if finish in (Finish.CAP, Finish.FILTERED, Finish.BROKEN) or not (answer or self.turn):
             return finish is Finish.CAP
         is_said = bool(self.turn or without_markers(self.text).strip())
@@ -112,7 +118,7 @@ class Backend(Protocol):
     agent: ModelSettings
 
     def complete(self, request: Request) -> Reply:
-        """A finished reply. InputError for a fault that waiting cannot cure, OutageError for one it might."""
+        """A finished reply. Raises InputError if the user must act, OutageError if waiting may help."""
 
     def close(self) -> None:
         """End every call, running or still to come, with OutageError."""

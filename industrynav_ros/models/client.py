@@ -1,4 +1,4 @@
-"""The model, as a planner sees it."""
+"""`Model`, the interface through which planners and solvers ask a model."""
 
 import zlib
 from collections.abc import Callable, Iterable, Sequence
@@ -22,11 +22,11 @@ MAX_BUDGET_GROWTH = 16
 
 
 class Model:
-    """One episode's use of a model, from one thread.
+    """A model, for use by one episode from one thread.
 
-    Each reply is stored before it is returned, and a resumed run gets it again free. None is one that the
-    service broke off, filtered or left empty. A call that fails raises OutageError or InputError: let those
-    pass, so that the episode is not scored.
+    Each reply is stored in the journal before it is returned, so a resumed run gets it again for free.
+    Replies that the service broke off, filtered or left empty are never returned. A failed call raises
+    OutageError or InputError: let those propagate, so that the episode is not scored.
     """
 
     def __init__(
@@ -49,12 +49,26 @@ class Model:
         self._budget = backend.agent.max_tokens
 
     def ask(self, text: str, images: Iterable[Rgb] = ()) -> Reply:
-        """Send one stateless message. If the token budget cuts the reply, ask again with a larger one."""
-        return self._persist(self._request(text, images))
+        """Send one stateless message. If the token budget cuts the reply, ask again with a larger one.
+
+        Args:
+            text: The prompt.
+            images: RGB arrays, each height x width x 3 of uint8.
+
+        Returns:
+            The reply. Its `answer` is the text without the model's thinking.
+
+        Raises:
+            InputError: An argument is invalid, or the service needs the user to act, as on a bad key.
+            OutageError: The service did not answer within its retries, or the run is stopping.
+        """
+        return self._call_until_uncut(self._request(text, images))
 
     def converse(self, text: str, tools: Sequence[Message], turns: Sequence[Message]) -> Reply:
         """The next reply of a served model that may call `tools`, after `text` and the `turns` since."""
-        return self._persist(replace(self._request(text, ()), tools=tuple(tools), turns=tuple(turns)))
+        return self._call_until_uncut(
+            replace(self._request(text, ()), tools=tuple(tools), turns=tuple(turns))
+        )
 
     def ask_until(
         self,
@@ -65,20 +79,39 @@ class Model:
         reminder: str = "",
         tries: int = 2,
     ) -> T | None:
-        """What `read` makes of a reply. While that is None, ask again with `reminder` after the text."""
+        """Ask until a reply can be parsed. Takes `text` and `images`, and raises, as `ask` does.
+
+        Args:
+            read: Parses a reply, and returns None if it cannot.
+            reminder: Appended to `text` from the second try on.
+            tries: The most times to ask.
+
+        Returns:
+            The first result of `read` that is not None, or None after the last try.
+        """
         images = _checked(images)
         for tried in range(tries):
             if tried and self.calls[-1].cut:
                 self._raise_budget()
             request = self._request(f"{text}\n\n{reminder}" if tried and reminder else text, images)
             request = replace(request, is_readable=lambda reply: read(reply) is not None)
-            reply = self._persist(request, has_next_try=tried + 1 < tries)
+            reply = self._call_until_uncut(request, has_next_try=tried + 1 < tries)
             if (reply.answer or not reply.cut) and (found := read(reply)) is not None:
                 return found
         return None
 
     def choose(self, text: str, images: Iterable[Rgb], options: Sequence[str]) -> Reply:
-        """The likeliest of `options` as the reply, with each one's probability. For `local:` models."""
+        """Pick the likeliest option, with a `local:` model. Takes `text` and `images` as `ask` does.
+
+        Args:
+            options: Two or more different texts.
+
+        Returns:
+            A reply whose `text` is that option, and whose `probabilities` has each option's.
+
+        Raises:
+            InputError: The options or images are invalid, or the model is not local.
+        """
         if isinstance(options, str) or len(set(options)) < 2 or not all(options):
             raise InputError(f"`choose` needs a list of two or more different texts, not {options!r:.80}.")
         return self._call(replace(self._request(text, images), choices=tuple(dict.fromkeys(options))))
@@ -88,8 +121,8 @@ class Model:
             raise InputError(f"A model is asked with a text, and then the images; not with {text!r:.60}.")
         return Request(text, _checked(images), self._budget, 0, meter=self._meter, upscale=self._upscale)
 
-    def _persist(self, request: Request, has_next_try: bool = False) -> Reply:
-        """A next try gets a larger budget anyway, so a reply that was cut in its text is left to it."""
+    def _call_until_uncut(self, request: Request, has_next_try: bool = False) -> Reply:
+        """Call with a growing budget until a reply is not cut. A next try raises the budget by itself."""
         reply = self._call(request)
         while reply.cut and not (reply.text if has_next_try else reply.answer) and self._raise_budget():
             reply = self._call(request)
@@ -99,21 +132,21 @@ class Model:
         # One seed a call, or a question asked twice would get the same sample. Some services take 31 bits.
         seed = zlib.crc32(f"{self._seed}/{len(self.calls)}".encode()) >> 1
         request = replace(request, max_tokens=self._budget, seed=seed)
-        agent = self._backend.agent
+        settings = self._backend.agent
 
         def is_usable(stored: Reply) -> bool:
             if stored.provider == LOCAL_PROVIDER:
                 return True
-            return stored.is_finished(request.is_readable) and not lost_input(request, stored, agent)
+            return stored.is_finished(request.is_readable) and not lost_input(request, stored, settings)
 
-        reply = self._journal.answer(request, agent, self.step, self._backend.complete, is_usable)
+        reply = self._journal.answer(request, settings, self.step, self._backend.complete, is_usable)
         if reply.model and not reply.request and reply.provider != LOCAL_PROVIDER:
             self._meter.claim(Source(reply.model, reply.provider))  # 0.1.0 did not store who was asked.
         self.calls.append(reply)
         return reply
 
     def _raise_budget(self) -> bool:
-        """False if ours is at its limit, or if the service did not even take all of it."""
+        """Raise the token budget. False if it is at its limit, or if the service capped it."""
         sent = self.calls[-1].options
         taken = sent.get("max_tokens", sent.get("max_completion_tokens")) == self._budget
         if not taken or self._budget >= self._backend.agent.max_tokens * MAX_BUDGET_GROWTH:

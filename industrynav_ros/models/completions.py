@@ -1,4 +1,4 @@
-"""The chat completions format: our message going out, and the many shapes of a reply coming back."""
+"""Writes requests in the chat completions format, and parses the responses, streamed or not."""
 
 import base64
 import io
@@ -13,11 +13,9 @@ from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.json_text import is_too_deep
 from industrynav_ros.core.text import encodable
 from industrynav_ros.models.backend import Bill, Reply, Request
-from industrynav_ros.models.faults import FREE, UNKNOWN, Fault, Remedy, diagnose
-from industrynav_ros.models.finish import Finish, finish_of
-from industrynav_ros.models.streams import is_stream, join_stream
-from industrynav_ros.models.thinking import split_thinking
-from industrynav_ros.models.tool_calls import read_turn
+from industrynav_ros.models.errors import FREE, UNKNOWN, Recovery, RequestError, classify_error
+from industrynav_ros.models.finish import Finish, classify_finish, split_thinking
+from industrynav_ros.models.tool_calls import MAX_CALLS, read_turn
 from industrynav_ros.models.usage import read_usage
 
 JPEG_QUALITY = 90
@@ -46,39 +44,41 @@ def write_tools(request: Request) -> dict[str, Any]:
 
 
 def read_completion(status: int, headers: Mapping[str, str], body: bytes) -> Reply:
-    """The reply in a response. Raise Fault for an error, whatever its status and partial content."""
+    """The reply in a response. Raise RequestError for an error, whatever its status and partial content."""
     data = _parse(body)
     completion = _first(data)
     choice = _first(completion.get("choices"))
     told = read_usage(completion.get("usage") or _first(completion.get("error")).get("usage"))
     if not 200 <= status < 300:
-        fault = diagnose(status, data, headers)
+        failure = classify_error(status, data, headers)
     elif isinstance(data, str) and data.lstrip().startswith("<"):
         fix = "Set base_url to the API's root, often /v1."
-        fault = Fault(Remedy.DOUBT, "the answer is not JSON", fix, bill=FREE)
+        failure = RequestError(Recovery.RETRY_IF_REACHED, "the answer is not JSON", fix, bill=FREE)
     elif isinstance(data, str):
-        fault = Fault(Remedy.RETRY, "an empty or broken reply")
+        failure = RequestError(Recovery.RETRY, "an empty or broken reply")
     elif error := completion.get("error") or choice.get("error") or _bare_error(completion):
-        fault = diagnose(_status_within(error), error, headers)
-        fault.bill = UNKNOWN if choice else fault.bill  # The model had begun.
+        failure = classify_error(_status_within(error), error, headers)
+        failure.bill = UNKNOWN if choice else failure.bill  # The model had begun.
     elif isinstance(choice.get("message"), dict):
         return _read_choice(choice, completion, told)
     else:
-        fault = Fault(Remedy.RETRY, "a reply with no finished choice")
-    if fault.remedy is Remedy.ENLARGE:
+        failure = RequestError(Recovery.RETRY, "a reply with no finished choice")
+    if failure.recovery is Recovery.RAISE_CAP:
         return Reply("", finish_reason="length", **told._asdict())
-    fault.bill = fault.bill if told == UNKNOWN else told
-    raise fault
+    failure.bill = failure.bill if told == UNKNOWN else told
+    raise failure
 
 
-def unfinished(reply: Reply, request: Request) -> Fault | None:
-    """The fault in a reply that the service broke off, filtered or left empty."""
+def unfinished(reply: Reply, request: Request) -> RequestError | None:
+    """The error for a reply that the service broke off, filtered or left empty; otherwise None."""
     if reply.is_finished(request.is_readable):
         return None
     reason = f"finish reason: {reply.finish_reason or 'none'}"
-    if finish_of(reply.finish_reason) is Finish.FILTERED:
-        return Fault(Remedy.SKIP, f"a content filter withheld the reply ({reason})")
-    return Fault(Remedy.RESAMPLE, f"{'an unfinished' if reply.answer else 'an empty'} reply ({reason})")
+    if classify_finish(reply.finish_reason) is Finish.FILTERED:
+        return RequestError(Recovery.SKIP, f"a content filter withheld the reply ({reason})")
+    return RequestError(
+        Recovery.RESAMPLE, f"{'an unfinished' if reply.answer else 'an empty'} reply ({reason})"
+    )
 
 
 def _data_url(image: Rgb) -> str:
@@ -90,7 +90,7 @@ def _data_url(image: Rgb) -> str:
 def _parse(body: bytes) -> object:
     text = body.decode("utf-8-sig", errors="replace")
     try:
-        data = join_stream(text) if is_stream(text) else json.loads(text, strict=False)
+        data = _join_stream(text) if _is_stream(text) else json.loads(text, strict=False)
     except (ValueError, RecursionError):
         return text
     return text if is_too_deep(data, MAX_REPLY_LEVELS) else data
@@ -123,13 +123,17 @@ def _read_choice(choice: dict[str, Any], completion: dict[str, Any], usage: Bill
     inline, text = split_thinking(_text([part for part in parts if not _is_thought(part)]))
     apart = next(filter(None, (_text(message.get(name)) for name in _REASONING_FIELDS)), "")
     finish, native = (_name(choice.get(name)) for name in ("finish_reason", "native_finish_reason"))
-    is_capped = finish_of(finish) is Finish.CAP  # A vendor may call that "incomplete".
-    if not is_capped and finish_of(native) in (Finish.FILTERED, Finish.BROKEN, Finish.CAP):
+    is_capped = classify_finish(finish) is Finish.CAP  # A vendor may call that "incomplete".
+    if not is_capped and classify_finish(native) in (
+        Finish.FILTERED,
+        Finish.BROKEN,
+        Finish.CAP,
+    ):
         finish = native  # A router may pass the vendor's own word off as "stop".
     return Reply(
         text=text or _text(message.get("refusal")),
         reasoning=(apart or _text(thoughts) or inline).strip(),
-        finish_reason="length" if finish_of(finish) is Finish.CAP else finish,
+        finish_reason="length" if classify_finish(finish) is Finish.CAP else finish,
         prompt_tokens=usage.prompt_tokens,
         reply_tokens=usage.reply_tokens,
         cost=usage.cost,
@@ -154,3 +158,64 @@ def _text(content: object, depth: int = 0) -> str:
 
 def _name(value: object) -> str | None:
     return _text(value)[:200] or None
+
+
+_EVENT = re.compile(r"^data:(.*)$", re.MULTILINE)
+_TEXTS = ("content", "reasoning", "reasoning_content", "refusal")
+
+
+def _is_stream(text: str) -> bool:
+    return text.lstrip().startswith(("data:", "event:", ":"))
+
+
+def _join_stream(text: str) -> dict[str, Any]:
+    """Join server-sent events into one completion. A broken stream gets the finish reason `error`."""
+    completion: dict[str, Any] = {}
+    choice: dict[str, Any] = {}
+    deltas: list[dict[str, Any]] = []
+    is_closed = is_damaged = False
+    for event in map(str.strip, _EVENT.findall(text)):
+        if event == "[DONE]":
+            is_closed = True
+        elif event:
+            chunk = _parse_event(event)
+            part = _object(next(iter(_list(chunk.get("choices"))), None))
+            completion |= {name: value for name, value in chunk.items() if value}
+            choice |= {name: value for name, value in part.items() if value}
+            deltas.append(_object(part.get("delta")))
+            is_damaged = is_damaged or not chunk
+    if is_damaged or not (is_closed or choice.get("finish_reason")):
+        choice["finish_reason"] = "error"
+    message = {name: _joined(deltas, name) for name in _TEXTS} | {"tool_calls": _joined_tool_calls(deltas)}
+    return completion | {"choices": [choice | {"message": message}]}
+
+
+def _joined_tool_calls(deltas: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    pieces: dict[str, list[dict[str, Any]]] = {}
+    for delta in deltas:
+        for piece in map(_object, _list(delta.get("tool_calls"))):
+            pieces.setdefault(str(piece.get("index")), []).append(piece)
+    calls = []
+    for parts in list(pieces.values())[:MAX_CALLS]:
+        functions = [_object(part.get("function")) for part in parts]
+        calls.append(parts[0] | {"function": {key: _joined(functions, key) for key in ("name", "arguments")}})
+    return calls
+
+
+def _parse_event(event: str) -> dict[str, Any]:
+    try:
+        return _object(json.loads(event, strict=False))
+    except (ValueError, RecursionError):
+        return {}
+
+
+def _joined(parts: list[dict[str, Any]], name: str) -> str:
+    return "".join(part[name] for part in parts if isinstance(part.get(name), str))
+
+
+def _object(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []

@@ -1,4 +1,4 @@
-"""From an agent's settings to the backend that serves its model."""
+"""Checks a model's settings, and creates the local or remote backend for them."""
 
 import json
 import os
@@ -19,65 +19,65 @@ _CREDENTIAL = re.compile(
 )
 
 
-def chooses_by_likelihood(agent: ModelSettings) -> bool:
+def chooses_by_likelihood(settings: ModelSettings) -> bool:
     """Whether the model runs in this process, where `vlm` takes the likeliest action in place of a reply."""
-    return (agent.model or "").startswith(LOCAL_PREFIX)
+    return (settings.model or "").startswith(LOCAL_PREFIX)
 
 
-def check(agent: ModelSettings) -> None:
+def check(settings: ModelSettings) -> None:
     """Raise InputError for whatever can be known to be wrong without the network."""
-    if agent.model is None:
+    if settings.model is None:
         return
-    if not agent.model.removeprefix(LOCAL_PREFIX).strip():
+    if not settings.model.removeprefix(LOCAL_PREFIX).strip():
         raise InputError("The model's name is empty. Give one, such as openai/gpt-6-luna or local:NAME.")
-    if chooses_by_likelihood(agent):
-        _check_local(agent)
-    elif taken := sorted(_OUR_FIELDS & agent.extra_body.keys()):
+    if chooses_by_likelihood(settings):
+        _check_local(settings)
+    elif taken := sorted(_OUR_FIELDS & settings.extra_body.keys()):
         raise InputError(
             f"extra_body may not set '{taken[0]}'. A request is one message for one whole reply, "
             "and `model` and `max_tokens` are settings of their own."
         )
-    elif has_joined_field(agent.extra_body):
+    elif has_joined_field(settings.extra_body):
         raise InputError(
             "extra_body has a name and its value run together. Put a colon and a space between them, "
             "as in {top_k: 20}."
         )
-    elif _CREDENTIAL.search(json.dumps(agent.extra_body)):
+    elif _CREDENTIAL.search(json.dumps(settings.extra_body)):
         raise InputError(f"extra_body holds a credential, {KEEP_IT_OUT}")
-    elif DIGEST.search(json.dumps(agent.extra_body)):
+    elif DIGEST.search(json.dumps(settings.extra_body)):
         raise InputError("extra_body has a hidden value, as a stored run shows it. Give the real value.")
-    elif len(json.dumps(shown_body(agent.extra_body))) > MAX_EXTRA_BODY:
+    elif len(json.dumps(shown_body(settings.extra_body))) > MAX_EXTRA_BODY:
         raise InputError(f"extra_body has too many texts to be stored in {MAX_EXTRA_BODY >> 10} kB.")
     else:
-        find_endpoint(agent)
+        find_endpoint(settings)
 
 
-def connect(agent: ModelSettings, checks_counts: bool = True) -> Backend:
+def connect(settings: ModelSettings, checks_counts: bool = True) -> Backend:
     """A backend to share among episodes and then close. Nothing is sent or loaded until the first call.
 
     Unless `checks_counts` is false, it stops when a token count shows that part of a prompt was lost.
     """
-    if agent.model is None:
+    if settings.model is None:
         raise InputError("This planner needs a model. Name one with --model.")
-    check(agent)
+    check(settings)
     # Imported here, since torch and openai each take seconds.
-    if chooses_by_likelihood(agent):
+    if chooses_by_likelihood(settings):
         from industrynav_ros.models.local import LocalBackend
 
-        return LocalBackend(agent, agent.model.removeprefix(LOCAL_PREFIX))
+        return LocalBackend(settings, settings.model.removeprefix(LOCAL_PREFIX))
     from industrynav_ros.models.remote import RemoteBackend
 
-    return RemoteBackend(agent, find_endpoint(agent), checks_counts)
+    return RemoteBackend(settings, find_endpoint(settings), checks_counts)
 
 
-def _check_local(agent: ModelSettings) -> None:
-    if agent.base_url or agent.extra_body:
+def _check_local(settings: ModelSettings) -> None:
+    if settings.base_url or settings.extra_body:
         raise InputError(
-            f"{agent.model} runs in this process, so it takes no base_url or extra_body. "
+            f"{settings.model} runs in this process, so it takes no base_url or extra_body. "
             f"Leave those out, or drop '{LOCAL_PREFIX}' to use a server."
         )
-    needed = ["peft"] * (base_of(str(agent.model).removeprefix(LOCAL_PREFIX)) is not None)
-    prepare_torch(str(agent.model), *needed)
+    needed = ["peft"] * (base_of(str(settings.model).removeprefix(LOCAL_PREFIX)) is not None)
+    prepare_torch(str(settings.model), *needed)
 
 
 def prepare_torch(user: str, *more: str) -> None:

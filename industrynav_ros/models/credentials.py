@@ -48,7 +48,7 @@ def shown_body(body: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def shown_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Hiding them a second time changes nothing."""
+    """A copy of the settings that is safe to store. Applying this twice changes nothing."""
     shown = dict(settings)
     if isinstance(url := shown.get("base_url"), str):
         shown["base_url"] = shown_url(url)
@@ -58,9 +58,9 @@ def shown_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def shown_message(message: str, hide: Hide = str) -> str:
-    """For a message in a stored run, where 0.1.0 quoted the address and the service's words in full.
+    """Redact a message from a stored run. 0.1.0 quoted the address and the service's words in full.
 
-    `hide` takes the run's own credentials out of those words.
+    `hide` removes the run's own credentials from those words.
     """
     message = re.sub(r"https?://\S*?(?=[:.]?(\s|$))", lambda url: shown_url(url[0]), message)
     return re.sub(r"(?<= It said: ).*", lambda said: _RANDOM.sub("[key]", hide(said[0])), message)
@@ -94,7 +94,7 @@ def variables_in(value: object) -> Iterator[str]:
 
 
 def filled(value: Any, variables: Mapping[str, str]) -> Any:
-    """With the value of each ${VARIABLE} in its place."""
+    """Replace each ${VARIABLE} in `value` by its value."""
     if isinstance(value, dict):
         return {name: filled(item, variables) for name, item in value.items()}
     if isinstance(value, list):
@@ -112,7 +112,7 @@ def moved_to_variables(earlier: Any, later: Any) -> bool:
 
 
 def _digest(value: str) -> str:
-    """So short that it tells a changed value, and countless credentials fit it."""
+    """A hash that is long enough to show a change, and too short to identify a credential."""
     return f"[hidden-{hashlib.sha256(value.encode(errors='surrogatepass')).hexdigest()[:6]}]"
 
 

@@ -1,4 +1,4 @@
-"""The decoding options of a request, adapted to what the service turns out to accept."""
+"""Builds a request's decoding options, and drops or changes those that the service refuses."""
 
 import re
 import threading
@@ -6,7 +6,7 @@ from typing import Any
 
 from industrynav_ros.models.backend import Request
 from industrynav_ros.models.credentials import variables_in
-from industrynav_ros.models.faults import SMALLEST_CAP, Fault, Remedy
+from industrynav_ros.models.errors import SMALLEST_CAP, Recovery, RequestError
 from industrynav_ros.models.settings import ModelOptions
 
 _CAPS = ("max_tokens", "max_completion_tokens")
@@ -23,7 +23,7 @@ _STREAM = {"stream": True, "stream_options": {"include_usage": True}}
 
 
 class Decoding:
-    """Learns from one thread's refused request for all the others."""
+    """Shared by all threads, so that an option is refused only once."""
 
     def __init__(self, options: ModelOptions) -> None:
         self._options = options
@@ -33,7 +33,7 @@ class Decoding:
         self._lock = threading.Lock()
 
     def options(self, request: Request, pin: dict[str, Any] | None) -> tuple[dict[str, Any], tuple[str, ...]]:
-        """What to send, and in words how that differs from what the settings ask for."""
+        """The options to send, and notes on how they differ from the settings."""
         wanted: dict[str, Any] = {"seed": request.seed, "temperature": self._options.temperature}
         wanted |= self._options.extra_body
         wanted |= (_STREAM if self._streams else {}) | ({"provider": pin} if pin else {})
@@ -44,22 +44,22 @@ class Decoding:
                 sent[cap] = min(request.max_tokens, self._ceiling or request.max_tokens)
             return sent, self._adaptations(cap)
 
-    def adapt(self, sent: dict[str, Any], fault: Fault) -> bool:
+    def adapt(self, sent: dict[str, Any], failure: RequestError) -> bool:
         """Stop sending what the service complains of. False if it names nothing that can change."""
-        if fault.remedy is Remedy.STREAM and "stream" not in sent:
+        if failure.recovery is Recovery.STREAM and "stream" not in sent:
             self._streams = True
             return True
-        if fault.remedy not in (Remedy.ADAPT, Remedy.STREAM):
+        if failure.recovery not in (Recovery.ADAPT, Recovery.STREAM):
             return False
-        said = fault.said.lower()
-        named = {name for name in sent if self._is_complained_of(name, sent[name], said)}
+        said = failure.said.lower()
+        named = {name for name in sent if self._is_rejected(name, sent[name], said)}
         cap = next((name for name in _CAPS if name in sent), None)
         with self._lock:
             self._refused |= named
             return (cap is not None and self._adapt_cap(cap, sent[cap], said)) or bool(named)
 
-    def _is_complained_of(self, name: str, value: Any, said: str) -> bool:
-        """A credential, and the user's word on who may get the data, are never optional."""
+    def _is_rejected(self, name: str, value: Any, said: str) -> bool:
+        """Whether the error rejects this option. Credentials and the user's choice of providers are kept."""
         if name in (*_CAPS, "stream") or any(variables_in(value)):
             return False
         if name == "provider":

@@ -1,4 +1,4 @@
-"""Where a model is served, and which key may be sent there."""
+"""Resolves a model's address and API key, and refuses to send a key to the wrong host."""
 
 import os
 import re
@@ -33,7 +33,7 @@ _EXAMPLE = "such as http://localhost:8000/v1"
 
 
 class MissingKeyError(InputError):
-    """All else about the endpoint is in order."""
+    """A needed environment variable is unset. The rest of the endpoint is valid."""
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,12 @@ class Endpoint:
     secrets: Secrets = field(repr=False)
 
 
-def find_endpoint(agent: ModelSettings) -> Endpoint:
-    address = agent.base_url or OPENROUTER
+def find_endpoint(settings: ModelSettings) -> Endpoint:
+    address = settings.base_url or OPENROUTER
     url = _parse(address)
     host = str(url.hostname)
-    variable = _key_variable(host, agent.api_key_env)
-    variables = {name: _read_variable(name, host) for name in variables_in([address, agent.extra_body])}
+    variable = _key_variable(host, settings.api_key_env)
+    variables = {name: _read_variable(name, host) for name in variables_in([address, settings.extra_body])}
     key = _read_key(variable, host) if variable else None
     root = f"{url.scheme}://{url.netloc}{url.path.rstrip('/').removesuffix('/chat/completions')}"
     return Endpoint(
@@ -66,7 +66,7 @@ def find_endpoint(agent: ModelSettings) -> Endpoint:
         query=filled(dict(parse_qsl(url.query)), variables),
         key=key,
         variables=variables,
-        secrets=Secrets([*variables.values(), *hidden_values(address, agent.extra_body)], key or ""),
+        secrets=Secrets([*variables.values(), *hidden_values(address, settings.extra_body)], key or ""),
     )
 
 
@@ -75,7 +75,7 @@ def is_openrouter(connection: Connection) -> bool:
 
 
 def _parse(address: str) -> SplitResult:
-    """No message repeats the address, which may hold a password."""
+    """Validate the address. No error quotes it, since it may hold a password."""
     try:
         url = urlsplit(address.strip())
         valid = url.scheme in ("http", "https") and url.port != 0 and (url.hostname or "").encode("idna")

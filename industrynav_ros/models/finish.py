@@ -1,4 +1,4 @@
-"""Whether a model finished its reply, whatever word its service has for how the reply ended."""
+"""Reads a reply's text: whether it is finished, and which part is thinking and which the answer."""
 
 import re
 from collections.abc import Callable
@@ -30,7 +30,7 @@ _LAST_VALUE = re.compile(r"(\A|[:=]|answer is)\W{0,4}[\w.-]+( \w+)?[\"'*]*\Z", r
 _TAIL = 200
 
 
-def finish_of(reason: str | None) -> Finish:
+def classify_finish(reason: str | None) -> Finish:
     word = (reason or "").strip().lower()
     return next((finish for finish, words in _WORDS.items() if re.search(words, word)), Finish.UNKNOWN)
 
@@ -41,7 +41,7 @@ def without_markers(text: str) -> str:
 
 
 def lone_line(text: str, read: Callable[[str], T | None]) -> T | None:
-    """An answer alone on the first or last line. With a rival on another, both are mere headings."""
+    """The answer that stands alone on the first or last line; None if another line has a different one."""
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     found = [read(line) if len(line) < _TAIL else None for line in lines]
     if len(answers := set(found) - {None}) != 1:
@@ -61,3 +61,17 @@ def looks_whole(text: str) -> bool:
     if text.count("{") > text.count("}") or end.endswith("..."):
         return False
     return bool(_LAST_MARK.search(end) or ("{" not in text and _LAST_VALUE.search(end)))
+
+
+_TAGS = r"think|thinking|thought"
+_OPENING = re.compile(rf"^[ \t]*(?:<(?:{_TAGS})>|\[THINK\]|◁think▷)", re.IGNORECASE | re.MULTILINE)
+_CLOSING = re.compile(rf"</(?:{_TAGS})>|\[/THINK\]|◁/think▷", re.IGNORECASE)
+
+
+def split_thinking(content: str) -> tuple[str, str]:
+    """The thinking and the answer. A chat template may have swallowed the opening tag."""
+    *thoughts, rest = _CLOSING.split(content)
+    answer, *unfinished = _OPENING.split(rest)
+    if thoughts and not answer.strip() and _OPENING.search(thoughts[0]):
+        answer, *thoughts[:1] = _OPENING.split(thoughts[0])  # The answer came first.
+    return _OPENING.sub("", "\n".join(thoughts + unfinished)).strip(), answer.strip()

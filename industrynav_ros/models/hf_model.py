@@ -19,17 +19,17 @@ from industrynav_ros.core.text import encodable
 from industrynav_ros.models.adapter import base_of
 from industrynav_ros.models.hub import disk_first
 
-MAX_BYTES = 256 * 2**20
+_FEATURE_CACHE_BYTES = 256 * 2**20
 
 
-def remember_image_features(model: Any) -> None:
-    """For a CPU, where encoding an image costs more than reading the question. Results do not change."""
+def _cache_image_features(model: Any) -> None:
+    """Cache image features, which on a CPU cost more than the question. Results do not change."""
     inner = model.base_model
     if hasattr(inner, "get_image_features"):
-        inner.get_image_features = _Memory(inner.get_image_features)
+        inner.get_image_features = _FeatureCache(inner.get_image_features)
 
 
-class _Memory:
+class _FeatureCache:
     def __init__(self, encode: Any) -> None:
         self.__wrapped__ = encode
         self._kept: OrderedDict[bytes, Any] = OrderedDict()
@@ -50,7 +50,7 @@ class _Memory:
 
     def _keep(self, key: bytes, output: Any) -> None:
         self._bytes += _size(output)
-        while self._kept and self._bytes > MAX_BYTES:
+        while self._kept and self._bytes > _FEATURE_CACHE_BYTES:
             self._bytes -= _size(self._kept.popitem(last=False)[1])
         self._kept[key] = output
 
@@ -87,7 +87,7 @@ class HfModel:
         if hasattr(self.processor.image_processor, "do_image_splitting"):
             self.processor.image_processor.do_image_splitting = False  # Each tile costs as much as the image.
         if not self.on_gpu:
-            remember_image_features(self.model)
+            _cache_image_features(self.model)
 
     def chat(self, text: str, images: int, answer: str | None = None) -> str:
         """A question in the model's chat format. An answer ends with the mark that ends a turn."""

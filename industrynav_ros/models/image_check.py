@@ -1,4 +1,4 @@
-"""Whether a model sees the images that it is sent. Some servers drop them and answer all the same."""
+"""Tests whether a model sees the images that it is sent. Some servers drop them and still answer."""
 
 from contextlib import closing
 
@@ -17,16 +17,16 @@ _COLOURS = {"green": (0, 170, 0), "yellow": (255, 225, 0)}
 _QUESTION = "What colour is the circle in the image? Answer with the name of the colour only."
 
 
-def check_sight(agent: ModelSettings) -> bool:
+def check_sight(settings: ModelSettings) -> bool:
     """Whether the model sees. The result is kept, with whether its service counts an image's tokens."""
-    with closing(connect(agent, checks_counts=False)) as backend:
+    with closing(connect(settings, checks_counts=False)) as backend:
         model = Model(backend, Journal([], lambda call: None), 0)
         if not sees_images(model):
-            note_failure(agent)
+            note_failure(settings)
             return False
-    asked = Request(_QUESTION, (_circle((0, 0, 0)),), agent.max_tokens, 0)
+    asked = Request(_QUESTION, (_circle((0, 0, 0)),), settings.max_tokens, 0)
     fewest, counted = fewest_text_tokens(asked) + fewest_image_tokens(asked), model.calls[-1].prompt_tokens
-    note_pass(agent, counts_images=counted is None or counted >= fewest)
+    note_pass(settings, counts_images=counted is None or counted >= fewest)
     return True
 
 

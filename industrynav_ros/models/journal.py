@@ -1,4 +1,4 @@
-"""An episode's replies, stored before they are used, so that none is lost or bought twice."""
+"""The journal of an episode's model calls. It lets a resumed run replay replies and not pay again."""
 
 import hashlib
 import json
@@ -64,7 +64,7 @@ class Journal:
 
 
 def unvetted_replies(calls: Sequence[Line], source: str) -> list[tuple[str, Reply]]:
-    """The prompt and the reply that decided each step, where 0.1.0 took whatever a service sent."""
+    """The last prompt and reply of each step in a journal of 0.1.0, which did not check replies."""
     if not calls or calls[-1].get("request") or calls[-1].get("provider") == LOCAL_PROVIDER:
         return []
     deciding = {line.get("step"): line for line in calls}
@@ -72,9 +72,9 @@ def unvetted_replies(calls: Sequence[Line], source: str) -> list[tuple[str, Repl
 
 
 def _digest(request: Request, options: ModelOptions) -> str:
-    """Of all that can change a reply. Without defaults, so that a new option keeps old journals valid.
+    """Hash all that can change a reply. Defaults are left out, so a new option keeps old journals valid.
 
-    Stored journals hold this, so the recipe may never change.
+    Stored journals hold this hash, so its recipe must never change.
     """
     asked = options.model_dump(include=set(ModelOptions.model_fields), exclude_defaults=True)
     shapes = [image.shape for image in request.images]
@@ -96,7 +96,7 @@ def _to_line(request: Request, reply: Reply) -> Line:
 
 
 def read_reply(line: Line, place: str) -> Reply:
-    """The reply in a stored line, which anyone may have edited."""
+    """Validate a stored line and return its reply. Raises InputError, naming `place`."""
     if not isinstance(text := line.get("reply"), str):
         raise InputError(f"{place}: it has no text under 'reply'. {_DELETE_IT}")
     reply = validate(Reply, line | {"text": text}, place)

@@ -16,27 +16,27 @@ import torch
 from industrynav_ros.core.errors import InputError, OutageError
 from industrynav_ros.models.adapter import revision_of
 from industrynav_ros.models.backend import LOCAL_PROVIDER, Reply, Request
-from industrynav_ros.models.faults import Closed
+from industrynav_ros.models.errors import ClosedError
+from industrynav_ros.models.finish import split_thinking
 from industrynav_ros.models.hf_model import HfModel, first_line
 from industrynav_ros.models.settings import ModelSettings
-from industrynav_ros.models.thinking import split_thinking
 
 _ONE_AT_A_TIME = threading.Lock()
 """One call already uses every core, and torch's random state belongs to the process."""
 
 
 class LocalBackend:
-    def __init__(self, agent: ModelSettings, name: str) -> None:
-        self.agent = agent
+    def __init__(self, settings: ModelSettings, name: str) -> None:
+        self.agent = settings
         self._name = name
         self._revision = revision_of(name)
         self._closed = threading.Event()
-        self._verdict: str | None = None
+        self._fatal_error: str | None = None
 
     def complete(self, request: Request) -> Reply:
         with _ONE_AT_A_TIME, torch.inference_mode():
             self._check_open()
-            network = self._network()
+            network = self._loaded_model()
             started = time.monotonic()
             with self._running(network):
                 reply = network.choose(request) if request.choices else network.write(request, self.agent)
@@ -48,18 +48,18 @@ class LocalBackend:
 
     def _check_open(self, *_: object) -> None:
         if self._closed.is_set():
-            raise Closed
+            raise ClosedError
 
-    def _network(self) -> "_Network":
-        if self._verdict is None:
+    def _loaded_model(self) -> "_LoadedModel":
+        if self._fatal_error is None:
             try:
                 return _load(self._name, self._revision)
             except InputError as error:
-                self._verdict = str(error)
-        raise InputError(self._verdict)
+                self._fatal_error = str(error)
+        raise InputError(self._fatal_error)
 
     @contextmanager
-    def _running(self, network: "_Network") -> Iterator[None]:
+    def _running(self, network: "_LoadedModel") -> Iterator[None]:
         """Look before each layer whether we were closed, since one pass can take many seconds."""
         hooks = [layer.register_forward_pre_hook(self._check_open) for layer in network.model.modules()]
         try:
@@ -71,15 +71,15 @@ class LocalBackend:
                 hook.remove()
 
 
-class _Network(HfModel):
+class _LoadedModel(HfModel):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         renamed = "cache" in inspect.signature(self.model.forward).parameters  # During transformers 5.
         self._cache_name = "cache" if renamed else "past_key_values"
 
-    def write(self, request: Request, agent: ModelSettings) -> Reply:
+    def write(self, request: Request, settings: ModelSettings) -> Reply:
         inputs = self._encode(self.chat(request.text, len(request.images)), request)
-        sampling = {"do_sample": True, "temperature": agent.temperature} if agent.temperature else {}
+        sampling = {"do_sample": True, "temperature": settings.temperature} if settings.temperature else {}
         torch.manual_seed(request.seed)
         output = self.model.generate(
             **inputs, **{"do_sample": False, **sampling}, max_new_tokens=request.max_tokens
@@ -90,7 +90,7 @@ class _Network(HfModel):
         finish = "length" if len(written) >= request.max_tokens else "stop"
         options = {
             "max_tokens": request.max_tokens,
-            "temperature": agent.temperature or 0.0,
+            "temperature": settings.temperature or 0.0,
             "seed": request.seed,
         }
         return Reply(
@@ -126,9 +126,9 @@ class _Network(HfModel):
 
 
 @functools.cache
-def _load(name: str, revision: str = "") -> _Network:
+def _load(name: str, revision: str = "") -> _LoadedModel:
     """An adapter that was trained further has another revision, and is loaded again."""
-    return _Network(name)
+    return _LoadedModel(name)
 
 
 def _endings(sequences: list[list[int]]) -> list[list[int]]:

@@ -1,4 +1,4 @@
-"""What a backend asks of the run that it works for: leave to spend, and whose replies the row takes."""
+"""The hooks through which a run approves each request's cost, and keeps a row with one provider."""
 
 import uuid
 from dataclasses import dataclass, field
@@ -15,22 +15,22 @@ class Order:
 
 @dataclass(frozen=True)
 class Source:
-    """Who answers. None is not known yet."""
+    """The model and provider that answer. None means not known yet."""
 
     model: str | None = None
     provider: str | None = None
 
 
 class Meter:
-    """This one belongs to no run: it admits every request, and keeps nothing."""
+    """The default, outside any run: it approves every request and records nothing."""
 
     def admit(self, order: Order) -> Source | None:
-        """The row's source, once `order` may be sent; None to wait. OutageError if the run buys no more."""
+        """Reserve the cost and return who serves the row. None means wait; OutageError, stop."""
         return Source()
 
     def claim(self, source: Source) -> Source:
-        """The row's source, which is `source` if this is its first reply."""
+        """Who serves the row. The first reply's `source` sets it."""
         return source
 
     def settle(self, order: Order, cost: float | None, is_used: bool) -> None:
-        """What an admitted order cost, in dollars or unknown. A reply that is used goes into the journal."""
+        """Replace a reservation by its cost in dollars, or None if unknown. `is_used`: it is journalled."""

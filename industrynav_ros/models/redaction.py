@@ -1,4 +1,4 @@
-"""Keeping credentials out of everything that a service, or a library's log, says."""
+"""Removes credentials from replies, error messages and library logs."""
 
 import json
 import logging
@@ -18,7 +18,7 @@ _QUOTED_LENGTH = 400
 
 
 class Secrets(logging.Filter):
-    """The values that go to one service and nowhere else. As a filter, it takes them out of a log."""
+    """The secret values sent to one service. As a logging filter, it redacts them from records."""
 
     def __init__(self, values: Iterable[str], key: str = "") -> None:
         super().__init__()
@@ -26,11 +26,11 @@ class Secrets(logging.Filter):
         self._values, self._key = sorted(filter(None, bare), key=len, reverse=True), key
 
     def for_names(self) -> "Secrets":
-        """Those to hide in the name of a model or provider. A path often has that name, as a deployment's."""
+        """The secrets to hide in a model's or provider's name, which a URL's path often holds too."""
         return Secrets(filter(looks_random, self._values), self._key)
 
     def redact_reply(self, reply: Reply, public: str) -> Reply:
-        """Hiding a placeholder such as "EMPTY", or a word of the `public` prompt, would garble replies."""
+        """Redact a reply. Placeholders such as "EMPTY" and words of the `public` prompt are left alone."""
         texts = {name: getattr(reply, name) for name in ("text", "reasoning", "finish_reason", "turn")}
         names = {"model": reply.model, "provider": reply.provider}
         hidden = _hide_within(texts, self._real(public)) | _hide_within(names, self.for_names()._real(public))
@@ -62,7 +62,7 @@ def _hide_within(value: Any, secrets: list[str]) -> Any:
 
 
 def _hide(text: str, secrets: list[str]) -> str:
-    """Each secret, also where it is escaped or cut short."""
+    """Replace each secret, also where it is escaped or cut short."""
     for secret in secrets:
         if len(secret) < _SHORTEST_REAL_KEY:
             text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", _HIDDEN, text)

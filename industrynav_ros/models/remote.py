@@ -1,9 +1,9 @@
-"""A model behind an OpenAI-compatible endpoint: tries, waits and adaptations, until a reply or a verdict."""
+"""A model behind an OpenAI-compatible endpoint: decides when to retry, adapt a request or give up."""
 
 import logging
 import math
 import threading
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
 from industrynav_ros.core.errors import InputError, OutageError
@@ -12,7 +12,7 @@ from industrynav_ros.models.completions import read_completion, unfinished, writ
 from industrynav_ros.models.credentials import filled, shown_body
 from industrynav_ros.models.decoding import Decoding
 from industrynav_ros.models.endpoint import Endpoint
-from industrynav_ros.models.faults import Closed, Fault, Remedy
+from industrynav_ros.models.errors import ClosedError, Recovery, RequestError
 from industrynav_ros.models.meter import Order, Source
 from industrynav_ros.models.routing import Routing
 from industrynav_ros.models.settings import ModelSettings
@@ -23,173 +23,197 @@ from industrynav_ros.models.usage import cost_of, most_prompt_tokens
 
 LONGEST_RETRY_AFTER = 900.0
 _TRIES_TO_CONFIRM = 4
-_ASK_AGAIN_AFTER = 0.05
-_CHECK_SIGHT = "`industrynav doctor --model` checks it with known pictures."
+_POLL_INTERVAL = 0.05
+_TRY_DOCTOR = "`industrynav doctor --model` checks it with known pictures."
 log = logging.getLogger(__name__)
 
 
+@dataclass
+class _Call:
+    """The state of one call across its retries."""
+
+    request: Request
+    messages: list[Any]
+    waiting_since: float
+    """Moved forward by the waits that the cost limit or the service asked for."""
+    failures: int = 0
+
+
 class RemoteBackend:
-    def __init__(self, agent: ModelSettings, endpoint: Endpoint, checks_counts: bool = True) -> None:
-        self.agent = agent
+    def __init__(self, settings: ModelSettings, endpoint: Endpoint, checks_counts: bool = True) -> None:
+        self.agent = settings
         self._endpoint = endpoint
         self._checks_counts = checks_counts
-        self._name = f"{agent.model} at {endpoint.shown}"
-        self._transport = Transport(endpoint, agent.timeout)
-        self._throttle = Throttle(agent.concurrency)
-        self._decoding = Decoding(agent)
-        self._routing = Routing(agent, endpoint.host)
+        self._name = f"{settings.model} at {endpoint.shown}"
+        self._transport = Transport(endpoint, settings.timeout)
+        self._throttle = Throttle(settings.concurrency)
+        self._decoding = Decoding(settings)
+        self._routing = Routing(settings, endpoint.host)
         self._reached = False
         self._replied = False
         self._last_reply = -math.inf
-        self._verdict: str | None = None
+        self._fatal_error: str | None = None
         self._warned: set[str] = set()
         self._lock = threading.Lock()
 
     def complete(self, request: Request) -> Reply:
         if request.choices:
             raise InputError("Only a `local:` model can choose by likelihood. Use `ask` or `ask_until`.")
+        call = _Call(request, write_messages(request), self._transport.clock.now())
         try:
-            reply = self._persist(request)
-        except Closed:
-            if self._verdict:
-                raise InputError(self._verdict) from None
+            reply = self._throttle.retrying()(self._attempt, call)
+        except ClosedError:
+            if self._fatal_error:
+                raise InputError(self._fatal_error) from None
             raise
-        self._review(request, reply)
+        self._warn_about(request, reply)
         return reply
 
     def close(self) -> None:
         self._throttle.close()
         self._transport.close()
 
-    def _persist(self, request: Request) -> Reply:
-        messages, failures, clock = write_messages(request), 0, self._transport.clock
-        since = clock.now()
+    def _attempt(self, call: _Call) -> Reply:
+        """Return a reply, raise RequestError to be retried, or give up with InputError or OutageError."""
         while True:
-            with self._throttle.place():
-                self._give_up_if_long_silent(since)
-                order, queued = Order(most_prompt_tokens(request), request.max_tokens), clock.now()
-                while (row := request.meter.admit(order)) is None:
-                    self._throttle.wait(_ASK_AGAIN_AFTER)
-                since += clock.now() - queued
+            with self._throttle.slot():
+                self._give_up_if_long_silent(call.waiting_since)
+                order, row = self._reserve(call)
                 pin = self._routing.pin(row)
-                options, adaptations = self._decoding.options(request, pin)
-                outcome = self._buy(request, order, row, pin is not None, messages, options)
+                options, adaptations = self._decoding.options(call.request, pin)
+                outcome = self._send_and_settle(call, order, row, options, is_pinned=pin is not None)
                 if isinstance(outcome, Reply):
                     return replace(outcome, options=shown_body(options), adaptations=adaptations)
-                if outcome.remedy is Remedy.REROUTE or self._decoding.adapt(options, outcome):
-                    continue
-                failures += 1
-                self._give_up_if_hopeless(outcome, failures, row)
-            if outcome.overload:
-                self._throttle.ease()
-            if outcome.remedy is Remedy.RESAMPLE and failures > 1:
-                request = replace(request, seed=request.seed ^ failures)
-            since += outcome.retry_after or 0.0
-            self._warn(outcome.cause, f"{self._describe(outcome)} Trying again.")
-            self._throttle.back_off(failures, outcome.retry_after or 0.0)
+                if outcome.recovery is Recovery.REROUTE or self._decoding.adapt(options, outcome):
+                    continue  # The next request differs, so this counts as no failure.
+                call.failures += 1
+                # While the slot is held, so that no queued request follows a fatal error.
+                self._give_up_if_hopeless(outcome, call.failures, row)
+            self._prepare_retry(call, outcome)
+            raise outcome
 
-    def _buy(
-        self,
-        request: Request,
-        order: Order,
-        row: Source,
-        is_pinned: bool,
-        messages: list[Any],
-        options: dict[str, Any],
-    ) -> Reply | Fault:
-        """One request. However it ends, the run is told what it cost."""
+    def _reserve(self, call: _Call) -> tuple[Order, Source]:
+        """Wait until the cost limit has room for one more request."""
+        request, clock = call.request, self._transport.clock
+        order, queued = Order(most_prompt_tokens(request), request.max_tokens), clock.now()
+        while (row := request.meter.admit(order)) is None:
+            self._throttle.wait(_POLL_INTERVAL)
+        call.waiting_since += clock.now() - queued
+        return order, row
+
+    def _prepare_retry(self, call: _Call, failure: RequestError) -> None:
+        if failure.overload:
+            self._throttle.decrease()
+        if failure.recovery is Recovery.RESAMPLE and call.failures > 1:
+            call.request = replace(call.request, seed=call.request.seed ^ call.failures)
+        call.waiting_since += failure.retry_after or 0.0
+        self._warn(failure.cause, f"{self._describe(failure)} Trying again.")
+
+    def _send_and_settle(
+        self, call: _Call, order: Order, row: Source, options: dict[str, Any], is_pinned: bool
+    ) -> Reply | RequestError:
+        """Send one request, and report its cost however it ends.
+
+        An error is returned, not raised, since a chained traceback would print the service's words.
+        """
         cost, is_used = None, False
         try:
-            outcome = self._try(request, messages, options)
+            outcome = self._send(call.request, call.messages, options)
             cost = cost_of(outcome.bill, self.agent)
-            if isinstance(outcome, Fault):
+            if isinstance(outcome, RequestError):
                 return outcome
-            if fault := self._objection(request, outcome, row, is_pinned):
-                return fault
+            if failure := self._check_reply(call.request, outcome, row, is_pinned):
+                return failure
             is_used = True
             return replace(outcome, cost=cost, request=order.id)
         finally:
-            request.meter.settle(order, cost, is_used)
+            call.request.meter.settle(order, cost, is_used)
 
-    def _try(self, request: Request, messages: list[Any], options: dict[str, Any]) -> Reply | Fault:
+    def _send(self, request: Request, messages: list[Any], options: dict[str, Any]) -> Reply | RequestError:
         model, clock = str(self.agent.model), self._transport.clock
         body, started = filled(options, self._endpoint.variables) | write_tools(request), clock.now()
         try:
             response = self._transport.post(model, messages, body)
             reply = read_completion(response.status, response.headers, response.body)
-        except Fault as fault:
-            self._reached = self._reached or fault.remedy is not Remedy.DOUBT
-            return fault
+        except RequestError as failure:
+            self._reached = self._reached or failure.recovery is not Recovery.RETRY_IF_REACHED
+            return failure
         self._reached = self._replied = True
         self._last_reply = clock.now()
-        self._throttle.recover()
+        self._throttle.increase()
         reply = self._endpoint.secrets.redact_reply(reply, public=f"{model} {request.text}")
         latency = round(clock.now() - started, 3)
         return replace(reply, latency=latency, provider=reply.provider or self._endpoint.host)
 
-    def _objection(self, request: Request, reply: Reply, row: Source, was_pinned: bool) -> Fault | None:
-        """Why a reply that has arrived is not used."""
-        if fault := unfinished(reply, request):
-            return fault
+    def _check_reply(
+        self, request: Request, reply: Reply, row: Source, was_pinned: bool
+    ) -> RequestError | None:
+        """The reason to reject a reply that has arrived, if any."""
+        if failure := unfinished(reply, request):
+            return failure
         if self._checks_counts and (lost := lost_input(request, reply, self.agent)):
-            fix = f"Serve a vision model, with a context that holds the whole prompt. {_CHECK_SIGHT}"
-            return Fault(Remedy.STOP, lost, fix)
+            fix = f"Serve a vision model, with a context that holds the whole prompt. {_TRY_DOCTOR}"
+            return RequestError(Recovery.STOP, lost, fix)
         if not (reply.model or reply.text):
             return None  # A cap that was reported as an error says nothing of who answers.
         if not (row.model and row.provider):
             row = request.meter.claim(Source(reply.model, reply.provider))
-        return self._routing.objection(reply, row, was_pinned)
+        return self._routing.check_reply(reply, row, was_pinned)
 
     def _give_up_if_long_silent(self, since: float) -> None:
-        """Calls that take turns at a dead service give up in the time that one alone would have needed."""
+        """Calls that queue for a dead service give up in the time that a single call would have needed."""
         alone = (self.agent.retries + 1) * self.agent.timeout + total_backoff(self.agent.retries)
         if (silent := self._transport.clock.now() - max(since, self._last_reply)) > alone:
             raise OutageError(f"{self._name} has answered no request for {silent:.0f} s.")
 
-    def _give_up_if_hopeless(self, fault: Fault, failures: int, row: Source) -> None:
+    def _give_up_if_hopeless(self, failure: RequestError, failures: int, row: Source) -> None:
         spent = failures > self.agent.retries
-        if fault.remedy is Remedy.MISSING and self._routing.pin(row):
-            fault = replace(fault, fix=f"This row stays with its first provider, {row.provider}. {fault.fix}")
-        if self._is_lasting(fault.remedy, confirmed=spent or failures >= _TRIES_TO_CONFIRM):
-            self._stop(fault)
-        if (fault.retry_after or 0.0) > LONGEST_RETRY_AFTER:
-            wait = f"It asks for a wait of {fault.retry_after:.0f} s: run the same command again then."
-            self._stop(replace(fault, fix=wait))
-        if spent or fault.remedy in (Remedy.ADAPT, Remedy.STREAM, Remedy.SKIP):
-            raise OutageError(f"{self._describe(fault)} Gave up at try {failures}. {fault.fix}".strip())
+        if failure.recovery is Recovery.RETRY_IF_ANSWERED and self._routing.pin(row):
+            failure = replace(
+                failure, fix=f"This row stays with its first provider, {row.provider}. {failure.fix}"
+            )
+        if self._is_fatal(failure.recovery, confirmed=spent or failures >= _TRIES_TO_CONFIRM):
+            self._stop(failure)
+        if (failure.retry_after or 0.0) > LONGEST_RETRY_AFTER:
+            wait = f"It asks for a wait of {failure.retry_after:.0f} s: run the same command again then."
+            self._stop(replace(failure, fix=wait))
+        if spent or failure.recovery in (Recovery.ADAPT, Recovery.STREAM, Recovery.SKIP):
+            raise OutageError(f"{self._describe(failure)} Gave up at try {failures}. {failure.fix}".strip())
 
-    def _is_lasting(self, remedy: Remedy, confirmed: bool) -> bool:
-        """Whether the user has to act. What worked earlier in this run gets the benefit of the doubt."""
+    def _is_fatal(self, recovery: Recovery, confirmed: bool) -> bool:
+        """Whether the user has to act. An endpoint that worked earlier in this run gets more tries."""
         return {
-            Remedy.STOP: True,
-            Remedy.MISSING: confirmed or not self._replied,
-            Remedy.DOUBT: confirmed and not self._reached,
-            Remedy.ADAPT: not self._replied,
-            Remedy.STREAM: not self._replied,
-        }.get(remedy, False)
+            Recovery.STOP: True,
+            Recovery.RETRY_IF_ANSWERED: confirmed or not self._replied,
+            Recovery.RETRY_IF_REACHED: confirmed and not self._reached,
+            Recovery.ADAPT: not self._replied,
+            Recovery.STREAM: not self._replied,
+        }.get(recovery, False)
 
-    def _stop(self, fault: Fault) -> NoReturn:
+    def _stop(self, failure: RequestError) -> NoReturn:
         """Refuse every later call. Requests in flight are paid for, so they may finish."""
         variable = self._endpoint.key_variable or "an environment variable that api_key_env names"
-        self._verdict = (
-            self._verdict or f"{self._describe(fault)} {fault.fix.replace('{variable}', variable)}"
+        self._fatal_error = (
+            self._fatal_error or f"{self._describe(failure)} {failure.fix.replace('{variable}', variable)}"
         )
         self._throttle.close()
-        raise InputError(self._verdict)
+        raise InputError(self._fatal_error)
 
-    def _describe(self, fault: Fault) -> str:
-        """The cause of a stop is our own words, and names. Another cause may quote a library."""
+    def _describe(self, failure: RequestError) -> str:
+        """Redacted. A fatal cause is our own text with names; others may quote a library."""
         secrets = self._endpoint.secrets
-        cause = (secrets.for_names() if fault.remedy is Remedy.STOP else secrets).quotable(fault.cause)
-        said = secrets.quotable(fault.said)
+        cause = (secrets.for_names() if failure.recovery is Recovery.STOP else secrets).quotable(
+            failure.cause
+        )
+        said = secrets.quotable(failure.said)
         return f"{self._name}: {cause}." + (f' It said: "{said}"' if said else "")
 
-    def _review(self, request: Request, reply: Reply) -> None:
+    def _warn_about(self, request: Request, reply: Reply) -> None:
         for adaptation in reply.adaptations:
             self._warn(adaptation, f"{self._name} refused an option. Going on with {adaptation}.")
         is_uncounted = request.images and reply.answer and reply.prompt_tokens is None
         if self._checks_counts and is_uncounted and not has_passed(self.agent.model, self.agent.base_url):
-            self._warn("sight", f"{self._name} counts no tokens, so its sight is unchecked. {_CHECK_SIGHT}")
+            self._warn("sight", f"{self._name} counts no tokens, so its sight is unchecked. {_TRY_DOCTOR}")
 
     def _warn(self, topic: str, message: str) -> None:
         with self._lock:

@@ -1,26 +1,26 @@
-"""Keeping a row with one model, and with one of a router's providers."""
+"""Keeps all of a row's replies with one model, and with one of a router's providers."""
 
 from typing import Any
 
 from industrynav_ros.models.backend import Reply
 from industrynav_ros.models.endpoint import is_openrouter
-from industrynav_ros.models.faults import Fault, Remedy
+from industrynav_ros.models.errors import Recovery, RequestError
 from industrynav_ros.models.meter import Source
 from industrynav_ros.models.settings import ModelSettings
 
 _OWN_ROUTING = {"only", "order"}
 
 
-def keeps_provider(agent: ModelSettings) -> bool:
+def keeps_provider(settings: ModelSettings) -> bool:
     """False if `extra_body` says which providers may answer, or that any may."""
-    wishes = agent.extra_body.get("provider", {})
+    wishes = settings.extra_body.get("provider", {})
     return isinstance(wishes, dict) and not (wishes.keys() & _OWN_ROUTING or wishes.get("allow_fallbacks"))
 
 
 class Routing:
-    def __init__(self, agent: ModelSettings, host: str) -> None:
-        self._agent, self._host = agent, host
-        self._is_router = is_openrouter(agent)
+    def __init__(self, settings: ModelSettings, host: str) -> None:
+        self._agent, self._host = settings, host
+        self._is_router = is_openrouter(settings)
 
     def pin(self, row: Source) -> dict[str, Any] | None:
         """The field `provider` that keeps a router with the row's provider."""
@@ -32,11 +32,11 @@ class Routing:
         wishes: Any = self._agent.extra_body.get("provider", {})
         return {**wishes, "only": [row.provider], "allow_fallbacks": False}
 
-    def objection(self, reply: Reply, row: Source, was_pinned: bool) -> Fault | None:
-        """Why the row cannot take this reply."""
+    def check_reply(self, reply: Reply, row: Source, was_pinned: bool) -> RequestError | None:
+        """An error if the reply comes from another model or provider than the row's earlier ones."""
         if reply.model and row.model and reply.model.lower() != row.model.lower():
             cause = f"the model {reply.model} answers now, and this row's replies are from {row.model}"
-            return Fault(Remedy.STOP, cause, "Serve that model again, or choose another --out.")
+            return RequestError(Recovery.STOP, cause, "Serve that model again, or choose another --out.")
         if reply.provider == self._host or not keeps_provider(self._agent):
             return None
         self._is_router = True
@@ -44,4 +44,4 @@ class Routing:
             return None
         cause = f"the provider {reply.provider} answered, and this row's replies are from {row.provider}"
         fix = "Try again later. To let a new run mix providers, set extra_body.provider.allow_fallbacks."
-        return Fault(Remedy.STOP if was_pinned else Remedy.REROUTE, cause, fix)
+        return RequestError(Recovery.STOP if was_pinned else Recovery.REROUTE, cause, fix)

@@ -1,4 +1,4 @@
-"""Which model is asked, and how it is reached."""
+"""The settings of a model: what to ask of it, and how to reach it."""
 
 import json
 from collections.abc import Mapping

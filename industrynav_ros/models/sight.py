@@ -1,4 +1,7 @@
-"""What shows that a model got all that it was sent: its token count, or a check that it has passed."""
+"""Detects from token counts that a service dropped an image or truncated a prompt.
+
+It also stores which models have passed the image check of `doctor --model`.
+"""
 
 import hashlib
 import json
@@ -21,8 +24,8 @@ _LEAST_SHARE, _SPARE_TOKENS = 0.75, 4
 """Room for a tokenizer that joins words."""
 
 
-def lost_input(request: Request, reply: Reply, agent: ModelSettings) -> str | None:
-    """What the reply's token count shows to have been dropped or cut."""
+def lost_input(request: Request, reply: Reply, settings: ModelSettings) -> str | None:
+    """A description of what the prompt's token count shows to be dropped or cut; None if nothing."""
     counted, text = reply.prompt_tokens, fewest_text_tokens(request)
     if counted is None or request.turns:  # Of a conversation, some servers count only what is new.
         return None
@@ -30,7 +33,7 @@ def lost_input(request: Request, reply: Reply, agent: ModelSettings) -> str | No
     fewest = text + fewest_image_tokens(request)
     is_dropped = bool(request.images) and counted < fewest
     if not is_cut and (
-        not is_dropped or _check_of(agent.model, agent.base_url).get("counts_images") is False
+        not is_dropped or _stored_check(settings.model, settings.base_url).get("counts_images") is False
     ):
         return None
     lost = " or ".join(["dropped the image"] * is_dropped + ["cut the prompt"] * is_cut)
@@ -45,28 +48,28 @@ def is_unchecked(call: Mapping[str, Any]) -> bool:
 
 def has_passed(model: object, base_url: object) -> bool:
     """Whether `doctor --model` has seen it name known pictures, on this machine."""
-    return bool(_check_of(model, base_url))
+    return bool(_stored_check(model, base_url))
 
 
-def note_pass(agent: ModelSettings, counts_images: bool) -> None:
-    write_json(_record(agent.model, agent.base_url), {"counts_images": counts_images})
+def note_pass(settings: ModelSettings, counts_images: bool) -> None:
+    write_json(_check_file(settings.model, settings.base_url), {"counts_images": counts_images})
 
 
-def note_failure(agent: ModelSettings) -> None:
-    if (path := _record(agent.model, agent.base_url)).exists():
+def note_failure(settings: ModelSettings) -> None:
+    if (path := _check_file(settings.model, settings.base_url)).exists():
         with writing(path):
             path.unlink(missing_ok=True)
 
 
-def _check_of(model: object, base_url: object) -> dict[str, Any]:
+def _stored_check(model: object, base_url: object) -> dict[str, Any]:
     try:
-        found = read_json(_record(model, base_url))
+        found = read_json(_check_file(model, base_url))
     except InputError:
         return {}
     return found if isinstance(found, dict) else {}
 
 
-def _record(model: object, base_url: object) -> Path:
+def _check_file(model: object, base_url: object) -> Path:
     address = shown_url(str(base_url or OPENROUTER)).rstrip("/").removesuffix("/chat/completions")
     name = hashlib.sha256(json.dumps([str(model), address]).encode()).hexdigest()[:32]
     return cache_dir() / "sight" / f"{name}.json"

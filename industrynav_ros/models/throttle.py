@@ -1,4 +1,4 @@
-"""How many requests may be in flight, and how long to wait after one has failed."""
+"""Paces the requests to one model: an adaptive limit on concurrency, and the backoff between retries."""
 
 import random
 import threading
@@ -6,40 +6,53 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from industrynav_ros.models.faults import Closed
+import tenacity
+
+from industrynav_ros.models.errors import ClosedError, RequestError
 
 FIRST_BACKOFF = 0.25
 LONGEST_BACKOFF = 30.0
+_jitter = (
+    random.Random()
+)  # tenacity's own jitter would draw from the global stream, which a planner may seed.
 
 
 def total_backoff(retries: int) -> float:
-    return sum(map(_longest_backoff, range(1, retries + 1)))
+    """The most seconds that one call can spend in backoff."""
+    return sum(min(FIRST_BACKOFF * 2.0**retry, LONGEST_BACKOFF) for retry in range(retries))
 
 
-def _longest_backoff(failures: int) -> float:
-    return min(FIRST_BACKOFF * 2.0 ** min(failures - 1, 16), LONGEST_BACKOFF)
+def _backoff(state: tenacity.RetryCallState) -> float:
+    error = state.outcome.exception() if state.outcome else None
+    assert isinstance(error, RequestError)
+    longest = tenacity.wait_exponential(FIRST_BACKOFF, LONGEST_BACKOFF)(state)
+    return (error.retry_after or 0.0) + _jitter.uniform(longest / 2, longest)
 
 
 class Throttle:
-    """A limit that drops by one with each sign of overload and regains half a place with each reply.
+    """A first-come, first-served limit that drops by one on overload and rises by a half with each reply.
 
     It settles at what the service can take. Halving it instead would let a few stray 429s bring a campaign
     down to one request at a time.
     """
 
-    def __init__(self, most: int) -> None:
-        self._most = most
-        self._limit = float(most)
+    def __init__(self, concurrency: int) -> None:
+        self._concurrency = concurrency
+        self._limit = float(concurrency)
         self._in_flight = 0
         self._queue: deque[object] = deque()
         self._changed = threading.Condition()
         self._closed = threading.Event()
-        self._jitter = random.Random()
+
+    def retrying(self) -> tenacity.Retrying:
+        """Calls a function until it raises no RequestError. To give up, the function raises anything else."""
+        return tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(RequestError), wait=_backoff, sleep=self.wait
+        )
 
     @contextmanager
-    def place(self) -> Iterator[None]:
-        """Hold one of the places. They are given in order of arrival."""
-        self._enter()
+    def slot(self) -> Iterator[None]:
+        self._acquire()
         try:
             yield
         finally:
@@ -47,41 +60,37 @@ class Throttle:
                 self._in_flight -= 1
                 self._changed.notify_all()
 
-    def ease(self) -> None:
+    def decrease(self) -> None:
         with self._changed:
             self._limit = max(min(self._limit, self._in_flight + 1) - 1, 1)
 
-    def recover(self) -> None:
+    def increase(self) -> None:
         with self._changed:
-            self._limit = min(self._limit + 0.5, self._most)
+            self._limit = min(self._limit + 0.5, self._concurrency)
             self._changed.notify_all()
-
-    def back_off(self, failures: int, at_least: float) -> None:
-        longest = _longest_backoff(failures)
-        self.wait(at_least + self._jitter.uniform(longest / 2, longest))
 
     def wait(self, seconds: float) -> None:
         if self._closed.wait(seconds):
-            raise Closed
+            raise ClosedError
 
     def close(self) -> None:
-        """End every wait, now and later."""
+        """End every wait, now and later, with ClosedError."""
         self._closed.set()
         with self._changed:
             self._changed.notify_all()
 
-    def _enter(self) -> None:
+    def _acquire(self) -> None:
         ticket = object()
         with self._changed:
             self._queue.append(ticket)
             try:
-                self._changed.wait_for(lambda: self._closed.is_set() or self._admits(ticket))
+                self._changed.wait_for(lambda: self._closed.is_set() or self._is_next(ticket))
             finally:
                 self._queue.remove(ticket)
                 self._changed.notify_all()
             if self._closed.is_set():
-                raise Closed
+                raise ClosedError
             self._in_flight += 1
 
-    def _admits(self, ticket: object) -> bool:
+    def _is_next(self, ticket: object) -> bool:
         return self._queue[0] is ticket and self._in_flight + 1 <= self._limit

@@ -1,4 +1,4 @@
-"""A reply's calls of tools, put in a shape that every service takes back, however they came."""
+"""Normalises a reply's tool calls into a message that every service accepts back."""
 
 import json
 import re
@@ -9,11 +9,11 @@ from industrynav_ros.core.text import encodable
 from industrynav_ros.models.backend import Message
 
 MAX_CALLS = 64
-"""Of one reply. The rest are dropped."""
+"""Tool calls kept from one reply. The rest are dropped."""
 
 
 def read_turn(message: dict[str, Any], text: str) -> Message | None:
-    """None if nothing is called. Gemini, also through OpenRouter, wants its signed thoughts back."""
+    """The assistant's message, or None if it calls no tool. Gemini needs its signed reasoning back."""
     given = message.get("tool_calls") or message.get("function_call")
     if not given:
         return None

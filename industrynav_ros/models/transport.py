@@ -1,4 +1,4 @@
-"""One HTTP exchange through the `openai` SDK: bounded in time and size, and open to interruption."""
+"""Sends one HTTP request through the `openai` SDK, with a deadline, a size limit and cancellation."""
 
 import asyncio
 import concurrent.futures
@@ -18,14 +18,14 @@ import openai
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.hosts import is_loopback
 from industrynav_ros.models.endpoint import Endpoint
-from industrynav_ros.models.faults import FREE, Closed, Fault, Remedy
+from industrynav_ros.models.errors import FREE, ClosedError, Recovery, RequestError
 
 _LONGEST_TICK = 0.25
 _MISSED_TICKS = 4
 
 
 class AwakeClock:
-    """Seconds in which the process ran. Read it every `tick`: a much longer gap means that it stood still."""
+    """A clock that pauses while the process is suspended. Read it every `tick`: a long gap is a pause."""
 
     def __init__(self, timeout: float) -> None:
         self.tick = min(max(timeout / 10, 0.005), _LONGEST_TICK)
@@ -43,12 +43,19 @@ class AwakeClock:
 
 MAX_REPLY_BYTES = 4 * 2**20
 _STREAM_OVERHEAD = 8
-"""A stream may be so many times larger, as it wraps each token in an event of its own."""
+"""A stream may be this many times larger, as it wraps each token in an event of its own."""
 CONNECT_TIMEOUT = 10.0
 _LIBRARY_LOGS = ("httpx", "httpx2", "openai._base_client")
 """They log the address and the body of each request."""
 _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
-_SENT_HEADERS = {"host", "accept", "content-type", "content-length", "user-agent", "x-stainless-raw-response"}
+_SENT_HEADERS = {
+    "host",
+    "accept",
+    "content-type",
+    "content-length",
+    "user-agent",
+    "x-stainless-raw-response",
+}
 
 
 @dataclass(frozen=True)
@@ -77,15 +84,15 @@ class Transport:
             logging.getLogger(name).addFilter(self._secrets)
 
     def post(self, model: str, messages: list[Any], options: dict[str, Any]) -> Response:
-        """The service's response, whatever its status. Raise Fault if none came whole."""
+        """The service's response, whatever its status. Raise RequestError if none came whole."""
         with self._lock:
             if self._closed:
-                raise Closed
+                raise ClosedError
             future = asyncio.run_coroutine_threadsafe(self._post(model, messages, options), self._loop)
         try:
             return future.result()
         except concurrent.futures.CancelledError:
-            raise Closed from None
+            raise ClosedError from None
 
     def close(self) -> None:
         with self._lock:
@@ -104,8 +111,8 @@ class Transport:
         self.clock.now()
         self._loop.call_later(self.clock.tick, self._tick)
 
-    async def _in_time(self, call: Any) -> Any:
-        """Time for which the process stood still is not the service's, whose reply may have arrived."""
+    async def _with_deadline(self, call: Any) -> Any:
+        """Await `call` until the deadline. Time suspended does not count: the reply may have arrived."""
         task, deadline = asyncio.ensure_future(call), self.clock.now() + self._timeout
         try:
             while not task.done():
@@ -119,18 +126,18 @@ class Transport:
     async def _post(self, model: str, messages: list[Any], options: dict[str, Any]) -> Response:
         call = self._completions.create(model=model, messages=messages, extra_body=options)
         try:
-            response = (await self._in_time(call)).http_response
+            response = (await self._with_deadline(call)).http_response
         except openai.APIStatusError as error:
             response = error.response
         except asyncio.TimeoutError:
             cause = f"no whole reply within the timeout of {self._timeout:g} s"
-            raise Fault(
-                Remedy.RETRY, cause, "If the model is slow, raise `timeout`.", overload=True
+            raise RequestError(
+                Recovery.RETRY, cause, "If the model is slow, raise `timeout`.", overload=True
             ) from None
         except Exception as error:
             if not _is_from_network(error):
                 raise
-            raise _connection_fault(error) from None
+            raise _connection_error(error) from None
         return Response(response.status_code, response.headers, response.content)
 
     async def _cancel_all(self) -> None:
@@ -200,36 +207,40 @@ async def _read_capped(response: Any) -> bytes:
 
 
 def _inflated(body: bytes, coding: str, limit: int) -> bytes:
-    """By ourselves, since the HTTP library may inflate all of a chunk before anyone can count."""
+    """Decompress with a limit. The HTTP library would inflate a whole chunk before it can be counted."""
     if coding in ("", "identity") or not body:
         return body
     try:
         inflated = zlib.decompressobj(_GZIP_OR_ZLIB).decompress(body, limit + 1)
     except zlib.error:
-        raise Fault(Remedy.RETRY, f"a reply that cannot be unpacked from {coding:.40}") from None
+        raise RequestError(Recovery.RETRY, f"a reply that cannot be unpacked from {coding:.40}") from None
     _require_small(inflated, limit)
     return inflated
 
 
 def _require_small(body: bytes | bytearray, limit: int) -> None:
     if len(body) > limit:
-        raise Fault(Remedy.RETRY, f"a reply larger than the limit of {limit >> 20} MB")
+        raise RequestError(Recovery.RETRY, f"a reply larger than the limit of {limit >> 20} MB")
 
 
 def _is_from_network(error: Exception) -> bool:
     """Not every version of the SDK wraps every such error."""
     library = type(error).__module__
-    return isinstance(error, Fault | OSError) or library.startswith(("openai", "httpx", "httpcore", "anyio"))
+    return isinstance(error, RequestError | OSError) or library.startswith(
+        ("openai", "httpx", "httpcore", "anyio")
+    )
 
 
-def _connection_fault(error: BaseException) -> Fault:
+def _connection_error(error: BaseException) -> RequestError:
     cause = (error.__cause__ or error) if isinstance(error, openai.APIConnectionError) else error
-    if isinstance(cause, Fault):
+    if isinstance(cause, RequestError):
         return cause
     kind = type(cause).__name__  # By name, as the class comes from httpx or httpx2 with the SDK's version.
     if kind in ("ConnectError", "ConnectTimeout", "ProxyError"):
         fix = "Start the server, or correct base_url."
         if "CERTIFICATE_VERIFY_FAILED" in str(cause):
             fix = "Check base_url and the certificate. Name one of your own in SSL_CERT_FILE."
-        return Fault(Remedy.DOUBT, f"cannot connect ({str(cause) or 'timed out'})", fix, bill=FREE)
-    return Fault(Remedy.RETRY, f"the connection broke ({str(cause) or kind})")
+        return RequestError(
+            Recovery.RETRY_IF_REACHED, f"cannot connect ({str(cause) or 'timed out'})", fix, bill=FREE
+        )
+    return RequestError(Recovery.RETRY, f"the connection broke ({str(cause) or kind})")

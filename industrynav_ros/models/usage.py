@@ -1,4 +1,4 @@
-"""Tokens and money: what a service reported, and whether that is plausible."""
+"""Token counts and costs: parsing what a service reports, estimating bounds, and adding up."""
 
 import json
 import math
@@ -85,7 +85,7 @@ def _reply_tokens(usage: object, prompt: int | None) -> int | None:
 
 
 def _count(usage: object, *path: str) -> int | None:
-    """Servers that do not count send zeros."""
+    """A token count, or None. Servers that do not count send zeros."""
     return int(_amount(usage, *path) or 0) or None
 
 
@@ -102,7 +102,7 @@ def _at(data: Any, *path: str) -> Any:
 
 @dataclass(frozen=True)
 class Usage:
-    """What some model calls took. None is unknown, which is not zero."""
+    """The total time, tokens and cost of some model calls. None means unknown."""
 
     calls: int = 0
     latency: float = 0.0

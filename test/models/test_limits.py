@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from industrynav_ros.core.json_text import parse_json
 from industrynav_ros.models.completions import read_completion
-from industrynav_ros.models.faults import Fault
+from industrynav_ros.models.errors import RequestError
 from support.capped import refusals
 from support.model_server import flood, keep_alive, send
 from support.model_setup import ask_once
@@ -58,6 +58,6 @@ VALUES = st.recursive(
 def test_any_reply_is_a_fault_or_can_be_stored(status, message, other):
     usage = dict.fromkeys(("prompt_tokens", "completion_tokens", "cost"), other)
     body = {"choices": [{"message": message, "finish_reason": other}], "usage": usage, "model": other}
-    with suppress(Fault):
+    with suppress(RequestError):
         reply = read_completion(status, {}, json.dumps(body).encode())
         assert parse_json(json.dumps(vars(reply)), "line")["text"].encode().decode() == reply.text

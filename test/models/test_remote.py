@@ -43,10 +43,11 @@ FAULTS = {
 
 
 @pytest.fixture
-def waits(monkeypatch):
-    """The least wait that each backoff was asked for, without waiting."""
+def waits(models, monkeypatch):
+    """Each wait before a retry, with no backoff added and without waiting."""
     asked = []
-    monkeypatch.setattr(Throttle, "back_off", lambda _, failures, at_least: asked.append(at_least))
+    monkeypatch.setattr("industrynav_ros.models.throttle.FIRST_BACKOFF", 0)
+    monkeypatch.setattr(Throttle, "wait", lambda _, seconds: asked.append(seconds))
     return asked
 
 

@@ -72,7 +72,7 @@ def test_the_loss_is_the_librarys_own_on_the_answer_alone_with_or_without_paddin
     tiny, questions, micro_batch
 ):
     from industrynav_ros.models.hf_model import HfModel
-    from industrynav_ros.models.tuning.learner import Learner
+    from industrynav_ros.models.tuning.loop import Learner
 
     training = Training(model=tiny, micro_batch=micro_batch, **SMALL)
     batch = [(e, e.images()) for e in draw_examples(questions, Pictures.beside(questions), training)]

@@ -1,22 +1,104 @@
-"""The course of a fine-tune: batches in a fixed order, updates and checkpoints."""
+"""LoRA fine-tuning: the model and its loss, the training loop, and checkpoints."""
 
 import io
 import json
 import logging
+import re
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
+import peft
 import safetensors.torch
 import torch
 
-from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.camera import Rgb
+from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.files import reading, require_format, write_atomically
 from industrynav_ros.models.adapter import CHECKPOINT, CONFIG, FORMAT, LOSSES, WEIGHTS
-from industrynav_ros.models.hf_model import first_line
-from industrynav_ros.models.tuning.learner import Learner, Shown
+from industrynav_ros.models.hf_model import HfModel, first_line
 from industrynav_ros.models.tuning.recipe import Example, Recipe
+
+_CLIP_NORM = 1.0
+LoadedExample = tuple[Example, tuple[Rgb, ...]]
+"""An example with its images loaded."""
+
+
+class Learner:
+    """Only the language model is adapted. The vision encoder stays frozen, and there is no dropout."""
+
+    def __init__(self, recipe: Recipe, upscale: bool) -> None:
+        self.network = HfModel(recipe.model)
+        self._upscale = upscale
+        self._micro_batch = recipe.micro_batch or (recipe.batch_size if self.network.on_gpu else 1)
+        if self.network.model.dtype == torch.float16:  # Its range is too narrow for gradients.
+            self.network.model.to(torch.bfloat16 if torch.cuda.is_bf16_supported() else torch.float32)
+        torch.manual_seed(recipe.seed)
+        targets = _language_layers(self.network.model)
+        self.config = peft.LoraConfig(r=recipe.rank, lora_alpha=recipe.alpha, target_modules=targets)
+        self._model = peft.get_peft_model(self.network.model, self.config).eval()
+        self._trained = [weight for weight in self._model.parameters() if weight.requires_grad]
+        self._optimizer = torch.optim.AdamW(self._trained, weight_decay=recipe.weight_decay)
+
+    def measure(self, batch: Sequence[LoadedExample]) -> float:
+        """The loss per answer token, averaged over the examples. Its gradient is kept for `update`."""
+        self._optimizer.zero_grad()
+        total = 0.0
+        for start in range(0, len(batch), self._micro_batch):
+            try:
+                loss = self._losses(batch[start : start + self._micro_batch]).sum() / len(batch)
+                loss.backward()
+            except (RuntimeError, ValueError, MemoryError) as error:
+                raise IndustryNavError(
+                    f"Training failed: {first_line(error)} If memory ran out, lower micro_batch."
+                ) from None
+            total += loss.item()
+        if not torch.nn.utils.clip_grad_norm_(self._trained, _CLIP_NORM).isfinite():
+            raise IndustryNavError("Training diverged. Start again with a lower learning_rate.")
+        return total
+
+    def update(self, learning_rate: float) -> None:
+        self._optimizer.param_groups[0]["lr"] = learning_rate
+        self._optimizer.step()
+
+    def state(self) -> dict[str, Any]:
+        weights = peft.get_peft_model_state_dict(self._model, save_embedding_layers=False)
+        return {"weights": weights, "optimizer": self._optimizer.state_dict()}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        peft.set_peft_model_state_dict(self._model, state["weights"])
+        self._optimizer.load_state_dict(state["optimizer"])
+
+    def _losses(self, batch: Sequence[LoadedExample]) -> Any:
+        """One for each example. Logits are computed only where a token of an answer comes next."""
+        chats, lengths = zip(*(self._chat(example, len(images)) for example, images in batch), strict=True)
+        inputs = self.network.encode(chats, [images for _, images in batch], self._upscale)
+        tokens = inputs["input_ids"]
+        ends, places = inputs["attention_mask"].sum(1, keepdim=True), torch.arange(tokens.shape[1]).to(tokens)
+        in_answer = (places >= ends - tokens.new_tensor(lengths)[:, None]) & (places < ends)
+        scored = places[in_answer.any(0)]
+        logits = self._model(**inputs, use_cache=False, logits_to_keep=scored - 1).logits
+        surprise = -logits.float().log_softmax(-1).gather(2, tokens[:, scored, None])[..., 0]
+        return (surprise * in_answer[:, scored]).sum(1) / in_answer.sum(1)
+
+    def _chat(self, example: Example, images: int) -> tuple[str, int]:
+        """The whole exchange, and how many of its last tokens the model must write itself."""
+        chat = self.network.chat(example.text, images, example.answer)
+        whole, given = self.network.tokens(chat), self.network.tokens(self.network.chat(example.text, images))
+        shared = next((at for at, token in enumerate(given) if token != whole[at]), len(given))
+        return chat, len(whole) - shared
+
+
+def _language_layers(model: Any) -> str:
+    """A pattern for the names of the language model's linear layers."""
+    decoder = model.get_decoder()
+    prefix = next(name for name, module in model.named_modules() if module is decoder)
+    kinds = {name.split(".")[-1] for name, layer in decoder.named_modules() if type(layer) is torch.nn.Linear}
+    if not (prefix and kinds):
+        raise InputError(f"{type(model).__name__} has no language model with linear layers to adapt.")
+    return rf"{re.escape(prefix)}\..*\.({'|'.join(sorted(kinds - {'lm_head'}))})"
 
 
 def save(out: Path, learner: Learner, losses: list[float | None]) -> None:
@@ -83,12 +165,14 @@ def train(
     return losses
 
 
-def _batches(examples: Sequence[Example], recipe: Recipe, first: int) -> Generator[list[Shown], None, None]:
+def _batches(
+    examples: Sequence[Example], recipe: Recipe, first: int
+) -> Generator[list[LoadedExample], None, None]:
     """The next step's images load while this one trains."""
     with ThreadPoolExecutor(_LOADERS) as pool:
 
-        def load(step: int) -> Iterator[Shown | None]:
-            return pool.map(_shown, [examples[at] for at in recipe.batch_at(step, len(examples))])
+        def load(step: int) -> Iterator[LoadedExample | None]:
+            return pool.map(_load_images, [examples[at] for at in recipe.batch_at(step, len(examples))])
 
         coming = load(first)
         for step in range(first + 1, recipe.steps + 1):
@@ -96,7 +180,7 @@ def _batches(examples: Sequence[Example], recipe: Recipe, first: int) -> Generat
             yield list(filter(None, current))
 
 
-def _shown(example: Example) -> Shown | None:
+def _load_images(example: Example) -> LoadedExample | None:
     try:
         return example, example.images()
     except InputError as error:

@@ -1,4 +1,4 @@
-"""What a fine-tune is given: its settings, with the paper's values as defaults, and its examples."""
+"""The settings of a fine-tune, with the paper's values as defaults, and its examples."""
 
 import functools
 import math
@@ -14,7 +14,7 @@ from industrynav_ros.core.schema import Schema
 
 _DECAY_SHARE = 0.2
 MAY_CHANGE = frozenset({"steps", "micro_batch", "checkpoint_every"})
-"""When a fine-tune resumes."""
+"""Settings that may change when a fine-tune resumes."""
 
 
 @dataclass(frozen=True, slots=True)

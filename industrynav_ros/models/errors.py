@@ -1,4 +1,4 @@
-"""What a failed request means, and what can be done about it."""
+"""Classifies a failed request by what the service's error means, and says how to recover."""
 
 import email.utils
 import re
@@ -17,31 +17,33 @@ SMALLEST_CAP = 128
 FREE, UNKNOWN = Bill(cost=0.0), Bill()
 
 
-class Remedy(Enum):
+class Recovery(Enum):
     RETRY = auto()
     RESAMPLE = auto()
-    """Retry, and if it happens again, with another seed: the reply itself was at fault."""
+    """Retry, and if it happens again, with another seed: the reply itself was at failure."""
     REROUTE = auto()
-    """Ask again at once, now of the row's own provider."""
-    DOUBT = auto()
+    """Ask again at once, pinned to the row's provider."""
+    RETRY_IF_REACHED = auto()
     """Retry, but if the endpoint has never answered, its address is wrong."""
     ADAPT = auto()
     """The request was refused. It may pass with other options."""
     STREAM = auto()
     """The request passes only as a stream."""
-    ENLARGE = auto()
-    """No fault: the reply reached its token budget, and the service calls that an error."""
+    RAISE_CAP = auto()
+    """Not a failure: the reply reached its token cap, and the service calls that an error."""
     SKIP = auto()
     """This request will never pass, though others may."""
-    MISSING = auto()
+    RETRY_IF_ANSWERED = auto()
     """Stop, unless the model has answered before: a router loses a model now and then."""
     STOP = auto()
     """No request will pass until the user acts."""
 
 
 @dataclass(eq=False)
-class Fault(Exception):
-    remedy: Remedy
+class RequestError(Exception):
+    """One failed request. It never leaves this package, since `said` is not redacted."""
+
+    recovery: Recovery
     cause: str
     fix: str = ""
     said: str = ""
@@ -53,24 +55,24 @@ class Fault(Exception):
     """Unknown, unless the service tells it or cannot have done any work."""
 
 
-class Closed(OutageError):
+class ClosedError(OutageError):
     def __init__(self, message: str = "The model was closed before it answered.") -> None:
         super().__init__(message)
 
 
 @dataclass(frozen=True)
-class _Kind:
-    """A meaning that an error can have, known by its words or, failing all words, by its status."""
+class _ErrorKind:
+    """A kind of error, recognised by a pattern in its message or else by its status."""
 
     cause: str
     fix: str
     words: str
     status: int | None = None
     despite: tuple[int, ...] = ()
-    """Statuses that otherwise mean "try again", under which some services report this."""
-    remedy: Remedy = Remedy.STOP
+    """Statuses that usually mean "try again", but with which some services report this error."""
+    recovery: Recovery = Recovery.STOP
 
-    def is_said(self, status: int, said: str) -> bool:
+    def matches(self, status: int, said: str) -> bool:
         may_be_worded = status in self.despite or not _is_busy(status)
         return may_be_worded and bool(re.search(self.words, said, re.IGNORECASE))
 
@@ -80,7 +82,7 @@ _MONEY = r"(balance|credits?|funds)\b"
 _CAP = r"max_?(completion_|output_)?tokens|output (token )?limit"
 _HELD = re.compile(r"in[ _-]flight|(reserved|held) (by|for)|concurrent requests", re.IGNORECASE)
 _AFFORDABLE = re.compile(r"afford (?:up to |only )?(\d[\d,]{0,11})", re.IGNORECASE)
-_PASSING = re.compile(
+_TRANSIENT = re.compile(
     r"temporar|capacity|overload|\bbusy|rate[ _-]?limit|too many (concurrent )?requests|throttl|high demand"
     r"|(try again|retry) (later|shortly|soon|after|when|in \w)|(is|still|currently) loading"
     r"|warming up|timed out",
@@ -89,9 +91,9 @@ _PASSING = re.compile(
 _GATEWAY_GAVE_UP = (408, 502, 504, 524)
 """The model behind a gateway may have worked on, and be billed."""
 _NOT = r"(not |n't |un)(support|allow|accept|enabled)"
-_SIGHT = r"(?<![\w/-])(image|vision|multi-?modal)"  # Not as part of a model's name.
+_IMAGE = r"(?<![\w/-])(image|vision|multi-?modal)"  # Not as part of a model's name.
 _KINDS = (
-    _Kind(
+    _ErrorKind(
         "the key was refused",
         "Put a valid key in {variable}.",
         r"(invalid|incorrect|missing|expired|valid)[ _-](x-)?api[ _-]?key"
@@ -99,13 +101,13 @@ _KINDS = (
         status=401,
         despite=(500,),
     ),
-    _Kind(
+    _ErrorKind(
         "the daily quota is spent",
         "Raise the quota, or run the same command again tomorrow.",
         r"per[ _-]?day|daily|\b[RT]PD\b",
         despite=(429,),
     ),
-    _Kind(
+    _ErrorKind(
         "there is no credit left",
         "Add credit or raise the key's limit, then run the same command again.",
         rf"insufficient[ _]quota|(insufficient|not enough|out of|no remaining)[ _](\w+ )?{_MONEY}"
@@ -115,102 +117,104 @@ _KINDS = (
         status=402,
         despite=_ANY,
     ),
-    _Kind(
+    _ErrorKind(
         "the reply reached its cap",
         "",
         rf"({_CAP}).{{0,40}}\b(was|were|been) reached|(reached|hit) (the |its )?({_CAP}) before",
         despite=(500,),
-        remedy=Remedy.ENLARGE,
+        recovery=Recovery.RAISE_CAP,
     ),
-    _Kind(
+    _ErrorKind(
         "it answers only as a stream",
         "Choose another model.",
         r"only (\w+ ){0,3}stream"
         r"|stream\w*\W{1,3}(mode )?(only|is required|must be (set to )?\W?(true|enabled))"
         r"|(set|enable|requires?|must use) (the )?\W?stream(?!\w*\W{1,3}(to )?false)|non-?stream",
         despite=(500,),
-        remedy=Remedy.STREAM,
+        recovery=Recovery.STREAM,
     ),
-    _Kind(
+    _ErrorKind(
         "the request is past a limit on the size or number of images",
         "Lower image_size, or set top_down=false.",
         r"too many images|(number|count) of images"
         r"|(at most|up to|only( supports?)?|more than|maximum( of)?) (one|a single|[1-9]\d*) image"
-        rf"|{_SIGHT}.{{0,60}}((?<!deadline )exceed|too (large|big)|must be (below|less|smaller))",
+        rf"|{_IMAGE}.{{0,60}}((?<!deadline )exceed|too (large|big)|must be (below|less|smaller))",
         status=413,
         despite=(500,),
     ),
-    _Kind(
+    _ErrorKind(
         "the model takes no images",
         "Choose a vision model, or set image=false.",
-        rf"{_NOT}\w*\b.{{0,30}}{_SIGHT}|{_SIGHT}.{{0,40}}({_NOT}|only support)|at most 0 image"
-        rf"|(support|required for) image input|not a {_SIGHT}|unknown variant .image_url|text-only model",
+        rf"{_NOT}\w*\b.{{0,30}}{_IMAGE}|{_IMAGE}.{{0,40}}({_NOT}|only support)|at most 0 image"
+        rf"|(support|required for) image input|not a {_IMAGE}|unknown variant .image_url|text-only model",
         despite=(500,),
     ),
-    _Kind(
+    _ErrorKind(
         "the model takes no tools",
         "Choose another, or set native_tools=false.",
         rf"({_NOT}\w*|that support) (tools?|function call)|tool(s param| choice) requires",
         despite=(500,),
     ),
-    _Kind(
+    _ErrorKind(
         "the model or the path is unknown",
         "Check the model's id, and that base_url is the root of the API, which often ends in /v1.",
         r"model_not_found|(not a valid|invalid|unknown|no such) model|model \S* ?(does not exist|not found)",
         status=404,
         despite=(500,),
-        remedy=Remedy.MISSING,
+        recovery=Recovery.RETRY_IF_ANSWERED,
     ),
-    _Kind(
+    _ErrorKind(
         "a content filter refused the request",
         "",
         r"moderation|flagged|content[ _](policy|filter|management)|inappropriate",
         despite=(500,),
-        remedy=Remedy.SKIP,
+        recovery=Recovery.SKIP,
     ),
-    _Kind(
+    _ErrorKind(
         "access is denied",
         "Check what the key in {variable} may use.",
         r"permission[ _]denied",
         status=403,
     ),
-    _Kind(
+    _ErrorKind(
         "the model's context is too short",
         "Give the server a longer context, or lower history, image_size or max_tokens.",
         r"context[ _](length|size|window)|prompt is too long",
         despite=(500,),
-        remedy=Remedy.ADAPT,
+        recovery=Recovery.ADAPT,
     ),
 )
 
 
-def diagnose(status: int, error: object, headers: Mapping[str, str]) -> Fault:
-    """The fault behind an HTTP status and its parsed body. What the words mean outranks the status."""
-    fault = _meaning(status, " ".join(dict.fromkeys(_words(error)))[:8000], headers)
-    fault.bill = UNKNOWN if status in _GATEWAY_GAVE_UP or fault.remedy is Remedy.ENLARGE else FREE
-    return fault
+def classify_error(status: int, error: object, headers: Mapping[str, str]) -> RequestError:
+    """Classify an HTTP status and its parsed body. The message outranks the status."""
+    failure = _meaning(status, " ".join(dict.fromkeys(_words(error)))[:8000], headers)
+    failure.bill = UNKNOWN if status in _GATEWAY_GAVE_UP or failure.recovery is Recovery.RAISE_CAP else FREE
+    return failure
 
 
-def _meaning(status: int, said: str, headers: Mapping[str, str]) -> Fault:
+def _meaning(status: int, said: str, headers: Mapping[str, str]) -> RequestError:
     if 300 <= status < 400:
         fix = "Redirects are not followed, since the key would go along. Set base_url to the final address."
-        return Fault(Remedy.STOP, f"it redirects (HTTP {status})", fix, headers.get("location", ""))
+        return RequestError(Recovery.STOP, f"it redirects (HTTP {status})", fix, headers.get("location", ""))
     wait = _retry_after(headers, said)
-    crowded = Fault(Remedy.RETRY, f"HTTP {status}", said=said, retry_after=wait, overload=True)
+    crowded = RequestError(Recovery.RETRY, f"HTTP {status}", said=said, retry_after=wait, overload=True)
     if (status in (402, 429) and _HELD.search(said)) or _is_short_limit(status, said):
         return crowded
     if (found := _AFFORDABLE.search(said)) and (cap := int(found[1].replace(",", ""))) >= SMALLEST_CAP:
         fix = f"Add credit and run the same command again, or start a new run with max_tokens={cap} or less."
-        return Fault(Remedy.STOP, f"the token cap is too high for the credit left (HTTP {status})", fix, said)
-    kind = next((kind for kind in _KINDS if kind.is_said(status, said)), None)
-    if not kind and not _is_busy(status) and _PASSING.search(said):
+        return RequestError(
+            Recovery.STOP, f"the token cap is too high for the credit left (HTTP {status})", fix, said
+        )
+    kind = next((kind for kind in _KINDS if kind.matches(status, said)), None)
+    if not kind and not _is_busy(status) and _TRANSIENT.search(said):
         return crowded
     if kind := kind or next((kind for kind in _KINDS if kind.status == status), None):
-        return Fault(kind.remedy, f"{kind.cause} (HTTP {status})", kind.fix, said)
+        return RequestError(kind.recovery, f"{kind.cause} (HTTP {status})", kind.fix, said)
     if _is_busy(status):
         return replace(crowded, overload=status in (429, 503, 529))
     fix = "Check base_url, extra_body and the decoding options."
-    return Fault(Remedy.ADAPT, f"the request was refused (HTTP {status})", fix, said)
+    return RequestError(Recovery.ADAPT, f"the request was refused (HTTP {status})", fix, said)
 
 
 def _is_busy(status: int) -> bool:

@@ -47,7 +47,7 @@ def test_what_passes_is_waited_out_with_fewer_in_flight_even_on_the_first_call(
     server, models, monkeypatch, fault
 ):
     eased = []
-    monkeypatch.setattr(Throttle, "ease", lambda _: eased.append(True))
+    monkeypatch.setattr(Throttle, "decrease", lambda _: eased.append(True))
     server.script = [fault, says("fine")]
     assert (models.open().ask("Hello").text, len(eased)) == ("fine", 1)
 
