@@ -7,7 +7,7 @@ from industrynav_ros.control.actions import Action, Cause, Result
 from industrynav_ros.control.settings import Safety
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.samples import Odometry, Sample
-from industrynav_ros.messages.streams import OTHER_CLOCK
+from industrynav_ros.messages.sensors import OTHER_CLOCK
 from industrynav_ros.navigation.payloads import ActionResult, Clearance, Command
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.robot.drivers import Limits

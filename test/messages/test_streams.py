@@ -4,9 +4,8 @@ import pytest
 
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.samples import Sample
-from industrynav_ros.messages.sensors import read_motion
+from industrynav_ros.messages.sensors import Stream, lateness, read_motion
 from industrynav_ros.messages.spatial import resting_odometry
-from industrynav_ros.messages.streams import Stream, lateness
 
 TODAY, MONTHS = 1_800_000_000, 9_000_000
 

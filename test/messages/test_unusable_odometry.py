@@ -8,8 +8,7 @@ from transforms3d.euler import euler2quat
 
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.messages import spatial
-from industrynav_ros.messages.sensors import read_motion
-from industrynav_ros.messages.streams import Stream
+from industrynav_ros.messages.sensors import Stream, read_motion
 
 
 def after(wxyz):

@@ -11,14 +11,15 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.samples import Contacts, DepthView, Frame, Odometry, Sample
 from industrynav_ros.core.transforms import TransformTree
 from industrynav_ros.messages.sensors import (
+    Stream,
     fitted_intrinsics,
     info_beside,
+    lateness,
     mount_on,
     read_measured_depth,
     read_motion,
 )
 from industrynav_ros.messages.spatial import frame_of
-from industrynav_ros.messages.streams import Stream, lateness
 from industrynav_ros.robot.drivers import Drivers, resolve
 from industrynav_ros.robot.localization import localization_frame
 from industrynav_ros.ros.drivers.driver_topic import DriverTopic, image_candidates
