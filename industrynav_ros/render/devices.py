@@ -1,9 +1,8 @@
-"""What this process draws with: a GPU, else our rasteriser, else Mesa's."""
+"""Picks the rendering backend: a GPU, else our rasteriser, else Mesa's software one."""
 
 import functools
 import logging
 import os
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from industrynav_ros.core.errors import IndustryNavError, InputError
 
 if TYPE_CHECKING:
-    from industrynav_ros.render.drawing import Drawing, Painter
+    from industrynav_ros.render.drawing import Drawing, RenderBackend
 
 log = logging.getLogger(__name__)
 _VARIABLE = "INDUSTRYNAV_RENDERER"
@@ -23,7 +22,7 @@ _SOFTWARE = ("llvmpipe", "softpipe", "Software")
 class Device(NamedTuple):
     name: str
     """Equal names give equal pixels."""
-    painter: Callable[["Drawing"], "Painter"]
+    backend: Callable[["Drawing"], "RenderBackend"]
 
 
 def device() -> Device:
@@ -55,7 +54,7 @@ def _fastest() -> Device:
 
 def _gpu() -> Device | None:
     """Without a device file there is no need to load Mesa, only to learn that it has no GPU."""
-    if sys.platform != "linux" or any(any(Path("/dev").glob(pattern)) for pattern in _GPU_FILES):
+    if any(any(Path("/dev").glob(pattern)) for pattern in _GPU_FILES):
         with suppress(IndustryNavError):
             found = _opengl()
             return None if any(word in found.name for word in _SOFTWARE) else found
@@ -63,14 +62,14 @@ def _gpu() -> Device | None:
 
 
 def _cpu() -> Device:
+    from industrynav_ros.render.cpu.backend import CpuBackend
     from industrynav_ros.render.cpu.build import NAME, rasteriser
-    from industrynav_ros.render.cpu.painter import CpuPainter
 
-    return Device(NAME, functools.partial(CpuPainter, rasteriser()))
+    return Device(NAME, functools.partial(CpuBackend, rasteriser()))
 
 
 def _opengl() -> Device:
+    from industrynav_ros.render.gl.backend import GlBackend
     from industrynav_ros.render.gl.context import driver_name
-    from industrynav_ros.render.gl.painter import GlPainter
 
-    return Device(driver_name(), GlPainter)
+    return Device(driver_name(), GlBackend)

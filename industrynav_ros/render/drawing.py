@@ -1,7 +1,9 @@
-"""A world as every device draws it: merged, lit and packed."""
+"""A world prepared for any backend: merged, lit and packed, with the meshes of its movers."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import cv2
 import numpy as np
@@ -9,16 +11,28 @@ from numpy.typing import NDArray
 
 from industrynav_ros.core.camera import Depth, Rgb
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.render.arrays import Bytes, Indices
-from industrynav_ros.render.figures import Figure
-from industrynav_ros.render.light.bake import BRIGHTEST, Bake, stage_of
+from industrynav_ros.render.arrays import Bytes, Floats, Indices
+from industrynav_ros.render.light.bake import BRIGHTEST, Bake, bake_input
 from industrynav_ros.render.light.cache import cached_bake
-from industrynav_ros.render.light.grid import LightGrid
+from industrynav_ros.render.light.grid import Grid
+from industrynav_ros.render.mesh import GROUND_HEIGHT, POSITION, SWING, MeshArrays
 from industrynav_ros.render.scene import Scene, merge
 from industrynav_ros.render.viewpoint import Viewpoint
+from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.kit.textures import texture
 from industrynav_ros.world.model import World
 from industrynav_ros.world.states import MoverStates
+
+SHADOW_BLUR, SHADOW_DEPTH = 0.3, 0.55
+"""How many metres a contact shadow reaches beyond the footprint, and how much light it takes."""
+SHADOW_LIFT = 0.02
+"""Clear of floor markings. A mover that is this far off the ground has no shadow."""
+
+HORIZON = (0.80, 0.87, 0.93)
+ZENITH = (0.27, 0.49, 0.84)
+"""The sky goes from one colour to the other with the root of the sine of the elevation."""
+HAZE = 3000.0
+"""The depth in metres at which half of a thing's colour is the horizon's."""
 
 TEXTURE_BITS = 8
 TEXTURE_SIZE = 2**TEXTURE_BITS
@@ -28,6 +42,61 @@ _MOST_TEXTURES = 256
 """A layer is one byte, and OpenGL promises no more."""
 
 
+class Level(NamedTuple):
+    """A run of faces, and the distances between which it is drawn."""
+
+    near: float
+    far: float
+    first: int
+    length: int
+
+
+@dataclass(frozen=True, eq=False)
+class MoverMesh:
+    vertices: Floats
+    """With a mesh's columns."""
+    faces: Indices
+    levels: tuple[Level, ...]
+    footprint: tuple[float, ...]
+    """Its centre, and half its length and width."""
+    box: tuple[float, ...]
+    """A centre and half the size, which hold it and its shadow at any heading and stride."""
+    casts_shadow: bool
+
+    @classmethod
+    def of(cls, asset: Asset, layers: Mapping[str, int]) -> "MoverMesh":
+        mesh = MeshArrays.of(asset, layers)
+        spans, members, counts = np.unique(mesh.spans, axis=0, return_inverse=True, return_counts=True)
+        runs = zip(spans.tolist(), (np.cumsum(counts) - counts).tolist(), counts.tolist(), strict=True)
+        return cls(
+            mesh.vertices,
+            mesh.faces[np.argsort(members.ravel(), kind="stable")],
+            tuple(Level(near, far, first, length) for (near, far), first, length in runs),
+            _footprint(mesh),
+            _box(mesh),
+            casts_shadow=bool(asset.colliders) or not asset.outdoor,  # A signal's lamp has none.
+        )
+
+    @property
+    def reach(self) -> float:
+        """The distance beyond which nothing of it is drawn."""
+        return max(level.far for level in self.levels)
+
+
+def _footprint(mesh: MeshArrays) -> tuple[float, ...]:
+    outline = mesh.vertices[:, POSITION][:, :2]
+    low, high = outline.min(axis=0), outline.max(axis=0)
+    return (*((low + high) / 2).tolist(), *((high - low) / 2).tolist())
+
+
+def _box(mesh: MeshArrays) -> tuple[float, ...]:
+    points, (x, z, amplitude, _) = mesh.vertices[:, POSITION], mesh.vertices[:, SWING].T
+    sway = float((np.hypot(points[:, 0] - x, points[:, 2] - z) * np.abs(amplitude)).max())
+    reach = math.hypot(*np.abs(points[:, :2]).max(axis=0)) + max(sway, 1.5 * SHADOW_BLUR)
+    low, high = min(float(points[:, 2].min()), 0) - sway, max(float(points[:, 2].max()), GROUND_HEIGHT) + sway
+    return 0, 0, (low + high) / 2, reach, reach, (high - low) / 2
+
+
 @dataclass(frozen=True, eq=False)
 class Drawing:
     scene: Scene
@@ -35,10 +104,10 @@ class Drawing:
     textures: Bytes
     """Layers of RGBA, bottom row first."""
     light: Bake
-    ground: LightGrid
-    volume: LightGrid
-    figures: tuple[Figure, ...]
-    figure_of: Indices
+    ground: Grid
+    volume: Grid
+    mover_meshes: tuple[MoverMesh, ...]
+    mesh_of: Indices
     """By mover."""
     first_mover_instance: int
 
@@ -46,24 +115,24 @@ class Drawing:
     def of(cls, world: World) -> "Drawing":
         layers = {name: layer for layer, name in enumerate(_texture_names(world))}
         scene = merge(world.things, layers)
-        stage = stage_of(world, scene)
-        light = cached_bake(stage)
+        inputs = bake_input(world, scene)
+        light = cached_bake(inputs)
         assets = {asset: index for index, asset in enumerate(dict.fromkeys(m.asset for m in world.movers))}
         return cls(
             scene=scene,
             vertices=_packed(scene, light.vertices),
             textures=np.stack([_layer(texture(name)) for name in layers]),
             light=light,
-            ground=stage.ground,
-            volume=stage.volume,
-            figures=tuple(Figure.of(asset, layers) for asset in assets),
-            figure_of=np.array([assets[mover.asset] for mover in world.movers], np.int32),
+            ground=inputs.ground,
+            volume=inputs.volume,
+            mover_meshes=tuple(MoverMesh.of(asset, layers) for asset in assets),
+            mesh_of=np.array([assets[mover.asset] for mover in world.movers], np.int32),
             first_mover_instance=len(world.things) + 1,
         )
 
 
-class Painter(Protocol):
-    """One drawing on one device."""
+class RenderBackend(Protocol):
+    """Renders one world, on the CPU or with OpenGL."""
 
     def view(self, viewpoint: Viewpoint, movers: MoverStates, sky: bool) -> tuple[Rgb, Depth]: ...
     def segment(self, viewpoint: Viewpoint, movers: MoverStates) -> Indices: ...

@@ -1,4 +1,4 @@
-"""Worlds and their renderers, shared by all the episodes of a process."""
+"""Caches of loaded worlds and of renderers, one per process."""
 
 import threading
 from collections import Counter

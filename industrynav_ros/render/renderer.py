@@ -21,7 +21,7 @@ class Renderer:
 
     def __init__(self, world: World) -> None:
         chosen = device()  # First, so that a machine that cannot draw does not wait for a bake to hear it.
-        self._painter = chosen.painter(Drawing.of(world))
+        self._backend = chosen.backend(Drawing.of(world))
         self._bounds, self._mover_count, self._sky = world.bounds, len(world.movers), world.kind == "city"
         self._is_closed = False
 
@@ -29,26 +29,26 @@ class Renderer:
         self, optical_to_map: Matrix, intrinsics: Intrinsics, movers: Sequence[MoverState]
     ) -> tuple[Rgb, Depth]:
         """Colour, and metres along the optical axis, which are +Inf where nothing is hit."""
-        return self._painter.view(Viewpoint.pinhole(optical_to_map, intrinsics), self._all(movers), self._sky)
+        return self._backend.view(Viewpoint.pinhole(optical_to_map, intrinsics), self._all(movers), self._sky)
 
     def segment(
         self, optical_to_map: Matrix, intrinsics: Intrinsics, movers: Sequence[MoverState]
     ) -> Indices:
         """The instance at each pixel, as `World` numbers them."""
-        return self._painter.segment(Viewpoint.pinhole(optical_to_map, intrinsics), self._all(movers))
+        return self._backend.segment(Viewpoint.pinhole(optical_to_map, intrinsics), self._all(movers))
 
     def top_down(
         self, movers: Sequence[MoverState], agent: Pose | None = None, size: Size = (1024, 512)
     ) -> Rgb:
         """The site without its roof, in the frame of `top_down.to_pixels`, and a red cone on the agent."""
-        image, _ = self._painter.view(Viewpoint.plan(self._bounds, size), self._all(movers), sky=False)
+        image, _ = self._backend.view(Viewpoint.plan(self._bounds, size), self._all(movers), sky=False)
         if agent is not None:
             draw_agent(image, self._bounds, agent)
         return image
 
     def close(self) -> None:
         self._is_closed = True
-        self._painter.close()
+        self._backend.close()
 
     def _all(self, movers: Sequence[MoverState]) -> MoverStates:
         if self._is_closed:

@@ -18,9 +18,10 @@ from industrynav_ros.render.mesh import (
     POSITION,
     UV,
     MeshArrays,
+    Patched,
+    patched,
     require_drawable,
 )
-from industrynav_ros.render.patches import Patched, patched
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.model import Thing
 

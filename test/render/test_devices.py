@@ -8,8 +8,6 @@ import pytest
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.render import devices
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="EGL is Linux's")
-
 _WITHOUT_A_GPU = """
 from industrynav_ros.core.errors import IndustryNavError
 from industrynav_ros.render import devices
@@ -21,10 +19,10 @@ except IndustryNavError as error:
 """
 _OUTLIVING_THREAD = """
 import threading
-from industrynav_ros.render.cpu import painter
+from industrynav_ros.render.cpu import backend
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.world.model import Bounds, World
-painter._threads = lambda: 2
+backend._threads = lambda: 2
 renderer = Renderer(World("empty", Bounds(0, 0, 9, 9), (), ()))
 threading.Thread(target=lambda: threading.main_thread().join() or print(renderer.top_down([]).shape)).start()
 """

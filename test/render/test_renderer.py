@@ -9,7 +9,7 @@ from industrynav_ros.core.camera import Intrinsics
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.render import drawing
-from industrynav_ros.render.air import HORIZON
+from industrynav_ros.render.drawing import HORIZON
 from industrynav_ros.world.states import MoverState
 from support.scenery import CAMERA, block, ground, landing_points, looking, put, scene
 

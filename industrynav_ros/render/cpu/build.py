@@ -16,7 +16,7 @@ import cv2
 from industrynav_ros.core.errors import IndustryNavError
 from industrynav_ros.core.files import write_atomically
 from industrynav_ros.core.resources import cache_dir
-from industrynav_ros.render import air, figures
+from industrynav_ros.render import drawing
 from industrynav_ros.render.drawing import TEXTURE_BITS
 from industrynav_ros.render.light import bake
 from industrynav_ros.render.viewpoint import NEAR
@@ -37,8 +37,8 @@ _CONSTANTS = {
     "NEAR": NEAR,
     "TEXTURE_BITS": TEXTURE_BITS,
     **{name: getattr(bake, name) for name in ("BRIGHTEST", "GAMMA", "FOOT_SHADE", "FOOT_HEIGHT")},
-    **{name: getattr(figures, name) for name in ("SHADOW_BLUR", "SHADOW_DEPTH", "SHADOW_LIFT")},
-    **{name: getattr(air, name) for name in ("HORIZON", "ZENITH", "HAZE")},
+    **{name: getattr(drawing, name) for name in ("SHADOW_BLUR", "SHADOW_DEPTH", "SHADOW_LIFT")},
+    **{name: getattr(drawing, name) for name in ("HORIZON", "ZENITH", "HAZE")},
 }
 _OPENCV_FEATURES = 512
 
@@ -57,9 +57,9 @@ def rasteriser() -> ctypes.CDLL:
 def load(instructions: tuple[str, ...]) -> ctypes.CDLL:
     """A library that is missing or damaged is built. One that cannot be kept still serves this process."""
     flags = [*_FLAGS, *instructions, *(f"-D{k}={str(v).strip('()')}" for k, v in _CONSTANTS.items())]
-    folder, recipe = cache_dir() / "rasteriser", _recipe(flags)
+    folder, key = cache_dir() / "rasteriser", _build_key(flags)
     try:
-        return _kept(folder, recipe) or _built(flags, folder, recipe)
+        return _cached(folder, key) or _built(flags, folder, key)
     except (OSError, ValueError, subprocess.CalledProcessError) as error:
         raise IndustryNavError(
             f"Cannot build the rasteriser ({_cause(error)}). "
@@ -67,7 +67,7 @@ def load(instructions: tuple[str, ...]) -> ctypes.CDLL:
         ) from None
 
 
-def _recipe(flags: list[str]) -> str:
+def _build_key(flags: list[str]) -> str:
     """Machines of different kinds may share one home folder."""
     sources = [path.read_bytes() for path in sorted(_SOURCES.glob("*.?pp"))]
     return _digest(repr((flags, platform.machine(), platform.libc_ver(), sources)).encode())
@@ -77,23 +77,23 @@ def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:16]
 
 
-def _kept(folder: Path, recipe: str) -> ctypes.CDLL | None:
+def _cached(folder: Path, key: str) -> ctypes.CDLL | None:
     """A file's name holds its checksum, because opening a library that was cut short ends the process."""
     with suppress(OSError):
-        for path in folder.glob(f"{recipe}-*.so"):
+        for path in folder.glob(f"{key}-*.so"):
             if path.stem.endswith(_digest(path.read_bytes())):
                 return _opened(path)
     return None
 
 
-def _built(flags: list[str], folder: Path, recipe: str) -> ctypes.CDLL:
+def _built(flags: list[str], folder: Path, key: str) -> ctypes.CDLL:
     """Either the cache or the temporary folder may be on a disk from which nothing can be run."""
     with tempfile.TemporaryDirectory() as scratch:
         fresh = _compile(flags, Path(scratch) / "rasteriser.so")
         content = fresh.read_bytes()
         with suppress(IndustryNavError):
-            write_atomically(folder / f"{recipe}-{_digest(content)}.so", content)
-        return _kept(folder, recipe) or _opened(fresh)
+            write_atomically(folder / f"{key}-{_digest(content)}.so", content)
+        return _cached(folder, key) or _opened(fresh)
 
 
 def _compile(flags: list[str], out: Path) -> Path:

@@ -45,7 +45,7 @@ static void draw_tile(const View &view, Tile &tile, int left, int top, const Fra
     const size_t first_pixel = size_t(top) * frame.width + left;
     Visibility(view, tile).solve();
     if (frame.rgb) {
-        Shading(view, Air(frame, left, top), tile).solve();
+        Shading(view, Sky(frame, left, top), tile).solve();
         return write_view(tile, first_pixel, frame);
     }
     each_piece(tile, first_pixel, frame.width,
@@ -57,7 +57,7 @@ static void draw_tile(const View &view, Tile &tile, int left, int top, const Fra
 
 // False if memory ran out.
 extern "C" bool draw(const Scene *scene, Frame *frame) try {
-    const std::vector<Sighting> sightings = sightings_in(*scene, *frame);
+    const std::vector<VisibleMover> visible_movers = visible_movers_in(*scene, *frame);
     const int across = (frame->width + frame->tile_width - 1) / frame->tile_width;
     Tile tile(frame->tile_width, frame->tile_height);
     for (;;) {
@@ -66,7 +66,7 @@ extern "C" bool draw(const Scene *scene, Frame *frame) try {
         if (top >= frame->height) return true;
         tile.clear(least(frame->tile_width, frame->width - left),
                    least(frame->tile_height, frame->height - top));
-        const View view = {*scene, sightings, Lens(*frame, left, top), frame->is_plan != 0};
+        const View view = {*scene, visible_movers, Lens(*frame, left, top), frame->is_plan != 0};
         draw_tile(view, tile, left, top, *frame);
     }
 } catch (const std::bad_alloc &) {

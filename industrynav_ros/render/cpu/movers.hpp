@@ -8,7 +8,7 @@ inline bool holds(const Span &span, float squared_distance) {
     return span.near * span.near <= squared_distance && squared_distance < span.far * span.far;
 }
 
-class Sighting {
+class VisibleMover {
     struct Turn {
         double cos, sin;
     };
@@ -21,28 +21,28 @@ class Sighting {
 
   public:
     int32_t mover;
-    const Figure &figure;
+    const MoverMesh &mesh;
     Box box;
     float squared_distance;
 
-    Sighting(const Scene &scene, int32_t mover, const MoverState &state, const Box &box,
+    VisibleMover(const Scene &scene, int32_t mover, const MoverState &state, const Box &box,
              float squared_distance)
         : state(state), heading{std::cos(state.yaw), std::sin(state.yaw)}, mover(mover),
-          figure(scene.figures[scene.figure_of[mover]]), box(box), squared_distance(squared_distance) {
+          mesh(scene.mover_meshes[scene.mesh_of[mover]]), box(box), squared_distance(squared_distance) {
         const Grid &grid = scene.probe_grid;
         int column = clamped((state.x - grid.west) / grid.cell, 0.0, grid.columns - 1.0);
         int row = clamped((state.y - grid.south) / grid.cell, 0.0, grid.rows - 1.0);
         light = scene.probes[row * grid.columns + column];
     }
 
-    bool casts_shadow() const { return figure.casts_shadow && state.z < SHADOW_LIFT; }
+    bool casts_shadow() const { return mesh.casts_shadow && state.z < SHADOW_LIFT; }
 
     Point placed(const Point &point) const {
         Point offset = turned(point);
         return {offset.x + state.x, offset.y + state.y, offset.z + state.z};
     }
 
-    Point position(const FigureVertex &vertex) const {
+    Point position(const MoverVertex &vertex) const {
         const float *at = vertex.position;
         if (!vertex.swing.amplitude) return placed({at[0], at[1], at[2]});
         Point arm =
@@ -50,7 +50,7 @@ class Sighting {
         return placed({arm.x + vertex.swing.x, arm.y, arm.z + vertex.swing.z});
     }
 
-    void color(const FigureVertex &vertex, float (&color)[3]) const {
+    void color(const MoverVertex &vertex, float (&color)[3]) const {
         Point facing = turned(rocked({vertex.normal[0], vertex.normal[1], vertex.normal[2]}, vertex.swing));
         double foot =
             std::pow(1 - FOOT_SHADE * std::exp(-std::fabs(vertex.position[2]) / FOOT_HEIGHT), 1 / GAMMA);
@@ -78,20 +78,20 @@ class Sighting {
     }
 };
 
-inline std::vector<Sighting> sightings_in(const Scene &scene, const Frame &frame) {
+inline std::vector<VisibleMover> visible_movers_in(const Scene &scene, const Frame &frame) {
     const Lens lens(frame, 0, 0);
     const Rectangle image = {0, 0, frame.width - 1, frame.height - 1};
-    std::vector<Sighting> sightings;
+    std::vector<VisibleMover> visible_movers;
     for (int32_t mover = 0; mover < scene.mover_count; mover++) {
         const MoverState &state = frame.movers[mover];
         if (!std::isfinite(state.x)) continue;  // It is absent.
-        const Figure &figure = scene.figures[scene.figure_of[mover]];
-        Box box = figure.box;
+        const MoverMesh &mesh = scene.mover_meshes[scene.mesh_of[mover]];
+        Box box = mesh.box;
         box.centre[0] = state.x, box.centre[1] = state.y, box.centre[2] += state.z;
         const Box centre = {{box.centre[0], box.centre[1], box.centre[2]}, {}};
         const float away = frame.is_plan ? 0 : lens.squared_distance(centre);
-        if (away < figure.reach * figure.reach && !lens.outline(box, image).pixels.empty())
-            sightings.emplace_back(scene, mover, state, box, away);
+        if (away < mesh.reach * mesh.reach && !lens.outline(box, image).pixels.empty())
+            visible_movers.emplace_back(scene, mover, state, box, away);
     }
-    return sightings;
+    return visible_movers;
 }

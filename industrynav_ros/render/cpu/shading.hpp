@@ -1,6 +1,6 @@
 // Turns a tile's faces into colours, once for each pixel, as the programs in gl/shaders.py would.
 #pragma once
-#include "air.hpp"
+#include "sky.hpp"
 #include "sampling.hpp"
 #include "visibility.hpp"
 
@@ -54,20 +54,20 @@ class Shading {
     static constexpr int KEPT = 256, BATCH = 16;
     const View &view;
     const Scene &scene;
-    const Air &air;
+    const Sky &sky;
     Tile &tile;
     Paint paints[KEPT];
 
   public:
-    Shading(const View &view, const Air &air, Tile &tile)
-        : view(view), scene(view.scene), air(air), tile(tile) {}
+    Shading(const View &view, const Sky &sky, Tile &tile)
+        : view(view), scene(view.scene), sky(sky), tile(tile) {}
 
     __attribute__((noinline, flatten)) void solve() {
         for (int y = 0; y <= tile.pixels.bottom; y += BLOCK_HEIGHT)
             for (int x = 0; x <= tile.pixels.right; x += BATCH * BLOCK_WIDTH)
                 shade({x, y, least(x + BATCH * BLOCK_WIDTH - 1, tile.pixels.right), y});
-        for (const Sighting &sighting : view.sightings)
-            if (sighting.casts_shadow()) cast_shadow(sighting);
+        for (const VisibleMover &visible : view.visible_movers)
+            if (visible.casts_shadow()) cast_shadow(visible);
     }
 
   private:
@@ -103,8 +103,8 @@ class Shading {
 
     void finish(Tile::Block &block, const Fragments &fragments, Floats x, Floats y) const {
         const Ints is_empty = block.value == NO_FACE;
-        if (bits(is_empty) != ALL_LANES) block.value = packed(air.veiled(fragments.color, block.nearness));
-        if (bits(is_empty)) block.value = is_empty ? packed(air.background(x, y)) : block.value;
+        if (bits(is_empty) != ALL_LANES) block.value = packed(sky.hazed(fragments.color, block.nearness));
+        if (bits(is_empty)) block.value = is_empty ? packed(sky.background(x, y)) : block.value;
     }
 
     const Paint &paint(int32_t number) {
@@ -129,14 +129,14 @@ class Shading {
     }
 
     __attribute__((noinline)) void mix_moving(Paint &paint, int32_t number) const {
-        const Sighting &sighting = view.owner(number);
-        const int32_t face = number - view.numbering(sighting);
-        auto vertex = [&](int k) -> const FigureVertex & {
-            return scene.figure_vertices[scene.figure_faces[face][k]];
+        const VisibleMover &visible = view.owner(number);
+        const int32_t face = number - view.numbering(visible);
+        auto vertex = [&](int k) -> const MoverVertex & {
+            return scene.mover_vertices[scene.mover_faces[face][k]];
         };
         float colors[3][3];
-        for (int k = 0; k < 3; k++) sighting.color(vertex(k), colors[k]);
-        mix(paint, Triangle(view.moving(sighting, face)), vertex,
+        for (int k = 0; k < 3; k++) visible.color(vertex(k), colors[k]);
+        mix(paint, Triangle(view.moving(visible, face)), vertex,
             [&](int k, int channel) { return colors[k][channel]; });
         paint.is_ground = false;
     }
@@ -158,12 +158,12 @@ class Shading {
         paint.layer_start = int32_t(vertex(0).layer) * LAYER_TEXELS;
     }
 
-    void cast_shadow(const Sighting &sighting) {
-        const Rectangle area = tile.open_part(view.lens.outline(sighting.box, tile.pixels));
+    void cast_shadow(const VisibleMover &visible) {
+        const Rectangle area = tile.open_part(view.lens.outline(visible.box, tile.pixels));
         if (area.empty()) return;
-        const float *footprint = sighting.figure.footprint;
+        const float *footprint = visible.mesh.footprint;
         auto corner = [&](double x, double y) {
-            return view.lens.project(sighting.placed({footprint[0] + x, footprint[1] + y, SHADOW_LIFT}));
+            return view.lens.project(visible.placed({footprint[0] + x, footprint[1] + y, SHADOW_LIFT}));
         };
         const Triangle floor({corner(0, 0), corner(1, 0), corner(0, 1)});
         if (!floor.faces_the_eye()) return;

@@ -39,7 +39,7 @@ struct Node {
 struct Swing {
     float x, z, amplitude, period;
 };
-struct FigureVertex {
+struct MoverVertex {
     float position[3], normal[3], uv[2], color[3], layer, glows;
     Swing swing;
 };
@@ -47,7 +47,7 @@ struct Level {
     Span span;
     Run faces;
 };
-struct Figure {
+struct MoverMesh {
     Box box;
     float footprint[4];
     float reach;
@@ -71,16 +71,16 @@ struct Scene {
     const Group *groups;
     const Leaf *leaves;
     const Node *nodes;  // Node n holds nodes 2n and 2n + 1. The root is 1, and the leaves come last.
-    const FigureVertex *figure_vertices;
-    const int32_t (*figure_faces)[3];
+    const MoverVertex *mover_vertices;
+    const int32_t (*mover_faces)[3];
     const Level *levels;
-    const Figure *figures;
-    const int32_t *figure_of;  // By mover.
+    const MoverMesh *mover_meshes;
+    const int32_t *mesh_of;  // By mover.
     const int32_t *textures;   // RGBA. Each layer is followed by its mipmaps.
     const int32_t *ground_light;
     const uint8_t (*probes)[6][3];
     Grid ground_grid, probe_grid;
-    int32_t face_count, leaf_count, mover_count, most_figure_faces, first_mover_instance;
+    int32_t face_count, leaf_count, mover_count, most_mover_faces, first_mover_instance;
 };
 
 struct Frame {

@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from industrynav_ros.render.arrays import Bytes, Floats, Indices, ranges
-from industrynav_ros.render.drawing import Drawing
-from industrynav_ros.render.figures import Figure
-from industrynav_ros.render.light.grid import LightGrid
+from industrynav_ros.render.drawing import Drawing, MoverMesh
+from industrynav_ros.render.light.grid import Grid
 from industrynav_ros.render.mesh import COLUMNS
 from industrynav_ros.render.scene import Scene
 
@@ -67,7 +66,7 @@ def _halved(corners: Floats) -> Indices:
 
 
 _LEVEL = np.dtype([("span", "f4", 2), ("faces", "i4", 2)])
-_FIGURE = np.dtype(
+_MOVER_MESH = np.dtype(
     [("box", "f4", 6), ("footprint", "f4", 4), ("reach", "f4"), ("levels", "i4", 2), ("rest", "i4", 2)]
 )
 
@@ -83,23 +82,23 @@ class _Grid(ctypes.Structure):
 class SceneTables(ctypes.Structure):
     _fields_ = (
         *_fields(ctypes.c_void_p, "vertices faces is_ground patches groups leaves nodes"),
-        *_fields(ctypes.c_void_p, "figure_vertices figure_faces levels figures figure_of"),
+        *_fields(ctypes.c_void_p, "mover_vertices mover_faces levels mover_meshes mesh_of"),
         *_fields(ctypes.c_void_p, "textures ground_light probes"),
         *_fields(_Grid, "ground_grid probe_grid"),
-        *_fields(ctypes.c_int32, "face_count leaf_count mover_count most_figure_faces first_mover_instance"),
+        *_fields(ctypes.c_int32, "face_count leaf_count mover_count most_mover_faces first_mover_instance"),
     )
 
     def __init__(self, drawing: Drawing) -> None:
-        arrays = _standing(drawing) | _moving(drawing.figures) | _looks(drawing)
-        self._kept = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+        arrays = _standing(drawing) | _moving(drawing.mover_meshes) | _looks(drawing)
+        self._arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
         super().__init__(
-            **{name: array.ctypes.data for name, array in self._kept.items()},
+            **{name: array.ctypes.data for name, array in self._arrays.items()},
             ground_grid=_grid(drawing.ground, drawing.light.ground),
             probe_grid=_grid(drawing.volume, drawing.light.probes),
             face_count=len(drawing.scene.faces),
             leaf_count=len(arrays["leaves"]),
-            mover_count=len(drawing.figure_of),
-            most_figure_faces=max((len(figure.faces) for figure in drawing.figures), default=0),
+            mover_count=len(drawing.mesh_of),
+            most_mover_faces=max((len(mesh.faces) for mesh in drawing.mover_meshes), default=0),
             first_mover_instance=drawing.first_mover_instance,
         )
 
@@ -114,7 +113,7 @@ class FrameTable(ctypes.Structure):
     )
 
 
-def _grid(grid: LightGrid, table: Bytes) -> _Grid:
+def _grid(grid: Grid, table: Bytes) -> _Grid:
     return _Grid(grid.low[0], grid.low[1], grid.cell, table.shape[1], table.shape[0])
 
 
@@ -136,29 +135,29 @@ def _records(floats: NDArray[Any], integers: NDArray[Any]) -> Indices:
     return np.hstack([floats.astype(np.float32, order="C").view(np.int32), integers.astype(np.int32)])
 
 
-def _moving(figures: tuple[Figure, ...]) -> dict[str, NDArray[Any]]:
+def _moving(mover_meshes: tuple[MoverMesh, ...]) -> dict[str, NDArray[Any]]:
     vertices: list[Floats] = [np.empty((0, COLUMNS), np.float32)]
     faces: list[Indices] = [np.empty((0, 3), np.int32)]
     levels: list[tuple[Any, ...]] = []
     rows, first_vertex, first_face = [], 0, 0
-    for figure in figures:
-        run, rest = (len(levels), len(figure.levels)), (first_face, figure.casts_shadow)
-        rows.append((figure.box, figure.footprint, figure.reach, run, rest))
-        levels += [((near, far), (first_face + first, count)) for near, far, first, count in figure.levels]
-        vertices.append(figure.vertices)
-        faces.append(figure.faces + first_vertex)
-        first_vertex, first_face = first_vertex + len(figure.vertices), first_face + len(figure.faces)
+    for mesh in mover_meshes:
+        run, rest = (len(levels), len(mesh.levels)), (first_face, mesh.casts_shadow)
+        rows.append((mesh.box, mesh.footprint, mesh.reach, run, rest))
+        levels += [((near, far), (first_face + first, count)) for near, far, first, count in mesh.levels]
+        vertices.append(mesh.vertices)
+        faces.append(mesh.faces + first_vertex)
+        first_vertex, first_face = first_vertex + len(mesh.vertices), first_face + len(mesh.faces)
     return {
-        "figure_vertices": np.concatenate(vertices, dtype=np.float32),
-        "figure_faces": np.concatenate(faces, dtype=np.int32),
+        "mover_vertices": np.concatenate(vertices, dtype=np.float32),
+        "mover_faces": np.concatenate(faces, dtype=np.int32),
         "levels": np.array(levels, _LEVEL),
-        "figures": np.array(rows, _FIGURE),
+        "mover_meshes": np.array(rows, _MOVER_MESH),
     }
 
 
 def _looks(drawing: Drawing) -> dict[str, NDArray[Any]]:
     return {
-        "figure_of": drawing.figure_of,
+        "mesh_of": drawing.mesh_of,
         "textures": np.stack([_with_mipmaps(layer) for layer in drawing.textures]),
         "ground_light": np.pad(
             cv2.cvtColor(drawing.light.ground, cv2.COLOR_RGB2RGBA), ((0, 1), (0, 1), (0, 0))

@@ -13,10 +13,10 @@ template <class T> inline void fetch_early(const T *first, int count = 1) {
         __builtin_prefetch((const char *)first + byte);
 }
 
-// A tile's view. Faces are numbered with the static ones first, and then a range for each sighting.
+// A tile's view. Faces are numbered with the static ones first, and then a range for each visible.
 struct View {
     const Scene &scene;
-    const std::vector<Sighting> &sightings;
+    const std::vector<VisibleMover> &visible_movers;
     Lens lens;
     bool is_plan;
 
@@ -25,21 +25,21 @@ struct View {
         return {corner(0), corner(1), corner(2)};
     }
 
-    Corners moving(const Sighting &sighting, int32_t face) const {
+    Corners moving(const VisibleMover &visible, int32_t face) const {
         auto corner = [&](int k) {
-            return lens.project(sighting.position(scene.figure_vertices[scene.figure_faces[face][k]]));
+            return lens.project(visible.position(scene.mover_vertices[scene.mover_faces[face][k]]));
         };
         return {corner(0), corner(1), corner(2)};
     }
 
-    const Sighting &owner(int32_t number) const {
-        return sightings[(number - scene.face_count) / scene.most_figure_faces];
+    const VisibleMover &owner(int32_t number) const {
+        return visible_movers[(number - scene.face_count) / scene.most_mover_faces];
     }
 
-    // Added to a face of the sighting's figure, it gives that face's number.
-    int32_t numbering(const Sighting &sighting) const {
-        return scene.face_count + (&sighting - sightings.data()) * scene.most_figure_faces -
-               sighting.figure.first_face;
+    // Added to a face of the mover's mesh, it gives that face's number.
+    int32_t numbering(const VisibleMover &visible) const {
+        return scene.face_count + (&visible - visible_movers.data()) * scene.most_mover_faces -
+               visible.mesh.first_face;
     }
 };
 
@@ -53,7 +53,7 @@ class Visibility {
 
     void solve() {
         descend(1, away(scene.nodes[1].box), tile.pixels);
-        for (const Sighting &sighting : view.sightings) draw(sighting);
+        for (const VisibleMover &visible : view.visible_movers) draw(visible);
     }
 
   private:
@@ -106,15 +106,15 @@ class Visibility {
             tile.draw(view.standing(face), face, open);
     }
 
-    void draw(const Sighting &sighting) {
-        const Rectangle open = open_part(sighting.box, tile.pixels);
+    void draw(const VisibleMover &visible) {
+        const Rectangle open = open_part(visible.box, tile.pixels);
         if (open.empty()) return;
-        const int32_t numbering = view.numbering(sighting);
-        for (int32_t k = 0; k < sighting.figure.levels.count; k++) {
-            const Level &level = scene.levels[sighting.figure.levels.first + k];
-            if (!holds(level.span, sighting.squared_distance)) continue;
+        const int32_t numbering = view.numbering(visible);
+        for (int32_t k = 0; k < visible.mesh.levels.count; k++) {
+            const Level &level = scene.levels[visible.mesh.levels.first + k];
+            if (!holds(level.span, visible.squared_distance)) continue;
             for (int32_t face = level.faces.first; face < level.faces.first + level.faces.count; face++)
-                tile.draw(view.moving(sighting, face), numbering + face, open);
+                tile.draw(view.moving(visible, face), numbering + face, open);
         }
     }
 };

@@ -3,7 +3,6 @@
 import ctypes
 import functools
 import os
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,13 +12,11 @@ import moderngl
 
 from industrynav_ros.core.errors import IndustryNavError
 
-_MAX_DEVICES = 16
+_DEVICES_TRIED = 16
 _LIBGL = "libGL.so.1"
 _FIX = (
     "On Debian or Ubuntu, run: sudo apt-get install libegl1 libgl1 libegl-mesa0 libgl1-mesa-dri. "
     "On Fedora: sudo dnf install mesa-libEGL mesa-libGL mesa-dri-drivers. No GPU or display is needed."
-    if sys.platform == "linux"
-    else "Install or update the graphics driver."
 )
 _lock = threading.Lock()
 
@@ -48,8 +45,7 @@ def driver_name() -> str:
 
 def flush() -> None:
     """Have llvmpipe's threads start on what is queued. moderngl only offers to wait for them."""
-    if sys.platform == "linux":
-        _library().glFlush()
+    _library().glFlush()
 
 
 @functools.cache
@@ -59,20 +55,18 @@ def _library() -> ctypes.CDLL:
 
 @functools.cache
 def _start() -> tuple[moderngl.Context, int]:
+    """EGL lists GPUs before Mesa's software device, so the first that works is the fastest."""
     causes = []
-    for options in _candidates():
+    for index in range(_DEVICES_TRIED):
+        # The names without a version exist only where development packages are installed.
+        options: dict[str, Any] = {
+            "backend": "egl",
+            "device_index": index,
+            "libgl": _LIBGL,
+            "libegl": "libEGL.so.1",
+        }
         try:
             return moderngl.create_context(require=330, standalone=True, **options), os.getpid()
         except Exception as error:  # glcontext raises the bare class.
             causes.append(str(error).strip())
     raise IndustryNavError(f"Cannot start OpenGL 3.3 ({causes[0]}). {_FIX}")
-
-
-def _candidates() -> Iterator[dict[str, Any]]:
-    """EGL lists GPUs before Mesa's software device, so the first that works is the fastest."""
-    if sys.platform != "linux":
-        yield {}
-        return
-    for index in range(_MAX_DEVICES):
-        # The names without a version exist only where development packages are installed.
-        yield {"backend": "egl", "device_index": index, "libgl": _LIBGL, "libegl": "libEGL.so.1"}

@@ -1,7 +1,6 @@
 """The GLSL programs. cpu/shading.hpp does the same, and a test holds the two together."""
 
-from industrynav_ros.render.air import HAZE, HORIZON, ZENITH
-from industrynav_ros.render.figures import SHADOW_BLUR, SHADOW_DEPTH, SHADOW_LIFT
+from industrynav_ros.render.drawing import HAZE, HORIZON, SHADOW_BLUR, SHADOW_DEPTH, SHADOW_LIFT, ZENITH
 from industrynav_ros.render.light.bake import BRIGHTEST, FOOT_HEIGHT, FOOT_SHADE, GAMMA
 
 _HEAD = f"""#version 330

@@ -1,1 +1,1 @@
-"""Light that is worked out once for a world, so that a frame only looks it up."""
+"""Baked lighting: computed once for a world, so that a frame only looks it up."""

@@ -1,4 +1,4 @@
-"""From a scene and its lamps to the three tables that a frame reads."""
+"""Bakes a scene's light into three tables: for its vertices, its ground and its movers."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,11 +7,9 @@ import numpy as np
 
 from industrynav_ros.core.pose import Point
 from industrynav_ros.render.arrays import Bytes, Floats, Indices
-from industrynav_ros.render.light.daylight import Outdoors, Skyline, ground_shares, light_by_shares
-from industrynav_ros.render.light.field import Field
-from industrynav_ros.render.light.grid import LightGrid
-from industrynav_ros.render.light.ground import ground_light
-from industrynav_ros.render.light.transport import UP
+from industrynav_ros.render.light.daylight import HeightMap, Outdoors, ground_shares, light_by_shares
+from industrynav_ros.render.light.grid import UP, Grid
+from industrynav_ros.render.light.indoor import LightField, ground_light
 from industrynav_ros.render.scene import Scene
 from industrynav_ros.world.asset import Light
 from industrynav_ros.world.model import Thing, World
@@ -38,8 +36,8 @@ class Indoors:
     casters: Indices
     """The faces that cast shadows."""
     lamps: tuple[Light, ...]
-    volume: LightGrid
-    ground: LightGrid
+    volume: Grid
+    ground: Grid
 
     @classmethod
     def of(cls, world: World, scene: Scene) -> "Indoors":
@@ -49,15 +47,15 @@ class Indoors:
         top = max([2.0, *(standing[:, 2] + standing[:, 5]), *(lamp.position[2] for lamp in lamps)])
         low = np.array([world.bounds.west - _MARGIN, world.bounds.south - _MARGIN, 0], np.float32)
         high = np.array([world.bounds.east + _MARGIN, world.bounds.north + _MARGIN, top + 0.2], np.float32)
-        volume = LightGrid.over(low, high, 0.2, most_cells=10_000_000, longest=4096)
-        ground = LightGrid.over(low[:2], high[:2], 0.05, most_cells=8_000_000, longest=8192)
+        volume = Grid.over(low, high, 0.2, most_cells=10_000_000, longest=4096)
+        ground = Grid.over(low[:2], high[:2], 0.05, most_cells=8_000_000, longest=8192)
         return cls(scene.vertices.positions, scene.vertices.normals, casters, lamps, volume, ground)
 
 
-Stage = Indoors | Outdoors
+BakeInput = Indoors | Outdoors
 
 
-def stage_of(world: World, scene: Scene) -> Stage:
+def bake_input(world: World, scene: Scene) -> BakeInput:
     return Outdoors.of(world, scene) if world.kind == "city" else Indoors.of(world, scene)
 
 
@@ -66,37 +64,39 @@ class Bake(NamedTuple):
 
     vertices: Bytes
     ground: Bytes
-    """Over the stage's ground grid."""
+    """Over the ground grid."""
     probes: Bytes
-    """For movers: over the rows and columns of the stage's volume, and then by facing."""
+    """For movers: over the rows and columns of the volume, and then by facing."""
 
 
-def bake(stage: Stage) -> Bake:
-    return _outdoors(stage) if isinstance(stage, Outdoors) else _indoors(stage)
+def bake(inputs: BakeInput) -> Bake:
+    return _outdoors(inputs) if isinstance(inputs, Outdoors) else _indoors(inputs)
 
 
-def _outdoors(stage: Outdoors) -> Bake:
+def _outdoors(inputs: Outdoors) -> Bake:
     """In batches, since a district has millions of vertices."""
-    skyline, white = Skyline(stage), np.ones(1, np.float32)
-    batches = (np.array_split(rows, len(rows) // _BATCH + 1) for rows in (stage.positions, stage.normals))
-    vertices = [_encoded(skyline.light_on(*batch), white) for batch in zip(*batches, strict=True)]
+    height_map, white = HeightMap(inputs), np.ones(1, np.float32)
+    batches = (np.array_split(rows, len(rows) // _BATCH + 1) for rows in (inputs.positions, inputs.normals))
+    vertices = [_encoded(height_map.light_on(*batch), white) for batch in zip(*batches, strict=True)]
     probes = _encoded(light_by_shares(), white)[..., 0]
     ground = np.ascontiguousarray(probes[:, :, UP])
     return Bake(
-        np.concatenate(vertices)[..., 0], ground[ground_shares(skyline, stage)], probes[skyline.shares()]
+        np.concatenate(vertices)[..., 0],
+        ground[ground_shares(height_map, inputs)],
+        probes[height_map.shares()],
     )
 
 
-def _indoors(stage: Indoors) -> Bake:
-    corners = stage.positions[stage.casters]
-    field = Field.solve(stage.volume, corners, stage.lamps)
-    brightness = field.on(stage.positions, stage.normals)
-    brightness *= 1 - FOOT_SHADE * np.exp(-np.abs(stage.positions[:, 2]) / FOOT_HEIGHT)
-    lowest, highest = (int(height / stage.volume.cell) for height in _PROBE_HEIGHTS)
+def _indoors(inputs: Indoors) -> Bake:
+    corners = inputs.positions[inputs.casters]
+    field = LightField.solve(inputs.volume, corners, inputs.lamps)
+    brightness = field.on(inputs.positions, inputs.normals)
+    brightness *= 1 - FOOT_SHADE * np.exp(-np.abs(inputs.positions[:, 2]) / FOOT_HEIGHT)
+    lowest, highest = (int(height / inputs.volume.cell) for height in _PROBE_HEIGHTS)
     probes = np.moveaxis(field.light[:, lowest : highest + 1].mean(axis=1), 0, -1)
     return Bake(
-        vertices=_encoded(brightness, field.tint_at(stage.positions)),
-        ground=_encoded(*ground_light(stage.ground, field, corners)),
+        vertices=_encoded(brightness, field.tint_at(inputs.positions)),
+        ground=_encoded(*ground_light(inputs.ground, field, corners)),
         probes=_encoded(probes, field.tint[:, :, None]),
     )
 

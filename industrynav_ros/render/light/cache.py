@@ -1,4 +1,4 @@
-"""Bakes on disk, named by their content. The cache only ever saves time."""
+"""Cache of baked light on disk, keyed by a hash of the scene. A missing or damaged entry is baked again."""
 
 import hashlib
 import logging
@@ -9,9 +9,9 @@ import numpy as np
 from industrynav_ros.core.errors import IndustryNavError
 from industrynav_ros.core.files import reading, remove_drafts, replacing
 from industrynav_ros.core.resources import cache_dir, keep_latest, mark_used
-from industrynav_ros.render.light.bake import VERSION, Bake, Indoors, Stage, bake
+from industrynav_ros.render.light.bake import VERSION, Bake, BakeInput, Indoors, bake
 from industrynav_ros.render.light.daylight import Outdoors
-from industrynav_ros.render.light.transport import FACINGS
+from industrynav_ros.render.light.grid import FACINGS
 
 MAX_ENTRIES, MAX_BYTES = 100, 2**30
 """Training generates worlds without end. A bake takes a few megabytes, and a district's over 100."""
@@ -19,24 +19,25 @@ MAX_ENTRIES, MAX_BYTES = 100, 2**30
 log = logging.getLogger(__name__)
 
 
-def cached_bake(stage: Stage) -> Bake:
-    path = cache_dir() / "light" / f"{_fingerprint(stage)}.npz"
-    if (stored := _read(path)) is not None and _fits(stored, stage):
+def cached_bake(inputs: BakeInput) -> Bake:
+    path = cache_dir() / "light" / f"{_fingerprint(inputs)}.npz"
+    if (stored := _read(path)) is not None and _fits(stored, inputs):
         mark_used(path)
         return stored
-    fresh = bake(stage)
+    fresh = bake(inputs)
     _write(path, fresh)
     remove_drafts(path.parent)
     keep_latest(path.parent.glob("*.npz"), MAX_ENTRIES, MAX_BYTES)
     return fresh
 
 
-def _fingerprint(stage: Stage) -> str:
-    arrays = [stage.positions, stage.normals, stage.casters]
-    arrays += [stage.roofs] if isinstance(stage, Outdoors) else []
-    lamps = stage.lamps if isinstance(stage, Indoors) else "sun"
+def _fingerprint(inputs: BakeInput) -> str:
+    """It hashes the `repr` of `Grid` and `Light`. Renaming either would make every user bake again."""
+    arrays = [inputs.positions, inputs.normals, inputs.casters]
+    arrays += [inputs.roofs] if isinstance(inputs, Outdoors) else []
+    lamps = inputs.lamps if isinstance(inputs, Indoors) else "sun"
     shapes = [array.shape for array in arrays]
-    digest = hashlib.sha256(repr((VERSION, shapes, lamps, stage.volume, stage.ground)).encode())
+    digest = hashlib.sha256(repr((VERSION, shapes, lamps, inputs.volume, inputs.ground)).encode())
     for array in arrays:
         digest.update(array.data)
     return digest.hexdigest()[:32]
@@ -52,9 +53,9 @@ def _read(path: Path) -> Bake | None:
         return None
 
 
-def _fits(stored: Bake, stage: Stage) -> bool:
+def _fits(stored: Bake, inputs: BakeInput) -> bool:
     """The rasteriser trusts these shapes, and a sound archive may still be another world's."""
-    shapes = (stage.positions.shape, (*stage.ground.shape, 3), (*stage.volume.shape[1:], len(FACINGS), 3))
+    shapes = (inputs.positions.shape, (*inputs.ground.shape, 3), (*inputs.volume.shape[1:], len(FACINGS), 3))
     return tuple(table.shape for table in stored) == shapes and all(t.dtype == np.uint8 for t in stored)
 
 

@@ -11,8 +11,7 @@ import cv2
 import numpy as np
 
 from industrynav_ros.render.arrays import Bytes, Floats, Indices, Mask
-from industrynav_ros.render.light.grid import LightGrid
-from industrynav_ros.render.light.transport import FACINGS, blurred
+from industrynav_ros.render.light.grid import FACINGS, Grid, blurred
 from industrynav_ros.render.mesh import area_vectors
 from industrynav_ros.render.scene import Scene
 from industrynav_ros.world.model import World
@@ -39,9 +38,9 @@ class Outdoors:
     normals: Floats
     casters: Indices
     roofs: Indices
-    volume: LightGrid
+    volume: Grid
     """One layer of cells, for the probes."""
-    ground: LightGrid
+    ground: Grid
 
     @classmethod
     def of(cls, world: World, scene: Scene) -> "Outdoors":
@@ -49,15 +48,15 @@ class Outdoors:
         low, high = np.array([(west, south), (east, north)], np.float32) + np.array(
             [[-_MARGIN], [_MARGIN]], np.float32
         )
-        ground = LightGrid.over(low, high, 0.2, most_cells=24_000_000, longest=8192)
-        probes = LightGrid.over(low, high, 1.0, most_cells=2_000_000, longest=4096)
+        ground = Grid.over(low, high, 0.2, most_cells=24_000_000, longest=8192)
+        probes = Grid.over(low, high, 1.0, most_cells=2_000_000, longest=4096)
         built = np.array([False, *(thing.asset.label == "building" for thing in world.things), False])
         distant = scene.faces_where(_seen_from(scene, 1e6))
         roofs = distant[
             built[scene.vertices.instances[distant[:, 0]]] & (scene.vertices.normals[distant[:, 0], 2] > 0.1)
         ]
         casters = scene.faces_where(_seen_from(scene, _DETAIL * ground.cell))
-        volume = LightGrid((*probes.low, 0.0), probes.cell, (*probes.counts, 1))
+        volume = Grid((*probes.low, 0.0), probes.cell, (*probes.counts, 1))
         return cls(scene.vertices.positions, scene.vertices.normals, casters, roofs, volume, ground)
 
 
@@ -67,12 +66,12 @@ def _seen_from(scene: Scene, distance: float) -> Mask:
     return seen & ~scene.patches.ground
 
 
-class Skyline:
+class HeightMap:
     """The heights of the buildings, and what they hide of the sun and the sky."""
 
-    def __init__(self, stage: Outdoors) -> None:
-        self._grid = grid = LightGrid(stage.ground.low, stage.volume.cell, stage.volume.counts[:2])
-        corners = stage.positions[stage.roofs]
+    def __init__(self, inputs: Outdoors) -> None:
+        self._grid = grid = Grid(inputs.ground.low, inputs.volume.cell, inputs.volume.counts[:2])
+        corners = inputs.positions[inputs.roofs]
         eaves = corners[..., 2].min(axis=1, initial=np.inf)
         order, heights = np.argsort(eaves, kind="stable"), np.zeros(grid.shape, np.float32)
         for triangle, z in zip(_pixels(grid, corners[order, :, :2]), eaves[order].tolist(), strict=True):
@@ -94,7 +93,7 @@ class Skyline:
         sun, sky = (share * 255 for share in (_sunlit(self._shadows), _openness(self._crowding)))
         return sun.astype(np.uint8), sky.astype(np.uint8)
 
-    def ground_openness(self, grid: LightGrid) -> Floats:
+    def ground_openness(self, grid: Grid) -> Floats:
         return grid.resampled(_openness(self._crowding), self._grid)
 
 
@@ -125,18 +124,18 @@ def _lit(normals: Floats, sun: Floats, sky: Floats) -> Floats:
     return np.asarray(direct[..., None] * _SUNLIGHT + diffuse[..., None] * _SKYLIGHT)
 
 
-def ground_shares(skyline: Skyline, stage: Outdoors) -> tuple[Bytes, ...]:
+def ground_shares(height_map: HeightMap, inputs: Outdoors) -> tuple[Bytes, ...]:
     """How much of the sun and of the sky each cell of the ground gets, in bytes."""
-    grid, sun, cover = stage.ground, *(np.full(stage.ground.shape, 255, np.uint8) for _ in range(2))
-    for faces in np.array_split(stage.casters, len(stage.casters) // 200_000 + 1):
-        corners = stage.positions[faces]
+    grid, sun, cover = inputs.ground, *(np.full(inputs.ground.shape, 255, np.uint8) for _ in range(2))
+    for faces in np.array_split(inputs.casters, len(inputs.casters) // 200_000 + 1):
+        corners = inputs.positions[faces]
         areas, least = area_vectors(corners), grid.cell**2 / 8
         lit = corners[areas @ SUN > least]
         _darken(sun, grid, lit[..., :2] - lit[..., 2:] * np.array(_SLOPE, np.float32))
         _darken(cover, grid, corners[areas[:, 2] > 4 * least, :, :2])
     sky = (
         0.5 + cv2.GaussianBlur(cover, (0, 0), max(0.5 / grid.cell, 1)) / np.float32(510)
-    ) * skyline.ground_openness(grid)
+    ) * height_map.ground_openness(grid)
     shares = cv2.GaussianBlur(sun, (0, 0), 0.9), cv2.convertScaleAbs(sky, alpha=255)
     for share in shares:  # The edge is repeated out to the horizon.
         share[[0, -1]] = share[:, [0, -1]] = 255
@@ -149,11 +148,11 @@ def light_by_shares() -> Floats:
     return _lit(FACINGS, sun**2, sky)
 
 
-def _darken(image: Bytes, grid: LightGrid, triangles: Floats) -> None:
+def _darken(image: Bytes, grid: Grid, triangles: Floats) -> None:
     for triangle in _pixels(grid, triangles):
         cv2.fillConvexPoly(image, triangle, (0,), cv2.LINE_8, _SUBPIXEL_BITS)
 
 
-def _pixels(grid: LightGrid, triangles: Floats) -> Indices:
+def _pixels(grid: Grid, triangles: Floats) -> Indices:
     places = ((triangles - np.array(grid.low, np.float32)) / np.float32(grid.cell) - 0.5) * 2**_SUBPIXEL_BITS
     return np.ascontiguousarray(np.rint(places), np.int32)

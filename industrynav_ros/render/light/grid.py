@@ -19,9 +19,13 @@ _MOST_POINTS_IN_ALL = 10**8
 _PATTERN = (0.3 + np.outer(_R2, np.arange(_MOST_POINTS))) % 1
 _U, _V = np.where(_PATTERN.sum(axis=0) > 1, 1 - _PATTERN, _PATTERN).astype(np.float32)
 
+FACINGS = np.vstack([np.eye(3), -np.eye(3)]).astype(np.float32)
+"""Light is kept for surfaces that face each of these ways, and mixed for any other."""
+UP = 2
+
 
 @dataclass(frozen=True)
-class LightGrid:
+class Grid:
     """Square or cubic cells. Arrays over it are indexed (z,) y, x, and points are given as x, y(, z)."""
 
     low: tuple[float, ...]
@@ -29,7 +33,7 @@ class LightGrid:
     counts: tuple[int, ...]
 
     @classmethod
-    def over(cls, low: Floats, high: Floats, cell: float, most_cells: int, longest: int) -> "LightGrid":
+    def over(cls, low: Floats, high: Floats, cell: float, most_cells: int, longest: int) -> "Grid":
         """Cells grow as needed, so that a site of any size fits in `most_cells`, and `longest` a side."""
         size = np.maximum(high - low, cell).astype(float)
         while np.prod(np.ceil(size / cell)) > most_cells or size.max() / cell > longest:
@@ -53,7 +57,7 @@ class LightGrid:
             flat += np.clip(np.rint(row), 0, count - 1).astype(np.int32)
         return flat
 
-    def resampled(self, image: Floats, source: "LightGrid") -> Floats:
+    def resampled(self, image: Floats, source: "Grid") -> Floats:
         """An image over a grid that starts at the same corner, carried onto this flat one."""
         scale, flags = self.cell / source.cell, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         matrix = np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2]])
@@ -77,3 +81,12 @@ def scatter(corners: Floats, spacing: float) -> Iterator[tuple[Floats, Floats]]:
         points += np.repeat(b - a, count, axis=1) * _U.take(turns)
         points += np.repeat(c - a, count, axis=1) * _V.take(turns)
         yield points, np.repeat((area / count).astype(np.float32), count)
+
+
+def blurred(image: Floats, sigma: float) -> Floats:
+    """A Gaussian blur, near enough, whose cost does not grow with `sigma` in cells."""
+    width = 2 * round(sigma) + 1
+    for _ in range(3):
+        image = np.asarray(cv2.blur(image, (width, width), borderType=cv2.BORDER_REFLECT))
+    np.maximum(image, 0, out=image)  # Running sums leave rounding errors below zero.
+    return image

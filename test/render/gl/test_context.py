@@ -2,10 +2,6 @@ import os
 import subprocess
 import sys
 
-import pytest
-
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="EGL and fork are Linux's")
-
 _PRELUDE = """
 import os
 from industrynav_ros.core.errors import IndustryNavError

@@ -5,8 +5,8 @@ import pytest
 
 from industrynav_ros.core.camera import Intrinsics
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.render.gl import culling, structure
-from industrynav_ros.render.gl.window import ImageWindow
+from industrynav_ros.render.gl import backend, culling
+from industrynav_ros.render.gl.culling import Frustum
 from industrynav_ros.world.file import load_world
 from industrynav_ros.world.library import find_world
 from industrynav_ros.world.states import MoverState
@@ -16,9 +16,9 @@ from support.scenery import CAMERA, block, looking, put, scene
 @pytest.fixture
 def drawn(monkeypatch):
     """The number of static faces in each draw call."""
-    counts, draw = [], structure._draw_faces
+    counts, draw = [], backend._draw_faces
     monkeypatch.setattr(
-        structure, "_draw_faces", lambda array, faces: (counts.append(len(faces)), draw(array, faces))
+        backend, "_draw_faces", lambda array, faces: (counts.append(len(faces)), draw(array, faces))
     )
     return counts
 
@@ -38,7 +38,7 @@ def test_culling_changes_no_pixel_of_a_warehouse_and_saves_most_faces(render, mo
     culled = [(*renderer.view(*view), renderer.segment(*view)) for view in views]
     faces_with_culling = sum(drawn)
     drawn.clear()
-    monkeypatch.setattr(ImageWindow, "shows", lambda self, outlines: np.ones(outlines.shape[1], bool))
+    monkeypatch.setattr(Frustum, "shows", lambda self, outlines: np.ones(outlines.shape[1], bool))
     monkeypatch.setattr(culling, "_EDGE_ON", np.inf)
     for view, images in zip(views, culled, strict=True):
         assert all(map(np.array_equal, images, (*renderer.view(*view), renderer.segment(*view))))

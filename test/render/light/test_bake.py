@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from industrynav_ros.render.light.grid import LightGrid, scatter
+from industrynav_ros.render.light.grid import Grid, scatter
 from industrynav_ros.render.top_down import to_pixels
 from industrynav_ros.world.asset import Light
 from support.scenery import CAMERA, block, ground, lamp, looking, put, scene
@@ -61,8 +61,6 @@ def test_scattered_points_lie_on_their_triangle_and_add_up_to_its_area():
 
 
 def test_the_grid_of_a_vast_site_stays_within_its_budget():
-    grid = LightGrid.over(
-        np.zeros(3), np.array([20_000, 20_000, 50]), 0.2, most_cells=1_000_000, longest=4096
-    )
+    grid = Grid.over(np.zeros(3), np.array([20_000, 20_000, 50]), 0.2, most_cells=1_000_000, longest=4096)
     assert 700_000 < math.prod(grid.counts) <= 1_000_000
     assert grid.counts[0] * grid.cell >= 20_000

@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 from industrynav_ros.render.light import cache as light_cache
+from industrynav_ros.render.light.bake import Indoors
+from industrynav_ros.render.light.grid import Grid
 from industrynav_ros.world.asset import Light
 from support.scenery import CAMERA, block, ground, lamp, looking, put, scene
 
@@ -41,6 +43,12 @@ def test_another_process_bakes_the_same_pixels(picture, cache, compiled):
     assert (
         subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parents[2]) == mine.tobytes()
     )
+
+
+def test_an_entry_has_the_name_that_earlier_releases_gave_it():
+    points, grid = np.eye(3, dtype=np.float32), Grid((0.0, 0.0, 0.0), 0.5, (2, 2, 2))
+    inputs = Indoors(points, points, np.array([[0, 1, 2]], np.int32), (Light((1.0, 1.0, 2.0)),), grid, grid)
+    assert light_cache._fingerprint(inputs) == "57be591235284642634aa4110b9907bb"
 
 
 def test_other_geometry_other_lamps_and_another_version_each_get_their_own_entry(render, cache, monkeypatch):

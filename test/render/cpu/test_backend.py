@@ -9,10 +9,10 @@ import pytest
 
 from industrynav_ros.core.camera import Intrinsics
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.render.cpu import build, painter
-from industrynav_ros.render.cpu.painter import CpuPainter
+from industrynav_ros.render.cpu import backend, build
+from industrynav_ros.render.cpu.backend import CpuBackend
 from industrynav_ros.render.drawing import Drawing
-from industrynav_ros.render.gl.painter import GlPainter
+from industrynav_ros.render.gl.backend import GlBackend
 from industrynav_ros.render.viewpoint import Viewpoint
 from industrynav_ros.world.file import load_world
 from industrynav_ros.world.library import find_world
@@ -45,8 +45,8 @@ def same(these, those):
 
 
 def test_it_draws_what_opengl_draws(warehouse):
-    opengl = GlPainter(warehouse[0])
-    theirs, ours = images(opengl, warehouse), images(CpuPainter(build.rasteriser(), warehouse[0]), warehouse)
+    opengl = GlBackend(warehouse[0])
+    theirs, ours = images(opengl, warehouse), images(CpuBackend(build.rasteriser(), warehouse[0]), warehouse)
     opengl.close()
     for (rgb, *_), (other, *_) in zip(ours, theirs, strict=True):
         difference = np.abs(rgb.astype(int) - other)
@@ -59,15 +59,15 @@ def test_it_draws_what_opengl_draws(warehouse):
 
 def test_every_instruction_set_and_number_of_threads_gives_the_same_bytes(warehouse, compiled, monkeypatch):
     monkeypatch.setattr(build, "cache_dir", lambda: Path(compiled).parents[1])  # Each is built only once.
-    expected = images(CpuPainter(build.rasteriser(), warehouse[0]), warehouse, sky=True)
+    expected = images(CpuBackend(build.rasteriser(), warehouse[0]), warehouse, sky=True)
     others = [*(build.INSTRUCTIONS[name] for name in build.supported()[1:]), ()]
     for threads, instructions in zip((5, 1), others, strict=False):
-        monkeypatch.setattr(painter, "_threads", lambda threads=threads: threads)
-        assert same(expected, images(CpuPainter(build.load(instructions), warehouse[0]), warehouse, sky=True))
+        monkeypatch.setattr(backend, "_threads", lambda threads=threads: threads)
+        assert same(expected, images(CpuBackend(build.load(instructions), warehouse[0]), warehouse, sky=True))
 
 
 def test_threads_may_draw_different_frames_at_once(warehouse):
-    drawer = CpuPainter(build.rasteriser(), warehouse[0])
+    drawer = CpuBackend(build.rasteriser(), warehouse[0])
     with ThreadPoolExecutor(4) as pool:
         first, *others = pool.map(lambda _: images(drawer, warehouse), range(4))
     assert all(same(first, other) for other in others)
@@ -80,7 +80,7 @@ def test_culling_changes_no_depth(warehouse):
     )
     unculled = replace(drawing, scene=replace(drawing.scene, patches=everywhere))
     with_it, without = (
-        images(CpuPainter(build.rasteriser(), each), warehouse) for each in (drawing, unculled)
+        images(CpuBackend(build.rasteriser(), each), warehouse) for each in (drawing, unculled)
     )
     assert same([each[1:2] for each in with_it], [each[1:2] for each in without])
 

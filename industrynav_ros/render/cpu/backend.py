@@ -1,4 +1,4 @@
-"""Handing a frame to the rasteriser, on as many threads as pay."""
+"""The CPU backend: hands a frame's tiles to the rasteriser, on up to eight threads."""
 
 import ctypes
 import functools
@@ -23,7 +23,7 @@ from industrynav_ros.world.states import MoverStates
 _MOST_THREADS = 8
 
 
-class CpuPainter:
+class CpuBackend:
     """Its tables never change, so threads may draw at once."""
 
     def __init__(self, library: ctypes.CDLL, drawing: Drawing) -> None:
@@ -32,19 +32,19 @@ class CpuPainter:
     def view(self, viewpoint: Viewpoint, movers: MoverStates, sky: bool) -> tuple[Rgb, Depth]:
         shape = viewpoint.size[::-1]
         rgb, depth = np.empty((*shape, 3), np.uint8), np.empty(shape, np.float32)
-        self._paint(_frame(viewpoint, sky), movers, rgb=rgb, depth=depth)
+        self._render(_frame(viewpoint, sky), movers, rgb=rgb, depth=depth)
         return rgb, depth
 
     def segment(self, viewpoint: Viewpoint, movers: MoverStates) -> Indices:
         instances = np.empty(viewpoint.size[::-1], np.int32)
-        self._paint(_frame(viewpoint, sky=False), movers, instances=instances)
+        self._render(_frame(viewpoint, sky=False), movers, instances=instances)
         return instances
 
     def close(self) -> None:
         """The tables go once the last frame that uses them is done."""
         vars(self).pop("_draw", None)
 
-    def _paint(self, frame: FrameTable, movers: MoverStates, **images: NDArray[Any]) -> None:
+    def _render(self, frame: FrameTable, movers: MoverStates, **images: NDArray[Any]) -> None:
         states = np.empty((len(movers), 5))
         states[:, :3], states[:, 3], states[:, 4] = movers.poses, movers.walked, movers.z
         arrays = {"movers": states, **images}

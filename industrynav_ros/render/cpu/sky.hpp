@@ -2,13 +2,13 @@
 #pragma once
 #include "lens.hpp"
 
-class Air {
+class Sky {
     static constexpr float horizon[3] = {HORIZON}, zenith[3] = {ZENITH};
     bool has_sky;
     Ramp rays[3];
 
   public:
-    Air(const Frame &frame, int left, int top) : has_sky(frame.has_sky) {
+    Sky(const Frame &frame, int left, int top) : has_sky(frame.has_sky) {
         for (int axis = 0; axis < 3; axis++) {
             const double *ray = frame.rays[axis];
             rays[axis] = {float(ray[0]), float(ray[1]), float(ray[0] * left + ray[1] * top + ray[2])};
@@ -23,7 +23,7 @@ class Air {
         return {channel(0), channel(1), channel(2)};
     }
 
-    Color veiled(const Color &color, Floats nearness) const {
+    Color hazed(const Color &color, Floats nearness) const {
         if (!has_sky) return color;
         const Floats share = 1 / (1 + float(HAZE) * nearness);
         auto channel = [&](Floats value, int k) { return value + (255 * horizon[k] - value) * share; };

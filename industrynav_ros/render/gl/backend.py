@@ -1,0 +1,215 @@
+"""The OpenGL backend: static things from one vertex buffer, then the movers and their shadows."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+import moderngl
+import numpy as np
+
+from industrynav_ros.core.camera import Depth, Rgb
+from industrynav_ros.core.pose import Pose
+from industrynav_ros.render.arrays import Floats, Indices
+from industrynav_ros.render.drawing import SHADOW_LIFT, Drawing, MoverMesh
+from industrynav_ros.render.gl import shaders
+from industrynav_ros.render.gl.context import flush, opengl
+from industrynav_ros.render.gl.culling import Culler, Frustum
+from industrynav_ros.render.gl.resources import Framebuffer, Resources, assign, bind, set_camera
+from industrynav_ros.render.top_down import Size
+from industrynav_ros.render.viewpoint import Viewpoint
+from industrynav_ros.world.states import MoverState, MoverStates
+
+_KEPT_SIZES = 6
+
+_FEW_PIXELS = 400**2
+"""Only in an image this small does it pay to rasterise one batch while the next is culled."""
+
+_LAYOUT = ("3f 3f 2f 3f f f 4f", "position", "normal", "uv", "color", "layer", "glows", "swing")
+
+
+class GlBackend:
+    def __init__(self, drawing: Drawing) -> None:
+        self._targets: dict[Size, Framebuffer] = {}
+        with opengl() as gl:
+            self._resources = resources = Resources(gl)
+            self._textures = resources.texture_array(drawing.textures)
+            self._structure, self._movers = StaticPass(resources, drawing), MoverPass(resources, drawing)
+            self._sky = resources.own(gl.vertex_array(resources.program(*shaders.SKY), []))
+
+    def view(self, viewpoint: Viewpoint, movers: MoverStates, sky: bool) -> tuple[Rgb, Depth]:
+        with opengl():
+            target, frustum = self._begin(viewpoint.size), Frustum(viewpoint)
+            bind(textures=self._textures)
+            self._resources.assign_to_all(haze=float(sky))
+            if sky:
+                self._draw_sky(target, viewpoint)
+            self._structure.draw(viewpoint, frustum, target.numbers)
+            visible = self._movers.visible(movers, viewpoint, frustum)
+            self._movers.draw(visible, viewpoint)
+            with target.blending():
+                self._movers.draw_shadows(visible, viewpoint)
+            return target.colors(), target.numbers()
+
+    def segment(self, viewpoint: Viewpoint, movers: MoverStates) -> Indices:
+        with opengl():
+            target, frustum = self._begin(viewpoint.size), Frustum(viewpoint)
+            self._structure.draw_instances(viewpoint, frustum)
+            self._movers.draw_instances(self._movers.visible(movers, viewpoint, frustum), viewpoint)
+            numbers = target.numbers()
+        return np.where(numbers == np.inf, 0, numbers).astype(np.int32)
+
+    def close(self) -> None:
+        with opengl():
+            while self._targets:
+                self._targets.popitem()[1].close()
+            self._resources.close()
+
+    def _draw_sky(self, target: Framebuffer, viewpoint: Viewpoint) -> None:
+        assign(self._sky.program, rays=np.linalg.inv(viewpoint.to_clip[[0, 1, 3], :3]).T.ravel().tolist())
+        with target.blending():
+            self._sky.render(moderngl.TRIANGLES, vertices=3)
+
+    def _begin(self, size: Size) -> Framebuffer:
+        """Clear a target of this size. Those of the latest sizes are kept."""
+        target = self._targets.pop(size) if size in self._targets else Framebuffer(self._resources.gl, size)
+        self._targets[size] = target
+        if len(self._targets) > _KEPT_SIZES:
+            self._targets.pop(next(iter(self._targets))).close()
+        target.begin()
+        return target
+
+
+class StaticPass:
+    def __init__(self, resources: Resources, drawing: Drawing) -> None:
+        self._resources, self._culler, ground = resources, Culler(drawing.scene), drawing.ground
+        self._vertices = resources.own(resources.gl.buffer(drawing.vertices.view(np.uint8)))
+        self._ground_light = resources.light_map(drawing.light.ground)
+        self._surfaces = self._array(shaders.SURFACE_FRAGMENT, "3f 2f 4f1 4x", "position", "uv", "look")
+        self._ground = self._array(shaders.GROUND_FRAGMENT, "3f 2f 4f1 4x", "position", "uv", "look")
+        self._instances = self._array(shaders.INSTANCE_FRAGMENT, "3f 12x i", "position", "instance")
+        scale = 1 / (ground.cell * np.array(ground.counts))
+        assign(self._ground.program, to_ground=(*scale, *(-scale * ground.low)))
+
+    def draw(self, viewpoint: Viewpoint, frustum: Frustum, depths: Callable[[], Floats]) -> None:
+        """The ground comes last: it has the dearest pixels, and much of it is hidden by then."""
+        bind(ground_light=self._ground_light)
+        batches = self._culler.plan() if viewpoint.is_plan else self._culler.shells(frustum, depths)
+        self._draw(batches, viewpoint, self._surfaces, self._ground)
+
+    def draw_instances(self, viewpoint: Viewpoint, frustum: Frustum) -> None:
+        self._draw(self._culler.shells(frustum, None), viewpoint, self._instances, self._instances)
+
+    def _draw(
+        self,
+        batches: Iterable[Indices],
+        viewpoint: Viewpoint,
+        surfaces: moderngl.VertexArray,
+        ground: moderngl.VertexArray,
+    ) -> None:
+        set_camera(surfaces.program, viewpoint)
+        set_camera(ground.program, viewpoint)
+        drawn = []
+        for patches in batches:
+            _draw_faces(surfaces, self._culler.faces(patches, ground=False))
+            drawn.append(patches)
+            if math.prod(viewpoint.size) <= _FEW_PIXELS:
+                flush()
+        _draw_faces(ground, self._culler.faces(np.concatenate(drawn), ground=True))
+
+    def _array(self, fragment: str, *layout: str) -> moderngl.VertexArray:
+        gl, own = self._resources.gl, self._resources.own
+        program = self._resources.program(shaders.STATIC_VERTEX, fragment)
+        indices = own(gl.buffer(reserve=4, dynamic=True))
+        return own(gl.vertex_array(program, [(self._vertices, *layout)], indices, skip_errors=True))
+
+
+def _draw_faces(array: moderngl.VertexArray, faces: Indices) -> None:
+    if len(faces):
+        array.index_buffer.orphan(faces.nbytes)
+        array.index_buffer.write(faces)
+        array.render(vertices=faces.size)
+
+
+class _Arrays(NamedTuple):
+    colored: moderngl.VertexArray
+    numbered: moderngl.VertexArray
+
+
+class VisibleMover(NamedTuple):
+    mesh: MoverMesh
+    state: MoverState
+    instance: int
+    distance: float
+
+
+class MoverPass:
+    def __init__(self, resources: Resources, drawing: Drawing) -> None:
+        self._probes, self._grid = drawing.light.probes, drawing.volume
+        self._arrays = {mesh: _uploaded(resources, mesh) for mesh in drawing.mover_meshes}
+        self._meshes = [drawing.mover_meshes[index] for index in drawing.mesh_of]
+        self._boxes = np.array([mesh.box for mesh in self._meshes], np.float32).reshape(-1, 6).T.copy()
+        self._reaches = np.array([mesh.reach for mesh in drawing.mover_meshes])[drawing.mesh_of]
+        self._first_instance = drawing.first_mover_instance
+        program = resources.program(shaders.SHADOW_VERTEX, shaders.SHADOW_FRAGMENT)
+        self._shadow = resources.own(resources.gl.vertex_array(program, []))
+
+    def visible(self, states: MoverStates, viewpoint: Viewpoint, frustum: Frustum) -> list[VisibleMover]:
+        boxes = self._boxes.copy()
+        boxes[:2], boxes[2] = np.nan_to_num(states.poses[:, :2].T), boxes[2] + np.nan_to_num(states.z)
+        away = np.linalg.norm(boxes[:3] - frustum.eye[:, None], axis=0) * (not viewpoint.is_plan)
+        shown = states.present & (away < self._reaches) & frustum.shows(frustum.outlines(boxes))
+        return [
+            VisibleMover(self._meshes[index], states[index], self._first_instance + index, float(away[index]))
+            for index in np.flatnonzero(shown).tolist()
+        ]
+
+    def draw(self, visible: Sequence[VisibleMover], viewpoint: Viewpoint) -> None:
+        for mover in visible:
+            array, light = self._arrays[mover.mesh].colored, self._light_at(mover.state.pose).ravel()
+            assign(array.program, light_ahead=light[:9].tolist(), light_behind=light[9:].tolist())
+            _draw(array, mover, viewpoint)
+
+    def draw_instances(self, visible: Sequence[VisibleMover], viewpoint: Viewpoint) -> None:
+        for mover in visible:
+            array = self._arrays[mover.mesh].numbered
+            assign(array.program, instance=mover.instance)
+            _draw(array, mover, viewpoint)
+
+    def draw_shadows(self, visible: Sequence[VisibleMover], viewpoint: Viewpoint) -> None:
+        set_camera(self._shadow.program, viewpoint)
+        for mesh, state, _, _ in visible:
+            if mesh.casts_shadow and state.z < SHADOW_LIFT:
+                _place(self._shadow.program, state)
+                assign(self._shadow.program, footprint=mesh.footprint)
+                self._shadow.render(moderngl.TRIANGLE_STRIP, vertices=4)
+
+    def _light_at(self, pose: Pose) -> Floats:
+        row, column = (
+            min(max(int((place - low) / self._grid.cell), 0), count - 1)
+            for place, low, count in zip(
+                (pose.y, pose.x), self._grid.low[1::-1], self._probes.shape, strict=False
+            )
+        )
+        light: Floats = self._probes[row, column] / np.float32(255)
+        return light
+
+
+def _uploaded(resources: Resources, mesh: MoverMesh) -> _Arrays:
+    gl, own = resources.gl, resources.own
+    content, indices = [(own(gl.buffer(mesh.vertices)), *_LAYOUT)], own(gl.buffer(mesh.faces))
+    fragments = (shaders.SURFACE_FRAGMENT, shaders.INSTANCE_FRAGMENT)
+    programs = (resources.program(shaders.MOVER_VERTEX, fragment) for fragment in fragments)
+    return _Arrays(*(own(gl.vertex_array(each, content, indices, skip_errors=True)) for each in programs))
+
+
+def _place(program: moderngl.Program, state: MoverState) -> None:
+    x, y, yaw = state.pose
+    assign(program, place=(x, y, state.z), heading=(math.cos(yaw), math.sin(yaw)), walked=state.walked)
+
+
+def _draw(array: moderngl.VertexArray, mover: VisibleMover, viewpoint: Viewpoint) -> None:
+    set_camera(array.program, viewpoint)
+    _place(array.program, mover.state)
+    for level in mover.mesh.levels:
+        if level.near <= mover.distance < level.far:
+            array.render(vertices=3 * level.length, first=3 * level.first)
