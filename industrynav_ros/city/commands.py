@@ -20,21 +20,29 @@ from industrynav_ros.world.output import MadeWorld, require_seed, world_path
 def import_osm(
     osm_file: str | Path, out: str | Path, *, seed: int = 0, bbox: Sequence[float] | None = None
 ) -> MadeWorld:
-    """Write a city with traffic from an XML or PBF file. `bbox` is west, south, east and north in degrees."""
+    """Make a city with traffic from the OpenStreetMap XML or PBF file `osm_file`, and write it to `out`.
+
+    `seed` sets all randomness, and `bbox` crops the map to west, south, east and north in degrees. Returns
+    the file's path, counts and notes. Raises InputError if the map or an argument is bad, or the `city`
+    extra is missing.
+    """
     path, source = _writable(out, seed), user_path(osm_file)
     description = f"Imported from {encodable(source.name)}."
     return _made(read_osm(source, None if bbox is None else _box(bbox)), path, seed, description)
 
 
 def generate_city(out: str | Path, *, seed: int = 100, size: tuple[float, float] = SHIPPED_SIZE) -> MadeWorld:
-    """Write an invented town of `size` metres, with traffic."""
+    """Generate a town with traffic from `seed`, `size` metres wide and deep, and write it to `out`.
+
+    Returns the file's path and counts. Raises InputError if an argument is bad or the `city` extra missing.
+    """
     path = _writable(out, seed)
     street_map = generate_town(seed, size)
     return _made(street_map, path, seed, f"A generated town of {size[0]:g} x {size[1]:g} m, seed {seed}.")
 
 
 def _writable(out: str | Path, seed: int) -> Path:
-    """Whatever can be refused at once is, since a city takes a while."""
+    """The path to write to. The arguments are checked first, since building a city takes a while."""
     require_seed(seed)
     path = world_path(out)
     require_extra("city", "Making a city", "sumo")

@@ -32,7 +32,6 @@ def as_name(text: str) -> str:
 
 
 FARTHEST = 10_000
-MAX_WAYPOINTS = 10_000
 _SHORTEST_LEG = 1e-4
 Metres = Annotated[float, Field(ge=-FARTHEST, le=FARTHEST)]
 Placement = tuple[Metres, Metres, float]
@@ -49,7 +48,7 @@ class ThingEntry(Handwritten):
 
 class MoverEntry(Handwritten):
     asset: str
-    route: tuple[tuple[Metres, Metres], ...] = Field(min_length=2, max_length=MAX_WAYPOINTS)
+    route: tuple[tuple[Metres, Metres], ...] = Field(min_length=2)
     closed: bool = False
     offset: float = Field(0.0, ge=-1e6, le=1e6)
     speed_factor: float = Field(1.0, ge=0.001, le=2)

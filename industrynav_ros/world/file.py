@@ -3,6 +3,7 @@
 import math
 import os
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -16,11 +17,13 @@ from industrynav_ros.core.pose import Point
 from industrynav_ros.core.schema import Handwritten, Schema, plain, validate
 from industrynav_ros.core.seals import is_sealed, not_ours, require_replaceable, write_sealed
 from industrynav_ros.core.yaml_files import read_yaml
-from industrynav_ros.world.assembly import Assembly
+from industrynav_ros.world.asset import MAX_VERTICES, Asset
 from industrynav_ros.world.city_data import MAX_BYTES, CityData, digest, pack, read_city_data
-from industrynav_ros.world.entries import Metres, MoverEntry, Name, TaskEntry, ThingEntry, pose_of
+from industrynav_ros.world.entries import Metres, MoverEntry, Name, TaskEntry, ThingEntry, Traveller, pose_of
 from industrynav_ros.world.geography import Origin
-from industrynav_ros.world.model import Bounds, Kind, Task, World
+from industrynav_ros.world.kit.catalog import build_asset
+from industrynav_ros.world.model import Bounds, Kind, Mover, Task, Thing, World
+from industrynav_ros.world.route import Route
 
 FORMAT = 1
 MAX_THINGS, MAX_MOVERS, MAX_TASKS = 60_000, 5_000, 10_000
@@ -149,6 +152,44 @@ def _is_data_of(path: Path, beside: Path) -> bool:
 def _inline(value: Any) -> str:
     text = yaml.safe_dump([value], default_flow_style=True, sort_keys=False, width=math.inf)
     return text.strip()[1:-1]
+
+
+class Assembly:
+    """Builds one world's things and movers. It counts vertices, to refuse a world that is too large."""
+
+    def __init__(self) -> None:
+        self._vertices = 0
+        self._moving: set[Asset] = set()
+
+    def things(self, entries: Iterable[ThingEntry], source: object) -> tuple[Thing, ...]:
+        return tuple(self._thing(entry, f"{source}: things[{i}]") for i, entry in enumerate(entries))
+
+    def movers(self, entries: Iterable[MoverEntry | Traveller], source: object) -> tuple[Mover, ...]:
+        return tuple(self._mover(entry, f"{source}: movers[{i}]") for i, entry in enumerate(entries))
+
+    def _thing(self, entry: ThingEntry, place: str) -> Thing:
+        asset = build_asset(entry.asset, entry.options, place)
+        self._count(asset, place)
+        return Thing(asset, pose_of(entry.at), entry.z, entry.name)
+
+    def _mover(self, entry: MoverEntry | Traveller, place: str) -> Mover:
+        asset = build_asset(entry.asset, entry.options, place)
+        if asset not in self._moving:  # Unlike things, equal movers share their vertices.
+            self._moving.add(asset)
+            self._count(asset, place)
+        if isinstance(entry, Traveller):
+            return Mover(asset)
+        if asset.gait is None:
+            raise InputError(f"{place}: A {entry.asset} cannot move. List it under things instead.")
+        return Mover(asset, Route(entry.route, entry.closed), entry.offset, entry.speed_factor)
+
+    def _count(self, asset: Asset, place: str) -> None:
+        self._vertices += sum(len(surface.positions) for surface in asset.mesh)
+        if self._vertices > MAX_VERTICES:
+            raise InputError(
+                f"{place}: Here the world goes past the limit of {MAX_VERTICES:,} vertices. "
+                "Use fewer or plainer things."
+            )
 
 
 def load_world(path: Path) -> World:

@@ -29,8 +29,7 @@ from industrynav_ros.robot.realtime import vehicle_topics
 from industrynav_ros.robot.realtime.settings import LiveSettings
 from industrynav_ros.robot.settings import RobotSettings
 from industrynav_ros.ros.graph import Graph
-from industrynav_ros.world.kit.catalog import BLUEPRINTS
-from industrynav_ros.world.kit.city.catalog import CITY_BLUEPRINTS
+from industrynav_ros.world.kit.catalog import BLUEPRINTS, CITY_BLUEPRINTS
 from support.docs import PAGES, ROOT, read, save_example
 from support.runs import quick
 

@@ -8,7 +8,7 @@ import pytest
 
 from industrynav_ros.city.server.address import listen
 from industrynav_ros.city.server.app import Server
-from industrynav_ros.city.server.site import LiveSimulation
+from industrynav_ros.city.server.live import LiveSimulation
 from industrynav_ros.city.vehicles.simulation import VehicleSimulation
 from support.runs import wait_until
 
@@ -20,9 +20,9 @@ def serving(world, token=TOKEN, port=0):
     """Yields its address."""
     address = listen("127.0.0.1", port, token)
     with address.socket, VehicleSimulation(world) as simulation:
-        site = LiveSimulation(simulation, token)
-        site.warm_up()
-        server = Server(site, address)
+        live = LiveSimulation(simulation, token)
+        live.warm_up()
+        server = Server(live, address)
         thread = threading.Thread(target=server.run)
         thread.start()
         try:

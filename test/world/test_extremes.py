@@ -15,8 +15,7 @@ from industrynav_ros.render.light.bake import bake
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.world.entries import MoverEntry, ThingEntry
 from industrynav_ros.world.file import WorldFile, build_world
-from industrynav_ros.world.kit.catalog import BLUEPRINTS
-from industrynav_ros.world.kit.city.catalog import CITY_BLUEPRINTS
+from industrynav_ros.world.kit.catalog import BLUEPRINTS, CITY_BLUEPRINTS
 from industrynav_ros.world.obstacles import obstacles
 from industrynav_ros.world.traffic import movers_at
 from support.scenery import looking

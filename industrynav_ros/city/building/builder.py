@@ -1,21 +1,18 @@
-"""The one way from a street map to a city."""
+"""Builds a city from a street map: buildings, roads, traffic, ground and street furniture, in that order."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from industrynav_ros.city.building.borders import barriers, kerbs
-from industrynav_ros.city.building.buildings import canopy, footprints, open_shops, raise_buildings
-from industrynav_ros.city.building.furniture import Furnisher
+from industrynav_ros.city.building.buildings import assign_shops, canopy, design_buildings, footprints
+from industrynav_ros.city.building.furniture import Furnisher, Placer
 from industrynav_ros.city.building.ground import cover_ground
-from industrynav_ros.city.building.markings import markings
-from industrynav_ros.city.building.netconvert import build_network
-from industrynav_ros.city.building.placer import Placer
-from industrynav_ros.city.building.recording import packed
+from industrynav_ros.city.building.markings import barriers, kerbs, markings
+from industrynav_ros.city.building.recording import along_walls, packed, without_conflicts
 from industrynav_ros.city.building.roads import plan_roads
-from industrynav_ros.city.building.signals import raise_signals
+from industrynav_ros.city.building.signals import place_signals
 from industrynav_ros.city.building.street_map import StreetMap
+from industrynav_ros.city.building.sumo import build_network
 from industrynav_ros.city.building.traffic import record_traffic
-from industrynav_ros.city.building.trimming import along_walls, without_conflicts
 from industrynav_ros.world.city_data import CityData
 
 
@@ -23,8 +20,8 @@ def build_city(street_map: StreetMap, seed: int) -> CityData:
     """What it mends or leaves out is counted in the map's notes."""
     outlines = footprints(street_map)
     roofs = [each for each in outlines if each["building"] == "roof"]
-    buildings = raise_buildings(street_map, [each for each in outlines if each["building"] != "roof"], seed)
-    places = open_shops(street_map, buildings, seed)
+    buildings = design_buildings(street_map, [each for each in outlines if each["building"] != "roof"], seed)
+    places = assign_shops(street_map, buildings, seed)
     solids = [building.feature.shape for building in buildings]
     with TemporaryDirectory(prefix="industrynav-") as folder:
         network = build_network(*plan_roads(street_map, solids), Path(folder))
@@ -32,7 +29,7 @@ def build_city(street_map: StreetMap, seed: int) -> CityData:
     network.tracks = street_map.tracks("tram")
     covers = cover_ground(street_map, network, solids)
     placer = Placer(street_map, network, [*solids, *covers.faces.get("water", [])])
-    lamps = list(raise_signals(network, placer))
+    lamps = list(place_signals(network, placer))
     Furnisher(street_map, network, covers, placer, seed).furnish()
     things = [
         *(building.entry(seed) for building in buildings),

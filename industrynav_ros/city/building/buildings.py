@@ -8,18 +8,17 @@ from typing import Any, get_args
 import numpy as np
 import shapely
 
-from industrynav_ros.city.building.designs import Architect, Design
-from industrynav_ros.city.building.entries import entry, listed, rings_of
+from industrynav_ros.city.building.designs import BuildingDesigner, Design
+from industrynav_ros.city.building.lines import entry, listed, rings_of
 from industrynav_ros.city.building.street_map import Feature, StreetMap
 from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.pose import Point
-from industrynav_ros.world.arrays import enumerated
 from industrynav_ros.world.entries import ThingEntry
 from industrynav_ros.world.geography import Place
 from industrynav_ros.world.kit.art.shop_fronts import Display
 from industrynav_ros.world.kit.city.building import SHOP_HEIGHT, SIGN_HEIGHT
+from industrynav_ros.world.kit.city.faces import Walls, enumerated
 from industrynav_ros.world.kit.city.lettering import LONGEST_SHOP_SIGN, can_spell
-from industrynav_ros.world.kit.city.walls import Walls
 from industrynav_ros.world.polygons import polygons_of
 
 _TRADES = ("shop", "amenity", "tourism", "healthcare", "craft", "leisure", "office")
@@ -46,7 +45,7 @@ class MappedBuilding:
 
     def entry(self, seed: int) -> ThingEntry:
         """In a frame along its longest wall, in which most of its faces can be culled by their direction."""
-        walls, dice = Walls.round(self.feature.shape), self.feature.dice(seed + 1)
+        walls, rng = Walls.round(self.feature.shape), self.feature.rng(seed + 1)
         along = (walls.ends - walls.starts)[walls.lengths.argmax()]
         origin, yaw = (
             walls.starts[0].round(2),
@@ -62,8 +61,8 @@ class MappedBuilding:
                 "at": listed([*((front[:2] - origin) @ turn), math.degrees(front[2] - yaw)]),
                 "width": listed(front[3]),
                 "text": text,
-                "window": _WINDOWS.get(trade, "shelves") if trade else dice.pick(get_args(Display)),
-                "look": int(dice.between(0, 15)),
+                "window": _WINDOWS.get(trade, "shelves") if trade else rng.pick(get_args(Display)),
+                "look": int(rng.between(0, 15)),
             }
             for front, text, trade in self.shops
         ]
@@ -86,22 +85,22 @@ def footprints(street_map: StreetMap) -> list[Feature]:
     return kept
 
 
-def raise_buildings(street_map: StreetMap, outlines: list[Feature], seed: int) -> list[MappedBuilding]:
-    architect = Architect(street_map, outlines, seed)
+def design_buildings(street_map: StreetMap, outlines: list[Feature], seed: int) -> list[MappedBuilding]:
+    designer = BuildingDesigner(street_map, outlines, seed)
     parts = [area for area in street_map.areas if area.has("building:part") and not area.is_hidden]
     middles = shapely.STRtree([part.shape.representative_point() for part in parts])
     return [
-        _building(architect, outline, [parts[i] for i in sorted(middles.query(outline.shape, "contains"))])
+        _building(designer, outline, [parts[i] for i in sorted(middles.query(outline.shape, "contains"))])
         for outline in outlines
     ]
 
 
-def _building(architect: Architect, outline: Feature, parts: list[Feature]) -> MappedBuilding:
+def _building(designer: BuildingDesigner, outline: Feature, parts: list[Feature]) -> MappedBuilding:
     """What its parts leave of the outline is raised too. A height on the outline is the highest part's."""
     parts = [part for part in parts if part is not outline]
     tags = {key: value for key, value in outline.tags.items() if not (parts and key == "height")}
-    whole, rest = architect.of_building(replace(outline, tags=tags)), outline.shape
-    designs = [(part.shape, architect.of_part(part, replace(whole, roof="flat", base=0))) for part in parts]
+    whole, rest = designer.of_building(replace(outline, tags=tags)), outline.shape
+    designs = [(part.shape, designer.of_part(part, replace(whole, roof="flat", base=0))) for part in parts]
     if tall := [shape for shape, design in designs if design.height > 3]:
         rest = (
             (rest - shapely.union_all(tall)).buffer(-0.1, join_style="mitre").buffer(0.1, join_style="mitre")
@@ -120,7 +119,7 @@ def canopy(street_map: StreetMap, roof: Feature, ways: shapely.Geometry) -> Iter
         )
 
 
-def open_shops(street_map: StreetMap, buildings: Sequence[MappedBuilding], seed: int) -> list[Place]:
+def assign_shops(street_map: StreetMap, buildings: Sequence[MappedBuilding], seed: int) -> list[Place]:
     """Give named places the shop fronts nearest to them. Building i must become thing i."""
     solids = shapely.STRtree([building.feature.shape for building in buildings])
     streets = shapely.STRtree(
@@ -144,8 +143,8 @@ def open_shops(street_map: StreetMap, buildings: Sequence[MappedBuilding], seed:
         places.append(Place(len(places), feature["name"], category, position, holder, sign))
     for building, fronts in zip(buildings, free, strict=True):
         if building.shops or building.feature["building"] in ("retail", "commercial"):
-            dice = building.feature.dice(seed + 2)
-            building.shops += [(front, "", "") for front in fronts if dice.chance(0.6)]
+            rng = building.feature.rng(seed + 2)
+            building.shops += [(front, "", "") for front in fronts if rng.chance(0.6)]
     return places
 
 

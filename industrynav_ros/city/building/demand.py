@@ -76,7 +76,7 @@ def _without_dead_ends(network: RoadNetwork, frame: shapely.Geometry) -> RoadNet
     return RoadNetwork(edges) if edges else network
 
 
-def _drives(network: RoadNetwork, random: Random, dice: Rng, share: float) -> Iterator[Journey]:
+def _drives(network: RoadNetwork, random: Random, rng: Rng, share: float) -> Iterator[Journey]:
     edges = [edge for edge in network.edges.values() if edge.of("car")]
     entered = {name for edge in edges for name in edge.onward}
     starts = [edge for edge in edges if edge.length > 15]
@@ -94,7 +94,7 @@ def _drives(network: RoadNetwork, random: Random, dice: Rng, share: float) -> It
             ]
             route += random.choices([edge for edge, _ in turns], odds)
         route += _way_out(network, route[-1])
-        asset, options = ("bus", {"color": dice.pick(("blue", "red"))}) if is_bus else ("car", pick_car(dice))
+        asset, options = ("bus", {"color": rng.pick(("blue", "red"))}) if is_bus else ("car", pick_car(rng))
         yield Journey(
             asset,
             options,

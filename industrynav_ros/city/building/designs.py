@@ -70,7 +70,7 @@ class Design:
     roof_height: float | None = None
 
 
-class Architect:
+class BuildingDesigner:
     def __init__(self, street_map: StreetMap, buildings: list[Feature], seed: int) -> None:
         self._map, self._seed = street_map, seed
         known = [each for each in buildings if each["building:levels"].isdecimal() and each.shape.area > 200]
@@ -78,19 +78,19 @@ class Architect:
         self._floors = np.array([float(each["building:levels"]) for each in known])
 
     def of_building(self, building: Feature) -> Design:
-        dice = building.dice(self._seed)
-        floors = self._guessed_floors(building, dice)
+        rng = building.rng(self._seed)
+        floors = self._guessed_floors(building, rng)
         guess = Design(
-            floors * STOREY + _EXTRA + dice.between(-0.3, 0.6), 0, floors, "classic", "cream", "flat", "grey"
+            floors * STOREY + _EXTRA + rng.between(-0.3, 0.6), 0, floors, "classic", "cream", "flat", "grey"
         )
-        style = _style(building, self._sized(building, guess).floors, dice)
-        sloping = style in ("classic", "brick", "house", "arched") and dice.chance(0.85)
+        style = _style(building, self._sized(building, guess).floors, rng)
+        sloping = style in ("classic", "brick", "house", "arched") and rng.chance(0.85)
         roofs: tuple[RoofColor, ...] = (
             ("black", "black", "grey", "grey", "red", "red", "brown", "green")
             if sloping
             else ("grey", "black", "grey", "white")
         )
-        guess = replace(guess, style=style, color=dice.pick(_PALETTES[style]), roof_color=dice.pick(roofs))
+        guess = replace(guess, style=style, color=rng.pick(_PALETTES[style]), roof_color=rng.pick(roofs))
         return self.of_part(building, replace(guess, roof="pitched" if sloping else "flat"))
 
     def of_part(self, part: Feature, whole: Design) -> Design:
@@ -131,7 +131,7 @@ class Architect:
         )
         return replace(design, height=eaves, base=base, floors=min(counted or fitting, 250), roof_height=rise)
 
-    def _guessed_floors(self, building: Feature, dice: Rng) -> int:
+    def _guessed_floors(self, building: Feature, rng: Rng) -> int:
         kind, area = building["building"], building.shape.area
         if kind in _SHEDS or area < 60:
             return 1
@@ -139,7 +139,7 @@ class Architect:
             return 2
         nearby = self._floors[self._known.query(building.shape, "dwithin", _NEIGHBOURHOOD)]
         usual = min(round(float(np.median(nearby))), 9) if len(nearby) > 2 else 3
-        return max(usual + dice.pick((-1, 0, 0, 0)), 2)
+        return max(usual + rng.pick((-1, 0, 0, 0)), 2)
 
     def _nearest(self, feature: Feature, key: str, colors: dict[Name, Color]) -> Name | None:
         if not feature[key] or feature[key] in colors:
@@ -155,7 +155,7 @@ class Architect:
         )
 
 
-def _style(building: Feature, floors: int, dice: Rng) -> Style:
+def _style(building: Feature, floors: int, rng: Rng) -> Style:
     kind = building["building"]
     if building["building:material"] in _MATERIALS:
         return _MATERIALS[building["building:material"]]
@@ -166,9 +166,7 @@ def _style(building: Feature, floors: int, dice: Rng) -> Style:
     if kind in _HOUSES or (floors < 3 and building.shape.area < 250):
         return "house"
     if kind in ("office", "commercial", "hospital") or (floors > 12 and kind != "apartments"):
-        return dice.pick(("glass", "office") if floors > 8 else ("glass", "office", "office"))
+        return rng.pick(("glass", "office") if floors > 8 else ("glass", "office", "office"))
     if floors > 8:
-        return "apartments" if kind == "apartments" else dice.pick(("office", "brick", "apartments"))
-    return dice.pick(
-        ("classic",) * 5 + ("brick", "brick", "apartments" if kind == "apartments" else "office")
-    )
+        return "apartments" if kind == "apartments" else rng.pick(("office", "brick", "apartments"))
+    return rng.pick(("classic",) * 5 + ("brick", "brick", "apartments" if kind == "apartments" else "office"))

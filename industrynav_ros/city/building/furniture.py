@@ -1,21 +1,33 @@
 """Trees, lamps, benches, stops, signs and parked cars: as mapped, or in rows where the map is silent."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import product
 from typing import Any, get_args
 
 import numpy as np
 import shapely
+from numpy.typing import ArrayLike
 
-from industrynav_ros.city.building.ground import Covers
-from industrynav_ros.city.building.lines import length_of, lines_of, poses_along, spaced
+from industrynav_ros.city.building.ground import Covers, water_of
+from industrynav_ros.city.building.lines import entry, length_of, lines_of, poses_along, spaced
 from industrynav_ros.city.building.network import RoadNetwork
-from industrynav_ros.city.building.placer import Placer
 from industrynav_ros.city.building.street_map import Feature, StreetMap
-from industrynav_ros.city.building.water import water_of
 from industrynav_ros.core.arrays import Floats
+from industrynav_ros.world.asset import Asset
+from industrynav_ros.world.entries import ThingEntry
+from industrynav_ros.world.kit.catalog import build_asset
 from industrynav_ros.world.kit.city.lettering import can_spell
-from industrynav_ros.world.kit.city.vehicles import Body, Paintwork
+from industrynav_ros.world.kit.city.traffic import Body, Paintwork
+from industrynav_ros.world.obstacles import footprint
 from industrynav_ros.world.rng import Rng
+
+HEADROOM = 3.2
+_CELL = 6.0
+_SNAP = 4.0
+"""A mapped thing that is in the way moves to the verge, if that is this near."""
 
 _MAPPED = {
     ("highway", "bus_stop"): "bus_stop",
@@ -31,8 +43,89 @@ _COLORS: tuple[Paintwork, ...] = (*get_args(Paintwork), "white", "black", "silve
 _BODIES: tuple[Body, ...] = (*get_args(Body), "saloon", "saloon", "hatchback", "hatchback")
 
 
-def pick_car(dice: Rng) -> dict[str, Any]:
-    return {"body": dice.pick(_BODIES), "color": dice.pick(_COLORS)}
+class Placer:
+    """Places things where they block no lane, pavement or other thing."""
+
+    def __init__(
+        self, street_map: StreetMap, network: RoadNetwork, solids: Sequence[shapely.Geometry]
+    ) -> None:
+        self.entries: list[ThingEntry] = []
+        walks = [*(lane.strip for lane in network.lanes("walk")), *network.corners]
+        self.ways = shapely.union_all([network.asphalt, *walks, *street_map.tracks("tram", "rail")])
+        """Wherever anybody drives or walks."""
+        self._frame, self._solids = street_map.frame, shapely.STRtree(solids)
+        self._driven = shapely.STRtree(
+            [lane.strip for lane in (*network.lanes("car"), *network.turnings, *network.crossings)]
+        )
+        self._verges = shapely.STRtree([shapely.LineString(lane.line) for lane in network.lanes("verge")])
+        self._fronts = shapely.STRtree([way.shape for way in street_map.lines if way.has("highway")])
+        self._taken: dict[tuple[int, int], list[shapely.Geometry]] = defaultdict(list)
+        shapely.prepare([self.ways, self._frame])
+
+    def at(self, asset: str, pose: ArrayLike, name: str = "", **options: Any) -> ThingEntry | None:
+        """Exactly there, or not at all."""
+        shape = _standing(build_asset(asset, options), pose)
+        return None if self.ways.intersects(shape) else self._add(shape, entry(asset, pose, name, **options))
+
+    def parked(self, pose: ArrayLike, **options: Any) -> None:
+        shape = _standing(build_asset("car", options), pose)
+        if not len(self._driven.query(shape, "intersects")):
+            self._add(shape, entry("car", pose, **options))
+
+    def near(self, asset: str, point: shapely.Geometry, name: str = "", **options: Any) -> bool:
+        """As close to a point as there is room, facing the nearest way."""
+        return any(self.at(asset, pose, name, **options) for pose in self._spots(point))
+
+    def _spots(self, point: shapely.Geometry) -> Iterator[tuple[float, float, float]]:
+        yaw = 0.0
+        for way in self._fronts.geometries[self._fronts.query_nearest(point, 30)[:1]]:
+            (x, y), (to_x, to_y) = shapely.shortest_line(point, way).coords
+            yaw = math.atan2(to_y - y, to_x - x)
+        yield point.x, point.y, yaw
+        for verge in self._verges.geometries[self._verges.query_nearest(point, _SNAP)[:1]]:
+            along = verge.project(point) + np.array([0, 2, -2, 4, -4])
+            yield from (
+                (x, y, heading + math.pi / 2)
+                for x, y, heading in poses_along(shapely.get_coordinates(verge), along)
+            )
+        for reach, turn in product((0.7, 1.4, 2.2, 3.0), (4, 0, 3, 5, 2, 6, 1, 7)):
+            yield (
+                point.x + reach * math.cos(yaw + turn * math.pi / 4),
+                point.y + reach * math.sin(yaw + turn * math.pi / 4),
+                yaw,
+            )
+
+    def _add(self, shape: shapely.Geometry, made: ThingEntry) -> ThingEntry | None:
+        column, row = (int(place // _CELL) for place in made.at[:2])
+        others = [
+            other
+            for i, j in product((-1, 0, 1), repeat=2)
+            for other in self._taken.get((column + i, row + j), ())
+        ]
+        if (
+            not self._frame.covers(shape)
+            or len(self._solids.query(shape, "intersects"))
+            or shapely.dwithin(shape, others, 0.4).any()
+        ):
+            return None
+        self._taken[column, row].append(shape)
+        self.entries.append(made)
+        return made
+
+
+def _standing(asset: Asset, pose: ArrayLike) -> shapely.Geometry:
+    x, y, yaw = np.asarray(pose, dtype=float)
+    turn = np.array([[math.cos(yaw), math.sin(yaw)], [-math.sin(yaw), math.cos(yaw)]])
+    return shapely.polygons(_outline(asset) @ turn + (x, y))
+
+
+@lru_cache(maxsize=256)
+def _outline(asset: Asset) -> Any:
+    return shapely.get_coordinates(footprint(asset, HEADROOM).convex_hull)
+
+
+def pick_car(rng: Rng) -> dict[str, Any]:
+    return {"body": rng.pick(_BODIES), "color": rng.pick(_COLORS)}
 
 
 class Furnisher:
@@ -40,7 +133,7 @@ class Furnisher:
         self, street_map: StreetMap, network: RoadNetwork, covers: Covers, placer: Placer, seed: int
     ) -> None:
         self._map, self._network, self._covers, self._placer = street_map, network, covers, placer
-        self._dice, self._random = Rng(seed), np.random.default_rng(seed)
+        self._rng, self._random = Rng(seed), np.random.default_rng(seed)
         self._points = [
             each for each in street_map.points if street_map.frame.contains(each.shape) and not each.is_hidden
         ]
@@ -89,13 +182,13 @@ class Furnisher:
         share = _MOST_TREES / max(len(small) + len(large), 1)
         for poses, heights in ((small, (7, 8)), (large, (9, 12, 15))):
             for x, y, _ in self._some(poses, share):
-                kind = "conifer" if len(heights) > 2 and self._dice.chance(0.15) else "broadleaf"
+                kind = "conifer" if len(heights) > 2 and self._rng.chance(0.15) else "broadleaf"
                 options: dict[str, Any] = {
                     "kind": kind,
-                    "height": self._dice.pick(heights),
-                    "seed": self._dice.pick(range(4)),
+                    "height": self._rng.pick(heights),
+                    "seed": self._rng.pick(range(4)),
                 }
-                self._placer.at("tree", (x, y, self._dice.between(0, 6.28)), **options)
+                self._placer.at("tree", (x, y, self._rng.between(0, 6.28)), **options)
 
     def _woods(self) -> Iterator[Floats]:
         """Trees scattered over woods, and over parks whose own are not mapped."""
@@ -113,12 +206,12 @@ class Furnisher:
                     yield np.c_[points, np.zeros(len(points))]
 
     def _tree(self, point: Feature) -> dict[str, Any]:
-        height = self._map.number(point, "height", 0, 100) or self._dice.pick((8, 10, 12))
+        height = self._map.number(point, "height", 0, 100) or self._rng.pick((8, 10, 12))
         kind = "conifer" if point["leaf_type"] == "needleleaved" else "broadleaf"
         return {
             "kind": kind,
             "height": min(max(2 * round(height / 2), 6), 40),
-            "seed": self._dice.pick(range(4)),
+            "seed": self._rng.pick(range(4)),
         }
 
     def _parked_cars(self) -> None:
@@ -132,9 +225,9 @@ class Furnisher:
         lots = lots[self._covers.under(lots[:, :2], "parking")]
         share = min(0.55, _MOST_PARKED / max(len(kerbside) + len(lots), 1))
         for pose in self._some(kerbside, share):
-            self._placer.parked(pose, **pick_car(self._dice))
+            self._placer.parked(pose, **pick_car(self._rng))
         for pose in self._some(lots, share):
-            self._placer.at("car", pose, **pick_car(self._dice))
+            self._placer.at("car", pose, **pick_car(self._rng))
 
     def _some(self, poses: Floats, share: float) -> Floats:
         return np.asarray(poses[self._random.random(len(poses)) < share])

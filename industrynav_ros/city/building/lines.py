@@ -1,16 +1,22 @@
-"""Polylines as rows of x and y."""
+"""Polylines as rows of x and y, and world file entries made of shapes."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
 from industrynav_ros.core.arrays import Floats
+from industrynav_ros.world.entries import ThingEntry
 
 Corner = tuple[float, float]
+
+TILE = 100
+"""Whatever is spread over the ground is cut into squares of this side, to be culled one by one."""
 
 
 def length_of(line: Floats) -> float:
@@ -67,3 +73,26 @@ def cut_at(line: Floats, cuts: set[Corner]) -> Iterator[Floats]:
         is_loop = (line[first] == line[last]).all()
         pieces = (line[first : middle + 1], line[middle : last + 1]) if is_loop else (line[first : last + 1],)
         yield from (piece for piece in pieces if (piece[0] != piece[-1]).any())
+
+
+def entry(asset: str, pose: ArrayLike = (0, 0, 0), name: str = "", **options: Any) -> ThingEntry:
+    x, y, yaw = np.asarray(pose, dtype=float).tolist()
+    at = (round(x, 2), round(y, 2), round(math.degrees(yaw), 1))
+    return ThingEntry(asset=asset, at=at, name=name[:200], options=options)
+
+
+def listed(points: ArrayLike) -> Any:
+    """To the centimetre."""
+    return (np.asarray(points, dtype=float).round(2) + 0.0).tolist()
+
+
+def rings_of(polygon: shapely.Geometry) -> list[Any]:
+    """The outline and then the holes."""
+    return [listed(shapely.get_coordinates(ring)[:-1]) for ring in shapely.get_rings(polygon)]
+
+
+def tiled_lines(asset: str, lines: Sequence[Floats], **options: Any) -> Iterator[ThingEntry]:
+    tiles = defaultdict(list)
+    for line in lines:
+        tiles[tuple(line[0] // TILE)].append(listed(line))
+    return (entry(asset, lines=members, **options) for members in tiles.values())

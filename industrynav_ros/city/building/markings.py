@@ -1,4 +1,4 @@
-"""Paint on the roads: lines, arrows, stop lines and zebras. Rails are drawn the same way."""
+"""What runs along the streets: road markings, rails, kerbs, hedges, walls and fences."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,28 +7,40 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
-from industrynav_ros.city.building.entries import tiled_lines
-from industrynav_ros.city.building.lines import length_of, lines_of, poses_along, shifted, spaced
+from industrynav_ros.city.building.ground import Covers
+from industrynav_ros.city.building.lines import (
+    TILE,
+    length_of,
+    lines_of,
+    poses_along,
+    shifted,
+    spaced,
+    tiled_lines,
+)
 from industrynav_ros.city.building.network import Edge, Lane, RoadNetwork
 from industrynav_ros.city.building.street_map import StreetMap
 from industrynav_ros.core.arrays import Floats
 from industrynav_ros.world.entries import ThingEntry
 from industrynav_ros.world.kit.city.ground import Paint
-from industrynav_ros.world.polygons import segments_of
+from industrynav_ros.world.polygons import polygons_of, segments_of
 
 Stroke = tuple[Paint, float, list[Floats]]
 """A kind of paint, a width, and lines."""
 
-Figure = list[tuple[float, float]]
+Glyph = list[tuple[float, float]]
 """A line on a lane, in metres ahead and to the left."""
 
 _THIN, _BOLD = 0.15, 0.5
 _GAUGES = {"tram": 1.1, "rail": 1.5, "light_rail": 1.4}
-_ARROWS: dict[str, list[Figure]] = {
+_ARROWS: dict[str, list[Glyph]] = {
     "s": [[(-4, 0), (0, 0)], [(-1.1, 0.35), (0, 0), (-1.1, -0.35)]],
     "l": [[(-4, 0), (-2.2, 0), (-1.4, 0.9)], [(-2.3, 0.75), (-1.4, 0.9), (-1.4, 0.35)]],
     "r": [[(-4, 0), (-2.2, 0), (-1.4, -0.9)], [(-2.3, -0.75), (-1.4, -0.9), (-1.4, -0.35)]],
 }
+
+_BARRIERS = {"hedge": "hedge", "wall": "wall", "retaining_wall": "wall", "fence": "fence"}
+_PIECES = {"hedge": 12.0, "wall": 6.0, "fence": 3.0}
+"""The longest piece of each, in metres."""
 
 
 def markings(street_map: StreetMap, network: RoadNetwork) -> Iterator[ThingEntry]:
@@ -72,10 +84,10 @@ def _dashes(line: Floats, length: float, pitch: float) -> list[Floats]:
     return list(np.stack([poses_along(line, middles + end * length / 2)[:, :2] for end in (-1, 1)], axis=1))
 
 
-def _placed(figure: Figure, lane: Lane, before_end: float) -> Floats:
+def _placed(glyph: Glyph, lane: Lane, before_end: float) -> Floats:
     x, y, heading = poses_along(lane.line, length_of(lane.line) - before_end)[0]
     cos, sin = np.cos(heading), np.sin(heading)
-    return np.asarray(np.array(figure) @ np.array([[cos, sin], [-sin, cos]]) + (x, y))
+    return np.asarray(np.array(glyph) @ np.array([[cos, sin], [-sin, cos]]) + (x, y))
 
 
 def _zebra(across: Floats, width: float) -> Stroke:
@@ -107,3 +119,36 @@ def _rails(street_map: StreetMap) -> Iterator[Stroke]:
             for line in lines_of(shapely.clip_by_rect(way.shape, *street_map.bounds).segmentize(60)):
                 pair = [shifted(line, side * _GAUGES[way["railway"]] / 2) for side in (-1, 1)]
                 yield "rail", 0.12, list(np.stack(segments_of(pair), axis=1))
+
+
+def kerbs(street_map: StreetMap, network: RoadNetwork) -> Iterator[ThingEntry]:
+    polygons = shapely.orient_polygons(polygons_of(network.asphalt & street_map.frame), exterior_cw=True)
+    return tiled_lines("kerb", list(_segments(street_map, list(shapely.get_rings(polygons)), TILE / 2)))
+
+
+def barriers(street_map: StreetMap, covers: Covers, ways: shapely.Geometry) -> Iterator[ThingEntry]:
+    """With a gap wherever they would cross `ways`."""
+    kinds = defaultdict(list, fence=_railings(covers))
+    for way in street_map.lines:
+        if way["barrier"] in _BARRIERS and not way.is_hidden:
+            kinds[_BARRIERS[way["barrier"]]].append(way.shape.simplify(0.2))
+    for kind, lines in kinds.items():
+        segments = _segments(street_map, lines, _PIECES[kind])
+        free = ~shapely.dwithin(ways, shapely.linestrings(segments), 0.2 if kind == "fence" else 0.5)
+        yield from tiled_lines("barrier", list(segments[free]), kind=kind)
+
+
+def _railings(covers: Covers) -> list[shapely.Geometry]:
+    """Where a pavement meets water, as on a bridge."""
+    water, pavements = shapely.union_all(covers.faces.get("water", [])), covers.faces.get("pavement", [])
+    beside = [face for face in pavements if face.intersects(water)]
+    shared = lines_of(water.boundary & shapely.union_all(beside)) if beside else []
+    return [shapely.line_merge(shapely.MultiLineString(shared)).simplify(0.1)]
+
+
+def _segments(street_map: StreetMap, shapes: list[shapely.Geometry], longest: float) -> Floats:
+    """Pairs of points, for those that lie inside the bounds and not along them."""
+    if not (lines := lines_of(shapely.segmentize(np.array(shapes, dtype=object), longest))):
+        return np.empty((0, 2, 2))
+    segments = np.stack(segments_of(lines), axis=1)
+    return np.asarray(segments[shapely.contains_xy(street_map.frame.buffer(-0.1), *segments.mean(axis=1).T)])

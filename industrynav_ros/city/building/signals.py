@@ -6,11 +6,11 @@ from itertools import groupby
 
 import numpy as np
 
+from industrynav_ros.city.building.furniture import Placer
 from industrynav_ros.city.building.lines import length_of, poses_along, shifted
-from industrynav_ros.city.building.netconvert import CYCLE
 from industrynav_ros.city.building.network import Edge, Program, RoadNetwork
-from industrynav_ros.city.building.placer import Placer
 from industrynav_ros.city.building.recording import Recording
+from industrynav_ros.city.building.sumo import CYCLE
 from industrynav_ros.world.entries import ThingEntry
 from industrynav_ros.world.trips import PERIOD
 
@@ -27,7 +27,7 @@ def retimed(program: Program) -> Program:
     return [(duration, state) for duration, (_, state) in zip(seconds, program, strict=True)]
 
 
-def raise_signals(network: RoadNetwork, placer: Placer) -> Iterator[Recording]:
+def place_signals(network: RoadNetwork, placer: Placer) -> Iterator[Recording]:
     """One for each way into a junction, on the right of its stop line."""
     for edge in network.edges.values():
         if edge.signal and (pole := _pole(edge, placer)):

@@ -36,7 +36,7 @@ class Feature:
         below = self["layer"].startswith("-") and not self.has("highway") and not self.has("waterway")
         return below or self.has("tunnel") or self.has("indoor") or self["location"] == "underground"
 
-    def dice(self, seed: int) -> Rng:
+    def rng(self, seed: int) -> Rng:
         """Its own draws, which stay the same whatever else is on the map."""
         x, y = shapely.get_coordinates(self.shape)[0].round(1).tolist()
         return Rng(zlib.crc32(f"{seed} {x} {y} {round(self.shape.length)}".encode()))

@@ -14,14 +14,12 @@ import shapely
 
 from industrynav_ros.city.building.demand import Journey, journeys
 from industrynav_ros.city.building.lines import length_of
-from industrynav_ros.city.building.netconvert import NET_FILE
 from industrynav_ros.city.building.network import RoadNetwork
 from industrynav_ros.city.building.recording import Recording
 from industrynav_ros.city.building.signals import retimed
-from industrynav_ros.city.building.sumo import element, run_sumo, write_xml
+from industrynav_ros.city.building.sumo import NET_FILE, element, run_sumo, write_xml
 from industrynav_ros.core.arrays import Floats
-from industrynav_ros.world.kit.city.pedestrians import RADIUS
-from industrynav_ros.world.kit.city.vehicles import BUILDS, BUS_LENGTH, BUS_WIDTH
+from industrynav_ros.world.kit.city.traffic import BUILDS, BUS_LENGTH, BUS_WIDTH, RADIUS
 from industrynav_ros.world.trips import PERIOD
 
 _RECORDED, _PERIODS = 2, 5

@@ -4,7 +4,7 @@ import re
 import secrets
 from dataclasses import dataclass, field
 
-from industrynav_ros.city.server.refusal import Refusal
+from industrynav_ros.city.server.wire import Refusal
 from industrynav_ros.city.vehicles.commands import Aim, Stop, VehicleCommand
 from industrynav_ros.city.vehicles.vehicle import Vehicle
 from industrynav_ros.core.errors import unknown
@@ -39,7 +39,7 @@ class ServedVehicle:
     id: str
     vehicle: Vehicle
     claim: Claim | None = None
-    orders: int = 0
+    command_count: int = 0
     """Counts what changed its course, so that whoever waits for a move knows when it was replaced."""
     command: VehicleCommand = field(default_factory=Stop)
     session: str = ""
@@ -55,7 +55,7 @@ class ServedVehicle:
     def obey(self, command: VehicleCommand, session: str = "") -> None:
         self.vehicle.obey(command)
         if not isinstance(command, Aim):
-            self.orders += 1
+            self.command_count += 1
             self.command, self.session = command, session
 
     def release(self) -> None:
@@ -63,7 +63,7 @@ class ServedVehicle:
         self.obey(Stop())
 
 
-class Roster:
+class AgentRegistry:
     """A credential is the server's token or a claim's key. Without a token, all but a key passes for it.
 
     A session is one run of a program. Its end stops what it set moving, and its late commands are refused.
@@ -74,8 +74,8 @@ class Roster:
         self._token = token
         self._connected: set[str] = set()
 
-    def admit(self, credential: str) -> None:
-        """Let someone look. A key that is used stays alive."""
+    def authenticate(self, credential: str) -> None:
+        """Raise a Refusal unless the credential is the token or a live key. Using a key renews its claim."""
         if (held := self.held_by(credential)) and held.claim:
             held.claim.note_use()
         elif not self._is_token(credential):
@@ -93,14 +93,14 @@ class Roster:
     def held_by(self, credential: str) -> ServedVehicle | None:
         return next((agent for agent in self.agents.values() if agent.is_held_by(credential)), None)
 
-    def seen(self, name: str, credential: str) -> ServedVehicle:
-        self.admit(credential)
+    def for_reading(self, name: str, credential: str) -> ServedVehicle:
+        self.authenticate(credential)
         if name not in self.agents:
             raise Refusal(404, unknown("agent", name[:40], self.agents))
         return self.agents[name]
 
-    def driven(self, name: str, credential: str) -> ServedVehicle:
-        agent = self.seen(name, credential)
+    def for_driving(self, name: str, credential: str) -> ServedVehicle:
+        agent = self.for_reading(name, credential)
         if agent.is_held_by(credential):
             return agent
         if agent.claim:
@@ -110,7 +110,7 @@ class Roster:
         return agent
 
     def claim(self, name: str, credential: str, seconds: float) -> Claim:
-        agent = self.driven(name, credential)
+        agent = self.for_driving(name, credential)
         if agent.claim is None:
             if agent.vehicle.busy:
                 raise Refusal(409, f"Agent {name} is carrying out a command. Wait, or choose another.")

@@ -12,24 +12,23 @@ from starlette.responses import Response
 from industrynav_ros.city.server import console, embodied_city, routes, sessions
 from industrynav_ros.city.server.address import Address
 from industrynav_ros.city.server.console import Streams
-from industrynav_ros.city.server.exchange import refusal
-from industrynav_ros.city.server.guard import RequestGuard
-from industrynav_ros.city.server.refusal import Refusal
-from industrynav_ros.city.server.site import LiveSimulation
+from industrynav_ros.city.server.http import RequestGuard, refusal
+from industrynav_ros.city.server.live import LiveSimulation
+from industrynav_ros.city.server.wire import Refusal
 from industrynav_ros.core.errors import InputError
 
 MAX_CONNECTIONS = 512
 
 
 class Server:
-    def __init__(self, site: LiveSimulation, address: Address) -> None:
-        self._site, self._address, self._streams = site, address, Streams(site)
+    def __init__(self, live: LiveSimulation, address: Address) -> None:
+        self._live, self._address, self._streams = live, address, Streams(live)
         handlers = dict.fromkeys((Refusal, InputError, HTTPException), _refuse)
         app = Starlette(
             routes=[*embodied_city.ROUTES, *routes.ROUTES, *sessions.ROUTES, *console.ROUTES],
             exception_handlers=handlers,
         )
-        app.state.site, app.state.streams = site, self._streams
+        app.state.live, app.state.streams = live, self._streams
         config = uvicorn.Config(
             RequestGuard(app, address.host, address.public),
             ws="none",
@@ -48,10 +47,10 @@ class Server:
         asyncio.run(self._run())
 
     def stop(self) -> None:
-        self._http.should_exit = self._site.closing = True
+        self._http.should_exit = self._live.closing = True
 
     async def _run(self) -> None:
-        jobs = asyncio.gather(self._site.run(), self._streams.run(), self._close_on_exit())
+        jobs = asyncio.gather(self._live.run(), self._streams.run(), self._close_on_exit())
         jobs.add_done_callback(lambda _: self.stop())
         try:
             await self._http.serve([self._address.socket])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from industrynav_ros.city.server import pyodide
 from industrynav_ros.city.server.address import listen
-from industrynav_ros.city.server.site import LiveSimulation
+from industrynav_ros.city.server.live import LiveSimulation
 from industrynav_ros.city.vehicles.simulation import VehicleSimulation
 from industrynav_ros.core.extras import require_extra
 
@@ -14,19 +14,19 @@ log = logging.getLogger(__name__)
 
 
 def serve(world: str | Path, host: str, port: int, token: str | None, ready: Callable[[str], None]) -> None:
-    """Run until interrupted. `ready` gets the address once the world has loaded."""
+    """Serve `world` until interrupted. `ready` is called with the URL once the world has loaded."""
     require_extra("serve", "The server", "starlette", "uvicorn")
     from industrynav_ros.city.server.app import Server
 
     address = listen(host, port, token)
     with address.socket, VehicleSimulation(world) as simulation:
-        site = LiveSimulation(simulation, token)
-        site.warm_up()
-        log.info("Serving %s with the agents %s.", simulation.world.name, ", ".join(site.roster.agents))
+        live = LiveSimulation(simulation, token)
+        live.warm_up()
+        log.info("Serving %s with the agents %s.", simulation.world.name, ", ".join(live.registry.agents))
         if not pyodide.is_installed():
             log.info("For the console's Python editor, run this once: industrynav serve --install-pyodide")
         ready(address.url)
-        Server(site, address).run()
+        Server(live, address).run()
 
 
 def install_pyodide() -> None:

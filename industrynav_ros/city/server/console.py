@@ -13,75 +13,19 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
-from industrynav_ros.city.server import pictures, pyodide
-from industrynav_ros.city.server.exchange import credential, json_body, picture, reply, site_of
-from industrynav_ros.city.server.refusal import Refusal
+from industrynav_ros.city.server import pyodide
+from industrynav_ros.city.server.http import credential, jpeg, json_body, live_of, picture, reply
+from industrynav_ros.city.server.live import LiveSimulation
 from industrynav_ros.city.server.routes import SENSORS, listing
-from industrynav_ros.city.server.site import LiveSimulation
+from industrynav_ros.city.server.wire import Refusal
 from industrynav_ros.city.vehicles.commands import COMMANDS
 from industrynav_ros.city.vehicles.environment import ABSENT, Environment
 from industrynav_ros.core.schema import Schema, validate
 
-# Live pictures for the console. Each is drawn once for all visitors, and none while nobody watches.
-
-
-class _Grade(NamedTuple):
-    width: int
-    height: int
-    period: float
-
-
-_LARGE, _SMALL = _Grade(768, 432, 1 / 15), _Grade(320, 180, 1 / 5)
-_ATTENTION = 2.0
+_WATCH_TIMEOUT = 2.0
 """Seconds for which a visitor counts as watching."""
 _IDLE = 0.05
 _QUALITY = 80
-
-
-class Streams:
-    def __init__(self, site: LiveSimulation) -> None:
-        self._site = site
-        self.serial = 0
-        """Of the latest frame."""
-        self._frames: dict[str, tuple[int, str]] = {}
-        self._drawn = dict.fromkeys(site.roster.agents, 0.0)
-        self._enlarged = dict.fromkeys(site.roster.agents, -math.inf)
-        self._watched = -math.inf
-
-    def watch(self, after: int, enlarged: str) -> dict[str, str]:
-        """By agent, its latest JPEG in base64, if that is newer than the serial number `after`."""
-        self._watched = time.monotonic()
-        if enlarged in self._enlarged:
-            self._enlarged[enlarged] = self._watched
-        return {name: jpeg for name, (serial, jpeg) in self._frames.items() if serial > after}
-
-    async def run(self) -> None:
-        while True:
-            now = time.monotonic()
-            overdue = {name: (now - drawn) / self._grade(name).period for name, drawn in self._drawn.items()}
-            name = max(overdue, key=overdue.__getitem__)
-            if now - self._watched > _ATTENTION:
-                await asyncio.sleep(_IDLE)
-            elif overdue[name] < 1:
-                await asyncio.sleep(_IDLE / 10)
-            else:
-                await self._refresh(name)
-
-    async def _refresh(self, name: str) -> None:
-        try:
-            await self._site.draw(lambda: self._draw(name))
-        except Refusal:  # The pictures that were asked for come first.
-            await asyncio.sleep(_IDLE)
-
-    def _grade(self, name: str) -> _Grade:
-        return _LARGE if time.monotonic() - self._enlarged[name] < _ATTENTION else _SMALL
-
-    def _draw(self, name: str) -> None:
-        self._drawn[name], grade = time.monotonic(), self._grade(name)
-        rgb = self._site.roster.agents[name].vehicle.view(width=grade.width, height=grade.height).rgb
-        self.serial += 1
-        self._frames[name] = self.serial, base64.b64encode(pictures.jpeg(rgb, _QUALITY)).decode()
-
 
 _WEB = Path(__file__).with_name("web")
 _TYPES = {
@@ -96,6 +40,64 @@ _TYPES = {
 }
 _POLL = 0.06
 _MAP_SIDE = 2048
+
+
+class _StreamQuality(NamedTuple):
+    width: int
+    height: int
+    period: float
+
+
+_LARGE, _SMALL = _StreamQuality(768, 432, 1 / 15), _StreamQuality(320, 180, 1 / 5)
+
+
+class Streams:
+    """Live pictures of the agents. Each is drawn once for all visitors, and none while nobody watches."""
+
+    def __init__(self, live: LiveSimulation) -> None:
+        self._live = live
+        self.serial = 0
+        """Of the latest frame."""
+        self._frames: dict[str, tuple[int, str]] = {}
+        self._drawn = dict.fromkeys(live.registry.agents, 0.0)
+        self._enlarged = dict.fromkeys(live.registry.agents, -math.inf)
+        self._watched = -math.inf
+
+    def watch(self, after: int, enlarged: str) -> dict[str, str]:
+        """By agent, its latest JPEG in base64, if that is newer than the serial number `after`."""
+        self._watched = time.monotonic()
+        if enlarged in self._enlarged:
+            self._enlarged[enlarged] = self._watched
+        return {name: frame for name, (serial, frame) in self._frames.items() if serial > after}
+
+    async def run(self) -> None:
+        while True:
+            now = time.monotonic()
+            overdue = {
+                name: (now - drawn) / self._quality(name).period for name, drawn in self._drawn.items()
+            }
+            name = max(overdue, key=overdue.__getitem__)
+            if now - self._watched > _WATCH_TIMEOUT:
+                await asyncio.sleep(_IDLE)
+            elif overdue[name] < 1:
+                await asyncio.sleep(_IDLE / 10)
+            else:
+                await self._refresh(name)
+
+    async def _refresh(self, name: str) -> None:
+        try:
+            await self._live.draw(lambda: self._draw(name))
+        except Refusal:  # The pictures that were asked for come first.
+            await asyncio.sleep(_IDLE)
+
+    def _quality(self, name: str) -> _StreamQuality:
+        return _LARGE if time.monotonic() - self._enlarged[name] < _WATCH_TIMEOUT else _SMALL
+
+    def _draw(self, name: str) -> None:
+        self._drawn[name], quality = time.monotonic(), self._quality(name)
+        rgb = self._live.registry.agents[name].vehicle.view(width=quality.width, height=quality.height).rgb
+        self.serial += 1
+        self._frames[name] = self.serial, base64.b64encode(jpeg(rgb, _QUALITY)).decode()
 
 
 class _Watch(Schema):
@@ -123,7 +125,7 @@ def _file(files: dict[str, Path], name: str, caching: str) -> Response:
 
 
 async def _editor(request: Request) -> Response:
-    site_of(request).roster.admit(credential(request))
+    live_of(request).registry.authenticate(credential(request))
     commands = {name: list(schema.model_fields) for name, schema in COMMANDS.items()}
     sensors = {
         name: list(schema.model_fields) for name, (schema, _) in SENSORS.items() if name.isidentifier()
@@ -133,15 +135,15 @@ async def _editor(request: Request) -> Response:
 
 
 async def _instance(request: Request) -> Response:
-    site = site_of(request)
-    site.roster.admit(credential(request))
-    return reply(site.instance)
+    live = live_of(request)
+    live.registry.authenticate(credential(request))
+    return reply(live.instance)
 
 
 async def _map(request: Request) -> Response:
-    site = site_of(request)
-    site.roster.admit(credential(request))
-    return picture(await site.draw(lambda: _plan(site.simulation.environment)))
+    live = live_of(request)
+    live.registry.authenticate(credential(request))
+    return picture(await live.draw(lambda: _plan(live.simulation.environment)))
 
 
 @lru_cache(maxsize=1)
@@ -151,21 +153,21 @@ def _plan(environment: Environment) -> bytes:
     scale = _MAP_SIDE / max(east - west, north - south)
     size = max(round((east - west) * scale), 1), max(round((north - south) * scale), 1)
     absent = len(environment.world.movers) * [ABSENT]
-    return pictures.jpeg(environment.renderer.top_down(absent, None, size), 85)
+    return jpeg(environment.renderer.top_down(absent, None, size), 85)
 
 
 async def _watch(request: Request) -> Response:
     """A page asks again as soon as it has an answer, which is also the heartbeat of its claims."""
-    roster, watch = site_of(request).roster, validate(_Watch, await json_body(request), "watch")
-    roster.admit(credential(request))
-    for claim in roster.claims(watch.keys):
+    registry, watch = live_of(request).registry, validate(_Watch, await json_body(request), "watch")
+    registry.authenticate(credential(request))
+    for claim in registry.claims(watch.keys):
         claim.note_heartbeat()
     await asyncio.sleep(_POLL)
     streams: Streams = request.app.state.streams
     frames = streams.watch(watch.after if watch.after <= streams.serial else 0, watch.enlarged)
-    lapsed = [key for key in watch.keys if not roster.held_by(key)]
-    news = {"serial": streams.serial, "frames": frames, "agents": listing(roster), "lapsed": lapsed}
-    return reply(news | {"instance": site_of(request).instance})
+    lapsed = [key for key in watch.keys if not registry.held_by(key)]
+    news = {"serial": streams.serial, "frames": frames, "agents": listing(registry), "lapsed": lapsed}
+    return reply(news | {"instance": live_of(request).instance})
 
 
 ROUTES = [

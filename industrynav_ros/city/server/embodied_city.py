@@ -1,17 +1,19 @@
 """The protocol of the `embodiedcity` SDK. Its frame has x east, y south and z down."""
 
+import colorsys
 import math
+import zlib
 from typing import Any
 
+import cv2
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from industrynav_ros.city.server import pictures
 from industrynav_ros.city.server.agents import ServedVehicle
-from industrynav_ros.city.server.exchange import credential, json_body, picture, reply, site_of
+from industrynav_ros.city.server.http import credential, jpeg, json_body, live_of, picture, reply
 from industrynav_ros.city.vehicles.commands import (
     Aim,
     Angle,
@@ -26,7 +28,7 @@ from industrynav_ros.city.vehicles.commands import (
 from industrynav_ros.city.vehicles.environment import Environment
 from industrynav_ros.city.vehicles.readings import Segmentation, State
 from industrynav_ros.city.vehicles.vehicle import Vehicle
-from industrynav_ros.core.camera import Intrinsics
+from industrynav_ros.core.camera import Depth, Intrinsics, Rgb
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.world.model import World
@@ -66,6 +68,9 @@ _TO_BEIJING = np.linalg.solve(
 """The client turns degrees into metres by these three points. Sending the inverse gives it our metres."""
 
 
+_WHITE_DEPTH = 100.0
+
+
 class _Call(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
@@ -90,22 +95,22 @@ class _Pose(Schema):
 
 
 async def _call_function(request: Request) -> Response:
-    site, call = site_of(request), validate(_Call, await json_body(request), "The body")
-    site.roster.refuse_dead_key(credential(request))
-    find = site.roster.seen if call.action.startswith("get_") else site.roster.driven
+    live, call = live_of(request), validate(_Call, await json_body(request), "The body")
+    live.registry.refuse_dead_key(credential(request))
+    find = live.registry.for_reading if call.action.startswith("get_") else live.registry.for_driving
     agent, named = find(call.drone, call.token or ""), _named(call)
     if call.action == "get_image":
         image = validate(_Image, named, call.action)
-        return picture(await site.draw(lambda: _picture(site.simulation.environment, agent.vehicle, image)))
+        return picture(await live.draw(lambda: _picture(live.simulation.environment, agent.vehicle, image)))
     if call.action == "get_current_state":
         return reply({"data": _state(agent.vehicle.state())})
     if call.action == "get_pois":
-        return reply({"data": _places(site.simulation.world)})
+        return reply({"data": _places(live.simulation.world)})
     if call.action == "set_vehicle_pose":
         _place(agent, validate(_Pose, named, call.action))
     else:
         _fly(agent, _move(call.action, named))
-        await site.finish(agent, request.is_disconnected)
+        await live.finish(agent, request.is_disconnected)
     return reply({"data": None})
 
 
@@ -162,12 +167,31 @@ def _picture(environment: Environment, vehicle: Vehicle, image: _Image) -> bytes
     optical_to_map[:, 3] += right * optical_to_map[:, 0]
     shot = optical_to_map, _INTRINSICS, environment.mover_states(vehicle)
     if image.type == 2:
-        return pictures.jpeg(
-            pictures.class_colors(Segmentation.of(environment.renderer.segment(*shot), environment.world)),
+        return jpeg(
+            _class_colors(Segmentation.of(environment.renderer.segment(*shot), environment.world)),
             100,
         )
     rgb, depth = environment.renderer.view(*shot)
-    return pictures.jpeg(pictures.greys(depth), 100) if image.type else pictures.jpeg(rgb)
+    return jpeg(_greys(depth), 100) if image.type else jpeg(rgb)
+
+
+def _greys(depth: Depth) -> Rgb:
+    """Black at the camera, and white from `_WHITE_DEPTH` on."""
+    grey = np.rint(np.fmin(depth, _WHITE_DEPTH) * (255 / _WHITE_DEPTH)).astype(np.uint8)
+    return np.asarray(cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB))
+
+
+def _class_colors(segmentation: Segmentation) -> Rgb:
+    """A colour for each class, the same in every world. Nothing is black."""
+    palette = np.zeros((max(segmentation.labels, default=0) + 1, 3), np.uint8)
+    for instance, label in segmentation.labels.items():
+        palette[instance] = _color_of(label)
+    return palette[segmentation.instances]
+
+
+def _color_of(label: str) -> list[int]:
+    hue, saturation, value, _ = (byte / 255 for byte in zlib.crc32(label.encode()).to_bytes(4, "little"))
+    return [round(255 * part) for part in colorsys.hsv_to_rgb(hue, 0.4 + 0.6 * saturation, 0.5 + 0.5 * value)]
 
 
 ROUTES = [Route("/api/call-function", _call_function, methods=["POST"])]

@@ -8,11 +8,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from industrynav_ros.city.server import pictures
-from industrynav_ros.city.server.agents import Roster
-from industrynav_ros.city.server.exchange import credential, json_body, picture, reply, site_of
-from industrynav_ros.city.server.refusal import Refusal
-from industrynav_ros.city.server.wire import SESSION_HEADER, Lease
+from industrynav_ros.city.server.agents import AgentRegistry
+from industrynav_ros.city.server.http import credential, jpeg, json_body, live_of, picture, reply
+from industrynav_ros.city.server.wire import SESSION_HEADER, Lease, Refusal
 from industrynav_ros.city.vehicles.commands import COMMANDS, CameraOptions, Since
 from industrynav_ros.city.vehicles.vehicle import Vehicle
 from industrynav_ros.core.errors import unknown
@@ -25,7 +23,7 @@ class _Nothing(Schema):
     pass
 
 
-class _Shot(CameraOptions):
+class _PictureOptions(CameraOptions):
     width: int = Field(512, ge=16, le=MAX_SIDE)
     height: int = Field(512, ge=16, le=MAX_SIDE)
 
@@ -35,7 +33,7 @@ class _Waiting(Schema):
 
 
 def _photo(vehicle: Vehicle, **shot: Any) -> Response:
-    return picture(pictures.jpeg(vehicle.view(**shot).rgb))
+    return picture(jpeg(vehicle.view(**shot).rgb))
 
 
 def _reading(method: Callable[..., object]) -> Callable[..., Response]:
@@ -43,26 +41,26 @@ def _reading(method: Callable[..., object]) -> Callable[..., Response]:
 
 
 SENSORS: dict[str, tuple[type[Schema], Callable[..., Response]]] = {
-    "view": (_Shot, _reading(Vehicle.view)),
-    "view.jpg": (_Shot, _photo),
-    "segmentation": (_Shot, _reading(Vehicle.segmentation)),
+    "view": (_PictureOptions, _reading(Vehicle.view)),
+    "view.jpg": (_PictureOptions, _photo),
+    "segmentation": (_PictureOptions, _reading(Vehicle.segmentation)),
     "lidar": (_Nothing, _reading(Vehicle.lidar)),
     "imu": (Since, _reading(Vehicle.imu)),
     "gps": (_Nothing, _reading(Vehicle.gps)),
 }
 
 
-def listing(roster: Roster) -> list[dict[str, object]]:
+def listing(registry: AgentRegistry) -> list[dict[str, object]]:
     return [
         {"id": name, "kind": agent.vehicle.kind, "taken": bool(agent.claim), "state": agent.vehicle.state()}
-        for name, agent in roster.agents.items()
+        for name, agent in registry.agents.items()
     ]
 
 
 async def _world(request: Request) -> Response:
-    site = site_of(request)
-    site.roster.admit(credential(request))
-    world = site.simulation.world
+    live = live_of(request)
+    live.registry.authenticate(credential(request))
+    world = live.simulation.world
     places = [
         {"id": place.id, "name": place.name, "category": place.category, "position": place.position}
         for place in world.places
@@ -72,18 +70,20 @@ async def _world(request: Request) -> Response:
 
 
 async def _agents(request: Request) -> Response:
-    roster = site_of(request).roster
-    roster.admit(credential(request))
-    return reply(listing(roster))
+    registry = live_of(request).registry
+    registry.authenticate(credential(request))
+    return reply(listing(registry))
 
 
 async def _state(request: Request) -> Response:
-    return reply(site_of(request).roster.seen(request.path_params["id"], credential(request)).vehicle.state())
+    return reply(
+        live_of(request).registry.for_reading(request.path_params["id"], credential(request)).vehicle.state()
+    )
 
 
 async def _sensor(request: Request) -> Response:
-    site, name = site_of(request), request.path_params["name"]
-    vehicle = site.roster.seen(request.path_params["id"], credential(request)).vehicle
+    live, name = live_of(request), request.path_params["name"]
+    vehicle = live.registry.for_reading(request.path_params["id"], credential(request)).vehicle
     if name not in SENSORS:
         raise Refusal(
             404, "Send commands with POST." if name in COMMANDS else unknown("reading", name[:40], SENSORS)
@@ -92,33 +92,33 @@ async def _sensor(request: Request) -> Response:
     options = dict(validate(schema, dict(request.query_params), name))
     if name in ("imu", "gps") and options.get("since") is None:  # All else takes long enough to queue for.
         return read(vehicle, **options)
-    return await site.draw(lambda: read(vehicle, **options))
+    return await live.draw(lambda: read(vehicle, **options))
 
 
 async def _command(request: Request) -> Response:
-    site, name, body = site_of(request), request.path_params["name"], await json_body(request)
-    agent = site.roster.driven(request.path_params["id"], credential(request))
+    live, name, body = live_of(request), request.path_params["name"], await json_body(request)
+    agent = live.registry.for_driving(request.path_params["id"], credential(request))
     if name not in COMMANDS:
         raise Refusal(404, unknown("command", name[:40], COMMANDS))
     wait = validate(_Waiting, dict(request.query_params), "The query").wait
     command = validate(COMMANDS[name], body, name)
     if session := request.headers.get(SESSION_HEADER, ""):
-        site.roster.require_open(session, agent)
+        live.registry.require_open(session, agent)
     agent.obey(command, session)
     if wait and name != "aim":
-        await site.finish(agent, request.is_disconnected)
+        await live.finish(agent, request.is_disconnected)
     return reply(agent.vehicle.state())
 
 
 async def _claim(request: Request) -> Response:
     lease = validate(Lease, await json_body(request), "claim")
-    claim = site_of(request).roster.claim(request.path_params["id"], credential(request), lease.seconds)
+    claim = live_of(request).registry.claim(request.path_params["id"], credential(request), lease.seconds)
     return reply({"key": claim.key, "seconds": claim.seconds})
 
 
 async def _release(request: Request) -> Response:
     validate(_Nothing, await json_body(request), "release")
-    agent = site_of(request).roster.driven(request.path_params["id"], credential(request))
+    agent = live_of(request).registry.for_driving(request.path_params["id"], credential(request))
     if agent.claim:
         agent.release()
     return reply(agent.vehicle.state())

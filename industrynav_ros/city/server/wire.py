@@ -1,4 +1,4 @@
-"""Readings as JSON and back. Images and point clouds travel as their raw bytes, in base64."""
+"""What server and clients share: refusals, and readings as JSON. Images and point clouds travel in base64."""
 
 import base64
 import dataclasses
@@ -68,3 +68,11 @@ _READERS: dict[str, Callable[[Any], object]] = {
 def _array(packed: Any) -> Any:
     dtype = np.dtype(packed["dtype"]).newbyteorder("<")
     return np.frombuffer(bytearray(base64.b64decode(packed["data"])), dtype).reshape(packed["shape"])
+
+
+class Refusal(Exception):
+    """A request that is turned down with this HTTP status, and changes nothing."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status

@@ -19,7 +19,6 @@ from industrynav_ros.world.library import find_world
 from industrynav_ros.world.model import World
 
 V = TypeVar("V", bound=Vehicle)
-MAX_VEHICLES = 64
 _LATEST = 1e7
 
 
@@ -69,8 +68,6 @@ class VehicleSimulation:
         self.environment.close()
 
     def _add(self, kind: type[V], start: Teleport) -> V:
-        if len(self.vehicles) >= MAX_VEHICLES:
-            raise InputError(f"A simulation holds at most {MAX_VEHICLES} vehicles. Teleport one instead.")
         vehicle = kind(self.environment, start)
         self.vehicles.append(vehicle)
         self.environment.add(vehicle, vehicle.asset())

@@ -72,10 +72,10 @@ def family(category: Category, wordings: tuple[str, ...], reasoning: str) -> Cal
     ),
     reasoning="The {kind} {A} is to the {answer} of the {kind} {B}.",
 )
-def side_of(frame: FrameFacts, dice: Rng) -> Query:
-    a, b = _alike(frame, dice, 2)
+def side_of(frame: FrameFacts, rng: Rng) -> Query:
+    a, b = _alike(frame, rng, 2)
     answer = "left" if at_place((a, b), "left") is a else "right"
-    words = {"kind": a.subject.kind, "side": dice.pick(_SIDES)}
+    words = {"kind": a.subject.kind, "side": rng.pick(_SIDES)}
     return Query(answer, {"A": [a], "B": [b]}, words, topic=frozenset((a, b)))
 
 
@@ -90,8 +90,8 @@ def side_of(frame: FrameFacts, dice: Rng) -> Query:
     ),
     reasoning="The {side_most} of the three is the {kind} {answer}.",
 )
-def outermost(frame: FrameFacts, dice: Rng) -> Query:
-    (a, b, c), side = _alike(frame, dice, 3), dice.pick(_SIDES)
+def outermost(frame: FrameFacts, rng: Rng) -> Query:
+    (a, b, c), side = _alike(frame, rng, 3), rng.pick(_SIDES)
     words = {"kind": a.subject.kind, "side": side}
     return Query(at_place((a, b, c), side), {"A": [a], "B": [b], "C": [c]}, words)
 
@@ -106,8 +106,8 @@ def outermost(frame: FrameFacts, dice: Rng) -> Query:
     ),
     reasoning="The {buffer} {answer} is the nearest to the shelf {A}.",
 )
-def buffer_by_shelf(frame: FrameFacts, dice: Rng) -> Query:
-    shelf, buffers = dice.pick(frame.all_of("shelf")), dice.shuffled(frame.all_of("buffer", 2))
+def buffer_by_shelf(frame: FrameFacts, rng: Rng) -> Query:
+    shelf, buffers = rng.pick(frame.all_of("shelf")), rng.shuffled(frame.all_of("buffer", 2))
     return Query(nearest(shelf, buffers), {"A": [shelf], "Z": buffers})
 
 
@@ -122,9 +122,9 @@ def buffer_by_shelf(frame: FrameFacts, dice: Rng) -> Query:
     ),
     reasoning="The pallet {answer} is the nearest to the transporter {A}.",
 )
-def pallet_for_transporter(frame: FrameFacts, dice: Rng) -> Query:
-    transporter = dice.pick(frame.all_of("transporter"))
-    pallets = dice.shuffled(region for region in frame.all_of("pallet") if not region.subject.carried)
+def pallet_for_transporter(frame: FrameFacts, rng: Rng) -> Query:
+    transporter = rng.pick(frame.all_of("transporter"))
+    pallets = rng.shuffled(region for region in frame.all_of("pallet") if not region.subject.carried)
     require(len(pallets) >= 3 and not transporter.subject.load)
     return Query(nearest(transporter, pallets), {"A": [transporter], "P": pallets})
 
@@ -139,14 +139,14 @@ def pallet_for_transporter(frame: FrameFacts, dice: Rng) -> Query:
     ),
     reasoning="The transporter {X} is empty, and the pallet {answer} is nearest to it.",
 )
-def pallet_for_empty_transporter(frame: FrameFacts, dice: Rng) -> Query:
-    transporters, pallets = frame.all_of("transporter"), dice.shuffled(frame.all_of("pallet", 3))
+def pallet_for_empty_transporter(frame: FrameFacts, rng: Rng) -> Query:
+    transporters, pallets = frame.all_of("transporter"), rng.shuffled(frame.all_of("pallet", 3))
     loaded = [region for region in transporters if region.subject.load]
     require(len(loaded) < len(transporters))
-    empty = dice.pick([region for region in transporters if region not in loaded])
+    empty = rng.pick([region for region in transporters if region not in loaded])
     answer = nearest(empty, pallets)
     require(not answer.subject.carried)
-    return Query(answer, {"T": dice.shuffled([empty, *loaded]), "P": pallets, "X": [empty]})
+    return Query(answer, {"T": rng.shuffled([empty, *loaded]), "P": pallets, "X": [empty]})
 
 
 @family(
@@ -160,9 +160,9 @@ def pallet_for_empty_transporter(frame: FrameFacts, dice: Rng) -> Query:
     ),
     reasoning="The {place_most} {buffer} is {X}. " + _STORED,
 )
-def count_by_place(frame: FrameFacts, dice: Rng) -> Query:
-    buffers, place = frame.all_of("buffer", 2), dice.pick(_PLACES)
-    return _count(frame, dice, at_place(buffers, place), {}, {"place": place})
+def count_by_place(frame: FrameFacts, rng: Rng) -> Query:
+    buffers, place = frame.all_of("buffer", 2), rng.pick(_PLACES)
+    return _count(frame, rng, at_place(buffers, place), {}, {"place": place})
 
 
 @family(
@@ -178,9 +178,9 @@ def count_by_place(frame: FrameFacts, dice: Rng) -> Query:
     ),
     reasoning="The {buffer} {X} is the nearest to the shelf {A}. " + _STORED,
 )
-def count_by_shelf(frame: FrameFacts, dice: Rng) -> Query:
-    shelf = dice.pick(frame.all_of("shelf"))
-    return _count(frame, dice, nearest(shelf, frame.all_of("buffer", 2)), {"A": [shelf]}, {})
+def count_by_shelf(frame: FrameFacts, rng: Rng) -> Query:
+    shelf = rng.pick(frame.all_of("shelf"))
+    return _count(frame, rng, nearest(shelf, frame.all_of("buffer", 2)), {"A": [shelf]}, {})
 
 
 @family(
@@ -201,11 +201,11 @@ def count_by_shelf(frame: FrameFacts, dice: Rng) -> Query:
     ),
     reasoning="The {side_most} shelf is {A}, and the {buffer} nearest to it is {X}. " + _STORED,
 )
-def count_by_outer_shelf(frame: FrameFacts, dice: Rng) -> Query:
-    shelves, side = dice.shuffled(frame.all_of("shelf", 2)), dice.pick(_SIDES)
+def count_by_outer_shelf(frame: FrameFacts, rng: Rng) -> Query:
+    shelves, side = rng.shuffled(frame.all_of("shelf", 2)), rng.pick(_SIDES)
     shelf = at_place(shelves, side)
     buffer = nearest(shelf, frame.all_of("buffer", 2))
-    return _count(frame, dice, buffer, {"S": shelves, "A": [shelf]}, {"side": side})
+    return _count(frame, rng, buffer, {"S": shelves, "A": [shelf]}, {"side": side})
 
 
 @family(
@@ -222,8 +222,8 @@ def count_by_outer_shelf(frame: FrameFacts, dice: Rng) -> Query:
     ),
     reasoning="The pallets {A} and {B} are {answer} meters apart.",
 )
-def pallet_to_pallet(frame: FrameFacts, dice: Rng) -> Query:
-    a, b = dice.shuffled(frame.all_of("pallet", 2))[:2]
+def pallet_to_pallet(frame: FrameFacts, rng: Rng) -> Query:
+    a, b = rng.shuffled(frame.all_of("pallet", 2))[:2]
     return Query(frame.distance(a, b), {"A": [a], "B": [b]})
 
 
@@ -243,8 +243,8 @@ def pallet_to_pallet(frame: FrameFacts, dice: Rng) -> Query:
     ),
     reasoning="The leftmost pallet is {X} and the rightmost is {Y}. " + _APART,
 )
-def across_pallets(frame: FrameFacts, dice: Rng) -> Query:
-    pallets = dice.shuffled(frame.all_of("pallet", 3))
+def across_pallets(frame: FrameFacts, rng: Rng) -> Query:
+    pallets = rng.shuffled(frame.all_of("pallet", 3))
     left, right = at_place(pallets, "left"), at_place(pallets, "right")
     return Query(frame.distance(left, right), {"P": pallets, "X": [left], "Y": [right]})
 
@@ -259,9 +259,9 @@ def across_pallets(frame: FrameFacts, dice: Rng) -> Query:
     ),
     reasoning="The {side_most} pallet is {X}. It is {answer} meters from the shelf {A}.",
 )
-def pallet_to_shelf(frame: FrameFacts, dice: Rng) -> Query:
-    pallets, side = dice.shuffled(frame.all_of("pallet", 2)), dice.pick(_SIDES)
-    pallet, shelf = at_place(pallets, side), dice.pick(frame.all_of("shelf"))
+def pallet_to_shelf(frame: FrameFacts, rng: Rng) -> Query:
+    pallets, side = rng.shuffled(frame.all_of("pallet", 2)), rng.pick(_SIDES)
+    pallet, shelf = at_place(pallets, side), rng.pick(frame.all_of("shelf"))
     return Query(frame.distance(pallet, shelf), {"P": pallets, "A": [shelf], "X": [pallet]}, {"side": side})
 
 
@@ -283,9 +283,9 @@ def pallet_to_shelf(frame: FrameFacts, dice: Rng) -> Query:
     ),
     reasoning="The {side_most} pallet is {X} and the {place_most} {buffer} is {Y}. " + _APART,
 )
-def pallet_to_buffer(frame: FrameFacts, dice: Rng) -> Query:
-    pallets, buffers = dice.shuffled(frame.all_of("pallet", 2)), dice.shuffled(frame.all_of("buffer", 2))
-    side, place = dice.pick(_SIDES), dice.pick(_SIDES)
+def pallet_to_buffer(frame: FrameFacts, rng: Rng) -> Query:
+    pallets, buffers = rng.shuffled(frame.all_of("pallet", 2)), rng.shuffled(frame.all_of("buffer", 2))
+    side, place = rng.pick(_SIDES), rng.pick(_SIDES)
     pallet, buffer = at_place(pallets, side), at_place(buffers, place)
     slots = {"P": pallets, "Z": buffers, "X": [pallet], "Y": [buffer]}
     return Query(frame.distance(pallet, buffer), slots, {"side": side, "place": place})
@@ -304,25 +304,25 @@ def pallet_to_buffer(frame: FrameFacts, dice: Rng) -> Query:
     ),
     reasoning="The transporter is {A} and the {place_most} {buffer} is {Y}. " + _APART,
 )
-def transporter_to_buffer(frame: FrameFacts, dice: Rng) -> Query:
-    transporter, buffers = dice.pick(frame.all_of("transporter")), dice.shuffled(frame.all_of("buffer", 2))
-    place = dice.pick(_PLACES)
+def transporter_to_buffer(frame: FrameFacts, rng: Rng) -> Query:
+    transporter, buffers = rng.pick(frame.all_of("transporter")), rng.shuffled(frame.all_of("buffer", 2))
+    place = rng.pick(_PLACES)
     buffer = at_place(buffers, place)
     slots = {"A": [transporter], "Z": buffers, "Y": [buffer]}
     return Query(frame.distance(transporter, buffer), slots, {"place": place})
 
 
-def _alike(frame: FrameFacts, dice: Rng, count: int) -> list[SubjectRegion]:
-    return dice.shuffled(frame.all_of("buffer" if dice.chance(0.2) else "pallet", count))[:count]
+def _alike(frame: FrameFacts, rng: Rng, count: int) -> list[SubjectRegion]:
+    return rng.shuffled(frame.all_of("buffer" if rng.chance(0.2) else "pallet", count))[:count]
 
 
 def _count(
     frame: FrameFacts,
-    dice: Rng,
+    rng: Rng,
     buffer: SubjectRegion,
     slots: Mapping[str, Sequence[SubjectRegion]],
     words: Mapping[str, str],
 ) -> Query:
     stored = frame.stored_in(buffer)
-    lists = {"Z": dice.shuffled(frame.all_of("buffer")), "P": dice.shuffled(frame.all_of("pallet", 2))}
+    lists = {"Z": rng.shuffled(frame.all_of("buffer")), "P": rng.shuffled(frame.all_of("pallet", 2))}
     return Query(len(stored), {**slots, **lists, "X": [buffer], "Y": stored}, words, topic=buffer)

@@ -65,8 +65,8 @@ class Balance:
     def open_categories(self) -> list[Category]:
         return [category for category, quota in self._quota.items() if self._given[category] < quota]
 
-    def choose(self, frame: FrameFacts, dice: Rng) -> list[Candidate]:
-        candidates, chosen = dice.shuffled(_candidates(frame, dice)), list[Candidate]()
+    def choose(self, frame: FrameFacts, rng: Rng) -> list[Candidate]:
+        candidates, chosen = rng.shuffled(_candidates(frame, rng)), list[Candidate]()
         while len(chosen) < MOST_PER_FRAME and (wanted := list(filter(self._is_wanted, candidates))):
             best = min(wanted, key=lambda candidate: [self._given[key] for key in _keys(candidate)])
             self._given.update(_keys(best))
@@ -96,11 +96,11 @@ def _keys(candidate: Candidate) -> tuple[Hashable, Hashable, Hashable]:
     return candidate.family.category, candidate.family.name, (candidate.family.category, answer)
 
 
-def _candidates(frame: FrameFacts, dice: Rng) -> Iterator[Candidate]:
+def _candidates(frame: FrameFacts, rng: Rng) -> Iterator[Candidate]:
     for family in FAMILIES.values():
         for _ in range(_DRAWS):
             with suppress(UnclearError):
-                yield Candidate(family, family.ask(frame, dice))
+                yield Candidate(family, family.ask(frame, rng))
 
 
 @dataclass(frozen=True)
@@ -139,14 +139,14 @@ def generate_frames(plan: WorldPlan) -> Iterator[GeneratedFrame]:
         for attempt in count():
             if not balance.open_categories:
                 return
-            dice = Rng(f"{plan.world}/{attempt}")
+            rng = Rng(f"{plan.world}/{attempt}")
             frame, rgb, depth = _render_frame(
-                staging, renderer, _CAMERA_KINDS[attempt % len(_CAMERA_KINDS)], plan.size, dice
+                staging, renderer, _CAMERA_KINDS[attempt % len(_CAMERA_KINDS)], plan.size, rng
             )
-            if candidates := balance.choose(frame, dice):
+            if candidates := balance.choose(frame, rng):
                 image = next(names)
                 asked = [
-                    _record(plan, image, number, candidate, dice)
+                    _record(plan, image, number, candidate, rng)
                     for number, candidate in enumerate(candidates)
                 ]
                 truth = _truth(image, frame) | {"questions": [about for _, about in asked]}
@@ -154,10 +154,10 @@ def generate_frames(plan: WorldPlan) -> Iterator[GeneratedFrame]:
 
 
 def _render_frame(
-    staging: StagingArea, renderer: Renderer, kind: CameraKind, size: Size, dice: Rng
+    staging: StagingArea, renderer: Renderer, kind: CameraKind, size: Size, rng: Rng
 ) -> tuple[FrameFacts, Rgb, Depth]:
-    scene = Arrangement(staging, dice, _ROBOT_FULLNESS if kind == "robot" else 1.0)
-    camera = place_camera(kind, staging, scene.taken, size, dice)
+    scene = Arrangement(staging, rng, _ROBOT_FULLNESS if kind == "robot" else 1.0)
+    camera = place_camera(kind, staging, scene.taken, size, rng)
     view = (camera.optical_to_map, camera.intrinsics, scene.states)
     rgb, depth = renderer.view(*view)
     regions = find_regions(scene.subjects, camera, renderer.segment(*view), depth)
@@ -165,9 +165,9 @@ def _render_frame(
 
 
 def _record(
-    plan: WorldPlan, image: str, number: int, candidate: Candidate, dice: Rng
+    plan: WorldPlan, image: str, number: int, candidate: Candidate, rng: Rng
 ) -> tuple[Record, dict[str, Any]]:
-    text = phrase(candidate.family, candidate.query, plan.split == "test", dice)
+    text = phrase(candidate.family, candidate.query, plan.split == "test", rng)
     name = hashlib.sha256(f"{plan.world}/{image}/{number}".encode()).hexdigest()[:32]
     masks = tuple(region.encoded for region in text.regions)
     subjects = [{"kind": r.subject.kind, "pose": r.subject.pose.rounded()} for r in text.regions]

@@ -31,13 +31,13 @@ class Phrased:
     reasoning: str
 
 
-def phrase(family: Family, query: Query, is_test: bool, dice: Rng) -> Phrased:
+def phrase(family: Family, query: Query, is_test: bool, rng: Rng) -> Phrased:
     wordings = held_out.WORDINGS[family.name] if is_test else family.wordings
     terms = held_out.TERMS if is_test else TERMS
-    wording = _CHOICE.sub(lambda match: dice.pick(match[1].split("|")), dice.pick(wordings))
-    words = _words(query.words, {name: dice.pick(readings) for name, readings in terms.items()})
+    wording = _CHOICE.sub(lambda match: rng.pick(match[1].split("|")), rng.pick(wordings))
+    words = _words(query.words, {name: rng.pick(readings) for name, readings in terms.items()})
     regions = tuple(region for name in _SLOT.findall(wording) for region in query.slots.get(name, ()))
-    commas = dice.chance(0.3)
+    commas = rng.chance(0.3)
     marks = {name: _listed([MARK] * len(slot), commas) for name, slot in query.slots.items()}
     answer = _normalized(query.answer, regions)
     reasoning = _reasoning(family, query, regions, words)

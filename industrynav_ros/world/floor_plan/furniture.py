@@ -18,8 +18,7 @@ from industrynav_ros.world.floor_plan.outline import (
     without_necks,
 )
 from industrynav_ros.world.generate.area import Area, fitting
-from industrynav_ros.world.generate.site import Site, outline
-from industrynav_ros.world.generate.stock import Item, item, pallet
+from industrynav_ros.world.generate.site import Item, Site, item, outline, pallet
 from industrynav_ros.world.generate.storage import RACK, SHELF, Racking, line_racks, shelf_row
 
 _RESERVE = 0.05
@@ -31,7 +30,7 @@ _DOORS = {0.9: 0.03, 1.2: 0.1}
 """What each side may take of a passage under this width. More would shut it, and the room behind it."""
 
 
-class Leeway:
+class ToleranceBudget:
     """What is left of the tolerance once the floor is traced. Blur takes floor, but opens no wall."""
 
     def __init__(self, traced: TracedFloor) -> None:
@@ -74,7 +73,7 @@ class _Draft(Site):
     """Things that are tried out for one obstacle. None is left out for grazing a neighbour."""
 
     def __init__(self, site: Site) -> None:
-        super().__init__(site.hall, site.height, site.dice)
+        super().__init__(site.hall, site.height, site.rng)
         self.tried: list[tuple[Item, Placement]] = []
 
     def put(self, thing: Item, at: Placement, z: float = 0.0) -> None:
@@ -85,13 +84,15 @@ class _Draft(Site):
         return True
 
 
-def furnish(site: Site, shape: Polygon, leeway: Leeway, thicknesses: tuple[float, ...] = (1.4, 0.6)) -> None:
+def furnish(
+    site: Site, shape: Polygon, budget: ToleranceBudget, thicknesses: tuple[float, ...] = (1.4, 0.6)
+) -> None:
     """Compound shapes are taken apart, thickest parts first."""
     box = rectangle(shape)
     is_boxy = shapely.hausdorff_distance(box.polygon.exterior, shape.exterior, 0.25) <= 2 * _SLACK
     if is_boxy and box.depth > _DEEPEST_STORE:
         build_solid(site, shape, _PARTITION)
-    elif is_boxy and _try_box(site, box, leeway):
+    elif is_boxy and _try_box(site, box, budget):
         return
     elif not thicknesses:
         _heap_or_partition(site, shape)
@@ -101,22 +102,22 @@ def furnish(site: Site, shape: Polygon, leeway: Leeway, thicknesses: tuple[float
         rest = [part for part in rest if not thick or _is_more_than_a_rim(part, thick)]
         joined = (piece for part in rest for piece in parts(shape & part.buffer(0.01, join_style="mitre")))
         for part in [*thick, *joined]:
-            furnish(site, part, leeway, thicknesses[1:])
+            furnish(site, part, budget, thicknesses[1:])
 
 
-def fill_gaps(site: Site, plot: Polygon, leeway: Leeway) -> None:
+def fill_gaps(site: Site, plot: Polygon, budget: ToleranceBudget) -> None:
     """Low goods wherever the things leave too much of an obstacle open, as between two rows of racks."""
-    for gap in leeway.gaps(plot, site.solids.around(plot)):
+    for gap in budget.gaps(plot, site.solids.around(plot)):
         _prisms(site, gap, height=1.0, texture="cartons", label="goods")
 
 
-def _try_box(site: Site, box: Area, leeway: Leeway) -> bool:
+def _try_box(site: Site, box: Area, budget: ToleranceBudget) -> bool:
     """Furnish a box, unless its things would stand in others or take floor that must stay open."""
     if site.solids.overlap(box.shrunk(min(0.08, box.depth / 3)).polygon):
         return False
     draft = _Draft(site)
     _furnish_box(draft, box)
-    if not draft.tried or not all(leeway.allows(outline(*one)) for one in draft.tried):
+    if not draft.tried or not all(budget.allows(outline(*one)) for one in draft.tried):
         return False
     for one in draft.tried:
         site.put(*one)
@@ -141,7 +142,7 @@ def _furnish_box(site: Site, box: Area) -> None:
     elif (strip := _whole_rows(box, 1.0)) and (stack := _whole_rows(strip.crosswise, 1.2)):
         for row in stack.crosswise.rows(1.0, 0):
             for spot in row.crosswise.rows(1.2, 0):
-                site.put(pallet(site.dice, stack=site.dice.integer(1, 2)), spot.crosswise.centre)
+                site.put(pallet(site.rng, stack=site.rng.integer(1, 2)), spot.crosswise.centre)
     else:
         _crates(site, box)
 
@@ -167,8 +168,8 @@ def _barrier(site: Site, box: Area) -> None:
 def _crates(site: Site, box: Area) -> None:
     if min(box.length, box.depth) >= 0.1:
         for cell in (cell for piece in box.pieces(1.6) for cell in piece.crosswise.pieces(1.6)):
-            size = [max(side, 0.1) for side in (cell.length, cell.depth, site.dice.pick((1.0, 1.3)))]
-            site.put(item(site.dice.pick(("crate", "carton")), size=size), cell.centre)
+            size = [max(side, 0.1) for side in (cell.length, cell.depth, site.rng.pick((1.0, 1.3)))]
+            site.put(item(site.rng.pick(("crate", "carton")), size=size), cell.centre)
 
 
 def _heap_or_partition(site: Site, shape: Polygon) -> None:

@@ -1,10 +1,15 @@
-"""A floor plan as a furnished hall with traffic, and the strides that suit it."""
+"""Turns a floor plan into a furnished hall with traffic, and checks the result against the plan's cells."""
 
+import cmath
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import cv2
+import numpy as np
 import shapely
+from numpy.typing import NDArray
 from shapely import Polygon, affinity
 
 from industrynav_ros.core.body import Body
@@ -13,16 +18,24 @@ from industrynav_ros.core.pose import Point
 from industrynav_ros.core.schema import validate
 from industrynav_ros.world.entries import FARTHEST, MoverEntry
 from industrynav_ros.world.file import FORMAT, WorldFile, build_world
-from industrynav_ros.world.floor_plan.comparison import require_like_plan
-from industrynav_ros.world.floor_plan.furniture import Leeway, build_solid, fill_gaps, furnish
-from industrynav_ros.world.floor_plan.grid import read_grid
-from industrynav_ros.world.floor_plan.outline import contents, enclosure, open_floor, parts, rectangle
+from industrynav_ros.world.floor_plan.furniture import ToleranceBudget, build_solid, fill_gaps, furnish
+from industrynav_ros.world.floor_plan.grid import TOLERANCE, MapGrid, Mask, read_grid
+from industrynav_ros.world.floor_plan.outline import (
+    TracedFloor,
+    contents,
+    enclosure,
+    open_floor,
+    parts,
+    rectangle,
+)
 from industrynav_ros.world.generate.area import Area
 from industrynav_ros.world.generate.dressing import hang_signs
 from industrynav_ros.world.generate.shell import WALL, HallFinish, build_floor_and_roof
-from industrynav_ros.world.generate.site import Site, rounded
-from industrynav_ros.world.generate.stock import millimetres
+from industrynav_ros.world.generate.site import Site, millimetres, rounded
 from industrynav_ros.world.generate.warehouse import PAPER_SIZE, plan_movers
+from industrynav_ros.world.model import World
+from industrynav_ros.world.obstacles import obstacles
+from industrynav_ros.world.polygons import polygons_of
 from industrynav_ros.world.rng import Rng
 
 SMALLEST_FLOOR = 12.0
@@ -38,6 +51,11 @@ _FLEET = (2, 1, 2, 6)
 _OPEN_SHARE = 0.75
 """How much of a generated hall is open floor."""
 _FINISH = HallFinish(height=8.0)
+
+_CELL = 0.05
+_MOST_CELLS = 9_000_000
+"""Larger cells than `_CELL` are divided, while that gives no more than these."""
+_SUBPIXEL_BITS = 8
 
 
 @dataclass(frozen=True)
@@ -60,7 +78,7 @@ def read_scene(path: Path, seed: int = 0, name: str = "site") -> ImportedPlan:
     )
     floor, plot = (_into(frame, shape) for shape in (floor, shapely.box(west, south, east, north)))
     site = Site(Area(frame.length, frame.depth), _FINISH.height, Rng(str(seed)))
-    _build(site, floor, plot, Leeway(traced._replace(shape=floor)))
+    _build(site, floor, plot, ToleranceBudget(traced._replace(shape=floor)))
     fields = {
         "format": FORMAT,
         "name": name,
@@ -120,15 +138,15 @@ def _carried(frame: Area, mover: MoverEntry) -> MoverEntry:
     return mover.model_copy(update={"route": route})
 
 
-def _build(site: Site, floor: Polygon, plot: Polygon, leeway: Leeway) -> None:
+def _build(site: Site, floor: Polygon, plot: Polygon, budget: ToleranceBudget) -> None:
     hall = enclosure(floor)
     obstacles, pilasters = contents(floor, hall)
     build_floor_and_roof(site, _FINISH)
     site.things = [t for t in site.things if t.asset != "lamp" or shapely.contains_xy(hall, *t.at[:2])]
-    build_solid(site, leeway.trimmed(shapely.union_all([plot.difference(hall), *pilasters])), site.height)
+    build_solid(site, budget.trimmed(shapely.union_all([plot.difference(hall), *pilasters])), site.height)
     for shape in obstacles:
-        furnish(site, shape, leeway)
-    fill_gaps(site, plot, leeway)
+        furnish(site, shape, budget)
+    fill_gaps(site, plot, budget)
     hang_signs(site)
 
 
@@ -151,3 +169,62 @@ def _reachable(floor: Polygon, stride: float) -> float:
     half = stride / 4 + Body().radius + 0.1
     cores = parts(floor.buffer(-half, 2))
     return float(max(cores, key=lambda core: core.area).buffer(half, join_style="mitre").area if cores else 0)
+
+
+def require_like_plan(world: World, grid: MapGrid, floor: TracedFloor, path: Path) -> None:
+    """Raise InputError if open floor was lost or a wall was opened, beyond the tolerance."""
+    plan = _Canvas(grid)
+    body = obstacles(world, Body().height)
+    solid = plan.drawn(body.shapes) | ~plan.drawn([shapely.box(*world.bounds).buffer(-WALL / 2)])
+    room = plan.distances(~plan.free)
+    # What no body can get to from the floor is filled in on purpose.
+    regions = cv2.connectedComponents((room > TOLERANCE + 2 * floor.blur).astype(np.uint8), connectivity=4)[1]
+    traced = plan.drawn([floor.shape])
+    reached = traced | (np.isin(regions, np.unique(regions[traced])) & (regions > 0))
+    is_deep, is_alone = (plan.distances(mask) > TOLERANCE for mask in (plan.free, solid))
+    faults = {
+        "open floor would be built over": solid & reached & (room > TOLERANCE),
+        "an obstacle would be open": ~solid & ~plan.free & (is_deep | is_alone),
+    }
+    for fault, cells in faults.items():
+        if cells.any():
+            place = plan.place(*np.argwhere(cells)[0])
+            raise InputError(
+                f"{path} cannot be imported within {TOLERANCE:g} m: at ({place.real:.1f}, {place.imag:.1f}), "
+                f"{fault}. Redraw the walls there more plainly, or crop the image."
+            )
+
+
+class _Canvas:
+    """The part of a plan that has floor, in cells that are fine enough to compare by."""
+
+    def __init__(self, grid: MapGrid) -> None:
+        left, bottom, width, height = cv2.boundingRect(grid.free.astype(np.uint8))
+        margin = math.ceil(2 * TOLERANCE / grid.resolution)
+        free = np.pad(grid.free[bottom : bottom + height, left : left + width], margin)
+        split = max(1, min(math.ceil(grid.resolution / _CELL), math.isqrt(_MOST_CELLS // free.size)))
+        self.free = free.repeat(split, axis=0).repeat(split, axis=1)
+        self._step = cmath.rect(grid.resolution / split, grid.origin.yaw)
+        corner = complex(left - margin, bottom - margin) * split
+        self._first = complex(*grid.origin.point) + (corner + 0.5 + 0.5j) * self._step
+
+    def place(self, row: int, column: int) -> complex:
+        """Of a cell's centre, in the map's frame."""
+        return self._first + complex(column, row) * self._step
+
+    def drawn(self, shapes: NDArray[np.object_] | list[shapely.Polygon]) -> Mask:
+        """The cells that any of the shapes touches."""
+        cells = np.zeros(self.free.shape, np.uint8)
+        for polygon in polygons_of(shapes):
+            rings = [
+                (shapely.get_coordinates(ring) @ (1, 1j) - self._first) / self._step * 2**_SUBPIXEL_BITS
+                for ring in shapely.get_rings(polygon)
+            ]
+            fixed = [np.rint(np.c_[ring.real, ring.imag]).astype(np.int32) for ring in rings]
+            cv2.fillPoly(cells, fixed, (1,), shift=_SUBPIXEL_BITS)
+        return cells.astype(bool)
+
+    def distances(self, mask: Mask) -> NDArray[np.float32]:
+        """The least that each cell can be from the mask, in metres."""
+        between_centres = cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+        return np.asarray((between_centres - np.float32(math.sqrt(2))) * np.float32(abs(self._step)))

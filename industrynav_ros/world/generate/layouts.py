@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from industrynav_ros.world.generate import freight_plans, parcel_plans, rack_plans
+from industrynav_ros.world.generate import plans
 from industrynav_ros.world.generate.area import Area
-from industrynav_ros.world.generate.lanes import DIAGONAL, SQUARE, Cell
+from industrynav_ros.world.generate.routing import DIAGONAL, SQUARE, Cell
 from industrynav_ros.world.generate.shell import HallFinish
 from industrynav_ros.world.generate.site import Site
 from industrynav_ros.world.kit.palette import GREEN, ORANGE, RED, YELLOW
@@ -27,80 +27,80 @@ class Layout:
 _WARM, _COOL = (1.0, 0.95, 0.86), (0.92, 0.97, 1.0)
 _ALL = (
     Layout(
-        rack_plans.orderly_aisles,
+        plans.orderly_aisles,
         "Long rows of pallet racks in two banks, behind a line of docks.",
         (2, 1, 2, 6),
         HallFinish(),
     ),
     Layout(
-        rack_plans.narrow_aisles,
+        plans.narrow_aisles,
         "Tall racks close together, with a cross aisle that does not run straight.",
         (1, 3, 1, 5),
         HallFinish(11.0, band=ORANGE, floor=(0.92, 0.94, 1.0)),
     ),
     Layout(
-        freight_plans.bulk_storage,
+        plans.bulk_storage,
         "Pallets stacked on the floor in long, staggered blocks.",
         (4, 0, 1, 5),
         HallFinish(8.0, "block", GREEN, (1.0, 0.98, 0.96), _WARM),
     ),
     Layout(
-        freight_plans.cross_dock,
+        plans.cross_dock,
         "Docks in both long walls, deep staging lanes, and a fence down the middle.",
         (4, 0, 2, 6),
         HallFinish(8.0, band=YELLOW),
         ("shipping", "receiving"),
     ),
     Layout(
-        parcel_plans.conveyor_sorting,
+        plans.conveyor_sorting,
         "Low conveyor lines whose spurs form pockets that can be seen across but not crossed.",
         (1, 1, 3, 7),
         HallFinish(8.0, band=RED, floor=(0.96, 1.0, 1.0)),
         ("shipping", "voltage"),
     ),
     Layout(
-        rack_plans.obstructed_paths,
+        plans.obstructed_paths,
         "Rack aisles, half of them closed by dropped pallets, spills and parked trucks.",
         (2, 1, 1, 6),
         HallFinish(8.0, "block", ORANGE, (0.98, 0.97, 0.96), _WARM),
         ("wet_floor", "stop"),
     ),
     Layout(
-        freight_plans.hazardous_materials,
+        plans.hazardous_materials,
         "Drums and tanks in fenced cages and walled fire cells.",
         (2, 1, 1, 5),
         HallFinish(8.0, "block", RED, (0.95, 1.0, 0.96)),
-        freight_plans.HAZARD_SIGNS,
+        plans.HAZARD_SIGNS,
     ),
     Layout(
-        parcel_plans.robot_fulfilment,
+        plans.robot_fulfilment,
         "A fenced field of shelves that cargo robots serve, with pick stations at its gates.",
         (1, 0, 10, 3),
         HallFinish(8.0, "panel", ORANGE, (0.95, 0.97, 1.0), _COOL),
         ("voltage",),
     ),
     Layout(
-        freight_plans.container_yard,
+        plans.container_yard,
         "Rows of shipping containers, some stacked two high, under one roof.",
         (4, 0, 1, 5),
         HallFinish(11.0, band=YELLOW, floor=(0.9, 0.9, 0.9)),
     ),
     Layout(
-        rack_plans.cold_store,
+        plans.cold_store,
         "Insulated rooms that open into each other.",
         (1, 3, 2, 5),
         HallFinish(8.0, "panel", (0.2, 0.6, 0.8), (0.97, 0.99, 1.0), _COOL),
         ("wet_floor",),
     ),
     Layout(
-        parcel_plans.packing_and_returns,
+        plans.packing_and_returns,
         "Manned packing lines, picking shelves and a room for returned goods.",
         (1, 0, 3, 8),
         HallFinish(8.0, band=(0.5, 0.25, 0.6), floor=(1.0, 0.98, 0.94)),
         ("shipping", "receiving"),
     ),
     Layout(
-        rack_plans.fishbone_aisles,
+        plans.fishbone_aisles,
         "Two diagonal aisles that fan out from the docks through racks at right angles.",
         (3, 1, 2, 5),
         HallFinish(band=GREEN),

@@ -1,8 +1,10 @@
-"""A building site: the things placed so far, and the floor that is still free."""
+"""A hall that is being furnished: the items to choose from, those placed so far, and the free floor."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import cycle, product
 from typing import Any
 
@@ -11,17 +13,90 @@ import shapely
 from shapely import Polygon
 
 from industrynav_ros.core.pose import Point
+from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.entries import Placement, ThingEntry
 from industrynav_ros.world.generate.area import Area
-from industrynav_ros.world.generate.stock import Item, item, millimetres
-from industrynav_ros.world.obstacles import placed
+from industrynav_ros.world.kit.catalog import build_asset
+from industrynav_ros.world.obstacles import footprint, placed
 from industrynav_ros.world.rng import Rng
+
+GOODS = ("cartons", "cartons", "cartons", "wrapped", "wrapped", "sacks", "crate", "barrels")
+SAFETY_SIGNS = ("helmet", "vest", "forklifts", "pedestrians", "no_smoking", "speed_limit", "first_aid")
+_CARRIED = {
+    "forklift": ("cartons", "wrapped", "crate", "barrels"),
+    "reach_truck": ("cartons", "wrapped"),
+    "cargo_robot": ("totes", "totes", "cartons"),
+}
 
 PASSAGE = 3.4
 """The narrowest way that holds a line of the paper's 2.55 m lattice, wherever the agent started."""
 _TILE = 4.0
 _GRAZE = 1e-2
 """Square metres by which two things that abut may overlap once their places are rounded."""
+
+
+@dataclass(frozen=True, eq=False)
+class Item:
+    name: str
+    options: dict[str, Any]
+    asset: Asset
+
+    @property
+    def footprint(self) -> Polygon:
+        return _footprint(self.asset)
+
+    @property
+    def length(self) -> float:
+        west, _, east, _ = self.footprint.bounds
+        return round(float(east - west), 3)
+
+    @property
+    def width(self) -> float:
+        _, south, _, north = self.footprint.bounds
+        return round(float(north - south), 3)
+
+    @property
+    def height(self) -> float:
+        return max(collider.top for collider in self.asset.colliders)
+
+
+@lru_cache(maxsize=1024)
+def _footprint(asset: Asset) -> Polygon:
+    return footprint(asset, math.inf)
+
+
+def item(name: str, **options: Any) -> Item:
+    """Lengths are kept to the millimetre, and options that are None are left to the kit."""
+    plain = {key: _plain(value) for key, value in options.items() if value is not None}
+    return Item(name, plain, build_asset(name, plain))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple | list):
+        return [_plain(part) for part in value]
+    return millimetres(value) if isinstance(value, float) else value
+
+
+def millimetres(metres: float) -> float:
+    """The nudge settles a tie the same way whatever the last bits are. It also keeps -0.0 away."""
+    return round(metres + 1e-7, 3) + 0.0
+
+
+def varied(name: str, rng: Rng, **options: Any) -> Item:
+    """One of a few looks. There are few, because equal options share one mesh."""
+    return item(name, **options, seed=rng.integer(0, 11 if name == "worker" else 3))
+
+
+def pallet(rng: Rng, load: str | None = None, stack: int = 1) -> Item:
+    return varied("pallet", rng, load=load or rng.pick(GOODS), stack=stack if stack > 1 else None)
+
+
+def mover_item(name: str, rng: Rng) -> Item:
+    return varied(name, rng, load=rng.pick(_CARRIED[name]) if name in _CARRIED else None)
+
+
+def parked(name: str, rng: Rng) -> Item:
+    return varied(name, rng, driver=False, load=rng.pick(("cartons", "wrapped")))
 
 
 class Footprints:
@@ -53,8 +128,8 @@ def _tiles(shape: Polygon) -> Iterator[tuple[int, ...]]:
 
 
 class Site:
-    def __init__(self, hall: Area, height: float, dice: Rng) -> None:
-        self.hall, self.height, self.dice = hall, height, dice
+    def __init__(self, hall: Area, height: float, rng: Rng) -> None:
+        self.hall, self.height, self.rng = hall, height, rng
         self._floor = hall.shrunk(-0.0037).polygon
         self.things: list[ThingEntry] = []
         self.solids = Footprints()

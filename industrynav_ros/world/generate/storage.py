@@ -6,8 +6,7 @@ from itertools import pairwise
 
 from industrynav_ros.world.asset import Color
 from industrynav_ros.world.generate.area import Area, fitting
-from industrynav_ros.world.generate.site import Site
-from industrynav_ros.world.generate.stock import GOODS, SAFETY_SIGNS, Item, item, pallet, varied
+from industrynav_ros.world.generate.site import GOODS, SAFETY_SIGNS, Item, Site, item, pallet, varied
 
 RACK = 1.1
 DOUBLE_RACK = 2.3
@@ -25,7 +24,7 @@ class Racking:
 
     def section(self, site: Site, bays: int, load: str, tunnel: int | None = None) -> Item:
         options = {"bays": bays, "levels": self.levels, "load": load, "color": self.color, "tunnel": tunnel}
-        return item("pallet_rack", **options, seed=site.dice.integer(0, 3))
+        return item("pallet_rack", **options, seed=site.rng.integer(0, 3))
 
 
 def rack_row(site: Site, strip: Area, racking: Racking, tunnel: bool = False) -> Area:
@@ -39,10 +38,10 @@ def rack_row(site: Site, strip: Area, racking: Racking, tunnel: bool = False) ->
 
 def line_racks(site: Site, strip: Area, racking: Racking, tunnel: bool = False) -> float:
     """Racks from the start of a strip, back to back if it is deep enough. Gives their length."""
-    dice, sizes, length = site.dice, _section_sizes(strip.length), 0.0
-    pierced = dice.integer(1, len(sizes) - 2) if tunnel and len(sizes) > 2 else None
+    rng, sizes, length = site.rng, _section_sizes(strip.length), 0.0
+    pierced = rng.integer(1, len(sizes) - 2) if tunnel and len(sizes) > 2 else None
     for face in strip.rows(RACK, 0):
-        load = dice.pick(racking.loads)
+        load = rng.pick(racking.loads)
         sections = [racking.section(site, n, load, 1 if i == pierced else None) for i, n in enumerate(sizes)]
         length = site.line_up(sections, face)
     return length
@@ -59,8 +58,8 @@ def _section_sizes(length: float) -> list[int]:
 def _guard_ends(site: Site, row: Area) -> None:
     for end in (row.crosswise, row.crosswise.from_back):
         guarded = site.place(item("guard_rail", length=row.depth), end.before(_GUARD).centre)
-        if guarded and row.depth > 2 * RACK and site.dice.chance(0.6):
-            sign = item("sign", kind=site.dice.pick(SAFETY_SIGNS), height=2.0)
+        if guarded and row.depth > 2 * RACK and site.rng.chance(0.6):
+            sign = item("sign", kind=site.rng.pick(SAFETY_SIGNS), height=2.0)
             site.put(sign, end.at(end.length / 2, 0, -90))
 
 
@@ -93,46 +92,46 @@ def shelf_row(site: Site, strip: Area) -> Area:
     whole, rest = divmod(fitting(strip.length, bay.length), 4)
     for face in strip.rows(bay.width, 0.0):
         sizes = [4] * whole + [rest] * (rest > 0)
-        length = site.line_up([varied("shelf", site.dice, bays=bays) for bays in sizes], face)
+        length = site.line_up([varied("shelf", site.rng, bays=bays) for bays in sizes], face)
     return strip.part(0, 0, length, strip.depth)
 
 
 def block_stack(site: Site, area: Area, loads: Sequence[str] = GOODS, tallest: int = 3) -> None:
     """Pallets on the floor, in lanes of one product that are picked from the front."""
-    dice = site.dice
+    rng = site.rng
     for number, lane in enumerate(area.slots(1.28)):
         if number % 3 == 0:
-            load, stack = dice.pick(loads), dice.integer(max(1, tallest - 1), tallest)
+            load, stack = rng.pick(loads), rng.integer(max(1, tallest - 1), tallest)
         spots = lane.crosswise.slots(1.08)
-        picked = dice.pick((0, 0, 0, 1)) * (len(spots) > 2)
+        picked = rng.pick((0, 0, 0, 1)) * (len(spots) > 2)
         for index, spot in enumerate(spots[picked:]):
-            site.place(pallet(dice, load, stack if index else dice.integer(1, stack)), spot.crosswise.centre)
+            site.place(pallet(rng, load, stack if index else rng.integer(1, stack)), spot.crosswise.centre)
     site.mark("bay", area.shrunk(-0.15))
 
 
 def drum_store(site: Site, area: Area) -> None:
     """If the floor is free: loose drums, drums on pallets or tanks, on hatching."""
-    dice, kind = site.dice, site.dice.pick(("barrel", "hazardous", "hazardous", "ibc"))
+    rng, kind = site.rng, site.rng.pick(("barrel", "hazardous", "hazardous", "ibc"))
     if not site.is_free(area.polygon):
         return
     if kind == "barrel":
-        drum = varied("barrel", dice, hazardous=True)
+        drum = varied("barrel", rng, hazardous=True)
         for cell in area.cells(0.68, 0.68):
-            site.place(drum, (*cell.centre[:2], 30 * dice.integer(0, 3)))
+            site.place(drum, (*cell.centre[:2], 30 * rng.integer(0, 3)))
     else:
         for cell in area.cells(1.3, 1.08):
-            site.place(pallet(dice, kind, dice.integer(1, 2)), cell.centre)
+            site.place(pallet(rng, kind, rng.integer(1, 2)), cell.centre)
     site.mark("hatched", area.shrunk(-0.15))
 
 
 def container_row(site: Site, strip: Area) -> Area:
     """Containers end to end from the start of a strip, some two high. Gives the floor that they take."""
-    dice, used = site.dice, 0.0
+    rng, used = site.rng, 0.0
     while lengths := [length for length in (12.19, 6.06, 2.99) if used + length <= strip.length]:
-        length = dice.pick([length for length in lengths if length > 3] or lengths)
-        at = strip.at(used + length / 2, strip.depth / 2, dice.pick((0, 180)))
-        lower, upper = (item("container", length=length, seed=dice.integer(0, 7)) for _ in range(2))
-        if site.place(lower, at) and dice.chance(0.5):
+        length = rng.pick([length for length in lengths if length > 3] or lengths)
+        at = strip.at(used + length / 2, strip.depth / 2, rng.pick((0, 180)))
+        lower, upper = (item("container", length=length, seed=rng.integer(0, 7)) for _ in range(2))
+        if site.place(lower, at) and rng.chance(0.5):
             site.put(upper, at, lower.height)
         used += length + 0.2
     return strip.part(0, 0, used, strip.depth)

@@ -10,10 +10,9 @@ from industrynav_ros.world.entries import MoverEntry
 from industrynav_ros.world.file import FORMAT, WorldFile
 from industrynav_ros.world.generate.area import Area
 from industrynav_ros.world.generate.dressing import dress_walls, leave_things
-from industrynav_ros.world.generate.lanes import SQUARE, Cell
 from industrynav_ros.world.generate.layouts import FLEET, LAYOUTS, Layout
-from industrynav_ros.world.generate.routing import Router
-from industrynav_ros.world.generate.shell import WALL, build_floor_and_roof, build_walls, raise_columns
+from industrynav_ros.world.generate.routing import SQUARE, Cell, Router
+from industrynav_ros.world.generate.shell import WALL, build_floor_and_roof, build_walls, place_columns
 from industrynav_ros.world.generate.site import Site
 from industrynav_ros.world.rng import Rng
 
@@ -33,7 +32,7 @@ def generate_warehouse(
     _require_size(size)
     chosen, hall = LAYOUTS[layout], Area(*size)
     site = Site(hall, chosen.finish.height, Rng(f"{layout}/{seed}/{attempt}"))
-    sections = _sections(hall, site.dice)
+    sections = _sections(hall, site.rng)
     _furnish(site, sections, chosen)
     return WorldFile(
         format=FORMAT,
@@ -51,16 +50,16 @@ def _require_size(size: tuple[float, float]) -> None:
         raise InputError(f"A hall of {given} cannot be generated. Choose from {smallest} to {largest}.")
 
 
-def _sections(hall: Area, dice: Rng) -> list[Area]:
+def _sections(hall: Area, rng: Rng) -> list[Area]:
     """Parts of about the paper's size with streets between them, so that every hall is equally full."""
     sections = []
     for column in hall.pieces(PAPER_SIZE[0], _STREET):
         parts = [part.crosswise for part in column.crosswise.pieces(PAPER_SIZE[1], _STREET)]
         for index, part in enumerate(parts):
             # A layout's docks are on its front edge, which should be an outer wall.
-            flipped = dice.chance(0.5) if len(parts) == 1 else index == len(parts) - 1
+            flipped = rng.chance(0.5) if len(parts) == 1 else index == len(parts) - 1
             facing = part.from_back if flipped else part
-            sections.append(dice.pick((facing, facing.from_end)))
+            sections.append(rng.pick((facing, facing.from_end)))
     return sections
 
 
@@ -69,7 +68,7 @@ def _furnish(site: Site, sections: list[Area], layout: Layout) -> None:
     build_walls(site, layout.finish)
     for section in sections:
         layout.plan(site, section)
-    raise_columns(site)
+    place_columns(site)
     dress_walls(site, layout.signs)
     kerbs = [side for section in sections for side in section.sides if not site.backs_on_outer_wall(side)]
     leave_things(site, [spot for kerb in kerbs for spot in kerb.before(1).from_back.slots(3.6)], 0.5)
@@ -81,7 +80,7 @@ def plan_movers(
     """`fleet` counts the movers in a hall of the paper's size. It grows with `area`; sections share it."""
     share = area / math.prod(PAPER_SIZE) / len(sections)
     for index, floor in enumerate(section.polygon for section in sections):
-        router = Router(floor, site.solids.around(floor), site.dice, ways)
+        router = Router(floor, site.solids.around(floor), site.rng, ways)
         docks = [dock for dock in site.docks if intersects_xy(floor, *dock)]
         for asset, count in zip(FLEET, fleet, strict=True):
             before, after = (math.floor(count * share * done + _ROUNDING_UP) for done in (index, index + 1))

@@ -11,21 +11,18 @@ from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.schema import plain, validate
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.kit import (
-    amenities,
     barriers,
-    building,
-    carts,
+    fixtures,
     goods,
     hall,
     markings,
     people,
     primitives,
     racks,
-    stations,
     trucks,
 )
 from industrynav_ros.world.kit.blueprint import Blueprint
-from industrynav_ros.world.kit.city.catalog import CITY_BLUEPRINTS
+from industrynav_ros.world.kit.city import building, furniture, ground, traffic, trees
 from industrynav_ros.world.polygons import ShapeError
 
 KIT_VERSION = 1
@@ -40,10 +37,10 @@ BLUEPRINTS: Mapping[str, type[Blueprint]] = {
     "truss": hall.Truss,
     "lamp": hall.Lamp,
     "column": hall.Column,
-    "dock_door": building.DockDoor,
-    "exit_door": building.ExitDoor,
-    "stairs": building.Stairs,
-    "office": building.Office,
+    "dock_door": hall.DockDoor,
+    "exit_door": hall.ExitDoor,
+    "stairs": hall.Stairs,
+    "office": hall.Office,
     "floor_marking": markings.FloorMarking,
     "bollard": barriers.Bollard,
     "guard_rail": barriers.GuardRail,
@@ -57,18 +54,38 @@ BLUEPRINTS: Mapping[str, type[Blueprint]] = {
     "container": goods.Container,
     "ibc": goods.Ibc,
     "crate": goods.Crate,
-    "conveyor": stations.Conveyor,
-    "workbench": stations.Workbench,
+    "conveyor": fixtures.Conveyor,
+    "workbench": fixtures.Workbench,
     "forklift": trucks.Forklift,
     "reach_truck": trucks.ReachTruck,
-    "cargo_robot": carts.CargoRobot,
-    "hand_truck": carts.HandTruck,
-    "pallet_jack": carts.PalletJack,
+    "cargo_robot": trucks.CargoRobot,
+    "hand_truck": trucks.HandTruck,
+    "pallet_jack": trucks.PalletJack,
     "worker": people.Worker,
-    "chair": amenities.Chair,
-    "sign": amenities.Sign,
-    "bin": amenities.Bin,
-    "extinguisher": amenities.Extinguisher,
+    "chair": fixtures.Chair,
+    "sign": fixtures.Sign,
+    "bin": fixtures.Bin,
+    "extinguisher": fixtures.Extinguisher,
+}
+CITY_BLUEPRINTS: Mapping[str, type[Blueprint]] = {
+    "building": building.Building,
+    "canopy": building.Canopy,
+    "ground": ground.Ground,
+    "road_paint": ground.RoadPaint,
+    "kerb": ground.Kerb,
+    "barrier": ground.Barrier,
+    "tree": trees.Tree,
+    "street_lamp": furniture.StreetLamp,
+    "bench": furniture.Bench,
+    "litter_bin": furniture.LitterBin,
+    "monument": furniture.Monument,
+    "bus_stop": furniture.BusStop,
+    "street_sign": furniture.StreetSign,
+    "traffic_light": furniture.TrafficLight,
+    "signal_lamp": furniture.SignalLamp,
+    "car": traffic.PassengerCar,
+    "bus": traffic.Bus,
+    "pedestrian": traffic.Pedestrian,
 }
 _ALL_BLUEPRINTS = {**BLUEPRINTS, **CITY_BLUEPRINTS}
 

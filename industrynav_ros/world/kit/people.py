@@ -26,9 +26,9 @@ class Outfit(NamedTuple):
     vest: str
 
 
-def pick_outfit(dice: Rng) -> Outfit:
-    colors = map(dice.pick, (_SKINS, _SHIRTS, _TROUSERS, _HELMETS))
-    return Outfit._make((*colors, dice.pick(("vest_yellow", "vest_orange"))))
+def pick_outfit(rng: Rng) -> Outfit:
+    colors = map(rng.pick, (_SKINS, _SHIRTS, _TROUSERS, _HELMETS))
+    return Outfit._make((*colors, rng.pick(("vest_yellow", "vest_orange"))))
 
 
 class Worker(Blueprint):

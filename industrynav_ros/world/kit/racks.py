@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from industrynav_ros.world.asset import Asset, Collider, Color
 from industrynav_ros.world.kit.blueprint import Blueprint, Rgb, Seed, Share, block, spread
-from industrynav_ros.world.kit.loads import (
+from industrynav_ros.world.kit.goods import (
     CARD_TINTS,
     PALLET_HEIGHT,
     Load,
@@ -45,10 +45,10 @@ class PalletRack(Blueprint):
     def build(self) -> Asset:
         frames = spread(self.bays * _BAY, _BAY)
         mesh = join(_frame(self.levels, self.color).at(x) for x in frames) + self._beams(frames)
-        dice = Rng(self.seed)
+        rng = Rng(self.seed)
         for bay, x in enumerate(frames[:-1]):
             for level in range(2 * (bay == self.tunnel), self.levels):
-                mesh += self._stock(level, dice).at(x + _BAY / 2, 0, level * _LEVEL)
+                mesh += self._stock(level, rng).at(x + _BAY / 2, 0, level * _LEVEL)
         return Asset("pallet_rack", mesh.surfaces(), self._colliders(frames, mesh.top))
 
     def _beams(self, frames: list[float]) -> Mesh:
@@ -61,16 +61,16 @@ class PalletRack(Blueprint):
                     mesh += _beam_pair(round((end - start) / _BAY)).at(start, 0, level * _LEVEL)
         return mesh
 
-    def _stock(self, level: int, dice: Rng) -> Mesh:
+    def _stock(self, level: int, rng: Rng) -> Mesh:
         """The floor level is always full, since a gap there would look like a way through."""
         kind = "cartons" if level == 0 and self.load == "empty" else self.load
-        slots = [x for x in (-0.66, 0.66) if level == 0 or dice.chance(self.fill)]
+        slots = [x for x in (-0.66, 0.66) if level == 0 or rng.chance(self.fill)]
         if not slots:
             return Mesh()
-        first = pick_load(kind, dice)
-        second = first if dice.chance(0.5) else pick_load(kind, dice)
+        first = pick_load(kind, rng)
+        second = first if rng.chance(0.5) else pick_load(kind, rng)
         loads = zip(slots, (first, second), strict=False)
-        mesh = join(_racked(load, level > 0).at(x + dice.between(-0.03, 0.03)) for x, load in loads)
+        mesh = join(_racked(load, level > 0).at(x + rng.between(-0.03, 0.03)) for x, load in loads)
         x, z = (slots[0] - 0.58, slots[-1] + 0.58), (0, PALLET_HEIGHT + first.height)
         return mesh + box(x, 0.96, z, first.look, SIDES + "zZ"[level == 0 :]).tiled(len(slots), 1).beyond(
             REMOTE
@@ -122,15 +122,15 @@ class Shelf(Blueprint):
     seed: Seed = 0
 
     def build(self) -> Asset:
-        length, dice = self.bays * _SHELF_BAY, Rng(self.seed)
+        length, rng = self.bays * _SHELF_BAY, Rng(self.seed)
         post = box(0.04, (0.26, 0.3), (0, 2.1), Look("upright", GREY), SIDES, (0, 0.15)).paired().merged()
         mesh = join(post.at(x) for x in spread(length - 0.04, _SHELF_BAY))
         mesh += join(box(length - 0.02, 0.58, (z - 0.04, z), STEEL, ALL) for z in _SHELF_BOARDS)
         mesh += join(
-            _shelf_goods(dice.pick(range(16))).at(x + _SHELF_BAY / 2, 0, z)
+            _shelf_goods(rng.pick(range(16))).at(x + _SHELF_BAY / 2, 0, z)
             for x in spread(length, _SHELF_BAY)[:-1]
             for z in _SHELF_BOARDS[:-1]
-            if dice.chance(self.fill)
+            if rng.chance(self.fill)
         )
         if self.fill >= 0.5:
             mesh = mesh.until(DISTANT, _stocked_shelf(self.bays))
@@ -146,16 +146,16 @@ def _stocked_shelf(bays: int) -> Mesh:
 @cache
 def _shelf_goods(variant: int) -> Mesh:
     """What one bay's board holds: a row of bins, or of cartons."""
-    dice = Rng(variant)
+    rng = Rng(variant)
     if variant % 3 == 0:
-        look = Look("tote", dice.pick((BLUE, BLUE, RED, YELLOW)))
+        look = Look("tote", rng.pick((BLUE, BLUE, RED, YELLOW)))
         near = join(box(0.34, 0.52, (0, 0.26), look).at(x) for x in (-0.37, 0, 0.37))
         far = box(1.08, 0.52, (0, 0.26), look, tile=(0.36, 0))
     else:
-        tint, gaps = dice.pick(CARD_TINTS), pairwise(spread(1.1, dice.pick((0.37, 0.55))))
+        tint, gaps = rng.pick(CARD_TINTS), pairwise(spread(1.1, rng.pick((0.37, 0.55))))
         near = join(
             carton(
-                (a + 0.02, b - 0.02), dice.between(0.4, 0.54), (0, dice.between(0.24, 0.4)), i + variant, tint
+                (a + 0.02, b - 0.02), rng.between(0.4, 0.54), (0, rng.between(0.24, 0.4)), i + variant, tint
             )
             for i, (a, b) in enumerate(gaps)
         )

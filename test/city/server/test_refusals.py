@@ -5,8 +5,8 @@ import re
 import httpx2
 import pytest
 
-from industrynav_ros.city.server.guard import RateLimiter, RequestGuard
-from industrynav_ros.city.server.refusal import Refusal
+from industrynav_ros.city.server.http import RateLimiter, RequestGuard
+from industrynav_ros.city.server.wire import Refusal
 from support.runs import PATIENCE
 from support.serving import TOKEN
 

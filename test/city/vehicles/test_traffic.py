@@ -78,13 +78,13 @@ def solids_of(placed):
 
 
 def test_wild_commands_never_put_a_vehicle_inside_anything():
-    sim, dice = VehicleSimulation("cross_dock"), np.random.default_rng(1)
+    sim, rng = VehicleSimulation("cross_dock"), np.random.default_rng(1)
     drones, car = [sim.add_drone() for _ in range(3)], sim.add_car()
     standing = [*solids_of((thing.asset, thing.pose, thing.z) for thing in sim.world.things)]
     for _ in range(20):
         for drone in drones:
-            drone.set_velocity(*dice.uniform(-10, 10, 2), dice.uniform(-4, 1.5), dice.uniform(-2, 2))
-        car.drive(dice.uniform(-1, 1), throttle=1, gear=dice.choice(["forward", "reverse"]))
+            drone.set_velocity(*rng.uniform(-10, 10, 2), rng.uniform(-4, 1.5), rng.uniform(-2, 2))
+        car.drive(rng.uniform(-1, 1), throttle=1, gear=rng.choice(["forward", "reverse"]))
         sim.step(1)
         movers = zip(sim.world.movers, sim.environment.crowd.states(), strict=True)
         moving = solids_of((mover.asset, state.pose, 0) for mover, state in movers)

@@ -8,7 +8,7 @@ import pytest
 import shapely
 
 from industrynav_ros.world.kit.catalog import BLUEPRINTS, build_asset
-from industrynav_ros.world.kit.loads import LoadKind
+from industrynav_ros.world.kit.goods import LoadKind
 from industrynav_ros.world.kit.markings import Kind
 from industrynav_ros.world.kit.textures import TEXTURES
 

@@ -108,8 +108,8 @@ def test_seeds_dress_workers_differently():
 
 def test_draws_follow_the_stream_that_python_guarantees():
     # random.Random(0).random() starts 0.844, 0.758, 0.421.
-    dice = Rng(0)
-    assert (dice.pick(range(10)), dice.chance(0.75), round(dice.between(1, 2), 3)) == (8, False, 1.421)
+    rng = Rng(0)
+    assert (rng.pick(range(10)), rng.chance(0.75), round(rng.between(1, 2), 3)) == (8, False, 1.421)
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,7 @@ import pytest
 import shapely
 
 from industrynav_ros.world.kit.art import facades, shop_fronts, streets
-from industrynav_ros.world.kit.catalog import BLUEPRINTS, build_asset
-from industrynav_ros.world.kit.city.catalog import CITY_BLUEPRINTS
+from industrynav_ros.world.kit.catalog import BLUEPRINTS, CITY_BLUEPRINTS, build_asset
 from industrynav_ros.world.kit.city.lettering import spelt
 from industrynav_ros.world.kit.textures import TEXTURES, texture
 

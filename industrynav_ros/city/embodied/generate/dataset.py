@@ -52,34 +52,34 @@ class Generator:
         """A file that exists is left alone, since it may have been corrected."""
         name = f"{task}-{folder_name(self.stage.world.name)}-s{self._seed}-{number:04d}"
         if not (path := self._folder / f"{name}.yaml").exists():
-            dice = random.Random(name)
+            rng = random.Random(name)
             write_case(
                 path,
-                self._flight_case(number, dice)
+                self._flight_case(number, rng)
                 if task == "navigation"
-                else self._image_case(name, task, number, dice),
+                else self._image_case(name, task, number, rng),
             )
         return path
 
-    def _image_case(self, name: str, task: Task, number: int, dice: random.Random) -> Case:
+    def _image_case(self, name: str, task: Task, number: int, rng: random.Random) -> Case:
         for tried in range(_TRIES):
-            eye, time = along_a_street(self.stage.world, dice, EYE_HEIGHT, 12), dice.randrange(_LATEST)
+            eye, time = along_a_street(self.stage.world, rng, EYE_HEIGHT, 12), rng.randrange(_LATEST)
             panorama = Panorama(self.stage, eye, time)
             if is_free(panorama.world, panorama.here, panorama.here, 1.6, EYE_HEIGHT) and _is_open(
                 panorama, task
             ):
                 # A city without shops has no dialogue about one, so the next family gets its turn.
                 found = _candidates(NamedThings(panorama), task, number + tried // _TRIES_A_FAMILY)
-                if turns := _pick(found, dice):
+                if turns := _pick(found, rng):
                     views = {view: image.rgb for view, image in panorama.images.items()}
                     images = self._store(name, views | {"top-down": panorama.render("top-down").rgb})
                     return self._case(task, eye, time, turns=turns, images=images)
         raise self._no_case_found(task)
 
-    def _flight_case(self, number: int, dice: random.Random) -> Case:
+    def _flight_case(self, number: int, rng: random.Random) -> Case:
         for _ in range(_TRIES):
-            start, time = along_a_street(self.stage.world, dice, routes.HEIGHT, 0), dice.randrange(_LATEST)
-            if route := routes.RouteSampler(self.stage, time, dice, is_long=bool(number % 2)).draw(start):
+            start, time = along_a_street(self.stage.world, rng, routes.HEIGHT, 0), rng.randrange(_LATEST)
+            if route := routes.RouteSampler(self.stage, time, rng, is_long=bool(number % 2)).draw(start):
                 goal = tuple(round(part, 2) for part in route.end[:3])
                 fields = {"instruction": " ".join(route.sentences), "goal": goal, "route": route.actions}
                 case = self._case("navigation", start, time, **fields)
@@ -130,13 +130,13 @@ def _candidates(scene: NamedThings, task: Task, family: int) -> Iterator[Turns]:
     return ((turn,) for turn in families[family % len(families)](scene))
 
 
-def _pick(candidates: Iterator[Turns], dice: random.Random) -> Turns:
+def _pick(candidates: Iterator[Turns], rng: random.Random) -> Turns:
     """Each answer has the same chance, so that guessing the usual one gains little."""
     by_answer = defaultdict(list)
     for turns in candidates:
         # A shop called "Left Bank" can make a reference read as the wrong answer.
         if all(is_right(turn, text) is not False for turn in turns for text in turn.references):
             by_answer[turns[0].answer].append(turns)
-    if set(by_answer) == {1} and dice.random() < 0.75:
+    if set(by_answer) == {1} and rng.random() < 0.75:
         return ()
-    return dice.choice(dice.choice(list(by_answer.values()))) if by_answer else ()
+    return rng.choice(rng.choice(list(by_answer.values()))) if by_answer else ()

@@ -75,11 +75,11 @@ class DraftRoute:
 
 
 class RouteSampler:
-    def __init__(self, city: FlightWorld, time: float, dice: random.Random, is_long: bool) -> None:
-        self._city, self._time, self._dice, self._is_long = city, time, dice, is_long
+    def __init__(self, city: FlightWorld, time: float, rng: random.Random, is_long: bool) -> None:
+        self._city, self._time, self._rng, self._is_long = city, time, rng, is_long
 
     def draw(self, start: Eye) -> DraftRoute | None:
-        legs = self._dice.choice((2, 3)) if self._is_long else 2
+        legs = self._rng.choice((2, 3)) if self._is_long else 2
         route = DraftRoute(start)
         for left in reversed(range(legs)):
             if (longer := self._leg(route, left)) is None:
@@ -95,7 +95,7 @@ class RouteSampler:
         least = round(LONG_ROUTE / STRIDE) - route.moves if self._is_long and not legs_after else 0
         ends = [route.then("forward", moves) for moves in range(max(_SHORTEST_LEG, least), most + 1)]
         ends = [end for end in ends if self._is_free(route, end) and (not legs_after or self._turns(end))]
-        for end in self._dice.sample(ends, min(len(ends), _TRIES)):
+        for end in self._rng.sample(ends, min(len(ends), _TRIES)):
             leg = RouteLeg(
                 Panorama(self._city, end.end, self._time, ("left", "right")), abs(end.xy - route.xy)
             )
@@ -110,12 +110,10 @@ class RouteSampler:
         """The turn before a leg, and now and then a change of height."""
         sentences = []
         if route.actions:
-            route = route.then(turn := self._dice.choice(self._turns(route)))
+            route = route.then(turn := self._rng.choice(self._turns(route)))
             sentences.append(f"turn {turn}")
         climb: Action = "down" if route.end.z > HEIGHT else "up"
-        if self._dice.random() < (0.6 if climb == "down" else 0.2) and self._is_free(
-            route, route.then(climb)
-        ):
+        if self._rng.random() < (0.6 if climb == "down" else 0.2) and self._is_free(route, route.then(climb)):
             route = route.then(climb)
             sentences.append(_CLIMBS[climb])
         return route, f"{', '.join(sentences)} and " * bool(sentences)
@@ -128,14 +126,14 @@ class RouteSampler:
         return is_free(self._city.world, start.xy, end.xy, bottom, top)
 
 
-def along_a_street(world: World, dice: random.Random, z: float, reach: float) -> Eye:
+def along_a_street(world: World, rng: random.Random, z: float, reach: float) -> Eye:
     """Up to `reach` metres from a street's middle, and facing along it."""
     lines, lengths = _streets(world)
-    line = dice.choices(lines, lengths)[0]
-    at = dice.uniform(0, line.length - 1)
+    line = rng.choices(lines, lengths)[0]
+    at = rng.uniform(0, line.length - 1)
     here, ahead = (complex(*line.interpolate(at + more).coords[0]) for more in (0, 1))
-    heading = (ahead - here) / abs(ahead - here) * dice.choice((1, -1))
-    xy = here + 1j * heading * dice.uniform(-reach, reach)
+    heading = (ahead - here) / abs(ahead - here) * rng.choice((1, -1))
+    xy = here + 1j * heading * rng.uniform(-reach, reach)
     yaw_deg = round(math.degrees(math.atan2(heading.imag, heading.real)), 1)
     return Eye(round(xy.real, 2), round(xy.imag, 2), z, math.radians(yaw_deg))
 

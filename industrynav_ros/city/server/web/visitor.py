@@ -19,7 +19,7 @@ class Refused(Exception):
     """The server turned a call down."""
 
 
-class Agent:
+class RemoteAgent:
     """It has the methods of `Client`. Arrays are memoryviews: `view().depth[row, column]`."""
 
     def __init__(self, name: str, key: str, setup: dict[str, Any], send: Send) -> None:
@@ -63,11 +63,11 @@ def run(message: str, send: Send) -> str:
     setup = json.loads(message)
     code, keys = setup["code"], dict(setup["keys"])
 
-    def agent(name: str | int | None = None) -> Agent:
+    def agent(name: str | int | None = None) -> RemoteAgent:
         chosen = next(reversed(keys), "") if name is None else str(name)
         if chosen not in keys:
             raise Refused(f"Take {'an agent' if name is None else f'agent {name}'} first, with its button.")
-        return Agent(chosen, keys[chosen], setup, send)
+        return RemoteAgent(chosen, keys[chosen], setup, send)
 
     linecache.cache["program"] = (len(code), None, code.splitlines(keepends=True), "program")
     try:

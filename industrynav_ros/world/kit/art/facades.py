@@ -30,8 +30,8 @@ GLASS, SKY, _FRAME = (0.11, 0.15, 0.2), (0.5, 0.64, 0.78), (0.95, 0.95, 0.93)
 class Cell:
     """One bay of one storey, with places from 0 to 1 within it."""
 
-    def __init__(self, canvas: Canvas, left: float, top: float, height: float, dice: Rng) -> None:
-        self.canvas, self.dice, self._left, self._top, self._height = canvas, dice, left, top, height
+    def __init__(self, canvas: Canvas, left: float, top: float, height: float, rng: Rng) -> None:
+        self.canvas, self.rng, self._left, self._top, self._height = canvas, rng, left, top, height
 
     def place(self, x: float, y: float) -> tuple[float, float]:
         return self._left + x / 2, self._top + y * self._height
@@ -41,13 +41,13 @@ class Cell:
 
     def pane(self, left: float, top: float, right: float, bottom: float, curtains: bool = True) -> None:
         """Dark glass that mirrors the sky, set back in the wall."""
-        width, height, shine = right - left, bottom - top, self.dice.between(0.25, 0.6)
+        width, height, shine = right - left, bottom - top, self.rng.between(0.25, 0.6)
         self.rect(left, top, right, bottom, GLASS)
-        if curtains and self.dice.chance(0.5):
+        if curtains and self.rng.chance(0.5):
             self.rect(left, top, left + width * 0.22, bottom, (0.8, 0.77, 0.68), 0.6)
             self.rect(right - width * 0.22, top, right, bottom, (0.8, 0.77, 0.68), 0.6)
-        elif curtains and self.dice.chance(0.5):
-            self.rect(left, top, right, top + height * self.dice.between(0.25, 0.6), 0.8, 0.7)
+        elif curtains and self.rng.chance(0.5):
+            self.rect(left, top, right, top + height * self.rng.between(0.25, 0.6), 0.8, 0.7)
         for band in range(12):
             y = top + height * band / 12
             self.rect(left, y, right, y + height / 12, SKY, shine * (1 - band / 13))
@@ -83,7 +83,7 @@ def _classic(cell: Cell, color: Color) -> None:
 def _brick(cell: Cell, color: Color) -> None:
     for row in range(24):
         for column in range(-1, 9):
-            left, tone = (column + row % 2 / 2) / 9, cell.dice.between(-0.14, 0.1)
+            left, tone = (column + row % 2 / 2) / 9, cell.rng.between(-0.14, 0.1)
             cell.rect(max(left, 0), row / 24, left + 1 / 9, (row + 1) / 24, float(tone > 0), abs(tone))
         cell.rect(0, row / 24, 1, row / 24 + 0.004, 0.8, 0.35)
     cell.rect(0.22, 0.13, 0.78, 0.21, _mixed(color, _FRAME, 0.55))
@@ -108,7 +108,7 @@ def _apartments(cell: Cell, color: Color) -> None:
 
 def _office(cell: Cell, _: Color) -> None:
     cell.pane(0, 0.2, 1, 0.72, curtains=False)
-    cell.rect(0.5, 0.2, 1, cell.dice.between(0.2, 0.5), 0.8, 0.45)
+    cell.rect(0.5, 0.2, 1, cell.rng.between(0.2, 0.5), 0.8, 0.45)
     for x in (0, 0.5):
         cell.rect(x, 0.2, x + 0.03, 0.72, 0.62)
         cell.rect(x, 0.72, x + 0.008, 1, 0, 0.15)
@@ -118,7 +118,7 @@ def _office(cell: Cell, _: Color) -> None:
 def _glass(cell: Cell, color: Color) -> None:
     tint = _mixed(color, GLASS, 0.35)
     for x in (0, 0.5):
-        cell.rect(x, 0, x + 0.5, 0.74, _mixed(tint, SKY, cell.dice.between(0, 0.25)))
+        cell.rect(x, 0, x + 0.5, 0.74, _mixed(tint, SKY, cell.rng.between(0, 0.25)))
         cell.rect(x, 0.74, x + 0.5, 1, _mixed(tint, GLASS, 0.4))
         cell.rect(x, 0, x + 0.025, 1, _mixed(color, _FRAME, 0.3))
     for y in (0, 0.73):
@@ -164,9 +164,9 @@ _BAYS: dict[Style, Callable[[Cell, Color], None]] = dict(
 
 def _facade(style: Style, name: WallColor) -> Canvas:
     color = WALL_COLORS[name]
-    canvas, dice = Canvas(color), Rng(list(WALL_COLORS).index(name))
+    canvas, rng = Canvas(color), Rng(list(WALL_COLORS).index(name))
     for left, top in ((0, 0), (0.5, 0), (0, 0.5), (0.5, 0.5)):
-        _BAYS[style](Cell(canvas, left, top, 0.5, dice), color)
+        _BAYS[style](Cell(canvas, left, top, 0.5, rng), color)
     return canvas.worn(0.025)
 
 
@@ -179,18 +179,18 @@ def draw_door(cell: Cell, left: float, right: float, ink: Ink) -> None:
 
 def _entrance(name: WallColor) -> Canvas:
     """A ground floor of coursed stone, with a window and a door."""
-    canvas, dice = (
+    canvas, rng = (
         Canvas(_mixed(WALL_COLORS[name], (0.62, 0.6, 0.57), 0.3)),
         Rng(list(WALL_COLORS).index(name)),
     )
     for row in range(8):
         canvas.rect(0, row / 8, 1, row / 8 + 0.008, 0, 0.2)
     canvas.rect(0, 0.86, 1, 1, (0.46, 0.45, 0.44))
-    window, door = (Cell(canvas, left, 0, 1, dice) for left in (0, 0.5))
+    window, door = (Cell(canvas, left, 0, 1, rng) for left in (0, 0.5))
     window.window(0.27, 0.24, 0.73, 0.66, 2, _FRAME)
     window.ledge(0.22, 0.68, 0.78, 0.85, 0.02)
     door.ledge(0.22, 0.24, 0.78, 0.85)
-    draw_door(door, 0.32, 0.68, dice.pick(((0.4, 0.26, 0.16), (0.16, 0.28, 0.24), (0.2, 0.21, 0.24))))
+    draw_door(door, 0.32, 0.68, rng.pick(((0.4, 0.26, 0.16), (0.16, 0.28, 0.24), (0.2, 0.21, 0.24))))
     return canvas.worn(0.04)
 
 

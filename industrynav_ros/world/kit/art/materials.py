@@ -9,10 +9,10 @@ from industrynav_ros.world.rng import Rng
 
 def _concrete() -> Canvas:
     """One slab between its saw cuts, with tyre marks and chips."""
-    canvas, dice = Canvas((0.6, 0.595, 0.58)), Rng(3)
+    canvas, rng = Canvas((0.6, 0.595, 0.58)), Rng(3)
     for _ in range(260):
-        x, y, size = dice.between(0, 1), dice.between(0, 1), dice.between(0.0008, 0.0024)
-        canvas.oval(x, y, size, size, dice.pick((0.3, 0.3, 0.8)), dice.between(0.08, 0.28))
+        x, y, size = rng.between(0, 1), rng.between(0, 1), rng.between(0.0008, 0.0024)
+        canvas.oval(x, y, size, size, rng.pick((0.3, 0.3, 0.8)), rng.between(0.08, 0.28))
     for x, y, radius in ((-0.5, 0.3, 0.8), (-0.5, 0.3, 1.0), (0.6, 2.2, 1.5), (0.6, 2.2, 1.7)):
         track = np.exp(-(((np.hypot(X - x, Y - y) - radius) / 0.016) ** 4))
         canvas.shade(1 - 0.075 * track * np.clip(noise(8, 8) + 0.6, 0, 1) * seams(1, 1, 0.12, 1))
@@ -23,9 +23,9 @@ def _concrete() -> Canvas:
 
 
 def _block() -> Canvas:
-    canvas, dice = Canvas(0.9), Rng(1)
+    canvas, rng = Canvas(0.9), Rng(1)
     for row in range(8):
-        tones = [dice.between(0.87, 0.93) for _ in range(4)]
+        tones = [rng.between(0.87, 0.93) for _ in range(4)]
         for column in range(-1, 4):
             left = (column + row % 2 / 2) / 4
             canvas.rect(left, row / 8, left + 0.25, (row + 1) / 8, 0.74)
@@ -84,13 +84,13 @@ def _roller_door() -> Canvas:
 
 def _trailer() -> Canvas:
     """The back of a loaded trailer, full to its doors, so that it does not look like a way out."""
-    canvas, dice = Canvas(0.08), Rng(5)
+    canvas, rng = Canvas(0.08), Rng(5)
     canvas.frame(0.05, -0.1, 0.95, 0.97, 0.03, 0.55)
     for left in (0.1, 0.51):
         canvas.rect(left, 0.89, left + 0.39, 0.94, (0.5, 0.4, 0.27))
         for column in range(3):
-            for row in range(dice.pick((5, 6))):
-                x, y, tone = left + 0.13 * column, 0.76 - 0.13 * row, dice.between(0.5, 0.62)
+            for row in range(rng.pick((5, 6))):
+                x, y, tone = left + 0.13 * column, 0.76 - 0.13 * row, rng.between(0.5, 0.62)
                 canvas.rect(x + 0.003, y + 0.004, x + 0.127, y + 0.13, (tone, tone * 0.77, tone * 0.52))
                 canvas.rect(x + 0.02, y + 0.06, x + 0.06, y + 0.09, 0.72)
     return canvas.shade(0.6 + 0.4 * Y).worn(0.03)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from industrynav_ros.world.kit.art.canvas import Canvas, Ink, Painter, X, Y, noise, ribs, seams
-from industrynav_ros.world.kit.art.pictograms import FLAME
+from industrynav_ros.world.kit.art.signs import FLAME
 from industrynav_ros.world.kit.palette import BLUE, GREEN, RED, YELLOW
 from industrynav_ros.world.rng import Rng
 
@@ -64,10 +64,10 @@ def _carton() -> Canvas:
 
 
 def _stack() -> Canvas:
-    canvas, dice = Canvas(_CARD), Rng(4)
+    canvas, rng = Canvas(_CARD), Rng(4)
     for x, y in ((column / 4, row / 4) for row in range(4) for column in range(4)):
-        canvas.rect(x, y, x + 0.25, y + 0.25, _toned(_CARD, dice.between(0.9, 1.07)))
-        _carton_face(canvas, x, y, 0.25, dice.pick((0, 0, 1, 2, 2, 3, 3)))
+        canvas.rect(x, y, x + 0.25, y + 0.25, _toned(_CARD, rng.between(0.9, 1.07)))
+        _carton_face(canvas, x, y, 0.25, rng.pick((0, 0, 1, 2, 2, 3, 3)))
     return canvas.worn(0.02).shade(seams(4, 4, 0.016, 0.75))
 
 
@@ -80,16 +80,16 @@ def _carton_tops() -> Canvas:
 
 def _wrap() -> Canvas:
     """Cartons seen through turns of film, which gathers into bright creases."""
-    canvas, dice, film = Canvas(_CARD), Rng(2), (0.92, 0.95, 1.0)
+    canvas, rng, film = Canvas(_CARD), Rng(2), (0.92, 0.95, 1.0)
     for x, y in ((column / 3, row / 3) for row in range(3) for column in range(3)):
-        _carton_face(canvas, x, y, 1 / 3, dice.pick((0, 2, 2)))
+        _carton_face(canvas, x, y, 1 / 3, rng.pick((0, 2, 2)))
         canvas.frame(x, y, x + 1 / 3, y + 1 / 3, 0.004, _PRINT)
     canvas.rect(0, 0, 1, 1, film, 0.5)
     for i in range(9):
-        canvas.line([(-0.1, i / 8), (1.1, i / 8 + dice.between(-0.25, 0.25))], 0.2, film, 0.24)
+        canvas.line([(-0.1, i / 8), (1.1, i / 8 + rng.between(-0.25, 0.25))], 0.2, film, 0.24)
     for _ in range(40):
-        x, y, rise = dice.pick((0.0, 1.0)), dice.between(0, 1), dice.between(-0.12, 0.12)
-        canvas.polygon([(x, y), (x, y + 0.012), (abs(x - dice.between(0.2, 0.7)), y + rise)], 1.0, 0.5)
+        x, y, rise = rng.pick((0.0, 1.0)), rng.between(0, 1), rng.between(-0.12, 0.12)
+        canvas.polygon([(x, y), (x, y + 0.012), (abs(x - rng.between(0.2, 0.7)), y + rise)], 1.0, 0.5)
     shipping_label(canvas, 0.56, 0.34, 0.22, 0.24)
     return canvas.shade(0.97 + 0.03 * noise(8, 2))
 
@@ -106,9 +106,9 @@ def _sacks() -> Canvas:
 
 
 def _crate() -> Canvas:
-    canvas, dice = Canvas(_GAP), Rng(7)
+    canvas, rng = Canvas(_GAP), Rng(7)
     for i in range(7):
-        canvas.rect(0, i / 7 + 0.006, 1, (i + 1) / 7, _toned(_TIMBER, dice.between(0.84, 1.0)))
+        canvas.rect(0, i / 7 + 0.006, 1, (i + 1) / 7, _toned(_TIMBER, rng.between(0.84, 1.0)))
     canvas.text("EXPORT", 0.35, 0.22, 0.36, 0.085, _PRINT)
     _this_way_up(canvas, 0.7, 0.66, 0.15)
     for width, ink in ((0.115, _toned(_TIMBER, 0.5)), (0.1, _toned(_TIMBER, 1.1))):
@@ -127,11 +127,11 @@ def _pallet_side() -> Canvas:
 
 
 def _pallet_deck() -> Canvas:
-    canvas, dice = Canvas(_GAP), Rng(6)
+    canvas, rng = Canvas(_GAP), Rng(6)
     for left in (0, 0.44, 0.88):
         canvas.rect(left, 0, left + 0.12, 1, _toned(_TIMBER, 0.6))
     for i in range(7):
-        canvas.rect(0, i * 0.148, 1, i * 0.148 + 0.112, _toned(_TIMBER, dice.between(0.88, 1.08)))
+        canvas.rect(0, i * 0.148, 1, i * 0.148 + 0.112, _toned(_TIMBER, rng.between(0.88, 1.08)))
     return canvas.shade(1 + 0.06 * noise(4, 128)).worn(0.03)
 
 
@@ -190,11 +190,11 @@ def _tote() -> Canvas:
 
 def _shelving() -> Canvas:
     """Two stocked bays, as they look from afar."""
-    canvas, dice = Canvas(0.25), Rng(8)
+    canvas, rng = Canvas(0.25), Rng(8)
     for left, floor in ((x, (row + 1) / 4) for x in (0, 0.5) for row in range(4)):
-        ink = dice.pick((_CARD, _CARD, _toned(_CARD, 0.88), _CARD, BLUE, BLUE, YELLOW))
+        ink = rng.pick((_CARD, _CARD, _toned(_CARD, 0.88), _CARD, BLUE, BLUE, YELLOW))
         for x in (left + 0.025 + 0.155 * i for i in range(3)):
-            canvas.rect(x, floor - dice.between(0.15, 0.2), x + 0.14, floor, ink)
+            canvas.rect(x, floor - rng.between(0.15, 0.2), x + 0.14, floor, ink)
         canvas.frame(left, floor - 0.25, left + 0.5, floor, 0.012, 0.68)
     return canvas
 

@@ -38,19 +38,19 @@ def _grain(color: Color, fine: float, broad: float) -> Canvas:
 
 
 def _slabs(color: Color, count: int) -> Canvas:
-    canvas, dice = _grain(color, 0.035, 0.03), Rng(count)
+    canvas, rng = _grain(color, 0.035, 0.03), Rng(count)
     for row in range(count):
         for column in range(count):
             corners = (column / count, row / count, (column + 1) / count, (row + 1) / count)
-            canvas.rect(*corners, 0.3, dice.between(0, 0.14))
+            canvas.rect(*corners, 0.3, rng.between(0, 0.14))
     return canvas.shade(seams(count, count, 0.035, 0.3))
 
 
 def _leaves() -> Canvas:
-    canvas, dice = Canvas(0.42), Rng(3)
+    canvas, rng = Canvas(0.42), Rng(3)
     for _ in range(2600):
-        x, y, tone = dice.between(0, 1), dice.between(0, 1), dice.between(0.45, 1.0)
-        canvas.oval(x, y, dice.between(0.008, 0.02), dice.between(0.008, 0.02), (tone, tone, tone * 0.8))
+        x, y, tone = rng.between(0, 1), rng.between(0, 1), rng.between(0.45, 1.0)
+        canvas.oval(x, y, rng.between(0.008, 0.02), rng.between(0.008, 0.02), (tone, tone, tone * 0.8))
     return canvas.shade(1 + 0.2 * noise(8, 8))
 
 

@@ -12,10 +12,9 @@ from industrynav_ros.world.asset import Asset, Color
 from industrynav_ros.world.kit.art.facades import WALL_COLORS, Style, WallColor
 from industrynav_ros.world.kit.art.shop_fronts import Display
 from industrynav_ros.world.kit.blueprint import Blueprint, Coordinate, Ring, pillar, require_few_corners
-from industrynav_ros.world.kit.city.faces import facets, level, outdoor, prisms, spanned
+from industrynav_ros.world.kit.city.faces import Walls, facets, level, outdoor, prisms, spanned
 from industrynav_ros.world.kit.city.lettering import signboard
 from industrynav_ros.world.kit.city.roofs import BuiltRoof, RoofColor, RoofShape, roof
-from industrynav_ros.world.kit.city.walls import Walls
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
 from industrynav_ros.world.kit.shapes import plate
 from industrynav_ros.world.polygons import mended
@@ -45,7 +44,7 @@ _AWNINGS: tuple[Color, ...] = (
 )
 
 
-class Part(Schema):
+class BuildingPart(Schema):
     outline: Ring
     holes: tuple[Ring, ...] = Field((), max_length=200)
     height: Height = 12.0
@@ -60,7 +59,7 @@ class Part(Schema):
     roof_height: Height | None = None
 
     @model_validator(mode="after")
-    def _is_solid(self) -> "Part":
+    def _is_solid(self) -> "BuildingPart":
         if self.base >= self.height or mended(self.outline, self.holes).area < 0.01:
             raise ValueError("It has no volume. Give an outline with some area, and a height above its base.")
         return self
@@ -77,7 +76,7 @@ class Shop(Schema):
 
 
 class Building(Blueprint):
-    parts: tuple[Part, ...] = Field(min_length=1, max_length=500)
+    parts: tuple[BuildingPart, ...] = Field(min_length=1, max_length=500)
     shops: tuple[Shop, ...] = Field((), max_length=500)
 
     @model_validator(mode="after")
@@ -121,7 +120,7 @@ class Canopy(Blueprint):
         )
 
 
-def _raised(part: Part, shape: shapely.Geometry) -> BuiltRoof:
+def _raised(part: BuildingPart, shape: shapely.Geometry) -> BuiltRoof:
     walls, plain = Walls.round(shape), Look("plaster", WALL_COLORS[part.color])
     mesh = join(_storeys(part, walls, panel).beyond(near).within(far) for near, far, panel in _PANELS)
     distant = Look(f"{part.style}_{part.color}") if part.floors else plain
@@ -134,7 +133,7 @@ def _raised(part: Part, shape: shapely.Geometry) -> BuiltRoof:
     return BuiltRoof(mesh + cover.mesh, prisms(shape, part.base, part.height) + cover.colliders)
 
 
-def _storeys(part: Part, walls: Walls, panel: float) -> Mesh:
+def _storeys(part: BuildingPart, walls: Walls, panel: float) -> Mesh:
     """From the ground up: the floor with the doors, the other floors, and a blank strip under the eaves."""
     plain, facade = Look("plaster", WALL_COLORS[part.color]), Look(f"{part.style}_{part.color}")
     wide = (walls.lengths >= (0.8 if part.style == "glass" else _NARROWEST_WINDOWED)) & bool(part.floors)

@@ -10,8 +10,7 @@ import shapely
 from industrynav_ros.core.arrays import Floats
 from industrynav_ros.world.asset import Collider, Color
 from industrynav_ros.world.kit.blueprint import block
-from industrynav_ros.world.kit.city.faces import facets, level, normals_of, prisms, triangles_of
-from industrynav_ros.world.kit.city.walls import Walls
+from industrynav_ros.world.kit.city.faces import Walls, facets, level, normals_of, prisms, triangles_of
 from industrynav_ros.world.kit.mesh import Look, Mesh
 from industrynav_ros.world.kit.shapes import box
 from industrynav_ros.world.polygons import polygons_of
@@ -58,12 +57,12 @@ def _flat(shape: shapely.Geometry, z: float, look: Look) -> BuiltRoof:
     """With a pale rim, and a stair head and air conditioners where there is room."""
     inner = shape.buffer(-0.5, join_style="mitre")
     mesh = level(inner, z, look, 8) + level(shape - inner, z, Look("plaster", (0.78, 0.77, 0.75)), 4)
-    dice, room, colliders = Rng(round(shape.area)), shape.buffer(-3.2, join_style="mitre"), []
+    rng, room, colliders = Rng(round(shape.area)), shape.buffer(-3.2, join_style="mitre"), []
     west, south, east, north = shape.bounds
     for index in range(min(int(room.area / 60) + 1, 7) if room.area else 0):
-        x, y = round(dice.between(west, east), 2), round(dice.between(south, north), 2)
+        x, y = round(rng.between(west, east), 2), round(rng.between(south, north), 2)
         if shapely.contains_xy(room, x, y):
-            half, top, grey = (2.2, 2.6, 0.72) if index == 0 else (dice.between(0.7, 1.4), 1.2, 0.85)
+            half, top, grey = (2.2, 2.6, 0.72) if index == 0 else (rng.between(0.7, 1.4), 1.2, 0.85)
             spans = (x - half, x + half), (y - half * 0.7, y + half * 0.7)
             mesh += box(*spans, (z, z + top), Look("paint", (grey, grey, grey)))
             colliders.append(block(*spans, z + top, z))

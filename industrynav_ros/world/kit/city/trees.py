@@ -27,9 +27,9 @@ class Tree(Blueprint):
     seed: Seed = 0
 
     def build(self) -> Asset:
-        dice, conifer = Rng(self.seed), self.kind == "conifer"
-        radius, depth = self.height * (0.22 if conifer else dice.between(0.28, 0.36)), self.height - _HEADROOM
-        crown = (_cone if conifer else _crown)(radius, depth, dice).at(z=_HEADROOM)
+        rng, conifer = Rng(self.seed), self.kind == "conifer"
+        radius, depth = self.height * (0.22 if conifer else rng.between(0.28, 0.36)), self.height - _HEADROOM
+        crown = (_cone if conifer else _crown)(radius, depth, rng).at(z=_HEADROOM)
         girth = 0.08 + self.height / 70
         trunk = lathe([(girth, 0), (girth * 0.6, _HEADROOM + depth / 4)], Look("bark"), 5).within(2 * _MIDDLE)
         leaves = Collider(pillar(radius * 0.8, 0, 8).outline, _HEADROOM, self.height)
@@ -38,14 +38,14 @@ class Tree(Blueprint):
         )
 
 
-def _crown(radius: float, depth: float, dice: Rng) -> Mesh:
-    look, size = Look("leaves", dice.pick(_GREENS)), np.array([radius, radius, depth / 2])
+def _crown(radius: float, depth: float, rng: Rng) -> Mesh:
+    look, size = Look("leaves", rng.pick(_GREENS)), np.array([radius, radius, depth / 2])
     lumps = [
-        _lump(spot * size * 0.6, size * dice.between(0.38, 0.5), 11, look, dice) for spot in _sphere(9, dice)
+        _lump(spot * size * 0.6, size * rng.between(0.38, 0.5), 11, look, rng) for spot in _sphere(9, rng)
     ]
-    near = join(lumps) + _lump(np.zeros(3), size * 0.75, 14, look, dice) + _sprigs(size, look, dice)
+    near = join(lumps) + _lump(np.zeros(3), size * 0.75, 14, look, rng) + _sprigs(size, look, rng)
     middle, far = (
-        _lump(np.zeros(3), size * scale, count, look, dice) for scale, count in ((1.02, 18), (1.2, 7))
+        _lump(np.zeros(3), size * scale, count, look, rng) for scale, count in ((1.02, 18), (1.2, 7))
     )
     return near.until(_MIDDLE, middle.until(_FAR, far)).at(z=depth / 2)
 
@@ -63,20 +63,20 @@ def _cone(radius: float, depth: float, _: Rng) -> Mesh:
     return join(tiers).tiled(4, 1.5).until(_MIDDLE, lathe([(radius, 0), (0, depth)], look, 5))
 
 
-def _sphere(count: int, dice: Rng) -> Floats:
+def _sphere(count: int, rng: Rng) -> Floats:
     """Points spread evenly over a unit sphere, by the golden angle."""
-    z, turns = 1 - (2 * np.arange(count) + 1) / count, 2.39996 * np.arange(count) + dice.between(0, 6.3)
+    z, turns = 1 - (2 * np.arange(count) + 1) / count, 2.39996 * np.arange(count) + rng.between(0, 6.3)
     return np.asarray(np.c_[np.sqrt(1 - z**2) * np.cos(turns), np.sqrt(1 - z**2) * np.sin(turns), z])
 
 
-def _lump(centre: Floats, size: Floats, count: int, look: Look, dice: Rng) -> Mesh:
+def _lump(centre: Floats, size: Floats, count: int, look: Look, rng: Rng) -> Mesh:
     from scipy.spatial import ConvexHull  # A warehouse would load it for nothing.
 
-    spots = _sphere(count, dice)
+    spots = _sphere(count, rng)
     faces = ConvexHull(spots).simplices
     inward = (normals_of(spots[faces]) * spots[faces[:, 0]]).sum(axis=1) < 0
     faces[inward] = faces[inward, ::-1]
-    points = centre + spots * size * np.array([[dice.between(0.88, 1.12)] for _ in spots])
+    points = centre + spots * size * np.array([[rng.between(0.88, 1.12)] for _ in spots])
     uvs = _unwrapped(spots, centre / size + (0, 0, 0.01)) * size.mean() / _LEAF_TILE
     return _leafy(points, spots + centre / size / 2, uvs, faces, look)
 
@@ -88,9 +88,9 @@ def _unwrapped(spots: Floats, pole: Floats) -> Floats:
     return np.asarray(across * (np.arccos(spots @ pole) / np.hypot(*across.T))[:, None])
 
 
-def _sprigs(size: Floats, look: Look, dice: Rng) -> Mesh:
-    spots = _sphere(36, dice).repeat(3, axis=0)
-    scatter = np.array([dice.between(-0.17, 0.17) for _ in range(spots.size)]).reshape(-1, 3)
+def _sprigs(size: Floats, look: Look, rng: Rng) -> Mesh:
+    spots = _sphere(36, rng).repeat(3, axis=0)
+    scatter = np.array([rng.between(-0.17, 0.17) for _ in range(spots.size)]).reshape(-1, 3)
     faces = np.arange(len(spots)).reshape(-1, 3)
     points, uvs = (spots * 0.92 + scatter) * size, np.tile([(0, 0), (0.25, 0), (0.1, 0.25)], (len(faces), 1))
     return _leafy(points, spots, uvs, np.r_[faces, faces[:, ::-1]], look).within(_CLOSE)

@@ -1,4 +1,4 @@
-"""A street map in the making."""
+"""A street map that is being generated: its features, its plots and their names."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -46,14 +46,14 @@ TRADES = (
 
 
 class Names:
-    def __init__(self, dice: Rng) -> None:
-        self._dice, self._given = dice, Counter[str]()
+    def __init__(self, rng: Rng) -> None:
+        self._rng, self._given = rng, Counter[str]()
         self._words: dict[str, list[str]] = {}
 
     def of(self, kind: str) -> str:
         """Such as "Maple Street" for "Street"."""
         if kind not in self._words:
-            self._words[kind] = self._dice.shuffled(_WORDS.split())
+            self._words[kind] = self._rng.shuffled(_WORDS.split())
         lap, word = divmod(self._given[kind], len(self._words[kind]))
         self._given[kind] += 1
         number = f" {lap}" if lap >= len(_PREFIXES) else ""
@@ -88,10 +88,10 @@ class Plot(NamedTuple):
     def inset(self, by: float) -> "Plot":
         return Plot(self.west + by, self.south + by, self.east - by, self.north - by)
 
-    def lots(self, size: float, dice: Rng) -> Iterator["Plot"]:
+    def lots(self, size: float, rng: Rng) -> Iterator["Plot"]:
         """Cut across its longer side, into pieces of roughly `size`."""
         count = max(round(max(self.width, self.depth) / size), 1)
-        cuts = [0.0, *((index + dice.between(-0.2, 0.2)) / count for index in range(1, count)), 1.0]
+        cuts = [0.0, *((index + rng.between(-0.2, 0.2)) / count for index in range(1, count)), 1.0]
         for low, high in pairwise(cuts):
             yield self.part(low, 0, high, 1) if self.width > self.depth else self.part(0, low, 1, high)
 
@@ -101,9 +101,9 @@ def around(point: tuple[float, float], width: float, depth: float) -> Plot:
     return Plot(x - width / 2, y - depth / 2, x + width / 2, y + depth / 2)
 
 
-class Sketch:
+class MapDraft:
     def __init__(self, seed: int) -> None:
-        self.dice, self.names = Rng(seed), Names(Rng(seed + 1))
+        self.rng, self.names = Rng(seed), Names(Rng(seed + 1))
         self.features: list[Feature] = []
 
     def add(self, shape: shapely.Geometry, **tags: object) -> None:
@@ -116,12 +116,12 @@ class Sketch:
         self.add(shapely.Point(point), **tags)
 
     def shop(self, point: tuple[float, float]) -> None:
-        key, value, word = self.dice.pick(TRADES)
+        key, value, word = self.rng.pick(TRADES)
         self.node(point, name=self.names.of(word), **{key: value})
 
-    def bent(self) -> list[Feature]:
+    def warped(self) -> list[Feature]:
         """Everything, gently warped, so that no street runs straight for long or quite along an axis."""
-        across, down = (self.dice.between(0, 6.28) for _ in range(2))
+        across, down = (self.rng.between(0, 6.28) for _ in range(2))
 
         def warp(points: Floats) -> object:
             return (points + 9 * np.sin(points[:, ::-1] / (190, 230) + (across, down))).round(2)

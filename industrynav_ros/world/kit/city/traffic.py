@@ -1,15 +1,18 @@
-"""Cars, vans and buses. The origin is under the middle of the body."""
+"""Cars, vans, buses and pedestrians. The origin is under the middle of the body."""
 
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from industrynav_ros.world.asset import Asset, Color
-from industrynav_ros.world.kit.blueprint import Blueprint, block
+from industrynav_ros.world.kit.blueprint import Blueprint, Seed, block, pillar
 from industrynav_ros.world.kit.city.faces import facets, outdoor
 from industrynav_ros.world.kit.city.lettering import signboard
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
-from industrynav_ros.world.kit.shapes import SIDES, box, disc, lathe, plate, slab
+from industrynav_ros.world.kit.palette import DISTANT
+from industrynav_ros.world.kit.people import head, limbs, pick_outfit
+from industrynav_ros.world.kit.shapes import SIDES, box, disc, lathe, loft, plate, slab
+from industrynav_ros.world.rng import Rng
 
 Paintwork = Literal["white", "black", "silver", "red", "blue", "green", "yellow"]
 Body = Literal["saloon", "hatchback", "van"]
@@ -24,6 +27,11 @@ PAINTWORK: dict[Paintwork, Color] = {
 }
 _TRIM = Look(color=(0.09, 0.09, 0.1))
 _CLOSE, _FAR = 60.0, 380.0
+BUS_LENGTH, BUS_WIDTH, _BUS_HEIGHT = 11.0, 2.5, 3.1
+
+RADIUS = 0.25
+_HAIR: tuple[Color, ...] = ((0.1, 0.08, 0.07), (0.3, 0.19, 0.1), (0.72, 0.58, 0.32), (0.62, 0.62, 0.62))
+_SEEN = 220.0
 
 
 class Build(NamedTuple):
@@ -40,10 +48,9 @@ BUILDS: dict[Body, Build] = {
     "hatchback": Build(4.0, 1.76, 0.95, 1.52, (-1.93, -1.5, 0.25, 1.0)),
     "van": Build(4.9, 1.9, 1.15, 1.98, (-2.4, -2.3, 1.0, 1.65)),
 }
-BUS_LENGTH, BUS_WIDTH, _BUS_HEIGHT = 11.0, 2.5, 3.1
 
 
-class Car(Blueprint):
+class PassengerCar(Blueprint):
     body: Body = "saloon"
     color: Paintwork = "silver"
 
@@ -108,3 +115,27 @@ def _ends(nose: float, width: float, z: float) -> Mesh:
     )
     plates = box(2 * x + 0.01, 0.5, (z - 0.27, z - 0.16), white, SIDES[:2])
     return lamps.paired() + plates + plate("X", x, width - 1.0, (z - 0.14, z - 0.02), _TRIM)
+
+
+class Pedestrian(Blueprint):
+    seed: Seed = 0
+
+    def build(self) -> Asset:
+        rng = Rng(self.seed)
+        color = list(PAINTWORK)[self.seed % len(PAINTWORK)]
+        outfit = pick_outfit(rng)._replace(shirt=PAINTWORK[color])
+        cloth, hem = Look("cloth", outfit.shirt), (0, rng.pick((0.62, 0.84, 0.84)), 0.14, 0.2)
+        shoulders, neck = (-0.005, 1.45, 0.095, 0.205), (0, 1.53, 0.045, 0.055)
+        coat = loft([hem, (0.005, 1.12, 0.12, 0.172), (0.01, 1.32, 0.135, 0.195), shoulders, neck], cloth, 10)
+        nape = (-0.05, rng.pick((1.48, 1.62)), 0.06, 0.08)
+        hair = [
+            nape,
+            (-0.012, 1.7, 0.1, 0.09),
+            (0.008, 1.735, 0.103, 0.087),
+            (0, 1.78, 0.07, 0.06),
+            (0, 1.8, 0, 0),
+        ]
+        mesh = coat.until(DISTANT, loft([hem, shoulders, neck], cloth, 4)) + head(outfit.skin) + limbs(outfit)
+        mesh += loft(hair, Look(color=rng.pick(_HAIR)), 7)
+        traits = {"color": color.replace("silver", "grey")}
+        return outdoor("pedestrian", mesh.within(_SEEN), (pillar(RADIUS, 1.8, 8),), traits, "worker")

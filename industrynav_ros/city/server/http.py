@@ -1,16 +1,28 @@
-"""What every request must pass before it is read: the right host and origin, and limits of size and rate."""
+"""Reading requests and writing replies, and the checks of host, origin, size and rate that come first."""
 
 import asyncio
 import ipaddress
 import re
 import socket
 import time
+from typing import Any
 
+import cv2
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from industrynav_ros.city.server.exchange import MAX_BODY_BYTES, TOO_LARGE, refusal
-from industrynav_ros.city.server.refusal import Refusal
+from industrynav_ros.city.server import wire
+from industrynav_ros.city.server.live import LiveSimulation
+from industrynav_ros.city.server.wire import Refusal
+from industrynav_ros.core.camera import Rgb
+from industrynav_ros.core.json_text import parse_json
+
+MAX_BODY_BYTES = 64 * 1024
+MAX_BODY_SECONDS = 10.0
+_ADVICE = {401: {"WWW-Authenticate": "Bearer"}, 413: {"Connection": "close"}, 429: {"Retry-After": "1"}}
+TOO_LARGE = f"The body is larger than the limit of {MAX_BODY_BYTES // 1024} kB."
 
 RATE, BURST = 200, 200
 _MOST_CLIENTS = 4096
@@ -24,6 +36,49 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+
+
+def live_of(request: Request) -> LiveSimulation:
+    live: LiveSimulation = request.app.state.live
+    return live
+
+
+def credential(request: Request) -> str:
+    scheme, _, value = request.headers.get("authorization", "").partition(" ")
+    return value.strip() if scheme.lower() == "bearer" else ""
+
+
+async def json_body(request: Request) -> dict[str, Any]:
+    """An empty body counts as an empty object."""
+    try:
+        text = (await asyncio.wait_for(_body(request), MAX_BODY_SECONDS)).decode("utf-8-sig")
+    except (asyncio.TimeoutError, ClientDisconnect):
+        raise Refusal(408, f"The body did not arrive within {MAX_BODY_SECONDS:g} s.") from None
+    except UnicodeDecodeError:
+        raise Refusal(400, "The body is not valid JSON, which is sent as UTF-8.") from None
+    if not isinstance(data := parse_json(text or "{}", "The body"), dict):
+        raise Refusal(400, 'The body must be a JSON object, such as {"height": 2}.')
+    return data
+
+
+async def _body(request: Request) -> bytes:
+    body = b""
+    async for chunk in request.stream():
+        if len(body := body + chunk) > MAX_BODY_BYTES:
+            raise Refusal(413, TOO_LARGE)
+    return body
+
+
+def reply(value: object) -> Response:
+    return Response(wire.dumps(value), media_type="application/json")
+
+
+def picture(content: bytes) -> Response:
+    return Response(content, media_type="image/jpeg")
+
+
+def refusal(status: int, message: str) -> Response:
+    return Response(wire.dumps({"error": message}), status, _ADVICE.get(status), "application/json")
 
 
 class RateLimiter:
@@ -99,3 +154,8 @@ def _is_foreign(scope: Scope, headers: Headers, host: str) -> bool:
     if "origin" in headers:
         return headers["origin"].lower() not in (f"http://{host}", f"https://{host}")
     return headers.get("sec-fetch-site", "none") not in ("none", "same-origin") and scope["path"] != "/"
+
+
+def jpeg(rgb: Rgb, quality: int = 90) -> bytes:
+    bgr = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()

@@ -1,8 +1,7 @@
 import numpy as np
 
-from industrynav_ros.city.building.recording import Recording
+from industrynav_ros.city.building.recording import Recording, without_conflicts
 from industrynav_ros.city.building.street_map import StreetMap
-from industrynav_ros.city.building.trimming import without_conflicts
 from industrynav_ros.world.geography import Origin
 from industrynav_ros.world.model import Bounds
 

@@ -8,8 +8,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from industrynav_ros.city.server.agents import Roster, ServedVehicle
-from industrynav_ros.city.server.refusal import Refusal
+from industrynav_ros.city.server.agents import AgentRegistry, ServedVehicle
+from industrynav_ros.city.server.wire import Refusal
 from industrynav_ros.city.vehicles.commands import Stop
 from industrynav_ros.city.vehicles.simulation import VehicleSimulation
 from industrynav_ros.city.vehicles.vehicle import Vehicle
@@ -20,23 +20,23 @@ log = logging.getLogger(__name__)
 
 DRONES = tuple(map(str, range(8)))
 CARS = ("car0", "car1")
-_BEAT = 0.02
+_STEP_PERIOD = 0.02
 _LONGEST_STEP = 0.25
 """On a machine that cannot keep up, the world slows down and requests are still answered."""
 MAX_PICTURES = 256
-_BREATH = 0.5
+_RENDER_PAUSE = 0.5
 """The pause after each picture, as a share of the time that it took."""
 
 
 class LiveSimulation:
     def __init__(self, simulation: VehicleSimulation, token: str | None) -> None:
         self.simulation = simulation
-        self.roster = Roster(_vehicles(simulation), token)
+        self.registry = AgentRegistry(_vehicles(simulation), token)
         self.instance = secrets.token_hex(8)
         """Differs with each start, which tells a page that its world may be out of date."""
         self.closing = False
         """uvicorn lets open requests finish before it ends, so none may then wait for a move or a picture."""
-        self._easel, self._pictures, self._easel_free_at = asyncio.Lock(), 0, 0.0
+        self._render_lock, self._pictures, self._render_free_at = asyncio.Lock(), 0, 0.0
 
     def warm_up(self) -> None:
         """So that the first visitor does not stop the world while the renderer loads."""
@@ -47,21 +47,21 @@ class LiveSimulation:
     async def run(self) -> None:
         before = time.monotonic()
         while True:
-            await asyncio.sleep(_BEAT)
+            await asyncio.sleep(_STEP_PERIOD)
             now = time.monotonic()
             self.simulation.step(passed := min(now - before, _LONGEST_STEP))
-            self.roster.age_claims(passed)
+            self.registry.age_claims(passed)
             before = now
 
     async def finish(self, agent: ServedVehicle, hung_up: Callable[[], Awaitable[bool]]) -> None:
         """Wait for the end of its move. If the caller hangs up, the move ends there."""
-        order = agent.orders
+        order = agent.command_count
         while agent.vehicle.busy:
-            await asyncio.sleep(_BEAT)
+            await asyncio.sleep(_STEP_PERIOD)
             self._check_open()
-            if await hung_up() and agent.orders == order:
+            if await hung_up() and agent.command_count == order:
                 agent.obey(Stop())
-            if agent.orders != order:
+            if agent.command_count != order:
                 raise Refusal(409, "The move was cut short by a later command, or by a release.")
             if agent.claim:
                 agent.claim.note_use()
@@ -72,8 +72,8 @@ class LiveSimulation:
             raise Refusal(429, f"{MAX_PICTURES} pictures are waiting to be drawn. Ask for fewer at once.")
         self._pictures += 1
         try:
-            async with self._easel:
-                await asyncio.sleep(max(self._easel_free_at - time.monotonic(), 0))
+            async with self._render_lock:
+                await asyncio.sleep(max(self._render_free_at - time.monotonic(), 0))
                 self._check_open()
                 return self._timed(picture)
         finally:
@@ -86,7 +86,7 @@ class LiveSimulation:
     def _timed(self, picture: Callable[[], T]) -> T:
         began = time.monotonic()
         result = picture()
-        self._easel_free_at = (now := time.monotonic()) + (now - began) * _BREATH
+        self._render_free_at = (now := time.monotonic()) + (now - began) * _RENDER_PAUSE
         return result
 
 
