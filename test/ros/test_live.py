@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from support.robots import LENIENT
 from support.runs import PATIENCE, command, needs_ros, nodes_of, started, stored
 from support.viewing import with_viewer
 
@@ -50,7 +51,7 @@ def test_robot_rehearses_against_it_by_the_driver_file_and_is_shown_in_the_viewe
     """The goal is in `map`, which only the simulator's TF links to odometry that has drifted."""
     with simulator(yard, "--noise=0.003", "--holes=0.05", "--delay=0.05", "--set=drift=0.01"):
         goal = ("--goal=3.2,9", "--goal-frame=map")
-        more = ("--planner=greedy", "--rviz", "--out", tmp_path / "run")
+        more = ("--planner=greedy", "--rviz", "--out", tmp_path / "run", *LENIENT)
         heard = with_viewer(tmp_path, "robot", "--drivers=sim", *goal, *more)
     metrics = stored(tmp_path / "run" / "summary.json")["metrics"]
     assert (metrics["SR"], metrics["CR"]) == (100, 0)

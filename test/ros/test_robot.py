@@ -14,7 +14,7 @@ from industrynav_ros import score
 from industrynav_ros.ros.environment import without_type_lookup
 from support.docs import save_example
 from support.model_server import ModelServer, normal, silence
-from support.robots import DRIVERS, Session, beside, robot_run, stand_in
+from support.robots import FORBEARING, Session, StandIn, beside, robot_run, stand_in
 from support.room import box_ahead
 from support.runs import (
     PATIENCE,
@@ -31,7 +31,6 @@ from support.runs import (
 
 pytestmark = needs_ros
 LONG_STRIDES = ("--planner", "greedy", "--set", "stride=3", "--no-record")
-FORBEARING = DRIVERS.replace("timeout: 1", "timeout: 5")
 
 
 def test_a_model_drives_the_stand_in_to_its_goal_and_a_second_start_replays_nothing(tmp_path):
@@ -98,11 +97,13 @@ def test_a_dry_run_has_the_manuals_node_decide_in_the_odometrys_frame_and_never_
         stand_in(map=[0, 0, math.pi / 2], docked=True, reliable=True) as robot,
         # Two strangers with the stock lookup of types can crash each other.
         beside(save_example("planners.md", "homing.py", tmp_path), without_type_lookup()),
-        robot_run(tmp_path, *words) as run,
     ):
-        run.until_said("Step 1")
-        assert robot()["drivers"] == 0
-        assert (run.wait(), robot()["commands"]) == (0, 0)
+        # It answers only once it has the odometry of a frame, so it must not miss the first.
+        robot.until(lambda state: state["odom_readers"], "the planner's subscription")
+        with robot_run(tmp_path, *words) as run:
+            run.until_said("Step 1")
+            assert robot()["drivers"] == 0
+            assert (run.wait(), robot()["commands"]) == (0, 0)
     steps = lines(tmp_path / "out", "robot-g1-r1")
     assert [(s["action"], s["stop"], s["collision"]) for s in steps] == [("forward", "dry_run", False)] * 2
     assert "dry run" in stored(tmp_path / "out" / "summary.json")["tags"]
@@ -191,9 +192,16 @@ class TestStopping:
             "obstacle": lambda state: driving.changed(boxes=([box_ahead(state["pose"], 2.0)], [])),
             "blind": lambda _: driving.changed(covered=(True, False)),
             "stale_depth": lambda _: driving.changed(depth=(False, True)),
-            "stale_odometry": lambda _: driving.changed(odom=(False, True)),
         }
         results = [driving.stopped_by(cause, fault) for cause, fault in faults.items()]
+        # Two seconds of silence would end the episode, so the stand-in itself ends this fault.
+        results += [
+            driving.stopped_by(
+                "stale_odometry",
+                lambda _: driving.changed(odom=(False, True)),
+                StandIn.until_odometry_is_back,
+            )
+        ]
         assert results == ["halted"] * 4
         assert driving.stopped_by("estop", lambda _: driving.changed(estop=(True, False))) == "halted"
         episode, steps = driving.last_episode()
@@ -215,7 +223,9 @@ class TestStopping:
     def test_a_base_that_wakes_at_the_first_zero_does_not_drive_on(self, driving):
         """The others count its silence from its last beat, so by its own clock it may have missed nothing."""
         for _ in range(3):
-            result = driving.stopped_by("node_lost", lambda _: driving.frozen("base_node"), briefly=True)
+            result = driving.stopped_by(
+                "node_lost", lambda _: driving.frozen("base_node"), StandIn.until_braked
+            )
             assert result == "halted"
 
     def test_a_frozen_process_stops_the_robot_and_so_does_a_jump_in_odometry(self, driving):

@@ -2,11 +2,10 @@
 
 from support.model_runs import FORWARD, LEFT
 from support.model_server import ModelServer, says
-from support.robots import DRIVERS, robot_run, stand_in
+from support.robots import FORBEARING, robot_run, stand_in
 from support.runs import lines, needs_ros, stored
 
 pytestmark = needs_ros
-FORBEARING = DRIVERS.replace("timeout: 1", "timeout: 5")
 
 
 def test_a_robot_takes_no_step_from_a_draft_or_from_another_model(tmp_path):

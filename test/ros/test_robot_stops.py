@@ -8,12 +8,11 @@ import pytest
 
 from industrynav_ros import score
 from support.model_server import ModelServer, normal
-from support.robots import DRIVERS, OF_A_LOADED_MACHINE, Session, robot_run, stand_in
+from support.robots import FORBEARING, OF_A_LOADED_MACHINE, Session, robot_run, stand_in
 from support.runs import PATIENCE, lines, needs_ros, stored, wait_until
 
 pytestmark = needs_ros
 AHEAD = ("--planner", "greedy", "--set", "stride=3", "--no-record")
-FORBEARING = {"drivers": DRIVERS.replace("timeout: 1", "timeout: 5")}
 PATIENT = ("--set", "safety.node_timeout=5")
 
 
@@ -42,13 +41,13 @@ def test_a_latched_true_outweighs_a_repeated_false_and_sets_the_bases_own_stop(t
 def test_the_bases_own_stop_outlasts_the_run_that_set_it_and_no_later_run_releases_it(tmp_path):
     words = ("--goal", "25,0", *AHEAD, *PATIENT)
     with stand_in() as robot:
-        with robot_run(tmp_path, *words, **FORBEARING) as run:
+        with robot_run(tmp_path, *words, drivers=FORBEARING) as run:
             robot.until_under_way()
             robot(estop=True)
             assert run.wait() == 1
         stopped = robot(estop=False)
         assert stop_requests(stopped) == [True]
-        with robot_run(tmp_path, *words, **FORBEARING) as run:
+        with robot_run(tmp_path, *words, drivers=FORBEARING) as run:
             assert run.wait() == 1
         assert 'ros2 service call /e_stop irobot_create_msgs/srv/EStop "{e_stop_on: false}"' in run.said
         assert (stop_requests(robot()), robot()["pose"]) == ([True], stopped["pose"])
@@ -74,7 +73,7 @@ def test_an_emergency_stop_that_repeated_false_and_falls_silent_stops_the_robot(
 def test_a_bump_ends_the_episode_and_a_later_start_does_not_drive_at_that_place(tmp_path):
     words, out = ("--goal", "25,0", "--set", "max_steps=3", *AHEAD, *PATIENT), tmp_path / "out"
     with stand_in() as robot:
-        with robot_run(tmp_path, *words, **FORBEARING) as run:
+        with robot_run(tmp_path, *words, drivers=FORBEARING) as run:
             robot.until_under_way()
             robot(hazard="BUMP")
             robot.until_standing()
@@ -82,7 +81,7 @@ def test_a_bump_ends_the_episode_and_a_later_start_does_not_drive_at_that_place(
             assert run.wait() == 1
         assert "Stopped by bumper" in run.said
         assert f"Start again with --out {out}" in run.said
-        with robot_run(tmp_path, *words, **FORBEARING) as run:
+        with robot_run(tmp_path, *words, drivers=FORBEARING) as run:
             run.wait()
         assert "Stopped by past_contact" in run.said
         assert math.dist(robot()["pose"][:2], bumped["pose"][:2]) < 0.01
@@ -98,13 +97,14 @@ def test_a_touch_while_the_model_thinks_is_a_contact_and_the_robot_goes_on_by_od
         let_go.wait(PATIENCE)
         normal(handler)
 
-    with stand_in() as robot, ModelServer(otherwise=when_let_go) as server:
+    with stand_in(hears_clearance=True) as robot, ModelServer(otherwise=when_let_go) as server:
         words = ("--goal", "0.5,0", "--model", "m", "--base-url", server.url, *PATIENT)
-        with robot_run(tmp_path, *words, **FORBEARING) as run:
+        with robot_run(tmp_path, *words, drivers=FORBEARING) as run:
             wait_until(lambda: server.requests or run.process.poll())
             robot(hazard="BUMP")
-            after_frames(robot, 3)
+            robot.until(lambda state: state["clearance"].get("bumper"), "the monitor's report of the touch")
             robot(hazard=None)
+            robot.until(lambda state: not state["clearance"]["bumper"], "its report of the release")
             after_frames(robot, 3)
             let_go.set()
             assert run.wait() == 0
@@ -122,7 +122,7 @@ def test_a_touch_while_the_model_thinks_is_a_contact_and_the_robot_goes_on_by_od
 def test_a_goal_from_the_robot_stays_on_the_map_while_odometry_drifts(tmp_path):
     """Localisation finds the robot a metre behind where odometry has it."""
     words = ("--goal", "1,0", "--goal-frame", "base_link", "--planner", "greedy", "--no-record", *PATIENT)
-    with stand_in(map=[10, 0, 0]) as robot, robot_run(tmp_path, *words, **FORBEARING) as run:
+    with stand_in(map=[10, 0, 0]) as robot, robot_run(tmp_path, *words, drivers=FORBEARING) as run:
         robot.until_under_way()
         robot(map=[9, 0, 0])
         assert run.wait() == 0

@@ -44,6 +44,8 @@ def test_the_next_start_frees_what_a_killed_run_left(yard, tmp_path):
         wait_until(lambda: len(lines(tmp_path / "killed", "yard-open-r1")) > 2)
         nodes = nodes_of(process).values()
         left = [file for node in nodes for file in shared_memory_of(node)]
+        for file in left:  # A segment that is under a second old is left alone.
+            os.utime(file, (0, 0))
         everyone = [psutil.Process(process.pid), *nodes]
         for action in (psutil.Process.suspend, psutil.Process.kill):
             for one in everyone:

@@ -26,6 +26,7 @@ base:
 camera:
   timeout: 1
 """
+FORBEARING = DRIVERS.replace("timeout: 1", "timeout: 5")
 LENIENT = ("--set", "safety.node_timeout=1", "--set", "safety.patience=40", "--set", "start_timeout=120")
 OF_A_LOADED_MACHINE = ("node_lost", "stale_depth", "stale_odometry", "stale_switch")
 
@@ -51,6 +52,9 @@ class StandIn:
 
     def until_braked(self):
         return self.until(lambda state: state["commanded"] == [0, 0], "a zero velocity")
+
+    def until_odometry_is_back(self):
+        return self.until(lambda state: state["has_odom"], "a zero velocity")
 
     def until_standing(self):
         return self.until(lambda state: state["velocity"] == state["commanded"] == [0, 0], "a standstill")
@@ -158,15 +162,15 @@ class Session:
         name = stored(self.out / "run.json")["episodes"][-1]
         return stored(self.out / "episodes" / name / "episode.json"), lines(self.out, name)
 
-    def stopped_by(self, cause, fault, briefly=False):
-        """Hold a fault in a forward until the robot stands, or is told to. Returns the action's result."""
+    def stopped_by(self, cause, fault, until=StandIn.until_standing):
+        """Hold a fault in a forward `until` the robot stands, or otherwise. Returns the action's result."""
         for _ in range(3):
             before = self.robot.until_under_way()
             with fault(before):
-                after = self.robot.until_braked() if briefly else self.robot.until_standing()
+                until(self.robot)
             count = len(before["results"])
             done = self.robot.until(lambda state, n=count: state["results"][n:], "a result")["results"][count]
-            assert after["pose"][0] - before["pose"][0] < 1
+            assert done["pose"][0] - before["pose"][0] < 1
             if done["stop"] == cause or done["stop"] not in OF_A_LOADED_MACHINE:
                 break
         assert done["stop"] == cause

@@ -43,7 +43,7 @@ DEFAULTS = {
     "boxes": [],
     "color": True,
     "depth": True,
-    "odom": True,
+    "odom": True,  # False lasts until the next zero velocity.
     "covered": False,
     "stuck": False,
     "held_at": None,  # The pose from which depth is taken, whatever the wheels do.
@@ -56,6 +56,7 @@ DEFAULTS = {
     "pendant": None,  # What a second, volatile publisher repeats on estop.
     "wheels_enabled": True,  # The e_stop service sets it (api/safety.md).
     "obeys_goals": False,
+    "hears_clearance": False,  # Not for the benchmark, where one more reader costs the monitor time.
     "ambush": False,  # For the benchmark: two fixed views, and a box whenever the base is under way.
 }
 
@@ -97,9 +98,12 @@ class StandIn:
         self.estop.publish(Bool(data=self.settings["estop"]))
         kind = TwistStamped if self.settings["stamped"] else Twist
         node.create_subscription(kind, "cmd_vel", self.on_velocity, qos_profile_sensor_data)
-        node.create_subscription(
-            String, "action_result", lambda m: self.results.append(json.loads(m.data)), 10
-        )
+        node.create_subscription(String, "action_result", self.on_result, 10)
+        self.clearance = {}
+        if self.settings["hears_clearance"]:
+            node.create_subscription(
+                String, "safety/status", lambda m: self.clearance.update(json.loads(m.data)), 1
+            )
         node.create_subscription(Bool, "safety/warning", lambda _: self.count("checked"), 100)
         node.create_subscription(PoseStamped, "/goal_pose", self.on_goal, 10)
         node.create_timer(1 / 20, self.publish_base)
@@ -124,6 +128,9 @@ class StandIn:
         if self.settings["obeys_goals"]:  # As Nav2 would.
             self.drive(0.2, 0.0)
 
+    def on_result(self, message):
+        self.results.append(json.loads(message.data) | {"pose": self.chassis.pose})
+
     def on_stop(self, request, response):
         self.stop_calls.append(request.e_stop_on)
         self.settings["wheels_enabled"], response.success = not request.e_stop_on, True
@@ -140,6 +147,8 @@ class StandIn:
         if self.sprung and not speed:
             self.latencies.append(time.monotonic() - self.sprung)
             self.sprung = None
+        if not (speed or turn_speed):
+            self.settings["odom"] = True
         self.commands.append((speed, turn_speed))
         self.chassis.gain = 0.95 if self.settings["wheels_enabled"] and not self.settings["stuck"] else 0.0
         self.chassis.command(time.monotonic(), speed, turn_speed)
@@ -232,6 +241,9 @@ class StandIn:
             "commands": len(self.commands),
             "fastest": [max((abs(command[part]) for command in self.commands), default=0) for part in (0, 1)],
             "results": self.results,
+            "clearance": self.clearance,
+            "has_odom": self.settings["odom"],
+            "odom_readers": self.odom.get_subscription_count(),
             "stop_calls": self.stop_calls,
             "latencies": self.latencies,
             "drivers": self.node.count_publishers("cmd_vel"),

@@ -58,6 +58,10 @@ def x():
     return last["odom"].pose.pose.position.x
 
 
+def speed():
+    return last["odom"].twist.twist.linear.x
+
+
 def ahead():
     depth = last["camera/depth"]
     return struct.unpack_from("<f", depth.data, depth.height // 2 * depth.step + depth.width // 2 * 4)[0]
@@ -69,10 +73,10 @@ until(lambda: len(last) == len(STREAMS | LATCHED) and len(clocks) > 1)
 report = {"paused": [sorted(set(clocks)), x(), round(ahead(), 3)]}
 report["camera"] = [[last[name].encoding, last[name].width, last[name].height] for name in [*STREAMS][:2]]
 call("resume")
-drive(forward, lambda: last["bumper"].data and x() > 9.68 and ahead() < 0.32)
+drive(forward, lambda: last["bumper"].data and x() > 9.68 and speed() == 0 and ahead() < 0.32)
 report["touching"] = round(x(), 3)
-drive(back, lambda: last["odom"].twist.twist.linear.x == -0.5 and not last["bumper"].data)
-until(lambda: last["odom"].twist.twist.linear.x == 0)
+drive(back, lambda: speed() == -0.5 and not last["bumper"].data)
+until(lambda: speed() == 0)
 call("pause")
 until(lambda: clocks[-1] == clocks[-2])
 report["clock_only_rises"] = clocks == sorted(clocks)

@@ -27,7 +27,7 @@ STREAMS = {
     "tf_static": TFMessage,
 }
 rclpy.init()
-node, last = rclpy.create_node("pilot", namespace="sim"), {}
+node, last, steady = rclpy.create_node("stack", namespace="sim"), {}, []
 for name, kind in STREAMS.items():
     qos = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL) if name == "tf_static" else 1
     node.create_subscription(kind, name, lambda message, name=name: last.update({name: message}), qos)
@@ -60,7 +60,8 @@ def fly():
     send("cmd_pose", target, lambda: abs(state()["position"][0] - 7) < 0.5)
     until(lambda: not state()["busy"])
     arrival = state()["stamp"]
-    until(lambda: all(stamp.sec * 10**9 + stamp.nanosec > arrival for stamp in stamps_now()))
+    sensors = ("camera/depth", "camera/segmentation", "lidar/points", "imu", "odom", "gps/fix")
+    until(lambda: all(stamp_of(last[name]) > arrival for name in sensors))
     middle = (36 * 96 + 48) * 4
     (instance,) = struct.unpack_from("<i", last["camera/segmentation"].data, middle)
     ahead = [
@@ -78,17 +79,25 @@ def fly():
     }
 
 
-def stamps_now():
-    return [
-        last[name].header.stamp for name in ("camera/depth", "camera/segmentation", "lidar/points", "imu")
-    ]
+def stamp_of(message):
+    return message.header.stamp.sec * 10**9 + message.header.stamp.nanosec
+
+
+def is_turning_steadily():
+    """Topics arrive in no order, so the joints and TF must be no older than the odometry that shows it."""
+    odom, others = last["odom"], (last["joint_states"], last["tf"].transforms[1])
+    if abs(odom.twist.twist.angular.z + 0.05) >= 1e-4:
+        steady.clear()
+        return False
+    steady.append(stamp_of(odom))
+    return all(stamp_of(other) >= steady[0] for other in others)
 
 
 def drive():
     send("command", String(data='{"command": "aim", "pan": 0.5}'), lambda: state()["pan"])
     twist = Twist()
     twist.linear.x, twist.angular.z = 0.5, -0.05
-    send("cmd_vel", twist, lambda: abs(last["odom"].twist.twist.angular.z + 0.05) < 1e-4)
+    send("cmd_vel", twist, is_turning_steadily)
     report = {"joints": dict(zip(last["joint_states"].name, last["joint_states"].position, strict=True))}
     turn = last["tf"].transforms[1].transform.rotation
     until(lambda: last["odom"].twist.twist.linear.x == 0)

@@ -132,6 +132,8 @@ class _MonitorNode:
         return None if self._sensors.frame(after=since) else Stop.STALE_COLOR
 
     def _publish_frame(self, stamp: int, status: SafetyStatus, stop: Stop | None) -> None:
+        # On a busy computer, the base's result can overtake the odometry that shows where it came to rest.
+        self._sensors.inputs["odom"].catch_up()
         odom, depth, color = self._sensors.odom(), self._sensors.depth(), self._sensors.color()
         assert odom and depth and color and self._frame  # noqa: PT018
         posts: list[Post] = [
