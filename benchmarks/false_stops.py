@@ -124,7 +124,7 @@ class Drive:
         self._queues["odom"].append((now, sample := Sample(odometry, round(now * 1e9), "odom", now)))
         self._base.sense(sample)
         if self._ticks % TICKS_A_FRAME == 0:
-            self._queues["camera"].append((now, self._plant.shot()))
+            self._queues["camera"].append((now, self._plant.snapshot()))
         if not self._is_late("monitor"):
             self._contacts = Contacts(bumper=posts[BUMPER])
             self._monitor()

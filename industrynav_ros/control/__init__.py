@@ -1,1 +1,1 @@
-"""Depth in; ranges to obstacles, warnings and reasons to stop out."""
+"""The four actions, and the safety rules: depth in; free space, warnings and stop causes out."""

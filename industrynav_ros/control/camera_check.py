@@ -1,4 +1,4 @@
-"""Odometry against the camera: a picture that repeats, and wheels that spin in place."""
+"""Checking the camera against odometry, to detect a frozen image and wheel slip."""
 
 import math
 from collections import deque
@@ -30,7 +30,7 @@ _EDGE, _LEAST_EDGES = 12, 0.005
 
 
 class OdometryHistory:
-    """How far odometry has driven and turned. Its clock stops while the robot stands, so a wait is no age."""
+    """Recent distance and turn by odometry. Its clock stops at a standstill, so waiting ages nothing."""
 
     def __init__(self, camera_delay: float, odometry_delay: float) -> None:
         self._delays = np.array([camera_delay, 0.0, -odometry_delay])
@@ -76,7 +76,7 @@ class OdometryHistory:
 
 
 class FrozenImageDetector:
-    """Whether a stream shows the same picture as before, bit for bit."""
+    """Tracks whether a stream repeats one image, bit for bit."""
 
     def __init__(self) -> None:
         self.count, self.since = 0, 0.0
@@ -88,11 +88,11 @@ class FrozenImageDetector:
 
     @property
     def is_noisy(self) -> bool:
-        """Its pictures differed even at a standstill, so no two views can rightly be the same."""
+        """Whether its images differed even at a standstill. Two equal ones are then a fault."""
         return self._noisy_frames >= _NOISY_FRAMES
 
     def add(self, picture: NDArray[Any], trail: OdometryHistory, is_late: bool) -> None:
-        """While a stream is late, a picture has no place on the trail."""
+        """Take in an image. While a stream `is_late`, it cannot be placed in the odometry's history."""
         now = math.inf if is_late else trail.time
         last, self._picture, bits = self._picture, picture, f"u{picture.itemsize}"
         is_alike = last.shape == picture.shape
@@ -105,7 +105,7 @@ class FrozenImageDetector:
 
 
 class CameraCheck:
-    """Nothing is found unless odometry predicts a change that the view lacks."""
+    """Reports a fault only where odometry predicts a change that the view lacks."""
 
     def __init__(self, camera_delay: float, odometry_delay: float) -> None:
         self.trail = OdometryHistory(camera_delay, odometry_delay)
@@ -119,7 +119,7 @@ class CameraCheck:
         """The view is known to have moved since this time."""
 
     def restart(self) -> None:
-        """What was seen so far is compared with nothing that follows."""
+        """Drop the keyframes, so that no later view is compared with an earlier one."""
         self._keyframes.clear()
         self._verdicts, self.wheels_spin = 0, False
 
@@ -133,7 +133,7 @@ class CameraCheck:
             color.is_frozen = color.is_noisy or (self._moved_after > color.since and _has_edges(rgb))
 
     def judge(self, grid: DepthGrid) -> None:
-        """`grid` is of the depth that was seen last."""
+        """Update the verdicts on frozen depth and wheel slip. `grid` is of the depth seen last."""
         depth, now, keyframes = self.depth, Keyframe(self.trail.time, grid), self._keyframes
         if self.has_late_stream or (keyframes and now.time < keyframes[-1].time + _PERIOD):
             return
@@ -170,7 +170,7 @@ class CameraCheck:
         return compare(oldest, now, narrow).still and self._was_still_between(oldest, now, narrow)
 
     def _was_still_between(self, before: Keyframe, now: Keyframe, motion: ViewMotion) -> bool:
-        """A row of posts looks the same again after each spacing, but not on the way there."""
+        """Check keyframes in between too: a row of posts looks the same again after each spacing."""
         middle = self._keyframes[(self._keyframes.index(before) + len(self._keyframes)) // 2]
         return all(compare(between, now, motion).still for between in (middle, self._keyframes[-1]))
 
@@ -197,7 +197,7 @@ def _differ_by_noise(one: NDArray[Any], other: NDArray[Any]) -> bool:
 
 
 def _has_edges(rgb: Rgb) -> bool:
-    """A blank wall, or the dark, looks the same from everywhere."""
+    """Whether motion would change this image. A blank wall, or the dark, looks the same everywhere."""
     skip = max(len(rgb) // 120, 1)
     grey = rgb[::skip, ::skip].mean(axis=2)
     return bool(np.mean(np.abs(np.diff(grey, axis=1)) > _EDGE) > _LEAST_EDGES)

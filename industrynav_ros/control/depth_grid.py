@@ -58,7 +58,7 @@ _camera = lru_cache(maxsize=2)(GridCamera)
 
 
 class DepthGrid:
-    """It averages inverse depth, which is linear across a plane and has the same noise at every range."""
+    """Cells of mean inverse depth, which is linear across a plane and equally noisy at every range."""
 
     def __init__(self, view: DepthView) -> None:
         self.camera = camera = _camera(view.intrinsics, view.mount)

@@ -1,4 +1,4 @@
-"""Where the floor is seen to be missing, remembered after the edge has slipped under the view."""
+"""Cliff detection: where the floor is missing, remembered after the edge has passed under the view."""
 
 import math
 
@@ -43,7 +43,7 @@ class DropDetector:
         """How far to the left lie the places at which even the nearest floor in view is missing."""
 
     def around(self, pose: Pose) -> tuple[Floats, Floats]:
-        """Ahead of the body, and to its left."""
+        """How far ahead of the body, and to its left, each known drop lies."""
         seen = (self._places - complex(pose.x, pose.y)) * np.exp(-1j * pose.yaw)
         return seen.real, seen.imag
 

@@ -1,4 +1,4 @@
-"""Where a camera sits above the floor, measured from one depth image."""
+"""Fitting the floor's plane in one depth image, which gives the camera's height, pitch and roll."""
 
 import math
 from collections.abc import Callable
@@ -56,7 +56,7 @@ def overturned_mount(view: DepthView, may_be_overhead: bool) -> Mount | None:
 
 
 def misplacement(told: Mount, seen: Mount) -> str | None:
-    """What to correct, if the two differ enough to make the floor an obstacle, or a low obstacle floor."""
+    """Advice on what to correct if the configured and the measured mount disagree, else None."""
     if agree(seen, told):
         return None
     return (

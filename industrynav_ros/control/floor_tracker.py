@@ -1,4 +1,4 @@
-"""Keeps a camera's pose true to the floor that it sees, from the start and after a knock."""
+"""Online calibration of the camera's pose against the floor, at the start and after a knock."""
 
 import math
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""How far a robot may drive, from a real camera's depth with its noise, holes and minimum range."""
+"""Free space ahead of a robot, from a real depth camera with its noise, holes and minimum range."""
 
 import math
 from collections.abc import Callable
@@ -44,6 +44,8 @@ class FreeSpace:
 
 
 class ObstacleGuard:
+    """Combines each depth frame with the remembered obstacles and drops."""
+
     def __init__(self, body: Body, safety: Safety, stride: float, min_range: float) -> None:
         self._body, self._safety, self._min_range = body, safety, min_range
         self._horizon = max(stride + safety.gap, min_range) + 0.5
@@ -52,12 +54,12 @@ class ObstacleGuard:
         self._drops = DropDetector(self._reach, safety.floor)
 
     def forget(self, pose: Pose, everything: bool) -> None:
-        """Where a person has put the robot, nothing else can be."""
+        """Clear the memories under the body, where a person may have put the robot, or everywhere."""
         for memory in (self._near, self._drops):
             memory.forget_within(pose, math.inf if everything else self._body.radius)
 
     def copy(self) -> "ObstacleGuard":
-        """One that knows what this one knows now. Neither memory changes an array in place."""
+        """A snapshot. Shallow copies do, as neither memory changes an array in place."""
         twin = copy(self)
         twin._near, twin._drops = copy(self._near), copy(self._drops)
         return twin
@@ -74,7 +76,7 @@ class ObstacleGuard:
         taken_at: Pose | None = None,
         at_once: Callable[[float], object] = lambda free: None,
     ) -> FreeSpace:
-        """The room around `pose`. `taken_at` is where the frame was taken, if that was elsewhere.
+        """The free space around `pose`. `taken_at` is where the frame was taken, if that was elsewhere.
 
         `at_once` gets the metres that this frame alone leaves free, before the slower work on the memory.
         """
@@ -141,7 +143,7 @@ class _View:
         return np.asarray(self._rays.take(pixels, axis=1) * flat.take(pixels) + self._origin)
 
     def is_too_close(self, sampled: Depth) -> bool:
-        """REP-117's -Inf."""
+        """Whether the way ahead has pixels of -Inf, which REP-117 uses for too close to measure."""
         too_close = sampled == -np.inf
         return bool(too_close.any() and _without_speckle(too_close).take(self._ahead).any())
 

@@ -1,4 +1,4 @@
-"""Obstacles near a robot, remembered after they slip under its camera or inside its minimum range."""
+"""A local costmap of points: obstacles stay in it after they pass under the camera or its minimum range."""
 
 import math
 
@@ -43,7 +43,7 @@ class ObstacleMemory:
         self._has_seen_leave = False
 
     def around(self, pose: Pose) -> Cloud:
-        """Ahead of the body, to its left, and above the floor."""
+        """The points in the body's frame: ahead, to the left, and above the floor."""
         return _rotation(-pose.yaw) @ (self._points - _origin(pose))
 
     def forget_within(self, pose: Pose, radius: float) -> None:
@@ -81,7 +81,7 @@ class ObstacleMemory:
         return gone | (self._misses >= _MOST_MISSES)
 
     def _under_the_departed(self, gone: Flags, new: Cloud, camera_height: float) -> Flags:
-        """A person who walks off takes along the feet, which may be out of view by now."""
+        """Points under a person who has walked off: the feet, which may be out of view by now."""
         columns, heights = _columns(self._points), self._points[2] / camera_height
         staying = np.concatenate([_columns(new), columns[~gone & (heights > 0.75) & (heights < 0.9)]])
         return np.isin(columns, np.setdiff1d(columns[gone & (heights > 0.75)], staying))
@@ -108,7 +108,7 @@ class ObstacleMemory:
         return flanks
 
     def _one_a_cell(self, points: Cloud, pose: Pose) -> Indices:
-        """The last point of each cell within reach. A table of the cells is quicker than sorting."""
+        """Voxel filter: the last point of each cell within reach. A table is quicker than sorting."""
         side = 2 * math.ceil(self.reach / _CELL)
         corner = np.rint(_origin(pose)[:2] / _CELL) - side // 2
         x, y = (np.floor(points[:2] / _CELL) - corner).astype(np.intp)

@@ -1,4 +1,4 @@
-"""Why a robot was stopped, and what follows from each cause."""
+"""The causes of a robot's safety stop, and what follows from each."""
 
 from industrynav_ros.control.actions import Result, Word
 

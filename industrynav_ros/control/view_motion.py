@@ -1,4 +1,4 @@
-"""Whether the view has moved as odometry says, judged only where that motion must have changed it."""
+"""Comparing two depth keyframes with the motion that odometry reports between them."""
 
 from dataclasses import dataclass
 from functools import cached_property

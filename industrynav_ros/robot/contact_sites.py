@@ -1,4 +1,4 @@
-"""The places where a robot has driven into something. Its camera missed that thing, and would again."""
+"""The places where a robot has collided. Its camera missed the obstacle there, and would again."""
 
 import math
 from dataclasses import replace
@@ -18,14 +18,14 @@ which leaves the way back open."""
 
 
 class ContactSites:
-    """They are kept in the episode's frame, and keep the robot as far away as an obstacle would."""
+    """Virtual obstacles in the episode's frame, which keep the robot as far away as real ones would."""
 
     def __init__(self, protocol: Protocol, safety: Safety) -> None:
         self._protocol, self._safety = protocol, safety
         self._points: list[Point] = []
 
     def add(self, pose: Pose, frame: str, home: str, tree: TransformTree) -> bool:
-        """A collision at a pose in `frame`. False if TF does not link that to the episode's, `home`."""
+        """Add a collision at a pose in `frame`. False if TF does not link that to the episode's, `home`."""
         front = (pose.turned(bearing).moved(self._protocol.body.radius).point for bearing in _BEARINGS)
         placed = [point for touched in front if (point := tree.carry(touched, frame, home))]
         self._points += placed

@@ -1,4 +1,4 @@
-"""The base's rules: which commands it obeys, when it stops, and what it reports."""
+"""The base controller: it turns commands into velocities, stops on any fault, and reports each result."""
 
 import math
 from collections.abc import Callable
@@ -38,7 +38,10 @@ _BOUNCE = 0.5
 
 
 class BaseController:
-    """Tell it what is sensed, and call `step` at once and every PERIOD. Standing, it sends no velocity."""
+    """A state machine of idle, standing, starting, driving and braking. At rest it sends no velocity.
+
+    Pass it commands, odometry and the monitor's clearances, and call `step` after each and every PERIOD.
+    """
 
     def __init__(self, protocol: Protocol, limits: Limits, safety: Safety, dry_run: bool = False) -> None:
         self._protocol, self._limits, self._safety, self._dry_run = protocol, limits, safety, dry_run
@@ -69,6 +72,7 @@ class BaseController:
         return self._primitive is not None
 
     def begin(self) -> None:
+        """Start an episode, which clears a latched stop."""
         self._in_episode, self._latched, self._observed = True, None, self._odometry.pose
         self._result, self._touches = ActionResult(-1, None, Result.DONE), 0
 
@@ -76,6 +80,7 @@ class BaseController:
         self._in_episode, self._latched = False, None
 
     def obey(self, command: Command, now: float) -> None:
+        """Start a command. One outside an episode, or during another, is ignored."""
         if self._primitive and not self._command:  # Odometry has yet to show that the last stop was obeyed.
             self._result = ActionResult(
                 command.step, command.action, Result.HALTED, Stop.STALE_ODOMETRY, self._take_touches()
@@ -100,7 +105,7 @@ class BaseController:
             )
 
     def hear(self, sent: float, clearance: Clearance) -> None:
-        """A press counts here, since it may be over before the next step."""
+        """Take in the monitor's clearance. A bumper press counts here, as it may end before the next step."""
         was_pressed = bool(self._clearance and self._clearance.bumper) or sent - self._pressed < _BOUNCE
         self._clearance, self._cleared = clearance, sent
         if not clearance.bumper:
@@ -190,11 +195,11 @@ class BaseController:
             self.stopped_by = self._contact
 
     def _lacks_odometry(self, now: float, stop: Stop | None) -> bool:
-        """A graver stop hides stale odometry, as when an emergency stop cuts the base's power."""
+        """Whether odometry is stale. A graver stop can hide that, as when an e-stop cuts the power."""
         return stop is Stop.STALE_ODOMETRY or (stop is not None and now - self._sensed > _BLIND_BRAKING)
 
     def _fault(self, primitive: MotionPrimitive) -> Stop | None:
-        """Old stamps are a clock that is behind, or a delay. Only the first motion can tell which."""
+        """The motion's fault. Old stamps are a slow clock or a delay: only the first motion tells which."""
         fault = primitive.fault()
         if fault is Stop.STALL and self._may_be_late and not self._has_answered:
             fault = self._latched = Stop.STALE_ODOMETRY
@@ -203,7 +208,7 @@ class BaseController:
         return fault
 
     def _obstacle(self, primitive: MotionPrimitive) -> Stop | None:
-        """Anything in what is left of the stride stops the robot at once, however far away it still is."""
+        """OBSTACLE if anything is in the rest of the stride, however far away, or in the way of a turn."""
         assert self._clearance
         if primitive.is_forward:
             is_clear = self._clearance.free >= primitive.remaining + self._safety.gap - _SLACK

@@ -1,4 +1,4 @@
-"""Which nodes are alive, and what a second process does when the one that drives may not be."""
+"""The watchdog's rules: which nodes are alive, and when to brake in the base controller's place."""
 
 import math
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ _BURST = 1.0
 
 
 class HeartbeatMonitor:
-    """A beat counts from when it was sent, so those that queued up for a frozen listener prove nothing."""
+    """Tracks the nodes' heartbeats. Each counts from when it was sent, so queued ones prove nothing."""
 
     def __init__(self, names: Iterable[str], run: int, safety: Safety, now: float) -> None:
         self._run, self._safety, self._began = run, safety, now
@@ -37,20 +37,22 @@ class HeartbeatMonitor:
         return [name for name, heard in self._heard.items() if now - heard > self._safety.node_timeout]
 
     def given_up(self, now: float) -> list[str]:
+        """The nodes that have been silent for longer than `safety.patience`."""
         limit = max(self._safety.patience, self._safety.node_timeout)
         return [name for name, heard in self._heard.items() if now - max(heard, self._began) > limit]
 
     def stop(self, now: float) -> Stop | None:
-        """What forbids motion, by the nodes' silence or their own word."""
+        """What forbids motion: a second run, a silent node, or a stop that a node reports."""
         if now - self._rival < self._safety.node_timeout:
             return Stop.RIVAL
         said = (beat.stop for beat in self._beats.values() if beat.stop)
         return Stop.NODE_LOST if self.silent(now) else next(said, None)
 
     def calls_for_brake(self, now: float) -> bool:
-        """A base that stood is braked briefly, in case it had just set off. Teleop may then take over.
+        """Whether the watchdog must send zero velocity now.
 
-        A base that moves may have missed the silence, so it is braked until it has given up its action.
+        A silent base that stood is braked briefly, in case it had just set off; teleop may then take over. A
+        base that moves may have missed the silence, so it is braked until it has given up its action.
         """
         silent, base = self.silent(now), self.base
         if BASE not in silent:

@@ -1,4 +1,4 @@
-"""Goals and poses in the frame of an episode."""
+"""Where a robot is: odometry's jumps and standstills, and goals and poses in the episode's TF frame."""
 
 import math
 from collections.abc import Collection
@@ -16,7 +16,7 @@ _AT_REST = {0.25: (0.005, 0.01), 1.0: (0.02, 0.04)}
 
 
 class OdometryTracker:
-    """Its `time` goes by the base's stamps, so a slow simulator or a burst of messages changes no speed."""
+    """The newest pose, with a `time` by the base's stamps, so bursts or a slow simulator change no speed."""
 
     def __init__(self, limits: Limits) -> None:
         self.pose, self.time = Pose(0.0, 0.0, 0.0), 0.0
@@ -25,7 +25,7 @@ class OdometryTracker:
         self._resting = dict.fromkeys(_AT_REST, (self.pose, 0.0))
 
     def add(self, sample: Sample[Odometry]) -> bool:
-        """Returns whether the pose jumped."""
+        """Take in a sample, and return whether the pose jumped."""
         last, self._last = self._last or sample, sample
         elapsed = max(
             (sample.stamp - last.stamp) / 1e9 if sample.stamp else sample.arrived - last.arrived, 0.0

@@ -1,4 +1,4 @@
-"""The rules of a robot's safety monitor: every depth frame and switch becomes a clearance for the base."""
+"""A robot's safety monitor: depth frames and switches in, a clearance for the base controller out."""
 
 import logging
 from collections.abc import Callable
@@ -47,18 +47,19 @@ class RobotMonitor:
         self._perception.see_color(rgb)
 
     def look(self, view: DepthView, report: Callable[[bool], object] = lambda is_whole: None) -> None:
-        """`report(True)` is called as soon as `clearance` knows the whole frame, before the slower checks.
+        """Check a depth frame.
 
+        `report(True)` is called as soon as `clearance` knows the whole frame, before the slower checks.
         `report(False)` comes even sooner, if something has suddenly got in the way.
         """
         needed = self._protocol.stride + self._safety.gap
 
-        def note_intruder(free: float) -> None:
+        def note_sudden_obstacle(free: float) -> None:
             if free < self._seen.free - _SUDDEN:
                 self._seen = replace(self._seen, free=free, corridor_clear=free >= needed)
                 report(False)
 
-        room = self._perception.look(view, note_intruder)
+        room = self._perception.look(view, note_sudden_obstacle)
         warning, nearest = SafetyMonitor(self._protocol, self.mount).warning(view.depth, view.intrinsics)
         is_clear = room.free >= needed
         self._seen = Clearance(warning, nearest, False, is_clear, room.free, room.can_turn, None)
@@ -72,6 +73,7 @@ class RobotMonitor:
             )
 
     def clearance(self, contacts: Contacts, depth_age: float, odometry_age: float) -> Clearance:
+        """The free space ahead, and the gravest reason to stop. Ages are in seconds."""
         switch = _switch(contacts)
         if switch and switch.is_final and self._dry_run:
             switch = None  # A dry run is best made with the robot docked, or with the stop pressed.

@@ -1,4 +1,4 @@
-"""One forward or turn as velocities, closed on odometry, within the base's limits."""
+"""One forward or turn as a velocity profile, in closed loop on odometry, within the base's limits."""
 
 import math
 from collections import deque
@@ -49,6 +49,7 @@ class MotionPrimitive:
         return self._is_ending and self._velocity == ZERO
 
     def note(self, time: float, pose: Pose) -> None:
+        """Take in an odometry pose."""
         turned, self._pose = wrap(pose.yaw - self._pose.yaw), pose
         self._progress = self._offset().real if self.is_forward else self._progress + self._side * turned
         self._driven += self._rate * (time - self._trail[-1][0]) if self._trail else 0.0
@@ -59,6 +60,7 @@ class MotionPrimitive:
         self._is_ending |= self._has_stalled() and self.remaining < _NEAR_ENOUGH[not self.is_forward]
 
     def fault(self) -> Stop | None:
+        """OFF_COURSE if the base strays, STALL if it makes no progress, else None."""
         metres, radians = _ASTRAY
         if self.is_forward:
             astray = (

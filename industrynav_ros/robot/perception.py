@@ -1,4 +1,4 @@
-"""All that a robot learns from its camera and odometry together."""
+"""Perception from depth and odometry: obstacles, drops, the camera's pose, frozen images, wheel slip."""
 
 import logging
 from collections.abc import Callable
@@ -45,7 +45,7 @@ class Perception:
         return next(iter(self._stops()), None)
 
     def _stops(self) -> list[Stop]:
-        """The gravest first."""
+        """The stop causes that hold, the gravest first."""
         causes = {
             Stop.STALL: self._check.wheels_spin,
             Stop.CAMERA_POSE: self._floor.forbids_motion,
@@ -75,7 +75,7 @@ class Perception:
         self._check.restart()
 
     def look(self, view: DepthView, at_once: Callable[[float], object] = lambda free: None) -> FreeSpace:
-        """`at_once` is as for `Guard.look`."""
+        """The free space in a frame. `at_once` is as for `ObstacleGuard.look`."""
         self.mount = self._floor.mount(view.mount)
         self._check.see_depth(view.depth)
         if not self._check.depth.count:  # A repeated picture must not carry its obstacles along.
@@ -85,6 +85,7 @@ class Perception:
         return room
 
     def review(self, view: DepthView) -> None:
+        """The slower checks of the same frame: drops, motion of the view, and the floor."""
         grid = DepthGrid(replace(view, mount=self._floor.mount(view.mount)))
         knows_a_drop = self._guard.look_for_drops(self._taken_at, grid)
         self._check.judge(grid)
@@ -97,7 +98,7 @@ class Perception:
         self._log_warnings()
 
     def _log_warnings(self) -> None:
-        """These causes have other reasons too, which their own explanations cannot tell apart."""
+        """Log each new camera fault once. Its stop cause is shared with others, and does not name it."""
         found = CAMERA_WARNINGS.keys() & self._stops()
         for stop in sorted(found - self._told):
             log.warning(CAMERA_WARNINGS[stop])

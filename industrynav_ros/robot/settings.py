@@ -36,6 +36,8 @@ class Robot:
 
 
 class RobotSettings(Agent):
+    """The settings of `robot`. The nodes are handed only `robot()`, and the planner only its `Agent` part."""
+
     drivers: Names = Field((), description="Names or files: a base, a camera, then your own changes.")
     goal: Goal | None = Field(None, description="x and y. Unset takes each goal from `goal_pose`.")
     goal_frame: FrameName | None = Field(None, description="The frame of `goal`. Unset is the odometry's.")

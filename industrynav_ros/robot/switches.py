@@ -1,4 +1,4 @@
-"""The state of a switch's topic, which may have several publishers. `rclpy` does not say which one spoke."""
+"""A base's safety switches (e-stop, bumper, hazards, dock), and releasing the e-stop for a new goal."""
 
 import math
 from collections import deque
@@ -19,10 +19,11 @@ _FEWEST_GAPS, _KEPT_GAPS, _SHORTEST_RUN, _MISSED = 4, 20, 1.0, 3
 
 
 class Switch:
-    """A message is the set of things that it reports, such as {"bump"}. An empty one is a false.
+    """The state of one switch's topic, which may have several publishers. `rclpy` does not say which spoke.
 
-    A false clears what the only publisher has said. With several publishers it may be another's, so it only
-    starts a recheck. A switch that `latches` is cleared by nothing but a recheck that its owner starts.
+    A message is the set of things that it reports, such as {"bump"}. An empty one is a false. A false clears
+    what the only publisher has said. With several publishers it may be another's, so it only starts a
+    recheck. A switch that `latches` is cleared by nothing but a recheck that its owner starts.
     """
 
     def __init__(self, timeout: float, latches: bool = False) -> None:
@@ -125,7 +126,10 @@ _STATUS_PATIENCE = 1.0
 
 
 class BaseEstop:
-    """`call` sends the service a request to set the stop (True) or to release it. Call `update` often."""
+    """The base's own e-stop, set and released through a service. Call `update` often.
+
+    `call` sends the service a request to set the stop (True) or to release it.
+    """
 
     def __init__(self, call: Callable[[bool], None]) -> None:
         self.is_ours = False
@@ -143,7 +147,7 @@ class BaseEstop:
         return not self.is_ours and self.wheels_enabled is not False
 
     def set(self) -> None:
-        """A stop that someone else has set is left theirs."""
+        """Ask for the stop. One that someone else has set is left theirs."""
         if self._wanted is False or (self._wanted is None and self.is_released):
             self._wanted, self._called = True, -math.inf
 
@@ -151,7 +155,7 @@ class BaseEstop:
         self._wanted, self._called = False if self.is_ours else None, -math.inf
 
     def abandon_release(self) -> None:
-        """The goal that asked for it has been dropped."""
+        """Cancel a pending release, because the goal that asked for it has been dropped."""
         if self._wanted is False:
             self._wanted = None
 
@@ -195,7 +199,7 @@ def release_command(service: str) -> str:
 
 
 class SafetySwitches:
-    """The topics of `base` are full names. `call` sends a request to its `estop_service`."""
+    """All switches as one reading. The topics of `base` are full names; `call` is as for `BaseEstop`."""
 
     def __init__(self, base: BaseDriver, call: Callable[[bool], None] = lambda _: None) -> None:
         self.switches = {key: Switch(base.timeout, latches=key == "estop") for key in SWITCHES}
@@ -225,7 +229,7 @@ class SafetySwitches:
         return [getattr(self._base, key) for key, switch in self.switches.items() if switch.is_silent(now)]
 
     def reset(self, now: float, given: float, answer: Callable[[str], None]) -> None:
-        """For a goal that was `given` at that instant. `update` answers with why the stop stays, or ""."""
+        """Try to release the e-stop for a goal `given` at that instant. `answer` gets "", or why not."""
         self._answer, self._release_by = answer, None
         if self._estop.active:
             self._estop.recheck(now, since=given)
@@ -242,7 +246,7 @@ class SafetySwitches:
         self.base_estop.update(now, is_served)
 
     def _refusal(self, now: float) -> str | None:
-        """None until that is known."""
+        """Why the e-stop stays set; empty once it is released, and None until that is known."""
         if self._estop.is_rechecking:
             return None
         if self._estop.active:

@@ -59,7 +59,7 @@ def local_environment() -> dict[str, str]:
 
 
 def warn_if_on_the_network(environment: dict[str, str]) -> None:
-    """A sourced ROS sets these itself. Overriding them could cut off the user's RViz or planner."""
+    """Warn if DDS reaches the network. Overriding that could cut off the user's RViz or planner."""
     is_humble = environment.get("ROS_DISTRO") == "humble"
     name, local = ("ROS_LOCALHOST_ONLY", "1") if is_humble else ("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
     if environment.get(name) != local and environment.get("ROS_LOCALHOST_ONLY") != "1" and not domain_id():
@@ -72,12 +72,12 @@ def warn_if_on_the_network(environment: dict[str, str]) -> None:
 
 
 def without_type_lookup() -> dict[str, str]:
-    """The profile says why. Before Fast DDS 3, the lookup is off as it is."""
+    """Variables that turn off Fast DDS 3's lookup of types; fastdds.xml says why. Older ones have none."""
     return _profile("fastdds.xml") if _has_fast_dds_3() else {}
 
 
 def large_frames() -> dict[str, str]:
-    """Only a writer of images needs the profile. Six such segments would not fit a container's /dev/shm."""
+    """Variables for a node that publishes images. Six such segments would not fit a container's /dev/shm."""
     return _profile("fastdds_large_frames.xml")
 
 
@@ -86,7 +86,7 @@ def large_displays() -> dict[str, str]:
 
 
 def _profile(file: str) -> dict[str, str]:
-    """The user's own comes first."""
+    """The variable that selects one of our Fast DDS profiles, unless the user has set their own."""
     if any(os.environ.get(name) for name in _PROFILE_VARIABLES):
         return {}
     return {_PROFILE_VARIABLES[_has_fast_dds_3()]: str(Path(__file__).with_name(file))}

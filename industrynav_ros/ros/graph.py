@@ -1,4 +1,4 @@
-"""The one description of the graph: which nodes run, and what each hears and says."""
+"""The graph of an episode: which nodes run, and what each subscribes to and publishes."""
 
 import time
 from dataclasses import dataclass, field

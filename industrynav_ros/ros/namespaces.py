@@ -1,4 +1,4 @@
-"""Keeping two runs on one machine from hearing each other, or from driving one base."""
+"""Locks on namespaces and topics, so that two runs on a machine share neither topics nor a base."""
 
 import errno
 import hashlib
@@ -8,12 +8,12 @@ import re
 import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import chain, count
 from weakref import WeakSet
 
 from industrynav_ros.core.errors import IndustryNavError, InputError
 
 MAX_DOMAIN = 232
-MAX_RUNS = 1000
 log = logging.getLogger(__name__)
 _held: WeakSet[socket.socket] = WeakSet()
 
@@ -42,10 +42,10 @@ def held_name(name: str, refusal: str) -> Iterator[None]:
 
 @contextmanager
 def held_namespace(wanted: str | None, insist: bool = True) -> Iterator[str]:
-    """If another run has it, take the next free one inside it, unless we `insist` on one that was named."""
+    """Lock a namespace. If another run has it, take the next free one inside it, unless we `insist`."""
     first = absolute(wanted)
-    others = () if insist and wanted is not None else range(2, MAX_RUNS + 1)
-    names = [first, *(f"{first.rstrip('/')}/run{number}" for number in others)]
+    others = () if insist and wanted is not None else count(2)
+    names = chain([first], (f"{first.rstrip('/')}/run{number}" for number in others))
     with ExitStack() as stack:
         if not (name := next((name for name in names if _hold(name, stack)), None)):
             raise InputError(f"Another run is using the namespace {first}. Choose another --namespace.")
@@ -56,7 +56,7 @@ def held_namespace(wanted: str | None, insist: bool = True) -> Iterator[str]:
 
 @contextmanager
 def held_robot(namespace: str | None, cmd_vel: str) -> Iterator[str]:
-    """Its velocity topic is held too, since a driver file may name one outside the namespace."""
+    """Lock a robot's namespace, and its `cmd_vel` too, which a driver file may put outside it."""
     name = absolute(namespace)
     in_use = (
         f"Another run is using the namespace {name}. End it first. An `eval` that starts after `robot` takes "
@@ -68,7 +68,7 @@ def held_robot(namespace: str | None, cmd_vel: str) -> Iterator[str]:
 
 
 def _hold(name: str, stack: ExitStack) -> bool:
-    """By a socket's abstract name, which ends with its holder. A lock file would stay its first user's."""
+    """Lock a name with an abstract socket, which ends with its process. A lock file would stay one user's."""
     lock = socket.socket(socket.AF_UNIX)
     try:
         lock.bind(f"\0industrynav-domain{domain_id()}-{hashlib.sha256(name.encode()).hexdigest()}")
@@ -84,10 +84,10 @@ def _hold(name: str, stack: ExitStack) -> bool:
     return True
 
 
-def _let_go() -> None:
-    """A forked child, such as a worker of the caller's pool, would keep the names after the run."""
+def _release_after_fork() -> None:
+    """Release the locks in a forked child, such as a pool's worker, which would keep them after the run."""
     for lock in _held:
         lock.close()
 
 
-os.register_at_fork(after_in_child=_let_go)
+os.register_at_fork(after_in_child=_release_after_fork)

@@ -1,4 +1,4 @@
-"""Publishes the displays, and opens RViz on them."""
+"""Publishes the displays of `--rviz`, and opens RViz on them as a child that ends with its node."""
 
 import logging
 import os
@@ -99,7 +99,7 @@ def open_rviz(ros: StandaloneIO, frame: str, remaps: Mapping[str, str]) -> None:
         *("-p", f"use_sim_time:={str('/clock' in remaps).lower()}", "--log-level", "warn"),
     ]
     window = subprocess.Popen(command)
-    threading.Thread(target=_mourn, args=(window,), daemon=True).start()
+    threading.Thread(target=_report_exit, args=(window,), daemon=True).start()
     ros.spin_until(lambda: window.returncode is not None or ros.is_watched(display_topics.SHAPES), _PATIENCE)
 
 
@@ -111,6 +111,6 @@ def _lack() -> str | None:
     return None
 
 
-def _mourn(window: "subprocess.Popen[bytes]") -> None:
+def _report_exit(window: "subprocess.Popen[bytes]") -> None:
     if (status := window.wait()) not in (0, -15):
         log.warning("rviz2 ended with status %d. Everything else goes on.", status)

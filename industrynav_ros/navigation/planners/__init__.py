@@ -1,1 +1,1 @@
-"""Observation in, action out."""
+"""Planners: an observation in, an action out. `registry.py` lists them, and says how to add one."""

@@ -1,4 +1,4 @@
-"""A* over the four actions, through whatever a planner believes about the floor."""
+"""A* search over the four actions. The caller supplies the cost of each forward."""
 
 import cmath
 import heapq
@@ -18,13 +18,13 @@ Strides = Callable[[complex, complex], Iterable[tuple[float, float]]]
 
 _MOST_STATES = 3000
 _CELLS_PER_STRIDE = 6
-_HASTE = 1.001
+_TIE_BREAK = 1.001
 """Breaks ties in favour of states nearer to the goal."""
 
 
 @dataclass(frozen=True)
 class ActionPlan:
-    """If it is not `complete`, it leads as near to the goal as the search got."""
+    """The actions that a search found. If not `complete`, they end as near to the goal as it got."""
 
     actions: tuple[Action, ...]
     complete: bool
@@ -67,6 +67,7 @@ class AStar:
         return ActionPlan(best.actions, complete=False, states_searched=len(closed))
 
     def _key(self, state: _State) -> tuple[int, int, int]:
+        """States in one small cell with one heading count as the same."""
         cell = (state.position - self._start) * (_CELLS_PER_STRIDE / self._protocol.stride)
         return round(cell.real), round(cell.imag), state.turns % self._headings
 
@@ -90,4 +91,4 @@ class AStar:
         offset *= self._square * (1, -1j, -1, 1j)[state.turns % 4]
         along, across = (max(abs(part) - self._radius, 0.0) for part in (offset.real, offset.imag))
         turns = 2 if along and offset.real < 0 else bool(across)
-        return _HASTE * ((along + across) / self._protocol.stride + turns)
+        return _TIE_BREAK * ((along + across) / self._protocol.stride + turns)

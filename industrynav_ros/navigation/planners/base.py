@@ -1,4 +1,4 @@
-"""What every planner is, built in or a researcher's own."""
+"""The interface of a planner, built in or a user's own."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -16,6 +16,8 @@ from industrynav_ros.world.model import World
 
 @dataclass(frozen=True, eq=False)
 class PlannerContext:
+    """What a planner is handed at the start of an episode, and keeps as `self.context`."""
+
     protocol: Protocol
     agent: Agent
     seed: int
@@ -29,7 +31,11 @@ class PlannerContext:
 
 
 class Planner(ABC):
-    """One instance drives one episode. Draw random numbers from `self.rng`, so that runs can be repeated."""
+    """Base class of planners. Subclass it, and define `decide`.
+
+    One instance drives one episode, so keep memory on `self`. Draw random numbers from `self.rng`, so that
+    runs can be repeated. An `__init__` of your own takes `context`, and passes it on to this one.
+    """
 
     privileged: ClassVar[bool] = False
     """A privileged planner is handed the world, and its results are labelled."""
@@ -40,14 +46,26 @@ class Planner(ABC):
 
     @abstractmethod
     def decide(self, observation: Observation) -> Decision | Action | str:
-        """Choose the next action. Raise OutageError if no decision can be had."""
+        """Choose the next action.
+
+        Args:
+            observation: The camera's images, the pose, the goal and the earlier steps.
+
+        Returns:
+            An `Action` or its word, or a `Decision` with the reasoning to record. `Decision(None)` waits a
+            step, which counts as invalid.
+
+        Raises:
+            OutageError: No decision could be had. The episode is not scored, and runs again on resuming.
+            InputError: The user must fix something. This row stops, and the others go on.
+        """
 
     def close(self) -> None:  # noqa: B027
         """Called when the episode is over, however it ended."""
 
 
 class Baseline(Planner):
-    """Stops at the goal, which matters where only a stop ends an episode."""
+    """A planner that stops at the goal by itself, which matters where `stop_is_final` is set."""
 
     def decide(self, observation: Observation) -> Decision:
         if observation.distance <= self.context.protocol.goal_radius:

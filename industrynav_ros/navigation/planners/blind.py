@@ -1,4 +1,4 @@
-"""The baseline with no camera: it remembers its bumps and replans."""
+"""The `blind` planner: it has no camera, remembers its collisions and replans with A*."""
 
 import cmath
 import math
@@ -22,39 +22,39 @@ _WORK_A_STEP, _MOST_WORK_SAVED = 1_000, 50_000
 _WORK_A_STATE = 15
 """Besides its tests."""
 _LIKELY = 0.3
-_NO_WAY = ActionPlan((), complete=False)
+_NO_PLAN = ActionPlan((), complete=False)
 
 
 class BlindPlanner(Baseline):
     def __init__(self, context: PlannerContext) -> None:
         super().__init__(context)
         self._bumps = BumpMap(context.protocol, _WALL_STRIDES * context.protocol.stride)
-        self._way, self._allowance = _NO_WAY, _MOST_WORK_SAVED
+        self._plan, self._allowance = _NO_PLAN, _MOST_WORK_SAVED
 
     def travel(self, observation: Observation) -> Decision:
         self._bumps.learn(observation)
         self._allowance = min(self._allowance + _WORK_A_STEP, _MOST_WORK_SAVED)
-        way = self._way = self._rest_of_the_way(observation) or self._search(observation)
-        action = way.actions[0] if way.actions else Action.FORWARD
+        plan = self._plan = self._rest_of_plan(observation) or self._search(observation)
+        action = plan.actions[0] if plan.actions else Action.FORWARD
         ahead = self._bumps.ahead(place(observation.pose), cmath.rect(1, observation.pose.yaw))
         if action == Action.FORWARD and any(chance > _LIKELY for _, chance in ahead):
-            self._way = _NO_WAY  # It may count on that wall, so getting through would be news too.
-        return Decision(action, f"Following {way.describe()}, round {len(self._bumps)} remembered bumps.")
+            self._plan = _NO_PLAN  # It may count on that wall, so getting through would be news too.
+        return Decision(action, f"Following {plan.describe()}, round {len(self._bumps)} remembered bumps.")
 
-    def _rest_of_the_way(self, observation: Observation) -> ActionPlan | None:
-        """A step that went as planned teaches next to nothing, so it needs no new search."""
-        if len(self._way.actions) < 2:
+    def _rest_of_plan(self, observation: Observation) -> ActionPlan | None:
+        """The remaining actions if the last step went as planned, which saves a new search."""
+        if len(self._plan.actions) < 2:
             return None
         last = observation.history[-1]
-        as_planned = last.action == self._way.actions[0] and last.result == Result.DONE
-        return ActionPlan(self._way.actions[1:], self._way.complete) if as_planned else None
+        as_planned = last.action == self._plan.actions[0] and last.result == Result.DONE
+        return ActionPlan(self._plan.actions[1:], self._plan.complete) if as_planned else None
 
     def _search(self, observation: Observation) -> ActionPlan:
-        finder = AStar(self.context.protocol, observation.pose, observation.goal, self._strides)
+        search = AStar(self.context.protocol, observation.pose, observation.goal, self._strides)
         work_a_state = _WORK_A_STATE + len(self._bumps)
-        way = finder.find(self._allowance // work_a_state)
-        self._allowance -= way.states_searched * work_a_state
-        return way
+        plan = search.find(self._allowance // work_a_state)
+        self._allowance -= plan.states_searched * work_a_state
+        return plan
 
     def _strides(self, position: complex, direction: complex) -> Iterator[tuple[float, float]]:
         walls = list(self._bumps.ahead(position, direction))

@@ -1,4 +1,4 @@
-"""What an episode's history says about the floor: where the body was stopped, and where it got through."""
+"""A map of probable walls, built from where the body collided and where it got through."""
 
 import cmath
 import math

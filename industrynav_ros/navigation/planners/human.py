@@ -105,5 +105,5 @@ class Window:
 
 @cache
 def the_window() -> Window:
-    """One for all episodes, so that it keeps its place and the keyboard."""
+    """The window that all episodes share, so that it keeps its place and the keyboard's focus."""
     return Window()

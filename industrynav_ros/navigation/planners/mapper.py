@@ -1,4 +1,4 @@
-"""The keyless default: it builds a map from depth and odometry alone, and replans on it at every step."""
+"""The `mapper` planner, the default without a model: an occupancy grid from depth, and A* at every step."""
 
 import cmath
 import math
@@ -19,6 +19,8 @@ from industrynav_ros.world.geometry import Points, place
 
 
 class Lanes:
+    """Sweeps a disc along straight lines through obstacle points. Each line's result is cached."""
+
     def __init__(self, points: Points, radius: float) -> None:
         self._points, self._radius = points, radius
         self._turned: dict[complex, tuple[Floats, Floats]] = {}
@@ -71,14 +73,14 @@ class MapperPlanner(Baseline):
         self._bumps.learn(observation)
         self._map.update(Scan(observation, protocol.body.height), observation.step)
         waits = sum(abs(spot - place(pose)) < protocol.body.radius for spot in self._waits)
-        floor = _Costmap(self.context, self._map, self._bumps, place(pose), waits)
-        way = AStar(protocol, pose, observation.goal, floor.strides).find()
-        if not way.actions:
+        costmap = _Costmap(self.context, self._map, self._bumps, place(pose), waits)
+        plan = AStar(protocol, pose, observation.goal, costmap.strides).find()
+        if not plan.actions:
             return Decision(Action.TURN_LEFT, "The map shows no way on, so looking round.")
-        if way.actions[0] == Action.FORWARD and floor.may_clear(place(pose), cmath.rect(1, pose.yaw)):
+        if plan.actions[0] == Action.FORWARD and costmap.may_clear(place(pose), cmath.rect(1, pose.yaw)):
             self._waits.append(place(pose))
             return Decision(Action.STOP, "Something new is in the way. Waiting to see whether it moves.")
-        return Decision(way.actions[0], f"Following {way.describe()}.")
+        return Decision(plan.actions[0], f"Following {plan.describe()}.")
 
 
 class _Costmap:

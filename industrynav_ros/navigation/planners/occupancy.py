@@ -1,4 +1,4 @@
-"""The mapper's map: occupied cells without bounds, and how far each can be trusted to stay."""
+"""The mapper's occupancy grid. It has no bounds, and tells fixed obstacles from moving ones."""
 
 import cmath
 import math
@@ -24,7 +24,7 @@ _BEARINGS = round(math.tau / _BEARING)
 
 
 class Scan:
-    """`points` are the obstacles in view, and `heights` how far above the floor each was seen."""
+    """One depth frame as obstacle `points` on the map, with the `heights` at which they were seen."""
 
     def __init__(self, observation: Observation, body_height: float) -> None:
         camera = observation.mount.optical_to_map(observation.pose)

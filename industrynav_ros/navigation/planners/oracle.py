@@ -1,4 +1,4 @@
-"""The privileged baseline: it knows the world, and follows the proof that the task can be solved."""
+"""The `oracle` planner: it is given the world, and follows the shortest route without contact."""
 
 from dataclasses import replace
 

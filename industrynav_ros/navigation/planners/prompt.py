@@ -30,19 +30,21 @@ _TOLD_ACTIONS = {
 
 
 class Prompt:
+    """The agent's template, compiled. Raises InputError, with the line, for bad syntax or variables."""
+
     def __init__(self, agent: Agent, protocol: Protocol) -> None:
         self._agent = agent
         self._protocol = protocol
         self._path = _path(agent)
         source = prompt_source(agent)
-        with _blaming(self._path):
+        with _template_errors(self._path):
             self._template, used = _compiled(source)
         self._grounding, _ = _compiled("" if "regions" in used else grounding_source(agent))
         _check_names(used, set(self._variables(_sample(protocol, 0))), source, self._path)
 
     def render(self, observation: Observation) -> str:
         variables = self._variables(observation)
-        with _blaming(self._path):
+        with _template_errors(self._path):
             text = render(self._template, variables).strip()
         if not text:
             raise InputError(f"{self._path} gives an empty prompt. Start from a copy of config/prompt.j2.")
@@ -147,6 +149,7 @@ def _signed(value: float) -> str:
 
 
 def _sample(protocol: Protocol, steps: int) -> Observation:
+    """A made-up observation after so many steps, for checking a template."""
     pose = Pose(1.0, 2.0, 0.0)
     causes = list(Cause)[:steps]
     history = tuple(PastStep(n, pose, Action.STOP, cause, Result.DONE) for n, cause in enumerate(causes))
@@ -163,7 +166,8 @@ def _check_names(used: set[str], known: set[str], source: str, path: Path) -> No
 
 
 @contextmanager
-def _blaming(path: Path) -> Iterator[None]:
+def _template_errors(path: Path) -> Iterator[None]:
+    """Turn any failure of the template into an InputError that names its file and line."""
     try:
         yield
     except TemplateSyntaxError as error:

@@ -1,84 +1,29 @@
-"""Finding a planner's class: a built-in by name, or a researcher's own as `module:Class`."""
+"""The table of built-in planners, and loading a user's own, named as `module:Class`.
 
-import ast
+To add a built-in planner, subclass `Planner` (base.py) in a new module of this folder, and add a line to
+`BUILT_IN`. `simple.py` is the shortest example. `--planner`, completion and every engine read this table.
+Only `vlm` and users' own planners are given a model.
+"""
+
 import importlib
 import importlib.util
 import inspect
 import sys
-import sysconfig
 import traceback
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
-from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
 
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.files import read_text, user_path
 from industrynav_ros.navigation.planners.base import Planner
+from industrynav_ros.navigation.planners.imports import own_modules
 
-_LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
-
-
-def own_modules(files: Iterable[Path], names: Iterable[str], packages: Iterable[str]) -> dict[str, Path]:
-    """The file of each module in `names`, and of all that those and `files` import, even inside a function.
-
-    Installed libraries are left out, except for the top-level `packages`.
-    """
-    waiting = [*names, *(name for file in files for name in _imported_by(file, ""))]
-    packages, seen, found = set(packages), set(), {}
-    while waiting:
-        if (name := waiting.pop()) in seen:
-            continue
-        seen.add(name)
-        waiting += filter(None, [name.rpartition(".")[0]])
-        spec = _spec(name)
-        if spec and spec.origin and spec.has_location and _is_own(name, Path(spec.origin), packages):
-            found[name] = Path(spec.origin)
-            waiting += _imported_by(found[name], spec.parent or "")
-    return dict(sorted(found.items()))
-
-
-def _spec(name: str) -> ModuleSpec | None:
-    """`importlib.util.find_spec` would import the packages above a module."""
-    if name in sys.modules:
-        return getattr(sys.modules[name], "__spec__", None)
-    parent, _, last = name.rpartition(".")
-    if not parent:
-        return importlib.util.find_spec(name)
-    folders = getattr(_spec(parent), "submodule_search_locations", None)
-    # By its last name, since a folder without __init__.py would look its parent up in sys.modules.
-    if spec := folders and PathFinder.find_spec(last, list(folders)):
-        spec.name = name
-    return spec or None
-
-
-def _is_own(name: str, file: Path, packages: set[str]) -> bool:
-    package = name.partition(".")[0]
-    is_library = _LIBRARY_FOLDERS & set(file.parts) or file.is_relative_to(sysconfig.get_path("stdlib"))
-    return package != "industrynav_ros" and file.is_file() and (package in packages or not is_library)
-
-
-def _imported_by(file: Path, package: str) -> Iterator[str]:
-    """Some of these names are of functions and classes, or of modules that are not installed."""
-    try:
-        tree = ast.parse(file.read_bytes())
-    except (SyntaxError, ValueError):  # A compiled module, or one that fails when it is imported.
-        return
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.level <= len(package.split(".")) * bool(package):
-            module = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
-            yield from (f"{module}.{alias.name}" for alias in node.names)
-
-
-EXTERNAL = "external"
-"""A ROS node of the user's own. It has no class here."""
-_BUILT_IN = {
+BUILT_IN = {
     "vlm": "vlm:VlmPlanner",
     "mapper": "mapper:MapperPlanner",
     "oracle": "oracle:OraclePlanner",
@@ -87,11 +32,16 @@ _BUILT_IN = {
     "random": "simple:RandomPlanner",
     "human": "human:HumanPlanner",
 }
-NAMES = (*_BUILT_IN, EXTERNAL)
+"""Each name's module in this folder, and its class. A module is imported only when its planner is used."""
+EXTERNAL = "external"
+"""A ROS node of the user's own. It has no class here."""
+NAMES = (*BUILT_IN, EXTERNAL)
 
 
 @dataclass(frozen=True)
 class _Loaded:
+    """A planner's class, its source files, the user's modules that they import, and the bytes of each."""
+
     kind: type[Planner]
     files: list[Path]
     imports: dict[str, Path]
@@ -99,6 +49,7 @@ class _Loaded:
 
 
 def planner_class(name: str) -> type[Planner]:
+    """The class for a built-in name, `module:Class` or `file.py:Class`. Raises InputError if it is unfit."""
     return _load(name).kind
 
 
@@ -114,6 +65,7 @@ def planner_imports(name: str) -> dict[str, bytes]:
 
 
 def _as_loaded(name: str, file: Path) -> bytes:
+    """The file's bytes at import. Raises InputError if it has changed since, as its hash would then lie."""
     loaded = _load(name).contents[file]
     if not file.is_file() or file.read_bytes() != loaded:
         raise InputError(f"{file} has changed since this process imported it. Start Python again.")
@@ -135,7 +87,7 @@ def _load(name: str) -> _Loaded:
 
 
 def _find(name: str) -> type[Planner]:
-    target = f"{__package__}.{_BUILT_IN[name]}" if name in _BUILT_IN else name
+    target = f"{__package__}.{BUILT_IN[name]}" if name in BUILT_IN else name
     where, _, class_name = target.rpartition(":")
     if not where:
         raise InputError(f"{unknown('planner', name, NAMES)} Name a planner of your own as module:Class.")

@@ -1,4 +1,4 @@
-"""The action that a model's reply names. Whatever is plain is accepted, and nothing is guessed."""
+"""Parsing the action out of a model's reply. Any clear answer is accepted, and nothing is guessed."""
 
 import json
 import re

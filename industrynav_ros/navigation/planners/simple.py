@@ -1,4 +1,4 @@
-"""The two baselines that mark the bottom of the scale: walking at the goal, and at random."""
+"""The `greedy` and `random` planners, which mark the bottom of the scale."""
 
 from industrynav_ros.control.actions import Action
 from industrynav_ros.navigation.observation import Decision, Observation

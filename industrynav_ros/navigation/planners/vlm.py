@@ -1,4 +1,4 @@
-"""The paper's pipeline: the image, odometry and recent history in, reasoning and an action out."""
+"""The `vlm` planner, as in the paper: image, odometry and history in, reasoning and an action out."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""What happens between two frames of an episode, acted out by a copy of its simulator."""
+"""Animating the motion between two frames for RViz, on a copy of the simulator."""
 
 import time
 from collections.abc import Iterator

@@ -116,6 +116,8 @@ class TaskCheck:
 
 @dataclass(frozen=True)
 class WorldCheck:
+    """The result of `check_world`. A sound world has no `problems`."""
+
     tasks: tuple[TaskCheck, ...]
     problems: tuple[str, ...]
     """Those of the routes, and those of every task."""

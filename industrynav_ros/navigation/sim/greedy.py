@@ -1,4 +1,4 @@
-"""The two simple policies that a task must defeat to be more than easy."""
+"""The greedy policy and two variants that sidestep. A task that any of them solves is graded easy."""
 
 from industrynav_ros.control.actions import Action, Result
 from industrynav_ros.core.pose import Point, Pose, bearing

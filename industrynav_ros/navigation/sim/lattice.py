@@ -1,4 +1,4 @@
-"""Every pose that the four actions can reach from one start, in the structure alone."""
+"""The state lattice: every pose that the four actions reach from one start, ignoring movers."""
 
 import math
 

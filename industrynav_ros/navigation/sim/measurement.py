@@ -19,6 +19,8 @@ _PLACES = 4
 
 
 class StepMeasurement:
+    """Accumulates one step's ground truth, leg by leg."""
+
     def __init__(self, traffic: Traffic, standing: Standing, radius: float) -> None:
         self._standing = standing
         self._traffic, self._fleet, self._radius = traffic, traffic.fleet, radius
@@ -27,13 +29,14 @@ class StepMeasurement:
         self._clearance = self._time_to_collision = math.inf
 
     def note(self, other: Hashable, contact: Contact) -> None:
-        """Touching the same thing again is the same contact."""
+        """Record a contact. Touching the same thing again is the same contact."""
         earlier = self._contacts.get(other, contact)
         self._contacts[other] = contact if earlier == contact else replace(contact, moving="both")
         if contact.kind != "structure":
             self._time_to_collision = 0.0
 
     def watch(self, leg: Leg) -> None:
+        """Measure clearances and the time to collision along one straight leg."""
         self._duration += leg.end - leg.begin
         if leg.end <= leg.begin:
             return

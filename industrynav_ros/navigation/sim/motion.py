@@ -35,7 +35,7 @@ class Twist:
 
 
 class Dynamics:
-    """The clock and the movers of one episode. `measurement` measures whatever happens."""
+    """The clock and the movers of one episode. `measurement` collects contacts and clearances."""
 
     def __init__(self, structure: Structure, standing: Standing, traffic: Traffic, radius: float) -> None:
         self._structure, self.traffic, self._radius = structure, traffic, radius

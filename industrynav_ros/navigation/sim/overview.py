@@ -1,4 +1,4 @@
-"""The world in outline, for viewers such as RViz. No planner is given it."""
+"""The world as an occupancy map and movers' boxes, for viewers such as RViz. No planner gets it."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""What the body's cameras see."""
+"""Rendering the body's cameras."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Sweeping the body through everything that stands still, standing people and parked vehicles included."""
+"""Collision checks of the body's disc against static obstacles, standing people and parked vehicles."""
 
 import math
 
@@ -60,11 +60,8 @@ def _boxes(a: Points, b: Points, margin: float) -> shapely.Geometry:
     return shapely.box(west - margin, south - margin, east + margin, north + margin)
 
 
-# The people who stand and the vehicles that are parked. They block the body as the structure does.
-
-
 class Standing:
-    """A circle round each figure rules most of them out, so a step costs little more in a larger world."""
+    """Standing people and parked vehicles. Bounding circles rule most out, so large worlds stay cheap."""
 
     def __init__(self, world: World, height: float) -> None:
         found = obstacles(world, height)

@@ -1,4 +1,4 @@
-"""Choosing a world's tasks. Each is proved solvable; none is chosen by how a planner with sensors does."""
+"""Sampling a world's tasks. Each is proved solvable; none is chosen by how a planner with sensors does."""
 
 import math
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The stamps of a simulation."""
+"""The simulated clock that stamps messages."""
 
 
 class WorldClock:

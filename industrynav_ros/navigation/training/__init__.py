@@ -1,1 +1,1 @@
-"""The simulator as a Gymnasium environment."""
+"""Reinforcement learning: the Gymnasium environment, and its training worlds."""

@@ -35,10 +35,10 @@ from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.world.library import find_world, shipped_worlds
 from industrynav_ros.world.model import Task, World
 
-# An episode that its caller steps, as in training. It keeps the records that `eval` would, in memory.
-
 
 class Rollout:
+    """An episode that its caller steps. It keeps the records that `eval` would, in memory."""
+
     def __init__(self, episode: Episode, world: World, renderer: Renderer) -> None:
         self.episode, self._renderer = episode, renderer
         self._simulator = Simulator(world, episode.protocol)
@@ -50,11 +50,11 @@ class Rollout:
 
     @property
     def warning(self) -> bool:
-        """Of the current frame."""
+        """Whether the current frame is a safety warning."""
         return self._reading.safety.warning
 
     def step(self, action: Action) -> StepRecord:
-        """On arrival the closing stop follows by itself."""
+        """Execute an action, and on arrival the closing stop too."""
         if self._ending:
             raise InputError("The episode is over. Call reset first.")
         record = self._execute(Command(len(self._steps), action, action, Cause.PLANNER))
@@ -114,9 +114,15 @@ class _Named(Schema):
 
 
 class NavigationEnv(gymnasium.Env[Arrays, np.integer[Any]]):
-    """`worlds` is a number of generated training worlds, "benchmark", or a list of names and files.
+    """The benchmark's simulator and rules, registered as `IndustryNav-v0`.
 
-    Other keywords are settings of the protocol. `image_size` is 256 unless given.
+    Args:
+        worlds: A number of generated training worlds, "benchmark", or a list of names and files.
+        render_mode: With "rgb_array", `render()` returns the camera's image.
+        **settings: Settings of the protocol. `image_size` is 256 unless given.
+
+    Raises:
+        InputError: A world or a setting is unknown or invalid.
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 2}  # noqa: RUF012
@@ -139,6 +145,11 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer[Any]]):
         self.observation_space = _observation_space(self._protocol.image_size)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Arrays, Info]:
+        """Start an episode, and return its first observation and `world`, `task` and `distance`.
+
+        `options` may name a `world` and a `task`, or give `start` (x, y, yaw in degrees) and `goal` (x, y).
+        Raises InputError for an unknown name, or for a place inside something.
+        """
         super().reset(seed=seed)
         chosen = validate(ResetOptions, options or {}, "reset options")
         world = shared_world(find_world(chosen.world) if chosen.world else self._pick(self._worlds)())
@@ -154,6 +165,10 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer[Any]]):
         }
 
     def step(self, action: int | np.integer[Any]) -> tuple[Arrays, float, bool, bool, Info]:
+        """Execute 0 (forward), 1 (left), 2 (right) or 3 (stop), and return Gymnasium's five values.
+
+        Raises InputError for any other action, or if no episode is running.
+        """
         if not self.action_space.contains(action):
             raise InputError(f"An action is 0 (forward), 1 (left), 2 (right) or 3 (stop), not {action!r}.")
         rollout, before = self._current, self._distance()
@@ -178,7 +193,10 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer[Any]]):
         self._held.close()
 
     def oracle_actions(self) -> list[int]:
-        """The fewest actions that solve the current episode from its start, without contact."""
+        """The fewest actions that solve the current episode from its start, without contact.
+
+        Raises InputError if there is no episode, or no such route.
+        """
         return [ACTIONS.index(action) for action in self._current.solution()]
 
     @property
@@ -223,7 +241,19 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer[Any]]):
 def demonstrations(
     env: gymnasium.Env[Any, Any], episodes: int, *, seed: int | None = None
 ) -> Iterator[list[tuple[Any, int, float]]]:
-    """For each episode, the oracle's (observation, action, reward) at every step, through any wrappers."""
+    """Play episodes with the oracle, for imitation learning.
+
+    Args:
+        env: One `IndustryNav-v0` environment, inside any wrappers.
+        episodes: How many to play.
+        seed: For the first reset.
+
+    Yields:
+        For each episode, the (observation, action, reward) of every step.
+
+    Raises:
+        InputError: `env` is of another kind, or a task has no route without contact.
+    """
     navigation = env.unwrapped
     if not isinstance(navigation, NavigationEnv):
         raise InputError("demonstrations needs one IndustryNav-v0 environment.")

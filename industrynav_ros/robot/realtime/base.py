@@ -1,4 +1,4 @@
-"""A differential drive with a bumper, as its driver would show it."""
+"""A simulated differential drive with a bumper, and the topics that its driver would publish."""
 
 import logging
 import math
@@ -85,7 +85,7 @@ def chosen_task(world: World, settings: LiveSettings) -> Task | None:
 
 
 def _is_left_alone(world: World, task: Task, settings: LiveSettings) -> bool:
-    """A robot waits at its start for minutes, where the benchmark's agent leaves at once."""
+    """Whether no mover touches the task's start for five minutes, as a robot may wait there so long."""
     simulator = Simulator(world, settings.protocol)
     simulator.reset(task.start, settings.seed)
     return not any(simulator.drive(Twist(), 30.0).contacts for _ in range(10))
@@ -101,7 +101,7 @@ class WheeledBase:
         self._commanded_at = self._touched_at = -math.inf
 
     def command(self, linear: float, angular: float) -> None:
-        """A velocity that is not a number stops the base."""
+        """Take a `cmd_vel`. A velocity that is not a number stops the base."""
         is_number = math.isfinite(linear) and math.isfinite(angular)
         limited = Twist(clamp(linear, TOP_SPEED.linear), clamp(angular, TOP_SPEED.angular))
         self._wanted, self._commanded_at = limited if is_number else Twist(), self._simulator.time
@@ -111,7 +111,7 @@ class WheeledBase:
         for _ in range(steps):
             self._step(dt / steps)
 
-    def fixtures(self) -> list[Post]:
+    def latched_posts(self) -> list[Post]:
         settings = self._settings
         frames = Frames(settings.protocol.mount, odom_on_map=settings.localized and not settings.drift)
         floor: list[Post] = [(topics.MAP, occupancy(self._simulator))] if settings.localized else []
@@ -126,7 +126,7 @@ class WheeledBase:
             (BUMPER, self._is_pressed()),
         ]
 
-    def shot(self) -> Snapshot:
+    def snapshot(self) -> Snapshot:
         simulator = self._simulator
         return Snapshot(simulator.protocol.mount.optical_to_map(simulator.pose), simulator.movers)
 

@@ -1,4 +1,4 @@
-"""World time that follows the wall clock."""
+"""Simulated time that follows the wall clock, by a real-time factor."""
 
 import time
 from collections.abc import Callable
@@ -23,7 +23,7 @@ class RealTimeClock:
             self.paused, self._last = False, self._now()
 
     def until_tick(self) -> float:
-        """Seconds of the wall clock."""
+        """Seconds of the wall clock until the next tick is due."""
         return max(self._due - self._now(), 0.0)
 
     def tick(self) -> float:

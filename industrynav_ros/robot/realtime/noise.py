@@ -1,4 +1,4 @@
-"""What a real depth camera and real wheels get wrong."""
+"""Noise models: a stereo camera's depth error and holes, and the drift of wheel odometry."""
 
 import cv2
 import numpy as np
@@ -13,7 +13,7 @@ _HOLES_ACROSS = 24
 
 
 class DepthNoise:
-    """The nth frame of a seed always gets the same flaws. In 16-bit `millimetres`, depth ends at 65 m."""
+    """Seeded noise and holes. In 16-bit `millimetres`, depth ends at 65 m."""
 
     def __init__(self, noise: float, holes: float, seed: int, millimetres: bool = True) -> None:
         self._noise, self._holes, self._millimetres = noise, holes, millimetres

@@ -32,23 +32,25 @@ class Snapshot(NamedTuple):
 
 
 class Plant(typing.Protocol):
-    """A body in its world. It gets its commands by methods of its own."""
+    """A simulated body in its world: a robot, drone or car. Each takes commands by methods of its own."""
 
     def advance(self, dt: float) -> None: ...
 
-    def fixtures(self) -> list[Post]:
+    def latched_posts(self) -> list[Post]:
         """What is published once, latched."""
 
     def posts(self) -> list[Post]:
         """What every sensor but the camera reads now."""
 
-    def shot(self) -> Snapshot: ...
+    def snapshot(self) -> Snapshot: ...
 
     def boxes(self) -> Sequence[MoverBox] | None:
         """The movers in outline, for viewers. None where they have no place to be drawn in."""
 
 
 class Outlet(typing.Protocol):
+    """Where the streams publish."""
+
     def publish(self, stamp: int, posts: Iterable[Post]) -> None: ...
     def is_watched(self, topic: Topic[Any]) -> bool: ...
 
@@ -62,7 +64,7 @@ _Instant = tuple[int, list[Post]]
 
 
 class SensorStreams:
-    """In real time, stamps start at the wall clock's, so that nodes need no `use_sim_time`. Else at 1 s."""
+    """Publishes a plant's sensors. Stamps start at the wall clock's in real time, and otherwise at 1 s."""
 
     def __init__(self, plant: Plant, renderer: Renderer, settings: LiveSettings, outlet: Outlet) -> None:
         self._plant, self._renderer, self._settings, self._outlet = plant, renderer, settings, outlet
@@ -74,10 +76,11 @@ class SensorStreams:
         self._readings: deque[_Instant] = deque()
         self._frames: deque[_Instant] = deque()
         self._repeated_at = -math.inf
-        shot, fixtures = plant.shot(), plant.fixtures()
-        renderer.view(shot.optical_to_map, settings.intrinsics, shot.movers)  # The first frame is slow.
+        snapshot, latched_posts = plant.snapshot(), plant.latched_posts()
+        # The first frame is slow.
+        renderer.view(snapshot.optical_to_map, settings.intrinsics, snapshot.movers)
         self._stamp = self._frame_due = time.time_ns() if settings.real_time_factor == 1 else 10**9
-        outlet.publish(self._stamp, fixtures)
+        outlet.publish(self._stamp, latched_posts)
 
     def tick(self, dt: float) -> None:
         """Move the world on by `dt` seconds, and publish whatever is due."""
@@ -105,9 +108,9 @@ class SensorStreams:
             self._look()
 
     def _look(self) -> None:
-        shot = self._plant.shot()
-        camera: Sensor = ((topics.DEPTH, topics.RGB), partial(self._picture, shot))
-        sensors = (camera, *shot.extras)
+        snapshot = self._plant.snapshot()
+        camera: Sensor = ((topics.DEPTH, topics.RGB), partial(self._picture, snapshot))
+        sensors = (camera, *snapshot.extras)
         draws = [draw for group, draw in sensors if any([*map(self._outlet.is_watched, group)])]
         self._drawing = self._camera_thread.submit(self._frame, self._stamp, draws)
         if self._outlet.is_watched(topics.MARKERS) and (boxes := self._plant.boxes()) is not None:
@@ -117,8 +120,8 @@ class SensorStreams:
         drawn = (post for draw in draws for post in draw(self._renderer))
         return stamp, [(topics.CAMERA_INFO, self._settings.intrinsics), *drawn]
 
-    def _picture(self, shot: Snapshot, renderer: Renderer) -> list[Post]:
-        rgb, depth = renderer.view(shot.optical_to_map, self._settings.intrinsics, shot.movers)
+    def _picture(self, snapshot: Snapshot, renderer: Renderer) -> list[Post]:
+        rgb, depth = renderer.view(snapshot.optical_to_map, self._settings.intrinsics, snapshot.movers)
         return [(topics.DEPTH, self._noise_model.applied(depth)), (topics.RGB, rgb)]
 
     def _release(self, until: int) -> None:

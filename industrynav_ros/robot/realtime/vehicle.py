@@ -1,4 +1,4 @@
-"""A drone or a car, as its drivers would show it."""
+"""A simulated drone or car, as its drivers would publish it."""
 
 import math
 from collections.abc import Sequence
@@ -65,7 +65,7 @@ class VehiclePlant:
             self.vehicle.obey(self.vehicle.controls_for(*self._twist))
         self._simulation.step(dt)
 
-    def fixtures(self) -> list[Post]:
+    def latched_posts(self) -> list[Post]:
         on_body = np.eye(4)
         on_body[:3, 3] = self.vehicle.lidar_offset
         scanner = link(spatial.BASE, vehicle_topics.LIDAR_FRAME, on_body)
@@ -91,7 +91,7 @@ class VehiclePlant:
             (vehicle_topics.STATE, state),
         ]
 
-    def shot(self) -> Snapshot:
+    def snapshot(self) -> Snapshot:
         environment, vehicle = self._simulation.environment, self.vehicle
         camera, scanner, figures = (
             vehicle.camera_to_map(),

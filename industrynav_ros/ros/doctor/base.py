@@ -1,4 +1,4 @@
-"""Whether the base would hear a command, and whether its switches let it move."""
+"""`doctor`'s checks of the base: `cmd_vel`, bumper, dock and e-stop."""
 
 import time
 from collections.abc import Iterator
@@ -106,7 +106,7 @@ def _shared_or_silent(survey: TopicSurvey, switches: SwitchListener) -> Iterator
 
 
 def _base_estop(survey: TopicSurvey, service: str) -> Diagnostic:
-    """The service is never called."""
+    """Check the base's own e-stop, without calling its service."""
     assert survey.sensors.switches
     if survey.sensors.switches.state.base_estop.wheels_enabled is False:
         return Diagnostic("E-stop", "FAIL", f"The base's own stop is set. Run: {release_command(service)}")
@@ -131,5 +131,5 @@ def _estop(survey: TopicSurvey, topic: str, is_published: bool, is_pressed: bool
 
 
 def clause(reason: str) -> str:
-    """Of rmw's "ERROR: Best effort publisher and reliable subscription;"."""
+    """The reasons in rmw's "ERROR: Best effort publisher and reliable subscription;", as a clause."""
     return "; ".join(part.removeprefix("ERROR: ").lower() for part in reason.split(";") if "ERROR" in part)

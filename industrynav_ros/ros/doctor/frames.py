@@ -1,4 +1,4 @@
-"""TF, the camera's pose against the floor that it sees, and the drivers' clocks."""
+"""`doctor`'s checks of TF, of the camera's pose against the floor, and of the drivers' clocks."""
 
 import math
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Each sensor's topic: whether it is there, can be read, and comes often enough."""
+"""`doctor`'s checks of each sensor's topic: whether it exists, can be read, and comes often enough."""
 
 import difflib
 from collections.abc import Iterator

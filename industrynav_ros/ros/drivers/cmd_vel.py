@@ -32,7 +32,7 @@ _LAST_ZEROS = 10
 
 
 class Motors:
-    """A dry run never makes the publisher."""
+    """The `cmd_vel` publisher. Its last messages are zeros, however the node ends. A dry run makes none."""
 
     def __init__(self, node: Any, base: BaseDriver, dry_run: bool) -> None:
         self.skew = 0.0
@@ -43,7 +43,7 @@ class Motors:
         self._looked = 0.0
 
     def lack(self) -> Stop | None:
-        """Also connects, once a base has appeared."""
+        """NO_BASE if nobody subscribes. Makes the publisher once a base has appeared."""
         if self._dry_run:
             return None
         if not self._publisher and time.monotonic() - self._looked > _LOOK_PERIOD:

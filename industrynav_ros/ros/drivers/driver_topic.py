@@ -24,7 +24,7 @@ _QUEUE = 100
 
 
 class Offer(NamedTuple):
-    """The defaults connect to every publisher."""
+    """A publisher's topic, type and QoS. A subscription with the defaults connects to every publisher."""
 
     topic: str
     type: str

@@ -38,7 +38,7 @@ _LONGEST_LATENCY = 1.0
 
 
 class Sensors:
-    """Lives on the caller's node and executor. `on_sample` hears the name of a stream that has news."""
+    """The drivers' subscriptions, on the caller's node. `on_sample` gets the name of a stream with news."""
 
     def __init__(
         self,
@@ -126,6 +126,7 @@ class Sensors:
         return [*filter(None, lacks), *(f"The latched state of {topic} has not come." for topic in pending)]
 
     def lack(self, stream: str) -> str | None:
+        """Why a stream is unusable, as a sentence for the user, or None."""
         topic = self.inputs[stream].topic
         if not self.streams[stream].newest():
             if problem := self.streams[stream].problem:

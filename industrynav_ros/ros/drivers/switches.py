@@ -1,4 +1,4 @@
-"""Bumper, emergency stop, hazards and dock. A press between two looks is never lost."""
+"""Subscriptions to the bumper, e-stop, hazards and dock. A press between two reads is never lost."""
 
 import importlib
 import logging
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 class EstopService:
-    """No call waits for its answer, since the caller's loop also checks each depth frame."""
+    """Client of the base's e-stop service. No call blocks, since the same loop checks each depth frame."""
 
     def __init__(self, node: Any, name: str, stop: BaseEstop) -> None:
         self._type = importlib.import_module("irobot_create_msgs.srv").EStop
@@ -72,7 +72,7 @@ NO_CREATE_MSGS = (
 
 
 class SwitchListener:
-    """Only listens, until `arm` is called."""
+    """Feeds the switches' messages into `state`. It calls no service until `arm` is called."""
 
     def __init__(self, node: Any, base: BaseDriver, on_message: Callable[[], None]) -> None:
         names = {

@@ -15,7 +15,7 @@ _LINK_TIMEOUT = 5.0
 
 
 class TfListener:
-    """Robots that keep TF inside their namespace have equal frame names, so two trees are never mixed."""
+    """A TF tree for the namespace and one for the root. They never mix, as robots share frame names."""
 
     def __init__(self, node: Any, chosen: str | None = None) -> None:
         self._own = resolve(node.get_namespace(), chosen or "tf")

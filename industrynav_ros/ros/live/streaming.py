@@ -23,7 +23,7 @@ _ANY_PUBLISHER = qos(1, reliable=False)
 
 
 class VelocitySubscriber:
-    """DDS lets a node have one type on a topic, so the subscription follows the publishers' type."""
+    """Subscribes to `cmd_vel` with the publishers' type, since DDS lets a node have one type on a topic."""
 
     def __init__(self, node: Any, obey: Callable[[Any], None]) -> None:
         self._node, self._obey_twist, self._has_warned = node, obey, False

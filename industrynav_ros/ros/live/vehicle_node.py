@@ -24,7 +24,8 @@ def run(ros: StandaloneIO, settings: LiveSettings) -> None:
         plant, node = VehiclePlant(simulation, settings), ros.node
         renderer = simulation.environment.renderer
         VelocitySubscriber(
-            node, _heeding(CMD_VEL, lambda twist: plant.follow(_xyz(twist.linear), twist.angular.z))
+            node,
+            _warning_on_refusal(CMD_VEL, lambda twist: plant.follow(_xyz(twist.linear), twist.angular.z)),
         )
         _obey(node, COMMAND, lambda text: plant.obey(read_command(text.data)))
         if settings.vehicle == "drone":
@@ -39,11 +40,11 @@ def _xyz(vector: Any) -> tuple[float, float, float]:
 
 
 def _obey(node: Any, topic: Control, act: Callable[[Any], None]) -> None:
-    node.create_subscription(ros_type(*topic.types), topic.name, _heeding(topic, act), _DEPTH)
+    node.create_subscription(ros_type(*topic.types), topic.name, _warning_on_refusal(topic, act), _DEPTH)
 
 
-def _heeding(topic: Control, act: Callable[[Any], None]) -> Callable[[Any], None]:
-    """A stream of messages that are refused for one reason gives one warning."""
+def _warning_on_refusal(topic: Control, act: Callable[[Any], None]) -> Callable[[Any], None]:
+    """Wrap a callback, so that refused messages give one warning for each reason in a row."""
     said = ""
 
     def heed(message: Any) -> None:

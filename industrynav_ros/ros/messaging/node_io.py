@@ -127,6 +127,7 @@ def is_latched(profile: Any) -> bool:
 
 
 def read_any_rgb(image: Any) -> tuple[int, Rgb]:
+    """Decode colour, through cv_bridge for encodings such as Bayer and YUV."""
     try:
         return read_rgb(image)
     except EncodingError as unread:

@@ -1,4 +1,4 @@
-"""The connection of a node that stands alone, outside an episode's graph."""
+"""Publishers and subscriptions of a node that runs alone, outside an episode's graph."""
 
 import logging
 import time

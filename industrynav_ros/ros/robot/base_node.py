@@ -1,4 +1,4 @@
-"""Turns each command into velocities, and obeys nothing else."""
+"""The base controller's node: `step/command` in, `cmd_vel` out."""
 
 import logging
 import time

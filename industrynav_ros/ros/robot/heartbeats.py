@@ -28,7 +28,7 @@ def motors_of(ros: GraphIO) -> Motors:
 
 
 class HeartbeatSender:
-    """A node that guards the robot beats from its own loop, so that a loop which hangs falls silent."""
+    """Publishes a node's heartbeat. Call `beat` from the main loop, so that a loop which hangs is noticed."""
 
     def __init__(self, ros: GraphIO, name: str | None = None) -> None:
         self._ros, self._name = ros, name or ros.name
@@ -50,7 +50,7 @@ class HeartbeatSender:
 def beating(
     ros: GraphIO, name: str | None = None, ping: Callable[[], object] = lambda: None
 ) -> Iterator[None]:
-    """Beats from a thread, each time that `ping` has returned. A planner may think for minutes."""
+    """Send heartbeats from a thread, each after `ping` has returned. A planner may think for minutes."""
     heartbeat, leaving, publishing = HeartbeatSender(ros, name), threading.Event(), threading.Lock()
 
     def go_on() -> None:
@@ -70,7 +70,7 @@ def beating(
 
 
 def monitor_heartbeats(ros: GraphIO) -> HeartbeatMonitor:
-    """Of every other node, kept current for as long as the node is spun."""
+    """Track every other node's heartbeat, for as long as this node is spun."""
     graph, others = ros.graph, [name for name in (*ros.graph.nodes, SUPERVISOR) if name != ros.name]
     monitor = HeartbeatMonitor(others, graph.epoch, robot_of(ros).safety, time.monotonic())
     ros.listen(

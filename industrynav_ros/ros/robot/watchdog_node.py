@@ -1,4 +1,4 @@
-"""Sends zero velocity when a node falls silent. Some bases keep their last velocity for ever."""
+"""The watchdog: zero velocity when a node's heartbeat ceases. Some bases have no time-out."""
 
 import time
 from contextlib import closing

@@ -99,7 +99,7 @@ def test_drifting_odometry_errs_by_its_share_and_tf_gives_the_true_pose(world):
 )
 def test_odom_has_one_parent_in_tf_or_none(world, settings, static, moving, has_map):
     base = base_at(world, 2, 9, **settings)
-    said = {topic.name: topic.encode(1, value) for topic, value in [*base.fixtures(), *base.posts()]}
+    said = {topic.name: topic.encode(1, value) for topic, value in [*base.latched_posts(), *base.posts()]}
     assert [link.child_frame_id for link in said["tf_static"].transforms] == static
     assert [link.child_frame_id for link in said["tf"].transforms] == moving
     assert ("map" in said, base.boxes() is not None) == (has_map, has_map)
