@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from industrynav_ros.city.commands import generate_city, import_osm
     from industrynav_ros.city.embodied.commands import evaluate_cases, generate_cases, score_cases
     from industrynav_ros.city.server.client import AsyncClient, Client
-    from industrynav_ros.city.vehicles.handles import Simulation
+    from industrynav_ros.city.vehicles.simulation import Simulation
     from industrynav_ros.control.actions import Action
     from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
     from industrynav_ros.navigation.observation import Decision, Observation
@@ -67,7 +67,7 @@ _HOMES = {
     "navigation.report.commands": ("make_report",),
     "api.robot": ("drive_robot",),
     "navigation.scores": ("score",),
-    "city.vehicles.handles": ("Simulation",),
+    "city.vehicles.simulation": ("Simulation",),
     "api.worlds": ("list_worlds", "show_world"),
     "navigation.worlds": ("check_world", "generate_world", "import_map"),
     "control.actions": ("Action",),

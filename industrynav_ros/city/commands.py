@@ -14,7 +14,7 @@ from industrynav_ros.core.files import user_path
 from industrynav_ros.core.text import encodable
 from industrynav_ros.world.entries import as_name
 from industrynav_ros.world.file import FORMAT, WorldFile, write_city
-from industrynav_ros.world.output import MadeWorld, require_seed, world_path
+from industrynav_ros.world.library import MadeWorld, require_seed, world_path
 
 
 def import_osm(

@@ -57,7 +57,7 @@ def city_view(renderer: Renderer, movers: MoverStates, shot: Shot) -> Image.Imag
 
 
 def from_the_air(world: World) -> Iterator[Shot]:
-    """Towards the middle, with the sun to one side."""
+    """Two aerial viewpoints that look at the middle, with the sun to one side."""
     west, south, east, north = world.bounds
     middle, reach = Pose((west + east) / 2, (south + north) / 2, 0), min(east - west, north - south, 1200) / 2
     for yaw, distance, height, pitch in ((2.1, 1.15, 0.75, 0.56), (0.5, 1.1, 0.33, 0.36)):
@@ -69,7 +69,7 @@ def from_the_air(world: World) -> Iterator[Shot]:
 
 
 def from_the_street(world: World, movers: MoverStates) -> Iterator[Shot]:
-    """From the lanes with the most signs and traffic ahead, each on another street."""
+    """Viewpoints on the lanes with the most signs and traffic ahead, each on another street."""
     signs = np.array([place.sign[:2] for place in world.places if place.sign]).reshape(-1, 2)
     solid = np.array([bool(mover.asset.colliders) for mover in world.movers], dtype=bool)
     crowd = movers.poses[movers.present & solid, :2]

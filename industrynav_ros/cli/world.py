@@ -12,7 +12,7 @@ from industrynav_ros.cli.tables import print_table
 from industrynav_ros.core.errors import IndustryNavError, InputError
 
 if TYPE_CHECKING:
-    from industrynav_ros.world.output import MadeWorld
+    from industrynav_ros.world.library import MadeWorld
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

@@ -15,8 +15,7 @@ from industrynav_ros.world.file import WorldFile, build_world, load_world, read_
 from industrynav_ros.world.floor_plan.scene import ImportedPlan, read_scene
 from industrynav_ros.world.generate.layouts import LAYOUTS, SHIPPED_SEEDS
 from industrynav_ros.world.generate.warehouse import PAPER_SIZE, generate_warehouse
-from industrynav_ros.world.library import find_world, require_warehouse
-from industrynav_ros.world.output import MadeWorld, require_seed, world_path
+from industrynav_ros.world.library import MadeWorld, find_world, require_seed, require_warehouse, world_path
 
 _ATTEMPTS = 4
 _OWN_STRIDE = (

@@ -1,4 +1,4 @@
-"""World and camera in, pixels out."""
+"""The renderer: colour, depth, segmentation and top-down images of one world."""
 
 from collections.abc import Sequence
 

@@ -80,7 +80,7 @@ _Table = TypeVar("_Table", Vertices, Patches, Groups)
 
 
 def merge(things: Sequence[Thing], layers: Mapping[str, int]) -> Scene:
-    """Equal things are prepared once and placed together."""
+    """Merge things into one scene. Equal things are prepared once and placed together."""
     things = things or [Thing(Asset("nothing", ()), Pose(0, 0, 0))]
     kinds: dict[tuple[Asset, float], list[int]] = defaultdict(list)
     for index, thing in enumerate(things):

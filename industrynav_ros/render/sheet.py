@@ -13,7 +13,7 @@ PAPER = "#16191d"
 
 
 def plan_size(world: World, tallest: int) -> Size:
-    """As wide as the sheet, and oversampled."""
+    """The size of a world's plan: as wide as the sheet, and oversampled."""
     west, south, east, north = world.bounds
     height = min(max(round(WIDTH * (north - south) / (east - west)), 200), tallest)
     return WIDTH * OVERSAMPLING, height * OVERSAMPLING

@@ -14,5 +14,5 @@ def resized(image: NDArray[Any], side: int, interpolation: int) -> NDArray[Any]:
 
 
 def shrunk(image: NDArray[Any], side: int, interpolation: int) -> NDArray[Any]:
-    """One that fits already stays as it is."""
+    """The image scaled down to fit a square of `side` pixels, unless it fits already."""
     return image if max(image.shape[:2]) <= side else resized(image, side, interpolation)

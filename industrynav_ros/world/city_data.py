@@ -78,7 +78,7 @@ def as_stored(trips: Trips) -> Trips:
 
 
 def pack(city: CityData, path: Path) -> bytes:
-    """Equal cities give equal bytes. One that could not be read back from `path` is refused."""
+    """The archive's bytes, which are the same for equal cities. Raises InputError if it is past a limit."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, array in _arrays_of(city, path).items():

@@ -38,7 +38,7 @@ class Conflict(NamedTuple):
 
 
 def conflicts(world: World) -> Iterator[Conflict]:
-    """Those of one period, after which they repeat."""
+    """The overlaps of movers with things and other movers during one period of the traffic."""
     assets = [mover.asset for mover in world.movers]
     halves = {asset: _half_size(asset) for asset in set(assets)}
     if not (world.trips and any(halves.values())):

@@ -1,4 +1,4 @@
-"""What only a simulator can know about a step. No planner sees it."""
+"""Contacts, as the simulator reports them. No planner sees them."""
 
 from dataclasses import dataclass
 from typing import Literal

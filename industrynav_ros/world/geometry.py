@@ -42,7 +42,7 @@ def offset_from(point: Points, tail: Points, span: Points) -> Points:
 
 
 def signed_distance(point: Points, tail: Points, span: Points) -> Floats:
-    """To the polygons whose sides lie along the last axis; negative inside them."""
+    """The distance to the polygons whose sides lie along the last axis; negative inside them."""
     offset = offset_from(point, tail, span)
     distance = np.sqrt((offset.real**2 + offset.imag**2).min(axis=-1))
     relative = point - tail

@@ -1,12 +1,16 @@
-"""Finding a world by its name or its file."""
+"""Finding a world by its name or its file, and what the commands that write a world share."""
 
 import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from industrynav_ros.core.errors import InputError, unknown
-from industrynav_ros.core.files import user_path
+from industrynav_ros.core.files import reading, user_path
 from industrynav_ros.core.resources import shipped
+from industrynav_ros.core.seals import not_ours
 
 if TYPE_CHECKING:
     from industrynav_ros.world.file import WorldFile
@@ -41,3 +45,31 @@ def find_world(name_or_file: str | Path) -> Path:
     if path.suffix or len(path.parts) > 1 or (path.name and os.path.lexists(path)):
         return path
     raise InputError(f"{unknown('world', text, worlds)} For a world of your own, give the path of its file.")
+
+
+@dataclass(frozen=True)
+class MadeWorld:
+    path: Path
+    name: str
+    counts: Mapping[str, int]
+    """Of what it holds, such as "movers" or "buildings"."""
+    notes: tuple[str, ...] = ()
+    """What was mended, assumed or left out, for the user to read."""
+    credit: str = ""
+    """Whose data it is made of."""
+
+
+def require_seed(seed: int) -> None:
+    if not (isinstance(seed, Integral) and 0 <= seed < 2**64):
+        raise InputError(f"A seed is a whole number from 0 to 2**64 - 1, not {seed!s:.40}.")
+
+
+def world_path(out: str | Path) -> Path:
+    """The path to write a world to. A file there that is no world is refused now, before the slow work."""
+    if (path := user_path(out)).suffix.lower() not in (".yaml", ".yml"):
+        raise InputError(f"A world is a YAML file. Give a name that ends in .yaml, not {out}.")
+    if os.path.lexists(path):
+        with reading(path) as file:
+            if not file.readline(80).startswith(b"format: "):
+                raise not_ours(path)
+    return path

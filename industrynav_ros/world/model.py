@@ -57,7 +57,7 @@ class Task:
 
 @dataclass(frozen=True, eq=False)
 class World:
-    """In a segmentation image 0 is nothing, thing i is i + 1, and the movers follow the things."""
+    """A scene. In a segmentation image 0 is nothing, thing i is i + 1, and the movers follow the things."""
 
     name: str
     bounds: Bounds

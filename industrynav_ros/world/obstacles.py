@@ -1,4 +1,4 @@
-"""What a body of a given height can hit, seen from above."""
+"""The footprints of the static things that a body of a given height can hit."""
 
 import math
 from collections.abc import Callable, Hashable
@@ -54,7 +54,7 @@ class Obstacles:
         self.bounds = world.bounds
 
     def clearance(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
-        """From each row of x and y to the nearest thing or bound; not positive inside one."""
+        """The distance from each row of x and y to the nearest thing or bound; not positive inside one."""
         west, south, east, north = self.bounds
         nearest: NDArray[np.float64] = np.minimum(points - (west, south), (east, north) - points).min(axis=1)
         (rows, _), distances = self.tree.query_nearest(

@@ -1,4 +1,4 @@
-"""Chance that gives the same results on every Python and NumPy."""
+"""A seeded random generator that gives the same results on every Python and NumPy."""
 
 import random
 from collections.abc import Iterable, Sequence
@@ -17,7 +17,7 @@ class Rng:
         return low + (high - low) * self._next()
 
     def integer(self, low: int, high: int) -> int:
-        """Both ends are included."""
+        """A whole number from `low` to `high`, both included."""
         return low + int((high - low + 1) * self._next())
 
     def chance(self, probability: float) -> bool:

@@ -68,7 +68,7 @@ class Fleet:
         )
 
     def distance(self, movers: Indices, centres: Points, headings: Floats, points: Points) -> Floats:
-        """From points to the outlines of movers in these poses; negative inside."""
+        """The distance from points to the outlines of movers in these poses; negative inside."""
         local = (points - centres) * np.exp(-1j * headings)
         return signed_distance(local[..., None], self._tails[movers], self._spans[movers])
 
@@ -114,7 +114,7 @@ def _one_period(route: Route) -> Floats:
 
 
 class Traffic:
-    """Until a mover is halted, its pose depends on time alone."""
+    """The movers of one episode. Until a mover is halted, its pose depends on time alone."""
 
     def __init__(self, world: World, body: Body | None = None, rules: MoverSettings | None = None) -> None:
         body, rules = body or Body(), rules or MoverSettings()
@@ -153,7 +153,7 @@ class Traffic:
         return self.fleet.poses(movers, self.distances(movers, times))
 
     def gaps(self, movers: Indices, times: Floats | float, points: Points) -> Floats:
-        """From the surface of a body at `points` to each mover's."""
+        """The distance from the surface of a body at `points` to that of each mover."""
         return self.fleet.distance(movers, *self.poses(movers, times), points) - self._radius
 
     def fastest(self, movers: Indices) -> float:

@@ -13,7 +13,7 @@ from industrynav_ros import AsyncClient, Client
 from industrynav_ros.city.embodied.cases import read_case
 from industrynav_ros.city.embodied.settings import Evaluating
 from industrynav_ros.city.vehicles.commands import COMMANDS, CameraOptions
-from industrynav_ros.city.vehicles.handles import Car, Drone
+from industrynav_ros.city.vehicles.simulation import Car, Drone
 from industrynav_ros.control.settings import Safety
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.messages.topic import Topic

@@ -17,7 +17,7 @@ from industrynav_ros.world.city_data import CityData
 
 
 def build_city(street_map: StreetMap, seed: int) -> CityData:
-    """What it mends or leaves out is counted in the map's notes."""
+    """The city of a street map. Flaws that are mended or left out are counted in the map's notes."""
     outlines = footprints(street_map)
     roofs = [each for each in outlines if each["building"] == "roof"]
     buildings = design_buildings(street_map, [each for each in outlines if each["building"] != "roof"], seed)

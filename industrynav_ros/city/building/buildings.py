@@ -15,7 +15,7 @@ from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.pose import Point
 from industrynav_ros.world.entries import ThingEntry
 from industrynav_ros.world.geography import Place
-from industrynav_ros.world.kit.art.shop_fronts import Display
+from industrynav_ros.world.kit.art.facades import Display
 from industrynav_ros.world.kit.city.building import SHOP_HEIGHT, SIGN_HEIGHT
 from industrynav_ros.world.kit.city.faces import Walls, enumerated
 from industrynav_ros.world.kit.city.lettering import LONGEST_SHOP_SIGN, can_spell
@@ -44,7 +44,7 @@ class MappedBuilding:
     """A front's x, y, yaw and width, the text of its sign, and its trade."""
 
     def entry(self, seed: int) -> ThingEntry:
-        """In a frame along its longest wall, in which most of its faces can be culled by their direction."""
+        """Its world file entry, in a frame along its longest wall, so that most faces cull by direction."""
         walls, rng = Walls.round(self.feature.shape), self.feature.rng(seed + 1)
         along = (walls.ends - walls.starts)[walls.lengths.argmax()]
         origin, yaw = (
@@ -70,7 +70,7 @@ class MappedBuilding:
 
 
 def footprints(street_map: StreetMap) -> list[Feature]:
-    """Those that reach into the bounds: open roofs too, and parts whose building the map lacks."""
+    """The outlines of buildings that reach into the bounds, with open roofs and stray parts."""
     areas = [
         area for area in street_map.areas if not area.is_hidden and area.shape.intersects(street_map.frame)
     ]

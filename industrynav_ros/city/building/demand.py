@@ -1,4 +1,4 @@
-"""Who sets off when, and which way they take."""
+"""Traffic demand: the departure time and the route of each drive and walk."""
 
 import heapq
 import math
@@ -44,7 +44,7 @@ class Journey:
 
 
 def journeys(network: RoadNetwork, frame: shapely.Geometry, seed: int, car_share: float) -> list[Journey]:
-    """Those of one period, in the order in which they set off."""
+    """The drives and walks of one period, in order of departure."""
     random = Random(seed)
     return sorted(
         [

@@ -94,7 +94,7 @@ class BuildingDesigner:
         return self.of_part(building, replace(guess, roof="pitched" if sloping else "flat"))
 
     def of_part(self, part: Feature, whole: Design) -> Design:
-        """What its own tags do not say, it takes from `whole`."""
+        """The design of a building's part, from its own tags, or else from `whole`."""
         shape = part["roof:shape"]
         if shape and shape not in _ROOFS and shape not in _SLOPING:
             self._map.note_odd(part, "roof:shape")

@@ -63,7 +63,7 @@ class Placer:
         shapely.prepare([self.ways, self._frame])
 
     def at(self, asset: str, pose: ArrayLike, name: str = "", **options: Any) -> ThingEntry | None:
-        """Exactly there, or not at all."""
+        """Place a thing exactly at a pose. Returns its entry, or None if there is no room."""
         shape = _standing(build_asset(asset, options), pose)
         return None if self.ways.intersects(shape) else self._add(shape, entry(asset, pose, name, **options))
 
@@ -73,7 +73,7 @@ class Placer:
             self._add(shape, entry("car", pose, **options))
 
     def near(self, asset: str, point: shapely.Geometry, name: str = "", **options: Any) -> bool:
-        """As close to a point as there is room, facing the nearest way."""
+        """Place a thing as close to a point as it fits, facing the nearest way. False if it does not fit."""
         return any(self.at(asset, pose, name, **options) for pose in self._spots(point))
 
     def _spots(self, point: shapely.Geometry) -> Iterator[tuple[float, float, float]]:

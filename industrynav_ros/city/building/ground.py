@@ -93,7 +93,7 @@ class Covers:
 def cover_ground(
     street_map: StreetMap, network: RoadNetwork, buildings: Sequence[shapely.Geometry]
 ) -> Covers:
-    """All outlines are cut against each other at once, so that no crack opens between neighbours."""
+    """Divide the ground among its covers. All outlines are cut at once, so that no crack opens."""
     layers = [
         (cover, shapely.union_all(shapes) & street_map.frame)
         for cover, shapes in _layers(street_map, network, buildings)

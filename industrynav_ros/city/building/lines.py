@@ -82,7 +82,7 @@ def entry(asset: str, pose: ArrayLike = (0, 0, 0), name: str = "", **options: An
 
 
 def listed(points: ArrayLike) -> Any:
-    """To the centimetre."""
+    """Coordinates as nested lists, rounded to the centimetre."""
     return (np.asarray(points, dtype=float).round(2) + 0.0).tolist()
 
 

@@ -127,7 +127,7 @@ def kerbs(street_map: StreetMap, network: RoadNetwork) -> Iterator[ThingEntry]:
 
 
 def barriers(street_map: StreetMap, covers: Covers, ways: shapely.Geometry) -> Iterator[ThingEntry]:
-    """With a gap wherever they would cross `ways`."""
+    """Hedges, walls and fences, with a gap wherever they would cross `ways`."""
     kinds = defaultdict(list, fence=_railings(covers))
     for way in street_map.lines:
         if way["barrier"] in _BARRIERS and not way.is_hidden:

@@ -73,7 +73,7 @@ class RoadNetwork:
 
     @cached_property
     def asphalt(self) -> shapely.Geometry:
-        """With the gaps between lanes filled, which also rounds the kerb at each corner."""
+        """The road surface, with the gaps between lanes filled, which also rounds the kerb at corners."""
         lanes = [*self.lanes("car", "cycle", "parking"), *self.turnings, *self.crossings]
         grown = shapely.union_all(shapely.buffer([lane.strip for lane in lanes], _KERB_RADIUS, quad_segs=3))
         if self.tracks:

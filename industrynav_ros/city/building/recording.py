@@ -41,7 +41,7 @@ class Recording:
 
 
 def packed(recordings: Sequence[Recording]) -> tuple[list[Traveller], Trips]:
-    """A trip that lasts longer than its period is under way more than once, and takes that many movers."""
+    """The movers and trips of a world. A trip that outlasts its period takes several movers."""
     movers, rows, first = [], [], 0
     for each in recordings:
         copies = math.ceil(each.duration / each.every)
@@ -69,7 +69,7 @@ class _Hit(NamedTuple):
 
 
 def along_walls(recordings: Sequence[Recording], buildings: Sequence[shapely.Geometry]) -> list[Recording]:
-    """Where a building narrows the pavement, people step aside."""
+    """The recordings, with pedestrians moved aside where a building narrows the pavement."""
     walls = shapely.union_all(shapely.buffer(np.array(buildings, dtype=object), _WALL_CLEARANCE, quad_segs=2))
     rings, moved = shapely.STRtree(shapely.get_rings(shapely.get_parts(walls))), []
     shapely.prepare(walls)
@@ -86,7 +86,7 @@ def along_walls(recordings: Sequence[Recording], buildings: Sequence[shapely.Geo
 def without_conflicts(
     street_map: StreetMap, things: Sequence[ThingEntry], recordings: Sequence[Recording]
 ) -> list[Recording]:
-    """A drive that is stuck or hits something is left out, lest it end in mid-street. A walk is cut short."""
+    """Drop drives that jam or hit something, and cut walks short. A cut drive would end in mid-street."""
     dropped, faults = {index for index, each in enumerate(recordings) if _is_stuck(each)}, defaultdict(set)
     for is_walk, trip, other, second in sorted(_hits(street_map, things, recordings)):
         if other in dropped:

@@ -18,7 +18,7 @@ _SHORTEST_GREEN = 6
 
 
 def retimed(program: Program) -> Program:
-    """With its longest phases stretched or cut, so that whole cycles fit into the traffic's period."""
+    """The program with its longest phases stretched or cut, so that whole cycles fit into the period."""
     seconds = [max(duration, 1) for duration, _ in program]
     least = sum(min(duration, _SHORTEST_GREEN) for duration in seconds)
     cycle = next((cycle for cycle in (CYCLE, PERIOD // 2) if cycle >= least), PERIOD)
@@ -28,7 +28,7 @@ def retimed(program: Program) -> Program:
 
 
 def place_signals(network: RoadNetwork, placer: Placer) -> Iterator[Recording]:
-    """One for each way into a junction, on the right of its stop line."""
+    """Place a traffic light on the right of each stop line, and yield the recordings of its lamps."""
     for edge in network.edges.values():
         if edge.signal and (pole := _pole(edge, placer)):
             yield from _lamps(pole, edge.links, retimed(network.programs[edge.signal]))

@@ -37,7 +37,7 @@ class Feature:
         return below or self.has("tunnel") or self.has("indoor") or self["location"] == "underground"
 
     def rng(self, seed: int) -> Rng:
-        """Its own draws, which stay the same whatever else is on the map."""
+        """A generator seeded by this feature alone, so that its draws do not depend on the others."""
         x, y = shapely.get_coordinates(self.shape)[0].round(1).tolist()
         return Rng(zlib.crc32(f"{seed} {x} {y} {round(self.shape.length)}".encode()))
 
@@ -76,7 +76,7 @@ class StreetMap:
         return None
 
     def note_odd(self, feature: Feature, key: str) -> None:
-        """Each counts once, however often it is read."""
+        """Count a tag that was not understood, once however often it is read."""
         if (feature, key) not in self._noted:
             self._noted.add((feature, key))
             self.notes[f"values of `{key}` were not understood, and defaults stand in"] += 1

@@ -75,7 +75,7 @@ def run_sumo(program: str, options: dict[str, object], folder: Path) -> None:
 
 
 def build_network(roads: Sequence[Road], signals: set[Corner], folder: Path) -> RoadNetwork:
-    """It leaves `NET_FILE` in `folder`."""
+    """Run netconvert on the roads and parse its network. `NET_FILE` stays in `folder` for the traffic."""
     if not roads:
         return RoadNetwork()
     nodes: dict[tuple[Corner, bool], str] = defaultdict(lambda: str(len(nodes)))

@@ -1,4 +1,4 @@
-"""The vehicles on offer, and who may see or drive each."""
+"""The vehicles that the server offers, and who may read or drive each."""
 
 import re
 import secrets
@@ -121,7 +121,7 @@ class AgentRegistry:
         return agent.claim
 
     def claims(self, keys: list[str]) -> list[Claim]:
-        """Those of the keys that are alive."""
+        """The live claims that these keys hold."""
         return [agent.claim for agent in map(self.held_by, keys) if agent and agent.claim]
 
     def connect(self, session: str) -> None:

@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from industrynav_ros.city.server import console, embodied_city, routes, sessions
+from industrynav_ros.city.server import console, embodied_city, routes
 from industrynav_ros.city.server.address import Address
 from industrynav_ros.city.server.console import Streams
 from industrynav_ros.city.server.http import RequestGuard, refusal
@@ -25,7 +25,7 @@ class Server:
         self._live, self._address, self._streams = live, address, Streams(live)
         handlers = dict.fromkeys((Refusal, InputError, HTTPException), _refuse)
         app = Starlette(
-            routes=[*embodied_city.ROUTES, *routes.ROUTES, *sessions.ROUTES, *console.ROUTES],
+            routes=[*embodied_city.ROUTES, *routes.ROUTES, *console.ROUTES],
             exception_handlers=handlers,
         )
         app.state.live, app.state.streams = live, self._streams
@@ -43,7 +43,7 @@ class Server:
         self._http = uvicorn.Server(config)
 
     def run(self) -> None:
-        """Until it is interrupted or stopped. If the simulation fails, so does this."""
+        """Serve until interrupted or stopped. An error of the simulation is raised here."""
         asyncio.run(self._run())
 
     def stop(self) -> None:

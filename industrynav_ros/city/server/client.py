@@ -117,7 +117,7 @@ class ServerConnection:
         return httpx2.Request(method, url, extensions=_limits(timeout), **parts)
 
     def signed(self, call: Call, *, with_key: bool = True) -> httpx2.Request:
-        """Only now, since a claim may come between making a coroutine and awaiting it."""
+        """Add the credentials at the time of sending: a claim may come before a coroutine is awaited."""
         headers = call.request.headers
         headers.pop("Authorization", None)
         if secret := self.key if with_key and self.key else self._token:
@@ -127,11 +127,11 @@ class ServerConnection:
         return call.request
 
     def needs_session(self, call: Call, response: httpx2.Response) -> bool:
-        """So it is before the first command, and after a lost connection or a restart of the server."""
+        """Whether a command lacked a session: the first does, and one after a lost connection."""
         return call.drives and response.status_code == 410
 
     def needs_token(self, call: Call, response: httpx2.Response) -> bool:
-        """With its key dead, a client may still read, release and claim again."""
+        """Whether to try again with the token. With a lapsed key, a client may read, release and claim."""
         return not call.drives and response.status_code == 401 and self.key is not None
 
     def result(self, call: Call, response: httpx2.Response) -> Any:

@@ -39,7 +39,7 @@ class LiveSimulation:
         self._render_lock, self._pictures, self._render_free_at = asyncio.Lock(), 0, 0.0
 
     def warm_up(self) -> None:
-        """So that the first visitor does not stop the world while the renderer loads."""
+        """Load the renderer now, so that the first visitor does not stall the simulation."""
         vehicle = self.simulation.vehicles[0]
         vehicle.view(width=64, height=64)
         vehicle.gps()

@@ -29,7 +29,7 @@ def is_installed() -> bool:
 
 
 def install() -> Path:
-    """From an archive that was put into the cache by hand, or else through npm."""
+    """Install from an archive that was put into the cache by hand, or else through npm."""
     given = cache_dir() / _ARCHIVE
     if given.is_file():
         _unpack(read_bytes(given), given)

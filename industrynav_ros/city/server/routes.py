@@ -1,5 +1,11 @@
-"""Our own routes, under /api. docs/reference/server.md describes them."""
+"""The routes under /api, which docs/reference/server.md describes, and the internal ones of sessions.
 
+A session is one run of a program that drives agents. The Python client keeps a connection open, so its
+session ends even if its process is killed. A browser has too few connections for that, so the editor's
+session lives on the page's claims.
+"""
+
+import asyncio
 from collections.abc import Callable
 from typing import Any
 
@@ -7,9 +13,11 @@ from pydantic import Field
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
 
 from industrynav_ros.city.server.agents import AgentRegistry
 from industrynav_ros.city.server.http import credential, jpeg, json_body, live_of, picture, reply
+from industrynav_ros.city.server.live import LiveSimulation
 from industrynav_ros.city.server.wire import SESSION_HEADER, Lease, Refusal
 from industrynav_ros.city.vehicles.commands import COMMANDS, CameraOptions, Since
 from industrynav_ros.city.vehicles.vehicle import Vehicle
@@ -17,6 +25,8 @@ from industrynav_ros.core.errors import unknown
 from industrynav_ros.core.schema import Schema, validate
 
 MAX_SIDE = 1024
+
+_POLL = 0.1
 
 
 class _Nothing(Schema):
@@ -124,6 +134,53 @@ async def _release(request: Request) -> Response:
     return reply(agent.vehicle.state())
 
 
+class _Keys(Schema):
+    keys: list[str] = Field(max_length=64)
+
+
+class _OpenSession(Response):
+    """A reply without an end. The session lasts until the caller hangs up."""
+
+    def __init__(self, live: LiveSimulation, session: str) -> None:
+        self._live, self._session = live, session
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        hung_up = asyncio.ensure_future(receive())
+        self._live.registry.connect(self._session)
+        try:
+            # nginx would otherwise hold the headers back until the reply is whole.
+            await send(
+                {"type": "http.response.start", "status": 200, "headers": [(b"x-accel-buffering", b"no")]}
+            )
+            while not (hung_up.done() or self._live.closing):
+                await asyncio.wait([hung_up], timeout=_POLL)
+            await send({"type": "http.response.body"})
+        finally:
+            hung_up.cancel()
+            self._live.registry.end(self._session)
+
+
+async def _connect(request: Request) -> Response:
+    await json_body(request)  # After the body, the only message left to receive is the disconnection.
+    live_of(request).registry.authenticate(credential(request))
+    return _OpenSession(live_of(request), request.path_params["session"])
+
+
+async def _begin(request: Request) -> Response:
+    registry, keys = live_of(request).registry, validate(_Keys, await json_body(request), "begin").keys
+    registry.authenticate(credential(request))
+    for claim in registry.claims(keys):
+        claim.session = request.path_params["session"]
+    return reply({})
+
+
+async def _end(request: Request) -> Response:
+    registry = live_of(request).registry
+    registry.authenticate(credential(request))
+    registry.end(request.path_params["session"])
+    return reply({})
+
+
 ROUTES = [
     Route("/api/world", _world),
     Route("/api/agents", _agents),
@@ -132,4 +189,7 @@ ROUTES = [
     Route("/api/agents/{id}/release", _release, methods=["POST"]),
     Route("/api/agents/{id}/{name}", _sensor),
     Route("/api/agents/{id}/{name}", _command, methods=["POST"]),
+    Route("/console/sessions/{session}/connect", _connect, methods=["POST"]),
+    Route("/console/sessions/{session}/begin", _begin, methods=["POST"]),
+    Route("/console/sessions/{session}/end", _end, methods=["POST"]),
 ]

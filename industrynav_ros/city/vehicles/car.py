@@ -55,7 +55,7 @@ class CarModel(Vehicle, CarControls[None]):
         return (self.motion.velocity * cmath.rect(1, -self.spot.yaw)).real
 
     def controls_for(self, speed: float, yaw_rate: float) -> Drive:
-        """Those that follow a Twist, as nearly as a car can. It cannot turn on the spot."""
+        """Steering and pedals that follow a Twist as nearly as a car can. It cannot turn on the spot."""
         steering = clamp(math.atan(WHEELBASE * yaw_rate / speed) / FULL_LOCK, 1.0) if speed else 0.0
         return _pedals_for(self.forward_speed, speed).model_copy(update={"steering": steering})
 
@@ -67,7 +67,7 @@ class CarModel(Vehicle, CarControls[None]):
         return MoverState(Pose(xy.real, xy.imag, yaw).moved(WHEELBASE / 2), 0.0)
 
     def as_leader(self) -> Leader:
-        """For the traffic to queue behind."""
+        """The car as a leader that the traffic queues behind."""
         middle = sum(self.hull.corners) / len(self.hull.corners)
         x, y, yaw = self.mover_state().pose
         return Leader(complex(x, y), self.hull.reach - abs(middle), yaw)

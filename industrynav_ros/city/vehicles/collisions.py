@@ -10,7 +10,7 @@ from industrynav_ros.city.vehicles.environment import Environment, RigidBody
 from industrynav_ros.city.vehicles.motion import TICK, Spot
 from industrynav_ros.city.vehicles.solids import Prisms
 from industrynav_ros.core.arrays import Flags, Floats, Indices
-from industrynav_ros.world.encounter import SKIN
+from industrynav_ros.world.sweep import SKIN
 
 _HORIZON = 4.0
 """Structure is looked at this far, and not again until the vehicle has used up the room that was found."""
@@ -49,7 +49,7 @@ class CollisionChecker:
         self._room = 0.0
 
     def sweep(self, start: Spot, end: Spot) -> SweepHit | None:
-        """What ends a short move early. A body that touches something already may move along it or away."""
+        """The first hit on a short move, if any. A body that touches something may move along it or away."""
         travel = start.distance_to(end) + abs(end.yaw - start.yaw) * (self._hull.reach - self._hull.radius)
         self._room -= travel
         if not travel or not (groups := self._nearby(start, travel)):

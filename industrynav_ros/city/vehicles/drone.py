@@ -26,10 +26,10 @@ from industrynav_ros.city.vehicles.solids import Hull
 from industrynav_ros.city.vehicles.vehicle import Vehicle
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.world.asset import Asset
-from industrynav_ros.world.encounter import SKIN
 from industrynav_ros.world.kit.mesh import Look, join
 from industrynav_ros.world.kit.palette import BLACK, IRON
 from industrynav_ros.world.kit.shapes import ALL, box, cylinder, disc
+from industrynav_ros.world.sweep import SKIN
 
 _RESPONSE = 1 - math.exp(-TICK / 0.06)
 """The share of a change in lean that the airframe makes in one tick."""

@@ -77,7 +77,7 @@ class Environment:
 
     @property
     def renderer(self) -> Renderer:
-        """It loads with the first picture, so that a simulation without any needs no renderer."""
+        """Loaded with the first picture, so that a simulation without pictures needs no renderer."""
         if self._renderer is None:
             self._renderer = Renderer(self.world)
         return self._renderer

@@ -128,7 +128,7 @@ class Solids:
         self.tree = shapely.STRtree(self.all.outlines)
 
     def near(self, spot: Spot, reach: float) -> Prisms:
-        """At least those within `reach` on the level, at any height, in the world's order."""
+        """The solids within `reach` horizontally and perhaps some more, in the world's order."""
         x, y = spot.xy.real, spot.xy.imag
         return self.all.only(
             np.sort(self.tree.query(shapely.box(x - reach, y - reach, x + reach, y + reach)))

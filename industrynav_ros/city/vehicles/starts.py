@@ -1,4 +1,4 @@
-"""Where a vehicle starts when nobody says: near the middle, with room around it and a free run ahead."""
+"""Default start poses: near the middle of the world, with room around and a free run ahead."""
 
 import math
 from collections.abc import Iterator

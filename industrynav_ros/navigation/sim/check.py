@@ -17,10 +17,10 @@ from industrynav_ros.navigation.sim.greedy import solving_policy
 from industrynav_ros.navigation.sim.proof import Solution, shortest_length, solve
 from industrynav_ros.navigation.sim.simulator import Simulator
 from industrynav_ros.world.conflicts import conflicts
-from industrynav_ros.world.encounter import ticks
 from industrynav_ros.world.geometry import Points
 from industrynav_ros.world.model import Difficulty, Kind, Task, World
 from industrynav_ros.world.obstacles import footprint, obstacles, placed
+from industrynav_ros.world.sweep import ticks
 from industrynav_ros.world.traffic import SHUFFLE_SPAN, Traffic
 
 _PITCH = 0.1

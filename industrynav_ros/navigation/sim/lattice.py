@@ -8,9 +8,9 @@ from industrynav_ros.core.arrays import Flags, Floats, Indices
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.sim.structure import structure
-from industrynav_ros.world.encounter import SKIN
 from industrynav_ros.world.geometry import Points, place
 from industrynav_ros.world.model import World
+from industrynav_ros.world.sweep import SKIN
 
 NONE = -1
 _MOST_HEADINGS = 72

@@ -10,8 +10,8 @@ from industrynav_ros.core.arrays import Floats
 from industrynav_ros.navigation.records import INTIMATE_SPACE, PERSONAL_SPACE, Truth
 from industrynav_ros.navigation.sim.structure import Standing
 from industrynav_ros.world.contacts import Contact
-from industrynav_ros.world.encounter import GLANCE, Leg, ticks
 from industrynav_ros.world.geometry import Points, travel_to_point
+from industrynav_ros.world.sweep import BROAD_PHASE_PERIOD, Leg, ticks
 from industrynav_ros.world.traffic import Traffic
 
 _INSTANT = 1e-3
@@ -40,7 +40,7 @@ class StepMeasurement:
         self._duration += leg.end - leg.begin
         if leg.end <= leg.begin:
             return
-        times = ticks(leg.begin, leg.end, GLANCE)
+        times = ticks(leg.begin, leg.end, BROAD_PHASE_PERIOD)
         distances = self._standing.person_distances(leg.at(times))
         self._watch_course_to_standing(leg)
         if len(self._fleet.solid):

@@ -10,8 +10,8 @@ from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.sim.measurement import StepMeasurement
 from industrynav_ros.navigation.sim.structure import Standing, Structure
 from industrynav_ros.world.contacts import Contact, contact_kind
-from industrynav_ros.world.encounter import SKIN, Leg, Touch, first_touch, ticks
 from industrynav_ros.world.geometry import place
+from industrynav_ros.world.sweep import SKIN, Leg, Touch, first_touch, ticks
 from industrynav_ros.world.traffic import Traffic
 
 _LONGEST_LEG = 4.0

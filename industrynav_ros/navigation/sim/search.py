@@ -7,8 +7,8 @@ from industrynav_ros.control.actions import Action
 from industrynav_ros.core.arrays import Flags, Floats, Indices
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.sim.lattice import NONE, Lattice
-from industrynav_ros.world.encounter import ticks
 from industrynav_ros.world.geometry import Points, offset_from
+from industrynav_ros.world.sweep import ticks
 from industrynav_ros.world.traffic import Traffic
 
 _ACTIONS = (Action.STOP, Action.TURN_LEFT, Action.TURN_RIGHT, Action.FORWARD)

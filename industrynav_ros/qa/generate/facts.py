@@ -1,4 +1,4 @@
-"""What is true in a frame, from the world's geometry. Whatever could be read two ways is refused."""
+"""Ground truth about a frame, from the world's geometry. Anything ambiguous raises `UnclearError`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -74,7 +74,7 @@ def at_place(regions: Sequence[SubjectRegion], place: Place) -> SubjectRegion:
 
 
 def nearest(start: SubjectRegion, choices: Sequence[SubjectRegion]) -> SubjectRegion:
-    """It must also be the nearest when measured between centres, and between edges."""
+    """The nearest choice. It must also be the nearest between centres, and between edges."""
     here = start.subject
     ordered = sorted(choices, key=lambda region: here.distance_to(region.subject))
     for first, second in pairwise(here.distance_to(region.subject) for region in ordered[:2]):

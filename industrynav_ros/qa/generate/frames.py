@@ -115,7 +115,7 @@ class WorldPlan:
 
     @property
     def world(self) -> str:
-        """Its name, which seeds it."""
+        """The world's name, which is also its seed."""
         return f"qa_{self.seed}_{self.split}_{self.index}"
 
     @property

@@ -54,7 +54,7 @@ class Planes:
         return _refined(planes[support.argmax()], points)
 
     def intrinsics(self) -> Intrinsics | None:
-        """None where too few surfaces agree, as when the depth is noisy."""
+        """The estimated intrinsics, or None where too few surfaces agree, as when the depth is noisy."""
         planes = self._planes()
         if self.floor is not None:
             planes = np.vstack([self.floor, self.floor, planes])
@@ -64,7 +64,7 @@ class Planes:
         return centred(self._width, self._height, self._width * float(_FOCALS[votes.argmax()]))
 
     def view(self, intrinsics: Intrinsics) -> FloorCamera:
-        """With no floor in sight the camera is taken to be level. Depth then gives lengths all the same."""
+        """The camera's pose. With no floor in sight it is taken to be level; depth still gives lengths."""
         if self.floor is None:
             return FloorCamera(intrinsics, height=1.0, pitch=0.0)
         ahead = float(self._from_centre(np.array([intrinsics.cx]), np.array([intrinsics.cy]))[0] @ self.floor)

@@ -50,7 +50,7 @@ def is_bare_deck(outline: Outline, view: FloorCamera) -> bool:
 
 
 def centre_from_depth(outline: Outline, kind: str | None, view: FloorCamera, depth: Depth) -> Points | None:
-    """None where the depth has no value."""
+    """A region's centre on the floor, or None where the depth has no value."""
     columns, rows = outline.sample(300)
     depths = depth[rows, columns].astype(np.float64)
     valid = np.isfinite(depths) & (depths > 0)

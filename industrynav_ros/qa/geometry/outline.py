@@ -46,7 +46,7 @@ class Outline:
 
     @cached_property
     def centroid(self) -> Points:
-        """Of the hull, which holes and a neighbour's bite move less than they move the pixels' mean."""
+        """The hull's centroid, which holes and occlusion move less than they move the pixels' mean."""
         moments = cv2.moments(self.hull.astype(np.float32))
         if moments["m00"] < 1:
             return np.asarray(self.hull.mean(axis=0))

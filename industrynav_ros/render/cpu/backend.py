@@ -24,7 +24,7 @@ _MOST_THREADS = 8
 
 
 class CpuBackend:
-    """Its tables never change, so threads may draw at once."""
+    """Renders with the rasteriser. Its tables never change, so threads may draw at once."""
 
     def __init__(self, library: ctypes.CDLL, drawing: Drawing) -> None:
         self._draw = functools.partial(library.draw, ctypes.byref(SceneTables(drawing)))

@@ -91,7 +91,7 @@ class _OcclusionMask:
 
 
 class Culler:
-    """Tables are stored a column for each row of the scene's, which is what NumPy is fast at."""
+    """Picks the patches to draw. Its tables are the scene's transposed, on which NumPy is faster."""
 
     def __init__(self, scene: Scene) -> None:
         self._faces, patches, groups = scene.faces, scene.patches, scene.groups

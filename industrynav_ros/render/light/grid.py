@@ -34,7 +34,7 @@ class Grid:
 
     @classmethod
     def over(cls, low: Floats, high: Floats, cell: float, most_cells: int, longest: int) -> "Grid":
-        """Cells grow as needed, so that a site of any size fits in `most_cells`, and `longest` a side."""
+        """A grid over a box. Cells grow until there are at most `most_cells`, and `longest` along a side."""
         size = np.maximum(high - low, cell).astype(float)
         while np.prod(np.ceil(size / cell)) > most_cells or size.max() / cell > longest:
             cell *= 1.05

@@ -1,4 +1,4 @@
-"""What an obstacle's shape suggests that it is. The thing put there covers the same floor, or nearly."""
+"""Replaces each obstacle of a floor plan with things that its shape suggests, on nearly the same floor."""
 
 from collections.abc import Sequence
 
@@ -87,7 +87,7 @@ class _Draft(Site):
 def furnish(
     site: Site, shape: Polygon, budget: ToleranceBudget, thicknesses: tuple[float, ...] = (1.4, 0.6)
 ) -> None:
-    """Compound shapes are taken apart, thickest parts first."""
+    """Put things where an obstacle is. A compound shape is taken apart, thickest parts first."""
     box = rectangle(shape)
     is_boxy = shapely.hausdorff_distance(box.polygon.exterior, shape.exterior, 0.25) <= 2 * _SLACK
     if is_boxy and box.depth > _DEEPEST_STORE:

@@ -50,7 +50,7 @@ class MapFile(Schema):
 
 
 def read_map_file(path: Path, notes: list[str]) -> MapFile:
-    """Slips whose intent is plain are mended, with a line in `notes` for each."""
+    """Read the map's YAML. Slips whose intent is plain are mended, with a line in `notes` for each."""
     if path.suffix.lower() in _IMAGE_SUFFIXES:
         raise InputError(f"{path} is an image. Give the map's YAML file, which names it and gives its scale.")
     # OpenCV starts its files with a directive that is not YAML.

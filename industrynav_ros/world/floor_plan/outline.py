@@ -127,7 +127,7 @@ def thick_parts(shape: Polygon, thickness: float) -> list[Polygon]:
 
 
 def without_necks(shape: Polygon, thickness: float) -> Polygon:
-    """What is at least so thick. Its corners may stand out of the shape."""
+    """The parts of a shape that are at least so thick. Their corners may stand out of the shape."""
     return _grown(_grown(shape, -thickness / 2), thickness / 2)
 
 

@@ -209,7 +209,7 @@ class _Canvas:
         self._first = complex(*grid.origin.point) + (corner + 0.5 + 0.5j) * self._step
 
     def place(self, row: int, column: int) -> complex:
-        """Of a cell's centre, in the map's frame."""
+        """A cell's centre, in the map's frame."""
         return self._first + complex(column, row) * self._step
 
     def drawn(self, shapes: NDArray[np.object_] | list[shapely.Polygon]) -> Mask:

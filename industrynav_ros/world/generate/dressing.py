@@ -1,4 +1,4 @@
-"""What makes a hall look worked in: things on the walls, things left against them, and blocked aisles."""
+"""Clutter: signs and doors on the walls, things left against them, and blocked aisles."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice

@@ -51,7 +51,7 @@ def build_floor_and_roof(site: Site, finish: HallFinish) -> None:
 
 
 def place_columns(site: Site) -> None:
-    """Under the trusses: against the walls, and inside wherever one narrows no passage."""
+    """Place columns under the trusses: against the walls, and inside wherever one narrows no passage."""
     column = item("column", height=site.height - _TRUSS)
     side = column.length
     for span in _truss_spans(site.hall):

@@ -66,7 +66,7 @@ def _footprint(asset: Asset) -> Polygon:
 
 
 def item(name: str, **options: Any) -> Item:
-    """Lengths are kept to the millimetre, and options that are None are left to the kit."""
+    """An asset with options. Lengths are rounded to millimetres, and an option of None keeps its default."""
     plain = {key: _plain(value) for key, value in options.items() if value is not None}
     return Item(name, plain, build_asset(name, plain))
 
@@ -83,7 +83,7 @@ def millimetres(metres: float) -> float:
 
 
 def varied(name: str, rng: Rng, **options: Any) -> Item:
-    """One of a few looks. There are few, because equal options share one mesh."""
+    """An item in one of a few random looks. There are few, because equal options share one mesh."""
     return item(name, **options, seed=rng.integer(0, 11 if name == "worker" else 3))
 
 

@@ -81,7 +81,7 @@ def office(site: Site, plot: Area) -> None:
 
 
 def conveyor(site: Site, strip: Area) -> None:
-    """Along the front edge of a strip."""
+    """Place a conveyor along the front edge of a strip."""
     line = strip.part(0, 0, strip.length, CONVEYOR)
     if line.length >= 1.5:
         for piece in line.pieces(8):

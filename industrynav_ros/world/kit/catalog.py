@@ -91,7 +91,7 @@ _ALL_BLUEPRINTS = {**BLUEPRINTS, **CITY_BLUEPRINTS}
 
 
 def build_asset(name: str, options: Mapping[str, JsonValue] = MappingProxyType({}), place: str = "") -> Asset:
-    """Equal names and options give the same object. An error's message starts with `place`."""
+    """Build an asset, or take it from the cache. Raises an InputError that starts with `place`."""
     prefix, name = f"{place}: " if place else "", plain(name)
     if name not in _ALL_BLUEPRINTS:
         raise InputError(prefix + unknown("asset", name, _ALL_BLUEPRINTS))

@@ -74,7 +74,7 @@ class Mesh:
         return self.within(distance) + stand_in.beyond(distance)
 
     def tiled(self, across: float, up: float) -> "Mesh":
-        """With its texture repeated this many times as often."""
+        """The mesh with its texture repeated this many times as often."""
         scale = np.array([1, 1, 1, 1, 1, 1, across, up])
         return Mesh(tuple(Patch(look, vertices * scale, faces) for look, vertices, faces in self.patches))
 

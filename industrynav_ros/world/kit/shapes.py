@@ -101,7 +101,7 @@ def loft(rings: Sequence[tuple[float, float, float, float]], look: Look, sides: 
 
 
 def disc(radius: float, z: float, look: Look, sides: int = 10) -> Mesh:
-    """It faces up, fits a lathe of as many sides, and shows the circle inside its texture."""
+    """A disc that faces up, fits a lathe of as many sides, and shows the circle inside its texture."""
     angles = np.linspace(0, 2 * np.pi, sides, endpoint=False)
     vertices = np.tile([0, 0, z, 0, 0, 1.0, 0, 0], (sides, 1))
     rim = -np.c_[np.cos(angles), np.sin(angles)]

@@ -10,7 +10,6 @@ from industrynav_ros.world.kit.art import (
     facades,
     materials,
     packaging,
-    shop_fronts,
     signs,
     streets,
 )
@@ -18,7 +17,7 @@ from industrynav_ros.world.kit.art import (
 _PAINTERS = materials.PAINTERS | packaging.PAINTERS | equipment.PAINTERS | signs.PAINTERS
 TEXTURES = tuple(_PAINTERS)
 """Those that a world file can name. A city's own belong to its assets."""
-_ALL_PAINTERS = facades.PAINTERS | shop_fronts.PAINTERS | streets.PAINTERS | _PAINTERS
+_ALL_PAINTERS = facades.PAINTERS | streets.PAINTERS | _PAINTERS
 TILES = {"concrete": 4.0, "block": 1.6, "cladding": 2.0, "panel": 4.0, "roof": 4.0, "hazard": 0.5}
 """The metres that one repeat covers, for textures that tile both ways."""
 

@@ -49,7 +49,7 @@ _DECK = 0.42
 
 @cache
 def wheel(radius: float, width: float) -> Mesh:
-    """It stands on the floor, with its hub at y = 0 facing +y."""
+    """A wheel that stands on the floor, with its hub at y = 0 facing +y."""
     near, far = (
         lathe([(radius, -width), (radius, 0)], Look("tread"), n)
         + disc(radius, 0, Look("wheel"), n)

@@ -9,7 +9,7 @@ from scipy.ndimage import minimum_filter
 from scipy.spatial.transform import Rotation
 
 from industrynav_ros.city.commands import import_osm
-from industrynav_ros.city.vehicles.handles import Simulation
+from industrynav_ros.city.vehicles.simulation import Simulation
 from industrynav_ros.world.geography import Origin
 from support.airfields import FIELD
 

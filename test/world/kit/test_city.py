@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import shapely
 
-from industrynav_ros.world.kit.art import facades, shop_fronts, streets
+from industrynav_ros.world.kit.art import facades, streets
 from industrynav_ros.world.kit.catalog import BLUEPRINTS, CITY_BLUEPRINTS, build_asset
 from industrynav_ros.world.kit.city.lettering import spelt
 from industrynav_ros.world.kit.textures import TEXTURES, texture
@@ -52,6 +52,6 @@ def test_names_are_spelt_with_the_letters_that_signs_have():
 
 
 def test_the_two_kits_share_no_name_and_fit_one_texture_array():
-    names = [*TEXTURES, *facades.PAINTERS, *shop_fronts.PAINTERS, *streets.PAINTERS]
+    names = [*TEXTURES, *facades.PAINTERS, *streets.PAINTERS]
     assert len(set(names)) == len(names) <= 256
     assert not BLUEPRINTS.keys() & CITY_BLUEPRINTS.keys()

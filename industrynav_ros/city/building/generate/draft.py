@@ -107,7 +107,7 @@ class MapDraft:
         self.features: list[Feature] = []
 
     def add(self, shape: shapely.Geometry, **tags: object) -> None:
-        """In a keyword, two underscores stand for a colon."""
+        """Add a feature with OpenStreetMap tags. In a keyword, two underscores stand for a colon."""
         self.features.append(
             Feature({key.replace("__", ":"): str(value) for key, value in tags.items() if value}, shape)
         )
@@ -120,7 +120,7 @@ class MapDraft:
         self.node(point, name=self.names.of(word), **{key: value})
 
     def warped(self) -> list[Feature]:
-        """Everything, gently warped, so that no street runs straight for long or quite along an axis."""
+        """The features, gently warped so that no street runs straight for long or quite along an axis."""
         across, down = (self.rng.between(0, 6.28) for _ in range(2))
 
         def warp(points: Floats) -> object:

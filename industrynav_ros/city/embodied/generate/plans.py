@@ -1,4 +1,4 @@
-"""A need, and the steps that meet it at a place in view."""
+"""Planning cases: a need, and the steps that meet it at a place in view."""
 
 import math
 import re

@@ -66,7 +66,7 @@ def how_many(label: str, count: int, where: str) -> Turn:
 
 
 def counts_nearby(scene: NamedThings) -> Iterator[tuple[str, Turn]]:
-    """Everything of the class within the radius shows clearly, and nothing is near the edge."""
+    """Counting questions by class, where all within the radius show clearly and none is near its edge."""
     panorama = scene.panorama
     for label in _COUNTED:
         same_class = [

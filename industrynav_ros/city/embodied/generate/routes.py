@@ -53,7 +53,7 @@ _ONE_JUNCTION = 20.0
 
 @dataclass(frozen=True)
 class DraftRoute:
-    """As far as it has been drawn."""
+    """The part of a route that has been sampled so far, with its instruction."""
 
     end: Eye
     actions: tuple[Action, ...] = ()
@@ -127,7 +127,7 @@ class RouteSampler:
 
 
 def along_a_street(world: World, rng: random.Random, z: float, reach: float) -> Eye:
-    """Up to `reach` metres from a street's middle, and facing along it."""
+    """A random viewpoint up to `reach` metres from a street's middle, facing along it."""
     lines, lengths = _streets(world)
     line = rng.choices(lines, lengths)[0]
     at = rng.uniform(0, line.length - 1)

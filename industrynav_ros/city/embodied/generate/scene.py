@@ -32,7 +32,7 @@ _LEAST_PIXELS = {"shop": 0, "building": 5000, "bus": 900, "car": 600, "bus_stop"
 
 
 def shops(panorama: Panorama) -> list[SeenThing]:
-    """Each whose sign shows at all, the nearest first. One that is clear can be read."""
+    """The shops whose signs show at all, the nearest first. The sign of a clear one can be read."""
     found = []
     for place in panorama.world.places:
         xy = complex(*place.sign[:2]) if place.sign else None
@@ -104,7 +104,7 @@ class NamedThings:
 
     @cached_property
     def named(self) -> list[Named]:
-        """With names that hold all around."""
+        """The things whose names are unambiguous across all views."""
         found = []
         for each in filter(_is_plain, self._all):
             rivals = self._rivals(each)
@@ -113,7 +113,7 @@ class NamedThings:
         return found
 
     def named_in(self, view: str) -> list[Named]:
-        """With names that hold within one view."""
+        """The things whose names are unambiguous within one view."""
         plain = [e for e in self._all if view in e.detections and _shows_plainly(e.looks, e.detections[view])]
         alone = [each for each in plain if not any(view in rival.detections for rival in self._rivals(each))]
         return [Named(each, _name(each.looks)) for each in alone]

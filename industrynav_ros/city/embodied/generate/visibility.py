@@ -76,7 +76,7 @@ class Appearance(NamedTuple):
 
     @property
     def is_glass(self) -> bool:
-        """Its tint then has no sure name."""
+        """Whether it is a glass building, whose colour has no sure name."""
         return self.label == "building" and self.noun.startswith("glass")
 
     @property
@@ -114,7 +114,7 @@ class RenderedView:
 
     @cached_property
     def ranges(self) -> Floats:
-        """In a level view, metres on the level."""
+        """The horizontal distance of each pixel, for a level view."""
         return np.asarray(self.depth * np.hypot(1, _ACROSS))
 
 
@@ -155,7 +155,7 @@ class SeenThing:
 
     @property
     def side(self) -> str | None:
-        """Only where nobody would name another."""
+        """The side on which it stands, or None if that is open to doubt."""
         if (view := self.main_view) is None:
             return None
         detection = self.detections[view]
@@ -204,7 +204,7 @@ class Panorama:
 
     @cached_property
     def places(self) -> NDArray[np.complex128]:
-        """Of every instance, seen or not. NaN for one that is absent."""
+        """The position of every instance, seen or not. NaN for one that is absent."""
         return np.concatenate([_standing(self.world), self.movers.poses[:, :2] @ (1, 1j)])
 
     def bearing(self, xy: complex) -> float:

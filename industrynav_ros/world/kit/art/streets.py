@@ -17,7 +17,7 @@ _WINDOW = (0.13, 0.17, 0.21)
 
 
 def letter_width(letter: str) -> float:
-    """As a share of its cell, without the space round it."""
+    """A letter's width as a share of its cell, without the space round it."""
     return 0.2 if letter == " " else _WIDTHS.get(letter, 0.64)
 
 

@@ -9,8 +9,7 @@ from pydantic import Field, model_validator
 
 from industrynav_ros.core.schema import Schema
 from industrynav_ros.world.asset import Asset, Color
-from industrynav_ros.world.kit.art.facades import WALL_COLORS, Style, WallColor
-from industrynav_ros.world.kit.art.shop_fronts import Display
+from industrynav_ros.world.kit.art.facades import WALL_COLORS, Display, Style, WallColor
 from industrynav_ros.world.kit.blueprint import Blueprint, Coordinate, Ring, pillar, require_few_corners
 from industrynav_ros.world.kit.city.faces import Walls, facets, level, outdoor, prisms, spanned
 from industrynav_ros.world.kit.city.lettering import signboard

@@ -19,7 +19,7 @@ _RESPELT = str.maketrans({"Ø": "Ö", "Æ": "AE", "Œ": "OE", "Ł": "L", "Đ": "
 
 
 def spelt(text: str) -> str:
-    """As a sign shows it: in capitals, without the accents and letters that signs lack."""
+    """The text as a sign shows it: in capitals, without the accents and letters that signs lack."""
     capitals = unicodedata.normalize("NFC", text).upper().translate(_RESPELT)
     bare = (each if each in ALPHABET else unicodedata.normalize("NFKD", each)[0] for each in capitals)
     return " ".join("".join(each if each in ALPHABET else " " for each in bare).split())
@@ -31,7 +31,7 @@ def can_spell(text: str) -> bool:
 
 
 def signboard(text: str, width: float, height: float, tint: Color) -> Mesh:
-    """It faces +x from x = 0, is centred on the origin, and is as bright in shade as in the sun."""
+    """A lettered board that faces +x, is centred on the origin, and is as bright in shade as in the sun."""
     red, green, blue = (BOARD * part for part in tint)
     board = plate("X", 0, width, height, Look(color=(red, green, blue), glows=True))
     if not (letters := spelt(text)):

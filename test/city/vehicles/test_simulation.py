@@ -1,7 +1,7 @@
 import pytest
 
 from industrynav_ros import InputError
-from industrynav_ros.city.vehicles.handles import Simulation
+from industrynav_ros.city.vehicles.simulation import Simulation
 from support.airfields import FIELD
 
 

@@ -1,4 +1,4 @@
-"""The body and the movers over a stretch of time in which nobody changes course."""
+"""Continuous collision detection between the robot's body and the movers, at constant velocity."""
 
 import math
 from dataclasses import dataclass
@@ -11,8 +11,8 @@ from industrynav_ros.world.traffic import Traffic
 
 SKIN = 0.01
 """What is blocked stops this far short, in metres. With exact contact, rounding would weld bodies."""
-GLANCE = 0.05
-"""Seconds between the looks that find which movers are near."""
+BROAD_PHASE_PERIOD = 0.05
+"""Seconds between the samples that find which movers are near."""
 _NOISE = 1e-9
 
 
@@ -61,8 +61,8 @@ def first_touch(traffic: Traffic, leg: Leg, radius: float) -> Touch | None:
 
 def _close_calls(traffic: Traffic, leg: Leg, radius: float) -> tuple[Indices, Floats]:
     """The movers that might touch the body, and ticks in which no gap changes by more than the skin."""
-    movers, times = traffic.fleet.solid[:, None], ticks(leg.begin, leg.end, GLANCE)
-    slack = (abs(leg.velocity) + traffic.speeds[movers]) * GLANCE
+    movers, times = traffic.fleet.solid[:, None], ticks(leg.begin, leg.end, BROAD_PHASE_PERIOD)
+    slack = (abs(leg.velocity) + traffic.speeds[movers]) * BROAD_PHASE_PERIOD
     near = np.abs(traffic.poses(movers, times)[0] - leg.at(times)) < (
         traffic.fleet.reach[movers] + radius + SKIN + slack
     )
@@ -70,7 +70,11 @@ def _close_calls(traffic: Traffic, leg: Leg, radius: float) -> tuple[Indices, Fl
     speed = abs(leg.velocity) + traffic.fastest(suspects)
     if not (len(suspects) and speed):
         return suspects[:0], when
-    return suspects, ticks(max(when[0] - GLANCE, leg.begin), min(when[-1] + GLANCE, leg.end), SKIN / speed)
+    return suspects, ticks(
+        max(when[0] - BROAD_PHASE_PERIOD, leg.begin),
+        min(when[-1] + BROAD_PHASE_PERIOD, leg.end),
+        SKIN / speed,
+    )
 
 
 def _blame(traffic: Traffic, leg: Leg, mover: int, now: float, then: float) -> Touch:
