@@ -2,16 +2,16 @@
 
 import gzip
 import json
-from contextlib import suppress
 from functools import partial
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from industrynav_ros.core.json_text import parse_json
 from industrynav_ros.models.completions import read_completion
 from industrynav_ros.models.errors import RequestError
 from support.capped import refusals
+from support.fuzzing import may_refuse
 from support.model_server import flood, keep_alive, send
 from support.model_setup import ask_once
 
@@ -54,10 +54,11 @@ VALUES = st.recursive(
 )
 
 
+@partial(may_refuse, error=RequestError)
+@example(200, {"content": "forward"}, None)
 @given(st.sampled_from([200, 200, 400, 503]), VALUES, VALUES)
 def test_any_reply_is_a_fault_or_can_be_stored(status, message, other):
     usage = dict.fromkeys(("prompt_tokens", "completion_tokens", "cost"), other)
     body = {"choices": [{"message": message, "finish_reason": other}], "usage": usage, "model": other}
-    with suppress(RequestError):
-        reply = read_completion(status, {}, json.dumps(body).encode())
-        assert parse_json(json.dumps(vars(reply)), "line")["text"].encode().decode() == reply.text
+    reply = read_completion(status, {}, json.dumps(body).encode())
+    assert parse_json(json.dumps(vars(reply)), "line")["text"].encode().decode() == reply.text

@@ -1,6 +1,6 @@
 """Worlds whose every number is at an end of its range are drawn, or refused in words."""
 
-from contextlib import closing, suppress
+from contextlib import closing
 from unittest import mock
 
 import numpy as np
@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from industrynav_ros.core.camera import Intrinsics
-from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.schema import validate
 from industrynav_ros.render import drawing
 from industrynav_ros.render.light.bake import bake
@@ -18,6 +17,7 @@ from industrynav_ros.world.file import WorldFile, build_world
 from industrynav_ros.world.kit.catalog import BLUEPRINTS, CITY_BLUEPRINTS
 from industrynav_ros.world.obstacles import obstacles
 from industrynav_ros.world.traffic import movers_at
+from support.fuzzing import may_refuse
 from support.scenery import looking
 
 
@@ -72,16 +72,16 @@ BOUNDS = st.sampled_from([(0, 0, 1, 1), (9_999, -10_000, 10_000, -9_999), (-4, -
 
 
 @mock.patch.object(drawing, "cached_bake", bake)  # These would crowd real worlds out of the cache.
+@may_refuse
 @settings(max_examples=settings.default.max_examples // 2)
 @given(st.lists(THINGS, min_size=1, max_size=2), st.lists(MOVERS, max_size=1), BOUNDS, st.booleans())
 def test_a_world_of_extremes_is_drawn_or_refused(things, movers, bounds, is_city):
     rest = {"kind": "city", "origin": (89, -180)} if is_city else {"movers": movers}
     data = {"format": 1, "name": "edge", "bounds": bounds, "things": things, **rest}
-    with suppress(InputError):
-        world = build_world(validate(WorldFile, data, "edge"))
-        assert not np.isnan(obstacles(world, 1.2).clearance(np.zeros((1, 2)))).any()
-        with closing(Renderer(world)) as renderer:
-            states, x, y = movers_at(world, 1e5), *world.things[0].pose.point
-            _, depth = renderer.view(looking(x - 2, y), Intrinsics.from_fov(40, 30, 2), states)
-            assert (depth > 0).all()
-            renderer.top_down(states, size=(40, 30))
+    world = build_world(validate(WorldFile, data, "edge"))
+    assert not np.isnan(obstacles(world, 1.2).clearance(np.zeros((1, 2)))).any()
+    with closing(Renderer(world)) as renderer:
+        states, x, y = movers_at(world, 1e5), *world.things[0].pose.point
+        _, depth = renderer.view(looking(x - 2, y), Intrinsics.from_fov(40, 30, 2), states)
+        assert (depth > 0).all()
+        renderer.top_down(states, size=(40, 30))
