@@ -21,7 +21,7 @@ from pathlib import Path
 from results import show
 
 from industrynav_ros.control.stops import Stop
-from industrynav_ros.navigation.run_folder import RunFolder
+from industrynav_ros.navigation.run_folder import NavigationRun
 from industrynav_ros.robot.perception import CAMERA_WARNINGS
 from industrynav_ros.world.file import load_world
 from industrynav_ros.world.library import find_world, shipped_worlds
@@ -55,10 +55,10 @@ def rehearse(world: str, task: Task, camera: str, out: Path, options: argparse.N
     with simulator(f"--world={world}", f"--task={task.id}", *size, *CAMERAS[camera]):
         words = [*COMMAND, "robot", "--drivers=sim", *goal, "--no-record", f"--out={out}", *options.robot]
         said = subprocess.run(words, capture_output=True, text=True, check=False).stderr
-    if not RunFolder(out).exists():
+    if not NavigationRun(out).exists():
         sys.exit(f"`robot` did not start:\n{said}")
     (out / "terminal.txt").write_text(said)
-    steps = [step for attempt in RunFolder(out).attempts() for step in attempt.steps]
+    steps = [step for attempt in NavigationRun(out).attempts() for step in attempt.steps]
     counts = Counter(f"stops_by_{step.stop}" for step in steps if step.stop)
     findings = (*FALSE_FINDINGS, *(f"Stopped by {cause}" for cause in FALSE_CAUSES))
     counts["false_stops"] = sum(any(text in line for text in findings) for line in said.splitlines())

@@ -18,7 +18,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
 from industrynav_ros import evaluate
 from industrynav_ros.core.resources import shipped
 from industrynav_ros.navigation.report.page import write_report
-from industrynav_ros.navigation.run_folder import RunFolder
+from industrynav_ros.navigation.run_folder import NavigationRun
 from support.chromium import chromium
 from support.made_up_runs import made_up_run
 
@@ -36,7 +36,7 @@ def megabytes(folder: Path, pattern: str) -> float:
     return round(sum(path.stat().st_size for path in folder.rglob(pattern)) / 1e6, 2)
 
 
-def frame_costs(run: RunFolder, out: Path) -> dict[str, float]:
+def frame_costs(run: NavigationRun, out: Path) -> dict[str, float]:
     (attempt,) = run.attempts()
     frames = len(attempt.steps) + 1
     without = seconds(lambda: write_report([run], out, 0), time.process_time)
@@ -48,7 +48,7 @@ def frame_costs(run: RunFolder, out: Path) -> dict[str, float]:
     }
 
 
-def whole_table(out: Path, bag: Path) -> list[RunFolder]:
+def whole_table(out: Path, bag: Path) -> list[NavigationRun]:
     dice, prompt = random.Random(0), (shipped("config") / "prompt.j2").read_text()
     names = [f"w{w}-t{t + 1}-r{r + 1}" for w in range(WORLDS) for t in range(TASKS) for r in range(REPEATS)]
     runs = []
@@ -61,7 +61,7 @@ def whole_table(out: Path, bag: Path) -> list[RunFolder]:
     return runs
 
 
-def table_costs(runs: list[RunFolder], out: Path) -> dict[str, float]:
+def table_costs(runs: list[NavigationRun], out: Path) -> dict[str, float]:
     return {
         "first_report_cpu_s": seconds(lambda: write_report(runs, out / "page", 0), time.process_time),
         "next_report_cpu_s": seconds(lambda: write_report(runs, out / "page", 0), time.process_time),
@@ -99,7 +99,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         settings = {"engine": "local", "planner": "random", "worlds": ["cross_dock"], "limit": 1}
-        real = RunFolder(evaluate(out=scratch / "real", **settings).out)
+        real = NavigationRun(evaluate(out=scratch / "real", **settings).out)
         runs = whole_table(scratch / "table", real.episode(real.manifest().episodes[0]).bag)
         results = frame_costs(real, scratch / "frames") | table_costs(runs, scratch)
         results |= browser_costs(write_report(runs, scratch / "page", math.inf))

@@ -10,7 +10,7 @@ from results import show
 
 from industrynav_ros import Action, Observation, Planner
 from industrynav_ros.api.evaluation import execute, prepare
-from industrynav_ros.navigation.campaign import Progress
+from industrynav_ros.harness.campaign import Progress
 from industrynav_ros.navigation.settings import load_settings
 
 

@@ -14,7 +14,7 @@ from industrynav_ros import Action, Decision, Observation, evaluate
 from industrynav_ros.control.actions import Cause
 from industrynav_ros.navigation.planners.blind import BlindPlanner
 from industrynav_ros.navigation.records import Attempt
-from industrynav_ros.navigation.run_folder import RunFolder
+from industrynav_ros.navigation.run_folder import NavigationRun
 from industrynav_ros.navigation.sim.simulator import Simulator
 from industrynav_ros.render.pool import shared_world
 
@@ -31,7 +31,7 @@ class NoisyBlind(BlindPlanner):
         )
 
 
-def was_needless(run: RunFolder, attempt: Attempt, veto: int) -> bool:
+def was_needless(run: NavigationRun, attempt: Attempt, veto: int) -> bool:
     episode = attempt.episode
     simulator = Simulator(shared_world(run.world_file(episode.world)), episode.protocol)
     simulator.reset(episode.start, episode.seed)
@@ -40,7 +40,7 @@ def was_needless(run: RunFolder, attempt: Attempt, veto: int) -> bool:
     return not simulator.step(Action.FORWARD).truth.contacts
 
 
-def tally(run: RunFolder) -> Counter[str]:
+def tally(run: NavigationRun) -> Counter[str]:
     counts = Counter(person=0, vehicle=0, structure=0, by_movers=0, vetoes=0, needless=0)
     for attempt in run.attempts():
         for step in attempt.steps:
@@ -67,7 +67,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as out:
         where = {"worlds": options.worlds, "image_size": options.image_size, "out": out}
         summary = evaluate(models=rows, engine="local", record=False, **where).summary
-        counts = {row.label: tally(RunFolder(Path(out, row.label))) for row in summary.rows}
+        counts = {row.label: tally(NavigationRun(Path(out, row.label))) for row in summary.rows}
     safe = {row.label: row.metrics["safe_SR"] or 0.0 for row in summary.rows}
     success = {row.label: row.metrics["SR"] or 0.0 for row in summary.rows}
     removed = 100 * (1 - counts["blind_on"]["structure"] / counts["blind_off"]["structure"])

@@ -28,7 +28,7 @@ from mcap.reader import NonSeekingReader
 
 from industrynav_ros import Action, Observation, Planner
 from industrynav_ros.api.evaluation import execute, prepare
-from industrynav_ros.navigation.campaign import Progress
+from industrynav_ros.harness.campaign import Progress
 from industrynav_ros.navigation.settings import load_settings
 from industrynav_ros.ros.graph import SIMULATOR, Graph
 
@@ -71,7 +71,7 @@ class Watch(logging.Handler):
 
     def note(self, progress: Progress) -> None:
         if progress.ended:
-            self._check(progress.ended[0].folder.path)
+            self._check(progress.ended[0].store.path)
             self.episodes += 1
             if self.episodes % self._episodes_a_lap == 0:
                 self._sample()

@@ -1,51 +1,53 @@
 """Running an evaluation. Each engine, and the report, is imported only once it is needed."""
 
 import logging
-import math
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from industrynav_ros.core.errors import IndustryNavError, InputError
-from industrynav_ros.core.extras import require_extra
-from industrynav_ros.core.files import writing
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.harness.campaign import Progress
+from industrynav_ros.harness.engines import Ticks, require_engine, run_campaign
+from industrynav_ros.harness.plan import Evaluation
 from industrynav_ros.models.connect import check
 from industrynav_ros.models.endpoint import MissingKeyError
-from industrynav_ros.navigation.campaign import HOW_TO_GO_ON, Campaign, Progress
 from industrynav_ros.navigation.estimate import Estimate, estimate_plan
-from industrynav_ros.navigation.plan import Plan, locked_folder, make_plan, spent_in
+from industrynav_ros.navigation.jobs import EpisodeCampaign
+from industrynav_ros.navigation.plan import NavigationPlan, make_plan
 from industrynav_ros.navigation.planners.registry import EXTERNAL
-from industrynav_ros.navigation.run_folder import find_runs
 from industrynav_ros.navigation.settings import Settings, load_settings
-from industrynav_ros.navigation.summary import Summary, status_after, write_results
 
 log = logging.getLogger(__name__)
-_SECONDS_AFTER_A_STOP = 1.5
-"""For trajectories, and again for frames. Whoever interrupts a run does not want to wait for pictures."""
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    out: Path
-    summary: Summary
-    problem: IndustryNavError | None = None
-    """Why some planned episodes are not scored. Run the same evaluation again to go on."""
 
 
 def evaluate(config: str | Path | None = None, **settings: Any) -> Evaluation:
-    """Run navigation episodes, as `industrynav eval` does. Keywords are settings, and override `config`."""
+    """Run navigation episodes and score them, as `industrynav eval` does.
+
+    Args:
+        config: A settings file, or the name of a shipped one.
+        **settings: Any setting, such as `model="openai/gpt-5.2"` or `limit=4`. They override the file.
+
+    Returns:
+        The run folder `out`, its `summary`, and the `problem` that left episodes unscored, if any did.
+
+    Raises:
+        InputError: A setting or a file is wrong, or `out` holds a run with other settings.
+    """
     return execute(prepare(load_settings(config, settings)))
 
 
 def estimate(config: str | Path | None = None, **settings: Any) -> Estimate:
-    """The calls, time and money that `evaluate` may take. It calls no model and writes nothing."""
+    """Work out the calls, time and money that `evaluate` may take, given the same arguments.
+
+    It calls no model, needs no key and writes nothing. It raises an InputError as `evaluate` would.
+    """
     return forecast(prepare(load_settings(config, settings), to_run=False))
 
 
-def prepare(settings: Settings, to_run: bool = True) -> Plan:
+def prepare(settings: Settings, to_run: bool = True) -> NavigationPlan:
     """Check all that can be checked before a run starts, and settle its engine. An estimate needs no key."""
     plan = make_plan(settings)
     for row in plan.rows:
@@ -61,12 +63,11 @@ def prepare(settings: Settings, to_run: bool = True) -> Plan:
         raise InputError(
             "A person drives one episode at a time, here. Leave out --parallel and --engine dask."
         )
-    if engine == "dask":
-        require_extra("dask", "The dask engine", "distributed")
-    return Plan(settings.model_copy(update={"engine": engine}), plan.rows, plan.suite)
+    require_engine(settings)
+    return replace(plan, settings=settings.model_copy(update={"engine": engine}))
 
 
-def forecast(plan: Plan) -> Estimate:
+def forecast(plan: NavigationPlan) -> Estimate:
     if plan.settings.engine != "ros":
         return estimate_plan(plan, plan.settings.parallel)
     from industrynav_ros.ros.engine import MAX_GRAPHS
@@ -74,25 +75,10 @@ def forecast(plan: Plan) -> Estimate:
     return estimate_plan(plan, min(plan.settings.parallel, MAX_GRAPHS))
 
 
-def execute(plan: Plan, on_progress: Callable[[Progress], None] = lambda progress: None) -> Evaluation:
-    with locked_folder(plan) as out:
-        campaign = Campaign(plan.open(out), on_progress, plan.settings.cost_limit, spent_in(out))
-        log.info("Results go to %s", out)
-        withdraw_reports(out)
-        write_results(out, "running")
-        try:
-            _run(campaign, plan.settings)
-        except BaseException as error:
-            # On a full disk this fails too, and must not hide the first error.
-            with suppress(IndustryNavError):
-                write_results(out, status_after(error))
-                illustrate(out, _SECONDS_AFTER_A_STOP)
-            if isinstance(error, SystemExit):
-                raise IndustryNavError(f"A planner called exit(). {HOW_TO_GO_ON}") from None
-            raise
-        summary = write_results(out, "incomplete")
-        illustrate(out)
-    return Evaluation(out, summary, campaign.problem(out))
+def execute(
+    plan: NavigationPlan, on_progress: Callable[[Progress], None] = lambda progress: None
+) -> Evaluation:
+    return plan.execute(plan.folder(), partial(_run, settings=plan.settings), on_progress)
 
 
 def _engine(settings: Settings) -> str:
@@ -107,40 +93,12 @@ def _engine(settings: Settings) -> str:
     return "local"
 
 
-def _run(campaign: Campaign, settings: Settings) -> None:
-    if not campaign.jobs:
-        log.info("Every episode is scored already.")
-    elif settings.engine == "ros":
+def _run(campaign: EpisodeCampaign, settings: Settings) -> Ticks:
+    if settings.engine == "ros":
         from industrynav_ros.ros.engine import run_on_ros
 
         run_on_ros(campaign, settings)
-    elif settings.engine == "dask":
-        from industrynav_ros.navigation.cluster import run_on_dask
-
-        run_on_dask(campaign, settings)
     else:
-        from industrynav_ros.navigation.local import run_locally
+        from industrynav_ros.navigation.local import run_job
 
-        run_locally(campaign, settings.parallel, settings.record)
-
-
-def withdraw_reports(out: Path) -> None:
-    """They would look current while the run goes on, and after it is killed."""
-    for folder in (out, *(run.path for run in find_runs(out))):
-        with writing(page := folder / "report.html"):
-            page.unlink(missing_ok=True)
-
-
-def illustrate(out: Path, seconds: float = math.inf) -> None:
-    """The scores are stored already, so a machine that cannot draw or has no room fails no run here."""
-    from industrynav_ros.navigation.report.page import FRAME_SECONDS, write_report
-    from industrynav_ros.navigation.report.trajectory import draw_trajectories
-
-    runs = find_runs(out)
-    draw = partial(draw_trajectories, seconds=seconds)
-    report = partial(write_report, out=out, frame_seconds=min(seconds, FRAME_SECONDS))
-    for what, make in (("trajectories", draw), ("report", report)):
-        try:
-            make(runs)
-        except IndustryNavError as error:
-            log.warning("Could not make the %s. %s", what, error)
+        yield from run_campaign(campaign, run_job, settings, settings.parallel)

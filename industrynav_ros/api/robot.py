@@ -5,15 +5,17 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from industrynav_ros.api.evaluation import Evaluation, illustrate, withdraw_reports
 from industrynav_ros.core.errors import IndustryNavError, InputError
+from industrynav_ros.harness.plan import Evaluation
+from industrynav_ros.harness.settings import check_rows
+from industrynav_ros.harness.summary import Status, Summary, status_after
 from industrynav_ros.models.connect import check
-from industrynav_ros.navigation.plan import Plan, locked_folder, require_prices
+from industrynav_ros.navigation.plan import NavigationPlan, plan_rows
 from industrynav_ros.navigation.planners.registry import EXTERNAL
-from industrynav_ros.navigation.rows import plan_rows
-from industrynav_ros.navigation.run_folder import find_runs
+from industrynav_ros.navigation.report.commands import illustrate
+from industrynav_ros.navigation.results import write_results
+from industrynav_ros.navigation.run_folder import NavigationRun
 from industrynav_ros.navigation.suite import Suite
-from industrynav_ros.navigation.summary import Status, Summary, status_after, write_results
 from industrynav_ros.robot.drivers import load_drivers, resolve
 from industrynav_ros.robot.mission import Mission
 from industrynav_ros.robot.settings import Robot, RobotSettings, load_robot_settings
@@ -32,10 +34,13 @@ def drive_robot(config: str | Path | None = None, **settings: Any) -> Evaluation
 def drive(settings: RobotSettings) -> Evaluation:
     robot, plan = _prepare(settings)
     cmd_vel = resolve(settings.namespace, robot.drivers.base.cmd_vel)
-    with held_robot(settings.namespace, cmd_vel) as namespace, locked_folder(plan) as out:
+    with (
+        held_robot(settings.namespace, cmd_vel) as namespace,
+        (out := plan.folder()).locked([plan.rows[0].label]),
+    ):
         mission = Mission(robot, plan, out)
-        log.info("%s Results go to %s", _introduction(robot, settings.shield), out)
-        withdraw_reports(out)
+        log.info("%s Results go to %s", _introduction(robot, settings.shield), out.path)
+        out.withdraw_reports()
         try:
             run_on_robot(
                 robot,
@@ -48,24 +53,25 @@ def drive(settings: RobotSettings) -> Evaluation:
             )
         except BaseException as error:
             with suppress(IndustryNavError):  # A full disk must not hide the first error.
-                if mission.jobs:
+                if mission.begun:
                     _conclude(mission, out, status_after(error), str(error) or "The run was interrupted.")
-                elif find_runs(out):
+                elif out.runs():
                     illustrate(out)
             raise
-        return Evaluation(out, _conclude(mission, out, "incomplete", "The run ended."), mission.problem(out))
+        summary = _conclude(mission, out, "incomplete", "The run ended.")
+        return Evaluation(out.path, summary, mission.problem(out.path))
 
 
-def _prepare(settings: RobotSettings) -> tuple[Robot, Plan]:
+def _prepare(settings: RobotSettings) -> tuple[Robot, NavigationPlan]:
     drivers = load_drivers(settings.drivers)
     rules = settings.as_evaluation(drivers)
     (row,) = plan_rows(rules)
     if "privileged" in row.tags:
         raise InputError(f"The planner {row.label} needs a simulated world. Choose another --planner.")
-    require_prices(rules, row)
+    check_rows([(row.label, row.agent)], rules.cost_limit)
     check(row.agent)
     require_ros("robot")
-    return settings.robot(drivers, rules.protocol), Plan(rules, [row], Suite([], {}))
+    return settings.robot(drivers, rules.protocol), NavigationPlan(rules, [row], Suite([], {}))
 
 
 def _introduction(robot: Robot, has_shield: bool) -> str:
@@ -76,7 +82,7 @@ def _introduction(robot: Robot, has_shield: bool) -> str:
     return f"The robot will move at up to {pace}{shield}. Ctrl-C stops it."
 
 
-def _conclude(mission: Mission, out: Path, status: Status, reason: str) -> Summary:
+def _conclude(mission: Mission, out: NavigationRun, status: Status, reason: str) -> Summary:
     mission.close(reason)
     summary = write_results(out, status)
     illustrate(out)

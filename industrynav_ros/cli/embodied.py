@@ -7,13 +7,21 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from industrynav_ros.cli.options import base_url_option, gather_settings, set_option, summary_option
-from industrynav_ros.cli.task_options import model_option, parallel_option, seed_option, settings_for
+from industrynav_ros.cli.options import (
+    export_option,
+    gather_settings,
+    keywords_for,
+    print_export,
+    run_options,
+    seed_option,
+    set_option,
+    summary_option,
+)
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.text import one_line
 
 if TYPE_CHECKING:
-    from industrynav_ros.city.embodied.summary import EmbodiedSummary
+    from industrynav_ros.city.embodied.scoring import EmbodiedSummary
 
 _tasks = click.option(
     "--tasks",
@@ -48,40 +56,46 @@ def generate(**options: Any) -> None:
 @embodied.command("eval")
 @click.argument("cases")
 @click.option("--out", metavar="DIR", required=True, help="The run folder. One that exists is resumed.")
-@model_option
-@base_url_option
+@run_options
 @_tasks
 @click.option("--limit", metavar="N", help="Run only N cases of each task, spread over its kinds.")
-@parallel_option
 @set_option("sheet=true")
 @summary_option
-def evaluate(cases: str, out: str, pairs: tuple[str, ...], as_json: bool, **given: Any) -> None:
+def evaluate(
+    cases: str, out: str, config: str | None, pairs: tuple[str, ...], as_json: bool, **given: Any
+) -> None:
     """Run a model on a folder of cases, beside an oracle and a blind baseline."""
     from industrynav_ros.city.embodied.commands import evaluate_cases
     from industrynav_ros.cli.progress import meter
+    from industrynav_ros.core.settings_files import read_settings
 
-    settings = settings_for(evaluate_cases, pairs, given)
-    if not settings.get("model"):
+    settings = keywords_for(evaluate_cases, pairs, given)
+    if not any(map(read_settings(config, settings).get, ("model", "models"))):
         log.info("No --model is named, so only the baselines run.")
     with meter():
-        summary = evaluate_cases(cases, out, **settings)
+        summary = evaluate_cases(cases, out, config=config, **settings)
     _print(summary, out, as_json)
-    if summary.unscored:
-        raise IndustryNavError(
-            f"Not scored yet: {len(summary.unscored):,}. Run again with the same --out to go on."
-        )
+    if left := summary.planned - summary.episodes:
+        raise IndustryNavError(f"Not scored yet: {left:,}. Run again with the same --out to go on.")
     if not summary.episodes:
         raise InputError("No case can be used.")
 
 
 @embodied.command()
 @click.argument("run")
+@export_option
 @summary_option
-def score(run: str, as_json: bool) -> None:
+def score(run: str, export: str | None, as_json: bool) -> None:
     """Compute the metrics of a run again, from its replies and flights."""
     from industrynav_ros.city.embodied.commands import score_cases
+    from industrynav_ros.city.embodied.product import Embodied
 
-    _print(score_cases(run), run, as_json)
+    if export is None:
+        _print(score_cases(run), run, as_json)
+    elif as_json:
+        raise click.UsageError("--export prints its text, so it takes no --json.")
+    else:
+        print_export(Embodied().export(run, export))
 
 
 def _print(summary: "EmbodiedSummary", run: str, as_json: bool) -> None:
@@ -89,9 +103,10 @@ def _print(summary: "EmbodiedSummary", run: str, as_json: bool) -> None:
 
     if as_json:
         click.echo(json.dumps(to_data(summary), indent=2))
-    else:
-        _print_tables(summary)
-    _print_gaps(summary)
+    for row in summary.rows or (summary,):
+        if not as_json:
+            _print_tables(row)
+        _print_gaps(row)
     log.info("The report is %s", Path(run) / "report.html")
 
 

@@ -13,6 +13,7 @@ from industrynav_ros.cli.options import (
     gather_settings,
     model_option,
     record_option,
+    scheduler_option,
     set_option,
     summary_option,
 )
@@ -37,7 +38,7 @@ log = logging.getLogger(__name__)
 @click.option("--seed", metavar="N", help="Sets all randomness.")
 @click.option("--engine", metavar="ros|local|dask", help="[default: ros, wherever rclpy imports]")
 @click.option("--parallel", metavar="N", help="Episodes at once.")
-@click.option("--scheduler", metavar="ADDRESS", help="Of a Dask cluster.")
+@scheduler_option
 @click.option("--namespace", metavar="NS", help="Of the ROS graph.")
 @click.option("--out", metavar="DIR", help="The run folder. One that exists is resumed.")
 @record_option

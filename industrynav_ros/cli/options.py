@@ -1,5 +1,6 @@
 """The options that several commands share, and reading `--set KEY=VALUE`."""
 
+import inspect
 import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -20,6 +21,25 @@ record_option = click.option(
     "--record/--no-record", default=None, help="Write a bag for each episode.  [default: record]"
 )
 summary_option = click.option("--json", "as_json", is_flag=True, help="Print what summary.json holds.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+seed_option = click.option("--seed", metavar="N", default=0, show_default=True, help="Sets all randomness.")
+scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Of a Dask cluster.")
+export_option = click.option("--export", metavar="KIND", help="Print csv, markdown, latex or differences.")
+
+
+def run_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Those with which `qa` and `embodied` choose the models, and where they run."""
+    options = [
+        click.option("--model", metavar="NAME", help="A model at the endpoint, or local:NAME_OR_ADAPTER."),
+        base_url_option,
+        click.option("--engine", metavar="local|dask", help="[default: local]"),
+        click.option("--parallel", metavar="N", help="Calls to a served model at once.  [default: 8]"),
+        scheduler_option,
+        config_option,
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 def set_option(example: str) -> Callable[[Any], Any]:
@@ -30,6 +50,23 @@ def set_option(example: str) -> Callable[[Any], Any]:
 def gather_settings(pairs: Iterable[str], options: Mapping[str, Any]) -> dict[str, Any]:
     """An option that was given overrides a pair."""
     return dict(map(_setting, pairs)) | {key: value for key, value in options.items() if value is not None}
+
+
+def keywords_for(
+    function: Callable[..., Any], pairs: Iterable[str], given: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The settings to call `function` with, of which none may be one of its own arguments."""
+    from industrynav_ros.core.settings_files import read_settings
+
+    settings = read_settings(None, gather_settings(pairs, given))
+    if taken := sorted(settings.keys() & inspect.signature(function).parameters.keys()):
+        raise InputError(f"--set {taken[0]}: that is no setting. See --help for the arguments.")
+    return settings
+
+
+def print_export(text: str) -> None:
+    """As bytes, so that a redirected file is UTF-8 in any locale."""
+    click.echo(text.encode(errors="replace"), nl=False)
 
 
 def _setting(pair: str) -> tuple[str, Any]:

@@ -9,12 +9,12 @@ from rich import progress as bars
 from rich.console import Console
 
 from industrynav_ros.core.progress import listening
-from industrynav_ros.harness.figures import counted
-from industrynav_ros.navigation.campaign import Job, Progress
+from industrynav_ros.harness.campaign import CaseEnding, Progress
+from industrynav_ros.harness.scoring import counted
 from industrynav_ros.navigation.episode_folder import outcome_of
+from industrynav_ros.navigation.jobs import EpisodeJob
 from industrynav_ros.navigation.metrics import recorded_contacts
-from industrynav_ros.navigation.plan import Plan
-from industrynav_ros.navigation.records import Ending
+from industrynav_ros.navigation.plan import NavigationPlan
 
 SECONDS_BETWEEN_LINES = 30.0
 log = logging.getLogger(__name__)
@@ -50,7 +50,7 @@ def meter() -> Iterator[None]:
 
 
 @contextmanager
-def progress_display(plan: Plan) -> Iterator[Callable[[Progress], None]]:
+def progress_display(plan: NavigationPlan) -> Iterator[Callable[[Progress], None]]:
     """Without a terminal, as under `ros2 launch`, only the lines appear."""
     with progress_bar() as bar:
         task = bar.add_task(f"starting the {plan.settings.engine} engine", total=None)
@@ -73,9 +73,9 @@ def _activity(progress: Progress) -> str:
     return f"{len(progress.running)} episodes running{spent}"
 
 
-def _ended(job: Job, ending: Ending, several_rows: bool) -> str:
+def _ended(job: EpisodeJob, ending: CaseEnding, several_rows: bool) -> str:
     name = f"{job.row}, {job.episode.id}" if several_rows else job.episode.id
-    attempt = job.folder.attempt()
+    attempt = job.store.attempt()
     if not (attempt and ending.is_scored):
         return f"{name}: not scored"
     contacts = sum(map(recorded_contacts, attempt.steps))

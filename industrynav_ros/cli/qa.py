@@ -2,19 +2,29 @@
 
 import json
 import logging
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from industrynav_ros.cli.options import base_url_option, gather_settings, set_option
-from industrynav_ros.cli.task_options import model_option, parallel_option, seed_option, settings_for
+from industrynav_ros.cli.options import (
+    base_url_option,
+    export_option,
+    gather_settings,
+    json_option,
+    keywords_for,
+    print_export,
+    run_options,
+    seed_option,
+    set_option,
+)
+from industrynav_ros.core.text import one_line
 
 if TYPE_CHECKING:
     from industrynav_ros.qa.scoring import Score
+    from industrynav_ros.qa.submission import Tally
 
-_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 _pictures = click.option(
     "--pictures", metavar="DIR", help="Holds images/ and depths/.  [default: for val.json, val/ beside it]"
 )
@@ -52,37 +62,49 @@ def generate(**options: Any) -> None:
 @click.argument("questions")
 @click.option("--solver", metavar="geometry|vlm|agent", help="[default: geometry, or vlm with a model]")
 @click.option(
-    "--out", metavar="PRED.json", required=True, help="The submission. Stored replies are used again."
+    "--out",
+    metavar="PRED.json",
+    required=True,
+    help="The submission, or with several models a folder. Stored replies are used again.",
 )
-@model_option
-@base_url_option
+@run_options
 @click.option("--boxes/--no-boxes", default=None, help="Whether vlm's prompt has each region's box.")
 @click.option("--limit", metavar="N", help="Answer only N records, spread over categories and frames.")
-@parallel_option
 @_pictures
 @set_option("cost_limit=5")
-@_json
+@json_option
 def answer(
-    questions: str, out: str, pictures: str | None, pairs: tuple[str, ...], as_json: bool, **given: Any
+    questions: str,
+    out: str,
+    pictures: str | None,
+    config: str | None,
+    pairs: tuple[str, ...],
+    as_json: bool,
+    **given: Any,
 ) -> None:
     """Answer a file of questions. Nothing spends money unless a model is named."""
     from industrynav_ros.cli.progress import meter
+    from industrynav_ros.core.settings_files import read_settings
     from industrynav_ros.qa.answers import steps_path
     from industrynav_ros.qa.commands import answer_questions
 
-    settings = settings_for(answer_questions, pairs, given)
+    settings = keywords_for(answer_questions, pairs, given)
     with meter():
-        tally = answer_questions(questions, out, pictures=pictures, **settings)
+        tally = answer_questions(questions, out, pictures=pictures, config=config, **settings)
     if as_json:
-        click.echo(json.dumps(vars(tally) | {"problem": tally.problem and str(tally.problem)}, indent=2))
+        click.echo(
+            json.dumps(
+                asdict(replace(tally, problem=None)) | {"problem": tally.problem}, default=str, indent=2
+            )
+        )
     else:
-        notes = {"flagged for review": tally.review, "bad": tally.bad}
-        more = "".join(f", {count:,} {what}" for what, count in notes.items() if count)
-        spent = f", for ${tally.cost:.2f}" if tally.cost else ""
-        tags = f" ({', '.join(tally.tags)})" if tally.tags else ""
-        click.echo(f"Answered {tally.answered:,} of {tally.records:,}{more}{spent}{tags}.")
-    log.info("Answers are in %s, and their steps in %s", out, steps_path(Path(out)))
-    if tally.answered < tally.records and not settings.get("complete"):
+        for row in tally.rows or (tally,):
+            click.echo(f"{one_line(row.label)}: {_told(row)}" if tally.rows else _told(row))
+    if tally.rows:
+        log.info("Each row's answers are in a folder of %s. `qa score` compares them.", out)
+    else:
+        log.info("Answers are in %s, and their steps in %s", out, steps_path(Path(out)))
+    if tally.answered < tally.records and not read_settings(config, settings).get("complete"):
         log.info(
             "The official script refuses a submission that lacks an id. For it, add --set complete=true."
         )
@@ -95,17 +117,25 @@ def answer(
 @click.argument("predictions")
 @click.option("--report", metavar="PAGE.html", help="Also write a page with each wrong answer on its frame.")
 @_pictures
-@_json
-def score(labels: str, predictions: str, report: str | None, pictures: str | None, as_json: bool) -> None:
-    """Score a submission as the AI City Challenge does."""
-    from industrynav_ros.qa.commands import score_answers
+@export_option
+@json_option
+def score(
+    labels: str, predictions: str, report: str | None, pictures: str | None, export: str | None, as_json: bool
+) -> None:
+    """Score a submission as the AI City Challenge does, or compare those in a folder of `qa answer`."""
+    from industrynav_ros.qa.commands import export_scores, score_answers
 
+    if export is not None:
+        if report or as_json:
+            raise click.UsageError("--export prints its text, so it takes no --report or --json.")
+        print_export(export_scores(labels, predictions, export))
+        return
     found = score_answers(labels, predictions, report=report, pictures=pictures)
     if as_json:
         click.echo(json.dumps(asdict(found), indent=2))
-    else:
-        _print_score(found)
-    if found.unanswered:
+    for row in () if as_json else found.rows or (found,):
+        _print_score(row, one_line(row.label).replace("[", "(") if found.rows else "Category")
+    if found.unanswered and not found.rows:
         log.info("Questions with no usable answer, which count as wrong: %d.", found.unanswered)
     if found.unknown:
         log.info("Answers with no label, which do not count: %d.", found.unknown)
@@ -123,7 +153,7 @@ def score(labels: str, predictions: str, report: str | None, pictures: str | Non
 @click.option("--boxes/--no-boxes", default=None, help="Whether the prompt has each region's box.")
 @_pictures
 @set_option("rank=16")
-@_json
+@json_option
 def finetune(
     questions: str, out: str, pictures: str | None, pairs: tuple[str, ...], as_json: bool, **given: Any
 ) -> None:
@@ -132,7 +162,7 @@ def finetune(
     from industrynav_ros.qa import commands as api
 
     with meter():
-        tuned = api.finetune(questions, out, pictures=pictures, **settings_for(api.finetune, pairs, given))
+        tuned = api.finetune(questions, out, pictures=pictures, **keywords_for(api.finetune, pairs, given))
     done = (
         f"Trained for {tuned.steps:,} steps, to a loss of {tuned.loss:.3f}. Answer with --model {tuned.model}"
     )
@@ -154,20 +184,32 @@ def live(pairs: tuple[str, ...], **given: Any) -> None:
     answer_live(**gather_settings(pairs, given))
 
 
-def _print_score(found: "Score") -> None:
+def _told(tally: "Tally") -> str:
+    notes = {"flagged for review": tally.review, "bad": tally.bad}
+    more = "".join(f", {count:,} {what}" for what, count in notes.items() if count)
+    spent = f", for ${tally.cost:.2f}" if tally.cost else ""
+    tags = f" ({', '.join(tally.tags)})" if tally.tags else ""
+    return f"Answered {tally.answered:,} of {tally.records:,}{more}{spent}{tags}."
+
+
+def _print_score(found: "Score", title: str) -> None:
     from industrynav_ros.cli.tables import print_table
 
     def figure(value: float | None) -> str:
         return "-" if value is None else f"{value:.2f}"
 
+    def accuracy(name: str) -> list[str]:
+        ends = found.intervals[name]
+        shown = f"{ends.low:.0f} to {ends.high:.0f}" if ends and ends.low is not None else "-"
+        return [name, figure(getattr(found, name)), shown]
+
     rows = []
     for category, asked in found.questions.items():
         errors = found.errors.get(category)
         sizes = map(figure, (errors.mae, errors.rmse, errors.relative)) if errors else ()
-        rows.append(
-            [category, figure(getattr(found, category)), f"{found.correct[category]}/{asked}", *sizes]
-        )
-    rows += [[name, figure(getattr(found, name))] for name in ("quant", "qual", "overall", "S1")]
+        rows.append([*accuracy(category), f"{found.correct[category]}/{asked}", *sizes])
+    rows += map(accuracy, ("quant", "qual", "overall", "S1"))
     labelled = sum(found.questions.values())
     part = f" (incomplete: {labelled - found.unanswered:,}/{labelled:,} answered)" if found.unanswered else ""
-    print_table([f"Category{part}", "Accuracy %", "Right", "MAE", "RMSE", "Relative error %"], rows)
+    heads = ["Accuracy %", "95% interval", "Right", "MAE", "RMSE", "Relative error %"]
+    print_table([f"{title}{part}", *heads], rows)

@@ -2,6 +2,8 @@
 
 import click
 
+from industrynav_ros.cli.options import print_export
+
 
 @click.command("report")
 @click.argument("runs", metavar="RUN...", nargs=-1, required=True)
@@ -17,8 +19,7 @@ def report_command(runs: tuple[str, ...], out: str | None, export: str | None, v
     from industrynav_ros.navigation.report.commands import export_report, make_report, make_video
 
     if export is not None:
-        # As bytes, so that a redirected file is UTF-8 in any locale.
-        click.echo(export_report(runs, export.lower()).encode(errors="replace"), nl=False)
+        print_export(export_report(runs, export))
     elif video is not None:
         click.echo("\n".join(map(str, make_video(runs, video, out))))
     else:

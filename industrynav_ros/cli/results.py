@@ -8,11 +8,10 @@ import click
 from industrynav_ros.cli.tables import print_table
 from industrynav_ros.core.schema import to_data
 from industrynav_ros.core.text import one_line
+from industrynav_ros.harness.results import table_notes
+from industrynav_ros.harness.summary import Summary
 from industrynav_ros.navigation.estimate import SECONDS_A_CALL, Estimate, RowEstimate
 from industrynav_ros.navigation.metrics import HEADLINE_METRICS, METRICS
-from industrynav_ros.navigation.outcomes import table_notes
-from industrynav_ros.navigation.ranking import SHORTFALLS
-from industrynav_ros.navigation.summary import Summary
 
 _SHOWN = (*HEADLINE_METRICS, "SPL", "path_length")
 _HEADS = {"contacts_person": "Person\ncontacts", "AS": "AS\nsteps", "path_length": "Path\nm"}
@@ -27,9 +26,9 @@ def print_summary(summary: Summary, as_json: bool) -> None:
     has_steps = any(row.metrics.get("AS") for row in rows)  # Another robot's bag may give only its path.
     spare = len(_SHOWN) - len(HEADLINE_METRICS) if has_steps else 0
     print_table(["Planner", "Scored", *heads], map(_summary_cells, rows), spare=spare)
-    for shortfall in filter(None, dict.fromkeys(row.shortfall for row in rows)):
-        click.echo(f"{shortfall.capitalize()}: {SHORTFALLS[shortfall]}.", err=True)
-    for note in table_notes({row.label: row.notes for row in rows}):
+    for note in table_notes(
+        [row.shortfall for row in rows], {row.label: row.notes for row in rows}, "episode"
+    ):
         click.echo(one_line(note), err=True)
 
 

@@ -1,1 +1,4 @@
-"""Running any evaluation: rows, resume, the cost limit, the engines, intervals and reports."""
+"""Running any evaluation: rows, resume, the cost limit, the engines, intervals and reports.
+
+Start at `product.py`, which says what a kind of evaluation must bring.
+"""

@@ -1,7 +1,10 @@
-"""Users' and models' text, made inert for Markdown and LaTeX. The page's templates escape HTML themselves."""
+"""Users' and models' text, made inert for CSV, Markdown and LaTeX. Page templates escape HTML themselves."""
 
+import csv
+import io
 import re
 import unicodedata
+from collections.abc import Iterable, Sequence
 
 from industrynav_ros.core.text import one_line
 
@@ -23,6 +26,18 @@ _LATEX = {
     "\N{MINUS SIGN}": "$-$",
 }
 _LATEX_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
+
+
+def csv_text(rows: Iterable[Sequence[object]]) -> str:
+    """CSV in which no text can be taken for a spreadsheet formula."""
+    text = io.StringIO()
+    csv.writer(text).writerows([_no_formula(cell) for cell in row] for row in rows)
+    return text.getvalue()
+
+
+def _no_formula(cell: object) -> object:
+    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if is_formula else cell
 
 
 def markdown(text: str) -> str:

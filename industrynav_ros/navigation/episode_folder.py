@@ -1,7 +1,7 @@
 """One episode's files."""
 
 import os
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,24 +16,16 @@ from industrynav_ros.core.files import (
 )
 from industrynav_ros.core.json_lines import append_line, numbered_lines
 from industrynav_ros.core.schema import to_data, validate
-from industrynav_ros.harness.ledger import LEDGER, Ledger
-from industrynav_ros.models.credentials import hidden_values, shown_message
-from industrynav_ros.models.redaction import Secrets
-from industrynav_ros.models.usage import Usage
-from industrynav_ros.navigation.manifest import FORMAT
+from industrynav_ros.harness.manifest import FORMAT
+from industrynav_ros.harness.run_folder import CaseFolder
 from industrynav_ros.navigation.metrics import score_episode
 from industrynav_ros.navigation.outcomes import failure_kind
 from industrynav_ros.navigation.records import Attempt, Ending, Episode, StepRecord
-from industrynav_ros.navigation.validation import check_episode, check_step, check_usage
-
-Call = dict[str, Any]
-"""A line of calls.jsonl."""
+from industrynav_ros.navigation.validation import check_episode, check_step
 
 
 @dataclass(frozen=True)
-class EpisodeFolder:
-    path: Path
-
+class EpisodeFolder(CaseFolder):
     @property
     def bag(self) -> Path:
         return self.path / "bag"
@@ -41,10 +33,6 @@ class EpisodeFolder:
     @property
     def trajectory(self) -> Path:
         return self.path / "trajectory.png"
-
-    @property
-    def ledger(self) -> Ledger:
-        return Ledger(self.path / LEDGER)
 
     def begin(self) -> None:
         """Start from step 0. The calls stay, and answer the planner again."""
@@ -56,9 +44,6 @@ class EpisodeFolder:
 
     def add_step(self, record: StepRecord) -> None:
         append_line(self.path / "steps.jsonl", to_data(record))
-
-    def add_call(self, call: Call) -> None:
-        append_line(self.path / "calls.jsonl", call)
 
     def add_to_bag(self, name: str, offset: int, piece: bytes) -> None:
         """Take a piece of a bag that was recorded on another machine."""
@@ -78,14 +63,6 @@ class EpisodeFolder:
         path = self.path / "steps.jsonl"
         lines = enumerate(numbered_lines(path))
         return tuple(_step(data, index, f"{path}, line {line}") for index, (line, data) in lines)
-
-    def calls(self) -> list[Call]:
-        path = self.path / "calls.jsonl"
-        return [_call(data, f"{path}, line {line}") for line, data in numbered_lines(path)]
-
-    def usage(self) -> Usage:
-        """The cost includes what the service reported for replies that were not used."""
-        return Usage.total([*map(_usage, self.calls()), Usage(cost=self.ledger.known_cost())])
 
     def ending(self) -> Ending | None:
         """None if the episode has not ended."""
@@ -115,7 +92,7 @@ class EpisodeFolder:
         if episode.id != self.path.name:
             raise InputError(f"{path} is that of another episode, {episode.id!r:.100}. Move or delete it.")
         end = validate(_End, data, str(path))
-        message = shown_ending(end.ending.message, self.path)
+        message = self.shown(end.ending.message)
         return episode, replace(end, ending=replace(end.ending, message=message))
 
 
@@ -125,60 +102,12 @@ class _End:
     steps: int
 
 
-@dataclass(frozen=True)
-class _Endpoint:
-    base_url: str | None = None
-    extra_body: dict[str, Any] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class _Run:
-    settings: _Endpoint
-
-
-@dataclass(frozen=True)
-class _Figures:
-    """What scores, reports and the cost limit take from a call. Its text is the journal's to judge."""
-
-    step: int | None = None
-    latency: float = 0.0
-    prompt_tokens: int | None = None
-    reply_tokens: int | None = None
-    cost: float | None = None
-    options: dict[str, Any] = field(default_factory=dict)
-    adaptations: list[str] = field(default_factory=list)
-
-
 def _step(data: object, index: int, source: str) -> StepRecord:
     step = validate(StepRecord, data, source)
     if step.step != index:
         raise InputError(f"{source}: this is step {step.step}, where step {index} belongs. Restore the file.")
     check_step(step, source)
     return step
-
-
-def _call(data: Any, source: str) -> Call:
-    figures = vars(validate(_Figures, data, source))
-    call: Call = data | {key: value for key, value in figures.items() if key in data}
-    check_usage(_usage(call), source)
-    return call
-
-
-def _usage(call: Call) -> Usage:
-    tokens = call.get("prompt_tokens"), call.get("reply_tokens")
-    return Usage(1, call.get("latency", 0.0), *tokens, call.get("cost"))
-
-
-def shown_ending(message: str, episode: Path) -> str:
-    """Why the episode in this folder ended, without the credentials that a run.json of 0.1.0 may hold."""
-
-    def hide(said: str) -> str:
-        if not (path := episode.parent.parent / "run.json").exists():
-            return said
-        settings = validate(_Run, read_json(path), str(path)).settings
-        return Secrets(hidden_values(settings.base_url or "", settings.extra_body)).hide(said)
-
-    return shown_message(message, hide)
 
 
 def outcome_of(attempt: Attempt) -> str:

@@ -4,19 +4,22 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from industrynav_ros.harness.pricing import REGION_TOKENS, TYPICAL_REPLY_TOKENS, call_price, ceiling
+from industrynav_ros.harness.costs import ceiling, price
 from industrynav_ros.models.client import BUDGET_GROWTH, MAX_BUDGET_GROWTH
 from industrynav_ros.models.meter import Order
-from industrynav_ros.models.usage import most_image_tokens, most_text_tokens
+from industrynav_ros.models.usage import IMAGE_TOKENS, most_image_tokens, most_text_tokens
 
 if TYPE_CHECKING:  # Printing a table must not load the simulator.
-    from industrynav_ros.navigation.plan import Plan
-    from industrynav_ros.navigation.rows import PlannedRow
+    from industrynav_ros.navigation.plan import NavigationPlan, PlannerRow
 
 SECONDS_A_CALL = 5.0
 _ASKS_A_STEP = 2
 _ASKS_TO_GROW = round(math.log(MAX_BUDGET_GROWTH, BUDGET_GROWTH))
 _TOKENS_A_PAST_STEP = 60
+_TEXT_TOKENS = 1000
+"""The shipped prompt with ten steps of history, rounded up."""
+_REGION_TOKENS = 600
+_TYPICAL_REPLY_TOKENS = 300
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class Estimate:
     """The ceiling of all rows together, which share `cost_limit`. None if any row has none."""
 
 
-def estimate_plan(plan: "Plan", parallel: int) -> Estimate:
+def estimate_plan(plan: "NavigationPlan", parallel: int) -> Estimate:
     rows = tuple(_estimate(plan, row) for row in plan.rows)
     asking = sum(row.episodes for row in rows if row.calls)
     alone = [math.ceil(left.calls / row.agent.concurrency) for left, row in zip(rows, plan.rows, strict=True)]
@@ -52,7 +55,7 @@ def estimate_plan(plan: "Plan", parallel: int) -> Estimate:
     return Estimate(rows, rounds * SECONDS_A_CALL, _joint_ceiling(plan, rows))
 
 
-def _joint_ceiling(plan: "Plan", rows: tuple[RowEstimate, ...]) -> float | None:
+def _joint_ceiling(plan: "NavigationPlan", rows: tuple[RowEstimate, ...]) -> float | None:
     ceilings = [row.highest_cost for row in rows if row.highest_cost is not None]
     if len(ceilings) < len(rows):
         return None
@@ -61,25 +64,26 @@ def _joint_ceiling(plan: "Plan", rows: tuple[RowEstimate, ...]) -> float | None:
     return min(sum(ceilings), limit + max(_dearest_request(plan, row) for row in plan.rows))
 
 
-def _estimate(plan: "Plan", row: "PlannedRow") -> RowEstimate:
-    agent, run = row.agent, plan.earlier_run(row)
+def _estimate(plan: "NavigationPlan", row: "PlannerRow") -> RowEstimate:
+    agent, run = row.agent, plan.earlier_run(plan.out, row.label)
     left = [e for e in plan.suite.episodes if not (run and plan.is_done(row, run.episode(e.id)))]
     paid = [len(run.episode(e.id).calls()) if run else 0 for e in left]
     calls = sum(max(plan.settings.max_steps - done, 0) for done in paid) if agent.model else 0
-    if (usual := call_price(agent, min(TYPICAL_REPLY_TOKENS, agent.max_tokens))) is None:
+    prompt = _TEXT_TOKENS + IMAGE_TOKENS * (agent.image + agent.top_down) + _REGION_TOKENS * agent.grounded
+    if (usual := price(agent, prompt, min(_TYPICAL_REPLY_TOKENS, agent.max_tokens))) is None:
         return RowEstimate(row.label, len(left), calls, None, None)
     return RowEstimate(row.label, len(left), calls, usual * calls, _highest_cost(plan, row, len(left)))
 
 
-def _dearest_request(plan: "Plan", row: "PlannedRow") -> float:
+def _dearest_request(plan: "NavigationPlan", row: "PlannerRow") -> float:
     agent, settings = row.agent, plan.settings
     text = most_text_tokens(row.prompt or "") + _TOKENS_A_PAST_STEP * min(agent.history, settings.max_steps)
     images = (agent.image + agent.top_down) * most_image_tokens(settings.image_size**2)
-    prompt = text + images + REGION_TOKENS * agent.grounded
+    prompt = text + images + _REGION_TOKENS * agent.grounded
     return ceiling(agent, Order(prompt, agent.max_tokens * MAX_BUDGET_GROWTH))
 
 
-def _highest_cost(plan: "Plan", row: "PlannedRow", episodes: int) -> float | None:
+def _highest_cost(plan: "NavigationPlan", row: "PlannerRow", episodes: int) -> float | None:
     """Stored replies are not taken off, since another renderer would have them bought again."""
     agent, settings, dearest = row.agent, plan.settings, _dearest_request(plan, row)
     if not (dearest and episodes):

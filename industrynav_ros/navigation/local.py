@@ -1,18 +1,20 @@
-"""The in-process engine: the same objects as in the ROS graph, calling each other directly."""
+"""An episode in one process: the same objects as in the ROS graph, calling each other directly."""
 
-from collections.abc import Callable
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, cast
 
 from industrynav_ros.control.actions import Result
 from industrynav_ros.core.samples import Frame
+from industrynav_ros.harness.session import Session
 from industrynav_ros.navigation.bags.recorder import Recorder
-from industrynav_ros.navigation.campaign import Campaign, Job
 from industrynav_ros.navigation.episode_folder import EpisodeFolder
+from industrynav_ros.navigation.jobs import EpisodeJob
 from industrynav_ros.navigation.monitor import SafetyMonitor
 from industrynav_ros.navigation.payloads import ActionRequest, ActionResult, Answer, Command
-from industrynav_ros.navigation.planners.runner import Backends, PlannerRunner
-from industrynav_ros.navigation.records import Ending, StepRecord, Truth
+from industrynav_ros.navigation.planners.runner import PlannerRunner
+from industrynav_ros.navigation.records import Ending, Episode, StepRecord, Truth
 from industrynav_ros.navigation.sequence import Reading, run_episode
 from industrynav_ros.navigation.sim.sensors import sense
 from industrynav_ros.navigation.sim.simulator import Simulator
@@ -20,24 +22,27 @@ from industrynav_ros.navigation.sim.world_clock import WorldClock
 from industrynav_ros.render.devices import renderer_name
 from industrynav_ros.render.pool import RendererPool, shared_world
 
+_PIECE = 4 * 2**20
+
 
 class LocalRig:
     def __init__(
         self,
-        job: Job,
+        job: EpisodeJob,
         folder: EpisodeFolder,
-        pilot: PlannerRunner,
-        stage: RendererPool,
-        record: bool,
+        planner: PlannerRunner,
+        renderers: RendererPool,
         stack: ExitStack,
     ) -> None:
         world = shared_world(job.world_file)
-        self._job, self._folder, self._pilot = job, folder, pilot
+        self._job, self._folder, self._planner = job, folder, planner
         self._simulator = Simulator(world, job.episode.protocol)
         self._monitor = SafetyMonitor(job.episode.protocol)
         self._clock = WorldClock()
-        self._renderer = stack.enter_context(stage.showing(world))
-        self._recorder = stack.enter_context(closing(Recorder(folder.bag, job.state()))) if record else None
+        self._renderer = stack.enter_context(renderers.showing(world))
+        self._recorder = (
+            stack.enter_context(closing(Recorder(folder.bag, job.state()))) if job.record else None
+        )
         self._frame: Frame
 
     def reset(self) -> Reading:
@@ -46,7 +51,7 @@ class LocalRig:
         return self._read(self._clock.start_episode(), ActionResult(-1, None, Result.DONE), None)
 
     def ask(self, request: ActionRequest) -> Answer:
-        answer = self._pilot.answer(request, self._frame)
+        answer = self._planner.answer(request, self._frame)
         if self._recorder:
             self._recorder.add_decision(request, answer)
         return answer
@@ -75,38 +80,31 @@ class LocalRig:
         return Reading(stamp, frame.pose, safety, done.result, truth)
 
 
-def run_job(
-    job: Job, folder: EpisodeFolder, campaign: Campaign, stage: RendererPool, backends: Backends, record: bool
-) -> None:
+class _FolderAtHome:
+    """On a Dask worker: the bag is recorded here, and sent whole before the episode counts as done."""
+
+    def __init__(self, home: EpisodeFolder, scratch: Path) -> None:
+        self._home, self.bag = home, scratch / "bag"
+
+    def __getattr__(self, method: str) -> Any:
+        return getattr(self._home, method)
+
+    def finish(self, episode: Episode, ending: Ending) -> None:
+        for path in sorted(self.bag.glob("*")):
+            with path.open("rb") as file:
+                while piece := file.read(_PIECE):
+                    self._home.add_to_bag(path.name, file.tell() - len(piece), piece)
+        self._home.finish(episode, ending)
+
+
+def run_job(session: Session[EpisodeJob]) -> None:
+    """Run one episode without ROS, in this process."""
+    job, folder = session.job, session.job.store
     with ExitStack() as stack:
-        campaign.note_renderer(job.key, renderer_name())
-        pilot = stack.enter_context(closing(PlannerRunner(job, folder, campaign, backends)))
-        run_episode(job, LocalRig(job, folder, pilot, stage, record, stack), campaign)
-
-
-def run_locally(campaign: Campaign, parallel: int, record: bool) -> None:
-    with closing(RendererPool()) as stage, closing(Backends()) as backends:
-
-        def work() -> None:
-            while job := campaign.next_job():
-                run_job(job, job.folder, campaign, stage, backends, record)
-
-        if parallel == 1:
-            work()  # On the caller's thread, where a planner may open a window or a debugger.
-        else:
-            _in_threads(work, min(parallel, len(campaign.jobs)), campaign, backends)
-
-
-def _in_threads(work: Callable[[], None], count: int, campaign: Campaign, backends: Backends) -> None:
-    with ThreadPoolExecutor(count) as pool:
-        try:
-            workers = [pool.submit(work) for _ in range(count)]
-            wait(workers, return_when=FIRST_EXCEPTION)
-            # After an error the others stop at their next step, so the replies in flight are still stored.
-            campaign.halt("Another episode failed.")
-            for worker in workers:
-                worker.result()
-        except KeyboardInterrupt:
-            campaign.halt("The run was interrupted.")
-            backends.close()
-            raise
+        if job.is_remote:
+            scratch = stack.enter_context(TemporaryDirectory(prefix="industrynav-"))
+            folder = cast(EpisodeFolder, _FolderAtHome(folder, Path(scratch)))
+        session.campaign.note(job.key, "renderers", renderer_name())
+        planner = stack.enter_context(closing(PlannerRunner(session)))
+        rig = LocalRig(job, folder, planner, session.resources.get(RendererPool), stack)
+        run_episode(job, rig, session.campaign)

@@ -1,7 +1,7 @@
 """Why an episode failed, and what a reader of a row's scores must be told beside them."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from industrynav_ros.control.actions import Action, Cause
@@ -70,12 +70,3 @@ def row_notes(scored: Iterable[Episode], of_episodes: Iterable[Sequence[str]]) -
     """From the scored episodes and the notes of each. A robot's floor is no sample of worlds."""
     own = [ONE_WORLD] if len({episode.world for episode in scored if not episode.camera}) == 1 else []
     return tuple(dict.fromkeys([*own, *(note for notes in of_episodes for note in notes)]))
-
-
-def table_notes(rows: Mapping[str, Sequence[str]]) -> list[str]:
-    """From the notes of each row, by its label. One that holds for only some rows names them."""
-    told = []
-    for note in dict.fromkeys(note for notes in rows.values() for note in notes):
-        labels = [label for label, notes in rows.items() if note in notes]
-        told.append(note if len(labels) == len(rows) else f"{', '.join(labels)}: {note}")
-    return told

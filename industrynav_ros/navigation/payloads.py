@@ -7,8 +7,8 @@ from industrynav_ros.control.actions import Action, Cause, Result
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.harness.manifest import FORMAT
 from industrynav_ros.models.usage import Usage
-from industrynav_ros.navigation.manifest import FORMAT
 from industrynav_ros.navigation.monitor import SafetyStatus
 from industrynav_ros.navigation.observation import PastStep
 from industrynav_ros.navigation.records import Ending, Episode

@@ -7,6 +7,7 @@ from industrynav_ros.control.actions import Action, Cause, Result
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.harness.campaign import CaseEnding
 from industrynav_ros.models.usage import Usage
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.world.contacts import Contact
@@ -91,15 +92,10 @@ class StepRecord:
 
 
 @dataclass(frozen=True)
-class Ending:
-    """Why an episode ended. One that was `cut` or met an `outage` is not scored, and runs again."""
+class Ending(CaseEnding):
+    """Why an episode ended."""
 
     reason: Literal["arrival", "stop", "budget", "safety", "outage", "cut"]
-    message: str = ""
-
-    @property
-    def is_scored(self) -> bool:
-        return self.reason not in ("outage", "cut")
 
 
 @dataclass(frozen=True)

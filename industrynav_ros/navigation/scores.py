@@ -9,8 +9,9 @@ from industrynav_ros.core.fields import Goal
 from industrynav_ros.core.files import user_path
 from industrynav_ros.core.pose import Point
 from industrynav_ros.core.schema import Schema, validate
-from industrynav_ros.navigation.run_folder import find_runs
-from industrynav_ros.navigation.summary import Summary, summarize
+from industrynav_ros.harness.summary import Summary
+from industrynav_ros.navigation.results import summarize
+from industrynav_ros.navigation.run_folder import NavigationRun
 
 
 class _Options(Schema):
@@ -32,10 +33,10 @@ def score(
     path, place = user_path(path), validate(_Options, {"goal": goal}, "Options").goal
     if not os.path.exists(path):  # noqa: PTH110
         raise InputError(f"{path} does not exist. Give a run folder or a bag.")
-    if find_runs(path):
+    if NavigationRun(path).runs():
         if place or odom or depth:
             raise InputError(f"{path} is a run folder, not a bag. Leave out --goal, --odom and --depth.")
-        return summarize(path)
+        return summarize(NavigationRun(path))
     from industrynav_ros.messages.bags.storage import bag_files
     from industrynav_ros.navigation.bags.scores import (
         score_bag,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from industrynav_ros.control.actions import Action, Cause, Result
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.navigation.campaign import Campaign, Job
+from industrynav_ros.navigation.jobs import EpisodeCampaign, EpisodeJob
 from industrynav_ros.navigation.monitor import SafetyStatus
 from industrynav_ros.navigation.observation import PastStep
 from industrynav_ros.navigation.payloads import ActionRequest, Answer, Command, Stamps
@@ -47,7 +47,7 @@ class Rig(typing.Protocol):
     def finish(self, ending: Ending) -> None: ...
 
 
-def run_episode(job: Job, rig: Rig, campaign: Campaign) -> None:
+def run_episode(job: EpisodeJob, rig: Rig, campaign: EpisodeCampaign) -> None:
     campaign.note_start(job.key)
     ending = _run_steps(job, rig, campaign)
     rig.finish(ending)
@@ -88,7 +88,7 @@ def ending_after(episode: Episode, command: Command) -> Ending | None:
     return Ending("budget") if command.step + 1 >= episode.protocol.max_steps else None
 
 
-def _run_steps(job: Job, rig: Rig, campaign: Campaign) -> Ending:
+def _run_steps(job: EpisodeJob, rig: Rig, campaign: EpisodeCampaign) -> Ending:
     episode, reading = job.episode, rig.reset()
     last: PastStep | None = None
     while True:
@@ -117,11 +117,11 @@ def _final_ending(episode: Episode, ending: Ending, last: Reading) -> Ending:
     return last.ending if last.is_lost or is_stopped_short else ending
 
 
-def _request(job: Job, step: int, stamp: int, last: PastStep | None) -> ActionRequest:
+def _request(job: EpisodeJob, step: int, stamp: int, last: PastStep | None) -> ActionRequest:
     return ActionRequest(job.episode.id, job.row, step, Stamps(stamp, stamp, stamp), job.episode.goal, last)
 
 
-def _ask(job: Job, rig: Rig, campaign: Campaign, request: ActionRequest) -> Answer | Ending:
+def _ask(job: EpisodeJob, rig: Rig, campaign: EpisodeCampaign, request: ActionRequest) -> Answer | Ending:
     if reason := campaign.reason_to_halt(job.key):
         return Ending("cut", reason)
     answer = rig.ask(request)
@@ -134,7 +134,7 @@ def _ask(job: Job, rig: Rig, campaign: Campaign, request: ActionRequest) -> Answ
     return Ending("outage", answer.error)
 
 
-def _command(job: Job, step: int, answer: Answer, safety: SafetyStatus) -> Command:
+def _command(job: EpisodeJob, step: int, answer: Answer, safety: SafetyStatus) -> Command:
     # A replayed reply carries its stored latency, so a resumed run moves the world on by the same time.
     thinking = round(answer.usage.latency, 3) if job.episode.protocol.latency else 0.0
     if answer.action is None:

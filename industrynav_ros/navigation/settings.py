@@ -1,16 +1,13 @@
-"""Every setting of an evaluation, and the kinds of value that other commands' settings share."""
+"""Every setting of `eval`."""
 
 from collections.abc import Mapping
-from datetime import date
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
 from industrynav_ros.core.fields import (
-    Dollars,
     Goal,
-    Name,
     Names,
     Namespace,
     Out,
@@ -20,21 +17,21 @@ from industrynav_ros.core.fields import (
     Timeout,
 )
 from industrynav_ros.core.settings_files import load_as
+from industrynav_ros.harness.run_folder import MAX_ROWS
+from industrynav_ros.harness.settings import RowEntry, RunSettings
 from industrynav_ros.navigation.agent import Agent
 from industrynav_ros.navigation.protocol import Protocol
 
 
-class Row(Agent):
-    """An entry of `models`. What it leaves out comes from the top level."""
-
-    label: str | None = Field(None, min_length=1, max_length=120)
-    id: Name | None = Field(None, description="Another name for `model`.")
-    withdrawn: bool | date = Field(False, description="True, or the day from which its model is not served.")
+class NavigationEntry(Agent, RowEntry):
+    """An entry of `models`."""
 
 
-class Settings(Agent, Protocol):
+class Settings(Agent, Protocol, RunSettings):
     preset: Literal["paper"] = Field("paper", description="The set of defaults.")
-    models: tuple[Row, ...] = Field((), max_length=500, description="Several rows to compare in one run.")
+    models: tuple[NavigationEntry, ...] = Field(
+        (), max_length=MAX_ROWS, description="Several rows to compare."
+    )
     worlds: Names = Field((), description="Names or files. Empty is every shipped world.")
     tasks: Names = Field((), description="Task ids, as `t1` or `WORLD-t1`. Empty is all.")
     start: Start | None = Field(None, description="x, y and yaw in degrees of a task of your own.")
@@ -47,17 +44,15 @@ class Settings(Agent, Protocol):
     )
     repeats: int = Field(1, ge=1, le=1000, description="Attempts at each task.")
     seed: Seed = Field(0, description="With the world, task and repeat, it sets all randomness.")
-    engine: Literal["ros", "local", "dask"] | None = Field(
+    engine: Literal["ros", "local", "dask"] | None = Field(  # type: ignore[assignment]
         None, description="Unset is `ros` wherever rclpy imports, and `local` elsewhere."
     )
     parallel: int = Field(1, ge=1, le=1024, description="Episodes at once; at most 4 on ROS.")
     namespace: Namespace | None = Field(None, description="Of the ROS graph.")
-    scheduler: Name | None = Field(None, description="A Dask scheduler's address. Unset starts one here.")
     out: Out | None = Field(None, description="The run folder. Unset is a new one under `runs/`.")
     record: bool = Field(True, description="Write a bag for each episode.")
     rviz: bool = Field(False, description="Pace and animate the steps, and show them in RViz.")
     real_time_factor: RealTimeFactor = Field(1.0, description="With `rviz`, world seconds shown in a second.")
-    cost_limit: Dollars | None = Field(None, description="Stop once the run has spent so many dollars.")
     action_timeout: Timeout = Field(1800.0, description="Seconds that the ROS graph waits for an action.")
 
     @model_validator(mode="after")
@@ -66,8 +61,6 @@ class Settings(Agent, Protocol):
             raise ValueError("start and goal go together. Give both, as --start X,Y,YAW --goal X,Y.")
         if self.start is not None and self.tasks:
             raise ValueError("Give either tasks, or start and goal, but not both.")
-        if self.scheduler and self.engine != "dask":
-            raise ValueError("scheduler is for the Dask engine. Add --engine dask.")
         if self.rviz and self.parallel > 1:
             raise ValueError("rviz shows one episode at a time. Leave out --parallel.")
         return self

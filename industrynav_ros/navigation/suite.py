@@ -10,12 +10,12 @@ from pathlib import Path
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.seals import unsealed_text
+from industrynav_ros.harness.manifest import sha256
+from industrynav_ros.harness.run_folder import MAX_EPISODES
 from industrynav_ros.harness.sampling import first, spread
-from industrynav_ros.navigation.manifest import sha256
 from industrynav_ros.navigation.protocol import Protocol, protocol_for
-from industrynav_ros.navigation.ranking import task_of
 from industrynav_ros.navigation.records import Episode
-from industrynav_ros.navigation.run_folder import MAX_EPISODES, find_runs
+from industrynav_ros.navigation.run_folder import NavigationRun, task_of
 from industrynav_ros.navigation.settings import Settings
 from industrynav_ros.navigation.sim.check import has_own_rules, require_goal
 from industrynav_ros.navigation.sim.proof import shortest_length, solve
@@ -86,7 +86,11 @@ def _sample(
     by_world: Iterable[list[tuple[SuiteWorld, Task]]], limit: int, out: Path | None
 ) -> list[tuple[SuiteWorld, Task]]:
     """Tasks of as many worlds and grades as there is room for. Those that `out` has planned go first."""
-    begun = (task_of(name) for run in (find_runs(out) if out else ()) for name in run.manifest().episodes)
+    begun = (
+        task_of(name)
+        for run in (NavigationRun(out).runs() if out else ())
+        for name in run.manifest().episodes
+    )
     tasks = spread(by_world, lambda pair: pair[1].difficulty)
     return first(tasks, limit, begun, lambda pair: f"{pair[0].file.name}-{pair[1].id}")
 

@@ -2,14 +2,13 @@
 
 import json
 import re
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 from industrynav_ros.core.json_text import is_storable
 from industrynav_ros.models.backend import Message, Reply
 from industrynav_ros.models.client import Model
+from industrynav_ros.models.connect import chooses_by_likelihood
 from industrynav_ros.models.tool_calls import MAX_CALLS
 from industrynav_ros.qa import tools
 from industrynav_ros.qa.answers import Prediction
@@ -19,6 +18,7 @@ from industrynav_ros.qa.geometry.solver import scene_of
 from industrynav_ros.qa.pictures import Pictures
 from industrynav_ros.qa.prompts import CONVENTIONS, MARKER, numbered
 from industrynav_ros.qa.records import Record
+from industrynav_ros.qa.settings import Solving
 from industrynav_ros.qa.vlm import SHOWN_CHARACTERS
 
 _TASK = (
@@ -33,34 +33,29 @@ _TEXT_CALL = re.compile(r'\{\s*"(?:name|arguments|parameters)"')
 _READ_CHARACTERS = 20_000
 
 
-@dataclass(frozen=True)
-class AgentSolver:
-    model_for: Callable[[str], Model]
-    max_turns: int
-    native_tools: bool
+def answer_with_tools(record: Record, pictures: Pictures, model: Model, settings: Solving) -> Prediction:
+    scene = scene_of(record, pictures)
+    native = settings.native_tools and not chooses_by_likelihood(settings)
+    talk = _Talk(model, scene, numbered(record.question), native)
+    answer = _lead(talk, settings.max_turns)
+    steps = (*talk.steps, *answer.steps, *scene.doubts)
+    return Prediction(answer.value, steps, answer.review or bool(scene.doubts))
 
-    def answer(self, record: Record, pictures: Pictures) -> Prediction:
-        model = self.model_for(record.id)
-        scene = scene_of(record, pictures)
-        talk = _Talk(model, scene, numbered(record.question), self.native_tools)
-        answer = self._lead(talk)
-        steps = (*talk.steps, *answer.steps, *scene.doubts)
-        return Prediction(answer.value, steps, answer.review or bool(scene.doubts))
 
-    def _lead(self, talk: "_Talk") -> Prediction:
-        reminded = False
-        for turn in range(1, self.max_turns + 1):
-            if turn == self.max_turns:
-                talk.tell(_LAST)
-            reply = talk.ask()
-            if talk.serve(reply):
-                continue
-            answer = extract(reply.answer, reply.cut)
-            if not answer.review or reminded or turn == self.max_turns:
-                return answer
-            reminded = True
-            talk.tell(_FINISH)
-        return Prediction(None, (f"The model still called tools after {self.max_turns} turns.",), review=True)
+def _lead(talk: "_Talk", max_turns: int) -> Prediction:
+    reminded = False
+    for turn in range(1, max_turns + 1):
+        if turn == max_turns:
+            talk.tell(_LAST)
+        reply = talk.ask()
+        if talk.serve(reply):
+            continue
+        answer = extract(reply.answer, reply.cut)
+        if not answer.review or reminded or turn == max_turns:
+            return answer
+        reminded = True
+        talk.tell(_FINISH)
+    return Prediction(None, (f"The model still called tools after {max_turns} turns.",), review=True)
 
 
 class _Talk:

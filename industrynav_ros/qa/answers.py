@@ -1,26 +1,23 @@
 """What a solver gives, and the files that keep it."""
 
-import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import require_format
 from industrynav_ros.core.seals import not_ours
 from industrynav_ros.models.credentials import shown_message
 from industrynav_ros.qa.json_arrays import writing_array
-from industrynav_ros.qa.pictures import Pictures
-from industrynav_ros.qa.records import BadRecord, Record, id_as_given, read_named
+from industrynav_ros.qa.records import id_as_given, read_named
 from industrynav_ros.qa.values import Value, normalise
 
 FORMAT = 1
 _READ_CHARACTERS = 200
 _FILLER = "0"
 """The official script reads this as an answer of any category, and stops at null."""
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -32,21 +29,6 @@ class Prediction:
     review: bool = False
 
 
-class Solver(Protocol):
-    def answer(self, record: Record, pictures: Pictures) -> Prediction:
-        """Raises an InputError for a record that it cannot use. It never reads the record's labels."""
-
-
-def attempt(solver: Solver, record: Record | BadRecord, pictures: Pictures) -> Prediction | BadRecord:
-    """The answer, or what is wrong with this one record."""
-    if isinstance(record, BadRecord):
-        return record
-    try:
-        return solver.answer(record, pictures)
-    except InputError as error:
-        return BadRecord(record.id, str(error))
-
-
 def steps_path(predictions: Path) -> Path:
     return predictions.with_name(f"{predictions.stem}.steps.json")
 
@@ -55,14 +37,16 @@ def calls_path(predictions: Path) -> Path:
     return predictions.with_name(f"{predictions.stem}.calls.jsonl")
 
 
-def write_predictions(
-    path: Path, answers: Iterable[tuple[str, Prediction | BadRecord]], complete: bool = False
-) -> None:
-    """A submission at `path`, and beside it each answer's steps and each bad record's fault."""
+@contextmanager
+def writing_predictions(path: Path, complete: bool = False) -> Iterator[Callable[[str, Prediction], None]]:
+    """Gives a function that adds an id's answer to the submission at `path`, and its steps beside it.
+
+    Both files appear, whole, when the block ends without an error.
+    """
     filled: set[str] = set()
     with writing_array(steps_path(path)) as explain, writing_array(path) as submit:
-        for name, given in answers:
-            answer = Prediction(None, (given.reason,), review=True) if isinstance(given, BadRecord) else given
+
+        def add(name: str, answer: Prediction) -> None:
             entry = {"id": id_as_given(name), "normalized_answer": answer.value}
             explain({"format": FORMAT, **entry, "review": answer.review, "steps": answer.steps})
             if complete and name not in filled:
@@ -71,9 +55,11 @@ def write_predictions(
             elif answer.value is not None:
                 submit(entry)
 
+        yield add
+
 
 def require_own_submission(path: Path) -> None:
-    """Raise an InputError unless the files at `path` are missing, or as `write_predictions` left them."""
+    """Raise an InputError unless the files at `path` are missing, or as `writing_predictions` left them."""
     explained = set(_answers_in(steps_path(path), {"format", "steps", "review"}))
     if not explained.issuperset(_answers_in(path, set())):
         raise not_ours(path)
@@ -88,32 +74,6 @@ def _answers_in(path: Path, further_keys: set[str]) -> Iterator[tuple[str, str]]
             yield name, _FILLER if (answer := data["normalized_answer"]) is None else str(answer)
     except InputError:
         raise not_ours(path) from None
-
-
-def write_finished(path: Path, answers: Iterable[tuple[str, Prediction | BadRecord]], complete: bool) -> None:
-    """As `write_predictions`, and Ctrl-C leaves the answers so far. If an earlier file stays, it says so."""
-    count, interrupt = 0, None
-
-    def until_interrupted() -> Iterator[tuple[str, Prediction | BadRecord]]:
-        nonlocal count, interrupt
-        try:
-            for answer in answers:
-                yield answer
-                count += 1
-        except KeyboardInterrupt as error:
-            if not count:
-                raise
-            interrupt = error
-
-    try:
-        write_predictions(path, until_interrupted(), complete)
-    except BaseException:
-        if os.path.exists(path):  # noqa: PTH110
-            log.warning("%s is from an earlier start. This one wrote nothing to it.", path)
-        raise
-    if interrupt:
-        log.warning("%s is incomplete: it ends after record %d. Run the same command to go on.", path, count)
-        raise interrupt
 
 
 def read_predictions(path: Path) -> dict[str, Value | None]:
@@ -131,7 +91,7 @@ def read_predictions(path: Path) -> dict[str, Value | None]:
 
 
 def read_steps(predictions: Path) -> Iterator[tuple[str, Prediction]]:
-    """What `write_predictions` kept beside a submission; nothing for one that was made elsewhere."""
+    """What `writing_predictions` kept beside a submission; nothing for one that was made elsewhere."""
     path = steps_path(predictions)
     for name, data in read_named(path) if path.exists() else ():
         require_format(data, FORMAT, path)

@@ -1,7 +1,8 @@
 """Spatial questions: making them, answering them, scoring the answers, and training a model on them."""
 
+from collections.abc import Collection
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -11,15 +12,24 @@ from industrynav_ros.core.files import user_path
 from industrynav_ros.core.locks import locked
 from industrynav_ros.core.progress import tell_progress
 from industrynav_ros.core.schema import validate
+from industrynav_ros.core.settings_files import load_as
+from industrynav_ros.harness.costs import price
+from industrynav_ros.harness.engines import require_engine
+from industrynav_ros.harness.exports import exporter
+from industrynav_ros.harness.journal import JournalFile
+from industrynav_ros.harness.results import ranked
+from industrynav_ros.harness.run_folder import folder_name
 from industrynav_ros.models.adapter import base_of
 from industrynav_ros.models.connect import LOCAL_PREFIX, check, prepare_torch
 from industrynav_ros.qa import scoring
-from industrynav_ros.qa.answering import Tally, answer_all
+from industrynav_ros.qa.answering import answer_all
 from industrynav_ros.qa.answers import calls_path, read_predictions, require_own_submission, steps_path
 from industrynav_ros.qa.pictures import Pictures
-from industrynav_ros.qa.settings import answering
+from industrynav_ros.qa.settings import Answering, solvers
+from industrynav_ros.qa.submission import Submission, Tally
 from industrynav_ros.qa.training import Training, check_settings, draw_examples, write_note
 
+_OF_A_ROW = "pred.json"
 _RECENT_STEPS = 20
 _USUAL_SPLITS = {"train": 800, "val": 100, "test": 100}
 
@@ -62,22 +72,43 @@ def generate_questions(
 
 
 def answer_questions(
-    questions: str | Path, out: str | Path, *, pictures: str | Path | None = None, **settings: Any
+    questions: str | Path,
+    out: str | Path,
+    *,
+    pictures: str | Path | None = None,
+    config: str | Path | None = None,
+    **settings: Any,
 ) -> Tally:
-    """Write a submission to `out`, as `qa answer` does. Keywords are its settings."""
-    source, target, chosen = user_path(questions), user_path(out), answering(settings)
-    frames = _pictures(source, pictures)
-    _require_apart([target], [source])  # First, since a folder such as `.` has no name to extend.
-    _require_apart([steps_path(target), calls_path(target)], [source])
-    require_own_submission(target)
-    check(chosen.agent)
+    """Answer a file of questions and write a submission, as `qa answer` does.
 
-    def show(tally: Tally) -> None:
-        spent = f", ${tally.cost:.2f} spent" if tally.cost else ""
-        tell_progress(tally.records, chosen.limit, f"records{spent}")
+    Args:
+        questions: A file such as val.json.
+        out: The submission. With `models`, a folder, in which each row gets LABEL/pred.json.
+        pictures: The folder that holds images/ and depths/. By default val/, beside val.json.
+        config: A settings file.
+        **settings: Any setting, such as `model` or `cost_limit`. They override the file.
 
-    with locked(target.with_name(f".{target.name}.lock"), target) if chosen.model else nullcontext():
-        return answer_all(source, frames, chosen, target, show)
+    Returns:
+        What became of the records. Its `problem` says why some still wait for a reply.
+
+    Raises:
+        InputError: A setting is wrong, no record can be used, or `out` holds a file that is not ours.
+        IndustryNavError: No record got a reply.
+    """
+    source, target, chosen = user_path(questions), user_path(out), load_as(Answering, config, settings)
+    rows, frames = dict(solvers(chosen)), _pictures(source, pictures)
+    files = {label: target / folder_name(label) / _OF_A_ROW if chosen.models else target for label in rows}
+    for label, file in files.items():
+        _require_apart([file], [source])  # First, since a folder such as `.` has no name to extend.
+        _require_apart([steps_path(file), calls_path(file)], [source])
+        require_own_submission(file)
+        check(rows[label])
+    require_engine(chosen)
+    lock = target / ".lock" if chosen.models else target.with_name(f".{target.name}.lock")
+    with locked(lock, target) if any(row.model for row in rows.values()) else nullcontext():
+        submissions = {label: Submission(label, rows[label], file) for label, file in files.items()}
+        others = _spent_by_others(target, submissions.values()) if chosen.models else 0.0
+        return answer_all(source, frames, chosen, submissions, target, others)
 
 
 def score_answers(
@@ -87,16 +118,51 @@ def score_answers(
     report: str | Path | None = None,
     pictures: str | Path | None = None,
 ) -> scoring.Score:
-    """The official scores, as `qa score` prints them. `report` is a page to write, with the wrong answers."""
-    truth, given = user_path(labels), user_path(predictions)
-    answers = read_predictions(given)
-    found = scoring.score(scoring.noting_unreadable(scoring.read_labels(truth), answers), answers)
+    """Score a submission as the AI City Challenge does, and as `qa score` prints it.
+
+    Args:
+        labels: A file of labelled questions, or of bare labels.
+        predictions: The submission, or the folder of several that `answer_questions` wrote for `models`.
+        report: A page to write, with each wrong answer on its frame.
+        pictures: The folder that holds the frames for that page. By default val/, beside val.json.
+
+    Returns:
+        The accuracies with their `intervals`. Of several submissions, those of the best, and all in `rows`.
+
+    Raises:
+        InputError: A file cannot be read, or the report would replace a file that is not ours.
+    """
+    truth = user_path(labels)
+    rows = _scored(truth, user_path(predictions))
     if report is not None:
         from industrynav_ros.qa.report import write_qa_report
 
-        _require_apart([user_path(report)], [truth, given])
-        write_qa_report(truth, given, user_path(report), _pictures(truth, pictures))
-    return found
+        _require_apart([user_path(report)], [truth, *(row.file for row in rows)])
+        write_qa_report(truth, rows, user_path(report), _pictures(truth, pictures))
+    scores = [row.score() for row in rows]
+    return replace(scores[0], rows=tuple(scores)) if len(rows) > 1 else scores[0]
+
+
+def export_scores(labels: str | Path, predictions: str | Path, kind: str) -> str:
+    return exporter(kind)(_scored(user_path(labels), user_path(predictions)))
+
+
+def _scored(labels: Path, predictions: Path) -> list[scoring.AnswersRow]:
+    """By rank."""
+    files = {file.parent.name: file for file in sorted(predictions.glob(f"*/{_OF_A_ROW}"))}
+    answers = {
+        name: (file, read_predictions(file))
+        for name, file in (files or {predictions.name: predictions}).items()
+    }
+    truth = list(scoring.read_labels(labels))
+    return ranked([scoring.score_row(name, file, truth, given) for name, (file, given) in answers.items()])
+
+
+def _spent_by_others(folder: Path, listed: Collection[Submission]) -> float:
+    """Rows that are no longer listed count against the cost limit too, at the highest prices set."""
+    journals = {*folder.glob(f"*/{calls_path(Path(_OF_A_ROW))}")} - {own.journal.path for own in listed}
+    dearest = max((own.agent for own in listed), key=lambda agent: price(agent, 1, 1) or 0.0)
+    return sum(JournalFile(path).spent(dearest) for path in sorted(journals))
 
 
 def finetune(

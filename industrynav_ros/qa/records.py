@@ -8,7 +8,7 @@ from typing import Any
 
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.schema import plain
-from industrynav_ros.core.text import encodable, one_line
+from industrynav_ros.core.text import encodable
 from industrynav_ros.qa.json_arrays import read_array, writing_array
 from industrynav_ros.qa.masks import Mask
 from industrynav_ros.qa.values import CATEGORIES, Category, Value, normalise
@@ -40,9 +40,6 @@ class BadRecord:
 
     id: str
     reason: str
-
-    def __str__(self) -> str:
-        return one_line(f"Record {self.id}: {self.reason}")
 
 
 class _Number(str):

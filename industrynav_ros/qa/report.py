@@ -1,39 +1,45 @@
 """The page that shows a set of answers beside their labels."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.seals import require_replaceable
-from industrynav_ros.qa.answers import read_predictions, read_steps
-from industrynav_ros.qa.page import MAX_CARDS, AnswerCard, CategoryRow, Scorecard, write_qa_page
+from industrynav_ros.core.seals import require_replaceable, write_sealed
+from industrynav_ros.harness.page import render_page
+from industrynav_ros.qa.answers import read_steps
+from industrynav_ros.qa.cards import AnswerCard, card_data
 from industrynav_ros.qa.pictures import Pictures
 from industrynav_ros.qa.records import BadRecord, read_records
-from industrynav_ros.qa.scoring import Label, Score, as_scored, is_right, read_labels, score
-from industrynav_ros.qa.values import CATEGORIES, Value
+from industrynav_ros.qa.scoring import AnswersRow, Label, as_scored, is_right, read_labels
+from industrynav_ros.qa.values import Value
+
+MAX_CARDS = 10_000
 
 
-def write_qa_report(labels: Path, predictions: Path, out: Path, pictures: Pictures | None = None) -> Path:
-    """Steps come from beside the predictions. By default, frames come from beside the labels."""
+def write_qa_report(labels: Path, rows: Sequence[AnswersRow], out: Path, pictures: Pictures) -> None:
+    """All the rows are compared, and the wrong answers are those of the first."""
     if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
         raise InputError(f"{out}: The report is one page. Give a file name that ends in .html.")
     require_replaceable(out)
-    given = read_predictions(predictions)
+    predictions, given = rows[0].file, rows[0].answers
     flagged = {
         name for name, answer in read_steps(predictions) if answer.review and answer.value == given.get(name)
     }
     noted = [label for label in read_labels(labels) if label.id in flagged or not _is_right(label, given)]
     cards = {label.id: _card(label, given, label.id in flagged) for label in noted[:MAX_CARDS]}
-    summary = _summary(score(read_labels(labels), given), labels, predictions, len(noted))
-    summary = replace(summary, flagged=sum(label.id in flagged for label in noted))
     _add_steps(cards, predictions, given)
-    write_qa_page(
-        out, summary, _with_questions(cards, labels), partial(_frame, pictures or Pictures.beside(labels))
+    page = render_page(
+        rows,
+        Path(__file__).with_name("web") / "qa.j2",
+        labels=labels.name,
+        noted=len(noted),
+        flagged=sum(label.id in flagged for label in noted),
+        **card_data(list(_with_questions(cards, labels)), partial(_frame, pictures)),
     )
-    return out
+    write_sealed(out, page)
 
 
 def _is_right(label: Label, given: Mapping[str, Value | None]) -> bool:
@@ -48,15 +54,6 @@ def _card(label: Label, given: Mapping[str, Value | None], review: bool) -> Answ
 
 def _spelt(value: Value) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
-
-
-def _summary(result: Score, labels: Path, predictions: Path, cards: int) -> Scorecard:
-    rows = [CategoryRow(name, result.questions[name], result.correct[name]) for name in CATEGORIES]
-    for index, name in enumerate(CATEGORIES):
-        if errors := result.errors.get(name):
-            rows[index] = replace(rows[index], mae=errors.mae, rmse=errors.rmse, relative=errors.relative)
-    means = {"S1": result.S1, "Quant": result.quant, "Qual": result.qual, "Overall": result.overall}
-    return Scorecard(predictions.name, labels.name, rows, means, cards, 0, result.unanswered, result.unknown)
 
 
 def _add_steps(cards: dict[str, AnswerCard], predictions: Path, given: Mapping[str, Value | None]) -> None:

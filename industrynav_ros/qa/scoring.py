@@ -4,17 +4,39 @@ import logging
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.harness.intervals import Interval
+from industrynav_ros.harness.results import RowResults, ScoredCase
+from industrynav_ros.harness.scoring import Metric, Scoring
 from industrynav_ros.qa.records import category_of, read_named
 from industrynav_ros.qa.values import CATEGORIES, Category, Value, normalise
 
 _SIDE = re.compile(r"[lr]|(?:left|right)(?: side|[ -]hand)")
 _MOST_NAMED = 5
+_POOLS = {"count": "quant", "distance": "quant", "left_right": "qual", "mcq": "qual"}
+_TITLES = {
+    "S1": "Mean of the categories",
+    "count": "Counts",
+    "distance": "Distances",
+    "left_right": "Left or right",
+    "mcq": "Multiple choice",
+    "quant": "Counts and distances",
+    "qual": "The other two",
+    "overall": "All questions",
+}
+SCORING = Scoring(
+    {name: Metric(title, "%", higher_is_better=True, places=2) for name, title in _TITLES.items()},
+    headline=list(_TITLES),
+    case="question",
+    row="Submission",
+    resampled="frames",
+    meaning="A distance is right within 10% of its label, and a question with no usable answer is wrong.",
+)
 log = logging.getLogger(__name__)
 
 
@@ -23,6 +45,7 @@ class Label:
     id: str
     category: Category
     answer: Value
+    image: str = ""
 
 
 @dataclass(frozen=True)
@@ -54,6 +77,22 @@ class Score:
     """Labels with no usable prediction. They count as wrong."""
     unknown: int
     """Predictions with no label. They do not count."""
+    label: str = ""
+    intervals: Mapping[str, Interval | None] = field(default_factory=dict)
+    """Of each accuracy, by its name above."""
+    rows: tuple["Score", ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnswersRow(RowResults[ScoredCase]):
+    """A submission, as a row of the harness's tables. A question with no usable answer is wrong."""
+
+    file: Path
+    answers: Mapping[str, Value | None]
+    official: Score
+
+    def score(self) -> Score:
+        return replace(self.official, label=self.label, intervals=self.intervals)
 
 
 def read_labels(path: Path) -> Iterator[Label]:
@@ -119,7 +158,33 @@ def score(labels: Iterable[Label], predictions: Mapping[str, Value | None]) -> S
     )
 
 
-def noting_unreadable(labels: Iterable[Label], predictions: Mapping[str, Value | None]) -> Iterator[Label]:
+def score_row(
+    name: str, file: Path, labels: Sequence[Label], answers: Mapping[str, Value | None]
+) -> AnswersRow:
+    """Questions on one frame are alike, so intervals resample frames, where the labels name them."""
+    official = score(_noting_unreadable(labels, answers), answers)
+    present = [category for category in CATEGORIES if official.questions[category]]
+    results = []
+    for label in labels:
+        right = 100.0 * is_right(label.category, label.answer, answers.get(label.id))
+        # S1 is no mean over questions. These values have it as their mean, and have its variance.
+        weight = len(labels) / len(present) / official.questions[label.category]
+        part_in_s1 = (official.S1 or 0.0) + weight * (right - getattr(official, label.category))
+        scores = {"S1": part_in_s1, label.category: right, _POOLS[label.category]: right, "overall": right}
+        results.append(ScoredCase(id=label.id, scores=scores, task=label.image))
+    return AnswersRow(
+        scoring=SCORING,
+        label=name,
+        tags=(f"{official.unanswered:,} unanswered",) if official.unanswered else (),
+        planned_ids=[label.id for label in labels],
+        results=results,
+        file=file,
+        answers=answers,
+        official=official,
+    )
+
+
+def _noting_unreadable(labels: Iterable[Label], predictions: Mapping[str, Value | None]) -> Iterator[Label]:
     """The same labels. The first few answers that are there but say nothing, such as "2,5", are named."""
     named = 0
     for label in labels:
@@ -138,7 +203,7 @@ def _label(data: dict[str, Any], seen: set[str]) -> Label:
         raise InputError("an earlier label has the same id. Keep one.")
     if (answer := normalise(data["normalized_answer"], category)) is None:
         raise InputError(f"its 'normalized_answer' is no answer to a {category} question.")
-    return Label(data["id"], category, answer)
+    return Label(data["id"], category, answer, image if isinstance(image := data.get("image"), str) else "")
 
 
 def _errors(pairs: Iterable[tuple[Value, Value | None]]) -> Errors:

@@ -1,43 +1,53 @@
 """The settings of `qa answer`."""
 
-from collections.abc import Mapping
 from typing import Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
+from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import user_path
 from industrynav_ros.core.schema import validate
-from industrynav_ros.harness.settings import CallSettings
+from industrynav_ros.harness.run_folder import MAX_ROWS
+from industrynav_ros.harness.settings import RowEntry, RunSettings, check_rows, row_settings
 from industrynav_ros.models.adapter import NOTE, read_note
 from industrynav_ros.models.connect import LOCAL_PREFIX
+from industrynav_ros.models.settings import ModelSettings
 from industrynav_ros.qa.prompts import Prompting
 
 
-class Answering(Prompting, CallSettings):
+class Solving(Prompting, ModelSettings):
+    """What may differ between rows."""
+
     solver: Literal["geometry", "vlm", "agent"] = Field("geometry", description="With a model, `vlm`.")
-    limit: int | None = Field(None, ge=1, description="Answer only so many records, from all over the file.")
-    complete: bool = Field(False, description="Give every id an answer, as the official script demands.")
     max_turns: int = Field(12, ge=2, le=200, description="The most replies of the agent to one question.")
     native_tools: bool = Field(True, description="False describes the agent's tools in plain text.")
 
-    @model_validator(mode="after")
-    def _is_consistent(self) -> "Answering":
-        if self.solver != "geometry" and self.model is None:
-            raise ValueError(f"The solver `{self.solver}` needs a model. Name one with --model.")
-        if self.solver == "geometry" and self.model is not None:
-            raise ValueError(
+
+class SolvingEntry(Solving, RowEntry):
+    """An entry of `models`."""
+
+
+class Answering(Solving, RunSettings):
+    models: tuple[SolvingEntry, ...] = Field((), max_length=MAX_ROWS, description="Several rows to compare.")
+    limit: int | None = Field(None, ge=1, description="Answer only so many records, from all over the file.")
+    complete: bool = Field(False, description="Give every id an answer, as the official script demands.")
+
+
+def solvers(settings: Answering) -> list[tuple[str, Solving]]:
+    """Each row's label and settings. An adapter is asked as it was trained, unless that is overridden."""
+    rows = []
+    for label, given in row_settings(settings, Solving, lambda own: own.get("solver") == "geometry"):
+        model = given.get("model") or ""
+        row = Solving(**{"solver": "vlm" if model else "geometry", **_trained(model), **given})
+        if row.solver != "geometry" and not model:
+            raise InputError(f"The solver `{row.solver}` needs a model. Name one with --model.")
+        if row.solver == "geometry" and model:
+            raise InputError(
                 "The solver `geometry` uses no model. Leave out --model, or choose vlm or agent."
             )
-        return self
-
-
-def answering(given: Mapping[str, Any]) -> Answering:
-    """An adapter is asked as it was trained, unless `given` says otherwise."""
-    given = {key.lower(): value for key, value in given.items()}
-    model = str(given.get("model") or "")
-    return validate(
-        Answering, {"solver": "vlm" if model else "geometry", **_trained(model), **given}, "Settings"
-    )
+        rows.append((label or model or row.solver, row))
+    check_rows(rows, settings.cost_limit)
+    return rows
 
 
 def _trained(model: str) -> dict[str, Any]:

@@ -11,14 +11,16 @@ from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.schema import to_data
-from industrynav_ros.navigation.campaign import Campaign, Job, Key
+from industrynav_ros.harness.campaign import CaseEnding, Key, RowJobs
+from industrynav_ros.harness.costs import Budget
+from industrynav_ros.harness.manifest import WorldEntry, sha256
 from industrynav_ros.navigation.episode_folder import outcome_of
-from industrynav_ros.navigation.manifest import ROBOT, Manifest, WorldEntry, sha256
-from industrynav_ros.navigation.plan import Plan, spent_in
+from industrynav_ros.navigation.jobs import EpisodeCampaign, EpisodeJob
+from industrynav_ros.navigation.plan import NavigationPlan
 from industrynav_ros.navigation.records import Ending, Episode
-from industrynav_ros.navigation.run_folder import RunFolder, find_runs
+from industrynav_ros.navigation.results import write_results
+from industrynav_ros.navigation.run_folder import ROBOT, NavigationManifest, NavigationRun
 from industrynav_ros.navigation.suite import episode_seed
-from industrynav_ros.navigation.summary import write_results
 from industrynav_ros.robot.settings import Robot
 
 log = logging.getLogger(__name__)
@@ -26,16 +28,18 @@ STEPS_ARE_KEPT = "Every finished step is kept."
 _OF_THE_DRIVING = {Stop.BUMPER, Stop.STALL, Stop.BLIND, Stop.CLIFF, Stop.WHEEL_DROP, Stop.ESTOP}
 
 
-class Mission(Campaign):
-    def __init__(self, robot: Robot, plan: Plan, out: Path) -> None:
-        self._robot, self._row, self._run = robot, plan.rows[0], RunFolder(out)
-        self._manifest, self._seed = _manifest(robot, plan), plan.settings.seed
+class Mission(EpisodeCampaign):
+    def __init__(self, robot: Robot, plan: NavigationPlan, out: NavigationRun) -> None:
+        self._robot, self._plan, self._row, self._run = robot, plan, plan.rows[0], out
+        self._manifest = _manifest(robot, plan)
+        self.begun: list[EpisodeJob] = []
         self._camera: Mount | None = None
-        self._last = Ending("arrival")
-        if find_runs(out) not in ([], [self._run]) or (self._run.exists() and not self._run.manifest().robot):
-            raise InputError(f"{out} holds another kind of run. Choose another --out.")
+        self._last = CaseEnding("arrival")
+        if out.runs() not in ([], [out]) or (out.exists() and not out.manifest().robot):
+            raise InputError(f"{out.path} holds another kind of run. Choose another --out.")
         self._run.check_resumable(self._manifest)
-        super().__init__([], cost_limit=plan.settings.cost_limit, spent=spent_in(out))
+        budget = Budget(plan.settings.cost_limit, out.spent() if out.exists() else 0.0)
+        super().__init__([RowJobs(self._row.label, self._row.agent, out, [])], budget)
 
     def note_camera(self, camera: Mount) -> None:
         self._camera = camera
@@ -43,10 +47,10 @@ class Mission(Campaign):
     def camera(self) -> Mount | None:
         return self._camera
 
-    def add(self, frame: str, start: Pose, goal: Point, localized: bool | None = None) -> Job:
+    def add(self, frame: str, start: Pose, goal: Point, localized: bool | None = None) -> EpisodeJob:
         with self._lock:
             task = next(f"g{n}" for n in count(1) if not self._is_taken(f"{ROBOT}-g{n}-r1"))
-            seed = episode_seed(self._seed, ROBOT, task, 1)
+            seed = episode_seed(self._plan.settings.seed, ROBOT, task, 1)
             episode = Episode(
                 *(ROBOT, task, 1, seed, start, goal, self._robot.protocol),
                 frame=frame,
@@ -54,30 +58,26 @@ class Mission(Campaign):
                 localized=localized,
             )
             tasks = {f"{ROBOT}-{task}": {"start": tuple(start), "goal": tuple(goal)}}
-            self._run.open(replace(self._manifest, tasks=tasks, episodes=(episode.id,)), {}, self._row.prompt)
-            job = Job(
-                self._row.label,
-                self._row.agent,
-                episode,
-                self._run,
-                self._run.world_file(ROBOT),
-                gap=self._robot.safety.gap,
-            )
-            self.jobs[job.key] = job
-            write_results(self._run.path, "running")
+            self._run.open(replace(self._manifest, tasks=tasks, episodes=(episode.id,)))
+            self._run.keep_copies({}, self._row.prompt)
+            job = self._plan.job(self._row, episode, self._run, self._run.world_file(ROBOT))
+            job = replace(job, gap=self._robot.safety.gap)
+            self.begun.append(job)
+            self._begin(job)
+            write_results(self._run, "running")
             return job
 
-    def note_end(self, key: Key, ending: Ending) -> None:
+    def note_end(self, key: Key, ending: CaseEnding) -> None:
         super().note_end(key, ending)
-        self._last, attempt = ending, self.jobs[key].folder.attempt()
-        write_results(self._run.path, "running")
+        self._last, attempt = ending, self._run.episode(key[1]).attempt()
+        write_results(self._run, "running")
         outcome = outcome_of(attempt) if attempt and ending.is_scored else "not scored"
         basis = ", by odometry alone" if attempt and attempt.episode.localized is False else ""
         log.info("%s: %s%s. %s", key[1], outcome, basis, ending.message)
 
     def collisions(self) -> list[tuple[str, Pose]]:
         """Where the robot has driven into something, with the frame. Earlier starts in this folder count."""
-        attempts = self._run.attempts() if self._run.exists() else []
+        attempts = self._run.attempts() if self._run.exists() else ()
         return [(a.episode.frame, step.pose_after) for a in attempts for step in a.steps if step.collision]
 
     def problem(self, out: Path) -> IndustryNavError | None:
@@ -90,9 +90,9 @@ class Mission(Campaign):
 
     def close(self, reason: str) -> None:
         """Once the nodes are gone, end what they left running, so that the report shows how far it got."""
-        for job in self.jobs.values():
-            if not job.folder.ending():
-                job.folder.finish(job.episode, Ending("cut", reason))
+        for job in self.begun:
+            if not job.store.ending():
+                job.store.finish(job.episode, Ending("cut", reason))
 
     def _is_taken(self, episode_id: str) -> bool:
         listed = self._run.exists() and episode_id in self._run.manifest().episodes
@@ -110,8 +110,8 @@ def node_lost(how: str) -> IndustryNavError:
     return IndustryNavError(f"Stopped by {Stop.NODE_LOST}: {how} {STEPS_ARE_KEPT}")
 
 
-def _manifest(robot: Robot, plan: Plan) -> Manifest:
-    rules, plain = robot.protocol, plan.manifest(plan.rows[0])
+def _manifest(robot: Robot, plan: NavigationPlan) -> NavigationManifest:
+    rules, plain = robot.protocol, plan.manifest(plan.rows[0].label)
     facts = {
         "dry_run": robot.dry_run,
         "safety": to_data(robot.safety),

@@ -16,6 +16,7 @@ from industrynav_ros.city.vehicles.commands import COMMANDS, CameraOptions
 from industrynav_ros.city.vehicles.simulation import Car, Drone
 from industrynav_ros.control.settings import Safety
 from industrynav_ros.control.stops import Stop
+from industrynav_ros.harness.settings import RunSettings
 from industrynav_ros.messages.topic import Topic
 from industrynav_ros.models.settings import ModelSettings
 from industrynav_ros.navigation.agent import Agent
@@ -86,9 +87,10 @@ def test_every_setting_of_sim_is_listed_with_its_default():
 @pytest.mark.parametrize(
     ("title", "settings", "shared", "in_words"),
     [
-        ("`qa answer`", Answering(), ModelSettings, {}),
+        ("Questions and cases", RunSettings(), ModelSettings, {}),
+        ("`qa answer`", Answering(), RunSettings, {}),
         ("`qa finetune`", Training(), Prompting, {}),
-        ("`embodied eval`", Evaluating(), ModelSettings, {"tasks": "all five"}),
+        ("`embodied eval`", Evaluating(), RunSettings, {"tasks": "all five"}),
     ],
 )
 def test_every_setting_of_questions_and_cases_is_listed_with_its_default(title, settings, shared, in_words):

@@ -1,5 +1,4 @@
-from industrynav_ros.harness.accounts import Account, Budget
-from industrynav_ros.harness.ledger import Ledger
+from industrynav_ros.harness.costs import Account, Budget, Ledger
 from industrynav_ros.models.meter import Order, Source
 from industrynav_ros.navigation.agent import Agent
 

@@ -17,14 +17,14 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.schema import validate
 from industrynav_ros.models.backend import Reply
 from industrynav_ros.qa import tools
-from industrynav_ros.qa.answers import attempt, read_predictions
+from industrynav_ros.qa.answers import read_predictions
 from industrynav_ros.qa.extraction import extract
 from industrynav_ros.qa.geometry.scene import FrameGeometry
-from industrynav_ros.qa.geometry.solver import GeometrySolver
+from industrynav_ros.qa.geometry.solver import solve_record
 from industrynav_ros.qa.json_arrays import read_array
 from industrynav_ros.qa.live_geometry import answer_by_geometry
 from industrynav_ros.qa.pictures import Pictures
-from industrynav_ros.qa.records import read_records
+from industrynav_ros.qa.records import BadRecord, read_records
 from industrynav_ros.qa.scoring import read_labels, score
 from support.blocks import INTRINSICS, MOUNT, THREE, depth_of
 from support.fuzzing import may_refuse
@@ -116,8 +116,9 @@ def test_an_array_is_read_as_python_reads_it_whole(path, pieces):
 def test_a_damaged_record_is_answered_and_scored_or_named(path, record):
     path.write_text(json.dumps([record]))
     (read,) = read_records(path)
-    outcome = attempt(GeometrySolver(), read, Pictures(path.parent))
-    assert getattr(outcome, "reason", None) or outcome.review or math.isfinite(outcome.value)
+    if not isinstance(read, BadRecord):
+        answer = solve_record(read, Pictures(path.parent))
+        assert answer.review or math.isfinite(answer.value)
     assert score(read_labels(path), read_predictions(path)).S1 in (0, 100)
 
 

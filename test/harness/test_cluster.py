@@ -82,7 +82,8 @@ def test_a_cluster_gives_the_records_of_the_local_engine_even_if_a_worker_is_kil
     assert workers[0].poll() is not None
     assert step_files(tmp_path / "dask") == step_files(tmp_path / "local")
     assert len(server.requests) == len(calm.requests) + 1  # Only the reply in flight was bought again.
-    for episode in (tmp_path / "dask").glob("*/episodes/*"):
+    assert len(episodes := list((tmp_path / "dask").glob("*/episodes/*"))) == 6
+    for episode in episodes:
         assert score(episode / "bag").metrics == stored(episode / "episode.json")["metrics"]
 
 
@@ -100,7 +101,8 @@ def test_when_one_episode_fails_the_reply_in_flight_of_another_is_still_stored(y
 
 
 def test_a_parcel_needs_no_file_from_home(yard, tmp_path, monkeypatch):
-    from industrynav_ros.navigation import worker
+    from industrynav_ros.harness.cluster import pack, unpack
+    from industrynav_ros.navigation.local import run_job
     from industrynav_ros.navigation.plan import make_plan
     from industrynav_ros.navigation.settings import load_settings
 
@@ -110,14 +112,15 @@ def test_a_parcel_needs_no_file_from_home(yard, tmp_path, monkeypatch):
     code = shutil.copy(planners.__file__, home / "own.py")
     (home / "p.j2").write_text("Mine.")
     options = {"worlds": [yard], "planner": f"{code}:Ahead", "prompt": str(home / "p.j2")}
-    parcel = worker.pack(make_plan(load_settings(None, options)).open(home)[0], "home", record=False)
+    plan = make_plan(load_settings(None, options | {"out": home}))
+    parcel = pack(plan.open(plan.folder()).next_job(), run_job)
     shutil.rmtree(home)
-    job = worker.unpack(parcel)
+    job, _ = unpack(parcel)
     assert job.world_file.read_text() == yard.read_text()
     assert all(path.startswith(str(tmp_path / "worker")) for path in (job.agent.prompt, job.agent.planner))
 
 
 def test_a_scheduler_that_is_not_there_is_named(yard, tmp_path, monkeypatch):
-    monkeypatch.setattr("industrynav_ros.navigation.cluster._CONNECT_TIMEOUT", 0.3)
+    monkeypatch.setattr("industrynav_ros.harness.cluster._CONNECT_TIMEOUT", 0.3)
     with pytest.raises(InputError, match="No Dask scheduler answers"):
         quick(yard, tmp_path, engine="dask", scheduler=f"tcp://127.0.0.1:{free_port()}")

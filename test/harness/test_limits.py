@@ -136,7 +136,7 @@ def test_a_run_folder_leads_no_write_and_no_page_elsewhere(run, tmp_path):
     assert not list((tmp_path / "elsewhere").iterdir())
     picture.parent.unlink()
     (run / "run.json").write_text((run / "run.json").read_text().replace('"field"', '".."'))
-    with pytest.raises(InputError, match="cannot be the id of a case"):
+    with pytest.raises(InputError, match="cannot be the name of an episode"):
         score_cases(run)
 
 

@@ -240,20 +240,20 @@ def test_no_planner_or_prompt_that_a_folder_names_is_loaded(yard, run):
 
 def test_what_is_past_a_limit_is_refused_quickly(yard, tmp_path):
     long, deep, huge = (sample("run_folder", tmp_path / name) for name in "abc")
-    edit_json(long / "run.json", lambda manifest: manifest.update(episodes=[f"e{n}" for n in range(100_001)]))
+    edit_json(long / "run.json", lambda manifest: manifest.update(episodes=[f"e{n}" for n in range(200_001)]))
     (deep / "episodes" / "dock-open-r1" / "calls.jsonl").write_text("[" * 10**6 + "\n")
     os.truncate(huge / "episodes" / "dock-blocked-r1" / "steps.jsonl", 10**10)
     for row in range(501):
         (tmp_path / "rows" / str(row)).mkdir(parents=True)
         (tmp_path / "rows" / str(row) / "run.json").touch()
-    tasks = "".join(f"  - {{id: t{n}, start: [2, 9, 0], goal: [12.2, 9]}}\n" for n in range(100))
+    tasks = "".join(f"  - {{id: t{n}, start: [2, 9, 0], goal: [12.2, 9]}}\n" for n in range(200))
     (tmp_path / "busy.yaml").write_text(yard.read_text().replace("tasks:\n", f"tasks:\n{tasks}"))
     cases = {
-        "100,000 episodes": partial(score, long),
+        "200,000 episodes": partial(score, long),
         "64 levels": partial(score, deep),
         "larger than the limit": partial(make_report, huge),
         "500 runs": partial(make_report, tmp_path / "rows"),
-        "100,000 episodes a row": partial(estimate, worlds=[tmp_path / "busy.yaml"], repeats=1000),
+        "200,000 episodes a row": partial(estimate, worlds=[tmp_path / "busy.yaml"], repeats=1000),
         "does not exist": partial(score, "x" * 5000),
         "too long": partial(evaluate, worlds=[yard], engine="local", out=tmp_path / ("x" * 5000)),
         "goal[0]": partial(score, tmp_path, goal="1e300,0"),

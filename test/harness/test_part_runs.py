@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from industrynav_ros.city.embodied import commands as embodied_api
 from industrynav_ros.cli.embodied import embodied
 from industrynav_ros.cli.qa import qa
+from industrynav_ros.core.progress import listening
 from industrynav_ros.qa import commands as qa_api
 from support.embodied_cases import write_flight
 from support.model_server import ModelServer, error, normal
@@ -33,14 +34,14 @@ def questions(tmp_path):
     return write_questions(tmp_path, records)
 
 
-def press_ctrl_c(monkeypatch, api, once_done):
+def pressing_ctrl_c(once_done):
     """The progress bar is drawn in the main thread, which is where a signal arrives."""
 
-    def tell_progress(done, *_):
+    def listener(done, *_):
         if done == once_done:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(api, "tell_progress", tell_progress)
+    return listening(listener)
 
 
 def test_a_limit_takes_both_kinds_of_route(flights, tmp_path):
@@ -56,13 +57,12 @@ def test_a_run_of_the_first_cases_resumes_with_its_limit(flights, tmp_path):
     assert embodied_api.evaluate_cases(flights, tmp_path / "run", limit=3).planned == 3
 
 
-def test_ctrl_c_leaves_the_finished_cases_scored_and_marked_in_every_output(flights, tmp_path, monkeypatch):
+def test_ctrl_c_leaves_the_finished_cases_scored_and_marked_in_every_output(flights, tmp_path):
     run = tmp_path / "run"
     with ModelServer([normal] * 2, error(401, "No"), policy=lambda prompt: "Action: stop") as server:
         settings = {"model": "m", "base_url": server.url, "parallel": 1}
         embodied_api.evaluate_cases(flights, run, limit=1, **settings)
-        press_ctrl_c(monkeypatch, embodied_api, once_done=2)
-        with pytest.raises(KeyboardInterrupt):
+        with pressing_ctrl_c(once_done=2), pytest.raises(KeyboardInterrupt):
             embodied_api.evaluate_cases(flights, run, **settings)
     summary, page = stored(run / "summary.json"), (run / "report.html").read_text("utf-8")
     assert (summary["status"], summary["episodes"], summary["planned"]) == ("interrupted", 2, 3)
@@ -86,12 +86,9 @@ def test_a_submission_of_the_first_records_keeps_them_under_its_limit_and_a_high
     assert list(explained(out)) == ["q0", "q1", "q8"]
 
 
-def test_ctrl_c_leaves_the_finished_answers_and_their_score_is_marked(
-    questions, tmp_path, monkeypatch, caplog
-):
+def test_ctrl_c_leaves_the_finished_answers_and_their_score_is_marked(questions, tmp_path, caplog):
     qa_api.answer_questions(questions, out := tmp_path / "p.json")
-    press_ctrl_c(monkeypatch, qa_api, once_done=2)
-    with pytest.raises(KeyboardInterrupt):
+    with pressing_ctrl_c(once_done=2), pytest.raises(KeyboardInterrupt):
         qa_api.answer_questions(questions, out)
     assert submitted(out) == [("q0", "left"), ("q1", "right")]
     assert "is incomplete" in caplog.text

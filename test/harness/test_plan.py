@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from industrynav_ros import InputError, estimate, score
+from industrynav_ros.navigation.plan import plan_rows
 from industrynav_ros.navigation.planners.registry import planner_class, planner_code
-from industrynav_ros.navigation.rows import plan_rows
 from industrynav_ros.navigation.settings import load_settings
 from support import planners
 from support.model_server import COST, ModelServer, error, normal, says, silence

@@ -4,7 +4,8 @@ import pytest
 
 from industrynav_ros import make_report, score
 from industrynav_ros.navigation.report.commands import export_report
-from industrynav_ros.navigation.summary import write_results
+from industrynav_ros.navigation.results import write_results
+from industrynav_ros.navigation.run_folder import NavigationRun
 from support.made_up_runs import edit_steps, grid, made_up_run
 from support.planners import named
 from support.runs import quick
@@ -44,7 +45,7 @@ def test_stored_nearness_that_overlooked_someone_is_left_out_and_every_output_sa
     summary = score(stored_run(tmp_path, WITH_A_WORKER))
     assert [summary.metrics[name] for name in NEARNESS] == [None] * 4
     exports = (export_report([tmp_path], kind) for kind in ("csv", "markdown", "latex", "methods"))
-    write_results(tmp_path, "incomplete")
+    write_results(NavigationRun(tmp_path), "incomplete")
     episodes = (tmp_path / "results.csv").read_text()
     for text in (" ".join(summary.notes), episodes, make_report(tmp_path).read_text("utf-8"), *exports):
         assert "Version 0.1.0 took people who stand" in text

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from industrynav_ros import evaluate
-from industrynav_ros.navigation.run_folder import RunFolder
+from industrynav_ros.navigation.run_folder import NavigationRun
 from industrynav_ros.navigation.settings import load_settings
 from industrynav_ros.navigation.suite import plan_suite
 
@@ -67,4 +67,4 @@ def test_a_folder_of_one_worlds_first_tasks_resumes_with_its_limit_and_spreads_w
     assert (resumed.status, resumed.episodes) == ("complete", 4)
     raised = run(worlds, out, limit=6)
     assert (raised.status, raised.episodes) == ("complete", 6)
-    assert [name[0] for name in RunFolder(out).manifest().episodes] == list("aaaabc")
+    assert [name[0] for name in NavigationRun(out).manifest().episodes] == list("aaaabc")

@@ -4,7 +4,7 @@ import pytest
 
 from industrynav_ros.control.actions import Cause
 from industrynav_ros.models.usage import Usage
-from industrynav_ros.navigation.metrics import METRICS, mean_scores, score_episode
+from industrynav_ros.navigation.metrics import METRICS, SCORING, score_episode
 from industrynav_ros.navigation.records import Truth
 from industrynav_ros.world.contacts import Contact
 from support.attempts import attempt, step
@@ -91,7 +91,7 @@ def test_what_the_data_cannot_give_is_none_and_not_zero():
 def test_ratios_are_means_over_episodes_and_not_pooled_over_steps():
     short = attempt((10, 0), [step("forward", (0, 0), collision=True)])
     long = attempt((10, 0), [step("forward", (x, 0)) for x in range(1, 10)])
-    means = mean_scores([score_episode(short), score_episode(long)])
+    means = SCORING.means([score_episode(short), score_episode(long)])
     assert (means["CR"], means["AS"], means["SR"], means["SPL"]) == (50, 5, 50, None)
 
 

@@ -6,9 +6,9 @@ import pytest
 
 from industrynav_ros.control.actions import Cause, Result
 from industrynav_ros.control.stops import Stop
-from industrynav_ros.navigation.metrics import mean_scores, score_episode
+from industrynav_ros.navigation.metrics import SCORING, score_episode
 from industrynav_ros.navigation.records import Truth
-from industrynav_ros.navigation.summary import summarize_attempts
+from industrynav_ros.navigation.results import summarize_attempts
 from industrynav_ros.world.contacts import Contact
 from support.attempts import attempt, step
 
@@ -57,8 +57,8 @@ def test_without_a_bumper_a_success_is_not_known_to_be_safe_and_failures_alone_m
     success, failure = arrival({}, {}), arrival({}, {}, end=5, reason="budget")
     scores = [score_episode(success), score_episode(failure)]
     assert [own.get("safe_SR", "absent") for own in scores] == [None, 0]
-    assert (mean_scores(scores)["safe_SR"], mean_scores(scores)["SR"]) == (None, 50)
-    assert "needs a bumper" in " ".join(summarize_attempts([success, failure], 2, "incomplete").notes)
+    assert (SCORING.means(scores)["safe_SR"], SCORING.means(scores)["SR"]) == (None, 50)
+    assert "needs a bumper" in " ".join(summarize_attempts([success, failure], "m").notes)
 
 
 def test_a_robot_that_was_stopped_for_good_has_not_arrived_whatever_its_odometry_says():
@@ -70,7 +70,7 @@ def test_a_robot_that_was_stopped_for_good_has_not_arrived_whatever_its_odometry
 def test_a_result_from_odometry_alone_says_so(localized):
     found = arrival({"touches": 0}, {"touches": 0})
     found = replace(found, episode=replace(found.episode, localized=localized))
-    notes = " ".join(summarize_attempts([found], 1, "incomplete").notes)
+    notes = " ".join(summarize_attempts([found], "m").notes)
     assert ("odometry alone" in notes) == (localized is False)
 
 

@@ -161,7 +161,7 @@ def test_an_outage_leaves_its_record_for_the_next_start(server, ask, out):
 
 def test_a_service_that_stays_down_is_not_asked_for_every_record(server, ask):
     server.otherwise = error(500, "Down")
-    with pytest.raises(IndustryNavError, match="3 calls in a row"):
+    with pytest.raises(IndustryNavError, match="3 cases in a row"):
         ask(parallel=1, retries=0)
     assert len(server.requests) == 3
 

@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from industrynav_ros import score_answers
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.qa.answers import Prediction, write_predictions
+from industrynav_ros.qa.answers import Prediction
 from industrynav_ros.qa.masks import Mask
 from industrynav_ros.qa.records import Record, write_records
-from industrynav_ros.qa.report import write_qa_report
 from support.made_up_runs import HOSTILE
+from support.small_questions import write_predictions
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
 from support.chromium import PROGRAM, chromium  # noqa: E402
@@ -56,9 +57,8 @@ def opened(browser, tmp_path):
         if records:
             write_records(tmp_path / "val.json", records)
             write_predictions(tmp_path / "pred.json", answers.items())
-        page.goto(
-            write_qa_report(tmp_path / "val.json", tmp_path / "pred.json", tmp_path / "r.html").as_uri()
-        )
+        score_answers(tmp_path / "val.json", tmp_path / "pred.json", report=tmp_path / "r.html")
+        page.goto((tmp_path / "r.html").as_uri())
         return page
 
     yield show
@@ -77,7 +77,12 @@ def test_wrong_and_flagged_answers_are_drawn_with_their_steps(opened, tmp_path):
     }
     records = [Record(name, c[0], f"<mask> or <mask>? {HOSTILE}", PAIR, *c[1:3]) for name, c in cases.items()]
     page = opened(records, {name.strip(): case[3] for name, case in cases.items()})
-    assert page.locator("tbody .mean").all_inner_texts() == ["0.00", "100.00", "\N{EN DASH}", "50.00"]
+    assert page.locator("#accuracy tbody .mean").all_inner_texts() == [
+        "0.00",
+        "100.00",
+        "\N{EN DASH}",
+        "50.00",
+    ]
     assert page.locator(".means dd").first.inner_text() == "50.00"
     expect(page.locator("article")).to_have_count(3)
     chosen, lucky, unanswered = page.locator("article").all()
@@ -112,4 +117,4 @@ def test_bare_labels_and_a_strangers_submission_still_give_a_page(opened, tmp_pa
     (tmp_path / "pred.json").write_text(json.dumps([{"id": 1, "normalized_answer": "Three"}]))
     expect(opened().locator("#answers")).to_contain_text("Every answer is right")
     with pytest.raises(InputError, match=r"ends in \.html"):
-        write_qa_report(tmp_path / "val.json", tmp_path / "pred.json", tmp_path / "val.json")
+        score_answers(tmp_path / "val.json", tmp_path / "pred.json", report=tmp_path / "r.json")

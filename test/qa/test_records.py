@@ -6,11 +6,12 @@ import pytest
 from PIL import Image
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.qa.answers import Prediction, read_predictions, write_predictions
+from industrynav_ros.qa.answers import Prediction, read_predictions
 from industrynav_ros.qa.masks import Mask
 from industrynav_ros.qa.pictures import Pictures
 from industrynav_ros.qa.records import BadRecord, Record, read_records, write_records
 from support.qa_frames import box_mask, pixels_of
+from support.small_questions import write_predictions
 
 MASK = box_mask(3, 4, 12, 8)
 RECORD = Record(
@@ -67,7 +68,7 @@ def with_mask(size=(60, 80), counts=MASK.counts):
 def test_a_bad_record_is_named_and_the_others_are_read(tmp_path, changes, reason):
     first, bad, last = read(tmp_path, [data("a"), data("b", **changes), data("c")])
     assert (first, type(last)) == (RECORD, Record)
-    assert str(bad).startswith("Record b: ")
+    assert bad.id == "b"
     assert reason in bad.reason
 
 

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.qa.answers import Prediction, read_predictions, read_steps, write_predictions
-from industrynav_ros.qa.records import BadRecord
+from industrynav_ros.qa.answers import Prediction, read_predictions, read_steps
 from industrynav_ros.qa.scoring import Errors, Label, is_right, read_labels, score
+from support.small_questions import write_predictions
 
 
 @pytest.mark.parametrize(
@@ -59,10 +59,10 @@ def test_scores_equal_the_official_ones(test_data, name):
 
 
 def test_a_submission_holds_only_answers_and_the_rest_lies_beside_it(tmp_path):
-    answers = [("a", Prediction(2.5, ("measured",))), ("b", BadRecord("b", "Broken."))]
+    answers = [("a", Prediction(2.5, ("measured",))), ("b", Prediction(None, ("Broken.",), True))]
     write_predictions(tmp_path / "p.json", answers)
     assert json.loads((tmp_path / "p.json").read_text()) == [{"id": "a", "normalized_answer": 2.5}]
-    assert list(read_steps(tmp_path / "p.json")) == [answers[0], ("b", Prediction(None, ("Broken.",), True))]
+    assert list(read_steps(tmp_path / "p.json")) == answers
 
 
 @pytest.mark.parametrize(

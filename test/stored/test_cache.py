@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from industrynav_ros.harness.cluster import _received
 from industrynav_ros.navigation.training.worlds import training_world
-from industrynav_ros.navigation.worker import _received
 from industrynav_ros.render.devices import renderer_name
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.world.file import load_world
@@ -54,6 +54,6 @@ def test_a_training_world_is_used_or_generated_beside_it(cache):
 
 
 def test_a_world_that_a_worker_was_sent_is_used_or_stored_beside_it(cache):
-    path = _received({"world.yaml": (STORED / RECEIVED).read_bytes()})
+    path = _received({"world.yaml": (STORED / RECEIVED).read_bytes()}) / "world.yaml"
     assert cache in path.parents
     assert load_world(path).name == "cupboard"

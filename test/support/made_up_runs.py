@@ -3,11 +3,11 @@
 import json
 
 from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.harness.manifest import FORMAT, WorldEntry, sha256
 from industrynav_ros.navigation.agent import Agent
-from industrynav_ros.navigation.manifest import FORMAT, Manifest, WorldEntry, sha256
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.records import Ending, Episode
-from industrynav_ros.navigation.run_folder import RunFolder
+from industrynav_ros.navigation.run_folder import NavigationManifest, NavigationRun
 from support.worlds import YARD
 
 HOSTILE = (
@@ -38,7 +38,7 @@ def made_up_run(path, label, courses, *, tags=(), says="Onward.", prompt=None, w
     """`courses` maps WORLD-TASK-rREPEAT to a name in COURSES, or to None for an episode yet to be run."""
     worlds = {name.split("-")[0] for name in courses}
     defaults = {"seed": 0, **Agent(planner="vlm", model="m").model_dump(), **Protocol().model_dump()}
-    manifest = Manifest(
+    manifest = NavigationManifest(
         format=FORMAT,
         version="0.1.0",
         label=label,
@@ -49,8 +49,9 @@ def made_up_run(path, label, courses, *, tags=(), says="Onward.", prompt=None, w
         tasks={name.rpartition("-")[0]: {"start": START, "goal": GOAL} for name in courses},
         episodes=tuple(courses),
     )
-    run = RunFolder(path)
-    run.open(manifest, dict.fromkeys(worlds, world_text))
+    run = NavigationRun(path)
+    run.open(manifest)
+    run.keep_copies(dict.fromkeys(worlds, world_text))
     for name, course in courses.items():
         if course:
             write_episode(run, name, course, says, prompt or says)

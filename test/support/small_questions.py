@@ -6,6 +6,7 @@ import numpy as np
 from PIL import Image
 
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.qa.answers import writing_predictions
 from industrynav_ros.qa.masks import Mask
 from industrynav_ros.qa.records import BadRecord, Record, read_records, write_records
 
@@ -35,6 +36,12 @@ def write_questions(folder, records):
         depth.save(folder / "val/depths" / record.image.replace(".png", "_depth.png"))
     write_records(folder / "val.json", records)
     return folder / "val.json"
+
+
+def write_predictions(path, answers):
+    with writing_predictions(path) as add:
+        for name, answer in answers:
+            add(name, answer)
 
 
 def submitted(path):

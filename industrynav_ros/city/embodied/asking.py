@@ -6,11 +6,12 @@ from typing import get_args
 
 from industrynav_ros.city.embodied.cases import MAX_TEXT, Action, Case
 from industrynav_ros.city.embodied.flight import STRIDE, Flight, FlightStep
-from industrynav_ros.city.embodied.settings import Evaluating
+from industrynav_ros.city.embodied.settings import Asking
 from industrynav_ros.city.embodied.views import Views, sheet
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.models.backend import Reply
 from industrynav_ros.models.client import Model
+from industrynav_ros.models.connect import chooses_by_likelihood
 from industrynav_ros.models.finish import lone_line
 
 ACTIONS: tuple[Action, ...] = get_args(Action)
@@ -35,7 +36,7 @@ _ACTION = rf"(?:(?:move|fly|go|turn)[ _-]?)?({'|'.join(ACTIONS)})\b"
 _LONGEST_NOTE = 400
 
 
-def converse(model: Model, case: Case, views: Views, settings: Evaluating) -> tuple[str, ...]:
+def converse(model: Model, case: Case, views: Views, settings: Asking) -> tuple[str, ...]:
     """A reply to each turn. The model is reminded of its own earlier replies, never of the references."""
     legend, images = _shown(views, settings)
     replies: list[str] = []
@@ -50,8 +51,8 @@ def converse(model: Model, case: Case, views: Views, settings: Evaluating) -> tu
 class FlightPolicy:
     """A local model takes its likeliest action. A served one writes a note, which it sees a step later."""
 
-    def __init__(self, model: Model, case: Case, settings: Evaluating, by_likelihood: bool) -> None:
-        self._model, self._case, self._settings, self._by_likelihood = model, case, settings, by_likelihood
+    def __init__(self, model: Model, case: Case, settings: Asking) -> None:
+        self._model, self._case, self._settings = model, case, settings
         self._note = ""
 
     def __call__(self, flight: Flight) -> Action | None:
@@ -59,7 +60,7 @@ class FlightPolicy:
         text = _joined(
             _FLYING, legend, f"Instruction: {self._case.instruction}", self._progress(flight.steps)
         )
-        if self._by_likelihood:
+        if chooses_by_likelihood(self._settings):
             return read_action(self._model.choose(_joined(text, _CHOOSE), images, ACTIONS))
         action = self._model.ask_until(read_action, _joined(text, _REASON), images, reminder=_CHOOSE)
         self._note = " ".join(self._model.calls[-1].answer.split())[-_LONGEST_NOTE:]
@@ -86,7 +87,7 @@ def _bare_action(text: str) -> Action | None:
     return ACTIONS[ACTIONS.index(found[1])] if found else None
 
 
-def _shown(views: Views, settings: Evaluating) -> tuple[str, list[Rgb]]:
+def _shown(views: Views, settings: Asking) -> tuple[str, list[Rgb]]:
     if not settings.image:
         return "You cannot see, so give your best guess.", []
     if len(views) == 1:

@@ -14,6 +14,7 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import require_format, write_atomically
 from industrynav_ros.core.schema import Handwritten, validate
 from industrynav_ros.core.yaml_files import read_yaml
+from industrynav_ros.harness.run_folder import is_case_id
 from industrynav_ros.world.entries import Metres
 
 FORMAT = 1
@@ -119,18 +120,13 @@ class Case(Handwritten):
         return [" ".join(t.references[k % len(t.references)] for t in self.turns) for k in range(count)]
 
 
-def is_id(name: str) -> bool:
-    """An id names a folder of a run, and a line of its tables."""
-    return name.isprintable() and bool(re.fullmatch(r"[^./\\][^/\\]{0,254}", name))
-
-
 def case_files(folder: Path) -> dict[str, Path]:
     """By id."""
     if not folder.is_dir():
         raise InputError(f"{folder} is no folder. Give one of cases, as `embodied generate` writes it.")
     files: dict[str, Path] = {}
     for path in _yaml_files(folder):
-        if not is_id(path.stem):
+        if not is_case_id(path.stem):
             raise InputError(
                 f"{path.name!r} in {folder} cannot name a case. Rename it with plain characters."
             )

@@ -42,11 +42,10 @@ class FlightStep:
 
 
 class FlightWorld:
-    """A world, with one renderer for all its flights. It loads with the first picture."""
+    """A world, with one renderer for all its flights. By default that loads with the first picture."""
 
-    def __init__(self, world: World) -> None:
-        self.world = world
-        self._renderer: Renderer | None = None
+    def __init__(self, world: World, renderer: Renderer | None = None) -> None:
+        self.world, self._renderer = world, renderer
         self._lock = Lock()
 
     @property

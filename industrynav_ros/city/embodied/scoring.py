@@ -2,112 +2,250 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from statistics import fmean
-from typing import get_args
+from typing import Annotated, get_args
+
+from pydantic import Field
 
 from industrynav_ros.city.embodied.baselines import BLIND, ORACLE, blind_replies, oracle_replies
-from industrynav_ros.city.embodied.cases import TASKS, Case, Category
+from industrynav_ros.city.embodied.cases import MAX_STEPS, MAX_TEXT, MAX_TURNS, TASKS, Case, Category
 from industrynav_ros.city.embodied.exact import is_right
 from industrynav_ros.city.embodied.flight import FlightStep, route_class, score_flight
-from industrynav_ros.city.embodied.run_folder import MODEL, CaseResult
-from industrynav_ros.city.embodied.text_metrics import TEXT_METRICS, TextSample, Unavailable, measure
-from industrynav_ros.navigation.manifest import Manifest
+from industrynav_ros.city.embodied.text_metrics import (
+    TEXT_METRICS,
+    TextSample,
+    Unavailable,
+    measure,
+    require_libraries,
+)
+from industrynav_ros.harness.intervals import Range
+from industrynav_ros.harness.product import CaseResult
+from industrynav_ros.harness.results import ScoredCase
+from industrynav_ros.harness.run_folder import RunFolder
+from industrynav_ros.harness.scoring import Metric, Scores, Scoring
+from industrynav_ros.harness.summary import RunResults, Status, Summary
 
+MODEL = "model"
+"""The key of the model's flight, beside the baselines'."""
 ACCURACIES = ("accuracy", *get_args(Category))
 FLIGHT_METRICS = ("safe_SR", "SR", "SPL", "NE", "collisions")
 ROUTES = ("navigation", "navigation/short", "navigation/long")
 _GROUPS = [group for task in TASKS for group in (ROUTES if task == "navigation" else (task,))]
+_COLUMNS = (*ACCURACIES, *TEXT_METRICS, *FLIGHT_METRICS)
+_NOT_SHARES = {
+    "NE": Metric("Distance to the goal", "m", places=1),
+    "collisions": Metric("Collisions", places=1),
+    "CIDEr": Metric("Times 100", higher_is_better=True, limits=Range(0, 1000), places=1),
+    "similarity": Metric("Times 100", higher_is_better=True, limits=Range(-100, 100), places=1),
+}
 _NO_STRIKES = "version 0.1.0 did not store whether a mover struck the drone. Fly again in a new folder"
-Scores = dict[str, float]
-
-
-@dataclass(frozen=True)
-class Row:
-    """The model or a baseline, on every scored case."""
-
-    label: str
-    tags: tuple[str, ...]
-    replies: Mapping[str, tuple[str, ...]]
-    flights: Mapping[str, tuple[FlightStep, ...]]
-    scores: dict[str, Scores] = field(default_factory=lambda: defaultdict(dict))
-    """By case."""
-    missing: dict[str, str] = field(default_factory=dict)
-
-
-def score_rows(manifest: Manifest, results: Mapping[str, CaseResult]) -> list[Row]:
-    """The model first, if there is one. All rows have the same cases."""
-    cases = scored_cases(results)
-
-    def flights(key: str) -> dict[str, tuple[FlightStep, ...]]:
-        return {
-            name: results[name].flights.get(key, ()) for name, case in cases.items() if case.task == ROUTES[0]
-        }
-
-    given = {name: results[name].replies for name in cases}
-    rows = [
-        Row(manifest.label, manifest.tags, given, flights(MODEL)),
-        Row(BLIND, (), blind_replies(cases, manifest.settings.get("seed", 0)), flights(BLIND)),
-        Row(ORACLE, ("privileged",), {name: oracle_replies(c) for name, c in cases.items()}, flights(ORACLE)),
-    ][not manifest.settings.get("model") :]
-    for row in rows:
-        _score(row, cases)
-    return rows
-
-
-def scored_cases(results: Mapping[str, CaseResult]) -> dict[str, Case]:
-    return {name: result.case for name, result in results.items() if result.case and not result.problem}
-
-
-def groups_of(cases: Mapping[str, Case]) -> dict[str, list[str]]:
-    """The ids of each task that has any, and of the short and the long routes."""
-    groups: dict[str, list[str]] = {name: [] for name in _GROUPS}
-    for name, case in cases.items():
-        groups[case.task].append(name)
-        if case.task == "navigation":
-            groups[f"navigation/{route_class(case)}"].append(name)
-    return {group: ids for group, ids in groups.items() if ids or (group in ROUTES and groups[ROUTES[0]])}
+Replies = Annotated[tuple[Annotated[str, Field(max_length=MAX_TEXT)], ...], Field(max_length=MAX_TURNS)]
+Steps = Annotated[tuple[FlightStep, ...], Field(max_length=MAX_STEPS)]
 
 
 def metrics_of(group: str) -> tuple[str, ...]:
     return FLIGHT_METRICS if group in ROUTES else (*ACCURACIES, *TEXT_METRICS)
 
 
-def means(row: Row, groups: Mapping[str, Sequence[str]]) -> dict[str, float | None]:
-    found: dict[str, float | None] = {}
-    for group, ids in groups.items():
-        found[f"{group}/cases"] = len(ids)
-        for metric in metrics_of(group):
-            values = [row.scores[name][metric] for name in ids if metric in row.scores[name]]
-            found[f"{group}/{metric}"] = fmean(values) if values else None
-    return found
+SCORING = Scoring(
+    metrics={
+        f"{group}/{name}": _NOT_SHARES.get(name, Metric("", "%", higher_is_better=True))
+        for group in _GROUPS
+        for name in metrics_of(group)
+    },
+    headline=(
+        "navigation/safe_SR",
+        "navigation/SR",
+        "description/ROUGE-L",
+        "question/accuracy",
+        "dialogue/accuracy",
+        "planning/accuracy",
+    ),
+    rank_by=("navigation/safe_SR", "navigation/SR", "question/accuracy", "dialogue/accuracy"),
+    rules=("max_steps",),
+    meaning="safe_SR is success with no collision. oracle is given the references. blind sees nothing: it "
+    "guesses from the other cases' references, and flies straight ahead.",
+    caveat="These cases say nothing of other cities.",
+)
 
 
-def _score(row: Row, cases: Mapping[str, Case]) -> None:
-    for name, case in cases.items():
-        flown = row.flights.get(name)
-        row.scores[name] = (
-            _accuracies(case, row.replies[name]) if flown is None else score_flight(case, flown)
+@dataclass(frozen=True, kw_only=True)
+class EmbodiedResult(CaseResult):
+    case: Case | None = None
+    replies: Replies = ()
+    flights: Mapping[str, Steps] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class EmbodiedSummary(Summary):
+    """Of the model, or without one, of the blind baseline. Its `episodes` are cases."""
+
+    bad: Mapping[str, str] = field(default_factory=dict)
+    """Each case that cannot be used, with the reason. These are not in `unscored`, and not `planned`."""
+    baselines: tuple[Summary, ...] = ()
+    """On the same cases."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class EmbodiedRow(RunResults[ScoredCase]):
+    """The model or a baseline. All the rows of a run have the same cases."""
+
+    cases: Mapping[str, Case]
+    """Those that are scored."""
+    replies: Mapping[str, tuple[str, ...]]
+    flights: Mapping[str, tuple[FlightStep, ...]]
+    by_case: Mapping[str, Mapping[str, float]]
+    """The scores, under their names without the task."""
+    missing: Mapping[str, str]
+    bad: Mapping[str, str]
+    baselines: Sequence["EmbodiedRow"] = ()
+    is_baseline: bool = False
+
+    @cached_property
+    def means(self) -> Scores:
+        found: dict[str, float | None] = {}
+        for group, ids in groups_of(self.cases).items():
+            found[f"{group}/cases"] = len(ids)
+            for metric in metrics_of(group):
+                values = [self.by_case[name][metric] for name in ids if metric in self.by_case[name]]
+                found[f"{group}/{metric}"] = fmean(values) if values else None
+        return found
+
+    def changes_from(self, baseline: RunResults[ScoredCase]) -> tuple[list[str], str]:
+        """A baseline has the settings of the run that it stands beside, and uses next to none."""
+        changes, refusal = super().changes_from(baseline)
+        is_with_baseline = self.is_baseline or (isinstance(baseline, EmbodiedRow) and baseline.is_baseline)
+        return ["against a baseline"] if is_with_baseline and not refusal else changes, refusal
+
+    def summary(self, unfinished: Status) -> EmbodiedSummary:
+        unscored = {result.id: result.problem for result in self.results if not result.scores}
+        own = replace(self._plain_summary(unfinished), unscored=unscored, usage=self.usage)
+        baselines = tuple(row._plain_summary(unfinished) for row in self.baselines)
+        return EmbodiedSummary(**vars(own), bad=self.bad, baselines=baselines)
+
+    def table(self) -> list[list[object]]:
+        head = ["label", "episode", "task", "source", "route", *_COLUMNS, "reply", "problem"]
+        lines: list[list[object]] = [[*head, "shortfall", "tags"]]
+        problems = {result.id: result.problem for result in self.results} | dict(self.bad)
+        for row in (self, *self.baselines):
+            for name in self.manifest.episodes:
+                cells = row._cells(name) if name in self.cases else [None] * (len(_COLUMNS) + 4)
+                lines.append([row.label, name, *cells, problems[name], self.shortfall, "; ".join(row.tags)])
+        return lines
+
+    def _plain_summary(self, unfinished: Status) -> Summary:
+        stop = {"interrupted": "The run was interrupted. ", "failed": "The run failed. "}.get(unfinished, "")
+        part = f"Only {len(self.scored):,} of {self.planned:,} cases are scored"
+        is_whole = len(self.scored) == self.planned
+        return Summary(
+            status="complete" if self.scored and is_whole else unfinished,
+            label=self.label,
+            tags=self.tags,
+            episodes=len(self.scored),
+            planned=self.planned,
+            metrics=self.means,
+            missing=self.missing,
+            shortfall=self.shortfall,
+            notes=() if is_whole else (f"{stop}{part}, and the means leave out the rest.",),
         )
-    if any(step.struck is None for flown in row.flights.values() for step in flown):
-        for name in row.flights:
-            del row.scores[name]["safe_SR"]
-        row.missing.update({f"{group}/safe_SR": _NO_STRIKES for group in ROUTES})
+
+    def _cells(self, name: str) -> list[object]:
+        case = self.cases[name]
+        flown = " ".join(step.action or "invalid" for step in self.flights.get(name, ()))
+        named = [case.task, case.source, route_class(case) if name in self.flights else None]
+        return [*named, *map(self.by_case[name].get, _COLUMNS), flown or "\n".join(self.replies[name])]
+
+
+def score_run(run: RunFolder, results: Mapping[str, EmbodiedResult]) -> EmbodiedRow:
+    """The model with its two baselines, or without a model, the blind one with the oracle."""
+    manifest = run.manifest()
+    cases = {name: result.case for name, result in results.items() if result.case and not result.problem}
+    usable = [name for name, result in results.items() if not result.is_bad]
+    if any(case.turns for case in cases.values()):
+        require_libraries()
+
+    def row(
+        key: str, label: str, tags: tuple[str, ...], replies: Mapping[str, tuple[str, ...]]
+    ) -> EmbodiedRow:
+        flights = {
+            n: results[n].flights.get(key, ()) for n, case in cases.items() if case.task == "navigation"
+        }
+        by_case, missing = _score(cases, replies, flights)
+        scores = {name: _named_by_task(cases[name], own) for name, own in by_case.items()}
+        return EmbodiedRow(
+            scoring=SCORING,
+            label=label,
+            tags=tags,
+            planned_ids=usable,
+            results=[ScoredCase(id=n, scores=scores.get(n, {}), problem=results[n].problem) for n in usable],
+            run=run,
+            manifest=manifest,
+            cases=cases,
+            replies=replies,
+            flights=flights,
+            by_case=by_case,
+            missing=missing,
+            bad={name: result.problem for name, result in results.items() if result.is_bad},
+            is_baseline=key != MODEL,
+        )
+
+    rows = [
+        row(BLIND, BLIND, (), blind_replies(cases, manifest.settings.get("seed", 0))),
+        row(ORACLE, ORACLE, ("privileged",), {name: oracle_replies(case) for name, case in cases.items()}),
+    ]
+    if manifest.settings.get("model"):
+        rows.insert(0, row(MODEL, manifest.label, manifest.tags, {n: results[n].replies for n in cases}))
+    return replace(rows[0], baselines=rows[1:])
+
+
+def groups_of(cases: Mapping[str, Case]) -> dict[str, list[str]]:
+    """The ids of each task that has any, and of the short and the long routes."""
+    groups: dict[str, list[str]] = {name: [] for name in _GROUPS}
+    for name, case in cases.items():
+        for group in _groups_with(case):
+            groups[group].append(name)
+    return {group: ids for group, ids in groups.items() if ids or (group in ROUTES and groups[ROUTES[0]])}
+
+
+def _groups_with(case: Case) -> list[str]:
+    return [case.task, f"navigation/{route_class(case)}"] if case.task == "navigation" else [case.task]
+
+
+def _named_by_task(case: Case, scores: Mapping[str, float]) -> Scores:
+    return {f"{group}/{name}": value for group in _groups_with(case) for name, value in scores.items()}
+
+
+def _score(
+    cases: Mapping[str, Case],
+    replies: Mapping[str, tuple[str, ...]],
+    flights: Mapping[str, tuple[FlightStep, ...]],
+) -> tuple[dict[str, dict[str, float]], dict[str, str]]:
+    """The scores of each case, and why each metric that is missing is."""
+    scores, missing = {}, {}
+    for name, case in cases.items():
+        scores[name] = (
+            score_flight(case, flights[name]) if name in flights else _accuracies(case, replies[name])
+        )
+    if any(step.struck is None for flown in flights.values() for step in flown):
+        for name in flights:
+            del scores[name]["safe_SR"]
+        missing.update({f"{group}/safe_SR": _NO_STRIKES for group in ROUTES})
     for task, ids in groups_of(cases).items():
-        samples = [
-            TextSample(" ".join(row.replies[name]), cases[name].references)
-            for name in ids
-            if task not in ROUTES
-        ]
-        for metric in TEXT_METRICS if samples else ():
+        if task in ROUTES:
+            continue
+        samples = [TextSample(" ".join(replies[name]), cases[name].references) for name in ids]
+        for metric in TEXT_METRICS:
             try:
                 for name, value in zip(ids, measure(metric, samples), strict=True):
-                    row.scores[name][metric] = value
+                    scores[name][metric] = value
             except Unavailable as reason:
-                row.missing[f"{task}/{metric}"] = str(reason)
+                missing[f"{task}/{metric}"] = str(reason)
+    return scores, missing
 
 
-def _accuracies(case: Case, replies: Sequence[str]) -> Scores:
+def _accuracies(case: Case, replies: Sequence[str]) -> dict[str, float]:
     marks = defaultdict(list)
     for turn, reply in zip(case.turns, replies, strict=False):
         if (right := is_right(turn, reply)) is not None:

@@ -6,7 +6,9 @@ from pydantic import BeforeValidator, Field
 
 from industrynav_ros.city.embodied.cases import MAX_STEPS, TASKS, Task
 from industrynav_ros.city.embodied.flight import USUAL_STEPS
-from industrynav_ros.harness.settings import CallSettings
+from industrynav_ros.harness.run_folder import MAX_ROWS
+from industrynav_ros.harness.settings import RowEntry, RunSettings
+from industrynav_ros.models.settings import ModelSettings
 
 
 def _split(value: Any) -> Any:
@@ -16,16 +18,21 @@ def _split(value: Any) -> Any:
 Tasks = Annotated[tuple[Task, ...], BeforeValidator(_split), Field(min_length=1)]
 
 
-class Evaluating(CallSettings):
-    tasks: Tasks = TASKS
-    limit: int | None = Field(
-        None, ge=1, description="Only so many cases of each task, spread over its kinds."
-    )
+class Asking(ModelSettings):
+    """What may differ between rows."""
+
     max_steps: int = Field(USUAL_STEPS, ge=1, le=MAX_STEPS, description="The most actions in a flight.")
     image: bool = Field(True, description="Whether the model sees the views.")
     sheet: bool = Field(False, description="Send the views as one labelled sheet.")
 
-    @property
-    def recorded(self) -> dict[str, Any]:
-        """Those that affect results, and how the model was reached."""
-        return self.model_dump(mode="json", exclude={"tasks", "limit", "parallel", "cost_limit"})
+
+class AskingEntry(Asking, RowEntry):
+    """An entry of `models`."""
+
+
+class Evaluating(Asking, RunSettings):
+    models: tuple[AskingEntry, ...] = Field((), max_length=MAX_ROWS, description="Several rows to compare.")
+    tasks: Tasks = TASKS
+    limit: int | None = Field(
+        None, ge=1, description="Only so many cases of each task, spread over its kinds."
+    )

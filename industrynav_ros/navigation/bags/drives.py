@@ -12,13 +12,14 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point, is_near
 from industrynav_ros.core.samples import DepthView, Odometry, Sample
 from industrynav_ros.core.transforms import TransformTree
+from industrynav_ros.harness.scoring import Scores
 from industrynav_ros.messages.bags.poses import RecordedPose, read_in_order
 from industrynav_ros.messages.bags.track import PoseStep, Track
 from industrynav_ros.messages.images import read_depth
 from industrynav_ros.messages.sensors import fitted_intrinsics, mount_on, place_in_odom, read_hazards
 from industrynav_ros.messages.spatial import frame_of, read_links
 from industrynav_ros.navigation.bags.contents import BagContents, Sources
-from industrynav_ros.navigation.metrics import Scores, progress
+from industrynav_ros.navigation.metrics import progress
 from industrynav_ros.navigation.monitor import SafetyMonitor
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.topics import GOAL

@@ -16,7 +16,7 @@ from industrynav_ros.messages.types import deserialize, full_name, serialize
 from industrynav_ros.navigation import topics as t
 from industrynav_ros.navigation.bags.reader import require_our_format
 from industrynav_ros.navigation.payloads import EpisodeState
-from industrynav_ros.navigation.run_folder import RunFolder
+from industrynav_ros.navigation.run_folder import NavigationRun
 from industrynav_ros.navigation.sim.overview import occupancy
 from industrynav_ros.navigation.sim.simulator import Simulator
 from industrynav_ros.world.file import load_world
@@ -73,7 +73,7 @@ def instants(bag: Path) -> Iterator[tuple[int, list[PlayedMessage]]]:
 def floor_of(bag: Path, state: EpisodeState) -> OccupancyMap | None:
     """The occupancy map of the run's copy of the world, or None if the bag is outside its run."""
     folder = (bag if bag.is_dir() else bag.parent).resolve()
-    run = RunFolder(folder.parent.parent.parent)
+    run = NavigationRun(folder.parent.parent.parent)
     file = run.world_file(Path(state.task.world).name)
     try:
         require_inside(run.path, [file.parent])

@@ -7,13 +7,13 @@ from pathlib import Path
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point
 from industrynav_ros.core.text import one_line
+from industrynav_ros.harness.summary import Summary
 from industrynav_ros.messages.bags.track import Track
-from industrynav_ros.models.usage import Usage
 from industrynav_ros.navigation.bags.contents import BagContents, Sources
 from industrynav_ros.navigation.bags.drives import Drives
 from industrynav_ros.navigation.bags.episodes import Recorded, read_episodes
-from industrynav_ros.navigation.metrics import METRICS, mean_scores
-from industrynav_ros.navigation.summary import Summary, summarize_attempts
+from industrynav_ros.navigation.metrics import METRICS, SCORING
+from industrynav_ros.navigation.results import summarize_attempts
 
 log = logging.getLogger(__name__)
 
@@ -57,8 +57,7 @@ def _of_episodes(path: Path, episodes: list[Recorded]) -> Summary | None:
             f"{path} holds episodes of {' and '.join(map(repr, labels[:5]))}. Score their run folder instead."
         )
     attempts = [episode.attempt for episode in episodes]
-    usage = Usage.total(attempt.usage for attempt in attempts)
-    summary = summarize_attempts(attempts, len(attempts), "incomplete", label=labels[0], usage=usage)
+    summary = summarize_attempts(attempts, labels[0])
     if all(episode.has_depth for episode in episodes if episode.attempt.ending.is_scored):
         return summary
     return replace(summary, metrics={**summary.metrics, "WR": None}, missing={"WR": _NO_DEPTH})
@@ -70,7 +69,7 @@ def _of_drives(contents: BagContents, sources: Sources, goal: Point | None) -> S
         log.warning("%s: %s", one_line(str(sources.odom)), note)
     drives = Drives(contents, sources, track, goal)
     attempts = drives.attempts()
-    metrics = mean_scores([drive.scores(bool(sources.bumpers)) for drive in attempts])
+    metrics = SCORING.means([drive.scores(bool(sources.bumpers)) for drive in attempts])
     reasons = dict.fromkeys(METRICS, _NO_STEPS) | _reasons(sources, track, drives)
     if track and track.problem:
         metrics = {**metrics, **dict.fromkeys(_OF_THE_PATH)}

@@ -1,19 +1,12 @@
 """A planner at work in one episode: it is shown observations, and whatever it does becomes an answer."""
 
-import threading
-
 from industrynav_ros.control.actions import Action
 from industrynav_ros.core.errors import InputError, OutageError, unknown
 from industrynav_ros.core.samples import Frame
-from industrynav_ros.models.backend import Backend
+from industrynav_ros.harness.session import Session
 from industrynav_ros.models.client import Model
-from industrynav_ros.models.connect import connect
-from industrynav_ros.models.journal import Journal
-from industrynav_ros.models.meter import Meter, Order, Source
-from industrynav_ros.models.sight import is_unchecked
 from industrynav_ros.models.usage import Usage
-from industrynav_ros.navigation.campaign import Campaign, Job, Key
-from industrynav_ros.navigation.episode_folder import Call, EpisodeFolder
+from industrynav_ros.navigation.jobs import EpisodeJob
 from industrynav_ros.navigation.observation import Decision, Observation, PastStep
 from industrynav_ros.navigation.payloads import ActionRequest, Answer
 from industrynav_ros.navigation.planners.base import Planner, PlannerContext
@@ -24,42 +17,9 @@ MAX_REASONING = 100_000
 """Characters of a decision's text that a step keeps. calls.jsonl has a model's reply whole."""
 
 
-class Backends:
-    """One connection to each row's model, shared by the episodes of a process."""
-
-    def __init__(self) -> None:
-        self._open: dict[str, Backend] = {}
-        self._lock = threading.Lock()
-
-    def of(self, job: Job) -> Backend:
-        with self._lock:
-            if job.row not in self._open:
-                self._open[job.row] = connect(job.agent)
-            return self._open[job.row]
-
-    def close(self) -> None:
-        with self._lock:
-            for backend in self._open.values():
-                backend.close()
-
-
-class _EpisodeMeter(Meter):
-    def __init__(self, campaign: Campaign, key: Key) -> None:
-        self._campaign, self._key = campaign, key
-
-    def admit(self, order: Order) -> Source | None:
-        return self._campaign.admit(self._key, order)
-
-    def claim(self, source: Source) -> Source:
-        return self._campaign.claim(self._key, source)
-
-    def settle(self, order: Order, cost: float | None, is_used: bool) -> None:
-        self._campaign.settle(self._key, order, cost, is_used)
-
-
 class PlannerRunner:
-    def __init__(self, job: Job, folder: EpisodeFolder, campaign: Campaign, backends: Backends) -> None:
-        self._job, self._folder, self._campaign, self._backends = job, folder, campaign, backends
+    def __init__(self, session: Session[EpisodeJob]) -> None:
+        self._session, self._job = session, session.job
         self._history: list[PastStep] = []
         self._planner: Planner | None = None
         self._model: Model | None = None
@@ -94,18 +54,11 @@ class PlannerRunner:
     def _new_planner(self) -> Planner:
         job = self._job
         if job.agent.model:
-            journal = Journal(self._folder.calls(), self._store, str(job.folder.path / "calls.jsonl"))
-            meter = _EpisodeMeter(self._campaign, job.key)
-            self._model = Model(self._backends.of(job), journal, job.episode.seed, meter)
+            self._model = self._session.model()
         kind = planner_class(job.agent.planner_name)
         world = shared_world(job.world_file) if kind.privileged else None
         episode = job.episode
         return kind(PlannerContext(episode.protocol, job.agent, episode.seed, self._model, world, job.gap))
-
-    def _store(self, call: Call) -> None:
-        self._folder.add_call(call)
-        if is_unchecked(call):
-            self._campaign.note_unchecked_sight(self._job.key)
 
     def _action(self, word: object) -> Action:
         try:

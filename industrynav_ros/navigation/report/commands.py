@@ -1,21 +1,26 @@
 """Reports of finished or running evaluations."""
 
+import logging
 import math
 import os
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
-from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.core.errors import IndustryNavError, InputError, unknown
 from industrynav_ros.core.files import user_path, writing
 from industrynav_ros.core.seals import require_replaceable
-from industrynav_ros.navigation.manifest import sha256
-from industrynav_ros.navigation.report.exports import EXPORTS
-from industrynav_ros.navigation.report.page import write_report
-from industrynav_ros.navigation.report.results import EpisodeResult, Row, load_rows
-from industrynav_ros.navigation.run_folder import RunFolder, find_runs, folder_name, holds_results
+from industrynav_ros.harness.exports import exporter
+from industrynav_ros.harness.manifest import sha256
+from industrynav_ros.harness.run_folder import folder_name
+from industrynav_ros.navigation.report.page import EXPORTS, FRAME_SECONDS, write_report
+from industrynav_ros.navigation.report.trajectory import draw_trajectories
+from industrynav_ros.navigation.results import EpisodeResult, NavigationRow, load_rows
+from industrynav_ros.navigation.run_folder import NavigationRun
 
 Place = str | Path
 _LONGEST_NAME = 60
+log = logging.getLogger(__name__)
 
 
 def make_report(*runs: Place, out: Place | None = None) -> Path:
@@ -24,15 +29,27 @@ def make_report(*runs: Place, out: Place | None = None) -> Path:
     One folder's report goes into that folder unless `out` names another, and a comparison under `runs/`.
     """
     folders, destination = _find(runs), _destination(runs, out)
-    if not (holds_results(destination) or (out is None and len(runs) > 1)):
+    if not (NavigationRun(destination).holds_results() or (out is None and len(runs) > 1)):
         require_replaceable(destination / "report.html")
     return write_report(folders, destination, frame_seconds=math.inf)
 
 
 def export_report(runs: Sequence[Place], kind: str) -> str:
-    if kind not in EXPORTS:
-        raise InputError(unknown("export", kind, EXPORTS))
-    return EXPORTS[kind].write(load_rows(_find(runs)))
+    return exporter(kind, EXPORTS)(load_rows(_find(runs)))
+
+
+def illustrate(out: NavigationRun, seconds: float = math.inf) -> None:
+    """Draw a run's trajectories and write its report, each in so many seconds.
+
+    The scores are stored already, so a machine that cannot draw or has no room fails no run here.
+    """
+    draw = partial(draw_trajectories, seconds=seconds)
+    report = partial(write_report, out=out.path, frame_seconds=min(seconds, FRAME_SECONDS))
+    for what, make in (("trajectories", draw), ("report", report)):
+        try:
+            make(out.runs())
+        except IndustryNavError as error:
+            log.warning("Could not make the %s. %s", what, error)
 
 
 def make_video(runs: Sequence[Place], episode: str, out: Place | None = None) -> list[Path]:
@@ -50,7 +67,7 @@ def make_video(runs: Sequence[Place], episode: str, out: Place | None = None) ->
     return [write_video(row, result, path) for path, (row, result) in zip(paths, found, strict=True)]
 
 
-def _ended(rows: Sequence[Row], episode: str) -> list[tuple[Row, EpisodeResult]]:
+def _ended(rows: Sequence[NavigationRow], episode: str) -> list[tuple[NavigationRow, EpisodeResult]]:
     planned = {name for row in rows for name in row.manifest.episodes}
     if episode not in planned:
         raise InputError(unknown("episode", episode, planned))
@@ -59,12 +76,12 @@ def _ended(rows: Sequence[Row], episode: str) -> list[tuple[Row, EpisodeResult]]
     raise InputError(f"{episode} has not ended yet. Wait for it, or run the same `eval` again.")
 
 
-def _find(runs: Sequence[Place]) -> list[RunFolder]:
+def _find(runs: Sequence[Place]) -> list[NavigationRun]:
     if not runs:
         raise InputError("Give at least one run folder.")
     found = []
     for path in map(_resolved, runs):
-        if not (own := find_runs(path)):
+        if not (own := NavigationRun(path).runs()):
             fault = "is no run folder: it has no run.json" if os.path.exists(path) else "does not exist"  # noqa: PTH110
             raise InputError(f"{path} {fault}. Give the --out of an `industrynav eval`.")
         found += own
@@ -81,7 +98,7 @@ def _destination(runs: Sequence[Place], out: Place | None) -> Path:
     with writing(folder):
         if folder.is_file() or (folder.suffix.lower() in (".html", ".mp4") and not folder.is_dir()):
             raise InputError(f"--out {out} names a file. Name the folder to write into.")
-    if holds_results(folder) and set(find_runs(folder)) != set(_find(runs)):
+    if (other := NavigationRun(folder)).holds_results() and set(other.runs()) != set(_find(runs)):
         raise InputError(f"--out {out} is another run, whose report would be lost. Name a new folder.")
     return folder
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.images import reading_image
 from industrynav_ros.navigation.records import Attempt
-from industrynav_ros.navigation.report.results import Row
+from industrynav_ros.navigation.results import NavigationRow
 from industrynav_ros.world.file import read_world_file
 from industrynav_ros.world.model import Bounds
 
@@ -25,7 +25,7 @@ class FloorPlan:
     """Of each WORLD-TASK."""
 
 
-def read_floors(rows: Sequence[Row]) -> dict[str, FloorPlan]:
+def read_floors(rows: Sequence[NavigationRow]) -> dict[str, FloorPlan]:
     """Keyed by the hash of the world file, since two runs may give one name to different worlds."""
     floors: dict[str, FloorPlan] = {}
     around_robots = _around([row for row in rows if row.manifest.robot])
@@ -39,7 +39,7 @@ def read_floors(rows: Sequence[Row]) -> dict[str, FloorPlan]:
     return floors
 
 
-def read_floor(row: Row, world: str) -> FloorPlan:
+def read_floor(row: NavigationRow, world: str) -> FloorPlan:
     if row.manifest.robot:
         return _around([row])
     file = read_world_file(row.run.world_file(world))
@@ -59,12 +59,12 @@ def extent(attempts: Iterable[Attempt]) -> Bounds:
     return Bounds(min(xs), min(ys), max(xs), max(ys))
 
 
-def _around(rows: Sequence[Row]) -> FloorPlan:
+def _around(rows: Sequence[NavigationRow]) -> FloorPlan:
     attempts = (result.folder.attempt() for row in rows for result in row.results)
     return FloorPlan(extent(filter(None, attempts)), None, {})
 
 
-def _plan(row: Row, world: str) -> Path | None:
+def _plan(row: NavigationRow, world: str) -> Path | None:
     path = row.run.plan_file(world)
     if not path.is_file():
         return None

@@ -3,20 +3,22 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
+from industrynav_ros.control.settings import Safety
+from industrynav_ros.core.body import Body
 from industrynav_ros.core.schema import validate
 from industrynav_ros.core.text import one_line
-from industrynav_ros.harness.figures import counted
+from industrynav_ros.harness.manifest import sha256
+from industrynav_ros.harness.results import cautions
+from industrynav_ros.harness.scoring import counted
 from industrynav_ros.models.client import MAX_BUDGET_GROWTH
-from industrynav_ros.navigation.manifest import Manifest, sha256
+from industrynav_ros.navigation.metrics import SCORING
 from industrynav_ros.navigation.protocol import Protocol
-from industrynav_ros.navigation.ranking import task_of
-from industrynav_ros.navigation.report.results import TAG_MEANINGS, Row, cautions
+from industrynav_ros.navigation.results import TAG_MEANINGS, NavigationRow
+from industrynav_ros.navigation.run_folder import NavigationManifest, task_of
 
-NOT_THE_PAPERS_SCENES = (
-    "The scenes are not those of the IndustryNav paper, so these results cannot be compared with its table."
-)
 _STATISTICS = (
     "The main metric is safe_SR, the share of episodes that succeed with no contact of any kind, whoever "
     "moved. We give contacts with people, walking or standing, beside it, and rank by safe_SR, then by SR. "
@@ -26,16 +28,42 @@ _STATISTICS = (
 )
 
 
-def methods_paragraph(rows: Sequence[Row]) -> str:
+@dataclass(frozen=True)
+class _Speed:
+    speed: float
+
+
+@dataclass(frozen=True)
+class _Camera:
+    name: str
+
+
+@dataclass(frozen=True)
+class _Base:
+    name: str
+    footprint: Body
+    limits: _Speed
+
+
+@dataclass(frozen=True)
+class _RobotFacts:
+    """What the paragraph takes from `robot` in run.json."""
+
+    base: _Base
+    camera: _Camera
+    safety: Safety
+
+
+def methods_paragraph(rows: Sequence[NavigationRow]) -> str:
     """Rows that ran under the same conditions are described together."""
     groups = defaultdict(list)
     for row in rows:
         groups[f"{_suite(row.manifest)} {_rules(row)}"].append(row)
     described = [f"{_evaluated(members)} {setup}{_renderers(members)}" for setup, members in groups.items()]
-    return one_line(" ".join([*described, _STATISTICS, *cautions(rows), NOT_THE_PAPERS_SCENES]))
+    return one_line(" ".join([*described, _STATISTICS, *cautions(rows), SCORING.caveat]))
 
 
-def _evaluated(rows: Sequence[Row]) -> str:
+def _evaluated(rows: Sequence[NavigationRow]) -> str:
     """What all the models have in common is said once."""
     models = [_facts(row) for row in rows if row.manifest.settings.get("model")]
     shared = [fact for fact in models[0] if all(fact in facts for facts in models)] if models[1:] else []
@@ -45,12 +73,12 @@ def _evaluated(rows: Sequence[Row]) -> str:
     return " ".join([*sentences, *(f"{tag.capitalize()} means that {TAG_MEANINGS[tag]}." for tag in tags)])
 
 
-def _described(row: Row, told: Sequence[str]) -> str:
+def _described(row: NavigationRow, told: Sequence[str]) -> str:
     facts = [*(fact for fact in _facts(row) if fact not in told), *row.marks]
     return f"{row.label} ({', '.join([*facts, f'{row.tally} episodes scored'])})"
 
 
-def _facts(row: Row) -> list[str]:
+def _facts(row: NavigationRow) -> list[str]:
     settings, hashes = row.manifest.settings, row.manifest.hashes
     facts = [f"planner {settings.get('planner')}", *(_model(settings) if settings.get("model") else [])]
     facts += [f"{name} SHA-256 {found[:12]}" for name in ("planner", "prompt") if (found := hashes.get(name))]
@@ -70,7 +98,7 @@ def _model(settings: Mapping[str, Any]) -> list[str]:
     ]
 
 
-def _suite(manifest: Manifest) -> str:
+def _suite(manifest: NavigationManifest) -> str:
     if manifest.robot:
         return _robot(manifest, manifest.robot)
     worlds = sorted(manifest.worlds.items())
@@ -86,8 +114,8 @@ def _suite(manifest: Manifest) -> str:
     )
 
 
-def _rules(row: Row) -> str:
-    rules = row.manifest.protocol(str(row.run.path))
+def _rules(row: NavigationRow) -> str:
+    rules = row.manifest.part(Protocol, row.run.path)
     if row.manifest.robot:
         contacts = (
             "The floor was left out. A bumper hit or a stall while driving was a collision. "
@@ -118,21 +146,18 @@ def _collision(rules: Protocol) -> str:
     return f"A forward that covered less than {rules.collision_share * 100:g}% of its stride was a collision."
 
 
-def _robot(manifest: Manifest, robot: Mapping[str, Any]) -> str:
-    from industrynav_ros.control.settings import Safety
-    from industrynav_ros.robot.drivers import Drivers  # Every simulated run would pay for these.
-
-    drivers = validate(Drivers, {part: robot.get(part) for part in ("base", "camera")}, "run.json")
-    base, gap = drivers.base, validate(Safety, robot.get("safety"), "run.json").gap
+def _robot(manifest: NavigationManifest, robot: Mapping[str, Any]) -> str:
+    facts = validate(_RobotFacts, robot, "run.json")
+    base = facts.base
     return (
         f"We used industrynav_ros {manifest.version} on {counted(len(manifest.tasks), 'goal')}, with the "
-        f"drivers {base.name} for the base and {drivers.camera.name} for the camera. The robot had a radius "
+        f"drivers {base.name} for the base and {facts.camera.name} for the camera. The robot had a radius "
         f"of {base.footprint.radius:g} m, drove at up to {base.limits.speed:g} m/s, and halted for anything "
-        f"within {gap:g} m of the rest of its stride. Poses are the robot's own estimates."
+        f"within {facts.safety.gap:g} m of the rest of its stride. Poses are the robot's own estimates."
     )
 
 
-def _own_rules(manifest: Manifest, rules: Protocol) -> list[str]:
+def _own_rules(manifest: NavigationManifest, rules: Protocol) -> list[str]:
     return [
         f"In {name} the stride was {world.stride:g} m and the goal radius {world.goal_radius:g} m."
         for name, world in sorted(manifest.worlds.items())
@@ -172,6 +197,6 @@ def _traffic(rules: Protocol) -> str:
     )
 
 
-def _renderers(rows: Sequence[Row]) -> str:
+def _renderers(rows: Sequence[NavigationRow]) -> str:
     names = sorted({name for row in rows for name in row.manifest.renderers})
     return f" Images were rendered by {' and '.join(names)}." if names else ""

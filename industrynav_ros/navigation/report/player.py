@@ -25,14 +25,14 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import read_bytes, write_atomically, writing
 from industrynav_ros.core.json_lines import MAX_LINES_BYTES
 from industrynav_ros.core.json_text import parse_json
-from industrynav_ros.harness.figures import counted
+from industrynav_ros.harness.manifest import sha256
+from industrynav_ros.harness.scoring import counted
 from industrynav_ros.messages.bags.storage import bag_files
-from industrynav_ros.navigation.episode_folder import Call
-from industrynav_ros.navigation.manifest import sha256
+from industrynav_ros.models.journal import Line
 from industrynav_ros.navigation.report.floors import FloorPlan
 from industrynav_ros.navigation.report.frames import Bgr, read_views
-from industrynav_ros.navigation.report.results import EpisodeResult, Row
 from industrynav_ros.navigation.report.story import Moment, tell
+from industrynav_ros.navigation.results import EpisodeResult, NavigationRow
 
 log = logging.getLogger(__name__)
 FOLDER = "report"
@@ -64,7 +64,7 @@ class _Clip:
 
 
 def write_player(
-    rows: Sequence[Row], floors: Mapping[str, FloorPlan], out: Path, seconds: float
+    rows: Sequence[NavigationRow], floors: Mapping[str, FloorPlan], out: Path, seconds: float
 ) -> dict[str, Any]:
     """Write the files that are missing, with at most `seconds` for frames. Returns the player's index."""
     if (folder := out / FOLDER).is_symlink():
@@ -84,7 +84,7 @@ def write_player(
     }
 
 
-def _clip(row: Row, result: EpisodeResult, floors: Mapping[str, FloorPlan], folder: Path) -> _Clip:
+def _clip(row: NavigationRow, result: EpisodeResult, floors: Mapping[str, FloorPlan], folder: Path) -> _Clip:
     world, source = row.manifest.worlds[result.episode.world], result.folder.path
     files = (source / name for name in ("episode.json", "steps.jsonl"))
     records = [read_bytes(path, MAX_LINES_BYTES) for path in files if path.exists()]
@@ -139,7 +139,7 @@ def _moment(moment: Moment, lines: dict[str, int]) -> dict[str, Any]:
     return {**vars(moment), "pose": pose, "calls": [_call(call, lines) for call in moment.calls]}
 
 
-def _call(call: Call, lines: dict[str, int]) -> dict[str, Any]:
+def _call(call: Line, lines: dict[str, int]) -> dict[str, Any]:
     prompt = [lines.setdefault(line, len(lines)) for line in str(call.get("prompt", "")).split("\n")]
     return {"prompt": prompt, **{key: call.get(key) for key in ("reply", "reasoning", "latency")}}
 

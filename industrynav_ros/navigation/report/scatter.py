@@ -7,8 +7,8 @@ from itertools import count
 from typing import Literal, NamedTuple
 
 from industrynav_ros.harness.intervals import Interval
-from industrynav_ros.navigation.ranking import INCOMPLETE
-from industrynav_ros.navigation.report.results import Row, by_world
+from industrynav_ros.harness.results import INCOMPLETE
+from industrynav_ros.navigation.results import NavigationRow, by_world
 
 _LETTER_WIDTH, _LINE_HEIGHT, _DOT, _LONGEST_LABEL = 7.0, 16, 7, 34
 
@@ -60,7 +60,7 @@ class Scatter:
     y_ticks: Sequence[tuple[float, float]]
 
 
-def scatter(rows: Sequence[Row], danger: str, success: str = "safe_SR") -> Scatter:
+def scatter(rows: Sequence[NavigationRow], danger: str, success: str = "safe_SR") -> Scatter:
     spots = list(_spots(rows, danger, success))
     # One very wide interval must not squeeze all the means into a corner.
     widest = max((_ends(spot.danger)[1] for spot in spots), default=0.0)
@@ -74,7 +74,7 @@ def scatter(rows: Sequence[Row], danger: str, success: str = "safe_SR") -> Scatt
     return Scatter(marks, [(t, _x(t, ticks[-1])) for t in ticks], [(t, _y(t)) for t in range(0, 101, 20)])
 
 
-def _spots(rows: Sequence[Row], danger: str, success: str) -> Iterator[Dot]:
+def _spots(rows: Sequence[NavigationRow], danger: str, success: str) -> Iterator[Dot]:
     """Each row. A row that is alone is shown among its worlds."""
     for row in rows:
         if (x := row.intervals[danger]) and (y := row.intervals[success]):

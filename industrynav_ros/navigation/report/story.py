@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from industrynav_ros.control.actions import Action, Cause
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.navigation.episode_folder import Call
+from industrynav_ros.models.journal import Line
 from industrynav_ros.navigation.metrics import warned
 from industrynav_ros.navigation.records import StepRecord
-from industrynav_ros.navigation.report.results import EpisodeResult
+from industrynav_ros.navigation.results import EpisodeResult
 
 _CAUSES = {
     Cause.VETO: "forward, vetoed by the shield",
@@ -31,7 +31,7 @@ class Moment:
     warning: bool = False
     contacts: Sequence[str] = ()
     nearest: float | None = None
-    calls: Sequence[Call] = ()
+    calls: Sequence[Line] = ()
 
 
 def tell(result: EpisodeResult) -> list[Moment]:
@@ -48,7 +48,7 @@ def deed(action: Action, cause: Cause) -> str:
     return _CAUSES.get(cause, action.replace("_", " "))
 
 
-def _moment(step: StepRecord, count: int, calls: Sequence[Call]) -> Moment:
+def _moment(step: StepRecord, count: int, calls: Sequence[Line]) -> Moment:
     return Moment(
         pose=step.pose,
         title=f"Step {step.step + 1} of {count}",

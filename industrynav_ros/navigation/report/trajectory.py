@@ -15,11 +15,10 @@ from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.files import write_atomically
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.navigation.episode_folder import outcome_of
-from industrynav_ros.navigation.manifest import Manifest
 from industrynav_ros.navigation.metrics import recorded_contacts, warned
 from industrynav_ros.navigation.records import Attempt, Episode
 from industrynav_ros.navigation.report.floors import extent
-from industrynav_ros.navigation.run_folder import RunFolder
+from industrynav_ros.navigation.run_folder import NavigationManifest, NavigationRun
 from industrynav_ros.render.pool import shared_world
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.render.top_down import draw_agent, pixels_per_metre, to_pixels
@@ -33,7 +32,7 @@ _OFF_THE_EDGE = 30_000
 _Plan = tuple[Rgb, Bounds]
 
 
-def draw_trajectories(runs: list[RunFolder], seconds: float = math.inf) -> None:
+def draw_trajectories(runs: list[NavigationRun], seconds: float = math.inf) -> None:
     """Write the picture of each ended episode that has none, and its world's plan. Needs a renderer.
 
     None is begun after `seconds`.
@@ -42,14 +41,16 @@ def draw_trajectories(runs: list[RunFolder], seconds: float = math.inf) -> None:
     plans: dict[str, _Plan] = {}
     for run in runs:
         manifest = run.manifest()
-        for attempt in run.each_attempt():
+        for attempt in run.attempts():
             if time.monotonic() > deadline:
                 return
             if not (path := run.episode(attempt.episode.id).trajectory).exists():
                 _save(draw_trajectory(attempt, *_ground(run, manifest, attempt, plans)), path)
 
 
-def _ground(run: RunFolder, manifest: Manifest, attempt: Attempt, plans: dict[str, _Plan]) -> _Plan:
+def _ground(
+    run: NavigationRun, manifest: NavigationManifest, attempt: Attempt, plans: dict[str, _Plan]
+) -> _Plan:
     """`plans` has those drawn so far, by the hash of their world."""
     if manifest.robot:
         bounds = extent([attempt])

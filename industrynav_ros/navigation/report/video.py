@@ -14,8 +14,8 @@ from industrynav_ros.navigation.records import Episode
 from industrynav_ros.navigation.report.floors import FloorPlan, read_floor
 from industrynav_ros.navigation.report.frames import Bgr, PlayerFrame, read_views
 from industrynav_ros.navigation.report.overlay import AMBER, BLUE, GREEN, INK, PAPER, RED, SOFT, fitted
-from industrynav_ros.navigation.report.results import EpisodeResult, Row
 from industrynav_ros.navigation.report.story import Moment, tell
+from industrynav_ros.navigation.results import EpisodeResult, NavigationRow
 from industrynav_ros.render.top_down import draw_agent, pixels_per_metre, to_pixels
 
 _SIZE, _MARGIN, _GAP, _TOP, _SIDE = (1920, 1080), 40, 16, 130, 500
@@ -27,7 +27,7 @@ _X264 = {"crf": "21", "preset": "superfast", "x264-params": "colormatrix=smpte17
 _FLOOR = "#8e98a4"
 
 
-def write_video(row: Row, result: EpisodeResult, path: Path) -> Path:
+def write_video(row: NavigationRow, result: EpisodeResult, path: Path) -> Path:
     moments, floor = tell(result), read_floor(row, result.episode.world)
     title, plan = f"{row.tagged_label}: {result.episode.id}", _plan(floor, result.episode)
     views = chain(

@@ -16,9 +16,8 @@ Regions = list[int]
 """What one step hands to the next. Where one region is wanted, none at all is the camera."""
 
 
-class GeometrySolver:
-    def answer(self, record: Record, pictures: Pictures) -> Prediction:
-        return solve(record.question, scene_of(record, pictures))
+def solve_record(record: Record, pictures: Pictures) -> Prediction:
+    return solve(record.question, scene_of(record, pictures))
 
 
 def scene_of(record: Record, pictures: Pictures) -> FrameGeometry:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from industrynav_ros.core.errors import IndustryNavError
+from industrynav_ros.harness.campaign import HOW_TO_GO_ON
 from industrynav_ros.navigation import topics
-from industrynav_ros.navigation.campaign import HOW_TO_GO_ON, Campaign, Job
+from industrynav_ros.navigation.jobs import EpisodeCampaign, EpisodeJob
 from industrynav_ros.navigation.payloads import ActionRequest, Answer, Command
 from industrynav_ros.navigation.planners.registry import EXTERNAL
 from industrynav_ros.navigation.records import Ending, StepRecord
@@ -19,7 +20,7 @@ EPISODE_PATIENCE = 600.0
 """Seconds for a world to load, or for a planner to close."""
 
 
-def run(ros: GraphIO, campaign: Campaign) -> None:
+def run(ros: GraphIO, campaign: EpisodeCampaign) -> None:
     stamp, has_external = 0, False
     while job := campaign.next_job():
         if job.agent.planner == EXTERNAL and not has_external:
@@ -33,7 +34,7 @@ def run(ros: GraphIO, campaign: Campaign) -> None:
 class GraphRig:
     advice = HOW_TO_GO_ON
 
-    def __init__(self, ros: GraphIO, job: Job, stamp: int) -> None:
+    def __init__(self, ros: GraphIO, job: EpisodeJob, stamp: int) -> None:
         self._ros, self._job = ros, job
         self.stamp = stamp
         """Of the latest frame."""

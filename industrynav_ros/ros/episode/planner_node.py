@@ -3,25 +3,26 @@
 import json
 from contextlib import closing
 
+from industrynav_ros.harness.session import Backends, Session
 from industrynav_ros.navigation import topics
-from industrynav_ros.navigation.campaign import Campaign, Job
+from industrynav_ros.navigation.jobs import EpisodeCampaign, EpisodeJob
 from industrynav_ros.navigation.payloads import Ack, Answer
 from industrynav_ros.navigation.planners.registry import EXTERNAL
-from industrynav_ros.navigation.planners.runner import Backends, PlannerRunner
+from industrynav_ros.navigation.planners.runner import PlannerRunner
 from industrynav_ros.ros.messaging.graph_io import GraphIO
 
 
-def run(ros: GraphIO, campaign: Campaign) -> None:
+def run(ros: GraphIO, campaign: EpisodeCampaign) -> None:
     with closing(Backends()) as backends:
         while True:
             state = ros.next_episode()
             job = campaign.job((state.row, state.id))
-            with closing(PlannerRunner(job, job.folder, campaign, backends)) as pilot:
+            with closing(PlannerRunner(Session(job, campaign, backends))) as pilot:
                 _drive(ros, job, pilot)
             ros.publish(ros.take(topics.EPISODE)[0], [(topics.ACK, Ack(ros.name, None))])
 
 
-def _drive(ros: GraphIO, job: Job, pilot: PlannerRunner) -> None:
+def _drive(ros: GraphIO, job: EpisodeJob, pilot: PlannerRunner) -> None:
     for stamp, request in ros.until_episode_ends(topics.OBSERVATION):
         if job.agent.planner != EXTERNAL:
             _publish(ros, stamp, pilot.answer(request, ros.frame_at(stamp, job.agent.top_down)))

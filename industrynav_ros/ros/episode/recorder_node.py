@@ -5,24 +5,24 @@ from contextlib import closing
 from industrynav_ros.control.actions import Cause
 from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.bags.recorder import Recorder
-from industrynav_ros.navigation.campaign import Campaign, Job
+from industrynav_ros.navigation.jobs import EpisodeCampaign, EpisodeJob
 from industrynav_ros.navigation.payloads import Ack
 from industrynav_ros.navigation.planners.registry import EXTERNAL
 from industrynav_ros.ros.messaging.graph_io import GraphIO
 
 
-def run(ros: GraphIO, campaign: Campaign) -> None:
+def run(ros: GraphIO, campaign: EpisodeCampaign) -> None:
     while True:
         state = ros.next_episode()
         job = campaign.job((state.row, state.id))
-        with closing(Recorder(job.folder.bag, state)) as recorder:
+        with closing(Recorder(job.store.bag, state)) as recorder:
             _record_steps(ros, job, recorder)
             stamp, state = ros.take(topics.EPISODE)
             recorder.add_end(state)
         ros.publish(stamp, [(topics.ACK, Ack(ros.name, None))])
 
 
-def _record_steps(ros: GraphIO, job: Job, recorder: Recorder) -> None:
+def _record_steps(ros: GraphIO, job: EpisodeJob, recorder: Recorder) -> None:
     _record_frame(ros, recorder)
     for stamp, command in ros.until_episode_ends(topics.COMMAND):
         if command.cause is not Cause.ARRIVAL:

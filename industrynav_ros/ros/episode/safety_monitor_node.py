@@ -1,12 +1,12 @@
 """Judges each frame from depth and odometry."""
 
 from industrynav_ros.navigation import topics
-from industrynav_ros.navigation.campaign import Campaign
+from industrynav_ros.navigation.jobs import EpisodeCampaign
 from industrynav_ros.navigation.monitor import SafetyMonitor
 from industrynav_ros.ros.messaging.graph_io import GraphIO
 
 
-def run(ros: GraphIO, _campaign: Campaign) -> None:
+def run(ros: GraphIO, _campaign: EpisodeCampaign) -> None:
     while True:
         stamp, done = ros.take(topics.ACTION_RESULT)
         if done.action is None:

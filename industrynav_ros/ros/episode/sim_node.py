@@ -6,7 +6,7 @@ from contextlib import closing
 from industrynav_ros.control.actions import Result
 from industrynav_ros.messages.topic import Post
 from industrynav_ros.navigation import display_topics, topics
-from industrynav_ros.navigation.campaign import Campaign, Job
+from industrynav_ros.navigation.jobs import EpisodeCampaign, EpisodeJob
 from industrynav_ros.navigation.payloads import ActionResult
 from industrynav_ros.navigation.planners.registry import EXTERNAL
 from industrynav_ros.navigation.sim.animation import in_betweens
@@ -26,7 +26,7 @@ _DISCOVERY = 1.0
 _MOTION_SIZE = 640
 
 
-def run(ros: GraphIO, campaign: Campaign) -> None:
+def run(ros: GraphIO, campaign: EpisodeCampaign) -> None:
     clock, has_external = WorldClock(), False
     if ros.graph.pace:
         _await_viewer(ros)
@@ -37,7 +37,7 @@ def run(ros: GraphIO, campaign: Campaign) -> None:
             if job.agent.planner == EXTERNAL and not has_external:
                 discover_external(ros)
                 has_external = True
-            campaign.note_renderer(job.key, renderer_name())
+            campaign.note(job.key, "renderers", renderer_name())
             with stage.showing(shared_world(job.world_file)) as renderer:
                 _Simulation(ros, job, renderer).run(clock)
             if ros.graph.pace:
@@ -52,7 +52,7 @@ def _await_viewer(ros: GraphIO) -> None:
 
 
 class _Simulation:
-    def __init__(self, ros: GraphIO, job: Job, renderer: Renderer) -> None:
+    def __init__(self, ros: GraphIO, job: EpisodeJob, renderer: Renderer) -> None:
         self._ros, self._job, self._renderer = ros, job, renderer
         self._simulator = Simulator(shared_world(job.world_file), job.episode.protocol)
         self._map_is_out = False

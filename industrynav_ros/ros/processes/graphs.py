@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 
 from industrynav_ros.core.errors import IndustryNavError
-from industrynav_ros.navigation.campaign import HOW_TO_GO_ON, Campaign
+from industrynav_ros.harness.campaign import HOW_TO_GO_ON
+from industrynav_ros.navigation.jobs import EpisodeCampaign
 from industrynav_ros.robot.mission import node_lost
 from industrynav_ros.ros.graph import SEQUENCER, DiscoveryError, Graph
 from industrynav_ros.ros.processes.group import POLL, NodeGroup, how_it_ended
@@ -22,7 +23,7 @@ class RunningGraph:
     def __init__(
         self,
         graph: Graph,
-        campaign: Campaign,
+        campaign: EpisodeCampaign,
         environment: dict[str, str],
         more: Mapping[str, dict[str, str]],
     ) -> None:
@@ -61,7 +62,7 @@ class RunningGraph:
 
 def supervise(
     graphs: Sequence[Graph],
-    campaign: Campaign,
+    campaign: EpisodeCampaign,
     environment: dict[str, str],
     more: Mapping[str, dict[str, str]],
 ) -> None:

@@ -9,7 +9,7 @@ import rclpy
 from rclpy.signals import SignalHandlerOptions
 
 from industrynav_ros.harness.remote import proxy
-from industrynav_ros.navigation.campaign import Campaign
+from industrynav_ros.navigation.jobs import EpisodeCampaign
 from industrynav_ros.ros.graph import GUARDS, Graph
 from industrynav_ros.ros.messaging.graph_io import GraphIO
 from industrynav_ros.ros.messaging.node_io import NodeIO
@@ -32,12 +32,12 @@ def host(name: str, run: Callable[..., Any], spec: NodeSpec, channel: Channel, l
     return run(alone, *spec.arguments)
 
 
-def _in_graph(ros: GraphIO, run: Callable[[GraphIO, Campaign], Any], channel: Channel) -> Any:
+def _in_graph(ros: GraphIO, run: Callable[[GraphIO, EpisodeCampaign], Any], channel: Channel) -> Any:
     channel.supervisor.wait_for_the_others()
     ros.wait_for_peers()
     channel.supervisor.wait_for_the_others()
     with beating(ros) if ros.graph.robot and ros.name not in GUARDS else nullcontext():
-        return run(ros, proxy(Campaign, "campaign", channel.exchange))
+        return run(ros, proxy(EpisodeCampaign, "campaign", channel.exchange))
 
 
 def _disconnect(ros: NodeIO) -> None:

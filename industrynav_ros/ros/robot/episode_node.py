@@ -17,7 +17,7 @@ from industrynav_ros.messages.controls import GOAL_POSE
 from industrynav_ros.messages.spatial import frame_of
 from industrynav_ros.messages.topic import Post
 from industrynav_ros.navigation import topics
-from industrynav_ros.navigation.campaign import Job
+from industrynav_ros.navigation.jobs import EpisodeJob
 from industrynav_ros.navigation.payloads import ActionRequest, Answer, Command, Reset
 from industrynav_ros.navigation.planners.registry import EXTERNAL
 from industrynav_ros.navigation.records import Ending, StepRecord
@@ -88,7 +88,7 @@ class _Dispatcher:
             if reason := self._mission.reason_to_halt(job.key):
                 raise IndustryNavError(reason)
 
-    def accept(self, goal: Goal) -> Job:
+    def accept(self, goal: Goal) -> EpisodeJob:
         self._ros.publish(goal.given, [(topics.RESET, Reset())])
         with expecting("safety_monitor_node", 2 * EPISODE_PATIENCE, STEPS_ARE_KEPT):
             if refusal := self._ros.at(topics.RESET_RESULT, goal.given, 2 * EPISODE_PATIENCE).refusal:
@@ -101,7 +101,7 @@ class _Dispatcher:
             except _NotYet:
                 continue
 
-    def drive(self, job: Job) -> None:
+    def drive(self, job: EpisodeJob) -> None:
         episode = job.episode
         log.info(
             "%s: to (%.2f, %.2f) in %s, %.1f m away.",
@@ -123,7 +123,7 @@ class _Dispatcher:
                 )
         return sites
 
-    def _job(self, goal: Goal, may_wait: bool) -> Job:
+    def _job(self, goal: Goal, may_wait: bool) -> EpisodeJob:
         stop, odometry, tree = (
             self._heartbeats.stop(time.monotonic()),
             self._sensors.odom(),
@@ -166,7 +166,7 @@ class _RobotRig(GraphRig):
     def __init__(
         self,
         ros: GraphIO,
-        job: Job,
+        job: EpisodeJob,
         newer_goals: list[Goal],
         sites: ContactSites,
         sensors: Sensors,

@@ -84,7 +84,7 @@ def test_a_dialogue_recalls_the_models_own_replies_and_no_reference(tmp_path):
     assert (summary.metrics["dialogue/accuracy"], summary.metrics["dialogue/CIDEr"]) == (50, None)
     assert "two cases" in summary.missing["dialogue/CIDEr"]
     page = (tmp_path / "run" / "report.html").read_text()
-    assert ("<script>" in page, "I count 7 &lt;script&gt;" in page) == (False, True)
+    assert ("<script>x" in page, "I count 7 &lt;script&gt;" in page) == (False, True)
 
 
 def test_bad_cases_are_named_and_the_rest_are_scored(tmp_path):
@@ -170,7 +170,7 @@ def test_the_commands_print_the_baselines_and_leave_other_folders_alone(tmp_path
     printed = CliRunner().invoke(embodied, ["score", str(tmp_path / "run"), "--json"]).stdout
     assert json.loads(printed) == json.loads((tmp_path / "run" / "summary.json").read_text())
     (tmp_path / "results.csv").write_text("mine")
-    with pytest.raises(InputError, match=r"results\.csv would be replaced"):
+    with pytest.raises(InputError, match=r"no run folder, and holds results\.csv"):
         evaluate_cases(cases, tmp_path)
-    with pytest.raises(InputError, match="not the folder of an `embodied eval`"):
+    with pytest.raises(InputError, match="is no run folder"):
         score_cases(cases)

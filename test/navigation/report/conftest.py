@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from industrynav_ros.navigation.run_folder import RunFolder
+from industrynav_ros.navigation.run_folder import NavigationRun
 from support.runs import quick
 
 
@@ -16,4 +16,4 @@ def _recorded(yard, tmp_path_factory):
 def recorded(_recorded, tmp_path):
     """A real run with no report. In yard-blocked-r1, steps 4 to 6 of 6 hit a red crate."""
     copy = shutil.copytree(_recorded, tmp_path / "run", ignore=shutil.ignore_patterns("report*"))
-    return RunFolder(copy)
+    return NavigationRun(copy)

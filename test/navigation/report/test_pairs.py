@@ -1,7 +1,7 @@
 import pytest
 
-from industrynav_ros.navigation.report.pairs import baselines, pair, unlike_rows
-from industrynav_ros.navigation.report.results import load_rows
+from industrynav_ros.harness.results import baselines, pair, unlike_rows
+from industrynav_ros.navigation.results import load_rows
 from industrynav_ros.world.states import MoverSettings
 from support.made_up_runs import grid, made_up_run
 from support.worlds import YARD

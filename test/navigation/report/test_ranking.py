@@ -11,7 +11,8 @@ from click.testing import CliRunner
 from industrynav_ros import make_report
 from industrynav_ros.cli.score import score_command
 from industrynav_ros.navigation.report.commands import export_report
-from industrynav_ros.navigation.summary import write_results
+from industrynav_ros.navigation.results import write_results
+from industrynav_ros.navigation.run_folder import NavigationRun
 from support.made_up_runs import grid, made_up_run
 
 # By SR, and by the alphabet, the order would be another.
@@ -31,7 +32,7 @@ def out(tmp_path_factory):
     out = tmp_path_factory.mktemp("rows")
     for label, courses in ROWS.items():
         made_up_run(out / label, label, courses)
-    write_results(out, "incomplete")
+    write_results(NavigationRun(out), "incomplete")
     return out
 
 

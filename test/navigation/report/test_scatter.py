@@ -2,8 +2,8 @@ from itertools import combinations
 
 import pytest
 
-from industrynav_ros.navigation.report.results import load_rows
 from industrynav_ros.navigation.report.scatter import scatter
+from industrynav_ros.navigation.results import load_rows
 from support.made_up_runs import grid, made_up_run
 
 

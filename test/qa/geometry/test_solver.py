@@ -9,7 +9,7 @@ from industrynav_ros.core.camera import to_millimetres
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.qa.geometry.parser import kinds_named
 from industrynav_ros.qa.geometry.scene import FrameGeometry
-from industrynav_ros.qa.geometry.solver import GeometrySolver, solve
+from industrynav_ros.qa.geometry.solver import solve, solve_record
 from industrynav_ros.qa.pictures import Pictures
 from industrynav_ros.qa.records import Record, read_records
 from industrynav_ros.qa.scoring import read_labels, score
@@ -195,18 +195,16 @@ def test_only_sixteen_bit_depth_is_metric_and_no_image_is_needed(frame, tmp_path
     (path := tmp_path / "depths" / "7_depth.png").parent.mkdir()
     for pixels, source in ((to_millimetres(frame.depth), "depth"), (np.full((4, 4), 9, np.uint8), "masks")):
         Image.fromarray(pixels).save(path)
-        assert (
-            GeometrySolver().answer(record, Pictures(tmp_path)).steps[1].startswith(f"camera from {source}")
-        )
+        assert solve_record(record, Pictures(tmp_path)).steps[1].startswith(f"camera from {source}")
     Image.fromarray(np.full((4, 4), 9, np.uint16)).save(path)
     with pytest.raises(InputError, match="4 x 4 and its masks are 540 x 960"):
-        GeometrySolver().answer(record, Pictures(tmp_path))
+        solve_record(record, Pictures(tmp_path))
 
 
 def test_the_real_records_without_their_labels(test_data):
     path = test_data / "warehouse-qa" / "records.json"
     records = [replace(one, category=None, answer=None, freeform=None) for one in read_records(path)]
-    answers = {one.id: GeometrySolver().answer(one, Pictures.beside(path)).value for one in records}
+    answers = {one.id: solve_record(one, Pictures.beside(path)).value for one in records}
     result = score(read_labels(path), answers)
     assert result.left_right >= 95
     assert result.mcq >= 90

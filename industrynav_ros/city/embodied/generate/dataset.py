@@ -20,8 +20,8 @@ from industrynav_ros.city.embodied.generate.visibility import Panorama
 from industrynav_ros.city.embodied.views import Eye, Views, jpeg
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import within, write_atomically
-from industrynav_ros.navigation.manifest import sha256
-from industrynav_ros.navigation.run_folder import folder_name
+from industrynav_ros.harness.manifest import sha256
+from industrynav_ros.harness.run_folder import folder_name
 from industrynav_ros.world.file import build_world, read_world_file
 
 SOURCE = "generated from geometry"

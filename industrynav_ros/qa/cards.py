@@ -1,20 +1,16 @@
-"""One file with the accuracy of a set of answers, and each wrong or flagged one drawn on its frame."""
+"""The wrong and flagged answers of a report, each drawn on its frame."""
 
 import base64
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import islice
-from pathlib import Path
-from typing import Any, Protocol, TypedDict
+from typing import Any, TypedDict
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from industrynav_ros.core.camera import Rgb
-from industrynav_ros.core.seals import write_sealed
-from industrynav_ros.harness.templating import page_templates
+from industrynav_ros.qa.masks import Mask
 from industrynav_ros.render.sizing import shrunk
 
 _WIDTHS = ((200, 800), (1000, 560), (2500, 400))
@@ -24,23 +20,8 @@ _QUALITY = 60
 _TOLERANCE = 1 / 800
 """How far an outline may stray from its mask, in frame widths."""
 _MOST_RINGS = 12
-
-
-class MaskedRegion(Protocol):
-    """A region of a frame. Equal regions are equal, and are stored once."""
-
-    @property
-    def width(self) -> int: ...
-
-    @property
-    def height(self) -> int: ...
-
-    @property
-    def box(self) -> tuple[int, int, int, int]:
-        """Left, top, right and bottom pixel."""
-
-    def patch(self) -> NDArray[np.bool_]:
-        """The pixels within the box."""
+_MOST_STEPS, _MOST_CHARACTERS = 40, 2_000
+_THREADS = 4
 
 
 class DrawnOutline(TypedDict):
@@ -50,7 +31,7 @@ class DrawnOutline(TypedDict):
     """The point deepest inside it, for its number."""
 
 
-def outline_of(shape: MaskedRegion) -> DrawnOutline:
+def outline_of(shape: Mask) -> DrawnOutline:
     pixels, corner = np.pad(shape.patch(), 1).astype(np.uint8), np.subtract(shape.box[:2], 1)
     rings = cv2.findContours(pixels, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
     largest = sorted(rings, key=cv2.contourArea)[-_MOST_RINGS:]
@@ -69,35 +50,6 @@ def data_url(frame: Rgb, longest_side: int) -> str:
     return f"data:image/webp;base64,{base64.b64encode(encoded.tobytes()).decode()}"
 
 
-MAX_CARDS = 10_000
-_MOST_STEPS, _MOST_CHARACTERS = 40, 2_000
-_THREADS = 4
-
-
-@dataclass(frozen=True)
-class CategoryRow:
-    name: str
-    questions: int
-    correct: int
-    mae: float | None = None
-    rmse: float | None = None
-    relative: float | None = None
-
-
-@dataclass(frozen=True)
-class Scorecard:
-    predictions: str
-    labels: str
-    rows: Sequence[CategoryRow]
-    means: Mapping[str, float | None]
-    """S1, Quant, Qual and Overall, in percent."""
-    cards: int
-    """How many answers are wrong or flagged, shown or not."""
-    flagged: int = 0
-    unanswered: int = 0
-    unknown: int = 0
-
-
 @dataclass(frozen=True)
 class AnswerCard:
     """An answer that is wrong, or flagged for review, or both."""
@@ -111,17 +63,14 @@ class AnswerCard:
     steps: Sequence[str] = ()
     question: str = ""
     """Its k-th `<mask>` is `regions[k]`."""
-    regions: Sequence[MaskedRegion] = ()
+    regions: Sequence[Mask] = ()
     image: str = ""
     problem: str = ""
     """Why there is no question to show."""
 
 
-def write_qa_page(
-    out: Path, summary: Scorecard, cards: Iterable[AnswerCard], load_frame: Callable[[str], Rgb | None]
-) -> None:
-    """`load_frame` takes a card's `image`, and gives None where there is no such picture."""
-    shown = list(islice(cards, MAX_CARDS))
+def card_data(shown: Sequence[AnswerCard], load_frame: Callable[[str], Rgb | None]) -> dict[str, Any]:
+    """For the page's script. `load_frame` takes a card's `image`, and gives None if there is none."""
     shapes = {shape: i for i, shape in enumerate(dict.fromkeys(s for card in shown for s in card.regions))}
     frames = _frames([card.image for card in shown if card.regions and card.image], load_frame)
     numbers = {image: i for i, image in enumerate(frames)}
@@ -129,8 +78,7 @@ def write_qa_page(
         "outlines": [outline_of(shape) for shape in shapes],
         "cases": [_entry(card, shapes, numbers.get(card.image)) for card in shown],
     }
-    template = page_templates(Path(__file__).with_name("web")).get_template("qa.j2")
-    write_sealed(out, template.render(summary=summary, data=data, frames=frames.values()))
+    return {"data": data, "frames": frames.values()}
 
 
 def _frames(images: Sequence[str], load_frame: Callable[[str], Rgb | None]) -> dict[str, str]:
@@ -144,7 +92,7 @@ def _frames(images: Sequence[str], load_frame: Callable[[str], Rgb | None]) -> d
         return {image: url for image, url in zip(names, pool.map(encoded, names), strict=True) if url}
 
 
-def _entry(card: AnswerCard, shapes: Mapping[MaskedRegion, int], frame: int | None) -> dict[str, Any]:
+def _entry(card: AnswerCard, shapes: Mapping[Mask, int], frame: int | None) -> dict[str, Any]:
     texts = {name: _cut(getattr(card, name)) for name in ("id", "question", "image", "problem")}
     left_out = len(card.steps) - _MOST_STEPS
     steps = [f"({left_out} earlier steps are left out.)"] * (left_out > 0) + list(card.steps[-_MOST_STEPS:])

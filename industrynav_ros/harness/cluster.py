@@ -1,0 +1,213 @@
+"""The Dask engine. Workers share no disk with home: files come with a job, and results go back as calls."""
+
+import asyncio
+import logging
+import math
+import os
+import pickle
+import time
+import uuid
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from distributed import Client, KilledWorker, LocalCluster, Queue, get_client
+
+from industrynav_ros import __version__
+from industrynav_ros.core.errors import IndustryNavError, InputError
+from industrynav_ros.core.files import write_atomically
+from industrynav_ros.core.resources import cache_dir, keep_latest, mark_used
+from industrynav_ros.harness.campaign import HOW_TO_GO_ON, Attachments, Campaign, J, Job, Key
+from industrynav_ros.harness.manifest import sha256
+from industrynav_ros.harness.remote import RemoteCall, proxy
+from industrynav_ros.harness.session import Backends, Resources, RunJob, Session
+
+MAX_RECEIVED, MAX_RECEIVED_BYTES = 1_000, 2**30
+"""Of the files that a worker keeps in its cache."""
+_CAMPAIGN, _STORE = "campaign", "store"
+_CONNECT_TIMEOUT = 15
+_PATIENCE = 120
+"""Seconds of silence after which a worker takes home to be gone."""
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.001, 0.05
+_RECOUNT_INTERVAL = 2.0
+_resources = Resources()
+log = logging.getLogger(__name__)
+
+
+def run_on_dask(
+    campaign: Campaign[J], run: RunJob[J], scheduler: str | None, parallel: int, fill: bool
+) -> Generator[None, None, None]:
+    """With `fill`, every thread of the cluster gets a job, however many there come to be."""
+    with _client(scheduler, parallel) as client:
+        try:
+            yield from _Home(client, campaign, run, parallel, fill).run()
+        except (OSError, KilledWorker) as error:
+            raise IndustryNavError(f"The Dask cluster failed: {error}. {HOW_TO_GO_ON}") from None
+
+
+@contextmanager
+def _client(scheduler: str | None, parallel: int) -> Iterator[Any]:
+    with ExitStack() as stack:
+        address = scheduler or stack.enter_context(_own_cluster(parallel))
+        try:
+            client = stack.enter_context(Client(address, timeout=_CONNECT_TIMEOUT, set_as_default=False))
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"No Dask scheduler answers at {scheduler} ({error}). Start one with "
+                "`dask scheduler`, or leave out --scheduler to use this machine."
+            ) from None
+        if not client.nthreads():
+            log.info("The scheduler has no workers yet. Waiting for some.")
+        yield client
+
+
+def _own_cluster(parallel: int) -> Any:
+    workers = min(parallel, os.cpu_count() or 1)
+    return LocalCluster(
+        n_workers=workers,
+        threads_per_worker=math.ceil(parallel / workers),
+        host="127.0.0.1",
+        dashboard_address=None,
+        memory_limit=None,
+        silence_logs=logging.ERROR,
+    )
+
+
+@dataclass(frozen=True)
+class _Letter:
+    """A call from a worker. `sender` names the queue for its result."""
+
+    key: Key
+    sender: str
+    call: RemoteCall
+
+
+@dataclass
+class _Sent:
+    job: Job
+    future: Any
+    senders: dict[str, Any] = field(default_factory=dict)
+    """Each one's queue. Several mean that Dask gave up on a worker and started the job again."""
+
+
+class _Home:
+    """Hands out the jobs, and answers the calls of those that run."""
+
+    def __init__(self, client: Any, campaign: Campaign[J], run: RunJob[J], slots: int, fill: bool) -> None:
+        self._client, self._campaign, self._run = client, campaign, run
+        self._name = f"industrynav-{uuid.uuid4().hex}"
+        self._inbox = Queue(self._name, client)
+        self._sent: dict[Key, _Sent] = {}
+        self._errors: list[BaseException] = []
+        self._slots, self._next_count = slots, 0.0 if fill else math.inf
+
+    def run(self) -> Iterator[None]:
+        """This polls, because the scheduler logs a traceback for every wait that times out."""
+        pause = _LONGEST_PAUSE
+        while self._keep_busy():
+            letters = self._inbox.get(batch=True)
+            for letter in map(pickle.loads, letters):
+                self._answer(letter)
+            if self._collect():
+                yield
+            pause = _SHORTEST_PAUSE if letters else min(2 * pause, _LONGEST_PAUSE)
+            time.sleep(pause)
+        if self._errors:
+            raise self._errors[0]
+
+    def _keep_busy(self) -> bool:
+        if time.monotonic() > self._next_count:
+            self._next_count = time.monotonic() + _RECOUNT_INTERVAL
+            self._slots = max(sum(self._client.nthreads().values()), 1)
+        while len(self._sent) < self._slots and (job := self._campaign.next_job()):
+            packed = pack(job, self._run)
+            future = self._client.submit(_work, __version__, self._name, packed, pure=False)
+            self._sent[job.key] = _Sent(job, future)
+        return bool(self._sent)
+
+    def _collect(self) -> bool:
+        done = [self._sent.pop(key) for key, sent in list(self._sent.items()) if sent.future.done()]
+        for sent in done:
+            for queue in sent.senders.values():
+                queue.close()
+            if error := sent.future.exception() or sent.future.result():
+                # The others stop at their next step, so the replies in flight are still stored.
+                self._errors.append(error)
+                self._campaign.halt("Another case failed.")
+        return bool(done)
+
+    def _answer(self, letter: _Letter) -> None:
+        if not (sent := self._sent.get(letter.key)):
+            return
+        if letter.sender not in sent.senders:
+            sent.senders[letter.sender] = Queue(letter.sender, self._client)
+        if letter.sender != next(reversed(sent.senders)):
+            result = IndustryNavError("Another worker has taken this case over.")
+        else:
+            result = letter.call.on(self._campaign if letter.call.target == _CAMPAIGN else sent.job.store)
+        sent.senders[letter.sender].put(pickle.dumps(result))
+
+
+def pack(job: J, run: RunJob[J]) -> bytes:
+    """All that a worker needs. The job's store stays at home."""
+    no_store: Any = None
+    return pickle.dumps((replace(job, store=no_store), run, job.attachments()))
+
+
+def unpack(packed: bytes) -> tuple[Job, RunJob[Any]]:
+    job: Job
+    attachments: Attachments
+    job, run, attachments = pickle.loads(packed)
+    folders = {group: _received(files) for group, files in attachments.items()}
+    return job.relocated(attachments, folders), run
+
+
+def _work(version: str, home: str, packed: bytes) -> IndustryNavError | None:
+    """An error that the user can act on is returned, so that the cluster's logs get no traceback for it."""
+    if version != __version__:
+        return InputError(f"A worker has industrynav_ros {__version__}. Install {version} there too.")
+    try:
+        job, run = unpack(packed)
+        exchange = _Post(job.key, home).exchange
+        campaign = proxy(Campaign, _CAMPAIGN, exchange)
+        if campaign.is_running(job.key):  # A worker may have died just after finishing it.
+            job = replace(job, store=proxy(type(job.store), _STORE, exchange))
+            run(Session(job, campaign, _backends(home), _resources))
+    except IndustryNavError as error:
+        return error
+    return None
+
+
+@lru_cache(maxsize=4)
+def _backends(_home: str) -> Backends:
+    return Backends()
+
+
+def _received(files: Mapping[str, bytes]) -> Path:
+    """Keep the files together, in a folder named by their content's hash."""
+    received = cache_dir() / "received"
+    folder = received / sha256(b"".join(files.values()))[:32]
+    for name, content in files.items():
+        if not (folder / name).is_file() or (folder / name).read_bytes() != content:
+            write_atomically(folder / name, content)
+            keep_latest(filter(Path.is_file, received.rglob("*")), MAX_RECEIVED, MAX_RECEIVED_BYTES)
+        mark_used(folder / name)
+    return folder
+
+
+class _Post:
+    """Calls home through the scheduler, and waits, so that a reply is stored there before it is used."""
+
+    def __init__(self, key: Key, home: str) -> None:
+        self._key, self._name = key, f"industrynav-{uuid.uuid4().hex}"
+        self._home, self._replies = Queue(home, get_client()), Queue(self._name, get_client())
+
+    def exchange(self, call: RemoteCall) -> Any:
+        self._home.put(pickle.dumps(_Letter(self._key, self._name, call)))
+        try:
+            return pickle.loads(self._replies.get(timeout=_PATIENCE))
+        except (TimeoutError, asyncio.TimeoutError):
+            raise IndustryNavError("The machine that started the run no longer answers.") from None

@@ -1,0 +1,221 @@
+"""The scores of navigation runs, worked out from their steps."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import get_args
+
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.harness import summary
+from industrynav_ros.harness.intervals import Range
+from industrynav_ros.harness.results import INCOMPLETE, ScoredCase, ranked
+from industrynav_ros.harness.run_folder import MAX_ROWS
+from industrynav_ros.harness.summary import RunResults, Status, Summary
+from industrynav_ros.models.journal import Line
+from industrynav_ros.models.usage import Usage
+from industrynav_ros.navigation.episode_folder import EpisodeFolder, outcome_of
+from industrynav_ros.navigation.metrics import METRICS, SCORING, recorded_contacts, score_episode
+from industrynav_ros.navigation.outcomes import Failure, episode_notes, row_notes
+from industrynav_ros.navigation.records import Attempt, Ending, Episode
+from industrynav_ros.navigation.run_folder import NavigationManifest, NavigationRun, task_of
+from industrynav_ros.world.model import Difficulty
+
+OUTCOMES = ("success", *get_args(Failure))
+TAG_MEANINGS = {
+    "privileged": "the planner knows the world, which no model does",
+    "shielded": "a shield vetoed each forward for which depth showed something in the way",
+    "likelihood": "the action is the likeliest of the four, and not read from a free reply",
+    "grounded": "the prompt lists regions and distances from depth, which the paper's does not",
+    "dry run": "the robot never moved",
+    "sight unchecked": "the service gave no token counts, so nothing shows that the model got the images",
+}
+_UNRATED = "unrated"
+
+
+@dataclass(frozen=True, kw_only=True)
+class EpisodeResult(ScoredCase):
+    episode: Episode
+    folder: EpisodeFolder
+    ending: Ending
+    outcome: str
+    contacts: int
+    """Of any kind, as far as they were recorded."""
+    usage: Usage
+    notes: Sequence[str]
+
+    @property
+    def shown_problem(self) -> str:
+        return f"{self.outcome.capitalize()}: {self.problem}"
+
+    @cached_property
+    def service_notes(self) -> frozenset[str]:
+        return frozenset(note for call in self.folder.calls() for note in _service_notes(call))
+
+
+@dataclass(frozen=True, kw_only=True)
+class NavigationRow(RunResults[EpisodeResult]):
+    run: NavigationRun
+    manifest: NavigationManifest
+
+    @property
+    def tasks(self) -> int:
+        return len(set(map(task_of, self.planned_ids)))
+
+    @property
+    def samples_worlds(self) -> bool:
+        return not self.manifest.robot
+
+    @property
+    def notes(self) -> Sequence[str]:
+        return row_notes((r.episode for r in self.scored), (r.notes for r in self.scored))
+
+    @cached_property
+    def outcomes(self) -> Mapping[str, int]:
+        return Counter(result.outcome for result in self.scored)
+
+    @cached_property
+    def usage(self) -> Usage:
+        ended = {result.id: result.usage for result in self.results}
+        return Usage.total(ended.get(name) or self.run.episode(name).usage() for name in self.planned_ids)
+
+    def limits(self, metric: str) -> Range:
+        if metric == "veto_share" and not self.manifest.settings.get("shield"):
+            return Range(0, 0)
+        return Range(1, self.manifest.settings["max_steps"]) if metric == "AS" else super().limits(metric)
+
+    def table(self) -> list[list[object]]:
+        head = ["label", "episode", "world", "task", "repeat", "difficulty", "outcome", *METRICS]
+        lines: list[list[object]] = [[*head, "notes", "shortfall", "tags"]]
+        for r in self.results:
+            named = [self.label, r.id, r.world, r.task, r.episode.repeat, r.episode.difficulty, r.outcome]
+            marks = [" ".join(r.notes), self.shortfall, "; ".join(self.tags)]
+            lines.append([*named, *map(r.scores.get, METRICS), *marks])
+        return lines
+
+
+@dataclass(frozen=True)
+class Part:
+    """The scored episodes of one row in one world, or at one difficulty."""
+
+    results: Sequence[EpisodeResult]
+    planned: int
+
+
+Breakdown = Mapping[str, Sequence[Part]]
+"""For each world or difficulty, a part for each row."""
+
+
+def load_rows(runs: Sequence[NavigationRun]) -> list[NavigationRow]:
+    """By rank, for a report."""
+    if len(runs) > MAX_ROWS:
+        raise InputError(f"A report is limited to {MAX_ROWS} runs, and these are {len(runs):,}. Name fewer.")
+    return ranked(_told_apart([_load_row(run) for run in runs]))
+
+
+def summarize(out: NavigationRun) -> Summary:
+    """Score a folder again from its steps. It keeps the status that it was left with."""
+    return summary.summarize(out, [_load_row(run) for run in out.runs()])
+
+
+def write_results(out: NavigationRun, unfinished: Status) -> Summary:
+    """Write summary.json and results.csv. `unfinished` is the status of a row that is not complete."""
+    return summary.write_results(out, [_load_row(run) for run in out.runs()], unfinished)
+
+
+def summarize_attempts(attempts: Sequence[Attempt], label: str) -> Summary:
+    """Of episodes that have no run folder, such as those in a bag."""
+    scored = [attempt for attempt in attempts if attempt.ending.is_scored]
+    is_whole = len(scored) == len(attempts)
+    return Summary(
+        status="complete" if is_whole else "incomplete",
+        label=label,
+        episodes=len(scored),
+        planned=len(attempts),
+        metrics=SCORING.means([score_episode(attempt) for attempt in scored]),
+        unscored={a.episode.id: a.ending.message for a in attempts if not a.ending.is_scored},
+        usage=Usage.total(attempt.usage for attempt in attempts),
+        shortfall="" if is_whole else INCOMPLETE,
+        notes=row_notes([attempt.episode for attempt in scored], map(episode_notes, scored)),
+    )
+
+
+def by_world(rows: Sequence[NavigationRow]) -> Breakdown:
+    # Names may hold hyphens, so an ended episode's word on its world beats a match of its id.
+    known = {task_of(r.episode.id): r.episode.world for row in rows for r in row.results}
+    names = {name for row in rows for name in row.manifest.worlds}
+
+    def world_of(task: str) -> str:
+        starts = (task.rsplit("-", parts)[0] for parts in range(1, task.count("-") + 1))
+        return known.get(task) or next((start for start in starts if start in names), task)
+
+    return dict(sorted(_breakdown(rows, world_of).items()))
+
+
+def by_difficulty(rows: Sequence[NavigationRow], rated: Mapping[str, str | None]) -> Breakdown:
+    """`rated` has the difficulty of each WORLD-TASK in the world files, for tasks that no row has run yet."""
+    known = {**rated, **{task_of(r.episode.id): r.episode.difficulty for row in rows for r in row.results}}
+    parts = _breakdown(rows, lambda task: known.get(task) or _UNRATED)
+    return {name: parts[name] for name in (*get_args(Difficulty), _UNRATED) if name in parts}
+
+
+def _breakdown(rows: Sequence[NavigationRow], group_of: Callable[[str], str]) -> Breakdown:
+    planned = [Counter(group_of(task_of(name)) for name in row.manifest.episodes) for row in rows]
+    names, parts = set().union(*planned), defaultdict(list)
+    for row, counts in zip(rows, planned, strict=True):
+        scored = defaultdict(list)
+        for result in row.scored:
+            scored[group_of(task_of(result.episode.id))].append(result)
+        for name in names:
+            parts[name].append(Part(scored[name], counts[name]))
+    return parts
+
+
+def _load_row(run: NavigationRun) -> NavigationRow:
+    manifest = run.manifest()
+    return NavigationRow(
+        scoring=SCORING,
+        label=manifest.label,
+        tags=manifest.tags,
+        planned_ids=manifest.episodes,
+        results=[_result(attempt, run.episode(attempt.episode.id)) for attempt in run.attempts()],
+        run=run,
+        manifest=manifest,
+    )
+
+
+def _result(attempt: Attempt, folder: EpisodeFolder) -> EpisodeResult:
+    episode, is_scored = attempt.episode, attempt.ending.is_scored
+    return EpisodeResult(
+        id=episode.id,
+        scores=score_episode(attempt) if is_scored else {},
+        problem="" if is_scored else attempt.ending.message,
+        world=episode.world,
+        task=episode.task,
+        episode=episode,
+        folder=folder,
+        ending=attempt.ending,
+        outcome=outcome_of(attempt),
+        contacts=sum(map(recorded_contacts, attempt.steps)),
+        usage=attempt.usage,
+        notes=episode_notes(attempt) if is_scored else [],
+    )
+
+
+def _service_notes(call: Line) -> list[str]:
+    """What the settings do not tell: who answered, and which options the service refused."""
+    served = [f"provider {call['provider']}"] if call.get("provider") else []
+    served += [f"served as {call['model']}"] if call.get("model") else []
+    return [*served, *map(str, call.get("adaptations") or ())]
+
+
+def _told_apart(rows: Sequence[NavigationRow]) -> list[NavigationRow]:
+    """Rows with the same label gain the nearest folder name that differs between them, or else a number."""
+    told = []
+    for row in rows:
+        paths = [other.run.path.absolute() for other in rows if other.label == row.label]
+        own = paths.index(row.run.path.absolute())
+        levels = zip(*(reversed(path.parts) for path in paths), strict=False)
+        mark = next((names[own] for names in levels if len(set(names)) == len(paths)), own + 1)
+        told.append(replace(row, label=f"{row.label} [{mark}]") if len(paths) > 1 else row)
+    return told
