@@ -19,7 +19,7 @@ from industrynav_ros.control.actions import Action, Cause
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.core.samples import Contacts, DepthView, Odometry, Sample
+from industrynav_ros.core.readings import Contacts, DepthView, Odometry, Sample
 from industrynav_ros.navigation.payloads import Command
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.robot.controller import BaseController

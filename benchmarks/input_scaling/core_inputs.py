@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
-from industrynav_ros.core.json_lines import append_line, read_lines
+from industrynav_ros.core.json_files import append_line, read_lines
 from industrynav_ros.models.backend import Reply
 from industrynav_ros.models.completions import read_completion
 from industrynav_ros.navigation.agent import Agent

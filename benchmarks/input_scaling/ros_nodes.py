@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from industrynav_ros.core.pose import Point, Pose
-from industrynav_ros.core.samples import Odometry, Sample
+from industrynav_ros.core.readings import Odometry, Sample
 from industrynav_ros.core.transforms import FrameLink, TransformTree
 from industrynav_ros.messages.images import png_depth_message
 from industrynav_ros.messages.sensors import read_measured_depth

@@ -12,7 +12,7 @@ from industrynav_ros.city.embodied.asking import read_action
 from industrynav_ros.city.embodied.cases import Case, Turn, case_files, read_case, write_case
 from industrynav_ros.city.embodied.exact import is_right
 from industrynav_ros.city.embodied.views import read_image
-from industrynav_ros.core.json_lines import append_line
+from industrynav_ros.core.json_files import append_line
 from industrynav_ros.models.backend import Reply
 from industrynav_ros.models.settings import ModelSettings
 from industrynav_ros.qa.extraction import extract

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import user_path
-from industrynav_ros.core.seals import require_replaceable, write_sealed
+from industrynav_ros.core.outputs import require_replaceable, write_with_checksum
 from industrynav_ros.world.file import load_world, read_world_file
 from industrynav_ros.world.library import find_world, shipped_cities, shipped_worlds
 
@@ -36,5 +36,5 @@ def show_world(world: str | Path, *, out: str | Path | None = None) -> Path:
     require_replaceable(path)
     sheet = city_sheet(loaded) if loaded.kind == "city" else world_sheet(loaded)
     sheet.save(file := io.BytesIO(), "PNG")
-    write_sealed(path, file.getvalue())
+    write_with_checksum(path, file.getvalue())
     return path

@@ -12,8 +12,7 @@ from industrynav_ros.city.building.lines import length_of, poses_along
 from industrynav_ros.core.camera import Intrinsics, Mount
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.text import one_line
-from industrynav_ros.render.renderer import Renderer
-from industrynav_ros.render.sheet import (
+from industrynav_ros.render.pictures import (
     GAP,
     OVERSAMPLING,
     PAPER,
@@ -24,6 +23,7 @@ from industrynav_ros.render.sheet import (
     rows_of,
     stacked,
 )
+from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.render.top_down import to_pixels
 from industrynav_ros.world.kit.city.lettering import spelt
 from industrynav_ros.world.model import World

@@ -14,7 +14,7 @@ from industrynav_ros import __version__
 from industrynav_ros.cli.completion import add_completion
 from industrynav_ros.cli.foreign_code import early_exit_fails, end_soon, private_stdout
 from industrynav_ros.core.errors import IndustryNavError
-from industrynav_ros.core.streams import tolerate_lost_stderr
+from industrynav_ros.core.terminal import tolerate_lost_stderr
 from industrynav_ros.core.text import one_line
 
 INTERRUPTED = 130

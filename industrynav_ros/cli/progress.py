@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from rich import progress as bars
 from rich.console import Console
 
-from industrynav_ros.core.progress import listening
+from industrynav_ros.core.terminal import listening
 from industrynav_ros.harness.campaign import CaseEnding, Progress
 from industrynav_ros.harness.scoring import counted
 from industrynav_ros.navigation.episode_folder import outcome_of

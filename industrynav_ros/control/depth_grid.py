@@ -8,7 +8,7 @@ import numpy as np
 from industrynav_ros.core.arrays import Flags, Floats
 from industrynav_ros.core.camera import Depth, Intrinsics, Mount
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.core.samples import DepthView
+from industrynav_ros.core.readings import DepthView
 
 _COLUMNS = 64
 _BLOCK = 5

@@ -9,7 +9,7 @@ import numpy as np
 from industrynav_ros.core.arrays import Flags, Floats
 from industrynav_ros.core.camera import OPTICAL_IN_LINK, Mount
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.core.samples import DepthView
+from industrynav_ros.core.readings import DepthView
 
 REACH = 3.0
 _THICKNESS = 0.01

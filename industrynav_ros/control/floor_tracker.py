@@ -10,7 +10,7 @@ from industrynav_ros.control.floor_fit import ANGLE_ERROR, REACH, agree, measure
 from industrynav_ros.core.arrays import Flags
 from industrynav_ros.core.camera import Intrinsics, Mount
 from industrynav_ros.core.pose import Pose, wrap
-from industrynav_ros.core.samples import DepthView
+from industrynav_ros.core.readings import DepthView
 
 _PERIOD = 0.15
 _LASTING = 0.6

@@ -15,10 +15,10 @@ from industrynav_ros.control.obstacle_memory import Cloud, ObstacleMemory
 from industrynav_ros.control.settings import Safety
 from industrynav_ros.control.warning import FLOOR_SLOPE
 from industrynav_ros.core.arrays import Flags, Floats, Indices
-from industrynav_ros.core.body import Body
 from industrynav_ros.core.camera import Depth, Intrinsics, Mount
+from industrynav_ros.core.fields import Body
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.core.samples import DepthView
+from industrynav_ros.core.readings import DepthView
 
 _SAMPLED_COLUMNS = 320
 _BANDS = 60

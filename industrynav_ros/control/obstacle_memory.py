@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from industrynav_ros.core.arrays import Flags, Floats, Indices
 from industrynav_ros.core.camera import Depth, Intrinsics
 from industrynav_ros.core.pose import Pose, wrap
-from industrynav_ros.core.samples import DepthView
+from industrynav_ros.core.readings import DepthView
 
 Cloud = Floats
 """3 x N, in metres."""

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from industrynav_ros.core.files import user_path
+from industrynav_ros.core.schema import Schema
 from industrynav_ros.core.settings_files import listed
 
 LONGEST_WAIT = 86_400.0
@@ -44,3 +45,10 @@ Out = Annotated[Path, AfterValidator(user_path)]
 Dollars = Annotated[float, Field(ge=0, le=1e9)]
 RealTimeFactor = Annotated[float, Field(ge=0.01, le=100)]
 Names = Annotated[tuple[Name, ...], Field(max_length=100_000), BeforeValidator(listed)]
+
+
+class Body(Schema):
+    """An upright cylinder."""
+
+    radius: float = Field(0.3, ge=0.01, le=2, description="Of the body, an upright cylinder, in metres.")
+    height: float = Field(1.2, ge=0.01, le=3, description="Of the body, in metres.")

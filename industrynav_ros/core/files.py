@@ -1,17 +1,15 @@
 """Reading files with limits and clear errors, and writing them so that a crash leaves none half done."""
 
 import io
-import json
 import os
 import secrets
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
-from typing import Any, BinaryIO, TextIO
+from typing import BinaryIO, TextIO
 
 from industrynav_ros.core.errors import IndustryNavError, InputError, not_utf8
-from industrynav_ros.core.json_text import parse_json
 
 MAX_TEXT_BYTES = 64 * 2**20
 """Of a text file, and of one line of a JSON Lines file."""
@@ -166,24 +164,3 @@ def remove_drafts(folder: Path) -> None:
                 os.kill(int(draft.name.removeprefix(_DRAFT).partition("-")[0]), 0)
             except ProcessLookupError:
                 draft.unlink()
-
-
-def write_json(path: Path, data: object) -> None:
-    write_atomically(path, json.dumps(data, indent=2, allow_nan=False) + "\n")
-
-
-def read_json(path: Path) -> Any:
-    if not (content := read_bytes(path)).strip():
-        raise InputError(f"{path} is empty, and so is not valid JSON.")
-    return parse_json(content, path)
-
-
-def require_format(data: object, supported: int, source: object) -> None:
-    """Refuse a stored file from a later release by name, before its other keys cause vaguer errors."""
-    for key, found in data.items() if isinstance(data, dict) else ():
-        with suppress(TypeError, ValueError, OverflowError):  # The schema says what is wrong with it.
-            if str(key).lower() == "format" and float(found) > supported:
-                raise InputError(
-                    f"{source} has format {found!s:.20}, and this version reads up to format {supported}. "
-                    "Upgrade industrynav_ros."
-                )

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import user_path
-from industrynav_ros.core.json_text import MAX_LEVELS
+from industrynav_ros.core.json_files import MAX_LEVELS
 from industrynav_ros.core.resources import shipped
 from industrynav_ros.core.schema import Schema, plain, validate
 from industrynav_ros.core.yaml_files import read_yaml

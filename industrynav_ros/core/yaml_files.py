@@ -12,7 +12,7 @@ import yaml
 
 from industrynav_ros.core.errors import InputError, not_utf8
 from industrynav_ros.core.files import MAX_TEXT_BYTES, read_bytes
-from industrynav_ros.core.json_text import MAX_DIGITS, MAX_LEVELS
+from industrynav_ros.core.json_files import MAX_DIGITS, MAX_LEVELS
 from industrynav_ros.core.numerals import as_float, unquoted
 
 MAX_VALUES = 2_000_000

@@ -12,8 +12,8 @@ from typing import Any, Generic, Literal, Protocol, TypeVar
 from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
 from industrynav_ros.core.files import writing
 from industrynav_ros.harness.costs import Account, Budget, Ledger, first_source
+from industrynav_ros.models.backend import Reservation, ServedBy
 from industrynav_ros.models.journal import Line
-from industrynav_ros.models.meter import Order, Source
 from industrynav_ros.models.settings import ModelSettings
 
 HOW_TO_GO_ON = "Every finished step is kept; run again with the same --out to go on."
@@ -193,20 +193,20 @@ class Campaign(Generic[J]):
                 self.rows[key[0]].store.note(kind, value)
                 self._noted.add((key[0], kind, value))
 
-    def admit(self, key: Key, order: Order) -> Source | None:
-        """With `claim` and `settle`, a case's Meter. None waits, since one thread may serve all."""
+    def admit(self, key: Key, reservation: Reservation) -> ServedBy | None:
+        """With `claim` and `settle`, a case's CostGuard. None waits, since one thread may serve all."""
         with self._lock:
             if reason := self.reason_to_halt(key):
                 raise OutageError(reason)
-            return self._account(key[0]).admit(order, key, self._running[key].store.ledger())
+            return self._account(key[0]).admit(reservation, key, self._running[key].store.ledger())
 
-    def claim(self, key: Key, source: Source) -> Source:
+    def claim(self, key: Key, source: ServedBy) -> ServedBy:
         with self._lock:
             return self._account(key[0]).claim(source)
 
-    def settle(self, key: Key, order: Order, cost: float | None, is_used: bool) -> None:
+    def settle(self, key: Key, reservation: Reservation, cost: float | None, is_used: bool) -> None:
         with self._lock:
-            self._account(key[0]).settle(order, cost, is_used)
+            self._account(key[0]).settle(reservation, cost, is_used)
             if is_used:
                 self._outages[key[0]].clear()
 

@@ -7,13 +7,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from industrynav_ros.core.json_lines import append_line, numbered_lines
+from industrynav_ros.core.json_files import append_line, numbered_lines
 from industrynav_ros.core.schema import to_data, validate
+from industrynav_ros.models.backend import Reservation, ServedBy
 from industrynav_ros.models.connect import LOCAL_PREFIX
 from industrynav_ros.models.endpoint import is_openrouter
 from industrynav_ros.models.journal import Line
-from industrynav_ros.models.meter import Order, Source
-from industrynav_ros.models.routing import keeps_provider
+from industrynav_ros.models.request_options import keeps_provider
 from industrynav_ros.models.settings import ModelSettings
 from industrynav_ros.models.usage import IMAGE_TOKENS, most_text_tokens
 
@@ -35,9 +35,9 @@ def price(agent: ModelSettings, prompt_tokens: int, reply_tokens: int) -> float 
     return (prompt_tokens * agent.input_price + reply_tokens * agent.output_price) / 1e6
 
 
-def ceiling(agent: ModelSettings, order: Order) -> float:
+def ceiling(agent: ModelSettings, reservation: Reservation) -> float:
     """What a request of unknown cost counts against the limit. A limit is refused where no price is known."""
-    return price(agent, max(order.prompt_tokens, _LEAST_PROMPT_TOKENS), order.reply_tokens) or 0.0
+    return price(agent, max(reservation.prompt_tokens, _LEAST_PROMPT_TOKENS), reservation.reply_tokens) or 0.0
 
 
 def _charge(agent: ModelSettings, call: Line) -> float:
@@ -48,7 +48,7 @@ def _charge(agent: ModelSettings, call: Line) -> float:
     caps = (sent.get("max_tokens"), sent.get("max_completion_tokens"))
     cap = next((cap for cap in caps if isinstance(cap, int) and cap > 0), agent.max_tokens)
     image_tokens = IMAGE_TOKENS * images if isinstance(images, int) else 0
-    return ceiling(agent, Order(most_text_tokens(str(call.get("prompt"))) + image_tokens, cap, ""))
+    return ceiling(agent, Reservation(most_text_tokens(str(call.get("prompt"))) + image_tokens, cap, ""))
 
 
 @dataclass(frozen=True)
@@ -69,8 +69,8 @@ class Ledger:
 
     path: Path
 
-    def add(self, order: Order, cost: float | None, is_used: bool = False) -> None:
-        entry = _Entry(order.id, order.prompt_tokens, order.reply_tokens, cost, is_used)
+    def add(self, reservation: Reservation, cost: float | None, is_used: bool = False) -> None:
+        entry = _Entry(reservation.id, reservation.prompt_tokens, reservation.reply_tokens, cost, is_used)
         append_line(self.path, to_data(entry))
 
     def known_cost(self) -> float:
@@ -85,8 +85,8 @@ class Ledger:
                 entries.pop(str(call.get("request")), None)
                 total += _charge(agent, call)
         for entry in entries.values():
-            order = Order(entry.prompt_tokens, entry.reply_tokens, entry.request)
-            total += ceiling(agent, order) if entry.cost is None else entry.cost
+            reservation = Reservation(entry.prompt_tokens, entry.reply_tokens, entry.request)
+            total += ceiling(agent, reservation) if entry.cost is None else entry.cost
         return total
 
     def _entries(self) -> dict[str, _Entry]:
@@ -113,7 +113,7 @@ class Budget:
 
 @dataclass
 class _InFlight:
-    order: Order
+    reservation: Reservation
     asker: Hashable
     ledger: Ledger
     counted: float = 0.0
@@ -123,41 +123,41 @@ class _InFlight:
 class Account:
     """One row's use of the budget, and the model and provider that its replies are from. Not thread-safe."""
 
-    def __init__(self, agent: ModelSettings, budget: Budget, source: Source) -> None:
+    def __init__(self, agent: ModelSettings, budget: Budget, source: ServedBy) -> None:
         self._agent, self._budget, self._source = agent, budget, source
         self._in_flight: dict[str, _InFlight] = {}
         self._dearest = 0.0
         self.spent = 0.0
         """In this start."""
 
-    def admit(self, order: Order, asker: Hashable, ledger: Ledger) -> Source | None:
+    def admit(self, reservation: Reservation, asker: Hashable, ledger: Ledger) -> ServedBy | None:
         """None while the requests in flight may use up the limit, or have yet to choose the provider."""
         if not self._budget.has_room() or self._awaits_provider():
             return None
-        if most := ceiling(self._agent, order):
-            ledger.add(order, None)  # Before it is sent, so that it counts even if we are killed.
-        self._in_flight[order.id] = _InFlight(order, asker, ledger)
-        self._budget.held[order.id] = max(most, self._dearest)  # The set prices may be too low.
+        if most := ceiling(self._agent, reservation):
+            ledger.add(reservation, None)  # Before it is sent, so that it counts even if we are killed.
+        self._in_flight[reservation.id] = _InFlight(reservation, asker, ledger)
+        self._budget.held[reservation.id] = max(most, self._dearest)  # The set prices may be too low.
         return self._source
 
-    def claim(self, offer: Source) -> Source:
-        self._source = Source(self._source.model or offer.model, self._source.provider or offer.provider)
+    def claim(self, offer: ServedBy) -> ServedBy:
+        self._source = ServedBy(self._source.model or offer.model, self._source.provider or offer.provider)
         return self._source
 
-    def settle(self, order: Order, cost: float | None, is_used: bool) -> None:
-        request, most = self._in_flight.pop(order.id), ceiling(self._agent, order)
-        self._budget.held.pop(order.id, None)
+    def settle(self, reservation: Reservation, cost: float | None, is_used: bool) -> None:
+        request, most = self._in_flight.pop(reservation.id), ceiling(self._agent, reservation)
+        self._budget.held.pop(reservation.id, None)
         self._spend((most if cost is None else cost) - request.counted)
         self._dearest = max(self._dearest, cost or 0.0)
         is_entered_rightly = cost is None if most else (is_used or cost == 0)
         if not is_entered_rightly:
-            request.ledger.add(order, cost, is_used)
+            request.ledger.add(reservation, cost, is_used)
 
     def abandon(self, asker: Hashable) -> None:
         """What it still has in flight may never be settled, and counts at its ceiling."""
         for request in self._in_flight.values():
-            if request.asker == asker and self._budget.held.pop(request.order.id, None) is not None:
-                request.counted = ceiling(self._agent, request.order)
+            if request.asker == asker and self._budget.held.pop(request.reservation.id, None) is not None:
+                request.counted = ceiling(self._agent, request.reservation)
                 self._spend(request.counted)
 
     def _spend(self, dollars: float) -> None:
@@ -170,12 +170,12 @@ class Account:
         return is_open and any(name in self._budget.held for name in self._in_flight)
 
 
-def first_source(calls: Iterable[Line]) -> Source:
+def first_source(calls: Iterable[Line]) -> ServedBy:
     """Who gave a row's first stored reply."""
     for call in calls:
         model, provider = (
             name if isinstance(name, str) else None for name in map(call.get, ("model", "provider"))
         )
         if model or (provider and call.get("reply")):
-            return Source(model, provider)
-    return Source()
+            return ServedBy(model, provider)
+    return ServedBy()

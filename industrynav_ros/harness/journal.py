@@ -7,8 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from industrynav_ros.core.files import require_format
-from industrynav_ros.core.json_lines import append_line, numbered_lines
+from industrynav_ros.core.json_files import append_line, numbered_lines, require_format
 from industrynav_ros.core.schema import validate
 from industrynav_ros.harness.costs import Ledger
 from industrynav_ros.models.journal import Line

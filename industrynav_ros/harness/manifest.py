@@ -9,7 +9,7 @@ from industrynav_ros import __version__
 from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.models.credentials import shown_settings
 from industrynav_ros.models.settings import Connection
-from industrynav_ros.models.sight import UNCHECKED, has_passed
+from industrynav_ros.models.token_check import UNCHECKED, has_passed
 
 FORMAT = 1
 """Of a run folder and its bags. A key may be added to it if its default means what was done before."""

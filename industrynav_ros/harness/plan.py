@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Generic
 
 from industrynav_ros.core.errors import IndustryNavError, InputError
-from industrynav_ros.core.progress import tell_progress
+from industrynav_ros.core.terminal import report_progress
 from industrynav_ros.harness.campaign import HOW_TO_GO_ON, OUTAGES_IN_A_ROW, Campaign, J, Progress, RowJobs
 from industrynav_ros.harness.costs import Budget
 from industrynav_ros.harness.engines import Ticks
@@ -18,7 +18,7 @@ from industrynav_ros.harness.run_folder import R, RunFolder, folder_name
 from industrynav_ros.harness.settings import RunSettings, check_rows
 from industrynav_ros.harness.summary import Status, Summary, status_after, stored_status
 from industrynav_ros.models.settings import ModelSettings
-from industrynav_ros.models.sight import UNCHECKED, is_unchecked
+from industrynav_ros.models.token_check import UNCHECKED, is_unchecked
 
 log = logging.getLogger(__name__)
 
@@ -122,7 +122,7 @@ class Plan(ABC, Generic[R, J]):
                 with closing(engine(campaign)) as ticks:
                     for _ in ticks:
                         now = campaign.progress()
-                        tell_progress(now.scored + now.unscored, now.total, with_cost("cases", now.spent))
+                        report_progress(now.scored + now.unscored, now.total, with_cost("cases", now.spent))
         except BaseException as error:
             with suppress(IndustryNavError):  # On a full disk this fails too, and must not hide the cause.
                 self.conclude(out, status_after(error))

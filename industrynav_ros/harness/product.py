@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import read_json, require_format, user_path, write_atomically, write_json
+from industrynav_ros.core.files import user_path, write_atomically
+from industrynav_ros.core.json_files import read_json, require_format, write_json
 from industrynav_ros.core.schema import to_data, validate
 from industrynav_ros.core.settings_files import load_as
 from industrynav_ros.harness.campaign import OUTAGES_IN_A_ROW, CaseEnding

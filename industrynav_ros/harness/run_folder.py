@@ -11,23 +11,16 @@ from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import (
-    links_at,
-    read_json,
-    require_format,
-    require_inside,
-    write_json,
-    writing,
-)
-from industrynav_ros.core.locks import locked
+from industrynav_ros.core.files import links_at, require_inside, writing
+from industrynav_ros.core.json_files import read_json, require_format, write_json
+from industrynav_ros.core.outputs import locked
 from industrynav_ros.core.schema import to_data, validate
 from industrynav_ros.harness.campaign import Note
 from industrynav_ros.harness.costs import Ledger
 from industrynav_ros.harness.journal import JournalFile
 from industrynav_ros.harness.manifest import FORMAT, Manifest, differences
-from industrynav_ros.models.credentials import hidden_values, moved_to_variables, shown_message
+from industrynav_ros.models.credentials import Secrets, hidden_values, moved_to_variables, shown_message
 from industrynav_ros.models.journal import Line
-from industrynav_ros.models.redaction import Secrets
 from industrynav_ros.models.settings import ModelSettings
 from industrynav_ros.models.usage import Usage
 

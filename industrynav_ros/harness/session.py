@@ -6,13 +6,12 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.harness.campaign import Campaign, J, Job
-from industrynav_ros.models.adapter import revision_of
-from industrynav_ros.models.backend import Backend, Reply, Request
+from industrynav_ros.models.backend import Backend, CostGuard, Reply, Request, Reservation, ServedBy
 from industrynav_ros.models.client import Model
 from industrynav_ros.models.connect import LOCAL_PREFIX, chooses_by_likelihood, connect
 from industrynav_ros.models.journal import Journal, Line
-from industrynav_ros.models.meter import Meter, Order, Source
-from industrynav_ros.models.sight import UNCHECKED, is_unchecked
+from industrynav_ros.models.model_files import revision_of
+from industrynav_ros.models.token_check import UNCHECKED, is_unchecked
 
 
 class ModelError(InputError):
@@ -89,7 +88,7 @@ class Session(Generic[J]):
         calls = [call for call in job.store.calls() if call.get("adapter", adapter) == adapter]
         asked = {"id": job.id, "asked": job.agent.model} | ({"adapter": adapter} if adapter else {})
         journal = Journal(calls, lambda call: self._store(asked | call), str(job.store.journal_path()))
-        return Model(_Blamed(backend), journal, job.seed, _CaseMeter(self), upscale)
+        return Model(_RowBackend(backend), journal, job.seed, _CaseCostGuard(self), upscale)
 
     def _store(self, call: Line) -> None:
         self.job.store.add_call(call)
@@ -101,11 +100,11 @@ RunJob = Callable[[Session[J]], None]
 """Runs a job from `note_start` to `note_end`. Dask pickles it, so it is a function of a module."""
 
 
-class _Blamed:
+class _RowBackend:
     """A backend whose lasting faults can be told from those of a case."""
 
     def __init__(self, backend: Backend) -> None:
-        self.agent, self._backend = backend.agent, backend
+        self.settings, self._backend = backend.settings, backend
 
     def complete(self, request: Request) -> Reply:
         try:
@@ -117,15 +116,15 @@ class _Blamed:
         self._backend.close()
 
 
-class _CaseMeter(Meter):
+class _CaseCostGuard(CostGuard):
     def __init__(self, session: Session[Any]) -> None:
         self._campaign, self._key = session.campaign, session.job.key
 
-    def admit(self, order: Order) -> Source | None:
-        return self._campaign.admit(self._key, order)
+    def admit(self, reservation: Reservation) -> ServedBy | None:
+        return self._campaign.admit(self._key, reservation)
 
-    def claim(self, source: Source) -> Source:
+    def claim(self, source: ServedBy) -> ServedBy:
         return self._campaign.claim(self._key, source)
 
-    def settle(self, order: Order, cost: float | None, is_used: bool) -> None:
-        self._campaign.settle(self._key, order, cost, is_used)
+    def settle(self, reservation: Reservation, cost: float | None, is_used: bool) -> None:
+        self._campaign.settle(self._key, reservation, cost, is_used)

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import read_json, write_atomically, write_json, writing
+from industrynav_ros.core.files import write_atomically, writing
+from industrynav_ros.core.json_files import read_json, write_json
 from industrynav_ros.core.schema import to_data
 from industrynav_ros.harness.escaping import csv_text
 from industrynav_ros.harness.manifest import FORMAT, Manifest, differences

@@ -17,7 +17,7 @@ from transforms3d.euler import mat2euler
 from industrynav_ros.core.camera import OPTICAL_IN_LINK, Depth, Intrinsics, Mount, is_lens
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point, is_near
-from industrynav_ros.core.samples import Odometry, Sample
+from industrynav_ros.core.readings import Odometry, Sample
 from industrynav_ros.core.transforms import Matrix, TransformTree
 from industrynav_ros.messages.images import read_depth
 from industrynav_ros.messages.spatial import UNSOUND_ODOMETRY, frame_of, read_odometry

@@ -1,12 +1,12 @@
-"""Describes a topic: its name, type and durability, and the conversion between values and messages."""
+"""Describes topics (name, type, durability and codec), and those by which users steer a robot."""
 
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.json_text import parse_json
+from industrynav_ros.core.json_files import parse_json
 from industrynav_ros.core.schema import to_data, validate
 from industrynav_ros.messages.types import message
 
@@ -52,3 +52,17 @@ def flag_topic(name: str) -> Topic[bool]:
 def text_topic(name: str, latched: bool = False) -> Topic[str]:
     kind = "std_msgs/String"
     return Topic(name, kind, lambda _, text: message(kind, text), lambda said: (0, said.data), latched)
+
+
+class Control(NamedTuple):
+    name: str
+    types: tuple[str, ...]
+    """It takes any of these."""
+
+
+CMD_VEL = Control("cmd_vel", ("geometry_msgs/Twist", "geometry_msgs/TwistStamped"))
+CMD_POSE = Control("cmd_pose", ("geometry_msgs/PoseStamped",))
+COMMAND = Control("command", ("std_msgs/String",))
+GOAL_POSE = Control("goal_pose", ("geometry_msgs/PoseStamped",))
+PAUSE = Control("pause", ("std_srvs/Empty",))
+RESUME = Control("resume", ("std_srvs/Empty",))

@@ -1,19 +1,56 @@
-"""The request to a model, its reply, and the interface of a backend that turns one into the other."""
+"""The types that every backend shares: requests, replies, tool calls, and the hooks of the cost limit."""
 
+import json
+import re
+import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from industrynav_ros.core.camera import Rgb
-from industrynav_ros.models.finish import (
+from industrynav_ros.core.json_files import is_storable
+from industrynav_ros.core.text import encodable
+from industrynav_ros.models.reply_text import (
     Finish,
     classify_finish,
     ends_in_object,
     looks_whole,
     without_markers,
 )
-from industrynav_ros.models.meter import Meter
 from industrynav_ros.models.settings import ModelSettings
+
+
+@dataclass(frozen=True)
+class Reservation:
+    """One request to a service, with the most tokens that it may be billed for."""
+
+    prompt_tokens: int
+    reply_tokens: int
+    id: str = field(default_factory=lambda: uuid.uuid4().hex[:16])
+
+
+@dataclass(frozen=True)
+class ServedBy:
+    """The model and provider that answer. None means not known yet."""
+
+    model: str | None = None
+    provider: str | None = None
+
+
+class CostGuard:
+    """The default, outside any run: it approves every request and records nothing."""
+
+    def admit(self, reservation: Reservation) -> ServedBy | None:
+        """Reserve the cost and return who serves the row. None means wait; OutageError, stop."""
+        return ServedBy()
+
+    def claim(self, source: ServedBy) -> ServedBy:
+        """Who serves the row. The first reply's `source` sets it."""
+        return source
+
+    def settle(self, reservation: Reservation, cost: float | None, is_used: bool) -> None:
+        """Replace a reservation by its cost in dollars, or None if unknown. `is_used`: it is journalled."""
+
 
 LOCAL_PROVIDER = "local"
 Message = dict[str, Any]
@@ -36,7 +73,7 @@ class Request:
     seed: int
     choices: tuple[str, ...] = ()
     """If given, the reply is the likeliest of these."""
-    meter: Meter = field(default_factory=Meter)
+    cost_guard: CostGuard = field(default_factory=CostGuard)
     """Approves each attempt against the cost limit, and is told its cost."""
     upscale: bool = True
     """Whether a local model may enlarge the images to its own input size."""
@@ -115,10 +152,52 @@ class Reply:
 class Backend(Protocol):
     """One model, shared by every episode of a process. Any thread may call it."""
 
-    agent: ModelSettings
+    settings: ModelSettings
 
     def complete(self, request: Request) -> Reply:
         """A finished reply. Raises InputError if the user must act, OutageError if waiting may help."""
 
     def close(self) -> None:
         """End every call, running or still to come, with OutageError."""
+
+
+MAX_CALLS = 64
+"""Tool calls kept from one reply. The rest are dropped."""
+
+
+def read_turn(message: dict[str, Any], text: str) -> Message | None:
+    """The assistant's message, or None if it calls no tool. Gemini needs its signed reasoning back."""
+    given = message.get("tool_calls") or message.get("function_call")
+    if not given:
+        return None
+    calls: list[Message] = []
+    for place, call in enumerate(given[:MAX_CALLS] if isinstance(given, list) else [given]):
+        calls.append(_call(call if isinstance(call, dict) else {}, place, {call["id"] for call in calls}))
+    signed = _kept(message, "reasoning_details")
+    return {"role": "assistant", "content": text or None, "tool_calls": calls, **signed}
+
+
+def _call(call: dict[str, Any], place: int, taken: set[str]) -> Message:
+    function = call["function"] if isinstance(call.get("function"), dict) else call
+    given, name, arguments = call.get("id"), function.get("name"), function.get("arguments")
+    usable = isinstance(given, str) and given and given.isascii() and given not in taken
+    return {
+        "id": given if usable else f"call{place:05d}",
+        "type": "function",
+        "function": {
+            "name": re.sub(r"[^A-Za-z0-9_-]", "_", name[:64])
+            if isinstance(name, str) and name
+            else "unnamed",
+            "arguments": encodable(arguments) if isinstance(arguments, str) else _as_text(arguments) or "",
+        },
+    } | _kept(call, "extra_content")
+
+
+def _kept(source: dict[str, Any], name: str) -> dict[str, Any]:
+    text = _as_text(source[name]) if source.get(name) else None
+    return {name: json.loads(text)} if text else {}
+
+
+def _as_text(value: object) -> str | None:
+    """None for what no journal could store: NaN, or nesting without end."""
+    return encodable(json.dumps(value, ensure_ascii=False)) if is_storable(value) else None

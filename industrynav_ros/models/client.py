@@ -9,10 +9,17 @@ import numpy as np
 
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.models.backend import LOCAL_PROVIDER, Backend, Message, Reply, Request
+from industrynav_ros.models.backend import (
+    LOCAL_PROVIDER,
+    Backend,
+    CostGuard,
+    Message,
+    Reply,
+    Request,
+    ServedBy,
+)
 from industrynav_ros.models.journal import Journal
-from industrynav_ros.models.meter import Meter, Source
-from industrynav_ros.models.sight import lost_input
+from industrynav_ros.models.token_check import lost_input
 
 T = TypeVar("T")
 
@@ -34,7 +41,7 @@ class Model:
         backend: Backend,
         journal: Journal,
         seed: int,
-        meter: Meter | None = None,
+        cost_guard: CostGuard | None = None,
         upscale: bool = True,
     ) -> None:
         self.calls: list[Reply] = []
@@ -44,9 +51,9 @@ class Model:
         self._backend = backend
         self._journal = journal
         self._seed = seed
-        self._meter = meter or Meter()
+        self._cost_guard = cost_guard or CostGuard()
         self._upscale = upscale
-        self._budget = backend.agent.max_tokens
+        self._budget = backend.settings.max_tokens
 
     def ask(self, text: str, images: Iterable[Rgb] = ()) -> Reply:
         """Send one stateless message. If the token budget cuts the reply, ask again with a larger one.
@@ -119,7 +126,9 @@ class Model:
     def _request(self, text: str, images: Iterable[Rgb]) -> Request:
         if not isinstance(text, str):
             raise InputError(f"A model is asked with a text, and then the images; not with {text!r:.60}.")
-        return Request(text, _checked(images), self._budget, 0, meter=self._meter, upscale=self._upscale)
+        return Request(
+            text, _checked(images), self._budget, 0, cost_guard=self._cost_guard, upscale=self._upscale
+        )
 
     def _call_until_uncut(self, request: Request, has_next_try: bool = False) -> Reply:
         """Call with a growing budget until a reply is not cut. A next try raises the budget by itself."""
@@ -132,7 +141,7 @@ class Model:
         # One seed a call, or a question asked twice would get the same sample. Some services take 31 bits.
         seed = zlib.crc32(f"{self._seed}/{len(self.calls)}".encode()) >> 1
         request = replace(request, max_tokens=self._budget, seed=seed)
-        settings = self._backend.agent
+        settings = self._backend.settings
 
         def is_usable(stored: Reply) -> bool:
             if stored.provider == LOCAL_PROVIDER:
@@ -141,7 +150,9 @@ class Model:
 
         reply = self._journal.answer(request, settings, self.step, self._backend.complete, is_usable)
         if reply.model and not reply.request and reply.provider != LOCAL_PROVIDER:
-            self._meter.claim(Source(reply.model, reply.provider))  # 0.1.0 did not store who was asked.
+            self._cost_guard.claim(
+                ServedBy(reply.model, reply.provider)
+            )  # 0.1.0 did not store who was asked.
         self.calls.append(reply)
         return reply
 
@@ -149,7 +160,7 @@ class Model:
         """Raise the token budget. False if it is at its limit, or if the service capped it."""
         sent = self.calls[-1].options
         taken = sent.get("max_tokens", sent.get("max_completion_tokens")) == self._budget
-        if not taken or self._budget >= self._backend.agent.max_tokens * MAX_BUDGET_GROWTH:
+        if not taken or self._budget >= self._backend.settings.max_tokens * MAX_BUDGET_GROWTH:
             return False
         self._budget *= BUDGET_GROWTH
         return True

@@ -10,12 +10,11 @@ from typing import Any
 from PIL import Image
 
 from industrynav_ros.core.camera import Rgb
-from industrynav_ros.core.json_text import is_too_deep
+from industrynav_ros.core.json_files import is_too_deep
 from industrynav_ros.core.text import encodable
-from industrynav_ros.models.backend import Bill, Reply, Request
+from industrynav_ros.models.backend import MAX_CALLS, Bill, Reply, Request, read_turn
 from industrynav_ros.models.errors import FREE, UNKNOWN, Recovery, RequestError, classify_error
-from industrynav_ros.models.finish import Finish, classify_finish, split_thinking
-from industrynav_ros.models.tool_calls import MAX_CALLS, read_turn
+from industrynav_ros.models.reply_text import Finish, classify_finish, split_thinking
 from industrynav_ros.models.usage import read_usage
 
 JPEG_QUALITY = 90

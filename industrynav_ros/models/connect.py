@@ -6,10 +6,10 @@ import re
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.extras import require_extra
-from industrynav_ros.models.adapter import base_of
 from industrynav_ros.models.backend import Backend
 from industrynav_ros.models.credentials import DIGEST, has_joined_field, shown_body
 from industrynav_ros.models.endpoint import KEEP_IT_OUT, find_endpoint
+from industrynav_ros.models.model_files import base_of
 from industrynav_ros.models.settings import MAX_EXTRA_BODY, ModelSettings
 
 LOCAL_PREFIX = "local:"

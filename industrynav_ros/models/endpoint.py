@@ -8,13 +8,13 @@ from urllib.parse import SplitResult, parse_qsl, quote, urlsplit
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.models.credentials import (
     DIGEST,
+    Secrets,
     filled,
     hidden_values,
     looks_random,
     shown_url,
     variables_in,
 )
-from industrynav_ros.models.redaction import Secrets
 from industrynav_ros.models.settings import Connection, ModelSettings
 
 OPENROUTER = "https://openrouter.ai/api/v1"

@@ -16,8 +16,7 @@ from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import user_path
 from industrynav_ros.core.text import encodable
-from industrynav_ros.models.adapter import base_of
-from industrynav_ros.models.hub import disk_first
+from industrynav_ros.models.model_files import base_of, disk_first
 
 _FEATURE_CACHE_BYTES = 256 * 2**20
 

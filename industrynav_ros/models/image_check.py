@@ -10,7 +10,7 @@ from industrynav_ros.models.client import Model
 from industrynav_ros.models.connect import connect
 from industrynav_ros.models.journal import Journal
 from industrynav_ros.models.settings import ModelSettings
-from industrynav_ros.models.sight import note_failure, note_pass
+from industrynav_ros.models.token_check import note_failure, note_pass
 from industrynav_ros.models.usage import fewest_image_tokens, fewest_text_tokens
 
 _COLOURS = {"green": (0, 170, 0), "yellow": (255, 225, 0)}

@@ -13,9 +13,8 @@ import numpy as np
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.fields import LONGEST_WAIT
 from industrynav_ros.core.schema import validate
-from industrynav_ros.models.backend import LOCAL_PROVIDER, Reply, Request
+from industrynav_ros.models.backend import LOCAL_PROVIDER, Reply, Request, read_turn
 from industrynav_ros.models.settings import ModelOptions
-from industrynav_ros.models.tool_calls import read_turn
 
 Line = dict[str, Any]
 """One line of calls.jsonl."""

@@ -14,11 +14,11 @@ from typing import Any
 import torch
 
 from industrynav_ros.core.errors import InputError, OutageError
-from industrynav_ros.models.adapter import revision_of
 from industrynav_ros.models.backend import LOCAL_PROVIDER, Reply, Request
 from industrynav_ros.models.errors import ClosedError
-from industrynav_ros.models.finish import split_thinking
 from industrynav_ros.models.hf_model import HfModel, first_line
+from industrynav_ros.models.model_files import revision_of
+from industrynav_ros.models.reply_text import split_thinking
 from industrynav_ros.models.settings import ModelSettings
 
 _ONE_AT_A_TIME = threading.Lock()
@@ -27,7 +27,7 @@ _ONE_AT_A_TIME = threading.Lock()
 
 class LocalBackend:
     def __init__(self, settings: ModelSettings, name: str) -> None:
-        self.agent = settings
+        self.settings = settings
         self._name = name
         self._revision = revision_of(name)
         self._closed = threading.Event()
@@ -39,7 +39,7 @@ class LocalBackend:
             network = self._loaded_model()
             started = time.monotonic()
             with self._running(network):
-                reply = network.choose(request) if request.choices else network.write(request, self.agent)
+                reply = network.choose(request) if request.choices else network.write(request, self.settings)
         latency = round(time.monotonic() - started, 3)
         return replace(reply, latency=latency, cost=0.0, model=self._name, provider=LOCAL_PROVIDER)
 

@@ -7,17 +7,15 @@ from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
 from industrynav_ros.core.errors import InputError, OutageError
-from industrynav_ros.models.backend import Reply, Request
+from industrynav_ros.models.backend import Reply, Request, Reservation, ServedBy
 from industrynav_ros.models.completions import read_completion, unfinished, write_messages, write_tools
 from industrynav_ros.models.credentials import filled, shown_body
-from industrynav_ros.models.decoding import Decoding
 from industrynav_ros.models.endpoint import Endpoint
 from industrynav_ros.models.errors import ClosedError, Recovery, RequestError
-from industrynav_ros.models.meter import Order, Source
-from industrynav_ros.models.routing import Routing
+from industrynav_ros.models.request_options import Decoding, Routing
 from industrynav_ros.models.settings import ModelSettings
-from industrynav_ros.models.sight import has_passed, lost_input
 from industrynav_ros.models.throttle import Throttle, total_backoff
+from industrynav_ros.models.token_check import has_passed, lost_input
 from industrynav_ros.models.transport import Transport
 from industrynav_ros.models.usage import cost_of, most_prompt_tokens
 
@@ -41,7 +39,7 @@ class _Call:
 
 class RemoteBackend:
     def __init__(self, settings: ModelSettings, endpoint: Endpoint, checks_counts: bool = True) -> None:
-        self.agent = settings
+        self.settings = settings
         self._endpoint = endpoint
         self._checks_counts = checks_counts
         self._name = f"{settings.model} at {endpoint.shown}"
@@ -78,10 +76,10 @@ class RemoteBackend:
         while True:
             with self._throttle.slot():
                 self._give_up_if_long_silent(call.waiting_since)
-                order, row = self._reserve(call)
+                reservation, row = self._reserve(call)
                 pin = self._routing.pin(row)
                 options, adaptations = self._decoding.options(call.request, pin)
-                outcome = self._send_and_settle(call, order, row, options, is_pinned=pin is not None)
+                outcome = self._send_and_settle(call, reservation, row, options, is_pinned=pin is not None)
                 if isinstance(outcome, Reply):
                     return replace(outcome, options=shown_body(options), adaptations=adaptations)
                 if outcome.recovery is Recovery.REROUTE or self._decoding.adapt(options, outcome):
@@ -92,14 +90,14 @@ class RemoteBackend:
             self._prepare_retry(call, outcome)
             raise outcome
 
-    def _reserve(self, call: _Call) -> tuple[Order, Source]:
+    def _reserve(self, call: _Call) -> tuple[Reservation, ServedBy]:
         """Wait until the cost limit has room for one more request."""
         request, clock = call.request, self._transport.clock
-        order, queued = Order(most_prompt_tokens(request), request.max_tokens), clock.now()
-        while (row := request.meter.admit(order)) is None:
+        reservation, queued = Reservation(most_prompt_tokens(request), request.max_tokens), clock.now()
+        while (row := request.cost_guard.admit(reservation)) is None:
             self._throttle.wait(_POLL_INTERVAL)
         call.waiting_since += clock.now() - queued
-        return order, row
+        return reservation, row
 
     def _prepare_retry(self, call: _Call, failure: RequestError) -> None:
         if failure.overload:
@@ -110,7 +108,7 @@ class RemoteBackend:
         self._warn(failure.cause, f"{self._describe(failure)} Trying again.")
 
     def _send_and_settle(
-        self, call: _Call, order: Order, row: Source, options: dict[str, Any], is_pinned: bool
+        self, call: _Call, reservation: Reservation, row: ServedBy, options: dict[str, Any], is_pinned: bool
     ) -> Reply | RequestError:
         """Send one request, and report its cost however it ends.
 
@@ -119,18 +117,18 @@ class RemoteBackend:
         cost, is_used = None, False
         try:
             outcome = self._send(call.request, call.messages, options)
-            cost = cost_of(outcome.bill, self.agent)
+            cost = cost_of(outcome.bill, self.settings)
             if isinstance(outcome, RequestError):
                 return outcome
             if failure := self._check_reply(call.request, outcome, row, is_pinned):
                 return failure
             is_used = True
-            return replace(outcome, cost=cost, request=order.id)
+            return replace(outcome, cost=cost, request=reservation.id)
         finally:
-            call.request.meter.settle(order, cost, is_used)
+            call.request.cost_guard.settle(reservation, cost, is_used)
 
     def _send(self, request: Request, messages: list[Any], options: dict[str, Any]) -> Reply | RequestError:
-        model, clock = str(self.agent.model), self._transport.clock
+        model, clock = str(self.settings.model), self._transport.clock
         body, started = filled(options, self._endpoint.variables) | write_tools(request), clock.now()
         try:
             response = self._transport.post(model, messages, body)
@@ -146,28 +144,28 @@ class RemoteBackend:
         return replace(reply, latency=latency, provider=reply.provider or self._endpoint.host)
 
     def _check_reply(
-        self, request: Request, reply: Reply, row: Source, was_pinned: bool
+        self, request: Request, reply: Reply, row: ServedBy, was_pinned: bool
     ) -> RequestError | None:
         """The reason to reject a reply that has arrived, if any."""
         if failure := unfinished(reply, request):
             return failure
-        if self._checks_counts and (lost := lost_input(request, reply, self.agent)):
+        if self._checks_counts and (lost := lost_input(request, reply, self.settings)):
             fix = f"Serve a vision model, with a context that holds the whole prompt. {_TRY_DOCTOR}"
             return RequestError(Recovery.STOP, lost, fix)
         if not (reply.model or reply.text):
             return None  # A cap that was reported as an error says nothing of who answers.
         if not (row.model and row.provider):
-            row = request.meter.claim(Source(reply.model, reply.provider))
+            row = request.cost_guard.claim(ServedBy(reply.model, reply.provider))
         return self._routing.check_reply(reply, row, was_pinned)
 
     def _give_up_if_long_silent(self, since: float) -> None:
         """Calls that queue for a dead service give up in the time that a single call would have needed."""
-        alone = (self.agent.retries + 1) * self.agent.timeout + total_backoff(self.agent.retries)
+        alone = (self.settings.retries + 1) * self.settings.timeout + total_backoff(self.settings.retries)
         if (silent := self._transport.clock.now() - max(since, self._last_reply)) > alone:
             raise OutageError(f"{self._name} has answered no request for {silent:.0f} s.")
 
-    def _give_up_if_hopeless(self, failure: RequestError, failures: int, row: Source) -> None:
-        spent = failures > self.agent.retries
+    def _give_up_if_hopeless(self, failure: RequestError, failures: int, row: ServedBy) -> None:
+        spent = failures > self.settings.retries
         if failure.recovery is Recovery.RETRY_IF_ANSWERED and self._routing.pin(row):
             failure = replace(
                 failure, fix=f"This row stays with its first provider, {row.provider}. {failure.fix}"
@@ -212,7 +210,11 @@ class RemoteBackend:
         for adaptation in reply.adaptations:
             self._warn(adaptation, f"{self._name} refused an option. Going on with {adaptation}.")
         is_uncounted = request.images and reply.answer and reply.prompt_tokens is None
-        if self._checks_counts and is_uncounted and not has_passed(self.agent.model, self.agent.base_url):
+        if (
+            self._checks_counts
+            and is_uncounted
+            and not has_passed(self.settings.model, self.settings.base_url)
+        ):
             self._warn("sight", f"{self._name} counts no tokens, so its sight is unchecked. {_TRY_DOCTOR}")
 
     def _warn(self, topic: str, message: str) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
 from industrynav_ros.core.fields import Name, Timeout
-from industrynav_ros.core.json_text import is_storable
+from industrynav_ros.core.json_files import is_storable
 from industrynav_ros.core.schema import Schema
 
 MAX_EXTRA_BODY = 2**16

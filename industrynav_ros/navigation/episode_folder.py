@@ -6,15 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import (
-    read_json,
-    remove_drafts,
-    require_format,
-    write_atomically,
-    write_json,
-    writing,
-)
-from industrynav_ros.core.json_lines import append_line, numbered_lines
+from industrynav_ros.core.files import remove_drafts, write_atomically, writing
+from industrynav_ros.core.json_files import append_line, numbered_lines, read_json, require_format, write_json
 from industrynav_ros.core.schema import to_data, validate
 from industrynav_ros.harness.manifest import FORMAT
 from industrynav_ros.harness.run_folder import CaseFolder

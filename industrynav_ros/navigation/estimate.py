@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from industrynav_ros.harness.costs import ceiling, price
+from industrynav_ros.models.backend import Reservation
 from industrynav_ros.models.client import BUDGET_GROWTH, MAX_BUDGET_GROWTH
-from industrynav_ros.models.meter import Order
 from industrynav_ros.models.usage import IMAGE_TOKENS, most_image_tokens, most_text_tokens
 
 if TYPE_CHECKING:  # Printing a table must not load the simulator.
@@ -80,7 +80,7 @@ def _dearest_request(plan: "NavigationPlan", row: "PlannerRow") -> float:
     text = most_text_tokens(row.prompt or "") + _TOKENS_A_PAST_STEP * min(agent.history, settings.max_steps)
     images = (agent.image + agent.top_down) * most_image_tokens(settings.image_size**2)
     prompt = text + images + _REGION_TOKENS * agent.grounded
-    return ceiling(agent, Order(prompt, agent.max_tokens * MAX_BUDGET_GROWTH))
+    return ceiling(agent, Reservation(prompt, agent.max_tokens * MAX_BUDGET_GROWTH))
 
 
 def _highest_cost(plan: "NavigationPlan", row: "PlannerRow", episodes: int) -> float | None:

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 from industrynav_ros.control.actions import Result
-from industrynav_ros.core.samples import Frame
+from industrynav_ros.core.readings import Frame
 from industrynav_ros.harness.session import Session
 from industrynav_ros.navigation.bags.recorder import Recorder
 from industrynav_ros.navigation.episode_folder import EpisodeFolder
@@ -16,9 +16,8 @@ from industrynav_ros.navigation.payloads import ActionRequest, ActionResult, Ans
 from industrynav_ros.navigation.planners.runner import PlannerRunner
 from industrynav_ros.navigation.records import Ending, Episode, StepRecord, Truth
 from industrynav_ros.navigation.sequence import Reading, run_episode
-from industrynav_ros.navigation.sim.sensors import sense
+from industrynav_ros.navigation.sim.sensors import WorldClock, sense
 from industrynav_ros.navigation.sim.simulator import Simulator
-from industrynav_ros.navigation.sim.world_clock import WorldClock
 from industrynav_ros.render.devices import renderer_name
 from industrynav_ros.render.pool import RendererPool, shared_world
 

@@ -21,7 +21,7 @@ from industrynav_ros.harness.summary import Status, Summary
 from industrynav_ros.models.backend import Request
 from industrynav_ros.models.connect import chooses_by_likelihood
 from industrynav_ros.models.journal import unvetted_replies
-from industrynav_ros.models.sight import lost_input
+from industrynav_ros.models.token_check import lost_input
 from industrynav_ros.navigation.agent import Agent
 from industrynav_ros.navigation.episode_folder import EpisodeFolder
 from industrynav_ros.navigation.jobs import EpisodeJob, code_hashes

@@ -5,8 +5,8 @@ import math
 from pydantic import Field, model_validator
 
 from industrynav_ros.control.settings import WarningRule
-from industrynav_ros.core.body import Body
 from industrynav_ros.core.camera import Intrinsics, Mount
+from industrynav_ros.core.fields import Body
 from industrynav_ros.core.schema import Schema
 from industrynav_ros.world.model import World
 from industrynav_ros.world.states import MoverSettings

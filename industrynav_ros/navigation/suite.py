@@ -8,8 +8,8 @@ from itertools import chain, islice
 from pathlib import Path
 
 from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.core.outputs import text_without_checksum
 from industrynav_ros.core.pose import Point, Pose
-from industrynav_ros.core.seals import unsealed_text
 from industrynav_ros.harness.manifest import sha256
 from industrynav_ros.harness.run_folder import MAX_EPISODES
 from industrynav_ros.harness.sampling import first, spread
@@ -32,7 +32,11 @@ class SuiteWorld:
     """A world file. Its scene is built only if one of its tasks is run."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.file, self.text = path, require_warehouse(read_world_file(path)), unsealed_text(path)
+        self.path, self.file, self.text = (
+            path,
+            require_warehouse(read_world_file(path)),
+            text_without_checksum(path),
+        )
         self._world: World | None = None
 
     @property

@@ -6,7 +6,7 @@ from typing import Any
 
 from industrynav_ros.core.camera import Depth, Intrinsics, Mount, Rgb
 from industrynav_ros.core.pose import Point, Pose
-from industrynav_ros.core.samples import Frame
+from industrynav_ros.core.readings import Frame
 from industrynav_ros.messages import displays, images, spatial
 from industrynav_ros.messages.topic import Post, Topic, flag_topic, json_topic, text_topic
 from industrynav_ros.messages.types import message, time_message

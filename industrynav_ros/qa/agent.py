@@ -5,11 +5,10 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from industrynav_ros.core.json_text import is_storable
-from industrynav_ros.models.backend import Message, Reply
+from industrynav_ros.core.json_files import is_storable
+from industrynav_ros.models.backend import MAX_CALLS, Message, Reply
 from industrynav_ros.models.client import Model
 from industrynav_ros.models.connect import chooses_by_likelihood
-from industrynav_ros.models.tool_calls import MAX_CALLS
 from industrynav_ros.qa import tools
 from industrynav_ros.qa.answers import Prediction
 from industrynav_ros.qa.extraction import extract
@@ -18,7 +17,7 @@ from industrynav_ros.qa.geometry.solver import scene_of
 from industrynav_ros.qa.pictures import Pictures
 from industrynav_ros.qa.prompts import CONVENTIONS, MARKER, numbered
 from industrynav_ros.qa.records import Record
-from industrynav_ros.qa.settings import Solving
+from industrynav_ros.qa.settings import SolverSettings
 from industrynav_ros.qa.vlm import SHOWN_CHARACTERS
 
 _TASK = (
@@ -33,7 +32,9 @@ _TEXT_CALL = re.compile(r'\{\s*"(?:name|arguments|parameters)"')
 _READ_CHARACTERS = 20_000
 
 
-def answer_with_tools(record: Record, pictures: Pictures, model: Model, settings: Solving) -> Prediction:
+def answer_with_tools(
+    record: Record, pictures: Pictures, model: Model, settings: SolverSettings
+) -> Prediction:
     scene = scene_of(record, pictures)
     native = settings.native_tools and not chooses_by_likelihood(settings)
     talk = _Talk(model, scene, numbered(record.question), native)

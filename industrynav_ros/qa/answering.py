@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import cast
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.progress import tell_progress
+from industrynav_ros.core.terminal import report_progress
 from industrynav_ros.harness.campaign import OUTAGES_IN_A_ROW, Campaign, RowJobs
 from industrynav_ros.harness.cases import CaseJob, run_case, threads_for
 from industrynav_ros.harness.costs import Budget
@@ -19,14 +19,14 @@ from industrynav_ros.qa.geometry.solver import solve_record
 from industrynav_ros.qa.pictures import Pictures
 from industrynav_ros.qa.records import BadRecord, Record
 from industrynav_ros.qa.sample import sample
-from industrynav_ros.qa.settings import Answering, Solving
+from industrynav_ros.qa.settings import QaSettings, SolverSettings
 from industrynav_ros.qa.submission import Submission, Tally
 from industrynav_ros.qa.vlm import answer_by_vlm
 
 
 def solve(record: Record, session: Session[CaseJob]) -> Prediction:
     """Raises an InputError for a record that cannot be used. No solver reads the record's labels."""
-    settings, pictures = cast(Solving, session.job.agent), Pictures(session.job.folder)
+    settings, pictures = cast(SolverSettings, session.job.agent), Pictures(session.job.folder)
     if settings.solver == "geometry":
         return solve_record(record, pictures)
     answer = answer_by_vlm if settings.solver == "vlm" else answer_with_tools
@@ -42,7 +42,7 @@ def picture_files(record: Record, folder: Path) -> list[str]:
 def answer_all(
     questions: Path,
     pictures: Pictures,
-    settings: Answering,
+    settings: QaSettings,
     submissions: Mapping[str, Submission],
     out: Path,
     spent_by_others: float = 0.0,
@@ -78,7 +78,7 @@ def answer_all(
             stack.enter_context(submission.writing(settings.complete))
         for _ in stack.enter_context(closing(run_campaign(campaign, run_case, settings, threads))):
             written = sum(submission.write_finished() for submission in submissions.values())
-            tell_progress(written, total, with_cost("records", budget.spent))
+            report_progress(written, total, with_cost("records", budget.spent))
         for label, submission in submissions.items():
             submission.write_finished()
             submission.tally.cost += campaign.spent_by(label)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import require_format
-from industrynav_ros.core.seals import not_ours
+from industrynav_ros.core.json_files import require_format
+from industrynav_ros.core.outputs import would_overwrite
 from industrynav_ros.models.credentials import shown_message
 from industrynav_ros.qa.json_arrays import writing_array
 from industrynav_ros.qa.records import id_as_given, read_named
@@ -62,7 +62,7 @@ def require_own_submission(path: Path) -> None:
     """Raise an InputError unless the files at `path` are missing, or as `writing_predictions` left them."""
     explained = set(_answers_in(steps_path(path), {"format", "steps", "review"}))
     if not explained.issuperset(_answers_in(path, set())):
-        raise not_ours(path)
+        raise would_overwrite(path)
 
 
 def _answers_in(path: Path, further_keys: set[str]) -> Iterator[tuple[str, str]]:
@@ -70,10 +70,10 @@ def _answers_in(path: Path, further_keys: set[str]) -> Iterator[tuple[str, str]]
     try:
         for name, data in read_named(path) if os.path.lexists(path) else ():
             if data.keys() != {"id", "normalized_answer", *further_keys}:
-                raise not_ours(path)
+                raise would_overwrite(path)
             yield name, _FILLER if (answer := data["normalized_answer"]) is None else str(answer)
     except InputError:
-        raise not_ours(path) from None
+        raise would_overwrite(path) from None
 
 
 def read_predictions(path: Path) -> dict[str, Value | None]:

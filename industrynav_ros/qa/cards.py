@@ -11,7 +11,7 @@ import numpy as np
 
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.qa.masks import Mask
-from industrynav_ros.render.sizing import shrunk
+from industrynav_ros.render.pictures import shrunk
 
 _WIDTHS = ((200, 800), (1000, 560), (2500, 400))
 """Up to so many frames are so many pixels wide."""

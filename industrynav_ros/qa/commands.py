@@ -9,23 +9,23 @@ from typing import Any
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import user_path
-from industrynav_ros.core.locks import locked
-from industrynav_ros.core.progress import tell_progress
+from industrynav_ros.core.outputs import locked
 from industrynav_ros.core.schema import validate
 from industrynav_ros.core.settings_files import load_as
+from industrynav_ros.core.terminal import report_progress
 from industrynav_ros.harness.costs import price
 from industrynav_ros.harness.engines import require_engine
 from industrynav_ros.harness.exports import exporter
 from industrynav_ros.harness.journal import JournalFile
 from industrynav_ros.harness.results import ranked
 from industrynav_ros.harness.run_folder import folder_name
-from industrynav_ros.models.adapter import base_of
 from industrynav_ros.models.connect import LOCAL_PREFIX, check, prepare_torch
+from industrynav_ros.models.model_files import base_of
 from industrynav_ros.qa import scoring
 from industrynav_ros.qa.answering import answer_all
 from industrynav_ros.qa.answers import calls_path, read_predictions, require_own_submission, steps_path
 from industrynav_ros.qa.pictures import Pictures
-from industrynav_ros.qa.settings import Answering, solvers
+from industrynav_ros.qa.settings import QaSettings, solvers
 from industrynav_ros.qa.submission import Submission, Tally
 from industrynav_ros.qa.training import Training, check_settings, draw_examples, write_note
 
@@ -66,7 +66,7 @@ def generate_questions(
     def advance(more: int) -> None:
         nonlocal done
         done += more
-        tell_progress(done, sum(numbers.values()), "questions")
+        report_progress(done, sum(numbers.values()), "questions")
 
     return generate_dataset(user_path(out), numbers, seed, width, advance)
 
@@ -95,7 +95,7 @@ def answer_questions(
         InputError: A setting is wrong, no record can be used, or `out` holds a file that is not ours.
         IndustryNavError: No record got a reply.
     """
-    source, target, chosen = user_path(questions), user_path(out), load_as(Answering, config, settings)
+    source, target, chosen = user_path(questions), user_path(out), load_as(QaSettings, config, settings)
     rows, frames = dict(solvers(chosen)), _pictures(source, pictures)
     files = {label: target / folder_name(label) / _OF_A_ROW if chosen.models else target for label in rows}
     for label, file in files.items():
@@ -175,10 +175,10 @@ def finetune(
     check_settings(folder, training)
     examples = draw_examples(source, frames, training)
     with locked(folder / ".lock", folder):
-        from industrynav_ros.models.tuning.loop import train  # It brings torch.
+        from industrynav_ros.models.training import train  # It brings torch.
 
         def show(step: int, loss: float) -> None:
-            tell_progress(step, training.steps, f"steps, loss {loss:.3f}")
+            report_progress(step, training.steps, f"steps, loss {loss:.3f}")
 
         write_note(folder, training, examples)
         losses = train(examples, training, training.upscale, folder, show)

@@ -10,8 +10,8 @@ import numpy as np
 from industrynav_ros.control.regions import Region, find_regions
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.json_text import parse_json
-from industrynav_ros.core.samples import DepthView
+from industrynav_ros.core.json_files import parse_json
+from industrynav_ros.core.readings import DepthView
 from industrynav_ros.core.schema import validate
 from industrynav_ros.models.backend import Backend
 from industrynav_ros.models.client import Model

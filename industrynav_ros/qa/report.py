@@ -7,7 +7,7 @@ from pathlib import Path
 
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.seals import require_replaceable, write_sealed
+from industrynav_ros.core.outputs import require_replaceable, write_with_checksum
 from industrynav_ros.harness.page import render_page
 from industrynav_ros.qa.answers import read_steps
 from industrynav_ros.qa.cards import AnswerCard, card_data
@@ -39,7 +39,7 @@ def write_qa_report(labels: Path, rows: Sequence[AnswersRow], out: Path, picture
         flagged=sum(label.id in flagged for label in noted),
         **card_data(list(_with_questions(cards, labels)), partial(_frame, pictures)),
     )
-    write_sealed(out, page)
+    write_with_checksum(out, page)
 
 
 def _is_right(label: Label, given: Mapping[str, Value | None]) -> bool:

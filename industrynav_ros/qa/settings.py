@@ -9,13 +9,13 @@ from industrynav_ros.core.files import user_path
 from industrynav_ros.core.schema import validate
 from industrynav_ros.harness.run_folder import MAX_ROWS
 from industrynav_ros.harness.settings import RowEntry, RunSettings, check_rows, row_settings
-from industrynav_ros.models.adapter import NOTE, read_note
 from industrynav_ros.models.connect import LOCAL_PREFIX
+from industrynav_ros.models.model_files import NOTE, read_note
 from industrynav_ros.models.settings import ModelSettings
 from industrynav_ros.qa.prompts import Prompting
 
 
-class Solving(Prompting, ModelSettings):
+class SolverSettings(Prompting, ModelSettings):
     """What may differ between rows."""
 
     solver: Literal["geometry", "vlm", "agent"] = Field("geometry", description="With a model, `vlm`.")
@@ -23,22 +23,22 @@ class Solving(Prompting, ModelSettings):
     native_tools: bool = Field(True, description="False describes the agent's tools in plain text.")
 
 
-class SolvingEntry(Solving, RowEntry):
+class QaEntry(SolverSettings, RowEntry):
     """An entry of `models`."""
 
 
-class Answering(Solving, RunSettings):
-    models: tuple[SolvingEntry, ...] = Field((), max_length=MAX_ROWS, description="Several rows to compare.")
+class QaSettings(SolverSettings, RunSettings):
+    models: tuple[QaEntry, ...] = Field((), max_length=MAX_ROWS, description="Several rows to compare.")
     limit: int | None = Field(None, ge=1, description="Answer only so many records, from all over the file.")
     complete: bool = Field(False, description="Give every id an answer, as the official script demands.")
 
 
-def solvers(settings: Answering) -> list[tuple[str, Solving]]:
+def solvers(settings: QaSettings) -> list[tuple[str, SolverSettings]]:
     """Each row's label and settings. An adapter is asked as it was trained, unless that is overridden."""
     rows = []
-    for label, given in row_settings(settings, Solving, lambda own: own.get("solver") == "geometry"):
+    for label, given in row_settings(settings, SolverSettings, lambda own: own.get("solver") == "geometry"):
         model = given.get("model") or ""
-        row = Solving(**{"solver": "vlm" if model else "geometry", **_trained(model), **given})
+        row = SolverSettings(**{"solver": "vlm" if model else "geometry", **_trained(model), **given})
         if row.solver != "geometry" and not model:
             raise InputError(f"The solver `{row.solver}` needs a model. Name one with --model.")
         if row.solver == "geometry" and model:

@@ -17,10 +17,10 @@ from industrynav_ros.core.text import one_line
 from industrynav_ros.harness.campaign import CaseEnding, Note
 from industrynav_ros.harness.costs import Ledger, first_source
 from industrynav_ros.harness.journal import JournalFile
+from industrynav_ros.models.backend import ServedBy
 from industrynav_ros.models.journal import Line, read_reply
-from industrynav_ros.models.meter import Source
 from industrynav_ros.models.settings import ModelSettings
-from industrynav_ros.models.sight import UNCHECKED, has_passed, is_unchecked
+from industrynav_ros.models.token_check import UNCHECKED, has_passed, is_unchecked
 from industrynav_ros.qa.answers import Prediction, calls_path, writing_predictions
 
 log = logging.getLogger(__name__)
@@ -148,7 +148,7 @@ class Submission:
                 raise InputError(f"{source}: this is no stored reply. Delete it, or choose another --out.")
             read_reply(call, source)
             self._earlier[call["id"]].append(json.dumps(call | {"prompt": ""}))
-            if not self._first_call and self._is_of_this_model(call) and first_source([call]) != Source():
+            if not self._first_call and self._is_of_this_model(call) and first_source([call]) != ServedBy():
                 self._first_call = [call]
             if not self.tally.tags and is_unchecked(call) and call.get("asked") in (None, self.agent.model):
                 self.note("tags", UNCHECKED)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from industrynav_ros.core.errors import InputError, unknown
-from industrynav_ros.core.json_text import parse_json
+from industrynav_ros.core.json_files import parse_json
 from industrynav_ros.models.backend import Message
 from industrynav_ros.qa.geometry.scene import FrameGeometry
 from industrynav_ros.qa.records import MAX_MASKS

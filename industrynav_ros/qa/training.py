@@ -11,10 +11,10 @@ from pathlib import Path
 from pydantic import Field
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import write_json
+from industrynav_ros.core.json_files import write_json
 from industrynav_ros.core.schema import to_data
-from industrynav_ros.models.adapter import CHECKPOINT, CONFIG, FORMAT, LOSSES, NOTE, WEIGHTS, read_note
-from industrynav_ros.models.tuning.recipe import MAY_CHANGE, Example, Recipe
+from industrynav_ros.models.model_files import CHECKPOINT, CONFIG, FORMAT, LOSSES, NOTE, WEIGHTS, read_note
+from industrynav_ros.models.recipe import MAY_CHANGE, Example, Recipe
 from industrynav_ros.qa.pictures import Pictures
 from industrynav_ros.qa.prompts import Prompting, images_for, prompt_for, target_for
 from industrynav_ros.qa.records import BadRecord, Record, read_records

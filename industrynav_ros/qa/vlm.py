@@ -3,18 +3,18 @@
 from dataclasses import replace
 
 from industrynav_ros.models.client import Model
-from industrynav_ros.models.sight import has_passed
+from industrynav_ros.models.token_check import has_passed
 from industrynav_ros.qa.answers import Prediction
 from industrynav_ros.qa.extraction import extract
 from industrynav_ros.qa.pictures import Pictures
 from industrynav_ros.qa.prompts import images_for, prompt_for
 from industrynav_ros.qa.records import Record
-from industrynav_ros.qa.settings import Solving
+from industrynav_ros.qa.settings import SolverSettings
 
 SHOWN_CHARACTERS = 2000
 
 
-def answer_by_vlm(record: Record, pictures: Pictures, model: Model, settings: Solving) -> Prediction:
+def answer_by_vlm(record: Record, pictures: Pictures, model: Model, settings: SolverSettings) -> Prediction:
     reply = model.ask(prompt_for(record, settings), images_for(record.image, pictures, settings))
     said = reply.answer or reply.text
     answer = extract(said, reply.cut)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from industrynav_ros.control.actions import Action, Cause, Result
 from industrynav_ros.control.settings import Safety
 from industrynav_ros.control.stops import Stop
-from industrynav_ros.core.samples import Odometry, Sample
+from industrynav_ros.core.readings import Odometry, Sample
 from industrynav_ros.messages.sensors import OTHER_CLOCK
 from industrynav_ros.navigation.payloads import ActionResult, Clearance, Command
 from industrynav_ros.navigation.protocol import Protocol

@@ -8,10 +8,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from industrynav_ros.core.body import Body
 from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.errors import InputError, unknown
-from industrynav_ros.core.files import require_format, user_path
+from industrynav_ros.core.fields import Body
+from industrynav_ros.core.files import user_path
+from industrynav_ros.core.json_files import require_format
 from industrynav_ros.core.resources import shipped
 from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.core.settings_files import listed, read_settings

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.pose import Point, Pose, wrap
-from industrynav_ros.core.samples import Odometry, Sample
+from industrynav_ros.core.readings import Odometry, Sample
 from industrynav_ros.core.transforms import TransformTree
 from industrynav_ros.robot.drivers import Limits
 

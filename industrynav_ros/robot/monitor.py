@@ -7,7 +7,7 @@ from dataclasses import replace
 from industrynav_ros.control.settings import Safety
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.camera import Mount, Rgb
-from industrynav_ros.core.samples import Contacts, DepthView, Odometry, Sample
+from industrynav_ros.core.readings import Contacts, DepthView, Odometry, Sample
 from industrynav_ros.navigation.monitor import SafetyMonitor
 from industrynav_ros.navigation.payloads import Clearance
 from industrynav_ros.navigation.protocol import Protocol

@@ -12,7 +12,7 @@ from industrynav_ros.control.obstacle_guard import FreeSpace, ObstacleGuard
 from industrynav_ros.control.settings import Safety
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.camera import Mount, Rgb
-from industrynav_ros.core.samples import DepthView, Odometry, Sample
+from industrynav_ros.core.readings import DepthView, Odometry, Sample
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.robot.drivers import Drivers
 from industrynav_ros.robot.localization import OdometryTracker

@@ -4,7 +4,7 @@ import math
 from collections import deque
 from collections.abc import Callable
 
-from industrynav_ros.core.samples import Contacts
+from industrynav_ros.core.readings import Contacts
 from industrynav_ros.robot.drivers import BaseDriver
 
 RECHECK = 2.5

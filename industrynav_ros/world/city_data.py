@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import read_bytes, require_format
-from industrynav_ros.core.json_text import parse_json
+from industrynav_ros.core.files import read_bytes
+from industrynav_ros.core.json_files import parse_json, require_format
 from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.world.entries import FARTHEST, Metres, ThingEntry, Traveller
 from industrynav_ros.world.geography import Place, Street

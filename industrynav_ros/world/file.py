@@ -12,10 +12,16 @@ import yaml
 from pydantic import Field, field_validator, model_validator
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import read_bytes, require_format, write_atomically
+from industrynav_ros.core.files import read_bytes, write_atomically
+from industrynav_ros.core.json_files import require_format
+from industrynav_ros.core.outputs import (
+    has_checksum,
+    require_replaceable,
+    would_overwrite,
+    write_with_checksum,
+)
 from industrynav_ros.core.pose import Point
 from industrynav_ros.core.schema import Handwritten, Schema, plain, validate
-from industrynav_ros.core.seals import is_sealed, not_ours, require_replaceable, write_sealed
 from industrynav_ros.core.yaml_files import read_yaml
 from industrynav_ros.world.asset import MAX_VERTICES, Asset
 from industrynav_ros.world.city_data import MAX_BYTES, CityData, digest, pack, read_city_data
@@ -111,7 +117,7 @@ def write_world_file(file: WorldFile, path: Path) -> None:
     """Raises an InputError if that would replace a file that we did not write."""
     if not _holds(path, (text := world_text(file)).encode()):
         require_replaceable(path)
-        write_sealed(path, text)
+        write_with_checksum(path, text)
 
 
 def _holds(path: Path, content: bytes) -> bool:
@@ -139,13 +145,13 @@ def write_city(file: WorldFile, city: CityData, path: Path) -> None:
     if not _holds(path, world_text(file).encode()):
         require_replaceable(path)
     if os.path.lexists(beside) and not (_holds(beside, content) or _is_data_of(path, beside)):
-        raise not_ours(beside)
+        raise would_overwrite(beside)
     write_atomically(beside, content)
     write_world_file(file, path)
 
 
 def _is_data_of(path: Path, beside: Path) -> bool:
-    earlier = read_world_file(path).data if is_sealed(path) else None
+    earlier = read_world_file(path).data if has_checksum(path) else None
     return earlier is not None and earlier.sha256 == digest(read_bytes(beside, MAX_BYTES))
 
 

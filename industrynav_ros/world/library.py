@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.files import reading, user_path
+from industrynav_ros.core.outputs import would_overwrite
 from industrynav_ros.core.resources import shipped
-from industrynav_ros.core.seals import not_ours
 
 if TYPE_CHECKING:
     from industrynav_ros.world.file import WorldFile
@@ -71,5 +71,5 @@ def world_path(out: str | Path) -> Path:
     if os.path.lexists(path):
         with reading(path) as file:
             if not file.readline(80).startswith(b"format: "):
-                raise not_ours(path)
+                raise would_overwrite(path)
     return path

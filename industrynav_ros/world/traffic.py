@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from industrynav_ros.core.arrays import Floats, Indices
-from industrynav_ros.core.body import Body
+from industrynav_ros.core.fields import Body
 from industrynav_ros.core.pose import Pose, wrap
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.geometry import Points, place, segments, signed_distance, travel_to_segment

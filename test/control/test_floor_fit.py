@@ -5,7 +5,7 @@ import pytest
 
 from industrynav_ros.control.floor_fit import measured_mount
 from industrynav_ros.core.camera import Intrinsics, Mount
-from industrynav_ros.core.samples import DepthView
+from industrynav_ros.core.readings import DepthView
 from support.publishers import floor_and_wall
 
 INTRINSICS = Intrinsics(128, 96, 80, 80, 63.5, 47.5)

@@ -6,7 +6,7 @@ from industrynav_ros.control.depth_grid import DepthGrid
 from industrynav_ros.control.floor_tracker import FloorTracker
 from industrynav_ros.core.camera import Intrinsics, Mount
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.core.samples import DepthView
+from industrynav_ros.core.readings import DepthView
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.sim.simulator import Simulator
 from industrynav_ros.render.renderer import Renderer

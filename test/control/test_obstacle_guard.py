@@ -3,7 +3,7 @@ import pytest
 
 from industrynav_ros.control.obstacle_guard import ObstacleGuard
 from industrynav_ros.control.settings import Safety
-from industrynav_ros.core.body import Body
+from industrynav_ros.core.fields import Body
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.navigation.monitor import SafetyMonitor
 from industrynav_ros.navigation.protocol import Protocol

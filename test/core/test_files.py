@@ -6,16 +6,14 @@ from functools import partial
 import pytest
 
 from industrynav_ros import IndustryNavError, InputError
-from industrynav_ros.core.files import (
-    MAX_TEXT_BYTES,
+from industrynav_ros.core.files import MAX_TEXT_BYTES, read_text, remove_drafts, within, write_atomically
+from industrynav_ros.core.json_files import (
+    MAX_LINES_BYTES,
+    append_line,
     read_json,
-    read_text,
-    remove_drafts,
+    read_lines,
     require_format,
-    within,
-    write_atomically,
 )
-from industrynav_ros.core.json_lines import MAX_LINES_BYTES, append_line, read_lines
 from industrynav_ros.core.yaml_files import read_yaml, read_yaml_text
 from support.capped import refusals
 

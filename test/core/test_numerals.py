@@ -5,10 +5,10 @@ import json
 import pytest
 
 from industrynav_ros import InputError
-from industrynav_ros.city.embodied.settings import Evaluating
+from industrynav_ros.city.embodied.settings import EmbodiedSettings
 from industrynav_ros.cli.options import gather_settings
 from industrynav_ros.navigation.settings import load_settings
-from industrynav_ros.qa.settings import Answering
+from industrynav_ros.qa.settings import QaSettings
 from industrynav_ros.world.file import read_world_file
 from support.worlds import YARD
 
@@ -56,7 +56,7 @@ def test_extra_body_sends_a_number_as_a_number_and_text_as_text(tmp_path, load, 
 
 def test_the_other_products_read_extra_body_alike():
     given = gather_settings(["extra_body={top_p: 1e-1}"], {"model": "m"})
-    assert Answering(**given).extra_body == Evaluating(**given).extra_body == {"top_p": 0.1}
+    assert QaSettings(**given).extra_body == EmbodiedSettings(**given).extra_body == {"top_p": 0.1}
 
 
 def test_a_row_has_its_own_numbers_read(tmp_path):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from industrynav_ros import InputError
-from industrynav_ros.core.json_text import parse_json
+from industrynav_ros.core.json_files import parse_json
 from industrynav_ros.core.yaml_files import parse_yaml
 from support.capped import refusals
 from support.fuzzing import may_refuse

@@ -3,7 +3,7 @@ import math
 import pytest
 
 from industrynav_ros.core.pose import Point, Pose
-from industrynav_ros.core.samples import Odometry, Sample
+from industrynav_ros.core.readings import Odometry, Sample
 from industrynav_ros.core.transforms import FrameLink, TransformTree
 from industrynav_ros.messages.sensors import mount_on
 

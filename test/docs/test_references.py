@@ -11,7 +11,7 @@ import yaml
 import industrynav_ros
 from industrynav_ros import AsyncClient, Client
 from industrynav_ros.city.embodied.cases import read_case
-from industrynav_ros.city.embodied.settings import Evaluating
+from industrynav_ros.city.embodied.settings import EmbodiedSettings
 from industrynav_ros.city.vehicles.commands import COMMANDS, CameraOptions
 from industrynav_ros.city.vehicles.simulation import Car, Drone
 from industrynav_ros.control.settings import Safety
@@ -23,7 +23,7 @@ from industrynav_ros.navigation.agent import Agent
 from industrynav_ros.navigation.metrics import METRICS
 from industrynav_ros.navigation.settings import Settings
 from industrynav_ros.qa.prompts import Prompting
-from industrynav_ros.qa.settings import Answering
+from industrynav_ros.qa.settings import QaSettings
 from industrynav_ros.qa.training import Training
 from industrynav_ros.robot.drivers import load_drivers
 from industrynav_ros.robot.realtime import vehicle_topics
@@ -88,9 +88,9 @@ def test_every_setting_of_sim_is_listed_with_its_default():
     ("title", "settings", "shared", "in_words"),
     [
         ("Questions and cases", RunSettings(), ModelSettings, {}),
-        ("`qa answer`", Answering(), RunSettings, {}),
+        ("`qa answer`", QaSettings(), RunSettings, {}),
         ("`qa finetune`", Training(), Prompting, {}),
-        ("`embodied eval`", Evaluating(), RunSettings, {"tasks": "all five"}),
+        ("`embodied eval`", EmbodiedSettings(), RunSettings, {"tasks": "all five"}),
     ],
 )
 def test_every_setting_of_questions_and_cases_is_listed_with_its_default(title, settings, shared, in_words):

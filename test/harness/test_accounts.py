@@ -1,24 +1,24 @@
 from industrynav_ros.harness.costs import Account, Budget, Ledger
-from industrynav_ros.models.meter import Order, Source
+from industrynav_ros.models.backend import Reservation, ServedBy
 from industrynav_ros.navigation.agent import Agent
 
 AGENT = Agent(model="m", input_price=0, output_price=1000)
 
 
 def dollar():
-    return Order(0, 1000)
+    return Reservation(0, 1000)
 
 
 def test_on_openrouter_the_first_request_goes_alone_to_choose_the_provider(tmp_path):
-    account, ledger = Account(AGENT, Budget(None), Source()), Ledger(tmp_path / "charges.jsonl")
-    assert [account.admit(dollar(), None, ledger) for _ in range(2)] == [Source(), None]
-    account.claim(Source("m", "Alpha"))
-    assert [account.admit(dollar(), None, ledger) for _ in range(2)] == [Source("m", "Alpha")] * 2
+    account, ledger = Account(AGENT, Budget(None), ServedBy()), Ledger(tmp_path / "charges.jsonl")
+    assert [account.admit(dollar(), None, ledger) for _ in range(2)] == [ServedBy(), None]
+    account.claim(ServedBy("m", "Alpha"))
+    assert [account.admit(dollar(), None, ledger) for _ in range(2)] == [ServedBy("m", "Alpha")] * 2
 
 
 def test_the_request_of_a_dead_worker_is_spent_and_keeps_nobody_waiting(tmp_path):
     budget, ledger, lost = Budget(1.5), Ledger(tmp_path / "charges.jsonl"), dollar()
-    account = Account(AGENT, budget, Source("m", "Alpha"))
+    account = Account(AGENT, budget, ServedBy("m", "Alpha"))
     account.admit(lost, "dead", ledger)
     account.admit(alive := dollar(), "alive", ledger)
     account.abandon("dead")

@@ -82,7 +82,8 @@ def test_a_cluster_gives_the_records_of_the_local_engine_even_if_a_worker_is_kil
     assert workers[0].poll() is not None
     assert step_files(tmp_path / "dask") == step_files(tmp_path / "local")
     assert len(server.requests) == len(calm.requests) + 1  # Only the reply in flight was bought again.
-    assert len(episodes := list((tmp_path / "dask").glob("*/episodes/*"))) == 6
+    episodes = list((tmp_path / "dask").glob("*/episodes/*"))
+    assert len(episodes) == 6
     for episode in episodes:
         assert score(episode / "bag").metrics == stored(episode / "episode.json")["metrics"]
 

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from industrynav_ros.city.embodied import commands as embodied_api
 from industrynav_ros.cli.embodied import embodied
 from industrynav_ros.cli.qa import qa
-from industrynav_ros.core.progress import listening
+from industrynav_ros.core.terminal import listening
 from industrynav_ros.qa import commands as qa_api
 from support.embodied_cases import write_flight
 from support.model_server import ModelServer, error, normal

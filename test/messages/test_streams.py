@@ -3,7 +3,7 @@ import math
 import pytest
 
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.core.samples import Sample
+from industrynav_ros.core.readings import Sample
 from industrynav_ros.messages.sensors import Stream, lateness, read_motion
 from industrynav_ros.messages.spatial import resting_odometry
 

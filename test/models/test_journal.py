@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
-from industrynav_ros.core.json_lines import append_line, read_lines
+from industrynav_ros.core.json_files import append_line, read_lines
 from industrynav_ros.models.client import Model
 from industrynav_ros.models.journal import Journal
 from support.model_server import calls, error, says

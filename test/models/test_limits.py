@@ -7,7 +7,7 @@ from functools import partial
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from industrynav_ros.core.json_text import parse_json
+from industrynav_ros.core.json_files import parse_json
 from industrynav_ros.models.completions import read_completion
 from industrynav_ros.models.errors import RequestError
 from support.capped import refusals

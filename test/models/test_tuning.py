@@ -7,8 +7,8 @@ from functools import partial
 import pytest
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.progress import listening
-from industrynav_ros.models.tuning.recipe import Recipe
+from industrynav_ros.core.terminal import listening
+from industrynav_ros.models.recipe import Recipe
 from industrynav_ros.qa.commands import answer_questions, finetune
 from industrynav_ros.qa.pictures import Pictures
 from industrynav_ros.qa.training import Training, draw_examples
@@ -72,7 +72,7 @@ def test_the_loss_is_the_librarys_own_on_the_answer_alone_with_or_without_paddin
     tiny, questions, micro_batch
 ):
     from industrynav_ros.models.hf_model import HfModel
-    from industrynav_ros.models.tuning.loop import Learner
+    from industrynav_ros.models.training import Learner
 
     training = Training(model=tiny, micro_batch=micro_batch, **SMALL)
     batch = [(e, e.images()) for e in draw_examples(questions, Pictures.beside(questions), training)]

@@ -6,7 +6,7 @@ import pytest
 
 from industrynav_ros.control.actions import Action, Cause
 from industrynav_ros.control.settings import Safety
-from industrynav_ros.core.body import Body
+from industrynav_ros.core.fields import Body
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.transforms import FrameLink, TransformTree
 from industrynav_ros.navigation.payloads import Command

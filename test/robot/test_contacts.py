@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from industrynav_ros.core.samples import Contacts
+from industrynav_ros.core.readings import Contacts
 from support.bench import Bench
 from support.room import Chassis
 

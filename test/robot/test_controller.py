@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from industrynav_ros.control.stops import Stop
-from industrynav_ros.core.samples import Contacts
+from industrynav_ros.core.readings import Contacts
 from industrynav_ros.robot.drivers import Limits
 from support.bench import Bench
 from support.room import RADIUS, Chassis, box_ahead

@@ -4,7 +4,7 @@ import pytest
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point, Pose
-from industrynav_ros.core.samples import Odometry, Sample
+from industrynav_ros.core.readings import Odometry, Sample
 from industrynav_ros.core.transforms import FrameLink, TransformTree
 from industrynav_ros.robot.localization import in_other_frame, place_goal, pose_in
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from industrynav_ros.core.pose import Point
-from industrynav_ros.core.samples import Contacts
+from industrynav_ros.core.readings import Contacts
 from industrynav_ros.robot.drivers import load_drivers
 from industrynav_ros.ros.wheels import ros_environment
 from support import publishers as say

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from industrynav_ros import InputError, answer_questions, generate_questions, score_answers
-from industrynav_ros.qa.settings import Answering, solvers
+from industrynav_ros.qa.settings import QaSettings, solvers
 from support.model_server import ModelServer
 
 ASKED = {"model": "acme/eye", "instructions": False, "image_size": 16}
@@ -47,7 +47,7 @@ def test_the_journal_answers_again_without_a_call(folder):
 
 
 def test_an_adapter_is_asked_as_its_note_says(folder):
-    ((_, asked),) = solvers(Answering(model="local:adapter"))
+    ((_, asked),) = solvers(QaSettings(model="local:adapter"))
     assert (asked.boxes, asked.image_size, asked.instructions) == (False, 64, False)
 
 

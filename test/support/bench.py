@@ -6,10 +6,10 @@ import numpy as np
 
 from industrynav_ros.control.actions import Action, Cause
 from industrynav_ros.control.stops import Stop
-from industrynav_ros.core.body import Body
 from industrynav_ros.core.camera import Intrinsics, Mount, from_millimetres
+from industrynav_ros.core.fields import Body
 from industrynav_ros.core.pose import Pose, wrap
-from industrynav_ros.core.samples import Contacts, DepthView, Odometry, Sample
+from industrynav_ros.core.readings import Contacts, DepthView, Odometry, Sample
 from industrynav_ros.navigation.payloads import Command
 from industrynav_ros.robot.controller import BaseController
 from industrynav_ros.robot.drivers import load_drivers

@@ -6,7 +6,7 @@ from collections import deque
 import numpy as np
 
 from industrynav_ros.core.camera import Intrinsics, Mount
-from industrynav_ros.core.samples import DepthView
+from industrynav_ros.core.readings import DepthView
 
 LOW = Mount(x=0.1, z=0.25)
 

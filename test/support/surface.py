@@ -13,10 +13,10 @@ from pydantic import BaseModel
 
 import industrynav_ros.gym
 from industrynav_ros.api.qa_live import _Live
-from industrynav_ros.city.embodied.settings import Evaluating
+from industrynav_ros.city.embodied.settings import EmbodiedSettings
 from industrynav_ros.city.vehicles.commands import COMMANDS
 from industrynav_ros.cli.main import industrynav
-from industrynav_ros.messages import controls
+from industrynav_ros.messages import topic as controls
 from industrynav_ros.messages.topic import Topic
 from industrynav_ros.navigation import display_topics, topics
 from industrynav_ros.navigation.metrics import METRICS
@@ -25,7 +25,7 @@ from industrynav_ros.navigation.report.page import EXPORTS
 from industrynav_ros.navigation.settings import Settings
 from industrynav_ros.navigation.training.environment import ResetOptions
 from industrynav_ros.qa import topics as qa_topics
-from industrynav_ros.qa.settings import Answering
+from industrynav_ros.qa.settings import QaSettings
 from industrynav_ros.qa.training import Training
 from industrynav_ros.robot.drivers import Drivers, shipped_drivers
 from industrynav_ros.robot.realtime import base as live
@@ -38,10 +38,10 @@ SETTINGS = {
     "eval": Settings,
     "robot": RobotSettings,
     "sim": LiveSettings,
-    "qa answer": Answering,
+    "qa answer": QaSettings,
     "qa finetune": Training,
     "qa live": _Live,
-    "embodied eval": Evaluating,
+    "embodied eval": EmbodiedSettings,
     "--drivers": Drivers,
     "NavigationEnv.reset": ResetOptions,
 }

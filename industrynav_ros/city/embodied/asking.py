@@ -6,13 +6,13 @@ from typing import get_args
 
 from industrynav_ros.city.embodied.cases import MAX_TEXT, Action, Case
 from industrynav_ros.city.embodied.flight import STRIDE, Flight, FlightStep
-from industrynav_ros.city.embodied.settings import Asking
+from industrynav_ros.city.embodied.settings import EmbodiedAgent
 from industrynav_ros.city.embodied.views import Views, sheet
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.models.backend import Reply
 from industrynav_ros.models.client import Model
 from industrynav_ros.models.connect import chooses_by_likelihood
-from industrynav_ros.models.finish import lone_line
+from industrynav_ros.models.reply_text import lone_line
 
 ACTIONS: tuple[Action, ...] = get_args(Action)
 _ROLE = "You are an agent in a city."
@@ -36,7 +36,7 @@ _ACTION = rf"(?:(?:move|fly|go|turn)[ _-]?)?({'|'.join(ACTIONS)})\b"
 _LONGEST_NOTE = 400
 
 
-def converse(model: Model, case: Case, views: Views, settings: Asking) -> tuple[str, ...]:
+def converse(model: Model, case: Case, views: Views, settings: EmbodiedAgent) -> tuple[str, ...]:
     """A reply to each turn. The model is reminded of its own earlier replies, never of the references."""
     legend, images = _shown(views, settings)
     replies: list[str] = []
@@ -51,7 +51,7 @@ def converse(model: Model, case: Case, views: Views, settings: Asking) -> tuple[
 class FlightPolicy:
     """A local model takes its likeliest action. A served one writes a note, which it sees a step later."""
 
-    def __init__(self, model: Model, case: Case, settings: Asking) -> None:
+    def __init__(self, model: Model, case: Case, settings: EmbodiedAgent) -> None:
         self._model, self._case, self._settings = model, case, settings
         self._note = ""
 
@@ -87,7 +87,7 @@ def _bare_action(text: str) -> Action | None:
     return ACTIONS[ACTIONS.index(found[1])] if found else None
 
 
-def _shown(views: Views, settings: Asking) -> tuple[str, list[Rgb]]:
+def _shown(views: Views, settings: EmbodiedAgent) -> tuple[str, list[Rgb]]:
     if not settings.image:
         return "You cannot see, so give your best guess.", []
     if len(views) == 1:

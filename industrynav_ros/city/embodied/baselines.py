@@ -25,11 +25,11 @@ def blind_replies(cases: Mapping[str, Case], seed: int) -> dict[str, tuple[str, 
             alike[_kind(case, turn)].append((name, turn))
     replies = {}
     for name, case in cases.items():
-        dice = random.Random(f"{seed}/{name}")
+        rng = random.Random(f"{seed}/{name}")
         groups = (alike[_kind(case, turn)] for turn in case.turns)
-        drawn = [dice.sample(group, min(len(group), _MOST_LENDERS)) for group in groups]
+        drawn = [rng.sample(group, min(len(group), _MOST_LENDERS)) for group in groups]
         replies[name] = tuple(
-            _guess(turn, [lent for lender, lent in group if lender != name], dice)
+            _guess(turn, [lent for lender, lent in group if lender != name], rng)
             for turn, group in zip(case.turns, drawn, strict=True)
         )
     return replies
@@ -39,9 +39,9 @@ def _kind(case: Case, turn: Turn) -> object:
     return case.task, turn.category, type(turn.answer), bool(turn.options)
 
 
-def _guess(turn: Turn, others: Sequence[Turn], dice: random.Random) -> str:
+def _guess(turn: Turn, others: Sequence[Turn], rng: random.Random) -> str:
     if turn.options:
-        return f"{dice.choice(turn.options).capitalize()}."
+        return f"{rng.choice(turn.options).capitalize()}."
     if numbers := [other.answer for other in others if isinstance(other.answer, float)]:
         usual = median_low(numbers) if turn.category == "distance" else mode(numbers)
         others = [other for other in others if other.answer == usual]

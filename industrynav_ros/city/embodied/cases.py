@@ -11,7 +11,8 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from industrynav_ros.city.embodied.views import NINE
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import require_format, write_atomically
+from industrynav_ros.core.files import write_atomically
+from industrynav_ros.core.json_files import require_format
 from industrynav_ros.core.schema import Handwritten, validate
 from industrynav_ros.core.yaml_files import read_yaml
 from industrynav_ros.harness.run_folder import is_case_id

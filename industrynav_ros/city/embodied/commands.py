@@ -14,9 +14,9 @@ from industrynav_ros.city.embodied.scoring import EmbodiedSummary
 from industrynav_ros.city.embodied.settings import Tasks
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import user_path
-from industrynav_ros.core.locks import locked
-from industrynav_ros.core.progress import tell_progress
+from industrynav_ros.core.outputs import locked
 from industrynav_ros.core.schema import Schema, validate
+from industrynav_ros.core.terminal import report_progress
 from industrynav_ros.world.library import find_world
 
 
@@ -40,10 +40,10 @@ def generate_cases(
     generator = Generator(find_world(world), folder, wanted.seed)
     planned = [(task, number) for task in dict.fromkeys(wanted.tasks) for number in range(wanted.count)]
     files = []
-    with locked(folder / ".lock", folder), closing(generator.stage):
+    with locked(folder / ".lock", folder), closing(generator.flight_world):
         for task, number in planned:
             files.append(generator.write(task, number))
-            tell_progress(len(files), len(planned), "cases")
+            report_progress(len(files), len(planned), "cases")
     return files
 
 

@@ -60,11 +60,11 @@ class FlightWorld:
 
 
 class Flight:
-    def __init__(self, stage: FlightWorld, case: Case) -> None:
+    def __init__(self, world: FlightWorld, case: Case) -> None:
         if case.start is None:
             raise InputError("A flight needs a start.")
         x, y, z, yaw_deg = case.start
-        self._stage, self._simulation = stage, VehicleSimulation(stage.world, case.time)
+        self._world, self._simulation = world, VehicleSimulation(world.world, case.time)
         self._drone = self._simulation.add_drone(x, y, z, math.radians(yaw_deg % 360))
         if self._drone.state().landed:
             raise InputError("The start is on the ground or on a roof. Raise its z.")
@@ -73,12 +73,12 @@ class Flight:
     def views(self) -> Views:
         xy, z, yaw = self._drone.spot
         eye = Eye(xy.real, xy.imag, z + self._drone.camera_offset[2], yaw)
-        renderer, movers = self._stage.renderer, self._simulation.environment.crowd.states()
+        renderer, movers = self._world.renderer, self._simulation.environment.crowd.states()
         return {name: renderer.view(eye.optical_to_map(name), INTRINSICS, movers)[0] for name in IN_FLIGHT}
 
-    def fly(self, pilot: Callable[["Flight"], Action | None], max_steps: int) -> tuple[FlightStep, ...]:
+    def fly(self, policy: Callable[["Flight"], Action | None], max_steps: int) -> tuple[FlightStep, ...]:
         while len(self.steps) < max_steps and not (self.steps and self.steps[-1].action == "stop"):
-            self.steps.append(self._step(pilot(self)))
+            self.steps.append(self._step(policy(self)))
         return tuple(self.steps)
 
     def follow(self, actions: Iterable[Action], max_steps: int) -> tuple[FlightStep, ...]:

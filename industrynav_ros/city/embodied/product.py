@@ -20,7 +20,7 @@ from industrynav_ros.city.embodied.flight import (
 )
 from industrynav_ros.city.embodied.report import PICTURE, write_page
 from industrynav_ros.city.embodied.scoring import MODEL, SCORING, EmbodiedResult, EmbodiedRow, score_run
-from industrynav_ros.city.embodied.settings import Asking, Evaluating
+from industrynav_ros.city.embodied.settings import EmbodiedAgent, EmbodiedSettings
 from industrynav_ros.city.embodied.text_metrics import require_libraries
 from industrynav_ros.city.embodied.views import Views, jpeg, read_image, sheet
 from industrynav_ros.core.errors import InputError
@@ -52,8 +52,8 @@ class Embodied(Product[EmbodiedRow]):
     kind = "embodied"
     scoring = SCORING
     result_type = EmbodiedResult
-    settings_type = Evaluating
-    agent_type = Asking
+    settings_type = EmbodiedSettings
+    agent_type = EmbodiedAgent
 
     def cases(self) -> Cases:
         found: dict[str, Case | InputError] = {}
@@ -64,7 +64,7 @@ class Embodied(Product[EmbodiedRow]):
                 found[name] = error
         return found
 
-    def choose(self, cases: Cases, settings: Evaluating, begun: Collection[str]) -> list[str]:
+    def choose(self, cases: Cases, settings: EmbodiedSettings, begun: Collection[str]) -> list[str]:
         """A limit takes the `begun` cases first. An unreadable file has no task, and is always chosen."""
         bad = {name: case for name, case in cases.items() if isinstance(case, InputError)}
         usable = {name: c for name, c in cases.items() if isinstance(c, Case) and c.task in settings.tasks}
@@ -78,7 +78,7 @@ class Embodied(Product[EmbodiedRow]):
 
     def describe(self, manifest: Manifest, cases: Cases) -> Manifest:
         """A world that cannot be read is reported with its cases."""
-        agent, worlds = manifest.part(Asking, "Settings"), {}
+        agent, worlds = manifest.part(EmbodiedAgent, "Settings"), {}
         flights = (case for case in cases.values() if isinstance(case, Case) and case.task == "navigation")
         for name in sorted({str(case.world) for case in flights}):
             with suppress(InputError):
@@ -125,14 +125,14 @@ class Embodied(Product[EmbodiedRow]):
 
 
 def _ask(case: Case, session: Session[CaseJob]) -> tuple[EmbodiedResult, Views]:
-    agent = cast(Asking, session.job.agent)
+    agent = cast(EmbodiedAgent, session.job.agent)
     views = {view: read_image(within(session.job.folder, file)) for view, file in case.images.items()}
     return EmbodiedResult(replies=converse(session.model(), case, views, agent) if agent.model else ()), views
 
 
 def _fly(case: Case, session: Session[CaseJob]) -> tuple[EmbodiedResult, Views]:
     """The baselines fly too. The views are those where the model's flight ends, or else the oracle's."""
-    agent = cast(Asking, session.job.agent)
+    agent = cast(EmbodiedAgent, session.job.agent)
     world, limit = shared_world(_world_path(session.job.folder, str(case.world))), agent.max_steps
     with session.resources.get(RendererPool).showing(world) as renderer:
         session.campaign.note(session.job.key, "renderers", renderer_name())

@@ -18,7 +18,7 @@ def _split(value: Any) -> Any:
 Tasks = Annotated[tuple[Task, ...], BeforeValidator(_split), Field(min_length=1)]
 
 
-class Asking(ModelSettings):
+class EmbodiedAgent(ModelSettings):
     """What may differ between rows."""
 
     max_steps: int = Field(USUAL_STEPS, ge=1, le=MAX_STEPS, description="The most actions in a flight.")
@@ -26,12 +26,12 @@ class Asking(ModelSettings):
     sheet: bool = Field(False, description="Send the views as one labelled sheet.")
 
 
-class AskingEntry(Asking, RowEntry):
+class EmbodiedEntry(EmbodiedAgent, RowEntry):
     """An entry of `models`."""
 
 
-class Evaluating(Asking, RunSettings):
-    models: tuple[AskingEntry, ...] = Field((), max_length=MAX_ROWS, description="Several rows to compare.")
+class EmbodiedSettings(EmbodiedAgent, RunSettings):
+    models: tuple[EmbodiedEntry, ...] = Field((), max_length=MAX_ROWS, description="Several rows to compare.")
     tasks: Tasks = TASKS
     limit: int | None = Field(
         None, ge=1, description="Only so many cases of each task, spread over its kinds."

@@ -15,7 +15,7 @@ from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
 from industrynav_ros.core.extras import require_extra
 from industrynav_ros.models.connect import prepare_torch
-from industrynav_ros.models.hub import disk_first
+from industrynav_ros.models.model_files import disk_first
 
 _SYSTEM_FOLDER = "/usr/share/wordnet"
 _TOPICS = 45

@@ -17,7 +17,7 @@ from industrynav_ros.city.server import wire
 from industrynav_ros.city.server.live import LiveSimulation
 from industrynav_ros.city.server.wire import Refusal
 from industrynav_ros.core.camera import Rgb
-from industrynav_ros.core.json_text import parse_json
+from industrynav_ros.core.json_files import parse_json
 
 MAX_BODY_BYTES = 64 * 1024
 MAX_BODY_SECONDS = 10.0

@@ -10,7 +10,7 @@ from industrynav_ros.control.floor_fit import measured_mount
 from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point, is_near
-from industrynav_ros.core.samples import DepthView, Odometry, Sample
+from industrynav_ros.core.readings import DepthView, Odometry, Sample
 from industrynav_ros.core.transforms import TransformTree
 from industrynav_ros.harness.scoring import Scores
 from industrynav_ros.messages.bags.poses import RecordedPose, read_in_order

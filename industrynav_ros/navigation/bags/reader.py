@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import require_format
-from industrynav_ros.core.json_text import parse_json
+from industrynav_ros.core.json_files import parse_json, require_format
 from industrynav_ros.harness.manifest import FORMAT
 from industrynav_ros.messages.bags.storage import RawMessage, read_messages
 from industrynav_ros.messages.topic import Topic

@@ -11,7 +11,7 @@ import yaml
 from mcap.writer import CompressionType, Writer
 
 from industrynav_ros.core.files import write_atomically, writing
-from industrynav_ros.core.samples import Frame
+from industrynav_ros.core.readings import Frame
 from industrynav_ros.messages.topic import Post, Topic
 from industrynav_ros.messages.types import STORE, full_name, serialize
 from industrynav_ros.navigation import topics

@@ -7,9 +7,9 @@ from contextlib import suppress
 from typing import Any
 
 from industrynav_ros.control.actions import Action
-from industrynav_ros.core.json_text import is_too_deep
+from industrynav_ros.core.json_files import is_too_deep
 from industrynav_ros.models.backend import Reply
-from industrynav_ros.models.finish import lone_line
+from industrynav_ros.models.reply_text import lone_line
 from industrynav_ros.navigation.observation import Decision
 
 READ_CHARACTERS = 50_000

@@ -2,7 +2,7 @@
 
 from industrynav_ros.control.actions import Action
 from industrynav_ros.core.errors import InputError, OutageError, unknown
-from industrynav_ros.core.samples import Frame
+from industrynav_ros.core.readings import Frame
 from industrynav_ros.harness.session import Session
 from industrynav_ros.models.client import Model
 from industrynav_ros.models.usage import Usage

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from industrynav_ros.core.errors import IndustryNavError, InputError, unknown
 from industrynav_ros.core.files import user_path, writing
-from industrynav_ros.core.seals import require_replaceable
+from industrynav_ros.core.outputs import require_replaceable
 from industrynav_ros.harness.exports import exporter
 from industrynav_ros.harness.manifest import sha256
 from industrynav_ros.harness.run_folder import folder_name

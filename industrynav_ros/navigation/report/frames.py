@@ -14,7 +14,7 @@ from industrynav_ros.messages.images import decode_image
 from industrynav_ros.messages.types import stamp_of
 from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.bags.reader import read_instants
-from industrynav_ros.render.sizing import shrunk
+from industrynav_ros.render.pictures import shrunk
 
 Bgr = NDArray[np.uint8]
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from industrynav_ros.control.settings import Safety
-from industrynav_ros.core.body import Body
+from industrynav_ros.core.fields import Body
 from industrynav_ros.core.schema import validate
 from industrynav_ros.core.text import one_line
 from industrynav_ros.harness.manifest import sha256

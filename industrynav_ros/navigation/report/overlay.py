@@ -11,7 +11,7 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 from industrynav_ros.control.settings import WarningRule
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.text import one_line
-from industrynav_ros.render.sizing import resized
+from industrynav_ros.render.pictures import resized
 
 PAPER, INK, SOFT = "#14181e", "#f2f4f7", "#9aa3af"
 BLUE, GREEN, AMBER, RED = "#1565e0", "#14b368", "#f0b429", "#ff5a47"

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from industrynav_ros.core.seals import write_sealed
+from industrynav_ros.core.outputs import write_with_checksum
 from industrynav_ros.harness.escaping import latex
 from industrynav_ros.harness.exports import TABLES, Export
 from industrynav_ros.harness.page import render_page
@@ -58,7 +58,7 @@ def write_report(runs: Sequence[NavigationRun], out: Path, frame_seconds: float 
         )
     template = Path(__file__).with_name("web") / "navigation.j2"
     page = render_page(rows, template, EXPORTS, **_content(rows, floors), player=player, pending=pending)
-    write_sealed(out / "report.html", page)
+    write_with_checksum(out / "report.html", page)
     return out / "report.html"
 
 

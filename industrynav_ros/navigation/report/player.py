@@ -23,8 +23,7 @@ import cv2
 from industrynav_ros import __version__
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import read_bytes, write_atomically, writing
-from industrynav_ros.core.json_lines import MAX_LINES_BYTES
-from industrynav_ros.core.json_text import parse_json
+from industrynav_ros.core.json_files import MAX_LINES_BYTES, parse_json
 from industrynav_ros.harness.manifest import sha256
 from industrynav_ros.harness.scoring import counted
 from industrynav_ros.messages.bags.storage import bag_files

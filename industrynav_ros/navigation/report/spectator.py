@@ -8,8 +8,8 @@ from typing import Any
 from PIL import ImageColor
 
 from industrynav_ros.control.actions import Cause, Result
-from industrynav_ros.core.body import Body
 from industrynav_ros.core.camera import Rgb
+from industrynav_ros.core.fields import Body
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.messages import spatial
 from industrynav_ros.messages.displays import MarkerShape

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from industrynav_ros.core.extras import require_extra
-from industrynav_ros.core.seals import write_sealed
+from industrynav_ros.core.outputs import write_with_checksum
 from industrynav_ros.navigation.records import Episode
 from industrynav_ros.navigation.report.floors import FloorPlan, read_floor
 from industrynav_ros.navigation.report.frames import Bgr, PlayerFrame, read_views
@@ -37,7 +37,7 @@ def write_video(row: NavigationRow, result: EpisodeResult, path: Path) -> Path:
         _slide(title, moment, view, _map(plan, floor, moments[: step + 2], step))
         for step, (moment, view) in enumerate(zip(moments, views, strict=False))
     )
-    write_sealed(path, _encode(slides))
+    write_with_checksum(path, _encode(slides))
     return path
 
 

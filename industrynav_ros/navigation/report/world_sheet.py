@@ -14,8 +14,7 @@ from industrynav_ros.core.camera import Intrinsics
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.text import one_line
 from industrynav_ros.navigation.protocol import protocol_for
-from industrynav_ros.render.renderer import Renderer
-from industrynav_ros.render.sheet import (
+from industrynav_ros.render.pictures import (
     GAP,
     OVERSAMPLING,
     PAPER,
@@ -26,6 +25,7 @@ from industrynav_ros.render.sheet import (
     rows_of,
     stacked,
 )
+from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.render.top_down import Size, pixels_per_metre, to_pixels
 from industrynav_ros.world.model import Task, World
 from industrynav_ros.world.obstacles import obstacles

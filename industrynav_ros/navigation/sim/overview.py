@@ -1,9 +1,14 @@
-"""The world as an occupancy map and movers' boxes, for viewers such as RViz. No planner gets it."""
+"""What viewers such as RViz are shown, and no planner gets: a map, movers' boxes and animated steps."""
+
+import time
+from collections.abc import Iterator
 
 import numpy as np
 
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.messages.displays import MoverBox, OccupancyMap
+from industrynav_ros.navigation.payloads import Command
+from industrynav_ros.navigation.sim import motion
 from industrynav_ros.navigation.sim.simulator import Simulator
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.obstacles import obstacles
@@ -27,3 +32,32 @@ def _box(asset: Asset, pose: Pose) -> MoverBox:
     low, high = corners.min(axis=0), corners.max(axis=0)
     size = (float(high[0] - low[0]), float(high[1] - low[1]), max(part.top for part in asset.colliders))
     return MoverBox(asset.label, pose.moved(float(low[0] + high[0]) / 2), size, asset.gait == "worker")
+
+
+_FRAME_TIME = 0.05
+_LONGEST = 20.0
+"""Seconds for one step, well within the time for which the sequencer waits."""
+
+
+def in_betweens(twin: Simulator, command: Command, end: Pose, factor: float) -> Iterator[float]:
+    """Move `twin` from a step's start towards `end`, in wall time. Yields the world seconds gone by."""
+    velocity, duration = motion.Twist.of(command.action, twin.protocol), twin.protocol.step_duration
+    began = twin.time
+    if command.thinking:  # The viewer has sat through it already.
+        twin.drive(motion.Twist(), command.thinking)
+    moves_at = twin.time
+    for share in _shares(min(duration / factor, _LONGEST)):
+        dt = moves_at + share * duration - twin.time
+        speed = min(velocity.linear, twin.pose.distance_to(end) / dt)  # A blocked body gets no further.
+        twin.drive(motion.Twist(speed, velocity.angular), dt)
+        yield twin.time - began
+
+
+def _shares(seconds: float) -> Iterator[float]:
+    """Rising shares between 0 and 1, each at its time. A slow machine gets fewer, but at least one."""
+    count, began, frame = max(round(seconds / _FRAME_TIME), 2), time.monotonic(), 1
+    while frame < count:
+        time.sleep(max(began + seconds * frame / count - time.monotonic(), 0))
+        yield frame / count
+        frame = max(frame + 1, int((time.monotonic() - began) / seconds * count))
+    time.sleep(max(began + seconds - time.monotonic(), 0))

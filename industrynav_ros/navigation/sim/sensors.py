@@ -1,9 +1,9 @@
-"""Rendering the body's cameras."""
+"""The body's cameras, and the clock that stamps their frames."""
 
 import numpy as np
 
 from industrynav_ros.core.camera import MAX_DEPTH, Depth
-from industrynav_ros.core.samples import Frame
+from industrynav_ros.core.readings import Frame
 from industrynav_ros.navigation.sim.simulator import Simulator
 from industrynav_ros.render.renderer import Renderer
 
@@ -32,3 +32,17 @@ def quantised(depth: Depth) -> Depth:
         if not band.min() > 0:
             band[band <= 0] = np.nan
     return depth
+
+
+class WorldClock:
+    """Nanoseconds that only ever rise, across episodes too, since ROS tools discard all on a rewind."""
+
+    def __init__(self) -> None:
+        self._now = 0
+
+    def start_episode(self) -> int:
+        return self.advance(1.0)
+
+    def advance(self, seconds: float) -> int:
+        self._now += round(seconds * 1e9)
+        return self._now

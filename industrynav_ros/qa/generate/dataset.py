@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from industrynav_ros.core.camera import to_millimetres
 from industrynav_ros.core.errors import InputError, unknown
-from industrynav_ros.core.files import read_json, require_format, write_atomically, write_json, writing
-from industrynav_ros.core.locks import locked
+from industrynav_ros.core.files import write_atomically, writing
+from industrynav_ros.core.json_files import read_json, require_format, write_json
+from industrynav_ros.core.outputs import locked
 from industrynav_ros.qa.generate.frames import QUESTIONS_PER_WORLD, WorldPlan, generate_frames
 from industrynav_ros.qa.pictures import Pictures
 from industrynav_ros.qa.records import Record, read_records, write_records

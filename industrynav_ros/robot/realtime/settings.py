@@ -5,9 +5,8 @@ from typing import Literal
 
 from pydantic import Field, model_validator
 
-from industrynav_ros.core.body import Body
 from industrynav_ros.core.camera import Intrinsics
-from industrynav_ros.core.fields import LONGEST_WAIT, Name, Namespace, RealTimeFactor, Seed, Start
+from industrynav_ros.core.fields import LONGEST_WAIT, Body, Name, Namespace, RealTimeFactor, Seed, Start
 from industrynav_ros.core.schema import Schema
 from industrynav_ros.navigation.protocol import CameraSettings, Protocol
 from industrynav_ros.world.states import MoverSettings

@@ -10,7 +10,7 @@ from industrynav_ros.city.vehicles.commands import COMMANDS, FlyTo, VehicleComma
 from industrynav_ros.city.vehicles.readings import Gps, Imu, Lidar, Segmentation, State
 from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.errors import InputError, unknown
-from industrynav_ros.core.json_text import parse_json
+from industrynav_ros.core.json_files import parse_json
 from industrynav_ros.core.schema import validate
 from industrynav_ros.core.transforms import FrameLink
 from industrynav_ros.messages import spatial

@@ -8,7 +8,7 @@ from typing import Any
 
 from industrynav_ros.core.camera import Mount, Rgb
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.samples import Contacts, DepthView, Frame, Odometry, Sample
+from industrynav_ros.core.readings import Contacts, DepthView, Frame, Odometry, Sample
 from industrynav_ros.core.transforms import TransformTree
 from industrynav_ros.messages.sensors import (
     Stream,

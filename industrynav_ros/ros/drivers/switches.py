@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from industrynav_ros.core.samples import Contacts
+from industrynav_ros.core.readings import Contacts
 from industrynav_ros.core.text import one_line
 from industrynav_ros.messages.sensors import DOCK, HAZARDS, WHEELS, read_hazards
 from industrynav_ros.robot.drivers import BaseDriver, resolve

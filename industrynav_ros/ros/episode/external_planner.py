@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from industrynav_ros.control.actions import Action
 from industrynav_ros.core.errors import IndustryNavError, InputError
-from industrynav_ros.core.json_text import parse_json
+from industrynav_ros.core.json_files import parse_json
 from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.payloads import ActionRequest, Answer
 from industrynav_ros.ros.messaging.graph_io import GraphIO

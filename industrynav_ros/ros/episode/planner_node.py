@@ -17,15 +17,15 @@ def run(ros: GraphIO, campaign: EpisodeCampaign) -> None:
         while True:
             state = ros.next_episode()
             job = campaign.job((state.row, state.id))
-            with closing(PlannerRunner(Session(job, campaign, backends))) as pilot:
-                _drive(ros, job, pilot)
+            with closing(PlannerRunner(Session(job, campaign, backends))) as planner:
+                _drive(ros, job, planner)
             ros.publish(ros.take(topics.EPISODE)[0], [(topics.ACK, Ack(ros.name, None))])
 
 
-def _drive(ros: GraphIO, job: EpisodeJob, pilot: PlannerRunner) -> None:
+def _drive(ros: GraphIO, job: EpisodeJob, planner: PlannerRunner) -> None:
     for stamp, request in ros.until_episode_ends(topics.OBSERVATION):
         if job.agent.planner != EXTERNAL:
-            _publish(ros, stamp, pilot.answer(request, ros.frame_at(stamp, job.agent.top_down)))
+            _publish(ros, stamp, planner.answer(request, ros.frame_at(stamp, job.agent.top_down)))
 
 
 def _publish(ros: GraphIO, stamp: int, answer: Answer) -> None:

@@ -9,11 +9,9 @@ from industrynav_ros.navigation import display_topics, topics
 from industrynav_ros.navigation.jobs import EpisodeCampaign, EpisodeJob
 from industrynav_ros.navigation.payloads import ActionResult
 from industrynav_ros.navigation.planners.registry import EXTERNAL
-from industrynav_ros.navigation.sim.animation import in_betweens
-from industrynav_ros.navigation.sim.overview import mover_boxes, occupancy
-from industrynav_ros.navigation.sim.sensors import sense
+from industrynav_ros.navigation.sim.overview import in_betweens, mover_boxes, occupancy
+from industrynav_ros.navigation.sim.sensors import WorldClock, sense
 from industrynav_ros.navigation.sim.simulator import Simulator
-from industrynav_ros.navigation.sim.world_clock import WorldClock
 from industrynav_ros.render.devices import renderer_name
 from industrynav_ros.render.pool import RendererPool, shared_world
 from industrynav_ros.render.renderer import Renderer
@@ -30,7 +28,7 @@ def run(ros: GraphIO, campaign: EpisodeCampaign) -> None:
     clock, has_external = WorldClock(), False
     if ros.graph.pace:
         _await_viewer(ros)
-    with closing(RendererPool()) as stage:
+    with closing(RendererPool()) as renderers:
         while True:
             state = ros.next_episode()
             job = campaign.job((state.row, state.id))
@@ -38,7 +36,7 @@ def run(ros: GraphIO, campaign: EpisodeCampaign) -> None:
                 discover_external(ros)
                 has_external = True
             campaign.note(job.key, "renderers", renderer_name())
-            with stage.showing(shared_world(job.world_file)) as renderer:
+            with renderers.showing(shared_world(job.world_file)) as renderer:
                 _Simulation(ros, job, renderer).run(clock)
             if ros.graph.pace:
                 time.sleep(display_topics.LAST_LOOK / max(ros.graph.pace, 1))

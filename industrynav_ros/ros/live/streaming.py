@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Any, NoReturn
 
-from industrynav_ros.messages import controls
+from industrynav_ros.messages import topic
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.robot.realtime.clock import RealTimeClock
 from industrynav_ros.robot.realtime.settings import LiveSettings
@@ -17,7 +17,7 @@ from industrynav_ros.ros.messaging.types import ros_type
 
 log = logging.getLogger(__name__)
 
-CMD_VEL = controls.CMD_VEL.name
+CMD_VEL = topic.CMD_VEL.name
 _TYPES = {name: ros_type(name) for name in VELOCITY_TYPES.values()}
 _ANY_PUBLISHER = qos(1, reliable=False)
 

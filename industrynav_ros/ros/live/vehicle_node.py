@@ -7,7 +7,7 @@ from typing import Any
 from industrynav_ros.city.vehicles.motion import TICK
 from industrynav_ros.city.vehicles.simulation import VehicleSimulation
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.messages.controls import CMD_POSE, CMD_VEL, COMMAND, Control
+from industrynav_ros.messages.topic import CMD_POSE, CMD_VEL, COMMAND, Control
 from industrynav_ros.robot.realtime.settings import LiveSettings
 from industrynav_ros.robot.realtime.vehicle import VehiclePlant
 from industrynav_ros.robot.realtime.vehicle_topics import read_command, read_target

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, TypeVar
 
-from industrynav_ros.core.samples import Frame
+from industrynav_ros.core.readings import Frame
 from industrynav_ros.messages.topic import Post, Topic
 from industrynav_ros.messages.types import serialize
 from industrynav_ros.navigation import topics

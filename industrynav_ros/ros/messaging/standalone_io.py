@@ -7,8 +7,7 @@ from typing import Any, TypeVar
 
 from rclpy.duration import Duration
 
-from industrynav_ros.messages.controls import PAUSE, RESUME
-from industrynav_ros.messages.topic import Post, Topic
+from industrynav_ros.messages.topic import PAUSE, RESUME, Post, Topic
 from industrynav_ros.messages.types import serialize
 from industrynav_ros.robot.realtime.clock import RealTimeClock
 from industrynav_ros.ros.messaging.node_io import NodeIO

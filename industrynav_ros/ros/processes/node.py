@@ -16,7 +16,7 @@ from typing import Any
 from setproctitle import setproctitle
 
 from industrynav_ros.core.errors import IndustryNavError
-from industrynav_ros.core.streams import tolerate_lost_stderr
+from industrynav_ros.core.terminal import tolerate_lost_stderr
 from industrynav_ros.ros.processes.supervisor import Channel, Supervisor
 
 

@@ -13,9 +13,8 @@ from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.pose import Point
 from industrynav_ros.core.text import one_line
-from industrynav_ros.messages.controls import GOAL_POSE
 from industrynav_ros.messages.spatial import frame_of
-from industrynav_ros.messages.topic import Post
+from industrynav_ros.messages.topic import GOAL_POSE, Post
 from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.jobs import EpisodeJob
 from industrynav_ros.navigation.payloads import ActionRequest, Answer, Command, Reset

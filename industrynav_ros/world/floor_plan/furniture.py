@@ -6,7 +6,7 @@ import shapely
 from shapely import Polygon
 from shapely.geometry.polygon import orient
 
-from industrynav_ros.core.body import Body
+from industrynav_ros.core.fields import Body
 from industrynav_ros.world.entries import Placement
 from industrynav_ros.world.floor_plan.grid import TOLERANCE
 from industrynav_ros.world.floor_plan.outline import (

@@ -12,8 +12,8 @@ import shapely
 from numpy.typing import NDArray
 from shapely import Polygon, affinity
 
-from industrynav_ros.core.body import Body
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.fields import Body
 from industrynav_ros.core.pose import Point
 from industrynav_ros.core.schema import validate
 from industrynav_ros.world.entries import FARTHEST, MoverEntry

@@ -33,7 +33,7 @@ def planner(server):
 
         def build(backend=None, **settings):
             backend = backend or models.backend(**settings)
-            return VlmPlanner(PlannerContext(PROTOCOL, backend.agent, 0, models.episode(backend)))
+            return VlmPlanner(PlannerContext(PROTOCOL, backend.settings, 0, models.episode(backend)))
 
         yield build
 

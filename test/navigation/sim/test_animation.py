@@ -6,7 +6,7 @@ from industrynav_ros.control.actions import Action, Cause
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.navigation.payloads import Command
 from industrynav_ros.navigation.protocol import Protocol
-from industrynav_ros.navigation.sim.animation import in_betweens
+from industrynav_ros.navigation.sim.overview import in_betweens
 from industrynav_ros.navigation.sim.simulator import Simulator
 from industrynav_ros.world.file import load_world
 

@@ -15,7 +15,7 @@ from industrynav_ros.city.building.osm.contents import (
     Ref,
 )
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.json_text import MAX_LEVELS
+from industrynav_ros.core.json_files import MAX_LEVELS
 
 MAX_OBJECT_BYTES = 8 * 2**20
 MAX_RATIO = 100

@@ -46,11 +46,11 @@ class Generator:
                 f"{world.name} has no streets, and these tasks are set in a city. "
                 "Give one, such as riverside, or make one with `industrynav world import-osm`."
             )
-        self.stage, self._folder, self._seed = FlightWorld(world), folder, seed
+        self.flight_world, self._folder, self._seed = FlightWorld(world), folder, seed
 
     def write(self, task: Task, number: int) -> Path:
         """A file that exists is left alone, since it may have been corrected."""
-        name = f"{task}-{folder_name(self.stage.world.name)}-s{self._seed}-{number:04d}"
+        name = f"{task}-{folder_name(self.flight_world.world.name)}-s{self._seed}-{number:04d}"
         if not (path := self._folder / f"{name}.yaml").exists():
             rng = random.Random(name)
             write_case(
@@ -63,8 +63,8 @@ class Generator:
 
     def _image_case(self, name: str, task: Task, number: int, rng: random.Random) -> Case:
         for tried in range(_TRIES):
-            eye, time = along_a_street(self.stage.world, rng, EYE_HEIGHT, 12), rng.randrange(_LATEST)
-            panorama = Panorama(self.stage, eye, time)
+            eye, time = along_a_street(self.flight_world.world, rng, EYE_HEIGHT, 12), rng.randrange(_LATEST)
+            panorama = Panorama(self.flight_world, eye, time)
             if is_free(panorama.world, panorama.here, panorama.here, 1.6, EYE_HEIGHT) and _is_open(
                 panorama, task
             ):
@@ -78,18 +78,23 @@ class Generator:
 
     def _flight_case(self, number: int, rng: random.Random) -> Case:
         for _ in range(_TRIES):
-            start, time = along_a_street(self.stage.world, rng, routes.HEIGHT, 0), rng.randrange(_LATEST)
-            if route := routes.RouteSampler(self.stage, time, rng, is_long=bool(number % 2)).draw(start):
+            start, time = (
+                along_a_street(self.flight_world.world, rng, routes.HEIGHT, 0),
+                rng.randrange(_LATEST),
+            )
+            if route := routes.RouteSampler(self.flight_world, time, rng, is_long=bool(number % 2)).draw(
+                start
+            ):
                 goal = tuple(round(part, 2) for part in route.end[:3])
                 fields = {"instruction": " ".join(route.sentences), "goal": goal, "route": route.actions}
                 case = self._case("navigation", start, time, **fields)
-                scores = score_flight(case, Flight(self.stage, case).follow(case.route, USUAL_STEPS))
+                scores = score_flight(case, Flight(self.flight_world, case).follow(case.route, USUAL_STEPS))
                 if scores["NE"] < 1 and not scores["collisions"]:
                     return case.model_copy(update={"world": self._copy_world()})
         raise self._no_case_found("navigation")
 
     def _case(self, task: Task, eye: Eye, time: float, **rest: Any) -> Case:
-        world, start = self.stage.world, (*eye[:3], round(math.degrees(eye.yaw), 1))
+        world, start = self.flight_world.world, (*eye[:3], round(math.degrees(eye.yaw), 1))
         return Case(
             task=task, source=SOURCE, credit=world.credit, world=world.name, time=time, start=start, **rest
         )
@@ -111,7 +116,8 @@ class Generator:
 
     def _no_case_found(self, task: Task) -> InputError:
         return InputError(
-            f"None of {_TRIES} places in {self.stage.world.name} gives a {task} case that is beyond doubt. "
+            f"None of {_TRIES} places in {self.flight_world.world.name} gives a {task} case "
+            "that is beyond doubt. "
             "Leave that task out with --tasks, or choose a larger city. The cases so far are kept."
         )
 

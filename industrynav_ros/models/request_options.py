@@ -1,13 +1,14 @@
-"""Builds a request's decoding options, and drops or changes those that the service refuses."""
+"""Builds a request's options: drops those that the service refuses, and pins a router's provider."""
 
 import re
 import threading
 from typing import Any
 
-from industrynav_ros.models.backend import Request
+from industrynav_ros.models.backend import Reply, Request, ServedBy
 from industrynav_ros.models.credentials import variables_in
+from industrynav_ros.models.endpoint import is_openrouter
 from industrynav_ros.models.errors import SMALLEST_CAP, Recovery, RequestError
-from industrynav_ros.models.settings import ModelOptions
+from industrynav_ros.models.settings import ModelOptions, ModelSettings
 
 _CAPS = ("max_tokens", "max_completion_tokens")
 _OPTIONAL = ("temperature", "seed", "response_format", "top_p")
@@ -94,3 +95,42 @@ def _mentions(said: str, name: str) -> bool:
     spelt = re.escape(name.lower()).replace("_", "[_ ]?")
     spellings = f"{spelt}|{_ALIASES.get(name, spelt)}"
     return re.search(rf"(?<![\w/-])({spellings})(?![\w/-])", said) is not None
+
+
+_OWN_ROUTING = {"only", "order"}
+
+
+def keeps_provider(settings: ModelSettings) -> bool:
+    """False if `extra_body` says which providers may answer, or that any may."""
+    wishes = settings.extra_body.get("provider", {})
+    return isinstance(wishes, dict) and not (wishes.keys() & _OWN_ROUTING or wishes.get("allow_fallbacks"))
+
+
+class Routing:
+    def __init__(self, settings: ModelSettings, host: str) -> None:
+        self._agent, self._host = settings, host
+        self._is_router = is_openrouter(settings)
+
+    def pin(self, row: ServedBy) -> dict[str, Any] | None:
+        """The field `provider` that keeps a router with the row's provider."""
+        if row.provider in (None, self._host) or not keeps_provider(self._agent):
+            return None
+        # Where a service names no provider, the journal has its host, which is in lower case.
+        if not self._is_router and row.provider == str(row.provider).lower():
+            return None
+        wishes: Any = self._agent.extra_body.get("provider", {})
+        return {**wishes, "only": [row.provider], "allow_fallbacks": False}
+
+    def check_reply(self, reply: Reply, row: ServedBy, was_pinned: bool) -> RequestError | None:
+        """An error if the reply comes from another model or provider than the row's earlier ones."""
+        if reply.model and row.model and reply.model.lower() != row.model.lower():
+            cause = f"the model {reply.model} answers now, and this row's replies are from {row.model}"
+            return RequestError(Recovery.STOP, cause, "Serve that model again, or choose another --out.")
+        if reply.provider == self._host or not keeps_provider(self._agent):
+            return None
+        self._is_router = True
+        if row.provider in (None, self._host, reply.provider):
+            return None
+        cause = f"the provider {reply.provider} answered, and this row's replies are from {row.provider}"
+        fix = "Try again later. To let a new run mix providers, set extra_body.provider.allow_fallbacks."
+        return RequestError(Recovery.STOP if was_pinned else Recovery.REROUTE, cause, fix)

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import read_json, write_json, writing
+from industrynav_ros.core.files import writing
+from industrynav_ros.core.json_files import read_json, write_json
 from industrynav_ros.core.resources import cache_dir
 from industrynav_ros.models.backend import Reply, Request
 from industrynav_ros.models.credentials import shown_url

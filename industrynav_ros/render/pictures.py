@@ -1,8 +1,11 @@
-"""What the pictures of a warehouse and of a city share: a plan with axes, and rows of captioned views."""
+"""Composing pictures: shrinking a frame, a plan with axes, and rows of captioned views."""
 
 from collections.abc import Sequence
+from typing import Any
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from industrynav_ros.render.top_down import Size, to_pixels
@@ -52,3 +55,15 @@ def stacked(images: Sequence[Image.Image]) -> Image.Image:
     for image, top in zip(images, tops, strict=False):
         sheet.paste(image, (0, top))
     return sheet
+
+
+def resized(image: NDArray[Any], side: int, interpolation: int) -> NDArray[Any]:
+    height, width = image.shape[:2]
+    scale = side / max(height, width)
+    size = max(round(width * scale), 1), max(round(height * scale), 1)
+    return cv2.resize(image, size, interpolation=interpolation)
+
+
+def shrunk(image: NDArray[Any], side: int, interpolation: int) -> NDArray[Any]:
+    """The image scaled down to fit a square of `side` pixels, unless it fits already."""
+    return image if max(image.shape[:2]) <= side else resized(image, side, interpolation)

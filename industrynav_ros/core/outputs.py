@@ -1,4 +1,4 @@
-"""Telling the files that we wrote from the user's own, which are never overwritten.
+"""Protecting outputs: no two runs write to one place, and a user's own file is never overwritten.
 
 A world, picture, page or video may be written anywhere, so it ends with a checksum of the rest, in a
 form that its readers ignore. A file without a matching checksum was made or edited by someone else.
@@ -7,17 +7,21 @@ form that its readers ignore. A file without a matching checksum was made or edi
 import hashlib
 import os
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import read_bytes, write_atomically
+from industrynav_ros.core.files import read_bytes, remove_drafts, write_atomically, writing
 from industrynav_ros.core.yaml_files import read_yaml_text
 
 _LARGEST = 2**30
 _PNG_END = bytes(4) + b"IEND" + zlib.crc32(b"IEND").to_bytes(4, "big")
 
 
-def write_sealed(path: Path, content: str | bytes) -> None:
+def write_with_checksum(path: Path, content: str | bytes) -> None:
     """Write a file that a later command may replace. Call `require_replaceable` before."""
     data = content.encode(errors="replace") if isinstance(content, str) else content
     body = data.removesuffix(_PNG_END)
@@ -26,18 +30,18 @@ def write_sealed(path: Path, content: str | bytes) -> None:
 
 def require_replaceable(path: Path) -> None:
     """Raise an InputError if there is a file at `path` that is not exactly as we wrote it."""
-    if os.path.lexists(path) and not is_sealed(path):
-        raise not_ours(path)
+    if os.path.lexists(path) and not has_checksum(path):
+        raise would_overwrite(path)
 
 
-def not_ours(path: Path) -> InputError:
+def would_overwrite(path: Path) -> InputError:
     return InputError(
         f"{path} would be replaced, and this command did not write it, or it was edited since. "
         "Move or delete it, or name another place to write."
     )
 
 
-def is_sealed(path: Path) -> bool:
+def has_checksum(path: Path) -> bool:
     """Whether `path` is a file that ends with its own checksum."""
     if not os.path.isfile(path) or path.stat().st_size > _LARGEST:  # noqa: PTH113
         return False
@@ -45,7 +49,7 @@ def is_sealed(path: Path) -> bool:
     return _without_checksum(data, path.suffix) != data
 
 
-def unsealed_text(path: Path) -> str:
+def text_without_checksum(path: Path) -> str:
     """A world file's text less its checksum, so that its hash is the same whichever release wrote it."""
     return _without_checksum(read_yaml_text(path).encode(), path.suffix).decode()
 
@@ -70,3 +74,21 @@ def _checksum(body: bytes, suffix: str) -> bytes:
             return b"<!-- " + note + b" -->\n"
         case _:
             return b"# " + note + b"\n"
+
+
+@contextmanager
+def locked(lock: Path, out: Path) -> Iterator[None]:
+    """Hold the file `lock` while `out` is written. Raises an InputError if another run holds it."""
+    if file := next((place for place in lock.parents if place.is_file()), None):
+        raise InputError(f"Cannot write {out}, since {file} is a file. Choose another --out.")
+    with writing(out):
+        lock.parent.mkdir(parents=True, exist_ok=True)
+        if lock.is_file() and lock.stat().st_size:  # Locking empties it.
+            raise would_overwrite(lock)
+        try:
+            held = FileLock(lock).acquire(timeout=0)
+        except Timeout:
+            raise InputError(f"Another run is writing {out}. Wait for it, or choose another --out.") from None
+    with held:
+        remove_drafts(lock.parent)
+        yield

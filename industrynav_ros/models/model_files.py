@@ -1,12 +1,15 @@
-"""Reads the folder of a LoRA adapter, without torch."""
+"""Finds a local model's files without torch: a LoRA adapter's folder, and the Hugging Face hub."""
 
 import hashlib
+import logging
 import os
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import read_json, reading, require_format, user_path
+from industrynav_ros.core.files import reading, user_path
+from industrynav_ros.core.json_files import read_json, require_format
 
 CONFIG = "adapter_config.json"
 WEIGHTS = "adapter_model.safetensors"
@@ -49,3 +52,37 @@ def read_note(folder: Path) -> dict[str, Any] | None:
     if not (isinstance(note, dict) and isinstance(note.get("settings"), dict)):
         raise InputError(f"{path} was not written by `qa finetune`, or is damaged.")
     return note
+
+
+Loaded = TypeVar("Loaded")
+log = logging.getLogger(__name__)
+
+
+def disk_first(name: str, load: Callable[..., Loaded]) -> Loaded:
+    """Load the model `name`, and say what that downloads. `load` takes `local_files_only`.
+
+    The disk comes first because, with no network, the hub's client retries each file for a while.
+    """
+    try:
+        return load(local_files_only=True)
+    except Exception:  # A missing file has many errors. Any other fault comes again.
+        if os.path.isdir(user_path(name)):  # noqa: PTH112 (a model's name may be too long for a file)
+            raise
+    _announce(name)
+    return load(local_files_only=False)
+
+
+def _announce(name: str) -> None:
+    import huggingface_hub as hub
+
+    files = [file.rfilename for file in hub.model_info(name).siblings or () if "/" not in file.rfilename]
+    # As transformers chooses: the older format only where there is no other.
+    weights = [f for f in files if f.endswith(".safetensors")] or [f for f in files if f.endswith(".bin")]
+    size = sum(hub.get_hf_file_metadata(hub.hf_hub_url(name, file)).size or 0 for file in weights)
+    log.info(
+        "Downloading %s, about %s MB, from %s into %s. This happens once.",
+        name,
+        f"{size / 1e6:,.0f}",
+        hub.constants.ENDPOINT,
+        hub.constants.HF_HUB_CACHE,
+    )

@@ -16,10 +16,11 @@ import torch
 
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.errors import IndustryNavError, InputError
-from industrynav_ros.core.files import reading, require_format, write_atomically
-from industrynav_ros.models.adapter import CHECKPOINT, CONFIG, FORMAT, LOSSES, WEIGHTS
+from industrynav_ros.core.files import reading, write_atomically
+from industrynav_ros.core.json_files import require_format
 from industrynav_ros.models.hf_model import HfModel, first_line
-from industrynav_ros.models.tuning.recipe import Example, Recipe
+from industrynav_ros.models.model_files import CHECKPOINT, CONFIG, FORMAT, LOSSES, WEIGHTS
+from industrynav_ros.models.recipe import Example, Recipe
 
 _CLIP_NORM = 1.0
 LoadedExample = tuple[Example, tuple[Rgb, ...]]

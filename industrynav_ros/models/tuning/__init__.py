@@ -1,1 +1,0 @@
-"""LoRA training of a vision-language model on examples of images, a prompt and an answer."""
