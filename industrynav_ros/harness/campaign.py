@@ -145,26 +145,20 @@ class Campaign(Generic[J]):
         self._outages: dict[str, list[str]] = {label: [] for label in self.rows}
         self._noted: set[tuple[str, Note, str]] = set()
         self._lock = threading.RLock()
+        self._handing_out = threading.Lock()
+        """Skipping the rest of a long file takes minutes, in which the replies in flight must be stored."""
 
     def next_job(self) -> J | None:
         """From the row with the fewest cases running, so that a slow model never takes every place."""
-        with self._lock:
+        with self._handing_out:
             while self._waiting and not self._halted:
-                busy = Counter(row for row, _ in self._running)
+                busy = Counter(row for row, _ in self.progress().running)
                 row = min(self._waiting, key=lambda row: (busy[row], self._handed_out[row]))
                 if (job := next(self._waiting[row], None)) is None:
                     del self._waiting[row]
                     continue
                 self._handed_out[row] += 1
-                reason = self._reason_not_to_buy(row)
-                if not reason or job.may_replay():
-                    reason = self._lack_of_room(row)
-                if reason:
-                    job.skip(reason)
-                    self._setbacks[row] = reason
-                    self._unscored += 1
-                else:
-                    self._begin(job)
+                if self._begin_or_skip(job):
                     return job
             return None
 
@@ -253,8 +247,18 @@ class Campaign(Generic[J]):
         left = f"Not scored: {self._unscored}. To go on, run again with {shlex.join(['--out', str(out)])}"
         return (InputError if self._faults else IndustryNavError)("\n".join([*named, left]))
 
-    def _begin(self, job: J) -> None:
-        self._running[job.key], self._steps[job.key] = job, 0
+    def _begin_or_skip(self, job: J) -> bool:
+        with self._lock:
+            reason = self._reason_not_to_buy(job.row)
+            if not reason or job.may_replay():
+                reason = self._lack_of_room(job.row)
+            if reason:
+                job.skip(reason)
+                self._setbacks[job.row] = reason
+                self._unscored += 1
+            else:
+                self._running[job.key], self._steps[job.key] = job, 0
+            return not reason
 
     def _reason_not_to_buy(self, row: str) -> str | None:
         if reason := self._budget.reason_to_halt(self.rows[row].agent) or self._faults.get(row):

@@ -1,7 +1,9 @@
 """Spatial questions as a product of the harness: a stream of records, through each row's solver."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing, suppress
+from itertools import islice
 from pathlib import Path
 from typing import cast
 
@@ -12,16 +14,19 @@ from industrynav_ros.harness.cases import CaseJob, run_case, threads_for
 from industrynav_ros.harness.costs import Budget
 from industrynav_ros.harness.engines import run_campaign
 from industrynav_ros.harness.plan import with_cost
+from industrynav_ros.harness.sampling import first, scattered, spread
 from industrynav_ros.harness.session import Session
 from industrynav_ros.qa.agent import answer_with_tools
-from industrynav_ros.qa.answers import Prediction
+from industrynav_ros.qa.answers import Prediction, read_steps
 from industrynav_ros.qa.geometry.solver import solve_record
 from industrynav_ros.qa.pictures import Pictures
-from industrynav_ros.qa.records import BadRecord, Record
-from industrynav_ros.qa.sample import sample
+from industrynav_ros.qa.records import BadRecord, Record, read_named, read_records
 from industrynav_ros.qa.settings import QaSettings, SolverSettings
 from industrynav_ros.qa.submission import Submission, Tally
 from industrynav_ros.qa.vlm import answer_by_vlm
+
+SAMPLED_RECORDS = 20_000
+"""A lower limit chooses among so many at the start of a file, so that a huge one need not be read through."""
 
 
 def solve(record: Record, session: Session[CaseJob]) -> Prediction:
@@ -39,6 +44,22 @@ def picture_files(record: Record, folder: Path) -> list[str]:
     return [str(path.relative_to(folder)) for path in paths]
 
 
+def _sample(questions: Path, limit: int, submissions: Iterable[Submission]) -> set[int]:
+    """The places of so many records, of each category in turn and from all over the file.
+
+    Every row gets the same ones. Those that a submission has begun are taken first.
+    """
+    begun: list[str] = []
+    for submission in submissions:
+        with suppress(InputError):  # Steps that cannot be read are about to be replaced.
+            begun += [name for name, _ in read_steps(submission.file)]
+    by_category = defaultdict(list)
+    for place, (name, data) in enumerate(islice(read_named(questions), max(limit, SAMPLED_RECORDS))):
+        by_category[str(data.get("category"))[:60]].append((place, name))
+    order = spread(map(scattered, by_category.values()), lambda _: None)
+    return {place for place, _ in first(order, limit, begun, lambda entry: entry[1])}
+
+
 def answer_all(
     questions: Path,
     pictures: Pictures,
@@ -51,9 +72,14 @@ def answer_all(
 
     With nothing to show it raises, and an earlier submission is left as it is.
     """
+    places = _sample(questions, settings.limit, submissions.values()) if settings.limit else None
+    end = None if places is None else max(places, default=-1) + 1
 
     def jobs(label: str, submission: Submission) -> Iterator[CaseJob]:
-        for place, record in enumerate(sample(questions, settings.limit, submission.file)):
+        for place, record in enumerate(islice(read_records(questions), end)):
+            if places is not None and place not in places:
+                continue
+            submission.write_finished()  # After a stop, the engine skips all the rest without a pause.
             yield CaseJob(
                 row=label,
                 id=record.id if isinstance(record, Record) else f" {place}",  # A bad one may repeat an id.

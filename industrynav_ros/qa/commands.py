@@ -159,10 +159,11 @@ def _scored(labels: Path, predictions: Path) -> list[scoring.AnswersRow]:
 
 
 def _spent_by_others(folder: Path, listed: Collection[Submission]) -> float:
-    """Rows that are no longer listed count against the cost limit too, at the highest prices set."""
-    journals = {*folder.glob(f"*/{calls_path(Path(_OF_A_ROW))}")} - {own.journal.path for own in listed}
+    """What rows of earlier starts have spent counts against the limit too, at the highest prices set."""
+    counted = {own.path for own in listed if own.agent.model}
+    journals = [calls_path(row / _OF_A_ROW) for row in sorted(folder.glob("*")) if row not in counted]
     dearest = max((own.agent for own in listed), key=lambda agent: price(agent, 1, 1) or 0.0)
-    return sum(JournalFile(path).spent(dearest) for path in sorted(journals))
+    return sum(JournalFile(path).spent(dearest) for path in journals)
 
 
 def finetune(

@@ -52,7 +52,7 @@ class Tally:
     def joined(rows: Sequence["Tally"]) -> "Tally":
         counts = ("records", "answered", "review", "bad", "waiting", "cost")
         sums: dict[str, Any] = {name: sum(getattr(row, name) for row in rows) for name in counts}
-        return Tally(**sums, rows=tuple(rows))
+        return Tally(**sums, tags=tuple({tag for row in rows for tag in row.tags}), rows=tuple(rows))
 
 
 class _NothingToShow(Exception):

@@ -5,6 +5,7 @@ import io
 import json
 import re
 import threading
+from contextlib import suppress
 
 import pytest
 from PIL import Image
@@ -12,6 +13,7 @@ from PIL import Image
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.models import throttle
 from industrynav_ros.qa.commands import answer_questions, score_answers
+from industrynav_ros.qa.submission import Submission, Tally
 from support.model_server import ModelServer, error, normal
 from support.runs import PATIENCE
 from support.small_questions import explained, sided, submitted, write_questions
@@ -184,3 +186,62 @@ def test_wrong_input_is_refused_before_anything_is_written(questions, monkeypatc
     with pytest.raises(InputError, match=said):
         answer_questions(**{"questions": questions, "out": "p.json"} | given)
     assert sorted(path.name for path in questions.parent.iterdir()) == ["val", "val.json"]
+
+
+def test_the_records_after_a_stop_are_written_as_they_are_read(ask, monkeypatch):
+    """They may be millions, and would otherwise all wait in memory."""
+    waiting, next_entry = [], Submission.next_entry
+
+    def counting(submission, name):
+        entry = next_entry(submission, name)
+        waiting.append(int(name[1:]) - submission.tally.records)
+        return entry
+
+    monkeypatch.setattr(Submission, "next_entry", counting)
+    tally = ask(cost_limit=0.0005, input_price=1, output_price=1, parallel=1)
+    assert (tally.answered, tally.waiting, waiting) == (1, 7, [0] * 8)
+
+
+def test_a_new_row_takes_the_records_that_the_others_have_begun(questions, tmp_path):
+    rows = [{"label": "old", "solver": "geometry"}, {"label": "new", "solver": "geometry"}]
+    begun = write_questions(tmp_path / "begun", [sided(5), sided(7)])
+    answer_questions(begun, tmp_path / "rows", models=rows[:1])
+    tally = answer_questions(questions, tmp_path / "rows", models=rows, limit=2)
+    assert [submitted(row.out) for row in tally.rows] == [[RIGHT[5], RIGHT[7]]] * 2
+
+
+@pytest.mark.parametrize("later", [[], [{"label": "first", "solver": "geometry"}]])
+@pytest.mark.parametrize("reply", [normal, error(504, "Gateway timeout")])
+def test_a_row_that_asks_no_more_still_counts_against_the_limit(server, questions, tmp_path, reply, later):
+    shared = {"base_url": server.url, "input_price": 1, "output_price": 1, "retries": 0, "limit": 1}
+    server.script = [reply]
+    with suppress(IndustryNavError):
+        answer_questions(questions, tmp_path / "rows", models=[{"id": "a", "label": "first"}], **shared)
+    with suppress(IndustryNavError):
+        answer_questions(
+            questions, tmp_path / "rows", models=[*later, {"id": "b"}], cost_limit=1e-4, **shared
+        )
+    assert [request.body["model"] for request in server.requests] == ["a"]
+
+
+def test_the_tally_of_several_rows_has_their_tags():
+    rows = [Tally(records=1), Tally(records=2, tags=("sight unchecked",))]
+    assert (Tally.joined(rows).records, Tally.joined(rows).tags) == (3, ("sight unchecked",))
+
+
+def test_a_reply_is_stored_while_the_next_record_is_read(server, ask, out, monkeypatch):
+    """Reading on to the end of a huge file takes minutes, and a kill would lose what was paid for."""
+    is_reading, is_stored = threading.Event(), threading.Event()
+    next_entry, add_call = Submission.next_entry, Submission.add_call
+
+    def slow_to_read(submission, name):
+        if name == "q1":
+            is_reading.set()
+            assert is_stored.wait(PATIENCE)
+        return next_entry(submission, name)
+
+    server.otherwise = lambda handler: is_reading.wait(PATIENCE) and normal(handler)
+    monkeypatch.setattr(Submission, "next_entry", slow_to_read)
+    monkeypatch.setattr(Submission, "add_call", lambda *given: (add_call(*given), is_stored.set()))
+    ask(parallel=2)
+    assert submitted(out) == RIGHT
