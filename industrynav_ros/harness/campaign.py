@@ -257,8 +257,11 @@ class Campaign(Generic[J]):
                 self._setbacks[job.row] = reason
                 self._unscored += 1
             else:
-                self._running[job.key], self._steps[job.key] = job, 0
+                self._begin(job)
             return not reason
+
+    def _begin(self, job: J) -> None:
+        self._running[job.key], self._steps[job.key] = job, 0
 
     def _reason_not_to_buy(self, row: str) -> str | None:
         if reason := self._budget.reason_to_halt(self.rows[row].agent) or self._faults.get(row):
