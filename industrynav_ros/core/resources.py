@@ -66,4 +66,4 @@ def keep_latest(entries: Iterable[Path], max_entries: int, max_bytes: int) -> No
         if index and (index >= max_entries or total > max_bytes):
             with suppress(OSError):
                 entry.unlink()
-                entry.parent.rmdir()  # If that was its last file.
+                os.removedirs(entry.parent)  # If that was its last file.

@@ -1,5 +1,6 @@
 """The base of every pydantic model that reads input, and its errors put into plain words."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -75,6 +76,7 @@ class _FieldType:
 
     words: dict[str, object]
     """The values of a `Literal`, by their plain spelling."""
+    is_text: bool
     is_numeric: bool
     is_whole: bool
     is_free_form: bool
@@ -82,6 +84,8 @@ class _FieldType:
     """A list or a mapping, which is left blank by deleting its last entry."""
 
     def read(self, key: str, value: Any) -> Any:
+        if self.is_text and isinstance(value, os.PathLike):
+            value = os.fspath(value)
         if self.is_numeric and any(isinstance(item, bool) for item in _items(value)):
             raise ValueError(f"{key}: Expected a number, not true or false.")
         try:
@@ -113,6 +117,7 @@ def _field_type(annotation: Any) -> _FieldType:
     leaves = [*_leaf_types(annotation)]
     return _FieldType(
         words={plain(str(leaf)): leaf for leaf in leaves if isinstance(leaf, str | int)},
+        is_text=str in leaves,
         is_numeric=all(leaf in (int, float, type(None), ...) for leaf in leaves),
         is_whole=all(leaf in (int, type(None), ...) for leaf in leaves),
         is_free_form=any(leaf is JsonValue for leaf in leaves),

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, Literal, Protocol, TypeVar
+from weakref import WeakValueDictionary
 
 from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
 from industrynav_ros.core.files import writing
@@ -136,6 +137,8 @@ class Campaign(Generic[J]):
         self._waiting = {label: iter(row.jobs) for label, row in self.rows.items()}
         self._handed_out: Counter[str] = Counter()
         self._running: dict[Key, J] = {}
+        self._begun: WeakValueDictionary[Key, J] = WeakValueDictionary()
+        """A node, or a planner that is being closed, may still ask about a job that has ended."""
         self._steps: dict[Key, int] = {}
         self._accounts: dict[str, Account] = {}
         self._scored = self._unscored = 0
@@ -154,6 +157,8 @@ class Campaign(Generic[J]):
             while self._waiting and not self._halted:
                 busy = Counter(row for row, _ in self.progress().running)
                 row = min(self._waiting, key=lambda row: (busy[row], self._handed_out[row]))
+                if self._running and self._lack_of_room(row):
+                    return None  # Skipping writes files, in the room that the replies in flight need.
                 if (job := next(self._waiting[row], None)) is None:
                     del self._waiting[row]
                     continue
@@ -163,7 +168,7 @@ class Campaign(Generic[J]):
             return None
 
     def job(self, key: Key) -> J:
-        return self._running[key]
+        return self._begun[key]
 
     def is_running(self, key: Key) -> bool:
         return key in self._running
@@ -192,7 +197,7 @@ class Campaign(Generic[J]):
         with self._lock:
             if reason := self.reason_to_halt(key):
                 raise OutageError(reason)
-            return self._account(key[0]).admit(reservation, key, self._running[key].store.ledger())
+            return self._account(key[0]).admit(reservation, key, self.job(key).store.ledger())
 
     def claim(self, key: Key, source: ServedBy) -> ServedBy:
         with self._lock:
@@ -261,7 +266,8 @@ class Campaign(Generic[J]):
             return not reason
 
     def _begin(self, job: J) -> None:
-        self._running[job.key], self._steps[job.key] = job, 0
+        self._running[job.key] = self._begun[job.key] = job
+        self._steps[job.key] = 0
 
     def _reason_not_to_buy(self, row: str) -> str | None:
         if reason := self._budget.reason_to_halt(self.rows[row].agent) or self._faults.get(row):

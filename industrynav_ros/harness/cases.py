@@ -46,7 +46,8 @@ class CaseJob(Job):
         with suppress(InputError):
             for name in () if isinstance(self.case, InputError) else self.files(self.case, self.folder):
                 with suppress(InputError):
-                    found[name] = read_bytes(within(self.folder, name), _LARGEST_ATTACHMENT)
+                    path = within(self.folder, name)
+                    found[str(path.relative_to(self.folder))] = read_bytes(path, _LARGEST_ATTACHMENT)
         return {"files": found}
 
     def relocated(self, attachments: Attachments, folders: Mapping[str, Path]) -> "CaseJob":

@@ -193,7 +193,9 @@ def _received(files: Mapping[str, bytes]) -> Path:
     for name, content in files.items():
         if not (folder / name).is_file() or (folder / name).read_bytes() != content:
             write_atomically(folder / name, content)
-            keep_latest(filter(Path.is_file, received.rglob("*")), MAX_RECEIVED, MAX_RECEIVED_BYTES)
+            # Unlike rglob, this passes over a folder that another thread has just removed.
+            kept = (Path(parent, file) for parent, _, names in os.walk(received) for file in names)
+            keep_latest(kept, MAX_RECEIVED, MAX_RECEIVED_BYTES)
         mark_used(folder / name)
     return folder
 

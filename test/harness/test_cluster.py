@@ -11,11 +11,14 @@ from contextlib import ExitStack
 import pytest
 
 from industrynav_ros import InputError, score
+from industrynav_ros.core.files import within, write_atomically
+from industrynav_ros.harness.cases import CaseJob
 from support import planners
 from support.model_server import ModelServer, normal
 from support.runs import environment, lines, quick, step_files, stored, wait_until
 
 distributed = pytest.importorskip("distributed")
+cluster_engine = pytest.importorskip("industrynav_ros.harness.cluster")
 
 
 def free_port():
@@ -125,3 +128,30 @@ def test_a_scheduler_that_is_not_there_is_named(yard, tmp_path, monkeypatch):
     monkeypatch.setattr("industrynav_ros.harness.cluster._CONNECT_TIMEOUT", 0.3)
     with pytest.raises(InputError, match="No Dask scheduler answers"):
         quick(yard, tmp_path, engine="dask", scheduler=f"tcp://127.0.0.1:{free_port()}")
+
+
+def sent(folder, name):
+    """The folder in which a worker finds the file that a case names."""
+    job = CaseJob(
+        row="m", id="a", agent=None, seed=0, store=None, case=name, solve=None, folder=folder, files=only
+    )
+    return cluster_engine.unpack(cluster_engine.pack(job, None))[0].folder
+
+
+def only(case, folder):
+    return [case]
+
+
+def test_a_file_that_a_case_names_with_backslashes_reaches_the_worker(tmp_path, monkeypatch):
+    monkeypatch.setenv("INDUSTRYNAV_CACHE", str(tmp_path / "worker"))
+    write_atomically(tmp_path / "images/a.png", b"picture")
+    assert within(sent(tmp_path, "images\\a.png"), "images\\a.png").read_bytes() == b"picture"
+
+
+def test_a_worker_keeps_no_folder_of_the_files_that_it_has_dropped(tmp_path, monkeypatch):
+    monkeypatch.setenv("INDUSTRYNAV_CACHE", str(tmp_path / "worker"))
+    monkeypatch.setattr(cluster_engine, "MAX_RECEIVED", 2)
+    for number in range(5):
+        write_atomically(tmp_path / "images/a.png", bytes(number + 1))
+        sent(tmp_path, "images/a.png")
+    assert len(list((tmp_path / "worker/received").iterdir())) == 2

@@ -6,9 +6,12 @@ from pathlib import Path
 import pytest
 
 from industrynav_ros import InputError, estimate, score
+from industrynav_ros.core.schema import validate
 from industrynav_ros.navigation.plan import plan_rows
 from industrynav_ros.navigation.planners.registry import planner_class, planner_code
 from industrynav_ros.navigation.settings import load_settings
+from industrynav_ros.qa.training import Training
+from industrynav_ros.robot.realtime.settings import LiveSettings
 from support import planners
 from support.model_server import COST, ModelServer, error, normal, says, silence
 from support.planners import named
@@ -301,3 +304,32 @@ def test_wrong_input_is_refused_before_anything_is_written(yard, tmp_path, setti
     with pytest.raises(InputError, match=said):
         quick(yard, tmp_path / "out", **settings)
     assert not (tmp_path / "out").exists()
+
+
+ASKS_AT_THE_END = """
+from industrynav_ros import Planner
+
+class Looking(Planner):
+    def decide(self, observation):
+        return "forward"
+
+    def close(self):
+        self.context.model.ask("How did that go?")
+"""
+
+
+def test_a_planner_may_ask_its_model_once_the_episode_is_over(yard, tmp_path):
+    (code := tmp_path / "looking.py").write_text(ASKS_AT_THE_END)
+    with ModelServer(otherwise=says("Well.")) as server:
+        settings = {"planner": f"{code}:Looking", "model": "m", "base_url": server.url, "max_steps": 1}
+        summary = quick(yard, tmp_path / "run", limit=1, **settings).summary
+    assert (summary.status, summary.usage.calls) == ("complete", 1)
+
+
+def test_a_setting_that_names_a_file_may_be_a_path(yard, tmp_path):
+    (prompt := tmp_path / "mine.j2").write_text("Go.")
+    rows = [{"label": "top"}, {"label": "own", "prompt": prompt, "history": 1}]
+    found = estimate(worlds=yard, model="m", prompt=prompt, models=rows, engine="local", limit=1)
+    assert [row.episodes for row in found.rows] == [1, 1]
+    assert validate(LiveSettings, {"world": yard}, "Settings").world == str(yard)
+    assert validate(Training, {"model": tmp_path}, "Settings").model == str(tmp_path)

@@ -5,11 +5,17 @@ import io
 import re
 import shutil
 from collections import namedtuple
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from industrynav_ros import InputError, score
+from industrynav_ros.harness.campaign import Campaign, CaseEnding, RowJobs
+from industrynav_ros.harness.cases import CaseJob
+from industrynav_ros.harness.costs import Budget
+from industrynav_ros.harness.run_folder import RunFolder
+from industrynav_ros.models.settings import ModelSettings
 from support import toy_product
 from support.model_server import ModelServer, normal, says
 from support.runs import stored
@@ -96,3 +102,18 @@ def test_another_product_does_not_take_its_folder_for_its_own(server, tmp_path):
     Sums().evaluate(tmp_path, model="bright", base_url=server.url)
     with pytest.raises(InputError, match="another kind"):
         score(tmp_path)
+
+
+def test_skipped_cases_do_not_use_up_the_room_that_is_left_for_a_reply_in_flight(tmp_path, monkeypatch):
+    run, agent = RunFolder(tmp_path, "sums"), ModelSettings()
+    job = CaseJob(
+        row="m", id="", agent=agent, seed=0, store=None, case=(1, 1), solve=None, folder=tmp_path, files=None
+    )
+    jobs = [replace(job, id=name, store=Sums().case_folder(run, name)) for name in "abc"]
+    campaign = Campaign([RowJobs("m", agent, run, jobs)], Budget(None))
+    running = campaign.next_job()
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: namedtuple("Usage", "free")(1_000_000))
+    assert (campaign.next_job(), list(tmp_path.iterdir())) == (None, [])
+    campaign.note_end(running.key, CaseEnding("done"))
+    assert campaign.next_job() is None
+    assert re.search(r"is full.*\nNot scored: 2", str(campaign.problem(tmp_path)))
