@@ -27,7 +27,7 @@ Ring = Annotated[tuple[tuple[Coordinate, Coordinate], ...], Field(min_length=3, 
 
 
 class Blueprint(Handwritten):
-    """An asset's options, and how to build it from them."""
+    """An asset's options, and how to build it from them. World files name it by its class, in snake case."""
 
     @abstractmethod
     def build(self) -> Asset: ...

@@ -76,14 +76,10 @@ def drum(color: Color, hazardous: bool, radius: float = 0.3) -> Mesh:
     return solid(12).until(CLOSE, solid(6)).merged()
 
 
-def crate(length: float, width: float, height: float) -> Mesh:
-    return box(length, width, (0, height), Look("crate"))
-
-
-def _ibc() -> Mesh:
+def _ibc(_: Rng) -> Load:
     tank = box(1.18, 0.98, (0, 0.98), Look("ibc"), SIDES) + box(1.18, 0.98, (0, 0.98), Look("paint"), "Z")
     cap = lathe([(0.11, 0.98), (0.11, 1.016), (0, 1.016)], IRON, 6)
-    return tank + cap.within(CLOSE)
+    return Load(tank + cap.within(CLOSE), 1.016, Look("ibc"))
 
 
 def pallet_pile(count: int) -> Mesh:
@@ -95,9 +91,8 @@ def pallet_pile(count: int) -> Mesh:
 def bare_pallet() -> Mesh:
     """1.2 by 1 m."""
     deck = box(1.2, 1.0, (0.1, PALLET_HEIGHT), _WOOD, SIDES + "z").tiled(1, 0.25)
-    blocks = join(
-        box(0.14, 0.14, (0.022, 0.1), _WOOD, SIDES).at(x, y) for x in (-0.53, 0, 0.53) for y in (-0.43, 0.43)
-    )
+    foot = box(0.14, 0.14, (0.022, 0.1), _WOOD, SIDES)
+    blocks = join(foot.at(x, y) for x in (-0.53, 0, 0.53) for y in (-0.43, 0.43))
     runners = join(box(1.2, 0.14, (0, 0.022), _WOOD, ALL).at(y=y) for y in (-0.43, 0.43))
     middle = box(1.2, 0.14, (0, 0.1), _WOOD, SIDES + "z")
     top = plate("Z", PALLET_HEIGHT, 1.2, 1.0, Look("pallet_deck"))
@@ -171,7 +166,7 @@ def _sacks(rng: Rng) -> Load:
 
 def _crate(rng: Rng) -> Load:
     height = rng.between(0.8, 1.15)
-    return Load(crate(1.16, 0.96, height), height, Look("crate"))
+    return Load(box(1.16, 0.96, (0, height), Look("crate")), height, Look("crate"))
 
 
 _BUILDERS: dict[str, Callable[[Rng], Load]] = {
@@ -182,7 +177,7 @@ _BUILDERS: dict[str, Callable[[Rng], Load]] = {
     "hazardous": lambda rng: _drums(rng.pick(HAZARD_COLORS), True),
     "sacks": _sacks,
     "crate": _crate,
-    "ibc": lambda _: Load(_ibc(), 1.016, Look("ibc")),
+    "ibc": _ibc,
     "empty": lambda _: Load(Mesh(), 0.0, _WOOD),
 }
 
@@ -193,21 +188,19 @@ class Pallet(Blueprint):
     seed: Seed = 0
 
     def build(self) -> Asset:
-        mesh, height = self._empties() if self.load == "empty" else self._loaded()
-        return Asset("pallet", mesh.surfaces(), (block(1.2, 1.0, height),))
-
-    def _loaded(self) -> tuple[Mesh, float]:
         rng, mesh, height = Rng(self.seed), Mesh(), 0.0
-        for above in reversed(range(self.stack)):
-            load = pick_load(self.load, rng, flat=above > 0)
-            mesh += load.on_pallet().at(z=height)
-            height += PALLET_HEIGHT + load.height
-        return mesh, height
-
-    def _empties(self) -> tuple[Mesh, float]:
-        below = (self.stack - 1) * PALLET_HEIGHT
-        pile = pallet_pile(self.stack - 1) + plate("Z", below, 1.2, 1.0, Look("pallet_deck"))
-        return (pile if below else Mesh()) + bare_pallet().at(z=below), below + PALLET_HEIGHT
+        if self.load == "empty":
+            below = (self.stack - 1) * PALLET_HEIGHT
+            if below:
+                mesh = pallet_pile(self.stack - 1) + plate("Z", below, 1.2, 1.0, Look("pallet_deck"))
+            mesh += bare_pallet().at(z=below)
+            height = below + PALLET_HEIGHT
+        else:
+            for above in reversed(range(self.stack)):
+                load = pick_load(self.load, rng, flat=above > 0)
+                mesh += load.on_pallet().at(z=height)
+                height += PALLET_HEIGHT + load.height
+        return Asset("pallet", mesh.surfaces(), (block(1.2, 1.0, height),))
 
 
 class Carton(Blueprint):
@@ -245,7 +238,8 @@ class Crate(Blueprint):
     size: tuple[Side, Side, Side] = (1.2, 1.0, 1.0)
 
     def build(self) -> Asset:
-        return Asset("crate", crate(*self.size).surfaces(), (block(*self.size),))
+        length, width, height = self.size
+        return Asset("crate", box(length, width, (0, height), Look("crate")).surfaces(), (block(*self.size),))
 
 
 class Container(Blueprint):

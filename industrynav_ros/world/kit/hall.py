@@ -1,15 +1,13 @@
 """The shell of a warehouse, with its lamps, doors, stairs and offices."""
 
-from functools import cache
 from itertools import pairwise
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from industrynav_ros.world.asset import Asset, Light
-from industrynav_ros.world.kit.barriers import railing
+from industrynav_ros.world.kit.barriers import Number, numerals
 from industrynav_ros.world.kit.blueprint import Blueprint, Extent, Headroom, Rgb, Run, block, spread
-from industrynav_ros.world.kit.markings import Number, numerals
 from industrynav_ros.world.kit.mesh import Look, Mesh, join
 from industrynav_ros.world.kit.palette import (
     BLACK,
@@ -44,9 +42,8 @@ class Floor(Blueprint):
     color: Rgb = WHITE
 
     def build(self) -> Asset:
-        return Asset(
-            "floor", _tiled(self.length, self.width, (0, 0), Look("concrete", self.color), "Z").surfaces()
-        )
+        mesh = _tiled(self.length, self.width, (0, 0), Look("concrete", self.color), "Z")
+        return Asset("floor", mesh.surfaces())
 
 
 class Wall(Blueprint):
@@ -75,10 +72,8 @@ class Wall(Blueprint):
             (2.4, Look(self.style)),
         ]
         if self.height >= 7.5:
-            courses += [
-                (self.height - 2.8, Look("windows", glows=True)),
-                (self.height - 1.6, Look(self.style)),
-            ]
+            courses.append((self.height - 2.8, Look("windows", glows=True)))
+            courses.append((self.height - 1.6, Look(self.style)))
         return courses
 
 
@@ -120,9 +115,8 @@ class Lamp(Blueprint):
 
     def build(self) -> Asset:
         glow = Look(color=self.color, glows=True)
-        shade = lathe([(0.3, 0.1), (0.22, 0.28), (0.0, 0.4)], STEEL, 8) + box(
-            0.03, 0.03, (0.38, self.drop), IRON, SIDES
-        )
+        shade = lathe([(0.3, 0.1), (0.22, 0.28), (0.0, 0.4)], STEEL, 8)
+        shade += box(0.03, 0.03, (0.38, self.drop), IRON, SIDES)
         near = shade + lathe([(0.0, 0.0), (0.3, 0.1)], glow, 8)
         far = disc(0.32, 0, glow, 6).rolled(180) + lathe([(0.32, 0), (0, 0.25)], glow, 6)
         mesh = near.until(DISTANT, far).at(z=self.height)
@@ -136,13 +130,9 @@ class Column(Blueprint):
     def build(self) -> Asset:
         z = (1.3, self.height)
         section = box(0.36, (0.15, 0.18), z, _STRUCTURE).paired() + box(0.03, 0.3, z, _STRUCTURE, "xX")
-        mesh = _column_guard() + section.until(DISTANT, box(0.36, 0.36, z, _STRUCTURE))
+        guard = _tiled(0.5, 0.5, (0, 1.3), HAZARD) + box(0.5, 0.5, (0, 1.3), IRON, "Z")
+        mesh = guard + section.until(DISTANT, box(0.36, 0.36, z, _STRUCTURE))
         return Asset("column", mesh.surfaces(), (block(0.5, 0.5, self.height),))
-
-
-@cache
-def _column_guard() -> Mesh:
-    return _tiled(0.5, 0.5, (0, 1.3), HAZARD) + box(0.5, 0.5, (0, 1.3), IRON, "Z")
 
 
 class DockDoor(Blueprint):
@@ -152,29 +142,21 @@ class DockDoor(Blueprint):
 
     def build(self) -> Asset:
         lip = 2.7 if self.open else 0.0
-        mesh = _dock_frame() + box(
-            (0, 0.08), 3.0, (lip, 3.3), Look("roller_door", self.color), "Xz", (0, 3.3)
-        )
+        jamb = box((0, 0.3), (1.5, 1.8), (0, 1.3), HAZARD, "XyYZ", 0.5)
+        jamb += box((0, 0.18), (1.5, 1.72), (1.3, 3.3), IRON, "XyY")
+        signal = box((0.18, 0.23), (1.54, 1.68), (1.9, 2.04), Look(color=(0.2, 0.9, 0.3), glows=True), _PROUD)
+        mesh = jamb.paired() + box((0, 0.28), 3.6, (3.3, 4.0), STEEL, _PROUD) + signal.within(DISTANT)
+        mesh += box((0, 0.08), 3.0, (lip, 3.3), Look("roller_door", self.color), "Xz", (0, 3.3))
         if self.open:
             mesh += plate("X", 0.03, 3.0, (0, lip), Look("trailer"))
         mesh += numerals(self.number, 0.42 * len(str(self.number)), 0.56).at(0.295, 0, 3.65)
         return Asset("dock_door", mesh.surfaces(), (block((0, 0.3), 3.6, 4.0),))
 
 
-@cache
-def _dock_frame() -> Mesh:
-    jamb = box((0, 0.3), (1.5, 1.8), (0, 1.3), HAZARD, "XyYZ", 0.5) + box(
-        (0, 0.18), (1.5, 1.72), (1.3, 3.3), IRON, "XyY"
-    )
-    signal = box((0.18, 0.23), (1.54, 1.68), (1.9, 2.04), Look(color=(0.2, 0.9, 0.3), glows=True), _PROUD)
-    return jamb.paired() + box((0, 0.28), 3.6, (3.3, 4.0), STEEL, _PROUD) + signal.within(DISTANT)
-
-
 class ExitDoor(Blueprint):
     def build(self) -> Asset:
-        frame = box((0, 0.08), (0.5, 0.6), (0, 2.1), IRON, "XyY").paired() + box(
-            (0, 0.08), 1.2, (2.1, 2.18), IRON, _PROUD
-        )
+        frame = box((0, 0.08), (0.5, 0.6), (0, 2.1), IRON, "XyY").paired()
+        frame += box((0, 0.08), 1.2, (2.1, 2.18), IRON, _PROUD)
         leaf = plate("X", 0.04, 1.0, (0, 2.1), Look("exit_door"))
         push_bar = box((0.04, 0.12), 0.86, (0.98, 1.05), STEEL, _PROUD).within(DISTANT)
         lamp = box((0, 0.1), 0.72, (2.24, 2.6), IRON, "yYzZ")
@@ -223,11 +205,15 @@ class Office(Blueprint):
         mesh += box((length / 2, length / 2 + 0.04), 1.0, (0, 2.3), BLACK, "yYZ")
         mesh += plate("X", length / 2 + 0.04, 1.0, (0, 2.3), Look("office_door"))
         if self.railing:
-            mesh += self._railing(length, width).at(z=_OFFICE_HEIGHT)
+            side_rail, end_rail = _railing(length).at(y=width / 2), _railing(width - 0.2).yawed(90)
+            rails = side_rail.paired() + end_rail.at(length / 2) + end_rail.at(-length / 2)
+            mesh += rails.at(z=_OFFICE_HEIGHT)
         top = _OFFICE_HEIGHT + 1.1 * self.railing
         return Asset("office", mesh.surfaces(), (block(self.length, self.width, top),))
 
-    @staticmethod
-    def _railing(length: float, width: float) -> Mesh:
-        end = railing(width - 0.2).yawed(90)
-        return railing(length).at(y=width / 2).paired() + end.at(length / 2) + end.at(-length / 2)
+
+def _railing(length: float) -> Mesh:
+    """A handrail along x, 1.1 m high."""
+    post = box(0.05, 0.05, (0, 1.1), SAFETY)
+    rails = join(box(length - 0.05, 0.035, (z, z + 0.05), SAFETY, "yYzZ") for z in (0.52, 1.03))
+    return rails + join(post.at(x) for x in spread(length - 0.05, 1.5))

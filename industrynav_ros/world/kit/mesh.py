@@ -89,7 +89,11 @@ class Mesh:
         return Mesh(tuple(map(_merge, groups.values())))
 
     def surfaces(self) -> tuple[Surface, ...]:
-        return tuple(map(_surface, self.merged().patches))
+        surfaces = []
+        for look, vertices, faces in self.merged().patches:
+            positions, normals, uvs = (vertices[:, i : i + 3].astype(np.float32) for i in (0, 3, 6))
+            surfaces.append(Surface(positions, normals, uvs, np.ascontiguousarray(faces, np.int32), *look))
+        return tuple(surfaces)
 
     def _restyled(self, looks: Iterable[Look]) -> "Mesh":
         pairs = zip(looks, self.patches, strict=True)
@@ -115,8 +119,3 @@ def _merge(patches: list[Patch]) -> Patch:
         faces.append(patch.faces + start)
         start += len(patch.vertices)
     return Patch(patches[0].look, np.concatenate([p.vertices for p in patches]), np.concatenate(faces))
-
-
-def _surface(patch: Patch) -> Surface:
-    positions, normals, uvs = (patch.vertices[:, i : i + 3].astype(np.float32) for i in (0, 3, 6))
-    return Surface(positions, normals, uvs, np.ascontiguousarray(patch.faces, np.int32), *patch.look)

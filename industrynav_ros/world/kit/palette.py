@@ -12,6 +12,10 @@ GREEN: Color = (0.12, 0.48, 0.28)
 GREY: Color = (0.5, 0.52, 0.55)
 
 
+def toned(color: Color, factor: float) -> Color:
+    return color[0] * factor, color[1] * factor, color[2] * factor
+
+
 def painted(color: Color) -> Look:
     """Paint with some wear, and darker edges that set one face off from the next."""
     return Look("paint", color)

@@ -68,25 +68,17 @@ def _trunk(outfit: Outfit) -> Mesh:
 def _torso(vest: str, trousers: Color) -> Mesh:
     waist, shoulders, neck = (0, 0.96, 0.125, 0.185), (-0.005, 1.45, 0.095, 0.205), (0, 1.53, 0.045, 0.055)
     chest = [waist, (0.005, 1.12, 0.12, 0.172), (0.01, 1.32, 0.135, 0.195), shoulders, neck]
-    hips = loft(
-        [(0, 0.8, 0, 0), (-0.005, 0.86, 0.11, 0.175), (0, 0.97, 0.115, 0.175)], Look("cloth", trousers)
-    )
+    hips = [(0, 0.8, 0, 0), (-0.005, 0.86, 0.11, 0.175), (0, 0.97, 0.115, 0.175)]
     far = loft([(0, 0.88, 0.125, 0.185), shoulders, neck], Look(vest), 4)
-    return (loft(chest, Look(vest), 10) + hips).until(DISTANT, far)
+    return (loft(chest, Look(vest), 10) + loft(hips, Look("cloth", trousers))).until(DISTANT, far)
 
 
 @cache
 def head(skin: Color) -> Mesh:
     neck, brow = (0, 1.5, 0.05, 0.05), (0.01, 1.74, 0.095, 0.08)
-    rings = [
-        neck,
-        (0.005, 1.555, 0.052, 0.05),
-        (0.025, 1.575, 0.078, 0.058),
-        (0.015, 1.65, 0.098, 0.078),
-        brow,
-    ]
+    jaw = [(0.005, 1.555, 0.052, 0.05), (0.025, 1.575, 0.078, 0.058), (0.015, 1.65, 0.098, 0.078)]
     look = Look("face", skin)
-    return loft(rings, look, 10).until(DISTANT, loft([neck, brow], look, 4))
+    return loft([neck, *jaw, brow], look, 10).until(DISTANT, loft([neck, brow], look, 4))
 
 
 @cache
@@ -112,8 +104,6 @@ def _leg(trousers: Color) -> Mesh:
 def _arm(shirt: Color, skin: Color) -> Mesh:
     """It hangs from the origin, a little bent."""
     look, wrist, shoulder = Look("cloth", shirt), (0.055, -0.53, 0.036, 0.034), (0, -0.03, 0.064, 0.06)
-    sleeve = loft(
-        [wrist, (-0.015, -0.29, 0.05, 0.046), shoulder, (0, 0.025, 0.045, 0.04), (0, 0.04, 0, 0)], look, 7
-    )
+    sleeve = [wrist, (-0.015, -0.29, 0.05, 0.046), shoulder, (0, 0.025, 0.045, 0.04), (0, 0.04, 0, 0)]
     hand = loft([(0.085, -0.67, 0, 0), (0.075, -0.61, 0.046, 0.026), wrist], Look(color=skin), 7)
-    return (sleeve + hand).until(DISTANT, loft([wrist, shoulder], look, 4))
+    return (loft(sleeve, look, 7) + hand).until(DISTANT, loft([wrist, shoulder], look, 4))

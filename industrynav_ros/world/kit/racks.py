@@ -72,9 +72,8 @@ class PalletRack(Blueprint):
         loads = zip(slots, (first, second), strict=False)
         mesh = join(_racked(load, level > 0).at(x + rng.between(-0.03, 0.03)) for x, load in loads)
         x, z = (slots[0] - 0.58, slots[-1] + 0.58), (0, PALLET_HEIGHT + first.height)
-        return mesh + box(x, 0.96, z, first.look, SIDES + "zZ"[level == 0 :]).tiled(len(slots), 1).beyond(
-            REMOTE
-        )
+        far = box(x, 0.96, z, first.look, SIDES + "zZ"[level == 0 :]).tiled(len(slots), 1)
+        return mesh + far.beyond(REMOTE)
 
     def _beside_tunnel(self, frames: list[float], margin: float) -> list[tuple[float, float]]:
         tunnel = self.tunnel or 0
@@ -133,14 +132,11 @@ class Shelf(Blueprint):
             if rng.chance(self.fill)
         )
         if self.fill >= 0.5:
-            mesh = mesh.until(DISTANT, _stocked_shelf(self.bays))
+            z, picture = (0.08, 2.1), Look("shelving")
+            far = box(length, 0.58, z, picture, "yY").tiled(self.bays / 2, 1)
+            far += box(length, 0.58, z, picture, "xX").tiled(0.5, 1) + box(length, 0.58, z, STEEL, "Z")
+            mesh = mesh.until(DISTANT, far)
         return Asset("shelf", mesh.surfaces(), (block(length, 0.6, 2.1),))
-
-
-def _stocked_shelf(bays: int) -> Mesh:
-    length, z, picture = bays * _SHELF_BAY, (0.08, 2.1), Look("shelving")
-    sides = box(length, 0.58, z, picture, "yY").tiled(bays / 2, 1)
-    return sides + box(length, 0.58, z, picture, "xX").tiled(0.5, 1) + box(length, 0.58, z, STEEL, "Z")
 
 
 @cache
@@ -153,11 +149,9 @@ def _shelf_goods(variant: int) -> Mesh:
         far = box(1.08, 0.52, (0, 0.26), look, tile=(0.36, 0))
     else:
         tint, gaps = rng.pick(CARD_TINTS), pairwise(spread(1.1, rng.pick((0.37, 0.55))))
-        near = join(
-            carton(
-                (a + 0.02, b - 0.02), rng.between(0.4, 0.54), (0, rng.between(0.24, 0.4)), i + variant, tint
-            )
-            for i, (a, b) in enumerate(gaps)
-        )
+        near = Mesh()
+        for print_, (start, end) in enumerate(gaps, variant):
+            depth, height = rng.between(0.4, 0.54), rng.between(0.24, 0.4)
+            near += carton((start + 0.02, end - 0.02), depth, (0, height), print_, tint)
         far = box(1.06, 0.5, (0, 0.32), Look("cartons", tint), window=(0, 0, 0.75, 0.25))
     return near.until(CLOSE, far).merged()

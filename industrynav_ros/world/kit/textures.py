@@ -5,14 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from industrynav_ros.world.kit.art import (
-    equipment,
-    facades,
-    materials,
-    packaging,
-    signs,
-    streets,
-)
+from industrynav_ros.world.kit.art import equipment, facades, materials, packaging, signs, streets
 
 _PAINTERS = materials.PAINTERS | packaging.PAINTERS | equipment.PAINTERS | signs.PAINTERS
 TEXTURES = tuple(_PAINTERS)

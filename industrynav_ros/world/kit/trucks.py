@@ -100,9 +100,8 @@ def _panel(x: tuple[float, ...], z: tuple[float, ...], y: Span, look: Look) -> M
 @cache
 def _forklift(color: Color) -> Mesh:
     wheels = (wheel(0.32, 0.22).at(0.14, 0.6) + wheel(0.26, 0.2).at(-1.06, 0.59)).paired()
-    tank = lathe(
-        [(0, -0.42), (0.12, -0.38), (0.15, -0.28), (0.15, 0.28), (0.12, 0.38), (0, 0.42)], enamel(WHITE), 8
-    )
+    profile = [(0, -0.42), (0.12, -0.38), (0.15, -0.28), (0.15, 0.28), (0.12, 0.38), (0, 0.42)]
+    tank = lathe(profile, enamel(WHITE), 8)
     cab = _seat().at(-0.62, 0, 0.98) + _controls().at(0.2, 0, 0.6)
     details = (tank.rolled(90).at(-1.3, 0, 1.28) + cab + _tail().at(-1.65)).within(DISTANT)
     far = box((-1.64, 0.4), 1.14, (0.3, 1.05), painted(color)) + box((-1.3, 0.45), 1.18, (0, 0.4), BLACK)
@@ -127,11 +126,8 @@ def _reach_truck(color: Color) -> Mesh:
     body = _panel(x, (0.06, 0.06, 1.15, 1.15, 0.95, 0.95, 1.25, 1.25, 1.0, 0.2), 1.26, enamel(color))
     body += box((-1.2, -0.05), 1.3, (0.04, 0.26), BLACK) + _engine_covers(0.637, color).at(-0.6, 0, 0.62)
     outrigger = box((-0.05, 1.19), (0.48, 0.62), (0.04, 0.125), painted(color), "XyYZ")
-    details = (
-        wheel(0.065, 0.1).at(1.08, 0.65).paired()
-        + _seat().yawed(90).at(-0.58, -0.22, 0.95)
-        + _tail().at(-1.2)
-    )
+    details = wheel(0.065, 0.1).at(1.08, 0.65).paired()
+    details += _seat().yawed(90).at(-0.58, -0.22, 0.95) + _tail().at(-1.2)
     far = box((-1.19, -0.06), 1.26, (0.04, 1.15), painted(color))
     mesh = (body + details.within(DISTANT)).until(REMOTE, far) + outrigger.paired()
     return (mesh + _guard(-1.05, -0.14, 1.2, 1.15) + _mast(3.0).at(0.08)).merged()
@@ -176,9 +172,8 @@ def _mast(height: float) -> Mesh:
     ties = join(box(0.08, 0.52, (z - 0.1, z), BLACK, "xXzZ") for z in (0.3, height / 2, height - 0.02))
     carriage = join(box((0.06, 0.1), 1.0, (z, z + 0.07), BLACK, ALL) for z in (0.3, 0.65, 1.25))
     backrest = join(box((0.065, 0.095), 0.03, (0.72, 1.25), BLACK, SIDES).at(y=y) for y in (0.1, 0.48))
-    return (
-        (rail + ram + fork + backrest.within(CLOSE)).paired() + ties.within(REMOTE) + carriage.within(DISTANT)
-    )
+    side = rail + ram + fork + backrest.within(CLOSE)
+    return side.paired() + ties.within(REMOTE) + carriage.within(DISTANT)
 
 
 class CargoRobot(Blueprint):
@@ -187,21 +182,16 @@ class CargoRobot(Blueprint):
     seed: Seed = 0
 
     def build(self) -> Asset:
-        rng = Rng(self.seed)
-        mesh = _robot(self.color or rng.pick((ORANGE, (0.92, 0.93, 0.95)))) + self._cargo(rng).at(
-            -0.1, 0, _DECK
-        )
-        return Asset("cargo_robot", mesh.surfaces(), (block(1.1, 0.8, 1.2),), gait="robot")
-
-    def _cargo(self, rng: Rng) -> Mesh:
+        rng, cargo = Rng(self.seed), Mesh()
+        robot = _robot(self.color or rng.pick((ORANGE, (0.92, 0.93, 0.95))))
         if self.load == "totes":
             tote = box(0.62, 0.56, (0, 0.3), Look("tote", rng.pick((BLUE, YELLOW))))
-            return tote + tote.at(z=0.3)
-        if self.load == "cartons":
-            return carton(0.66, 0.58, (0, 0.42)) + carton(0.45, 0.4, (0.42, 0.72), 1).yawed(
-                rng.between(-20, 20)
-            )
-        return Mesh()
+            cargo = tote + tote.at(z=0.3)
+        elif self.load == "cartons":
+            upper = carton(0.45, 0.4, (0.42, 0.72), 1).yawed(rng.between(-20, 20))
+            cargo = carton(0.66, 0.58, (0, 0.42)) + upper
+        mesh = robot + cargo.at(-0.1, 0, _DECK)
+        return Asset("cargo_robot", mesh.surfaces(), (block(1.1, 0.8, 1.2),), gait="robot")
 
 
 def _chamfered(x: float, y: float) -> list[tuple[float, float]]:
@@ -212,16 +202,13 @@ def _chamfered(x: float, y: float) -> list[tuple[float, float]]:
 @cache
 def _robot(color: Color) -> Mesh:
     glow = Look(color=(0.2, 0.8, 1.0), glows=True)
-    mesh = prism(_chamfered(0.55, 0.38), (0.05, 0.14), HAZARD, 0.3) + prism(
-        _chamfered(0.53, 0.365), (0.14, 0.33), Look(color=color)
-    )
-    mesh += prism(_chamfered(0.52, 0.355), (0.33, 0.37), glow) + prism(
-        _chamfered(0.53, 0.365), (0.37, _DECK), enamel(IRON.color)
-    )
+    mesh = prism(_chamfered(0.55, 0.38), (0.05, 0.14), HAZARD, 0.3)
+    mesh += prism(_chamfered(0.53, 0.365), (0.14, 0.33), Look(color=color))
+    mesh += prism(_chamfered(0.52, 0.355), (0.33, 0.37), glow)
+    mesh += prism(_chamfered(0.53, 0.365), (0.37, _DECK), enamel(IRON.color))
     details = wheel(0.13, 0.06).at(y=0.4).paired() + box((0.5, 0.545), 0.3, (0.19, 0.28), BLACK)
-    head = box((0.38, 0.48), 0.34, (0.88, 1.1), BLACK, "xyYzZ") + plate(
-        "X", 0.48, 0.34, (0.88, 1.1), Look("robot_face", glows=True)
-    )
+    head = box((0.38, 0.48), 0.34, (0.88, 1.1), BLACK, "xyYzZ")
+    head += plate("X", 0.48, 0.34, (0.88, 1.1), Look("robot_face", glows=True))
     mast = box((0.39, 0.46), 0.12, (_DECK, 0.88), painted(color), SIDES)
     details += cylinder(0.045, (1.1, 1.2), glow, 6).at(0.43)
     far = box(1.06, 0.76, (0.05, _DECK), painted(color))
@@ -233,19 +220,13 @@ class HandTruck(Blueprint):
 
     def build(self) -> Asset:
         paint = painted(RED)
-        rail = bar((-0.1, 0.18, 0.02), (-0.1, 0.18, 1.05), 0.03, 0.03, paint) + bar(
-            (-0.1, 0.18, 1.04), (-0.27, 0.18, 1.23), 0.035, 0.035, BLACK, ALL
-        )
+        rail = bar((-0.1, 0.18, 0.02), (-0.1, 0.18, 1.05), 0.03, 0.03, paint)
+        rail += bar((-0.1, 0.18, 1.04), (-0.27, 0.18, 1.23), 0.035, 0.035, BLACK, ALL)
         rungs = join(box(0.02, 0.34, (z, z + 0.04), paint, "xXzZ").at(-0.1) for z in (0.12, 0.4, 0.68, 0.96))
-        mesh = (
-            (rail + wheel(0.125, 0.06).at(-0.175, 0.275)).paired()
-            + rungs
-            + box((-0.1, 0.3), 0.42, (0, 0.015), STEEL)
-        )
-        if self.loaded:
-            mesh += join(
-                carton((-0.08, 0.29 - 0.02 * i), 0.42, (0.015, 0.315), i).at(z=0.3 * i) for i in range(3)
-            )
+        mesh = (rail + wheel(0.125, 0.06).at(-0.175, 0.275)).paired() + rungs
+        mesh += box((-0.1, 0.3), 0.42, (0, 0.015), STEEL)
+        for i in range(3 if self.loaded else 0):
+            mesh += carton((-0.08, 0.29 - 0.02 * i), 0.42, (0.015, 0.315), i).at(z=0.3 * i)
         return Asset("hand_truck", mesh.surfaces(), (block(0.6, 0.55, 1.25),))
 
 
@@ -254,18 +235,14 @@ class PalletJack(Blueprint):
 
     def build(self) -> Asset:
         paint = enamel(self.color)
-        fork = slab(
-            [(-0.42, 0.03), (0.8, 0.03), (0.8, 0.05), (0.68, 0.09), (-0.42, 0.09)], (0.11, 0.28), paint
+        fork = _panel((-0.42, 0.8, 0.8, 0.68, -0.42), (0.03, 0.03, 0.05, 0.09, 0.09), (0.11, 0.28), paint)
+        head = _panel(
+            (-0.27, 0.27, 0.27, 0.08, -0.08, -0.27), (0.04, 0.04, 0.18, 0.4, 0.4, 0.18), 0.12, paint
         )
-        head = slab(
-            [(-0.27, 0.04), (0.27, 0.04), (0.27, 0.18), (0.08, 0.4), (-0.08, 0.4), (-0.27, 0.18)], 0.12, paint
-        )
-        grip = bar((0, 0, 0.96), (0, 0.16, 1.08), 0.03, 0.03, BLACK) + bar(
-            (0, 0.16, 1.07), (0, 0.13, 1.19), 0.03, 0.03, BLACK
-        )
-        tiller = (
-            box(0.04, 0.04, (0.38, 1.0), BLACK) + grip.paired() + box(0.034, 0.29, (1.17, 1.2), BLACK, ALL)
-        )
+        grip = bar((0, 0, 0.96), (0, 0.16, 1.08), 0.03, 0.03, BLACK)
+        grip += bar((0, 0.16, 1.07), (0, 0.13, 1.19), 0.03, 0.03, BLACK)
+        tiller = box(0.04, 0.04, (0.38, 1.0), BLACK) + grip.paired()
+        tiller += box(0.034, 0.29, (1.17, 1.2), BLACK, ALL)
         pump = cylinder(0.06, (0.1, 0.42), STEEL, 8) + wheel(0.1, 0.06).at(-0.04, 0.12).paired()
         mesh = fork.paired() + head.yawed(90).at(-0.48) + tiller.at(-0.66) + pump.at(-0.66).within(DISTANT)
         colliders = (block((-0.8, -0.42), 0.56, 1.2), block((-0.42, 0.8), 0.56, 0.09))

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 import shapely
 
+from industrynav_ros.world.kit.barriers import Kind
 from industrynav_ros.world.kit.catalog import BLUEPRINTS, build_asset
 from industrynav_ros.world.kit.goods import LoadKind
-from industrynav_ros.world.kit.markings import Kind
 from industrynav_ros.world.kit.textures import TEXTURES
 
 L_SHAPE = [[0, 0], [0, 3], [1, 3], [1, 1], [4, 1], [4, 0]]

@@ -86,6 +86,24 @@ class Canvas:
         return np.asarray(cv2.convertScaleAbs(shaded), np.uint8)
 
 
+class Painters(dict[str, Painter]):
+    """The function that paints each texture, by the texture's name."""
+
+    def add(self, name: str, ground: Ink, wear: float = 0.0) -> Callable[[Callable[[Canvas], None]], Painter]:
+        """A decorator. The function draws on a canvas of the colour `ground`, which is then worn."""
+
+        def register(draw: Callable[[Canvas], None]) -> Painter:
+            def paint() -> Canvas:
+                canvas = Canvas(ground)
+                draw(canvas)
+                return canvas.worn(wear) if wear else canvas
+
+            self[name] = paint
+            return paint
+
+        return register
+
+
 @cache
 def noise(across: int, down: int) -> Field:
     """Smooth noise from about -1 to 1 that tiles, with this many cells each way."""
@@ -114,14 +132,9 @@ def _wear() -> Field:
 
 
 @cache
-def _font() -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(72)
-
-
-@cache
 def _lettering(words: str) -> Image.Image:
     mask = Image.new("L", (80 * len(words) + 20, 110))
-    ImageDraw.Draw(mask).text((8, 4), words, 255, _font(), stroke_width=2)
+    ImageDraw.Draw(mask).text((8, 4), words, 255, ImageFont.load_default(72), stroke_width=2)
     return mask.crop(mask.getbbox())
 
 

@@ -3,9 +3,11 @@
 import math
 from functools import partial
 
-from industrynav_ros.world.kit.art.canvas import Canvas, Ink, Painter, X, Y, noise, seams
+from industrynav_ros.world.kit.art.canvas import Canvas, Ink, Painters, X, Y, noise, seams
 from industrynav_ros.world.kit.art.packaging import shipping_label
 from industrynav_ros.world.kit.palette import BLUE, ORANGE, RED, YELLOW
+
+PAINTERS = Painters()
 
 
 def _banded(ground: Ink, ink: Ink, *bands: tuple[float, float]) -> Canvas:
@@ -21,16 +23,16 @@ def _beam() -> Canvas:
     return canvas.repeated(8)
 
 
-def _upright() -> Canvas:
-    canvas = Canvas(0.95)
+@PAINTERS.add("upright", ground=0.95, wear=0.02)
+def _upright(canvas: Canvas) -> None:
     for x in (0.22, 0.62):
         for i in range(4):
             canvas.rect(x, i / 4 + 0.07, x + 0.16, i / 4 + 0.17, 0.3)
-    return canvas.worn(0.02)
 
 
-def _rollers() -> Canvas:
-    return Canvas((0.82, 0.84, 0.87)).shade(0.15 + 0.85 * (1 - (2.4 * (X * 4 % 1 - 0.5)) ** 2).clip(0) ** 0.5)
+@PAINTERS.add("rollers", ground=(0.82, 0.84, 0.87))
+def _rollers(canvas: Canvas) -> None:
+    canvas.shade(0.15 + 0.85 * (1 - (2.4 * (X * 4 % 1 - 0.5)) ** 2).clip(0) ** 0.5)
 
 
 def _conveyor_side() -> Canvas:
@@ -40,41 +42,36 @@ def _conveyor_side() -> Canvas:
     return canvas.repeated(4)
 
 
-def _engine_cover() -> Canvas:
-    canvas = Canvas(0.93)
+@PAINTERS.add("engine_cover", ground=0.93, wear=0.028)
+def _engine_cover(canvas: Canvas) -> None:
     for i in range(5):
         canvas.rect(0.08, 0.5 + 0.09 * i, 0.92, 0.55 + 0.09 * i, 0.14)
     canvas.text("LIFT 25", 0.5, 0.22, 0.8, 0.26, 0.1)
-    return canvas.worn(0.028)
 
 
-def _wheel() -> Canvas:
-    canvas = Canvas(0.13)
+@PAINTERS.add("wheel", ground=0.13, wear=0.06)
+def _wheel(canvas: Canvas) -> None:
     for radius, ink in ((0.4, 0.17), (0.29, 0.72), (0.25, 0.5), (0.09, 0.25)):
         canvas.dot(0.5, 0.5, radius, ink)
-    for i in range(6):
-        canvas.dot(
-            0.5 + 0.16 * math.cos(i * math.tau / 6), 0.5 + 0.16 * math.sin(i * math.tau / 6), 0.02, 0.85
-        )
-    return canvas.worn(0.06)
+    for angle in (i * math.tau / 6 for i in range(6)):
+        canvas.dot(0.5 + 0.16 * math.cos(angle), 0.5 + 0.16 * math.sin(angle), 0.02, 0.85)
 
 
-def _tread() -> Canvas:
-    canvas = Canvas(0.18)
+@PAINTERS.add("tread", ground=0.18)
+def _tread(canvas: Canvas) -> None:
     for i in range(24):
         canvas.line([(i / 24, 0), ((i + 0.6) / 24, 0.5), (i / 24, 1)], 0.012, 0.07)
-    return canvas
 
 
-def _drawers() -> Canvas:
-    canvas = Canvas(0.95)
+@PAINTERS.add("drawers", ground=0.95)
+def _drawers(canvas: Canvas) -> None:
     for i in range(4):
         canvas.rect(0.25, i / 4 + 0.07, 0.75, i / 4 + 0.1, 0.25)
-    return canvas.shade(seams(1, 4, 0.025, 0.7))
+    canvas.shade(seams(1, 4, 0.025, 0.7))
 
 
-def _tools() -> Canvas:
-    canvas = Canvas((0.72, 0.74, 0.77))
+@PAINTERS.add("tools", ground=(0.72, 0.74, 0.77))
+def _tools(canvas: Canvas) -> None:
     for row in range(1, 12):
         for column in range(1, 24):
             canvas.oval(column / 24, row / 12, 0.003, 0.006, 0.35)
@@ -87,34 +84,29 @@ def _tools() -> Canvas:
         canvas.rect(x - 0.035, 0.12, x + 0.035, 0.19, 0.2)
     shipping_label(canvas, 0.66, 0.1, 0.12, 0.33)
     shipping_label(canvas, 0.82, 0.12, 0.12, 0.33)
-    return canvas.shade(seams(1, 1, 0.015, 0.5))
+    canvas.shade(seams(1, 1, 0.015, 0.5))
 
 
-def _screen() -> Canvas:
-    canvas = Canvas((0.75, 0.85, 0.95))
+@PAINTERS.add("screen", ground=(0.75, 0.85, 0.95))
+def _screen(canvas: Canvas) -> None:
     canvas.rect(0, 0, 1, 0.16, BLUE)
     for i in range(5):
         canvas.rect(0.08, 0.26 + 0.14 * i, 0.9 - 0.13 * (i % 3), 0.32 + 0.14 * i, (0.3, 0.4, 0.55))
-    return canvas
 
 
-def _robot_face() -> Canvas:
-    canvas = Canvas(0.06)
+@PAINTERS.add("robot_face", ground=0.06)
+def _robot_face(canvas: Canvas) -> None:
     for x in (0.3, 0.7):
         canvas.oval(x, 0.48, 0.1, 0.2, (0.2, 0.8, 1.0))
-    return canvas
 
 
-def _recycling() -> Canvas:
-    canvas = Canvas(0.93)
+@PAINTERS.add("recycling", ground=0.93)
+def _recycling(canvas: Canvas) -> None:
     canvas.ring(0.5, 0.38, 0.27, 0.07, 0.15)
     for side in (-1, 1):
-        x = 0.5 + side * 0.235
-        canvas.polygon(
-            [(x - 0.13, 0.38 - side * 0.06), (x + 0.13, 0.38 - side * 0.06), (x, 0.38 + side * 0.12)], 0.15
-        )
+        x, base = 0.5 + side * 0.235, 0.38 - side * 0.06
+        canvas.polygon([(x - 0.13, base), (x + 0.13, base), (x, 0.38 + side * 0.12)], 0.15)
     canvas.text("WASTE", 0.5, 0.83, 0.8, 0.2, 0.15)
-    return canvas
 
 
 def _extinguisher() -> Canvas:
@@ -139,21 +131,13 @@ def _vest(color: Ink) -> Canvas:
     return canvas.shade(0.96 + 0.04 * noise(16, 4))
 
 
-def _face() -> Canvas:
+@PAINTERS.add("face", ground=1.0)
+def _face(canvas: Canvas) -> None:
     """Wrapped around the head from the neck to the brow, and tinted by the skin."""
-    canvas, hair = Canvas(1.0), (0.24, 0.22, 0.21)
+    hair = (0.24, 0.22, 0.21)
+    hairline = ((0, 0), (0.33, 0), (0.3, 0.36), (0.2, 0.42), (0.14, 0.6), (0, 0.62))
     for edge, side in ((0.0, 1), (1.0, -1)):
-        canvas.polygon(
-            [
-                (edge, 0),
-                (edge + side * 0.33, 0),
-                (edge + side * 0.3, 0.36),
-                (edge + side * 0.2, 0.42),
-                (edge + side * 0.14, 0.6),
-                (edge, 0.62),
-            ],
-            hair,
-        )
+        canvas.polygon([(edge + side * x, y) for x, y in hairline], hair)
         canvas.oval(0.5 - side * 0.245, 0.36, 0.022, 0.1, (0.92, 0.84, 0.82))
         x = 0.5 - side * 0.058
         canvas.oval(x, 0.26, 0.038, 0.06, 0.5, 0.25)
@@ -162,27 +146,14 @@ def _face() -> Canvas:
         canvas.line([(x - 0.032, 0.185), (x + 0.032, 0.185)], 0.022, hair)
     canvas.oval(0.5, 0.43, 0.026, 0.022, (0.78, 0.7, 0.68))
     canvas.oval(0.5, 0.545, 0.046, 0.018, (0.75, 0.48, 0.48))
-    return canvas.shade(1 - 0.2 * ((Y - 0.7) * 12).clip(0, 1))
+    canvas.shade(1 - 0.2 * ((Y - 0.7) * 12).clip(0, 1))
 
 
-PAINTERS: dict[str, Painter] = {
-    "beam": _beam,
-    "upright": _upright,
-    "rollers": _rollers,
-    "conveyor_side": _conveyor_side,
-    "bollard": partial(_banded, YELLOW, 0.12, (0.14, 0.26), (0.38, 0.5)),
-    "cone": partial(_banded, (1.0, 0.36, 0.06), 0.96, (0.2, 0.38), (0.52, 0.66)),
-    "engine_cover": _engine_cover,
-    "wheel": _wheel,
-    "tread": _tread,
-    "drawers": _drawers,
-    "tools": _tools,
-    "screen": _screen,
-    "robot_face": _robot_face,
-    "recycling": _recycling,
-    "extinguisher": _extinguisher,
-    "cloth": lambda: Canvas(0.92).shade(1 + 0.08 * noise(4, 16)).worn(0.03),
-    "vest_yellow": partial(_vest, (0.84, 0.95, 0.1)),
-    "vest_orange": partial(_vest, (1.0, 0.45, 0.06)),
-    "face": _face,
-}
+PAINTERS["beam"] = _beam
+PAINTERS["conveyor_side"] = _conveyor_side
+PAINTERS["bollard"] = partial(_banded, YELLOW, 0.12, (0.14, 0.26), (0.38, 0.5))
+PAINTERS["cone"] = partial(_banded, (1.0, 0.36, 0.06), 0.96, (0.2, 0.38), (0.52, 0.66))
+PAINTERS["extinguisher"] = _extinguisher
+PAINTERS["cloth"] = lambda: Canvas(0.92).shade(1 + 0.08 * noise(4, 16)).worn(0.03)
+PAINTERS["vest_yellow"] = partial(_vest, (0.84, 0.95, 0.1))
+PAINTERS["vest_orange"] = partial(_vest, (1.0, 0.45, 0.06))

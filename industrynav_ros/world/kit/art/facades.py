@@ -157,13 +157,8 @@ def _arched(cell: Cell, color: Color) -> None:
         cell.rect(0.35, y, 0.75, y + 0.012, trim)
 
 
-_BAYS: dict[Style, Callable[[Cell, Color], None]] = dict(
-    zip(
-        get_args(Style),
-        (_classic, _brick, _apartments, _office, _glass, _house, _industrial, _arched),
-        strict=True,
-    )
-)
+_BAY_PAINTERS = (_classic, _brick, _apartments, _office, _glass, _house, _industrial, _arched)
+_BAYS = dict(zip(get_args(Style), _BAY_PAINTERS, strict=True))
 
 
 def _facade(style: Style, name: WallColor) -> Canvas:
@@ -183,10 +178,8 @@ def draw_door(cell: Cell, left: float, right: float, ink: Ink) -> None:
 
 def _entrance(name: WallColor) -> Canvas:
     """A ground floor of coursed stone, with a window and a door."""
-    canvas, rng = (
-        Canvas(_mixed(WALL_COLORS[name], (0.62, 0.6, 0.57), 0.3)),
-        Rng(list(WALL_COLORS).index(name)),
-    )
+    canvas = Canvas(_mixed(WALL_COLORS[name], (0.62, 0.6, 0.57), 0.3))
+    rng = Rng(list(WALL_COLORS).index(name))
     for row in range(8):
         canvas.rect(0, row / 8, 1, row / 8 + 0.008, 0, 0.2)
     canvas.rect(0, 0.86, 1, 1, (0.46, 0.45, 0.44))

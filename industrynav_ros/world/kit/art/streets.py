@@ -4,7 +4,7 @@ import unicodedata
 from functools import partial
 
 from industrynav_ros.world.asset import Color
-from industrynav_ros.world.kit.art.canvas import Canvas, Painter, X, noise, seams
+from industrynav_ros.world.kit.art.canvas import Canvas, Painters, X, noise, seams
 from industrynav_ros.world.rng import Rng
 
 ALPHABET = " ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789&'-.!+/ÄÖÜÅÁÉÍÓÚ"
@@ -15,14 +15,17 @@ _WIDTHS = {"I": 0.24, "Í": 0.24, "1": 0.45, "'": 0.2, ".": 0.2, "!": 0.22, "-":
 _HEIGHTS = {"'": (0.36, 0.24), ".": (0.8, 0.14), "-": (0.58, 0.12), "+": (0.56, 0.45)}
 _WINDOW = (0.13, 0.17, 0.21)
 
+PAINTERS = Painters()
+
 
 def letter_width(letter: str) -> float:
     """A letter's width as a share of its cell, without the space round it."""
     return 0.2 if letter == " " else _WIDTHS.get(letter, 0.64)
 
 
-def _letters() -> Canvas:
-    canvas, cell = Canvas(BOARD), 1 / LETTER_GRID
+@PAINTERS.add("letters", ground=BOARD)
+def _letters(canvas: Canvas) -> None:
+    cell = 1 / LETTER_GRID
     for index, letter in enumerate(ALPHABET[1:], 1):
         x, top = (index % LETTER_GRID + 0.5) * cell, index // LETTER_GRID * cell
         decomposed, (y, height) = unicodedata.normalize("NFD", letter), _HEIGHTS.get(letter, (0.56, 0.62))
@@ -30,7 +33,6 @@ def _letters() -> Canvas:
         # The font has no accents.
         for side in {"\u0308": (-0.14, 0.14), "\u030a": (0,), "\u0301": (0.02, 0.1)}.get(decomposed[1:], ()):
             canvas.dot(x + side * cell, top + 0.14 * cell, 0.07 * cell, 1.0)
-    return canvas
 
 
 def _grain(color: Color, fine: float, broad: float) -> Canvas:
@@ -46,12 +48,13 @@ def _slabs(color: Color, count: int) -> Canvas:
     return canvas.shade(seams(count, count, 0.035, 0.3))
 
 
-def _leaves() -> Canvas:
-    canvas, rng = Canvas(0.42), Rng(3)
+@PAINTERS.add("leaves", ground=0.42)
+def _leaves(canvas: Canvas) -> None:
+    rng = Rng(3)
     for _ in range(2600):
         x, y, tone = rng.between(0, 1), rng.between(0, 1), rng.between(0.45, 1.0)
         canvas.oval(x, y, rng.between(0.008, 0.02), rng.between(0.008, 0.02), (tone, tone, tone * 0.8))
-    return canvas.shade(1 + 0.2 * noise(8, 8))
+    canvas.shade(1 + 0.2 * noise(8, 8))
 
 
 def _windows(count: int, top: float, bottom: float) -> Canvas:
@@ -64,31 +67,21 @@ def _windows(count: int, top: float, bottom: float) -> Canvas:
     return canvas
 
 
-def _wheel() -> Canvas:
-    canvas = Canvas(0.1)
+@PAINTERS.add("car_wheel", ground=0.1)
+def _wheel(canvas: Canvas) -> None:
     canvas.dot(0.5, 0.5, 0.31, 0.75)
     for x, y in ((0.5, 0.31), (0.68, 0.44), (0.61, 0.65), (0.39, 0.65), (0.32, 0.44)):
         canvas.dot(x, y, 0.07, 0.18)
-    return canvas
 
 
-def _bars() -> Canvas:
-    return Canvas(1.0).shade(1 - 0.45 * (X * 8 % 1 < 0.15))
-
-
-PAINTERS: dict[str, Painter] = {
-    "letters": _letters,
-    "asphalt": partial(_grain, (0.37, 0.37, 0.385), 0.09, 0.035),
-    "gravel": partial(_grain, (0.72, 0.68, 0.6), 0.13, 0.04),
-    "grass": lambda: _grain((0.37, 0.5, 0.23), 0.16, 0.07).shade(1 + 0.07 * noise(64, 64)),
-    "water": lambda: Canvas((0.22, 0.39, 0.5)).shade(1 + 0.1 * noise(16, 64) + 0.07 * noise(32, 128)),
-    "slabs": partial(_slabs, (0.7, 0.69, 0.66), 6),
-    "setts": partial(_slabs, (0.68, 0.62, 0.57), 14),
-    "leaves": _leaves,
-    "bark": lambda: Canvas((0.38, 0.31, 0.25)).shade(1 + 0.25 * noise(32, 4)),
-    "car_window": partial(_windows, 1, 0.08, 0.95),
-    "car_windows": partial(_windows, 2, 0.1, 0.93),
-    "bus_windows": partial(_windows, 7, 0.14, 0.56),
-    "car_wheel": _wheel,
-    "boards": _bars,
-}
+PAINTERS["asphalt"] = partial(_grain, (0.37, 0.37, 0.385), 0.09, 0.035)
+PAINTERS["gravel"] = partial(_grain, (0.72, 0.68, 0.6), 0.13, 0.04)
+PAINTERS["grass"] = lambda: _grain((0.37, 0.5, 0.23), 0.16, 0.07).shade(1 + 0.07 * noise(64, 64))
+PAINTERS["water"] = lambda: Canvas((0.22, 0.39, 0.5)).shade(1 + 0.1 * noise(16, 64) + 0.07 * noise(32, 128))
+PAINTERS["slabs"] = partial(_slabs, (0.7, 0.69, 0.66), 6)
+PAINTERS["setts"] = partial(_slabs, (0.68, 0.62, 0.57), 14)
+PAINTERS["bark"] = lambda: Canvas((0.38, 0.31, 0.25)).shade(1 + 0.25 * noise(32, 4))
+PAINTERS["car_window"] = partial(_windows, 1, 0.08, 0.95)
+PAINTERS["car_windows"] = partial(_windows, 2, 0.1, 0.93)
+PAINTERS["bus_windows"] = partial(_windows, 7, 0.14, 0.56)
+PAINTERS["boards"] = lambda: Canvas(1.0).shade(1 - 0.45 * (X * 8 % 1 < 0.15))

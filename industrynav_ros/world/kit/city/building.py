@@ -89,10 +89,8 @@ class Building(Blueprint):
         shapes = [mended(part.outline, part.holes) for part in self.parts]
         raised = [_raised(part, shape) for part, shape in zip(self.parts, shapes, strict=True)]
         mesh = join([*(each.mesh for each in raised), *map(_shop, self.shops)])
-        sizes = [
-            shape.area * (part.height - part.base) for part, shape in zip(self.parts, shapes, strict=True)
-        ]
-        main = self.parts[int(np.argmax(sizes))]
+        volumes = shapely.area(shapes) * [part.height - part.base for part in self.parts]
+        main = self.parts[int(np.argmax(volumes))]
         traits = {"color": main.color, "style": main.style, "floors": str(max(p.floors for p in self.parts))}
         return outdoor("building", mesh, [part for each in raised for part in each.colliders], traits)
 
@@ -114,9 +112,8 @@ class Canopy(Blueprint):
             foot = shapely.Polygon(np.add(pillar(0.15, low, 4).outline, post))
             mesh += Walls.round(foot).band(0, low, look, 1, 20).within(_FAR)
             colliders += prisms(foot, 0, low)
-        return outdoor(
-            "canopy", mesh + level(shape, self.height, look._replace(texture="roof_metal"), 4), colliders
-        )
+        mesh += level(shape, self.height, look._replace(texture="roof_metal"), 4)
+        return outdoor("canopy", mesh, colliders)
 
 
 def _raised(part: BuildingPart, shape: shapely.Geometry) -> BuiltRoof:
@@ -141,11 +138,8 @@ def _storeys(part: BuildingPart, walls: Walls, panel: float) -> Mesh:
     if not bottom and part.style not in ("arched", "industrial", "glass"):
         bottom = top if floors <= 1 else min(SHOP_HEIGHT, 1.25 * top / floors)
         mesh, floors = mesh + walls.band(0, bottom, Look(f"entrance_{part.color}"), 1, panel), floors - 1
-    return (
-        mesh
-        + walls.band(bottom, top, facade, floors / 2, panel)
-        + walls.band(top, part.height, plain, 0.2, 3 * panel)
-    )
+    mesh += walls.band(bottom, top, facade, floors / 2, panel)
+    return mesh + walls.band(top, part.height, plain, 0.2, 3 * panel)
 
 
 def _cornice(walls: Walls, z: float, look: Look) -> Mesh:

@@ -66,9 +66,8 @@ def triangles_of(shape: shapely.Geometry) -> Floats:
     """Triangles x 3 corners x 2 coordinates that fill any polygons, each counter-clockwise."""
     corners = shapely.get_coordinates(shapely.constrained_delaunay_triangles(shape)).reshape(-1, 4, 2)[:, :3]
     u, v = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
-    return np.asarray(
-        np.where((u[:, 0] * v[:, 1] > u[:, 1] * v[:, 0])[:, None, None], corners, corners[:, ::-1])
-    )
+    turns_left = u[:, 0] * v[:, 1] > u[:, 1] * v[:, 0]
+    return np.asarray(np.where(turns_left[:, None, None], corners, corners[:, ::-1]))
 
 
 def level(shape: shapely.Geometry, z: float, look: Look, tile: float) -> Mesh:
@@ -129,9 +128,8 @@ class Walls:
         share = column / (counts[wall] - 1)
         up = np.linspace(0, 1, min(math.ceil((top - bottom) / panel), _MOST_PANELS) + 1)
         vertices = np.zeros((len(wall), len(up), 8))
-        vertices[..., :2] = (self.starts[wall] * (1 - share[:, None]) + self.ends[wall] * share[:, None])[
-            :, None
-        ]
+        feet = self.starts[wall] * (1 - share[:, None]) + self.ends[wall] * share[:, None]
+        vertices[..., :2] = feet[:, None]
         vertices[..., 2], vertices[..., 3:5] = bottom + up * (top - bottom), self.normals[wall, None]
         vertices[..., 6] = (share * np.maximum(np.rint(lengths / BAY), 1)[wall] / 2)[:, None]
         vertices[..., 7] = up * repeats

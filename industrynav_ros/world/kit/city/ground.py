@@ -10,7 +10,7 @@ from industrynav_ros.core.arrays import Floats
 from industrynav_ros.world.asset import Asset, Collider
 from industrynav_ros.world.kit.blueprint import Blueprint, Line, Ring, require_few_corners
 from industrynav_ros.world.kit.city.faces import SQUARE, UP, facets, level, outdoor, prisms, spanned
-from industrynav_ros.world.kit.mesh import Look, Mesh, join
+from industrynav_ros.world.kit.mesh import Look, Mesh
 from industrynav_ros.world.polygons import mended, require_untangled, segments_of
 
 Cover = Literal[
@@ -72,15 +72,12 @@ class Ground(Blueprint):
         colliders = prisms(shape, -1, _QUAY) if self.cover == "water" else []
         mesh = level(shape, 0, *_COVERS[self.cover])
         if self.cover == "outskirts":
-            town = [
-                shapely.Polygon(hole).envelope.buffer(50, join_style="mitre")
-                for _, *holes in self.polygons
-                for hole in holes
-            ]
+            holes = [shapely.Polygon(hole) for rings in self.polygons for hole in rings[1:]]
+            town = [hole.envelope.buffer(50, join_style="mitre") for hole in holes]
             mesh += level(shapely.GeometryCollection(town), -1, _DISTANT_STREETS, 50)
-        return outdoor(
-            self.cover, mesh.within(_STREETS_SEEN) if self.cover in _INTRICATE else mesh, colliders
-        )
+        elif self.cover in _INTRICATE:
+            mesh = mesh.within(_STREETS_SEEN)
+        return outdoor(self.cover, mesh, colliders)
 
 
 class _AlongLines(Blueprint):
@@ -141,11 +138,10 @@ def _rails(starts: Floats, ends: Floats, height: float, look: Look) -> Mesh:
 
 
 def _solid(top: Floats, height: float, look: Look) -> Mesh:
-    sides = [_upright(top[:, i, :2], top[:, (i + 1) % 4, :2], height, look) for i in range(4)]
+    mesh = Mesh()
+    for side in range(4):
+        starts, ends = top[:, side, :2], top[:, (side + 1) % 4, :2]
+        sizes = np.c_[np.hypot(*(ends - starts).T), np.full(len(starts), height)] / 2
+        mesh += facets(spanned(starts, ends, (0, 0), (0, height)), look, SQUARE * sizes[:, None])
     sizes = np.linalg.norm(top[:, [1, 3]] - top[:, :1], axis=2) / 2
-    return (join(sides) + facets(top, look, SQUARE * sizes[:, None])).within(350)
-
-
-def _upright(starts: Floats, ends: Floats, height: float, look: Look) -> Mesh:
-    sizes = np.c_[np.hypot(*(ends - starts).T), np.full(len(starts), height)] / 2
-    return facets(spanned(starts, ends, (0, 0), (0, height)), look, SQUARE * sizes[:, None])
+    return (mesh + facets(top, look, SQUARE * sizes[:, None])).within(350)

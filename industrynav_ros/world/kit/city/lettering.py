@@ -8,6 +8,7 @@ from industrynav_ros.world.asset import Color
 from industrynav_ros.world.kit.art.streets import ALPHABET, BOARD, LETTER_GRID, letter_width
 from industrynav_ros.world.kit.city.faces import facets
 from industrynav_ros.world.kit.mesh import Look, Mesh
+from industrynav_ros.world.kit.palette import toned
 from industrynav_ros.world.kit.shapes import plate
 
 LONGEST_SHOP_SIGN = 28
@@ -32,8 +33,7 @@ def can_spell(text: str) -> bool:
 
 def signboard(text: str, width: float, height: float, tint: Color) -> Mesh:
     """A lettered board that faces +x, is centred on the origin, and is as bright in shade as in the sun."""
-    red, green, blue = (BOARD * part for part in tint)
-    board = plate("X", 0, width, height, Look(color=(red, green, blue), glows=True))
+    board = plate("X", 0, width, height, Look(color=toned(tint, BOARD), glows=True))
     if not (letters := spelt(text)):
         return board
     cells = np.array([ALPHABET.index(letter) for letter in letters])

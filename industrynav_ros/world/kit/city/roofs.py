@@ -76,13 +76,9 @@ def _pitched(shape: shapely.Geometry, z: float, look: Look) -> BuiltRoof:
     flat = triangles_of(shape - top)
     raised = shapely.distance(shapely.points(flat), shape.boundary) > depth / 4
     slopes = _covered(np.dstack([flat, z + rise * raised]), look)
-    steps = [
-        collider
-        for share in (0, 1 / 3, 2 / 3)
-        for collider in prisms(
-            shape.buffer(-depth * share, join_style="mitre"), z, z + rise * (share + 1 / 3)
-        )
-    ]
+    steps = []
+    for share in (0, 1 / 3, 2 / 3):
+        steps += prisms(shape.buffer(-depth * share, join_style="mitre"), z, z + rise * (share + 1 / 3))
     return BuiltRoof(slopes + level(top, z + rise, look, 3.5), steps)
 
 

@@ -50,7 +50,7 @@ BUILDS: dict[Body, Build] = {
 }
 
 
-class PassengerCar(Blueprint):
+class Car(Blueprint):
     body: Body = "saloon"
     color: Paintwork = "silver"
 
@@ -78,14 +78,10 @@ class Bus(Blueprint):
         mesh += box(BUS_LENGTH, BUS_WIDTH, tall, Look("paint", (0.88, 0.88, 0.88)), "Z")
         details = _wheels((-nose + 2.6, nose - 2.3), BUS_WIDTH, 0.5) + _ends(nose, BUS_WIDTH, 0.9)
         details += signboard("City bus", 1.9, 0.32, (1.0, 0.75, 0.25)).at(nose + 0.02, 0, 2.8)
-        details += join(
-            plate("y", -1.265, (x, x + 1.2), (0.4, 2.7), Look("car_windows", (0.6, 0.6, 0.6)))
-            for x in (-1, 4)
-        )
-        solid = block(BUS_LENGTH, BUS_WIDTH, _BUS_HEIGHT)
-        return outdoor(
-            "bus", (mesh + details.within(2 * _CLOSE)).within(2 * _FAR), (solid,), {"color": self.color}
-        )
+        for x in (-1, 4):
+            details += plate("y", -1.265, (x, x + 1.2), (0.4, 2.7), Look("car_windows", (0.6, 0.6, 0.6)))
+        mesh = (mesh + details.within(2 * _CLOSE)).within(2 * _FAR)
+        return outdoor("bus", mesh, (block(BUS_LENGTH, BUS_WIDTH, _BUS_HEIGHT),), {"color": self.color})
 
 
 def _cabin(build: Build, paint: Look) -> Mesh:
@@ -110,9 +106,8 @@ def _wheels(axles: tuple[float, float], width: float, radius: float) -> Mesh:
 def _ends(nose: float, width: float, z: float) -> Mesh:
     """Lamps, grille and number plates, with the top of the lamps at `z`."""
     x, side, white = nose + 0.01, (width / 2 - 0.45, width / 2 - 0.06), Look(color=(1.0, 1.0, 0.95))
-    lamps = plate("X", x, side, (z - 0.14, z), white) + plate(
-        "x", -x, side, (z - 0.05, z + 0.1), Look(color=(0.8, 0.08, 0.06))
-    )
+    lamps = plate("X", x, side, (z - 0.14, z), white)
+    lamps += plate("x", -x, side, (z - 0.05, z + 0.1), Look(color=(0.8, 0.08, 0.06)))
     plates = box(2 * x + 0.01, 0.5, (z - 0.27, z - 0.16), white, SIDES[:2])
     return lamps.paired() + plates + plate("X", x, width - 1.0, (z - 0.14, z - 0.02), _TRIM)
 
@@ -128,14 +123,13 @@ class Pedestrian(Blueprint):
         shoulders, neck = (-0.005, 1.45, 0.095, 0.205), (0, 1.53, 0.045, 0.055)
         coat = loft([hem, (0.005, 1.12, 0.12, 0.172), (0.01, 1.32, 0.135, 0.195), shoulders, neck], cloth, 10)
         nape = (-0.05, rng.pick((1.48, 1.62)), 0.06, 0.08)
-        hair = [
-            nape,
+        crown = [
             (-0.012, 1.7, 0.1, 0.09),
             (0.008, 1.735, 0.103, 0.087),
             (0, 1.78, 0.07, 0.06),
             (0, 1.8, 0, 0),
         ]
         mesh = coat.until(DISTANT, loft([hem, shoulders, neck], cloth, 4)) + head(outfit.skin) + limbs(outfit)
-        mesh += loft(hair, Look(color=rng.pick(_HAIR)), 7)
+        mesh += loft([nape, *crown], Look(color=rng.pick(_HAIR)), 7)
         traits = {"color": color.replace("silver", "grey")}
         return outdoor("pedestrian", mesh.within(_SEEN), (pillar(RADIUS, 1.8, 8),), traits, "worker")
