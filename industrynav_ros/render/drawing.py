@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from industrynav_ros.core.camera import Depth, Rgb
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.render.arrays import Bytes, Floats, Indices
-from industrynav_ros.render.light.bake import BRIGHTEST, Bake, bake_input
-from industrynav_ros.render.light.cache import cached_bake
+from industrynav_ros.render.light.bake import BRIGHTEST, Bake, Indoors, cached_bake
+from industrynav_ros.render.light.daylight import Outdoors
 from industrynav_ros.render.light.grid import Grid
 from industrynav_ros.render.mesh import GROUND_HEIGHT, POSITION, SWING, MeshArrays
 from industrynav_ros.render.scene import Scene, merge
@@ -68,12 +68,14 @@ class MoverMesh:
         mesh = MeshArrays.of(asset, layers)
         spans, members, counts = np.unique(mesh.spans, axis=0, return_inverse=True, return_counts=True)
         runs = zip(spans.tolist(), (np.cumsum(counts) - counts).tolist(), counts.tolist(), strict=True)
+        outline = mesh.vertices[:, POSITION][:, :2]
+        low, high = outline.min(axis=0), outline.max(axis=0)
         return cls(
             mesh.vertices,
             mesh.faces[np.argsort(members.ravel(), kind="stable")],
             tuple(Level(near, far, first, length) for (near, far), first, length in runs),
-            _footprint(mesh),
-            _box(mesh),
+            footprint=(*((low + high) / 2).tolist(), *((high - low) / 2).tolist()),
+            box=_box(mesh),
             casts_shadow=bool(asset.colliders) or not asset.outdoor,  # A signal's lamp has none.
         )
 
@@ -81,12 +83,6 @@ class MoverMesh:
     def reach(self) -> float:
         """The distance beyond which nothing of it is drawn."""
         return max(level.far for level in self.levels)
-
-
-def _footprint(mesh: MeshArrays) -> tuple[float, ...]:
-    outline = mesh.vertices[:, POSITION][:, :2]
-    low, high = outline.min(axis=0), outline.max(axis=0)
-    return (*((low + high) / 2).tolist(), *((high - low) / 2).tolist())
 
 
 def _box(mesh: MeshArrays) -> tuple[float, ...]:
@@ -115,7 +111,7 @@ class Drawing:
     def of(cls, world: World) -> "Drawing":
         layers = {name: layer for layer, name in enumerate(_texture_names(world))}
         scene = merge(world.things, layers)
-        inputs = bake_input(world, scene)
+        inputs = Outdoors.of(world, scene) if world.kind == "city" else Indoors.of(world, scene)
         light = cached_bake(inputs)
         assets = {asset: index for index, asset in enumerate(dict.fromkeys(m.asset for m in world.movers))}
         return cls(

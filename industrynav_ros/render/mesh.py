@@ -55,23 +55,16 @@ class MeshArrays:
         """`layers` gives each texture's place in the texture array."""
         surfaces = [surface for surface in asset.mesh if len(surface.faces)] or [_NOTHING]
         sizes = [len(surface.positions) for surface in surfaces]
-        looks = np.array([_look(surface, layers) for surface in surfaces], np.float32)
+        looks = np.empty((len(surfaces), COLUMNS - COLOR.start), np.float32)
+        for look, surface in zip(looks, surfaces, strict=True):
+            swing = astuple(surface.swing) if surface.swing else _STILL
+            look[:] = (*surface.color, layers[surface.texture], surface.glows, *swing)
         shapes = np.concatenate([np.hstack([each.positions, each.normals, each.uvs]) for each in surfaces])
         vertices = np.hstack([shapes, np.repeat(looks, sizes, axis=0)], dtype=np.float32)
         firsts = np.cumsum([0, *sizes[:-1]])
         faces = [surface.faces + first for surface, first in zip(surfaces, firsts, strict=True)]
         spans = np.array([(surface.near, surface.far) for surface in surfaces], np.float32)
         return cls(vertices, np.concatenate(faces, dtype=np.int32), spans.repeat(list(map(len, faces)), 0))
-
-    @property
-    def corners(self) -> Floats:
-        """Faces x 3 corners x 3 coordinates."""
-        return self.vertices[:, POSITION][self.faces]
-
-
-def _look(surface: Surface, layers: Mapping[str, int]) -> tuple[float, ...]:
-    swing = astuple(surface.swing) if surface.swing else _STILL
-    return (*surface.color, layers[surface.texture], surface.glows, *swing)
 
 
 def require_drawable(vertices: int) -> None:
@@ -89,13 +82,7 @@ def area_vectors(corners: Floats) -> Floats:
     return areas
 
 
-def edge_lengths(corners: Floats) -> Floats:
-    """Edge i runs from corner i to the next."""
-    lengths: Floats = np.linalg.norm(corners[:, [1, 2, 0]] - corners, axis=2)
-    return lengths
-
-
-def panelled(mesh: MeshArrays, spacing: float, exempt: Mask) -> MeshArrays:
+def _panelled(mesh: MeshArrays, spacing: float, exempt: Mask) -> MeshArrays:
     """Cut sides longer than `spacing`, in every level of detail that has a broad quad.
 
     How a side is cut depends on its length alone, so neighbours agree and no crack opens between them.
@@ -156,11 +143,15 @@ class Patched:
     ground: Mask
 
 
-def patched(mesh: MeshArrays, overhead: bool, outdoor: bool = False) -> Patched:
+def patched(asset: Asset, z: float, layers: Mapping[str, int]) -> Patched:
+    """The mesh of an asset that stands at height `z`."""
+    mesh, outdoor = MeshArrays.of(asset, layers), asset.outdoor
+    mesh.vertices[:, POSITION][:, 2] += z
     if not outdoor:
-        spacing = _OVERHEAD_LIGHT_SPACING if overhead else _LIGHT_SPACING
-        mesh = panelled(mesh, spacing, _is_ground(mesh, *_INDOOR_GROUND))
-    corners, ground = mesh.corners, _is_ground(mesh, *(_OUTDOOR_GROUND if outdoor else _INDOOR_GROUND))
+        spacing = _OVERHEAD_LIGHT_SPACING if asset.overhead else _LIGHT_SPACING
+        mesh = _panelled(mesh, spacing, _is_ground(mesh, *_INDOOR_GROUND))
+    corners = mesh.vertices[:, POSITION][mesh.faces]
+    ground = _is_ground(mesh, *(_OUTDOOR_GROUND if outdoor else _INDOOR_GROUND))
     cell = _OUTDOOR_CELL if outdoor else _CELL
     low, high = corners.min(axis=1), corners.max(axis=1)
     facings = _facings(corners)

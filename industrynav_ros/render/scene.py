@@ -17,7 +17,6 @@ from industrynav_ros.render.mesh import (
     NORMAL,
     POSITION,
     UV,
-    MeshArrays,
     Patched,
     patched,
     require_drawable,
@@ -87,16 +86,16 @@ def merge(things: Sequence[Thing], layers: Mapping[str, int]) -> Scene:
         kinds[thing.asset, thing.z].append(index)
     parts, vertices = [], 0
     for kind, indices in kinds.items():
-        source = _prepared(*kind, layers)
+        source = patched(*kind, layers)
         require_drawable(vertices := vertices + len(source.mesh.vertices) * len(indices))
         parts.append(_copies(source, things, indices))
-    return _joined(parts)
-
-
-def _prepared(asset: Asset, z: float, layers: Mapping[str, int]) -> Patched:
-    mesh = MeshArrays.of(asset, layers)
-    mesh.vertices[:, POSITION][:, 2] += z
-    return patched(mesh, asset.overhead, asset.outdoor)
+    firsts = np.cumsum([0, *(len(part.vertices.positions) for part in parts[:-1])], dtype=np.int32)
+    return Scene(
+        _stacked([part.vertices for part in parts]),
+        np.concatenate([part.faces + first for part, first in zip(parts, firsts, strict=True)]),
+        _stacked([part.patches for part in parts]),
+        _stacked([part.groups for part in parts]),
+    )
 
 
 class _Placements:
@@ -140,42 +139,23 @@ def _copies(source: Patched, things: Sequence[Thing], indices: list[int]) -> Sce
         instances=np.repeat(np.array(indices, np.int32) + 1, len(table)),
     )
     faces = source.mesh.faces + len(table) * np.arange(len(indices), dtype=np.int32)[:, None, None]
-    groups = _groups(source, place, things[indices[0]].asset.overhead)
-    return Scene(vertices, faces.reshape(-1, 3), _patches(source, place), groups)
-
-
-def _groups(source: Patched, place: _Placements, overhead: bool) -> Groups:
-    firsts, counts = runs(source.spans.T)
-    low, high = (
-        np.tile(corner, (len(firsts), 1)) for corner in (source.low.min(axis=0), source.high.max(axis=0))
-    )
-    return Groups(
-        counts=place.repeated(counts),
-        boxes=place.boxes(low, high),
-        spans=place.repeated(source.spans[firsts]),
-        overhead=place.repeated(np.full(len(firsts), overhead)),
-    )
-
-
-def _patches(source: Patched, place: _Placements) -> Patches:
     normals = place.directions(source.facings)
     rearmost = place.points(np.where(source.facings > 0, source.low, source.high))
-    return Patches(
+    patches = Patches(
         counts=place.repeated(source.counts),
         boxes=place.boxes(source.low, source.high),
         planes=np.c_[normals, -(normals * rearmost).sum(axis=1)],
         ground=place.repeated(source.ground),
     )
-
-
-def _joined(parts: list[Scene]) -> Scene:
-    firsts = np.cumsum([0, *(len(part.vertices.positions) for part in parts[:-1])], dtype=np.int32)
-    return Scene(
-        _stacked([part.vertices for part in parts]),
-        np.concatenate([part.faces + first for part, first in zip(parts, firsts, strict=True)]),
-        _stacked([part.patches for part in parts]),
-        _stacked([part.groups for part in parts]),
+    firsts, counts = runs(source.spans.T)
+    low, high = source.low.min(axis=0), source.high.max(axis=0)
+    groups = Groups(
+        counts=place.repeated(counts),
+        boxes=place.boxes(np.tile(low, (len(firsts), 1)), np.tile(high, (len(firsts), 1))),
+        spans=place.repeated(source.spans[firsts]),
+        overhead=np.full(len(firsts) * len(indices), things[indices[0]].asset.overhead),
     )
+    return Scene(vertices, faces.reshape(-1, 3), patches, groups)
 
 
 def _stacked(tables: list[_Table]) -> _Table:

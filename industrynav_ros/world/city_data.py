@@ -79,29 +79,24 @@ def as_stored(trips: Trips) -> Trips:
 
 def pack(city: CityData, path: Path) -> bytes:
     """The archive's bytes, which are the same for equal cities. Raises InputError if it is past a limit."""
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, array in _arrays_of(city, path).items():
-            np.save(member := io.BytesIO(), np.ascontiguousarray(array, _ARRAYS[name]), allow_pickle=False)
-            archive.writestr(zipfile.ZipInfo(f"{name}.npy"), member.getvalue(), zipfile.ZIP_DEFLATED)
-    _unpack(packed.getvalue(), path)
-    return packed.getvalue()
-
-
-def _arrays_of(city: CityData, path: Path) -> dict[str, NDArray[Any]]:
+    streets = []
+    for street in city.streets:
+        lines = {"points": street.points.round(2).tolist(), "lanes": [lane.tolist() for lane in street.lanes]}
+        streets.append(vars(street) | lines)
     fields = {"format": FORMAT, "things": city.things, "movers": city.movers, "places": city.places}
-    contents = validate(_Contents, fields | {"streets": list(map(_street_entry, city.streets))}, str(path))
-    trips = city.trips
-    return {
+    contents, trips = validate(_Contents, fields | {"streets": streets}, str(path)), city.trips
+    arrays = {
         "contents": np.frombuffer(contents.model_dump_json(exclude_defaults=True).encode(), np.uint8),
         "steps": np.diff(np.rint(trips.samples * _UNITS), axis=0, prepend=0).T,
         "timetable": np.c_[trips.firsts, trips.counts, trips.starts, trips.durations, trips.periods],
     }
-
-
-def _street_entry(street: Street) -> dict[str, Any]:
-    lines = {"points": street.points.round(2).tolist(), "lanes": [lane.tolist() for lane in street.lanes]}
-    return vars(street) | lines
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, array in arrays.items():
+            np.save(member := io.BytesIO(), np.ascontiguousarray(array, _ARRAYS[name]), allow_pickle=False)
+            archive.writestr(zipfile.ZipInfo(f"{name}.npy"), member.getvalue(), zipfile.ZIP_DEFLATED)
+    _unpack(packed.getvalue(), path)
+    return packed.getvalue()
 
 
 def read_city_data(path: Path, sha256: str) -> CityData:

@@ -43,10 +43,8 @@ def conflicts(world: World) -> Iterator[Conflict]:
     halves = {asset: _half_size(asset) for asset in set(assets)}
     if not (world.trips and any(halves.values())):
         return
-    sizes, walking = (
-        np.array([halves[each] for each in assets]),
-        np.array([each.gait == "worker" for each in assets]),
-    )
+    sizes = np.array([halves[each] for each in assets])
+    walking = np.array([each.gait == "worker" for each in assets])
     solids = obstacles(world, max(part.top for asset in halves for part in asset.colliders))
     shapely.prepare(solids.shapes)
     for time in np.arange(0, PERIOD, _STEP).tolist():
@@ -56,19 +54,12 @@ def conflicts(world: World) -> Iterator[Conflict]:
         shapes = _rectangles(poses, sizes[here])
         meeting, others = _with_movers(shapes, poses, sizes[here], walking[here])
         hitting, things = _with_things(shapes, solids)
-        for mover, other in zip(
-            np.r_[hitting, meeting], np.r_[things, len(world.things) + here[others]], strict=True
-        ):
+        struck = np.r_[things, len(world.things) + here[others]]
+        for mover, other in zip(np.r_[hitting, meeting], struck, strict=True):
             yield Conflict(time, int(here[mover]), int(other) + 1, Point(*poses[mover, :2].tolist()))
 
 
 def _with_things(shapes: NDArray[np.object_], solids: Obstacles) -> Pairs:
-    movers, things = _near_things(shapes, solids)
-    hit = shapely.intersects(solids.shapes[things], shapes[movers])
-    return movers[hit], solids.things[things[hit]]
-
-
-def _near_things(shapes: NDArray[np.object_], solids: Obstacles) -> NDArray[np.intp]:
     """In batches, so that a heap of things is refused before its pairs fill the memory."""
     batches, pairs = [np.empty((2, 0), np.intp)], 0
     for first in range(0, len(shapes), _BATCH):
@@ -78,7 +69,9 @@ def _near_things(shapes: NDArray[np.object_], solids: Obstacles) -> NDArray[np.i
                 f"The city's things stand in each other: its movers come close to over {MAX_CROWDING:,} "
                 "at one instant. Remove the copies."
             )
-    return np.hstack(batches)
+    movers, things = np.hstack(batches)
+    hit = shapely.intersects(solids.shapes[things], shapes[movers])
+    return movers[hit], solids.things[things[hit]]
 
 
 def _with_movers(
@@ -86,22 +79,18 @@ def _with_movers(
 ) -> Pairs:
     from scipy.spatial import KDTree  # A warehouse would load it for nothing.
 
-    _require_room(poses)
+    # Every pair in a crowd is compared, and a heap of movers would have billions.
+    _, crowds = np.unique((poses[:, :2] // _SQUARE) @ (1, 1j), return_counts=True)
+    if (crowds**2).sum() > MAX_CROWDING:
+        raise InputError(
+            f"The city's movers stand in each other: {crowds.max():,} are within {_SQUARE} m. Make it again."
+        )
     reach = np.abs(sizes)
     first, second = KDTree(poses[:, :2]).query_pairs(2 * reach.max(initial=0), output_type="ndarray").T
     close = np.hypot(*(poses[first, :2] - poses[second, :2]).T) < reach[first] + reach[second]
     close &= ~(walking[first] & walking[second])
     close[close] = shapely.intersects(shapes[first[close]], shapes[second[close]])
     return first[close], second[close]
-
-
-def _require_room(poses: Floats) -> None:
-    """Every pair in a crowd is compared, and a heap of movers would have billions."""
-    _, crowds = np.unique((poses[:, :2] // _SQUARE) @ (1, 1j), return_counts=True)
-    if (crowds**2).sum() > MAX_CROWDING:
-        raise InputError(
-            f"The city's movers stand in each other: {crowds.max():,} are within {_SQUARE} m. Make it again."
-        )
 
 
 def _half_size(asset: Asset) -> complex:

@@ -144,15 +144,12 @@ def write_city(file: WorldFile, city: CityData, path: Path) -> None:
     file = file.model_copy(update={"data": data})
     if not _holds(path, world_text(file).encode()):
         require_replaceable(path)
-    if os.path.lexists(beside) and not (_holds(beside, content) or _is_data_of(path, beside)):
-        raise would_overwrite(beside)
+    if os.path.lexists(beside) and not _holds(beside, content):
+        earlier = read_world_file(path).data if has_checksum(path) else None
+        if earlier is None or earlier.sha256 != digest(read_bytes(beside, MAX_BYTES)):
+            raise would_overwrite(beside)
     write_atomically(beside, content)
     write_world_file(file, path)
-
-
-def _is_data_of(path: Path, beside: Path) -> bool:
-    earlier = read_world_file(path).data if has_checksum(path) else None
-    return earlier is not None and earlier.sha256 == digest(read_bytes(beside, MAX_BYTES))
 
 
 def _inline(value: Any) -> str:
@@ -217,7 +214,19 @@ def build_world(file: WorldFile, source: str = "world") -> World:
         origin=Origin(*file.origin) if file.origin else None,
         credit=file.credit,
     )
-    return _with_data(world, file.data, Path(source), assembly) if file.data else world
+    if not file.data:
+        return world
+    path = _beside(Path(source), file.data.file)
+    city = read_city_data(path, file.data.sha256)
+    # The world file's own things come last, so that adding one renumbers no other.
+    return replace(
+        world,
+        things=(*assembly.things(city.things, path), *world.things),
+        movers=assembly.movers(city.movers, path),
+        places=city.places,
+        streets=city.streets,
+        trips=city.trips,
+    )
 
 
 def _beside(source: Path, name: str) -> Path:
@@ -232,20 +241,6 @@ def _beside(source: Path, name: str) -> Path:
 
 def _real(path: Path) -> Path:
     return Path(os.path.realpath(path))  # Before Python 3.13, `resolve` raises on a loop of links.
-
-
-def _with_data(world: World, data: DataEntry, source: Path, assembly: Assembly) -> World:
-    """The world file's own things come last, so that adding one renumbers no other."""
-    path = _beside(source, data.file)
-    city = read_city_data(path, data.sha256)
-    return replace(
-        world,
-        things=(*assembly.things(city.things, path), *world.things),
-        movers=assembly.movers(city.movers, path),
-        places=city.places,
-        streets=city.streets,
-        trips=city.trips,
-    )
 
 
 def build_task(entry: TaskEntry) -> Task:

@@ -6,24 +6,23 @@ from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
 
-import cv2
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.model import World
+from industrynav_ros.world.polygons import rasterised
 
 P = ParamSpec("P")
 V = TypeVar("V")
-_SUBPIXEL_BITS = 8
 
 
 def per_world(derive: Callable[Concatenate[World, P], V]) -> Callable[Concatenate[World, P], V]:
     """Remember what is derived from a world for as long as that world lives."""
     cache: WeakKeyDictionary[World, dict[Hashable, V]] = WeakKeyDictionary()
 
-    @wraps(derive)
+    @wraps(derive, updated=())
     def cached(world: World, /, *args: P.args, **keywords: P.kwargs) -> V:
         known, key = cache.setdefault(world, {}), (args, *keywords.items())
         if key not in known:
@@ -47,9 +46,8 @@ class Obstacles:
         footprints = {(asset, z): footprint(asset, height, z) for asset, z in kinds}
         local = np.array([footprints[thing.asset, thing.z] for thing in world.things], dtype=object)
         self.things = np.flatnonzero(~shapely.is_empty(local))
-        self.shapes = placed(
-            local[self.things], np.array([world.things[index].pose for index in self.things])
-        )
+        poses = np.array([world.things[index].pose for index in self.things])
+        self.shapes = placed(local[self.things], poses)
         self.tree = shapely.STRtree(self.shapes)
         self.bounds = world.bounds
 
@@ -67,19 +65,10 @@ class Obstacles:
         """Occupied cells, as in an OccupancyGrid: cell [0, 0] has its corner at the south-west bound."""
         west, south, east, north = self.bounds
         size = [math.ceil(round(extent / resolution, 6)) for extent in (north - south, east - west)]
-        cells = np.zeros(size, np.uint8)
-        for polygon in shapely.get_parts(self.shapes):
-            rings = [shapely.get_coordinates(ring) - (west, south) for ring in shapely.get_rings(polygon)]
-            fixed = [
-                np.rint((ring / resolution - 0.5) * 2**_SUBPIXEL_BITS).astype(np.int32) for ring in rings
-            ]
-            cv2.fillPoly(cells, fixed, (1,), shift=_SUBPIXEL_BITS)
-        return cells.astype(bool)
+        return rasterised(self.shapes, size, lambda points: (points - (west, south)) / resolution - 0.5)
 
 
-@per_world
-def obstacles(world: World, height: float) -> Obstacles:
-    return Obstacles(world, height)
+obstacles = per_world(Obstacles)
 
 
 def placed(shapes: NDArray[np.object_], poses: NDArray[np.float64]) -> NDArray[np.object_]:

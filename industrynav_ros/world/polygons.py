@@ -1,16 +1,18 @@
 """Polygons and segments from outlines that anyone may have drawn."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+import cv2
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
-from industrynav_ros.core.arrays import Floats
+from industrynav_ros.core.arrays import Flags, Floats
 
 MAX_CROSSINGS = 2_000
 """Of one shape's lines with each other. A scribble has millions, and each would become a corner."""
 _BATCH = 100
+_SUBPIXEL_BITS = 8
 
 
 class ShapeError(ValueError):
@@ -20,6 +22,16 @@ class ShapeError(ValueError):
 def polygons_of(shape: shapely.Geometry) -> NDArray[np.object_]:
     parts = shapely.get_parts(shapely.get_parts(shape))
     return np.asarray(parts[(shapely.get_type_id(parts) == 3) & ~shapely.is_empty(parts)])
+
+
+def rasterised(shapes: ArrayLike, size: Sequence[int], to_cells: Callable[[Floats], Floats]) -> Flags:
+    """The cells that the polygons touch. `to_cells` turns rows of x and y into columns and rows."""
+    cells = np.zeros(size, np.uint8)
+    for polygon in polygons_of(shapes):
+        rings = [to_cells(shapely.get_coordinates(ring)) for ring in shapely.get_rings(polygon)]
+        fixed = [np.rint(ring * 2**_SUBPIXEL_BITS).astype(np.int32) for ring in rings]
+        cv2.fillPoly(cells, fixed, (1,), shift=_SUBPIXEL_BITS)
+    return cells.astype(bool)
 
 
 def segments_of(lines: Sequence[ArrayLike]) -> tuple[Floats, Floats]:

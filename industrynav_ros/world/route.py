@@ -21,7 +21,7 @@ class Route:
     def __init__(self, waypoints: Sequence[Sequence[float]], closed: bool) -> None:
         self.waypoints = np.array(waypoints, dtype=float)
         self.closed = closed
-        self.points, tangents = _sampled(*_spline(self.waypoints, closed))
+        self.points, tangents = _sampled(self.waypoints, closed)
         self._headings = np.unwrap(np.arctan2(tangents[:, 1], tangents[:, 0]))
         self._distances = np.r_[0.0, np.cumsum(np.hypot(*np.diff(self.points, axis=0).T))]
         self.length = float(self._distances[-1])
@@ -43,16 +43,13 @@ class Route:
         return distance % self.period > self.length
 
 
-def _spline(waypoints: Floats, closed: bool) -> tuple[Floats, Floats]:
-    """Control points and knots."""
-    if closed:
-        return np.vstack([waypoints, waypoints[:2]]), np.arange(-2, len(waypoints) + 3, dtype=np.float64)
-    controls = np.linspace(waypoints[0], waypoints[1], 3) if len(waypoints) == 2 else waypoints
-    return controls, np.clip(np.arange(-2.0, len(controls) + 1), 0, len(controls) - 2)
-
-
-def _sampled(controls: Floats, knots: Floats) -> tuple[Floats, Floats]:
+def _sampled(waypoints: Floats, closed: bool) -> tuple[Floats, Floats]:
     """Points and tangents, by de Boor's rule. Loading SciPy's splines would add 0.3 s to every start."""
+    if closed:
+        controls, knots = np.vstack([waypoints, waypoints[:2]]), np.arange(-2.0, len(waypoints) + 3)
+    else:
+        controls = np.linspace(waypoints[0], waypoints[1], 3) if len(waypoints) == 2 else waypoints
+        knots = np.clip(np.arange(-2.0, len(controls) + 1), 0, len(controls) - 2)
     spans = len(controls) - 2
     at = np.linspace(0, spans, spans * _SAMPLES_PER_SPAN + 1)[:, None]
     span = np.minimum(at[:, 0].astype(int), spans - 1)

@@ -63,18 +63,14 @@ def _close_calls(traffic: Traffic, leg: Leg, radius: float) -> tuple[Indices, Fl
     """The movers that might touch the body, and ticks in which no gap changes by more than the skin."""
     movers, times = traffic.fleet.solid[:, None], ticks(leg.begin, leg.end, BROAD_PHASE_PERIOD)
     slack = (abs(leg.velocity) + traffic.speeds[movers]) * BROAD_PHASE_PERIOD
-    near = np.abs(traffic.poses(movers, times)[0] - leg.at(times)) < (
-        traffic.fleet.reach[movers] + radius + SKIN + slack
-    )
+    distances = np.abs(traffic.poses(movers, times)[0] - leg.at(times))
+    near = distances < traffic.fleet.reach[movers] + radius + SKIN + slack
     suspects, when = traffic.fleet.solid[near.any(axis=1)], times[near.any(axis=0)]
     speed = abs(leg.velocity) + traffic.fastest(suspects)
     if not (len(suspects) and speed):
         return suspects[:0], when
-    return suspects, ticks(
-        max(when[0] - BROAD_PHASE_PERIOD, leg.begin),
-        min(when[-1] + BROAD_PHASE_PERIOD, leg.end),
-        SKIN / speed,
-    )
+    begin, end = max(when[0] - BROAD_PHASE_PERIOD, leg.begin), min(when[-1] + BROAD_PHASE_PERIOD, leg.end)
+    return suspects, ticks(begin, end, SKIN / speed)
 
 
 def _blame(traffic: Traffic, leg: Leg, mover: int, now: float, then: float) -> Touch:
@@ -82,10 +78,6 @@ def _blame(traffic: Traffic, leg: Leg, mover: int, now: float, then: float) -> T
     mover_times, agent_times = np.array([now, now, then]), np.array([now, then, now])
     before, *alone = traffic.gaps(np.array([mover]), mover_times, leg.at(agent_times))
     agent_closes, mover_closes = (bool(gap < before - _NOISE) for gap in alone)
-    return Touch(
-        float(now),
-        float(then - now),
-        mover,
-        agent_closes or not mover_closes,
-        mover_closes or not agent_closes,
-    )
+    if not (agent_closes or mover_closes):
+        agent_closes = mover_closes = True
+    return Touch(float(now), float(then - now), mover, agent_closes, mover_closes)

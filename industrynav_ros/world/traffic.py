@@ -43,11 +43,8 @@ class Fleet:
         self._tails, self._spans = _padded_sides(list(self.shapes))
         self.reach: Floats = np.abs(self._tails).max(axis=1)
         """The radius about its origin that holds each mover."""
-        self._tabulate(self.routes)
-
-    def _tabulate(self, routes: list[Route]) -> None:
-        tables = [_one_period(route) for route in routes]
-        self.periods = np.array([route.period for route in routes], dtype=float)
+        tables = [_one_period(route) for route in self.routes]
+        self.periods = np.array([route.period for route in self.routes], dtype=float)
         self._counts = np.array([len(table) - 1 for table in tables], dtype=np.intp)
         self._firsts = np.cumsum(self._counts + 1) - self._counts - 1
         x, y, self._headings = np.concatenate([np.empty((0, 3)), *tables]).T.copy()
@@ -82,9 +79,7 @@ class Fleet:
         return np.asarray(travels.min(axis=-1))
 
 
-@per_world
-def fleet(world: World, height: float) -> Fleet:
-    return Fleet(world, height)
+fleet = per_world(Fleet)
 
 
 def _shape(asset: Asset, height: float) -> shapely.Geometry:
@@ -120,9 +115,8 @@ class Traffic:
         body, rules = body or Body(), rules or MoverSettings()
         self.fleet = fleet(world, body.height)
         self._movers, self._rules, self._radius = world.movers, rules, body.radius
-        self._cruise = np.array(
-            [getattr(self._rules, f"{mover.asset.gait}_speed") * mover.speed_factor for mover in world.movers]
-        )
+        speeds = [getattr(rules, f"{mover.asset.gait}_speed") * mover.speed_factor for mover in world.movers]
+        self._cruise = np.array(speeds)
         self.speeds: Floats = self._cruise * (not self._rules.frozen)
         self._anchors = np.array([mover.offset for mover in world.movers], dtype=float)
         self._directions = np.ones(len(world.movers))
@@ -172,15 +166,13 @@ class Traffic:
         centres, headings = self.fleet.poses(movers, distances)
         for index in np.flatnonzero(self.fleet.is_person):
             reversed_ = (self._directions[index] < 0) != waiting[index]
-            headings[index] += math.pi * (
-                reversed_ != self.fleet.routes[index].is_returning(distances[index])
-            )
-        return tuple(
-            MoverState(Pose(centre.real, centre.imag, wrap(heading)), walked)
-            for centre, heading, walked in zip(
-                centres.tolist(), headings.tolist(), distances.tolist(), strict=True
-            )
-        )
+            returning = self.fleet.routes[index].is_returning(distances[index])
+            headings[index] += math.pi * (reversed_ != returning)
+        poses = map(Pose, centres.real.tolist(), centres.imag.tolist(), map(wrap, headings.tolist()))
+        return tuple(map(MoverState, poses, distances.tolist()))
+
+
+_undisturbed = per_world(Traffic)
 
 
 def movers_at(world: World, time: float | Floats) -> MoverStates:
@@ -188,8 +180,3 @@ def movers_at(world: World, time: float | Floats) -> MoverStates:
     if world.kind == "city":
         return world.trips.at(time) if world.trips else MoverStates.of(())
     return MoverStates.of(_undisturbed(world).states(time))
-
-
-@per_world
-def _undisturbed(world: World) -> Traffic:
-    return Traffic(world)

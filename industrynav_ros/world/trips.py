@@ -52,13 +52,10 @@ class Trips:
         table = np.zeros((len(self.samples), 4))  # Row by row, or `take` would copy it all.
         table[:, :3] = self.samples
         table[1:, 3] = np.cumsum(np.hypot(*np.diff(table[:, :2], axis=0).T))
-        table[:, 3] -= table[self._first_of_each_row(), 3]
+        firsts = np.zeros(len(self.samples), np.int64)
+        firsts[self.firsts] = self.firsts
+        table[:, 3] -= table[np.maximum.accumulate(firsts), 3]  # Each trip starts from zero.
         return table
-
-    def _first_of_each_row(self) -> NDArray[np.int64]:
-        marks = np.zeros(len(self.samples), np.int64)
-        marks[self.firsts] = self.firsts
-        return np.maximum.accumulate(marks)
 
 
 def _wrapped(angles: Floats) -> Floats:

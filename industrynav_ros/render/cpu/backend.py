@@ -13,10 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from industrynav_ros.core.camera import Depth, Rgb
-from industrynav_ros.render.arrays import Indices, Matrix
+from industrynav_ros.render.arrays import Indices
 from industrynav_ros.render.cpu.tables import FrameTable, SceneTables
 from industrynav_ros.render.drawing import Drawing
-from industrynav_ros.render.top_down import Size
 from industrynav_ros.render.viewpoint import NEAR, Viewpoint
 from industrynav_ros.world.states import MoverStates
 
@@ -69,26 +68,17 @@ def _started(share: Callable[[], bool], count: int) -> Iterator[Future[bool]]:
 
 
 def _frame(viewpoint: Viewpoint, sky: bool) -> FrameTable:
-    frame, projection = FrameTable(), _projection(viewpoint)
+    frame, (width, height), (x, y, z, w) = FrameTable(), viewpoint.size, viewpoint.to_clip
+    across, down = (width * x + (width - 1) * w) / 2, (height * y + (height - 1) * w) / 2
+    projection = np.array([across, down, w, (w - z) / (2 * NEAR)])
     frame.projection[:], frame.eye[:] = projection.ravel().tolist(), viewpoint.eye.tolist()
     if sky:
         frame.rays[:] = np.linalg.inv(projection[:3, :3]).ravel().tolist()
-    frame.width, frame.height = viewpoint.size
-    frame.tile_width, frame.tile_height = _tile(viewpoint.size)
+    frame.width, frame.height = width, height
+    # Rounding depends on the tiles, so they follow from the image's size alone.
+    frame.tile_width, frame.tile_height = (256, 128) if width * height > 400**2 else (128, 128)
     frame.is_plan, frame.has_sky = viewpoint.is_plan, sky
     return frame
-
-
-def _projection(viewpoint: Viewpoint) -> Matrix:
-    (width, height), (x, y, z, w) = viewpoint.size, viewpoint.to_clip
-    return np.array(
-        [(width * x + (width - 1) * w) / 2, (height * y + (height - 1) * w) / 2, w, (w - z) / (2 * NEAR)]
-    )
-
-
-def _tile(size: Size) -> Size:
-    """Rounding depends on the tiles, so they follow from the image's size alone."""
-    return (256, 128) if math.prod(size) > 400**2 else (128, 128)
 
 
 @functools.cache

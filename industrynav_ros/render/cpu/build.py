@@ -57,7 +57,10 @@ def rasteriser() -> ctypes.CDLL:
 def load(instructions: tuple[str, ...]) -> ctypes.CDLL:
     """A library that is missing or damaged is built. One that cannot be kept still serves this process."""
     flags = [*_FLAGS, *instructions, *(f"-D{k}={str(v).strip('()')}" for k, v in _CONSTANTS.items())]
-    folder, key = cache_dir() / "rasteriser", _build_key(flags)
+    sources = [path.read_bytes() for path in sorted(_SOURCES.glob("*.?pp"))]
+    # Machines of different kinds may share one home folder.
+    key = _digest(repr((flags, platform.machine(), platform.libc_ver(), sources)).encode())
+    folder = cache_dir() / "rasteriser"
     try:
         return _cached(folder, key) or _built(flags, folder, key)
     except (OSError, ValueError, subprocess.CalledProcessError) as error:
@@ -65,12 +68,6 @@ def load(instructions: tuple[str, ...]) -> ctypes.CDLL:
             f"Cannot build the rasteriser ({_cause(error)}). "
             "It needs a C++ compiler: sudo apt-get install g++."
         ) from None
-
-
-def _build_key(flags: list[str]) -> str:
-    """Machines of different kinds may share one home folder."""
-    sources = [path.read_bytes() for path in sorted(_SOURCES.glob("*.?pp"))]
-    return _digest(repr((flags, platform.machine(), platform.libc_ver(), sources)).encode())
 
 
 def _digest(content: bytes) -> str:
@@ -89,18 +86,13 @@ def _cached(folder: Path, key: str) -> ctypes.CDLL | None:
 def _built(flags: list[str], folder: Path, key: str) -> ctypes.CDLL:
     """Either the cache or the temporary folder may be on a disk from which nothing can be run."""
     with tempfile.TemporaryDirectory() as scratch:
-        fresh = _compile(flags, Path(scratch) / "rasteriser.so")
+        fresh, compiler = Path(scratch) / "rasteriser.so", shlex.split(os.environ.get("CXX") or "c++")
+        command = [*compiler, *flags, str(_SOURCES / "draw.cpp"), "-o", str(fresh)]
+        subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", check=True)
         content = fresh.read_bytes()
         with suppress(IndustryNavError):
             write_atomically(folder / f"{key}-{_digest(content)}.so", content)
         return _cached(folder, key) or _opened(fresh)
-
-
-def _compile(flags: list[str], out: Path) -> Path:
-    compiler = shlex.split(os.environ.get("CXX") or "c++")
-    command = [*compiler, *flags, str(_SOURCES / "draw.cpp"), "-o", str(out)]
-    subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", check=True)
-    return out
 
 
 def _cause(error: Exception) -> str:

@@ -1,7 +1,7 @@
 """A drawing laid out as tables.hpp declares it, field for field."""
 
 import ctypes
-from typing import Any, NamedTuple
+from typing import Any
 
 import cv2
 import numpy as np
@@ -16,31 +16,25 @@ from industrynav_ros.render.scene import Scene
 _LEAF_PATCHES = 8
 
 
-class BoxTree(NamedTuple):
-    """A complete binary tree. Node n holds nodes 2n and 2n + 1, the root is 1, and the leaves come last."""
+def _box_tree(scene: Scene) -> tuple[Floats, Indices]:
+    """A complete binary tree. Node n holds nodes 2n and 2n + 1, the root is 1, and the leaves come last.
 
-    nodes: Floats
-    """Rows of a centre, half the size, and the distance beyond which nothing in the node is drawn."""
-    leaves: Indices
-    """Rows of the first patch, the number of patches, and their group."""
-
-
-def tree_over(scene: Scene) -> BoxTree:
+    A node is a centre, half the size, and the distance beyond which nothing in it is drawn. A leaf is its
+    first patch, the number of patches, and their group.
+    """
     leaves, boxes = _leaves(scene), scene.patches.boxes
     low = np.minimum.reduceat(boxes[:, :3] - boxes[:, 3:], leaves[:, 0])
     high = np.maximum.reduceat(boxes[:, :3] + boxes[:, 3:], leaves[:, 0])
     # The level of detail goes by the distance to the whole thing, which may be nearer than the leaf.
-    reach = (scene.groups.spans[:, 1] + 2 * np.linalg.norm(scene.groups.boxes[:, 3:], axis=1) + 1)[
-        leaves[:, 2]
-    ]
+    group_reach = scene.groups.spans[:, 1] + 2 * np.linalg.norm(scene.groups.boxes[:, 3:], axis=1) + 1
     order = _halved(np.hstack([low, high]))
     is_filler, order = order >= len(leaves), order % len(leaves)
-    levels = [np.c_[-low[order], high[order], np.where(is_filler, 0, reach[order])]]
+    levels = [np.c_[-low[order], high[order], np.where(is_filler, 0, group_reach[leaves[order, 2]])]]
     while len(levels[-1]) > 1:
         levels.append(np.maximum(levels[-1][::2], levels[-1][1::2]))
     nodes = np.concatenate([levels[-1], *reversed(levels)])
     low, high = -nodes[:, :3], nodes[:, 3:6]
-    return BoxTree(np.c_[(low + high) / 2, (high - low) / 2, nodes[:, 6]].astype(np.float32), leaves[order])
+    return np.c_[(low + high) / 2, (high - low) / 2, nodes[:, 6]].astype(np.float32), leaves[order]
 
 
 def _leaves(scene: Scene) -> Indices:
@@ -89,7 +83,7 @@ class SceneTables(ctypes.Structure):
     )
 
     def __init__(self, drawing: Drawing) -> None:
-        arrays = _standing(drawing) | _moving(drawing.mover_meshes) | _looks(drawing)
+        arrays = _scene_arrays(drawing) | _mover_arrays(drawing.mover_meshes)
         self._arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
         super().__init__(
             **{name: array.ctypes.data for name, array in self._arrays.items()},
@@ -117,17 +111,23 @@ def _grid(grid: Grid, table: Bytes) -> _Grid:
     return _Grid(grid.low[0], grid.low[1], grid.cell, table.shape[1], table.shape[0])
 
 
-def _standing(drawing: Drawing) -> dict[str, NDArray[Any]]:
-    patches, groups, tree = drawing.scene.patches, drawing.scene.groups, tree_over(drawing.scene)
+def _scene_arrays(drawing: Drawing) -> dict[str, NDArray[Any]]:
+    patches, groups = drawing.scene.patches, drawing.scene.groups
+    nodes, leaves = _box_tree(drawing.scene)
     firsts = np.cumsum(patches.counts) - patches.counts
+    ground_light = cv2.cvtColor(drawing.light.ground, cv2.COLOR_RGB2RGBA)
     return {
         "vertices": drawing.vertices,
         "faces": drawing.scene.faces.astype(np.int32, copy=False),
         "is_ground": np.repeat(patches.ground, patches.counts),
         "patches": _records(np.c_[patches.boxes, patches.planes], np.c_[firsts, patches.counts]),
         "groups": _records(np.c_[groups.boxes, groups.spans], groups.overhead[:, None]),
-        "leaves": tree.leaves,
-        "nodes": tree.nodes,
+        "leaves": leaves,
+        "nodes": nodes,
+        "mesh_of": drawing.mesh_of,
+        "textures": np.stack([_with_mipmaps(layer) for layer in drawing.textures]),
+        "ground_light": np.pad(ground_light, ((0, 1), (0, 1), (0, 0))),
+        "probes": drawing.light.probes,
     }
 
 
@@ -135,7 +135,7 @@ def _records(floats: NDArray[Any], integers: NDArray[Any]) -> Indices:
     return np.hstack([floats.astype(np.float32, order="C").view(np.int32), integers.astype(np.int32)])
 
 
-def _moving(mover_meshes: tuple[MoverMesh, ...]) -> dict[str, NDArray[Any]]:
+def _mover_arrays(mover_meshes: tuple[MoverMesh, ...]) -> dict[str, NDArray[Any]]:
     vertices: list[Floats] = [np.empty((0, COLUMNS), np.float32)]
     faces: list[Indices] = [np.empty((0, 3), np.int32)]
     levels: list[tuple[Any, ...]] = []
@@ -152,17 +152,6 @@ def _moving(mover_meshes: tuple[MoverMesh, ...]) -> dict[str, NDArray[Any]]:
         "mover_faces": np.concatenate(faces, dtype=np.int32),
         "levels": np.array(levels, _LEVEL),
         "mover_meshes": np.array(rows, _MOVER_MESH),
-    }
-
-
-def _looks(drawing: Drawing) -> dict[str, NDArray[Any]]:
-    return {
-        "mesh_of": drawing.mesh_of,
-        "textures": np.stack([_with_mipmaps(layer) for layer in drawing.textures]),
-        "ground_light": np.pad(
-            cv2.cvtColor(drawing.light.ground, cv2.COLOR_RGB2RGBA), ((0, 1), (0, 1), (0, 0))
-        ),
-        "probes": drawing.light.probes,
     }
 
 

@@ -1,7 +1,7 @@
 """The OpenGL backend: static things from one vertex buffer, then the movers and their shadows."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import moderngl
@@ -12,9 +12,8 @@ from industrynav_ros.core.pose import Pose
 from industrynav_ros.render.arrays import Floats, Indices
 from industrynav_ros.render.drawing import SHADOW_LIFT, Drawing, MoverMesh
 from industrynav_ros.render.gl import shaders
-from industrynav_ros.render.gl.context import flush, opengl
+from industrynav_ros.render.gl.context import Framebuffer, Resources, assign, bind, flush, opengl, set_camera
 from industrynav_ros.render.gl.culling import Culler, Frustum
-from industrynav_ros.render.gl.resources import Framebuffer, Resources, assign, bind, set_camera
 from industrynav_ros.render.top_down import Size
 from industrynav_ros.render.viewpoint import Viewpoint
 from industrynav_ros.world.states import MoverState, MoverStates
@@ -34,7 +33,8 @@ class GlBackend:
             self._resources = resources = Resources(gl)
             self._textures = resources.texture_array(drawing.textures)
             self._structure, self._movers = StaticPass(resources, drawing), MoverPass(resources, drawing)
-            self._sky = resources.own(gl.vertex_array(resources.program(*shaders.SKY), []))
+            sky = resources.program(shaders.SKY_VERTEX, shaders.SKY_FRAGMENT)
+            self._sky = resources.own(gl.vertex_array(sky, []))
 
     def view(self, viewpoint: Viewpoint, movers: MoverStates, sky: bool) -> tuple[Rgb, Depth]:
         with opengl():
@@ -42,10 +42,13 @@ class GlBackend:
             bind(textures=self._textures)
             self._resources.assign_to_all(haze=float(sky))
             if sky:
-                self._draw_sky(target, viewpoint)
-            self._structure.draw(viewpoint, frustum, target.numbers)
+                rays = np.linalg.inv(viewpoint.to_clip[[0, 1, 3], :3])
+                assign(self._sky.program, rays=rays.T.ravel().tolist())
+                with target.blending():
+                    self._sky.render(moderngl.TRIANGLES, vertices=3)
+            self._structure.draw(viewpoint, frustum, target, instances=False)
             visible = self._movers.visible(movers, viewpoint, frustum)
-            self._movers.draw(visible, viewpoint)
+            self._movers.draw(visible, viewpoint, instances=False)
             with target.blending():
                 self._movers.draw_shadows(visible, viewpoint)
             return target.colors(), target.numbers()
@@ -53,8 +56,9 @@ class GlBackend:
     def segment(self, viewpoint: Viewpoint, movers: MoverStates) -> Indices:
         with opengl():
             target, frustum = self._begin(viewpoint.size), Frustum(viewpoint)
-            self._structure.draw_instances(viewpoint, frustum)
-            self._movers.draw_instances(self._movers.visible(movers, viewpoint, frustum), viewpoint)
+            self._structure.draw(viewpoint, frustum, target, instances=True)
+            visible = self._movers.visible(movers, viewpoint, frustum)
+            self._movers.draw(visible, viewpoint, instances=True)
             numbers = target.numbers()
         return np.where(numbers == np.inf, 0, numbers).astype(np.int32)
 
@@ -63,11 +67,6 @@ class GlBackend:
             while self._targets:
                 self._targets.popitem()[1].close()
             self._resources.close()
-
-    def _draw_sky(self, target: Framebuffer, viewpoint: Viewpoint) -> None:
-        assign(self._sky.program, rays=np.linalg.inv(viewpoint.to_clip[[0, 1, 3], :3]).T.ravel().tolist())
-        with target.blending():
-            self._sky.render(moderngl.TRIANGLES, vertices=3)
 
     def _begin(self, size: Size) -> Framebuffer:
         """Clear a target of this size. Those of the latest sizes are kept."""
@@ -90,25 +89,14 @@ class StaticPass:
         scale = 1 / (ground.cell * np.array(ground.counts))
         assign(self._ground.program, to_ground=(*scale, *(-scale * ground.low)))
 
-    def draw(self, viewpoint: Viewpoint, frustum: Frustum, depths: Callable[[], Floats]) -> None:
+    def draw(self, viewpoint: Viewpoint, frustum: Frustum, target: Framebuffer, instances: bool) -> None:
         """The ground comes last: it has the dearest pixels, and much of it is hidden by then."""
+        surfaces, ground = (self._instances,) * 2 if instances else (self._surfaces, self._ground)
         bind(ground_light=self._ground_light)
-        batches = self._culler.plan() if viewpoint.is_plan else self._culler.shells(frustum, depths)
-        self._draw(batches, viewpoint, self._surfaces, self._ground)
-
-    def draw_instances(self, viewpoint: Viewpoint, frustum: Frustum) -> None:
-        self._draw(self._culler.shells(frustum, None), viewpoint, self._instances, self._instances)
-
-    def _draw(
-        self,
-        batches: Iterable[Indices],
-        viewpoint: Viewpoint,
-        surfaces: moderngl.VertexArray,
-        ground: moderngl.VertexArray,
-    ) -> None:
         set_camera(surfaces.program, viewpoint)
         set_camera(ground.program, viewpoint)
-        drawn = []
+        depths, drawn = None if instances else target.numbers, []
+        batches = [self._culler.in_plan] if viewpoint.is_plan else self._culler.shells(frustum, depths)
         for patches in batches:
             _draw_faces(surfaces, self._culler.faces(patches, ground=False))
             drawn.append(patches)
@@ -130,11 +118,6 @@ def _draw_faces(array: moderngl.VertexArray, faces: Indices) -> None:
         array.render(vertices=faces.size)
 
 
-class _Arrays(NamedTuple):
-    colored: moderngl.VertexArray
-    numbered: moderngl.VertexArray
-
-
 class VisibleMover(NamedTuple):
     mesh: MoverMesh
     state: MoverState
@@ -145,13 +128,20 @@ class VisibleMover(NamedTuple):
 class MoverPass:
     def __init__(self, resources: Resources, drawing: Drawing) -> None:
         self._probes, self._grid = drawing.light.probes, drawing.volume
-        self._arrays = {mesh: _uploaded(resources, mesh) for mesh in drawing.mover_meshes}
+        self._arrays: dict[tuple[MoverMesh, str], moderngl.VertexArray] = {}
+        gl, own = resources.gl, resources.own
+        for mesh in drawing.mover_meshes:
+            content, indices = [(own(gl.buffer(mesh.vertices)), *_LAYOUT)], own(gl.buffer(mesh.faces))
+            for fragment in (shaders.SURFACE_FRAGMENT, shaders.INSTANCE_FRAGMENT):
+                program = resources.program(shaders.MOVER_VERTEX, fragment)
+                array = gl.vertex_array(program, content, indices, skip_errors=True)
+                self._arrays[mesh, fragment] = own(array)
         self._meshes = [drawing.mover_meshes[index] for index in drawing.mesh_of]
         self._boxes = np.array([mesh.box for mesh in self._meshes], np.float32).reshape(-1, 6).T.copy()
         self._reaches = np.array([mesh.reach for mesh in drawing.mover_meshes])[drawing.mesh_of]
         self._first_instance = drawing.first_mover_instance
         program = resources.program(shaders.SHADOW_VERTEX, shaders.SHADOW_FRAGMENT)
-        self._shadow = resources.own(resources.gl.vertex_array(program, []))
+        self._shadow = own(gl.vertex_array(program, []))
 
     def visible(self, states: MoverStates, viewpoint: Viewpoint, frustum: Frustum) -> list[VisibleMover]:
         boxes = self._boxes.copy()
@@ -163,17 +153,20 @@ class MoverPass:
             for index in np.flatnonzero(shown).tolist()
         ]
 
-    def draw(self, visible: Sequence[VisibleMover], viewpoint: Viewpoint) -> None:
-        for mover in visible:
-            array, light = self._arrays[mover.mesh].colored, self._light_at(mover.state.pose).ravel()
-            assign(array.program, light_ahead=light[:9].tolist(), light_behind=light[9:].tolist())
-            _draw(array, mover, viewpoint)
-
-    def draw_instances(self, visible: Sequence[VisibleMover], viewpoint: Viewpoint) -> None:
-        for mover in visible:
-            array = self._arrays[mover.mesh].numbered
-            assign(array.program, instance=mover.instance)
-            _draw(array, mover, viewpoint)
+    def draw(self, visible: Sequence[VisibleMover], viewpoint: Viewpoint, instances: bool) -> None:
+        fragment = shaders.INSTANCE_FRAGMENT if instances else shaders.SURFACE_FRAGMENT
+        for mesh, state, instance, distance in visible:
+            array = self._arrays[mesh, fragment]
+            if instances:
+                assign(array.program, instance=instance)
+            else:
+                light = self._light_at(state.pose).ravel().tolist()
+                assign(array.program, light_ahead=light[:9], light_behind=light[9:])
+            set_camera(array.program, viewpoint)
+            _place(array.program, state)
+            for level in mesh.levels:
+                if level.near <= distance < level.far:
+                    array.render(vertices=3 * level.length, first=3 * level.first)
 
     def draw_shadows(self, visible: Sequence[VisibleMover], viewpoint: Viewpoint) -> None:
         set_camera(self._shadow.program, viewpoint)
@@ -184,32 +177,12 @@ class MoverPass:
                 self._shadow.render(moderngl.TRIANGLE_STRIP, vertices=4)
 
     def _light_at(self, pose: Pose) -> Floats:
-        row, column = (
-            min(max(int((place - low) / self._grid.cell), 0), count - 1)
-            for place, low, count in zip(
-                (pose.y, pose.x), self._grid.low[1::-1], self._probes.shape, strict=False
-            )
-        )
-        light: Floats = self._probes[row, column] / np.float32(255)
-        return light
-
-
-def _uploaded(resources: Resources, mesh: MoverMesh) -> _Arrays:
-    gl, own = resources.gl, resources.own
-    content, indices = [(own(gl.buffer(mesh.vertices)), *_LAYOUT)], own(gl.buffer(mesh.faces))
-    fragments = (shaders.SURFACE_FRAGMENT, shaders.INSTANCE_FRAGMENT)
-    programs = (resources.program(shaders.MOVER_VERTEX, fragment) for fragment in fragments)
-    return _Arrays(*(own(gl.vertex_array(each, content, indices, skip_errors=True)) for each in programs))
+        grid, (rows, columns) = self._grid, self._probes.shape[:2]
+        row = min(max(int((pose.y - grid.low[1]) / grid.cell), 0), rows - 1)
+        column = min(max(int((pose.x - grid.low[0]) / grid.cell), 0), columns - 1)
+        return np.asarray(self._probes[row, column] / np.float32(255))
 
 
 def _place(program: moderngl.Program, state: MoverState) -> None:
     x, y, yaw = state.pose
     assign(program, place=(x, y, state.z), heading=(math.cos(yaw), math.sin(yaw)), walked=state.walked)
-
-
-def _draw(array: moderngl.VertexArray, mover: VisibleMover, viewpoint: Viewpoint) -> None:
-    set_camera(array.program, viewpoint)
-    _place(array.program, mover.state)
-    for level in mover.mesh.levels:
-        if level.near <= mover.distance < level.far:
-            array.render(vertices=3 * level.length, first=3 * level.first)

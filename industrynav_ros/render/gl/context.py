@@ -1,16 +1,25 @@
-"""The one OpenGL context of this process."""
+"""The one OpenGL context of this process, and the programs, textures and framebuffers made in it."""
 
 import ctypes
 import functools
+import math
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from contextlib import ExitStack, contextmanager
+from typing import Any, TypeVar
 
+import cv2
 import moderngl
+import numpy as np
 
-from industrynav_ros.core.errors import IndustryNavError
+from industrynav_ros.core.camera import Rgb
+from industrynav_ros.core.errors import IndustryNavError, InputError
+from industrynav_ros.render.arrays import Bytes, Floats
+from industrynav_ros.render.drawing import TEXTURE_SIZE
+from industrynav_ros.render.gl.shaders import HEAD, VERTEX_HEAD
+from industrynav_ros.render.top_down import Size
+from industrynav_ros.render.viewpoint import Viewpoint
 
 _DEVICES_TRIED = 16
 _LIBGL = "libGL.so.1"
@@ -18,6 +27,9 @@ _FIX = (
     "On Debian or Ubuntu, run: sudo apt-get install libegl1 libgl1 libegl-mesa0 libgl1-mesa-dri. "
     "On Fedora: sudo dnf install mesa-libEGL mesa-libGL mesa-dri-drivers. No GPU or display is needed."
 )
+_Owned = TypeVar("_Owned", bound=Any)
+_UNITS = {"textures": 0, "ground_light": 1}
+_ALL, _NONE = (True,) * 4, (False,) * 4
 _lock = threading.Lock()
 
 
@@ -57,16 +69,118 @@ def _library() -> ctypes.CDLL:
 def _start() -> tuple[moderngl.Context, int]:
     """EGL lists GPUs before Mesa's software device, so the first that works is the fastest."""
     causes = []
+    # The names without a version exist only where development packages are installed.
+    options: dict[str, Any] = {"backend": "egl", "libgl": _LIBGL, "libegl": "libEGL.so.1"}
     for index in range(_DEVICES_TRIED):
-        # The names without a version exist only where development packages are installed.
-        options: dict[str, Any] = {
-            "backend": "egl",
-            "device_index": index,
-            "libgl": _LIBGL,
-            "libegl": "libEGL.so.1",
-        }
+        options["device_index"] = index
         try:
             return moderngl.create_context(require=330, standalone=True, **options), os.getpid()
         except Exception as error:  # glcontext raises the bare class.
             causes.append(str(error).strip())
     raise IndustryNavError(f"Cannot start OpenGL 3.3 ({causes[0]}). {_FIX}")
+
+
+class Resources:
+    def __init__(self, gl: moderngl.Context) -> None:
+        self.gl = gl
+        self._stack = ExitStack()
+        self._programs: dict[tuple[str, str], moderngl.Program] = {}
+
+    def own(self, item: _Owned) -> _Owned:
+        self._stack.callback(item.release)
+        return item
+
+    def program(self, vertex: str, fragment: str) -> moderngl.Program:
+        if (vertex, fragment) not in self._programs:
+            program = self.own(self.gl.program(HEAD + VERTEX_HEAD + vertex, HEAD + fragment))
+            self._programs[vertex, fragment] = program
+            assign(program, **_UNITS)
+        return self._programs[vertex, fragment]
+
+    def assign_to_all(self, **values: Any) -> None:
+        for program in self._programs.values():
+            assign(program, **values)
+
+    def texture_array(self, layers: Bytes) -> moderngl.TextureArray:
+        """One texture for the whole world, so that a change of material never ends a draw call."""
+        array = self.own(self.gl.texture_array((TEXTURE_SIZE, TEXTURE_SIZE, len(layers)), 4, layers))
+        array.build_mipmaps()
+        array.filter = (moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR)
+        return array
+
+    def light_map(self, image: Bytes) -> moderngl.Texture:
+        pixels = cv2.cvtColor(image, cv2.COLOR_RGB2RGBA)
+        light = self.own(self.gl.texture((image.shape[1], image.shape[0]), 4, pixels))
+        light.repeat_x = light.repeat_y = False
+        return light
+
+    def close(self) -> None:
+        self._stack.close()
+
+
+def bind(**textures: moderngl.Texture | moderngl.TextureArray) -> None:
+    for name, bound in textures.items():
+        bound.use(_UNITS[name])
+
+
+def assign(program: moderngl.Program, **values: Any) -> None:
+    """Set uniforms. The compiler drops those that a program does not use, and so does this."""
+    for name, value in values.items():
+        if isinstance(uniform := program.get(name, None), moderngl.Uniform):
+            uniform.value = value
+
+
+def set_camera(program: moderngl.Program, viewpoint: Viewpoint) -> None:
+    assign(program, to_clip=viewpoint.to_clip.T.ravel().tolist(), eye=viewpoint.eye.tolist())
+
+
+class Framebuffer:
+    """A colour and a number for each pixel.
+
+    The number is metric depth or an instance. The depth buffer itself is slow to read, and too coarse.
+    """
+
+    def __init__(self, gl: moderngl.Context, size: Size) -> None:
+        self._resources = Resources(gl)
+        own = self._resources.own
+        limit = gl.info["GL_MAX_RENDERBUFFER_SIZE"]
+        if max(size) > limit:
+            raise InputError(f"Cannot draw {size[0]} x {size[1]} pixels. Choose sides from 1 to {limit}.")
+        colors, numbers = own(gl.renderbuffer(size)), own(gl.renderbuffer(size, 1, dtype="f4"))
+        self._buffers = own(gl.framebuffer([colors, numbers], own(gl.depth_renderbuffer(size))))
+        self._shape = size[::-1]
+
+    def begin(self) -> None:
+        gl = self._resources.gl
+        self._buffers.use()
+        # In one pass: the numbers take red, and the colours clamp it.
+        self._buffers.clear(math.inf, 1.0, 1.0, 1.0)
+        gl.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
+        gl.front_face = "cw"  # Drawing upside down mirrors every triangle.
+
+    @contextmanager
+    def blending(self) -> Iterator[None]:
+        """What is drawn meanwhile tints the colours and changes nothing else."""
+        buffers: Any = self._buffers  # The type stubs know only one mask for all attachments.
+        self._resources.gl.enable(moderngl.BLEND)
+        buffers.color_mask, buffers.depth_mask = (_ALL, _NONE), False
+        try:
+            yield
+        finally:
+            buffers.color_mask, buffers.depth_mask = (_ALL, _ALL), True
+            self._resources.gl.disable(moderngl.BLEND)
+
+    def colors(self) -> Rgb:
+        """Mesa copies four channels ten times as fast as it packs three."""
+        pixels = np.empty((*self._shape, 4), np.uint8)
+        self._buffers.read_into(pixels, components=4)
+        return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB))
+
+    def numbers(self) -> Floats:
+        """+Inf where nothing was drawn."""
+        numbers = np.empty(self._shape, np.float32)
+        self._buffers.read_into(numbers, components=1, attachment=1, dtype="f4")
+        return numbers
+
+    def close(self) -> None:
+        self._resources.close()

@@ -78,9 +78,8 @@ class _OcclusionMask:
         pixels = np.zeros((rows * self._block, columns * self._block), bool)
         np.greater(depths, 0.99 * beyond, out=pixels[: depths.shape[0], : depths.shape[1]])
         # Viewed as one integer, a block's row is non-zero if any of its pixels is open.
-        blocks = np.bitwise_or.reduce(
-            pixels.view(f"u{self._block}").reshape(rows, self._block, columns), axis=1
-        )
+        block_rows = pixels.view(f"u{self._block}").reshape(rows, self._block, columns)
+        blocks = np.bitwise_or.reduce(block_rows, axis=1)
         self._sums = cv2.integral((blocks != 0).view(np.uint8))
 
     def meets(self, rectangles: NDArray[np.intp]) -> Mask:
@@ -99,10 +98,9 @@ class Culler:
         self._patch_counts, self._first_patches = groups.counts, _starts(groups.counts)
         self._face_counts, self._first_faces = patches.counts, _starts(patches.counts)
         self._boxes, self._planes = patches.boxes.T.copy(), patches.planes.T.copy()
-        self._ground, self._in_plan = patches.ground, scene.standing & _seen_from_above(self._planes)
-
-    def plan(self) -> Iterator[Indices]:
-        yield np.flatnonzero(self._in_plan).astype(np.int32)
+        self._ground = patches.ground
+        seen_from_above = (self._planes[2] > 0) | ~self._planes[:3].any(axis=0)
+        self.in_plan = np.flatnonzero(scene.standing & seen_from_above).astype(np.int32)
 
     def shells(self, frustum: Frustum, depths: Callable[[], Floats] | None) -> Iterator[Indices]:
         """Batches of patches, near to far. Draw each before taking the next, so that `depths` shows it."""
@@ -116,7 +114,9 @@ class Culler:
             outlines = np.hstack([outlines, frustum.outlines(self._boxes.take(added, axis=1))])
             patches, outlines = _shown(frustum, np.concatenate([patches, added]), outlines)
             due = outlines[NEAREST] < depth
-            yield patches[due][_nearest_first(outlines[NEAREST][due])]
+            # A stable order, so that faces at equal depths resolve alike whatever else is drawn.
+            ranks = np.minimum(outlines[NEAREST][due] * 8, 65535).astype(np.uint16)
+            yield patches[due][np.argsort(ranks, kind="stable")]
             patches, outlines = patches[~due], outlines.compress(~due, axis=1)
             groups, group_outlines = groups[~reached], group_outlines.compress(~reached, axis=1)
             if depths and len(patches) + self._patch_counts[groups].sum() / 2 > pause:
@@ -125,10 +125,7 @@ class Culler:
 
     def faces(self, patches: Indices, ground: bool) -> Indices:
         patches = patches[self._ground[patches] == ground]
-        faces: Indices = self._faces.take(
-            ranges(self._first_faces[patches], self._face_counts[patches]), axis=0
-        )
-        return faces
+        return self._faces.take(ranges(self._first_faces[patches], self._face_counts[patches]), axis=0)
 
     def _in_detail(self, frustum: Frustum) -> tuple[Indices, Floats]:
         """Each thing's groups at the level of detail for its distance."""
@@ -148,15 +145,5 @@ def _shown(frustum: Frustum, items: Indices, outlines: Floats) -> tuple[Indices,
     return items[shown], outlines.compress(shown, axis=1)
 
 
-def _seen_from_above(planes: Floats) -> Mask:
-    seen: Mask = (planes[2] > 0) | ~planes[:3].any(axis=0)
-    return seen
-
-
 def _starts(counts: Indices) -> Indices:
     return np.cumsum(counts, dtype=np.int32) - counts
-
-
-def _nearest_first(depths: Floats) -> Indices:
-    """A stable order, so that faces at equal depths resolve alike whatever else is drawn."""
-    return np.argsort(np.minimum(depths * 8, 65535).astype(np.uint16), kind="stable").astype(np.int32)

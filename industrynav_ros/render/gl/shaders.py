@@ -3,18 +3,26 @@
 from industrynav_ros.render.drawing import HAZE, HORIZON, SHADOW_BLUR, SHADOW_DEPTH, SHADOW_LIFT, ZENITH
 from industrynav_ros.render.light.bake import BRIGHTEST, FOOT_HEIGHT, FOOT_SHADE, GAMMA
 
-_HEAD = f"""#version 330
+HEAD = f"""#version 330
 const float BRIGHTEST = {BRIGHTEST}, GAMMA = {GAMMA};
 const float FOOT_SHADE = {FOOT_SHADE}, FOOT_HEIGHT = {FOOT_HEIGHT};
 const float BLUR = {SHADOW_BLUR}, LIFT = {SHADOW_LIFT}, SHADOW_DEPTH = {SHADOW_DEPTH};
 const vec3 HORIZON = vec3{HORIZON}, ZENITH = vec3{ZENITH};
 const float HAZE = {HAZE};
 """
-_CAMERA = _HEAD + "uniform mat4 to_clip;\nuniform vec3 eye;\n"
+"""Stands before every shader."""
 
-STATIC_VERTEX = (
-    _CAMERA
-    + """
+VERTEX_HEAD = """
+uniform mat4 to_clip;
+uniform vec3 eye;
+uniform vec3 place;    // Of a mover.
+uniform vec2 heading;  // The cosine and sine of its yaw.
+
+vec3 turned(vec3 v) { return vec3(mat2(heading, -heading.y, heading.x) * v.xy, v.z); }
+vec4 placed(vec3 point) { return to_clip * vec4(turned(point) + (place - eye), 1); }
+"""
+
+STATIC_VERTEX = """
 uniform vec4 to_ground;
 in vec3 position;
 in vec2 uv;
@@ -35,20 +43,8 @@ void main() {
     v_instance = instance;
 }
 """
-)
 
-_PLACED = """
-uniform vec3 place;
-uniform vec2 heading;  // The cosine and sine of the yaw.
-
-vec3 turned(vec3 v) { return vec3(mat2(heading, -heading.y, heading.x) * v.xy, v.z); }
-vec4 placed(vec3 point) { return to_clip * vec4(turned(point) + (place - eye), 1); }
-"""
-
-MOVER_VERTEX = (
-    _CAMERA
-    + _PLACED
-    + """
+MOVER_VERTEX = """
 uniform float walked;
 uniform int instance;
 uniform mat3 light_ahead;   // Columns are the light on surfaces that face +x, +y and +z.
@@ -80,11 +76,8 @@ void main() {
     v_instance = instance;
 }
 """
-)
 
-_LIT_FRAGMENT = (
-    _HEAD
-    + """
+_LIT_FRAGMENT = """
 uniform float haze;  // 1 in the open air, and 0 indoors.
 uniform sampler2DArray textures;
 in vec2 v_uv;
@@ -99,24 +92,20 @@ void main() {
     depth = 1 / gl_FragCoord.w;
 }
 """
-)
 SURFACE_FRAGMENT = _LIT_FRAGMENT % ("", "")
 GROUND_FRAGMENT = _LIT_FRAGMENT % (
     "uniform sampler2D ground_light; in vec2 v_ground;",
     "* texture(ground_light, v_ground).rgb * BRIGHTEST",
 )
 
-INSTANCE_FRAGMENT = """#version 330
+INSTANCE_FRAGMENT = """
 flat in int v_instance;
 layout(location = 1) out float instance;
 
 void main() { instance = v_instance; }
 """
 
-SHADOW_VERTEX = (
-    _CAMERA
-    + _PLACED
-    + """
+SHADOW_VERTEX = """
 uniform vec4 footprint;  // Its centre, and half its length and width.
 out vec2 v_offset;
 flat out vec2 v_core;
@@ -129,11 +118,8 @@ void main() {
     v_core = (footprint.zw - 0.7 * BLUR) / (1.7 * BLUR);
 }
 """
-)
 
-SHADOW_FRAGMENT = (
-    _HEAD
-    + """
+SHADOW_FRAGMENT = """
 in vec2 v_offset;
 flat in vec2 v_core;
 layout(location = 0) out vec4 color;
@@ -143,11 +129,8 @@ void main() {
     color = vec4(0, 0, 0, SHADOW_DEPTH * (1 - smoothstep(0, 1, outside)));
 }
 """
-)
 
-SKY = (
-    _HEAD
-    + """
+SKY_VERTEX = """
 uniform mat3 rays;
 out vec3 v_ray;
 
@@ -156,12 +139,11 @@ void main() {
     gl_Position = vec4(corner, 0, 1);
     v_ray = rays * vec3(corner, 1);
 }
-""",
-    _HEAD
-    + """
+"""
+
+SKY_FRAGMENT = """
 in vec3 v_ray;
 layout(location = 0) out vec4 color;
 
 void main() { color = vec4(mix(HORIZON, ZENITH, sqrt(max(normalize(v_ray).z, 0))), 1); }
-""",
-)
+"""

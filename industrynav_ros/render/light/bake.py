@@ -1,14 +1,20 @@
-"""Bakes a scene's light into three tables: for its vertices, its ground and its movers."""
+"""Bakes a scene's light into tables for its vertices, its ground and its movers, and caches them on disk."""
 
+import hashlib
+import logging
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from industrynav_ros.core.errors import IndustryNavError
+from industrynav_ros.core.files import reading, remove_drafts, replacing
 from industrynav_ros.core.pose import Point
+from industrynav_ros.core.resources import cache_dir, keep_latest, mark_used
 from industrynav_ros.render.arrays import Bytes, Floats, Indices
 from industrynav_ros.render.light.daylight import HeightMap, Outdoors, ground_shares, light_by_shares
-from industrynav_ros.render.light.grid import UP, Grid
+from industrynav_ros.render.light.grid import FACINGS, UP, Grid
 from industrynav_ros.render.light.indoor import LightField, ground_light
 from industrynav_ros.render.scene import Scene
 from industrynav_ros.world.asset import Light
@@ -25,6 +31,10 @@ _BATCH = 500_000
 _PROBE_HEIGHTS = (0.4, 1.6)
 FOOT_SHADE, FOOT_HEIGHT = 0.3, 0.3
 """How much darker an upright surface is where it meets the ground, and over what height that fades."""
+MAX_ENTRIES, MAX_BYTES = 100, 2**30
+"""Of the cache. Training generates worlds without end. A bake takes a few MB, and a district's over 100."""
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +65,6 @@ class Indoors:
 BakeInput = Indoors | Outdoors
 
 
-def bake_input(world: World, scene: Scene) -> BakeInput:
-    return Outdoors.of(world, scene) if world.kind == "city" else Indoors.of(world, scene)
-
-
 class Bake(NamedTuple):
     """Factors for sRGB colours, as bytes. Each ends in an axis of red, green and blue."""
 
@@ -79,12 +85,8 @@ def _outdoors(inputs: Outdoors) -> Bake:
     batches = (np.array_split(rows, len(rows) // _BATCH + 1) for rows in (inputs.positions, inputs.normals))
     vertices = [_encoded(height_map.light_on(*batch), white) for batch in zip(*batches, strict=True)]
     probes = _encoded(light_by_shares(), white)[..., 0]
-    ground = np.ascontiguousarray(probes[:, :, UP])
-    return Bake(
-        np.concatenate(vertices)[..., 0],
-        ground[ground_shares(height_map, inputs)],
-        probes[height_map.shares()],
-    )
+    ground = np.ascontiguousarray(probes[:, :, UP])[ground_shares(height_map, inputs)]
+    return Bake(np.concatenate(vertices)[..., 0], ground, probes[height_map.shares()])
 
 
 def _indoors(inputs: Indoors) -> Bake:
@@ -110,3 +112,48 @@ def _placed(light: Light, thing: Thing) -> Light:
     x, y, z = light.position
     spot = thing.pose.carried(Point(x, y))
     return Light((spot.x, spot.y, z + thing.z), light.power, light.color)
+
+
+def cached_bake(inputs: BakeInput) -> Bake:
+    """The bake from the cache on disk, or a fresh one if its entry is missing or damaged."""
+    path = cache_dir() / "light" / f"{_fingerprint(inputs)}.npz"
+    if (stored := _read(path)) is not None and _fits(stored, inputs):
+        mark_used(path)
+        return stored
+    fresh = bake(inputs)
+    try:
+        with replacing(path) as file:
+            np.savez(file, **fresh._asdict())
+    except IndustryNavError as error:
+        log.debug("Light will be baked again next time. %s", error)
+    remove_drafts(path.parent)
+    keep_latest(path.parent.glob("*.npz"), MAX_ENTRIES, MAX_BYTES)
+    return fresh
+
+
+def _fingerprint(inputs: BakeInput) -> str:
+    """It hashes the `repr` of `Grid` and `Light`. Renaming either would make every user bake again."""
+    arrays = [inputs.positions, inputs.normals, inputs.casters]
+    arrays += [inputs.roofs] if isinstance(inputs, Outdoors) else []
+    lamps = inputs.lamps if isinstance(inputs, Indoors) else "sun"
+    shapes = [array.shape for array in arrays]
+    digest = hashlib.sha256(repr((VERSION, shapes, lamps, inputs.volume, inputs.ground)).encode())
+    for array in arrays:
+        digest.update(array.data)
+    return digest.hexdigest()[:32]
+
+
+def _read(path: Path) -> Bake | None:
+    """The archive's checksums expose any damage."""
+    try:
+        with reading(path, MAX_BYTES) as file, np.load(file, allow_pickle=False) as archive:
+            return Bake(*(np.ascontiguousarray(archive[name]) for name in Bake._fields))
+    except Exception as error:  # Damage surfaces as almost any type, and each has the same remedy.
+        log.debug("Baking light, since %s cannot be used: %s", path, error)
+        return None
+
+
+def _fits(stored: Bake, inputs: BakeInput) -> bool:
+    """The rasteriser trusts these shapes, and a sound archive may still be another world's."""
+    shapes = (inputs.positions.shape, (*inputs.ground.shape, 3), (*inputs.volume.shape[1:], len(FACINGS), 3))
+    return tuple(table.shape for table in stored) == shapes and all(t.dtype == np.uint8 for t in stored)

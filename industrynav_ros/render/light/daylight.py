@@ -45,16 +45,14 @@ class Outdoors:
     @classmethod
     def of(cls, world: World, scene: Scene) -> "Outdoors":
         west, south, east, north = world.bounds
-        low, high = np.array([(west, south), (east, north)], np.float32) + np.array(
-            [[-_MARGIN], [_MARGIN]], np.float32
-        )
+        low = np.array([west, south], np.float32) - _MARGIN
+        high = np.array([east, north], np.float32) + _MARGIN
         ground = Grid.over(low, high, 0.2, most_cells=24_000_000, longest=8192)
         probes = Grid.over(low, high, 1.0, most_cells=2_000_000, longest=4096)
         built = np.array([False, *(thing.asset.label == "building" for thing in world.things), False])
         distant = scene.faces_where(_seen_from(scene, 1e6))
-        roofs = distant[
-            built[scene.vertices.instances[distant[:, 0]]] & (scene.vertices.normals[distant[:, 0], 2] > 0.1)
-        ]
+        corner = distant[:, 0]
+        roofs = distant[built[scene.vertices.instances[corner]] & (scene.vertices.normals[corner, 2] > 0.1)]
         casters = scene.faces_where(_seen_from(scene, _DETAIL * ground.cell))
         volume = Grid((*probes.low, 0.0), probes.cell, (*probes.counts, 1))
         return cls(scene.vertices.positions, scene.vertices.normals, casters, roofs, volume, ground)
@@ -133,9 +131,8 @@ def ground_shares(height_map: HeightMap, inputs: Outdoors) -> tuple[Bytes, ...]:
         lit = corners[areas @ SUN > least]
         _darken(sun, grid, lit[..., :2] - lit[..., 2:] * np.array(_SLOPE, np.float32))
         _darken(cover, grid, corners[areas[:, 2] > 4 * least, :, :2])
-    sky = (
-        0.5 + cv2.GaussianBlur(cover, (0, 0), max(0.5 / grid.cell, 1)) / np.float32(510)
-    ) * height_map.ground_openness(grid)
+    sky = 0.5 + cv2.GaussianBlur(cover, (0, 0), max(0.5 / grid.cell, 1)) / np.float32(510)
+    sky = sky * height_map.ground_openness(grid)
     shares = cv2.GaussianBlur(sun, (0, 0), 0.9), cv2.convertScaleAbs(sky, alpha=255)
     for share in shares:  # The edge is repeated out to the horizon.
         share[[0, -1]] = share[:, [0, -1]] = 255

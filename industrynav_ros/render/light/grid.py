@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from industrynav_ros.render.arrays import Floats, Indices, ranges
-from industrynav_ros.render.mesh import area_vectors, edge_lengths
+from industrynav_ros.render.mesh import area_vectors
 
 _BATCH = 100_000
 _R2 = (0.7548776662466927, 0.5698402909980532)
@@ -61,15 +61,15 @@ class Grid:
         """An image over a grid that starts at the same corner, carried onto this flat one."""
         scale, flags = self.cell / source.cell, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         matrix = np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2]])
-        return np.asarray(
-            cv2.warpAffine(image, matrix, self.counts, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-        )
+        warped = cv2.warpAffine(image, matrix, self.counts, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        return np.asarray(warped)
 
 
 def scatter(corners: Floats, spacing: float) -> Iterator[tuple[Floats, Floats]]:
     """Batches of points about `spacing` apart on triangles, a column each, and the area each stands for."""
     areas = np.linalg.norm(area_vectors(corners), axis=1)
-    wanted = np.maximum(areas / spacing**2, edge_lengths(corners).max(axis=1, initial=0) / (2 * spacing))
+    longest = np.linalg.norm(corners[:, [1, 2, 0]] - corners, axis=2).max(axis=1, initial=0)
+    wanted = np.maximum(areas / spacing**2, longest / (2 * spacing))
     counts = np.clip(np.ceil(wanted), 1, _MOST_POINTS).astype(np.int32)
     if (total := counts.sum(dtype=np.int64)) > _MOST_POINTS_IN_ALL:
         counts = np.ceil(counts * (_MOST_POINTS_IN_ALL / total)).astype(np.int32)

@@ -18,8 +18,8 @@ from industrynav_ros.world.floor_plan.outline import (
     without_necks,
 )
 from industrynav_ros.world.generate.area import Area, fitting
+from industrynav_ros.world.generate.furnishing import RACK, SHELF, Racking, line_racks, shelf_row
 from industrynav_ros.world.generate.site import Item, Site, item, outline, pallet
-from industrynav_ros.world.generate.storage import RACK, SHELF, Racking, line_racks, shelf_row
 
 _RESERVE = 0.05
 """Of the tolerance, for the painted faces of walls, for rounding, and for arcs that are drawn as chords."""
@@ -94,12 +94,16 @@ def furnish(
         build_solid(site, shape, _PARTITION)
     elif is_boxy and _try_box(site, box, budget):
         return
+    elif not thicknesses and box.length < 4:
+        _prisms(site, shape, height=1.4, texture="cartons", label="goods")
     elif not thicknesses:
-        _heap_or_partition(site, shape)
+        build_solid(site, shape, _PARTITION)
     else:
         thick = thick_parts(shape, thicknesses[0])
-        rest = parts(shape.difference(shapely.union_all(thick).buffer(0.01, join_style="mitre")))
-        rest = [part for part in rest if not thick or _is_more_than_a_rim(part, thick)]
+        core = shapely.union_all(thick)
+        rest = parts(shape.difference(core.buffer(0.01, join_style="mitre")))
+        with_rim = core.buffer(_SLACK)
+        rest = [part for part in rest if not with_rim.covers(part)]
         joined = (piece for part in rest for piece in parts(shape & part.buffer(0.01, join_style="mitre")))
         for part in [*thick, *joined]:
             furnish(site, part, budget, thicknesses[1:])
@@ -122,10 +126,6 @@ def _try_box(site: Site, box: Area, budget: ToleranceBudget) -> bool:
     for one in draft.tried:
         site.put(*one)
     return True
-
-
-def _is_more_than_a_rim(part: Polygon, thick: list[Polygon]) -> bool:
-    return not shapely.union_all(thick).buffer(_SLACK).covers(part)
 
 
 def _furnish_box(site: Site, box: Area) -> None:
@@ -170,13 +170,6 @@ def _crates(site: Site, box: Area) -> None:
         for cell in (cell for piece in box.pieces(1.6) for cell in piece.crosswise.pieces(1.6)):
             size = [max(side, 0.1) for side in (cell.length, cell.depth, site.rng.pick((1.0, 1.3)))]
             site.put(item(site.rng.pick(("crate", "carton")), size=size), cell.centre)
-
-
-def _heap_or_partition(site: Site, shape: Polygon) -> None:
-    if rectangle(shape).length < 4:
-        _prisms(site, shape, height=1.4, texture="cartons", label="goods")
-    else:
-        build_solid(site, shape, _PARTITION)
 
 
 def build_solid(site: Site, shape: Polygon, height: float) -> None:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from pydantic import Field, model_validator
 
+from industrynav_ros.core.arrays import Flags
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import user_path
 from industrynav_ros.core.images import has_16_bits, in_colour, reading_image
@@ -29,7 +30,6 @@ TOLERANCE = 0.3
 """Metres by which a side of the world may lie from that of its plan."""
 _SPECK_AREA, _SPECK_LENGTH = 0.05, 1.0
 _LIKELY = 0.5
-Mask = NDArray[np.bool_]
 
 
 class MapFile(Schema):
@@ -109,7 +109,7 @@ def _mended(keys: dict[str, Any], notes: list[str]) -> dict[str, Any]:
 class MapGrid:
     """Row 0 is the image's bottom. Unknown cells are no more free than occupied ones, mere specks aside."""
 
-    free: Mask
+    free: Flags
     resolution: float
     origin: Pose
     notes: tuple[str, ...] = ()
@@ -121,9 +121,9 @@ def read_grid(path: Path) -> MapGrid:
     file = read_map_file(path, notes)
     image = find_image(file, path, notes)
     with reading_image(image, MAX_PIXELS, _FORMATS) as picture:
-        _require_shades(picture, image)
-        grey, opaque = _grey_and_opaque(picture)
-    if _looks_like_a_photo(grey):
+        grey, opaque = _grey_and_opaque(picture, image)
+    shades = np.sort(np.bincount(grey.ravel() >> 3, minlength=32))
+    if shades[-3:].sum() < 0.6 * grey.size:  # Even a blurred or compressed plan is mostly three shades.
         raise InputError(
             f"{image} is no floor plan: it has many shades, like a photo. "
             "A plan is white where it is free, black where it is occupied and grey where it is unknown."
@@ -142,7 +142,7 @@ def read_grid(path: Path) -> MapGrid:
     return MapGrid(free[::-1], file.resolution, Pose(*file.origin), tuple(notes))
 
 
-def _specks(free: Mask, seen: Mask, cell: float) -> tuple[Mask, int]:
+def _specks(free: Flags, seen: Flags, cell: float) -> tuple[Flags, int]:
     """Small unknown islands, and how many. No ray crossed them, but none hit anything there either."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats((~free).astype(np.uint8))
     lengths = stats[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(axis=1) * cell
@@ -152,8 +152,8 @@ def _specks(free: Mask, seen: Mask, cell: float) -> tuple[Mask, int]:
     return is_speck[labels], int(is_speck.sum())
 
 
-def _require_shades(image: Image.Image, path: Path) -> None:
-    """Bytes or fractions are easily saved as a kind of pixel whose white is far higher."""
+def _grey_and_opaque(image: Image.Image, path: Path) -> tuple[NDArray[np.uint8], Flags]:
+    # Bytes or fractions are easily saved as a kind of pixel whose white is far higher.
     if has_16_bits(image) or image.mode == "F":
         white = 2**16 - 1 if has_16_bits(image) else 255
         if (brightest := np.asarray(image).max()) <= white // 255:
@@ -161,21 +161,12 @@ def _require_shades(image: Image.Image, path: Path) -> None:
                 f"{path} is all black: its values reach only {brightest:g}, and white is {white:,} for its "
                 "kind of pixel. Save it with 8 bits, from 0 for black to 255 for white."
             )
-
-
-def _grey_and_opaque(image: Image.Image) -> tuple[NDArray[np.uint8], Mask]:
     if has_16_bits(image):
         opaque = np.asarray(image) != image.info.get("transparency", -1)
     else:
         image = image.convert("RGBA")
         opaque = np.asarray(image.getchannel("A")) == 255
     return (np.asarray(in_colour(image)).sum(axis=-1, dtype=np.uint16) // 3).astype(np.uint8), opaque
-
-
-def _looks_like_a_photo(grey: NDArray[np.uint8]) -> bool:
-    """Even a blurred or compressed plan is mostly three shades."""
-    counts = np.sort(np.bincount(grey.ravel() >> 3, minlength=32))
-    return bool(counts[-3:].sum() < 0.6 * grey.size)
 
 
 def _frees_the_unknown(file: MapFile) -> bool:
@@ -193,7 +184,7 @@ def _occupancy(file: MapFile) -> NDArray[np.float64]:
     return np.asarray(occupancy, float)
 
 
-def _require_a_plan(free: Mask, file: MapFile, path: Path) -> None:
+def _require_a_plan(free: Flags, file: MapFile, path: Path) -> None:
     if file.mode == "scale" and (file.free_thresh, file.occupied_thresh) == (0, 1):
         raise InputError(
             f"{path} is no floor plan: in scale mode with thresholds of 0 and 1, no cell is free or "

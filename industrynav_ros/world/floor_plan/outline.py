@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from shapely import Polygon, affinity
 from shapely.geometry.polygon import orient
 
+from industrynav_ros.core.arrays import Flags
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.world.floor_plan.grid import MapGrid, Mask
+from industrynav_ros.world.floor_plan.grid import MapGrid
 from industrynav_ros.world.generate.area import Area
 from industrynav_ros.world.polygons import polygons_of
 
@@ -56,7 +57,7 @@ def open_floor(grid: MapGrid, path: Path) -> TracedFloor:
     return TracedFloor(placed, float(areas.sum() - areas.max()), blur, smoothing)
 
 
-def _roomy(free: Mask, cell: float) -> NDArray[np.uint8]:
+def _roomy(free: Flags, cell: float) -> NDArray[np.uint8]:
     """Where a small square fits, which keeps corners, or a disc, which keeps passages that run askew."""
     side = max(1, round(_NARROWEST / cell))
     disc = np.hypot(*(np.indices((side, side)) - (side - 1) / 2)) <= side / 2
@@ -68,7 +69,7 @@ def _roomy(free: Mask, cell: float) -> NDArray[np.uint8]:
     return roomy[1:-1, 1:-1]
 
 
-def _coarsened(grid: MapGrid) -> tuple[Mask, float]:
+def _coarsened(grid: MapGrid) -> tuple[Flags, float]:
     """Larger cells, each free only if all of it is."""
     rows, columns = np.flatnonzero(grid.free.any(axis=1)), np.flatnonzero(grid.free.any(axis=0))
     extent = max(rows[-1] - rows[0], columns[-1] - columns[0])
@@ -79,7 +80,7 @@ def _coarsened(grid: MapGrid) -> tuple[Mask, float]:
     return np.asarray(blocks.all(axis=(1, 3))), grid.resolution * factor
 
 
-def _require_traceable(cells: Mask, path: Path) -> None:
+def _require_traceable(cells: Flags, path: Path) -> None:
     padded = np.pad(cells, 1)
     runs = np.count_nonzero(padded[:, 1:] & ~padded[:, :-1])
     islands = cv2.connectedComponents((~padded).astype(np.uint8))[0] - 2
@@ -95,7 +96,7 @@ def _require_traceable(cells: Mask, path: Path) -> None:
         )
 
 
-def _traced(cells: Mask, cell: float) -> Polygon:
+def _traced(cells: Flags, cell: float) -> Polygon:
     """Along the cells' edges. OpenCV's contours run through their centres, and would thicken every wall."""
     changes = np.diff(np.pad(cells, ((0, 0), (1, 1))).astype(np.int8), axis=1)
     (rows, starts), (_, ends) = np.nonzero(changes == 1), np.nonzero(changes == -1)

@@ -9,9 +9,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 import shapely
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from shapely import Polygon, affinity
 
+from industrynav_ros.core.arrays import Flags
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.fields import Body
 from industrynav_ros.core.pose import Point
@@ -19,7 +20,7 @@ from industrynav_ros.core.schema import validate
 from industrynav_ros.world.entries import FARTHEST, MoverEntry
 from industrynav_ros.world.file import FORMAT, WorldFile, build_world
 from industrynav_ros.world.floor_plan.furniture import ToleranceBudget, build_solid, fill_gaps, furnish
-from industrynav_ros.world.floor_plan.grid import TOLERANCE, MapGrid, Mask, read_grid
+from industrynav_ros.world.floor_plan.grid import TOLERANCE, MapGrid, read_grid
 from industrynav_ros.world.floor_plan.outline import (
     TracedFloor,
     contents,
@@ -33,9 +34,10 @@ from industrynav_ros.world.generate.dressing import hang_signs
 from industrynav_ros.world.generate.shell import WALL, HallFinish, build_floor_and_roof
 from industrynav_ros.world.generate.site import Site, millimetres, rounded
 from industrynav_ros.world.generate.warehouse import PAPER_SIZE, plan_movers
+from industrynav_ros.world.geometry import rows
 from industrynav_ros.world.model import World
 from industrynav_ros.world.obstacles import obstacles
-from industrynav_ros.world.polygons import polygons_of
+from industrynav_ros.world.polygons import rasterised
 from industrynav_ros.world.rng import Rng
 
 SMALLEST_FLOOR = 12.0
@@ -55,7 +57,6 @@ _FINISH = HallFinish(height=8.0)
 _CELL = 0.05
 _MOST_CELLS = 9_000_000
 """Larger cells than `_CELL` are divided, while that gives no more than these."""
-_SUBPIXEL_BITS = 8
 
 
 @dataclass(frozen=True)
@@ -73,18 +74,16 @@ def read_scene(path: Path, seed: int = 0, name: str = "site") -> ImportedPlan:
     floor = traced.shape
     frame = _frame(floor, path)
     _require_smooth(floor, path)
-    west, south, east, north = (
-        round(edge, 2) for edge in floor.buffer(WALL + 0.2, join_style="bevel").bounds
-    )
-    floor, plot = (_into(frame, shape) for shape in (floor, shapely.box(west, south, east, north)))
+    bounds = [round(edge, 2) for edge in floor.buffer(WALL + 0.2, join_style="bevel").bounds]
+    floor, plot = _into(frame, floor), _into(frame, shapely.box(*bounds))
     site = Site(Area(frame.length, frame.depth), _FINISH.height, Rng(str(seed)))
     _build(site, floor, plot, ToleranceBudget(traced._replace(shape=floor)))
     fields = {
         "format": FORMAT,
         "name": name,
         "description": "Imported from a map_server floor plan.",
-        "bounds": (west, south, east, north),
-        "movers": [_carried(frame, mover) for mover in _movers(site, floor)],
+        "bounds": bounds,
+        "movers": list(_movers(site, floor, frame)),
         "things": [thing.model_copy(update={"at": rounded(frame.at(*thing.at))}) for thing in site.things],
     }
     file = validate(WorldFile, fields, f"The world of {path}")
@@ -133,11 +132,6 @@ def _into(frame: Area, shape: Polygon) -> Polygon:
     return affinity.rotate(moved, -frame.heading, origin=(0, 0))
 
 
-def _carried(frame: Area, mover: MoverEntry) -> MoverEntry:
-    route = tuple(tuple(map(millimetres, frame.point(*waypoint))) for waypoint in mover.route)
-    return mover.model_copy(update={"route": route})
-
-
 def _build(site: Site, floor: Polygon, plot: Polygon, budget: ToleranceBudget) -> None:
     hall = enclosure(floor)
     obstacles, pilasters = contents(floor, hall)
@@ -150,10 +144,13 @@ def _build(site: Site, floor: Polygon, plot: Polygon, budget: ToleranceBudget) -
     hang_signs(site)
 
 
-def _movers(site: Site, floor: Polygon) -> Iterator[MoverEntry]:
+def _movers(site: Site, floor: Polygon, frame: Area) -> Iterator[MoverEntry]:
+    """They are planned in the axes of `frame`, and carried to the map's."""
     columns = site.hall.pieces(PAPER_SIZE[0])
     sections = [section for column in columns for section in column.crosswise.pieces(PAPER_SIZE[1])]
-    return plan_movers(site, sections, floor.area / _OPEN_SHARE, _FLEET)
+    for mover in plan_movers(site, sections, floor.area / _OPEN_SHARE, _FLEET):
+        route = tuple(tuple(map(millimetres, frame.point(*waypoint))) for waypoint in mover.route)
+        yield mover.model_copy(update={"route": route})
 
 
 def _strides(floor: Polygon, frame: Area) -> tuple[float, ...]:
@@ -212,19 +209,11 @@ class _Canvas:
         """A cell's centre, in the map's frame."""
         return self._first + complex(column, row) * self._step
 
-    def drawn(self, shapes: NDArray[np.object_] | list[shapely.Polygon]) -> Mask:
+    def drawn(self, shapes: ArrayLike) -> Flags:
         """The cells that any of the shapes touches."""
-        cells = np.zeros(self.free.shape, np.uint8)
-        for polygon in polygons_of(shapes):
-            rings = [
-                (shapely.get_coordinates(ring) @ (1, 1j) - self._first) / self._step * 2**_SUBPIXEL_BITS
-                for ring in shapely.get_rings(polygon)
-            ]
-            fixed = [np.rint(np.c_[ring.real, ring.imag]).astype(np.int32) for ring in rings]
-            cv2.fillPoly(cells, fixed, (1,), shift=_SUBPIXEL_BITS)
-        return cells.astype(bool)
+        return rasterised(shapes, self.free.shape, lambda xy: rows((xy @ (1, 1j) - self._first) / self._step))
 
-    def distances(self, mask: Mask) -> NDArray[np.float32]:
+    def distances(self, mask: Flags) -> NDArray[np.float32]:
         """The least that each cell can be from the mask, in metres."""
         between_centres = cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
         return np.asarray((between_centres - np.float32(math.sqrt(2))) * np.float32(abs(self._step)))

@@ -60,11 +60,8 @@ def leave_things(site: Site, spots: Sequence[Area], share: float) -> None:
         things = kinds[-1](site.rng)
         strip = spot.part(0, 0.06, spot.length, max(thing.width for thing in things))
         passage = strip.from_back.before(PASSAGE)
-        if (
-            site.rng.chance(share)
-            and site.is_free(strip.polygon)
-            and not site.solids.overlap(passage.polygon)
-        ):
+        wanted = site.rng.chance(share)
+        if wanted and site.is_free(strip.polygon) and not site.solids.overlap(passage.polygon):
             site.line_up(things, strip, 0.12)
             site.keep_clear(passage)
             kinds.pop()
@@ -87,9 +84,8 @@ def obstruct(site: Site, aisle: Area) -> None:
         site.place(parked("forklift", rng), across.centre)
     loads = rng.pick((None, None, "barrels"))
     for spot in across.slots(across.length / max(1, int(across.length / 1.45))):
-        site.place(
-            pallet(rng, loads, rng.pick((1, 1, 2))), spot.at(spot.length / 2, 0.8, 4 * rng.integer(-3, 3))
-        )
+        dropped = pallet(rng, loads, rng.pick((1, 1, 2)))
+        site.place(dropped, spot.at(spot.length / 2, 0.8, 4 * rng.integer(-3, 3)))
     for side in (across, across.from_back):
         spill(site, side.before(1.4), 4)
         for spot in side.before(2.2).pieces(1.3):

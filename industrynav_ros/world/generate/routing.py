@@ -6,15 +6,15 @@ whatever the protocol's speeds.
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice, pairwise
+from typing import NamedTuple
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 from scipy import ndimage
 from shapely import Polygon
 
+from industrynav_ros.core.arrays import Flags
 from industrynav_ros.core.pose import Point
 from industrynav_ros.world.entries import MoverEntry
 from industrynav_ros.world.generate.site import Item, millimetres, mover_item
@@ -22,7 +22,7 @@ from industrynav_ros.world.rng import Rng
 from industrynav_ros.world.route import Route
 
 Cell = tuple[int, int]
-Cells = NDArray[np.bool_]
+
 SQUARE = ((1, 0), (0, 1), (-1, 0), (0, -1))
 DIAGONAL = ((1, 1), (-1, 1), (-1, -1), (1, -1))
 _PITCH = 0.5
@@ -40,9 +40,7 @@ class LaneGrid:
 
     def __init__(self, floor: Polygon, obstacles: Sequence[Polygon]) -> None:
         west, south, east, north = floor.bounds
-        self._xs, self._ys = (
-            np.arange(low, high + _PITCH, _PITCH) for low, high in ((west, east), (south, north))
-        )
+        self._xs, self._ys = np.arange(west, east + _PITCH, _PITCH), np.arange(south, north + _PITCH, _PITCH)
         self._points = shapely.points(*np.meshgrid(self._xs, self._ys, indexing="ij"))
         self._room = np.where(shapely.contains(floor, self._points), _FAR, 0.0)
         self.block([*obstacles, floor.boundary])
@@ -88,7 +86,7 @@ class LaneGrid:
         return [self._point(cell) for cell in cells]
 
     def _junction(
-        self, clear: Cells, ahead: list[Cell], turns: list[Cell], rng: Rng
+        self, clear: Flags, ahead: list[Cell], turns: list[Cell], rng: Rng
     ) -> tuple[Cell, Cell | None]:
         """The middle of a side aisle in the far half of a leg, and the way into it."""
         reach = int(_SHORTEST_LEG / _PITCH)
@@ -113,20 +111,19 @@ def _step(cell: Cell, way: Cell, count: int) -> Cell:
     return cell[0] + way[0] * count, cell[1] + way[1] * count
 
 
-def _run(clear: Cells, cell: Cell, way: Cell, limit: int = 200) -> int:
+def _run(clear: Flags, cell: Cell, way: Cell, limit: int = 200) -> int:
     """How many clear cells lie ahead. The lattice's rim is never clear, so no run leaves it."""
     return next((count for count in range(limit) if not clear[_step(cell, way, count + 1)]), limit)
 
 
-def _rim_is_clear(clear: Cells, west: int, south: int, east: int, north: int) -> bool:
+def _rim_is_clear(clear: Flags, west: int, south: int, east: int, north: int) -> bool:
     if min(west, south) < 0 or east >= clear.shape[0] or north >= clear.shape[1]:
         return False
     window = clear[west : east + 1, south : north + 1]
     return bool(window[[0, -1]].all() and window[:, [0, -1]].all())
 
 
-@dataclass(frozen=True)
-class _RouteStyle:
+class _RouteStyle(NamedTuple):
     corner: float
     """How long before a corner it starts to turn, in metres."""
     trip: tuple[float, float]
@@ -156,21 +153,21 @@ class Router:
         """Add as many of `count` movers as there is room for. Trips start at `docks` where they can."""
         wanted = len(self.movers) + count
         while len(self.movers) < wanted:
-            found = self._find_route(mover_item(asset, self._rng), docks)
-            if found is None:
+            item = mover_item(asset, self._rng)
+            route = self._find_route(item, docks)
+            if route is None:
                 return
-            item, route = found
             sharing = min(wanted - len(self.movers), 1 + int(route.length / 45) if route.closed else 1)
             self._send(item, route, sharing)
 
-    def _find_route(self, item: Item, docks: Sequence[Point]) -> tuple[Item, Route] | None:
+    def _find_route(self, item: Item, docks: Sequence[Point]) -> Route | None:
         for route in self._candidates(item, docks):
             swept = _sweep(item, route)
             trees = (self._structure, shapely.STRtree(self.swept))
             if not any(tree.query(swept, "dwithin", _MARGIN).size for tree in trees):
                 self.swept.append(shapely.union_all(swept).simplify(0.001))
                 self._lanes.block(self.swept[-1:])
-                return item, route
+                return route
         return None
 
     def _candidates(self, item: Item, docks: Sequence[Point]) -> Iterator[Route]:
@@ -197,6 +194,7 @@ class Router:
 
     def _send(self, item: Item, route: Route, count: int) -> None:
         phase, pace = self._rng.between(0, 1), round(self._rng.between(0.8, 1), 2)
+        is_person = item.asset.gait == "worker"
         self.movers += [
             MoverEntry(
                 asset=item.name,
@@ -204,14 +202,10 @@ class Router:
                 closed=route.closed,
                 offset=round((phase + index) / count * route.period, 1),
                 speed_factor=pace,
-                options=(mover_item(item.name, self._rng) if index and _is_person(item) else item).options,
+                options=(mover_item(item.name, self._rng) if index and is_person else item).options,
             )
             for index in range(count)
         ]
-
-
-def _is_person(item: Item) -> bool:
-    return item.asset.gait == "worker"
 
 
 def _rounded(corners: list[Point], closed: bool, reach: float) -> Route:
@@ -230,7 +224,7 @@ def _rounded(corners: list[Point], closed: bool, reach: float) -> Route:
 def _sweep(item: Item, route: Route) -> list[Polygon]:
     """The floor that a mover covers, in short convex pieces. A person may face any way."""
     outline = item.footprint.convex_hull
-    if _is_person(item):
+    if item.asset.gait == "worker":
         outline = shapely.Point(0, 0).buffer(np.hypot(*shapely.get_coordinates(outline).T).max(), 4)
     x, y, heading = route.poses(np.linspace(0, route.length, int(route.length / 0.2) + 2)).T[..., None]
     ahead, left = shapely.get_coordinates(outline).T

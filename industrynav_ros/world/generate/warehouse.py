@@ -10,7 +10,7 @@ from industrynav_ros.world.entries import MoverEntry
 from industrynav_ros.world.file import FORMAT, WorldFile
 from industrynav_ros.world.generate.area import Area
 from industrynav_ros.world.generate.dressing import dress_walls, leave_things
-from industrynav_ros.world.generate.layouts import FLEET, LAYOUTS, Layout
+from industrynav_ros.world.generate.layouts import FLEET, LAYOUTS
 from industrynav_ros.world.generate.routing import SQUARE, Cell, Router
 from industrynav_ros.world.generate.shell import WALL, build_floor_and_roof, build_walls, place_columns
 from industrynav_ros.world.generate.site import Site
@@ -29,11 +29,20 @@ def generate_warehouse(
     """A scene without tasks. Each `attempt` is another scene for the seed, and no other seed's."""
     if layout not in LAYOUTS:
         raise InputError(unknown("layout", layout, LAYOUTS))
-    _require_size(size)
+    if not all(low <= side <= high for low, side, high in zip(SMALLEST, size, LARGEST, strict=True)):
+        given, smallest, largest = ("{:g} x {:g} m".format(*sides) for sides in (size, SMALLEST, LARGEST))
+        raise InputError(f"A hall of {given} cannot be generated. Choose from {smallest} to {largest}.")
     chosen, hall = LAYOUTS[layout], Area(*size)
     site = Site(hall, chosen.finish.height, Rng(f"{layout}/{seed}/{attempt}"))
     sections = _sections(hall, site.rng)
-    _furnish(site, sections, chosen)
+    build_floor_and_roof(site, chosen.finish)
+    build_walls(site, chosen.finish)
+    for section in sections:
+        chosen.plan(site, section)
+    place_columns(site)
+    dress_walls(site, chosen.signs)
+    kerbs = [side for section in sections for side in section.sides if not site.backs_on_outer_wall(side)]
+    leave_things(site, [spot for kerb in kerbs for spot in kerb.before(1).from_back.slots(3.6)], 0.5)
     return WorldFile(
         format=FORMAT,
         name=f"{layout}_{seed}",
@@ -42,12 +51,6 @@ def generate_warehouse(
         movers=tuple(plan_movers(site, sections, math.prod(size), chosen.fleet, chosen.ways)),
         things=tuple(site.things),
     )
-
-
-def _require_size(size: tuple[float, float]) -> None:
-    if not all(low <= side <= high for low, side, high in zip(SMALLEST, size, LARGEST, strict=True)):
-        given, smallest, largest = ("{:g} x {:g} m".format(*sides) for sides in (size, SMALLEST, LARGEST))
-        raise InputError(f"A hall of {given} cannot be generated. Choose from {smallest} to {largest}.")
 
 
 def _sections(hall: Area, rng: Rng) -> list[Area]:
@@ -61,17 +64,6 @@ def _sections(hall: Area, rng: Rng) -> list[Area]:
             facing = part.from_back if flipped else part
             sections.append(rng.pick((facing, facing.from_end)))
     return sections
-
-
-def _furnish(site: Site, sections: list[Area], layout: Layout) -> None:
-    build_floor_and_roof(site, layout.finish)
-    build_walls(site, layout.finish)
-    for section in sections:
-        layout.plan(site, section)
-    place_columns(site)
-    dress_walls(site, layout.signs)
-    kerbs = [side for section in sections for side in section.sides if not site.backs_on_outer_wall(side)]
-    leave_things(site, [spot for kerb in kerbs for spot in kerb.before(1).from_back.slots(3.6)], 0.5)
 
 
 def plan_movers(

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from industrynav_ros.render.light import cache as light_cache
+from industrynav_ros.render.light import bake
 from industrynav_ros.render.light.bake import Indoors
 from industrynav_ros.render.light.grid import Grid
 from industrynav_ros.world.asset import Light
@@ -25,7 +25,7 @@ def picture(render):
 
 def test_a_second_load_does_not_bake_and_gives_the_same_pixels(picture, monkeypatch):
     cold = picture()
-    monkeypatch.setattr(light_cache, "bake", lambda stage: pytest.fail("baked again"))
+    monkeypatch.setattr(bake, "bake", lambda stage: pytest.fail("baked again"))
     assert np.array_equal(picture(), cold)
 
 
@@ -37,7 +37,7 @@ def test_another_process_bakes_the_same_pixels(picture, cache, compiled):
         "sys.stdout.buffer.write(Renderer(room()).view(looking(), CAMERA, [])[0])"
     )
     mine = picture()
-    for entry in (light_cache.cache_dir() / "light").iterdir():
+    for entry in (bake.cache_dir() / "light").iterdir():
         entry.unlink()
     shutil.copytree(Path(compiled).parent, cache / "rasteriser")
     assert (
@@ -48,13 +48,13 @@ def test_another_process_bakes_the_same_pixels(picture, cache, compiled):
 def test_an_entry_has_the_name_that_earlier_releases_gave_it():
     points, grid = np.eye(3, dtype=np.float32), Grid((0.0, 0.0, 0.0), 0.5, (2, 2, 2))
     inputs = Indoors(points, points, np.array([[0, 1, 2]], np.int32), (Light((1.0, 1.0, 2.0)),), grid, grid)
-    assert light_cache._fingerprint(inputs) == "57be591235284642634aa4110b9907bb"
+    assert bake._fingerprint(inputs) == "57be591235284642634aa4110b9907bb"
 
 
 def test_other_geometry_other_lamps_and_another_version_each_get_their_own_entry(render, cache, monkeypatch):
     for world in (room(), room(), room(box_x=3.01), room(power=2.0)):
         render(world)
-    monkeypatch.setattr(light_cache, "VERSION", -1)
+    monkeypatch.setattr(bake, "VERSION", -1)
     render(room())
     assert len(list((cache / "light").iterdir())) == 4
 
@@ -89,7 +89,7 @@ def test_a_cache_that_cannot_be_written_changes_nothing(picture, tmp_path, monke
 
 
 def test_a_full_cache_drops_the_entry_that_was_used_longest_ago(render, cache, monkeypatch):
-    monkeypatch.setattr(light_cache, "MAX_ENTRIES", 2)
+    monkeypatch.setattr(bake, "MAX_ENTRIES", 2)
     entries = []
     for age, box_x in enumerate((3, 4)):
         render(room(box_x))

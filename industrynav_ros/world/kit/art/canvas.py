@@ -37,6 +37,12 @@ class Canvas:
         corners = (x, y, max(x, round(right * SIZE) - 1), max(y, round(bottom * SIZE) - 1))
         self._draw.rectangle(corners, _rgba(ink, alpha))
 
+    def bands(self, ink: Ink, *spans: tuple[float, float]) -> "Canvas":
+        """Stripes across the whole width, each from a top to a bottom."""
+        for top, bottom in spans:
+            self.rect(0, top, 1, bottom, ink)
+        return self
+
     def frame(self, left: float, top: float, right: float, bottom: float, width: float, ink: Ink) -> None:
         corners = (left * SIZE, top * SIZE, right * SIZE - 1, bottom * SIZE - 1)
         self._draw.rectangle(corners, outline=_rgb(ink), width=max(1, round(width * SIZE)))

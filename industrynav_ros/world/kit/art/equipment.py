@@ -10,17 +10,11 @@ from industrynav_ros.world.kit.palette import BLUE, ORANGE, RED, YELLOW
 PAINTERS = Painters()
 
 
-def _banded(ground: Ink, ink: Ink, *bands: tuple[float, float]) -> Canvas:
-    canvas = Canvas(ground)
-    for top, bottom in bands:
-        canvas.rect(0, top, 1, bottom, ink)
-    return canvas.worn(0.03)
-
-
-def _beam() -> Canvas:
-    canvas = _banded(ORANGE, (0.7, 0.27, 0.05), (0, 0.08), (0.9, 1))
+@PAINTERS.add("beam", ground=ORANGE, wear=0.03)
+def _beam(canvas: Canvas) -> None:
+    canvas.bands((0.7, 0.27, 0.05), (0, 0.08), (0.9, 1))
     shipping_label(canvas, 0.44, 0.22, 0.12, 0.56)
-    return canvas.repeated(8)
+    canvas.repeated(8)
 
 
 @PAINTERS.add("upright", ground=0.95, wear=0.02)
@@ -35,11 +29,12 @@ def _rollers(canvas: Canvas) -> None:
     canvas.shade(0.15 + 0.85 * (1 - (2.4 * (X * 4 % 1 - 0.5)) ** 2).clip(0) ** 0.5)
 
 
-def _conveyor_side() -> Canvas:
-    canvas = _banded((0.74, 0.76, 0.79), 0.45, (0, 0.06), (0.9, 1))
+@PAINTERS.add("conveyor_side", ground=(0.74, 0.76, 0.79), wear=0.03)
+def _conveyor_side(canvas: Canvas) -> None:
+    canvas.bands(0.45, (0, 0.06), (0.9, 1))
     for i in range(8):
         canvas.oval((i + 0.5) / 8, 0.3, 0.025, 0.1, 0.22)
-    return canvas.repeated(4)
+    canvas.repeated(4)
 
 
 @PAINTERS.add("engine_cover", ground=0.93, wear=0.028)
@@ -109,12 +104,12 @@ def _recycling(canvas: Canvas) -> None:
     canvas.text("WASTE", 0.5, 0.83, 0.8, 0.2, 0.15)
 
 
-def _extinguisher() -> Canvas:
-    canvas = _banded((0.85, 0.1, 0.08), 0.1, (0.94, 1))
+@PAINTERS.add("extinguisher", ground=(0.85, 0.1, 0.08), wear=0.03)
+def _extinguisher(canvas: Canvas) -> None:
+    canvas.bands(0.1, (0.94, 1))
     canvas.rect(0.34, 0.3, 0.66, 0.7, 0.95)
     canvas.text("FIRE", 0.5, 0.38, 0.22, 0.09, RED)
     canvas.text("ABC", 0.5, 0.56, 0.2, 0.1, BLUE)
-    return canvas
 
 
 def _vest(color: Ink) -> Canvas:
@@ -149,11 +144,8 @@ def _face(canvas: Canvas) -> None:
     canvas.shade(1 - 0.2 * ((Y - 0.7) * 12).clip(0, 1))
 
 
-PAINTERS["beam"] = _beam
-PAINTERS["conveyor_side"] = _conveyor_side
-PAINTERS["bollard"] = partial(_banded, YELLOW, 0.12, (0.14, 0.26), (0.38, 0.5))
-PAINTERS["cone"] = partial(_banded, (1.0, 0.36, 0.06), 0.96, (0.2, 0.38), (0.52, 0.66))
-PAINTERS["extinguisher"] = _extinguisher
+PAINTERS["bollard"] = lambda: Canvas(YELLOW).bands(0.12, (0.14, 0.26), (0.38, 0.5)).worn(0.03)
+PAINTERS["cone"] = lambda: Canvas((1.0, 0.36, 0.06)).bands(0.96, (0.2, 0.38), (0.52, 0.66)).worn(0.03)
 PAINTERS["cloth"] = lambda: Canvas(0.92).shade(1 + 0.08 * noise(4, 16)).worn(0.03)
 PAINTERS["vest_yellow"] = partial(_vest, (0.84, 0.95, 0.1))
 PAINTERS["vest_orange"] = partial(_vest, (1.0, 0.45, 0.06))

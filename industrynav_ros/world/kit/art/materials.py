@@ -50,18 +50,16 @@ def _panel(canvas: Canvas) -> None:
 
 @PAINTERS.add("roof", ground=(0.8, 0.81, 0.83))
 def _roof(canvas: Canvas) -> None:
-    for y in (0.0, 0.5):
-        canvas.rect(0, y, 1, y + 0.04, 0.55)
+    canvas.bands(0.55, (0, 0.04), (0.5, 0.54))
     canvas.shade(ribs(X, 10, 0.16))
 
 
-def _windows() -> Canvas:
-    canvas = Canvas((0.84, 0.92, 1.0)).shade(0.97 + 0.03 * noise(4, 2))
+@PAINTERS.add("windows", ground=(0.84, 0.92, 1.0))
+def _windows(canvas: Canvas) -> None:
+    canvas.shade(0.97 + 0.03 * noise(4, 2))
     for i in range(3):
         canvas.frame(i / 3, 0, (i + 1) / 3, 1, 0.012, 0.45)
-    for y in (0.0, 0.95):
-        canvas.rect(0, y, 1, y + 0.05, 0.45)
-    return canvas
+    canvas.bands(0.45, (0, 0.05), (0.95, 1))
 
 
 @PAINTERS.add("hazard", ground=YELLOW, wear=0.04)
@@ -150,5 +148,4 @@ def _wood(canvas: Canvas) -> None:
 PAINTERS["plain"] = lambda: Canvas(1.0)
 PAINTERS["paint"] = lambda: Canvas(0.97).worn(0.022).shade(seams(1, 1, 0.025, 0.16))
 PAINTERS["enamel"] = lambda: Canvas(0.93).worn(0.028)
-PAINTERS["windows"] = _windows
 PAINTERS["fence"] = lambda: Canvas((0.5, 0.52, 0.55)).shade(ribs(X, 8, 0.3)).worn(0.03)
