@@ -2,16 +2,25 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from industrynav_ros.city.building.builder import build_city
+from industrynav_ros.city.building.buildings import assign_shops, canopy, design_buildings, footprints
+from industrynav_ros.city.building.furniture import Furnisher, Placer, place_signals
 from industrynav_ros.city.building.generate.town import SHIPPED_SIZE, generate_town
+from industrynav_ros.city.building.ground import cover_ground
+from industrynav_ros.city.building.markings import barriers, kerbs, markings
+from industrynav_ros.city.building.network import build_network
 from industrynav_ros.city.building.osm.contents import Box
 from industrynav_ros.city.building.osm.features import MAX_LATITUDE, read_osm
+from industrynav_ros.city.building.recording import along_walls, packed, without_conflicts
+from industrynav_ros.city.building.roads import plan_roads
 from industrynav_ros.city.building.street_map import StreetMap
+from industrynav_ros.city.building.traffic import record_traffic
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.extras import require_extra
 from industrynav_ros.core.files import user_path
 from industrynav_ros.core.text import encodable
+from industrynav_ros.world.city_data import CityData
 from industrynav_ros.world.entries import as_name
 from industrynav_ros.world.file import FORMAT, WorldFile, write_city
 from industrynav_ros.world.library import MadeWorld, require_seed, world_path
@@ -58,7 +67,7 @@ def _box(bbox: Sequence[float]) -> Box:
 
 
 def _made(street_map: StreetMap, path: Path, seed: int, description: str) -> MadeWorld:
-    city = build_city(street_map, int(seed))
+    city = _build(street_map, int(seed))
     counts = {
         "buildings": sum(thing.asset == "building" for thing in city.things),
         "streets": len(city.streets),
@@ -79,3 +88,31 @@ def _made(street_map: StreetMap, path: Path, seed: int, description: str) -> Mad
     write_city(file, city, path)
     notes = tuple(f"{count} {note}." for note, count in street_map.notes.items() if count)
     return MadeWorld(path, file.name, counts, notes, file.credit)
+
+
+def _build(street_map: StreetMap, seed: int) -> CityData:
+    """The city of a street map. Flaws that are mended or left out are counted in the map's notes."""
+    outlines = footprints(street_map)
+    roofs = [each for each in outlines if each["building"] == "roof"]
+    buildings = design_buildings(street_map, [each for each in outlines if each["building"] != "roof"], seed)
+    places = assign_shops(street_map, buildings, seed)
+    solids = [building.feature.shape for building in buildings]
+    with TemporaryDirectory(prefix="industrynav-") as folder:
+        network = build_network(*plan_roads(street_map, solids), Path(folder))
+        recordings = along_walls(record_traffic(network, street_map.frame, Path(folder), seed), solids)
+    network.tracks = street_map.tracks("tram")
+    covers = cover_ground(street_map, network, solids)
+    placer = Placer(street_map, network, [*solids, *covers.faces.get("water", [])])
+    lamps = list(place_signals(network, placer))
+    Furnisher(street_map, network, covers, placer, seed).furnish()
+    things = [
+        *(building.entry(seed) for building in buildings),
+        *(part for roof in roofs for part in canopy(street_map, roof, placer.ways)),
+        *covers.entries(street_map),
+        *kerbs(street_map, network),
+        *markings(street_map, network),
+        *barriers(street_map, covers, placer.ways),
+        *placer.entries,
+    ]
+    movers, trips = packed([*without_conflicts(street_map, things, recordings), *lamps])
+    return CityData(tuple(things), tuple(movers), tuple(places), tuple(network.streets()), trips)

@@ -40,10 +40,8 @@ _NAMED_STREETS = 40
 def city_sheet(world: World) -> Image.Image:
     movers = movers_at(world, 0.0)
     with closing(Renderer(world)) as renderer:
-        views = [
-            city_view(renderer, movers, shot)
-            for shot in (*from_the_air(world), *from_the_street(world, movers))
-        ]
+        shots = [*from_the_air(world), *from_the_street(world, movers)]
+        views = [city_view(renderer, movers, shot) for shot in shots]
         plan = _plan(renderer, world, movers)
     return stacked([_heading(world), plan, *rows_of(views, 2)])
 
@@ -61,11 +59,8 @@ def from_the_air(world: World) -> Iterator[Shot]:
     west, south, east, north = world.bounds
     middle, reach = Pose((west + east) / 2, (south + north) / 2, 0), min(east - west, north - south, 1200) / 2
     for yaw, distance, height, pitch in ((2.1, 1.15, 0.75, 0.56), (0.5, 1.1, 0.33, 0.36)):
-        yield (
-            "from the air",
-            middle.turned(yaw).moved(-reach * distance),
-            Mount(z=reach * height, pitch=pitch),
-        )
+        pose = middle.turned(yaw).moved(-reach * distance)
+        yield "from the air", pose, Mount(z=reach * height, pitch=pitch)
 
 
 def from_the_street(world: World, movers: MoverStates) -> Iterator[Shot]:
@@ -85,28 +80,23 @@ def from_the_street(world: World, movers: MoverStates) -> Iterator[Shot]:
 
 def _ahead(pose: Pose, points: NDArray[np.float64]) -> int:
     local = (points[:, 0] - pose.x + 1j * (points[:, 1] - pose.y)) * np.exp(-1j * pose.yaw)
-    return int(
-        ((local.real > 8) & (local.real < 45) & (np.abs(local.imag) < np.minimum(local.real, 14))).sum()
-    )
+    is_ahead = (local.real > 8) & (local.real < 45) & (np.abs(local.imag) < np.minimum(local.real, 14))
+    return int(is_ahead.sum())
 
 
 def _plan(renderer: Renderer, world: World, movers: MoverStates) -> Image.Image:
     size = plan_size(world, 1600)
     image = Image.fromarray(renderer.top_down(movers, None, size))
     pen, font = ImageDraw.Draw(image), ImageFont.load_default(28)
-    longest = {
-        street.name: street.points
-        for street in sorted(world.streets, key=lambda each: length_of(each.points))
-    }
+    by_length = sorted(world.streets, key=lambda street: length_of(street.points))
+    longest = {street.name: street.points for street in by_length}
     taken: list[tuple[float, float, float, float]] = []
     for name in sorted(longest, key=lambda name: -length_of(longest[name]))[:_NAMED_STREETS]:
-        middle = tuple(
-            to_pixels(world.bounds, size, poses_along(longest[name], length_of(longest[name]) / 2)[0])
-        )
+        halfway = poses_along(longest[name], length_of(longest[name]) / 2)[0]
+        middle = tuple(to_pixels(world.bounds, size, halfway))
         left, top, right, bottom = box = pen.textbbox(middle, _printable(name), font, "mm")
-        if not any(
-            left < other[2] and other[0] < right and top < other[3] and other[1] < bottom for other in taken
-        ):
+        overlaps = (left < x1 and x0 < right and top < y1 and y0 < bottom for x0, y0, x1, y1 in taken)
+        if not any(overlaps):
             pen.text(middle, _printable(name), "white", font, "mm", stroke_width=4, stroke_fill=PAPER)
             taken.append(box)
     draw_axes(pen, world, size)

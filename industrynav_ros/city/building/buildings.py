@@ -1,25 +1,185 @@
-"""The buildings of a map, each with its parts and its shops, and the map's named places."""
+"""The buildings of a map: their heights and looks, their parts and shops, and the map's named places.
+
+A design follows the building's tags, or else its kind, its size and its neighbours.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 import numpy as np
 import shapely
+from PIL import ImageColor
 
-from industrynav_ros.city.building.designs import BuildingDesigner, Design
 from industrynav_ros.city.building.lines import entry, listed, rings_of
 from industrynav_ros.city.building.street_map import Feature, StreetMap
 from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.pose import Point
+from industrynav_ros.world.asset import Color
 from industrynav_ros.world.entries import ThingEntry
 from industrynav_ros.world.geography import Place
-from industrynav_ros.world.kit.art.facades import Display
+from industrynav_ros.world.kit.art.facades import WALL_COLORS, Display, Style, WallColor
 from industrynav_ros.world.kit.city.building import SHOP_HEIGHT, SIGN_HEIGHT
 from industrynav_ros.world.kit.city.faces import Walls, enumerated
 from industrynav_ros.world.kit.city.lettering import LONGEST_SHOP_SIGN, can_spell
+from industrynav_ros.world.kit.city.roofs import ROOF_COLORS, RoofColor, RoofShape
 from industrynav_ros.world.polygons import polygons_of
+from industrynav_ros.world.rng import Rng
+
+Name = TypeVar("Name", bound=str)
+STOREY, _EXTRA = 3.3, 1.3
+"""A building is as high as its storeys, and a little more for a tall ground floor and a cornice."""
+_NEIGHBOURHOOD = 120.0
+_SHEDS = ("shed", "garage", "garages", "kiosk", "hut", "carport", "service", "toilets", "greenhouse")
+_HALLS = ("industrial", "warehouse", "hangar", "factory", "parking", "sports_hall")
+_HOUSES = ("house", "detached", "semidetached_house", "terrace", "bungalow", "cabin")
+_GRAND = (
+    "church",
+    "cathedral",
+    "chapel",
+    "mosque",
+    "temple",
+    "synagogue",
+    "train_station",
+    "museum",
+    "civic",
+)
+_MATERIALS: dict[str, Style] = {
+    "glass": "glass",
+    "mirror": "glass",
+    "brick": "brick",
+    "wood": "house",
+    "metal": "industrial",
+}
+_PALETTES: dict[Style, tuple[WallColor, ...]] = {
+    "classic": ("cream", "cream", "yellow", "yellow", "white", "pink", "orange", "green", "grey", "blue"),
+    "brick": ("red", "red", "brown", "orange"),
+    "apartments": ("white", "cream", "grey", "orange", "pink", "yellow"),
+    "office": ("white", "grey", "cream", "brown"),
+    "glass": ("blue", "blue", "green", "grey", "brown"),
+    "house": ("white", "cream", "yellow", "blue", "green", "red", "grey"),
+    "industrial": ("grey", "white", "blue", "brown"),
+    "arched": ("white", "cream", "yellow"),
+}
+_ROOFS: dict[str, RoofShape] = {
+    "flat": "flat",
+    "dome": "dome",
+    "onion": "dome",
+    "pyramidal": "pointed",
+    "cone": "pointed",
+}
+_SLOPING = ("gabled", "hipped", "half-hipped", "gambrel", "mansard", "round", "skillion", "saltbox")
+_SLOPING_COLORS: tuple[RoofColor, ...] = ("black", "black", "grey", "grey", "red", "red", "brown", "green")
+_FLAT_COLORS: tuple[RoofColor, ...] = ("grey", "black", "grey", "white")
+
+
+@dataclass(frozen=True)
+class Design:
+    height: float
+    base: float
+    floors: int
+    style: Style
+    color: WallColor
+    roof: RoofShape
+    roof_color: RoofColor
+    roof_height: float | None = None
+
+
+class BuildingDesigner:
+    def __init__(self, street_map: StreetMap, buildings: list[Feature], seed: int) -> None:
+        self._map, self._seed = street_map, seed
+        known = [each for each in buildings if each["building:levels"].isdecimal() and each.shape.area > 200]
+        self._known = shapely.STRtree([each.shape for each in known])
+        self._floors = np.array([float(each["building:levels"]) for each in known])
+
+    def of_building(self, building: Feature) -> Design:
+        rng = building.rng(self._seed)
+        floors = self._guessed_floors(building, rng)
+        height = floors * STOREY + _EXTRA + rng.between(-0.3, 0.6)
+        guess = Design(height, 0, floors, "classic", "cream", "flat", "grey")
+        style = _style(building, self._sized(building, guess).floors, rng)
+        sloping = style in ("classic", "brick", "house", "arched") and rng.chance(0.85)
+        roofs = _SLOPING_COLORS if sloping else _FLAT_COLORS
+        guess = replace(guess, style=style, color=rng.pick(_PALETTES[style]), roof_color=rng.pick(roofs))
+        return self.of_part(building, replace(guess, roof="pitched" if sloping else "flat"))
+
+    def of_part(self, part: Feature, whole: Design) -> Design:
+        """The design of a building's part, from its own tags, or else from `whole`."""
+        shape = part["roof:shape"]
+        if shape and shape not in _ROOFS and shape not in _SLOPING:
+            self._map.note_odd(part, "roof:shape")
+        design = replace(
+            whole,
+            style=_MATERIALS.get(part["building:material"], whole.style),
+            color=self._nearest(part, "building:colour", WALL_COLORS) or whole.color,
+            roof_color=self._nearest(part, "roof:colour", ROOF_COLORS) or whole.roof_color,
+            roof="pitched" if shape in _SLOPING else _ROOFS.get(shape, whole.roof),
+        )
+        return self._sized(part, design)
+
+    def _sized(self, feature: Feature, design: Design) -> Design:
+        def number(key: str, high: float) -> float | None:
+            return self._map.number(feature, key, 0, high)
+
+        floors, height = number("building:levels", 200), number("height", 850)
+        base = number("min_height", 800) or (number("building:min_level", 200) or 0) * STOREY
+        rise = None
+        if design.roof in ("dome", "pointed"):
+            rise = number("roof:height", 200) or round(min(float(np.sqrt(feature.shape.area / np.pi)), 60), 1)
+        if height:
+            rise = rise and min(rise, max(height - base, 0.2) * 0.9)
+            eaves = height - (rise or (min(2.0, height / 5) if design.roof == "pitched" else 0))
+        else:
+            eaves = floors * STOREY + _EXTRA if floors else design.height
+        eaves = round(max(eaves, base + 0.1), 2)
+        storey = 2.2 * STOREY if design.style == "arched" else STOREY
+        fitting = max(round((eaves - base - _EXTRA / 2) / storey), 1) if eaves - base > 2.4 else 0
+        counted = 0
+        if floors and not base and 2.4 < eaves / floors < 6 and design.style != "arched":
+            counted = round(floors)
+        return replace(design, height=eaves, base=base, floors=min(counted or fitting, 250), roof_height=rise)
+
+    def _guessed_floors(self, building: Feature, rng: Rng) -> int:
+        kind, area = building["building"], building.shape.area
+        if kind in _SHEDS or area < 60:
+            return 1
+        if kind in _HOUSES or kind in _HALLS or area < 160:
+            return 2
+        nearby = self._floors[self._known.query(building.shape, "dwithin", _NEIGHBOURHOOD)]
+        usual = min(round(float(np.median(nearby))), 9) if len(nearby) > 2 else 3
+        return max(usual + rng.pick((-1, 0, 0, 0)), 2)
+
+    def _nearest(self, feature: Feature, key: str, colors: dict[Name, Color]) -> Name | None:
+        if not feature[key] or feature[key] in colors:
+            return next((name for name in colors if name == feature[key]), None)
+        try:
+            wanted = np.array(ImageColor.getrgb(feature[key].replace("_", "").replace(" ", ""))[:3]) / 255
+        except ValueError:
+            self._map.note_odd(feature, key)
+            return None
+        # Hue counts for more than brightness: a black house is better grey than brown.
+        return min(
+            colors, key=lambda name: 8 * np.var(wanted - colors[name]) + np.mean(wanted - colors[name]) ** 2
+        )
+
+
+def _style(building: Feature, floors: int, rng: Rng) -> Style:
+    kind = building["building"]
+    if building["building:material"] in _MATERIALS:
+        return _MATERIALS[building["building:material"]]
+    if kind in _GRAND or building["amenity"] in ("place_of_worship", "theatre", "townhall"):
+        return "arched"
+    if kind in _HALLS or kind in _SHEDS:
+        return "industrial"
+    if kind in _HOUSES or (floors < 3 and building.shape.area < 250):
+        return "house"
+    if kind in ("office", "commercial", "hospital") or (floors > 12 and kind != "apartments"):
+        return rng.pick(("glass", "office") if floors > 8 else ("glass", "office", "office"))
+    if floors > 8:
+        return "apartments" if kind == "apartments" else rng.pick(("office", "brick", "apartments"))
+    return rng.pick(("classic",) * 5 + ("brick", "brick", "apartments" if kind == "apartments" else "office"))
+
 
 _TRADES = ("shop", "amenity", "tourism", "healthcare", "craft", "leisure", "office")
 """In the order in which they get a shop front, where there are too few."""
@@ -47,10 +207,8 @@ class MappedBuilding:
         """Its world file entry, in a frame along its longest wall, so that most faces cull by direction."""
         walls, rng = Walls.round(self.feature.shape), self.feature.rng(seed + 1)
         along = (walls.ends - walls.starts)[walls.lengths.argmax()]
-        origin, yaw = (
-            walls.starts[0].round(2),
-            math.radians(round(math.degrees(math.atan2(along[1], along[0])), 1)),
-        )
+        origin = walls.starts[0].round(2)
+        yaw = math.radians(round(math.degrees(math.atan2(along[1], along[0])), 1))
         turn = np.array([[math.cos(yaw), -math.sin(yaw)], [math.sin(yaw), math.cos(yaw)]])
         parts = [
             _part(shapely.transform(shape, lambda xy: (xy - origin) @ turn), design)
@@ -71,15 +229,13 @@ class MappedBuilding:
 
 def footprints(street_map: StreetMap) -> list[Feature]:
     """The outlines of buildings that reach into the bounds, with open roofs and stray parts."""
-    areas = [
-        area for area in street_map.areas if not area.is_hidden and area.shape.intersects(street_map.frame)
-    ]
+    visible = [area for area in street_map.areas if not area.is_hidden]
+    areas = [area for area in visible if area.shape.intersects(street_map.frame)]
     whole = [area for area in areas if area.has("building")]
     outlines = shapely.STRtree([area.shape for area in whole])
-    parts = (area for area in areas if area.has("building:part"))
-    found = whole + [
-        part for part in parts if not len(outlines.query(part.shape.representative_point(), "within"))
-    ]
+    parts = [area for area in areas if area.has("building:part")]
+    strays = [part for part in parts if not len(outlines.query(part.shape.representative_point(), "within"))]
+    found = whole + strays
     kept = [area for area in found if _solid(area.shape) and area.shape.buffer(-_THINNEST / 2).area]
     street_map.notes["buildings are mere slivers, and are left out"] += len(found) - len(kept)
     return kept
@@ -102,9 +258,8 @@ def _building(designer: BuildingDesigner, outline: Feature, parts: list[Feature]
     whole, rest = designer.of_building(replace(outline, tags=tags)), outline.shape
     designs = [(part.shape, designer.of_part(part, replace(whole, roof="flat", base=0))) for part in parts]
     if tall := [shape for shape, design in designs if design.height > 3]:
-        rest = (
-            (rest - shapely.union_all(tall)).buffer(-0.1, join_style="mitre").buffer(0.1, join_style="mitre")
-        )
+        rest -= shapely.union_all(tall)
+        rest = rest.buffer(-0.1, join_style="mitre").buffer(0.1, join_style="mitre")
     shapes = [(polygon, design) for shape, design in [(rest, whole), *designs] for polygon in _solid(shape)]
     return MappedBuilding(outline, shapes or [(polygon, whole) for polygon in _solid(outline.shape)])
 
@@ -114,9 +269,8 @@ def canopy(street_map: StreetMap, roof: Feature, ways: shapely.Geometry) -> Iter
         corners = shapely.get_coordinates(polygon.buffer(-0.4, join_style="mitre").simplify(1).segmentize(12))
         posts = corners[~shapely.dwithin(ways, shapely.points(corners), 0.5)][:500]
         height = max(street_map.number(roof, "height", 0, 100) or 4.5, 4.0)
-        yield entry(
-            "canopy", name=roof["name"], outline=rings_of(polygon)[0], height=height, posts=listed(posts)
-        )
+        outline = rings_of(polygon)[0]
+        yield entry("canopy", name=roof["name"], outline=outline, height=height, posts=listed(posts))
 
 
 def assign_shops(street_map: StreetMap, buildings: Sequence[MappedBuilding], seed: int) -> list[Place]:
@@ -135,9 +289,8 @@ def assign_shops(street_map: StreetMap, buildings: Sequence[MappedBuilding], see
             away = np.hypot(fronts[:, 0] - point.x, fronts[:, 1] - point.y)
             if away.min() < _FARTHEST_SIGN:
                 front, free[holder] = fronts[away.argmin()], np.delete(fronts, away.argmin(), axis=0)
-                buildings[holder].shops.append(
-                    (front, _sign_text(feature, category), "office" if key == "office" else category)
-                )
+                trade = "office" if key == "office" else category
+                buildings[holder].shops.append((front, _sign_text(feature, category), trade))
                 sign = (round(float(front[0]), 2), round(float(front[1]), 2), SIGN_HEIGHT)
         position = Point(round(point.x, 2), round(point.y, 2))
         places.append(Place(len(places), feature["name"], category, position, holder, sign))
@@ -151,11 +304,8 @@ def assign_shops(street_map: StreetMap, buildings: Sequence[MappedBuilding], see
 def _named(street_map: StreetMap) -> Iterator[tuple[Feature, str]]:
     for feature in (*street_map.points, *street_map.areas):
         key = next(filter(feature.has, _CATEGORIES), None)
-        if (
-            feature["name"].strip()
-            and key
-            and street_map.frame.contains(feature.shape.representative_point())
-        ):
+        name = feature["name"].strip()
+        if key and name and street_map.frame.contains(feature.shape.representative_point()):
             yield feature, key
 
 
@@ -181,18 +331,12 @@ def _fronts(building: MappedBuilding, solids: shapely.STRtree, streets: shapely.
     counts = np.where(walls.lengths > 3.5, np.maximum(np.rint(walls.lengths / _SHOP_WIDTH), 1), 0).astype(int)
     wall, front = enumerated(counts)
     share = (front + 0.5) / counts[wall]
-    middles, normals = (
-        walls.starts[wall] + (walls.ends - walls.starts)[wall] * share[:, None],
-        walls.normals[wall],
-    )
-    rays = shapely.linestrings(
-        np.stack([middles + normals * 0.5, middles + normals * _FARTHEST_STREET], axis=1)
-    )
-    faces_street = np.isin(np.arange(len(wall)), streets.query(rays, "intersects")[0])
+    middles = walls.starts[wall] + (walls.ends - walls.starts)[wall] * share[:, None]
+    normals, widths = walls.normals[wall], walls.lengths[wall] / counts[wall] - 0.1
+    ends = np.stack([middles + normals * 0.5, middles + normals * _FARTHEST_STREET], axis=1)
+    faces_street = np.isin(np.arange(len(wall)), streets.query(shapely.linestrings(ends), "intersects")[0])
     faces_street[solids.query(shapely.points(middles + normals * 2.5), "within")[0]] = False
-    fronts = np.c_[
-        middles, np.arctan2(normals[:, 1], normals[:, 0]), walls.lengths[wall] / counts[wall] - 0.1
-    ]
+    fronts = np.c_[middles, np.arctan2(normals[:, 1], normals[:, 0]), widths]
     return np.asarray(fronts[faces_street])
 
 

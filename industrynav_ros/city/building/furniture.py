@@ -1,10 +1,13 @@
-"""Trees, lamps, benches, stops, signs and parked cars: as mapped, or in rows where the map is silent."""
+"""Street furniture: traffic lights, trees, lamps, benches, stops, signs and parked cars.
+
+They stand as mapped, or in rows where the map is silent. A traffic light's lamps are movers that come and go.
+"""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import product
+from itertools import groupby, product
 from typing import Any, get_args
 
 import numpy as np
@@ -12,8 +15,17 @@ import shapely
 from numpy.typing import ArrayLike
 
 from industrynav_ros.city.building.ground import Covers, water_of
-from industrynav_ros.city.building.lines import entry, length_of, lines_of, poses_along, spaced
-from industrynav_ros.city.building.network import RoadNetwork
+from industrynav_ros.city.building.lines import (
+    entry,
+    length_of,
+    lines_of,
+    on_map,
+    poses_along,
+    shifted,
+    spaced,
+)
+from industrynav_ros.city.building.network import Edge, Program, RoadNetwork
+from industrynav_ros.city.building.recording import Recording
 from industrynav_ros.city.building.street_map import Feature, StreetMap
 from industrynav_ros.core.arrays import Floats
 from industrynav_ros.world.asset import Asset
@@ -54,9 +66,8 @@ class Placer:
         self.ways = shapely.union_all([network.asphalt, *walks, *street_map.tracks("tram", "rail")])
         """Wherever anybody drives or walks."""
         self._frame, self._solids = street_map.frame, shapely.STRtree(solids)
-        self._driven = shapely.STRtree(
-            [lane.strip for lane in (*network.lanes("car"), *network.turnings, *network.crossings)]
-        )
+        driven = [*network.lanes("car"), *network.turnings, *network.crossings]
+        self._driven = shapely.STRtree([lane.strip for lane in driven])
         self._verges = shapely.STRtree([shapely.LineString(lane.line) for lane in network.lanes("verge")])
         self._fronts = shapely.STRtree([way.shape for way in street_map.lines if way.has("highway")])
         self._taken: dict[tuple[int, int], list[shapely.Geometry]] = defaultdict(list)
@@ -64,11 +75,11 @@ class Placer:
 
     def at(self, asset: str, pose: ArrayLike, name: str = "", **options: Any) -> ThingEntry | None:
         """Place a thing exactly at a pose. Returns its entry, or None if there is no room."""
-        shape = _standing(build_asset(asset, options), pose)
+        shape = shapely.polygons(on_map(_outline(build_asset(asset, options)), pose))
         return None if self.ways.intersects(shape) else self._add(shape, entry(asset, pose, name, **options))
 
     def parked(self, pose: ArrayLike, **options: Any) -> None:
-        shape = _standing(build_asset("car", options), pose)
+        shape = shapely.polygons(on_map(_outline(build_asset("car", options)), pose))
         if not len(self._driven.query(shape, "intersects")):
             self._add(shape, entry("car", pose, **options))
 
@@ -84,39 +95,23 @@ class Placer:
         yield point.x, point.y, yaw
         for verge in self._verges.geometries[self._verges.query_nearest(point, _SNAP)[:1]]:
             along = verge.project(point) + np.array([0, 2, -2, 4, -4])
-            yield from (
-                (x, y, heading + math.pi / 2)
-                for x, y, heading in poses_along(shapely.get_coordinates(verge), along)
-            )
+            for x, y, heading in poses_along(shapely.get_coordinates(verge), along):
+                yield x, y, heading + math.pi / 2
         for reach, turn in product((0.7, 1.4, 2.2, 3.0), (4, 0, 3, 5, 2, 6, 1, 7)):
-            yield (
-                point.x + reach * math.cos(yaw + turn * math.pi / 4),
-                point.y + reach * math.sin(yaw + turn * math.pi / 4),
-                yaw,
-            )
+            angle = yaw + turn * math.pi / 4
+            yield point.x + reach * math.cos(angle), point.y + reach * math.sin(angle), yaw
 
     def _add(self, shape: shapely.Geometry, made: ThingEntry) -> ThingEntry | None:
         column, row = (int(place // _CELL) for place in made.at[:2])
-        others = [
-            other
-            for i, j in product((-1, 0, 1), repeat=2)
-            for other in self._taken.get((column + i, row + j), ())
-        ]
-        if (
-            not self._frame.covers(shape)
-            or len(self._solids.query(shape, "intersects"))
-            or shapely.dwithin(shape, others, 0.4).any()
-        ):
+        others = []
+        for i, j in product((-1, 0, 1), repeat=2):
+            others += self._taken.get((column + i, row + j), [])
+        is_free = self._frame.covers(shape) and not len(self._solids.query(shape, "intersects"))
+        if not is_free or shapely.dwithin(shape, others, 0.4).any():
             return None
         self._taken[column, row].append(shape)
         self.entries.append(made)
         return made
-
-
-def _standing(asset: Asset, pose: ArrayLike) -> shapely.Geometry:
-    x, y, yaw = np.asarray(pose, dtype=float)
-    turn = np.array([[math.cos(yaw), math.sin(yaw)], [-math.sin(yaw), math.cos(yaw)]])
-    return shapely.polygons(_outline(asset) @ turn + (x, y))
 
 
 @lru_cache(maxsize=256)
@@ -134,9 +129,8 @@ class Furnisher:
     ) -> None:
         self._map, self._network, self._covers, self._placer = street_map, network, covers, placer
         self._rng, self._random = Rng(seed), np.random.default_rng(seed)
-        self._points = [
-            each for each in street_map.points if street_map.frame.contains(each.shape) and not each.is_hidden
-        ]
+        visible = [point for point in street_map.points if not point.is_hidden]
+        self._points = [point for point in visible if street_map.frame.contains(point.shape)]
 
     def furnish(self) -> None:
         self._mapped()
@@ -162,33 +156,24 @@ class Furnisher:
 
     def _lamps(self) -> None:
         mapped = shapely.STRtree([point.shape for point in self._points if point["highway"] == "street_lamp"])
-        poses = self._along([lane.line for lane in self._network.lanes("verge")], 36, 8)
+        poses = _along([lane.line for lane in self._network.lanes("verge")], 36, 8)
         for pose in np.delete(poses, mapped.query(shapely.points(poses[:, :2]), "dwithin", 25)[0], axis=0):
             self._placer.at("street_lamp", pose + np.array([0, 0, np.pi / 2]))
 
     def _trees(self) -> None:
-        lined = [
-            lane.line
-            for edge in self._network.edges.values()
-            if edge.road.profile.has_trees
-            for lane in edge.of("verge")
-        ]
-        rows = [
-            line for way in self._map.lines if way["natural"] == "tree_row" for line in lines_of(way.shape)
-        ]
-        small = self._along([*lined, *rows], 12, 5)
+        lined = [edge for edge in self._network.edges.values() if edge.road.profile.has_trees]
+        verges = [lane.line for edge in lined for lane in edge.of("verge")]
+        rows = [way.shape for way in self._map.lines if way["natural"] == "tree_row"]
+        small = _along([*verges, *lines_of(np.array(rows, dtype=object))], 12, 5)
         small = small[~shapely.contains_xy(water_of(self._map), *small[:, :2].T)]  # None on a bridge.
         large = np.vstack([np.empty((0, 3)), *self._woods()])
         share = _MOST_TREES / max(len(small) + len(large), 1)
         for poses, heights in ((small, (7, 8)), (large, (9, 12, 15))):
             for x, y, _ in self._some(poses, share):
                 kind = "conifer" if len(heights) > 2 and self._rng.chance(0.15) else "broadleaf"
-                options: dict[str, Any] = {
-                    "kind": kind,
-                    "height": self._rng.pick(heights),
-                    "seed": self._rng.pick(range(4)),
-                }
-                self._placer.at("tree", (x, y, self._rng.between(0, 6.28)), **options)
+                height, seed = self._rng.pick(heights), self._rng.pick(range(4))
+                pose = (x, y, self._rng.between(0, 6.28))
+                self._placer.at("tree", pose, kind=kind, height=height, seed=seed)
 
     def _woods(self) -> Iterator[Floats]:
         """Trees scattered over woods, and over parks whose own are not mapped."""
@@ -200,28 +185,19 @@ class Furnisher:
                 if shape.area and len(mapped.query(shape, "contains")) < shape.area / room / 4:
                     low, high = np.reshape(shape.bounds, (2, 2))
                     points = self._random.uniform(low, high, (round(np.prod(high - low) / room), 2))
-                    points = points[
-                        shapely.contains_xy(shape, *points.T) & self._covers.under(points, "lawn")
-                    ]
-                    yield np.c_[points, np.zeros(len(points))]
+                    on_lawn = shapely.contains_xy(shape, *points.T) & self._covers.under(points, "lawn")
+                    yield np.c_[points, np.zeros(len(points))][on_lawn]
 
     def _tree(self, point: Feature) -> dict[str, Any]:
         height = self._map.number(point, "height", 0, 100) or self._rng.pick((8, 10, 12))
         kind = "conifer" if point["leaf_type"] == "needleleaved" else "broadleaf"
-        return {
-            "kind": kind,
-            "height": min(max(2 * round(height / 2), 6), 40),
-            "seed": self._rng.pick(range(4)),
-        }
+        height = min(max(2 * round(height / 2), 6), 40)
+        return {"kind": kind, "height": height, "seed": self._rng.pick(range(4))}
 
     def _parked_cars(self) -> None:
-        kerbside = self._along([lane.line for lane in self._network.lanes("parking")], 6.2, 7)
-        lots = np.vstack(
-            [
-                np.empty((0, 3)),
-                *(_stalls(area.shape) for area in self._map.areas if area["amenity"] == "parking"),
-            ]
-        )
+        kerbside = _along([lane.line for lane in self._network.lanes("parking")], 6.2, 7)
+        stalls = [_stalls(area.shape) for area in self._map.areas if area["amenity"] == "parking"]
+        lots = np.vstack([np.empty((0, 3)), *stalls])
         lots = lots[self._covers.under(lots[:, :2], "parking")]
         share = min(0.55, _MOST_PARKED / max(len(kerbside) + len(lots), 1))
         for pose in self._some(kerbside, share):
@@ -232,23 +208,50 @@ class Furnisher:
     def _some(self, poses: Floats, share: float) -> Floats:
         return np.asarray(poses[self._random.random(len(poses)) < share])
 
-    @staticmethod
-    def _along(lines: Sequence[Floats], pitch: float, margin: float) -> Floats:
-        return np.vstack(
-            [np.empty((0, 3)), *(poses_along(line, spaced(length_of(line), pitch, margin)) for line in lines)]
-        )
+
+def _along(lines: Sequence[Floats], pitch: float, margin: float) -> Floats:
+    poses = [poses_along(line, spaced(length_of(line), pitch, margin)) for line in lines]
+    return np.vstack([np.empty((0, 3)), *poses])
 
 
 def _stalls(lot: shapely.Geometry) -> Floats:
     """Rows along the longer side of a car park, with an aisle between them."""
     corners = shapely.get_coordinates(lot.oriented_envelope)
-    short, long = sorted(
-        (corners[1] - corners[0], corners[3] - corners[0]), key=lambda side: float(np.hypot(*side))
-    )
+    short, long = sorted(corners[[1, 3]] - corners[0], key=lambda side: float(np.hypot(*side)))
     depth, length = float(np.hypot(*short)), float(np.hypot(*long))
-    along, across = (
-        each.reshape(-1, 1) for each in np.meshgrid(spaced(length, 2.7, 1.6), spaced(depth, 10.5, 2.6))
-    )
+    grid = np.meshgrid(spaced(length, 2.7, 1.6), spaced(depth, 10.5, 2.6))
+    along, across = (each.reshape(-1, 1) for each in grid)
     points = corners[0] + along * long / length + across * short / depth
     points = points[shapely.contains_xy(lot.buffer(-1.5), *points.T)]
     return np.column_stack([points, np.full(len(points), np.arctan2(short[1], short[0]))])
+
+
+def place_signals(network: RoadNetwork, placer: Placer) -> Iterator[Recording]:
+    """Place a traffic light on the right of each stop line, and yield the recordings of its lamps."""
+    for edge in network.edges.values():
+        if edge.signal and (pole := _pole(edge, placer)):
+            yield from _signal_lamps(pole, edge.links, network.programs[edge.signal])
+
+
+def _pole(edge: Edge, placer: Placer) -> ThingEntry | None:
+    kerbside = edge.of("parking", "cycle", "car")[0]
+    for right, back in ((0.45, 0.5), (0.6, 2), (0.8, 4), (2.3, 0.5), (2.3, 3)):
+        line = shifted(kerbside.line, kerbside.width / 2 + right)
+        x, y, heading = poses_along(line, length_of(line) - back)[0]
+        if pole := placer.at("traffic_light", (x, y, heading + math.pi)):
+            return pole
+    return None
+
+
+def _signal_lamps(pole: ThingEntry, links: list[int], program: Program) -> Iterator[Recording]:
+    """One head serves every lane, and shows green while any of them may go."""
+    x, y, yaw_deg = pole.at
+    colors = []
+    for seconds, state in program:
+        letters = "".join(state[link] for link in links).lower()
+        colors += ["green" if "g" in letters else "amber" if "y" in letters else "red"] * seconds
+    start = 0
+    for color, run in groupby(colors):
+        seconds, poses = len(list(run)), np.array([[x, y, math.radians(yaw_deg)]] * 2)
+        yield Recording("signal_lamp", {"color": color}, poses, start, seconds, len(colors))
+        start += seconds

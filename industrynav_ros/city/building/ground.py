@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from industrynav_ros.city.building.lines import TILE, entry, length_of, lines_of, poses_along, rings_of
 from industrynav_ros.city.building.network import RoadNetwork
 from industrynav_ros.city.building.roads import Use
-from industrynav_ros.city.building.street_map import StreetMap
+from industrynav_ros.city.building.street_map import Feature, StreetMap
 from industrynav_ros.core.arrays import Floats
 from industrynav_ros.world.entries import ThingEntry
 from industrynav_ros.world.kit.city.ground import Cover
@@ -64,6 +64,12 @@ _LOOSE = ("gravel", "fine_gravel", "compacted", "sand", "dirt", "ground", "unpav
 _GARDEN_SUBURB = 0.3
 """Where houses cover less of a residential area than this, the rest of it is lawn."""
 
+_WATER: dict[str, tuple[str, ...]] = {
+    "natural": ("water",),
+    "waterway": ("riverbank", "dock"),
+    "landuse": ("basin", "reservoir", "pond"),
+    "leisure": ("swimming_pool",),
+}
 _WIDTHS = {"river": 14.0, "canal": 9.0, "stream": 2.0}
 _LONGEST_GAP = 150.0
 
@@ -81,9 +87,8 @@ class Covers:
     def entries(self, street_map: StreetMap) -> Iterator[ThingEntry]:
         for cover, faces in self.faces.items():
             tiles = defaultdict(list)
-            for face, point in zip(
-                faces, shapely.get_coordinates(shapely.point_on_surface(faces)), strict=True
-            ):
+            points = shapely.get_coordinates(shapely.point_on_surface(faces))
+            for face, point in zip(faces, points, strict=True):
                 tiles[tuple(point // TILE)].append(rings_of(face))
             yield from (entry("ground", cover=cover, polygons=polygons) for polygons in tiles.values())
         beyond = shapely.box(-_HORIZON, -_HORIZON, _HORIZON, _HORIZON) - street_map.frame
@@ -123,9 +128,8 @@ def _layers(
         return [lane.strip for lane in network.lanes(*uses, footways=False)]
 
     areas, ways = _areas(street_map), _ways(street_map)
-    pavements = shapely.union_all(
-        shapely.buffer([*strips("walk", "verge"), network.asphalt], 4.0, quad_segs=2)
-    )
+    streets = [*strips("walk", "verge"), network.asphalt]
+    pavements = shapely.union_all(shapely.buffer(streets, 4.0, quad_segs=2))
     return [
         ("cycle_lane", strips("cycle")),
         ("road", [network.asphalt]),
@@ -143,10 +147,11 @@ def _layers(
 
 def _areas(street_map: StreetMap) -> dict[Cover, list[shapely.Geometry]]:
     areas = [area for area in street_map.areas if not area.is_hidden and area["parking"] != "underground"]
-    return {
-        cover: [area.shape for area in areas if any(area[key] in values for key, values in tags.items())]
-        for cover, tags in _AREAS.items()
-    }
+    return {cover: [area.shape for area in areas if _has_any(area, tags)] for cover, tags in _AREAS.items()}
+
+
+def _has_any(area: Feature, tags: dict[str, tuple[str, ...]]) -> bool:
+    return any(area[key] in values for key, values in tags.items())
 
 
 def _ways(street_map: StreetMap) -> dict[Cover, list[shapely.Geometry]]:
@@ -154,9 +159,8 @@ def _ways(street_map: StreetMap) -> dict[Cover, list[shapely.Geometry]]:
     for way in street_map.lines:
         if (kind := way["highway"] or way["railway"]) in _WAYS and not way.is_hidden:
             cover, width = _WAYS[kind]
-            ways["path" if way["surface"] in _LOOSE else cover].append(
-                way.shape.buffer(width / 2, quad_segs=2)
-            )
+            cover = "path" if way["surface"] in _LOOSE else cover
+            ways[cover].append(way.shape.buffer(width / 2, quad_segs=2))
     return ways
 
 
@@ -175,22 +179,12 @@ def _tile_edges(street_map: StreetMap) -> list[shapely.Geometry]:
 
 
 def water_of(street_map: StreetMap) -> shapely.Geometry:
-    areas = [
-        area.shape
-        for area in street_map.areas
-        if area["natural"] == "water"
-        or area["waterway"] in ("riverbank", "dock")
-        or area["landuse"] in ("basin", "reservoir", "pond")
-        or area["leisure"] == "swimming_pool"
-    ]
-    streams = [
-        way.shape.buffer(
-            (street_map.number(way, "width", 0.3, 1000) or _WIDTHS[way["waterway"]]) / 2, quad_segs=2
-        )
-        for way in street_map.lines
-        if way["waterway"] in _WIDTHS and not way.is_hidden
-    ]
-    return shapely.union_all([*areas, *streams, *_sea(street_map)])
+    shapes = [area.shape for area in street_map.areas if _has_any(area, _WATER)]
+    for way in street_map.lines:
+        if way["waterway"] in _WIDTHS and not way.is_hidden:
+            width = street_map.number(way, "width", 0.3, 1000) or _WIDTHS[way["waterway"]]
+            shapes.append(way.shape.buffer(width / 2, quad_segs=2))
+    return shapely.union_all([*shapes, *_sea(street_map)])
 
 
 def _sea(street_map: StreetMap) -> list[shapely.Geometry]:
@@ -202,9 +196,8 @@ def _sea(street_map: StreetMap) -> list[shapely.Geometry]:
     edge = street_map.frame.boundary
     whole = [shapely.LineString(_completed(coast, street_map.frame.buffer(1).boundary)) for coast in coasts]
     faces = polygons_of(shapely.polygonize(shapely.get_parts(shapely.union_all([edge, *whole]))))
-    x, y, heading = np.vstack(
-        [poses_along(coast, np.linspace(0.1, 0.9, 9) * length_of(coast)) for coast in coasts]
-    ).T
+    samples = [poses_along(coast, np.linspace(0.1, 0.9, 9) * length_of(coast)) for coast in coasts]
+    x, y, heading = np.vstack(samples).T
     right, left = ((x + side * np.sin(heading), y - side * np.cos(heading)) for side in (0.5, -0.5))
     return [
         face

@@ -28,9 +28,8 @@ def shifted(line: Floats, right: float) -> Floats:
     steps = np.diff(line, axis=0)
     normals = steps[:, ::-1] * (1, -1) / (np.hypot(*steps.T)[:, None] + 1e-12)
     before, after = np.r_[normals[:1], normals], np.r_[normals, normals[-1:]]
-    return np.asarray(
-        line + right * (before + after) / np.maximum(1 + (before * after).sum(axis=1), 0.7)[:, None]
-    )
+    sharpness = np.maximum(1 + (before * after).sum(axis=1), 0.7)
+    return np.asarray(line + right * (before + after) / sharpness[:, None])
 
 
 def poses_along(line: Floats, distances: ArrayLike) -> Floats:
@@ -49,11 +48,17 @@ def spaced(length: float, pitch: float, margin: float) -> Floats:
     return length / 2 + pitch * (np.arange(count) - (count - 1) / 2)
 
 
+def on_map(points: ArrayLike, pose: ArrayLike) -> Floats:
+    """Points that are given ahead and to the left of a pose, in the map's frame."""
+    x, y, yaw = np.asarray(pose, dtype=float)
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    return np.asarray(np.asarray(points) @ np.array([[cos, sin], [-sin, cos]]) + (x, y))
+
+
 def lines_of(shape: ArrayLike) -> list[Floats]:
     parts = shapely.get_parts(shapely.get_parts(shape))
-    return [
-        shapely.get_coordinates(part) for part in parts if part.geom_type.startswith("Line") and part.length
-    ]
+    lines = [part for part in parts if part.geom_type.startswith("Line") and part.length]
+    return [shapely.get_coordinates(line) for line in lines]
 
 
 def corners_of(line: Floats) -> list[Corner]:

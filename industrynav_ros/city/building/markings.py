@@ -1,5 +1,6 @@
 """What runs along the streets: road markings, rails, kerbs, hedges, walls and fences."""
 
+from industrynav_ros.city.building.lines import on_map
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
@@ -65,18 +66,14 @@ def _along(edge: Edge) -> Iterator[Stroke]:
             yield "centre_line", _THIN, [shifted(cars[-1].line, 0.16 - cars[-1].width / 2)]
         elif edge.id[0] != "-":
             yield "lane_marking", _THIN, _dashes(shifted(cars[-1].line, -cars[-1].width / 2), 2, 6)
-    for lane in cars if edge.signal else ():
-        yield (
-            "lane_marking",
-            _BOLD,
-            [_placed([(0, 0.1 - lane.width / 2), (0, lane.width / 2 - 0.1)], lane, 0.7)],
-        )
-    for lane in cars if len(edge.onward) > 1 and (edge.signal or len(cars) > 1) and edge.length > 18 else ():
-        yield (
-            "lane_marking",
-            _THIN,
-            [_placed(line, lane, 6) for turn in sorted(lane.turns) for line in _ARROWS.get(turn, [])],
-        )
+    if edge.signal:
+        for lane in cars:
+            stop_line: Glyph = [(0, 0.1 - lane.width / 2), (0, lane.width / 2 - 0.1)]
+            yield "lane_marking", _BOLD, [_placed(stop_line, lane, 0.7)]
+    if len(edge.onward) > 1 and (edge.signal or len(cars) > 1) and edge.length > 18:
+        for lane in cars:
+            arrows = [line for turn in sorted(lane.turns) for line in _ARROWS.get(turn, [])]
+            yield "lane_marking", _THIN, [_placed(line, lane, 6) for line in arrows]
 
 
 def _dashes(line: Floats, length: float, pitch: float) -> list[Floats]:
@@ -85,9 +82,7 @@ def _dashes(line: Floats, length: float, pitch: float) -> list[Floats]:
 
 
 def _placed(glyph: Glyph, lane: Lane, before_end: float) -> Floats:
-    x, y, heading = poses_along(lane.line, length_of(lane.line) - before_end)[0]
-    cos, sin = np.cos(heading), np.sin(heading)
-    return np.asarray(np.array(glyph) @ np.array([[cos, sin], [-sin, cos]]) + (x, y))
+    return on_map(glyph, poses_along(lane.line, length_of(lane.line) - before_end)[0])
 
 
 def _zebra(across: Floats, width: float) -> Stroke:
@@ -106,10 +101,8 @@ def _between_junctions(street_map: StreetMap, network: RoadNetwork) -> Iterator[
         if is_marked and not len(known.query(point.shape, "dwithin", 16)):
             for index in roads.query_nearest(point.shape, 0.1)[:1]:
                 road = edges[index].road
-                x, y, heading = poses_along(road.line, roads.geometries[index].project(point.shape))[0]
-                across = shapely.LineString(
-                    [(x + side * np.sin(heading), y - side * np.cos(heading)) for side in (-20, 20)]
-                )
+                pose = poses_along(road.line, roads.geometries[index].project(point.shape))[0]
+                across = shapely.LineString(on_map([(0, 20), (0, -20)], pose))
                 yield from (_zebra(line, 3) for line in lines_of(across & road.strip(["car", "cycle"])))
 
 

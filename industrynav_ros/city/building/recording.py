@@ -35,9 +35,8 @@ class Recording:
 
     def between(self, first: int, last: int) -> "Recording":
         """The part from one of its poses to another, which are a second apart."""
-        return replace(
-            self, poses=self.poses[first : last + 1], start=self.start + first, duration=last - first
-        )
+        poses = self.poses[first : last + 1]
+        return replace(self, poses=poses, start=self.start + first, duration=last - first)
 
 
 def packed(recordings: Sequence[Recording]) -> tuple[list[Traveller], Trips]:
@@ -53,9 +52,8 @@ def packed(recordings: Sequence[Recording]) -> tuple[list[Traveller], Trips]:
         first += len(each.poses)
     firsts, counts, starts, durations, periods = np.array(rows, dtype=float).reshape(-1, 5).T
     samples = np.vstack([np.empty((0, 3)), *(each.poses for each in recordings)], dtype=np.float32)
-    return movers, Trips(
-        samples, firsts.astype(np.int64), counts.astype(np.int64), starts, durations, periods
-    )
+    trips = Trips(samples, firsts.astype(np.int64), counts.astype(np.int64), starts, durations, periods)
+    return movers, trips
 
 
 class _Hit(NamedTuple):
@@ -117,9 +115,8 @@ def _hits(
         pair = (mover, other - len(solid) - 1) if other > len(solid) else (mover,)
         *winner, loser = sorted(pair, key=lambda each: (movers[each].asset == "pedestrian", each))
         second = math.floor((time - trips.starts[loser]) % trips.periods[loser])
-        yield _Hit(
-            movers[loser].asset == "pedestrian", owners[loser], owners[winner[0]] if winner else -1, second
-        )
+        is_walk = movers[loser].asset == "pedestrian"
+        yield _Hit(is_walk, owners[loser], owners[winner[0]] if winner else -1, second)
 
 
 def _is_stuck(recording: Recording) -> bool:

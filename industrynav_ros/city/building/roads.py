@@ -36,6 +36,7 @@ RANKS = {
     "road": 1,
 }
 FOOTWAYS = ("pedestrian", "footway", "path")
+_PARKING = ("parallel", "lane", "street_side", "yes", "diagonal", "perpendicular", "marked")
 _SIGNAL_REACH = 28.0
 """A signal is mapped at its junction, or at a stop line up to this far before it."""
 _JUNCTION_MOUTH = 9.0
@@ -67,10 +68,8 @@ class Road:
     profile: Profile
 
     def strip(self, uses: Sequence[Use] = tuple(WIDTHS)) -> shapely.Geometry:
-        right, left = (
-            sum(WIDTHS[use] for use in side if use in uses)
-            for side in (self.profile.right, self.profile.left)
-        )
+        right = sum(WIDTHS[use] for use in self.profile.right if use in uses)
+        left = sum(WIDTHS[use] for use in self.profile.left if use in uses)
         middle = shifted(self.line, self.profile.offset + (right - left) / 2)
         return shapely.LineString(middle).buffer((right + left) / 2, cap_style="flat", quad_segs=2)
 
@@ -95,9 +94,8 @@ def plan_roads(
         for line in lines_of(shapely.line_merge(shapely.MultiLineString(lines), directed=True))
         for piece in cut_at(line, junctions | signals)
     ]
-    solids = shapely.STRtree(
-        [*(road.strip(["car"]) for road in roads), *buildings, *street_map.tracks("tram")]
-    )
+    carriageways = [road.strip(["car"]) for road in roads]
+    solids = shapely.STRtree([*carriageways, *buildings, *street_map.tracks("tram")])
     roads = [_fitted(road, index, solids) for index, road in enumerate(roads)]
     return roads + list(_footways(street_map, [*(road.strip() for road in roads), *buildings])), signals
 
@@ -110,27 +108,20 @@ def _profile(street_map: StreetMap, way: Feature) -> Profile:
     lanes = int(street_map.number(way, "lanes", 1, 12) or usual * (2 - one_way))
     back = 0 if one_way else int(street_map.number(way, "lanes:backward", 1, 6) or max(lanes // 2, 1))
     speed = street_map.number(way, "maxspeed", 5, 140) if way["maxspeed"][:1].isdigit() else None
-    right, left = (
-        _side(way, side, count, rank) for side, count in (("right", max(lanes - back, 1)), ("left", back))
-    )
+    speed = speed or (50 if rank > 2 else 30)
+    right, left = _side(way, "right", max(lanes - back, 1), rank), _side(way, "left", back, rank)
     name = " ".join("".join(filter(str.isprintable, way["name"])).split())[:80]
-    return Profile(
-        name, category, (speed or (50 if rank > 2 else 30)) / 3.6, right, left, way.has("tree_lined")
-    )
+    return Profile(name, category, speed / 3.6, right, left, way.has("tree_lined"))
 
 
 def _side(way: Feature, side: str, lanes: int, rank: int) -> tuple[Use, ...]:
     cycling = way[f"cycleway:{side}"] or way["cycleway:both"] or (way["cycleway"] if lanes else "")
-    parking = "".join(
-        way[f"{key}:{where}"] for key in ("parking", "parking:lane") for where in (side, "both")
-    )
-    parks = parking.startswith(
-        ("parallel", "lane", "street_side", "yes", "diagonal", "perpendicular", "marked")
-    )
+    keys = (f"parking:{side}", "parking:both", f"parking:lane:{side}", "parking:lane:both")
+    parking = "".join(way[key] for key in keys)
     uses: dict[Use, int] = {
         "car": lanes,
         "cycle": cycling in ("lane", "track"),
-        "parking": parks or (not parking and way["highway"] == "residential"),
+        "parking": parking.startswith(_PARKING) or (not parking and way["highway"] == "residential"),
         "verge": rank < 6,
         "walk": rank < 6,
     }
@@ -157,10 +148,8 @@ def _fitted(road: Road, own: int, solids: shapely.STRtree) -> Road:
     for sign, side in ((1, road.profile.right), (-1, road.profile.left)):
         for given_up in ((), ("parking",), ("parking", "verge"), ("parking", "verge", "walk")):
             kept = tuple(use for use in side if use not in given_up)
-            reach = (
-                road.profile.offset
-                + sign * (np.cumsum([WIDTHS[use] for use in kept]) - 0.4)[kept.count("car") :]
-            )
+            edges = np.cumsum([WIDTHS[use] for use in kept]) - 0.4
+            reach = road.profile.offset + sign * edges[kept.count("car") :]
             probes = shapely.points(x + reach * np.sin(heading), y - reach * np.cos(heading))
             hit, solid = solids.query(probes.ravel(), "within")
             if len({probe // len(reach) for probe in hit[solid != own]}) < 3:

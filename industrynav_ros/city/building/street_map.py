@@ -67,12 +67,12 @@ class StreetMap:
 
     def number(self, feature: Feature, key: str, low: float, high: float) -> float | None:
         """A tag in metres, km/h or as a count. One that makes no sense is noted, and counts as not set."""
-        if not feature[key]:
-            return None
-        value = _measured(feature[key].split(";")[0])
-        if value is not None and low <= value <= high:
-            return value
-        self.note_odd(feature, key)
+        if found := _MEASURE.fullmatch(feature[key].split(";")[0]):
+            value = float(found[1].replace(",", ".")) * _UNITS.get(found[2], 1) + float(found[3] or 0) * _INCH
+            if low <= value <= high:
+                return value
+        if feature[key]:
+            self.note_odd(feature, key)
         return None
 
     def note_odd(self, feature: Feature, key: str) -> None:
@@ -82,7 +82,3 @@ class StreetMap:
             self.notes[f"values of `{key}` were not understood, and defaults stand in"] += 1
 
 
-def _measured(text: str) -> float | None:
-    if not (found := _MEASURE.fullmatch(text)):
-        return None
-    return float(found[1].replace(",", ".")) * _UNITS.get(found[2], 1) + float(found[3] or 0) * _INCH

@@ -1,9 +1,9 @@
 import numpy as np
 import shapely
 
-from industrynav_ros.city.building.demand import journeys
 from industrynav_ros.city.building.network import Edge, Lane, RoadNetwork
 from industrynav_ros.city.building.roads import Profile, Road
+from industrynav_ros.city.building.traffic import journeys
 
 
 def edge(name, start, end, **onward):

@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from industrynav_ros.city.building.generate import blocks
-from industrynav_ros.city.building.generate.draft import MapDraft, Plot
+from industrynav_ros.city.building.generate.blocks import MapDraft, Plot
 from industrynav_ros.city.building.street_map import MAX_AREA, MAX_SIDE, StreetMap
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.world.geography import Origin
@@ -57,15 +57,9 @@ def generate_town(seed: int, size: tuple[float, float]) -> StreetMap:
     _streets(draft, columns, rows, closed)
     _fill(draft, list(_plots(columns, rows, closed, river)), size)
     if river:
-        _river(
-            draft,
-            Plot(
-                -width / 2 - _OVERHANG,
-                rows[river].at + rows[river].half,
-                width / 2 + _OVERHANG,
-                rows[river + 1].at - rows[river + 1].half,
-            ),
-        )
+        south, north = rows[river], rows[river + 1]
+        reach = width / 2 + _OVERHANG
+        _river(draft, Plot(-reach, south.at + south.half, reach, north.at - north.half))
     town = Plot(columns[1].at, rows[1].at, columns[-2].at, rows[-2].at)
     draft.add((town.inset(-2 * _OUTER).shape - town.shape).segmentize(50), landuse="meadow")
     features = draft.warped()
@@ -81,9 +75,8 @@ def _lines(draft: MapDraft, extent: float) -> list[_Line]:
     for index in range(gaps + 1):
         slip = draft.rng.between(-0.1, 0.1) if 0 < index < gaps else 0
         kind = ("primary", "residential", "tertiary", "residential")[(index - (gaps + 1) // 2) % 4]
-        lines.append(
-            _Line(_OUTER - extent / 2 + (index + slip) * pitch, kind, draft.names.of(_KINDS[kind][0]))
-        )
+        at = _OUTER - extent / 2 + (index + slip) * pitch
+        lines.append(_Line(at, kind, draft.names.of(_KINDS[kind][0])))
     return [_Line(-extent / 2), *lines, _Line(extent / 2)]
 
 
@@ -146,9 +139,12 @@ def _fill(draft: MapDraft, plots: list[Plot], size: tuple[float, float]) -> None
     for index, plot in enumerate(roomy):
         outer: list[Filler] = [blocks.slabs, blocks.houses] * (index > 0.65 * len(roomy))
         usual = rng.pick([blocks.terraces, *(outer or [blocks.terraces, blocks.terraces, blocks.palace])])
-        (blocks.towers if index < towers else next(public) if (index - towers) % 6 == 1 else usual)(
-            draft, plot
-        )
+        if index < towers:
+            blocks.towers(draft, plot)
+        elif (index - towers) % 6 == 1:
+            next(public)(draft, plot)
+        else:
+            usual(draft, plot)
     for plot in (plot for plot in plots if min(plot.width, plot.depth) <= 50):
         (blocks.houses if rng.chance(0.5) else blocks.parade)(draft, plot)
 
@@ -158,8 +154,7 @@ def _river(draft: MapDraft, valley: Plot) -> None:
     xs, phase = np.linspace(valley.west, valley.east, round(valley.width / 12)), draft.rng.between(0, 6.28)
     course = shapely.LineString(np.c_[xs, valley.at()[1] + valley.depth * 0.08 * np.sin(xs / 70 + phase)])
     draft.add(valley.shape.segmentize(40), leisure="park", name=draft.names.of("Riverside"))
-    draft.add(
-        course.buffer(valley.depth * 0.22, cap_style="flat"), natural="water", name=draft.names.of("River")
-    )
+    water = course.buffer(valley.depth * 0.22, cap_style="flat")
+    draft.add(water, natural="water", name=draft.names.of("River"))
     for side in (-1, 1):
         draft.add(course.offset_curve(side * (valley.depth * 0.22 + 4)), highway="path")

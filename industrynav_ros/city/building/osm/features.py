@@ -1,5 +1,6 @@
 """From OpenStreetMap's nodes, ways and relations to a street map."""
 
+from industrynav_ros.city.building.lines import Corner
 import math
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,22 +18,48 @@ from industrynav_ros.world.geography import Origin
 from industrynav_ros.world.model import Bounds
 from industrynav_ros.world.polygons import ShapeError, mended
 
-# What an OpenStreetMap file lacks. Most forms of Overpass's `out` leave out either shapes or tags.
-
+CREDIT = "Map data © OpenStreetMap contributors, ODbL: openstreetmap.org/copyright"
+MAX_LATITUDE = 85
+_SHORTEST_SIDE = 60.0
+_DEGREE = 111_200
+"""About this many metres. The projection cannot measure what lies half way round the Earth."""
+_FARTHEST = 9_000
+"""Nodes farther from the origin count as missing."""
+_LINEAR = ("highway", "railway", "barrier", "waterway")
 _WHOLE = "In Overpass, end the query with `out geom;`."
+"""Most forms of its `out` leave out either shapes or tags."""
 
 
-def is_map(contents: OsmContents) -> bool:
-    """Whether its ways have both positions and tags."""
-    has_tags = bool(contents.multipolygons) or any(tags for tags, _ in contents.ways.values())
-    return has_tags and _is_placed(contents)
+def read_osm(path: Path, box: Box | None = None) -> StreetMap:
+    """The district is `box`, or else the file's own bounds, or else all that it holds."""
+    contents = read_contents(path, box)
+    if not contents.nodes or not contents.ways:
+        raise _why_no_map(contents)
+    longitudes, latitudes = np.array(list(contents.nodes.values())).T
+    held = _extent(contents)
+    west, south, east, north = chosen = box or _district(contents.stated, held)
+    origin = Origin(round(float(south + north) / 2, 6), round(float(west + east) / 2, 6))
+    bounds = _bounds(origin, chosen, path)
+    has_tags = contents.multipolygons or any(tags for tags, _ in contents.ways.values())
+    if not has_tags or not _is_placed(contents):
+        raise _why_no_map(contents)
+    _note_gaps(contents)
+    projected = np.column_stack(origin.to_map(latitudes, longitudes)).round(2).tolist()
+    placed = zip(contents.nodes, projected, strict=True)
+    nodes = {key: (x, y) for key, (x, y) in placed if math.hypot(x, y) < _FARTHEST}
+    tagged = contents.tagged.items()
+    points = [Feature(tags, shapely.Point(nodes[key])) for key, tags in tagged if key in nodes]
+    lines, areas = list(_lines(contents, nodes)), list(_areas(contents, nodes))
+    return StreetMap(origin, bounds, points, lines, areas, CREDIT, contents.notes)
+
+
 
 
 def _is_placed(contents: OsmContents) -> bool:
     return any(ref in contents.nodes for _, refs in contents.ways.values() for ref in refs)
 
 
-def why_no_map(contents: OsmContents) -> InputError:
+def _why_no_map(contents: OsmContents) -> InputError:
     if contents.has_remark:
         cause = "is incomplete, and Overpass's <remark> in it says why. Export it again, or a smaller area."
     elif _is_placed(contents):
@@ -48,7 +75,7 @@ def why_no_map(contents: OsmContents) -> InputError:
     return InputError(f"{contents.path} {cause}")
 
 
-def note_gaps(contents: OsmContents) -> None:
+def _note_gaps(contents: OsmContents) -> None:
     bare_ways = sum(not refs for _, refs in contents.ways.values())
     bare_areas = sum(
         not any(key in contents.ways for key, _ in members) for _, members in contents.multipolygons
@@ -60,44 +87,6 @@ def note_gaps(contents: OsmContents) -> None:
         "ways and areas are listed without their shapes, and are left out": shapeless,
     }
     contents.notes.update({note: count for note, count in counts.items() if count})
-
-
-CREDIT = "Map data © OpenStreetMap contributors, ODbL: openstreetmap.org/copyright"
-MAX_LATITUDE = 85
-_SHORTEST_SIDE = 60.0
-_DEGREE = 111_200
-"""About this many metres. The projection cannot measure what lies half way round the Earth."""
-_FARTHEST = 9_000
-"""Nodes farther from the origin count as missing."""
-_LINEAR = ("highway", "railway", "barrier", "waterway")
-
-
-def read_osm(path: Path, box: Box | None = None) -> StreetMap:
-    """The district is `box`, or else the file's own bounds, or else all that it holds."""
-    contents = read_contents(path, box)
-    if not contents.nodes or not contents.ways:
-        raise why_no_map(contents)
-    longitudes, latitudes = np.array(list(contents.nodes.values())).T
-    held = _extent(contents)
-    west, south, east, north = chosen = box or _district(contents.stated, held)
-    origin = Origin(round(float(south + north) / 2, 6), round(float(west + east) / 2, 6))
-    bounds = _bounds(origin, chosen, path)
-    if not is_map(contents):
-        raise why_no_map(contents)
-    note_gaps(contents)
-    projected = np.column_stack(origin.to_map(latitudes, longitudes)).round(2).tolist()
-    nodes = {
-        key: (x, y)
-        for key, (x, y) in zip(contents.nodes, projected, strict=True)
-        if math.hypot(x, y) < _FARTHEST
-    }
-    points = [
-        Feature(tags, shapely.Point(nodes[key])) for key, tags in contents.tagged.items() if key in nodes
-    ]
-    shapes = _Shapes(contents, nodes)
-    return StreetMap(
-        origin, bounds, points, list(shapes.lines()), list(shapes.areas()), CREDIT, contents.notes
-    )
 
 
 def _extent(contents: OsmContents) -> Box:
@@ -133,53 +122,42 @@ def _bounds(origin: Origin, box: Box, path: Path) -> Bounds:
     return Bounds(-x, -y, x, y)
 
 
-class _Shapes:
+def _lines(contents: OsmContents, nodes: dict[Ref, Corner]) -> Iterator[Feature]:
     """An extract is cut from the planet, so ways and relations may name members that it lacks."""
+    for tags, refs in contents.ways.values():
+        if not all(ref in nodes for ref in refs):
+            contents.notes["ways refer to nodes that the file lacks, and are clipped"] += 1
+        if "building" in tags and refs and not _is_area(tags, refs):
+            contents.notes["buildings have no closed outline, and are left out"] += 1
+        if _is_linear(tags):
+            for known, run in groupby(refs, nodes.__contains__):
+                if known and len(set(corners := [nodes[ref] for ref in run])) > 1:
+                    yield Feature(tags, shapely.remove_repeated_points(shapely.LineString(corners)))
 
-    def __init__(self, contents: OsmContents, nodes: dict[Ref, tuple[float, float]]) -> None:
-        self._contents, self._nodes, self._notes = contents, nodes, contents.notes
 
-    def lines(self) -> Iterator[Feature]:
-        for tags, refs in self._contents.ways.values():
-            if not all(ref in self._nodes for ref in refs):
-                self._notes["ways refer to nodes that the file lacks, and are clipped"] += 1
-            if "building" in tags and refs and not _is_area(tags, refs):
-                self._notes["buildings have no closed outline, and are left out"] += 1
-            if _is_linear(tags):
-                for known, run in groupby(refs, self._nodes.__contains__):
-                    if known and len(set(corners := [self._nodes[ref] for ref in run])) > 1:
-                        yield Feature(tags, shapely.remove_repeated_points(shapely.LineString(corners)))
+def _areas(contents: OsmContents, nodes: dict[Ref, Corner]) -> Iterator[Feature]:
+    closed = [(tags, [(key, False)]) for key, (tags, refs) in contents.ways.items() if _is_area(tags, refs)]
+    for tags, members in closed + contents.multipolygons:
+        ways = {member: contents.ways[member[0]][1] for member in members if member[0] in contents.ways}
+        if not ways:
+            continue
+        outer = [refs for (_, is_hole), refs in ways.items() if not is_hole]
+        inner = [refs for (_, is_hole), refs in ways.items() if is_hole]
+        shape = shapely.Polygon()
+        with suppress(ShapeError):
+            shape = _enclosed(outer, nodes) - _enclosed(inner, nodes)
+        if shape.area:
+            yield Feature(tags, shape)
+        else:
+            contents.notes["areas enclose nothing, and are left out"] += 1
 
-    def areas(self) -> Iterator[Feature]:
-        closed = [
-            (tags, [(key, False)])
-            for key, (tags, refs) in self._contents.ways.items()
-            if _is_area(tags, refs)
-        ]
-        for tags, members in closed + self._contents.multipolygons:
-            if not any(key in self._contents.ways for key, _ in members):
-                continue
-            shape = shapely.Polygon()
-            with suppress(ShapeError):
-                shape = self._enclosed(members, holes=False) - self._enclosed(members, holes=True)
-            if shape.area:
-                yield Feature(tags, shape)
-            else:
-                self._notes["areas enclose nothing, and are left out"] += 1
 
-    def _enclosed(self, members: list[Member], holes: bool) -> shapely.Geometry:
-        """A ring that lacks some of its corners is closed by a straight line."""
-        ways = (
-            self._contents.ways.get(key, ({}, []))[1]
-            for key, is_hole in dict.fromkeys(members)
-            if is_hole == holes
-        )
-        runs = ([self._nodes[ref] for ref in refs if ref in self._nodes] for refs in ways)
-        chains = shapely.get_parts(
-            shapely.line_merge(shapely.MultiLineString([run for run in runs if len(run) > 1]))
-        )
-        rings = map(shapely.get_coordinates, chains)
-        return shapely.union_all([mended(ring) for ring in rings if len(ring) > 2])
+def _enclosed(ways: list[list[Ref]], nodes: dict[Ref, Corner]) -> shapely.Geometry:
+    """A ring that lacks some of its corners is closed by a straight line."""
+    runs = ([nodes[ref] for ref in refs if ref in nodes] for refs in ways)
+    chains = shapely.line_merge(shapely.MultiLineString([run for run in runs if len(run) > 1]))
+    rings = map(shapely.get_coordinates, shapely.get_parts(chains))
+    return shapely.union_all([mended(ring) for ring in rings if len(ring) > 2])
 
 
 def _is_linear(tags: Tags) -> bool:
