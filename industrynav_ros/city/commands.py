@@ -7,8 +7,7 @@ from tempfile import TemporaryDirectory
 from industrynav_ros.city.building.buildings import assign_shops, canopy, design_buildings, footprints
 from industrynav_ros.city.building.furniture import Furnisher, Placer, place_signals
 from industrynav_ros.city.building.generate.town import SHIPPED_SIZE, generate_town
-from industrynav_ros.city.building.ground import cover_ground
-from industrynav_ros.city.building.markings import barriers, kerbs, markings
+from industrynav_ros.city.building.ground import barriers, cover_ground, kerbs, markings
 from industrynav_ros.city.building.network import build_network
 from industrynav_ros.city.building.osm.contents import Box
 from industrynav_ros.city.building.osm.features import MAX_LATITUDE, read_osm

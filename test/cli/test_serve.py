@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from industrynav_ros import Client, InputError
-from industrynav_ros.city.server.address import listen
+from industrynav_ros.city.server.app import listen
 from support.runs import PATIENCE, started, wait_until
 
 

@@ -6,10 +6,9 @@ from contextlib import contextmanager
 
 import pytest
 
-from industrynav_ros.city.server.address import listen
-from industrynav_ros.city.server.app import Server
+from industrynav_ros.city.server.app import Server, listen
 from industrynav_ros.city.server.live import LiveSimulation
-from industrynav_ros.city.vehicles.simulation import VehicleSimulation
+from industrynav_ros.city.vehicles.simulation import Simulation
 from support.runs import wait_until
 
 TOKEN = "correct-horse"
@@ -19,7 +18,7 @@ TOKEN = "correct-horse"
 def serving(world, token=TOKEN, port=0):
     """Yields its address."""
     address = listen("127.0.0.1", port, token)
-    with address.socket, VehicleSimulation(world) as simulation:
+    with address.socket, Simulation(world) as simulation:
         live = LiveSimulation(simulation, token)
         live.warm_up()
         server = Server(live, address)

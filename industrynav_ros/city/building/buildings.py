@@ -73,6 +73,20 @@ _SLOPING = ("gabled", "hipped", "half-hipped", "gambrel", "mansard", "round", "s
 _SLOPING_COLORS: tuple[RoofColor, ...] = ("black", "black", "grey", "grey", "red", "red", "brown", "green")
 _FLAT_COLORS: tuple[RoofColor, ...] = ("grey", "black", "grey", "white")
 
+_TRADES = ("shop", "amenity", "tourism", "healthcare", "craft", "leisure", "office")
+"""In the order in which they get a shop front, where there are too few."""
+_CATEGORIES = (*_TRADES, "historic", "railway", "highway", "place", "natural", "building")
+_WINDOWS: dict[str, Display] = {
+    **dict.fromkeys(("cafe", "restaurant", "fast_food", "pub", "bar", "hotel", "nightclub"), "tables"),
+    **dict.fromkeys(("clothes", "shoes", "bag", "boutique", "sports", "department_store"), "mannequins"),
+    **dict.fromkeys(
+        ("office", "bank", "cinema", "theatre", "clinic", "post_office", "hairdresser"), "posters"
+    ),
+}
+_SHOP_WIDTH, _FARTHEST_SIGN, _FARTHEST_STREET = 7.0, 45.0, 22.0
+_THINNEST = 0.5
+"""Of a building at the edge of an extract, only a blade along one wall may be left."""
+
 
 @dataclass(frozen=True)
 class Design:
@@ -181,21 +195,6 @@ def _style(building: Feature, floors: int, rng: Rng) -> Style:
     return rng.pick(("classic",) * 5 + ("brick", "brick", "apartments" if kind == "apartments" else "office"))
 
 
-_TRADES = ("shop", "amenity", "tourism", "healthcare", "craft", "leisure", "office")
-"""In the order in which they get a shop front, where there are too few."""
-_CATEGORIES = (*_TRADES, "historic", "railway", "highway", "place", "natural", "building")
-_WINDOWS: dict[str, Display] = {
-    **dict.fromkeys(("cafe", "restaurant", "fast_food", "pub", "bar", "hotel", "nightclub"), "tables"),
-    **dict.fromkeys(("clothes", "shoes", "bag", "boutique", "sports", "department_store"), "mannequins"),
-    **dict.fromkeys(
-        ("office", "bank", "cinema", "theatre", "clinic", "post_office", "hairdresser"), "posters"
-    ),
-}
-_SHOP_WIDTH, _FARTHEST_SIGN, _FARTHEST_STREET = 7.0, 45.0, 22.0
-_THINNEST = 0.5
-"""Of a building at the edge of an extract, only a blade along one wall may be left."""
-
-
 @dataclass(eq=False)
 class MappedBuilding:
     feature: Feature
@@ -276,9 +275,8 @@ def canopy(street_map: StreetMap, roof: Feature, ways: shapely.Geometry) -> Iter
 def assign_shops(street_map: StreetMap, buildings: Sequence[MappedBuilding], seed: int) -> list[Place]:
     """Give named places the shop fronts nearest to them. Building i must become thing i."""
     solids = shapely.STRtree([building.feature.shape for building in buildings])
-    streets = shapely.STRtree(
-        [way.shape for way in street_map.lines if way.has("highway") and way["highway"] != "service"]
-    )
+    ways = [way for way in street_map.lines if way.has("highway") and way["highway"] != "service"]
+    streets = shapely.STRtree([way.shape for way in ways])
     free = [_fronts(building, solids, streets) for building in buildings]
     places: list[Place] = []
     for feature, key in sorted(_named(street_map), key=lambda pair: _CATEGORIES.index(pair[1])):

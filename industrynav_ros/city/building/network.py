@@ -27,6 +27,30 @@ from industrynav_ros.world.trips import PERIOD
 
 _KERB_RADIUS = 3.0
 
+Program = list[tuple[int, str]]
+"""A signal's phases: seconds, and a letter for each link."""
+
+_TIMEOUT = 3_600
+NET_FILE = "net.xml"
+_CYCLE, _SHORTEST_GREEN = 60, 6
+_ALLOWED = {"car": {"allow": "passenger bus"}, "cycle": {"allow": "bicycle"}, "walk": {"allow": "pedestrian"}}
+_NETCONVERT: dict[str, object] = {
+    "node-files": "nodes.xml",
+    "edge-files": "edges.xml",
+    "output-file": NET_FILE,
+    "offset.disable-normalization": True,
+    "junctions.join": True,
+    "junctions.join-dist": 14,
+    "no-turnarounds": True,
+    "crossings.guess": True,
+    "walkingareas": True,
+    "default.crossing-width": 3,
+    "default.junctions.radius": 5,
+    "tls.cycle.time": _CYCLE,
+    "tls.left-green.time": 0,
+    "tls.allred.time": 2,
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Lane:
@@ -62,10 +86,6 @@ class Edge:
     @cached_property
     def length(self) -> float:
         return length_of(self.lanes[0].line)
-
-
-Program = list[tuple[int, str]]
-"""A signal's phases: seconds, and a letter for each link."""
 
 
 @dataclass(eq=False)
@@ -104,28 +124,6 @@ class RoadNetwork:
             ends = (numbers[first], numbers[last])
             streets.append(Street(profile.name, profile.category, ends, points, lanes))
         return streets
-
-
-_TIMEOUT = 3_600
-NET_FILE = "net.xml"
-_CYCLE, _SHORTEST_GREEN = 60, 6
-_ALLOWED = {"car": {"allow": "passenger bus"}, "cycle": {"allow": "bicycle"}, "walk": {"allow": "pedestrian"}}
-_NETCONVERT: dict[str, object] = {
-    "node-files": "nodes.xml",
-    "edge-files": "edges.xml",
-    "output-file": NET_FILE,
-    "offset.disable-normalization": True,
-    "junctions.join": True,
-    "junctions.join-dist": 14,
-    "no-turnarounds": True,
-    "crossings.guess": True,
-    "walkingareas": True,
-    "default.crossing-width": 3,
-    "default.junctions.radius": 5,
-    "tls.cycle.time": _CYCLE,
-    "tls.left-green.time": 0,
-    "tls.allred.time": 2,
-}
 
 
 def element(tag: str, children: Iterable[ET.Element] = (), **attributes: object) -> ET.Element:

@@ -80,5 +80,3 @@ class StreetMap:
         if (feature, key) not in self._noted:
             self._noted.add((feature, key))
             self.notes[f"values of `{key}` were not understood, and defaults stand in"] += 1
-
-

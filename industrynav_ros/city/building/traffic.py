@@ -42,6 +42,35 @@ _OUTFITS = 21
 _EDGE_OF_TOWN = 1_000.0
 """A road into the district brings as many cars as set off along this much of one inside it."""
 
+_RECORDED, _PERIODS = 2, 5
+_CAR_SHARES = (1.0, 0.7, 0.45)
+_JAMMED = 3.5
+"""Traffic whose mean speed is lower, in metres a second."""
+_OPTIONS: dict[str, object] = {
+    "net-file": NET_FILE,
+    "route-files": "journeys.xml",
+    "additional-files": "signals.xml",
+    "end": _PERIODS * PERIOD,
+    "fcd-output": "poses.xml",
+    "fcd-output.attributes": "x,y,angle",
+    "device.fcd.probability": 0,
+    "person-device.fcd.probability": 0,
+    "xml-validation.net": "never",
+    "xml-validation.routes": "never",
+    "ignore-route-errors": True,
+    "lanechange.duration": 3,
+    "pedestrian.striping.dawdling": 0,
+    "pedestrian.striping.jamtime": 20,
+    "time-to-teleport": 90,
+    "time-to-teleport.remove": True,
+    "max-depart-delay": 20,
+    "no-step-log": True,
+}
+_DRIVER = {"sigma": 0, "speedDev": 0, "jmStoplineGap": 1.5, "lcSpeedGain": 0.3}
+"""Nobody dawdles at random, which would make one period unlike the next."""
+_SIZES: dict[str, tuple[float, float]] = {name: (build.length, build.width) for name, build in BUILDS.items()}
+_SIZES["bus"] = (BUS_LENGTH, BUS_WIDTH)
+
 
 @dataclass(frozen=True)
 class Journey:
@@ -142,36 +171,6 @@ def _walks(network: RoadNetwork, random: Random) -> Iterator[Journey]:
 
 def _importance(edge: Edge) -> float:
     return math.sqrt(edge.road.profile.rank) * len(edge.of("car"))
-
-
-_RECORDED, _PERIODS = 2, 5
-_CAR_SHARES = (1.0, 0.7, 0.45)
-_JAMMED = 3.5
-"""Traffic whose mean speed is lower, in metres a second."""
-_OPTIONS: dict[str, object] = {
-    "net-file": NET_FILE,
-    "route-files": "journeys.xml",
-    "additional-files": "signals.xml",
-    "end": _PERIODS * PERIOD,
-    "fcd-output": "poses.xml",
-    "fcd-output.attributes": "x,y,angle",
-    "device.fcd.probability": 0,
-    "person-device.fcd.probability": 0,
-    "xml-validation.net": "never",
-    "xml-validation.routes": "never",
-    "ignore-route-errors": True,
-    "lanechange.duration": 3,
-    "pedestrian.striping.dawdling": 0,
-    "pedestrian.striping.jamtime": 20,
-    "time-to-teleport": 90,
-    "time-to-teleport.remove": True,
-    "max-depart-delay": 20,
-    "no-step-log": True,
-}
-_DRIVER = {"sigma": 0, "speedDev": 0, "jmStoplineGap": 1.5, "lcSpeedGain": 0.3}
-"""Nobody dawdles at random, which would make one period unlike the next."""
-_SIZES = {name: (build.length, build.width) for name, build in BUILDS.items()}
-_SIZES["bus"] = (BUS_LENGTH, BUS_WIDTH)
 
 
 def record_traffic(network: RoadNetwork, frame: shapely.Geometry, folder: Path, seed: int) -> list[Recording]:

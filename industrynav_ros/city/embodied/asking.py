@@ -13,6 +13,7 @@ from industrynav_ros.models.backend import Reply
 from industrynav_ros.models.client import Model
 from industrynav_ros.models.connect import chooses_by_likelihood
 from industrynav_ros.models.reply_text import lone_line
+from industrynav_ros.render.renderer import Renderer
 
 ACTIONS: tuple[Action, ...] = get_args(Action)
 _ROLE = "You are an agent in a city."
@@ -51,15 +52,14 @@ def converse(model: Model, case: Case, views: Views, settings: EmbodiedAgent) ->
 class FlightPolicy:
     """A local model takes its likeliest action. A served one writes a note, which it sees a step later."""
 
-    def __init__(self, model: Model, case: Case, settings: EmbodiedAgent) -> None:
-        self._model, self._case, self._settings = model, case, settings
+    def __init__(self, model: Model, case: Case, settings: EmbodiedAgent, renderer: Renderer) -> None:
+        self._model, self._case, self._settings, self._renderer = model, case, settings, renderer
         self._note = ""
 
     def __call__(self, flight: Flight) -> Action | None:
-        legend, images = _shown(flight.views() if self._settings.image else {}, self._settings)
-        text = _joined(
-            _FLYING, legend, f"Instruction: {self._case.instruction}", self._progress(flight.steps)
-        )
+        legend, images = _shown(flight.views(self._renderer) if self._settings.image else {}, self._settings)
+        instruction = f"Instruction: {self._case.instruction}"
+        text = _joined(_FLYING, legend, instruction, self._progress(flight.steps))
         if chooses_by_likelihood(self._settings):
             return read_action(self._model.choose(_joined(text, _CHOOSE), images, ACTIONS))
         action = self._model.ask_until(read_action, _joined(text, _REASON), images, reminder=_CHOOSE)
@@ -69,9 +69,8 @@ class FlightPolicy:
     def _progress(self, steps: Sequence[FlightStep]) -> str:
         done = ", ".join(f"{step.action or 'nothing'}{' (blocked)' * step.blocked}" for step in steps)
         note = f"\nYour last reply: {self._note}" * bool(self._note)
-        return (
-            f"Actions so far: {done or 'none'}. Actions left: {self._settings.max_steps - len(steps)}.{note}"
-        )
+        left = self._settings.max_steps - len(steps)
+        return f"Actions so far: {done or 'none'}. Actions left: {left}.{note}"
 
 
 def read_action(reply: Reply) -> Action | None:

@@ -62,13 +62,12 @@ def _named(images: Any) -> Any:
 
 
 Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT), BeforeValidator(_text)]
+References = Annotated[tuple[Text, ...], Field(min_length=1, max_length=MAX_TURNS), BeforeValidator(_listed)]
 
 
 class Turn(Handwritten):
     ask: Text
-    references: Annotated[tuple[Text, ...], BeforeValidator(_listed)] = Field(
-        min_length=1, max_length=MAX_TURNS
-    )
+    references: References
     category: Category | None = None
     answer: Annotated[float | Text | None, BeforeValidator(_answer)] = None
     """What exact accuracy looks for: a number, one of the options, or words that the reply must hold."""
@@ -125,18 +124,6 @@ def case_files(folder: Path) -> dict[str, Path]:
     """By id."""
     if not folder.is_dir():
         raise InputError(f"{folder} is no folder. Give one of cases, as `embodied generate` writes it.")
-    files: dict[str, Path] = {}
-    for path in _yaml_files(folder):
-        if not is_case_id(path.stem):
-            raise InputError(
-                f"{path.name!r} in {folder} cannot name a case. Rename it with plain characters."
-            )
-        if (first := files.setdefault(path.stem, path)) != path:
-            raise InputError(f"{first} and {path} have the same id. Rename one.")
-    return files
-
-
-def _yaml_files(folder: Path) -> list[Path]:
     try:
         shown = (path for path in folder.iterdir() if not path.name.startswith("."))
         found = [*islice((path for path in shown if path.suffix.lower() in (".yaml", ".yml")), MAX_CASES + 1)]
@@ -145,7 +132,15 @@ def _yaml_files(folder: Path) -> list[Path]:
     if not 0 < len(found) <= MAX_CASES:
         held = "too many" if found else "no"
         raise InputError(f"{folder} holds {held} .yaml files. Give from 1 to {MAX_CASES:,} cases.")
-    return sorted(found)
+    files: dict[str, Path] = {}
+    for path in sorted(found):
+        if not is_case_id(path.stem):
+            raise InputError(
+                f"{path.name!r} in {folder} cannot name a case. Rename it with plain characters."
+            )
+        if (first := files.setdefault(path.stem, path)) != path:
+            raise InputError(f"{first} and {path} have the same id. Rename one.")
+    return files
 
 
 def read_case(path: Path) -> Case:

@@ -40,7 +40,7 @@ def generate_cases(
     generator = Generator(find_world(world), folder, wanted.seed)
     planned = [(task, number) for task in dict.fromkeys(wanted.tasks) for number in range(wanted.count)]
     files = []
-    with locked(folder / ".lock", folder), closing(generator.flight_world):
+    with locked(folder / ".lock", folder), closing(generator.renderer):
         for task, number in planned:
             files.append(generator.write(task, number))
             report_progress(len(files), len(planned), "cases")

@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
-from threading import Lock
 
 from industrynav_ros.city.embodied.cases import Action, Case
 from industrynav_ros.city.embodied.views import IN_FLIGHT, INTRINSICS, Eye, Views
 from industrynav_ros.city.vehicles.commands import TOP_SPEED
-from industrynav_ros.city.vehicles.simulation import VehicleSimulation
+from industrynav_ros.city.vehicles.simulation import Simulation
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.world.entries import Metres
@@ -41,39 +40,21 @@ class FlightStep:
     """A mover touched the drone, and the move went on. None in what 0.1.0 stored."""
 
 
-class FlightWorld:
-    """A world, with one renderer for all its flights. By default that loads with the first picture."""
-
-    def __init__(self, world: World, renderer: Renderer | None = None) -> None:
-        self.world, self._renderer = world, renderer
-        self._lock = Lock()
-
-    @property
-    def renderer(self) -> Renderer:
-        with self._lock:
-            self._renderer = self._renderer or Renderer(self.world)
-            return self._renderer
-
-    def close(self) -> None:
-        if self._renderer:
-            self._renderer.close()
-
-
 class Flight:
-    def __init__(self, world: FlightWorld, case: Case) -> None:
+    def __init__(self, world: World, case: Case) -> None:
         if case.start is None:
             raise InputError("A flight needs a start.")
         x, y, z, yaw_deg = case.start
-        self._world, self._simulation = world, VehicleSimulation(world.world, case.time)
+        self._simulation = Simulation(world, time=case.time)
         self._drone = self._simulation.add_drone(x, y, z, math.radians(yaw_deg % 360))
         if self._drone.state().landed:
             raise InputError("The start is on the ground or on a roof. Raise its z.")
         self.steps: list[FlightStep] = []
 
-    def views(self) -> Views:
+    def views(self, renderer: Renderer) -> Views:
         xy, z, yaw = self._drone.spot
         eye = Eye(xy.real, xy.imag, z + self._drone.camera_offset[2], yaw)
-        renderer, movers = self._world.renderer, self._simulation.environment.crowd.states()
+        movers = self._simulation.environment.crowd.states()
         return {name: renderer.view(eye.optical_to_map(name), INTRINSICS, movers)[0] for name in IN_FLIGHT}
 
     def fly(self, policy: Callable[["Flight"], Action | None], max_steps: int) -> tuple[FlightStep, ...]:

@@ -8,18 +8,19 @@ from pathlib import Path
 from typing import cast
 
 from industrynav_ros.city.embodied.asking import PROMPTS, FlightPolicy, converse
-from industrynav_ros.city.embodied.baselines import BLIND, BLIND_ROUTE, ORACLE
 from industrynav_ros.city.embodied.cases import TASKS, Case, case_files, read_case
-from industrynav_ros.city.embodied.flight import (
-    GOAL_RADIUS,
-    STRIDE,
-    Flight,
-    FlightWorld,
-    route_class,
-    score_flight,
-)
+from industrynav_ros.city.embodied.flight import GOAL_RADIUS, STRIDE, Flight, route_class, score_flight
 from industrynav_ros.city.embodied.report import PICTURE, write_page
-from industrynav_ros.city.embodied.scoring import MODEL, SCORING, EmbodiedResult, EmbodiedRow, score_run
+from industrynav_ros.city.embodied.scoring import (
+    BLIND,
+    BLIND_ROUTE,
+    MODEL,
+    ORACLE,
+    SCORING,
+    EmbodiedResult,
+    EmbodiedRow,
+    score_run,
+)
 from industrynav_ros.city.embodied.settings import EmbodiedAgent, EmbodiedSettings
 from industrynav_ros.city.embodied.text_metrics import require_libraries
 from industrynav_ros.city.embodied.views import Views, jpeg, read_image, sheet
@@ -112,9 +113,10 @@ class Embodied(Product[EmbodiedRow]):
         return score_run(run, self.stored(run))
 
     def table_rows(self, rows: Sequence[EmbodiedRow]) -> list[EmbodiedRow]:
-        """The models by rank, and then the baselines of the first."""
+        """The models by rank, and then the baselines of the first. A row without a model is the blind one."""
         models = ranked(rows)
-        return [*models, *(row for row in models[0].baselines if row.label not in {m.label for m in models})]
+        shown = {row.label for row in models if row.is_baseline}
+        return [*models, *(row for row in models[0].baselines if row.label not in shown)]
 
     def write_report(self, out: RunFolder, rows: Sequence[EmbodiedRow]) -> None:
         """Each row's own page has its replies. That of several rows compares them."""
@@ -136,14 +138,14 @@ def _fly(case: Case, session: Session[CaseJob]) -> tuple[EmbodiedResult, Views]:
     world, limit = shared_world(_world_path(session.job.folder, str(case.world))), agent.max_steps
     with session.resources.get(RendererPool).showing(world) as renderer:
         session.campaign.note(session.job.key, "renderers", renderer_name())
-        last = Flight(scene := FlightWorld(world, renderer), case)
+        last = Flight(world, case)
         if not (scores := score_flight(case, last.follow(case.route, len(case.route))))["SR"]:
             raise InputError(f"Its route ends {scores['NE']:.0f} m from its goal. Correct one of them.")
-        flights = {ORACLE: tuple(last.steps[:limit]), BLIND: Flight(scene, case).follow(BLIND_ROUTE, limit)}
+        flights = {ORACLE: tuple(last.steps[:limit]), BLIND: Flight(world, case).follow(BLIND_ROUTE, limit)}
         if agent.model:
-            last = Flight(scene, case)
-            flights[MODEL] = last.fly(FlightPolicy(session.model(), case, agent), limit)
-        return EmbodiedResult(flights=flights), last.views()
+            last = Flight(world, case)
+            flights[MODEL] = last.fly(FlightPolicy(session.model(), case, agent, renderer), limit)
+        return EmbodiedResult(flights=flights), last.views(renderer)
 
 
 def _world_path(folder: Path, name: str) -> Path:

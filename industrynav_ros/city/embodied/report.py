@@ -2,12 +2,11 @@
 
 import base64
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from industrynav_ros.city.embodied.baselines import ORACLE
 from industrynav_ros.city.embodied.cases import TASKS
 from industrynav_ros.city.embodied.exact import is_right
 from industrynav_ros.city.embodied.flight import GOAL_RADIUS, Position, path_of
@@ -22,44 +21,11 @@ MAX_CARDS = 50
 MAX_PICTURE_BYTES = 2**20
 
 
-@dataclass(frozen=True)
-class Exchange:
+class Exchange(NamedTuple):
     ask: str
     reply: str
     reference: str
     is_right: bool | None
-
-
-@dataclass(frozen=True)
-class FlownTrack:
-    reference: Sequence[Position]
-    flown: Sequence[Position]
-    goal: Position
-    radius: float
-
-    @property
-    def view_box(self) -> str:
-        """A square with north up."""
-        points = np.array([*self.reference, *self.flown, self.goal])[:, :2] * (1, -1)
-        side = np.ptp(points, axis=0).max() + 2.4 * self.radius
-        left, top = (points.min(axis=0) + points.max(axis=0) - side) / 2
-        return f"{left:.1f} {top:.1f} {side:.1f} {side:.1f}"
-
-
-@dataclass(frozen=True)
-class CaseCard:
-    id: str
-    picture: Path
-    exchanges: Sequence[Exchange]
-    track: FlownTrack | None = None
-
-    @property
-    def picture_url(self) -> str:
-        if not self.picture.is_file():
-            return ""
-        return (
-            f"data:image/jpeg;base64,{base64.b64encode(read_bytes(self.picture, MAX_PICTURE_BYTES)).decode()}"
-        )
 
 
 def write_page(out: RunFolder, rows: Sequence[EmbodiedRow], with_cases: bool) -> None:
@@ -71,7 +37,7 @@ def write_page(out: RunFolder, rows: Sequence[EmbodiedRow], with_cases: bool) ->
         for group in groups
     }
     cards = {
-        task: [_card(name, rows) for name in groups[task][:MAX_CARDS] if with_cases]
+        task: [_card(name, rows[0]) for name in groups[task][:MAX_CARDS] if with_cases]
         for task in TASKS
         if task in groups
     }
@@ -85,19 +51,22 @@ def write_page(out: RunFolder, rows: Sequence[EmbodiedRow], with_cases: bool) ->
         tables=tables,
         cards=cards,
         most=MAX_CARDS,
+        goal_radius=GOAL_RADIUS,
     )
     write_atomically(out.path / "report.html", page)
 
 
-def _card(name: str, rows: Sequence[EmbodiedRow]) -> CaseCard:
-    row = rows[0]
+def _card(name: str, row: EmbodiedRow) -> dict[str, Any]:
+    """What the template shows of one case."""
     case, picture = row.cases[name], row.run.episode(name).path / PICTURE
-    exchanges = [
-        Exchange(turn.ask, reply, turn.references[0], is_right(turn, reply))
-        for turn, reply in zip(case.turns, row.replies[name], strict=False)
-    ]
+    content = read_bytes(picture, MAX_PICTURE_BYTES) if picture.is_file() else b""
+    card = {"id": name, "jpeg": base64.b64encode(content).decode(), "track": None}
     if name not in row.flights or case.goal is None:
-        return CaseCard(name, picture, exchanges)
+        exchanges = [
+            Exchange(turn.ask, reply, turn.references[0], is_right(turn, reply))
+            for turn, reply in zip(case.turns, row.replies[name], strict=False)
+        ]
+        return {**card, "exchanges": exchanges}
     flown = ", ".join(
         f"{step.action or 'invalid'}{' (blocked)' * step.blocked}"
         f"{' (struck by a mover)' if step.struck else ''}"
@@ -105,6 +74,15 @@ def _card(name: str, rows: Sequence[EmbodiedRow]) -> CaseCard:
     )
     told = f"{flown}. It ended {row.by_case[name]['NE']:.0f} m from the goal."
     exchange = Exchange(str(case.instruction), told, ", ".join(case.route), bool(row.by_case[name]["SR"]))
-    paths = {"own" if each is row else each.label: path_of(case, each.flights[name]) for each in rows}
-    track = FlownTrack(paths[ORACLE], paths["own"], case.goal, GOAL_RADIUS)
-    return CaseCard(name, picture, [exchange], track)
+    oracle = row.baselines[-1]
+    track = _track(path_of(case, oracle.flights[name]), path_of(case, row.flights[name]), case.goal)
+    return {**card, "exchanges": [exchange], "track": track}
+
+
+def _track(reference: list[Position], flown: list[Position], goal: Position) -> dict[str, Any]:
+    """Both paths, and a square round them with north up."""
+    points = np.array([*reference, *flown, goal])[:, :2] * (1, -1)
+    side = np.ptp(points, axis=0).max() + 2.4 * GOAL_RADIUS
+    left, top = (points.min(axis=0) + points.max(axis=0) - side) / 2
+    view_box = f"{left:.1f} {top:.1f} {side:.1f} {side:.1f}"
+    return {"reference": reference, "flown": flown, "goal": goal, "view_box": view_box}

@@ -1,16 +1,28 @@
-"""From a run's results to its numbers. A metric is named for its task, as in `question/accuracy`."""
+"""From a run's results to its numbers. A metric is named for its task, as in `question/accuracy`.
 
+Two rows stand beside a model's: an oracle that is given the references, and a guesser that sees nothing.
+"""
+
+import random
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from statistics import fmean
+from statistics import fmean, median_low, mode
 from typing import Annotated, get_args
 
 from pydantic import Field
 
-from industrynav_ros.city.embodied.baselines import BLIND, ORACLE, blind_replies, oracle_replies
-from industrynav_ros.city.embodied.cases import MAX_STEPS, MAX_TEXT, MAX_TURNS, TASKS, Case, Category
+from industrynav_ros.city.embodied.cases import (
+    MAX_STEPS,
+    MAX_TEXT,
+    MAX_TURNS,
+    TASKS,
+    Action,
+    Case,
+    Category,
+    Turn,
+)
 from industrynav_ros.city.embodied.exact import is_right
 from industrynav_ros.city.embodied.flight import FlightStep, route_class, score_flight
 from industrynav_ros.city.embodied.text_metrics import (
@@ -27,8 +39,11 @@ from industrynav_ros.harness.run_folder import RunFolder
 from industrynav_ros.harness.scoring import Metric, Scores, Scoring
 from industrynav_ros.harness.summary import RunResults, Status, Summary
 
-MODEL = "model"
-"""The key of the model's flight, beside the baselines'."""
+MODEL, BLIND, ORACLE = "model", "blind", "oracle"
+"""The keys of a result's flights. The last two are also the labels of the baselines."""
+BLIND_ROUTE: tuple[Action, ...] = 6 * ("forward",)
+"""About the length of a short route."""
+_MOST_LENDERS = 50
 ACCURACIES = ("accuracy", *get_args(Category))
 FLIGHT_METRICS = ("safe_SR", "SR", "SPL", "NE", "collisions")
 ROUTES = ("navigation", "navigation/short", "navigation/long")
@@ -165,13 +180,10 @@ def score_run(run: RunFolder, results: Mapping[str, EmbodiedResult]) -> Embodied
     usable = [name for name, result in results.items() if not result.is_bad]
     if any(case.turns for case in cases.values()):
         require_libraries()
+    flown = [name for name, case in cases.items() if case.task == "navigation"]
 
-    def row(
-        key: str, label: str, tags: tuple[str, ...], replies: Mapping[str, tuple[str, ...]]
-    ) -> EmbodiedRow:
-        flights = {
-            n: results[n].flights.get(key, ()) for n, case in cases.items() if case.task == "navigation"
-        }
+    def row(key: str, label: str, tags: tuple[str, ...], replies: Mapping[str, Replies]) -> EmbodiedRow:
+        flights = {name: results[name].flights.get(key, ()) for name in flown}
         by_case, missing = _score(cases, replies, flights)
         scores = {name: _named_by_task(cases[name], own) for name, own in by_case.items()}
         return EmbodiedRow(
@@ -191,9 +203,10 @@ def score_run(run: RunFolder, results: Mapping[str, EmbodiedResult]) -> Embodied
             is_baseline=key != MODEL,
         )
 
+    references = {name: tuple(turn.references[0] for turn in case.turns) for name, case in cases.items()}
     rows = [
         row(BLIND, BLIND, (), blind_replies(cases, manifest.settings.get("seed", 0))),
-        row(ORACLE, ORACLE, ("privileged",), {name: oracle_replies(case) for name, case in cases.items()}),
+        row(ORACLE, ORACLE, ("privileged",), references),
     ]
     if manifest.settings.get("model"):
         rows.insert(0, row(MODEL, manifest.label, manifest.tags, {n: results[n].replies for n in cases}))
@@ -218,16 +231,12 @@ def _named_by_task(case: Case, scores: Mapping[str, float]) -> Scores:
 
 
 def _score(
-    cases: Mapping[str, Case],
-    replies: Mapping[str, tuple[str, ...]],
-    flights: Mapping[str, tuple[FlightStep, ...]],
+    cases: Mapping[str, Case], replies: Mapping[str, Replies], flights: Mapping[str, Steps]
 ) -> tuple[dict[str, dict[str, float]], dict[str, str]]:
     """The scores of each case, and why each metric that is missing is."""
-    scores, missing = {}, {}
-    for name, case in cases.items():
-        scores[name] = (
-            score_flight(case, flights[name]) if name in flights else _accuracies(case, replies[name])
-        )
+    scores = {name: _accuracies(case, replies[name]) for name, case in cases.items()}
+    scores |= {name: score_flight(cases[name], steps) for name, steps in flights.items()}
+    missing = {}
     if any(step.struck is None for flown in flights.values() for step in flown):
         for name in flights:
             del scores[name]["safe_SR"]
@@ -252,3 +261,34 @@ def _accuracies(case: Case, replies: Sequence[str]) -> dict[str, float]:
             for key in filter(None, ("accuracy", turn.category)):
                 marks[key].append(100.0 * right)
     return {key: fmean(values) for key, values in marks.items()}
+
+
+def blind_replies(cases: Mapping[str, Case], seed: int) -> dict[str, tuple[str, ...]]:
+    """What the references of the other cases suggest. It shows how far a score rests on wording alone."""
+    alike: dict[object, list[tuple[str, Turn]]] = defaultdict(list)
+    for name, case in cases.items():
+        for turn in case.turns:
+            alike[_kind(case, turn)].append((name, turn))
+    replies = {}
+    for name, case in cases.items():
+        rng = random.Random(f"{seed}/{name}")
+        groups = (alike[_kind(case, turn)] for turn in case.turns)
+        drawn = [rng.sample(group, min(len(group), _MOST_LENDERS)) for group in groups]
+        replies[name] = tuple(
+            _guess(turn, [lent for lender, lent in group if lender != name], rng)
+            for turn, group in zip(case.turns, drawn, strict=True)
+        )
+    return replies
+
+
+def _kind(case: Case, turn: Turn) -> object:
+    return case.task, turn.category, type(turn.answer), bool(turn.options)
+
+
+def _guess(turn: Turn, others: Sequence[Turn], rng: random.Random) -> str:
+    if turn.options:
+        return f"{rng.choice(turn.options).capitalize()}."
+    if numbers := [other.answer for other in others if isinstance(other.answer, float)]:
+        usual = median_low(numbers) if turn.category == "distance" else mode(numbers)
+        others = [other for other in others if other.answer == usual]
+    return others[0].references[0] if others else "I do not know."

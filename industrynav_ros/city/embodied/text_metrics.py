@@ -10,56 +10,20 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import nltk
-from nltk.corpus.reader.wordnet import WordNetCorpusReader
-
 from industrynav_ros.core.extras import require_extra
 from industrynav_ros.models.connect import prepare_torch
 from industrynav_ros.models.model_files import disk_first
 
+MAX_REPLY = 30_000
+"""Characters that are compared. Only a dialogue of more than three turns can have more."""
+SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+_LIBRARIES = ("nltk", "rouge_score", "pycocoevalcap", "sklearn", "sentence_transformers")
 _SYSTEM_FOLDER = "/usr/share/wordnet"
 _TOPICS = 45
 NO_WORDNET = (
     "it needs WordNet. Run `sudo apt install wordnet-base` or `python -m nltk.downloader wordnet`, "
     "and score again"
 )
-
-
-class _SystemWordNet(WordNetCorpusReader):  # type: ignore[misc]
-    """Debian's copy lacks the names of topics and the index of senses. Synonyms need neither."""
-
-    def open(self, file: str) -> Any:
-        if file == "lexnames":
-            return io.StringIO("".join(f"{number} topic{number} 0\n" for number in range(_TOPICS)))
-        return super().open(file)
-
-    def map_wn(self, version: str = "wordnet") -> None:
-        return None
-
-
-def find_wordnet() -> Any | None:
-    """WNSEARCHDIR is WordNet's own name for its folder."""
-    return _load(Path(os.environ.get("WNSEARCHDIR", _SYSTEM_FOLDER)))
-
-
-@cache
-def _load(folder: Path) -> Any | None:
-    try:
-        nltk.corpus.wordnet.ensure_loaded()
-        return nltk.corpus.wordnet
-    except LookupError:
-        if not (folder / "data.noun").is_file():
-            return None
-    nltk.data.path.append(str(folder))  # NLTK reads corpora only from the folders on this list.
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The multilingual functions")
-        return _SystemWordNet(str(folder), None)
-
-
-MAX_REPLY = 30_000
-"""Characters that are compared. Only a dialogue of more than three turns can have more."""
-SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-_LIBRARIES = ("nltk", "rouge_score", "pycocoevalcap", "sklearn", "sentence_transformers")
 
 
 class TextSample(NamedTuple):
@@ -94,7 +58,8 @@ def rouge_l(samples: Sequence[TextSample]) -> list[float]:
 def meteor(samples: Sequence[TextSample]) -> list[float]:
     from nltk.translate.meteor_score import meteor_score
 
-    if (wordnet := find_wordnet()) is None:
+    folder = Path(os.environ.get("WNSEARCHDIR", _SYSTEM_FOLDER))  # WordNet's own name for its folder.
+    if (wordnet := _wordnet(folder)) is None:
         raise Unavailable(NO_WORDNET)
     return [meteor_score(*_tokens(sample), wordnet=wordnet) for sample in samples]
 
@@ -172,3 +137,32 @@ def _sentence_model() -> Any:
         return disk_first(SENTENCE_MODEL, partial(SentenceTransformer, SENTENCE_MODEL, device="cpu"))
     except Exception as error:  # The hub and the disk have errors of their own.
         return f"{SENTENCE_MODEL} did not load ({type(error).__name__}). Its first use needs the network"
+
+
+@cache
+def _wordnet(folder: Path) -> Any | None:
+    """NLTK's own copy, or else the one in `folder`."""
+    import nltk
+    from nltk.corpus.reader.wordnet import WordNetCorpusReader
+
+    class SystemWordNet(WordNetCorpusReader):  # type: ignore[misc]
+        """Debian's copy lacks the names of topics and the index of senses. Synonyms need neither."""
+
+        def open(self, file: str) -> Any:
+            if file == "lexnames":
+                return io.StringIO("".join(f"{number} topic{number} 0\n" for number in range(_TOPICS)))
+            return super().open(file)
+
+        def map_wn(self, version: str = "wordnet") -> None:
+            return None
+
+    try:
+        nltk.corpus.wordnet.ensure_loaded()
+        return nltk.corpus.wordnet
+    except LookupError:
+        if not (folder / "data.noun").is_file():
+            return None
+    nltk.data.path.append(str(folder))  # NLTK reads corpora only from the folders on this list.
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The multilingual functions")
+        return SystemWordNet(str(folder), None)

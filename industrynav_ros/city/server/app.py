@@ -1,7 +1,12 @@
-"""The routes as one application, and running it beside the simulation."""
+"""Where the server listens, its routes as one application, and running that beside the simulation."""
 
 import asyncio
+import ipaddress
+import logging
+import os
+import socket
 from contextlib import suppress
+from dataclasses import dataclass
 
 import uvicorn
 from starlette.applications import Starlette
@@ -10,24 +15,67 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from industrynav_ros.city.server import console, embodied_city, routes
-from industrynav_ros.city.server.address import Address
 from industrynav_ros.city.server.console import Streams
 from industrynav_ros.city.server.http import RequestGuard, refusal
 from industrynav_ros.city.server.live import LiveSimulation
-from industrynav_ros.city.server.wire import Refusal
+from industrynav_ros.city.server.wire import TOKEN, Refusal
 from industrynav_ros.core.errors import InputError
 
+log = logging.getLogger(__name__)
+_STRONG_TOKEN = 16
 MAX_CONNECTIONS = 512
+
+
+@dataclass(frozen=True)
+class Address:
+    host: str
+    public: bool
+    """Other machines can reach it."""
+    socket: socket.socket
+
+    @property
+    def url(self) -> str:
+        host = socket.gethostname() if self.host in ("0.0.0.0", "::") else self.host
+        return f"http://{f'[{host}]' if ':' in host else host}:{self.socket.getsockname()[1]}"
+
+
+def listen(host: str, port: int, token: str | None) -> Address:
+    """Open the server's socket. An address that other machines can reach needs a token."""
+    if not 0 <= port <= 65535:
+        raise InputError(f"--port: Give a number up to 65535, or 0 for any free port, not {port}.")
+    if token is not None and not TOKEN.fullmatch(token):
+        raise InputError("--token: Give 1 to 256 ASCII letters, digits or signs, without spaces.")
+    try:
+        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        raise InputError(f"--host: {host!r} is no address of this machine. Try 127.0.0.1.") from None
+    family, *_, where = min(found, key=lambda entry: entry[0] != socket.AF_INET)
+    if public := not ipaddress.ip_address(where[0]).is_loopback:
+        if token is None:
+            raise InputError(
+                f"Other machines could reach {host}, so the server needs a token. "
+                "Give one with --token or INDUSTRYNAV_TOKEN, such as the output of `openssl rand -hex 16`."
+            )
+        if len(token) < _STRONG_TOKEN:
+            log.warning("A token of under %d characters can be guessed.", _STRONG_TOKEN)
+    try:
+        listener = socket.create_server(where, family=family)
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise InputError(
+            f"Cannot listen on {host}, port {port}: {cause}. Choose another --port or --host."
+        ) from None
+    # asyncio sets this only on sockets that it made. Without it, each reply waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return Address(host, public, listener)
 
 
 class Server:
     def __init__(self, live: LiveSimulation, address: Address) -> None:
         self._live, self._address, self._streams = live, address, Streams(live)
         handlers = dict.fromkeys((Refusal, InputError, HTTPException), _refuse)
-        app = Starlette(
-            routes=[*embodied_city.ROUTES, *routes.ROUTES, *console.ROUTES],
-            exception_handlers=handlers,
-        )
+        every_route = [*embodied_city.ROUTES, *routes.ROUTES, *console.ROUTES]
+        app = Starlette(routes=every_route, exception_handlers=handlers)
         app.state.live, app.state.streams = live, self._streams
         config = uvicorn.Config(
             RequestGuard(app, address.host, address.public),

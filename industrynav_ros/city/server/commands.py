@@ -5,9 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from industrynav_ros.city.server import pyodide
-from industrynav_ros.city.server.address import listen
 from industrynav_ros.city.server.live import LiveSimulation
-from industrynav_ros.city.vehicles.simulation import VehicleSimulation
+from industrynav_ros.city.vehicles.simulation import Simulation
 from industrynav_ros.core.extras import require_extra
 
 log = logging.getLogger(__name__)
@@ -16,10 +15,10 @@ log = logging.getLogger(__name__)
 def serve(world: str | Path, host: str, port: int, token: str | None, ready: Callable[[str], None]) -> None:
     """Serve `world` until interrupted. `ready` is called with the URL once the world has loaded."""
     require_extra("serve", "The server", "starlette", "uvicorn")
-    from industrynav_ros.city.server.app import Server
+    from industrynav_ros.city.server.app import Server, listen
 
     address = listen(host, port, token)
-    with address.socket, VehicleSimulation(world) as simulation:
+    with address.socket, Simulation(world) as simulation:
         live = LiveSimulation(simulation, token)
         live.warm_up()
         log.info("Serving %s with the agents %s.", simulation.world.name, ", ".join(live.registry.agents))

@@ -4,7 +4,7 @@ import asyncio
 import base64
 import math
 import time
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,8 +13,9 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
+from industrynav_ros.city.embodied.views import jpeg
 from industrynav_ros.city.server import pyodide
-from industrynav_ros.city.server.http import credential, jpeg, json_body, live_of, picture, reply
+from industrynav_ros.city.server.http import authenticated, json_body, live_of, picture, reply
 from industrynav_ros.city.server.live import LiveSimulation
 from industrynav_ros.city.server.routes import SENSORS, listing
 from industrynav_ros.city.server.wire import Refusal
@@ -73,22 +74,17 @@ class Streams:
     async def run(self) -> None:
         while True:
             now = time.monotonic()
-            overdue = {
-                name: (now - drawn) / self._quality(name).period for name, drawn in self._drawn.items()
-            }
+            overdue = {name: (now - at) / self._quality(name).period for name, at in self._drawn.items()}
             name = max(overdue, key=overdue.__getitem__)
             if now - self._watched > _WATCH_TIMEOUT:
                 await asyncio.sleep(_IDLE)
             elif overdue[name] < 1:
                 await asyncio.sleep(_IDLE / 10)
             else:
-                await self._refresh(name)
-
-    async def _refresh(self, name: str) -> None:
-        try:
-            await self._live.draw(lambda: self._draw(name))
-        except Refusal:  # The pictures that were asked for come first.
-            await asyncio.sleep(_IDLE)
+                try:
+                    await self._live.draw(partial(self._draw, name))
+                except Refusal:  # The pictures that were asked for come first.
+                    await asyncio.sleep(_IDLE)
 
     def _quality(self, name: str) -> _StreamQuality:
         return _LARGE if time.monotonic() - self._enlarged[name] < _WATCH_TIMEOUT else _SMALL
@@ -119,30 +115,24 @@ async def _python(request: Request) -> Response:
 def _file(files: dict[str, Path], name: str, caching: str) -> Response:
     if name not in files:
         raise Refusal(404, "The console has no such file.")
-    return FileResponse(
-        files[name], media_type=_TYPES[files[name].suffix], headers={"Cache-Control": caching}
-    )
+    path = files[name]
+    return FileResponse(path, media_type=_TYPES[path.suffix], headers={"Cache-Control": caching})
 
 
 async def _editor(request: Request) -> Response:
-    live_of(request).registry.authenticate(credential(request))
+    authenticated(request)
     commands = {name: list(schema.model_fields) for name, schema in COMMANDS.items()}
-    sensors = {
-        name: list(schema.model_fields) for name, (schema, _) in SENSORS.items() if name.isidentifier()
-    }
+    sensors = {name: list(schema.model_fields) for name, schema in SENSORS.items() if name.isidentifier()}
     home = f"pyodide/{pyodide.VERSION}/" if pyodide.is_installed() else None
     return reply({"pyodide": home, "commands": commands, "sensors": sensors})
 
 
 async def _instance(request: Request) -> Response:
-    live = live_of(request)
-    live.registry.authenticate(credential(request))
-    return reply(live.instance)
+    return reply(authenticated(request).instance)
 
 
 async def _map(request: Request) -> Response:
-    live = live_of(request)
-    live.registry.authenticate(credential(request))
+    live = authenticated(request)
     return picture(await live.draw(lambda: _plan(live.simulation.environment)))
 
 
@@ -158,8 +148,8 @@ def _plan(environment: Environment) -> bytes:
 
 async def _watch(request: Request) -> Response:
     """A page asks again as soon as it has an answer, which is also the heartbeat of its claims."""
-    registry, watch = live_of(request).registry, validate(_Watch, await json_body(request), "watch")
-    registry.authenticate(credential(request))
+    watch = validate(_Watch, await json_body(request), "watch")
+    registry = authenticated(request).registry
     for claim in registry.claims(watch.keys):
         claim.note_heartbeat()
     await asyncio.sleep(_POLL)

@@ -5,15 +5,15 @@ import math
 import zlib
 from typing import Any
 
-import cv2
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from industrynav_ros.city.server.agents import ServedVehicle
-from industrynav_ros.city.server.http import credential, jpeg, json_body, live_of, picture, reply
+from industrynav_ros.city.embodied.views import jpeg
+from industrynav_ros.city.server.http import credential, json_body, live_of, picture, reply
+from industrynav_ros.city.server.live import ServedVehicle
 from industrynav_ros.city.vehicles.commands import (
     Aim,
     Angle,
@@ -66,8 +66,6 @@ _TO_BEIJING = np.linalg.solve(
     ],
 )
 """The client turns degrees into metres by these three points. Sending the inverse gives it our metres."""
-
-
 _WHITE_DEPTH = 100.0
 
 
@@ -109,7 +107,10 @@ async def _call_function(request: Request) -> Response:
     if call.action == "set_vehicle_pose":
         _place(agent, validate(_Pose, named, call.action))
     else:
-        _fly(agent, _move(call.action, named))
+        move = _move(call.action, named)
+        if agent.vehicle.state().landed:  # The protocol has no take-off, so any move starts the rotors.
+            agent.obey(TakeOff())
+        agent.obey(move)
         await live.finish(agent, request.is_disconnected)
     return reply({"data": None})
 
@@ -128,13 +129,6 @@ def _move(action: str, named: dict[str, Any]) -> VehicleCommand:
         return validate(FlyBy, named | {"speed": _SPEED}, action)
     target = validate(_Pose, named, action)
     return FlyTo(x=target.x, y=0.0 - target.y, z=0.0 - target.z, speed=_SPEED)
-
-
-def _fly(agent: ServedVehicle, move: VehicleCommand) -> None:
-    """The protocol has no take-off, so a drone that has landed starts its rotors for any move."""
-    if agent.vehicle.state().landed:
-        agent.obey(TakeOff())
-    agent.obey(move)
 
 
 def _place(agent: ServedVehicle, pose: _Pose) -> None:
@@ -167,18 +161,16 @@ def _picture(environment: Environment, vehicle: Vehicle, image: _Image) -> bytes
     optical_to_map[:, 3] += right * optical_to_map[:, 0]
     shot = optical_to_map, _INTRINSICS, environment.mover_states(vehicle)
     if image.type == 2:
-        return jpeg(
-            _class_colors(Segmentation.of(environment.renderer.segment(*shot), environment.world)),
-            100,
-        )
+        segmentation = Segmentation.of(environment.renderer.segment(*shot), environment.world)
+        return jpeg(_class_colors(segmentation), 100)
     rgb, depth = environment.renderer.view(*shot)
-    return jpeg(_greys(depth), 100) if image.type else jpeg(rgb)
+    return jpeg(_greys(depth), 100) if image.type else jpeg(rgb, 90)
 
 
 def _greys(depth: Depth) -> Rgb:
     """Black at the camera, and white from `_WHITE_DEPTH` on."""
     grey = np.rint(np.fmin(depth, _WHITE_DEPTH) * (255 / _WHITE_DEPTH)).astype(np.uint8)
-    return np.asarray(cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB))
+    return np.dstack([grey, grey, grey])
 
 
 def _class_colors(segmentation: Segmentation) -> Rgb:

@@ -7,7 +7,6 @@ import socket
 import time
 from typing import Any
 
-import cv2
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -16,7 +15,6 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from industrynav_ros.city.server import wire
 from industrynav_ros.city.server.live import LiveSimulation
 from industrynav_ros.city.server.wire import Refusal
-from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.json_files import parse_json
 
 MAX_BODY_BYTES = 64 * 1024
@@ -46,6 +44,13 @@ def live_of(request: Request) -> LiveSimulation:
 def credential(request: Request) -> str:
     scheme, _, value = request.headers.get("authorization", "").partition(" ")
     return value.strip() if scheme.lower() == "bearer" else ""
+
+
+def authenticated(request: Request) -> LiveSimulation:
+    """The simulation, for a caller who has the token or a live key."""
+    live = live_of(request)
+    live.registry.authenticate(credential(request))
+    return live
 
 
 async def json_body(request: Request) -> dict[str, Any]:
@@ -154,8 +159,3 @@ def _is_foreign(scope: Scope, headers: Headers, host: str) -> bool:
     if "origin" in headers:
         return headers["origin"].lower() not in (f"http://{host}", f"https://{host}")
     return headers.get("sec-fetch-site", "none") not in ("none", "same-origin") and scope["path"] != "/"
-
-
-def jpeg(rgb: Rgb, quality: int = 90) -> bytes:
-    bgr = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR)
-    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()

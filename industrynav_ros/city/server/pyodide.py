@@ -31,10 +31,14 @@ def is_installed() -> bool:
 def install() -> Path:
     """Install from an archive that was put into the cache by hand, or else through npm."""
     given = cache_dir() / _ARCHIVE
-    if given.is_file():
-        _unpack(read_bytes(given), given)
-    else:
-        _unpack(_fetch(), "What npm fetched")
+    archive, source = (read_bytes(given), str(given)) if given.is_file() else (_fetch(), "What npm fetched")
+    if base64.b64encode(hashlib.sha512(archive).digest()).decode() != SHA512:
+        raise IndustryNavError(f"{source} is not Pyodide {VERSION}: its hash differs. Nothing was installed.")
+    with tarfile.open(fileobj=io.BytesIO(archive)) as package:
+        for name in FILES:
+            member = package.extractfile(f"package/{name}")
+            assert member
+            write_atomically(folder() / name, member.read())
     return folder()
 
 
@@ -50,13 +54,3 @@ def _fetch() -> bytes:
         if done.returncode or not Path(scratch, _ARCHIVE).is_file():
             raise IndustryNavError(f"npm could not fetch Pyodide. Fix what it reports above. {by_hand}")
         return Path(scratch, _ARCHIVE).read_bytes()
-
-
-def _unpack(archive: bytes, source: object) -> None:
-    if base64.b64encode(hashlib.sha512(archive).digest()).decode() != SHA512:
-        raise IndustryNavError(f"{source} is not Pyodide {VERSION}: its hash differs. Nothing was installed.")
-    with tarfile.open(fileobj=io.BytesIO(archive)) as package:
-        for name in FILES:
-            member = package.extractfile(f"package/{name}")
-            assert member
-            write_atomically(folder() / name, member.read())

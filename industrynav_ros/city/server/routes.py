@@ -6,8 +6,6 @@ session lives on the page's claims.
 """
 
 import asyncio
-from collections.abc import Callable
-from typing import Any
 
 from pydantic import Field
 from starlette.requests import Request
@@ -15,17 +13,15 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
-from industrynav_ros.city.server.agents import AgentRegistry
-from industrynav_ros.city.server.http import credential, jpeg, json_body, live_of, picture, reply
-from industrynav_ros.city.server.live import LiveSimulation
+from industrynav_ros.city.embodied.views import jpeg
+from industrynav_ros.city.server.http import authenticated, credential, json_body, live_of, picture, reply
+from industrynav_ros.city.server.live import AgentRegistry, LiveSimulation
 from industrynav_ros.city.server.wire import SESSION_HEADER, Lease, Refusal
 from industrynav_ros.city.vehicles.commands import COMMANDS, CameraOptions, Since
-from industrynav_ros.city.vehicles.vehicle import Vehicle
 from industrynav_ros.core.errors import unknown
 from industrynav_ros.core.schema import Schema, validate
 
 MAX_SIDE = 1024
-
 _POLL = 0.1
 
 
@@ -42,22 +38,15 @@ class _Waiting(Schema):
     wait: bool = True
 
 
-def _photo(vehicle: Vehicle, **shot: Any) -> Response:
-    return picture(jpeg(vehicle.view(**shot).rgb))
-
-
-def _reading(method: Callable[..., object]) -> Callable[..., Response]:
-    return lambda vehicle, **options: reply(method(vehicle, **options))
-
-
-SENSORS: dict[str, tuple[type[Schema], Callable[..., Response]]] = {
-    "view": (_PictureOptions, _reading(Vehicle.view)),
-    "view.jpg": (_PictureOptions, _photo),
-    "segmentation": (_PictureOptions, _reading(Vehicle.segmentation)),
-    "lidar": (_Nothing, _reading(Vehicle.lidar)),
-    "imu": (Since, _reading(Vehicle.imu)),
-    "gps": (_Nothing, _reading(Vehicle.gps)),
+SENSORS: dict[str, type[Schema]] = {
+    "view": _PictureOptions,
+    "view.jpg": _PictureOptions,
+    "segmentation": _PictureOptions,
+    "lidar": _Nothing,
+    "imu": Since,
+    "gps": _Nothing,
 }
+"""The options of each."""
 
 
 def listing(registry: AgentRegistry) -> list[dict[str, object]]:
@@ -68,9 +57,7 @@ def listing(registry: AgentRegistry) -> list[dict[str, object]]:
 
 
 async def _world(request: Request) -> Response:
-    live = live_of(request)
-    live.registry.authenticate(credential(request))
-    world = live.simulation.world
+    world = authenticated(request).simulation.world
     places = [
         {"id": place.id, "name": place.name, "category": place.category, "position": place.position}
         for place in world.places
@@ -80,29 +67,30 @@ async def _world(request: Request) -> Response:
 
 
 async def _agents(request: Request) -> Response:
-    registry = live_of(request).registry
-    registry.authenticate(credential(request))
-    return reply(listing(registry))
+    return reply(listing(authenticated(request).registry))
 
 
 async def _state(request: Request) -> Response:
-    return reply(
-        live_of(request).registry.for_reading(request.path_params["id"], credential(request)).vehicle.state()
-    )
+    agent = live_of(request).registry.for_reading(request.path_params["id"], credential(request))
+    return reply(agent.vehicle.state())
 
 
 async def _sensor(request: Request) -> Response:
     live, name = live_of(request), request.path_params["name"]
     vehicle = live.registry.for_reading(request.path_params["id"], credential(request)).vehicle
     if name not in SENSORS:
-        raise Refusal(
-            404, "Send commands with POST." if name in COMMANDS else unknown("reading", name[:40], SENSORS)
-        )
-    schema, read = SENSORS[name]
-    options = dict(validate(schema, dict(request.query_params), name))
+        why = "Send commands with POST." if name in COMMANDS else unknown("reading", name[:40], SENSORS)
+        raise Refusal(404, why)
+    options = dict(validate(SENSORS[name], dict(request.query_params), name))
+
+    def read() -> Response:
+        if name == "view.jpg":
+            return picture(jpeg(vehicle.view(**options).rgb, 90))
+        return reply(getattr(vehicle, name)(**options))
+
     if name in ("imu", "gps") and options.get("since") is None:  # All else takes long enough to queue for.
-        return read(vehicle, **options)
-    return await live.draw(lambda: read(vehicle, **options))
+        return read()
+    return await live.draw(read)
 
 
 async def _command(request: Request) -> Response:
@@ -148,10 +136,8 @@ class _OpenSession(Response):
         hung_up = asyncio.ensure_future(receive())
         self._live.registry.connect(self._session)
         try:
-            # nginx would otherwise hold the headers back until the reply is whole.
-            await send(
-                {"type": "http.response.start", "status": 200, "headers": [(b"x-accel-buffering", b"no")]}
-            )
+            headers = [(b"x-accel-buffering", b"no")]  # nginx would hold them back until the reply is whole.
+            await send({"type": "http.response.start", "status": 200, "headers": headers})
             while not (hung_up.done() or self._live.closing):
                 await asyncio.wait([hung_up], timeout=_POLL)
             await send({"type": "http.response.body"})
@@ -162,22 +148,18 @@ class _OpenSession(Response):
 
 async def _connect(request: Request) -> Response:
     await json_body(request)  # After the body, the only message left to receive is the disconnection.
-    live_of(request).registry.authenticate(credential(request))
-    return _OpenSession(live_of(request), request.path_params["session"])
+    return _OpenSession(authenticated(request), request.path_params["session"])
 
 
 async def _begin(request: Request) -> Response:
-    registry, keys = live_of(request).registry, validate(_Keys, await json_body(request), "begin").keys
-    registry.authenticate(credential(request))
-    for claim in registry.claims(keys):
+    keys = validate(_Keys, await json_body(request), "begin").keys
+    for claim in authenticated(request).registry.claims(keys):
         claim.session = request.path_params["session"]
     return reply({})
 
 
 async def _end(request: Request) -> Response:
-    registry = live_of(request).registry
-    registry.authenticate(credential(request))
-    registry.end(request.path_params["session"])
+    authenticated(request).registry.end(request.path_params["session"])
     return reply({})
 
 

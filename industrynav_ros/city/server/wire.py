@@ -3,7 +3,7 @@
 import base64
 import dataclasses
 import json
-from collections.abc import Callable
+import re
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from industrynav_ros.city.vehicles.readings import Gps, Imu, Lidar, Segmentation
 from industrynav_ros.core.camera import Intrinsics
 from industrynav_ros.core.schema import Schema, validate
 
+TOKEN = re.compile(r"[!-~]{1,256}")
 SESSION_HEADER = "IndustryNav-Session"
 """Names the run of a program that a command belongs to."""
 
@@ -36,33 +37,20 @@ def _plain(value: Any) -> Any:
     return {"dtype": value.dtype.name, "shape": value.shape, "data": base64.b64encode(data).decode()}
 
 
-def read(name: str, data: Any) -> Any:
-    """The reading of this name."""
-    return _READERS[name](data)
-
-
-def _view(data: Any) -> View:
-    camera = Intrinsics(**data["intrinsics"]), np.array(data["optical_to_map"])
-    return View(_array(data["rgb"]), _array(data["depth"]), *camera)
-
-
-def _segmentation(data: Any) -> Segmentation:
-    return Segmentation(_array(data["instances"]), {int(key): name for key, name in data["labels"].items()})
-
-
-def _imu(data: Any) -> Imu:
-    widths = {"acceleration": 3, "angular_velocity": 3, "orientation": 4}
-    return Imu(np.array(data["times"]), *(np.reshape(data[key], (-1, n)) for key, n in widths.items()))
-
-
-_READERS: dict[str, Callable[[Any], object]] = {
-    "state": lambda data: validate(State, data, "state"),
-    "view": _view,
-    "segmentation": _segmentation,
-    "lidar": lambda data: Lidar(_array(data["points"]), np.array(data["sensor_to_map"])),
-    "imu": _imu,
-    "gps": lambda data: validate(Gps, data, "gps"),
-}
+def read(name: str, data: Any) -> object:
+    """The reading of this name, from its JSON."""
+    if name == "view":
+        camera = Intrinsics(**data["intrinsics"]), np.array(data["optical_to_map"])
+        return View(_array(data["rgb"]), _array(data["depth"]), *camera)
+    if name == "segmentation":
+        labels = {int(instance): label for instance, label in data["labels"].items()}
+        return Segmentation(_array(data["instances"]), labels)
+    if name == "lidar":
+        return Lidar(_array(data["points"]), np.array(data["sensor_to_map"]))
+    if name == "imu":
+        widths = {"acceleration": 3, "angular_velocity": 3, "orientation": 4}
+        return Imu(np.array(data["times"]), *(np.reshape(data[key], (-1, n)) for key, n in widths.items()))
+    return validate(Gps if name == "gps" else State, data, name)
 
 
 def _array(packed: Any) -> Any:

@@ -33,7 +33,9 @@ _CORNER = complex(LENGTH / 2 - _ROUNDING, WIDTH / 2 - _ROUNDING)
 _CORE = tuple(WHEELBASE / 2 + at for at in (_CORNER, -_CORNER.conjugate(), -_CORNER, _CORNER.conjugate()))
 
 
-class CarModel(Vehicle, CarControls[None]):
+class Car(Vehicle, CarControls[None]):
+    """A simulated car. Commands take effect as the simulation steps, and sensors read the present."""
+
     kind = "car"
     hull = Hull(_CORE, _ROUNDING, bottom=0.15, top=1.5)
     camera_offset = (2.0, 0.0, 1.4)
@@ -100,7 +102,7 @@ class CarModel(Vehicle, CarControls[None]):
         here, before = self.spot, self.forward_speed
         after = _next_speed(before, self._controls)
         end = _along_arc(here, (before + after) / 2, self._wheel_angle)
-        if touch := self._checker.sweep(here, end):
+        if touch := self.checker.sweep(here, end):
             self._collide(touch.owner)
             return VehicleMotion(here.towards(end, touch.share))
         return VehicleMotion(end, cmath.rect(after, end.yaw))

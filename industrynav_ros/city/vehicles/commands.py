@@ -6,7 +6,7 @@ To add a drone command, in this file:
    That offers it over HTTP, on ROS and in the console's editor, with the same checks everywhere.
 2. Give `DroneControls` a method of that name and those arguments. The simulator and both clients inherit it.
 
-Then give it a row in docs/reference/vehicles.md. A new flight mode also needs a controller in `autopilot`.
+Then give it a row in docs/reference/vehicles.md. A new flight mode also needs a controller in `drone`.
 
 Metres, radians and seconds. The map has x east, y north and z up, and a body x forward and y left.
 """
@@ -38,8 +38,6 @@ Pedal = Annotated[float, Field(ge=0, le=1)]
 Tilt = Annotated[float, Field(ge=-1.5708, le=1.5708)]
 
 R = TypeVar("R")
-
-
 COMMANDS: dict[str, type["VehicleCommand"]] = {}
 """Every command by name, in the order of definition."""
 

@@ -19,15 +19,10 @@ from industrynav_ros.world.model import World
 Vector = tuple[float, float, float]
 
 StateT = TypeVar("StateT")
-
 ViewT = TypeVar("ViewT")
-
 SegmentationT = TypeVar("SegmentationT")
-
 LidarT = TypeVar("LidarT")
-
 ImuT = TypeVar("ImuT")
-
 GpsT = TypeVar("GpsT")
 
 
@@ -138,9 +133,8 @@ class VehicleSensors(ABC, Generic[StateT, ViewT, SegmentationT, LidarT, ImuT, Gp
 
         `pan` and `tilt` replace the camera's own for this one picture. Raises InputError if out of range.
         """
-        return cast(
-            ViewT, self._read("view", width=width, height=height, fov_deg=fov_deg, pan=pan, tilt=tilt)
-        )
+        seen = self._read("view", width=width, height=height, fov_deg=fov_deg, pan=pan, tilt=tilt)
+        return cast(ViewT, seen)
 
     def segmentation(
         self,

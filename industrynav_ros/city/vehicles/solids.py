@@ -130,9 +130,8 @@ class Solids:
     def near(self, spot: Spot, reach: float) -> Prisms:
         """The solids within `reach` horizontally and perhaps some more, in the world's order."""
         x, y = spot.xy.real, spot.xy.imag
-        return self.all.only(
-            np.sort(self.tree.query(shapely.box(x - reach, y - reach, x + reach, y + reach)))
-        )
+        square = shapely.box(x - reach, y - reach, x + reach, y + reach)
+        return self.all.only(np.sort(self.tree.query(square)))
 
 
 @per_world

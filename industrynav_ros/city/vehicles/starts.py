@@ -1,7 +1,6 @@
 """Default start poses: near the middle of the world, with room around and a free run ahead."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 import shapely
@@ -44,10 +43,8 @@ def on_open_ground(environment: Environment, hull: Hull) -> Teleport:
         for run in _RUNS:
             solids = _between(environment, hull.bottom, hull.top, run)
             if len(free := _clear(solids, places, headings, (back, front + run), side)):
-                quietest = _seconds_undisturbed(
-                    environment, places[free], headings[free], (back, front), side
-                ).argmax()
-                return _start(places, headings, free[quietest], 0.0)
+                seconds = _seconds_undisturbed(environment, places[free], headings[free], (back, front), side)
+                return _start(places, headings, free[seconds.argmax()], 0.0)
     raise _no_room(environment, "car")
 
 
@@ -62,9 +59,8 @@ def _grid(environment: Environment) -> tuple[Points, Floats]:
 def _lanes(environment: Environment) -> tuple[Points, Floats]:
     lanes = [shapely.LineString(lane) for street in environment.world.streets for lane in street.lanes]
     long = np.array([lane for lane in lanes if lane.length > 20], dtype=object)
-    rear, ahead = (
-        shapely.get_coordinates(shapely.line_interpolate_point(long, at)) @ (1, 1j) for at in (6, 9)
-    )
+    rear = shapely.get_coordinates(shapely.line_interpolate_point(long, 6)) @ (1, 1j)
+    ahead = shapely.get_coordinates(shapely.line_interpolate_point(long, 9)) @ (1, 1j)
     places, headings = _inner_first(environment, rear, np.angle(ahead - rear))
     return places[:_MOST_LANES], headings[:_MOST_LANES]
 
@@ -100,35 +96,24 @@ def _clear(
 ) -> Indices:
     """The candidates that have this much room all along a stretch of their own axis."""
     ends = places[:, None] + np.exp(1j * headings)[:, None] * (stretch[0], stretch[1] + 1e-3)
-    return np.setdiff1d(
-        np.arange(len(places)), solids.query(shapely.linestrings(rows(ends)), "dwithin", room)[0]
-    )
+    blocked, _ = solids.query(shapely.linestrings(rows(ends)), "dwithin", room)
+    return np.setdiff1d(np.arange(len(places)), blocked)
 
 
 def _seconds_undisturbed(
     environment: Environment, places: Points, headings: Floats, stretch: tuple[float, float], room: float
 ) -> Floats:
     """For each candidate, the seconds until a mover comes by."""
-    axis = KDTree(
-        rows(places[:, None] + np.exp(1j * headings)[:, None] * np.linspace(*stretch, 3)).reshape(-1, 2)
-    )
-    seconds = np.full(axis.n, np.inf)
-    for time, centres, reaches in _passing_movers(
-        environment, np.abs(places - _middle(environment)).max() + _APART
-    ):
-        if len(near := np.concatenate([[], *axis.query_ball_point(centres, reaches + room)]).astype(np.intp)):
-            seconds[near] = np.minimum(seconds[near], time)
-    return np.asarray(seconds.reshape(-1, 3).min(axis=1))
-
-
-def _passing_movers(environment: Environment, within: float) -> Iterator[tuple[float, Floats, Floats]]:
-    """Times, each with the centres and reaches of the solid movers around the middle."""
+    points = places[:, None] + np.exp(1j * headings)[:, None] * np.linspace(*stretch, 3)
+    axis, crowd, middle = KDTree(rows(points).reshape(-1, 2)), environment.crowd, _middle(environment)
+    within, seconds = np.abs(places - middle).max() + _APART, np.full(axis.n, np.inf)
     for time in _LOOKAHEAD.tolist():
-        states = environment.crowd.states(time)
-        solid = (
-            np.abs(states.poses[:, :2] @ (1, 1j) - _middle(environment)) + environment.crowd.reach < within
-        )
-        yield time, states.poses[solid, :2], environment.crowd.reach[solid]
+        centres = crowd.states(time).poses[:, :2]
+        around = np.abs(centres @ (1, 1j) - middle) + crowd.reach < within
+        passed = axis.query_ball_point(centres[around], crowd.reach[around] + room)
+        near = np.concatenate([[], *passed]).astype(np.intp)
+        seconds[near] = np.minimum(seconds[near], time)
+    return np.asarray(seconds.reshape(-1, 3).min(axis=1))
 
 
 def _start(places: Points, headings: Floats, index: int, z: float) -> Teleport:
@@ -136,6 +121,5 @@ def _start(places: Points, headings: Floats, index: int, z: float) -> Teleport:
 
 
 def _no_room(environment: Environment, kind: str) -> InputError:
-    return InputError(
-        f"{environment.world.name} has no open place left for a {kind}. Give its x and y yourself."
-    )
+    world = environment.world.name
+    return InputError(f"{world} has no open place left for a {kind}. Give its x and y yourself.")

@@ -5,8 +5,7 @@ from abc import abstractmethod
 from itertools import islice
 from typing import ClassVar, Literal
 
-from industrynav_ros.city.vehicles import lidar, readings
-from industrynav_ros.city.vehicles.collisions import CollisionChecker
+from industrynav_ros.city.vehicles import lidar
 from industrynav_ros.city.vehicles.commands import (
     Aim,
     CameraOptions,
@@ -15,9 +14,19 @@ from industrynav_ros.city.vehicles.commands import (
     Teleport,
     VehicleCommand,
 )
-from industrynav_ros.city.vehicles.environment import IMU_MEMORY, Environment, RigidBody
+from industrynav_ros.city.vehicles.environment import IMU_MEMORY, CollisionChecker, Environment, RigidBody
 from industrynav_ros.city.vehicles.motion import TICK, Spot, VehicleMotion
-from industrynav_ros.city.vehicles.readings import Gps, Imu, Lidar, Segmentation, State, Vector, View
+from industrynav_ros.city.vehicles.readings import (
+    Gps,
+    Imu,
+    Lidar,
+    PlainSensors,
+    Segmentation,
+    State,
+    Vector,
+    View,
+    imu_along,
+)
 from industrynav_ros.city.vehicles.solids import BOUNDARY, CEILING, GROUND
 from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.camera import Intrinsics, Mount
@@ -26,12 +35,11 @@ from industrynav_ros.core.pose import Pose, wrap
 from industrynav_ros.core.schema import validate
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.geography import Origin
-from industrynav_ros.world.model import Bounds
 
 _NULL_ISLAND = Origin(0.0, 0.0)
 
 
-class Vehicle(RigidBody, Controls[None]):
+class Vehicle(RigidBody, Controls[None], PlainSensors):
     kind: ClassVar[Literal["drone", "car"]]
     camera_offset: ClassVar[Vector]
     lidar_offset: ClassVar[Vector]
@@ -39,7 +47,7 @@ class Vehicle(RigidBody, Controls[None]):
     def __init__(self, environment: Environment, start: Teleport) -> None:
         super().__init__(environment.next_instance)
         self._environment = environment
-        self._checker = CollisionChecker(self, self.kind == "drone", environment)
+        self.checker = CollisionChecker(self, self.kind == "drone", environment)
         self._aim, self._blocked = Aim(), False
         self._teleport(start)
 
@@ -58,29 +66,26 @@ class Vehicle(RigidBody, Controls[None]):
             contact=self._contact,
         )
 
-    def view(self, **shot: object) -> View:
-        optical_to_map, intrinsics = self._camera(shot)
-        rgb, depth = self._environment.renderer.view(
-            optical_to_map, intrinsics, self._environment.mover_states(self)
-        )
-        return View(rgb, depth, intrinsics, optical_to_map)
-
-    def segmentation(self, **shot: object) -> Segmentation:
-        environment, camera = self._environment, self._camera(shot)
-        return Segmentation.of(
-            environment.renderer.segment(*camera, environment.mover_states(self)), environment.world
-        )
+    def _read(self, name: str, **options: object) -> View | Segmentation:
+        """Takes the picture for `view` and `segmentation`. The other sensors are overridden."""
+        shot = validate(CameraOptions, options, "camera")
+        intrinsics = Intrinsics.from_fov(shot.width, shot.height, math.radians(shot.fov_deg))
+        optical_to_map = self.camera_to_map(shot.pan, shot.tilt)
+        world, renderer = self._environment.world, self._environment.renderer
+        movers = self._environment.mover_states(self)
+        if name == "segmentation":
+            return Segmentation.of(renderer.segment(optical_to_map, intrinsics, movers), world)
+        return View(*renderer.view(optical_to_map, intrinsics, movers), intrinsics, optical_to_map)
 
     def lidar(self) -> Lidar:
-        return lidar.scan(
-            self.lidar_to_map(), self._environment.renderer, self._environment.mover_states(self)
-        )
+        movers = self._environment.mover_states(self)
+        return lidar.scan(self.lidar_to_map(), self._environment.renderer, movers)
 
     def imu(self, since: float | None = None) -> Imu:
         since = validate(Since, {"since": since}, "imu").since
         span = TICK if since is None else min(max(self._environment.time - since, 0.0), IMU_MEMORY)
         ticks = math.ceil(span / TICK - 1e-6)
-        return readings.imu_along([*islice(reversed(self._path), ticks + 1)][::-1], self._environment.time)
+        return imu_along([*islice(reversed(self._path), ticks + 1)][::-1], self._environment.time)
 
     def gps(self) -> Gps:
         xy, z, _ = self.spot
@@ -111,12 +116,9 @@ class Vehicle(RigidBody, Controls[None]):
         matrix[:, 3] = matrix @ (*self.lidar_offset, 1)
         return matrix
 
-    def broad_phase(self) -> None:
-        self._checker.broad_phase()
-
     def blocked_movers(self) -> list[int]:
         """Record a contact with each mover that would run into it, and return their owner numbers."""
-        owners = self._checker.intruders(self.spot)
+        owners = self.checker.intruders(self.spot)
         for owner in owners:
             self._environment.record_contact(self, owner, "mover")
         return owners
@@ -144,21 +146,20 @@ class Vehicle(RigidBody, Controls[None]):
     def _rest(self) -> None:
         """Drop the command, and stay here."""
 
-    def _camera(self, options: dict[str, object]) -> tuple[Floats, Intrinsics]:
-        shot = validate(CameraOptions, options, "camera")
-        intrinsics = Intrinsics.from_fov(shot.width, shot.height, math.radians(shot.fov_deg))
-        return self.camera_to_map(shot.pan, shot.tilt), intrinsics
-
     def _teleport(self, target: Teleport) -> None:
         spot = Spot(complex(target.x, target.y), target.z, target.yaw)
         self._environment.reset_broad_phase()
-        if (owner := self._checker.overlap(spot)) is not None:
-            label, bounds = self._environment.describe(owner)[1], self._environment.world.bounds
+        if (owner := self.checker.overlap(spot)) is not None:
+            advice = "Choose a free place; `industrynav world show` draws the plan."
+            if owner in (GROUND, BOUNDARY):
+                west, south, east, north = self._environment.world.bounds
+                advice = f"Keep x within {west:g} to {east:g}, y within {south:g} to {north:g}, "
+                advice += f"and z within 0 to {CEILING:g}."
             raise InputError(
                 f"A {self.kind} at ({target.x:g}, {target.y:g}, {target.z:g}) would overlap the "
-                f"{label} there. {_advice(owner, bounds)}"
+                f"{self._environment.describe(owner)[1]} there. {advice}"
             )
-        self._checker.reset()
+        self.checker.reset()
         self._path.clear()
         self._path.extend(2 * [VehicleMotion(spot)])
         self._rest()
@@ -168,12 +169,3 @@ class Vehicle(RigidBody, Controls[None]):
         self._environment.record_contact(self, owner, "agent")
         if other := self._environment.bodies.get(owner):
             self._environment.record_contact(other, self.instance, "mover")
-
-
-def _advice(owner: int, bounds: Bounds) -> str:
-    if owner not in (GROUND, BOUNDARY):
-        return "Choose a free place; `industrynav world show` draws the plan."
-    west, south, east, north = bounds
-    return (
-        f"Keep x within {west:g} to {east:g}, y within {south:g} to {north:g}, and z within 0 to {CEILING:g}."
-    )

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from industrynav_ros.city.vehicles import commands, lidar
-from industrynav_ros.city.vehicles.car import CarModel
+from industrynav_ros.city.vehicles.car import Car
 from industrynav_ros.city.vehicles.commands import VehicleCommand
 from industrynav_ros.city.vehicles.motion import clamp, shorten
 from industrynav_ros.city.vehicles.readings import Segmentation
-from industrynav_ros.city.vehicles.simulation import VehicleSimulation
+from industrynav_ros.city.vehicles.simulation import Simulation
 from industrynav_ros.city.vehicles.vehicle import Vehicle
 from industrynav_ros.core.camera import OPTICAL_IN_LINK
 from industrynav_ros.core.errors import InputError
@@ -29,7 +29,7 @@ _LINK_TO_OPTICAL[:3, :3] = OPTICAL_IN_LINK.T
 
 
 class VehiclePlant:
-    def __init__(self, simulation: VehicleSimulation, settings: LiveSettings) -> None:
+    def __init__(self, simulation: Simulation, settings: LiveSettings) -> None:
         _refuse_robot_settings(settings)
         self._simulation, self._settings = simulation, settings
         self.vehicle = _started(simulation, settings)
@@ -48,7 +48,7 @@ class VehiclePlant:
         if not all(map(math.isfinite, (*linear, yaw_rate))):
             self.obey(commands.Stop())
             raise InputError("The velocity is not a number, so the vehicle stops.")
-        if isinstance(self.vehicle, CarModel):
+        if isinstance(self.vehicle, Car):
             self._twist = linear[0], yaw_rate
         else:
             level = shorten(complex(linear[0], linear[1]), commands.TOP_SPEED)
@@ -61,7 +61,7 @@ class VehiclePlant:
     def advance(self, dt: float) -> None:
         if self._simulation.time >= self._stale_at:
             self.obey(commands.Stop())
-        if self._twist and isinstance(self.vehicle, CarModel):
+        if self._twist and isinstance(self.vehicle, Car):
             self.vehicle.obey(self.vehicle.controls_for(*self._twist))
         self._simulation.step(dt)
 
@@ -118,7 +118,7 @@ class VehiclePlant:
         return None
 
 
-def _started(simulation: VehicleSimulation, settings: LiveSettings) -> Vehicle:
+def _started(simulation: Simulation, settings: LiveSettings) -> Vehicle:
     add = simulation.add_drone if settings.vehicle == "drone" else simulation.add_car
     if settings.start is None and settings.task is None:
         return add()

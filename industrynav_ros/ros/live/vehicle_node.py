@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from industrynav_ros.city.vehicles.motion import TICK
-from industrynav_ros.city.vehicles.simulation import VehicleSimulation
+from industrynav_ros.city.vehicles.simulation import Simulation
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.messages.topic import CMD_POSE, CMD_VEL, COMMAND, Control
 from industrynav_ros.robot.realtime.settings import LiveSettings
@@ -20,7 +20,7 @@ _DEPTH = 10
 
 
 def run(ros: StandaloneIO, settings: LiveSettings) -> None:
-    with VehicleSimulation(settings.world) as simulation:
+    with Simulation(settings.world) as simulation:
         plant, node = VehiclePlant(simulation, settings), ros.node
         renderer = simulation.environment.renderer
         VelocitySubscriber(

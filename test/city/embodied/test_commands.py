@@ -156,6 +156,17 @@ def test_the_commands_for_episodes_point_to_the_right_one(tmp_path, command):
         command(tmp_path / "run")
 
 
+@pytest.mark.parametrize("name", ["oracle", "blind"])
+def test_a_model_with_the_name_of_a_baseline_stands_beside_both_baselines(tmp_path, name):
+    write_flight(tmp_path / "cases", "field")
+    with ModelServer(policy=lambda prompt: "stop") as server:
+        ask(server, tmp_path / "cases", tmp_path / "run", model=name)
+    table = CliRunner().invoke(embodied, ["score", str(tmp_path / "run"), "--export", "csv"]).stdout
+    rows = [(row["label"], row["navigation/SR"]) for row in csv.DictReader(table.splitlines())]
+    assert rows == [(name, "0.0"), ("blind", "0.0"), ("oracle", "100.0")]
+    assert '<polyline class="reference"' in (tmp_path / "run" / "report.html").read_text("utf-8")
+
+
 def test_a_refused_key_is_no_wrong_answer(tmp_path):
     write_own(tmp_path / "cases", "q", turns=counting(3))
     with ModelServer(otherwise=error(401, "No such key")) as server, pytest.raises(InputError, match="key"):

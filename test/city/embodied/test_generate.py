@@ -5,14 +5,13 @@ from contextlib import closing
 
 import pytest
 
-from industrynav_ros.city.embodied.flight import FlightWorld
-from industrynav_ros.city.embodied.generate.descriptions import describe
-from industrynav_ros.city.embodied.generate.plans import PLAN_FAMILIES
+from industrynav_ros.city.embodied.generate.paragraphs import PLAN_FAMILIES, describe
 from industrynav_ros.city.embodied.generate.questions import DIALOGUE_FAMILIES, QUESTION_FAMILIES
 from industrynav_ros.city.embodied.generate.routes import RouteLeg, beside
 from industrynav_ros.city.embodied.generate.scene import NamedThings
 from industrynav_ros.city.embodied.generate.visibility import Panorama
 from industrynav_ros.city.embodied.views import Eye
+from industrynav_ros.render.renderer import Renderer
 from support.embodied_cases import street
 
 WHICH_SIDE = "ahead of you, behind you, on your left or on your right?"
@@ -20,13 +19,14 @@ WHICH_SIDE = "ahead of you, behind you, on your left or on your right?"
 
 @pytest.fixture(scope="module")
 def stage():
-    with closing(FlightWorld(street())) as stage:
-        yield stage
+    world = street()
+    with closing(Renderer(world)) as renderer:
+        yield world, renderer
 
 
 @pytest.fixture(scope="module")
 def scene(stage):
-    return NamedThings(Panorama(stage, Eye(0, 0, 3.5, 0), 0))
+    return NamedThings(Panorama(*stage, Eye(0, 0, 3.5, 0), 0))
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +61,7 @@ def test_nothing_hidden_or_ambiguous_is_asked_about(answers):
 
 
 def test_sides_turn_with_the_agent(stage):
-    north = NamedThings(Panorama(stage, Eye(0, 0, 3.5, math.pi / 2), 0))
+    north = NamedThings(Panorama(*stage, Eye(0, 0, 3.5, math.pi / 2), 0))
     (sentences,) = describe(north)
     assert sentences.references == (
         (
@@ -87,7 +87,7 @@ def test_a_dialogue_and_a_plan_lead_to_the_shop_in_view(scene):
 
 def test_a_leg_ends_only_beside_a_landmark_that_is_seen_from_there(stage):
     def landmarks(x, y, yaw):
-        return list(beside(RouteLeg(Panorama(stage, Eye(x, y, 9, yaw), 0, ("left", "right")), 40)))
+        return list(beside(RouteLeg(Panorama(*stage, Eye(x, y, 9, yaw), 0, ("left", "right")), 40)))
 
     assert landmarks(2, -3, math.pi)[:2] == [
         "the sign of Oak Bakery is on your right",

@@ -6,7 +6,7 @@ import pytest
 
 from industrynav_ros import evaluate_cases, score_cases
 from industrynav_ros.city.embodied.cases import read_case
-from industrynav_ros.city.embodied.flight import Flight, FlightWorld, score_flight
+from industrynav_ros.city.embodied.flight import Flight, score_flight
 from support.airfields import with_mover
 from support.embodied_cases import write_flight
 from support.model_server import ModelServer, says
@@ -42,6 +42,6 @@ def test_flights_stored_without_their_strikes_have_no_safe_success(tmp_path):
 def test_a_person_who_walks_into_the_drone_is_a_collision(tmp_path, height, collisions, safe):
     write_flight(tmp_path, "spin", start=[3, 20, height, 0], goal=[8, 20, height], route=["stop"])
     case = read_case(tmp_path / "spin.yaml")
-    flight = Flight(FlightWorld(with_mover("worker", (0, 20), (40, 20))), case)
+    flight = Flight(with_mover("worker", (0, 20), (40, 20)), case)
     scores = score_flight(case, flight.follow(8 * ["left"], 9))
     assert (scores["SR"], scores["collisions"], scores.get("safe_SR")) == (100, collisions, safe)

@@ -5,14 +5,14 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 from industrynav_ros import InputError
-from industrynav_ros.city.vehicles.simulation import VehicleSimulation
+from industrynav_ros.city.vehicles.simulation import Simulation
 from industrynav_ros.world.contacts import Contact
 from support.airfields import FIELD, with_mover
 
 
 @pytest.fixture
 def sim():
-    return VehicleSimulation(FIELD)
+    return Simulation(FIELD)
 
 
 def fitted_circle(points):
@@ -73,7 +73,7 @@ def test_it_passes_under_a_bridge_stops_at_a_wall_and_backs_away(sim):
 
 
 def test_it_meets_a_forklift_head_on_and_neither_enters_the_other():
-    sim = VehicleSimulation(with_mover("forklift", (30, 20), (-30, 20)))
+    sim = Simulation(with_mover("forklift", (30, 20), (-30, 20)))
     car = sim.add_car(0, 20)
     car.drive(throttle=0.5)
     sim.step(8)
@@ -89,7 +89,7 @@ def test_it_cannot_fly(sim):
 
 
 def test_without_a_place_it_starts_in_a_warehouse_with_room_to_drive():
-    sim = VehicleSimulation("cross_dock")
+    sim = Simulation("cross_dock")
     car = sim.add_car()
     start = car.state().position
     car.drive(throttle=0.5, seconds=2)

@@ -6,7 +6,7 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 from industrynav_ros import InputError
-from industrynav_ros.city.vehicles.simulation import VehicleSimulation
+from industrynav_ros.city.vehicles.simulation import Simulation
 from industrynav_ros.world.contacts import Contact
 from industrynav_ros.world.kit.catalog import build_asset
 from industrynav_ros.world.model import Bounds
@@ -16,7 +16,7 @@ from support.scenery import put
 
 @pytest.fixture
 def sim():
-    return VehicleSimulation(FIELD)
+    return Simulation(FIELD)
 
 
 def test_it_takes_off_and_lands_on_the_ground_or_on_a_roof(sim):
@@ -62,7 +62,7 @@ def test_a_target_that_is_sent_again_and_again_is_reached_as_soon(sim, period):
 @pytest.mark.parametrize("roof", ["pitched", "pointed", "dome"])
 def test_it_lands_on_a_sloping_roof_and_not_in_it(roof):
     part = {"outline": [(-6, -6), (6, -6), (6, 6), (-6, 6)], "height": 10, "roof": roof, "roof_height": 4}
-    with VehicleSimulation(replace(FIELD, things=(put(build_asset("building", {"parts": [part]})),))) as sim:
+    with Simulation(replace(FIELD, things=(put(build_asset("building", {"parts": [part]})),))) as sim:
         drone = sim.add_drone(0, 0, 15)
         for x in (2.3, 5.0):
             drone.teleport(x, 0, 14.1)
@@ -73,7 +73,7 @@ def test_it_lands_on_a_sloping_roof_and_not_in_it(roof):
 
 def test_at_its_highest_speed_it_does_not_pass_through_a_sheet():
     sheet = solid("sheet", 900, 0, (0.01, 100, 20))
-    sim = VehicleSimulation(replace(FIELD, bounds=Bounds(-1000, -60, 1000, 60), things=(sheet,)))
+    sim = Simulation(replace(FIELD, bounds=Bounds(-1000, -60, 1000, 60), things=(sheet,)))
     drone, fastest = sim.add_drone(400, 0, 5, yaw=math.radians(50.7)), 0
     drone.set_attitude(roll=math.radians(35), pitch=math.radians(35))
     while not drone.state().blocked:
@@ -161,7 +161,7 @@ def test_under_velocity_control_it_slides_along_a_wall_which_is_one_collision(si
 
 
 def test_a_warehouse_has_a_roof_for_it():
-    sim = VehicleSimulation("cross_dock")
+    sim = Simulation("cross_dock")
     drone = sim.add_drone()
     drone.fly_by(up=20)
     sim.wait()
@@ -170,7 +170,7 @@ def test_a_warehouse_has_a_roof_for_it():
 
 
 def test_a_person_waits_for_a_drone_at_head_height_and_walks_under_a_higher_one():
-    sim = VehicleSimulation(with_mover("worker", (0, 20), (40, 20)))
+    sim = Simulation(with_mover("worker", (0, 20), (40, 20)))
     high, low = sim.add_drone(2, 20, 2.5), sim.add_drone(5, 20, 1.2)
     sim.step(10)
     assert (high.state().collisions, low.state().collisions) == (0, 1)
@@ -183,7 +183,7 @@ def test_a_person_waits_for_a_drone_at_head_height_and_walks_under_a_higher_one(
 
 
 def test_it_runs_into_a_mover_from_behind():
-    sim = VehicleSimulation(with_mover("forklift", (0, 20), (50, 20)))
+    sim = Simulation(with_mover("forklift", (0, 20), (50, 20)))
     drone = sim.add_drone(-10, 20, 0.8)
     drone.fly_to(50, 20, 0.8, speed=12)
     sim.wait()

@@ -43,11 +43,9 @@ def test_vehicles_see_one_another_but_not_themselves(scene):
     drone.teleport(10, -40, 1, yaw=math.pi)
     other.teleport(8, -40, 2)
     seen = drone.segmentation(128, 128)
-    assert (seen.labels[car._vehicle.instance], seen.labels[other._vehicle.instance]) == ("car", "drone")
-    assert np.nonzero(seen.instances == other._vehicle.instance)[0].mean() == approx(
-        63.5 - 64 * 1.03 / 2, abs=3
-    )
-    assert car._vehicle.instance not in car.segmentation(64, 64, tilt=1).labels
+    assert (seen.labels[car.instance], seen.labels[other.instance]) == ("car", "drone")
+    assert np.nonzero(seen.instances == other.instance)[0].mean() == approx(63.5 - 64 * 1.03 / 2, abs=3)
+    assert car.instance not in car.segmentation(64, 64, tilt=1).labels
     other.teleport(50, 50, 1)
 
 
@@ -143,7 +141,7 @@ def test_where_the_drone_touches_a_wall_gps_reads_the_maps_coordinates_of_it(tmp
     (tmp_path / "map.osm").write_text(OSM)
     import_osm(tmp_path / "map.osm", tmp_path / "map.yaml")
     sim = Simulation(tmp_path / "map.yaml")
-    x, y = next(thing.pose.point for thing in sim._simulation.world.things if thing.asset.label == "building")
+    x, y = next(thing.pose.point for thing in sim.world.things if thing.asset.label == "building")
     drone, fixes = sim.add_drone(x, y, 60), []
     for start in ((x - 15, y), (x, y - 15)):
         drone.teleport(*start, 25)

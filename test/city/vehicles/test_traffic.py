@@ -8,7 +8,7 @@ import shapely
 from pytest import approx  # noqa: PT013
 
 from industrynav_ros.city.vehicles import crowd
-from industrynav_ros.city.vehicles.simulation import VehicleSimulation
+from industrynav_ros.city.vehicles.simulation import Simulation
 from industrynav_ros.world.contacts import Contact
 from industrynav_ros.world.kit.catalog import build_asset
 from industrynav_ros.world.model import Mover
@@ -29,7 +29,7 @@ def xs(sim):
 
 
 def test_traffic_lines_up_behind_a_car_and_drives_on_when_it_leaves():
-    sim = VehicleSimulation(street(0, 2, 4))
+    sim = Simulation(street(0, 2, 4))
     car = sim.add_car(0, 30)
     sim.step(15)
     waiting = xs(sim)
@@ -43,7 +43,7 @@ def test_traffic_lines_up_behind_a_car_and_drives_on_when_it_leaves():
 
 def test_crossing_traffic_hits_a_car_and_the_rest_waits_until_its_patience_ends(monkeypatch):
     monkeypatch.setattr(crowd, "LONGEST_DELAY", 5.0)
-    sim = VehicleSimulation(street(0, 2))
+    sim = Simulation(street(0, 2))
     car = sim.add_car(0, 29, yaw=math.pi / 2)
     sim.step(9)
     first, second = xs(sim)
@@ -54,7 +54,7 @@ def test_crossing_traffic_hits_a_car_and_the_rest_waits_until_its_patience_ends(
 
 
 def test_a_mover_that_was_held_up_is_on_time_for_its_next_trip():
-    sim = VehicleSimulation(street(0, period=30))
+    sim = Simulation(street(0, period=30))
     car = sim.add_car(0, 30)
     sim.step(9)
     car.teleport(0, 40)
@@ -63,7 +63,7 @@ def test_a_mover_that_was_held_up_is_on_time_for_its_next_trip():
 
 
 def test_a_mover_that_appears_on_top_of_a_car_traps_neither():
-    sim = VehicleSimulation(street(1))
+    sim = Simulation(street(1))
     car = sim.add_car(-52, 30)
     sim.step(4)
     assert (xs(sim)[0] > -25, car.state().position) == (True, (-52, 30, 0))
@@ -78,7 +78,7 @@ def solids_of(placed):
 
 
 def test_wild_commands_never_put_a_vehicle_inside_anything():
-    sim, rng = VehicleSimulation("cross_dock"), np.random.default_rng(1)
+    sim, rng = Simulation("cross_dock"), np.random.default_rng(1)
     drones, car = [sim.add_drone() for _ in range(3)], sim.add_car()
     standing = [*solids_of((thing.asset, thing.pose, thing.z) for thing in sim.world.things)]
     for _ in range(20):
@@ -103,7 +103,7 @@ def test_wild_commands_never_put_a_vehicle_inside_anything():
 
 
 def test_in_the_shipped_city_a_drone_starts_in_open_air_and_a_car_in_a_lane():
-    sim = VehicleSimulation("riverside")
+    sim = Simulation("riverside")
     drone, car = sim.add_drone(), sim.add_car()
     lanes = shapely.MultiLineString([lane for street in sim.world.streets for lane in street.lanes])
     drone.fly_by(forward=10, left=5, up=-10)

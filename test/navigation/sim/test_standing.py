@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from industrynav_ros.city.vehicles.simulation import VehicleSimulation
+from industrynav_ros.city.vehicles.simulation import Simulation
 from industrynav_ros.control.actions import Action
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.navigation.protocol import Protocol
@@ -77,7 +77,7 @@ def test_a_crate_and_a_worker_on_a_gallery_are_near_nobody():
 )
 def test_whatever_can_move_is_of_the_same_kind_when_a_car_meets_it_at_rest(name):
     asset = build_asset(name)
-    sim = VehicleSimulation(replace(FIELD, things=(*FIELD.things, Thing(asset, Pose(12, 20, 0)))))
+    sim = Simulation(replace(FIELD, things=(*FIELD.things, Thing(asset, Pose(12, 20, 0)))))
     car = sim.add_car(0, 20)
     car.drive(throttle=0.5)
     sim.step(5)

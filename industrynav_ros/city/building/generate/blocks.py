@@ -45,20 +45,7 @@ TRADES = (
 )
 """A key, its value, and the word on the sign."""
 
-
-class Names:
-    def __init__(self, rng: Rng) -> None:
-        self._rng, self._given = rng, Counter[str]()
-        self._words: dict[str, list[str]] = {}
-
-    def of(self, kind: str) -> str:
-        """Such as "Maple Street" for "Street"."""
-        if kind not in self._words:
-            self._words[kind] = self._rng.shuffled(_WORDS.split())
-        lap, word = divmod(self._given[kind], len(self._words[kind]))
-        self._given[kind] += 1
-        number = f" {lap}" if lap >= len(_PREFIXES) else ""
-        return f"{_PREFIXES[lap % len(_PREFIXES)]}{self._words[kind][word]} {kind}{number}"
+_WING = 13.0
 
 
 class Plot(NamedTuple):
@@ -104,8 +91,19 @@ def around(point: tuple[float, float], width: float, depth: float) -> Plot:
 
 class MapDraft:
     def __init__(self, seed: int) -> None:
-        self.rng, self.names = Rng(seed), Names(Rng(seed + 1))
+        self.rng, self._naming = Rng(seed), Rng(seed + 1)
         self.features: list[Feature] = []
+        self._words: dict[str, list[str]] = {}
+        self._given = Counter[str]()
+
+    def name(self, kind: str) -> str:
+        """A new name, such as "Maple Street" for "Street"."""
+        if kind not in self._words:
+            self._words[kind] = self._naming.shuffled(_WORDS.split())
+        lap, word = divmod(self._given[kind], len(self._words[kind]))
+        self._given[kind] += 1
+        number = f" {lap}" if lap >= len(_PREFIXES) else ""
+        return f"{_PREFIXES[lap % len(_PREFIXES)]}{self._words[kind][word]} {kind}{number}"
 
     def add(self, shape: shapely.Geometry, **tags: object) -> None:
         """Add a feature with OpenStreetMap tags. In a keyword, two underscores stand for a colon."""
@@ -123,7 +121,7 @@ class MapDraft:
 
     def shop(self, point: tuple[float, float]) -> None:
         key, value, word = self.rng.pick(TRADES)
-        self.node(point, name=self.names.of(word), **{key: value})
+        self.node(point, name=self.name(word), **{key: value})
 
     def warped(self) -> list[Feature]:
         """The features, gently warped so that no street runs straight for long or quite along an axis."""
@@ -134,9 +132,6 @@ class MapDraft:
 
         shapes = shapely.transform([feature.shape for feature in self.features], warp)
         return [Feature(feature.tags, shape) for feature, shape in zip(self.features, shapes, strict=True)]
-
-
-_WING = 13.0
 
 
 def towers(draft: MapDraft, plot: Plot) -> None:
@@ -150,7 +145,7 @@ def towers(draft: MapDraft, plot: Plot) -> None:
         rounded = shaft.inset(9).shape.buffer(9, quad_segs=4)
         outline = rng.pick((shaft.shape, shaft.shape, bevelled, rounded))
         kind, material = rng.pick(("office", "office", "hotel")), rng.pick(("glass", "", ""))
-        draft.building(lot.shape, kind, 3, building__material=material, name=draft.names.of("Tower"))
+        draft.building(lot.shape, kind, 3, building__material=material, name=draft.name("Tower"))
         draft.part(outline, building__levels=floors)
         if rng.chance(0.5):
             crown = outline.buffer(-4, join_style="mitre")
@@ -178,7 +173,7 @@ def terraces(draft: MapDraft, plot: Plot) -> None:
 
 def palace(draft: MapDraft, plot: Plot) -> None:
     """One building round its courtyard."""
-    court, name = plot.inset(_WING + 2), draft.names.of("Court")
+    court, name = plot.inset(_WING + 2), draft.name("Court")
     draft.building(plot.shape - court.shape, "apartments", draft.rng.integer(4, 7), name=name)
     for corner in ((0.2, 0.05), (0.8, 0.95), (0.05, 0.7), (0.95, 0.3)):
         draft.shop(plot.at(*corner))
@@ -191,7 +186,7 @@ def slabs(draft: MapDraft, plot: Plot) -> None:
     floors = draft.rng.integer(8, 14)
     for lot in plot.lots(44, draft.rng):
         size = (14, lot.depth - 16) if plot.width > plot.depth else (lot.width - 16, 14)
-        slab, name = around(lot.at(), *size), draft.names.of("House")
+        slab, name = around(lot.at(), *size), draft.name("House")
         draft.building(slab.shape, "apartments", floors + draft.rng.integer(0, 2), name=name)
         for corner in ((0.12, 0.15), (0.88, 0.85)):
             draft.node(lot.at(*corner), natural="tree")
@@ -228,7 +223,7 @@ def parade(draft: MapDraft, plot: Plot) -> None:
 
 def park(draft: MapDraft, plot: Plot) -> None:
     """A walk round a pond, with benches, and paths to the corners."""
-    draft.add(plot.shape, leisure="park", name=draft.names.of("Park"))
+    draft.add(plot.shape, leisure="park", name=draft.name("Park"))
     angles = [step * math.pi / 8 for step in range(16)]
     ring = [plot.at(0.5 + 0.3 * math.cos(angle), 0.5 + 0.3 * math.sin(angle)) for angle in angles]
     draft.add(shapely.LineString([*ring, ring[0]]), highway="path")
@@ -242,15 +237,15 @@ def park(draft: MapDraft, plot: Plot) -> None:
 
 def square(draft: MapDraft, plot: Plot) -> None:
     """A church with a spire or a domed museum, and a monument before it."""
-    name = draft.names.of("Square")
+    name = draft.name("Square")
     hall = around(plot.at(0.5, 0.72), min(plot.width - 20, 42), min(plot.depth * 0.4, 24))
     draft.add(plot.shape, place="square", name=name)
     if draft.rng.chance(0.5):
-        church, spire = draft.names.of("Church"), around(hall.at(0.12), 9, 9).shape
+        church, spire = draft.name("Church"), around(hall.at(0.12), 9, 9).shape
         draft.building(hall.shape, "church", 4, amenity="place_of_worship", name=church, roof__shape="gabled")
         draft.part(spire, height=52, roof__shape="pyramidal", roof__height=20, roof__colour="green")
     else:
-        museum, dome = draft.names.of("Museum"), shapely.Point(hall.at()).buffer(8, quad_segs=4)
+        museum, dome = draft.name("Museum"), shapely.Point(hall.at()).buffer(8, quad_segs=4)
         draft.building(hall.shape, "museum", 4, tourism="museum", name=museum)
         draft.part(dome, height=31, roof__shape="dome", roof__colour="green")
     draft.node(plot.at(0.5, 0.28), historic="monument", name=name.replace("Square", "Monument"))
@@ -265,8 +260,8 @@ def market(draft: MapDraft, plot: Plot) -> None:
     """A supermarket and its car park."""
     shop = plot.part(0, 0.55, 1, 1).inset(1)
     draft.building(shop.shape, "retail", 2, building__material="metal", roof__shape="flat")
-    draft.node(shop.at(0.5, 0.9), shop="supermarket", name=draft.names.of("Supermarket"))
-    draft.add(plot.part(0, 0, 1, 0.53).shape, amenity="parking", name=draft.names.of("Car Park"))
+    draft.node(shop.at(0.5, 0.9), shop="supermarket", name=draft.name("Supermarket"))
+    draft.add(plot.part(0, 0, 1, 0.53).shape, amenity="parking", name=draft.name("Car Park"))
 
 
 def _courtyard(draft: MapDraft, court: Plot) -> None:

@@ -76,7 +76,7 @@ def _lines(draft: MapDraft, extent: float) -> list[_Line]:
         slip = draft.rng.between(-0.1, 0.1) if 0 < index < gaps else 0
         kind = ("primary", "residential", "tertiary", "residential")[(index - (gaps + 1) // 2) % 4]
         at = _OUTER - extent / 2 + (index + slip) * pitch
-        lines.append(_Line(at, kind, draft.names.of(_KINDS[kind][0])))
+        lines.append(_Line(at, kind, draft.name(_KINDS[kind][0])))
     return [_Line(-extent / 2), *lines, _Line(extent / 2)]
 
 
@@ -116,7 +116,7 @@ def _street(draft: MapDraft, line: _Line, start: tuple[float, float], end: tuple
     draft.add(shape, highway=line.kind, name=line.name, **(leafy | tags))
     kerb = shape.offset_curve(draft.rng.pick((-1, 1)) * (half - 3.4))
     if line.kind != "residential" and draft.rng.chance(0.35):
-        draft.add(kerb.interpolate(0.45, normalized=True), highway="bus_stop", name=draft.names.of("Stop"))
+        draft.add(kerb.interpolate(0.45, normalized=True), highway="bus_stop", name=draft.name("Stop"))
     for share, amenity in ((0.62, "bench"), (0.67, "waste_basket")) if draft.rng.chance(0.5) else ():
         draft.add(kerb.interpolate(share, normalized=True), amenity=amenity)
 
@@ -153,8 +153,8 @@ def _river(draft: MapDraft, valley: Plot) -> None:
     """It winds between lawns, with a path along each bank."""
     xs, phase = np.linspace(valley.west, valley.east, round(valley.width / 12)), draft.rng.between(0, 6.28)
     course = shapely.LineString(np.c_[xs, valley.at()[1] + valley.depth * 0.08 * np.sin(xs / 70 + phase)])
-    draft.add(valley.shape.segmentize(40), leisure="park", name=draft.names.of("Riverside"))
+    draft.add(valley.shape.segmentize(40), leisure="park", name=draft.name("Riverside"))
     water = course.buffer(valley.depth * 0.22, cap_style="flat")
-    draft.add(water, natural="water", name=draft.names.of("River"))
+    draft.add(water, natural="water", name=draft.name("River"))
     for side in (-1, 1):
         draft.add(course.offset_curve(side * (valley.depth * 0.22 + 4)), highway="path")

@@ -1,6 +1,5 @@
 """From OpenStreetMap's nodes, ways and relations to a street map."""
 
-from industrynav_ros.city.building.lines import Corner
 import math
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,7 +9,8 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from industrynav_ros.city.building.osm.contents import Box, Member, OsmContents, Ref, Tags
+from industrynav_ros.city.building.lines import Corner
+from industrynav_ros.city.building.osm.contents import Box, OsmContents, Ref, Tags
 from industrynav_ros.city.building.osm.file import read_contents
 from industrynav_ros.city.building.street_map import MAX_AREA, MAX_SIDE, Feature, StreetMap
 from industrynav_ros.core.errors import InputError
@@ -51,8 +51,6 @@ def read_osm(path: Path, box: Box | None = None) -> StreetMap:
     points = [Feature(tags, shapely.Point(nodes[key])) for key, tags in tagged if key in nodes]
     lines, areas = list(_lines(contents, nodes)), list(_areas(contents, nodes))
     return StreetMap(origin, bounds, points, lines, areas, CREDIT, contents.notes)
-
-
 
 
 def _is_placed(contents: OsmContents) -> bool:

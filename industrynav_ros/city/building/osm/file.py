@@ -1,7 +1,7 @@
 """Reading an OpenStreetMap file: PBF, XML or packed XML.
 
-The format is told by the content, since browsers save an export under any name. osmium could read the XML too,
-but it hides which objects an editor has deleted.
+The format is told by the content, since browsers save an export under any name. osmium could read the XML
+too, but it hides which objects an editor has deleted.
 """
 
 import bz2
@@ -59,18 +59,14 @@ def _read(contents: OsmContents) -> OsmContents:
                 "in Overpass, begin the query with [out:xml]."
             )
         elif start.startswith((b"\x1f\x8b", b"BZh")):
-            _read_packed(bz2.BZ2File(file) if start[:1] == b"B" else gzip.GzipFile(fileobj=file), contents)
+            try:
+                with bz2.BZ2File(file) if start[:1] == b"B" else gzip.GzipFile(fileobj=file) as unpacked:
+                    _read_xml(unpacked, contents)
+            except (EOFError, OSError, zlib.error) as error:
+                raise InputError(f"Cannot unpack {path} ({error}). Download it again.") from None
         else:
             _read_xml(file, contents)
     return contents
-
-
-def _read_packed(file: bz2.BZ2File | gzip.GzipFile, contents: OsmContents) -> None:
-    try:
-        with file:
-            _read_xml(file, contents)
-    except (EOFError, OSError, zlib.error) as error:
-        raise InputError(f"Cannot unpack {contents.path} ({error}). Download it again.") from None
 
 
 def _read_pbf(contents: OsmContents) -> None:

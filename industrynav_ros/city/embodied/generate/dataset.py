@@ -4,17 +4,16 @@ import math
 import random
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from industrynav_ros.city.embodied.cases import Case, Task, Turn, write_case
 from industrynav_ros.city.embodied.exact import is_right
-from industrynav_ros.city.embodied.flight import USUAL_STEPS, Flight, FlightWorld, score_flight
-from industrynav_ros.city.embodied.generate import routes
-from industrynav_ros.city.embodied.generate.descriptions import GROUNDS, describe
-from industrynav_ros.city.embodied.generate.plans import PLAN_FAMILIES
+from industrynav_ros.city.embodied.flight import USUAL_STEPS, Flight, score_flight
+from industrynav_ros.city.embodied.generate.paragraphs import GROUNDS, PLAN_FAMILIES, describe
 from industrynav_ros.city.embodied.generate.questions import DIALOGUE_FAMILIES, QUESTION_FAMILIES
-from industrynav_ros.city.embodied.generate.routes import along_a_street, is_free
+from industrynav_ros.city.embodied.generate.routes import HEIGHT, RouteSampler, along_a_street, is_free
 from industrynav_ros.city.embodied.generate.scene import NamedThings
 from industrynav_ros.city.embodied.generate.visibility import Panorama
 from industrynav_ros.city.embodied.views import Eye, Views, jpeg
@@ -22,6 +21,7 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import within, write_atomically
 from industrynav_ros.harness.manifest import sha256
 from industrynav_ros.harness.run_folder import folder_name
+from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.world.file import build_world, read_world_file
 
 SOURCE = "generated from geometry"
@@ -46,28 +46,29 @@ class Generator:
                 f"{world.name} has no streets, and these tasks are set in a city. "
                 "Give one, such as riverside, or make one with `industrynav world import-osm`."
             )
-        self.flight_world, self._folder, self._seed = FlightWorld(world), folder, seed
+        self._world, self._folder, self._seed = world, folder, seed
+
+    @cached_property
+    def renderer(self) -> Renderer:
+        return Renderer(self._world)
 
     def write(self, task: Task, number: int) -> Path:
         """A file that exists is left alone, since it may have been corrected."""
-        name = f"{task}-{folder_name(self.flight_world.world.name)}-s{self._seed}-{number:04d}"
+        name = f"{task}-{folder_name(self._world.name)}-s{self._seed}-{number:04d}"
         if not (path := self._folder / f"{name}.yaml").exists():
             rng = random.Random(name)
-            write_case(
-                path,
-                self._flight_case(number, rng)
-                if task == "navigation"
-                else self._image_case(name, task, number, rng),
-            )
+            if task == "navigation":
+                write_case(path, self._flight_case(number, rng))
+            else:
+                write_case(path, self._image_case(name, task, number, rng))
         return path
 
     def _image_case(self, name: str, task: Task, number: int, rng: random.Random) -> Case:
         for tried in range(_TRIES):
-            eye, time = along_a_street(self.flight_world.world, rng, EYE_HEIGHT, 12), rng.randrange(_LATEST)
-            panorama = Panorama(self.flight_world, eye, time)
-            if is_free(panorama.world, panorama.here, panorama.here, 1.6, EYE_HEIGHT) and _is_open(
-                panorama, task
-            ):
+            eye, time = along_a_street(self._world, rng, EYE_HEIGHT, 12), rng.randrange(_LATEST)
+            panorama = Panorama(self._world, self.renderer, eye, time)
+            has_room = is_free(self._world, panorama.here, panorama.here, 1.6, EYE_HEIGHT)
+            if has_room and _is_open(panorama, task):
                 # A city without shops has no dialogue about one, so the next family gets its turn.
                 found = _candidates(NamedThings(panorama), task, number + tried // _TRIES_A_FAMILY)
                 if turns := _pick(found, rng):
@@ -78,23 +79,19 @@ class Generator:
 
     def _flight_case(self, number: int, rng: random.Random) -> Case:
         for _ in range(_TRIES):
-            start, time = (
-                along_a_street(self.flight_world.world, rng, routes.HEIGHT, 0),
-                rng.randrange(_LATEST),
-            )
-            if route := routes.RouteSampler(self.flight_world, time, rng, is_long=bool(number % 2)).draw(
-                start
-            ):
+            start, time = along_a_street(self._world, rng, HEIGHT, 0), rng.randrange(_LATEST)
+            sampler = RouteSampler(self._world, self.renderer, time, rng, is_long=bool(number % 2))
+            if route := sampler.draw(start):
                 goal = tuple(round(part, 2) for part in route.end[:3])
                 fields = {"instruction": " ".join(route.sentences), "goal": goal, "route": route.actions}
                 case = self._case("navigation", start, time, **fields)
-                scores = score_flight(case, Flight(self.flight_world, case).follow(case.route, USUAL_STEPS))
+                scores = score_flight(case, Flight(self._world, case).follow(case.route, USUAL_STEPS))
                 if scores["NE"] < 1 and not scores["collisions"]:
                     return case.model_copy(update={"world": self._copy_world()})
         raise self._no_case_found("navigation")
 
     def _case(self, task: Task, eye: Eye, time: float, **rest: Any) -> Case:
-        world, start = self.flight_world.world, (*eye[:3], round(math.degrees(eye.yaw), 1))
+        world, start = self._world, (*eye[:3], round(math.degrees(eye.yaw), 1))
         return Case(
             task=task, source=SOURCE, credit=world.credit, world=world.name, time=time, start=start, **rest
         )
@@ -116,8 +113,7 @@ class Generator:
 
     def _no_case_found(self, task: Task) -> InputError:
         return InputError(
-            f"None of {_TRIES} places in {self.flight_world.world.name} gives a {task} case "
-            "that is beyond doubt. "
+            f"None of {_TRIES} places in {self._world.name} gives a {task} case that is beyond doubt. "
             "Leave that task out with --tasks, or choose a larger city. The cases so far are kept."
         )
 

@@ -4,7 +4,7 @@ To add a family, write a function that yields every question that a scene answer
 does, and list it in `QUESTION_FAMILIES` or `DIALOGUE_FAMILIES`.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import permutations, product
 
 import numpy as np
@@ -65,13 +65,11 @@ def how_many(label: str, count: int, where: str) -> Turn:
     )
 
 
-def counts_nearby(scene: NamedThings) -> Iterator[tuple[str, Turn]]:
+def _counts_nearby(scene: NamedThings, labels: Sequence[str] = _COUNTED) -> Iterator[Turn]:
     """Counting questions by class, where all within the radius show clearly and none is near its edge."""
     panorama = scene.panorama
-    for label in _COUNTED:
-        same_class = [
-            each for each in panorama.things if each.looks.label == label and each.distance < 2 * _RADII[-1]
-        ]
+    for label in labels:
+        same_class = [each for each in panorama.of_class(label) if each.distance < 2 * _RADII[-1]]
         clear = {
             each.instance
             for each in same_class
@@ -82,7 +80,7 @@ def counts_nearby(scene: NamedThings) -> Iterator[tuple[str, Turn]]:
         for radius in _RADII:
             inside = set(instances[away < 1.25 * radius + 2 * (label in ("car", "bus", "tree"))].tolist())
             if inside <= clear and 0 < len(inside) == (away < 0.85 * radius).sum() <= _MOST_COUNTED:
-                yield label, how_many(label, len(inside), f"within {radius} metres of you")
+                yield how_many(label, len(inside), f"within {radius} metres of you")
 
 
 def _mine(words: str) -> str:
@@ -142,9 +140,7 @@ def _pairs(named: list[Named]) -> Iterator[tuple[Named, Named]]:
 def _counts_in_a_view(scene: NamedThings) -> Iterator[Turn]:
     """Not where one of the class is a speck, or mostly hidden."""
     for view, label in product(SIDES, _COUNTED):
-        seen = [
-            each for each in scene.panorama.things if each.looks.label == label and view in each.detections
-        ]
+        seen = [each for each in scene.panorama.of_class(label) if view in each.detections]
         if 0 < len(seen) <= _MOST_COUNTED and all(_stands_out(each, view, seen) for each in seen):
             yield how_many(label, len(seen), f"in the {view} view")
 
@@ -153,13 +149,8 @@ def _stands_out(target: SeenThing, view: str, same_class: list[SeenThing]) -> bo
     """It is clear, and its middle does not overlap another of its class."""
     own = target.detections[view]
     others = [each.detections[view] for each in same_class if each is not target and view in each.detections]
-    return own.is_clear and not any(
-        other.left <= (own.left + own.right) / 2 <= other.right for other in others
-    )
-
-
-def _counts_nearby(scene: NamedThings) -> Iterator[Turn]:
-    return (turn for _, turn in counts_nearby(scene))
+    middle = (own.left + own.right) / 2
+    return own.is_clear and not any(other.left <= middle <= other.right for other in others)
 
 
 QUESTION_FAMILIES: tuple[Callable[[NamedThings], Iterator[Turn]], ...] = (
@@ -192,9 +183,10 @@ def _about_a_colour(scene: NamedThings) -> Iterator[Dialogue]:
 
 
 def _about_a_count(scene: NamedThings) -> Iterator[Dialogue]:
-    for label, turn in counts_nearby(scene):
+    for label in _COUNTED:
         if thing := scene.nearest(label):
-            yield from _followed(turn, thing, "" if turn.answer == 1 else "the nearest of them")
+            for turn in _counts_nearby(scene, [label]):
+                yield from _followed(turn, thing, "" if turn.answer == 1 else "the nearest of them")
 
 
 def _followed(opening: Turn, thing: SeenThing, name: str = "") -> Iterator[Dialogue]:

@@ -16,7 +16,7 @@ import shapely
 from numpy.typing import NDArray
 
 from industrynav_ros.city.embodied.cases import Action
-from industrynav_ros.city.embodied.flight import LONG_ROUTE, STRIDE, FlightWorld
+from industrynav_ros.city.embodied.flight import LONG_ROUTE, STRIDE
 from industrynav_ros.city.embodied.generate.scene import shops
 from industrynav_ros.city.embodied.generate.visibility import (
     VAGUE_COLOURS,
@@ -27,6 +27,7 @@ from industrynav_ros.city.embodied.generate.visibility import (
 )
 from industrynav_ros.city.embodied.views import SIZE, Eye
 from industrynav_ros.city.vehicles.solids import solids
+from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.world.model import World
 from industrynav_ros.world.obstacles import per_world
 
@@ -39,9 +40,7 @@ _LEAST_WAY = 40.0
 _TURNS: dict[Action, float] = {"left": math.pi / 2, "right": -math.pi / 2}
 _CLIMBS: dict[Action, str] = {"up": f"climb {STRIDE:g} metres", "down": f"descend {STRIDE:g} metres"}
 _TRIES = 5
-
 _ROOM = 1.5
-
 _ABEAM = STRIDE / 2
 _FARTHEST, _CORRIDOR, _BEYOND = 35.0, 50.0, 30.0
 _WIDEST_BUILDING = 36.0
@@ -75,8 +74,11 @@ class DraftRoute:
 
 
 class RouteSampler:
-    def __init__(self, city: FlightWorld, time: float, rng: random.Random, is_long: bool) -> None:
-        self._city, self._time, self._rng, self._is_long = city, time, rng, is_long
+    def __init__(
+        self, world: World, renderer: Renderer, time: float, rng: random.Random, is_long: bool
+    ) -> None:
+        self._world, self._renderer = world, renderer
+        self._time, self._rng, self._is_long = time, rng, is_long
 
     def draw(self, start: Eye) -> DraftRoute | None:
         legs = self._rng.choice((2, 3)) if self._is_long else 2
@@ -96,14 +98,12 @@ class RouteSampler:
         ends = [route.then("forward", moves) for moves in range(max(_SHORTEST_LEG, least), most + 1)]
         ends = [end for end in ends if self._is_free(route, end) and (not legs_after or self._turns(end))]
         for end in self._rng.sample(ends, min(len(ends), _TRIES)):
-            leg = RouteLeg(
-                Panorama(self._city, end.end, self._time, ("left", "right")), abs(end.xy - route.xy)
-            )
+            panorama = Panorama(self._world, self._renderer, end.end, self._time, ("left", "right"))
+            leg = RouteLeg(panorama, abs(end.xy - route.xy))
             if landmark := next(chain(below(leg) if legs_after else (), beside(leg)), None):
-                sentences = (
-                    f"{opening}fly straight on until {landmark}{', and stop there' * (not legs_after)}"
-                )
-                return replace(end, sentences=(*route.sentences, sentence(sentences)))
+                closing = "" if legs_after else ", and stop there"
+                told = sentence(f"{opening}fly straight on until {landmark}{closing}")
+                return replace(end, sentences=(*route.sentences, told))
         return None
 
     def _set_off(self, route: DraftRoute) -> tuple[DraftRoute, str]:
@@ -123,7 +123,7 @@ class RouteSampler:
 
     def _is_free(self, start: DraftRoute, end: DraftRoute) -> bool:
         bottom, top = sorted((start.end.z, end.end.z))
-        return is_free(self._city.world, start.xy, end.xy, bottom, top)
+        return is_free(self._world, start.xy, end.xy, bottom, top)
 
 
 def along_a_street(world: World, rng: random.Random, z: float, reach: float) -> Eye:
@@ -180,9 +180,8 @@ def beside(leg: RouteLeg) -> Iterator[str]:
 
 def below(leg: RouteLeg) -> Iterator[str]:
     places = leg.local(_junctions(leg.panorama.world))
-    passed = (
-        np.sort(places.real[(abs(places.imag) < 1.5 * STRIDE) & (places.real < 1.5 * _ABEAM)]) + leg.length
-    )
+    on_the_way = (abs(places.imag) < 1.5 * STRIDE) & (places.real < 1.5 * _ABEAM)
+    passed = np.sort(places.real[on_the_way]) + leg.length
     if (abs(places) < 1.5 * _ABEAM).any() and not ((passed > 8) & (passed < 16)).any():
         count = int((np.diff(passed[passed > 8], prepend=-np.inf) > _ONE_JUNCTION).sum())
         if 0 < count <= len(_ORDINALS) and leg.panorama.ground in _ROAD:
@@ -204,17 +203,15 @@ def _facing(leg: RouteLeg, building: SeenThing) -> str | None:
     is_plain = detection and detection.pixels > 0.05 * SIZE**2 and detection.left < SIZE / 2 < detection.right
     is_level = abs(back + front) / 2 <= _ABEAM and front - back < _WIDEST_BUILDING
     shows_walls = leg.panorama.eye.z - 2 < abs(near) < _FARTHEST  # From close above, one sees only a roof.
-    return (
-        side if is_plain and is_level and shows_walls and building.looks.colour not in VAGUE_COLOURS else None
-    )
+    has_sure_colour = building.looks.colour not in VAGUE_COLOURS
+    return side if is_plain and is_level and shows_walls and has_sure_colour else None
 
 
 def _is_alone(leg: RouteLeg, target: SeenThing, side: str) -> bool:
     """Nothing that the same words fit stands on that side, from the start of the leg to well past its end."""
     panorama = leg.panorama
-    alike = (panorama.labels == target.looks.label) & (
-        abs(panorama.places - panorama.here) < leg.length + 200
-    )
+    is_near = abs(panorama.places - panorama.here) < leg.length + 200
+    alike = (panorama.labels == target.looks.label) & is_near
     for other in set(np.flatnonzero(alike).tolist()) - {target.instance}:
         if target.looks.fits(Appearance.of(panorama.world.asset_of(other))):
             corners = _corners(leg, other)

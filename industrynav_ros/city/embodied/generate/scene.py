@@ -29,6 +29,8 @@ MARGIN = 1.5
 """One thing is nearer than another only if the other is this many times as far."""
 WHERE = {"ahead": "ahead of you", "behind": "behind you", "left": "on your left", "right": "on your right"}
 _LEAST_PIXELS = {"shop": 0, "building": 5000, "bus": 900, "car": 600, "bus_stop": 500, "monument": 300}
+_LEAST_PIXELS |= dict.fromkeys(("pedestrian", "bench", "litter_bin"), 150)
+"""For a thing to be asked about. Trees and poles reach far from their foot, so they have no one distance."""
 
 
 def shops(panorama: Panorama) -> list[SeenThing]:
@@ -40,11 +42,8 @@ def shops(panorama: Panorama) -> list[SeenThing]:
             line = _lettering(panorama, place)
             seen = {view: _detection(image, line, place.name) for view, image in panorama.images.items()}
             if detections := {view: detection for view, detection in seen.items() if detection}:
-                found.append(
-                    SeenThing(
-                        Appearance("shop", place.name), xy, (place.thing or 0) + 1, place.category, detections
-                    )
-                )
+                looks, building = Appearance("shop", place.name), (place.thing or 0) + 1
+                found.append(SeenThing(looks, xy, building, place.category, detections))
     return sorted(found, key=lambda shop: shop.distance)
 
 
@@ -73,13 +72,8 @@ def _detection(image: RenderedView, line: Floats, name: str) -> Detection | None
     pitch = min(_LETTER_PITCH, 2.3 * _HALF_WIDTH / len(name)) * (last - first) / (2 * _HALF_WIDTH)
     is_spelt = len(name) <= LONGEST_SHOP_SIGN and can_spell(name)
     distance = float(np.hypot(right, depth)[_SAMPLES // 2])
-    return Detection(
-        int(shows.sum()), first, last, distance, bool(shows.all() and is_spelt and pitch >= _PIXELS_A_LETTER)
-    )
-
-
-_LEAST_PIXELS |= dict.fromkeys(("pedestrian", "bench", "litter_bin"), 150)
-"""For a thing to be asked about. Trees and poles reach far from their foot, so they have no one distance."""
+    is_legible = bool(shows.all() and is_spelt and pitch >= _PIXELS_A_LETTER)
+    return Detection(int(shows.sum()), first, last, distance, is_legible)
 
 
 @dataclass(frozen=True)

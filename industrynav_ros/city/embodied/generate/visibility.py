@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from industrynav_ros.city.embodied.flight import FlightWorld
 from industrynav_ros.city.embodied.views import AROUND, INTRINSICS, SIZE, Eye
 from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.camera import Depth, Rgb
+from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.model import World
 from industrynav_ros.world.obstacles import per_world
@@ -67,9 +67,8 @@ class Appearance(NamedTuple):
     def of(cls, asset: Asset) -> "Appearance":
         label, traits = asset.label, asset.traits
         if traits.get("style") == "glass":
-            return cls(
-                label, f"glass {'tower' if int(traits['floors']) > 9 else 'building'}", traits["color"]
-            )
+            kind = "tower" if int(traits["floors"]) > 9 else "building"
+            return cls(label, f"glass {kind}", traits["color"])
         noun = {"car": "van" if traits.get("body") == "van" else "car"}.get(label, NOUNS[label].one)
         noun = "house" if traits.get("style") == "house" else noun
         return cls(label, noun, traits.get("color", "") if label in ("building", "car", "bus") else "")
@@ -168,17 +167,16 @@ class SeenThing:
 
 
 class Panorama:
-    def __init__(self, city: FlightWorld, eye: Eye, time: float, views: Sequence[str] = AROUND) -> None:
-        self.world, self.eye, self._city = city.world, eye, city
-        self.here, self.movers = complex(eye.x, eye.y), movers_at(city.world, time)
-        self.labels = labels(self.world)
-        self._views = views
+    def __init__(
+        self, world: World, renderer: Renderer, eye: Eye, time: float, views: Sequence[str] = AROUND
+    ) -> None:
+        self.world, self.eye, self._renderer, self._views = world, eye, renderer, views
+        self.here, self.movers = complex(eye.x, eye.y), movers_at(world, time)
+        self.labels = labels(world)
 
     def render(self, view: str) -> RenderedView:
         camera = self.eye.optical_to_map(view), INTRINSICS, self.movers
-        return RenderedView(
-            *self._city.renderer.view(*camera), self._city.renderer.segment(*camera), camera[0]
-        )
+        return RenderedView(*self._renderer.view(*camera), self._renderer.segment(*camera), camera[0])
 
     @cached_property
     def images(self) -> dict[str, RenderedView]:
@@ -187,7 +185,7 @@ class Panorama:
     @cached_property
     def ground(self) -> str:
         """The class of what is right below."""
-        below = self._city.renderer.segment(self.eye.optical_to_map("down"), INTRINSICS, self.movers)
+        below = self._renderer.segment(self.eye.optical_to_map("down"), INTRINSICS, self.movers)
         return str(self.labels[below[SIZE // 2, SIZE // 2]])
 
     @cached_property
@@ -207,6 +205,9 @@ class Panorama:
         """The position of every instance, seen or not. NaN for one that is absent."""
         return np.concatenate([_standing(self.world), self.movers.poses[:, :2] @ (1, 1j)])
 
+    def of_class(self, label: str) -> list[SeenThing]:
+        return [thing for thing in self.things if thing.looks.label == label]
+
     def bearing(self, xy: complex) -> float:
         """Positive is to the left."""
         return cmath.phase((xy - self.here) / cmath.rect(1, self.eye.yaw))
@@ -215,31 +216,24 @@ class Panorama:
         rows, columns = np.nonzero(_has_noun(self.world)[image.instances])
         owners, count = image.instances[rows, columns], len(self.labels)
         pixels = np.bincount(owners, minlength=count)
-        areas = np.bincount(
-            owners, np.nan_to_num(image.depth[rows, columns] / INTRINSICS.fx, posinf=0) ** 2, count
-        )
+        pixel_sides = np.nan_to_num(image.depth[rows, columns] / INTRINSICS.fx, posinf=0)
+        areas = np.bincount(owners, pixel_sides**2, count)
         left, right, nearest = np.full(count, SIZE), np.zeros(count, int), np.full(count, np.inf)
         np.minimum.at(left, owners, columns)
         np.maximum.at(right, owners, columns)
         np.minimum.at(nearest, owners, image.ranges[rows, columns])
-        return {
-            i: Detection(
-                int(pixels[i]),
-                int(left[i]),
-                int(right[i]),
-                float(nearest[i]),
-                bool(pixels[i] >= LEAST_PIXELS and areas[i] >= NOUNS[self.labels[i]].least_area),
-            )
-            for i in np.flatnonzero(pixels).tolist()
-        }
+        found = {}
+        for i in np.flatnonzero(pixels).tolist():
+            is_clear = bool(pixels[i] >= LEAST_PIXELS and areas[i] >= NOUNS[self.labels[i]].least_area)
+            found[i] = Detection(int(pixels[i]), int(left[i]), int(right[i]), float(nearest[i]), is_clear)
+        return found
 
 
 @per_world
 def labels(world: World) -> NDArray[np.str_]:
     """The class behind each value of a segmentation image."""
-    return np.array(
-        ["", *(each.asset.label for each in world.things), *(each.asset.label for each in world.movers)]
-    )
+    assets = [each.asset for each in world.things] + [each.asset for each in world.movers]
+    return np.array(["", *(asset.label for asset in assets)])
 
 
 @per_world
