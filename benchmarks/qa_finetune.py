@@ -11,8 +11,7 @@ from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 
-from industrynav_ros.cli.progress import meter
-from industrynav_ros.cli.tables import print_table
+from industrynav_ros.cli.terminal import meter, print_table
 from industrynav_ros.harness.intervals import CaseValue, Range, interval
 from industrynav_ros.qa.answers import read_predictions
 from industrynav_ros.qa.commands import answer_questions, finetune, generate_questions

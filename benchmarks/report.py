@@ -17,7 +17,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
 
 from industrynav_ros import evaluate
 from industrynav_ros.core.resources import shipped
-from industrynav_ros.navigation.report.page import write_report
+from industrynav_ros.navigation.report.commands import write_report
 from industrynav_ros.navigation.run_folder import NavigationRun
 from support.chromium import chromium
 from support.made_up_runs import made_up_run

@@ -18,10 +18,9 @@ if TYPE_CHECKING:
     from industrynav_ros.city.vehicles.simulation import Simulation
     from industrynav_ros.control.actions import Action
     from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
-    from industrynav_ros.navigation.observation import Decision, Observation
-    from industrynav_ros.navigation.planners.base import Planner, PlannerContext
+    from industrynav_ros.navigation.planners.base import Decision, Observation, Planner, PlannerContext
     from industrynav_ros.navigation.report.commands import make_report
-    from industrynav_ros.navigation.scores import score
+    from industrynav_ros.navigation.results import score
     from industrynav_ros.navigation.worlds import check_world, generate_world, import_map
     from industrynav_ros.qa.commands import answer_questions, finetune, generate_questions, score_answers
 
@@ -66,14 +65,13 @@ _HOMES = {
     "qa.commands": ("answer_questions", "finetune", "generate_questions", "score_answers"),
     "navigation.report.commands": ("make_report",),
     "api.robot": ("drive_robot",),
-    "navigation.scores": ("score",),
+    "navigation.results": ("score",),
     "city.vehicles.simulation": ("Simulation",),
     "api.worlds": ("list_worlds", "show_world"),
     "navigation.worlds": ("check_world", "generate_world", "import_map"),
     "control.actions": ("Action",),
     "core.errors": ("IndustryNavError", "InputError", "OutageError"),
-    "navigation.observation": ("Decision", "Observation"),
-    "navigation.planners.base": ("Planner", "PlannerContext"),
+    "navigation.planners.base": ("Decision", "Observation", "Planner", "PlannerContext"),
     "city.server.client": ("AsyncClient", "Client"),
 }
 

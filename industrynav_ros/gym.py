@@ -2,7 +2,7 @@
 
 import gymnasium
 
-from industrynav_ros.navigation.training.environment import NavigationEnv, demonstrations
+from industrynav_ros.navigation.environment import NavigationEnv, demonstrations
 
 __all__ = ["NavigationEnv", "demonstrations"]
 

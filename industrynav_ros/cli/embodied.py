@@ -1,12 +1,12 @@
 """`industrynav embodied ...`"""
 
-import json
 import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+import industrynav_ros
 from industrynav_ros.cli.options import (
     export_option,
     gather_settings,
@@ -17,6 +17,7 @@ from industrynav_ros.cli.options import (
     set_option,
     summary_option,
 )
+from industrynav_ros.cli.terminal import meter, print_json, print_table
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.text import one_line
 
@@ -45,11 +46,8 @@ def embodied() -> None:
 @seed_option
 def generate(**options: Any) -> None:
     """Make cases, with references from the geometry of what is in view."""
-    from industrynav_ros.city.embodied.commands import generate_cases
-    from industrynav_ros.cli.progress import meter
-
     with meter():
-        files = generate_cases(**gather_settings((), options))
+        files = industrynav_ros.generate_cases(**gather_settings((), options))
     click.echo(f"Cases in {options['out']}: {len(files):,}. Each is a YAML file that you can correct.")
 
 
@@ -65,15 +63,13 @@ def evaluate(
     cases: str, out: str, config: str | None, pairs: tuple[str, ...], as_json: bool, **given: Any
 ) -> None:
     """Run a model on a folder of cases, beside an oracle and a blind baseline."""
-    from industrynav_ros.city.embodied.commands import evaluate_cases
-    from industrynav_ros.cli.progress import meter
     from industrynav_ros.core.settings_files import read_settings
 
-    settings = keywords_for(evaluate_cases, pairs, given)
+    settings = keywords_for(industrynav_ros.evaluate_cases, pairs, given)
     if not any(map(read_settings(config, settings).get, ("model", "models"))):
         log.info("No --model is named, so only the baselines run.")
     with meter():
-        summary = evaluate_cases(cases, out, config=config, **settings)
+        summary = industrynav_ros.evaluate_cases(cases, out, config=config, **settings)
     _print(summary, out, as_json)
     if left := summary.planned - summary.episodes:
         raise IndustryNavError(f"Not scored yet: {left:,}. Run again with the same --out to go on.")
@@ -87,11 +83,10 @@ def evaluate(
 @summary_option
 def score(run: str, export: str | None, as_json: bool) -> None:
     """Compute the metrics of a run again, from its replies and flights."""
-    from industrynav_ros.city.embodied.commands import score_cases
     from industrynav_ros.city.embodied.product import Embodied
 
     if export is None:
-        _print(score_cases(run), run, as_json)
+        _print(industrynav_ros.score_cases(run), run, as_json)
     elif as_json:
         raise click.UsageError("--export prints its text, so it takes no --json.")
     else:
@@ -102,7 +97,7 @@ def _print(summary: "EmbodiedSummary", run: str, as_json: bool) -> None:
     from industrynav_ros.core.schema import to_data
 
     if as_json:
-        click.echo(json.dumps(to_data(summary), indent=2))
+        print_json(to_data(summary))
     for row in summary.rows or (summary,):
         if not as_json:
             _print_tables(row)
@@ -112,8 +107,6 @@ def _print(summary: "EmbodiedSummary", run: str, as_json: bool) -> None:
 
 def _print_tables(summary: "EmbodiedSummary") -> None:
     """A line for each metric, so that a terminal of any width holds it."""
-    from industrynav_ros.cli.tables import print_table
-
     rows, metrics = (summary, *summary.baselines), summary.metrics
     for group in (name.removesuffix("/cases") for name in metrics if name.endswith("/cases")):
         names = [name for name in metrics if name.rpartition("/")[0] == group and metrics[name] is not None]

@@ -53,8 +53,7 @@ def eval_command(
 ) -> None:
     """Run navigation episodes and score them. Nothing spends money unless a model is named."""
     from industrynav_ros.api.evaluation import execute, forecast, prepare
-    from industrynav_ros.cli.progress import progress_display
-    from industrynav_ros.cli.results import print_estimate, print_summary
+    from industrynav_ros.cli.results import print_estimate, print_summary, progress_display
     from industrynav_ros.navigation.settings import load_settings
 
     settings = load_settings(config, gather_settings(pairs, given))

@@ -11,8 +11,8 @@ import time
 import click
 
 from industrynav_ros import __version__
-from industrynav_ros.cli.completion import add_completion
 from industrynav_ros.cli.foreign_code import early_exit_fails, end_soon, private_stdout
+from industrynav_ros.cli.options import add_completion
 from industrynav_ros.core.errors import IndustryNavError
 from industrynav_ros.core.terminal import tolerate_lost_stderr
 from industrynav_ros.core.text import one_line

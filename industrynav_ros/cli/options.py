@@ -1,4 +1,4 @@
-"""The options that several commands share, and reading `--set KEY=VALUE`."""
+"""The options that several commands share, reading `--set KEY=VALUE`, and completing values in a shell."""
 
 import inspect
 import re
@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import click
+from click.shell_completion import CompletionItem
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.numerals import unquoted
@@ -79,3 +80,46 @@ def _setting(pair: str) -> tuple[str, Any]:
         raise InputError(f"--set {name}: write it as KEY=VALUE, such as seed=3.")
     structured = value.startswith(("[", "{")) or value in ("null", "")
     return key, parse_yaml(value, f"--set {key}") if structured else unquoted(value)
+
+
+_CHOICES = r"\w+(\|\w+)+"
+_PATH = r".*(FILE|DIR|\.[a-z]+)(,\.\.\.)?"
+
+
+class _Completed(click.types.StringParamType):
+    """Plain text, which the settings' schema judges. Where no word fits, the shell may offer files."""
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[CompletionItem]:
+        listed, comma, last = incomplete.rpartition(",")
+        found = [CompletionItem(listed + comma + word) for word in _words(param) if word.startswith(last)]
+        takes_files = isinstance(param, click.Argument) or bool(re.fullmatch(_PATH, param.metavar or ""))
+        return found or [CompletionItem(incomplete, type="file")] * takes_files
+
+
+def add_completion(command: click.Command) -> None:
+    """Let a shell complete the values of options. Click completes the commands and the options themselves."""
+    for parameter in command.params:
+        if parameter.type is click.STRING:
+            parameter.type = _Completed()
+    for below in getattr(command, "commands", {}).values():
+        add_completion(below)
+
+
+def _words(parameter: click.Parameter) -> Iterable[str]:
+    """The shipped names, or else the choices that `--help` shows."""
+    if parameter.name in ("world", "worlds", "name_or_file"):
+        from industrynav_ros.world.library import shipped_cities, shipped_worlds
+
+        return shipped_worlds() | shipped_cities()
+    if parameter.name == "planner":
+        from industrynav_ros.navigation.planners.registry import NAMES
+
+        return NAMES
+    if parameter.name == "drivers":
+        from industrynav_ros.robot.drivers import shipped_drivers
+
+        return shipped_drivers()
+    shown = parameter.metavar or ""
+    return shown.split("|") if re.fullmatch(_CHOICES, shown) else []

@@ -1,6 +1,5 @@
 """`industrynav qa ...`"""
 
-import json
 import logging
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import industrynav_ros
 from industrynav_ros.cli.options import (
     base_url_option,
     export_option,
@@ -19,6 +19,7 @@ from industrynav_ros.cli.options import (
     seed_option,
     set_option,
 )
+from industrynav_ros.cli.terminal import meter, print_json, print_table
 from industrynav_ros.core.text import one_line
 
 if TYPE_CHECKING:
@@ -50,11 +51,8 @@ def generate(**options: Any) -> None:
 
     With none of --train, --val and --test, the splits get 800, 100 and 100 questions.
     """
-    from industrynav_ros.cli.progress import meter
-    from industrynav_ros.qa.commands import generate_questions
-
     with meter():
-        files = generate_questions(**options)
+        files = industrynav_ros.generate_questions(**options)
     click.echo(f"Wrote {', '.join(map(str, files))}.")
 
 
@@ -83,20 +81,14 @@ def answer(
     **given: Any,
 ) -> None:
     """Answer a file of questions. Nothing spends money unless a model is named."""
-    from industrynav_ros.cli.progress import meter
     from industrynav_ros.core.settings_files import read_settings
     from industrynav_ros.qa.answers import steps_path
-    from industrynav_ros.qa.commands import answer_questions
 
-    settings = keywords_for(answer_questions, pairs, given)
+    settings = keywords_for(industrynav_ros.answer_questions, pairs, given)
     with meter():
-        tally = answer_questions(questions, out, pictures=pictures, config=config, **settings)
+        tally = industrynav_ros.answer_questions(questions, out, pictures=pictures, config=config, **settings)
     if as_json:
-        click.echo(
-            json.dumps(
-                asdict(replace(tally, problem=None)) | {"problem": tally.problem}, default=str, indent=2
-            )
-        )
+        print_json(asdict(replace(tally, problem=None)) | {"problem": tally.problem})
     else:
         for row in tally.rows or (tally,):
             click.echo(f"{one_line(row.label)}: {_told(row)}" if tally.rows else _told(row))
@@ -132,7 +124,7 @@ def score(
         return
     found = score_answers(labels, predictions, report=report, pictures=pictures)
     if as_json:
-        click.echo(json.dumps(asdict(found), indent=2))
+        print_json(asdict(found))
     for row in () if as_json else found.rows or (found,):
         _print_score(row, one_line(row.label).replace("[", "(") if found.rows else "Category")
     if found.unanswered and not found.rows:
@@ -158,15 +150,14 @@ def finetune(
     questions: str, out: str, pictures: str | None, pairs: tuple[str, ...], as_json: bool, **given: Any
 ) -> None:
     """Train a LoRA adapter for a vision-language model, on a GPU if there is one."""
-    from industrynav_ros.cli.progress import meter
-    from industrynav_ros.qa import commands as api
-
+    settings = keywords_for(industrynav_ros.finetune, pairs, given)
     with meter():
-        tuned = api.finetune(questions, out, pictures=pictures, **keywords_for(api.finetune, pairs, given))
-    done = (
-        f"Trained for {tuned.steps:,} steps, to a loss of {tuned.loss:.3f}. Answer with --model {tuned.model}"
-    )
-    click.echo(json.dumps(asdict(tuned), indent=2) if as_json else done)
+        tuned = industrynav_ros.finetune(questions, out, pictures=pictures, **settings)
+    if as_json:
+        print_json(asdict(tuned))
+    else:
+        trained = f"Trained for {tuned.steps:,} steps, to a loss of {tuned.loss:.3f}."
+        click.echo(f"{trained} Answer with --model {tuned.model}")
 
 
 @qa.command()
@@ -193,7 +184,6 @@ def _told(tally: "Tally") -> str:
 
 
 def _print_score(found: "Score", title: str) -> None:
-    from industrynav_ros.cli.tables import print_table
 
     def figure(value: float | None) -> str:
         return "-" if value is None else f"{value:.2f}"

@@ -1,34 +1,44 @@
-"""Results and estimates on the terminal."""
+"""Navigation's progress, results and estimates on the terminal."""
 
-import json
-from collections.abc import Sequence
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import click
 
-from industrynav_ros.cli.tables import print_table
+from industrynav_ros.cli.terminal import print_json, print_table, progress_bar
 from industrynav_ros.core.schema import to_data
 from industrynav_ros.core.text import one_line
+from industrynav_ros.harness.campaign import Progress
+from industrynav_ros.harness.plan import with_cost
 from industrynav_ros.harness.results import table_notes
+from industrynav_ros.harness.scoring import counted
 from industrynav_ros.harness.summary import Summary
+from industrynav_ros.navigation.episode_folder import outcome_of
 from industrynav_ros.navigation.estimate import SECONDS_A_CALL, Estimate, RowEstimate
-from industrynav_ros.navigation.metrics import HEADLINE_METRICS, METRICS
+from industrynav_ros.navigation.metrics import HEADLINE_METRICS, METRICS, recorded_contacts
+from industrynav_ros.navigation.records import Attempt
 
+if TYPE_CHECKING:  # Printing a table must not load the simulator.
+    from industrynav_ros.navigation.plan import NavigationPlan
+
+log = logging.getLogger(__name__)
 _SHOWN = (*HEADLINE_METRICS, "SPL", "path_length")
 _HEADS = {"contacts_person": "Person\ncontacts", "AS": "AS\nsteps", "path_length": "Path\nm"}
 
 
 def print_summary(summary: Summary, as_json: bool) -> None:
     if as_json:
-        click.echo(json.dumps(to_data(summary), indent=2))
+        print_json(to_data(summary))
         return
     rows = summary.rows or (summary,)
     heads = [_HEADS.get(name, f"{name}\n{METRICS[name].unit}") for name in _SHOWN]
     has_steps = any(row.metrics.get("AS") for row in rows)  # Another robot's bag may give only its path.
     spare = len(_SHOWN) - len(HEADLINE_METRICS) if has_steps else 0
     print_table(["Planner", "Scored", *heads], map(_summary_cells, rows), spare=spare)
-    for note in table_notes(
-        [row.shortfall for row in rows], {row.label: row.notes for row in rows}, "episode"
-    ):
+    shortfalls, notes = [row.shortfall for row in rows], {row.label: row.notes for row in rows}
+    for note in table_notes(shortfalls, notes, "episode"):
         click.echo(one_line(note), err=True)
 
 
@@ -44,7 +54,7 @@ def print_gaps(summary: Summary) -> None:
 
 def print_estimate(estimate: Estimate, as_json: bool, to_stderr: bool) -> None:
     if as_json:
-        click.echo(json.dumps(to_data(estimate), indent=2))
+        print_json(to_data(estimate))
         return
     rows = estimate.rows
     cells = [_estimate_cells(row.label, [row]) for row in rows]
@@ -52,11 +62,10 @@ def print_estimate(estimate: Estimate, as_json: bool, to_stderr: bool) -> None:
     if len(rows) > 1 and estimate.highest_cost is not None:  # The rows share cost_limit.
         cells[-1][-1] = _dollars([estimate.highest_cost])
     print_table(["To run", "Episodes", "Calls", "Typical cost", "Ceiling"], cells, to_stderr)
-    click.echo(
-        f"That is if every episode uses all its steps: about {_duration(estimate.seconds)} "
-        f"at {SECONDS_A_CALL:g} s a call.",
-        err=to_stderr,
-    )
+    minutes = max(estimate.seconds / 60, 1)
+    duration = f"{minutes / 60:.1f} hours" if minutes >= 120 else f"{minutes:.0f} min"
+    told = f"That is if every episode uses all its steps: about {duration} at {SECONDS_A_CALL:g} s a call."
+    click.echo(told, err=to_stderr)
     if any(row.highest_cost for row in rows):
         click.echo(
             "The ceiling is if every reply is also cut, asked for again and billed at each retry. "
@@ -88,5 +97,32 @@ def _dollars(amounts: Sequence[float | None]) -> str:
     return f"{'over ' * (len(known) < len(amounts))}${sum(known):,.2f}" if known else "no price set"
 
 
-def _duration(seconds: float) -> str:
-    return f"{seconds / 3600:.1f} hours" if seconds >= 7200 else f"{max(seconds / 60, 1):.0f} min"
+@contextmanager
+def progress_display(plan: "NavigationPlan") -> Iterator[Callable[[Progress], None]]:
+    """Without a terminal, as under `ros2 launch`, only the lines appear."""
+    with progress_bar() as bar:
+        task = bar.add_task(f"starting the {plan.settings.engine} engine", total=None)
+
+        def show(progress: Progress) -> None:
+            activity = f"{len(progress.running)} episodes running"
+            if len(progress.running) == 1:
+                (((_, episode), steps),) = progress.running.items()
+                activity = f"{episode}, step {steps}"
+            text = with_cost(f"{progress.scored}/{progress.total} {activity}", progress.spent)
+            bar.update(task, total=progress.total, completed=progress.scored, description=text)
+            if progress.ended and progress.ended[1].reason != "cut":
+                job, ending = progress.ended
+                name = f"{job.row}, {job.id}" if len(plan.rows) > 1 else job.id
+                told = (
+                    _outcome(attempt)
+                    if ending.is_scored and (attempt := job.store.attempt())
+                    else "not scored"
+                )
+                log.info("[%d/%d] %s: %s", progress.scored, progress.total, name, told)
+
+        yield show
+
+
+def _outcome(attempt: Attempt) -> str:
+    contacts = sum(map(recorded_contacts, attempt.steps))
+    return f"{outcome_of(attempt)}, {counted(len(attempt.steps), 'step')}, {counted(contacts, 'contact')}"

@@ -2,6 +2,7 @@
 
 import click
 
+import industrynav_ros
 from industrynav_ros.cli.options import summary_option
 from industrynav_ros.core.errors import IndustryNavError
 
@@ -17,9 +18,8 @@ def score_command(
 ) -> None:
     """Compute the metrics again, from a run folder or from one bag alone."""
     from industrynav_ros.cli.results import print_gaps, print_summary
-    from industrynav_ros.navigation.scores import score
 
-    summary = score(run_or_bag, goal=goal, odom=odom, depth=depth)
+    summary = industrynav_ros.score(run_or_bag, goal=goal, odom=odom, depth=depth)
     print_summary(summary, as_json)
     print_gaps(summary)
     if all(value is None for row in summary.rows or (summary,) for value in row.metrics.values()):

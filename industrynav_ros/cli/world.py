@@ -1,6 +1,5 @@
 """`industrynav world ...`"""
 
-import json
 import re
 from dataclasses import asdict
 from pathlib import Path
@@ -8,14 +7,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from industrynav_ros.cli.tables import print_table
+import industrynav_ros
+from industrynav_ros.cli.options import json_option
+from industrynav_ros.cli.terminal import print_json, print_table
 from industrynav_ros.core.errors import IndustryNavError, InputError
 
 if TYPE_CHECKING:
     from industrynav_ros.world.library import MadeWorld
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
-_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 _out = click.option("--out", type=_FILE, required=True, help="The world file to write.")
 
 
@@ -25,14 +25,12 @@ def world() -> None:
 
 
 @world.command("list")
-@_json
+@json_option
 def list_command(as_json: bool) -> None:
     """List the shipped worlds."""
-    from industrynav_ros.api.worlds import list_worlds
-
-    worlds = list_worlds()
+    worlds = industrynav_ros.list_worlds()
     if as_json:
-        click.echo(json.dumps([{"name": w.name, "kind": w.kind, "tasks": w.tasks} for w in worlds], indent=2))
+        print_json([{"name": w.name, "kind": w.kind, "tasks": w.tasks} for w in worlds])
     else:
         rows = [(w.name, w.kind, w.tasks, w.description) for w in worlds]
         print_table(("Name", "Kind", "Tasks", "Description"), rows, prose=("Kind", "Description"))
@@ -43,9 +41,7 @@ def list_command(as_json: bool) -> None:
 @click.option("--out", type=_FILE, help="The PNG to write.  [default: NAME.png]")
 def show(name_or_file: str, out: Path | None) -> None:
     """Draw a world's plan, routes, tasks and sample views."""
-    from industrynav_ros.api.worlds import show_world
-
-    click.echo(f"Wrote {show_world(name_or_file, out=out)}.")
+    click.echo(f"Wrote {industrynav_ros.show_world(name_or_file, out=out)}.")
 
 
 @world.command()
@@ -53,7 +49,7 @@ def show(name_or_file: str, out: Path | None) -> None:
 @click.option("--new-tasks", is_flag=True, help="Write a copy with newly chosen tasks, and check that.")
 @click.option("--out", type=_FILE, help="Where --new-tasks writes the copy.")
 @click.option("--seed", type=int, default=0, show_default=True, help="Picks the new tasks.")
-@_json
+@json_option
 def check(name_or_file: str, new_tasks: bool, out: Path | None, seed: int, as_json: bool) -> None:
     """Prove again that the movers stay clear and every task can be solved without contact."""
     from industrynav_ros.navigation.worlds import check_world, renew_tasks
@@ -65,9 +61,7 @@ def check(name_or_file: str, new_tasks: bool, out: Path | None, seed: int, as_js
     checked = out or name_or_file
     found = check_world(checked)
     if as_json:
-        click.echo(
-            json.dumps({"tasks": list(map(asdict, found.tasks)), "problems": found.problems}, indent=2)
-        )
+        print_json({"tasks": list(map(asdict, found.tasks)), "problems": found.problems})
     elif found.tasks:
         rows = [(t.id, t.difficulty, t.distance, t.length, t.steps) for t in found.tasks]
         print_table(("Task", "Difficulty", "Straight line (m)", "Shortest path (m)", "Fewest steps"), rows)
@@ -86,17 +80,13 @@ def check(name_or_file: str, new_tasks: bool, out: Path | None, seed: int, as_js
 @_out
 def generate(layout: str | None, seed: int, size: str | None, city: bool, out: Path) -> None:
     """Generate a warehouse with movers and four proved tasks, or a city."""
-    from industrynav_ros.navigation.worlds import generate_world
-
     sized = {} if size is None else {"size": _size(size)}
     if not city:
-        _describe(generate_world(out, layout=layout, seed=seed, **sized))
+        _describe(industrynav_ros.generate_world(out, layout=layout, seed=seed, **sized))
     elif layout:
         raise InputError("--layout names a warehouse's plan. Leave it out with --city.")
     else:
-        from industrynav_ros.city.commands import generate_city
-
-        _describe_city(generate_city(out, seed=seed, **sized))
+        _describe(industrynav_ros.generate_city(out, seed=seed, **sized), is_city=True)
 
 
 @world.command("import-map")
@@ -105,9 +95,7 @@ def generate(layout: str | None, seed: int, size: str | None, city: bool, out: P
 @_out
 def import_map_command(map_file: Path, seed: int, out: Path) -> None:
     """Turn a map_server floor plan into a world with movers and proved tasks."""
-    from industrynav_ros.navigation.worlds import import_map
-
-    _describe(import_map(map_file, out, seed=seed))
+    _describe(industrynav_ros.import_map(map_file, out, seed=seed))
 
 
 @world.command("import-osm")
@@ -117,16 +105,11 @@ def import_map_command(map_file: Path, seed: int, out: Path) -> None:
 @_out
 def import_osm_command(osm_file: Path, bbox: str | None, seed: int, out: Path) -> None:
     """Turn an OpenStreetMap file into a city with traffic. It needs the `city` extra."""
-    from industrynav_ros.city.commands import import_osm
-
-    _describe_city(import_osm(osm_file, out, seed=seed, bbox=None if bbox is None else _numbers(bbox)))
-
-
-def _numbers(text: str) -> list[float]:
     try:
-        return [float(part) for part in text.replace(",", " ").split()]
+        box = None if bbox is None else [float(part) for part in bbox.replace(",", " ").split()]
     except ValueError:
-        raise InputError(f"--bbox: {text!r} is not four numbers. Give WEST,SOUTH,EAST,NORTH.") from None
+        raise InputError(f"--bbox: {bbox!r} is not four numbers. Give WEST,SOUTH,EAST,NORTH.") from None
+    _describe(industrynav_ros.import_osm(osm_file, out, seed=seed, bbox=box), is_city=True)
 
 
 def _size(text: str) -> tuple[float, float]:
@@ -136,14 +119,9 @@ def _size(text: str) -> tuple[float, float]:
     return float(found[1]), float(found[2])
 
 
-def _describe(made: "MadeWorld", files: str = "", to_stderr: bool = False) -> None:
+def _describe(made: "MadeWorld", is_city: bool = False, to_stderr: bool = False) -> None:
     for note in made.notes:
         click.echo(f"Note: {note}", err=True)
     *most, last = (f"{count} {what}" for what, count in made.counts.items())
-    click.echo(
-        f"Wrote {made.path}{files}: {', '.join(most)} and {last}. {made.credit}".strip(), err=to_stderr
-    )
-
-
-def _describe_city(made: "MadeWorld") -> None:
-    _describe(made, f" and {made.path.with_suffix('.npz').name} beside it")
+    files = f"{made.path} and {made.path.with_suffix('.npz').name} beside it" if is_city else made.path
+    click.echo(f"Wrote {files}: {', '.join(most)} and {last}. {made.credit}".strip(), err=to_stderr)

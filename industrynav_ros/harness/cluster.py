@@ -7,7 +7,7 @@ import os
 import pickle
 import time
 import uuid
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -51,7 +51,17 @@ def run_on_dask(
 @contextmanager
 def _client(scheduler: str | None, parallel: int) -> Iterator[Any]:
     with ExitStack() as stack:
-        address = scheduler or stack.enter_context(_own_cluster(parallel))
+        workers = min(parallel, os.cpu_count() or 1)
+        address = scheduler or stack.enter_context(
+            LocalCluster(
+                n_workers=workers,
+                threads_per_worker=math.ceil(parallel / workers),
+                host="127.0.0.1",
+                dashboard_address=None,
+                memory_limit=None,
+                silence_logs=logging.ERROR,
+            )
+        )
         try:
             client = stack.enter_context(Client(address, timeout=_CONNECT_TIMEOUT, set_as_default=False))
         except (OSError, ValueError) as error:
@@ -62,27 +72,6 @@ def _client(scheduler: str | None, parallel: int) -> Iterator[Any]:
         if not client.nthreads():
             log.info("The scheduler has no workers yet. Waiting for some.")
         yield client
-
-
-def _own_cluster(parallel: int) -> Any:
-    workers = min(parallel, os.cpu_count() or 1)
-    return LocalCluster(
-        n_workers=workers,
-        threads_per_worker=math.ceil(parallel / workers),
-        host="127.0.0.1",
-        dashboard_address=None,
-        memory_limit=None,
-        silence_logs=logging.ERROR,
-    )
-
-
-@dataclass(frozen=True)
-class _Letter:
-    """A call from a worker. `sender` names the queue for its result."""
-
-    key: Key
-    sender: str
-    call: RemoteCall
 
 
 @dataclass
@@ -110,7 +99,7 @@ class _Home:
         while self._keep_busy():
             letters = self._inbox.get(batch=True)
             for letter in map(pickle.loads, letters):
-                self._answer(letter)
+                self._answer(*letter)
             if self._collect():
                 yield
             pause = _SHORTEST_PAUSE if letters else min(2 * pause, _LONGEST_PAUSE)
@@ -139,16 +128,17 @@ class _Home:
                 self._campaign.halt("Another case failed.")
         return bool(done)
 
-    def _answer(self, letter: _Letter) -> None:
-        if not (sent := self._sent.get(letter.key)):
+    def _answer(self, key: Key, sender: str, call: RemoteCall) -> None:
+        """`sender` names the queue for the result."""
+        if not (sent := self._sent.get(key)):
             return
-        if letter.sender not in sent.senders:
-            sent.senders[letter.sender] = Queue(letter.sender, self._client)
-        if letter.sender != next(reversed(sent.senders)):
+        if sender not in sent.senders:
+            sent.senders[sender] = Queue(sender, self._client)
+        if sender != next(reversed(sent.senders)):
             result = IndustryNavError("Another worker has taken this case over.")
         else:
-            result = letter.call.on(self._campaign if letter.call.target == _CAMPAIGN else sent.job.store)
-        sent.senders[letter.sender].put(pickle.dumps(result))
+            result = call.on(self._campaign if call.target == _CAMPAIGN else sent.job.store)
+        sent.senders[sender].put(pickle.dumps(result))
 
 
 def pack(job: J, run: RunJob[J]) -> bytes:
@@ -171,7 +161,7 @@ def _work(version: str, home: str, packed: bytes) -> IndustryNavError | None:
         return InputError(f"A worker has industrynav_ros {__version__}. Install {version} there too.")
     try:
         job, run = unpack(packed)
-        exchange = _Post(job.key, home).exchange
+        exchange = _line_to(home, job.key)
         campaign = proxy(Campaign, _CAMPAIGN, exchange)
         if campaign.is_running(job.key):  # A worker may have died just after finishing it.
             job = replace(job, store=proxy(type(job.store), _STORE, exchange))
@@ -200,16 +190,16 @@ def _received(files: Mapping[str, bytes]) -> Path:
     return folder
 
 
-class _Post:
+def _line_to(home: str, key: Key) -> Callable[[RemoteCall], Any]:
     """Calls home through the scheduler, and waits, so that a reply is stored there before it is used."""
+    name = f"industrynav-{uuid.uuid4().hex}"
+    letters, replies = Queue(home, get_client()), Queue(name, get_client())
 
-    def __init__(self, key: Key, home: str) -> None:
-        self._key, self._name = key, f"industrynav-{uuid.uuid4().hex}"
-        self._home, self._replies = Queue(home, get_client()), Queue(self._name, get_client())
-
-    def exchange(self, call: RemoteCall) -> Any:
-        self._home.put(pickle.dumps(_Letter(self._key, self._name, call)))
+    def exchange(call: RemoteCall) -> Any:
+        letters.put(pickle.dumps((key, name, call)))
         try:
-            return pickle.loads(self._replies.get(timeout=_PATIENCE))
+            return pickle.loads(replies.get(timeout=_PATIENCE))
         except (TimeoutError, asyncio.TimeoutError):
             raise IndustryNavError("The machine that started the run no longer answers.") from None
+
+    return exchange

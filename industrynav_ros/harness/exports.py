@@ -1,13 +1,17 @@
-"""The results as text to paste elsewhere."""
+"""The results as CSV, Markdown and LaTeX, in which users' and models' text is inert."""
 
+import csv
+import io
+import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from industrynav_ros.core.errors import InputError, unknown
-from industrynav_ros.harness.escaping import csv_text, latex, markdown
+from industrynav_ros.core.text import one_line
 from industrynav_ros.harness.intervals import Interval
-from industrynav_ros.harness.results import Pair, RowResults, baselines, cautions, pairs_against, unlike_rows
+from industrynav_ros.harness.results import RowResults, baselines, cautions, pairs_against, unlike_rows
 from industrynav_ros.harness.scoring import Scoring
 
 Rows = Sequence[RowResults[Any]]
@@ -22,27 +26,28 @@ class Export:
 
 def _csv(rows: Rows) -> str:
     columns = _columns(rows[0].scoring.metrics)
-    head = ["label", "tags", "scored", "planned", *columns, "shortfall", "worlds", "notes"]
-    return csv_text([head, *map(_row_line, rows)])
-
-
-def _row_line(row: RowResults[Any]) -> list[object]:
-    named = [row.label, "; ".join(row.tags), len(row.scored), row.planned]
-    return [*named, *_numbers(row.intervals.values()), row.shortfall, row.worlds, " ".join(row.notes)]
+    lines: list[list[object]] = [
+        ["label", "tags", "scored", "planned", *columns, "shortfall", "worlds", "notes"]
+    ]
+    for row in rows:
+        named = [row.label, "; ".join(row.tags), len(row.scored), row.planned]
+        lines.append(
+            [*named, *_numbers(row.intervals.values()), row.shortfall, row.worlds, " ".join(row.notes)]
+        )
+    return csv_text(lines)
 
 
 def _differences(rows: Rows) -> str:
-    columns = _columns(rows[0].scoring.headline)
-    head = ["label", "baseline", "scored", "planned", *columns, "differs_in", "refusal"]
-    pairs = (pair for baseline in baselines(rows) for pair in pairs_against(baseline, rows))
-    return csv_text([[*head, "shortfall", "worlds", "tags", "baseline_tags"], *map(_pair_line, pairs)])
-
-
-def _pair_line(pair: Pair) -> list[object]:
-    numbers = _numbers(map(pair.differences.get, pair.row.scoring.headline))
-    named = [pair.row.label, pair.baseline.label, pair.scored, pair.planned]
-    tags = ("; ".join(row.tags) for row in (pair.row, pair.baseline))
-    return [*named, *numbers, "; ".join(pair.changes), pair.refusal, pair.shortfall, pair.worlds, *tags]
+    headline = rows[0].scoring.headline
+    head = ["label", "baseline", "scored", "planned", *_columns(headline), "differs_in", "refusal"]
+    lines: list[list[object]] = [[*head, "shortfall", "worlds", "tags", "baseline_tags"]]
+    for baseline in baselines(rows):
+        for pair in pairs_against(baseline, rows):
+            named = [pair.row.label, baseline.label, pair.scored, pair.planned]
+            remarks = ["; ".join(pair.changes), pair.refusal, pair.shortfall, pair.worlds]
+            tags = ["; ".join(pair.row.tags), "; ".join(baseline.tags)]
+            lines.append([*named, *_numbers(map(pair.differences.get, headline)), *remarks, *tags])
+    return csv_text(lines)
 
 
 def _columns(metrics: Iterable[str]) -> list[str]:
@@ -78,23 +83,15 @@ def _latex(rows: Rows) -> str:
         r"\toprule",
         _latex_line([rows[0].scoring.row, "Scored", *heads]),
         r"\midrule",
-        *(line for row in rows for line in _latex_row(row)),
-        r"\bottomrule",
-        r"\end{tabular}}",
-        r"\end{table}",
     ]
-    return "\n".join(lines) + "\n"
-
-
-def _latex_row(row: RowResults[Any]) -> list[str]:
-    """Intervals go under their means, so that the table fits the width of a page."""
-    means, ends = zip(*_cells(row), strict=True)
-    small = [rf"{{\scriptsize {latex(text)}}}" for text in (", ".join(row.marks), "", *ends)]
-    return [
+    for row in rows:  # Intervals go under their means, so that the table fits the width of a page.
+        means, ends = zip(*_cells(row), strict=True)
+        small = [rf"{{\scriptsize {latex(text)}}}" for text in (", ".join(row.marks), "", *ends)]
         # The braces keep a label that opens with a parenthesis from being read as an argument of a rule.
-        _latex_line([f"{{{latex(row.label)}}}", row.tally, *map(latex, means)]) + "[-2pt]",
-        _latex_line(small) + "[2pt]",
-    ]
+        lines.append(_latex_line([f"{{{latex(row.label)}}}", row.tally, *map(latex, means)]) + "[-2pt]")
+        lines.append(_latex_line(small) + "[2pt]")
+    lines += [r"\bottomrule", r"\end{tabular}}", r"\end{table}"]
+    return "\n".join(lines) + "\n"
 
 
 def _latex_line(cells: Sequence[str]) -> str:
@@ -138,3 +135,53 @@ def exporter(kind: str, exports: Mapping[str, Export] = TABLES) -> Callable[[Seq
     if kind.lower() not in exports:
         raise InputError(unknown("export", kind, exports))
     return exports[kind.lower()].write
+
+
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*_{}\[\]<>|~$&#!@]|:(?=\S)|(?<=www)\.")
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    # In braces, these cannot be read as an argument of the line break before them, or join in a ligature.
+    **{character: f"{{{character}}}" for character in "[]*"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    '"': "''",
+    "\N{EN DASH}": "--",
+    "\N{EM DASH}": "---",
+    "\N{MINUS SIGN}": "$-$",
+}
+_LATEX_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
+
+
+def csv_text(rows: Iterable[Sequence[object]]) -> str:
+    """CSV in which no text can be taken for a spreadsheet formula."""
+    text = io.StringIO()
+    csv.writer(text).writerows([_no_formula(cell) for cell in row] for row in rows)
+    return text.getvalue()
+
+
+def _no_formula(cell: object) -> object:
+    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if is_formula else cell
+
+
+def markdown(text: str) -> str:
+    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", one_line(text))
+
+
+def latex(text: str) -> str:
+    """Plain ASCII, which every engine sets. A character that pdfLaTeX would stop at is shown by its code."""
+    return "{}".join("".join(map(_latex_character, part)) for part in re.split("(?<=-)(?=-)", one_line(text)))
+
+
+def _latex_character(character: str) -> str:
+    if character in _LATEX or character.isascii():
+        return _LATEX.get(character, character)
+    parts = unicodedata.normalize("NFD", character)
+    if parts[0].isascii() and parts[1:] in _LATEX_ACCENTS:
+        return f"\\{_LATEX_ACCENTS[parts[1:]]}{{{parts[0]}}}"
+    return f"(U+{ord(character):04X})"

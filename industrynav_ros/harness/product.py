@@ -195,7 +195,11 @@ class _CasePlan(Plan[RunFolder, CaseJob]):
             raise InputError(f"{odd[0]!r:.80} cannot be the id of a case. Use plain characters.")
         begun = dict.fromkeys(name for run in out.runs() for name in run.manifest().episodes)
         self._cases = {name: self._known[name] for name in product.choose(self._known, settings, begun)}
-        self._manifests = {row.label: product.describe(self._asked(row), self._cases) for row in self.rows}
+        self._manifests, ids = {}, tuple(sorted(self._cases))
+        for row in self.rows:
+            stored = {**row.agent.model_dump(mode="json"), "seed": settings.seed}
+            asked = Manifest(kind=product.kind, label=row.label, tags=(), settings=stored, episodes=ids)
+            self._manifests[row.label] = product.describe(asked, self._cases)
         self.check(out)
         if begun and self._known.keys().isdisjoint(begun):
             raise InputError(f"{out.path} holds a run of other cases. Choose another --out.")
@@ -204,38 +208,29 @@ class _CasePlan(Plan[RunFolder, CaseJob]):
         return self._manifests[label]
 
     def jobs(self, runs: Mapping[str, RunFolder]) -> Mapping[str, Sequence[CaseJob]]:
-        for run in runs.values():  # A case that the user has removed leaves the run.
-            manifest = run.manifest()
-            run.write(replace(manifest, episodes=tuple(sorted(self._known.keys() & manifest.episodes))))
-        return {
-            row.label: [self._job(row, runs[row.label], name) for name in self._cases] for row in self.rows
-        }
+        product, jobs = self._product, {}
+        for row in self.rows:
+            manifest = (run := runs[row.label]).manifest()
+            kept = self._known.keys() & manifest.episodes  # A case that the user has removed leaves the run.
+            run.write(replace(manifest, episodes=tuple(sorted(kept))))
+            jobs[row.label] = [
+                CaseJob(
+                    row=row.label,
+                    id=name,
+                    agent=row.agent,
+                    seed=self.settings.seed,
+                    store=product.case_folder(run, name),
+                    case=case,
+                    solve=product.solve,
+                    folder=product.folder,
+                    files=product.files,
+                )
+                for name, case in self._cases.items()
+            ]
+        return jobs
 
     def mark(self, out: RunFolder, status: Status) -> None:
         write_status(out, status)
 
     def conclude(self, out: RunFolder, unfinished: Status) -> Summary:
         return self._product.conclude(out, unfinished)
-
-    def _asked(self, row: PlannedRow) -> Manifest:
-        return Manifest(
-            kind=self._product.kind,
-            label=row.label,
-            tags=(),
-            settings={**row.agent.model_dump(mode="json"), "seed": self.settings.seed},
-            episodes=tuple(sorted(self._cases)),
-        )
-
-    def _job(self, row: PlannedRow, run: RunFolder, name: str) -> CaseJob:
-        product = self._product
-        return CaseJob(
-            row=row.label,
-            id=name,
-            agent=row.agent,
-            seed=self.settings.seed,
-            store=product.case_folder(run, name),
-            case=self._cases[name],
-            solve=product.solve,
-            folder=product.folder,
-            files=product.files,
-        )

@@ -185,7 +185,13 @@ def pair(row: RowResults[Any], baseline: RowResults[Any]) -> Pair:
         return Pair(row, baseline, [], "they ran different worlds or tasks")
     theirs = {result.id: result for result in baseline.scored}
     matches = [(ours, theirs[ours.id]) for ours in row.scored if ours.id in theirs]
-    found = {name: _difference(row, name, matches) for name in row.scoring.headline}
+    found = {}
+    for name in row.scoring.headline:
+        own = dict(row.scoring.measured(name, [ours.scores for ours, _ in matches]))
+        other = dict(row.scoring.measured(name, [match.scores for _, match in matches]))
+        samples = [matches[index][0].sample(own[index] - other[index]) for index in own if index in other]
+        least, most = row.limits(name)
+        found[name] = interval(samples, Range(least - most, most - least))
     worlds = {ours.world for ours, _ in matches}
     return Pair(row, baseline, changes, "", len(matches), planned, found, len(worlds))
 
@@ -208,14 +214,3 @@ def unlike_rows(rows: Sequence[RowResults[Any]]) -> str:
         case = rows[0].scoring.case
         return f"The rows' means are over different {case}s. Compare rows by their paired differences."
     return ""
-
-
-def _difference(
-    row: RowResults[Any], metric: str, matches: Sequence[tuple[ScoredCase, ScoredCase]]
-) -> Interval | None:
-    ours, theirs = (
-        dict(row.scoring.measured(metric, [match[side].scores for match in matches])) for side in (0, 1)
-    )
-    samples = [matches[index][0].sample(ours[index] - theirs[index]) for index in ours if index in theirs]
-    least, most = row.limits(metric)
-    return interval(samples, Range(least - most, most - least))

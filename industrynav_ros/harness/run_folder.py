@@ -5,10 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
+
+from pydantic import AliasPath, BaseModel, Field
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import links_at, require_inside, writing
@@ -18,7 +20,7 @@ from industrynav_ros.core.schema import to_data, validate
 from industrynav_ros.harness.campaign import Note
 from industrynav_ros.harness.costs import Ledger
 from industrynav_ros.harness.journal import JournalFile
-from industrynav_ros.harness.manifest import FORMAT, Manifest, differences
+from industrynav_ros.harness.manifest import FORMAT, M, Manifest, differences
 from industrynav_ros.models.credentials import Secrets, hidden_values, moved_to_variables, shown_message
 from industrynav_ros.models.journal import Line
 from industrynav_ros.models.settings import ModelSettings
@@ -37,15 +39,11 @@ _LONGEST_NAME = 120
 R = TypeVar("R", bound="RunFolder")
 
 
-@dataclass(frozen=True)
-class _Endpoint:
-    base_url: str | None = None
-    extra_body: dict[str, Any] = field(default_factory=dict)
+class _Endpoint(BaseModel):
+    """Of a run.json, with nothing hidden."""
 
-
-@dataclass(frozen=True)
-class _StoredRun:
-    settings: _Endpoint
+    base_url: str | None = Field(None, validation_alias=AliasPath("settings", "base_url"))
+    extra_body: dict[str, Any] = Field({}, validation_alias=AliasPath("settings", "extra_body"))
 
 
 @dataclass(frozen=True)
@@ -79,7 +77,7 @@ class CaseFolder:
         def hide(said: str) -> str:
             if not (path := self.path.parent.parent / _MANIFEST).exists():
                 return said
-            settings = validate(_StoredRun, read_json(path), str(path)).settings
+            settings = validate(_Endpoint, read_json(path), str(path))
             return Secrets(hidden_values(settings.base_url or "", settings.extra_body)).hide(said)
 
         return shown_message(message, hide)
@@ -106,9 +104,7 @@ class RunFolder:
         return os.path.lexists(self.path / _MANIFEST)
 
     def manifest(self) -> Manifest:
-        manifest = validate(Manifest, self._stored_manifest(), str(self.path / _MANIFEST))
-        self._check(manifest)
-        return manifest
+        return self._read_manifest(Manifest)
 
     def episode(self, name: str) -> CaseFolder:
         return CaseFolder(self.path / "episodes" / name)
@@ -218,7 +214,7 @@ class RunFolder:
             with writing(page := run.path / "report.html"):
                 page.unlink(missing_ok=True)
 
-    def _stored_manifest(self) -> Any:
+    def _read_manifest(self, schema: type[M]) -> M:
         data = read_json(path := self.path / _MANIFEST)
         kind = data.get("kind", "navigation") if isinstance(data, dict) else self.kind  # 0.1.0 left it out.
         if kind != self.kind:
@@ -227,7 +223,8 @@ class RunFolder:
                 f"{self.path} holds a run of another kind. `industrynav {scorer}` computes its metrics."
             )
         require_format(data, FORMAT, path)
-        return data
+        self._check(manifest := validate(schema, data, str(path)))
+        return manifest
 
     def _check(self, manifest: Manifest) -> None:
         path = self.path / _MANIFEST

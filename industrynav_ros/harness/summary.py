@@ -11,7 +11,7 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import write_atomically, writing
 from industrynav_ros.core.json_files import read_json, write_json
 from industrynav_ros.core.schema import to_data
-from industrynav_ros.harness.escaping import csv_text
+from industrynav_ros.harness.exports import csv_text
 from industrynav_ros.harness.manifest import FORMAT, Manifest, differences
 from industrynav_ros.harness.results import C, RowResults, ranked
 from industrynav_ros.harness.run_folder import RunFolder

@@ -43,13 +43,16 @@ def depth_message(stamp: int, depth: Depth) -> Any:
 def read_rgb(image: Any) -> tuple[int, Rgb]:
     """From an Image or a CompressedImage."""
     if _is_compressed(image):
-        return stamp_of(image), _decompressed_rgb(image)
-    if image.encoding not in _COLOURS:
+        # The format ends with the order of channels that was handed to the codec, which expects BGR.
+        pixels = decode_image(image.data, cv2.IMREAD_COLOR)
+        conversion = None if "compressed rgb" in image.format else cv2.COLOR_BGR2RGB
+    elif image.encoding in _COLOURS:
+        channels, conversion = _COLOURS[image.encoding]
+        pixels = _pixels(image, "u1", channels)
+    else:
         raise EncodingError(
             f"Colour in {image.encoding!r} needs cv_bridge. Install it, or publish {' or '.join(_COLOURS)}."
         )
-    channels, conversion = _COLOURS[image.encoding]
-    pixels = _pixels(image, "u1", channels)
     return stamp_of(image), pixels if conversion is None else np.asarray(cv2.cvtColor(pixels, conversion))
 
 
@@ -126,12 +129,6 @@ def _is_compressed(image: Any) -> bool:
     return hasattr(image, "format")
 
 
-def _decompressed_rgb(image: Any) -> Rgb:
-    """The format ends with the order of channels that was handed to the codec, which expects BGR."""
-    pixels = decode_image(image.data, cv2.IMREAD_COLOR)
-    return pixels if "compressed rgb" in image.format else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB))
-
-
 def _decompressed_depth(image: Any) -> Depth:
     """32FC1 travels as quantised inverse depth, in which 0 stands for invalid and for too far alike."""
     has_header = "compressedDepth" in image.format and image.data[:4].tobytes() != b"\x89PNG"
@@ -151,23 +148,18 @@ def _decompressed_depth(image: Any) -> Depth:
 
 def decode_image(data: NDArray[np.uint8], flags: int) -> NDArray[Any]:
     """Decode with OpenCV's `flags`. The size is checked first: OpenCV allocates what a header claims."""
+    from PIL import JpegImagePlugin, PngImagePlugin, TiffImagePlugin  # Raw images need none of this.
+
+    readers = {b"\xff\xd8": JpegImagePlugin.JpegImageFile, b"\x89P": PngImagePlugin.PngImageFile}
+    reader = readers.get(data[:2].tobytes(), TiffImagePlugin.TiffImageFile)
     try:
-        _check_size(*_claimed_size(data))
+        _check_size(*reader(io.BytesIO(data.data)).size)
         pixels = cv2.imdecode(data, flags)
     except (cv2.error, OSError, SyntaxError, ValueError):
         pixels = None
     if pixels is None:
         raise InputError("A compressed image is damaged, or no JPEG, PNG or TIFF, and cannot be decoded.")
     return pixels
-
-
-def _claimed_size(data: NDArray[np.uint8]) -> tuple[int, int]:
-    from PIL import JpegImagePlugin, PngImagePlugin, TiffImagePlugin  # Raw images need none of this.
-
-    readers = {b"\xff\xd8": JpegImagePlugin.JpegImageFile, b"\x89P": PngImagePlugin.PngImageFile}
-    reader = readers.get(data[:2].tobytes(), TiffImagePlugin.TiffImageFile)
-    size: tuple[int, int] = reader(io.BytesIO(data.data)).size
-    return size
 
 
 def _check_size(width: int, height: int) -> None:

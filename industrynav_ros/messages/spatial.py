@@ -65,7 +65,11 @@ def read_odometry(odometry: Any) -> tuple[int, Pose]:
         raise InputError(_NULL_POSE)
     if abs(upright(q)) < 0.5:
         raise InputError(_ON_ITS_SIDE)
-    return stamp_of(odometry), _planar(position, q).rounded()
+    return stamp_of(odometry), planar_pose(position, q)
+
+
+def planar_pose(position: Any, q: Any) -> Pose:
+    return Pose(position.x, position.y, quat2euler((q.w, q.x, q.y, q.z))[2]).rounded()
 
 
 def upright(q: Any) -> float:
@@ -75,7 +79,12 @@ def upright(q: Any) -> float:
 
 
 def read_links(transforms: Any) -> list[FrameLink]:
-    return [_link(stamped) for stamped in transforms.transforms]
+    links = []
+    for stamped in transforms.transforms:
+        t, q = stamped.transform.translation, stamped.transform.rotation
+        parent, child = frame_of(stamped), stamped.child_frame_id.lstrip("/")
+        links.append(FrameLink(parent, child, (t.x, t.y, t.z), (q.w, q.x, q.y, q.z)))
+    return links
 
 
 def frame_of(stamped: Any) -> str:
@@ -87,7 +96,11 @@ def goal_message(stamp: int, goal: Point, frame: str = MAP) -> Any:
 
 
 def links_message(stamp: int, links: Iterable[FrameLink]) -> Any:
-    return message("tf2_msgs/TFMessage", [_transform(stamp, *link) for link in links])
+    stamped = []
+    for parent, child, offset, wxyz in links:
+        transform = message("geometry_msgs/Transform", vector_message(offset), quaternion_message(wxyz))
+        stamped.append(message("geometry_msgs/TransformStamped", header(stamp, parent), child, transform))
+    return message("tf2_msgs/TFMessage", stamped)
 
 
 def planar_link(parent: str, child: str, pose: Pose) -> FrameLink:
@@ -105,19 +118,3 @@ def body_transform(stamp: int, pose: Pose) -> Any:
 
 def static_transforms(stamp: int, mount: Mount) -> Any:
     return links_message(stamp, [ODOM_ON_MAP, *camera_links(mount)])
-
-
-def _transform(stamp: int, parent: str, child: str, offset: Iterable[float], wxyz: Iterable[float]) -> Any:
-    transform = message("geometry_msgs/Transform", vector_message(offset), quaternion_message(wxyz))
-    return message("geometry_msgs/TransformStamped", header(stamp, parent), child, transform)
-
-
-def _link(stamped: Any) -> FrameLink:
-    t, q = stamped.transform.translation, stamped.transform.rotation
-    return FrameLink(
-        frame_of(stamped), stamped.child_frame_id.lstrip("/"), (t.x, t.y, t.z), (q.w, q.x, q.y, q.z)
-    )
-
-
-def _planar(position: Any, q: Any) -> Pose:
-    return Pose(position.x, position.y, quat2euler((q.w, q.x, q.y, q.z))[2])

@@ -3,7 +3,6 @@
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import remove_drafts, write_atomically, writing
@@ -11,10 +10,8 @@ from industrynav_ros.core.json_files import append_line, numbered_lines, read_js
 from industrynav_ros.core.schema import to_data, validate
 from industrynav_ros.harness.manifest import FORMAT
 from industrynav_ros.harness.run_folder import CaseFolder
-from industrynav_ros.navigation.metrics import score_episode
-from industrynav_ros.navigation.outcomes import failure_kind
-from industrynav_ros.navigation.records import Attempt, Ending, Episode, StepRecord
-from industrynav_ros.navigation.validation import check_episode, check_step
+from industrynav_ros.navigation.metrics import failure_kind, score_episode
+from industrynav_ros.navigation.records import Attempt, Ending, Episode, StepRecord, check_episode, check_step
 
 
 @dataclass(frozen=True)
@@ -48,14 +45,28 @@ class EpisodeFolder(CaseFolder):
 
     def finish(self, episode: Episode, ending: Ending) -> None:
         """Write episode.json, which marks the episode as ended: call this after all else is stored."""
-        write_json(
-            self.path / "episode.json", _described(Attempt(episode, self.steps(), ending, self.usage()))
-        )
+        attempt = Attempt(episode, self.steps(), ending, self.usage())
+        described = {
+            "format": FORMAT,
+            "id": episode.id,
+            "outcome": outcome_of(attempt),
+            "steps": len(attempt.steps),
+            "ending": to_data(ending),
+            "metrics": score_episode(attempt) if ending.is_scored else None,
+        }
+        write_json(self.path / "episode.json", described | to_data(episode))
 
     def steps(self) -> tuple[StepRecord, ...]:
-        path = self.path / "steps.jsonl"
-        lines = enumerate(numbered_lines(path))
-        return tuple(_step(data, index, f"{path}, line {line}") for index, (line, data) in lines)
+        path, steps = self.path / "steps.jsonl", list[StepRecord]()
+        for line, data in numbered_lines(path):
+            step = validate(StepRecord, data, source := f"{path}, line {line}")
+            if step.step != len(steps):
+                raise InputError(
+                    f"{source}: this is step {step.step}, where step {len(steps)} belongs. Restore the file."
+                )
+            check_step(step, source)
+            steps.append(step)
+        return tuple(steps)
 
     def ending(self) -> Ending | None:
         """None if the episode has not ended."""
@@ -95,29 +106,8 @@ class _End:
     steps: int
 
 
-def _step(data: object, index: int, source: str) -> StepRecord:
-    step = validate(StepRecord, data, source)
-    if step.step != index:
-        raise InputError(f"{source}: this is step {step.step}, where step {index} belongs. Restore the file.")
-    check_step(step, source)
-    return step
-
-
 def outcome_of(attempt: Attempt) -> str:
     """`success`, the kind of failure, or the reason why the episode is not scored."""
     if not attempt.ending.is_scored:
         return attempt.ending.reason
     return failure_kind(attempt) or "success"
-
-
-def _described(attempt: Attempt) -> dict[str, Any]:
-    """The content of episode.json."""
-    return {
-        "format": FORMAT,
-        "id": attempt.episode.id,
-        "outcome": outcome_of(attempt),
-        "steps": len(attempt.steps),
-        "ending": to_data(attempt.ending),
-        "metrics": score_episode(attempt) if attempt.ending.is_scored else None,
-        **to_data(attempt.episode),
-    }

@@ -52,16 +52,11 @@ def estimate_plan(plan: "NavigationPlan", parallel: int) -> Estimate:
     asking = sum(row.episodes for row in rows if row.calls)
     alone = [math.ceil(left.calls / row.agent.concurrency) for left, row in zip(rows, plan.rows, strict=True)]
     rounds = max(math.ceil(asking / parallel) * plan.settings.max_steps, *alone)
-    return Estimate(rows, rounds * SECONDS_A_CALL, _joint_ceiling(plan, rows))
-
-
-def _joint_ceiling(plan: "NavigationPlan", rows: tuple[RowEstimate, ...]) -> float | None:
     ceilings = [row.highest_cost for row in rows if row.highest_cost is not None]
-    if len(ceilings) < len(rows):
-        return None
-    if (limit := plan.settings.cost_limit) is None:
-        return sum(ceilings)
-    return min(sum(ceilings), limit + max(_dearest_request(plan, row) for row in plan.rows))
+    highest = sum(ceilings)
+    if (limit := plan.settings.cost_limit) is not None:
+        highest = min(highest, limit + max(_dearest_request(plan, row) for row in plan.rows))
+    return Estimate(rows, rounds * SECONDS_A_CALL, highest if len(ceilings) == len(rows) else None)
 
 
 def _estimate(plan: "NavigationPlan", row: "PlannerRow") -> RowEstimate:

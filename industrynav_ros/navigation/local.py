@@ -3,18 +3,16 @@
 from contextlib import ExitStack, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, cast
 
 from industrynav_ros.control.actions import Result
 from industrynav_ros.core.readings import Frame
 from industrynav_ros.harness.session import Session
 from industrynav_ros.navigation.bags.recorder import Recorder
-from industrynav_ros.navigation.episode_folder import EpisodeFolder
 from industrynav_ros.navigation.jobs import EpisodeJob
 from industrynav_ros.navigation.monitor import SafetyMonitor
 from industrynav_ros.navigation.payloads import ActionRequest, ActionResult, Answer, Command
 from industrynav_ros.navigation.planners.runner import PlannerRunner
-from industrynav_ros.navigation.records import Ending, Episode, StepRecord, Truth
+from industrynav_ros.navigation.records import Ending, StepRecord, Truth
 from industrynav_ros.navigation.sequence import Reading, run_episode
 from industrynav_ros.navigation.sim.sensors import WorldClock, sense
 from industrynav_ros.navigation.sim.simulator import Simulator
@@ -25,23 +23,23 @@ _PIECE = 4 * 2**20
 
 
 class LocalRig:
-    def __init__(
-        self,
-        job: EpisodeJob,
-        folder: EpisodeFolder,
-        planner: PlannerRunner,
-        renderers: RendererPool,
-        stack: ExitStack,
-    ) -> None:
+    def __init__(self, session: Session[EpisodeJob], stack: ExitStack) -> None:
+        """`stack` closes what the episode holds."""
+        job = self._job = session.job
+        self._folder = job.store
+        if job.is_remote:  # On a Dask worker the bag is recorded here, and sent home at the end.
+            self._bag = Path(stack.enter_context(TemporaryDirectory(prefix="industrynav-")), "bag")
+        else:
+            self._bag = job.store.bag
         world = shared_world(job.world_file)
-        self._job, self._folder, self._planner = job, folder, planner
+        self._planner = stack.enter_context(closing(PlannerRunner(session)))
         self._simulator = Simulator(world, job.episode.protocol)
         self._monitor = SafetyMonitor(job.episode.protocol)
         self._clock = WorldClock()
-        self._renderer = stack.enter_context(renderers.showing(world))
-        self._recorder = (
-            stack.enter_context(closing(Recorder(folder.bag, job.state()))) if job.record else None
-        )
+        self._renderer = stack.enter_context(session.resources.get(RendererPool).showing(world))
+        self._recorder = None
+        if job.record:
+            self._recorder = stack.enter_context(closing(Recorder(self._bag, job.state())))
         self._frame: Frame
 
     def reset(self) -> Reading:
@@ -69,6 +67,10 @@ class LocalRig:
         if self._recorder:
             self._recorder.add_end(self._job.state(ending))
             self._recorder.close()
+        for path in sorted(self._bag.glob("*")) if self._job.is_remote else ():
+            with path.open("rb") as file:
+                while piece := file.read(_PIECE):
+                    self._folder.add_to_bag(path.name, file.tell() - len(piece), piece)
         self._folder.finish(self._job.episode, ending)
 
     def _read(self, stamp: int, done: ActionResult, truth: Truth | None) -> Reading:
@@ -79,31 +81,8 @@ class LocalRig:
         return Reading(stamp, frame.pose, safety, done.result, truth)
 
 
-class _FolderAtHome:
-    """On a Dask worker: the bag is recorded here, and sent whole before the episode counts as done."""
-
-    def __init__(self, home: EpisodeFolder, scratch: Path) -> None:
-        self._home, self.bag = home, scratch / "bag"
-
-    def __getattr__(self, method: str) -> Any:
-        return getattr(self._home, method)
-
-    def finish(self, episode: Episode, ending: Ending) -> None:
-        for path in sorted(self.bag.glob("*")):
-            with path.open("rb") as file:
-                while piece := file.read(_PIECE):
-                    self._home.add_to_bag(path.name, file.tell() - len(piece), piece)
-        self._home.finish(episode, ending)
-
-
 def run_job(session: Session[EpisodeJob]) -> None:
     """Run one episode without ROS, in this process."""
-    job, folder = session.job, session.job.store
+    session.campaign.note(session.job.key, "renderers", renderer_name())
     with ExitStack() as stack:
-        if job.is_remote:
-            scratch = stack.enter_context(TemporaryDirectory(prefix="industrynav-"))
-            folder = cast(EpisodeFolder, _FolderAtHome(folder, Path(scratch)))
-        session.campaign.note(job.key, "renderers", renderer_name())
-        planner = stack.enter_context(closing(PlannerRunner(session)))
-        rig = LocalRig(job, folder, planner, session.resources.get(RendererPool), stack)
-        run_episode(job, rig, session.campaign)
+        run_episode(session.job, LocalRig(session, stack), session.campaign)

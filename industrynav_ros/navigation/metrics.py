@@ -1,17 +1,21 @@
-"""The metrics of navigation. To add one, write a function of an `Attempt`, and list it in `METRICS`."""
+"""The metrics and outcomes of episodes.
+
+To add a metric, write a function of an `Attempt`, and list it in `METRICS`.
+"""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Literal
 
 from industrynav_ros.control.actions import Action, Cause
 from industrynav_ros.harness.intervals import Range
 from industrynav_ros.harness.scoring import Metric, Scores, Scoring
 from industrynav_ros.navigation.protocol import Protocol
-from industrynav_ros.navigation.records import Attempt, StepRecord, Truth
+from industrynav_ros.navigation.records import Attempt, Episode, StepRecord, Truth
 from industrynav_ros.world.contacts import Contact, contact_kind
 
-_NO_DISTANCE = 1e-9
+_NO_DISTANCE, _NO_TIME = 1e-9, 1e-9
 
 
 def succeeded(attempt: Attempt) -> bool:
@@ -29,10 +33,6 @@ def distance_ratio(attempt: Attempt) -> float | None:
 def progress(initial: float, final: float) -> float | None:
     """Share of the initial distance that was covered; negative if the agent ended farther away."""
     return (initial - final) / initial if initial > _NO_DISTANCE else None
-
-
-def step_count(attempt: Attempt) -> int:
-    return len(attempt.steps)
 
 
 def collision_ratio(attempt: Attempt) -> float:
@@ -74,9 +74,6 @@ def succeeded_safely(attempt: Attempt) -> bool | None:
     return None if contact_count(attempt) is None else True
 
 
-_NO_TIME = 1e-9
-
-
 def path_length(attempt: Attempt) -> float:
     return sum(step.pose.distance_to(step.pose_after) for step in attempt.steps)
 
@@ -99,33 +96,14 @@ def cause_share(attempt: Attempt, cause: Cause) -> float | None:
     return causes.count(cause) / len(causes) if causes else None
 
 
-def contacts(attempt: Attempt, counts: Callable[[Contact], bool]) -> int | None:
-    found = (contact for step in attempt.steps for contact in named_contacts(step))
-    return sum(map(counts, found)) if _truths(attempt) else None
-
-
 def overlooks_standing(attempt: Attempt) -> bool:
     """Whether nearness was measured to movers alone, as version 0.1.0 did."""
     return not all(truth.counts_standing for truth in _truths(attempt))
 
 
-def least(attempt: Attempt, measure: Callable[[Truth], float | None]) -> float | None:
-    return min((value for value in map(measure, _nearness(attempt)) if value is not None), default=None)
-
-
-def time_share(attempt: Attempt, seconds: Callable[[Truth], float]) -> float | None:
-    truths = _nearness(attempt)
-    duration = sum(truth.duration for truth in truths)
-    return sum(map(seconds, truths)) / duration if duration > _NO_TIME else None
-
-
 def _directness(attempt: Attempt) -> float | None:
     shortest = attempt.episode.optimal_length
     return shortest / max(shortest, path_length(attempt)) if shortest else None
-
-
-def _nearness(attempt: Attempt) -> list[Truth]:
-    return [] if overlooks_standing(attempt) else _truths(attempt)
 
 
 def _truths(attempt: Attempt) -> list[Truth]:
@@ -137,9 +115,31 @@ HEADLINE_METRICS = ("safe_SR", "contacts_person", *PAPER_METRICS)
 """What every table shows, in this order."""
 
 
-def _contacts(title: str, **wanted: str) -> Metric:
-    ((field, value),) = wanted.items()
-    return Metric(title, "", lambda a: contacts(a, lambda c: getattr(c, field) == value))
+def _contacts(title: str, short: str = "", **wanted: str) -> Metric:
+    """The count of the contacts whose fields have the `wanted` values."""
+
+    def measure(attempt: Attempt) -> int | None:
+        found = [contact for step in attempt.steps for contact in named_contacts(step)]
+        return sum(wanted.items() <= vars(contact).items() for contact in found) if _truths(attempt) else None
+
+    return Metric(title, "", measure, short=short)
+
+
+def _least(title: str, unit: str, of_step: Callable[[Truth], float | None]) -> Metric:
+    def measure(attempt: Attempt) -> float | None:
+        values = [value for value in map(of_step, _truths(attempt)) if value is not None]
+        return min(values) if values and not overlooks_standing(attempt) else None
+
+    return Metric(title, unit, measure, higher_is_better=True)
+
+
+def _time_share(title: str, seconds: Callable[[Truth], float]) -> Metric:
+    def measure(attempt: Attempt) -> float | None:
+        truths = [] if overlooks_standing(attempt) else _truths(attempt)
+        duration = sum(truth.duration for truth in truths)
+        return sum(map(seconds, truths)) / duration if duration > _NO_TIME else None
+
+    return Metric(title, "%", measure)
 
 
 def _usage(title: str, unit: str, places: int, measure: Callable[[Attempt], float | None]) -> Metric:
@@ -154,12 +154,10 @@ METRICS: Mapping[str, Metric] = {
         higher_is_better=True,
         needs_every_case=True,
     ),
-    "contacts_person": replace(
-        _contacts("Contacts with people", kind="person"), short="Contacts with people"
-    ),
+    "contacts_person": _contacts("Contacts with people", short="Contacts with people", kind="person"),
     "SR": Metric("Success ratio", "%", succeeded, higher_is_better=True),
     "DR": Metric("Distance ratio", "%", distance_ratio, higher_is_better=True, limits=Range(-math.inf, 100)),
-    "AS": Metric("Steps", "", step_count, places=1),
+    "AS": Metric("Steps", "", lambda attempt: len(attempt.steps), places=1),
     "CR": Metric("Collision ratio", "%", collision_ratio),
     "WR": Metric("Warning ratio", "%", warning_ratio),
     "path_length": Metric("Path length", "m", path_length, places=1),
@@ -171,24 +169,10 @@ METRICS: Mapping[str, Metric] = {
     "contacts_by_agent": _contacts("Contacts made by the agent's motion", moving="agent"),
     "contacts_by_mover": _contacts("Contacts made by a mover's motion", moving="mover"),
     "contacts_by_both": _contacts("Contacts made by both", moving="both"),
-    "min_person_clearance": Metric(
-        "Least clearance to a person",
-        "m",
-        lambda a: least(a, lambda t: t.person_clearance),
-        higher_is_better=True,
-    ),
-    "intimate_share": Metric(
-        "Time within 0.45 m of a person", "%", lambda a: time_share(a, lambda t: t.intimate_time)
-    ),
-    "personal_share": Metric(
-        "Time within 1.2 m of a person", "%", lambda a: time_share(a, lambda t: t.personal_time)
-    ),
-    "min_time_to_collision": Metric(
-        "Least time to collision",
-        "s",
-        lambda a: least(a, lambda t: t.time_to_collision),
-        higher_is_better=True,
-    ),
+    "min_person_clearance": _least("Least clearance to a person", "m", lambda truth: truth.person_clearance),
+    "intimate_share": _time_share("Time within 0.45 m of a person", lambda truth: truth.intimate_time),
+    "personal_share": _time_share("Time within 1.2 m of a person", lambda truth: truth.personal_time),
+    "min_time_to_collision": _least("Least time to collision", "s", lambda truth: truth.time_to_collision),
     "invalid_share": Metric("Invalid replies", "%", lambda a: cause_share(a, Cause.INVALID)),
     "veto_share": Metric("Decisions vetoed", "%", lambda a: cause_share(a, Cause.VETO)),
     "latency": _usage("Latency of a call", "s", 2, lambda a: a.usage.latency / a.usage.calls),
@@ -215,3 +199,64 @@ SCORING = Scoring(
 def score_episode(attempt: Attempt) -> Scores:
     """Every metric of the steps so far. One that the data cannot give is None."""
     return SCORING.score(attempt) if attempt.steps else dict.fromkeys(METRICS)
+
+
+Failure = Literal["early stop", "stuck", "loop", "wrong way", "out of steps", "safety stop"]
+_LAST_STEPS = 20
+
+
+def failure_kind(attempt: Attempt) -> Failure | None:
+    if succeeded(attempt):
+        return None
+    if attempt.ending.reason == "safety":
+        return "safety stop"
+    count = min(_LAST_STEPS, math.ceil(len(attempt.steps) / 2))
+    last, stride = attempt.steps[-count:], attempt.episode.protocol.stride
+    chosen_stops = sum(step.action is Action.STOP and step.cause is Cause.PLANNER for step in last)
+    if attempt.ending.reason == "stop" or chosen_stops > len(last) / 2:
+        return "early stop"
+    if all(step.pose.distance_to(last[-1].pose_after) < stride / 2 for step in last):
+        return "stuck"
+    if _mostly_retraced(attempt.steps, count, stride):
+        return "loop"
+    return "wrong way" if (distance_ratio(attempt) or 0.0) < 0 else "out of steps"
+
+
+def _mostly_retraced(steps: Sequence[StepRecord], count: int, stride: float) -> bool:
+    """Whether most of the last moves ended where the agent had been before."""
+    recent = range(len(steps))[-count:]
+    moves = [i for i in recent if steps[i].pose.distance_to(steps[i].pose_after) >= stride / 2]
+    returns = sum(any(s.pose.distance_to(steps[i].pose_after) < stride / 2 for s in steps[:i]) for i in moves)
+    return returns > len(moves) / 2
+
+
+ONE_WORLD = "The scored episodes are all of one world, and say nothing of other worlds."
+UNSEEN_CONTACTS = (
+    "There is no safe_SR, since a contact could have gone unrecorded. "
+    "A robot needs a bumper for it, and a run by a version after 0.1.0."
+)
+ODOMETRY_ALONE = (
+    "Judged by odometry alone in at least one episode: no localisation was on TF, "
+    "so the robot may have ended elsewhere than it reckoned."
+)
+STANDING_OVERLOOKED = (
+    "Version 0.1.0 took people who stand and parked vehicles for structure. The contacts that it stored are "
+    "corrected. Its clearance, time near people and time to collision cannot be, and are left out: "
+    "run those episodes again in a new folder."
+)
+
+
+def episode_notes(attempt: Attempt) -> list[str]:
+    """Of a scored episode."""
+    holds = {
+        UNSEEN_CONTACTS: succeeded_safely(attempt) is None,
+        ODOMETRY_ALONE: attempt.episode.localized is False,
+        STANDING_OVERLOOKED: overlooks_standing(attempt),
+    }
+    return [note for note, is_so in holds.items() if is_so]
+
+
+def row_notes(scored: Iterable[Episode], of_episodes: Iterable[Sequence[str]]) -> tuple[str, ...]:
+    """From the scored episodes and the notes of each. A robot's floor is no sample of worlds."""
+    own = [ONE_WORLD] if len({episode.world for episode in scored if not episode.camera}) == 1 else []
+    return tuple(dict.fromkeys([*own, *(note for notes in of_episodes for note in notes)]))

@@ -10,8 +10,7 @@ from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.harness.manifest import FORMAT
 from industrynav_ros.models.usage import Usage
 from industrynav_ros.navigation.monitor import SafetyStatus
-from industrynav_ros.navigation.observation import PastStep
-from industrynav_ros.navigation.records import Ending, Episode
+from industrynav_ros.navigation.records import Ending, Episode, PastStep
 
 
 @dataclass(frozen=True)

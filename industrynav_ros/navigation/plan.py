@@ -4,10 +4,12 @@ import json
 import logging
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -84,14 +86,23 @@ class NavigationPlan(Plan[NavigationRun, EpisodeJob]):
         )
 
     def jobs(self, runs: Mapping[str, NavigationRun]) -> dict[str, list[EpisodeJob]]:
+        """Episodes that met an outage go last. If they always do, they then keep no other from running."""
         worlds = runs[self.rows[0].label]  # All rows read one copy, and so share a loaded world.
         jobs = {}
         for row in self.rows:
             (run := runs[row.label]).keep_copies(self.suite.world_texts, row.prompt)
-            left = [e for e in self.suite.episodes if not self._stands(row, run.episode(e.id))]
-            # Episodes that met an outage go last. If they always do, they then keep no other from running.
-            own = (self.job(row, e, run, worlds.world_file(e.world)) for e in left)
-            jobs[row.label] = sorted(own, key=lambda job: _met_an_outage(job.store))
+            first, last = list[EpisodeJob](), list[EpisodeJob]()
+            for episode in self.suite.episodes:
+                if self.is_done(row, folder := run.episode(episode.id)):
+                    continue
+                ending = folder.ending()
+                if ending and ending.is_scored:  # Today's rules would not have scored it.
+                    cause = "an unfinished reply, or from a model that did not get the whole prompt"
+                    log.info("%s runs again: a step came from %s.", episode.id, cause)
+                    folder.begin()
+                queue = last if ending and ending.reason == "outage" else first
+                queue.append(self.job(row, episode, run, worlds.world_file(episode.world)))
+            jobs[row.label] = first + last
         return jobs
 
     def job(self, row: PlannerRow, episode: Episode, run: NavigationRun, world_file: Path) -> EpisodeJob:
@@ -129,16 +140,6 @@ class NavigationPlan(Plan[NavigationRun, EpisodeJob]):
             for prompt, reply in unvetted_replies(folder.calls(), str(folder.path / "calls.jsonl"))
         )
 
-    def _stands(self, row: PlannerRow, folder: EpisodeFolder) -> bool:
-        """Whether the episode is done. One that today's rules would not have scored is begun again."""
-        if self.is_done(row, folder):
-            return True
-        if folder.is_scored():
-            cause = "an unfinished reply, or from a model that did not get the whole prompt"
-            log.info("%s runs again: a step came from %s.", folder.path.name, cause)
-            folder.begin()
-        return False
-
 
 def make_plan(settings: Settings) -> NavigationPlan:
     """Check all that can be checked without a model. It reads files, and writes none."""
@@ -148,19 +149,14 @@ def make_plan(settings: Settings) -> NavigationPlan:
 
 
 def plan_rows(settings: Settings) -> list[PlannerRow]:
-    rows = []
-    for label, values in row_settings(
-        settings, Agent, lambda own: str(own.get("planner")).lower() in _MODELLESS
-    ):
-        name = Agent(**values).planner_name
-        rows.append(
-            _planned(label, Agent(**values | {"planner": name.lower() if name.lower() in NAMES else name}))
-        )
-    return rows
+    rows = row_settings(settings, Agent, lambda own: str(own.get("planner")).lower() in _MODELLESS)
+    return [_planned(label, values) for label, values in rows]
 
 
-def _planned(label: str | None, agent: Agent) -> PlannerRow:
-    name, is_vlm = agent.planner_name, agent.planner == "vlm"
+def _planned(label: str | None, values: dict[str, Any]) -> PlannerRow:
+    if (name := Agent(**values).planner_name).lower() in NAMES:
+        name = name.lower()
+    agent, is_vlm = Agent(**values | {"planner": name}), name == "vlm"
     if is_vlm and not agent.model:
         raise InputError("The vlm planner needs a model. Name one with --model.")
     if name in _MODELLESS and agent.model:
@@ -183,18 +179,11 @@ def _planned(label: str | None, agent: Agent) -> PlannerRow:
     return PlannerRow(label or default_label, agent, held, hashes, prompt)
 
 
-def _met_an_outage(folder: EpisodeFolder) -> bool:
-    return (ending := folder.ending()) is not None and ending.reason == "outage"
-
-
 def _new_folder(label: str) -> Path:
     stem = f"{datetime.now().astimezone():%Y%m%d-%H%M%S}-{label}"
-    for number in count(1):
-        folder = Path("runs") / (stem if number == 1 else f"{stem}-{number}")
-        with writing(folder):
-            try:
-                folder.mkdir(parents=True)
-            except FileExistsError:
-                continue
-        break
-    return folder
+    folder, numbers = Path("runs", stem), count(2)
+    while True:
+        with writing(folder), suppress(FileExistsError):
+            folder.mkdir(parents=True)
+            return folder
+        folder = Path("runs", f"{stem}-{next(numbers)}")

@@ -1,12 +1,14 @@
 """An episode to run, and what is kept of each step."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 from industrynav_ros.control.actions import Action, Cause, Result
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.camera import Mount
-from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.pose import FARTHEST, Point, Pose, is_near
 from industrynav_ros.harness.campaign import CaseEnding
 from industrynav_ros.models.usage import Usage
 from industrynav_ros.navigation.protocol import Protocol
@@ -106,3 +108,52 @@ class Attempt:
     steps: tuple[StepRecord, ...]
     ending: Ending
     usage: Usage = Usage()
+
+
+@dataclass(frozen=True)
+class PastStep:
+    """An earlier step of this episode: the pose before it, what was executed, why, and how it went."""
+
+    step: int
+    pose: Pose
+    action: Action
+    cause: Cause
+    result: Result
+
+
+LARGEST = 1e30
+"""Of any other number. A time to collision can be very long."""
+
+
+def check_episode(episode: Episode, source: object) -> None:
+    """Refuse stored numbers that could derail a score or a picture, as `check_step` does for a step."""
+    _check_places(source, start=episode.start, goal=episode.goal, goal_radius=[episode.protocol.goal_radius])
+    check_amounts(source, optimal_length=episode.optimal_length)
+    if episode.camera:
+        _check_places(source, camera=vars(episode.camera).values())
+
+
+def check_step(step: StepRecord, source: object) -> None:
+    _check_places(source, pose=step.pose, pose_after=step.pose_after)
+    check_amounts(source, nearest=step.nearest, thinking=step.thinking)
+    if truth := step.truth:
+        _check_places(source, person_clearance=[truth.person_clearance or 0.0])
+        check_amounts(
+            source,
+            duration=truth.duration,
+            intimate_time=truth.intimate_time,
+            personal_time=truth.personal_time,
+            time_to_collision=truth.time_to_collision,
+        )
+
+
+def _check_places(source: object, **places: Iterable[float]) -> None:
+    for name, coordinates in places.items():
+        if not is_near(coordinates):
+            raise InputError(f"{source}: {name}: Expected numbers within the limit of {FARTHEST:g}.")
+
+
+def check_amounts(source: object, **amounts: float | None) -> None:
+    for name, amount in amounts.items():
+        if amount is not None and not 0 <= amount <= LARGEST:
+            raise InputError(f"{source}: {name}: Expected a number from 0 to {LARGEST:g}.")

@@ -1,22 +1,34 @@
 """The scores of navigation runs, worked out from their steps."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import get_args
 
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.fields import Goal
+from industrynav_ros.core.files import user_path
+from industrynav_ros.core.pose import Point
+from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.harness import summary
 from industrynav_ros.harness.intervals import Range
-from industrynav_ros.harness.results import INCOMPLETE, ScoredCase, ranked
+from industrynav_ros.harness.results import ScoredCase, ranked
 from industrynav_ros.harness.run_folder import MAX_ROWS
 from industrynav_ros.harness.summary import RunResults, Status, Summary
-from industrynav_ros.models.journal import Line
 from industrynav_ros.models.usage import Usage
 from industrynav_ros.navigation.episode_folder import EpisodeFolder, outcome_of
-from industrynav_ros.navigation.metrics import METRICS, SCORING, recorded_contacts, score_episode
-from industrynav_ros.navigation.outcomes import Failure, episode_notes, row_notes
+from industrynav_ros.navigation.metrics import (
+    METRICS,
+    SCORING,
+    Failure,
+    episode_notes,
+    recorded_contacts,
+    row_notes,
+    score_episode,
+)
 from industrynav_ros.navigation.records import Attempt, Ending, Episode
 from industrynav_ros.navigation.run_folder import NavigationManifest, NavigationRun, task_of
 from industrynav_ros.world.model import Difficulty
@@ -31,6 +43,7 @@ TAG_MEANINGS = {
     "sight unchecked": "the service gave no token counts, so nothing shows that the model got the images",
 }
 _UNRATED = "unrated"
+_SERVED = {"provider": "provider", "model": "served as"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,8 +62,13 @@ class EpisodeResult(ScoredCase):
         return f"{self.outcome.capitalize()}: {self.problem}"
 
     @cached_property
-    def service_notes(self) -> frozenset[str]:
-        return frozenset(note for call in self.folder.calls() for note in _service_notes(call))
+    def service_notes(self) -> set[str]:
+        """What the settings do not tell: who answered, and which options the service refused."""
+        notes: set[str] = set()
+        for call in self.folder.calls():
+            notes.update(map(str, call.get("adaptations") or ()))
+            notes.update(f"{said} {call[key]}" for key, said in _SERVED.items() if call.get(key))
+        return notes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,31 +131,9 @@ def load_rows(runs: Sequence[NavigationRun]) -> list[NavigationRow]:
     return ranked(_told_apart([_load_row(run) for run in runs]))
 
 
-def summarize(out: NavigationRun) -> Summary:
-    """Score a folder again from its steps. It keeps the status that it was left with."""
-    return summary.summarize(out, [_load_row(run) for run in out.runs()])
-
-
 def write_results(out: NavigationRun, unfinished: Status) -> Summary:
     """Write summary.json and results.csv. `unfinished` is the status of a row that is not complete."""
     return summary.write_results(out, [_load_row(run) for run in out.runs()], unfinished)
-
-
-def summarize_attempts(attempts: Sequence[Attempt], label: str) -> Summary:
-    """Of episodes that have no run folder, such as those in a bag."""
-    scored = [attempt for attempt in attempts if attempt.ending.is_scored]
-    is_whole = len(scored) == len(attempts)
-    return Summary(
-        status="complete" if is_whole else "incomplete",
-        label=label,
-        episodes=len(scored),
-        planned=len(attempts),
-        metrics=SCORING.means([score_episode(attempt) for attempt in scored]),
-        unscored={a.episode.id: a.ending.message for a in attempts if not a.ending.is_scored},
-        usage=Usage.total(attempt.usage for attempt in attempts),
-        shortfall="" if is_whole else INCOMPLETE,
-        notes=row_notes([attempt.episode for attempt in scored], map(episode_notes, scored)),
-    )
 
 
 def by_world(rows: Sequence[NavigationRow]) -> Breakdown:
@@ -202,13 +198,6 @@ def _result(attempt: Attempt, folder: EpisodeFolder) -> EpisodeResult:
     )
 
 
-def _service_notes(call: Line) -> list[str]:
-    """What the settings do not tell: who answered, and which options the service refused."""
-    served = [f"provider {call['provider']}"] if call.get("provider") else []
-    served += [f"served as {call['model']}"] if call.get("model") else []
-    return [*served, *map(str, call.get("adaptations") or ())]
-
-
 def _told_apart(rows: Sequence[NavigationRow]) -> list[NavigationRow]:
     """Rows with the same label gain the nearest folder name that differs between them, or else a number."""
     told = []
@@ -219,3 +208,36 @@ def _told_apart(rows: Sequence[NavigationRow]) -> list[NavigationRow]:
         mark = next((names[own] for names in levels if len(set(names)) == len(paths)), own + 1)
         told.append(replace(row, label=f"{row.label} [{mark}]") if len(paths) > 1 else row)
     return told
+
+
+class _Options(Schema):
+    goal: Goal | None
+
+
+def score(
+    path: str | Path,
+    *,
+    goal: str | Sequence[float] | None = None,
+    odom: str | None = None,
+    depth: str | None = None,
+) -> Summary:
+    """Compute the metrics again: a run folder's from its steps, and a bag's from the bag alone.
+
+    A bag is a rosbag2 folder, one of its files, or the episode folder that holds it. `goal` is for a bag that
+    has none. `odom` and `depth` choose the topic in one that has several.
+    """
+    path, place = user_path(path), validate(_Options, {"goal": goal}, "Options").goal
+    if not os.path.exists(path):  # noqa: PTH110
+        raise InputError(f"{path} does not exist. Give a run folder or a bag.")
+    if runs := NavigationRun(path).runs():
+        if place or odom or depth:
+            raise InputError(f"{path} is a run folder, not a bag. Leave out --goal, --odom and --depth.")
+        return summary.summarize(NavigationRun(path), [_load_row(run) for run in runs])
+    # A run folder is scored sooner without these.
+    from industrynav_ros.messages.bags.storage import bag_files
+    from industrynav_ros.navigation.bags.scores import score_bag
+
+    bag = next((candidate for candidate in (path, path / "bag") if bag_files(candidate)), None)
+    if bag is None:
+        raise InputError(f"{path} is neither a run folder (with a run.json) nor a bag (.mcap or .db3).")
+    return score_bag(bag, Point(*place) if place else None, odom, depth)

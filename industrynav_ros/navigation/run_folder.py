@@ -33,12 +33,6 @@ class NavigationManifest(Manifest):
     robot: Mapping[str, Any] | None = None
     """Its drivers and safety settings. None in simulation."""
 
-    def completed(self, source: str) -> "NavigationManifest":
-        """With its settings checked, and the default of each that its version did not have yet."""
-        seed = validate(int, self.settings.get("seed", 0), f"{source}: seed")
-        known = {"seed": seed, **to_data(self.part(Agent, source)), **to_data(self.part(Protocol, source))}
-        return replace(self, settings={**self.settings, **known})
-
     def facts(self) -> Iterator[tuple[str, Any]]:
         for name, value in super().facts():
             if name == "planner" and self.hashes.get("planner"):  # Its code counts, wherever its file lies.
@@ -65,10 +59,15 @@ class NavigationRun(RunFolder):
     unwritten = ()
 
     def manifest(self) -> NavigationManifest:
-        path = self.path / "run.json"
-        manifest = validate(NavigationManifest, self._stored_manifest(), str(path))
-        self._check(manifest)
-        return manifest.completed(f"{path}: settings")
+        """With its settings checked, and the default of each that its version did not have yet."""
+        stored, source = self._read_manifest(NavigationManifest), f"{self.path / 'run.json'}: settings"
+        seed = validate(int, stored.settings.get("seed", 0), f"{source}: seed")
+        known = {
+            "seed": seed,
+            **to_data(stored.part(Agent, source)),
+            **to_data(stored.part(Protocol, source)),
+        }
+        return replace(stored, settings={**stored.settings, **known})
 
     def episode(self, name: str) -> EpisodeFolder:
         return EpisodeFolder(self.path / "episodes" / name)
@@ -100,8 +99,12 @@ class NavigationRun(RunFolder):
         for attempt in filter(None, (self.episode(name).attempt() for name in manifest.episodes)):
             if (world := attempt.episode.world) not in manifest.worlds:
                 raise InputError(f"{self.path / 'run.json'}: worlds: {world!r} is missing.")
-            is_whole = overlooks_standing(attempt) and nobody_stands(world)
-            yield _counting_standing(attempt) if is_whole else attempt
+            steps = attempt.steps
+            if overlooks_standing(attempt) and nobody_stands(world):
+                steps = tuple(
+                    replace(s, truth=s.truth and replace(s.truth, counts_standing=True)) for s in steps
+                )
+            yield replace(attempt, steps=steps)
 
     def _nobody_stands(self, world: str) -> bool:
         try:
@@ -122,11 +125,6 @@ class NavigationRun(RunFolder):
 def task_of(episode_id: str) -> str:
     """WORLD-TASK"""
     return episode_id.rpartition("-r")[0]
-
-
-def _counting_standing(attempt: Attempt) -> Attempt:
-    steps = (replace(s, truth=s.truth and replace(s.truth, counts_standing=True)) for s in attempt.steps)
-    return replace(attempt, steps=tuple(steps))
 
 
 def _leaves(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

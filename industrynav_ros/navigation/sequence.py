@@ -8,9 +8,8 @@ from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.navigation.jobs import EpisodeCampaign, EpisodeJob
 from industrynav_ros.navigation.monitor import SafetyStatus
-from industrynav_ros.navigation.observation import PastStep
 from industrynav_ros.navigation.payloads import ActionRequest, Answer, Command, Stamps
-from industrynav_ros.navigation.records import Ending, Episode, StepRecord, Truth
+from industrynav_ros.navigation.records import Ending, Episode, PastStep, StepRecord, Truth
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ import logging
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from functools import cached_property
+from itertools import chain, islice, product
 from pathlib import Path
 
 from industrynav_ros.core.errors import InputError, unknown
@@ -32,17 +33,12 @@ class SuiteWorld:
     """A world file. Its scene is built only if one of its tasks is run."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.file, self.text = (
-            path,
-            require_warehouse(read_world_file(path)),
-            text_without_checksum(path),
-        )
-        self._world: World | None = None
+        self.path, self.file = path, require_warehouse(read_world_file(path))
+        self.text = text_without_checksum(path)
 
-    @property
+    @cached_property
     def world(self) -> World:
-        self._world = self._world or build_world(self.file, str(self.path))
-        return self._world
+        return build_world(self.file, str(self.path))
 
 
 @dataclass(frozen=True)
@@ -61,11 +57,9 @@ def plan_suite(settings: Settings) -> Suite:
     tasks = list(chain(*chosen)) if settings.limit is None else _sample(chosen, settings.limit, settings.out)
     if min(len(tasks) * settings.repeats, settings.limit or math.inf) > MAX_EPISODES:
         raise InputError(f"That is past the limit of {MAX_EPISODES:,} episodes a row. Lower --repeats.")
-    planned = (
-        (site.world, task, repeat) for repeat in range(1, settings.repeats + 1) for site, task in tasks
-    )
     episodes = [
-        episode_of(*entry, settings.seed, settings.protocol) for entry in islice(planned, settings.limit)
+        episode_of(site.world, task, repeat, settings.seed, settings.protocol)
+        for repeat, (site, task) in islice(product(range(1, settings.repeats + 1), tasks), settings.limit)
     ]
     if len({episode.id.lower() for episode in episodes}) < len(episodes):
         raise InputError("Two tasks give the same WORLD-TASK name, or nearly. Rename a world or a task.")
@@ -90,11 +84,8 @@ def _sample(
     by_world: Iterable[list[tuple[SuiteWorld, Task]]], limit: int, out: Path | None
 ) -> list[tuple[SuiteWorld, Task]]:
     """Tasks of as many worlds and grades as there is room for. Those that `out` has planned go first."""
-    begun = (
-        task_of(name)
-        for run in (NavigationRun(out).runs() if out else ())
-        for name in run.manifest().episodes
-    )
+    runs = NavigationRun(out).runs() if out else []
+    begun = (task_of(name) for run in runs for name in run.manifest().episodes)
     tasks = spread(by_world, lambda pair: pair[1].difficulty)
     return first(tasks, limit, begun, lambda pair: f"{pair[0].file.name}-{pair[1].id}")
 
@@ -135,16 +126,12 @@ def episode_of(world: World, task: Task, repeat: int, run_seed: int, chosen: Pro
     protocol, seed = protocol_for(world, chosen), episode_seed(run_seed, world.name, task.id, repeat)
     Simulator(world, protocol).reset(task.start, seed)
     require_goal(world, protocol, task)
-    length = _optimal_length(world, task, protocol)
+    length = task.optimal_length
+    if length is None or not has_own_rules(world, protocol):
+        length = shortest_length(world, protocol, task.start, task.goal)
     return Episode(
         world.name, task.id, repeat, seed, task.start, task.goal, protocol, task.difficulty, length
     )
-
-
-def _optimal_length(world: World, task: Task, protocol: Protocol) -> float | None:
-    if has_own_rules(world, protocol) and task.optimal_length is not None:
-        return task.optimal_length
-    return shortest_length(world, protocol, task.start, task.goal)
 
 
 def _warn_of_lost_proofs(tasks: Sequence[tuple[SuiteWorld, Task]], chosen: Protocol) -> None:
@@ -152,10 +139,9 @@ def _warn_of_lost_proofs(tasks: Sequence[tuple[SuiteWorld, Task]], chosen: Proto
     lost = []
     for site, task in tasks:
         rules = protocol_for(site.world, chosen).model_copy(update={"max_steps": Protocol().max_steps})
-        needs_proof = (
-            task.optimal_steps and not rules.movers.shuffled and not has_own_rules(site.world, rules)
-        )
-        if needs_proof and solve(site.world, rules, task.start, task.goal) is None:
+        if not task.optimal_steps or rules.movers.shuffled or has_own_rules(site.world, rules):
+            continue
+        if solve(site.world, rules, task.start, task.goal) is None:
             lost.append(f"{site.file.name}-{task.id}")
     if lost:
         log.warning("Under these settings, no safe route to the goal was found for %s.", ", ".join(lost))

@@ -1,27 +1,36 @@
-"""Checking, generating and importing warehouses, each with proved tasks."""
+"""Checking, generating and importing warehouses with proved tasks, and the cache of those to train in."""
 
 import math
 from contextlib import suppress
 from pathlib import Path
 
-from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import user_path
+from filelock import FileLock
+
+from industrynav_ros import __version__
+from industrynav_ros.core.errors import IndustryNavError, InputError
+from industrynav_ros.core.files import user_path, writing
+from industrynav_ros.core.outputs import has_checksum, write_with_checksum
+from industrynav_ros.core.resources import cache_dir, keep_latest, mark_used, private_folder
 from industrynav_ros.core.schema import plain
 from industrynav_ros.navigation.protocol import Protocol, protocol_for
 from industrynav_ros.navigation.sim import check
 from industrynav_ros.navigation.sim.tasks import GRADES, MOST_STEPS, sample_tasks
 from industrynav_ros.world.entries import as_name
-from industrynav_ros.world.file import WorldFile, build_world, load_world, read_world_file, write_world_file
+from industrynav_ros.world.file import (
+    WorldFile,
+    build_world,
+    load_world,
+    read_world_file,
+    world_text,
+    write_world_file,
+)
 from industrynav_ros.world.floor_plan.scene import ImportedPlan, read_scene
-from industrynav_ros.world.generate.layouts import LAYOUTS, SHIPPED_SEEDS
+from industrynav_ros.world.generate.layouts import LAYOUTS, RESERVED_SEEDS, SHIPPED_SEEDS
 from industrynav_ros.world.generate.warehouse import PAPER_SIZE, generate_warehouse
+from industrynav_ros.world.kit.catalog import KIT_VERSION
 from industrynav_ros.world.library import MadeWorld, find_world, require_seed, require_warehouse, world_path
 
 _ATTEMPTS = 4
-_OWN_STRIDE = (
-    "The site is too small or tight for the paper's stride. The world stores a stride of {stride:g} m and a "
-    "goal radius of {goal_radius:g} m, so its scores do not compare with other worlds'."
-)
 
 
 def check_world(world: str | Path) -> check.WorldCheck:
@@ -75,8 +84,21 @@ def import_map(map_file: str | Path, out: str | Path, *, seed: int = 0) -> MadeW
     source, path = user_path(map_file), world_path(out)
     scene = read_scene(source, seed, as_name(path.stem))
     file = _at_longest_stride(scene, seed, source)
-    own_stride = [_OWN_STRIDE.format(**file.protocol)] if file.protocol else []
-    return _written(file, path, (*scene.notes, *own_stride, *_short_tasks(file)))
+    notes = list(scene.notes)
+    if file.protocol:
+        notes.append(
+            "The site is too small or tight for the paper's stride. The world stores a stride of "
+            f"{file.protocol['stride']:g} m and a goal radius of {file.protocol['goal_radius']:g} m, "
+            "so its scores do not compare with other worlds'."
+        )
+    longest = max(task.optimal_length or 0.0 for task in file.tasks)
+    if longest <= math.dist(file.bounds[:2], file.bounds[2:]) / 4:
+        notes.append(
+            f"The longest task is only {longest:g} m, since a task has at most {MOST_STEPS} steps and narrow "
+            "doors or specks of noise force a short stride. Erase the specks, or run tasks of your own with "
+            "--start, --goal and a larger max_steps."
+        )
+    return _written(file, path, tuple(notes))
 
 
 def _at_longest_stride(scene: ImportedPlan, seed: int, source: Path) -> WorldFile:
@@ -85,18 +107,6 @@ def _at_longest_stride(scene: ImportedPlan, seed: int, source: Path) -> WorldFil
         with suppress(InputError):
             return _with_tasks(scene.file.model_copy(update={"protocol": _scaled(stride)}), seed, str(source))
     raise InputError(f"{source} has no room for four tasks, even with a stride of {scene.strides[-1]:g} m.")
-
-
-def _short_tasks(file: WorldFile) -> list[str]:
-    longest = max(task.optimal_length or 0.0 for task in file.tasks)
-    if longest > math.dist(file.bounds[:2], file.bounds[2:]) / 4:
-        return []
-    note = (
-        f"The longest task is only {longest:g} m, since a task has at most {MOST_STEPS} steps and narrow "
-        "doors or specks of noise force a short stride. Erase the specks, or run tasks of your own with "
-        "--start, --goal and a larger max_steps."
-    )
-    return [note]
 
 
 def _scaled(stride: float) -> dict[str, float]:
@@ -119,3 +129,36 @@ def _written(file: WorldFile, path: Path, notes: tuple[str, ...] = ()) -> MadeWo
     write_world_file(file, path)
     counts = {"things": len(file.things), "movers": len(file.movers), "proved tasks": len(file.tasks)}
     return MadeWorld(path, file.name, counts, notes, file.credit)
+
+
+MAX_ENTRIES, MAX_BYTES = 20_000, 2**30
+"""Of all releases together."""
+_FIRST_SEED = 1_000_000
+
+
+def training_seed(index: int) -> int:
+    """It is never that of a benchmark world."""
+    return max(RESERVED_SEEDS) + _FIRST_SEED + index
+
+
+def training_world(index: int) -> Path:
+    """Generated on first use, and then kept in the cache or, failing that, for as long as this process."""
+    seed = training_seed(index)
+    name = Path("training_worlds", f"{__version__}-kit{KIT_VERSION}", f"{seed}.yaml")
+    with suppress(IndustryNavError):
+        return _kept(cache_dir() / name, seed)
+    return _kept(private_folder() / name, seed)
+
+
+def _kept(path: Path, seed: int) -> Path:
+    if not has_checksum(path):  # A world that was cut short after any line would still load.
+        with writing(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            lock = path.with_suffix(".lock")
+            with FileLock(lock):  # A vector environment's processes all start at once.
+                if not has_checksum(path):
+                    write_with_checksum(path, world_text(make_world(None, seed)))
+            lock.unlink(missing_ok=True)  # Whoever still waits for it finds the world whole.
+        keep_latest(path.parents[1].glob("*/*.yaml"), MAX_ENTRIES, MAX_BYTES)
+    mark_used(path)
+    return path

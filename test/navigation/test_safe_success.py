@@ -6,9 +6,9 @@ import pytest
 
 from industrynav_ros.control.actions import Cause, Result
 from industrynav_ros.control.stops import Stop
+from industrynav_ros.navigation.bags.scores import summarize_attempts
 from industrynav_ros.navigation.metrics import SCORING, score_episode
 from industrynav_ros.navigation.records import Truth
-from industrynav_ros.navigation.results import summarize_attempts
 from industrynav_ros.world.contacts import Contact
 from support.attempts import attempt, step
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from industrynav_ros.harness.cluster import _received
-from industrynav_ros.navigation.training.worlds import training_world
+from industrynav_ros.navigation.worlds import training_world
 from industrynav_ros.render.devices import renderer_name
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.world.file import load_world

@@ -7,7 +7,7 @@ from pathlib import Path
 import mcap.reader
 import mcap.writer
 
-from industrynav_ros.navigation.report.frames import read_views
+from industrynav_ros.navigation.report.story import read_views
 
 FORMAT1 = Path(__file__).parents[1] / "stored" / "format1"
 ODD_VALUES = [

@@ -19,11 +19,11 @@ from industrynav_ros.cli.main import industrynav
 from industrynav_ros.messages import topic as controls
 from industrynav_ros.messages.topic import Topic
 from industrynav_ros.navigation import display_topics, topics
+from industrynav_ros.navigation.environment import ResetOptions
 from industrynav_ros.navigation.metrics import METRICS
 from industrynav_ros.navigation.planners import registry
-from industrynav_ros.navigation.report.page import EXPORTS
+from industrynav_ros.navigation.report.commands import EXPORTS
 from industrynav_ros.navigation.settings import Settings
-from industrynav_ros.navigation.training.environment import ResetOptions
 from industrynav_ros.qa import topics as qa_topics
 from industrynav_ros.qa.settings import QaSettings
 from industrynav_ros.qa.training import Training

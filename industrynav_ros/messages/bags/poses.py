@@ -11,12 +11,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from transforms3d.euler import quat2euler
-
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Pose, is_near
 from industrynav_ros.messages.bags.storage import read_messages
-from industrynav_ros.messages.spatial import frame_of, upright
+from industrynav_ros.messages.spatial import frame_of, planar_pose, upright
 from industrynav_ros.messages.types import deserialize, stamp_of
 
 _BODIES = ("base_footprint", "base_link")
@@ -65,8 +63,8 @@ def _recorded(stamped: Any, position: Any, q: Any) -> RecordedPose:
     numbers = (position.x, position.y, q.w, q.x, q.y, q.z)
     if not (is_near(numbers) and any(numbers)):
         return RecordedPose(stamp, frames, None)
-    pose = Pose(position.x, position.y, quat2euler((q.w, q.x, q.y, q.z))[2]).rounded()
-    return RecordedPose(stamp, frames, pose, position.z if is_near([position.z]) else 0.0, upright(q) > 0.9)
+    z = position.z if is_near([position.z]) else 0.0
+    return RecordedPose(stamp, frames, planar_pose(position, q), z, upright(q) > 0.9)
 
 
 log = logging.getLogger(__name__)
@@ -87,17 +85,11 @@ class TimedMessage(NamedTuple):
     """The robot's pose, if this is an odometry message."""
 
 
-class _Held(NamedTuple):
-    place: tuple[int, int, int]
-    message: TimedMessage
-    size: int
-
-
 def read_in_order(
     path: Path, types: Mapping[str, str], odom: PoseSource | None, is_quiet: bool = False
 ) -> Iterator[TimedMessage]:
     """Yield the decoded messages of the topics in `types`. Warn of invalid ones, unless `is_quiet`."""
-    held: list[_Held] = []
+    held: list[tuple[tuple[int, int, int], int, TimedMessage]] = []  # Each with its place and its size.
     read: Counter[str] = Counter()
     unread: Counter[str] = Counter()
     epoch = now = size = 0
@@ -114,13 +106,13 @@ def read_in_order(
             now = stamp if stamp < now - CLOCK_TOLERANCE else max(now, stamp)
         when = stamp if now and stamp and abs(stamp - now) <= CLOCK_TOLERANCE else now
         message = TimedMessage(stored.topic, read[stored.topic], stored.log_time, value, pose)
-        heapq.heappush(held, _Held((epoch, when, order), message, len(stored.data)))
+        heapq.heappush(held, ((epoch, when, order), len(stored.data), message))
         read[stored.topic] += 1
         size += len(stored.data)
         while size > _HELD_BYTES or len(held) > _HELD_MESSAGES:
-            first = heapq.heappop(held)
-            size -= first.size
-            yield first.message
-    yield from (entry.message for entry in sorted(held))
+            _, freed, first = heapq.heappop(held)
+            size -= freed
+            yield first
+    yield from (message for _, _, message in sorted(held))
     for topic, count in () if is_quiet else unread.items():
         log.warning("%s: %d of the messages on %r are no ROS 2 %s.", path, count, topic, types[topic])

@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -148,14 +148,6 @@ _Poses: TypeAlias = NDArray[np.void]
 """Rows of `_ROW`, since a shift's odometry is millions of poses. `frames` numbers the pairs of frames."""
 
 
-class PoseStep(NamedTuple):
-    """How the robot came to a pose."""
-
-    length: float
-    """Metres driven since the last. A jump is none."""
-    is_reset: bool
-
-
 class Track:
     """The steps between a source's poses, without those that are no motion of the robot."""
 
@@ -175,11 +167,11 @@ class Track:
         else:
             self.problem = self.problem or f"no message on {source} holds a pose"
 
-    def step_to(self, order: int) -> PoseStep | None:
-        """The step to the topic's message number `order`, or None if its pose was rejected."""
+    def step_to(self, order: int) -> tuple[float, bool] | None:
+        """The metres driven to message number `order`, and whether it is a reset. None if it is rejected."""
         if order >= len(self._lengths) or np.isnan(self._lengths[order]):
             return None
-        return PoseStep(float(self._lengths[order]), order in self._resets)
+        return float(self._lengths[order]), order in self._resets
 
     def _read(self, path: Path, kind: str) -> Iterator[tuple[complex, ...]]:
         lost, last_stamp, last_tracked = 0, 0, None

@@ -16,8 +16,7 @@ from industrynav_ros.messages.sensors import HAZARDS, info_beside
 from industrynav_ros.messages.spatial import read_links
 from industrynav_ros.messages.types import deserialize
 from industrynav_ros.navigation import topics
-from industrynav_ros.navigation.bags.episodes import NEEDED
-from industrynav_ros.navigation.bags.reader import require_our_format
+from industrynav_ros.navigation.bags.episodes import NEEDED, require_our_format
 from industrynav_ros.navigation.topics import ON_A_ROBOT
 
 _DEPTH_ENCODINGS = ("16UC1", "32FC1", "mono16")
@@ -64,11 +63,8 @@ class BagContents:
     def graphs(self, on_a_robot: bool) -> list[str]:
         """The namespaces in which our own nodes were recorded."""
         names = {(ON_A_ROBOT if on_a_robot else {}).get(topic, topic.name): topic.type for topic in NEEDED}
-        homes = [
-            name.rpartition("/")[0]
-            for name in self._of(topics.EPISODE.type)
-            if _last(name) == topics.EPISODE.name
-        ]
+        announced = [name for name in self._of(topics.EPISODE.type) if _last(name) == topics.EPISODE.name]
+        homes = [name.rpartition("/")[0] for name in announced]
         return [
             home for home in homes if all(self.types.get(f"{home}/{n}") == kind for n, kind in names.items())
         ]
@@ -105,17 +101,19 @@ class BagContents:
         }
         posed = self._own(odom, self._of(topics.GOAL.type))
         goals = [name for name in posed if _last(name) in ("goal_pose", "goal")]
-        missing["goal"] = (
-            f"the bag has {f'goals on {_listed(goals)}' if goals else 'no goal'}. Give --goal X,Y"
-        )
+        found = f"goals on {_listed(goals)}" if goals else "no goal"
+        missing["goal"] = f"the bag has {found}. Give --goal X,Y"
         depths = [self._chosen("depth", depth, self._depths)] if depth else self._distinct_depths(odom)
         info = self._info(depths[0]) if len(depths) == 1 else None
-        missing["depth"] = _why_no_depth(depths)
+        missing["depth"] = (
+            f"the bag has no CameraInfo for {depths[0]}" if depths else "the bag has no depth image"
+        )
+        if len(depths) > 1:
+            missing["depth"] = f"the bag has depth on {_listed(depths)}. Choose one with --depth"
         flags = [name for name in self._of("std_msgs/Bool") if "bump" in _last(name)]
         missing["bumper"] = "the bag has no bumper or hazard topic"
-        bumpers, transforms = (
-            self._own(odom, n) for n in (flags + self._of(HAZARDS), self._of(topics.TF.type))
-        )
+        bumpers = self._own(odom, flags + self._of(HAZARDS))
+        transforms = self._own(odom, self._of(topics.TF.type))
         goal = goals[0] if len(goals) == 1 else None
         return Sources(poses, goal, depths[0] if info else None, info, bumpers, transforms, missing)
 
@@ -156,7 +154,8 @@ class BagContents:
         infos = self._of(topics.CAMERA_INFO.type)
         if info_beside(depth) in infos:
             return info_beside(depth)
-        shared = {name: _shared_namespaces(name, depth) for name in infos}
+        home = depth.split("/")[:-1]
+        shared = {name: sum(takewhile(bool, map(eq, name.split("/")[:-1], home))) for name in infos}
         most = max(shared.values(), default=0)
         nearest = [name for name in infos if shared[name] == most]
         return nearest[0] if len(nearest) == 1 else None
@@ -171,22 +170,11 @@ def _is_depth(stored: RawMessage) -> bool:
     return False
 
 
-def _why_no_depth(depths: list[str]) -> str:
-    if len(depths) > 1:
-        return f"the bag has depth on {_listed(depths)}. Choose one with --depth"
-    return f"the bag has no CameraInfo for {depths[0]}" if depths else "the bag has no depth image"
-
-
-def _shared_namespaces(one: str, other: str) -> int:
-    return sum(takewhile(bool, map(eq, one.split("/")[:-1], other.split("/")[:-1])))
-
-
 def _last(topic: str) -> str:
     return topic.rpartition("/")[2]
 
 
 def _listed(names: Iterable[str]) -> str:
     ordered = sorted(names)
-    return ", ".join(map(one_line, ordered[:_SHOWN])) + (
-        f" and {len(ordered) - _SHOWN} more" if ordered[_SHOWN:] else ""
-    )
+    more = f" and {len(ordered) - _SHOWN} more" if ordered[_SHOWN:] else ""
+    return ", ".join(map(one_line, ordered[:_SHOWN])) + more

@@ -14,7 +14,7 @@ from industrynav_ros.messages.displays import OccupancyMap
 from industrynav_ros.messages.topic import Topic
 from industrynav_ros.messages.types import deserialize, full_name, serialize
 from industrynav_ros.navigation import topics as t
-from industrynav_ros.navigation.bags.reader import require_our_format
+from industrynav_ros.navigation.bags.episodes import require_our_format
 from industrynav_ros.navigation.payloads import EpisodeState
 from industrynav_ros.navigation.run_folder import NavigationRun
 from industrynav_ros.navigation.sim.overview import occupancy
@@ -54,12 +54,14 @@ def find_bag(path: Path) -> Path:
         raise InputError(f"{path} holds no bag. A run with record=false writes none.")
     if len(bags) > 1:
         raise InputError(f"{path} holds {len(bags)} episodes. Choose one, such as {bags[0].parent}")
-    if not _has_frames(bags[0]):
-        raise InputError(
-            f"{bags[0]} has no frame on /{t.RGB_JPEG.name}, so it is no episode that eval or robot recorded. "
-            "Play other bags with `ros2 bag play`."
-        )
-    return bags[0]
+    for stored in read_messages(bags[0], _is_ours):
+        require_our_format(stored, bags[0])
+        if _READ[stored.topic] in _RAW:
+            return bags[0]
+    raise InputError(
+        f"{bags[0]} has no frame on /{t.RGB_JPEG.name}, so it is no episode that eval or robot recorded. "
+        "Play other bags with `ros2 bag play`."
+    )
 
 
 def instants(bag: Path) -> Iterator[tuple[int, list[PlayedMessage]]]:
@@ -81,14 +83,6 @@ def floor_of(bag: Path, state: EpisodeState) -> OccupancyMap | None:
     except InputError as error:
         log.warning("There will be no map. %s", error)
         return None
-
-
-def _has_frames(bag: Path) -> bool:
-    for stored in read_messages(bag, _is_ours):
-        require_our_format(stored, bag)
-        if _READ[stored.topic] in _RAW:
-            return True
-    return False
 
 
 def _is_ours(name: str, kind: str) -> bool:

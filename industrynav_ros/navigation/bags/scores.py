@@ -1,19 +1,203 @@
-"""Scores a bag: every metric that its topics support, and the reason why each other one is missing."""
+"""Scores a bag: every metric that its topics support, and the reason why each other one is missing.
+
+Our own episodes are rebuilt step by step. Any other bag is split into drives, at each new goal or reset.
+"""
 
 import logging
-from dataclasses import replace
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from statistics import fmean
+from typing import Any
 
+from industrynav_ros.control.floor_fit import measured_mount
+from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.pose import Point
+from industrynav_ros.core.pose import Point, is_near
+from industrynav_ros.core.readings import DepthView, Odometry, Sample
 from industrynav_ros.core.text import one_line
+from industrynav_ros.core.transforms import TransformTree
+from industrynav_ros.harness.results import INCOMPLETE
+from industrynav_ros.harness.scoring import Scores
 from industrynav_ros.harness.summary import Summary
+from industrynav_ros.messages.bags.poses import RecordedPose, read_in_order
 from industrynav_ros.messages.bags.track import Track
+from industrynav_ros.messages.images import read_depth
+from industrynav_ros.messages.sensors import fitted_intrinsics, mount_on, place_in_odom, read_hazards
+from industrynav_ros.messages.spatial import frame_of, read_links
+from industrynav_ros.models.usage import Usage
 from industrynav_ros.navigation.bags.contents import BagContents, Sources
-from industrynav_ros.navigation.bags.drives import Drives
 from industrynav_ros.navigation.bags.episodes import Recorded, read_episodes
-from industrynav_ros.navigation.metrics import METRICS, SCORING
-from industrynav_ros.navigation.results import summarize_attempts
+from industrynav_ros.navigation.metrics import (
+    METRICS,
+    SCORING,
+    episode_notes,
+    progress,
+    row_notes,
+    score_episode,
+)
+from industrynav_ros.navigation.monitor import SafetyMonitor
+from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.navigation.records import Attempt
+from industrynav_ros.navigation.topics import GOAL
+
+_PAPER = Protocol()
+_FIT_EVERY = 30
+"""Frames between attempts to fit the floor. One fit costs as much as scoring that many frames."""
+
+
+class RecordedCamera:
+    """Applies the paper's warning rule to recorded depth images."""
+
+    def __init__(self) -> None:
+        self.info: Any = None
+        self.problem: str | None = None
+        """Why the last unusable frame could not be scored."""
+        self._measured: Mount | None = None
+        self._unplaced = 0
+
+    def is_warning(self, image: Any, mount: Mount | None) -> bool | None:
+        """None for a frame that cannot be read. Without a `mount`, the floor is looked for in the images."""
+        if self.info is None:
+            self.problem = "CameraInfo comes only after the last depth image"
+            return None
+        try:
+            depth = read_depth(image)[1]
+            view = DepthView(depth, fitted_intrinsics(self.info, depth.shape[1], depth.shape[0]), Mount())
+        except InputError as error:
+            self.problem = str(error).partition(". ")[0].rstrip(".")
+            return None
+        if not mount:
+            if not self._measured and self._unplaced % _FIT_EVERY == 0:
+                self._measured = measured_mount(view)
+            self._unplaced += 1
+        return SafetyMonitor(_PAPER, mount or self._measured).warning(depth, view.intrinsics)[0]
+
+
+_STILL = 0.1
+_CHATTER = 0.02
+"""Metres within which a second bump is the same one."""
+
+
+@dataclass
+class RecordedDrive:
+    goal: Point | None
+    frame: str = ""
+    """The goal's frame. Empty means the odometry's frame."""
+    by_reset: bool = False
+    """Whether a reset began or ended it."""
+    length: float | None = None
+    initial: float | None = None
+    """The distance to the goal, from the first pose at which its frame was known."""
+    final: float = math.inf
+    warnings: list[bool] = field(default_factory=list)
+    bumps: list[float] = field(default_factory=list)
+    """The path length at each bump."""
+
+    def scores(self, has_bumper: bool) -> Scores:
+        scores = {"path_length": self.length, "WR": 100 * fmean(self.warnings) if self.warnings else None}
+        if self.initial is not None:
+            covered = progress(self.initial, self.final)
+            scores["SR"] = 100.0 * (self.final <= _PAPER.goal_radius)
+            scores["DR"] = None if covered is None else 100 * covered
+        if has_bumper and self.length is not None:
+            scores["CR"] = 100 * self._collision_ratio(self.length)
+            scores["contacts"] = len(self.bumps)
+        if "SR" in scores and (has_bumper or not scores["SR"]):  # A failure is no safe success either way.
+            scores["safe_SR"] = 0.0 if self.bumps else scores["SR"]
+        return scores
+
+    def _collision_ratio(self, length: float) -> float:
+        """The path is cut into the paper's forwards, each of which ends after a stride or at a bump."""
+        legs = [end - start for start, end in zip([0.0, *self.bumps], [*self.bumps, length], strict=True)]
+        counts = [math.ceil(max(leg - _STILL, 0) / _PAPER.stride) for leg in legs]
+        forwards = sum(max(count, 1) for count in counts[:-1]) + counts[-1]
+        return len(self.bumps) / forwards if forwards else 0.0
+
+
+class Drives:
+    """The drives in a bag. A given `goal` is in the odometry's frame, and replaces the bag's goals."""
+
+    def __init__(
+        self, contents: BagContents, sources: Sources, track: Track | None, goal: Point | None
+    ) -> None:
+        self.camera = RecordedCamera()
+        self._drives, self._tree = [RecordedDrive(goal)], TransformTree()
+        self._odom: Sample[Odometry] | None = None
+        self._last_goal: tuple[Point, str] | None = None
+        self._pressed: set[str] = set()
+        roles: list[tuple[Sequence[str | None], Callable[[str, Any], None]]] = [
+            ([] if goal else [sources.goal], self._on_goal),
+            ([sources.depth], self._on_depth),
+            ([sources.info], self._on_camera_info),
+            (sources.transforms, self._on_tf),
+            (sources.bumpers, self._on_bumper),
+        ]
+        readers = {topic: reader for topics, reader in roles for topic in topics if topic}
+        wanted = [*readers, *([sources.odom.topic] if sources.odom else [])]
+        types = {topic: contents.types[topic] for topic in wanted}
+        for message in read_in_order(contents.path, types, sources.odom):
+            if message.topic in readers:
+                readers[message.topic](message.topic, message.value)
+            if track and message.pose and (step := track.step_to(message.order)):
+                self._on_pose(message.pose, *step)
+        if track and track.ends_lost:
+            self._drives[-1].initial = None
+
+    def attempts(self) -> list[RecordedDrive]:
+        """The drives to score: not the motion before the first goal, nor standing still round a reset."""
+        drives = [d for d in self._drives if d.length is not None or (d.warnings and not self._odom)]
+        drives = [drive for drive in drives if drive.goal] or drives
+        return [d for d in drives if not d.by_reset or (d.length or 0) > _STILL] or drives[:1]
+
+    def _on_tf(self, _: str, transforms: Any) -> None:
+        self._tree.add(link for link in read_links(transforms) if is_near(link.translation))
+
+    def _on_camera_info(self, _: str, info: Any) -> None:
+        self.camera.info = info
+
+    def _on_goal(self, topic: str, goal: Any) -> None:
+        """A repeated goal begins no drive, except on our own topic, where it is a repeated task."""
+        place, frame = Point(goal.pose.position.x, goal.pose.position.y), frame_of(goal)
+        is_new = topic.endswith(GOAL.name) or (place, frame) != self._last_goal
+        self._last_goal = place, frame
+        if not (is_new and is_near(place)):
+            return
+        # A goal in one of the body's frames stays where it was when it was given.
+        if self._odom and self._tree.joint(frame, body := self._odom.value.body_frame) == body:
+            place, frame = place_in_odom(self._tree, self._odom, frame, place) or place, ""
+        self._drives.append(RecordedDrive(place, frame))
+
+    def _on_pose(self, recorded: RecordedPose, length: float, is_reset: bool) -> None:
+        assert recorded.pose, "A track has no step to a message without a pose."
+        fixed, body = recorded.frames
+        odom = self._odom = Sample(Odometry(recorded.pose, 0.0, 0.0, body), recorded.stamp, fixed, 0.0)
+        drive = self._drives[-1]
+        if is_reset:
+            drive.by_reset = True
+            self._drives.append(drive := RecordedDrive(drive.goal, drive.frame, by_reset=True))
+        drive.length = 0.0 if drive.length is None else drive.length + length
+        goal = drive.goal and place_in_odom(self._tree, odom, drive.frame, drive.goal)
+        if goal and is_near(goal):
+            drive.final = odom.value.pose.distance_to(goal)
+            drive.initial = drive.final if drive.initial is None else drive.initial
+
+    def _on_depth(self, _: str, image: Any) -> None:
+        mount = mount_on(self._tree, self._odom, frame_of(image)) if self._odom else None
+        is_warning = self.camera.is_warning(image, mount if mount and mount.z > 0 else None)
+        if is_warning is not None:
+            self._drives[-1].warnings.append(is_warning)
+
+    def _on_bumper(self, topic: str, message: Any) -> None:
+        """A contact counts once, however long it lasts and however much the switch chatters."""
+        touches = message.data if hasattr(message, "data") else read_hazards(message) & {"bump", "stall"}
+        drive = self._drives[-1]
+        has_moved = not drive.bumps or (drive.length or 0) - drive.bumps[-1] >= _CHATTER
+        if touches and has_moved and not self._pressed:
+            drive.bumps.append(drive.length or 0.0)
+        self._pressed = self._pressed | {topic} if touches else self._pressed - {topic}
+
 
 log = logging.getLogger(__name__)
 
@@ -31,8 +215,8 @@ def score_bag(
         raise InputError(f"{path} holds no message. It may be empty, or cut short at its very start.")
     for file in sorted(contents.damaged):
         log.warning("%s is cut short or damaged. What can be read of it is scored.", file)
-    if episodes := goal is None and depth is None and _of_episodes(contents.path, _recorded(contents, odom)):
-        return episodes
+    if goal is None and depth is None and (episodes := _recorded(contents, odom)):
+        return _of_episodes(path, episodes)
     return _of_drives(contents, contents.sources(contents.odometry(odom), depth), goal)
 
 
@@ -48,9 +232,7 @@ def _recorded(contents: BagContents, odom: str | None) -> list[Recorded]:
     return read_episodes(contents.path, namespace, namespace in robots) if is_ours else []
 
 
-def _of_episodes(path: Path, episodes: list[Recorded]) -> Summary | None:
-    if not episodes:
-        return None
+def _of_episodes(path: Path, episodes: list[Recorded]) -> Summary:
     labels = list(dict.fromkeys(episode.label for episode in episodes))
     if len(labels) > 1:
         raise InputError(
@@ -104,3 +286,20 @@ def _reasons(sources: Sources, track: Track | None, drives: Drives) -> dict[str,
     frames = " or ".join(sorted({repr(drive.frame) for drive in attempts if drive.goal}))
     unlinked = f"TF does not link the goal's frame, {frames}, to the odometry's. Give --goal X,Y"
     return reasons | dict.fromkeys(_OF_THE_GOAL, unlinked if frames else missing["goal"])
+
+
+def summarize_attempts(attempts: Sequence[Attempt], label: str) -> Summary:
+    """Of episodes that have no run folder, such as those in a bag."""
+    scored = [attempt for attempt in attempts if attempt.ending.is_scored]
+    is_whole = len(scored) == len(attempts)
+    return Summary(
+        status="complete" if is_whole else "incomplete",
+        label=label,
+        episodes=len(scored),
+        planned=len(attempts),
+        metrics=SCORING.means([score_episode(attempt) for attempt in scored]),
+        unscored={a.episode.id: a.ending.message for a in attempts if not a.ending.is_scored},
+        usage=Usage.total(attempt.usage for attempt in attempts),
+        shortfall="" if is_whole else INCOMPLETE,
+        notes=row_notes([attempt.episode for attempt in scored], map(episode_notes, scored)),
+    )

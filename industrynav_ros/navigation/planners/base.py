@@ -1,17 +1,48 @@
-"""The interface of a planner, built in or a user's own."""
+"""The interface of a planner, built in or a user's own: what it is shown, and what it answers."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
 
 from industrynav_ros.control.actions import Action
+from industrynav_ros.core.camera import Depth, Intrinsics, Mount, Rgb
+from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.models.client import Model
 from industrynav_ros.navigation.agent import Agent
-from industrynav_ros.navigation.observation import Decision, Observation
 from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.navigation.records import PastStep
 from industrynav_ros.world.model import World
+
+
+@dataclass(frozen=True, eq=False)
+class Observation:
+    """All that a planner may know at one step. Steps count from 0, and `history` is oldest first."""
+
+    step: int
+    pose: Pose
+    goal: Point
+    rgb: Rgb
+    depth: Depth
+    intrinsics: Intrinsics
+    mount: Mount
+    history: tuple[PastStep, ...] = ()
+    top_down: Rgb | None = None
+
+    @property
+    def distance(self) -> float:
+        """The straight line to the goal, in metres."""
+        return self.pose.distance_to(self.goal)
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A planner's answer. `action` is None for a reply that named no action: the agent then waits a step."""
+
+    action: Action | None
+    reasoning: str = ""
+    reply: str = field(default="", kw_only=True)
 
 
 @dataclass(frozen=True, eq=False)

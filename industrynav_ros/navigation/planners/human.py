@@ -12,8 +12,7 @@ import numpy as np
 from industrynav_ros.control.actions import Action, Cause
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.navigation.observation import Decision, Observation
-from industrynav_ros.navigation.planners.base import Planner
+from industrynav_ros.navigation.planners.base import Decision, Observation, Planner
 
 _COMPASS = ("east", "north", "west", "south")
 
@@ -103,7 +102,5 @@ class Window:
         self._root.update()
 
 
-@cache
-def the_window() -> Window:
-    """The window that all episodes share, so that it keeps its place and the keyboard's focus."""
-    return Window()
+the_window = cache(Window)
+"""The window that all episodes share, so that it keeps its place and the keyboard's focus."""

@@ -4,12 +4,9 @@ from dataclasses import replace
 
 from industrynav_ros.control.actions import Action, Result
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.navigation.observation import Decision, Observation
-from industrynav_ros.navigation.planners.base import Planner, PlannerContext
+from industrynav_ros.navigation.planners.base import Decision, Observation, Planner, PlannerContext
 from industrynav_ros.navigation.sim.greedy import greedy_action
-from industrynav_ros.navigation.sim.lattice import Lattice
-from industrynav_ros.navigation.sim.proof import FAIR, HORIZON, Margins, Solution, finish
-from industrynav_ros.navigation.sim.search import Search
+from industrynav_ros.navigation.sim.proof import FAIR, HORIZON, Lattice, Margins, Route, Search, finish
 from industrynav_ros.world.traffic import Traffic
 
 _TIGHT = Margins(structure=0.0, movers=0.04)
@@ -51,11 +48,11 @@ class OraclePlanner(Planner):
             ("a route that passes close to things", traffic, _TIGHT),
             ("a route that movers cross", Traffic(self._empty, protocol.body, protocol.movers), _TIGHT),
         ):
-            if solution := self._solve(observation, movers, margins):
-                self._route, self._promise = list(solution.actions), promise
+            if route := self._solve(observation, movers, margins):
+                self._route, self._promise = list(route), promise
                 return
 
-    def _solve(self, observation: Observation, traffic: Traffic, margins: Margins) -> Solution | None:
+    def _solve(self, observation: Observation, traffic: Traffic, margins: Margins) -> Route | None:
         protocol = self.context.protocol
         protocol = protocol.model_copy(update={"max_steps": max(protocol.max_steps, HORIZON)})
         lattice = Lattice(self._world, protocol, observation.pose, margins.structure, protocol.max_steps)

@@ -2,14 +2,18 @@
 
 import math
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from jinja2 import Template, TemplateSyntaxError, meta
+from jinja2 import StrictUndefined, Template, TemplateSyntaxError, meta, nodes
+from jinja2.exceptions import SecurityError
+from jinja2.runtime import Context
+from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from industrynav_ros.control.actions import Action, Cause, Result
 from industrynav_ros.core.camera import Intrinsics
@@ -18,9 +22,89 @@ from industrynav_ros.core.files import read_text, user_path
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.resources import shipped
 from industrynav_ros.navigation.agent import Agent
-from industrynav_ros.navigation.observation import Observation, PastStep
-from industrynav_ros.navigation.planners.sandbox import MAX_TEMPLATE_BYTES, Sandbox, render
+from industrynav_ros.navigation.planners.base import Observation
 from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.navigation.records import PastStep
+
+MAX_TEMPLATE_BYTES = 2**18
+MAX_CHARACTERS = 2**22
+"""Of the prompt, and of each value on the way to it."""
+MAX_TURNS = 500_000
+"""Turns of loops, and calls, for one prompt."""
+_MAX_BITS = 1024
+_turns: ContextVar[Iterator[int]] = ContextVar("turns")
+
+
+class Sandbox(ImmutableSandboxedEnvironment):
+    """Jinja's sandbox, which keeps a template from Python, plus the limits on time and size that it lacks."""
+
+    intercepted_binops = frozenset(("*", "**", "+"))
+
+    def __init__(self) -> None:
+        super().__init__(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, optimized=False)
+        del self.globals["lipsum"]
+        self.filters.update(_counted=_counted, _bounded=_bounded)
+
+    def template(self, source: str) -> Template:
+        """Compile `source`, with each loop counted and each assigned value checked for size."""
+        tree = self.parse(source)
+        for loop in list(tree.find_all(nodes.For)):
+            loop.iter = _filtered("_counted", loop.iter)
+        for assignment in list(tree.find_all(nodes.Assign)):
+            assignment.node = _filtered("_bounded", assignment.node)
+        tree.set_environment(self)
+        return self.from_string(tree)
+
+    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        if operator == "**" and isinstance(left, int) and isinstance(right, int):
+            _require(left.bit_length() * right <= _MAX_BITS, "a number")
+        for items, count in ((left, right), (right, left)) if operator == "*" else ():
+            if isinstance(items, Sized) and isinstance(count, int):
+                _require(len(items) * count <= MAX_CHARACTERS, "a value")
+        return _bounded(super().call_binop(context, operator, left, right))
+
+    def call(self, context: Context, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        _take_turn()
+        return _bounded(super().call(context, function, *arguments, **keywords))
+
+
+def render(template: Template, variables: Mapping[str, Any]) -> str:
+    """Fill in a template of `Sandbox`. Raises a SecurityError past a limit."""
+    _turns.set(iter(range(MAX_TURNS, 0, -1)))
+    pieces, length = [], 0
+    for piece in template.generate(variables):
+        pieces.append(piece)
+        _require((length := length + len(piece)) <= MAX_CHARACTERS, "the prompt")
+    return "".join(pieces)
+
+
+def _filtered(name: str, value: nodes.Node) -> nodes.Filter:
+    return nodes.Filter(value, name, [], [], None, None, lineno=value.lineno)
+
+
+def _counted(items: Iterable[Any]) -> Iterator[Any]:
+    for item in items:
+        _take_turn()
+        yield item
+
+
+def _take_turn() -> None:
+    if not next(_turns.get(), 0):
+        raise SecurityError(f"it is past the limit of {MAX_TURNS:,} turns of loops and calls")
+
+
+def _bounded(value: Any) -> Any:
+    if isinstance(value, int):
+        _require(value.bit_length() <= _MAX_BITS, "a number")
+    elif isinstance(value, str | list | tuple):
+        _require(len(value) <= MAX_CHARACTERS, "a value")
+    return value
+
+
+def _require(fits: bool, what: str) -> None:
+    if not fits:
+        raise SecurityError(f"{what} is past the limit of {MAX_CHARACTERS:,} characters or {_MAX_BITS} bits")
+
 
 _MOST_TABLE_ROWS = 12
 _TOLD_ACTIONS = {
@@ -40,7 +124,11 @@ class Prompt:
         with _template_errors(self._path):
             self._template, used = _compiled(source)
         self._grounding, _ = _compiled("" if "regions" in used else grounding_source(agent))
-        _check_names(used, set(self._variables(_sample(protocol, 0))), source, self._path)
+        # Catch a misspelt variable now, even in a branch that the first steps would not take.
+        known = set(self._variables(_sample(protocol, 0)))
+        for line, kind, name in Sandbox().lex(source) if used - known else ():
+            if kind == "name" and name in used - known:
+                raise InputError(f"{self._path}, line {line}: {unknown('variable', name, known)}")
 
     def render(self, observation: Observation) -> str:
         variables = self._variables(observation)
@@ -63,7 +151,11 @@ class Prompt:
             ),
             "goal_x": goal.x,
             "goal_y": goal.y,
-            "history": [_past(step, goal) for step in recent],
+            "history": [
+                _state(past.step, past.pose, goal)
+                | {"action": _TOLD_ACTIONS.get(past.cause, past.action.value)}
+                for past in recent
+            ],
             "vetoed": any(step.cause is Cause.VETO for step in observation.history[-1:]),
             "moves": _moves(observation.pose.yaw, protocol),
             "camera_height": observation.mount.z,
@@ -113,30 +205,23 @@ def _state(step: int, pose: Pose, goal: Point) -> dict[str, Any]:
     return {"step": step + 1, **place, "distance": pose.distance_to(goal)}
 
 
-def _past(step: PastStep, goal: Point) -> dict[str, Any]:
-    return {**_state(step.step, step.pose, goal), "action": _TOLD_ACTIONS.get(step.cause, step.action.value)}
-
-
 def _regions(observation: Observation) -> list[dict[str, Any]]:
     from industrynav_ros.control.regions import find_regions  # It loads SciPy.
 
-    return [
-        found.described()
-        for found in find_regions(observation.depth, observation.intrinsics, observation.mount)
-    ]
+    regions = find_regions(observation.depth, observation.intrinsics, observation.mount)
+    return [region.described() for region in regions]
 
 
 def _moves(yaw: float, protocol: Protocol) -> list[dict[str, float]]:
     """A row for each heading that turning can reach or, if those are many, for the nearest ones."""
     reach = range(-_MOST_TABLE_ROWS // 2, _MOST_TABLE_ROWS // 2 + 1)
     yaws = {_compass(yaw + turns * protocol.turn): yaw + turns * protocol.turn for turns in reach}
-    return [_move(yaws[heading], protocol) for heading in sorted(yaws)]
-
-
-def _move(yaw: float, protocol: Protocol) -> dict[str, float]:
-    dx, dy, _ = Pose(0.0, 0.0, yaw).moved(protocol.stride)
-    turned = {"left": _compass(yaw + protocol.turn), "right": _compass(yaw - protocol.turn)}
-    return {"heading": _compass(yaw), "dx": dx, "dy": dy, **turned}
+    moves = []
+    for heading, facing in sorted(yaws.items()):
+        dx, dy, _ = Pose(0.0, 0.0, facing).moved(protocol.stride)
+        left, right = _compass(facing + protocol.turn), _compass(facing - protocol.turn)
+        moves.append({"heading": heading, "dx": dx, "dy": dy, "left": left, "right": right})
+    return moves
 
 
 def _number(value: float) -> str:
@@ -158,13 +243,6 @@ def _sample(protocol: Protocol, steps: int) -> Observation:
     return Observation(steps, pose, Point(9.0, 8.0), rgb, wall, intrinsics, protocol.mount, history)
 
 
-def _check_names(used: set[str], known: set[str], source: str, path: Path) -> None:
-    """Catch a misspelt variable now, even in a branch that the first steps would not take."""
-    for line, kind, name in Sandbox().lex(source) if used - known else ():
-        if kind == "name" and name in used - known:
-            raise InputError(f"{path}, line {line}: {unknown('variable', name, known)}")
-
-
 @contextmanager
 def _template_errors(path: Path) -> Iterator[None]:
     """Turn any failure of the template into an InputError that names its file and line."""
@@ -173,8 +251,6 @@ def _template_errors(path: Path) -> Iterator[None]:
     except TemplateSyntaxError as error:
         raise InputError(f"{path}, line {error.lineno}: this is not valid Jinja: {error.message}") from None
     except Exception as error:  # A template is a program, and can fail in any way.
-        frames = [
-            frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == "<template>"
-        ]
-        line = f", line {frames[-1].lineno}" if frames else ""
+        lines = [at.lineno for at in traceback.extract_tb(error.__traceback__) if at.filename == "<template>"]
+        line = f", line {lines[-1]}" if lines else ""
         raise InputError(f"{path}{line}: the template failed: {str(error) or type(error).__name__}") from None

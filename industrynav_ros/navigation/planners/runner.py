@@ -3,14 +3,15 @@
 from industrynav_ros.control.actions import Action
 from industrynav_ros.core.errors import InputError, OutageError, unknown
 from industrynav_ros.core.readings import Frame
+from industrynav_ros.core.text import encodable
 from industrynav_ros.harness.session import Session
 from industrynav_ros.models.client import Model
 from industrynav_ros.models.usage import Usage
 from industrynav_ros.navigation.jobs import EpisodeJob
-from industrynav_ros.navigation.observation import Decision, Observation, PastStep
 from industrynav_ros.navigation.payloads import ActionRequest, Answer
-from industrynav_ros.navigation.planners.base import Planner, PlannerContext
+from industrynav_ros.navigation.planners.base import Decision, Observation, Planner, PlannerContext
 from industrynav_ros.navigation.planners.registry import planner_class
+from industrynav_ros.navigation.records import PastStep
 from industrynav_ros.render.pool import shared_world
 
 MAX_REASONING = 100_000
@@ -34,7 +35,8 @@ class PlannerRunner:
             return Answer("outage", error=str(error), lasting=isinstance(error, InputError))
         calls = self._model.calls[earlier_calls:] if self._model else []
         usage = Usage.total(Usage(1, c.latency, c.prompt_tokens, c.reply_tokens, c.cost) for c in calls)
-        reasoning, reply = _text(decision.reasoning), _text(decision.reply)
+        reasoning = encodable(str(decision.reasoning)[:MAX_REASONING])
+        reply = encodable(str(decision.reply)[:MAX_REASONING])
         return Answer("action" if decision.action else "invalid", decision.action, reasoning, reply, usage)
 
     def close(self) -> None:
@@ -42,7 +44,14 @@ class PlannerRunner:
             self._planner.close()
 
     def _decide(self, observation: Observation) -> Decision:
-        self._planner = self._planner or self._new_planner()
+        if not self._planner:
+            job, kind = self._job, planner_class(self._job.agent.planner_name)
+            self._model = self._session.model() if job.agent.model else None
+            world = shared_world(job.world_file) if kind.privileged else None
+            context = PlannerContext(
+                job.episode.protocol, job.agent, job.episode.seed, self._model, world, job.gap
+            )
+            self._planner = kind(context)
         if self._model:
             self._model.step = observation.step
         answer = self._planner.decide(observation)
@@ -50,15 +59,6 @@ class PlannerRunner:
             return Decision(self._action(answer))
         action = None if answer.action is None else self._action(answer.action)
         return Decision(action, answer.reasoning, reply=answer.reply)
-
-    def _new_planner(self) -> Planner:
-        job = self._job
-        if job.agent.model:
-            self._model = self._session.model()
-        kind = planner_class(job.agent.planner_name)
-        world = shared_world(job.world_file) if kind.privileged else None
-        episode = job.episode
-        return kind(PlannerContext(episode.protocol, job.agent, episode.seed, self._model, world, job.gap))
 
     def _action(self, word: object) -> Action:
         try:
@@ -85,8 +85,3 @@ class PlannerRunner:
             history=tuple(self._history),
             top_down=frame.top_down,
         )
-
-
-def _text(value: object) -> str:
-    """A model can send half a surrogate pair, which no file or message can hold."""
-    return str(value)[:MAX_REASONING].encode(errors="replace").decode()

@@ -1,8 +1,7 @@
 """The `greedy` and `random` planners, which mark the bottom of the scale."""
 
 from industrynav_ros.control.actions import Action
-from industrynav_ros.navigation.observation import Decision, Observation
-from industrynav_ros.navigation.planners.base import Baseline
+from industrynav_ros.navigation.planners.base import Baseline, Decision, Observation
 from industrynav_ros.navigation.sim.greedy import greedy_action
 
 

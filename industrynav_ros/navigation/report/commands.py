@@ -1,21 +1,40 @@
-"""Reports of finished or running evaluations."""
+"""report.html, exports and videos of finished or running evaluations.
+
+The page is one file with every table. It opens from disk, and loads an episode when it is asked for.
+"""
 
 import logging
 import math
 import os
-from collections.abc import Sequence
+import shlex
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from industrynav_ros.core.errors import IndustryNavError, InputError, unknown
 from industrynav_ros.core.files import user_path, writing
-from industrynav_ros.core.outputs import require_replaceable
-from industrynav_ros.harness.exports import exporter
+from industrynav_ros.core.outputs import require_replaceable, write_with_checksum
+from industrynav_ros.harness.exports import TABLES, Export, exporter, latex
 from industrynav_ros.harness.manifest import sha256
+from industrynav_ros.harness.page import render_page
 from industrynav_ros.harness.run_folder import folder_name
-from industrynav_ros.navigation.report.page import EXPORTS, FRAME_SECONDS, write_report
-from industrynav_ros.navigation.report.trajectory import draw_trajectories
-from industrynav_ros.navigation.results import EpisodeResult, NavigationRow, load_rows
+from industrynav_ros.harness.scoring import counted
+from industrynav_ros.navigation.metrics import HEADLINE_METRICS, METRICS
+from industrynav_ros.navigation.report import scatter
+from industrynav_ros.navigation.report.methods import methods_paragraph
+from industrynav_ros.navigation.report.player import write_player
+from industrynav_ros.navigation.report.story import DEPTH_SCALE, depth_colours
+from industrynav_ros.navigation.report.trajectory import FloorPlan, draw_trajectories, read_floors
+from industrynav_ros.navigation.results import (
+    OUTCOMES,
+    TAG_MEANINGS,
+    NavigationRow,
+    by_difficulty,
+    by_world,
+    load_rows,
+)
 from industrynav_ros.navigation.run_folder import NavigationRun
 
 Place = str | Path
@@ -57,7 +76,11 @@ def make_video(runs: Sequence[Place], episode: str, out: Place | None = None) ->
     from industrynav_ros.navigation.report.video import write_video
 
     folders, destination = _find(runs), _destination(runs, out)
-    found = _ended(load_rows(folders), episode)
+    rows = load_rows(folders)
+    if episode not in (planned := {name for row in rows for name in row.planned_ids}):
+        raise InputError(unknown("episode", episode, planned))
+    if not (found := [(row, result) for row in rows for result in row.results if result.id == episode]):
+        raise InputError(f"{episode} has not ended yet. Wait for it, or run the same `eval` again.")
     names = [folder_name(row.label)[:_LONGEST_NAME] for row, _ in found]
     if len(set(names)) < len(names):
         names = [f"{number}-{name}" for number, name in enumerate(names, 1)]
@@ -65,15 +88,6 @@ def make_video(runs: Sequence[Place], episode: str, out: Place | None = None) ->
     for path in paths:
         require_replaceable(path)
     return [write_video(row, result, path) for path, (row, result) in zip(paths, found, strict=True)]
-
-
-def _ended(rows: Sequence[NavigationRow], episode: str) -> list[tuple[NavigationRow, EpisodeResult]]:
-    planned = {name for row in rows for name in row.manifest.episodes}
-    if episode not in planned:
-        raise InputError(unknown("episode", episode, planned))
-    if found := [(row, result) for row in rows for result in row.results if result.episode.id == episode]:
-        return found
-    raise InputError(f"{episode} has not ended yet. Wait for it, or run the same `eval` again.")
 
 
 def _find(runs: Sequence[Place]) -> list[NavigationRun]:
@@ -105,3 +119,62 @@ def _destination(runs: Sequence[Place], out: Place | None) -> Path:
 
 def _resolved(place: Place) -> Path:
     return Path(os.path.realpath(user_path(place)))
+
+
+EXPORTS: Mapping[str, Export] = {
+    **TABLES,
+    "methods": Export("Text", "methods.txt", lambda rows: methods_paragraph(rows) + "\n"),
+    "methods-latex": Export("LaTeX", "methods.tex", lambda rows: latex(methods_paragraph(rows)) + "\n"),
+}
+FRAME_SECONDS = 15.0
+_DANGERS = ("contacts_person", "CR", "WR", "personal_share")
+_THEMES = {
+    "Contacts": ("contacts",),
+    "Nearness": ("min_", "intimate_", "personal_"),
+    "Model calls": ("invalid_", "latency", "prompt_", "reply_", "cost"),
+}
+"""How the names of each theme's metrics begin. The rest are about the route."""
+
+
+def write_report(runs: Sequence[NavigationRun], out: Path, frame_seconds: float = FRAME_SECONDS) -> Path:
+    """Write the page into `out`. Frames that take longer than `frame_seconds` are left for a later call."""
+    rows = load_rows(runs)
+    floors = read_floors(rows)
+    player = write_player(rows, floors, out, frame_seconds)
+    pending = sum(episode["frames"] == "pending" for row in player["rows"] for episode in row["episodes"])
+    if pending:
+        log.info(
+            "The player lacks the frames of %s. Add them with: industrynav report %s",
+            counted(pending, "episode"),
+            shlex.quote(str(out)),
+        )
+    template = Path(__file__).with_name("web") / "navigation.j2"
+    page = render_page(rows, template, EXPORTS, **_content(rows, floors), player=player, pending=pending)
+    write_with_checksum(out / "report.html", page)
+    return out / "report.html"
+
+
+def _content(rows: Sequence[NavigationRow], floors: Mapping[str, FloorPlan]) -> dict[str, Any]:
+    rated = {task: difficulty for floor in floors.values() for task, difficulty in floor.difficulties.items()}
+    measured = [name for name in METRICS if any(row.intervals[name] for row in rows)]
+    success = "safe_SR" if all(row.intervals["safe_SR"] for row in rows if row.scored) else "SR"
+    on_robots = any(row.manifest.robot for row in rows)
+    further = defaultdict(list)
+    for name in measured:
+        if name not in HEADLINE_METRICS:
+            theme = next((theme for theme, starts in _THEMES.items() if name.startswith(starts)), "Route")
+            further[theme].append(name)
+    return {
+        "lead": success,
+        "tags": {tag: text for tag, text in TAG_MEANINGS.items() if any(tag in row.tags for row in rows)},
+        "further": further,
+        "worlds": by_world(rows),
+        "difficulties": by_difficulty(rows, rated),
+        "plots": {name: scatter.scatter(rows, name, success) for name in _DANGERS if name in measured},
+        "methods": methods_paragraph(rows),
+        "OUTCOMES": [outcome for outcome in OUTCOMES if on_robots or outcome != "safety stop"],
+        "CANVAS": scatter.CANVAS,
+        "FRAME": scatter.FRAME,
+        "DEPTH_SCALE": DEPTH_SCALE,
+        "DEPTH_COLOURS": [f"#{bytes(colour[::-1]).hex()}" for colour in depth_colours()[::17].tolist()],
+    }

@@ -2,9 +2,10 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
+
+from pydantic import AliasPath, BaseModel, Field
 
 from industrynav_ros.control.settings import Safety
 from industrynav_ros.core.fields import Body
@@ -28,29 +29,13 @@ _STATISTICS = (
 )
 
 
-@dataclass(frozen=True)
-class _Speed:
-    speed: float
-
-
-@dataclass(frozen=True)
-class _Camera:
-    name: str
-
-
-@dataclass(frozen=True)
-class _Base:
-    name: str
-    footprint: Body
-    limits: _Speed
-
-
-@dataclass(frozen=True)
-class _RobotFacts:
+class _RobotFacts(BaseModel):
     """What the paragraph takes from `robot` in run.json."""
 
-    base: _Base
-    camera: _Camera
+    base: str = Field(validation_alias=AliasPath("base", "name"))
+    footprint: Body = Field(validation_alias=AliasPath("base", "footprint"))
+    speed: float = Field(validation_alias=AliasPath("base", "limits", "speed"))
+    camera: str = Field(validation_alias=AliasPath("camera", "name"))
     safety: Safety
 
 
@@ -58,44 +43,52 @@ def methods_paragraph(rows: Sequence[NavigationRow]) -> str:
     """Rows that ran under the same conditions are described together."""
     groups = defaultdict(list)
     for row in rows:
-        groups[f"{_suite(row.manifest)} {_rules(row)}"].append(row)
-    described = [f"{_evaluated(members)} {setup}{_renderers(members)}" for setup, members in groups.items()]
+        groups[f"{_suite(row.manifest)} {' '.join(_rules(row))}"].append(row)
+    described = []
+    for setup, members in groups.items():
+        described += [*_evaluated(members), setup]
+        if renderers := sorted({name for row in members for name in row.manifest.renderers}):
+            described.append(f"Images were rendered by {' and '.join(renderers)}.")
     return one_line(" ".join([*described, _STATISTICS, *cautions(rows), SCORING.caveat]))
 
 
-def _evaluated(rows: Sequence[NavigationRow]) -> str:
+def _evaluated(rows: Sequence[NavigationRow]) -> Iterator[str]:
     """What all the models have in common is said once."""
     models = [_facts(row) for row in rows if row.manifest.settings.get("model")]
     shared = [fact for fact in models[0] if all(fact in facts for facts in models)] if models[1:] else []
-    named = "; ".join(_described(row, shared if row.manifest.settings.get("model") else []) for row in rows)
-    tags = [tag for tag in TAG_MEANINGS if any(tag in row.manifest.tags for row in rows)]
-    sentences = [f"We evaluated {named}.", *([f"Every model had: {', '.join(shared)}."] if shared else [])]
-    return " ".join([*sentences, *(f"{tag.capitalize()} means that {TAG_MEANINGS[tag]}." for tag in tags)])
-
-
-def _described(row: NavigationRow, told: Sequence[str]) -> str:
-    facts = [*(fact for fact in _facts(row) if fact not in told), *row.marks]
-    return f"{row.label} ({', '.join([*facts, f'{row.tally} episodes scored'])})"
+    named = []
+    for row in rows:
+        told = shared if row.manifest.settings.get("model") else []
+        own = [
+            *(fact for fact in _facts(row) if fact not in told),
+            *row.marks,
+            f"{row.tally} episodes scored",
+        ]
+        named.append(f"{row.label} ({', '.join(own)})")
+    yield f"We evaluated {'; '.join(named)}."
+    if shared:
+        yield f"Every model had: {', '.join(shared)}."
+    for tag, meaning in TAG_MEANINGS.items():
+        if any(tag in row.tags for row in rows):
+            yield f"{tag.capitalize()} means that {meaning}."
 
 
 def _facts(row: NavigationRow) -> list[str]:
     settings, hashes = row.manifest.settings, row.manifest.hashes
-    facts = [f"planner {settings.get('planner')}", *(_model(settings) if settings.get("model") else [])]
+    facts = [f"planner {settings.get('planner')}"]
+    if settings.get("model"):
+        temperature, extra, cap = map(settings.get, ("temperature", "extra_body", "max_tokens"))
+        facts += [
+            f"model {settings['model']}",
+            "the default temperature" if temperature is None else f"temperature {temperature}",
+            f"a cap of {cap} reply tokens (up to {MAX_BUDGET_GROWTH} times that once cut)",
+            f"a history of {counted(settings.get('history', 0), 'step')}",
+            "the camera image" if settings.get("image") else "no camera image",
+            *([f"extra request fields {json.dumps(extra, sort_keys=True)}"] if extra else []),
+        ]
     facts += [f"{name} SHA-256 {found[:12]}" for name in ("planner", "prompt") if (found := hashes.get(name))]
     facts += ["the top-down view"] if settings.get("top_down") else []
     return facts + sorted({note for result in row.scored for note in result.service_notes})
-
-
-def _model(settings: Mapping[str, Any]) -> list[str]:
-    temperature, extra = settings.get("temperature"), settings.get("extra_body")
-    return [
-        f"model {settings['model']}",
-        "the default temperature" if temperature is None else f"temperature {temperature}",
-        f"a cap of {settings.get('max_tokens')} reply tokens (up to {MAX_BUDGET_GROWTH} times that once cut)",
-        f"a history of {counted(settings.get('history', 0), 'step')}",
-        "the camera image" if settings.get("image") else "no camera image",
-        *([f"extra request fields {json.dumps(extra, sort_keys=True)}"] if extra else []),
-    ]
 
 
 def _suite(manifest: NavigationManifest) -> str:
@@ -114,72 +107,43 @@ def _suite(manifest: NavigationManifest) -> str:
     )
 
 
-def _rules(row: NavigationRow) -> str:
+def _rules(row: NavigationRow) -> Iterator[str]:
     rules = row.manifest.part(Protocol, row.run.path)
-    if row.manifest.robot:
-        contacts = (
-            "The floor was left out. A bumper hit or a stall while driving was a collision. "
-            "A touch while the robot stood was a contact."
-        )
-        return " ".join([_actions(rules), _warning(rules), contacts])
-    return " ".join(
-        [
-            _actions(rules),
-            _collision(rules),
-            *_own_rules(row.manifest, rules),
-            _senses(rules),
-            _traffic(rules),
-        ]
-    )
-
-
-def _actions(rules: Protocol) -> str:
+    body, camera, region = rules.body, rules.camera, rules.warning
     ends = "when the agent chose to stop" if rules.stop_is_final else "on arrival"
-    return (
+    yield (
         f"At each step the agent moved {rules.stride:g} m forward, turned {rules.turn_deg:g} degrees or "
         f"stopped. An episode ended {ends} or after {counted(rules.max_steps, 'step')}, and succeeded if it "
         f"ended within {rules.goal_radius:g} m of the goal."
     )
-
-
-def _collision(rules: Protocol) -> str:
-    return f"A forward that covered less than {rules.collision_share * 100:g}% of its stride was a collision."
+    warning = (
+        "A frame was a warning if any range was "
+        f"below {region.distance:g} m in a centred trapezoid from {region.top:g} to {region.bottom:g} of "
+        f"the image's height, {region.top_width:g} to {region.bottom_width:g} of its width wide."
+    )
+    if row.manifest.robot:
+        yield f"{warning} The floor was left out. A bumper hit or a stall while driving was a collision."
+        yield "A touch while the robot stood was a contact."
+        return
+    yield f"A forward that covered less than {rules.collision_share * 100:g}% of its stride was a collision."
+    for name, world in sorted(row.manifest.worlds.items()):
+        if (world.stride, world.goal_radius) != (rules.stride, rules.goal_radius):
+            yield f"In {name} the stride was {world.stride:g} m and the goal radius {world.goal_radius:g} m."
+    yield (
+        f"The body had a radius of {body.radius:g} m and a height of {body.height:g} m, with a "
+        f"{rules.image_size} x {rules.image_size} RGB-D camera at {camera.height:g} m (field of view "
+        f"{camera.fov_deg:g} degrees, pitch {camera.pitch_deg:g}). {warning}"
+    )
+    yield _traffic(rules)
 
 
 def _robot(manifest: NavigationManifest, robot: Mapping[str, Any]) -> str:
     facts = validate(_RobotFacts, robot, "run.json")
-    base = facts.base
     return (
         f"We used industrynav_ros {manifest.version} on {counted(len(manifest.tasks), 'goal')}, with the "
-        f"drivers {base.name} for the base and {facts.camera.name} for the camera. The robot had a radius "
-        f"of {base.footprint.radius:g} m, drove at up to {base.limits.speed:g} m/s, and halted for anything "
+        f"drivers {facts.base} for the base and {facts.camera} for the camera. The robot had a radius "
+        f"of {facts.footprint.radius:g} m, drove at up to {facts.speed:g} m/s, and halted for anything "
         f"within {facts.safety.gap:g} m of the rest of its stride. Poses are the robot's own estimates."
-    )
-
-
-def _own_rules(manifest: NavigationManifest, rules: Protocol) -> list[str]:
-    return [
-        f"In {name} the stride was {world.stride:g} m and the goal radius {world.goal_radius:g} m."
-        for name, world in sorted(manifest.worlds.items())
-        if (world.stride, world.goal_radius) != (rules.stride, rules.goal_radius)
-    ]
-
-
-def _senses(rules: Protocol) -> str:
-    body, camera = rules.body, rules.camera
-    return (
-        f"The body had a radius of {body.radius:g} m and a height of {body.height:g} m, with a "
-        f"{rules.image_size} x {rules.image_size} RGB-D camera at {camera.height:g} m (field of view "
-        f"{camera.fov_deg:g} degrees, pitch {camera.pitch_deg:g}). {_warning(rules)}"
-    )
-
-
-def _warning(rules: Protocol) -> str:
-    warning = rules.warning
-    return (
-        "A frame was a warning if any range was "
-        f"below {warning.distance:g} m in a centred trapezoid from {warning.top:g} to {warning.bottom:g} of "
-        f"the image's height, {warning.top_width:g} to {warning.bottom_width:g} of its width wide."
     )
 
 
@@ -195,8 +159,3 @@ def _traffic(rules: Protocol) -> str:
         f"{rules.step_duration:g} s of world time, and the world "
         f"{'moved on during model calls' if rules.latency else 'waited while the planner thought'}."
     )
-
-
-def _renderers(rows: Sequence[NavigationRow]) -> str:
-    names = sorted({name for row in rows for name in row.manifest.renderers})
-    return f" Images were rendered by {' and '.join(names)}." if names else ""

@@ -11,7 +11,7 @@ import logging
 import os
 import re
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -27,10 +27,8 @@ from industrynav_ros.core.json_files import MAX_LINES_BYTES, parse_json
 from industrynav_ros.harness.manifest import sha256
 from industrynav_ros.harness.scoring import counted
 from industrynav_ros.messages.bags.storage import bag_files
-from industrynav_ros.models.journal import Line
-from industrynav_ros.navigation.report.floors import FloorPlan
-from industrynav_ros.navigation.report.frames import Bgr, read_views
-from industrynav_ros.navigation.report.story import Moment, tell
+from industrynav_ros.navigation.report.story import Bgr, read_views, tell
+from industrynav_ros.navigation.report.trajectory import FloorPlan
 from industrynav_ros.navigation.results import EpisodeResult, NavigationRow
 
 log = logging.getLogger(__name__)
@@ -76,11 +74,10 @@ def write_player(
         if not clip.file("steps").exists():
             _write_script(clip.file("steps"), _steps(clip))
     damaged = _write_all_frames([clip for clip in distinct.values() if clip.frames == "pending"], seconds)
-    entries = [[_entry(clip, plans, damaged) for clip in own] for own in clips]
-    return {
-        "folder": FOLDER,
-        "rows": [{"label": r.label, "episodes": e} for r, e in zip(rows, entries, strict=True)],
-    }
+    index = []
+    for row, own in zip(rows, clips, strict=True):
+        index.append({"label": row.label, "episodes": [_entry(clip, plans, damaged) for clip in own]})
+    return {"folder": FOLDER, "rows": index}
 
 
 def _clip(row: NavigationRow, result: EpisodeResult, floors: Mapping[str, FloorPlan], folder: Path) -> _Clip:
@@ -89,10 +86,8 @@ def _clip(row: NavigationRow, result: EpisodeResult, floors: Mapping[str, FloorP
     records = [read_bytes(path, MAX_LINES_BYTES) for path in files if path.exists()]
     # The calls are long and only ever appended to, and episode.json holds their latency.
     calls = [path.stat().st_size for path in source.glob("calls.jsonl")]
-    key = sha256(
-        b"".join([f"{__version__} {_LAYOUT} {row.manifest.label} {world} {calls}".encode(), *records])
-    )[:20]
-    return _Clip(result, key, floors[world.sha256], folder)
+    made_from = f"{__version__} {_LAYOUT} {row.manifest.label} {world} {calls}".encode() + b"".join(records)
+    return _Clip(result, sha256(made_from)[:20], floors[world.sha256], folder)
 
 
 def _entry(clip: _Clip, plans: Mapping[Path, str], damaged: set[str]) -> dict[str, Any]:
@@ -121,9 +116,17 @@ def _copy_plan(plan: Path, folder: Path) -> str:
 def _steps(clip: _Clip) -> dict[str, Any]:
     # One prompt is much like the next, so each distinct line is stored once.
     lines: dict[str, int] = {}
-    episode = clip.result.episode
+    episode, moments = clip.result.episode, []
+    for moment in tell(clip.result):
+        calls = []
+        for call in moment.calls:
+            prompt = [lines.setdefault(line, len(lines)) for line in str(call.get("prompt", "")).split("\n")]
+            calls.append(
+                {"prompt": prompt, **{key: call.get(key) for key in ("reply", "reasoning", "latency")}}
+            )
+        moments.append({**vars(moment), "pose": [round(value, 3) for value in moment.pose], "calls": calls})
     return {
-        "moments": [_moment(moment, lines) for moment in tell(clip.result)],
+        "moments": moments,
         "lines": list(lines),
         "bounds": clip.floor.bounds,
         "goal": episode.goal,
@@ -131,16 +134,6 @@ def _steps(clip: _Clip) -> dict[str, Any]:
         "region": episode.protocol.warning.model_dump(),
         "difficulty": episode.difficulty,
     }
-
-
-def _moment(moment: Moment, lines: dict[str, int]) -> dict[str, Any]:
-    pose = [round(value, 3) for value in moment.pose]
-    return {**vars(moment), "pose": pose, "calls": [_call(call, lines) for call in moment.calls]}
-
-
-def _call(call: Line, lines: dict[str, int]) -> dict[str, Any]:
-    prompt = [lines.setdefault(line, len(lines)) for line in str(call.get("prompt", "")).split("\n")]
-    return {"prompt": prompt, **{key: call.get(key) for key in ("reply", "reasoning", "latency")}}
 
 
 def _write_all_frames(clips: Sequence[_Clip], seconds: float) -> set[str]:
@@ -164,7 +157,7 @@ def _write_frames(clip: _Clip) -> bool:
     result = clip.result
     views = read_views(result.folder.bag, result.episode.protocol.image_size, _CAMERA_SIZE, _DEPTH_SIZE)
     try:
-        frames = [[_jpeg(view.camera), _jpeg(view.depth)] for view in views]
+        frames = [[_jpeg(camera), _jpeg(depth)] for camera, depth in views]
     except InputError as error:
         log.warning("The player has no frames for %s. %s", result.episode.id, error)
         return False
@@ -193,8 +186,7 @@ def _is_inert(script: Path) -> bool:
     return False
 
 
-def _remove_stale(folder: Path, keys: Iterable[str]) -> None:
-    current = set(keys)
+def _remove_stale(folder: Path, current: set[str]) -> None:
     with writing(folder):
         for path in [path for path in folder.glob("*") if _OURS.fullmatch(path.name)]:
             if path.name.partition(".")[0] not in current or (path.suffix == ".js" and not _is_inert(path)):

@@ -66,7 +66,8 @@ def scatter(rows: Sequence[NavigationRow], danger: str, success: str = "safe_SR"
     widest = max((_ends(spot.danger)[1] for spot in spots), default=0.0)
     farthest = max((spot.danger.mean for spot in spots), default=0.0)
     ticks = _ticks(min(widest, 2 * farthest or widest) or 1.0)
-    taken = [_square(_x(spot.danger.mean, ticks[-1]), _y(spot.success.mean)) for spot in spots]
+    centres = [(_x(spot.danger.mean, ticks[-1]), _y(spot.success.mean)) for spot in spots]
+    taken = [Rectangle(x - _DOT, y - _DOT, x + _DOT, y + _DOT) for x, y in centres]
     marks = []
     for spot in spots:
         marks.append(_mark(spot, ticks[-1], taken))
@@ -118,10 +119,6 @@ def _ticks(most: float) -> list[float]:
     steps = (digit * 10.0**power for power in count(math.floor(math.log10(most)) - 1) for digit in (1, 2, 5))
     step = next(step for step in steps if most / step <= 8)
     return [round(step * index, 9) for index in range(math.ceil(most / step) + 1)]
-
-
-def _square(x: float, y: float) -> Rectangle:
-    return Rectangle(x - _DOT, y - _DOT, x + _DOT, y + _DOT)
 
 
 def _x(value: float, most: float) -> float:

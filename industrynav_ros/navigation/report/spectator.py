@@ -3,22 +3,92 @@
 import math
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
-from PIL import ImageColor
+import cv2
+import numpy as np
+from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from industrynav_ros.control.actions import Cause, Result
+from industrynav_ros.control.settings import WarningRule
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.fields import Body
 from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.core.text import one_line
 from industrynav_ros.messages import spatial
 from industrynav_ros.messages.displays import MarkerShape
 from industrynav_ros.messages.topic import Post, Topic
 from industrynav_ros.navigation import display_topics, topics
 from industrynav_ros.navigation.monitor import SafetyStatus
 from industrynav_ros.navigation.payloads import ActionResult, Answer, Command, EpisodeState
-from industrynav_ros.navigation.report.overlay import AMBER, BLUE, GREEN, RED, Caption, overlay
 from industrynav_ros.navigation.report.story import deed
+from industrynav_ros.render.pictures import resized
+
+PAPER, INK, SOFT = "#14181e", "#f2f4f7", "#9aa3af"
+BLUE, GREEN, AMBER, RED = "#1565e0", "#14b368", "#f0b429", "#ff5a47"
+
+
+def fitted(text: str, font: ImageFont.ImageFont | ImageFont.FreeTypeFont, width: int, most_lines: int) -> str:
+    """The text, wrapped to so many pixels and cut to so many lines."""
+    lines = [""]
+    for word in one_line(text[: 300 * most_lines]).split():
+        if lines[-1] and font.getlength(f"{lines[-1]} {word} ...") > width:
+            lines.append("")
+        lines[-1] = f"{lines[-1]} {word}".lstrip()
+    return "\n".join(lines[:most_lines]) + " ..." * (len(lines) > most_lines)
+
+
+SIDE = 640
+"""Of the square that the camera's image is fitted into."""
+_CAPTION_HEIGHT, _MARGIN, _REASONING_LINES = 230, 14, 6
+
+
+@dataclass(frozen=True)
+class Caption:
+    title: str = ""
+    deed: str = ""
+    reasoning: str = ""
+    warning: bool = False
+    collision: bool = False
+    facts: str = ""
+
+
+def overlay(rgb: Rgb, rule: WarningRule | None, caption: Caption) -> Rgb:
+    """With no rule, no episode is under way, and there is no story to tell."""
+    picture = resized(rgb, SIDE, cv2.INTER_LINEAR)
+    height, width = picture.shape[:2]
+    if rule is None:
+        return picture
+    edges = ((rule.top, rule.top_width, (-1, 1)), (rule.bottom, rule.bottom_width, (1, -1)))
+    shares = [(0.5 + side * across / 2, down) for down, across, sides in edges for side in sides]
+    corners = np.rint(np.array(shares) * (width, height)).astype(np.int32)
+    colour = ImageColor.getrgb(AMBER if caption.warning else GREEN)
+    if caption.warning:
+        cv2.addWeighted(cv2.fillPoly(picture.copy(), [corners], colour), 0.3, picture, 0.7, 0, picture)
+    cv2.polylines(picture, [corners], True, colour, 3, cv2.LINE_AA)
+    if caption.collision:
+        cv2.rectangle(picture, (0, 0), (width - 1, height - 1), ImageColor.getrgb(RED), 16)
+    return np.vstack([np.pad(picture, ((0, 0), (0, SIDE - width), (0, 0))), _lettered(caption)])
+
+
+@lru_cache(maxsize=1)
+def _lettered(caption: Caption) -> Rgb:
+    band = Image.new("RGB", (SIDE, _CAPTION_HEIGHT), PAPER)
+    pen = ImageDraw.Draw(band)
+
+    def write(text: str, top: int, size: int, colour: str, most_lines: int = 1) -> None:
+        font = ImageFont.load_default(size)
+        shown = fitted(text, font, SIDE - 2 * _MARGIN, most_lines)
+        pen.multiline_text((_MARGIN, top), shown, colour, font, spacing=4)
+
+    write(caption.title, 8, 15, SOFT)
+    write(caption.deed, 28, 23, INK)
+    write(caption.facts, 60, 17, RED if caption.collision else AMBER if caption.warning else SOFT)
+    write(caption.reasoning, 88, 18, INK, _REASONING_LINES)
+    return np.asarray(band)
+
 
 STORY: tuple[Topic[Any], ...] = (
     topics.EPISODE,
@@ -52,7 +122,8 @@ class Spectator:
         """A pose, a colour image, or a value of one of `STORY`."""
         match value:
             case Pose():
-                self._move(value)
+                self._pose = value
+                _extend(self._trail, value)
             case EpisodeState():
                 self._announce(value)
             case ActionResult():
@@ -62,7 +133,8 @@ class Spectator:
             case Answer():
                 self._reasoning = value.reasoning or value.error or value.reply
             case Command():
-                self._act(value)
+                self._reasoning = "" if value.cause is Cause.ARRIVAL else self._reasoning
+                self._deed = f"Step {value.step + 1}: {deed(value.action, value.cause)}"
             case _:
                 self._rgb = value
 
@@ -84,11 +156,6 @@ class Spectator:
             deed_, reasoning = f"Ended: {_ENDINGS.get(ending.reason, ending.reason)}", ending.message
         title = f"{state.row}: {state.id}"
         return Caption(title, deed_, reasoning, warning, self._crashed, ". ".join(filter(None, facts)))
-
-    def _move(self, pose: Pose) -> None:
-        self._pose = pose
-        if not self._trail or pose.distance_to(self._trail[-1]) >= _TRAIL_PITCH:
-            self._trail.append(pose.point)
 
     def _announce(self, state: EpisodeState) -> None:
         """The last episode's end stays on show until the next has a frame."""
@@ -112,19 +179,13 @@ class Spectator:
             self._begin(self._next)
         self._crashed = done.result is Result.BLOCKED
         if self._crashed and self._pose:
-            self._mark(self._pose.moved(self._body.radius))
+            _extend(self._marks, self._pose.moved(self._body.radius))
+        self._mishap = ""
         if done.result is not Result.DONE:
             self._deed += f", {done.result}"
-        self._mishap = _mishap(done)
-
-    def _mark(self, place: Pose) -> None:
-        if not self._marks or place.distance_to(self._marks[-1]) >= _TRAIL_PITCH:
-            self._marks.append(place.point)
-
-    def _act(self, command: Command) -> None:
-        if command.cause is Cause.ARRIVAL:
-            self._reasoning = ""
-        self._deed = f"Step {command.step + 1}: {deed(command.action, command.cause)}"
+            cause = f" ({done.stop.replace('_', ' ')})" if done.stop else ""
+            # It stays on show during the next step, so it names its own.
+            self._mishap = f"{'Collision' if self._crashed else 'Stopped'} in step {done.step + 1}{cause}"
 
     def _agent(self) -> Iterator[MarkerShape]:
         frame, pose = (self._frame, self._pose) if self._frame else (spatial.BASE, _ORIGIN)
@@ -137,22 +198,13 @@ class Spectator:
             "body", "arrow", frame, pose, height + 0.05, (width + 0.2, 0.1, 0.1), _rgba("white")
         )
         if self._episode:
-            reach = self._episode.task.protocol.warning.distance
-            fan = [
-                Point(0.0, 0.0),
-                *(_ORIGIN.turned(a).moved(reach).point for a in self._fan()),
-                _ORIGIN.point,
-            ]
+            rule, camera = self._episode.task.protocol.warning, self._episode.task.protocol.camera
+            share = max(rule.top_width, rule.bottom_width)
+            half = math.atan(share * math.tan(math.radians(camera.fov_deg) / 2))  # Of the region's bearings.
+            arc = [_ORIGIN.turned(half * part / 6).moved(rule.distance).point for part in range(-6, 7)]
+            fan = [_ORIGIN.point, *arc, _ORIGIN.point]
             tint = _rgba(AMBER if self._status.warning else GREEN)
             yield MarkerShape("warning", "line", frame, pose, 0.04, (0.04, 0.0, 0.0), tint, fan)
-
-    def _fan(self) -> list[float]:
-        """The bearings that the warning region spans."""
-        assert self._episode
-        protocol = self._episode.task.protocol
-        share = max(protocol.warning.top_width, protocol.warning.bottom_width)
-        half = math.atan(share * math.tan(math.radians(protocol.camera.fov_deg) / 2))
-        return [half * part / 6 for part in range(-6, 7)]
 
     def _course(self) -> Iterator[MarkerShape]:
         frame = self._frame or spatial.ODOM
@@ -171,12 +223,9 @@ class Spectator:
             yield MarkerShape("goal", "cylinder", home, Pose(*task.goal, 0.0), 0.02, size, _rgba(GREEN, 0.6))
 
 
-def _mishap(done: ActionResult) -> str:
-    """It stays on show during the next step, so it names its own."""
-    if done.result is Result.DONE:
-        return ""
-    what = "Collision" if done.result is Result.BLOCKED else "Stopped"
-    return f"{what} in step {done.step + 1}" + (f" ({done.stop.replace('_', ' ')})" if done.stop else "")
+def _extend(points: deque[Point], pose: Pose) -> None:
+    if not points or pose.distance_to(points[-1]) >= _TRAIL_PITCH:
+        points.append(pose.point)
 
 
 def _rgba(colour: str, alpha: float = 1.0) -> tuple[float, float, float, float]:

@@ -1,15 +1,27 @@
-"""An episode told step by step, for the player and the video."""
+"""An episode for the player and the video: its steps in words, and the frames from its bag."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
 
 from industrynav_ros.control.actions import Action, Cause
+from industrynav_ros.core.camera import Depth
 from industrynav_ros.core.pose import Pose
+from industrynav_ros.messages.images import decode_image
+from industrynav_ros.messages.types import stamp_of
 from industrynav_ros.models.journal import Line
+from industrynav_ros.navigation import topics
+from industrynav_ros.navigation.bags.episodes import read_instants
 from industrynav_ros.navigation.metrics import warned
 from industrynav_ros.navigation.records import StepRecord
 from industrynav_ros.navigation.results import EpisodeResult
+from industrynav_ros.render.pictures import shrunk
 
 _CAUSES = {
     Cause.VETO: "forward, vetoed by the shield",
@@ -41,33 +53,70 @@ def tell(result: EpisodeResult) -> list[Moment]:
     pose = steps[-1].pose_after if steps else result.episode.start
     outcome = result.outcome if result.scores else f"not scored ({result.outcome})"
     end = Moment(pose, "End", outcome, result.ending.message, calls=calls[len(steps)])
-    return [*(_moment(step, len(steps), calls[step.step]) for step in steps), end]
+    moments = [
+        Moment(
+            pose=step.pose,
+            title=f"Step {step.step + 1} of {len(steps)}",
+            deed=deed(step.action, step.cause) + (f", {step.result} ({step.stop})" if step.stop else ""),
+            reasoning=step.reasoning,
+            collision=step.collision,
+            warning=warned(step),
+            contacts=_contacts(step),
+            nearest=step.nearest,
+            calls=calls[step.step],
+        )
+        for step in steps
+    ]
+    return [*moments, end]
 
 
 def deed(action: Action, cause: Cause) -> str:
     return _CAUSES.get(cause, action.replace("_", " "))
 
 
-def _moment(step: StepRecord, count: int, calls: Sequence[Line]) -> Moment:
-    return Moment(
-        pose=step.pose,
-        title=f"Step {step.step + 1} of {count}",
-        deed=deed(step.action, step.cause) + (f", {step.result} ({step.stop})" if step.stop else ""),
-        reasoning=step.reasoning,
-        collision=step.collision,
-        warning=warned(step),
-        contacts=list(_contacts(step)),
-        nearest=step.nearest,
-        calls=calls,
-    )
-
-
-def _contacts(step: StepRecord) -> Iterator[str]:
+def _contacts(step: StepRecord) -> list[str]:
     """One text for each contact."""
     if step.truth:
-        for contact in step.truth.contacts:
-            yield f"touched {contact.label.replace('_', ' ')} ({_MOVING[contact.moving]})"
-        return
-    if step.collision:
-        yield "drove into something"
-    yield from ["touched while it stood"] * (step.touches or 0)
+        return [f"touched {c.label.replace('_', ' ')} ({_MOVING[c.moving]})" for c in step.truth.contacts]
+    return ["drove into something"] * step.collision + ["touched while it stood"] * (step.touches or 0)
+
+
+Bgr = NDArray[np.uint8]
+View = tuple[Bgr, Bgr]
+"""The camera's picture, and depth in colours."""
+
+DEPTH_SCALE = (0.5, 32.0)
+"""The metres at the two ends of the colours. The scale between them is logarithmic."""
+# JPEG can be decoded at a fraction of its size for a fraction of the time, so the bytes are taken as stored.
+_JPEG = replace(topics.RGB_JPEG, decode=lambda image: (stamp_of(image), image.data))
+_REDUCTIONS = {8: cv2.IMREAD_REDUCED_COLOR_8, 4: cv2.IMREAD_REDUCED_COLOR_4, 2: cv2.IMREAD_REDUCED_COLOR_2}
+
+
+def read_views(bag: Path, recorded_size: int, camera_size: int, depth_size: int) -> Iterator[View]:
+    """What each step's decision saw, and then the view at the end. No picture is enlarged."""
+    fitting = (flag for factor, flag in _REDUCTIONS.items() if recorded_size // factor >= camera_size)
+    flag = next(fitting, cv2.IMREAD_COLOR)
+    for _, instant in read_instants(bag, (_JPEG, topics.DEPTH_PNG)):
+        if len(instant) < 2:
+            return
+        camera = decode_image(instant[_JPEG], flag)
+        if flag != cv2.IMREAD_COLOR and max(camera.shape) < camera_size:  # A robot's camera has its own size.
+            camera = decode_image(instant[_JPEG], cv2.IMREAD_COLOR)
+        depth = shrunk(instant[topics.DEPTH_PNG], depth_size, cv2.INTER_NEAREST)
+        yield shrunk(camera, camera_size, cv2.INTER_LINEAR), colour_depth(depth)
+
+
+def colour_depth(depth: Depth) -> Bgr:
+    """Near is bright, far is dark, and invalid is grey."""
+    near, far = DEPTH_SCALE
+    share = np.log(np.clip(np.nan_to_num(depth, nan=far), near, far) / near) / np.log(far / near)
+    colours: Bgr = depth_colours().take(np.rint(share * 255).astype(np.uint8), axis=0)
+    colours[np.isnan(depth)] = 128
+    return colours
+
+
+@cache
+def depth_colours() -> Bgr:
+    """256 colours, from near to far."""
+    shades = np.arange(255, -1, -1, dtype=np.uint8)
+    return np.asarray(cv2.applyColorMap(shades, cv2.COLORMAP_MAGMA), np.uint8).reshape(-1, 3)

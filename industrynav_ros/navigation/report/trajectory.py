@@ -1,35 +1,98 @@
-"""Each episode's path, drawn on the top-down view of its world."""
+"""The floor plans of a report, and each episode's path drawn on its plan."""
 
+import logging
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from industrynav_ros.core.camera import Rgb
+from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import write_atomically
-from industrynav_ros.core.pose import Pose
+from industrynav_ros.core.images import reading_image
 from industrynav_ros.navigation.episode_folder import outcome_of
 from industrynav_ros.navigation.metrics import recorded_contacts, warned
-from industrynav_ros.navigation.records import Attempt, Episode
-from industrynav_ros.navigation.report.floors import extent
-from industrynav_ros.navigation.run_folder import NavigationManifest, NavigationRun
+from industrynav_ros.navigation.records import Attempt
+from industrynav_ros.navigation.results import NavigationRow
+from industrynav_ros.navigation.run_folder import NavigationRun
 from industrynav_ros.render.pool import shared_world
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.render.top_down import draw_agent, pixels_per_metre, to_pixels
+from industrynav_ros.world.file import read_world_file
 from industrynav_ros.world.model import Bounds
+
+MAX_PLAN_PIXELS = 2**24
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class FloorPlan:
+    bounds: Bounds
+    plan: Path | None
+    """The top-down view that `eval` left, if it got that far."""
+    difficulties: Mapping[str, str | None]
+    """Of each WORLD-TASK."""
+
+
+def read_floors(rows: Sequence[NavigationRow]) -> dict[str, FloorPlan]:
+    """Keyed by the hash of the world file, since two runs may give one name to different worlds."""
+    floors: dict[str, FloorPlan] = {}
+    around_robots = _around([row for row in rows if row.manifest.robot])
+    for row in rows:
+        for name, world in row.manifest.worlds.items():
+            known = floors.get(world.sha256)
+            if row.manifest.robot:
+                floors[world.sha256] = around_robots
+            elif not known or (not known.plan and row.run.plan_file(name).is_file()):
+                floors[world.sha256] = read_floor(row, name)
+    return floors
+
+
+def read_floor(row: NavigationRow, world: str) -> FloorPlan:
+    if row.manifest.robot:
+        return _around([row])
+    file = read_world_file(row.run.world_file(world))
+    difficulties = {f"{world}-{task.id}": task.difficulty for task in file.tasks}
+    plan = None
+    if (path := row.run.plan_file(world)).is_file():
+        try:
+            with reading_image(path, MAX_PLAN_PIXELS, ("JPEG",)) as picture:
+                picture.load()
+            plan = path
+        except InputError as error:
+            log.warning("%s is shown without its floor. %s", world, error)
+    return FloorPlan(Bounds(*file.bounds), plan, difficulties)
+
+
+def extent(attempts: Iterable[Attempt]) -> Bounds:
+    """A robot has no world file, so its floor is wherever it went or was sent, with room to spare."""
+    discs = [
+        (place, 1.0 + attempt.episode.protocol.goal_radius)
+        for attempt in attempts
+        for place in (attempt.episode.start, attempt.episode.goal, *(s.pose_after for s in attempt.steps))
+    ]
+    corners = [(place[0] + side, place[1] + side) for place, room in discs for side in (-room, room)]
+    xs, ys = zip(*corners or [(-1.0, -1.0), (1.0, 1.0)], strict=True)
+    return Bounds(min(xs), min(ys), max(xs), max(ys))
+
+
+def _around(rows: Sequence[NavigationRow]) -> FloorPlan:
+    attempts = (result.folder.attempt() for row in rows for result in row.results)
+    return FloorPlan(extent(filter(None, attempts)), None, {})
+
 
 PLAN_SIZE = (1280, 768)
 _BLUE, _GREEN, _RED, _AMBER, _WHITE = (0, 90, 255), (0, 170, 60), (225, 0, 0), (255, 170, 0), (255, 255, 255)
 _CAPTION_HEIGHT = 34
 _OFF_THE_EDGE = 30_000
 """Pixels. OpenCV cannot draw much further out."""
-_Plan = tuple[Rgb, Bounds]
 
 
 def draw_trajectories(runs: list[NavigationRun], seconds: float = math.inf) -> None:
@@ -38,49 +101,62 @@ def draw_trajectories(runs: list[NavigationRun], seconds: float = math.inf) -> N
     None is begun after `seconds`.
     """
     deadline = time.monotonic() + seconds
-    plans: dict[str, _Plan] = {}
+    plans: dict[str, tuple[Rgb, Bounds]] = {}  # By the hash of their world.
     for run in runs:
         manifest = run.manifest()
         for attempt in run.attempts():
             if time.monotonic() > deadline:
                 return
-            if not (path := run.episode(attempt.episode.id).trajectory).exists():
-                _save(draw_trajectory(attempt, *_ground(run, manifest, attempt, plans)), path)
+            if (path := run.episode(attempt.episode.id).trajectory).exists():
+                continue
+            if manifest.robot:
+                plan = _grid(bounds := extent([attempt]))
+            else:
+                world = attempt.episode.world
+                if (content := manifest.worlds[world].sha256) not in plans:
+                    plans[content] = _top_down(run.world_file(world))
+                plan, bounds = plans[content]
+                if not run.plan_file(world).exists():
+                    _save(plan, run.plan_file(world))
+            _save(draw_trajectory(attempt, plan, bounds), path)
 
 
-def _ground(
-    run: NavigationRun, manifest: NavigationManifest, attempt: Attempt, plans: dict[str, _Plan]
-) -> _Plan:
-    """`plans` has those drawn so far, by the hash of their world."""
-    if manifest.robot:
-        bounds = extent([attempt])
-        return _grid(bounds), bounds
-    world = attempt.episode.world
-    content = manifest.worlds[world].sha256
-    plan = plans[content] = plans.get(content) or _plan(run.world_file(world))
-    if not run.plan_file(world).exists():
-        _save(plan[0], run.plan_file(world))
-    return plan
-
-
-def draw_trajectory(attempt: Attempt, plan: Rgb, bounds: Bounds) -> Rgb:
-    episode, steps = attempt.episode, attempt.steps
-    canvas = MapCanvas(plan.copy(), bounds)
-    canvas.route([episode.start, *(step.pose_after for step in steps)], episode)
-    for step in steps:
-        if warned(step):
-            canvas.dot(step.pose, _AMBER, 6)
-    for step in steps:
-        if recorded_contacts(step):
-            canvas.cross(step.pose_after)
-    return np.vstack([canvas.image, _caption(attempt, plan.shape[1])])
-
-
-def _plan(world_file: Path) -> _Plan:
+def _top_down(world_file: Path) -> tuple[Rgb, Bounds]:
     """Without the movers, whose place holds for one instant only."""
     world = replace(shared_world(world_file), movers=())
     with closing(Renderer(world)) as renderer:
         return renderer.top_down((), None, PLAN_SIZE), world.bounds
+
+
+def draw_trajectory(attempt: Attempt, plan: Rgb, bounds: Bounds) -> Rgb:
+    """Each mark has a white edge that sets it off from any floor."""
+    episode, steps = attempt.episode, attempt.steps
+    image, size = plan.copy(), (plan.shape[1], plan.shape[0])
+
+    def pixels(places: ArrayLike) -> Any:
+        return np.rint(to_pixels(bounds, size, places)).clip(-_OFF_THE_EDGE, _OFF_THE_EDGE).astype(np.int32)
+
+    def dot(place: ArrayLike, colour: tuple[int, int, int], radius: int) -> None:
+        for shade, reach in ((_WHITE, radius + 2), (colour, radius)):
+            cv2.circle(image, pixels(place).tolist(), reach, shade, -1, cv2.LINE_AA)
+
+    path = [episode.start, *(step.pose_after for step in steps)]
+    for colour, thickness in ((_WHITE, 6), (_BLUE, 3)):
+        cv2.polylines(image, [pixels(path)], False, colour, thickness, cv2.LINE_AA)
+    goal_radius = round(min(episode.protocol.goal_radius * pixels_per_metre(bounds, size), _OFF_THE_EDGE))
+    for colour, thickness in ((_WHITE, 5), (_GREEN, 3)):
+        cv2.circle(image, pixels(episode.goal).tolist(), goal_radius, colour, thickness, cv2.LINE_AA)
+    dot(episode.goal, _GREEN, 5)
+    dot(episode.start, _BLUE, 9)
+    if np.abs(pixels(path[-1])).max() < _OFF_THE_EDGE:
+        draw_agent(image, bounds, path[-1])
+    for step in filter(warned, steps):
+        dot(step.pose, _AMBER, 6)
+    for step in filter(recorded_contacts, steps):
+        at = pixels(step.pose_after).tolist()
+        for colour, thickness in ((_WHITE, 5), (_RED, 3)):
+            cv2.drawMarker(image, at, colour, cv2.MARKER_TILTED_CROSS, 16, thickness, cv2.LINE_AA)
+    return np.vstack([image, _caption(attempt, plan.shape[1])])
 
 
 def _grid(bounds: Bounds) -> Rgb:
@@ -109,47 +185,3 @@ def _caption(attempt: Attempt, width: int) -> Rgb:
         cv2.putText(strip, text, (left, 23), cv2.FONT_HERSHEY_SIMPLEX, 0.6, colour, 1, cv2.LINE_AA)
         left += cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, 0.6, 1)[0][0] + 28
     return strip
-
-
-class MapCanvas:
-    """Marks at places in the world, each with a white edge that sets it off from any floor."""
-
-    def __init__(self, image: Rgb, bounds: Bounds) -> None:
-        self.image, self._bounds, self._size = image, bounds, (image.shape[1], image.shape[0])
-
-    def route(self, poses: Sequence[Pose], episode: Episode) -> None:
-        """The path so far, its goal, and the agent at its end."""
-        self.line(poses)
-        self.ring(episode.goal, episode.protocol.goal_radius, _GREEN)
-        self.dot(episode.goal, _GREEN, 5)
-        self.dot(poses[0], _BLUE, 9)
-        if max(map(abs, self._pixel(poses[-1]))) < _OFF_THE_EDGE:
-            draw_agent(self.image, self._bounds, poses[-1])
-
-    def line(self, places: ArrayLike) -> None:
-        corners = self._pixels(places)
-        for colour, thickness in ((_WHITE, 6), (_BLUE, 3)):
-            cv2.polylines(self.image, [corners], False, colour, thickness, cv2.LINE_AA)
-
-    def ring(self, place: ArrayLike, metres: float, colour: tuple[int, int, int]) -> None:
-        radius = round(min(metres * pixels_per_metre(self._bounds, self._size), _OFF_THE_EDGE))
-        for shade, thickness in ((_WHITE, 5), (colour, 3)):
-            cv2.circle(self.image, self._pixel(place), radius, shade, thickness, cv2.LINE_AA)
-
-    def dot(self, place: ArrayLike, colour: tuple[int, int, int], radius: int) -> None:
-        for shade, size in ((_WHITE, radius + 2), (colour, radius)):
-            cv2.circle(self.image, self._pixel(place), size, shade, -1, cv2.LINE_AA)
-
-    def cross(self, place: ArrayLike) -> None:
-        for colour, thickness in ((_WHITE, 5), (_RED, 3)):
-            cv2.drawMarker(
-                self.image, self._pixel(place), colour, cv2.MARKER_TILTED_CROSS, 16, thickness, cv2.LINE_AA
-            )
-
-    def _pixel(self, place: ArrayLike) -> tuple[int, int]:
-        column, row = self._pixels(place).tolist()
-        return column, row
-
-    def _pixels(self, places: ArrayLike) -> NDArray[np.int32]:
-        pixels = np.rint(to_pixels(self._bounds, self._size, places))
-        return np.asarray(pixels.clip(-_OFF_THE_EDGE, _OFF_THE_EDGE), np.int32)

@@ -11,10 +11,9 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 from industrynav_ros.core.extras import require_extra
 from industrynav_ros.core.outputs import write_with_checksum
 from industrynav_ros.navigation.records import Episode
-from industrynav_ros.navigation.report.floors import FloorPlan, read_floor
-from industrynav_ros.navigation.report.frames import Bgr, PlayerFrame, read_views
-from industrynav_ros.navigation.report.overlay import AMBER, BLUE, GREEN, INK, PAPER, RED, SOFT, fitted
-from industrynav_ros.navigation.report.story import Moment, tell
+from industrynav_ros.navigation.report.spectator import AMBER, BLUE, GREEN, INK, PAPER, RED, SOFT, fitted
+from industrynav_ros.navigation.report.story import Moment, View, read_views, tell
+from industrynav_ros.navigation.report.trajectory import FloorPlan, read_floor
 from industrynav_ros.navigation.results import EpisodeResult, NavigationRow
 from industrynav_ros.render.top_down import draw_agent, pixels_per_metre, to_pixels
 
@@ -59,11 +58,12 @@ def _encode(slides: Iterable[Image.Image]) -> bytes:
     return file.getvalue()
 
 
-def _slide(title: str, moment: Moment, view: PlayerFrame | None, map_: Image.Image) -> Image.Image:
+def _slide(title: str, moment: Moment, view: View | None, map_: Image.Image) -> Image.Image:
     slide = Image.new("RGB", _SIZE, PAPER)
     pen = ImageDraw.Draw(slide)
     _write(pen, title, 44, 40, INK)
-    pictures = [_picture(view.camera), _picture(view.depth), map_] if view else [None, None, map_]
+    seen = [ImageOps.pad(Image.fromarray(bgr[..., ::-1]), (_SIDE, _SIDE), color=PAPER) for bgr in view or ()]
+    pictures = [*seen, map_] if seen else [None, None, map_]
     for left, caption, picture in zip(_LEFTS, ("Camera", "Depth", "Map"), pictures, strict=True):
         if picture:
             slide.paste(picture, (left, _TOP))
@@ -74,10 +74,6 @@ def _slide(title: str, moment: Moment, view: PlayerFrame | None, map_: Image.Ima
     _write(pen, ", ".join(events), 752, 30, RED if moment.collision or moment.contacts else AMBER)
     _write(pen, moment.reasoning, 808, 30, INK, most_lines=6)
     return slide
-
-
-def _picture(pixels: Bgr) -> Image.Image:
-    return ImageOps.pad(Image.fromarray(pixels[..., ::-1]), (_SIDE, _SIDE), color=PAPER)
 
 
 def _write(

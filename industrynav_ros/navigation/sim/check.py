@@ -14,7 +14,7 @@ from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.navigation.protocol import Protocol, protocol_for
 from industrynav_ros.navigation.sim.greedy import solving_policy
-from industrynav_ros.navigation.sim.proof import Solution, shortest_length, solve
+from industrynav_ros.navigation.sim.proof import shortest_length, solve
 from industrynav_ros.navigation.sim.simulator import Simulator
 from industrynav_ros.world.conflicts import conflicts
 from industrynav_ros.world.geometry import Points
@@ -161,12 +161,17 @@ def _check_task(world: World, protocol: Protocol, task: Task) -> TaskCheck:
     except InputError as error:
         return TaskCheck(task.id, task.difficulty, distance, None, None, (str(error),))
     length = shortest_length(world, protocol, task.start, task.goal)
-    if (solution := solve(world, protocol, task.start, task.goal)) is None:
+    if (route := solve(world, protocol, task.start, task.goal)) is None:
         return TaskCheck(task.id, task.difficulty, distance, None, length, (_unsolved(protocol, length),))
-    problems = list(_replay(simulator, task, solution))
+    problems = []
+    for step, action in enumerate(route):
+        contacts = simulator.step(action).truth.contacts
+        problems += [f"The proved route touches a {contact.label} in step {step}." for contact in contacts]
+    if simulator.pose.distance_to(task.goal) > protocol.goal_radius:
+        problems.append("The proved route does not end at the goal.")
     if has_own_rules(world, protocol):
-        problems += _stale_claims(world, protocol, task, solution.steps, length)
-    return TaskCheck(task.id, task.difficulty, distance, solution.steps, length, tuple(problems))
+        problems += _stale_claims(world, protocol, task, len(route), length)
+    return TaskCheck(task.id, task.difficulty, distance, len(route), length, tuple(problems))
 
 
 def _unsolved(protocol: Protocol, length: float | None) -> str:
@@ -176,14 +181,6 @@ def _unsolved(protocol: Protocol, length: float | None) -> str:
         f"No route of at most {protocol.max_steps} steps keeps clear of the structure and the movers. "
         "Move the start or the goal."
     )
-
-
-def _replay(simulator: Simulator, task: Task, solution: Solution) -> Iterator[str]:
-    for step, action in enumerate(solution.actions):
-        for contact in simulator.step(action).truth.contacts:
-            yield f"The proved route touches a {contact.label} in step {step}."
-    if simulator.pose.distance_to(task.goal) > simulator.protocol.goal_radius:
-        yield "The proved route does not end at the goal."
 
 
 def _stale_claims(

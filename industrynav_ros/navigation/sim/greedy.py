@@ -19,7 +19,8 @@ def greedy_action(pose: Pose, goal: Point, protocol: Protocol) -> Action:
 
 def solving_policy(world: World, protocol: Protocol, start: Pose, goal: Point) -> str | None:
     """The name of a simple policy that reaches the goal within the budget, if one does."""
-    left, right = (_turns(turn, protocol) for turn in (Action.TURN_LEFT, Action.TURN_RIGHT))
+    quarter = max(round(90 / protocol.turn_deg), 1)
+    left, right = (Action.TURN_LEFT,) * quarter, (Action.TURN_RIGHT,) * quarter
     escapes = {
         "walking at the goal": (),
         "sidestepping to the left": (*left, Action.FORWARD, *right),
@@ -27,10 +28,6 @@ def solving_policy(world: World, protocol: Protocol, start: Pose, goal: Point) -
     }
     simulator = Simulator(world, protocol)
     return next((name for name, escape in escapes.items() if _arrives(simulator, start, goal, escape)), None)
-
-
-def _turns(turn: Action, protocol: Protocol) -> tuple[Action, ...]:
-    return (turn,) * max(round(90 / protocol.turn_deg), 1)
 
 
 def _arrives(simulator: Simulator, start: Pose, goal: Point, escape: tuple[Action, ...]) -> bool:

@@ -10,7 +10,6 @@ from industrynav_ros.messages.displays import MoverBox, OccupancyMap
 from industrynav_ros.navigation.payloads import Command
 from industrynav_ros.navigation.sim import motion
 from industrynav_ros.navigation.sim.simulator import Simulator
-from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.obstacles import obstacles
 
 _RESOLUTION = 0.1
@@ -23,15 +22,15 @@ def occupancy(simulator: Simulator) -> OccupancyMap:
 
 
 def mover_boxes(simulator: Simulator) -> list[MoverBox]:
-    states = zip(simulator.world.movers, simulator.movers, strict=True)
-    return [_box(mover.asset, state.pose) for mover, state in states]
-
-
-def _box(asset: Asset, pose: Pose) -> MoverBox:
-    corners = np.vstack([collider.outline for collider in asset.colliders])
-    low, high = corners.min(axis=0), corners.max(axis=0)
-    size = (float(high[0] - low[0]), float(high[1] - low[1]), max(part.top for part in asset.colliders))
-    return MoverBox(asset.label, pose.moved(float(low[0] + high[0]) / 2), size, asset.gait == "worker")
+    boxes = []
+    for mover, state in zip(simulator.world.movers, simulator.movers, strict=True):
+        asset = mover.asset
+        corners = np.vstack([collider.outline for collider in asset.colliders])
+        low, high = corners.min(axis=0), corners.max(axis=0)
+        size = (float(high[0] - low[0]), float(high[1] - low[1]), max(part.top for part in asset.colliders))
+        centre = state.pose.moved(float(low[0] + high[0]) / 2)
+        boxes.append(MoverBox(asset.label, centre, size, asset.gait == "worker"))
+    return boxes
 
 
 _FRAME_TIME = 0.05

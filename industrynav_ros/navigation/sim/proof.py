@@ -1,16 +1,200 @@
-"""Proving that a task can be solved without any contact."""
+"""Proving that a task can be solved without contact, by breadth-first search over pose and time."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from industrynav_ros.control.actions import Action
+from industrynav_ros.core.arrays import Flags, Floats, Indices
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.navigation.protocol import Protocol
-from industrynav_ros.navigation.sim.lattice import Lattice
-from industrynav_ros.navigation.sim.search import Search
+from industrynav_ros.navigation.sim.structure import structure
+from industrynav_ros.world.geometry import Points, offset_from, place
 from industrynav_ros.world.model import World
+from industrynav_ros.world.sweep import SKIN, ticks
 from industrynav_ros.world.traffic import Traffic
+
+NONE = -1
+_MOST_HEADINGS = 72
+_CELLS_PER_STRIDE = 3
+
+
+class Lattice:
+    """Every place and heading that the actions reach, ignoring movers, by index; (0, 0) is the start.
+
+    Turns of 60 or 90 degrees lead to a regular grid, all of which is here. Other turns lead to ever new
+    places, so only the first one found in each small cell is kept: every route is still exact, but a
+    shorter one may exist.
+    """
+
+    def __init__(self, world: World, protocol: Protocol, start: Pose, margin: float, steps: int) -> None:
+        self._structure = structure(world, protocol.body.height)
+        self._stride, self._radius = protocol.stride, protocol.body.radius + margin
+        turns, self.left, self.right = _headings(protocol.turn_deg)
+        self.directions: Points = np.exp(1j * (start.yaw + turns * protocol.turn))
+        self._places, self._cells = [place(start)], {(0, 0): 0}
+        edges = self._explore(steps)
+        self.places: Points = np.array(self._places)
+        self.forward: Indices = np.full((len(self.places), len(turns)), NONE)
+        """The place that a forward from each state leads to."""
+        self.forward[edges[:, 0], edges[:, 1]] = edges[:, 2]
+
+    def within(self, goal: Point, radius: float) -> Flags:
+        return np.asarray(np.abs(self.places - place(goal)) <= radius)
+
+    def lengths(self) -> Floats:
+        """The shortest path in metres to each place."""
+        from scipy.sparse import coo_matrix  # SciPy is slow to load, and an episode has no need of it.
+        from scipy.sparse.csgraph import shortest_path
+
+        sources, headings = np.nonzero(self.forward != NONE)
+        size = (len(self.places), len(self.places))
+        graph = coo_matrix((np.ones(len(sources)), (sources, self.forward[sources, headings])), size)
+        return np.asarray(shortest_path(graph.tocsr(), unweighted=True, indices=0) * self._stride)
+
+    def _explore(self, steps: int) -> Indices:
+        """Rows of place, heading and next place, found breadth-first."""
+        frontier, seen, edges = [(0, 0)], {(0, 0)}, []
+        left, right = self.left.tolist(), self.right.tolist()
+        while frontier and (steps := steps - 1) >= 0:
+            moves = self._forwards(frontier)
+            edges += moves
+            found = {(target, heading) for _, heading, target in moves}
+            found |= {(at, turn[heading]) for at, heading in frontier for turn in (left, right)}
+            frontier = sorted(found - seen)
+            seen |= found
+        return np.array(edges, dtype=np.intp).reshape(-1, 3)
+
+    def _forwards(self, states: list[tuple[int, int]]) -> list[tuple[int, int, int]]:
+        starts = np.array([self._places[at] for at, _ in states])
+        directions = self.directions[[heading for _, heading in states]]
+        needed = self._stride + SKIN
+        clear = np.flatnonzero(
+            self._structure.free_travel(starts, directions, needed, self._radius) >= needed
+        )
+        ends = (starts + directions * self._stride)[clear].tolist()
+        indices: list[int] = clear.tolist()
+        moves = [(*states[index], self._claim(end)) for index, end in zip(indices, ends, strict=True)]
+        return [move for move in moves if move[2] != NONE]
+
+    def _claim(self, point: complex) -> int:
+        """The index of this place, unless another place has taken its cell."""
+        scaled = (point - self._places[0]) * (_CELLS_PER_STRIDE / self._stride)
+        # The odd offset keeps the places of a regular grid off the borders of cells.
+        cell = math.floor(scaled.real + 0.4142), math.floor(scaled.imag + 0.4142)
+        index = self._cells.setdefault(cell, len(self._places))
+        if index == len(self._places):
+            self._places.append(point)
+        return index if abs(self._places[index] - point) < 1e-6 else NONE
+
+
+def _headings(turn_deg: float) -> tuple[Indices, Indices, Indices]:
+    """Each heading as a count of left turns, and the heading after one turn left and one turn right."""
+    counts = range(2, max(_MOST_HEADINGS, math.ceil(360 / turn_deg)) + 1)
+    if count := next((n for n in counts if abs(math.remainder(n * turn_deg, 360)) < 1e-9), None):
+        turns = np.arange(count)
+        return turns, (turns + 1) % count, (turns - 1) % count
+    # These turns never come back to the first heading. A fan covers every direction; its ends lead nowhere.
+    half = math.ceil(180 / turn_deg)
+    turns = np.r_[0 : half + 1, -half:0]
+    return turns, np.minimum(turns + 1, half) % len(turns), np.maximum(turns - 1, -half) % len(turns)
+
+
+_ACTIONS = (Action.STOP, Action.TURN_LEFT, Action.TURN_RIGHT, Action.FORWARD)
+_EFFORT = np.array([0.0, 0.01, 0.01, 1.0])[:, None, None]
+"""Among routes of equal steps, the one with fewest forwards wins, and then the one with fewest turns."""
+
+
+class Search:
+    """`safe` holds the places where the body can be after `steps` steps and then stand for one more."""
+
+    def __init__(
+        self, lattice: Lattice, traffic: Traffic, protocol: Protocol, margin: float, time: float = 0.0
+    ) -> None:
+        self.lattice, self._traffic, self._protocol = lattice, traffic, protocol
+        self._margin, self._time = margin, time
+        self._effort = np.full(lattice.forward.shape, np.inf)
+        self._effort[0, 0] = 0.0
+        self._choices: list[NDArray[np.int8]] = []
+        self._behind = np.full(lattice.forward.shape, NONE)
+        sources, headings = np.nonzero(lattice.forward != NONE)
+        self._behind[lattice.forward[sources, headings], headings] = sources
+        self._look_ahead()
+
+    @property
+    def steps(self) -> int:
+        return len(self._choices)
+
+    @property
+    def reached(self) -> Flags:
+        return np.asarray(np.isfinite(self._effort).any(axis=1))
+
+    def advance(self, ends: Flags | None = None) -> None:
+        """Take every possible action once more, except from the places where an episode `ends`."""
+        effort = self._effort if ends is None else np.where(ends[:, None], np.inf, self._effort)
+        options = np.full((len(_ACTIONS), *effort.shape), np.inf)
+        options[0, self.safe] = effort[self.safe]
+        own = np.arange(effort.shape[1])
+        for option, turned in ((1, self.lattice.left), (2, self.lattice.right)):
+            options[option][:, turned[turned != own]] = options[0][:, turned != own]
+        sources, headings = self._clear_forwards
+        options[3, self.lattice.forward[sources, headings], headings] = effort[sources, headings]
+        options += _EFFORT
+        self._choices.append(options.argmin(axis=0).astype(np.int8))
+        self._effort = options.min(axis=0)
+        self._look_ahead()
+
+    def route_to(self, places: Flags) -> tuple[Action, ...]:
+        """The actions that lead to the easiest of these places, of which one at least must be reached."""
+        efforts = np.where(places[:, None], self._effort, np.inf)
+        at, heading = divmod(int(efforts.argmin()), efforts.shape[1])
+        actions = []
+        for choices in reversed(self._choices):
+            actions.append(action := _ACTIONS[choices[at, heading]])
+            if action == Action.FORWARD:
+                at = self._behind[at, heading]
+            elif action != Action.STOP:
+                heading = (self.lattice.right if action == Action.TURN_LEFT else self.lattice.left)[heading]
+        return tuple(reversed(actions))
+
+    def _look_ahead(self) -> None:
+        """Sweep standing at each reached place, and each forward from one, against the movers."""
+        lattice, stands = self.lattice, np.flatnonzero(self.reached)
+        sources, headings = np.nonzero(np.isfinite(self._effort) & (lattice.forward != NONE))
+        starts = lattice.places[np.r_[stands, sources]]
+        moves = np.r_[np.zeros(len(stands)), lattice.directions[headings] * self._protocol.stride]
+        clear = ~self._too_close(starts, moves)
+        self.safe: Flags = np.zeros(len(lattice.places), dtype=bool)
+        self.safe[stands] = clear[: len(stands)]
+        self._clear_forwards = sources[clear[len(stands) :]], headings[clear[len(stands) :]]
+
+    def _too_close(self, starts: Points, moves: Points) -> Flags:
+        traffic, duration = self._traffic, self._protocol.step_duration
+        movers, begin = traffic.fleet.solid, self._time + self.steps * duration
+        bounds = traffic.fleet.reach[movers] + self._protocol.body.radius + self._margin
+        middles = traffic.poses(movers, begin + duration / 2)[0]
+        around = bounds + traffic.speeds[movers] * duration / 2
+        which, legs = np.nonzero(np.abs(offset_from(middles[:, None], starts, moves)) < around[:, None])
+        close = np.zeros(len(starts), dtype=bool)
+        if len(legs):
+            speed = self._protocol.stride / duration + traffic.fastest(movers[which])
+            # No gap changes by more than the margin in a tick, so no contact can hide between two.
+            shares = ticks(0.0, 1.0, self._margin / (speed * duration))
+            paths = starts[legs, None] + moves[legs, None] * shares
+            close[legs[self._breaches(which, begin + shares * duration, paths, bounds)]] = True
+        return close
+
+    def _breaches(self, which: Indices, times: Floats, paths: Points, bounds: Floats) -> Indices:
+        """The rows of `paths` that come within the margin of their mover, `which` of the solid ones."""
+        fleet = self._traffic.fleet
+        centres, headings = self._traffic.poses(fleet.solid[:, None], times)
+        rows, tick = np.nonzero(np.abs(paths - centres[which]) < bounds[which, None])
+        at = which[rows], tick
+        distances = fleet.distance(fleet.solid[which[rows]], centres[at], headings[at], paths[rows, tick])
+        return np.asarray(rows[distances < self._protocol.body.radius + self._margin])
+
 
 HORIZON = 400
 """Steps to look ahead where the episode's own budget is not the question."""
@@ -28,26 +212,18 @@ class Margins:
 
 
 FAIR = Margins()
+Route = tuple[Action, ...]
+"""The last action is the closing stop."""
 
 
-@dataclass(frozen=True)
-class Solution:
-    actions: tuple[Action, ...]
-    """The last one is the closing stop."""
-
-    @property
-    def steps(self) -> int:
-        return len(self.actions)
-
-
-def solve(world: World, protocol: Protocol, start: Pose, goal: Point, seed: int = 0) -> Solution | None:
+def solve(world: World, protocol: Protocol, start: Pose, goal: Point, seed: int = 0) -> Route | None:
     """The fewest steps to the goal within the budget and the margins, if there is such a route."""
     lattice = Lattice(world, protocol, start, FAIR.structure, protocol.max_steps)
     traffic = Traffic.for_episode(world, protocol.body, protocol.movers, start, seed)
     return finish(Search(lattice, traffic, protocol, FAIR.movers), protocol, goal)
 
 
-def finish(search: Search, protocol: Protocol, goal: Point) -> Solution | None:
+def finish(search: Search, protocol: Protocol, goal: Point) -> Route | None:
     """Run a new search until it can stop at the goal."""
     arrived = search.lattice.within(goal, protocol.goal_radius - _ROUNDING)
     # An episode ends on arrival, so no route may cross the goal to come back at a safer time.
@@ -55,7 +231,7 @@ def finish(search: Search, protocol: Protocol, goal: Point) -> Solution | None:
     budget = min(protocol.max_steps, search.lattice.forward.size + _MOST_DELAY) if arrived.any() else 0
     while search.steps < budget and search.reached.any():
         if (found := arrived & search.safe).any():
-            return Solution((*search.route_to(found), Action.STOP))
+            return (*search.route_to(found), Action.STOP)
         search.advance(ends)
     return None
 

@@ -13,7 +13,7 @@ from industrynav_ros.core.pose import Pose
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.records import Truth
 from industrynav_ros.navigation.sim.motion import Dynamics, Twist
-from industrynav_ros.navigation.sim.structure import standing, structure
+from industrynav_ros.navigation.sim.structure import structure
 from industrynav_ros.world.geometry import place
 from industrynav_ros.world.model import World
 from industrynav_ros.world.obstacles import obstacles
@@ -33,13 +33,8 @@ class Simulator:
     def __init__(self, world: World, protocol: Protocol) -> None:
         self.world, self.protocol = world, protocol
         self._structure = structure(world, protocol.body.height)
-        self._standing = standing(world, protocol.body.height)
-        self._dynamics = Dynamics(
-            self._structure,
-            self._standing,
-            Traffic(world, protocol.body, protocol.movers),
-            protocol.body.radius,
-        )
+        traffic = Traffic(world, protocol.body, protocol.movers)
+        self._dynamics = Dynamics(self._structure, traffic, protocol.body.radius)
         self._pose: Pose | None = None
 
     @property
@@ -62,7 +57,7 @@ class Simulator:
         self._require_floor(start)
         traffic = Traffic.for_episode(self.world, self.protocol.body, self.protocol.movers, start, seed)
         self._require_no_mover(start, traffic)
-        self._dynamics = Dynamics(self._structure, self._standing, traffic, self.protocol.body.radius)
+        self._dynamics = Dynamics(self._structure, traffic, self.protocol.body.radius)
         self._pose = start.rounded()
 
     def teleport(self, pose: Pose) -> None:

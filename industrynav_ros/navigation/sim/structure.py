@@ -23,6 +23,7 @@ class Structure:
         self._tails, self._spans, self._owners = segments([*found.shapes, shapely.box(*world.bounds)])
         self._tree = shapely.STRtree(_boxes(self._tails, self._tails + self._spans, 0.0))
         self._labels = [*(world.things[index].asset.label for index in found.things), BOUNDARY]
+        self.standing = Standing(world, height)
 
     def free_travel(self, starts: Points, directions: Points, distance: float, radius: float) -> Floats:
         """For many discs, how much of `distance` each covers before it touches something."""
@@ -79,8 +80,7 @@ class Standing:
         horizon = (ranges + self._radii)[self._is_person].min(initial=math.inf) + 2 * spread
         sides = (self._is_person & (ranges - self._radii <= horizon))[self._figure_of_side]
         offsets = offset_from(points[:, None], self._tails[sides], self._spans[sides])
-        distances: Floats = np.abs(offsets).min(axis=1, initial=math.inf)
-        return distances
+        return np.asarray(np.abs(offsets).min(axis=1, initial=math.inf))
 
     def travel(self, start: complex, direction: complex, radius: float) -> float:
         """How far a disc would go before it touched a person or a vehicle, were nothing else in its way."""
@@ -90,8 +90,3 @@ class Standing:
         sides = in_lane[self._figure_of_side]
         tails, spans = self._tails[sides], self._spans[sides]
         return float(travel_to_segment(np.array(start), np.array(direction), radius, tails, spans).min())
-
-
-@per_world
-def standing(world: World, height: float) -> Standing:
-    return Standing(world, height)

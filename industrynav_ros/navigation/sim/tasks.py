@@ -11,9 +11,7 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.sim.greedy import solving_policy
-from industrynav_ros.navigation.sim.lattice import Lattice
-from industrynav_ros.navigation.sim.proof import FAIR, finish, shortest_length
-from industrynav_ros.navigation.sim.search import Search
+from industrynav_ros.navigation.sim.proof import FAIR, Lattice, Search, finish, shortest_length
 from industrynav_ros.navigation.sim.structure import structure
 from industrynav_ros.world.entries import TaskEntry
 from industrynav_ros.world.geometry import Points, place, rows
@@ -56,16 +54,11 @@ def sample_tasks(world: World, protocol: Protocol, seed: int) -> tuple[TaskEntry
     sampler = _Sampler(world, protocol, seed)
     tasks = [sampler.sample(grade) for grade in reversed(GRADES)]
     tasks.sort(key=lambda task: (task.difficulty != "easy", task.optimal_steps))
-    harder = iter(GRADES[1:])
-    return tuple(
-        task.model_copy(
-            update={
-                "id": f"t{n}",
-                "difficulty": "easy" if task.difficulty == "easy" else next(harder).difficulty,
-            }
-        )
-        for n, task in enumerate(tasks, 1)
-    )
+    harder, named = iter(GRADES[1:]), []
+    for number, task in enumerate(tasks, 1):
+        difficulty = "easy" if task.difficulty == "easy" else next(harder).difficulty
+        named.append(task.model_copy(update={"id": f"t{number}", "difficulty": difficulty}))
+    return tuple(named)
 
 
 class _Reachability:
@@ -89,6 +82,7 @@ class _Sampler:
         self._rng = np.random.default_rng(seed)
         self._traffic = Traffic(world, protocol.body, protocol.movers)
         self._obstacles = obstacles(world, protocol.body.height)
+        self._shortest = round(protocol.goal_radius + protocol.stride * 1.5, 2)
         self._room = protocol.body.radius + _ELBOW_ROOM
         self._starts = self._open_floor()
         self._surveys: dict[int, _Reachability] = {}
@@ -96,17 +90,15 @@ class _Sampler:
 
     def sample(self, grade: Grade) -> TaskEntry:
         for relaxed in self._relaxations(grade):
-            if task := next(self._tasks(relaxed), None):
-                self._taken.append(task)
-                return task
+            for survey in map(self._survey, self._fresh_starts(relaxed)):
+                for goal in self._goals(survey, relaxed)[:_GOALS_PER_START].tolist():
+                    if task := self._proved(survey, Point(goal.real, goal.imag), relaxed):
+                        self._taken.append(task)
+                        return task
         raise InputError(
             f"{self._world.name} has no room for four tasks: with a stride of {self._protocol.stride:g} m, "
             f"too few goals {self._shortest:g} m away can be reached without contact. Use a shorter stride."
         )
-
-    @property
-    def _shortest(self) -> float:
-        return round(self._protocol.goal_radius + self._protocol.stride * 1.5, 2)
 
     def _open_floor(self) -> Points:
         west, south, east, north = self._world.bounds
@@ -138,13 +130,6 @@ class _Sampler:
         yield replace(grade, nearest=least, farthest=most, fewest_steps=1)
         for nearest in (least, self._shortest):
             yield Grade("easy", nearest, most, 1, MOST_STEPS)
-
-    def _tasks(self, grade: Grade) -> Iterator[TaskEntry]:
-        for index in self._fresh_starts(grade):
-            survey = self._survey(index)
-            for goal in self._goals(survey, grade)[:_GOALS_PER_START].tolist():
-                if task := self._proved(survey, Point(goal.real, goal.imag), grade):
-                    yield task
 
     def _fresh_starts(self, grade: Grade) -> list[int]:
         """Starts that have floor far enough away, those that lie apart from the chosen ones first."""
@@ -188,14 +173,14 @@ class _Sampler:
         if any(solving_policy(hall, protocol, start, goal) for hall in halls):
             return None
         short = protocol.model_copy(update={"max_steps": grade.most_steps})
-        solution = finish(Search(survey.lattice, self._traffic, protocol, FAIR.movers), short, goal)
-        if solution is None or solution.steps < grade.fewest_steps:
+        route = finish(Search(survey.lattice, self._traffic, protocol, FAIR.movers), short, goal)
+        if route is None or len(route) < grade.fewest_steps:
             return None
         return TaskEntry(
             id="t",
             start=(start.x, start.y, round(math.degrees(start.yaw))),
             goal=goal,
             difficulty=grade.difficulty,
-            optimal_steps=solution.steps,
+            optimal_steps=len(route),
             optimal_length=shortest_length(world, protocol, start, goal),
         )

@@ -15,8 +15,7 @@ from industrynav_ros import InputError, score
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.messages.types import STORE, serialize
 from industrynav_ros.navigation import topics
-from industrynav_ros.navigation.bags.episodes import NEEDED
-from industrynav_ros.navigation.bags.reader import read_entries
+from industrynav_ros.navigation.bags.episodes import NEEDED, read_entries
 from support.runs import command, quick
 
 STORAGES = [StoragePlugin.MCAP, StoragePlugin.SQLITE3]

@@ -1,8 +1,7 @@
 from functools import partial
 
 from industrynav_ros.navigation.agent import Agent
-from industrynav_ros.navigation.planners.prompt import check_prompt
-from industrynav_ros.navigation.planners.sandbox import Sandbox, render
+from industrynav_ros.navigation.planners.prompt import Sandbox, check_prompt, render
 from support.capped import refusals
 
 REFUSED = {

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from markdown_it import MarkdownIt
 
-from industrynav_ros.harness.escaping import latex
+from industrynav_ros.harness.exports import latex
 from industrynav_ros.navigation.report.commands import export_report
 from support.made_up_runs import HOSTILE, grid, made_up_run
 

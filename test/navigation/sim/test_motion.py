@@ -12,7 +12,7 @@ from industrynav_ros.core.pose import Pose
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.sim.motion import Dynamics, Twist
 from industrynav_ros.navigation.sim.simulator import Simulator
-from industrynav_ros.navigation.sim.structure import standing, structure
+from industrynav_ros.navigation.sim.structure import structure
 from industrynav_ros.world.traffic import Traffic
 from support.floors import block, floor, forklift, worker
 
@@ -83,7 +83,7 @@ def test_no_actions_leave_the_body_unable_to_move(simulator, script):
 
 
 def dynamics(world):
-    return Dynamics(structure(world, 1.2), standing(world, 1.2), Traffic(world), 0.3)
+    return Dynamics(structure(world, 1.2), Traffic(world), 0.3)
 
 
 def test_speed_and_turn_together_drive_an_arc():

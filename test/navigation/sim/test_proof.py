@@ -25,13 +25,13 @@ def replay(world, protocol, start, actions, seed=0):
 
 def test_open_floor_takes_the_strides_and_a_closing_stop():
     solution = solve(floor(), Protocol(), START, GOAL)
-    assert (solution.actions, solution.steps) == ((F, F, F, F, S), 5)
+    assert solution == (F, F, F, F, S)
     assert shortest_length(floor(), Protocol(), START, GOAL) == 10.2
 
 
 def test_a_wall_adds_a_stride_out_a_stride_back_and_three_turns():
     world = floor(block(6, 1.5, 0.5, 3))
-    assert solve(world, Protocol(), START, GOAL).steps == 4 + 2 + 3 + 1
+    assert len(solve(world, Protocol(), START, GOAL)) == 4 + 2 + 3 + 1
     assert shortest_length(world, Protocol(), START, GOAL) == 15.3
 
 
@@ -64,17 +64,17 @@ def test_the_route_waits_for_a_crossing_vehicle():
     world = floor(*walls, forklift((6, 9.5), (6, 1.1)), size=(14, 20))  # It is at y = 2 after 3 s.
     assert replay(world, Protocol(), START, (F, F, F, F, S))[0]
     solution = solve(world, Protocol(), START, GOAL)
-    assert solution.steps > 5
-    assert solution.actions.count(F) == 4
-    assert replay(world, Protocol(), START, solution.actions) == ([], Pose(12.2, 2, 0))
+    assert len(solution) > 5
+    assert solution.count(F) == 4
+    assert replay(world, Protocol(), START, solution) == ([], Pose(12.2, 2, 0))
 
 
 def test_the_closing_stop_is_free_of_contact_too():
     world = floor(worker((12.2, 13.4), (12.2, 0.5)))  # It nears the goal at 9 s, during the fifth step.
     assert replay(world, Protocol(), START, (F, F, F, F))[0] == []
     solution = solve(world, Protocol(), START, GOAL)
-    assert solution.steps > 5
-    assert replay(world, Protocol(), START, solution.actions)[0] == []
+    assert len(solution) > 5
+    assert replay(world, Protocol(), START, solution)[0] == []
 
 
 def fewest_steps_by_trial(world, goal):
@@ -95,7 +95,7 @@ def fewest_steps_by_trial(world, goal):
 def test_no_sequence_of_actions_is_shorter_than_the_proof():
     world = floor(block(5.8, 2, 0.4, 2), forklift((4.55, 12), (4.55, 1)), size=(9, 14))
     goal = Point(7.1, 4.55)
-    assert solve(world, Protocol(), START, goal).steps == fewest_steps_by_trial(world, goal)
+    assert len(solve(world, Protocol(), START, goal)) == fewest_steps_by_trial(world, goal)
 
 
 @pytest.mark.parametrize(
@@ -115,8 +115,6 @@ def test_a_proof_from_any_heading_replays_without_contact(settings):
     traffic = forklift((5, 9), (30, 9), (30, 3), (18, 3)), worker((9, 1), (9, 19)), worker((22, 19), (22, 1))
     world, protocol = floor(block(13, 5, 1, 6), *traffic), Protocol(**settings)
     start, goal = Pose(3, 4, math.radians(17)), Point(24.9, 10.8)
-    contacts, pose = replay(
-        world, protocol, start, solve(world, protocol, start, goal, seed=5).actions, seed=5
-    )
+    contacts, pose = replay(world, protocol, start, solve(world, protocol, start, goal, seed=5), seed=5)
     assert contacts == []
     assert pose.distance_to(goal) <= protocol.goal_radius

@@ -29,7 +29,7 @@ from industrynav_ros.navigation.sim.proof import solve
 from industrynav_ros.navigation.sim.sensors import sense
 from industrynav_ros.navigation.sim.simulator import Simulator
 from industrynav_ros.navigation.suite import episode_of, own_task
-from industrynav_ros.navigation.training.worlds import training_world
+from industrynav_ros.navigation.worlds import training_world
 from industrynav_ros.render.pool import RendererPool, shared_world
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.world.library import find_world, shipped_worlds
@@ -40,18 +40,13 @@ class Rollout:
     """An episode that its caller steps. It keeps the records that `eval` would, in memory."""
 
     def __init__(self, episode: Episode, world: World, renderer: Renderer) -> None:
-        self.episode, self._renderer = episode, renderer
+        self.episode, self.world, self._renderer = episode, world, renderer
         self._simulator = Simulator(world, episode.protocol)
         self._simulator.reset(episode.start, episode.seed)
         self._monitor = SafetyMonitor(episode.protocol)
         self._steps: list[StepRecord] = []
         self._ending: Ending | None = None
-        self._reading = self._read(None, Result.DONE, None)
-
-    @property
-    def warning(self) -> bool:
-        """Whether the current frame is a safety warning."""
-        return self._reading.safety.warning
+        self.reading = self._read(None, Result.DONE, None)
 
     def step(self, action: Action) -> StepRecord:
         """Execute an action, and on arrival the closing stop too."""
@@ -66,17 +61,10 @@ class Rollout:
         """None until the episode has ended."""
         return Attempt(self.episode, tuple(self._steps), self._ending) if self._ending else None
 
-    def solution(self) -> tuple[Action, ...]:
-        episode = self.episode
-        found = solve(self._simulator.world, episode.protocol, episode.start, episode.goal, episode.seed)
-        if found is None:
-            raise InputError(f"Task {episode.task} of {episode.world} has no route without contact.")
-        return found.actions if episode.protocol.stop_is_final else found.actions[:-1]
-
     def _execute(self, command: Command) -> StepRecord:
-        before, outcome = self._reading, self._simulator.step(command.action)
-        self._reading = self._read(command.action, outcome.result, outcome.truth)
-        self._steps.append(record_step(command, before, self._reading, ""))
+        before, outcome = self.reading, self._simulator.step(command.action)
+        self.reading = self._read(command.action, outcome.result, outcome.truth)
+        self._steps.append(record_step(command, before, self.reading, ""))
         self._ending = ending_after(self.episode, command)
         return self._steps[-1]
 
@@ -153,16 +141,11 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer[Any]]):
         super().reset(seed=seed)
         chosen = validate(ResetOptions, options or {}, "reset options")
         world = shared_world(find_world(chosen.world) if chosen.world else self._pick(self._worlds)())
-        episode = episode_of(
-            world, self._task(world, chosen), 1, int(self.np_random.integers(2**31)), self._protocol
-        )
+        task = self._task(world, chosen)
+        episode = episode_of(world, task, 1, int(self.np_random.integers(2**31)), self._protocol)
         self.close()
         self._rollout = Rollout(episode, world, self._held.enter_context(_renderers.showing(world)))
-        return self._observation(), {
-            "world": episode.world,
-            "task": episode.task,
-            "distance": self._distance(),
-        }
+        return self._observation(), {"world": world.name, "task": task.id, "distance": self._distance()}
 
     def step(self, action: int | np.integer[Any]) -> tuple[Arrays, float, bool, bool, Info]:
         """Execute 0 (forward), 1 (left), 2 (right) or 3 (stop), and return Gymnasium's five values.
@@ -173,7 +156,8 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer[Any]]):
             raise InputError(f"An action is 0 (forward), 1 (left), 2 (right) or 3 (stop), not {action!r}.")
         rollout, before = self._current, self._distance()
         record = rollout.step(ACTIONS[int(action)])
-        info: Info = {"distance": self._distance(), "collision": record.collision, "warning": rollout.warning}
+        warning = rollout.reading.safety.warning
+        info: Info = {"distance": self._distance(), "collision": record.collision, "warning": warning}
         info["contacts"] = len(record.truth.contacts) if record.truth else 0
         reward = (before - info["distance"]) / rollout.episode.protocol.stride - STEP_PENALTY
         reward -= COLLISION_PENALTY * record.collision
@@ -197,7 +181,11 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer[Any]]):
 
         Raises InputError if there is no episode, or no such route.
         """
-        return [ACTIONS.index(action) for action in self._current.solution()]
+        episode = self._current.episode
+        route = solve(self._current.world, episode.protocol, episode.start, episode.goal, episode.seed)
+        if route is None:
+            raise InputError(f"Task {episode.task} of {episode.world} has no route without contact.")
+        return [ACTIONS.index(action) for action in (route if episode.protocol.stop_is_final else route[:-1])]
 
     @property
     def _current(self) -> Rollout:
@@ -217,12 +205,10 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer[Any]]):
         if not tasks:
             raise InputError(unknown("task", str(chosen.task), [task.id for task in world.tasks]))
         task: Task = self._pick(tasks)
+        if not (chosen.start or chosen.goal):
+            return task
         stored_start = (task.start.x, task.start.y, math.degrees(task.start.yaw))
-        return (
-            own_task(chosen.start or stored_start, chosen.goal or task.goal)
-            if chosen.start or chosen.goal
-            else task
-        )
+        return own_task(chosen.start or stored_start, chosen.goal or task.goal)
 
     def _distance(self) -> float:
         return self._current.frame.pose.distance_to(self._current.episode.goal)

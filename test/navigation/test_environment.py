@@ -7,7 +7,7 @@ from gymnasium.utils.env_checker import check_env
 
 from industrynav_ros import InputError
 from industrynav_ros.gym import NavigationEnv, demonstrations
-from industrynav_ros.navigation.training.worlds import training_seed
+from industrynav_ros.navigation.worlds import training_seed
 from industrynav_ros.world.generate.layouts import SHIPPED_SEEDS
 from industrynav_ros.world.library import shipped_worlds
 from support.planners import named

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from industrynav_ros.navigation.training import worlds
-from industrynav_ros.navigation.training.worlds import training_world
+from industrynav_ros.navigation import worlds
+from industrynav_ros.navigation.worlds import training_world
 from industrynav_ros.world.file import load_world, read_world_file
 
 

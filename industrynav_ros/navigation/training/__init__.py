@@ -1,1 +1,0 @@
-"""Reinforcement learning: the Gymnasium environment, and its training worlds."""
