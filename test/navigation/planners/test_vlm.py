@@ -102,7 +102,7 @@ def test_a_failed_call_is_never_turned_into_an_action(server, planner):
 
 def test_a_local_model_takes_the_likeliest_action_and_says_so(planner):
     class Weighing:
-        agent = Agent(model="local:any")
+        settings = Agent(model="local:any")
 
         def complete(self, request):
             odds = dict(zip(request.choices, (0.1, 0.2, 0.6, 0.1), strict=True))
