@@ -18,7 +18,6 @@ from contextlib import suppress
 _OURS = (
     *(
         "cli.main",
-        "cli.progress",
         "cli.results",
         "api.evaluation",
         "api.robot",
