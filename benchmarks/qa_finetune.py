@@ -15,7 +15,7 @@ from industrynav_ros.cli.terminal import meter, print_table
 from industrynav_ros.harness.intervals import CaseValue, Range, interval
 from industrynav_ros.qa.answers import read_predictions
 from industrynav_ros.qa.commands import answer_questions, finetune, generate_questions
-from industrynav_ros.qa.generate.frames import QUESTIONS_PER_WORLD
+from industrynav_ros.qa.generate.dataset import QUESTIONS_PER_WORLD
 from industrynav_ros.qa.records import read_records, write_records
 from industrynav_ros.qa.scoring import is_right, read_labels
 from industrynav_ros.qa.values import CATEGORIES

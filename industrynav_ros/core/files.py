@@ -126,15 +126,11 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise IndustryNavError(
-            f"Cannot write {path}: {_cause(path, error)}. Fix that and run the same command again."
-        ) from None
-
-
-def _cause(path: Path, error: OSError) -> str:
-    if file := next(filter(os.path.isfile, path.parents), None):
-        return f"{file} is a file, where a folder is needed"
-    return error.strerror or str(error)
+        cause = error.strerror or str(error)
+        if file := next(filter(os.path.isfile, path.parents), None):
+            cause = f"{file} is a file, where a folder is needed"
+        remedy = "Fix that and run the same command again."
+        raise IndustryNavError(f"Cannot write {path}: {cause}. {remedy}") from None
 
 
 @contextmanager

@@ -193,25 +193,17 @@ def _shown(value: object) -> str:
         return "something too large to show"
 
 
-def _keys_at(schema: Any, path: tuple[int | str, ...]) -> list[str]:
-    for part in path:
-        fields = schema.model_fields if _schema_in(schema) else {}
-        if part in fields:
-            schema = _schema_in(fields[part].annotation) or schema
-    return list(getattr(schema, "model_fields", ()))
-
-
 def _unknown_key(schema: Any, path: tuple[int | str, ...], key: str) -> str:
     """Suggest the section that a misplaced key belongs in, or else the nearest key."""
-    keys = _keys_at(schema, path)
-    if homes := [f"{name}.{key}" for name in keys if not path and key in _section_keys(schema, name)]:
-        return f"Unknown key {key!r}. Did you mean {' or '.join(map(repr, homes))}?"
-    return unknown("key", key, keys)
-
-
-def _section_keys(schema: Any, name: str) -> list[str]:
-    nested = schema.model_fields[name].default
-    return list(type(nested).model_fields) if isinstance(nested, BaseModel) else []
+    for part in path:
+        if field := getattr(schema, "model_fields", {}).get(part):
+            schema = _schema_in(field.annotation) or schema
+    fields = getattr(schema, "model_fields", {})
+    sections = {name: type(f.default) for name, f in fields.items() if isinstance(f.default, BaseModel)}
+    homes = [repr(f"{name}.{key}") for name, section in sections.items() if key in section.model_fields]
+    if homes and not path:
+        return f"Unknown key {key!r}. Did you mean {' or '.join(homes)}?"
+    return unknown("key", key, fields)
 
 
 def _schema_in(annotation: Any) -> type[BaseModel] | None:

@@ -181,15 +181,12 @@ def _call(call: dict[str, Any], place: int, taken: set[str]) -> Message:
     function = call["function"] if isinstance(call.get("function"), dict) else call
     given, name, arguments = call.get("id"), function.get("name"), function.get("arguments")
     usable = isinstance(given, str) and given and given.isascii() and given not in taken
+    name = re.sub(r"[^A-Za-z0-9_-]", "_", name[:64]) if isinstance(name, str) and name else "unnamed"
+    arguments = encodable(arguments) if isinstance(arguments, str) else _as_text(arguments) or ""
     return {
         "id": given if usable else f"call{place:05d}",
         "type": "function",
-        "function": {
-            "name": re.sub(r"[^A-Za-z0-9_-]", "_", name[:64])
-            if isinstance(name, str) and name
-            else "unnamed",
-            "arguments": encodable(arguments) if isinstance(arguments, str) else _as_text(arguments) or "",
-        },
+        "function": {"name": name, "arguments": arguments},
     } | _kept(call, "extra_content")
 
 

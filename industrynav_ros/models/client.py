@@ -73,9 +73,8 @@ class Model:
 
     def converse(self, text: str, tools: Sequence[Message], turns: Sequence[Message]) -> Reply:
         """The next reply of a served model that may call `tools`, after `text` and the `turns` since."""
-        return self._call_until_uncut(
-            replace(self._request(text, ()), tools=tuple(tools), turns=tuple(turns))
-        )
+        request = replace(self._request(text, ()), tools=tuple(tools), turns=tuple(turns))
+        return self._call_until_uncut(request)
 
     def ask_until(
         self,
@@ -150,9 +149,8 @@ class Model:
 
         reply = self._journal.answer(request, settings, self.step, self._backend.complete, is_usable)
         if reply.model and not reply.request and reply.provider != LOCAL_PROVIDER:
-            self._cost_guard.claim(
-                ServedBy(reply.model, reply.provider)
-            )  # 0.1.0 did not store who was asked.
+            # 0.1.0 did not store who was asked.
+            self._cost_guard.claim(ServedBy(reply.model, reply.provider))
         self.calls.append(reply)
         return reply
 

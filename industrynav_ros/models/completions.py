@@ -75,9 +75,8 @@ def unfinished(reply: Reply, request: Request) -> RequestError | None:
     reason = f"finish reason: {reply.finish_reason or 'none'}"
     if classify_finish(reply.finish_reason) is Finish.FILTERED:
         return RequestError(Recovery.SKIP, f"a content filter withheld the reply ({reason})")
-    return RequestError(
-        Recovery.RESAMPLE, f"{'an unfinished' if reply.answer else 'an empty'} reply ({reason})"
-    )
+    kind = "an unfinished" if reply.answer else "an empty"
+    return RequestError(Recovery.RESAMPLE, f"{kind} reply ({reason})")
 
 
 def _data_url(image: Rgb) -> str:
@@ -88,8 +87,9 @@ def _data_url(image: Rgb) -> str:
 
 def _parse(body: bytes) -> object:
     text = body.decode("utf-8-sig", errors="replace")
+    is_stream = text.lstrip().startswith(("data:", "event:", ":"))
     try:
-        data = _join_stream(text) if _is_stream(text) else json.loads(text, strict=False)
+        data = _join_stream(text) if is_stream else json.loads(text, strict=False)
     except (ValueError, RecursionError):
         return text
     return text if is_too_deep(data, MAX_REPLY_LEVELS) else data
@@ -97,8 +97,7 @@ def _parse(body: bytes) -> object:
 
 def _first(data: object) -> dict[str, Any]:
     """An object, also where it came wrapped in an array."""
-    first = data[0] if isinstance(data, list) and data else data
-    return first if isinstance(first, dict) else {}
+    return _object(data[0] if isinstance(data, list) and data else data)
 
 
 def _bare_error(completion: dict[str, Any]) -> dict[str, Any] | None:
@@ -123,19 +122,13 @@ def _read_choice(choice: dict[str, Any], completion: dict[str, Any], usage: Bill
     apart = next(filter(None, (_text(message.get(name)) for name in _REASONING_FIELDS)), "")
     finish, native = (_name(choice.get(name)) for name in ("finish_reason", "native_finish_reason"))
     is_capped = classify_finish(finish) is Finish.CAP  # A vendor may call that "incomplete".
-    if not is_capped and classify_finish(native) in (
-        Finish.FILTERED,
-        Finish.BROKEN,
-        Finish.CAP,
-    ):
+    if not is_capped and classify_finish(native) not in (Finish.DONE, Finish.UNKNOWN):
         finish = native  # A router may pass the vendor's own word off as "stop".
     return Reply(
         text=text or _text(message.get("refusal")),
         reasoning=(apart or _text(thoughts) or inline).strip(),
         finish_reason="length" if classify_finish(finish) is Finish.CAP else finish,
-        prompt_tokens=usage.prompt_tokens,
-        reply_tokens=usage.reply_tokens,
-        cost=usage.cost,
+        **usage._asdict(),
         model=_name(completion.get("model")),
         provider=_name(completion.get("provider")),
         turn=read_turn(message, text),
@@ -161,10 +154,6 @@ def _name(value: object) -> str | None:
 
 _EVENT = re.compile(r"^data:(.*)$", re.MULTILINE)
 _TEXTS = ("content", "reasoning", "reasoning_content", "refusal")
-
-
-def _is_stream(text: str) -> bool:
-    return text.lstrip().startswith(("data:", "event:", ":"))
 
 
 def _join_stream(text: str) -> dict[str, Any]:

@@ -100,11 +100,7 @@ def variables_in(value: object) -> Iterator[str]:
 
 def filled(value: Any, variables: Mapping[str, str]) -> Any:
     """Replace each ${VARIABLE} in `value` by its value."""
-    if isinstance(value, dict):
-        return {name: filled(item, variables) for name, item in value.items()}
-    if isinstance(value, list):
-        return [filled(item, variables) for item in value]
-    return VARIABLE.sub(lambda name: variables[name[1]], value) if isinstance(value, str) else value
+    return _map_texts(value, lambda text: VARIABLE.sub(lambda name: variables[name[1]], text))
 
 
 def moved_to_variables(earlier: Any, later: Any) -> bool:
@@ -184,8 +180,7 @@ class Secrets(logging.Filter):
         """Redact a reply. Placeholders such as "EMPTY" and words of the `public` prompt are left alone."""
         texts = {name: getattr(reply, name) for name in ("text", "reasoning", "finish_reason", "turn")}
         names = {"model": reply.model, "provider": reply.provider}
-        hidden = _hide_within(texts, self._real(public)) | _hide_within(names, self.for_names()._real(public))
-        return replace(reply, **hidden)
+        return replace(reply, **self._redact(texts, public), **self.for_names()._redact(names, public))
 
     def hide(self, text: str) -> str:
         return _hide(text, self._values)
@@ -200,16 +195,17 @@ class Secrets(logging.Filter):
         record.msg, record.args = self.hide(record.getMessage()), ()
         return True
 
-    def _real(self, public: str) -> list[str]:
-        return [value for value in self._values if len(value) >= _SHORTEST_REAL_KEY and value not in public]
+    def _redact(self, data: dict[str, Any], public: str) -> Any:
+        real = [value for value in self._values if len(value) >= _SHORTEST_REAL_KEY and value not in public]
+        return _map_texts(data, lambda text: _hide(text, real))
 
 
-def _hide_within(value: Any, secrets: list[str]) -> Any:
+def _map_texts(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, dict):
-        return {name: _hide_within(item, secrets) for name, item in value.items()}
+        return {name: _map_texts(item, change) for name, item in value.items()}
     if isinstance(value, list):
-        return [_hide_within(item, secrets) for item in value]
-    return _hide(value, secrets) if isinstance(value, str) else value
+        return [_map_texts(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def _hide(text: str, secrets: list[str]) -> str:

@@ -20,7 +20,7 @@ FREE, UNKNOWN = Bill(cost=0.0), Bill()
 class Recovery(Enum):
     RETRY = auto()
     RESAMPLE = auto()
-    """Retry, and if it happens again, with another seed: the reply itself was at failure."""
+    """Retry, and if it happens again, with another seed: the reply itself was at fault."""
     REROUTE = auto()
     """Ask again at once, pinned to the row's provider."""
     RETRY_IF_REACHED = auto()
@@ -203,9 +203,8 @@ def _meaning(status: int, said: str, headers: Mapping[str, str]) -> RequestError
         return crowded
     if (found := _AFFORDABLE.search(said)) and (cap := int(found[1].replace(",", ""))) >= SMALLEST_CAP:
         fix = f"Add credit and run the same command again, or start a new run with max_tokens={cap} or less."
-        return RequestError(
-            Recovery.STOP, f"the token cap is too high for the credit left (HTTP {status})", fix, said
-        )
+        cause = f"the token cap is too high for the credit left (HTTP {status})"
+        return RequestError(Recovery.STOP, cause, fix, said)
     kind = next((kind for kind in _KINDS if kind.matches(status, said)), None)
     if not kind and not _is_busy(status) and _TRANSIENT.search(said):
         return crowded

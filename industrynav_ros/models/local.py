@@ -1,28 +1,237 @@
-"""A Hugging Face vision-language model, run in this process."""
+"""A Hugging Face vision-language model, run in this process. Answering and training encode alike."""
 
 import copy
 import functools
+import hashlib
 import inspect
 import itertools
 import threading
 import time
-from collections.abc import Iterator
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 import torch
+import transformers
+from PIL import Image
 
+from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.errors import InputError, OutageError
+from industrynav_ros.core.files import user_path
+from industrynav_ros.core.text import encodable
 from industrynav_ros.models.backend import LOCAL_PROVIDER, Reply, Request
 from industrynav_ros.models.errors import ClosedError
-from industrynav_ros.models.hf_model import HfModel, first_line
-from industrynav_ros.models.model_files import revision_of
+from industrynav_ros.models.model_files import base_of, disk_first, revision_of
 from industrynav_ros.models.reply_text import split_thinking
 from industrynav_ros.models.settings import ModelSettings
 
 _ONE_AT_A_TIME = threading.Lock()
 """One call already uses every core, and torch's random state belongs to the process."""
+
+_FEATURE_CACHE_BYTES = 256 * 2**20
+
+
+class _FeatureCache:
+    """Image features, which on a CPU cost more than the question. Results do not change."""
+
+    def __init__(self, encode: Any) -> None:
+        self.__wrapped__ = encode
+        self._kept: OrderedDict[bytes, Any] = OrderedDict()
+        self._bytes = 0
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        key = _digest([*arguments, *keywords, *keywords.values()])
+        if key not in self._kept:
+            with torch.no_grad():
+                output = self.__wrapped__(*arguments, **keywords)
+            if getattr(output, "pooler_output", None) is None:
+                return output
+            # It is the largest part, and only the pooled one is read.
+            output.last_hidden_state = torch.empty(0)
+            self._keep(key, output)
+        self._kept.move_to_end(key)
+        return copy.copy(self._kept[key])
+
+    def _keep(self, key: bytes, output: Any) -> None:
+        self._bytes += _size(output)
+        while self._kept and self._bytes > _FEATURE_CACHE_BYTES:
+            self._bytes -= _size(self._kept.popitem(last=False)[1])
+        self._kept[key] = output
+
+
+def _digest(values: list[Any]) -> bytes:
+    digest = hashlib.sha256()
+    for value in values:
+        if isinstance(value, torch.Tensor):
+            digest.update(value.contiguous().numpy().data)
+        digest.update(repr(getattr(value, "shape", value)).encode())
+    return digest.digest()
+
+
+def _size(value: Any) -> int:
+    if isinstance(value, dict | list | tuple):
+        return sum(map(_size, value.values() if isinstance(value, dict) else value))
+    return int(getattr(value, "nbytes", 0))
+
+
+class HfModel:
+    """`name` is a model on the hub, or the folder of a model or adapter. Code within is never run."""
+
+    def __init__(self, name: str) -> None:
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        self.on_gpu = bool(torch.cuda.is_available())
+        try:
+            disk_first(base_of(name) or name, functools.partial(self._load, name))
+        except Exception as error:  # The hub, the disk and each architecture have errors of their own.
+            raise InputError(
+                f"Cannot load the model '{name}': {first_line(error)} Give the name of a "
+                "vision-language model on Hugging Face, or its folder. The first use needs the network."
+            ) from None
+        if hasattr(self.processor.image_processor, "do_image_splitting"):
+            self.processor.image_processor.do_image_splitting = False  # Each tile costs as much as the image.
+        inner = self.model.base_model
+        if not self.on_gpu and hasattr(inner, "get_image_features"):
+            inner.get_image_features = _FeatureCache(inner.get_image_features)
+        renamed = "cache" in inspect.signature(self.model.forward).parameters  # During transformers 5.
+        self._cache_name = "cache" if renamed else "past_key_values"
+
+    def chat(self, text: str, images: int, answer: str | None = None) -> str:
+        """A question in the model's chat format. An answer ends with the mark that ends a turn."""
+        turns = [_turn("user", self._plain(text), images)]
+        if answer is None:
+            return str(self.processor.apply_chat_template(turns, add_generation_prompt=True))
+        turns.append(_turn("assistant", self._plain(answer), 0))
+        return str(self.processor.apply_chat_template(turns)).rstrip()
+
+    def tokens(self, chat: str) -> list[int]:
+        return list(self.processor.tokenizer.encode(chat, add_special_tokens=False))
+
+    def encode(self, chats: Sequence[str], images: Sequence[Sequence[Rgb]], upscale: bool) -> Any:
+        """A batch, padded on the right."""
+        pictures = [[Image.fromarray(image) for image in own] for own in images] if any(images) else None
+        with self._tile(None if upscale or not pictures else max(pictures[0][0].size)):
+            inputs = self.processor(
+                text=list(chats),
+                images=pictures,
+                add_special_tokens=False,
+                padding=len(chats) > 1,
+                return_tensors="pt",
+            )
+        return inputs.to(self.model.device, dtype=self.model.dtype)
+
+    def write(self, request: Request, settings: ModelSettings) -> Reply:
+        chat = self.chat(request.text, len(request.images))
+        inputs = self.encode([chat], [request.images], request.upscale)
+        temperature = settings.temperature or 0.0
+        sampling = {"do_sample": True, "temperature": temperature} if temperature else {"do_sample": False}
+        torch.manual_seed(request.seed)
+        output = self.model.generate(**inputs, **sampling, max_new_tokens=request.max_tokens)
+        length = inputs["input_ids"].shape[1]
+        written = output[0, length:]
+        reasoning, answer = split_thinking(self.processor.decode(written, skip_special_tokens=True))
+        finish = "length" if len(written) >= request.max_tokens else "stop"
+        options = {"max_tokens": request.max_tokens, "temperature": temperature, "seed": request.seed}
+        return Reply(
+            answer, reasoning, finish, prompt_tokens=length, reply_tokens=len(written), options=options
+        )
+
+    def choose(self, request: Request) -> Reply:
+        """The image and all the tokens that the choices share pass through the network once."""
+        texts = [self.chat(request.text, len(request.images), choice) for choice in request.choices]
+        endings = _endings([self.tokens(text) for text in texts])
+        inputs = _without_last(self.encode(texts[:1], [request.images], request.upscale), len(endings[0]))
+        shared = self.model(**inputs, use_cache=True, logits_to_keep=1)
+        scores = torch.tensor([self._log_likelihood(shared, part) for part in _differences(endings)])
+        best = int(scores.argmax())
+        return Reply(
+            request.choices[best],
+            finish_reason="stop",
+            prompt_tokens=inputs["input_ids"].shape[1],
+            reply_tokens=len(endings[best]),
+            probabilities=dict(zip(request.choices, scores.softmax(0).tolist(), strict=True)),
+        )
+
+    def _log_likelihood(self, shared: Any, ending: list[int]) -> float:
+        tokens = torch.tensor([ending], device=self.model.device)
+        logits = shared.logits[0, -1:]
+        if len(ending) > 1:
+            cache = {self._cache_name: copy.deepcopy(shared[self._cache_name])}  # A pass adds to its cache.
+            logits = torch.cat([logits, self.model(input_ids=tokens[:, :-1], **cache).logits[0]])
+        return float(logits.float().log_softmax(-1).gather(1, tokens.T).sum())
+
+    def _load(self, name: str, local_files_only: bool) -> None:
+        base = base_of(name)
+        source = str(user_path(base or name)) if (base or name).startswith("~") else base or name
+        dtype = "auto" if self.on_gpu else torch.float32  # Half precision is slow on most CPUs.
+        options: dict[str, Any] = {"trust_remote_code": False, "local_files_only": local_files_only}
+        self.processor = transformers.AutoProcessor.from_pretrained(source, **options)
+        self.processor.tokenizer.padding_side = "right"
+        loader = transformers.AutoModelForImageTextToText
+        for_adapter = {"local_files_only": local_files_only}  # Its search for an adapter has its own options.
+        model = loader.from_pretrained(source, dtype=dtype, adapter_kwargs=for_adapter, **options)
+        if base:
+            import peft
+
+            model = peft.PeftModel.from_pretrained(model, str(user_path(name))).merge_and_unload()
+        self.model = model.to("cuda" if self.on_gpu else "cpu").eval()
+
+    def _plain(self, text: str) -> str:
+        """A control token that a question happens to spell, such as <image>, stays text."""
+        for token in self.processor.tokenizer.all_special_tokens:
+            text = text.replace(token, f"{token[0]} {token[1:]}")
+        return encodable(text)
+
+    @contextmanager
+    def _tile(self, side: int | None) -> Iterator[None]:
+        """Shrink the tile of SmolVLM and its kin to the whole tokens that an image of this side fills."""
+        processor, images = self.processor, self.processor.image_processor
+        if side is None or not (hasattr(processor, "image_seq_len") and hasattr(images, "max_image_size")):
+            yield
+            return
+        usual = images.size, images.max_image_size, processor.image_seq_len
+        most = round(processor.image_seq_len**0.5)
+        token_side = images.max_image_size["longest_edge"] // most
+        across = min(-(-side // token_side), most)
+        images.size = images.max_image_size = {"longest_edge": across * token_side}
+        processor.image_seq_len = across**2
+        try:
+            yield
+        finally:
+            images.size, images.max_image_size, processor.image_seq_len = usual
+
+
+def first_line(error: Exception) -> str:
+    return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".") + "."
+
+
+def _turn(role: str, text: str, images: int) -> dict[str, Any]:
+    pictures = [{"type": "image"} for _ in range(images)]
+    return {"role": role, "content": [*pictures, {"type": "text", "text": text}]}
+
+
+def _endings(sequences: list[list[int]]) -> list[list[int]]:
+    """What is left of each sequence after the start that all share; at least one token."""
+    columns = list(zip(*sequences, strict=False))
+    shared = next((at for at, column in enumerate(columns) if len(set(column)) > 1), len(columns) - 1)
+    return [sequence[shared:] for sequence in sequences]
+
+
+def _differences(endings: list[list[int]]) -> list[list[int]]:
+    """Without the close that all share, or a small model's taste in punctuation would outweigh its choice."""
+    while len({ending[-1] for ending in endings}) == 1:
+        shorter = [ending[:-1] for ending in endings]
+        if any(one == other[: len(one)] for one, other in itertools.permutations(shorter, 2)):
+            break  # Only the close tells "1" from "10".
+        endings = shorter
+    return endings
+
+
+def _without_last(inputs: Any, tokens: int) -> dict[str, Any]:
+    shape = inputs["input_ids"].shape
+    return {name: value[:, :-tokens] if value.shape == shape else value for name, value in inputs.items()}
 
 
 class LocalBackend:
@@ -50,7 +259,7 @@ class LocalBackend:
         if self._closed.is_set():
             raise ClosedError
 
-    def _loaded_model(self) -> "_LoadedModel":
+    def _loaded_model(self) -> HfModel:
         if self._fatal_error is None:
             try:
                 return _load(self._name, self._revision)
@@ -59,7 +268,7 @@ class LocalBackend:
         raise InputError(self._fatal_error)
 
     @contextmanager
-    def _running(self, network: "_LoadedModel") -> Iterator[None]:
+    def _running(self, network: HfModel) -> Iterator[None]:
         """Look before each layer whether we were closed, since one pass can take many seconds."""
         hooks = [layer.register_forward_pre_hook(self._check_open) for layer in network.model.modules()]
         try:
@@ -71,83 +280,7 @@ class LocalBackend:
                 hook.remove()
 
 
-class _LoadedModel(HfModel):
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
-        renamed = "cache" in inspect.signature(self.model.forward).parameters  # During transformers 5.
-        self._cache_name = "cache" if renamed else "past_key_values"
-
-    def write(self, request: Request, settings: ModelSettings) -> Reply:
-        inputs = self._encode(self.chat(request.text, len(request.images)), request)
-        sampling = {"do_sample": True, "temperature": settings.temperature} if settings.temperature else {}
-        torch.manual_seed(request.seed)
-        output = self.model.generate(
-            **inputs, **{"do_sample": False, **sampling}, max_new_tokens=request.max_tokens
-        )
-        length = inputs["input_ids"].shape[1]
-        written = output[0, length:]
-        reasoning, answer = split_thinking(self.processor.decode(written, skip_special_tokens=True))
-        finish = "length" if len(written) >= request.max_tokens else "stop"
-        options = {
-            "max_tokens": request.max_tokens,
-            "temperature": settings.temperature or 0.0,
-            "seed": request.seed,
-        }
-        return Reply(
-            answer, reasoning, finish, prompt_tokens=length, reply_tokens=len(written), options=options
-        )
-
-    def choose(self, request: Request) -> Reply:
-        """The image and all the tokens that the choices share pass through the network once."""
-        texts = [self.chat(request.text, len(request.images), choice) for choice in request.choices]
-        endings = _endings([self.tokens(text) for text in texts])
-        inputs = _without_last(self._encode(texts[0], request), len(endings[0]))
-        shared = self.model(**inputs, use_cache=True, logits_to_keep=1)
-        scores = torch.tensor([self._log_likelihood(shared, part) for part in _differences(endings)])
-        best = int(scores.argmax())
-        return Reply(
-            request.choices[best],
-            finish_reason="stop",
-            prompt_tokens=inputs["input_ids"].shape[1],
-            reply_tokens=len(endings[best]),
-            probabilities=dict(zip(request.choices, scores.softmax(0).tolist(), strict=True)),
-        )
-
-    def _encode(self, text: str, request: Request) -> Any:
-        return self.encode([text], [request.images], request.upscale)
-
-    def _log_likelihood(self, shared: Any, ending: list[int]) -> float:
-        tokens = torch.tensor([ending], device=self.model.device)
-        logits = shared.logits[0, -1:]
-        if len(ending) > 1:
-            cache = {self._cache_name: copy.deepcopy(shared[self._cache_name])}  # A pass adds to its cache.
-            logits = torch.cat([logits, self.model(input_ids=tokens[:, :-1], **cache).logits[0]])
-        return float(logits.float().log_softmax(-1).gather(1, tokens.T).sum())
-
-
 @functools.cache
-def _load(name: str, revision: str = "") -> _LoadedModel:
+def _load(name: str, revision: str = "") -> HfModel:
     """An adapter that was trained further has another revision, and is loaded again."""
-    return _LoadedModel(name)
-
-
-def _endings(sequences: list[list[int]]) -> list[list[int]]:
-    """What is left of each sequence after the start that all share; at least one token."""
-    columns = list(zip(*sequences, strict=False))
-    shared = next((at for at, column in enumerate(columns) if len(set(column)) > 1), len(columns) - 1)
-    return [sequence[shared:] for sequence in sequences]
-
-
-def _differences(endings: list[list[int]]) -> list[list[int]]:
-    """Without the close that all share, or a small model's taste in punctuation would outweigh its choice."""
-    while len({ending[-1] for ending in endings}) == 1:
-        shorter = [ending[:-1] for ending in endings]
-        if any(one == other[: len(one)] for one, other in itertools.permutations(shorter, 2)):
-            break  # Only the close tells "1" from "10".
-        endings = shorter
-    return endings
-
-
-def _without_last(inputs: Any, tokens: int) -> dict[str, Any]:
-    shape = inputs["input_ids"].shape
-    return {name: value[:, :-tokens] if value.shape == shape else value for name, value in inputs.items()}
+    return HfModel(name)

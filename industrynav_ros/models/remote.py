@@ -132,7 +132,7 @@ class RemoteBackend:
         body, started = filled(options, self._endpoint.variables) | write_tools(request), clock.now()
         try:
             response = self._transport.post(model, messages, body)
-            reply = read_completion(response.status, response.headers, response.body)
+            reply = read_completion(response.status_code, response.headers, response.content)
         except RequestError as failure:
             self._reached = self._reached or failure.recovery is not Recovery.RETRY_IF_REACHED
             return failure
@@ -167,9 +167,8 @@ class RemoteBackend:
     def _give_up_if_hopeless(self, failure: RequestError, failures: int, row: ServedBy) -> None:
         spent = failures > self.settings.retries
         if failure.recovery is Recovery.RETRY_IF_ANSWERED and self._routing.pin(row):
-            failure = replace(
-                failure, fix=f"This row stays with its first provider, {row.provider}. {failure.fix}"
-            )
+            fix = f"This row stays with its first provider, {row.provider}. {failure.fix}"
+            failure = replace(failure, fix=fix)
         if self._is_fatal(failure.recovery, confirmed=spent or failures >= _TRIES_TO_CONFIRM):
             self._stop(failure)
         if (failure.retry_after or 0.0) > LONGEST_RETRY_AFTER:
@@ -191,30 +190,23 @@ class RemoteBackend:
     def _stop(self, failure: RequestError) -> NoReturn:
         """Refuse every later call. Requests in flight are paid for, so they may finish."""
         variable = self._endpoint.key_variable or "an environment variable that api_key_env names"
-        self._fatal_error = (
-            self._fatal_error or f"{self._describe(failure)} {failure.fix.replace('{variable}', variable)}"
-        )
+        fix = failure.fix.replace("{variable}", variable)
+        self._fatal_error = self._fatal_error or f"{self._describe(failure)} {fix}"
         self._throttle.close()
         raise InputError(self._fatal_error)
 
     def _describe(self, failure: RequestError) -> str:
         """Redacted. A fatal cause is our own text with names; others may quote a library."""
         secrets = self._endpoint.secrets
-        cause = (secrets.for_names() if failure.recovery is Recovery.STOP else secrets).quotable(
-            failure.cause
-        )
-        said = secrets.quotable(failure.said)
+        in_cause = secrets.for_names() if failure.recovery is Recovery.STOP else secrets
+        cause, said = in_cause.quotable(failure.cause), secrets.quotable(failure.said)
         return f"{self._name}: {cause}." + (f' It said: "{said}"' if said else "")
 
     def _warn_about(self, request: Request, reply: Reply) -> None:
         for adaptation in reply.adaptations:
             self._warn(adaptation, f"{self._name} refused an option. Going on with {adaptation}.")
-        is_uncounted = request.images and reply.answer and reply.prompt_tokens is None
-        if (
-            self._checks_counts
-            and is_uncounted
-            and not has_passed(self.settings.model, self.settings.base_url)
-        ):
+        is_uncounted = self._checks_counts and request.images and reply.answer and reply.prompt_tokens is None
+        if is_uncounted and not has_passed(self.settings.model, self.settings.base_url):
             self._warn("sight", f"{self._name} counts no tokens, so its sight is unchecked. {_TRY_DOCTOR}")
 
     def _warn(self, topic: str, message: str) -> None:

@@ -12,9 +12,8 @@ from industrynav_ros.models.errors import ClosedError, RequestError
 
 FIRST_BACKOFF = 0.25
 LONGEST_BACKOFF = 30.0
-_jitter = (
-    random.Random()
-)  # tenacity's own jitter would draw from the global stream, which a planner may seed.
+_jitter = random.Random()
+"""tenacity's own jitter would draw from the global stream, which a planner may seed."""
 
 
 def total_backoff(retries: int) -> float:

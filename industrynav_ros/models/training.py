@@ -4,7 +4,7 @@ import io
 import json
 import logging
 import re
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -18,13 +18,17 @@ from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.files import reading, write_atomically
 from industrynav_ros.core.json_files import require_format
-from industrynav_ros.models.hf_model import HfModel, first_line
+from industrynav_ros.core.terminal import report_progress
+from industrynav_ros.models.local import HfModel, first_line
 from industrynav_ros.models.model_files import CHECKPOINT, CONFIG, FORMAT, LOSSES, WEIGHTS
 from industrynav_ros.models.recipe import Example, Recipe
 
 _CLIP_NORM = 1.0
 LoadedExample = tuple[Example, tuple[Rgb, ...]]
 """An example with its images loaded."""
+
+_LOADERS = 4
+log = logging.getLogger(__name__)
 
 
 class Learner:
@@ -38,8 +42,8 @@ class Learner:
             self.network.model.to(torch.bfloat16 if torch.cuda.is_bf16_supported() else torch.float32)
         torch.manual_seed(recipe.seed)
         targets = _language_layers(self.network.model)
-        self.config = peft.LoraConfig(r=recipe.rank, lora_alpha=recipe.alpha, target_modules=targets)
-        self._model = peft.get_peft_model(self.network.model, self.config).eval()
+        self._config = peft.LoraConfig(r=recipe.rank, lora_alpha=recipe.alpha, target_modules=targets)
+        self._model = peft.get_peft_model(self.network.model, self._config).eval()
         self._trained = [weight for weight in self._model.parameters() if weight.requires_grad]
         self._optimizer = torch.optim.AdamW(self._trained, weight_decay=recipe.weight_decay)
 
@@ -64,13 +68,32 @@ class Learner:
         self._optimizer.param_groups[0]["lr"] = learning_rate
         self._optimizer.step()
 
-    def state(self) -> dict[str, Any]:
+    def save(self, out: Path, losses: list[float | None]) -> None:
+        """The checkpoint is one file, so a crash leaves the old one or the new. The rest follows from it."""
         weights = peft.get_peft_model_state_dict(self._model, save_embedding_layers=False)
-        return {"weights": weights, "optimizer": self._optimizer.state_dict()}
+        optimizer, stored = self._optimizer.state_dict(), io.BytesIO()
+        torch.save({"format": FORMAT, "losses": losses, "weights": weights, "optimizer": optimizer}, stored)
+        write_atomically(out / CHECKPOINT, stored.getvalue())
+        write_atomically(out / WEIGHTS, safetensors.torch.save(weights, {"format": "pt"}))
+        config = self._config.to_dict() | {"inference_mode": True}
+        write_atomically(out / CONFIG, json.dumps(config, indent=2, sort_keys=True, default=sorted) + "\n")
+        rows = (f"{step},{'' if loss is None else f'{loss:.5f}'}\n" for step, loss in enumerate(losses, 1))
+        write_atomically(out / LOSSES, "step,loss\n" + "".join(rows))
 
-    def restore(self, state: dict[str, Any]) -> None:
-        peft.set_peft_model_state_dict(self._model, state["weights"])
-        self._optimizer.load_state_dict(state["optimizer"])
+    def restore(self, path: Path) -> list[float | None]:
+        """Go back to a checkpoint, and give the loss of each step up to it."""
+        try:
+            with reading(path) as file:
+                state = torch.load(file, map_location="cpu", weights_only=True)
+            require_format(state, FORMAT, path)
+            peft.set_peft_model_state_dict(self._model, state["weights"])
+            self._optimizer.load_state_dict(state["optimizer"])
+            return [None if loss is None else float(loss) for loss in state["losses"]]
+        except InputError:
+            raise
+        except Exception as error:  # Pickle, zip and torch each have errors of their own.
+            cause = first_line(error)
+            raise InputError(f"Cannot resume from {path}: {cause} Choose another --out.") from None
 
     def _losses(self, batch: Sequence[LoadedExample]) -> Any:
         """One for each example. Logits are computed only where a token of an answer comes next."""
@@ -102,48 +125,10 @@ def _language_layers(model: Any) -> str:
     return rf"{re.escape(prefix)}\..*\.({'|'.join(sorted(kinds - {'lm_head'}))})"
 
 
-def save(out: Path, learner: Learner, losses: list[float | None]) -> None:
-    """The checkpoint is one file, so a crash leaves the old one or the new. The rest follows from it."""
-    state, stored = learner.state(), io.BytesIO()
-    torch.save({"format": FORMAT, "losses": losses, **state}, stored)
-    write_atomically(out / CHECKPOINT, stored.getvalue())
-    write_atomically(out / WEIGHTS, safetensors.torch.save(state["weights"], {"format": "pt"}))
-    config = learner.config.to_dict() | {"inference_mode": True}
-    write_atomically(out / CONFIG, json.dumps(config, indent=2, sort_keys=True, default=sorted) + "\n")
-    rows = (f"{step},{'' if loss is None else f'{loss:.5f}'}\n" for step, loss in enumerate(losses, 1))
-    write_atomically(out / LOSSES, "step,loss\n" + "".join(rows))
-
-
-def restore(out: Path, learner: Learner) -> list[float | None]:
-    """The loss of each step done so far."""
-    if not (path := out / CHECKPOINT).exists():
-        return []
-    try:
-        with reading(path) as file:
-            state = torch.load(file, map_location="cpu", weights_only=True)
-        require_format(state, FORMAT, path)
-        learner.restore(state)
-        return [None if loss is None else float(loss) for loss in state["losses"]]
-    except InputError:
-        raise
-    except Exception as error:  # Pickle, zip and torch each have errors of their own.
-        raise InputError(f"Cannot resume from {path}: {first_line(error)} Choose another --out.") from None
-
-
-_LOADERS = 4
-log = logging.getLogger(__name__)
-
-
-def train(
-    examples: Sequence[Example],
-    recipe: Recipe,
-    upscale: bool,
-    out: Path,
-    on_step: Callable[[int, float], None],
-) -> list[float | None]:
+def train(examples: Sequence[Example], recipe: Recipe, upscale: bool, out: Path) -> list[float | None]:
     """Go on from the checkpoint in `out`, if any. Gives each step's loss; None if nothing was readable."""
     learner = Learner(recipe, upscale)
-    losses = restore(out, learner)
+    losses = learner.restore(out / CHECKPOINT) if (out / CHECKPOINT).exists() else []
     device = "a GPU" if learner.network.on_gpu else "the CPU"
     log.info("Training on %s with %d examples, from step %d.", device, len(examples), len(losses))
     with closing(_batches(examples, recipe, len(losses))) as batches:
@@ -151,18 +136,18 @@ def train(
             try:
                 loss = learner.measure(batch) if (batch := next(batches)) else None
             except KeyboardInterrupt:  # Only here are the weights sure to be those of a whole step.
-                save(out, learner, losses)
+                learner.save(out, losses)
                 raise
             losses.append(loss)
             if loss is not None:
                 learner.update(recipe.rate_at(step))
             if len(losses) % recipe.checkpoint_every == 0 and len(losses) < recipe.steps:
-                save(out, learner, losses)
+                learner.save(out, losses)
             if loss is not None:
-                on_step(len(losses), loss)
+                report_progress(len(losses), recipe.steps, f"steps, loss {loss:.3f}")
     if all(loss is None for loss in losses):
         raise InputError("No example could be read, so nothing was trained.")
-    save(out, learner, losses)
+    learner.save(out, losses)
     return losses
 
 

@@ -8,9 +8,7 @@ import ssl
 import threading
 import time
 import zlib
-from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 import openai
@@ -58,13 +56,6 @@ _SENT_HEADERS = {
 }
 
 
-@dataclass(frozen=True)
-class Response:
-    status: int
-    headers: Mapping[str, str]
-    body: bytes
-
-
 class Transport:
     """Requests run on an event loop of their own, because a blocking socket cannot be given a deadline."""
 
@@ -83,8 +74,8 @@ class Transport:
         for name in _LIBRARY_LOGS:
             logging.getLogger(name).addFilter(self._secrets)
 
-    def post(self, model: str, messages: list[Any], options: dict[str, Any]) -> Response:
-        """The service's response, whatever its status. Raise RequestError if none came whole."""
+    def post(self, model: str, messages: list[Any], options: dict[str, Any]) -> Any:
+        """The HTTP library's response, whatever its status. Raise RequestError if none came whole."""
         with self._lock:
             if self._closed:
                 raise ClosedError
@@ -123,22 +114,21 @@ class Transport:
         finally:
             task.cancel()
 
-    async def _post(self, model: str, messages: list[Any], options: dict[str, Any]) -> Response:
+    async def _post(self, model: str, messages: list[Any], options: dict[str, Any]) -> Any:
         call = self._completions.create(model=model, messages=messages, extra_body=options)
         try:
-            response = (await self._with_deadline(call)).http_response
+            return (await self._with_deadline(call)).http_response
         except openai.APIStatusError as error:
-            response = error.response
+            return error.response
         except asyncio.TimeoutError:
             cause = f"no whole reply within the timeout of {self._timeout:g} s"
-            raise RequestError(
-                Recovery.RETRY, cause, "If the model is slow, raise `timeout`.", overload=True
-            ) from None
-        except Exception as error:
-            if not _is_from_network(error):
+            fix = "If the model is slow, raise `timeout`."
+            raise RequestError(Recovery.RETRY, cause, fix, overload=True) from None
+        except Exception as error:  # Not every version of the SDK wraps every error of the network.
+            is_of_library = type(error).__module__.startswith(("openai", "httpx", "httpcore", "anyio"))
+            if not (is_of_library or isinstance(error, RequestError | OSError)):
                 raise
             raise _connection_error(error) from None
-        return Response(response.status_code, response.headers, response.content)
 
     async def _cancel_all(self) -> None:
         while running := asyncio.all_tasks() - {asyncio.current_task()}:
@@ -223,14 +213,6 @@ def _require_small(body: bytes | bytearray, limit: int) -> None:
         raise RequestError(Recovery.RETRY, f"a reply larger than the limit of {limit >> 20} MB")
 
 
-def _is_from_network(error: Exception) -> bool:
-    """Not every version of the SDK wraps every such error."""
-    library = type(error).__module__
-    return isinstance(error, RequestError | OSError) or library.startswith(
-        ("openai", "httpx", "httpcore", "anyio")
-    )
-
-
 def _connection_error(error: BaseException) -> RequestError:
     cause = (error.__cause__ or error) if isinstance(error, openai.APIConnectionError) else error
     if isinstance(cause, RequestError):
@@ -240,7 +222,6 @@ def _connection_error(error: BaseException) -> RequestError:
         fix = "Start the server, or correct base_url."
         if "CERTIFICATE_VERIFY_FAILED" in str(cause):
             fix = "Check base_url and the certificate. Name one of your own in SSL_CERT_FILE."
-        return RequestError(
-            Recovery.RETRY_IF_REACHED, f"cannot connect ({str(cause) or 'timed out'})", fix, bill=FREE
-        )
+        told = f"cannot connect ({str(cause) or 'timed out'})"
+        return RequestError(Recovery.RETRY_IF_REACHED, told, fix, bill=FREE)
     return RequestError(Recovery.RETRY, f"the connection broke ({str(cause) or kind})")

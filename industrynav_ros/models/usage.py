@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -73,9 +73,8 @@ def _prompt_tokens(usage: object) -> int | None:
 def _reply_tokens(usage: object, prompt: int | None) -> int | None:
     """Some services count thinking inside `completion_tokens` and some outside. The total tells which."""
     written = _count(usage, "completion_tokens") or _count(usage, "output_tokens") or 0
-    thought = _count(usage, "completion_tokens_details", "reasoning_tokens") or _count(
-        usage, "reasoning_tokens"
-    )
+    detailed = _count(usage, "completion_tokens_details", "reasoning_tokens")
+    thought = detailed or _count(usage, "reasoning_tokens")
     if thought and thought > written:
         written += thought
     total = _count(usage, "total_tokens")
@@ -113,17 +112,14 @@ class Usage:
     @classmethod
     def total(cls, parts: Iterable["Usage"]) -> "Usage":
         parts = list(parts)
-        prompt = _known_sum([part.prompt_tokens for part in parts])
-        reply = _known_sum([part.reply_tokens for part in parts])
         return cls(
             calls=sum(part.calls for part in parts),
             latency=math.fsum(part.latency for part in parts),
-            prompt_tokens=None if prompt is None else int(prompt),
-            reply_tokens=None if reply is None else int(reply),
-            cost=_known_sum([part.cost for part in parts]),
+            prompt_tokens=_if_all_known(sum, [part.prompt_tokens for part in parts]),
+            reply_tokens=_if_all_known(sum, [part.reply_tokens for part in parts]),
+            cost=_if_all_known(math.fsum, [part.cost for part in parts]),
         )
 
 
-def _known_sum(values: Sequence[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return math.fsum(known) if len(known) == len(values) else None
+def _if_all_known(add_up: Callable[[Any], Any], values: Sequence[float | None]) -> Any:
+    return None if None in values else add_up(values)

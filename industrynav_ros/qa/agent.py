@@ -5,20 +5,19 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from industrynav_ros.core.json_files import is_storable
+from industrynav_ros.core.errors import InputError, unknown
+from industrynav_ros.core.json_files import is_storable, parse_json
 from industrynav_ros.models.backend import MAX_CALLS, Message, Reply
 from industrynav_ros.models.client import Model
 from industrynav_ros.models.connect import chooses_by_likelihood
-from industrynav_ros.qa import tools
 from industrynav_ros.qa.answers import Prediction
-from industrynav_ros.qa.extraction import extract
 from industrynav_ros.qa.geometry.scene import FrameGeometry
 from industrynav_ros.qa.geometry.solver import scene_of
 from industrynav_ros.qa.pictures import Pictures
-from industrynav_ros.qa.prompts import CONVENTIONS, MARKER, numbered
-from industrynav_ros.qa.records import Record
+from industrynav_ros.qa.records import MAX_MASKS, Record
 from industrynav_ros.qa.settings import SolverSettings
-from industrynav_ros.qa.vlm import SHOWN_CHARACTERS
+from industrynav_ros.qa.values import normalise
+from industrynav_ros.qa.vlm import CONVENTIONS, MARKER, SHOWN_CHARACTERS, extract, numbered
 
 _TASK = (
     "Answer a question about numbered regions of a warehouse photograph. You cannot see it, so measure with "
@@ -30,6 +29,30 @@ _FINISH = f'When you know the answer, call no tool and write "{MARKER} X", where
 _LAST = "No more tools can be called. Answer now."
 _TEXT_CALL = re.compile(r'\{\s*"(?:name|arguments|parameters)"')
 _READ_CHARACTERS = 20_000
+
+_ONE = {"type": "integer", "description": "A region's number."}
+_MANY = {"type": "array", "items": {"type": "integer"}, "description": "Region numbers."}
+_AMONG = {"reference": _ONE, "regions": _MANY}
+_TOOLS: dict[str, tuple[str, dict[str, Any]]] = {
+    "side": ("Whether region a is left or right of region b.", {"a": _ONE, "b": _ONE}),
+    "leftmost": ("The leftmost of the regions.", {"regions": _MANY}),
+    "rightmost": ("The rightmost of the regions.", {"regions": _MANY}),
+    "distance": ("Metres between regions a and b.", {"a": _ONE, "b": _ONE}),
+    "camera_distance": ("Metres from the camera to a region.", {"region": _ONE}),
+    "nearest": ("The one of the regions that is nearest to a reference.", _AMONG),
+    "farthest": ("The one of the regions that is farthest from it.", _AMONG),
+    "inside": ("Those of the regions that lie in a buffer zone.", {"buffer": _ONE, "regions": _MANY}),
+    "empty": ("The transporters that carry none of the pallets.", {"transporters": _MANY, "pallets": _MANY}),
+}
+"""Methods of `FrameGeometry`, each with its description and its parameters in order."""
+DECLARATIONS: tuple[Message, ...] = tuple(
+    {
+        "name": name,
+        "description": description,
+        "parameters": {"type": "object", "properties": parameters, "required": list(parameters)},
+    }
+    for name, (description, parameters) in _TOOLS.items()
+)
 
 
 def answer_with_tools(
@@ -65,7 +88,7 @@ class _Talk:
     def __init__(self, model: Model, scene: FrameGeometry, question: str, native: bool) -> None:
         self.steps: list[str] = []
         self._model, self._scene, self._native = model, scene, native
-        how = [] if native else [f"Tools:\n{tools.described()}\n{_IN_TEXT}"]
+        how = [] if native else [_tools_in_text()]
         self._opening = "\n\n".join([_TASK, *how, _FINISH, f"Question: {question}"])
         self._turns: list[Message] = []
 
@@ -76,7 +99,7 @@ class _Talk:
 
     def ask(self) -> Reply:
         if self._native:
-            return self._model.converse(self._opening, tools.DECLARATIONS, self._turns)
+            return self._model.converse(self._opening, DECLARATIONS, self._turns)
         past = (
             f"You wrote: {turn['content']}" if turn["role"] == "assistant" else turn["content"]
             for turn in self._turns
@@ -102,14 +125,14 @@ class _Talk:
         return bool(written)
 
     def _run(self, name: str, given: object) -> str:
-        result = tools.call(self._scene, name, tools.read_arguments(given))
+        result = call_tool(self._scene, name, given)
         self.steps.append(f"{name:.64}({given!s:.200}) gave {result}")
         return result
 
 
 def _valid(call: Message) -> Message:
     """Services refuse a history in which arguments are no JSON object, even if their model wrote them."""
-    if tools.read_arguments(call["function"]["arguments"]) is not None:
+    if _read_arguments(call["function"]["arguments"]) is not None:
         return call
     return call | {"function": call["function"] | {"arguments": "{}"}}
 
@@ -123,3 +146,49 @@ def _calls_in(text: str) -> list[tuple[str, Any]]:
             if isinstance(name := found.get("name"), str) and name.isascii() and is_storable(found):
                 calls.append((name, found.get("arguments", found.get("parameters"))))
     return calls
+
+
+def _tools_in_text() -> str:
+    lines = []
+    for tool, (description, parameters) in _TOOLS.items():
+        typed = [f"{name}: {'[int]' if kind is _MANY else 'int'}" for name, kind in parameters.items()]
+        lines.append(f"{tool}({', '.join(typed)}): {description}")
+    return "\n".join(["Tools:", *lines, _IN_TEXT])
+
+
+def _read_arguments(text: object) -> dict[str, Any] | None:
+    try:
+        arguments = parse_json(text, "arguments") if isinstance(text, str) else text
+    except InputError:
+        return None
+    return arguments if isinstance(arguments, dict) else None
+
+
+def call_tool(scene: FrameGeometry, tool: str, given: object) -> str:
+    """The result as JSON, or an error from which the model can learn."""
+    try:
+        if tool not in _TOOLS:
+            raise InputError(unknown("tool", tool[:64], _TOOLS))
+        parameters, arguments = _TOOLS[tool][1], _read_arguments(given)
+        if arguments is None or arguments.keys() != parameters.keys():
+            raise InputError(f"The arguments must be a JSON object with the keys {', '.join(parameters)}.")
+        readers = {name: _numbers if kind is _MANY else _number for name, kind in parameters.items()}
+        values = [read(arguments[name], name, len(scene.kinds)) for name, read in readers.items()]
+        result = getattr(scene, tool)(*values)
+    except InputError as error:
+        return f"Error: {error}"
+    return json.dumps(round(result, 2) if isinstance(result, float) else result)
+
+
+def _numbers(given: object, name: str, regions: int) -> list[int]:
+    if not isinstance(given, list) or len(given) > MAX_MASKS:
+        raise InputError(f"'{name}' must be a list of at most {MAX_MASKS} region numbers.")
+    return list(dict.fromkeys(_number(item, name, regions) for item in given))
+
+
+def _number(given: object, name: str, regions: int) -> int:
+    """Small models write "3" and "Region 3" too."""
+    number = normalise(given, "mcq")
+    if number is None or not 0 <= int(number) < regions:
+        raise InputError(f"'{name}' takes region numbers from 0 to {regions - 1}.")
+    return int(number)

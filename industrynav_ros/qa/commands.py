@@ -12,7 +12,6 @@ from industrynav_ros.core.files import user_path
 from industrynav_ros.core.outputs import locked
 from industrynav_ros.core.schema import validate
 from industrynav_ros.core.settings_files import load_as
-from industrynav_ros.core.terminal import report_progress
 from industrynav_ros.harness.costs import price
 from industrynav_ros.harness.engines import require_engine
 from industrynav_ros.harness.exports import exporter
@@ -61,14 +60,7 @@ def generate_questions(
 
     asked = {"train": train, "val": val, "test": test}
     numbers = {split: number for split, number in asked.items() if number is not None} or _USUAL_SPLITS
-    done = 0
-
-    def advance(more: int) -> None:
-        nonlocal done
-        done += more
-        report_progress(done, sum(numbers.values()), "questions")
-
-    return generate_dataset(user_path(out), numbers, seed, width, advance)
+    return generate_dataset(user_path(out), numbers, seed, width)
 
 
 def answer_questions(
@@ -139,7 +131,7 @@ def score_answers(
 
         _require_apart([user_path(report)], [truth, *(row.file for row in rows)])
         write_qa_report(truth, rows, user_path(report), _pictures(truth, pictures))
-    scores = [row.score() for row in rows]
+    scores = [replace(row.official, label=row.label, intervals=row.intervals) for row in rows]
     return replace(scores[0], rows=tuple(scores)) if len(rows) > 1 else scores[0]
 
 
@@ -150,12 +142,10 @@ def export_scores(labels: str | Path, predictions: str | Path, kind: str) -> str
 def _scored(labels: Path, predictions: Path) -> list[scoring.AnswersRow]:
     """By rank."""
     files = {file.parent.name: file for file in sorted(predictions.glob(f"*/{_OF_A_ROW}"))}
-    answers = {
-        name: (file, read_predictions(file))
-        for name, file in (files or {predictions.name: predictions}).items()
-    }
+    files = files or {predictions.name: predictions}
+    answers = {name: read_predictions(file) for name, file in files.items()}
     truth = list(scoring.read_labels(labels))
-    return ranked([scoring.score_row(name, file, truth, given) for name, (file, given) in answers.items()])
+    return ranked([scoring.score_row(name, file, truth, answers[name]) for name, file in files.items()])
 
 
 def _spent_by_others(folder: Path, listed: Collection[Submission]) -> float:
@@ -178,11 +168,8 @@ def finetune(
     with locked(folder / ".lock", folder):
         from industrynav_ros.models.training import train  # It brings torch.
 
-        def show(step: int, loss: float) -> None:
-            report_progress(step, training.steps, f"steps, loss {loss:.3f}")
-
         write_note(folder, training, examples)
-        losses = train(examples, training, training.upscale, folder, show)
+        losses = train(examples, training, training.upscale, folder)
     recent = [loss for loss in losses if loss is not None][-_RECENT_STEPS:]
     return Tuned(f"{LOCAL_PREFIX}{folder}", len(examples), len(losses), fmean(recent))
 
@@ -193,9 +180,8 @@ def _training(settings: dict[str, Any]) -> Training:
     name = training.model.removeprefix(LOCAL_PREFIX)
     if base_of(name):
         raise InputError(f"{name} is an adapter. To train it further, give it as --out, with more --steps.")
-    return training.model_copy(
-        update={"model": str(path.resolve()) if (path := user_path(name)).is_dir() else name}
-    )
+    path = user_path(name)
+    return training.model_copy(update={"model": str(path.resolve()) if path.is_dir() else name})
 
 
 def _pictures(questions: Path, folder: str | Path | None) -> Pictures:

@@ -75,9 +75,9 @@ class Mask:
     def from_data(cls, data: object) -> "Mask":
         """From `{"size": [height, width], "counts": ...}`, compressed or as a list of runs."""
         size, counts = (data.get("size"), data.get("counts")) if isinstance(data, dict) else (None, None)
-        if not isinstance(size, list) or len(size) != 2 or not all(map(_is_whole, size)):
+        if not isinstance(size, list) or len(sides := _whole_numbers(size)) != 2:
             raise InputError("it needs a 'size' of [height, width]")
-        height, width = map(_whole, size)
+        height, width = sides
         if not isinstance(counts, str | list):
             raise InputError("it needs 'counts', as COCO run lengths")
         if len(counts) > MAX_COUNTS:
@@ -128,12 +128,10 @@ def _spans(counts: str, pixels: int) -> NDArray[np.int64]:
     return spans
 
 
-def _is_whole(number: object) -> bool:
-    return isinstance(number, int | float | str) and bool(_WHOLE.fullmatch(str(number)))
-
-
-def _whole(number: float | str) -> int:
-    return int(float(number))
+def _whole_numbers(items: list[Any]) -> list[int]:
+    """None at all, if one of them is no whole number."""
+    are_whole = all(isinstance(item, int | float | str) and _WHOLE.fullmatch(str(item)) for item in items)
+    return [int(float(item)) for item in items] if are_whole else []
 
 
 def _check_size(height: int, width: int) -> None:
@@ -143,9 +141,9 @@ def _check_size(height: int, width: int) -> None:
 
 def _compress(runs: list[Any], height: int, width: int) -> str:
     _check_size(height, width)
-    if not all(map(_is_whole, runs)) or sum(map(_whole, runs)) != height * width:
+    if sum(numbers := _whole_numbers(runs)) != height * width:
         raise _wrong_sum(height * width)
-    return encode(np.array([*map(_whole, runs)], np.int64))
+    return encode(np.array(numbers, np.int64))
 
 
 def _wrong_sum(pixels: int) -> InputError:

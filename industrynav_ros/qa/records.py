@@ -8,7 +8,7 @@ from typing import Any
 
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.schema import plain
-from industrynav_ros.core.text import encodable
+from industrynav_ros.core.text import encodable, one_line
 from industrynav_ros.qa.json_arrays import read_array, writing_array
 from industrynav_ros.qa.masks import Mask
 from industrynav_ros.qa.values import CATEGORIES, Category, Value, normalise
@@ -41,6 +41,9 @@ class BadRecord:
     id: str
     reason: str
 
+    def __str__(self) -> str:
+        return one_line(f"Record {self.id}: {self.reason}")
+
 
 class _Number(str):
     """An id that its file gave as a number."""
@@ -60,14 +63,10 @@ def read_records(path: Path) -> Iterator[Record | BadRecord]:
         yield record
 
 
-def write_records(path: Path, records: Iterable[Record]) -> int:
-    """Write them as they come, and return how many there were."""
-    count = 0
+def write_records(path: Path, records: Iterable[Record]) -> None:
     with writing_array(path) as add:
         for record in records:
             add(_to_data(record))
-            count += 1
-    return count
 
 
 def read_named(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -124,9 +123,8 @@ def _text(value: object) -> str:
 
 def _turn(data: dict[str, Any], speaker: str) -> str:
     turns = map(_fields, data["conversations"]) if isinstance(data.get("conversations"), list) else ()
-    return next(
-        (_text(turn.get("value")) for turn in turns if _text(turn.get("from")).lower() == speaker), ""
-    )
+    spoken = (turn for turn in turns if _text(turn.get("from")).lower() == speaker)
+    return _text(next(spoken, {}).get("value"))
 
 
 def _question(data: dict[str, Any]) -> str:
@@ -141,19 +139,17 @@ def _question(data: dict[str, Any]) -> str:
 def _masks(items: object) -> tuple[Mask, ...]:
     if not isinstance(items, list) or len(items) > MAX_MASKS:
         raise InputError(f"Its 'rle' must be a list of at most {MAX_MASKS} masks.")
-    masks = tuple(_mask(number, item) for number, item in enumerate(items))
+    masks = []
+    for number, item in enumerate(items):
+        try:
+            masks.append(Mask.from_data(item))
+        except InputError as error:
+            raise InputError(f"Mask {number} is broken: {error}.") from None
     if len({(mask.height, mask.width) for mask in masks}) > 1:
         raise InputError("Its masks differ in size, so they are not of one frame.")
     if sum(mask.height * mask.width for mask in masks) > MAX_MASK_PIXELS:
         raise InputError(f"Its masks together are past the limit of {MAX_MASK_PIXELS:,} pixels.")
-    return masks
-
-
-def _mask(number: int, item: object) -> Mask:
-    try:
-        return Mask.from_data(item)
-    except InputError as error:
-        raise InputError(f"Mask {number} is broken: {error}.") from None
+    return tuple(masks)
 
 
 def _to_data(record: Record) -> dict[str, Any]:

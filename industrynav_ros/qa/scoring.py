@@ -4,7 +4,8 @@ import logging
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -18,7 +19,9 @@ from industrynav_ros.qa.values import CATEGORIES, Category, Value, normalise
 
 _SIDE = re.compile(r"[lr]|(?:left|right)(?: side|[ -]hand)")
 _MOST_NAMED = 5
-_POOLS = {"count": "quant", "distance": "quant", "left_right": "qual", "mcq": "qual"}
+"""Of the answers that are there but say nothing, such as "2,5"."""
+_POOLS: dict[str, tuple[Category, ...]] = {category: (category,) for category in CATEGORIES}
+_POOLS |= {"quant": ("count", "distance"), "qual": ("left_right", "mcq"), "overall": CATEGORIES}
 _TITLES = {
     "S1": "Mean of the categories",
     "count": "Counts",
@@ -91,9 +94,6 @@ class AnswersRow(RowResults[ScoredCase]):
     answers: Mapping[str, Value | None]
     official: Score
 
-    def score(self) -> Score:
-        return replace(self.official, label=self.label, intervals=self.intervals)
-
 
 def read_labels(path: Path) -> Iterator[Label]:
     """From whole records or bare labels. Masks are not looked at, so a broken one changes no score."""
@@ -133,23 +133,14 @@ def score(labels: Iterable[Label], predictions: Mapping[str, Value | None]) -> S
         pairs[label.category].append((label.answer, as_scored(predictions.get(label.id), label.category)))
         matched += label.id in predictions
     questions = {category: len(pairs[category]) for category in CATEGORIES}
-    correct = {
-        category: sum(is_right(category, *pair) for pair in pairs[category]) for category in CATEGORIES
-    }
-
-    def accuracy(*pooled: Category) -> float | None:
-        asked = sum(questions[category] for category in pooled)
-        return sum(correct[category] for category in pooled) / asked * 100 if asked else None
-
+    correct = {kind: sum(is_right(kind, *pair) for pair in pairs[kind]) for kind in CATEGORIES}
+    accuracies: dict[str, Any] = dict.fromkeys(_POOLS)
+    for name, pooled in _POOLS.items():
+        if asked := sum(questions[category] for category in pooled):
+            accuracies[name] = sum(correct[category] for category in pooled) / asked * 100
     return Score(
-        S1=_mean([share for share in map(accuracy, CATEGORIES) if share is not None]),
-        count=accuracy("count"),
-        distance=accuracy("distance"),
-        left_right=accuracy("left_right"),
-        mcq=accuracy("mcq"),
-        quant=accuracy("count", "distance"),
-        qual=accuracy("left_right", "mcq"),
-        overall=accuracy(*CATEGORIES),
+        S1=_mean([accuracies[category] for category in CATEGORIES if questions[category]]),
+        **accuracies,
         questions=questions,
         correct=correct,
         errors={"count": _errors(pairs["count"]), "distance": _errors(pairs["distance"])},
@@ -162,16 +153,23 @@ def score_row(
     name: str, file: Path, labels: Sequence[Label], answers: Mapping[str, Value | None]
 ) -> AnswersRow:
     """Questions on one frame are alike, so intervals resample frames, where the labels name them."""
-    official = score(_noting_unreadable(labels, answers), answers)
+    official = score(labels, answers)
     present = [category for category in CATEGORIES if official.questions[category]]
-    results = []
-    for label in labels:
-        right = 100.0 * is_right(label.category, label.answer, answers.get(label.id))
+    outcomes = {}  # Shared, since the labels may be millions.
+    for category, points in product(present, (0.0, 100.0)):
         # S1 is no mean over questions. These values have it as their mean, and have its variance.
-        weight = len(labels) / len(present) / official.questions[label.category]
-        part_in_s1 = (official.S1 or 0.0) + weight * (right - getattr(official, label.category))
-        scores = {"S1": part_in_s1, label.category: right, _POOLS[label.category]: right, "overall": right}
+        weight = len(labels) / len(present) / official.questions[category]
+        part_in_s1 = (official.S1 or 0.0) + weight * (points - getattr(official, category))
+        pools = {pool: points for pool, pooled in _POOLS.items() if category in pooled}
+        outcomes[category, points > 0] = {"S1": part_in_s1, **pools}
+    results, unreadable = [], 0
+    for label in labels:
+        given = answers.get(label.id)
+        scores = outcomes[label.category, is_right(label.category, label.answer, given)]
         results.append(ScoredCase(id=label.id, scores=scores, task=label.image))
+        if unreadable < _MOST_NAMED and given is not None and as_scored(given, label.category) is None:
+            unreadable += 1
+            log.warning("Record %.60r: %.60r is no answer to a %s question.", label.id, given, label.category)
     return AnswersRow(
         scoring=SCORING,
         label=name,
@@ -182,17 +180,6 @@ def score_row(
         answers=answers,
         official=official,
     )
-
-
-def _noting_unreadable(labels: Iterable[Label], predictions: Mapping[str, Value | None]) -> Iterator[Label]:
-    """The same labels. The first few answers that are there but say nothing, such as "2,5", are named."""
-    named = 0
-    for label in labels:
-        given = predictions.get(label.id)
-        if named < _MOST_NAMED and given is not None and as_scored(given, label.category) is None:
-            named += 1
-            log.warning("Record %.60r: %.60r is no answer to a %s question.", label.id, given, label.category)
-        yield label
 
 
 def _label(data: dict[str, Any], seen: set[str]) -> Label:

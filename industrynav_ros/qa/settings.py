@@ -6,13 +6,22 @@ from pydantic import Field
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import user_path
-from industrynav_ros.core.schema import validate
+from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.harness.run_folder import MAX_ROWS
 from industrynav_ros.harness.settings import RowEntry, RunSettings, check_rows, row_settings
 from industrynav_ros.models.connect import LOCAL_PREFIX
 from industrynav_ros.models.model_files import NOTE, read_note
 from industrynav_ros.models.settings import ModelSettings
-from industrynav_ros.qa.prompts import Prompting
+
+
+class Prompting(Schema):
+    """How a question is put. An adapter remembers these."""
+
+    boxes: bool = Field(True, description="Whether each region's box is in the prompt.")
+    depth: bool = Field(True, description="Whether depth is sent as a second image.")
+    image_size: int = Field(384, ge=16, le=4096, description="The side of both images, in pixels.")
+    upscale: bool = Field(True, description="Whether a local model may enlarge them to its own input size.")
+    instructions: bool = Field(True, description="Whether the prompt explains what training would teach.")
 
 
 class SolverSettings(Prompting, ModelSettings):

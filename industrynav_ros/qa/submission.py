@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 from industrynav_ros.core.errors import IndustryNavError, InputError
-from industrynav_ros.core.text import one_line
 from industrynav_ros.harness.campaign import CaseEnding, Note
 from industrynav_ros.harness.costs import Ledger, first_source
 from industrynav_ros.harness.journal import JournalFile
@@ -22,6 +21,7 @@ from industrynav_ros.models.journal import Line, read_reply
 from industrynav_ros.models.settings import ModelSettings
 from industrynav_ros.models.token_check import UNCHECKED, has_passed, is_unchecked
 from industrynav_ros.qa.answers import Prediction, calls_path, writing_predictions
+from industrynav_ros.qa.records import BadRecord
 
 log = logging.getLogger(__name__)
 
@@ -135,7 +135,7 @@ class Submission:
             return entry.answer
         if entry.ending.reason == "bad":
             tally.bad += 1
-            log.warning("%s", one_line(f"Record {entry.name}: {message}"))
+            log.warning("%s", BadRecord(entry.name, message))
             return Prediction(None, (message,), review=True)
         tally.waiting += 1
         return Prediction(None, (f"No reply: {message}",), review=True)

@@ -16,8 +16,9 @@ from industrynav_ros.core.schema import to_data
 from industrynav_ros.models.model_files import CHECKPOINT, CONFIG, FORMAT, LOSSES, NOTE, WEIGHTS, read_note
 from industrynav_ros.models.recipe import MAY_CHANGE, Example, Recipe
 from industrynav_ros.qa.pictures import Pictures
-from industrynav_ros.qa.prompts import Prompting, images_for, prompt_for, target_for
 from industrynav_ros.qa.records import BadRecord, Record, read_records
+from industrynav_ros.qa.settings import Prompting
+from industrynav_ros.qa.vlm import images_for, prompt_for, target_for
 
 log = logging.getLogger(__name__)
 

@@ -12,8 +12,14 @@ from industrynav_ros.models.backend import Backend
 from industrynav_ros.models.connect import connect
 from industrynav_ros.models.settings import ModelSettings
 from industrynav_ros.qa.answers import Prediction
-from industrynav_ros.qa.live import MAX_QUESTION, LiveView, Question, answer_by_model, read_question
-from industrynav_ros.qa.live_geometry import answer_by_geometry
+from industrynav_ros.qa.live import (
+    MAX_QUESTION,
+    LiveView,
+    Question,
+    answer_by_geometry,
+    answer_by_model,
+    read_question,
+)
 from industrynav_ros.qa.topics import ANSWER, IMAGE, QUESTION, REGIONS
 from industrynav_ros.robot.drivers import Drivers
 from industrynav_ros.ros.drivers.sensors import Sensors

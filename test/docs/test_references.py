@@ -22,8 +22,7 @@ from industrynav_ros.models.settings import ModelSettings
 from industrynav_ros.navigation.agent import Agent
 from industrynav_ros.navigation.metrics import METRICS
 from industrynav_ros.navigation.settings import Settings
-from industrynav_ros.qa.prompts import Prompting
-from industrynav_ros.qa.settings import QaSettings
+from industrynav_ros.qa.settings import Prompting, QaSettings
 from industrynav_ros.qa.training import Training
 from industrynav_ros.robot.drivers import load_drivers
 from industrynav_ros.robot.realtime import vehicle_topics

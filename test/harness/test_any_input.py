@@ -16,16 +16,16 @@ from industrynav_ros.core.camera import Intrinsics, Mount
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.schema import validate
 from industrynav_ros.models.backend import Reply
-from industrynav_ros.qa import tools
+from industrynav_ros.qa.agent import DECLARATIONS, call_tool
 from industrynav_ros.qa.answers import read_predictions
-from industrynav_ros.qa.extraction import extract
 from industrynav_ros.qa.geometry.scene import FrameGeometry
 from industrynav_ros.qa.geometry.solver import solve_record
 from industrynav_ros.qa.json_arrays import read_array
-from industrynav_ros.qa.live_geometry import answer_by_geometry
+from industrynav_ros.qa.live import answer_by_geometry
 from industrynav_ros.qa.pictures import Pictures
 from industrynav_ros.qa.records import BadRecord, read_records
 from industrynav_ros.qa.scoring import read_labels, score
+from industrynav_ros.qa.vlm import extract
 from support.blocks import INTRINSICS, MOUNT, THREE, depth_of
 from support.fuzzing import may_refuse
 from support.small_questions import block
@@ -140,13 +140,13 @@ def test_any_reply_gives_a_value_or_a_flag(reply, cut):
         assert is_right(Turn(ask="?", references="-", answer=3, category=category), reply) in (True, False)
 
 
-@given(st.sampled_from(tools.DECLARATIONS), st.data())
+@given(st.sampled_from(DECLARATIONS), st.data())
 def test_any_call_of_a_tool_gives_json_or_an_error(tool, data):
     region = st.integers(0, 2) | LEAVES
     values = {"integer": region | VALUES, "array": st.lists(region, max_size=4) | VALUES}
     given = {key: data.draw(values[kind["type"]]) for key, kind in tool["parameters"]["properties"].items()}
     scene = FrameGeometry(MASKS, ("pallet", "transporter", "buffer"))
-    result = tools.call(scene, tool["name"], tools.read_arguments(json.dumps(given)))
+    result = call_tool(scene, tool["name"], json.dumps(given))
     assert result.startswith("Error: ") or json.dumps(json.loads(result), allow_nan=False) == result
 
 

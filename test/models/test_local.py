@@ -85,7 +85,7 @@ def test_the_real_model_writes_text_until_it_is_closed(models):
 
 @needs_extra
 def test_a_model_on_disk_loads_without_the_network(monkeypatch):
-    network = importlib.import_module("industrynav_ros.models.hf_model").HfModel
+    network = importlib.import_module("industrynav_ros.models.local").HfModel
     network(NAME)
 
     def refuse(*_):

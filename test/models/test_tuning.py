@@ -71,7 +71,7 @@ def test_each_epoch_shows_every_example_once_and_the_rate_rises_and_falls():
 def test_the_loss_is_the_librarys_own_on_the_answer_alone_with_or_without_padding(
     tiny, questions, micro_batch
 ):
-    from industrynav_ros.models.hf_model import HfModel
+    from industrynav_ros.models.local import HfModel
     from industrynav_ros.models.training import Learner
 
     training = Training(model=tiny, micro_batch=micro_batch, **SMALL)

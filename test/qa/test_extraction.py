@@ -1,8 +1,8 @@
 import pytest
 
-from industrynav_ros.qa.extraction import extract
 from industrynav_ros.qa.records import read_records
 from industrynav_ros.qa.scoring import is_right
+from industrynav_ros.qa.vlm import extract
 
 SHORT = "In short, the normalized answer is"
 

@@ -4,8 +4,7 @@ import pytest
 
 from industrynav_ros.control.regions import find_regions
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.qa.live import Question, read_question
-from industrynav_ros.qa.live_geometry import answer_by_geometry
+from industrynav_ros.qa.live import Question, answer_by_geometry, read_question
 from support.blocks import INTRINSICS, MOUNT, THREE, depth_of
 
 REGIONS = find_regions(depth_of(THREE), INTRINSICS, MOUNT)

@@ -4,8 +4,9 @@ import pytest
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.qa.masks import Mask
 from industrynav_ros.qa.pictures import Pictures
-from industrynav_ros.qa.prompts import Prompting, depth_as_colours, images_for, prompt_for, target_for
 from industrynav_ros.qa.records import Record
+from industrynav_ros.qa.settings import Prompting
+from industrynav_ros.qa.vlm import depth_as_colours, images_for, prompt_for, target_for
 from support.small_questions import sided, write_questions
 
 

@@ -33,7 +33,7 @@ def read(tmp_path, items, encoding="utf-8"):
 
 
 def test_records_are_written_in_the_data_sets_format(tmp_path):
-    assert write_records(tmp_path / "q.json", iter([RECORD])) == 1
+    write_records(tmp_path / "q.json", iter([RECORD]))
     assert json.loads((tmp_path / "q.json").read_text()) == [data()]
 
 
@@ -152,3 +152,7 @@ def test_the_real_records_survive_writing(test_data, tmp_path):
     records = list(read_records(test_data / "warehouse-qa" / "records.json"))
     write_records(tmp_path / "q.json", records)
     assert (len(records), list(read_records(tmp_path / "q.json"))) == (67, records)
+
+
+def test_a_bad_record_reads_as_one_line():
+    assert str(BadRecord("q\n1", "It has no question.")) == "Record q 1: It has no question."

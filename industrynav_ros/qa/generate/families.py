@@ -7,14 +7,13 @@ solvers have not seen, so give it one or more in `held_out.py`. Then raise `data
 In a wording, `[a|b]` is a choice, and a slot in capitals becomes `<mask>` marks: A, B and C are single
 regions, and P, Z, S and T list pallets, buffer zones, shelves and transporters. X and Y are what the
 reasoning finds on its way. `{side}` and `{place}` are words of the query, with `{side_most}` and
-`{place_most}` for their adjectives and `{place_at}` for "on the left". Other names are `phrasing.TERMS`.
+`{place_most}` for their adjectives and `{place_at}` for "on the left". Other names are `questions.TERMS`.
 """
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from industrynav_ros.qa.generate.facts import FrameFacts, Place, at_place, nearest, require
-from industrynav_ros.qa.generate.regions import SubjectRegion
+from industrynav_ros.qa.generate.facts import FrameFacts, Place, SubjectRegion, at_place, nearest, require
 from industrynav_ros.qa.values import Category, Value
 from industrynav_ros.world.rng import Rng
 

@@ -14,7 +14,7 @@ from shapely import Polygon
 
 from industrynav_ros.core.camera import Intrinsics, Mount
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.qa.generate.regions import CameraKind, Kind, PlacedCamera, Subject, footprint_at
+from industrynav_ros.qa.generate.facts import CameraKind, Kind, PlacedCamera, Subject, footprint_at
 from industrynav_ros.world.asset import Asset, Color
 from industrynav_ros.world.file import FORMAT, WorldFile, build_world
 from industrynav_ros.world.generate.area import Area

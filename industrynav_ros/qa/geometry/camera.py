@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from industrynav_ros.core.camera import Intrinsics
-from industrynav_ros.qa.geometry.outline import Points
 
+Points = NDArray[np.float64]
+"""The last axis holds the coordinates."""
 LEAST_DROP = 0.02
 """A ray that falls less steeply than this, or rises, is taken to meet the floor far away."""
 

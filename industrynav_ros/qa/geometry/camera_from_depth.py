@@ -10,8 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from industrynav_ros.core.camera import Depth, Intrinsics
-from industrynav_ros.qa.geometry.camera import FloorCamera, centred
-from industrynav_ros.qa.geometry.outline import Points
+from industrynav_ros.qa.geometry.camera import FloorCamera, Points, centred
 
 _SAMPLES = 4000
 _MOST_PLANES = 24

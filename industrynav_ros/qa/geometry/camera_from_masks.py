@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from industrynav_ros.qa.geometry.camera import LEAST_DROP, FloorCamera, Priors, centred
-from industrynav_ros.qa.geometry.outline import Outline, Points, lengths
+from industrynav_ros.qa.geometry.camera import LEAST_DROP, FloorCamera, Points, Priors, centred
+from industrynav_ros.qa.geometry.outline import Outline, lengths
 
 _MOST_REGIONS = 12
 _PALLETS_BESIDE_BUFFERS = 4

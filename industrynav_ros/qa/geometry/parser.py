@@ -55,9 +55,8 @@ def _expected(sentence: Sentence, category: Category) -> tuple[str, ...]:
 def _doubts(names: References, step: ProgramStep) -> tuple[str, ...]:
     sentence = names.sentence
     doubts = [f"'{sentence.tokens[at].text}' was not understood" for at in sentence.where("unknown")]
-    if step.name == "count" and any(
-        sentence.tokens[at].text[:3] == "met" for at in sentence.where("distance")
-    ):
+    names_metres = any(sentence.tokens[at].text[:3] == "met" for at in sentence.where("distance"))
+    if step.name == "count" and names_metres:
         doubts.append("a count cannot be limited by distance")
     if step.inputs[0].name == "nearest" and not sentence.where("reach", "least", "fetch", "distance"):
         doubts.append("no rule to choose by was understood, so the nearest was taken")

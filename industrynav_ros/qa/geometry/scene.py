@@ -8,11 +8,16 @@ import numpy as np
 
 from industrynav_ros.core.camera import Depth
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.qa.geometry import footprints
-from industrynav_ros.qa.geometry.camera import FITTED, FloorCamera, Priors
+from industrynav_ros.qa.geometry.camera import FITTED, FloorCamera, Points, Priors
 from industrynav_ros.qa.geometry.camera_from_depth import Planes
 from industrynav_ros.qa.geometry.camera_from_masks import camera_from_masks, looks_level
-from industrynav_ros.qa.geometry.outline import Outline, Points
+from industrynav_ros.qa.geometry.outline import (
+    Outline,
+    centre_from_depth,
+    centre_from_mask,
+    is_bare_deck,
+    painted,
+)
 from industrynav_ros.qa.masks import Mask
 
 _SAME_MASK = 0.5
@@ -46,14 +51,16 @@ class FrameGeometry:
 
     @cached_property
     def view(self) -> FloorCamera:
+        size = self.masks[0].width, self.masks[0].height
+        evidence = size, self._all("pallet"), self._all("buffer"), self._priors
         if self._depth is None:
-            view, source = self._camera_from_masks(), "masks"
-            if looks_level(self._size, self._all("pallet"), self._all("buffer"), self._priors):
+            view, source = camera_from_masks(*evidence), "masks"
+            if looks_level(*evidence):
                 self.doubts.append(_LEVEL)
         else:
             surfaces = Planes(self._depth)
             intrinsics = surfaces.intrinsics()
-            view = surfaces.view(intrinsics or self._camera_from_masks().intrinsics)
+            view = surfaces.view(intrinsics or camera_from_masks(*evidence).intrinsics)
             source = "depth" if intrinsics else "depth, and its lens from masks"
             source += ", with no floor in view" if surfaces.floor is None else ""
         self.camera_found = f"camera from {source}: {view}"
@@ -101,7 +108,7 @@ class FrameGeometry:
         free = [one for one in transporters if not any(self.carries(one, pallet) for pallet in pallets)]
         if len(free) < 2 or self._depth is not None:
             return free
-        return [one for one in free if footprints.is_bare_deck(self._outlines[one], self.view)] or free
+        return [one for one in free if is_bare_deck(self._outlines[one], self.view)] or free
 
     def carries(self, transporter: int, pallet: int) -> bool:
         first, second = (self.masks[one] for one in self._some([transporter, pallet]))
@@ -119,13 +126,6 @@ class FrameGeometry:
     def _covers(self, region: int, other: int) -> bool:
         mask = self.masks[region]
         return mask.overlap(self.masks[other]) >= self._priors.overlap * mask.area
-
-    @property
-    def _size(self) -> tuple[int, int]:
-        return self.masks[0].width, self.masks[0].height
-
-    def _camera_from_masks(self) -> FloorCamera:
-        return camera_from_masks(self._size, self._all("pallet"), self._all("buffer"), self._priors)
 
     def _column(self, region: int) -> int:
         left, _, right, _ = self._outlines[self._some([region])[0]].box
@@ -146,12 +146,12 @@ class FrameGeometry:
 
     def _locate(self, outline: Outline, kind: str | None) -> Points:
         if kind == "buffer":
-            return footprints.painted(outline, self.view)
+            return painted(outline, self.view)
         if self._depth is not None:
-            centre = footprints.centre_from_depth(outline, kind, self.view, self._depth)
+            centre = centre_from_depth(outline, kind, self.view, self._depth)
             if centre is not None:
                 return centre
-        return footprints.centre_from_mask(outline, kind, self.view, self._priors)
+        return centre_from_mask(outline, kind, self.view, self._priors)
 
     def _all(self, kind: str) -> list[Outline]:
         return [outline for outline, its in zip(self._outlines, self.kinds, strict=True) if its == kind]

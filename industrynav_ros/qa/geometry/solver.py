@@ -128,9 +128,7 @@ class _Run:
         return regions[0]
 
     def _note(self, step: ProgramStep, inputs: list[Regions], result: str) -> None:
-        shown = [
-            str(one) if part.inputs else str(part) for part, one in zip(step.inputs, inputs, strict=True)
-        ]
+        shown = [str(one if part.inputs else part) for part, one in zip(step.inputs, inputs, strict=True)]
         self._steps.append(f"{step.call(shown)} = {result}")
 
 

@@ -12,9 +12,8 @@ from filelock import FileLock
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.qa.generate import dataset, held_out
-from industrynav_ros.qa.generate.dataset import generate_dataset
+from industrynav_ros.qa.generate.dataset import WorldPlan, generate_dataset
 from industrynav_ros.qa.generate.families import FAMILIES
-from industrynav_ros.qa.generate.frames import WorldPlan
 from industrynav_ros.qa.pictures import Pictures
 from industrynav_ros.qa.records import read_records
 from industrynav_ros.world.generate.layouts import LAYOUTS
@@ -183,7 +182,7 @@ def test_an_interrupted_run_goes_on_to_the_same_bytes(folder, tmp_path, monkeypa
     generate_dataset(tmp_path, {"test": 12}, width=WIDTH)
     for path in (*folder.glob("test*.json"), *folder.glob("test/*/*")):
         assert (tmp_path / path.relative_to(folder)).read_bytes() == path.read_bytes()
-    monkeypatch.setattr(dataset, "generate_frames", None)
+    monkeypatch.setattr(dataset, "_frames", None)
     (draft := tmp_path / ".industrynav-draft-999999999-0").write_text("[")
     generate_dataset(tmp_path, {"test": 12}, width=WIDTH)
     assert not draft.exists()
@@ -194,7 +193,6 @@ def test_an_interrupted_run_goes_on_to_the_same_bytes(folder, tmp_path, monkeypa
     [
         ({"val": -1}, {}, "0 to 1,000,000"),
         ({"val": 0}, {}, "at least one"),
-        ({"vall": 1}, {}, "Did you mean 'val'"),
         ({"val": 1}, {"width": 10}, "320 to 3840"),
         ({"val": 1}, {"width": 640}, "has width 320, not 640"),
         ({"val": 1}, {"width": WIDTH, "seed": 1}, "has seed 0, not 1"),

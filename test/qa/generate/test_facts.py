@@ -8,13 +8,16 @@ import shapely
 
 from industrynav_ros.core.camera import Intrinsics, Mount
 from industrynav_ros.core.pose import Pose
-from industrynav_ros.qa.generate.facts import FrameFacts, UnclearError, at_place, nearest
-from industrynav_ros.qa.generate.regions import (
+from industrynav_ros.qa.generate.facts import (
+    FrameFacts,
     PlacedCamera,
     Subject,
     SubjectRegion,
+    UnclearError,
+    at_place,
     find_regions,
     footprint_at,
+    nearest,
 )
 from industrynav_ros.world.kit.catalog import build_asset
 from support.blocks import depth_of
