@@ -142,6 +142,7 @@ class Submission:
 
     def _recall(self) -> Iterator[Line]:
         """The journal's lines. As text and without its prompt, one takes a small part of the memory."""
+        has_unchecked = False
         for number, call in self.journal.numbered_calls():
             source = f"{self.journal.path}, line {number}"
             if not all(isinstance(call.get(key), str) for key in ("id", "fingerprint")):
@@ -150,9 +151,10 @@ class Submission:
             self._earlier[call["id"]].append(json.dumps(call | {"prompt": ""}))
             if not self._first_call and self._is_of_this_model(call) and first_source([call]) != ServedBy():
                 self._first_call = [call]
-            if not self.tally.tags and is_unchecked(call) and call.get("asked") in (None, self.agent.model):
-                self.note("tags", UNCHECKED)
+            has_unchecked |= is_unchecked(call) and call.get("asked") in (None, self.agent.model)
             yield call
+        if has_unchecked:
+            self.note("tags", UNCHECKED)
 
     def _is_of_this_model(self, call: Line) -> bool:
         """Several models may be tried on one journal. 0.1.0 stored only the name that answered."""

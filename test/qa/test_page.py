@@ -83,7 +83,7 @@ def test_wrong_and_flagged_answers_are_drawn_with_their_steps(opened, tmp_path):
         "\N{EN DASH}",
         "50.00",
     ]
-    assert page.locator(".means dd").first.inner_text() == "50.00"
+    assert page.locator("#results [data-metric=S1] .mean").inner_text() == "50.00"
     expect(page.locator("article")).to_have_count(3)
     chosen, lucky, unanswered = page.locator("article").all()
     assert chosen.locator("image").evaluate(COLOUR) == pytest.approx([200, 30, 30], abs=8)
@@ -96,7 +96,7 @@ def test_wrong_and_flagged_answers_are_drawn_with_their_steps(opened, tmp_path):
     expect(lucky.locator("path")).to_have_count(2)
     expect(unanswered).to_contain_text("Answer none")
     page.select_option("#kind", "review")
-    expect(page.locator("article .verdict")).to_have_text(["Prediction 4.3 mLabel 4 mflagged for review"])
+    expect(page.locator("article .verdict")).to_have_text(["Answer 4.3 mLabel 4 mflagged for review"])
 
 
 def test_thousands_of_wrong_answers_come_a_page_at_a_time(opened, tmp_path):
