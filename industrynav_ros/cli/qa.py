@@ -23,8 +23,8 @@ from industrynav_ros.cli.terminal import meter, print_json, print_table
 from industrynav_ros.core.text import one_line
 
 if TYPE_CHECKING:
+    from industrynav_ros.qa.answering import Tally
     from industrynav_ros.qa.scoring import Score
-    from industrynav_ros.qa.submission import Tally
 
 _pictures = click.option(
     "--pictures", metavar="DIR", help="Holds images/ and depths/.  [default: for val.json, val/ beside it]"

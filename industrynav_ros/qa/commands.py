@@ -21,11 +21,10 @@ from industrynav_ros.harness.run_folder import folder_name
 from industrynav_ros.models.connect import LOCAL_PREFIX, check, prepare_torch
 from industrynav_ros.models.model_files import base_of
 from industrynav_ros.qa import scoring
-from industrynav_ros.qa.answering import answer_all
+from industrynav_ros.qa.answering import Submission, Tally, answer_all
 from industrynav_ros.qa.answers import calls_path, read_predictions, require_own_submission, steps_path
 from industrynav_ros.qa.pictures import Pictures
 from industrynav_ros.qa.settings import QaSettings, solvers
-from industrynav_ros.qa.submission import Submission, Tally
 from industrynav_ros.qa.training import Training, check_settings, draw_examples, write_note
 
 _OF_A_ROW = "pred.json"
