@@ -14,9 +14,8 @@ from industrynav_ros.harness.engines import Ticks, require_engine, run_campaign
 from industrynav_ros.harness.plan import Evaluation
 from industrynav_ros.models.connect import check
 from industrynav_ros.models.endpoint import MissingKeyError
-from industrynav_ros.navigation.estimate import Estimate, estimate_plan
 from industrynav_ros.navigation.jobs import EpisodeCampaign
-from industrynav_ros.navigation.plan import NavigationPlan, make_plan
+from industrynav_ros.navigation.plan import Estimate, NavigationPlan, estimate_plan, make_plan
 from industrynav_ros.navigation.planners.registry import EXTERNAL
 from industrynav_ros.navigation.settings import Settings, load_settings
 

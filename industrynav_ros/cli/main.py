@@ -20,8 +20,8 @@ from industrynav_ros.core.text import one_line
 INTERRUPTED = 130
 _COMMANDS = {
     "eval": "evaluate:eval_command",
-    "score": "score:score_command",
-    "report": "report:report_command",
+    "score": "runs:score_command",
+    "report": "runs:report_command",
     "robot": "robot:robot_command",
     "sim": "live:sim_command",
     "replay": "live:replay_command",

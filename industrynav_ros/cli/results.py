@@ -15,13 +15,11 @@ from industrynav_ros.harness.plan import with_cost
 from industrynav_ros.harness.results import table_notes
 from industrynav_ros.harness.scoring import counted
 from industrynav_ros.harness.summary import Summary
-from industrynav_ros.navigation.episode_folder import outcome_of
-from industrynav_ros.navigation.estimate import SECONDS_A_CALL, Estimate, RowEstimate
-from industrynav_ros.navigation.metrics import HEADLINE_METRICS, METRICS, recorded_contacts
+from industrynav_ros.navigation.metrics import HEADLINE_METRICS, METRICS, outcome_of, recorded_contacts
 from industrynav_ros.navigation.records import Attempt
 
 if TYPE_CHECKING:  # Printing a table must not load the simulator.
-    from industrynav_ros.navigation.plan import NavigationPlan
+    from industrynav_ros.navigation.plan import Estimate, NavigationPlan, RowEstimate
 
 log = logging.getLogger(__name__)
 _SHOWN = (*HEADLINE_METRICS, "SPL", "path_length")
@@ -52,7 +50,9 @@ def print_gaps(summary: Summary) -> None:
         click.echo(f"No {names}: {one_line(reason)}.", err=True)
 
 
-def print_estimate(estimate: Estimate, as_json: bool, to_stderr: bool) -> None:
+def print_estimate(estimate: "Estimate", as_json: bool, to_stderr: bool) -> None:
+    from industrynav_ros.navigation.plan import SECONDS_A_CALL
+
     if as_json:
         print_json(to_data(estimate))
         return
@@ -85,7 +85,7 @@ def _figure(value: float | None, metric: str) -> str:
     return "-" if value is None else f"{value:.{2 if metric == 'contacts_person' else 1}f}"
 
 
-def _estimate_cells(label: str, rows: Sequence[RowEstimate]) -> list[str]:
+def _estimate_cells(label: str, rows: Sequence["RowEstimate"]) -> list[str]:
     counts = [f"{sum(row.episodes for row in rows):,}", f"{sum(row.calls for row in rows):,}"]
     is_unbounded = any(row.highest_cost is None and row.typical_cost is not None for row in rows)
     ceiling = "none" if is_unbounded else _dollars([row.highest_cost for row in rows])

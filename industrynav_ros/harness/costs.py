@@ -173,9 +173,8 @@ class Account:
 def first_source(calls: Iterable[Line]) -> ServedBy:
     """Who gave a row's first stored reply."""
     for call in calls:
-        model, provider = (
-            name if isinstance(name, str) else None for name in map(call.get, ("model", "provider"))
-        )
+        names = call.get("model"), call.get("provider")
+        model, provider = (name if isinstance(name, str) else None for name in names)
         if model or (provider and call.get("reply")):
             return ServedBy(model, provider)
     return ServedBy()

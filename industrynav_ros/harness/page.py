@@ -20,6 +20,10 @@ def render_page(
 ) -> str:
     """A page of these rows. A product's template extends `page.j2`, and `more` holds its own variables."""
     scoring = rows[0].scoring
+    downloads = {}
+    for kind, export in exports.items():
+        encoded = base64.b64encode(export.write(rows).encode(errors="replace")).decode()
+        downloads[kind] = export, f"data:application/octet-stream;base64,{encoded}"
     content = {
         "scoring": scoring,
         "METRICS": scoring.metrics,
@@ -28,7 +32,7 @@ def render_page(
         "lead": next((name for name in scoring.headline if scoring.metrics[name].unit == "%"), None),
         "baselines": baselines(rows),
         "pairs": [pairs_against(row, rows) for row in baselines(rows)],
-        "downloads": {kind: (export, _data_url(export.write(rows))) for kind, export in exports.items()},
+        "downloads": downloads,
         "sections": {},
     }
     return _templates(template.parent).get_template(template.name).render(content | more)
@@ -45,7 +49,3 @@ def _templates(folder: Path) -> Environment:
     )
     templates.filters.update(counted=counted)
     return templates
-
-
-def _data_url(text: str) -> str:
-    return f"data:application/octet-stream;base64,{base64.b64encode(text.encode(errors='replace')).decode()}"

@@ -62,12 +62,16 @@ def map_message(stamp: int, grid: OccupancyMap) -> Any:
 
 
 def markers_message(stamp: int, boxes: Sequence[MoverBox]) -> Any:
-    return shapes_message(stamp, [_cube(box) for box in boxes])
+    cubes = []
+    for box in boxes:
+        colour = _PERSON_RGBA if box.is_person else _VEHICLE_RGBA
+        cubes.append(MarkerShape(box.label, "cube", MAP, box.pose, box.size[2] / 2, box.size, colour))
+    return shapes_message(stamp, cubes)
 
 
 def shapes_message(stamp: int, shapes: Sequence[MarkerShape]) -> Any:
     # Clearing first removes those of an earlier episode.
-    nothing = _cube(MoverBox("", Pose(0.0, 0.0, 0.0), (1.0, 1.0, 1.0), False))
+    nothing = MarkerShape("", "cube", MAP, Pose(0.0, 0.0, 0.0), 0.5, (1.0, 1.0, 1.0), _VEHICLE_RGBA)
     markers = [_marker(stamp, index, _ADD, shape) for index, shape in enumerate(shapes)]
     return message("visualization_msgs/MarkerArray", [_marker(stamp, -1, _DELETE_ALL, nothing), *markers])
 
@@ -77,11 +81,6 @@ def metrics_message(stamp: int, board: Scoreboard) -> Any:
     values = [message("diagnostic_msgs/KeyValue", name, f"{value:g}") for name, value in known.items()]
     status = message("diagnostic_msgs/DiagnosticStatus", _OK, "industrynav", board.episode, "", values)
     return message("diagnostic_msgs/DiagnosticArray", header(stamp, ""), [status])
-
-
-def _cube(box: MoverBox) -> MarkerShape:
-    colour = _PERSON_RGBA if box.is_person else _VEHICLE_RGBA
-    return MarkerShape(box.label, "cube", MAP, box.pose, box.size[2] / 2, box.size, colour)
 
 
 def _marker(stamp: int, index: int, action: int, shape: MarkerShape) -> Any:

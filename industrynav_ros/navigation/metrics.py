@@ -260,3 +260,10 @@ def row_notes(scored: Iterable[Episode], of_episodes: Iterable[Sequence[str]]) -
     """From the scored episodes and the notes of each. A robot's floor is no sample of worlds."""
     own = [ONE_WORLD] if len({episode.world for episode in scored if not episode.camera}) == 1 else []
     return tuple(dict.fromkeys([*own, *(note for notes in of_episodes for note in notes)]))
+
+
+def outcome_of(attempt: Attempt) -> str:
+    """`success`, the kind of failure, or the reason why the episode is not scored."""
+    if not attempt.ending.is_scored:
+        return attempt.ending.reason
+    return failure_kind(attempt) or "success"

@@ -19,18 +19,18 @@ from industrynav_ros.harness.results import ScoredCase, ranked
 from industrynav_ros.harness.run_folder import MAX_ROWS
 from industrynav_ros.harness.summary import RunResults, Status, Summary
 from industrynav_ros.models.usage import Usage
-from industrynav_ros.navigation.episode_folder import EpisodeFolder, outcome_of
 from industrynav_ros.navigation.metrics import (
     METRICS,
     SCORING,
     Failure,
     episode_notes,
+    outcome_of,
     recorded_contacts,
     row_notes,
     score_episode,
 )
 from industrynav_ros.navigation.records import Attempt, Ending, Episode
-from industrynav_ros.navigation.run_folder import NavigationManifest, NavigationRun, task_of
+from industrynav_ros.navigation.run_folder import EpisodeFolder, NavigationManifest, NavigationRun, task_of
 from industrynav_ros.world.model import Difficulty
 
 OUTCOMES = ("success", *get_args(Failure))

@@ -6,16 +6,7 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
-from industrynav_ros.core.fields import (
-    Goal,
-    Names,
-    Namespace,
-    Out,
-    RealTimeFactor,
-    Seed,
-    Start,
-    Timeout,
-)
+from industrynav_ros.core.fields import Goal, Names, Namespace, Out, RealTimeFactor, Seed, Start, Timeout
 from industrynav_ros.core.settings_files import load_as
 from industrynav_ros.harness.run_folder import MAX_ROWS
 from industrynav_ros.harness.settings import RowEntry, RunSettings

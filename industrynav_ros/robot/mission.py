@@ -14,8 +14,8 @@ from industrynav_ros.core.schema import to_data
 from industrynav_ros.harness.campaign import CaseEnding, Key, RowJobs
 from industrynav_ros.harness.costs import Budget
 from industrynav_ros.harness.manifest import WorldEntry, sha256
-from industrynav_ros.navigation.episode_folder import outcome_of
 from industrynav_ros.navigation.jobs import EpisodeCampaign, EpisodeJob
+from industrynav_ros.navigation.metrics import outcome_of
 from industrynav_ros.navigation.plan import NavigationPlan
 from industrynav_ros.navigation.records import Ending, Episode
 from industrynav_ros.navigation.results import write_results

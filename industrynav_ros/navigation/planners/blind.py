@@ -34,7 +34,12 @@ class BlindPlanner(Baseline):
     def travel(self, observation: Observation) -> Decision:
         self._bumps.learn(observation)
         self._allowance = min(self._allowance + _WORK_A_STEP, _MOST_WORK_SAVED)
-        plan = self._plan = self._rest_of_plan(observation) or self._search(observation)
+        if not (plan := self._rest_of_plan(observation)):
+            search = AStar(self.context.protocol, observation.pose, observation.goal, self._strides)
+            work_a_state = _WORK_A_STATE + len(self._bumps)
+            plan = search.find(self._allowance // work_a_state)
+            self._allowance -= plan.states_searched * work_a_state
+        self._plan = plan
         action = plan.actions[0] if plan.actions else Action.FORWARD
         ahead = self._bumps.ahead(place(observation.pose), cmath.rect(1, observation.pose.yaw))
         if action == Action.FORWARD and any(chance > _LIKELY for _, chance in ahead):
@@ -48,13 +53,6 @@ class BlindPlanner(Baseline):
         last = observation.history[-1]
         as_planned = last.action == self._plan.actions[0] and last.result == Result.DONE
         return ActionPlan(self._plan.actions[1:], self._plan.complete) if as_planned else None
-
-    def _search(self, observation: Observation) -> ActionPlan:
-        search = AStar(self.context.protocol, observation.pose, observation.goal, self._strides)
-        work_a_state = _WORK_A_STATE + len(self._bumps)
-        plan = search.find(self._allowance // work_a_state)
-        self._allowance -= plan.states_searched * work_a_state
-        return plan
 
     def _strides(self, position: complex, direction: complex) -> Iterator[tuple[float, float]]:
         walls = list(self._bumps.ahead(position, direction))
@@ -101,9 +99,9 @@ class _Wall:
     def chance(self, side: float) -> float:
         """That the wall reaches so far to the side."""
         end = self.left if side >= 0 else -self.right
-        return (
-            math.exp(-abs(side) / self.spread) * (1 - abs(side) / end) if abs(side) + _TOUCHING < end else 0.0
-        )
+        if abs(side) + _TOUCHING >= end:
+            return 0.0
+        return math.exp(-abs(side) / self.spread) * (1 - abs(side) / end)
 
 
 class BumpMap:

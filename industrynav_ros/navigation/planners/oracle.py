@@ -5,8 +5,15 @@ from dataclasses import replace
 from industrynav_ros.control.actions import Action, Result
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.navigation.planners.base import Decision, Observation, Planner, PlannerContext
-from industrynav_ros.navigation.sim.greedy import greedy_action
-from industrynav_ros.navigation.sim.proof import FAIR, HORIZON, Lattice, Margins, Route, Search, finish
+from industrynav_ros.navigation.sim.proof import (
+    FAIR,
+    HORIZON,
+    Lattice,
+    Margins,
+    Search,
+    finish,
+    greedy_action,
+)
 from industrynav_ros.world.traffic import Traffic
 
 _TIGHT = Margins(structure=0.0, movers=0.04)
@@ -25,7 +32,10 @@ class OraclePlanner(Planner):
         self._promise, self._last = "", Action.STOP
 
     def decide(self, observation: Observation) -> Decision:
-        if not self._on_course(observation):
+        is_on_course = all(
+            p.action == self._last and p.result == Result.DONE for p in observation.history[-1:]
+        )
+        if not (self._route and is_on_course):
             self._plan(observation)
         if not self._route:
             action = greedy_action(observation.pose, observation.goal, self.context.protocol)
@@ -33,13 +43,10 @@ class OraclePlanner(Planner):
         self._last = self._route.pop(0)
         return Decision(self._last, f"{len(self._route)} more steps on {self._promise}.")
 
-    def _on_course(self, observation: Observation) -> bool:
-        past = observation.history[-1:]
-        return bool(self._route) and all(p.action == self._last and p.result == Result.DONE for p in past)
-
     def _plan(self, observation: Observation) -> None:
         """Take the proved route. Failing that, give up the margins, and then keeping clear of movers."""
         protocol = self.context.protocol
+        protocol = protocol.model_copy(update={"max_steps": max(protocol.max_steps, HORIZON)})
         start = observation.history[0].pose if observation.history else observation.pose
         traffic = Traffic.for_episode(self._world, protocol.body, protocol.movers, start, self.context.seed)
         self._route = []
@@ -48,13 +55,10 @@ class OraclePlanner(Planner):
             ("a route that passes close to things", traffic, _TIGHT),
             ("a route that movers cross", Traffic(self._empty, protocol.body, protocol.movers), _TIGHT),
         ):
-            if route := self._solve(observation, movers, margins):
+            lattice = Lattice(self._world, protocol, observation.pose, margins.structure, protocol.max_steps)
+            search = Search(
+                lattice, movers, protocol, margins.movers, observation.step * protocol.step_duration
+            )
+            if route := finish(search, protocol, observation.goal):
                 self._route, self._promise = list(route), promise
                 return
-
-    def _solve(self, observation: Observation, traffic: Traffic, margins: Margins) -> Route | None:
-        protocol = self.context.protocol
-        protocol = protocol.model_copy(update={"max_steps": max(protocol.max_steps, HORIZON)})
-        lattice = Lattice(self._world, protocol, observation.pose, margins.structure, protocol.max_steps)
-        search = Search(lattice, traffic, protocol, margins.movers, observation.step * protocol.step_duration)
-        return finish(search, protocol, observation.goal)

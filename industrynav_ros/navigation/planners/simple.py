@@ -2,7 +2,7 @@
 
 from industrynav_ros.control.actions import Action
 from industrynav_ros.navigation.planners.base import Baseline, Decision, Observation
-from industrynav_ros.navigation.sim.greedy import greedy_action
+from industrynav_ros.navigation.sim.proof import greedy_action
 
 
 class GreedyPlanner(Baseline):

@@ -17,8 +17,7 @@ from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import write_atomically
 from industrynav_ros.core.images import reading_image
-from industrynav_ros.navigation.episode_folder import outcome_of
-from industrynav_ros.navigation.metrics import recorded_contacts, warned
+from industrynav_ros.navigation.metrics import outcome_of, recorded_contacts, warned
 from industrynav_ros.navigation.records import Attempt
 from industrynav_ros.navigation.results import NavigationRow
 from industrynav_ros.navigation.run_folder import NavigationRun

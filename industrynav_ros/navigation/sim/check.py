@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.navigation.protocol import Protocol, protocol_for
-from industrynav_ros.navigation.sim.greedy import solving_policy
-from industrynav_ros.navigation.sim.proof import shortest_length, solve
+from industrynav_ros.navigation.sim.proof import shortest_length, solve, solving_policy
 from industrynav_ros.navigation.sim.simulator import Simulator
 from industrynav_ros.world.conflicts import conflicts
 from industrynav_ros.world.geometry import Points

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from industrynav_ros import InputError, score
 from industrynav_ros.navigation.bags.episodes import read_episodes
-from industrynav_ros.navigation.episode_folder import EpisodeFolder
+from industrynav_ros.navigation.run_folder import EpisodeFolder
 from support.model_server import ModelServer
 from support.runs import quick
 

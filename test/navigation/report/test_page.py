@@ -3,7 +3,7 @@ import shutil
 import pytest
 from click.testing import CliRunner
 
-from industrynav_ros.cli.report import report_command
+from industrynav_ros.cli.runs import report_command
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.navigation.report.commands import make_report, write_report
 from support.made_up_runs import grid, made_up_run, write_episode

@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from industrynav_ros import make_report
-from industrynav_ros.cli.score import score_command
+from industrynav_ros.cli.runs import score_command
 from industrynav_ros.navigation.report.commands import export_report
 from industrynav_ros.navigation.results import write_results
 from industrynav_ros.navigation.run_folder import NavigationRun

@@ -5,7 +5,7 @@ import pytest
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.sim.check import TaskCheck, check_world
-from industrynav_ros.navigation.sim.greedy import solving_policy
+from industrynav_ros.navigation.sim.proof import solving_policy
 from industrynav_ros.world.model import Task
 from support.floors import block, floor, forklift, worker
 

@@ -1,0 +1,47 @@
+"""`industrynav score` and `industrynav report`, which read what a run has stored."""
+
+import click
+
+import industrynav_ros
+from industrynav_ros.cli.options import print_export, summary_option
+from industrynav_ros.core.errors import IndustryNavError
+
+
+@click.command("score")
+@click.argument("run_or_bag")
+@click.option("--goal", metavar="X,Y", help="For a bag without one, in the frame of its odometry.")
+@click.option("--odom", metavar="TOPIC", help="For a bag with several. /tf takes the poses from TF.")
+@click.option("--depth", metavar="TOPIC", help="For a bag with several depth topics.")
+@summary_option
+def score_command(
+    run_or_bag: str, goal: str | None, odom: str | None, depth: str | None, as_json: bool
+) -> None:
+    """Compute the metrics again, from a run folder or from one bag alone."""
+    from industrynav_ros.cli.results import print_gaps, print_summary
+
+    summary = industrynav_ros.score(run_or_bag, goal=goal, odom=odom, depth=depth)
+    print_summary(summary, as_json)
+    print_gaps(summary)
+    if all(value is None for row in summary.rows or (summary,) for value in row.metrics.values()):
+        raise IndustryNavError(f"Nothing in {run_or_bag} could be scored.")
+
+
+@click.command("report")
+@click.argument("runs", metavar="RUN...", nargs=-1, required=True)
+@click.option("--out", metavar="DIR", help="Where to write. Default: the RUN, or under runs/ for several.")
+@click.option(
+    "--export", metavar="KIND", help="Print csv, markdown, latex, differences, methods or methods-latex."
+)
+@click.option("--video", metavar="EPISODE", help="Write an MP4 of this episode, such as cold_store-t1-r1.")
+def report_command(runs: tuple[str, ...], out: str | None, export: str | None, video: str | None) -> None:
+    """Write one run's report, or a comparison of several, and print its path."""
+    if export is not None and (out is not None or video is not None):
+        raise click.UsageError("--export prints its text, so it takes no --out or --video. Use `> FILE`.")
+    from industrynav_ros.navigation.report.commands import export_report, make_report, make_video
+
+    if export is not None:
+        print_export(export_report(runs, export))
+    elif video is not None:
+        click.echo("\n".join(map(str, make_video(runs, video, out))))
+    else:
+        click.echo(make_report(*runs, out=out))
