@@ -9,6 +9,7 @@ from industrynav_ros.ros.ros2_launch.command_line import (
     LaunchError,
     interpreter,
     invocation,
+    namespace_under,
     options,
     refuse_unknown,
 )
@@ -63,6 +64,22 @@ def test_an_open_quote_in_set_is_named():
 def test_an_unknown_argument_is_refused_with_advice(given, advice):
     with pytest.raises(LaunchError, match=advice):
         refuse_unknown(["limit:=1", "launch-prefix:=gdb", given], ["model", "limit"])
+
+
+@pytest.mark.parametrize(
+    ("pushed", "given", "meant"),
+    [
+        ("", "", ""),
+        ("/", "tb4", "tb4"),
+        ("/site", "", "/site"),
+        ("/site", "tb4", "/site/tb4"),
+        ("/site", "/tb4", "/tb4"),
+        ("/site/tb4", "tb4", "/site/tb4"),
+        ("/site/big_tb4", "tb4", "/site/big_tb4/tb4"),
+    ],
+)
+def test_a_namespace_lies_below_the_one_that_a_parent_has_pushed(pushed, given, meant):
+    assert namespace_under(pushed, given) == meant
 
 
 def test_the_interpreter_is_the_one_that_built_the_package(tmp_path):

@@ -16,11 +16,11 @@ from industrynav_ros.navigation.report.commands import illustrate
 from industrynav_ros.navigation.results import write_results
 from industrynav_ros.navigation.run_folder import NavigationRun
 from industrynav_ros.navigation.suite import Suite
-from industrynav_ros.robot.drivers import load_drivers, resolve
+from industrynav_ros.robot.drivers import load_drivers
 from industrynav_ros.robot.mission import Mission
 from industrynav_ros.robot.settings import Robot, RobotSettings, load_robot_settings
 from industrynav_ros.ros.environment import require_ros
-from industrynav_ros.ros.namespaces import held_robot
+from industrynav_ros.ros.namespaces import held_robot, remapped
 from industrynav_ros.ros.start import run_on_robot
 
 log = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ def drive_robot(config: str | Path | None = None, **settings: Any) -> Evaluation
 
 def drive(settings: RobotSettings) -> Evaluation:
     robot, plan = _prepare(settings)
-    cmd_vel = resolve(settings.namespace, robot.drivers.base.cmd_vel)
+    cmd_vel = remapped(settings.namespace, robot.drivers.base.cmd_vel)
     with (
         held_robot(settings.namespace, cmd_vel) as namespace,
         (out := plan.folder()).locked([plan.rows[0].label]),

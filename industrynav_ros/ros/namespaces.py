@@ -2,6 +2,7 @@
 
 import errno
 import hashlib
+import json
 import logging
 import os
 import re
@@ -12,6 +13,8 @@ from itertools import chain, count
 from weakref import WeakSet
 
 from industrynav_ros.core.errors import IndustryNavError, InputError
+from industrynav_ros.robot.drivers import resolve
+from industrynav_ros.ros.ros2_launch.command_line import REMAPS
 
 MAX_DOMAIN = 232
 log = logging.getLogger(__name__)
@@ -29,6 +32,19 @@ def domain_id() -> int:
 
 def absolute(name: str | None) -> str:
     return "/" + (name or "").strip("/")
+
+
+def remappings() -> list[tuple[str, str]]:
+    """Those of the launch file that includes ours, for every node."""
+    return [(old, new) for old, new in json.loads(os.environ.get(REMAPS, "[]"))]
+
+
+def remapped(namespace: str | None, topic: str) -> str:
+    """The full name that a node in this namespace uses for a topic. The first rule that fits counts."""
+    full = resolve(namespace, topic)
+    return next(
+        (resolve(namespace, new) for old, new in remappings() if resolve(namespace, old) == full), full
+    )
 
 
 @contextmanager

@@ -12,6 +12,7 @@ import launch_testing.actions
 import launch_testing.asserts
 import launch_testing.markers
 import rclpy
+from ament_index_python.packages import get_package_share_path
 from launch import LaunchDescription
 from launch.actions import IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
@@ -21,7 +22,7 @@ from tf2_msgs.msg import TFMessage
 
 from support.model_server import ModelServer
 
-LAUNCH_FILE = Path(__file__).parents[2] / "launch" / "eval.launch.py"
+LAUNCH_FILE = get_package_share_path("industrynav_ros") / "launch" / "eval.launch.py"
 NAMESPACE = f"launch_test_{os.getpid()}"
 TOPICS = {"camera/rgb": Image, "odom": Odometry, "tf": TFMessage}
 STEPS = 4

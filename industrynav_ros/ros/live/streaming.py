@@ -36,7 +36,7 @@ class VelocitySubscriber:
 
     def _follow(self) -> None:
         node, current = self._node, self._subscription.msg_type
-        publishers = node.get_publishers_info_by_topic(node.resolve_topic_name(CMD_VEL))
+        publishers = node.get_publishers_info_by_topic(CMD_VEL)
         offered = {_TYPES[one.topic_type] for one in publishers if one.topic_type in _TYPES}
         if offered and current not in offered:
             node.destroy_subscription(self._subscription)

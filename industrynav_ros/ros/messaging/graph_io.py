@@ -77,7 +77,8 @@ class GraphIO(NodeIO):
 
     def is_published(self, topic: Topic[Any]) -> bool:
         """Whether anyone outside the graph publishes."""
-        return bool(self.node.count_publishers(self.graph.name_of(topic)) > len(self.graph.publishers(topic)))
+        publishers = self.node.get_publishers_info_by_topic(self.graph.name_of(topic))
+        return len(publishers) > len(self.graph.publishers(topic))
 
     def take(
         self, topic: Topic[T], wanted: Callable[[int, T], bool] = lambda *_: True, timeout: float = math.inf
@@ -141,7 +142,4 @@ class GraphIO(NodeIO):
         ]
 
     def _names(self, endpoints: Callable[[str], list[Any]], topic: Topic[Any]) -> set[str]:
-        return {
-            endpoint.node_name
-            for endpoint in endpoints(self.node.resolve_topic_name(self.graph.name_of(topic)))
-        }
+        return {endpoint.node_name for endpoint in endpoints(self.graph.name_of(topic))}

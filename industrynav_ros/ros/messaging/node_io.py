@@ -24,6 +24,7 @@ from industrynav_ros.messages.topic import Topic
 from industrynav_ros.messages.types import deserialize, stamp_of
 from industrynav_ros.navigation import topics
 from industrynav_ros.ros.messaging.types import required_type
+from industrynav_ros.ros.namespaces import remappings
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -36,8 +37,13 @@ LONGEST_WAIT = 0.2
 class NodeIO:
     def __init__(self, name: str, namespace: str) -> None:
         self.name = name
+        rules = [word for old, new in remappings() for word in ("-r", f"{old}:={new}")]
         self.node = Node(
-            name, namespace=namespace, start_parameter_services=False, use_global_arguments=False
+            name,
+            namespace=namespace,
+            cli_args=["--ros-args", *rules],
+            start_parameter_services=False,
+            use_global_arguments=False,
         )
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self.node)

@@ -14,6 +14,8 @@ from importlib.util import find_spec
 print(*(name for name in ("moderngl", "openai", "rosbags") if not find_spec(name)), sep=", ")
 """
 _FIX = "From the workspace's root, run scripts/workspace of the industrynav_ros checkout, then launch again."
+REMAPS = "INDUSTRYNAV_REMAPS"
+"""The variable in which a launch file hands its parent's remappings on, as a JSON list of pairs."""
 
 
 class LaunchError(RuntimeError):
@@ -27,6 +29,25 @@ def refuse_unknown(assignments: Iterable[str], known: Collection[str]) -> None:
             nearest = difflib.get_close_matches(name, known, n=1)
             advice = f"Did you mean '{nearest[0]}'?" if nearest else f"A setting goes in set:='{name}=VALUE'."
             raise LaunchError(f"Unknown launch argument '{name}'. {advice}")
+
+
+def refuse_inherited_model(arguments: Mapping[str, str]) -> None:
+    """An included file sees its parent's arguments, and `model` is often a robot's, such as waffle."""
+    if arguments.get("model") and not (arguments["planner"] or arguments["base_url"]):
+        raise LaunchError(
+            f"model:={arguments['model']} may be an argument of the launch file that includes this one, so "
+            "nothing is sent to a hosted service. If it names a language model, also pass planner:=vlm. "
+            "If not, pass model:='' to the include."
+        )
+
+
+def namespace_under(pushed: str, given: str) -> str:
+    """Our namespace below one that a parent has pushed. An absolute one stays, as for any node."""
+    if given.startswith("/") or not pushed.strip("/"):
+        return given
+    if f"{pushed}/".endswith(f"/{given.rstrip('/')}/"):  # The parent's own argument, which it has pushed.
+        return pushed
+    return f"{pushed}/{given}".rstrip("/")
 
 
 def options(arguments: Mapping[str, str]) -> list[str]:

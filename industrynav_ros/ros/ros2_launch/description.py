@@ -1,9 +1,11 @@
 """What the launch files share: each runs one command. Only `ros2 launch` imports this."""
 
+import json
 import os
 import signal
 import sys
 from collections.abc import Collection, Mapping
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +13,13 @@ from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
 
 from industrynav_ros.ros.ros2_launch.command_line import (
+    REMAPS,
     LaunchError,
     interpreter,
     invocation,
+    namespace_under,
     options,
+    refuse_inherited_model,
     refuse_unknown,
 )
 
@@ -36,15 +41,26 @@ def describe(
     here = Path(launch_file)
 
     def start(context: Any) -> list[Any]:
-        if here.name in (Path(word).name for word in sys.argv):  # A file that includes us has its own.
+        scope = context.launch_configurations
+        given = {name: scope[name] for name in arguments}
+        if _is_launched_itself(here):
             refuse_unknown(context.argv, arguments)
-        given = {name: context.launch_configurations[name] for name in arguments}
+        else:  # Another file includes this one, and has arguments of its own.
+            refuse_inherited_model(given)
+        given["namespace"] = namespace_under(scope.get("ros_namespace", ""), given["namespace"])
         switches = [_flag(name, text) for name in flags if (text := given.pop(name))]
         last = ["--", _required(positional, given.pop(positional), arguments)] if positional else []
-        return [_process(interpreter(here), [*command, *switches, *options(given), *last])]
+        words = [*command, *switches, *options(given), *last]
+        return [_process(interpreter(here), words, scope.get("ros_remaps", []))]
 
     declared = [DeclareLaunchArgument(name, default_value="", description=d) for name, d in arguments.items()]
     return LaunchDescription([*declared, OpaqueFunction(function=start)])
+
+
+def _is_launched_itself(file: Path) -> bool:
+    """By its package and name, or by its path. A parent may well have the same name."""
+    by_name = ("industrynav_ros", file.name) in pairwise(word for word in sys.argv if word[:1] != "-")
+    return by_name or os.path.realpath(file) in map(os.path.realpath, sys.argv)
 
 
 def _flag(name: str, text: str) -> str:
@@ -59,17 +75,18 @@ def _required(name: str, text: str, arguments: Mapping[str, str]) -> str:
     return text
 
 
-def _process(python: str, words: list[str]) -> Any:
+def _process(python: str, words: list[str], remaps: list[tuple[str, str]]) -> Any:
     def fail_with_it(event: Any, context: Any) -> None:
         """Launch exits 0 whatever its processes do, unless a handler raises. Ctrl-C is no failure."""
         if event.returncode != 0 and not (context.is_shutdown and event.returncode in _INTERRUPTED):
             raise LaunchError(f"industrynav {words[0]} ended with status {event.returncode}.")
 
     command, variables = invocation(python, words)
+    variables |= {REMAPS: json.dumps(remaps), "INDUSTRYNAV_PARENT": str(os.getpid()), "PYTHONUNBUFFERED": "1"}
     return ExecuteProcess(
         cmd=command,
         name="industrynav",
-        additional_env={**variables, "INDUSTRYNAV_PARENT": str(os.getpid()), "PYTHONUNBUFFERED": "1"},
+        additional_env=variables,
         output="screen",
         output_format="{line}",
         sigterm_timeout="20",  # Time to close the bag after Ctrl-C.
