@@ -5,6 +5,7 @@ folder, resume, the cost limit, the disk guard, both engines, intervals, exports
 take many steps, as navigation's do, writes its own `Plan`.
 """
 
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -34,6 +35,7 @@ from industrynav_ros.models.connect import check
 from industrynav_ros.models.settings import ModelSettings
 
 Row = TypeVar("Row", bound=RunResults[Any])
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -233,4 +235,6 @@ class _CasePlan(Plan[RunFolder, CaseJob]):
         write_status(out, status)
 
     def conclude(self, out: RunFolder, unfinished: Status) -> Summary:
+        if unfinished != "incomplete":
+            log.info("Stopped. Scoring the cases that are finished; Ctrl-C skips that.")
         return self._product.conclude(out, unfinished)

@@ -1,4 +1,3 @@
-# sums.py
 from dataclasses import dataclass
 
 from industrynav_ros.harness.product import CaseResult, Product
