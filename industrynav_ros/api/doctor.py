@@ -10,7 +10,7 @@ from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.core.settings_files import load_as
 from industrynav_ros.models.endpoint import PROVIDER_KEYS
 from industrynav_ros.models.image_check import check_sight
-from industrynav_ros.navigation.agent import Agent
+from industrynav_ros.navigation.settings import Agent
 from industrynav_ros.render.devices import renderer_name
 from industrynav_ros.robot.drivers import load_drivers
 from industrynav_ros.ros.doctor import Diagnostic

@@ -8,12 +8,12 @@ from typing import Literal
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.harness.campaign import Attachments, Campaign, Job
 from industrynav_ros.harness.manifest import MODULE, sha256
-from industrynav_ros.navigation.agent import Agent
 from industrynav_ros.navigation.payloads import EpisodeState
 from industrynav_ros.navigation.planners.prompt import prompt_source
 from industrynav_ros.navigation.planners.registry import planner_code, planner_imports
 from industrynav_ros.navigation.records import Ending, Episode
 from industrynav_ros.navigation.run_folder import EpisodeFolder
+from industrynav_ros.navigation.settings import Agent
 
 
 @dataclass(frozen=True, kw_only=True)

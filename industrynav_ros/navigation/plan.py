@@ -27,14 +27,13 @@ from industrynav_ros.models.connect import chooses_by_likelihood
 from industrynav_ros.models.journal import unvetted_replies
 from industrynav_ros.models.token_check import lost_input
 from industrynav_ros.models.usage import IMAGE_TOKENS, most_image_tokens, most_text_tokens
-from industrynav_ros.navigation.agent import Agent
 from industrynav_ros.navigation.jobs import EpisodeJob, code_hashes
 from industrynav_ros.navigation.planners.prompt import check_prompt, grounding_source, prompt_source
 from industrynav_ros.navigation.planners.registry import EXTERNAL, NAMES, planner_class
 from industrynav_ros.navigation.records import Episode
 from industrynav_ros.navigation.results import write_results
 from industrynav_ros.navigation.run_folder import EpisodeFolder, NavigationManifest, NavigationRun
-from industrynav_ros.navigation.settings import Settings
+from industrynav_ros.navigation.settings import Agent, Settings
 from industrynav_ros.navigation.suite import Suite, plan_suite
 from industrynav_ros.world.kit.catalog import KIT_VERSION
 

@@ -14,10 +14,10 @@ from industrynav_ros.core.json_files import append_line, numbered_lines, read_js
 from industrynav_ros.core.schema import plain, to_data, validate
 from industrynav_ros.harness.manifest import FORMAT, Manifest
 from industrynav_ros.harness.run_folder import CaseFolder, RunFolder
-from industrynav_ros.navigation.agent import Agent
 from industrynav_ros.navigation.metrics import outcome_of, overlooks_standing, score_episode
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.records import Attempt, Ending, Episode, StepRecord, check_episode, check_step
+from industrynav_ros.navigation.settings import Agent
 from industrynav_ros.world.contacts import contact_kind
 from industrynav_ros.world.file import read_world_file
 

@@ -6,12 +6,38 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
-from industrynav_ros.core.fields import Goal, Names, Namespace, Out, RealTimeFactor, Seed, Start, Timeout
+from industrynav_ros.core.fields import (
+    Goal,
+    Name,
+    Names,
+    Namespace,
+    Out,
+    RealTimeFactor,
+    Seed,
+    Start,
+    Timeout,
+)
 from industrynav_ros.core.settings_files import load_as
 from industrynav_ros.harness.run_folder import MAX_ROWS
 from industrynav_ros.harness.settings import RowEntry, RunSettings
-from industrynav_ros.navigation.agent import Agent
+from industrynav_ros.models.settings import ModelSettings
 from industrynav_ros.navigation.protocol import Protocol
+
+
+class Agent(ModelSettings):
+    """Whoever drives in one row of a results table: the planner, its prompt, and the model behind it."""
+
+    planner: Name | None = Field(None, description="A built-in planner or `module:Class`.")
+    prompt: Name | None = Field(None, description="A Jinja template file in place of the shipped prompt.")
+    history: int = Field(10, ge=0, le=1_000_000, description="How many past steps the prompt lists.")
+    image: bool = Field(True, description="Whether the model sees the camera.")
+    top_down: bool = Field(False, description="Whether the planner also gets the top-down view.")
+    grounded: bool = Field(False, description="Whether the prompt lists the regions that depth shows.")
+    shield: bool = Field(False, description="Veto a forward when depth shows something in the way.")
+
+    @property
+    def planner_name(self) -> str:
+        return self.planner or ("vlm" if self.model else "mapper")
 
 
 class NavigationEntry(Agent, RowEntry):

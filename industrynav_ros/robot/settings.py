@@ -12,9 +12,8 @@ from industrynav_ros.control.settings import Safety, WarningRule
 from industrynav_ros.core.fields import Dollars, Goal, Names, Namespace, Out, Seed, Timeout
 from industrynav_ros.core.schema import validate
 from industrynav_ros.core.settings_files import load_as
-from industrynav_ros.navigation.agent import Agent
 from industrynav_ros.navigation.protocol import Protocol
-from industrynav_ros.navigation.settings import Settings
+from industrynav_ros.navigation.settings import Agent, Settings
 from industrynav_ros.robot.drivers import Drivers, FrameName, Limits
 
 _GOAL_RADIUS_IN_STRIDES = 0.75

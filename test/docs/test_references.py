@@ -19,9 +19,8 @@ from industrynav_ros.control.stops import Stop
 from industrynav_ros.harness.settings import RunSettings
 from industrynav_ros.messages.topic import Topic
 from industrynav_ros.models.settings import ModelSettings
-from industrynav_ros.navigation.agent import Agent
 from industrynav_ros.navigation.metrics import METRICS
-from industrynav_ros.navigation.settings import Settings
+from industrynav_ros.navigation.settings import Agent, Settings
 from industrynav_ros.qa.settings import Prompting, QaSettings
 from industrynav_ros.qa.training import Training
 from industrynav_ros.robot.drivers import load_drivers

@@ -1,6 +1,6 @@
 from industrynav_ros.harness.costs import Account, Budget, Ledger
 from industrynav_ros.models.backend import Reservation, ServedBy
-from industrynav_ros.navigation.agent import Agent
+from industrynav_ros.navigation.settings import Agent
 
 AGENT = Agent(model="m", input_price=0, output_price=1000)
 

@@ -9,7 +9,7 @@ import pytest
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.models.connect import check
 from industrynav_ros.models.endpoint import find_endpoint
-from industrynav_ros.navigation.agent import Agent
+from industrynav_ros.navigation.settings import Agent
 from support.model_server import ModelServer, error, says, send
 
 KEY = "sk-test-0123456789/abcdefghij"

@@ -11,7 +11,7 @@ from PIL import Image
 
 from industrynav_ros.core.errors import InputError, OutageError
 from industrynav_ros.models.connect import check
-from industrynav_ros.navigation.agent import Agent
+from industrynav_ros.navigation.settings import Agent
 
 pytestmark = pytest.mark.xdist_group("torch")
 NAME = "HuggingFaceTB/SmolVLM-256M-Instruct"

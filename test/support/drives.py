@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from industrynav_ros.control.actions import Action, Cause, Result
-from industrynav_ros.navigation.agent import Agent
 from industrynav_ros.navigation.planners.base import Observation, PlannerContext
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.records import PastStep
+from industrynav_ros.navigation.settings import Agent
 from industrynav_ros.navigation.sim.simulator import Simulator
 
 

@@ -4,10 +4,10 @@ import json
 
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.harness.manifest import FORMAT, WorldEntry, sha256
-from industrynav_ros.navigation.agent import Agent
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.records import Ending, Episode
 from industrynav_ros.navigation.run_folder import NavigationManifest, NavigationRun
+from industrynav_ros.navigation.settings import Agent
 from support.worlds import YARD
 
 HOSTILE = (

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from industrynav_ros.models.client import Model
 from industrynav_ros.models.connect import connect
 from industrynav_ros.models.journal import Journal
-from industrynav_ros.navigation.agent import Agent
+from industrynav_ros.navigation.settings import Agent
 
 
 class Models(ExitStack):

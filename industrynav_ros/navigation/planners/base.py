@@ -10,9 +10,9 @@ from industrynav_ros.control.actions import Action
 from industrynav_ros.core.camera import Depth, Intrinsics, Mount, Rgb
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.models.client import Model
-from industrynav_ros.navigation.agent import Agent
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.records import PastStep
+from industrynav_ros.navigation.settings import Agent
 from industrynav_ros.world.model import World
 
 

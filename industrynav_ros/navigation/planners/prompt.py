@@ -21,10 +21,10 @@ from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.files import read_text, user_path
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.resources import shipped
-from industrynav_ros.navigation.agent import Agent
 from industrynav_ros.navigation.planners.base import Observation
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.records import PastStep
+from industrynav_ros.navigation.settings import Agent
 
 MAX_TEMPLATE_BYTES = 2**18
 MAX_CHARACTERS = 2**22

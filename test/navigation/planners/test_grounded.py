@@ -6,12 +6,11 @@ import pytest
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.resources import shipped
-from industrynav_ros.navigation.agent import Agent
 from industrynav_ros.navigation.plan import plan_rows
 from industrynav_ros.navigation.planners.base import Observation
 from industrynav_ros.navigation.planners.prompt import Prompt, check_prompt
 from industrynav_ros.navigation.protocol import Protocol
-from industrynav_ros.navigation.settings import Settings
+from industrynav_ros.navigation.settings import Agent, Settings
 from support.blocks import INTRINSICS, MOUNT, THREE, depth_of
 
 

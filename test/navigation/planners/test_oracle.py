@@ -2,10 +2,10 @@ import pytest
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point, Pose
-from industrynav_ros.navigation.agent import Agent
 from industrynav_ros.navigation.planners.base import PlannerContext
 from industrynav_ros.navigation.planners.oracle import OraclePlanner
 from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.navigation.settings import Agent
 from support.drives import Drive, darkness
 from support.floors import block, floor, forklift, worker
 

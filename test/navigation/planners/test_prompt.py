@@ -7,11 +7,11 @@ import pytest
 from industrynav_ros.control.actions import Action, Cause, Result
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point, Pose
-from industrynav_ros.navigation.agent import Agent
 from industrynav_ros.navigation.planners.base import Observation
 from industrynav_ros.navigation.planners.prompt import Prompt, check_prompt, prompt_source
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.records import PastStep
+from industrynav_ros.navigation.settings import Agent
 
 PAPER = Protocol()
 

@@ -1,7 +1,7 @@
 from functools import partial
 
-from industrynav_ros.navigation.agent import Agent
 from industrynav_ros.navigation.planners.prompt import Sandbox, check_prompt, render
+from industrynav_ros.navigation.settings import Agent
 from support.capped import refusals
 
 REFUSED = {

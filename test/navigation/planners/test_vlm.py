@@ -8,11 +8,11 @@ from industrynav_ros.core.errors import InputError, OutageError
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.models import throttle
 from industrynav_ros.models.backend import Reply
-from industrynav_ros.navigation.agent import Agent
 from industrynav_ros.navigation.planners.base import Decision, Observation, PlannerContext
 from industrynav_ros.navigation.planners.vlm import VlmPlanner
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.records import PastStep
+from industrynav_ros.navigation.settings import Agent
 from support.model_server import ModelServer, error, says
 from support.model_setup import Models
 
