@@ -34,7 +34,7 @@ _TITLES = {
 }
 SCORING = Scoring(
     {name: Metric(title, "%", higher_is_better=True, places=2) for name, title in _TITLES.items()},
-    headline=list(_TITLES),
+    headline=("S1", *CATEGORIES, "overall"),
     case="question",
     row="Submission",
     resampled="frames",

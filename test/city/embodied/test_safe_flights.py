@@ -21,9 +21,8 @@ def test_a_flight_that_arrives_after_touching_a_wall_is_no_safe_success_and_that
     assert list(summary.metrics.items())[1:3] == [("navigation/safe_SR", 0), ("navigation/SR", 100)]
     assert oracle.metrics["navigation/safe_SR"] == 100
     page = (tmp_path / "run" / "report.html").read_text("utf-8")
-    assert page.split('<th scope="col">')[3].startswith(
-        "navigation/safe_SR"
-    )  # After the label and the count.
+    _label, _scored, first_metric, *_ = page.split('<th scope="col">')[1:]
+    assert first_metric.startswith("navigation/<wbr>safe_SR")
 
 
 def test_flights_stored_without_their_strikes_have_no_safe_success(tmp_path):
