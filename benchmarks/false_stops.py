@@ -26,8 +26,8 @@ from industrynav_ros.robot.controller import BaseController
 from industrynav_ros.robot.drivers import load_drivers
 from industrynav_ros.robot.monitor import RobotMonitor
 from industrynav_ros.robot.realtime.base import BUMPER, ODOM, WheeledBase
-from industrynav_ros.robot.realtime.noise import DepthNoise
 from industrynav_ros.robot.realtime.settings import LiveSettings
+from industrynav_ros.robot.realtime.stream import DepthNoise
 from industrynav_ros.robot.settings import RobotSettings
 from industrynav_ros.world.file import build_world
 from industrynav_ros.world.generate.layouts import LAYOUTS

@@ -22,7 +22,7 @@ from results import show
 
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.navigation.run_folder import NavigationRun
-from industrynav_ros.robot.perception import CAMERA_WARNINGS
+from industrynav_ros.robot.monitor import CAMERA_WARNINGS
 from industrynav_ros.world.file import load_world
 from industrynav_ros.world.library import find_world, shipped_worlds
 from industrynav_ros.world.model import Task

@@ -69,7 +69,7 @@ def prepare(settings: Settings, to_run: bool = True) -> NavigationPlan:
 def forecast(plan: NavigationPlan) -> Estimate:
     if plan.settings.engine != "ros":
         return estimate_plan(plan, plan.settings.parallel)
-    from industrynav_ros.ros.engine import MAX_GRAPHS
+    from industrynav_ros.ros.start import MAX_GRAPHS
 
     return estimate_plan(plan, min(plan.settings.parallel, MAX_GRAPHS))
 
@@ -94,7 +94,7 @@ def _engine(settings: Settings) -> str:
 
 def _run(campaign: EpisodeCampaign, settings: Settings) -> Ticks:
     if settings.engine == "ros":
-        from industrynav_ros.ros.engine import run_on_ros
+        from industrynav_ros.ros.start import run_on_ros
 
         run_on_ros(campaign, settings)
     else:

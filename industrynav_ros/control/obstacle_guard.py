@@ -12,7 +12,7 @@ import numpy as np
 from industrynav_ros.control.depth_grid import DepthGrid
 from industrynav_ros.control.drops import EDGE_RANGE, DropDetector
 from industrynav_ros.control.obstacle_memory import Cloud, ObstacleMemory
-from industrynav_ros.control.settings import Safety
+from industrynav_ros.control.stops import Safety
 from industrynav_ros.control.warning import FLOOR_SLOPE
 from industrynav_ros.core.arrays import Flags, Floats, Indices
 from industrynav_ros.core.camera import Depth, Intrinsics, Mount

@@ -1,16 +1,25 @@
 """The paper's warning rule: is anything in the region ahead nearer than a metre?"""
 
 import numpy as np
+from pydantic import Field
 
-from industrynav_ros.control.settings import WarningRule
 from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.camera import Depth, Intrinsics, Mount, to_millimetres
 from industrynav_ros.core.pose import Pose
+from industrynav_ros.core.schema import Schema
 
 FLOOR_SLOPE = 0.02
 """A real camera's pitch is known to about a degree, so the floor seems to rise by this much a metre."""
 FLOOR_HEIGHT = 0.04
 """What is lower than this, beside that rise, is floor."""
+
+
+class WarningRule(Schema):
+    distance: float = Field(1.0, gt=0, le=100, description="A range below this in the region is a warning.")
+    top: float = Field(0.55, ge=0, le=1, description="The region's upper edge, as a share of the image.")
+    bottom: float = Field(0.80, ge=0, le=1, description="Its lower edge.")
+    top_width: float = Field(0.28, gt=0, le=1, description="The width of its upper edge, which is centred.")
+    bottom_width: float = Field(0.76, gt=0, le=1, description="The width of its lower edge.")
 
 
 class WarningRegion:

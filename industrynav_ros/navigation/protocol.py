@@ -4,7 +4,7 @@ import math
 
 from pydantic import Field, model_validator
 
-from industrynav_ros.control.settings import WarningRule
+from industrynav_ros.control.warning import WarningRule
 from industrynav_ros.core.camera import Intrinsics, Mount
 from industrynav_ros.core.fields import Body
 from industrynav_ros.core.schema import Schema

@@ -123,7 +123,9 @@ def shipped_drivers() -> dict[str, Path]:
 
 def load_drivers(names_or_files: str | Path | Sequence[str | Path]) -> Drivers:
     """Combine files in order. A section with a `name` is another device; one without amends the last."""
-    names = _names(names_or_files)
+    names = [name for part in listed(names_or_files) if (name := part.strip())]
+    if not 0 < len(names) <= MAX_FILES:
+        raise InputError(f"Give 1 to {MAX_FILES} drivers, as files or from: {', '.join(shipped_drivers())}.")
     combined: dict[str, Any] = {}
     sources: dict[str, set[str]] = {}
     amended: list[tuple[str, str]] = []
@@ -142,13 +144,6 @@ def load_drivers(names_or_files: str | Path | Sequence[str | Path]) -> Drivers:
             "own, as in --drivers generic,realsense."
         )
     return validate(Drivers, combined, f"Drivers {','.join(names)}")
-
-
-def _names(given: str | Path | Sequence[str | Path]) -> list[str]:
-    names = [name for part in listed(given) if (name := part.strip())]
-    if not 0 < len(names) <= MAX_FILES:
-        raise InputError(f"Give 1 to {MAX_FILES} drivers, as files or from: {', '.join(shipped_drivers())}.")
-    return names
 
 
 def _find(name: str) -> Path:

@@ -3,8 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from industrynav_ros.control.settings import Safety
-from industrynav_ros.control.stops import Stop
+from industrynav_ros.control.stops import Safety, Stop
 from industrynav_ros.navigation.payloads import Heartbeat
 
 BASE = "base_node"

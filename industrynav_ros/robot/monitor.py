@@ -4,17 +4,125 @@ import logging
 from collections.abc import Callable
 from dataclasses import replace
 
-from industrynav_ros.control.settings import Safety
-from industrynav_ros.control.stops import Stop
+from industrynav_ros.control.camera_check import CameraCheck
+from industrynav_ros.control.depth_grid import DepthGrid
+from industrynav_ros.control.floor import FloorTracker, misplacement, pose_text
+from industrynav_ros.control.obstacle_guard import FreeSpace, ObstacleGuard
+from industrynav_ros.control.stops import Safety, Stop
 from industrynav_ros.core.camera import Mount, Rgb
 from industrynav_ros.core.readings import Contacts, DepthView, Odometry, Sample
 from industrynav_ros.navigation.monitor import SafetyMonitor
 from industrynav_ros.navigation.payloads import Clearance
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.robot.drivers import Drivers
-from industrynav_ros.robot.perception import Perception
+from industrynav_ros.robot.localization import OdometryTracker
 
 log = logging.getLogger(__name__)
+CAMERA_WARNINGS = {
+    Stop.STALL: "Odometry says that the robot moves, but the view stands still: the wheels spin in place.",
+    Stop.STALE_DEPTH: "Depth repeats one picture while the wheels turn: the camera is frozen, or they spin.",
+    Stop.STALE_COLOR: "Colour repeats one picture while the robot moves: the camera is frozen.",
+}
+
+
+class Perception:
+    """What depth and odometry show: obstacles, drops, the camera's pose, frozen images and wheel slip.
+
+    Each depth frame goes to `look`, which finds obstacles, and then to `review`, which can wait.
+    """
+
+    def __init__(self, protocol: Protocol, drivers: Drivers, safety: Safety) -> None:
+        self._guard = ObstacleGuard(protocol.body, safety, protocol.stride, drivers.camera.min_range)
+        self._trusted = self._guard.copy()
+        """The guard as it was before the floor began to contradict the camera's pose."""
+        self._odometry, self._floor = OdometryTracker(drivers.base.limits), FloorTracker()
+        self._check = CameraCheck(drivers.camera.timeout, drivers.base.timeout)
+        self._taken_at = self._odometry.pose
+        self._is_blind = self._has_warned = False
+        self._told: set[Stop] = set()
+        self.mount: Mount | None = None
+        """Where the camera is taken to be, once it has given a frame."""
+
+    @property
+    def stop(self) -> Stop | None:
+        return next(iter(self._stops()), None)
+
+    def _stops(self) -> list[Stop]:
+        """The stop causes that hold, the gravest first."""
+        causes = {
+            Stop.STALL: self._check.wheels_spin,
+            Stop.CAMERA_POSE: self._floor.forbids_motion,
+            Stop.BLIND: self._is_blind,
+            Stop.STALE_DEPTH: self._check.depth.is_frozen,
+            Stop.STALE_COLOR: self._check.color.is_frozen,
+        }
+        return [stop for stop, holds in causes.items() if holds]
+
+    def sense(self, odometry: Sample[Odometry], in_episode: bool) -> None:
+        tracker = self._odometry
+        jumped = tracker.add(odometry)
+        self._check.trail.add(tracker.time, tracker.pose, jumped)
+        if jumped:
+            self._taken_at = tracker.pose
+        if jumped or not in_episode:
+            for guard in (self._guard, self._trusted):
+                guard.forget(tracker.pose, everything=jumped)
+        if not in_episode:  # Whoever drives the robot between two goals may spin its wheels.
+            self.forget_motion()
+
+    def note_lateness(self, has_late_stream: bool) -> None:
+        self._check.has_late_stream = has_late_stream
+
+    def forget_motion(self) -> None:
+        """No later view is compared with those so far."""
+        self._check.restart()
+
+    def look(self, view: DepthView, at_once: Callable[[float], object] = lambda free: None) -> FreeSpace:
+        """The free space in a frame. `at_once` is as for `ObstacleGuard.look`."""
+        self.mount = self._floor.mount(view.mount)
+        self._check.see_depth(view.depth)
+        if not self._check.depth.count:  # A repeated picture must not carry its obstacles along.
+            self._taken_at = self._odometry.pose
+        room = self._guard.look(self._odometry.pose, replace(view, mount=self.mount), self._taken_at, at_once)
+        self._is_blind = room.blind
+        return room
+
+    def review(self, view: DepthView) -> None:
+        """The slower checks of the same frame: drops, motion of the view, and the floor."""
+        grid = DepthGrid(replace(view, mount=self._floor.mount(view.mount)))
+        knows_a_drop = self._guard.look_for_drops(self._taken_at, grid)
+        self._check.judge(grid)
+        if self._floor.is_due(self._odometry.time):
+            self._review_floor(view.mount, grid, knows_a_drop)
+        self._log_warnings()
+
+    def see_color(self, rgb: Rgb) -> None:
+        self._check.see_color(rgb)
+        self._log_warnings()
+
+    def _log_warnings(self) -> None:
+        """Log each new camera fault once. Its stop cause is shared with others, and does not name it."""
+        found = CAMERA_WARNINGS.keys() & self._stops()
+        for stop in sorted(found - self._told):
+            log.warning(CAMERA_WARNINGS[stop])
+        self._told = found
+
+    def _review_floor(self, told: Mount, grid: DepthGrid, knows_a_drop: bool) -> None:
+        floor = self._floor
+        if floor.update(self._odometry.time, self._taken_at, grid, knows_a_drop):
+            self.mount, self._guard = floor.mount(told), self._trusted.copy()
+            self._check.restart()
+            if fault := misplacement(told, self.mount):
+                log.warning("%s Until then, the measured pose is used.", fault)
+            else:
+                log.info("The floor in view puts the camera at %s again.", pose_text(self.mount))
+        elif not floor.doubt:
+            self._trusted = self._guard.copy()
+        elif floor.is_far_off and not self._has_warned:
+            log.warning("%s Until then, the robot stands.", misplacement(told, floor.doubt))
+        self._has_warned = floor.is_far_off
+
+
 _SUDDEN = 0.1
 """Metres by which the way has shortened since the last frame. Driving takes far less."""
 _UNSEEN = Clearance(False, None, False, corridor_clear=False, free=0.0, can_turn=False, stop=Stop.STALE_DEPTH)

@@ -8,7 +8,8 @@ from typing import Any
 
 from pydantic import Field, model_validator
 
-from industrynav_ros.control.settings import Safety, WarningRule
+from industrynav_ros.control.stops import Safety
+from industrynav_ros.control.warning import WarningRule
 from industrynav_ros.core.fields import Dollars, Goal, Names, Namespace, Out, Seed, Timeout
 from industrynav_ros.core.schema import validate
 from industrynav_ros.core.settings_files import load_as

@@ -1,4 +1,4 @@
-"""Starting the nodes of each command but `eval`, and supervising them. No ROS is imported here."""
+"""Starting the nodes of each command, and supervising them. No ROS is imported here."""
 
 import logging
 import tempfile
@@ -12,7 +12,9 @@ from industrynav_ros.core.errors import IndustryNavError
 from industrynav_ros.models.settings import ModelSettings
 from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.display_topics import LAST_LOOK
+from industrynav_ros.navigation.planners.registry import EXTERNAL
 from industrynav_ros.navigation.protocol import CameraSettings
+from industrynav_ros.navigation.settings import Settings
 from industrynav_ros.robot.drivers import BaseDriver, CameraDriver, CameraPose, Drivers, resolve
 from industrynav_ros.robot.realtime.settings import LiveSettings, ReplaySettings
 from industrynav_ros.robot.settings import Robot
@@ -25,14 +27,45 @@ from industrynav_ros.ros.environment import (
     robot_environment,
     warn_if_on_the_network,
 )
-from industrynav_ros.ros.graph import Graph
+from industrynav_ros.ros.graph import SIMULATOR, Graph
 from industrynav_ros.ros.namespaces import absolute, held_name, held_namespace
 from industrynav_ros.ros.processes.standalone import StandaloneNode
 
 if TYPE_CHECKING:
+    from industrynav_ros.navigation.jobs import EpisodeCampaign
     from industrynav_ros.robot.mission import Mission
 
 log = logging.getLogger(__name__)
+MAX_GRAPHS = 4
+
+
+def run_on_ros(campaign: "EpisodeCampaign", settings: Settings) -> None:
+    """The ROS engine: start the graphs, and watch over them until the campaign is done."""
+    from industrynav_ros.ros.processes.graphs import supervise  # The other commands start sooner without it.
+
+    if settings.parallel > MAX_GRAPHS:
+        log.warning("ROS runs at most %d episodes at once. For more, use --engine local or dask.", MAX_GRAPHS)
+    environment = local_environment()
+    warn_if_on_the_network(environment)
+    with ExitStack() as stack:
+        count, wanted = min(settings.parallel, MAX_GRAPHS, campaign.total or 1), settings.namespace
+        names = [stack.enter_context(held_namespace(wanted, insist=index == 0)) for index in range(count)]
+        graphs = [_graph(name, campaign, settings) for name in names]
+        if settings.rviz:
+            stack.enter_context(watching(names[0]))
+        supervise(graphs, campaign, environment, {SIMULATOR: large_frames()})
+
+
+def _graph(namespace: str, campaign: "EpisodeCampaign", settings: Settings) -> Graph:
+    agents = [job.agent for row in campaign.rows.values() for job in row.jobs]
+    return Graph(
+        namespace=namespace,
+        record=settings.record,
+        planner=any(agent.planner != EXTERNAL for agent in agents),
+        top_down=any(agent.top_down for agent in agents),
+        action_timeout=settings.action_timeout,
+        pace=settings.real_time_factor if settings.rviz else None,
+    )
 
 
 def run_on_robot(

@@ -17,6 +17,13 @@ from industrynav_ros.robot.drivers import Drivers, resolve
 from industrynav_ros.ros.drivers.sensors import Sensors
 from industrynav_ros.ros.messaging.standalone_io import StandaloneIO
 
+log = logging.getLogger(__name__)
+
+_OWN_TF = {"/tf": "tf", "/tf_static": "tf_static"}
+SIMULATED = {**_OWN_TF, "/clock": "clock"}
+NO_GOALS = {"goal_pose": "watch/unused_goal"}
+"""Nav2 obeys `goal_pose`, so a click in the window of a simulated run must not reach it."""
+_PATIENCE = 20.0
 _LOCKSTEP_PERIOD, _STREAM_PERIOD = 0.02, 0.1
 _ODOMETRY_PATIENCE = 5.0
 _OF_THE_GRAPH: tuple[Topic[Any], ...] = (topics.ODOM, topics.RGB, *STORY, topics.MOTION)
@@ -69,19 +76,10 @@ def _watch_drivers(ros: StandaloneIO, drivers: Drivers, simulated: bool) -> NoRe
 
 def _remaps(ros: StandaloneIO, sensors: Sensors, drivers: Drivers) -> dict[str, str]:
     """The map and the movers, if there are any, are looked for beside TF."""
-    home = sensors.tf.namespace if sensors.tf else "/"
-    beside = {"/tf": "tf", "/tf_static": "tf_static", "map": "map", "markers": "markers"}
+    home = sensors.tf.namespace
+    beside = {**_OWN_TF, "map": "map", "markers": "markers"}
     depth = resolve(ros.node.get_namespace(), drivers.camera.depth)
     return {old: resolve(home, new) for old, new in beside.items()} | {topics.DEPTH.name: depth}
-
-
-log = logging.getLogger(__name__)
-
-OWN_TF = {"/tf": "tf", "/tf_static": "tf_static"}
-SIMULATED = {**OWN_TF, "/clock": "clock"}
-NO_GOALS = {"goal_pose": "watch/unused_goal"}
-"""Nav2 obeys `goal_pose`, so a click in the window of a simulated run must not reach it."""
-_PATIENCE = 20.0
 
 
 def open_rviz(ros: StandaloneIO, frame: str, remaps: Mapping[str, str]) -> None:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from industrynav_ros.control.obstacle_guard import ObstacleGuard
-from industrynav_ros.control.settings import Safety
+from industrynav_ros.control.stops import Safety
 from industrynav_ros.core.fields import Body
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.navigation.monitor import SafetyMonitor

@@ -14,8 +14,7 @@ from industrynav_ros.city.embodied.cases import read_case
 from industrynav_ros.city.embodied.settings import EmbodiedSettings
 from industrynav_ros.city.vehicles.commands import COMMANDS, CameraOptions
 from industrynav_ros.city.vehicles.simulation import Car, Drone
-from industrynav_ros.control.settings import Safety
-from industrynav_ros.control.stops import Stop
+from industrynav_ros.control.stops import Safety, Stop
 from industrynav_ros.harness.settings import RunSettings
 from industrynav_ros.messages.topic import Topic
 from industrynav_ros.models.settings import ModelSettings
@@ -24,7 +23,7 @@ from industrynav_ros.navigation.settings import Agent, Settings
 from industrynav_ros.qa.settings import Prompting, QaSettings
 from industrynav_ros.qa.training import Training
 from industrynav_ros.robot.drivers import load_drivers
-from industrynav_ros.robot.realtime import vehicle_topics
+from industrynav_ros.robot.realtime import vehicle
 from industrynav_ros.robot.realtime.settings import LiveSettings
 from industrynav_ros.robot.settings import RobotSettings
 from industrynav_ros.ros.graph import Graph
@@ -127,7 +126,7 @@ def test_every_topic_of_a_robot_is_listed():
 
 def test_every_topic_of_a_vehicle_is_listed_with_its_type():
     rows = table_rows(section("topics", "Drones and cars"))
-    topics = [value for value in vars(vehicle_topics).values() if isinstance(value, Topic)]
+    topics = [value for value in vars(vehicle).values() if isinstance(value, Topic)]
     assert topics
     assert [t.name for t in topics if f"`{t.type}`" not in rows[t.name][0]] == []
 

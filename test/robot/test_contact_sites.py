@@ -5,13 +5,13 @@ import math
 import pytest
 
 from industrynav_ros.control.actions import Action, Cause
-from industrynav_ros.control.settings import Safety
+from industrynav_ros.control.stops import Safety
 from industrynav_ros.core.fields import Body
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.transforms import FrameLink, TransformTree
 from industrynav_ros.navigation.payloads import Command
 from industrynav_ros.navigation.protocol import Protocol
-from industrynav_ros.robot.contact_sites import ContactSites
+from industrynav_ros.robot.mission import ContactSites
 from support.bench import Bench
 from support.room import Chassis
 

@@ -1,7 +1,6 @@
 import pytest
 
-from industrynav_ros.control.settings import Safety
-from industrynav_ros.control.stops import Stop
+from industrynav_ros.control.stops import Safety, Stop
 from industrynav_ros.navigation.payloads import Heartbeat
 from industrynav_ros.robot.heartbeats import HeartbeatMonitor
 

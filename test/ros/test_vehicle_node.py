@@ -12,7 +12,7 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 from industrynav_ros import InputError
-from industrynav_ros.robot.realtime.vehicle_topics import read_command
+from industrynav_ros.robot.realtime.vehicle import read_command
 from support.runs import PATIENCE, needs_ros, started
 
 

@@ -26,7 +26,8 @@ _OURS = (
     ),
     *(
         "models.remote",
-        "ros.engine",
+        "ros.processes.graphs",
+        "ros.start",
         "navigation.report.commands",
         "navigation.report.trajectory",
         "navigation.local",

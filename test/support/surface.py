@@ -29,7 +29,7 @@ from industrynav_ros.qa.settings import QaSettings
 from industrynav_ros.qa.training import Training
 from industrynav_ros.robot.drivers import Drivers, shipped_drivers
 from industrynav_ros.robot.realtime import base as live
-from industrynav_ros.robot.realtime import vehicle_topics
+from industrynav_ros.robot.realtime import vehicle
 from industrynav_ros.robot.realtime.settings import LiveSettings
 from industrynav_ros.robot.settings import RobotSettings
 from support.docs import ROOT
@@ -140,7 +140,7 @@ def _quoted_capitals():
 
 
 def topic(name):
-    for module in (topics, live, vehicle_topics, display_topics, qa_topics, controls):
+    for module in (topics, live, vehicle, display_topics, qa_topics, controls):
         for found in vars(module).values():
             if isinstance(found, controls.Control) and found.name == name:
                 yield from found.types

@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from industrynav_ros.control.floor_fit import measured_mount
+from industrynav_ros.control.floor import measured_mount
 from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point, is_near

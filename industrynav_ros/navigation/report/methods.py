@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import AliasPath, BaseModel, Field
 
-from industrynav_ros.control.settings import Safety
+from industrynav_ros.control.stops import Safety
 from industrynav_ros.core.fields import Body
 from industrynav_ros.core.schema import validate
 from industrynav_ros.core.text import one_line

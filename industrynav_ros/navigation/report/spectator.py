@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from industrynav_ros.control.actions import Cause, Result
-from industrynav_ros.control.settings import WarningRule
+from industrynav_ros.control.warning import WarningRule
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.fields import Body
 from industrynav_ros.core.pose import Point, Pose

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from industrynav_ros.city.vehicles.motion import clamp
-from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.errors import InputError, unknown
-from industrynav_ros.core.pose import Pose
+from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.messages import spatial
 from industrynav_ros.messages.displays import MoverBox
 from industrynav_ros.messages.topic import Post, Topic, flag_topic
@@ -17,11 +18,13 @@ from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.sim.motion import Twist
 from industrynav_ros.navigation.sim.overview import mover_boxes, occupancy
 from industrynav_ros.navigation.sim.simulator import Simulator
-from industrynav_ros.robot.realtime.noise import WheelOdometry
+from industrynav_ros.robot.localization import seen_from
 from industrynav_ros.robot.realtime.settings import LiveSettings
-from industrynav_ros.robot.realtime.stream import Snapshot
+from industrynav_ros.robot.realtime.stream import TF, TF_STATIC, Snapshot
 from industrynav_ros.world.contacts import Contact
 from industrynav_ros.world.model import Task, World
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -33,36 +36,13 @@ class BaseMotion:
     """Where `odom` lies in `map`, if that changes."""
 
 
-@dataclass(frozen=True)
-class Frames:
-    camera: Mount
-    odom_on_map: bool
-
-
 def _odometry(stamp: int, motion: BaseMotion) -> Any:
     linear, angular = (motion.speed, 0.0, 0.0), (0.0, 0.0, motion.turn_speed)
     return spatial.odometry_message(stamp, spatial.pose_message(motion.pose), linear, angular)
 
 
-def _moving(stamp: int, motion: BaseMotion) -> Any:
-    drift = [spatial.planar_link(spatial.MAP, spatial.ODOM, motion.origin)] if motion.origin else []
-    body = spatial.planar_link(spatial.ODOM, spatial.BASE, motion.pose)
-    return spatial.links_message(stamp, [body, *drift])
-
-
-def _static(stamp: int, frames: Frames) -> Any:
-    on_map = [spatial.ODOM_ON_MAP] * frames.odom_on_map
-    return spatial.links_message(stamp, [*on_map, *spatial.camera_links(frames.camera)])
-
-
 ODOM = Topic[BaseMotion](topics.ODOM.name, topics.ODOM.type, _odometry)
-TF = Topic[BaseMotion](topics.TF.name, topics.TF.type, _moving)
-TF_STATIC = Topic[Frames](topics.TF_STATIC.name, topics.TF.type, _static, latched=True)
 BUMPER = flag_topic("bumper")
-
-
-log = logging.getLogger(__name__)
-
 TOP_SPEED = Twist(2.0, 4.0)
 ACCELERATION = Twist(2.5, 10.0)
 _LONGEST_STEP = 0.05
@@ -91,6 +71,29 @@ def _is_left_alone(world: World, task: Task, settings: LiveSettings) -> bool:
     return not any(simulator.drive(Twist(), 30.0).contacts for _ in range(10))
 
 
+class WheelOdometry:
+    """Odometry from wheels of a slightly wrong size, which the seed picks. It starts at the true pose."""
+
+    def __init__(self, start: Pose, drift: float, seed: int) -> None:
+        self.pose = self._true = start
+        signs = np.random.default_rng([seed, 1]).choice([-1.0, 1.0], 2)
+        self._stretch, self._veer = (drift * signs).tolist()
+
+    def follow(self, true: Pose) -> None:
+        if not self._stretch:
+            self.pose = self._true = true
+            return
+        step = seen_from(self._true, true)
+        scale = 1 + self._stretch
+        self.pose = self.pose.carried(Point(step.x * scale, step.y * scale))
+        self.pose, self._true = self.pose.turned(step.yaw + self._veer * step.x), true
+
+    def origin(self) -> Pose:
+        """Where the odometry's frame lies in the map."""
+        back = seen_from(self.pose, Pose(0.0, 0.0, 0.0))
+        return self._true.carried(back.point).turned(back.yaw)
+
+
 class WheeledBase:
     def __init__(self, world: World, start: Pose, settings: LiveSettings) -> None:
         self._settings = settings
@@ -113,18 +116,17 @@ class WheeledBase:
 
     def latched_posts(self) -> list[Post]:
         settings = self._settings
-        frames = Frames(settings.protocol.mount, odom_on_map=settings.localized and not settings.drift)
+        on_map = [spatial.ODOM_ON_MAP] if settings.localized and not settings.drift else []
         floor: list[Post] = [(topics.MAP, occupancy(self._simulator))] if settings.localized else []
-        return [(TF_STATIC, frames), *floor]
+        return [(TF_STATIC, [*on_map, *spatial.camera_links(settings.protocol.mount)]), *floor]
 
     def posts(self) -> list[Post]:
         origin = self._wheels.origin() if self._settings.localized and self._settings.drift else None
         motion = BaseMotion(self._wheels.pose, self._velocity.linear, self._velocity.angular, origin)
-        return [
-            (TF, motion),
-            (ODOM, motion),
-            (BUMPER, self._is_pressed()),
-        ]
+        links = [spatial.planar_link(spatial.ODOM, spatial.BASE, motion.pose)]
+        if origin:
+            links.append(spatial.planar_link(spatial.MAP, spatial.ODOM, origin))
+        return [(TF, links), (ODOM, motion), (BUMPER, self._is_pressed())]
 
     def snapshot(self) -> Snapshot:
         simulator = self._simulator

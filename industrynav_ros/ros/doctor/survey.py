@@ -13,7 +13,7 @@ _QUIET = 4.0
 """Discovery counts as over once nothing new has turned up for so many seconds."""
 _LONGEST = 30.0
 _MEASURED = 2.0
-_SHOWN = 4
+SHOWN = 4
 
 
 class TopicSurvey:
@@ -46,8 +46,8 @@ class TopicSurvey:
         """The fix for a missing topic. Those outside the namespace may be another robot's."""
         inside = [topic for topic in topics if topic.startswith(resolve(self.node.get_namespace(), ""))]
         if inside or not topics:
-            return f"Set {key} to {' or '.join(inside[:_SHOWN])}." if inside else "Start its driver."
-        return f"Start its driver, or if {' or '.join(topics[:_SHOWN])} is this robot's, set {key} to it."
+            return f"Set {key} to {' or '.join(inside[:SHOWN])}." if inside else "Start its driver."
+        return f"Start its driver, or if {' or '.join(topics[:SHOWN])} is this robot's, set {key} to it."
 
     def _note(self, stream: str) -> None:
         self.arrivals[stream].append(time.monotonic())

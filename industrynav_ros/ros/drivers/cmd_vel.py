@@ -8,9 +8,8 @@ from geometry_msgs.msg import Twist, TwistStamped, Vector3
 
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.robot.controller import PERIOD
+from industrynav_ros.robot.controller import PERIOD, ZERO, Velocity
 from industrynav_ros.robot.drivers import BaseDriver, resolve
-from industrynav_ros.robot.motion_primitive import ZERO, Velocity
 
 VELOCITY_TYPES = {"twist": "geometry_msgs/msg/Twist", "twist_stamped": "geometry_msgs/msg/TwistStamped"}
 

@@ -19,13 +19,13 @@ from industrynav_ros.messages.sensors import (
     read_measured_depth,
     read_motion,
 )
-from industrynav_ros.messages.spatial import frame_of
+from industrynav_ros.messages.spatial import frame_of, read_links
 from industrynav_ros.robot.drivers import Drivers, resolve
 from industrynav_ros.robot.localization import localization_frame
 from industrynav_ros.ros.drivers.driver_topic import DriverTopic, image_candidates
 from industrynav_ros.ros.drivers.switches import SwitchListener
-from industrynav_ros.ros.drivers.tf import TfListener
 from industrynav_ros.ros.messaging.node_io import read_any_rgb
+from industrynav_ros.ros.messaging.types import ros_type
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +61,7 @@ class Sensors:
         self._first_depth: float | None = None
         self._uses_file_pose = False
         self.inputs = self._subscribe(streams)
-        self.tf = TfListener(node, drivers.base.tf) if "tf" in streams or "depth" in streams else None
+        self.tf = TfListener(node, drivers.base.tf, is_wanted="tf" in streams or "depth" in streams)
         self.switches = None
         if "contacts" in streams:
             self.switches = SwitchListener(node, drivers.base, partial(on_sample, "contacts"))
@@ -94,15 +94,12 @@ class Sensors:
 
     @property
     def tree(self) -> TransformTree:
-        return self.tf.tree if self.tf else TransformTree()
-
-    def live_frames(self) -> set[str]:
-        return self.tf.live_frames() if self.tf else set()
+        return self.tf.tree
 
     def localization_frame(self) -> str | None:
         """The frame in which something keeps placing odometry's. A static link alone corrects nothing."""
         odom = self.odom()
-        return localization_frame(self.tree, odom.frame, self.live_frames()) if odom else None
+        return localization_frame(self.tree, odom.frame, self.tf.live_frames()) if odom else None
 
     def contacts(self) -> Contacts:
         return self.switches.read() if self.switches else Contacts()
@@ -176,7 +173,7 @@ class Sensors:
     def _refresh(self) -> None:
         if self._info is None and self._has_waited() and not self._spare_inputs:
             self._spare_inputs = [self._info_input(info_beside(self._drivers.camera.color), "_color_info")]
-        for source in (*self.inputs.values(), *self._spare_inputs, *(self.tf.inputs if self.tf else ())):
+        for source in (*self.inputs.values(), *self._spare_inputs, *self.tf.inputs):
             source.refresh()
         if self.switches:
             self.switches.refresh()
@@ -242,3 +239,51 @@ def tell_offset(device: str, offset: float) -> None:
         log.info(
             "The %s's clock is %s this computer's. That is allowed for.", device, ahead_or_behind(offset)
         )
+
+
+TF_TYPE = "tf2_msgs/TFMessage"
+_LINK_TIMEOUT = 5.0
+
+
+class TfListener:
+    """A TF tree for the namespace and one for the root. They never mix, as robots share frame names.
+
+    It stands in for tf2_ros, which ROS from wheels lacks.
+    """
+
+    def __init__(self, node: Any, chosen: str | None, is_wanted: bool) -> None:
+        self._own = resolve(node.get_namespace(), chosen or "tf")
+        self.trees = {topic: TransformTree() for topic in (self._own, self._own if chosen else "/tf")}
+        self._heard: dict[str, dict[str, float]] = {topic: {} for topic in self.trees}
+        self.inputs = [
+            DriverTopic(node, {name: TF_TYPE}, partial(self._add, topic, name == topic), "all")
+            for topic in self.trees
+            for name in (topic, f"{topic}_static")
+            if is_wanted and ros_type(TF_TYPE)
+        ]
+
+    @property
+    def topic(self) -> str:
+        """Our namespace's if anyone publishes TF there, and otherwise the root's."""
+        is_used = any(source.offered for source in self.inputs[:2]) or self.trees[self._own].frames
+        return self._own if is_used else list(self.trees)[-1]
+
+    @property
+    def namespace(self) -> str:
+        return self.topic.rpartition("/")[0] or "/"
+
+    @property
+    def tree(self) -> TransformTree:
+        return self.trees[self.topic]
+
+    def live_frames(self) -> set[str]:
+        """Those whose link from their parent keeps being published. A static link is not."""
+        oldest = time.monotonic() - _LINK_TIMEOUT
+        return {frame for frame, heard in self._heard[self.topic].items() if heard > oldest}
+
+    def _add(self, topic: str, is_dynamic: bool, transforms: Any) -> None:
+        links, tree = list(read_links(transforms)), self.trees[topic]
+        tree.add(links)
+        if is_dynamic:
+            taken = (link.child for link in links if link.is_valid and tree.parent(link.child))
+            self._heard[topic].update(dict.fromkeys(taken, time.monotonic()))

@@ -15,7 +15,7 @@ from industrynav_ros.navigation.sim.simulator import Simulator
 from industrynav_ros.render.devices import renderer_name
 from industrynav_ros.render.pool import RendererPool, shared_world
 from industrynav_ros.render.renderer import Renderer
-from industrynav_ros.ros.episode.external_planner import discover_external
+from industrynav_ros.ros.episode.episode_node import discover_external
 from industrynav_ros.ros.messaging.graph_io import GraphIO
 
 _VIEWER_PATIENCE = 10.0

@@ -9,8 +9,7 @@ from industrynav_ros.city.vehicles.simulation import Simulation
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.messages.topic import CMD_POSE, CMD_VEL, COMMAND, Control
 from industrynav_ros.robot.realtime.settings import LiveSettings
-from industrynav_ros.robot.realtime.vehicle import VehiclePlant
-from industrynav_ros.robot.realtime.vehicle_topics import read_command, read_target
+from industrynav_ros.robot.realtime.vehicle import VehiclePlant, read_command, read_target
 from industrynav_ros.ros.live.streaming import VelocitySubscriber, stream
 from industrynav_ros.ros.messaging.standalone_io import StandaloneIO
 from industrynav_ros.ros.messaging.types import ros_type

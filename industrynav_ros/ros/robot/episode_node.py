@@ -22,12 +22,10 @@ from industrynav_ros.navigation.planners.registry import EXTERNAL
 from industrynav_ros.navigation.records import Ending, StepRecord
 from industrynav_ros.navigation.report.story import deed
 from industrynav_ros.navigation.sequence import Reading, run_episode
-from industrynav_ros.robot.contact_sites import ContactSites
 from industrynav_ros.robot.localization import in_other_frame, place_goal, pose_in
-from industrynav_ros.robot.mission import STEPS_ARE_KEPT, Mission, ending_by
+from industrynav_ros.robot.mission import STEPS_ARE_KEPT, ContactSites, Mission, ending_by
 from industrynav_ros.ros.drivers.sensors import Sensors
-from industrynav_ros.ros.episode.episode_node import EPISODE_PATIENCE, GraphRig, expecting
-from industrynav_ros.ros.episode.external_planner import await_external
+from industrynav_ros.ros.episode.episode_node import EPISODE_PATIENCE, GraphRig, await_external, expecting
 from industrynav_ros.ros.messaging.graph_io import GraphIO
 from industrynav_ros.ros.robot.heartbeats import monitor_heartbeats, robot_of
 
@@ -123,11 +121,8 @@ class _Dispatcher:
         return sites
 
     def _job(self, goal: Goal, may_wait: bool) -> EpisodeJob:
-        stop, odometry, tree = (
-            self._heartbeats.stop(time.monotonic()),
-            self._sensors.odom(),
-            self._sensors.tree,
-        )
+        stop = self._heartbeats.stop(time.monotonic())
+        odometry, tree = self._sensors.odom(), self._sensors.tree
         if stop or self._heartbeats.base.moving or not odometry:
             # The base has yet to hear that an emergency stop was released. A new one would stay latched.
             if may_wait and not (stop and stop.is_final and stop is not Stop.ESTOP):
@@ -139,7 +134,7 @@ class _Dispatcher:
         if may_wait and not is_localized and time.monotonic() < self._first_odometry + _MAP_PATIENCE:
             raise _NotYet
         try:
-            home, placed = place_goal(tree, odometry, goal.frame, goal.place, self._sensors.live_frames())
+            home, placed = place_goal(tree, odometry, goal.frame, goal.place, self._sensors.tf.live_frames())
         except InputError as error:
             raise _NotYet if may_wait else error from None
         return self._mission.add(home, pose_in(home, tree, odometry), placed, is_localized)

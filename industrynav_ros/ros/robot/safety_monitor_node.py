@@ -10,7 +10,7 @@ from functools import partial
 import cv2
 
 from industrynav_ros.control.actions import Result
-from industrynav_ros.control.floor_fit import agree
+from industrynav_ros.control.floor import agree
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.errors import IndustryNavError
@@ -27,6 +27,13 @@ from industrynav_ros.ros.drivers.sensors import STREAMS, Sensors, tell_offset
 from industrynav_ros.ros.messaging.graph_io import GraphIO
 from industrynav_ros.ros.robot.heartbeats import HeartbeatSender, monitor_heartbeats, motors_of, robot_of
 from industrynav_ros.ros.robot.watchdog_node import Watchdog
+
+log = logging.getLogger(__name__)
+_LISTENING = 1.0
+"""Seconds for DDS to find an emergency stop that was set before we came."""
+_QUIET_WAIT, _QUIET_FAULT = 4.0, 2.0
+_COLOR_PERIOD = 0.2
+"""Seconds between two looks at colour, which is otherwise decoded only for a decision."""
 
 
 def serve_resets(ros: GraphIO, sensors: Sensors) -> None:
@@ -47,14 +54,6 @@ def serve_resets(ros: GraphIO, sensors: Sensors) -> None:
     if not is_dry:
         switches.arm()
     ros.listen(topics.RESET, reset)
-
-
-log = logging.getLogger(__name__)
-_LISTENING = 1.0
-"""Seconds for DDS to find an emergency stop that was set before we came."""
-_QUIET_WAIT, _QUIET_FAULT = 4.0, 2.0
-_COLOR_PERIOD = 0.2
-"""Seconds between two looks at colour, which is otherwise decoded only for a decision."""
 
 
 def run(ros: GraphIO, mission: Mission) -> None:

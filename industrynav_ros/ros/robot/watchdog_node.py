@@ -4,10 +4,9 @@ import time
 from contextlib import closing
 
 from industrynav_ros.control.stops import Stop
-from industrynav_ros.robot.controller import PERIOD
+from industrynav_ros.robot.controller import PERIOD, ZERO
 from industrynav_ros.robot.heartbeats import SUPERVISOR, HeartbeatMonitor
 from industrynav_ros.robot.mission import Mission, node_lost
-from industrynav_ros.robot.motion_primitive import ZERO
 from industrynav_ros.ros.drivers.cmd_vel import Motors
 from industrynav_ros.ros.messaging.graph_io import GraphIO
 from industrynav_ros.ros.robot.heartbeats import HeartbeatSender, beating, monitor_heartbeats, motors_of

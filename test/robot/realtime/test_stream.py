@@ -8,9 +8,8 @@ from industrynav_ros.core.pose import Pose
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.robot.realtime.base import WheeledBase
 from industrynav_ros.robot.realtime.clock import RealTimeClock
-from industrynav_ros.robot.realtime.noise import DepthNoise
 from industrynav_ros.robot.realtime.settings import LiveSettings
-from industrynav_ros.robot.realtime.stream import SensorStreams
+from industrynav_ros.robot.realtime.stream import DepthNoise, SensorStreams
 from industrynav_ros.world.file import load_world
 
 MS = 10**6
