@@ -179,9 +179,10 @@ def read_json(path: Path) -> Any:
 
 def require_format(data: object, supported: int, source: object) -> None:
     """Refuse a stored file from a later release by name, before its other keys cause vaguer errors."""
-    for key, found in data.items() if isinstance(data, dict) else ():
+    fields = data if isinstance(data, dict) else {}
+    for found in (value for key, value in fields.items() if str(key).lower() == "format"):
         with suppress(TypeError, ValueError, OverflowError):  # The schema says what is wrong with it.
-            if str(key).lower() == "format" and float(found) > supported:
+            if float(found) > supported:
                 raise InputError(
                     f"{source} has format {found!s:.20}, and this version reads up to format {supported}. "
                     "Upgrade industrynav_ros."

@@ -1,13 +1,13 @@
-"""Money: what a request may cost, the ledger and the journal of those that were sent, and a run's budget."""
+"""Money: what a request may cost, the ledger of those that may be billed, and a run's budget."""
 
-from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
-from industrynav_ros.core.json_files import append_line, numbered_lines, require_format
+from industrynav_ros.core.json_files import append_line, numbered_lines
 from industrynav_ros.core.schema import to_data, validate
 from industrynav_ros.models.backend import Reservation, ServedBy
 from industrynav_ros.models.connect import LOCAL_PREFIX
@@ -15,7 +15,7 @@ from industrynav_ros.models.endpoint import is_openrouter
 from industrynav_ros.models.journal import Line
 from industrynav_ros.models.request_options import keeps_provider
 from industrynav_ros.models.settings import ModelSettings
-from industrynav_ros.models.usage import IMAGE_TOKENS, Usage, most_text_tokens
+from industrynav_ros.models.usage import IMAGE_TOKENS, most_text_tokens
 
 _LEAST_PROMPT_TOKENS = 1000 + IMAGE_TOKENS
 """No request is reckoned at less than a page of text and an image."""
@@ -178,56 +178,3 @@ def first_source(calls: Iterable[Line]) -> ServedBy:
         if model or (provider and call.get("reply")):
             return ServedBy(model, provider)
     return ServedBy()
-
-
-FORMAT = 1
-_Amount = Annotated[float, Field(ge=0, le=1e30)]
-_Count = Annotated[int, Field(ge=0, le=10**18)]
-
-
-@dataclass(frozen=True)
-class _Figures:
-    """What scores, reports and the cost limit take from a call. Its text is checked when it is replayed."""
-
-    step: int | None = None
-    latency: _Amount = 0.0
-    prompt_tokens: _Count | None = None
-    reply_tokens: _Count | None = None
-    cost: _Amount | None = None
-    options: dict[str, Any] = field(default_factory=dict)
-    adaptations: list[str] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class JournalFile:
-    """calls.jsonl: the replies of one case or of many, which a resumed run gets again free."""
-
-    path: Path
-
-    @property
-    def ledger(self) -> Ledger:
-        return Ledger(self.path.with_name(self.path.name.removesuffix("calls.jsonl") + "charges.jsonl"))
-
-    def add(self, call: Line) -> None:
-        append_line(self.path, {"format": FORMAT, **call})
-
-    def numbered_calls(self) -> Iterator[tuple[int, Line]]:
-        for number, data in numbered_lines(self.path):
-            require_format(data, FORMAT, source := f"{self.path}, line {number}")
-            figures = vars(validate(_Figures, data, source))
-            yield number, data | {key: value for key, value in figures.items() if key in data}
-
-    def calls(self) -> Iterator[Line]:
-        return (call for _, call in self.numbered_calls())
-
-    def spent(self, agent: ModelSettings) -> float:
-        """What it counts against the cost limit."""
-        return self.ledger.spent(agent, self.calls())
-
-    def usage(self) -> Usage:
-        """The cost includes what the service reported for replies that were not used."""
-        used = [
-            Usage(1, c.get("latency", 0.0), c.get("prompt_tokens"), c.get("reply_tokens"), c.get("cost"))
-            for c in self.calls()
-        ]
-        return Usage.total([*used, Usage(cost=self.ledger.known_cost())])

@@ -6,11 +6,13 @@ narrow, and one that also draws tasks within each world counts their spread twic
 """
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 _UPPER_QUANTILE = 0.975
 _ROUNDING_NOISE = 1e-18
@@ -54,29 +56,29 @@ def interval(samples: Sequence[CaseValue], limits: Range = UNLIMITED) -> Interva
     """
     if not samples:
         return None
-    mean = fmean(sample.value for sample in samples)
-    worlds, tasks = _groups(samples, lambda s: s.world), _groups(samples, lambda s: (s.world, s.task))
-    if len(tasks) < 2:
+    values = np.array([sample.value for sample in samples])
+    worlds = _numbered([sample.world for sample in samples])
+    tasks = _numbered([f"{sample.world}/{sample.task}" for sample in samples])
+    mean, world_count, task_count = fmean(values.tolist()), int(worlds.max()) + 1, int(tasks.max()) + 1
+    if task_count < 2:
         return Interval(mean)
-    t_squared = _t_squared(len(worlds) if len(worlds) > 1 else len(tasks))
+    t_squared = _t_squared(world_count if world_count > 1 else task_count)
     for groups in (worlds, tasks):
-        if len(groups) > 1 and (variance := _jackknife_variance(groups)) > _ROUNDING_NOISE:
+        if groups.any() and (variance := _jackknife_variance(values - mean, groups)) > _ROUNDING_NOISE:
             return _score_interval(mean, t_squared * variance, limits)
-    return _unanimous_interval(mean, len(tasks), t_squared, limits)
+    return _unanimous_interval(mean, task_count, t_squared, limits)
 
 
-def _groups(samples: Iterable[CaseValue], key: Callable[[CaseValue], Hashable]) -> list[list[float]]:
-    groups = defaultdict(list)
-    for sample in samples:
-        groups[key(sample)].append(sample.value)
-    return list(groups.values())
+def _numbered(names: Sequence[str]) -> NDArray[np.int64]:
+    """From 0 up, with one number for equal names."""
+    numbers: dict[str, int] = {}
+    return np.array([numbers.setdefault(name, len(numbers)) for name in names])
 
 
-def _jackknife_variance(groups: Sequence[Sequence[float]]) -> float:
+def _jackknife_variance(deviations: NDArray[np.float64], groups: NDArray[np.int64]) -> float:
     """The variance of the mean, from how it moves as each group in turn is left out."""
-    total, count = math.fsum(map(math.fsum, groups)), sum(map(len, groups))
-    without = [(total - math.fsum(group)) / (count - len(group)) for group in groups]
-    return (len(groups) - 1) * fmean((mean - total / count) ** 2 for mean in without)
+    moves = np.bincount(groups, deviations) / (len(deviations) - np.bincount(groups))
+    return float((len(moves) - 1) * np.mean(moves**2))
 
 
 def _t_squared(groups: int) -> float:

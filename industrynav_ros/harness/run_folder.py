@@ -18,7 +18,8 @@ from industrynav_ros.core.json_files import read_json, require_format, write_jso
 from industrynav_ros.core.outputs import locked
 from industrynav_ros.core.schema import to_data, validate
 from industrynav_ros.harness.campaign import Note
-from industrynav_ros.harness.costs import JournalFile, Ledger
+from industrynav_ros.harness.costs import Ledger
+from industrynav_ros.harness.journal import JournalFile
 from industrynav_ros.harness.manifest import FORMAT, M, Manifest, differences
 from industrynav_ros.models.credentials import Secrets, hidden_values, moved_to_variables, shown_message
 from industrynav_ros.models.journal import Line

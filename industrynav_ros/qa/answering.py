@@ -17,8 +17,9 @@ from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.terminal import report_progress
 from industrynav_ros.harness.campaign import OUTAGES_IN_A_ROW, Campaign, CaseEnding, Note, RowJobs
 from industrynav_ros.harness.cases import CaseJob, run_case, threads_for
-from industrynav_ros.harness.costs import Budget, JournalFile, Ledger, first_source
+from industrynav_ros.harness.costs import Budget, Ledger, first_source
 from industrynav_ros.harness.engines import run_campaign
+from industrynav_ros.harness.journal import JournalFile
 from industrynav_ros.harness.plan import with_cost
 from industrynav_ros.harness.sampling import first, scattered, spread
 from industrynav_ros.harness.session import Session

@@ -12,9 +12,10 @@ from industrynav_ros.core.files import user_path
 from industrynav_ros.core.outputs import locked
 from industrynav_ros.core.schema import validate
 from industrynav_ros.core.settings_files import load_as
-from industrynav_ros.harness.costs import JournalFile, price
+from industrynav_ros.harness.costs import price
 from industrynav_ros.harness.engines import require_engine
 from industrynav_ros.harness.exports import exporter
+from industrynav_ros.harness.journal import JournalFile
 from industrynav_ros.harness.results import ranked
 from industrynav_ros.harness.run_folder import folder_name
 from industrynav_ros.models.connect import LOCAL_PREFIX, check, prepare_torch

@@ -23,10 +23,13 @@ def normalise(answer: object, category: Category | None = None) -> Value | None:
     """One spelling for "Four", "4" and "4.0", or None for what is no answer of that category."""
     if isinstance(answer, bool) or not isinstance(answer, Value):
         return None
-    text = " ".join(str(answer).lower().split()).lstrip("\"'`*[(").rstrip("\"'`*]).!")
-    if text in ("left", "right"):
-        return text if category in (None, "left_right") else None
-    number = _number(text)
+    if isinstance(answer, str):
+        text = " ".join(answer.lower().split()).lstrip("\"'`*[(").rstrip("\"'`*]).!")
+        if text in ("left", "right"):
+            return text if category in (None, "left_right") else None
+        number = _number(text)
+    else:
+        number = float(answer) if abs(answer) < _LARGEST else None
     if number is None or category == "left_right":
         return None
     if category == "mcq":
