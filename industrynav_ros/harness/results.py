@@ -103,6 +103,11 @@ class RowResults(Generic[C]):
     def intervals(self) -> Mapping[str, Interval | None]:
         return {name: self.measure(name, self.scored) for name in self.scoring.metrics}
 
+    @cached_property
+    def paired(self) -> dict[int, "Pair"]:
+        """The rows that have been compared with it, by their `id`."""
+        return {}
+
     def measure(self, metric: str, results: Sequence[C]) -> Interval | None:
         values = self.scoring.measured(metric, [result.scores for result in results])
         return interval([results[index].sample(value) for index, value in values], self.limits(metric))
@@ -203,7 +208,12 @@ def baselines(rows: Sequence[Row]) -> list[Row]:
 
 
 def pairs_against(baseline: RowResults[Any], rows: Sequence[RowResults[Any]]) -> list[Pair]:
-    return [pair(row, baseline) for row in rows if row is not baseline]
+    """A page and its exports show the same pairs, so the baseline keeps them."""
+    others = [row for row in rows if row is not baseline]
+    for row in others:
+        if id(row) not in baseline.paired:
+            baseline.paired[id(row)] = pair(row, baseline)
+    return [baseline.paired[id(row)] for row in others]
 
 
 def unlike_rows(rows: Sequence[RowResults[Any]]) -> str:

@@ -61,6 +61,8 @@ class _ArrayReader:
 
     def _peek(self) -> str:
         """The first character that is no space, or nothing at the end of the file."""
+        if (here := self._text[self._at : self._at + 1]).strip():
+            return here
         while True:
             space = _SPACE.match(self._text, self._at)
             self._at = space.end() if space else self._at

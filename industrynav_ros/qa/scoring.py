@@ -120,7 +120,10 @@ def as_scored(prediction: object, category: Category) -> Value | None:
 
 
 def is_right(category: Category, label: Value, prediction: object) -> bool:
-    truth, given = normalise(label, category), as_scored(prediction, category)
+    return _matches(normalise(label, category), as_scored(prediction, category))
+
+
+def _matches(truth: Value | None, given: Value | None) -> bool:
     if isinstance(truth, float) and isinstance(given, float):
         return 0.9 * truth <= given <= 1.1 * truth
     return given is not None and given == truth
@@ -164,10 +167,10 @@ def score_row(
         outcomes[category, points > 0] = {"S1": part_in_s1, **pools}
     results, unreadable = [], 0
     for label in labels:
-        given = answers.get(label.id)
-        scores = outcomes[label.category, is_right(label.category, label.answer, given)]
+        read = as_scored(given := answers.get(label.id), label.category)
+        scores = outcomes[label.category, _matches(label.answer, read)]
         results.append(ScoredCase(id=label.id, scores=scores, task=label.image))
-        if unreadable < _MOST_NAMED and given is not None and as_scored(given, label.category) is None:
+        if unreadable < _MOST_NAMED and given is not None and read is None:
             unreadable += 1
             log.warning("Record %.60r: %.60r is no answer to a %s question.", label.id, given, label.category)
     return AnswersRow(
