@@ -136,7 +136,7 @@ def score(labels: Iterable[Label], predictions: Mapping[str, Value | None]) -> S
         pairs[label.category].append((label.answer, as_scored(predictions.get(label.id), label.category)))
         matched += label.id in predictions
     questions = {category: len(pairs[category]) for category in CATEGORIES}
-    correct = {kind: sum(is_right(kind, *pair) for pair in pairs[kind]) for kind in CATEGORIES}
+    correct = {kind: sum(_matches(*pair) for pair in pairs[kind]) for kind in CATEGORIES}
     accuracies: dict[str, Any] = dict.fromkeys(_POOLS)
     for name, pooled in _POOLS.items():
         if asked := sum(questions[category] for category in pooled):
