@@ -12,7 +12,7 @@ from industrynav_ros.core.pose import Pose
 from industrynav_ros.render.arrays import Floats, Indices
 from industrynav_ros.render.drawing import SHADOW_LIFT, Drawing, MoverMesh
 from industrynav_ros.render.gl import shaders
-from industrynav_ros.render.gl.context import Framebuffer, Resources, assign, bind, flush, opengl, set_camera
+from industrynav_ros.render.gl.context import Framebuffer, GlObjects, assign, bind, flush, opengl, set_camera
 from industrynav_ros.render.gl.culling import Culler, Frustum
 from industrynav_ros.render.top_down import Size
 from industrynav_ros.render.viewpoint import Viewpoint
@@ -30,7 +30,7 @@ class GlBackend:
     def __init__(self, drawing: Drawing) -> None:
         self._targets: dict[Size, Framebuffer] = {}
         with opengl() as gl:
-            self._resources = resources = Resources(gl)
+            self._resources = resources = GlObjects(gl)
             self._textures = resources.texture_array(drawing.textures)
             self._structure, self._movers = StaticPass(resources, drawing), MoverPass(resources, drawing)
             sky = resources.program(shaders.SKY_VERTEX, shaders.SKY_FRAGMENT)
@@ -79,7 +79,7 @@ class GlBackend:
 
 
 class StaticPass:
-    def __init__(self, resources: Resources, drawing: Drawing) -> None:
+    def __init__(self, resources: GlObjects, drawing: Drawing) -> None:
         self._resources, self._culler, ground = resources, Culler(drawing.scene), drawing.ground
         self._vertices = resources.own(resources.gl.buffer(drawing.vertices.view(np.uint8)))
         self._ground_light = resources.light_map(drawing.light.ground)
@@ -126,7 +126,7 @@ class VisibleMover(NamedTuple):
 
 
 class MoverPass:
-    def __init__(self, resources: Resources, drawing: Drawing) -> None:
+    def __init__(self, resources: GlObjects, drawing: Drawing) -> None:
         self._probes, self._grid = drawing.light.probes, drawing.volume
         self._arrays: dict[tuple[MoverMesh, str], moderngl.VertexArray] = {}
         gl, own = resources.gl, resources.own

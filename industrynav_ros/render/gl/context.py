@@ -80,7 +80,7 @@ def _start() -> tuple[moderngl.Context, int]:
     raise IndustryNavError(f"Cannot start OpenGL 3.3 ({causes[0]}). {_FIX}")
 
 
-class Resources:
+class GlObjects:
     def __init__(self, gl: moderngl.Context) -> None:
         self.gl = gl
         self._stack = ExitStack()
@@ -141,7 +141,7 @@ class Framebuffer:
     """
 
     def __init__(self, gl: moderngl.Context, size: Size) -> None:
-        self._resources = Resources(gl)
+        self._resources = GlObjects(gl)
         own = self._resources.own
         limit = gl.info["GL_MAX_RENDERBUFFER_SIZE"]
         if max(size) > limit:
