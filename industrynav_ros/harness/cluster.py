@@ -5,6 +5,7 @@ import logging
 import math
 import os
 import pickle
+import signal
 import time
 import uuid
 from collections.abc import Callable, Generator, Iterator, Mapping
@@ -69,9 +70,16 @@ def _client(scheduler: str | None, parallel: int) -> Iterator[Any]:
                 f"No Dask scheduler answers at {scheduler} ({error}). Start one with "
                 "`dask scheduler`, or leave out --scheduler to use this machine."
             ) from None
+        if not scheduler:
+            client.run(_ignore_interrupts)
         if not client.nthreads():
             log.info("The scheduler has no workers yet. Waiting for some.")
         yield client
+
+
+def _ignore_interrupts() -> None:
+    """Ctrl-C reaches the local workers too, and each would print a traceback. Home closes them instead."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 @dataclass

@@ -83,7 +83,7 @@ class Submission:
         self._first_call: list[Line] = []
         self._entries: deque[_Entry] = deque()
         self._add: Callable[[str, Prediction], None]
-        self._is_mid_write = False
+        self._is_mid_write = self._has_new_reply = False
         self._lock = threading.Lock()
         if agent.model:
             self.tally.cost = self.journal.ledger.spent(agent, self._recall())
@@ -107,10 +107,15 @@ class Submission:
     def add_call(self, call: Line) -> None:
         with self._lock:
             self.journal.add(call)
+            self._has_new_reply = True
 
     @contextmanager
-    def writing(self, complete: bool) -> Iterator[None]:
-        """The files are replaced at the end, or by the answers so far after Ctrl-C, if there are any."""
+    def writing(self, complete: bool, among_others: bool) -> Iterator[None]:
+        """The files are replaced at the end, or by the answers so far after Ctrl-C, if there are any.
+
+        Rows keep pace with the slowest. So one `among_others` that got no new reply keeps its earlier files
+        after Ctrl-C, or a model that is added later would cut the finished submissions short.
+        """
         interrupt, is_written = None, False
         try:
             with suppress(_NothingToShow), writing_predictions(self.file, complete) as self._add:
@@ -118,7 +123,8 @@ class Submission:
                     yield
                 except KeyboardInterrupt as error:
                     interrupt = error
-                if self._is_mid_write or not self.has_answers:
+                keeps_earlier = among_others and not self._has_new_reply and self.file.exists()
+                if self._is_mid_write or not self.has_answers or (interrupt and keeps_earlier):
                     raise _NothingToShow
                 is_written = True
         finally:
@@ -273,7 +279,7 @@ def answer_all(
     total = settings.limit and settings.limit * len(rows)
     with ExitStack() as stack:
         for submission in submissions.values():
-            stack.enter_context(submission.writing(settings.complete))
+            stack.enter_context(submission.writing(settings.complete, among_others=len(rows) > 1))
         for _ in stack.enter_context(closing(run_campaign(campaign, run_case, settings, threads))):
             written = sum(submission.write_finished() for submission in submissions.values())
             report_progress(written, total, with_cost("records", budget.spent))

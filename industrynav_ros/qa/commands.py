@@ -141,6 +141,10 @@ def export_scores(labels: str | Path, predictions: str | Path, kind: str) -> str
 def _scored(labels: Path, predictions: Path) -> list[scoring.AnswersRow]:
     """By rank."""
     files = {file.parent.name: file for file in sorted(predictions.glob(f"*/{_OF_A_ROW}"))}
+    if not files and predictions.is_dir():
+        raise InputError(
+            f"{predictions} holds no LABEL/{_OF_A_ROW}. Give a submission, or the --out of several `models`."
+        )
     files = files or {predictions.name: predictions}
     answers = {name: read_predictions(file) for name, file in files.items()}
     truth = list(scoring.read_labels(labels))

@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 
 import pytest
@@ -39,3 +40,31 @@ def test_a_killed_run_buys_no_reply_twice(tmp_path, ending, status):
         assert json.loads(command(*words, "--set", "boxes=false", "--json").stdout)["answered"] == 6
         assert len(server.requests) == 8
     assert submitted(out) == [(f"q{number}", "left") for number in range(6)]
+
+
+def test_ctrl_c_while_a_later_model_answers_leaves_the_finished_rows_whole(tmp_path):
+    questions, out = write_questions(tmp_path, [sided(number) for number in range(8)]), tmp_path / "rows"
+    config = tmp_path / "rows.yaml"
+    words = ["qa", "answer", questions, "--out", out, "--config", config]
+    with ModelServer([normal] * 10, silence, policy=lambda prompt: "left") as server:
+        config.write_text(f"base_url: {server.url}\nparallel: 1\nmodels: [{{id: old}}]")
+        assert command(*words).returncode == 0
+        config.write_text(f"base_url: {server.url}\nparallel: 1\nmodels: [{{id: old}}, {{id: new}}]")
+        with started(*words) as process:
+            wait_until(lambda: len(server.requests) == 11, "the third request of the later model")
+            process.send_signal(signal.SIGINT)
+            assert process.wait(60) == 130
+    assert [len(submitted(out / row / "pred.json")) for row in ("old", "new")] == [8, 2]
+
+
+@pytest.mark.slow
+def test_ctrl_c_on_a_local_cluster_prints_no_traceback_of_a_worker(tmp_path):
+    questions = write_questions(tmp_path, [sided(0)])  # One worker waits for the model, and one is idle.
+    with ModelServer(otherwise=silence) as server:
+        words = ["qa", "answer", questions, "--out", tmp_path / "p.json", "--engine", "dask", "--parallel", 2]
+        with started(*words, "--model", "m", "--base-url", server.url, cold=True) as process:
+            wait_until(lambda: server.requests, "the request")
+            os.killpg(process.pid, signal.SIGINT)  # A terminal sends it to the workers too.
+            _, told = process.communicate(timeout=60)
+    assert process.returncode == 130
+    assert "Traceback" not in told

@@ -245,3 +245,8 @@ def test_a_reply_is_stored_while_the_next_record_is_read(server, ask, out, monke
     monkeypatch.setattr(Submission, "add_call", lambda *given: (add_call(*given), is_stored.set()))
     ask(parallel=2)
     assert submitted(out) == RIGHT
+
+
+def test_scoring_a_folder_without_submissions_says_what_to_give(questions):
+    with pytest.raises(InputError, match=r"holds no LABEL/pred\.json\. Give a submission"):
+        score_answers(questions, questions.parent)
