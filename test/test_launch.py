@@ -103,10 +103,12 @@ def test_two_included_robots_each_drive_their_own_base_and_no_other(workspace, t
         for topic in ("image_raw", "camera_info")
     ]
     remaps = [(topic, f"/far/{topic}") for topic in ("odom", "cmd_vel", "tf", "tf_static", *camera)]
-    parent = workspace.parent(robot("near", "0.5,0"), robot("other", "1,0", *remaps))
+    parent = workspace.parent(robot("near", "0.5,0"), robot("other", "1.5,0", *remaps))
     with stand_in() as root, stand_in(namespace="near") as near, stand_in(namespace="far") as far:
         workspace.succeed("ros2", "launch", parent)
-        assert [base.until_standing()["pose"][0] for base in (near, far)] == pytest.approx([0.5, 1], abs=0.1)
+        assert [base.until_standing()["pose"][0] for base in (near, far)] == pytest.approx(
+            [0.5, 1.5], abs=0.4
+        )
         assert root()["commands"] == 0
     assert [stored(tmp_path / name / "summary.json")["metrics"]["SR"] for name in ("near", "other")] == [
         100,

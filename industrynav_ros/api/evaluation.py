@@ -96,7 +96,14 @@ def _run(campaign: EpisodeCampaign, settings: Settings) -> Ticks:
     if settings.engine == "ros":
         from industrynav_ros.ros.start import run_on_ros
 
-        run_on_ros(campaign, settings)
+        run_on_ros(
+            campaign,
+            settings.namespace,
+            settings.parallel,
+            record=settings.record,
+            action_timeout=settings.action_timeout,
+            pace=settings.real_time_factor if settings.rviz else None,
+        )
     else:
         from industrynav_ros.navigation.local import run_job
 

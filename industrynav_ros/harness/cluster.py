@@ -44,7 +44,7 @@ def run_on_dask(
     """With `fill`, every thread of the cluster gets a job, however many there come to be."""
     with _client(scheduler, parallel) as client:
         try:
-            yield from _Home(client, campaign, run, parallel, fill).run()
+            yield from _Dispatcher(client, campaign, run, parallel, fill).run()
         except (OSError, KilledWorker) as error:
             raise IndustryNavError(f"The Dask cluster failed: {error}. {HOW_TO_GO_ON}") from None
 
@@ -90,7 +90,7 @@ class _Sent:
     """Each one's queue. Several mean that Dask gave up on a worker and started the job again."""
 
 
-class _Home:
+class _Dispatcher:
     """Hands out the jobs, and answers the calls of those that run."""
 
     def __init__(self, client: Any, campaign: Campaign[J], run: RunJob[J], slots: int, fill: bool) -> None:
@@ -169,7 +169,7 @@ def _work(version: str, home: str, packed: bytes) -> IndustryNavError | None:
         return InputError(f"A worker has industrynav_ros {__version__}. Install {version} there too.")
     try:
         job, run = unpack(packed)
-        exchange = _line_to(home, job.key)
+        exchange = _connect_to(home, job.key)
         campaign = proxy(Campaign, _CAMPAIGN, exchange)
         if campaign.is_running(job.key):  # A worker may have died just after finishing it.
             job = replace(job, store=proxy(type(job.store), _STORE, exchange))
@@ -198,7 +198,7 @@ def _received(files: Mapping[str, bytes]) -> Path:
     return folder
 
 
-def _line_to(home: str, key: Key) -> Callable[[RemoteCall], Any]:
+def _connect_to(home: str, key: Key) -> Callable[[RemoteCall], Any]:
     """Calls home through the scheduler, and waits, so that a reply is stored there before it is used."""
     name = f"industrynav-{uuid.uuid4().hex}"
     letters, replies = Queue(home, get_client()), Queue(name, get_client())

@@ -144,7 +144,10 @@ class NavigationPlan(Plan[NavigationRun, EpisodeJob]):
 
 def make_plan(settings: Settings) -> NavigationPlan:
     """Check all that can be checked without a model. It reads files, and writes none."""
-    plan = NavigationPlan(settings, plan_rows(settings), plan_suite(settings))
+    rows = plan_rows(settings)
+    plan = NavigationPlan(
+        settings, rows, plan_suite(settings, settings.protocol, settings.seed, settings.out)
+    )
     plan.check(plan.out)
     return plan
 

@@ -17,6 +17,7 @@ from industrynav_ros.core.fields import (
     Start,
     Timeout,
 )
+from industrynav_ros.core.schema import Schema
 from industrynav_ros.core.settings_files import load_as
 from industrynav_ros.harness.run_folder import MAX_ROWS
 from industrynav_ros.harness.settings import RowEntry, RunSettings
@@ -44,11 +45,9 @@ class NavigationEntry(Agent, RowEntry):
     """An entry of `models`."""
 
 
-class Settings(Agent, Protocol, RunSettings):
-    preset: Literal["paper"] = Field("paper", description="The set of defaults.")
-    models: tuple[NavigationEntry, ...] = Field(
-        (), max_length=MAX_ROWS, description="Several rows to compare."
-    )
+class TaskChoice(Schema):
+    """Which episodes a run has."""
+
     worlds: Names = Field((), description="Names or files. Empty is every shipped world.")
     tasks: Names = Field((), description="Task ids, as `t1` or `WORLD-t1`. Empty is all.")
     start: Start | None = Field(None, description="x, y and yaw in degrees of a task of your own.")
@@ -60,6 +59,21 @@ class Settings(Agent, Protocol, RunSettings):
         description="Run only so many episodes of each row, spread over worlds and grades.",
     )
     repeats: int = Field(1, ge=1, le=1000, description="Attempts at each task.")
+
+    @model_validator(mode="after")
+    def _names_its_tasks_once(self) -> "TaskChoice":
+        if (self.start is None) != (self.goal is None):
+            raise ValueError("start and goal go together. Give both, as --start X,Y,YAW --goal X,Y.")
+        if self.start is not None and self.tasks:
+            raise ValueError("Give either tasks, or start and goal, but not both.")
+        return self
+
+
+class Settings(Agent, Protocol, TaskChoice, RunSettings):
+    preset: Literal["paper"] = Field("paper", description="The set of defaults.")
+    models: tuple[NavigationEntry, ...] = Field(
+        (), max_length=MAX_ROWS, description="Several rows to compare."
+    )
     seed: Seed = Field(0, description="With the world, task and repeat, it sets all randomness.")
     engine: Literal["ros", "local", "dask"] | None = Field(  # type: ignore[assignment]
         None, description="Unset is `ros` wherever rclpy imports, and `local` elsewhere."
@@ -74,10 +88,6 @@ class Settings(Agent, Protocol, RunSettings):
 
     @model_validator(mode="after")
     def _is_consistent(self) -> "Settings":
-        if (self.start is None) != (self.goal is None):
-            raise ValueError("start and goal go together. Give both, as --start X,Y,YAW --goal X,Y.")
-        if self.start is not None and self.tasks:
-            raise ValueError("Give either tasks, or start and goal, but not both.")
         if self.rviz and self.parallel > 1:
             raise ValueError("rviz shows one episode at a time. Leave out --parallel.")
         return self

@@ -17,7 +17,7 @@ from industrynav_ros.harness.sampling import first, spread
 from industrynav_ros.navigation.protocol import Protocol, protocol_for
 from industrynav_ros.navigation.records import Episode
 from industrynav_ros.navigation.run_folder import NavigationRun, task_of
-from industrynav_ros.navigation.settings import Settings
+from industrynav_ros.navigation.settings import TaskChoice
 from industrynav_ros.navigation.sim.check import has_own_rules, require_goal
 from industrynav_ros.navigation.sim.proof import shortest_length, solve
 from industrynav_ros.navigation.sim.simulator import Simulator
@@ -47,23 +47,24 @@ class Suite:
     world_texts: dict[str, str]
 
 
-def plan_suite(settings: Settings) -> Suite:
-    paths = [find_world(world) for world in settings.worlds] or list(shipped_worlds().values())
-    if settings.start is not None and len(paths) != 1:
+def plan_suite(choice: TaskChoice, protocol: Protocol, seed: int = 0, out: Path | None = None) -> Suite:
+    """A limit first takes the tasks that the run folder `out` has begun."""
+    paths = [find_world(world) for world in choice.worlds] or list(shipped_worlds().values())
+    if choice.start is not None and len(paths) != 1:
         raise InputError("A start and a goal belong to one world. Name it with --worlds.")
     sites = _sites(list(dict.fromkeys(paths)))
     # Worlds that the user named are all checked. Of the shipped ones, a short run reads only what it needs.
-    chosen = _chosen_tasks(list(sites) if settings.worlds else sites, settings)
-    tasks = list(chain(*chosen)) if settings.limit is None else _sample(chosen, settings.limit, settings.out)
-    if min(len(tasks) * settings.repeats, settings.limit or math.inf) > MAX_EPISODES:
+    chosen = _chosen_tasks(list(sites) if choice.worlds else sites, choice)
+    tasks = list(chain(*chosen)) if choice.limit is None else _sample(chosen, choice.limit, out)
+    if min(len(tasks) * choice.repeats, choice.limit or math.inf) > MAX_EPISODES:
         raise InputError(f"That is past the limit of {MAX_EPISODES:,} episodes a row. Lower --repeats.")
     episodes = [
-        episode_of(site.world, task, repeat, settings.seed, settings.protocol)
-        for repeat, (site, task) in islice(product(range(1, settings.repeats + 1), tasks), settings.limit)
+        episode_of(site.world, task, repeat, seed, protocol)
+        for repeat, (site, task) in islice(product(range(1, choice.repeats + 1), tasks), choice.limit)
     ]
     if len({episode.id.lower() for episode in episodes}) < len(episodes):
         raise InputError("Two tasks give the same WORLD-TASK name, or nearly. Rename a world or a task.")
-    _warn_of_lost_proofs(tasks, settings.protocol)
+    _warn_of_lost_proofs(tasks, protocol)
     return Suite(episodes, {site.file.name: site.text for site, _ in tasks})
 
 
@@ -90,23 +91,23 @@ def _sample(
     return first(tasks, limit, begun, lambda pair: f"{pair[0].file.name}-{pair[1].id}")
 
 
-def _chosen_tasks(sites: Iterable[SuiteWorld], settings: Settings) -> Iterable[list[tuple[SuiteWorld, Task]]]:
+def _chosen_tasks(sites: Iterable[SuiteWorld], choice: TaskChoice) -> Iterable[list[tuple[SuiteWorld, Task]]]:
     """A list for each world."""
-    by_world = ([(site, task) for task in _tasks_of(site, settings)] for site in sites)
-    if not settings.tasks:
+    by_world = ([(site, task) for task in _tasks_of(site, choice)] for site in sites)
+    if not choice.tasks:
         return by_world
     offered = list(by_world)
     names = {(site, task): {task.id, f"{site.file.name}-{task.id}"} for site, task in chain(*offered)}
     known = {name.lower() for both in names.values() for name in both}
-    if wrong := [name for name in settings.tasks if name.lower() not in known]:
+    if wrong := [name for name in choice.tasks if name.lower() not in known]:
         raise InputError(unknown("task", wrong[0], {task.id for _, task in names}))
-    wanted = {name.lower() for name in settings.tasks}
+    wanted = {name.lower() for name in choice.tasks}
     return [[pair for pair in own if wanted & {name.lower() for name in names[pair]}] for own in offered]
 
 
-def _tasks_of(site: SuiteWorld, settings: Settings) -> list[Task]:
-    if settings.start is not None and settings.goal is not None:
-        return [own_task(settings.start, settings.goal)]
+def _tasks_of(site: SuiteWorld, choice: TaskChoice) -> list[Task]:
+    if choice.start is not None and choice.goal is not None:
+        return [own_task(choice.start, choice.goal)]
     if not site.file.tasks:
         raise InputError(
             f"{site.path} has no tasks. Give --start and --goal, or add some with `industrynav world check "

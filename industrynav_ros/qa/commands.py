@@ -88,6 +88,12 @@ def answer_questions(
     """
     source, target, chosen = user_path(questions), user_path(out), load_as(QaSettings, config, settings)
     rows, frames = dict(solvers(chosen)), _pictures(source, pictures)
+    if chosen.models and target.is_file():
+        raise InputError(
+            f"{target} is a file, and several models need a folder as --out. To keep its replies, move "
+            f"{calls_path(target).name} to FOLDER/LABEL/{calls_path(Path(_OF_A_ROW))}, "
+            f"where LABEL is one of: {', '.join(map(folder_name, rows))}."
+        )
     files = {label: target / folder_name(label) / _OF_A_ROW if chosen.models else target for label in rows}
     for label, file in files.items():
         _require_apart([file], [source])  # First, since a folder such as `.` has no name to extend.

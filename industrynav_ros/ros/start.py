@@ -14,7 +14,6 @@ from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.display_topics import LAST_LOOK
 from industrynav_ros.navigation.planners.registry import EXTERNAL
 from industrynav_ros.navigation.protocol import CameraSettings
-from industrynav_ros.navigation.settings import Settings
 from industrynav_ros.robot.drivers import BaseDriver, CameraDriver, CameraPose, Drivers, resolve
 from industrynav_ros.robot.realtime.settings import LiveSettings, ReplaySettings
 from industrynav_ros.robot.settings import Robot
@@ -39,33 +38,32 @@ log = logging.getLogger(__name__)
 MAX_GRAPHS = 4
 
 
-def run_on_ros(campaign: "EpisodeCampaign", settings: Settings) -> None:
-    """The ROS engine: start the graphs, and watch over them until the campaign is done."""
+def run_on_ros(
+    campaign: "EpisodeCampaign",
+    namespace: str | None,
+    parallel: int,
+    *,
+    record: bool,
+    action_timeout: float,
+    pace: float | None,
+) -> None:
+    """The ROS engine: run graphs until the campaign is done. With a `pace`, RViz shows the first."""
     from industrynav_ros.ros.processes.graphs import supervise  # The other commands start sooner without it.
 
-    if settings.parallel > MAX_GRAPHS:
+    if parallel > MAX_GRAPHS:
         log.warning("ROS runs at most %d episodes at once. For more, use --engine local or dask.", MAX_GRAPHS)
     environment = local_environment()
     warn_if_on_the_network(environment)
+    agents = [job.agent for row in campaign.rows.values() for job in row.jobs]
+    has_planner = any(agent.planner != EXTERNAL for agent in agents)
+    top_down = any(agent.top_down for agent in agents)
     with ExitStack() as stack:
-        count, wanted = min(settings.parallel, MAX_GRAPHS, campaign.total or 1), settings.namespace
-        names = [stack.enter_context(held_namespace(wanted, insist=index == 0)) for index in range(count)]
-        graphs = [_graph(name, campaign, settings) for name in names]
-        if settings.rviz:
+        count = min(parallel, MAX_GRAPHS, len(agents))
+        names = [stack.enter_context(held_namespace(namespace, insist=index == 0)) for index in range(count)]
+        graphs = [Graph(name, record, has_planner, top_down, action_timeout, pace) for name in names]
+        if pace:
             stack.enter_context(watching(names[0]))
         supervise(graphs, campaign, environment, {SIMULATOR: large_frames()})
-
-
-def _graph(namespace: str, campaign: "EpisodeCampaign", settings: Settings) -> Graph:
-    agents = [job.agent for row in campaign.rows.values() for job in row.jobs]
-    return Graph(
-        namespace=namespace,
-        record=settings.record,
-        planner=any(agent.planner != EXTERNAL for agent in agents),
-        top_down=any(agent.top_down for agent in agents),
-        action_timeout=settings.action_timeout,
-        pace=settings.real_time_factor if settings.rviz else None,
-    )
 
 
 def run_on_robot(

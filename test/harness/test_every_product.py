@@ -11,7 +11,14 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
-from industrynav_ros import IndustryNavError, answer_questions, evaluate_cases, score_answers, score_cases
+from industrynav_ros import (
+    IndustryNavError,
+    InputError,
+    answer_questions,
+    evaluate_cases,
+    score_answers,
+    score_cases,
+)
 from industrynav_ros.cli.embodied import embodied
 from industrynav_ros.cli.qa import qa
 from support.embodied_cases import write_flight
@@ -95,6 +102,20 @@ def test_rows_of_questions_share_the_cost_limit_with_rows_that_are_no_longer_lis
     with pytest.raises(IndustryNavError, match="cost limit"):
         answer_questions(questions, tmp_path / "all", base_url=server.url, models=[{"id": "new"}], **settings)
     assert len(server.requests) == 4
+
+
+def test_a_submission_that_gains_rows_is_told_how_to_keep_its_replies(server, questions, config, tmp_path):
+    answer_questions(questions, tmp_path / "dim.json", model="dim", base_url=server.url)
+    with pytest.raises(
+        InputError, match=r"move dim.calls.jsonl to FOLDER/LABEL/pred.calls.jsonl.*dim, bright"
+    ):
+        answer_questions(questions, tmp_path / "dim.json", config=config)
+    (tmp_path / "all/dim").mkdir(parents=True)
+    (tmp_path / "dim.calls.jsonl").rename(tmp_path / "all/dim/pred.calls.jsonl")
+    assert (answer_questions(questions, tmp_path / "all", config=config).answered, len(server.requests)) == (
+        16,
+        16,
+    )
 
 
 def test_the_interval_of_s1_resamples_frames_and_weighs_each_category_alike(tmp_path):

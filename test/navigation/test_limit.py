@@ -28,7 +28,8 @@ def worlds(tmp_path):
 
 
 def planned(**settings):
-    return plan_suite(load_settings(None, settings)).episodes
+    chosen = load_settings(None, settings)
+    return plan_suite(chosen, chosen.protocol, chosen.seed, chosen.out).episodes
 
 
 def run(worlds, out, **settings):

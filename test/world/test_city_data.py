@@ -8,7 +8,8 @@ import pytest
 from industrynav_ros.api.worlds import list_worlds
 from industrynav_ros.city.building.recording import Recording, packed
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.navigation.settings import Settings
+from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.navigation.settings import TaskChoice
 from industrynav_ros.navigation.suite import plan_suite
 from industrynav_ros.navigation.worlds import check_world, renew_tasks
 from industrynav_ros.world import conflicts
@@ -112,6 +113,6 @@ def test_data_that_is_not_ours_is_refused(city, changes, said):
 def test_the_shipped_city_is_listed_but_is_no_part_of_the_benchmark(tmp_path):
     assert [(each.name, each.tasks) for each in list_worlds() if each.kind == "city"] == [("riverside", 0)]
     with pytest.raises(InputError, match="riverside is a city"):
-        plan_suite(Settings(worlds=["riverside"]))
+        plan_suite(TaskChoice(worlds=["riverside"]), Protocol())
     with pytest.raises(InputError, match="riverside is a city"):
         renew_tasks("riverside", tmp_path / "copy.yaml")
