@@ -42,6 +42,7 @@ def test_each_pair_in_set_becomes_an_option():
     assert options({"set": "max_steps=3 label='a b'"}) == ["--set=max_steps=3", "--set=label=a b"]
 
 
+@pytest.mark.slow
 def test_options_reach_the_command_but_not_the_line_that_launch_logs(yard, tmp_path):
     with ModelServer(root="/") as server:
         given = {"model": "m", "base_url": f"{server.url}?jwt=swordfish", "worlds": yard, "out": tmp_path}

@@ -60,6 +60,7 @@ def test_the_manifest_and_the_package_give_one_version():
     assert MANIFEST.findtext("version") == industrynav_ros.__version__
 
 
+@pytest.mark.slow
 def test_an_install_holds_every_file_of_the_package(installed):
     assert files_under(installed / "python", "industrynav_ros") == files_under(ROOT, "industrynav_ros")
 
@@ -94,6 +95,7 @@ def test_every_ros_package_that_the_manifest_names_is_used():
     assert {depend.text for depend in MANIFEST.iter("exec_depend")} - words == {"ros2launch"}
 
 
+@pytest.mark.slow
 def test_everything_imported_is_a_declared_dependency(requirements):
     declared = {canonicalize_name(requirement.name) for requirement in requirements}
     declared |= {canonicalize_name(depend.text) for depend in MANIFEST.iter("exec_depend")}

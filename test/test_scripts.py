@@ -91,6 +91,7 @@ def test_the_lock_satisfies_every_requirement(monkeypatch):
             assert all(version in requirement.specifier for version in versions), requirement
 
 
+@pytest.mark.slow
 def test_the_command_gets_its_arguments_and_only_the_first_start_installs(checkout):
     first = checkout.run("scripts/industrynav eval --out 'my run'")
     assert (first.returncode, first.stdout, checkout.installed()) == (0, "", [".[ros]"])
@@ -101,6 +102,7 @@ def test_the_command_gets_its_arguments_and_only_the_first_start_installs(checko
     assert (second.returncode, second.stderr, checkout.arguments("uv")) == (0, "", [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("changed", ["setup.py", "requirements.lock"])
 def test_a_change_of_dependencies_reaches_the_extras_installed_earlier(checkout, changed):
     checkout.run("scripts/setup video")
@@ -110,6 +112,7 @@ def test_a_change_of_dependencies_reaches_the_extras_installed_earlier(checkout,
     assert checkout.installed() == [".[ros,video]"]
 
 
+@pytest.mark.slow
 def test_a_checkout_that_was_moved_installs_its_commands_again(checkout):
     checkout.run("scripts/setup")
     assert "--reinstall" not in checkout.arguments("uv")[0]

@@ -53,6 +53,7 @@ def runs(_runs, tmp_path):
     return shutil.copytree(_runs, tmp_path / "runs")
 
 
+@pytest.mark.slow
 def test_a_picture_of_a_world_replaces_an_earlier_one_but_not_the_map_of_that_name(
     yard, tmp_path, monkeypatch
 ):
@@ -75,6 +76,7 @@ def test_a_world_replaces_an_earlier_one_until_that_is_edited(yard, tmp_path):
         refused(tmp_path, "edited since", lambda: write_world_file(file, path))
 
 
+@pytest.mark.slow
 def test_a_generated_world_replaces_no_map_and_no_world_written_by_hand(yard, tmp_path):
     (tmp_path / "map.yaml").write_text("image: map.png\nresolution: 0.05\n")
     refused(tmp_path, "would be replaced", lambda: generate_world(tmp_path / "map.yaml"))

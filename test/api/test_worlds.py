@@ -8,6 +8,8 @@ from industrynav_ros.world.library import shipped_worlds
 from support.drives import Drive, darkness
 from support.maps import hall, write_map
 
+pytestmark = pytest.mark.slow
+
 PLANS = [
     "aws_small_warehouse_005/map.yaml",
     "nav2_depot/depot.yaml",

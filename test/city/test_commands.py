@@ -130,6 +130,7 @@ def test_flaws_are_counted_and_the_city_passes_its_check(made, folder):
     assert check_world(folder / "crossroads.yaml").problems == ()
 
 
+@pytest.mark.slow
 def test_the_credit_is_in_the_file_and_on_the_picture(made, folder):
     assert "OpenStreetMap contributors" in (folder / "crossroads.yaml").read_text()
     (folder / "bare.yaml").write_text(re.sub(r"credit:.*", "", (folder / "crossroads.yaml").read_text()))
@@ -140,6 +141,7 @@ def test_the_credit_is_in_the_file_and_on_the_picture(made, folder):
     assert (credited != bare).any(axis=2).sum() > 5_000
 
 
+@pytest.mark.slow
 def test_pbf_and_gzip_under_any_name_give_the_same_city(made, folder):
     again = import_osm(to_pbf(folder / "map.osm", folder / "download"), folder / "again.yaml")
     xml, pbf = (load_world(folder / name) for name in ("crossroads.yaml", "again.yaml"))
@@ -187,6 +189,7 @@ def test_a_blade_that_clipping_leaves_of_a_building_is_counted_and_not_raised(tm
     assert "1 buildings are mere slivers, and are left out." in made.notes
 
 
+@pytest.mark.slow
 def test_no_value_of_a_tag_is_fatal(tmp_path):
     odd = [
         "0",
@@ -254,6 +257,7 @@ def test_without_the_extra_the_error_says_how_to_install_it(tmp_path, monkeypatc
         generate_city(tmp_path / "city.yaml")
 
 
+@pytest.mark.slow
 def test_a_seed_and_a_size_decide_a_generated_city(tmp_path):
     first, same, other = (
         generate_city(tmp_path / f"{i}.yaml", seed=seed, size=(200, 200)) for i, seed in enumerate((3, 3, 4))
@@ -264,6 +268,7 @@ def test_a_seed_and_a_size_decide_a_generated_city(tmp_path):
         generate_city(tmp_path / "a.yaml", size=(65, 39))
 
 
+@pytest.mark.slow
 def test_west_oakland_stands_on_its_footprints(test_data, tmp_path):
     source = test_data / "osm" / "West-Oakland.osm"
     assert import_osm(source, tmp_path / "oakland.yaml").counts["buildings"] == 23
@@ -278,6 +283,7 @@ def test_west_oakland_stands_on_its_footprints(test_data, tmp_path):
     assert shapely.hausdorff_distance(built, mapped).max() < 0.2
 
 
+@pytest.mark.slow
 def test_helsinkis_clipped_ways_are_counted(test_data):
     street_map = read_osm(test_data / "osm" / "Helsinki.osm.pbf")
     assert street_map.notes["ways refer to nodes that the file lacks, and are clipped"] == 421

@@ -14,7 +14,7 @@ from support.create_msgs import create_environment
 from support.domains import own_domain
 from support.runs import command, environment, needs_ros
 
-pytestmark = needs_ros
+pytestmark = [pytest.mark.slow, needs_ros]
 ROBOTS = Path(__file__).parents[1] / "support" / "faulty_robots.py"
 CHECKS = {
     "good": ("turtlebot4,realsense,{patient}", "good"),

@@ -13,6 +13,7 @@ from support.planners import named
 from support.runs import ENGINES, arguments, command, environment, stored
 
 
+@pytest.mark.slow
 def test_a_run_prints_its_table_and_leaves_a_whole_folder(yard, tmp_path):
     words = ("eval", "--worlds", yard, "--engine", "local", "--set", "image_size=128")
     run = command(*words, cwd=tmp_path, cold=True)
@@ -27,6 +28,7 @@ def test_a_run_prints_its_table_and_leaves_a_whole_folder(yard, tmp_path):
     assert picture[384 - 160, 373].tolist() == [255, 90, 0]
 
 
+@pytest.mark.slow
 def test_json_output_stays_clean_whatever_a_planner_prints(yard, tmp_path):
     with ModelServer() as server:
         more = ("--planner", named("Asking"), "--model", "m", "--base-url", server.url, "--engine", "local")
@@ -35,6 +37,7 @@ def test_json_output_stays_clean_whatever_a_planner_prints(yard, tmp_path):
     assert "chatter" in run.stderr
 
 
+@pytest.mark.slow
 def test_the_planner_in_the_manual_runs_from_its_folder(yard, tmp_path):
     save_example("planners.md", "careful.py", tmp_path)
     more = ("--planner", "careful:Careful", "--limit", 1, "--engine", "local", "--json")
@@ -42,6 +45,7 @@ def test_the_planner_in_the_manual_runs_from_its_folder(yard, tmp_path):
     assert (summary["label"], summary["metrics"]["SR"]) == ("Careful", 100)
 
 
+@pytest.mark.slow
 def test_a_dry_run_prints_the_papers_table_without_a_key(tmp_path):
     run = command(
         "eval", "--config", "paper-table", "--dry-run", cwd=tmp_path, env={"OPENROUTER_API_KEY": ""}
@@ -73,6 +77,7 @@ def test_bad_input_gets_one_message_and_status_2(tmp_path, words, said):
     assert not (tmp_path / "runs").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ENGINES)
 def test_an_unreachable_endpoint_is_named_and_no_step_is_taken(yard, tmp_path, engine):
     with socket.socket() as closed:
@@ -88,6 +93,7 @@ def test_an_unreachable_endpoint_is_named_and_no_step_is_taken(yard, tmp_path, e
     assert [path.read_text() for path in tmp_path.rglob("steps.jsonl")] == [""]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="hides the drivers from EGL")
 @pytest.mark.parametrize("engine", ENGINES)
 def test_no_opengl_gets_one_message_with_the_fix(yard, tmp_path, engine):
@@ -101,6 +107,7 @@ def test_no_opengl_gets_one_message_with_the_fix(yard, tmp_path, engine):
     )
 
 
+@pytest.mark.slow
 def test_without_ros_it_runs_in_one_process_and_says_how_to_get_ros(yard, tmp_path):
     hidden = "import sys; sys.modules['rclpy'] = None; from industrynav_ros.cli.main import main; main()"
     words = [sys.executable, "-c", hidden, *map(str, arguments(yard, tmp_path, "--limit", 1))]
@@ -109,6 +116,7 @@ def test_without_ros_it_runs_in_one_process_and_says_how_to_get_ros(yard, tmp_pa
     assert stored(tmp_path / "summary.json")["status"] == "complete"
 
 
+@pytest.mark.slow
 def test_a_name_that_the_locale_cannot_write_is_escaped(yard, tmp_path):
     (settings := tmp_path / "rows.yaml").write_text("models: [{planner: greedy, label: Zoë}]", "utf-8")
     words = ["eval", "--config", settings, "--worlds", yard, "--dry-run"]

@@ -8,6 +8,8 @@ from support.model_server import ModelServer, normal, silence
 from support.runs import command, started, wait_until
 from support.small_questions import sided, submitted, write_questions
 
+pytestmark = pytest.mark.slow
+
 
 def test_generated_questions_are_answered_without_a_model_and_scored(tmp_path):
     data, out, page = tmp_path / "data", tmp_path / "p.json", tmp_path / "report.html"

@@ -9,6 +9,7 @@ from industrynav_ros.city.server.app import listen
 from support.runs import PATIENCE, started, wait_until
 
 
+@pytest.mark.slow
 def test_it_serves_on_loopback_and_ends_on_ctrl_c_in_the_middle_of_a_move(yard):
     with started("serve", "--world", yard, "--port=0", env={"INDUSTRYNAV_TOKEN": "sesame"}) as server:
         url = server.stdout.readline().strip()

@@ -8,6 +8,8 @@ import pytest
 
 from support.runs import COMMAND, ENGINES, PATIENCE, arguments, command, environment, needs_ros, stored
 
+pytestmark = pytest.mark.slow
+
 PLANNERS = """
 import atexit, ctypes, multiprocessing, os, subprocess, sys, threading, time
 from industrynav_ros import Planner

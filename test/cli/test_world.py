@@ -55,6 +55,7 @@ def test_check_writes_new_tasks_into_a_copy(room, tmp_path):
     assert len(yaml.safe_load((tmp_path / "copy.yaml").read_text())["tasks"]) == 4
 
 
+@pytest.mark.slow
 def test_generate_writes_a_world_that_passes_its_check(tmp_path):
     run("generate", "--layout", "cross_dock", "--seed", 40, "--size", "36x24", "--out", tmp_path / "new.yaml")
     file = yaml.safe_load((tmp_path / "new.yaml").read_text())

@@ -10,6 +10,7 @@ from support.blocks import INTRINSICS, MOUNT, THREE, depth_of
 NEAREST = [math.hypot(4, 1.5), 2, math.hypot(6, 2.5)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("intrinsics", "mount"),
     [(INTRINSICS, MOUNT), (Intrinsics(848, 480, 430, 425, 440, 230), Mount(x=0.2, z=0.3, pitch=0.15))],

@@ -101,6 +101,7 @@ WELL_FORMED = st.recursive(
 ).map(json.dumps)
 
 
+@pytest.mark.slow
 @may_refuse
 @given(TEXTS | WELL_FORMED)
 def test_any_text_is_read_as_json_or_refused(text):

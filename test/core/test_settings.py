@@ -118,6 +118,7 @@ def test_every_number_has_bounds(value):
             load_settings(options={key: value})
 
 
+@pytest.mark.slow
 def test_settings_past_a_limit_are_refused_under_a_cap(tmp_path):
     endless = {}
     endless["body"] = endless
@@ -136,6 +137,7 @@ VALUES = st.recursive(
 )
 
 
+@pytest.mark.slow
 @may_refuse
 @example({"max_steps": 3})
 @given(st.dictionaries(KEYS, VALUES, max_size=2))

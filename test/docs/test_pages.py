@@ -14,6 +14,8 @@ from support.reader import can_run, follow
 from support.robots import stand_in
 from support.runs import needs_ros
 
+pytestmark = pytest.mark.slow
+
 OWN_TEST = re.findall(r'follow\(\s*"(\S+\.md)"', read("test/docs/test_pages.py"))
 loads_torch = pytest.mark.xdist_group("torch")
 

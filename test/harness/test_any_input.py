@@ -111,6 +111,7 @@ def test_an_array_is_read_as_python_reads_it_whole(path, pieces):
         assert list(read_array(path)) == expected
 
 
+@pytest.mark.slow
 @may_refuse
 @given(damaged(RECORD))
 def test_a_damaged_record_is_answered_and_scored_or_named(path, record):

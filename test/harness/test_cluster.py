@@ -54,6 +54,7 @@ def cluster(tmp_path):
         yield address, workers
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_records_of_the_local_engine_even_if_a_worker_is_killed(yard, tmp_path, cluster):
     address, workers = cluster
     code, prompt = shutil.copy(planners.__file__, tmp_path / "mine.py"), tmp_path / "prompt.j2"
@@ -91,6 +92,7 @@ def test_a_cluster_gives_the_records_of_the_local_engine_even_if_a_worker_is_kil
         assert score(episode / "bag").metrics == stored(episode / "episode.json")["metrics"]
 
 
+@pytest.mark.slow
 def test_when_one_episode_fails_the_reply_in_flight_of_another_is_still_stored(yard, tmp_path):
     def once_the_other_has_failed(handler):
         wait_until(lambda: len(lines(tmp_path / "buggy", "yard-open-r1")) == 2)

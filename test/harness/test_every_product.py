@@ -136,6 +136,7 @@ def test_the_interval_of_s1_resamples_frames_and_weighs_each_category_alike(tmp_
     assert width(in_fours) == pytest.approx(2 * width(labels), rel=0.06)
 
 
+@pytest.mark.slow
 def test_questions_on_dask_give_the_files_of_the_local_engine(server, tmp_path, monkeypatch):
     pytest.importorskip("distributed")
     monkeypatch.setenv("INDUSTRYNAV_CACHE", str(tmp_path / "worker"))
@@ -150,6 +151,7 @@ def test_questions_on_dask_give_the_files_of_the_local_engine(server, tmp_path, 
     assert len(list((tmp_path / "worker/received").rglob("*_depth.png"))) == 4
 
 
+@pytest.mark.slow
 def test_embodied_rows_on_dask_are_ranked_beside_the_baselines(flights, config, tmp_path):
     pytest.importorskip("distributed")
     words = ["--config", config, "--engine", "dask", "--parallel", 2, "--set", "max_steps=4", "--json"]

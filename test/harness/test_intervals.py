@@ -63,6 +63,7 @@ def coverage(draw, limits, world_spread, shape=(12, 4, 3)):
     return share
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("world_spread", [0, 1.5], ids=["worlds alike", "worlds far apart"])
 @pytest.mark.parametrize(
     ("draw", "limits"),

@@ -39,6 +39,7 @@ def write_claim(path, side):
     return path
 
 
+@pytest.mark.slow
 def test_each_limit_is_refused_under_a_cap(tmp_path):
     files = {
         "from 1 to 8192": record([{"size": [10**5, 10**5], "counts": [0, 10**10]}]),

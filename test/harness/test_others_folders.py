@@ -238,6 +238,7 @@ def test_no_planner_or_prompt_that_a_folder_names_is_loaded(yard, run):
     assert not (run / "ran").exists()
 
 
+@pytest.mark.slow
 def test_what_is_past_a_limit_is_refused_quickly(yard, tmp_path):
     long, deep, huge = (sample("run_folder", tmp_path / name) for name in "abc")
     edit_json(long / "run.json", lambda manifest: manifest.update(episodes=[f"e{n}" for n in range(200_001)]))
@@ -267,6 +268,7 @@ def shared_sample(tmp_path_factory):
     return sample("run_folder", tmp_path_factory.mktemp("damaged"))
 
 
+@pytest.mark.slow
 @may_refuse
 @settings(max_examples=60)
 @given(st.randoms(use_true_random=True))

@@ -49,6 +49,7 @@ def test_a_limit_takes_both_kinds_of_route(flights, tmp_path):
     assert (metrics["navigation/short/cases"], metrics["navigation/long/cases"]) == (1, 1)
 
 
+@pytest.mark.slow
 def test_a_run_of_the_first_cases_resumes_with_its_limit(flights, tmp_path):
     (flights / "c.yaml").rename(tmp_path / "c.yaml")
     embodied_api.evaluate_cases(flights, tmp_path / "run", limit=2)
@@ -57,6 +58,7 @@ def test_a_run_of_the_first_cases_resumes_with_its_limit(flights, tmp_path):
     assert embodied_api.evaluate_cases(flights, tmp_path / "run", limit=3).planned == 3
 
 
+@pytest.mark.slow
 def test_ctrl_c_leaves_the_finished_cases_scored_and_marked_in_every_output(flights, tmp_path):
     run = tmp_path / "run"
     with ModelServer([normal] * 2, error(401, "No"), policy=lambda prompt: "Action: stop") as server:

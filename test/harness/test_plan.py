@@ -40,6 +40,7 @@ def test_tasks_and_repeats_can_be_added_and_nothing_is_bought_twice(yard, tmp_pa
     assert len(server.requests) == 4 * 3
 
 
+@pytest.mark.slow
 def test_an_episode_cut_by_an_outage_goes_on_at_the_next_start(yard, tmp_path):
     with ModelServer(script=[normal, normal, error(503, "Down")]) as server:
         settings = {"model": "m", "base_url": server.url, "tasks": "open", "retries": 0}
@@ -57,6 +58,7 @@ def test_a_service_that_is_down_is_not_tried_for_every_episode(yard, tmp_path):
     assert len(server.requests) == 3
 
 
+@pytest.mark.slow
 def test_with_three_calls_in_ten_failing_the_steps_equal_a_clean_runs(yard, tmp_path):
     settings = {"model": "m", "max_steps": 8, "repeats": 4, "parallel": 8, "record": False}
     for name, rate in (("clean", 0.0), ("rough", 0.3)):
@@ -66,6 +68,7 @@ def test_with_three_calls_in_ten_failing_the_steps_equal_a_clean_runs(yard, tmp_
     assert step_files(tmp_path / "rough") == step_files(tmp_path / "clean")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "said"),
     [
@@ -157,6 +160,7 @@ def test_the_cost_limit_stops_the_run_resumably_and_counts_earlier_starts(yard, 
     assert len(server.requests) == 8
 
 
+@pytest.mark.slow
 def test_requests_that_wait_for_a_place_are_not_bought_past_the_cost_limit(yard, tmp_path):
     with ModelServer(delay=0.1) as server:
         settings = {
@@ -171,6 +175,7 @@ def test_requests_that_wait_for_a_place_are_not_bought_past_the_cost_limit(yard,
     assert {reason[:14] for reason in summary.unscored.values()} == {"The cost limit"}
 
 
+@pytest.mark.slow
 def test_a_row_that_hangs_does_not_hold_up_another(yard, tmp_path):
     def once_the_other_is_done(handler):
         wait_until(lambda: len(good.requests) == 12)
@@ -182,6 +187,7 @@ def test_a_row_that_hangs_does_not_hold_up_another(yard, tmp_path):
     assert summary.status == "complete"
 
 
+@pytest.mark.slow
 def test_calls_that_take_turns_at_a_silent_service_give_up_together(yard, tmp_path):
     with ModelServer(otherwise=silence) as server:
         settings = {"model": "m", "base_url": server.url, "timeout": 0.5, "retries": 2, "concurrency": 1}
@@ -189,6 +195,7 @@ def test_calls_that_take_turns_at_a_silent_service_give_up_together(yard, tmp_pa
     assert len(server.requests) < 8 * 3 / 2
 
 
+@pytest.mark.slow
 def test_episodes_that_a_filter_always_refuses_keep_no_other_from_running(yard, tmp_path):
     def filtered(handler):
         (says(None, "content_filter") if "Position: (2, 9)" in handler.received.text else normal)(handler)

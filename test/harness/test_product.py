@@ -64,6 +64,7 @@ def test_it_stops_at_the_cost_limit_and_resumes_without_buying_a_reply_twice(ser
         Sums().evaluate(tmp_path, temperature=1, **settings)
 
 
+@pytest.mark.slow
 def test_rows_from_a_settings_file_run_on_dask_and_are_ranked_paired_and_exported(server, tmp_path):
     pytest.importorskip("distributed")
     (config := tmp_path / "rows.yaml").write_text(

@@ -7,6 +7,8 @@ from support.kills import check_twenty_kills
 from support.model_server import ModelServer
 from support.runs import COMMAND, PATIENCE, arguments, command, quick, started, step_files, wait_until
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_run_killed_at_twenty_random_moments_equals_an_undisturbed_one(yard, tmp_path):
     check_twenty_kills(yard, tmp_path, "local")

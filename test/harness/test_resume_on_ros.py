@@ -1,7 +1,11 @@
 """In a file of its own, so that it runs beside the other engine's."""
 
+import pytest
+
 from support.kills import check_twenty_kills
 from support.runs import needs_ros
+
+pytestmark = pytest.mark.slow
 
 
 @needs_ros

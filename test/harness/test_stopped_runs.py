@@ -10,6 +10,8 @@ from industrynav_ros.navigation.settings import load_settings
 from support.model_server import ModelServer, normal
 from support.runs import ENGINES, PATIENCE, arguments, quick, started, stored, wait_until
 
+pytestmark = pytest.mark.slow
+
 SMALL = {"planner": "greedy", "max_steps": 2, "record": False}
 
 

@@ -29,6 +29,7 @@ def test_failed_requests_count_against_the_limit_over_every_start(yard, tmp_path
         assert (len(server.requests), "cost limit" in str(problem)) == (2, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", EVERY_ENGINE)
 def test_a_request_that_times_out_counts_at_its_ceiling(yard, tmp_path, server, engine):
     server.otherwise = silence
@@ -42,6 +43,7 @@ def test_a_request_that_was_turned_away_costs_nothing(yard, tmp_path, server):
     assert drive(yard, tmp_path, server, cost_limit=0.5, repeats=2, **PRICES).summary.status == "complete"
 
 
+@pytest.mark.slow
 def test_requests_in_flight_cannot_overrun_the_limit_together(yard, tmp_path, server):
     def slow_and_dear(handler):
         server.stopping.wait(0.5)

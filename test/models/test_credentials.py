@@ -52,6 +52,7 @@ def holders(folder):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("place", PLACES)
 def test_wherever_it_stands_it_reaches_no_file_log_or_message(yard, tmp_path, server, caplog, place):
     caplog.set_level(logging.DEBUG)
@@ -62,6 +63,7 @@ def test_wherever_it_stands_it_reaches_no_file_log_or_message(yard, tmp_path, se
     assert place == "bare query" or SECRET in server.requests[0].path + json.dumps(server.requests[0].body)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", EVERY_ENGINE)
 def test_it_can_come_from_the_environment_and_change_on_resume(yard, tmp_path, server, monkeypatch, engine):
     settings = at(

@@ -91,6 +91,7 @@ def test_the_users_word_on_providers_is_never_dropped(server, models):
         models.open(extra_body={"provider": {"data_collection": "deny"}}).ask("Hello")
 
 
+@pytest.mark.slow
 def test_replies_that_came_while_the_process_stood_still_are_used(yard, tmp_path, server):
     asked, answered = threading.Barrier(5, timeout=PATIENCE), threading.Barrier(5, timeout=PATIENCE)
     stopped = threading.Event()

@@ -54,6 +54,7 @@ def actions(out):
     return [step["action"] for step in lines(out, EPISODE)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", UNFINISHED)
 def test_an_unfinished_reply_is_asked_for_again_and_never_stored(yard, tmp_path, server, kind):
     server.script = [UNFINISHED[kind]] * 2 + [says(LEFT)]
@@ -62,6 +63,7 @@ def test_an_unfinished_reply_is_asked_for_again_and_never_stored(yard, tmp_path,
     assert [call["reply"] for call in lines(tmp_path, EPISODE, "calls")] == [LEFT]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", FINISHED)
 def test_a_finished_answer_is_read_from_one_request(yard, tmp_path, server, kind):
     server.script = [FINISHED[kind]]
@@ -83,6 +85,7 @@ def test_a_filtered_reply_is_an_outage_whatever_text_came(yard, tmp_path, server
     assert "content filter" in summary.unscored[EPISODE]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", EVERY_ENGINE)
 def test_replies_that_stay_broken_leave_the_episode_for_the_next_start(yard, tmp_path, server, engine):
     server.otherwise = says(DRAFT, "abort")
@@ -166,6 +169,7 @@ def cases(test_data):
     return {name: send(case["body"], case["status"]) for name, case in found.items()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "requests"),
     [

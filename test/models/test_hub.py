@@ -10,6 +10,8 @@ import pytest
 
 from support.runs import PATIENCE, environment
 
+pytestmark = pytest.mark.slow
+
 pytest.importorskip("sentence_transformers")
 SIZES = {"model.safetensors": 90_900_000, "pytorch_model.bin": 91_000_000, "onnx/model.safetensors": 10**9}
 LOAD = """

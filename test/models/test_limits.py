@@ -4,6 +4,7 @@ import gzip
 import json
 from functools import partial
 
+import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
@@ -18,6 +19,7 @@ from support.model_setup import ask_once
 WHOLE = json.dumps({"choices": [{"message": {"content": "whole"}}]}).encode()
 
 
+@pytest.mark.slow
 def test_endless_inflating_and_nested_replies_are_refused_under_a_cap(server):
     twice = gzip.compress(gzip.compress(b" " * 2**24) * 256)  # 4 GB
     thoughts = [{"type": "thinking", "text": str(number)} for number in range(90_000)]

@@ -34,6 +34,7 @@ def test_a_folder_that_holds_no_model_is_bad_input(models, tmp_path):
         models.open(model=f"local:{tmp_path}", base_url=None).ask("Hello")
 
 
+@pytest.mark.slow
 @needs_extra
 def test_the_real_model_chooses_as_whole_passes_without_a_shared_cache_would(models):
     picture = np.full((96, 96, 3), 255, np.uint8)
@@ -73,6 +74,7 @@ def test_the_close_that_choices_share_is_scored_only_where_it_tells_them_apart()
     assert _differences([[1, 8, 9], [1, 0, 8, 9], [2, 8, 9]]) == [[1, 8], [1, 0, 8], [2, 8]]
 
 
+@pytest.mark.slow
 @needs_extra
 def test_the_real_model_writes_text_until_it_is_closed(models):
     backend = models.backend(max_tokens=12, **LOCAL)
@@ -83,6 +85,7 @@ def test_the_real_model_writes_text_until_it_is_closed(models):
         model.ask("And of Spain?")
 
 
+@pytest.mark.slow
 @needs_extra
 def test_a_model_on_disk_loads_without_the_network(monkeypatch):
     network = importlib.import_module("industrynav_ros.models.local").HfModel

@@ -58,6 +58,7 @@ def wait_for(condition):
         time.sleep(0.005)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_passing_fault_is_retried_and_none_of_its_content_is_used(server, models, fault):
     server.script = [FAULTS[fault], says("whole")]
@@ -174,6 +175,7 @@ def ask_together(models, backend, threads, each):
         return list(pool.map(episode, range(threads)))
 
 
+@pytest.mark.slow
 def test_48_threads_each_get_their_own_replies_while_30_percent_of_calls_fail(server, models):
     server.fail_rate, server.policy = 0.3, str.upper
     replies = ask_together(models, models.backend(retries=30), 48, 5)
@@ -195,6 +197,7 @@ def test_no_more_requests_are_in_flight_than_the_concurrency(server, models):
     assert server.most_in_flight == 3
 
 
+@pytest.mark.slow
 def test_concurrency_eases_to_what_the_service_takes(server, models, waits):
     server.delay, server.capacity = 0.05, 4
     ask_together(models, models.backend(retries=50), 24, 3)

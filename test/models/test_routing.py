@@ -49,6 +49,7 @@ def check_sight(server, *replies, beside=UNCOUNTED):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", EVERY_ENGINE)
 def test_another_model_stops_the_row_by_name(yard, tmp_path, server, engine):
     server.script, server.otherwise = [by("eye-0613")], by("eye-1120")
@@ -128,6 +129,7 @@ def test_a_dropped_image_stops_the_row_unscored(yard, tmp_path, server):
     assert "dropped the image" in str(evaluation.problem)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scored", [False, True])
 def test_a_blind_reply_that_the_first_release_stored_is_not_kept(yard, tmp_path, server, scored):
     drive(yard, tmp_path, server)

@@ -16,7 +16,7 @@ from support.extras import skip_without
 from support.small_questions import sided, submitted, write_questions
 
 skip_without("peft", "torch", "transformers")
-pytestmark = pytest.mark.xdist_group("torch")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("torch")]
 NAME = "HuggingFaceTB/SmolVLM-256M-Instruct"
 SMALL = {"image_size": 64, "upscale": False, "rank": 4, "alpha": 8, "batch_size": 2}
 

@@ -75,6 +75,7 @@ def test_demonstrations_reach_the_goal_without_contact(env):
     assert max(map(len, episodes)) > 6  # One went round the crate.
 
 
+@pytest.mark.slow
 def test_vector_environments_in_one_process_and_in_several_agree(yard):
     def rollout(**mode):
         envs = gymnasium.make_vec(ID, 2, worlds=[yard], image_size=32, max_steps=3, **mode)

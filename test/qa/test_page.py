@@ -17,7 +17,7 @@ from support.small_questions import write_predictions
 expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
 from support.chromium import PROGRAM, chromium  # noqa: E402
 
-pytestmark = pytest.mark.skipif(not PROGRAM, reason="needs chromium on PATH")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not PROGRAM, reason="needs chromium on PATH")]
 COLOUR = """async (node) => {
   const image = Object.assign(new Image(), { src: node.getAttribute("href") });
   await image.decode();

@@ -41,6 +41,7 @@ def copier(compiled):
     return shlex.join(["sh", "-c", 'for last; do :; done; cp "$0" "$last"', compiled])
 
 
+@pytest.mark.slow
 def test_the_rasteriser_needs_no_opengl_is_built_once_and_is_rebuilt_if_damaged(cache, copier):
     assert said(**_NO_OPENGL) == said(CXX="/no/compiler") == "industrynav_ros rasteriser 1\n"
     [library] = (cache / "rasteriser").iterdir()
@@ -58,6 +59,7 @@ def test_a_failed_build_quotes_the_compilers_error_in_any_encoding():
     assert "(b.hpp: error: \ufffd no)" in said(CXX=compiler, INDUSTRYNAV_RENDERER="cpu", PYTHONUTF8="1")
 
 
+@pytest.mark.slow
 def test_a_thread_may_still_draw_after_the_main_thread_has_ended(copier):
     assert said(_OUTLIVING_THREAD, CXX=copier, INDUSTRYNAV_RENDERER="cpu") == "(512, 1024, 3)\n"
 

@@ -97,6 +97,7 @@ def test_a_closed_renderer_says_so(render):
         renderer.view(looking(), CAMERA, [])
 
 
+@pytest.mark.slow
 def test_the_last_of_256_textures_is_drawn_and_one_more_is_refused(render, monkeypatch):
     monkeypatch.setattr(drawing, "texture", lambda name: np.full((1, 1, 3), 200 * (name == "t254"), np.uint8))
     cubes = [put(block((1, 1, 2), (1, 1, 1), glows=True, texture=f"t{n:03}"), -3) for n in range(256)]

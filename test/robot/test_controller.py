@@ -270,6 +270,7 @@ def test_a_dry_run_sends_nothing_even_on_the_dock():
     assert (bench.sent, bench.base.stop_cause(bench.now, None)) == ([], None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("box", [{"top": 0.07}, {"top": 1.0}, {"bottom": 0.38, "top": 0.5}], ids=str)
 def test_what_slips_out_of_view_as_the_robot_closes_in_is_not_forgotten(box):
     """Under the view, inside the minimum range, or above the view. No shield asks, and the gap is small."""

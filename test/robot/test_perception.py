@@ -12,6 +12,8 @@ from support.bench import Bench
 from support.room import RADIUS, Chassis
 from support.scene import LOW, Scene
 
+pytestmark = pytest.mark.slow
+
 HIGH = Mount(z=0.8)
 TILTED = Mount(z=0.6, pitch=math.radians(25))
 BRISK = Limits(speed=0.5, acceleration=0.8, turn_speed=1.0, turn_acceleration=2.0)

@@ -9,7 +9,7 @@ import pytest
 from industrynav_ros.ros.environment import large_displays, large_frames, local_environment, robot_environment
 from support.runs import PATIENCE, needs_ros
 
-pytestmark = needs_ros
+pytestmark = [pytest.mark.slow, needs_ros]
 VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 THREADS = """
 import pathlib, rclpy

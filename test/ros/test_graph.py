@@ -32,7 +32,7 @@ from support.runs import (
     wait_until,
 )
 
-pytestmark = needs_ros
+pytestmark = [pytest.mark.slow, needs_ros]
 NODES = {"sim_node", "planner_node", "safety_monitor_node", "metrics_node", "episode_node", "recorder_node"}
 
 

@@ -14,7 +14,7 @@ from support.robots import LENIENT
 from support.runs import PATIENCE, command, needs_ros, nodes_of, started, stored
 from support.viewing import with_viewer
 
-pytestmark = needs_ros
+pytestmark = [pytest.mark.slow, needs_ros]
 
 
 @contextmanager

@@ -42,6 +42,7 @@ with pool, held_namespace("/forked", insist=False) as name:
 """
 
 
+@pytest.mark.slow
 def test_the_fork_server_has_no_thread_no_ros_and_no_opengl_when_it_forks():
     said = subprocess.check_output([sys.executable, "-c", BEFORE_THE_FORK], cwd=Path(__file__).parents[2])
     assert said == b"1\n"
@@ -56,6 +57,7 @@ def test_a_namespace_in_use_is_refused_if_it_was_named_and_else_the_next_is_take
         assert again == "/held"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to be two users")
 def test_another_users_run_holds_a_namespace_only_while_it_lasts():
     name = f"/shared{os.getpid()}"

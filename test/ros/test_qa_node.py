@@ -23,6 +23,8 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import Image
 from std_msgs.msg import String
 
+pytestmark = pytest.mark.slow
+
 CAMERA = "camera/camera/"
 
 

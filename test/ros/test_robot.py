@@ -29,7 +29,7 @@ from support.runs import (
     wait_until,
 )
 
-pytestmark = needs_ros
+pytestmark = [pytest.mark.slow, needs_ros]
 LONG_STRIDES = ("--planner", "greedy", "--set", "stride=3", "--no-record")
 
 

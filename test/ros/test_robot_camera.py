@@ -5,7 +5,7 @@ import pytest
 from support.robots import robot_run, stand_in
 from support.runs import needs_ros, stored
 
-pytestmark = needs_ros
+pytestmark = [pytest.mark.slow, needs_ros]
 WALL = [4.5, -7, 4.7, 7, 0, 3]
 WORDS = ("--goal", "3,0", "--planner", "greedy", "--no-record", "--set", "safety.node_timeout=5")
 

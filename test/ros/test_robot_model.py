@@ -1,11 +1,13 @@
 """The rules on replies, money and credentials hold on a robot as they do in `eval`."""
 
+import pytest
+
 from support.model_runs import FORWARD, LEFT
 from support.model_server import ModelServer, says
 from support.robots import FORBEARING, robot_run, stand_in
 from support.runs import lines, needs_ros, stored
 
-pytestmark = needs_ros
+pytestmark = [pytest.mark.slow, needs_ros]
 
 
 def test_a_robot_takes_no_step_from_a_draft_or_from_another_model(tmp_path):

@@ -11,7 +11,7 @@ from support.model_server import ModelServer, normal
 from support.robots import FORBEARING, OF_A_LOADED_MACHINE, Session, robot_run, stand_in
 from support.runs import PATIENCE, lines, needs_ros, stored, wait_until
 
-pytestmark = needs_ros
+pytestmark = [pytest.mark.slow, needs_ros]
 AHEAD = ("--planner", "greedy", "--set", "stride=3", "--no-record")
 PATIENT = ("--set", "safety.node_timeout=5")
 

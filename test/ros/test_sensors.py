@@ -18,6 +18,8 @@ from support.create_msgs import create_environment
 rclpy = pytest.importorskip("rclpy")
 from industrynav_ros.ros.drivers.sensors import STREAMS, Sensors
 
+pytestmark = pytest.mark.slow
+
 COLOR, DEPTH = "camera/camera/color/image_raw", "camera/camera/aligned_depth_to_color/image_raw"
 INFO = "camera/camera/aligned_depth_to_color/camera_info"
 WALL = np.full((24, 32), 1500, np.uint16)

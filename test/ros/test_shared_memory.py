@@ -2,6 +2,7 @@ import fcntl
 import os
 
 import psutil
+import pytest
 
 from industrynav_ros.ros.shared_memory import remove_dead_segments
 from support.planners import named
@@ -37,6 +38,7 @@ def test_only_segments_whose_owner_is_dead_are_removed(tmp_path):
     assert sorted(file.name for file in tmp_path.iterdir()) == [*alive, *not_yet_locked, *others]
 
 
+@pytest.mark.slow
 @needs_ros
 def test_the_next_start_frees_what_a_killed_run_left(yard, tmp_path):
     endless = ("--planner", named("Idle"), "--tasks", "open", "--set", "max_steps=5000", "--no-record")

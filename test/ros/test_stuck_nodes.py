@@ -5,13 +5,15 @@ import signal
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from industrynav_ros import InputError
 from industrynav_ros.ros.environment import local_environment
 from industrynav_ros.ros.processes.group import NodeGroup
 from industrynav_ros.ros.processes.supervisor import NodeSpec
 from support.runs import needs_ros, wait_until
 
-pytestmark = needs_ros
+pytestmark = [pytest.mark.slow, needs_ros]
 
 
 def stuck(output=2, **nodes):

@@ -30,6 +30,7 @@ def report_of(yard, vehicle, start):
     return json.loads(report)
 
 
+@pytest.mark.slow
 @needs_ros
 def test_a_strangers_stack_flies_the_drone_and_reads_every_sensor(yard):
     assert report_of(yard, "drone", "6,3,0") == {
@@ -49,6 +50,7 @@ def test_a_strangers_stack_flies_the_drone_and_reads_every_sensor(yard):
     }
 
 
+@pytest.mark.slow
 @needs_ros
 def test_the_car_steers_for_a_twist_and_brakes_when_they_stop_coming(yard):
     report = report_of(yard, "car", "2,9,0")

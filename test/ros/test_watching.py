@@ -16,6 +16,8 @@ from industrynav_ros.navigation.bags.playback import find_bag, instants
 from support.runs import arguments, needs_ros, quick, started, step_files
 from support.viewing import with_viewer
 
+pytestmark = pytest.mark.slow
+
 VIEWERS = Path(__file__).parents[2] / "config" / "viewers"
 EPISODE = "episodes/yard-blocked-r1"
 PLACES = [2, 4.55, 7.1, 9.65, 9.69]

@@ -6,10 +6,13 @@ from importlib.util import find_spec
 
 import pytest
 
-pytestmark = pytest.mark.skipif(
-    not find_spec("ros_wheels_bootstrapper") or bool(find_spec("tf2_msgs")),
-    reason="needs ROS from wheels, without a tf2_msgs of its own",
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not find_spec("ros_wheels_bootstrapper") or bool(find_spec("tf2_msgs")),
+        reason="needs ROS from wheels, without a tf2_msgs of its own",
+    ),
+]
 
 ASK_TWICE = """
 import json, sys

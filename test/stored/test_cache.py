@@ -47,6 +47,7 @@ def test_baked_light_is_used_or_baked_beside_it_and_looks_like_fresh_light(cache
     assert (was_used, entries) == ((True, 1) if has_the_same_key else (False, 2))
 
 
+@pytest.mark.slow
 def test_a_training_world_is_used_or_generated_beside_it(cache):
     assert len(load_world(training_world(0)).tasks) == 4
     stored = load_world(cache / TRAINING)

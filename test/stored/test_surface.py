@@ -47,6 +47,7 @@ def broken_calls(pinned, function):
     return broken
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("section", "name"), [(each, name) for each in LOOK_UP for name in PINNED[each]])
 def test_all_that_is_pinned_exists(section, name):
     skip_without_the_server(section, name)

@@ -4,6 +4,7 @@ from contextlib import closing
 from unittest import mock
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -19,6 +20,8 @@ from industrynav_ros.world.obstacles import obstacles
 from industrynav_ros.world.traffic import movers_at
 from support.fuzzing import may_refuse
 from support.scenery import looking
+
+pytestmark = pytest.mark.slow
 
 
 def extremes(schema, known):

@@ -69,6 +69,7 @@ def array_claiming(count):
     return file.getvalue()
 
 
+@pytest.mark.slow
 def test_worlds_and_their_data(tmp_path):
     crowded = b"[" + b"[]," * 9_000_000
     paths = {
@@ -88,6 +89,7 @@ def test_worlds_and_their_data(tmp_path):
     assert_refused({said: partial(show_world, path, out=tmp_path / "a.png") for said, path in paths.items()})
 
 
+@pytest.mark.slow
 def test_floor_plans_and_street_maps(tmp_path):
     def plan(name, pixels, **keys):
         (folder := tmp_path / name).mkdir()

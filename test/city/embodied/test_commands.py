@@ -17,7 +17,7 @@ from support.extras import skip_without
 from support.model_server import ModelServer, error, says
 
 skip_without("sentence_transformers")
-pytestmark = pytest.mark.xdist_group("torch")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("torch")]
 
 
 def ask(server, cases, out, **settings):

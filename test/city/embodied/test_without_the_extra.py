@@ -3,7 +3,11 @@
 import subprocess
 import sys
 
+import pytest
+
 from support.embodied_cases import counting, write_flight, write_own
+
+pytestmark = pytest.mark.slow
 
 WITHOUT_NLTK = """
 import runpy, sys

@@ -13,6 +13,8 @@ from support.fuzzing import may_refuse
 from support.runs import PATIENCE
 from support.serving import TOKEN
 
+pytestmark = pytest.mark.slow
+
 SCALARS = st.sampled_from(
     [0, 1, -1, 0.5, 1e-320, 1e308, 10**30, None, True, "", "2", "nan", "Body", "\ud800"]
 )

@@ -13,6 +13,7 @@ from support.runs import wait_until
 from support.serving import TOKEN, serving
 
 
+@pytest.mark.slow
 def test_a_move_returns_when_it_has_finished_and_says_what_blocked_it(url):
     with Client(url, "0", TOKEN) as drone:
         assert (drone.state().landed, drone.state().position[2]) == (False, 3.5)
@@ -51,6 +52,7 @@ def test_a_car_drives_and_cannot_fly(url):
             car.take_off()
 
 
+@pytest.mark.slow
 def test_async_moves_overlap_and_a_later_command_ends_an_earlier_one(url):
     async def fly():
         async with AsyncClient(url, "2", TOKEN) as slow, AsyncClient(url, "3", TOKEN) as quick:
@@ -71,6 +73,7 @@ def test_async_moves_overlap_and_a_later_command_ends_an_earlier_one(url):
         after.stop()  # Closing has released it.
 
 
+@pytest.mark.slow
 def test_a_claim_keeps_even_the_token_out_until_it_lapses_and_the_agent_stops(url):
     with Client(url, "4", TOKEN, wait=False) as holder, Client(url, "4", TOKEN) as other:
         holder.teleport(0, -30, 30)

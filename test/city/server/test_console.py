@@ -15,7 +15,7 @@ from support.console import SOON, shows, take, tile
 from support.runs import PATIENCE, wait_until
 from support.serving import TOKEN
 
-pytestmark = pytest.mark.usefixtures("few_frames")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("few_frames")]
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from support.console import SOON, take, tile
 from support.runs import PATIENCE, wait_until
 from support.serving import TOKEN, assert_stops, later, port_of, serving, speed
 
-pytestmark = pytest.mark.usefixtures("few_frames")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("few_frames")]
 needs_python = pytest.mark.skipif(not pyodide.is_installed(), reason="needs `serve --install-pyodide`")
 
 BOTH = "agent('0').set_velocity(vz=1)\nagent('car0').drive(throttle=0.05)\n"

@@ -14,6 +14,8 @@ from support.airfields import FIELD
 from support.runs import PATIENCE, wait_until
 from support.serving import TOKEN, assert_stops, later, port_of, serving, speed
 
+pytestmark = pytest.mark.slow
+
 JUMP = {"x": 0, "y": 50, "z": 40}
 
 

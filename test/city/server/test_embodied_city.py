@@ -15,7 +15,7 @@ from support.extras import SDK, needs_sdk
 from support.runs import PATIENCE
 from support.serving import TOKEN
 
-pytestmark = needs_sdk
+pytestmark = [pytest.mark.slow, needs_sdk]
 
 
 @pytest.fixture(scope="module")

@@ -12,6 +12,8 @@ from support.airfields import FIELD
 from support.runs import PATIENCE, wait_until
 from support.serving import TOKEN, assert_stops, later, port_of, serving, speed
 
+pytestmark = pytest.mark.slow
+
 MOVES = {
     "velocity": ("0", lambda drone: drone.set_velocity(vz=1)),
     "attitude": ("1", lambda drone: drone.set_attitude(pitch=0.03)),

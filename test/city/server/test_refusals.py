@@ -85,6 +85,7 @@ def test_a_pose_with_z_up_is_told_the_worlds_extent_and_the_sdks_signs(http):
     assert re.search(r"overlap the ground.*x within -60 to 60.*z is down", said)
 
 
+@pytest.mark.slow
 def test_the_sdk_which_cannot_take_off_flies_on_from_the_ground(http):
     for call in (sdk(args=[0, 40, 0, 0, 0, 0], droneId=1), sdk("move_back_forth", [0.1], droneId=1)):
         assert http.post(CALL, content=call).status_code == 200

@@ -59,6 +59,7 @@ def test_a_target_that_is_sent_again_and_again_is_reached_as_soon(sim, period):
     assert drone.state().position == approx((0, 30, 8), abs=0.05)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("roof", ["pitched", "pointed", "dome"])
 def test_it_lands_on_a_sloping_roof_and_not_in_it(roof):
     part = {"outline": [(-6, -6), (6, -6), (6, 6), (-6, 6)], "height": 10, "roof": roof, "roof_height": 4}

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 import numpy as np
+import pytest
 import shapely
 from pytest import approx  # noqa: PT013
 
@@ -77,6 +78,7 @@ def solids_of(placed):
             yield shapely.Polygon(np.c_[corners.real, corners.imag]), part.bottom + z, part.top + z
 
 
+@pytest.mark.slow
 def test_wild_commands_never_put_a_vehicle_inside_anything():
     sim, rng = Simulation("cross_dock"), np.random.default_rng(1)
     drones, car = [sim.add_drone() for _ in range(3)], sim.add_car()

@@ -145,6 +145,7 @@ def huge_jpeg(data):
     return data[:size] + struct.pack(">HH", 30_000, 30_000) + data[size + 4 :]
 
 
+@pytest.mark.slow
 def test_what_is_past_a_limit_is_refused_quickly(tmp_path):
     def file(name, content):
         (tmp_path / name).write_bytes(content)
@@ -210,6 +211,7 @@ def scratch(tmp_path_factory):
     return tmp_path_factory.mktemp("damaged")
 
 
+@pytest.mark.slow
 @may_refuse
 @settings(max_examples=60)
 @given(st.randoms(use_true_random=True))

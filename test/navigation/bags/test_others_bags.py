@@ -76,6 +76,7 @@ def test_the_pieces_of_a_split_bag_are_read_in_order_and_once(tmp_path):
     assert score(tmp_path / "bag").metrics["path_length"] == 11
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("storage", STORAGES)
 def test_a_bag_cut_short_gives_the_path_up_to_the_cut(tmp_path, storage):
     bag = record(tmp_path / "bag", odometry(*((x, 0) for x in range(5000))), storage)
@@ -173,6 +174,7 @@ def test_an_episode_with_a_lost_message_is_not_scored(whole_run, tmp_path):
     assert (summary.episodes, summary.planned) == (1, 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("compression", ["NONE", "ZSTD", "LZ4"])
 @pytest.mark.parametrize("tail", [b"", bytes(4096), bytes(2**23)], ids=["kill", "power_cut", "all_zeros"])
 def test_a_cut_inside_the_only_chunk_loses_nothing_before_it(tmp_path, caplog, compression, tail):

@@ -23,6 +23,7 @@ def screen():
         server.terminate()
 
 
+@pytest.mark.slow
 def test_keys_drive_and_escape_leaves_the_episode_unscored(yard, tmp_path, screen):
     def xdotool(*words):
         return subprocess.run(

@@ -49,6 +49,7 @@ def run(yard, tmp_path):
     return of
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("planner", ["mine:Mine", "mine.py:Mine"])
 def test_the_users_modules_are_hashed_and_no_library_is(run, tmp_path, planner):
     assert run("open", planner).returncode == 0
@@ -65,6 +66,7 @@ def test_an_edited_module_refuses_the_resume_by_name(run, tmp_path):
     assert not (tmp_path / "out" / "episodes" / "yard-blocked-r1").exists()
 
 
+@pytest.mark.slow
 def test_other_line_endings_and_modules_that_it_does_not_import_change_nothing(run, tmp_path):
     assert run("open").returncode == 0
     (tmp_path / "deeper.py").write_bytes(b"import at_top\r\n")

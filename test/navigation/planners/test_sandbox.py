@@ -1,5 +1,7 @@
 from functools import partial
 
+import pytest
+
 from industrynav_ros.navigation.planners.prompt import Sandbox, check_prompt, render
 from industrynav_ros.navigation.settings import Agent
 from support.capped import refusals
@@ -19,6 +21,7 @@ REFUSED = {
 }
 
 
+@pytest.mark.slow
 def test_a_template_can_neither_reach_python_nor_run_without_end(tmp_path):
     paths = [tmp_path / f"{number}.j2" for number in range(len(REFUSED))]
     for path, text in zip(paths, REFUSED, strict=True):

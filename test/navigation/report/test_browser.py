@@ -10,7 +10,7 @@ from support.made_up_runs import HOSTILE, edit_steps, grid, made_up_run
 expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
 from support.chromium import PROGRAM, chromium  # noqa: E402
 
-pytestmark = pytest.mark.skipif(not PROGRAM, reason="needs chromium on PATH")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not PROGRAM, reason="needs chromium on PATH")]
 STRONG = grid(["bumpy success", "success"], ["success", "outage"], ["success", None])
 WEAK = grid(["stuck", "loop"], ["success", "stuck"], ["stuck", "stuck"])
 CENTRE_COLOUR = """async (image) => {

@@ -48,6 +48,7 @@ def order_in(text):
     return list(dict.fromkeys(re.findall(rf"\b(?:{'|'.join(ROWS)})\b", text)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["terminal", "page", "markdown", "latex", "csv", "methods", "results.csv"])
 def test_whole_rows_come_first_by_safe_success_and_then_by_success_and_the_others_are_marked(out, kind):
     text = re.split(r"<tbody>|\\midrule", output(out, kind), maxsplit=1)[-1]
@@ -60,6 +61,7 @@ def test_whole_rows_come_first_by_safe_success_and_then_by_success_and_the_other
     assert marks == SHORTFALLS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "kind", ["terminal", "page", "markdown", "latex", "csv", "differences", "results.csv"]
 )

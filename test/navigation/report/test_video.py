@@ -7,6 +7,8 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.navigation.report.commands import make_video
 from support.made_up_runs import HOSTILE, grid, made_up_run
 
+pytestmark = pytest.mark.slow
+
 av = pytest.importorskip("av", reason="needs the video extra")
 
 

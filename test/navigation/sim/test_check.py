@@ -61,6 +61,7 @@ def test_sidestepping_gets_round_a_crate_but_not_out_of_a_pocket():
     assert solvers == ["sidestepping to the left", None]
 
 
+@pytest.mark.slow
 def test_a_heap_of_movers_is_reported_without_comparing_every_pair():
     heap = [worker((2, 17), (4, 17)) for _ in range(200)]
     found = check_world(floor(*heap, tasks=[TASK]), Protocol())

@@ -53,6 +53,7 @@ def gaps(simulator):
     return [distance - 0.3 for distance in distances]
 
 
+@pytest.mark.slow
 @seeded
 @given(crowded_rooms(), actions)
 def test_no_actions_leave_the_body_inside_anything(simulator, script):
@@ -72,6 +73,7 @@ def can_move(simulator):
     return False
 
 
+@pytest.mark.slow
 @seeded
 @given(crowded_rooms(), actions)
 def test_no_actions_leave_the_body_unable_to_move(simulator, script):

@@ -22,6 +22,7 @@ def tasks():
     return sample_tasks(HALL, Protocol(), seed=1)
 
 
+@pytest.mark.slow
 def test_a_hall_gets_four_tasks_of_rising_difficulty(tasks):
     assert [(task.id, task.difficulty) for task in tasks] == [
         ("t1", "easy"),
@@ -48,6 +49,7 @@ def test_sampled_tasks_pass_the_check(tasks):
     assert check_world(replace(HALL, tasks=tuple(map(build_task, tasks))), Protocol()).problems == ()
 
 
+@pytest.mark.slow
 def test_a_small_empty_room_gets_short_tasks_that_are_all_called_easy_and_follow_the_seed():
     room = floor(size=(12, 8))
     tasks = sample_tasks(room, Protocol(), seed=0)

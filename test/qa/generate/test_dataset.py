@@ -19,6 +19,8 @@ from industrynav_ros.qa.records import read_records
 from industrynav_ros.world.generate.layouts import LAYOUTS
 from support.qa_frames import pixels_of
 
+pytestmark = pytest.mark.slow
+
 WIDTH = 320
 
 

@@ -44,6 +44,7 @@ def same(these, those):
     return all(all(map(np.array_equal, *pair)) for pair in zip(these, those, strict=True))
 
 
+@pytest.mark.slow
 def test_it_draws_what_opengl_draws(warehouse):
     opengl = GlBackend(warehouse[0])
     theirs, ours = images(opengl, warehouse), images(CpuBackend(build.rasteriser(), warehouse[0]), warehouse)
@@ -57,6 +58,7 @@ def test_it_draws_what_opengl_draws(warehouse):
         assert np.mean(instances == other_instances) > 0.995
 
 
+@pytest.mark.slow
 def test_every_instruction_set_and_number_of_threads_gives_the_same_bytes(warehouse, compiled, monkeypatch):
     monkeypatch.setattr(build, "cache_dir", lambda: Path(compiled).parents[1])  # Each is built only once.
     expected = images(CpuBackend(build.rasteriser(), warehouse[0]), warehouse, sky=True)

@@ -23,6 +23,7 @@ def drawn(monkeypatch):
     return counts
 
 
+@pytest.mark.slow
 def test_culling_changes_no_pixel_of_a_warehouse_and_saves_most_faces(render, monkeypatch, drawn):
     world = load_world(find_world("fishbone_aisles"))
     renderer, random = render(world), np.random.default_rng(1)

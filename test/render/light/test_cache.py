@@ -29,6 +29,7 @@ def test_a_second_load_does_not_bake_and_gives_the_same_pixels(picture, monkeypa
     assert np.array_equal(picture(), cold)
 
 
+@pytest.mark.slow
 def test_another_process_bakes_the_same_pixels(picture, cache, compiled):
     code = (
         "import runpy, sys; from industrynav_ros.render.renderer import Renderer;"

@@ -16,6 +16,8 @@ from industrynav_ros.world.obstacles import obstacles
 from support.maps import UNKNOWN, hall, write_map
 from support.plans import cluttered_site, departure, scanned
 
+pytestmark = pytest.mark.slow
+
 HALL = box(1, 1, 17, 12)
 ROOMS = box(1, 1, 8, 8) | box(9.5, 1, 16.5, 8)
 FLOORS = {

@@ -65,6 +65,7 @@ def test_unknown_space_and_the_outside_of_a_turned_map_are_solid(tmp_path):
     assert_same_floor(write_map(tmp_path, hall(26, 14, corner, *l_shape), origin=[3, 4, -0.6]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", REAL)
 def test_a_real_plan_keeps_its_floor(test_data, name):
     assert_same_floor(test_data / "maps" / name)

@@ -34,6 +34,7 @@ def test_the_twelve_are_named_after_their_layouts_and_take_the_reserved_seeds():
     assert set(range(1, 13)) == RESERVED_SEEDS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", ["fishbone_aisles", "hazardous_materials", "obstructed_paths"])
 def test_a_seed_still_gives_the_scene_that_was_shipped(layout):
     scene = generate_warehouse(layout, SHIPPED_SEEDS[layout])
@@ -61,6 +62,7 @@ def test_another_seed_moves_the_structure_itself():
     assert len(walls[0] - walls[1]) > 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_nothing_stands_in_anything_else_or_outside_the_hall(layout):
     world = unseen(layout)
@@ -82,6 +84,7 @@ def test_passages_wider_than_a_stride_and_a_body_join_nearly_all_open_floor(layo
     assert areas.max() > 0.85 * areas.sum()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_routes_clear_the_structure_and_share_no_floor(layout):
     world = unseen(layout)
@@ -106,6 +109,7 @@ def test_movers_that_share_a_loop_keep_their_distance_for_ever():
         assert abs(math.remainder(a.offset - b.offset, a.route.period)) > 15
 
 
+@pytest.mark.slow
 def test_four_times_the_floor_holds_about_four_times_the_racks_and_movers():
     small, large = shipped("orderly_aisles"), generate_warehouse("orderly_aisles", 77, (130, 78))
     racks = [Counter(thing.asset for thing in file.things)["pallet_rack"] for file in (small, large)]
