@@ -26,7 +26,7 @@ gc.set_threshold(50_000)
 @pytest.hookimpl(tryfirst=True)
 def pytest_cmdline_main(config):
     """`colcon test` starts pytest with ROS's own Python. Hand over to the one that has our dependencies."""
-    if os.environ.pop("COLCON", None) and sys.prefix == sys.base_prefix:
+    if os.environ.pop("COLCON", None) and not Path(sys.prefix).resolve().is_relative_to(ROOT):
         return subprocess.call([ROOT / "scripts" / "pytest", *config.invocation_params.args])
     _seed_property_tests()
     return None
