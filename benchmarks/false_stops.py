@@ -127,7 +127,7 @@ class Drive:
             self._queues["camera"].append((now, self._plant.snapshot()))
         if not self._is_late("monitor"):
             self._contacts = Contacts(bumper=posts[BUMPER])
-            self._monitor()
+            self._run_monitor()
         if velocity := self._base.step(now):
             self._plant.command(*velocity)
 
@@ -136,7 +136,7 @@ class Drive:
             self._late_until[what] = self.time + LONGEST_NAP * self._random.random() ** 2
         return self.time < self._late_until[what]
 
-    def _monitor(self) -> None:
+    def _run_monitor(self) -> None:
         """Like the node, it takes only the newest of each stream, in either order."""
         for name in self._random.permutation(list(self._queues)):
             queue, newest = self._queues[name], None
