@@ -50,21 +50,30 @@ class Interval:
 
 
 def interval(samples: Sequence[CaseValue], limits: Range = UNLIMITED) -> Interval | None:
+    units = numbered_units([sample.world for sample in samples], [sample.task for sample in samples])
+    return interval_of([sample.value for sample in samples], units, limits)
+
+
+def numbered_units(worlds: Sequence[str], tasks: Sequence[str]) -> NDArray[np.int64]:
+    """Two rows, which number each case's world and its task. One result serves every metric."""
+    return np.array([_numbered(worlds), _numbered([f"{w}/{t}" for w, t in zip(worlds, tasks, strict=True)])])
+
+
+def interval_of(values: Sequence[float], units: NDArray[np.int64], limits: Range) -> Interval | None:
     """The unit is a world, or a task where there is one world.
 
     Worlds whose means tie are still only so many worlds. Their tasks then tell how far a mean could move.
     """
-    if not samples:
+    if not values:
         return None
-    values = np.array([sample.value for sample in samples])
-    worlds = _numbered([sample.world for sample in samples])
-    tasks = _numbered([f"{sample.world}/{sample.task}" for sample in samples])
-    mean, world_count, task_count = fmean(values.tolist()), int(worlds.max()) + 1, int(tasks.max()) + 1
+    worlds, tasks = (np.unique(numbers, return_inverse=True)[1] for numbers in units)
+    mean, world_count, task_count = fmean(values), int(worlds.max()) + 1, int(tasks.max()) + 1
+    deviations = np.array(values) - mean
     if task_count < 2:
         return Interval(mean)
     t_squared = _t_squared(world_count if world_count > 1 else task_count)
     for groups in (worlds, tasks):
-        if groups.any() and (variance := _jackknife_variance(values - mean, groups)) > _ROUNDING_NOISE:
+        if groups.any() and (variance := _jackknife_variance(deviations, groups)) > _ROUNDING_NOISE:
             return _score_interval(mean, t_squared * variance, limits)
     return _unanimous_interval(mean, task_count, t_squared, limits)
 

@@ -1,11 +1,18 @@
 """The scores of rows: their intervals, their rank, and the differences between two of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
-from industrynav_ros.harness.intervals import CaseValue, Interval, Range, interval
+from industrynav_ros.harness.intervals import (
+    CaseValue,
+    Interval,
+    Range,
+    interval,
+    interval_of,
+    numbered_units,
+)
 from industrynav_ros.harness.scoring import Scores, Scoring
 
 INCOMPLETE, FEWER_TASKS = "incomplete", "fewer tasks"
@@ -101,7 +108,7 @@ class RowResults(Generic[C]):
 
     @cached_property
     def intervals(self) -> Mapping[str, Interval | None]:
-        return {name: self.measure(name, self.scored) for name in self.scoring.metrics}
+        return self._intervals(self.scoring.metrics, self.scored)
 
     @cached_property
     def paired(self) -> dict[int, "Pair"]:
@@ -109,8 +116,15 @@ class RowResults(Generic[C]):
         return {}
 
     def measure(self, metric: str, results: Sequence[C]) -> Interval | None:
-        values = self.scoring.measured(metric, [result.scores for result in results])
-        return interval([results[index].sample(value) for index, value in values], self.limits(metric))
+        return self._intervals([metric], results)[metric]
+
+    def _intervals(self, metrics: Iterable[str], results: Sequence[C]) -> dict[str, Interval | None]:
+        units = numbered_units([case.world for case in results], [case.task or case.id for case in results])
+        scores, found = [case.scores for case in results], {}
+        for name in metrics:
+            values = self.scoring.measured(name, scores)
+            found[name] = interval_of([*values.values()], units[:, [*values]], self.limits(name))
+        return found
 
     def limits(self, metric: str) -> Range:
         return self.scoring.metrics[metric].range
@@ -192,8 +206,8 @@ def pair(row: RowResults[Any], baseline: RowResults[Any]) -> Pair:
     matches = [(ours, theirs[ours.id]) for ours in row.scored if ours.id in theirs]
     found = {}
     for name in row.scoring.headline:
-        own = dict(row.scoring.measured(name, [ours.scores for ours, _ in matches]))
-        other = dict(row.scoring.measured(name, [match.scores for _, match in matches]))
+        own = row.scoring.measured(name, [ours.scores for ours, _ in matches])
+        other = row.scoring.measured(name, [match.scores for _, match in matches])
         samples = [matches[index][0].sample(own[index] - other[index]) for index in own if index in other]
         least, most = row.limits(name)
         found[name] = interval(samples, Range(least - most, most - least))

@@ -74,14 +74,14 @@ class Scoring:
     def score(self, stored: object) -> Scores:
         return {name: metric.of(stored) for name, metric in self.metrics.items()}
 
-    def measured(self, metric: str, cases: Sequence[Scores]) -> list[tuple[int, float]]:
-        """The values that a mean of this metric is taken over, each with the index of its case."""
-        found = [(index, v) for index, scores in enumerate(cases) if (v := scores.get(metric)) is not None]
-        return [] if self.metrics[metric].needs_every_case and len(found) < len(cases) else found
+    def measured(self, metric: str, cases: Sequence[Scores]) -> dict[int, float]:
+        """The values that a mean of this metric is taken over, by the index of their case."""
+        found = {index: v for index, scores in enumerate(cases) if (v := scores.get(metric)) is not None}
+        return {} if self.metrics[metric].needs_every_case and len(found) < len(cases) else found
 
     def means(self, cases: Sequence[Scores]) -> Scores:
         """Over the cases that have a value."""
-        columns = {name: [value for _, value in self.measured(name, cases)] for name in self.metrics}
+        columns = {name: self.measured(name, cases).values() for name in self.metrics}
         return {name: round(fmean(values), _PLACES) if values else None for name, values in columns.items()}
 
     def rank_key(self, means: Scores) -> list[float]:
