@@ -1,8 +1,12 @@
-"""Sensor readings: odometry, depth, contact switches and whole camera frames."""
+"""Sensor readings: odometry, depth, planar scans, contact switches and whole camera frames."""
 
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.camera import Depth, Intrinsics, Mount, Rgb
 from industrynav_ros.core.pose import Pose
 
@@ -43,6 +47,34 @@ class DepthView:
     depth: Depth
     intrinsics: Intrinsics
     mount: Mount
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """One sweep of a planar lidar. Treat `ranges` as read-only."""
+
+    ranges: NDArray[np.float32]
+    """In metres from the sensor. NaN is invalid, -Inf too close, +Inf nothing in range (REP-117)."""
+    angle_min: float
+    """Of the first beam, counter-clockwise from the sensor's heading, as seen from above."""
+    angle_increment: float
+    """Negative where the beams run clockwise, as those of a lidar that is upside down do."""
+    range_min: float
+    range_max: float
+    pose: Pose = Pose(0.0, 0.0, 0.0)  # noqa: RUF009
+    """Of the sensor, in the body's frame."""
+
+    @property
+    def bearings(self) -> Floats:
+        """The direction of each beam in the body's frame."""
+        return (
+            self.pose.yaw + self.angle_min + self.angle_increment * np.arange(len(self.ranges), dtype=float)
+        )
+
+    def points(self) -> NDArray[np.complex128]:
+        """Where the beams with a finite range ended, in the body's frame, as ahead + 1j * left."""
+        hit = np.isfinite(self.ranges)
+        return np.asarray(complex(*self.pose.point) + self.ranges[hit] * np.exp(1j * self.bearings[hit]))
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from industrynav_ros.core.transforms import FrameLink
 from industrynav_ros.messages.types import header, message, stamp_of
 
 MAP, ODOM, BASE = "map", "odom", "base_link"
-CAMERA, OPTICAL = "camera_link", "camera_optical_frame"
+CAMERA, OPTICAL, LIDAR = "camera_link", "camera_optical_frame", "lidar_link"
 UNSOUND_ODOMETRY = "Odometry holds a number that is not finite, or absurd. Restart the base's driver."
 _NULL_POSE = (
     "Odometry holds a null pose, which visual odometry sends when it has lost track. Reset it, or set "

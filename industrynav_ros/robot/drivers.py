@@ -8,13 +8,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
+from industrynav_ros.control.footprint import Footprint
 from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.errors import InputError, unknown
-from industrynav_ros.core.fields import Body
 from industrynav_ros.core.files import user_path
 from industrynav_ros.core.json_files import require_format
 from industrynav_ros.core.resources import shipped
-from industrynav_ros.core.schema import Schema, validate
+from industrynav_ros.core.schema import Schema, plain, validate
 from industrynav_ros.core.settings_files import listed, read_settings
 from industrynav_ros.messages.sensors import info_beside
 
@@ -67,7 +67,7 @@ class BaseDriver(Schema):
     frame: FrameName | None = Field(None, description="The body's frame. Unset is odometry's child frame.")
     frame_height: float = Field(0.0, ge=0, le=2, description="Of that frame above the floor, in metres.")
     timeout: float = Field(0.5, gt=0, le=5, description="Seconds after which odometry is stale.")
-    footprint: Body = Body()
+    footprint: Footprint = Footprint()
     limits: Limits = Limits()
     hint: str = Field("", max_length=1000, description="What `doctor` adds when a topic is missing.")
 
@@ -174,7 +174,22 @@ def _read(path: Path) -> dict[str, dict[str, Any]]:
     file = validate(_File, data, str(path))
     if not (sections := {key: section for key in _SECTIONS if (section := getattr(file, key))}):
         raise InputError(f"{path}: a driver file holds a `base:` section, a `camera:` section or both.")
+    if (footprint := file.base.get("footprint")) is not None:
+        sections["base"] = file.base | {"footprint": _one_shape(footprint, path)}
     return sections
+
+
+def _one_shape(footprint: Any, path: Path) -> Any:
+    """A footprint as keys that amend an earlier one: its height stays, and a circle replaces a polygon."""
+    if not isinstance(footprint, dict):
+        return {"polygon": footprint}
+    given = {plain(str(key)) for key, value in footprint.items() if value not in (None, [], "[]")}
+    if {"radius", "polygon"} <= given:
+        raise InputError(f"{path}: base.footprint has a radius and a polygon. Give one of the two.")
+    if "polygon" in given:
+        return footprint
+    others = {key: value for key, value in footprint.items() if plain(str(key)) != "polygon"}
+    return others | {"polygon": None} if "radius" in given else others
 
 
 def _amended(base: Any, update: Any) -> Any:

@@ -85,7 +85,7 @@ class RobotSettings(Agent):
         )
         scaled = {
             "goal": None,
-            "body": drivers.base.footprint,
+            "body": drivers.base.footprint.body,
             "goal_radius": self.goal_radius or round(_GOAL_RADIUS_IN_STRIDES * self.stride, 6),
             "max_steps": self.max_steps or budget,
             "engine": "ros",

@@ -31,7 +31,6 @@ from industrynav_ros.robot.realtime.base import chosen_task
 from industrynav_ros.robot.realtime.settings import LiveSettings
 from industrynav_ros.robot.realtime.stream import TF, TF_STATIC, Snapshot
 
-LIDAR_FRAME = "lidar_link"
 _FLOAT32 = 7
 _FIX, _GPS = 0, 1
 
@@ -70,7 +69,7 @@ def _fix(stamp: int, gps: Gps) -> Any:
 def _cloud(stamp: int, lidar: Lidar) -> Any:
     return message(
         "sensor_msgs/PointCloud2",
-        header=header(stamp, LIDAR_FRAME),
+        header=header(stamp, spatial.LIDAR),
         height=1,
         width=len(lidar.points),
         fields=[message("sensor_msgs/PointField", axis, 4 * i, _FLOAT32, 1) for i, axis in enumerate("xyz")],
@@ -170,7 +169,7 @@ class VehiclePlant:
     def latched_posts(self) -> list[Post]:
         on_body = np.eye(4)
         on_body[:3, 3] = self.vehicle.lidar_offset
-        scanner = link(spatial.BASE, LIDAR_FRAME, on_body)
+        scanner = link(spatial.BASE, spatial.LIDAR, on_body)
         return [(TF_STATIC, [spatial.ODOM_ON_MAP, scanner, spatial.LENS])]
 
     def posts(self) -> list[Post]:
