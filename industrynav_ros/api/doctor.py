@@ -10,11 +10,13 @@ from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.core.settings_files import load_as
 from industrynav_ros.models.endpoint import PROVIDER_KEYS
 from industrynav_ros.models.image_check import check_sight
+from industrynav_ros.models.ollama import context_warning
 from industrynav_ros.navigation.settings import Agent
 from industrynav_ros.render.devices import renderer_name
 from industrynav_ros.robot.drivers import load_drivers
 from industrynav_ros.ros.doctor import Diagnostic
 from industrynav_ros.ros.environment import require_ros
+from industrynav_ros.ros.middleware import check_middleware
 from industrynav_ros.ros.namespaces import domain_id
 from industrynav_ros.ros.start import check_drivers
 
@@ -36,9 +38,12 @@ def doctor(drivers: str | None = None, namespace: str | None = None, **agent: An
     if not robot:
         yield _finding("Renderer", renderer_name)
     yield (ros := _finding("ROS", _ros))
+    yield from check_middleware()
     yield _finding("Keys", _keys)
     if chosen.model:
-        yield _finding("Model", lambda: _eyesight(chosen))
+        yield (model := _finding("Model", lambda: _eyesight(chosen)))
+        if model.verdict == "ok" and (warning := context_warning(chosen, chosen.image + chosen.top_down)):
+            yield Diagnostic("Context", "warn", warning)
     if robot and ros.verdict == "ok":
         yield from check_drivers(robot, namespace)
 

@@ -178,7 +178,8 @@ _KINDS = (
     ),
     _ErrorKind(
         "the model's context is too short",
-        "Give the server a longer context, or lower history, image_size or max_tokens.",
+        "Give the server a longer context (Ollama: OLLAMA_CONTEXT_LENGTH), or lower history, image_size or "
+        "max_tokens.",
         r"context[ _](length|size|window)|prompt is too long",
         despite=(500,),
         recovery=Recovery.ADAPT,
