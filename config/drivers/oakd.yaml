@@ -1,4 +1,4 @@
-# An OAK-D with depthai_ros_driver 2.
+# An OAK-D with depthai_ros_driver 2 or 3.
 format: 1
 camera:
   name: oakd
@@ -8,3 +8,4 @@ camera:
   pose: {z: 0.3}  # A guess. Measure yours, or publish it in TF.
   hint: >-
     Start it with: ros2 launch depthai_ros_driver camera.launch.py parent_frame:=base_link cam_pos_z:=HEIGHT
+    (on Kilted and later, driver.launch.py)

@@ -75,6 +75,12 @@ def test_a_cameras_topics_are_its_drivers_and_its_encodings_are_read(name):
         assert read_measured_depth(depth_image(np.array([[1.25]]), encoding)) == 1.25
 
 
+def test_the_oak_ds_hint_names_the_launch_file_of_either_driver():
+    # depthai_ros_driver/launch in luxonis/depthai-ros, at 9132443 (version 2) and 05537aa (version 3).
+    hint = load_drivers("oakd").camera.hint
+    assert ("camera.launch.py" in hint, "Kilted and later, driver.launch.py" in hint) == (True, True)
+
+
 def test_the_turtlebots_base_is_a_create_3_within_its_limits():
     # iRobotEducation/create3_docs 53f188f: docs/api/ros2.md and safety.md. turtlebot/turtlebot4-user-manual
     # 573bac9: overview/features.md. turtlebot/turtlebot4 d688175: urdf/standard/turtlebot4.urdf.xacro.
