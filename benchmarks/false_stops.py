@@ -21,6 +21,7 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.readings import Contacts, DepthView, Odometry, Sample
 from industrynav_ros.navigation.payloads import Command
+from industrynav_ros.navigation.topics import SCAN
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.robot.controller import BaseController
 from industrynav_ros.robot.drivers import load_drivers
@@ -70,7 +71,7 @@ class Drive:
         self._plant, self._noise_model = self._placed(world), DepthNoise(sim.noise, sim.holes, sim.seed)
         self._base = BaseController(protocol, DRIVERS.base.limits, settings.safety)
         self._monitor = RobotMonitor(protocol, DRIVERS, settings.safety)
-        self._queues: dict[str, deque] = {"odom": deque(), "camera": deque()}
+        self._queues: dict[str, deque] = {"odom": deque(), "camera": deque(), "scan": deque()}
         self._taken_at = dict.fromkeys(self._queues, 0.0)
         self._late_until = dict.fromkeys([*self._queues, "monitor"], 0.0)
         self._ticks, self._held, self._rgb, self._depth = 0, None, None, None
@@ -125,6 +126,8 @@ class Drive:
         self._base.sense(sample)
         if self._ticks % TICKS_A_FRAME == 0:
             self._queues["camera"].append((now, self._plant.snapshot()))
+        if SCAN in posts:
+            self._queues["scan"].append((now, posts[SCAN]))
         if not self._is_late("monitor"):
             self._contacts = Contacts(bumper=posts[BUMPER])
             self._run_monitor()
@@ -144,11 +147,13 @@ class Drive:
             while queue and queue[0][0] <= due:
                 self._taken_at[name], newest = queue.popleft()
             if newest:
-                self._monitor.sense(newest) if name == "odom" else self._look(newest)
+                {"odom": self._monitor.sense, "camera": self._look, "scan": self._monitor.see_scan}[name](
+                    newest
+                )
         self._say()
 
     def _say(self, _is_whole: bool = True) -> None:
-        ages = (self.time - self._sim.delay - self._taken_at[name] for name in ("camera", "odom"))
+        ages = (self.time - self._sim.delay - self._taken_at[name] for name in ("camera", "odom", "scan"))
         self._base.hear(self.time, self._monitor.clearance(self._contacts, *ages))
 
     def _look(self, shot) -> None:

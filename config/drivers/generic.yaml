@@ -6,5 +6,6 @@ base:
   cmd_vel: cmd_vel
   bumper: bumper
   estop: estop
+  # scan: scan  # If it has a planar lidar.
   footprint: {radius: 0.3, height: 1.2}  # Measure yours, with everything that it carries.
   limits: {speed: 0.2, acceleration: 0.4, turn_speed: 0.6, turn_acceleration: 1.2}

@@ -8,6 +8,10 @@ base:
   dock: dock_status
   estop_service: e_stop  # Its reflexes override a zero velocity. This turns the wheels off.
   wheels: wheel_status
+  scan:
+    topic: scan
+    required: false  # Its motor can be stopped, and is on the dock. Once it has been heard, it must keep coming.
+    pose: {x: -0.04, yaw_deg: 90}  # Of the standard model. Its TF has the exact one, as has the Lite's.
   footprint: {radius: 0.175, height: 0.36}
   limits: {speed: 0.2, acceleration: 0.4, turn_speed: 0.6, turn_acceleration: 1.2}  # Its own are 0.31 and 1.9.
   hint: >-

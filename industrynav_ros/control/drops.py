@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from industrynav_ros.control.depth_grid import DepthGrid
+from industrynav_ros.control.footprint import Outline, to_body
 from industrynav_ros.control.warning import FLOOR_SLOPE
 from industrynav_ros.core.arrays import Flags, Floats, Indices
 from industrynav_ros.core.pose import Pose
@@ -51,8 +52,8 @@ class DropDetector:
         """Whether a drop in the lane begins under the view, so that its edge may be anywhere before it."""
         return bool(np.any(np.abs(self._brink) < half_width))
 
-    def forget_within(self, pose: Pose, radius: float) -> None:
-        self._places = self._places[np.hypot(*self.around(pose)) > radius]
+    def forget_within(self, pose: Pose, outline: Outline) -> None:
+        self._places = self._places[~outline.contains(to_body(pose, self._places))]
 
     def update(self, pose: Pose, grid: DepthGrid) -> None:
         camera, height = grid.camera, grid.points[2]

@@ -11,6 +11,7 @@ import numpy as np
 
 from industrynav_ros.control.depth_grid import DepthGrid
 from industrynav_ros.control.drops import EDGE_RANGE, DropDetector
+from industrynav_ros.control.footprint import Outline, outline_of
 from industrynav_ros.control.obstacle_memory import Cloud, ObstacleMemory
 from industrynav_ros.control.stops import Safety
 from industrynav_ros.control.warning import FLOOR_SLOPE
@@ -19,6 +20,7 @@ from industrynav_ros.core.camera import Depth, Intrinsics, Mount
 from industrynav_ros.core.fields import Body
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.readings import DepthView
+from industrynav_ros.world.geometry import Points
 
 _SAMPLED_COLUMNS = 320
 _BANDS = 60
@@ -29,25 +31,38 @@ _LAST_SIGHT, _LONGEST_REACH = 0.4, 4.0
 """Metres. A low thing is noted so far before it slips under the view, even if that is out of reach."""
 _FAR_FLOOR = (2.0, 3.0)
 """Metres. A camera that measures the floor there has nothing before its lens."""
+_EVERYWHERE = Outline(math.inf)
 
 
 @dataclass(frozen=True)
 class FreeSpace:
     free: float
     """Metres that the body can drive straight ahead before it touches something."""
-    can_turn: bool
-    """Nothing is inside the circle that the body sweeps on the spot."""
+    free_turn: tuple[float, float]
+    """Radians that it can turn on the spot, to the left and to the right, up to a whole turn."""
     blind: bool
     """Depth ahead is mostly invalid, and nothing that is known to be there explains it."""
     at_drop: bool = False
     """It is missing floor that ends `free`."""
 
+    @property
+    def can_turn(self) -> bool:
+        """Nothing is inside the circle that the body sweeps on the spot."""
+        return min(self.free_turn) >= math.tau
+
+
+def room_to_turn(outline: Outline, points: Points, safety: Safety) -> tuple[float, float]:
+    """`FreeSpace.free_turn` among these points of the body's frame."""
+    left, right = outline.free_turn(points, safety.side_gap)
+    return min(round(left, 3), math.tau), min(round(right, 3), math.tau)
+
 
 class ObstacleGuard:
-    """Combines each depth frame with the remembered obstacles and drops."""
+    """Combines each depth frame with the remembered obstacles and drops. `body` may be a `Footprint`."""
 
     def __init__(self, body: Body, safety: Safety, stride: float, min_range: float) -> None:
         self._body, self._safety, self._min_range = body, safety, min_range
+        self._outline = outline_of(body)
         self._horizon = max(stride + safety.gap, min_range) + 0.5
         self._reach = body.radius + self._horizon
         self._near = ObstacleMemory(self._reach, min_range)
@@ -56,7 +71,7 @@ class ObstacleGuard:
     def forget(self, pose: Pose, everything: bool) -> None:
         """Clear the memories under the body, where a person may have put the robot, or everywhere."""
         for memory in (self._near, self._drops):
-            memory.forget_within(pose, math.inf if everything else self._body.radius)
+            memory.forget_within(pose, _EVERYWHERE if everything else self._outline)
 
     def copy(self) -> "ObstacleGuard":
         """A snapshot. Shallow copies do, as neither memory changes an array in place."""
@@ -89,28 +104,23 @@ class ObstacleGuard:
         is_blind = view.is_blind(sampled)
         self._near.update(taken_at or pose, seen, frame, is_blind)
         x, y, _ = self._near.around(pose)
-        can_turn = not np.any(np.hypot(x, y) < self._body.radius)
+        turn = room_to_turn(self._outline, x + 1j * y, self._safety)
         if view.is_too_close(sampled):
-            return FreeSpace(0.0, can_turn, blind=False)
+            return FreeSpace(0.0, turn, blind=False)
         drop_x, drop_y = self._drops.around(pose)
         if is_blind:
             # Facing a void, or a wall that is too near to measure, a robot must still be able to turn away.
             if self._drops.has_edge_in_view or np.any((np.abs(drop_y) < drop_x) & (drop_x < EDGE_RANGE)):
-                return FreeSpace(0.0, can_turn, blind=False, at_drop=True)
+                return FreeSpace(0.0, turn, blind=False, at_drop=True)
             ahead, aside = x - frame.mount.x, np.abs(y - frame.mount.y)
-            return FreeSpace(
-                0.0, can_turn, blind=not np.any((aside < ahead) & (ahead < self._min_range + 0.05))
-            )
+            return FreeSpace(0.0, turn, blind=not np.any((aside < ahead) & (ahead < self._min_range + 0.05)))
         to_obstacle, to_drop = self._free(x, y), self._free(drop_x, drop_y)
-        if self._drops.may_be_underfoot(self._body.radius):
+        if self._drops.may_be_underfoot(max(self._outline.left, self._outline.right)):
             to_drop = 0.0
-        return FreeSpace(min(to_obstacle, to_drop), can_turn, blind=False, at_drop=to_drop < to_obstacle)
+        return FreeSpace(min(to_obstacle, to_drop), turn, blind=False, at_drop=to_drop < to_obstacle)
 
     def _free(self, x: Floats, y: Floats) -> float:
-        radius = self._body.radius
-        in_lane = (x > 0) & (np.abs(y) < radius + self._safety.side_gap)
-        travel = x[in_lane] - np.sqrt(np.maximum(radius**2 - y[in_lane] ** 2, 0))
-        return round(max(float(travel.min(initial=self._horizon)), 0.0), 3)
+        return round(min(self._outline.free_travel(x + 1j * y, self._safety.side_gap), self._horizon), 3)
 
 
 class _View:
@@ -165,12 +175,11 @@ class _View:
 
     def _regions(self) -> tuple[Indices, list[Indices]]:
         """The pixels that look through the body's outline one gap ahead; its thirds, whole and lower half."""
-        radius, (x, y, z) = self._body.radius, self._origin[:, 0]
-        scale = max(radius - x, 0.0) + self._safety.gap
+        outline, (x, y, z) = outline_of(self._body), self._origin[:, 0]
+        scale = max(outline.front - x, 0.0) + self._safety.gap
         aside, up = self._rays[1:] * scale / np.maximum(self._rays[0], 1e-6) + [[y], [z]]
-        ahead = np.flatnonzero(
-            (self._rays[0] > 0) & (np.abs(aside) < radius) & (up > 0) & (up < self._body.height)
-        )
+        in_lane = (aside < outline.left) & (aside > -outline.right)
+        ahead = np.flatnonzero((self._rays[0] > 0) & in_lane & (up > 0) & (up < self._body.height))
         thirds = [part for part in np.array_split(ahead[np.argsort(aside[ahead])], 3) if len(part) > 1]
         return ahead, [*thirds, *(part[np.argsort(up[part])[: len(part) // 2]] for part in thirds)]
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from industrynav_ros.control.footprint import Outline
 from industrynav_ros.core.arrays import Flags, Floats, Indices
 from industrynav_ros.core.camera import Depth, Intrinsics
 from industrynav_ros.core.pose import Pose, wrap
@@ -46,8 +47,9 @@ class ObstacleMemory:
         """The points in the body's frame: ahead, to the left, and above the floor."""
         return _rotation(-pose.yaw) @ (self._points - _origin(pose))
 
-    def forget_within(self, pose: Pose, radius: float) -> None:
-        self._keep(np.flatnonzero(np.hypot(*self.around(pose)[:2]) > radius))
+    def forget_within(self, pose: Pose, outline: Outline) -> None:
+        x, y, _ = self.around(pose)
+        self._keep(np.flatnonzero(~outline.contains(x + 1j * y)))
 
     def update(self, pose: Pose, seen: Cloud, view: DepthView, is_blind: bool) -> None:
         """`seen` are this frame's obstacles, around the body."""

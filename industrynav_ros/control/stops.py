@@ -21,6 +21,7 @@ class Stop(Word):
     STALE_DEPTH = "stale_depth"
     CAMERA_POSE = "camera_pose"
     STALE_COLOR = "stale_color"
+    STALE_SCAN = "stale_scan"
     STALE_ODOMETRY = "stale_odometry"
     STALE_SWITCH = "stale_switch"
     ODOMETRY_JUMP = "odometry_jump"
@@ -84,6 +85,10 @@ _MEANINGS = {
     Stop.STALE_COLOR: (
         "No new colour image has come, or one picture repeats while the robot moves. Check the camera and "
         "the network."
+    ),
+    Stop.STALE_SCAN: (
+        "The scan is late, has ceased, cannot be read, or repeats while the robot moves. Check the lidar and "
+        "the network, or set base.scan to null to drive by depth alone."
     ),
     Stop.STALE_ODOMETRY: "Odometry is late or has ceased. Check the base and the network.",
     Stop.STALE_SWITCH: (

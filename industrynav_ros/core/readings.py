@@ -72,9 +72,14 @@ class Scan:
         )
 
     def points(self) -> NDArray[np.complex128]:
-        """Where the beams with a finite range ended, in the body's frame, as ahead + 1j * left."""
-        hit = np.isfinite(self.ranges)
-        return np.asarray(complex(*self.pose.point) + self.ranges[hit] * np.exp(1j * self.bearings[hit]))
+        """Where the beams that hit something ended, in the body's frame, as ahead + 1j * left."""
+        ends = self.ends()
+        return np.asarray(ends[~np.isnan(ends)])
+
+    def ends(self) -> NDArray[np.complex128]:
+        """The same for every beam, with NaN for no hit. What is too close is put at `range_min`."""
+        ranges = np.where(self.ranges < np.inf, np.maximum(self.ranges, self.range_min), np.nan)
+        return np.asarray(complex(*self.pose.point) + ranges * np.exp(1j * self.bearings))
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,8 @@ from industrynav_ros.messages.types import header, message, stamp_of
 LASER_SCAN = "sensor_msgs/LaserScan"
 MAX_BEAMS = 20_000
 """The densest planar lidars have about 10,000."""
-_MOST_TILT = math.radians(10)
+_MOST_TILT = math.radians(5)
+"""More would bring the floor within a stride or two of a low lidar."""
 
 
 def scan_message(stamp: int, scan: Scan, frame: str = LIDAR) -> Any:

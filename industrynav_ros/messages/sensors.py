@@ -75,11 +75,15 @@ def mount_on(
     tree: TransformTree, odom: Sample[Odometry], optical: str, body: str | None = None, height: float = 0.0
 ) -> Mount | None:
     """The camera's pose on the body; None if TF has it elsewhere, as a self-tracking ZED is on `odom`."""
+    placed = fixed_on_body(tree, odom, optical, body)
+    return None if placed is None else _mount(placed, height)
+
+
+def fixed_on_body(tree: TransformTree, odom: Sample[Odometry], frame: str, body: str | None) -> Matrix | None:
+    """A sensor's transform to the body; None if TF links the two only through odometry, or not at all."""
     body = body or odom.value.body_frame
-    joint, placed = tree.joint(body, optical), tree.lookup(body, optical)
-    if joint is None or placed is None or tree.joint(joint, odom.frame) == joint:
-        return None
-    return _mount(placed, height)
+    joint = tree.joint(body, frame)
+    return None if joint is None or tree.joint(joint, odom.frame) == joint else tree.lookup(body, frame)
 
 
 def _mount(camera_in_body: Matrix, body_height: float) -> Mount:

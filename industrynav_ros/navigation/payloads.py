@@ -103,10 +103,13 @@ class Clearance(SafetyStatus):
     free: float
     """Metres that the body can drive before it touches something."""
     can_turn: bool
+    """Whether it can turn all the way round."""
     stop: Stop | None
     """What forbids any motion."""
     bumper: bool | None = None
     """Whether it is pressed. None if nobody publishes one."""
+    free_turn: tuple[float, float] = (0.0, 0.0)
+    """Radians that it can turn to the left and to the right, up to a whole turn."""
 
 
 @dataclass(frozen=True)

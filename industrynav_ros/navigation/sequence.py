@@ -31,7 +31,8 @@ class Reading:
     @property
     def is_lost(self) -> bool:
         """Odometry has jumped, or the wheels may have spun, so a pose inside the goal is no arrival."""
-        if self.ended_by is Stop.STALE_DEPTH:  # That is how spinning wheels look to a camera without noise.
+        # That is how spinning wheels look to a sensor without noise.
+        if self.ended_by in (Stop.STALE_DEPTH, Stop.STALE_SCAN):
             return True
         return not {self.stop, self.ended_by}.isdisjoint((Stop.ODOMETRY_JUMP, Stop.STALL))
 

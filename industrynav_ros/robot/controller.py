@@ -39,7 +39,7 @@ class MotionPrimitive:
 
     def __init__(self, action: Action, protocol: Protocol, limits: Limits, start: Pose) -> None:
         self.is_forward = action is Action.FORWARD
-        self._side = -1 if action is Action.TURN_RIGHT else 1
+        self.side = -1 if action is Action.TURN_RIGHT else 1
         self._extent = protocol.stride if self.is_forward else protocol.turn
         self._limits, self._start, self._pose = limits, start, start
         self._progress = self._driven = 0.0
@@ -58,7 +58,7 @@ class MotionPrimitive:
     def note(self, time: float, pose: Pose) -> None:
         """Take in an odometry pose."""
         turned, self._pose = wrap(pose.yaw - self._pose.yaw), pose
-        self._progress = self._offset().real if self.is_forward else self._progress + self._side * turned
+        self._progress = self._offset().real if self.is_forward else self._progress + self.side * turned
         self._driven += self._rate * (time - self._trail[-1][0]) if self._trail else 0.0
         self._trail.append((time, self._progress, self._driven))
         while len(self._trail) > 1 and self._trail[1][0] <= time - _STALL_TIME:
@@ -103,7 +103,7 @@ class MotionPrimitive:
         limits = self._limits
         if not self.is_forward:
             rate = max(_approach(self.remaining, limits.turn_acceleration), _CREEP.turn_speed)
-            return Velocity(0.0, self._side * min(rate, limits.turn_speed))
+            return Velocity(0.0, self.side * min(rate, limits.turn_speed))
         speed = min(max(_approach(self.remaining, limits.acceleration), _CREEP.speed), limits.speed)
         error = wrap(self._start.yaw - self._pose.yaw) - clamp(
             self._offset().imag * min(self.remaining, 1), 0.2
@@ -324,7 +324,10 @@ class BaseController:
         if primitive.is_forward:
             is_clear = self._clearance.free >= primitive.remaining + self._safety.gap - _SLACK
             return None if is_clear else Stop.OBSTACLE
-        return None if self._clearance.can_turn else Stop.OBSTACLE
+        left, right = self._clearance.free_turn
+        return (
+            None if (left if primitive.side > 0 else right) > max(primitive.remaining, 0) else Stop.OBSTACLE
+        )
 
     def _report(self, now: float, result: Result | None = None) -> None:
         if command := self._command:

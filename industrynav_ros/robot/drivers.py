@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import numpy as np
 from pydantic import AfterValidator, Field
+from transforms3d.euler import euler2mat
 
 from industrynav_ros.control.footprint import Footprint
 from industrynav_ros.core.camera import Mount
@@ -16,6 +18,7 @@ from industrynav_ros.core.json_files import require_format
 from industrynav_ros.core.resources import shipped
 from industrynav_ros.core.schema import Schema, plain, validate
 from industrynav_ros.core.settings_files import listed, read_settings
+from industrynav_ros.core.transforms import Matrix
 from industrynav_ros.messages.sensors import info_beside
 
 FORMAT = 1
@@ -46,6 +49,29 @@ class Limits(Schema):
     turn_acceleration: float = Field(1.2, gt=0, le=20, description="In rad/s².")
 
 
+class ScanPose(Schema):
+    """Where the lidar is, from the body's frame."""
+
+    x: float = Field(0.0, ge=-3, le=3, description="Ahead, in metres.")
+    y: float = Field(0.0, ge=-3, le=3, description="To the left, in metres.")
+    yaw_deg: float = Field(0.0, ge=-180, le=180, description="Of the beam at angle 0. Positive looks left.")
+    upside_down: bool = False
+
+    @property
+    def matrix(self) -> Matrix:
+        matrix = np.eye(4)
+        matrix[:3, :3] = euler2mat(math.pi * self.upside_down, 0.0, math.radians(self.yaw_deg))
+        matrix[:2, 3] = self.x, self.y
+        return matrix
+
+
+class ScanDriver(Schema):
+    topic: TopicName = Field("scan", description="`sensor_msgs/LaserScan`.")
+    required: bool = Field(True, description="If false, the robot drives without it until it first comes.")
+    timeout: float = Field(0.5, gt=0, le=5, description="Seconds after which the scan is stale.")
+    pose: ScanPose | None = Field(None, description="Used only where TF does not place the lidar.")
+
+
 class BaseDriver(Schema):
     name: str = Field("generic", max_length=100, description="A section with a name replaces earlier ones.")
     odom: TopicName = Field("odom", description="`nav_msgs/Odometry`.")
@@ -67,6 +93,7 @@ class BaseDriver(Schema):
     frame: FrameName | None = Field(None, description="The body's frame. Unset is odometry's child frame.")
     frame_height: float = Field(0.0, ge=0, le=2, description="Of that frame above the floor, in metres.")
     timeout: float = Field(0.5, gt=0, le=5, description="Seconds after which odometry is stale.")
+    scan: ScanDriver | None = Field(None, description="A planar lidar, which the stop rules use all round.")
     footprint: Footprint = Footprint()
     limits: Limits = Limits()
     hint: str = Field("", max_length=1000, description="What `doctor` adds when a topic is missing.")
@@ -175,7 +202,9 @@ def _read(path: Path) -> dict[str, dict[str, Any]]:
     if not (sections := {key: section for key in _SECTIONS if (section := getattr(file, key))}):
         raise InputError(f"{path}: a driver file holds a `base:` section, a `camera:` section or both.")
     if (footprint := file.base.get("footprint")) is not None:
-        sections["base"] = file.base | {"footprint": _one_shape(footprint, path)}
+        sections["base"]["footprint"] = _one_shape(footprint, path)
+    if isinstance(topic := file.base.get("scan"), str):
+        sections["base"]["scan"] = {"topic": topic, "required": True}
     return sections
 
 

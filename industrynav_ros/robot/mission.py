@@ -2,15 +2,19 @@
 
 import json
 import logging
-import math
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from industrynav_ros.control.actions import Action
+from industrynav_ros.control.footprint import from_body, outline_of, to_body
 from industrynav_ros.control.stops import Safety, Stop
 from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.errors import IndustryNavError, InputError
+from industrynav_ros.core.fields import Body
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.schema import to_data
 from industrynav_ros.core.transforms import TransformTree
@@ -26,8 +30,8 @@ from industrynav_ros.navigation.records import Ending, Episode
 from industrynav_ros.navigation.results import write_results
 from industrynav_ros.navigation.run_folder import ROBOT, NavigationManifest, NavigationRun
 from industrynav_ros.navigation.suite import episode_seed
-from industrynav_ros.robot.localization import seen_from
 from industrynav_ros.robot.settings import Robot
+from industrynav_ros.world.geometry import place
 
 log = logging.getLogger(__name__)
 STEPS_ARE_KEPT = "Every finished step is kept."
@@ -118,19 +122,23 @@ def node_lost(how: str) -> IndustryNavError:
 
 def _manifest(robot: Robot, plan: NavigationPlan) -> NavigationManifest:
     rules, plain = robot.protocol, plan.manifest(plan.rows[0].label)
-    facts = {
+    facts: dict[str, Any] = {
         "dry_run": robot.dry_run,
         "safety": to_data(robot.safety),
     }
     facts |= robot.drivers.model_dump(
         mode="json", exclude={"format": True, "base": {"hint"}, "camera": {"hint"}}
     )
+    # These two stay out of the hash and of `footprint`, which remain as earlier releases stored them.
+    base = facts["base"]
+    scan, polygon = base.pop("scan"), base["footprint"].pop("polygon")
     site = WorldEntry(sha256(json.dumps(facts, sort_keys=True)), 0, rules.stride, rules.goal_radius)
+    base["scan"], base["polygon"] = scan or {"topic": None}, polygon
     tags = (*plain.tags, *["dry run"] * robot.dry_run)
     return replace(plain, worlds={ROBOT: site}, tags=tags, robot=facts)
 
 
-_BEARINGS = [math.radians(degrees) for degrees in range(-75, 76, 15)]
+_BEARINGS = np.radians(np.arange(-75, 76, 15))
 """A bumper or a stall does not tell where the body touched, so all of its front counts. Its flanks do not,
 which leaves the way back open."""
 
@@ -138,25 +146,22 @@ which leaves the way back open."""
 class ContactSites:
     """Virtual obstacles where the robot has collided. Its camera missed the real ones, and would again."""
 
-    def __init__(self, protocol: Protocol, safety: Safety) -> None:
+    def __init__(self, protocol: Protocol, safety: Safety, footprint: Body | None = None) -> None:
+        self._outline = outline_of(footprint or protocol.body)
         self._protocol, self._safety = protocol, safety
         self._points: list[Point] = []
 
     def add(self, pose: Pose, frame: str, home: str, tree: TransformTree) -> bool:
         """Add a collision at a pose in `frame`. False if TF does not link that to the episode's, `home`."""
-        front = (pose.turned(bearing).moved(self._protocol.body.radius).point for bearing in _BEARINGS)
+        front = (Point(spot.real, spot.imag) for spot in from_body(pose, self._outline.edge(_BEARINGS)))
         placed = [point for touched in front if (point := tree.carry(touched, frame, home))]
         self._points += placed
         return bool(placed)
 
     def guard(self, command: Command, pose: Pose) -> Command:
         """The command, marked for the base to refuse if it would drive from `pose` at such a place."""
-        if command.action is Action.FORWARD and any(self._is_in_the_way(p, pose) for p in self._points):
+        points = to_body(pose, np.array([place(point) for point in self._points], complex))
+        free = self._outline.free_travel(points, self._safety.side_gap)
+        if command.action is Action.FORWARD and free < self._protocol.stride + self._safety.gap:
             return replace(command, stop=Stop.PAST_CONTACT)
         return command
-
-    def _is_in_the_way(self, point: Point, pose: Pose) -> bool:
-        radius, (ahead, aside, _) = self._protocol.body.radius, seen_from(pose, Pose(*point, 0.0))
-        if ahead <= 0 or abs(aside) >= radius + self._safety.side_gap:
-            return False
-        return ahead - math.sqrt(max(radius**2 - aside**2, 0)) < self._protocol.stride + self._safety.gap

@@ -1,16 +1,19 @@
-"""A robot's safety monitor: depth frames and switches in, a clearance for the base controller out."""
+"""A robot's safety monitor: depth frames, scans and switches in, a clearance for the base controller out."""
 
 import logging
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from industrynav_ros.control.camera_check import CameraCheck
+from industrynav_ros.control.camera_check import CameraCheck, OdometryHistory
 from industrynav_ros.control.depth_grid import DepthGrid
 from industrynav_ros.control.floor import FloorTracker, misplacement, pose_text
+from industrynav_ros.control.footprint import outline_of
 from industrynav_ros.control.obstacle_guard import FreeSpace, ObstacleGuard
+from industrynav_ros.control.scan_guard import ScanGuard
 from industrynav_ros.control.stops import Safety, Stop
 from industrynav_ros.core.camera import Mount, Rgb
-from industrynav_ros.core.readings import Contacts, DepthView, Odometry, Sample
+from industrynav_ros.core.readings import Contacts, DepthView, Odometry, Sample, Scan
 from industrynav_ros.navigation.monitor import SafetyMonitor
 from industrynav_ros.navigation.payloads import Clearance
 from industrynav_ros.navigation.protocol import Protocol
@@ -18,25 +21,31 @@ from industrynav_ros.robot.drivers import Drivers
 from industrynav_ros.robot.localization import OdometryTracker
 
 log = logging.getLogger(__name__)
-CAMERA_WARNINGS = {
+SENSOR_WARNINGS = {
     Stop.STALL: "Odometry says that the robot moves, but the view stands still: the wheels spin in place.",
     Stop.STALE_DEPTH: "Depth repeats one picture while the wheels turn: the camera is frozen, or they spin.",
     Stop.STALE_COLOR: "Colour repeats one picture while the robot moves: the camera is frozen.",
+    Stop.STALE_SCAN: "The scan repeats while the wheels turn: the lidar is frozen, or they spin.",
 }
 
 
 class Perception:
-    """What depth and odometry show: obstacles, drops, the camera's pose, frozen images and wheel slip.
+    """What depth, the scan and odometry show: obstacles, drops, the camera's pose, frozen sensors and slip.
 
     Each depth frame goes to `look`, which finds obstacles, and then to `review`, which can wait.
     """
 
     def __init__(self, protocol: Protocol, drivers: Drivers, safety: Safety) -> None:
-        self._guard = ObstacleGuard(protocol.body, safety, protocol.stride, drivers.camera.min_range)
+        base = drivers.base
+        self._guard = ObstacleGuard(base.footprint, safety, protocol.stride, drivers.camera.min_range)
         self._trusted = self._guard.copy()
         """The guard as it was before the floor began to contradict the camera's pose."""
         self._odometry, self._floor = OdometryTracker(drivers.base.limits), FloorTracker()
         self._check = CameraCheck(drivers.camera.timeout, drivers.base.timeout)
+        self._lidar: ScanGuard | None = None
+        if base.scan:
+            trail = OdometryHistory(base.scan.timeout, base.timeout)
+            self._lidar = ScanGuard(outline_of(base.footprint), safety, protocol.stride, trail)
         self._taken_at = self._odometry.pose
         self._is_blind = self._has_warned = False
         self._told: set[Stop] = set()
@@ -55,6 +64,7 @@ class Perception:
             Stop.BLIND: self._is_blind,
             Stop.STALE_DEPTH: self._check.depth.is_frozen,
             Stop.STALE_COLOR: self._check.color.is_frozen,
+            Stop.STALE_SCAN: self._lidar and self._lidar.is_frozen,
         }
         return [stop for stop, holds in causes.items() if holds]
 
@@ -62,6 +72,8 @@ class Perception:
         tracker = self._odometry
         jumped = tracker.add(odometry)
         self._check.trail.add(tracker.time, tracker.pose, jumped)
+        if self._lidar:
+            self._lidar.trail.add(tracker.time, tracker.pose, jumped)
         if jumped:
             self._taken_at = tracker.pose
         if jumped or not in_episode:
@@ -100,11 +112,17 @@ class Perception:
         self._check.see_color(rgb)
         self._log_warnings()
 
+    def see_scan(self, scan: Scan) -> FreeSpace:
+        assert self._lidar, "The driver file names no scan."
+        room = self._lidar.look(self._odometry.pose, scan)
+        self._log_warnings()
+        return room
+
     def _log_warnings(self) -> None:
-        """Log each new camera fault once. Its stop cause is shared with others, and does not name it."""
-        found = CAMERA_WARNINGS.keys() & self._stops()
+        """Log each new sensor fault once. Its stop cause is shared with others, and does not name it."""
+        found = SENSOR_WARNINGS.keys() & self._stops()
         for stop in sorted(found - self._told):
-            log.warning(CAMERA_WARNINGS[stop])
+            log.warning(SENSOR_WARNINGS[stop])
         self._told = found
 
     def _review_floor(self, told: Mount, grid: DepthGrid, knows_a_drop: bool) -> None:
@@ -133,6 +151,7 @@ class RobotMonitor:
         self._protocol, self._drivers, self._safety, self._dry_run = protocol, drivers, safety, dry_run
         self._perception = Perception(protocol, drivers, safety)
         self._seen = _UNSEEN
+        self._scanned: FreeSpace | None = None
         self._latched: Stop | None = None
         self._in_episode = self._is_at_drop = False
 
@@ -154,6 +173,10 @@ class RobotMonitor:
     def see_color(self, rgb: Rgb) -> None:
         self._perception.see_color(rgb)
 
+    def see_scan(self, scan: Scan) -> None:
+        """Check a scan without the robot's own parts. From the first one on, scans must keep coming."""
+        self._scanned = self._perception.see_scan(scan)
+
     def look(self, view: DepthView, report: Callable[[bool], object] = lambda is_whole: None) -> None:
         """Check a depth frame.
 
@@ -170,7 +193,9 @@ class RobotMonitor:
         room = self._perception.look(view, note_sudden_obstacle)
         warning, nearest = SafetyMonitor(self._protocol, self.mount).warning(view.depth, view.intrinsics)
         is_clear = room.free >= needed
-        self._seen = Clearance(warning, nearest, False, is_clear, room.free, room.can_turn, None)
+        self._seen = Clearance(
+            warning, nearest, False, is_clear, room.free, room.can_turn, None, free_turn=room.free_turn
+        )
         report(True)
         self._perception.review(view)
         was_at_drop, self._is_at_drop = self._is_at_drop, room.at_drop and not is_clear
@@ -180,8 +205,10 @@ class RobotMonitor:
                 "check the camera's pose with `doctor`."
             )
 
-    def clearance(self, contacts: Contacts, depth_age: float, odometry_age: float) -> Clearance:
-        """The free space ahead, and the gravest reason to stop. Ages are in seconds."""
+    def clearance(
+        self, contacts: Contacts, depth_age: float, odometry_age: float, scan_age: float = math.inf
+    ) -> Clearance:
+        """The space that depth and the scan leave free, and the gravest stop. Ages are in seconds."""
         switch = _switch(contacts)
         if switch and switch.is_final and self._dry_run:
             switch = None  # A dry run is best made with the robot docked, or with the stop pressed.
@@ -189,17 +216,35 @@ class RobotMonitor:
             self._latched = self._latched or switch
         stale = self._staleness(depth_age, odometry_age)
         self._perception.note_lateness(stale is not None)
+        stale = stale or (Stop.STALE_SCAN if self._lacks_scan(scan_age) else None)
         seen = self._seen.stop or self._perception.stop
         if seen is Stop.STALL:
             self._latched = self._latched or seen
         stop = self._latched or switch or stale or (Stop.STALE_SWITCH if contacts.silent else None) or seen
+        room = self._with_scan(self._seen)
         return replace(
-            self._seen,
+            room,
             stop=stop,
             collision=stop is Stop.STALL or (switch is not None and switch.is_contact),
-            corridor_clear=self._seen.corridor_clear and not stop,
+            corridor_clear=room.corridor_clear and not stop,
             bumper=contacts.bumper if contacts.has_bumper else None,
         )
+
+    def _with_scan(self, seen: Clearance) -> Clearance:
+        if not (scanned := self._scanned):
+            return seen
+        left, right = map(min, seen.free_turn, scanned.free_turn)
+        return replace(
+            seen,
+            free=min(seen.free, scanned.free),
+            corridor_clear=seen.corridor_clear and scanned.free >= self._protocol.stride + self._safety.gap,
+            can_turn=seen.can_turn and scanned.can_turn,
+            free_turn=(left, right),
+        )
+
+    def _lacks_scan(self, age: float) -> bool:
+        scan = self._drivers.base.scan
+        return scan is not None and (scan.required or self._scanned is not None) and age > scan.timeout
 
     def _staleness(self, depth_age: float, odometry_age: float) -> Stop | None:
         if odometry_age > self._drivers.base.timeout:

@@ -60,6 +60,9 @@ def test_a_sound_robot_passes_and_no_base_is_sent_anything(reports):
         ("ok TF", "/good/tf", "{x: 0.1, z: 0.3}"),
         ("ok TF", "odom or map", "judged in map"),
         ("ok Floor", "0.30 m"),
+        ("ok Scan", "{x: 0.05, y: 0, yaw_deg: 0, upside_down: true}"),
+        ("ok Scan", "0.05 m ahead and 1.00 m to the right"),
+        ("", "/good/scan: 360 beams"),
         ("ok cmd_vel", "twist_stamped on /good/cmd_vel"),
         ("ok Bumper", "/good/hazard_detection"),
         ("ok E-stop", "latched"),
@@ -82,6 +85,8 @@ def test_each_fault_of_a_sick_robot_is_named_with_its_fix(reports):
         ("warn TF", "'base_link' to 'optical'", "{z: 0.3}", "--child-frame-id camera_link"),
         ("warn TF", "'map' to 'odom'", "localisation"),
         ("FAIL Floor", "{z: 0.5, pitch_deg: 10}, not {z: 0.3}"),
+        ("warn Scan", "'laser' on 'base_link'", "{x: -0.04, y: 0, yaw_deg: 90}"),
+        ("warn Scan", "0.24 m behind", "0.07 m from the footprint", "enlarge base.footprint"),
         ("warn Clock", "/sick/odom", "90.0 days behind", "chrony"),
         ("FAIL Clock", "image_raw", "behind", "stale"),
         ("FAIL cmd_vel", "takes twist_stamped", "base.cmd_vel_type"),
@@ -101,6 +106,7 @@ def test_a_stock_turtlebot_is_told_how_to_get_depth_and_its_bumper(reports):
         ("FAIL Depth", "/stock/oakd/stereo/image_raw", "turtlebot4/oakd.yaml", "/good/camera/camera/aligned"),
         ("FAIL Colour", "offers /stock/oakd/rgb/preview/image_raw, but nothing arrives"),
         ("warn Bumper", "republisher.yaml"),
+        ("warn Scan", "Nobody publishes /stock/scan", "depth alone"),
         ("warn E-stop", "Nobody serves /stock/e_stop"),
         ("ok TF", "odometry alone"),
         ("FAIL cmd_vel", "Set base.cmd_vel to /stock/cmd_vel_unstamped."),
@@ -109,6 +115,7 @@ def test_a_stock_turtlebot_is_told_how_to_get_depth_and_its_bumper(reports):
 
 def test_a_forgotten_namespace_and_a_wrong_domain_are_found(reports):
     assert_says(reports["lost"], ("FAIL Odom", "--namespace /good"), ("FAIL Depth", "--namespace /good"))
+    assert_says(reports["lost"], ("warn Scan", "Set base.scan to /good/scan"))
     assert_says(reports["alone"], ("FAIL Graph", "ROS_DOMAIN_ID"))
 
 

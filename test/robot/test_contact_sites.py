@@ -5,6 +5,7 @@ import math
 import pytest
 
 from industrynav_ros.control.actions import Action, Cause
+from industrynav_ros.control.footprint import Footprint
 from industrynav_ros.control.stops import Safety
 from industrynav_ros.core.fields import Body
 from industrynav_ros.core.pose import Pose
@@ -43,6 +44,14 @@ def guarded(found, x, y, degrees, action=Action.FORWARD):
 )
 def test_no_forward_leads_at_the_place_from_any_side_and_the_way_back_is_open(pose, is_refused):
     assert guarded(sites(), *pose).stop == ("past_contact" if is_refused else None)
+
+
+def test_a_long_robots_places_lie_on_its_polygon():
+    cart = Footprint(polygon=[[0.6, 0.2], [0.6, -0.2], [-0.2, -0.2], [-0.2, 0.2]])
+    found = ContactSites(Protocol(stride=0.5, body=cart.body), Safety(), cart)
+    found.add(Pose(2, 0, 0), "odom", "odom", TransformTree())
+    poses = [(2, 0, 0), (1.5, 0.4, 0), (1.5, 0.5, 0), (2, 0, 180)]
+    assert [guarded(found, *pose).stop for pose in poses] == ["past_contact", "past_contact", None, None]
 
 
 def test_the_robot_may_turn_there():

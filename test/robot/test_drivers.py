@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from industrynav_ros import InputError
+from industrynav_ros.control.footprint import Footprint
 from industrynav_ros.core.resources import shipped
 from industrynav_ros.core.settings_files import MAX_FILE_BYTES
 from industrynav_ros.core.yaml_files import read_yaml
@@ -95,6 +96,45 @@ def test_the_turtlebots_base_is_a_create_3_within_its_limits():
     assert (pose.x, pose.z) == pytest.approx((-0.118 + 0.0584, 0.0942 + 0.05257 + 0.09676), abs=0.001)
 
 
+def test_the_turtlebots_lidar_is_used_where_it_runs():
+    # turtlebot/turtlebot4_robot f2f30da: turtlebot4_bringup/launch/rplidar.launch.py, which leaves topic_name
+    # as in src/rplidar_node.cpp of allenh1/rplidar_ros 6c4a993. The pose is in the URDF named above.
+    scan = load_drivers("turtlebot4").base.scan
+    assert (resolve("robot1", scan.topic), scan.required) == ("/robot1/scan", False)
+    assert scan.pose.matrix[:2] @ (1, 0, 0, 1) == pytest.approx((-0.04, 1))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("base: {scan: front/scan}", ("front/scan", True, 0.5)),
+        ("base.scan.timeout: 1", ("scan", False, 1)),
+        ("base.scan.required: true", ("scan", True, 0.5)),
+        ("base: {scan: null}", None),
+    ],
+)
+def test_a_scan_that_a_user_names_is_required_and_null_takes_it_away(tmp_path, text, expected):
+    scan = load_drivers(["turtlebot4", written(tmp_path, text)]).base.scan
+    assert (scan and (scan.topic, scan.required, scan.timeout)) == expected
+
+
+CORNERS = "[[0.4, 0.3], [0.4, -0.3], [-0.2, 0]]"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [f"base: {{footprint: '{CORNERS}'}}", f"base.footprint: {CORNERS}", f"base.footprint.polygon: {CORNERS}"],
+)
+def test_a_polygon_replaces_a_circle_and_a_circle_a_polygon_and_the_height_stays(tmp_path, text):
+    files = ["turtlebot4", written(tmp_path, text)]
+    footprint = load_drivers(files).base.footprint
+    assert (footprint.polygon[2], footprint.radius, footprint.height) == ((-0.2, 0), 0.5, 0.36)
+    (later := tmp_path / "later.yaml").write_text("base.footprint.height: 0.5")
+    assert load_drivers([*files, later]).base.footprint == footprint.model_copy(update={"height": 0.5})
+    later.write_text("base.footprint.radius: 0.7")
+    assert load_drivers([*files, later]).base.footprint == Footprint(radius=0.7, height=0.36)
+
+
 def test_the_turtlebots_camera_settings_add_depth_and_keep_the_preview():
     # The names are those of depthai_ros_driver/src/param_handlers. ROS refuses an integer for a double.
     settings = read_yaml(shipped("config") / "drivers/turtlebot4/oakd.yaml")["/oakd"]["ros__parameters"]
@@ -136,6 +176,13 @@ def test_a_camera_replaces_the_bases_own_and_a_users_file_amends_both(tmp_path):
         ("turtlebot4,{}", "base: {limits: {sped: 0.1}}", "base.limits.*Did you mean 'speed'"),
         ("turtlebot4,{}", "limits: {speed: 0.1}", "Did you mean 'base.limits'"),
         ("turtlebot4,{}", "base: {limits: {speed: 20}}", "base.limits.speed"),
+        (
+            "turtlebot4,{}",
+            "base.footprint: {radius: 1, polygon: [[1, 0], [-1, 1], [-1, -1]]}",
+            "one of the two",
+        ),
+        ("turtlebot4,{}", "base.footprint: 0.3", "base.footprint.polygon: Give a list of corners"),
+        ("turtlebot4,{}", "base.scan: my scan", "base.scan.topic.*no topic name"),
         ("turtlebot4,{}", "base: {odom: my odom}", "no topic name"),
         ("turtlebot4,{}", f"base.odom: {'o' * 121}", "limit of 120"),
         ("turtlebot4,{}", "format: 2\nbase: {}", "Upgrade"),

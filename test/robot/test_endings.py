@@ -47,9 +47,10 @@ def test_a_stall_inside_the_goal_is_no_arrival_since_the_wheels_may_have_spun(ma
 
 
 @pytest.mark.parametrize("max_steps", [1, 9])
-def test_depth_that_stays_stale_inside_the_goal_is_no_arrival_for_the_same_reason(max_steps):
+@pytest.mark.parametrize("stop", [Stop.STALE_DEPTH, Stop.STALE_SCAN])
+def test_a_sensor_that_stays_stale_inside_the_goal_is_no_arrival_for_the_same_reason(max_steps, stop):
     """Wheels that spin under a camera without noise show as a repeated picture."""
-    ending = last_step(Stop.STALE_DEPTH, Pose(0.0, 0.0, 0.0), max_steps, ended_by=Stop.STALE_DEPTH)
+    ending = last_step(stop, Pose(0.0, 0.0, 0.0), max_steps, ended_by=stop)
     assert (ending.reason, ending.is_scored) == ("cut", False)
 
 

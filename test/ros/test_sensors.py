@@ -10,7 +10,7 @@ import pytest
 
 from industrynav_ros.core.pose import Point
 from industrynav_ros.core.readings import Contacts
-from industrynav_ros.robot.drivers import load_drivers
+from industrynav_ros.robot.drivers import ScanDriver, load_drivers
 from industrynav_ros.ros.wheels import ros_environment
 from support import publishers as say
 from support.create_msgs import create_environment
@@ -178,3 +178,31 @@ def test_a_true_does_not_wait_behind_the_falses_that_piled_up_while_the_node_was
         assert publisher.wait_for_all_acked(Duration(seconds=say.PATIENCE))
     rclpy.spin_once(bench.node, timeout_sec=0)
     assert bench.sensors.contacts().estop
+
+
+@say.in_ros_process(ros_environment)
+def test_a_scan_is_placed_by_the_file_until_tf_places_it_and_the_robots_own_parts_are_left_out():
+    bench = Bench("/lidar", {"scan"})
+    drivers, sensors = bench.drivers, bench.sensors
+    drivers.stream("odom", say.odometry())
+    bench.until(lambda: not sensors.missing())  # The shipped file does not require a scan.
+    ranges = [0.0] * 360
+    ranges[180], ranges[270], ranges[90] = 1.0, 2.0, 0.1
+    drivers.stream("scan", say.laser_scan(ranges), reliable=False)
+    bench.until(lambda: "TF does not place 'laser' on 'base_link'" in " ".join(sensors.missing()))
+    assert bench.until(sensors.scan).value.points() == pytest.approx([-0.04 + 1j, -2.04], abs=1e-5)
+    hanging = say.transforms(("base_link", "laser", (0.1, 0, 0.2), (1, 0, 0, 0)))
+    drivers.send("tf_static", hanging, latched=True)
+    bench.until(lambda: sensors.scan().value.pose.x == 0.1)
+    assert sensors.scan().value.points() == pytest.approx([1.1, 0.1 - 2j], abs=1e-5)
+    assert sensors.missing() == []
+
+
+@say.in_ros_process(ros_environment)
+def test_a_required_scan_is_waited_for():
+    say.Drivers("/unscanned")
+    drivers = load_drivers("turtlebot4,realsense")
+    base = drivers.base.model_copy(update={"scan": ScanDriver(topic="front")})
+    node = rclpy.create_node("listener", namespace="/unscanned")
+    sensors = Sensors(node, drivers.model_copy(update={"base": base}), {"scan"})
+    assert "Nobody publishes /unscanned/front." in sensors.missing()

@@ -1,5 +1,6 @@
 """A robot's rules, wired to the stand-in's body and camera in simulated time."""
 
+import math
 from collections import deque
 
 import numpy as np
@@ -7,12 +8,11 @@ import numpy as np
 from industrynav_ros.control.actions import Action, Cause
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.camera import Intrinsics, Mount, from_millimetres
-from industrynav_ros.core.fields import Body
 from industrynav_ros.core.pose import Pose, wrap
-from industrynav_ros.core.readings import Contacts, DepthView, Odometry, Sample
+from industrynav_ros.core.readings import Contacts, DepthView, Odometry, Sample, Scan
 from industrynav_ros.navigation.payloads import Command
 from industrynav_ros.robot.controller import BaseController
-from industrynav_ros.robot.drivers import load_drivers
+from industrynav_ros.robot.drivers import Drivers, load_drivers
 from industrynav_ros.robot.monitor import RobotMonitor
 from industrynav_ros.robot.settings import RobotSettings
 from support.room import CAMERA, WALLS, Chassis, DepthCamera
@@ -34,23 +34,26 @@ def view_of(camera, pose, boxes):
 
 
 class Bench:
-    """Odometry comes at 20 Hz and depth at 10. Set an attribute to break something.
+    """Odometry comes at 20 Hz, and depth and any scan at 10. Set an attribute to break something.
 
-    A `scene` takes the place of the level camera among `boxes`.
+    A `scene` takes the place of the level camera among `boxes`. `base` amends the driver file's section.
     """
 
-    def __init__(self, chassis=None, limits=DRIVERS.base.limits, scene=None, **settings):
+    def __init__(self, chassis=None, limits=DRIVERS.base.limits, scene=None, base=None, **settings):
         settings = RobotSettings(drivers="any", **settings)
-        protocol = settings.as_evaluation(DRIVERS).protocol
+        section = DRIVERS.base.model_dump() | (base or {})
         if scene:  # The body is as tall as its camera.
-            body = Body(radius=protocol.body.radius, height=scene.told.z + 0.11)
-            protocol = protocol.model_copy(update={"body": body})
+            section["footprint"]["height"] = scene.told.z + 0.11
+        drivers = Drivers(base=section, camera=DRIVERS.camera)
+        protocol = settings.as_evaluation(drivers).protocol
         self.base = BaseController(protocol, limits, settings.safety, settings.dry_run)
-        self.monitor = RobotMonitor(protocol, DRIVERS, settings.safety, settings.dry_run)
+        self.monitor = RobotMonitor(protocol, drivers, settings.safety, settings.dry_run)
         self.chassis, self.camera = chassis or Chassis((1.0, -2.0, np.radians(37))), DepthCamera(64, 48)
         self.boxes, self.contacts, self.outside, self.slip = [], Contacts(), None, 0.0
         self.has_depth = self.has_odometry = self.has_monitor = True
         self.scene, self.spoil = scene, lambda depth: None
+        self.lidar, self._scan_at = None, -math.inf
+        """Gives the ranges at a pose, or None for no scan."""
         self.odometry_delay, self.skew, self._on_the_way = 0.0, 0.0, deque()
         self.now, self.sent, self.results = 100.0, [], []
         self._ticks, self._depth_at, self._odometry_at = 0, 0.0, 0.0
@@ -105,6 +108,9 @@ class Bench:
             self.monitor.look(view)
             if self.scene and self.scene.paint:
                 self.monitor.see_color(self.scene.paint(pose))
+        if self.lidar and self._ticks % 10 == 3:
+            self._scan_at = self.now
+            self.monitor.see_scan(Scan(self.lidar(self.chassis.pose), -math.pi, math.radians(1), 0.15, 12))
         if self.has_monitor:
-            ages = self.now - self._depth_at, self.now - self._odometry_at
+            ages = self.now - self._depth_at, self.now - self._odometry_at, self.now - self._scan_at
             self.base.hear(self.now, self.monitor.clearance(self.contacts, *ages))

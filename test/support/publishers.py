@@ -110,6 +110,17 @@ def camera_info(width, height, focal):
     return CameraInfo(width=width, height=height, k=k)
 
 
+def laser_scan(ranges, frame="laser"):
+    """All round, from -180 degrees on."""
+    from sensor_msgs.msg import LaserScan
+
+    step = math.tau / len(ranges)
+    message = LaserScan(angle_min=-math.pi, angle_max=math.pi - step, angle_increment=step)
+    message.range_min, message.range_max, message.header.frame_id = 0.05, 12.0, frame
+    message.ranges = array.array("f", ranges)
+    return message
+
+
 def transforms(*links):
     """Each link is parent, child, xyz and xyzw."""
     from geometry_msgs.msg import TransformStamped

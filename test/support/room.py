@@ -1,4 +1,4 @@
-"""A sluggish round base and a depth camera among boxes. It uses nothing of the package, and no ROS."""
+"""A sluggish round base, a depth camera and a lidar among boxes. It uses neither the package nor ROS."""
 
 import math
 from collections import deque
@@ -66,6 +66,18 @@ class DepthCamera:
         return np.where((depth > 0.28) & (depth < 10), np.rint(np.minimum(depth, 10) * 1000), 0).astype(
             np.uint16
         )
+
+
+def lidar_ranges(pose, boxes, x=0.0, yaw=0.0, sense=1, beams=360):
+    """From -180 degrees on, at a height of 0.2 m. It sits `x` ahead, and a `sense` of -1 is upside down."""
+    angles = pose[2] + yaw + sense * (np.arange(beams) * math.tau / beams - math.pi)
+    origin = np.array([pose[0] + x * math.cos(pose[2]), pose[1] + x * math.sin(pose[2])])
+    rays, ranges = np.array([np.cos(angles), np.sin(angles)]) + 1e-12, np.full(beams, np.inf)
+    for box in (box for box in boxes if box[4] <= 0.2 < box[5]):
+        ends = (np.reshape(box[:4], (2, 2)) - origin)[..., None] / rays
+        enter, leave = ends.min(axis=0).max(axis=0), ends.max(axis=0).min(axis=0)
+        ranges = np.where((enter < leave) & (enter > 0), np.minimum(ranges, enter), ranges)
+    return np.where(ranges < 12, ranges.round(3), np.inf).astype(np.float32)
 
 
 def box_ahead(pose, distance, half=0.1, bottom=0.0, top=1.0, left=0.0):

@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from industrynav_ros.control.actions import Cause, Result
+from industrynav_ros.control.footprint import Footprint, outline_of
 from industrynav_ros.control.warning import WarningRule
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.fields import Body
@@ -167,11 +168,12 @@ class Spectator:
             self._begin(state)
 
     def _begin(self, state: EpisodeState) -> None:
-        self._episode, self._next, self._body, self._reasoning = state, None, state.task.protocol.body, ""
+        self._episode, self._next, self._reasoning = state, None, ""
         self._deed, self._mishap, self._crashed = "Deciding", "", False
         self._marks.clear()
         self._trail.clear()
         if not self._frame:
+            self._body = state.task.protocol.body
             self._trail.append(state.task.start.point)
 
     def _conclude(self, done: ActionResult) -> None:
@@ -179,7 +181,7 @@ class Spectator:
             self._begin(self._next)
         self._crashed = done.result is Result.BLOCKED
         if self._crashed and self._pose:
-            _extend(self._marks, self._pose.moved(self._body.radius))
+            _extend(self._marks, self._pose.moved(outline_of(self._body).front))
         self._mishap = ""
         if done.result is not Result.DONE:
             self._deed += f", {done.result}"
@@ -193,7 +195,13 @@ class Spectator:
             return
         width, height = 2 * self._body.radius, self._body.height
         colour = RED if self._crashed else AMBER if self._status.warning else BLUE
-        yield MarkerShape("body", "cylinder", frame, pose, height / 2, (width, width, height), _rgba(colour))
+        if isinstance(self._body, Footprint) and (corners := self._body.polygon):
+            ring = [Point(*corner) for corner in (*corners, corners[0])]
+            for z in (0.02, height):
+                yield MarkerShape("body", "line", frame, pose, z, (0.04, 0.0, 0.0), _rgba(colour), ring)
+        else:
+            size = (width, width, height)
+            yield MarkerShape("body", "cylinder", frame, pose, height / 2, size, _rgba(colour))
         yield MarkerShape(
             "body", "arrow", frame, pose, height + 0.05, (width + 0.2, 0.1, 0.1), _rgba("white")
         )

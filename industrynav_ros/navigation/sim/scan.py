@@ -7,8 +7,11 @@ import numpy as np
 import shapely
 
 from industrynav_ros.core.arrays import Floats, Indices
+from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.readings import Scan
+from industrynav_ros.core.transforms import FrameLink
+from industrynav_ros.messages.spatial import BASE, LIDAR, camera_links
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.geometry import Points, place, segments
 from industrynav_ros.world.model import World
@@ -66,6 +69,11 @@ class Scanner:
 
 
 scanner = per_world(Scanner)
+
+
+def sensor_links(camera: Mount) -> list[FrameLink]:
+    """Where the simulated body has its camera and its lidar, for `tf_static` and `robot_description`."""
+    return [*camera_links(camera), FrameLink(BASE, LIDAR, (0.0, 0.0, HEIGHT), (1.0, 0.0, 0.0, 0.0))]
 
 
 def _section(asset: Asset, height: float) -> shapely.Geometry:

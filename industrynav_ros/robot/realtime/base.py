@@ -1,4 +1,4 @@
-"""A simulated differential drive with a bumper, and the topics that its driver would publish."""
+"""A simulated differential drive with a bumper and a lidar, and the topics that its drivers would publish."""
 
 import logging
 import math
@@ -12,11 +12,13 @@ from industrynav_ros.city.vehicles.motion import clamp
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.messages import spatial
+from industrynav_ros.messages.description import robot_description
 from industrynav_ros.messages.displays import MoverBox
 from industrynav_ros.messages.topic import Post, Topic, flag_topic
 from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.sim.motion import Twist
 from industrynav_ros.navigation.sim.overview import mover_boxes, occupancy
+from industrynav_ros.navigation.sim.scan import scanner, sensor_links
 from industrynav_ros.navigation.sim.simulator import Simulator
 from industrynav_ros.robot.localization import seen_from
 from industrynav_ros.robot.realtime.settings import LiveSettings
@@ -45,6 +47,7 @@ ODOM = Topic[BaseMotion](topics.ODOM.name, topics.ODOM.type, _odometry)
 BUMPER = flag_topic("bumper")
 TOP_SPEED = Twist(2.0, 4.0)
 ACCELERATION = Twist(2.5, 10.0)
+SCAN_RATE = 20.0
 _LONGEST_STEP = 0.05
 _BUMPER_HOLD = 0.25
 """Seconds that the bumper stays pressed, since a mover that walks into it touches for an instant only."""
@@ -101,7 +104,8 @@ class WheeledBase:
         self._simulator.reset(start, settings.seed)
         self._wheels = WheelOdometry(self._simulator.pose, settings.drift, settings.seed)
         self._wanted = self._velocity = Twist()
-        self._commanded_at = self._touched_at = -math.inf
+        self._commanded_at = self._touched_at = self._posted_at = -math.inf
+        self._scanner, self._is_scan_due = scanner(world), True
 
     def command(self, linear: float, angular: float) -> None:
         """Take a `cmd_vel`. A velocity that is not a number stops the base."""
@@ -110,15 +114,18 @@ class WheeledBase:
         self._wanted, self._commanded_at = limited if is_number else Twist(), self._simulator.time
 
     def advance(self, dt: float) -> None:
-        steps = math.ceil(dt / _LONGEST_STEP)
+        steps, sweeps = math.ceil(dt / _LONGEST_STEP), self._sweeps()
         for _ in range(steps):
             self._step(dt / steps)
+        self._is_scan_due = self._sweeps() > sweeps
 
     def latched_posts(self) -> list[Post]:
         settings = self._settings
         on_map = [spatial.ODOM_ON_MAP] if settings.localized and not settings.drift else []
         floor: list[Post] = [(topics.MAP, occupancy(self._simulator))] if settings.localized else []
-        return [(TF_STATIC, [*on_map, *spatial.camera_links(settings.protocol.mount)]), *floor]
+        links = sensor_links(settings.protocol.mount)
+        description = robot_description(settings.body, links)
+        return [(TF_STATIC, [*on_map, *links]), (topics.DESCRIPTION, description), *floor]
 
     def posts(self) -> list[Post]:
         origin = self._wheels.origin() if self._settings.localized and self._settings.drift else None
@@ -126,7 +133,13 @@ class WheeledBase:
         links = [spatial.planar_link(spatial.ODOM, spatial.BASE, motion.pose)]
         if origin:
             links.append(spatial.planar_link(spatial.MAP, spatial.ODOM, origin))
-        return [(TF, links), (ODOM, motion), (BUMPER, self._is_pressed())]
+        posts: list[Post] = [(TF, links), (ODOM, motion), (BUMPER, self._is_pressed())]
+        simulator = self._simulator
+        # An instant that is asked for again is that of a pause, which whoever joins must get whole.
+        if self._is_scan_due or simulator.time == self._posted_at:
+            posts.append((topics.SCAN, self._scanner.scan(simulator.pose, simulator.movers)))
+        self._posted_at = simulator.time
+        return posts
 
     def snapshot(self) -> Snapshot:
         simulator = self._simulator
@@ -134,6 +147,9 @@ class WheeledBase:
 
     def boxes(self) -> Sequence[MoverBox] | None:
         return mover_boxes(self._simulator) if self._settings.localized else None
+
+    def _sweeps(self) -> int:
+        return math.floor(round(self._simulator.time * SCAN_RATE, 6))
 
     def _step(self, dt: float) -> None:
         before, old, new = self._simulator.pose, self._velocity, self._accelerated(dt)

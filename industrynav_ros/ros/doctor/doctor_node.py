@@ -13,6 +13,7 @@ from industrynav_ros.messages.sensors import STOP_SERVICE
 from industrynav_ros.robot.drivers import Drivers, resolve
 from industrynav_ros.robot.switches import release_command
 from industrynav_ros.ros.doctor import Diagnostic
+from industrynav_ros.ros.doctor.scan import check_scan
 from industrynav_ros.ros.doctor.sensors import check_clocks, check_floor, check_sensors, check_tf
 from industrynav_ros.ros.doctor.survey import TopicSurvey, names
 from industrynav_ros.ros.drivers.cmd_vel import VELOCITY_TYPES
@@ -170,7 +171,16 @@ def check_qos(survey: TopicSurvey) -> Iterator[Diagnostic]:
                 yield Diagnostic("QoS", "warn", f"{lack} Give the subscriber the publisher's QoS.")
 
 
-_CHECKS = (check_sensors, check_qos, check_tf, check_floor, check_clocks, check_cmd_vel, check_switches)
+_CHECKS = (
+    check_sensors,
+    check_scan,
+    check_qos,
+    check_tf,
+    check_floor,
+    check_clocks,
+    check_cmd_vel,
+    check_switches,
+)
 
 
 def run(ros: StandaloneIO, drivers: Drivers) -> list[Diagnostic]:

@@ -4,12 +4,14 @@ import difflib
 import math
 from collections.abc import Iterator
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
 from industrynav_ros.control.floor import measured_mount, misplacement, pose_text
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.messages.scans import LASER_SCAN
 from industrynav_ros.messages.sensors import read_measured_depth
 from industrynav_ros.messages.types import full_name
 from industrynav_ros.ros.doctor import Diagnostic
@@ -18,12 +20,20 @@ from industrynav_ros.ros.drivers.driver_topic import COMPRESSED, IMAGE
 from industrynav_ros.ros.drivers.sensors import ahead_or_behind
 from industrynav_ros.ros.messaging.node_io import is_latched
 
-_SUBJECTS = {"odom": "Odom", "depth": "Depth", "info": "Depth", "color": "Colour"}
-_KEYS = {"odom": "base.odom", "depth": "camera.depth", "info": "camera.depth_info", "color": "camera.color"}
-_TYPES = {"odom": ["nav_msgs/Odometry"], "info": ["sensor_msgs/CameraInfo"]}
+_SUBJECTS = {"odom": "Odom", "depth": "Depth", "info": "Depth", "color": "Colour", "scan": "Scan"}
+_KEYS = {
+    "odom": "base.odom",
+    "depth": "camera.depth",
+    "info": "camera.depth_info",
+    "color": "camera.color",
+    "scan": "base.scan",
+}
+_TYPES = {"odom": ["nav_msgs/Odometry"], "info": ["sensor_msgs/CameraInfo"], "scan": [LASER_SCAN]}
 _FRAGILE_BYTES = 500_000
 """Fast DDS's stock shared memory holds no more, and UDP loses a message with any one of its fragments."""
 _GOOD_RATE = 9.0
+_LOWER_RATES = {"color": 1.0, "scan": 5.0}
+"""Colour is not in the way of a stop, and the common small lidars turn 5 to 8 times a second."""
 
 
 def check_sensors(survey: TopicSurvey) -> Iterator[Diagnostic]:
@@ -31,9 +41,16 @@ def check_sensors(survey: TopicSurvey) -> Iterator[Diagnostic]:
         if name == "info" and not source.offered and survey.sensors.depth():
             yield Diagnostic(_SUBJECTS[name], "ok", f"Nobody publishes {source.topic}, so colour's is used.")
         elif not source.offered:
-            yield Diagnostic(_SUBJECTS[name], "FAIL", _absence(survey, name))
+            yield _unusable(survey, name, _absence(survey, name))
         elif name in survey.sensors.streams:
             yield from _check_stream(survey, name)
+
+
+def _unusable(survey: TopicSurvey, name: str, text: str) -> Diagnostic:
+    scan = survey.drivers.base.scan
+    if name == "scan" and scan and not (scan.required or survey.sensors.scan()):
+        return Diagnostic(_SUBJECTS[name], "warn", f"{text} Until then, the robot drives by depth alone.")
+    return Diagnostic(_SUBJECTS[name], "FAIL", text)
 
 
 def _absence(survey: TopicSurvey, name: str) -> str:
@@ -63,11 +80,11 @@ def _check_stream(survey: TopicSurvey, name: str) -> Iterator[Diagnostic]:
     subject, topic = _SUBJECTS[name], survey.sensors.inputs[name].topic
     stream = survey.sensors.streams[name]
     if not stream.received:
-        yield Diagnostic(subject, "FAIL", _silence(survey, name))
+        yield _unusable(survey, name, _silence(survey, name))
         return
     stream.newest()
     if stream.problem and not (name == "depth" and _is_readable(stream.received.value) and _awaits(survey)):
-        yield Diagnostic(subject, "FAIL", f"{topic}: {stream.problem}")
+        yield _unusable(survey, name, f"{topic}: {stream.problem}")
     else:
         yield _rate(survey, name, stream.received.value)
     if len(publishers := survey.publishers(topic)) > 1:
@@ -100,17 +117,19 @@ def _awaits(survey: TopicSurvey) -> bool:
 
 def _silence(survey: TopicSurvey, name: str) -> str:
     topic = survey.sensors.inputs[name].topic
+    likely = "Large best-effort images get lost: publish them reliably, smaller or compressed."
+    if name == "scan":
+        likely = "See that the lidar turns: a TurtleBot 4 stops it on the dock."
     return (
         f"{names(survey.publishers(topic))} offers {topic}, but nothing arrives. See its log, and check "
-        "that no firewall is in the way and that both sides use the same RMW_IMPLEMENTATION. Large "
-        "best-effort images get lost: publish them reliably, smaller or compressed."
+        f"that no firewall is in the way and that both sides use the same RMW_IMPLEMENTATION. {likely}"
     )
 
 
 def _rate(survey: TopicSurvey, name: str, message: Any) -> Diagnostic:
     source, arrivals = survey.sensors.inputs[name], survey.arrivals[name]
-    section = "base" if name == "odom" else "camera"
-    timeout = getattr(survey.drivers, section).timeout
+    section = {"odom": "base", "scan": "base.scan"}.get(name, "camera")
+    timeout = attrgetter(section)(survey.drivers).timeout
     rate = len(arrivals) / (survey.ended - survey.began)
     gap = max(b - a for a, b in pairwise([survey.began, *arrivals, survey.ended]))
     is_reliable = all(channel.reliable for channel in source.offered)
@@ -121,7 +140,7 @@ def _rate(survey: TopicSurvey, name: str, message: Any) -> Diagnostic:
     if not is_reliable and len(getattr(message, "data", ())) > _FRAGILE_BYTES:
         fix = "Best-effort images this large get lost. Publish them reliably, smaller or compressed."
         return Diagnostic(_SUBJECTS[name], "warn", f"{facts} {fix}")
-    if rate < (1 if name == "color" else _GOOD_RATE):
+    if rate < _LOWER_RATES.get(name, _GOOD_RATE):
         return Diagnostic(_SUBJECTS[name], "warn", f"{facts} The robot reacts late. Raise the rate to 15 Hz.")
     return Diagnostic(_SUBJECTS[name], "ok", facts)
 
@@ -129,6 +148,8 @@ def _rate(survey: TopicSurvey, name: str, message: Any) -> Diagnostic:
 def _form(message: Any) -> str:
     if hasattr(message, "encoding"):
         return f"{message.width} x {message.height} {message.encoding}, "
+    if hasattr(message, "ranges"):
+        return f"{len(message.ranges)} beams, "
     return f"{message.format}, " if hasattr(message, "format") else ""
 
 

@@ -8,8 +8,9 @@ from typing import Any
 
 from industrynav_ros.core.camera import Mount, Rgb
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.readings import Contacts, DepthView, Frame, Odometry, Sample
+from industrynav_ros.core.readings import Contacts, DepthView, Frame, Odometry, Sample, Scan
 from industrynav_ros.core.transforms import TransformTree
+from industrynav_ros.messages.scans import LASER_SCAN
 from industrynav_ros.messages.sensors import (
     Stream,
     fitted_intrinsics,
@@ -19,17 +20,18 @@ from industrynav_ros.messages.sensors import (
     read_measured_depth,
     read_motion,
 )
-from industrynav_ros.messages.spatial import frame_of, read_links
+from industrynav_ros.messages.spatial import frame_of
 from industrynav_ros.robot.drivers import Drivers, resolve
 from industrynav_ros.robot.localization import localization_frame
 from industrynav_ros.ros.drivers.driver_topic import DriverTopic, image_candidates
+from industrynav_ros.ros.drivers.lidar import Lidar
 from industrynav_ros.ros.drivers.switches import SwitchListener
+from industrynav_ros.ros.drivers.tf import TfListener
 from industrynav_ros.ros.messaging.node_io import read_any_rgb
-from industrynav_ros.ros.messaging.types import ros_type
 
 log = logging.getLogger(__name__)
 
-STREAMS = ("odom", "depth", "color", "contacts", "tf")
+STREAMS = ("odom", "depth", "color", "scan", "contacts", "tf")
 _REFRESH = 0.2
 _PATIENCE = 2.0
 """Seconds from the first depth image, after which a missing transform or CameraInfo is stood in for."""
@@ -50,18 +52,23 @@ class Sensors:
         self._node, self._drivers, self._on_sample = node, drivers, on_sample
         self._odom, self._depth = Stream(read_motion), Stream(self._view)
         self._color = Stream(lambda image: read_any_rgb(image)[1])
+        self._scan = Stream(self._placed_scan)
         self.streams: dict[str, Stream[Any]] = {
             "odom": self._odom,
             "depth": self._depth,
             "color": self._color,
+            "scan": self._scan,
         }
+        base = drivers.base
+        self.lidar = Lidar(base, base.scan) if base.scan and "scan" in streams else None
         self._info: Any = None
         self._color_info: Any = None
         self._spare_inputs: list[DriverTopic] = []
         self._first_depth: float | None = None
         self._uses_file_pose = False
         self.inputs = self._subscribe(streams)
-        self.tf = TfListener(node, drivers.base.tf, is_wanted="tf" in streams or "depth" in streams)
+        is_placed = "depth" in streams or self.lidar is not None
+        self.tf = TfListener(node, base.tf, is_wanted="tf" in streams or is_placed)
         self.switches = None
         if "contacts" in streams:
             self.switches = SwitchListener(node, drivers.base, partial(on_sample, "contacts"))
@@ -77,15 +84,20 @@ class Sensors:
     def color(self) -> Sample[Rgb] | None:
         return self._color.newest()
 
+    def scan(self) -> Sample[Scan] | None:
+        """Without the robot's own parts. None until one has come from a lidar whose pose was known."""
+        return self._scan.newest()
+
     def age(self, stream: str) -> float:
         """Seconds since the newest readable sample arrived, plus how late it was. Infinite before one."""
         return max(self.streams[stream].age(time.monotonic()), self.lateness(stream))
 
     def lateness(self, stream: str) -> float:
-        """Seconds by which depth's stamps are too old on arrival; 0 if they are not, and for the others."""
-        if stream != "depth" or not (sample := self._depth.received):
+        """Seconds by which depth's or the scan's stamps are too old on arrival; else 0, as for the others."""
+        driver = self._drivers.base.scan if stream == "scan" else self._drivers.camera
+        if not (stream in ("depth", "scan") and driver and (sample := self.streams[stream].received)):
             return 0.0
-        return lateness(sample, self._odom.received, self._drivers.camera.timeout)
+        return lateness(sample, self._odom.received, driver.timeout)
 
     def offset(self, stream: str) -> float:
         """Its newest stamp minus this computer's clock, in seconds; 0 before the first."""
@@ -105,8 +117,9 @@ class Sensors:
         return self.switches.read() if self.switches else Contacts()
 
     def frame(self, after: float) -> Frame | None:
-        """The newest of each sensor, once all were taken after an instant of `time.monotonic`."""
-        if not all(stream.received and _taken(stream.received) > after for stream in self.streams.values()):
+        """The newest odometry, depth and colour, once all were taken after an instant of `time.monotonic`."""
+        streams: list[Stream[Any]] = [self._odom, self._depth, self._color]
+        if not all(stream.received and _taken(stream.received) > after for stream in streams):
             return None
         odom, depth, color = self.odom(), self.depth(), self.color()
         if not (odom and depth and color) or min(_taken(odom), _taken(depth), _taken(color)) <= after:
@@ -115,7 +128,7 @@ class Sensors:
 
     def missing(self) -> list[str]:
         """What has not come yet, cannot be read, comes too late or has two sources."""
-        lacks = [self.lack(name) for name in self.streams if name in self.inputs]
+        lacks = [self.lack(name) for name in self.streams if name in self.inputs and self._is_needed(name)]
         if (odom := self.inputs.get("odom")) and len(odom.publishers) > 1:
             fix = "Stop all but one, or set base.odom to a topic of its own."
             lacks.append(f"{odom.topic} has {len(odom.publishers)} publishers. {fix}")
@@ -148,6 +161,11 @@ class Sensors:
         odom, base = self.odom(), self._drivers.base
         return mount_on(self.tree, odom, optical_frame, base.frame, base.frame_height) if odom else None
 
+    def _is_needed(self, stream: str) -> bool:
+        if stream != "scan" or not self.lidar or self.scan():
+            return True
+        return self.lidar.is_awaited(bool(self.inputs["scan"].offered))
+
     def _subscribe(self, streams: Collection[str]) -> dict[str, DriverTopic]:
         full, camera = partial(resolve, self._node.get_namespace()), self._drivers.camera
         candidates = {
@@ -155,7 +173,10 @@ class Sensors:
             "depth": image_candidates(full(camera.depth), "compressedDepth"),
             "color": image_candidates(full(camera.color), "compressed"),
         }
-        wanted = [name for name in candidates if name in streams or (name == "odom" and "depth" in streams)]
+        if self.lidar and (scan := self._drivers.base.scan):
+            candidates["scan"] = {full(scan.topic): LASER_SCAN}
+        needs_odom = "depth" in streams or "scan" in candidates
+        wanted = [name for name in candidates if name in streams or (name == "odom" and needs_odom)]
         inputs = {
             name: DriverTopic(self._node, candidates[name], partial(self._receive, name)) for name in wanted
         }
@@ -177,6 +198,8 @@ class Sensors:
             source.refresh()
         if self.switches:
             self.switches.refresh()
+        if self.lidar and self._has_waited() and not self._is_needed("scan"):
+            self.lidar.warn_of_absence(self.lack("scan") or "")
 
     def _receive(self, name: str, message: Any) -> None:
         if name == "depth":
@@ -188,6 +211,10 @@ class Sensors:
         depth, frame = read_measured_depth(image), frame_of(image)
         intrinsics = fitted_intrinsics(self._info_for(frame), depth.shape[1], depth.shape[0])
         return DepthView(depth, intrinsics, self._mount(self._drivers.camera.frame or frame))
+
+    def _placed_scan(self, laser: Any) -> Scan:
+        assert self.lidar
+        return self.lidar.read(laser, self.tree, self.odom())
 
     def _info_for(self, frame: str) -> Any:
         """Depth that is aligned to colour shares its lens."""
@@ -239,51 +266,3 @@ def tell_offset(device: str, offset: float) -> None:
         log.info(
             "The %s's clock is %s this computer's. That is allowed for.", device, ahead_or_behind(offset)
         )
-
-
-TF_TYPE = "tf2_msgs/TFMessage"
-_LINK_TIMEOUT = 5.0
-
-
-class TfListener:
-    """A TF tree for the namespace and one for the root. They never mix, as robots share frame names.
-
-    It stands in for tf2_ros, which ROS from wheels lacks.
-    """
-
-    def __init__(self, node: Any, chosen: str | None, is_wanted: bool) -> None:
-        self._own = resolve(node.get_namespace(), chosen or "tf")
-        self.trees = {topic: TransformTree() for topic in (self._own, self._own if chosen else "/tf")}
-        self._heard: dict[str, dict[str, float]] = {topic: {} for topic in self.trees}
-        self.inputs = [
-            DriverTopic(node, {name: TF_TYPE}, partial(self._add, topic, name == topic), "all")
-            for topic in self.trees
-            for name in (topic, f"{topic}_static")
-            if is_wanted and ros_type(TF_TYPE)
-        ]
-
-    @property
-    def topic(self) -> str:
-        """Our namespace's if anyone publishes TF there, and otherwise the root's."""
-        is_used = any(source.offered for source in self.inputs[:2]) or self.trees[self._own].frames
-        return self._own if is_used else list(self.trees)[-1]
-
-    @property
-    def namespace(self) -> str:
-        return self.topic.rpartition("/")[0] or "/"
-
-    @property
-    def tree(self) -> TransformTree:
-        return self.trees[self.topic]
-
-    def live_frames(self) -> set[str]:
-        """Those whose link from their parent keeps being published. A static link is not."""
-        oldest = time.monotonic() - _LINK_TIMEOUT
-        return {frame for frame, heard in self._heard[self.topic].items() if heard > oldest}
-
-    def _add(self, topic: str, is_dynamic: bool, transforms: Any) -> None:
-        links, tree = list(read_links(transforms)), self.trees[topic]
-        tree.add(links)
-        if is_dynamic:
-            taken = (link.child for link in links if link.is_valid and tree.parent(link.child))
-            self._heard[topic].update(dict.fromkeys(taken, time.monotonic()))

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from industrynav_ros.control.actions import Action, Cause, Result
+from industrynav_ros.control.footprint import Footprint
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.navigation.monitor import SafetyStatus
 from industrynav_ros.navigation.payloads import ActionResult, Answer, Command, EpisodeState
@@ -40,6 +41,16 @@ def test_the_region_is_drawn_where_the_rule_has_it_and_turns_amber_with_a_red_fr
     for row, column in ((352, 320), (512, 80), (512, 560)):  # 55% and 80% down; 12% and 88% across.
         assert (tuple(calm[row, column]), tuple(crashed[row, column])) == (GREEN, AMBER)
     assert (tuple(calm[2, 2]), tuple(crashed[2, 2])) == ((0, 0, 0), RED)
+
+
+def test_a_polygon_is_drawn_as_it_is_and_a_collision_at_its_front():
+    spectator = Spectator("odom", Footprint(polygon=[[0.4, 0.3], [0.4, -0.3], [-0.9, 0]]))
+    for value in (RUNNING, TASK.start, np.zeros((64, 64, 3), np.uint8), *CRASH):
+        spectator.hear(value)
+    (_, shapes), _ = spectator.posts()
+    rings = [shape.points for shape in shapes if (shape.group, shape.kind) == ("body", "line")]
+    assert rings == [[(0.4, 0.3), (0.4, -0.3), (-0.9, 0), (0.4, 0.3)]] * 2
+    assert shown(spectator)[0]["collisions"].pose.point == pytest.approx((4.4, 3))
 
 
 def test_a_collision_is_marked_once_at_the_front_of_the_body():

@@ -92,9 +92,14 @@ def test_drifting_odometry_errs_by_its_share_and_tf_gives_the_true_pose(world):
 @pytest.mark.parametrize(
     ("settings", "static", "moving", "has_map"),
     [
-        ({}, ["odom", "camera_link", "camera_optical_frame"], ["base_link"], True),
-        ({"drift": 0.01}, ["camera_link", "camera_optical_frame"], ["base_link", "odom"], True),
-        ({"drift": 0.01, "localized": False}, ["camera_link", "camera_optical_frame"], ["base_link"], False),
+        ({}, ["odom", "camera_link", "camera_optical_frame", "lidar_link"], ["base_link"], True),
+        ({"drift": 0.01}, ["camera_link", "camera_optical_frame", "lidar_link"], ["base_link", "odom"], True),
+        (
+            {"drift": 0.01, "localized": False},
+            ["camera_link", "camera_optical_frame", "lidar_link"],
+            ["base_link"],
+            False,
+        ),
     ],
 )
 def test_odom_has_one_parent_in_tf_or_none(world, settings, static, moving, has_map):

@@ -45,12 +45,15 @@ def test_sensors_stream_at_their_own_rates_late_and_with_the_pose_of_their_stamp
     heard = listener.heard
     assert [stamp for stamp, _, _ in heard["clock"]] == [(1020 + 20 * n) * MS for n in range(50)]
     assert [stamp // MS for stamp, _, _ in heard["camera/rgb"]] == [1020, *range(1100, 2000, 100)]
-    for name in ("odom", "tf", "bumper", "camera/depth", "camera/camera_info"):
+    assert [stamp // MS for stamp, _, _ in heard["scan"]][:4] == [1060, 1100, 1160, 1200]
+    for name in ("odom", "tf", "bumper", "scan", "camera/depth", "camera/camera_info"):
         assert {clock - stamp for stamp, clock, _ in heard[name]} == {100 * MS}
     places = {stamp: motion.pose.x for stamp, _, motion in heard["odom"]}
     assert max(places.values()) == pytest.approx(6.7)
     for stamp, _, depth in heard["camera/depth"]:
         assert depth[24, 32] == pytest.approx(10 - places[stamp], abs=2e-3)
+    for stamp, _, scan in heard["scan"]:
+        assert scan.ranges[360] == pytest.approx(10 - places[stamp], abs=1e-3)
 
 
 def test_world_time_runs_at_its_factor_stands_while_paused_and_never_leaps():
