@@ -7,6 +7,7 @@ from typing import Any
 from industrynav_ros.core.camera import Depth, Intrinsics, Mount, Rgb
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.readings import Frame, Scan
+from industrynav_ros.core.transforms import FrameLink
 from industrynav_ros.messages import displays, images, scans, spatial
 from industrynav_ros.messages.topic import Post, Topic, flag_topic, json_topic, text_topic
 from industrynav_ros.messages.types import message, time_message
@@ -42,6 +43,7 @@ DEPTH_PNG = Topic[Depth](
 ODOM = Topic[Pose]("odom", "nav_msgs/Odometry", spatial.resting_odometry, spatial.read_odometry)
 TF = Topic[Pose]("tf", _TF, spatial.body_transform)
 TF_STATIC = Topic[Mount]("tf_static", _TF, spatial.static_transforms, latched=True)
+STATIC_LINKS = Topic[Sequence[FrameLink]]("tf_static", _TF, spatial.links_message, latched=True)
 SCAN = Topic[Scan]("scan", scans.LASER_SCAN, scans.scan_message, scans.read_scan)
 DESCRIPTION = text_topic("robot_description", latched=True)
 GOAL = Topic[Point]("episode/goal", "geometry_msgs/PoseStamped", spatial.goal_message, latched=True)

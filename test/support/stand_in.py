@@ -2,7 +2,7 @@
 
 The base's topics are those of the Create 3's docs (api/ros2.md; odometry at 20 Hz), with sensor-data QoS,
 and TF inside the namespace as in turtlebot4's launch files. The camera's are realsense2_camera's: reliable,
-with aligned depth as 16UC1 in the colour frame.
+with aligned depth as 16UC1 in the colour frame. The lidar is turned as a TurtleBot 4's, and sees its mast.
 
 Run it as `stand_in.py SETTINGS`. Each line on stdin is a JSON object of changes, answered with its state.
 """
@@ -24,8 +24,8 @@ from irobot_create_msgs.srv import EStop
 from nav_msgs.msg import Odometry
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
-from room import CAMERA, WALLS, Chassis, DepthCamera, box_ahead
-from sensor_msgs.msg import CameraInfo, Image
+from room import CAMERA, WALLS, Chassis, DepthCamera, box_ahead, lidar_ranges
+from sensor_msgs.msg import CameraInfo, Image, LaserScan
 from std_msgs.msg import Bool, Header, String
 from tf2_msgs.msg import TFMessage
 
@@ -41,6 +41,8 @@ DEFAULTS = {
     "clock": 0,  # Seconds by which the base's clock is ahead.
     "map": None,  # The pose of odom in map.
     "boxes": [],
+    "scan": None,  # True publishes one. False keeps its publisher, and sends nothing.
+    "beside_the_camera": [],  # Boxes that only the lidar sees.
     "color": True,
     "depth": True,
     "odom": True,  # False lasts until the next zero velocity.
@@ -92,9 +94,12 @@ class StandIn:
         }
         self.static = node.create_publisher(TFMessage, "tf_static", LATCHED)
         lens = self.link("camera_link", OPTICAL, (0, 0, 0), Quaternion(x=-0.5, y=0.5, z=-0.5, w=0.5))
-        self.static.publish(
-            TFMessage(transforms=[self.link("base_link", "camera_link", CAMERA, turned(0)), lens])
-        )
+        camera = self.link("base_link", "camera_link", CAMERA, turned(0))
+        lidar = self.link("base_link", "rplidar_link", (-0.04, 0, 0.193), turned(math.pi / 2))
+        self.static.publish(TFMessage(transforms=[camera, lens, lidar]))
+        if self.settings["scan"] is not None:
+            self.scans = node.create_publisher(LaserScan, "scan", 10)
+            node.create_timer(1 / 8, self.publish_scan)
         self.estop.publish(Bool(data=self.settings["estop"]))
         kind = TwistStamped if self.settings["stamped"] else Twist
         node.create_subscription(kind, "cmd_vel", self.on_velocity, qos_profile_sensor_data)
@@ -197,6 +202,19 @@ class StandIn:
             data = array.array("B", (depth * (not self.settings["covered"])).tobytes())
         self.send("aligned_depth_to_color", header, "16UC1", 2, data)
         self.count("frames")
+
+    def publish_scan(self):
+        if not self.settings["scan"]:
+            return
+        pose, boxes = self.chassis.pose, WALLS + self.settings["boxes"] + self.settings["beside_the_camera"]
+        ranges = lidar_ranges(
+            pose, [*boxes, box_ahead(pose, 0.14, half=0.005, left=0.05)], -0.04, math.pi / 2
+        )
+        ranges += np.random.default_rng().normal(0, 0.003, len(ranges)).astype(np.float32)
+        scan = LaserScan(header=self.header("rplidar_link"), range_min=0.15, range_max=12.0)
+        scan.angle_min, scan.angle_max, scan.angle_increment = map(math.radians, (-180, 179, 1))
+        scan.ranges = array.array("f", ranges.tobytes())
+        self.scans.publish(scan)
 
     def paint(self, pixels):
         grey = np.linspace(60, 200, pixels) + 50 * self.settings["striped"] * (np.arange(pixels) // 8 % 2)

@@ -1,7 +1,7 @@
 """Writes an episode's bag: a rosbag2 folder with one MCAP file. Every engine records through this."""
 
 import shutil
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -12,12 +12,19 @@ from mcap.writer import CompressionType, Writer
 
 from industrynav_ros.core.files import write_atomically, writing
 from industrynav_ros.core.readings import Frame
+from industrynav_ros.core.transforms import FrameLink
+from industrynav_ros.messages.spatial import ODOM_ON_MAP, camera_links
 from industrynav_ros.messages.topic import Post, Topic
 from industrynav_ros.messages.types import STORE, full_name, serialize
 from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.monitor import SafetyStatus
 from industrynav_ros.navigation.payloads import ActionRequest, ActionResult, Answer, Command, EpisodeState
 from industrynav_ros.navigation.records import Truth
+
+_MOST_EARLY = 500
+"""Messages of a robot's streams that wait for the episode's first frame. Of more, the oldest are dropped."""
+_FLUSH_PERIOD = 10**9
+"""Nanoseconds. Each flush ends a chunk, whose index entry stays in memory until the bag is closed."""
 
 
 class Recorder:
@@ -26,7 +33,9 @@ class Recorder:
     def __init__(self, folder: Path, state: EpisodeState) -> None:
         self._bag = BagWriter(folder)
         self._state = state
-        self._stamp = 0
+        self._stamp = self._began = self._flushed = 0
+        self._links = [ODOM_ON_MAP, *camera_links(state.camera)]
+        self._early: deque[tuple[int, Post]] = deque(maxlen=_MOST_EARLY)
 
     def add_frame(
         self, stamp: int, frame: Frame, result: ActionResult, truth: Truth | None, safety: SafetyStatus
@@ -40,10 +49,27 @@ class Recorder:
             posts[1:1] = [
                 (topics.EPISODE, state),
                 (topics.GOAL, state.task.goal),
-                (topics.TF_STATIC, state.camera),
+                (topics.STATIC_LINKS, self._links),
             ]
-        self._stamp = stamp
+        self._stamp, self._began = stamp, self._began or stamp
         self._bag.write(stamp, posts)
+        while self._early:
+            self.add_streamed(*self._early.popleft())
+
+    def add_streamed(self, stamp: int, post: Post) -> None:
+        """Store one message of a robot's streams. It is on the disk within a second, while more follow."""
+        if not self._began:
+            self._early.append((stamp, post))
+            return
+        is_due = abs(stamp - self._flushed) >= _FLUSH_PERIOD
+        self._flushed = stamp if is_due else self._flushed
+        self._bag.write(max(stamp, self._began), [post], flush=is_due)
+
+    def add_static_link(self, link: FrameLink) -> None:
+        """Place one more frame. Each message has all the links, since a latched topic keeps only its last."""
+        self._links = [*self._links, link]
+        if self._began:
+            self._bag.write(self._stamp, [(topics.STATIC_LINKS, self._links)])
 
     def add_decision(self, request: ActionRequest, answer: Answer | None) -> None:
         """An external planner sends no decision, only the action that the command then carries."""
@@ -83,8 +109,8 @@ class BagWriter:
             self._mcap = Writer(self._file, compression=CompressionType.NONE)
             self._mcap.start(profile="ros2", library="industrynav_ros")
 
-    def write(self, stamp: int, posts: Iterable[Post]) -> None:
-        """Store messages of one instant. They are readable even if the process is killed afterwards."""
+    def write(self, stamp: int, posts: Iterable[Post], flush: bool = True) -> None:
+        """Store messages of one instant. Once flushed, they are readable even if the process is killed."""
         with writing(self._path):
             for live, value in posts:
                 topic = topics.STORED_AS.get(live, live)
@@ -92,7 +118,8 @@ class BagWriter:
                     self._channel(topic), stamp, serialize(topic.encode(stamp, value)), stamp
                 )
                 self._counts[topic] += 1
-            self._mcap.flush()  # type: ignore[no-untyped-call]
+            if flush:
+                self._mcap.flush()  # type: ignore[no-untyped-call]
         self._extremes = min((stamp, *self._extremes)), max((stamp, *self._extremes))
 
     def close(self) -> None:

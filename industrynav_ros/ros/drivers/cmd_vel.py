@@ -8,8 +8,12 @@ from geometry_msgs.msg import Twist, TwistStamped, Vector3
 
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.messages.types import serialize
+from industrynav_ros.navigation.bags.streams import VELOCITY, SentVelocity
 from industrynav_ros.robot.controller import PERIOD, ZERO, Velocity
 from industrynav_ros.robot.drivers import BaseDriver, resolve
+from industrynav_ros.ros.messaging.node_io import QUIET_PUBLISHER, qos
+from industrynav_ros.ros.messaging.types import ros_type
 
 VELOCITY_TYPES = {"twist": "geometry_msgs/msg/Twist", "twist_stamped": "geometry_msgs/msg/TwistStamped"}
 
@@ -40,6 +44,9 @@ class Motors:
         self._node, self._base, self._dry_run = node, base, dry_run
         self._publisher: Any = None
         self._looked = 0.0
+        # For the recorder, which on `cmd_vel` would pass for a base. Best effort never waits for it.
+        kind, profile = ros_type(VELOCITY.type), qos(1, reliable=False)
+        self._echo = node.create_publisher(kind, VELOCITY.name, profile, **QUIET_PUBLISHER)
 
     def lack(self) -> Stop | None:
         """NO_BASE if nobody subscribes. Makes the publisher once a base has appeared."""
@@ -59,6 +66,9 @@ class Motors:
             message.header.stamp.sec, message.header.stamp.nanosec = divmod(stamp, 10**9)
             message.header.frame_id = self.frame
         self._publisher.publish(message)
+        if self._echo.get_subscription_count():
+            stamp = self._node.get_clock().now().nanoseconds
+            self._echo.publish(serialize(VELOCITY.encode(stamp, SentVelocity(*velocity))))
 
     def close(self) -> None:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)

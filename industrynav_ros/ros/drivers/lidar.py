@@ -25,11 +25,11 @@ _SPIN_UP = 8.0
 class Lidar:
     """Turns the driver's messages into scans of the body's frame, without the robot's own parts."""
 
-    def __init__(self, base: BaseDriver, driver: ScanDriver) -> None:
+    def __init__(self, base: BaseDriver, driver: ScanDriver, warns: bool) -> None:
         self._body_frame, self._outline, self._driver = base.frame, outline_of(base.footprint), driver
         self._began = time.monotonic()
         self._first_scan: float | None = None
-        self._has_warned = False
+        self._warns, self._has_warned = warns, False
         self.on_body: Matrix | None = None
         """Its transform to the body, as of the last scan that could be placed."""
         self.uses_file_pose = False
@@ -63,7 +63,7 @@ class Lidar:
         gap = f"TF does not place {frame!r} on {body!r}"
         if not (self._driver.pose and time.monotonic() > first_scan + _TF_PATIENCE):
             raise InputError(f"{gap}. Publish that transform, or set base.scan.pose in a driver file.")
-        if not self.uses_file_pose:
+        if self._warns and not self.uses_file_pose:
             log.warning("%s, so base.scan.pose is used. Check it with `doctor`.", gap)
         self.uses_file_pose = True
         return self._driver.pose.matrix

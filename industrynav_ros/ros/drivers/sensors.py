@@ -32,7 +32,8 @@ from industrynav_ros.ros.messaging.node_io import read_any_rgb
 log = logging.getLogger(__name__)
 
 STREAMS = ("odom", "depth", "color", "scan", "contacts", "tf")
-_REFRESH = 0.2
+REFRESH = 0.2
+"""Seconds between two looks at who publishes."""
 _PATIENCE = 2.0
 """Seconds from the first depth image, after which a missing transform or CameraInfo is stood in for."""
 _LONGEST_LATENCY = 1.0
@@ -60,7 +61,8 @@ class Sensors:
             "scan": self._scan,
         }
         base = drivers.base
-        self.lidar = Lidar(base, base.scan) if base.scan and "scan" in streams else None
+        # The node that checks depth does the warning, so that it is not repeated by each.
+        self.lidar = Lidar(base, base.scan, "depth" in streams) if base.scan and "scan" in streams else None
         self._info: Any = None
         self._color_info: Any = None
         self._spare_inputs: list[DriverTopic] = []
@@ -72,7 +74,7 @@ class Sensors:
         self.switches = None
         if "contacts" in streams:
             self.switches = SwitchListener(node, drivers.base, partial(on_sample, "contacts"))
-        node.create_timer(_REFRESH, self._refresh)
+        node.create_timer(REFRESH, self._refresh)
 
     def odom(self) -> Sample[Odometry] | None:
         return self._odom.newest()

@@ -58,7 +58,7 @@ class EstopService:
 _DISCOVERY_PATIENCE = 5.0
 _LATCH_PATIENCE = 2.0
 _BOOL = "std_msgs/Bool"
-_READERS: dict[str, tuple[str, Callable[[Any], set[str]]]] = {
+READERS: dict[str, tuple[str, Callable[[Any], set[str]]]] = {
     "bumper": (_BOOL, lambda flag: {"bump"} if flag.data else set()),
     "estop": (_BOOL, lambda flag: {"estop"} if flag.data else set()),
     "hazards": (HAZARDS, read_hazards),
@@ -77,7 +77,7 @@ class SwitchListener:
     def __init__(self, node: Any, base: BaseDriver, on_message: Callable[[], None]) -> None:
         names = {
             key: resolve(node.get_namespace(), name)
-            for key in (*_READERS, "wheels", "estop_service")
+            for key in (*READERS, "wheels", "estop_service")
             if (name := getattr(base, key))
         }
         self._node, self._on_message = node, on_message
@@ -86,7 +86,7 @@ class SwitchListener:
         self.state = SafetySwitches(self._base, self._call)
         self.inputs = {
             key: DriverTopic(node, {names[key]: kind}, partial(self._receive, key), "urgent")
-            for key, (kind, _) in _READERS.items()
+            for key, (kind, _) in READERS.items()
             if key in names and ros_type(kind)
         }
         self._wheels = None
@@ -152,7 +152,7 @@ class SwitchListener:
         switch.volatile_publishers = len(source.publishers) - switch.latched_publishers
 
     def _receive(self, key: str, message: Any) -> None:
-        said, is_live = _READERS[key][1](message), not self.inputs[key].is_delivering_latched
+        said, is_live = READERS[key][1](message), not self.inputs[key].is_delivering_latched
         if self.state.switches[key].active - said and self.state.switches[key].publishers <= 1:
             self._count_publishers(key)  # The false may be the first word of a second publisher.
         self.state.hear(key, said, time.monotonic(), is_live)
