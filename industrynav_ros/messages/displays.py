@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
+from industrynav_ros.core.occupancy import OccupancyMap as OccupancyMap
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.messages.spatial import MAP, pose_message
 from industrynav_ros.messages.types import header, message, time_message
@@ -14,14 +14,6 @@ from industrynav_ros.messages.types import header, message, time_message
 _ADD, _DELETE_ALL, _OK = 0, 3, 0
 _KINDS = {"arrow": 0, "cube": 1, "sphere": 2, "cylinder": 3, "line": 4}
 _PERSON_RGBA, _VEHICLE_RGBA = (1.0, 0.45, 0.0, 1.0), (1.0, 0.85, 0.0, 1.0)
-
-
-@dataclass(frozen=True, eq=False)
-class OccupancyMap:
-    cells: NDArray[np.bool_]
-    """Row 0 is the southernmost."""
-    corner: Point
-    resolution: float
 
 
 @dataclass(frozen=True)
