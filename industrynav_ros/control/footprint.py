@@ -150,6 +150,8 @@ class Outline:
 
 _INSIDE = 1e-6
 """Metres by which a point beside the lane is moved into it."""
+_GRAIN = 0.01
+"""Metres. Of points nearer together, as a wall's at each height are, only one is compared with every side."""
 
 
 class _PolygonOutline(Outline):
@@ -161,15 +163,26 @@ class _PolygonOutline(Outline):
         west, south, self.front, self.left = self._shape.bounds
         self.back, self.right = -west, -south
         self._grown: dict[float, _PolygonOutline] = {0.0: self}
+        leading = self._spans.imag > 0  # The sides run counter-clockwise, so these face forwards.
+        self._bow_tails, self._bow_spans = self._tails[leading], self._spans[leading]
+        self._strip_edges = np.unique(self._tails.imag)
+        middles = (self._strip_edges[:-1] + self._strip_edges[1:]) / 2
+        foremost = np.nanargmax(self._bow_crossings(middles), axis=1)
+        tails, spans = self._bow_tails[foremost], self._bow_spans[foremost]
+        self._slopes = spans.real / spans.imag
+        self._offsets = tails.real - self._slopes * tails.imag
+        """With `_slopes`, the line of the side that leads in each strip between two `_strip_edges`."""
 
     def clearance(self, points: Points) -> Floats:
         return signed_distance(np.asarray(points)[..., None], self._tails, self._spans)
 
     def free_turn(self, points: Points, margin: float = 0.0) -> tuple[float, float]:
         if margin not in self._grown:
-            self._grown[margin] = _PolygonOutline(self._shape.buffer(margin, quad_segs=2))
+            self._grown[margin] = _PolygonOutline(
+                self._shape.buffer(margin, quad_segs=2).simplify(_GRAIN / 5)
+            )
         grown = self._grown[margin]
-        points = points[np.abs(points) < grown.radius]
+        points = _thinned(points[np.abs(points) < grown.radius])
         is_close = grown.clearance(points) <= 0
         if self.contains(points[is_close]).any():
             return 0.0, 0.0
@@ -185,16 +198,27 @@ class _PolygonOutline(Outline):
         return np.asarray(directions * ranges.max(axis=1))
 
     def _travels(self, points: Points) -> Floats:
-        if self.contains(points[points.real > 0]).any():
+        points = points[points.real > -self.back]
+        aside = self._into_lane(points)
+        strips = np.searchsorted(self._strip_edges, aside) - 1
+        travels = points.real - (self._offsets[strips] + self._slopes[strips] * aside)
+        # Only the few points that are not ahead of the whole body are compared with each side.
+        abreast = _thinned(points[travels < 0])
+        is_inside = self.contains(abreast)
+        if (abreast[is_inside].real > 0).any():  # What is inside the rear half stays there, as for a circle.
             return np.zeros(1)
-        leading = self._spans.imag > 0  # The sides run counter-clockwise, so these face forwards.
-        tails, spans = self._tails[leading], self._spans[leading]
-        aside = np.clip(points.imag, _INSIDE - self.right, self.left - _INSIDE)
-        shares = (aside[:, None] - tails.imag) / spans.imag
-        travels = points.real[:, None] - (tails.real + shares * spans.real)
-        # What is inside the rear half stays there, as it does for a circle.
-        is_outside = ~self.contains(points)[:, None]
-        return np.asarray(travels[(shares >= 0) & (shares <= 1) & (travels >= 0) & is_outside])
+        beside = abreast[~is_inside]
+        in_notches = beside.real[:, None] - self._bow_crossings(self._into_lane(beside))
+        return np.concatenate([travels[travels >= 0], in_notches[in_notches >= 0]])
+
+    def _into_lane(self, points: Points) -> Floats:
+        return np.clip(points.imag, _INSIDE - self.right, self.left - _INSIDE)
+
+    def _bow_crossings(self, aside: Floats) -> Floats:
+        """How far ahead each forward-facing side is at each of these offsets; NaN where it is not there."""
+        shares = (aside[:, None] - self._bow_tails.imag) / self._bow_spans.imag
+        ahead = self._bow_tails.real + shares * self._bow_spans.real
+        return np.where((shares >= 0) & (shares <= 1), ahead, np.nan)
 
     def _turns(self, points: Points) -> Floats:
         """Each turn to the left, from 0 to 2 pi, at which a side meets one of the points."""
@@ -207,6 +231,11 @@ class _PolygonOutline(Outline):
         meetings = feet + offsets * self._spans / lengths
         on_side = (along + offsets >= -_INSIDE) & (along + offsets <= lengths + _INSIDE)
         return np.asarray(np.angle((points[:, None] * meetings.conj())[on_side]) % math.tau)
+
+
+def _thinned(points: Points) -> Points:
+    cells = np.rint(points.real / _GRAIN) * 2**20 + np.rint(points.imag / _GRAIN)
+    return points[np.unique(cells, return_index=True)[1]]
 
 
 @lru_cache(maxsize=8)

@@ -104,7 +104,7 @@ class ObstacleGuard:
         is_blind = view.is_blind(sampled)
         self._near.update(taken_at or pose, seen, frame, is_blind)
         x, y, _ = self._near.around(pose)
-        turn = room_to_turn(self._outline, x + 1j * y, self._safety)
+        turn = room_to_turn(self._outline, _as_points(x, y), self._safety)
         if view.is_too_close(sampled):
             return FreeSpace(0.0, turn, blind=False)
         drop_x, drop_y = self._drops.around(pose)
@@ -120,7 +120,8 @@ class ObstacleGuard:
         return FreeSpace(min(to_obstacle, to_drop), turn, blind=False, at_drop=to_drop < to_obstacle)
 
     def _free(self, x: Floats, y: Floats) -> float:
-        return round(min(self._outline.free_travel(x + 1j * y, self._safety.side_gap), self._horizon), 3)
+        free = self._outline.free_travel(_as_points(x, y), self._safety.side_gap)
+        return round(min(free, self._horizon), 3)
 
 
 class _View:
@@ -195,6 +196,13 @@ class _View:
 
 
 _view = lru_cache(maxsize=2)(_View)
+
+
+def _as_points(x: Floats, y: Floats) -> Points:
+    """`x + 1j * y`, in a third of the time."""
+    points = np.empty(len(x), np.complex128)
+    points.real, points.imag = x, y
+    return points
 
 
 def _nearest_of_each_band(depths: Depth) -> Indices:

@@ -67,8 +67,7 @@ class Motors:
             message.header.frame_id = self.frame
         self._publisher.publish(message)
         if self._echo.get_subscription_count():
-            stamp = self._node.get_clock().now().nanoseconds
-            self._echo.publish(serialize(VELOCITY.encode(stamp, SentVelocity(*velocity))))
+            self._echo.publish(serialize(VELOCITY.encode(time.time_ns(), SentVelocity(*velocity))))
 
     def close(self) -> None:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)

@@ -1,5 +1,6 @@
 """Passing a robot's velocities, bumper, emergency stop and scan to the bag of the episode that runs."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -94,4 +95,4 @@ class StreamRecorder:
 
     def _store(self, topic: Topic[Any], value: object) -> None:
         if self._recorder:
-            self._recorder.add_streamed(self._node.get_clock().now().nanoseconds, (topic, value))
+            self._recorder.add_streamed(time.time_ns(), (topic, value))
