@@ -10,6 +10,7 @@ from setuptools import find_packages, setup
 MANIFEST = ET.parse("package.xml").getroot()
 NAME = MANIFEST.findtext("name")
 
+NODES = "base doctor episode metrics planner qa recorder replay safety_monitor sim watch watchdog"
 PACKAGE_DATA = ["cpp", "css", "hpp", "html", "j2", "js", "py", "typed", "xml"]
 CITY = ["eclipse-sumo>=1.24", "osmium>=4.0"]
 SERVE = ["httpx2>=2", "starlette>=0.40", "uvicorn>=0.30"]
@@ -23,7 +24,6 @@ TEST_TOOLS = [
     "markdown-it-py",
     "packaging",
     "playwright>=1.40",
-    "psutil",
     "pycocotools>=2.0.8",
     "pytest",
     "pytest-xdist>=3.8",
@@ -79,7 +79,12 @@ setup(
         (f"share/{NAME}", ["package.xml"]),
         *shared("config", "launch", "worlds"),
     ],
-    entry_points={"console_scripts": ["industrynav = industrynav_ros.__main__:main"]},
+    entry_points={
+        "console_scripts": [
+            "industrynav = industrynav_ros.__main__:main",
+            *(f"{name}_node = industrynav_ros.__main__:node" for name in NODES.split()),
+        ]
+    },
     zip_safe=False,
     python_requires=">=3.10",
     install_requires=[
@@ -95,6 +100,7 @@ setup(
         "openai>=1.55",
         "opencv-python-headless>=4.5",
         "pillow>=10.1",
+        "psutil>=5.9",
         "pydantic>=2.7,<3",
         "pydantic-core",
         "pyproj>=3.4",

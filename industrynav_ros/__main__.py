@@ -1,17 +1,31 @@
-"""Starts the `industrynav` command, also as `python -m industrynav_ros`."""
+"""Starts the `industrynav` command, also as `python -m industrynav_ros`, and the nodes' executables."""
 
-import json
-import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 
 def main() -> None:
-    """colcon installs a package without its dependencies."""
-    sys.argv += json.loads(os.environ.pop("INDUSTRYNAV_ARGUMENTS", "[]"))  # From our launch files.
-    try:
+    with _naming_missing_dependencies():
         from industrynav_ros.cli.main import main as command
 
         command()
+
+
+def node() -> None:
+    """The name under which it is started says which node it is."""
+    with _naming_missing_dependencies():
+        from industrynav_ros.cli.nodes import main as run
+
+        run(Path(sys.argv[0]).name)
+
+
+@contextmanager
+def _naming_missing_dependencies() -> Iterator[None]:
+    """colcon installs a package without its dependencies."""
+    try:
+        yield
     except ImportError as error:
         sys.exit(
             f"Error: {sys.executable} lacks a dependency of industrynav_ros: {error}. "

@@ -1,9 +1,10 @@
-"""`industrynav eval` for `ros2 launch`. The command's supervisor starts the nodes, so both run one graph."""
+"""An evaluation's nodes, the same that `industrynav eval` starts."""
 
-from industrynav_ros.ros.ros2_launch.description import describe
+from industrynav_ros.ros.launching.actions import describe
 
 ARGUMENTS = {
-    "planner": "A built-in planner, or your own as module:Class",
+    "planner": "A built-in planner, your class as module:Class, or external for your own node",
+    "monitor": "external leaves the safety monitor to your own node",
     "model": "A model's name; implies planner:=vlm",
     "base_url": "An OpenAI-compatible endpoint that serves the model",
     "worlds": "Names or files, separated by commas",
@@ -16,7 +17,7 @@ ARGUMENTS = {
     "parallel": "The number of graphs at once",
     "namespace": "The namespace of the topics",
     "out": "The run folder",
-    "record": "false writes no bags",
+    "record": "false starts no recorder, and writes no bags",
     "rviz": "true paces and animates the steps, publishes the displays, and opens RViz",
     "real_time_factor": "With rviz, world seconds shown in a second",
     "config": "A settings file",
@@ -25,4 +26,4 @@ ARGUMENTS = {
 
 
 def generate_launch_description():
-    return describe(__file__, ["eval", "--set=engine=ros"], ARGUMENTS, flags=("record", "rviz"))
+    return describe(__file__, "eval", ARGUMENTS)

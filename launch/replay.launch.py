@@ -1,6 +1,6 @@
 """`industrynav replay` for `ros2 launch`: an episode's bag, with its camera as raw images again."""
 
-from industrynav_ros.ros.ros2_launch.description import describe
+from industrynav_ros.ros.launching.actions import describe
 
 ARGUMENTS = {
     "bag": "An episode's folder, or its bag",
@@ -12,4 +12,4 @@ ARGUMENTS = {
 
 
 def generate_launch_description():
-    return describe(__file__, ["replay"], ARGUMENTS, flags=("paused", "rviz"), positional="bag")
+    return describe(__file__, "replay", ARGUMENTS)

@@ -1,6 +1,6 @@
 """`industrynav sim` for `ros2 launch`: a warehouse in real time, as a robot that takes cmd_vel."""
 
-from industrynav_ros.ros.ros2_launch.description import describe
+from industrynav_ros.ros.launching.actions import describe
 
 ARGUMENTS = {
     "world": "A warehouse's name or file",
@@ -21,4 +21,4 @@ ARGUMENTS = {
 
 
 def generate_launch_description():
-    return describe(__file__, ["sim"], ARGUMENTS, flags=("paused", "rviz"))
+    return describe(__file__, "sim", ARGUMENTS)

@@ -92,7 +92,7 @@ def test_the_command_of_an_install_without_its_dependencies_says_how_to_get_them
 def test_every_ros_package_that_the_manifest_names_is_used():
     sources = [*(ROOT / "industrynav_ros").rglob("*.py"), *(ROOT / "launch").glob("*.py")]
     words = {word for path in sources for word in re.findall(r"\w+", path.read_text())}
-    for_the_ros2_command = {"ros2launch", "launch_ros", "rosbag2_storage_mcap"}
+    for_the_ros2_command = {"ros2launch", "rosbag2_storage_mcap"}
     assert {depend.text for depend in MANIFEST.iter("exec_depend")} - words - for_the_ros2_command == set()
 
 

@@ -16,7 +16,7 @@ from industrynav_ros.messages.sensors import read_measured_depth
 from industrynav_ros.messages.types import deserialize, serialize
 from industrynav_ros.robot.drivers import load_drivers
 from industrynav_ros.robot.localization import place_goal
-from industrynav_ros.ros.episode.episode_node import read_action
+from industrynav_ros.ros.episode.external import read_action
 
 Read = Callable[[], object]
 

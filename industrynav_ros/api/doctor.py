@@ -16,9 +16,11 @@ from industrynav_ros.render.devices import renderer_name
 from industrynav_ros.robot.drivers import load_drivers
 from industrynav_ros.ros.doctor import Diagnostic
 from industrynav_ros.ros.environment import require_ros
+from industrynav_ros.ros.executables import DOCTOR, DriverParameters
+from industrynav_ros.ros.launching.layouts import single_layout
+from industrynav_ros.ros.launching.processes import run_layout
 from industrynav_ros.ros.middleware import check_middleware
 from industrynav_ros.ros.namespaces import domain_id
-from industrynav_ros.ros.start import check_drivers
 
 
 class _Robot(Schema):
@@ -45,7 +47,21 @@ def doctor(drivers: str | None = None, namespace: str | None = None, **agent: An
         if model.verdict == "ok" and (warning := context_warning(chosen, chosen.image + chosen.top_down)):
             yield Diagnostic("Context", "warn", warning)
     if robot and ros.verdict == "ok":
-        yield from check_drivers(robot, namespace)
+        yield from _check_drivers(validate(DriverParameters, {"drivers": drivers}, "Options"), namespace)
+
+
+def _check_drivers(drivers: DriverParameters, namespace: str | None) -> list[Diagnostic]:
+    """Run `doctor_node` with the user's own DDS settings, and return what it reports."""
+    found: list[Any] = []
+    printed: list[str] = []
+    try:
+        run_layout(single_layout(DOCTOR, drivers, namespace), found.append, printed)
+    except IndustryNavError as error:
+        # A middleware that cannot start ends the process itself, so its last printed line is the cause.
+        cause = next(filter(None, reversed(printed)), str(error)).rstrip(".")
+        fix = "Check RMW_IMPLEMENTATION and its profile."
+        return [Diagnostic("Graph", "FAIL", f"Cannot listen to ROS: {cause}. {fix}")]
+    return found
 
 
 def _finding(subject: str, check: Callable[[], str]) -> Diagnostic:

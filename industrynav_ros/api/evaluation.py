@@ -8,13 +8,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from industrynav_ros.core.errors import InputError
-from industrynav_ros.harness.campaign import Progress
-from industrynav_ros.harness.engines import Ticks, require_engine, run_campaign
+from industrynav_ros.core.errors import IndustryNavError, InputError
+from industrynav_ros.harness.campaign import HOW_TO_GO_ON, Progress
+from industrynav_ros.harness.engines import require_engine, run_campaign
 from industrynav_ros.harness.plan import Evaluation
 from industrynav_ros.models.connect import check
 from industrynav_ros.models.endpoint import MissingKeyError
-from industrynav_ros.navigation.jobs import EpisodeCampaign
 from industrynav_ros.navigation.plan import Estimate, NavigationPlan, estimate_plan, make_plan
 from industrynav_ros.navigation.planners.registry import EXTERNAL
 from industrynav_ros.navigation.settings import Settings, load_settings
@@ -56,6 +55,8 @@ def prepare(settings: Settings, to_run: bool = True) -> NavigationPlan:
     planners = {row.agent.planner for row in plan.rows}
     if EXTERNAL in planners and engine != "ros":
         raise InputError("An external planner is a ROS node, so it needs --engine ros.")
+    if settings.monitor == EXTERNAL and engine != "ros":
+        raise InputError("An external monitor is a ROS node, so it needs --engine ros.")
     if settings.rviz and engine != "ros":
         raise InputError("rviz shows ROS topics, so it needs --engine ros. Every run also has a report.html.")
     if "human" in planners and (settings.parallel > 1 or engine == "dask"):
@@ -69,7 +70,7 @@ def prepare(settings: Settings, to_run: bool = True) -> NavigationPlan:
 def forecast(plan: NavigationPlan) -> Estimate:
     if plan.settings.engine != "ros":
         return estimate_plan(plan, plan.settings.parallel)
-    from industrynav_ros.ros.start import MAX_GRAPHS
+    from industrynav_ros.ros.launching.layouts import MAX_GRAPHS
 
     return estimate_plan(plan, min(plan.settings.parallel, MAX_GRAPHS))
 
@@ -77,7 +78,17 @@ def forecast(plan: NavigationPlan) -> Estimate:
 def execute(
     plan: NavigationPlan, on_progress: Callable[[Progress], None] = lambda progress: None
 ) -> Evaluation:
-    return plan.execute(plan.folder(), partial(_run, settings=plan.settings), on_progress)
+    if plan.settings.engine != "ros":
+        from industrynav_ros.navigation.local import run_job
+
+        engine = partial(run_campaign, run=run_job, settings=plan.settings, threads=plan.settings.parallel)
+        return plan.execute(plan.folder(), engine, on_progress)
+    from industrynav_ros.ros.launching.layouts import eval_layout
+    from industrynav_ros.ros.launching.runs import run_on_nodes
+
+    return run_on_nodes(
+        eval_layout(plan), plan, lambda how: IndustryNavError(f"{how} {HOW_TO_GO_ON}"), on_progress
+    )
 
 
 def _engine(settings: Settings) -> str:
@@ -90,21 +101,3 @@ def _engine(settings: Settings) -> str:
         return "ros"
     log.warning("ROS 2 is not here, so this runs in one process, with the same results. %s", GET_ROS)
     return "local"
-
-
-def _run(campaign: EpisodeCampaign, settings: Settings) -> Ticks:
-    if settings.engine == "ros":
-        from industrynav_ros.ros.start import run_on_ros
-
-        run_on_ros(
-            campaign,
-            settings.namespace,
-            settings.parallel,
-            record=settings.record,
-            action_timeout=settings.action_timeout,
-            pace=settings.real_time_factor if settings.rviz else None,
-        )
-    else:
-        from industrynav_ros.navigation.local import run_job
-
-        yield from run_campaign(campaign, run_job, settings, settings.parallel)

@@ -3,7 +3,7 @@
 import logging
 import sys
 from contextlib import redirect_stdout
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -17,6 +17,9 @@ from industrynav_ros.cli.options import (
     set_option,
     summary_option,
 )
+
+if TYPE_CHECKING:
+    from industrynav_ros.navigation.plan import NavigationPlan
 
 log = logging.getLogger(__name__)
 
@@ -60,13 +63,9 @@ def eval_command(
     # Whatever a user's planner prints must not mix with the results.
     with redirect_stdout(sys.stderr):
         plan = prepare(settings, to_run=not dry_run)
-    if not (settings.planner or settings.model or settings.models):
-        log.info(
-            "No model is named, so the built-in mapper drives. It needs no key. To test a model, add --model."
-        )
-    if dry_run or any(row.agent.model for row in plan.rows):
-        print_estimate(forecast(plan), as_json and dry_run, to_stderr=not dry_run)
+    introduce(plan, shows_estimate=not dry_run)
     if dry_run:
+        print_estimate(forecast(plan), as_json, to_stderr=False)
         return
     with redirect_stdout(sys.stderr), progress_display(plan) as on_progress:
         evaluation = execute(plan, on_progress)
@@ -75,3 +74,17 @@ def eval_command(
     if evaluation.problem:
         raise evaluation.problem
     log.info("Results are in %s", evaluation.out)
+
+
+def introduce(plan: "NavigationPlan", shows_estimate: bool = True) -> None:
+    """Say who drives, or what the models may cost."""
+    from industrynav_ros.api.evaluation import forecast
+    from industrynav_ros.cli.results import print_estimate
+
+    settings = plan.settings
+    if not (settings.planner or settings.model or settings.models):
+        log.info(
+            "No model is named, so the built-in mapper drives. It needs no key. To test a model, add --model."
+        )
+    if shows_estimate and any(row.agent.model for row in plan.rows):
+        print_estimate(forecast(plan), as_json=False, to_stderr=True)

@@ -2,10 +2,8 @@
 
 import importlib
 import logging
-import os
 import signal
 import sys
-import threading
 import time
 
 import click
@@ -30,6 +28,7 @@ _COMMANDS = {
     "embodied": "embodied:embodied",
     "serve": "serve:serve_command",
     "doctor": "doctor:doctor_command",
+    "layout": "layout:layout_command",
 }
 
 
@@ -74,7 +73,6 @@ def main() -> None:
     ours.setLevel(logging.INFO)
     ours.propagate = False
     _treat_signals_as_one_interrupt()
-    _follow_parent()
     status = 1
     try:
         with private_stdout(), early_exit_fails():
@@ -99,7 +97,7 @@ def _run() -> int:
 
 
 def _treat_signals_as_one_interrupt() -> None:
-    """A terminal and `ros2 launch` may each pass the same Ctrl-C on, which must not cut clean-up short."""
+    """A terminal and a wrapper may each pass the same Ctrl-C on, which must not cut clean-up short."""
     last = -float("inf")
 
     def interrupt(*_: object) -> None:
@@ -112,16 +110,3 @@ def _treat_signals_as_one_interrupt() -> None:
         number = getattr(signal, name, None)
         if number and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):  # Honour nohup.
             signal.signal(number, interrupt)
-
-
-def _follow_parent() -> None:
-    """`ros2 launch` does not pass SIGTERM on, so it names itself as the parent to follow."""
-    parent = os.environ.pop("INDUSTRYNAV_PARENT", "")
-
-    def follow() -> None:
-        while str(os.getppid()) == parent:
-            time.sleep(0.1)
-        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
-
-    if parent:
-        threading.Thread(target=follow, daemon=True).start()

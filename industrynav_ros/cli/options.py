@@ -9,7 +9,6 @@ import click
 from click.shell_completion import CompletionItem
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.numerals import unquoted
 
 model_option = click.option(
     "--model", metavar="NAME", help="A model at the endpoint, or local:NAME. Implies --planner vlm."
@@ -71,15 +70,13 @@ def print_export(text: str) -> None:
 
 
 def _setting(pair: str) -> tuple[str, Any]:
-    """Only lists, mappings and null are parsed. The schema reads the rest, so `off` can be a name."""
-    from industrynav_ros.core.yaml_files import parse_yaml
+    from industrynav_ros.core.settings_files import read_value
 
     key, equals, value = (part.strip() for part in pair.partition("="))
     if not (key and equals):
         name = re.split(r"[^\w.-]", key)[0]  # What follows may be a credential.
         raise InputError(f"--set {name}: write it as KEY=VALUE, such as seed=3.")
-    structured = value.startswith(("[", "{")) or value in ("null", "")
-    return key, parse_yaml(value, f"--set {key}") if structured else unquoted(value)
+    return key, read_value(value, f"--set {key}")
 
 
 _CHOICES = r"\w+(\|\w+)+"

@@ -1,6 +1,5 @@
 """Navigation's progress, results and estimates on the terminal."""
 
-import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -13,15 +12,13 @@ from industrynav_ros.core.text import one_line
 from industrynav_ros.harness.campaign import Progress
 from industrynav_ros.harness.plan import with_cost
 from industrynav_ros.harness.results import table_notes
-from industrynav_ros.harness.scoring import counted
 from industrynav_ros.harness.summary import Summary
-from industrynav_ros.navigation.metrics import HEADLINE_METRICS, METRICS, outcome_of, recorded_contacts
-from industrynav_ros.navigation.records import Attempt
+from industrynav_ros.navigation.metrics import HEADLINE_METRICS, METRICS
+from industrynav_ros.navigation.progress import log_ending
 
 if TYPE_CHECKING:  # Printing a table must not load the simulator.
     from industrynav_ros.navigation.plan import Estimate, NavigationPlan, RowEstimate
 
-log = logging.getLogger(__name__)
 _SHOWN = (*HEADLINE_METRICS, "SPL", "path_length")
 _HEADS = {"contacts_person": "Person\ncontacts", "AS": "AS\nsteps", "path_length": "Path\nm"}
 
@@ -110,19 +107,6 @@ def progress_display(plan: "NavigationPlan") -> Iterator[Callable[[Progress], No
                 activity = f"{episode}, step {steps}"
             text = with_cost(f"{progress.scored}/{progress.total} {activity}", progress.spent)
             bar.update(task, total=progress.total, completed=progress.scored, description=text)
-            if progress.ended and progress.ended[1].reason != "cut":
-                job, ending = progress.ended
-                name = f"{job.row}, {job.id}" if len(plan.rows) > 1 else job.id
-                told = (
-                    _outcome(attempt)
-                    if ending.is_scored and (attempt := job.store.attempt())
-                    else "not scored"
-                )
-                log.info("[%d/%d] %s: %s", progress.scored, progress.total, name, told)
+            log_ending(progress, len(plan.rows) > 1)
 
         yield show
-
-
-def _outcome(attempt: Attempt) -> str:
-    contacts = sum(map(recorded_contacts, attempt.steps))
-    return f"{outcome_of(attempt)}, {counted(len(attempt.steps), 'step')}, {counted(contacts, 'contact')}"

@@ -9,9 +9,10 @@ from typing import Any, TypeVar
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import user_path
 from industrynav_ros.core.json_files import MAX_LEVELS
+from industrynav_ros.core.numerals import unquoted
 from industrynav_ros.core.resources import shipped
 from industrynav_ros.core.schema import Schema, plain, validate
-from industrynav_ros.core.yaml_files import read_yaml
+from industrynav_ros.core.yaml_files import parse_yaml, read_yaml
 
 S = TypeVar("S", bound=Schema)
 
@@ -117,3 +118,9 @@ def listed(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [os.fspath(item) if isinstance(item, os.PathLike) else item for item in value]
     return value
+
+
+def read_value(text: str, source: str) -> Any:
+    """Only lists, mappings and null are parsed. The schema reads the rest, so `off` can be a name."""
+    is_structured = text.startswith(("[", "{")) or text in ("null", "")
+    return parse_yaml(text, source) if is_structured else unquoted(text)

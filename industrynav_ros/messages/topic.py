@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from industrynav_ros.core.errors import InputError
@@ -22,17 +23,30 @@ class Topic(Generic[T]):
     encode: Callable[[int, T], Any]
     decode: Callable[[Any], tuple[int, T]] | None = None
     latched: bool = False
+    payload: Any = None
+    """The record that it carries, if that travels as JSON."""
+
+    def in_run(self, run: str) -> "Topic[T]":
+        """The same topic as the nodes of one run use it. Standard messages have no room for the run's id."""
+        return json_topic(self.name, self.payload, self.latched, run) if self.payload else self
 
 
 Post = tuple[Topic[Any], Any]
 """A topic and a value for it."""
 
 
-def json_message(stamp: int, value: object) -> Any:
-    return message("std_msgs/String", json.dumps({"stamp": stamp, **to_data(value)}))
+class OtherRunError(InputError):
+    """A message is from a node of another run, or of none."""
 
 
-def json_topic(name: str, payload: type[T], latched: bool = False) -> Topic[T]:
+def json_message(stamp: int, value: object, run: str | None = None) -> Any:
+    envelope = {"stamp": stamp} if run is None else {"stamp": stamp, "run": run}
+    return message("std_msgs/String", json.dumps(envelope | to_data(value)))
+
+
+def json_topic(name: str, payload: type[T], latched: bool = False, run: str | None = None) -> Topic[T]:
+    """With a `run`, each message says that it is this run's, and any other is refused."""
+
     def decode(text: Any) -> tuple[int, T]:
         source = f"A message on {name}"
         try:
@@ -40,9 +54,11 @@ def json_topic(name: str, payload: type[T], latched: bool = False) -> Topic[T]:
             stamp = int(data["stamp"])
         except (InputError, ValueError, TypeError, KeyError):
             raise InputError(f"{source} is not a JSON object with a stamp.") from None
+        if run is not None and data.get("run") != run:
+            raise OtherRunError(f"{source} is of another run.")
         return stamp, validate(payload, data, source)
 
-    return Topic(name, "std_msgs/String", json_message, decode, latched)
+    return Topic(name, "std_msgs/String", partial(json_message, run=run), decode, latched, payload)
 
 
 def flag_topic(name: str) -> Topic[bool]:

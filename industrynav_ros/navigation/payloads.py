@@ -1,7 +1,9 @@
 """The records that have no standard message type, and travel as JSON."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from industrynav_ros.control.actions import Action, Cause, Result
 from industrynav_ros.control.stops import Stop
@@ -112,6 +114,22 @@ class Clearance(SafetyStatus):
     """Radians that it can turn to the left and to the right, up to a whole turn."""
 
 
+_Metres = Annotated[float, Field(ge=0, le=1e30)]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What a user's own safety monitor says of a depth frame."""
+
+    warning: bool
+    nearest: _Metres | None = None
+    corridor_clear: bool | None = None
+    """The shield needs it in simulation."""
+    free: _Metres | None = None
+    """A robot needs it. It is as in a `Clearance`, and so is `can_turn`."""
+    can_turn: bool = False
+
+
 @dataclass(frozen=True)
 class Sight:
     """The driver messages that a robot's step was made from."""
@@ -134,7 +152,7 @@ class Reset:
 @dataclass(frozen=True)
 class Heartbeat:
     node: str
-    run: int
+    run: str
     """Tells one start of `robot` from another."""
     moving: bool = False
     stop: Stop | None = None

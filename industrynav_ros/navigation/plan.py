@@ -154,10 +154,10 @@ def make_plan(settings: Settings) -> NavigationPlan:
 
 def plan_rows(settings: Settings) -> list[PlannerRow]:
     rows = row_settings(settings, Agent, lambda own: str(own.get("planner")).lower() in _MODELLESS)
-    return [_planned(label, values) for label, values in rows]
+    return [_planned(label, values, settings.monitor == EXTERNAL) for label, values in rows]
 
 
-def _planned(label: str | None, values: dict[str, Any]) -> PlannerRow:
+def _planned(label: str | None, values: dict[str, Any], has_own_monitor: bool) -> PlannerRow:
     if (name := Agent(**values).planner_name).lower() in NAMES:
         name = name.lower()
     agent, is_vlm = Agent(**values | {"planner": name}), name == "vlm"
@@ -170,6 +170,7 @@ def _planned(label: str | None, values: dict[str, Any]) -> PlannerRow:
     tags = {
         "privileged": name != EXTERNAL and planner_class(name).privileged,
         "shielded": agent.shield,
+        "own monitor": has_own_monitor,
         "grounded": is_vlm and agent.grounded,
         "likelihood": is_vlm and chooses_by_likelihood(agent),
     }

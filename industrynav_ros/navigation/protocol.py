@@ -1,6 +1,7 @@
 """The rules of the benchmark. The defaults are the `paper` preset."""
 
 import math
+from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
 
@@ -10,6 +11,11 @@ from industrynav_ros.core.fields import Body
 from industrynav_ros.core.schema import Schema
 from industrynav_ros.world.model import World
 from industrynav_ros.world.states import MoverSettings
+
+MonitorChoice = Annotated[
+    Literal["built_in", "external"],
+    Field(description="`external` leaves the warnings to a ROS node of your own."),
+]
 
 
 class CameraSettings(Schema):
@@ -32,6 +38,7 @@ class Protocol(Schema):
         0.95, gt=0, le=0.999, description="A forward that covers less of its stride is a collision."
     )
     latency: bool = Field(False, description="The world moves on while the model thinks.")
+    monitor: MonitorChoice = "built_in"
     body: Body = Body()
     camera: CameraSettings = CameraSettings()
     warning: WarningRule = WarningRule()

@@ -39,6 +39,7 @@ TAG_MEANINGS = {
     "shielded": "a shield vetoed each forward for which depth showed something in the way",
     "likelihood": "the action is the likeliest of the four, and not read from a free reply",
     "grounded": "the prompt lists regions and distances from depth, which the paper's does not",
+    "own monitor": "the warnings are those of the user's own node, and not of the paper's rule",
     "dry run": "the robot never moved",
     "sight unchecked": "the service gave no token counts, so nothing shows that the model got the images",
 }

@@ -4,18 +4,20 @@ import math
 from collections.abc import Iterable
 
 from industrynav_ros.control.stops import Safety, Stop
+from industrynav_ros.core.errors import IndustryNavError
 from industrynav_ros.navigation.payloads import Heartbeat
 
 BASE = "base_node"
-SUPERVISOR = "supervisor"
+LAUNCHER = "the command"
 """The process that the user started. It is no node, so the watchdog speaks for it."""
+STEPS_ARE_KEPT = "Every finished step is kept."
 _BURST = 1.0
 
 
 class HeartbeatMonitor:
     """Tracks the nodes' heartbeats. Each counts from when it was sent, so queued ones prove nothing."""
 
-    def __init__(self, names: Iterable[str], run: int, safety: Safety, now: float) -> None:
+    def __init__(self, names: Iterable[str], run: str, safety: Safety, now: float) -> None:
         self._run, self._safety, self._began = run, safety, now
         self._heard = dict.fromkeys(names, -math.inf)
         self._beats: dict[str, Heartbeat] = {}
@@ -60,3 +62,7 @@ class HeartbeatMonitor:
         is_unheeded = self._is_braking and not base.stop
         self._is_braking = just_lost or (base.moving and (bool(silent) or is_unheeded))
         return self._is_braking
+
+
+def node_lost(how: str) -> IndustryNavError:
+    return IndustryNavError(f"Stopped by {Stop.NODE_LOST}: {how} {STEPS_ARE_KEPT}")

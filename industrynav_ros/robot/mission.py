@@ -2,6 +2,8 @@
 
 import json
 import logging
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -11,37 +13,39 @@ import numpy as np
 
 from industrynav_ros.control.actions import Action
 from industrynav_ros.control.footprint import from_body, outline_of, to_body
-from industrynav_ros.control.stops import Safety, Stop
+from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.fields import Body
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.schema import to_data
-from industrynav_ros.core.transforms import TransformTree
 from industrynav_ros.harness.campaign import CaseEnding, Key, RowJobs
 from industrynav_ros.harness.costs import Budget
 from industrynav_ros.harness.manifest import WorldEntry, sha256
+from industrynav_ros.harness.plan import Evaluation
+from industrynav_ros.harness.settings import check_rows
+from industrynav_ros.harness.summary import status_after
+from industrynav_ros.models.connect import check
 from industrynav_ros.navigation.jobs import EpisodeCampaign, EpisodeJob
 from industrynav_ros.navigation.metrics import outcome_of
-from industrynav_ros.navigation.payloads import Command
-from industrynav_ros.navigation.plan import NavigationPlan
-from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.navigation.plan import NavigationPlan, plan_rows
 from industrynav_ros.navigation.records import Ending, Episode
+from industrynav_ros.navigation.report.commands import illustrate
 from industrynav_ros.navigation.results import write_results
 from industrynav_ros.navigation.run_folder import ROBOT, NavigationManifest, NavigationRun
-from industrynav_ros.navigation.suite import episode_seed
-from industrynav_ros.robot.settings import Robot
 from industrynav_ros.world.geometry import place
+from industrynav_ros.navigation.suite import Suite, episode_seed
+from industrynav_ros.robot.drivers import load_drivers
+from industrynav_ros.robot.settings import Robot, RobotSettings
 
 log = logging.getLogger(__name__)
-STEPS_ARE_KEPT = "Every finished step is kept."
 _OF_THE_DRIVING = {Stop.BUMPER, Stop.STALL, Stop.BLIND, Stop.CLIFF, Stop.WHEEL_DROP, Stop.ESTOP}
 
 
 class Mission(EpisodeCampaign):
     def __init__(self, robot: Robot, plan: NavigationPlan, out: NavigationRun) -> None:
         self._robot, self._plan, self._row, self._run = robot, plan, plan.rows[0], out
-        self._manifest = _manifest(robot, plan)
+        self.path, self._manifest = out.path, _manifest(robot, plan)
         self.begun: list[EpisodeJob] = []
         self._camera: Mount | None = None
         self._last = CaseEnding("arrival")
@@ -99,9 +103,10 @@ class Mission(EpisodeCampaign):
         return (InputError if self._faults else IndustryNavError)(message)
 
     def close(self, reason: str) -> None:
-        """Once the nodes are gone, end what they left running, so that the report shows how far it got."""
+        """End what the nodes left running, so that the report shows how far it got, and why."""
         for job in self.begun:
-            if not job.store.ending():
+            ending = job.store.ending()
+            if self.is_running(job.key) and not (ending and ending.is_scored):
                 job.store.finish(job.episode, Ending("cut", reason))
 
     def _is_taken(self, episode_id: str) -> bool:
@@ -109,15 +114,51 @@ class Mission(EpisodeCampaign):
         return listed or self._run.episode(episode_id).path.exists()
 
 
+def plan_mission(settings: RobotSettings) -> NavigationPlan:
+    """Check all that can be checked before the nodes start."""
+    rules = settings.as_evaluation(load_drivers(settings.drivers))
+    (row,) = plan_rows(rules)
+    if "privileged" in row.tags:
+        raise InputError(f"The planner {row.label} needs a simulated world. Choose another --planner.")
+    check_rows([(row.label, row.agent)], rules.cost_limit)
+    check(row.agent)
+    return NavigationPlan(rules, [row], Suite([], {}))
+
+
+def run_mission(robot: Robot, plan: NavigationPlan, drive: Callable[[Mission], None]) -> Evaluation:
+    """Open the run folder for `drive`. However that ends, its episodes get their scores and their report."""
+    with (out := plan.folder()).locked([plan.rows[0].label]):
+        mission = Mission(robot, plan, out)
+        log.info("%s Results go to %s", _introduction(robot, plan.rows[0].agent.shield), out.path)
+        out.withdraw_reports()
+        try:
+            drive(mission)
+        except BaseException as error:
+            with suppress(IndustryNavError):  # A full disk must not hide the first error.
+                if mission.begun:
+                    mission.close(str(error) or "The run was interrupted.")
+                    write_results(out, status_after(error))
+                if out.runs():
+                    illustrate(out)
+            raise
+        summary = write_results(out, "incomplete")
+        illustrate(out)
+        return Evaluation(out.path, summary, mission.problem(out.path))
+
+
+def _introduction(robot: Robot, has_shield: bool) -> str:
+    if robot.dry_run:
+        return "This is a dry run: no velocity is published."
+    pace = f"{robot.drivers.base.limits.speed:g} m/s, {robot.protocol.stride:g} m at a time"
+    shield = "" if has_shield else ", with the shield off"
+    return f"The robot will move at up to {pace}{shield}. Ctrl-C stops it."
+
+
 def ending_by(stop: Stop, has_steps: bool) -> Ending:
     """A crash or a person's intervention counts against the planner. A fault of the equipment does not."""
     return Ending(
         "safety" if has_steps and stop in _OF_THE_DRIVING else "cut", f"Stopped by {stop.explained()}"
     )
-
-
-def node_lost(how: str) -> IndustryNavError:
-    return IndustryNavError(f"Stopped by {Stop.NODE_LOST}: {how} {STEPS_ARE_KEPT}")
 
 
 def _manifest(robot: Robot, plan: NavigationPlan) -> NavigationManifest:
@@ -136,32 +177,3 @@ def _manifest(robot: Robot, plan: NavigationPlan) -> NavigationManifest:
     base["scan"], base["polygon"] = scan or {"topic": None}, polygon
     tags = (*plain.tags, *["dry run"] * robot.dry_run)
     return replace(plain, worlds={ROBOT: site}, tags=tags, robot=facts)
-
-
-_BEARINGS = np.radians(np.arange(-75, 76, 15))
-"""A bumper or a stall does not tell where the body touched, so all of its front counts. Its flanks do not,
-which leaves the way back open."""
-
-
-class ContactSites:
-    """Virtual obstacles where the robot has collided. Its camera missed the real ones, and would again."""
-
-    def __init__(self, protocol: Protocol, safety: Safety, footprint: Body | None = None) -> None:
-        self._outline = outline_of(footprint or protocol.body)
-        self._protocol, self._safety = protocol, safety
-        self._points: list[Point] = []
-
-    def add(self, pose: Pose, frame: str, home: str, tree: TransformTree) -> bool:
-        """Add a collision at a pose in `frame`. False if TF does not link that to the episode's, `home`."""
-        front = (Point(spot.real, spot.imag) for spot in from_body(pose, self._outline.edge(_BEARINGS)))
-        placed = [point for touched in front if (point := tree.carry(touched, frame, home))]
-        self._points += placed
-        return bool(placed)
-
-    def guard(self, command: Command, pose: Pose) -> Command:
-        """The command, marked for the base to refuse if it would drive from `pose` at such a place."""
-        points = to_body(pose, np.array([place(point) for point in self._points], complex))
-        free = self._outline.free_travel(points, self._safety.side_gap)
-        if command.action is Action.FORWARD and free < self._protocol.stride + self._safety.gap:
-            return replace(command, stop=Stop.PAST_CONTACT)
-        return command

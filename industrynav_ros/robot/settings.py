@@ -10,12 +10,13 @@ from pydantic import Field, model_validator
 
 from industrynav_ros.control.stops import Safety
 from industrynav_ros.control.warning import WarningRule
+from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.fields import Dollars, Goal, Names, Namespace, Out, Seed, Timeout
 from industrynav_ros.core.schema import validate
 from industrynav_ros.core.settings_files import load_as
-from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.navigation.protocol import MonitorChoice, Protocol
 from industrynav_ros.navigation.settings import Agent, Settings
-from industrynav_ros.robot.drivers import Drivers, FrameName, Limits
+from industrynav_ros.robot.drivers import Drivers, FrameName, Limits, load_drivers
 
 _GOAL_RADIUS_IN_STRIDES = 0.75
 """With right-angled turns, a goal can lie 0.71 strides from every place that whole strides reach."""
@@ -36,7 +37,7 @@ class Robot:
 
 
 class RobotSettings(Agent):
-    """The settings of `robot`. The nodes are handed only `robot()`, and the planner only its `Agent` part."""
+    """The settings of `robot`."""
 
     drivers: Names = Field((), description="Names or files: a base, a camera, then your own changes.")
     goal: Goal | None = Field(None, description="x and y. Unset takes each goal from `goal_pose`.")
@@ -49,6 +50,7 @@ class RobotSettings(Agent):
     max_steps: int | None = Field(None, ge=1, le=1_000_000, description="Unset scales with the stride.")
     step_duration: float = Field(1.0, ge=0.1, le=60, description="Seconds for which `stop` stands still.")
     stop_is_final: bool = Field(False, description="`stop` ends an episode, and success needs it.")
+    monitor: MonitorChoice = "built_in"
     warning: WarningRule = WarningRule()
     safety: Safety = Safety()
     start_timeout: Timeout = Field(30.0, description="Seconds to wait for the drivers at the start.")
@@ -69,8 +71,6 @@ class RobotSettings(Agent):
 
     @model_validator(mode="after")
     def _is_consistent(self) -> "RobotSettings":
-        if not self.drivers:
-            raise ValueError("Name the robot's drivers, as in --drivers turtlebot4,realsense.")
         if self.goal_frame and self.goal is None:
             raise ValueError("goal_frame is the frame of --goal X,Y. A goal from RViz brings its own.")
         if self.top_down:
@@ -92,12 +92,16 @@ class RobotSettings(Agent):
         }
         return validate(Settings, self.model_dump(include=set(Settings.model_fields)) | scaled, "Settings")
 
-    def robot(self, drivers: Drivers, protocol: Protocol) -> Robot:
+    def robot(self) -> Robot:
         """The part of the settings that the nodes need, with the loaded drivers and the scaled protocol."""
+        drivers = load_drivers(self.drivers)
+        protocol = self.as_evaluation(drivers).protocol
         return Robot(
             drivers, protocol, self.safety, self.dry_run, self.start_timeout, self.goal, self.goal_frame
         )
 
 
 def load_robot_settings(config: str | Path | None, options: Mapping[str, Any]) -> RobotSettings:
-    return load_as(RobotSettings, config, options)
+    if not (settings := load_as(RobotSettings, config, options)).drivers:
+        raise InputError("Name the robot's drivers, as in --drivers turtlebot4,realsense.")
+    return settings

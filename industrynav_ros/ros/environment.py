@@ -11,11 +11,19 @@ from pathlib import Path
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.extras import how_to_add
+from industrynav_ros.ros.executables import REPLAY, SIMULATOR, VIEWER
+from industrynav_ros.ros.middleware import check_middleware, cyclone_variables
 from industrynav_ros.ros.namespaces import domain_id
 from industrynav_ros.ros.wheels import ros_environment
 
 GET_ROS = f"Source a ROS 2 install, or take ROS from wheels. {how_to_add('ros')}"
 _PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+_PROFILES = {
+    SIMULATOR: "fastdds_large_frames.xml",
+    REPLAY: "fastdds_large_frames.xml",
+    VIEWER: "fastdds_large_displays.xml",
+}
+"""Of the nodes that publish images. A large segment for every node would not fit a container's /dev/shm."""
 log = logging.getLogger(__name__)
 
 
@@ -46,20 +54,41 @@ def require_ros(who: str) -> None:
     domain_id()
 
 
-def robot_environment() -> dict[str, str]:
-    """Discovery and transports are left as the user set them, since that is how a robot is reached."""
-    return {"OPENBLAS_NUM_THREADS": "1"} | dict(os.environ) | without_type_lookup() | ros_environment()
+def require_router() -> None:
+    """Without Zenoh's router the nodes would wait for each other in vain."""
+    for finding in check_middleware():
+        if finding.verdict == "FAIL":
+            raise InputError(finding.text)
 
 
-def local_environment() -> dict[str, str]:
-    """For a simulation, which stays on this machine unless the user has set DDS otherwise."""
-    if "ROS_LOCALHOST_ONLY" in os.environ:
-        return robot_environment()
-    return {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"} | robot_environment()
+def node_environment(executable: str, is_simulated: bool) -> dict[str, str]:
+    """A simulation stays on this machine unless the user has set DDS otherwise.
+
+    For a robot, discovery and transports are left as the user set them, since that is how it is reached.
+    """
+    defaults = {"OPENBLAS_NUM_THREADS": "1"}
+    if is_simulated and "ROS_LOCALHOST_ONLY" not in os.environ:
+        defaults["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    profile = (
+        _profile(_PROFILES.get(executable, "fastdds_simulation.xml"))
+        if is_simulated
+        else without_type_lookup()
+    )
+    return defaults | dict(os.environ) | profile | cyclone_variables(is_simulated) | ros_environment()
 
 
-def warn_if_on_the_network(environment: dict[str, str]) -> None:
-    """Warn if DDS reaches the network. Overriding that could cut off the user's RViz or planner."""
+def adopt_environment(executable: str) -> None:
+    """For a node that no launcher of ours has started. Call it before rclpy is imported."""
+    domain_id()
+    wanted = node_environment(executable, is_simulated=executable in (SIMULATOR, REPLAY))
+    if wanted.get("LD_LIBRARY_PATH") != os.environ.get("LD_LIBRARY_PATH"):  # Read only as a process starts.
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], wanted)
+    os.environ.update(wanted)
+
+
+def warn_if_on_the_network() -> None:
+    """Warn if a simulation reaches the network. Overriding that could cut off the user's RViz or planner."""
+    environment = node_environment(SIMULATOR, is_simulated=True)
     is_humble = environment.get("ROS_DISTRO") == "humble"
     name, local = ("ROS_LOCALHOST_ONLY", "1") if is_humble else ("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
     if environment.get(name) != local and environment.get("ROS_LOCALHOST_ONLY") != "1" and not domain_id():
@@ -74,15 +103,6 @@ def warn_if_on_the_network(environment: dict[str, str]) -> None:
 def without_type_lookup() -> dict[str, str]:
     """Variables that turn off Fast DDS 3's lookup of types; fastdds.xml says why. Older ones have none."""
     return _profile("fastdds.xml") if _has_fast_dds_3() else {}
-
-
-def large_frames() -> dict[str, str]:
-    """Variables for a node that publishes images. Six such segments would not fit a container's /dev/shm."""
-    return _profile("fastdds_large_frames.xml")
-
-
-def large_displays() -> dict[str, str]:
-    return _profile("fastdds_large_displays.xml")
 
 
 def _profile(file: str) -> dict[str, str]:

@@ -12,6 +12,11 @@
   </transport_descriptors>
   <participant profile_name="industrynav" is_default_profile="true">
     <rtps>
+      <builtin>
+        <discovery_config>
+          <leaseDuration><sec>3600</sec></leaseDuration>
+        </discovery_config>
+      </builtin>
       <propertiesPolicy>
         <properties>
           <property>

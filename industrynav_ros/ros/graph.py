@@ -1,32 +1,76 @@
-"""The graph of an episode: which nodes run, and what each subscribes to and publishes."""
+"""The graph of a run: which nodes it has, and what each subscribes to and publishes."""
 
-import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
 
-from industrynav_ros.core.errors import IndustryNavError
-from industrynav_ros.messages.topic import Topic
+from industrynav_ros.core.camera import Mount
+from industrynav_ros.messages.topic import Topic, json_topic
+from industrynav_ros.models.backend import Reservation, ServedBy
 from industrynav_ros.navigation import topics as t
+from industrynav_ros.navigation.payloads import Verdict
+from industrynav_ros.navigation.planners.registry import EXTERNAL
 from industrynav_ros.robot.heartbeats import BASE
-from industrynav_ros.robot.settings import Robot
+from industrynav_ros.ros.executables import (
+    METRICS,
+    MONITOR,
+    PLANNER,
+    RECORDER,
+    SEQUENCER,
+    SIMULATOR,
+    WATCHDOG,
+)
 
-SIMULATOR = "sim_node"
-SEQUENCER = "episode_node"
-PLANNER = "planner_node"
-METRICS = "metrics_node"
-RECORDER = "recorder_node"
-MONITOR = "safety_monitor_node"
-WATCHDOG = "watchdog_node"
-GUARDS = (BASE, MONITOR, WATCHDOG)
-"""On a robot, each of these can stop the motors."""
+if TYPE_CHECKING:
+    from industrynav_ros.navigation.plan import NavigationPlan
+
 FRAME: tuple[Topic[Any], ...] = (t.ODOM, t.RGB, t.DEPTH, t.CAMERA_INFO)
 """In the order of a Frame's fields."""
-_TICK = 999_983
-"""Nanoseconds. A prime, so that round stamps fall on it no more often than others."""
 
 
-class DiscoveryError(IndustryNavError):
-    """The nodes did not all find each other, and so no episode has begun."""
+@dataclass(frozen=True)
+class Presence:
+    """A node introduces itself to its run, and then says that it is connected to all the others."""
+
+    executable: str
+    name: str
+    """In ROS, where it may have been renamed."""
+    is_connected: bool = False
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    """Its parameters, and whatever else must be as episode_node has it."""
+    renderer: str = ""
+
+
+@dataclass(frozen=True)
+class CampaignCall:
+    """planner_node's side of the cost limit. The fields are the arguments of that method of `Campaign`."""
+
+    method: Literal["admit", "claim", "settle", "note"]
+    key: tuple[str, str]
+    reservation: Reservation | None = None
+    source: ServedBy | None = None
+    cost: float | None = None
+    is_used: bool = False
+    tag: str = ""
+    number: int = 0
+
+
+@dataclass(frozen=True)
+class CampaignReply:
+    number: int
+    source: ServedBy | None = None
+    error: str = ""
+    error_type: str = ""
+
+
+PRESENCE = json_topic("step/presence", Presence, latched=True)
+CALL = json_topic("step/call", CampaignCall)
+REPLY = json_topic("step/reply", CampaignReply)
+CAMERA = json_topic("step/camera", Mount, latched=True)
+VERDICT = json_topic(t.SAFETY.name, Verdict)
+OPEN_TO_STRANGERS: tuple[Topic[Any], ...] = (t.CMD_ACTION, VERDICT, t.HEARTBEAT)
+"""Their messages need not have the run's id. A heartbeat with another one tells of a second run."""
 
 
 @dataclass(frozen=True)
@@ -36,72 +80,41 @@ class Ports:
 
 
 @dataclass(frozen=True)
-class Graph:
-    namespace: str
-    record: bool
-    planner: bool
-    """False when every row's planner is external."""
+class Row:
+    is_external: bool
     top_down: bool
-    """Whether some row's planner is shown the top-down view."""
-    action_timeout: float
-    pace: float | None = None
-    """World seconds shown in a second, where someone watches."""
-    robot: Robot | None = None
-    discovery_timeout: float = 15.0
-    """From when every node has made its topics. Discovery takes under a second."""
-    epoch: int = field(default_factory=time.time_ns)
-    origin: int = field(default_factory=time.monotonic_ns)
+    folder: str = ""
 
-    def now(self) -> int:
-        """A robot's stamps: the wall clock at the start, run on in ticks by a clock that nobody can set."""
-        return self.epoch + (time.monotonic_ns() - self.origin) // _TICK * _TICK
 
-    def is_foreign(self, topic: Topic[Any], stamp: int) -> bool:
-        """Whether a message that reaches a robot is a simulator's or another run's, as its stamp shows."""
-        if not self.robot or topic in (t.CMD_ACTION, t.HEARTBEAT):
-            return False
-        return stamp < self.epoch or (stamp - self.epoch) % _TICK != 0
+@dataclass(frozen=True)
+class Graph:
+    """episode_node publishes it, and so tells the other nodes whom to expect."""
 
-    def instant(self, stamp: int) -> float:
-        """Such a stamp by `time.monotonic`."""
-        return (stamp - self.epoch + self.origin) / 1e9
-
-    def name_of(self, topic: Topic[Any]) -> str:
-        return t.ON_A_ROBOT.get(topic, topic.name) if self.robot else topic.name
-
-    def module_of(self, node: str) -> str:
-        return f".robot.{node}" if self.robot and node in (SEQUENCER, *GUARDS) else f".episode.{node}"
+    rows: Mapping[str, Row]
+    """By label. The first one's folder holds the worlds."""
+    record: bool = True
+    monitor: bool = True
+    """False if the user's own node judges the frames."""
+    on_a_robot: bool = False
+    is_over: bool = False
 
     @property
-    def nodes(self) -> dict[str, Ports]:
-        return _on_a_robot(self._simulated_nodes()) if self.robot else self._simulated_nodes()
+    def planner(self) -> bool:
+        return not all(row.is_external for row in self.rows.values())
 
-    def _simulated_nodes(self) -> dict[str, Ports]:
-        displays = (t.TOP_DOWN, t.MAP, t.MARKERS, t.MOTION)
-        nodes = {
-            SIMULATOR: Ports(
-                (t.EPISODE, t.COMMAND),
-                (*FRAME, t.TF, t.TF_STATIC, t.CLOCK, t.ACTION_RESULT, t.TRUTH, *displays),
-            ),
-            MONITOR: Ports(
-                (t.EPISODE, t.DEPTH, t.CAMERA_INFO, t.ODOM, t.ACTION_RESULT),
-                (t.WARNING, t.COLLISION, t.SAFETY),
-            ),
-            SEQUENCER: Ports(
-                (t.CMD_ACTION, t.DECISION, t.ACTION_RESULT, t.SAFETY, t.ODOM, t.TRUTH, t.ACK),
-                (t.EPISODE, t.GOAL, t.OBSERVATION, t.COMMAND, t.RECORD),
-            ),
-            METRICS: Ports(
-                (t.EPISODE, t.RECORD, t.ACK) if self.record else (t.EPISODE, t.RECORD), (t.METRICS, t.ACK)
-            ),
+    def name_of(self, topic: Topic[Any]) -> str:
+        if not self.monitor and topic in (t.SAFETY, t.CLEARANCE):  # The user's monitor has the public name.
+            return "step/status" if topic is t.SAFETY else "step/clearance"
+        return t.ON_A_ROBOT.get(topic, topic.name) if self.on_a_robot else topic.name
+
+    @cached_property
+    def nodes(self) -> dict[str, Ports]:
+        nodes = self._on_a_robot() if self.on_a_robot else self._in_simulation()
+        shared = (PRESENCE, t.HEARTBEAT) if self.on_a_robot else (PRESENCE,)
+        return {
+            name: Ports((*ports.subscribes, PRESENCE), (*ports.publishes, *shared))
+            for name, ports in nodes.items()
         }
-        if self.planner:
-            images: tuple[Topic[Any], ...] = (*FRAME, t.TOP_DOWN) if self.top_down else FRAME
-            nodes[PLANNER] = Ports((t.EPISODE, t.OBSERVATION, *images), (t.CMD_ACTION, t.DECISION, t.ACK))
-        if self.record:
-            said = (t.EPISODE, t.OBSERVATION, t.DECISION, t.COMMAND, t.ACTION_RESULT, t.TRUTH, t.SAFETY)
-            nodes[RECORDER] = Ports((*FRAME, *said), (t.ACK,))
-        return nodes
 
     def subscribers(self, topic: Topic[Any]) -> set[str]:
         return {name for name, ports in self.nodes.items() if topic in ports.subscribes}
@@ -109,25 +122,80 @@ class Graph:
     def publishers(self, topic: Topic[Any]) -> set[str]:
         return {name for name, ports in self.nodes.items() if topic in ports.publishes}
 
+    @cached_property
+    def roles(self) -> list[tuple[str, Topic[Any], int]]:
+        """Each role, a topic on which its node publishes, and how many nodes may do so."""
+        has_external = any(row.is_external for row in self.rows.values())
+        return [
+            ("safety monitor", t.WARNING, 1),
+            ("safety monitor", VERDICT, 1),
+            ("planner", t.CMD_ACTION, self.planner + has_external),
+            ("base" if self.on_a_robot else "simulator", t.ACTION_RESULT, 1),
+            ("metrics node", t.METRICS, 1),
+            ("episode node", t.EPISODE, 1),
+            ("node of its kind", PRESENCE, len(self.nodes)),
+        ]
 
-def _on_a_robot(simulated: dict[str, Ports]) -> dict[str, Ports]:
-    """The drivers' own topics are not listed: their names are in the driver files."""
-    nodes = {name: ports for name, ports in simulated.items() if name != SIMULATOR} | {
-        BASE: Ports((t.EPISODE, t.COMMAND, t.CLEARANCE, t.HEARTBEAT), (t.ACTION_RESULT,)),
-        WATCHDOG: Ports((t.HEARTBEAT,), ()),
-        MONITOR: Ports(
-            (t.EPISODE, t.ACTION_RESULT, t.RESET, t.HEARTBEAT),
-            (*FRAME, t.WARNING, t.COLLISION, t.SAFETY, t.CLEARANCE, t.SIGHT, t.RESET_RESULT),
-        ),
-        SEQUENCER: Ports(
-            (*simulated[SEQUENCER].subscribes, t.SIGHT, t.RESET_RESULT, t.HEARTBEAT),
-            (t.EPISODE, t.FRAMED_GOAL, t.OBSERVATION, t.COMMAND, t.RECORD, t.RESET),
-        ),
-    }
-    return {
-        name: Ports(
-            tuple(topic for topic in ports.subscribes if topic is not t.TRUTH),
-            (*ports.publishes, t.HEARTBEAT),
+    def _in_simulation(self) -> dict[str, Ports]:
+        displays = (t.TOP_DOWN, t.MAP, t.MARKERS, t.MOTION)
+        simulator = Ports(
+            (t.EPISODE, t.COMMAND), (*FRAME, t.TF, t.TF_STATIC, t.CLOCK, t.ACTION_RESULT, t.TRUTH, *displays)
         )
-        for name, ports in nodes.items()
+        nodes = {SIMULATOR: simulator, **self._shared(t.TRUTH)}
+        if self.monitor:
+            nodes[MONITOR] = Ports(
+                (t.EPISODE, t.DEPTH, t.CAMERA_INFO, t.ODOM, t.ACTION_RESULT),
+                (t.WARNING, t.COLLISION, t.SAFETY),
+            )
+            return nodes | {SEQUENCER: _sequencer((t.TRUTH, t.SAFETY), (t.GOAL,))}
+        return nodes | {SEQUENCER: _sequencer((t.TRUTH, VERDICT), (t.GOAL, t.COLLISION, t.SAFETY))}
+
+    def _on_a_robot(self) -> dict[str, Ports]:
+        """The drivers' own topics are not listed: their names are in the driver files."""
+        heard = (t.EPISODE, t.ACTION_RESULT, t.RESET, t.HEARTBEAT)
+        said = (*FRAME, t.COLLISION, t.SAFETY, t.CLEARANCE, t.SIGHT, t.RESET_RESULT, CAMERA)
+        return self._shared() | {
+            BASE: Ports((t.EPISODE, t.COMMAND, t.CLEARANCE, t.HEARTBEAT), (t.ACTION_RESULT,)),
+            WATCHDOG: Ports((t.HEARTBEAT,), ()),
+            MONITOR: Ports(heard, (*said, t.WARNING)) if self.monitor else Ports((*heard, VERDICT), said),
+            SEQUENCER: _sequencer(
+                (t.SAFETY, t.SIGHT, t.RESET_RESULT, t.HEARTBEAT, CAMERA), (t.FRAMED_GOAL, t.RESET)
+            ),
+        }
+
+    def _shared(self, *truth: Topic[Any]) -> dict[str, Ports]:
+        """The nodes that a simulation and a robot have in common."""
+        stored = (t.EPISODE, t.RECORD, t.ACK) if self.record else (t.EPISODE, t.RECORD)
+        nodes = {METRICS: Ports(stored, (t.METRICS, t.ACK))}
+        if self.planner:
+            top_down: tuple[Topic[Any], ...] = (
+                (t.TOP_DOWN,) if any(row.top_down for row in self.rows.values()) else ()
+            )
+            nodes[PLANNER] = Ports(
+                (t.EPISODE, t.OBSERVATION, *FRAME, *top_down, REPLY), (t.CMD_ACTION, t.DECISION, t.ACK, CALL)
+            )
+        if self.record:
+            said: tuple[Topic[Any], ...] = (t.EPISODE, t.OBSERVATION, t.DECISION, t.COMMAND, t.ACTION_RESULT, *truth, t.SAFETY)
+            nodes[RECORDER] = Ports((*FRAME, *said), (t.ACK,))
+        return nodes
+
+
+GRAPH = json_topic("step/graph", Graph, latched=True)
+
+
+def _sequencer(heard: tuple[Topic[Any], ...], said: tuple[Topic[Any], ...]) -> Ports:
+    return Ports(
+        (t.CMD_ACTION, t.DECISION, t.ACTION_RESULT, t.ODOM, t.ACK, CALL, *heard),
+        (t.EPISODE, t.OBSERVATION, t.COMMAND, t.RECORD, REPLY, *said),
+    )
+
+
+def graph_of(plan: "NavigationPlan", on_a_robot: bool, folders: Mapping[str, object] | None = None) -> Graph:
+    """`folders` are those of the rows, once the run has opened them."""
+    rows = {
+        row.label: Row(
+            row.agent.planner == EXTERNAL, row.agent.top_down, str(folders[row.label] if folders else "")
+        )
+        for row in plan.rows
     }
+    return Graph(rows, plan.settings.record, plan.settings.monitor != EXTERNAL, on_a_robot)

@@ -2,7 +2,6 @@
 
 import errno
 import hashlib
-import json
 import logging
 import os
 import re
@@ -13,8 +12,6 @@ from itertools import chain, count
 from weakref import WeakSet
 
 from industrynav_ros.core.errors import IndustryNavError, InputError
-from industrynav_ros.robot.drivers import resolve
-from industrynav_ros.ros.ros2_launch.command_line import REMAPS
 
 MAX_DOMAIN = 232
 log = logging.getLogger(__name__)
@@ -34,19 +31,6 @@ def absolute(name: str | None) -> str:
     return "/" + (name or "").strip("/")
 
 
-def remappings() -> list[tuple[str, str]]:
-    """Those of the launch file that includes ours, for every node."""
-    return [(old, new) for old, new in json.loads(os.environ.get(REMAPS, "[]"))]
-
-
-def remapped(namespace: str | None, topic: str) -> str:
-    """The full name that a node in this namespace uses for a topic. The first rule that fits counts."""
-    full = resolve(namespace, topic)
-    return next(
-        (resolve(namespace, new) for old, new in remappings() if resolve(namespace, old) == full), full
-    )
-
-
 @contextmanager
 def held_name(name: str, refusal: str) -> Iterator[None]:
     """Hold a namespace or a topic in this ROS domain, or raise `refusal` if another run has it."""
@@ -64,22 +48,11 @@ def held_namespace(wanted: str | None, insist: bool = True) -> Iterator[str]:
     names = chain([first], (f"{first.rstrip('/')}/run{number}" for number in others))
     with ExitStack() as stack:
         if not (name := next((name for name in names if _hold(name, stack)), None)):
-            raise InputError(f"Another run is using the namespace {first}. Choose another --namespace.")
-        if name != "/":
+            raise InputError(
+                f"Another run is using the namespace {first}. End it, or choose another --namespace."
+            )
+        if name != "/" and (name != first or wanted is None):
             log.info("Topics are in the namespace %s, with clock, tf and tf_static inside it.", name)
-        yield name
-
-
-@contextmanager
-def held_robot(namespace: str | None, cmd_vel: str) -> Iterator[str]:
-    """Lock a robot's namespace, and its `cmd_vel` too, which a driver file may put outside it."""
-    name = absolute(namespace)
-    in_use = (
-        f"Another run is using the namespace {name}. End it first. An `eval` that starts after `robot` takes "
-        "another namespace by itself."
-    )
-    driven = f"Another `industrynav robot` drives {cmd_vel}. End it first."
-    with held_name(cmd_vel, driven), held_name(name, in_use):
         yield name
 
 

@@ -9,8 +9,9 @@ from typing import Any
 
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.models.backend import Backend
-from industrynav_ros.models.connect import connect
-from industrynav_ros.models.settings import ModelSettings
+from industrynav_ros.models.connect import check, connect
+from industrynav_ros.navigation import topics
+from industrynav_ros.navigation.protocol import CameraSettings
 from industrynav_ros.qa.answers import Prediction
 from industrynav_ros.qa.live import (
     MAX_QUESTION,
@@ -21,8 +22,9 @@ from industrynav_ros.qa.live import (
     read_question,
 )
 from industrynav_ros.qa.topics import ANSWER, IMAGE, QUESTION, REGIONS
-from industrynav_ros.robot.drivers import Drivers
+from industrynav_ros.robot.drivers import CameraDriver, CameraPose, Drivers, load_drivers
 from industrynav_ros.ros.drivers.sensors import Sensors
+from industrynav_ros.ros.executables import QaParameters
 from industrynav_ros.ros.messaging.standalone_io import StandaloneIO
 
 log = logging.getLogger(__name__)
@@ -35,16 +37,30 @@ _SAME_INSTANT = 200_000_000
 """Nanoseconds within which colour and depth count as one frame."""
 
 
-def run(ros: StandaloneIO, drivers: Drivers, model: ModelSettings) -> None:
+def run(ros: StandaloneIO, settings: QaParameters) -> None:
+    model, drivers = (
+        settings.model_settings,
+        load_drivers(settings.drivers) if settings.drivers else _of_eval(),
+    )
+    check(model)
     with ExitStack() as stack:
         backend = stack.enter_context(closing(connect(model))) if model.model else None
-        answerer = _Answerer(ros, Sensors(ros.node, drivers, ("depth", "color")), backend)
+        sensors = Sensors(ros.node, drivers, ("depth", "color"))
+        answerer = _Answerer(ros, sensors, backend)
         names = [ros.node.resolve_topic_name(topic.name) for topic in (QUESTION, ANSWER, IMAGE)]
         log.info("Ask on %s. Answers come on %s, and %s shows the regions' numbers. Ctrl-C ends.", *names)
-        ros.ready()
         while True:
             ros.spin(0.05)
+            silent = [name for name, stream in sensors.streams.items() if not stream.received]
+            ros.waiting_for([sensors.inputs[name].topic for name in silent])
             answerer.work()
+
+
+def _of_eval() -> Drivers:
+    pose = CameraPose(z=CameraSettings().height)
+    return Drivers(
+        camera=CameraDriver(color=topics.RGB.name, depth=topics.DEPTH.name, min_range=0, pose=pose)
+    )
 
 
 class _Answerer:

@@ -3,6 +3,7 @@
 import logging
 import os
 import shutil
+import signal
 import subprocess
 import threading
 from collections.abc import Mapping
@@ -13,8 +14,9 @@ from industrynav_ros.messages import spatial
 from industrynav_ros.messages.topic import Topic
 from industrynav_ros.navigation import display_topics, topics
 from industrynav_ros.navigation.report.spectator import STORY, Spectator
-from industrynav_ros.robot.drivers import Drivers, resolve
+from industrynav_ros.robot.drivers import BaseDriver, CameraDriver, Drivers, load_drivers, resolve
 from industrynav_ros.ros.drivers.sensors import Sensors
+from industrynav_ros.ros.executables import ViewerParameters
 from industrynav_ros.ros.messaging.standalone_io import StandaloneIO
 
 log = logging.getLogger(__name__)
@@ -25,14 +27,19 @@ NO_GOALS = {"goal_pose": "watch/unused_goal"}
 """Nav2 obeys `goal_pose`, so a click in the window of a simulated run must not reach it."""
 _PATIENCE = 20.0
 _LOCKSTEP_PERIOD, _STREAM_PERIOD = 0.02, 0.1
-_ODOMETRY_PATIENCE = 5.0
+_ODOMETRY_PATIENCE = 20.0
 _OF_THE_GRAPH: tuple[Topic[Any], ...] = (topics.ODOM, topics.RGB, *STORY, topics.MOTION)
 
 
-def run(ros: StandaloneIO, drivers: Drivers | None, simulated: bool) -> None:
+def run(ros: StandaloneIO, settings: ViewerParameters) -> None:
     ros.advertise([display_topics.PICTURE, display_topics.SHAPES])
-    if drivers:
-        _watch_drivers(ros, drivers, simulated)
+    if settings.simulated:
+        camera = CameraDriver(color=topics.RGB.name, depth=topics.DEPTH.name)
+        _watch_drivers(
+            ros, Drivers(base=BaseDriver(footprint=settings.body.model_dump()), camera=camera), simulated=True
+        )
+    elif settings.drivers:
+        _watch_drivers(ros, load_drivers(settings.drivers), simulated=False)
     else:
         _watch_graph(ros)
 
@@ -44,10 +51,9 @@ def _watch_graph(ros: StandaloneIO) -> NoReturn:
         spectator.hear(value)
         news.append(stamp)
 
-    for topic in _OF_THE_GRAPH:
-        ros.listen(topic, hear)
     open_rviz(ros, spatial.ODOM, SIMULATED | NO_GOALS)
-    ros.ready()
+    for topic in _OF_THE_GRAPH:  # The run begins once these are heard.
+        ros.listen(topic, hear)
     while True:
         ros.spin(_LOCKSTEP_PERIOD)
         if news:
@@ -60,10 +66,9 @@ def _watch_drivers(ros: StandaloneIO, drivers: Drivers, simulated: bool) -> NoRe
     ros.spin_until(sensors.odom, _ODOMETRY_PATIENCE)
     frame = odom.frame if (odom := sensors.odom()) else spatial.ODOM
     spectator = Spectator(frame, drivers.base.footprint)
+    open_rviz(ros, frame, SIMULATED if simulated else _remaps(ros, sensors, drivers))
     for topic in STORY:
         ros.listen(topic, lambda _, value: spectator.hear(value))
-    open_rviz(ros, frame, SIMULATED if simulated else _remaps(ros, sensors, drivers))
-    ros.ready()
     while True:
         ros.spin(_STREAM_PERIOD)
         odom, color = sensors.odom(), sensors.color()
@@ -110,5 +115,5 @@ def _lack() -> str | None:
 
 
 def _report_exit(window: "subprocess.Popen[bytes]") -> None:
-    if (status := window.wait()) not in (0, -15):
+    if (status := window.wait()) not in (0, -signal.SIGINT, -signal.SIGTERM):
         log.warning("rviz2 ended with status %d. Everything else goes on.", status)

@@ -1,4 +1,4 @@
-"""What `robot` refuses before any node starts."""
+"""What `robot` refuses before anything moves."""
 
 import pytest
 
@@ -6,7 +6,7 @@ from industrynav_ros.api.robot import drive_robot
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.robot.drivers import load_drivers
 from industrynav_ros.robot.settings import RobotSettings, load_robot_settings
-from industrynav_ros.ros.namespaces import held_namespace, held_robot
+from industrynav_ros.ros.namespaces import held_name, held_namespace
 from support.runs import needs_ros, quick
 
 
@@ -30,6 +30,7 @@ def test_wrong_settings_are_named_and_leave_no_folder(tmp_path, settings, said):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 @needs_ros
 def test_a_namespace_in_use_and_a_simulated_runs_folder_are_refused(yard, tmp_path):
     with held_namespace("taken"), pytest.raises(InputError, match="Another run is using the namespace"):
@@ -39,9 +40,10 @@ def test_a_namespace_in_use_and_a_simulated_runs_folder_are_refused(yard, tmp_pa
         drive_robot(drivers="turtlebot4", goal="1,0", namespace="free", out=tmp_path)
 
 
+@pytest.mark.slow
 @needs_ros
 def test_two_namespaces_cannot_drive_one_base(tmp_path):
-    with held_robot("one", "/sim/cmd_vel"), pytest.raises(InputError, match="drives /sim/cmd_vel"):
+    with held_name("/sim/cmd_vel", ""), pytest.raises(InputError, match="drives /sim/cmd_vel"):
         drive_robot(drivers="sim", goal="1,0", namespace="two", out=tmp_path)
 
 

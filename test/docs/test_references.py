@@ -26,7 +26,7 @@ from industrynav_ros.robot.drivers import load_drivers
 from industrynav_ros.robot.realtime import vehicle
 from industrynav_ros.robot.realtime.settings import LiveSettings
 from industrynav_ros.robot.settings import RobotSettings
-from industrynav_ros.ros.graph import Graph
+from industrynav_ros.ros.graph import Graph, Row
 from industrynav_ros.world.kit.catalog import BLUEPRINTS, CITY_BLUEPRINTS
 from support.docs import PAGES, ROOT, read, save_example
 from support.runs import quick
@@ -110,14 +110,14 @@ def test_every_key_that_a_page_sets_is_a_setting(page):
 
 
 def test_every_topic_of_eval_is_listed_with_its_type_and_durability():
-    rows, topics = table_rows(section("topics", "An evaluation")), published(Graph("/", True, True, True, 1))
+    rows, topics = table_rows(section("topics", "An evaluation")), published(Graph({"row": Row(False, True)}))
     assert {t.name: rows[t.name][:2] for t in topics} == {
         t.name: [f"`{t.type}`", "yes" * t.latched] for t in topics
     }
 
 
 def test_every_topic_of_a_robot_is_listed():
-    graph = Graph("/", True, True, False, 1, robot=object())
+    graph = Graph({"row": Row(False, False)}, on_a_robot=True)
     names = {graph.name_of(topic) for topic in published(graph)}
     assert {name for name in names if not name.startswith("step/")} <= set(
         table_rows(section("topics", "A robot"))

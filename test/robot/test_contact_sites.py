@@ -12,7 +12,7 @@ from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.transforms import FrameLink, TransformTree
 from industrynav_ros.navigation.payloads import Command
 from industrynav_ros.navigation.protocol import Protocol
-from industrynav_ros.robot.mission import ContactSites
+from industrynav_ros.robot.contact_sites import ContactSites
 from support.bench import Bench
 from support.room import Chassis
 

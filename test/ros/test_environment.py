@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from industrynav_ros.ros.environment import large_displays, large_frames, local_environment, robot_environment
+from industrynav_ros.ros.environment import node_environment
 from support.runs import PATIENCE, needs_ros
 
 pytestmark = [pytest.mark.slow, needs_ros]
@@ -21,6 +21,10 @@ rclpy.shutdown()
 STOCK = """<profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <participant profile_name="mine" is_default_profile="true"><rtps/></participant>
 </profiles>"""
+
+
+def robot_environment():
+    return node_environment("base_node", is_simulated=False)
 
 
 def looks_types_up(environment, folder):
@@ -41,8 +45,8 @@ def _no_profile(monkeypatch):
 
 def test_no_node_looks_types_up(tmp_path):
     assert not looks_types_up(robot_environment(), tmp_path)
-    assert not looks_types_up(local_environment() | large_frames(), tmp_path)
-    assert not looks_types_up(local_environment() | large_displays(), tmp_path)
+    for executable in ("sim_node", "watch_node", "planner_node"):
+        assert not looks_types_up(node_environment(executable, is_simulated=True), tmp_path)
 
 
 @pytest.mark.parametrize("name", VARIABLES)
@@ -56,4 +60,4 @@ def test_the_users_own_profile_comes_first_from_their_folder_or_their_variable(t
     (profile := tmp_path / "DEFAULT_FASTDDS_PROFILES.xml").write_text(STOCK)
     assert looks_types_up(robot_environment(), tmp_path)
     monkeypatch.setenv("FASTDDS_DEFAULT_PROFILES_FILE", str(profile.rename(tmp_path / "mine.xml")))
-    assert looks_types_up(local_environment() | large_frames(), tmp_path)
+    assert looks_types_up(node_environment("sim_node", is_simulated=True), tmp_path)

@@ -21,7 +21,7 @@ from industrynav_ros.messages.sensors import fitted_intrinsics, read_measured_de
 from industrynav_ros.messages.types import deserialize, serialize
 from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.payloads import Heartbeat
-from industrynav_ros.ros.episode.episode_node import MAX_ACTION_TEXT, read_action
+from industrynav_ros.ros.episode.external import MAX_ACTION_TEXT, read_action
 from support.capped import refusals
 from support.encoders import depth_image, packed, raw
 from support.publishers import read_bytes_with
@@ -35,7 +35,7 @@ SAMPLES = [
     (images.jpeg_message(0, PICTURE), images.read_rgb),
     (topics.ODOM.encode(1, Pose(1, 2, 3)), read_motion),
     (topics.CAMERA_INFO.encode(1, Intrinsics(6, 4, 5, 5, 2.5, 1.5)), lambda i: fitted_intrinsics(i, 6, 4)),
-    (topics.HEARTBEAT.encode(1, Heartbeat("base_node", 1)), topics.HEARTBEAT.decode),
+    (topics.HEARTBEAT.encode(1, Heartbeat("base_node", "run")), topics.HEARTBEAT.decode),
     (topics.CMD_ACTION.encode(0, '{"action": "stop", "stamp": 1}'), lambda text: read_action(text.data)),
 ]
 

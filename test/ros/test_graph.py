@@ -5,14 +5,12 @@ import os
 import signal
 import threading
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from industrynav_ros import score
 from support.docs import save_example
-from support.domains import own_domain
 from support.model_server import ModelServer, normal, silence
 from support.planners import named
 from support.robots import beside
@@ -104,11 +102,11 @@ def test_parallel_graphs_share_the_episodes(yard, tmp_path):
     [
         ("group", signal.SIGINT, 130, "interrupted"),
         ("command", signal.SIGTERM, 130, "interrupted"),
-        ("command", signal.SIGKILL, -signal.SIGKILL, "running"),
+        ("command", signal.SIGKILL, -signal.SIGKILL, "interrupted"),
         ("sim_node", signal.SIGKILL, 1, "failed"),
         ("episode_node", signal.SIGKILL, 1, "failed"),
         ("recorder_node", signal.SIGTERM, 1, "failed"),
-        ("fork server", signal.SIGKILL, 1, "failed"),
+        ("planner_node", signal.SIGKILL, 1, "failed"),
     ],
 )
 def test_no_ending_leaves_a_process_behind_or_loses_a_step(yard, tmp_path, victim, number, status, summary):
@@ -119,7 +117,6 @@ def test_no_ending_leaves_a_process_behind_or_loses_a_step(yard, tmp_path, victi
         wait_until(lambda: len(server.requests) == 4 or run.poll())
         nodes = nodes_of(run)
         assert set(nodes) == NODES
-        nodes["fork server"] = nodes["sim_node"].parent()
         if victim in nodes and number == signal.SIGKILL:
             kill_outright(nodes[victim])
         else:
@@ -131,25 +128,6 @@ def test_no_ending_leaves_a_process_behind_or_loses_a_step(yard, tmp_path, victi
     assert victim in said or victim not in nodes
     assert len(lines(tmp_path, "yard-open-r1")) == 3
     assert stored(tmp_path / "summary.json")["status"] == summary
-
-
-def test_nodes_that_do_not_find_each_other_are_started_again(yard, tmp_path, monkeypatch, caplog):
-    from industrynav_ros.ros.processes import graphs
-
-    start, elsewhere = graphs.NodeGroup, [{"ROS_DOMAIN_ID": own_domain()}]
-
-    def first_with_one_node_astray(nodes, *others):
-        if elsewhere:
-            hasty = replace(nodes["metrics_node"].place, discovery_timeout=0.5)
-            nodes["metrics_node"] = replace(nodes["metrics_node"], place=hasty, environment=elsewhere.pop())
-        return start(nodes, *others)
-
-    monkeypatch.setattr(graphs, "NodeGroup", first_with_one_node_astray)
-    assert (
-        quick(yard, tmp_path, engine="ros", planner="greedy", max_steps=2, limit=1).summary.status
-        == "complete"
-    )
-    assert "DDS did not connect" in caplog.text
 
 
 def test_a_bug_in_a_planner_ends_the_run_with_its_traceback(yard, tmp_path):

@@ -1,13 +1,13 @@
 """Hearing heartbeats, over DDS."""
 
+import time
 from contextlib import closing
 
 import pytest
 
-from industrynav_ros.navigation.protocol import Protocol
-from industrynav_ros.robot.drivers import load_drivers
-from industrynav_ros.robot.settings import RobotSettings
-from industrynav_ros.ros.graph import Graph
+from industrynav_ros.control.stops import Safety
+from industrynav_ros.ros.executables import Wiring
+from industrynav_ros.ros.graph import Graph, Row
 from industrynav_ros.ros.wheels import ros_environment
 from support.publishers import in_ros_process
 from support.runs import PATIENCE, wait_until
@@ -17,23 +17,34 @@ from rclpy.duration import Duration
 
 from industrynav_ros.navigation.topics import HEARTBEAT
 from industrynav_ros.ros.messaging.graph_io import GraphIO
-from industrynav_ros.ros.robot.heartbeats import HeartbeatSender, monitor_heartbeats
+from industrynav_ros.ros.messaging.node_io import NodeIO
+from industrynav_ros.ros.robot.heartbeats import HeartbeatSender, instant_of, monitor_heartbeats
+
+
+def node(name):
+    return closing(NodeIO(rclpy.create_node(name, namespace="/beating"), name, Wiring(), print))
 
 
 @in_ros_process(ros_environment)
 def test_a_node_that_was_busy_hears_all_the_others_in_one_spin():
-    drivers = ("turtlebot4", "realsense")
-    robot = RobotSettings(drivers=drivers).robot(load_drivers(drivers), Protocol())
-    graph = Graph("/beating", record=True, planner=True, top_down=False, action_timeout=1, robot=robot)
+    graph = Graph({"greedy": Row(is_external=False, top_down=False)}, on_a_robot=True)
     if not rclpy.ok():
         rclpy.init()
-    with closing(GraphIO("watchdog_node", graph)) as busy, closing(GraphIO("base_node", graph)) as others:
-        heartbeats, publisher = monitor_heartbeats(busy), others._publishers[HEARTBEAT]
+    with node("watchdog_node") as watchdog, node("base_node") as base:
+        busy, others = GraphIO(watchdog, graph), GraphIO(base, graph)
+        heartbeats, publisher = monitor_heartbeats(busy, Safety()), others._publishers[HEARTBEAT]
         wait_until(lambda: publisher.get_subscription_count() == 2)
-        began = graph.instant(graph.now())
+        began = time.monotonic()
         names = heartbeats.silent(began)
         for name in names:
-            HeartbeatSender(others, name).beat()
+            HeartbeatSender(others, Safety(), name).beat()
         assert publisher.wait_for_all_acked(Duration(seconds=PATIENCE))
         busy.spin_once(0)
         assert (len(names), heartbeats.silent(began)) == (7, [])
+
+
+def test_a_message_counts_from_when_it_was_sent_and_never_from_the_future():
+    before = time.monotonic()
+    late, early = (instant_of(time.time_ns() + shift * 10**9) for shift in (-1000, 1000))
+    assert late < before - 900
+    assert before <= early <= time.monotonic()

@@ -125,14 +125,13 @@ class TestKilling:
             "episode_node",
             "base_node",
             "base_node watchdog_node",
-            "server",
+            "metrics_node",
             "command",
         ],
     )
     def test_sigkill_leaves_the_robot_standing_and_no_process_behind(self, corridor, tmp_path, victims):
         with robot_run(tmp_path, "--namespace", "doomed", "--goal", "60,0", *LONG_STRIDES) as run:
             before, nodes = corridor.until_under_way(), nodes_of(run.process)
-            nodes["server"] = nodes["base_node"].parent()
             for victim in victims.split():
                 kill_outright(nodes[victim]) if victim in nodes else run.process.kill()
             status = run.wait()
@@ -140,10 +139,9 @@ class TestKilling:
         assert corridor.until_standing()["pose"][0] - before["pose"][0] < 1
         if victims != "command":
             assert status == 1
-            assert re.search(
-                f"node_lost: (The nodes' fork )?({victims.replace(' ', '|')}) was killed by SIGKILL", run.said
-            )
+            assert re.search(f"node_lost: ({victims.replace(' ', '|')}) was killed by SIGKILL", run.said)
             assert stored(tmp_path / "out" / "summary.json")["status"] == "failed"
+        assert stored(tmp_path / "out" / "episodes" / "robot-g1-r1" / "episode.json")["outcome"] == "cut"
 
     def test_ctrl_c_in_a_stride_leaves_the_robot_standing(self, corridor, tmp_path):
         with robot_run(tmp_path, "--namespace", "doomed", "--goal", "60,0", *LONG_STRIDES) as run:

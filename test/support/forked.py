@@ -26,8 +26,8 @@ _OURS = (
     ),
     *(
         "models.remote",
-        "ros.processes.graphs",
-        "ros.start",
+        "ros.launching.layouts",
+        "ros.launching.runs",
         "navigation.report.commands",
         "navigation.report.trajectory",
         "navigation.local",

@@ -81,7 +81,7 @@ class WhileRunning(unittest.TestCase):
         assert (heard["camera/rgb"].encoding, len(heard["camera/rgb"].data)) == ("rgb8", 128 * 128 * 3)
         assert (heard["odom"].header.frame_id, heard["odom"].child_frame_id) == ("odom", "base_link")
         assert "base_link" in [transform.child_frame_id for transform in heard["tf"].transforms]
-        proc_info.assertWaitForShutdown(process="industrynav", timeout=PATIENCE)
+        proc_info.assertWaitForShutdown(process="episode_node", timeout=PATIENCE)
 
 
 @launch_testing.post_shutdown_test()

@@ -116,7 +116,8 @@ class _Recording:
             is_start = topic is topics.EPISODE and not value.ending
             (self._started if is_start else self.values[topic])[stamp] = value
         self.spans = list(self._spans())
-        self._warnings = dict(self._read_warnings())
+        has_own_monitor = any(span.state.task.protocol.monitor == "external" for span in self.spans)
+        self._warnings = dict(self._recorded_warnings() if has_own_monitor else self._read_warnings())
 
     def episode(self, span: _Span) -> Recorded:
         steps = tuple(self._steps(span.state.task, span.stamps))
@@ -143,6 +144,12 @@ class _Recording:
         for first, end in pairwise([*resets, len(stamps)]):
             if known := bisect_right(announced, stamps[first]):
                 yield _Span(self._started[announced[known - 1]], stamps[first:end])
+
+    def _recorded_warnings(self) -> Iterator[tuple[int, SafetyStatus]]:
+        """Those of a user's monitor cannot be worked out again."""
+        return (
+            (stamp, status) for _, stamp, _, status in read_entries(self._path, self._named(topics.SAFETY))
+        )
 
     def _read_warnings(self) -> Iterator[tuple[int, SafetyStatus]]:
         """The warning of each frame. This is a second pass, to hold only one depth image at a time."""

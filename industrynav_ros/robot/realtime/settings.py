@@ -15,9 +15,9 @@ from industrynav_ros.world.states import MoverSettings
 class Playing(Schema):
     """What the simulator and the replay of a bag have in common."""
 
-    real_time_factor: RealTimeFactor = 1.0
-    paused: bool = False
-    rviz: bool = False
+    real_time_factor: RealTimeFactor = Field(1.0, description="World seconds in a second.")
+    paused: bool = Field(False, description="Wait for the service `resume`.")
+    rviz: bool = Field(False, description="Publish the displays, and open RViz.")
 
 
 class ReplaySettings(Playing):
@@ -25,23 +25,23 @@ class ReplaySettings(Playing):
 
 
 class LiveSettings(Playing):
-    """docs/reference/settings.md says what each means."""
-
     namespace: Namespace = "/sim"
-    vehicle: Literal["robot", "drone", "car"] = "robot"
-    world: Name = "orderly_aisles"
-    task: Name | None = None
-    start: Start | None = None
-    seed: Seed = 0
-    noise: float = Field(0.0, ge=0, le=0.1)
-    holes: float = Field(0.0, ge=0, le=1)
-    delay: float = Field(0.0, ge=0, le=2)
-    drift: float = Field(0.0, ge=0, le=0.2)
-    width: int = Field(640, ge=16, le=2048)
-    height: int = Field(480, ge=16, le=2048)
-    camera_rate: float = Field(15.0, ge=0.1, le=50)
-    command_timeout: float | None = Field(0.5, gt=0, le=LONGEST_WAIT)
-    localized: bool = True
+    vehicle: Literal["robot", "drone", "car"] = Field("robot", description="What to simulate.")
+    world: Name = Field("orderly_aisles", description="A world's name or file.")
+    task: Name | None = Field(None, description="Start where this task does.")
+    start: Start | None = Field(None, description="Or start at x, y and yaw in degrees.")
+    seed: Seed = Field(0, description="Sets all randomness.")
+    noise: float = Field(0.0, ge=0, le=0.1, description="Of depth at 1 m, in metres.")
+    holes: float = Field(0.0, ge=0, le=1, description="The share of each depth image that is invalid.")
+    delay: float = Field(0.0, ge=0, le=2, description="Seconds by which every sensor is late.")
+    drift: float = Field(0.0, ge=0, le=0.2, description="Odometry errs by this share of the distance.")
+    width: int = Field(640, ge=16, le=2048, description="Of both images.")
+    height: int = Field(480, ge=16, le=2048, description="Of both images.")
+    camera_rate: float = Field(15.0, ge=0.1, le=50, description="Frames in a world second.")
+    command_timeout: float | None = Field(
+        0.5, gt=0, le=LONGEST_WAIT, description="Seconds without `cmd_vel` after which the base stops."
+    )
+    localized: bool = Field(True, description="Publish `map`, and its link to `odom`.")
     body: Body = Body()
     camera: CameraSettings = CameraSettings()
     movers: MoverSettings = MoverSettings()

@@ -10,7 +10,7 @@ from rclpy.duration import Infinite
 from rclpy.qos import LivelinessPolicy, QoSCompatibility, QoSProfile, qos_check_compatible
 
 from industrynav_ros.messages.sensors import STOP_SERVICE
-from industrynav_ros.robot.drivers import Drivers, resolve
+from industrynav_ros.robot.drivers import load_drivers, resolve
 from industrynav_ros.robot.switches import release_command
 from industrynav_ros.ros.doctor import Diagnostic
 from industrynav_ros.ros.doctor.scan import check_scan
@@ -18,6 +18,7 @@ from industrynav_ros.ros.doctor.sensors import check_clocks, check_floor, check_
 from industrynav_ros.ros.doctor.survey import TopicSurvey, names
 from industrynav_ros.ros.drivers.cmd_vel import VELOCITY_TYPES
 from industrynav_ros.ros.drivers.switches import NO_CREATE_MSGS, SwitchListener
+from industrynav_ros.ros.executables import DriverParameters
 from industrynav_ros.ros.messaging.node_io import is_latched
 from industrynav_ros.ros.messaging.standalone_io import StandaloneIO
 from industrynav_ros.ros.namespaces import domain_id
@@ -183,11 +184,12 @@ _CHECKS = (
 )
 
 
-def run(ros: StandaloneIO, drivers: Drivers) -> list[Diagnostic]:
+def run(ros: StandaloneIO, settings: DriverParameters) -> None:
     logging.disable(logging.WARNING)  # Each of them is a finding here.
-    survey = TopicSurvey(ros, drivers)
+    survey = TopicSurvey(ros, load_drivers(settings.drivers))
     found = [check_network(survey)]
     if found[0].verdict == "ok":
         for check in _CHECKS:
             found += check(survey)
-    return found
+    for finding in found:
+        ros.output(finding)

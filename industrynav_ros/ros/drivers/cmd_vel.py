@@ -1,6 +1,5 @@
 """Publishing on `cmd_vel`, as Twist or TwistStamped: bases differ in that, whatever the distribution."""
 
-import signal
 import time
 from typing import Any
 
@@ -14,6 +13,7 @@ from industrynav_ros.robot.controller import PERIOD, ZERO, Velocity
 from industrynav_ros.robot.drivers import BaseDriver, resolve
 from industrynav_ros.ros.messaging.node_io import QUIET_PUBLISHER, qos
 from industrynav_ros.ros.messaging.types import ros_type
+from industrynav_ros.ros.process import ignore_signals
 
 VELOCITY_TYPES = {"twist": "geometry_msgs/msg/Twist", "twist_stamped": "geometry_msgs/msg/TwistStamped"}
 
@@ -70,7 +70,7 @@ class Motors:
             self._echo.publish(serialize(VELOCITY.encode(time.time_ns(), SentVelocity(*velocity))))
 
     def close(self) -> None:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        ignore_signals()
         for _ in range(_LAST_ZEROS if self._publisher else 0):
             self.send(ZERO)
             time.sleep(PERIOD)

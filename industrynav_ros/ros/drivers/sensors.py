@@ -27,7 +27,8 @@ from industrynav_ros.ros.drivers.driver_topic import DriverTopic, image_candidat
 from industrynav_ros.ros.drivers.lidar import Lidar
 from industrynav_ros.ros.drivers.switches import SwitchListener
 from industrynav_ros.ros.drivers.tf import TfListener
-from industrynav_ros.ros.messaging.node_io import read_any_rgb
+from industrynav_ros.ros.messaging.node_io import read_any_rgb, steady_timer
+from industrynav_ros.ros.messaging.types import ros_type
 
 log = logging.getLogger(__name__)
 
@@ -74,7 +75,7 @@ class Sensors:
         self.switches = None
         if "contacts" in streams:
             self.switches = SwitchListener(node, drivers.base, partial(on_sample, "contacts"))
-        node.create_timer(REFRESH, self._refresh)
+        steady_timer(node, REFRESH, self._refresh)
 
     def odom(self) -> Sample[Odometry] | None:
         return self._odom.newest()

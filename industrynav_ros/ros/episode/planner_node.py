@@ -2,24 +2,58 @@
 
 import json
 from contextlib import closing
+from typing import cast
 
 from industrynav_ros.harness.session import Backends, Session
+from industrynav_ros.models.connect import check
 from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.jobs import EpisodeCampaign, EpisodeJob
-from industrynav_ros.navigation.payloads import Ack, Answer
+from industrynav_ros.navigation.payloads import Ack, Answer, EpisodeState
+from industrynav_ros.navigation.plan import plan_rows
 from industrynav_ros.navigation.planners.registry import EXTERNAL
 from industrynav_ros.navigation.planners.runner import PlannerRunner
+from industrynav_ros.navigation.settings import Agent
+from industrynav_ros.robot.drivers import load_drivers
+from industrynav_ros.robot.settings import RobotSettings
+from industrynav_ros.ros.episode.costs import RemoteCampaign
+from industrynav_ros.ros.episode.member import RunSettings, joined
+from industrynav_ros.ros.episode.owner import planner_facts, planning_again
 from industrynav_ros.ros.messaging.graph_io import GraphIO
+from industrynav_ros.ros.messaging.node_io import NodeIO
 
 
-def run(ros: GraphIO, campaign: EpisodeCampaign) -> None:
-    with closing(Backends()) as backends:
+def run(io: NodeIO, settings: RunSettings) -> None:
+    """Its own parameters say which code runs, and where a key is sent. No message can change that."""
+    gap = 0.0
+    if isinstance(rules := settings, RobotSettings):
+        gap, rules = rules.safety.gap, rules.as_evaluation(load_drivers(rules.drivers))
+    with planning_again():
+        rows = plan_rows(rules)
+    for row in rows:
+        check(row.agent)
+    agents = {row.label: row.agent for row in rows}
+    io.spin_in_background()
+    with joined(io, settings, planner_facts(rows)) as ros, closing(Backends()) as backends:
+        campaign = cast(EpisodeCampaign, RemoteCampaign(ros))
         while True:
             state = ros.next_episode()
-            job = campaign.job((state.row, state.id))
+            job = _job(ros, state, agents[state.row], gap)
             with closing(PlannerRunner(Session(job, campaign, backends))) as planner:
                 _drive(ros, job, planner)
             ros.publish(ros.take(topics.EPISODE)[0], [(topics.ACK, Ack(ros.name, None))])
+
+
+def _job(ros: GraphIO, state: EpisodeState, agent: Agent, gap: float) -> EpisodeJob:
+    return EpisodeJob(
+        row=state.row,
+        id=state.id,
+        agent=agent,
+        seed=state.task.seed,
+        store=ros.folder_of(state),
+        episode=state.task,
+        world_file=ros.world_file(state),
+        gap=gap,
+    )
 
 
 def _drive(ros: GraphIO, job: EpisodeJob, planner: PlannerRunner) -> None:

@@ -2,65 +2,63 @@
 
 import time
 from contextlib import closing
+from typing import Any
 
 from industrynav_ros.control.actions import Result
-from industrynav_ros.messages.topic import Post
+from industrynav_ros.messages.topic import Post, Topic
 from industrynav_ros.navigation import display_topics, topics
-from industrynav_ros.navigation.jobs import EpisodeCampaign, EpisodeJob
-from industrynav_ros.navigation.payloads import ActionResult
-from industrynav_ros.navigation.planners.registry import EXTERNAL
+from industrynav_ros.navigation.payloads import ActionResult, EpisodeState
+from industrynav_ros.navigation.settings import Settings
 from industrynav_ros.navigation.sim.overview import in_betweens, mover_boxes, occupancy
 from industrynav_ros.navigation.sim.sensors import WorldClock, sense
 from industrynav_ros.navigation.sim.simulator import Simulator
 from industrynav_ros.render.devices import renderer_name
 from industrynav_ros.render.pool import RendererPool, shared_world
 from industrynav_ros.render.renderer import Renderer
-from industrynav_ros.ros.episode.episode_node import discover_external
+from industrynav_ros.ros.episode.external import discover
+from industrynav_ros.ros.graph import VERDICT
 from industrynav_ros.ros.messaging.graph_io import GraphIO
+from industrynav_ros.ros.messaging.membership import join
+from industrynav_ros.ros.messaging.node_io import NodeIO
+from industrynav_ros.world.model import World
 
-_VIEWER_PATIENCE = 10.0
-_DISCOVERY = 1.0
-"""Seconds for the other nodes to find the viewer too. It is no part of the graph, so none waits for it."""
 _MOTION_SIZE = 640
 
 
-def run(ros: GraphIO, campaign: EpisodeCampaign) -> None:
-    clock, has_external = WorldClock(), False
-    if ros.graph.pace:
-        _await_viewer(ros)
+def run(io: NodeIO, settings: Settings) -> None:
+    ros = join(io, on_a_robot=False, renderer=renderer_name())
+    clock, found = WorldClock(), set[object]()
+    pace = settings.real_time_factor if settings.rviz else None
     with closing(RendererPool()) as renderers:
         while True:
             state = ros.next_episode()
-            job = campaign.job((state.row, state.id))
-            if job.agent.planner == EXTERNAL and not has_external:
-                discover_external(ros)
-                has_external = True
-            campaign.note(job.key, "renderers", renderer_name())
-            with renderers.showing(shared_world(job.world_file)) as renderer:
-                _Simulation(ros, job, renderer).run(clock)
-            if ros.graph.pace:
-                time.sleep(display_topics.LAST_LOOK / max(ros.graph.pace, 1))
-
-
-def _await_viewer(ros: GraphIO) -> None:
-    deadline = time.monotonic() + _VIEWER_PATIENCE
-    while not ros.is_watched(topics.MOTION) and time.monotonic() < deadline:
-        time.sleep(0.05)
-    time.sleep(_DISCOVERY)
+            strangers: dict[Topic[Any], bool] = {
+                VERDICT: not ros.graph.monitor,
+                topics.CMD_ACTION: ros.graph.rows[state.row].is_external,
+            }
+            for topic, is_needed in strangers.items():
+                if is_needed and topic not in found:
+                    discover(ros, topic)
+                    found.add(topic)
+            world = shared_world(ros.world_file(state))
+            with renderers.showing(world) as renderer:
+                _Simulation(ros, state, world, renderer).run(clock, pace)
+            if pace:
+                time.sleep(display_topics.LAST_LOOK / max(pace, 1))
 
 
 class _Simulation:
-    def __init__(self, ros: GraphIO, job: EpisodeJob, renderer: Renderer) -> None:
-        self._ros, self._job, self._renderer = ros, job, renderer
-        self._simulator = Simulator(shared_world(job.world_file), job.episode.protocol)
+    def __init__(self, ros: GraphIO, state: EpisodeState, world: World, renderer: Renderer) -> None:
+        self._ros, self._state, self._renderer = ros, state, renderer
+        self._simulator = Simulator(world, state.task.protocol)
         self._map_is_out = False
 
-    def run(self, clock: WorldClock) -> None:
-        episode = self._job.episode
+    def run(self, clock: WorldClock, pace: float | None) -> None:
+        """`pace` is the world seconds shown in a second, where someone watches."""
+        episode = self._state.task
         self._simulator.reset(episode.start, episode.seed)
         reset = ActionResult(-1, None, Result.DONE)
         self._publish(clock.start_episode(), (topics.TF_STATIC, episode.protocol.mount), reset)
-        pace = self._ros.graph.pace
         for stamp, command in self._ros.until_episode_ends(topics.COMMAND):
             twin = self._simulator.fork() if pace else None
             outcome = self._simulator.step(command.action, command.thinking)
@@ -84,7 +82,7 @@ class _Simulation:
 
     def _publish(self, stamp: int, extra: Post, done: ActionResult) -> None:
         ros = self._ros
-        top_down = self._job.agent.top_down or ros.is_watched(topics.TOP_DOWN)
+        top_down = ros.graph.rows[self._state.row].top_down or ros.is_watched(topics.TOP_DOWN)
         frame = sense(self._simulator, self._renderer, top_down)
         ros.publish(stamp, [*topics.sensor_posts(frame), extra, (topics.ACTION_RESULT, done)])
         if frame.top_down is not None:

@@ -3,12 +3,13 @@
 import logging
 from pathlib import Path
 
+from industrynav_ros.core.files import user_path
 from industrynav_ros.messages import spatial
 from industrynav_ros.navigation import display_topics, topics
-from industrynav_ros.navigation.bags.playback import PLAYED, PlayedMessage, floor_of, instants
+from industrynav_ros.navigation.bags.playback import PLAYED, PlayedMessage, find_bag, floor_of, instants
 from industrynav_ros.navigation.report.spectator import STORY, Spectator
 from industrynav_ros.robot.realtime.clock import RealTimeClock
-from industrynav_ros.robot.realtime.settings import ReplaySettings
+from industrynav_ros.ros.executables import ReplayParameters
 from industrynav_ros.ros.messaging.standalone_io import StandaloneIO
 from industrynav_ros.ros.watch_node import NO_GOALS, SIMULATED, open_rviz
 
@@ -21,7 +22,8 @@ _LONGEST_GAP = 10.0
 _SEEN = (*STORY, topics.ODOM, topics.RGB)
 
 
-def run(ros: StandaloneIO, bag: Path, settings: ReplaySettings) -> None:
+def run(ros: StandaloneIO, settings: ReplayParameters) -> None:
+    bag = find_bag(user_path(settings.bag))
     ros.advertise([*PLAYED, topics.CLOCK, topics.MAP, display_topics.PICTURE, display_topics.SHAPES])
     clock = RealTimeClock(settings.real_time_factor, settings.paused)
     ros.offer_pause(clock)

@@ -11,7 +11,7 @@ from industrynav_ros.robot.realtime.clock import RealTimeClock
 from industrynav_ros.robot.realtime.settings import LiveSettings
 from industrynav_ros.robot.realtime.stream import TOPICS, Plant, SensorStreams
 from industrynav_ros.ros.drivers.cmd_vel import VELOCITY_TYPES
-from industrynav_ros.ros.messaging.node_io import qos
+from industrynav_ros.ros.messaging.node_io import qos, steady_timer
 from industrynav_ros.ros.messaging.standalone_io import StandaloneIO
 from industrynav_ros.ros.messaging.types import ros_type
 
@@ -29,7 +29,7 @@ class VelocitySubscriber:
         self._node, self._obey_twist, self._has_warned = node, obey, False
         kind = _TYPES[VELOCITY_TYPES["twist"]]
         self._subscription = node.create_subscription(kind, CMD_VEL, self._obey, _ANY_PUBLISHER)
-        node.create_timer(0.1, self._follow)
+        steady_timer(node, 0.1, self._follow)
 
     def _obey(self, message: Any) -> None:
         self._obey_twist(getattr(message, "twist", message))
@@ -54,7 +54,7 @@ def stream(
     with closing(SensorStreams(plant, renderer, settings, ros)) as streams:
         clock = RealTimeClock(settings.real_time_factor, settings.paused)
         ros.offer_pause(clock)
-        ros.ready()
+        log.info("Ready. Ctrl-C ends it.")
         while True:
             ros.spin(clock.until_tick())
             for dt in clock.steps(grain):

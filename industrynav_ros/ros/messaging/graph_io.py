@@ -1,10 +1,10 @@
-"""A node's connection to an episode's graph. Topics arrive in no order, so messages are taken by stamp."""
+"""A node's connection to its run's graph. Topics arrive in no order, so messages are taken by stamp."""
 
 import math
-import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 from industrynav_ros.core.readings import Frame
@@ -12,64 +12,70 @@ from industrynav_ros.messages.topic import Post, Topic
 from industrynav_ros.messages.types import serialize
 from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.payloads import EpisodeState
-from industrynav_ros.ros.graph import FRAME, DiscoveryError, Graph
-from industrynav_ros.ros.messaging.node_io import LONGEST_WAIT, QUEUE, NodeIO, take_waiting
+from industrynav_ros.navigation.run_folder import EpisodeFolder, NavigationRun
+from industrynav_ros.ros.graph import FRAME, OPEN_TO_STRANGERS, PRESENCE, Graph
+from industrynav_ros.ros.messaging.node_io import LONGEST_WAIT, QUEUE, NodeIO, countdown, take_waiting
 
 T = TypeVar("T")
 
 
-class GraphIO(NodeIO):
-    def __init__(self, name: str, graph: Graph) -> None:
-        super().__init__(name, graph.namespace)
-        self.graph, ports = graph, graph.nodes[name]
+def run_id(io: NodeIO) -> str:
+    return io.wiring.run_id or "default"
+
+
+class GraphIO:
+    """`namespace` is that of a further graph, for an episode_node that runs several."""
+
+    def __init__(self, io: NodeIO, graph: Graph, namespace: str = "") -> None:
+        self.io, self.node, self.name, self.graph = io, io.node, io.name, graph
+        self.namespace, self._prefix = namespace or io.node.get_namespace(), namespace and f"{namespace}/"
+        ports = graph.nodes[io.name]
         self._inbox: dict[Topic[Any], deque[tuple[int, Any]]] = {
-            topic: deque(maxlen=QUEUE) for topic in ports.subscribes
+            topic: deque(maxlen=self._depth(topic)) for topic in ports.subscribes
         }
         self._listeners: dict[Topic[Any], Callable[[int, Any], None]] = {}
-        self._subscriptions = {
-            # A stranger may publish actions, with another QoS.
-            topic: self._subscribe(
-                topic,
-                graph.name_of(topic),
-                partial(self._receive, topic),
-                quiet=topic is not topics.CMD_ACTION,
-            )
-            for topic in ports.subscribes
+        self._codecs = {
+            topic: topic if topic in OPEN_TO_STRANGERS else topic.in_run(run_id(io))
+            for topic in (*ports.subscribes, *ports.publishes)
         }
+        self._subscriptions = {topic: self._subscribe(topic) for topic in ports.subscribes}
         self._publishers = {
             topic: publisher
             for topic in ports.publishes
-            if (publisher := self._publisher(topic, graph.name_of(topic), quiet=True))
+            if (publisher := io.advertise_as(topic, self.name_of(topic)))
         }
+
+    def name_of(self, topic: Topic[Any]) -> str:
+        return self._prefix + self.graph.name_of(topic)
+
+    def folder_of(self, state: EpisodeState) -> EpisodeFolder:
+        return NavigationRun(Path(self.graph.rows[state.row].folder)).episode(state.id)
+
+    def world_file(self, state: EpisodeState) -> Path:
+        first = next(iter(self.graph.rows.values()))
+        return NavigationRun(Path(first.folder)).world_file(state.task.world)
 
     def spin_once(self, timeout: float) -> None:
         """Also takes every heartbeat in, or a busy node would fall behind and call the others silent."""
-        super().spin_once(timeout)
+        self.io.spin_once(timeout)
         if heartbeats := self._subscriptions.get(topics.HEARTBEAT):
             take_waiting([heartbeats])
 
-    def wait_for_peers(self) -> None:
-        """Return once every other node of the graph is matched, so that no first message is lost."""
-        deadline = time.monotonic() + self.graph.discovery_timeout
-        while missing := self._unmatched():
-            if time.monotonic() > deadline:
-                otherwise = "" if self.graph.robot else ", or run without ROS: --engine local"
-                raise DiscoveryError(
-                    f"DDS did not connect {self.name} with its peers on {', '.join(missing)}. Check your "
-                    f"firewall and DDS settings{otherwise}."
-                )
-            self.spin_once(0.05)
+    def spin(self, seconds: float) -> None:
+        for _ in countdown(seconds):
+            self.spin_once(min(seconds, LONGEST_WAIT))
 
     def publish(self, stamp: int, posts: Iterable[Post]) -> None:
         for topic, value in posts:
             if topic in self._publishers:
-                self._publishers[topic].publish(serialize(topic.encode(stamp, value)))
+                self._publishers[topic].publish(serialize(self._codecs[topic].encode(stamp, value)))
 
     def listen(self, topic: Topic[T], listener: Callable[[int, T], None]) -> None:
         """From now on, hand each message and its stamp to `listener` as it comes."""
-        self._listeners[topic] = listener
-        while self._inbox[topic]:
-            listener(*self._inbox[topic].popleft())
+        with self.io.news:
+            self._listeners[topic] = listener
+            while self._inbox[topic]:
+                listener(*self._inbox[topic].popleft())
 
     def is_watched(self, topic: Topic[Any]) -> bool:
         """Whether anyone outside the graph subscribes."""
@@ -77,16 +83,36 @@ class GraphIO(NodeIO):
 
     def is_published(self, topic: Topic[Any]) -> bool:
         """Whether anyone outside the graph publishes."""
-        publishers = self.node.get_publishers_info_by_topic(self.graph.name_of(topic))
+        publishers = self.node.get_publishers_info_by_topic(self.name_of(topic))
         return len(publishers) > len(self.graph.publishers(topic))
+
+    def unmatched(self, names: dict[str, str]) -> list[str]:
+        """The topics on which DDS has not connected this node with its peers, given their ROS names."""
+
+        def lacks(executables: set[str], endpoints: Callable[[str], list[Any]], topic: Topic[Any]) -> bool:
+            found = {endpoint.node_name for endpoint in endpoints(self.name_of(topic))}
+            return any(names[executable] not in found for executable in executables)
+
+        unheard = [
+            topic
+            for topic, publisher in self._publishers.items()
+            if publisher.get_subscription_count() < len(self.graph.subscribers(topic))
+            or lacks(self.graph.subscribers(topic), self.node.get_subscriptions_info_by_topic, topic)
+        ]
+        unhearing = [
+            topic
+            for topic in self._inbox
+            if lacks(self.graph.publishers(topic), self.node.get_publishers_info_by_topic, topic)
+        ]
+        return [*dict.fromkeys(map(self.name_of, [*unheard, *unhearing]))]
 
     def take(
         self, topic: Topic[T], wanted: Callable[[int, T], bool] = lambda *_: True, timeout: float = math.inf
     ) -> tuple[int, T]:
         """The first wanted message and its stamp. Earlier ones are dropped. Raises TimeoutError."""
-        deadline = time.monotonic() + timeout
+        turns = countdown(timeout)
         while True:
-            self._wait([topic], deadline)
+            self._wait([topic], turns)
             stamp, value = self._inbox[topic].popleft()
             if wanted(stamp, value):
                 return stamp, value
@@ -104,42 +130,37 @@ class GraphIO(NodeIO):
 
     def until_episode_ends(self, topic: Topic[T]) -> Iterable[tuple[int, T]]:
         """The messages of a topic that is silent between episodes, until there is news on `episode`."""
-        while self._wait([topic, topics.EPISODE], math.inf) is topic:
+        while self._wait([topic, topics.EPISODE], countdown(math.inf)) is topic:
             yield self.take(topic)
 
     def drain(self, topic: Topic[T]) -> list[T]:
         """Remove and return what has arrived so far."""
-        for _ in range(QUEUE):
-            self.spin_once(0)
+        take_waiting([self._subscriptions[topic]])
         return [self._inbox[topic].popleft()[1] for _ in range(len(self._inbox[topic]))]
 
-    def _wait(self, candidates: list[Topic[Any]], deadline: float) -> Topic[Any]:
-        while not (ready := [topic for topic in candidates if self._inbox[topic]]):
-            if time.monotonic() > deadline:
-                raise TimeoutError
-            self.spin_once(LONGEST_WAIT)
+    def _depth(self, topic: Topic[Any]) -> int:
+        return 2 * len(self.graph.nodes) + QUEUE if topic is PRESENCE else QUEUE
+
+    def _subscribe(self, topic: Topic[Any]) -> Any:
+        hear, is_ours = (
+            partial(self._receive, topic),
+            topic not in OPEN_TO_STRANGERS or topic is topics.HEARTBEAT,
+        )
+        return self.io.subscribe_as(
+            self._codecs[topic], self.name_of(topic), hear, is_ours, self._depth(topic)
+        )
+
+    def _wait(self, candidates: list[Topic[Any]], turns: Iterator[bool]) -> Topic[Any]:
+        with self.io.news:
+            while not (ready := [topic for topic in candidates if self._inbox[topic]]):
+                if not next(turns, False):
+                    raise TimeoutError
+                self.spin_once(LONGEST_WAIT)
         return ready[0]
 
     def _receive(self, topic: Topic[Any], stamp: int, value: Any) -> None:
-        if self.graph.is_foreign(topic, stamp):
-            return
-        if topic in self._listeners:
-            self._listeners[topic](stamp, value)
-        else:
-            self._inbox[topic].append((stamp, value))
-
-    def _unmatched(self) -> list[str]:
-        unheard = [
-            topic.name
-            for topic, publisher in self._publishers.items()
-            if publisher.get_subscription_count() < len(self.graph.subscribers(topic))
-            or self.graph.subscribers(topic) - self._names(self.node.get_subscriptions_info_by_topic, topic)
-        ]
-        return unheard + [
-            topic.name
-            for topic in self._inbox
-            if self.graph.publishers(topic) - self._names(self.node.get_publishers_info_by_topic, topic)
-        ]
-
-    def _names(self, endpoints: Callable[[str], list[Any]], topic: Topic[Any]) -> set[str]:
-        return {endpoint.node_name for endpoint in endpoints(self.graph.name_of(topic))}
+        with self.io.news:
+            if not (listener := self._listeners.get(topic)):
+                self._inbox[topic].append((stamp, value))
+                return
+        listener(stamp, value)

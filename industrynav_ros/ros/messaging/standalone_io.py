@@ -10,6 +10,7 @@ from rclpy.duration import Duration
 from industrynav_ros.messages.topic import PAUSE, RESUME, Post, Topic
 from industrynav_ros.messages.types import serialize
 from industrynav_ros.robot.realtime.clock import RealTimeClock
+from industrynav_ros.ros.executables import Wiring
 from industrynav_ros.ros.messaging.node_io import NodeIO
 
 T = TypeVar("T")
@@ -17,16 +18,14 @@ log = logging.getLogger(__name__)
 
 
 class StandaloneIO(NodeIO):
-    def __init__(self, name: str, namespace: str, ready: Callable[[], None]) -> None:
-        super().__init__(name, namespace)
-        self.ready = ready
-        """Tells whoever started this node that it is at work."""
+    def __init__(self, node: Any, name: str, wiring: Wiring, output: Callable[[object], None]) -> None:
+        super().__init__(node, name, wiring, output)
         self._publishers: dict[str, Any] = {}
 
     def advertise(self, topics: Iterable[Topic[Any]]) -> None:
         for topic in topics:
             if topic.name not in self._publishers and (
-                made := self._publisher(topic, topic.name, quiet=False)
+                made := self.advertise_as(topic, topic.name, quiet=False)
             ):
                 self._publishers[topic.name] = made
 
@@ -45,7 +44,7 @@ class StandaloneIO(NodeIO):
         return bool(topic.name in self._publishers and self._publishers[topic.name].get_subscription_count())
 
     def listen(self, topic: Topic[T], hear: Callable[[int, T], None]) -> None:
-        self._subscribe(topic, topic.name, hear, quiet=False)
+        self.subscribe_as(topic, topic.name, hear, quiet=False)
 
     def offer_pause(self, clock: RealTimeClock) -> None:
         """The services `pause` and `resume`."""

@@ -1,4 +1,4 @@
-"""A robot's sequencer: each goal becomes an episode, which runs as a simulated one does."""
+"""The owner of a robot's run: each goal becomes an episode, which runs as a simulated one does."""
 
 import logging
 import math
@@ -22,12 +22,22 @@ from industrynav_ros.navigation.planners.registry import EXTERNAL
 from industrynav_ros.navigation.records import Ending, StepRecord
 from industrynav_ros.navigation.report.story import deed
 from industrynav_ros.navigation.sequence import Reading, run_episode
+from industrynav_ros.robot.contact_sites import ContactSites
+from industrynav_ros.robot.heartbeats import STEPS_ARE_KEPT, node_lost
 from industrynav_ros.robot.localization import in_other_frame, place_goal, pose_in
-from industrynav_ros.robot.mission import STEPS_ARE_KEPT, ContactSites, Mission, ending_by
+from industrynav_ros.robot.mission import Mission, ending_by, plan_mission, run_mission
+from industrynav_ros.robot.settings import Robot, RobotSettings
 from industrynav_ros.ros.drivers.sensors import Sensors
-from industrynav_ros.ros.episode.episode_node import EPISODE_PATIENCE, GraphRig, await_external, expecting
+from industrynav_ros.ros.episode.costs import serve_campaign
+from industrynav_ros.ros.episode.external import await_monitor, await_planner
+from industrynav_ros.ros.episode.owner import await_viewer, planner_facts, planning_again, report
+from industrynav_ros.ros.episode.rig import EPISODE_PATIENCE, GraphRig, expecting
+from industrynav_ros.ros.graph import CAMERA, graph_of
 from industrynav_ros.ros.messaging.graph_io import GraphIO
-from industrynav_ros.ros.robot.heartbeats import monitor_heartbeats, robot_of
+from industrynav_ros.ros.messaging.membership import announced, convene, refuse_rivals
+from industrynav_ros.ros.messaging.node_io import NodeIO
+from industrynav_ros.ros.process import NodeLostError
+from industrynav_ros.ros.robot.heartbeats import beating, monitor_heartbeats
 
 log = logging.getLogger(__name__)
 MAX_GOAL_DISTANCE = 1e7
@@ -44,24 +54,48 @@ class Goal(NamedTuple):
     """Its stamp. An emergency stop that was still pressed then, or later, outranks it."""
 
 
-def run(ros: GraphIO, mission: Mission) -> None:
-    robot, dispatcher = robot_of(ros), _Dispatcher(ros, mission)
+def run(io: NodeIO, settings: RobotSettings) -> None:
+    with planning_again():
+        plan, robot = plan_mission(settings), settings.robot()
+
+    def drive(mission: Mission) -> None:
+        io.output(mission.path)
+        ros = GraphIO(io, graph_of(plan, on_a_robot=True, folders={plan.rows[0].label: mission.path}))
+        with announced([ros]):
+            try:
+                convene(ros, planner_facts(plan.rows))
+                with beating(ros, robot.safety):
+                    _run_mission(ros, settings, robot, mission, began)
+            except NodeLostError:
+                raise NodeLostError(str(node_lost("Another node of the run has ended."))) from None
+
+    began = time.time_ns()
+    report(io, run_mission(robot, plan, drive))
+
+
+def _run_mission(ros: GraphIO, settings: RobotSettings, robot: Robot, mission: Mission, began: int) -> None:
+    dispatcher = _Dispatcher(ros, robot, mission, settings.action_timeout)
+    serve_campaign(ros, mission)
+    ros.listen(CAMERA, lambda _, mount: mission.note_camera(mount))
     while not mission.camera():
-        ros.spin(_POLL)
+        ros.spin_once(_POLL)
+    if settings.rviz:
+        await_viewer(ros)
+    if not ros.graph.monitor:
+        await_monitor(ros, settings.action_timeout)
     if not ros.graph.planner:
-        await_external(ros)
+        await_planner(ros, settings.action_timeout)
     if robot.goal is None:
         dispatcher.serve()
     else:
-        goal = Goal(robot.goal_frame or "", Point(*robot.goal), ros.graph.epoch)
-        dispatcher.drive(dispatcher.accept(goal))
+        dispatcher.drive(dispatcher.accept(Goal(robot.goal_frame or "", Point(*robot.goal), began)))
 
 
 class _Dispatcher:
-    def __init__(self, ros: GraphIO, mission: Mission) -> None:
-        self._ros, self._mission, self._robot = ros, mission, robot_of(ros)
-        self._sensors = Sensors(ros.node, self._robot.drivers, {"odom", "tf"}, self._on_odometry)
-        self._heartbeats = monitor_heartbeats(ros)
+    def __init__(self, ros: GraphIO, robot: Robot, mission: Mission, action_timeout: float) -> None:
+        self._ros, self._robot, self._mission, self._action_timeout = ros, robot, mission, action_timeout
+        self._sensors = Sensors(ros.node, robot.drivers, {"odom", "tf"}, self._on_odometry)
+        self._heartbeats = monitor_heartbeats(ros, robot.safety)
         self._goals: list[Goal] = []
         self._first_odometry = math.inf
 
@@ -75,6 +109,7 @@ class _Dispatcher:
             )
             while not self._goals:
                 self._ros.spin(_POLL)
+                refuse_rivals(self._ros)
             try:
                 job = self.accept(self._goals.pop())
             except IndustryNavError as error:
@@ -106,11 +141,13 @@ class _Dispatcher:
         )
         if not episode.localized:
             log.info("No localisation is on TF, so the goal is judged by odometry alone, which drifts.")
-        rig = _RobotRig(self._ros, job, self._goals, self._sites(episode.frame), self._sensors)
+        rig = _RobotRig(
+            self._ros, job, self._action_timeout, self._goals, self._sites(episode.frame), self._sensors
+        )
         run_episode(job, rig, self._mission)
 
     def _sites(self, home: str) -> ContactSites:
-        sites = ContactSites(self._robot.protocol, self._robot.safety)
+        sites = ContactSites(self._robot.protocol, self._robot.safety, self._robot.drivers.base.footprint)
         for frame, pose in self._mission.collisions():
             if not sites.add(pose, frame, home, self._sensors.tree):
                 log.warning(
@@ -145,7 +182,7 @@ class _Dispatcher:
     def _on_goal(self, message: Any) -> None:
         goal = Point(message.pose.position.x, message.pose.position.y)
         if math.hypot(*goal) < MAX_GOAL_DISTANCE:
-            self._goals[:] = [Goal(frame_of(message), goal, self._ros.graph.now())]
+            self._goals[:] = [Goal(frame_of(message), goal, time.time_ns())]
         else:
             log.warning("The goal is dropped. (%g, %g) is no place.", *goal)
 
@@ -161,11 +198,12 @@ class _RobotRig(GraphRig):
         self,
         ros: GraphIO,
         job: EpisodeJob,
+        action_timeout: float,
         newer_goals: list[Goal],
         sites: ContactSites,
         sensors: Sensors,
     ) -> None:
-        super().__init__(ros, job, ros.graph.now())
+        super().__init__(ros, job, ros.io.now(), action_timeout)
         self._newer_goals, self._sites, self._sensors = newer_goals, sites, sensors
 
     def reset(self) -> Reading:

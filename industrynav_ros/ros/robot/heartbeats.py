@@ -1,63 +1,75 @@
-"""What the nodes of a robot's graph share: its settings, its motors, and heartbeats in both directions."""
+"""What the nodes of a robot's graph share: its clock, its motors, and heartbeats in both directions."""
 
 import math
+import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from industrynav_ros.control.stops import Stop
+from industrynav_ros.control.stops import Safety, Stop
+from industrynav_ros.messages.health import Level
 from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.payloads import Heartbeat
-from industrynav_ros.robot.heartbeats import SUPERVISOR, HeartbeatMonitor
-from industrynav_ros.robot.settings import Robot
-from industrynav_ros.ros.drivers.cmd_vel import Motors
-from industrynav_ros.ros.messaging.graph_io import GraphIO
+from industrynav_ros.robot.heartbeats import LAUNCHER, HeartbeatMonitor
+from industrynav_ros.robot.settings import Robot, RobotSettings
+from industrynav_ros.ros.messaging.graph_io import GraphIO, run_id
+from industrynav_ros.ros.messaging.membership import join
+from industrynav_ros.ros.messaging.node_io import NodeIO
 
 _BEATS_IN_A_TIMEOUT = 5
 
 
-def robot_of(ros: GraphIO) -> Robot:
-    assert ros.graph.robot
-    return ros.graph.robot
+def join_as_guard(io: NodeIO, settings: RobotSettings) -> tuple[GraphIO, Robot]:
+    """For a node that can stop the motors. Ctrl-Z does not stop it, or the base would keep its velocity."""
+    signal.signal(signal.SIGTSTP, signal.SIG_IGN)
+    robot = settings.robot() if settings.drivers else None
+    ros = join(io, on_a_robot=robot is not None)
+    assert robot  # Only a robot's run has such a node.
+    return ros, robot
 
 
-def motors_of(ros: GraphIO) -> Motors:
-    robot = robot_of(ros)
-    return Motors(ros.node, robot.drivers.base, robot.dry_run)
+def instant_of(stamp: int) -> float:
+    """When a message that has just come was sent, by `time.monotonic`. Its stamp is the wall clock's."""
+    return time.monotonic() - max(time.time_ns() - stamp, 0) / 1e9
 
 
 class HeartbeatSender:
     """Publishes a node's heartbeat. Call `beat` from the main loop, so that a loop which hangs is noticed."""
 
-    def __init__(self, ros: GraphIO, name: str | None = None) -> None:
+    def __init__(self, ros: GraphIO, safety: Safety, name: str | None = None) -> None:
         self._ros, self._name = ros, name or ros.name
-        self.period = robot_of(ros).safety.node_timeout / _BEATS_IN_A_TIMEOUT
+        self.period = safety.node_timeout / _BEATS_IN_A_TIMEOUT
         self._sent = -math.inf
         self._said: tuple[bool, Stop | None] = (False, None)
 
     def beat(self, moving: bool = False, stop: Stop | None = None, skew: float = 0.0) -> None:
         """Sends one if it is due, or if there is news."""
         if time.monotonic() - self._sent >= self.period or (moving, stop) != self._said:
-            graph = self._ros.graph
-            self._ros.publish(
-                graph.now(), [(topics.HEARTBEAT, Heartbeat(self._name, graph.epoch, moving, stop, skew))]
-            )
+            beat = Heartbeat(self._name, run_id(self._ros.io), moving, stop, skew)
+            self._ros.publish(time.time_ns(), [(topics.HEARTBEAT, beat)])
             self._sent, self._said = time.monotonic(), (moving, stop)
+
+
+def show_stop(io: NodeIO, stop: Stop | None) -> None:
+    """On `diagnostics`."""
+    if stop:
+        io.set_health(Level.ERROR if stop.is_final else Level.WARN, f"Stopped by {stop.explained()}")
+    else:
+        io.set_health()
 
 
 @contextmanager
 def beating(
-    ros: GraphIO, name: str | None = None, ping: Callable[[], object] = lambda: None
+    ros: GraphIO, safety: Safety, name: str | None = None, is_silent: Callable[[], bool] = lambda: False
 ) -> Iterator[None]:
-    """Send heartbeats from a thread, each after `ping` has returned. A planner may think for minutes."""
-    heartbeat, leaving, publishing = HeartbeatSender(ros, name), threading.Event(), threading.Lock()
+    """Send heartbeats from a thread, since a planner may think for minutes."""
+    heartbeat, leaving, publishing = HeartbeatSender(ros, safety, name), threading.Event(), threading.Lock()
 
     def go_on() -> None:
         while not leaving.is_set():
-            ping()
             with publishing:
-                if not leaving.is_set():
+                if not (leaving.is_set() or is_silent()):
                     heartbeat.beat()
             leaving.wait(heartbeat.period)
 
@@ -69,11 +81,9 @@ def beating(
             leaving.set()
 
 
-def monitor_heartbeats(ros: GraphIO) -> HeartbeatMonitor:
+def monitor_heartbeats(ros: GraphIO, safety: Safety) -> HeartbeatMonitor:
     """Track every other node's heartbeat, for as long as this node is spun."""
-    graph, others = ros.graph, [name for name in (*ros.graph.nodes, SUPERVISOR) if name != ros.name]
-    monitor = HeartbeatMonitor(others, graph.epoch, robot_of(ros).safety, time.monotonic())
-    ros.listen(
-        topics.HEARTBEAT, lambda stamp, beat: monitor.hear(graph.instant(stamp), beat, time.monotonic())
-    )
+    others = [name for name in (*ros.graph.nodes, LAUNCHER) if name != ros.name]
+    monitor = HeartbeatMonitor(others, run_id(ros.io), safety, time.monotonic())
+    ros.listen(topics.HEARTBEAT, lambda stamp, beat: monitor.hear(instant_of(stamp), beat, time.monotonic()))
     return monitor

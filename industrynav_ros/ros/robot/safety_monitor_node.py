@@ -1,6 +1,5 @@
 """Checks every depth frame and switch, and takes the frame that each step is decided on."""
 
-import gc
 import logging
 import math
 import time
@@ -14,18 +13,28 @@ from industrynav_ros.control.floor import agree
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.errors import IndustryNavError
+from industrynav_ros.messages.health import Level
 from industrynav_ros.messages.topic import Post
 from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.monitor import SafetyStatus
 from industrynav_ros.navigation.payloads import ActionResult, Clearance, EpisodeState, Reset, Sight, Stamps
 from industrynav_ros.robot.controller import PERIOD
 from industrynav_ros.robot.localization import pose_in
-from industrynav_ros.robot.mission import Mission
 from industrynav_ros.robot.monitor import RobotMonitor
+from industrynav_ros.robot.own_monitor import OwnMonitor
+from industrynav_ros.robot.settings import Robot, RobotSettings
 from industrynav_ros.ros.drivers.cmd_vel import Motors
 from industrynav_ros.ros.drivers.sensors import STREAMS, Sensors, tell_offset
+from industrynav_ros.ros.graph import CAMERA, VERDICT
 from industrynav_ros.ros.messaging.graph_io import GraphIO
-from industrynav_ros.ros.robot.heartbeats import HeartbeatSender, monitor_heartbeats, motors_of, robot_of
+from industrynav_ros.ros.messaging.node_io import NodeIO
+from industrynav_ros.ros.robot.heartbeats import (
+    HeartbeatSender,
+    instant_of,
+    join_as_guard,
+    monitor_heartbeats,
+    show_stop,
+)
 from industrynav_ros.ros.robot.watchdog_node import Watchdog
 
 log = logging.getLogger(__name__)
@@ -36,9 +45,9 @@ _COLOR_PERIOD = 0.2
 """Seconds between two looks at colour, which is otherwise decoded only for a decision."""
 
 
-def serve_resets(ros: GraphIO, sensors: Sensors) -> None:
+def serve_resets(ros: GraphIO, sensors: Sensors, is_dry: bool) -> None:
     """For as long as the node is spun. A dry run heeds no emergency stop, and leaves the base's own alone."""
-    switches, is_dry = sensors.switches, robot_of(ros).dry_run
+    switches = sensors.switches
     assert switches
 
     def answer(stamp: int, refusal: str) -> None:
@@ -48,7 +57,7 @@ def serve_resets(ros: GraphIO, sensors: Sensors) -> None:
         if is_dry:
             answer(stamp, "")
         else:
-            switches.state.reset(time.monotonic(), ros.graph.instant(stamp), partial(answer, stamp))
+            switches.state.reset(time.monotonic(), instant_of(stamp), partial(answer, stamp))
             switches.update()
 
     if not is_dry:
@@ -56,34 +65,38 @@ def serve_resets(ros: GraphIO, sensors: Sensors) -> None:
     ros.listen(topics.RESET, reset)
 
 
-def run(ros: GraphIO, mission: Mission) -> None:
+def run(io: NodeIO, settings: RobotSettings) -> None:
+    ros, robot = join_as_guard(io, settings)
     cv2.setNumThreads(1)
-    gc.freeze()  # A full collection of all that was imported takes longer than a frame.
     # It brakes as the watchdog does, for the day when that and base_node are lost together.
-    with closing(motors_of(ros)) as motors:
-        monitor = _MonitorNode(ros, motors, mission)
+    with closing(Motors(io.node, robot.drivers.base, robot.dry_run)) as motors:
+        monitor = _MonitorNode(ros, robot, motors)
         monitor.await_drivers()
         while True:
             monitor.take_frame(*monitor.await_result())
 
 
 class _MonitorNode:
-    def __init__(self, ros: GraphIO, motors: Motors, mission: Mission) -> None:
-        robot = robot_of(ros)
+    def __init__(self, ros: GraphIO, robot: Robot, motors: Motors) -> None:
         self._ros, self._motors, self._robot = ros, motors, robot
-        self._mission = mission
         self._monitor = RobotMonitor(robot.protocol, robot.drivers, robot.safety, robot.dry_run)
         self._sensors = Sensors(ros.node, robot.drivers, STREAMS, self._on_sample)
-        self._heartbeat, self._heartbeats = HeartbeatSender(ros), monitor_heartbeats(ros)
-        self._watchdog = Watchdog(motors, self._heartbeats)
+        self._heartbeat, self._heartbeats = (
+            HeartbeatSender(ros, robot.safety),
+            monitor_heartbeats(ros, robot.safety),
+        )
+        self._watchdog = Watchdog(motors, self._heartbeats, robot.safety)
         self._said: Clearance | None = None
         self._said_at, self._looked_at = -math.inf, object()
         self._color_due, self._color = -math.inf, object()
         self._mount: Mount | None = None
-        """As the mission was last told, once the drivers are ready."""
+        """As episode_node was last told, once the drivers are ready."""
         self._frame: str | None = None
         self._results: list[tuple[int, ActionResult]] = []
-        serve_resets(ros, self._sensors)
+        serve_resets(ros, self._sensors, robot.dry_run)
+        self._own = None if ros.graph.monitor else OwnMonitor(robot.protocol, robot.safety)
+        if own := self._own:
+            ros.listen(VERDICT, lambda _, verdict: own.hear(verdict, time.monotonic()))
         ros.listen(topics.EPISODE, self._on_episode)
         ros.listen(topics.ACTION_RESULT, lambda *result: self._results.append(result))
 
@@ -98,6 +111,7 @@ class _MonitorNode:
             if not has_told and (has_told := time.monotonic() > began + _QUIET_WAIT):
                 log.info("Waiting for the drivers. %s", missing)
             self._spin()
+            self._ros.io.set_health(Level.WARN, f"Waiting for the drivers. {missing}")
         tell_offset("base", self._sensors.offset("odom"))
         tell_offset("camera", self._sensors.offset("depth"))
         self._spin()
@@ -159,14 +173,16 @@ class _MonitorNode:
         said = self._say()
         self._motors.lack()
         self._heartbeat.beat(stop=braking)
+        show_stop(self._ros.io, said.stop)
         return said
 
     def _say(self, is_new: bool = False) -> Clearance:
         sensors, now = self._sensors, time.monotonic()
         said = self._monitor.clearance(sensors.contacts(), sensors.age("depth"), sensors.age("odom"))
+        said = self._own.applied_to(said, now) if self._own else said
         if is_new or said != self._said or now - self._said_at > self._heartbeat.period:
             self._ros.publish(
-                self._ros.graph.now(), [(topics.CLEARANCE, said), *[(topics.WARNING, said.warning)] * is_new]
+                time.time_ns(), [(topics.CLEARANCE, said), *[(topics.WARNING, said.warning)] * is_new]
             )
             self._said, self._said_at = said, now
         return said
@@ -181,7 +197,7 @@ class _MonitorNode:
         """Planners get it from the next episode on."""
         self._mount = self._monitor.mount
         assert self._mount
-        self._mission.note_camera(self._mount)
+        self._ros.publish(time.time_ns(), [(CAMERA, self._mount)])
 
     def _on_sample(self, stream: str) -> None:
         if stream == "odom" and (sample := self._sensors.odom()):

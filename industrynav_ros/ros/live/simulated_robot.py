@@ -15,7 +15,7 @@ from industrynav_ros.world.library import find_world
 log = logging.getLogger(__name__)
 
 
-def run(ros: StandaloneIO, settings: LiveSettings) -> None:
+def simulate(ros: StandaloneIO, settings: LiveSettings) -> None:
     world = load_world(find_world(settings.world))
     task = chosen_task(world, settings)
     start = task.start if task else own_task(settings.start or (), (0.0, 0.0)).start

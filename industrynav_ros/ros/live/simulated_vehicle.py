@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 _DEPTH = 10
 
 
-def run(ros: StandaloneIO, settings: LiveSettings) -> None:
+def simulate(ros: StandaloneIO, settings: LiveSettings) -> None:
     with Simulation(settings.world) as simulation:
         plant, node = VehiclePlant(simulation, settings), ros.node
         renderer = simulation.environment.renderer

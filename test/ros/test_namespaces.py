@@ -13,15 +13,6 @@ from industrynav_ros.ros.environment import ros_is_available
 from industrynav_ros.ros.namespaces import domain_id, held_name, held_namespace
 from support.runs import needs_ros
 
-BEFORE_THE_FORK = """
-import os
-os.environ["OPENBLAS_NUM_THREADS"] = "1"
-import sys, psutil
-from industrynav_ros.ros.processes import __main__
-from industrynav_ros.ros.processes import preload
-preload.preload()
-print(psutil.Process().num_threads(), *({"rclpy", "moderngl"} & set(sys.modules)))
-"""
 AS_NOBODY = """
 import os, sys
 from industrynav_ros.ros.namespaces import held_namespace
@@ -40,12 +31,6 @@ with held_namespace("/forked"):
 with pool, held_namespace("/forked", insist=False) as name:
     print(name)
 """
-
-
-@pytest.mark.slow
-def test_the_fork_server_has_no_thread_no_ros_and_no_opengl_when_it_forks():
-    said = subprocess.check_output([sys.executable, "-c", BEFORE_THE_FORK], cwd=Path(__file__).parents[2])
-    assert said == b"1\n"
 
 
 def test_a_namespace_in_use_is_refused_if_it_was_named_and_else_the_next_is_taken():

@@ -1,0 +1,72 @@
+"""`industrynav layout`, by which a launch file has its arguments checked, and learns which nodes to start."""
+
+import json
+import sys
+from contextlib import redirect_stdout
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from industrynav_ros.cli.options import gather_settings
+from industrynav_ros.core.errors import InputError
+
+if TYPE_CHECKING:
+    from industrynav_ros.ros.launching.layout import Layout
+
+
+@click.command("layout", hidden=True)
+def layout_command() -> None:
+    """Read a launch file's request from standard input, and print the layout as JSON."""
+    request = json.load(sys.stdin)
+    given = gather_settings(request["pairs"], request["arguments"])
+    options = _from_parameters(request["command"], request["parameters"], given.get("namespace")) | given
+    if request["is_included"]:
+        _refuse_inherited_model(options, request["arguments"].keys() | options.keys() - given.keys())
+    with redirect_stdout(sys.stderr):
+        layout = _layout(request["command"], options.pop("config", None), options)
+    click.echo(json.dumps(asdict(layout)))
+
+
+def _from_parameters(command: str, sources: list[Any], namespace: str | None) -> dict[str, Any]:
+    from industrynav_ros.ros import executables as e
+    from industrynav_ros.ros.launching.parameter_files import settings_in
+
+    mode: Any = command if command in ("eval", "robot") else "alone"
+    alone = {"sim": [e.SIMULATOR], "replay": [e.REPLAY]}
+    nodes = alone.get(command) or [name for name, modes in e.EXECUTABLES.items() if mode in modes]
+    keys = {"config", *(key for name in nodes for key in e.EXECUTABLES[name][mode].keys)}
+    return settings_in(sources, nodes, namespace or ("/sim" if command == "sim" else None), keys)
+
+
+def _refuse_inherited_model(options: dict[str, Any], inheritable: set[str]) -> None:
+    """An included file sees its parent's arguments and parameters, and `model` is often a robot's."""
+    if "model" in inheritable and options["model"] and not inheritable & {"planner", "base_url"}:
+        raise InputError(
+            f"model:={options['model']!s:.100} may be an argument of the launch file that includes this one, "
+            "so nothing is sent to a hosted service. If it names a language model, also pass planner:=vlm. "
+            "If not, pass model:='' to the include."
+        )
+
+
+def _layout(command: str, config: str | None, options: dict[str, Any]) -> "Layout":
+    if command == "eval":
+        from industrynav_ros.api.evaluation import prepare
+        from industrynav_ros.cli.evaluate import introduce
+        from industrynav_ros.navigation.settings import load_settings
+        from industrynav_ros.ros.launching.layouts import eval_layout
+
+        introduce(plan := prepare(load_settings(config, {"engine": "ros"} | options)))
+        return eval_layout(plan)
+    if command == "robot":
+        from industrynav_ros.api.robot import prepare_robot
+        from industrynav_ros.robot.settings import load_robot_settings
+
+        return prepare_robot(load_robot_settings(config, options))[0]
+    from industrynav_ros.api.live import prepare_replay, prepare_simulator
+
+    if command == "sim":
+        return prepare_simulator(config, options)
+    if "bag" not in options:
+        raise InputError("Give bag:=... An episode's folder, or its bag.")
+    return prepare_replay(options.pop("bag"), options)

@@ -1,0 +1,86 @@
+"""The layout of each command, from its checked settings."""
+
+import json
+import logging
+import os
+import uuid
+from collections.abc import Mapping
+from typing import Any
+
+from industrynav_ros.core.schema import Schema
+from industrynav_ros.navigation.plan import NavigationPlan
+from industrynav_ros.navigation.settings import Settings
+from industrynav_ros.robot.realtime.settings import LiveSettings
+from industrynav_ros.robot.settings import RobotSettings
+from industrynav_ros.ros import executables as e
+from industrynav_ros.ros.environment import node_environment, require_router, warn_if_on_the_network
+from industrynav_ros.ros.graph import graph_of
+from industrynav_ros.ros.launching.layout import Layout, NodeSpec
+from industrynav_ros.ros.namespaces import absolute
+
+log = logging.getLogger(__name__)
+MAX_GRAPHS = 4
+_SENSORS = "sensors_node"
+"""The name of our monitor on a robot that has the user's own. It still reads the switches and the frames."""
+
+
+def eval_layout(plan: NavigationPlan) -> Layout:
+    settings: Settings = plan.settings
+    chosen = _chosen(settings) | {"run_id": _new_run_id()}
+    main = _node(e.SEQUENCER, chosen, is_simulated=True)
+    if settings.engine != "ros":
+        return Layout(main, namespace=settings.namespace)
+    if settings.parallel > MAX_GRAPHS:
+        log.warning("ROS runs at most %d episodes at once. For more, use --engine local or dask.", MAX_GRAPHS)
+    warn_if_on_the_network()
+    require_router()
+    names = [name for name in graph_of(plan, on_a_robot=False).nodes if name != e.SEQUENCER]
+    others = [_node(name, chosen, is_simulated=True) for name in names]
+    others += [_node(e.VIEWER, {}, is_simulated=True)] * settings.rviz
+    count = min(settings.parallel, MAX_GRAPHS, len(plan.rows) * len(plan.suite.episodes))
+    return Layout(main, tuple(others), settings.namespace, count)
+
+
+def robot_layout(settings: RobotSettings, plan: NavigationPlan) -> Layout:
+    require_router()
+    chosen, graph = _chosen(settings) | {"run_id": _new_run_id()}, graph_of(plan, on_a_robot=True)
+    renamed = {} if graph.monitor else {e.MONITOR: _SENSORS}
+    nodes = {name: _node(name, chosen, is_simulated=False, name=renamed.get(name)) for name in graph.nodes}
+    viewer = [_node(e.VIEWER, {"drivers": chosen["drivers"]}, is_simulated=False)] * settings.rviz
+    return Layout(nodes.pop(e.SEQUENCER), (*nodes.values(), *viewer), absolute(settings.namespace), 1)
+
+
+def simulator_layout(settings: LiveSettings) -> Layout:
+    warn_if_on_the_network()
+    shown = {"simulated": True, "body": settings.body.model_dump(mode="json")}
+    viewer = (_node(e.VIEWER, shown, is_simulated=True),) * settings.rviz
+    return Layout(_node(e.SIMULATOR, _chosen(settings), is_simulated=True), viewer, settings.namespace)
+
+
+def replay_layout(settings: Schema, namespace: str | None) -> Layout:
+    warn_if_on_the_network()
+    return Layout(_node(e.REPLAY, _chosen(settings), is_simulated=True), (), namespace, 1)
+
+
+def single_layout(executable: str, settings: e.DriverParameters, namespace: str | None) -> Layout:
+    """A node that listens to a robot's drivers or, without any, to the camera of `eval`."""
+    return Layout(_node(executable, _chosen(settings), is_simulated=not settings.drivers), (), namespace)
+
+
+def _new_run_id() -> str:
+    return f"run-{uuid.uuid4().hex[:12]}"
+
+
+def _chosen(settings: Schema) -> dict[str, Any]:
+    """Without defaults, since a world may replace those."""
+    chosen: dict[str, Any] = json.loads(json.dumps(settings.model_dump(exclude_unset=True), default=str))
+    return chosen
+
+
+def _node(
+    executable: str, chosen: Mapping[str, Any], is_simulated: bool, name: str | None = None
+) -> NodeSpec:
+    keys = [*e.EXECUTABLES[executable][e.mode_of(executable, chosen)].keys, "run_id"]
+    wanted = node_environment(executable, is_simulated)
+    variables = {key: value for key, value in wanted.items() if os.environ.get(key) != value}
+    return NodeSpec(executable, name or executable, {k: v for k, v in chosen.items() if k in keys}, variables)
