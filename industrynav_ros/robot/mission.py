@@ -9,14 +9,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from industrynav_ros.control.actions import Action
-from industrynav_ros.control.footprint import from_body, outline_of, to_body
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.errors import IndustryNavError, InputError
-from industrynav_ros.core.fields import Body
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.schema import to_data
 from industrynav_ros.harness.campaign import CaseEnding, Key, RowJobs
@@ -33,7 +28,6 @@ from industrynav_ros.navigation.records import Ending, Episode
 from industrynav_ros.navigation.report.commands import illustrate
 from industrynav_ros.navigation.results import write_results
 from industrynav_ros.navigation.run_folder import ROBOT, NavigationManifest, NavigationRun
-from industrynav_ros.world.geometry import place
 from industrynav_ros.navigation.suite import Suite, episode_seed
 from industrynav_ros.robot.drivers import load_drivers
 from industrynav_ros.robot.settings import Robot, RobotSettings

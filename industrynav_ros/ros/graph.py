@@ -175,7 +175,15 @@ class Graph:
                 (t.EPISODE, t.OBSERVATION, *FRAME, *top_down, REPLY), (t.CMD_ACTION, t.DECISION, t.ACK, CALL)
             )
         if self.record:
-            said: tuple[Topic[Any], ...] = (t.EPISODE, t.OBSERVATION, t.DECISION, t.COMMAND, t.ACTION_RESULT, *truth, t.SAFETY)
+            said: tuple[Topic[Any], ...] = (
+                t.EPISODE,
+                t.OBSERVATION,
+                t.DECISION,
+                t.COMMAND,
+                t.ACTION_RESULT,
+                *truth,
+                t.SAFETY,
+            )
             nodes[RECORDER] = Ports((*FRAME, *said), (t.ACK,))
         return nodes
 

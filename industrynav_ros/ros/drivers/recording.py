@@ -19,6 +19,7 @@ from industrynav_ros.robot.drivers import Drivers, resolve
 from industrynav_ros.ros.drivers.driver_topic import DriverTopic
 from industrynav_ros.ros.drivers.sensors import REFRESH, Sensors
 from industrynav_ros.ros.drivers.switches import READERS
+from industrynav_ros.ros.messaging.node_io import steady_timer
 from industrynav_ros.ros.messaging.types import ros_type
 
 _STORED_ON = {"bumper": streams.BUMPER, "hazards": streams.BUMPER, "estop": streams.ESTOP}
@@ -42,7 +43,7 @@ class StreamRecorder:
             if (topic := getattr(self._base, key)) and ros_type(kind := READERS[key][0]):
                 self._inputs.append(self._input(topic, kind, partial(self._on_switch, key)))
         self._sensors = Sensors(node, drivers, {"scan"}, self._on_sample)
-        node.create_timer(REFRESH, self._refresh)
+        steady_timer(node, REFRESH, self._refresh)
 
     @contextmanager
     def into(self, recorder: Recorder) -> Iterator[None]:

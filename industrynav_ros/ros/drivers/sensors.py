@@ -28,7 +28,6 @@ from industrynav_ros.ros.drivers.lidar import Lidar
 from industrynav_ros.ros.drivers.switches import SwitchListener
 from industrynav_ros.ros.drivers.tf import TfListener
 from industrynav_ros.ros.messaging.node_io import read_any_rgb, steady_timer
-from industrynav_ros.ros.messaging.types import ros_type
 
 log = logging.getLogger(__name__)
 
