@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from industrynav_ros.city.server.client import AsyncClient, Client
     from industrynav_ros.city.vehicles.simulation import Simulation
     from industrynav_ros.control.actions import Action
+    from industrynav_ros.control.intents import Pixel, Waypoint
     from industrynav_ros.core.errors import IndustryNavError, InputError, OutageError
     from industrynav_ros.navigation.planners.base import Decision, Observation, Planner, PlannerContext
     from industrynav_ros.navigation.report.commands import make_report
@@ -33,9 +34,11 @@ __all__ = [
     "InputError",
     "Observation",
     "OutageError",
+    "Pixel",
     "Planner",
     "PlannerContext",
     "Simulation",
+    "Waypoint",
     "answer_questions",
     "check_world",
     "drive_robot",
@@ -70,6 +73,7 @@ _HOMES = {
     "api.worlds": ("list_worlds", "show_world"),
     "navigation.worlds": ("check_world", "generate_world", "import_map"),
     "control.actions": ("Action",),
+    "control.intents": ("Pixel", "Waypoint"),
     "core.errors": ("IndustryNavError", "InputError", "OutageError"),
     "navigation.planners.base": ("Decision", "Observation", "Planner", "PlannerContext"),
     "city.server.client": ("AsyncClient", "Client"),

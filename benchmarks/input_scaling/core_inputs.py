@@ -8,7 +8,7 @@ from industrynav_ros.core.json_files import append_line, read_lines
 from industrynav_ros.models.backend import Reply
 from industrynav_ros.models.completions import read_completion
 from industrynav_ros.navigation.planners.prompt import check_prompt
-from industrynav_ros.navigation.planners.vlm import read_decision
+from industrynav_ros.navigation.planners.replies import read_decision
 from industrynav_ros.navigation.settings import Agent, load_settings
 
 Read = Callable[[], object]

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.camera import Depth, Intrinsics, Mount, Rgb
+from industrynav_ros.core.occupancy import OccupancyMap
 from industrynav_ros.core.pose import Pose
 
 T = TypeVar("T")
@@ -105,3 +106,5 @@ class Frame:
     depth: Depth
     intrinsics: Intrinsics
     top_down: Rgb | None = None
+    scan: Scan | None = None
+    map: OccupancyMap | None = None

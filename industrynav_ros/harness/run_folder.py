@@ -126,14 +126,15 @@ class RunFolder:
         if not self.exists():
             return
         earlier = self.manifest()
-        if unknown := [key for key in earlier.settings if key not in manifest.settings]:
+        changes = differences(earlier, manifest)
+        if "extra_body" in changes and moved_to_variables(*changes["extra_body"]):
+            del changes["extra_body"]
+        # A preset brings settings of its own, so a missing one is a later version's only if nothing differs.
+        if not changes and (unknown := [key for key in earlier.settings if key not in manifest.settings]):
             raise InputError(
                 f"{self.path} was run with the setting {unknown[0]!r:.60}, which this version lacks. "
                 f"To resume it, install industrynav_ros {earlier.version.split(', ')[-1]!r:.40}."
             )
-        changes = differences(earlier, manifest)
-        if "extra_body" in changes and moved_to_variables(*changes["extra_body"]):
-            del changes["extra_body"]
         if changes:
             named = "; ".join(f"{key} was {old!r} and is now {new!r}" for key, (old, new) in changes.items())
             raise InputError(

@@ -21,13 +21,12 @@ from industrynav_ros.core.pose import bearing
 from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.navigation.metrics import score_episode, succeeded
 from industrynav_ros.navigation.monitor import SafetyMonitor
-from industrynav_ros.navigation.payloads import Command
+from industrynav_ros.navigation.payloads import ActionResult, Command
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.records import Attempt, Ending, Episode, StepRecord, Truth
 from industrynav_ros.navigation.sequence import Reading, closing_stop, ending_after, record_step
 from industrynav_ros.navigation.sim.proof import solve
-from industrynav_ros.navigation.sim.sensors import sense
-from industrynav_ros.navigation.sim.simulator import Simulator
+from industrynav_ros.navigation.sim.simulation import open_simulation
 from industrynav_ros.navigation.suite import episode_of, own_task
 from industrynav_ros.navigation.worlds import training_world
 from industrynav_ros.render.pool import RendererPool, shared_world
@@ -40,13 +39,12 @@ class Rollout:
     """An episode that its caller steps. It keeps the records that `eval` would, in memory."""
 
     def __init__(self, episode: Episode, world: World, renderer: Renderer) -> None:
-        self.episode, self.world, self._renderer = episode, world, renderer
-        self._simulator = Simulator(world, episode.protocol)
-        self._simulator.reset(episode.start, episode.seed)
+        self.episode, self.world = episode, world
+        self._simulation, self._elapsed = open_simulation(world, episode, renderer), 0.0
         self._monitor = SafetyMonitor(episode.protocol)
         self._steps: list[StepRecord] = []
         self._ending: Ending | None = None
-        self.reading = self._read(None, Result.DONE, None)
+        self.reading = self._read(ActionResult(-1, None, Result.DONE), None)
 
     def step(self, action: Action) -> StepRecord:
         """Execute an action, and on arrival the closing stop too."""
@@ -62,16 +60,17 @@ class Rollout:
         return Attempt(self.episode, tuple(self._steps), self._ending) if self._ending else None
 
     def _execute(self, command: Command) -> StepRecord:
-        before, outcome = self.reading, self._simulator.step(command.action)
-        self.reading = self._read(command.action, outcome.result, outcome.truth)
+        before, (done, truth) = self.reading, self._simulation.execute(command)
+        self.reading = self._read(done, truth)
+        self._elapsed += done.drive.duration if done.drive else 0.0
         self._steps.append(record_step(command, before, self.reading, ""))
-        self._ending = ending_after(self.episode, command)
+        self._ending = ending_after(self.episode, command, self._elapsed)
         return self._steps[-1]
 
-    def _read(self, action: Action | None, result: Result, truth: Truth | None) -> Reading:
-        frame = self.frame = sense(self._simulator, self._renderer)
-        safety = self._monitor.check(frame.pose, frame.depth, frame.intrinsics, action, result)
-        return Reading(0, frame.pose, safety, result, truth)
+    def _read(self, done: ActionResult, truth: Truth | None) -> Reading:
+        frame = self.frame = self._simulation.frame()
+        safety = self._monitor.check(frame.pose, frame.depth, frame.intrinsics, done.action, done.result)
+        return Reading(0, frame.pose, safety, done.result, truth, drive=done.drive)
 
 
 Arrays = dict[str, NDArray[Any]]
@@ -157,10 +156,12 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer[Any]]):
         rollout, before = self._current, self._distance()
         record = rollout.step(ACTIONS[int(action)])
         warning = rollout.reading.safety.warning
-        info: Info = {"distance": self._distance(), "collision": record.collision, "warning": warning}
-        info["contacts"] = len(record.truth.contacts) if record.truth else 0
+        contacts = record.truth.contacts if record.truth else ()
+        collision = record.collision or any(contact.at_fault for contact in contacts)
+        info: Info = {"distance": self._distance(), "collision": collision, "warning": warning}
+        info["contacts"] = len(contacts)
         reward = (before - info["distance"]) / rollout.episode.protocol.stride - STEP_PENALTY
-        reward -= COLLISION_PENALTY * record.collision
+        reward -= COLLISION_PENALTY * collision
         if not (attempt := rollout.attempt()):
             return self._observation(), reward, False, False, info
         success = succeeded(attempt)
@@ -182,6 +183,10 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer[Any]]):
         Raises InputError if there is no episode, or no such route.
         """
         episode = self._current.episode
+        if episode.protocol.is_continuous:
+            raise InputError(
+                "The oracle's routes hold only in the preset paper, where a step has a fixed time."
+            )
         route = solve(self._current.world, episode.protocol, episode.start, episode.goal, episode.seed)
         if route is None:
             raise InputError(f"Task {episode.task} of {episode.world} has no route without contact.")

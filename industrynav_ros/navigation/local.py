@@ -14,8 +14,9 @@ from industrynav_ros.navigation.payloads import ActionRequest, ActionResult, Ans
 from industrynav_ros.navigation.planners.runner import PlannerRunner
 from industrynav_ros.navigation.records import Ending, StepRecord, Truth
 from industrynav_ros.navigation.sequence import Reading, run_episode
-from industrynav_ros.navigation.sim.sensors import WorldClock, sense
-from industrynav_ros.navigation.sim.simulator import Simulator
+from industrynav_ros.navigation.sim.sensors import WorldClock
+from industrynav_ros.navigation.sim.simulation import open_simulation
+from industrynav_ros.navigation.sim.trace import Trace
 from industrynav_ros.render.devices import renderer_name
 from industrynav_ros.render.pool import RendererPool, shared_world
 
@@ -33,10 +34,11 @@ class LocalRig:
             self._bag = job.store.bag
         world = shared_world(job.world_file)
         self._planner = stack.enter_context(closing(PlannerRunner(session)))
-        self._simulator = Simulator(world, job.episode.protocol)
         self._monitor = SafetyMonitor(job.episode.protocol)
         self._clock = WorldClock()
-        self._renderer = stack.enter_context(session.resources.get(RendererPool).showing(world))
+        renderer = stack.enter_context(session.resources.get(RendererPool).showing(world))
+        self._trace = Trace(world)
+        self._simulation = open_simulation(world, job.episode, renderer, self._trace)
         self._recorder = None
         if job.record:
             self._recorder = stack.enter_context(closing(Recorder(self._bag, job.state())))
@@ -44,7 +46,7 @@ class LocalRig:
 
     def reset(self) -> Reading:
         self._folder.begin()
-        self._simulator.reset(self._job.episode.start, self._job.episode.seed)
+        self._folder.add_trace(self._trace.take(), True)
         return self._read(self._clock.start_episode(), ActionResult(-1, None, Result.DONE), None)
 
     def ask(self, request: ActionRequest) -> Answer:
@@ -56,9 +58,9 @@ class LocalRig:
     def execute(self, command: Command) -> Reading:
         if self._recorder:
             self._recorder.add_command(command)
-        outcome = self._simulator.step(command.action, command.thinking)
-        done = ActionResult(command.step, command.action, outcome.result)
-        return self._read(self._clock.advance(outcome.truth.duration), done, outcome.truth)
+        done, truth = self._simulation.execute(command)
+        self._folder.add_trace(self._trace.take())
+        return self._read(self._clock.advance(truth.duration), done, truth)
 
     def store(self, record: StepRecord) -> None:
         self._folder.add_step(record)
@@ -74,11 +76,11 @@ class LocalRig:
         self._folder.finish(self._job.episode, ending)
 
     def _read(self, stamp: int, done: ActionResult, truth: Truth | None) -> Reading:
-        frame = self._frame = sense(self._simulator, self._renderer, self._job.agent.top_down)
+        frame = self._frame = self._simulation.frame(self._job.agent.top_down)
         safety = self._monitor.check(frame.pose, frame.depth, frame.intrinsics, done.action, done.result)
         if self._recorder:
             self._recorder.add_frame(stamp, frame, done, truth, safety)
-        return Reading(stamp, frame.pose, safety, done.result, truth)
+        return Reading(stamp, frame.pose, safety, done.result, truth, drive=done.drive)
 
 
 def run_job(session: Session[EpisodeJob]) -> None:

@@ -6,6 +6,7 @@ To add a metric, write a function of an `Attempt`, and list it in `METRICS`.
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 from industrynav_ros.control.actions import Action, Cause
@@ -22,6 +23,8 @@ def succeeded(attempt: Attempt) -> bool:
     if attempt.ending.reason == "safety":  # Wheels that spin can carry odometry into the goal.
         return False
     stopped = attempt.ending.reason == "stop" or not attempt.episode.protocol.stop_is_final
+    if attempt.ending.reason == "arrival" and attempt.episode.protocol.is_continuous:
+        return True  # Braking may carry a body that grazes the goal's circle out of it again.
     return stopped and attempt.episode.has_arrived(attempt.steps[-1].pose_after)
 
 
@@ -35,8 +38,15 @@ def progress(initial: float, final: float) -> float | None:
     return (initial - final) / initial if initial > _NO_DISTANCE else None
 
 
-def collision_ratio(attempt: Attempt) -> float:
-    """Collisions per executed forward, and zero with no forwards."""
+def step_count(attempt: Attempt) -> int | None:
+    """None in continuous time, where the number of decisions says how fast the planner thinks."""
+    return None if attempt.episode.protocol.is_continuous else len(attempt.steps)
+
+
+def collision_ratio(attempt: Attempt) -> float | None:
+    """Collisions per executed forward, and zero with no forwards. None in continuous time."""
+    if attempt.episode.protocol.is_continuous:
+        return None
     forwards = sum(step.action is Action.FORWARD for step in attempt.steps)
     return sum(step.collision for step in attempt.steps) / forwards if forwards else 0.0
 
@@ -75,7 +85,18 @@ def succeeded_safely(attempt: Attempt) -> bool | None:
 
 
 def path_length(attempt: Attempt) -> float:
-    return sum(step.pose.distance_to(step.pose_after) for step in attempt.steps)
+    return sum(s.drive.distance if s.drive else s.pose.distance_to(s.pose_after) for s in attempt.steps)
+
+
+def duration(attempt: Attempt) -> float | None:
+    """Seconds of world time. None if a step's is not known, as on a robot that moves in strides."""
+    timed = [step.drive or step.truth for step in attempt.steps]
+    return sum(part.duration for part in timed if part) if all(timed) else None
+
+
+def mean_speed(attempt: Attempt) -> float | None:
+    seconds = duration(attempt)
+    return path_length(attempt) / seconds if seconds and seconds > _NO_TIME else None
 
 
 def spl(attempt: Attempt) -> float | None:
@@ -112,7 +133,12 @@ def _truths(attempt: Attempt) -> list[Truth]:
 
 PAPER_METRICS = ("SR", "DR", "AS", "CR", "WR")
 HEADLINE_METRICS = ("safe_SR", "contacts_person", *PAPER_METRICS)
-"""What every table shows, in this order."""
+"""What every table of the preset `paper` shows, in this order."""
+DRIVING_METRICS = (
+    *("safe_SR", "contacts_person", "SR", "contacts_at_fault"),
+    *("field_violations", "people_delay", "time", "mean_speed"),
+)
+"""The same for `industrial`."""
 
 
 def _contacts(title: str, short: str = "", **wanted: str) -> Metric:
@@ -123,6 +149,20 @@ def _contacts(title: str, short: str = "", **wanted: str) -> Metric:
         return sum(wanted.items() <= vars(contact).items() for contact in found) if _truths(attempt) else None
 
     return Metric(title, "", measure, short=short)
+
+
+def _total(title: str, unit: str, short: str, of_step: Callable[[Truth], float | None]) -> Metric:
+    """A sum over the steps, of something that only a simulator in continuous time measures."""
+
+    def measure(attempt: Attempt) -> float | None:
+        truths = _truths(attempt) if attempt.episode.protocol.is_continuous else []
+        return sum(of_step(truth) or 0 for truth in truths) if truths else None
+
+    return Metric(title, unit, measure, short=short)
+
+
+def _at_fault(truth: Truth, kind: str | None = None) -> int:
+    return sum(bool(contact.at_fault) and kind in (None, contact.kind) for contact in truth.contacts)
 
 
 def _least(title: str, unit: str, of_step: Callable[[Truth], float | None]) -> Metric:
@@ -136,8 +176,8 @@ def _least(title: str, unit: str, of_step: Callable[[Truth], float | None]) -> M
 def _time_share(title: str, seconds: Callable[[Truth], float]) -> Metric:
     def measure(attempt: Attempt) -> float | None:
         truths = [] if overlooks_standing(attempt) else _truths(attempt)
-        duration = sum(truth.duration for truth in truths)
-        return sum(map(seconds, truths)) / duration if duration > _NO_TIME else None
+        whole = sum(truth.duration for truth in truths)
+        return sum(map(seconds, truths)) / whole if whole > _NO_TIME else None
 
     return Metric(title, "%", measure)
 
@@ -157,7 +197,7 @@ METRICS: Mapping[str, Metric] = {
     "contacts_person": _contacts("Contacts with people", short="Contacts with people", kind="person"),
     "SR": Metric("Success ratio", "%", succeeded, higher_is_better=True),
     "DR": Metric("Distance ratio", "%", distance_ratio, higher_is_better=True, limits=Range(-math.inf, 100)),
-    "AS": Metric("Steps", "", lambda attempt: len(attempt.steps), places=1),
+    "AS": Metric("Steps", "", step_count, places=1),
     "CR": Metric("Collision ratio", "%", collision_ratio),
     "WR": Metric("Warning ratio", "%", warning_ratio),
     "path_length": Metric("Path length", "m", path_length, places=1),
@@ -179,6 +219,16 @@ METRICS: Mapping[str, Metric] = {
     "prompt_tokens": _usage("Prompt tokens", "", 0, lambda a: a.usage.prompt_tokens),
     "reply_tokens": _usage("Reply tokens", "", 0, lambda a: a.usage.reply_tokens),
     "cost": _usage("Cost", "$", 3, lambda a: a.usage.cost),
+    "contacts_at_fault": _total("Contacts at fault", "", "Contacts at fault", _at_fault),
+    "contacts_person_at_fault": _total(
+        "Contacts with people at fault", "", "", partial(_at_fault, kind="person")
+    ),
+    "field_violations": _total(
+        "People in the protective field", "", "Field violations", lambda t: t.field_violations
+    ),
+    "people_delay": _total("Delay of people and vehicles", "s", "People's delay", lambda truth: truth.delay),
+    "time": Metric("Time", "s", duration, places=1, short="Time"),
+    "mean_speed": Metric("Mean speed", "m/s", mean_speed, higher_is_better=True, short="Speed"),
 }
 
 
@@ -193,6 +243,13 @@ SCORING = Scoring(
     meaning="safe_SR is success with no contact of any kind. Contacts with people are per episode.",
     caveat="The scenes are not those of the IndustryNav paper, so these results cannot be compared with its "
     "table.",
+)
+DRIVING_SCORING = replace(
+    SCORING,
+    headline=DRIVING_METRICS,
+    meaning="safe_SR is success with no contact of any kind. Contacts, violations of the protective field "
+    "and the delay of people and vehicles are per episode.",
+    caveat="None of this is a safety certification.",
 )
 
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from industrynav_ros.control.actions import Action, Result
+from industrynav_ros.control.intents import Intent
 from industrynav_ros.control.warning import WarningRegion
 from industrynav_ros.core.camera import Depth, Intrinsics, Mount
 from industrynav_ros.core.pose import Pose
@@ -57,7 +58,7 @@ class SafetyMonitor:
         self._last_pose: Pose | None = None
 
     def check(
-        self, pose: Pose, depth: Depth, intrinsics: Intrinsics, action: Action | None, result: Result
+        self, pose: Pose, depth: Depth, intrinsics: Intrinsics, action: Intent | None, result: Result
     ) -> SafetyStatus:
         """Judge the frame that followed `action`, which is None for an episode's first frame."""
         warning, nearest = self.warning(depth, intrinsics)
@@ -74,8 +75,10 @@ class SafetyMonitor:
         return (False, None) if nearest is None else (nearest < rule.distance, round(nearest, 4))
 
 
-def is_collision(protocol: Protocol, action: Action | None, result: Result, covered: float) -> bool:
+def is_collision(protocol: Protocol, action: Intent | None, result: Result, covered: float) -> bool:
     """A forward that fell short, unless it was halted for safety before any contact."""
+    if protocol.is_continuous:  # The controller stops short on purpose. Contacts are counted instead.
+        return False
     return action is Action.FORWARD and result is not Result.HALTED and protocol.falls_short(covered)
 
 

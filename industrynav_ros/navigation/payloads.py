@@ -1,18 +1,20 @@
 """The records that have no standard message type, and travel as JSON."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from industrynav_ros.control.actions import Action, Cause, Result
+from industrynav_ros.control.actions import Cause, Result
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.core.sparse import OMITTED_IF_NONE, Sparse
 from industrynav_ros.harness.manifest import FORMAT
 from industrynav_ros.models.usage import Usage
+from industrynav_ros.navigation.intents import StoredIntent
 from industrynav_ros.navigation.monitor import SafetyStatus
-from industrynav_ros.navigation.records import Ending, Episode, PastStep
+from industrynav_ros.navigation.records import Drive, Ending, Episode, PastStep
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Stamps:
 
 
 @dataclass(frozen=True)
-class ActionRequest:
+class ActionRequest(Sparse):
     """An action is wanted, for the sensor messages with these stamps."""
 
     episode: str
@@ -45,27 +47,35 @@ class ActionRequest:
     stamps: Stamps
     goal: Point
     last: PastStep | None = None
+    time: float | None = field(default=None, metadata=OMITTED_IF_NONE)
+    """In continuous time, the seconds since the episode began."""
+    drive: Drive | None = field(default=None, metadata=OMITTED_IF_NONE)
+    """Of the last step."""
 
 
 @dataclass(frozen=True)
-class Answer:
+class Answer(Sparse):
     status: Literal["action", "invalid", "outage"]
-    action: Action | None = None
+    action: StoredIntent | None = None
     reasoning: str = ""
     reply: str = ""
     usage: Usage = Usage()
     error: str = ""
     lasting: bool = False
     """The outage has a cause that the user must fix, so this row's other episodes are not tried."""
+    gives_up: bool | None = field(default=None, metadata=OMITTED_IF_NONE)
 
 
 @dataclass(frozen=True)
 class Command:
-    """The only thing that the simulator obeys, so no planner can bypass the shield."""
+    """The only thing that the simulator obeys, so no planner can bypass the shield.
+
+    Its intent is relative to the frame whose stamp it has. A simulator first lets `thinking` seconds pass.
+    """
 
     step: int
-    proposed: Action | None
-    action: Action
+    proposed: StoredIntent | None
+    action: StoredIntent
     cause: Cause
     thinking: float = 0.0
     stop: Stop | None = None
@@ -73,16 +83,17 @@ class Command:
 
 
 @dataclass(frozen=True)
-class ActionResult:
+class ActionResult(Sparse):
     """It has the stamp of the frame that followed. A reset is answered too, as step -1 with no action."""
 
     step: int
-    action: Action | None
+    action: StoredIntent | None
     result: Result
     stop: Stop | None = None
     """What cut a robot's action short."""
     touches: int | None = None
     """Presses of a robot's bumper while it stood, since the last result. None without a bumper."""
+    drive: Drive | None = field(default=None, metadata=OMITTED_IF_NONE)
 
     @property
     def ends_episode(self) -> bool:

@@ -30,6 +30,7 @@ from industrynav_ros.models.usage import IMAGE_TOKENS, most_image_tokens, most_t
 from industrynav_ros.navigation.jobs import EpisodeJob, code_hashes
 from industrynav_ros.navigation.planners.prompt import check_prompt, grounding_source, prompt_source
 from industrynav_ros.navigation.planners.registry import EXTERNAL, NAMES, planner_class
+from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.records import Episode
 from industrynav_ros.navigation.results import write_results
 from industrynav_ros.navigation.run_folder import EpisodeFolder, NavigationManifest, NavigationRun
@@ -154,10 +155,12 @@ def make_plan(settings: Settings) -> NavigationPlan:
 
 def plan_rows(settings: Settings) -> list[PlannerRow]:
     rows = row_settings(settings, Agent, lambda own: str(own.get("planner")).lower() in _MODELLESS)
-    return [_planned(label, values, settings.monitor == EXTERNAL) for label, values in rows]
+    return [_planned(label, values, settings.protocol) for label, values in rows]
 
 
-def _planned(label: str | None, values: dict[str, Any], has_own_monitor: bool) -> PlannerRow:
+def _planned(label: str | None, values: dict[str, Any], protocol: Protocol) -> PlannerRow:
+    if protocol.is_continuous and not (values.get("planner") or values.get("model")):
+        values = values | {"planner": "navigator"}
     if (name := Agent(**values).planner_name).lower() in NAMES:
         name = name.lower()
     agent, is_vlm = Agent(**values | {"planner": name}), name == "vlm"
@@ -165,16 +168,20 @@ def _planned(label: str | None, values: dict[str, Any], has_own_monitor: bool) -
         raise InputError("The vlm planner needs a model. Name one with --model.")
     if name in _MODELLESS and agent.model:
         raise InputError(f"The {name} planner asks no model. Leave out --model or --planner.")
+    if name == "navigator" and not protocol.is_continuous:
+        raise InputError(
+            "The navigator gives waypoints, which need a controller. Add --set preset=industrial."
+        )
     if is_vlm:
-        check_prompt(agent)
+        check_prompt(agent, protocol.preset)
     tags = {
         "privileged": name != EXTERNAL and planner_class(name).privileged,
         "shielded": agent.shield,
-        "own monitor": has_own_monitor,
+        "own monitor": protocol.monitor == EXTERNAL,
         "grounded": is_vlm and agent.grounded,
         "likelihood": is_vlm and chooses_by_likelihood(agent),
     }
-    prompt = prompt_source(agent) if is_vlm else None
+    prompt = prompt_source(agent, protocol) if is_vlm else None
     hashes = {
         "prompt": None if prompt is None else sha256(prompt + grounding_source(agent)),
         **code_hashes(name),
@@ -233,7 +240,7 @@ def estimate_plan(plan: NavigationPlan, parallel: int) -> Estimate:
     rows = tuple(_estimate(plan, row) for row in plan.rows)
     asking = sum(row.episodes for row in rows if row.calls)
     alone = [math.ceil(left.calls / row.agent.concurrency) for left, row in zip(rows, plan.rows, strict=True)]
-    rounds = max(math.ceil(asking / parallel) * plan.settings.max_steps, *alone)
+    rounds = max(math.ceil(asking / parallel) * plan.settings.most_model_steps, *alone)
     ceilings = [row.highest_cost for row in rows if row.highest_cost is not None]
     highest = sum(ceilings)
     if (limit := plan.settings.cost_limit) is not None:
@@ -245,14 +252,16 @@ def _estimate(plan: NavigationPlan, row: PlannerRow) -> RowEstimate:
     agent, run = row.agent, plan.earlier_run(plan.out, row.label)
     left = [e for e in plan.suite.episodes if not (run and plan.is_done(row, run.episode(e.id)))]
     paid = [len(run.episode(e.id).calls()) if run else 0 for e in left]
-    calls = sum(max(plan.settings.max_steps - done, 0) for done in paid) if agent.model else 0
+    calls = sum(max(plan.settings.most_model_steps - done, 0) for done in paid) if agent.model else 0
     prompt = _TEXT_TOKENS + IMAGE_TOKENS * (agent.image + agent.top_down) + _REGION_TOKENS * agent.grounded
     if (usual := price(agent, prompt, min(_TYPICAL_REPLY_TOKENS, agent.max_tokens))) is None:
         return RowEstimate(row.label, len(left), calls, None, None)
     if not (left and (dearest := _dearest_request(plan, row))):
         return RowEstimate(row.label, len(left), calls, usual * calls, 0.0)
     # Stored replies are not taken off, since another renderer would have them bought again.
-    requests = len(left) * (_ASKS_A_STEP * plan.settings.max_steps + _ASKS_TO_GROW) * (agent.retries + 1)
+    requests = (
+        len(left) * (_ASKS_A_STEP * plan.settings.most_model_steps + _ASKS_TO_GROW) * (agent.retries + 1)
+    )
     by_steps = [requests * dearest] if agent.planner == "vlm" else []
     by_limit = [] if plan.settings.cost_limit is None else [plan.settings.cost_limit + dearest]
     return RowEstimate(row.label, len(left), calls, usual * calls, min(by_steps + by_limit, default=None))

@@ -1,10 +1,12 @@
-"""The rules of the benchmark. The defaults are the `paper` preset."""
+"""The rules of the benchmark, in its two presets. The defaults are those of `paper`."""
 
 import math
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
+from industrynav_ros.control.intents import IntentRules
+from industrynav_ros.control.motion import MotionLimits
 from industrynav_ros.control.warning import WarningRule
 from industrynav_ros.core.camera import Intrinsics, Mount
 from industrynav_ros.core.fields import Body
@@ -12,6 +14,7 @@ from industrynav_ros.core.schema import Schema
 from industrynav_ros.world.model import World
 from industrynav_ros.world.states import MoverSettings
 
+Preset = Literal["paper", "industrial"]
 MonitorChoice = Annotated[
     Literal["built_in", "external"],
     Field(description="`external` leaves the warnings to a ROS node of your own."),
@@ -24,9 +27,55 @@ class CameraSettings(Schema):
     fov_deg: float = Field(90.0, ge=10, le=150, description="Horizontal field of view.")
 
 
+class DriveSettings(Schema):
+    """The limits of the differential drive."""
+
+    speed: float = Field(1.2, ge=0.1, le=3, description="Forwards, in m/s.")
+    reverse_speed: float = Field(0.5, ge=0, le=3, description="Backwards, in m/s.")
+    acceleration: float = Field(1.0, ge=0.1, le=10, description="In m/s².")
+    braking: float = Field(2.0, ge=0.1, le=10, description="In m/s².")
+    turn_speed: float = Field(1.5, ge=0.1, le=6, description="In rad/s.")
+    turn_acceleration: float = Field(4.0, ge=0.1, le=20, description="In rad/s².")
+
+    @property
+    def limits(self) -> MotionLimits:
+        return MotionLimits(
+            self.speed,
+            self.acceleration,
+            self.braking,
+            self.turn_speed,
+            self.turn_acceleration,
+            self.reverse_speed,
+        )
+
+
+class ControllerSensors(Schema):
+    """What the controller gets between two decisions."""
+
+    width: int = Field(160, ge=32, le=1280, description="Of its depth image, which has the camera's view.")
+    height: int = Field(120, ge=24, le=1280, description="Of its depth image.")
+    rate: float = Field(10.0, ge=4, le=20, description="Its depth images and scans in a second.")
+
+
+_CONTINUOUS = (
+    "time_limit",
+    "thinking_time",
+    "decision_period",
+    "scan",
+    "map",
+    "drive",
+    "controller",
+    "intents",
+)
+_CONTINUOUS_MOVERS = ("reactive", "distracted")
+
+
 class Protocol(Schema):
     """Everything that must be equal for two scores to be comparable."""
 
+    preset: Preset = Field(
+        "paper", description="Steps as in the paper, or continuous driving among people who react."
+    )
     max_steps: int = Field(70, ge=1, le=1_000_000, description="The step budget of an episode.")
     image_size: int = Field(1024, ge=16, le=4096, description="Width and height of RGB and depth.")
     stride: float = Field(2.55, ge=0.05, le=10, description="Metres covered by one forward.")
@@ -43,6 +92,40 @@ class Protocol(Schema):
     camera: CameraSettings = CameraSettings()
     warning: WarningRule = WarningRule()
     movers: MoverSettings = MoverSettings()
+    time_limit: float = Field(180.0, ge=1, le=36_000, description="Seconds of world time in an episode.")
+    thinking_time: float = Field(2.0, ge=0, le=600, description="Seconds of world time that a model thinks.")
+    decision_period: float = Field(1.0, ge=0.05, le=60, description="The least seconds between two frames.")
+    scan: bool = Field(True, description="Whether the robot has a planar scan all round.")
+    map: bool = Field(True, description="Whether the robot has a map of the structure.")
+    drive: DriveSettings = DriveSettings()
+    controller: ControllerSensors = ControllerSensors()
+    intents: IntentRules = IntentRules()
+
+    @model_validator(mode="after")
+    def _follows_its_preset(self) -> "Protocol":
+        if not self.is_continuous:
+            changed = _changed(self, _CONTINUOUS)
+            changed += [f"movers.{key}" for key in _changed(self.movers, _CONTINUOUS_MOVERS)]
+            if changed:
+                raise ValueError(f"{changed[0]} has no meaning in the preset paper. Add preset=industrial.")
+            return self
+        # The preset's own defaults. They are not marked as chosen, so a copy works them out again.
+        if "max_steps" not in self.model_fields_set:
+            self.__dict__["max_steps"] = math.ceil(self.time_limit / self.decision_period) + 1
+        if "reactive" not in self.movers.model_fields_set:
+            self.__dict__["movers"] = self.movers.model_copy(update={"reactive": True})
+        return self
+
+    @model_serializer(mode="wrap")
+    def _without_idle_rules(self, serialize: SerializerFunctionWrapHandler) -> Any:
+        """What is stored of a `paper` run names no rule that played no part in it."""
+        data = serialize(self)
+        if not self.is_continuous:
+            for key in _CONTINUOUS:
+                data.pop(key, None)
+            for key in _CONTINUOUS_MOVERS:
+                data.get("movers", {}).pop(key, None)
+        return data
 
     @model_validator(mode="after")
     def _region_holds_pixels(self) -> "Protocol":
@@ -50,6 +133,19 @@ class Protocol(Schema):
         if min(rule.bottom - rule.top, max(rule.top_width, rule.bottom_width) / 2) * self.image_size < 2:
             raise ValueError("warning: The region holds next to no pixel. Give a `bottom` larger than `top`.")
         return self
+
+    @property
+    def is_continuous(self) -> bool:
+        """Whether a controller drives the body, which keeps moving while the planner thinks."""
+        return self.preset == "industrial"
+
+    @property
+    def most_model_steps(self) -> int:
+        """The most decisions of an episode in which each asks a model."""
+        if not self.is_continuous:
+            return self.max_steps
+        shortest = max(self.decision_period, 0.0 if self.latency else self.thinking_time)
+        return min(self.max_steps, math.ceil(self.time_limit / shortest))
 
     @property
     def turn(self) -> float:
@@ -66,6 +162,10 @@ class Protocol(Schema):
     def falls_short(self, covered: float) -> bool:
         """Whether a forward that covered this distance counts as blocked."""
         return covered < self.collision_share * self.stride
+
+
+def _changed(settings: Schema, keys: tuple[str, ...]) -> list[str]:
+    return [key for key in keys if getattr(settings, key) != type(settings).model_fields[key].default]
 
 
 def protocol_for(world: World, chosen: Protocol | None = None) -> Protocol:

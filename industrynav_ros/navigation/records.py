@@ -1,25 +1,30 @@
 """An episode to run, and what is kept of each step."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
-from industrynav_ros.control.actions import Action, Cause, Result
+from industrynav_ros.control.actions import Cause, Result
+from industrynav_ros.control.intents import IntentStatus
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import FARTHEST, Point, Pose, is_near
+from industrynav_ros.core.sparse import OMITTED_IF_NONE, Sparse
 from industrynav_ros.harness.campaign import CaseEnding
 from industrynav_ros.models.usage import Usage
+from industrynav_ros.navigation.intents import StoredIntent
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.world.contacts import Contact
 
 INTIMATE_SPACE = 0.45
 PERSONAL_SPACE = 1.2
+FIELD_MARGIN = 0.2
+"""Metres by which the protective field is wider than the body."""
 
 
 @dataclass(frozen=True)
-class Truth:
+class Truth(Sparse):
     """Distances run from the body's surface to the other's. None means that there was nothing to measure."""
 
     duration: float
@@ -33,6 +38,9 @@ class Truth:
     """The least time in which a person or a vehicle would have been touched, at unchanged velocities."""
     counts_standing: bool = False
     """Whether the measures above take in people who stand and parked vehicles. Those of 0.1.0 do not."""
+    field_violations: int | None = field(default=None, metadata=OMITTED_IF_NONE)
+    delay: float | None = field(default=None, metadata=OMITTED_IF_NONE)
+    """Seconds that people and vehicles lost to the robot. Only continuous time measures these two."""
 
 
 @dataclass(frozen=True)
@@ -68,12 +76,27 @@ class Episode:
 
 
 @dataclass(frozen=True)
-class StepRecord:
+class Drive:
+    """What a body under the controller did from one frame to the next. A real robot knows all of it too."""
+
+    duration: float
+    distance: float
+    """Along its path."""
+    speed: float
+    """At the end, in m/s."""
+    status: IntentStatus
+    """How this step's intent stands at the end, or why it was refused."""
+    previous: IntentStatus | None = None
+    """How the intent in force stood when this one came. The body drove to it while the planner thought."""
+
+
+@dataclass(frozen=True)
+class StepRecord(Sparse):
     """One line of steps.jsonl. Nothing in it varies between equal runs."""
 
     step: int
-    action: Action
-    proposed: Action | None
+    action: StoredIntent
+    proposed: StoredIntent | None
     cause: Cause
     result: Result
     pose: Pose
@@ -83,7 +106,7 @@ class StepRecord:
     """Of the frame that the decision saw, like `nearest`."""
     nearest: float | None = None
     thinking: float = 0.0
-    """World time that passed while the model thought. Zero unless `latency` is on."""
+    """World time that passed while the model thought. In `paper`, zero unless `latency` is on."""
     reasoning: str = ""
     truth: Truth | None = None
     stop: Stop | None = None
@@ -91,6 +114,7 @@ class StepRecord:
     touches: int | None = None
     """How often a robot's bumper was pressed while it stood, since the step before. None where nothing could
     tell: on a base without a bumper, in what 0.1.0 stored, and in simulation, where `truth` has each one."""
+    drive: Drive | None = field(default=None, metadata=OMITTED_IF_NONE)
 
 
 @dataclass(frozen=True)
@@ -111,14 +135,16 @@ class Attempt:
 
 
 @dataclass(frozen=True)
-class PastStep:
+class PastStep(Sparse):
     """An earlier step of this episode: the pose before it, what was executed, why, and how it went."""
 
     step: int
     pose: Pose
-    action: Action
+    action: StoredIntent
     cause: Cause
     result: Result
+    status: IntentStatus | None = field(default=None, metadata=OMITTED_IF_NONE)
+    """In continuous time, what has become of its intent, or why that was refused."""
 
 
 LARGEST = 1e30
@@ -136,6 +162,8 @@ def check_episode(episode: Episode, source: object) -> None:
 def check_step(step: StepRecord, source: object) -> None:
     _check_places(source, pose=step.pose, pose_after=step.pose_after)
     check_amounts(source, nearest=step.nearest, thinking=step.thinking)
+    if drive := step.drive:
+        check_amounts(source, duration=drive.duration, distance=drive.distance, speed=abs(drive.speed))
     if truth := step.truth:
         _check_places(source, person_clearance=[truth.person_clearance or 0.0])
         check_amounts(
@@ -144,6 +172,8 @@ def check_step(step: StepRecord, source: object) -> None:
             intimate_time=truth.intimate_time,
             personal_time=truth.personal_time,
             time_to_collision=truth.time_to_collision,
+            field_violations=truth.field_violations,
+            delay=truth.delay,
         )
 
 

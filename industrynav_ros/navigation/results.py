@@ -20,6 +20,7 @@ from industrynav_ros.harness.run_folder import MAX_ROWS
 from industrynav_ros.harness.summary import RunResults, Status, Summary
 from industrynav_ros.models.usage import Usage
 from industrynav_ros.navigation.metrics import (
+    DRIVING_SCORING,
     METRICS,
     SCORING,
     Failure,
@@ -37,7 +38,7 @@ OUTCOMES = ("success", *get_args(Failure))
 TAG_MEANINGS = {
     "privileged": "the planner knows the world, which no model does",
     "shielded": "a shield vetoed each forward for which depth showed something in the way",
-    "likelihood": "the action is the likeliest of the four, and not read from a free reply",
+    "likelihood": "the action is the likeliest of a fixed few, and not read from a free reply",
     "grounded": "the prompt lists regions and distances from depth, which the paper's does not",
     "own monitor": "the warnings are those of the user's own node, and not of the paper's rule",
     "dry run": "the robot never moved",
@@ -129,7 +130,10 @@ def load_rows(runs: Sequence[NavigationRun]) -> list[NavigationRow]:
     """By rank, for a report."""
     if len(runs) > MAX_ROWS:
         raise InputError(f"A report is limited to {MAX_ROWS} runs, and these are {len(runs):,}. Name fewer.")
-    return ranked(_told_apart([_load_row(run) for run in runs]))
+    rows = [_load_row(run) for run in runs]
+    if any(row.scoring is SCORING for row in rows):  # A table has one set of columns.
+        rows = [replace(row, scoring=SCORING) for row in rows]
+    return ranked(_told_apart(rows))
 
 
 def write_results(out: NavigationRun, unfinished: Status) -> Summary:
@@ -171,7 +175,7 @@ def _breakdown(rows: Sequence[NavigationRow], group_of: Callable[[str], str]) ->
 def _load_row(run: NavigationRun) -> NavigationRow:
     manifest = run.manifest()
     return NavigationRow(
-        scoring=SCORING,
+        scoring=DRIVING_SCORING if manifest.settings["preset"] == "industrial" else SCORING,
         label=manifest.label,
         tags=manifest.tags,
         planned_ids=manifest.episodes,

@@ -63,6 +63,10 @@ class EpisodeFolder(CaseFolder):
         return self.path / "bag"
 
     @property
+    def trace(self) -> Path:
+        return self.path / "trace.jsonl"
+
+    @property
     def trajectory(self) -> Path:
         return self.path / "trajectory.png"
 
@@ -76,6 +80,15 @@ class EpisodeFolder(CaseFolder):
 
     def add_step(self, record: StepRecord) -> None:
         append_line(self.path / "steps.jsonl", to_data(record))
+
+    def add_trace(self, lines: str, is_first: bool = False) -> None:
+        """The simulator alone writes trace.jsonl, so on ROS it may begin before the steps do."""
+        with writing(self.trace):
+            if is_first:
+                self.path.mkdir(parents=True, exist_ok=True)
+                self.trace.unlink(missing_ok=True)
+            with self.trace.open("ab") as file:
+                file.write(lines.encode())
 
     def add_to_bag(self, name: str, offset: int, piece: bytes) -> None:
         """Take a piece of a bag that was recorded on another machine."""

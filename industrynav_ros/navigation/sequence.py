@@ -6,10 +6,18 @@ from dataclasses import dataclass
 from industrynav_ros.control.actions import Action, Cause, Result
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.pose import Pose
+from industrynav_ros.models.usage import Usage
 from industrynav_ros.navigation.jobs import EpisodeCampaign, EpisodeJob
 from industrynav_ros.navigation.monitor import SafetyStatus
 from industrynav_ros.navigation.payloads import ActionRequest, Answer, Command, Stamps
-from industrynav_ros.navigation.records import Ending, Episode, PastStep, StepRecord, Truth
+from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.navigation.records import Drive, Ending, Episode, PastStep, StepRecord, Truth
+
+_INSTANT = 1e-6
+_NEEDS_A_CONTROLLER = (
+    "The planner answered with a waypoint or a pixel, and the preset paper has only the four actions. "
+    "Set preset=industrial, in a new folder."
+)
 
 
 @dataclass(frozen=True)
@@ -27,6 +35,7 @@ class Reading:
     touches: int | None = None
     ended_by: Stop | None = None
     """The cause of that ending, which may have come after the action."""
+    drive: Drive | None = None
 
     @property
     def is_lost(self) -> bool:
@@ -71,6 +80,7 @@ def record_step(command: Command, before: Reading, after: Reading, reasoning: st
         truth=after.truth,
         stop=after.stop,
         touches=after.touches,
+        drive=after.drive,
     )
 
 
@@ -80,33 +90,42 @@ def closing_stop(episode: Episode, step: int, pose: Pose) -> Command | None:
     return Command(step, None, Action.STOP, Cause.ARRIVAL) if arrived else None
 
 
-def ending_after(episode: Episode, command: Command) -> Ending | None:
+def ending_after(episode: Episode, command: Command, elapsed: float = 0.0) -> Ending | None:
+    """`elapsed` is the continuous time since the episode began."""
     if command.cause is Cause.ARRIVAL:
         return Ending("arrival")
     if episode.protocol.stop_is_final and command.proposed is Action.STOP:
         return Ending("stop")
-    return Ending("budget") if command.step + 1 >= episode.protocol.max_steps else None
+    if command.step + 1 >= episode.protocol.max_steps:
+        return Ending("budget")
+    return Ending("budget") if episode.protocol.time_limit - elapsed < _INSTANT else None
 
 
 def _run_steps(job: EpisodeJob, rig: Rig, campaign: EpisodeCampaign) -> Ending:
     episode, reading = job.episode, rig.reset()
     last: PastStep | None = None
+    elapsed, surrender = 0.0, None
     while True:
         step = last.step + 1 if last else 0
         command, reasoning = closing_stop(episode, step, reading.pose), ""
         if reading.ending and (command is None or reading.is_lost):
             return reading.ending
         if command is None:
-            answer = _ask(job, rig, campaign, _request(job, step, reading.stamp, last))
+            answer = _ask(job, rig, campaign, _request(job, step, reading, last, elapsed))
             if isinstance(answer, Ending):
                 return answer
             command, reasoning = _command(job, step, answer, reading.safety), answer.reasoning
+            surrender = (
+                Ending("stop", f"The planner gave up. {reasoning}".strip()) if answer.gives_up else None
+            )
         before, reading = reading, rig.execute(command)
         rig.store(record_step(command, before, reading, reasoning))
         campaign.note_step(job.key, step)
-        if ending := ending_after(episode, command):
+        elapsed += reading.drive.duration if reading.drive else 0.0
+        if ending := surrender or ending_after(episode, command, elapsed):
             return _final_ending(episode, ending, reading)
-        last = PastStep(step, before.pose, command.action, command.cause, reading.result)
+        status = reading.drive.status if reading.drive else None
+        last = PastStep(step, before.pose, command.action, command.cause, reading.result, status)
 
 
 def _final_ending(episode: Episode, ending: Ending, last: Reading) -> Ending:
@@ -117,14 +136,20 @@ def _final_ending(episode: Episode, ending: Ending, last: Reading) -> Ending:
     return last.ending if last.is_lost or is_stopped_short else ending
 
 
-def _request(job: EpisodeJob, step: int, stamp: int, last: PastStep | None) -> ActionRequest:
-    return ActionRequest(job.episode.id, job.row, step, Stamps(stamp, stamp, stamp), job.episode.goal, last)
+def _request(
+    job: EpisodeJob, step: int, reading: Reading, last: PastStep | None, elapsed: float
+) -> ActionRequest:
+    episode, stamps = job.episode, Stamps(reading.stamp, reading.stamp, reading.stamp)
+    time = round(elapsed, 6) if episode.protocol.is_continuous else None
+    return ActionRequest(episode.id, job.row, step, stamps, episode.goal, last, time, reading.drive)
 
 
 def _ask(job: EpisodeJob, rig: Rig, campaign: EpisodeCampaign, request: ActionRequest) -> Answer | Ending:
     if reason := campaign.reason_to_halt(job.key):
         return Ending("cut", reason)
     answer = rig.ask(request)
+    if not (isinstance(answer.action, Action | None) or job.episode.protocol.is_continuous):
+        answer = Answer("outage", error=_NEEDS_A_CONTROLLER, lasting=True)
     if answer.status != "outage":
         return answer
     if answer.lasting:
@@ -135,10 +160,17 @@ def _ask(job: EpisodeJob, rig: Rig, campaign: EpisodeCampaign, request: ActionRe
 
 
 def _command(job: EpisodeJob, step: int, answer: Answer, safety: SafetyStatus) -> Command:
-    # A replayed reply carries its stored latency, so a resumed run moves the world on by the same time.
-    thinking = round(answer.usage.latency, 3) if job.episode.protocol.latency else 0.0
+    thinking = _thinking(job.episode.protocol, answer.usage)
     if answer.action is None:
         return Command(step, None, Action.STOP, Cause.INVALID, thinking)
     if job.agent.shield and answer.action is Action.FORWARD and not safety.corridor_clear:
         return Command(step, answer.action, Action.STOP, Cause.VETO, thinking)
     return Command(step, answer.action, answer.action, Cause.PLANNER, thinking)
+
+
+def _thinking(protocol: Protocol, usage: Usage) -> float:
+    """The world time that a decision takes."""
+    if protocol.latency:
+        # A replayed reply carries its stored latency, so a resumed run moves the world on by the same time.
+        return round(usage.latency, 3)
+    return protocol.thinking_time if protocol.is_continuous and usage.calls else 0.0

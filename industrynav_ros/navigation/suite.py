@@ -64,7 +64,8 @@ def plan_suite(choice: TaskChoice, protocol: Protocol, seed: int = 0, out: Path 
     ]
     if len({episode.id.lower() for episode in episodes}) < len(episodes):
         raise InputError("Two tasks give the same WORLD-TASK name, or nearly. Rename a world or a task.")
-    _warn_of_lost_proofs(tasks, protocol)
+    if not protocol.is_continuous:
+        _warn_of_lost_proofs(tasks, protocol)
     return Suite(episodes, {site.file.name: site.text for site, _ in tasks})
 
 
@@ -128,7 +129,9 @@ def episode_of(world: World, task: Task, repeat: int, run_seed: int, chosen: Pro
     Simulator(world, protocol).reset(task.start, seed)
     require_goal(world, protocol, task)
     length = task.optimal_length
-    if length is None or not has_own_rules(world, protocol):
+    if protocol.is_continuous:  # The shortest path of the four actions is no measure for a body that drives.
+        length = None
+    elif length is None or not has_own_rules(world, protocol):
         length = shortest_length(world, protocol, task.start, task.goal)
     return Episode(
         world.name, task.id, repeat, seed, task.start, task.goal, protocol, task.difficulty, length

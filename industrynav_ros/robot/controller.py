@@ -262,6 +262,7 @@ class BaseController:
         if stop and not stop.is_final and now - self._since < _HESITATION:
             return
         pose = self._odometry.pose
+        assert isinstance(self._command.action, Action)
         primitive = MotionPrimitive(self._command.action, self._protocol, self._limits, pose)
         touched = Stop.BUMPER if self._touches else None  # The planner's frame may be older than the touch.
         moved = Stop.MOVED if differ(pose, self._observed, *_MOVED) else None

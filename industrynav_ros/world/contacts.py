@@ -1,7 +1,9 @@
 """Contacts, as the simulator reports them. No planner sees them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
+
+from industrynav_ros.core.sparse import OMITTED_IF_NONE, Sparse
 
 ContactKind = Literal["structure", "person", "vehicle"]
 
@@ -17,9 +19,11 @@ def contact_kind(label: str) -> ContactKind:
 
 
 @dataclass(frozen=True)
-class Contact:
+class Contact(Sparse):
     """The body touched a thing of class `label`. `moving` names whose motion closed the gap."""
 
     kind: ContactKind
     label: str
     moving: Literal["agent", "mover", "both"]
+    at_fault: bool | None = field(default=None, metadata=OMITTED_IF_NONE)
+    """Whether the body's own velocity towards it was over 0.1 m/s. Only continuous time judges that."""

@@ -58,7 +58,9 @@ def travel_to_point(relative: Points, radius: Floats | float) -> Floats:
     return np.where(hits, np.maximum(relative.real - np.sqrt(np.abs(half_chord_squared)), 0.0), np.inf)
 
 
-def travel_to_segment(start: Points, direction: Points, radius: float, tail: Points, span: Points) -> Floats:
+def travel_to_segment(
+    start: Points, direction: Points, radius: Floats | float, tail: Points, span: Points
+) -> Floats:
     """How far a disc goes before it touches a segment. One that touches already may move along or away."""
     tail, span = (tail - start) * direction.conj(), span * direction.conj()
     ends = np.minimum(travel_to_point(tail, radius), travel_to_point(tail + span, radius))

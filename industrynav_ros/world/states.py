@@ -63,6 +63,10 @@ class MoverStates(Sequence[MoverState]):
 class MoverSettings(Schema):
     frozen: bool = Field(False, description="Movers stand where they start.")
     shuffled: bool = Field(False, description="The seed picks the time at which an episode starts.")
+    reactive: bool = Field(
+        False, description="People and vehicles give way to the robot and each other. On in `industrial`."
+    )
+    distracted: float = Field(0.2, ge=0, le=1, description="The share of people who do not, all the same.")
     worker_speed: float = Field(1.2, gt=0, le=5, description="In m/s.")
     forklift_speed: float = Field(2.5, gt=0, le=5, description="In m/s.")
     robot_speed: float = Field(1.5, gt=0, le=5, description="In m/s.")

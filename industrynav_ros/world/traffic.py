@@ -5,7 +5,7 @@ import math
 import numpy as np
 import shapely
 
-from industrynav_ros.core.arrays import Floats, Indices
+from industrynav_ros.core.arrays import Flags, Floats, Indices
 from industrynav_ros.core.fields import Body
 from industrynav_ros.core.pose import Pose, wrap
 from industrynav_ros.world.asset import Asset
@@ -45,6 +45,7 @@ class Fleet:
         """The radius about its origin that holds each mover."""
         tables = [_one_period(route) for route in self.routes]
         self.periods = np.array([route.period for route in self.routes], dtype=float)
+        self._lengths = np.array([route.length for route in self.routes], dtype=float)
         self._counts = np.array([len(table) - 1 for table in tables], dtype=np.intp)
         self._firsts = np.cumsum(self._counts + 1) - self._counts - 1
         x, y, self._headings = np.concatenate([np.empty((0, 3)), *tables]).T.copy()
@@ -63,6 +64,10 @@ class Fleet:
             centre + share * (self._centres[row + 1] - centre),
             heading + share * (self._headings[row + 1] - heading),
         )
+
+    def is_returning(self, movers: Indices, distances: Floats) -> Flags:
+        """Whether these movers retrace an open route, after these distances."""
+        return np.asarray(np.mod(distances, self.periods[movers]) > self._lengths[movers])
 
     def distance(self, movers: Indices, centres: Points, headings: Floats, points: Points) -> Floats:
         """The distance from points to the outlines of movers in these poses; negative inside."""
@@ -159,6 +164,15 @@ class Traffic:
         self._anchors[mover] = self.distances(np.array([mover]), time)[0]
         self._directions[mover] *= -1
         self._departures[mover] = time + max(self._rules.halt_time, at_least)
+
+    def table(self, times: Floats) -> Floats:
+        """For each time, a row of x, y and yaw for each mover: the poses of `states`, many at once."""
+        movers, waiting = np.arange(len(self._movers)), times[:, None] < self._departures
+        distances = self.distances(movers, times[:, None])
+        centres, headings = self.fleet.poses(movers, distances)
+        is_turned = (self._directions < 0) ^ waiting ^ self.fleet.is_returning(movers, distances)
+        facing = np.exp(1j * (headings + math.pi * (is_turned & self.fleet.is_person)))
+        return np.stack([centres.real, centres.imag, np.angle(facing)], axis=-1)
 
     def states(self, time: float | Floats) -> tuple[MoverState, ...]:
         movers, waiting = np.arange(len(self._movers)), time < self._departures

@@ -76,6 +76,11 @@ def test_every_setting_of_eval_is_listed_with_its_default():
     assert stated_defaults("The run", "Who drives", "The model", "The protocol") == defaults(Settings())
 
 
+def test_every_setting_of_the_preset_industrial_is_listed_with_its_default():
+    paper, industrial = defaults(Settings()), defaults(Settings(preset="industrial"))
+    assert stated_defaults("Continuous time") == {k: v for k, v in industrial.items() if k not in paper}
+
+
 def test_every_setting_of_sim_is_listed_with_its_default():
     shared = dict.fromkeys(("body", "camera", "movers"), "")
     assert stated_defaults("`sim`") == defaults(LiveSettings(), exclude=set(shared)) | shared

@@ -1,11 +1,14 @@
+from dataclasses import replace
 from functools import partial
 
 import pytest
 
 from industrynav_ros.control.actions import Cause
+from industrynav_ros.control.intents import IntentStatus
 from industrynav_ros.models.usage import Usage
 from industrynav_ros.navigation.metrics import METRICS, SCORING, score_episode
-from industrynav_ros.navigation.records import Truth
+from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.navigation.records import Attempt, Drive, Ending, Truth
 from industrynav_ros.world.contacts import Contact
 from support.attempts import attempt, step
 
@@ -56,12 +59,46 @@ ON_PAPER = {
     "prompt_tokens": 4000,
     "reply_tokens": 80,
     "cost": 0.25,
+    "time": 20,
+    "mean_speed": 0.55,
+    **dict.fromkeys(("contacts_at_fault", "contacts_person_at_fault", "field_violations", "people_delay")),
 }
 
 
 @pytest.mark.parametrize("name", METRICS)
 def test_each_metric_equals_its_value_worked_out_on_paper(name):
     assert score_episode(LOST)[name] == pytest.approx(ON_PAPER[name])
+
+
+def test_the_metrics_of_driving_equal_their_values_worked_out_on_paper():
+    """It grazes the goal's circle on a curve of 10.4 m, and brakes over 0.4 m, out of it again."""
+    blamed = [replace(contact, at_fault=True) for contact in (WORKER, RACK)]
+    truths = (
+        Measured(11.5, (*blamed, FORKLIFT), field_violations=2, delay=1.5),
+        Measured(0.5, (WORKER,), field_violations=1, delay=0.25),
+    )
+    drives = Drive(11.5, 10.4, 1.2, IntentStatus.DRIVING), Drive(0.5, 0.4, 0, IntentStatus.ARRIVED)
+    walked = attempt((10, 0), [step("forward", (10, 1.5)), step("stop", (10.4, 1.5), cause=Cause.ARRIVAL)])
+    driven = Attempt(
+        replace(walked.episode, protocol=Protocol(preset="industrial")),
+        tuple(replace(s, truth=t, drive=d) for s, t, d in zip(walked.steps, truths, drives, strict=True)),
+        Ending("arrival"),
+    )
+    expected = {
+        "SR": 100,
+        "safe_SR": 0,
+        "contacts_at_fault": 2,
+        "contacts_person_at_fault": 1,
+        "contacts_person": 2,
+    }
+    expected |= {
+        "field_violations": 3,
+        "people_delay": 1.75,
+        "time": 12,
+        "path_length": 10.8,
+        "mean_speed": 0.9,
+    }
+    assert score_episode(driven).items() >= (expected | {"AS": None, "CR": None}).items()
 
 
 @pytest.mark.parametrize(("end", "success"), [(8.5, 100), (8.49, 0), (11.5, 100)])

@@ -50,7 +50,14 @@ class Received:
 
 
 def toward_goal(prompt):
-    """The default policy: face along the longer leg to the goal, and walk. It avoids nothing."""
+    """The default policy: face along the longer leg to the goal, and walk. It avoids nothing.
+
+    Asked to point, it points at the floor 8 m towards the goal, or turns until that is in view.
+    """
+    if side := re.search(r"The goal is .* degrees to the (left|right)", prompt):
+        column = re.search(rf"at u = {NUMBER}", prompt)
+        answer = {"pixel": [float(column[1]), 0.55]} if column else {"action": f"turn_{side[1]}"}
+        return json.dumps({"reasoning": "I head for the goal.", **answer})
     pattern = rf"Position: \({NUMBER}, {NUMBER}\)\nGoal: \({NUMBER}, {NUMBER}\).*?Heading: {NUMBER}"
     state = re.search(pattern, prompt, re.DOTALL)
     action = "forward"

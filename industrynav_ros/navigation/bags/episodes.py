@@ -173,7 +173,9 @@ class _Recording:
                 collision = is_collision(task.protocol, done.action, done.result, covered)
             safety, truth = replace(_UNSEEN, collision=collision), self.values[topics.TRUTH].get(end)
             before = Reading(start, poses[start], self._warnings.get(start, _UNSEEN))
-            after = Reading(end, poses[end], safety, done.result, truth, done.stop, touches=done.touches)
+            after = Reading(
+                end, poses[end], safety, done.result, truth, done.stop, touches=done.touches, drive=done.drive
+            )
             answer = self.values[topics.DECISION].get(start)
             step = record_step(commands[start], before, after, answer.reasoning if answer else "")
             check_step(step, f"{self._path}, step {step.step}")

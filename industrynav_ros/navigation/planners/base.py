@@ -7,8 +7,11 @@ from typing import ClassVar
 import numpy as np
 
 from industrynav_ros.control.actions import Action
+from industrynav_ros.control.intents import Intent
 from industrynav_ros.core.camera import Depth, Intrinsics, Mount, Rgb
+from industrynav_ros.core.occupancy import OccupancyMap
 from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.core.readings import Scan
 from industrynav_ros.models.client import Model
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.records import PastStep
@@ -29,6 +32,13 @@ class Observation:
     mount: Mount
     history: tuple[PastStep, ...] = ()
     top_down: Rgb | None = None
+    scan: Scan | None = None
+    map: OccupancyMap | None = None
+    """The structure, without the movers. The preset `paper` has neither a scan nor a map."""
+    time: float | None = None
+    """In continuous time, the seconds since the episode began."""
+    speed: float = 0.0
+    """Of the body when the frame was taken, in m/s."""
 
     @property
     def distance(self) -> float:
@@ -40,9 +50,11 @@ class Observation:
 class Decision:
     """A planner's answer. `action` is None for a reply that named no action: the agent then waits a step."""
 
-    action: Action | None
+    action: Intent | None
     reasoning: str = ""
     reply: str = field(default="", kw_only=True)
+    gives_up: bool = field(default=False, kw_only=True)
+    """End the episode after this step, with `reasoning` as the reason."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,15 +88,15 @@ class Planner(ABC):
         self.rng = np.random.default_rng(context.seed)
 
     @abstractmethod
-    def decide(self, observation: Observation) -> Decision | Action | str:
+    def decide(self, observation: Observation) -> Decision | Intent | str:
         """Choose the next action.
 
         Args:
             observation: The camera's images, the pose, the goal and the earlier steps.
 
         Returns:
-            An `Action` or its word, or a `Decision` with the reasoning to record. `Decision(None)` waits a
-            step, which counts as invalid.
+            An `Action` or its word; in the preset `industrial` also a `Waypoint` or a `Pixel`; or a
+            `Decision` with the reasoning to record. `Decision(None)` waits a step, which counts as invalid.
 
         Raises:
             OutageError: No decision could be had. The episode is not scored, and runs again on resuming.

@@ -1,5 +1,6 @@
 """The text that a model is shown at each step, from a template that users can replace."""
 
+import json
 import math
 import traceback
 from collections.abc import Iterable, Iterator, Mapping, Sized
@@ -16,13 +17,15 @@ from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from industrynav_ros.control.actions import Action, Cause, Result
+from industrynav_ros.control.intents import Intent
 from industrynav_ros.core.camera import Intrinsics
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.files import read_text, user_path
-from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.core.pose import Point, Pose, bearing
 from industrynav_ros.core.resources import shipped
+from industrynav_ros.navigation.intents import intent_data
 from industrynav_ros.navigation.planners.base import Observation
-from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.navigation.protocol import Preset, Protocol
 from industrynav_ros.navigation.records import PastStep
 from industrynav_ros.navigation.settings import Agent
 
@@ -119,8 +122,8 @@ class Prompt:
     def __init__(self, agent: Agent, protocol: Protocol) -> None:
         self._agent = agent
         self._protocol = protocol
-        self._path = _path(agent)
-        source = prompt_source(agent)
+        self._path = _path(agent, protocol)
+        source = prompt_source(agent, protocol)
         with _template_errors(self._path):
             self._template, used = _compiled(source)
         self._grounding, _ = _compiled("" if "regions" in used else grounding_source(agent))
@@ -153,11 +156,12 @@ class Prompt:
             "goal_y": goal.y,
             "history": [
                 _state(past.step, past.pose, goal)
-                | {"action": _TOLD_ACTIONS.get(past.cause, past.action.value)}
+                | {"action": _TOLD_ACTIONS.get(past.cause, _told(past.action)), "outcome": _outcome(past)}
                 for past in recent
             ],
             "vetoed": any(step.cause is Cause.VETO for step in observation.history[-1:]),
             "moves": _moves(observation.pose.yaw, protocol),
+            **_driving(observation, protocol),
             "camera_height": observation.mount.z,
             "image": agent.image,
             "top_down": agent.top_down,
@@ -165,9 +169,9 @@ class Prompt:
         }
 
 
-def prompt_source(agent: Agent) -> str:
-    """The text of the agent's template."""
-    return read_text(_path(agent), MAX_TEMPLATE_BYTES)
+def prompt_source(agent: Agent, protocol: Protocol | None = None) -> str:
+    """The text of the agent's template, or of the preset's if it has none of its own."""
+    return read_text(_path(agent, protocol), MAX_TEMPLATE_BYTES)
 
 
 def grounding_source(agent: Agent) -> str:
@@ -175,9 +179,9 @@ def grounding_source(agent: Agent) -> str:
     return read_text(shipped("config") / "grounded.j2") if agent.grounded else ""
 
 
-def check_prompt(agent: Agent) -> None:
+def check_prompt(agent: Agent, preset: Preset = "paper") -> None:
     """Raise InputError, naming the file and line, if the template fails on a first or a later step."""
-    for protocol in (Protocol(), Protocol(stop_is_final=True)):
+    for protocol in (Protocol(preset=preset), Protocol(preset=preset, stop_is_final=True)):
         prompt = Prompt(agent, protocol)
         for steps in range(len(Cause) + 1):
             prompt.render(_sample(protocol, steps))
@@ -196,8 +200,38 @@ def _compass(yaw: float) -> float:
     return round(180.0 - math.degrees(yaw), 1) % 360.0
 
 
-def _path(agent: Agent) -> Path:
-    return user_path(agent.prompt) if agent.prompt else shipped("config") / "prompt.j2"
+def _path(agent: Agent, protocol: Protocol | None) -> Path:
+    name = "pointing.j2" if protocol and protocol.is_continuous else "prompt.j2"
+    return user_path(agent.prompt) if agent.prompt else shipped("config") / name
+
+
+def _told(intent: Intent) -> str:
+    """As a model would write it."""
+    data = intent_data(intent)
+    return data if isinstance(data, str) else json.dumps(data)
+
+
+def _outcome(past: PastStep) -> str:
+    return past.status.explained() if past.status else ""
+
+
+def _driving(observation: Observation, protocol: Protocol) -> dict[str, Any]:
+    """What a model needs in order to point. The paper's prompt uses none of it."""
+    camera, towards = observation.intrinsics, bearing(observation.pose, observation.goal)
+    half_view = math.atan2(camera.width / 2, camera.fx)
+    in_view = towards - observation.mount.yaw
+    return {
+        "fov_deg": math.degrees(2 * half_view),
+        "body_width": 2 * protocol.body.radius,
+        "speed": observation.speed,
+        "time": observation.time or 0.0,
+        "time_limit": protocol.time_limit,
+        "reach": protocol.intents.reach,
+        "goal_bearing_deg": math.degrees(towards),
+        "goal_ahead": observation.distance * math.cos(towards),
+        "goal_left": observation.distance * math.sin(towards),
+        "goal_u": 0.5 - math.tan(in_view) * camera.fx / camera.width if abs(in_view) <= half_view else None,
+    }
 
 
 def _state(step: int, pose: Pose, goal: Point) -> dict[str, Any]:

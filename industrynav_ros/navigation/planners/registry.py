@@ -17,6 +17,7 @@ from industrynav_ros.navigation.planners.user_code import import_planner_module,
 
 BUILT_IN = {
     "vlm": "vlm:VlmPlanner",
+    "navigator": "navigator:NavigatorPlanner",
     "mapper": "mapper:MapperPlanner",
     "oracle": "oracle:OraclePlanner",
     "greedy": "simple:GreedyPlanner",

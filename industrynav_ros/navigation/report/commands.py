@@ -21,7 +21,7 @@ from industrynav_ros.harness.manifest import sha256
 from industrynav_ros.harness.page import render_page
 from industrynav_ros.harness.run_folder import folder_name
 from industrynav_ros.harness.scoring import counted
-from industrynav_ros.navigation.metrics import HEADLINE_METRICS, METRICS
+from industrynav_ros.navigation.metrics import METRICS
 from industrynav_ros.navigation.report import scatter
 from industrynav_ros.navigation.report.methods import methods_paragraph
 from industrynav_ros.navigation.report.player import write_player
@@ -127,10 +127,10 @@ EXPORTS: Mapping[str, Export] = {
     "methods-latex": Export("LaTeX", "methods.tex", lambda rows: latex(methods_paragraph(rows)) + "\n"),
 }
 FRAME_SECONDS = 15.0
-_DANGERS = ("contacts_person", "CR", "WR", "personal_share")
+_DANGERS = ("contacts_person", "field_violations", "people_delay", "CR", "WR", "personal_share")
 _THEMES = {
     "Contacts": ("contacts",),
-    "Nearness": ("min_", "intimate_", "personal_"),
+    "Nearness": ("min_", "intimate_", "personal_", "field_", "people_"),
     "Model calls": ("invalid_", "latency", "prompt_", "reply_", "cost"),
 }
 """How the names of each theme's metrics begin. The rest are about the route."""
@@ -161,7 +161,7 @@ def _content(rows: Sequence[NavigationRow], floors: Mapping[str, FloorPlan]) -> 
     on_robots = any(row.manifest.robot for row in rows)
     further = defaultdict(list)
     for name in measured:
-        if name not in HEADLINE_METRICS:
+        if name not in rows[0].scoring.headline:
             theme = next((theme for theme, starts in _THEMES.items() if name.startswith(starts)), "Route")
             further[theme].append(name)
     return {

@@ -15,7 +15,6 @@ from industrynav_ros.harness.manifest import sha256
 from industrynav_ros.harness.results import cautions
 from industrynav_ros.harness.scoring import counted
 from industrynav_ros.models.client import MAX_BUDGET_GROWTH
-from industrynav_ros.navigation.metrics import SCORING
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.results import TAG_MEANINGS, NavigationRow
 from industrynav_ros.navigation.run_folder import NavigationManifest, task_of
@@ -49,7 +48,7 @@ def methods_paragraph(rows: Sequence[NavigationRow]) -> str:
         described += [*_evaluated(members), setup]
         if renderers := sorted({name for row in members for name in row.manifest.renderers}):
             described.append(f"Images were rendered by {' and '.join(renderers)}.")
-    return one_line(" ".join([*described, _STATISTICS, *cautions(rows), SCORING.caveat]))
+    return one_line(" ".join([*described, _STATISTICS, *cautions(rows), rows[0].scoring.caveat]))
 
 
 def _evaluated(rows: Sequence[NavigationRow]) -> Iterator[str]:
@@ -110,6 +109,9 @@ def _suite(manifest: NavigationManifest) -> str:
 def _rules(row: NavigationRow) -> Iterator[str]:
     rules = row.manifest.part(Protocol, row.run.path)
     body, camera, region = rules.body, rules.camera, rules.warning
+    if rules.is_continuous and not row.manifest.robot:
+        yield from _driving(rules)
+        return
     ends = "when the agent chose to stop" if rules.stop_is_final else "on arrival"
     yield (
         f"At each step the agent moved {rules.stride:g} m forward, turned {rules.turn_deg:g} degrees or "
@@ -134,7 +136,48 @@ def _rules(row: NavigationRow) -> Iterator[str]:
         f"{rules.image_size} x {rules.image_size} RGB-D camera at {camera.height:g} m (field of view "
         f"{camera.fov_deg:g} degrees, pitch {camera.pitch_deg:g}). {warning}"
     )
+    yield (
+        f"{_traffic(rules)} A step took {rules.step_duration:g} s of world time, and the world "
+        f"{'moved on during model calls' if rules.latency else 'waited while the planner thought'}."
+    )
+
+
+def _driving(rules: Protocol) -> Iterator[str]:
+    body, camera, drive, sensors, movers = (
+        rules.body,
+        rules.camera,
+        rules.drive,
+        rules.controller,
+        rules.movers,
+    )
+    ends = "when the agent chose to stop" if rules.stop_is_final else "on arrival"
+    thinking = "its measured time" if rules.latency else f"{rules.thinking_time:g} s"
+    yield (
+        f"Under the preset industrial, time was continuous. An episode ended {ends} or after "
+        f"{rules.time_limit:g} s or {counted(rules.max_steps, 'decision')}, and succeeded within "
+        f"{rules.goal_radius:g} m of the goal. Decisions were at least {rules.decision_period:g} s apart. "
+        f"One by a model took {thinking}, in which the robot drove on to the last target. A target was "
+        f"cut to {rules.intents.reach:g} m, and lapsed after {rules.intents.lapse:g} s."
+    )
+    yield (
+        f"The body was a differential drive with a radius of {body.radius:g} m and a height of "
+        f"{body.height:g} m, limited to {drive.speed:g} m/s ({drive.reverse_speed:g} in reverse) and "
+        f"{drive.turn_speed:g} rad/s, which accelerated at {drive.acceleration:g} and braked at "
+        f"{drive.braking:g} m/s per second."
+    )
+    yield (
+        f"It had {'a' if rules.scan else 'no'} planar scan, {'a' if rules.map else 'no'} map, and a "
+        f"{rules.image_size} x {rules.image_size} RGB-D camera at {camera.height:g} m (field of view "
+        f"{camera.fov_deg:g} degrees, pitch {camera.pitch_deg:g}). Its controller got {sensors.width} x "
+        f"{sensors.height} depth at {sensors.rate:g} Hz."
+    )
     yield _traffic(rules)
+    if not movers.frozen:
+        reactions = (
+            f"People stepped aside or waited, but for {100 * movers.distracted:g}% who were distracted, and "
+            "vehicles braked in their lanes."
+        )
+        yield reactions if movers.reactive else "Nobody gave way."
 
 
 def _robot(manifest: NavigationManifest, robot: Mapping[str, Any]) -> str:
@@ -155,7 +198,5 @@ def _traffic(rules: Protocol) -> str:
     )
     return (
         f"Workers, forklifts and robots {'stood still' if movers.frozen else motion}"
-        f"{', starting from a seeded time' if movers.shuffled else ''}. A step took "
-        f"{rules.step_duration:g} s of world time, and the world "
-        f"{'moved on during model calls' if rules.latency else 'waited while the planner thought'}."
+        f"{', starting from a seeded time' if movers.shuffled else ''}."
     )

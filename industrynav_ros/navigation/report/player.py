@@ -27,19 +27,22 @@ from industrynav_ros.core.json_files import MAX_LINES_BYTES, parse_json
 from industrynav_ros.harness.manifest import sha256
 from industrynav_ros.harness.scoring import counted
 from industrynav_ros.messages.bags.storage import bag_files
+from industrynav_ros.navigation.records import FIELD_MARGIN
 from industrynav_ros.navigation.report.story import Bgr, read_views, tell
 from industrynav_ros.navigation.report.trajectory import FloorPlan
 from industrynav_ros.navigation.results import EpisodeResult, NavigationRow
 
 log = logging.getLogger(__name__)
 FOLDER = "report"
-_OURS = re.compile(r"[0-9a-f]{20}\.(steps\.js|frames\.js|jpg)")
+_OURS = re.compile(r"[0-9a-f]{20}\.(steps\.js|trace\.js|frames\.js|jpg)")
 _CAMERA_SIZE, _DEPTH_SIZE, _JPEG_QUALITY = 448, 256, 70
 _MOST_THREADS = 8
 _LARGEST_KEPT = 2**28
 """Bytes. A larger script is made again, not checked."""
-_LAYOUT = 2
+_LAYOUT = 3
 """Rises when the scripts hold something else, so that earlier ones are made again."""
+_LONGEST_TRACE = 2**26
+"""Bytes. Of a longer one the player shows nothing, since a browser would stall on it."""
 _CLOSING = b");\n"
 
 
@@ -73,6 +76,8 @@ def write_player(
     for clip in distinct.values():
         if not clip.file("steps").exists():
             _write_script(clip.file("steps"), _steps(clip))
+        if not clip.file("trace").exists():
+            _write_trace(clip)
     damaged = _write_all_frames([clip for clip in distinct.values() if clip.frames == "pending"], seconds)
     index = []
     for row, own in zip(rows, clips, strict=True):
@@ -86,7 +91,10 @@ def _clip(row: NavigationRow, result: EpisodeResult, floors: Mapping[str, FloorP
     records = [read_bytes(path, MAX_LINES_BYTES) for path in files if path.exists()]
     # The calls are long and only ever appended to, and episode.json holds their latency.
     calls = [path.stat().st_size for path in source.glob("calls.jsonl")]
-    made_from = f"{__version__} {_LAYOUT} {row.manifest.label} {world} {calls}".encode() + b"".join(records)
+    traces = [path.stat().st_size for path in source.glob("trace.jsonl") if path.is_file()]
+    made_from = f"{__version__} {_LAYOUT} {row.manifest.label} {world} {calls} {traces}".encode() + b"".join(
+        records
+    )
     return _Clip(result, sha256(made_from)[:20], floors[world.sha256], folder)
 
 
@@ -101,6 +109,7 @@ def _entry(clip: _Clip, plans: Mapping[Path, str], damaged: set[str]) -> dict[st
         "contacts": result.contacts,
         "key": clip.key,
         "plan": clip.floor.plan and plans[clip.floor.plan],
+        "trace": clip.file("trace").exists(),
         "frames": "damaged" if clip.key in damaged else clip.frames,
     }
 
@@ -131,9 +140,20 @@ def _steps(clip: _Clip) -> dict[str, Any]:
         "bounds": clip.floor.bounds,
         "goal": episode.goal,
         "goalRadius": episode.protocol.goal_radius,
+        "radius": episode.protocol.body.radius,
+        "fieldMargin": FIELD_MARGIN,
         "region": episode.protocol.warning.model_dump(),
         "difficulty": episode.difficulty,
     }
+
+
+def _write_trace(clip: _Clip) -> None:
+    """It goes as one text, which the browser parses when the episode is opened."""
+    if (trace := clip.result.folder.trace).is_file():
+        try:
+            _write_script(clip.file("trace"), read_bytes(trace, _LONGEST_TRACE).decode(errors="replace"))
+        except InputError as error:
+            log.warning("The player shows no movers for %s. %s", clip.result.episode.id, error)
 
 
 def _write_all_frames(clips: Sequence[_Clip], seconds: float) -> set[str]:

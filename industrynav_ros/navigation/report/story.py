@@ -4,13 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from industrynav_ros.control.actions import Action, Cause
+from industrynav_ros.control.actions import Cause, Result
+from industrynav_ros.control.intents import Intent
 from industrynav_ros.core.camera import Depth
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.messages.images import decode_image
@@ -18,6 +20,7 @@ from industrynav_ros.messages.types import stamp_of
 from industrynav_ros.models.journal import Line
 from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.bags.episodes import read_instants
+from industrynav_ros.navigation.intents import described
 from industrynav_ros.navigation.metrics import warned
 from industrynav_ros.navigation.records import StepRecord
 from industrynav_ros.navigation.results import EpisodeResult
@@ -44,6 +47,8 @@ class Moment:
     contacts: Sequence[str] = ()
     nearest: float | None = None
     calls: Sequence[Line] = ()
+    time: float = 0.0
+    """Of its frame, in world seconds since the start. Always zero where steps are not timed."""
 
 
 def tell(result: EpisodeResult) -> list[Moment]:
@@ -52,32 +57,46 @@ def tell(result: EpisodeResult) -> list[Moment]:
         calls[call.get("step")].append(call)
     pose = steps[-1].pose_after if steps else result.episode.start
     outcome = result.outcome if result.scores else f"not scored ({result.outcome})"
-    end = Moment(pose, "End", outcome, result.ending.message, calls=calls[len(steps)])
+    timed = [step.drive or step.truth for step in steps]
+    times = [round(time, 3) for time in accumulate((t.duration if t else 0.0 for t in timed), initial=0.0)]
+    end = Moment(pose, "End", outcome, result.ending.message, calls=calls[len(steps)], time=times[-1])
     moments = [
         Moment(
             pose=step.pose,
             title=f"Step {step.step + 1} of {len(steps)}",
-            deed=deed(step.action, step.cause) + (f", {step.result} ({step.stop})" if step.stop else ""),
+            deed=deed(step.action, step.cause) + _mishap(step),
             reasoning=step.reasoning,
             collision=step.collision,
             warning=warned(step),
             contacts=_contacts(step),
             nearest=step.nearest,
             calls=calls[step.step],
+            time=times[step.step],
         )
         for step in steps
     ]
     return [*moments, end]
 
 
-def deed(action: Action, cause: Cause) -> str:
-    return _CAUSES.get(cause, action.replace("_", " "))
+def deed(action: Intent, cause: Cause) -> str:
+    return _CAUSES.get(cause, described(action))
+
+
+def _mishap(step: StepRecord) -> str:
+    if step.stop:
+        return f", {step.result} ({step.stop})"
+    return (
+        f" ({step.drive.status.replace('_', ' ')})" if step.drive and step.result is not Result.DONE else ""
+    )
 
 
 def _contacts(step: StepRecord) -> list[str]:
     """One text for each contact."""
     if step.truth:
-        return [f"touched {c.label.replace('_', ' ')} ({_MOVING[c.moving]})" for c in step.truth.contacts]
+        return [
+            f"touched {c.label.replace('_', ' ')} ({_MOVING[c.moving]}{', at fault' * bool(c.at_fault)})"
+            for c in step.truth.contacts
+        ]
     return ["drove into something"] * step.collision + ["touched while it stood"] * (step.touches or 0)
 
 

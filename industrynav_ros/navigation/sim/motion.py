@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -10,15 +10,18 @@ import numpy as np
 import shapely
 
 from industrynav_ros.control.actions import Action
+from industrynav_ros.control.intents import Intent
 from industrynav_ros.core.arrays import Floats, Indices
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.records import INTIMATE_SPACE, PERSONAL_SPACE, Truth
+from industrynav_ros.navigation.sim.trace import Trace
 from industrynav_ros.world.contacts import Contact, contact_kind
 from industrynav_ros.world.geometry import (
     Points,
     offset_from,
     place,
+    rows,
     segments,
     travel_to_point,
     travel_to_segment,
@@ -58,6 +61,13 @@ class Structure:
             return None
         side = sides[travels == travels.min()].min()
         return float(travels.min()), self._labels[self._owners[side]]
+
+    def approach_speed(self, point: complex, velocity: complex, reach: float) -> float:
+        """The highest speed at which a moving point nears any side within `reach` of it."""
+        sides = self._tree.query(_boxes(np.array(point), np.array(point), reach))
+        offsets = offset_from(np.array(point), self._tails[sides], self._spans[sides])
+        offsets = offsets[np.abs(offsets) <= reach]
+        return float((-(velocity * offsets.conj()).real / np.abs(offsets)).max(initial=0.0))
 
     def _hits(
         self, starts: Points, directions: Points, distance: float, radius: float
@@ -99,6 +109,12 @@ class Standing:
         offsets = offset_from(points[:, None], self._tails[sides], self._spans[sides])
         return np.asarray(np.abs(offsets).min(axis=1, initial=math.inf))
 
+    def people_within(self, points: Points, reach: float) -> list[int]:
+        """Which people's outlines come within `reach` of any of the points."""
+        sides = np.flatnonzero(self._is_person[self._figure_of_side])
+        distances = np.abs(offset_from(points[:, None], self._tails[sides], self._spans[sides])).min(axis=0)
+        return sorted(set(self._figure_of_side[sides[distances < reach]].tolist()))
+
     def travel(self, start: complex, direction: complex, radius: float) -> float:
         """How far a disc would go before it touched a person or a vehicle, were nothing else in its way."""
         aside = np.abs(((self._centres - start) * direction.conjugate()).imag)
@@ -122,8 +138,9 @@ class Twist:
     angular: float = 0.0
 
     @classmethod
-    def of(cls, action: Action, protocol: Protocol) -> "Twist":
+    def of(cls, action: Intent, protocol: Protocol) -> "Twist":
         """The command that carries out an action in one step's time."""
+        assert isinstance(action, Action), "Only a controller drives to a point."
         forward = protocol.stride * (action == Action.FORWARD)
         left = protocol.turn * ((action == Action.TURN_LEFT) - (action == Action.TURN_RIGHT))
         return cls(forward / protocol.step_duration, left / protocol.step_duration)
@@ -132,9 +149,12 @@ class Twist:
 class Dynamics:
     """The clock and the movers of one episode. `measurement` collects contacts and clearances."""
 
-    def __init__(self, structure: Structure, traffic: Traffic, radius: float) -> None:
-        self._structure, self.traffic, self._radius = structure, traffic, radius
+    def __init__(
+        self, structure: Structure, traffic: Traffic, radius: float, trace: Trace | None = None
+    ) -> None:
+        self._structure, self.traffic, self._radius, self.trace = structure, traffic, radius, trace
         self.time = 0.0
+        self._yaw_at: Callable[[Floats], Floats] = np.zeros_like
         self.begin_measuring()
 
     def begin_measuring(self) -> None:
@@ -145,6 +165,7 @@ class Dynamics:
         curved = command.linear and command.angular
         longest = min(_SHARPEST_CHORD / abs(command.angular), _LONGEST_LEG) if curved else _LONGEST_LEG
         position, speed, began = place(body), command.linear, self.time
+        self._yaw_at = lambda times: body.yaw + command.angular * (times - began)
         for begin, end in pairwise(ticks(began, began + dt, longest).tolist()):
             heading = body.yaw + command.angular * ((begin + end) / 2 - began)
             position, blocked = self._drive(Leg(position, cmath.rect(speed, heading), begin, end))
@@ -161,7 +182,7 @@ class Dynamics:
                 arrival, label = min(leg.begin + max(hit[0] - SKIN, 0.0) / speed, leg.end), hit[1]
         position, time = self._run(replace(leg, end=arrival))
         if label and time == arrival:
-            self.measurement.note(label, Contact(contact_kind(label), label, "agent"))
+            self._note(label, Contact(contact_kind(label), label, "agent"), position)
         if time < leg.end:
             self._run(Leg(position, 0j, time, leg.end))
         return position, time < leg.end
@@ -169,22 +190,33 @@ class Dynamics:
     def _run(self, leg: Leg) -> tuple[complex, float]:
         """Go from one touch to the next, until the leg is over or a mover blocks the body."""
         while leg.end > leg.begin and (touch := first_touch(self.traffic, leg, self._radius)):
-            self.measurement.watch(replace(leg, end=touch.time))
-            self._resolve(touch)
+            self._watch(replace(leg, end=touch.time))
+            self._resolve(touch, complex(leg.at(touch.time)))
             leg = replace(leg, start=complex(leg.at(touch.time)), begin=touch.time)
             if touch.agent_closes:
                 return leg.start, touch.time
-        self.measurement.watch(leg)
+        self._watch(leg)
         return complex(leg.at(leg.end)), leg.end
 
-    def _resolve(self, touch: Touch) -> None:
+    def _watch(self, leg: Leg) -> None:
+        self.measurement.watch(leg)
+        if self.trace and len(times := self.trace.times_until(leg.end)):
+            poses = np.column_stack([rows(leg.at(times)), np.angle(np.exp(1j * self._yaw_at(times)))])
+            for time, pose, movers in zip(times.tolist(), poses, self.traffic.table(times), strict=True):
+                self.trace.add(time, pose, movers)
+
+    def _note(self, other: Hashable, contact: Contact, at: complex) -> None:
+        if self.measurement.note(other, contact) and self.trace:
+            self.trace.add_contact(contact, at)
+
+    def _resolve(self, touch: Touch, at: complex) -> None:
         fleet = self.traffic.fleet
         contact = Contact(
             "person" if fleet.is_person[touch.mover] else "vehicle",
             fleet.labels[touch.mover],
             ("both" if touch.mover_closes else "agent") if touch.agent_closes else "mover",
         )
-        self.measurement.note(touch.mover, contact)
+        self._note(touch.mover, contact, at)
         if touch.mover_closes:
             # A halt shorter than a tick could be found again at the same instant, for ever.
             self.traffic.halt(touch.mover, touch.time, at_least=2 * touch.tick)
@@ -204,12 +236,13 @@ class StepMeasurement:
         self._duration = self._intimate = self._personal = 0.0
         self._clearance = self._time_to_collision = math.inf
 
-    def note(self, other: Hashable, contact: Contact) -> None:
-        """Record a contact. Touching the same thing again is the same contact."""
-        earlier = self._contacts.get(other, contact)
+    def note(self, other: Hashable, contact: Contact) -> bool:
+        """Record a contact, and say whether it is new. Touching the same thing again is the same contact."""
+        is_new, earlier = other not in self._contacts, self._contacts.get(other, contact)
         self._contacts[other] = contact if earlier == contact else replace(contact, moving="both")
         if contact.kind != "structure":
             self._time_to_collision = 0.0
+        return is_new
 
     def watch(self, leg: Leg) -> None:
         """Measure clearances and the time to collision along one straight leg."""
@@ -235,10 +268,10 @@ class StepMeasurement:
         return Truth(
             duration=round(self._duration, _PLACES),
             contacts=tuple(self._contacts.values()),
-            person_clearance=_measured(self._clearance),
+            person_clearance=measured(self._clearance),
             intimate_time=round(self._intimate, _PLACES),
             personal_time=round(self._personal, _PLACES),
-            time_to_collision=_measured(self._time_to_collision),
+            time_to_collision=measured(self._time_to_collision),
             counts_standing=True,
         )
 
@@ -278,5 +311,5 @@ def _time_below(times: Floats, gaps: Floats, limit: float) -> float:
     return float(np.clip((limit - low) / (high - low + 1e-12), 0, 1) @ np.diff(times))
 
 
-def _measured(value: float) -> float | None:
+def measured(value: float) -> float | None:
     return round(max(value, 0.0), _PLACES) if math.isfinite(value) else None

@@ -1,7 +1,8 @@
-"""What viewers such as RViz are shown, and no planner gets: a map, movers' boxes and animated steps."""
+"""The map of a world, and what only viewers such as RViz are shown: movers' boxes and animated steps."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,19 +10,35 @@ from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.messages.displays import MoverBox, OccupancyMap
 from industrynav_ros.navigation.payloads import Command
 from industrynav_ros.navigation.sim import motion
+from industrynav_ros.navigation.sim.sensors import Scene
 from industrynav_ros.navigation.sim.simulator import Simulator
-from industrynav_ros.world.obstacles import obstacles
+from industrynav_ros.world.model import World
+from industrynav_ros.world.obstacles import obstacles, per_world
 
 _RESOLUTION = 0.1
 
 
-def occupancy(simulator: Simulator) -> OccupancyMap:
-    world = simulator.world
-    cells = obstacles(world, simulator.protocol.body.height).grid(_RESOLUTION)
+@dataclass(frozen=True)
+class Viewer:
+    pace: float
+    """World seconds shown in a second."""
+    show: Callable[[float, Scene], None]
+    """Takes the world seconds since the step began, and the scene then."""
+
+
+def occupancy(simulator: Scene) -> OccupancyMap:
+    return world_map(simulator.world, simulator.protocol.body.height)
+
+
+@per_world
+def world_map(world: World, height: float) -> OccupancyMap:
+    """The structure that a body of this height can hit. All episodes share it, so it is read-only."""
+    cells = obstacles(world, height).grid(_RESOLUTION)
+    cells.flags.writeable = False
     return OccupancyMap(cells, Point(world.bounds.west, world.bounds.south), _RESOLUTION)
 
 
-def mover_boxes(simulator: Simulator) -> list[MoverBox]:
+def mover_boxes(simulator: Scene) -> list[MoverBox]:
     boxes = []
     for mover, state in zip(simulator.world.movers, simulator.movers, strict=True):
         asset = mover.asset

@@ -1,17 +1,35 @@
 """The body's cameras, and the clock that stamps their frames."""
 
+import typing
+from collections.abc import Sequence
+
 import numpy as np
 
 from industrynav_ros.core.camera import MAX_DEPTH, Depth
+from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.readings import Frame
-from industrynav_ros.navigation.sim.simulator import Simulator
+from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.render.renderer import Renderer
+from industrynav_ros.world.model import World
+from industrynav_ros.world.states import MoverState
 
 _ROWS_AT_ONCE = 64
 """So few rows stay in the processor's cache through every pass."""
 
 
-def sense(simulator: Simulator, renderer: Renderer, top_down: bool = False) -> Frame:
+class Scene(typing.Protocol):
+    """A simulator of either preset, at one instant."""
+
+    world: World
+    protocol: Protocol
+
+    @property
+    def pose(self) -> Pose: ...
+    @property
+    def movers(self) -> Sequence[MoverState]: ...
+
+
+def sense(simulator: Scene, renderer: Renderer, top_down: bool = False) -> Frame:
     protocol, pose, movers = simulator.protocol, simulator.pose, simulator.movers
     intrinsics, size = protocol.intrinsics, protocol.image_size
     rgb, depth = renderer.view(protocol.mount.optical_to_map(pose), intrinsics, movers)

@@ -8,11 +8,13 @@ import numpy as np
 import shapely
 
 from industrynav_ros.control.actions import Action, Result
+from industrynav_ros.control.intents import Intent
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.records import Truth
 from industrynav_ros.navigation.sim.motion import Dynamics, Twist, structure
+from industrynav_ros.navigation.sim.trace import Trace
 from industrynav_ros.world.geometry import place
 from industrynav_ros.world.model import World
 from industrynav_ros.world.obstacles import obstacles
@@ -51,13 +53,14 @@ class Simulator:
     def movers(self) -> tuple[MoverState, ...]:
         return self._dynamics.traffic.states(self.time)
 
-    def reset(self, start: Pose, seed: int = 0) -> None:
+    def reset(self, start: Pose, seed: int = 0, trace: Trace | None = None) -> None:
         """Begin an episode. The seed matters only when the protocol shuffles the movers."""
         self._require_floor(start)
         traffic = Traffic.for_episode(self.world, self.protocol.body, self.protocol.movers, start, seed)
         self._require_no_mover(start, traffic)
-        self._dynamics = Dynamics(self._structure, traffic, self.protocol.body.radius)
+        self._dynamics = Dynamics(self._structure, traffic, self.protocol.body.radius, trace)
         self._pose = start.rounded()
+        self._add_to_trace()
 
     def teleport(self, pose: Pose) -> None:
         """Put the body elsewhere. No time passes."""
@@ -65,7 +68,7 @@ class Simulator:
         self._require_no_mover(pose, self._dynamics.traffic)
         self._pose = pose.rounded()
 
-    def step(self, action: Action, wait: float = 0.0) -> Outcome:
+    def step(self, action: Intent, wait: float = 0.0) -> Outcome:
         """Stand for `wait` seconds while the world moves, then carry out the action."""
         before, dynamics = self.pose, self._dynamics
         dynamics.begin_measuring()
@@ -73,6 +76,7 @@ class Simulator:
             dynamics.advance(before, Twist(), wait)
         command = Twist.of(action, self.protocol)
         self._pose = dynamics.advance(before, command, self.protocol.step_duration).rounded()
+        self._add_to_trace()
         blocked = action == Action.FORWARD and self.protocol.falls_short(before.distance_to(self._pose))
         return Outcome(Result.BLOCKED if blocked else Result.DONE, dynamics.measurement.truth())
 
@@ -88,8 +92,12 @@ class Simulator:
         twin, traffic = copy(self), self._dynamics.traffic
         shared = {id(part): part for part in (traffic.fleet, self.world.movers)}
         twin._dynamics = copy(self._dynamics)
-        twin._dynamics.traffic = deepcopy(traffic, shared)
+        twin._dynamics.traffic, twin._dynamics.trace = deepcopy(traffic, shared), None
         return twin
+
+    def _add_to_trace(self) -> None:
+        if trace := self._dynamics.trace:
+            trace.add(self.time, self.pose, self._dynamics.traffic.table(np.array([self.time]))[0])
 
     def _require_floor(self, pose: Pose) -> None:
         west, south, east, north = self.world.bounds

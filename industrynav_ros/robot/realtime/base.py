@@ -16,10 +16,12 @@ from industrynav_ros.messages.description import robot_description
 from industrynav_ros.messages.displays import MoverBox
 from industrynav_ros.messages.topic import Post, Topic, flag_topic
 from industrynav_ros.navigation import topics
+from industrynav_ros.navigation.sim.continuous import LONGEST_TICK, ContinuousSimulator
 from industrynav_ros.navigation.sim.motion import Twist
 from industrynav_ros.navigation.sim.overview import mover_boxes, occupancy
 from industrynav_ros.navigation.sim.scan import scanner, sensor_links
 from industrynav_ros.navigation.sim.simulator import Simulator
+from industrynav_ros.navigation.sim.trace import Trace
 from industrynav_ros.robot.localization import seen_from
 from industrynav_ros.robot.realtime.settings import LiveSettings
 from industrynav_ros.robot.realtime.stream import TF, TF_STATIC, Snapshot
@@ -48,7 +50,6 @@ BUMPER = flag_topic("bumper")
 TOP_SPEED = Twist(2.0, 4.0)
 ACCELERATION = Twist(2.5, 10.0)
 SCAN_RATE = 20.0
-_LONGEST_STEP = 0.05
 _BUMPER_HOLD = 0.25
 """Seconds that the bumper stays pressed, since a mover that walks into it touches for an instant only."""
 
@@ -98,12 +99,11 @@ class WheelOdometry:
 
 
 class WheeledBase:
-    def __init__(self, world: World, start: Pose, settings: LiveSettings) -> None:
+    def __init__(self, world: World, start: Pose, settings: LiveSettings, trace: Trace | None = None) -> None:
         self._settings = settings
-        self._simulator = Simulator(world, settings.protocol)
-        self._simulator.reset(start, settings.seed)
-        self._wheels = WheelOdometry(self._simulator.pose, settings.drift, settings.seed)
-        self._wanted = self._velocity = Twist()
+        self.simulator = ContinuousSimulator(world, settings.protocol, start, settings.seed, trace)
+        self._wheels = WheelOdometry(self.simulator.pose, settings.drift, settings.seed)
+        self._wanted = Twist()
         self._commanded_at = self._touched_at = self._posted_at = -math.inf
         self._scanner, self._is_scan_due = scanner(world), True
 
@@ -111,10 +111,10 @@ class WheeledBase:
         """Take a `cmd_vel`. A velocity that is not a number stops the base."""
         is_number = math.isfinite(linear) and math.isfinite(angular)
         limited = Twist(clamp(linear, TOP_SPEED.linear), clamp(angular, TOP_SPEED.angular))
-        self._wanted, self._commanded_at = limited if is_number else Twist(), self._simulator.time
+        self._wanted, self._commanded_at = limited if is_number else Twist(), self.simulator.time
 
     def advance(self, dt: float) -> None:
-        steps, sweeps = math.ceil(dt / _LONGEST_STEP), self._sweeps()
+        steps, sweeps = math.ceil(dt / LONGEST_TICK), self._sweeps()
         for _ in range(steps):
             self._step(dt / steps)
         self._is_scan_due = self._sweeps() > sweeps
@@ -122,19 +122,21 @@ class WheeledBase:
     def latched_posts(self) -> list[Post]:
         settings = self._settings
         on_map = [spatial.ODOM_ON_MAP] if settings.localized and not settings.drift else []
-        floor: list[Post] = [(topics.MAP, occupancy(self._simulator))] if settings.localized else []
+        floor: list[Post] = [(topics.MAP, occupancy(self.simulator))] if settings.localized else []
         links = sensor_links(settings.protocol.mount)
         description = robot_description(settings.body, links)
         return [(TF_STATIC, [*on_map, *links]), (topics.DESCRIPTION, description), *floor]
 
     def posts(self) -> list[Post]:
         origin = self._wheels.origin() if self._settings.localized and self._settings.drift else None
-        motion = BaseMotion(self._wheels.pose, self._velocity.linear, self._velocity.angular, origin)
+        motion = BaseMotion(
+            self._wheels.pose, self.simulator.velocity.linear, self.simulator.velocity.angular, origin
+        )
         links = [spatial.planar_link(spatial.ODOM, spatial.BASE, motion.pose)]
         if origin:
             links.append(spatial.planar_link(spatial.MAP, spatial.ODOM, origin))
         posts: list[Post] = [(TF, links), (ODOM, motion), (BUMPER, self._is_pressed())]
-        simulator = self._simulator
+        simulator = self.simulator
         # An instant that is asked for again is that of a pause, which whoever joins must get whole.
         if self._is_scan_due or simulator.time == self._posted_at:
             posts.append((topics.SCAN, self._scanner.scan(simulator.pose, simulator.movers)))
@@ -142,28 +144,25 @@ class WheeledBase:
         return posts
 
     def snapshot(self) -> Snapshot:
-        simulator = self._simulator
+        simulator = self.simulator
         return Snapshot(simulator.protocol.mount.optical_to_map(simulator.pose), simulator.movers)
 
     def boxes(self) -> Sequence[MoverBox] | None:
-        return mover_boxes(self._simulator) if self._settings.localized else None
+        return mover_boxes(self.simulator) if self._settings.localized else None
 
     def _sweeps(self) -> int:
-        return math.floor(round(self._simulator.time * SCAN_RATE, 6))
+        return math.floor(round(self.simulator.time * SCAN_RATE, 6))
 
     def _step(self, dt: float) -> None:
-        before, old, new = self._simulator.pose, self._velocity, self._accelerated(dt)
-        mean = Twist((old.linear + new.linear) / 2, (old.angular + new.angular) / 2)
-        contacts = self._simulator.drive(mean, dt).contacts
-        is_blocked = any(contact.moving != "mover" for contact in contacts)
-        self._velocity = Twist(0.0, new.angular) if is_blocked else new
-        self._wheels.follow(self._simulator.pose)
-        if contacts:
-            self._touch(contacts[0], before)
+        before = self.simulator.pose
+        contact = self.simulator.tick(self._accelerated(dt), dt)
+        self._wheels.follow(self.simulator.pose)
+        if contact:
+            self._touch(contact, before)
 
     def _accelerated(self, dt: float) -> Twist:
-        is_stale = self._simulator.time - self._commanded_at >= (self._settings.command_timeout or math.inf)
-        wanted, now = Twist() if is_stale else self._wanted, self._velocity
+        is_stale = self.simulator.time - self._commanded_at >= (self._settings.command_timeout or math.inf)
+        wanted, now = Twist() if is_stale else self._wanted, self.simulator.velocity
         return Twist(
             _towards(now.linear, wanted.linear, ACCELERATION.linear * dt),
             _towards(now.angular, wanted.angular, ACCELERATION.angular * dt),
@@ -172,10 +171,10 @@ class WheeledBase:
     def _touch(self, contact: Contact, at: Pose) -> None:
         if not self._is_pressed():
             log.info("Bumper: %s, at (%.2f, %.2f).", contact.label.replace("_", " "), at.x, at.y)
-        self._touched_at = self._simulator.time
+        self._touched_at = self.simulator.time
 
     def _is_pressed(self) -> bool:
-        return self._simulator.time - self._touched_at < _BUMPER_HOLD
+        return self.simulator.time - self._touched_at < _BUMPER_HOLD
 
 
 def _towards(value: float, target: float, most: float) -> float:

@@ -54,7 +54,9 @@ class LiveSettings(Playing):
 
     @property
     def protocol(self) -> Protocol:
-        return Protocol(body=self.body, camera=self.camera, movers=self.movers)
+        """Time is continuous here, but movers react only if that is asked for."""
+        movers = self.movers.model_copy(update={"reactive": self.movers.reactive})
+        return Protocol(preset="industrial", body=self.body, camera=self.camera, movers=movers)
 
     @property
     def intrinsics(self) -> Intrinsics:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from industrynav_ros.control.actions import Action
 from industrynav_ros.models.backend import Reply
-from industrynav_ros.navigation.planners.vlm import read_decision
+from industrynav_ros.navigation.planners.replies import read_decision
 
 LEFT = '{"reasoning": "A rack.", "action": "turn_left"}'
 DRAFT = '{"reasoning": "Clear?", "action": "forward"}'

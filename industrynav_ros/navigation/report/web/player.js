@@ -2,6 +2,7 @@
 
 const index = JSON.parse(byId("index").textContent);
 const STEP_MILLISECONDS = 600;
+const TRACE_MILLISECONDS = 40;
 const WITHOUT_FRAMES = {
   ready: "No frame here.",
   pending: "The frames are not made yet. Run industrynav report on this folder.",
@@ -14,6 +15,7 @@ window.industrynav = { receive: (name, value) => received.set(name, value) };
 let wanted = null;
 let shown = null;
 let position = 0;
+let clock = 0;
 let timer = null;
 
 function load(name) {
@@ -75,19 +77,20 @@ async function openEpisode(episode) {
   for (const button of byId("picker").querySelectorAll("button")) {
     button.setAttribute("aria-pressed", button.dataset.episode === episode.id);
   }
-  const [story, frames] = await Promise.all([
+  const [story, frames, trace] = await Promise.all([
     load(`${episode.key}.steps.js`),
     episode.frames === "ready" ? load(`${episode.key}.frames.js`) : [],
+    episode.trace ? load(`${episode.key}.trace.js`) : null,
   ]);
   if (wanted !== episode) return;
   if (!story) return complain(`This episode's files are missing. Keep the folder "${index.folder}" beside this page.`);
   complain("");
-  shown = { episode, story, frames: frames ?? [] };
+  shown = { episode, story, frames: frames ?? [], trace: readTrace(trace) };
   showEpisode(shown);
   go(0);
 }
 
-function showEpisode({ episode, story }) {
+function showEpisode({ episode, story, trace }) {
   const { moments, region } = story;
   const facts = [story.difficulty, counted(moments.length - 1, "step"), describe(episode)];
   const edge = (y, width, turn) => `${0.5 - (turn * width) / 2},${y} ${0.5 + (turn * width) / 2},${y}`;
@@ -96,6 +99,8 @@ function showEpisode({ episode, story }) {
   byId("episode-name").textContent = episode.id;
   byId("episode-facts").textContent = facts.filter(Boolean).join(", ");
   byId("seek").max = moments.length - 1;
+  byId("player").classList.toggle("traced", Boolean(trace));
+  byId("clock").max = moments.at(-1).time;
   byId("events").replaceChildren(...moments.map((moment) => element("i", { class: kind(moment) })));
   byId("region").setAttribute("points", `${edge(region.top, region.top_width, 1)} ${edge(region.bottom, region.bottom_width, -1)}`);
   // A robot's frames are not square, and the region must lie on the picture.
@@ -117,26 +122,47 @@ function contactButtons(moments) {
       while (lasts(text, end)) end++;
       const when = end > step + 1 ? `Steps ${step + 1} to ${end}` : `Step ${step + 1}`;
       const button = element("button", { type: "button" }, `${when}: ${text}`);
-      button.addEventListener("click", jump(() => step));
+      button.addEventListener("click", jump(() => step, contactTime));
       return button;
     }),
   );
 }
 
-function go(step) {
+// The maps show the instant `time`, which is that of the step's frame unless given.
+function go(step, time) {
   const { episode, story, frames } = shown;
   position = Math.max(0, Math.min(step, story.moments.length - 1));
   const moment = story.moments[position];
-  const [x, y] = moment.pose;
-  const left = Math.hypot(story.goal[0] - x, story.goal[1] - y);
   showFrames(frames[position], episode);
   showStatus(moment);
   showWords(moment, story.lines);
-  drawMap(story, episode.plan && `${index.folder}/${episode.plan}.jpg`, position);
-  byId("place").textContent = `(${x.toFixed(1)}, ${y.toFixed(1)}), ${left.toFixed(1)} m from the goal`;
+  showInstant(time ?? moment.time);
   byId("seek").value = position;
   byId("previous-contact").setAttribute("aria-disabled", contactStep(-1) === undefined);
   byId("next-contact").setAttribute("aria-disabled", contactStep(1) === undefined);
+}
+
+function goToTime(time) {
+  const step = stepAt(shown.story.moments, time);
+  if (step === position) showInstant(time);
+  else go(step, time);
+}
+
+function showInstant(time) {
+  const { episode, story, trace } = shown;
+  const [x, y] = drawMaps(shown, episode.plan && `${index.folder}/${episode.plan}.jpg`, position, time);
+  const left = Math.hypot(story.goal[0] - x, story.goal[1] - y);
+  const velocity = trace?.lines[lineAt(trace, time)].velocity;
+  clock = time;
+  byId("place").textContent = `(${x.toFixed(1)}, ${y.toFixed(1)}), ${left.toFixed(1)} m from the goal`;
+  byId("instant").textContent = `${time.toFixed(1)} s${isNumbers(velocity, 2) ? `, ${velocity[0].toFixed(1)} m/s` : ""}`;
+  byId("clock").value = time;
+}
+
+// Of the first contact in a step, if the trace has it.
+function contactTime(step) {
+  const { moments } = shown.story;
+  return shown.trace?.contacts.find(({ time }) => time > moments[step].time && time <= moments[step + 1]?.time)?.time;
 }
 
 function showFrames(frame, episode) {
@@ -188,19 +214,21 @@ function playOrPause() {
   if (timer) return pause();
   if (atEnd()) go(0);
   byId("play").textContent = "Pause";
-  timer = setInterval(() => (atEnd() ? pause() : go(position + 1)), STEP_MILLISECONDS);
+  const advance = () => (shown.trace ? goToTime(Math.min(clock + 0.1, shown.story.moments.at(-1).time)) : go(position + 1));
+  timer = setInterval(() => (atEnd() ? pause() : advance()), shown.trace ? TRACE_MILLISECONDS : STEP_MILLISECONDS);
 }
 
-const jump = (target) => () => {
+const jump = (target, timeOf) => () => {
+  const step = target() ?? position;
   pause();
-  go(target() ?? position);
+  go(step, timeOf?.(step));
 };
 const commands = {
   back: jump(() => position - 1),
   next: jump(() => position + 1),
   play: playOrPause,
-  "previous-contact": jump(() => contactStep(-1)),
-  "next-contact": jump(() => contactStep(1)),
+  "previous-contact": jump(() => contactStep(-1), contactTime),
+  "next-contact": jump(() => contactStep(1), contactTime),
 };
 const keys = {
   ArrowLeft: commands.back,
@@ -214,10 +242,15 @@ const keys = {
 
 for (const [id, command] of Object.entries(commands)) byId(id).addEventListener("click", command);
 byId("seek").addEventListener("input", jump(() => byId("seek").valueAsNumber));
+byId("clock").addEventListener("input", () => {
+  pause();
+  goToTime(byId("clock").valueAsNumber);
+});
 byId("row").addEventListener("change", () => showRow());
 byId("player").addEventListener("keydown", (event) => {
   const pressesButton = event.key === " " && event.target.matches("button");
-  if (!keys[event.key] || pressesButton || event.ctrlKey || event.metaKey || event.altKey) return;
+  const movesClock = event.key.startsWith("Arrow") && event.target === byId("clock");
+  if (!keys[event.key] || pressesButton || movesClock || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   keys[event.key]();
 });

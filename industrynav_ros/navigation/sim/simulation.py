@@ -1,0 +1,54 @@
+"""One episode's simulation as every engine drives it: a command in, and its result and the next frame out."""
+
+import typing
+
+from industrynav_ros.core.readings import Frame
+from industrynav_ros.navigation.payloads import ActionResult, Command
+from industrynav_ros.navigation.records import Episode, Truth
+from industrynav_ros.navigation.sim.overview import Viewer, in_betweens
+from industrynav_ros.navigation.sim.sensors import Scene, sense
+from industrynav_ros.navigation.sim.simulator import Simulator
+from industrynav_ros.navigation.sim.trace import Trace
+from industrynav_ros.render.renderer import Renderer
+from industrynav_ros.world.model import World
+
+
+class Simulation(typing.Protocol):
+    @property
+    def scene(self) -> Scene: ...
+
+    def frame(self, top_down: bool = False) -> Frame:
+        """What the body senses now. The next command's intent is relative to this."""
+
+    def execute(self, command: Command, viewer: Viewer | None = None) -> tuple[ActionResult, Truth]:
+        """Run on to the next decision. A `viewer` is shown the way there, and changes no result."""
+
+
+def open_simulation(
+    world: World, episode: Episode, renderer: Renderer, trace: Trace | None = None
+) -> Simulation:
+    """At the episode's start, under the rules of its preset."""
+    if not episode.protocol.is_continuous:
+        return SteppedSimulation(world, episode, renderer, trace)
+    from industrynav_ros.navigation.sim.closed_loop import ClosedLoop  # It loads SciPy.
+
+    return ClosedLoop(world, episode, renderer, trace)
+
+
+class SteppedSimulation:
+    """The preset `paper`: the body stands while the planner thinks, and then carries out one action."""
+
+    def __init__(self, world: World, episode: Episode, renderer: Renderer, trace: Trace | None) -> None:
+        self.scene, self._renderer = Simulator(world, episode.protocol), renderer
+        self.scene.reset(episode.start, episode.seed, trace)
+
+    def frame(self, top_down: bool = False) -> Frame:
+        return sense(self.scene, self._renderer, top_down)
+
+    def execute(self, command: Command, viewer: Viewer | None = None) -> tuple[ActionResult, Truth]:
+        twin = self.scene.fork() if viewer else None
+        outcome = self.scene.step(command.action, command.thinking)
+        if viewer and twin:
+            for seconds in in_betweens(twin, command, self.scene.pose, viewer.pace):
+                viewer.show(seconds, twin)
+        return ActionResult(command.step, command.action, outcome.result), outcome.truth
