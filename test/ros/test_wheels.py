@@ -3,8 +3,11 @@ import os
 import subprocess
 import sys
 from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
+
+from industrynav_ros.ros.wheels import NAV2_MSGS, ros_environment
 
 pytestmark = [
     pytest.mark.slow,
@@ -121,3 +124,18 @@ def test_a_cache_on_a_noexec_mount_still_gives_the_message(first_starts, cache, 
     run = subprocess.run(line, env=variables, capture_output=True, text=True, check=False)
     assert run.returncode == 0, run.stderr
     assert b"base_link" in bytes.fromhex(run.stdout)
+
+
+def test_the_built_action_has_the_type_hash_of_nav2s_own():
+    tools = Path(sys.prefix, "ros2-tools")
+    if not tools.exists():
+        pytest.skip("needs Nav2's own definition")
+
+    def hashes(prefix):
+        return json.loads(Path(prefix, "share/nav2_msgs/action/NavigateToPose.json").read_text())[
+            "type_hashes"
+        ]
+
+    prefixes = ros_environment(NAV2_MSGS)["AMENT_PREFIX_PATH"].split(os.pathsep)
+    ours = next(prefix for prefix in prefixes if Path(prefix).parent.name == NAV2_MSGS)
+    assert hashes(ours) == hashes(Path(tools.read_text().strip()).parent)

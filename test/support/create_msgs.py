@@ -3,7 +3,6 @@
 The fields are those of github.com/iRobotEducation/irobot_create_msgs (BSD-3-Clause), commit a4b9440.
 """
 
-import hashlib
 import importlib.util
 import os
 import shutil
@@ -42,18 +41,11 @@ def create_environment():
 
 
 def built():
-    digest = hashlib.sha256(repr(MESSAGES).encode()).hexdigest()[:8]
-    prefix = cache_dir() / NAME / f"{wheels._build_key()}-{digest}"
+    files = wheels.package_files(NAME, "std_msgs", MESSAGES)
+    prefix = cache_dir() / NAME / wheels.build_key(files)
     prefix.parent.mkdir(parents=True, exist_ok=True)
     (prefix.parent / "COLCON_IGNORE").touch()
     with FileLock(f"{prefix}.lock"), tempfile.TemporaryDirectory(dir=prefix.parent) as scratch:
         if not prefix.is_dir():
-            files = {name: renamed(wheels._TF2_MSGS[name]) for name in ("package.xml", "CMakeLists.txt")}
-            shutil.move(wheels.build_messages(files | MESSAGES, Path(scratch), Path(f"{prefix}.log")), prefix)
+            shutil.move(wheels.build_messages(files, Path(scratch), Path(f"{prefix}.log")), prefix)
     return prefix
-
-
-def renamed(text):
-    text = text.replace("msg/TFMessage.msg", " ".join(MESSAGES))
-    text = text.replace("\n# These targets", "find_package(service_msgs REQUIRED)\n\n# These targets")
-    return text.replace("tf2_msgs", NAME).replace("geometry_msgs", "std_msgs")

@@ -16,6 +16,14 @@ def ros_type(type_name: str) -> Any:
         return None
 
 
+def navigate_to_pose_type() -> Any:
+    """Nav2's action; None where nav2_msgs is not installed. On the wheels, `ros_environment` builds it."""
+    try:
+        return importlib.import_module("nav2_msgs.action").NavigateToPose
+    except ImportError:
+        return None
+
+
 def required_type(type_name: str) -> Any:
     """None for TF where tf2_msgs could not be built. All else runs without it."""
     package = type_name.partition("/")[0]
