@@ -80,11 +80,14 @@ def _watch_drivers(ros: StandaloneIO, drivers: Drivers, simulated: bool) -> NoRe
 
 
 def _remaps(ros: StandaloneIO, sensors: Sensors, drivers: Drivers) -> dict[str, str]:
-    """The map and the movers, if there are any, are looked for beside TF."""
+    """The map, the movers and the robot's description, if there are any, are looked for beside TF."""
     home = sensors.tf.namespace
-    beside = {**_OWN_TF, "map": "map", "markers": "markers"}
-    depth = resolve(ros.node.get_namespace(), drivers.camera.depth)
-    return {old: resolve(home, new) for old, new in beside.items()} | {topics.DEPTH.name: depth}
+    beside = _OWN_TF | {topic.name: topic.name for topic in (topics.MAP, topics.MARKERS, topics.DESCRIPTION)}
+    named = {topics.DEPTH.name: drivers.camera.depth}
+    if drivers.base.scan:
+        named[topics.SCAN.name] = drivers.base.scan.topic
+    remaps = {old: resolve(home, new) for old, new in beside.items()}
+    return remaps | {old: resolve(ros.node.get_namespace(), new) for old, new in named.items()}
 
 
 def open_rviz(ros: StandaloneIO, frame: str, remaps: Mapping[str, str]) -> None:

@@ -28,7 +28,7 @@ camera:
 """
 FORBEARING = DRIVERS.replace("timeout: 1", "timeout: 5")
 LENIENT = ("--set", "safety.node_timeout=1", "--set", "safety.patience=40", "--set", "start_timeout=120")
-OF_A_LOADED_MACHINE = ("node_lost", "stale_depth", "stale_odometry", "stale_switch")
+OF_A_LOADED_MACHINE = ("node_lost", "stale_depth", "stale_odometry", "stale_scan", "stale_switch")
 
 
 class StandIn:

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import AliasPath, BaseModel, Field
 
+from industrynav_ros.control.footprint import Corners
 from industrynav_ros.control.stops import Safety
 from industrynav_ros.core.fields import Body
 from industrynav_ros.core.schema import validate
@@ -33,6 +34,7 @@ class _RobotFacts(BaseModel):
 
     base: str = Field(validation_alias=AliasPath("base", "name"))
     footprint: Body = Field(validation_alias=AliasPath("base", "footprint"))
+    polygon: Corners | None = Field(None, validation_alias=AliasPath("base", "polygon"))
     speed: float = Field(validation_alias=AliasPath("base", "limits", "speed"))
     camera: str = Field(validation_alias=AliasPath("camera", "name"))
     safety: Safety
@@ -182,9 +184,10 @@ def _driving(rules: Protocol) -> Iterator[str]:
 
 def _robot(manifest: NavigationManifest, robot: Mapping[str, Any]) -> str:
     facts = validate(_RobotFacts, robot, "run.json")
+    shape = f"a footprint of {len(facts.polygon)} corners within a radius" if facts.polygon else "a radius"
     return (
         f"We used industrynav_ros {manifest.version} on {counted(len(manifest.tasks), 'goal')}, with the "
-        f"drivers {facts.base} for the base and {facts.camera} for the camera. The robot had a radius "
+        f"drivers {facts.base} for the base and {facts.camera} for the camera. The robot had {shape} "
         f"of {facts.footprint.radius:g} m, drove at up to {facts.speed:g} m/s, and halted for anything "
         f"within {facts.safety.gap:g} m of the rest of its stride. Poses are the robot's own estimates."
     )

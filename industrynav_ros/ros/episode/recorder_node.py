@@ -1,11 +1,14 @@
 """Records one bag per episode."""
 
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 from industrynav_ros.control.actions import Cause
 from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.bags.recorder import Recorder
 from industrynav_ros.navigation.payloads import Ack
+from industrynav_ros.robot.drivers import load_drivers
+from industrynav_ros.robot.settings import RobotSettings
+from industrynav_ros.ros.drivers.recording import StreamRecorder
 from industrynav_ros.ros.episode.member import RunSettings, joined
 from industrynav_ros.ros.messaging.graph_io import GraphIO
 from industrynav_ros.ros.messaging.node_io import NodeIO
@@ -13,10 +16,14 @@ from industrynav_ros.ros.messaging.node_io import NodeIO
 
 def run(io: NodeIO, settings: RunSettings) -> None:
     with joined(io, settings) as ros:
+        streams = None
+        if isinstance(settings, RobotSettings):
+            streams = StreamRecorder(io.node, load_drivers(settings.drivers))
         while True:
             state = ros.next_episode()
             with closing(Recorder(ros.folder_of(state).bag, state)) as recorder:
-                _record_steps(ros, recorder, ros.graph.rows[state.row].is_external)
+                with streams.into(recorder) if streams else nullcontext():
+                    _record_steps(ros, recorder, ros.graph.rows[state.row].is_external)
                 stamp, state = ros.take(topics.EPISODE)
                 recorder.add_end(state)
             ros.publish(stamp, [(topics.ACK, Ack(ros.name, None))])

@@ -1,4 +1,4 @@
-"""Checks every depth frame and switch, and takes the frame that each step is decided on."""
+"""Checks every depth frame, scan and switch, and takes the frame that each step is decided on."""
 
 import logging
 import math
@@ -89,6 +89,7 @@ class _MonitorNode:
         self._said: Clearance | None = None
         self._said_at, self._looked_at = -math.inf, object()
         self._color_due, self._color = -math.inf, object()
+        self._scan = object()
         self._mount: Mount | None = None
         """As episode_node was last told, once the drivers are ready."""
         self._frame: str | None = None
@@ -170,6 +171,9 @@ class _MonitorNode:
             self._look_at_color()  # Now, when the next frame is farthest off.
             if self._mount and self._monitor.mount and not agree(self._mount, self._monitor.mount):
                 self._note_mount()
+        if (scan := self._sensors.scan()) and scan is not self._scan:
+            self._monitor.see_scan(scan.value)
+            self._scan = scan
         said = self._say()
         self._motors.lack()
         self._heartbeat.beat(stop=braking)
@@ -178,7 +182,7 @@ class _MonitorNode:
 
     def _say(self, is_new: bool = False) -> Clearance:
         sensors, now = self._sensors, time.monotonic()
-        said = self._monitor.clearance(sensors.contacts(), sensors.age("depth"), sensors.age("odom"))
+        said = self._monitor.clearance(sensors.contacts(), *map(sensors.age, ("depth", "odom", "scan")))
         said = self._own.applied_to(said, now) if self._own else said
         if is_new or said != self._said or now - self._said_at > self._heartbeat.period:
             self._ros.publish(
