@@ -8,7 +8,7 @@ import numpy as np
 
 from industrynav_ros.control.depth_grid import DepthGrid
 from industrynav_ros.core.arrays import Flags, Floats
-from industrynav_ros.core.camera import OPTICAL_IN_LINK, Intrinsics, Mount
+from industrynav_ros.core.camera import OPTICAL_IN_LINK, Depth, Intrinsics, Mount
 from industrynav_ros.core.pose import Pose, wrap
 from industrynav_ros.core.readings import DepthView
 
@@ -195,6 +195,45 @@ class FloorTracker:
             self.is_far_off |= rise > 0 or _is_broad(grid, level, -rise)
         self.is_far_off |= abs(wrap(pose.yaw - heading)) > _BOTH_SIDES
         return False
+
+
+_REFIT = 1.0
+"""Seconds between two fits, once a floor is known."""
+_PARALLEL = math.radians(5)
+
+
+class FloorFinder:
+    """The pose of a camera that nothing else places, from the floor in view. `guess` gives its rough tilt.
+
+    The top of a pallet is a plane too. So the floor that is known gives way only to a plane that is longer
+    than a pallet, or that is parallel to it and lower.
+    """
+
+    def __init__(self, guess: Mount) -> None:
+        self._guess = guess
+        self._found: Mount | None = None
+        self._checked_at = -math.inf
+
+    def mount(self, time: float, depth: Depth, intrinsics: Intrinsics) -> Mount | None:
+        """None until a floor has been seen."""
+        known = self._found
+        if time < self._checked_at + (_REFIT if known else _PERIOD):
+            return known
+        self._checked_at = time
+        seen = measured_mount(DepthView(depth, intrinsics, self._guess))
+        if seen is None or (known and agree(seen, known)):
+            return known
+        is_lower = known and seen.z > known.z and _up(seen) @ _up(known) > math.cos(_PARALLEL)
+        if known is None or is_lower or _floor_length(DepthView(depth, intrinsics, seen)) > _BROAD:
+            self._found = seen
+        return self._found
+
+
+def _floor_length(view: DepthView) -> float:
+    """Metres from the nearest to the farthest level ground at the height where the mount puts the floor."""
+    grid = DepthGrid(view)
+    ahead = grid.points[0, _level_cells(grid) & (np.abs(grid.points[2]) < _HEIGHT_ERROR)]
+    return float(np.ptp(ahead)) if len(ahead) else 0.0
 
 
 def _level_cells(grid: DepthGrid) -> Flags:

@@ -38,12 +38,16 @@ class WarningRegion:
         self._range_per_millimetre = np.linalg.norm(rays, axis=-1) / 1000
         self._limit = 65535 if mount is None else np.minimum(1000 * _floor_depths(rays, mount), 65535)
 
+    def values(self, depth: Depth) -> Depth:
+        """The depths of the region's pixels, valid or not."""
+        return depth.take(self._pixels)
+
     def nearest(self, depth: Depth) -> float | None:
         """The least Euclidean range of a valid pixel, in metres; None if no pixel is valid.
 
         Depth is rounded to millimetres first, as a bag stores it, so that a bag scores as the live run did.
         """
-        millimetres = to_millimetres(depth.take(self._pixels))
+        millimetres = to_millimetres(self.values(depth))
         valid = (millimetres > 0) & (millimetres < self._limit)
         ranges = millimetres * self._range_per_millimetre
         return float(ranges.min(where=valid, initial=np.inf)) if valid.any() else None

@@ -76,7 +76,7 @@ def mount_on(
 ) -> Mount | None:
     """The camera's pose on the body; None if TF has it elsewhere, as a self-tracking ZED is on `odom`."""
     placed = fixed_on_body(tree, odom, optical, body)
-    return None if placed is None else _mount(placed, height)
+    return None if placed is None else mount_of(placed, height)
 
 
 def fixed_on_body(tree: TransformTree, odom: Sample[Odometry], frame: str, body: str | None) -> Matrix | None:
@@ -86,8 +86,8 @@ def fixed_on_body(tree: TransformTree, odom: Sample[Odometry], frame: str, body:
     return None if joint is None or tree.joint(joint, odom.frame) == joint else tree.lookup(body, frame)
 
 
-def _mount(camera_in_body: Matrix, body_height: float) -> Mount:
-    """Rounded, so that a camera which stays put keeps an equal mount."""
+def mount_of(camera_in_body: Matrix, body_height: float) -> Mount:
+    """The camera's transform as a mount. Rounded, so that a camera which stays put keeps an equal mount."""
     rotation, (x, y, z) = camera_in_body[:3, :3], camera_in_body[:3, 3]
     # No such camera looks at the ceiling. This is a body frame, with which Gazebo stamps its images.
     is_body_frame = rotation[2, 2] > 0.7

@@ -15,6 +15,7 @@ from industrynav_ros.core.schema import Schema
 from industrynav_ros.models.settings import ModelSettings
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.settings import Agent, Settings
+from industrynav_ros.robot.alone.settings import MonitorParameters
 from industrynav_ros.robot.heartbeats import BASE
 from industrynav_ros.robot.realtime.settings import LiveSettings, Playing
 from industrynav_ros.robot.settings import RobotSettings
@@ -89,6 +90,7 @@ EXECUTABLES: Mapping[str, Mapping[Mode, Program]] = {
         "eval": Program("episode.sim_node", Settings, (*Protocol.model_fields, "rviz", "real_time_factor")),
     },
     MONITOR: {
+        "alone": Program("alone.safety_monitor_node", MonitorParameters),
         "eval": Program("episode.safety_monitor_node", Settings, _OF_THE_MONITOR),
         "robot": _on_a_robot("robot.safety_monitor_node", "warning", "stride", "dry_run", "start_timeout"),
     },

@@ -1,11 +1,13 @@
 """A subscription to someone else's topic, with QoS that follows whoever publishes it."""
 
 import logging
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.messages.sensors import info_beside
 from industrynav_ros.messages.types import deserialize, full_name
 from industrynav_ros.ros.messaging.node_io import (
     QUIET_SUBSCRIPTION,
@@ -19,6 +21,7 @@ from industrynav_ros.ros.messaging.types import ros_type
 log = logging.getLogger(__name__)
 
 IMAGE, COMPRESSED = "sensor_msgs/Image", "sensor_msgs/CompressedImage"
+CAMERA_INFO = "sensor_msgs/CameraInfo"
 Need = Literal["newest", "all", "urgent"]
 _QUEUE = 100
 
@@ -32,11 +35,29 @@ class Offer(NamedTuple):
     latched: bool = False
 
 
-def image_candidates(topic: str, transport: str) -> dict[str, str]:
-    """An image's topics with their types, best first. The compressed one serves where no raw one exists."""
-    if topic.endswith(("/compressed", "/compressedDepth")):
+def image_candidates(node: Any, topic: str, transport: str) -> dict[str, str]:
+    """An image's topics with their types, best first. The compressed one serves where no raw one exists.
+
+    As in image_transport, a remapping of the image takes its compressed topic along.
+    """
+    actual, compressed = node.resolve_topic_name(topic), f"{topic}/{transport}"
+    if actual.endswith(("/compressed", "/compressedDepth")):
         return {topic: COMPRESSED}
-    return {topic: IMAGE, f"{topic}/{transport}": COMPRESSED}
+    return {
+        topic: IMAGE,
+        compressed if _is_remapped(node, compressed) else f"{actual}/{transport}": COMPRESSED,
+    }
+
+
+def info_candidates(node: Any, topic: str, image: str) -> dict[str, str]:
+    """The topics of an image's CameraInfo, best first. A remapping of the image alone takes it along."""
+    if _is_remapped(node, topic) or not _is_remapped(node, image):
+        return {topic: CAMERA_INFO}
+    return dict.fromkeys((info_beside(node.resolve_topic_name(image)), topic), CAMERA_INFO)
+
+
+def _is_remapped(node: Any, topic: str) -> bool:
+    return bool(node.resolve_topic_name(topic) != node.resolve_topic_name(topic, only_expand=True))
 
 
 class DriverTopic:
@@ -44,21 +65,33 @@ class DriverTopic:
 
     `need` is "newest" for a sensor, and "all" where each message counts, even one latched before we came.
     "urgent" also keeps listening for a publisher that is not known yet, so a message may come twice.
+    `queue` is how many of the newest messages may wait.
     """
 
     def __init__(
-        self, node: Any, candidates: dict[str, str], deliver: Callable[[Any], None], need: Need = "newest"
+        self,
+        node: Any,
+        candidates: dict[str, str],
+        deliver: Callable[[Any], None],
+        need: Need = "newest",
+        queue: int = 1,
     ) -> None:
         self._node, self._candidates, self._deliver, self._need = node, candidates, deliver, need
-        self.topic = next(iter(candidates))
+        self._chosen, self._queue = next(iter(candidates)), queue
+        self._unpaired: deque[tuple[Offer, bytes]] = deque(maxlen=2 * queue)
         self.publishers: list[Offer] = []
         self.is_delivering_latched = False
         """Whether the message in hand came by the subscription that also fetches old ones."""
         self._subscriptions: dict[Offer, Any] = {}
         self._heard: set[Offer] = set()
         self._has_warned = self._had_several_latched = False
-        self._subscribe(Offer(self.topic, candidates[self.topic]))
+        self._subscribe(Offer(self._chosen, candidates[self._chosen]))
         self.refresh()
+
+    @property
+    def topic(self) -> str:
+        """The full name of the candidate in use, after any remapping."""
+        return str(self._node.resolve_topic_name(self._chosen))
 
     @property
     def offered(self) -> set[Offer]:
@@ -69,7 +102,7 @@ class DriverTopic:
         self.publishers = next(filter(None, map(self._offers, self._candidates)), [])
         if self._need == "urgent" and self._has_several_latched and not self._had_several_latched:
             self.reread()
-        self.topic = next((offer.topic for offer in self.offered), self.topic)
+        self._chosen = next((offer.topic for offer in self.offered), self._chosen)
         wanted = self._wanted()
         for offer in wanted - self._subscriptions.keys():
             self._subscribe(offer)
@@ -77,6 +110,7 @@ class DriverTopic:
             for offer in self._subscriptions.keys() - wanted:
                 self._node.destroy_subscription(self._subscriptions.pop(offer))
                 self._heard.discard(offer)
+                self._unpaired.clear()
 
     def catch_up(self) -> None:
         """Deliver every message that has arrived, however far the executor is behind."""
@@ -110,7 +144,7 @@ class DriverTopic:
 
     def _wanted(self) -> set[Offer]:
         """There is always a subscription: a discovery server tells only of topics that we are on."""
-        anyone = Offer(self.topic, self._candidates[self.topic])
+        anyone = Offer(self._chosen, self._candidates[self._chosen])
         if self._need != "newest":
             return self.offered or {anyone}
         return {anyone._replace(reliable=bool(self.offered) and all(c.reliable for c in self.offered))}
@@ -121,19 +155,30 @@ class DriverTopic:
             # What one publisher latched before its last message is history. Of two, either may come last.
             self._had_several_latched = self._has_several_latched
             keeps_one = not self._has_several_latched
-        profile = qos(1 if keeps_one else _QUEUE, offer.latched, offer.reliable)
+        profile = qos(self._queue if keeps_one else _QUEUE, offer.latched, offer.reliable)
         receive = partial(self._receive, offer)
         self._subscriptions[offer] = self._node.create_subscription(
             ros_type(offer.type), offer.topic, receive, profile, raw=True, **QUIET_SUBSCRIPTION
         )
 
+    def _is_copy(self, offer: Offer, data: bytes) -> bool:
+        """While one subscription takes over from another, both get each message."""
+        for earlier in self._unpaired:
+            if earlier[0] != offer and earlier[1] == data:
+                self._unpaired.remove(earlier)
+                return True
+        self._unpaired.append((offer, data))
+        return False
+
     def _receive(self, offer: Offer, data: bytes) -> None:
         self._heard.add(offer)
+        if self._need == "newest" and len(self._subscriptions) > 1 and self._is_copy(offer, data):
+            return
         try:
             message = deserialize(data, offer.type)
         except InputError:
             if not self._has_warned:
-                log.warning("A message on %s is no %s, and is dropped.", offer.topic, offer.type)
+                log.warning("A message on %s is no %s, and is dropped.", self.topic, offer.type)
             self._has_warned = True
         else:
             self.is_delivering_latched = offer.latched

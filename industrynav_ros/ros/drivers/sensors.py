@@ -23,7 +23,12 @@ from industrynav_ros.messages.sensors import (
 from industrynav_ros.messages.spatial import frame_of
 from industrynav_ros.robot.drivers import Drivers, resolve
 from industrynav_ros.robot.localization import localization_frame
-from industrynav_ros.ros.drivers.driver_topic import DriverTopic, image_candidates
+from industrynav_ros.ros.drivers.driver_topic import (
+    CAMERA_INFO,
+    DriverTopic,
+    image_candidates,
+    info_candidates,
+)
 from industrynav_ros.ros.drivers.lidar import Lidar
 from industrynav_ros.ros.drivers.switches import SwitchListener
 from industrynav_ros.ros.drivers.tf import TfListener
@@ -172,8 +177,8 @@ class Sensors:
         full, camera = partial(resolve, self._node.get_namespace()), self._drivers.camera
         candidates = {
             "odom": {full(self._drivers.base.odom): "nav_msgs/Odometry"},
-            "depth": image_candidates(full(camera.depth), "compressedDepth"),
-            "color": image_candidates(full(camera.color), "compressed"),
+            "depth": image_candidates(self._node, full(camera.depth), "compressedDepth"),
+            "color": image_candidates(self._node, full(camera.color), "compressed"),
         }
         if self.lidar and (scan := self._drivers.base.scan):
             candidates["scan"] = {full(scan.topic): LASER_SCAN}
@@ -183,11 +188,15 @@ class Sensors:
             name: DriverTopic(self._node, candidates[name], partial(self._receive, name)) for name in wanted
         }
         if "depth" in streams:
-            inputs["info"] = self._info_input(camera.info, "_info")
+            inputs["info"] = self._info_input(camera.info, camera.depth, "_info")
         return inputs
 
-    def _info_input(self, topic: str, attribute: str) -> DriverTopic:
-        candidates = {resolve(self._node.get_namespace(), topic): "sensor_msgs/CameraInfo"}
+    def _info_input(self, topic: str, image: str, attribute: str) -> DriverTopic:
+        """One that a driver file names elsewhere than beside its image does not move with that image."""
+        full = partial(resolve, self._node.get_namespace())
+        candidates = {full(topic): CAMERA_INFO}
+        if topic == info_beside(image):
+            candidates = info_candidates(self._node, full(topic), full(image))
         return DriverTopic(self._node, candidates, partial(setattr, self, attribute), "all")
 
     def _has_waited(self) -> bool:
@@ -195,7 +204,8 @@ class Sensors:
 
     def _refresh(self) -> None:
         if self._info is None and self._has_waited() and not self._spare_inputs:
-            self._spare_inputs = [self._info_input(info_beside(self._drivers.camera.color), "_color_info")]
+            color = self._drivers.camera.color
+            self._spare_inputs = [self._info_input(info_beside(color), color, "_color_info")]
         for source in (*self.inputs.values(), *self._spare_inputs, *self.tf.inputs):
             source.refresh()
         if self.switches:
