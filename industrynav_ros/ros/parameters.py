@@ -5,6 +5,9 @@ import difflib
 import json
 import logging
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 from pydantic import BaseModel
@@ -68,10 +71,8 @@ def declarations(settings: Schema, keys: Iterable[str]) -> dict[str, tuple[Any, 
         shown["models"] = [*map(shown_settings, settings.model_dump(exclude_unset=True)["models"])]
     declared = {}
     for name, description in _descriptions(type(settings), keys):
-        value: Any = shown
-        for part in name.split("."):
-            value = value[part]
-        declared[name] = _ros_value(value), description
+        with suppress(KeyError):  # A rule that plays no part in the chosen preset is no parameter.
+            declared[name] = _ros_value(reduce(getitem, name.split("."), shown)), description
     return declared
 
 
