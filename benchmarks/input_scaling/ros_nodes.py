@@ -14,9 +14,9 @@ from industrynav_ros.core.transforms import FrameLink, TransformTree
 from industrynav_ros.messages.images import png_depth_message
 from industrynav_ros.messages.sensors import read_measured_depth
 from industrynav_ros.messages.types import deserialize, serialize
+from industrynav_ros.navigation.intents import read_action
 from industrynav_ros.robot.drivers import load_drivers
 from industrynav_ros.robot.localization import place_goal
-from industrynav_ros.ros.episode.external import read_action
 
 Read = Callable[[], object]
 

@@ -13,14 +13,24 @@ from industrynav_ros.harness.campaign import Progress
 from industrynav_ros.harness.plan import with_cost
 from industrynav_ros.harness.results import table_notes
 from industrynav_ros.harness.summary import Summary
-from industrynav_ros.navigation.metrics import HEADLINE_METRICS, METRICS
+from industrynav_ros.navigation.metrics import DRIVING_METRICS, HEADLINE_METRICS, METRICS
 from industrynav_ros.navigation.progress import log_ending
 
 if TYPE_CHECKING:  # Printing a table must not load the simulator.
     from industrynav_ros.navigation.plan import Estimate, NavigationPlan, RowEstimate
 
 _SHOWN = (*HEADLINE_METRICS, "SPL", "path_length")
-_HEADS = {"contacts_person": "Person\ncontacts", "AS": "AS\nsteps", "path_length": "Path\nm"}
+_HEADS = {
+    "contacts_person": "Person\ncontacts",
+    "AS": "AS\nsteps",
+    "path_length": "Path\nm",
+    "contacts_at_fault": "At\nfault",
+    "field_violations": "In\nfield",
+    "people_delay": "Delay\ns",
+    "time": "Time\ns",
+    "mean_speed": "Speed\nm/s",
+}
+_FINE = ("contacts_person", "contacts_at_fault", "field_violations", "mean_speed")
 
 
 def print_summary(summary: Summary, as_json: bool) -> None:
@@ -28,10 +38,12 @@ def print_summary(summary: Summary, as_json: bool) -> None:
         print_json(to_data(summary))
         return
     rows = summary.rows or (summary,)
-    heads = [_HEADS.get(name, f"{name}\n{METRICS[name].unit}") for name in _SHOWN]
+    has_driven = {row.metrics.get("field_violations") is not None for row in rows if row.episodes} == {True}
+    shown = DRIVING_METRICS if has_driven else _SHOWN
+    heads = [_HEADS.get(name, f"{name}\n{METRICS[name].unit}") for name in shown]
     has_steps = any(row.metrics.get("AS") for row in rows)  # Another robot's bag may give only its path.
     spare = len(_SHOWN) - len(HEADLINE_METRICS) if has_steps else 0
-    print_table(["Planner", "Scored", *heads], map(_summary_cells, rows), spare=spare)
+    print_table(["Planner", "Scored", *heads], (_summary_cells(row, shown) for row in rows), spare=spare)
     shortfalls, notes = [row.shortfall for row in rows], {row.label: row.notes for row in rows}
     for note in table_notes(shortfalls, notes, "episode"):
         click.echo(one_line(note), err=True)
@@ -71,15 +83,15 @@ def print_estimate(estimate: "Estimate", as_json: bool, to_stderr: bool) -> None
         )
 
 
-def _summary_cells(row: Summary) -> list[str]:
+def _summary_cells(row: Summary, shown: Sequence[str]) -> list[str]:
     marks = ", ".join(filter(None, (row.shortfall, *row.tags)))
-    values = (_figure(row.metrics.get(name), name) for name in _SHOWN)
+    values = (_figure(row.metrics.get(name), name) for name in shown)
     return [f"{row.label} ({marks})" if marks else row.label, f"{row.episodes}/{row.planned}", *values]
 
 
 def _figure(value: float | None, metric: str) -> str:
     """One contact with a person in 48 episodes must not read as none."""
-    return "-" if value is None else f"{value:.{2 if metric == 'contacts_person' else 1}f}"
+    return "-" if value is None else f"{value:.{2 if metric in _FINE else 1}f}"
 
 
 def _estimate_cells(label: str, rows: Sequence["RowEstimate"]) -> list[str]:

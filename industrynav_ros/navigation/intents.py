@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import astuple
@@ -12,11 +13,15 @@ from pydantic import PlainSerializer, PlainValidator
 
 from industrynav_ros.control.actions import Action, Result
 from industrynav_ros.control.intents import Intent, IntentStatus, Pixel, Waypoint
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.json_files import parse_json
 
 POINTS: Mapping[str, type[Waypoint | Pixel]] = {"waypoint": Waypoint, "pixel": Pixel}
 MAX_ACTION_TEXT = 100_000
 """Characters. A longer message is no action."""
 _LARGEST = 1e9
+_NOT_FINITE = re.compile(r"-?\b(NaN|Infinity)\b")
+"""These are no JSON, but Python writes them, and their sender should hear what was wrong."""
 
 
 def intent_data(intent: Intent) -> str | dict[str, list[float | None]]:
@@ -95,8 +100,8 @@ def read_action(text: str) -> ActionText:
     if len(text) > MAX_ACTION_TEXT:
         return ActionText(None)
     data = text
-    with suppress(ValueError, RecursionError):  # Python's parser takes NaN, which is then reported as such.
-        data = json.loads(text)
+    with suppress(InputError):
+        data = parse_json(_NOT_FINITE.sub("null", text), "cmd_action")
     fields = (
         {key.lower(): value for key, value in data.items()} if isinstance(data, dict) else {"action": data}
     )

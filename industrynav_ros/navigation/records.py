@@ -83,7 +83,8 @@ class Drive:
     distance: float
     """Along its path."""
     speed: float
-    """At the end, in m/s."""
+    turn_speed: float
+    """Both at the end, in m/s and rad/s."""
     status: IntentStatus
     """How this step's intent stands at the end, or why it was refused."""
     previous: IntentStatus | None = None
@@ -164,6 +165,7 @@ def check_step(step: StepRecord, source: object) -> None:
     check_amounts(source, nearest=step.nearest, thinking=step.thinking)
     if drive := step.drive:
         check_amounts(source, duration=drive.duration, distance=drive.distance, speed=abs(drive.speed))
+        check_amounts(source, turn_speed=abs(drive.turn_speed))
     if truth := step.truth:
         _check_places(source, person_clearance=[truth.person_clearance or 0.0])
         check_amounts(

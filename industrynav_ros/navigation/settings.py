@@ -89,10 +89,6 @@ class Settings(Agent, Protocol, TaskChoice, RunSettings):
     def _is_consistent(self) -> "Settings":
         if self.rviz and self.parallel > 1:
             raise ValueError("rviz shows one episode at a time. Leave out --parallel.")
-        if self.is_continuous and self.engine == "ros":
-            raise ValueError("The preset industrial runs on the local and dask engines. Leave out --engine.")
-        if self.is_continuous:
-            self.__dict__["engine"] = self.engine or "local"
         return self
 
     @property

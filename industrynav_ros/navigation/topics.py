@@ -6,20 +6,28 @@ from typing import Any
 
 from industrynav_ros.core.camera import Depth, Intrinsics, Mount, Rgb
 from industrynav_ros.core.pose import Point, Pose
-from industrynav_ros.core.readings import Frame, Scan
+from industrynav_ros.core.readings import Frame, Odometry, Scan
 from industrynav_ros.core.transforms import FrameLink
-from industrynav_ros.messages import displays, images, scans, spatial
+from industrynav_ros.messages import displays, images, maps, scans, spatial
 from industrynav_ros.messages.topic import Post, Topic, flag_topic, json_topic, text_topic
 from industrynav_ros.messages.types import message, time_message
 from industrynav_ros.navigation import payloads
 from industrynav_ros.navigation.monitor import SafetyStatus
-from industrynav_ros.navigation.records import StepRecord, Truth
+from industrynav_ros.navigation.records import Drive, StepRecord, Truth
 
 
 def _framed_goal_message(stamp: int, goal: tuple[str, Point]) -> Any:
     """A robot's episode need not be in `map`."""
     frame, place = goal
     return spatial.goal_message(stamp, place, frame)
+
+
+def _odometry_message(stamp: int, body: Pose | Odometry) -> Any:
+    """A bare pose is that of a body at rest."""
+    if isinstance(body, Pose):
+        return spatial.resting_odometry(stamp, body)
+    linear, angular = (body.speed, 0.0, 0.0), (0.0, 0.0, body.turn_speed)
+    return spatial.odometry_message(stamp, spatial.pose_message(body.pose), linear, angular)
 
 
 _IMAGE, _COMPRESSED, _TF = "sensor_msgs/Image", "sensor_msgs/CompressedImage", "tf2_msgs/TFMessage"
@@ -40,7 +48,7 @@ RGB_JPEG = Topic[Rgb]("camera/rgb/compressed", _COMPRESSED, images.jpeg_message)
 DEPTH_PNG = Topic[Depth](
     "camera/depth/compressedDepth", _COMPRESSED, images.png_depth_message, images.read_depth
 )
-ODOM = Topic[Pose]("odom", "nav_msgs/Odometry", spatial.resting_odometry, spatial.read_odometry)
+ODOM = Topic[Pose]("odom", "nav_msgs/Odometry", _odometry_message, spatial.read_odometry)
 TF = Topic[Pose]("tf", _TF, spatial.body_transform)
 TF_STATIC = Topic[Mount]("tf_static", _TF, spatial.static_transforms, latched=True)
 STATIC_LINKS = Topic[Sequence[FrameLink]]("tf_static", _TF, spatial.links_message, latched=True)
@@ -51,7 +59,9 @@ FRAMED_GOAL = Topic[tuple[str, Point]](GOAL.name, GOAL.type, _framed_goal_messag
 WARNING = flag_topic("safety/warning")
 COLLISION = flag_topic("safety/collision")
 CMD_ACTION = text_topic("cmd_action")
-MAP = Topic[displays.OccupancyMap]("map", "nav_msgs/OccupancyGrid", displays.map_message, latched=True)
+MAP = Topic[displays.OccupancyMap](
+    "map", "nav_msgs/OccupancyGrid", displays.map_message, maps.read_map, latched=True
+)
 MARKERS = Topic[Sequence[displays.MoverBox]](
     "markers", "visualization_msgs/MarkerArray", displays.markers_message
 )
@@ -83,11 +93,13 @@ ON_A_ROBOT: Mapping[Topic[Any], str] = {
 """A robot's graph has each step's frame there, since the usual names carry its drivers' streams."""
 
 
-def sensor_posts(frame: Frame) -> Iterator[Post]:
+def sensor_posts(frame: Frame, drive: Drive | None = None) -> Iterator[Post]:
     """What the simulator says of one instant. The clock leads, so that no stamp lies in the future."""
     yield CLOCK, None
     yield TF, frame.pose
-    yield ODOM, frame.pose
+    yield ODOM, Odometry(frame.pose, drive.speed, drive.turn_speed) if drive else frame.pose
+    if frame.scan:
+        yield SCAN, frame.scan
     yield CAMERA_INFO, frame.intrinsics
     yield DEPTH, frame.depth
     yield RGB, frame.rgb

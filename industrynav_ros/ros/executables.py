@@ -95,7 +95,7 @@ EXECUTABLES: Mapping[str, Mapping[Mode, Program]] = {
         "robot": _on_a_robot("robot.safety_monitor_node", "warning", "stride", "dry_run", "start_timeout"),
     },
     PLANNER: {
-        "eval": Program("episode.planner_node", Settings, (*Agent.model_fields, "models")),
+        "eval": Program("episode.planner_node", Settings, (*Agent.model_fields, "models", "preset")),
         "robot": _on_a_robot("episode.planner_node", *Agent.model_fields),
     },
     METRICS: {

@@ -97,6 +97,9 @@ class Graph:
     """False if the user's own node judges the frames."""
     on_a_robot: bool = False
     is_over: bool = False
+    scan: bool = False
+    map: bool = False
+    """Whether the simulator's frames come with these."""
 
     @property
     def planner(self) -> bool:
@@ -136,11 +139,14 @@ class Graph:
             ("node of its kind", PRESENCE, len(self.nodes)),
         ]
 
+    @property
+    def _scans(self) -> tuple[Topic[Any], ...]:
+        return (t.SCAN,) if self.scan else ()
+
     def _in_simulation(self) -> dict[str, Ports]:
         displays = (t.TOP_DOWN, t.MAP, t.MARKERS, t.MOTION)
-        simulator = Ports(
-            (t.EPISODE, t.COMMAND), (*FRAME, t.TF, t.TF_STATIC, t.CLOCK, t.ACTION_RESULT, t.TRUTH, *displays)
-        )
+        sensors = (*FRAME, *self._scans, t.TF, t.STATIC_LINKS, t.CLOCK)
+        simulator = Ports((t.EPISODE, t.COMMAND), (*sensors, t.ACTION_RESULT, t.TRUTH, *displays))
         nodes = {SIMULATOR: simulator, **self._shared(t.TRUTH)}
         if self.monitor:
             nodes[MONITOR] = Ports(
@@ -171,8 +177,10 @@ class Graph:
             top_down: tuple[Topic[Any], ...] = (
                 (t.TOP_DOWN,) if any(row.top_down for row in self.rows.values()) else ()
             )
+            maps: tuple[Topic[Any], ...] = (t.MAP,) if self.map else ()
+            seen = (*FRAME, *top_down, *self._scans, *maps)
             nodes[PLANNER] = Ports(
-                (t.EPISODE, t.OBSERVATION, *FRAME, *top_down, REPLY), (t.CMD_ACTION, t.DECISION, t.ACK, CALL)
+                (t.EPISODE, t.OBSERVATION, *seen, REPLY), (t.CMD_ACTION, t.DECISION, t.ACK, CALL)
             )
         if self.record:
             said: tuple[Topic[Any], ...] = (
@@ -184,7 +192,7 @@ class Graph:
                 *truth,
                 t.SAFETY,
             )
-            nodes[RECORDER] = Ports((*FRAME, *said), (t.ACK,))
+            nodes[RECORDER] = Ports((*FRAME, *self._scans, *said), (t.ACK,))
         return nodes
 
 
@@ -206,4 +214,7 @@ def graph_of(plan: "NavigationPlan", on_a_robot: bool, folders: Mapping[str, obj
         )
         for row in plan.rows
     }
-    return Graph(rows, plan.settings.record, plan.settings.monitor != EXTERNAL, on_a_robot)
+    settings = plan.settings
+    drives = settings.is_continuous and not on_a_robot
+    scan, has_map = drives and settings.scan, drives and settings.map
+    return Graph(rows, settings.record, settings.monitor != EXTERNAL, on_a_robot, scan=scan, map=has_map)

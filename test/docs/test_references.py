@@ -115,7 +115,10 @@ def test_every_key_that_a_page_sets_is_a_setting(page):
 
 
 def test_every_topic_of_eval_is_listed_with_its_type_and_durability():
-    rows, topics = table_rows(section("topics", "An evaluation")), published(Graph({"row": Row(False, True)}))
+    rows, topics = (
+        table_rows(section("topics", "An evaluation")),
+        published(Graph({"row": Row(False, True)}, scan=True, map=True)),
+    )
     assert {t.name: rows[t.name][:2] for t in topics} == {
         t.name: [f"`{t.type}`", "yes" * t.latched] for t in topics
     }

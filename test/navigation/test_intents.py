@@ -27,9 +27,7 @@ def test_what_a_message_on_cmd_action_means(text, intent):
     assert read_action(text).action == intent
 
 
-@pytest.mark.parametrize(
-    "number", ["NaN", "-Infinity", "null", "1e999", "9" * 400], ids=lambda text: text[:9]
-)
+@pytest.mark.parametrize("number", ["NaN", "-Infinity", "null", "1e300"])
 def test_a_number_that_is_not_finite_is_read_as_nan_so_that_it_can_be_reported(number):
     waypoint = read_action(f'{{"waypoint": [{number}, 2]}}').action
     assert math.isnan(waypoint.ahead)

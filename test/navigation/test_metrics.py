@@ -77,7 +77,7 @@ def test_the_metrics_of_driving_equal_their_values_worked_out_on_paper():
         Measured(11.5, (*blamed, FORKLIFT), field_violations=2, delay=1.5),
         Measured(0.5, (WORKER,), field_violations=1, delay=0.25),
     )
-    drives = Drive(11.5, 10.4, 1.2, IntentStatus.DRIVING), Drive(0.5, 0.4, 0, IntentStatus.ARRIVED)
+    drives = Drive(11.5, 10.4, 1.2, 0, IntentStatus.DRIVING), Drive(0.5, 0.4, 0, 0, IntentStatus.ARRIVED)
     walked = attempt((10, 0), [step("forward", (10, 1.5)), step("stop", (10.4, 1.5), cause=Cause.ARRIVAL)])
     driven = Attempt(
         replace(walked.episode, protocol=Protocol(preset="industrial")),

@@ -20,8 +20,8 @@ from industrynav_ros.messages import images
 from industrynav_ros.messages.sensors import fitted_intrinsics, read_measured_depth, read_motion
 from industrynav_ros.messages.types import deserialize, serialize
 from industrynav_ros.navigation import topics
+from industrynav_ros.navigation.intents import MAX_ACTION_TEXT, read_action
 from industrynav_ros.navigation.payloads import Heartbeat
-from industrynav_ros.ros.episode.external import MAX_ACTION_TEXT, read_action
 from support.capped import refusals
 from support.encoders import depth_image, packed, raw
 from support.publishers import read_bytes_with

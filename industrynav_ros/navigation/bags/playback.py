@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 _RAW: dict[Topic[Any], Topic[Any]] = {packed: raw for raw, packed in t.STORED_AS.items()}
 _AS_STORED: tuple[Topic[Any], ...] = (
-    *(t.TF_STATIC, t.TF, t.ODOM, t.CAMERA_INFO),
+    *(t.TF_STATIC, t.TF, t.ODOM, t.CAMERA_INFO, t.SCAN),
     *(t.GOAL, t.WARNING, t.COLLISION, t.DECISION, t.TRUTH),
 )
 PLAYED = (*_AS_STORED, *_RAW.values())

@@ -20,6 +20,7 @@ from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.monitor import SafetyStatus
 from industrynav_ros.navigation.payloads import ActionRequest, ActionResult, Answer, Command, EpisodeState
 from industrynav_ros.navigation.records import Truth
+from industrynav_ros.navigation.sim.scan import sensor_links
 
 _MOST_EARLY = 500
 """Messages of a robot's streams that wait for the episode's first frame. Of more, the oldest are dropped."""
@@ -40,12 +41,18 @@ class Recorder:
     def add_frame(
         self, stamp: int, frame: Frame, result: ActionResult, truth: Truth | None, safety: SafetyStatus
     ) -> None:
-        posts = [*topics.sensor_posts(frame), (topics.ACTION_RESULT, result), *topics.safety_posts(safety)]
+        posts = [
+            *topics.sensor_posts(frame, result.drive),
+            (topics.ACTION_RESULT, result),
+            *topics.safety_posts(safety),
+        ]
         if truth:
             posts.append((topics.TRUTH, truth))
         if result.action is None:
             # These follow the first clock, since nothing may be recorded before it.
             state = self._state
+            if frame.scan and not state.task.camera:  # A robot's lidar is placed by its own transform.
+                self._links = [ODOM_ON_MAP, *sensor_links(state.camera)]
             posts[1:1] = [
                 (topics.EPISODE, state),
                 (topics.GOAL, state.task.goal),

@@ -1,8 +1,9 @@
 """The preset `industrial`: the controller drives the body between decisions, from what the body senses."""
 
 import math
-import time
 from dataclasses import replace
+
+import numpy as np
 
 from industrynav_ros.control.actions import Action, Cause
 from industrynav_ros.control.controller import PERIOD, Controller
@@ -49,17 +50,18 @@ class ClosedLoop:
         self._has_intent = False
         self._seen: Frame
         self._viewer: Viewer | None = None
-        self._began = self._began_on_the_wall = 0.0
+        self._began = 0.0
         self._feed_controller()
 
     def frame(self, top_down: bool = False) -> Frame:
         frame = sense(self.scene, self._renderer, top_down)
-        self._seen = replace(frame, pose=frame.pose.rounded(), scan=self._scan(), map=self._map)
+        scan = self._scan()
+        self._seen = replace(frame, pose=frame.pose.rounded(), scan=scan and _as_sent(scan), map=self._map)
         return self._seen
 
     def execute(self, command: Command, viewer: Viewer | None = None) -> tuple[ActionResult, Truth]:
         scene, travelled = self.scene, self.scene.travelled
-        self._viewer, self._began, self._began_on_the_wall = viewer, scene.time, time.monotonic()
+        self._viewer, self._began = viewer, scene.time
         self._run_until(self._began + command.thinking)
         previous = self._controller.status if self._has_intent else None
         refusal = self._follow(command.action)
@@ -72,8 +74,9 @@ class ClosedLoop:
             while command.action in _MOVES and not refusal and self._is_driving() and not self._is_over():
                 self._drive()
         status, truth = refusal or self._controller.status, scene.take_truth()
-        distance, speed = round(scene.travelled - travelled, 4), round(scene.velocity.linear, 4) + 0.0
-        drive = Drive(truth.duration, distance, speed, status, previous)
+        measures = scene.travelled - travelled, scene.velocity.linear, scene.velocity.angular
+        distance, speed, turn_speed = (round(float(value), 4) + 0.0 for value in measures)
+        drive = Drive(truth.duration, distance, speed, turn_speed, status, previous)
         return ActionResult(command.step, command.action, result_of(status), drive=drive), truth
 
     def _follow(self, intent: Intent) -> IntentStatus | None:
@@ -129,11 +132,8 @@ class ClosedLoop:
         self.scene.tick(Twist(*self._limits.ramp(present, wanted, PERIOD)), PERIOD)
         self._feed_controller()
         if self._viewer:
-            seconds = self.scene.time - self._began
-            if (early := self._began_on_the_wall + seconds / self._viewer.pace - time.monotonic()) > 0:
-                time.sleep(early)
             # Half a tick back, since the step's last instant belongs to the next frame.
-            self._viewer.show(seconds - PERIOD / 2, self.scene)
+            self._viewer.follow(self.scene.time - self._began - PERIOD / 2, self.scene)
 
     def _feed_controller(self) -> None:
         scene, now = self.scene, self.scene.time
@@ -153,3 +153,9 @@ class ClosedLoop:
         return (
             scanner(self.scene.world).scan(self.scene.pose, self.scene.movers) if self._rules.scan else None
         )
+
+
+def _as_sent(scan: Scan) -> Scan:
+    """A LaserScan has 32-bit numbers, and a planner must get the same ones on every engine."""
+    numbers = np.array([scan.angle_min, scan.angle_increment, scan.range_min, scan.range_max], np.float32)
+    return Scan(scan.ranges, *numbers.tolist())

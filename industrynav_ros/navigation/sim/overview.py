@@ -1,8 +1,8 @@
 """The map of a world, and what only viewers such as RViz are shown: movers' boxes and animated steps."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -18,12 +18,22 @@ from industrynav_ros.world.obstacles import obstacles, per_world
 _RESOLUTION = 0.1
 
 
-@dataclass(frozen=True)
 class Viewer:
-    pace: float
-    """World seconds shown in a second."""
-    show: Callable[[float, Scene], None]
-    """Takes the world seconds since the step began, and the scene then."""
+    """Someone who watches one step, at `pace` world seconds in a second.
+
+    `show` takes the world seconds since the step began, and the scene then.
+    """
+
+    def __init__(self, pace: float, show: Callable[[float, Scene], None]) -> None:
+        self.pace, self.show = pace, show
+        self._began, self._shown_at = time.monotonic(), -math.inf
+
+    def follow(self, seconds: float, scene: Scene) -> None:
+        """Hold a scene back until its time. One that comes too soon after the last is not shown."""
+        time.sleep(max(self._began + min(seconds / self.pace, _LONGEST) - time.monotonic(), 0))
+        if time.monotonic() - self._shown_at > _FRAME_TIME / 2:
+            self.show(seconds, scene)
+            self._shown_at = time.monotonic()
 
 
 def occupancy(simulator: Scene) -> OccupancyMap:

@@ -4,44 +4,18 @@ import logging
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from industrynav_ros.control.actions import Action
-from industrynav_ros.core.errors import IndustryNavError, InputError
-from industrynav_ros.core.json_files import parse_json
+from industrynav_ros.core.errors import IndustryNavError
 from industrynav_ros.messages.topic import Topic
 from industrynav_ros.navigation import topics
+from industrynav_ros.navigation.intents import MAX_ACTION_TEXT, read_action
 from industrynav_ros.navigation.payloads import ActionRequest, Answer
 from industrynav_ros.ros.graph import VERDICT
 from industrynav_ros.ros.messaging.graph_io import GraphIO
 
 log = logging.getLogger(__name__)
-MAX_ACTION_TEXT = 100_000
-"""Characters. A longer message is no action."""
-
-
-class ActionText(NamedTuple):
-    action: Action | None
-    stamp: object = None
-
-    def answers(self, stamp: int) -> bool:
-        """One without a stamp answers whichever observation is open."""
-        return self.stamp in (None, stamp, str(stamp))
-
-
-def read_action(text: str) -> ActionText:
-    if len(text) > MAX_ACTION_TEXT:
-        return ActionText(None)
-    data = text
-    with suppress(InputError):
-        data = parse_json(text, "cmd_action")
-    fields = (
-        {key.lower(): value for key, value in data.items()} if isinstance(data, dict) else {"action": data}
-    )
-    word = str(fields.get("action")).strip().lower()
-    return ActionText(Action(word) if word in list(Action) else None, fields.get("stamp"))
-
-
 _SETTLING_TIME = 1.0
 """We cannot know which other topics a stranger's node wants, nor see when DDS has matched them."""
 _DISCOVERY = 15.0
@@ -95,7 +69,9 @@ def ask_external(ros: GraphIO, stamp: int, request: ActionRequest, timeout: floa
     ros.publish(stamp, [(topics.OBSERVATION, request)])
     _, text = ros.take(topics.CMD_ACTION, lambda _, text: _is_fresh(text, stamp), timeout)
     if not (action := read_action(text).action):
-        log.warning("%.80r on cmd_action is none of %s. It costs a step.", text, ", ".join(Action))
+        log.warning(
+            "%.80r on cmd_action is none of %s, nor a point. It costs a step.", text, ", ".join(Action)
+        )
     return Answer("action" if action else "invalid", action, reply=text[:MAX_ACTION_TEXT])
 
 

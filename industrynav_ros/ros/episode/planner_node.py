@@ -1,12 +1,13 @@
 """Answers each observation with the decision of a built-in planner, or of a user's class."""
 
-import json
 from contextlib import closing
+from dataclasses import replace
 from typing import cast
 
 from industrynav_ros.harness.session import Backends, Session
 from industrynav_ros.models.connect import check
 from industrynav_ros.navigation import topics
+from industrynav_ros.navigation.intents import action_text
 from industrynav_ros.navigation.jobs import EpisodeCampaign, EpisodeJob
 from industrynav_ros.navigation.payloads import Ack, Answer, EpisodeState
 from industrynav_ros.navigation.plan import plan_rows
@@ -57,12 +58,16 @@ def _job(ros: GraphIO, state: EpisodeState, agent: Agent, gap: float) -> Episode
 
 
 def _drive(ros: GraphIO, job: EpisodeJob, planner: PlannerRunner) -> None:
+    floor_map = None
     for stamp, request in ros.until_episode_ends(topics.OBSERVATION):
         if job.agent.planner != EXTERNAL:
-            _publish(ros, stamp, planner.answer(request, ros.frame_at(stamp, job.agent.top_down)))
+            if ros.graph.map and not floor_map:  # It comes once, with the episode's first frame.
+                floor_map = ros.at(topics.MAP, stamp)
+            frame = replace(ros.frame_at(stamp, job.agent.top_down), map=floor_map)
+            _publish(ros, stamp, planner.answer(request, frame))
 
 
 def _publish(ros: GraphIO, stamp: int, answer: Answer) -> None:
     ros.publish(stamp, [(topics.DECISION, answer)])
     if answer.action:
-        ros.publish(stamp, [(topics.CMD_ACTION, json.dumps({"action": answer.action, "stamp": stamp}))])
+        ros.publish(stamp, [(topics.CMD_ACTION, action_text(answer.action, stamp))])

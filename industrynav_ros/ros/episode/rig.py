@@ -52,7 +52,12 @@ class GraphRig:
 
     def execute(self, command: Command) -> Reading:
         self._ros.publish(self.stamp, [(topics.COMMAND, command)])
-        return self._read(STEP_PATIENCE)
+        rules = self._job.episode.protocol
+        # A long drive takes the simulator a while, though less than it takes the robot.
+        driving = (
+            command.thinking + rules.decision_period + rules.intents.lapse if rules.is_continuous else 0.0
+        )
+        return self._read(STEP_PATIENCE + driving)
 
     def store(self, record: StepRecord) -> None:
         refuse_rivals(self._ros)
@@ -75,7 +80,7 @@ class GraphRig:
                 if ros.graph.monitor
                 else self._verdict(pose, done)
             )
-        return Reading(self.stamp, pose, safety, done.result, truth)
+        return Reading(self.stamp, pose, safety, done.result, truth, drive=done.drive)
 
     def _verdict(self, pose: Pose, done: ActionResult) -> SafetyStatus:
         """The user's monitor gives the warning. Collisions stay ours, and the recorder gets the whole."""

@@ -2,16 +2,20 @@
 
 import time
 from contextlib import closing
+from functools import partial
 from typing import Any
 
 from industrynav_ros.control.actions import Result
+from industrynav_ros.messages.spatial import ODOM_ON_MAP, camera_links
 from industrynav_ros.messages.topic import Post, Topic
 from industrynav_ros.navigation import display_topics, topics
 from industrynav_ros.navigation.payloads import ActionResult, EpisodeState
 from industrynav_ros.navigation.settings import Settings
-from industrynav_ros.navigation.sim.overview import in_betweens, mover_boxes, occupancy
-from industrynav_ros.navigation.sim.sensors import WorldClock, sense
-from industrynav_ros.navigation.sim.simulator import Simulator
+from industrynav_ros.navigation.sim.overview import Viewer, mover_boxes, occupancy
+from industrynav_ros.navigation.sim.scan import sensor_links
+from industrynav_ros.navigation.sim.sensors import Scene, WorldClock
+from industrynav_ros.navigation.sim.simulation import open_simulation
+from industrynav_ros.navigation.sim.trace import Trace
 from industrynav_ros.render.devices import renderer_name
 from industrynav_ros.render.pool import RendererPool, shared_world
 from industrynav_ros.render.renderer import Renderer
@@ -42,53 +46,52 @@ def run(io: NodeIO, settings: Settings) -> None:
                     found.add(topic)
             world = shared_world(ros.world_file(state))
             with renderers.showing(world) as renderer:
-                _Simulation(ros, state, world, renderer).run(clock, pace)
+                _Episode(ros, state, world, renderer).run(clock, pace)
             if pace:
                 time.sleep(display_topics.LAST_LOOK / max(pace, 1))
 
 
-class _Simulation:
+class _Episode:
     def __init__(self, ros: GraphIO, state: EpisodeState, world: World, renderer: Renderer) -> None:
         self._ros, self._state, self._renderer = ros, state, renderer
-        self._simulator = Simulator(world, state.task.protocol)
+        self._trace, self._folder = Trace(world), ros.folder_of(state)
+        self._simulation = open_simulation(world, state.task, renderer, self._trace)
         self._map_is_out = False
 
     def run(self, clock: WorldClock, pace: float | None) -> None:
         """`pace` is the world seconds shown in a second, where someone watches."""
-        episode = self._state.task
-        self._simulator.reset(episode.start, episode.seed)
-        reset = ActionResult(-1, None, Result.DONE)
-        self._publish(clock.start_episode(), (topics.TF_STATIC, episode.protocol.mount), reset)
+        mount, reset = self._state.task.protocol.mount, ActionResult(-1, None, Result.DONE)
+        links = [ODOM_ON_MAP, *(sensor_links if self._ros.graph.scan else camera_links)(mount)]
+        self._publish(clock.start_episode(), (topics.STATIC_LINKS, links), reset)
         for stamp, command in self._ros.until_episode_ends(topics.COMMAND):
-            twin = self._simulator.fork() if pace else None
-            outcome = self._simulator.step(command.action, command.thinking)
-            if twin and pace:
-                for seconds in in_betweens(twin, command, self._simulator.pose, pace):
-                    self._show(stamp + round(seconds * 1e9), twin)
-            done = ActionResult(command.step, command.action, outcome.result)
-            self._publish(clock.advance(outcome.truth.duration), (topics.TRUTH, outcome.truth), done)
+            viewer = Viewer(pace, partial(self._show, stamp)) if pace else None
+            done, truth = self._simulation.execute(command, viewer)
+            self._publish(clock.advance(truth.duration), (topics.TRUTH, truth), done)
 
-    def _show(self, stamp: int, twin: Simulator) -> None:
+    def _show(self, began: int, seconds: float, scene: Scene) -> None:
         """No node of the graph hears any of this, so it cannot change a record."""
-        ros, protocol = self._ros, twin.protocol
-        ros.publish(stamp, [(topics.CLOCK, None), (topics.TF, twin.pose)])
+        ros, protocol, stamp = self._ros, scene.protocol, began + round(seconds * 1e9)
+        ros.publish(stamp, [(topics.CLOCK, None), (topics.TF, scene.pose)])
         if ros.is_watched(topics.MARKERS):
-            ros.publish(stamp, [(topics.MARKERS, mover_boxes(twin))])
+            ros.publish(stamp, [(topics.MARKERS, mover_boxes(scene))])
         if ros.is_watched(topics.MOTION):
             size = min(protocol.image_size, _MOTION_SIZE)
             camera = protocol.model_copy(update={"image_size": size}).intrinsics
-            rgb, _ = self._renderer.view(protocol.mount.optical_to_map(twin.pose), camera, twin.movers)
+            rgb, _ = self._renderer.view(protocol.mount.optical_to_map(scene.pose), camera, scene.movers)
             ros.publish(stamp, [(topics.MOTION, rgb)])
 
     def _publish(self, stamp: int, extra: Post, done: ActionResult) -> None:
-        ros = self._ros
+        """The trace is stored first, so it is whole before the episode can end."""
+        ros, scene = self._ros, self._simulation.scene
+        self._folder.add_trace(self._trace.take(), is_first=done.action is None)
         top_down = ros.graph.rows[self._state.row].top_down or ros.is_watched(topics.TOP_DOWN)
-        frame = sense(self._simulator, self._renderer, top_down)
-        ros.publish(stamp, [*topics.sensor_posts(frame), extra, (topics.ACTION_RESULT, done)])
+        frame = self._simulation.frame(top_down)
+        # With map=false a viewer gets none either, since it cannot be told from a planner.
+        if not self._map_is_out and (frame.map or (scene.protocol.map and ros.is_watched(topics.MAP))):
+            ros.publish(stamp, [(topics.MAP, occupancy(scene))])
+            self._map_is_out = True
+        ros.publish(stamp, [*topics.sensor_posts(frame, done.drive), extra, (topics.ACTION_RESULT, done)])
         if frame.top_down is not None:
             ros.publish(stamp, [(topics.TOP_DOWN, frame.top_down)])
         if ros.is_watched(topics.MARKERS):
-            ros.publish(stamp, [(topics.MARKERS, mover_boxes(self._simulator))])
-        if ros.is_watched(topics.MAP) and not self._map_is_out:
-            ros.publish(stamp, [(topics.MAP, occupancy(self._simulator))])
-            self._map_is_out = True
+            ros.publish(stamp, [(topics.MARKERS, mover_boxes(scene))])

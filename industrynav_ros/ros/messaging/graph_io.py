@@ -123,7 +123,10 @@ class GraphIO:
     def frame_at(self, stamp: int, top_down: bool = False) -> Frame:
         parts = (self.at(topic, stamp) for topic in FRAME)
         pose, rgb, depth, intrinsics = parts
-        return Frame(pose, rgb, depth, intrinsics, self.at(topics.TOP_DOWN, stamp) if top_down else None)
+        plan = self.at(topics.TOP_DOWN, stamp) if top_down else None
+        return Frame(
+            pose, rgb, depth, intrinsics, plan, self.at(topics.SCAN, stamp) if self.graph.scan else None
+        )
 
     def next_episode(self) -> EpisodeState:
         return self.take(topics.EPISODE, lambda _, state: state.state == "running")[1]
