@@ -29,7 +29,8 @@ def robot_description(body: Body, links: list[FrameLink]) -> str:
     scale = min(body.radius / 0.3, 1.0)
     housing = Element("box", size=_numbers(0.04 * scale, 0.16 * scale, 0.04 * scale))
     _draw(parts[CAMERA], housing, "sensor", (-0.02 * scale, 0.0, 0.0))
-    _draw(parts[LIDAR], _cylinder(0.05 * scale, 0.05 * scale), "sensor")
+    if LIDAR in parts:
+        _draw(parts[LIDAR], _cylinder(0.05 * scale, 0.05 * scale), "sensor")
     for link in links:
         joint = SubElement(robot, "joint", name=f"{link.child}_joint", type="fixed")
         SubElement(joint, "parent", link=link.parent)

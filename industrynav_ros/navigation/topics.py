@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from industrynav_ros.core.camera import Depth, Intrinsics, Mount, Rgb
+from industrynav_ros.core.camera import Depth, Intrinsics, Rgb
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.readings import Frame, Odometry, Scan
 from industrynav_ros.core.transforms import FrameLink
@@ -50,8 +50,7 @@ DEPTH_PNG = Topic[Depth](
 )
 ODOM = Topic[Pose]("odom", "nav_msgs/Odometry", _odometry_message, spatial.read_odometry)
 TF = Topic[Pose]("tf", _TF, spatial.body_transform)
-TF_STATIC = Topic[Mount]("tf_static", _TF, spatial.static_transforms, latched=True)
-STATIC_LINKS = Topic[Sequence[FrameLink]]("tf_static", _TF, spatial.links_message, latched=True)
+TF_STATIC = Topic[Sequence[FrameLink]]("tf_static", _TF, spatial.links_message, latched=True)
 SCAN = Topic[Scan]("scan", scans.LASER_SCAN, scans.scan_message, scans.read_scan)
 DESCRIPTION = text_topic("robot_description", latched=True)
 GOAL = Topic[Point]("episode/goal", "geometry_msgs/PoseStamped", spatial.goal_message, latched=True)

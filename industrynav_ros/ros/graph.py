@@ -144,8 +144,8 @@ class Graph:
         return (t.SCAN,) if self.scan else ()
 
     def _in_simulation(self) -> dict[str, Ports]:
-        displays = (t.TOP_DOWN, t.MAP, t.MARKERS, t.MOTION)
-        sensors = (*FRAME, *self._scans, t.TF, t.STATIC_LINKS, t.CLOCK)
+        displays = (t.TOP_DOWN, t.MAP, t.MARKERS, t.MOTION, t.DESCRIPTION)
+        sensors = (*FRAME, t.SCAN, t.TF, t.TF_STATIC, t.CLOCK)
         simulator = Ports((t.EPISODE, t.COMMAND), (*sensors, t.ACTION_RESULT, t.TRUTH, *displays))
         nodes = {SIMULATOR: simulator, **self._shared(t.TRUTH)}
         if self.monitor:

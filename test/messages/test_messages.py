@@ -11,6 +11,7 @@ from industrynav_ros import InputError
 from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.messages import displays, images
+from industrynav_ros.messages.spatial import ODOM_ON_MAP, camera_links
 from industrynav_ros.messages.types import deserialize, header, message, serialize
 from industrynav_ros.navigation import topics
 from support.runs import needs_ros
@@ -36,7 +37,7 @@ def test_a_pose_crosses_odometry_without_changing_a_bit(x, y, yaw):
 
 
 def test_the_optical_frame_has_the_quaternion_of_rep_103():
-    chain = topics.TF_STATIC.encode(0, Mount(z=0.8)).transforms
+    chain = topics.TF_STATIC.encode(0, [ODOM_ON_MAP, *camera_links(Mount(z=0.8))]).transforms
     assert [(link.header.frame_id, link.child_frame_id) for link in chain] == [
         ("map", "odom"),
         ("base_link", "camera_link"),

@@ -58,6 +58,7 @@ def test_robot_rehearses_against_it_by_the_driver_file_and_is_shown_in_the_viewe
     assert 0.7 < metrics["path_length"] < 1.6
     assert (heard["start"][0]["goal"], heard["start"][0]["sim_time"]) == ("/goal_pose", False)
     assert {"tf", "tf_static", "map", "markers", "camera/depth", "watch/image"} <= set(heard)
+    assert {"scan", "robot_description"} <= set(heard)
     assert heard["watch/markers"][-1]["goal"] == [3.2, 9]
     assert heard["watch/markers"][-1]["body"][0] > 2.7
 

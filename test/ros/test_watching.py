@@ -66,13 +66,30 @@ def test_each_step_is_animated_on_tf_alone_and_the_crash_is_marked(watched):
 
 
 @needs_ros
-def test_every_topic_of_both_viewers_arrives_in_a_run_and_all_but_the_movers_in_a_replay(watched, replayed):
+def test_every_topic_of_both_viewers_arrives_in_a_run_and_all_that_were_recorded_in_a_replay(
+    watched, replayed
+):
     displays = yaml.safe_load((VIEWERS / "industrynav.rviz").read_text())["Visualization Manager"]["Displays"]
     layout = (VIEWERS / "foxglove.json").read_text()
-    wanted = {display["Topic"]["Value"] for display in displays if "Topic" in display}
+    wanted = {
+        value["Value"] for display in displays for key, value in display.items() if key.endswith("Topic")
+    }
     wanted |= {*re.findall(r'"/([\w/]+)', layout), "tf", "tf_static", "clock"}
-    assert len(wanted) == 12
-    assert (wanted - set(watched[1]), wanted - set(replayed)) == (set(), {"markers"})
+    assert len(wanted) == 14
+    assert (wanted - set(watched[1]), wanted - set(replayed)) == (
+        set(),
+        {"markers", "scan", "robot_description"},
+    )
+
+
+@needs_ros
+def test_a_viewer_gets_the_scan_of_each_frame_and_a_robot_whose_links_are_all_on_tf(watched):
+    _, heard = watched
+    to_the_crate = [["lidar_link", round(10 - x, 3)] for x in PLACES]
+    assert heard["scan"][-1] == to_the_crate[-1]
+    assert all(scan in to_the_crate for scan in heard["scan"])
+    links = set(re.findall(r'<link name="(\w+)"', heard["robot_description"][-1]))
+    assert links == {*heard["tf"][-1], *heard["tf_static"][-1]} - {"odom"}
 
 
 def test_the_foxglove_layout_places_each_of_its_panels_once():

@@ -15,12 +15,18 @@ from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import OccupancyGrid, Odometry
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import CameraInfo, Image, LaserScan
 from std_msgs.msg import Bool, String
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
-DISPLAYS = {"Map": OccupancyGrid, "MarkerArray": MarkerArray, "Image": Image}
+DISPLAYS = {
+    "Map": OccupancyGrid,
+    "MarkerArray": MarkerArray,
+    "Image": Image,
+    "LaserScan": LaserScan,
+    "RobotModel": String,
+}
 LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
@@ -30,7 +36,7 @@ def subscriptions(config):
     yield from [("safety/warning", Bool, 100), ("safety/collision", Bool, 100), ("step/command", String, 100)]
     yield from [("planner/decision", String, 100), ("episode/goal", PoseStamped, LATCHED)]
     for display in sorted(config["Displays"], key=lambda display: display["Name"], reverse=True):
-        if topic := display.get("Topic"):
+        if topic := display.get("Topic") or display.get("Description Topic"):
             qos = QoSProfile(
                 depth=100,
                 reliability=ReliabilityPolicy[topic["Reliability Policy"].upper().replace(" ", "_")],
@@ -49,6 +55,8 @@ def gist(message):
             }
         case TFMessage():
             return {link.child_frame_id: link.transform.translation.x for link in message.transforms}
+        case LaserScan():
+            return [message.header.frame_id, round(message.ranges[len(message.ranges) // 2], 3)]
         case Odometry():
             return message.pose.pose.position.x
         case Clock():

@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Iterator
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -65,11 +66,23 @@ def find_bag(path: Path) -> Path:
 
 
 def instants(bag: Path) -> Iterator[tuple[int, list[PlayedMessage]]]:
-    for stamp, group in groupby(read_messages(bag, _is_ours), key=lambda stored: stored.log_time):
+    for stamp, group in groupby(_played(bag), key=itemgetter(0)):
+        yield stamp, [message for _, message in group]
+
+
+def _played(bag: Path) -> Iterator[tuple[int, PlayedMessage]]:
+    """A robot's scans are left out. They lie between its steps, where the bag has no pose to show them at."""
+    is_a_robots = False
+    for stored in read_messages(bag, _is_ours):
+        if is_a_robots and _READ[stored.topic] is t.SCAN:
+            continue
         try:
-            yield stamp, [_restored(stored) for stored in group]
+            message = _restored(stored)
         except InputError as error:
             raise InputError(f"{bag} holds a message that cannot be read: {error}") from None
+        if message.topic is t.EPISODE:
+            is_a_robots = message.value.task.camera is not None
+        yield stored.log_time, message
 
 
 def floor_of(bag: Path, state: EpisodeState) -> OccupancyMap | None:

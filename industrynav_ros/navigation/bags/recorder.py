@@ -56,7 +56,7 @@ class Recorder:
             posts[1:1] = [
                 (topics.EPISODE, state),
                 (topics.GOAL, state.task.goal),
-                (topics.STATIC_LINKS, self._links),
+                (topics.TF_STATIC, self._links),
             ]
         self._stamp, self._began = stamp, self._began or stamp
         self._bag.write(stamp, posts)
@@ -76,7 +76,7 @@ class Recorder:
         """Place one more frame. Each message has all the links, since a latched topic keeps only its last."""
         self._links = [*self._links, link]
         if self._began:
-            self._bag.write(self._stamp, [(topics.STATIC_LINKS, self._links)])
+            self._bag.write(self._stamp, [(topics.TF_STATIC, self._links)])
 
     def add_decision(self, request: ActionRequest, answer: Answer | None) -> None:
         """An external planner sends no decision, only the action that the command then carries."""

@@ -24,7 +24,7 @@ from industrynav_ros.navigation.sim.simulator import Simulator
 from industrynav_ros.navigation.sim.trace import Trace
 from industrynav_ros.robot.localization import seen_from
 from industrynav_ros.robot.realtime.settings import LiveSettings
-from industrynav_ros.robot.realtime.stream import TF, TF_STATIC, Snapshot
+from industrynav_ros.robot.realtime.stream import TF, Snapshot
 from industrynav_ros.world.contacts import Contact
 from industrynav_ros.world.model import Task, World
 
@@ -125,7 +125,7 @@ class WheeledBase:
         floor: list[Post] = [(topics.MAP, occupancy(self.simulator))] if settings.localized else []
         links = sensor_links(settings.protocol.mount)
         description = robot_description(settings.body, links)
-        return [(TF_STATIC, [*on_map, *links]), (topics.DESCRIPTION, description), *floor]
+        return [(topics.TF_STATIC, [*on_map, *links]), (topics.DESCRIPTION, description), *floor]
 
     def posts(self) -> list[Post]:
         origin = self._wheels.origin() if self._settings.localized and self._settings.drift else None

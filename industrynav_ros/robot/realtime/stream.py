@@ -63,7 +63,6 @@ class Outlet(typing.Protocol):
 
 
 TF = Topic[Sequence[FrameLink]]("tf", "tf2_msgs/TFMessage", spatial.links_message)
-TF_STATIC = Topic[Sequence[FrameLink]]("tf_static", "tf2_msgs/TFMessage", spatial.links_message, latched=True)
 TOPICS: tuple[Topic[Any], ...] = (topics.CLOCK, topics.CAMERA_INFO, topics.DEPTH, topics.RGB, topics.MARKERS)
 """Those that a stream adds to its plant's."""
 _STILL_PERIOD = 0.5

@@ -26,10 +26,11 @@ from industrynav_ros.messages.spatial import quaternion_message, vector_message
 from industrynav_ros.messages.topic import Post, Topic, json_message
 from industrynav_ros.messages.types import header, message
 from industrynav_ros.navigation.suite import own_task
+from industrynav_ros.navigation.topics import TF_STATIC
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.robot.realtime.base import chosen_task
 from industrynav_ros.robot.realtime.settings import LiveSettings
-from industrynav_ros.robot.realtime.stream import TF, TF_STATIC, Snapshot
+from industrynav_ros.robot.realtime.stream import TF, Snapshot
 
 _FLOAT32 = 7
 _FIX, _GPS = 0, 1

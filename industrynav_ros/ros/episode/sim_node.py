@@ -6,13 +6,14 @@ from functools import partial
 from typing import Any
 
 from industrynav_ros.control.actions import Result
+from industrynav_ros.messages.description import robot_description
 from industrynav_ros.messages.spatial import ODOM_ON_MAP, camera_links
 from industrynav_ros.messages.topic import Post, Topic
 from industrynav_ros.navigation import display_topics, topics
 from industrynav_ros.navigation.payloads import ActionResult, EpisodeState
 from industrynav_ros.navigation.settings import Settings
 from industrynav_ros.navigation.sim.overview import Viewer, mover_boxes, occupancy
-from industrynav_ros.navigation.sim.scan import sensor_links
+from industrynav_ros.navigation.sim.scan import scanner, sensor_links
 from industrynav_ros.navigation.sim.sensors import Scene, WorldClock
 from industrynav_ros.navigation.sim.simulation import open_simulation
 from industrynav_ros.navigation.sim.trace import Trace
@@ -60,9 +61,10 @@ class _Episode:
 
     def run(self, clock: WorldClock, pace: float | None) -> None:
         """`pace` is the world seconds shown in a second, where someone watches."""
-        mount, reset = self._state.task.protocol.mount, ActionResult(-1, None, Result.DONE)
-        links = [ODOM_ON_MAP, *(sensor_links if self._ros.graph.scan else camera_links)(mount)]
-        self._publish(clock.start_episode(), (topics.STATIC_LINKS, links), reset)
+        protocol, began = self._state.task.protocol, clock.start_episode()
+        links = (sensor_links if protocol.scan else camera_links)(protocol.mount)
+        self._ros.publish(began, [(topics.DESCRIPTION, robot_description(protocol.body, links))])
+        self._publish(began, (topics.TF_STATIC, [ODOM_ON_MAP, *links]), ActionResult(-1, None, Result.DONE))
         for stamp, command in self._ros.until_episode_ends(topics.COMMAND):
             viewer = Viewer(pace, partial(self._show, stamp)) if pace else None
             done, truth = self._simulation.execute(command, viewer)
@@ -91,6 +93,8 @@ class _Episode:
             ros.publish(stamp, [(topics.MAP, occupancy(scene))])
             self._map_is_out = True
         ros.publish(stamp, [*topics.sensor_posts(frame, done.drive), extra, (topics.ACTION_RESULT, done)])
+        if not frame.scan and scene.protocol.scan and ros.is_watched(topics.SCAN):
+            ros.publish(stamp, [(topics.SCAN, scanner(scene.world).scan(scene.pose, scene.movers))])
         if frame.top_down is not None:
             ros.publish(stamp, [(topics.TOP_DOWN, frame.top_down)])
         if ros.is_watched(topics.MARKERS):
