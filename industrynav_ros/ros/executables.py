@@ -15,7 +15,7 @@ from industrynav_ros.core.schema import Schema
 from industrynav_ros.models.settings import ModelSettings
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.settings import Agent, Settings
-from industrynav_ros.robot.alone.settings import MonitorParameters
+from industrynav_ros.robot.alone.settings import MetricsParameters, MonitorParameters, PlannerParameters
 from industrynav_ros.robot.heartbeats import BASE
 from industrynav_ros.robot.realtime.settings import LiveSettings, Playing
 from industrynav_ros.robot.settings import RobotSettings
@@ -95,10 +95,16 @@ EXECUTABLES: Mapping[str, Mapping[Mode, Program]] = {
         "robot": _on_a_robot("robot.safety_monitor_node", "warning", "stride", "dry_run", "start_timeout"),
     },
     PLANNER: {
+        "alone": Program(
+            "alone.planner_node",
+            PlannerParameters,
+            PlannerParameters.model_fields.keys() - {"shield", "top_down"},
+        ),
         "eval": Program("episode.planner_node", Settings, (*Agent.model_fields, "models", "preset")),
         "robot": _on_a_robot("episode.planner_node", *Agent.model_fields),
     },
     METRICS: {
+        "alone": Program("alone.metrics_node", MetricsParameters),
         "eval": Program("episode.metrics_node", Settings, ()),
         "robot": _on_a_robot("episode.metrics_node"),
     },

@@ -19,6 +19,14 @@ def command_line(executable, *rules):
     return [sys.executable, "-c", _PROGRAM, executable, "--ros-args", "--disable-external-lib-logs", *words]
 
 
+def goal(x, y, frame="odom"):
+    from geometry_msgs.msg import PoseStamped
+
+    message = PoseStamped()
+    message.header.frame_id, message.pose.position.x, message.pose.position.y = frame, float(x), float(y)
+    return message
+
+
 class Stranger:
     """It streams what `drivers` were given, and keeps what it hears in `heard`, by topic."""
 

@@ -4,11 +4,9 @@ Our own episodes are rebuilt step by step. Any other bag is split into drives, a
 """
 
 import logging
-import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 from industrynav_ros.control.floor import measured_mount
@@ -19,7 +17,6 @@ from industrynav_ros.core.readings import DepthView, Odometry, Sample
 from industrynav_ros.core.text import one_line
 from industrynav_ros.core.transforms import TransformTree
 from industrynav_ros.harness.results import INCOMPLETE
-from industrynav_ros.harness.scoring import Scores
 from industrynav_ros.harness.summary import Summary
 from industrynav_ros.messages.bags.poses import RecordedPose, read_in_order
 from industrynav_ros.messages.bags.track import Track
@@ -29,11 +26,11 @@ from industrynav_ros.messages.spatial import frame_of, read_links
 from industrynav_ros.models.usage import Usage
 from industrynav_ros.navigation.bags.contents import BagContents, Sources
 from industrynav_ros.navigation.bags.episodes import Recorded, read_episodes
+from industrynav_ros.navigation.drives import STILL, DriveScore
 from industrynav_ros.navigation.metrics import (
     METRICS,
     SCORING,
     episode_notes,
-    progress,
     row_notes,
     score_episode,
 )
@@ -75,45 +72,13 @@ class RecordedCamera:
         return SafetyMonitor(_PAPER, mount or self._measured).warning(depth, view.intrinsics)[0]
 
 
-_STILL = 0.1
-_CHATTER = 0.02
-"""Metres within which a second bump is the same one."""
-
-
 @dataclass
-class RecordedDrive:
+class RecordedDrive(DriveScore):
     goal: Point | None
     frame: str = ""
     """The goal's frame. Empty means the odometry's frame."""
     by_reset: bool = False
     """Whether a reset began or ended it."""
-    length: float | None = None
-    initial: float | None = None
-    """The distance to the goal, from the first pose at which its frame was known."""
-    final: float = math.inf
-    warnings: list[bool] = field(default_factory=list)
-    bumps: list[float] = field(default_factory=list)
-    """The path length at each bump."""
-
-    def scores(self, has_bumper: bool) -> Scores:
-        scores = {"path_length": self.length, "WR": 100 * fmean(self.warnings) if self.warnings else None}
-        if self.initial is not None:
-            covered = progress(self.initial, self.final)
-            scores["SR"] = 100.0 * (self.final <= _PAPER.goal_radius)
-            scores["DR"] = None if covered is None else 100 * covered
-        if has_bumper and self.length is not None:
-            scores["CR"] = 100 * self._collision_ratio(self.length)
-            scores["contacts"] = len(self.bumps)
-        if "SR" in scores and (has_bumper or not scores["SR"]):  # A failure is no safe success either way.
-            scores["safe_SR"] = 0.0 if self.bumps else scores["SR"]
-        return scores
-
-    def _collision_ratio(self, length: float) -> float:
-        """The path is cut into the paper's forwards, each of which ends after a stride or at a bump."""
-        legs = [end - start for start, end in zip([0.0, *self.bumps], [*self.bumps, length], strict=True)]
-        counts = [math.ceil(max(leg - _STILL, 0) / _PAPER.stride) for leg in legs]
-        forwards = sum(max(count, 1) for count in counts[:-1]) + counts[-1]
-        return len(self.bumps) / forwards if forwards else 0.0
 
 
 class Drives:
@@ -147,9 +112,9 @@ class Drives:
 
     def attempts(self) -> list[RecordedDrive]:
         """The drives to score: not the motion before the first goal, nor standing still round a reset."""
-        drives = [d for d in self._drives if d.length is not None or (d.warnings and not self._odom)]
+        drives = [d for d in self._drives if d.length is not None or (d.frames and not self._odom)]
         drives = [drive for drive in drives if drive.goal] or drives
-        return [d for d in drives if not d.by_reset or (d.length or 0) > _STILL] or drives[:1]
+        return [d for d in drives if not d.by_reset or (d.length or 0) > STILL] or drives[:1]
 
     def _on_tf(self, _: str, transforms: Any) -> None:
         self._tree.add(link for link in read_links(transforms) if is_near(link.translation))
@@ -180,22 +145,19 @@ class Drives:
         drive.length = 0.0 if drive.length is None else drive.length + length
         goal = drive.goal and place_in_odom(self._tree, odom, drive.frame, drive.goal)
         if goal and is_near(goal):
-            drive.final = odom.value.pose.distance_to(goal)
-            drive.initial = drive.final if drive.initial is None else drive.initial
+            drive.note_distance(odom.value.pose.distance_to(goal))
 
     def _on_depth(self, _: str, image: Any) -> None:
         mount = mount_on(self._tree, self._odom, frame_of(image)) if self._odom else None
         is_warning = self.camera.is_warning(image, mount if mount and mount.z > 0 else None)
         if is_warning is not None:
-            self._drives[-1].warnings.append(is_warning)
+            self._drives[-1].note_frame(is_warning)
 
     def _on_bumper(self, topic: str, message: Any) -> None:
         """A contact counts once, however long it lasts and however much the switch chatters."""
         touches = message.data if hasattr(message, "data") else read_hazards(message) & {"bump", "stall"}
-        drive = self._drives[-1]
-        has_moved = not drive.bumps or (drive.length or 0) - drive.bumps[-1] >= _CHATTER
-        if touches and has_moved and not self._pressed:
-            drive.bumps.append(drive.length or 0.0)
+        if touches and not self._pressed:
+            self._drives[-1].note_bump()
         self._pressed = self._pressed | {topic} if touches else self._pressed - {topic}
 
 

@@ -102,6 +102,15 @@ class Feed(Generic[T]):
             )
         return None
 
+    def is_newer(self, instant: float, stamp: int | None) -> bool:
+        """Whether the newest sample was taken after an instant of `time.monotonic`, or has this stamp."""
+        if not (sample := self.newest()):
+            return False
+        is_latency = 0 < sample.skew < self._timeout and not self._inputs.is_simulated
+        return sample.arrived - (sample.skew if is_latency else 0.0) > instant or sample.stamp == (
+            stamp or -1
+        )
+
     def standstill(self) -> str | None:
         """Nothing ages while simulated time stands still, as it does too when the simulator has died."""
         sample = self._stream.received
