@@ -1,6 +1,6 @@
 """How much faster than real time an episode of the preset industrial runs, without bags.
 
-It is the navigator with the controller, the full camera and the trace, in CPU time of all threads. Loading the
+It is the navigator with the controller, the camera and the trace, in CPU time of all threads. Loading the
 world and writing the report are left out, as a run pays for those once.
 """
 
@@ -36,8 +36,19 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder, patch.object(local, "run_episode", timed):
         world = generate_world(Path(folder, "site.yaml"), seed=300).path
-        settings: dict[str, Any] = {"image_size": options.image_size, "limit": options.episodes, "repeats": 100}
-        evaluate(preset="industrial", worlds=[world], engine="local", record=False, out=Path(folder, "run"), **settings)
+        settings: dict[str, Any] = {
+            "image_size": options.image_size,
+            "limit": options.episodes,
+            "repeats": 100,
+        }
+        evaluate(
+            preset="industrial",
+            worlds=[world],
+            engine="local",
+            record=False,
+            out=Path(folder, "run"),
+            **settings,
+        )
     seconds, cpu = map(sum, zip(*spent, strict=True))
     slowest = min(own / cost for own, cost in spent)
     figures = {

@@ -112,3 +112,14 @@ def test_a_wrong_argument_is_refused_by_name(arguments, said):
 def test_wrong_reset_options_are_refused(env, options):
     with pytest.raises(InputError):
         env.reset(options=options)
+
+
+def test_in_the_preset_industrial_the_controller_carries_out_each_action_until_the_time_is_up(yard):
+    with gymnasium.make(ID, worlds=[yard], image_size=32, preset="industrial", time_limit=3) as env:
+        env.reset(options={"task": "open"})
+        turned, _, _, is_over_early, _ = env.step(1)
+        *_, truncated, info = env.step(FORWARD)
+        with pytest.raises(InputError, match="only in the preset paper"):
+            env.unwrapped.oracle_actions()
+    assert turned["pose"] == pytest.approx([2, 9, math.pi / 2], abs=0.05)
+    assert (is_over_early, truncated, info["metrics"]["time"]) == (False, True, 3)

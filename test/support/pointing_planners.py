@@ -59,3 +59,8 @@ class Witness(Planner):
 class Wordy(Planner):
     def decide(self, observation):
         return Waypoint("far", 0)
+
+
+class Halting(Planner):
+    def decide(self, observation):
+        return Action.STOP if observation.step else Waypoint(5, 0)

@@ -4,7 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -17,10 +17,13 @@ from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import write_atomically
 from industrynav_ros.core.images import reading_image
+from industrynav_ros.core.json_files import numbered_lines
+from industrynav_ros.core.pose import Point, Pose, is_near
+from industrynav_ros.core.schema import validate
 from industrynav_ros.navigation.metrics import outcome_of, recorded_contacts, warned
 from industrynav_ros.navigation.records import Attempt
 from industrynav_ros.navigation.results import NavigationRow
-from industrynav_ros.navigation.run_folder import NavigationRun
+from industrynav_ros.navigation.run_folder import EpisodeFolder, NavigationRun
 from industrynav_ros.render.pool import shared_world
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.render.top_down import draw_agent, pixels_per_metre, to_pixels
@@ -117,7 +120,41 @@ def draw_trajectories(runs: list[NavigationRun], seconds: float = math.inf) -> N
                 plan, bounds = plans[content]
                 if not run.plan_file(world).exists():
                     _save(plan, run.plan_file(world))
-            _save(draw_trajectory(attempt, plan, bounds), path)
+            _save(
+                draw_trajectory(attempt, _course(attempt, run.episode(attempt.episode.id)), plan, bounds),
+                path,
+            )
+
+
+@dataclass(frozen=True)
+class Course:
+    """Where the body went, and where it touched something."""
+
+    path: Sequence[Pose]
+    contacts: Sequence[Point]
+
+
+@dataclass(frozen=True)
+class _TracedContact:
+    at: Point
+
+
+@dataclass(frozen=True)
+class _TraceLine:
+    pose: Pose
+    contacts: tuple[_TracedContact, ...] = ()
+
+
+def _course(attempt: Attempt, folder: EpisodeFolder) -> Course:
+    """The steps tell it where each is a straight line. One in continuous time may be a long curve."""
+    if attempt.episode.protocol.is_continuous:
+        with suppress(InputError):  # A damaged trace changes no score, and the steps still give a picture.
+            lines = [validate(_TraceLine, data, "") for _, data in numbered_lines(folder.trace)]
+            contacts = [contact.at for line in lines for contact in line.contacts]
+            if lines and all(map(is_near, (*contacts, *(line.pose for line in lines)))):
+                return Course([line.pose for line in lines], contacts)
+    path = [attempt.episode.start, *(step.pose_after for step in attempt.steps)]
+    return Course(path, [step.pose_after.point for step in filter(recorded_contacts, attempt.steps)])
 
 
 def _top_down(world_file: Path) -> tuple[Rgb, Bounds]:
@@ -127,7 +164,7 @@ def _top_down(world_file: Path) -> tuple[Rgb, Bounds]:
         return renderer.top_down((), None, PLAN_SIZE), world.bounds
 
 
-def draw_trajectory(attempt: Attempt, plan: Rgb, bounds: Bounds) -> Rgb:
+def draw_trajectory(attempt: Attempt, course: Course, plan: Rgb, bounds: Bounds) -> Rgb:
     """Each mark has a white edge that sets it off from any floor."""
     episode, steps = attempt.episode, attempt.steps
     image, size = plan.copy(), (plan.shape[1], plan.shape[0])
@@ -139,7 +176,7 @@ def draw_trajectory(attempt: Attempt, plan: Rgb, bounds: Bounds) -> Rgb:
         for shade, reach in ((_WHITE, radius + 2), (colour, radius)):
             cv2.circle(image, pixels(place).tolist(), reach, shade, -1, cv2.LINE_AA)
 
-    path = [episode.start, *(step.pose_after for step in steps)]
+    path = course.path
     for colour, thickness in ((_WHITE, 6), (_BLUE, 3)):
         cv2.polylines(image, [pixels(path)], False, colour, thickness, cv2.LINE_AA)
     goal_radius = round(min(episode.protocol.goal_radius * pixels_per_metre(bounds, size), _OFF_THE_EDGE))
@@ -151,8 +188,8 @@ def draw_trajectory(attempt: Attempt, plan: Rgb, bounds: Bounds) -> Rgb:
         draw_agent(image, bounds, path[-1])
     for step in filter(warned, steps):
         dot(step.pose, _AMBER, 6)
-    for step in filter(recorded_contacts, steps):
-        at = pixels(step.pose_after).tolist()
+    for place in course.contacts:
+        at = pixels(place).tolist()
         for colour, thickness in ((_WHITE, 5), (_RED, 3)):
             cv2.drawMarker(image, at, colour, cv2.MARKER_TILTED_CROSS, 16, thickness, cv2.LINE_AA)
     return np.vstack([image, _caption(attempt, plan.shape[1])])

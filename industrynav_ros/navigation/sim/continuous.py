@@ -12,8 +12,9 @@ from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.records import Truth
 from industrynav_ros.navigation.sim.crowd import Crowd, Places
 from industrynav_ros.navigation.sim.measurement import FAULT_SPEED, Measurement, braking_path
-from industrynav_ros.navigation.sim.motion import Twist, structure
+from industrynav_ros.navigation.sim.motion import Twist
 from industrynav_ros.navigation.sim.simulator import Simulator
+from industrynav_ros.navigation.sim.structure import structure
 from industrynav_ros.navigation.sim.trace import Trace, rounded
 from industrynav_ros.world.contacts import Contact, contact_kind
 from industrynav_ros.world.geometry import Points, place, rows

@@ -9,7 +9,7 @@ from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.sim import lanes, reactions, walking
-from industrynav_ros.navigation.sim.motion import structure
+from industrynav_ros.navigation.sim.structure import structure
 from industrynav_ros.world.geometry import Points
 from industrynav_ros.world.model import World
 from industrynav_ros.world.states import MoverStates

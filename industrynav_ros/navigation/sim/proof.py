@@ -14,8 +14,8 @@ from industrynav_ros.control.actions import Action, Result
 from industrynav_ros.core.arrays import Flags, Floats, Indices
 from industrynav_ros.core.pose import Point, Pose, bearing
 from industrynav_ros.navigation.protocol import Protocol
-from industrynav_ros.navigation.sim.motion import structure
 from industrynav_ros.navigation.sim.simulator import Simulator
+from industrynav_ros.navigation.sim.structure import structure
 from industrynav_ros.world.geometry import Points, offset_from, place
 from industrynav_ros.world.model import World
 from industrynav_ros.world.sweep import SKIN, ticks

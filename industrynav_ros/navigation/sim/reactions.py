@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 from industrynav_ros.core.arrays import Flags, Floats, Indices
 from industrynav_ros.core.fields import Body
 from industrynav_ros.navigation.sim import lanes, walking
-from industrynav_ros.navigation.sim.motion import structure
+from industrynav_ros.navigation.sim.structure import structure
 from industrynav_ros.world.geometry import Points, offset_from, rows
 from industrynav_ros.world.model import World
 from industrynav_ros.world.obstacles import obstacles, per_world

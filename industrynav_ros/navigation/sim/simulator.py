@@ -13,7 +13,8 @@ from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.records import Truth
-from industrynav_ros.navigation.sim.motion import Dynamics, Twist, structure
+from industrynav_ros.navigation.sim.motion import Dynamics, Twist
+from industrynav_ros.navigation.sim.structure import structure
 from industrynav_ros.navigation.sim.trace import Trace
 from industrynav_ros.world.geometry import place
 from industrynav_ros.world.model import World

@@ -10,7 +10,6 @@ from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.navigation.protocol import Protocol
-from industrynav_ros.navigation.sim.motion import structure
 from industrynav_ros.navigation.sim.proof import (
     FAIR,
     Lattice,
@@ -19,6 +18,7 @@ from industrynav_ros.navigation.sim.proof import (
     shortest_length,
     solving_policy,
 )
+from industrynav_ros.navigation.sim.structure import structure
 from industrynav_ros.world.entries import TaskEntry
 from industrynav_ros.world.geometry import Points, place, rows
 from industrynav_ros.world.model import Difficulty, World

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from industrynav_ros.core.arrays import Floats, Indices
-from industrynav_ros.navigation.sim.motion import Structure
+from industrynav_ros.navigation.sim.structure import Structure
 from industrynav_ros.world.geometry import Points, travel_to_segment
 
 HORIZON = 4.0

@@ -1,14 +1,17 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from industrynav_ros.control.actions import Action, Cause, Result
+from industrynav_ros.control.intents import IntentStatus, Pixel
 from industrynav_ros.core.errors import InputError, OutageError
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.models import throttle
 from industrynav_ros.models.backend import Reply
 from industrynav_ros.navigation.planners.base import Decision, Observation, PlannerContext
+from industrynav_ros.navigation.planners.prompt import Prompt
 from industrynav_ros.navigation.planners.vlm import VlmPlanner
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.records import PastStep
@@ -112,6 +115,47 @@ def test_a_local_model_takes_the_likeliest_action_and_says_so(planner):
     assert decision.action is Action.TURN_RIGHT
     assert "likelihood" in decision.reasoning
     assert "forward 0.100, turn_left 0.200, turn_right 0.600, stop 0.100" in decision.reasoning
+
+
+def test_in_continuous_time_a_local_model_takes_the_likeliest_of_a_few_points(server):
+    class Weighing:
+        settings = Agent(model="local:any")
+
+        def complete(self, request):
+            odds = {choice: 0.3 if "0.7" in choice else 0.1 for choice in request.choices}
+            return Reply(max(odds, key=odds.get), probabilities=odds)
+
+    with Models(server.url) as models:
+        context = PlannerContext(
+            Protocol(preset="industrial"), Weighing.settings, 0, models.episode(Weighing())
+        )
+        decision = VlmPlanner(context).decide(observe())
+    assert decision.action == Pixel(0.7, 0.55)
+    assert "pixel (0.70, 0.55) 0.300, pixel (0.90, 0.55) 0.100, turn left 0.100" in decision.reasoning
+
+
+@pytest.mark.parametrize(
+    ("goal", "told"),
+    [
+        (
+            Point(-8.0, -4.0),
+            "27 degrees to the left: 8 m ahead and 4 m to the left.\nThat direction is at u = 0.25 ",
+        ),
+        (
+            Point(3.0, 4.0),
+            "127 degrees to the right: 3 m behind and 4 m to the right.\nThat direction is outside",
+        ),
+    ],
+)
+def test_the_prompt_that_points_tells_where_the_goal_is_and_why_an_intent_was_refused(goal, told):
+    """The robot faces west, so south is to its left."""
+    refused = PastStep(0, START, Pixel(512, 600), Cause.PLANNER, Result.BLOCKED, IntentStatus.OUTSIDE_IMAGE)
+    seen = replace(observe(history=(refused,)), goal=goal)
+    text = Prompt(Agent(), Protocol(preset="industrial")).render(seen)
+    assert told in text
+    assert '{"pixel": [512, 600]} -> It was refused, as it lies outside the image.' in text
+    blind = Prompt(Agent(image=False), Protocol(preset="industrial")).render(replace(seen, history=()))
+    assert ("waypoint" in blind, "pixel" in blind) == (True, False)
 
 
 def test_a_missing_model_or_view_is_bad_input(planner):

@@ -6,6 +6,8 @@ import pytest
 
 from industrynav_ros.navigation.report.commands import export_report, make_report
 from support.made_up_runs import HOSTILE, edit_steps, grid, made_up_run
+from support.pointing_planners import named
+from support.runs import lines, quick
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
 from support.chromium import PROGRAM, chromium  # noqa: E402
@@ -128,6 +130,30 @@ def test_the_player_shows_the_crate_that_a_recorded_episode_hit(page, recorded):
     red, green, blue = page.locator("#camera").evaluate(CENTRE_COLOUR)
     assert red > 2 * max(green, blue)
     assert sum(page.locator("#depth").evaluate(CENTRE_COLOUR)) > sum(far) + 200
+
+
+def test_the_player_shows_the_movers_the_path_the_field_and_the_instant_of_a_contact(page, yard, tmp_path):
+    """A robot without a scan drives ahead of the worker and stops. The worker does not look."""
+    task = {"start": "20.5,4,90", "goal": "20.5,11", "time_limit": 5, "record": False, "scan": False}
+    quick(yard, tmp_path, preset="industrial", planner=named("Halting"), movers={"reactive": False}, **task)
+    trace = lines(tmp_path, "yard-custom-r1", "trace")
+    touched = next(line for line in trace if "contacts" in line)
+    with (tmp_path / "episodes" / "yard-custom-r1" / "trace.jsonl").open("a") as file:
+        file.write('null\n{"time": 9, "pose": "<b>"}\n{"cut')
+    open_player(page, make_report(tmp_path))
+    page.locator("#clock").fill("0.8")
+    assert page.locator("#close-up .mover").get_attribute("transform").startswith("translate(20.5 -2.46)")
+    assert [page.locator(f"#close-up .{part}").count() for part in ("person", "planned", "field")] == [
+        1,
+        1,
+        1,
+    ]
+    page.click("#next-contact")
+    assert page.locator("#instant").text_content() == f"{touched['time']:.1f} s, 0.0 m/s"
+    assert page.locator("#flags").text_content() == "touched worker (the other moved)"
+    assert [page.locator(f"#close-up .{part}").count() for part in ("cross.contact", "field")] == [1, 0]
+    page.click("#play")
+    expect(page.locator("#step")).to_have_text("End")
 
 
 def test_a_mover_that_walks_into_the_agent_is_counted_named_and_reachable(page, tmp_path):

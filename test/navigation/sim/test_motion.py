@@ -10,8 +10,9 @@ from industrynav_ros.control.actions import Action
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.navigation.protocol import Protocol
-from industrynav_ros.navigation.sim.motion import Dynamics, Twist, structure
+from industrynav_ros.navigation.sim.motion import Dynamics, Twist
 from industrynav_ros.navigation.sim.simulator import Simulator
+from industrynav_ros.navigation.sim.structure import structure
 from industrynav_ros.world.traffic import Traffic
 from support.floors import block, floor, forklift, worker
 

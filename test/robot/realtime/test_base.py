@@ -116,3 +116,10 @@ def test_the_start_is_that_of_the_named_task_or_the_first_on_which_nobody_walks(
     assert chosen_task(world, LiveSettings(task="Yard-Blocked")).id == "blocked"
     with pytest.raises(InputError, match="Did you mean 'blocked'"):
         chosen_task(world, LiveSettings(task="bloked"))
+
+
+@pytest.mark.parametrize(("movers", "contacts"), [({}, 1), ({"reactive": True, "distracted": 0}, 0)])
+def test_the_worker_steps_round_it_only_if_movers_react(world, movers, contacts):
+    base = base_at(world, 20.5, 5, movers=movers)
+    base.advance(5.0)
+    assert len(base.simulator.take_truth().contacts) == contacts
