@@ -24,7 +24,7 @@ from industrynav_ros.world.geometry import place
 PERIOD = 0.05
 """Seconds between two calls of `Controller.step`."""
 _GUIDANCE_PERIOD = 0.5
-_PLAN_PERIOD, _CALM_PLAN_PERIOD = 0.1, 0.2
+_PLAN_PERIOD, _CALM_PLAN_PERIOD = 0.1, 0.25
 _CALM_BEYOND = 4.0
 """Seconds in which no mover could meet the robot."""
 _EARLY = 0.01

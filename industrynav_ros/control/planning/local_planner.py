@@ -1,14 +1,14 @@
 """Choosing the manoeuvre that makes the most way at the least risk. Every cost is in seconds."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
-from industrynav_ros.control.footprint import Outline
+from industrynav_ros.control.footprint import Outline, to_body
 from industrynav_ros.control.motion import MotionLimits, Velocity
 from industrynav_ros.control.planning.guidance import Guidance
 from industrynav_ros.control.planning.manoeuvres import (
+    DISCOUNT,
     PLAIN,
     STEPS,
     TIMES,
@@ -17,23 +17,19 @@ from industrynav_ros.control.planning.manoeuvres import (
     Steering,
     candidates,
 )
+from industrynav_ros.control.planning.risk import risks
 from industrynav_ros.control.sensing.surroundings import Surroundings
-from industrynav_ros.control.sensing.track import Track, box_distances
 from industrynav_ros.control.stops import Safety
 from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.world.geometry import Points, place
 
-_DISCOUNT = np.exp(-TIMES / 3.0)
-"""There is time to avoid what is far off in some other way."""
-_CONTACT = 40.0
-_AT_FAULT = 40.0
-"""More, for each m/s at which the robot itself closes on a person."""
-_CROWDING = 2.0
 _HALTED = 3.0
 _IN_LANE = 0.8
 """For each second in a vehicle's lane."""
 _SWERVE, _REVERSE, _CHANGE_OF_MIND = 0.15, 0.6, 0.1
+_CORNER_SPEED, _CORNER_RANGE = 0.5, 2.5
+"""In m/s right beside a blind corner, and the metres within which corners count."""
 _SLACK = 0.02
 """Metres more than the stop rules ask for, so that they seldom have to step in."""
 
@@ -56,13 +52,14 @@ class LocalPlanner:
     ) -> None:
         present = self._chosen.later(time - self._chosen_at)
         manoeuvres = candidates(pose.yaw, present, self._may_reverse(pose, surroundings))
-        rollouts = Steering(manoeuvres, guidance, self._limits).roll_out(pose, velocity)
+        corner_speed = self._corner_speed(pose, guidance, surroundings)
+        rollouts = Steering(manoeuvres, guidance, self._limits, corner_speed).roll_out(pose, velocity)
         rollouts, costs = self._among_obstacles(pose, rollouts, guidance)
         costs += self._travel_costs(rollouts, guidance) + _habit_costs(manoeuvres)
-        costs += self._risks(time, rollouts, surroundings.tracks)
+        costs += risks(time, rollouts, surroundings.tracks, self._outline.radius, guidance.costmap)
         best = int(costs.argmin())
         self._chosen, self._chosen_at = manoeuvres.take(slice(best, best + 1)), time
-        self._steering = Steering(self._chosen, guidance, self._limits)
+        self._steering = Steering(self._chosen, guidance, self._limits, corner_speed)
         self.path = (pose.point, *(Point(at.real, at.imag) for at in rollouts.places[:, best].tolist()))
 
     def velocity(self, time: float, pose: Pose) -> Velocity:
@@ -77,6 +74,19 @@ class LocalPlanner:
         if not (self._limits.reverse_speed and surroundings.scan):
             return False
         return bool(surroundings.scan.covers(np.array([place(pose.moved(-1.0))]))[0])
+
+    def _corner_speed(self, pose: Pose, guidance: Guidance, surroundings: Surroundings) -> float:
+        """The speed at which to near the blind corners ahead. In a vehicle's lane, dawdling is the danger."""
+        sweep = surroundings.scan or surroundings.depth
+        _, exposure = guidance.assess(np.array([place(pose)]))
+        if sweep is None or self._limits.speed <= _CORNER_SPEED or exposure[0] > 0.9:
+            return self._limits.speed
+        corners = to_body(pose, sweep.blind_corners(_CORNER_RANGE + self._outline.radius))
+        corners = corners[corners.real > 0]
+        abreast = _CORNER_SPEED + 0.6 * np.maximum(np.abs(corners.imag) - self._outline.radius - 0.2, 0)
+        to_brake_in = np.maximum(corners.real - self._outline.front - 0.3, 0)
+        speeds = np.sqrt(abreast**2 + self._limits.deceleration * to_brake_in)
+        return float(speeds.min(initial=self._limits.speed))
 
     def _spare(self, places: Points, directions: Points, guidance: Guidance) -> Floats:
         """Metres between the body and the nearest obstacle."""
@@ -100,10 +110,10 @@ class LocalPlanner:
         last_places = np.where(steps_made, places[steps_made - 1, columns], place(pose))
         halt = np.minimum(steps_made, len(TIMES) - 1)
         paces = np.abs(speeds) / self._limits.speed
-        costs = is_halted[-1] * _HALTED * _DISCOUNT[halt] ** 2 * (0.3 + 2 * paces[halt, columns])
+        costs = is_halted[-1] * _HALTED * DISCOUNT[halt] ** 2 * (0.3 + 2 * paces[halt, columns])
         speeds = np.where(is_halted, 0.0, speeds)
         tightness = np.maximum(1 - spare / 0.2, 0) * (speeds / max(self._limits.speed, 1.0)) ** 2
-        costs += (STEPS * _DISCOUNT) @ tightness
+        costs += (STEPS * DISCOUNT) @ tightness
         return Rollouts(np.where(is_halted, last_places, places), directions, speeds, turn_speeds), costs
 
     def _travel_costs(self, rollouts: Rollouts, guidance: Guidance) -> Floats:
@@ -112,37 +122,6 @@ class LocalPlanner:
         seconds = (0.6 * to_go[-1] + 0.8 * (STEPS @ to_go) / TIMES[-1]) / self._limits.speed
         turning = 0.05 * STEPS @ (rollouts.turn_speeds / self._limits.turn_speed) ** 2
         return np.asarray(seconds + _IN_LANE * (STEPS @ exposure + exposure[-1]) + turning)
-
-    def _risks(self, time: float, rollouts: Rollouts, tracks: Sequence[Track]) -> Floats:
-        costs = np.zeros(rollouts.places.shape[1])
-        start, reach = rollouts.places[0, 0], self._limits.speed * TIMES + self._outline.radius + 1.5
-        for track in tracks:
-            centres, axes = track.forecast(time + TIMES)
-            if np.any(np.abs(centres - start) < reach + abs(track.half_size)):
-                costs += self._risk(time, rollouts, track, centres[:, None], axes[:, None])
-        return costs
-
-    def _risk(self, time: float, rollouts: Rollouts, track: Track, centres: Points, axes: Points) -> Floats:
-        """The cost of meeting one mover. Its place gets less sure with time, above all along its course."""
-        unseen = (time - track.seen + TIMES)[:, None]
-        speed, offsets = abs(track.course), rollouts.places - centres
-        if track.is_box:
-            drift = track.course / track.axis
-            stretch = complex(abs(drift.real), abs(drift.imag))
-        else:
-            axes, stretch = np.full_like(axes, track.course / speed if speed else 1), complex(speed)
-        half_sizes = track.half_size + stretch * (0.1 + 0.1 * unseen)
-        gaps = box_distances(offsets * axes.conj(), half_sizes, track.rounding) - self._outline.radius
-        blur = 0.03 + 0.03 * unseen * min(speed, 1.0)
-        chances = _DISCOUNT[:, None] / (1 + np.exp(np.minimum((gaps - 0.08) / blur, 30)))
-        costs = _CONTACT * (chances.max(axis=0) + 0.4 * STEPS @ chances)
-        nearness = np.exp(-np.maximum(gaps, 0) / 0.35) * _DISCOUNT[:, None]
-        closing = np.maximum(
-            -rollouts.speeds * (rollouts.directions.conj() * offsets).real / (np.abs(offsets) + 1e-9), 0
-        )
-        if not track.is_box:
-            costs += _AT_FAULT * (chances * np.minimum(3 * closing, 0.7 + closing / 2)).max(axis=0)
-        return np.asarray(costs + _CROWDING * STEPS @ (nearness * (min(speed, 1.0) / 2 + 2 * closing)))
 
 
 def _habit_costs(manoeuvres: Manoeuvres) -> Floats:

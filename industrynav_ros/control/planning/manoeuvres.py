@@ -22,6 +22,9 @@ STEPS = np.array(
 )
 TIMES = np.cumsum(STEPS)
 """Seconds from now at which a path is known."""
+DISCOUNT = np.exp(-TIMES / 3.0)
+"""How much a danger counts at each of them. There is time to avoid a far one in some other way."""
+_LOOK_ROUND = 0.9
 _FOREVER = 1e3
 _GUIDED = math.nan
 
@@ -95,7 +98,11 @@ def candidates(yaw: float, present: Manoeuvres, may_reverse: bool) -> Manoeuvres
 class Steering:
     """The feedback law that carries manoeuvres out, the same in a rollout as on the robot."""
 
-    def __init__(self, manoeuvres: Manoeuvres, guidance: Guidance, limits: MotionLimits) -> None:
+    def __init__(
+        self, manoeuvres: Manoeuvres, guidance: Guidance, limits: MotionLimits, corner_speed: float
+    ) -> None:
+        """`corner_speed` holds until the robot has had time to look round a blind corner."""
+        self._corner_speed = corner_speed
         self._manoeuvres, self._guidance, self._limits = manoeuvres, guidance, limits
         self._is_held = ~np.isnan(manoeuvres.heading)
         self._first_speed = manoeuvres.pace * np.where(
@@ -115,6 +122,8 @@ class Steering:
         headings = np.where(is_held, self._manoeuvres.heading, np.arctan2(to_aim.imag, to_aim.real))
         errors = (headings - yaws + math.pi) % math.tau - math.pi
         speeds = np.where(is_first, self._first_speed, self._last_speed)
+        if elapsed < _LOOK_ROUND and self._corner_speed < limits.speed:
+            speeds = np.minimum(speeds, self._corner_speed)
         if guidance.has_way:
             distances = np.abs(guidance.goal - places)
             arriving = np.minimum(np.sqrt(limits.deceleration * distances), 2 * distances)

@@ -50,8 +50,6 @@ class Lanes:
 
 def mark_of(track: Track) -> LaneMark:
     """Where a moving thing is now, and how wide it is across its course."""
-    direction = track.course / abs(track.course) / track.axis
-    is_lengthwise = abs(direction.real) > abs(direction.imag)
-    half_width = track.half_size.imag if is_lengthwise else track.half_size.real
+    _, half_width = track.extent()
     is_vehicle = track.is_box or abs(track.velocity) > _VEHICLE_SPEED
     return LaneMark(track.centre, min(max(half_width, 0.4), 0.8), is_vehicle)

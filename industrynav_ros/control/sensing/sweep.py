@@ -18,6 +18,9 @@ _LEAST_ERROR = 0.1
 _WIDEST_HOLE = math.radians(8)
 _ONE_SURFACE = 1.0
 """Neighbouring beams that differ by more metres ended on different things."""
+_OPENING = 1.5
+_HIDING_WIDTHS = np.array([0.3, 0.6, 0.9])
+"""Metres from an edge at which a thing must go on. A column hides nobody for long."""
 
 
 class Sweep:
@@ -92,6 +95,18 @@ class Sweep:
     def is_cut_off(self, beam: int, side: int) -> bool:
         """Whether what this beam hit may go on unseen, to the left if `side` is 1 and to the right if -1."""
         return bool(self._padded_free[beam + 2 + side] < self.free[beam])
+
+    def blind_corners(self, within: float) -> Points:
+        """The edges of things that are wide enough to hide somebody, beside an opening."""
+        corners = []
+        for side in (-1, 1):
+            is_edge = self._padded_free[self.beams + 2 + side] > self.ranges + _OPENING
+            for edge in np.flatnonzero(is_edge & (self.ranges < within)).tolist():
+                across = np.arctan(_HIDING_WIDTHS / self.ranges[edge]) / self.spacing
+                inwards = self.free.take(self.beams[edge] - side * across.astype(np.intp), mode="wrap")
+                if np.all(inwards < math.hypot(self.ranges[edge], 1) + 0.3):
+                    corners.append(self.points[edge])
+        return np.array(corners, complex)
 
     def _polar(self, points: Points) -> tuple[Indices, Floats]:
         """The beam just clockwise of each point, or one past the last if it is outside the fan; its range."""

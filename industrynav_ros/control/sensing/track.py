@@ -1,4 +1,4 @@
-"""One moving thing: its outline, a Kalman filter of its place and velocity, and where it will be."""
+"""One moving thing: its outline, and a Kalman filter of its place and velocity."""
 
 import cmath
 import math
@@ -11,6 +11,8 @@ from industrynav_ros.world.geometry import Points
 
 PERSON_RADIUS = 0.4
 """With the swing of arms and legs. Whatever is no larger than a person is given this."""
+TURNING = 0.15
+"""In rad/s. A slower turn is noise."""
 _LARGEST_PERSON = 1.05
 _FASTEST = 5.0
 _MOVING = 0.25
@@ -25,8 +27,6 @@ _MOST_FITTED = 32
 _CLEAN_FIT = 0.025
 """Metres from the points to the sides of their box, on average, if the thing really is a box."""
 _FACE_DEPTH, _FACE_WIDTH = 0.08, 0.25
-_TURN_FADES = 1.0
-"""Seconds in which a turn is expected to end."""
 
 
 class Sighting(NamedTuple):
@@ -53,6 +53,8 @@ class Track:
         """When it was last seen to move."""
         self.centre, self.velocity = complex(sighting.points.mean()), 0j
         self.axis, self.turn_speed = 1 + 0j, 0.0
+        self.straight_course = 1 + 0j
+        """Its course before the turn that it is in, if any."""
         self.half_size = complex(PERSON_RADIUS, PERSON_RADIUS)
         """Along `axis`, and across it."""
         self.is_box = self._fits_cleanly = False
@@ -84,15 +86,11 @@ class Track:
         """From its outline to each point; negative inside."""
         return box_distances((points - self.centre) / self.axis, self.half_size, self.rounding)
 
-    def forecast(self, times: Floats) -> tuple[Points, Points]:
-        """Its centre and its axis at rising times. It keeps its speed, and a turn fades out."""
-        ahead = times - self.time
-        if abs(self.turn_speed) < 0.15 or not self.is_moving:
-            return self.centre + self.course * ahead, np.full(len(times), self.axis)
-        turned = self.turn_speed * _TURN_FADES * -np.expm1(-ahead / _TURN_FADES)
-        midway = turned - np.diff(turned, prepend=0.0) / 2
-        steps = self.course * np.exp(1j * midway) * np.diff(ahead, prepend=0.0)
-        return self.centre + np.cumsum(steps), self.axis * np.exp(1j * turned)
+    def extent(self) -> tuple[float, float]:
+        """Half its length along its course, and half its width across it."""
+        direction = self.velocity / self.axis
+        along, across = self.half_size.real, self.half_size.imag
+        return (along, across) if abs(direction.real) >= abs(direction.imag) else (across, along)
 
     def advance(self, time: float) -> None:
         """Carry the estimate on to `time`."""
@@ -124,6 +122,9 @@ class Track:
         self.sightings += 1
         if self.is_moving:
             self.moved = self.time
+            has_turned = abs(cmath.phase(self.course / self.straight_course)) > math.pi / 2
+            if abs(self.turn_speed) < TURNING or has_turned:
+                self.straight_course = self.course
 
     def _measure(self, sighting: Sighting, dt: float) -> complex:
         """Fit the outline to a sighting. Returns how far the thing is from where it was expected."""
