@@ -18,6 +18,8 @@ _FASTEST = 5.0
 _MOVING = 0.25
 _ACCELERATION_NOISE = 0.5
 """The filter's process noise, in m^2/s^3."""
+_GLIMPSE_ERROR = 0.1
+"""Metres more for a person who is partly hidden."""
 _LEAST_HALF_SIZE = 0.3
 _SHRINKING = 0.995
 """For each sighting, so that a box that once took in a neighbour recovers."""
@@ -59,6 +61,8 @@ class Track:
         """Along `axis`, and across it."""
         self.is_box = self._fits_cleanly = False
         self.sightings = 1
+        self._seen_radius = 0.3
+        """Of a disc, when it was last seen whole."""
         self._place_variance, self._covariance, self._speed_variance = sighting.error**2, 0.0, 4.0
         self.centre += self._measure(sighting, 0.0)
 
@@ -105,7 +109,8 @@ class Track:
         """Take in a sighting at the time to which the track was advanced."""
         dt, self.seen = self.time - self.seen, self.time
         surprise = self._measure(sighting, dt)
-        spread = self._place_variance + sighting.error**2
+        is_glimpse = len(sighting.cut_ends) > 0 and not self.is_box
+        spread = self._place_variance + (sighting.error + _GLIMPSE_ERROR * is_glimpse) ** 2
         if abs(surprise) ** 2 > 9 * spread:  # It has stopped or turned back, so the old velocity says little.
             jolt = abs(surprise) ** 2 / 2
             self._place_variance += jolt
@@ -134,7 +139,10 @@ class Track:
         sight_line = cmath.rect(1, cmath.phase(complex(sighting.points.mean()) - sighting.sensor))
         local = (sighting.points - self.centre) / sight_line
         if math.hypot(np.ptp(local.real), np.ptp(local.imag)) < _LARGEST_PERSON:
-            return _disc_centre(local, (sighting.cut_ends - self.centre) / sight_line) * sight_line
+            if not len(sighting.cut_ends):
+                self._seen_radius = min(max(float(np.ptp(local.imag)) / 2, 0.15), PERSON_RADIUS)
+            cut = (sighting.cut_ends - self.centre) / sight_line
+            return _disc_centre(local, cut, self._seen_radius) * sight_line
         self.is_box, self.half_size = True, complex(_LEAST_HALF_SIZE, _LEAST_HALF_SIZE)
         self._turn_to(sighting.points, 0.0)
         offset = self._measure_box(sighting)
@@ -182,11 +190,10 @@ def box_distances(local: Points, half_size: complex | Points, rounding: float | 
     return np.asarray(outside + np.minimum(np.maximum(along, across), 0) - rounding)
 
 
-def _disc_centre(local: Points, cut: Points) -> complex:
+def _disc_centre(local: Points, cut: Points, radius: float) -> complex:
     """In a frame whose x runs away from the sensor."""
     right, left = float(local.imag.min()), float(local.imag.max())
     is_right_cut, is_left_cut = (bool(np.any(np.abs(cut.imag - edge) < 1e-6)) for edge in (right, left))
-    radius = PERSON_RADIUS if len(cut) else min(max((left - right) / 2, 0.2), PERSON_RADIUS)
     if is_right_cut == is_left_cut:
         aside = (left + right) / 2
     else:

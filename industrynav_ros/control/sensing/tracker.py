@@ -24,7 +24,7 @@ _GATE = 0.55
 """Metres from a track's outline within which a cluster belongs to it."""
 _LONGEST = 5.0
 """Metres. What is longer is a wall."""
-_HIDDEN, _MISSING = 3.0, 0.35
+_HIDDEN, _MISSING = 4.5, 0.35
 """Seconds for which a track is kept while it cannot be seen, and while its place is seen to be empty."""
 
 
