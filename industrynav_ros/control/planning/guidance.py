@@ -7,7 +7,7 @@ from industrynav_ros.control.planning.costmap import CELL, Costmap, Grid
 from industrynav_ros.control.sensing.lanes import mark_of
 from industrynav_ros.control.sensing.surroundings import Surroundings
 from industrynav_ros.control.sensing.track import Track
-from industrynav_ros.core.arrays import Floats
+from industrynav_ros.core.arrays import Floats, Indices
 from industrynav_ros.world.geometry import Points
 
 _WINDOW = 16 + 16j
@@ -23,6 +23,8 @@ _FOOTPATH = 0.5
 _LANE_AHEAD = np.arange(-2.0, 7.0, 0.08)
 """Seconds from now, over which a mover's course is taken for a lane."""
 _MOST_HOPS = 5
+_ALL_BUT_STRAIGHT = 1.04
+"""A way over the grid is up to 3% longer than the straight line."""
 _NO_WAY = 1e3
 
 
@@ -52,9 +54,7 @@ class Guidance:
         from_target = np.abs(places - target)
         # A far target is soon replaced, so which side of a lane it lies on must not decide the way.
         fading = np.clip(from_target - abs(target - start) / 4, 0, 1)
-        costs = (
-            1 + _WALL_COST * np.maximum(1 - spare / _ELBOW_ROOM, 0) ** 2 + _LANE_COST * self._lanes * fading
-        )
+        costs = 1 + wall_costs(spare) + _LANE_COST * self._lanes * fading
 
         start_node = costmap.nodes.cells_of(np.array([start]))
         unfitness = np.where(spare >= side_gap, from_target + 1.5 * np.maximum(gap + CELL - spare, 0), np.inf)
@@ -71,10 +71,8 @@ class Guidance:
             to_go[start_node[0]] < np.inf and (is_cut or abs(self.goal - target) <= _NEAR_ENOUGH)
         )
 
-        aims, sight = following, np.minimum(0.3 + 1.5 * spare, look_ahead)
-        for _ in range(_MOST_HOPS):
-            aims = np.where(np.abs(places[aims] - places) < sight, following[aims], aims)
         to_go = np.minimum(to_go, _NO_WAY)
+        aims = _aims(places, following, to_go, costs, np.minimum(0.3 + 1.5 * spare, look_ahead))
         self._aims: Points = np.where(aims == goal_node, self.goal, places[aims])
         self._to_go_from_aim = to_go[aims]
         self._rates = np.maximum((to_go - to_go[aims]) / np.maximum(np.abs(places[aims] - places), CELL), 1)
@@ -115,3 +113,22 @@ class Guidance:
         marks = np.tile(np.array(mark, complex), (int(is_open.sum()), 1))
         marks[:, 0] = centres[is_open]
         return marks
+
+
+def wall_costs(spare: Floats) -> Floats:
+    """What a metre costs beyond one of open floor, with so many metres between the body and an obstacle."""
+    return np.asarray(_WALL_COST * np.maximum(1 - spare / _ELBOW_ROOM, 0) ** 2)
+
+
+def _aims(places: Points, following: Indices, to_go: Floats, costs: Floats, sight: Floats) -> Indices:
+    """For each node, the one to steer for: `sight` metres along its way, or farther if that is straight."""
+    aims = following
+    for _ in range(_MOST_HOPS):
+        aims = np.where(np.abs(places[aims] - places) < sight, following[aims], aims)
+    farther, is_straight = aims, np.ones(len(aims), bool)
+    for _ in range(2):
+        farther = farther[farther]
+        direct = np.abs(places[farther] - places) * np.minimum(costs, costs[farther])
+        is_straight &= to_go - to_go[farther] < _ALL_BUT_STRAIGHT * direct
+        aims = np.where(is_straight, farther, aims)
+    return aims

@@ -6,7 +6,7 @@ import numpy as np
 
 from industrynav_ros.control.footprint import Outline, to_body
 from industrynav_ros.control.motion import MotionLimits, Velocity
-from industrynav_ros.control.planning.guidance import Guidance
+from industrynav_ros.control.planning.guidance import Guidance, wall_costs
 from industrynav_ros.control.planning.manoeuvres import (
     DISCOUNT,
     PLAIN,
@@ -24,10 +24,12 @@ from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.world.geometry import Points, place
 
+_PROGRESS_WEIGHTS = 1.4 - 0.8 * (TIMES - STEPS) / TIMES[-1]
+"""Early progress counts more, or a manoeuvre that dawdles and then catches up would do as well."""
 _HALTED = 3.0
 _IN_LANE = 0.8
 """For each second in a vehicle's lane."""
-_SWERVE, _REVERSE, _CHANGE_OF_MIND = 0.15, 0.6, 0.1
+_SWERVE, _REVERSE, _CHANGE_OF_MIND = 0.5, 0.5, 0.2
 _CORNER_SPEED, _CORNER_RANGE = 0.5, 2.5
 """In m/s right beside a blind corner, and the metres within which corners count."""
 _SLACK = 0.02
@@ -65,10 +67,7 @@ class LocalPlanner:
     def velocity(self, time: float, pose: Pose) -> Velocity:
         """What the chosen manoeuvre asks for now."""
         assert self._steering
-        speeds, turns = self._steering.wanted(
-            time - self._chosen_at, np.array([place(pose)]), np.array([pose.yaw])
-        )
-        return Velocity(float(speeds[0]), float(turns[0]))
+        return self._steering.velocity(time - self._chosen_at, pose)
 
     def _may_reverse(self, pose: Pose, surroundings: Surroundings) -> bool:
         if not (self._limits.reverse_speed and surroundings.scan):
@@ -114,13 +113,13 @@ class LocalPlanner:
         speeds = np.where(is_halted, 0.0, speeds)
         tightness = np.maximum(1 - spare / 0.2, 0) * (speeds / max(self._limits.speed, 1.0)) ** 2
         costs += (STEPS * DISCOUNT) @ tightness
+        costs += (STEPS * _PROGRESS_WEIGHTS) @ (wall_costs(spare) * np.abs(speeds)) / self._limits.speed / 2
         return Rollouts(np.where(is_halted, last_places, places), directions, speeds, turn_speeds), costs
 
     def _travel_costs(self, rollouts: Rollouts, guidance: Guidance) -> Floats:
         to_go, exposure = guidance.assess(rollouts.places)
-        # Without the mean, a manoeuvre that dawdles first and arrives as soon would do as well.
-        seconds = (0.6 * to_go[-1] + 0.8 * (STEPS @ to_go) / TIMES[-1]) / self._limits.speed
-        turning = 0.05 * STEPS @ (rollouts.turn_speeds / self._limits.turn_speed) ** 2
+        seconds = _PROGRESS_WEIGHTS @ np.diff(to_go, axis=0, prepend=0.0) / self._limits.speed
+        turning = 0.2 * STEPS @ (rollouts.turn_speeds / self._limits.turn_speed) ** 2
         return np.asarray(seconds + _IN_LANE * (STEPS @ exposure + exposure[-1]) + turning)
 
 

@@ -25,6 +25,7 @@ TIMES = np.cumsum(STEPS)
 DISCOUNT = np.exp(-TIMES / 3.0)
 """How much a danger counts at each of them. There is time to avoid a far one in some other way."""
 _LOOK_ROUND = 0.9
+_AROUND = (np.linspace(-0.15, 0.15, 7) + 1j * np.linspace(-0.15, 0.15, 7)[:, None]).ravel() * np.exp(0.2j)
 _FOREVER = 1e3
 _GUIDED = math.nan
 
@@ -133,6 +134,12 @@ class Steering:
         widest = np.where(is_first, self._widest_error, 1.2)
         speeds = speeds * np.minimum(np.maximum(1.4 - 1.4 * np.abs(errors) / widest, 0), 1)
         return speeds, np.minimum(np.maximum(self._gain * errors, -limits.turn_speed), limits.turn_speed)
+
+    def velocity(self, elapsed: float, pose: Pose) -> Velocity:
+        """What a single manoeuvre asks for. It is averaged round the pose, or each cell's edge would jolt."""
+        spread = min(abs(self._guidance.goal - place(pose)), 1.0)
+        speeds, turn_speeds = self.wanted(elapsed, place(pose) + spread * _AROUND, np.array([pose.yaw]))
+        return Velocity(float(speeds.mean()), float(turn_speeds.mean()))
 
     def roll_out(self, pose: Pose, velocity: Velocity) -> Rollouts:
         limits, count = self._limits, len(self._is_held)

@@ -22,7 +22,7 @@ _MOST_WATCHED, _MOST_DOUBTED = 6, 3
 _TURN_FADES = 1.0
 """Seconds in which a turn is expected to end."""
 
-_TURN_DELAYS = (0.0, 0.35, 0.7, 1.1, 1.5, 2.0)
+_TURN_DELAYS = (0.0, 0.3, 0.6, 0.95, 1.3, 1.7, 2.1, 2.6)
 _REVERSAL_DELAYS = (0.0, 0.4, 0.9)
 _DELAYS = np.array([*_TURN_DELAYS, *_TURN_DELAYS, *_REVERSAL_DELAYS])[:, None]
 """Seconds from now at which each change of course begins."""
@@ -31,7 +31,10 @@ _SIDES = np.repeat([1, -1, 0], [len(_TURN_DELAYS), len(_TURN_DELAYS), len(_REVER
 _SINCE_CHANGE = np.maximum(TIMES - _DELAYS, 0)
 _TOO_SOON = np.clip(3.0 - _SINCE_CHANGE, 0, 1) * (_SINCE_CHANGE > 0) * DISCOUNT
 """A change of course matters only until the robot has had time to see it and get away."""
-_CHANCE_OF_CHANGE = 0.08
+_TURN_CHANCE, _REVERSAL_CHANCE = 0.6, 0.06
+"""The first is shared among the turns to one side that there is room for. Both err on the side of caution."""
+_AISLE = np.arange(1.0, 5.0, 0.5)
+"""Metres after a turn that are free if it leads into an aisle."""
 
 
 class Forecast(NamedTuple):
@@ -79,14 +82,20 @@ def _changed_courses(time: float, track: Track, costmap: Costmap) -> tuple[Forec
     length, width = track.extent()
     turned = cmath.phase(track.course / track.straight_course)
     to_turn = np.clip(math.pi / 2 - _SIDES * turned, 0, math.pi / 2)
-    turns = _SIDES * np.minimum(_SINCE_CHANGE * speed / max(0.8 * length, 0.5), to_turn)
+    radius = 0.3 + 0.7 * length
+    turns = _SIDES * np.minimum(_SINCE_CHANGE * speed / radius, to_turn)
     backwards = np.diff(_SINCE_CHANGE, prepend=0.0) * (_SIDES == 0)
     forecast = _driven(start, track, turns, STEPS - 2 * backwards)
 
-    is_cramped = (costmap.clearance(forecast.centres) < 0.75 * width) & (_SINCE_CHANGE < 2.0)
-    chances = _CHANCE_OF_CHANGE * ~is_cramped.any(axis=1, keepdims=True)
+    direction = track.course / speed
+    corners = start + track.course * _DELAYS + direction * radius * np.tan(to_turn / 2)
+    aisles = corners + direction * np.exp(1j * _SIDES * to_turn) * _AISLE
+    is_cramped = (costmap.clearance(forecast.centres) < 0.75 * width) & (_SINCE_CHANGE < 1.0)
+    is_open = ~is_cramped.any(axis=1) & (costmap.clearance(aisles) > 0.75 * width).all(axis=1)
+    shares = _TURN_CHANCE / np.maximum(np.bincount(_SIDES[:, 0] + 1, is_open), 2.5)
+    chances = np.where(_SIDES == 0, _REVERSAL_CHANCE, shares[_SIDES + 1] * is_open[:, None])
     if np.any(costmap.clearance(start + track.course * TIMES[TIMES < 3.0]) < 0.75 * width):
-        chances = chances * 2.5
+        chances = chances * 2
     if abs(track.turn_speed) > TURNING:
         has_begun = (_SIDES * track.turn_speed > 0) & (_DELAYS < 0.5)
         chances = np.where(has_begun, 0.4, chances)

@@ -13,13 +13,13 @@ PERSON_RADIUS = 0.4
 """With the swing of arms and legs. Whatever is no larger than a person is given this."""
 TURNING = 0.15
 """In rad/s. A slower turn is noise."""
-_LARGEST_PERSON = 1.05
+_LARGEST_PERSON, _WIDEST_CHEST = 1.05, 0.7
 _FASTEST = 5.0
 _MOVING = 0.25
 _ACCELERATION_NOISE = 0.5
 """The filter's process noise, in m^2/s^3."""
-_GLIMPSE_ERROR = 0.1
-"""Metres more for a person who is partly hidden."""
+_GLIMPSE, _GLIMPSE_ERROR = 0.75, 0.1
+"""A thing of which fewer metres show beside what hides it is placed worse, by so many metres."""
 _LEAST_HALF_SIZE = 0.3
 _SHRINKING = 0.995
 """For each sighting, so that a box that once took in a neighbour recovers."""
@@ -109,7 +109,7 @@ class Track:
         """Take in a sighting at the time to which the track was advanced."""
         dt, self.seen = self.time - self.seen, self.time
         surprise = self._measure(sighting, dt)
-        is_glimpse = len(sighting.cut_ends) > 0 and not self.is_box
+        is_glimpse = len(sighting.cut_ends) > 0 and abs(sighting.points[-1] - sighting.points[0]) < _GLIMPSE
         spread = self._place_variance + (sighting.error + _GLIMPSE_ERROR * is_glimpse) ** 2
         if abs(surprise) ** 2 > 9 * spread:  # It has stopped or turned back, so the old velocity says little.
             jolt = abs(surprise) ** 2 / 2
@@ -138,9 +138,11 @@ class Track:
             return self._measure_box(sighting)
         sight_line = cmath.rect(1, cmath.phase(complex(sighting.points.mean()) - sighting.sensor))
         local = (sighting.points - self.centre) / sight_line
-        if math.hypot(np.ptp(local.real), np.ptp(local.imag)) < _LARGEST_PERSON:
+        depth, width = float(np.ptp(local.real)), float(np.ptp(local.imag))
+        is_flat = width > _WIDEST_CHEST and depth < width / 6
+        if math.hypot(depth, width) < _LARGEST_PERSON and not is_flat:
             if not len(sighting.cut_ends):
-                self._seen_radius = min(max(float(np.ptp(local.imag)) / 2, 0.15), PERSON_RADIUS)
+                self._seen_radius = min(max(width / 2, 0.15), PERSON_RADIUS)
             cut = (sighting.cut_ends - self.centre) / sight_line
             return _disc_centre(local, cut, self._seen_radius) * sight_line
         self.is_box, self.half_size = True, complex(_LEAST_HALF_SIZE, _LEAST_HALF_SIZE)
