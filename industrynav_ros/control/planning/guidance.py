@@ -14,7 +14,7 @@ _WINDOW = 16 + 16j
 """Metres, about the middle between the robot and its target."""
 _NEAR_ENOUGH = 1.0
 """Metres from a target that leaves the body no room, within which another place stands in for it."""
-_ELBOW_ROOM, _WALL_COST = 0.55, 2.0
+_ELBOW_ROOM, _WALL_COST = 0.65, 2.5
 """A metre right beside an obstacle costs so much more, which fades out over so many metres."""
 _LANE_MARGIN = 0.4
 _LANE_COST = 2.0

@@ -32,6 +32,8 @@ _IN_LANE = 0.8
 _SWERVE, _REVERSE, _CHANGE_OF_MIND = 0.5, 0.5, 0.2
 _CORNER_SPEED, _CORNER_RANGE = 0.5, 2.5
 """In m/s right beside a blind corner, and the metres within which corners count."""
+_TIGHT = 0.3
+"""Metres within which the robot slows beside a thing, which may be a person who stands."""
 _SLACK = 0.02
 """Metres more than the stop rules ask for, so that they seldom have to step in."""
 
@@ -111,7 +113,7 @@ class LocalPlanner:
         paces = np.abs(speeds) / self._limits.speed
         costs = is_halted[-1] * _HALTED * DISCOUNT[halt] ** 2 * (0.3 + 2 * paces[halt, columns])
         speeds = np.where(is_halted, 0.0, speeds)
-        tightness = np.maximum(1 - spare / 0.2, 0) * (speeds / max(self._limits.speed, 1.0)) ** 2
+        tightness = 3 * np.maximum(1 - spare / _TIGHT, 0) * (speeds / max(self._limits.speed, 1.0)) ** 2
         costs += (STEPS * DISCOUNT) @ tightness
         costs += (STEPS * _PROGRESS_WEIGHTS) @ (wall_costs(spare) * np.abs(speeds)) / self._limits.speed / 2
         return Rollouts(np.where(is_halted, last_places, places), directions, speeds, turn_speeds), costs
