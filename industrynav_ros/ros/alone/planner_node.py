@@ -30,7 +30,7 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 RESULT = text_topic(topics.ACTION_RESULT.name)
-_POLL = 0.05
+_POLL = 0.02
 _USUAL_WAIT = 1.0
 """Seconds for the next frame to come, which are not worth a word on `diagnostics`."""
 _LEAVING = 1.0
@@ -156,7 +156,7 @@ class _PlannerNode:
             if found := find():
                 return found
             self._report(awaited() if time.monotonic() > began + _USUAL_WAIT else [])
-            self._io.spin_once(_POLL)
+            self._io.spin(_POLL)
 
     def _end(self, goal: PlacedGoal, ending: _GoalEnded) -> None:
         """A newer goal takes over without a stop."""
