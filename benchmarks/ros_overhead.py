@@ -49,7 +49,7 @@ def main() -> None:
         "added_median_ms": added,
         "ros_slowest_ms": float(ros.max()),
     }
-    show(figures, {"at most 35 ms added": added <= 35, "no stall over 1 s": ros.max() <= 1000}, options.json)
+    show(figures, {"at most 20 ms added": added <= 20, "no stall over 1 s": ros.max() <= 1000}, options.json)
 
 
 if __name__ == "__main__":

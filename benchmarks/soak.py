@@ -30,7 +30,8 @@ from industrynav_ros import Action, Observation, Planner
 from industrynav_ros.api.evaluation import execute, prepare
 from industrynav_ros.harness.campaign import Progress
 from industrynav_ros.navigation.settings import load_settings
-from industrynav_ros.ros.graph import SIMULATOR, Graph
+from industrynav_ros.ros.executables import SIMULATOR
+from industrynav_ros.ros.launching import processes
 
 STEPS = {"ros": 10_000, "local": 100_000}
 WORLDS = ("orderly_aisles", "cold_store", "cross_dock")
@@ -58,8 +59,9 @@ class Roamer(Planner):
 class Watch(logging.Handler):
     """Checks each episode as it ends, samples each lap, and hears every node's warnings."""
 
-    def __init__(self, engine: str, episodes_a_lap: int, episode_steps: int) -> None:
+    def __init__(self, engine: str, episodes_a_lap: int, episode_steps: int, out: Path) -> None:
         super().__init__(logging.WARNING)
+        self._out = out
         self._engine, self._episodes_a_lap, self._episode_steps = engine, episodes_a_lap, episode_steps
         self.samples: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
         self.losses: list[str] = []
@@ -70,8 +72,9 @@ class Watch(logging.Handler):
         self.losses += [text] * ("dropped" in text.lower())
 
     def note(self, progress: Progress) -> None:
-        if progress.ended:
-            self._check(progress.ended[0].store.path)
+        while self.episodes < progress.scored:
+            with_bags = (bag.parent for bag in self._out.glob("episodes/*/bag"))
+            self._check(next(episode for episode in with_bags if (episode / "episode.json").exists()))
             self.episodes += 1
             if self.episodes % self._episodes_a_lap == 0:
                 self._sample()
@@ -123,13 +126,10 @@ def growth(samples: list[float]) -> float:
 
 
 def probed_simulator(scratch: Path) -> AbstractContextManager[Any]:
-    """Has the probe run sim_node."""
-    paths = filter(None, [str(Path(__file__).parent), os.environ.get("PYTHONPATH")])
-    os.environ.update({soak_probe.ADDRESS: str(scratch / "probe"), "PYTHONPATH": os.pathsep.join(paths)})
-    usual = Graph.module_of
-    return mock.patch.object(
-        Graph, "module_of", lambda graph, node: "soak_probe" if node == SIMULATOR else usual(graph, node)
-    )
+    """Has sim_node start the probe. The nodes get our import path, and so find it."""
+    os.environ[soak_probe.ADDRESS] = str(scratch / "probe")
+    probe = f"import sys, soak_probe; {SIMULATOR!r} in sys.argv and soak_probe.serve(); "
+    return mock.patch.object(processes, "_PROGRAM", probe + processes._PROGRAM)
 
 
 def soak(engine: str, steps: int, scratch: Path) -> dict[str, Any]:
@@ -138,7 +138,7 @@ def soak(engine: str, steps: int, scratch: Path) -> dict[str, Any]:
     planner = f"{__file__}:Roamer"
     settings = {"planner": planner, "worlds": WORLDS, "repeats": LAPS * repeats, "max_steps": episode_steps}
     settings |= {"stop_is_final": True, "image_size": 64, "engine": engine, "out": scratch / "run"}
-    watch, began = Watch(engine, TASKS * repeats, episode_steps), time.monotonic()
+    watch, began = Watch(engine, TASKS * repeats, episode_steps, scratch / "run"), time.monotonic()
     logging.getLogger("industrynav_ros").addHandler(watch)
     with probed_simulator(scratch) if engine == "ros" else nullcontext():
         summary = execute(prepare(load_settings(None, settings)), watch.note).summary

@@ -46,15 +46,12 @@ def settle_sim_node() -> Any:
     return count
 
 
-def run(*arguments: Any) -> None:
-    """sim_node itself, beside a thread that answers `settle_sim_node`."""
-    from industrynav_ros.ros.episode import sim_node
+def serve() -> None:
+    """In sim_node's process: start a thread that answers `settle_sim_node`."""
 
     def answer(listener: Listener) -> None:
         while True:
             with listener.accept() as connection:
                 connection.send(settle())
 
-    with Listener(os.environ[ADDRESS]) as listener:
-        threading.Thread(target=answer, args=(listener,), daemon=True).start()
-        sim_node.run(*arguments)
+    threading.Thread(target=answer, args=(Listener(os.environ[ADDRESS]),), daemon=True).start()

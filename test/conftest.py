@@ -87,3 +87,11 @@ def yard(tmp_path_factory):
     from support.worlds import write_yard
 
     return write_yard(tmp_path_factory.mktemp("worlds"))
+
+
+@pytest.fixture(scope="session")
+def workspace(tmp_path_factory):
+    """This package, built by colcon; see support/workspace.py."""
+    from support.workspace import Workspace
+
+    return Workspace(tmp_path_factory.mktemp("workspace"))

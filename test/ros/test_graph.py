@@ -32,6 +32,19 @@ from support.runs import (
 
 pytestmark = [pytest.mark.slow, needs_ros]
 NODES = {"sim_node", "planner_node", "safety_monitor_node", "metrics_node", "episode_node", "recorder_node"}
+SECOND_MONITOR = """
+import json, time, rclpy
+from std_msgs.msg import String
+rclpy.init()
+publisher = rclpy.create_node("alarmist").create_publisher(String, "safety/status", 10)
+while publisher.get_subscription_count() < 2:
+    time.sleep(0.05)
+status = {"stamp": 5 * 10**9, "warning": True, "nearest": 0.1, "collision": False, "corridor_clear": False}
+publisher.publish(String(data=json.dumps(status)))
+publisher.wait_for_all_acked()
+print("heard", flush=True)
+time.sleep(600)
+"""
 
 
 def test_both_engines_write_equal_steps_and_each_bag_gives_its_live_score(yard, tmp_path):
@@ -162,3 +175,24 @@ def test_stale_second_and_unreadable_actions_and_silence_are_each_handled(yard, 
     ]
     assert caplog.text.count("Dropped") == 2
     assert "No action came" in run.summary.unscored["yard-open-r1"]
+
+
+def test_a_second_safety_monitor_ends_the_run_with_both_names_and_changes_no_step(yard, tmp_path):
+    (script := tmp_path / "second.py").write_text(SECOND_MONITOR)
+    has_spoken = threading.Event()
+
+    def once_it_has_spoken(handler):
+        has_spoken.wait(PATIENCE)
+        normal(handler)
+
+    with ModelServer(script=[normal], otherwise=once_it_has_spoken) as server:
+        words = arguments(yard, tmp_path / "run", "--model", "m", "--base-url", server.url)
+        with started(*words) as run:
+            wait_until(lambda: len(server.requests) == 2 or run.poll())
+            with beside(script) as second:
+                assert second.stdout.readline() == "heard\n"
+                has_spoken.set()
+                said = run.communicate(timeout=PATIENCE)[1]
+    assert run.returncode == 1
+    assert "one safety monitor, but /alarmist and /safety_monitor_node publish /safety/status" in said
+    assert [step["warning"] for step in lines(tmp_path / "run", "yard-open-r1")] == [False]

@@ -110,3 +110,17 @@ def lines(out, episode, name="steps"):
 
 def stored(path):
     return json.loads(path.read_text())
+
+
+@contextmanager
+def all_stopped(process):
+    """As on a laptop that sleeps, but with clocks that run on."""
+    frozen = [psutil.Process(process.pid), *nodes_of(process).values()]
+    try:
+        for one in frozen:
+            one.suspend()
+        yield
+    finally:
+        for one in frozen:
+            with suppress(psutil.NoSuchProcess):
+                one.resume()

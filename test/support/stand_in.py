@@ -257,6 +257,7 @@ class StandIn:
             "velocity": self.chassis.velocity,
             "commanded": self.chassis.commanded,
             "commands": len(self.commands),
+            "commands_to_move": sum(map(any, self.commands)),
             "fastest": [max((abs(command[part]) for command in self.commands), default=0) for part in (0, 1)],
             "results": self.results,
             "clearance": self.clearance,
