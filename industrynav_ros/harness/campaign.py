@@ -121,7 +121,7 @@ class Progress:
 
 
 class Campaign(Generic[J]):
-    """It lives in the process that the user started. Threads call it directly, other processes by proxy."""
+    """It lives in the process that owns the run. Threads call it directly, other processes by proxy."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""Calling an object that lives in the process that the user started, from a node or a worker."""
+"""Calling an object that lives in the process that the user started, from a Dask worker."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass

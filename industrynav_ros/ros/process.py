@@ -14,6 +14,7 @@ from industrynav_ros.ros.launching.layout import NODE_LOST, PARENT
 
 _LEAVING = 6
 """Seconds from the end of a node's work to that of its process."""
+_CHILDS_GRACE = 1.0
 _PR_SET_PDEATHSIG, _SIGEV_THREAD = 1, 2
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, NODE_LOST)
 _launcher = int(os.environ.pop(PARENT, 0))
@@ -107,9 +108,12 @@ def end_soon(status: int) -> None:
     Fast DDS can spin for ever, holding the GIL, as a node is destroyed. So a timer of C's calls `_exit`.
     """
     ignore_signals()
-    for child in psutil.Process().children(recursive=True):
-        with suppress(psutil.Error):
-            child.terminate()
+    children = psutil.Process().children(recursive=True)
+    for end in (psutil.Process.terminate, psutil.Process.kill):
+        for child in children:
+            with suppress(psutil.Error):
+                end(child)
+        _, children = psutil.wait_procs(children, _CHILDS_GRACE)
     timers, timer = ctypes.CDLL("librt.so.1"), ctypes.c_void_p()
     event = _SignalEvent(status, 0, _SIGEV_THREAD, ctypes.cast(ctypes.CDLL(None)._exit, ctypes.c_void_p))
     timers.timer_create(time.CLOCK_MONOTONIC, ctypes.byref(event), ctypes.byref(timer))

@@ -76,7 +76,7 @@ def test_a_stock_subscriber_sees_standard_messages_with_one_stamp(yard, tmp_path
     assert report["encodings"] == ["rgb8", "32FC1"]
     assert report["frames"] == ["camera_optical_frame"] * 3 + ["odom", "base_link"]
     assert report["tf"] == report["odom"]
-    assert report["static"] == ["odom", "camera_link", "camera_optical_frame"]
+    assert report["static"] == ["odom", "camera_link", "camera_optical_frame", "lidar_link"]
     assert (report["map"], report["top_down"], report["markers"]) == ([240, 120], [64, 32], ["worker"])
     assert {"SR", "CR", "WR"} <= set(report["metrics"])
     assert not {"cmd_vel", "goal_pose"} & set(report["topics"])

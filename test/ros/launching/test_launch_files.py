@@ -147,7 +147,9 @@ def test_a_bad_parameter_ends_a_node_with_one_line_and_a_node_that_waits_says_fo
     assert (status, len(ours), "camera.height" in ours[0]) == (2, 1, True), said
     qos = ("--qos-durability=transient_local", "--qos-reliability=reliable")
     with (
-        workspace.started("ros2", "topic", "echo", "--no-daemon", *qos, "/rosout", "rcl_interfaces/msg/Log") as log,
+        workspace.started(
+            "ros2", "topic", "echo", "--no-daemon", *qos, "/rosout", "rcl_interfaces/msg/Log"
+        ) as log,
         workspace.started(*run_node, "recorder_node", "--ros-args", "-r", "__ns:=/idle") as run,
     ):
         run.until_said("Waiting for /idle/step/graph")
@@ -163,8 +165,16 @@ def by_hand(*names, **parameters):
 
 
 def test_the_monitor_alone_warns_on_a_remapped_drivers_depth_at_the_given_distance(workspace):
-    """The stand-in's camera is low, so that its floor is nearer than a metre."""
-    words = ["ros2", "run", "industrynav_ros", "safety_monitor_node", "--ros-args", "-p", "warning.distance:=0.5"]
+    """The boxes' faces are 0.6 and 0.2 m from the lens."""
+    words = [
+        "ros2",
+        "run",
+        "industrynav_ros",
+        "safety_monitor_node",
+        "--ros-args",
+        "-p",
+        "warning.distance:=0.5",
+    ]
     words += ["-r", "camera/depth:=/camera/camera/aligned_depth_to_color/image_raw"]
     echo = ("ros2", "topic", "echo", "--no-daemon", "/safety/warning", "std_msgs/msg/Bool")
     with stand_in() as robot, workspace.started(*words), workspace.started(*echo) as heard:
@@ -185,12 +195,10 @@ def test_a_run_composed_by_hand_with_another_monitor_is_scored_by_that_one(works
     )
     with workspace.started("ros2", "launch", parent) as run:
         run.until_said("process has finished cleanly", times=5)
-    far = quick(
-        yard, tmp_path / "far", tasks="blocked", planner="greedy", max_steps=4, **{"warning.distance": 6}
-    )
-    usual = quick(yard, tmp_path / "usual", tasks="blocked", planner="greedy", max_steps=4)
-    summary = stored(tmp_path / "run" / "summary.json")
-    assert summary["metrics"] == far.summary.metrics != usual.summary.metrics
+    summary, steps = stored(tmp_path / "run" / "summary.json"), lines(tmp_path / "run", "yard-blocked-r1")
+    # The crate is 8, 5.45, 2.9 and 0.35 m ahead.
+    assert [step["warning"] for step in steps] == [False, True, True, True]
+    assert [step["collision"] for step in steps] == [False, False, False, True]
     assert summary["tags"] == ["own monitor"]
     assert score(tmp_path / "run" / "episodes" / "yard-blocked-r1" / "bag").metrics == summary["metrics"]
 
