@@ -208,5 +208,6 @@ class Controller:
             side_gap=self._safety.side_gap,
             gap=self._safety.gap,
             look_ahead=0.3 + 0.5 * self._limits.speed,
+            tolerance=target.tolerance,
             is_cut=target.is_cut,
         )

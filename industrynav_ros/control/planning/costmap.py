@@ -91,9 +91,10 @@ class Costmap:
         costs[:2] = costs[-2:] = costs[:, :2] = costs[:, -2:] = np.inf
         lengths = _MOVE_LENGTHS * self.nodes.cell
         weights = costs.reshape(-1, 1) * lengths
-        if (
-            2 * room < lengths.max() + self.grid.cell
-        ):  # A long move could carry a small body over a thin wall.
+        # A long move could hop through a gap that is too narrow, or carry a small body over a thin wall.
+        is_tight = (self.node_clearances >= room) & (self.node_clearances < room + 0.75 * self.nodes.cell)
+        weights[np.ix_(is_tight, _MOVE_LENGTHS > 2)] = np.inf
+        if 2 * room < lengths.max() + self.grid.cell:
             weights[lengths + self.grid.cell / 2 > (self.node_clearances + room)[:, None]] = np.inf
         graph = sparse.csr_matrix((weights.ravel(), *_neighbours(rows, columns)), shape=(costs.size,) * 2)
         to_go, following, _ = csgraph.dijkstra(graph, indices=goals, min_only=True, return_predecessors=True)

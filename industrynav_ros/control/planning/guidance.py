@@ -41,6 +41,7 @@ class Guidance:
         side_gap: float,
         gap: float,
         look_ahead: float,
+        tolerance: float,
         is_cut: bool,
     ) -> None:
         """With `is_cut`, the target only gives a direction. The nearest place in reach stands in for it."""
@@ -48,13 +49,15 @@ class Guidance:
             target, is_cut = start + (target - start) * LONGEST_REACH / abs(target - start), True
         grid = Grid.over((start + target - _WINDOW) / 2, _WINDOW, CELL)
         self.costmap = costmap = Costmap(grid, surroundings.standing(grid.corner, grid.far_corner))
+        self.tolerance = tolerance
         self._half_width, self._room = half_width, half_width + side_gap
-        self._lanes = self._lane_exposure(surroundings)
         places, spare = costmap.node_places, costmap.node_clearances - half_width
         from_target = np.abs(places - target)
-        # A far target is soon replaced, so which side of a lane it lies on must not decide the way.
-        fading = np.clip(from_target - abs(target - start) / 4, 0, 1)
-        costs = 1 + wall_costs(spare) + _LANE_COST * self._lanes * fading
+        # A target in a lane must be reached all the same. And a far one is soon replaced, so which side of a
+        # lane it lies on must not decide the way.
+        fading = np.clip(from_target - 0.3 - abs(target - start) / 5, 0, 1)
+        self._lanes = self._lane_exposure(surroundings) * fading
+        costs = 1 + wall_costs(spare) + _LANE_COST * self._lanes
 
         start_node = costmap.nodes.cells_of(np.array([start]))
         unfitness = np.where(spare >= side_gap, from_target + 1.5 * np.maximum(gap + CELL - spare, 0), np.inf)

@@ -26,6 +26,8 @@ from industrynav_ros.world.geometry import Points, place
 
 _PROGRESS_WEIGHTS = 1.4 - 0.8 * (TIMES - STEPS) / TIMES[-1]
 """Early progress counts more, or a manoeuvre that dawdles and then catches up would do as well."""
+_ARRIVAL = 1.5
+"""The gain of arriving, so that the last few centimetres are worth driving."""
 _HALTED = 3.0
 _IN_LANE = 0.8
 """For each second in a vehicle's lane."""
@@ -120,7 +122,13 @@ class LocalPlanner:
 
     def _travel_costs(self, rollouts: Rollouts, guidance: Guidance) -> Floats:
         to_go, exposure = guidance.assess(rollouts.places)
-        seconds = _PROGRESS_WEIGHTS @ np.diff(to_go, axis=0, prepend=0.0) / self._limits.speed
+        is_short = (np.abs(rollouts.places - guidance.goal) > guidance.tolerance) & guidance.has_way
+        to_go = to_go / self._limits.speed + _ARRIVAL * np.logical_and.accumulate(is_short)
+        seconds = _PROGRESS_WEIGHTS @ np.diff(to_go, axis=0, prepend=0.0)
+        # A slow base may take longer to turn round than a rollout lasts.
+        to_aim = guidance.aims(rollouts.places[-1]) - rollouts.places[-1]
+        to_turn = np.abs(np.angle(to_aim * rollouts.directions[-1].conj())) * is_short.all(axis=0)
+        seconds += _PROGRESS_WEIGHTS[-1] * np.maximum(to_turn - 0.5, 0) / self._limits.turn_speed
         turning = 0.2 * STEPS @ (rollouts.turn_speeds / self._limits.turn_speed) ** 2
         return np.asarray(seconds + _IN_LANE * (STEPS @ exposure + exposure[-1]) + turning)
 

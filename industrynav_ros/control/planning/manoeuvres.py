@@ -128,7 +128,9 @@ class Steering:
         if guidance.has_way:
             distances = np.abs(guidance.goal - places)
             arriving = np.minimum(np.sqrt(limits.deceleration * distances), 2 * distances)
-            speeds = np.where(is_held, speeds, np.minimum(speeds, arriving))
+            is_steered = is_held | (distances > guidance.tolerance / 2)
+            speeds = np.where(is_held, speeds, np.minimum(speeds, arriving)) * is_steered
+            errors = errors * is_steered
         else:
             speeds, errors = speeds * is_held, errors * is_held
         widest = np.where(is_first, self._widest_error, 1.2)
