@@ -212,7 +212,8 @@ def _told(intent: Intent) -> str:
 
 
 def _outcome(past: PastStep) -> str:
-    return past.status.explained() if past.status else ""
+    """A stop leads nowhere, so there is nothing to tell of it."""
+    return past.status.explained() if past.status and past.action is not Action.STOP else ""
 
 
 def _driving(observation: Observation, protocol: Protocol) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The `vlm` planner: image, odometry and history in, reasoning and an action or a point out."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable
 
 from industrynav_ros.control.actions import Action
 from industrynav_ros.control.intents import Intent, Pixel, Waypoint
@@ -24,7 +24,7 @@ _POINTING_REMINDER = (
 _TURNS_AND_STOP = (Action.TURN_LEFT, Action.TURN_RIGHT, Action.STOP)
 _PIXELS = tuple(Pixel(u, 0.55) for u in (0.1, 0.3, 0.5, 0.7, 0.9))
 """With the default camera, that row shows the floor 8 m ahead."""
-_WAYPOINTS = tuple(Waypoint(6.0, left) for left in (5.0, 2.5, 0.0, -2.5, -5.0))
+_WAYPOINTS = tuple(Waypoint(6, left) for left in (5, 2, 0, -2, -5))
 
 
 class VlmPlanner(Planner):
@@ -50,19 +50,25 @@ class VlmPlanner(Planner):
         return decision or Decision(None, last.reasoning, reply=last.text)
 
     def _likeliest(self, text: str, images: list[Rgb]) -> Decision:
-        answers = self._answers()
+        answers, among = _answers(Action), "the four actions"
+        if self._points:
+            # A point has more tokens than a word, and would always lose to it. So the kind is chosen first.
+            key, points = ("pixel", _PIXELS) if self.context.agent.image else ("waypoint", _WAYPOINTS)
+            openings = [f'{{"{key}":', '{"action":']
+            if self._model.choose(text, images, openings).text == openings[0]:
+                answers, among = _answers(points), "five points"
+            else:
+                answers, among = _answers(_TURNS_AND_STOP), "the turns and stop"
         reply = self._model.choose(text, images, list(answers))
         name = described if self._points else str
-        odds = ", ".join(
-            f"{name(answers[answer])} {p:.3f}" for answer, p in (reply.probabilities or {}).items()
-        )
-        among = "five points, the turns and stop" if self._points else "the four actions"
+        odds = ", ".join(f"{name(answers[said])} {p:.3f}" for said, p in (reply.probabilities or {}).items())
         return Decision(answers[reply.text], f"Chosen by likelihood among {among}: {odds}.", reply=reply.text)
 
-    def _answers(self) -> Mapping[str, Intent]:
-        """What a model that is scored by likelihood chooses from, by its text."""
-        if not self._points:
-            return {json.dumps({"action": action.value}): action for action in Action}
-        points = _PIXELS if self.context.agent.image else _WAYPOINTS
-        answers: dict[str, Intent] = {json.dumps(intent_data(point)): point for point in points}
-        return answers | {json.dumps({"action": action.value}): action for action in _TURNS_AND_STOP}
+
+def _answers(intents: Iterable[Intent]) -> dict[str, Intent]:
+    """By the text with which a model would give each."""
+    answers = {}
+    for intent in intents:
+        data = intent_data(intent)
+        answers[json.dumps(data if isinstance(data, dict) else {"action": data})] = intent
+    return answers

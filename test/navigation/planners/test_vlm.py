@@ -117,12 +117,17 @@ def test_a_local_model_takes_the_likeliest_action_and_says_so(planner):
     assert "forward 0.100, turn_left 0.200, turn_right 0.600, stop 0.100" in decision.reasoning
 
 
-def test_in_continuous_time_a_local_model_takes_the_likeliest_of_a_few_points(server):
+@pytest.mark.parametrize(
+    ("liked", "intent"), [('{"pixel":', Pixel(0.7, 0.55)), ('{"action":', Action.TURN_RIGHT)]
+)
+def test_in_continuous_time_a_local_model_chooses_the_kind_of_answer_and_then_the_answer(
+    server, liked, intent
+):
     class Weighing:
         settings = Agent(model="local:any")
 
         def complete(self, request):
-            odds = {choice: 0.3 if "0.7" in choice else 0.1 for choice in request.choices}
+            odds = {c: 0.6 if c == liked or "0.7" in c or "right" in c else 0.1 for c in request.choices}
             return Reply(max(odds, key=odds.get), probabilities=odds)
 
     with Models(server.url) as models:
@@ -130,8 +135,8 @@ def test_in_continuous_time_a_local_model_takes_the_likeliest_of_a_few_points(se
             Protocol(preset="industrial"), Weighing.settings, 0, models.episode(Weighing())
         )
         decision = VlmPlanner(context).decide(observe())
-    assert decision.action == Pixel(0.7, 0.55)
-    assert "pixel (0.70, 0.55) 0.300, pixel (0.90, 0.55) 0.100, turn left 0.100" in decision.reasoning
+    assert decision.action == intent
+    assert "0.600" in decision.reasoning
 
 
 @pytest.mark.parametrize(
