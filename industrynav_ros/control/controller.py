@@ -168,15 +168,20 @@ class Controller:
         return wanted
 
     def _drive(self, time: float, pose: Pose, target: Target) -> Velocity:
-        if not self._guidance or time - self._guided_at > _GUIDANCE_PERIOD - _EARLY:
-            self._guidance, self._guided_at, self._planned_at = self._guide(pose, target), time, -math.inf
+        """The two costly jobs, guiding and planning, take turns, so that no tick has both."""
+        is_plan_due = time - self._planned_at > self._plan_period(pose) - _EARLY
+        guidance_age = time - self._guided_at + _EARLY - PERIOD * is_plan_due
+        if not self._guidance or guidance_age > _GUIDANCE_PERIOD:
+            self._guidance, self._guided_at = self._guide(pose, target), time
         if self._guidance.has_way and abs(self._guidance.goal - place(pose)) <= target.tolerance:
             self._target, self._guidance = Target(None, target.heading), None
             self._planner.reset()
             return STILL
-        if time - self._planned_at > self._plan_period(pose) - _EARLY:
+        guidance_age = time - self._guided_at
+        if not self.path or (is_plan_due and guidance_age > PERIOD / 2):
             self._planner.plan(time, pose, self._velocity, self._guidance, self._surroundings)
-            self._planned_at = time
+            # One that waited for a new target's guidance keeps its place in the sensors' rhythm.
+            self._planned_at = time if self._planned_at > -math.inf else self._guided_at
         return self._planner.velocity(time, pose)
 
     def _turn(self, pose: Pose, heading: float | None) -> Velocity:
