@@ -8,7 +8,7 @@ from industrynav_ros.control.motion import STILL, MotionLimits, OdometryTrail, V
 from industrynav_ros.control.planning.guidance import Guidance
 from industrynav_ros.control.planning.local_planner import LocalPlanner
 from industrynav_ros.control.planning.manoeuvres import turn_gain
-from industrynav_ros.control.sensing.depth import DepthFrame
+from industrynav_ros.control.sensing.depth import DepthSweep
 from industrynav_ros.control.sensing.obstacles import PlacedMap
 from industrynav_ros.control.sensing.surroundings import Surroundings
 from industrynav_ros.control.sensing.sweep import Sweep
@@ -94,7 +94,7 @@ class Controller:
     def add_depth(self, time: float, view: DepthView) -> None:
         if self._is_usable(time, self._surroundings.depth):
             pose = self._odometry.pose_at(time)
-            self._surroundings.add_depth(DepthFrame(time, pose, view, self._height, self._safety))
+            self._surroundings.add_depth(DepthSweep(time, pose, view, self._height, self._safety))
 
     def follow(self, time: float, target: Target) -> IntentStatus:
         """Take a new target, and return DRIVING. A refusal is returned instead, and changes nothing."""

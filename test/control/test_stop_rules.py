@@ -8,7 +8,7 @@ import pytest
 
 from industrynav_ros.control.footprint import Footprint, outline_of
 from industrynav_ros.control.motion import Velocity
-from industrynav_ros.control.sensing.depth import DepthFrame
+from industrynav_ros.control.sensing.depth import DepthSweep
 from industrynav_ros.control.sensing.sweep import Sweep
 from industrynav_ros.control.stop_rules import StopRules
 from industrynav_ros.control.stops import Safety, Stop
@@ -30,7 +30,7 @@ def scanned(*boxes, **changes):
 
 
 def filmed(**changes):
-    return DepthFrame(0.0, ORIGIN, Scene(mount=EYE_LEVEL, **changes).view(ORIGIN), 1.2, Safety()).sweep
+    return DepthSweep(0.0, ORIGIN, Scene(mount=EYE_LEVEL, **changes).view(ORIGIN), 1.2, Safety())
 
 
 @pytest.mark.parametrize("wall", [0.6, 0.7, 0.85, 1.0])

@@ -24,6 +24,8 @@ _NEAR_FLOOR = 4.0
 _EYE_LEVEL = 0.05
 """Metres of range that a pixel loses for each metre from the camera's height, at which it stays in view."""
 _BEYOND_MIN_RANGE = 1.5
+_FOOT = 0.4
+"""Of the camera's height. Behind a place so high, the floor is near enough to be measured."""
 
 
 class _Camera:
@@ -57,53 +59,65 @@ class _Camera:
 _camera = lru_cache(maxsize=4)(_Camera)
 
 
-class DepthFrame:
+class DepthSweep(Sweep):
     """One depth image that was taken with the body at `pose`."""
 
     def __init__(self, time: float, pose: Pose, view: DepthView, height: float, safety: Safety) -> None:
         """`height` is the body's: what is higher is no obstacle."""
         self._camera = camera = _camera(view.intrinsics, view.mount)
-        self._view, self._yaw = view, pose.yaw
-        self._depth = sampled = np.ascontiguousarray(view.depth[:: camera.skip, :: camera.skip])
+        self._lens, self._lens_height, self._yaw = view.intrinsics, view.mount.z, pose.yaw
+        self._depth = sampled = view.depth[:: camera.skip, :: camera.skip].copy()
         depth = np.where(sampled > 0, np.minimum(sampled, np.float32(2 * _FARTHEST)), np.float32(0))
         above_lens, ranges = camera.rise * depth, camera.run * depth
         is_solid = above_lens > np.float32(FLOOR_SLOPE) * depth + np.float32(safety.floor - view.mount.z)
-        is_solid &= above_lens < height + safety.side_gap - view.mount.z
-        is_solid &= (depth > 0) & (ranges < _FARTHEST)
+        is_low = above_lens < height + safety.side_gap - view.mount.z
+        is_solid &= is_low & (depth > 0) & (ranges < _FARTHEST)
         ranks = np.where(_without_speckle(is_solid, depth), ranges + _EYE_LEVEL * np.abs(above_lens), np.inf)
 
         beams = np.arange(len(camera.pixels))
         nearest = camera.pixels[beams, ranks.take(camera.pixels).argmin(axis=1)]
         is_hit = ranks.take(nearest) < np.inf
         measured = ranges.take(camera.pixels)
+        # What is seen overhead says nothing of the way below it, where a hole may hide an obstacle.
+        farthest = np.where(is_low, ranges, 0).take(camera.pixels).max(axis=1)
         valid_share = np.count_nonzero((measured > 0) & camera.expected, axis=1) / camera.expected_counts
-        seen = np.where(valid_share >= 1 - safety.blind_share, np.minimum(measured.max(axis=1), _FARTHEST), 0)
+        seen = np.where(valid_share >= 1 - safety.blind_share, np.minimum(farthest, _FARTHEST), 0)
         free = np.where(is_hit, ranges.take(nearest), seen).astype(float)
         if np.count_nonzero(sampled == -np.inf) > len(sampled):  # Something is too close to measure.
             free[:], is_hit[:] = 0.0, False
         origin = place(pose.carried(Pose(view.mount.x, view.mount.y, 0.0).point))
-        self.sweep = Sweep(time, origin, pose.yaw + camera.first, camera.spacing, free, is_hit, _NOISE)
+        super().__init__(time, origin, pose.yaw + camera.first, camera.spacing, free, is_hit, _NOISE)
         self.heights: Floats = above_lens.take(nearest[is_hit]).astype(float) + view.mount.z
         """Of the sweep's points, above the floor."""
 
+    def sees_through(self, points: Points) -> Flags:
+        """A hole or noise can lose a thing from a beam, so the pixels at its foot must look past it too."""
+        is_past = super().sees_through(points)
+        _, measured, needed = self._around(points[is_past], _FOOT * self._lens_height)
+        is_past[is_past] = (measured > needed).all(axis=0)
+        return is_past
+
     def shows_gone(self, points: Points, heights: Floats) -> Flags:
         """Whether the image looks past each place. One that has slipped under the view is not gone."""
-        lens, skip = self._view.intrinsics, self._camera.skip
-        offsets = (points - self.sweep.origin) * np.exp(-1j * self._yaw)
-        from_lens = np.stack([offsets.real, offsets.imag, heights - self._view.mount.z])
-        right, down, ahead = self._camera.rotation.T @ from_lens
+        is_in_view, measured, needed = self._around(points, heights)
+        # Where nothing is in range behind it, a thing that has left leaves only invalid depth.
+        has_left = (needed > _BEYOND_MIN_RANGE) & self.sees_through(points)
+        is_past = (measured > needed) | (np.isnan(measured) & has_left)
+        return np.asarray(is_in_view & is_past.all(axis=0))
+
+    def _around(self, points: Points, heights: Floats | float) -> tuple[Flags, Depth, Floats]:
+        """Whether each place is in view, the five pixels nearest to it, and a depth well past it."""
+        lens, skip, (height, width) = self._lens, self._camera.skip, self._depth.shape
+        offsets = (points - self.origin) * np.exp(-1j * self._yaw)
+        above_lens = np.broadcast_to(heights - self._lens_height, offsets.shape)
+        right, down, ahead = self._camera.rotation.T @ np.stack([offsets.real, offsets.imag, above_lens])
         ahead = np.maximum(ahead, 1e-6)
         columns = np.rint((lens.fx * right / ahead + lens.cx) / skip)
         rows = np.rint((lens.fy * down / ahead + lens.cy) / skip)
-        height, width = self._depth.shape
-        gone = (columns > 0) & (columns < width - 1) & (rows > 0) & (rows < height - 1)
-        pixels, ahead = (rows[gone] * width + columns[gone]).astype(np.intp), ahead[gone]
-        measured = self._depth.take(pixels + np.array([[0], [-1], [1], [-width], [width]]))
-        # Where nothing is in range behind it, a thing that has left leaves only invalid depth.
-        has_left = (ahead > _BEYOND_MIN_RANGE) & self.sweep.sees_through(points[gone])
-        is_past = (measured > ahead + self.sweep.error(ahead)) | (np.isnan(measured) & has_left)
-        gone[gone] = is_past.all(axis=0)
-        return np.asarray(gone)
+        inner_columns, inner_rows = np.clip(columns, 1, width - 2), np.clip(rows, 1, height - 2)
+        pixels = (inner_rows * width + inner_columns).astype(np.intp)
+        measured = self._depth.take(pixels + np.array([[0], [-1], [1], [-width], [width]]), mode="clip")
+        return (columns == inner_columns) & (rows == inner_rows), measured, ahead + self.error(ahead)
 
 
 def _without_speckle(is_solid: Flags, depth: Depth) -> Flags:

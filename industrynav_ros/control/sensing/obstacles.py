@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from industrynav_ros.control.sensing.depth import DepthFrame
+from industrynav_ros.control.sensing.depth import DepthSweep
 from industrynav_ros.control.sensing.sweep import Sweep
 from industrynav_ros.core.arrays import Flags, Floats, Indices
 from industrynav_ros.core.occupancy import OccupancyMap
@@ -74,11 +74,11 @@ class SeenObstacles:
         points = np.concatenate([sweep.points[wanted], self._scanned[~sweep.sees_through(self._scanned)]])
         self._scanned = points[self._thinned(points, sweep.origin)]
 
-    def add_depth(self, frame: DepthFrame, wanted: Flags) -> None:
+    def add_depth(self, frame: DepthSweep, wanted: Flags) -> None:
         stays = ~frame.shows_gone(self._filmed, self._heights)
-        points = np.concatenate([frame.sweep.points[wanted], self._filmed[stays]])
+        points = np.concatenate([frame.points[wanted], self._filmed[stays]])
         heights = np.concatenate([frame.heights[wanted], self._heights[stays]])
-        kept = self._thinned(points, frame.sweep.origin)
+        kept = self._thinned(points, frame.origin)
         self._filmed, self._heights = points[kept], heights[kept]
 
     def forget(self, gone: Flags) -> None:

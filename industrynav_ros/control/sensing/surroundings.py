@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from industrynav_ros.control.sensing.depth import DepthFrame
+from industrynav_ros.control.sensing.depth import DepthSweep
 from industrynav_ros.control.sensing.lanes import Lanes
 from industrynav_ros.control.sensing.obstacles import PlacedMap, SeenObstacles
 from industrynav_ros.control.sensing.sweep import Sweep
@@ -38,17 +38,17 @@ class Surroundings:
         self.scan = sweep
         self.obstacles.add_scan(sweep, ~self._track(sweep))
 
-    def add_depth(self, frame: DepthFrame) -> None:
-        self.depth = sweep = frame.sweep
+    def add_depth(self, sweep: DepthSweep) -> None:
+        self.depth = sweep
         if self.scan is None:
-            self.obstacles.add_depth(frame, ~self._track(sweep))
+            self.obstacles.add_depth(sweep, ~self._track(sweep))
             return
         # The scan forgets a thing as soon as it leaves, which the camera does only if it still looks there.
         is_scanned = self.scan.hits(sweep.points) | self._is_on_mover(
             sweep.points, sweep.time, 3 * _AROUND_MOVERS
         )
         is_scanned |= self.scan.hides(sweep.points)
-        self.obstacles.add_depth(frame, ~is_scanned)
+        self.obstacles.add_depth(sweep, ~is_scanned)
 
     def standing(self, south_west: complex, north_east: complex) -> Points:
         """Points on all that stands in a box. Those that were measured come last."""

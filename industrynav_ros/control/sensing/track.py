@@ -52,7 +52,9 @@ class Track:
     def __init__(self, time: float, sighting: Sighting) -> None:
         self.time = self.born = self.seen = time
         self.moved = time
-        """When it was last seen to move."""
+        """When the tracker last saw it take free space, or leave some."""
+        self.left = sighting.points
+        """Its points then."""
         self.centre, self.velocity = complex(sighting.points.mean()), 0j
         self.axis, self.turn_speed = 1 + 0j, 0.0
         self.straight_course = 1 + 0j
@@ -60,7 +62,8 @@ class Track:
         self.half_size = complex(PERSON_RADIUS, PERSON_RADIUS)
         """Along `axis`, and across it."""
         self.is_box = self._fits_cleanly = False
-        self.sightings = 1
+        self.is_confirmed = False
+        """Its velocity has been measured well enough to act on."""
         self._seen_radius = 0.3
         """Of a disc, when it was last seen whole."""
         self._place_variance, self._covariance, self._speed_variance = sighting.error**2, 0.0, 4.0
@@ -124,9 +127,9 @@ class Track:
         self._speed_variance -= speed_gain * self._covariance
         self._covariance *= 1 - place_gain
         self._place_variance *= 1 - place_gain
-        self.sightings += 1
+        is_significant = abs(self.velocity) ** 2 > 3 * self._speed_variance
+        self.is_confirmed |= is_significant and self._speed_variance < 1.0
         if self.is_moving:
-            self.moved = self.time
             has_turned = abs(cmath.phase(self.course / self.straight_course)) > math.pi / 2
             if abs(self.turn_speed) < TURNING or has_turned:
                 self.straight_course = self.course

@@ -22,8 +22,12 @@ _SETTLED = 2.0
 _MOST_SWEEPS = 128
 _GATE = 0.55
 """Metres from a track's outline within which a cluster belongs to it."""
-_LONGEST = 5.0
-"""Metres. What is longer is a wall."""
+_LONGEST, _WIDEST = 5.0, 2.5
+"""Metres. What is larger is a part of the building."""
+_LEAST_SHARE = 0.2
+"""Of a thing's points, that must show it to move. Fewer may be noise."""
+_MOST_ERROR = 0.6
+"""Metres. Where ranges are less sure, as far depth is, no motion can be told."""
 _HIDDEN, _MISSING = 4.5, 0.35
 """Seconds for which a track is kept while it cannot be seen, and while its place is seen to be empty."""
 
@@ -38,8 +42,8 @@ class Tracker:
 
     @property
     def tracks(self) -> list[Track]:
-        """Those that were seen often enough to have a velocity."""
-        return [track for track in self._tracks if track.sightings > 1]
+        """Those that were seen well enough to have a velocity."""
+        return [track for track in self._tracks if track.is_confirmed]
 
     def update(self, sweep: Sweep, is_mapped: Flags) -> Flags:
         """Returns which of the sweep's points are on moving things. Those of the map never are."""
@@ -47,14 +51,18 @@ class Tracker:
             self._past.popleft()
         for track in self._tracks:
             track.advance(sweep.time)
-        loose, is_new = self._loose_points(sweep, np.flatnonzero(~is_mapped))
+        is_sharp = sweep.error(sweep.ranges) < _MOST_ERROR
+        loose, is_new = self._loose_points(sweep, np.flatnonzero(is_sharp & ~is_mapped))
         clusters = _clusters(sweep, loose)
         owners = self._owners(sweep.points[loose], clusters)
         is_moving = np.zeros(len(sweep.points), bool)
         for index, track in enumerate(self._tracks):
             if len(own := loose[owners == index]):
                 track.correct(_sighting(sweep, own))
-                is_moving[own] = track.is_moving
+                is_shifted = _is_enough(is_new[owners == index]) or _is_enough(sweep.sees_through(track.left))
+                if is_shifted and track.is_moving:
+                    track.moved, track.left = sweep.time, sweep.points[own]
+                is_moving[own] = track.is_confirmed and track.is_moving and not _is_wall(track)
         self._tracks = [track for track in self._tracks if _lasts(track, sweep)]
         is_free = owners < 0
         if is_free.any():
@@ -102,7 +110,8 @@ class Tracker:
             vacated = vacated[:: len(vacated) // 32 + 1]
             evidence = is_new | (np.abs(sweep.points[free, None] - vacated).min(axis=1) < 0.9)
         counts = np.bincount(clusters, evidence)
-        found = [free[clusters == cluster] for cluster in np.flatnonzero(counts >= 2).tolist()]
+        is_mover = counts >= np.maximum(_LEAST_SHARE * np.bincount(clusters), 2)
+        found = [free[clusters == cluster] for cluster in np.flatnonzero(is_mover).tolist()]
         found.sort(key=lambda own: float(sweep.ranges[own[0]]))
         for own in found[:MOST_TRACKS]:
             if np.abs(sweep.points[own] - sweep.points[own[0]]).max() < _LONGEST:
@@ -139,11 +148,22 @@ def _sighting(sweep: Sweep, own: Indices) -> Sighting:
     ends = ((own[0], -1), (own[-1], 1))
     cut = [end for end, side in ends if sweep.is_cut_off(sweep.beams[end], side)]
     distance = float(sweep.ranges[own].min())
-    error = 0.02 + 0.4 * sweep.spacing * distance + sweep.noise * distance * (1 + distance / 4)
+    error = 0.02 + 0.4 * sweep.spacing * distance + sweep.noise * distance * (2 + distance / 2)
     return Sighting(sweep.points[own], sweep.points[cut], sweep.origin, error)
 
 
+def _is_enough(evidence: Flags) -> bool:
+    return bool(np.count_nonzero(evidence) >= max(_LEAST_SHARE * len(evidence), 2))
+
+
+def _is_wall(track: Track) -> bool:
+    width, length = sorted((2 * track.half_size.real, 2 * track.half_size.imag))
+    return length > _LONGEST or width > _WIDEST
+
+
 def _lasts(track: Track, sweep: Sweep) -> bool:
+    if _is_wall(track):
+        return False
     unseen = sweep.time - track.seen
     if not unseen:
         return sweep.time - track.moved < _SETTLED

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from industrynav_ros.control.footprint import outline_of, to_body
 from industrynav_ros.control.intents import IntentStatus, Waypoint
-from industrynav_ros.control.sensing.depth import DepthFrame
+from industrynav_ros.control.sensing.depth import DepthSweep
 from industrynav_ros.control.sensing.obstacles import PlacedMap, SeenObstacles
 from industrynav_ros.control.sensing.sweep import Sweep
 from industrynav_ros.control.stops import Safety
@@ -87,18 +87,18 @@ class RouteFinder:
     def _look(
         self, time: float, pose: Pose, view: DepthView, scan: Scan | None, placed: PlacedMap | None
     ) -> None:
-        frame = DepthFrame(time, pose, view, self._height, _SAFETY)
+        frame = DepthSweep(time, pose, view, self._height, _SAFETY)
         sweep = Sweep.of_scan(time, pose, scan) if scan else None
         while len(self._past) > 1 and self._past[1][1].time <= time - _LASTING:
             self._past.popleft()
         is_old = self._past and self._past[0][1].time <= time - _LASTING
         old_scan, old_depth = self._past[0] if is_old else (None, None)
-        self._past.append((sweep, frame.sweep))
+        self._past.append((sweep, frame))
 
         def is_unmapped(points: Points) -> Flags:
             return ~placed.explains(points, 0.15) if placed else np.ones(len(points), bool)
 
-        points = frame.sweep.points
+        points = frame.points
         wanted = is_unmapped(points)
         if sweep:
             wanted &= ~(sweep.hits(points) | sweep.hides(points))

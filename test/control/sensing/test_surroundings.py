@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from industrynav_ros.control.sensing.depth import DepthFrame
+from industrynav_ros.control.sensing.depth import DepthSweep
 from industrynav_ros.control.sensing.surroundings import Surroundings
 from industrynav_ros.control.sensing.sweep import Sweep
 from industrynav_ros.control.sensing.tracker import MOST_TRACKS
@@ -28,7 +28,7 @@ def watched(boxes_at, seconds, scene=None, noise=0.0, surroundings=None):
         pose = Pose(time, 0.0, 0.0)
         if scene:
             scene.boxes = boxes_at(time)
-            surroundings.add_depth(DepthFrame(time, pose, scene.view(pose), 1.2, Safety()))
+            surroundings.add_depth(DepthSweep(time, pose, scene.view(pose), 1.2, Safety()))
         else:
             scan = scan_of(pose, boxes_at(time))
             scan = replace(scan, ranges=scan.ranges + rng.normal(0, noise, 720).astype(np.float32))
@@ -103,7 +103,7 @@ def test_a_lidar_that_is_upside_down_and_off_centre_gives_the_same_wall():
 @pytest.mark.parametrize("mount", [EYE_LEVEL, Mount(x=0.2, z=1.0, pitch=0.4), Mount(z=0.5, roll=math.pi)])
 def test_depth_of_any_size_and_pose_shows_the_box_and_neither_the_floor_nor_a_high_beam(size, mount):
     boxes = [box(3, 0.5, 0.5, top=0.6), [1.5, -3, 1.7, 3, 1.4, 1.6]]
-    points = DepthFrame(0.0, ORIGIN, Scene(boxes, mount, size=size).view(ORIGIN), 1.2, Safety()).sweep.points
+    points = DepthSweep(0.0, ORIGIN, Scene(boxes, mount, size=size).view(ORIGIN), 1.2, Safety()).points
     assert len(points) > 5
     assert points.real == pytest.approx(2.5, abs=0.06)
     assert (points.imag.min(), points.imag.max()) == pytest.approx((0, 1), abs=0.15)
@@ -112,6 +112,6 @@ def test_depth_of_any_size_and_pose_shows_the_box_and_neither_the_floor_nor_a_hi
 def test_speckle_in_depth_is_no_obstacle_but_a_thin_pole_is():
     view = Scene([box(1.5, 0, 0.012)], EYE_LEVEL, size=(160, 120)).view(ORIGIN)
     view.depth[5::9, 3::11] = 0.6
-    points = DepthFrame(0.0, ORIGIN, view, 1.2, Safety()).sweep.points
+    points = DepthSweep(0.0, ORIGIN, view, 1.2, Safety()).points
     assert len(points) > 0
     assert points == pytest.approx(1.49, abs=0.03)
