@@ -51,7 +51,7 @@ def run(ros: StandaloneIO, settings: QaParameters) -> None:
         log.info("Ask on %s. Answers come on %s, and %s shows the regions' numbers. Ctrl-C ends.", *names)
         while True:
             ros.spin(0.05)
-            silent = [name for name, stream in sensors.streams.items() if not stream.received]
+            silent = [name for name in ("depth", "color", "odom") if not sensors.streams[name].received]
             ros.waiting_for([sensors.inputs[name].topic for name in silent])
             answerer.work()
 

@@ -61,8 +61,8 @@ class StandIn:
 
 
 @contextmanager
-def stand_in(**settings):
-    words = [sys.executable, Path(__file__).with_name("stand_in.py"), json.dumps(settings)]
+def stand_in(*ros_arguments, **settings):
+    words = [sys.executable, Path(__file__).with_name("stand_in.py"), json.dumps(settings), *ros_arguments]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(words, env=os.environ | create_environment(), **pipes) as process:
         yield StandIn(process)  # It leaves when its stdin closes.

@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from industrynav_ros import score
+from support.docs import save_example
 from support.model_server import ModelServer, normal, silence
 from support.robots import FORBEARING, stand_in
 from support.room import box_ahead
@@ -36,34 +37,28 @@ def test_the_launch_file_passes_under_launch_testing(workspace):
     assert workspace.succeed("bash", "-c", script).count("Ran 1 test") == 2
 
 
-def test_two_included_robots_each_drive_their_own_base_and_no_other(workspace, tmp_path):
-    """One is in a pushed namespace. The other's odometry and velocities are remapped to another's."""
+def test_the_manuals_two_included_robots_each_drive_their_own_base_and_no_other(workspace, tmp_path):
+    """Each has a goal of its own, from a parameter file. The second's base listens to a remapped topic."""
     (drivers := tmp_path / "drivers.yaml").write_text(FORBEARING)
-    lenient = "safety.node_timeout=5 safety.patience=40 start_timeout=120"
-
-    def robot(name, goal, *remaps):
-        arguments = {"drivers": f"generic,realsense,{drivers}", "goal": goal, "planner": "greedy"}
-        arguments |= {"record": "false", "set": lenient, "out": str(tmp_path / name)}
-        actions = [f"PushRosNamespace({name!r})", *(f"SetRemap({old!r}, {new!r})" for old, new in remaps)]
-        return f"GroupAction([{', '.join(actions)}, include('robot', **{arguments!r})])"
-
-    camera = [
-        f"camera/camera/{stream}/{topic}"
-        for stream in ("color", "aligned_depth_to_color")
-        for topic in ("image_raw", "camera_info")
-    ]
-    remaps = [(topic, f"/far/{topic}") for topic in ("odom", "cmd_vel", "tf", "tf_static", *camera)]
-    parent = workspace.parent(robot("near", "0.5,0"), robot("other", "1.5,0", *remaps))
-    with stand_in() as root, stand_in(namespace="near") as near, stand_in(namespace="far") as far:
-        workspace.succeed("ros2", "launch", parent)
-        assert [base.until_standing()["pose"][0] for base in (near, far)] == pytest.approx(
-            [0.5, 1.5], abs=0.4
+    goals = {"alpha": 1.0, "bravo": 2.5}
+    entries = {f"/{name}/episode_node": {"ros__parameters": {"goal": [x, 0.0]}} for name, x in goals.items()}
+    (params := tmp_path / "params.yaml").write_text(yaml.dump(entries))
+    words = [f"drivers:=generic,realsense,{drivers}", f"params_file:={params}", "record:=false"]
+    words += ["set:=safety.node_timeout=5 safety.patience=40 start_timeout=120"]
+    with (
+        stand_in() as root,
+        stand_in(namespace="alpha") as alpha,
+        stand_in("--ros-args", "-r", "cmd_vel:=base/cmd_vel", namespace="bravo") as bravo,
+    ):
+        workspace.succeed(
+            "ros2", "launch", save_example("nodes.md", "two_robots.launch.py", tmp_path), *words
+        )
+        assert [base.until_standing()["pose"][0] for base in (alpha, bravo)] == pytest.approx(
+            [1, 2.5], abs=0.4
         )
         assert root()["commands"] == 0
-    assert [stored(tmp_path / name / "summary.json")["metrics"]["SR"] for name in ("near", "other")] == [
-        100,
-        100,
-    ]
+    summaries = [stored(workspace.folder / "runs" / name / "summary.json") for name in goals]
+    assert [summary["metrics"]["SR"] for summary in summaries] == [100, 100]
 
 
 def test_a_parents_own_model_argument_is_sent_nowhere(workspace, yard, tmp_path):
