@@ -10,7 +10,7 @@ from setuptools import find_packages, setup
 MANIFEST = ET.parse("package.xml").getroot()
 NAME = MANIFEST.findtext("name")
 
-NODES = "base doctor episode metrics planner qa recorder replay safety_monitor sim watch watchdog"
+NODES = "base controller doctor episode metrics planner qa recorder replay safety_monitor sim watch watchdog"
 PACKAGE_DATA = ["cpp", "css", "hpp", "html", "j2", "js", "py", "typed", "xml"]
 CITY = ["eclipse-sumo>=1.24", "osmium>=4.0"]
 SERVE = ["httpx2>=2", "starlette>=0.40", "uvicorn>=0.30"]

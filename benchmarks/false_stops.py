@@ -16,20 +16,24 @@ import numpy as np
 from results import show
 
 from industrynav_ros.control.actions import Action, Cause
+from industrynav_ros.control.intents import Intent, Waypoint
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.readings import Contacts, DepthView, Odometry, Sample
-from industrynav_ros.navigation.payloads import Command
+from industrynav_ros.navigation.payloads import ActionResult, Command
 from industrynav_ros.navigation.topics import SCAN
 from industrynav_ros.render.renderer import Renderer
-from industrynav_ros.robot.controller import BaseController
+from industrynav_ros.robot.controller import VIEW_PERIOD, RobotController, thinned
 from industrynav_ros.robot.drivers import load_drivers
+from industrynav_ros.robot.gate import VelocityGate
 from industrynav_ros.robot.monitor import RobotMonitor
+from industrynav_ros.robot.orders import Order, target_of
 from industrynav_ros.robot.realtime.base import BUMPER, ODOM, WheeledBase
 from industrynav_ros.robot.realtime.settings import LiveSettings
 from industrynav_ros.robot.realtime.stream import DepthNoise
 from industrynav_ros.robot.settings import RobotSettings
+from industrynav_ros.robot.steps import StepRunner
 from industrynav_ros.world.file import build_world
 from industrynav_ros.world.generate.layouts import LAYOUTS
 from industrynav_ros.world.generate.warehouse import SMALLEST, generate_warehouse
@@ -44,7 +48,7 @@ FAULTS = {
 }
 """What must stop the robot. In a stream without noise, a view at rest is a repeated picture."""
 LONGEST_NAP, NAPS_A_SECOND = 0.4, 1.0
-FAULT_ACTIONS = 6
+FAULT_ACTIONS = 8
 DRIVERS = load_drivers("sim")
 
 
@@ -64,12 +68,17 @@ class Drive:
 
     def __init__(self, world: World, renderer: Renderer, sim: LiveSettings, is_loaded: bool) -> None:
         settings = RobotSettings(drivers=("sim",))
-        protocol = settings.as_evaluation(DRIVERS).protocol
+        protocol = self._protocol = settings.as_evaluation(DRIVERS).protocol
         self._renderer, self._sim, self._is_loaded = renderer, sim, is_loaded
         self._mount = sim.protocol.mount
         self._random = np.random.default_rng(sim.seed)
         self._plant, self._noise_model = self._placed(world), DepthNoise(sim.noise, sim.holes, sim.seed)
-        self._base = BaseController(protocol, DRIVERS.base.limits, settings.safety)
+        self._gate, self._controller = (
+            VelocityGate(DRIVERS.base, settings.safety),
+            RobotController(DRIVERS, settings.safety),
+        )
+        self._base, self._requested = StepRunner(self._gate, protocol), self._gate.request
+        self._view_due = 0.0
         self._monitor = RobotMonitor(protocol, DRIVERS, settings.safety)
         self._queues: dict[str, deque] = {"odom": deque(), "camera": deque(), "scan": deque()}
         self._taken_at = dict.fromkeys(self._queues, 0.0)
@@ -87,22 +96,29 @@ class Drive:
         return self._ticks * TICK
 
     def wander(self) -> Iterator[Stop | None]:
-        """How each action ended. It goes ahead for the most part, and turns where it cannot."""
+        """How each step ended. It drives on by strides and on arcs, and turns where it cannot."""
         stop = None
         while True:
             turn = (Action.TURN_LEFT, Action.TURN_RIGHT)[self._random.random() < 0.3]
-            action = turn if stop or self._random.random() < 0.2 else Action.FORWARD
-            self._base.obey(Command(0, action, action, Cause.PLANNER), self.time)
-            while not (result := self._base.take_result()):
-                self._tick()
-            yield (stop := result.stop)
+            onward = (Action.FORWARD, Waypoint(2.0, self._random.uniform(-2, 2)))[self._random.random() < 0.6]
+            result = self.do(turn if stop or self._random.random() < 0.15 else onward)
+            yield result.stop
+            stop = result.stop or result.drive.status.is_refusal
             if result.ends_episode:
                 self._begin()
+
+    def do(self, intent: Intent) -> ActionResult:
+        pose = self._gate.odometry.pose
+        target = target_of(intent, pose, None, self._protocol, DRIVERS.base.limits)
+        self._base.obey(Order(Command(0, intent, intent, Cause.PLANNER), pose, target), self.time)
+        while not (result := self._base.take_result()):
+            self._tick()
+        return result
 
     def _begin(self) -> None:
         self._monitor.end()
         self._monitor.begin()
-        self._base.begin()
+        self._base.begin(self.time)
         self._base.take_result()
 
     def _placed(self, world: World) -> WheeledBase:
@@ -123,14 +139,21 @@ class Drive:
         self.radians += abs(motion.turn_speed) * TICK
         odometry = Odometry(motion.pose, motion.speed, motion.turn_speed)
         self._queues["odom"].append((now, sample := Sample(odometry, round(now * 1e9), "odom", now)))
-        self._base.sense(sample)
+        self._gate.sense(sample)
+        self._controller.sense(sample)
         if self._ticks % TICKS_A_FRAME == 0:
             self._queues["camera"].append((now, self._plant.snapshot()))
         if SCAN in posts:
             self._queues["scan"].append((now, posts[SCAN]))
+            self._controller.see_scan(Sample(posts[SCAN], sample.stamp, "lidar", now))
         if not self._is_late("monitor"):
             self._contacts = Contacts(bumper=posts[BUMPER])
             self._run_monitor()
+        if self._gate.request is not self._requested:
+            self._requested = self._gate.request
+            self._controller.obey(self._requested, now)
+        if self._ticks % 3 and (steering := self._controller.step(now)):  # Twenty times a second.
+            self._gate.steer(now, steering)
         if velocity := self._base.step(now):
             self._plant.command(*velocity)
 
@@ -154,7 +177,7 @@ class Drive:
 
     def _say(self, _is_whole: bool = True) -> None:
         ages = (self.time - self._sim.delay - self._taken_at[name] for name in ("camera", "odom", "scan"))
-        self._base.hear(self.time, self._monitor.clearance(self._contacts, *ages))
+        self._gate.hear(self.time, self._monitor.clearance(self._contacts, *ages))
 
     def _look(self, shot) -> None:
         if self.fault != "wheels_spin":
@@ -165,6 +188,10 @@ class Drive:
         if self.fault != "color_frozen":
             self._rgb = rgb
         self._monitor.look(DepthView(self._depth, self._sim.intrinsics, self._mount), self._say)
+        if (taken := self._taken_at["camera"]) >= self._view_due:
+            view = thinned(DepthView(self._depth, self._sim.intrinsics, self._monitor.mount))
+            self._controller.see_view(taken, view, self._monitor.hazards())
+            self._view_due = taken + VIEW_PERIOD
         self._monitor.see_color(self._rgb)
 
 
@@ -184,7 +211,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--worlds", type=int, default=12, help="Each gets four drives.")
-    parser.add_argument("--actions", type=int, default=20, help="Of a drive, before its fault.")
+    parser.add_argument("--actions", type=int, default=30, help="Of a drive, before its fault.")
     parser.add_argument("--width", type=int, default=320)
     parser.add_argument("--seed", type=int, default=5000)
     options = parser.parse_args()

@@ -22,6 +22,7 @@ def measure(stops: int, folder: Path) -> dict[str, float]:
     from support.robots import robot_run, stand_in
 
     words = ("--namespace", "timed", "--goal", "500,0", "--planner", "greedy", "--set", "max_steps=100000")
+    words += ("--set", "safety.gap=0.5")  # The box appears inside the gap, where only a zero will do.
     with (
         stand_in(namespace="timed", size=[640, 480], rate=RATE, ambush=True) as robot,
         robot_run(folder, *words, "--set", "safety.node_timeout=0.5", drivers=DRIVERS),

@@ -6,6 +6,7 @@ base:
   cmd_vel: /sim/cmd_vel
   bumper: /sim/bumper
   tf: /sim/tf
+  map: /sim/map
   scan: {topic: /sim/scan, required: false, pose: {x: 0}}
   footprint: {radius: 0.3, height: 1.2}
   limits: {speed: 0.5, acceleration: 0.8, turn_speed: 1.0, turn_acceleration: 2.0}

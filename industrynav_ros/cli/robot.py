@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 @click.option(
     "--planner",
     metavar="NAME",
-    help="vlm, mapper, greedy, blind, random, human, external, or your module:Class.",
+    help="navigator, vlm, mapper, greedy, blind, random, human, external, or your module:Class.",
 )
 @model_option
 @base_url_option
@@ -50,7 +50,7 @@ def robot_command(config: str | None, pairs: tuple[str, ...], as_json: bool, **g
 
     settings = load_robot_settings(config, gather_settings(pairs, given))
     if not (settings.planner or settings.model):
-        log.info("No model is named, so the built-in mapper drives. It needs no key.")
+        log.info("No model is named, so the built-in navigator drives. It needs no key.")
     with redirect_stdout(sys.stderr):
         evaluation = drive(settings)
     if as_json or evaluation.summary.episodes:

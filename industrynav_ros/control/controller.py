@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from industrynav_ros.control.footprint import outline_of
 from industrynav_ros.control.intents import IntentStatus, Target
 from industrynav_ros.control.motion import STILL, MotionLimits, OdometryTrail, Velocity
@@ -19,7 +21,7 @@ from industrynav_ros.core.fields import Body
 from industrynav_ros.core.occupancy import OccupancyMap
 from industrynav_ros.core.pose import Point, Pose, is_near, wrap
 from industrynav_ros.core.readings import DepthView, Odometry, Scan
-from industrynav_ros.world.geometry import place
+from industrynav_ros.world.geometry import Points, place
 
 PERIOD = 0.05
 """Seconds between two calls of `Controller.step`."""
@@ -83,6 +85,10 @@ class Controller:
         """`origin` is the map frame's pose in odometry's. Calling again when it changes is cheap."""
         self._surroundings.map = PlacedMap(floor_map, origin) if floor_map else None
 
+    def keep_out(self, points: Points) -> None:
+        """Obstacles that no sensor shows, such as drops, in odometry's frame. They replace the last."""
+        self._surroundings.kept_out = points
+
     def add_odometry(self, time: float, odometry: Odometry) -> None:
         self._odometry.add(time, odometry)
 
@@ -139,7 +145,8 @@ class Controller:
         wanted = self._limits.ramp(self._velocity, self._wanted(time, pose), elapsed)
         sweeps = [sweep for sweep in (seen.scan, seen.depth) if sweep]
         measured = self._odometry.velocity
-        command, self.stop = self._rules.limit(wanted, pose, measured.speed, sweeps, seen.obstacles.points)
+        remembered = np.concatenate([seen.obstacles.points, seen.kept_out])
+        command, self.stop = self._rules.limit(wanted, pose, measured.speed, sweeps, remembered)
         # After a cut the base is still braking, unless odometry shows that it brakes harder than it must.
         braking = self._limits.ramp(self._velocity, command, elapsed)
         self._velocity = Velocity(

@@ -11,7 +11,7 @@ import numpy as np
 
 from industrynav_ros.control.depth_grid import DepthGrid
 from industrynav_ros.control.drops import EDGE_RANGE, DropDetector
-from industrynav_ros.control.footprint import Outline, outline_of
+from industrynav_ros.control.footprint import Outline, from_body, outline_of
 from industrynav_ros.control.obstacle_memory import Cloud, ObstacleMemory
 from industrynav_ros.control.stops import Safety
 from industrynav_ros.control.warning import FLOOR_SLOPE
@@ -31,6 +31,8 @@ _LAST_SIGHT, _LONGEST_REACH = 0.4, 4.0
 """Metres. A low thing is noted so far before it slips under the view, even if that is out of reach."""
 _FAR_FLOOR = (2.0, 3.0)
 """Metres. A camera that measures the floor there has nothing before its lens."""
+_CLOSE, _HAZARD_CELL = 0.2, 0.08
+"""Metres beyond the gap within which an obstacle is passed on, and between two of its points."""
 _EVERYWHERE = Outline(math.inf)
 
 
@@ -83,6 +85,15 @@ class ObstacleGuard:
         """Returns whether any is known. They count from the next `look`, so no obstacle waits for this."""
         self._drops.update(pose, grid)
         return len(self._drops.around(pose)[0]) > 0
+
+    def hazards(self, pose: Pose) -> Points:
+        """Every drop, and the obstacles that could stop the body where it is, in odometry's frame."""
+        x, y, _ = self._near.around(pose)
+        near = _as_points(x, y)
+        near = near[np.abs(near) < self._outline.radius + self._safety.gap + _CLOSE]
+        points = np.concatenate([near, _as_points(*self._drops.around(pose))])
+        points = points[np.argsort(np.abs(points))]
+        return from_body(pose, points[np.unique(np.round(points / _HAZARD_CELL), return_index=True)[1]])
 
     def look(
         self,

@@ -109,7 +109,7 @@ _MEANINGS = {
     Stop.CLIFF: "The base sees a drop. Move the robot away from it.",
     Stop.WHEEL_DROP: "A wheel is off the floor.",
     Stop.DOCKED: "The robot is on its dock. Undock it, then give the goal again.",
-    Stop.NODE_LOST: "A node fell silent.",
+    Stop.NODE_LOST: "A node fell silent, or the controller was late.",
     Stop.NO_BASE: "No base subscribes to the velocity topic. Check its driver, and `base.cmd_vel`.",
     Stop.RIVAL: "Another `industrynav robot` runs in this namespace. End one of the two.",
     Stop.MOVED: "The robot was moved after the planner's frame was taken.",

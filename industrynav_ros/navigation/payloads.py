@@ -94,6 +94,8 @@ class ActionResult(Sparse):
     touches: int | None = None
     """Presses of a robot's bumper while it stood, since the last result. None without a bumper."""
     drive: Drive | None = field(default=None, metadata=OMITTED_IF_NONE)
+    goes_on: bool | None = field(default=None, metadata=OMITTED_IF_NONE)
+    """True if a robot keeps driving to its point while the planner thinks."""
 
     @property
     def ends_episode(self) -> bool:
@@ -150,6 +152,8 @@ class Sight:
     """The pose as the base gave it, whatever the episode's frame."""
     stop: Stop | None
     """What keeps the episode from going on."""
+    lidar: Pose | None = None
+    """Where the step's scan was taken, in the frame of the body at `odom`. None if it has no scan."""
 
 
 @dataclass(frozen=True)

@@ -6,17 +6,20 @@ import numpy as np
 
 from industrynav_ros.control.actions import Action
 from industrynav_ros.control.footprint import from_body, outline_of, to_body
+from industrynav_ros.control.intents import LONGEST_REACH
 from industrynav_ros.control.stops import Safety, Stop
 from industrynav_ros.core.fields import Body
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.transforms import TransformTree
 from industrynav_ros.navigation.payloads import Command
 from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.robot.localization import in_other_frame
 from industrynav_ros.world.geometry import place
 
 _BEARINGS = np.radians(np.arange(-75, 76, 15))
 """A bumper or a stall does not tell where the body touched, so all of its front counts. Its flanks do not,
 which leaves the way back open."""
+_NEAR = 2 * LONGEST_REACH
 
 
 class ContactSites:
@@ -33,6 +36,11 @@ class ContactSites:
         placed = [point for touched in front if (point := tree.carry(touched, frame, home))]
         self._points += placed
         return bool(placed)
+
+    def near(self, pose: Pose, odometry: Pose) -> tuple[Point, ...]:
+        """The places around `pose`, in the frame in which the robot is at `odometry`."""
+        close = (point for point in self._points if pose.distance_to(point) < _NEAR)
+        return tuple(in_other_frame(odometry, pose, point) for point in close)
 
     def guard(self, command: Command, pose: Pose) -> Command:
         """The command, marked for the base to refuse if it would drive from `pose` at such a place."""

@@ -11,6 +11,7 @@ from pydantic import AfterValidator, Field
 from transforms3d.euler import euler2mat
 
 from industrynav_ros.control.footprint import Footprint
+from industrynav_ros.control.motion import MotionLimits
 from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.files import user_path
@@ -24,6 +25,8 @@ from industrynav_ros.messages.sensors import info_beside
 FORMAT = 1
 MAX_FILES = 20
 _NEVER_UNSET = ("footprint", "limits")
+_GENTLE_BRAKING = 0.7
+"""Of the acceleration. It leaves room for a base that reacts late, and keeps a soft one from pitching."""
 MAX_TOPIC = 120
 """Characters. With a namespace and a transport's suffix, ROS takes no more."""
 
@@ -47,6 +50,12 @@ class Limits(Schema):
     acceleration: float = Field(0.4, gt=0, le=10, description="In m/s². A safety stop is not ramped.")
     turn_speed: float = Field(0.6, gt=0, le=4, description="In rad/s.")
     turn_acceleration: float = Field(1.2, gt=0, le=20, description="In rad/s².")
+
+    @property
+    def motion(self) -> MotionLimits:
+        """The base never reverses, since no camera looks back."""
+        braking = _GENTLE_BRAKING * self.acceleration
+        return MotionLimits(self.speed, self.acceleration, braking, self.turn_speed, self.turn_acceleration)
 
 
 class ScanPose(Schema):
@@ -90,6 +99,7 @@ class BaseDriver(Schema):
         None, description="`irobot_create_msgs/WheelStatus`, which shows that stop."
     )
     tf: TopicName | None = Field(None, description="With `_static`, TF's two topics. Unset looks for them.")
+    map: TopicName | None = Field("map", description="`nav_msgs/OccupancyGrid`, used if it is published.")
     frame: FrameName | None = Field(None, description="The body's frame. Unset is odometry's child frame.")
     frame_height: float = Field(0.0, ge=0, le=2, description="Of that frame above the floor, in metres.")
     timeout: float = Field(0.5, gt=0, le=5, description="Seconds after which odometry is stale.")

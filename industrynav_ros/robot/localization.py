@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Collection
+from typing import Any
 
+from industrynav_ros.control.motion import STILL, Velocity
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.pose import Point, Pose, wrap
 from industrynav_ros.core.readings import Odometry, Sample
@@ -13,6 +15,8 @@ _JUMP = (0.1, 0.2)
 """Metres and radians between two messages, beyond what the speed explains."""
 _AT_REST = {0.25: (0.005, 0.01), 1.0: (0.02, 0.04)}
 """Seconds within so many metres and radians. Odometry that jitters needs the longer look."""
+_ODOMETRY_LATENCY, _SENSOR_LATENCY = 0.2, 1.0
+"""A stamp that is older on arrival tells of another clock, not of a slow sensor."""
 
 
 class OdometryTracker:
@@ -23,6 +27,10 @@ class OdometryTracker:
         self._limits = limits
         self._last: Sample[Odometry] | None = None
         self._resting = dict.fromkeys(_AT_REST, (self.pose, 0.0))
+
+    @property
+    def velocity(self) -> Velocity:
+        return Velocity(self._last.value.speed, self._last.value.turn_speed) if self._last else STILL
 
     def add(self, sample: Sample[Odometry]) -> bool:
         """Take in a sample, and return whether the pose jumped."""
@@ -41,6 +49,15 @@ class OdometryTracker:
 
     def has_rested(self, since: float) -> bool:
         return any(self.time - max(began, since) >= seconds for seconds, (_, began) in self._resting.items())
+
+
+def taken_at(sample: Sample[Any], odometry: Sample[Odometry]) -> float:
+    """When it was measured, by `time.monotonic`. A sensor may have the base's clock, ours, or a third."""
+    base_offset = odometry.skew - odometry.lag
+    if 0 <= base_offset < _ODOMETRY_LATENCY:
+        base_offset = 0.0
+    latencies = (sample.skew - base_offset, sample.skew)
+    return sample.arrived - next((one for one in latencies if 0 <= one < _SENSOR_LATENCY), sample.lag)
 
 
 def differ(first: Pose, second: Pose, metres: float, radians: float) -> bool:
@@ -76,12 +93,29 @@ def place_goal(
     raise InputError(f"{unknown('frame of the goal', frame, {*tree.frames, odom, body})}")
 
 
-def pose_in(frame: str, tree: TransformTree, odometry: Sample[Odometry]) -> Pose:
-    pose = odometry.value.pose
+def place_heading(
+    tree: TransformTree, odometry: Sample[Odometry], frame: str, heading: float, live: Collection[str] = ()
+) -> float:
+    """A goal's heading in the episode's frame."""
+    ends = (Point(0.0, 0.0), Point(math.cos(heading), math.sin(heading)))
+    tail, tip = (place_goal(tree, odometry, frame, end, live)[1] for end in ends)
+    return math.atan2(tip.y - tail.y, tip.x - tail.x)
+
+
+def pose_in(frame: str, tree: TransformTree, odometry: Sample[Odometry], pose: Pose | None = None) -> Pose:
+    """The robot's pose in a frame of TF, or that of another `pose` by its odometry."""
+    pose = pose or odometry.value.pose
     if frame == odometry.frame or (link := tree.lookup(frame, odometry.frame)) is None:
         return pose
     origin = Pose(float(link[0, 3]), float(link[1, 3]), math.atan2(link[1, 0], link[0, 0]))
     return origin.carried(pose.point).turned(pose.yaw).rounded()
+
+
+def origin_in_odometry(frame: str, tree: TransformTree, odom: str) -> Pose | None:
+    """Where a frame, such as the map's, lies in odometry's. None if TF does not link the two."""
+    if (link := tree.lookup(odom, frame)) is None:
+        return None
+    return Pose(float(link[0, 3]), float(link[1, 3]), math.atan2(link[1, 0], link[0, 0]))
 
 
 def seen_from(viewer: Pose, pose: Pose) -> Pose:

@@ -22,14 +22,15 @@ from industrynav_ros.harness.settings import check_rows
 from industrynav_ros.harness.summary import status_after
 from industrynav_ros.models.connect import check
 from industrynav_ros.navigation.jobs import EpisodeCampaign, EpisodeJob
-from industrynav_ros.navigation.metrics import outcome_of
+from industrynav_ros.navigation.metrics import outcome_of, succeeded
 from industrynav_ros.navigation.plan import NavigationPlan, plan_rows
-from industrynav_ros.navigation.records import Ending, Episode
+from industrynav_ros.navigation.records import Attempt, Ending, Episode
 from industrynav_ros.navigation.report.commands import illustrate
 from industrynav_ros.navigation.results import write_results
 from industrynav_ros.navigation.run_folder import ROBOT, NavigationManifest, NavigationRun
 from industrynav_ros.navigation.suite import Suite, episode_seed
 from industrynav_ros.robot.drivers import load_drivers
+from industrynav_ros.robot.goal import heading_failure
 from industrynav_ros.robot.settings import Robot, RobotSettings
 
 log = logging.getLogger(__name__)
@@ -143,7 +144,7 @@ def run_mission(robot: Robot, plan: NavigationPlan, drive: Callable[[Mission], N
 def _introduction(robot: Robot, has_shield: bool) -> str:
     if robot.dry_run:
         return "This is a dry run: no velocity is published."
-    pace = f"{robot.drivers.base.limits.speed:g} m/s, {robot.protocol.stride:g} m at a time"
+    pace = f"{robot.drivers.base.limits.speed:g} m/s"
     shield = "" if has_shield else ", with the shield off"
     return f"The robot will move at up to {pace}{shield}. Ctrl-C stops it."
 
@@ -155,6 +156,15 @@ def ending_by(stop: Stop, has_steps: bool) -> Ending:
     )
 
 
+def failure_of(attempt: Attempt, heading: float | None) -> str:
+    """Why an episode has not reached its goal, as an action's client is told; empty if it has."""
+    if attempt.ending.is_scored and succeeded(attempt):
+        return heading_failure(heading, attempt.steps[-1].pose_after, attempt.steps[-1].stop)
+    if attempt.ending.reason == "budget":
+        return f"The goal was not reached in {len(attempt.steps)} steps. Raise max_steps for a longer way."
+    return attempt.ending.message or "The planner stopped short of the goal."
+
+
 def _manifest(robot: Robot, plan: NavigationPlan) -> NavigationManifest:
     rules, plain = robot.protocol, plan.manifest(plan.rows[0].label)
     facts: dict[str, Any] = {
@@ -164,8 +174,7 @@ def _manifest(robot: Robot, plan: NavigationPlan) -> NavigationManifest:
     facts |= robot.drivers.model_dump(
         mode="json", exclude={"format": True, "base": {"hint"}, "camera": {"hint"}}
     )
-    # These two stay out of the hash and of `footprint`, which remain as earlier releases stored them.
-    base = facts["base"]
+    base = facts["base"]  # Each of its facts is compared by name, so none may come and go.
     scan, polygon = base.pop("scan"), base["footprint"].pop("polygon")
     site = WorldEntry(sha256(json.dumps(facts, sort_keys=True)), 0, rules.stride, rules.goal_radius)
     base["scan"], base["polygon"] = scan or {"topic": None}, polygon

@@ -1,4 +1,4 @@
-"""A robot's safety monitor: depth frames, scans and switches in, a clearance for the base controller out."""
+"""A robot's safety monitor: depth frames, scans and switches in, a clearance for the velocity gate out."""
 
 import logging
 import math
@@ -13,14 +13,18 @@ from industrynav_ros.control.obstacle_guard import FreeSpace, ObstacleGuard
 from industrynav_ros.control.scan_guard import ScanGuard
 from industrynav_ros.control.stops import Safety, Stop
 from industrynav_ros.core.camera import Mount, Rgb
+from industrynav_ros.core.pose import Point
 from industrynav_ros.core.readings import Contacts, DepthView, Odometry, Sample, Scan
 from industrynav_ros.navigation.monitor import SafetyMonitor
 from industrynav_ros.navigation.payloads import Clearance
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.robot.drivers import Drivers
 from industrynav_ros.robot.localization import OdometryTracker
+from industrynav_ros.robot.speed_limits import stopping_distance
 
 log = logging.getLogger(__name__)
+_FARTHEST_STOP = 3.0
+"""Metres. A base that needs more to stop is slowed, as depth is no longer sure there."""
 SENSOR_WARNINGS = {
     Stop.STALL: "Odometry says that the robot moves, but the view stands still: the wheels spin in place.",
     Stop.STALE_DEPTH: "Depth repeats one picture while the wheels turn: the camera is frozen, or they spin.",
@@ -37,7 +41,8 @@ class Perception:
 
     def __init__(self, protocol: Protocol, drivers: Drivers, safety: Safety) -> None:
         base = drivers.base
-        self._guard = ObstacleGuard(base.footprint, safety, protocol.stride, drivers.camera.min_range)
+        reach = max(protocol.stride, min(stopping_distance(base.limits), _FARTHEST_STOP))
+        self._guard = ObstacleGuard(base.footprint, safety, reach, drivers.camera.min_range)
         self._trusted = self._guard.copy()
         """The guard as it was before the floor began to contradict the camera's pose."""
         self._odometry, self._floor = OdometryTracker(drivers.base.limits), FloorTracker()
@@ -45,7 +50,7 @@ class Perception:
         self._lidar: ScanGuard | None = None
         if base.scan:
             trail = OdometryHistory(base.scan.timeout, base.timeout)
-            self._lidar = ScanGuard(outline_of(base.footprint), safety, protocol.stride, trail)
+            self._lidar = ScanGuard(outline_of(base.footprint), safety, reach, trail)
         self._taken_at = self._odometry.pose
         self._is_blind = self._has_warned = False
         self._told: set[Stop] = set()
@@ -81,6 +86,10 @@ class Perception:
                 guard.forget(tracker.pose, everything=jumped)
         if not in_episode:  # Whoever drives the robot between two goals may spin its wheels.
             self.forget_motion()
+
+    def hazards(self) -> tuple[Point, ...]:
+        places = self._guard.hazards(self._odometry.pose).round(3).tolist()
+        return tuple(Point(place.real, place.imag) for place in places)
 
     def note_lateness(self, has_late_stream: bool) -> None:
         self._check.has_late_stream = has_late_stream
@@ -159,6 +168,10 @@ class RobotMonitor:
     def mount(self) -> Mount | None:
         """The camera's pose as the floor in view has corrected it. None before the first frame."""
         return self._perception.mount
+
+    def hazards(self) -> tuple[Point, ...]:
+        """The drops and the close obstacles that are remembered, in odometry's frame."""
+        return self._perception.hazards()
 
     def begin(self) -> None:
         self._in_episode = True

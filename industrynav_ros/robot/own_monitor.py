@@ -33,6 +33,7 @@ class OwnMonitor:
             nearest=said.nearest,
             free=free,
             can_turn=said.can_turn,
+            free_turn=(math.tau, math.tau) if said.can_turn else (0.0, 0.0),
             corridor_clear=free >= self._needed and not stop,
             stop=stop,
         )

@@ -8,19 +8,22 @@ from typing import Any
 
 from pydantic import Field, model_validator
 
+from industrynav_ros.control.intents import IntentRules
 from industrynav_ros.control.stops import Safety
 from industrynav_ros.control.warning import WarningRule
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.fields import Dollars, Goal, Names, Namespace, Out, Seed, Timeout
 from industrynav_ros.core.schema import validate
 from industrynav_ros.core.settings_files import load_as
-from industrynav_ros.navigation.protocol import MonitorChoice, Protocol
+from industrynav_ros.navigation.protocol import DriveSettings, MonitorChoice, Protocol
 from industrynav_ros.navigation.settings import Agent, Settings
 from industrynav_ros.robot.drivers import Drivers, FrameName, Limits, load_drivers
 
 _GOAL_RADIUS_IN_STRIDES = 0.75
 """With right-angled turns, a goal can lie 0.71 strides from every place that whole strides reach."""
 _DRY_STEPS = 3
+_TIME_LIMIT = 36_000.0
+"""Seconds, and the most that a protocol takes. It is `max_steps` that ends a robot's episode."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,8 @@ class RobotSettings(Agent):
     max_steps: int | None = Field(None, ge=1, le=1_000_000, description="Unset scales with the stride.")
     step_duration: float = Field(1.0, ge=0.1, le=60, description="Seconds for which `stop` stands still.")
     stop_is_final: bool = Field(False, description="`stop` ends an episode, and success needs it.")
+    decision_period: float = Field(1.0, ge=0.05, le=60, description="The least seconds between two points.")
+    intents: IntentRules = IntentRules()
     monitor: MonitorChoice = "built_in"
     warning: WarningRule = WarningRule()
     safety: Safety = Safety()
@@ -79,11 +84,18 @@ class RobotSettings(Agent):
 
     def as_evaluation(self, drivers: Drivers) -> Settings:
         """The same run in `eval`'s terms. The default budget covers the same distance as the paper's."""
-        paper = Protocol()
-        budget = (
-            _DRY_STEPS if self.dry_run else math.ceil(paper.max_steps * paper.stride / self.stride - 1e-9)
-        )
+        paper, limits, step_length = Protocol(), drivers.base.limits, self.stride
+        if (self.planner or self.model or "navigator").lower() == "navigator":
+            step_length = min(step_length, limits.speed * self.decision_period)
+        steps = min(math.ceil(paper.max_steps * paper.stride / step_length - 1e-9), 1_000_000)
+        budget = _DRY_STEPS if self.dry_run else steps
         scaled = {
+            "preset": "industrial",
+            "time_limit": _TIME_LIMIT,
+            "thinking_time": 0.0,
+            "scan": drivers.base.scan is not None,
+            "map": drivers.base.map is not None,
+            "drive": _drive_settings(limits),
             "goal": None,
             "body": drivers.base.footprint.body,
             "goal_radius": self.goal_radius or round(_GOAL_RADIUS_IN_STRIDES * self.stride, 6),
@@ -99,6 +111,12 @@ class RobotSettings(Agent):
         return Robot(
             drivers, protocol, self.safety, self.dry_run, self.start_timeout, self.goal, self.goal_frame
         )
+
+
+def _drive_settings(limits: Limits) -> DriveSettings:
+    """For planners to read. The base itself keeps to the driver file, which may be slower still."""
+    values = limits.model_dump() | {"braking": limits.motion.deceleration}
+    return DriveSettings(reverse_speed=0.0, **{key: max(value, 0.1) for key, value in values.items()})
 
 
 def load_robot_settings(config: str | Path | None, options: Mapping[str, Any]) -> RobotSettings:

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.extras import how_to_add
-from industrynav_ros.ros.executables import REPLAY, SIMULATOR, VIEWER
+from industrynav_ros.ros.executables import CONTROLLER, REPLAY, SEQUENCER, SIMULATOR, VIEWER
 from industrynav_ros.ros.middleware import check_middleware, cyclone_variables
 from industrynav_ros.ros.namespaces import domain_id
-from industrynav_ros.ros.wheels import ros_environment
+from industrynav_ros.ros.wheels import NAV2_MSGS, ros_environment
 
 GET_ROS = f"Source a ROS 2 install, or take ROS from wheels. {how_to_add('ros')}"
 _PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
@@ -74,7 +74,11 @@ def node_environment(executable: str, is_simulated: bool) -> dict[str, str]:
         if is_simulated
         else without_type_lookup()
     )
-    return defaults | dict(os.environ) | profile | cyclone_variables(is_simulated) | ros_environment()
+    takes_goals = executable in (SEQUENCER, CONTROLLER) and not is_simulated
+    interfaces = [NAV2_MSGS] * takes_goals
+    return (
+        defaults | dict(os.environ) | profile | cyclone_variables(is_simulated) | ros_environment(*interfaces)
+    )
 
 
 def adopt_environment(executable: str) -> None:

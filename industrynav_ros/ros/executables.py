@@ -29,6 +29,7 @@ METRICS = "metrics_node"
 RECORDER = "recorder_node"
 MONITOR = "safety_monitor_node"
 WATCHDOG = "watchdog_node"
+CONTROLLER = "controller_node"
 VIEWER = "watch_node"
 REPLAY = "replay_node"
 QA = "qa_node"
@@ -84,6 +85,8 @@ def _on_a_robot(module: str, *keys: str) -> Program:
 
 
 _OF_THE_MONITOR = ("warning", "body", "camera", "image_size", "stride", "collision_share")
+_OF_THE_BASE = ("stride", "goal_radius", "step_duration", "decision_period", "dry_run")
+_OF_THE_CONTROLLER = ("stride", "turn_deg", "goal_radius", "decision_period", "intents", "start_timeout")
 EXECUTABLES: Mapping[str, Mapping[Mode, Program]] = {
     SIMULATOR: {
         "alone": Program("live.sim_node", LiveSettings, LiveSettings.model_fields.keys() - {"rviz"}),
@@ -116,7 +119,11 @@ EXECUTABLES: Mapping[str, Mapping[Mode, Program]] = {
         "eval": Program("episode.episode_node", Settings),
         "robot": Program("robot.episode_node", RobotSettings),
     },
-    BASE: {"robot": _on_a_robot("robot.base_node", "stride", "turn_deg", "step_duration", "dry_run")},
+    BASE: {"robot": _on_a_robot("robot.base_node", *_OF_THE_BASE)},
+    CONTROLLER: {
+        "alone": _on_a_robot("robot.standalone", *_OF_THE_CONTROLLER),
+        "robot": _on_a_robot("robot.controller_node"),
+    },
     WATCHDOG: {"robot": _on_a_robot("robot.watchdog_node", "dry_run")},
     VIEWER: {"alone": Program("watch_node", ViewerParameters)},
     REPLAY: {"alone": Program("live.replay_node", ReplayParameters)},

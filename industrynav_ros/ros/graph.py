@@ -12,7 +12,9 @@ from industrynav_ros.navigation import topics as t
 from industrynav_ros.navigation.payloads import Verdict
 from industrynav_ros.navigation.planners.registry import EXTERNAL
 from industrynav_ros.robot.heartbeats import BASE
+from industrynav_ros.robot.orders import ORDER, REQUEST, STEERING, STEP_SCAN, VIEW_DEPTH, VIEW_FACTS
 from industrynav_ros.ros.executables import (
+    CONTROLLER,
     METRICS,
     MONITOR,
     PLANNER,
@@ -160,12 +162,15 @@ class Graph:
         """The drivers' own topics are not listed: their names are in the driver files."""
         heard = (t.EPISODE, t.ACTION_RESULT, t.RESET, t.HEARTBEAT)
         said = (*FRAME, t.COLLISION, t.SAFETY, t.CLEARANCE, t.SIGHT, t.RESET_RESULT, CAMERA)
+        said += (VIEW_DEPTH, VIEW_FACTS, STEP_SCAN)
         return self._shared() | {
-            BASE: Ports((t.EPISODE, t.COMMAND, t.CLEARANCE, t.HEARTBEAT), (t.ACTION_RESULT,)),
+            BASE: Ports((t.EPISODE, ORDER, STEERING, t.CLEARANCE, t.HEARTBEAT), (t.ACTION_RESULT, REQUEST)),
+            CONTROLLER: Ports((REQUEST, VIEW_DEPTH, VIEW_FACTS), (STEERING,)),
             WATCHDOG: Ports((t.HEARTBEAT,), ()),
             MONITOR: Ports(heard, (*said, t.WARNING)) if self.monitor else Ports((*heard, VERDICT), said),
             SEQUENCER: _sequencer(
-                (t.SAFETY, t.SIGHT, t.RESET_RESULT, t.HEARTBEAT, CAMERA), (t.FRAMED_GOAL, t.RESET)
+                (t.SAFETY, t.SIGHT, t.DEPTH, t.CAMERA_INFO, t.RESET_RESULT, t.HEARTBEAT, CAMERA),
+                (t.FRAMED_GOAL, t.RESET, ORDER),
             ),
         }
 
@@ -178,7 +183,8 @@ class Graph:
                 (t.TOP_DOWN,) if any(row.top_down for row in self.rows.values()) else ()
             )
             maps: tuple[Topic[Any], ...] = (t.MAP,) if self.map else ()
-            seen = (*FRAME, *top_down, *self._scans, *maps)
+            scans = (t.SIGHT, STEP_SCAN) if self.on_a_robot else self._scans
+            seen = (*FRAME, *top_down, *scans, *maps)
             nodes[PLANNER] = Ports(
                 (t.EPISODE, t.OBSERVATION, *seen, REPLY), (t.CMD_ACTION, t.DECISION, t.ACK, CALL)
             )

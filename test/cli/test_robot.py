@@ -52,8 +52,9 @@ def test_the_goal_radius_and_the_budget_follow_the_stride_unless_given():
         found = RobotSettings(drivers="any", **settings).as_evaluation(load_drivers("turtlebot4"))
         return found.goal_radius, found.max_steps, found.shield, found.body.radius
 
-    assert rules() == (0.375, 357, True, 0.175)
-    assert rules(stride=2.55)[:2] == (1.9125, 70)
+    assert rules(planner="mapper") == rules(model="m") == (0.375, 357, True, 0.175)
+    assert rules(planner="mapper", stride=2.55)[:2] == (1.9125, 70)
+    assert rules()[1] == 893  # The navigator's 178.5 m, at 0.2 m in each second's step.
     assert rules(goal_radius=1, max_steps=9)[:2] == (1, 9)
 
 

@@ -66,7 +66,5 @@ def test_a_place_follows_its_frame_onto_the_map_and_is_reported_lost_without_a_l
 
 def test_the_base_refuses_such_a_forward_with_the_shield_off_too():
     bench = Bench(Chassis(), shield=False)
-    bench.results.clear()
-    bench.base.obey(guarded(sites(), 1.5, 0, 0), bench.now)
-    done = bench.finish()
+    done = bench.do("forward", stop=guarded(sites(), 1.5, 0, 0).stop)
     assert (done.stop, done.result, done.ends_episode, bench.sent) == ("past_contact", "halted", False, [])

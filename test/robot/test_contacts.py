@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import pytest
 
+from industrynav_ros.control.intents import Waypoint
 from industrynav_ros.core.readings import Contacts
 from support.bench import Bench
-from support.room import Chassis
+from support.room import Chassis, box_ahead
 
 PRESSED, FREE = Contacts(bumper=True), Contacts()
 
@@ -16,15 +17,6 @@ def press(bench, seconds):
     bench.contacts = PRESSED
     bench.run(seconds)
     bench.contacts = FREE
-
-
-def next_goal(bench):
-    bench.base.end()
-    bench.monitor.end()
-    bench.run(0.1)
-    bench.base.begin()
-    bench.monitor.begin()
-    bench.run(0.1)
 
 
 @pytest.mark.parametrize("action", ["forward", "turn_left"])
@@ -38,7 +30,7 @@ def test_after_a_bump_the_robot_stands_until_the_next_goal_though_the_bumper_is_
     bench.sent.clear()
     assert [bench.do(again).stop for again in ("forward", "turn_right")] == ["bumper"] * 2
     assert (bench.sent, done.result, done.touches, done.ends_episode) == ([], "blocked", 0, True)
-    next_goal(bench)
+    bench.next_goal()
     assert bench.do("turn_left").result == "done"
 
 
@@ -87,6 +79,16 @@ def test_a_brief_touch_while_the_planner_thinks_is_counted_and_the_planner_decid
     assert (onward.result, onward.touches) == ("done", 0)
 
 
+def test_a_touch_while_the_robot_waits_on_its_way_is_none_that_it_drove_into():
+    bench = Bench(Chassis())
+    bench.boxes.append(box_ahead((0, 0, 0), 0.7))
+    bench.do(Waypoint(3, 0))
+    bench.run(3)
+    press(bench, 0.05)
+    done = bench.do(Waypoint(3, 0))
+    assert (done.stop, done.result, done.touches, done.ends_episode) == ("bumper", "halted", 1, False)
+
+
 def test_a_long_touch_counts_once_and_holds_the_robot_until_it_ends():
     bench = Bench(Chassis())
     bench.contacts = PRESSED
@@ -130,13 +132,13 @@ def test_a_silent_switch_stops_a_forward_and_the_robot_goes_on_once_it_is_heard_
 
 def test_odometry_in_a_cameras_axes_is_a_fault_and_no_collision():
     bench = Bench(Chassis())
-    sense = bench.base.sense
+    sense = bench.gate.sense
 
     def with_z_forward(sample):
         pose = sample.value.pose
         sense(replace(sample, value=replace(sample.value, pose=pose._replace(x=0.0), height=pose.x)))
 
-    bench.base.sense = with_z_forward
+    bench.gate.sense = with_z_forward
     done = bench.do("forward")
     assert (done.stop, done.result) == ("off_course", "fault")
     assert math.hypot(*bench.chassis.pose[:2]) < 0.25

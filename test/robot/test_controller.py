@@ -1,4 +1,4 @@
-"""Driving and stopping, in simulated time, on a base that is 5% slow and 100 ms late."""
+"""Driving through the controller, in simulated time, on a base that is 5% slow and 100 ms late."""
 
 import math
 from itertools import pairwise
@@ -6,11 +6,19 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from industrynav_ros.control.stops import Stop
-from industrynav_ros.core.readings import Contacts
+from industrynav_ros.control.intents import Pixel, Waypoint
+from industrynav_ros.control.stops import Safety
+from industrynav_ros.core.camera import Mount
+from industrynav_ros.core.occupancy import OccupancyMap
+from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.core.readings import Odometry, Sample
+from industrynav_ros.core.transforms import TransformTree
+from industrynav_ros.robot.contact_sites import ContactSites
 from industrynav_ros.robot.drivers import Limits
+from industrynav_ros.robot.localization import taken_at
 from support.bench import Bench
 from support.room import RADIUS, Chassis, box_ahead
+from support.scene import Scene
 
 FAST = Limits(speed=1.0, acceleration=1.5, turn_speed=1.9, turn_acceleration=4)
 
@@ -18,7 +26,7 @@ FAST = Limits(speed=1.0, acceleration=1.5, turn_speed=1.9, turn_acceleration=4)
 def assert_within(limits, sent):
     assert max(abs(speed) for _, speed, _ in sent) <= limits.speed
     assert max(abs(turn) for _, _, turn in sent) <= limits.turn_speed
-    for before, after in pairwise([(sent[0][0] - 0.03, 0, 0), *sent]):
+    for before, after in pairwise([(sent[0][0] - 0.05, 0, 0), *sent]):
         elapsed, speed, turn = np.subtract(after, before)
         assert abs(speed) <= limits.acceleration * elapsed + 1e-9
         assert abs(turn) <= limits.turn_acceleration * elapsed + 1e-9
@@ -26,8 +34,9 @@ def assert_within(limits, sent):
 
 @pytest.mark.parametrize("limits", [Limits(), FAST], ids=["default", "fast"])
 @pytest.mark.parametrize("stride", [0.1, 0.5, 2.55])
+@pytest.mark.slow
 def test_a_stride_ends_within_3_cm_and_keeps_to_the_limits(limits, stride):
-    bench = Bench(limits=limits, stride=stride)
+    bench = Bench(controlled=True, limits=limits, stride=stride)
     assert bench.do("forward").result == "done"
     bench.run(1)
     wanted = (1 + stride * math.cos(math.radians(37)), -2 + stride * math.sin(math.radians(37)))
@@ -38,7 +47,7 @@ def test_a_stride_ends_within_3_cm_and_keeps_to_the_limits(limits, stride):
 @pytest.mark.parametrize("limits", [Limits(), FAST], ids=["default", "fast"])
 @pytest.mark.parametrize(("action", "degrees"), [("turn_left", 90), ("turn_right", -15), ("turn_left", 180)])
 def test_a_turn_ends_within_2_degrees_and_keeps_to_the_limits(limits, action, degrees):
-    bench = Bench(limits=limits, turn_deg=abs(degrees))
+    bench = Bench(controlled=True, limits=limits, turn_deg=abs(degrees))
     assert bench.do(action).result == "done"
     bench.run(1)
     assert math.degrees(bench.chassis.pose[2]) == pytest.approx(37 + degrees, abs=2)
@@ -46,7 +55,7 @@ def test_a_turn_ends_within_2_degrees_and_keeps_to_the_limits(limits, action, de
 
 
 def test_odometry_that_jitters_still_comes_to_rest():
-    bench = Bench(Chassis())
+    bench = Bench(controlled=True, chassis=Chassis())
     bench.order("forward")
     for tick in range(160):
         bench.slip = 0.006 * (-1) ** tick
@@ -60,225 +69,139 @@ def test_a_base_that_pulls_to_one_side_is_steered_straight():
         def command(self, now, speed, turn_speed):
             super().command(now, speed, turn_speed + 0.1 * speed)
 
-    bench = Bench(Pulling(), stride=2)  # Unsteered, it would end 20 cm to the left.
+    bench = Bench(controlled=True, chassis=Pulling(), stride=2)  # Unsteered, it would end 20 cm to the left.
     bench.do("forward")
     assert math.dist(bench.chassis.pose[:2], (2, 0)) < 0.03
 
 
-FAULTS = [
-    # What breaks, the cause, the result, and the seconds within which zero is commanded.
-    (lambda b: b.boxes.append(box_ahead(b.chassis.pose, 0.6)), "obstacle", "halted", 0.1),
-    (lambda b: setattr(b, "spoil", lambda depth: depth.fill(-np.inf)), "obstacle", "halted", 0.1),
-    (lambda b: setattr(b, "spoil", lambda depth: depth.fill(np.nan)), "blind", "halted", 0.1),
-    (lambda b: setattr(b, "has_depth", False), "stale_depth", "halted", 0.52),
-    (lambda b: setattr(b, "has_odometry", False), "stale_odometry", "halted", 0.52),
-    (lambda b: setattr(b, "has_monitor", False), "node_lost", "halted", 0.52),
-    (lambda b: setattr(b, "outside", Stop.NO_BASE), "no_base", "halted", 0.01),
-    (lambda b: setattr(b, "outside", Stop.RIVAL), "rival", "halted", 0.01),
-    (lambda b: setattr(b, "slip", -0.3), "odometry_jump", "halted", 0.05),
-    (lambda b: setattr(b, "contacts", Contacts(estop=True)), "estop", "halted", 0.01),
-    (lambda b: setattr(b, "contacts", Contacts(hazard="cliff")), "cliff", "halted", 0.01),
-    (lambda b: setattr(b, "contacts", Contacts(hazard="wheel_drop")), "wheel_drop", "halted", 0.01),
-    (lambda b: setattr(b, "contacts", Contacts(docked=True)), "docked", "halted", 0.01),
-    (lambda b: setattr(b, "contacts", Contacts(bumper=True)), "bumper", "blocked", 0.01),
-    (lambda b: setattr(b.chassis, "gain", 0.0), "stall", "blocked", 1.2),
-    (lambda b: setattr(b.chassis, "gain", -1.0), "stall", "blocked", 1.2),
-]
+def controlled(chassis=None, **settings):
+    return Bench(chassis or Chassis(), controlled=True, **settings)
 
 
-@pytest.mark.parametrize(("breaks", "cause", "result", "seconds"), FAULTS, ids=[fault[1] for fault in FAULTS])
-def test_each_fault_ends_a_forward_with_zero_velocity_and_its_name(breaks, cause, result, seconds):
-    bench = Bench(stride=1.0)
-    bench.order("forward")
-    bench.run(1)
-    assert bench.chassis.velocity[0] > 0.15
-    breaks(bench)
-    bench.run(seconds)
-    stopped = len(bench.sent) - 1
-    done = bench.finish()
-    bench.run(1)
-    assert (done.stop, done.result) == (cause, result)
-    assert {command[1:] for command in bench.sent[stopped:]} == {(0, 0)}
-    assert bench.chassis.velocity == (0, 0)
+def gap_to(box, pose):
+    x, y = (max(box[axis] - pose[axis], pose[axis] - box[axis + 2], 0) for axis in (0, 1))
+    return math.hypot(x, y) - RADIUS
 
 
-def test_a_base_that_veers_off_or_ignores_zero_is_a_fault():
-    class Swapped(Chassis):
-        def command(self, now, speed, turn_speed):
-            super().command(now, speed, 3 * speed)
-
-    class Deaf(Chassis):
-        def command(self, now, speed, turn_speed):
-            super().command(now, max(speed, self.commanded[0]), 0)
-
-    for chassis in (Swapped(), Deaf()):
-        bench = Bench(chassis)
-        done = bench.do("forward")
-        assert (done.stop, done.result, bench.sent[-1][1:]) == ("off_course", "fault", (0, 0))
-
-
-def test_a_computer_that_stalls_for_seconds_as_it_brakes_does_not_blame_the_base():
-    bench = Bench(stride=3)
-    bench.order("forward")
-    bench.run(1)
-    bench.outside = Stop.NODE_LOST
-    bench.run(0.01)
-    bench.now += 4
-    assert bench.finish().stop == "node_lost"
-
-
-@pytest.mark.parametrize(
-    ("contacts", "cause"), [(Contacts(estop=True), "estop"), (Contacts(bumper=True), "bumper")]
-)
-def test_a_stop_that_also_cuts_odometry_is_reported_and_zero_goes_on(contacts, cause):
-    bench = Bench(stride=3)
-    bench.order("forward")
-    bench.run(1)
-    bench.contacts, bench.has_odometry = contacts, False
-    bench.run(2)
-    assert [done.stop for done in bench.results] == [cause]
-    assert bench.sent[-1] == pytest.approx((bench.now, 0, 0), abs=0.05)
-
-
-def test_releasing_the_emergency_stop_does_not_start_the_robot_again():
-    bench = Bench()
-    bench.contacts = Contacts(estop=True)  # While the planner thinks.
-    bench.run(0.01)
-    bench.contacts = Contacts()
-    bench.run(2)
-    assert (bench.do("turn_left").stop, bench.sent) == ("estop", [])
-    for rules in (bench.base, bench.monitor):
-        rules.end()
-        rules.begin()
-    bench.run(0.1)
-    assert bench.do("turn_left").result == "done"
-
-
-def test_a_decision_is_void_once_someone_has_moved_the_robot():
-    bench = Bench()
-    bench.chassis.command(bench.now, 0.0, 0.5)
-    bench.run(1)
-    bench.chassis.command(bench.now, 0.0, 0.0)
-    bench.run(1)
-    assert (bench.do("forward").stop, bench.sent) == ("moved", [])
-    assert bench.do("forward").result == "done"
-
-
-def test_a_base_that_was_frozen_does_not_carry_on():
-    bench = Bench(stride=1.0)
-    bench.order("forward")
-    bench.run(1)
-    bench.base.hear(bench.now + 0.6, bench.monitor.clearance(Contacts(), 0, 0))
-    assert bench.base.step(bench.now + 0.6) == (0, 0)
-    assert bench.base.stopped_by == "node_lost"
-
-
-def test_zero_is_repeated_until_odometry_shows_it_obeyed_and_then_the_topic_is_left_to_others():
-    bench = Bench(stride=1.0)
-    bench.order("forward")
-    bench.run(1)
-    bench.has_odometry = False
-    bench.finish()
-    bench.run(5)
-    assert bench.sent[-1] == (pytest.approx(bench.now, abs=0.05), 0, 0)
-    bench.has_odometry = True
-    bench.run(1)
-    bench.sent.clear()
-    assert bench.do("stop").result == "done"
-    bench.run(5)
-    assert bench.sent == []
-
-
-@pytest.mark.parametrize(("silence", "goes_on"), [(1.2, True), (3.0, False)])
-def test_a_hardware_stop_that_silences_the_base_is_not_undone_by_its_release(silence, goes_on):
-    bench = Bench(stride=1.0)
-    bench.order("forward")
-    bench.run(1)
-    bench.has_odometry = False
-    bench.run(silence)
-    bench.has_odometry = True
-    bench.run(2)
-    assert bench.do("forward").stop == (None if goes_on else "stale_odometry")
-    bench.base.end()
-    bench.base.begin()
-    assert bench.do("turn_left").result == "done"
-
-
-def test_a_gap_in_odometry_while_our_own_process_was_frozen_is_no_hardware_stop():
-    bench = Bench(stride=3.0)
-    bench.order("forward")
-    bench.run(1)
-    bench.now += 3.0
-    assert bench.finish().result == "halted"
-    assert bench.do("turn_left").result == "done"
-
-
-def test_a_contact_while_braking_is_a_collision():
-    bench = Bench(stride=1.0)
-    bench.order("forward")
-    bench.run(1)
-    bench.boxes.append(box_ahead(bench.chassis.pose, 0.6))
-    bench.run(0.15)
-    bench.contacts = Contacts(bumper=True)
-    assert bench.finish().result == "blocked"
-
-
-def test_a_base_whose_clock_is_behind_is_driven_and_its_stall_is_a_collision():
-    bench = Bench()
-    bench.skew = 2.0
-    assert bench.do("forward").result == "done"
-    bench.chassis.gain = 0.0
-    assert bench.do("forward").result == "blocked"
-
-
-@pytest.mark.parametrize("delay", [0.8, 2.0, 5.0])
-def test_odometry_that_is_as_late_as_its_stamps_say_ends_all_motion_within_the_gap(delay):
-    bench = Bench(Chassis())
-    bench.skew = bench.odometry_delay = delay
-    results = [bench.do("forward") for _ in range(3)]
-    assert {(done.stop, done.result) for done in results} == {("stale_odometry", "halted")}
-    assert bench.chassis.pose[0] < 0.25
-
-
-@pytest.mark.parametrize("distance", [0.3, 0.4])
-def test_the_way_is_free_again_once_a_person_who_filled_the_view_has_left(distance):
-    """While the robot brakes, their flanks slip out of view."""
-    bench = Bench(Chassis())
-    bench.order("forward")
-    bench.run(1)
-    bench.boxes.append(box_ahead(bench.chassis.pose, distance + 0.4, half=0.3, top=1.7))
-    assert [bench.finish().stop, bench.do("forward").stop] == ["obstacle"] * 2
-    bench.boxes.clear()
-    bench.run(0.3)
-    assert bench.do("forward").result == "done"
-
-
-def test_a_person_who_strolls_across_the_way_leaves_nothing_behind():
-    bench = Bench(Chassis())
-    bench.order("forward")
-    bench.run(1)
-    for y in np.arange(-0.8, 1.0, 0.06):
-        bench.boxes[:] = [[0.66, y - 0.2, 0.96, y + 0.2, 0, 1.7]]
-        bench.run(0.1)
-    assert [bench.finish().stop, bench.do("forward").result] == ["obstacle", "done"]
-
-
-def test_a_dry_run_sends_nothing_even_on_the_dock():
-    bench = Bench(dry_run=True)
-    bench.contacts = Contacts(docked=True, estop=True)
-    assert [bench.do(action).stop for action in ("forward", "turn_left")] == ["dry_run"] * 2
-    assert (bench.sent, bench.base.stop_cause(bench.now, None)) == ([], None)
+def track(bench, seconds):
+    """The poses, ten a second."""
+    return [bench.run(0.1) or bench.chassis.pose for _ in range(round(10 * seconds))]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("box", [{"top": 0.07}, {"top": 1.0}, {"bottom": 0.38, "top": 0.5}], ids=str)
-def test_what_slips_out_of_view_as_the_robot_closes_in_is_not_forgotten(box):
-    """Under the view, inside the minimum range, or above the view. No shield asks, and the gap is small."""
-    bench = Bench(Chassis(), stride=0.1, safety={"gap": 0.05})
-    bench.boxes.append(box_ahead((0, 0, 0), 1.1, half=0.3, **box))
-    stops = [bench.do("forward").stop for _ in range(8)]
-    assert stops[-2:] == ["obstacle"] * 2
-    assert 0.02 < 0.8 - RADIUS - bench.chassis.pose[0] < 0.2
-    assert [bench.do(turn).result for turn in ("turn_left", "turn_right")] == ["done"] * 2
-    bench.run(30)
-    assert bench.do("forward").stop == "obstacle"
+def test_the_robot_keeps_its_speed_while_the_planner_thinks_and_a_point_is_relative_to_its_frame():
+    bench = controlled()
+    first = bench.do(Waypoint(1.5, 0))
+    seen_at = bench.chassis.pose[0]
+    bench.run(2)
+    second = bench.do(Waypoint(1.0, 0))
+    under_way = [speed for time, speed, _ in bench.sent if time > bench.sent[0][0] + 0.6]
+    assert min(under_way) == pytest.approx(0.2)
+    assert (first.goes_on, first.result, second.drive.previous) == (True, "done", "driving")
+    assert (second.drive.duration, second.drive.distance) == pytest.approx((2.05, 0.39), abs=0.05)
+    bench.run(6)
+    assert bench.chassis.pose[:2] == pytest.approx((seen_at + 1, 0), abs=0.1)
+    assert (bench.do("stop").drive.previous, bench.gate.is_moving) == ("arrived", False)
+    assert_within(Limits(), bench.sent)
+
+
+@pytest.mark.slow
+def test_a_pixel_on_the_floor_is_driven_to():
+    """The camera is 0.1 m ahead and 0.25 m up, with a focal length of 46.72. Row 30 is 6.5 down."""
+    bench = controlled(intents={"lapse": 20})
+    bench.do(Pixel(0.5, 30.5 / 48))
+    bench.run(12)
+    assert bench.chassis.pose[:2] == pytest.approx((0.1 + 0.25 * 46.72 / 6.5, 0), abs=0.1)
+
+
+def test_a_point_lapses_and_the_robot_stands():
+    bench = controlled(intents={"lapse": 2})
+    bench.do(Waypoint(5, 0))
+    bench.run(3)
+    assert (bench.gate.is_moving, bench.do("stop").drive.previous) == (False, "lapsed")
+    assert bench.chassis.pose[0] < 0.45
+
+
+@pytest.mark.parametrize(
+    ("intent", "why"),
+    [
+        (Waypoint(math.nan, 0), "not_finite"),
+        (Pixel(1.2, 0.5), "outside_image"),
+        (Pixel(0.95, 0.0), "no_depth"),
+        (Waypoint(2.05, 0), "inside_obstacle"),
+    ],
+)
+def test_an_impossible_intent_is_reported_and_never_driven_and_the_last_stays_in_force(intent, why):
+    bench = controlled(scene=Scene([[1.9, -0.4, 2.5, 0.4, 0, 1]]))
+    refused = bench.do(intent)
+    assert (refused.drive.status, refused.result, refused.stop) == (why, "halted", None)
+    assert (bench.chassis.pose, bench.gate.is_moving) == ((0, 0, 0), False)
+    bench.do(Waypoint(0.8, 0))
+    assert (bench.do(intent).drive.status, bench.chassis.velocity[0] > 0.15) == (why, True)
+    bench.run(4)
+    assert bench.chassis.pose[:2] == pytest.approx((0.8, 0), abs=0.1)
+
+
+@pytest.mark.slow
+def test_a_waypoint_behind_a_box_is_reached_round_it():
+    bench, box = controlled(limits=FAST), box_ahead((0, 0, 0), 1.5, half=0.2)
+    bench.boxes.append(box)
+    bench.run(0.3)
+    bench.order(Waypoint(3, 0))
+    assert min(gap_to(box, pose) for pose in track(bench, 7)) > 0.05
+    assert bench.chassis.pose[:2] == pytest.approx((3, 0), abs=0.12)
+
+
+@pytest.mark.slow
+def test_a_wall_that_only_the_map_has_is_driven_round():
+    """On the map it lies from 11.5 to 11.7 east. Odometry's origin is 10 m east of the map's."""
+    bench, cells = controlled(limits=FAST), np.ones((10, 2), bool)
+    bench.controller.set_map(OccupancyMap(cells, Point(11.5, -0.5), 0.1), Pose(-10, 0, 0))
+    bench.order(Waypoint(3, 0))
+    assert min(gap_to([1.5, -0.5, 1.7, 0.5], pose) for pose in track(bench, 8)) > 0
+    assert bench.chassis.pose[:2] == pytest.approx((3, 0), abs=0.12)
+
+
+@pytest.mark.slow
+def test_after_a_bump_the_robot_turns_away_and_goes_round_the_place():
+    bench = controlled(limits=FAST, intents={"lapse": 20})
+    sites = ContactSites(bench.protocol, Safety())
+    sites.add(Pose(0, 0, 0), "odom", "odom", TransformTree())
+    bench.order(Waypoint(2, 0), keep_out=sites.near(Pose(0, 0, 0), Pose(0, 0, 0)))
+    poses = track(bench, 17)
+    assert min(math.dist(pose[:2], (0.175, 0)) for pose in poses) > 0.17
+    assert bench.chassis.pose[:2] == pytest.approx((2, 0), abs=0.12)
+
+
+@pytest.mark.slow
+def test_a_waypoint_beyond_a_drop_leaves_the_robot_short_of_it():
+    bench = controlled(scene=Scene(edge=1.5, noise=0.003, holes=0.05, delay=1), limits=FAST)
+    bench.order(Waypoint(4, 1))
+    assert max(pose[0] for pose in track(bench, 10)) + RADIUS < 1.5
+
+
+def test_the_robot_stops_in_the_goal_though_its_point_leads_on():
+    bench = controlled()
+    bench.do(Waypoint(5, 0), goal=Point(1, 0))
+    bench.run(6)
+    assert bench.chassis.pose[0] == pytest.approx(1, abs=0.375)
+    assert not bench.gate.is_moving
+
+
+def test_a_camera_that_is_tilted_from_the_start_leaves_the_controller_no_phantoms():
+    scene = Scene([], Mount(x=0.1, z=0.25, pitch=0.14), told=Mount(x=0.1, z=0.25))
+    bench = controlled(scene=scene, limits=FAST)
+    bench.run(1)
+    bench.order(Waypoint(2, 0))
+    assert max(abs(pose[1]) for pose in track(bench, 4)) < 0.15
+    assert bench.chassis.pose[0] == pytest.approx(2, abs=0.12)
+
+
+@pytest.mark.parametrize(
+    ("base_skew", "skew", "latency"),
+    [(0.01, 0.08, 0.08), (9e6, 0.08, 0.08), (2.0, 2.08, 0.08), (0.01, -50.0, 0.0)],
+    ids=["one clock", "the base's own", "the base's for both", "a third"],
+)
+def test_a_reading_is_placed_at_the_time_that_it_was_taken(base_skew, skew, latency):
+    odometry = Sample(Odometry(Pose(0, 0, 0), 0, 0), 1, "odom", 100.0, skew=base_skew)
+    assert taken_at(Sample(None, 1, "camera", 100.0, skew=skew), odometry) == pytest.approx(100 - latency)

@@ -40,7 +40,7 @@ def test_a_node_that_was_busy_hears_all_the_others_in_one_spin():
             HeartbeatSender(others, Safety(), name).beat()
         assert publisher.wait_for_all_acked(Duration(seconds=PATIENCE))
         busy.spin_once(0)
-        assert (len(names), heartbeats.silent(began)) == (7, [])
+        assert (len(names), heartbeats.silent(began)) == (8, [])
 
 
 def test_a_message_counts_from_when_it_was_sent_and_never_from_the_future():

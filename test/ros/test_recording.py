@@ -10,6 +10,7 @@ import pytest
 from rosbags.highlevel import AnyReader
 
 from industrynav_ros.control.actions import Result
+from industrynav_ros.control.motion import Velocity
 from industrynav_ros.core.camera import Intrinsics, Mount
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.readings import Frame
@@ -18,7 +19,6 @@ from industrynav_ros.navigation.monitor import SafetyStatus
 from industrynav_ros.navigation.payloads import ActionResult, EpisodeState
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.records import Episode
-from industrynav_ros.robot.controller import Velocity
 from industrynav_ros.robot.drivers import load_drivers
 from industrynav_ros.ros.wheels import ros_environment
 from support import publishers as say

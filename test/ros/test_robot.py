@@ -12,7 +12,7 @@ import pytest
 
 from industrynav_ros import score
 from industrynav_ros.ros.environment import without_type_lookup
-from support.docs import save_example
+from support.docs import ROOT, save_example
 from support.model_server import ModelServer, normal, silence
 from support.robots import FORBEARING, Session, StandIn, beside, robot_run, stand_in
 from support.room import box_ahead
@@ -45,6 +45,7 @@ def test_a_model_drives_the_stand_in_to_its_goal_and_a_second_start_replays_noth
         ModelServer(script=[normal, silence], otherwise=when_let_go) as server,
     ):
         words = ("--namespace", "tb4", "--goal", "0.5,1.0", "--model", "m", "--base-url", server.url)
+        words += ("--set", f"prompt={ROOT / 'config' / 'prompt.j2'}")
         with robot_run(tmp_path, *words, "--set", "safety.node_timeout=5", drivers=FORBEARING) as run:
             wait_until(lambda: len(server.requests) == 2 or run.process.poll())
             run.process.send_signal(signal.SIGINT)
@@ -54,7 +55,8 @@ def test_a_model_drives_the_stand_in_to_its_goal_and_a_second_start_replays_noth
             wait_until(lambda: len(server.requests) == 3 or run.process.poll())
             forward = {"step": 0, "proposed": "forward", "action": "forward", "cause": "planner"}
             # It answers no frame of this run.
-            idle = robot(command=json.dumps(forward | {"stamp": time.time_ns()}))
+            order = {"command": forward, "target": {"point": [9, 0], "lapse": 9}, "stamp": time.time_ns()}
+            idle = robot(command=json.dumps(order))
             later = robot.until(lambda state: state["checked"] > idle["checked"] + 30, "3 s of frames")
             assert (later["pose"], later["commands"]) == (left["pose"], idle["commands"])
             let_go.set()
@@ -70,7 +72,7 @@ def test_a_model_drives_the_stand_in_to_its_goal_and_a_second_start_replays_noth
     assert [episode["outcome"] for episode in episodes] == ["cut", "success"]
     assert lines(out, "robot-g2-r1")[-1]["pose_after"] == pytest.approx(end["pose"], abs=0.01)
     assert score(out).metrics == score(out / "episodes" / "robot-g2-r1").metrics == episodes[1]["metrics"]
-    assert [episodes[1]["metrics"][name] for name in ("SR", "CR", "WR", "contacts_person")] == [
+    assert [episodes[1]["metrics"][name] for name in ("SR", "contacts", "WR", "contacts_person")] == [
         100,
         0,
         0,
@@ -125,6 +127,7 @@ class TestKilling:
             "episode_node",
             "base_node",
             "base_node watchdog_node",
+            "controller_node",
             "metrics_node",
             "command",
         ],
@@ -227,7 +230,8 @@ class TestStopping:
             assert result == "halted"
 
     def test_a_frozen_process_stops_the_robot_and_so_does_a_jump_in_odometry(self, driving):
-        for names in (["base_node"], ["watchdog_node"], ["command"], ["base_node", "watchdog_node"]):
+        for frozen in ("base_node", "watchdog_node", "controller_node", "command", "base_node watchdog_node"):
+            names = frozen.split()
             assert driving.stopped_by("node_lost", lambda _, n=names: driving.frozen(*n)) == "halted"
         assert driving.stopped_by("odometry_jump", lambda _: driving.changed(slip=(-2.0, -2.0))) == "halted"
         assert driving.last_episode()[0]["outcome"] == "cut"

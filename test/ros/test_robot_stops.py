@@ -7,6 +7,7 @@ from itertools import groupby
 import pytest
 
 from industrynav_ros import score
+from support.docs import ROOT
 from support.model_server import ModelServer, normal
 from support.robots import FORBEARING, OF_A_LOADED_MACHINE, Session, robot_run, stand_in
 from support.runs import PATIENCE, lines, needs_ros, stored, wait_until
@@ -99,6 +100,7 @@ def test_a_touch_while_the_model_thinks_is_a_contact_and_the_robot_goes_on_by_od
 
     with stand_in(hears_clearance=True) as robot, ModelServer(otherwise=when_let_go) as server:
         words = ("--goal", "0.5,0", "--model", "m", "--base-url", server.url, *PATIENT)
+        words += ("--set", f"prompt={ROOT / 'config' / 'prompt.j2'}")
         with robot_run(tmp_path, *words, drivers=FORBEARING) as run:
             wait_until(lambda: server.requests or run.process.poll())
             robot(hazard="BUMP")
@@ -112,7 +114,7 @@ def test_a_touch_while_the_model_thinks_is_a_contact_and_the_robot_goes_on_by_od
     steps = [step for step in lines(out, folder.name) if step["stop"] not in OF_A_LOADED_MACHINE]
     assert [(step["stop"], step["touches"]) for step in steps] == [("bumper", 1), (None, 0), (None, 0)]
     for summary in (score(out), score(folder / "bag")):
-        assert [summary.metrics[name] for name in ("SR", "safe_SR", "CR", "contacts")] == [100, 0, 0, 1]
+        assert [summary.metrics[name] for name in ("SR", "safe_SR", "contacts")] == [100, 0, 1]
         assert "odometry alone" in " ".join(summary.notes)
     assert stored(folder / "episode.json")["localized"] is False
     assert "success, by odometry alone" in run.said

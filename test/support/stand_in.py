@@ -21,7 +21,7 @@ import rclpy
 from geometry_msgs.msg import PoseStamped, Quaternion, TransformStamped, Twist, TwistStamped, Vector3
 from irobot_create_msgs.msg import DockStatus, HazardDetection, HazardDetectionVector, WheelStatus
 from irobot_create_msgs.srv import EStop
-from nav_msgs.msg import Odometry
+from nav_msgs.msg import OccupancyGrid, Odometry
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from room import CAMERA, WALLS, Chassis, DepthCamera, box_ahead, lidar_ranges
@@ -41,6 +41,7 @@ DEFAULTS = {
     "clock": 0,  # Seconds by which the base's clock is ahead.
     "map": None,  # The pose of odom in map.
     "boxes": [],
+    "mapped": None,  # A box that lies on a latched map, in its frame, and that no sensor sees.
     "scan": None,  # True publishes one. False keeps its publisher, and sends nothing.
     "beside_the_camera": [],  # Boxes that only the lidar sees.
     "color": True,
@@ -58,6 +59,7 @@ DEFAULTS = {
     "pendant": None,  # What a second, volatile publisher repeats on estop.
     "wheels_enabled": True,  # The e_stop service sets it (api/safety.md).
     "obeys_goals": False,
+    "intends": False,  # It publishes `cmd_action`, as a planner would.
     "hears_clearance": False,  # Not for the benchmark, where one more reader costs the monitor time.
     "ambush": False,  # For the benchmark: two fixed views, and a box whenever the base is under way.
 }
@@ -84,7 +86,8 @@ class StandIn:
         self.tf = node.create_publisher(TFMessage, "tf", 100)
         self.estop = node.create_publisher(Bool, "estop", LATCHED)
         self.goals = node.create_publisher(PoseStamped, "goal_pose", 10)
-        self.strays = node.create_publisher(String, "step/command", 10)
+        self.intents = node.create_publisher(String, "cmd_action", 10) if self.settings["intends"] else None
+        self.strays = node.create_publisher(String, "step/order", 10)
         self.images = {
             name: (
                 node.create_publisher(Image, f"camera/camera/{name}/image_raw", 1),
@@ -100,6 +103,8 @@ class StandIn:
         if self.settings["scan"] is not None:
             self.scans = node.create_publisher(LaserScan, "scan", 10)
             node.create_timer(1 / 8, self.publish_scan)
+        if self.settings["mapped"]:
+            self.publish_map(*self.settings["mapped"])
         self.estop.publish(Bool(data=self.settings["estop"]))
         kind = TwistStamped if self.settings["stamped"] else Twist
         node.create_subscription(kind, "cmd_vel", self.on_velocity, qos_profile_sensor_data)
@@ -203,6 +208,16 @@ class StandIn:
         self.send("aligned_depth_to_color", header, "16UC1", 2, data)
         self.count("frames")
 
+    def publish_map(self, west, south, east, north):
+        """20 m square about the frame's origin, in cells of 0.1 m."""
+        y, x = np.mgrid[:200, :200] * 0.1 - 9.95
+        cells = 100 * ((x > west) & (x < east) & (y > south) & (y < north))
+        grid = OccupancyGrid(header=self.header("map"), data=array.array("b", cells.ravel().tolist()))
+        grid.info.resolution, grid.info.width, grid.info.height = 0.1, 200, 200
+        grid.info.origin.position.x = grid.info.origin.position.y = -10.0
+        self.map = self.node.create_publisher(OccupancyGrid, "map", LATCHED)
+        self.map.publish(grid)
+
     def publish_scan(self):
         if not self.settings["scan"]:
             return
@@ -248,6 +263,10 @@ class StandIn:
             self.goals.publish(message)
         if text := changes.pop("command", None):
             self.strays.publish(String(data=text))
+        if text := changes.pop("intent", None):
+            while not self.intents.get_subscription_count():
+                time.sleep(0.01)
+            self.intents.publish(String(data=text))
         if "estop" in changes:
             self.estop.publish(Bool(data=changes["estop"]))
         self.settings |= changes

@@ -26,6 +26,7 @@ class Surroundings:
         self.scan: Sweep | None = None
         self.depth: Sweep | None = None
         self.obstacles, self.lanes = SeenObstacles(_REMEMBERED), Lanes()
+        self.kept_out: Points = np.empty(0, complex)
         self._tracker = Tracker()
 
     @property
@@ -53,7 +54,7 @@ class Surroundings:
     def standing(self, south_west: complex, north_east: complex) -> Points:
         """Points on all that stands in a box. Those that were measured come last."""
         mapped = self.map.edges(south_west, north_east) if self.map else np.empty(0, complex)
-        return np.concatenate([mapped, self.obstacles.points])
+        return np.concatenate([mapped, self.kept_out, self.obstacles.points])
 
     def is_inside_obstacle(self, point: complex) -> bool:
         """By the map if there is one, so that a person who stands on a place does not rule it out."""

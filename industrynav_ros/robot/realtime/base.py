@@ -50,6 +50,7 @@ BUMPER = flag_topic("bumper")
 TOP_SPEED = Twist(2.0, 4.0)
 ACCELERATION = Twist(2.5, 10.0)
 SCAN_RATE = 20.0
+AT_FAULT = "The robot drove into it."
 _BUMPER_HOLD = 0.25
 """Seconds that the bumper stays pressed, since a mover that walks into it touches for an instant only."""
 
@@ -106,6 +107,7 @@ class WheeledBase:
         self._wanted = Twist()
         self._commanded_at = self._touched_at = self._posted_at = -math.inf
         self._scanner, self._is_scan_due = scanner(world), True
+        self._was_at_fault = False
 
     def command(self, linear: float, angular: float) -> None:
         """Take a `cmd_vel`. A velocity that is not a number stops the base."""
@@ -170,7 +172,11 @@ class WheeledBase:
 
     def _touch(self, contact: Contact, at: Pose) -> None:
         if not self._is_pressed():
-            log.info("Bumper: %s, at (%.2f, %.2f).", contact.label.replace("_", " "), at.x, at.y)
+            self._was_at_fault = False
+        if not self._is_pressed() or (contact.at_fault and not self._was_at_fault):
+            blame = f" {AT_FAULT}" if contact.at_fault else ""
+            log.info("Bumper: %s, at (%.2f, %.2f).%s", contact.label.replace("_", " "), at.x, at.y, blame)
+        self._was_at_fault |= bool(contact.at_fault)
         self._touched_at = self.simulator.time
 
     def _is_pressed(self) -> bool:

@@ -5,12 +5,13 @@ from typing import Any
 
 from geometry_msgs.msg import Twist, TwistStamped, Vector3
 
+from industrynav_ros.control.motion import STILL, Velocity
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.messages.types import serialize
 from industrynav_ros.navigation.bags.streams import VELOCITY, SentVelocity
-from industrynav_ros.robot.controller import PERIOD, ZERO, Velocity
 from industrynav_ros.robot.drivers import BaseDriver, resolve
+from industrynav_ros.robot.gate import PERIOD
 from industrynav_ros.ros.messaging.node_io import QUIET_PUBLISHER, qos
 from industrynav_ros.ros.messaging.types import ros_type
 from industrynav_ros.ros.process import ignore_signals
@@ -72,7 +73,7 @@ class Motors:
     def close(self) -> None:
         ignore_signals()
         for _ in range(_LAST_ZEROS if self._publisher else 0):
-            self.send(ZERO)
+            self.send(STILL)
             time.sleep(PERIOD)
 
     def _connect(self) -> None:

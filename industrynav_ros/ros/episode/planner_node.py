@@ -4,6 +4,7 @@ from contextlib import closing
 from dataclasses import replace
 from typing import cast
 
+from industrynav_ros.core.readings import Scan
 from industrynav_ros.harness.session import Backends, Session
 from industrynav_ros.models.connect import check
 from industrynav_ros.navigation import topics
@@ -15,7 +16,9 @@ from industrynav_ros.navigation.planners.registry import EXTERNAL
 from industrynav_ros.navigation.planners.runner import PlannerRunner
 from industrynav_ros.navigation.settings import Agent
 from industrynav_ros.robot.drivers import load_drivers
+from industrynav_ros.robot.orders import STEP_SCAN
 from industrynav_ros.robot.settings import RobotSettings
+from industrynav_ros.ros.drivers.map import MapListener
 from industrynav_ros.ros.episode.costs import RemoteCampaign
 from industrynav_ros.ros.episode.member import RunSettings, joined
 from industrynav_ros.ros.episode.owner import planner_facts, planning_again
@@ -25,9 +28,10 @@ from industrynav_ros.ros.messaging.node_io import NodeIO
 
 def run(io: NodeIO, settings: RunSettings) -> None:
     """Its own parameters say which code runs, and where a key is sent. No message can change that."""
-    gap = 0.0
+    gap, maps = 0.0, None
     if isinstance(rules := settings, RobotSettings):
-        gap, rules = rules.safety.gap, rules.as_evaluation(load_drivers(rules.drivers))
+        drivers = load_drivers(rules.drivers)
+        gap, maps, rules = rules.safety.gap, MapListener(io.node, drivers.base), rules.as_evaluation(drivers)
     with planning_again():
         rows = plan_rows(rules)
     for row in rows:
@@ -40,7 +44,7 @@ def run(io: NodeIO, settings: RunSettings) -> None:
             state = ros.next_episode()
             job = _job(ros, state, agents[state.row], gap)
             with closing(PlannerRunner(Session(job, campaign, backends))) as planner:
-                _drive(ros, job, planner)
+                _drive(ros, job, planner, maps)
             ros.publish(ros.take(topics.EPISODE)[0], [(topics.ACK, Ack(ros.name, None))])
 
 
@@ -57,14 +61,22 @@ def _job(ros: GraphIO, state: EpisodeState, agent: Agent, gap: float) -> Episode
     )
 
 
-def _drive(ros: GraphIO, job: EpisodeJob, planner: PlannerRunner) -> None:
+def _drive(ros: GraphIO, job: EpisodeJob, planner: PlannerRunner, maps: MapListener | None) -> None:
+    """`maps` is a robot's, whose map may come and change at any time."""
     floor_map = None
     for stamp, request in ros.until_episode_ends(topics.OBSERVATION):
         if job.agent.planner != EXTERNAL:
             if ros.graph.map and not floor_map:  # It comes once, with the episode's first frame.
                 floor_map = ros.at(topics.MAP, stamp)
             frame = replace(ros.frame_at(stamp, job.agent.top_down), map=floor_map)
+            if maps:
+                frame = replace(frame, map=maps.in_frame(job.episode.frame), scan=_robots_scan(ros, stamp))
             _publish(ros, stamp, planner.answer(request, frame))
+
+
+def _robots_scan(ros: GraphIO, stamp: int) -> Scan | None:
+    lidar = ros.at(topics.SIGHT, stamp).lidar
+    return replace(ros.at(STEP_SCAN, stamp), pose=lidar) if lidar else None
 
 
 def _publish(ros: GraphIO, stamp: int, answer: Answer) -> None:

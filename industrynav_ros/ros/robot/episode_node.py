@@ -3,55 +3,41 @@
 import logging
 import math
 import time
-from dataclasses import replace
-from typing import Any, NamedTuple
 
-from geometry_msgs.msg import PoseStamped
-
-from industrynav_ros.control.actions import Cause
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.pose import Point
 from industrynav_ros.core.text import one_line
-from industrynav_ros.messages.spatial import frame_of
-from industrynav_ros.messages.topic import GOAL_POSE, Post
 from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.jobs import EpisodeJob
-from industrynav_ros.navigation.payloads import ActionRequest, Answer, Command, Reset
-from industrynav_ros.navigation.planners.registry import EXTERNAL
-from industrynav_ros.navigation.records import Ending, StepRecord
-from industrynav_ros.navigation.report.story import deed
-from industrynav_ros.navigation.sequence import Reading, run_episode
+from industrynav_ros.navigation.payloads import Reset
+from industrynav_ros.navigation.records import Episode
+from industrynav_ros.navigation.sequence import run_episode
 from industrynav_ros.robot.contact_sites import ContactSites
+from industrynav_ros.robot.goal import Goal
 from industrynav_ros.robot.heartbeats import STEPS_ARE_KEPT, node_lost
-from industrynav_ros.robot.localization import in_other_frame, place_goal, pose_in
-from industrynav_ros.robot.mission import Mission, ending_by, plan_mission, run_mission
+from industrynav_ros.robot.localization import place_goal, place_heading, pose_in
+from industrynav_ros.robot.mission import Mission, failure_of, plan_mission, run_mission
+from industrynav_ros.robot.orders import ORDER, Order
 from industrynav_ros.robot.settings import Robot, RobotSettings
 from industrynav_ros.ros.drivers.sensors import Sensors
 from industrynav_ros.ros.episode.costs import serve_campaign
 from industrynav_ros.ros.episode.external import await_monitor, await_planner
 from industrynav_ros.ros.episode.owner import await_viewer, planner_facts, planning_again, report
-from industrynav_ros.ros.episode.rig import EPISODE_PATIENCE, GraphRig, expecting
+from industrynav_ros.ros.episode.rig import EPISODE_PATIENCE, expecting
 from industrynav_ros.ros.graph import CAMERA, graph_of
 from industrynav_ros.ros.messaging.graph_io import GraphIO
 from industrynav_ros.ros.messaging.membership import announced, convene, refuse_rivals
 from industrynav_ros.ros.messaging.node_io import NodeIO
 from industrynav_ros.ros.process import NodeLostError
+from industrynav_ros.ros.robot.goals import Goals, Progress
 from industrynav_ros.ros.robot.heartbeats import beating, monitor_heartbeats
+from industrynav_ros.ros.robot.rig import RobotRig, Trip
 
 log = logging.getLogger(__name__)
-MAX_GOAL_DISTANCE = 1e7
 _POLL = 0.05
-_SHOWN_REASONING = 200
 _MAP_PATIENCE = 2.0
 """Seconds from the start for localisation to be heard on TF, before a goal is pinned without it."""
-
-
-class Goal(NamedTuple):
-    frame: str
-    place: Point
-    given: int
-    """Its stamp. An emergency stop that was still pressed then, or later, outranks it."""
 
 
 def run(io: NodeIO, settings: RobotSettings) -> None:
@@ -88,7 +74,7 @@ def _run_mission(ros: GraphIO, settings: RobotSettings, robot: Robot, mission: M
     if robot.goal is None:
         dispatcher.serve()
     else:
-        dispatcher.drive(dispatcher.accept(Goal(robot.goal_frame or "", Point(*robot.goal), began)))
+        dispatcher.drive(*dispatcher.accept(Goal(robot.goal_frame or "", Point(*robot.goal), began)))
 
 
 class _Dispatcher:
@@ -96,31 +82,19 @@ class _Dispatcher:
         self._ros, self._robot, self._mission, self._action_timeout = ros, robot, mission, action_timeout
         self._sensors = Sensors(ros.node, robot.drivers, {"odom", "tf"}, self._on_odometry)
         self._heartbeats = monitor_heartbeats(ros, robot.safety)
-        self._goals: list[Goal] = []
         self._first_odometry = math.inf
+        self._episode: Episode | None = None
 
     def serve(self) -> None:
-        """The subscription is volatile, so a goal that was latched earlier never sets the robot going."""
-        goals = self._ros.node.create_subscription(PoseStamped, GOAL_POSE.name, self._on_goal, 1)
-        while True:
-            log.info(
-                "Waiting for a goal on %s. Give one with RViz's goal tool; Ctrl-C ends the run.",
-                goals.topic_name,
-            )
-            while not self._goals:
-                self._ros.spin(_POLL)
-                refuse_rivals(self._ros)
-            try:
-                job = self.accept(self._goals.pop())
-            except IndustryNavError as error:
-                log.warning("The goal is dropped. %s", error)
-                self._goals.clear()
-                continue
-            self.drive(job)
-            if reason := self._mission.reason_to_halt(job.key):
-                raise IndustryNavError(reason)
+        goals = Goals(self._ros.io, self._halt, lambda: not self._heartbeats.base.moving, self._progress)
+        try:
+            while True:
+                self._serve_next(goals)
+        except (IndustryNavError, KeyboardInterrupt) as error:
+            goals.close(f"The run has ended. {error}".strip())
+            raise
 
-    def accept(self, goal: Goal) -> EpisodeJob:
+    def accept(self, goal: Goal) -> tuple[EpisodeJob, Trip]:
         self._ros.publish(goal.given, [(topics.RESET, Reset())])
         with expecting("safety_monitor_node", 2 * EPISODE_PATIENCE, STEPS_ARE_KEPT):
             if refusal := self._ros.at(topics.RESET_RESULT, goal.given, 2 * EPISODE_PATIENCE).refusal:
@@ -128,23 +102,60 @@ class _Dispatcher:
         deadline = time.monotonic() + self._robot.safety.patience
         while True:
             self._ros.spin(_POLL)
+            if goal.withdrawn:
+                raise IndustryNavError(goal.withdrawn)
             try:
                 return self._job(goal, may_wait=time.monotonic() < deadline)
             except _NotYet:
                 continue
 
-    def drive(self, job: EpisodeJob) -> None:
-        episode = job.episode
+    def drive(self, job: EpisodeJob, trip: Trip) -> RobotRig:
+        episode = self._episode = job.episode
         log.info(
             "%s: to (%.2f, %.2f) in %s, %.1f m away.",
             *(episode.id, *episode.goal, one_line(episode.frame), episode.start.distance_to(episode.goal)),
         )
         if not episode.localized:
             log.info("No localisation is on TF, so the goal is judged by odometry alone, which drifts.")
-        rig = _RobotRig(
-            self._ros, job, self._action_timeout, self._goals, self._sites(episode.frame), self._sensors
-        )
+        rig = RobotRig(self._ros, job, self._action_timeout, trip, self._sensors)
         run_episode(job, rig, self._mission)
+        self._episode = None
+        return rig
+
+    def _serve_next(self, goals: Goals) -> None:
+        log.info(
+            "Waiting for a goal on %s. Give one with RViz's goal tool; Ctrl-C ends the run.", goals.names
+        )
+        while not (goal := goals.take()):
+            self._ros.spin(_POLL)
+            refuse_rivals(self._ros)
+        try:
+            job, trip = self.accept(goal)
+        except IndustryNavError as error:
+            log.warning("The goal is dropped. %s", error)
+            if not goal.withdrawn:
+                goals.drop_waiting(str(error))
+            goals.finish(str(error))
+            return
+        rig = self.drive(job, trip)
+        attempt = job.store.attempt()
+        assert attempt
+        goals.finish(failure_of(attempt, trip.heading))
+        if rig.ended_by:  # Only a goal that is given after the stop may undo it.
+            goals.drop_waiting(f"Stopped by {rig.ended_by.explained()}", given_before=rig.ended_at)
+        if reason := self._mission.reason_to_halt(job.key):
+            raise IndustryNavError(reason)
+
+    def _halt(self) -> None:
+        self._ros.publish(0, [(ORDER, Order(None))])
+
+    def _progress(self) -> Progress | None:
+        if not ((episode := self._episode) and (odometry := self._sensors.odom())):
+            return None
+        pose = pose_in(episode.frame, self._sensors.tree, odometry)
+        return Progress(
+            episode.frame, pose, pose.distance_to(episode.goal), self._robot.drivers.base.limits.speed
+        )
 
     def _sites(self, home: str) -> ContactSites:
         sites = ContactSites(self._robot.protocol, self._robot.safety, self._robot.drivers.base.footprint)
@@ -157,9 +168,9 @@ class _Dispatcher:
                 )
         return sites
 
-    def _job(self, goal: Goal, may_wait: bool) -> EpisodeJob:
+    def _job(self, goal: Goal, may_wait: bool) -> tuple[EpisodeJob, Trip]:
         stop = self._heartbeats.stop(time.monotonic())
-        odometry, tree = self._sensors.odom(), self._sensors.tree
+        odometry, tree, live = self._sensors.odom(), self._sensors.tree, self._sensors.tf.live_frames()
         if stop or self._heartbeats.base.moving or not odometry:
             # The base has yet to hear that an emergency stop was released. A new one would stay latched.
             if may_wait and not (stop and stop.is_final and stop is not Stop.ESTOP):
@@ -171,98 +182,18 @@ class _Dispatcher:
         if may_wait and not is_localized and time.monotonic() < self._first_odometry + _MAP_PATIENCE:
             raise _NotYet
         try:
-            home, placed = place_goal(tree, odometry, goal.frame, goal.place, self._sensors.tf.live_frames())
+            home, placed = place_goal(tree, odometry, goal.frame, goal.place, live)
         except InputError as error:
             raise _NotYet if may_wait else error from None
-        return self._mission.add(home, pose_in(home, tree, odometry), placed, is_localized)
+        heading = (
+            None if goal.heading is None else place_heading(tree, odometry, goal.frame, goal.heading, live)
+        )
+        job = self._mission.add(home, pose_in(home, tree, odometry), placed, is_localized)
+        return job, Trip(goal, heading, self._sites(home), self._robot.drivers.base.limits)
 
     def _on_odometry(self, _stream: str) -> None:
         self._first_odometry = min(self._first_odometry, time.monotonic())
 
-    def _on_goal(self, message: Any) -> None:
-        goal = Point(message.pose.position.x, message.pose.position.y)
-        if math.hypot(*goal) < MAX_GOAL_DISTANCE:
-            self._goals[:] = [Goal(frame_of(message), goal, time.time_ns())]
-        else:
-            log.warning("The goal is dropped. (%g, %g) is no place.", *goal)
-
 
 class _NotYet(Exception):
     pass
-
-
-class _RobotRig(GraphRig):
-    advice = STEPS_ARE_KEPT
-
-    def __init__(
-        self,
-        ros: GraphIO,
-        job: EpisodeJob,
-        action_timeout: float,
-        newer_goals: list[Goal],
-        sites: ContactSites,
-        sensors: Sensors,
-    ) -> None:
-        super().__init__(ros, job, ros.io.now(), action_timeout)
-        self._newer_goals, self._sites, self._sensors = newer_goals, sites, sensors
-
-    def reset(self) -> Reading:
-        episode = self._job.episode
-        posts: list[Post] = [
-            (topics.EPISODE, self._job.state()),
-            (topics.FRAMED_GOAL, (episode.frame, episode.goal)),
-        ]
-        self._ros.publish(self.stamp, posts)
-        return self._read(EPISODE_PATIENCE)
-
-    def ask(self, request: ActionRequest) -> Answer:
-        """A stranger's node reads the drivers' topics, so it gets their stamps and their frame."""
-        if self._job.agent.planner == EXTERNAL:
-            request = replace(request, goal=in_other_frame(self._sight.odom, self._pose, request.goal))
-        return super().ask(replace(request, stamps=self._sight.stamps))
-
-    def execute(self, command: Command) -> Reading:
-        return super().execute(self._sites.guard(command, self._pose))
-
-    def finish(self, ending: Ending) -> None:
-        if self._job.episode.localized and not self._sensors.localization_frame():
-            log.warning("Localisation has fallen silent on TF, so the last poses are by odometry alone.")
-            self._job = replace(self._job, episode=replace(self._job.episode, localized=False))
-        super().finish(ending)
-
-    def store(self, record: StepRecord) -> None:
-        super().store(record)
-        result = f", {record.result} ({record.stop})" if record.stop else ""
-        if record.touches:
-            log.warning("Something touched the bumper while the robot stood. That counts as a contact.")
-        left = record.pose_after.distance_to(self._job.episode.goal)
-        why = "" if record.cause is Cause.ARRIVAL else one_line(record.reasoning[:_SHOWN_REASONING])
-        log.info(
-            "Step %d: %s%s. %.2f m to go. %s",
-            record.step + 1,
-            deed(record.action, record.cause),
-            result,
-            left,
-            why,
-        )
-
-    def _read(self, _patience: float) -> Reading:
-        """The watchdog ends the run long before these waits do."""
-        ros, patience = self._ros, 2 * EPISODE_PATIENCE
-        with expecting("base_node", patience, self.advice):
-            self.stamp, done = ros.take(topics.ACTION_RESULT, timeout=patience)
-        with expecting("safety_monitor_node", patience, self.advice):
-            self._pose = ros.at(topics.ODOM, self.stamp, patience)
-            self._sight = ros.at(topics.SIGHT, self.stamp, patience)
-            safety = ros.at(topics.SAFETY, self.stamp, patience)
-        ending = Ending("cut", "A new goal took its place.") if self._newer_goals else None
-        if self._sight.stop:
-            ending = ending_by(self._sight.stop, has_steps=done.action is not None)
-            self._newer_goals.clear()  # Only a goal that is given after the stop may undo it.
-        return Reading(
-            *(self.stamp, self._pose, safety, done.result),
-            stop=done.stop,
-            ending=ending,
-            touches=done.touches,
-            ended_by=self._sight.stop,
-        )

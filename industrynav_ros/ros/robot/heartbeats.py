@@ -5,7 +5,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from industrynav_ros.control.stops import Safety, Stop
 from industrynav_ros.messages.health import Level
@@ -16,6 +16,7 @@ from industrynav_ros.robot.settings import Robot, RobotSettings
 from industrynav_ros.ros.messaging.graph_io import GraphIO, run_id
 from industrynav_ros.ros.messaging.membership import join
 from industrynav_ros.ros.messaging.node_io import NodeIO
+from industrynav_ros.ros.namespaces import held_name
 
 _BEATS_IN_A_TIMEOUT = 5
 
@@ -32,6 +33,11 @@ def join_as_guard(io: NodeIO, settings: RobotSettings) -> tuple[GraphIO, Robot]:
 def instant_of(stamp: int) -> float:
     """When a message that has just come was sent, by `time.monotonic`. Its stamp is the wall clock's."""
     return time.monotonic() - max(time.time_ns() - stamp, 0) / 1e9
+
+
+def stamp_of(instant: float) -> int:
+    """The inverse of `instant_of`."""
+    return time.time_ns() - round((time.monotonic() - instant) * 1e9)
 
 
 class HeartbeatSender:
@@ -57,6 +63,14 @@ def show_stop(io: NodeIO, stop: Stop | None) -> None:
         io.set_health(Level.ERROR if stop.is_final else Level.WARN, f"Stopped by {stop.explained()}")
     else:
         io.set_health()
+
+
+def held_motors(io: NodeIO, robot: Robot) -> AbstractContextManager[None]:
+    """A driver file or a remapping may lead two namespaces to one base."""
+    cmd_vel = io.node.resolve_topic_name(robot.drivers.base.cmd_vel)
+    return held_name(
+        cmd_vel, f"Another `industrynav robot` or controller_node drives {cmd_vel}. End it first."
+    )
 
 
 @contextmanager

@@ -6,25 +6,21 @@ import time
 from contextlib import closing
 from functools import partial
 
-import cv2
-
 from industrynav_ros.control.actions import Result
 from industrynav_ros.control.floor import agree
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.camera import Mount
-from industrynav_ros.core.errors import IndustryNavError
-from industrynav_ros.messages.health import Level
 from industrynav_ros.messages.topic import Post
 from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.monitor import SafetyStatus
 from industrynav_ros.navigation.payloads import ActionResult, Clearance, EpisodeState, Reset, Sight, Stamps
-from industrynav_ros.robot.controller import PERIOD
+from industrynav_ros.robot.gate import PERIOD
 from industrynav_ros.robot.localization import pose_in
-from industrynav_ros.robot.monitor import RobotMonitor
+from industrynav_ros.robot.orders import STEP_SCAN, VIEW_DEPTH, VIEW_FACTS, ViewFacts
 from industrynav_ros.robot.own_monitor import OwnMonitor
 from industrynav_ros.robot.settings import Robot, RobotSettings
 from industrynav_ros.ros.drivers.cmd_vel import Motors
-from industrynav_ros.ros.drivers.sensors import STREAMS, Sensors, tell_offset
+from industrynav_ros.ros.drivers.sensors import STREAMS, Sensors
 from industrynav_ros.ros.graph import CAMERA, VERDICT
 from industrynav_ros.ros.messaging.graph_io import GraphIO
 from industrynav_ros.ros.messaging.node_io import NodeIO
@@ -34,15 +30,13 @@ from industrynav_ros.ros.robot.heartbeats import (
     join_as_guard,
     monitor_heartbeats,
     show_stop,
+    stamp_of,
 )
+from industrynav_ros.ros.robot.monitoring import Monitoring
 from industrynav_ros.ros.robot.watchdog_node import Watchdog
 
 log = logging.getLogger(__name__)
-_LISTENING = 1.0
-"""Seconds for DDS to find an emergency stop that was set before we came."""
-_QUIET_WAIT, _QUIET_FAULT = 4.0, 2.0
-_COLOR_PERIOD = 0.2
-"""Seconds between two looks at colour, which is otherwise decoded only for a decision."""
+_QUIET_FAULT = 2.0
 
 
 def serve_resets(ros: GraphIO, sensors: Sensors, is_dry: bool) -> None:
@@ -67,7 +61,6 @@ def serve_resets(ros: GraphIO, sensors: Sensors, is_dry: bool) -> None:
 
 def run(io: NodeIO, settings: RobotSettings) -> None:
     ros, robot = join_as_guard(io, settings)
-    cv2.setNumThreads(1)
     # It brakes as the watchdog does, for the day when that and base_node are lost together.
     with closing(Motors(io.node, robot.drivers.base, robot.dry_run)) as motors:
         monitor = _MonitorNode(ros, robot, motors)
@@ -79,17 +72,13 @@ def run(io: NodeIO, settings: RobotSettings) -> None:
 class _MonitorNode:
     def __init__(self, ros: GraphIO, robot: Robot, motors: Motors) -> None:
         self._ros, self._motors, self._robot = ros, motors, robot
-        self._monitor = RobotMonitor(robot.protocol, robot.drivers, robot.safety, robot.dry_run)
-        self._sensors = Sensors(ros.node, robot.drivers, STREAMS, self._on_sample)
-        self._heartbeat, self._heartbeats = (
-            HeartbeatSender(ros, robot.safety),
-            monitor_heartbeats(ros, robot.safety),
-        )
+        self._monitoring = Monitoring(ros.io, robot, STREAMS)
+        self._monitor, self._sensors = self._monitoring.monitor, self._monitoring.sensors
+        self._heartbeat = HeartbeatSender(ros, robot.safety)
+        self._heartbeats = monitor_heartbeats(ros, robot.safety)
         self._watchdog = Watchdog(motors, self._heartbeats, robot.safety)
         self._said: Clearance | None = None
-        self._said_at, self._looked_at = -math.inf, object()
-        self._color_due, self._color = -math.inf, object()
-        self._scan = object()
+        self._said_at = -math.inf
         self._mount: Mount | None = None
         """As episode_node was last told, once the drivers are ready."""
         self._frame: str | None = None
@@ -102,20 +91,7 @@ class _MonitorNode:
         ros.listen(topics.ACTION_RESULT, lambda *result: self._results.append(result))
 
     def await_drivers(self) -> None:
-        began, has_told = time.monotonic(), False
-        while (missing := " ".join(self._sensors.missing())) or time.monotonic() < began + _LISTENING:
-            if missing and time.monotonic() > began + self._robot.start_timeout:
-                raise IndustryNavError(
-                    f"The drivers were not ready within {self._robot.start_timeout:g} s. {missing} Check "
-                    "--namespace and ROS_DOMAIN_ID; `industrynav doctor --drivers ...` says more."
-                )
-            if not has_told and (has_told := time.monotonic() > began + _QUIET_WAIT):
-                log.info("Waiting for the drivers. %s", missing)
-            self._spin()
-            self._ros.io.set_health(Level.WARN, f"Waiting for the drivers. {missing}")
-        tell_offset("base", self._sensors.offset("odom"))
-        tell_offset("camera", self._sensors.offset("depth"))
-        self._spin()
+        self._monitoring.await_drivers(self._spin)
         self._note_mount()
 
     def await_result(self) -> tuple[int, ActionResult]:
@@ -124,11 +100,13 @@ class _MonitorNode:
         return self._results.pop()
 
     def take_frame(self, stamp: int, done: ActionResult) -> None:
-        """Wait for any fault to pass, and for a frame at rest. Failing that, the last frame serves."""
+        """Wait for any fault to pass, and for a new frame. Failing that, the last frame serves."""
         began, told = time.monotonic(), {done.stop}
         while True:
             said = self._spin()
-            stop = done.stop if done.ends_episode else self._stop_cause(said, began)
+            stop = done.stop if done.ends_episode else self._stop_cause(said, done, began)
+            if done.goes_on and stop not in (None, Stop.STALE_COLOR):
+                stop = None  # It has come under way. The next step reports it, with any contact, at rest.
             is_over = done.ends_episode or (stop is not None and stop.is_final)
             if not stop or is_over or time.monotonic() > began + self._robot.safety.patience:
                 break
@@ -136,44 +114,44 @@ class _MonitorNode:
                 log.warning("Stopped by %s", stop.explained())
                 told.add(stop)
         status = SafetyStatus(said.warning, said.nearest, done.result is Result.BLOCKED, said.corridor_clear)
-        self._publish_frame(stamp, status, stop)
+        self._publish_frame(stamp, status, stop, bool(done.goes_on))
 
-    def _stop_cause(self, said: Clearance, since: float) -> Stop | None:
+    def _stop_cause(self, said: Clearance, done: ActionResult, since: float) -> Stop | None:
         if stop := said.stop or self._heartbeats.stop(time.monotonic()):
             return stop
-        if self._heartbeats.base.moving:
+        if self._heartbeats.base.moving and not done.goes_on:
             return Stop.STALE_ODOMETRY
         return None if self._sensors.frame(after=since) else Stop.STALE_COLOR
 
-    def _publish_frame(self, stamp: int, status: SafetyStatus, stop: Stop | None) -> None:
+    def _publish_frame(self, stamp: int, status: SafetyStatus, stop: Stop | None, is_under_way: bool) -> None:
         # On a busy computer, the base's result can overtake the odometry that shows where it came to rest.
         self._sensors.inputs["odom"].catch_up()
         odom, depth, color = self._sensors.odom(), self._sensors.depth(), self._sensors.color()
         assert odom and depth and color and self._frame  # noqa: PT018
+        pose = self._monitoring.pose_at(depth).rounded() if is_under_way else odom.value.pose
+        scan = self._monitoring.scan_from(pose)
+        lidar = scan.pose if scan else None
         posts: list[Post] = [
-            (topics.ODOM, pose_in(self._frame, self._sensors.tree, odom)),
+            (topics.ODOM, pose_in(self._frame, self._sensors.tree, odom, pose)),
             (topics.CAMERA_INFO, depth.value.intrinsics),
             (topics.DEPTH, depth.value.depth),
             (topics.RGB, color.value),
+            *[(STEP_SCAN, scan)] * (scan is not None),
             (topics.COLLISION, status.collision),
             (topics.SAFETY, status),
-            (topics.SIGHT, Sight(Stamps(color.stamp, depth.stamp, odom.stamp), odom.value.pose, stop)),
+            (topics.SIGHT, Sight(Stamps(color.stamp, depth.stamp, odom.stamp), pose, stop, lidar)),
         ]
         self._ros.publish(stamp, posts)
 
     def _spin(self) -> Clearance:
         self._ros.spin_once(PERIOD)
         braking = self._watchdog.watch()  # Before the slow work, during which no beat is heard.
-        depth = self._sensors.depth()
-        if depth is not None and depth is not self._looked_at:
-            self._monitor.look(depth.value, self._say)
-            self._looked_at = depth
-            self._look_at_color()  # Now, when the next frame is farthest off.
-            if self._mount and self._monitor.mount and not agree(self._mount, self._monitor.mount):
+        if small := self._monitoring.check_depth(self._say):
+            facts = ViewFacts(small.view.intrinsics, small.view.mount, small.hazards)
+            self._ros.publish(stamp_of(small.taken), [(VIEW_DEPTH, small.view.depth), (VIEW_FACTS, facts)])
+            if self._mount and not agree(self._mount, small.view.mount):
                 self._note_mount()
-        if (scan := self._sensors.scan()) and scan is not self._scan:
-            self._monitor.see_scan(scan.value)
-            self._scan = scan
+        self._monitoring.check_scan()
         said = self._say()
         self._motors.lack()
         self._heartbeat.beat(stop=braking)
@@ -181,8 +159,7 @@ class _MonitorNode:
         return said
 
     def _say(self, is_new: bool = False) -> Clearance:
-        sensors, now = self._sensors, time.monotonic()
-        said = self._monitor.clearance(sensors.contacts(), *map(sensors.age, ("depth", "odom", "scan")))
+        said, now = self._monitoring.clearance(), time.monotonic()
         said = self._own.applied_to(said, now) if self._own else said
         if is_new or said != self._said or now - self._said_at > self._heartbeat.period:
             self._ros.publish(
@@ -191,21 +168,11 @@ class _MonitorNode:
             self._said, self._said_at = said, now
         return said
 
-    def _look_at_color(self) -> None:
-        now = time.monotonic()
-        if now >= self._color_due and (color := self._sensors.color()) and color is not self._color:
-            self._monitor.see_color(color.value)
-            self._color_due, self._color = now + _COLOR_PERIOD, color
-
     def _note_mount(self) -> None:
         """Planners get it from the next episode on."""
         self._mount = self._monitor.mount
         assert self._mount
         self._ros.publish(time.time_ns(), [(CAMERA, self._mount)])
-
-    def _on_sample(self, stream: str) -> None:
-        if stream == "odom" and (sample := self._sensors.odom()):
-            self._monitor.sense(sample)
 
     def _on_episode(self, _stamp: int, state: EpisodeState) -> None:
         self._frame = None if state.ending else state.task.frame

@@ -4,8 +4,9 @@ import time
 from contextlib import closing
 from typing import NoReturn
 
+from industrynav_ros.control.motion import STILL
 from industrynav_ros.control.stops import Safety, Stop
-from industrynav_ros.robot.controller import PERIOD, ZERO
+from industrynav_ros.robot.gate import PERIOD
 from industrynav_ros.robot.heartbeats import LAUNCHER, HeartbeatMonitor, node_lost
 from industrynav_ros.robot.settings import RobotSettings
 from industrynav_ros.ros.drivers.cmd_vel import Motors
@@ -38,7 +39,7 @@ class Watchdog:
         self._watched = now
         is_braking = self._heartbeats.calls_for_brake(now)
         if is_braking and now - self._sent >= PERIOD:
-            self._motors.send(ZERO)
+            self._motors.send(STILL)
             self._sent = now
         if lost := self._heartbeats.given_up(now):
             raise node_lost(f"{' and '.join(lost)} fell silent.")
@@ -47,7 +48,7 @@ class Watchdog:
     def _brake_after_pause(self, seconds: float) -> NoReturn:
         """Our own process stood still, as on a computer that slept. Anything may have happened since."""
         for _ in countdown(_REDISCOVERY):
-            self._motors.send(ZERO)
+            self._motors.send(STILL)
             time.sleep(PERIOD)
         raise node_lost(f"The nodes stood still for {seconds:.0f} s.")
 

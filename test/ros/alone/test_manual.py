@@ -74,7 +74,8 @@ def test_the_nodes_take_the_parameters_of_the_examples(tmp_path):
         program = EXECUTABLES[command.split()[3]]["alone"]
         given = dict(re.findall(r"-p (\S+):=(\S+)", command))
         declared = declarations(read_parameters(program, own_overrides(program, given))[1], program.keys)
-        assert {name: str(declared[name][0]) for name in given} == given
+        as_typed = {name: re.sub(r'[\[\]" ]', "", str(declared[name][0])) for name in given}
+        assert as_typed == given
     file = str(save_example("nodes.md", "params.yaml", tmp_path))
     found = settings_in([file], EXECUTABLES, "/any", Settings.model_fields)
     assert found == {"warning.distance": 0.5, "planner": "blind"}

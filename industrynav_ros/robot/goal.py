@@ -1,0 +1,31 @@
+"""A goal that somebody has given the robot, and the reasons for which it may not be reached."""
+
+import math
+from dataclasses import dataclass
+
+from industrynav_ros.control.stops import Stop
+from industrynav_ros.core.pose import Point, Pose, wrap
+
+CANCELLED, REPLACED = "The goal was cancelled.", "A new goal took its place."
+_HEADING_TOLERANCE = 0.25
+"""Radians, as in Nav2. The robot turns far more exactly, but localisation may then correct its heading."""
+
+
+@dataclass(eq=False)
+class Goal:
+    frame: str
+    place: Point
+    given: int
+    """Its stamp. An emergency stop that was still pressed then, or later, outranks it."""
+    heading: float | None = None
+    withdrawn: str = ""
+    """Why it no longer counts."""
+
+
+def heading_failure(heading: float | None, pose: Pose, stop: Stop | None) -> str:
+    """Why a robot that has arrived at `pose` has failed all the same; empty if it has not."""
+    error = 0.0 if heading is None else abs(wrap(heading - pose.yaw))
+    if error <= _HEADING_TOLERANCE:
+        return ""
+    why = f" Stopped by {stop.explained()}" if stop else ""
+    return f"The robot is at the goal, but {math.degrees(error):.0f} degrees off its heading.{why}"

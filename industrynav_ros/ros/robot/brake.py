@@ -1,0 +1,113 @@
+"""A second process that stops the base if a `controller_node` that runs alone is killed or hangs.
+
+The two exchange heartbeats over a socket, whose closing tells at once of a death.
+"""
+
+import json
+import math
+import select
+import socket
+import subprocess
+import sys
+import time
+from contextlib import closing, suppress
+
+from industrynav_ros.control.stops import Safety, Stop
+from industrynav_ros.core.errors import IndustryNavError
+from industrynav_ros.core.schema import to_data, validate
+from industrynav_ros.navigation.payloads import Heartbeat
+from industrynav_ros.robot.drivers import BaseDriver
+from industrynav_ros.robot.gate import PERIOD
+from industrynav_ros.robot.heartbeats import BASE, HeartbeatMonitor
+from industrynav_ros.ros.drivers.cmd_vel import Motors
+from industrynav_ros.ros.messaging.node_io import NodeIO
+from industrynav_ros.ros.process import end_soon, ignore_signals
+from industrynav_ros.ros.robot.watchdog_node import Watchdog
+
+_BEATS_IN_A_TIMEOUT = 5
+_LONGEST_BEAT = 4096
+
+
+class _Line:
+    """One end of the socket. Both processes have the same `time.monotonic`."""
+
+    def __init__(self, end: socket.socket, safety: Safety) -> None:
+        self.end, self._period = end, safety.node_timeout / _BEATS_IN_A_TIMEOUT
+        self.heartbeats = HeartbeatMonitor([BASE], "", safety, time.monotonic())
+        self._sent, self._said = -math.inf, Heartbeat(BASE, "")
+        end.setblocking(False)
+
+    def exchange(self, moving: bool, stop: Stop | None, skew: float = 0.0) -> bool:
+        """Send a beat if it is due, and take the other's in. False once that process has gone."""
+        now = time.monotonic()
+        with suppress(BlockingIOError, ConnectionError):
+            if now - self._sent >= self._period or (moving, stop) != (self._said.moving, self._said.stop):
+                beat = Heartbeat(BASE, "", moving, stop, skew)
+                self.end.send(json.dumps([now, to_data(beat)]).encode())
+                self._sent, self._said = now, beat
+        try:
+            while data := self.end.recv(_LONGEST_BEAT):
+                sent, fields = json.loads(data)
+                self.heartbeats.hear(sent, validate(Heartbeat, fields, "A heartbeat"), now)
+        except BlockingIOError:
+            return True
+        except ConnectionError:
+            pass
+        return False
+
+
+class Brake:
+    """controller_node's side. The base may move only while the other process answers, and can reach it."""
+
+    def __init__(self, io: NodeIO, base: BaseDriver, safety: Safety) -> None:
+        ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        node, self._line = io.node, _Line(ours, safety)
+        facts = {
+            "name": f"{node.get_name()}_brake",
+            "namespace": node.get_namespace(),
+            "base": {"cmd_vel": node.resolve_topic_name(base.cmd_vel), "cmd_vel_type": base.cmd_vel_type},
+            "safety": to_data(safety),
+        }
+        with theirs:  # In a session of its own, it gets no signal that is meant for the node's group.
+            words = [sys.executable, "-m", __name__, str(theirs.fileno()), json.dumps(facts)]
+            self._process = subprocess.Popen(
+                words, pass_fds=[theirs.fileno()], stdin=subprocess.DEVNULL, start_new_session=True
+            )
+
+    def stop(self, now: float) -> Stop | None:
+        return self._line.heartbeats.stop(now)
+
+    def beat(self, moving: bool, stop: Stop | None, skew: float) -> None:
+        if not self._line.exchange(moving, stop, skew):
+            raise IndustryNavError(
+                f"Stopped by {Stop.NODE_LOST}: the process that brakes for this node has ended."
+            )
+
+    def close(self) -> None:
+        self._line.end.close()
+
+
+def _guard(end: socket.socket, facts: dict[str, str]) -> None:
+    import rclpy
+    from rclpy.signals import SignalHandlerOptions
+
+    ignore_signals()  # It leaves when the node has, and no sooner.
+    rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+    node = rclpy.create_node(facts["name"], namespace=facts["namespace"], start_parameter_services=False)
+    safety = validate(Safety, facts["safety"], "safety")
+    line = _Line(end, safety)
+    # Closing sends the last zeros.
+    with closing(Motors(node, validate(BaseDriver, facts["base"], "base"), dry_run=False)) as motors:
+        watchdog, stop = Watchdog(motors, line.heartbeats, safety), motors.lack()
+        with suppress(IndustryNavError):  # The node has hung for good. If it wakes, it finds us gone.
+            while line.exchange(False, stop):
+                lack = motors.lack()
+                stop = watchdog.watch() or lack
+                select.select([end], [], [], PERIOD)
+    end_soon(0)
+    node.destroy_node()
+    rclpy.shutdown()
+
+
+if __name__ == "__main__":
+    _guard(socket.socket(fileno=int(sys.argv[1])), json.loads(sys.argv[2]))

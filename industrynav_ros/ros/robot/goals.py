@@ -1,0 +1,198 @@
+"""Taking goals from `goal_pose` and from the action `navigate_to_pose`, and answering the latter."""
+
+import logging
+import math
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from geometry_msgs.msg import PoseStamped
+from rclpy.action import ActionServer, CancelResponse
+from rclpy.duration import Duration
+
+from industrynav_ros.core.pose import Point, Pose, is_near
+from industrynav_ros.messages.spatial import frame_of, planar_pose
+from industrynav_ros.messages.topic import GOAL_POSE
+from industrynav_ros.robot.goal import CANCELLED, REPLACED, Goal
+from industrynav_ros.ros.messaging.node_io import NodeIO, steady_timer
+from industrynav_ros.ros.messaging.types import navigate_to_pose_type
+
+log = logging.getLogger(__name__)
+NAVIGATE_TO_POSE = "navigate_to_pose"
+MAX_GOAL_DISTANCE = 1e7
+_POLL, _FEEDBACK_PERIOD, _FAREWELL = 0.05, 0.2, 0.3
+_UNKNOWN_ERROR = 9000
+"""Nav2's code for a failure that has none of its own."""
+
+
+class Progress(NamedTuple):
+    frame: str
+    pose: Pose
+    remaining: float
+    """In metres."""
+    speed: float
+    """That the robot can keep up."""
+
+
+class _Call(NamedTuple):
+    handle: Any
+    began: float
+
+
+class _Server(ActionServer):  # type: ignore[misc]
+    """It runs no callback for the length of a goal. One that awaits could starve the node's subscriptions."""
+
+    def __init__(self, node: Any, kind: Any, on_goal: Callable[[Any], None]) -> None:
+        accept = CancelResponse.ACCEPT
+        super().__init__(node, kind, NAVIGATE_TO_POSE, on_goal, cancel_callback=lambda _: accept)
+        self._on_goal = on_goal
+
+    def notify_execute(self, goal_handle: Any, _callback: Any = None) -> None:
+        self._on_goal(goal_handle)
+
+    def send_result(self, handle: Any, result: Any) -> None:
+        super().notify_execute(handle, lambda _: result)
+
+
+class Goals:
+    """One goal is `active`, and the newest other one is `waiting`. The node must be spun on one thread.
+
+    `halt` is called when the active goal is withdrawn. A cancel is answered once the robot `is_at_rest`.
+    """
+
+    def __init__(
+        self,
+        io: NodeIO,
+        halt: Callable[[], None],
+        is_at_rest: Callable[[], bool],
+        progress: Callable[[], Progress | None],
+    ) -> None:
+        self._io, self._halt, self._is_at_rest, self._progress = io, halt, is_at_rest, progress
+        self.active: Goal | None = None
+        self.waiting: Goal | None = None
+        self._calls: dict[Goal, _Call] = {}
+        self._feedback_due = 0.0
+        # It is volatile, so a goal that was latched earlier never sets the robot going.
+        self.names = io.node.create_subscription(PoseStamped, GOAL_POSE.name, self._on_pose, 1).topic_name
+        self._type = navigate_to_pose_type()
+        if not self._type:
+            log.warning(
+                "nav2_msgs is not installed, so %s is not served. Goals on %s work without it.",
+                *(NAVIGATE_TO_POSE, self.names),
+            )
+            return
+        self._server = _Server(io.node, self._type, self._on_call)
+        self.names += f" or {io.node.resolve_topic_name(NAVIGATE_TO_POSE)}"
+        steady_timer(io.node, _POLL, self._poll)
+
+    def take(self) -> Goal | None:
+        """Make the waiting goal the active one."""
+        self.active, self.waiting = self.waiting, None
+        return self.active
+
+    def finish(self, failure: str = "") -> None:
+        """Answer the active goal: with success, or with why it has failed."""
+        if goal := self.active:
+            self._answer(goal, goal.withdrawn or failure)
+        self.active = None
+
+    def drop_waiting(self, reason: str, given_before: float = math.inf) -> None:
+        if (goal := self.waiting) and goal.given < given_before:
+            self._answer(goal, reason)
+            self.waiting = None
+
+    def close(self, reason: str) -> None:
+        """A client would otherwise wait for ever."""
+        for goal in list(self._calls):
+            self._answer(goal, reason)
+        if self._type:
+            self._io.spin(_FAREWELL)
+
+    def _on_pose(self, message: Any) -> None:
+        goal = _read_goal(message)
+        if isinstance(goal, str):
+            log.warning("The goal is dropped. %s", goal)
+        else:
+            goal.heading = None
+            self._add(goal)
+
+    def _on_call(self, handle: Any) -> None:
+        goal = _read_goal(handle.request.pose)
+        if isinstance(goal, str):
+            log.warning("The goal is dropped. %s", goal)
+            self._conclude(handle, goal)
+            return
+        if handle.request.behavior_tree:
+            log.warning("The goal names a behavior_tree, which is ignored.")
+        self._calls[goal] = _Call(handle, time.monotonic())
+        self._add(goal)
+
+    def _add(self, goal: Goal) -> None:
+        self.drop_waiting(REPLACED)
+        self.waiting = goal
+        if self.active:
+            self._withdraw(self.active, REPLACED)
+            self._answer(self.active, REPLACED)
+
+    def _withdraw(self, goal: Goal, reason: str) -> None:
+        if not goal.withdrawn:
+            goal.withdrawn = reason
+            self._halt()
+
+    def _poll(self) -> None:
+        for goal, call in list(self._calls.items()):
+            if not call.handle.is_cancel_requested:
+                if goal is self.active and time.monotonic() > self._feedback_due:
+                    self._send_feedback(call)
+            elif goal is self.waiting:
+                self.drop_waiting(CANCELLED)
+            elif goal.withdrawn and self._is_at_rest():
+                self._answer(goal, CANCELLED)
+            else:
+                self._withdraw(goal, CANCELLED)
+
+    def _send_feedback(self, call: _Call) -> None:
+        if not (progress := self._progress()):
+            return
+        self._feedback_due, feedback = time.monotonic() + _FEEDBACK_PERIOD, self._type.Feedback()
+        header, pose = feedback.current_pose.header, feedback.current_pose.pose
+        header.stamp, header.frame_id = self._io.node.get_clock().now().to_msg(), progress.frame
+        pose.position.x, pose.position.y = float(progress.pose.x), float(progress.pose.y)
+        pose.orientation.z, pose.orientation.w = (
+            math.sin(progress.pose.yaw / 2),
+            math.cos(progress.pose.yaw / 2),
+        )
+        feedback.navigation_time = Duration(seconds=time.monotonic() - call.began).to_msg()
+        seconds = min(progress.remaining / progress.speed, 1e9)
+        feedback.estimated_time_remaining = Duration(seconds=seconds).to_msg()
+        feedback.distance_remaining = float(progress.remaining)
+        call.handle.publish_feedback(feedback)
+
+    def _answer(self, goal: Goal, failure: str) -> None:
+        if call := self._calls.pop(goal, None):
+            self._conclude(call.handle, failure)
+
+    def _conclude(self, handle: Any, failure: str) -> None:
+        result = self._type.Result()
+        if not failure:
+            handle.succeed()
+        elif handle.is_cancel_requested:
+            handle.canceled()
+        else:
+            handle.abort()
+            # Humble's result has neither field, and early Jazzy's no message.
+            for name, value in (("error_code", _UNKNOWN_ERROR), ("error_msg", failure)):
+                if hasattr(result, name):
+                    setattr(result, name, value)
+        self._server.send_result(handle, result)
+
+
+def _read_goal(message: Any) -> Goal | str:
+    """The goal, or why the message is none. A null quaternion gives no heading."""
+    position, q = message.pose.position, message.pose.orientation
+    if not math.hypot(position.x, position.y) < MAX_GOAL_DISTANCE:
+        return f"({position.x:g}, {position.y:g}) is no place."
+    if not is_near((q.w, q.x, q.y, q.z)):
+        return "Its orientation is no number."
+    heading = planar_pose(position, q).yaw if q.w or q.x or q.y or q.z else None
+    return Goal(frame_of(message), Point(position.x, position.y), time.time_ns(), heading)
