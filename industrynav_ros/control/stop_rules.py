@@ -11,7 +11,7 @@ from industrynav_ros.control.footprint import Outline, from_body, to_body
 from industrynav_ros.control.motion import STILL, MotionLimits, Velocity
 from industrynav_ros.control.sensing.sweep import Sweep
 from industrynav_ros.control.stops import Safety, Stop
-from industrynav_ros.core.arrays import Flags, Floats
+from industrynav_ros.core.arrays import Flags
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.world.geometry import Points
 
@@ -22,7 +22,8 @@ _SHARES = np.linspace(0, 1, 17)
 _LOOK_BEYOND = 0.3
 """Metres before the body that must be in view, since a camera sees nothing of its own flanks."""
 _CREEP = 0.05
-_ROUNDING = 1e-3
+_ROUGHNESS, _LEAST_GAP = 0.005, 0.015
+_ROUNDING = 1e-9
 
 
 class StopRules:
@@ -44,15 +45,16 @@ class StopRules:
     ) -> tuple[Velocity, Stop | None]:
         """The most of `wanted` that is safe on the same arc, and the rule that cut it, if any did.
 
-        `speed` is the present one. A robot that is all but at rest may turn where it may not drive.
+        `speed` is the present one. A robot all but at rest may turn or drive where it may not do both.
         """
         if wanted == STILL:
             return STILL, None
         points = np.concatenate([remembered, *(sweep.points for sweep in sweeps)])
         share, stop = self._safe_share(wanted, pose, sweeps, points)
         if not share and wanted.speed and wanted.turn_speed and abs(speed) < _CREEP:
-            wanted = Velocity(0.0, wanted.turn_speed)
-            share, _ = self._safe_share(wanted, pose, sweeps, points)
+            for part in (Velocity(0.0, wanted.turn_speed), Velocity(wanted.speed, 0.0)):
+                if not share:
+                    wanted, (share, _) = part, self._safe_share(part, pose, sweeps, points)
         return Velocity(wanted.speed * share + 0.0, wanted.turn_speed * share + 0.0), stop
 
     def _safe_share(
@@ -91,6 +93,9 @@ class StopRules:
         """Whether the body keeps the side gap in each pose, or comes no nearer to what is within it."""
         if not len(points):
             return np.ones(len(places), bool)
-        least: Floats = np.minimum(self._outline.clearance(points) - _ROUNDING, self._safety.side_gap)
+        present, gap = self._outline.clearance(points), self._safety.side_gap
+        if present.min() < gap - _ROUGHNESS:  # A body that was put close to a wall may slide along it.
+            gap = min(max(float(present.min()) - _ROUGHNESS, _LEAST_GAP), gap)
+        least = np.minimum(present - _ROUNDING, gap)
         clearances = self._outline.clearance((points - places[:, None]) * directions.conj()[:, None])
         return np.asarray((clearances >= least).all(axis=1))

@@ -67,6 +67,12 @@ def test_it_passes_a_narrow_door_that_is_off_to_one_side(body, limits, width, se
     assert drive.least_gap > 0.03
 
 
+def test_a_small_robot_follows_a_corridor_that_leaves_it_ten_centimetres_a_side():
+    drive = Drive([[0.6, 0.305, 2.4, 9, 0, 2], [0.6, -9, 2.4, -0.245, 0, 2]], SMALL, SLOW)
+    assert drive.to(2.8, 0, seconds=20) is IntentStatus.ARRIVED
+    assert drive.least_gap > 0.05
+
+
 def test_it_goes_round_what_is_too_low_for_the_scan_after_that_has_slipped_under_the_view():
     drive = Drive([box(2.5, 0, 0.4, top=0.15)], camera={})
     assert drive.to(4.5, 0) is IntentStatus.ARRIVED
@@ -147,6 +153,13 @@ def test_a_target_that_was_cut_to_a_place_in_a_wall_is_driven_up_to_that_wall():
     drive.controller.set_map(map_of(walls))
     assert drive.to(5, 0, is_cut=True) is IntentStatus.ARRIVED
     assert 2.1 < drive.pose.x < 2.6
+
+
+@pytest.mark.parametrize(("body", "wall"), [(LARGE, 0.32), (CART, 0.28)], ids=["circle", "polygon"])
+def test_it_gets_away_from_a_wall_that_it_was_put_close_to(body, wall):
+    drive = Drive([[-3, wall, 2, 1, 0, 2]], body)
+    assert drive.to(4, 0, seconds=15, is_cut=True) is IntentStatus.ARRIVED
+    assert drive.least_gap > 0.01
 
 
 def test_a_target_lapses_and_the_robot_brakes():

@@ -12,6 +12,7 @@ from industrynav_ros.core.arrays import Floats, Indices
 from industrynav_ros.world.geometry import Points
 
 CELL = 0.1
+_NARROW = 1.2
 _NOWHERE = complex(1e12, 1e12)
 _MOVES = np.array([(x, y) for x in range(-2, 3) for y in range(-2, 3) if math.gcd(x, y) == 1])
 """With a knight's moves, a way across open floor is within 3% of the straight line."""
@@ -75,10 +76,22 @@ class Costmap:
         roomiest = quarters[np.arange(len(quarters)), clearances[quarters].argmax(axis=1)]
         self.node_clearances: Floats = clearances[roomiest]
         self.node_places: Points = centres[roomiest]
+        self._centre_in_gaps()
 
     def clearance(self, points: Points) -> Floats:
         """The distance from each point to the nearest obstacle."""
         return np.asarray(np.abs(points - self._nearest[self.grid.cells_of(points)]))
+
+    def _centre_in_gaps(self) -> None:
+        """Move each node that is near the middle of a narrow gap onto it. Half a cell matters there."""
+        nodes = np.flatnonzero((self.node_clearances > self.grid.cell) & (self.node_clearances < _NARROW / 2))
+        places, near = self.node_places[nodes], self.node_clearances[nodes]
+        away = (places - self._nearest[self.grid.cells_of(places)]) / near
+        opposite = (self._nearest[self.grid.cells_of(places + self.grid.cell * away)] - places) / away
+        shifts = (np.abs(opposite) - near) / 2
+        shifts *= (opposite.real > np.abs(opposite.imag)) & (shifts < self.grid.cell / 2)
+        self.node_places[nodes] += shifts * away
+        self.node_clearances[nodes] += shifts
 
     def search(self, costs: Floats, room: float, goals: Indices) -> tuple[Floats, Indices]:
         """For each node, the cost of the cheapest way to any of the `goals`, and the next node on it.

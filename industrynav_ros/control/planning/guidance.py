@@ -62,7 +62,8 @@ class Guidance:
         start_node = costmap.nodes.cells_of(np.array([start]))
         unfitness = np.where(spare >= side_gap, from_target + 1.5 * np.maximum(gap + CELL - spare, 0), np.inf)
         if is_cut:
-            unfitness[costmap.search(costs, self._room, start_node)[0] == np.inf] = np.inf
+            way_out = np.where(spare >= side_gap, np.abs(places - start), np.inf).argmin()
+            unfitness[costmap.search(costs, self._room, np.array([way_out]))[0] == np.inf] = np.inf
         goal_node = np.array([unfitness.argmin()])
         has_room = costmap.clearance(np.array([target]))[0] >= half_width + gap
         self.goal = (
@@ -83,6 +84,10 @@ class Guidance:
     def aims(self, points: Points) -> Points:
         """The place to steer for from each point."""
         return self._aims[self.costmap.nodes.cells_of(points)]
+
+    def spare(self, point: complex) -> float:
+        """Metres between the side of a body there and the nearest obstacle."""
+        return float(self.costmap.clearance(np.array([point]))[0]) - self._half_width
 
     def assess(self, points: Points) -> tuple[Floats, Floats]:
         """The cost from each point to the goal, and from 0 to 1 how much a body there is in traffic's way."""

@@ -107,10 +107,15 @@ class LocalPlanner:
         lead = np.where(np.abs(speeds) > 0.02, np.sign(speeds) * max(gap - side_gap, 0), 0)
         spare_ahead = self._spare(places + directions * lead, directions, guidance)
         now = self._spare(np.array([[place(pose)]]), np.exp([[1j * pose.yaw]]), guidance)[0, 0]
-        is_halted = np.minimum(spare, spare_ahead) < min(side_gap + _SLACK, now - 0.005)
+        # The points of a polygon's rim slip between those of a wall, so its clearance wavers more.
+        least = now - 0.005 if self._rim is None or now > side_gap + _SLACK else now / 2
+        is_halted = np.minimum(spare, spare_ahead) < min(side_gap + _SLACK, least)
         is_halted = np.logical_or.accumulate(is_halted)
         steps_made, columns = np.count_nonzero(~is_halted, axis=0), np.arange(places.shape[1])
         last_places = np.where(steps_made, places[steps_made - 1, columns], place(pose))
+        if self._rim is not None:  # A circle that is halted can still turn.
+            last_directions = np.where(steps_made, directions[steps_made - 1, columns], np.exp(1j * pose.yaw))
+            directions = np.where(is_halted, last_directions, directions)
         halt = np.minimum(steps_made, len(TIMES) - 1)
         paces = np.abs(speeds) / self._limits.speed
         costs = is_halted[-1] * _HALTED * DISCOUNT[halt] ** 2 * (0.3 + 2 * paces[halt, columns])

@@ -139,8 +139,9 @@ class Steering:
 
     def velocity(self, elapsed: float, pose: Pose) -> Velocity:
         """What a single manoeuvre asks for. It is averaged round the pose, or each cell's edge would jolt."""
-        spread = min(abs(self._guidance.goal - place(pose)), 1.0)
-        speeds, turn_speeds = self.wanted(elapsed, place(pose) + spread * _AROUND, np.array([pose.yaw]))
+        here = place(pose)
+        spread = min(abs(self._guidance.goal - here), self._guidance.spare(here) / 0.3, 1.0)
+        speeds, turn_speeds = self.wanted(elapsed, here + max(spread, 0.0) * _AROUND, np.array([pose.yaw]))
         return Velocity(float(speeds.mean()), float(turn_speeds.mean()))
 
     def roll_out(self, pose: Pose, velocity: Velocity) -> Rollouts:

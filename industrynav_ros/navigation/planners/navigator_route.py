@@ -21,6 +21,8 @@ from industrynav_ros.navigation.planners.navigator_search import RouteSearch, se
 from industrynav_ros.world.geometry import Points, place, rows
 
 _SAFETY = Safety()
+_SLACK = 0.025
+"""Metres a side, beyond the stop rules' gap, without which the controller enters no passage."""
 _LASTING = 3.0
 """Seconds for which a thing must stand in one place to count as no passer-by."""
 _REVIEW = 8.0
@@ -37,7 +39,7 @@ class RouteFinder:
     def __init__(self, body: Body, goal_radius: float, reach: float) -> None:
         outline = outline_of(body)
         self._half_width = max(outline.left, outline.right)
-        self._room = self._half_width + _SAFETY.side_gap
+        self._room = self._half_width + _SAFETY.side_gap + _SLACK
         self._height, self._goal_radius, self._reach = body.height, goal_radius, reach
         self._seen, self._lasting = SeenObstacles(math.inf), SeenObstacles(math.inf)
         self._past: deque[tuple[Sweep | None, Sweep]] = deque()

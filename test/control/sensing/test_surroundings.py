@@ -76,6 +76,12 @@ def test_what_stands_does_not_seem_to_move_in_noisy_readings(camera):
     assert not len(watched(lambda time: RACKS, 4.0, scene, noise=0.02).lanes.table())
 
 
+def test_holes_that_hide_small_things_now_and_then_make_no_movers_of_them():
+    cones = [box(x, y, 0.12, top=0.5) for x in (4, 5.5, 7) for y in (-1.5, 1, 2)]
+    scene = Scene(mount=EYE_LEVEL, noise=0.01, holes=0.2)
+    assert not len(watched(lambda time: RACKS + cones, 4.0, scene).lanes.table())
+
+
 def test_a_crowd_fills_no_more_than_the_most_tracks_with_the_nearest():
     def crowd(time):
         places = 1 + (3 + np.arange(30) / 4) * np.exp(1j * np.arange(30) * 0.65) + 1j * time

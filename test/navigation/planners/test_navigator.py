@@ -54,10 +54,10 @@ def test_it_goes_round_what_the_map_lacks_once_that_has_stood_for_a_while():
 @pytest.mark.parametrize(
     ("boxes", "reason"),
     [
-        (WALL, "The map has no way to the goal that is 0.70 m wide."),
+        (WALL, "The map has no way to the goal that is 0.75 m wide."),
         (
             [[5, -6, 5.2, -0.3, 0, 2], [5, 0.3, 5.2, 6, 0, 2]],
-            "The map has no way to the goal that is 0.70 m wide.",
+            "The map has no way to the goal that is 0.75 m wide.",
         ),
         ([box(9, 0, 1.5)], "On the map, the goal lies inside an obstacle."),
     ],
@@ -70,7 +70,7 @@ def test_it_gives_up_at_once_where_the_map_shows_no_way(boxes, reason):
     ("has_map", "reason"),
     [
         (True, "Things that are not on the map have blocked every way to the goal for 20 s."),
-        (False, "The robot has explored, and found no way to the goal that is 0.70 m wide."),
+        (False, "The robot has explored, and found no way to the goal that is 0.75 m wide."),
     ],
 )
 def test_it_waits_and_then_gives_up_where_it_sees_that_there_is_no_way(has_map, reason):
