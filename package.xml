@@ -10,12 +10,14 @@
   <!-- ROS packages only. The Python libraries are in setup.py, and scripts/workspace installs them:
        rosdep has no key for some, and Ubuntu's versions of others are too old.
        rviz2 is used only on request, so a robot without a screen need not install it. -->
+  <exec_depend>action_msgs</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>cv_bridge</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
+  <exec_depend>nav2_msgs</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>

@@ -3,7 +3,7 @@
 from industrynav_ros.ros.launching.actions import describe
 
 ARGUMENTS = {
-    "planner": "A built-in planner, your class as module:Class, or external for your own node",
+    "planner": "A built-in planner, your module:Class, external for your node, or cmd_vel for your stack",
     "monitor": "external leaves the safety monitor to your own node",
     "model": "A model's name; implies planner:=vlm",
     "base_url": "An OpenAI-compatible endpoint that serves the model",
@@ -19,7 +19,7 @@ ARGUMENTS = {
     "out": "The run folder",
     "record": "false starts no recorder, and writes no bags",
     "rviz": "true paces and animates the steps, publishes the displays, and opens RViz",
-    "real_time_factor": "With rviz, world seconds shown in a second",
+    "real_time_factor": "With rviz or planner:=cmd_vel, world seconds in a second",
     "config": "A settings file",
     "set": "Other settings, as KEY=VALUE pairs separated by spaces",
 }

@@ -51,7 +51,7 @@ def prepare(settings: Settings, to_run: bool = True) -> NavigationPlan:
     for row in plan.rows:
         with suppress(*(() if to_run else (MissingKeyError,))):
             check(row.agent)
-    engine = _engine(settings)
+    engine = _engine(settings, needs_ros=plan.scores_a_stack)
     planners = {row.agent.planner for row in plan.rows}
     if EXTERNAL in planners and engine != "ros":
         raise InputError("An external planner is a ROS node, so it needs --engine ros.")
@@ -91,13 +91,13 @@ def execute(
     )
 
 
-def _engine(settings: Settings) -> str:
+def _engine(settings: Settings, needs_ros: bool) -> str:
     if settings.engine in ("local", "dask"):
         return settings.engine
     from industrynav_ros.ros.environment import GET_ROS, require_ros, ros_is_available
 
-    if settings.engine or ros_is_available():
-        require_ros("The ros engine")
+    if settings.engine or needs_ros or ros_is_available():
+        require_ros("--planner cmd_vel" if needs_ros else "The ros engine")
         return "ros"
     log.warning("ROS 2 is not here, so this runs in one process, with the same results. %s", GET_ROS)
     return "local"

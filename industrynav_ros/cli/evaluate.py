@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 @click.option(
     "--planner",
     metavar="NAME",
-    help="vlm, mapper, oracle, greedy, blind, random, human, external, or your module:Class.",
+    help="vlm, mapper, oracle, greedy, blind, random, human, external, cmd_vel, or your module:Class.",
 )
 @model_option
 @base_url_option
@@ -46,7 +46,7 @@ log = logging.getLogger(__name__)
 @click.option("--out", metavar="DIR", help="The run folder. One that exists is resumed.")
 @record_option
 @click.option("--rviz/--no-rviz", default=None, help="Pace and animate the steps, and show them in RViz.")
-@click.option("--real-time-factor", metavar="X", help="With --rviz, world seconds shown in a second.")
+@click.option("--real-time-factor", metavar="X", help="With --rviz or cmd_vel, world seconds in a second.")
 @config_option
 @set_option("max_steps=30")
 @click.option("--dry-run", is_flag=True, help="Check the settings, print what the run may take, and stop.")

@@ -34,7 +34,8 @@ from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.records import Episode
 from industrynav_ros.navigation.results import write_results
 from industrynav_ros.navigation.run_folder import EpisodeFolder, NavigationManifest, NavigationRun
-from industrynav_ros.navigation.settings import Agent, Settings
+from industrynav_ros.navigation.settings import Agent, Settings, check_stack
+from industrynav_ros.navigation.stack import REAL_TIME, STACK
 from industrynav_ros.navigation.suite import Suite, plan_suite
 from industrynav_ros.world.kit.catalog import KIT_VERSION
 
@@ -63,6 +64,10 @@ class NavigationPlan(Plan[NavigationRun, EpisodeJob]):
         """The folder that the user named."""
         return NavigationRun(self.settings.out) if self.settings.out else None
 
+    @property
+    def scores_a_stack(self) -> bool:
+        return any(row.agent.planner == STACK for row in self.rows)
+
     def folder(self) -> NavigationRun:
         """The folder that the user named, or else a new one."""
         label = folder_name(self.rows[0].label) if len(self.rows) == 1 else "comparison"
@@ -74,6 +79,8 @@ class NavigationPlan(Plan[NavigationRun, EpisodeJob]):
         rules = {episode.world: episode.protocol for episode in episodes}
         # Without defaults, so that the hash stays when a later version adds a rule.
         chosen = self.settings.protocol.model_dump(mode="json", exclude_defaults=True)
+        if self.scores_a_stack:  # A slower world leaves the stack more time to think.
+            protocol |= self.settings.model_dump(mode="json", include={"stack", "real_time_factor"})
         return NavigationManifest(
             label=label,
             tags=row.tags,
@@ -145,7 +152,7 @@ class NavigationPlan(Plan[NavigationRun, EpisodeJob]):
 
 def make_plan(settings: Settings) -> NavigationPlan:
     """Check all that can be checked without a model. It reads files, and writes none."""
-    rows = plan_rows(settings)
+    rows = plan_rows(settings, may_be_a_stack=True)
     plan = NavigationPlan(
         settings, rows, plan_suite(settings, settings.protocol, settings.seed, settings.out)
     )
@@ -153,9 +160,14 @@ def make_plan(settings: Settings) -> NavigationPlan:
     return plan
 
 
-def plan_rows(settings: Settings) -> list[PlannerRow]:
-    rows = row_settings(settings, Agent, lambda own: str(own.get("planner")).lower() in _MODELLESS)
-    return [_planned(label, values, settings.protocol) for label, values in rows]
+def plan_rows(settings: Settings, may_be_a_stack: bool = False) -> list[PlannerRow]:
+    given = row_settings(settings, Agent, lambda own: str(own.get("planner")).lower() in _MODELLESS)
+    rows = [_planned(label, values, settings.protocol) for label, values in given]
+    if any(row.agent.planner == STACK for row in rows):
+        if not may_be_a_stack:
+            raise InputError("The planner cmd_vel is for `eval`, which scores a stack in the simulator.")
+        check_stack(settings, [row.agent for row in rows])
+    return rows
 
 
 def _planned(label: str | None, values: dict[str, Any], protocol: Protocol) -> PlannerRow:
@@ -175,7 +187,8 @@ def _planned(label: str | None, values: dict[str, Any], protocol: Protocol) -> P
     if is_vlm:
         check_prompt(agent, protocol.preset)
     tags = {
-        "privileged": name != EXTERNAL and planner_class(name).privileged,
+        "privileged": name not in (EXTERNAL, STACK) and planner_class(name).privileged,
+        REAL_TIME: name == STACK,
         "shielded": agent.shield,
         "own monitor": protocol.monitor == EXTERNAL,
         "grounded": is_vlm and agent.grounded,

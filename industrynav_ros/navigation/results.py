@@ -32,6 +32,7 @@ from industrynav_ros.navigation.metrics import (
 )
 from industrynav_ros.navigation.records import Attempt, Ending, Episode
 from industrynav_ros.navigation.run_folder import EpisodeFolder, NavigationManifest, NavigationRun, task_of
+from industrynav_ros.navigation.stack import REAL_TIME
 from industrynav_ros.world.model import Difficulty
 
 OUTCOMES = ("success", *get_args(Failure))
@@ -41,6 +42,7 @@ TAG_MEANINGS = {
     "likelihood": "the action is the likeliest of a fixed few, and not read from a free reply",
     "grounded": "the prompt lists regions and distances from depth, which the paper's does not",
     "own monitor": "the warnings are those of the user's own node, and not of the paper's rule",
+    REAL_TIME: "a stack drove on cmd_vel against the clock, so its episodes do not repeat exactly",
     "dry run": "the robot never moved",
     "sight unchecked": "the service gave no token counts, so nothing shows that the model got the images",
 }

@@ -1,11 +1,12 @@
 """Every setting of `eval`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
+from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.fields import (
     Goal,
     Name,
@@ -23,6 +24,7 @@ from industrynav_ros.harness.run_folder import MAX_ROWS
 from industrynav_ros.harness.settings import RowEntry, RunSettings
 from industrynav_ros.models.settings import ModelSettings
 from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.navigation.stack import NEVER_THE_ROOT, StackSettings, names_a_stack
 
 
 class Agent(ModelSettings):
@@ -82,8 +84,16 @@ class Settings(Agent, Protocol, TaskChoice, RunSettings):
     out: Out | None = Field(None, description="The run folder. Unset is a new one under `runs/`.")
     record: bool = Field(True, description="Write a bag for each episode.")
     rviz: bool = Field(False, description="Pace and animate the steps, and show them in RViz.")
-    real_time_factor: RealTimeFactor = Field(1.0, description="With `rviz`, world seconds shown in a second.")
+    real_time_factor: RealTimeFactor = Field(
+        1.0, description="With `rviz` or the planner `cmd_vel`, world seconds in a second."
+    )
     action_timeout: Timeout = Field(1800.0, description="Seconds that the ROS graph waits for an action.")
+    stack: StackSettings = StackSettings()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_stack_implies_its_preset(cls, data: Any) -> Any:
+        return {"preset": "industrial"} | data if isinstance(data, dict) and names_a_stack(data) else data
 
     @model_validator(mode="after")
     def _is_consistent(self) -> "Settings":
@@ -97,6 +107,28 @@ class Settings(Agent, Protocol, TaskChoice, RunSettings):
         return Protocol(
             **{key: getattr(self, key) for key in self.model_fields_set & {*Protocol.model_fields}}
         )
+
+
+def check_stack(settings: Settings, agents: Sequence[Agent]) -> None:
+    """Raise an InputError for a setting that has no meaning with the planner `cmd_vel`."""
+    if settings.namespace is not None and not settings.namespace.strip("/"):
+        raise InputError(NEVER_THE_ROOT)
+    unfit = {
+        "preset=paper": (
+            not settings.is_continuous,
+            "drives in continuous time, under the preset industrial",
+        ),
+        f"--engine {settings.engine}": (settings.engine in ("local", "dask"), "is reached over ROS"),
+        "--parallel": (settings.parallel > 1, "drives one episode at a time"),
+        "the other rows of `models`": (len(agents) > 1, "has a run to itself"),
+        "stop_is_final": (settings.stop_is_final, "succeeds on arrival"),
+        "shield": (agents[0].shield, "is obeyed as it is"),
+        "top_down": (agents[0].top_down, "gets only a robot's sensors"),
+        "monitor=external": (settings.monitor == "external", "is judged by the built-in monitor"),
+    }
+    for setting, (is_given, reason) in unfit.items():
+        if is_given:
+            raise InputError(f"A stack on cmd_vel {reason}. Leave out {setting}.")
 
 
 def load_settings(config: str | Path | None = None, options: Mapping[str, Any] | None = None) -> Settings:

@@ -30,12 +30,13 @@ _RUNS = (
     r"^(python \w+\.py|dask |curl .*http://127\.0\.0\.1)",
     r"^\.venv/bin/python \S+(model_server\.py|qa_reading\.py|qa_geometry\.py data/)",
 )
-_CANNOT_RUN = r"--planner human|--install-pyodide|--drivers (?!sim\b)(?!.*--dry-run)"
+_CANNOT_RUN = r"--planner human|--out runs/nav2|--install-pyodide|--drivers (?!sim\b)(?!.*--dry-run)"
 
 # Each match adds these options, to make a command small and keep it on loopback. The last one given counts.
 _OPTIONS = {
     r"industrynav eval\b": "--limit 1 --set max_steps=3 --set image_size=64",
-    r"industrynav eval (?!.*(--engine|--rviz|external))": "--engine local",
+    r"industrynav eval (?!.*(--engine|--rviz|external|cmd_vel))": "--engine local",
+    r"industrynav eval .*cmd_vel": "--set stack.max_lag=3600 --set stack.settle_time=0.5",
     r"industrynav eval (?!.*(--worlds|--out))": "--worlds small/yard.yaml",
     r"industrynav eval .*(--rviz|--scheduler)": "--set max_steps=1 --no-record",
     r"industrynav eval .*local:": "--set max_steps=1 --set image=false",

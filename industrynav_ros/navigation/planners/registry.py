@@ -14,6 +14,7 @@ from pathlib import Path
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.navigation.planners.base import Planner
 from industrynav_ros.navigation.planners.user_code import import_planner_module, own_modules
+from industrynav_ros.navigation.stack import STACK
 
 BUILT_IN = {
     "vlm": "vlm:VlmPlanner",
@@ -28,7 +29,7 @@ BUILT_IN = {
 """Each name's module in this folder, and its class. A module is imported only when its planner is used."""
 EXTERNAL = "external"
 """A ROS node of the user's own. It has no class here."""
-NAMES = (*BUILT_IN, EXTERNAL)
+NAMES = (*BUILT_IN, EXTERNAL, STACK)
 
 
 @dataclass(frozen=True)

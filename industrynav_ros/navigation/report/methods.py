@@ -19,6 +19,7 @@ from industrynav_ros.models.client import MAX_BUDGET_GROWTH
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.results import TAG_MEANINGS, NavigationRow
 from industrynav_ros.navigation.run_folder import NavigationManifest, task_of
+from industrynav_ros.navigation.stack import STACK, StackSettings
 
 _STATISTICS = (
     "The main metric is safe_SR, the share of episodes that succeed with no contact of any kind, whoever "
@@ -112,7 +113,8 @@ def _rules(row: NavigationRow) -> Iterator[str]:
     rules = row.manifest.part(Protocol, row.run.path)
     body, camera, region = rules.body, rules.camera, rules.warning
     if rules.is_continuous and not row.manifest.robot:
-        yield from _driving(rules)
+        is_a_stack = row.manifest.settings.get("planner") == STACK
+        yield from _driving(rules, _real_time(rules, row) if is_a_stack else _decisions(rules))
         return
     ends = "when the agent chose to stop" if rules.stop_is_final else "on arrival"
     yield (
@@ -144,7 +146,32 @@ def _rules(row: NavigationRow) -> Iterator[str]:
     )
 
 
-def _driving(rules: Protocol) -> Iterator[str]:
+def _decisions(rules: Protocol) -> str:
+    ends = "when the agent chose to stop" if rules.stop_is_final else "on arrival"
+    thinking = "its measured time" if rules.latency else f"{rules.thinking_time:g} s"
+    return (
+        f"Under the preset industrial, time was continuous. An episode ended {ends} or after "
+        f"{rules.time_limit:g} s or {counted(rules.max_steps, 'decision')}, and succeeded within "
+        f"{rules.goal_radius:g} m of the goal. Decisions were at least {rules.decision_period:g} s apart. "
+        f"One by a model took {thinking}, in which the robot drove on to the last target. A target was "
+        f"cut to {rules.intents.reach:g} m, and lapsed after {rules.intents.lapse:g} s."
+    )
+
+
+def _real_time(rules: Protocol, row: NavigationRow) -> str:
+    settings, source = row.manifest.settings, str(row.run.path)
+    stack = validate(StackSettings, settings.get("stack", {}), source)
+    factor = validate(float, settings.get("real_time_factor", 1.0), source)
+    return (
+        f"Under the preset industrial, the world ran at a real-time factor of {factor:g}, and was never "
+        f"more than {stack.max_lag:g} s late. An episode ended on arrival, when the stack gave up, or after "
+        f"{min(rules.time_limit, rules.max_steps * rules.decision_period):g} s, and succeeded within "
+        f"{rules.goal_radius:g} m of the goal. The stack had exact odometry and our controller's sensors, "
+        f"with colour at the size of that depth. A command lapsed after {stack.command_timeout:g} s."
+    )
+
+
+def _driving(rules: Protocol, course: str) -> Iterator[str]:
     body, camera, drive, sensors, movers = (
         rules.body,
         rules.camera,
@@ -152,15 +179,7 @@ def _driving(rules: Protocol) -> Iterator[str]:
         rules.controller,
         rules.movers,
     )
-    ends = "when the agent chose to stop" if rules.stop_is_final else "on arrival"
-    thinking = "its measured time" if rules.latency else f"{rules.thinking_time:g} s"
-    yield (
-        f"Under the preset industrial, time was continuous. An episode ended {ends} or after "
-        f"{rules.time_limit:g} s or {counted(rules.max_steps, 'decision')}, and succeeded within "
-        f"{rules.goal_radius:g} m of the goal. Decisions were at least {rules.decision_period:g} s apart. "
-        f"One by a model took {thinking}, in which the robot drove on to the last target. A target was "
-        f"cut to {rules.intents.reach:g} m, and lapsed after {rules.intents.lapse:g} s."
-    )
+    yield course
     yield (
         f"The body was a differential drive with a radius of {body.radius:g} m and a height of "
         f"{body.height:g} m, limited to {drive.speed:g} m/s ({drive.reverse_speed:g} in reverse) and "

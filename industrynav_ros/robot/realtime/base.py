@@ -51,7 +51,7 @@ TOP_SPEED = Twist(2.0, 4.0)
 ACCELERATION = Twist(2.5, 10.0)
 SCAN_RATE = 20.0
 AT_FAULT = "The robot drove into it."
-_BUMPER_HOLD = 0.25
+BUMPER_HOLD = 0.25
 """Seconds that the bumper stays pressed, since a mover that walks into it touches for an instant only."""
 
 
@@ -180,7 +180,7 @@ class WheeledBase:
         self._touched_at = self.simulator.time
 
     def _is_pressed(self) -> bool:
-        return self.simulator.time - self._touched_at < _BUMPER_HOLD
+        return self.simulator.time - self._touched_at < BUMPER_HOLD
 
 
 def _towards(value: float, target: float, most: float) -> float:

@@ -39,3 +39,33 @@ class RealTimeClock:
             return [dt]
         count, self._owed = divmod(self._owed + dt, grain)
         return [grain] * int(count)
+
+
+class TickClock:
+    """Equal ticks that are tied to the wall clock, for a world that is scored and so may never slow down.
+
+    Its stamps, in nanoseconds, begin at the wall clock's. They only rise.
+    """
+
+    def __init__(self, period: float, factor: float, now: Callable[[], float] = time.monotonic) -> None:
+        self._period, self._factor, self._now = period, factor, now
+        self._began, self._first_stamp, self._count = now(), time.time_ns(), 0
+
+    @property
+    def stamp(self) -> int:
+        return self._first_stamp + self._count * round(self._period * 1e9)
+
+    def lag(self) -> float:
+        """World seconds since the next tick was due. Negative before that."""
+        return (self._now() - self._began) * self._factor - (self._count + 1) * self._period
+
+    def until_tick(self) -> float:
+        """Seconds of the wall clock."""
+        return max(-self.lag() / self._factor, 0.0)
+
+    def tick(self) -> None:
+        self._count += 1
+
+    def skip_missed(self) -> None:
+        """Give up all overdue ticks but the last."""
+        self._count += max(int(self.lag() / self._period), 0)

@@ -33,9 +33,15 @@ def run(io: NodeIO, settings: Settings) -> None:
         log_ending(progress, len(plan.rows) > 1)
         io.output(progress)
 
-    io.spin_in_background()
+    if plan.scores_a_stack:
+        from industrynav_ros.ros.stack.engine import stack_engine
+
+        engine = stack_engine(io, plan)
+    else:
+        io.spin_in_background()
+        engine = partial(_run_campaign, io, plan)
     io.output((out := plan.folder()).path)
-    report(io, plan.execute(out, partial(_run_campaign, io, plan), on_progress))
+    report(io, plan.execute(out, engine, on_progress))
 
 
 def _run_campaign(io: NodeIO, plan: NavigationPlan, campaign: EpisodeCampaign) -> Ticks:

@@ -5,9 +5,11 @@ import logging
 import os
 import uuid
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from industrynav_ros.core.schema import Schema
+from industrynav_ros.navigation import stack
 from industrynav_ros.navigation.plan import NavigationPlan
 from industrynav_ros.navigation.settings import Settings
 from industrynav_ros.robot.realtime.settings import LiveSettings
@@ -17,6 +19,7 @@ from industrynav_ros.ros.environment import node_environment, require_router, wa
 from industrynav_ros.ros.graph import graph_of
 from industrynav_ros.ros.launching.layout import Layout, NodeSpec
 from industrynav_ros.ros.namespaces import absolute
+from industrynav_ros.ros.wheels import NAV2_MSGS, ros_environment
 
 log = logging.getLogger(__name__)
 MAX_GRAPHS = 4
@@ -34,11 +37,25 @@ def eval_layout(plan: NavigationPlan) -> Layout:
         log.warning("ROS runs at most %d episodes at once. For more, use --engine local or dask.", MAX_GRAPHS)
     warn_if_on_the_network()
     require_router()
+    if plan.scores_a_stack:
+        return _stack_layout(main, settings)
     names = [name for name in graph_of(plan, on_a_robot=False).nodes if name != e.SEQUENCER]
     others = [_node(name, chosen, is_simulated=True) for name in names]
     others += [_node(e.VIEWER, {}, is_simulated=True)] * settings.rviz
     count = min(settings.parallel, MAX_GRAPHS, len(plan.rows) * len(plan.suite.episodes))
     return Layout(main, tuple(others), settings.namespace, count)
+
+
+def _stack_layout(main: NodeSpec, settings: Settings) -> Layout:
+    """episode_node is the simulator too, so that nothing lies between a command and its measurement."""
+    variables = _added(node_environment(e.SIMULATOR, is_simulated=True) | ros_environment(NAV2_MSGS))
+    namespace = settings.namespace or stack.NAMESPACE
+    return Layout(replace(main, variables=variables), _viewer_of_a_body(settings), namespace, 1)
+
+
+def _viewer_of_a_body(settings: Settings | LiveSettings) -> tuple[NodeSpec, ...]:
+    shown = {"simulated": True, "body": settings.body.model_dump(mode="json")}
+    return (_node(e.VIEWER, shown, is_simulated=True),) * settings.rviz
 
 
 def robot_layout(settings: RobotSettings, plan: NavigationPlan) -> Layout:
@@ -52,8 +69,7 @@ def robot_layout(settings: RobotSettings, plan: NavigationPlan) -> Layout:
 
 def simulator_layout(settings: LiveSettings) -> Layout:
     warn_if_on_the_network()
-    shown = {"simulated": True, "body": settings.body.model_dump(mode="json")}
-    viewer = (_node(e.VIEWER, shown, is_simulated=True),) * settings.rviz
+    viewer = _viewer_of_a_body(settings)
     return Layout(_node(e.SIMULATOR, _chosen(settings), is_simulated=True), viewer, settings.namespace)
 
 
@@ -77,10 +93,13 @@ def _chosen(settings: Schema) -> dict[str, Any]:
     return chosen
 
 
+def _added(environment: Mapping[str, str]) -> dict[str, str]:
+    return {key: value for key, value in environment.items() if os.environ.get(key) != value}
+
+
 def _node(
     executable: str, chosen: Mapping[str, Any], is_simulated: bool, name: str | None = None
 ) -> NodeSpec:
     keys = [*e.EXECUTABLES[executable][e.mode_of(executable, chosen)].keys, "run_id"]
-    wanted = node_environment(executable, is_simulated)
-    variables = {key: value for key, value in wanted.items() if os.environ.get(key) != value}
+    variables = _added(node_environment(executable, is_simulated))
     return NodeSpec(executable, name or executable, {k: v for k, v in chosen.items() if k in keys}, variables)
