@@ -19,10 +19,13 @@ if TYPE_CHECKING:
 def layout_command() -> None:
     """Read a launch file's request from standard input, and print the layout as JSON."""
     request = json.load(sys.stdin)
-    given = gather_settings(request["pairs"], request["arguments"])
-    options = _from_parameters(request["command"], request["parameters"], given.get("namespace")) | given
-    if request["is_included"]:
-        _refuse_inherited_model(options, request["arguments"].keys() | options.keys() - given.keys())
+    arguments, pairs = request["arguments"], gather_settings(request["pairs"], {})
+    inherited = _from_parameters(request["command"], request["parameters"], arguments.get("namespace"))
+    if request["is_included"] and "model" in pairs:
+        arguments.pop("model", None)
+    elif request["is_included"]:
+        _refuse_inherited_model(inherited | arguments)
+    options = inherited | pairs | arguments
     with redirect_stdout(sys.stderr):
         layout = _layout(request["command"], options.pop("config", None), options)
     click.echo(json.dumps(asdict(layout)))
@@ -39,13 +42,14 @@ def _from_parameters(command: str, sources: list[Any], namespace: str | None) ->
     return settings_in(sources, nodes, namespace or ("/sim" if command == "sim" else None), keys)
 
 
-def _refuse_inherited_model(options: dict[str, Any], inheritable: set[str]) -> None:
+def _refuse_inherited_model(inherited: dict[str, Any]) -> None:
     """An included file sees its parent's arguments and parameters, and `model` is often a robot's."""
-    if "model" in inheritable and options["model"] and not inheritable & {"planner", "base_url"}:
+    is_meant = str(inherited.get("planner")).lower() == "vlm" or inherited.get("base_url")
+    if inherited.get("model") and not is_meant:
         raise InputError(
-            f"model:={options['model']!s:.100} may be an argument of the launch file that includes this one, "
-            "so nothing is sent to a hosted service. If it names a language model, also pass planner:=vlm. "
-            "If not, pass model:='' to the include."
+            f"model:={inherited['model']!s:.100} may be an argument of the launch file that includes this "
+            "one, so nothing is sent to a hosted service. Pass set:='model=NAME' to the include for a "
+            "language model, or set:='model=null' for none."
         )
 
 

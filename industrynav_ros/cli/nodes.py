@@ -15,6 +15,7 @@ from industrynav_ros.core.terminal import tolerate_lost_stderr
 from industrynav_ros.ros import process
 
 log = logging.getLogger(__name__)
+_LAST_BRAKE = "watchdog_node"
 _OWNER = "episode_node"
 """Ctrl-C is how the other nodes end. For this one it leaves a run unfinished."""
 
@@ -40,6 +41,8 @@ def _run(executable: str, results: IO[str], later: ExitStack) -> int:
     try:
         process.handle_signals(may_hurry=executable == _OWNER)
         process.follow_launcher()
+        if executable == _LAST_BRAKE:
+            process.leave_terminal()
         _refuse_plain_arguments(executable)
         from setproctitle import setproctitle
 
@@ -48,9 +51,9 @@ def _run(executable: str, results: IO[str], later: ExitStack) -> int:
         setproctitle(f"industrynav {executable}")
         with redirect_stdout(sys.stderr):  # Whatever a user's planner prints must not mix with the results.
             host(executable, output, later)
-    except IndustryNavError as error:
+    except (IndustryNavError, process.NodeLost) as error:
         log.critical("%s", error)
-        output(error)
+        output(error if isinstance(error, IndustryNavError) else IndustryNavError(error))
         return error.exit_status
     except (KeyboardInterrupt, Exception) as error:
         # A library may turn the interrupt into an error of its own, as NumPy does while it is imported.

@@ -72,6 +72,8 @@ class Program:
     schema: type[Schema]
     only: Collection[str] | None = None
     """The settings that it uses, if not all."""
+    refuses: Collection[str] = ()
+    """Safety settings that it lacks, and which must not seem to be on."""
 
     @property
     def keys(self) -> list[str]:
@@ -102,6 +104,7 @@ EXECUTABLES: Mapping[str, Mapping[Mode, Program]] = {
             "alone.planner_node",
             PlannerParameters,
             PlannerParameters.model_fields.keys() - {"shield", "top_down"},
+            refuses=("shield", "dry_run"),
         ),
         "eval": Program("episode.planner_node", Settings, (*Agent.model_fields, "models", "preset")),
         "robot": _on_a_robot("episode.planner_node", *Agent.model_fields),

@@ -36,9 +36,13 @@ def host(executable: str, output: Callable[[object], None], later: ExitStack) ->
     overrides = {name: parameter.value for name, parameter in node._parameter_overrides.items()}
     mode = mode_of(executable, launched if process.is_launched() else overrides)
     program = EXECUTABLES[executable][mode]
-    wiring, settings = read_parameters(program, own_overrides(program, overrides) | launched)
-    wired = ["config", *["run_id"] * (len(EXECUTABLES[executable]) > 1 or mode != "alone")]
-    wired += ["graphs"] * (executable == SEQUENCER and mode == "eval")
+    is_alone = mode == "alone" and not process.is_launched()
+    wiring, settings = read_parameters(program, own_overrides(program, overrides, is_alone) | launched)
+    wired = ["config"]
+    if list(EXECUTABLES[executable]) != ["alone"]:
+        wired.append("run_id")
+    if (executable, mode) == (SEQUENCER, "eval"):
+        wired.append("graphs")
     parameters = declarations(settings, program.keys)
     _declare(node, declarations(wiring, wired) | parameters)
 
@@ -53,6 +57,7 @@ def host(executable: str, output: Callable[[object], None], later: ExitStack) ->
 
 def _start_ros(executable: str, later: ExitStack) -> Any:
     import rclpy
+    from rclpy.exceptions import ParameterException
     from rclpy.node import Node
     from rclpy.signals import SignalHandlerOptions
 
@@ -61,7 +66,10 @@ def _start_ros(executable: str, later: ExitStack) -> Any:
     except RuntimeError as error:
         raise InputError(f"ROS cannot start: {one_line(str(error).partition(', at ')[0])}") from None
     later.callback(rclpy.try_shutdown)
-    node = Node(executable)
+    try:
+        node = Node(executable)
+    except ParameterException as error:  # It declares use_sim_time.
+        raise InputError(one_line(str(error))) from None
     later.callback(node.destroy_node)
     ours = logging.getLogger("industrynav_ros")
     later.callback(setattr, ours, "handlers", ours.handlers)

@@ -35,7 +35,7 @@ def as_setting(name: str, value: Any) -> Any:
     return list(value) if isinstance(value, array.array) else value
 
 
-def own_overrides(program: Program, overrides: Mapping[str, Any]) -> dict[str, Any]:
+def own_overrides(program: Program, overrides: Mapping[str, Any], is_alone: bool = False) -> dict[str, Any]:
     """The given parameters that are this node's. Raises an InputError for a name that is misspelt.
 
     A parent's `SetParameter` and a file's `/**` reach every node, so those of other nodes are no fault.
@@ -44,11 +44,18 @@ def own_overrides(program: Program, overrides: Mapping[str, Any]) -> dict[str, A
     ours = {key for modes in EXECUTABLES.values() for other in modes.values() for key in other.keys}
     names = [name for name, _ in _descriptions(program.schema, keys)]
     for name, value in overrides.items():
-        if section_of(name) in keys:
+        section = section_of(name)
+        if section in keys:
             own[name] = as_setting(name, value)
-        elif section_of(name) not in (*ours, *_OF_ROS):
-            if nearest := difflib.get_close_matches(plain(name[:100]), names, 1, _NEAR_MISS):
-                raise InputError(f"Unknown parameter {name!r:.100}. Did you mean '{nearest[0]}'?")
+        elif section in program.refuses and value:
+            raise InputError(f"Parameter {name}: this node has no such protection when it works alone.")
+        elif section in _OF_ROS or (section in ours and not is_alone):
+            continue
+        elif section not in ours and (
+            nearest := difflib.get_close_matches(plain(name[:100]), names, 1, _NEAR_MISS)
+        ):
+            raise InputError(f"Unknown parameter {name!r:.100}. Did you mean '{nearest[0]}'?")
+        else:
             foreign.append(f"{name:.100}")
     if foreign:
         log.warning("These are no parameters of this node, and are ignored: %s.", ", ".join(foreign))

@@ -9,20 +9,19 @@ from contextlib import suppress
 
 import psutil
 
-from industrynav_ros.core.errors import IndustryNavError
 from industrynav_ros.ros.launching.layout import NODE_LOST, PARENT
 
 _LEAVING = 6
 """Seconds from the end of a node's work to that of its process."""
 _CHILDS_GRACE = 1.0
 _PR_SET_PDEATHSIG, _SIGEV_THREAD = 1, 2
-_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, NODE_LOST)
+_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, NODE_LOST)
 _launcher = int(os.environ.pop(PARENT, 0))
 _signalled: list[float] = []
 
 
-class NodeLostError(IndustryNavError):
-    """The launcher has seen another node of the run end. Only it knows which, and how."""
+class NodeLost(BaseException):
+    """The launcher has seen another node of the run end. Like Ctrl-C, no handler of errors may swallow it."""
 
     exit_status = 128 + NODE_LOST
 
@@ -39,6 +38,18 @@ def is_launcher_stopped() -> bool:
     return False
 
 
+def pause_with_launcher() -> None:
+    """A run whose command is stopped must not go on spending money."""
+    while is_launcher_stopped():
+        time.sleep(0.1)
+
+
+def leave_terminal() -> None:
+    """Move out of the launcher's process group, all of which one signal can kill."""
+    if is_launched() and os.getpgrp() != os.getpid():
+        os.setsid()
+
+
 def is_leaving() -> bool:
     return bool(_signalled)
 
@@ -53,7 +64,7 @@ def handle_signals(may_hurry: bool) -> None:
         _signalled.append(time.monotonic())
         is_later = number == signal.SIGINT and _signalled[-1] - _signalled[0] > 1.0
         if len(_signalled) == 1 and number == NODE_LOST:
-            raise NodeLostError("Another node of the run has ended.")
+            raise NodeLost("Another node of the run has ended.")
         if len(_signalled) == 1 or (is_later and may_hurry):
             raise KeyboardInterrupt
 
@@ -77,8 +88,10 @@ def follow_launcher() -> None:
     """Leave when the launcher has gone. `ros2 launch` passes no SIGTERM on, and nobody passes SIGKILL on."""
 
     def follow() -> None:
-        while os.getppid() == _launcher:
-            time.sleep(0.1)
+        with suppress(psutil.Error):
+            launcher = psutil.Process(_launcher)  # Not the parent, which may be a debugger.
+            while launcher.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.1)
         leave()
 
     if is_launched():

@@ -76,3 +76,12 @@ def test_a_node_works_alone_until_it_is_given_a_run():
     given = [{}, {"run_id": "a"}, {"run_id": "a", "drivers": "sim"}]
     assert [mode_of("sim_node", one) for one in given] == ["alone", "eval", "eval"]
     assert [mode_of("recorder_node", one) for one in given] == ["eval", "eval", "robot"]
+
+
+def test_a_node_alone_names_what_it_ignores_and_refuses_a_protection_that_it_lacks(caplog):
+    planner = EXECUTABLES["planner_node"]["alone"]
+    assert own_overrides(planner, {"warning.distance": 2.0, "dry_run": False}, is_alone=True) == {}
+    assert "ignored: warning.distance, dry_run" in caplog.text
+    for name in ("shield", "dry_run"):
+        with pytest.raises(InputError, match=f"{name}: this node has no such protection"):
+            own_overrides(planner, {name: True}, is_alone=True)

@@ -1,8 +1,9 @@
-"""All processes of a run stand still for longer than DDS's usual lease of 20 s."""
+"""A run's processes stand still. DDS gives a silent one up after 20 s, unless it is told otherwise."""
 
 import threading
 import time
 
+import psutil
 import pytest
 
 from support.model_server import ModelServer, normal
@@ -11,6 +12,7 @@ from support.runs import (
     PATIENCE,
     all_stopped,
     arguments,
+    lines,
     needs_ros,
     quick,
     started,
@@ -58,3 +60,25 @@ def test_a_robot_is_sent_nothing_but_zero_afterwards_and_its_episode_is_not_scor
     assert after["commands_to_move"] == before["commands_to_move"]
     assert "node_lost: The nodes stood still for" in run.said
     assert stored(tmp_path / "out" / "episodes" / "robot-g1-r1" / "episode.json")["outcome"] == "cut"
+
+
+def test_a_run_whose_command_alone_is_stopped_buys_nothing_meanwhile(yard, tmp_path):
+    has_stopped = threading.Event()
+
+    def once_it_is_stopped(handler):
+        has_stopped.wait(PATIENCE)
+        normal(handler)
+
+    with ModelServer(otherwise=once_it_is_stopped) as server:
+        words = ("--model", "m", "--base-url", server.url, "--tasks", "open", "--set", "max_steps=3")
+        with started(*arguments(yard, tmp_path, *words)) as run:
+            wait_until(lambda: server.requests or run.poll())
+            (command := psutil.Process(run.pid)).suspend()
+            wait_until(lambda: command.status() == psutil.STATUS_STOPPED)
+            has_stopped.set()
+            wait_until(lambda: lines(tmp_path, "yard-open-r1"))
+            time.sleep(1)
+            meanwhile = len(server.requests)
+            command.resume()
+            run.communicate(timeout=PATIENCE)
+    assert (meanwhile, len(server.requests), run.returncode) == (1, 3, 0)

@@ -19,7 +19,7 @@ IS_SOURCED = "AMENT_PREFIX_PATH" in os.environ
 PARENT = """
 from ament_index_python.packages import get_package_share_path
 from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument, GroupAction, IncludeLaunchDescription
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, GroupAction, IncludeLaunchDescription
 from launch_ros.actions import Node, PushRosNamespace, SetParameter, SetRemap
 
 

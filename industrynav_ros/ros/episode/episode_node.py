@@ -23,6 +23,7 @@ from industrynav_ros.ros.graph import graph_of
 from industrynav_ros.ros.messaging.graph_io import GraphIO
 from industrynav_ros.ros.messaging.membership import announced, convene
 from industrynav_ros.ros.messaging.node_io import NodeIO
+from industrynav_ros.ros.process import pause_with_launcher
 
 
 def run(io: NodeIO, settings: Settings) -> None:
@@ -32,6 +33,7 @@ def run(io: NodeIO, settings: Settings) -> None:
     def on_progress(progress: Progress) -> None:
         log_ending(progress, len(plan.rows) > 1)
         io.output(progress)
+        pause_with_launcher()
 
     if plan.scores_a_stack:
         from industrynav_ros.ros.stack.engine import stack_engine

@@ -5,22 +5,28 @@ import os
 import signal
 import sys
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument, EmitEvent, LogInfo, OpaqueFunction
-from launch.events import matches_action
-from launch.events.process import ShutdownProcess
+from launch import Event, EventHandler, LaunchDescription
+from launch.actions import DeclareLaunchArgument, EmitEvent, LogInfo, OpaqueFunction, RegisterEventHandler
+from launch.event_handlers import OnShutdown
 from launch_ros.actions import Node
 from launch_ros.substitutions import ExecutableInPackage
 
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.ros.launching.arguments import ask_for_layout, namespace_under, refuse_unknown
-from industrynav_ros.ros.launching.layout import NODE_LOST, Layout, NodeSpec, how_it_ended
+from industrynav_ros.ros.launching.layout import (
+    GRACE,
+    NODE_LOST,
+    TIME_TO_SCORE,
+    Layout,
+    NodeSpec,
+    how_it_ended,
+)
 from industrynav_ros.ros.shared_memory import remove_dead_segments
 
 PACKAGE = "industrynav_ros"
@@ -87,27 +93,56 @@ class _Group:
             parameters=list(parameters),
             additional_env=spec.environment(),
             output="screen",
-            sigterm_timeout="5" if index else "60",  # The main node scores what was finished.
+            sigterm_timeout="5" if index else f"{TIME_TO_SCORE:g}",  # The main node scores what was finished.
             on_exit=partial(self._on_exit, index),
         )
 
     def _on_exit(self, index: int, event: Any, context: Any) -> list[Any]:
         self._statuses[index] = event.returncode
-        if len(self._statuses) == len(self._nodes):
-            self._reservations.close()
-            self._raise_failure(context.is_shutdown)
-        if len(self._statuses) > 1 or context.is_shutdown:
+        if len(self._statuses) == 1:
+            self._stop(context, has_failed=event.returncode != 0)
+        if len(self._statuses) < len(self._nodes):
             return []
-        if index and (main := self._nodes[0].process_details) and self._nodes[0].return_code is None:
-            os.kill(main["pid"], NODE_LOST)
-        return [EmitEvent(event=ShutdownProcess(process_matcher=matches_action(n))) for n in self._nodes[1:]]
-
-    def _raise_failure(self, is_shutdown: bool) -> None:
-        """Launch exits 0 whatever its processes do, unless a handler raises. Ctrl-C is no failure."""
+        self._reservations.close()
         status = self._statuses[0]
-        if status and not (is_shutdown and status in _INTERRUPTED):
-            culprit = next(iter(self._statuses)) if status in (128 + NODE_LOST, -NODE_LOST) else 0
-            raise IndustryNavError(how_it_ended(self._names[culprit], self._statuses[culprit]))
+        if not status or (context.is_shutdown and status in _INTERRUPTED):
+            return []
+        culprit = next(iter(self._statuses)) if status in (128 + NODE_LOST, -NODE_LOST) else 0
+        return _fail_at_the_end(how_it_ended(self._names[culprit], self._statuses[culprit]), context)
+
+    def _stop(self, context: Any, has_failed: bool) -> None:
+        """When a node ends, the main one is told. It has dismissed the others already if the run is over."""
+        later = context.asyncio_loop.call_later
+        if not context.is_shutdown:
+            self._signal(0, NODE_LOST)
+        if has_failed:
+            later(TIME_TO_SCORE, self._signal, 0, signal.SIGKILL)
+        for index in range(1, len(self._nodes)):
+            self._signal(index, signal.SIGTERM)
+            later(GRACE, self._signal, index, signal.SIGKILL)
+
+    def _signal(self, index: int, number: int) -> None:
+        """Launch's own way polls the process first, and can so lose the status of one that is leaving."""
+        if index not in self._statuses and (details := self._nodes[index].process_details):
+            with suppress(ProcessLookupError, KeyError):  # It has just ended, or is just starting.
+                os.kill(details["pid"], number)
+
+
+class _Failure(Event):  # type: ignore[misc]
+    name = "industrynav_ros.Failure"
+
+
+def _fail_at_the_end(reason: str, context: Any) -> list[Any]:
+    """Launch exits 0 unless a handler raises. That waits for the end, as it stops a parent's nodes too."""
+    failure = _Failure()
+
+    def fail(_context: Any) -> None:
+        raise IndustryNavError(reason)
+
+    handler = EventHandler(matcher=lambda event: event is failure, entities=OpaqueFunction(function=fail))
+    emit = EmitEvent(event=failure)
+    when = emit if context.is_shutdown else RegisterEventHandler(OnShutdown(on_shutdown=[emit]))
+    return [LogInfo(msg=reason), RegisterEventHandler(handler), when]
 
 
 class _Listener(logging.Handler):

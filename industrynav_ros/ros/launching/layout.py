@@ -15,6 +15,8 @@ SETTINGS, PARENT = "INDUSTRYNAV_SETTINGS", "INDUSTRYNAV_PARENT"
 """The variables in which a launcher gives a node its settings, and its own process id."""
 NODE_LOST = signal.SIGUSR1
 """What a launcher sends to the main node when another has ended."""
+GRACE, TIME_TO_SCORE = 3.0, 60.0
+"""Seconds for a node to close its files, and for the main one to conclude a run that was cut short."""
 _LONGEST_VARIABLE = 130_000
 """Linux starts no process with a longer one."""
 

@@ -13,14 +13,18 @@ from contextlib import suppress
 from typing import IO
 
 from industrynav_ros.core.errors import IndustryNavError
-from industrynav_ros.ros.executables import PLANNER, VIEWER
-from industrynav_ros.ros.launching.layout import NODE_LOST, Layout, NodeSpec, how_it_ended
+from industrynav_ros.ros.launching.layout import (
+    GRACE,
+    NODE_LOST,
+    TIME_TO_SCORE,
+    Layout,
+    NodeSpec,
+    how_it_ended,
+)
 from industrynav_ros.ros.launching.reports import read_report
 from industrynav_ros.ros.shared_memory import remove_dead_segments
 
 log = logging.getLogger(__name__)
-_GRACE, _TIME_TO_SCORE = 3.0, 60.0
-"""Seconds for a node to close its files, and for the main one to conclude a run that was cut short."""
 _POLL = 0.02
 _MARK = "\x1elog "
 _CONSOLE = {
@@ -54,7 +58,7 @@ def run_layout(
                 group.nodes.append(_Node(spec, pipes, hear, printed))
             group.run()
         except BaseException:
-            group.stop(signal.SIGTERM, _TIME_TO_SCORE)
+            group.stop(signal.SIGTERM, TIME_TO_SCORE)
             raise
         finally:
             group.kill()
@@ -72,8 +76,7 @@ class _Node:
     ) -> None:
         self.name, self._hear, self._printed = spec.name, hear, printed
         self.error: IndustryNavError | None = None
-        # Ctrl-Z should stop the nodes with the command. These two start programs, which must end with them.
-        self._leads_a_group = spec.executable in (PLANNER, VIEWER)
+        self._is_killed = False
         rules = ["-r", f"__node:={spec.name}", "-r", f"__ns:={spec.namespace}", "--disable-external-lib-logs"]
         # With our import path, a user's planner is found as it was here.
         path = {"PYTHONPATH": os.pathsep.join([*_python_path(spec), *map(os.path.abspath, sys.path)])}
@@ -83,17 +86,18 @@ class _Node:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            start_new_session=self._leads_a_group,
+            start_new_session=True,  # Signals go to the command alone, which ends the nodes in order.
         )
         assert self.process.stdout and self.process.stderr  # noqa: PT018
         pipes.register(self.process.stdout, selectors.EVENT_READ, _Lines(self._report))
         pipes.register(self.process.stderr, selectors.EVENT_READ, _Lines(self._console))
 
     def kill(self) -> None:
-        if self._leads_a_group:
+        """With whatever it has started, such as a planner's workers or RViz."""
+        if not self._is_killed:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.kill()
+        self._is_killed = True
         self.process.wait()
 
     def _report(self, line: bytes) -> None:
@@ -149,7 +153,7 @@ class _Group:
         while not (ended := [node for node in self.nodes if node.process.poll() is not None]):
             self._listen(_POLL)
         self._first = ended[0]
-        self.stop(NODE_LOST, _TIME_TO_SCORE if self._first.process.returncode else math.inf)
+        self.stop(NODE_LOST, TIME_TO_SCORE if self._first.process.returncode else math.inf)
 
     def stop(self, main_signal: int, patience: float) -> None:
         began = time.monotonic()
@@ -157,7 +161,7 @@ class _Group:
             node.process.send_signal(signal.SIGTERM if index else main_signal)
         while running := [node for node in self.nodes if node.process.poll() is None]:
             for node in running:
-                if time.monotonic() - began > (patience if node is self.nodes[0] else _GRACE):
+                if time.monotonic() - began > (patience if node is self.nodes[0] else GRACE):
                     node.kill()
             self._listen(_POLL)
         for node in self.nodes:

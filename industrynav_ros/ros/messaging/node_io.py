@@ -165,9 +165,13 @@ class NodeIO:
         kind, profile = required_type(topic.type), qos(1 if topic.latched else QUEUE, topic.latched)
         return kind and self.node.create_publisher(kind, name, profile, **(QUIET_PUBLISHER if quiet else {}))
 
+    def _check_health(self) -> Health:
+        return self._health
+
     def _publish_health(self) -> None:
+        health = self._check_health()
         if self._diagnostics.get_subscription_count():
-            self._diagnostics.publish(serialize(DIAGNOSTICS.encode(self.now(), self._health)))
+            self._diagnostics.publish(serialize(DIAGNOSTICS.encode(self.now(), health)))
 
 
 def steady_timer(node: Any, period: float, callback: Callable[[], None]) -> None:

@@ -7,20 +7,25 @@ from typing import Any, TypeVar
 
 from rclpy.duration import Duration
 
+from industrynav_ros.messages.health import Health, Level
 from industrynav_ros.messages.topic import PAUSE, RESUME, Post, Topic
 from industrynav_ros.messages.types import serialize
+from industrynav_ros.navigation.topics import CLOCK
 from industrynav_ros.robot.realtime.clock import RealTimeClock
 from industrynav_ros.ros.executables import Wiring
 from industrynav_ros.ros.messaging.node_io import NodeIO
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
+_STANDSTILL = 3
+"""Checks of health, a second apart, that find the same time."""
 
 
 class StandaloneIO(NodeIO):
     def __init__(self, node: Any, name: str, wiring: Wiring, output: Callable[[object], None]) -> None:
         super().__init__(node, name, wiring, output)
         self._publishers: dict[str, Any] = {}
+        self._last_time, self._still_checks = 0, 0
 
     def advertise(self, topics: Iterable[Topic[Any]]) -> None:
         for topic in topics:
@@ -66,3 +71,15 @@ class StandaloneIO(NodeIO):
         deadline = time.monotonic() + patience
         for publisher in self._publishers.values():
             publisher.wait_for_all_acked(Duration(seconds=max(deadline - time.monotonic(), 0)))
+
+    def _check_health(self) -> Health:
+        """With `use_sim_time` and no clock, no period ends and no sensor ages."""
+        health, now = super()._check_health(), self.now()
+        self._still_checks = self._still_checks + 1 if now == self._last_time else 0
+        self._last_time = now
+        if self._still_checks < _STANDSTILL or CLOCK.name in self._publishers:
+            return health
+        text = f"Waiting for {self.node.resolve_topic_name('/clock')}, since use_sim_time is set."
+        if self._still_checks == _STANDSTILL:
+            log.warning("%s", text)
+        return health if health.level is Level.ERROR else health._replace(level=Level.WARN, text=text)

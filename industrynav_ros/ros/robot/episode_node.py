@@ -29,7 +29,7 @@ from industrynav_ros.ros.graph import CAMERA, graph_of
 from industrynav_ros.ros.messaging.graph_io import GraphIO
 from industrynav_ros.ros.messaging.membership import announced, convene, refuse_rivals
 from industrynav_ros.ros.messaging.node_io import NodeIO
-from industrynav_ros.ros.process import NodeLostError
+from industrynav_ros.ros.process import NodeLost
 from industrynav_ros.ros.robot.goals import Goals, Progress
 from industrynav_ros.ros.robot.heartbeats import beating, monitor_heartbeats
 from industrynav_ros.ros.robot.rig import RobotRig, Trip
@@ -52,8 +52,8 @@ def run(io: NodeIO, settings: RobotSettings) -> None:
                 convene(ros, planner_facts(plan.rows))
                 with beating(ros, robot.safety):
                     _run_mission(ros, settings, robot, mission, began)
-            except NodeLostError:
-                raise NodeLostError(str(node_lost("Another node of the run has ended."))) from None
+            except NodeLost:
+                raise NodeLost(str(node_lost("Another node of the run has ended."))) from None
 
     began = time.time_ns()
     report(io, run_mission(robot, plan, drive))

@@ -54,6 +54,7 @@ def test_each_node_gets_only_its_own_settings_and_values_stay_as_typed(yard):
     [
         ({"record": "perhaps"}, [], "record: Input should be a valid boolean"),
         ({}, [("model", "waffle")], "model:=waffle may be an argument of the launch file that includes"),
+        ({"model": "waffle", "planner": "mine:Planner"}, [], "model:=waffle may be"),
         ({}, ["gone.yaml"], "gone.yaml"),
     ],
 )
@@ -61,6 +62,14 @@ def test_what_is_wrong_is_named_in_one_line(arguments, parameters, said):
     with pytest.raises(IndustryNavError, match=said) as refusal:
         ask_for_layout(COMMAND, "eval", arguments, parameters, is_included=True)
     assert "\n" not in str(refusal.value)
+
+
+@pytest.mark.slow
+@needs_ros
+def test_an_include_can_hide_its_parents_model(yard):
+    arguments = {"model": "waffle", "set": "model=null", "worlds": str(yard)}
+    layout, _ = ask_for_layout(COMMAND, "eval", arguments, [("model", "burger")], is_included=True)
+    assert layout.main.settings["model"] is None
 
 
 def test_a_deleted_interpreter_names_the_workspace_script(tmp_path):

@@ -1,5 +1,6 @@
 """The launch files under ROS's own `ros2 launch`, in a colcon workspace."""
 
+import os
 import signal
 
 import pytest
@@ -140,6 +141,8 @@ def test_a_bad_parameter_ends_a_node_with_one_line_and_a_node_that_waits_says_fo
     status, said = workspace.run(*run_node, "sim_node", "--ros-args", "-p", "camera.height:=-1")
     ours = [line for line in said.splitlines() if not line.startswith("[ros2run]")]
     assert (status, len(ours), "camera.height" in ours[0]) == (2, 1, True), said
+    status, said = workspace.run(*run_node, "metrics_node", "--ros-args", "-p", "use_sim_time:=1")
+    assert (status, "use_sim_time" in said) == (2, True), said
     qos = ("--qos-durability=transient_local", "--qos-reliability=reliable")
     with (
         workspace.started(
@@ -213,3 +216,41 @@ def test_nodes_composed_by_hand_that_disagree_on_a_parameter_score_nothing(works
     said = workspace.run("ros2", "launch", parent)[1]
     assert "warning.distance: safety_monitor_node has 0.5, and episode_node has 1.0" in said
     assert stored(tmp_path / "summary.json")["episodes"] == 0
+
+
+def test_a_robot_stops_when_its_launch_is_killed_with_its_whole_process_group(workspace, tmp_path):
+    (drivers := tmp_path / "drivers.yaml").write_text(FORBEARING)
+    words = [
+        f"drivers:=generic,realsense,{drivers}",
+        "goal:=25,0",
+        f"out:={tmp_path / 'run'}",
+        "record:=false",
+    ]
+    words += ["planner:=greedy", "set:=stride=3 safety.node_timeout=5 safety.patience=40 start_timeout=120"]
+    with stand_in() as robot, workspace.started(*LAUNCH, "robot.launch.py", *words) as run:
+        before, nodes = robot.until_under_way(), nodes_of(run.process)
+        os.killpg(run.process.pid, signal.SIGKILL)
+        assert robot.until_standing()["pose"][0] - before["pose"][0] < 1
+        wait_until(lambda: all(map(is_gone, nodes.values())), "the end of every node")
+
+
+def test_an_include_that_fails_leaves_the_parents_others_running_and_fails_the_launch_in_the_end(
+    workspace, tmp_path
+):
+    script = f"until [ -e {tmp_path}/go ]; do sleep 0.1; done; echo outlived"
+    bystander = f"ExecuteProcess(cmd=['sh', '-c', {script!r}], output='screen')"
+    parent = workspace.parent(bystander, "include('sim', start='9999,0,0')")
+    with workspace.started("ros2", "launch", parent) as run:
+        run.until_said("sim_node exited with status 2")
+        (tmp_path / "go").touch()
+        assert run.wait() == 1
+    assert "outlived" in run.said
+
+
+def test_a_node_on_simulated_time_says_that_it_waits_for_the_clock(workspace):
+    with workspace.started(
+        "ros2", "run", "industrynav_ros", "metrics_node", "--ros-args", "-p", "use_sim_time:=true"
+    ) as run:
+        run.until_said("Waiting for /clock, since use_sim_time is set")
+        press_ctrl_c(run)
+        assert run.wait() == 0
