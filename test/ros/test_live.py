@@ -54,7 +54,7 @@ def test_robot_rehearses_against_it_by_the_driver_file_and_is_shown_in_the_viewe
         more = ("--planner=greedy", "--rviz", "--out", tmp_path / "run", *LENIENT)
         heard = with_viewer(tmp_path, "robot", "--drivers=sim", *goal, *more)
     metrics = stored(tmp_path / "run" / "summary.json")["metrics"]
-    assert (metrics["SR"], metrics["CR"]) == (100, 0)
+    assert (metrics["SR"], metrics["contacts"]) == (100, 0)
     assert 0.7 < metrics["path_length"] < 1.6
     assert (heard["start"][0]["goal"], heard["start"][0]["sim_time"]) == ("/goal_pose", False)
     assert {"tf", "tf_static", "map", "markers", "camera/depth", "watch/image"} <= set(heard)
