@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from industrynav_ros.core.occupancy import OccupancyMap as OccupancyMap
+from industrynav_ros.core.occupancy import OccupancyMap
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.messages.spatial import MAP, pose_message
 from industrynav_ros.messages.types import header, message, time_message

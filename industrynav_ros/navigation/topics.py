@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from industrynav_ros.core.camera import Depth, Intrinsics, Rgb
+from industrynav_ros.core.occupancy import OccupancyMap
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.readings import Frame, Odometry, Scan
 from industrynav_ros.core.transforms import FrameLink
@@ -58,9 +59,7 @@ FRAMED_GOAL = Topic[tuple[str, Point]](GOAL.name, GOAL.type, _framed_goal_messag
 WARNING = flag_topic("safety/warning")
 COLLISION = flag_topic("safety/collision")
 CMD_ACTION = text_topic("cmd_action")
-MAP = Topic[displays.OccupancyMap](
-    "map", "nav_msgs/OccupancyGrid", displays.map_message, maps.read_map, latched=True
-)
+MAP = Topic[OccupancyMap]("map", "nav_msgs/OccupancyGrid", displays.map_message, maps.read_map, latched=True)
 MARKERS = Topic[Sequence[displays.MoverBox]](
     "markers", "visualization_msgs/MarkerArray", displays.markers_message
 )

@@ -9,6 +9,7 @@ from PIL import Image
 
 from industrynav_ros import InputError
 from industrynav_ros.core.camera import Mount
+from industrynav_ros.core.occupancy import OccupancyMap
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.messages import displays, images
 from industrynav_ros.messages.spatial import ODOM_ON_MAP, camera_links
@@ -83,9 +84,7 @@ def test_rclpy_reads_the_messages_for_viewers():
     def native(topic, value, kind):
         return deserialize_message(serialize(topic.encode(0, value)), kind)
 
-    grid = native(
-        topics.MAP, displays.OccupancyMap(np.eye(2, 3, dtype=bool), Point(-1, 2), 0.5), OccupancyGrid
-    )
+    grid = native(topics.MAP, OccupancyMap(np.eye(2, 3, dtype=bool), Point(-1, 2), 0.5), OccupancyGrid)
     assert (grid.info.width, grid.info.origin.position.x, list(grid.data)) == (3, -1, [100, 0, 0, 0, 100, 0])
     box = displays.MoverBox("worker", Pose(1.0, 2.0, 0.0), (0.5, 0.5, 1.8), True)
     marker = native(topics.MARKERS, [box], MarkerArray).markers[-1]

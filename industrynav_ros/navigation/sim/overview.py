@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from industrynav_ros.core.occupancy import OccupancyMap
 from industrynav_ros.core.pose import Point, Pose
-from industrynav_ros.messages.displays import MoverBox, OccupancyMap
+from industrynav_ros.messages.displays import MoverBox
 from industrynav_ros.navigation.payloads import Command
 from industrynav_ros.navigation.sim import motion
 from industrynav_ros.navigation.sim.sensors import Scene
