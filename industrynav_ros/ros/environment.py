@@ -11,7 +11,7 @@ from pathlib import Path
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.extras import how_to_add
-from industrynav_ros.ros.executables import CONTROLLER, REPLAY, SEQUENCER, SIMULATOR, VIEWER
+from industrynav_ros.ros.executables import CONTROLLER, MONITOR, REPLAY, SEQUENCER, SIMULATOR, VIEWER
 from industrynav_ros.ros.middleware import check_middleware, cyclone_variables
 from industrynav_ros.ros.namespaces import domain_id
 from industrynav_ros.ros.wheels import NAV2_MSGS, ros_environment
@@ -64,7 +64,7 @@ def require_router() -> None:
 def node_environment(executable: str, is_simulated: bool) -> dict[str, str]:
     """A simulation stays on this machine unless the user has set DDS otherwise.
 
-    For a robot, discovery and transports are left as the user set them, since that is how it is reached.
+    For a robot, discovery and the network are left as the user set them, since that is how it is reached.
     """
     defaults = {"OPENBLAS_NUM_THREADS": "1"}
     if is_simulated and "ROS_LOCALHOST_ONLY" not in os.environ:
@@ -72,7 +72,7 @@ def node_environment(executable: str, is_simulated: bool) -> dict[str, str]:
     profile = (
         _profile(_PROFILES.get(executable, "fastdds_simulation.xml"))
         if is_simulated
-        else without_type_lookup()
+        else _robot_profile(executable)
     )
     takes_goals = executable in (SEQUENCER, CONTROLLER) and not is_simulated
     interfaces = [NAV2_MSGS] * takes_goals
@@ -102,6 +102,12 @@ def warn_if_on_the_network() -> None:
             name,
             local,
         )
+
+
+def _robot_profile(executable: str) -> dict[str, str]:
+    if executable == MONITOR and not os.environ.get("FASTDDS_BUILTIN_TRANSPORTS"):
+        return _profile("fastdds_step_frames.xml")
+    return without_type_lookup()
 
 
 def without_type_lookup() -> dict[str, str]:

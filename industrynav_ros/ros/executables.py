@@ -124,7 +124,12 @@ EXECUTABLES: Mapping[str, Mapping[Mode, Program]] = {
     },
     BASE: {"robot": _on_a_robot("robot.base_node", *_OF_THE_BASE)},
     CONTROLLER: {
-        "alone": _on_a_robot("robot.standalone", *_OF_THE_CONTROLLER),
+        "alone": Program(
+            "robot.standalone",
+            RobotSettings,
+            ("drivers", "safety", *_OF_THE_CONTROLLER),
+            refuses=("dry_run",),
+        ),
         "robot": _on_a_robot("robot.controller_node"),
     },
     WATCHDOG: {"robot": _on_a_robot("robot.watchdog_node", "dry_run")},

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -47,6 +48,18 @@ def test_no_node_looks_types_up(tmp_path):
     assert not looks_types_up(robot_environment(), tmp_path)
     for executable in ("sim_node", "watch_node", "planner_node"):
         assert not looks_types_up(node_environment(executable, is_simulated=True), tmp_path)
+
+
+def test_a_robots_monitor_has_room_for_a_frame_unless_the_user_has_chosen_the_transports(monkeypatch):
+    def has_room():
+        environment = node_environment("safety_monitor_node", is_simulated=False)
+        return any(
+            "segment_size" in Path(environment[name]).read_text() for name in VARIABLES if name in environment
+        )
+
+    assert has_room()
+    monkeypatch.setenv("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
+    assert not has_room()
 
 
 @pytest.mark.parametrize("name", VARIABLES)

@@ -86,3 +86,13 @@ def test_a_bump_under_way_aborts_the_goal_and_is_stored_as_a_collision(served):
     assert (answer["status"], "Stopped by bumper" in answer["error"]) == ("aborted", True)
     episode, steps = last_episode(out)
     assert (episode["outcome"], steps[-1]["collision"]) == ("safety stop", True)
+
+
+def test_a_goal_is_aborted_when_the_run_ends_under_it(served):
+    robot, run, client, _ = served
+    x, y, yaw = robot()["pose"]
+    client([x - 9 * math.cos(yaw), y - 9 * math.sin(yaw), 0, "odom"])
+    robot.until_under_way()
+    run.process.terminate()
+    assert client.answer()["error"] == "The run has ended."
+    robot.until_standing()

@@ -13,7 +13,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
 
-from industrynav_ros.core.errors import IndustryNavError, InputError
+from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import read_text, user_path
 
 
@@ -38,8 +38,6 @@ def _importing(where: str, folder: Path, if_missing: str = "") -> Iterator[None]
     try:
         yield
     except (Exception, SystemExit) as error:
-        if isinstance(error, IndustryNavError) and not isinstance(error, InputError):
-            raise  # The run has ended meanwhile, which is no fault of the module.
         advice = if_missing if isinstance(error, ModuleNotFoundError) else ""
         raise InputError(f"Cannot import the planner from {where}{_described(error)}.{advice}") from None
     finally:

@@ -117,9 +117,12 @@ def _rules(row: NavigationRow) -> Iterator[str]:
         yield from _driving(rules, _real_time(rules, row) if is_a_stack else _decisions(rules))
         return
     ends = "when the agent chose to stop" if rules.stop_is_final else "on arrival"
+    moves = f"moved {rules.stride:g} m forward, turned {rules.turn_deg:g} degrees or stopped"
+    step = f"At each step the agent {moves}"
+    if rules.is_continuous:
+        step = "A controller drove the robot to each of the planner's intents"
     yield (
-        f"At each step the agent moved {rules.stride:g} m forward, turned {rules.turn_deg:g} degrees or "
-        f"stopped. An episode ended {ends} or after {counted(rules.max_steps, 'step')}, and succeeded if it "
+        f"{step}. An episode ended {ends} or after {counted(rules.max_steps, 'step')}, and succeeded if it "
         f"ended within {rules.goal_radius:g} m of the goal."
     )
     warning = (

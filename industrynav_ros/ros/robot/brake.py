@@ -5,6 +5,7 @@ The two exchange heartbeats over a socket, whose closing tells at once of a deat
 
 import json
 import math
+import os
 import select
 import socket
 import subprocess
@@ -26,6 +27,8 @@ from industrynav_ros.ros.robot.watchdog_node import Watchdog
 
 _BEATS_IN_A_TIMEOUT = 5
 _LONGEST_BEAT = 4096
+# The user's folder, which Python puts first, could hide a module.
+_PROGRAM = f"import sys; sys.path.pop(0); import {__name__} as brake; brake.guard(*sys.argv[1:])"
 
 
 class _Line:
@@ -37,18 +40,21 @@ class _Line:
         self._sent, self._said = -math.inf, Heartbeat(BASE, "")
         end.setblocking(False)
 
-    def exchange(self, moving: bool, stop: Stop | None, skew: float = 0.0) -> bool:
-        """Send a beat if it is due, and take the other's in. False once that process has gone."""
+    def beat(self, moving: bool, stop: Stop | None, skew: float = 0.0) -> None:
+        """Sends one if it is due, or if there is news."""
         now = time.monotonic()
         with suppress(BlockingIOError, ConnectionError):
             if now - self._sent >= self._period or (moving, stop) != (self._said.moving, self._said.stop):
                 beat = Heartbeat(BASE, "", moving, stop, skew)
                 self.end.send(json.dumps([now, to_data(beat)]).encode())
                 self._sent, self._said = now, beat
+
+    def listen(self) -> bool:
+        """Take the other's beats in. False once that process has gone."""
         try:
             while data := self.end.recv(_LONGEST_BEAT):
                 sent, fields = json.loads(data)
-                self.heartbeats.hear(sent, validate(Heartbeat, fields, "A heartbeat"), now)
+                self.heartbeats.hear(sent, validate(Heartbeat, fields, "A heartbeat"), time.monotonic())
         except BlockingIOError:
             return True
         except ConnectionError:
@@ -68,29 +74,37 @@ class Brake:
             "base": {"cmd_vel": node.resolve_topic_name(base.cmd_vel), "cmd_vel_type": base.cmd_vel_type},
             "safety": to_data(safety),
         }
+        path = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
         with theirs:  # In a session of its own, it gets no signal that is meant for the node's group.
-            words = [sys.executable, "-m", __name__, str(theirs.fileno()), json.dumps(facts)]
+            words = [sys.executable, "-c", _PROGRAM, str(theirs.fileno()), json.dumps(facts)]
             self._process = subprocess.Popen(
-                words, pass_fds=[theirs.fileno()], stdin=subprocess.DEVNULL, start_new_session=True
+                words,
+                env=os.environ | path,
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                start_new_session=True,
             )
 
     def stop(self, now: float) -> Stop | None:
-        return self._line.heartbeats.stop(now)
-
-    def beat(self, moving: bool, stop: Stop | None, skew: float) -> None:
-        if not self._line.exchange(moving, stop, skew):
+        if not self._line.listen():
             raise IndustryNavError(
                 f"Stopped by {Stop.NODE_LOST}: the process that brakes for this node has ended."
             )
+        return self._line.heartbeats.stop(now)
+
+    def beat(self, moving: bool, stop: Stop | None, skew: float) -> None:
+        self._line.beat(moving, stop, skew)
 
     def close(self) -> None:
         self._line.end.close()
 
 
-def _guard(end: socket.socket, facts: dict[str, str]) -> None:
+def guard(descriptor: str, text: str) -> None:
+    """The second process, with its end of the socket and its facts as JSON."""
     import rclpy
     from rclpy.signals import SignalHandlerOptions
 
+    end, facts = socket.socket(fileno=int(descriptor)), json.loads(text)
     ignore_signals()  # It leaves when the node has, and no sooner.
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     node = rclpy.create_node(facts["name"], namespace=facts["namespace"], start_parameter_services=False)
@@ -98,16 +112,12 @@ def _guard(end: socket.socket, facts: dict[str, str]) -> None:
     line = _Line(end, safety)
     # Closing sends the last zeros.
     with closing(Motors(node, validate(BaseDriver, facts["base"], "base"), dry_run=False)) as motors:
-        watchdog, stop = Watchdog(motors, line.heartbeats, safety), motors.lack()
+        watchdog = Watchdog(motors, line.heartbeats, safety)
         with suppress(IndustryNavError):  # The node has hung for good. If it wakes, it finds us gone.
-            while line.exchange(False, stop):
+            while line.listen():
                 lack = motors.lack()
-                stop = watchdog.watch() or lack
+                line.beat(False, watchdog.watch() or lack)
                 select.select([end], [], [], PERIOD)
     end_soon(0)
     node.destroy_node()
     rclpy.shutdown()
-
-
-if __name__ == "__main__":
-    _guard(socket.socket(fileno=int(sys.argv[1])), json.loads(sys.argv[2]))

@@ -90,7 +90,7 @@ class _Dispatcher:
         try:
             while True:
                 self._serve_next(goals)
-        except (IndustryNavError, KeyboardInterrupt) as error:
+        except (IndustryNavError, NodeLost, KeyboardInterrupt) as error:
             goals.close(f"The run has ended. {error}".strip())
             raise
 
