@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from industrynav_ros.navigation.planners.base import Decision, Observation, Planner, PlannerContext
     from industrynav_ros.navigation.report.commands import make_report
     from industrynav_ros.navigation.results import score
+    from industrynav_ros.navigation.verify.command import verify
     from industrynav_ros.navigation.worlds import check_world, generate_world, import_map
     from industrynav_ros.qa.commands import answer_questions, finetune, generate_questions, score_answers
 
@@ -58,6 +59,7 @@ __all__ = [
     "score_answers",
     "score_cases",
     "show_world",
+    "verify",
 ]
 
 # Each is imported on first use, so that `--help` and a node start quickly.
@@ -69,6 +71,7 @@ _HOMES = {
     "navigation.report.commands": ("make_report",),
     "api.robot": ("drive_robot",),
     "navigation.results": ("score",),
+    "navigation.verify.command": ("verify",),
     "city.vehicles.simulation": ("Simulation",),
     "api.worlds": ("list_worlds", "show_world"),
     "navigation.worlds": ("check_world", "generate_world", "import_map"),

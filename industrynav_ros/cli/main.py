@@ -20,6 +20,7 @@ _COMMANDS = {
     "eval": "evaluate:eval_command",
     "score": "runs:score_command",
     "report": "runs:report_command",
+    "verify": "runs:verify_command",
     "robot": "robot:robot_command",
     "sim": "live:sim_command",
     "replay": "live:replay_command",

@@ -1,10 +1,11 @@
-"""`industrynav score` and `industrynav report`, which read what a run has stored."""
+"""`industrynav score`, `report` and `verify`, which read what a run has stored."""
 
 import click
 
 import industrynav_ros
-from industrynav_ros.cli.options import print_export, summary_option
+from industrynav_ros.cli.options import json_option, print_export, summary_option
 from industrynav_ros.core.errors import IndustryNavError
+from industrynav_ros.core.text import one_line
 
 
 @click.command("score")
@@ -45,3 +46,26 @@ def report_command(runs: tuple[str, ...], out: str | None, export: str | None, v
         click.echo("\n".join(map(str, make_video(runs, video, out))))
     else:
         click.echo(make_report(*runs, out=out))
+
+
+@click.command("verify")
+@click.argument("run")
+@json_option
+def verify_command(run: str, as_json: bool) -> None:
+    """Check that a run's scores follow from its decisions, replies and worlds. It needs no model."""
+    from industrynav_ros.cli.terminal import meter, print_json
+    from industrynav_ros.core.schema import to_data
+
+    with meter():
+        found = industrynav_ros.verify(run)
+    if as_json:
+        print_json(to_data(found))
+    if found.difference:
+        raise IndustryNavError(f"This run does not verify. {found.difference}")
+    if as_json:
+        return
+    click.echo(f"{'Verified in part' if found.unchecked else 'Verified'}: no difference was found.")
+    lists = {"Checked": found.checked, "Not checked": found.unchecked, "No check can show": found.limits}
+    for title, lines in lists.items():
+        if lines:
+            click.echo("\n".join([f"\n{title}:", *(f"- {one_line(line)}" for line in lines)]))

@@ -77,15 +77,13 @@ class NavigationPlan(Plan[NavigationRun, EpisodeJob]):
         row = next(row for row in self.rows if row.label == label)
         protocol, episodes = self.settings.protocol.model_dump(mode="json"), self.suite.episodes
         rules = {episode.world: episode.protocol for episode in episodes}
-        # Without defaults, so that the hash stays when a later version adds a rule.
-        chosen = self.settings.protocol.model_dump(mode="json", exclude_defaults=True)
         if self.scores_a_stack:  # A slower world leaves the stack more time to think.
             protocol |= self.settings.model_dump(mode="json", include={"stack", "real_time_factor"})
         return NavigationManifest(
             label=label,
             tags=row.tags,
             settings={"seed": self.settings.seed, **row.agent.model_dump(mode="json"), **protocol},
-            hashes={"protocol": sha256(json.dumps(chosen, sort_keys=True)), **row.hashes},
+            hashes={"protocol": protocol_hash(self.settings.protocol), **row.hashes},
             worlds={
                 name: WorldEntry(sha256(text), KIT_VERSION, rules[name].stride, rules[name].goal_radius)
                 for name, text in self.suite.world_texts.items()
@@ -186,22 +184,32 @@ def _planned(label: str | None, values: dict[str, Any], protocol: Protocol) -> P
         )
     if is_vlm:
         check_prompt(agent, protocol.preset)
-    tags = {
-        "privileged": name not in (EXTERNAL, STACK) and planner_class(name).privileged,
-        REAL_TIME: name == STACK,
-        "shielded": agent.shield,
-        "own monitor": protocol.monitor == EXTERNAL,
-        "grounded": is_vlm and agent.grounded,
-        "likelihood": is_vlm and chooses_by_likelihood(agent),
-    }
+    tags = row_tags(agent, protocol, name not in (EXTERNAL, STACK) and planner_class(name).privileged)
     prompt = prompt_source(agent, protocol) if is_vlm else None
     hashes = {
         "prompt": None if prompt is None else sha256(prompt + grounding_source(agent)),
         **code_hashes(name),
     }
     default_label = agent.model if is_vlm and agent.model else name.rpartition(":")[2]
-    held = tuple(tag for tag, holds in tags.items() if holds)
-    return PlannerRow(label or default_label, agent, held, hashes, prompt)
+    return PlannerRow(label or default_label, agent, tags, hashes, prompt)
+
+
+def row_tags(agent: Agent, protocol: Protocol, is_privileged: bool) -> tuple[str, ...]:
+    is_vlm = agent.planner == "vlm"
+    tags = {
+        "privileged": is_privileged,
+        REAL_TIME: agent.planner == STACK,
+        "shielded": agent.shield,
+        "own monitor": protocol.monitor == EXTERNAL,
+        "grounded": is_vlm and agent.grounded,
+        "likelihood": is_vlm and chooses_by_likelihood(agent),
+    }
+    return tuple(tag for tag, holds in tags.items() if holds)
+
+
+def protocol_hash(protocol: Protocol) -> str:
+    """Without defaults, so that the hash stays when a later version adds a rule."""
+    return sha256(json.dumps(protocol.model_dump(mode="json", exclude_defaults=True), sort_keys=True))
 
 
 def _new_folder(label: str) -> Path:

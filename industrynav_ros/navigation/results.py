@@ -132,7 +132,7 @@ def load_rows(runs: Sequence[NavigationRun]) -> list[NavigationRow]:
     """By rank, for a report."""
     if len(runs) > MAX_ROWS:
         raise InputError(f"A report is limited to {MAX_ROWS} runs, and these are {len(runs):,}. Name fewer.")
-    rows = [_load_row(run) for run in runs]
+    rows = [load_row(run) for run in runs]
     if any(row.scoring is SCORING for row in rows):  # A table has one set of columns.
         rows = [replace(row, scoring=SCORING) for row in rows]
     return ranked(_told_apart(rows))
@@ -140,7 +140,7 @@ def load_rows(runs: Sequence[NavigationRun]) -> list[NavigationRow]:
 
 def write_results(out: NavigationRun, unfinished: Status) -> Summary:
     """Write summary.json and results.csv. `unfinished` is the status of a row that is not complete."""
-    return summary.write_results(out, [_load_row(run) for run in out.runs()], unfinished)
+    return summary.write_results(out, [load_row(run) for run in out.runs()], unfinished)
 
 
 def by_world(rows: Sequence[NavigationRow]) -> Breakdown:
@@ -174,7 +174,7 @@ def _breakdown(rows: Sequence[NavigationRow], group_of: Callable[[str], str]) ->
     return parts
 
 
-def _load_row(run: NavigationRun) -> NavigationRow:
+def load_row(run: NavigationRun) -> NavigationRow:
     manifest = run.manifest()
     return NavigationRow(
         scoring=DRIVING_SCORING if manifest.settings["preset"] == "industrial" else SCORING,
@@ -239,7 +239,7 @@ def score(
     if runs := NavigationRun(path).runs():
         if place or odom or depth:
             raise InputError(f"{path} is a run folder, not a bag. Leave out --goal, --odom and --depth.")
-        return summary.summarize(NavigationRun(path), [_load_row(run) for run in runs])
+        return summary.summarize(NavigationRun(path), [load_row(run) for run in runs])
     # A run folder is scored sooner without these.
     from industrynav_ros.messages.bags.storage import bag_files
     from industrynav_ros.navigation.bags.scores import score_bag

@@ -3,7 +3,7 @@
 import functools
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -31,6 +31,15 @@ def device() -> Device:
     if choice.lower() not in choices:
         raise InputError(f"{_VARIABLE} is {choice!r:.40}. Set it to auto, cpu or opengl.")
     return choices[choice.lower()]()
+
+
+def device_among(names: Collection[str]) -> Device:
+    """One that has one of these names, if this machine has it, and else the usual one."""
+    for find in (device, _cpu, _opengl) if names else ():
+        with suppress(IndustryNavError):
+            if (found := find()).name in names:
+                return found
+    return device()
 
 
 def renderer_name() -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from industrynav_ros.core.camera import Depth, Intrinsics, Rgb
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.render.arrays import Indices, Matrix
-from industrynav_ros.render.devices import device
+from industrynav_ros.render.devices import Device, device
 from industrynav_ros.render.drawing import Drawing
 from industrynav_ros.render.top_down import Size, draw_agent
 from industrynav_ros.render.viewpoint import Viewpoint
@@ -19,8 +19,9 @@ class Renderer:
     Each call takes the state of every mover, in the world's order. Any thread may call.
     """
 
-    def __init__(self, world: World) -> None:
-        chosen = device()  # First, so that a machine that cannot draw does not wait for a bake to hear it.
+    def __init__(self, world: World, chosen: Device | None = None) -> None:
+        # First, so that a machine that cannot draw does not wait for a bake to hear it.
+        chosen = chosen or device()
         self._backend = chosen.backend(Drawing.of(world))
         self._bounds, self._mover_count, self._sky = world.bounds, len(world.movers), world.kind == "city"
         self._is_closed = False

@@ -24,11 +24,12 @@ MAX_REASONING = 100_000
 
 
 class PlannerRunner:
-    def __init__(self, session: Session[EpisodeJob]) -> None:
+    def __init__(self, session: Session[EpisodeJob], planner: Planner | None = None) -> None:
+        """Without a `planner`, the job's own is loaded at the first step."""
         self._session, self._job = session, session.job
         self._history: list[PastStep] = []
-        self._planner: Planner | None = None
-        self._model: Model | None = None
+        self._planner = planner
+        self._model: Model | None = planner.context.model if planner else None
 
     def answer(self, request: ActionRequest, frame: Frame) -> Answer:
         """A failed call is an outage and never an action. A fault in the planner's own code is raised."""

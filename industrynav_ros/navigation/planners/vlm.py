@@ -36,7 +36,7 @@ class VlmPlanner(Planner):
         self._prompt = Prompt(context.agent, context.protocol)
 
     def decide(self, observation: Observation) -> Decision:
-        text = self._prompt.render(observation)
+        text = self.prompt_for(observation)
         images = [observation.rgb] if self.context.agent.image else []
         if self.context.agent.top_down:
             if observation.top_down is None:
@@ -48,6 +48,9 @@ class VlmPlanner(Planner):
         decision = self._model.ask_until(read, text, images, reminder=reminder)
         last = self._model.calls[-1]
         return decision or Decision(None, last.reasoning, reply=last.text)
+
+    def prompt_for(self, observation: Observation) -> str:
+        return self._prompt.render(observation)
 
     def _likeliest(self, text: str, images: list[Rgb]) -> Decision:
         answers, among = _answers(Action), "the four actions"

@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from industrynav_ros import score
+from industrynav_ros import score, verify
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.ros.wheels import NAV2_MSGS, ros_environment
 from support.docs import save_example
@@ -69,6 +69,7 @@ def test_the_manuals_stack_drives_an_ordinary_run_that_resumes(yard, tmp_path):
     assert (trace[0]["pose"], trace[-1]["velocity"]) == ([2, 9, 0], [0, 0])
     assert trace[-1]["time"] == pytest.approx(episode["metrics"]["time"])
     assert "a real-time factor of 4" in (out / "report.html").read_text()
+    assert any("Only its trace was checked" in sentence for sentence in verify(out).unchecked)
 
     before = (folder / "trace.jsonl").read_bytes()
     assert scored(yard, out).summary.episodes == 1, "No stack is needed for what is scored."

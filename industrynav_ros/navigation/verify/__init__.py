@@ -1,0 +1,1 @@
+"""Checks that all of a stored run follows from its decisions, replies and worlds."""

@@ -1,0 +1,168 @@
+"""`verify`: every check of a run folder, in order, and what came of them."""
+
+import os
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from industrynav_ros import __version__
+from industrynav_ros.control.actions import Cause
+from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.files import user_path
+from industrynav_ros.core.terminal import report_progress
+from industrynav_ros.harness.scoring import counted
+from industrynav_ros.navigation.records import Episode
+from industrynav_ros.navigation.run_folder import NavigationRun
+from industrynav_ros.navigation.stack import STACK
+from industrynav_ros.navigation.verify.decisions import REPEATABLE
+from industrynav_ros.navigation.verify.differences import MismatchError
+from industrynav_ros.navigation.verify.drives import check_drive
+from industrynav_ros.navigation.verify.replay import DivergedError, replay
+from industrynav_ros.navigation.verify.replies import StoredReplies
+from industrynav_ros.navigation.verify.row import FIRST_RELEASE, Row
+from industrynav_ros.navigation.verify.stored import StoredEpisode
+from industrynav_ros.navigation.verify.tables import check_tables
+from industrynav_ros.navigation.verify.worlds import planned_episodes
+from industrynav_ros.render.devices import device_among
+from industrynav_ros.render.renderer import Renderer
+from industrynav_ros.world.model import World
+
+LIMITS = (
+    "Who wrote the replies or made the decisions, and what a call took and cost.",
+    "That this was the only attempt, and not the best of several.",
+    "That the bags, the pictures and report.html are true. `industrynav report` writes the page again.",
+)
+_BY_THE_TRACE = (
+    "Only its trace was checked: the path is possible, and the steps follow from it. "
+    "The movers' reactions, contacts that they caused, nearness and delay rest on that trace."
+)
+
+
+@dataclass(frozen=True)
+class Verification:
+    """What `verify` found."""
+
+    difference: str | None
+    """The first thing that does not follow from the rest. None if the run verifies."""
+    checked: tuple[str, ...] = ()
+    unchecked: tuple[str, ...] = ()
+    """What this run gave no means to check."""
+    limits: tuple[str, ...] = LIMITS
+    """What cannot be shown of any run."""
+
+
+def verify(run: str | Path) -> Verification:
+    """Check that a run's poses, contacts and scores follow from its decisions, replies and worlds.
+
+    It needs no model, runs no code from the folder, and writes nothing there.
+
+    Args:
+        run: The folder of `eval` or `robot`, with one row or several.
+
+    Returns:
+        The first `difference`, or None; and sentences on what was `checked`, what is `unchecked`, and the
+        `limits` of any check.
+
+    Raises:
+        InputError: This is no run folder of navigation, or one of a later format.
+    """
+    out = NavigationRun(user_path(run))
+    if not (os.path.lexists(out.path) and (runs := out.runs())):
+        raise InputError(f"{out.path} is no run folder: it has no run.json, and no row with one.")
+    rows = [Row(own) for own in runs]
+    try:
+        for row in rows:
+            row.check_claims()
+            (_check_simulated if row.manifest.robot is None else _check_robot)(row)
+            check_tables(row.run, [row])
+        if not out.exists():
+            check_tables(out, rows)
+    except (MismatchError, InputError) as error:  # A file that cannot be read follows from nothing either.
+        others = sorted({version for row in rows for version in row.versions} - {__version__, FIRST_RELEASE})
+        hint = f" The run names version {others[0]!r:.40}: verify it with that too." if others else ""
+        return Verification(f"{error}{hint}")
+    return Verification(
+        None,
+        tuple(f"{row.manifest.label}: {sentence}" for row in rows for sentence in row.checked),
+        tuple(f"{row.manifest.label}: {sentence}" for row in rows for sentence in row.unchecked),
+    )
+
+
+def _check_simulated(row: Row) -> None:
+    names, done, scored, replayed = row.manifest.renderers, 0, 0, 0
+    device = device_among(names)
+    for world, episodes in planned_episodes(row):
+        with closing(Renderer(world, device)) as renderer:
+            for episode in episodes:
+                stored = StoredEpisode(row, episode.id)
+                stored.check_task(episode)
+                is_replayed = _check_steps(stored, episode, world, renderer, set(names) <= {device.name})
+                stored.check_scores()
+                done, scored = done + 1, scored + stored.is_scored
+                replayed += is_replayed and stored.is_scored
+                report_progress(done, len(row.manifest.episodes), f"episodes of {row.manifest.label}")
+    if replayed:
+        row.checked.append(
+            f"The replay of {counted(replayed, 'episode')} gives the stored poses and contacts."
+        )
+    if row.planner not in REPEATABLE:
+        row.cannot_check(f"How the planner {row.planner} decided, and what it knew. Its code is not run.")
+    elif row.planner == "vlm":
+        row.checked.append(f"The decisions follow from the stored replies of {row.agent.model}.")
+    if row.protocol.monitor == "external":
+        row.cannot_check("The warnings and vetoes, which came from its author's own monitor.")
+    _tell_scores(row, scored)
+
+
+def _check_steps(
+    stored: StoredEpisode, episode: Episode, world: World, renderer: Renderer, has_its_renderer: bool
+) -> bool:
+    """Returns whether they could be replayed."""
+    row = stored.row
+    if row.planner == STACK:
+        if stored.is_scored and not any(isinstance(n, dict) and "cmd_vel" in n for n in stored.trace):
+            raise MismatchError(f"{stored.folder.trace} has no `cmd_vel`, but run.json names that planner.")
+        row.cannot_check(f"The drive of a stack, which ran against the clock. {_BY_THE_TRACE}")
+    else:
+        try:
+            replay(stored, episode, world, renderer, has_its_renderer)
+        except DivergedError:
+            row.cannot_check(f"The drive of a controller that saw another renderer's depth. {_BY_THE_TRACE}")
+        else:
+            return True
+    check_drive(stored, episode, world, renderer)
+    _check_replies(stored, episode)
+    return False
+
+
+def _check_robot(row: Row) -> None:
+    scored = 0
+    for name in row.manifest.episodes:
+        stored = StoredEpisode(row, name)
+        stored.check_is_a_robots()
+        if stored.attempt:
+            _check_replies(stored, stored.attempt.episode)
+        stored.check_scores()
+        scored += stored.is_scored
+    row.cannot_check(
+        "The poses, contacts, warnings and goals, since a robot drove and nothing can replay it."
+    )
+    _tell_scores(row, scored)
+
+
+def _check_replies(stored: StoredEpisode, episode: Episode) -> None:
+    """Of an episode whose frames cannot be drawn again."""
+    if stored.row.planner == "vlm":
+        replies = StoredReplies(stored.row, stored.folder, episode)
+        for step in stored.steps:
+            if step.cause is not Cause.ARRIVAL:
+                replies.require_reply_for(step, reads_less=stored.is_of_first_release)
+
+
+def _tell_scores(row: Row, scored: int) -> None:
+    planned = len(row.manifest.episodes)
+    row.checked.append(
+        f"The scores follow from the steps, with {scored} of {counted(planned, 'episode')} scored."
+    )
+    if scored < planned:
+        row.cannot_check(f"Why {counted(planned - scored, 'episode')} got no score. The row is incomplete.")
