@@ -54,14 +54,23 @@ class Measurement:
         self._people = self._fleet.solid[self._fleet.is_person[self._fleet.solid]]
         self._touched_movers: set[int] = set()
         self._touched_things: dict[str, complex] = {}
+        self._at_fault: set[int | str] = set()
         self._last_in_field: dict[Hashable, float] = {}
         self._clearance = math.inf
         self._begin_period()
 
     def note_contact(self, other: int | str, contact: Contact, at: complex) -> None:
-        """`other` is a mover's index, or the class of a thing. A contact that goes on counts once."""
-        if other not in self._touched_movers and other not in self._touched_things:
+        """`other` is a mover's index, or the class of a thing. A contact that goes on counts once.
+
+        It counts once more if it was not the robot's fault, and becomes so.
+        """
+        is_new = other not in self._touched_movers and other not in self._touched_things
+        if is_new:
+            self._at_fault.discard(other)
+        if is_new or (contact.at_fault and other not in self._at_fault):
             self._contacts.append(contact)
+            if contact.at_fault:
+                self._at_fault.add(other)
             if self._trace:
                 self._trace.add_contact(contact, at)
         if isinstance(other, str):
