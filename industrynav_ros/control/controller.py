@@ -108,7 +108,7 @@ class Controller:
             return IntentStatus.NOT_FINITE
         guidance = None
         if target.point:
-            if not target.is_cut and self._surroundings.is_inside_obstacle(place(target.point)):
+            if self._surroundings.is_inside_obstacle(place(target.cut_from or target.point)):
                 return IntentStatus.INSIDE_OBSTACLE
             if self._odometry.covers(time, self._timeout):
                 guidance = self._guide(self._odometry.pose_at(time), target)

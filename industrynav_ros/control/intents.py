@@ -10,7 +10,7 @@ from industrynav_ros.control.actions import Action, Word
 from industrynav_ros.control.warning import FLOOR_HEIGHT, FLOOR_SLOPE
 from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.fields import Body
-from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.core.pose import FARTHEST, Point, Pose
 from industrynav_ros.core.readings import DepthView
 from industrynav_ros.core.schema import Schema
 
@@ -107,8 +107,12 @@ class Target:
     """Seconds for which the controller pursues it."""
     tolerance: float = 0.1
     """Metres from the point at which the robot has arrived."""
-    is_cut: bool = False
-    """The intent lay beyond reach, so the point only gives its direction and may be inside something."""
+    cut_from: Point | None = None
+    """Where the intent lay, if that was beyond reach. `point` then only gives its direction."""
+
+    @property
+    def is_cut(self) -> bool:
+        return self.cut_from is not None
 
 
 def locate(
@@ -154,7 +158,8 @@ def _within_reach(waypoint: Waypoint, pose: Pose, rules: IntentRules) -> Target 
         return IntentStatus.NOT_FINITE
     distance, direction = math.hypot(waypoint.ahead, waypoint.left), math.atan2(waypoint.left, waypoint.ahead)
     point = pose.turned(direction).moved(min(distance, rules.reach)).point
-    return Target(point, None, rules.lapse, is_cut=distance > rules.reach)
+    whole = pose.turned(direction).moved(min(distance, FARTHEST)).point
+    return Target(point, None, rules.lapse, cut_from=whole if distance > rules.reach else None)
 
 
 def _floor_at(pixel: Pixel, view: DepthView | None, body: Body) -> Waypoint | IntentStatus:

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
+from industrynav_ros.control.stops import Safety
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.fields import Body
 from industrynav_ros.harness.campaign import Attachments, Campaign, Job
 from industrynav_ros.harness.manifest import MODULE, sha256
 from industrynav_ros.navigation.payloads import EpisodeState
@@ -26,6 +28,8 @@ class EpisodeJob(Job):
     """Whether the local and Dask engines write a bag."""
     gap: float = 0.0
     """Metres that a robot keeps from obstacles."""
+    footprint: Body | None = None
+    safety: Safety = field(default_factory=Safety)
     hashes: Mapping[str, str | None] = field(default_factory=dict)
     """Of the planner's code on the user's machine."""
     is_remote: bool = False

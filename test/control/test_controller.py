@@ -8,7 +8,7 @@ import pytest
 
 from industrynav_ros.control.controller import PERIOD, Controller
 from industrynav_ros.control.footprint import Footprint
-from industrynav_ros.control.intents import IntentStatus, Target
+from industrynav_ros.control.intents import IntentRules, IntentStatus, Target, Waypoint, locate
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.readings import Odometry, Scan
@@ -151,14 +151,21 @@ def test_a_target_that_was_cut_to_a_place_in_a_wall_is_driven_up_to_that_wall():
     walls = [[3, -15, 6, 15, 0, 2]]
     drive = Drive(walls)
     drive.controller.set_map(map_of(walls))
-    assert drive.to(5, 0, is_cut=True) is IntentStatus.ARRIVED
+    assert drive.to(5, 0, cut_from=Point(9, 0)) is IntentStatus.ARRIVED
     assert 2.1 < drive.pose.x < 2.6
+
+
+def test_a_waypoint_beyond_reach_that_lies_in_a_wall_is_refused():
+    drive = Drive()
+    drive.controller.set_map(map_of([[9, -15, 11, 15, 0, 2]]))
+    far = locate(Waypoint(10, 0), drive.pose, None, body=LARGE, stride=1, turn=1, rules=IntentRules())
+    assert drive.controller.follow(0.0, far) is IntentStatus.INSIDE_OBSTACLE
 
 
 @pytest.mark.parametrize(("body", "wall"), [(LARGE, 0.32), (CART, 0.28)], ids=["circle", "polygon"])
 def test_it_gets_away_from_a_wall_that_it_was_put_close_to(body, wall):
     drive = Drive([[-3, wall, 2, 1, 0, 2]], body)
-    assert drive.to(4, 0, seconds=15, is_cut=True) is IntentStatus.ARRIVED
+    assert drive.to(4, 0, seconds=15, cut_from=Point(9, 0)) is IntentStatus.ARRIVED
     assert drive.least_gap > 0.01
 
 

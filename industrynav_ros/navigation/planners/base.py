@@ -8,7 +8,9 @@ import numpy as np
 
 from industrynav_ros.control.actions import Action
 from industrynav_ros.control.intents import Intent
+from industrynav_ros.control.stops import Safety
 from industrynav_ros.core.camera import Depth, Intrinsics, Mount, Rgb
+from industrynav_ros.core.fields import Body
 from industrynav_ros.core.occupancy import OccupancyMap
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.readings import Scan
@@ -71,6 +73,10 @@ class PlannerContext:
     """Given to privileged planners only."""
     gap: float = 0.0
     """Metres that must be free beyond a stride, or a forward is refused: `safety.gap` on a robot."""
+    footprint: Body | None = None
+    """A robot's own, which may be a polygon. `protocol.body` is then the cylinder around it."""
+    safety: Safety = field(default_factory=Safety)
+    """The gaps that the controller keeps."""
 
 
 class Planner(ABC):

@@ -10,7 +10,9 @@ class NavigatorPlanner(Baseline):
     def __init__(self, context: PlannerContext) -> None:
         super().__init__(context)
         rules = context.protocol
-        self._finder = RouteFinder(rules.body, rules.goal_radius, rules.intents.reach)
+        self._finder = RouteFinder(
+            context.footprint or rules.body, rules.goal_radius, rules.intents.reach, context.safety
+        )
 
     def travel(self, observation: Observation) -> Decision:
         found = self._finder.next_waypoint(

@@ -20,7 +20,6 @@ from industrynav_ros.core.readings import DepthView, Scan
 from industrynav_ros.navigation.planners.navigator_search import RouteSearch, search_route
 from industrynav_ros.world.geometry import Points, place, rows
 
-_SAFETY = Safety()
 _SLACK = 0.025
 """Metres a side, beyond the stop rules' gap, without which the controller enters no passage."""
 _LASTING = 3.0
@@ -30,21 +29,25 @@ _REVIEW = 8.0
 _STUCK_AFTER, _STUCK_WITHIN = 12.0, 0.5
 _PATIENCE = 20.0
 """Seconds to wait for a closed way to open."""
-_MOST_DEAD_ENDS = 5
+_MOST_DEAD_ENDS, _PROGRESS = 5, 2.0
+"""They are forgotten once the robot is so many metres nearer to the goal than it was at any."""
 
 
 class RouteFinder:
     """Gives one waypoint after another along the shortest roomy route. What was never seen counts as free."""
 
-    def __init__(self, body: Body, goal_radius: float, reach: float) -> None:
+    def __init__(self, body: Body, goal_radius: float, reach: float, safety: Safety | None = None) -> None:
+        self._safety = safety or Safety()
         outline = outline_of(body)
         self._half_width = max(outline.left, outline.right)
-        self._room = self._half_width + _SAFETY.side_gap + _SLACK
+        self._room = self._half_width + self._safety.side_gap + _SLACK
         self._height, self._goal_radius, self._reach = body.height, goal_radius, reach
         self._seen, self._lasting = SeenObstacles(math.inf), SeenObstacles(math.inf)
         self._past: deque[tuple[Sweep | None, Sweep]] = deque()
         self._dead_ends: list[complex] = []
         """Places on earlier routes that the controller did not get past."""
+        self._stuck_with = math.inf
+        """The fewest metres of route that were left at any of them."""
         self._search: RouteSearch | None = None
         self._searched_at, self._closed_since = -math.inf, math.inf
         self._standpoint = (math.inf, complex(math.inf))
@@ -73,7 +76,10 @@ class RouteFinder:
         self._closed_since = math.inf
         along = np.cumsum(np.abs(np.diff(route, prepend=here)))
         self.remaining = float(along[-1])
+        if self._dead_ends and self.remaining < self._stuck_with - _PROGRESS:
+            self._dead_ends.clear()
         if self._is_stuck(time, here):
+            self._stuck_with = min(self.remaining, self._stuck_with if self._dead_ends else math.inf)
             if len(self._dead_ends) == _MOST_DEAD_ENDS:
                 return (
                     f"The robot got stuck {_MOST_DEAD_ENDS + 1} times, last at ({pose.x:.1f}, {pose.y:.1f})."
@@ -89,7 +95,7 @@ class RouteFinder:
     def _look(
         self, time: float, pose: Pose, view: DepthView, scan: Scan | None, placed: PlacedMap | None
     ) -> None:
-        frame = DepthSweep(time, pose, view, self._height, _SAFETY)
+        frame = DepthSweep(time, pose, view, self._height, self._safety)
         sweep = Sweep.of_scan(time, pose, scan) if scan else None
         while len(self._past) > 1 and self._past[1][1].time <= time - _LASTING:
             self._past.popleft()
@@ -122,8 +128,10 @@ class RouteFinder:
             is_due = search.has_seen_things and time - self._searched_at > _REVIEW
             if route is not None and not is_due and not _is_obstructed(route, choices[0], self._half_width):
                 return route
-        for seen in choices:
-            obstacles = np.concatenate([seen, self._dead_ends])
+        attempts = [np.concatenate([seen, self._dead_ends]) for seen in choices]
+        if self._dead_ends:  # The only way is tried again, as what held the robot up may have passed.
+            attempts.append(choices[-1])
+        for obstacles in attempts:
             self._search = search_route(here, goal, floor_map, obstacles, self._room, self._goal_radius)
             self._searched_at = time
             if self._search:

@@ -65,7 +65,14 @@ class PlannerRunner:
             self._model = self._session.model() if job.agent.model else None
             world = shared_world(job.world_file) if kind.privileged else None
             context = PlannerContext(
-                job.episode.protocol, job.agent, job.episode.seed, self._model, world, job.gap
+                job.episode.protocol,
+                job.agent,
+                job.episode.seed,
+                self._model,
+                world,
+                job.gap,
+                job.footprint,
+                job.safety,
             )
             self._planner = kind(context)
         if self._model:

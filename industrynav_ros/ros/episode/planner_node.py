@@ -2,7 +2,7 @@
 
 from contextlib import closing
 from dataclasses import replace
-from typing import cast
+from typing import Any, cast
 
 from industrynav_ros.core.readings import Scan
 from industrynav_ros.harness.session import Backends, Session
@@ -28,10 +28,12 @@ from industrynav_ros.ros.messaging.node_io import NodeIO
 
 def run(io: NodeIO, settings: RunSettings) -> None:
     """Its own parameters say which code runs, and where a key is sent. No message can change that."""
-    gap, maps = 0.0, None
+    maps = None
+    of_robot: dict[str, Any] = {}
     if isinstance(rules := settings, RobotSettings):
         drivers = load_drivers(rules.drivers)
-        gap, maps, rules = rules.safety.gap, MapListener(io.node, drivers.base), rules.as_evaluation(drivers)
+        of_robot = {"gap": rules.safety.gap, "footprint": drivers.base.footprint, "safety": rules.safety}
+        maps, rules = MapListener(io.node, drivers.base), rules.as_evaluation(drivers)
     with planning_again():
         rows = plan_rows(rules)
     for row in rows:
@@ -42,13 +44,13 @@ def run(io: NodeIO, settings: RunSettings) -> None:
         campaign = cast(EpisodeCampaign, RemoteCampaign(ros))
         while True:
             state = ros.next_episode()
-            job = _job(ros, state, agents[state.row], gap)
+            job = replace(_job(ros, state, agents[state.row]), **of_robot)
             with closing(PlannerRunner(Session(job, campaign, backends))) as planner:
                 _drive(ros, job, planner, maps)
             ros.publish(ros.take(topics.EPISODE)[0], [(topics.ACK, Ack(ros.name, None))])
 
 
-def _job(ros: GraphIO, state: EpisodeState, agent: Agent, gap: float) -> EpisodeJob:
+def _job(ros: GraphIO, state: EpisodeState, agent: Agent) -> EpisodeJob:
     return EpisodeJob(
         row=state.row,
         id=state.id,
@@ -57,7 +59,6 @@ def _job(ros: GraphIO, state: EpisodeState, agent: Agent, gap: float) -> Episode
         store=ros.folder_of(state),
         episode=state.task,
         world_file=ros.world_file(state),
-        gap=gap,
     )
 
 
