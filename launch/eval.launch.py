@@ -7,6 +7,7 @@ ARGUMENTS = {
     "monitor": "external leaves the safety monitor to your own node",
     "model": "A model's name; implies planner:=vlm",
     "base_url": "An OpenAI-compatible endpoint that serves the model",
+    "suite": "shipped, or unseen:SEED for twelve new worlds",
     "worlds": "Names or files, separated by commas",
     "tasks": "Task ids, separated by commas",
     "start": "X,Y,YAW of a task of your own",

@@ -32,7 +32,10 @@ log = logging.getLogger(__name__)
 )
 @model_option
 @base_url_option
-@click.option("--worlds", metavar="NAME_OR_FILE,...", help="[default: every shipped world]")
+@click.option(
+    "--suite", metavar="NAME", help="shipped, or unseen:SEED for twelve new worlds.  [default: shipped]"
+)
+@click.option("--worlds", metavar="NAME_OR_FILE,...", help="[default: every world of the suite]")
 @click.option("--tasks", metavar="ID,...", help="Such as t1, or WORLD-t1.  [default: all]")
 @click.option("--start", metavar="X,Y,YAW", help="A task of your own, in metres and degrees. Needs --goal.")
 @click.option("--goal", metavar="X,Y", help="Its goal.")

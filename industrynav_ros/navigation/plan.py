@@ -34,7 +34,7 @@ from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.records import Episode
 from industrynav_ros.navigation.results import write_results
 from industrynav_ros.navigation.run_folder import EpisodeFolder, NavigationManifest, NavigationRun
-from industrynav_ros.navigation.settings import Agent, Settings, check_stack
+from industrynav_ros.navigation.settings import SHIPPED, Agent, Settings, check_stack
 from industrynav_ros.navigation.stack import REAL_TIME, STACK
 from industrynav_ros.navigation.suite import Suite, plan_suite
 from industrynav_ros.world.kit.catalog import KIT_VERSION
@@ -79,6 +79,8 @@ class NavigationPlan(Plan[NavigationRun, EpisodeJob]):
         rules = {episode.world: episode.protocol for episode in episodes}
         if self.scores_a_stack:  # A slower world leaves the stack more time to think.
             protocol |= self.settings.model_dump(mode="json", include={"stack", "real_time_factor"})
+        if self.settings.suite != SHIPPED:
+            protocol["suite"] = self.settings.suite
         return NavigationManifest(
             label=label,
             tags=row.tags,
@@ -149,7 +151,7 @@ class NavigationPlan(Plan[NavigationRun, EpisodeJob]):
 
 
 def make_plan(settings: Settings) -> NavigationPlan:
-    """Check all that can be checked without a model. It reads files, and writes none."""
+    """Check all that can be checked without a model. It writes nothing outside the cache."""
     rows = plan_rows(settings, may_be_a_stack=True)
     plan = NavigationPlan(
         settings, rows, plan_suite(settings, settings.protocol, settings.seed, settings.out)

@@ -17,7 +17,7 @@ from industrynav_ros.harness.run_folder import CaseFolder, RunFolder
 from industrynav_ros.navigation.metrics import outcome_of, overlooks_standing, score_episode
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.records import Attempt, Ending, Episode, StepRecord, check_episode, check_step
-from industrynav_ros.navigation.settings import Agent
+from industrynav_ros.navigation.settings import SHIPPED, Agent, TaskChoice
 from industrynav_ros.world.contacts import contact_kind
 from industrynav_ros.world.file import read_world_file
 
@@ -34,7 +34,13 @@ class NavigationManifest(Manifest):
     robot: Mapping[str, Any] | None = None
     """Its drivers and safety settings. None in simulation."""
 
+    @property
+    def suite(self) -> str:
+        chosen = {"suite": self.settings.get("suite", SHIPPED)}
+        return validate(TaskChoice, chosen, "run.json: settings").suite
+
     def facts(self) -> Iterator[tuple[str, Any]]:
+        yield "suite", self.suite
         for name, value in super().facts():
             if name == "planner" and self.hashes.get("planner"):  # Its code counts, wherever its file lies.
                 yield name, str(value).rpartition(":")[2]

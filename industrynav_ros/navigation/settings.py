@@ -1,10 +1,11 @@
 """Every setting of `eval`."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.fields import (
@@ -25,6 +26,18 @@ from industrynav_ros.harness.settings import RowEntry, RunSettings
 from industrynav_ros.models.settings import ModelSettings
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.stack import NEVER_THE_ROOT, StackSettings, names_a_stack
+
+SHIPPED = "shipped"
+
+
+def _suite_name(text: str) -> str:
+    """The seed may be a secret, so an error does not repeat it."""
+    if (name := text.strip().lower()) != SHIPPED and not re.fullmatch(r"unseen:[0-9a-z]{1,64}", name):
+        raise ValueError("Give shipped, or unseen:SEED with a seed of up to 64 letters and digits.")
+    return name
+
+
+SuiteName = Annotated[str, AfterValidator(_suite_name)]
 
 
 class Agent(ModelSettings):
@@ -50,7 +63,8 @@ class NavigationEntry(Agent, RowEntry):
 class TaskChoice(Schema):
     """Which episodes a run has."""
 
-    worlds: Names = Field((), description="Names or files. Empty is every shipped world.")
+    suite: SuiteName = Field(SHIPPED, description="`shipped`, or `unseen:SEED` for twelve new worlds.")
+    worlds: Names = Field((), description="Names or files. Empty is every world of the suite.")
     tasks: Names = Field((), description="Task ids, as `t1` or `WORLD-t1`. Empty is all.")
     start: Start | None = Field(None, description="x, y and yaw in degrees of a task of your own.")
     goal: Goal | None = Field(None, description="x and y of its goal.")

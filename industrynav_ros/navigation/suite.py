@@ -17,10 +17,11 @@ from industrynav_ros.harness.sampling import first, spread
 from industrynav_ros.navigation.protocol import Protocol, protocol_for
 from industrynav_ros.navigation.records import Episode
 from industrynav_ros.navigation.run_folder import NavigationRun, task_of
-from industrynav_ros.navigation.settings import TaskChoice
+from industrynav_ros.navigation.settings import SHIPPED, TaskChoice
 from industrynav_ros.navigation.sim.check import has_own_rules, require_goal
 from industrynav_ros.navigation.sim.proof import shortest_length, solve
 from industrynav_ros.navigation.sim.simulator import Simulator
+from industrynav_ros.navigation.suites import suite_worlds, world_name
 from industrynav_ros.world.file import build_task, build_world, read_world_file
 from industrynav_ros.world.library import find_world, require_warehouse, shipped_worlds
 from industrynav_ros.world.model import Task, World
@@ -49,11 +50,10 @@ class Suite:
 
 def plan_suite(choice: TaskChoice, protocol: Protocol, seed: int = 0, out: Path | None = None) -> Suite:
     """A limit first takes the tasks that the run folder `out` has begun."""
-    paths = [find_world(world) for world in choice.worlds] or list(shipped_worlds().values())
-    if choice.start is not None and len(paths) != 1:
+    if choice.start is not None and len(choice.worlds) != 1:
         raise InputError("A start and a goal belong to one world. Name it with --worlds.")
-    sites = _sites(list(dict.fromkeys(paths)))
-    # Worlds that the user named are all checked. Of the shipped ones, a short run reads only what it needs.
+    sites = _sites(_world_files(choice))
+    # Worlds that the user named are all checked. Of the suite's, a short run reads only what it needs.
     chosen = _chosen_tasks(list(sites) if choice.worlds else sites, choice)
     tasks = list(chain(*chosen)) if choice.limit is None else _sample(chosen, choice.limit, out)
     if min(len(tasks) * choice.repeats, choice.limit or math.inf) > MAX_EPISODES:
@@ -74,7 +74,22 @@ def episode_seed(seed: int, world: str, task: str, repeat: int) -> int:
     return int(sha256(f"{seed}/{world}/{task}/{repeat}")[:8], 16)
 
 
-def _sites(paths: Sequence[Path]) -> Iterator[SuiteWorld]:
+def _world_files(choice: TaskChoice) -> Iterable[Path]:
+    """In an unseen suite, a world goes by its own name or by its layout's."""
+    offered = suite_worlds(choice.suite)
+    if not choice.worlds:
+        return (file() for file in offered.values())
+    if choice.suite == SHIPPED:
+        return dict.fromkeys(map(find_world, choice.worlds))
+    names = []
+    for given in choice.worlds:
+        names.append(given.lower() if given.lower() in offered else world_name(choice.suite, given.lower()))
+        if names[-1] not in offered:
+            raise InputError(f"{unknown('world', given, shipped_worlds())} An unseen suite takes no files.")
+    return [offered[name]() for name in dict.fromkeys(names)]
+
+
+def _sites(paths: Iterable[Path]) -> Iterator[SuiteWorld]:
     named: dict[str, Path] = {}
     for site in map(SuiteWorld, paths):
         if (other := named.setdefault(site.file.name, site.path)) != site.path:

@@ -1,6 +1,7 @@
 """Checking, generating and importing warehouses with proved tasks, and the cache of those to train in."""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -54,10 +55,13 @@ def generate_world(
     return _written(make_world(layout, seed, size), path)
 
 
-def make_world(layout: str | None, seed: int, size: tuple[float, float] = PAPER_SIZE) -> WorldFile:
+def make_world(
+    layout: str | None, seed: int, size: tuple[float, float] = PAPER_SIZE, portable: bool = False
+) -> WorldFile:
     """A warehouse with four proved tasks, one of each grade if any of the seed's first scenes allows it.
 
-    Without a layout, the seed picks one: consecutive seeds go through all twelve.
+    Without a layout, the seed picks one: consecutive seeds go through all twelve. The scene is the same on
+    any machine and NumPy, and with `portable` so are the tasks.
     """
     require_seed(seed)
     layout = list(LAYOUTS)[(seed - 1) % len(LAYOUTS)] if layout is None else plain(layout)
@@ -65,7 +69,7 @@ def make_world(layout: str | None, seed: int, size: tuple[float, float] = PAPER_
     for attempt in range(_ATTEMPTS):
         scene = generate_warehouse(layout, seed, size, attempt)
         with suppress(InputError):
-            files.append(_with_tasks(scene, seed, scene.name))
+            files.append(_with_tasks(scene, seed, scene.name, portable))
         if files and _grades(files[-1]) == len(GRADES):
             break
     if not files:
@@ -120,9 +124,9 @@ def _grades(file: WorldFile) -> int:
     return len({task.difficulty for task in file.tasks})
 
 
-def _with_tasks(file: WorldFile, seed: int, source: str) -> WorldFile:
+def _with_tasks(file: WorldFile, seed: int, source: str, portable: bool = False) -> WorldFile:
     world = build_world(file, source)
-    return file.model_copy(update={"tasks": sample_tasks(world, protocol_for(world), seed)})
+    return file.model_copy(update={"tasks": sample_tasks(world, protocol_for(world), seed, portable)})
 
 
 def _written(file: WorldFile, path: Path, notes: tuple[str, ...] = ()) -> MadeWorld:
@@ -142,22 +146,26 @@ def training_seed(index: int) -> int:
 
 
 def training_world(index: int) -> Path:
-    """Generated on first use, and then kept in the cache or, failing that, for as long as this process."""
     seed = training_seed(index)
-    name = Path("training_worlds", f"{__version__}-kit{KIT_VERSION}", f"{seed}.yaml")
+    return cached_world("training_worlds", str(seed), lambda: make_world(None, seed))
+
+
+def cached_world(folder: str, name: str, make: Callable[[], WorldFile]) -> Path:
+    """Made on first use, and then kept in the cache or, failing that, for as long as this process."""
+    file = Path(folder, f"{__version__}-kit{KIT_VERSION}", f"{name}.yaml")
     with suppress(IndustryNavError):
-        return _kept(cache_dir() / name, seed)
-    return _kept(private_folder() / name, seed)
+        return _kept(cache_dir() / file, make)
+    return _kept(private_folder() / file, make)
 
 
-def _kept(path: Path, seed: int) -> Path:
+def _kept(path: Path, make: Callable[[], WorldFile]) -> Path:
     if not has_checksum(path):  # A world that was cut short after any line would still load.
         with writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             lock = path.with_suffix(".lock")
             with FileLock(lock):  # A vector environment's processes all start at once.
                 if not has_checksum(path):
-                    write_with_checksum(path, world_text(make_world(None, seed)))
+                    write_with_checksum(path, world_text(make()))
             lock.unlink(missing_ok=True)  # Whoever still waits for it finds the world whole.
         keep_latest(path.parents[1].glob("*/*.yaml"), MAX_ENTRIES, MAX_BYTES)
     mark_used(path)

@@ -19,6 +19,7 @@ from industrynav_ros.models.client import MAX_BUDGET_GROWTH
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.results import TAG_MEANINGS, NavigationRow
 from industrynav_ros.navigation.run_folder import NavigationManifest, task_of
+from industrynav_ros.navigation.settings import SHIPPED
 from industrynav_ros.navigation.stack import STACK, StackSettings
 
 _STATISTICS = (
@@ -98,12 +99,13 @@ def _suite(manifest: NavigationManifest) -> str:
         return _robot(manifest, manifest.robot)
     worlds = sorted(manifest.worlds.items())
     digest = sha256("".join(world.sha256 for _, world in worlds))[:12]
+    kind = "" if manifest.suite == SHIPPED else "unseen "
     kits = ", ".join(sorted({str(world.kit) for _, world in worlds}))
     repeats = sorted(set(Counter(map(task_of, manifest.episodes)).values()))
     runs = f"{repeats[0]} to {repeats[-1]} runs" if repeats[1:] else counted(sum(repeats), "run")
     return (
         f"We used industrynav_ros {manifest.version} with seed {manifest.settings.get('seed')} on "
-        f"{counted(len(manifest.tasks), 'task')} in {counted(len(worlds), 'world')} "
+        f"{counted(len(manifest.tasks), 'task')} in {counted(len(worlds), f'{kind}world')} "
         f"({', '.join(name for name, _ in worlds)}; joint SHA-256 {digest}, asset kit {kits}), "
         f"with {runs} of each task."
     )

@@ -10,6 +10,7 @@ from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.navigation.sim.draws import Draws, PortableDraws
 from industrynav_ros.navigation.sim.proof import (
     FAIR,
     Lattice,
@@ -55,9 +56,11 @@ GRADES = (
 )
 
 
-def sample_tasks(world: World, protocol: Protocol, seed: int) -> tuple[TaskEntry, ...]:
+def sample_tasks(
+    world: World, protocol: Protocol, seed: int, portable: bool = False
+) -> tuple[TaskEntry, ...]:
     """Four tasks, t1 to t4, easiest first. Where a site is too plain for a grade, that task is easy too."""
-    sampler = _Sampler(world, protocol, seed)
+    sampler = _Sampler(world, protocol, (PortableDraws if portable else Draws)(seed))
     tasks = [sampler.sample(grade) for grade in reversed(GRADES)]
     tasks.sort(key=lambda task: (task.difficulty != "easy", task.optimal_steps))
     harder, named = iter(GRADES[1:]), []
@@ -81,11 +84,11 @@ class _Reachability:
 
 
 class _Sampler:
-    def __init__(self, world: World, protocol: Protocol, seed: int) -> None:
+    def __init__(self, world: World, protocol: Protocol, draws: Draws) -> None:
         undisturbed = protocol.movers.model_copy(update={"shuffled": False})
         self._world, self._protocol = world, protocol.model_copy(update={"movers": undisturbed})
         self._deserted = replace(world, movers=())
-        self._rng = np.random.default_rng(seed)
+        self._draws = draws
         self._traffic = Traffic(world, protocol.body, protocol.movers)
         self._obstacles = obstacles(world, protocol.body.height)
         self._shortest = round(protocol.goal_radius + protocol.stride * 1.5, 2)
@@ -108,7 +111,10 @@ class _Sampler:
 
     def _open_floor(self) -> Points:
         west, south, east, north = self._world.bounds
-        drawn = self._rng.uniform((west, south), (east, north), (_DRAWS, 2)).round(2)
+        shares, offset = self._draws.shares(2 * _DRAWS).reshape(-1, 2), self._draws.start_offset
+        drawn = ((west, south) + shares * (east - west, north - south)).round(2) + np.array(
+            [offset.real, offset.imag]
+        )
         points: Points = drawn[self._obstacles.clearance(drawn) >= self._room] @ np.array([1, 1j])
         gaps = self._traffic.gaps(self._traffic.fleet.solid[:, None], 0.0, points)
         starts: Points = points[gaps.min(axis=0, initial=np.inf) >= min(_HEAD_START, self._protocol.stride)]
@@ -151,7 +157,7 @@ class _Sampler:
 
     def _survey(self, index: int) -> _Reachability:
         if index not in self._surveys:
-            point, yaw = complex(self._starts[index]), math.tau / 4 * self._rng.integers(4)
+            point, yaw = complex(self._starts[index]), math.tau / 4 * self._draws.below(4)
             start = Pose(point.real, point.imag, yaw).rounded()
             self._surveys[index] = _Reachability(self._world, self._protocol, start, self._traffic)
         return self._surveys[index]
@@ -161,11 +167,12 @@ class _Sampler:
         places = survey.lattice.places[
             (survey.steps >= grade.fewest_steps) & (survey.steps <= grade.most_steps)
         ]
-        places = self._rng.permutation(places)
-        directions = np.exp(1j * self._rng.uniform(0, math.tau, len(places)))
+        places = places[self._draws.order(len(places))]
+        directions = np.exp(1j * (math.tau * self._draws.shares(len(places))))
         reach = 0.6 * self._protocol.goal_radius
         free = structure(self._world, self._protocol.body.height).free_travel(places, directions, reach, 0.01)
-        goals = np.round(places + directions * free * self._rng.random(len(places)), 2)
+        goals = np.round(places + directions * free * self._draws.shares(len(places)), 2)
+        goals = np.round(goals + self._draws.goal_offset, 5)
         straight = np.abs(goals - place(survey.start))
         goals = goals[(straight >= grade.nearest) & (straight <= grade.farthest)]
         goals = goals[self._obstacles.clearance(rows(goals)) >= self._room]

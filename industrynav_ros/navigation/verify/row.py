@@ -45,7 +45,7 @@ class Row:
         self._check_lists()
 
     def _check_settings(self) -> None:
-        known = {"seed", *Agent.model_fields, *Protocol.model_fields}
+        known = {"seed", "suite", *Agent.model_fields, *Protocol.model_fields}
         known |= {"stack", "real_time_factor"} if self.planner == STACK else set()
         if unknown := sorted(self.manifest.settings.keys() - known):
             raise MismatchError(

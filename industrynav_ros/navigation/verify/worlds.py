@@ -11,12 +11,13 @@ from industrynav_ros.harness.scoring import counted
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.records import Episode
 from industrynav_ros.navigation.run_folder import task_of
+from industrynav_ros.navigation.settings import SHIPPED
 from industrynav_ros.navigation.suite import OWN_TASK, SuiteWorld, episode_of
+from industrynav_ros.navigation.suites import suite_worlds
 from industrynav_ros.navigation.verify.differences import MismatchError, require_same
 from industrynav_ros.navigation.verify.row import Row
 from industrynav_ros.world.file import build_task
 from industrynav_ros.world.kit.catalog import KIT_VERSION
-from industrynav_ros.world.library import shipped_worlds
 from industrynav_ros.world.model import Task, World
 
 _TASKS_OF_A_WORLD = 4
@@ -29,12 +30,15 @@ def planned_episodes(row: Row) -> Iterator[tuple[World, list[Episode]]]:
     for name in repeats:  # A world's name may hold hyphens, and so may a task's.
         for parts in range(1, name.count("-") + 1):
             by_prefix[name.rsplit("-", parts)[0]].append(name)
-    real, seed, suite_repeats = shipped_worlds(), row.manifest.settings["seed"], []
+    suite = "the shipped suite" if row.manifest.suite == SHIPPED else f"the suite {row.manifest.suite}"
+    real, seed, suite_repeats = suite_worlds(row.manifest.suite), row.manifest.settings["seed"], []
     for name in row.manifest.worlds:
         site = _stored_world(row, name)
         is_real = name.lower() in real
-        if is_real and site.text != text_without_checksum(real[name.lower()]):
-            raise MismatchError(f"{site.path} has the name of a shipped world, and other contents.")
+        if is_real and site.text != text_without_checksum(real[name.lower()]()):
+            raise MismatchError(f"{site.path} has the name of a world of {suite}, and other contents.")
+        if not is_real and row.manifest.suite != SHIPPED:
+            raise MismatchError(f"{site.path} is no world of {suite}.")
         if not is_real:
             row.cannot_check(f"The world {name}. It is of no suite, so only its author knows the original.")
         protocol, episodes = _world_protocol(row, site), []
@@ -48,7 +52,7 @@ def planned_episodes(row: Row) -> Iterator[tuple[World, list[Episode]]]:
         yield site.world, episodes
     if odd := sorted(repeats.keys() - found):
         raise MismatchError(f"{row.file}: {odd[0]!r:.100} is no task of the run's worlds.")
-    _tell_coverage(row, suite_repeats, len(real) * _TASKS_OF_A_WORLD)
+    _tell_coverage(row, suite, suite_repeats, len(real) * _TASKS_OF_A_WORLD)
 
 
 def _stored_world(row: Row, name: str) -> SuiteWorld:
@@ -87,12 +91,10 @@ def _tasks(row: Row, site: SuiteWorld, names: list[str]) -> Iterator[Task]:
             yield task
 
 
-def _tell_coverage(row: Row, repeats: list[int], whole: int) -> None:
+def _tell_coverage(row: Row, suite: str, repeats: list[int], whole: int) -> None:
     """A task that was removed from every file looks like one that was never asked for."""
     if repeats:
-        row.checked.append(
-            f"It has {len(repeats)} of the {whole} tasks of the shipped suite, in the real worlds."
-        )
+        row.checked.append(f"It has {len(repeats)} of the {whole} tasks of {suite}, in the real worlds.")
     if 0 < len(repeats) < whole:
         row.cannot_check(
             f"Whether the other {counted(whole - len(repeats), 'task')} ran too, and were left out."

@@ -277,7 +277,7 @@ def test_a_drive_that_another_renderer_changed_must_follow_from_its_trace(copy_o
 def test_a_world_with_a_shipped_name_must_be_the_shipped_one(yard, tmp_path):
     (easy := tmp_path / "easy.yaml").write_text(yard.read_text().replace("name: yard", "name: cross_dock"))
     quick(easy, tmp_path / "run", planner="greedy", max_steps=1, limit=1, record=False)
-    assert "name of a shipped world" in verify(tmp_path / "run").difference
+    assert "name of a world of the shipped suite" in verify(tmp_path / "run").difference
 
 
 def test_neither_a_users_planner_nor_a_template_is_run(copy_of, tmp_path):
