@@ -23,7 +23,8 @@ def succeeded(attempt: Attempt) -> bool:
     if attempt.ending.reason == "safety":  # Wheels that spin can carry odometry into the goal.
         return False
     stopped = attempt.ending.reason == "stop" or not attempt.episode.protocol.stop_is_final
-    if attempt.ending.reason == "arrival" and attempt.episode.protocol.is_continuous:
+    is_simulated_drive = attempt.episode.protocol.is_continuous and attempt.steps[-1].truth is not None
+    if attempt.ending.reason == "arrival" and is_simulated_drive:
         return True  # Braking may carry a body that grazes the goal's circle out of it again.
     return stopped and attempt.episode.has_arrived(attempt.steps[-1].pose_after)
 

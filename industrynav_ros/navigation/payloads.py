@@ -125,6 +125,8 @@ class Clearance(SafetyStatus):
     """Whether it is pressed. None if nobody publishes one."""
     free_turn: tuple[float, float] = (0.0, 0.0)
     """Radians that it can turn to the left and to the right, up to a whole turn."""
+    measured_at: Pose | None = None
+    """Where odometry had the body for the older of the frame and the scan. It has used up the way since."""
 
 
 _Metres = Annotated[float, Field(ge=0, le=1e30)]

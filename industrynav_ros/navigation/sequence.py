@@ -1,7 +1,7 @@
 """The course of an episode. Every engine runs this one function, over its own wiring."""
 
 import typing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from industrynav_ros.control.actions import Action, Cause, Result
 from industrynav_ros.control.stops import Stop
@@ -122,6 +122,8 @@ def _run_steps(job: EpisodeJob, rig: Rig, campaign: EpisodeCampaign) -> Ending:
         rig.store(record_step(command, before, reading, reasoning))
         campaign.note_step(job.key, step)
         elapsed += reading.drive.duration if reading.drive else 0.0
+        if command.cause is Cause.ARRIVAL and not (reading.truth or episode.has_arrived(reading.pose)):
+            command = replace(command, cause=Cause.PLANNER)  # A robot has come to rest outside, and goes on.
         if ending := surrender or ending_after(episode, command, elapsed):
             return _final_ending(episode, ending, reading)
         status = reading.drive.status if reading.drive else None

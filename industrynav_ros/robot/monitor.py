@@ -13,7 +13,7 @@ from industrynav_ros.control.obstacle_guard import FreeSpace, ObstacleGuard
 from industrynav_ros.control.scan_guard import ScanGuard
 from industrynav_ros.control.stops import Safety, Stop
 from industrynav_ros.core.camera import Mount, Rgb
-from industrynav_ros.core.pose import Point
+from industrynav_ros.core.pose import Point, Pose, wrap
 from industrynav_ros.core.readings import Contacts, DepthView, Odometry, Sample, Scan
 from industrynav_ros.navigation.monitor import SafetyMonitor
 from industrynav_ros.navigation.payloads import Clearance
@@ -161,6 +161,7 @@ class RobotMonitor:
         self._perception = Perception(protocol, drivers, safety)
         self._seen = _UNSEEN
         self._scanned: FreeSpace | None = None
+        self._pose = self._scanned_at = Pose(0.0, 0.0, 0.0)
         self._latched: Stop | None = None
         self._in_episode = self._is_at_drop = False
 
@@ -181,17 +182,23 @@ class RobotMonitor:
         self._perception.forget_motion()
 
     def sense(self, odometry: Sample[Odometry]) -> None:
+        self._pose = odometry.value.pose
         self._perception.sense(odometry, self._in_episode)
 
     def see_color(self, rgb: Rgb) -> None:
         self._perception.see_color(rgb)
 
-    def see_scan(self, scan: Scan) -> None:
+    def see_scan(self, scan: Scan, taken_at: Pose | None = None) -> None:
         """Check a scan without the robot's own parts. From the first one on, scans must keep coming."""
-        self._scanned = self._perception.see_scan(scan)
+        self._scanned, self._scanned_at = self._perception.see_scan(scan), taken_at or self._pose
 
-    def look(self, view: DepthView, report: Callable[[bool], object] = lambda is_whole: None) -> None:
-        """Check a depth frame.
+    def look(
+        self,
+        view: DepthView,
+        report: Callable[[bool], object] = lambda is_whole: None,
+        taken_at: Pose | None = None,
+    ) -> None:
+        """Check a depth frame. `taken_at` is where odometry had the body for it, if that was earlier.
 
         `report(True)` is called as soon as `clearance` knows the whole frame, before the slower checks.
         `report(False)` comes even sooner, if something has suddenly got in the way.
@@ -207,7 +214,9 @@ class RobotMonitor:
         warning, nearest = SafetyMonitor(self._protocol, self.mount).warning(view.depth, view.intrinsics)
         is_clear = room.free >= needed
         self._seen = Clearance(
-            warning, nearest, False, is_clear, room.free, room.can_turn, None, free_turn=room.free_turn
+            *(warning, nearest, False, is_clear, room.free, room.can_turn, None),
+            free_turn=room.free_turn,
+            measured_at=taken_at or self._pose,
         )
         report(True)
         self._perception.review(view)
@@ -253,7 +262,11 @@ class RobotMonitor:
             corridor_clear=seen.corridor_clear and scanned.free >= self._protocol.stride + self._safety.gap,
             can_turn=seen.can_turn and scanned.can_turn,
             free_turn=(left, right),
+            measured_at=max(seen.measured_at or self._pose, self._scanned_at, key=self._way_from),
         )
+
+    def _way_from(self, pose: Pose) -> float:
+        return self._pose.distance_to(pose) + abs(wrap(self._pose.yaw - pose.yaw))
 
     def _lacks_scan(self, age: float) -> bool:
         scan = self._drivers.base.scan

@@ -38,6 +38,8 @@ class Order:
     """The robot stops there, even if its intent leads on."""
     is_last: bool = False
     """The robot comes to rest before this step is reported."""
+    voided_by: Stop | None = None
+    """A stop that has come and gone since that frame. It is reported, and the order is not driven."""
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ from industrynav_ros.robot.drivers import BaseDriver, Limits
 from industrynav_ros.robot.localization import seen_from
 from industrynav_ros.world.geometry import Points, place
 
-_REACTION = 0.25
-"""Seconds from one frame until the base obeys what the next one shows."""
+_REACTION = 0.2
+"""Seconds from where odometry has the base until it obeys a new velocity."""
 _SLACK = 0.03
 """Of the gap, so that noise does not halt a forward that the shield has just let through."""
 _SLOWEST = Velocity(0.03, 0.05)
@@ -54,13 +54,15 @@ class SpeedLimits:
 
         A base that may not drive is stopped outright. After that it may turn on the spot.
         """
-        limits, free, cause = self._limits, clearance.free, Stop.OBSTACLE
+        measured_at, limits, cause = clearance.measured_at or pose, self._limits, Stop.OBSTACLE
+        free = clearance.free - pose.distance_to(measured_at)
         if len(self._keep_out):
             to_site = self._outline.free_travel(to_body(pose, self._keep_out), self._safety.side_gap)
             if to_site < free:
                 free, cause = to_site, Stop.PAST_CONTACT
         speed = _fastest(free - self._safety.gap + _SLACK, limits.acceleration, _SLOWEST.speed)
-        room = clearance.free_turn[wanted.turn_speed < 0]
+        turned = math.copysign(1.0, wanted.turn_speed) * wrap(pose.yaw - measured_at.yaw)
+        room = clearance.free_turn[wanted.turn_speed < 0] - max(turned, 0.0)
         turn_speed = _fastest(room, limits.turn_acceleration, _SLOWEST.turn_speed)
         turning = math.copysign(min(abs(wanted.turn_speed), turn_speed), wanted.turn_speed) + 0.0
         if wanted.speed and not speed:

@@ -16,7 +16,7 @@ from industrynav_ros.robot.orders import Order
 
 _HESITATION = 1.0
 """Seconds for a passing fault to clear before an order is given up unbegun."""
-_MOVED = (0.1, math.radians(10))
+MOVED = (0.1, math.radians(10))
 _INSIDE_THE_GOAL = 0.9
 """Of its radius, so that the next frame still shows the robot inside."""
 _JITTER = 0.02
@@ -115,6 +115,13 @@ class StepRunner:
         if isinstance(target, IntentStatus):
             self._phase, self._unbegun = self._pursuing, target
             return
+        if self._order.voided_by and not stop:
+            self._phase, self._unbegun, gate.held_by = (
+                self._pursuing,
+                IntentStatus.CANCELLED,
+                self._order.voided_by,
+            )
+            return
         stop = stop or (Stop.STALE_ODOMETRY if gate.is_halting else None)
         if stop and not stop.is_final and not gate.halted_by and now - self._since < _HESITATION:
             return
@@ -132,7 +139,7 @@ class StepRunner:
         if self._dry_run:
             return Stop.DRY_RUN
         touched = Stop.BUMPER if gate.touches else None  # The planner's frame may be older than the touch.
-        was_moved = differ(pose, gate.rested_at, *_MOVED) and differ(pose, self._order.pose, *_MOVED)
+        was_moved = differ(pose, gate.rested_at, *MOVED) and differ(pose, self._order.pose, *MOVED)
         moved = Stop.MOVED if was_moved and not gate.is_moving else None
         if cause := stop or touched or moved or self._command.stop:
             return cause

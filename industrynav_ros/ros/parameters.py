@@ -48,7 +48,7 @@ def own_overrides(program: Program, overrides: Mapping[str, Any], is_alone: bool
         if section in keys:
             own[name] = as_setting(name, value)
         elif section in program.refuses and value:
-            raise InputError(f"Parameter {name}: this node has no such protection when it works alone.")
+            raise _lacking(f"Parameter {name}")
         elif section in _OF_ROS or (section in ours and not is_alone):
             continue
         elif section not in ours and (
@@ -67,8 +67,15 @@ def read_parameters(program: Program, given: Mapping[str, Any]) -> tuple[Wiring,
     wiring = validate(Wiring, {key: given[key] for key in Wiring.model_fields if key in given}, "Parameter")
     options = {key: value for key, value in given.items() if key not in Wiring.model_fields}
     unused = program.schema.model_fields.keys() - program.keys
-    chosen = {key: value for key, value in read_settings(wiring.config, options).items() if key not in unused}
+    found = read_settings(wiring.config, options)
+    if refused := [key for key, value in found.items() if section_of(key) in program.refuses and value]:
+        raise _lacking(f"{wiring.config}: {refused[0]}")
+    chosen = {key: value for key, value in found.items() if key not in unused}
     return wiring, validate(program.schema, chosen, "Parameter")
+
+
+def _lacking(setting: str) -> InputError:
+    return InputError(f"{setting}: this node has no such protection when it works alone.")
 
 
 def declarations(settings: Schema, keys: Iterable[str]) -> dict[str, tuple[Any, str]]:

@@ -148,7 +148,7 @@ def test_a_waypoint_behind_a_box_is_reached_round_it():
     bench.boxes.append(box)
     bench.run(0.3)
     bench.order(Waypoint(3, 0))
-    assert min(gap_to(box, pose) for pose in track(bench, 7)) > 0.05
+    assert min(gap_to(box, pose) for pose in track(bench, 10)) > 0.05
     assert bench.chassis.pose[:2] == pytest.approx((3, 0), abs=0.12)
 
 
@@ -158,7 +158,7 @@ def test_a_wall_that_only_the_map_has_is_driven_round():
     bench, cells = controlled(limits=FAST), np.ones((10, 2), bool)
     bench.controller.set_map(OccupancyMap(cells, Point(11.5, -0.5), 0.1), Pose(-10, 0, 0))
     bench.order(Waypoint(3, 0))
-    assert min(gap_to([1.5, -0.5, 1.7, 0.5], pose) for pose in track(bench, 8)) > 0
+    assert min(gap_to([1.5, -0.5, 1.7, 0.5], pose) for pose in track(bench, 10)) > 0
     assert bench.chassis.pose[:2] == pytest.approx((3, 0), abs=0.12)
 
 

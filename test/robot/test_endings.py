@@ -5,10 +5,11 @@ import pytest
 from industrynav_ros.control.actions import Action, Result
 from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.navigation.metrics import succeeded
 from industrynav_ros.navigation.monitor import SafetyStatus
 from industrynav_ros.navigation.payloads import Answer
 from industrynav_ros.navigation.protocol import Protocol
-from industrynav_ros.navigation.records import Episode
+from industrynav_ros.navigation.records import Attempt, Ending, Episode
 from industrynav_ros.navigation.sequence import Reading, run_episode
 from industrynav_ros.robot.mission import ending_by
 
@@ -56,3 +57,21 @@ def test_a_sensor_that_stays_stale_inside_the_goal_is_no_arrival_for_the_same_re
 
 def test_a_stop_in_the_last_step_of_the_budget_is_named():
     assert "Stopped by bumper" in last_step(Stop.BUMPER, Pose(8.0, 0.0, 0.0), max_steps=1).message
+
+
+@pytest.mark.parametrize(("stop", "ending", "asks"), [(None, "arrival", 1), (Stop.OFF_COURSE, "cut", 0)])
+def test_a_robot_that_comes_to_rest_outside_the_goal_has_not_arrived_yet(stop, ending, asks):
+    episode = Episode(
+        "robot", "g1", 1, 0, Pose(1.4, 0.0, 0.0), Point(0.0, 0.0), Protocol(preset="industrial")
+    )
+    clear, rig = SafetyStatus(False, None, False, True), Mock()
+    outside = Reading(1, Pose(1.6, 0.0, 0.0), clear, stop=stop, ending=stop and ending_by(stop, True))
+    inside = Reading(2, Pose(1.0, 0.0, 0.0), clear)
+    rig.reset.return_value, rig.ask.return_value = (
+        Reading(0, episode.start, clear),
+        Answer("action", Action.FORWARD),
+    )
+    rig.execute.side_effect = [outside, inside, inside]
+    run_episode(Mock(episode=episode), rig, Mock(reason_to_halt=lambda _: None))
+    assert (rig.finish.call_args.args[0].reason, rig.ask.call_count) == (ending, asks)
+    assert not succeeded(Attempt(episode, rig.store.call_args_list[0].args, Ending("arrival")))

@@ -97,6 +97,21 @@ def test_a_controller_that_heads_for_a_wall_is_held_at_the_gap_until_the_wall_ha
     assert bench.chassis.velocity[0] > 0.15
 
 
+@pytest.mark.parametrize("limits", [(0.5, 0.8), (1.2, 1.0)], ids=["brisk", "fast"])
+def test_depth_that_ceases_as_a_wall_nears_leaves_the_room_to_brake_in(limits):
+    """The stand-in stops at once. A real base needs its braking distance from each velocity."""
+    speed, braking = limits
+    bench = Bench(Chassis(), Limits(speed=speed, acceleration=braking))
+    bench.boxes.append([3, -1, 3.2, 1, 0, 1])
+    bench.order(Waypoint(8, 0))
+    spare = []
+    while bench.gate.halted_by is None and not any(done.stop for done in bench.results):
+        bench.run(0.01)
+        spare.append(3 - RADIUS - bench.chassis.pose[0] - bench.chassis.velocity[0] ** 2 / (2 * braking))
+        bench.has_depth = spare[-1] > 0.25 + 0.35 * speed
+    assert min(spare) > 0.2
+
+
 def test_what_steps_into_the_gap_gets_a_zero_with_its_frame():
     bench = Bench(Chassis())
     bench.do(Waypoint(5, 0.5))

@@ -17,12 +17,13 @@ from support.robots import FORBEARING, Run, stand_in
 from support.runs import PATIENCE, environment, is_gone, kill_outright, needs_ros, wait_until
 
 pytestmark = [pytest.mark.slow, needs_ros]
+LENIENT = FORBEARING.replace("speed: 0.3,", "speed: 0.5,") + "base.scan: {timeout: 5}\n"
 FAR = json.dumps({"waypoint": [7, 0]})
 
 
 @contextmanager
 def controller(folder, *rules, env=None):
-    (drivers := folder / "quick.yaml").write_text(FORBEARING.replace("speed: 0.3,", "speed: 0.5,"))
+    (drivers := folder / "quick.yaml").write_text(LENIENT)
     fixed = (f"drivers:=turtlebot4,realsense,{drivers}", "safety.node_timeout:=2.0", "safety.patience:=40.0")
     line = command_line("controller_node", *fixed, "start_timeout:=120.0", "intents.lapse:=60.0", *rules)
     variables = environment(create_environment() | (env or {}))
@@ -41,9 +42,16 @@ def controller(folder, *rules, env=None):
         wait_until(lambda: is_gone(run.brake), "the end of the brake")
 
 
+def set_off(robot):
+    assert (done := result_of(robot, '{"waypoint": [3, 0]}')).get("goes_on"), done
+    return robot.until_under_way()
+
+
 def result_of(robot, intent):
-    known = len(robot(intent=intent)["results"])
-    return robot.until(lambda state: state["results"][known:], "a result")["results"][-1]
+    """The first with a newer step than any so far, since a point is answered twice."""
+    known = max((done["step"] for done in robot(intent=intent)["results"]), default=-1)
+    state = robot.until(lambda state: any(done["step"] > known for done in state["results"]), "a result")
+    return next(done for done in state["results"] if done["step"] > known)
 
 
 @pytest.fixture(scope="class")
@@ -86,31 +94,37 @@ class TestServing:
             client("cancel")
             assert (client.answer()["status"], robot()["commanded"]) == ("canceled", [0, 0])
 
+    def test_a_stop_counts_whatever_its_stamp_and_during_a_goal(self, served):
+        robot, run = served
+        for start in ({"intent": FAR}, {"goal": [25, 0, "odom"]}):
+            robot(**start)
+            before = robot.until_under_way()
+            robot(intent='{"action": "stop", "stamp": 5}')
+            assert math.dist(robot.until_standing()["pose"][:2], before["pose"][:2]) < 1
+        run.until_said("A `stop` came on cmd_action.")
+        robot.until(lambda state: state["results"][-1]["drive"]["status"] == "cancelled", "the last result")
+
     def test_after_an_emergency_stop_no_intent_moves_it_until_a_person_resets_it(self, served):
         robot, run = served
-        robot(intent='{"waypoint": [3, 0]}')
-        robot.until_under_way()
+        set_off(robot)
         robot(estop=True)
         run.until_said("Stopped by estop")
         stopped = robot.until_standing()
         robot(estop=False)
         assert (result_of(robot, FAR)["stop"], robot()["pose"]) == ("estop", stopped["pose"])
         assert "success=True" in ros2("service", "call", "/reset", "std_srvs/srv/Trigger")
-        robot(intent='{"waypoint": [3, 0]}')
-        robot.until_under_way()
+        set_off(robot)
 
     def test_the_base_stands_while_the_node_hangs_and_after_it_is_killed(self, served):
         robot, run = served
-        robot(intent='{"waypoint": [3, 0]}')
-        robot.until_under_way()
+        set_off(robot)
         os.kill(run.process.pid, signal.SIGSTOP)
         try:
             robot.until_standing()
         finally:
             os.kill(run.process.pid, signal.SIGCONT)
         run.until_said("Stopped by node_lost")
-        wait_until(lambda: result_of(robot, '{"waypoint": [3, 0]}').get("goes_on"), "a new start")
-        before = robot.until_under_way()
+        before = set_off(robot)
         kill_outright(psutil.Process(run.process.pid))
         assert math.dist(robot.until_standing()["pose"][:2], before["pose"][:2]) < 1
 

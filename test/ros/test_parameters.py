@@ -85,3 +85,12 @@ def test_a_node_alone_names_what_it_ignores_and_refuses_a_protection_that_it_lac
     for name in ("shield", "dry_run"):
         with pytest.raises(InputError, match=f"{name}: this node has no such protection"):
             own_overrides(planner, {name: True}, is_alone=True)
+
+
+def test_the_controller_alone_refuses_a_dry_run_from_a_settings_file_too(tmp_path):
+    controller = EXECUTABLES["controller_node"]["alone"]
+    (file := tmp_path / "robot.yaml").write_text("drivers: sim\ndry_run: true\n")
+    with pytest.raises(InputError, match="dry_run: this node has no such protection"):
+        read_parameters(controller, {"config": str(file)})
+    with pytest.raises(InputError, match="dry_run: this node has no such protection"):
+        own_overrides(controller, {"dry_run": True}, is_alone=True)

@@ -9,6 +9,7 @@ from industrynav_ros.control.stops import Stop
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.readings import DepthView, Odometry, Sample
 from industrynav_ros.robot.controller import RobotController
+from industrynav_ros.robot.disturbances import Disturbances
 from industrynav_ros.robot.gate import VelocityGate
 from industrynav_ros.robot.settings import Robot
 from industrynav_ros.robot.steps import StepRunner
@@ -31,6 +32,7 @@ _SAME_FRAME = 0.25e9
 
 class PastView(NamedTuple):
     stamp: int
+    taken: float
     pose: Pose
     """By odometry, when it was taken."""
     view: DepthView
@@ -42,6 +44,7 @@ class DriveLoop:
     def __init__(self, io: NodeIO, robot: Robot, motors: Motors, brake: Brake) -> None:
         self._io, self._motors, self._brake = io, motors, brake
         self.gate = VelocityGate(robot.drivers.base, robot.safety)
+        self.disturbances = Disturbances(self.gate)
         self.steps = StepRunner(self.gate, robot.protocol)
         self._controller, self._requested = RobotController(robot.drivers, robot.safety), self.gate.request
         self.monitoring = Monitoring(io, robot, set(STREAMS) - {"color"}, self._on_odometry)
@@ -63,7 +66,7 @@ class DriveLoop:
         small, scan = self.monitoring.check_depth(self._guard), self.monitoring.check_scan()
         self._guard()
         if small and (depth := self.sensors.depth()):
-            self._views.append(PastView(depth.stamp, self.monitoring.pose_at(depth), small.view))
+            self._views.append(PastView(depth.stamp, small.taken, self.monitoring.pose_at(depth), small.view))
             self._controller.see_view(*small)
         if scan:
             self._controller.see_scan(scan)
@@ -86,6 +89,7 @@ class DriveLoop:
         if velocity := self.steps.step(now, outside):
             self._motors.send(velocity)
         self.stop = gate.stop_cause(now, outside)
+        self.disturbances.watch(now, self.stop)
         self._brake.beat(gate.is_moving, self.stop, self._motors.skew)
 
     def _on_odometry(self, sample: Sample[Odometry]) -> None:

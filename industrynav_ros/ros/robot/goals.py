@@ -131,10 +131,10 @@ class Goals:
         self.drop_waiting(REPLACED)
         self.waiting = goal
         if self.active:
-            self._withdraw(self.active, REPLACED)
+            self.withdraw(self.active, REPLACED)
             self._answer(self.active, REPLACED)
 
-    def _withdraw(self, goal: Goal, reason: str) -> None:
+    def withdraw(self, goal: Goal, reason: str) -> None:
         if not goal.withdrawn:
             goal.withdrawn = reason
             self._halt()
@@ -149,7 +149,7 @@ class Goals:
             elif goal.withdrawn and self._is_at_rest():
                 self._answer(goal, CANCELLED)
             else:
-                self._withdraw(goal, CANCELLED)
+                self.withdraw(goal, CANCELLED)
 
     def _send_feedback(self, call: _Call) -> None:
         if not (progress := self._progress()):

@@ -78,7 +78,7 @@ class Monitoring:
         depth, odometry = self.sensors.depth(), self.sensors.odom()
         if not (depth and odometry) or depth is self._depth:
             return None
-        self.monitor.look(depth.value, report)
+        self.monitor.look(depth.value, report, self.pose_at(depth).rounded())
         self._depth, now = depth, time.monotonic()
         # Now, when the next frame is farthest off.
         if now >= self._color_due and (color := self.sensors.color()) and color is not self._color:
@@ -94,7 +94,7 @@ class Monitoring:
         """Check a new scan, and return it."""
         if not (scan := self.sensors.scan()) or scan is self._scan:
             return None
-        self.monitor.see_scan(scan.value)
+        self.monitor.see_scan(scan.value, self.pose_at(scan).rounded())
         self._scan = scan
         return scan
 

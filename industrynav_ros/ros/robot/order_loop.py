@@ -63,16 +63,23 @@ class OrderLoop:
         return bool(holds())
 
     def give(
-        self, intent: Intent, pose: Pose, target: Target | IntentStatus | None, goal: Point | None = None
+        self,
+        intent: Intent,
+        pose: Pose,
+        target: Target | IntentStatus | None,
+        goal: Point | None = None,
+        taken: float = math.inf,
     ) -> None:
-        """`pose` is odometry's for the frame that the intent is relative to."""
+        """`pose` is odometry's for the frame that the intent is relative to, which was `taken` then."""
         if not self._is_armed:
             self.loop.monitoring.monitor.begin()
             self.loop.steps.begin(time.monotonic())
             self._is_armed = True
         sites = self._sites()
         command = sites.guard(Command(self._orders, intent, intent, Cause.PLANNER), pose)
-        order = Order(command, pose, target, sites.near(pose, pose), goal)
+        order = Order(
+            command, pose, target, sites.near(pose, pose), goal, voided_by=self.loop.disturbances.since(taken)
+        )
         self._orders, self.result = self._orders + 1, None
         self.loop.steps.obey(order, time.monotonic(), is_paced=self.is_on_a_trip)
 

@@ -1,6 +1,7 @@
 """`controller_node` alone: goals, or intents on `cmd_action`, in, and `cmd_vel` out. It stores nothing."""
 
 import logging
+import math
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -110,16 +111,20 @@ class _Standalone:
         intent, stamp = read_action(text)
         if not intent:
             log.warning("%.80r on cmd_action is none of %s, a waypoint or a pixel.", text, ", ".join(Action))
+        elif intent is Action.STOP and (goal := self.goals.active):
+            self.goals.withdraw(goal, "A `stop` came on cmd_action.")
+        elif intent is Action.STOP:  # Whatever its stamp.
+            self._orders.give(intent, self._loop.gate.odometry.pose, None)
         elif self._trip or self._resets:
             log.warning("Dropped %.80r on cmd_action: a goal or a reset is being served.", text)
         elif not (past := self._view(stamp)):
             log.warning("Dropped %.80r on cmd_action: no depth image of the last 30 s has its stamp.", text)
         else:
-            pose = (
-                past.pose if stamp is not None or isinstance(intent, Pixel) else self._loop.gate.odometry.pose
-            )
+            if stamp is None and not isinstance(intent, Pixel):
+                past = past._replace(taken=math.inf, pose=self._loop.gate.odometry.pose)
             limits = self._robot.drivers.base.limits
-            self._orders.give(intent, pose, target_of(intent, pose, past.view, self._robot.protocol, limits))
+            target = target_of(intent, past.pose, past.view, self._robot.protocol, limits)
+            self._orders.give(intent, past.pose, target, taken=past.taken)
 
     def _view(self, stamp: object) -> PastView | None:
         if stamp is None:

@@ -29,7 +29,9 @@ class RouteTrip:
     def __init__(self, goal: Goal, robot: Robot, orders: OrderLoop, searcher: Executor) -> None:
         self._goal, self._robot, self._orders, self._searcher = goal, robot, orders, searcher
         self._loop, self._sensors, rules = orders.loop, orders.loop.sensors, robot.protocol
-        self._finder = RouteFinder(robot.drivers.base.footprint, rules.goal_radius, rules.intents.reach)
+        self._finder = RouteFinder(
+            robot.drivers.base.footprint, rules.goal_radius, rules.intents.reach, robot.safety
+        )
         self._frame, self._place, self._heading = "", goal.place, goal.heading
         self._status: IntentStatus | None = None
 
@@ -50,9 +52,17 @@ class RouteTrip:
         ):
             raise GoalFailedError(self._pin())
         orders.is_on_a_trip = True
-        while self._pose_when_ready().distance_to(self._place) > self._robot.protocol.goal_radius:
-            self._step()
-        self._turn()
+        while True:
+            while not self._is_inside(self._pose_when_ready()):
+                self._step()
+            stop = self._turn()
+            if self._is_inside(self._pose()):  # Braking can carry it out again.
+                break
+        if failure := heading_failure(self._heading, self._pose(), stop):
+            raise GoalFailedError(failure)
+
+    def _is_inside(self, pose: Pose) -> bool:
+        return pose.distance_to(self._place) <= self._robot.protocol.goal_radius
 
     def _pin(self) -> str:
         """Fix the goal in the best frame that TF offers. Returns why that cannot be done yet, if so."""
@@ -104,15 +114,14 @@ class RouteTrip:
             drive = self._result().drive
             self._status = drive.status if drive else None
 
-    def _turn(self) -> None:
+    def _turn(self) -> Stop | None:
+        """Come to rest, facing the goal's heading. Returns what cut that short."""
         robot, odometry = self._robot, self._loop.gate.odometry.pose
         turn = final_turn(
             self._heading, self._pose(odometry), odometry, robot.protocol, robot.drivers.base.limits
         )
         self._orders.give(Action.STOP, odometry, turn)
-        stop = self._result().stop
-        if failure := heading_failure(self._heading, self._pose(), stop):
-            raise GoalFailedError(failure)
+        return self._result().stop
 
     def _result(self) -> ActionResult:
         self._orders.spin_until(lambda: self._orders.result)
