@@ -22,6 +22,7 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.readings import Contacts, DepthView, Odometry, Sample
 from industrynav_ros.navigation.payloads import ActionResult, Command
+from industrynav_ros.navigation.sim.flaws import DepthNoise
 from industrynav_ros.navigation.topics import SCAN
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.robot.controller import VIEW_PERIOD, RobotController, thinned
@@ -31,7 +32,6 @@ from industrynav_ros.robot.monitor import RobotMonitor
 from industrynav_ros.robot.orders import Order, target_of
 from industrynav_ros.robot.realtime.base import BUMPER, ODOM, WheeledBase
 from industrynav_ros.robot.realtime.settings import LiveSettings
-from industrynav_ros.robot.realtime.stream import DepthNoise
 from industrynav_ros.robot.settings import RobotSettings
 from industrynav_ros.robot.steps import StepRunner
 from industrynav_ros.world.file import build_world

@@ -51,6 +51,12 @@ def bearing(pose: Pose, target: Point) -> float:
     return wrap(math.atan2(target.y - pose.y, target.x - pose.x) - pose.yaw)
 
 
+def seen_from(viewer: Pose, pose: Pose) -> Pose:
+    """`pose` in the viewer's own frame."""
+    offset = Pose(0.0, 0.0, -viewer.yaw).carried(Point(pose.x - viewer.x, pose.y - viewer.y))
+    return offset._replace(yaw=wrap(pose.yaw - viewer.yaw))
+
+
 def wrap(angle: float) -> float:
     """The same direction, between -pi and pi."""
     return math.remainder(angle, math.tau)

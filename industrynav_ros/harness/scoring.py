@@ -63,6 +63,8 @@ class Scoring:
     """By default, the first of the headline."""
     rules: Collection[str] = ()
     """The settings that must be equal for two rows to be paired."""
+    conditions: Collection[str] = ()
+    """Those keys of the rules that may differ all the same, since their effect is what a pair measures."""
     case: str = "case"
     row: str = "Model"
     resampled: str = "cases"

@@ -88,7 +88,8 @@ class RunResults(RowResults[C]):
     def changes_from(self, baseline: "RunResults[C]") -> tuple[list[str], str]:
         ours, theirs = self.manifest, baseline.manifest
         changes = {key: _change(key, *values) for key, values in differences(ours, theirs).items()}
-        if rules := [text for key, text in changes.items() if key.partition(".")[0] in self.scoring.rules]:
+        binding = {key: text for key, text in changes.items() if key not in self.scoring.conditions}
+        if rules := [text for key, text in binding.items() if key.partition(".")[0] in self.scoring.rules]:
             return rules, "the protocols differ"
         if ground := [text for key, text in changes.items() if key.startswith(_OF_THE_GROUND)]:
             return ground, "the worlds or tasks differ"

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,7 @@ from industrynav_ros.navigation.suite import episode_of, own_task
 from industrynav_ros.navigation.worlds import training_world
 from industrynav_ros.render.pool import RendererPool, shared_world
 from industrynav_ros.render.renderer import Renderer
+from industrynav_ros.world.density import with_density
 from industrynav_ros.world.library import find_world, shipped_worlds
 from industrynav_ros.world.model import Task, World
 
@@ -70,7 +72,8 @@ class Rollout:
     def _read(self, done: ActionResult, truth: Truth | None) -> Reading:
         frame = self.frame = self._simulation.frame()
         safety = self._monitor.check(frame.pose, frame.depth, frame.intrinsics, done.action, done.result)
-        return Reading(0, frame.pose, safety, done.result, truth, drive=done.drive)
+        reading = Reading(0, frame.pose, safety, done.result, truth, drive=done.drive)
+        return reading.corrected(replace(done, actual=self._simulation.senses.actual), self.episode.protocol)
 
 
 Arrays = dict[str, NDArray[Any]]
@@ -142,6 +145,7 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer[Any]]):
         world = shared_world(find_world(chosen.world) if chosen.world else self._pick(self._worlds)())
         task = self._task(world, chosen)
         episode = episode_of(world, task, 1, int(self.np_random.integers(2**31)), self._protocol)
+        world = with_density(world, self._protocol.movers.density)
         self.close()
         self._rollout = Rollout(episode, world, self._held.enter_context(_renderers.showing(world)))
         return self._observation(), {"world": world.name, "task": task.id, "distance": self._distance()}
@@ -216,7 +220,7 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer[Any]]):
         return own_task(chosen.start or stored_start, chosen.goal or task.goal)
 
     def _distance(self) -> float:
-        return self._current.frame.pose.distance_to(self._current.episode.goal)
+        return self._current.reading.pose.distance_to(self._current.episode.goal)
 
     def _observation(self) -> Arrays:
         frame, goal = self._current.frame, self._current.episode.goal
@@ -225,7 +229,7 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer[Any]]):
             "depth": np.fmin(np.fmax(frame.depth, 0), np.float32(MAX_DEPTH))[..., None],
             "pose": np.array(frame.pose, np.float32),
             "goal": np.array(goal, np.float32),
-            "pointgoal": np.array((self._distance(), bearing(frame.pose, goal)), np.float32),
+            "pointgoal": np.array((frame.pose.distance_to(goal), bearing(frame.pose, goal)), np.float32),
         }
 
 

@@ -1,6 +1,7 @@
 """An episode in one process: the same objects as in the ROS graph, calling each other directly."""
 
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,6 +20,7 @@ from industrynav_ros.navigation.sim.simulation import open_simulation
 from industrynav_ros.navigation.sim.trace import Trace
 from industrynav_ros.render.devices import renderer_name
 from industrynav_ros.render.pool import RendererPool, shared_world
+from industrynav_ros.world.density import with_density
 
 _PIECE = 4 * 2**20
 
@@ -32,7 +34,7 @@ class LocalRig:
             self._bag = Path(stack.enter_context(TemporaryDirectory(prefix="industrynav-")), "bag")
         else:
             self._bag = job.store.bag
-        world = shared_world(job.world_file)
+        world = with_density(shared_world(job.world_file), job.episode.protocol.movers.density)
         self._planner = stack.enter_context(closing(PlannerRunner(session)))
         self._monitor = SafetyMonitor(job.episode.protocol)
         self._clock = WorldClock()
@@ -77,10 +79,12 @@ class LocalRig:
 
     def _read(self, stamp: int, done: ActionResult, truth: Truth | None) -> Reading:
         frame = self._frame = self._simulation.frame(self._job.agent.top_down)
+        done = replace(done, actual=self._simulation.senses.actual)
         safety = self._monitor.check(frame.pose, frame.depth, frame.intrinsics, done.action, done.result)
         if self._recorder:
             self._recorder.add_frame(stamp, frame, done, truth, safety)
-        return Reading(stamp, frame.pose, safety, done.result, truth, drive=done.drive)
+        reading = Reading(stamp, frame.pose, safety, done.result, truth, drive=done.drive)
+        return reading.corrected(done, self._job.episode.protocol)
 
 
 def run_job(session: Session[EpisodeJob]) -> None:

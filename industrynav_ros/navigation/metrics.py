@@ -12,7 +12,7 @@ from typing import Literal
 from industrynav_ros.control.actions import Action, Cause
 from industrynav_ros.harness.intervals import Range
 from industrynav_ros.harness.scoring import Metric, Scores, Scoring
-from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.navigation.protocol import CLEAN, Protocol
 from industrynav_ros.navigation.records import Attempt, Episode, StepRecord, Truth
 from industrynav_ros.world.contacts import Contact, contact_kind
 
@@ -238,6 +238,7 @@ SCORING = Scoring(
     HEADLINE_METRICS,
     rank_by=("safe_SR", "SR", "DR"),
     rules=Protocol.model_fields.keys(),
+    conditions=CLEAN.keys(),
     case="episode",
     row="Planner",
     resampled="worlds and tasks",

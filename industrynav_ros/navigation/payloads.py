@@ -83,6 +83,15 @@ class Command:
 
 
 @dataclass(frozen=True)
+class Actual:
+    """The pose and the warning that flawless senses would have given."""
+
+    pose: Pose
+    warning: bool
+    nearest: float | None
+
+
+@dataclass(frozen=True)
 class ActionResult(Sparse):
     """It has the stamp of the frame that followed. A reset is answered too, as step -1 with no action."""
 
@@ -96,6 +105,8 @@ class ActionResult(Sparse):
     drive: Drive | None = field(default=None, metadata=OMITTED_IF_NONE)
     goes_on: bool | None = field(default=None, metadata=OMITTED_IF_NONE)
     """True if a robot keeps driving to its point while the planner thinks."""
+    actual: Actual | None = field(default=None, metadata=OMITTED_IF_NONE)
+    """Of the frame that followed, if conditions flaw its depth or its pose. It is for the scores alone."""
 
     @property
     def ends_episode(self) -> bool:

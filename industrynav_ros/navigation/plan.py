@@ -203,6 +203,7 @@ def row_tags(agent: Agent, protocol: Protocol, is_privileged: bool) -> tuple[str
         REAL_TIME: agent.planner == STACK,
         "shielded": agent.shield,
         "own monitor": protocol.monitor == EXTERNAL,
+        "conditions": bool(protocol.conditions_in_force),
         "grounded": is_vlm and agent.grounded,
         "likelihood": is_vlm and chooses_by_likelihood(agent),
     }

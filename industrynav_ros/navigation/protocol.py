@@ -1,6 +1,7 @@
 """The rules of the benchmark, in its two presets. The defaults are those of `paper`."""
 
 import math
+from operator import attrgetter
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
@@ -57,6 +58,23 @@ class ControllerSensors(Schema):
     rate: float = Field(10.0, ge=4, le=20, description="Its depth images and scans in a second.")
 
 
+class Conditions(Schema):
+    """Flaws of the senses. They reach the planner, the shield and the controller, and never a score."""
+
+    light: float = Field(
+        1.0, gt=0, le=1, description="The share of normal light. Less is darker and noisier."
+    )
+    depth_noise: float = Field(0.0, ge=0, le=0.1, description="Of depth at 1 m, in metres.")
+    depth_holes: float = Field(0.0, ge=0, le=1, description="The share of each depth image that is invalid.")
+    drift: float = Field(0.0, ge=0, le=0.2, description="Odometry errs by this share of the distance.")
+
+    @property
+    def flaws_depth(self) -> bool:
+        return bool(self.depth_noise or self.depth_holes)
+
+
+CLEAN = {f"conditions.{key}": value for key, value in Conditions()} | {"movers.density": 1.0}
+"""Each condition's key, and the value at which it is off."""
 _CONTINUOUS = (
     "time_limit",
     "thinking_time",
@@ -92,6 +110,7 @@ class Protocol(Schema):
     camera: CameraSettings = CameraSettings()
     warning: WarningRule = WarningRule()
     movers: MoverSettings = MoverSettings()
+    conditions: Conditions = Conditions()
     time_limit: float = Field(180.0, ge=1, le=36_000, description="Seconds of world time in an episode.")
     thinking_time: float = Field(2.0, ge=0, le=600, description="Seconds of world time that a model thinks.")
     decision_period: float = Field(1.0, ge=0.05, le=60, description="The least seconds between two frames.")
@@ -118,8 +137,12 @@ class Protocol(Schema):
 
     @model_serializer(mode="wrap")
     def _without_idle_rules(self, serialize: SerializerFunctionWrapHandler) -> Any:
-        """What is stored of a `paper` run names no rule that played no part in it."""
+        """What is stored of a run names no rule that played no part in it."""
         data = serialize(self)
+        if self.conditions == Conditions():
+            data.pop("conditions", None)
+        if self.movers.density == 1:
+            data.get("movers", {}).pop("density", None)
         if not self.is_continuous:
             for key in _CONTINUOUS:
                 data.pop(key, None)
@@ -138,6 +161,12 @@ class Protocol(Schema):
     def is_continuous(self) -> bool:
         """Whether a controller drives the body, which keeps moving while the planner thinks."""
         return self.preset == "industrial"
+
+    @property
+    def conditions_in_force(self) -> dict[str, float]:
+        """By their keys. It is empty for a clean run."""
+        values = {key: attrgetter(key)(self) for key in CLEAN}
+        return {key: value for key, value in values.items() if value != CLEAN[key]}
 
     @property
     def most_model_steps(self) -> int:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import get_args
 
@@ -15,7 +16,8 @@ from industrynav_ros.core.pose import Point
 from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.harness import summary
 from industrynav_ros.harness.intervals import Range
-from industrynav_ros.harness.results import ScoredCase, ranked
+from industrynav_ros.harness.manifest import differences
+from industrynav_ros.harness.results import Pair, ScoredCase, pair, ranked
 from industrynav_ros.harness.run_folder import MAX_ROWS
 from industrynav_ros.harness.summary import RunResults, Status, Summary
 from industrynav_ros.models.usage import Usage
@@ -30,6 +32,7 @@ from industrynav_ros.navigation.metrics import (
     row_notes,
     score_episode,
 )
+from industrynav_ros.navigation.protocol import CLEAN, Protocol
 from industrynav_ros.navigation.records import Attempt, Ending, Episode
 from industrynav_ros.navigation.run_folder import EpisodeFolder, NavigationManifest, NavigationRun, task_of
 from industrynav_ros.navigation.stack import REAL_TIME
@@ -43,6 +46,7 @@ TAG_MEANINGS = {
     "grounded": "the prompt lists regions and distances from depth, which the paper's does not",
     "own monitor": "the warnings are those of the user's own node, and not of the paper's rule",
     REAL_TIME: "a stack drove on cmd_vel against the clock, so its episodes do not repeat exactly",
+    "conditions": "the light, the depth, the odometry or the number of movers was not the usual one",
     "dry run": "the robot never moved",
     "sight unchecked": "the service gave no token counts, so nothing shows that the model got the images",
 }
@@ -93,6 +97,10 @@ class NavigationRow(RunResults[EpisodeResult]):
         return row_notes((r.episode for r in self.scored), (r.notes for r in self.scored))
 
     @cached_property
+    def conditions(self) -> Mapping[str, float]:
+        return self.manifest.part(Protocol, self.run.path).conditions_in_force
+
+    @cached_property
     def outcomes(self) -> Mapping[str, int]:
         return Counter(result.outcome for result in self.scored)
 
@@ -141,6 +149,16 @@ def load_rows(runs: Sequence[NavigationRun]) -> list[NavigationRow]:
 def write_results(out: NavigationRun, unfinished: Status) -> Summary:
     """Write summary.json and results.csv. `unfinished` is the status of a row that is not complete."""
     return summary.write_results(out, [load_row(run) for run in out.runs()], unfinished)
+
+
+def against_clean(rows: Sequence[NavigationRow]) -> list[Pair]:
+    """Each row under conditions minus its clean run: a row that differs from it in nothing else."""
+    clean = [row for row in rows if not row.conditions]
+    found = []
+    for row in (row for row in rows if row.conditions):
+        twins = (other for other in clean if differences(row.manifest, other.manifest).keys() <= CLEAN.keys())
+        found += [*islice((p for other in twins if not (p := pair(row, other)).refusal), 1)]
+    return found
 
 
 def by_world(rows: Sequence[NavigationRow]) -> Breakdown:

@@ -15,7 +15,7 @@ from industrynav_ros.core.schema import plain, to_data, validate
 from industrynav_ros.harness.manifest import FORMAT, Manifest
 from industrynav_ros.harness.run_folder import CaseFolder, RunFolder
 from industrynav_ros.navigation.metrics import outcome_of, overlooks_standing, score_episode
-from industrynav_ros.navigation.protocol import Protocol
+from industrynav_ros.navigation.protocol import CLEAN, Protocol
 from industrynav_ros.navigation.records import Attempt, Ending, Episode, StepRecord, check_episode, check_step
 from industrynav_ros.navigation.settings import SHIPPED, Agent, TaskChoice
 from industrynav_ros.world.contacts import contact_kind
@@ -41,6 +41,7 @@ class NavigationManifest(Manifest):
 
     def facts(self) -> Iterator[tuple[str, Any]]:
         yield "suite", self.suite
+        yield from CLEAN.items()  # They are stored only if they are in force, and then come again below.
         for name, value in super().facts():
             if name == "planner" and self.hashes.get("planner"):  # Its code counts, wherever its file lies.
                 yield name, str(value).rpartition(":")[2]

@@ -9,7 +9,7 @@ from industrynav_ros.core.pose import Pose
 from industrynav_ros.models.usage import Usage
 from industrynav_ros.navigation.jobs import EpisodeCampaign, EpisodeJob
 from industrynav_ros.navigation.monitor import SafetyStatus
-from industrynav_ros.navigation.payloads import ActionRequest, Answer, Command, Stamps
+from industrynav_ros.navigation.payloads import ActionRequest, ActionResult, Answer, Command, Stamps
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.records import Drive, Ending, Episode, PastStep, StepRecord, Truth
 
@@ -36,6 +36,17 @@ class Reading:
     ended_by: Stop | None = None
     """The cause of that ending, which may have come after the action."""
     drive: Drive | None = None
+    odometry: Pose | None = None
+    """The pose that the planner was told, where that may not be the true one."""
+
+    def corrected(self, done: ActionResult, protocol: Protocol) -> "Reading":
+        """With the truth in place of all that flawed senses gave. The shield keeps what it saw."""
+        if not (actual := done.actual):
+            return self
+        safety = replace(self.safety, collision=done.result is Result.BLOCKED and not protocol.is_continuous)
+        if protocol.monitor != "external":
+            safety = replace(safety, warning=actual.warning, nearest=actual.nearest)
+        return replace(self, pose=actual.pose, safety=safety, odometry=self.pose)
 
     @property
     def is_lost(self) -> bool:
@@ -127,7 +138,8 @@ def _run_steps(job: EpisodeJob, rig: Rig, campaign: EpisodeCampaign) -> Ending:
         if ending := surrender or ending_after(episode, command, elapsed):
             return _final_ending(episode, ending, reading)
         status = reading.drive.status if reading.drive else None
-        last = PastStep(step, before.pose, command.action, command.cause, reading.result, status)
+        told = before.odometry or before.pose
+        last = PastStep(step, told, command.action, command.cause, reading.result, status)
 
 
 def _final_ending(episode: Episode, ending: Ending, last: Reading) -> Ending:

@@ -22,6 +22,7 @@ from industrynav_ros.navigation.sim.check import has_own_rules, require_goal
 from industrynav_ros.navigation.sim.proof import shortest_length, solve
 from industrynav_ros.navigation.sim.simulator import Simulator
 from industrynav_ros.navigation.suites import suite_worlds, world_name
+from industrynav_ros.world.density import with_density
 from industrynav_ros.world.file import build_task, build_world, read_world_file
 from industrynav_ros.world.library import find_world, require_warehouse, shipped_worlds
 from industrynav_ros.world.model import Task, World
@@ -141,7 +142,7 @@ def own_task(start: Sequence[float], goal: Sequence[float]) -> Task:
 def episode_of(world: World, task: Task, repeat: int, run_seed: int, chosen: Protocol) -> Episode:
     """Raises InputError if the task cannot start."""
     protocol, seed = protocol_for(world, chosen), episode_seed(run_seed, world.name, task.id, repeat)
-    Simulator(world, protocol).reset(task.start, seed)
+    Simulator(with_density(world, protocol.movers.density), protocol).reset(task.start, seed)
     require_goal(world, protocol, task)
     length = task.optimal_length
     if protocol.is_continuous:  # The shortest path of the four actions is no measure for a body that drives.
@@ -160,7 +161,7 @@ def _warn_of_lost_proofs(tasks: Sequence[tuple[SuiteWorld, Task]], chosen: Proto
         rules = protocol_for(site.world, chosen).model_copy(update={"max_steps": Protocol().max_steps})
         if not task.optimal_steps or rules.movers.shuffled or has_own_rules(site.world, rules):
             continue
-        if solve(site.world, rules, task.start, task.goal) is None:
+        if solve(with_density(site.world, rules.movers.density), rules, task.start, task.goal) is None:
             lost.append(f"{site.file.name}-{task.id}")
     if lost:
         log.warning("Under these settings, no safe route to the goal was found for %s.", ", ".join(lost))

@@ -6,7 +6,7 @@ from typing import Any
 
 from industrynav_ros.control.motion import STILL, Velocity
 from industrynav_ros.core.errors import InputError, unknown
-from industrynav_ros.core.pose import Point, Pose, wrap
+from industrynav_ros.core.pose import Point, Pose, seen_from, wrap
 from industrynav_ros.core.readings import Odometry, Sample
 from industrynav_ros.core.transforms import TransformTree
 from industrynav_ros.robot.drivers import Limits
@@ -116,12 +116,6 @@ def origin_in_odometry(frame: str, tree: TransformTree, odom: str) -> Pose | Non
     if (link := tree.lookup(odom, frame)) is None:
         return None
     return Pose(float(link[0, 3]), float(link[1, 3]), math.atan2(link[1, 0], link[0, 0]))
-
-
-def seen_from(viewer: Pose, pose: Pose) -> Pose:
-    """`pose` in the viewer's own frame."""
-    offset = Pose(0.0, 0.0, -viewer.yaw).carried(Point(pose.x - viewer.x, pose.y - viewer.y))
-    return offset._replace(yaw=wrap(pose.yaw - viewer.yaw))
 
 
 def in_other_frame(other: Pose, pose: Pose, point: Point) -> Point:

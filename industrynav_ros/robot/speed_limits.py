@@ -9,10 +9,9 @@ from industrynav_ros.control.footprint import outline_of, to_body
 from industrynav_ros.control.intents import Target
 from industrynav_ros.control.motion import STILL, Velocity
 from industrynav_ros.control.stops import Safety, Stop
-from industrynav_ros.core.pose import Point, Pose, wrap
+from industrynav_ros.core.pose import Point, Pose, seen_from, wrap
 from industrynav_ros.navigation.payloads import Clearance
 from industrynav_ros.robot.drivers import BaseDriver, Limits
-from industrynav_ros.robot.localization import seen_from
 from industrynav_ros.world.geometry import Points, place
 
 _REACTION = 0.2

@@ -63,6 +63,7 @@ class MoverStates(Sequence[MoverState]):
 class MoverSettings(Schema):
     frozen: bool = Field(False, description="Movers stand where they start.")
     shuffled: bool = Field(False, description="The seed picks the time at which an episode starts.")
+    density: float = Field(1.0, ge=0, le=4, description="Times as many movers as the world has.")
     reactive: bool = Field(
         False, description="People and vehicles give way to the robot and each other. On in `industrial`."
     )

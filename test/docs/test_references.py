@@ -19,6 +19,7 @@ from industrynav_ros.harness.settings import RunSettings
 from industrynav_ros.messages.topic import Topic
 from industrynav_ros.models.settings import ModelSettings
 from industrynav_ros.navigation.metrics import METRICS
+from industrynav_ros.navigation.protocol import CLEAN
 from industrynav_ros.navigation.settings import Agent, Settings
 from industrynav_ros.qa.settings import Prompting, QaSettings
 from industrynav_ros.qa.training import Training
@@ -79,6 +80,10 @@ def test_every_setting_of_eval_is_listed_with_its_default():
 def test_every_setting_of_the_preset_industrial_is_listed_with_its_default():
     paper, industrial = defaults(Settings()), defaults(Settings(preset="industrial"))
     assert stated_defaults("Continuous time") == {k: v for k, v in industrial.items() if k not in paper}
+
+
+def test_every_condition_is_listed_with_the_value_at_which_it_is_off():
+    assert stated_defaults("Conditions") == {key: str(value) for key, value in CLEAN.items()}
 
 
 def test_every_setting_of_sim_is_listed_with_its_default():

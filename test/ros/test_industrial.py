@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from industrynav_ros import score
+from industrynav_ros import score, verify
 from support.model_server import ModelServer
 from support.pointing_planners import named
 from support.robots import beside
@@ -29,6 +29,7 @@ def test_every_engine_writes_equal_steps_and_traces_and_each_bag_gives_its_live_
             assert (run.summary.status, run.summary.episodes) == ("complete", 3)
     assert len(records(tmp_path / "local")) == 6
     assert records(tmp_path / "ros") == records(tmp_path / "local") == records(tmp_path / "dask")
+    assert verify(tmp_path / "dask").difference is None
     for path in (tmp_path / "ros").glob("*/episodes/*"):
         assert score(path / "bag").metrics == stored(path / "episode.json")["metrics"]
 

@@ -176,6 +176,8 @@ class _Recording:
             after = Reading(
                 end, poses[end], safety, done.result, truth, done.stop, touches=done.touches, drive=done.drive
             )
+            before = before.corrected(self.values[topics.ACTION_RESULT][start], task.protocol)
+            after = after.corrected(done, task.protocol)
             answer = self.values[topics.DECISION].get(start)
             step = record_step(commands[start], before, after, answer.reasoning if answer else "")
             check_step(step, f"{self._path}, step {step.step}")

@@ -18,6 +18,7 @@ from industrynav_ros.navigation.planners.base import Decision, Observation, Plan
 from industrynav_ros.navigation.planners.registry import planner_class
 from industrynav_ros.navigation.records import PastStep
 from industrynav_ros.render.pool import shared_world
+from industrynav_ros.world.density import with_density
 
 MAX_REASONING = 100_000
 """Characters of a decision's text that a step keeps. calls.jsonl has a model's reply whole."""
@@ -63,7 +64,8 @@ class PlannerRunner:
         if not self._planner:
             job, kind = self._job, planner_class(self._job.agent.planner_name)
             self._model = self._session.model() if job.agent.model else None
-            world = shared_world(job.world_file) if kind.privileged else None
+            density = job.episode.protocol.movers.density
+            world = with_density(shared_world(job.world_file), density) if kind.privileged else None
             context = PlannerContext(
                 job.episode.protocol,
                 job.agent,

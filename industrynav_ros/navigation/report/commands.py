@@ -31,6 +31,7 @@ from industrynav_ros.navigation.results import (
     OUTCOMES,
     TAG_MEANINGS,
     NavigationRow,
+    against_clean,
     by_difficulty,
     by_world,
     load_rows,
@@ -167,6 +168,7 @@ def _content(rows: Sequence[NavigationRow], floors: Mapping[str, FloorPlan]) -> 
     return {
         "lead": success,
         "tags": {tag: text for tag, text in TAG_MEANINGS.items() if any(tag in row.tags for row in rows)},
+        "against_clean": against_clean(rows),
         "further": further,
         "worlds": by_world(rows),
         "difficulties": by_difficulty(rows, rated),

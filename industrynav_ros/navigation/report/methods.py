@@ -114,6 +114,9 @@ def _suite(manifest: NavigationManifest) -> str:
 def _rules(row: NavigationRow) -> Iterator[str]:
     rules = row.manifest.part(Protocol, row.run.path)
     body, camera, region = rules.body, rules.camera, rules.warning
+    if row.conditions:
+        listed = ", ".join(f"{key} {value:g}" for key, value in row.conditions.items())
+        yield f"The conditions were {listed}, and scores were judged on the true poses and depth."
     if rules.is_continuous and not row.manifest.robot:
         is_a_stack = row.manifest.settings.get("planner") == STACK
         yield from _driving(rules, _real_time(rules, row) if is_a_stack else _decisions(rules))

@@ -19,6 +19,7 @@ from industrynav_ros.navigation.sim.continuous import ContinuousSimulator
 from industrynav_ros.navigation.sim.motion import Twist
 from industrynav_ros.navigation.sim.overview import Viewer, occupancy
 from industrynav_ros.navigation.sim.scan import scanner
+from industrynav_ros.navigation.sim.senses import Senses
 from industrynav_ros.navigation.sim.sensors import quantised, sense
 from industrynav_ros.navigation.sim.trace import Trace, rounded
 from industrynav_ros.render.renderer import Renderer
@@ -36,6 +37,7 @@ class ClosedLoop:
         self._episode, self._renderer, self._trace = episode, renderer, trace
         rules = self._rules = episode.protocol
         self.scene = ContinuousSimulator(world, rules, episode.start, episode.seed, trace)
+        self.senses, self._odometry = Senses(episode), self.scene.pose
         self._limits = rules.drive.limits
         self._controller = Controller(rules.body, self._limits)
         self._map = occupancy(self.scene) if rules.map else None
@@ -56,7 +58,8 @@ class ClosedLoop:
     def frame(self, top_down: bool = False) -> Frame:
         frame = sense(self.scene, self._renderer, top_down)
         scan = self._scan()
-        self._seen = replace(frame, pose=frame.pose.rounded(), scan=scan and _as_sent(scan), map=self._map)
+        true = replace(frame, pose=frame.pose.rounded(), scan=scan and _as_sent(scan), map=self._map)
+        self._seen = self.senses.frame(true, self._odometry)
         return self._seen
 
     def execute(self, command: Command, viewer: Viewer | None = None) -> tuple[ActionResult, Truth]:
@@ -137,8 +140,9 @@ class ClosedLoop:
 
     def _feed_controller(self) -> None:
         scene, now = self.scene, self.scene.time
+        self._odometry = self.senses.pose(scene.pose)
         self._controller.add_odometry(
-            now, Odometry(scene.pose, scene.velocity.linear, scene.velocity.angular)
+            now, Odometry(self._odometry, scene.velocity.linear, scene.velocity.angular)
         )
         if now < self._rounds / self._rules.controller.rate - _NOISE:
             return
@@ -147,7 +151,9 @@ class ClosedLoop:
             self._controller.add_scan(now, scan)
         mount = self._rules.mount
         _, depth = self._renderer.view(mount.optical_to_map(scene.pose), self._intrinsics, scene.movers)
-        self._controller.add_depth(now, DepthView(quantised(depth), self._intrinsics, mount))
+        self._controller.add_depth(
+            now, DepthView(self.senses.depth(quantised(depth)), self._intrinsics, mount)
+        )
 
     def _scan(self) -> Scan | None:
         return (

@@ -6,6 +6,7 @@ from industrynav_ros.core.readings import Frame
 from industrynav_ros.navigation.payloads import ActionResult, Command
 from industrynav_ros.navigation.records import Episode, Truth
 from industrynav_ros.navigation.sim.overview import Viewer, in_betweens
+from industrynav_ros.navigation.sim.senses import Senses
 from industrynav_ros.navigation.sim.sensors import Scene, sense
 from industrynav_ros.navigation.sim.simulator import Simulator
 from industrynav_ros.navigation.sim.trace import Trace
@@ -14,11 +15,13 @@ from industrynav_ros.world.model import World
 
 
 class Simulation(typing.Protocol):
+    senses: Senses
+
     @property
     def scene(self) -> Scene: ...
 
     def frame(self, top_down: bool = False) -> Frame:
-        """What the body senses now. The next command's intent is relative to this."""
+        """What the body senses now. Call it once a step. The next command's intent is relative to this."""
 
     def execute(self, command: Command, viewer: Viewer | None = None) -> tuple[ActionResult, Truth]:
         """Run on to the next decision. A `viewer` is shown the way there, and changes no result."""
@@ -41,9 +44,11 @@ class SteppedSimulation:
     def __init__(self, world: World, episode: Episode, renderer: Renderer, trace: Trace | None) -> None:
         self.scene, self._renderer = Simulator(world, episode.protocol), renderer
         self.scene.reset(episode.start, episode.seed, trace)
+        self.senses = Senses(episode)
 
     def frame(self, top_down: bool = False) -> Frame:
-        return sense(self.scene, self._renderer, top_down)
+        true = sense(self.scene, self._renderer, top_down)
+        return self.senses.frame(true, self.senses.pose(true.pose))
 
     def execute(self, command: Command, viewer: Viewer | None = None) -> tuple[ActionResult, Truth]:
         twin = self.scene.fork() if viewer else None

@@ -24,7 +24,7 @@ def fits_its_range(record: StepRecord, protocol: Protocol) -> bool:
 
 
 def could_have_seen(record: StepRecord, frame: Frame, protocol: Protocol) -> bool:
-    """Whether a step's warning, range and veto fit our frame, with each edge moved by up to a pixel."""
+    """Whether a step's warning, range and veto fit our true frame, with each edge moved by up to a pixel."""
     depth = np.nan_to_num(frame.depth, nan=np.inf, posinf=np.inf)
     variants = (cv2.erode(depth, _NEIGHBOURS), depth, cv2.dilate(depth, _NEIGHBOURS))
     statuses = [
@@ -33,6 +33,7 @@ def could_have_seen(record: StepRecord, frame: Frame, protocol: Protocol) -> boo
     ]
     ranges = [math.inf if status.nearest is None else status.nearest for status in statuses]
     nearest = math.inf if record.nearest is None else record.nearest
-    fits_veto = record.cause is not Cause.VETO or not all(status.corridor_clear for status in statuses)
+    may_veto = protocol.conditions.flaws_depth or not all(status.corridor_clear for status in statuses)
+    fits_veto = may_veto or record.cause is not Cause.VETO
     is_between = min(ranges) - _SLACK <= nearest <= max(ranges) + _SLACK
     return is_between and fits_veto and fits_its_range(record, protocol)

@@ -141,7 +141,9 @@ class _ReplayRig:
     def _read(self, done: ActionResult, truth: Truth | None) -> Reading:
         frame = self._frame = self._simulation.frame(self._stored.row.agent.top_down)
         safety = self._monitor.check(frame.pose, frame.depth, frame.intrinsics, done.action, done.result)
-        return Reading(0, frame.pose, self._as_judged_then(safety), done.result, truth, drive=done.drive)
+        reading = Reading(0, frame.pose, safety, done.result, truth, drive=done.drive)
+        reading = reading.corrected(replace(done, actual=self._simulation.senses.actual), self._rules)
+        return replace(reading, safety=self._as_judged_then(reading.safety))
 
     def _as_judged_then(self, ours: SafetyStatus) -> SafetyStatus:
         """The stored verdict on this frame, where it is not ours to give."""
@@ -151,7 +153,9 @@ class _ReplayRig:
         theirs = SafetyStatus(record.warning, record.nearest, ours.collision, record.cause is not Cause.VETO)
         if self._rules.monitor == "external":
             return theirs
-        if self._has_its_renderer or not could_have_seen(record, self._frame, self._rules):
+        if self._has_its_renderer or not could_have_seen(
+            record, self._simulation.senses.true_frame, self._rules
+        ):
             return ours
         if (theirs.warning, theirs.nearest) != (ours.warning, ours.nearest) or row.agent.shield:
             row.cannot_check("Warnings and vetoes to better than a pixel, since another renderer drew them.")

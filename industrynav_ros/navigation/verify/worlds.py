@@ -16,6 +16,7 @@ from industrynav_ros.navigation.suite import OWN_TASK, SuiteWorld, episode_of
 from industrynav_ros.navigation.suites import suite_worlds
 from industrynav_ros.navigation.verify.differences import MismatchError, require_same
 from industrynav_ros.navigation.verify.row import Row
+from industrynav_ros.world.density import with_density
 from industrynav_ros.world.file import build_task
 from industrynav_ros.world.kit.catalog import KIT_VERSION
 from industrynav_ros.world.model import Task, World
@@ -49,7 +50,7 @@ def planned_episodes(row: Row) -> Iterator[tuple[World, list[Episode]]]:
             episodes += [episode_of(site.world, task, repeat, seed, protocol) for repeat in attempts]
         if not episodes:
             raise MismatchError(f"{row.file} lists the world {name}, and no episode in it.")
-        yield site.world, episodes
+        yield with_density(site.world, protocol.movers.density), episodes
     if odd := sorted(repeats.keys() - found):
         raise MismatchError(f"{row.file}: {odd[0]!r:.100} is no task of the run's worlds.")
     _tell_coverage(row, suite, suite_repeats, len(real) * _TASKS_OF_A_WORLD)

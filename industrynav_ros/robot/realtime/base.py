@@ -6,23 +6,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from industrynav_ros.city.vehicles.motion import clamp
 from industrynav_ros.core.errors import InputError, unknown
-from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.core.pose import Pose
 from industrynav_ros.messages import spatial
 from industrynav_ros.messages.description import robot_description
 from industrynav_ros.messages.displays import MoverBox
 from industrynav_ros.messages.topic import Post, Topic, flag_topic
 from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.sim.continuous import LONGEST_TICK, ContinuousSimulator
+from industrynav_ros.navigation.sim.flaws import WheelOdometry
 from industrynav_ros.navigation.sim.motion import Twist
 from industrynav_ros.navigation.sim.overview import mover_boxes, occupancy
 from industrynav_ros.navigation.sim.scan import scanner, sensor_links
 from industrynav_ros.navigation.sim.simulator import Simulator
 from industrynav_ros.navigation.sim.trace import Trace
-from industrynav_ros.robot.localization import seen_from
 from industrynav_ros.robot.realtime.settings import LiveSettings
 from industrynav_ros.robot.realtime.stream import TF, Snapshot
 from industrynav_ros.world.contacts import Contact
@@ -74,29 +72,6 @@ def _is_left_alone(world: World, task: Task, settings: LiveSettings) -> bool:
     simulator = Simulator(world, settings.protocol)
     simulator.reset(task.start, settings.seed)
     return not any(simulator.drive(Twist(), 30.0).contacts for _ in range(10))
-
-
-class WheelOdometry:
-    """Odometry from wheels of a slightly wrong size, which the seed picks. It starts at the true pose."""
-
-    def __init__(self, start: Pose, drift: float, seed: int) -> None:
-        self.pose = self._true = start
-        signs = np.random.default_rng([seed, 1]).choice([-1.0, 1.0], 2)
-        self._stretch, self._veer = (drift * signs).tolist()
-
-    def follow(self, true: Pose) -> None:
-        if not self._stretch:
-            self.pose = self._true = true
-            return
-        step = seen_from(self._true, true)
-        scale = 1 + self._stretch
-        self.pose = self.pose.carried(Point(step.x * scale, step.y * scale))
-        self.pose, self._true = self.pose.turned(step.yaw + self._veer * step.x), true
-
-    def origin(self) -> Pose:
-        """Where the odometry's frame lies in the map."""
-        back = seen_from(self.pose, Pose(0.0, 0.0, 0.0))
-        return self._true.carried(back.point).turned(back.yaw)
 
 
 class WheeledBase:

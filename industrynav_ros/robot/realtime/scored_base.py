@@ -17,6 +17,7 @@ from industrynav_ros.navigation.sim.continuous import ContinuousSimulator
 from industrynav_ros.navigation.sim.motion import Twist
 from industrynav_ros.navigation.sim.overview import occupancy
 from industrynav_ros.navigation.sim.scan import scanner, sensor_links
+from industrynav_ros.navigation.sim.senses import Senses
 from industrynav_ros.navigation.sim.sensors import quantised
 from industrynav_ros.navigation.sim.trace import Trace, rounded
 from industrynav_ros.render.renderer import Renderer
@@ -38,6 +39,7 @@ class ScoredBase:
         self._intrinsics = Intrinsics.from_fov(
             sensors.width, sensors.height, math.radians(rules.camera.fov_deg)
         )
+        self._senses = Senses(episode)
         self._wanted = STILL
         self._commanded_at = self._touched_at = -math.inf
         self._rounds_owed = 1.0
@@ -76,11 +78,11 @@ class ScoredBase:
 
     def posts(self, with_pictures: bool) -> list[Post]:
         """Call it once a period. The scan and the camera come at the rate that our own controller has."""
-        scene = self.scene
+        scene, odometry = self.scene, self._senses.pose(self.scene.pose)
         posts: list[Post] = [
             (topics.CLOCK, None),
-            (topics.TF, scene.pose),
-            (ODOM, BaseMotion(scene.pose, scene.velocity.linear, scene.velocity.angular)),
+            (topics.TF, odometry),
+            (ODOM, BaseMotion(odometry, scene.velocity.linear, scene.velocity.angular)),
             (BUMPER, scene.time - self._touched_at < BUMPER_HOLD),
         ]
         if self._rounds_owed > 1 - _NOISE:
@@ -96,4 +98,4 @@ class ScoredBase:
     def _pictures(self) -> list[Post]:
         camera = self._rules.mount.optical_to_map(self.scene.pose)
         rgb, depth = self._renderer.view(camera, self._intrinsics, self.scene.movers)
-        return [(topics.DEPTH, quantised(depth)), (topics.RGB, rgb)]
+        return [(topics.DEPTH, self._senses.depth(quantised(depth))), (topics.RGB, self._senses.colour(rgb))]

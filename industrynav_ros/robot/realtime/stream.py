@@ -9,17 +9,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import Any, NamedTuple
 
-import cv2
-import numpy as np
-from numpy.typing import NDArray
-
-from industrynav_ros.core.camera import Depth
 from industrynav_ros.core.transforms import FrameLink
 from industrynav_ros.messages import spatial
 from industrynav_ros.messages.displays import MoverBox
 from industrynav_ros.messages.topic import Post, Topic
 from industrynav_ros.navigation import topics
-from industrynav_ros.navigation.sim.sensors import quantised
+from industrynav_ros.navigation.sim.flaws import DepthNoise
 from industrynav_ros.render.arrays import Matrix
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.robot.realtime.settings import LiveSettings
@@ -69,36 +64,6 @@ _STILL_PERIOD = 0.5
 """While time stands still, its instant is repeated this often, for whoever joins."""
 
 _Instant = tuple[int, list[Post]]
-_HOLES_ACROSS = 24
-
-
-class DepthNoise:
-    """A stereo camera's error and holes, seeded. In 16-bit `millimetres`, depth ends at 65 m."""
-
-    def __init__(self, noise: float, holes: float, seed: int, millimetres: bool = True) -> None:
-        self._noise, self._holes, self._millimetres = noise, holes, millimetres
-        self._rng = np.random.default_rng([seed, 0])
-
-    def applied(self, depth: Depth) -> Depth:
-        depth = self._noisy(depth) if self._noise else depth
-        depth = quantised(depth) if self._millimetres else depth
-        if self._holes:
-            depth[self._patches(*depth.shape)] = np.nan
-        return depth
-
-    def _noisy(self, depth: Depth) -> Depth:
-        """A stereo camera errs in disparity, so its error grows with the square of the depth."""
-        error = self._rng.standard_normal(depth.shape, np.float32) * np.float32(self._noise)
-        with np.errstate(divide="ignore"):
-            noisy: Depth = np.reciprocal(np.maximum(np.reciprocal(depth) + error, np.float32(0)))
-        noisy[depth == np.inf] = np.inf
-        return noisy
-
-    def _patches(self, height: int, width: int) -> NDArray[np.bool_]:
-        coarse = self._rng.random((max(_HOLES_ACROSS * height // width, 1), _HOLES_ACROSS), np.float32)
-        field = np.asarray(cv2.resize(coarse, (width, height), interpolation=cv2.INTER_CUBIC), np.float32)
-        limit = np.inf if self._holes == 1 else np.quantile(field[::3, ::3], self._holes)
-        return np.asarray(field < limit)
 
 
 class SensorStreams:

@@ -80,7 +80,8 @@ class GraphRig:
                 if ros.graph.monitor
                 else self._verdict(pose, done)
             )
-        return Reading(self.stamp, pose, safety, done.result, truth, drive=done.drive)
+        reading = Reading(self.stamp, pose, safety, done.result, truth, drive=done.drive)
+        return reading.corrected(done, self._job.episode.protocol)
 
     def _verdict(self, pose: Pose, done: ActionResult) -> SafetyStatus:
         """The user's monitor gives the warning. Collisions stay ours, and the recorder gets the whole."""

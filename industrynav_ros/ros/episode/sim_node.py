@@ -2,6 +2,7 @@
 
 import time
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -25,6 +26,7 @@ from industrynav_ros.ros.graph import VERDICT
 from industrynav_ros.ros.messaging.graph_io import GraphIO
 from industrynav_ros.ros.messaging.membership import join
 from industrynav_ros.ros.messaging.node_io import NodeIO
+from industrynav_ros.world.density import with_density
 from industrynav_ros.world.model import World
 
 _MOTION_SIZE = 640
@@ -45,7 +47,7 @@ def run(io: NodeIO, settings: Settings) -> None:
                 if is_needed and topic not in found:
                     discover(ros, topic)
                     found.add(topic)
-            world = shared_world(ros.world_file(state))
+            world = with_density(shared_world(ros.world_file(state)), state.task.protocol.movers.density)
             with renderers.showing(world) as renderer:
                 _Episode(ros, state, world, renderer).run(clock, pace)
             if pace:
@@ -88,6 +90,7 @@ class _Episode:
         self._folder.add_trace(self._trace.take(), is_first=done.action is None)
         top_down = ros.graph.rows[self._state.row].top_down or ros.is_watched(topics.TOP_DOWN)
         frame = self._simulation.frame(top_down)
+        done = replace(done, actual=self._simulation.senses.actual)
         # With map=false a viewer gets none either, since it cannot be told from a planner.
         if not self._map_is_out and (frame.map or (scene.protocol.map and ros.is_watched(topics.MAP))):
             ros.publish(stamp, [(topics.MAP, occupancy(scene))])

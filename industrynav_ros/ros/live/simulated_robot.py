@@ -9,6 +9,7 @@ from industrynav_ros.robot.realtime.base import WheeledBase, chosen_task
 from industrynav_ros.robot.realtime.settings import LiveSettings
 from industrynav_ros.ros.live.streaming import CMD_VEL, VelocitySubscriber, stream
 from industrynav_ros.ros.messaging.standalone_io import StandaloneIO
+from industrynav_ros.world.density import with_density
 from industrynav_ros.world.file import load_world
 from industrynav_ros.world.library import find_world
 
@@ -16,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 def simulate(ros: StandaloneIO, settings: LiveSettings) -> None:
-    world = load_world(find_world(settings.world))
+    world = with_density(load_world(find_world(settings.world)), settings.movers.density)
     task = chosen_task(world, settings)
     start = task.start if task else own_task(settings.start or (), (0.0, 0.0)).start
     base = WheeledBase(world, start, settings)

@@ -11,12 +11,12 @@ import cv2
 
 from industrynav_ros.control.motion import OdometryTrail
 from industrynav_ros.core.errors import IndustryNavError
-from industrynav_ros.core.pose import Point, Pose
+from industrynav_ros.core.pose import Point, Pose, seen_from
 from industrynav_ros.core.readings import DepthView, Odometry, Sample, Scan
 from industrynav_ros.messages.health import Level
 from industrynav_ros.navigation.payloads import Clearance
 from industrynav_ros.robot.controller import VIEW_PERIOD, thinned
-from industrynav_ros.robot.localization import seen_from, taken_at
+from industrynav_ros.robot.localization import taken_at
 from industrynav_ros.robot.monitor import RobotMonitor
 from industrynav_ros.robot.settings import Robot
 from industrynav_ros.ros.drivers.sensors import Sensors, tell_offset

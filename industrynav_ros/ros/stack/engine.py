@@ -18,6 +18,7 @@ from industrynav_ros.ros.namespaces import held_name
 from industrynav_ros.ros.stack.guard import require_own_namespace
 from industrynav_ros.ros.stack.link import StackLink
 from industrynav_ros.ros.stack.rig import StackRig
+from industrynav_ros.world.density import with_density
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +44,7 @@ def _run_campaign(io: NodeIO, plan: NavigationPlan, campaign: EpisodeCampaign) -
         while job := campaign.next_job():
             # Otherwise a last goal at which the stack is always silent could never be scored.
             link.has_driven |= has_scores and job.store.ending() is not None
-            world = shared_world(job.world_file)
+            world = with_density(shared_world(job.world_file), job.episode.protocol.movers.density)
             with renderers.showing(world) as renderer:
                 campaign.note(job.key, "renderers", renderer_name())
                 _run_job(job, StackRig(link, plan.settings, job, world, renderer), campaign)

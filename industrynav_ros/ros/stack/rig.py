@@ -7,7 +7,7 @@ from industrynav_ros.control.actions import Action, Cause, Result
 from industrynav_ros.control.controller import PERIOD
 from industrynav_ros.control.intents import IntentStatus, Waypoint
 from industrynav_ros.core.errors import InputError, OutageError
-from industrynav_ros.core.pose import Pose
+from industrynav_ros.core.pose import Pose, seen_from
 from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.drives import STILL
 from industrynav_ros.navigation.jobs import EpisodeJob
@@ -18,7 +18,6 @@ from industrynav_ros.navigation.sequence import Reading, ending_after
 from industrynav_ros.navigation.settings import Settings
 from industrynav_ros.navigation.sim.motion import Twist
 from industrynav_ros.render.renderer import Renderer
-from industrynav_ros.robot.localization import seen_from
 from industrynav_ros.robot.realtime.late_store import Instant, store_episode
 from industrynav_ros.robot.realtime.scored_base import ScoredBase
 from industrynav_ros.ros.messaging.node_io import countdown

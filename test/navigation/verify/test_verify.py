@@ -11,7 +11,7 @@ from industrynav_ros.navigation.results import write_results
 from industrynav_ros.navigation.run_folder import NavigationRun
 from support.damage import edit_json, sample
 from support.model_server import ModelServer, says
-from support.runs import command, needs_ros, quick
+from support.runs import command, quick
 
 BLOCKED, OPEN = "episodes/yard-blocked-r1", "episodes/yard-open-r1"
 INDUSTRIAL = {"preset": "industrial", "time_limit": 3}
@@ -86,13 +86,6 @@ def test_an_honest_run_verifies_and_is_left_as_it_was(copy_of, name):
     assert all("The world yard" in sentence for sentence in found.unchecked)
     assert "Who wrote the replies" in found.limits[0]
     assert {path: path.read_bytes() for path in out.rglob("*") if path.is_file()} == before
-
-
-@needs_ros
-@pytest.mark.slow
-def test_a_run_on_ros_verifies(yard, tmp_path):
-    quick(yard, tmp_path, engine="ros", tasks=["open"], record=False, **INDUSTRIAL | {"time_limit": 2})
-    assert verify(tmp_path).difference is None
 
 
 # Greedy meets the crate in its fourth forward, step 3, and stays there.

@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 
 from industrynav_ros.core.pose import Pose
+from industrynav_ros.navigation.sim.flaws import DepthNoise
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.robot.realtime.base import WheeledBase
 from industrynav_ros.robot.realtime.clock import RealTimeClock
 from industrynav_ros.robot.realtime.settings import LiveSettings
-from industrynav_ros.robot.realtime.stream import DepthNoise, SensorStreams
+from industrynav_ros.robot.realtime.stream import SensorStreams
 from industrynav_ros.world.file import load_world
 
 MS = 10**6

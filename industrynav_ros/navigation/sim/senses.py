@@ -1,0 +1,48 @@
+"""What an episode's body senses under its conditions. The truth is kept beside it, for the scores."""
+
+from dataclasses import replace
+
+from industrynav_ros.core.camera import Depth, Rgb
+from industrynav_ros.core.pose import Pose
+from industrynav_ros.core.readings import Frame
+from industrynav_ros.navigation.monitor import SafetyMonitor
+from industrynav_ros.navigation.payloads import Actual
+from industrynav_ros.navigation.records import Episode
+from industrynav_ros.navigation.sim.flaws import DepthNoise, DimLight, WheelOdometry
+
+
+class Senses:
+    """Each image draws from the episode's seed, so every engine must ask for the same ones, in order.
+
+    Without conditions, each method returns what it is given.
+    """
+
+    def __init__(self, episode: Episode) -> None:
+        conditions = self._conditions = episode.protocol.conditions
+        self._light = DimLight(conditions.light, episode.seed) if conditions.light < 1 else None
+        self._noise = DepthNoise(conditions.depth_noise, conditions.depth_holes, episode.seed)
+        self._wheels = WheelOdometry(episode.start.rounded(), conditions.drift, episode.seed)
+        self._monitor = SafetyMonitor(episode.protocol)
+        self.true_frame: Frame
+        """The last frame, without flaws."""
+        self.actual: Actual | None = None
+        """What the scores take from it. None if the flawed frame gives the same."""
+
+    def pose(self, true: Pose) -> Pose:
+        """Odometry. Call it at least whenever the body's course changes."""
+        self._wheels.follow(true)
+        return self._wheels.pose
+
+    def colour(self, rgb: Rgb) -> Rgb:
+        return self._light.applied(rgb) if self._light else rgb
+
+    def depth(self, depth: Depth) -> Depth:
+        return self._noise.applied(depth.copy()) if self._conditions.flaws_depth else depth
+
+    def frame(self, true: Frame, pose: Pose) -> Frame:
+        """The frame for the planner, in which odometry says `pose`."""
+        self.true_frame = true
+        if self._conditions.flaws_depth or self._conditions.drift:
+            self.actual = Actual(true.pose, *self._monitor.warning(true.depth, true.intrinsics))
+        told = pose.rounded() if self._conditions.drift else true.pose
+        return replace(true, pose=told, rgb=self.colour(true.rgb), depth=self.depth(true.depth))
