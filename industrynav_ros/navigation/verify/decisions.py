@@ -73,7 +73,7 @@ class Decisions:
         if row.planner != "vlm":
             if row.planner == "blind" and self._stored.is_of_first_release:
                 return "That the decisions are those of blind, which searched otherwise in 0.1.0."
-            if (row.planner in _SEEING or agent.shield) and not self._has_its_renderer:
+            if row.planner in _SEEING and not self._has_its_renderer:
                 return f"That the decisions are those of {row.planner}, which saw another renderer's depth."
             return ""
         if (agent.image or agent.top_down or agent.grounded) and not self._has_its_renderer:

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from contextlib import closing
 
+import numpy as np
 import pytest
 
 from industrynav_ros.core.pose import Point, Pose
@@ -35,6 +36,17 @@ def drive(base, seconds, *velocity):
             base.command(*velocity)
         base.tick()
     return base.scene.velocity.linear, base.scene.velocity.angular
+
+
+def test_a_stack_gets_the_flawed_senses_while_the_body_keeps_its_true_pose(make_base):
+    base = make_base(conditions={"drift": 0.1, "depth_holes": 1, "light": 0.01})
+    drive(base, 1, 1, 0)
+    told = {topic.name: value for topic, value in base.posts(with_pictures=True)}
+    assert base.scene.pose == pytest.approx((2.5, 9, 0))
+    assert abs(told["odom"].pose.x - 2.5) == pytest.approx(0.05)
+    assert told["tf"] == told["odom"].pose
+    assert np.isnan(told["camera/depth"]).all()
+    assert told["camera/rgb"].max() < 50
 
 
 def test_a_command_is_cut_to_the_presets_limits(make_base):
