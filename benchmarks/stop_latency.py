@@ -22,13 +22,14 @@ def measure(stops: int, folder: Path) -> dict[str, float]:
     from support.robots import robot_run, stand_in
 
     words = ("--namespace", "timed", "--goal", "500,0", "--planner", "greedy", "--set", "max_steps=100000")
-    words += ("--set", "safety.gap=0.5")  # The box appears inside the gap, where only a zero will do.
     with (
         stand_in(namespace="timed", size=[640, 480], rate=RATE, ambush=True) as robot,
-        robot_run(folder, *words, "--set", "safety.node_timeout=0.5", drivers=DRIVERS),
+        robot_run(folder, *words, "--set", "safety.node_timeout=0.5", drivers=DRIVERS) as run,
     ):
         first, began = robot.until(lambda state: state["latencies"], "a stop"), time.monotonic()
         while len((last := robot())["latencies"]) < stops:
+            if run.process.poll() is not None:
+                sys.exit("`robot` has ended.")
             time.sleep(1)
         seconds = time.monotonic() - began
     latencies, quarter = 1000 * np.array(last["latencies"]), max(stops // 4, 1)
