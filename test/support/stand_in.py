@@ -239,7 +239,7 @@ class StandIn:
     def fixed_view(self, with_box):
         """The aisle has no end in range, or a view that never nears it would rightly count as frozen."""
         aisle = [[-9, 0.6, 19, 1, 0, 2], [-9, -1, 19, -0.6, 0, 2]]
-        # Its foot is nearest, and has floor behind it. So the controller sees it go, and does not steer round.
+        # Its foot is nearest, and has floor behind it. So the controller sees it go, and keeps straight.
         box = [box_ahead((0, 0, 0), 0.8, half=0.2), box_ahead((0, 0, 0), 0.77, half=0.21, top=0.15)]
         boxes = aisle + box * with_box
         return array.array("B", self.camera.millimetres((0, 0, 0), boxes).tobytes())
