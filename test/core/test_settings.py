@@ -142,8 +142,9 @@ VALUES = st.recursive(
 @example({"max_steps": 3})
 @given(st.dictionaries(KEYS, VALUES, max_size=2))
 def test_any_options_are_refused_or_can_be_stored_and_read_back(options):
-    stored = json.dumps(load_settings(options=options).model_dump(mode="json"), allow_nan=False)
-    assert json.loads(stored).keys() == Settings.model_fields.keys()
+    settings = load_settings(options=options)
+    stored = json.dumps(settings.model_dump(mode="json"), allow_nan=False)
+    assert Settings(**json.loads(stored)).__dict__ == settings.__dict__
 
 
 @given(st.dictionaries(st.tuples(*2 * [st.sampled_from(["a", "b", "c_d"])]), st.integers()), st.randoms())

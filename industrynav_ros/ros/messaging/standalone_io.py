@@ -17,15 +17,15 @@ from industrynav_ros.ros.messaging.node_io import NodeIO
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
-_STANDSTILL = 3
-"""Checks of health, a second apart, that find the same time."""
+_CLOCK_PATIENCE = 3
+"""Checks of health, which are a second apart."""
 
 
 class StandaloneIO(NodeIO):
     def __init__(self, node: Any, name: str, wiring: Wiring, output: Callable[[object], None]) -> None:
         super().__init__(node, name, wiring, output)
         self._publishers: dict[str, Any] = {}
-        self._last_time, self._still_checks = 0, 0
+        self._clockless_checks = 0
 
     def advertise(self, topics: Iterable[Topic[Any]]) -> None:
         for topic in topics:
@@ -74,12 +74,11 @@ class StandaloneIO(NodeIO):
 
     def _check_health(self) -> Health:
         """With `use_sim_time` and no clock, no period ends and no sensor ages."""
-        health, now = super()._check_health(), self.now()
-        self._still_checks = self._still_checks + 1 if now == self._last_time else 0
-        self._last_time = now
-        if self._still_checks < _STANDSTILL or CLOCK.name in self._publishers:
+        health = super()._check_health()
+        self._clockless_checks = 0 if self.now() else self._clockless_checks + 1
+        if self._clockless_checks < _CLOCK_PATIENCE or CLOCK.name in self._publishers:
             return health
         text = f"Waiting for {self.node.resolve_topic_name('/clock')}, since use_sim_time is set."
-        if self._still_checks == _STANDSTILL:
+        if self._clockless_checks == _CLOCK_PATIENCE:
             log.warning("%s", text)
         return health if health.level is Level.ERROR else health._replace(level=Level.WARN, text=text)

@@ -5,7 +5,7 @@ import pytest
 
 from industrynav_ros.navigation.sim.reactions import attentive_people
 from industrynav_ros.world.traffic import movers_at
-from support.driving import drive, track
+from support.crowds import drive, track
 from support.floors import block, floor, forklift, worker
 
 AWAY = (38, 18, 0)

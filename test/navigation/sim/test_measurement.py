@@ -6,7 +6,7 @@ import pytest
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.navigation.sim.measurement import braking_path
 from industrynav_ros.navigation.sim.motion import Twist
-from support.driving import drive
+from support.crowds import drive
 from support.floors import block, floor, forklift, worker
 
 WALL = block(6, 10, 2, 18)

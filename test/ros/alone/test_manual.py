@@ -93,7 +93,7 @@ def test_a_run_that_is_composed_by_hand_takes_the_steps_of_the_local_engine(yard
     rules = ["-r __ns:=/by_hand", *(f"{name}:={json.dumps(value)}" for name, value in parameters.items())]
     with ExitStack() as stack:
         nodes = []
-        for name in named["NODES"]:
+        for name in ("episode_node", *named["NODES"]):
             node = subprocess.Popen(command_line(name, *rules), cwd=tmp_path, env=runs.environment())
             nodes.append(stack.enter_context(node))
             stack.callback(node.kill)
