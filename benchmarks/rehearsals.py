@@ -38,25 +38,30 @@ FALSE_FINDINGS = (*SENSOR_WARNINGS.values(), "The floor ahead is missing", "The 
 
 
 @contextmanager
-def simulator(log: Path, *words: str) -> Iterator[None]:
-    with log.open("w") as file, subprocess.Popen([*COMMAND, "sim", *words], stderr=file) as sim:
+def started(log: Path, ready: str, *words: str) -> Iterator["subprocess.Popen[bytes]"]:
+    """A command, once it has said that it is `ready`."""
+    with log.open("w") as file, subprocess.Popen([*COMMAND, *words], stdout=file, stderr=file) as command:
         try:
-            while "Ready" not in log.read_text():
-                if sim.poll() is not None:
-                    sys.exit(f"`sim` did not start:\n{log.read_text()}")
+            while ready not in log.read_text():
+                if command.poll() is not None:
+                    sys.exit(f"`{words[0]}` did not start:\n{log.read_text()}")
                 time.sleep(0.1)
-            yield
+            yield command
         finally:
-            sim.send_signal(signal.SIGINT)
+            command.send_signal(signal.SIGINT)
 
 
 def rehearse(world: str, task: Task, out: Path, options: argparse.Namespace) -> dict[str, float]:
+    """The robot starts first, since people may cross a task's start if the world runs without it."""
     size = (f"--set=width={options.width}", f"--set=height={options.width * 3 // 4}")
     goal, log = (f"--goal={task.goal.x},{task.goal.y}", "--goal-frame=map"), out.with_suffix(".sim.txt")
-    with simulator(log, f"--world={world}", f"--task={task.id}", *size, *FLAWS):
-        words = [*COMMAND, "robot", "--drivers=sim", *goal, "--no-record", f"--out={out}", *options.robot]
-        said = subprocess.run(words, capture_output=True, text=True, check=False).stderr
-    out.with_suffix(".robot.txt").write_text(said)
+    words = ("robot", "--drivers=sim", *goal, "--no-record", f"--out={out}", "--set=start_timeout=120")
+    with (
+        started(out.with_suffix(".robot.txt"), "Waiting for the drivers", *words, *options.robot) as robot,
+        started(log, "Ready", "sim", f"--world={world}", f"--task={task.id}", *size, *FLAWS),
+    ):
+        robot.wait()
+    said = out.with_suffix(".robot.txt").read_text()
     if not NavigationRun(out).exists():
         sys.exit(f"`robot` did not start:\n{said}")
     (attempt,), truth = NavigationRun(out).attempts(), log.read_text()
