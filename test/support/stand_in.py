@@ -197,6 +197,7 @@ class StandIn:
         if self.settings["ambush"]:
             springs = self.chassis.commanded[0] > 0.1
             data = self.views.get(springs) or self.views.setdefault(springs, self.fixed_view(springs))
+            data[0] ^= springs  # A millimetre in one pixel, or a box that keeps pace is a frozen picture.
             self.sprung = (self.sprung or time.monotonic()) if springs else None
         else:
             pose, noise = self.settings["held_at"] or self.chassis.pose, self.settings["noise"]
