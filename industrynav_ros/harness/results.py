@@ -222,8 +222,9 @@ def pair(row: RowResults[Any], baseline: RowResults[Any]) -> Pair:
         own = row.scoring.measured(name, [ours.scores for ours, _ in matches])
         other = row.scoring.measured(name, [match.scores for _, match in matches])
         samples = [matches[index][0].sample(own[index] - other[index]) for index in own if index in other]
-        least, most = row.limits(name)
-        found[name] = interval(samples, Range(least - most, most - least))
+        # A sweep may give the two rows different budgets, and so different limits.
+        limits, base = row.limits(name), baseline.limits(name)
+        found[name] = interval(samples, Range(limits.least - base.most, limits.most - base.least))
     worlds = {ours.world for ours, _ in matches}
     return Pair(row, baseline, changes, "", len(matches), planned, found, len(worlds))
 

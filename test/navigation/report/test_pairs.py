@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from industrynav_ros.harness.results import baselines, pair, unlike_rows
+from industrynav_ros.harness.sweep import SweepPoint
 from industrynav_ros.navigation.results import load_rows
 from industrynav_ros.world.states import MoverSettings
 from support.made_up_runs import grid, made_up_run
@@ -28,6 +31,18 @@ def test_pairing_finds_a_steady_gain_that_the_rows_own_intervals_hide(tmp_path):
     row, baseline = two_rows(tmp_path, grid(*(["success", *own[:3]] for own in weak)), grid(*weak))
     assert row.intervals["SR"].low < baseline.intervals["SR"].high
     assert pair(row, baseline).differences["SR"].low > 0
+
+
+def test_a_difference_in_steps_between_two_budgets_has_the_same_interval_either_way_round(tmp_path):
+    rows = []
+    for budget, courses in {5: ["success"] * 6, 70: ["success", *["stuck"] * 5]}.items():
+        run = made_up_run(tmp_path / str(budget), "a", grid(*zip(courses)), max_steps=budget)
+        run.write(replace(run.manifest(), sweep=SweepPoint("a", {"max_steps": budget})))
+        rows += load_rows([run])
+    fewer, more = pair(*rows).differences["AS"], pair(*rows[::-1]).differences["AS"]
+    assert fewer.mean == (4 - 70) * 5 / 6
+    assert 1 - 70 < fewer.low < fewer.mean - 1 < fewer.high < 0
+    assert (fewer.low, fewer.high) == pytest.approx((-more.high, -more.low))
 
 
 def test_the_settings_that_differ_are_named_and_how_a_model_is_reached_is_not(tmp_path):
