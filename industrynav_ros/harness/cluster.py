@@ -3,16 +3,18 @@
 import asyncio
 import logging
 import math
+import multiprocessing
 import os
 import pickle
 import signal
+import threading
 import time
 import uuid
+from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -172,21 +174,54 @@ def _work(version: str, home: str, packed: bytes) -> IndustryNavError | None:
     """An error that the user can act on is returned, so that the cluster's logs get no traceback for it."""
     if version != __version__:
         return InputError(f"A worker has industrynav_ros {__version__}. Install {version} there too.")
+    _allow_child_processes()
     try:
         job, run = unpack(packed)
-        with _connection_to(home, job.key) as exchange:
+        with _connection_to(home, job.key) as exchange, _backends.of(home) as backends:
             campaign = proxy(Campaign, _CAMPAIGN, exchange)
             if campaign.is_running(job.key):  # A worker may have died just after finishing it.
                 job = replace(job, store=proxy(type(job.store), _STORE, exchange))
-                run(Session(job, campaign, _backends(home), _resources))
+                run(Session(job, campaign, backends, _resources))
     except IndustryNavError as error:
         return error
     return None
 
 
-@lru_cache(maxsize=4)
-def _backends(_home: str) -> Backends:
-    return Backends()
+def _allow_child_processes() -> None:
+    """So that a planner can use `multiprocessing` as it does at home.
+
+    Dask spawns a worker as a daemon, which may have no children, and those would inherit `spawn`.
+    """
+    if (worker := multiprocessing.current_process()).daemon:
+        worker.daemon = False
+        multiprocessing.set_start_method(None, force=True)
+
+
+class _BackendsByRun:
+    """A worker's connections to models. It outlives its runs, and is not told when one has ended."""
+
+    def __init__(self) -> None:
+        self._open: dict[str, Backends] = {}
+        self._jobs: Counter[str] = Counter()
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def of(self, home: str) -> Iterator[Backends]:
+        """Those of this run. Those of any other run that has no job here are closed."""
+        with self._lock:
+            self._jobs[home] += 1
+            for idle in [run for run, jobs in self._jobs.items() if not jobs]:
+                del self._jobs[idle]
+                self._open.pop(idle).close()
+            backends = self._open.setdefault(home, Backends())
+        try:
+            yield backends
+        finally:
+            with self._lock:
+                self._jobs[home] -= 1
+
+
+_backends = _BackendsByRun()
 
 
 def _received(files: Mapping[str, bytes]) -> Path:

@@ -123,6 +123,40 @@ def test_a_run_leaves_no_queue_on_a_scheduler_that_lives_on(yard, tmp_path, clus
 
 
 @pytest.mark.slow
+def test_a_worker_that_lives_on_closes_the_connections_of_earlier_runs(yard, tmp_path, cluster_here):
+    def connections():
+        return {thread for thread in threading.enumerate() if thread.name == "model-requests"}
+
+    settings = {"engine": "dask", "scheduler": cluster_here.scheduler_address, "max_steps": 1, "limit": 1}
+    earlier = connections()
+    with ModelServer() as server:
+        for name in ("first", "second"):
+            quick(yard, tmp_path / name, model="m", base_url=server.url, record=False, **settings)
+    assert len(connections() - earlier) == 1
+
+
+POOLED = """
+import multiprocessing
+from industrynav_ros import Planner
+
+def choose(step):
+    return "turn_left"
+
+class Pooled(Planner):
+    def decide(self, observation):
+        with multiprocessing.Pool(1) as pool:
+            return pool.apply_async(choose, [observation.step]).get(timeout=60)
+"""
+
+
+@pytest.mark.slow
+def test_a_planner_may_use_multiprocessing_on_a_worker(yard, tmp_path):
+    (code := tmp_path / "pooled.py").write_text(POOLED)
+    quick(yard, tmp_path / "run", planner=f"{code}:Pooled", engine="dask", max_steps=1, limit=1, record=False)
+    assert [step["action"] for step in lines(tmp_path / "run", "yard-open-r1")] == ["turn_left"]
+
+
+@pytest.mark.slow
 def test_a_case_that_the_cluster_cancels_ends_the_run_with_how_to_go_on(yard, tmp_path, cluster_here):
     def cancel(handler):
         with distributed.Client(cluster_here, set_as_default=False) as admin:
