@@ -4,6 +4,7 @@ A world, picture, page or video may be written anywhere, so it ends with a check
 form that its readers ignore. A file without a matching checksum was made or edited by someone else.
 """
 
+import fcntl
 import hashlib
 import os
 import zlib
@@ -86,9 +87,24 @@ def locked(lock: Path, out: Path) -> Iterator[None]:
         if lock.is_file() and lock.stat().st_size:  # Locking empties it.
             raise would_overwrite(lock)
         try:
-            held = FileLock(lock).acquire(timeout=0)
+            held = FileLock(lock).acquire(timeout=0.1)  # `is_locked` takes it for an instant.
         except Timeout:
             raise InputError(f"Another run is writing {out}. Wait for it, or choose another --out.") from None
     with held:
         remove_drafts(lock.parent)
         yield
+
+
+def is_locked(lock: Path) -> bool:
+    """Whether a process holds the file `lock`. Unlike a FileLock, this creates and changes nothing."""
+    try:
+        descriptor = os.open(lock, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
+    except OSError:
+        return False
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError:  # Also on a file system without flock, where the file exists only while it is held.
+        return True
+    finally:
+        os.close(descriptor)
+    return False

@@ -31,7 +31,14 @@ from industrynav_ros.harness.run_folder import CaseFolder, RunFolder, is_case_id
 from industrynav_ros.harness.scoring import Scoring
 from industrynav_ros.harness.session import Session
 from industrynav_ros.harness.settings import RunSettings, require_affordable, row_settings
-from industrynav_ros.harness.summary import RunResults, Status, Summary, write_results, write_status
+from industrynav_ros.harness.summary import (
+    RunResults,
+    Status,
+    Summary,
+    stored_status,
+    write_results,
+    write_status,
+)
 from industrynav_ros.harness.sweep import with_values
 from industrynav_ros.models.connect import check
 from industrynav_ros.models.settings import ModelSettings
@@ -162,8 +169,10 @@ class Product(ABC, Generic[Row]):
     def score(self, out: str | Path) -> Summary:
         """Compute a run's metrics again, and write its tables and its report anew."""
         folder = self._found(out)
+        # Asked first, since our own lock would look like that of a run.
+        was_killed = stored_status(folder) == "running" and not folder.is_being_written()
         with folder.locked([run.manifest().label for run in folder.runs()]):
-            return self.conclude(folder, None)
+            return self.conclude(folder, "interrupted" if was_killed else None)
 
     def export(self, out: str | Path, kind: str) -> str:
         """The run's table as `csv`, `markdown` or `latex`, or its paired `differences`."""

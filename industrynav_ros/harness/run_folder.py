@@ -15,7 +15,7 @@ from pydantic import AliasPath, BaseModel, Field
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import links_at, require_inside, writing
 from industrynav_ros.core.json_files import read_json, require_format, write_json
-from industrynav_ros.core.outputs import locked
+from industrynav_ros.core.outputs import is_locked, locked
 from industrynav_ros.core.schema import to_data, validate
 from industrynav_ros.harness.campaign import Note
 from industrynav_ros.harness.costs import Ledger
@@ -208,6 +208,10 @@ class RunFolder:
             self._refuse_links(labels)
         with locked(self.path / _LOCK, self.path):
             yield
+
+    def is_being_written(self) -> bool:
+        """Whether a process has taken this folder, or the one of which it is a row."""
+        return is_locked(self.path / _LOCK) or is_locked(self.path.resolve().parent / _LOCK)
 
     def withdraw_reports(self) -> None:
         """They would look current while the run goes on, and after it is killed."""

@@ -57,7 +57,7 @@ class RunResults(RowResults[C]):
 
     @cached_property
     def status(self) -> Status:
-        return "complete" if len(self.scored) == self.planned else stored_status(self.run)
+        return "complete" if len(self.scored) == self.planned else current_status(self.run)
 
     @cached_property
     def usage(self) -> Usage:
@@ -116,18 +116,24 @@ class RunResults(RowResults[C]):
 
 def summarize(out: RunFolder, rows: Sequence[RunResults[Any]], unfinished: Status | None = None) -> Summary:
     """Of all the rows in a folder. Without `unfinished`, a row keeps the status that it was left with."""
-    summaries = [row.summary(unfinished or stored_status(row.run)) for row in ranked(rows)]
+    summaries = [row.summary(unfinished or current_status(row.run)) for row in ranked(rows)]
     return summaries[0] if out.exists() else _joined(summaries)
 
 
 def write_results(out: RunFolder, rows: Sequence[RunResults[Any]], unfinished: Status | None) -> Summary:
     """Write every row's files, and the joint ones."""
     summary = summarize(out, rows, unfinished)
-    for row in rows if summary.rows else ():
-        _write(row.run.path, row.summary(unfinished or stored_status(row.run)), row.table())
-    tables = [row.table() for row in ranked(rows)]
-    _write(out.path, summary, [tables[0][0], *(line for table in tables for line in table[1:])])
+    if summary.rows:
+        for row in rows:
+            _write(row.run.path, row.summary(unfinished or current_status(row.run)), row.table())
+    _write(out.path, summary, joint_table(rows))
     return summary
+
+
+def joint_table(rows: Sequence[RunResults[Any]]) -> list[list[object]]:
+    """results.csv of a folder: one head, and then each row's lines, by rank."""
+    tables = [row.table() for row in ranked(rows)]
+    return [tables[0][0], *(line for table in tables for line in table[1:])]
 
 
 def write_status(out: RunFolder, status: Status) -> None:
@@ -146,8 +152,14 @@ def status_after(error: BaseException) -> Status:
     return "interrupted" if isinstance(error, KeyboardInterrupt) else "failed"
 
 
+def current_status(run: RunFolder) -> Status:
+    """Of a row that is not complete. A run that was killed outright could not take back its `running`."""
+    status = stored_status(run)
+    return "interrupted" if status == "running" and not run.is_being_written() else status
+
+
 def stored_status(run: RunFolder) -> Status:
-    """Of a row that is not complete. A summary.json that is lost or damaged stops no scoring."""
+    """What summary.json says of such a row. A file that is lost or damaged stops no scoring."""
     try:
         stored = read_json(run.path / "summary.json")
     except InputError:

@@ -17,6 +17,7 @@ from industrynav_ros.harness.costs import Budget
 from industrynav_ros.harness.run_folder import RunFolder
 from industrynav_ros.models.settings import ModelSettings
 from support import toy_product
+from support.damage import edit_json
 from support.model_server import ModelServer, normal, says
 from support.runs import stored
 from support.toy_product import Sums
@@ -62,6 +63,12 @@ def test_it_stops_at_the_cost_limit_and_resumes_without_buying_a_reply_twice(ser
     assert resumed.summary.usage.cost == pytest.approx(0.006)
     with pytest.raises(InputError, match="temperature was None and is now 1"):
         Sums().evaluate(tmp_path, temperature=1, **settings)
+
+
+def test_scoring_a_run_that_was_killed_takes_back_that_it_is_running(server, tmp_path):
+    Sums().evaluate(tmp_path, model="bright", base_url=server.url, parallel=1, cost_limit=0.0005, **PRICES)
+    edit_json(tmp_path / "summary.json", lambda summary: summary.update(status="running"))
+    assert Sums().score(tmp_path).status == stored(tmp_path / "summary.json")["status"] == "interrupted"
 
 
 @pytest.mark.slow

@@ -1,10 +1,11 @@
 """What a run leaves when it is interrupted, fails or is killed."""
 
+import shutil
 import signal
 
 import pytest
 
-from industrynav_ros import IndustryNavError
+from industrynav_ros import IndustryNavError, make_report, score
 from industrynav_ros.api.evaluation import execute, prepare
 from industrynav_ros.navigation.settings import load_settings
 from support.model_server import ModelServer, normal
@@ -36,6 +37,23 @@ def test_the_report_of_an_earlier_start_gives_way_to_one_of_what_is_finished(yar
     page = stopped(yard, tmp_path, error)
     assert "3 of 4 planned episodes scored" in page
     assert all(part in page for part in (f"The run {told}.", ">incomplete</span>"))
+
+
+def test_a_run_is_said_to_be_running_only_while_a_process_has_its_folder(yard, tmp_path):
+    out, killed, while_running = tmp_path / "run", tmp_path / "killed", []
+
+    def look(progress):
+        if not killed.exists():
+            shutil.copytree(out, killed)  # All that a kill at this instant would leave.
+            while_running.extend(score(folder).status for folder in (out, out / "greedy"))
+
+    rows = [{"planner": "greedy"}, {"planner": "random"}]
+    settings = {"worlds": [yard], "engine": "local", "image_size": 64, "out": out, "limit": 1}
+    execute(prepare(load_settings(None, settings | {"models": rows, "max_steps": 2, "record": False})), look)
+    assert while_running == ["running", "running"]
+    assert stored(killed / "summary.json")["status"] == "running"
+    assert [score(folder).status for folder in (killed, killed / "greedy")] == ["interrupted"] * 2
+    assert "The run was interrupted." in make_report(killed).read_text("utf-8")
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -13,10 +13,8 @@ from industrynav_ros.core.files import read_text
 from industrynav_ros.core.json_files import MAX_LINES_BYTES, read_json
 from industrynav_ros.core.schema import to_data
 from industrynav_ros.harness.exports import csv_text
-from industrynav_ros.harness.results import ranked
-from industrynav_ros.harness.summary import stored_status, summarize
+from industrynav_ros.harness.summary import joint_table, stored_status, summarize
 from industrynav_ros.models.token_check import UNCHECKED
-from industrynav_ros.navigation.metrics import METRICS
 from industrynav_ros.navigation.outcomes import outcome_of
 from industrynav_ros.navigation.results import OUTCOMES, NavigationRow, load_row
 from industrynav_ros.navigation.run_folder import NavigationRun
@@ -42,9 +40,8 @@ def check_tables(out: NavigationRun, rows: Sequence[Row]) -> None:
     is_first_release = "shortfall" not in summary and all(FIRST_RELEASE in row.versions for row in rows)
     is_stale = any(stored_status(row.run) == "running" for row in rows)
     scored = [_scored(row, lines if is_stale else None, is_first_release) for row in rows]
-    derived = to_data(summarize(out, scored))
-    tables = [row.table() for row in ranked(scored)]
-    derived_lines = _lines(csv_text([tables[0][0], *(line for own in tables for line in own[1:])]), table)
+    derived = to_data(summarize(out, scored, "running" if is_stale else None))
+    derived_lines = _lines(csv_text(joint_table(scored)), table)
     if is_first_release:
         derived = _as_first_release(derived)
         derived_lines = [_first_columns(line) for line in derived_lines]
@@ -56,10 +53,7 @@ def check_tables(out: NavigationRun, rows: Sequence[Row]) -> None:
     require_same(file, summary, derived, _SOURCE)
     require_same(f"{table}: the number of episodes", len(lines), len(derived_lines), _SOURCE)
     for line, derived_line in zip(lines, derived_lines, strict=True):
-        # An earlier version's table lacks the columns that later ones added to describe an episode.
-        needed = {*line, *METRICS, *_first_columns(derived_line)}
-        expected = {key: value for key, value in derived_line.items() if key in needed}
-        require_same(f"{table}, {derived_line['episode']}", line, expected, _SOURCE)
+        require_same(f"{table}, {derived_line['episode']}", line, derived_line, _SOURCE)
 
 
 def _scored(row: Row, listed: list[dict[str, Any]] | None, is_first_release: bool) -> NavigationRow:

@@ -171,6 +171,11 @@ def test_an_edit_is_found_though_the_scores_were_worked_out_again(copy_of, name,
     assert told in verify(out).difference
 
 
+def drop_tags_column(out):
+    replace_text(out / "results.csv", ",tags,", ",")
+    replace_text(out / "results.csv", ",privileged,", ",")
+
+
 def as_if_killed(out):
     """As if the run had been killed after its one success, but for the episode that is still counted."""
     edit_json(out / "summary.json", lambda s: s.update(status="running", shortfall="incomplete"))
@@ -197,6 +202,7 @@ def as_if_killed(out):
         ("greedy", lambda out: shutil.copytree(out / OPEN, out / "episodes/yard-open-r2"), "does not list"),
         ("greedy", lambda out: (out / OPEN / "steps.jsonl").write_text("{]\n"), "not valid JSON"),
         ("oracle", lambda out: edit_json(out / "summary.json", lambda s: s.update(tags=[])), "tags is []"),
+        ("oracle", drop_tags_column, "tags is nothing"),
         ("rows", lambda out: edit_json(out / "summary.json", lambda s: s["rows"].reverse()), "rows[0]"),
         ("rows", lambda out: shutil.rmtree(out / "random"), "summary.json"),
     ],
