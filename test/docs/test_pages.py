@@ -43,8 +43,8 @@ def test_the_examples_of_a_page_run_and_print_their_results(page, tmp_path):
 
 
 def test_the_readme_ends_in_scores_and_a_report(tmp_path):
-    """Its local model is that of the page on models."""
-    assert "safe_SR" in follow("README.md", tmp_path, skip="local:")
+    """The page on models runs its local model, and the page on robots its rehearsal."""
+    assert "safe_SR" in follow("README.md", tmp_path, skip=r"local:|\bsim\b")
     assert holds(tmp_path, "runs/*/report.html")
 
 
