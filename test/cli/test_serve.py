@@ -30,6 +30,7 @@ def test_it_serves_on_loopback_and_ends_on_ctrl_c_in_the_middle_of_a_move(yard):
     [
         ("0.0.0.0", 0, None, "needs a token"),
         ("::", 0, None, "needs a token"),
+        ("0.0.0.0", 0, "fifteen-letters", "needs a token of 16 characters"),
         ("0.0.0.0", 0, "", "--token"),
         ("127.0.0.1", 70_000, None, "--port"),
     ],

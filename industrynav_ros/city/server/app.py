@@ -2,7 +2,6 @@
 
 import asyncio
 import ipaddress
-import logging
 import os
 import socket
 from contextlib import suppress
@@ -21,8 +20,7 @@ from industrynav_ros.city.server.live import LiveSimulation
 from industrynav_ros.city.server.wire import TOKEN, Refusal
 from industrynav_ros.core.errors import InputError
 
-log = logging.getLogger(__name__)
-_STRONG_TOKEN = 16
+_SHORTEST_PUBLIC_TOKEN = 16
 MAX_CONNECTIONS = 512
 
 
@@ -40,7 +38,7 @@ class Address:
 
 
 def listen(host: str, port: int, token: str | None) -> Address:
-    """Open the server's socket. An address that other machines can reach needs a token."""
+    """Open the server's socket. An address that other machines can reach needs a token too long to guess."""
     if not 0 <= port <= 65535:
         raise InputError(f"--port: Give a number up to 65535, or 0 for any free port, not {port}.")
     if token is not None and not TOKEN.fullmatch(token):
@@ -50,14 +48,12 @@ def listen(host: str, port: int, token: str | None) -> Address:
     except (OSError, UnicodeError):
         raise InputError(f"--host: {host!r} is no address of this machine. Try 127.0.0.1.") from None
     family, *_, where = min(found, key=lambda entry: entry[0] != socket.AF_INET)
-    if public := not ipaddress.ip_address(where[0]).is_loopback:
-        if token is None:
-            raise InputError(
-                f"Other machines could reach {host}, so the server needs a token. "
-                "Give one with --token or INDUSTRYNAV_TOKEN, such as the output of `openssl rand -hex 16`."
-            )
-        if len(token) < _STRONG_TOKEN:
-            log.warning("A token of under %d characters can be guessed.", _STRONG_TOKEN)
+    public = not ipaddress.ip_address(where[0]).is_loopback
+    if public and len(token or "") < _SHORTEST_PUBLIC_TOKEN:
+        raise InputError(
+            f"Other machines could reach {host}, so the server needs a token of {_SHORTEST_PUBLIC_TOKEN} "
+            "characters or more. Set INDUSTRYNAV_TOKEN to one, such as the output of `openssl rand -hex 16`."
+        )
     try:
         listener = socket.create_server(where, family=family)
     except OSError as error:
