@@ -18,10 +18,11 @@ from industrynav_ros.models.credentials import (
 from industrynav_ros.models.settings import Connection, ModelSettings
 
 OPENROUTER = "https://openrouter.ai/api/v1"
+ANTHROPIC = "api.anthropic.com"
 PROVIDER_KEYS = {
     "openrouter.ai": "OPENROUTER_API_KEY",
     "api.openai.com": "OPENAI_API_KEY",
-    "api.anthropic.com": "ANTHROPIC_API_KEY",
+    ANTHROPIC: "ANTHROPIC_API_KEY",
     "generativelanguage.googleapis.com": "GEMINI_API_KEY",
 }
 KEEP_IT_OUT = (
@@ -29,6 +30,7 @@ KEEP_IT_OUT = (
     "api_key_env, or write ${VARIABLE} in the credential's place."
 )
 _SECRET_PARAMETER = re.compile(r"key|token|secret|pass|auth|sig|credential|^code$", re.IGNORECASE)
+_AZURE_DOMAINS = (".openai.azure.com", ".services.ai.azure.com", ".cognitiveservices.azure.com")
 _QUOTES = "\"'"
 _EXAMPLE = "such as http://localhost:8000/v1"
 
@@ -94,7 +96,8 @@ def _parse(address: str) -> SplitResult:
     written_out = (name for name, value in parse_qsl(url.query) if not any(variables_in(value)))
     if "@" in url.netloc or any(map(_SECRET_PARAMETER.search, written_out)):
         raise InputError(f"base_url holds a credential, {KEEP_IT_OUT}")
-    if url.hostname in PROVIDER_KEYS and url.scheme != "https":
+    is_hosted = url.hostname in PROVIDER_KEYS or str(url.hostname).endswith(_AZURE_DOMAINS)
+    if is_hosted and url.scheme != "https":
         raise InputError(f"base_url would send your key to {url.hostname} unencrypted. Use https://.")
     return url
 
@@ -106,7 +109,7 @@ def _key_headers(url: SplitResult, key: str) -> dict[str, str]:
     # Azure's dated API takes a key in a header of its own, and only a token of Entra ID, a JWT, as above.
     if "/openai/deployments/" in url.path and not key.startswith("eyJ"):
         headers["api-key"] = key
-    if url.hostname == "api.anthropic.com" and (workspace := _from_environment("ANTHROPIC_WORKSPACE_ID")):
+    if url.hostname == ANTHROPIC and (workspace := _from_environment("ANTHROPIC_WORKSPACE_ID")):
         if not re.fullmatch(r"[!-~]+", workspace):
             raise InputError("ANTHROPIC_WORKSPACE_ID holds a character that no id has. Set it again.")
         headers["anthropic-workspace-id"] = workspace

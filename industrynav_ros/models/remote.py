@@ -13,6 +13,7 @@ from industrynav_ros.models.credentials import filled, shown_body
 from industrynav_ros.models.endpoint import Endpoint
 from industrynav_ros.models.errors import ClosedError, Recovery, RequestError
 from industrynav_ros.models.llama_cpp import LlamaCppCheck
+from industrynav_ros.models.ollama import overflow
 from industrynav_ros.models.request_options import Decoding, Routing
 from industrynav_ros.models.settings import ModelSettings
 from industrynav_ros.models.throttle import Throttle, total_backoff
@@ -46,7 +47,7 @@ class RemoteBackend:
         self._name = f"{settings.model} at {endpoint.shown}"
         self._transport = Transport(endpoint, settings.timeout)
         self._throttle = Throttle(settings.concurrency)
-        self._decoding = Decoding(settings)
+        self._decoding = Decoding(settings, endpoint.host)
         self._routing = Routing(settings, endpoint.host)
         self._llama_cpp = LlamaCppCheck(settings, self._transport)
         self._reached = False
@@ -156,6 +157,8 @@ class RemoteBackend:
         if self._checks_counts and (lost := lost_input(request, reply, self.settings)):
             fix = f"Serve a vision model, with a context that holds the whole prompt. {_TRY_DOCTOR}"
             return RequestError(Recovery.STOP, lost, fix)
+        if self._checks_counts and (failure := overflow(reply, self.settings)):
+            return failure
         if not (reply.model or reply.text):
             return None  # A cap that was reported as an error says nothing of who answers.
         if not (row.model and row.provider):
@@ -208,7 +211,7 @@ class RemoteBackend:
 
     def _warn_about(self, request: Request, reply: Reply) -> None:
         for adaptation in reply.adaptations:
-            self._warn(adaptation, f"{self._name} refused an option. Going on with {adaptation}.")
+            self._warn(adaptation, f"{self._name} does not take an option. Going on with {adaptation}.")
         is_uncounted = self._checks_counts and request.images and reply.answer and reply.prompt_tokens is None
         if is_uncounted and not has_passed(self.settings.model, self.settings.base_url):
             self._warn("sight", f"{self._name} counts no tokens, so its sight is unchecked. {_TRY_DOCTOR}")

@@ -1,4 +1,4 @@
-"""Builds a request's options: drops those that the service refuses, and pins a router's provider."""
+"""Builds a request's options: drops what the service refuses or ignores, and pins a router's provider."""
 
 import re
 import threading
@@ -6,7 +6,7 @@ from typing import Any
 
 from industrynav_ros.models.backend import Reply, Request, ServedBy
 from industrynav_ros.models.credentials import variables_in
-from industrynav_ros.models.endpoint import is_openrouter
+from industrynav_ros.models.endpoint import ANTHROPIC, is_openrouter
 from industrynav_ros.models.errors import SMALLEST_CAP, Recovery, RequestError
 from industrynav_ros.models.settings import ModelOptions, ModelSettings
 
@@ -20,15 +20,19 @@ _REFUSAL = re.compile(
     r"|not (\w+ )?(permitted|allowed|accepted|enabled|available|valid)"
 )
 _PIN_REFUSED = re.compile(r"(argument|supplied|field|parameter|property|name|key|body)s?\W{1,4}provider\b")
+_IGNORED_BY_ANTHROPIC = (
+    "seed response_format reasoning_effort presence_penalty frequency_penalty logit_bias logprobs "
+    "top_logprobs prediction service_tier"
+)
 _STREAM = {"stream": True, "stream_options": {"include_usage": True}}
 
 
 class Decoding:
-    """Shared by all threads, so that an option is refused only once."""
+    """The decoding options for one service. All threads share it, so that an option is refused only once."""
 
-    def __init__(self, options: ModelOptions) -> None:
+    def __init__(self, options: ModelOptions, host: str) -> None:
         self._options = options
-        self._refused: set[str] = set()
+        self._refused = _ignored(options, host)
         self._streams = False
         self._ceiling: int | None = None
         self._lock = threading.Lock()
@@ -92,6 +96,17 @@ class Decoding:
         return tuple(notes)
 
 
+def _ignored(options: ModelOptions, host: str) -> set[str]:
+    """The options that a service accepts and does not apply. A run must not record them as used."""
+    if host != ANTHROPIC:
+        return set()
+    ignored = {"seed", *options.extra_body}.intersection(_IGNORED_BY_ANTHROPIC.split())
+    temperature = options.extra_body.get("temperature", options.temperature)
+    if isinstance(temperature, int | float) and temperature > 1:  # It would use 1, which is its default.
+        ignored.add("temperature")
+    return ignored
+
+
 def _mentions(said: str, name: str) -> bool:
     """As a word of its own, in any spelling, and not as part of a model's name such as "seed-2.0"."""
     spelt = re.escape(name.lower()).replace("_", "[_ ]?")
@@ -110,17 +125,17 @@ def keeps_provider(settings: ModelSettings) -> bool:
 
 class Routing:
     def __init__(self, settings: ModelSettings, host: str) -> None:
-        self._agent, self._host = settings, host
+        self._settings, self._host = settings, host
         self._is_router = is_openrouter(settings)
 
     def pin(self, row: ServedBy) -> dict[str, Any] | None:
         """The field `provider` that keeps a router with the row's provider."""
-        if row.provider in (None, self._host) or not keeps_provider(self._agent):
+        if row.provider in (None, self._host) or not keeps_provider(self._settings):
             return None
         # Where a service names no provider, the journal has its host, which is in lower case.
         if not self._is_router and row.provider == str(row.provider).lower():
             return None
-        wishes: Any = self._agent.extra_body.get("provider", {})
+        wishes: Any = self._settings.extra_body.get("provider", {})
         return {**wishes, "only": [row.provider], "allow_fallbacks": False}
 
     def check_reply(self, reply: Reply, row: ServedBy, was_pinned: bool) -> RequestError | None:
@@ -128,7 +143,7 @@ class Routing:
         if reply.model and row.model and reply.model.lower() != row.model.lower():
             cause = f"the model {reply.model} answers now, and this row's replies are from {row.model}"
             return RequestError(Recovery.STOP, cause, "Serve that model again, or choose another --out.")
-        if reply.provider == self._host or not keeps_provider(self._agent):
+        if reply.provider == self._host or not keeps_provider(self._settings):
             return None
         self._is_router = True
         if row.provider in (None, self._host, reply.provider):

@@ -1,8 +1,9 @@
-"""What `doctor --model` says of Ollama's context. The list of loaded models is shaped as in its source."""
+"""Ollama's context, in `doctor --model` and in a run. Its list of models is shaped as in its source."""
 
 import pytest
 
 from industrynav_ros.api.doctor import doctor
+from industrynav_ros.core.errors import OutageError
 from industrynav_ros.models import ollama
 from support import model_server
 from support.model_server import ModelServer, says
@@ -64,3 +65,31 @@ def test_a_server_that_does_not_tell_the_models_context_gets_no_warning(examine,
 
 def test_a_server_on_another_port_is_not_asked(examine):
     assert examine(loaded(4096), is_ollamas_port=False) == (None, [])
+
+
+@pytest.fixture
+def small_context(server, monkeypatch):
+    def get(handler):
+        handler.answer(200, loaded(4096), {})
+
+    monkeypatch.setattr(model_server._Handler, "do_GET", get, raising=False)
+    monkeypatch.setattr(ollama, "PORT", server.port)
+
+
+def counted(text, prompt_tokens, reply_tokens, finish_reason="stop"):
+    usage = {"prompt_tokens": prompt_tokens, "completion_tokens": reply_tokens}
+    return says(text, finish_reason, beside={"usage": usage})
+
+
+def test_a_reply_for_which_part_of_the_prompt_was_dropped_is_not_used(server, models, small_context):
+    server.script = [counted("fits", 3000, 1096), counted("blind", 3000, 1097)]
+    model = models.open(model="seer")
+    assert model.ask("Hello").text == "fits"
+    with pytest.raises(OutageError, match=r"holds 4096 tokens.*took 4097.*OLLAMA_CONTEXT_LENGTH"):
+        model.ask("Again")
+    assert [line["reply"] for line in models.lines] == ["fits"]
+
+
+def test_a_model_that_never_ends_has_given_its_reply(server, models, small_context):
+    server.script = [counted("And so on", 2000, tokens, "length") for tokens in (2048, 8192, 32768)]
+    assert models.open(model="seer").ask("Hello").cut

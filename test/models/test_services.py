@@ -89,6 +89,22 @@ def test_thinking_stays_where_anthropic_refuses_a_temperature_beside_it(server, 
     assert (reply.adaptations, reply.options["thinking"]) == (("temperature left out",), THINKING["thinking"])
 
 
+@pytest.mark.parametrize(("temperature", "kept"), [(1.0, {"temperature": 1.0}), (1.5, {})])
+def test_what_anthropic_ignores_is_left_out_and_recorded_so(server, models, monkeypatch, temperature, kept):
+    monkeypatch.setattr("industrynav_ros.models.request_options.ANTHROPIC", "127.0.0.1")
+    model = models.open(temperature=temperature, extra_body={"reasoning_effort": "high", "top_p": 0.9})
+    reply = model.ask("Hello")
+    assert reply.options == {"top_p": 0.9, "max_tokens": 2048, **kept}
+    assert reply.adaptations[:2] == ("reasoning_effort left out", "seed left out")
+    assert ("temperature left out" in reply.adaptations) == (not kept)
+
+
+def test_a_key_does_not_go_to_azure_unencrypted(monkeypatch):
+    monkeypatch.setenv("AZURE_KEY", "secret")
+    with pytest.raises(InputError, match="unencrypted"):
+        find_endpoint(Agent(base_url="http://lab.openai.azure.com/openai/v1", api_key_env="AZURE_KEY"))
+
+
 def test_no_blank_text_is_sent_since_anthropic_refuses_it(server, models):
     call = {"id": "id0", "type": "function", "function": {"name": "measure", "arguments": "{}"}}
     messages = [
