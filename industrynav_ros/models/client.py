@@ -179,7 +179,7 @@ class Model:
 
         reply = self._journal.answer(request, settings, self.step, self._backend.complete, is_usable)
         if reply.model and not reply.request and reply.provider != LOCAL_PROVIDER:
-            # 0.1.0 did not store who was asked.
+            # A reply that 0.1.0 stored never passed the guard, which must still learn who serves the row.
             self._cost_guard.claim(ServedBy(reply.model, reply.provider))
         self.calls.append(reply)
         return reply

@@ -106,7 +106,7 @@ def _check_local(settings: ModelSettings) -> None:
 
 
 def prepare_torch(user: str, *more: str) -> None:
-    """Call this before torch is imported."""
+    """Require the `local` extra, with `more` modules, for the feature `user`. Call it before torch loads."""
     require_extra("local", user, "torch", "transformers", *more)
     # Torch's threads spin by default, which is several times slower on cores that others use too.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")

@@ -21,7 +21,7 @@ _TEXT_QUESTION = "What colour is grass? Answer with one word."
 def check_sight(settings: ModelSettings) -> bool:
     """Whether the model sees. The result is kept, with whether its service counts an image's tokens."""
     with closing(connect(settings, checks_counts=False)) as backend:
-        model = Model(backend, Journal([], lambda call: None), 0)
+        model = Model(backend, Journal.unstored(), seed=0)
         if not sees_images(model):
             note_failure(settings)
             return False
@@ -34,7 +34,7 @@ def check_sight(settings: ModelSettings) -> bool:
 def check_answers(settings: ModelSettings) -> None:
     """For a model that is sent no images: one small call, which raises the cause if it fails."""
     with closing(connect(settings)) as backend:
-        Model(backend, Journal([], lambda call: None), 0).ask(_TEXT_QUESTION)
+        Model(backend, Journal.unstored(), seed=0).ask(_TEXT_QUESTION)
 
 
 def sees_images(model: Model) -> bool:

@@ -31,6 +31,11 @@ class Journal:
         self._store = store
         self._answered: Counter[str] = Counter()
 
+    @classmethod
+    def unstored(cls) -> "Journal":
+        """For calls outside any run, which nothing resumes."""
+        return cls([], lambda call: None)
+
     def answer(
         self,
         request: Request,

@@ -1,15 +1,14 @@
 """A language model that answers by calling the geometric tools. It sees no picture."""
 
 import json
-import re
-from contextlib import suppress
 from typing import Any
 
 from industrynav_ros.core.errors import InputError, unknown
-from industrynav_ros.core.json_files import is_storable, parse_json
-from industrynav_ros.models.backend import MAX_CALLS, Message, Reply
+from industrynav_ros.core.json_files import parse_json
+from industrynav_ros.models.backend import Message, Reply
 from industrynav_ros.models.client import Model
 from industrynav_ros.models.connect import chooses_by_likelihood
+from industrynav_ros.models.written_tools import HOW_TO_CALL, calls_in
 from industrynav_ros.qa.answers import Prediction
 from industrynav_ros.qa.geometry.scene import FrameGeometry
 from industrynav_ros.qa.geometry.solver import scene_of
@@ -24,10 +23,8 @@ _TASK = (
     "the tools and never guess. The best or most convenient choice is the nearest, and the one closest to "
     "the right side is the rightmost."
 )
-_IN_TEXT = 'To call a tool, reply with only {"name": "...", "arguments": {...}} and wait for the result.'
 _FINISH = f'When you know the answer, call no tool and write "{MARKER} X", where X is {CONVENTIONS}.'
 _LAST = "No more tools can be called. Answer now."
-_TEXT_CALL = re.compile(r'\{\s*"(?:name|arguments|parameters)"')
 _READ_CHARACTERS = 20_000
 
 _ONE = {"type": "integer", "description": "A region's number."}
@@ -60,29 +57,29 @@ def answer_with_tools(
 ) -> Prediction:
     scene = scene_of(record, pictures)
     native = settings.native_tools and not chooses_by_likelihood(settings)
-    talk = _Talk(model, scene, numbered(record.question), native)
-    answer = _lead(talk, settings.max_turns)
-    steps = (*talk.steps, *answer.steps, *scene.doubts)
+    conversation = _Conversation(model, scene, numbered(record.question), native)
+    answer = _converse(conversation, settings.max_turns)
+    steps = (*conversation.steps, *answer.steps, *scene.doubts)
     return Prediction(answer.value, steps, answer.review or bool(scene.doubts))
 
 
-def _lead(talk: "_Talk", max_turns: int) -> Prediction:
+def _converse(conversation: "_Conversation", max_turns: int) -> Prediction:
     reminded = False
     for turn in range(1, max_turns + 1):
         if turn == max_turns:
-            talk.tell(_LAST)
-        reply = talk.ask()
-        if talk.serve(reply):
+            conversation.tell(_LAST)
+        reply = conversation.ask()
+        if conversation.run_calls(reply):
             continue
         answer = extract(reply.answer, reply.cut)
         if not answer.review or reminded or turn == max_turns:
             return answer
         reminded = True
-        talk.tell(_FINISH)
+        conversation.tell(_FINISH)
     return Prediction(None, (f"The model still called tools after {max_turns} turns.",), review=True)
 
 
-class _Talk:
+class _Conversation:
     """The conversation about one question."""
 
     def __init__(self, model: Model, scene: FrameGeometry, question: str, native: bool) -> None:
@@ -107,7 +104,7 @@ class _Talk:
         )
         return self._model.ask("\n\n".join([self._opening, *past]))
 
-    def serve(self, reply: Reply) -> bool:
+    def run_calls(self, reply: Reply) -> bool:
         """Run the tools that the reply calls. False if it calls none."""
         if reply.turn and self._native and not reply.cut:
             self._turns.append(reply.message)
@@ -117,7 +114,7 @@ class _Talk:
             return True
         text = reply.answer[-_READ_CHARACTERS:]
         self._turns.append({"role": "assistant", "content": text or "(nothing)"})
-        if written := _calls_in(text):
+        if written := calls_in(text):  # So they also come from a server that parses no calls.
             results = [self._run(name, arguments) for name, arguments in written]
             self.tell("\n".join(f"Result: {result}" for result in results))
         else:
@@ -130,23 +127,12 @@ class _Talk:
         return result
 
 
-def _calls_in(text: str) -> list[tuple[str, Any]]:
-    """Calls written as JSON in the text, which is also how they come from a server that parses none."""
-    calls = []
-    for opening in list(_TEXT_CALL.finditer(text))[:MAX_CALLS]:
-        with suppress(ValueError, RecursionError):
-            found = json.JSONDecoder().raw_decode(text, opening.start())[0]
-            if isinstance(name := found.get("name"), str) and name.isascii() and is_storable(found):
-                calls.append((name, found.get("arguments", found.get("parameters"))))
-    return calls
-
-
 def _tools_in_text() -> str:
     lines = []
     for tool, (description, parameters) in _TOOLS.items():
         typed = [f"{name}: {'[int]' if kind is _MANY else 'int'}" for name, kind in parameters.items()]
         lines.append(f"{tool}({', '.join(typed)}): {description}")
-    return "\n".join(["Tools:", *lines, _IN_TEXT])
+    return "\n".join(["Tools:", *lines, HOW_TO_CALL])
 
 
 def _read_arguments(text: object) -> dict[str, Any] | None:

@@ -116,7 +116,7 @@ def answer_by_model(question: str, view: LiveView, backend: Backend) -> Predicti
     """Its reply as it is, since a model can be asked anything."""
     regions = "\n".join(map(json.dumps, view.described())) or "(none)"
     prompt = _PROMPT.format(regions=regions, question=question)
-    reply = Model(backend, Journal([], lambda _: None), seed=0).ask(prompt, [view.marked()])
+    reply = Model(backend, Journal.unstored(), seed=0).ask(prompt, [view.marked()])
     text = reply.answer.strip()
     cut = ("The reply was cut. Raise max_tokens.",) if reply.cut else ()
     return Prediction(text or None, cut, review=reply.cut or not text)

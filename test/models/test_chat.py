@@ -177,3 +177,8 @@ def test_a_written_call_counts_only_if_it_names_a_tool():
     (call,) = written_calls(text, [MEASURE["function"]])["tool_calls"]
     assert call["function"] == {"name": "measure", "arguments": '{"side": 1}'}
     assert written_calls(text, []) is None
+
+
+def test_a_written_call_keeps_arguments_that_are_named_parameters():
+    turn = written_calls('{"name": "measure", "parameters": {"to": 3}}', [{"name": "measure"}])
+    assert turn["tool_calls"][0]["function"] == {"name": "measure", "arguments": '{"to": 3}'}
