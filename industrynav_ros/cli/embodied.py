@@ -11,13 +11,12 @@ from industrynav_ros.cli.options import (
     export_option,
     gather_settings,
     keywords_for,
-    print_export,
     run_options,
     seed_option,
     set_option,
     summary_option,
 )
-from industrynav_ros.cli.terminal import meter, print_json, print_table
+from industrynav_ros.cli.terminal import meter, print_export, print_json, print_table
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.text import one_line
 
@@ -27,7 +26,7 @@ if TYPE_CHECKING:
 _tasks = click.option(
     "--tasks",
     metavar="NAME,...",
-    help="Of description, question, dialogue, navigation, planning.  [default: all]",
+    help="Any of description, question, dialogue, navigation, planning.  [default: all]",
 )
 _MOST_NAMED = 20
 log = logging.getLogger(__name__)
@@ -62,7 +61,10 @@ def generate(**options: Any) -> None:
 def evaluate(
     cases: str, out: str, config: str | None, pairs: tuple[str, ...], as_json: bool, **given: Any
 ) -> None:
-    """Run a model on a folder of cases, beside an oracle and a blind baseline."""
+    """Run a model on a folder of cases, beside an oracle and a blind baseline.
+
+    CASES is the --out of `embodied generate`. Without --model only the baselines run, and nothing is spent.
+    """
     from industrynav_ros.core.settings_files import read_settings
 
     settings = keywords_for(industrynav_ros.evaluate_cases, pairs, given)
@@ -82,7 +84,10 @@ def evaluate(
 @export_option
 @summary_option
 def score(run: str, export: str | None, as_json: bool) -> None:
-    """Compute the metrics of a run again, from its replies and flights."""
+    """Compute the metrics of a run again, from its replies and flights.
+
+    RUN is the --out of `embodied eval`.
+    """
     from industrynav_ros.city.embodied.product import Embodied
 
     if export is None:
@@ -116,7 +121,7 @@ def _print_tables(summary: "EmbodiedSummary") -> None:
             if not name.endswith("/cases")
         ]
         if lines:
-            labels = [one_line(row.label).rpartition("/")[2][-28:].replace("[", "(") for row in rows]
+            labels = [one_line(row.label).rpartition("/")[2][-28:] for row in rows]
             size = ", ".join(filter(None, [f"{metrics[f'{group}/cases']:,.0f}", summary.shortfall]))
             print_table([f"{group} ({size})".ljust(24), *labels], lines)
     if summary.tags:

@@ -28,31 +28,41 @@ log = logging.getLogger(__name__)
 @click.option(
     "--planner",
     metavar="NAME",
-    help="vlm, mapper, oracle, spotter, learned, bug, greedy, blind, random, human, external, cmd_vel, "
-    "or your module:Class.",
+    help="Who drives: vlm, mapper, navigator, oracle, spotter, learned, bug, greedy, blind, random, human, "
+    "external, cmd_vel, or your module:Class.  [default: mapper, or navigator in the preset industrial]",
 )
 @model_option
 @base_url_option
 @click.option(
-    "--suite", metavar="NAME", help="shipped, or unseen:SEED for twelve new worlds.  [default: shipped]"
+    "--suite",
+    metavar="NAME",
+    help="The set of worlds: shipped, or unseen:SEED for twelve new ones.  [default: shipped]",
 )
 @click.option(
     "--jobs",
     metavar="KIND,...",
-    help="point, or in words: place, object, route, pick_list.  [default: point]",
+    help="point gives coordinates; place, object, route and pick_list give words.  [default: point]",
 )
-@click.option("--worlds", metavar="NAME_OR_FILE,...", help="[default: every world of the suite]")
-@click.option("--tasks", metavar="ID,...", help="Such as t1, or WORLD-t1.  [default: all]")
+@click.option(
+    "--worlds",
+    metavar="NAME_OR_FILE,...",
+    help="As `world list` names them, or your files.  [default: the whole suite]",
+)
+@click.option("--tasks", metavar="ID,...", help="The tasks to run, such as t1 or WORLD-t1.  [default: all]")
 @click.option("--start", metavar="X,Y,YAW", help="A task of your own, in metres and degrees. Needs --goal.")
-@click.option("--goal", metavar="X,Y", help="Its goal.")
+@click.option("--goal", metavar="X,Y", help="The goal of that task, in metres.")
 @click.option("--limit", metavar="N", help="Run only N episodes, spread over worlds and grades.")
-@click.option("--repeats", metavar="N", help="Attempts at each task.")
-@click.option("--seed", metavar="N", help="Sets all randomness.")
-@click.option("--engine", metavar="ros|local|dask", help="[default: ros, wherever rclpy imports]")
-@click.option("--parallel", metavar="N", help="Episodes at once.")
+@click.option("--repeats", metavar="N", help="Attempts at each task.  [default: 1]")
+@click.option("--seed", metavar="N", help="Sets all randomness.  [default: 0]")
+@click.option(
+    "--engine", metavar="ros|local|dask", help="Where the episodes run.  [default: ros if it is installed]"
+)
+@click.option("--parallel", metavar="N", help="Episodes at once.  [default: 1]")
 @scheduler_option
-@click.option("--namespace", metavar="NS", help="Of the ROS graph.")
-@click.option("--out", metavar="DIR", help="The run folder. One that exists is resumed.")
+@click.option("--namespace", metavar="NS", help="The ROS namespace of the run's topics.")
+@click.option(
+    "--out", metavar="DIR", help="The run folder. One that exists is resumed.  [default: a new one in runs/]"
+)
 @record_option
 @click.option("--rviz/--no-rviz", default=None, help="Pace and animate the steps, and show them in RViz.")
 @click.option("--real-time-factor", metavar="X", help="With --rviz or cmd_vel, world seconds in a second.")
@@ -63,7 +73,13 @@ log = logging.getLogger(__name__)
 def eval_command(
     config: str | None, pairs: tuple[str, ...], dry_run: bool, as_json: bool, **given: Any
 ) -> None:
-    """Run navigation episodes and score them. Nothing spends money unless a model is named."""
+    """Run navigation episodes and score them. Nothing spends money unless a model is named.
+
+    \b
+    industrynav eval --limit 2
+    industrynav eval --set preset=industrial --worlds cross_dock
+    industrynav eval --model openai/gpt-6-luna --limit 4 --out runs/first
+    """
     from industrynav_ros.api.evaluation import execute, forecast, prepare
     from industrynav_ros.cli.results import print_estimate, print_summary, progress_display
     from industrynav_ros.navigation.settings import load_settings
@@ -92,8 +108,7 @@ def introduce(plan: "NavigationPlan", shows_estimate: bool = True) -> None:
 
     settings = plan.settings
     if not (settings.planner or settings.model or settings.has_rows):
-        log.info(
-            "No model is named, so the built-in mapper drives. It needs no key. To test a model, add --model."
-        )
+        told = "No model is named, so the built-in %s drives. It needs no key. To test a model, add --model."
+        log.info(told, plan.rows[0].agent.planner)
     if shows_estimate and any(row.agent.model for row in plan.rows):
         print_estimate(forecast(plan), as_json=False, to_stderr=True)

@@ -10,7 +10,7 @@ from industrynav_ros.cli.main import INTERRUPTED
 from industrynav_ros.cli.options import config_option, gather_settings, set_option
 
 
-def _playing(command: Callable[..., Any]) -> Callable[..., Any]:
+def _playback_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for option in (
         click.option("--rviz/--no-rviz", default=None, help="Show it in RViz."),
         click.option("--paused/--no-paused", default=None, help="Start paused, until `resume` is called."),
@@ -21,18 +21,26 @@ def _playing(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 @click.command("sim")
-@click.option("--world", metavar="NAME_OR_FILE", help="A warehouse.  [default: orderly_aisles]")
+@click.option(
+    "--world",
+    metavar="NAME_OR_FILE",
+    help="A warehouse, or for a drone or car also a city.  [default: orderly_aisles]",
+)
 @click.option("--vehicle", metavar="robot|drone|car", help="What to simulate.  [default: robot]")
 @click.option(
     "--task", metavar="ID", help="Start where this task does.  [default: the first that nobody walks over]"
 )
 @click.option("--start", metavar="X,Y,YAW", help="Or start here, in metres and degrees.")
-@click.option("--noise", metavar="METRES", help="Of depth at 1 m, such as 0.005. It grows with the square.")
-@click.option("--holes", metavar="SHARE", help="Of each depth image that is invalid, from 0 to 1.")
-@click.option("--delay", metavar="SECONDS", help="By which every sensor's messages come late.")
+@click.option(
+    "--noise", metavar="METRES", help="Depth noise at 1 m, such as 0.005. It grows with the distance squared."
+)
+@click.option("--holes", metavar="SHARE", help="The share of each depth image that is invalid, from 0 to 1.")
+@click.option("--delay", metavar="SECONDS", help="How late every sensor's messages come.")
 @click.option("--seed", metavar="N", help="Sets all randomness.")
-@_playing
-@click.option("--namespace", metavar="NS", help="Of every topic, cmd_vel, clock and tf too.  [default: /sim]")
+@_playback_options
+@click.option(
+    "--namespace", metavar="NS", help="The ROS namespace of every topic, clock and tf too.  [default: /sim]"
+)
 @config_option
 @set_option("width=320")
 def sim_command(config: str | None, pairs: tuple[str, ...], **given: Any) -> int:
@@ -49,10 +57,13 @@ def sim_command(config: str | None, pairs: tuple[str, ...], **given: Any) -> int
 
 @click.command("replay")
 @click.argument("bag", metavar="EPISODE_OR_BAG")
-@_playing
-@click.option("--namespace", metavar="NS", help="Of every topic.")
+@_playback_options
+@click.option("--namespace", metavar="NS", help="The ROS namespace to publish in.")
 def replay_command(bag: str, **given: Any) -> None:
-    """Play an episode's bag on ROS, with its camera as raw images again."""
+    """Play an episode's bag on ROS, with its camera as raw images again.
+
+    EPISODE_OR_BAG is a folder under a run's episodes/, or the bag in it.
+    """
     from industrynav_ros.api.live import replay
 
     replay(bag, gather_settings((), given))

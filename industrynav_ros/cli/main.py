@@ -13,7 +13,7 @@ from industrynav_ros.cli.foreign_code import early_exit_fails, end_soon, private
 from industrynav_ros.cli.options import add_completion
 from industrynav_ros.core.errors import IndustryNavError
 from industrynav_ros.core.terminal import tolerate_lost_stderr
-from industrynav_ros.core.text import one_line
+from industrynav_ros.core.text import printable
 
 INTERRUPTED = 130
 _COMMANDS = {
@@ -46,7 +46,9 @@ class _Commands(click.Group):
             return None
         module, _, name = _COMMANDS[cmd_name].partition(":")
         command: click.Command = getattr(importlib.import_module(f"{__package__}.{module}"), name)
-        add_completion(command)
+        for each in (command, *getattr(command, "commands", {}).values()):
+            add_completion(each)
+            each.short_help = each.get_short_help_str(limit=200)  # Click would cut it to fit one line.
         return command
 
 
@@ -55,7 +57,13 @@ class _Commands(click.Group):
 )
 @click.version_option(__version__)
 def industrynav() -> None:
-    """Measure whether vision-language models can navigate a busy warehouse safely."""
+    """Measure whether vision-language models can navigate a busy warehouse safely.
+
+    \b
+    industrynav eval --limit 2               a first run, which needs no key
+    industrynav eval --model NAME --dry-run  the calls that testing a model would take
+    industrynav COMMAND --help               the arguments of a command
+    """
 
 
 class _Notices(logging.Handler):
@@ -66,7 +74,7 @@ class _Notices(logging.Handler):
 def _tell(text: str) -> None:
     """A message may quote a file from anyone, which must not steer the terminal."""
     # The stream is looked up each time, since the progress bar puts its own there.
-    print("\n".join(map(one_line, text.split("\n"))), file=sys.stderr)
+    print(printable(text), file=sys.stderr)
 
 
 def main() -> None:

@@ -12,10 +12,11 @@ from typing import IO, NoReturn
 from industrynav_ros.cli.foreign_code import private_stdout
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.terminal import tolerate_lost_stderr
+from industrynav_ros.core.text import one_line, printable
 from industrynav_ros.ros import process
 
 log = logging.getLogger(__name__)
-_LAST_BRAKE = "watchdog_node"
+_WATCHDOG = "watchdog_node"
 _OWNER = "episode_node"
 """Ctrl-C is how the other nodes end. For this one it leaves a run unfinished."""
 
@@ -41,7 +42,7 @@ def _run(executable: str, results: IO[str], later: ExitStack) -> int:
     try:
         process.handle_signals(may_hurry=executable == _OWNER)
         process.follow_launcher()
-        if executable == _LAST_BRAKE:
+        if executable == _WATCHDOG:
             process.leave_terminal()
         _refuse_plain_arguments(executable)
         from setproctitle import setproctitle
@@ -52,7 +53,7 @@ def _run(executable: str, results: IO[str], later: ExitStack) -> int:
         with redirect_stdout(sys.stderr):  # Whatever a user's planner prints must not mix with the results.
             host(executable, output, later)
     except (IndustryNavError, process.NodeLost) as error:
-        log.critical("%s", error)
+        log.critical("%s", printable(str(error)))
         output(error if isinstance(error, IndustryNavError) else IndustryNavError(error))
         return error.exit_status
     except (KeyboardInterrupt, Exception) as error:
@@ -99,6 +100,6 @@ def _table_printer(results: IO[str]) -> Callable[[object], None]:
             with redirect_stdout(results):
                 print_summary(summary, as_json=False)
         elif verdict := getattr(news, "verdict", None):
-            print(verdict, getattr(news, "text", ""), file=results)
+            print(verdict, one_line(getattr(news, "text", "")), file=results)
 
     return show

@@ -11,28 +11,36 @@ from click.shell_completion import CompletionItem
 from industrynav_ros.core.errors import InputError
 
 model_option = click.option(
-    "--model", metavar="NAME", help="A model at the endpoint, or local:NAME. Implies --planner vlm."
+    "--model",
+    metavar="NAME",
+    help="A model at --base-url, or local:NAME on this machine. Implies --planner vlm.",
 )
 base_url_option = click.option(
     "--base-url", metavar="URL", help="An OpenAI-compatible endpoint.  [default: OpenRouter]"
 )
-config_option = click.option("--config", metavar="FILE", help="A settings file. Options override it.")
+config_option = click.option("--config", metavar="FILE", help="A YAML file of settings. Options override it.")
 record_option = click.option(
-    "--record/--no-record", default=None, help="Write a bag for each episode.  [default: record]"
+    "--record/--no-record", default=None, help="Write a ROS bag for each episode.  [default: record]"
 )
 summary_option = click.option("--json", "as_json", is_flag=True, help="Print what summary.json holds.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 seed_option = click.option("--seed", metavar="N", default=0, show_default=True, help="Sets all randomness.")
-scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Of a Dask cluster.")
-export_option = click.option("--export", metavar="KIND", help="Print csv, markdown, latex or differences.")
+scheduler_option = click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="The Dask cluster for --engine dask.  [default: one on this machine]",
+)
+export_option = click.option(
+    "--export", metavar="KIND", help="Print the scores as csv, markdown or latex, or the paired differences."
+)
 
 
 def run_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Those with which `qa` and `embodied` choose the models, and where they run."""
+    """The options with which `qa` and `embodied` choose the models, and where they run."""
     options = [
-        click.option("--model", metavar="NAME", help="A model at the endpoint, or local:NAME_OR_ADAPTER."),
+        click.option("--model", metavar="NAME", help="A model at --base-url, or local:NAME_OR_ADAPTER."),
         base_url_option,
-        click.option("--engine", metavar="local|dask", help="[default: local]"),
+        click.option("--engine", metavar="local|dask", help="Where the work runs.  [default: local]"),
         click.option("--parallel", metavar="N", help="Calls to a served model at once.  [default: 8]"),
         scheduler_option,
         config_option,
@@ -43,12 +51,12 @@ def run_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def set_option(example: str) -> Callable[[Any], Any]:
-    told = f"Any setting, such as {example}."
+    told = f"Any setting, such as {example}. It may be repeated."
     return click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help=told)
 
 
 def gather_settings(pairs: Iterable[str], options: Mapping[str, Any]) -> dict[str, Any]:
-    """An option that was given overrides a pair."""
+    """The settings of `--set` pairs and of named options. An option that was given overrides a pair."""
     return dict(map(_setting, pairs)) | {key: value for key, value in options.items() if value is not None}
 
 
@@ -62,11 +70,6 @@ def keywords_for(
     if taken := sorted(settings.keys() & inspect.signature(function).parameters.keys()):
         raise InputError(f"--set {taken[0]}: that is no setting. See --help for the arguments.")
     return settings
-
-
-def print_export(text: str) -> None:
-    """As bytes, so that a redirected file is UTF-8 in any locale."""
-    click.echo(text.encode(errors="replace"), nl=False)
 
 
 def _setting(pair: str) -> tuple[str, Any]:
@@ -100,12 +103,10 @@ def add_completion(command: click.Command) -> None:
     for parameter in command.params:
         if parameter.type is click.STRING:
             parameter.type = _Completed()
-    for below in getattr(command, "commands", {}).values():
-        add_completion(below)
 
 
 def _words(parameter: click.Parameter) -> Iterable[str]:
-    """The shipped names, or else the choices that `--help` shows."""
+    """What can be completed: the shipped names, or else the choices that `--help` shows."""
     if parameter.name in ("world", "worlds", "name_or_file"):
         from industrynav_ros.world.library import shipped_cities, shipped_worlds
 

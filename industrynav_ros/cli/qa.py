@@ -14,18 +14,17 @@ from industrynav_ros.cli.options import (
     gather_settings,
     json_option,
     keywords_for,
-    print_export,
     run_options,
     seed_option,
     set_option,
 )
-from industrynav_ros.cli.terminal import meter, print_json, print_table
+from industrynav_ros.cli.terminal import meter, print_export, print_json, print_table
 from industrynav_ros.cli.training import adapter_option, base_option, print_tuned, steps_option
 from industrynav_ros.core.text import one_line
 
 if TYPE_CHECKING:
-    from industrynav_ros.qa.answering import Tally
     from industrynav_ros.qa.scoring import Score
+    from industrynav_ros.qa.submission import Tally
 
 _pictures = click.option(
     "--pictures", metavar="DIR", help="Holds images/ and depths/.  [default: for val.json, val/ beside it]"
@@ -43,10 +42,12 @@ def qa() -> None:
     "--out", metavar="DIR", required=True, help="The data set's folder. One that exists is resumed."
 )
 @click.option("--train", metavar="N", type=int, help="Questions to train on.")
-@click.option("--val", metavar="N", type=int, help="Questions from other worlds.")
+@click.option("--val", metavar="N", type=int, help="Questions to validate on, from other worlds.")
 @click.option("--test", metavar="N", type=int, help="Questions whose labels are kept apart.")
 @seed_option
-@click.option("--width", metavar="PIXELS", default=960, show_default=True, help="Of the 16:9 frames.")
+@click.option(
+    "--width", metavar="PIXELS", default=960, show_default=True, help="The width of the 16:9 frames."
+)
 def generate(**options: Any) -> None:
     """Make RGB-D frames, masks and labelled questions from new warehouses.
 
@@ -59,7 +60,9 @@ def generate(**options: Any) -> None:
 
 @qa.command()
 @click.argument("questions")
-@click.option("--solver", metavar="geometry|vlm|agent", help="[default: geometry, or vlm with a model]")
+@click.option(
+    "--solver", metavar="geometry|vlm|agent", help="Who answers.  [default: geometry, or vlm with a model]"
+)
 @click.option(
     "--out",
     metavar="PRED.json",
@@ -81,7 +84,10 @@ def answer(
     as_json: bool,
     **given: Any,
 ) -> None:
-    """Answer a file of questions. Nothing spends money unless a model is named."""
+    """Answer a file of questions. Nothing spends money unless a model is named.
+
+    QUESTIONS is a file such as the val.json that `qa generate` writes.
+    """
     from industrynav_ros.core.settings_files import read_settings
     from industrynav_ros.qa.answers import steps_path
 
@@ -92,7 +98,7 @@ def answer(
         print_json(asdict(replace(tally, problem=None)) | {"problem": tally.problem})
     else:
         for row in tally.rows or (tally,):
-            click.echo(f"{one_line(row.label)}: {_told(row)}" if tally.rows else _told(row))
+            click.echo(f"{one_line(row.label)}: {_outcome(row)}" if tally.rows else _outcome(row))
     if tally.rows:
         log.info("Each row's answers are in a folder of %s. `qa score` compares them.", out)
     else:
@@ -115,7 +121,10 @@ def answer(
 def score(
     labels: str, predictions: str, report: str | None, pictures: str | None, export: str | None, as_json: bool
 ) -> None:
-    """Score a submission as the AI City Challenge does, or compare those in a folder of `qa answer`."""
+    """Score a submission as the AI City Challenge does, or compare those in a folder of `qa answer`.
+
+    LABELS is a file of labelled questions, such as val.json. PREDICTIONS is the --out of `qa answer`.
+    """
     from industrynav_ros.qa.commands import export_scores, score_answers
 
     if export is not None:
@@ -127,7 +136,7 @@ def score(
     if as_json:
         print_json(asdict(found))
     for row in () if as_json else found.rows or (found,):
-        _print_score(row, one_line(row.label).replace("[", "(") if found.rows else "Category")
+        _print_score(row, one_line(row.label) if found.rows else "Category")
     if found.unanswered and not found.rows:
         log.info("Questions with no usable answer, which count as wrong: %d.", found.unanswered)
     if found.unknown:
@@ -148,7 +157,10 @@ def score(
 def finetune(
     questions: str, out: str, pictures: str | None, pairs: tuple[str, ...], as_json: bool, **given: Any
 ) -> None:
-    """Train a LoRA adapter for a vision-language model, on a GPU if there is one."""
+    """Train a LoRA adapter for a vision-language model, on a GPU if there is one.
+
+    QUESTIONS is a file of labelled questions, such as the train.json that `qa generate` writes.
+    """
     settings = keywords_for(industrynav_ros.finetune, pairs, given)
     with meter():
         tuned = industrynav_ros.finetune(questions, out, pictures=pictures, **settings)
@@ -157,10 +169,12 @@ def finetune(
 
 @qa.command()
 @click.option(
-    "--drivers", metavar="NAME_OR_FILE,...", help="Of a real camera.  [default: the camera of eval]"
+    "--drivers",
+    metavar="NAME_OR_FILE,...",
+    help="The driver files of a real camera.  [default: the camera of eval]",
 )
-@click.option("--namespace", metavar="NS", help="Of the ROS graph.")
-@click.option("--model", metavar="NAME", help="Answers in place of the geometry solver.")
+@click.option("--namespace", metavar="NS", help="The ROS namespace of the run or the robot.")
+@click.option("--model", metavar="NAME", help="A model that answers in place of the geometry solver.")
 @base_url_option
 @set_option("max_tokens=256")
 def live(pairs: tuple[str, ...], **given: Any) -> None:
@@ -170,7 +184,7 @@ def live(pairs: tuple[str, ...], **given: Any) -> None:
     answer_live(**gather_settings(pairs, given))
 
 
-def _told(tally: "Tally") -> str:
+def _outcome(tally: "Tally") -> str:
     notes = {"flagged for review": tally.review, "bad": tally.bad}
     more = "".join(f", {count:,} {what}" for what, count in notes.items() if count)
     spent = f", for ${tally.cost:.2f}" if tally.cost else ""
@@ -179,7 +193,6 @@ def _told(tally: "Tally") -> str:
 
 
 def _print_score(found: "Score", title: str) -> None:
-
     def figure(value: float | None) -> str:
         return "-" if value is None else f"{value:.2f}"
 

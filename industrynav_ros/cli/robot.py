@@ -24,19 +24,26 @@ log = logging.getLogger(__name__)
 @click.option(
     "--drivers", metavar="NAME_OR_FILE,...", help="A base and a camera, as in turtlebot4,realsense."
 )
-@click.option("--goal", metavar="X,Y", help="In metres.  [default: each goal from RViz's goal tool]")
-@click.option("--goal-frame", metavar="FRAME", help="Such as map or base_link.  [default: the odometry's]")
+@click.option(
+    "--goal", metavar="X,Y", help="Where to go, in metres.  [default: each goal from RViz's goal tool]"
+)
+@click.option(
+    "--goal-frame",
+    metavar="FRAME",
+    help="The TF frame of --goal, such as map or base_link.  [default: the odometry's]",
+)
 @click.option("--instruction", metavar="TEXT", help="A job in words, in place of --goal. It needs a model.")
 @click.option("--stops", metavar="N", help="How many places the instruction names to stop at.  [default: 1]")
 @click.option(
     "--planner",
     metavar="NAME",
-    help="navigator, vlm, mapper, greedy, blind, random, human, external, or your module:Class.",
+    help="Who drives: navigator, vlm, mapper, greedy, blind, random, human, external, or your module:Class.  "
+    "[default: navigator]",
 )
 @model_option
 @base_url_option
-@click.option("--seed", metavar="N", help="Of the planner's randomness.")
-@click.option("--namespace", metavar="NS", help="The robot's.")
+@click.option("--seed", metavar="N", help="Sets the planner's randomness.")
+@click.option("--namespace", metavar="NS", help="The robot's ROS namespace.")
 @click.option("--out", metavar="DIR", help="The run folder. One that exists gains an episode.")
 @click.option("--dry-run/--no-dry-run", default=None, help="Decide and log, and publish no velocity.")
 @record_option
@@ -45,7 +52,12 @@ log = logging.getLogger(__name__)
 @set_option("stride=0.3")
 @summary_option
 def robot_command(config: str | None, pairs: tuple[str, ...], as_json: bool, **given: Any) -> None:
-    """Drive a real robot to a goal. This is no certified safety function: keep an emergency stop in reach."""
+    """Drive a real robot to a goal. This is no certified safety function: keep an emergency stop in reach.
+
+    \b
+    industrynav doctor --drivers turtlebot4
+    industrynav robot --drivers turtlebot4 --goal 2,0 --goal-frame base_link --dry-run
+    """
     from industrynav_ros.api.robot import drive
     from industrynav_ros.cli.results import print_summary
     from industrynav_ros.robot.settings import load_robot_settings

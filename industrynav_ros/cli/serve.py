@@ -5,8 +5,10 @@ import click
 
 @click.command("serve", context_settings={"show_default": True})
 @click.option("--world", metavar="NAME_OR_FILE", default="riverside", help="A city or a warehouse.")
-@click.option("--port", default=8750, help="0 takes any free one.")
-@click.option("--host", default="127.0.0.1", help="Any address but loopback needs a token.")
+@click.option("--port", default=8750, help="The port to listen on. 0 takes any free one.")
+@click.option(
+    "--host", default="127.0.0.1", help="The address to listen on. Any but loopback needs a long token."
+)
 @click.option(
     "--token", envvar="INDUSTRYNAV_TOKEN", show_envvar=True, help="A secret that callers must give."
 )

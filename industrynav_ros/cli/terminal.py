@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from industrynav_ros.core.terminal import listening
-from industrynav_ros.core.text import one_line
+from industrynav_ros.core.text import one_line, printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -26,18 +26,19 @@ def print_table(
     prose: Collection[str] = (),
     spare: int = 0,
 ) -> None:
-    """Cells are plain text, whatever they hold. The first column and those in `prose` may wrap.
+    """Heads and cells are plain text, whatever they hold. The first column and those in `prose` may wrap.
 
     Up to `spare` of the last columns are left out, where the terminal would otherwise break words.
     """
     from rich import box, console, table, text  # Not at the top, so that `--help` starts quickly.
 
     drawn = table.Table(box=box.SIMPLE_HEAD, pad_edge=False, padding=(0, 0, 0, 1))
-    for head in heads:
-        if head == heads[0] or head in prose:
-            drawn.add_column(head, overflow="fold")
+    for place, head in enumerate(heads):
+        title = text.Text(printable(head))
+        if place == 0 or head in prose:
+            drawn.add_column(title, overflow="fold")
         else:
-            drawn.add_column(head, justify="right", no_wrap=True)
+            drawn.add_column(title, justify="right", no_wrap=True)
     for row in rows:
         drawn.add_row(*(text.Text("-" if cell is None else one_line(str(cell))) for cell in row))
     terminal = console.Console(stderr=to_stderr)
@@ -47,6 +48,11 @@ def print_table(
         if terminal.measure(drawn, options=unbounded).minimum > terminal.width:
             drawn.columns.pop()
     terminal.print(drawn)
+
+
+def print_export(text: str) -> None:
+    """As bytes, so that a redirected file is UTF-8 in any locale."""
+    click.echo(text.encode(errors="replace"), nl=False)
 
 
 def print_json(data: object) -> None:

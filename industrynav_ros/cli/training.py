@@ -18,7 +18,7 @@ adapter_option = click.option(
 base_option = click.option(
     "--model", metavar="NAME", help="The base model.  [default: HuggingFaceTB/SmolVLM-256M-Instruct]"
 )
-steps_option = click.option("--steps", metavar="N", help="[default: 1200]")
+steps_option = click.option("--steps", metavar="N", help="Updates of the weights.  [default: 1200]")
 
 
 @click.command("demos")
@@ -26,9 +26,11 @@ steps_option = click.option("--steps", metavar="N", help="[default: 1200]")
     "--out", metavar="DIR", required=True, help="The data set's folder. One that exists is resumed."
 )
 @click.option(
-    "--teacher", metavar="NAME", help="oracle, bug, mapper, or your module:Class.  [default: oracle]"
+    "--teacher",
+    metavar="NAME",
+    help="Who drives: oracle, bug, mapper, or your module:Class.  [default: oracle]",
 )
-@click.option("--episodes", metavar="N", help="[default: 100]")
+@click.option("--episodes", metavar="N", help="How many to record.  [default: 100]")
 @click.option("--seed", metavar="N", help="Sets the tasks and the detours.  [default: 0]")
 @config_option
 @set_option("strategy=paper")
@@ -53,7 +55,10 @@ def demos_command(out: str, config: str | None, pairs: tuple[str, ...], as_json:
 @set_option("rank=32")
 @json_option
 def finetune_command(demos: str, out: str, pairs: tuple[str, ...], as_json: bool, **given: Any) -> None:
-    """Train a LoRA adapter on a folder of demonstrations, on a GPU if there is one."""
+    """Train a LoRA adapter on a folder of demonstrations, on a GPU if there is one.
+
+    DEMOS is the --out of `industrynav demos`.
+    """
     settings = keywords_for(industrynav_ros.finetune_planner, pairs, given)
     with meter():
         tuned = industrynav_ros.finetune_planner(demos, out, **settings)
@@ -61,6 +66,7 @@ def finetune_command(demos: str, out: str, pairs: tuple[str, ...], as_json: bool
 
 
 def print_tuned(tuned: "Tuned", verb: str, as_json: bool) -> None:
+    """Print the result of a fine-tune. `verb` says what to do with the adapter."""
     if as_json:
         print_json(asdict(tuned))
     else:

@@ -40,7 +40,10 @@ def list_command(as_json: bool) -> None:
 @click.argument("name_or_file")
 @click.option("--out", type=_FILE, help="The PNG to write.  [default: NAME.png]")
 def show(name_or_file: str, out: Path | None) -> None:
-    """Draw a world's plan, routes, tasks and sample views."""
+    """Draw a world's plan, routes, tasks and sample views.
+
+    NAME_OR_FILE is a name from `world list`, or a world file.
+    """
     click.echo(f"Wrote {industrynav_ros.show_world(name_or_file, out=out)}.")
 
 
@@ -51,7 +54,10 @@ def show(name_or_file: str, out: Path | None) -> None:
 @click.option("--seed", type=int, default=0, show_default=True, help="Picks the new tasks.")
 @json_option
 def check(name_or_file: str, new_tasks: bool, out: Path | None, seed: int, as_json: bool) -> None:
-    """Prove again that the movers stay clear and every task can be solved without contact."""
+    """Prove again that the movers stay clear and every task can be solved without contact.
+
+    NAME_OR_FILE is a name from `world list`, or a world file.
+    """
     from industrynav_ros.navigation.worlds import check_world, renew_tasks
 
     if new_tasks != (out is not None):
@@ -73,9 +79,15 @@ def check(name_or_file: str, new_tasks: bool, out: Path | None, seed: int, as_js
 
 
 @world.command()
-@click.option("--layout", help="The plan of a shipped world, by its name.  [default: the seed picks]")
-@click.option("--seed", type=int, default=100, show_default=True, help="1 to 12 are the shipped worlds'.")
-@click.option("--size", help="Length and width in metres.  [default: 65x39, or 640x520 for a city]")
+@click.option(
+    "--layout", metavar="NAME", help="The plan of a shipped world, by its name.  [default: the seed picks]"
+)
+@click.option(
+    "--seed", type=int, default=100, show_default=True, help="Picks the world. The shipped ones have 1 to 12."
+)
+@click.option(
+    "--size", metavar="LxW", help="Length and width in metres.  [default: 65x39, or 640x520 for a city]"
+)
 @click.option("--city", is_flag=True, help="A town with traffic instead. It needs the `city` extra.")
 @_out
 def generate(layout: str | None, seed: int, size: str | None, city: bool, out: Path) -> None:
@@ -93,7 +105,10 @@ def generate(layout: str | None, seed: int, size: str | None, city: bool, out: P
 @click.argument("name_or_file")
 @_out
 def sign(name_or_file: str, out: Path) -> None:
-    """Write a warehouse's signed twin, with the signs, rules and jobs in words that --jobs runs."""
+    """Write a warehouse's signed twin, with the signs, rules and jobs in words that --jobs runs.
+
+    NAME_OR_FILE is a name from `world list`, or a world file.
+    """
     _describe(industrynav_ros.sign_world(name_or_file, out))
 
 
@@ -146,7 +161,10 @@ def import_osm_command(osm_file: Path, bbox: str | None, seed: int, out: Path) -
 )
 @click.option("--out", type=click.Path(path_type=Path), metavar="DIR", required=True, help="Where to write.")
 def export_command(name_or_file: str, kind: str, out: Path) -> None:
-    """Write a world as a Gazebo world with actors, as one GLB, or as a map."""
+    """Write a world as a Gazebo world with actors, as one GLB, or as a map.
+
+    NAME_OR_FILE is a name from `world list`, or a world file.
+    """
     click.echo(f"Wrote {industrynav_ros.export_world(name_or_file, out, format=kind)}.")
 
 

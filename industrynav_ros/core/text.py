@@ -6,6 +6,11 @@ def one_line(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
+def printable(text: str) -> str:
+    """Replace each control character with a space, and keep the line breaks."""
+    return "\n".join(map(one_line, text.split("\n")))
+
+
 def encodable(text: str) -> str:
     """Replace each lone surrogate, which JSON can spell and UTF-8 cannot, with a question mark."""
     return text.encode(errors="replace").decode()

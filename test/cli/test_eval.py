@@ -7,6 +7,9 @@ import sys
 import cv2
 import pytest
 
+from industrynav_ros.cli.evaluate import introduce
+from industrynav_ros.navigation.plan import make_plan
+from industrynav_ros.navigation.settings import load_settings
 from support.docs import save_example
 from support.model_server import ModelServer
 from support.planners import named
@@ -54,6 +57,14 @@ def test_a_dry_run_prints_the_papers_table_without_a_key(tmp_path):
     assert f"{(14 - left_out) * 48 * 3 * 70:,}" in run.stdout, run.stderr
     assert "GPT-5-mini is left out" in run.stderr
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(("preset", "planner"), [("paper", "mapper"), ("industrial", "navigator")])
+def test_it_names_the_planner_that_drives_when_none_is_chosen(yard, caplog, preset, planner):
+    plan = make_plan(load_settings(None, {"worlds": yard, "preset": preset}))
+    with caplog.at_level("INFO", "industrynav_ros"):
+        introduce(plan)
+    assert f"the built-in {planner} drives" in caplog.text
 
 
 @pytest.mark.parametrize(
