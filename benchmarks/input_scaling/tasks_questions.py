@@ -14,11 +14,11 @@ from industrynav_ros.city.embodied.exact import is_right
 from industrynav_ros.city.embodied.views import read_image
 from industrynav_ros.core.json_files import append_line
 from industrynav_ros.models.backend import Reply
-from industrynav_ros.qa.answering import Submission
 from industrynav_ros.qa.geometry.parser import parse
 from industrynav_ros.qa.masks import Mask
 from industrynav_ros.qa.records import Record, write_records
 from industrynav_ros.qa.settings import SolverRow, SolverSettings
+from industrynav_ros.qa.submission import Submission
 from industrynav_ros.qa.values import normalise
 from industrynav_ros.qa.vlm import extract
 

@@ -27,7 +27,7 @@ def evaluate(config: str | Path | None = None, **settings: Any) -> Evaluation:
 
     Args:
         config: A settings file, or the name of a shipped one.
-        **settings: Any setting, such as `model="openai/gpt-5.2"` or `limit=4`. They override the file.
+        **settings: Any setting, such as `model="openai/gpt-6-luna"` or `limit=4`. They override the file.
 
     Returns:
         The run folder `out`, its `summary`, and the `problem` that left episodes unscored, if any did.
@@ -39,9 +39,17 @@ def evaluate(config: str | Path | None = None, **settings: Any) -> Evaluation:
 
 
 def estimate(config: str | Path | None = None, **settings: Any) -> Estimate:
-    """Work out the calls, time and money that `evaluate` may take, given the same arguments.
+    """Work out the calls, time and money that `evaluate` may take. It needs no key and writes nothing.
 
-    It calls no model, needs no key and writes nothing. It raises an InputError as `evaluate` would.
+    Args:
+        config: A settings file, or the name of a shipped one.
+        **settings: Any setting, as for `evaluate`.
+
+    Returns:
+        The episodes, calls and cost of each of its `rows`, and the `seconds` and `highest_cost` of all.
+
+    Raises:
+        InputError: A setting or a file is wrong.
     """
     return forecast(prepare(load_settings(config, settings), to_run=False))
 
@@ -70,6 +78,7 @@ def prepare(settings: Settings, to_run: bool = True) -> NavigationPlan:
 
 
 def forecast(plan: NavigationPlan) -> Estimate:
+    """The estimate of a prepared plan, with as many episodes at once as its engine runs."""
     if plan.settings.engine != "ros":
         return estimate_plan(plan, plan.settings.parallel)
     from industrynav_ros.ros.launching.layouts import MAX_GRAPHS
@@ -80,6 +89,7 @@ def forecast(plan: NavigationPlan) -> Estimate:
 def execute(
     plan: NavigationPlan, on_progress: Callable[[Progress], None] = lambda progress: None
 ) -> Evaluation:
+    """Run a prepared plan on its engine."""
     if plan.settings.engine != "ros":
         from industrynav_ros.navigation.local import run_job
 

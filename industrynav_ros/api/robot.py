@@ -15,7 +15,19 @@ from industrynav_ros.ros.launching.runs import run_on_nodes
 
 
 def drive_robot(config: str | Path | None = None, **settings: Any) -> Evaluation:
-    """Drive to a goal, as `industrynav robot` does. Keywords are robot settings, and override `config`."""
+    """Drive a real robot to a goal, as `industrynav robot` does.
+
+    Args:
+        config: A settings file, or the name of a shipped one.
+        **settings: Any robot setting, such as `drivers="turtlebot4"` or `goal`. They override the file.
+
+    Returns:
+        The run folder `out`, its `summary`, and the `problem` that ended the run early, if any did.
+
+    Raises:
+        InputError: A setting or a driver file is wrong, or ROS is missing.
+        IndustryNavError: A node was lost.
+    """
     return drive(load_robot_settings(config, settings))
 
 

@@ -21,12 +21,24 @@ class WorldSummary:
 
 
 def list_worlds() -> list[WorldSummary]:
+    """The name, kind, number of tasks and description of each shipped world."""
     files = map(read_world_file, (shipped_worlds() | shipped_cities()).values())
     return [WorldSummary(file.name, file.kind, len(file.tasks), file.description) for file in files]
 
 
 def show_world(world: str | Path, *, out: str | Path | None = None) -> Path:
-    """Write a PNG of the plan, routes, tasks and sample views, by default NAME.png, and give its path."""
+    """Draw a world's plan, routes, tasks and sample views, as `world show` does.
+
+    Args:
+        world: The name of a shipped world, or a world file.
+        out: The PNG to write. By default NAME.png, in the current folder.
+
+    Returns:
+        The path of the picture.
+
+    Raises:
+        InputError: The world cannot be read, or the picture would replace a file that is not ours.
+    """
     from industrynav_ros.city.sheet import city_sheet  # Nothing else here draws.
     from industrynav_ros.navigation.report.world_sheet import world_sheet
 
@@ -42,10 +54,18 @@ def show_world(world: str | Path, *, out: str | Path | None = None) -> Path:
 
 
 def export_world(world: str | Path, out: str | Path, *, format: str = "sdf") -> Path:  # noqa: A002
-    """Write a warehouse into the folder `out` for another program, and give the path of the file to open.
+    """Write a warehouse for another program, as `world export` does.
 
-    `format` is "sdf" for Gazebo, "glb" for Blender and the like, or "map" for `map_server`.
-    Raises InputError, and writes nothing, if that would replace a file that no export wrote.
+    Args:
+        world: The name of a shipped world, or a world file.
+        out: The folder to write into.
+        format: "sdf" for Gazebo, "glb" for Blender and the like, or "map" for `map_server`.
+
+    Returns:
+        The path of the file to open.
+
+    Raises:
+        InputError: The world is a city or cannot be read, or a file that no export wrote is in the way.
     """
     from industrynav_ros.world.scenes.exporting import export  # trimesh is slow to load.
 

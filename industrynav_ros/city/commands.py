@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from industrynav_ros.city.building.buildings import assign_shops, canopy, design_buildings, footprints
+from industrynav_ros.city.building.buildings import canopy, design_buildings, footprints
 from industrynav_ros.city.building.furniture import Furnisher, Placer, place_signals
 from industrynav_ros.city.building.generate.town import SHIPPED_SIZE, generate_town
-from industrynav_ros.city.building.ground import barriers, cover_ground, kerbs, markings
+from industrynav_ros.city.building.ground import cover_ground
+from industrynav_ros.city.building.markings import barriers, kerbs, markings
 from industrynav_ros.city.building.network import build_network
 from industrynav_ros.city.building.osm.contents import Box
 from industrynav_ros.city.building.osm.features import MAX_LATITUDE, read_osm
 from industrynav_ros.city.building.recording import along_walls, packed, without_conflicts
 from industrynav_ros.city.building.roads import plan_roads
+from industrynav_ros.city.building.shops import assign_shops
 from industrynav_ros.city.building.street_map import StreetMap
 from industrynav_ros.city.building.traffic import record_traffic
 from industrynav_ros.core.errors import InputError
@@ -28,11 +30,19 @@ from industrynav_ros.world.library import MadeWorld, require_seed, world_path
 def import_osm(
     osm_file: str | Path, out: str | Path, *, seed: int = 0, bbox: Sequence[float] | None = None
 ) -> MadeWorld:
-    """Make a city with traffic from the OpenStreetMap XML or PBF file `osm_file`, and write it to `out`.
+    """Make a city with traffic from OpenStreetMap, as `world import-osm` does.
 
-    `seed` sets all randomness, and `bbox` crops the map to west, south, east and north in degrees. Returns
-    the file's path, counts and notes. Raises InputError if the map or an argument is bad, or the `city`
-    extra is missing.
+    Args:
+        osm_file: The map, as XML (plain, gzip or bzip2) or PBF.
+        out: The world file to write. Its data goes beside it, as an .npz file.
+        seed: Picks the untagged facades and the traffic.
+        bbox: The part to import: west, south, east and north, in degrees. By default all.
+
+    Returns:
+        The file's `path`, its `counts`, and `notes` on what was mended or left out.
+
+    Raises:
+        InputError: The map or an argument is wrong, or the `city` extra is missing.
     """
     path, source = _writable(out, seed), user_path(osm_file)
     description = f"Imported from {encodable(source.name)}."
@@ -40,9 +50,18 @@ def import_osm(
 
 
 def generate_city(out: str | Path, *, seed: int = 100, size: tuple[float, float] = SHIPPED_SIZE) -> MadeWorld:
-    """Generate a town with traffic from `seed`, `size` metres wide and deep, and write it to `out`.
+    """Generate a town with traffic, as `world generate --city` does.
 
-    Returns the file's path and counts. Raises InputError if an argument is bad or the `city` extra missing.
+    Args:
+        out: The world file to write. Its data goes beside it, as an .npz file.
+        seed: Sets all randomness.
+        size: Its width and depth, in metres.
+
+    Returns:
+        The file's `path` and its `counts`.
+
+    Raises:
+        InputError: An argument is wrong, or the `city` extra is missing.
     """
     path = _writable(out, seed)
     street_map = generate_town(seed, size)

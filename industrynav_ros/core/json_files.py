@@ -27,6 +27,8 @@ MAX_LEVELS = 64
 """Of nesting, in any file that is read."""
 MAX_VALUES = 5_000_000
 MAX_DIGITS = 40
+MAX_LINES_BYTES = 2 * 2**30
+"""Of a JSON Lines file."""
 _STRING_OR_WORD = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[-+.\w]+')
 
 
@@ -107,9 +109,6 @@ def is_too_deep(data: object, levels: int = MAX_LEVELS) -> bool:
         if not level:
             break
     return bool(level)
-
-
-MAX_LINES_BYTES = 2 * 2**30
 
 
 def append_line(path: Path, data: object) -> None:

@@ -26,7 +26,7 @@ def entries(tree: Any, fault: str, pattern: str = "") -> Iterator[tuple[str, Map
 
 
 def dotted(values: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    """With dotted names, as ROS reads a mapping."""
+    """Each value of a nested mapping under its dotted name, as ROS reads it."""
     for name, value in values.items():
         if isinstance(value, dict):
             yield from ((f"{name}.{inner}", leaf) for inner, leaf in dotted(value))

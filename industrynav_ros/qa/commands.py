@@ -19,15 +19,16 @@ from industrynav_ros.harness.run_folder import folder_name
 from industrynav_ros.models.connect import check, prepare_torch
 from industrynav_ros.models.tuning import Tuned, recipe_for, tune
 from industrynav_ros.qa import scoring
-from industrynav_ros.qa.answering import Submission, Tally, answer_all
+from industrynav_ros.qa.answering import answer_all
 from industrynav_ros.qa.answers import calls_path, read_predictions, require_own_submission, steps_path
 from industrynav_ros.qa.pictures import Pictures
 from industrynav_ros.qa.settings import QaSettings, SolverRow, solvers
+from industrynav_ros.qa.submission import Submission, Tally
 from industrynav_ros.qa.sweeps import begin_sweep, read_note
 from industrynav_ros.qa.training import EARLIER, Training, draw_examples
 from industrynav_ros.qa.vlm import as_begun, follows_its_journal
 
-_OF_A_ROW = "pred.json"
+_ROW_FILE = "pred.json"
 _USUAL_SPLITS = {"train": 800, "val": 100, "test": 100}
 
 
@@ -40,9 +41,21 @@ def generate_questions(
     seed: int = 0,
     width: int = 960,
 ) -> list[Path]:
-    """Write so many questions for each split, with their frames, as `qa generate` does. Gives the files.
+    """Make RGB-D frames, masks and labelled questions, as `qa generate` does.
 
-    With no number at all, the splits get 800, 100 and 100.
+    Args:
+        out: The data set's folder. One that exists is resumed.
+        train: The questions to train on. With no number for any split, they get 800, 100 and 100.
+        val: The questions to validate on, from other worlds.
+        test: The questions whose labels are kept apart.
+        seed: Sets all randomness.
+        width: The width of the 16:9 frames, in pixels.
+
+    Returns:
+        The files of questions and labels.
+
+    Raises:
+        InputError: An argument is out of range, or `out` holds another data set.
     """
     from industrynav_ros.qa.generate.dataset import generate_dataset  # It brings the renderer.
 
@@ -80,10 +93,10 @@ def answer_questions(
     if chosen.has_rows and target.is_file():
         raise InputError(
             f"{target} is a file, and several models need a folder as --out. To keep its replies, move "
-            f"{calls_path(target).name} to FOLDER/LABEL/{calls_path(Path(_OF_A_ROW))}, "
+            f"{calls_path(target).name} to FOLDER/LABEL/{calls_path(Path(_ROW_FILE))}, "
             f"where LABEL is one of: {', '.join(map(folder_name, rows))}."
         )
-    files = {label: target / folder_name(label) / _OF_A_ROW if chosen.has_rows else target for label in rows}
+    files = {label: target / folder_name(label) / _ROW_FILE if chosen.has_rows else target for label in rows}
     for label, file in files.items():
         _require_apart([file], [source])  # First, since a folder such as `.` has no name to extend.
         _require_apart([steps_path(file), calls_path(file)], [source])
@@ -152,11 +165,11 @@ def export_scores(labels: str | Path, predictions: str | Path, kind: str) -> str
 
 
 def _scored(labels: Path, predictions: Path) -> list[scoring.AnswersRow]:
-    """By rank."""
-    files = {file.parent.name: file for file in sorted(predictions.glob(f"*/{_OF_A_ROW}"))}
+    """The submissions at `predictions`, scored, with the best first."""
+    files = {file.parent.name: file for file in sorted(predictions.glob(f"*/{_ROW_FILE}"))}
     if not files and predictions.is_dir():
         raise InputError(
-            f"{predictions} holds no LABEL/{_OF_A_ROW}. Give a submission, or the --out of several `models`."
+            f"{predictions} holds no LABEL/{_ROW_FILE}. Give a submission, or the --out of several `models`."
         )
     files = files or {predictions.name: predictions}
     answers = {name: read_predictions(file) for name, file in files.items()}
@@ -171,7 +184,7 @@ def _scored(labels: Path, predictions: Path) -> list[scoring.AnswersRow]:
 def _spent_by_others(folder: Path, listed: Collection[Submission]) -> float:
     """What rows of earlier starts have spent counts against the limit too, at the highest prices set."""
     counted = {own.path for own in listed if own.agent.model}
-    journals = [calls_path(row / _OF_A_ROW) for row in sorted(folder.glob("*")) if row not in counted]
+    journals = [calls_path(row / _ROW_FILE) for row in sorted(folder.glob("*")) if row not in counted]
     dearest = max((own.agent for own in listed), key=lambda agent: price(agent, 1, 1) or 0.0)
     return sum(JournalFile(path).spent(dearest) for path in journals)
 
@@ -179,7 +192,20 @@ def _spent_by_others(folder: Path, listed: Collection[Submission]) -> float:
 def finetune(
     questions: str | Path, out: str | Path, *, pictures: str | Path | None = None, **settings: Any
 ) -> Tuned:
-    """Train a LoRA adapter in the folder `out`, or go on with the one there. Keywords are settings."""
+    """Train a LoRA adapter on labelled questions, as `qa finetune` does.
+
+    Args:
+        questions: A file such as train.json.
+        out: The adapter's folder. One that exists is resumed.
+        pictures: The folder that holds images/ and depths/. By default train/, beside train.json.
+        **settings: Any setting, such as `steps` or `recipe`.
+
+    Returns:
+        The `model` name under which the adapter answers, with its `steps` and its last `loss`.
+
+    Raises:
+        InputError: A setting is wrong or differs from the checkpoint's, or no record can be used.
+    """
     source, folder = user_path(questions), user_path(out)
     training, frames = recipe_for(Training, settings, folder, EARLIER), _pictures(source, pictures)
     prepare_torch("`qa finetune`", "peft")

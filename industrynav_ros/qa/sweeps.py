@@ -15,10 +15,10 @@ from industrynav_ros.harness.settings import require_affordable
 from industrynav_ros.harness.sweep import SweepPoint
 from industrynav_ros.models.credentials import shown_settings
 from industrynav_ros.models.settings import Connection
-from industrynav_ros.qa.answering import Submission
 from industrynav_ros.qa.answers import calls_path
 from industrynav_ros.qa.records import read_named
 from industrynav_ros.qa.settings import QaSettings, SolverRow, SolverSettings
+from industrynav_ros.qa.submission import Submission
 
 _TYPICAL_TURNS = 4
 """Of the agent."""

@@ -1,1 +1,1 @@
-"""The scene as data: files, geometry, movers, occupancy, generators and importers."""
+"""The scene as data: files, geometry, movers, signs, generators, importers and exporters."""

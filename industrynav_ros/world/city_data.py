@@ -1,7 +1,5 @@
 """The bulk of a city, in a NumPy archive beside its world file: JSON and numbers, nothing that can run."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,11 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import read_bytes
-from industrynav_ros.core.json_files import parse_json, require_format
 from industrynav_ros.core.schema import Schema, validate
-from industrynav_ros.world.archive import MAX_BYTES, digest, pack_arrays, read_array
+from industrynav_ros.world.archive import (
+    contents_array,
+    pack_arrays,
+    read_archive,
+    read_array,
+    read_contents,
+    refusing_damage,
+)
 from industrynav_ros.world.entries import FARTHEST, Metres, ThingEntry, Traveller
 from industrynav_ros.world.geography import Place, Street
 from industrynav_ros.world.trips import Trips
@@ -76,7 +78,7 @@ def pack(city: CityData, path: Path) -> bytes:
     fields = {"format": FORMAT, "things": city.things, "movers": city.movers, "places": city.places}
     contents, trips = validate(_Contents, fields | {"streets": streets}, str(path)), city.trips
     arrays = {
-        "contents": np.frombuffer(contents.model_dump_json(exclude_defaults=True).encode(), np.uint8),
+        "contents": contents_array(contents),
         "steps": np.diff(np.rint(trips.samples * _UNITS), axis=0, prepend=0).T,
         "timetable": np.c_[trips.firsts, trips.counts, trips.starts, trips.durations, trips.periods],
     }
@@ -86,38 +88,19 @@ def pack(city: CityData, path: Path) -> bytes:
 
 
 def read_city_data(path: Path, sha256: str) -> CityData:
-    content = read_bytes(path, MAX_BYTES)
-    if digest(content) != sha256.lower():
-        raise InputError(f"{path} is damaged, or belongs to another city. Copy or make both files again.")
-    return _unpack(content, path)
+    return _unpack(read_archive(path, sha256), path)
 
 
 def _unpack(content: bytes, path: Path) -> CityData:
-    with _as_refusal(path):
-        text = read_array(content, "contents", _ARRAYS).tobytes().decode()
-    data = parse_json(text, path)
-    require_format(data, FORMAT, path)
-    contents = validate(_Contents, data, str(path))
-    with _as_refusal(path):
-        trips = _trips(
-            read_array(content, "steps", _ARRAYS),
-            read_array(content, "timetable", _ARRAYS),
-            len(contents.movers),
-        )
+    with refusing_damage(path, "a city's data", "Make the city again."):
+        contents = read_contents(content, _Contents, FORMAT, path)
+        steps, timetable = (read_array(content, name, _ARRAYS) for name in ("steps", "timetable"))
+        trips = _trips(steps, timetable, len(contents.movers))
     streets = (
         Street(s.name, s.category, s.ends, np.array(s.points), tuple(map(np.array, s.lanes)))
         for s in contents.streets
     )
     return CityData(contents.things, contents.movers, contents.places, tuple(streets), trips)
-
-
-@contextmanager
-def _as_refusal(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # Damage to an archive surfaces as almost any type.
-        cause = str(error).rstrip(".")[:200]
-        raise InputError(f"{path} is not a city's data: {cause}. Make the city again.") from None
 
 
 def _trips(steps: NDArray[Any], timetable: NDArray[Any], movers: int) -> Trips:

@@ -8,11 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.files import read_bytes
-from industrynav_ros.core.json_files import parse_json, require_format
 from industrynav_ros.core.schema import Handwritten, Schema, validate
-from industrynav_ros.world.archive import MAX_BYTES, digest, pack_arrays, read_array
+from industrynav_ros.world.archive import (
+    contents_array,
+    pack_arrays,
+    read_array,
+    read_contents,
+    refusing_damage,
+)
 from industrynav_ros.world.asset import Asset, Collider, Surface
 from industrynav_ros.world.entries import FARTHEST
 from industrynav_ros.world.kit.blueprint import Rgb, Ring
@@ -79,7 +82,7 @@ def pack_models(models: Models) -> bytes:
         entries[name] = {"label": asset.label, "overhead": asset.overhead, **parts}
     contents = validate(_Contents, {"format": FORMAT, "models": entries}, "The scene's models")
     arrays: dict[str, NDArray[Any]] = {
-        "contents": np.frombuffer(contents.model_dump_json(exclude_defaults=True).encode(), np.uint8),
+        "contents": contents_array(contents),
         "vertices": np.concatenate(vertices, dtype=np.float32),
         "faces": np.concatenate(faces),
         "images": np.array(list(images.values())).reshape(-1, IMAGE_SIZE, IMAGE_SIZE, 3),
@@ -87,24 +90,12 @@ def pack_models(models: Models) -> bytes:
     return pack_arrays(arrays, _ARRAYS)
 
 
-def read_archive(path: Path, sha256: str) -> bytes:
-    content = read_bytes(path, MAX_BYTES)
-    if digest(content) != sha256.lower():
-        raise InputError(f"{path} is damaged, or belongs to another world. Copy or import both files again.")
-    return content
-
-
 def unpack_models(content: bytes, path: Path) -> Models:
-    try:
-        text, vertices, faces, images = (read_array(content, name, _ARRAYS) for name in _ARRAYS)
-        data = parse_json(text.tobytes().decode(), path)
-        require_format(data, FORMAT, path)
-        return _models(validate(_Contents, data, str(path)), vertices, faces, images)
-    except InputError:
-        raise
-    except Exception as error:  # Damage to an archive surfaces as almost any type.
-        cause = str(error).rstrip(".")[:200]
-        raise InputError(f"{path} is not a scene's meshes: {cause}. Import the scene again.") from None
+    with refusing_damage(path, "a scene's meshes", "Import the scene again."):
+        contents = read_contents(content, _Contents, FORMAT, path)
+        return _models(
+            contents, *(read_array(content, name, _ARRAYS) for name in ("vertices", "faces", "images"))
+        )
 
 
 def _models(contents: _Contents, vertices: NDArray[Any], faces: NDArray[Any], images: NDArray[Any]) -> Models:

@@ -12,8 +12,8 @@ from PIL import Image
 
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.models import throttle
-from industrynav_ros.qa.answering import Submission, Tally
 from industrynav_ros.qa.commands import answer_questions, score_answers
+from industrynav_ros.qa.submission import Submission, Tally
 from support.model_server import ModelServer, error, normal
 from support.runs import PATIENCE
 from support.small_questions import explained, sided, submitted, write_questions

@@ -10,7 +10,7 @@ from industrynav_ros.city.building.recording import Recording, packed
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.settings import TaskChoice
-from industrynav_ros.navigation.suite import plan_suite
+from industrynav_ros.navigation.suite import plan_suites
 from industrynav_ros.navigation.worlds import check_world, renew_tasks
 from industrynav_ros.world import conflicts
 from industrynav_ros.world.city_data import CityData
@@ -70,7 +70,7 @@ def test_a_heap_of_things_in_the_road_is_listed_in_part_or_refused(city, monkeyp
 
 def test_missing_or_foreign_data_is_refused_by_name(city):
     city.with_suffix(".npz").write_bytes(b"other")
-    with pytest.raises(InputError, match=r"lane\.npz is damaged, or belongs to another city"):
+    with pytest.raises(InputError, match=r"lane\.npz is damaged, or belongs to another world"):
         load_world(city)
     city.with_suffix(".npz").unlink()
     with pytest.raises(InputError, match="A city is two files"):
@@ -113,6 +113,6 @@ def test_data_that_is_not_ours_is_refused(city, changes, said):
 def test_the_shipped_city_is_listed_but_is_no_part_of_the_benchmark(tmp_path):
     assert [(each.name, each.tasks) for each in list_worlds() if each.kind == "city"] == [("riverside", 0)]
     with pytest.raises(InputError, match="riverside is a city"):
-        plan_suite(TaskChoice(worlds=["riverside"]), Protocol())
+        plan_suites(TaskChoice(worlds=["riverside"]), [(Protocol(), 0)], None)
     with pytest.raises(InputError, match="riverside is a city"):
         renew_tasks("riverside", tmp_path / "copy.yaml")

@@ -11,10 +11,10 @@ import shapely
 
 from industrynav_ros.city.building.street_map import StreetMap
 from industrynav_ros.core.arrays import Floats
+from industrynav_ros.world.assembly import Assembly
 from industrynav_ros.world.city_data import as_stored
 from industrynav_ros.world.conflicts import conflicts
 from industrynav_ros.world.entries import ThingEntry, Traveller
-from industrynav_ros.world.file import Assembly
 from industrynav_ros.world.model import World
 from industrynav_ros.world.trips import PERIOD, Trips
 

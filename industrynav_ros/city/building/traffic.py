@@ -135,7 +135,7 @@ def _drives(network: RoadNetwork, random: Random, rng: Rng, share: float) -> Ite
 
 
 def _way_out(network: RoadNetwork, last: Edge) -> list[Edge]:
-    """The shortest, or none."""
+    """The shortest way on to a road's end, or no edge at all if that is too far."""
     queue, seen = [(0.0, [last.id])], {last.id}
     while queue and queue[0][0] <= _LONGEST_WAY_OUT:
         length, way = heapq.heappop(queue)

@@ -121,7 +121,7 @@ class Case(Handwritten):
 
 
 def case_files(folder: Path) -> dict[str, Path]:
-    """By id."""
+    """The file of each case in a folder, by its id."""
     if not folder.is_dir():
         raise InputError(f"{folder} is no folder. Give one of cases, as `embodied generate` writes it.")
     try:

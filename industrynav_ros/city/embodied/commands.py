@@ -34,7 +34,21 @@ def generate_cases(
     count: int = 20,
     seed: int = 0,
 ) -> list[Path]:
-    """Write `count` cases of each task, as `embodied generate` does. Gives their files, old ones included."""
+    """Make cases with references from geometry, as `embodied generate` does.
+
+    Args:
+        out: The folder of cases. Those that it holds already are kept.
+        world: The name or file of a city.
+        tasks: Any of description, question, dialogue, navigation and planning.
+        count: The cases of each task.
+        seed: Sets all randomness.
+
+    Returns:
+        The files of the cases, those that were kept included.
+
+    Raises:
+        InputError: An argument is wrong, or the world has no place for such a case.
+    """
     wanted = validate(_Wanted, {"tasks": tasks, "count": count, "seed": seed}, "Settings")
     folder = user_path(out)
     generator = Generator(find_world(world), folder, wanted.seed)

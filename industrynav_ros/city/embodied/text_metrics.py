@@ -125,7 +125,7 @@ def _pair_cosine(first: str, second: str) -> float:
 
 @cache
 def _sentence_model() -> Any:
-    """Or why there is none."""
+    """The model that embeds sentences, or a text that says why it cannot be loaded."""
     prepare_torch("Sentence similarity")
     import transformers
     from sentence_transformers import SentenceTransformer

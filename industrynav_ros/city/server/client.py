@@ -226,12 +226,15 @@ class AsyncClient(
         await self.close()
 
     async def claim(self, seconds: float = 60.0) -> None:
+        """Keep others from driving the agent, until `release` or until `seconds` pass without a call."""
         await self._claim(seconds)
 
     async def release(self) -> None:
+        """Give up the claim, which also stops the agent."""
         await self._release()
 
     async def close(self) -> None:
+        """Stop the agent if it is still following this client's last command, and release it."""
         if self._http.is_closed:
             return
         async with aclosing(self._http):

@@ -13,9 +13,10 @@ from industrynav_ros.core.fields import Body
 from industrynav_ros.core.schema import validate
 from industrynav_ros.core.text import one_line
 from industrynav_ros.world.archive import digest
+from industrynav_ros.world.assembly import Assembly
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.entries import FARTHEST, MoverEntry, ThingEntry
-from industrynav_ros.world.file import FORMAT, Assembly, WorldFile
+from industrynav_ros.world.file import FORMAT, WorldFile
 from industrynav_ros.world.floor_plan.outline import rectangle, thick_parts
 from industrynav_ros.world.floor_plan.scene import (
     FLEET_SIZES,

@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 
 from industrynav_ros.core.arrays import Floats
-from industrynav_ros.core.pose import Point
-from industrynav_ros.world.generate.area import Area
 from industrynav_ros.world.kit.signage import DIRECTION_ROW, DIRECTION_WIDTH, MOST_ROWS
 from industrynav_ros.world.signage.places import Target
 from industrynav_ros.world.signage.site import Site
@@ -59,7 +57,7 @@ def _spots(site: Site) -> list[tuple[int, int, dict[str, float]]]:
         if not is_far[cell]:
             continue
         point, heading = complex(ways.points[cell]), int(lengths[:, cell].argmax())
-        spot = Area(0, 0, Point(point.real, point.imag), ways.frame.heading + 90 * heading)
+        spot = ways.spot(point, heading)
         if site.has_sign_over(spot.inset(-along, -along, -aside, -aside).polygon):
             continue
         shape = spot.inset(-0.1, -0.1, -DIRECTION_WIDTH / 2, -DIRECTION_WIDTH / 2).polygon

@@ -58,20 +58,18 @@ def park_landmarks(site: Site) -> None:
 def _park(
     site: Site, things: list[Item], taken: list[complex], apart: float, is_better: Callable[[Indices], Flags]
 ) -> None:
-    """As many as there is room for, `apart` from each other and from those `taken`, if that can be."""
+    """Park as many as there is room for, `apart` from each other and from those `taken`, if that can be."""
     length, width = max(thing.length for thing in things), max(thing.width for thing in things)
     left, spots = list(things), [*_spots(site, length, width, is_better), *_open_spots(site, length, width)]
     for distance in (apart, apart / 2):
         for centre, heading, shape in spots:
             if not left:
                 return
-            if any(abs(centre - other) < distance - 0.013 for other in taken) or site.no_parking.overlap(
-                shape
-            ):
+            is_crowded = any(abs(centre - other) < distance - 0.013 for other in taken)
+            if is_crowded or site.no_parking.overlap(shape):
                 continue
-            if site.reserved.overlap(shape.buffer(0.3, join_style="mitre")) or not site.ways.add_obstacle(
-                shape
-            ):
+            is_reserved = site.reserved.overlap(shape.buffer(0.3, join_style="mitre"))
+            if is_reserved or not site.ways.add_obstacle(shape):
                 continue
             thing, yaw_deg = left.pop(0), site.ways.frame.heading + 90 * heading + site.rng.pick((0, 180))
             site.add(thing.name, (centre.real, centre.imag, yaw_deg), **thing.options)
@@ -109,7 +107,7 @@ def _spots(
 
 
 def _open_spots(site: Site, length: float, width: float) -> Iterator[tuple[complex, int, shapely.Polygon]]:
-    """Likewise on open floor, with a way past on every side. They are a last resort."""
+    """As `_spots`, on open floor, with a way past on every side. They are a last resort."""
     ways, x, y = site.ways, length / 2, width / 2
     is_roomy = ways.open & (ways.clearance > x + 2 * ways.room)
     centres = ways.points[site.rng.shuffled(np.flatnonzero(is_roomy).tolist())[:_MOST_OPEN_SPOTS]]

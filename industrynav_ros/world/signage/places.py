@@ -35,7 +35,7 @@ class Target(NamedTuple):
 
 
 def sign_aisles(site: Site, aisles: list[Aisle]) -> list[Target]:
-    """Each gets boards at its open ends, and a label at every bay."""
+    """Give each aisle a letter, boards at its open ends, and a label at every bay."""
     stores = storage(site.world)
     aisles = [a for a in aisles if sum(_holds_label(site, bay, stores) for bay in a.floor.slots(BAY)) >= 2]
     # A few short aisles go unnamed, rather than that all get two letters.
@@ -85,7 +85,7 @@ def _holds_label(site: Site, bay: Area, stores: shapely.STRtree) -> bool:
 
 
 def sign_docks(site: Site, doors: list[int]) -> tuple[list[Target], dict[int, int]]:
-    """`doors` are indices of things. It also gives the new number of each."""
+    """Number the dock `doors`, which are indices of things. Returns their targets, and each one's number."""
     things, doors = site.world.things, doors[:_MOST_DOCKS]
     order = _in_turn([things[index].pose.point for index in doors], site.rng)
     numbers = {doors[index]: number for number, index in enumerate(order, site.rng.integer(1, 40))}
@@ -108,14 +108,13 @@ def sign_stations(site: Site, others: list[Target]) -> list[Target]:
     cells, count = site.rng.shuffled(np.flatnonzero(is_free).tolist()), ENOUGH_PLACES - len(others)
     for apart in (16.0, 11.0, 8.0, 6.0):
         for point in ways.points[cells[:1000]].tolist():
-            if len(squares) == count or any(
-                abs(point - complex(*s.centre[:2])) < apart - 0.01 for s, _ in squares
-            ):
+            is_crowded = any(abs(point - complex(*other.centre[:2])) < apart - 0.01 for other, _ in squares)
+            if len(squares) == count or is_crowded:
                 continue
-            square = Area(0, 0, Point(point.real, point.imag), ways.frame.heading).shrunk(-STATION_SIDE / 2)
-            if not site.reserved.overlap(square.polygon) and (
-                options := site.hang(square.shrunk(0.5).polygon, 0.5)
-            ):
+            square = ways.spot(point).shrunk(-STATION_SIDE / 2)
+            if site.reserved.overlap(square.polygon):
+                continue
+            if options := site.hang(square.shrunk(0.5).polygon, 0.5):
                 site.reserved.add(square.shrunk(-0.5).polygon)
                 squares.append((square, options))
     targets, order = [], _in_turn([square.centre[:2] for square, _ in squares], site.rng)

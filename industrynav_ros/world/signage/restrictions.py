@@ -7,7 +7,6 @@ from itertools import cycle, islice
 
 import numpy as np
 
-from industrynav_ros.core.pose import Point
 from industrynav_ros.world.generate.area import Area
 from industrynav_ros.world.generate.site import millimetres
 from industrynav_ros.world.kit.zones import LANTERN, ZONE_SIGN_HEIGHT
@@ -23,7 +22,7 @@ _TRIES = 60
 
 
 def add_one_way_aisles(site: Site, aisles: list[Aisle]) -> list[Area]:
-    """Gives the floor that they take."""
+    """Make some enclosed aisles one-way, and return the floor that they take."""
     wanted, made = max(len(aisles) // _AISLES_A_ONE_WAY, 1), list[Area]()
     for aisle in site.rng.shuffled(aisle for aisle in aisles if aisle.is_enclosed):
         floor = site.rng.pick((aisle.floor, aisle.floor.from_end)).shrunk(0.05)
@@ -81,8 +80,7 @@ def _on_open_floor(site: Site) -> Iterator[Area]:
 
 
 def _around(site: Site, cell: int, heading: int, half_length: float, right: float, left: float) -> Area:
-    point = complex(site.ways.points[cell])
-    spot = Area(0, 0, Point(point.real, point.imag), site.ways.frame.heading + 90 * heading)
+    spot = site.ways.spot(complex(site.ways.points[cell]), heading)
     return spot.inset(-half_length, -half_length, -right, -left)
 
 

@@ -22,7 +22,7 @@ _HARMLESS = {"no_entry": "vest", "wet_floor": "helmet", "stop": "speed_limit"}
 
 
 def without_contradictions(file: WorldFile) -> WorldFile:
-    """The scene without the floor's old numbers and arrows, or any sign that the new ones would gainsay."""
+    """The scene without the floor's old numbers and arrows, or any sign that new ones would contradict."""
     things = []
     for entry in file.things:
         asset, kind = plain(entry.asset), plain(str(entry.options.get("kind", "")))
@@ -44,10 +44,8 @@ def signed_things(file: WorldFile, world: World, stride: float, rng: Rng) -> tup
         targets += sign_stations(site, targets)
     add_closed_zones(site, add_one_way_aisles(site, aisles))
     for entry, thing in zip(file.things, world.things, strict=True):
-        if thing.asset.label == "floor_marking" and plain(str(entry.options.get("kind"))) in (
-            "walkway",
-            "zebra",
-        ):
+        kind = plain(str(entry.options.get("kind")))
+        if thing.asset.label == "floor_marking" and kind in ("walkway", "zebra"):
             paint = shapely.multipoints(np.concatenate([face.positions[:, :2] for face in thing.asset.mesh]))
             site.no_parking.add(placed(np.array([paint.envelope]), np.array(thing.pose))[0])
     park_vehicles(site)

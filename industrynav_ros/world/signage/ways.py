@@ -85,6 +85,10 @@ class Ways:
             dijkstra(graph, indices=targets, min_only=True, limit=limit / self.cell) * self.cell
         )
 
+    def spot(self, point: complex, heading: int = 0) -> Area:
+        """An area of no size at a point, along a heading. A negative `inset` grows it."""
+        return Area(0, 0, Point(point.real, point.imag), self.frame.heading + 90 * heading)
+
     def cells_in(self, shape: shapely.Geometry) -> Indices:
         cells = np.flatnonzero(self.open)
         return np.asarray(cells[shapely.contains_xy(shape, self.points[cells].real, self.points[cells].imag)])
@@ -104,7 +108,7 @@ class Ways:
         return np.asarray(np.rot90(np.maximum(next_shut - columns - 1, 0), -heading).ravel() * self.cell)
 
     def add_rule(self, rule: Rule) -> bool:
-        """Add it, and say so, unless it would cut other floor off."""
+        """Add it unless it would cut other floor off. Returns whether it was added."""
         lawful = self._lawful & ~self._against(rule)
         if not self._stays_whole(lawful, self._cells_closed_by(rule)):
             return False
@@ -112,7 +116,7 @@ class Ways:
         return True
 
     def add_obstacle(self, shape: shapely.Polygon) -> bool:
-        """Likewise."""
+        """As `add_rule`, for a thing that stands on `shape`."""
         x, y = shapely.get_coordinates(shape).mean(axis=0)
         near = np.flatnonzero(np.abs(self.points - complex(x, y)) < shape.length / 2 + self.room)
         closed = np.zeros_like(self.open)
@@ -130,7 +134,7 @@ class Ways:
         return rule.forbids(self.points, self.points, _RULE_MARGIN)
 
     def _stays_whole(self, lawful: Flags, closed: Flags) -> bool:
-        """If so, `open` becomes what is left."""
+        """Whether the floor stays in one piece without the `closed` cells. If so, it becomes `open`."""
         wanted = self.open & ~closed
         left = self._largest_part(lawful, wanted) & wanted
         if not left.any() or np.count_nonzero(wanted & ~left) * self.cell**2 > _POCKET:

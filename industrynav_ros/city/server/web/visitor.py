@@ -158,12 +158,10 @@ def run(message: str, send: Send) -> str:
     try:
         exec(compile(code, "program", "exec"), {"__name__": "__main__", "agent": agent, "Refused": Refused})
     except SystemExit as ending:
-        if ending.code not in (None, 0):
-            return (
-                f"Exited with status {ending.code:d}.\n"
-                if isinstance(ending.code, int)
-                else f"{ending.code}\n"
-            )
+        if not isinstance(ending.code, int | None):
+            return f"{ending.code}\n"
+        if ending.code:
+            return f"Exited with status {ending.code:d}.\n"
     except BaseException as error:
         return _described(error)
     finally:
