@@ -38,7 +38,7 @@ def resume(run, server):
 
 def test_it_is_scored_from_its_steps_and_from_its_bags(run):
     summary = score(run)
-    assert (summary.label, summary.status, summary.episodes, summary.planned) == ("m", "running", 1, 2)
+    assert (summary.label, summary.status, summary.episodes, summary.planned) == ("m", "interrupted", 1, 2)
     assert (summary.usage.calls, summary.usage.reply_tokens, summary.usage.cost) == (7, 140, 0.007)
     assert summary.metrics["contacts_structure"] == 2
     assert paper_metrics(summary) == BLOCKED
