@@ -7,10 +7,10 @@ from collections.abc import Callable
 from industrynav_ros.control.actions import Action
 from industrynav_ros.navigation.planners.astar import AStar
 from industrynav_ros.navigation.planners.base import Baseline, Decision, Observation, PlannerContext
-from industrynav_ros.navigation.planners.blind import BumpMap
+from industrynav_ros.navigation.planners.bumps import BumpMap
 from industrynav_ros.navigation.planners.denoising import denoised
 from industrynav_ros.navigation.planners.mapper_costs import StrideCosts
-from industrynav_ros.navigation.planners.mapper_grid import OccupancyGrid, Scan
+from industrynav_ros.navigation.planners.mapper_grid import DepthScan, OccupancyGrid
 from industrynav_ros.navigation.planners.searching.orders import UNREADABLE, read_order
 from industrynav_ros.world.geometry import place
 
@@ -41,7 +41,7 @@ class MapperPlanner(Baseline):
     def travel(self, observation: Observation) -> Decision:
         protocol, pose = self.context.protocol, observation.pose
         self._bumps.learn(observation)
-        scan = Scan(denoised(observation, protocol.conditions.depth_noise), protocol.body.height)
+        scan = DepthScan(denoised(observation, protocol.conditions.depth_noise), protocol.body.height)
         self._map.update(scan, observation.step)
         waits = sum(abs(spot - place(pose)) < protocol.body.radius for spot in self._waits)
         costmap = StrideCosts(self.context, self._map, self._bumps, place(pose), waits)

@@ -8,12 +8,12 @@ import numpy as np
 
 from industrynav_ros.core.arrays import Floats
 from industrynav_ros.navigation.planners.base import PlannerContext
-from industrynav_ros.navigation.planners.blind import BumpMap
+from industrynav_ros.navigation.planners.bumps import BumpMap
 from industrynav_ros.navigation.planners.mapper_grid import OccupancyGrid
 from industrynav_ros.world.geometry import Points
 
 
-class Lanes:
+class SweptDisc:
     """Sweeps a disc along straight lines through obstacle points. Each line's result is cached."""
 
     def __init__(self, points: Points, radius: float) -> None:
@@ -65,10 +65,10 @@ class StrideCosts:
         self._gap, self._needed = context.gap, self._stride + context.gap
         self._here, self._waits = here, waits
         passing = occupancy.passing
-        self._roomy = Lanes(occupancy.fixed, radius + _MARGIN)
-        self._fixed = Lanes(occupancy.fixed, radius)
-        self._unconfirmed = Lanes(occupancy.unconfirmed, radius)
-        self._passing = Lanes(passing[np.abs(passing - here) < 3 * self._needed], radius + _MOVER_MARGIN)
+        self._roomy = SweptDisc(occupancy.fixed, radius + _MARGIN)
+        self._fixed = SweptDisc(occupancy.fixed, radius)
+        self._unconfirmed = SweptDisc(occupancy.unconfirmed, radius)
+        self._passing = SweptDisc(passing[np.abs(passing - here) < 3 * self._needed], radius + _MOVER_MARGIN)
 
     def strides(self, position: complex, direction: complex) -> Iterator[tuple[float, float]]:
         cost = _FELT_COST * sum(chance for _, chance in self._bumps.ahead(position, direction))

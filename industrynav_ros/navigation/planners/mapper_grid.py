@@ -23,7 +23,7 @@ _BEARING = math.radians(0.6)
 _BEARINGS = round(math.tau / _BEARING)
 
 
-class Scan:
+class DepthScan:
     """One depth frame as obstacle `points` on the map, with the `heights` at which they were seen."""
 
     def __init__(self, observation: Observation, body_height: float, pixels: int = _PIXELS) -> None:
@@ -99,7 +99,7 @@ class OccupancyGrid:
 
     def __init__(self) -> None:
         self._cells: NDArray[Any] = np.empty(0, _CELLS)
-        self._scans: deque[Scan] = deque(maxlen=_SCANS_KEPT)
+        self._scans: deque[DepthScan] = deque(maxlen=_SCANS_KEPT)
 
     @property
     def fixed(self) -> Points:
@@ -113,7 +113,7 @@ class OccupancyGrid:
     def unconfirmed(self) -> Points:
         return np.compress(~_is_fixed(self._cells) & ~self._cells["new"], self._cells["point"])
 
-    def update(self, scan: Scan, step: int) -> None:
+    def update(self, scan: DepthScan, step: int) -> None:
         old, seen = self._cells, _cells_of(scan, step)
         known = _inherit(seen, old[_is_fixed(old) | (old["step"] == step - 1)])
         seen["new"][~known] = self._was_free(seen[~known])
@@ -165,7 +165,7 @@ def _extents(points: Points) -> Floats:
     return np.asarray(longest[labels[y, x].astype(np.intp)], float)
 
 
-def _cells_of(scan: Scan, step: int) -> NDArray[Any]:
+def _cells_of(scan: DepthScan, step: int) -> NDArray[Any]:
     _, first, inverse = np.unique(_keys(scan.points, _CELL), return_index=True, return_inverse=True)
     cells, heights = np.zeros(len(first), _CELLS), np.zeros(len(first))
     np.maximum.at(heights, inverse, scan.heights)
@@ -173,7 +173,7 @@ def _cells_of(scan: Scan, step: int) -> NDArray[Any]:
     return cells
 
 
-def _in_view(scan: Scan, cells: NDArray[Any]) -> Flags:
+def _in_view(scan: DepthScan, cells: NDArray[Any]) -> Flags:
     ranges = np.abs(cells["point"] - scan.origin)
     return np.asarray((cells["height"] > _LOW) | ((ranges > _LOW_IN_VIEW[0]) & (ranges < _LOW_IN_VIEW[1])))
 

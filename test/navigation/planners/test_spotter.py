@@ -10,7 +10,7 @@ from industrynav_ros import InputError, verify
 from industrynav_ros.navigation.planners.base import PlannerContext
 from industrynav_ros.navigation.planners.searching.orders import Sought
 from industrynav_ros.navigation.planners.spotter import planner, sight
-from industrynav_ros.navigation.planners.spotter.clues import likelihood, lookouts
+from industrynav_ros.navigation.planners.spotter.clues import likelihood, viewpoints
 from industrynav_ros.navigation.planners.spotter.memory import Memory
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.settings import Agent
@@ -140,6 +140,6 @@ def test_it_looks_for_a_bay_from_just_before_where_the_numbering_leads():
         {"label": "bay_label", "traits": {"aisle": "C", "bay": bay}, "middle": x + 0j, "yaw": np.pi / 2}
         for bay, x in (("1", 0), ("2", 3))
     ]
-    first = next(lookouts(Sought("bay_label", {"aisle": "C", "bay": "11"}), remembering(*bays), 0j))
+    first = next(viewpoints(Sought("bay_label", {"aisle": "C", "bay": "11"}), remembering(*bays), 0j))
     assert first.heading == pytest.approx(0)
     assert first.area.contains(shapely.Point(25, 0))

@@ -8,7 +8,7 @@ import numpy as np
 
 from industrynav_ros.control.planning.costmap import Grid
 from industrynav_ros.core.arrays import Flags, Floats
-from industrynav_ros.navigation.planners.mapper_grid import RANGE, Scan
+from industrynav_ros.navigation.planners.mapper_grid import RANGE, DepthScan
 from industrynav_ros.world.geometry import Points, rows
 
 Interest = Callable[[Points], Floats]
@@ -37,7 +37,7 @@ class Coverage:
         self._hull: Points = np.empty(0, complex)
         self._quarters_faced: set[int] = set()
 
-    def add(self, scan: Scan, yaw: float) -> None:
+    def add(self, scan: DepthScan, yaw: float) -> None:
         self._grow_round(scan.origin)
         row, column = self._cell_of(scan.origin)
         reach = round(RANGE / _CELL)

@@ -19,10 +19,10 @@ from industrynav_ros.control.intents import Intent
 from industrynav_ros.core.pose import Point, Pose, wrap
 from industrynav_ros.navigation.planners.astar import MOST_STATES, AStar, State
 from industrynav_ros.navigation.planners.base import Observation, PlannerContext
-from industrynav_ros.navigation.planners.blind import BumpMap
+from industrynav_ros.navigation.planners.bumps import BumpMap
 from industrynav_ros.navigation.planners.denoising import denoised
-from industrynav_ros.navigation.planners.mapper_costs import Lanes, StrideCosts
-from industrynav_ros.navigation.planners.mapper_grid import OccupancyGrid, Scan
+from industrynav_ros.navigation.planners.mapper_costs import StrideCosts, SweptDisc
+from industrynav_ros.navigation.planners.mapper_grid import DepthScan, OccupancyGrid
 from industrynav_ros.navigation.planners.searching.coverage import Coverage, Interest, Outlook
 from industrynav_ros.navigation.planners.searching.gaits import Driving, Stepping
 from industrynav_ros.world.geometry import Points, place, rows
@@ -98,7 +98,9 @@ class Explorer:
 
     def update(self, observation: Observation) -> None:
         protocol, here = self._context.protocol, place(observation.pose)
-        scan = Scan(denoised(observation, protocol.conditions.depth_noise), protocol.body.height, _PIXELS)
+        scan = DepthScan(
+            denoised(observation, protocol.conditions.depth_noise), protocol.body.height, _PIXELS
+        )
         self._bumps.learn(observation)
         if not self._gait.has_turned_away(observation.step):  # Only frames in a row confirm what is ahead.
             self._map.update(scan, self._frames)
@@ -129,7 +131,7 @@ class Explorer:
         lengths, points = np.abs(ends - middle), self._map.fixed
         points = points[np.abs(points - middle) < lengths.max()]
         is_own = shapely.intersects_xy(outline.buffer(_RAY_RADIUS / 2), points.real, points.imag)
-        rays, directions = Lanes(points[~is_own], _RAY_RADIUS), (ends - middle) / lengths
+        rays, directions = SweptDisc(points[~is_own], _RAY_RADIUS), (ends - middle) / lengths
         free = np.clip([rays.travel(middle, direction) for direction in directions.tolist()], 0.01, lengths)
         return shapely.Polygon(rows(middle + free * directions))
 

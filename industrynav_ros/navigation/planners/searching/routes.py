@@ -23,7 +23,7 @@ _PASSED_WITHIN = 3.8
 
 
 class RouteFollower:
-    """It traces the legs anew at every step, so a landmark that comes into view late corrects the way."""
+    """Follows the legs of a route. It traces them anew at every step, so a late landmark corrects the way."""
 
     def __init__(self, legs: Sequence[Leg], start: Pose, candidates: Candidates, explorer: Explorer) -> None:
         self._legs, self._start, self._stride = legs, start, explorer.stride

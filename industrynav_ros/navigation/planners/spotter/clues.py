@@ -31,14 +31,14 @@ _MOUTH_WIDTH = 3.4
 
 
 @dataclass(frozen=True)
-class Lookout:
+class Viewpoint:
     """Somewhere from which the sign that is sought should be legible."""
 
     area: shapely.Polygon
     heading: float
 
 
-def lookouts(sought: Sought, memory: Memory, here: complex) -> Iterator[Lookout]:
+def viewpoints(sought: Sought, memory: Memory, here: complex) -> Iterator[Viewpoint]:
     """For a bay whose aisle has been found, the most promising first."""
     if "aisle" not in sought.traits or "bay" not in sought.traits:
         return
@@ -48,21 +48,21 @@ def lookouts(sought: Sought, memory: Memory, here: complex) -> Iterator[Lookout]
     if len(bays) > 1:
         first, last = min(bays), max(bays)
         pitch = (bays[last] - bays[first]) / (last - first)
-        # Rounded, so that one more label does not make it another lookout.
+        # Rounded, so that one more label does not make it another viewpoint.
         expected = complex(np.round(bays[first] + (int(sought.traits["bay"]) - first) * pitch, 1))
         axis = cmath.rect(1, labels[0].yaw) * 1j
         axis *= 1 if ((expected - here) / axis).real > 0 else -1
         for direction, near, far in ((axis, -8, -3), (-axis, -8, -3)):
-            yield Lookout(strip(expected, direction, near, far, _MOUTH_WIDTH), cmath.phase(direction))
+            yield Viewpoint(strip(expected, direction, near, far, _MOUTH_WIDTH), cmath.phase(direction))
         for direction in (axis * 1j, axis * -1j):
-            yield Lookout(strip(expected, axis, -1.4, 1.4, _MOUTH_WIDTH), cmath.phase(direction))
+            yield Viewpoint(strip(expected, axis, -1.4, 1.4, _MOUTH_WIDTH), cmath.phase(direction))
     for label in labels[:1]:
         for turn in (np.pi / 2, -np.pi / 2):
-            yield Lookout(label.outline, label.yaw + turn)
+            yield Viewpoint(label.outline, label.yaw + turn)
     boards = sorted(memory.matching(Sought("aisle_board", aisle)), key=lambda board: abs(board.middle - here))
     for near, far in ((-4, 3), (4, 8), (10, 14)):
         for board in boards:
-            yield Lookout(strip(board.middle, cmath.rect(1, board.yaw), near, far, _MOUTH_WIDTH), board.yaw)
+            yield Viewpoint(strip(board.middle, cmath.rect(1, board.yaw), near, far, _MOUTH_WIDTH), board.yaw)
 
 
 def likelihood(sought: Sought, memory: Memory, places: Points) -> Floats:

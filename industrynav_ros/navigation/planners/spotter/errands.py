@@ -11,7 +11,7 @@ from industrynav_ros.navigation.planners.base import Decision
 from industrynav_ros.navigation.planners.searching.explorer import Explorer
 from industrynav_ros.navigation.planners.searching.orders import Sought
 from industrynav_ros.navigation.planners.searching.targets import approach
-from industrynav_ros.navigation.planners.spotter.clues import Lookout, likelihood, lookouts
+from industrynav_ros.navigation.planners.spotter.clues import Viewpoint, likelihood, viewpoints
 from industrynav_ros.navigation.planners.spotter.memory import Memory
 from industrynav_ros.world.geometry import Points, place
 
@@ -21,7 +21,7 @@ class Errands:
 
     def __init__(self, stops: Sequence[Sought], memory: Memory, explorer: Explorer) -> None:
         self._left, self._memory, self._explorer = list(stops), memory, explorer
-        self._tried: set[Lookout] = set()
+        self._tried: set[Viewpoint] = set()
 
     def decide(self, pose: Pose) -> Decision:
         here = place(pose)
@@ -34,18 +34,18 @@ class Errands:
         unseen = [sought for sought in self._left if not self._memory.matching(sought)]
         if not self._left:
             return Decision(Action.STOP, "The instruction names no further place.")
-        return self._look_out(unseen, here) or self._search(unseen or self._left)
+        return self._go_to_viewpoint(unseen, here) or self._search(unseen or self._left)
 
-    def _look_out(self, unseen: Sequence[Sought], here: complex) -> Decision | None:
+    def _go_to_viewpoint(self, unseen: Sequence[Sought], here: complex) -> Decision | None:
         for sought in unseen:
-            for lookout in lookouts(sought, self._memory, here):
-                if self._explorer.is_at(lookout.area, lookout.heading):
-                    self._tried.add(lookout)
-                if lookout in self._tried:
+            for viewpoint in viewpoints(sought, self._memory, here):
+                if self._explorer.is_at(viewpoint.area, viewpoint.heading):
+                    self._tried.add(viewpoint)
+                if viewpoint in self._tried:
                     continue
-                if move := self._explorer.go_to(lookout.area, lookout.heading):
+                if move := self._explorer.go_to(viewpoint.area, viewpoint.heading):
                     return Decision(move, f"Going to where the {sought} should be legible.")
-                self._tried.add(lookout)
+                self._tried.add(viewpoint)
         return None
 
     def _search(self, unseen: Sequence[Sought]) -> Decision:

@@ -1,4 +1,4 @@
-"""The planner itself. It has no map, but knows the class, colour and text of what is large enough in view."""
+"""The `spotter` planner. It has no map, but knows the class, colour and text of what is large in view."""
 
 from dataclasses import replace
 from functools import partial

@@ -14,7 +14,7 @@ from industrynav_ros.navigation.planners.strategies.floor import free_ways, plac
 from industrynav_ros.navigation.planners.strategies.paper import POINTING_REMINDER, pointing_answers
 
 
-class Point(Strategy):
+class Pointing(Strategy):
     """A controller drives to the point. Without one, the point becomes the action that leads towards it."""
 
     uses_depth = True

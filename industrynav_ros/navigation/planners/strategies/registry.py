@@ -7,13 +7,13 @@ from industrynav_ros.navigation.planners.strategies.arrows import Arrows
 from industrynav_ros.navigation.planners.strategies.base import Strategy
 from industrynav_ros.navigation.planners.strategies.conversation import Conversation
 from industrynav_ros.navigation.planners.strategies.paper import Paper
-from industrynav_ros.navigation.planners.strategies.point import Point
+from industrynav_ros.navigation.planners.strategies.point import Pointing
 from industrynav_ros.navigation.settings import StrategyName
 
 STRATEGIES: Mapping[StrategyName, type[Strategy]] = {
     "paper": Paper,
     "arrows": Arrows,
-    "point": Point,
+    "point": Pointing,
     "conversation": Conversation,
 }
 
