@@ -24,9 +24,14 @@ if TYPE_CHECKING:
     from industrynav_ros.navigation.planners.learned.planner import LearnedPlanner
     from industrynav_ros.navigation.report.commands import make_report
     from industrynav_ros.navigation.results import score
-    from industrynav_ros.navigation.signed_worlds import sign_world
     from industrynav_ros.navigation.verify.command import verify
-    from industrynav_ros.navigation.worlds import check_world, generate_world, import_map, import_scene
+    from industrynav_ros.navigation.worlds import (
+        check_world,
+        generate_world,
+        import_map,
+        import_scene,
+        sign_world,
+    )
     from industrynav_ros.qa.commands import answer_questions, finetune, generate_questions, score_answers
 
 __all__ = [
@@ -84,8 +89,7 @@ _HOMES = {
     "navigation.verify.command": ("verify",),
     "city.vehicles.simulation": ("Simulation",),
     "api.worlds": ("export_world", "list_worlds", "show_world"),
-    "navigation.signed_worlds": ("sign_world",),
-    "navigation.worlds": ("check_world", "generate_world", "import_map", "import_scene"),
+    "navigation.worlds": ("check_world", "generate_world", "import_map", "import_scene", "sign_world"),
     "control.actions": ("Action",),
     "control.intents": ("Pixel", "Waypoint"),
     "core.errors": ("IndustryNavError", "InputError", "OutageError"),

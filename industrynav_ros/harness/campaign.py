@@ -46,7 +46,7 @@ class RowStore(Protocol):
         """A folder that exists, on the disk that they go to."""
 
     def stored_calls(self) -> Iterable[Line]:
-        """Those of earlier starts, which settle the model and provider that the row stays with."""
+        """The calls of earlier starts, which settle the model and provider that the row stays with."""
 
     def note(self, kind: Note, value: str) -> None: ...
 
@@ -107,7 +107,7 @@ class RowJobs(Generic[J]):
 
 @dataclass(frozen=True)
 class Progress:
-    """Of this start. Cases that an earlier one finished are not counted."""
+    """How far a run has come since it was last started. Cases that were finished before are not counted."""
 
     scored: int
     unscored: int
@@ -115,13 +115,16 @@ class Progress:
     running: Mapping[Key, int]
     """The steps taken so far, by row and case."""
     spent: float
-    """Over every start."""
+    """Dollars, including those of earlier starts."""
     ended: tuple[Any, CaseEnding] | None = None
     """The job that has just ended, and how."""
 
 
 class Campaign(Generic[J]):
-    """It lives in the process that owns the run. Threads call it directly, other processes by proxy."""
+    """Hands out a run's jobs, and stops a row at the cost limit, a full disk, a fault or repeated outages.
+
+    It lives in the process that owns the run. Threads call it directly, other processes by proxy.
+    """
 
     def __init__(
         self,
@@ -193,7 +196,7 @@ class Campaign(Generic[J]):
                 self._noted.add((key[0], kind, value))
 
     def admit(self, key: Key, reservation: Reservation) -> ServedBy | None:
-        """With `claim` and `settle`, a case's CostGuard. None waits, since one thread may serve all."""
+        """`admit`, `claim` and `settle` are a case's CostGuard. None blocks: one thread may serve all."""
         with self._lock:
             if reason := self.reason_to_halt(key):
                 raise OutageError(reason)
@@ -240,7 +243,7 @@ class Campaign(Generic[J]):
             return Progress(self._scored, self._unscored, self.total, steps, self._budget.spent, ended)
 
     def spent_by(self, row: str) -> float:
-        """In this start."""
+        """The dollars that this row has cost since the run was last started."""
         return self._accounts[row].spent if row in self._accounts else 0.0
 
     def problem(self, out: Path) -> IndustryNavError | None:

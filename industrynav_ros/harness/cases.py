@@ -55,7 +55,7 @@ class CaseJob(Job):
 
 
 def run_case(session: Session[CaseJob]) -> None:
-    """A model's fault is never the case's, and a bad case stops no other."""
+    """Solve one case and store how it ended. A fault of the model stops the row, and a bad case does not."""
     job, campaign, result = session.job, session.campaign, None
     campaign.note_start(job.key)
     try:

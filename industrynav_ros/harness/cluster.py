@@ -27,7 +27,7 @@ from industrynav_ros.core.files import write_atomically
 from industrynav_ros.core.resources import cache_dir, keep_latest, mark_used
 from industrynav_ros.harness.campaign import HOW_TO_GO_ON, Attachments, Campaign, J, Job, Key
 from industrynav_ros.harness.manifest import sha256
-from industrynav_ros.harness.remote import RemoteCall, proxy
+from industrynav_ros.harness.remote import Proxy, RemoteCall
 from industrynav_ros.harness.session import Backends, Resources, RunJob, Session
 
 MAX_RECEIVED, MAX_RECEIVED_BYTES = 1_000, 2**30
@@ -45,7 +45,7 @@ log = logging.getLogger(__name__)
 def run_on_dask(
     campaign: Campaign[J], run: RunJob[J], scheduler: str | None, parallel: int, fill: bool
 ) -> Generator[None, None, None]:
-    """With `fill`, every thread of the cluster gets a job, however many there come to be."""
+    """Run the jobs `parallel` at a time or, with `fill`, on every thread that the cluster comes to have."""
     with _client(scheduler, parallel) as client:
         try:
             yield from _Dispatcher(client, campaign, run, parallel, fill).run()
@@ -178,10 +178,10 @@ def _work(version: str, home: str, packed: bytes) -> IndustryNavError | None:
     try:
         job, run = unpack(packed)
         with _connection_to(home, job.key) as exchange, _backends.of(home) as backends:
-            campaign = proxy(Campaign, _CAMPAIGN, exchange)
+            campaign: Any = Proxy(_CAMPAIGN, exchange)
             if campaign.is_running(job.key):  # A worker may have died just after finishing it.
-                job = replace(job, store=proxy(type(job.store), _STORE, exchange))
-                run(Session(job, campaign, backends, _resources))
+                store: Any = Proxy(_STORE, exchange)
+                run(Session(replace(job, store=store), campaign, backends, _resources))
     except IndustryNavError as error:
         return error
     return None

@@ -19,7 +19,7 @@ def require_engine(settings: RunSettings) -> None:
 
 
 def run_campaign(campaign: Campaign[J], run: RunJob[J], settings: RunSettings, threads: int) -> Ticks:
-    """On the engine that the settings name. `threads` is for the local one."""
+    """Run the jobs on the engine that the settings name. `threads` is for the local one."""
     if settings.engine != "dask":
         return _run_locally(campaign, run, threads)
     from industrynav_ros.harness.cluster import run_on_dask

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, TypeVar, cast
+from typing import Any
 
 from industrynav_ros.core.errors import IndustryNavError
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -23,7 +21,9 @@ class RemoteCall:
             return error
 
 
-class _Proxy:
+class Proxy:
+    """Stands in for the methods of an object. `exchange` sends a call, and waits for what `on` gave."""
+
     def __init__(self, target: Hashable, exchange: Callable[[RemoteCall], Any]) -> None:
         self._target, self._exchange = target, exchange
 
@@ -35,8 +35,3 @@ class _Proxy:
             return result
 
         return call
-
-
-def proxy(_kind: type[T], target: Hashable, exchange: Callable[[RemoteCall], Any]) -> T:
-    """Stands in for the methods of an object. `exchange` sends a call, and waits for what `on` gave."""
-    return cast(T, _Proxy(target, exchange))

@@ -55,7 +55,7 @@ class RowResults(Generic[C]):
     planned_ids: Sequence[str]
     results: Sequence[C]
     has_fewer_tasks: bool = False
-    """Than another row of its table."""
+    """Whether another row of its table ran a larger suite."""
     sweep: SweepPoint | None = None
 
     @cached_property
@@ -91,7 +91,7 @@ class RowResults(Generic[C]):
 
     @cached_property
     def worlds(self) -> int:
-        """How many its scored cases are in."""
+        """The number of worlds that its scored cases are in."""
         return len({result.world for result in self.scored})
 
     @property
@@ -175,7 +175,7 @@ def swept_keys(rows: Sequence[RowResults[Any]]) -> list[str]:
 
 
 def table_notes(shortfalls: Sequence[str], notes: Mapping[str, Sequence[str]], case: str) -> list[str]:
-    """`notes` are by the label of their row. One that holds for only some rows names them."""
+    """A table's footnotes. `notes` are by row label, and one that holds for only some rows names them."""
     told = [
         f"{n.capitalize()}: {text.format(case=case)}." for n, text in SHORTFALLS.items() if n in shortfalls
     ]
@@ -198,7 +198,7 @@ class Pair:
     planned: int = 0
     differences: Mapping[str, Interval | None] = field(default_factory=dict)
     worlds: int = 0
-    """How many the paired cases are in."""
+    """The number of worlds that the paired cases are in."""
 
     @property
     def shortfall(self) -> str:
@@ -230,13 +230,13 @@ def pair(row: RowResults[Any], baseline: RowResults[Any]) -> Pair:
 
 
 def baselines(rows: Sequence[Row]) -> list[Row]:
-    """Of very many rows, only the best and the worst. Every pair of them would be quadratic."""
+    """The rows that others are compared with: of very many, only the best and the worst."""
     half = MAX_BASELINES // 2
     return [*rows[:half], *rows[half:][-half:]]
 
 
 def pairs_against(baseline: RowResults[Any], rows: Sequence[RowResults[Any]]) -> list[Pair]:
-    """A page and its exports show the same pairs, so the baseline keeps them."""
+    """Each other row minus the baseline. The pairs are cached, since a page and its exports share them."""
     others = [row for row in rows if row is not baseline]
     for row in others:
         if id(row) not in baseline.paired:

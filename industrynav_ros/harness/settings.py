@@ -110,7 +110,7 @@ class RowSpec:
 
 
 def _names(key: str, value: Any, label: str) -> bool:
-    """A planner's class and a local model are labels without what precedes their colon."""
+    """Whether the label is this swept value. That of a class or a local model is what follows the colon."""
     return key in _NAMING and label.lower() in (str(value).lower(), str(value).rpartition(":")[2].lower())
 
 
@@ -202,7 +202,7 @@ def _still_served(entries: Iterable[RowEntry]) -> list[RowEntry]:
 
 
 def _not_inherited(shared: dict[str, Any], own: dict[str, Any]) -> list[str]:
-    """A key goes only to its own provider, and a price belongs to one model."""
+    """The top-level settings that a row does not get: another provider's key, or another model's prices."""
     withheld = []
     if own.get("base_url", shared.get("base_url")) != shared.get("base_url"):
         withheld += ["api_key_env"]

@@ -115,7 +115,7 @@ class RunResults(RowResults[C]):
 
 
 def summarize(out: RunFolder, rows: Sequence[RunResults[Any]], unfinished: Status | None = None) -> Summary:
-    """Of all the rows in a folder. Without `unfinished`, a row keeps the status that it was left with."""
+    """The summary of a folder's rows. `unfinished` replaces the status of each that is not complete."""
     summaries = [row.summary(unfinished or current_status(row.run)) for row in ranked(rows)]
     return summaries[0] if out.exists() else _joined(summaries)
 
@@ -153,7 +153,7 @@ def status_after(error: BaseException) -> Status:
 
 
 def current_status(run: RunFolder) -> Status:
-    """Of a row that is not complete. A run that was killed outright could not take back its `running`."""
+    """The status of a row that is not complete. One that was killed has left a stale `running`."""
     status = stored_status(run)
     return "interrupted" if status == "running" and not run.is_being_written() else status
 

@@ -115,7 +115,7 @@ def _x_ticks(places: Mapping[str, float]) -> list[Tick]:
 def _plot(metric: str, placed: Sequence[Sequence[tuple[float, Row]]]) -> Plot:
     found = [interval for line in placed for _, row in line if (interval := row.intervals[metric])]
     ends = [end for own in found for end in (own.low, own.mean, own.high) if end is not None]
-    steps = _round_steps(min([0.0, *ends]), max([0.0, *ends]))
+    steps = round_ticks(min([0.0, *ends]), max([0.0, *ends]), 6)
 
     def y(value: float) -> float:
         return round(BOTTOM - (value - steps[0]) / (steps[-1] - steps[0]) * (BOTTOM - TOP), 1)
@@ -130,10 +130,11 @@ def _plot(metric: str, placed: Sequence[Sequence[tuple[float, Row]]]) -> Plot:
     return Plot([Tick(f"{step:g}", y(step)) for step in steps], lines)
 
 
-def _round_steps(least: float, most: float) -> list[float]:
-    """At most about six round numbers, evenly spaced, that enclose both."""
+def round_ticks(least: float, most: float, gaps: int) -> list[float]:
+    """Evenly spaced round numbers that enclose `least` and `most`, with up to about so many gaps."""
     most = max(most, least + 1e-6) if most > least else least + 1
     powers = count(math.floor(math.log10(most - least)) - 1)
     sizes = (digit * 10.0**power for power in powers for digit in (1, 2, 5))
-    size = next(size for size in sizes if (most - least) / size <= 6)
-    return [size * at for at in range(math.floor(least / size), math.ceil(most / size - 1e-9) + 1)]
+    size = next(size for size in sizes if (most - least) / size <= gaps)
+    first, last = math.floor(least / size), math.ceil(most / size - 1e-9)
+    return [round(size * at, 9) for at in range(first, last + 1)]

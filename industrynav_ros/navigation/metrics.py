@@ -165,14 +165,8 @@ def _truths(attempt: Attempt) -> list[Truth]:
     return [step.truth for step in attempt.steps if step.truth]
 
 
-PAPER_METRICS = ("SR", "DR", "AS", "CR", "WR")
-HEADLINE_METRICS = ("safe_SR", "contacts_person", *PAPER_METRICS)
+HEADLINE_METRICS = ("safe_SR", "contacts_person", "SR", "DR", "AS", "CR", "WR")
 """What every table of the preset `paper` shows, in this order."""
-DRIVING_METRICS = (
-    *("safe_SR", "contacts_person", "SR", "contacts_at_fault"),
-    *("field_violations", "people_delay", "time", "mean_speed"),
-)
-"""The same for `industrial`."""
 
 
 def _contacts(title: str, short: str = "", **wanted: str) -> Metric:
@@ -222,11 +216,7 @@ def _usage(title: str, unit: str, places: int, measure: Callable[[Attempt], floa
 
 METRICS: Mapping[str, Metric] = {
     "safe_SR": Metric(
-        "Success with no contact",
-        "%",
-        succeeded_safely,
-        higher_is_better=True,
-        needs_every_case=True,
+        "Success with no contact", "%", succeeded_safely, higher_is_better=True, needs_every_case=True
     ),
     "contacts_person": _contacts("Contacts with people", short="Contacts with people", kind="person"),
     "SR": Metric("Success ratio", "%", succeeded, higher_is_better=True),
@@ -284,7 +274,10 @@ SCORING = Scoring(
 )
 DRIVING_SCORING = replace(
     SCORING,
-    headline=DRIVING_METRICS,
+    headline=(
+        *("safe_SR", "contacts_person", "SR", "contacts_at_fault"),
+        *("field_violations", "people_delay", "time", "mean_speed"),
+    ),
     meaning="safe_SR is success with no contact of any kind. Contacts, violations of the protective field "
     "and the delay of people and vehicles are per episode.",
     caveat="None of this is a safety certification.",

@@ -62,7 +62,7 @@ STANDING_OVERLOOKED = (
 
 
 def episode_notes(attempt: Attempt) -> list[str]:
-    """Of a scored episode."""
+    """What a reader of a scored episode's metrics must know."""
     holds = {
         UNSEEN_CONTACTS: succeeded(attempt) is not None and succeeded_safely(attempt) is None,
         NO_KNOWN_GOAL: attempt.episode.goal is None,

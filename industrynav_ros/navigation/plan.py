@@ -175,7 +175,7 @@ def make_plan(settings: Settings) -> NavigationPlan:
 
 
 def _with_stored_budgets(rows: list[PlannerRow], out: Path | None) -> list[PlannerRow]:
-    """A run from when the budget did not follow the stride goes on with the paper's."""
+    """0.1.0 gave every stride the paper's `max_steps`. A run of that version resumes with it."""
     paper = Protocol()
     stored = [run.manifest().settings for run in NavigationRun(out).runs()] if out else []
     strides = {
@@ -203,7 +203,7 @@ def instruction_refusal(row: PlannerRow) -> str:
 
 
 def plan_rows(settings: Settings, may_be_a_stack: bool = False, has_rules: bool = True) -> list[PlannerRow]:
-    """`has_rules` is false in planner_node, which is told of the protocol only the preset."""
+    """The checked rows of a run. `has_rules` is false in planner_node, which knows only the preset."""
     rows = []
     for spec in row_settings(settings, Agent, _asks_no_model, _unread):
         rules = {

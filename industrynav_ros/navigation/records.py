@@ -26,7 +26,9 @@ FIELD_MARGIN = 0.2
 
 @dataclass(frozen=True)
 class Truth(Sparse):
-    """Distances run from the body's surface to the other's. None means that there was nothing to measure."""
+    """What a simulator measured in one step. Distances run from surface to surface, and are None if
+    there was nothing to measure.
+    """
 
     duration: float
     contacts: tuple[Contact, ...] = ()
@@ -166,6 +168,11 @@ class Attempt:
     ending: Ending
     usage: Usage = Usage()
 
+    def with_nearness_trusted(self) -> "Attempt":
+        """A copy whose clearances and times near are scored even though 0.1.0 measured them."""
+        steps = [replace(s, truth=s.truth and replace(s.truth, counts_standing=True)) for s in self.steps]
+        return replace(self, steps=tuple(steps))
+
 
 @dataclass(frozen=True)
 class PastStep(Sparse):
@@ -181,7 +188,7 @@ class PastStep(Sparse):
 
 
 LARGEST = 1e30
-"""Of any other number. A time to collision can be very long."""
+"""The limit of a stored number that is no coordinate. A time to collision can be very long."""
 
 
 def check_episode(episode: Episode, source: object) -> None:

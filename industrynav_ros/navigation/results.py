@@ -1,11 +1,10 @@
 """The scores of navigation runs, worked out from their steps."""
 
 import os
-from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import get_args
 
@@ -16,21 +15,17 @@ from industrynav_ros.core.pose import Point
 from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.harness import summary
 from industrynav_ros.harness.intervals import Range
-from industrynav_ros.harness.manifest import differences
-from industrynav_ros.harness.results import Pair, ScoredCase, pair, ranked
+from industrynav_ros.harness.results import ScoredCase, ranked
 from industrynav_ros.harness.run_folder import MAX_ROWS
 from industrynav_ros.harness.scoring import Scoring
 from industrynav_ros.harness.summary import RunResults, Status, Summary
 from industrynav_ros.models.usage import Usage
 from industrynav_ros.navigation.metrics import METRICS, recorded_contacts, score_episode, scoring_of
 from industrynav_ros.navigation.outcomes import UNJUDGED, Failure, episode_notes, outcome_of, row_notes
-from industrynav_ros.navigation.protocol import CLEAN, Protocol
+from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.records import Attempt, Ending, Episode
 from industrynav_ros.navigation.run_folder import EpisodeFolder, NavigationManifest, NavigationRun, task_of
 from industrynav_ros.navigation.stack import REAL_TIME
-from industrynav_ros.world.entries import TaskEntry
-from industrynav_ros.world.jobs import JobKind
-from industrynav_ros.world.model import Difficulty
 
 OUTCOMES = ("success", *get_args(Failure), UNJUDGED)
 TAG_MEANINGS = {
@@ -47,7 +42,6 @@ TAG_MEANINGS = {
     "dry run": "the robot never moved",
     "sight unchecked": "the service gave no token counts, so nothing shows that the model got the images",
 }
-_UNRATED = "unrated"
 _SERVED = {"provider": "provider", "model": "served as"}
 
 
@@ -129,20 +123,8 @@ class NavigationRow(RunResults[EpisodeResult]):
         return lines
 
 
-@dataclass(frozen=True)
-class Part:
-    """The scored episodes of one row in one world, or at one difficulty."""
-
-    results: Sequence[EpisodeResult]
-    planned: int
-
-
-Breakdown = Mapping[str, Sequence[Part]]
-"""For each world or difficulty, a part for each row."""
-
-
 def load_rows(runs: Sequence[NavigationRun]) -> list[NavigationRow]:
-    """By rank, for a report."""
+    """Score the runs as the rows of one table, in the order of their rank."""
     if len(runs) > MAX_ROWS:
         raise InputError(f"A report is limited to {MAX_ROWS} runs, and these are {len(runs):,}. Name fewer.")
     rows = [load_row(run) for run in runs]
@@ -160,53 +142,6 @@ def _scoring(manifests: Sequence[NavigationManifest]) -> Scoring:
 def write_results(out: NavigationRun, unfinished: Status) -> Summary:
     """Write summary.json and results.csv. `unfinished` is the status of a row that is not complete."""
     return summary.write_results(out, [load_row(run) for run in out.runs()], unfinished)
-
-
-def against_clean(rows: Sequence[NavigationRow]) -> list[Pair]:
-    """Each row under conditions minus its clean run: a row that differs from it in nothing else."""
-    clean = [row for row in rows if not row.conditions]
-    found = []
-    for row in (row for row in rows if row.conditions):
-        twins = (other for other in clean if differences(row.manifest, other.manifest).keys() <= CLEAN.keys())
-        found += [*islice((p for other in twins if not (p := pair(row, other)).refusal), 1)]
-    return found
-
-
-def by_world(rows: Sequence[NavigationRow]) -> Breakdown:
-    # Names may hold hyphens, so an ended episode's word on its world beats a match of its id.
-    known = {task_of(r.episode.id): r.episode.world for row in rows for r in row.results}
-    names = {name for row in rows for name in row.manifest.worlds}
-
-    def world_of(task: str) -> str:
-        starts = (task.rsplit("-", parts)[0] for parts in range(1, task.count("-") + 1))
-        return known.get(task) or next((start for start in starts if start in names), task)
-
-    return dict(sorted(_breakdown(rows, world_of).items()))
-
-
-def by_difficulty(rows: Sequence[NavigationRow], rated: Mapping[str, str | None]) -> Breakdown:
-    """Jobs in words go by their kind. `rated` has the group of each WORLD-TASK that no row has run yet."""
-    known = {**rated, **{task_of(r.episode.id): grade_of(r.episode) for row in rows for r in row.results}}
-    parts = _breakdown(rows, lambda task: known.get(task) or _UNRATED)
-    return {
-        name: parts[name] for name in (*get_args(Difficulty), *get_args(JobKind), _UNRATED) if name in parts
-    }
-
-
-def grade_of(task: Episode | TaskEntry) -> str | None:
-    return task.difficulty if task.kind == "point" else task.kind
-
-
-def _breakdown(rows: Sequence[NavigationRow], group_of: Callable[[str], str]) -> Breakdown:
-    planned = [Counter(group_of(task_of(name)) for name in row.manifest.episodes) for row in rows]
-    names, parts = set().union(*planned), defaultdict(list)
-    for row, counts in zip(rows, planned, strict=True):
-        scored = defaultdict(list)
-        for result in row.scored:
-            scored[group_of(task_of(result.episode.id))].append(result)
-        for name in names:
-            parts[name].append(Part(scored[name], counts[name]))
-    return parts
 
 
 def load_row(run: NavigationRun) -> NavigationRow:
@@ -267,9 +202,19 @@ def score(
 ) -> Summary:
     """Compute the metrics again: a run folder's from its steps, and a bag's from the bag alone.
 
-    A bag is a rosbag2 folder, one of its files, the episode folder that holds it, or a ROS 1 bag. `goal` is
-    for a bag that has none. `odom` and `depth` choose the topic in one that has several. `bumper` names a
-    bumper of any type, as TOPIC:FIELD.
+    Args:
+        path: A run folder, or a bag: a rosbag2 folder, one of its files, the episode folder that holds it,
+            or a ROS 1 bag.
+        goal: x and y in the odometry's frame, for a bag that has no goal.
+        odom: The odometry's topic, in a bag that has several.
+        depth: The depth image's topic, in a bag that has several.
+        bumper: A bumper of any type, as TOPIC:FIELD.
+
+    Returns:
+        The summary. A metric that the data cannot give is None, and for a bag `missing` says why.
+
+    Raises:
+        InputError: `path` is neither, or is damaged, or the bag has several odometries and none is chosen.
     """
     path, place = user_path(path), validate(_Options, {"goal": goal}, "Options").goal
     if not os.path.exists(path):  # noqa: PTH110

@@ -237,12 +237,8 @@ class NavigationRun(RunFolder):
         for attempt in filter(None, (self.episode(name).attempt() for name in manifest.episodes)):
             if (world := attempt.episode.world) not in manifest.worlds:
                 raise InputError(f"{self.path / 'run.json'}: worlds: {world!r} is missing.")
-            steps = attempt.steps
-            if overlooks_standing(attempt) and nobody_stands(world):
-                steps = tuple(
-                    replace(s, truth=s.truth and replace(s.truth, counts_standing=True)) for s in steps
-                )
-            yield replace(attempt, steps=steps)
+            is_trusted = overlooks_standing(attempt) and nobody_stands(world)
+            yield attempt.with_nearness_trusted() if is_trusted else attempt
 
     def _nobody_stands(self, world: str) -> bool:
         try:

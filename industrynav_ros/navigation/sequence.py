@@ -13,6 +13,7 @@ from industrynav_ros.navigation.payloads import ActionRequest, Actual, Answer, C
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.records import Drive, Ending, Episode, PastStep, StepRecord, Truth
 
+GAVE_UP = "The planner gave up."
 _INSTANT = 1e-6
 _NEEDS_A_CONTROLLER = (
     "The planner answered with a waypoint or a pixel, and the preset paper has only the four actions. "
@@ -117,7 +118,7 @@ def ending_after(episode: Episode, command: Command, elapsed: float = 0.0, stops
 def _run_steps(job: EpisodeJob, rig: Rig, campaign: EpisodeCampaign) -> Ending:
     episode, reading = job.episode, rig.reset()
     last: PastStep | None = None
-    elapsed, stops, surrender = 0.0, 0, None
+    elapsed, stops, given_up = 0.0, 0, None
     while True:
         step = last.step + 1 if last else 0
         command, reasoning = closing_stop(episode, step, reading.pose), ""
@@ -128,16 +129,14 @@ def _run_steps(job: EpisodeJob, rig: Rig, campaign: EpisodeCampaign) -> Ending:
             if isinstance(answer, Ending):
                 return _abort(job, rig, step, reading, answer) if reading.goes_on else answer
             command, reasoning = _command(job, step, answer, reading.safety), answer.reasoning
-            surrender = (
-                Ending("stop", f"The planner gave up. {reasoning}".strip()) if answer.gives_up else None
-            )
+            given_up = Ending("stop", f"{GAVE_UP} {reasoning}".strip()) if answer.gives_up else None
         before, reading = reading, rig.execute(command)
         rig.store(record_step(command, before, reading, reasoning))
         campaign.note_step(job.key, step)
         elapsed += reading.drive.duration if reading.drive else 0.0
         if command.cause is Cause.ARRIVAL and not (reading.truth or episode.has_arrived(reading.pose)):
             command = replace(command, cause=Cause.PLANNER)  # A robot has come to rest outside, and goes on.
-        if ending := surrender or ending_after(episode, command, elapsed, stops):
+        if ending := given_up or ending_after(episode, command, elapsed, stops):
             return _final_ending(episode, ending, reading)
         stops += command.proposed is Action.STOP
         status = reading.drive.status if reading.drive else None

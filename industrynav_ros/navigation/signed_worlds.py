@@ -1,4 +1,4 @@
-"""Finding, caching and writing the signed twin of a warehouse, in which its jobs in words run."""
+"""Finding and caching the signed twin of a warehouse, in which its jobs in words run."""
 
 import logging
 from pathlib import Path
@@ -7,8 +7,8 @@ from industrynav_ros.core.outputs import text_without_checksum
 from industrynav_ros.harness.manifest import sha256
 from industrynav_ros.navigation.world_cache import cached_world
 from industrynav_ros.world.entries import MAX_NAME_BYTES
-from industrynav_ros.world.file import WorldFile, copy_meshes, read_world_file, write_world_file
-from industrynav_ros.world.library import MadeWorld, find_world, require_warehouse, shipped_worlds, world_path
+from industrynav_ros.world.file import WorldFile, copy_meshes, read_world_file
+from industrynav_ros.world.library import find_world, require_warehouse, shipped_worlds
 
 SUFFIX = "_signed"
 SIGNING_VERSION = 4
@@ -48,25 +48,3 @@ def find_any_world(name_or_file: str | Path) -> Path:
     if name.endswith(SUFFIX) and (original := shipped.get(name.removesuffix(SUFFIX))):
         return signed_world(original)
     return find_world(name_or_file)
-
-
-def sign_world(world: str | Path, out: str | Path) -> MadeWorld:
-    """Write the world in which a warehouse's jobs in words run: its scene with signs, rules and those jobs.
-
-    Args:
-        world: The name of a shipped warehouse, or a world file.
-        out: The YAML file to write.
-
-    Returns:
-        What was written. Its `notes` say why any kind of job is lacking.
-
-    Raises:
-        InputError: The world is unknown, invalid, a city or too large, or `out` would replace another file.
-    """
-    path = world_path(out)
-    file = read_world_file(source := signed_world(find_any_world(world)))
-    copy_meshes(file, source, path.parent)
-    write_world_file(file, path)
-    counts = {"things": len(file.things), "movers": len(file.movers), "proved tasks": len(file.tasks)}
-    notes = tuple(f"There is no {kind} job. {reason}" for kind, reason in file.lacks.items())
-    return MadeWorld(path, file.name, counts, notes, file.credit)

@@ -1,4 +1,4 @@
-"""Checking, generating and importing warehouses with proved tasks, and the cache of those to train in."""
+"""Checking, generating, signing and importing warehouses with proved tasks, and those to train in."""
 
 import math
 from contextlib import suppress
@@ -10,7 +10,7 @@ from industrynav_ros.core.files import user_path
 from industrynav_ros.core.outputs import require_replaceable
 from industrynav_ros.core.schema import plain
 from industrynav_ros.navigation.protocol import Protocol, protocol_for
-from industrynav_ros.navigation.signed_worlds import find_any_world
+from industrynav_ros.navigation.signed_worlds import find_any_world, signed_world
 from industrynav_ros.navigation.sim import check
 from industrynav_ros.navigation.sim.tasks import GRADES, MOST_STEPS, sample_tasks
 from industrynav_ros.navigation.world_cache import cached_world
@@ -31,10 +31,21 @@ from industrynav_ros.world.library import MadeWorld, find_world, require_seed, r
 from industrynav_ros.world.model import World
 
 _ATTEMPTS = 4
+_FIRST_TRAINING_SEED = 1_000_000
 
 
 def check_world(world: str | Path) -> check.WorldCheck:
-    """Check the movers' routes and prove every task again. A sound world has no `problems`."""
+    """Check the movers' routes and prove every task again, as `industrynav world check` does.
+
+    Args:
+        world: The name of a shipped world, or a world file.
+
+    Returns:
+        The proof of each of its `tasks`, and the `problems` that were found, if any were.
+
+    Raises:
+        InputError: The world is unknown, or its file is invalid.
+    """
     loaded = load_world(find_any_world(world))
     return check.check_world(loaded, protocol_for(loaded))
 
@@ -48,10 +59,43 @@ def renew_tasks(world: str | Path, out: str | Path, *, seed: int = 0) -> MadeWor
     return _written(file, path)
 
 
+def sign_world(world: str | Path, out: str | Path) -> MadeWorld:
+    """Write the world in which a warehouse's jobs in words run: its scene with signs, rules and those jobs.
+
+    Args:
+        world: The name of a shipped warehouse, or a world file.
+        out: The YAML file to write.
+
+    Returns:
+        What was written. Its `notes` say why any kind of job is lacking.
+
+    Raises:
+        InputError: The world is unknown, invalid, a city or too large, or `out` would replace another file.
+    """
+    path = world_path(out)
+    file = read_world_file(source := signed_world(find_any_world(world)))
+    copy_meshes(file, source, path.parent)
+    notes = tuple(f"There is no {kind} job. {reason}" for kind, reason in file.lacks.items())
+    return _written(file, path, notes)
+
+
 def generate_world(
     out: str | Path, *, layout: str | None = None, seed: int = 100, size: tuple[float, float] = PAPER_SIZE
 ) -> MadeWorld:
-    """Write a warehouse of `size` metres, with movers and four proved tasks."""
+    """Write a warehouse with movers and four proved tasks.
+
+    Args:
+        out: The YAML file to write.
+        layout: The name of the shipped warehouse whose layout it has. By default the seed picks one.
+        seed: The same seed gives the same world.
+        size: The hall's length and width, in metres.
+
+    Returns:
+        What was written: its `path`, `name` and `counts`.
+
+    Raises:
+        InputError: An argument is wrong, the hall is too small, or `out` would replace another file.
+    """
     path = world_path(out)
     return _written(make_world(layout, seed, size), path)
 
@@ -83,7 +127,16 @@ def make_world(
 def import_map(map_file: str | Path, out: str | Path, *, seed: int = 0) -> MadeWorld:
     """Write a world with movers and proved tasks from a `map_server` YAML file, in that map's frame.
 
-    The world is named after `out`, since most maps are called "map".
+    Args:
+        map_file: The map's YAML file, which names its image.
+        out: The YAML file to write. The world is named after it, since most maps are called "map".
+        seed: Picks the movers and the tasks.
+
+    Returns:
+        What was written. Its `notes` say what to know of it, such as a shorter stride.
+
+    Raises:
+        InputError: The map is invalid or has no room for four tasks, or `out` would replace another file.
     """
     require_seed(seed)
     source, path = user_path(map_file), world_path(out)
@@ -104,10 +157,19 @@ def import_scene(
 ) -> MadeWorld:
     """Write a world with movers and proved tasks from an SDF, glTF, GLB, COLLADA, OBJ or STL file.
 
-    The world keeps the scene's x and y, and is named after `out`. Its meshes are written beside it.
-    `scale` multiplies every length, and `up` is "x", "y" or "z" in place of the file's own axis.
-    `floor` is the height of the storey to drive on, by default the lowest.
-    Raises InputError, and writes nothing, if the scene is broken, incomplete or past a limit.
+    Args:
+        scene_file: The scene. The world keeps its x and y.
+        out: The YAML file to write. The world is named after it, and its meshes are written beside it.
+        seed: Picks the movers and the tasks.
+        scale: Multiplies every length.
+        up: "x", "y" or "z", in place of the file's own axis.
+        floor: The height of the storey to drive on. By default it is the lowest.
+
+    Returns:
+        What was written. Its `notes` say what to know of it, such as a shorter stride.
+
+    Raises:
+        InputError: The scene is broken, incomplete or past a limit. Nothing is written then.
     """
     from industrynav_ros.world.scenes.importing import read_scene_file  # trimesh is slow to load.
 
@@ -170,12 +232,9 @@ def _written(file: WorldFile, path: Path, notes: tuple[str, ...] = ()) -> MadeWo
     return MadeWorld(path, file.name, counts, notes, file.credit)
 
 
-_FIRST_SEED = 1_000_000
-
-
 def training_seed(index: int) -> int:
     """It is never that of a benchmark world."""
-    return max(RESERVED_SEEDS) + _FIRST_SEED + index
+    return max(RESERVED_SEEDS) + _FIRST_TRAINING_SEED + index
 
 
 def training_world(index: int) -> Path:

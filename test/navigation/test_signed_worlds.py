@@ -6,7 +6,8 @@ import pytest
 
 from industrynav_ros import InputError, check_world, evaluate, verify
 from industrynav_ros.navigation import signed_worlds, suites
-from industrynav_ros.navigation.signed_worlds import sign_world, signed_world
+from industrynav_ros.navigation.signed_worlds import signed_world
+from industrynav_ros.navigation.worlds import sign_world
 from industrynav_ros.world.file import read_world_file
 from support.damage import edit_json
 from support.runs import stored

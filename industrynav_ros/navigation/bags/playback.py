@@ -19,8 +19,7 @@ from industrynav_ros.navigation import topics as t
 from industrynav_ros.navigation.bags.episodes import require_our_format
 from industrynav_ros.navigation.payloads import EpisodeState
 from industrynav_ros.navigation.run_folder import NavigationRun
-from industrynav_ros.navigation.sim.overview import occupancy
-from industrynav_ros.navigation.sim.simulator import Simulator
+from industrynav_ros.navigation.sim.overview import world_map
 from industrynav_ros.world.file import load_world
 
 log = logging.getLogger(__name__)
@@ -93,7 +92,9 @@ def floor_of(bag: Path, state: EpisodeState) -> OccupancyMap | None:
     file = run.world_file(Path(state.task.world).name)
     try:
         require_inside(run.path, [file.parent])
-        return occupancy(Simulator(load_world(file), state.task.protocol)) if os.path.isfile(file) else None  # noqa: PTH113
+        if not os.path.isfile(file):  # noqa: PTH113
+            return None
+        return world_map(load_world(file), state.task.protocol.body.height)
     except InputError as error:
         log.warning("There will be no map. %s", error)
         return None

@@ -24,30 +24,52 @@ from industrynav_ros.harness.scoring import counted
 from industrynav_ros.navigation.metrics import METRICS
 from industrynav_ros.navigation.outcomes import UNJUDGED
 from industrynav_ros.navigation.report import scatter
+from industrynav_ros.navigation.report.breakdowns import against_clean, by_difficulty, by_world
+from industrynav_ros.navigation.report.floors import FloorPlan, read_floors
 from industrynav_ros.navigation.report.methods import methods_paragraph
 from industrynav_ros.navigation.report.player import write_player
 from industrynav_ros.navigation.report.story import DEPTH_SCALE, depth_colours
-from industrynav_ros.navigation.report.trajectory import FloorPlan, draw_trajectories, read_floors
+from industrynav_ros.navigation.report.trajectory import draw_trajectories
 from industrynav_ros.navigation.results import (
     OUTCOMES,
     TAG_MEANINGS,
     NavigationRow,
-    against_clean,
-    by_difficulty,
-    by_world,
     load_rows,
 )
 from industrynav_ros.navigation.run_folder import NavigationRun
 
 Place = str | Path
 _LONGEST_NAME = 60
+EXPORTS: Mapping[str, Export] = {
+    **TABLES,
+    "methods": Export("Text", "methods.txt", lambda rows: methods_paragraph(rows) + "\n"),
+    "methods-latex": Export("LaTeX", "methods.tex", lambda rows: latex(methods_paragraph(rows)) + "\n"),
+}
+FRAME_SECONDS = 15.0
+_DANGERS = ("contacts_person", "field_violations", "people_delay", "CR", "WR", "personal_share")
+_THEMES = {
+    "Contacts": ("contacts",),
+    "Nearness": ("min_", "intimate_", "personal_", "field_", "people_"),
+    "Model calls": ("invalid_", "latency", "prompt_", "reply_", "cost"),
+}
+"""How the names of each theme's metrics begin. The rest are about the route."""
+
+
 log = logging.getLogger(__name__)
 
 
 def make_report(*runs: Place, out: Place | None = None) -> Path:
-    """Write report.html for one run folder, or a comparison of several, and return its path.
+    """Write report.html for one run folder, or a comparison of several, as `industrynav report` does.
 
-    One folder's report goes into that folder unless `out` names another, and a comparison under `runs/`.
+    Args:
+        *runs: Folders that `evaluate` or `drive_robot` wrote. They may be unfinished.
+        out: The folder to write into. By default it is the one run's own, or else one under `runs/`.
+
+    Returns:
+        The page's path. Its player needs the folder `report` beside it.
+
+    Raises:
+        InputError: A folder holds no run or a damaged one, or `out` holds another run or another's page.
     """
     folders, destination = _find(runs), _destination(runs, out)
     if not (NavigationRun(destination).holds_results() or (out is None and len(runs) > 1)):
@@ -123,21 +145,6 @@ def _resolved(place: Place) -> Path:
     return Path(os.path.realpath(user_path(place)))
 
 
-EXPORTS: Mapping[str, Export] = {
-    **TABLES,
-    "methods": Export("Text", "methods.txt", lambda rows: methods_paragraph(rows) + "\n"),
-    "methods-latex": Export("LaTeX", "methods.tex", lambda rows: latex(methods_paragraph(rows)) + "\n"),
-}
-FRAME_SECONDS = 15.0
-_DANGERS = ("contacts_person", "field_violations", "people_delay", "CR", "WR", "personal_share")
-_THEMES = {
-    "Contacts": ("contacts",),
-    "Nearness": ("min_", "intimate_", "personal_", "field_", "people_"),
-    "Model calls": ("invalid_", "latency", "prompt_", "reply_", "cost"),
-}
-"""How the names of each theme's metrics begin. The rest are about the route."""
-
-
 def write_report(runs: Sequence[NavigationRun], out: Path, frame_seconds: float = FRAME_SECONDS) -> Path:
     """Write the page into `out`. Frames that take longer than `frame_seconds` are left for a later call."""
     rows = load_rows(runs)
@@ -163,7 +170,7 @@ def _content(rows: Sequence[NavigationRow], floors: Mapping[str, FloorPlan]) -> 
     on_robots = any(row.manifest.robot for row in rows)
     in_words = any(row.manifest.search_budgets for row in rows)
     possible = {"safety stop": on_robots, "wrong place": in_words, UNJUDGED: on_robots and in_words}
-    further = defaultdict(list)
+    dangers, further = [name for name in _DANGERS if name in measured], defaultdict(list)
     for name in measured:
         if name not in rows[0].scoring.headline:
             theme = next((theme for theme, starts in _THEMES.items() if name.startswith(starts)), "Route")
@@ -175,7 +182,9 @@ def _content(rows: Sequence[NavigationRow], floors: Mapping[str, FloorPlan]) -> 
         "further": further,
         "worlds": by_world(rows),
         "difficulties": by_difficulty(rows, rated),
-        "plots": {name: scatter.scatter(rows, name, success) for name in _DANGERS if name in measured},
+        "plots": {name: scatter.scatter(rows, name, success) for name in dangers},
+        "danger_titles": [METRICS[name].title for name in dangers],
+        "headline_names": [METRICS[name].short or name for name in rows[0].scoring.headline],
         "methods": methods_paragraph(rows),
         "OUTCOMES": [outcome for outcome in OUTCOMES if possible.get(outcome, True)],
         "CANVAS": scatter.CANVAS,

@@ -147,7 +147,7 @@ def _point_jobs(row: NavigationRow, course: str) -> list[str]:
 
 def _rules(row: NavigationRow) -> Iterator[str]:
     rules = row.manifest.part(Protocol, row.run.path)
-    body, camera, region = rules.body, rules.camera, rules.warning
+    body, region = rules.body, rules.warning
     if row.conditions:
         listed = ", ".join(f"{key} {value:g}" for key, value in row.conditions.items())
         yield f"The conditions were {listed}, and scores were judged on the true poses and depth."
@@ -155,7 +155,6 @@ def _rules(row: NavigationRow) -> Iterator[str]:
         is_a_stack = row.manifest.settings.get("planner") == STACK
         yield from _driving(rules, _real_time(rules, row) if is_a_stack else _decisions(rules, row))
         return
-    ends = "when the agent chose to stop" if rules.stop_is_final else "on arrival"
     moves = f"moved {rules.stride:g} m forward, turned {rules.turn_deg:g} degrees or stopped"
     step = f"At each step the agent {moves}"
     if rules.is_continuous:
@@ -163,7 +162,7 @@ def _rules(row: NavigationRow) -> Iterator[str]:
     yield f"{step}."
     yield from _point_jobs(
         row,
-        f"ended {ends} or after {counted(rules.max_steps, 'step')}, and succeeded if it ended within "
+        f"ended {_end(rules)} or after {counted(rules.max_steps, 'step')}, and succeeded if it ended within "
         f"{rules.goal_radius:g} m of the goal.",
     )
     warning = (
@@ -181,8 +180,7 @@ def _rules(row: NavigationRow) -> Iterator[str]:
             yield f"In {name} the stride was {world.stride:g} m and the goal radius {world.goal_radius:g} m."
     yield (
         f"The body had a radius of {body.radius:g} m and a height of {body.height:g} m, with a "
-        f"{rules.image_size} x {rules.image_size} RGB-D camera at {camera.height:g} m (field of view "
-        f"{camera.fov_deg:g} degrees, pitch {camera.pitch_deg:g}). {warning}"
+        f"{_camera(rules)}. {warning}"
     )
     yield (
         f"{_traffic(rules)} A step took {rules.step_duration:g} s of world time, and the world "
@@ -191,11 +189,10 @@ def _rules(row: NavigationRow) -> Iterator[str]:
 
 
 def _decisions(rules: Protocol, row: NavigationRow) -> str:
-    ends = "when the agent chose to stop" if rules.stop_is_final else "on arrival"
     thinking = "its measured time" if rules.latency else f"{rules.thinking_time:g} s"
     course = (
-        f"ended {ends} or after {rules.time_limit:g} s or {counted(rules.max_steps, 'decision')}, and "
-        f"succeeded within {rules.goal_radius:g} m of the goal."
+        f"ended {_end(rules)} or after {rules.time_limit:g} s or {counted(rules.max_steps, 'decision')}, "
+        f"and succeeded within {rules.goal_radius:g} m of the goal."
     )
     opening = " ".join(["Under the preset industrial, time was continuous.", *_point_jobs(row, course)])
     return (
@@ -219,13 +216,7 @@ def _real_time(rules: Protocol, row: NavigationRow) -> str:
 
 
 def _driving(rules: Protocol, course: str) -> Iterator[str]:
-    body, camera, drive, sensors, movers = (
-        rules.body,
-        rules.camera,
-        rules.drive,
-        rules.controller,
-        rules.movers,
-    )
+    body, drive, sensors, movers = rules.body, rules.drive, rules.controller, rules.movers
     yield course
     yield (
         f"The body was a differential drive with a radius of {body.radius:g} m and a height of "
@@ -235,9 +226,8 @@ def _driving(rules: Protocol, course: str) -> Iterator[str]:
     )
     yield (
         f"It had {'a' if rules.scan else 'no'} planar scan, {'a' if rules.map else 'no'} map, and a "
-        f"{rules.image_size} x {rules.image_size} RGB-D camera at {camera.height:g} m (field of view "
-        f"{camera.fov_deg:g} degrees, pitch {camera.pitch_deg:g}). Its controller got {sensors.width} x "
-        f"{sensors.height} depth at {sensors.rate:g} Hz."
+        f"{_camera(rules)}. Its controller got {sensors.width} x {sensors.height} depth "
+        f"at {sensors.rate:g} Hz."
     )
     yield _traffic(rules)
     if not movers.frozen:
@@ -257,6 +247,16 @@ def _robot(manifest: NavigationManifest, robot: Mapping[str, Any]) -> str:
         f"of {facts.footprint.radius:g} m, drove at up to {facts.speed:g} m/s, and halted for anything "
         f"within {facts.safety.gap:g} m of the rest of its stride. Poses are the robot's own estimates."
     )
+
+
+def _end(rules: Protocol) -> str:
+    return "when the agent chose to stop" if rules.stop_is_final else "on arrival"
+
+
+def _camera(rules: Protocol) -> str:
+    size, camera = rules.image_size, rules.camera
+    view = f"field of view {camera.fov_deg:g} degrees, pitch {camera.pitch_deg:g}"
+    return f"{size} x {size} RGB-D camera at {camera.height:g} m ({view})"
 
 
 def _traffic(rules: Protocol) -> str:

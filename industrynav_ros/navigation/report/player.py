@@ -28,9 +28,10 @@ from industrynav_ros.harness.manifest import sha256
 from industrynav_ros.harness.scoring import counted
 from industrynav_ros.messages.bags.storage import bag_files
 from industrynav_ros.navigation.records import FIELD_MARGIN
+from industrynav_ros.navigation.report.breakdowns import grade_of
+from industrynav_ros.navigation.report.floors import FloorPlan
 from industrynav_ros.navigation.report.story import Bgr, read_views, tell
-from industrynav_ros.navigation.report.trajectory import FloorPlan
-from industrynav_ros.navigation.results import EpisodeResult, NavigationRow, grade_of
+from industrynav_ros.navigation.results import EpisodeResult, NavigationRow
 
 log = logging.getLogger(__name__)
 FOLDER = "report"
@@ -92,10 +93,8 @@ def _clip(row: NavigationRow, result: EpisodeResult, floors: Mapping[str, FloorP
     # The calls are long and only ever appended to, and episode.json holds their latency.
     calls = [path.stat().st_size for path in source.glob("calls.jsonl")]
     traces = [path.stat().st_size for path in source.glob("trace.jsonl") if path.is_file()]
-    made_from = f"{__version__} {_LAYOUT} {row.manifest.label} {world} {calls} {traces}".encode() + b"".join(
-        records
-    )
-    return _Clip(result, sha256(made_from)[:20], floors[world.sha256], folder)
+    facts = f"{__version__} {_LAYOUT} {row.manifest.label} {world} {calls} {traces}".encode()
+    return _Clip(result, sha256(b"".join([facts, *records]))[:20], floors[world.sha256], folder)
 
 
 def _entry(clip: _Clip, plans: Mapping[Path, str], damaged: set[str]) -> dict[str, Any]:
@@ -170,10 +169,10 @@ def _write_all_frames(clips: Sequence[_Clip], seconds: float) -> set[str]:
         )
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
     try:
-        sound = list(pool.map(lambda clip: time.monotonic() >= deadline or _write_frames(clip), ranked))
+        readable = list(pool.map(lambda clip: time.monotonic() >= deadline or _write_frames(clip), ranked))
     finally:
         pool.shutdown(cancel_futures=True)
-    return {clip.key for clip, is_sound in zip(ranked, sound, strict=True) if not is_sound}
+    return {clip.key for clip, is_readable in zip(ranked, readable, strict=True) if not is_readable}
 
 
 def _write_frames(clip: _Clip) -> bool:

@@ -1,14 +1,14 @@
 """The layout of the plot of success against a measure of danger."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
 from typing import Literal, NamedTuple
 
 from industrynav_ros.harness.intervals import Interval
 from industrynav_ros.harness.results import INCOMPLETE
-from industrynav_ros.navigation.results import NavigationRow, by_world
+from industrynav_ros.harness.sweep_plot import round_ticks
+from industrynav_ros.navigation.report.breakdowns import by_world
+from industrynav_ros.navigation.results import NavigationRow
 
 _LETTER_WIDTH, _LINE_HEIGHT, _DOT, _LONGEST_LABEL = 7.0, 16, 7, 34
 
@@ -43,7 +43,7 @@ class Dot:
 
 @dataclass(frozen=True)
 class Mark:
-    spot: Dot
+    dot: Dot
     x: float
     y: float
     reach: Rectangle
@@ -61,21 +61,21 @@ class Scatter:
 
 
 def scatter(rows: Sequence[NavigationRow], danger: str, success: str = "safe_SR") -> Scatter:
-    spots = list(_spots(rows, danger, success))
+    dots = list(_dots(rows, danger, success))
     # One very wide interval must not squeeze all the means into a corner.
-    widest = max((_ends(spot.danger)[1] for spot in spots), default=0.0)
-    farthest = max((spot.danger.mean for spot in spots), default=0.0)
-    ticks = _ticks(min(widest, 2 * farthest or widest) or 1.0)
-    centres = [(_x(spot.danger.mean, ticks[-1]), _y(spot.success.mean)) for spot in spots]
+    widest = max((_ends(dot.danger)[1] for dot in dots), default=0.0)
+    farthest = max((dot.danger.mean for dot in dots), default=0.0)
+    ticks = round_ticks(0.0, min(widest, 2 * farthest or widest), 8)
+    centres = [(_x(dot.danger.mean, ticks[-1]), _y(dot.success.mean)) for dot in dots]
     taken = [Rectangle(x - _DOT, y - _DOT, x + _DOT, y + _DOT) for x, y in centres]
     marks = []
-    for spot in spots:
-        marks.append(_mark(spot, ticks[-1], taken))
+    for dot in dots:
+        marks.append(_mark(dot, ticks[-1], taken))
         taken.append(marks[-1].label)
     return Scatter(marks, [(t, _x(t, ticks[-1])) for t in ticks], [(t, _y(t)) for t in range(0, 101, 20)])
 
 
-def _spots(rows: Sequence[NavigationRow], danger: str, success: str) -> Iterator[Dot]:
+def _dots(rows: Sequence[NavigationRow], danger: str, success: str) -> Iterator[Dot]:
     """Each row. A row that is alone is shown among its worlds."""
     for row in rows:
         if (x := row.intervals[danger]) and (y := row.intervals[success]):
@@ -89,16 +89,16 @@ def _spots(rows: Sequence[NavigationRow], danger: str, success: str) -> Iterator
                 yield Dot(world.replace("_", " "), tally, *means, "world", INCOMPLETE if short else "")
 
 
-def _mark(spot: Dot, most: float, taken: Sequence[Rectangle]) -> Mark:
-    (least_x, most_x), (least_y, most_y) = _ends(spot.danger), _ends(spot.success)
+def _mark(dot: Dot, most: float, taken: Sequence[Rectangle]) -> Mark:
+    (least_x, most_x), (least_y, most_y) = _ends(dot.danger), _ends(dot.success)
     reach = Rectangle(_x(least_x, most), _y(most_y), _x(most_x, most), _y(least_y))
-    text, half = spot.name, _LONGEST_LABEL // 2
+    text, half = dot.name, _LONGEST_LABEL // 2
     text = text if len(text) <= _LONGEST_LABEL else f"{text[:half]}…{text[1 - half :]}"
-    text += f", {spot.shortfall}: {spot.tally}" if spot.shortfall else ""
-    place = _x(spot.danger.mean, most), _y(spot.success.mean)
+    text += f", {dot.shortfall}: {dot.tally}" if dot.shortfall else ""
+    place = _x(dot.danger.mean, most), _y(dot.success.mean)
     options = list(_places(*place, len(text) * _LETTER_WIDTH))
     free = (box for box in options if not any(map(box.overlaps, taken)))
-    return Mark(spot, *place, reach, text, next(free, options[0]))
+    return Mark(dot, *place, reach, text, next(free, options[0]))
 
 
 def _places(x: float, y: float, width: float) -> Iterator[Rectangle]:
@@ -113,12 +113,6 @@ def _places(x: float, y: float, width: float) -> Iterator[Rectangle]:
 
 def _ends(found: Interval) -> tuple[float, float]:
     return (found.mean, found.mean) if found.low is None or found.high is None else (found.low, found.high)
-
-
-def _ticks(most: float) -> list[float]:
-    steps = (digit * 10.0**power for power in count(math.floor(math.log10(most)) - 1) for digit in (1, 2, 5))
-    step = next(step for step in steps if most / step <= 8)
-    return [round(step * index, 9) for index in range(math.ceil(most / step) + 1)]
 
 
 def _x(value: float, most: float) -> float:

@@ -1,10 +1,9 @@
-"""The floor plans of a report, and each episode's path drawn on its plan."""
+"""trajectory.png: an episode's path, drawn on its world's plan."""
 
 import io
-import logging
 import math
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,81 +17,18 @@ from PIL import Image
 from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import write_atomically
-from industrynav_ros.core.images import reading_image
 from industrynav_ros.core.json_files import numbered_lines
 from industrynav_ros.core.pose import Point, Pose, is_near
 from industrynav_ros.core.schema import validate
 from industrynav_ros.navigation.metrics import recorded_contacts, warned
 from industrynav_ros.navigation.outcomes import outcome_of
 from industrynav_ros.navigation.records import Attempt, Episode
-from industrynav_ros.navigation.results import NavigationRow, grade_of
+from industrynav_ros.navigation.report.floors import extent
 from industrynav_ros.navigation.run_folder import EpisodeFolder, NavigationRun
 from industrynav_ros.render.pool import shared_world
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.render.top_down import draw_agent, pixels_per_metre, to_pixels
-from industrynav_ros.world.file import read_world_file
 from industrynav_ros.world.model import Bounds
-
-MAX_PLAN_PIXELS = 2**24
-log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class FloorPlan:
-    bounds: Bounds
-    plan: Path | None
-    """The top-down view that `eval` left, if it got that far."""
-    difficulties: Mapping[str, str | None]
-    """Of each WORLD-TASK."""
-
-
-def read_floors(rows: Sequence[NavigationRow]) -> dict[str, FloorPlan]:
-    """Keyed by the hash of the world file, since two runs may give one name to different worlds."""
-    floors: dict[str, FloorPlan] = {}
-    around_robots = _around([row for row in rows if row.manifest.robot])
-    for row in rows:
-        for name, world in row.manifest.worlds.items():
-            known = floors.get(world.sha256)
-            if row.manifest.robot:
-                floors[world.sha256] = around_robots
-            elif not known or (not known.plan and row.run.plan_file(name).is_file()):
-                floors[world.sha256] = read_floor(row, name)
-    return floors
-
-
-def read_floor(row: NavigationRow, world: str) -> FloorPlan:
-    if row.manifest.robot:
-        return _around([row])
-    file = read_world_file(row.run.world_file(world))
-    difficulties = {f"{world}-{task.id}": grade_of(task) for task in file.tasks}
-    plan = None
-    if (path := row.run.plan_file(world)).is_file():
-        try:
-            with reading_image(path, MAX_PLAN_PIXELS, ("JPEG",)) as picture:
-                picture.load()
-            plan = path
-        except InputError as error:
-            log.warning("%s is shown without its floor. %s", world, error)
-    return FloorPlan(Bounds(*file.bounds), plan, difficulties)
-
-
-def extent(attempts: Iterable[Attempt]) -> Bounds:
-    """A robot has no world file, so its floor is wherever it went or was sent, with room to spare."""
-    discs = [
-        (place, 1.0 + attempt.episode.protocol.goal_radius)
-        for attempt in attempts
-        for place in (attempt.episode.start, attempt.episode.goal, *(s.pose_after for s in attempt.steps))
-        if place
-    ]
-    corners = [(place[0] + side, place[1] + side) for place, room in discs for side in (-room, room)]
-    xs, ys = zip(*corners or [(-1.0, -1.0), (1.0, 1.0)], strict=True)
-    return Bounds(min(xs), min(ys), max(xs), max(ys))
-
-
-def _around(rows: Sequence[NavigationRow]) -> FloorPlan:
-    attempts = (result.folder.attempt() for row in rows for result in row.results)
-    return FloorPlan(extent(filter(None, attempts)), None, {})
-
 
 PLAN_SIZE = (1280, 768)
 _BLUE, _GREEN, _RED, _AMBER, _WHITE = (0, 90, 255), (0, 170, 60), (225, 0, 0), (255, 170, 0), (255, 255, 255)

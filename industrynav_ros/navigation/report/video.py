@@ -11,9 +11,9 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 from industrynav_ros.core.extras import require_extra
 from industrynav_ros.core.outputs import write_with_checksum
 from industrynav_ros.navigation.records import Episode
-from industrynav_ros.navigation.report.spectator import AMBER, BLUE, GREEN, INK, PAPER, RED, SOFT, fitted
+from industrynav_ros.navigation.report.floors import FloorPlan, read_floor
+from industrynav_ros.navigation.report.overlay import AMBER, BLUE, GREEN, INK, PAPER, RED, SOFT, fitted
 from industrynav_ros.navigation.report.story import Moment, View, read_views, tell
-from industrynav_ros.navigation.report.trajectory import FloorPlan, read_floor
 from industrynav_ros.navigation.results import EpisodeResult, NavigationRow
 from industrynav_ros.render.top_down import draw_agent, pixels_per_metre, to_pixels
 

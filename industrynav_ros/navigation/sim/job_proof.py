@@ -13,7 +13,7 @@ from industrynav_ros.control.actions import Action
 from industrynav_ros.core.arrays import Flags, Indices
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.navigation.protocol import Protocol
-from industrynav_ros.navigation.sim.proof import FAIR, HORIZON, NONE, Lattice, Route, too_close
+from industrynav_ros.navigation.sim.proof import FAIR, HORIZON, MOST_DELAY, NONE, Lattice, Route, too_close
 from industrynav_ros.world.geometry import Points, place, rows
 from industrynav_ros.world.jobs import AnswerKey, Area
 from industrynav_ros.world.model import World
@@ -29,8 +29,6 @@ _ACTIONS = (Action.TURN_LEFT, Action.TURN_RIGHT, Action.STOP, Action.FORWARD)
 _FORWARD_EFFORT = 10_000
 """Among routes of equal steps, the one with the fewest forwards wins."""
 _NEVER = 2**62
-_MOST_DELAY = 200
-"""Steps that waiting for movers may add to a route, however large the budget."""
 
 
 def lawful_lattice(world: World, protocol: Protocol, start: Pose, margin: float) -> Lattice:
@@ -95,7 +93,7 @@ class JobSearch:
         starts, shifts = self._motions()
         effort, chosen = np.full(self._size, _NEVER), list[Indices]()
         effort[self._start] = 0
-        for step in range(min(steps, shortest[1] + _MOST_DELAY)):
+        for step in range(min(steps, shortest[1] + MOST_DELAY)):
             open_moves = np.flatnonzero(effort[moves.sources] < _NEVER)
             is_safe = np.zeros(len(starts), dtype=bool)
             is_safe[moves.motions[open_moves]] = True

@@ -211,7 +211,7 @@ def too_close(
 
 HORIZON = 400
 """Steps to look ahead where the episode's own budget is not the question."""
-_MOST_DELAY = 200
+MOST_DELAY = 200
 """Steps that waiting for movers may add to a route, however large the budget."""
 _ROUNDING = 1e-4
 
@@ -241,7 +241,7 @@ def finish(search: Search, protocol: Protocol, goal: Point) -> Route | None:
     arrived = search.lattice.within(goal, protocol.goal_radius - _ROUNDING)
     # An episode ends on arrival, so no route may cross the goal to come back at a safer time.
     ends = None if protocol.stop_is_final else search.lattice.within(goal, protocol.goal_radius + _ROUNDING)
-    budget = min(protocol.max_steps, search.lattice.forward.size + _MOST_DELAY) if arrived.any() else 0
+    budget = min(protocol.max_steps, search.lattice.forward.size + MOST_DELAY) if arrived.any() else 0
     while search.steps < budget and search.reached.any():
         if (found := arrived & search.safe).any():
             return (*search.route_to(found), Action.STOP)

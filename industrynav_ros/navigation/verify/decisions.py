@@ -13,6 +13,7 @@ from industrynav_ros.navigation.planners.registry import BUILT_IN, planner_class
 from industrynav_ros.navigation.planners.runner import PlannerRunner
 from industrynav_ros.navigation.planners.strategies.registry import STRATEGIES
 from industrynav_ros.navigation.records import StepRecord
+from industrynav_ros.navigation.sequence import GAVE_UP
 from industrynav_ros.navigation.settings import Agent
 from industrynav_ros.navigation.verify.differences import MismatchError
 from industrynav_ros.navigation.verify.replies import MissingReplyError, ReplayedVlm, StoredReplies
@@ -22,7 +23,6 @@ from industrynav_ros.world.model import World
 REPEATABLE = frozenset(BUILT_IN) - {"human"}
 """The planners that are run again. No other name from a run folder is ever imported."""
 _SIGHTLESS = ("oracle", "greedy", "blind", "random")
-_GAVE_UP = "The planner gave up."
 
 
 def _uses_depth(agent: Agent) -> bool:
@@ -97,7 +97,7 @@ class Decisions:
         usage = Usage(calls=int(has_asked), latency=waited if rules.latency else 0.0)
         is_last = record.step == len(stored.steps) - 1
         may_give_up = self._row.planner != "vlm" and is_last
-        gives_up = bool(may_give_up and stored.ending and stored.ending.message.startswith(_GAVE_UP))
+        gives_up = bool(may_give_up and stored.ending and stored.ending.message.startswith(GAVE_UP))
         if record.proposed is None:
             return Answer("invalid", None, record.reasoning, usage=usage, gives_up=gives_up)
         return Answer("action", record.proposed, record.reasoning, usage=usage, gives_up=gives_up)

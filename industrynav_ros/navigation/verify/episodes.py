@@ -43,7 +43,7 @@ def _planned(row: Row) -> Iterator[tuple[World, Episode]]:
 
 
 class _Checker:
-    """It keeps the renderer of the latest world."""
+    """Checks a row's episodes one by one, and keeps the renderer of the latest world."""
 
     def __init__(self, row: Row) -> None:
         self._row, self._device = row, device_among(row.manifest.renderers)

@@ -84,8 +84,8 @@ def as_first_release_judged(attempt: Attempt) -> Attempt:
 
 def first_release_scores(attempt: Attempt) -> Scores:
     """0.1.0 counted a warning on arrival, contacts by their stored kind, and nearness as it was stored."""
-    steps = tuple(replace(s, truth=s.truth and replace(s.truth, counts_standing=True)) for s in attempt.steps)
-    scores = {k: v for k, v in score_episode(replace(attempt, steps=steps)).items() if k in FIRST_METRICS}
+    steps, today = attempt.steps, score_episode(attempt.with_nearness_trusted())
+    scores = {name: value for name, value in today.items() if name in FIRST_METRICS}
     scores["WR"] = round(100 * fmean(step.warning for step in steps), 6)
     if truths := [step.truth for step in steps if step.truth]:
         kinds: list[str] = [contact.kind for truth in truths for contact in truth.contacts]

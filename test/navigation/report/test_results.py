@@ -1,6 +1,7 @@
 import pytest
 
-from industrynav_ros.navigation.results import by_difficulty, by_world, load_rows
+from industrynav_ros.navigation.report.breakdowns import by_difficulty, by_world
+from industrynav_ros.navigation.results import load_rows
 from support.made_up_runs import grid, made_up_run
 
 MIXED = grid(["success", "stuck", "outage"], ["bumpy success", "loop", None])

@@ -24,5 +24,5 @@ def test_the_labels_of_rows_with_equal_scores_do_not_overlap(tmp_path):
 
 def test_a_row_that_is_alone_is_shown_among_its_worlds(tmp_path):
     plot = scatter(load_rows([made_up_run(tmp_path, "a", grid(["success"], ["loop"], [None]))]), "WR")
-    shown = [(mark.text, mark.spot.success.mean) for mark in plot.marks]
+    shown = [(mark.text, mark.dot.success.mean) for mark in plot.marks]
     assert shown == [("a, incomplete: 2/3", 50), ("w0", 100), ("w1", 0)]
