@@ -67,10 +67,6 @@ class Suite:
     """The worlds that have meshes beside them."""
 
 
-def plan_suite(choice: TaskChoice, protocol: Protocol, seed: int = 0, out: Path | None = None) -> Suite:
-    return plan_suites(choice, [(protocol, seed)], out)[0]
-
-
 def plan_suites(choice: TaskChoice, rules: Sequence[tuple[Protocol, int]], out: Path | None) -> list[Suite]:
     """The same tasks under each protocol and seed. A limit first takes those that `out` has begun."""
     if choice.start is not None and len(choice.worlds) != 1:

@@ -7,7 +7,7 @@ import pytest
 from industrynav_ros import evaluate
 from industrynav_ros.navigation.run_folder import NavigationRun
 from industrynav_ros.navigation.settings import load_settings
-from industrynav_ros.navigation.suite import plan_suite
+from industrynav_ros.navigation.suite import plan_suites
 
 GRADES = ("easy", "medium", "hard", "expert")
 
@@ -29,7 +29,7 @@ def worlds(tmp_path):
 
 def planned(**settings):
     chosen = load_settings(None, settings)
-    return plan_suite(chosen, chosen.protocol, chosen.seed, chosen.out).episodes
+    return plan_suites(chosen, [(chosen.protocol, chosen.seed)], chosen.out)[0].episodes
 
 
 def run(worlds, out, **settings):
