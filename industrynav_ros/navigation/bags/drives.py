@@ -24,6 +24,8 @@ from industrynav_ros.navigation.topics import GOAL
 _PAPER = Protocol()
 _FIT_EVERY = 30
 """Frames between attempts to fit the floor. One fit costs as much as scoring that many frames."""
+_PRESS_LASTS = 0.5
+"""Metres of path after a bumper's last message. Some sensors send only while they touch, and no release."""
 
 
 class RecordedCamera:
@@ -73,7 +75,9 @@ class Drives:
         self._drives, self._tree = [RecordedDrive(goal)], TransformTree()
         self._odom: Sample[Odometry] | None = None
         self._last_goal: tuple[Point, str] | None = None
-        self._pressed: set[str] = set()
+        self._travelled = 0.0
+        self._pressed_until: dict[str, float] = {}
+        """For each bumper that is pressed, the length of the whole path at which that lapses."""
         roles: list[tuple[Sequence[str | None], Callable[[str, Any], None]]] = [
             ([] if goal else [sources.goal], self._on_goal),
             ([sources.depth], self._on_depth),
@@ -121,6 +125,7 @@ class Drives:
         fixed, body = recorded.frames
         odom = self._odom = Sample(Odometry(recorded.pose, 0.0, 0.0, body), recorded.stamp, fixed, 0.0)
         drive = self._drives[-1]
+        self._travelled += length
         if is_reset:
             drive.by_reset = True
             self._drives.append(drive := RecordedDrive(drive.goal, drive.frame, by_reset=True))
@@ -138,6 +143,9 @@ class Drives:
     def _on_bumper(self, topic: str, message: Any) -> None:
         """A contact counts once, however long it lasts and however much the switch chatters."""
         touches = message.data if hasattr(message, "data") else read_hazards(message) & {"bump", "stall"}
-        if touches and not self._pressed:
+        if not touches:
+            self._pressed_until.pop(topic, None)
+            return
+        if all(until < self._travelled for until in self._pressed_until.values()):
             self._drives[-1].note_bump()
-        self._pressed = self._pressed | {topic} if touches else self._pressed - {topic}
+        self._pressed_until[topic] = self._travelled + _PRESS_LASTS

@@ -88,6 +88,12 @@ def test_the_named_fields_are_the_bumper(bag, fields, contacts):
     assert "acme/msg/Skirt" not in STORE.fielddefs
 
 
+def test_a_sensor_that_is_silent_between_contacts_counts_each_of_them(tmp_path):
+    touch = skirt(touched=[1.0])
+    bag = record(tmp_path / "bag", [touch] * 3, released=touch)
+    assert score(bag, bumper="safety/bumpers:touched").metrics["contacts"] == 3
+
+
 def test_the_command_reads_sqlite_and_either_byte_order(tmp_path):
     bag = record(tmp_path / "bag", PRESSES, StoragePlugin.SQLITE3, little_endian=False)
     done = command("score", bag, "--bumper", "/safety/bumpers:front.force", "--json")
