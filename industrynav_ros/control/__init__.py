@@ -1,1 +1,1 @@
-"""The four actions, and the safety rules: depth in; free space, warnings and stop causes out."""
+"""The controller and the stop rules: sensors and intents in; free space, stop causes and velocities out."""

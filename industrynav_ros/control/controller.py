@@ -1,6 +1,7 @@
 """The controller: sensors and a target in, a smooth and safe velocity out. It uses no ROS and no clock."""
 
 import math
+from statistics import median
 
 import numpy as np
 
@@ -153,9 +154,7 @@ class Controller:
         command, self.stop = self._rules.limit(wanted, pose, measured.speed, sweeps, remembered)
         # After a cut the base is still braking, unless odometry shows that it brakes harder than it must.
         braking = self._limits.ramp(self._velocity, command, elapsed)
-        self._velocity = Velocity(
-            *(sorted(three)[1] for three in zip(command, measured, braking, strict=True))
-        )
+        self._velocity = Velocity(*map(median, zip(command, measured, braking, strict=True)))
         return command
 
     def _is_usable(self, time: float, last: Sweep | None) -> bool:

@@ -57,6 +57,14 @@ class GridCamera:
 _camera = lru_cache(maxsize=2)(GridCamera)
 
 
+def subsampled(view: DepthView, skip: int) -> DepthView:
+    """Every `skip`-th row and column of the image, with the intrinsics to match."""
+    depth, lens = np.ascontiguousarray(view.depth[::skip, ::skip]), view.intrinsics
+    height, width = depth.shape
+    small = Intrinsics(width, height, lens.fx / skip, lens.fy / skip, lens.cx / skip, lens.cy / skip)
+    return DepthView(depth, small, view.mount)
+
+
 class DepthGrid:
     """Cells of mean inverse depth, which is linear across a plane and equally noisy at every range."""
 

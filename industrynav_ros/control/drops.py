@@ -4,16 +4,13 @@ import math
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from industrynav_ros.control.depth_grid import DepthGrid
-from industrynav_ros.control.footprint import Outline, to_body
+from industrynav_ros.control.footprint import Outline, from_body, to_body
 from industrynav_ros.control.warning import FLOOR_SLOPE
 from industrynav_ros.core.arrays import Flags, Floats, Indices
 from industrynav_ros.core.pose import Pose
-
-Places = NDArray[np.complex128]
-"""On the floor, as x + iy in metres."""
+from industrynav_ros.world.geometry import Points
 
 EDGE_RANGE = 2.6
 """Floor that ends farther away than this may have met the end of the camera's range."""
@@ -35,7 +32,7 @@ class DropDetector:
 
     def __init__(self, reach: float, floor: float) -> None:
         self._reach, self._floor = reach, floor
-        self._places: Places = np.empty(0, np.complex128)
+        self._places: Points = np.empty(0, np.complex128)
         self._was_below: Flags = np.empty(0, bool)
         self._void_frames: Indices = np.empty(0, np.intp)
         self.has_edge_in_view = False
@@ -43,17 +40,16 @@ class DropDetector:
         self._brink: Floats = np.empty(0)
         """How far to the left lie the places at which even the nearest floor in view is missing."""
 
-    def around(self, pose: Pose) -> tuple[Floats, Floats]:
-        """How far ahead of the body, and to its left, each known drop lies."""
-        seen = (self._places - complex(pose.x, pose.y)) * np.exp(-1j * pose.yaw)
-        return seen.real, seen.imag
+    def around(self, pose: Pose) -> Points:
+        """The known drops, in the frame of the body at `pose`."""
+        return to_body(pose, self._places)
 
     def may_be_underfoot(self, half_width: float) -> bool:
         """Whether a drop in the lane begins under the view, so that its edge may be anywhere before it."""
         return bool(np.any(np.abs(self._brink) < half_width))
 
     def forget_within(self, pose: Pose, outline: Outline) -> None:
-        self._places = self._places[~outline.contains(to_body(pose, self._places))]
+        self._places = self._places[~outline.contains(self.around(pose))]
 
     def update(self, pose: Pose, grid: DepthGrid) -> None:
         camera, height = grid.camera, grid.points[2]
@@ -67,9 +63,9 @@ class DropDetector:
         self._brink = left[-1, is_missing[-1]]
         x, y = camera.floor_points[:, missing & (camera.floor_range < watched)]
         if len(x) or len(self._places):
-            new = (x + 1j * y) * np.exp(1j * pose.yaw) + complex(pose.x, pose.y)
-            is_near = np.hypot(*self.around(pose)) < watched + 1
-            places = np.concatenate([new, self._places[is_near & ~self._shown_whole(pose, grid, floor)]])
+            new = from_body(pose, x + 1j * y)
+            is_near = np.abs(self.around(pose)) < watched + 1
+            places = np.concatenate([new, self._places[is_near & ~self._shows_floor(pose, grid, floor)]])
             self._places = places[np.unique(np.round(places / _CELL), return_index=True)[1]]
 
     def _lower_floor(self, below: Flags) -> Flags:
@@ -97,9 +93,11 @@ class DropDetector:
         self.has_edge_in_view = bool(columns.any())
         return np.rot90(void & (self._void_frames >= _VOID_FRAMES), -camera.quarter_turns)
 
-    def _shown_whole(self, pose: Pose, grid: DepthGrid, floor: Flags) -> Flags:
-        x, y = self.around(pose)
-        columns, rows, _ = np.rint(grid.camera.project(np.stack([x, y, np.zeros_like(x)]))).astype(np.intp)
+    def _shows_floor(self, pose: Pose, grid: DepthGrid, floor: Flags) -> Flags:
+        """Whether the camera now shows floor at each known drop."""
+        drops = self.around(pose)
+        on_floor = np.stack([drops.real, drops.imag, np.zeros(len(drops))])
+        columns, rows, _ = np.rint(grid.camera.project(on_floor)).astype(np.intp)
         shown = (columns >= 0) & (columns < floor.shape[1]) & (rows >= 0) & (rows < floor.shape[0])
         shown[shown] = floor[rows[shown], columns[shown]]
         return np.asarray(shown)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from industrynav_ros.control.depth_grid import DepthGrid
+from industrynav_ros.control.depth_grid import DepthGrid, subsampled
 from industrynav_ros.core.arrays import Flags, Floats
 from industrynav_ros.core.camera import OPTICAL_IN_LINK, Depth, Intrinsics, Mount
 from industrynav_ros.core.pose import Pose, wrap
@@ -262,6 +262,5 @@ def _is_broad(grid: DepthGrid, level: Flags, height: float) -> bool:
 
 
 def _halved(grid: DepthGrid, cells: Flags) -> DepthView:
-    depth, lens = np.where(cells, grid.depth, np.float32("nan"))[::2, ::2], grid.camera.intrinsics
-    halved = Intrinsics(depth.shape[1], depth.shape[0], lens.fx / 2, lens.fy / 2, lens.cx / 2, lens.cy / 2)
-    return DepthView(depth, halved, grid.camera.mount)
+    depth = np.where(cells, grid.depth, np.float32("nan"))
+    return subsampled(DepthView(depth, grid.camera.intrinsics, grid.camera.mount), 2)

@@ -5,6 +5,7 @@ Points are complex numbers in the body's frame: ahead + 1j * left, in metres.
 
 import ast
 import math
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Annotated, Any
 
@@ -14,7 +15,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from industrynav_ros.core.arrays import Flags, Floats
 from industrynav_ros.core.fields import Body
-from industrynav_ros.core.pose import Pose
+from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.world.geometry import Points, place, segments, signed_distance
 
 MAX_CORNERS = 64
@@ -115,14 +116,6 @@ class Outline:
         is_near = np.abs(points) < self.radius + margin
         is_near[is_near] = self.clearance(points[is_near]) < margin
         return np.asarray(is_near)
-
-    def swept_clearance(self, centres: Points, headings: Floats, points: Points) -> Floats:
-        """For each pose of a path, the clearance of the nearest point; infinite if there is none.
-
-        All are in any one frame. `points` has one more axis, the last, and broadcasts against the poses.
-        """
-        local = (points - centres[..., None]) * np.exp(-1j * headings)[..., None]
-        return np.asarray(self.clearance(local).min(axis=-1, initial=np.inf))
 
     def free_travel(self, points: Points, side_gap: float = 0.0) -> float:
         """Metres that the body can drive straight ahead before it touches a point; infinite if it never does.
@@ -244,6 +237,10 @@ def outline_of(body: Body) -> Outline:
     if isinstance(body, Footprint) and body.polygon:
         return _PolygonOutline(shapely.Polygon(body.polygon))
     return Outline(body.radius)
+
+
+def as_points(places: Iterable[Point]) -> Points:
+    return np.array([place(point) for point in places], complex)
 
 
 def to_body(pose: Pose, points: Points) -> Points:

@@ -170,10 +170,8 @@ def _floor_at(pixel: Pixel, view: DepthView | None, body: Body) -> Waypoint | In
     if view is None:
         return IntentStatus.NO_DEPTH
     lens, camera = view.intrinsics, view.mount.optical_to_map(Pose(0.0, 0.0, 0.0))
-    column, row = (
-        min(int(pixel.u * lens.width), lens.width - 1),
-        min(int(pixel.v * lens.height), lens.height - 1),
-    )
+    column = min(int(pixel.u * lens.width), lens.width - 1)
+    row = min(int(pixel.v * lens.height), lens.height - 1)
     ray = camera[:3, :3] @ lens.rays(np.array(column), np.array(row))
     depth = _depth_near(view, column, row)
     if depth is None:

@@ -42,12 +42,13 @@ class MotionLimits:
         rate = self.acceleration if abs(speed) > abs(present.speed) else self.deceleration
         turn_speed = min(max(wanted.turn_speed, -self.turn_speed), self.turn_speed)
         return Velocity(
-            _towards(present.speed, speed, rate * seconds),
-            _towards(present.turn_speed, turn_speed, self.turn_acceleration * seconds),
+            towards(present.speed, speed, rate * seconds),
+            towards(present.turn_speed, turn_speed, self.turn_acceleration * seconds),
         )
 
 
-def _towards(value: float, wanted: float, most: float) -> float:
+def towards(value: float, wanted: float, most: float) -> float:
+    """`value`, changed by no more than `most` in the direction of `wanted`."""
     return min(max(wanted, value - most), value + most)
 
 

@@ -15,7 +15,7 @@ from industrynav_ros.control.footprint import Outline, from_body, outline_of
 from industrynav_ros.control.obstacle_memory import Cloud, ObstacleMemory
 from industrynav_ros.control.stops import Safety
 from industrynav_ros.control.warning import FLOOR_SLOPE
-from industrynav_ros.core.arrays import Flags, Floats, Indices
+from industrynav_ros.core.arrays import Flags, Indices
 from industrynav_ros.core.camera import Depth, Intrinsics, Mount
 from industrynav_ros.core.fields import Body
 from industrynav_ros.core.pose import Pose
@@ -84,14 +84,13 @@ class ObstacleGuard:
     def look_for_drops(self, pose: Pose, grid: DepthGrid) -> bool:
         """Returns whether any is known. They count from the next `look`, so no obstacle waits for this."""
         self._drops.update(pose, grid)
-        return len(self._drops.around(pose)[0]) > 0
+        return len(self._drops.around(pose)) > 0
 
     def hazards(self, pose: Pose) -> Points:
         """Every drop, and the obstacles that could stop the body where it is, in odometry's frame."""
-        x, y, _ = self._near.around(pose)
-        near = _as_points(x, y)
+        near = _on_floor(self._near.around(pose))
         near = near[np.abs(near) < self._outline.radius + self._safety.gap + _CLOSE]
-        points = np.concatenate([near, _as_points(*self._drops.around(pose))])
+        points = np.concatenate([near, self._drops.around(pose)])
         points = points[np.argsort(np.abs(points))]
         return from_body(pose, points[np.unique(np.round(points / _HAZARD_CELL), return_index=True)[1]])
 
@@ -111,27 +110,26 @@ class ObstacleGuard:
         self._near.reach = max(self._reach, min(view.nearest_floor + _LAST_SIGHT, _LONGEST_REACH))
         seen = view.obstacles(sampled, self._near.reach)
         if taken_at in (None, pose):
-            at_once(self._free(seen[0], seen[1]))
+            at_once(self._free(_on_floor(seen)))
         is_blind = view.is_blind(sampled)
         self._near.update(taken_at or pose, seen, frame, is_blind)
-        x, y, _ = self._near.around(pose)
-        turn = room_to_turn(self._outline, _as_points(x, y), self._safety)
+        obstacles, drops = _on_floor(self._near.around(pose)), self._drops.around(pose)
+        turn = room_to_turn(self._outline, obstacles, self._safety)
         if view.is_too_close(sampled):
             return FreeSpace(0.0, turn, blind=False)
-        drop_x, drop_y = self._drops.around(pose)
         if is_blind:
             # Facing a void, or a wall that is too near to measure, a robot must still be able to turn away.
-            if self._drops.has_edge_in_view or np.any((np.abs(drop_y) < drop_x) & (drop_x < EDGE_RANGE)):
+            if self._drops.has_edge_in_view or _is_any_ahead(drops, EDGE_RANGE):
                 return FreeSpace(0.0, turn, blind=False, at_drop=True)
-            ahead, aside = x - frame.mount.x, np.abs(y - frame.mount.y)
-            return FreeSpace(0.0, turn, blind=not np.any((aside < ahead) & (ahead < self._min_range + 0.05)))
-        to_obstacle, to_drop = self._free(x, y), self._free(drop_x, drop_y)
+            from_lens = obstacles - complex(frame.mount.x, frame.mount.y)
+            return FreeSpace(0.0, turn, blind=not _is_any_ahead(from_lens, self._min_range + 0.05))
+        to_obstacle, to_drop = self._free(obstacles), self._free(drops)
         if self._drops.may_be_underfoot(max(self._outline.left, self._outline.right)):
             to_drop = 0.0
         return FreeSpace(min(to_obstacle, to_drop), turn, blind=False, at_drop=to_drop < to_obstacle)
 
-    def _free(self, x: Floats, y: Floats) -> float:
-        free = self._outline.free_travel(_as_points(x, y), self._safety.side_gap)
+    def _free(self, points: Points) -> float:
+        free = self._outline.free_travel(points, self._safety.side_gap)
         return round(min(free, self._horizon), 3)
 
 
@@ -209,11 +207,16 @@ class _View:
 _view = lru_cache(maxsize=2)(_View)
 
 
-def _as_points(x: Floats, y: Floats) -> Points:
+def _on_floor(cloud: Cloud) -> Points:
     """`x + 1j * y`, in a third of the time."""
-    points = np.empty(len(x), np.complex128)
-    points.real, points.imag = x, y
+    points = np.empty(cloud.shape[1], np.complex128)
+    points.real, points.imag = cloud[:2]
     return points
+
+
+def _is_any_ahead(points: Points, within: float) -> bool:
+    """Whether a point lies less than so many metres ahead, and less than 45 degrees to either side."""
+    return bool(np.any((np.abs(points.imag) < points.real) & (points.real < within)))
 
 
 def _nearest_of_each_band(depths: Depth) -> Indices:

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from industrynav_ros.control.actions import Result, Word
+from industrynav_ros.control.actions import Word
 from industrynav_ros.core.schema import Schema
 
 
@@ -47,12 +47,6 @@ class Stop(Word):
     def is_final(self) -> bool:
         """It ends the episode even if it goes away: only a person may set the robot going again."""
         return self in _FINAL
-
-    @property
-    def result(self) -> Result:
-        if self.is_contact:
-            return Result.BLOCKED
-        return Result.FAULT if self is Stop.OFF_COURSE else Result.HALTED
 
     def explained(self) -> str:
         return f"{self}: {_MEANINGS[self]}"

@@ -27,6 +27,5 @@ def read_map(grid: Any) -> tuple[int, OccupancyMap]:
         raise InputError("The map's origin or resolution is no sound number.")
     if not all(abs(part) < 1e-6 for part in (turn.x, turn.y, turn.z)):
         raise InputError("The map's origin is turned. Publish a map whose rows run along its frame's x axis.")
-    return stamp_of(grid), OccupancyMap(
-        cells.reshape(info.height, info.width) >= _OCCUPIED, corner, resolution
-    )
+    is_occupied = cells.reshape(info.height, info.width) >= _OCCUPIED
+    return stamp_of(grid), OccupancyMap(is_occupied, corner, resolution)

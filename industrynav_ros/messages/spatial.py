@@ -14,6 +14,8 @@ from industrynav_ros.core.transforms import FrameLink
 from industrynav_ros.messages.types import header, message, stamp_of
 
 MAP, ODOM, BASE = "map", "odom", "base_link"
+BODY_FRAMES = ("base_footprint", BASE)
+"""The first is on the floor by definition (REP-120), and the second often is."""
 CAMERA, OPTICAL, LIDAR = "camera_link", "camera_optical_frame", "lidar_link"
 UNSOUND_ODOMETRY = "Odometry holds a number that is not finite, or absurd. Restart the base's driver."
 _NULL_POSE = (
@@ -114,7 +116,3 @@ def camera_links(mount: Mount) -> list[FrameLink]:
 
 def body_transform(stamp: int, pose: Pose) -> Any:
     return links_message(stamp, [planar_link(ODOM, BASE, pose)])
-
-
-def static_transforms(stamp: int, mount: Mount) -> Any:
-    return links_message(stamp, [ODOM_ON_MAP, *camera_links(mount)])

@@ -71,6 +71,8 @@ def text_topic(name: str, latched: bool = False) -> Topic[str]:
 
 
 class Control(NamedTuple):
+    """A topic or service by which a user steers a robot or the simulator."""
+
     name: str
     types: tuple[str, ...]
     """It takes any of these."""
@@ -80,5 +82,7 @@ CMD_VEL = Control("cmd_vel", ("geometry_msgs/Twist", "geometry_msgs/TwistStamped
 CMD_POSE = Control("cmd_pose", ("geometry_msgs/PoseStamped",))
 COMMAND = Control("command", ("std_msgs/String",))
 GOAL_POSE = Control("goal_pose", ("geometry_msgs/PoseStamped",))
+NAVIGATE_TO_POSE = "navigate_to_pose"
+"""The action that takes the same goals, and answers them."""
 PAUSE = Control("pause", ("std_srvs/Empty",))
 RESUME = Control("resume", ("std_srvs/Empty",))

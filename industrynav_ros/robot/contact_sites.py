@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from industrynav_ros.control.actions import Action
-from industrynav_ros.control.footprint import from_body, outline_of, to_body
+from industrynav_ros.control.footprint import as_points, from_body, outline_of, to_body
 from industrynav_ros.control.intents import LONGEST_REACH
 from industrynav_ros.control.stops import Safety, Stop
 from industrynav_ros.core.fields import Body
@@ -14,7 +14,6 @@ from industrynav_ros.core.transforms import TransformTree
 from industrynav_ros.navigation.payloads import Command
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.robot.localization import in_other_frame
-from industrynav_ros.world.geometry import place
 
 _BEARINGS = np.radians(np.arange(-75, 76, 15))
 """A bumper or a stall does not tell where the body touched, so all of its front counts. Its flanks do not,
@@ -25,8 +24,8 @@ _NEAR = 2 * LONGEST_REACH
 class ContactSites:
     """Virtual obstacles where the robot has collided. Its camera missed the real ones, and would again."""
 
-    def __init__(self, protocol: Protocol, safety: Safety, footprint: Body | None = None) -> None:
-        self._outline = outline_of(footprint or protocol.body)
+    def __init__(self, protocol: Protocol, safety: Safety, footprint: Body) -> None:
+        self._outline = outline_of(footprint)
         self._protocol, self._safety = protocol, safety
         self._points: list[Point] = []
 
@@ -44,7 +43,7 @@ class ContactSites:
 
     def guard(self, command: Command, pose: Pose) -> Command:
         """The command, marked for the base to refuse if it would drive from `pose` at such a place."""
-        points = to_body(pose, np.array([place(point) for point in self._points], complex))
+        points = to_body(pose, as_points(self._points))
         free = self._outline.free_travel(points, self._safety.side_gap)
         if command.action is Action.FORWARD and free < self._protocol.stride + self._safety.gap:
             return replace(command, stop=Stop.PAST_CONTACT)

@@ -7,18 +7,18 @@ from dataclasses import replace
 import numpy as np
 
 from industrynav_ros.control.controller import Controller
+from industrynav_ros.control.depth_grid import subsampled
 from industrynav_ros.control.floor import agree
-from industrynav_ros.control.footprint import outline_of, to_body
+from industrynav_ros.control.footprint import as_points, outline_of, to_body
 from industrynav_ros.control.intents import IntentStatus
 from industrynav_ros.control.stops import Safety
-from industrynav_ros.core.camera import Intrinsics, Mount
+from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.occupancy import OccupancyMap
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.readings import DepthView, Odometry, Sample, Scan
 from industrynav_ros.robot.drivers import Drivers
 from industrynav_ros.robot.localization import OdometryTracker, taken_at
 from industrynav_ros.robot.orders import Request, Steering
-from industrynav_ros.world.geometry import place
 
 VIEW_PERIOD = 0.09
 """The least seconds between two depth images, or two scans, for the controller."""
@@ -34,11 +34,7 @@ _LEEWAY = 0.5
 def thinned(view: DepthView) -> DepthView:
     """As many of its pixels as the controller looks at."""
     lens = view.intrinsics
-    skip = math.ceil(math.sqrt(lens.width * lens.height / _VIEW_PIXELS))
-    depth = np.ascontiguousarray(view.depth[::skip, ::skip])
-    height, width = depth.shape
-    small = Intrinsics(width, height, lens.fx / skip, lens.fy / skip, lens.cx / skip, lens.cy / skip)
-    return DepthView(depth, small, view.mount)
+    return subsampled(view, math.ceil(math.sqrt(lens.width * lens.height / _VIEW_PIXELS)))
 
 
 class RobotController:
@@ -116,7 +112,7 @@ class RobotController:
     def _find_way_out(self) -> Point | None:
         """From a contact the gate opens only the way back, which is too narrow for the controller's grid."""
         pose = self._tracker.pose
-        places = to_body(pose, np.array([place(point) for point in self._request.keep_out], complex))
+        places = to_body(pose, as_points(self._request.keep_out))
         touching = places[outline_of(self._base.footprint).contains(places, self._safety.side_gap)]
         if not len(touching):
             return None
@@ -124,8 +120,7 @@ class RobotController:
 
     def _keep_out(self) -> None:
         contacts = () if self._way_out else self._request.keep_out
-        places = [place(point) for point in (*self._hazards, *contacts)]
-        self._controller.keep_out(np.array(places, complex))
+        self._controller.keep_out(as_points([*self._hazards, *contacts]))
 
     def _new_controller(self) -> Controller:
         base = self._base

@@ -22,10 +22,13 @@ PERIOD = 1 / 30
 _REPEAT = 0.1
 """Seconds after which a velocity is sent again, if the controller has no newer one."""
 _UNDER_WAY = (0.02, 0.06)
+"""Metres and radians from which odometry shows that the robot has set off."""
 _COASTING = 1.0
 """Seconds after the last velocity in which a touch is one that the robot drove into."""
-_PROMPT = 0.5
+_LATE = 0.5
+"""Seconds by which odometry's stamps are behind if it is delayed, or its clock is."""
 _BRAKING, _BLIND_BRAKING = 3.0, 1.0
+"""Seconds to wait for a standstill, with odometry and without."""
 _LONGEST_GAP = 0.5
 """No more of a gap in odometry counts as braking time. The base may have stood for all the rest."""
 _POWER_CUT = 2.0
@@ -38,8 +41,8 @@ _BOUNCE = 0.5
 """A bumper that is pressed again within so many seconds has been touched once."""
 
 
-class Outcome(NamedTuple):
-    """What has happened since the last one was taken."""
+class Incidents(NamedTuple):
+    """What has happened to the robot since `take_outcome` was last called."""
 
     stop: Stop | None
     is_contact: bool
@@ -137,10 +140,10 @@ class VelocityGate:
             self._enter(self._braking, now)
             self._sent, self.is_halting = -math.inf, True
 
-    def take_outcome(self) -> Outcome:
+    def take_outcome(self) -> Incidents:
         has_bumper = self._clearance and self._clearance.bumper is not None
         touches = self.touches if self.touches or has_bumper else None
-        outcome = Outcome(self.halted_by or self.held_by, self._contact is not None, touches)
+        outcome = Incidents(self.halted_by or self.held_by, self._contact is not None, touches)
         self.halted_by = self.held_by = self._contact = None
         self.touches, self.rested_at = 0, self.odometry.pose
         return outcome
@@ -153,7 +156,7 @@ class VelocityGate:
             self._latched = self._latched or Stop.ODOMETRY_JUMP
         self._watched += min(self.odometry.time - before, _LONGEST_GAP)
         self._height = odometry.value.height
-        self._may_be_late = _PROMPT < odometry.skew < OTHER_CLOCK
+        self._may_be_late = _LATE < odometry.skew < OTHER_CLOCK
         if self.is_moving and not self.is_halting:
             self._check.note(self.odometry.time, self.odometry.pose)
             self._has_obeyed |= differ(self.odometry.pose, self._start, *_UNDER_WAY)
@@ -192,9 +195,7 @@ class VelocityGate:
         if not self._clearance or now - self._cleared > self._timeout:
             return self._latched or outside or Stop.NODE_LOST
         stops = [stop for stop in (self._latched, self._clearance.stop, outside) if stop]
-        return max(
-            stops, key=lambda stop: (stop.is_final, stop.is_contact, stop is Stop.NODE_LOST), default=None
-        )
+        return max(stops, key=lambda one: (one.is_final, one.is_contact, one is Stop.NODE_LOST), default=None)
 
     def obstructs(self, action: Target) -> bool:
         """Whether anything is in the way of the rest of a stride or a turn."""

@@ -37,7 +37,7 @@ from industrynav_ros.robot.goal import Brief, heading_failure
 from industrynav_ros.robot.settings import Robot, RobotSettings
 
 log = logging.getLogger(__name__)
-_OF_THE_DRIVING = {Stop.BUMPER, Stop.STALL, Stop.BLIND, Stop.CLIFF, Stop.WHEEL_DROP, Stop.ESTOP}
+_SCORED_STOPS = {Stop.BUMPER, Stop.STALL, Stop.BLIND, Stop.CLIFF, Stop.WHEEL_DROP, Stop.ESTOP}
 
 
 class Mission(EpisodeCampaign):
@@ -99,12 +99,9 @@ class Mission(EpisodeCampaign):
         self._last, attempt = ending, self._run.episode(key[1]).attempt()
         write_results(self._run, "running")
         outcome = outcome_of(attempt) if attempt and ending.is_scored else "not scored"
-        basis = (
-            ", by odometry alone"
-            if attempt and attempt.episode.goal and attempt.episode.localized is False
-            else ""
-        )
-        log.info("%s: %s%s. %s", key[1], outcome, basis, ending.message)
+        if attempt and attempt.episode.goal and attempt.episode.localized is False:
+            outcome += ", by odometry alone"
+        log.info("%s: %s. %s", key[1], outcome, ending.message)
 
     def collisions(self) -> list[tuple[str, Pose]]:
         """Where the robot has driven into something, with the frame. Earlier starts in this folder count."""
@@ -177,9 +174,8 @@ def _introduction(robot: Robot, has_shield: bool) -> str:
 
 def ending_by(stop: Stop, has_steps: bool) -> Ending:
     """A crash or a person's intervention counts against the planner. A fault of the equipment does not."""
-    return Ending(
-        "safety" if has_steps and stop in _OF_THE_DRIVING else "cut", f"Stopped by {stop.explained()}"
-    )
+    is_scored = has_steps and stop in _SCORED_STOPS
+    return Ending("safety" if is_scored else "cut", f"Stopped by {stop.explained()}")
 
 
 def failure_of(attempt: Attempt, heading: float | None) -> str:
@@ -193,10 +189,7 @@ def failure_of(attempt: Attempt, heading: float | None) -> str:
 
 def _manifest(robot: Robot, plan: NavigationPlan) -> NavigationManifest:
     rules, plain = robot.protocol, plan.manifest(plan.rows[0].label)
-    facts: dict[str, Any] = {
-        "dry_run": robot.dry_run,
-        "safety": to_data(robot.safety),
-    }
+    facts: dict[str, Any] = {"dry_run": robot.dry_run, "safety": to_data(robot.safety)}
     facts |= robot.drivers.model_dump(
         mode="json", exclude={"format": True, "base": {"hint"}, "camera": {"hint"}}
     )

@@ -156,6 +156,8 @@ _UNSEEN = Clearance(False, None, False, corridor_clear=False, free=0.0, can_turn
 
 
 class RobotMonitor:
+    """Joins what `Perception` finds with the switches and the sensors' ages, and latches final stops."""
+
     def __init__(self, protocol: Protocol, drivers: Drivers, safety: Safety, dry_run: bool = False) -> None:
         self._protocol, self._drivers, self._safety, self._dry_run = protocol, drivers, safety, dry_run
         self._perception = Perception(protocol, drivers, safety)
@@ -214,7 +216,13 @@ class RobotMonitor:
         warning, nearest = SafetyMonitor(self._protocol, self.mount).warning(view.depth, view.intrinsics)
         is_clear = room.free >= needed
         self._seen = Clearance(
-            *(warning, nearest, False, is_clear, room.free, room.can_turn, None),
+            warning,
+            nearest,
+            collision=False,
+            corridor_clear=is_clear,
+            free=room.free,
+            can_turn=room.can_turn,
+            stop=None,
             free_turn=room.free_turn,
             measured_at=taken_at or self._pose,
         )

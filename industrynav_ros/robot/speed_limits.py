@@ -3,16 +3,13 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
-
-from industrynav_ros.control.footprint import outline_of, to_body
+from industrynav_ros.control.footprint import as_points, outline_of, to_body
 from industrynav_ros.control.intents import Target
 from industrynav_ros.control.motion import STILL, Velocity
 from industrynav_ros.control.stops import Safety, Stop
 from industrynav_ros.core.pose import Point, Pose, seen_from, wrap
 from industrynav_ros.navigation.payloads import Clearance
 from industrynav_ros.robot.drivers import BaseDriver, Limits
-from industrynav_ros.world.geometry import Points, place
 
 _REACTION = 0.2
 """Seconds from where odometry has the base until it obeys a new velocity."""
@@ -27,15 +24,15 @@ def stopping_distance(limits: Limits) -> float:
 
 
 class SpeedLimits:
-    """It knows nothing of the controller's map or predictions."""
+    """Cuts a velocity down to what is safe. It knows nothing of the controller's map or predictions."""
 
     def __init__(self, base: BaseDriver, safety: Safety) -> None:
         self._limits, self._outline, self._safety = base.limits, outline_of(base.footprint), safety
-        self._keep_out: Points = np.empty(0, complex)
+        self._keep_out = as_points([])
 
     def keep_out(self, places: Sequence[Point]) -> None:
         """Places of past contacts, in odometry's frame."""
-        self._keep_out = np.array([place(point) for point in places], complex)
+        self._keep_out = as_points(places)
 
     def eased(self, last: Velocity, wanted: Velocity, seconds: float) -> Velocity:
         """Within the driver file's limits. Slowing down is never held back, and the base never reverses."""

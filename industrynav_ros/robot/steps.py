@@ -38,7 +38,7 @@ class StepRunner:
         self._in_episode = self._went_on = False
         self._since = self._reported = self._due = self._distance = 0.0
         self._mark = gate.odometry.pose
-        self._unbegun: IntentStatus | None = None
+        self._not_driven: IntentStatus | None = None
         """Why the present order was never driven."""
         self._previous: IntentStatus | None = None
 
@@ -60,17 +60,17 @@ class StepRunner:
         if not order.command:
             self.gate.cancel(now)
             if self._phase:
-                self._unbegun = IntentStatus.CANCELLED if self._phase == self._waiting else self._unbegun
+                self._not_driven = IntentStatus.CANCELLED if self._phase == self._waiting else self._not_driven
                 self._phase, self._due = self._finishing, now
         elif self._in_episode:
-            self._order, self._phase, self._since, self._unbegun = order, self._waiting, now, None
+            self._order, self._phase, self._since, self._not_driven = order, self._waiting, now, None
             self._due = self._reported + self._protocol.decision_period if is_paced else now
             self._previous = self.gate.status if self._went_on else None
 
     def follow_up(self) -> None:
         """Answer a point once more when it has ended, for a planner that sends no order to hear of that."""
         if self._went_on and not self._phase and not self.gate.is_driving:
-            self._phase, self._unbegun, self._previous = self._finishing, None, None
+            self._phase, self._not_driven, self._previous = self._finishing, None, None
 
     def step(self, now: float, outside: Stop | None = None) -> Velocity | None:
         """The velocity to send now, if any. `outside` is as for the gate."""
@@ -110,17 +110,14 @@ class StepRunner:
             gate.cancel(now)
             waits = self._command.cause.is_a_decision
             self._phase, self._due = self._finishing, now + self._protocol.step_duration * waits
-            self._unbegun = IntentStatus.ARRIVED if self._command.action is Action.STOP else gate.status
+            self._not_driven = IntentStatus.ARRIVED if self._command.action is Action.STOP else gate.status
             return
         if isinstance(target, IntentStatus):
-            self._phase, self._unbegun = self._pursuing, target
+            self._phase, self._not_driven = self._pursuing, target
             return
         if self._order.voided_by and not stop:
-            self._phase, self._unbegun, gate.held_by = (
-                self._pursuing,
-                IntentStatus.CANCELLED,
-                self._order.voided_by,
-            )
+            self._phase, self._not_driven = self._pursuing, IntentStatus.CANCELLED
+            gate.held_by = self._order.voided_by
             return
         stop = stop or (Stop.STALE_ODOMETRY if gate.is_halting else None)
         if stop and not stop.is_final and not gate.halted_by and now - self._since < _HESITATION:
@@ -129,7 +126,7 @@ class StepRunner:
         if cause := gate.halted_by or self._hindrance(stop, target, is_action):
             gate.halt(now, cause)
             self._phase, self._due = self._finishing, self._due if cause is Stop.DRY_RUN else now
-            self._unbegun = IntentStatus.BLOCKED if cause is Stop.OBSTACLE else IntentStatus.CANCELLED
+            self._not_driven = IntentStatus.BLOCKED if cause is Stop.OBSTACLE else IntentStatus.CANCELLED
         else:
             gate.drive(now, target, self._order.keep_out, is_action)
             self._phase = self._acting if is_action else self._pursuing
@@ -148,20 +145,19 @@ class StepRunner:
     def _acting(self, now: float) -> None:
         gate = self.gate
         if gate.answer and (gate.answer.refusal or gate.held_by or gate.status is IntentStatus.BLOCKED):
-            self._unbegun = gate.answer.refusal
+            self._not_driven = gate.answer.refusal
             gate.halt(now, gate.held_by or Stop.OBSTACLE)
         if not gate.is_driving:
             self._phase, self._due = self._finishing, now
 
     def _pursuing(self, now: float) -> None:
         gate = self.gate
-        self._unbegun = self._unbegun or (gate.answer.refusal if gate.answer else None)
+        self._not_driven = self._not_driven or (gate.answer.refusal if gate.answer else None)
         if not gate.is_driving:
-            self._phase, self._due = (
-                self._finishing,
-                now if gate.halted_by or self._is_at_goal() else self._due,
-            )
-        elif now >= self._due and (gate.answer or self._unbegun):
+            self._phase = self._finishing
+            if gate.halted_by or self._is_at_goal():
+                self._due = now
+        elif now >= self._due and (gate.answer or self._not_driven):
             if self._order.is_last:
                 gate.cancel(now)
             else:
@@ -173,7 +169,7 @@ class StepRunner:
 
     def _report(self, now: float) -> None:
         gate, command = self.gate, self._command
-        status, outcome = self._unbegun or gate.status, gate.take_outcome()
+        status, outcome = self._not_driven or gate.status, gate.take_outcome()
         if outcome.is_contact:
             result = Result.BLOCKED
         elif outcome.stop is Stop.OFF_COURSE:
@@ -181,15 +177,11 @@ class StepRunner:
         else:
             result = Result.DONE if status in _GOES_WELL and not outcome.stop else Result.HALTED
         self._went_on = gate.is_driving
-        numbers = (
-            now - self._reported,
-            self._distance,
-            *(gate.odometry.velocity if self._went_on else STILL),
-        )
+        velocity = gate.odometry.velocity if self._went_on else STILL
+        numbers = (now - self._reported, self._distance, *velocity)
         seconds, metres, speed, turn_speed = (round(value, 4) + 0.0 for value in numbers)
+        drive = Drive(seconds, metres, speed, turn_speed, status, self._previous)
         self._result = ActionResult(
-            *(command.step, command.action, result, outcome.stop, outcome.touches),
-            drive=Drive(seconds, metres, speed, turn_speed, status, self._previous),
-            goes_on=self._went_on or None,
+            command.step, command.action, result, outcome.stop, outcome.touches, drive, self._went_on or None
         )
         self._phase, self._reported, self._distance, self._mark = None, now, 0.0, gate.odometry.pose

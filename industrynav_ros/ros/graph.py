@@ -181,25 +181,15 @@ class Graph:
         stored = (t.EPISODE, t.RECORD, t.ACK) if self.record else (t.EPISODE, t.RECORD)
         nodes = {METRICS: Ports(stored, (t.METRICS, t.ACK))}
         if self.planner:
-            top_down: tuple[Topic[Any], ...] = (
-                (t.TOP_DOWN,) if any(row.top_down for row in self.rows.values()) else ()
-            )
-            maps: tuple[Topic[Any], ...] = (t.MAP,) if self.map else ()
+            top_down = [t.TOP_DOWN] if any(row.top_down for row in self.rows.values()) else []
+            maps = [t.MAP] if self.map else []
             scans = (t.SIGHT, STEP_SCAN) if self.on_a_robot else self._scans
             seen = (*FRAME, *top_down, *scans, *maps)
             nodes[PLANNER] = Ports(
                 (t.EPISODE, t.OBSERVATION, *seen, REPLY), (t.CMD_ACTION, t.DECISION, t.ACK, CALL)
             )
         if self.record:
-            said: tuple[Topic[Any], ...] = (
-                t.EPISODE,
-                t.OBSERVATION,
-                t.DECISION,
-                t.COMMAND,
-                t.ACTION_RESULT,
-                *truth,
-                t.SAFETY,
-            )
+            said = (t.EPISODE, t.OBSERVATION, t.DECISION, t.COMMAND, t.ACTION_RESULT, *truth, t.SAFETY)
             nodes[RECORDER] = Ports((*FRAME, *self._scans, *said), (t.ACK,))
         return nodes
 

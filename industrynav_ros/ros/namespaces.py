@@ -7,7 +7,7 @@ import os
 import re
 import socket
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from itertools import chain, count
 from weakref import WeakSet
 
@@ -38,6 +38,12 @@ def held_name(name: str, refusal: str) -> Iterator[None]:
         if not _hold(name, stack):
             raise InputError(refusal)
         yield
+
+
+def held_simulator(namespace: str) -> AbstractContextManager[None]:
+    """Hold the simulator's place in a namespace. `robot` may share the namespace itself."""
+    refusal = f"Another simulator runs in {namespace}. End it, or choose another --namespace."
+    return held_name(f"{namespace.rstrip('/')}/sim_node", refusal)
 
 
 @contextmanager

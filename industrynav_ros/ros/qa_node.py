@@ -38,10 +38,8 @@ _SAME_INSTANT = 200_000_000
 
 
 def run(ros: StandaloneIO, settings: QaParameters) -> None:
-    model, drivers = (
-        settings.model_settings,
-        load_drivers(settings.drivers) if settings.drivers else _of_eval(),
-    )
+    model = settings.model_settings
+    drivers = load_drivers(settings.drivers) if settings.drivers else _of_eval()
     check(model)
     with ExitStack() as stack:
         backend = stack.enter_context(closing(connect(model))) if model.model else None

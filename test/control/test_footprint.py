@@ -70,12 +70,6 @@ def test_clearance_is_the_distance_to_the_outline_and_negative_inside():
     assert (CART.front, CART.back, CART.left, CART.right, CART.inner_radius) == (0.6, 0.2, 0.25, 0.25, 0.2)
 
 
-def test_along_a_path_the_clearance_is_that_of_each_pose():
-    centres, headings = points(0, 0.3, 0.3), np.array([0, 0, math.pi / 2])
-    assert CART.swept_clearance(centres, headings, points(1, 5)) == pytest.approx([0.4, 0.1, 0.45])
-    assert CART.swept_clearance(centres, headings, points()).tolist() == [math.inf] * 3
-
-
 @pytest.mark.parametrize(
     ("point", "cart", "disc"),
     [

@@ -18,7 +18,7 @@ from support.room import Chassis
 
 
 def sites(frame="odom", home="odom", links=()):
-    found, tree = ContactSites(Protocol(stride=0.5, body=Body(radius=0.175)), Safety()), TransformTree()
+    found, tree = ContactSites(Protocol(stride=0.5), Safety(), Body(radius=0.175)), TransformTree()
     tree.add(links)
     return found if found.add(Pose(2, 0, 0), frame, home, tree) else None
 

@@ -165,7 +165,7 @@ def test_a_wall_that_only_the_map_has_is_driven_round():
 @pytest.mark.slow
 def test_after_a_bump_the_robot_turns_away_and_goes_round_the_place():
     bench = controlled(limits=FAST, intents={"lapse": 20})
-    sites = ContactSites(bench.protocol, Safety())
+    sites = ContactSites(bench.protocol, Safety(), bench.protocol.body)
     sites.add(Pose(0, 0, 0), "odom", "odom", TransformTree())
     bench.order(Waypoint(2, 0), keep_out=sites.near(Pose(0, 0, 0), Pose(0, 0, 0)))
     poses = track(bench, 17)

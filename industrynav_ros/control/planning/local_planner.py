@@ -14,7 +14,7 @@ from industrynav_ros.control.planning.manoeuvres import (
     TIMES,
     Manoeuvres,
     Rollouts,
-    Steering,
+    FeedbackLaw,
     candidates,
 )
 from industrynav_ros.control.planning.risk import risks
@@ -47,11 +47,11 @@ class LocalPlanner:
         self._outline, self._limits, self._safety = outline, limits, safety
         self._rim = _rim(outline)
         self._chosen, self._chosen_at = PLAIN, 0.0
-        self._steering: Steering | None = None
+        self._law: FeedbackLaw | None = None
         self.path: tuple[Point, ...] = ()
 
     def reset(self) -> None:
-        self._chosen, self._steering, self.path = PLAIN, None, ()
+        self._chosen, self._law, self.path = PLAIN, None, ()
 
     def plan(
         self, time: float, pose: Pose, velocity: Velocity, guidance: Guidance, surroundings: Surroundings
@@ -59,19 +59,19 @@ class LocalPlanner:
         present = self._chosen.later(time - self._chosen_at)
         manoeuvres = candidates(pose.yaw, present, self._may_reverse(pose, surroundings))
         corner_speed = self._corner_speed(pose, guidance, surroundings)
-        rollouts = Steering(manoeuvres, guidance, self._limits, corner_speed).roll_out(pose, velocity)
+        rollouts = FeedbackLaw(manoeuvres, guidance, self._limits, corner_speed).roll_out(pose, velocity)
         rollouts, costs = self._among_obstacles(pose, rollouts, guidance)
         costs += self._travel_costs(rollouts, guidance) + _habit_costs(manoeuvres)
         costs += risks(time, rollouts, surroundings.tracks, self._outline.radius, guidance.costmap)
         best = int(costs.argmin())
         self._chosen, self._chosen_at = manoeuvres.take(slice(best, best + 1)), time
-        self._steering = Steering(self._chosen, guidance, self._limits, corner_speed)
+        self._law = FeedbackLaw(self._chosen, guidance, self._limits, corner_speed)
         self.path = (pose.point, *(Point(at.real, at.imag) for at in rollouts.places[:, best].tolist()))
 
     def velocity(self, time: float, pose: Pose) -> Velocity:
         """What the chosen manoeuvre asks for now."""
-        assert self._steering
-        return self._steering.velocity(time - self._chosen_at, pose)
+        assert self._law
+        return self._law.velocity(time - self._chosen_at, pose)
 
     def _may_reverse(self, pose: Pose, surroundings: Surroundings) -> bool:
         if not (self._limits.reverse_speed and surroundings.scan):

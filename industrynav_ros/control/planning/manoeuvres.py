@@ -96,8 +96,8 @@ def candidates(yaw: float, present: Manoeuvres, may_reverse: bool) -> Manoeuvres
     )
 
 
-class Steering:
-    """The feedback law that carries manoeuvres out, the same in a rollout as on the robot."""
+class FeedbackLaw:
+    """Carries manoeuvres out, the same in a rollout as on the robot."""
 
     def __init__(
         self, manoeuvres: Manoeuvres, guidance: Guidance, limits: MotionLimits, corner_speed: float

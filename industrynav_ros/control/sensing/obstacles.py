@@ -21,7 +21,7 @@ class PlacedMap:
     """A map whose own frame has its origin at `origin`. No call costs more for a larger map."""
 
     def __init__(self, floor_map: OccupancyMap, origin: Pose) -> None:
-        self._cells, self._resolution = floor_map.cells, floor_map.resolution
+        self._cells = floor_map.cells
         self._corner = place(origin.carried(floor_map.corner))
         self._cell_axis = cmath.rect(floor_map.resolution, origin.yaw)
 

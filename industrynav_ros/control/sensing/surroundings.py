@@ -45,10 +45,8 @@ class Surroundings:
             self.obstacles.add_depth(sweep, ~self._track(sweep))
             return
         # The scan forgets a thing as soon as it leaves, which the camera does only if it still looks there.
-        is_scanned = self.scan.hits(sweep.points) | self._is_on_mover(
-            sweep.points, sweep.time, 3 * _AROUND_MOVERS
-        )
-        is_scanned |= self.scan.hides(sweep.points)
+        is_scanned = self.scan.hits(sweep.points) | self.scan.hides(sweep.points)
+        is_scanned |= self._is_on_mover(sweep.points, sweep.time, 3 * _AROUND_MOVERS)
         self.obstacles.add_depth(sweep, ~is_scanned)
 
     def standing(self, south_west: complex, north_east: complex) -> Points:

@@ -175,10 +175,8 @@ class Track:
         self.axis *= cmath.rect(1, turn)
 
     def _measure_box(self, sighting: Sighting) -> complex:
-        local, cut = (
-            (sighting.points - self.centre) / self.axis,
-            (sighting.cut_ends - self.centre) / self.axis,
-        )
+        local = (sighting.points - self.centre) / self.axis
+        cut = (sighting.cut_ends - self.centre) / self.axis
         sensor = (sighting.sensor - self.centre) / self.axis
         along = _measure_side(local, cut.real, sensor.real, self.half_size.real)
         across = _measure_side(local * -1j, cut.imag, sensor.imag, self.half_size.imag)

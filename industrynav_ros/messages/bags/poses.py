@@ -15,10 +15,15 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Pose, is_near
 from industrynav_ros.messages.bags.raw import RawMessage
 from industrynav_ros.messages.bags.storage import read_messages
-from industrynav_ros.messages.spatial import frame_of, planar_pose, upright
+from industrynav_ros.messages.spatial import BODY_FRAMES, frame_of, planar_pose, upright
 from industrynav_ros.messages.types import deserialize, stamp_of
 
-_BODIES = ("base_footprint", "base_link")
+log = logging.getLogger(__name__)
+
+CLOCK_TOLERANCE = 2 * 10**9
+"""Nanoseconds by which stamps from one clock may be out of order on arrival."""
+_HELD_BYTES = 64 * 2**20
+_HELD_MESSAGES = 5000
 
 
 class PoseSource(NamedTuple):
@@ -53,7 +58,7 @@ def read_pose(message: Any, source: PoseSource) -> RecordedPose | None:
 def body_frames(links: Iterable[tuple[str, str]]) -> list[str]:
     """The frames that are a robot's body by REP 105's names, among moving (parent, child) links."""
     named = [(parent.rpartition("/")[2], child.rpartition("/")[2], child) for parent, child in links]
-    bases = {child for above, name, child in named if name in _BODIES and above not in _BODIES}
+    bases = {child for above, name, child in named if name in BODY_FRAMES and above not in BODY_FRAMES}
     on_odom = {child for above, name, child in named if "odom" in above and "odom" not in name}
     return sorted(bases & on_odom or on_odom or bases)
 
@@ -66,14 +71,6 @@ def _recorded(stamped: Any, position: Any, q: Any) -> RecordedPose:
         return RecordedPose(stamp, frames, None)
     z = position.z if is_near([position.z]) else 0.0
     return RecordedPose(stamp, frames, planar_pose(position, q), z, upright(q) > 0.9)
-
-
-log = logging.getLogger(__name__)
-
-CLOCK_TOLERANCE = 2 * 10**9
-"""Nanoseconds by which stamps from one clock may be out of order on arrival."""
-_HELD_BYTES = 64 * 2**20
-_HELD_MESSAGES = 5000
 
 
 class TimedMessage(NamedTuple):
@@ -123,5 +120,7 @@ def read_in_order(
             size -= freed
             yield first
     yield from (message for _, _, message in sorted(held))
-    for topic, count in () if is_quiet else unread.items():
+    if is_quiet:
+        return
+    for topic, count in unread.items():
         log.warning("%s: %d of the messages on %r are no ROS 2 %s.", path, count, topic, types[topic])

@@ -8,10 +8,8 @@ from industrynav_ros.core.camera import Depth, Intrinsics, Mount
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.transforms import TransformTree
 from industrynav_ros.messages.sensors import fitted_intrinsics, mount_of
+from industrynav_ros.messages.spatial import BODY_FRAMES
 from industrynav_ros.robot.alone.settings import CameraParameters
-
-_BASE_FRAMES = ("base_footprint", "base_link")
-"""The first is on the floor by definition (REP-120), and the second often is."""
 
 
 class Calibration:
@@ -56,8 +54,8 @@ class Calibration:
         if self._base_frame:
             return self._base_frame
         for ancestor in tree.ancestry(camera):
-            for name in _BASE_FRAMES:
+            for name in BODY_FRAMES:
                 if ancestor.endswith(name):
-                    footprint = ancestor.removesuffix(name) + _BASE_FRAMES[0]
+                    footprint = ancestor.removesuffix(name) + BODY_FRAMES[0]
                     return footprint if tree.joint(footprint, camera) else ancestor
         return None

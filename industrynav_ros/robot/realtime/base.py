@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from industrynav_ros.city.vehicles.motion import clamp
+from industrynav_ros.control.motion import towards
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.messages import spatial
@@ -20,7 +20,6 @@ from industrynav_ros.navigation.sim.motion import Twist
 from industrynav_ros.navigation.sim.overview import mover_boxes, occupancy
 from industrynav_ros.navigation.sim.scan import scanner, sensor_links
 from industrynav_ros.navigation.sim.simulator import Simulator
-from industrynav_ros.navigation.sim.trace import Trace
 from industrynav_ros.robot.realtime.settings import LiveSettings
 from industrynav_ros.robot.realtime.stream import TF, Snapshot
 from industrynav_ros.world.contacts import Contact
@@ -75,9 +74,9 @@ def _is_left_alone(world: World, task: Task, settings: LiveSettings) -> bool:
 
 
 class WheeledBase:
-    def __init__(self, world: World, start: Pose, settings: LiveSettings, trace: Trace | None = None) -> None:
+    def __init__(self, world: World, start: Pose, settings: LiveSettings) -> None:
         self._settings = settings
-        self.simulator = ContinuousSimulator(world, settings.protocol, start, settings.seed, trace)
+        self.simulator = ContinuousSimulator(world, settings.protocol, start, settings.seed)
         self._wheels = WheelOdometry(self.simulator.pose, settings.drift, settings.seed)
         self._wanted = Twist()
         self._commanded_at = self._touched_at = self._posted_at = -math.inf
@@ -87,7 +86,7 @@ class WheeledBase:
     def command(self, linear: float, angular: float) -> None:
         """Take a `cmd_vel`. A velocity that is not a number stops the base."""
         is_number = math.isfinite(linear) and math.isfinite(angular)
-        limited = Twist(clamp(linear, TOP_SPEED.linear), clamp(angular, TOP_SPEED.angular))
+        limited = Twist(towards(0.0, linear, TOP_SPEED.linear), towards(0.0, angular, TOP_SPEED.angular))
         self._wanted, self._commanded_at = limited if is_number else Twist(), self.simulator.time
 
     def advance(self, dt: float) -> None:
@@ -141,8 +140,8 @@ class WheeledBase:
         is_stale = self.simulator.time - self._commanded_at >= (self._settings.command_timeout or math.inf)
         wanted, now = Twist() if is_stale else self._wanted, self.simulator.velocity
         return Twist(
-            _towards(now.linear, wanted.linear, ACCELERATION.linear * dt),
-            _towards(now.angular, wanted.angular, ACCELERATION.angular * dt),
+            towards(now.linear, wanted.linear, ACCELERATION.linear * dt),
+            towards(now.angular, wanted.angular, ACCELERATION.angular * dt),
         )
 
     def _touch(self, contact: Contact, at: Pose) -> None:
@@ -156,7 +155,3 @@ class WheeledBase:
 
     def _is_pressed(self) -> bool:
         return self.simulator.time - self._touched_at < BUMPER_HOLD
-
-
-def _towards(value: float, target: float, most: float) -> float:
-    return min(max(target, value - most), value + most)

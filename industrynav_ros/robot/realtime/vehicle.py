@@ -223,7 +223,9 @@ def _refuse_robot_settings(settings: LiveSettings) -> None:
         for name in ("drift", "localized", "body", "movers")
         if getattr(settings, name) != getattr(plain, name)
     ]
-    if changed := changed + ["camera.height"] * (settings.camera.height != plain.camera.height):
+    if settings.camera.height != plain.camera.height:
+        changed.append("camera.height")
+    if changed:
         raise InputError(
             f"Only the robot has {' and '.join(changed)}. Leave that out for a {settings.vehicle}."
         )

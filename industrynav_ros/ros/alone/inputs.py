@@ -24,7 +24,7 @@ _REPEAT = 30.0
 
 
 class Inputs:
-    """It keeps each subscription in step with its publishers."""
+    """A node's subscriptions, each kept in step with its publishers, and its report on `diagnostics`."""
 
     def __init__(self, io: NodeIO) -> None:
         self.io, self.tf = io, TfListener(io.node, None, is_wanted=True)
@@ -107,9 +107,8 @@ class Feed(Generic[T]):
         if not (sample := self.newest()):
             return False
         is_latency = 0 < sample.skew < self._timeout and not self._inputs.is_simulated
-        return sample.arrived - (sample.skew if is_latency else 0.0) > instant or sample.stamp == (
-            stamp or -1
-        )
+        taken = sample.arrived - (sample.skew if is_latency else 0.0)
+        return taken > instant or (bool(stamp) and sample.stamp == stamp)
 
     def standstill(self) -> str | None:
         """Nothing ages while simulated time stands still, as it does too when the simulator has died."""

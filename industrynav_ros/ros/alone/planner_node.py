@@ -23,7 +23,7 @@ from industrynav_ros.robot.alone.goals import PlacedGoal
 from industrynav_ros.robot.alone.planner import Outcome, Planning, Pursuit, read_outcome
 from industrynav_ros.robot.alone.settings import PlannerParameters
 from industrynav_ros.ros.alone.inputs import Inputs
-from industrynav_ros.ros.alone.senses import Senses, Sight
+from industrynav_ros.ros.alone.senses import PlannerSensors, PlannerFrame
 from industrynav_ros.ros.messaging.standalone_io import StandaloneIO
 
 T = TypeVar("T")
@@ -55,7 +55,7 @@ class _PlannerNode:
     def __init__(self, io: StandaloneIO, settings: PlannerParameters, planning: Planning) -> None:
         self._io, self._planning, self._period = io, planning, settings.result_timeout
         self._inputs = Inputs(io)
-        self._senses = Senses(self._inputs, settings)
+        self._senses = PlannerSensors(self._inputs, settings)
         self._course, self._thinker = self._senses.course, ThreadPoolExecutor(1, "planner")
         self._goal: PlacedGoal | None = None
         self._pursuit: Pursuit | None = None
@@ -103,7 +103,7 @@ class _PlannerNode:
             pursuit.note(answer.action, before, sight.frame.pose, outcome)
         raise _GoalEnded(f"Gave up after max_steps, {pursuit.steps} decisions.", Level.WARN)
 
-    def _decide(self, goal: PlacedGoal, pursuit: Pursuit, sight: Sight) -> Answer:
+    def _decide(self, goal: PlacedGoal, pursuit: Pursuit, sight: PlannerFrame) -> Answer:
         thinking = self._thinker.submit(pursuit.decide, sight.frame, sight.stamps, self._inputs.seconds())
         self._await(thinking.done, goal)
         answer = thinking.result()
@@ -126,7 +126,7 @@ class _PlannerNode:
         self._await(lambda: self._outcome or abs(self._inputs.seconds() - sent) >= self._period, goal)
         return self._outcome
 
-    def _await_sight(self, goal: PlacedGoal, after: float, stamp: int | None) -> Sight:
+    def _await_sight(self, goal: PlacedGoal, after: float, stamp: int | None) -> PlannerFrame:
         """No decision is asked for, or paid for, that nobody would hear."""
 
         def awaited() -> list[str]:
@@ -134,7 +134,7 @@ class _PlannerNode:
                 return self._senses.awaited(after, stamp)
             return [f"a subscriber to {self._io.node.resolve_topic_name(topics.CMD_ACTION.name)}"]
 
-        def look() -> Sight | None:
+        def look() -> PlannerFrame | None:
             return None if awaited() else self._senses.look(goal)
 
         return self._await(look, goal, awaited)

@@ -17,13 +17,13 @@ from industrynav_ros.ros.drivers.driver_topic import image_candidates
 from industrynav_ros.ros.messaging.node_io import read_any_rgb
 
 
-class Sight(NamedTuple):
+class PlannerFrame(NamedTuple):
     frame: Frame
     stamps: Stamps
     mount: Mount | None
 
 
-class Senses:
+class PlannerSensors:
     """The camera and odometry, which give a frame only while all of them are fresh."""
 
     def __init__(self, inputs: Inputs, settings: PlannerParameters) -> None:
@@ -46,13 +46,10 @@ class Senses:
         feeds = (self.course.odom, self._colour, self._camera.images)
         return [feed.topic for feed in feeds if not feed.is_newer(after, stamp)]
 
-    def look(self, goal: PlacedGoal) -> Sight | None:
+    def look(self, goal: PlacedGoal) -> PlannerFrame | None:
         odom, colour, image = self.course.odom.newest(), self._colour.newest(), self._camera.images.newest()
-        if (
-            self.missing
-            or self.fault()
-            or not (odom and colour and image and (pose := self.course.pose(goal)))
-        ):
+        pose = self.course.pose(goal)
+        if self.missing or self.fault() or not (odom and colour and image and pose):
             return None
         try:
             rgb, depth = read_any_rgb(colour.value)[1], read_measured_depth(image.value)
@@ -62,6 +59,6 @@ class Senses:
             return None
         assert intrinsics, "Nothing is missing."
         mount = self._camera.mount(image.value, depth, intrinsics)
-        return Sight(
+        return PlannerFrame(
             Frame(pose, rgb, depth, intrinsics), Stamps(colour.stamp, image.stamp, odom.stamp), mount
         )

@@ -35,9 +35,7 @@ def check_scan(survey: TopicSurvey) -> Iterator[Diagnostic]:
 
 def _unused(survey: TopicSurvey) -> Iterator[Diagnostic]:
     found = sorted(topic for topic, kinds in survey.published().items() if full_name(LASER_SCAN) in kinds)
-    if inside := [
-        topic for topic in found if topic.startswith(f"{survey.node.get_namespace().rstrip('/')}/")
-    ]:
+    if inside := survey.in_namespace(found):
         lack = "A scan is published, but the stop rules see only what the camera does."
         yield Diagnostic("Scan", "warn", f"{lack} {survey.offer('base.scan', inside)}")
 

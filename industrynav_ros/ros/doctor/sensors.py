@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from industrynav_ros.control.floor import measured_mount, misplacement, pose_text
+from industrynav_ros.control.stops import Safety
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.messages.scans import LASER_SCAN
 from industrynav_ros.messages.sensors import read_measured_depth
@@ -92,11 +93,8 @@ def _check_stream(survey: TopicSurvey, name: str) -> Iterator[Diagnostic]:
         yield Diagnostic(
             subject, "FAIL", f"{topic} has {len(publishers)} publishers: {names(publishers)}. {fix}"
         )
-    if (
-        name == "depth"
-        and (view := survey.sensors.depth())
-        and (lost := np.isnan(view.value.depth).mean()) > 0.6
-    ):
+    view = survey.sensors.depth() if name == "depth" else None
+    if view and (lost := np.isnan(view.value.depth).mean()) > Safety().blind_share:
         fix = "Uncover the lens, turn the projector on, or move the robot away from the wall."
         yield Diagnostic(subject, "warn", f"{lost:.0%} of depth is invalid, which counts as blind. {fix}")
 

@@ -7,6 +7,7 @@ from typing import Any
 from industrynav_ros.robot.drivers import Drivers, resolve
 from industrynav_ros.ros.drivers.cmd_vel import cmd_vel_listeners
 from industrynav_ros.ros.drivers.sensors import Sensors
+from industrynav_ros.ros.messaging.node_io import node_names
 from industrynav_ros.ros.messaging.standalone_io import StandaloneIO
 
 _QUIET = 4.0
@@ -42,9 +43,12 @@ class TopicSurvey:
     def others(self, endpoints: list[Any]) -> list[Any]:
         return [endpoint for endpoint in endpoints if endpoint.node_name != self.node.get_name()]
 
+    def in_namespace(self, topics: list[str]) -> list[str]:
+        return [topic for topic in topics if topic.startswith(resolve(self.node.get_namespace(), ""))]
+
     def offer(self, key: str, topics: list[str]) -> str:
         """The fix for a missing topic. Those outside the namespace may be another robot's."""
-        inside = [topic for topic in topics if topic.startswith(resolve(self.node.get_namespace(), ""))]
+        inside = self.in_namespace(topics)
         if inside or not topics:
             return f"Set {key} to {' or '.join(inside[:SHOWN])}." if inside else "Start its driver."
         return f"Start its driver, or if {' or '.join(topics[:SHOWN])} is this robot's, set {key} to it."
@@ -65,4 +69,4 @@ class TopicSurvey:
 
 
 def names(endpoints: list[Any]) -> str:
-    return ", ".join(sorted({f"{e.node_namespace.rstrip('/')}/{e.node_name}" for e in endpoints}))
+    return ", ".join(sorted(set(node_names(endpoints))))

@@ -71,10 +71,8 @@ def _run_campaign(io: NodeIO, plan: NavigationPlan, campaign: EpisodeCampaign) -
 
 def _run_graph(ros: GraphIO, plan: NavigationPlan, campaign: EpisodeCampaign) -> None:
     serve_campaign(ros, campaign)
-    renderer, timeout = (
-        convene(ros, planner_facts(plan.rows))[SIMULATOR].renderer,
-        plan.settings.action_timeout,
-    )
+    renderer = convene(ros, planner_facts(plan.rows))[SIMULATOR].renderer
+    timeout = plan.settings.action_timeout
     if plan.settings.rviz:
         await_viewer(ros)
     if not ros.graph.monitor:

@@ -128,12 +128,10 @@ class GraphIO:
         return self.take(topic, lambda found, _: found == stamp, timeout)[1]
 
     def frame_at(self, stamp: int, top_down: bool = False) -> Frame:
-        parts = (self.at(topic, stamp) for topic in FRAME)
-        pose, rgb, depth, intrinsics = parts
+        pose, rgb, depth, intrinsics = (self.at(topic, stamp) for topic in FRAME)
         plan = self.at(topics.TOP_DOWN, stamp) if top_down else None
-        return Frame(
-            pose, rgb, depth, intrinsics, plan, self.at(topics.SCAN, stamp) if self._has_scan else None
-        )
+        scan = self.at(topics.SCAN, stamp) if self._has_scan else None
+        return Frame(pose, rgb, depth, intrinsics, plan, scan)
 
     def next_episode(self) -> EpisodeState:
         state = self.take(topics.EPISODE, lambda _, state: state.state == "running")[1]
@@ -154,13 +152,9 @@ class GraphIO:
         return 2 * len(self.graph.nodes) + QUEUE if topic is PRESENCE else QUEUE
 
     def _subscribe(self, topic: Topic[Any]) -> Any:
-        hear, is_ours = (
-            partial(self._receive, topic),
-            topic not in OPEN_TO_STRANGERS or topic is topics.HEARTBEAT,
-        )
-        return self.io.subscribe_as(
-            self._codecs[topic], self.name_of(topic), hear, is_ours, self._depth(topic)
-        )
+        is_ours = topic not in OPEN_TO_STRANGERS or topic is topics.HEARTBEAT
+        codec, hear = self._codecs[topic], partial(self._receive, topic)
+        return self.io.subscribe_as(codec, self.name_of(topic), hear, is_ours, self._depth(topic))
 
     def _wait(self, candidates: list[Topic[Any]], turns: Iterator[bool]) -> Topic[Any]:
         with self.io.news:

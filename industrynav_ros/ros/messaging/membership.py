@@ -14,7 +14,7 @@ from industrynav_ros.ros import process
 from industrynav_ros.ros.graph import GRAPH, PRESENCE, Graph, Presence
 from industrynav_ros.ros.launching.layout import NODE_LOST
 from industrynav_ros.ros.messaging.graph_io import GraphIO, run_id
-from industrynav_ros.ros.messaging.node_io import NodeIO, countdown
+from industrynav_ros.ros.messaging.node_io import NodeIO, countdown, node_names
 
 START_PATIENCE = 120.0
 """Seconds for the other nodes to start and be found. DDS itself takes about one."""
@@ -95,7 +95,7 @@ def refuse_rivals(ros: GraphIO) -> None:
                 break
             time.sleep(0.05)
         if len(rivals) > most:
-            names = " and ".join(sorted(resolve(one.node_namespace, one.node_name) for one in rivals))
+            names = " and ".join(sorted(node_names(rivals)))
             raise IndustryNavError(
                 f"A run has one {role}, but {names} publish {full}. End one, or give it another namespace."
             )

@@ -23,7 +23,7 @@ from industrynav_ros.core.camera import Rgb
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.messages.health import DIAGNOSTICS, Health, Level
 from industrynav_ros.messages.images import EncodingError, read_rgb
-from industrynav_ros.messages.topic import OtherRunError, Topic
+from industrynav_ros.messages.topic import OtherRunError, Post, Topic
 from industrynav_ros.messages.types import deserialize, serialize, stamp_of
 from industrynav_ros.navigation import topics
 from industrynav_ros.ros.executables import Wiring
@@ -55,6 +55,7 @@ class NodeIO:
         self._executor.add_node(node)
         self._spinner: threading.Thread | None = None
         self._failure: BaseException | None = None
+        self._publishers: dict[str, Any] = {}
         self._awaited: Sequence[str] = ()
         self._tell_at = math.inf
         self._health = Health(node.get_fully_qualified_name(), Level.OK, "Running")
@@ -165,6 +166,26 @@ class NodeIO:
         kind, profile = required_type(topic.type), qos(1 if topic.latched else QUEUE, topic.latched)
         return kind and self.node.create_publisher(kind, name, profile, **(QUIET_PUBLISHER if quiet else {}))
 
+    def advertise(self, topics: Iterable[Topic[Any]]) -> None:
+        for topic in topics:
+            if topic.name not in self._publishers:
+                self._publishers[topic.name] = self.advertise_as(topic, topic.name, quiet=False)
+
+    def publish(self, stamp: int, posts: Iterable[Post]) -> None:
+        """Outside a run's graph. What nobody would hear is not even encoded."""
+        for topic, value in posts:
+            if topic.latched or self.is_watched(topic):
+                self.send(topic, serialize(topic.encode(stamp, value)))
+
+    def send(self, topic: Topic[Any], data: bytes) -> None:
+        self.advertise([topic])
+        if publisher := self._publishers[topic.name]:
+            publisher.publish(data)
+
+    def is_watched(self, topic: Topic[Any]) -> bool:
+        self.advertise([topic])
+        return bool(self._publishers[topic.name] and self._publishers[topic.name].get_subscription_count())
+
     def _check_health(self) -> Health:
         return self._health
 
@@ -222,6 +243,11 @@ def qos(depth: int, latched: bool = False, reliable: bool = True) -> QoSProfile:
         reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
         durability=DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE,
     )
+
+
+def node_names(endpoints: Iterable[Any]) -> list[str]:
+    """The full name of the node of each publisher or subscription that the ROS graph tells of."""
+    return [f"{endpoint.node_namespace.rstrip('/')}/{endpoint.node_name}" for endpoint in endpoints]
 
 
 def is_reliable(profile: Any) -> bool:

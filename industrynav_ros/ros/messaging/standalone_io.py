@@ -1,15 +1,14 @@
-"""Publishers and subscriptions of a node that runs alone, outside an episode's graph."""
+"""What a node that runs alone has beyond any other: pausing, and a check that its clock runs."""
 
 import logging
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from rclpy.duration import Duration
 
 from industrynav_ros.messages.health import Health, Level
-from industrynav_ros.messages.topic import PAUSE, RESUME, Post, Topic
-from industrynav_ros.messages.types import serialize
+from industrynav_ros.messages.topic import PAUSE, RESUME, Topic
 from industrynav_ros.navigation.topics import CLOCK
 from industrynav_ros.robot.realtime.clock import RealTimeClock
 from industrynav_ros.ros.executables import Wiring
@@ -24,29 +23,7 @@ _CLOCK_PATIENCE = 3
 class StandaloneIO(NodeIO):
     def __init__(self, node: Any, name: str, wiring: Wiring, output: Callable[[object], None]) -> None:
         super().__init__(node, name, wiring, output)
-        self._publishers: dict[str, Any] = {}
         self._clockless_checks = 0
-
-    def advertise(self, topics: Iterable[Topic[Any]]) -> None:
-        for topic in topics:
-            if topic.name not in self._publishers and (
-                made := self.advertise_as(topic, topic.name, quiet=False)
-            ):
-                self._publishers[topic.name] = made
-
-    def publish(self, stamp: int, posts: Iterable[Post]) -> None:
-        for topic, value in posts:
-            if topic.latched or self.is_watched(topic):
-                self.send(topic, serialize(topic.encode(stamp, value)))
-
-    def send(self, topic: Topic[Any], data: bytes) -> None:
-        self.advertise([topic])
-        if publisher := self._publishers.get(topic.name):
-            publisher.publish(data)
-
-    def is_watched(self, topic: Topic[Any]) -> bool:
-        self.advertise([topic])
-        return bool(topic.name in self._publishers and self._publishers[topic.name].get_subscription_count())
 
     def listen(self, topic: Topic[T], hear: Callable[[int, T], None]) -> None:
         self.subscribe_as(topic, topic.name, hear, quiet=False)
@@ -69,7 +46,7 @@ class StandaloneIO(NodeIO):
     def flush(self, patience: float) -> None:
         """Wait until subscribers have all that was published, which would be lost with this node."""
         deadline = time.monotonic() + patience
-        for publisher in self._publishers.values():
+        for publisher in filter(None, self._publishers.values()):
             publisher.wait_for_all_acked(Duration(seconds=max(deadline - time.monotonic(), 0)))
 
     def _check_health(self) -> Health:

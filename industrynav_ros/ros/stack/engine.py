@@ -14,7 +14,7 @@ from industrynav_ros.navigation.sequence import run_episode
 from industrynav_ros.render.devices import renderer_name
 from industrynav_ros.render.pool import RendererPool, shared_world
 from industrynav_ros.ros.messaging.node_io import NodeIO
-from industrynav_ros.ros.namespaces import held_name
+from industrynav_ros.ros.namespaces import held_simulator
 from industrynav_ros.ros.stack.guard import require_own_namespace
 from industrynav_ros.ros.stack.link import StackLink
 from industrynav_ros.ros.stack.rig import StackRig
@@ -30,11 +30,8 @@ def stack_engine(io: NodeIO, plan: NavigationPlan) -> Callable[[EpisodeCampaign]
 
 
 def _run_campaign(io: NodeIO, plan: NavigationPlan, campaign: EpisodeCampaign) -> Ticks:
-    home = io.node.get_namespace()
     with (
-        held_name(
-            f"{home}/sim_node", f"Another simulator runs in {home}. End it, or choose another --namespace."
-        ),
+        held_simulator(io.node.get_namespace()),
         closing(StackLink(io, plan.settings)) as link,
         closing(RendererPool()) as renderers,
     ):

@@ -9,11 +9,10 @@ from rclpy.action import ActionClient
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point
 from industrynav_ros.messages.spatial import MAP
-from industrynav_ros.messages.topic import GOAL_POSE
+from industrynav_ros.messages.topic import GOAL_POSE, NAVIGATE_TO_POSE
 from industrynav_ros.ros.messaging.types import navigate_to_pose_type
 
-ACTION = "navigate_to_pose"
-ACTION_STATUS = f"{ACTION}/_action/status"
+ACTION_STATUS = f"{NAVIGATE_TO_POSE}/_action/status"
 _LONGEST_REASON = 500
 _ENDS = {GoalStatus.STATUS_SUCCEEDED: "reported success", GoalStatus.STATUS_CANCELED: "cancelled the goal"}
 
@@ -25,8 +24,8 @@ class GoalSender:
         self._node, self._type = node, navigate_to_pose_type()
         # Volatile, so that a stack which starts later never gets an old goal.
         self._poses = node.create_publisher(PoseStamped, GOAL_POSE.name, 1)
-        self._client = self._type and ActionClient(node, self._type, ACTION)
-        self._action = node.resolve_topic_name(ACTION)
+        self._client = self._type and ActionClient(node, self._type, NAVIGATE_TO_POSE)
+        self._action = node.resolve_topic_name(NAVIGATE_TO_POSE)
         self._handle: Any = None
         self._request: Any = None
         self._result: Any = None
@@ -57,6 +56,11 @@ class GoalSender:
             self._poses.publish(pose)
 
     @property
+    def is_beyond_recall(self) -> bool:
+        """Whether the last goal went to `goal_pose`, which has no way to cancel it."""
+        return bool(self.name == self._poses.topic_name)
+
+    @property
     def is_answered(self) -> bool:
         """A goal on `goal_pose` needs no answer."""
         return self._request is None or self._handle is not None
@@ -84,7 +88,7 @@ class GoalSender:
         return _ENDS.get(reply.status, "aborted the goal") + coded + reason
 
     def withdraw(self) -> None:
-        """Cancel the action, as soon as it is accepted. `goal_pose` has no way to do so."""
+        """Cancel the action, as soon as it is accepted."""
         if self._handle is not None and self.is_open and not self._is_withdrawn:
             self._handle.cancel_goal_async()
         self._is_withdrawn = True

@@ -9,8 +9,7 @@ from typing import Any
 from industrynav_ros.control.controller import PERIOD
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point
-from industrynav_ros.messages.topic import CMD_VEL, Post, Topic
-from industrynav_ros.messages.types import serialize
+from industrynav_ros.messages.topic import CMD_VEL, Post
 from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.settings import Settings
 from industrynav_ros.navigation.sim.overview import mover_boxes
@@ -41,9 +40,7 @@ class StackLink:
         """Takes each velocity. Between two episodes there is none."""
         self.has_driven = False
         """Whether the stack has ever answered a goal with a velocity."""
-        self._publishers: dict[Topic[Any], Any] = {}
         self._guarded_at = -math.inf
-        self._has_had_a_goal = False
         VelocitySubscriber(io.node, self._on_twist)
 
     def look_around(self) -> None:
@@ -57,28 +54,24 @@ class StackLink:
         if not (signs := signs_of_a_base(self.io.node)):
             return
         self.goals.withdraw()
-        is_beyond_recall = self._has_had_a_goal and self.goals.name.endswith("/goal_pose")
+        reason = f"No goal is sent, since it could move a real robot: {'; '.join(signs[:_SHOWN_SIGNS])}."
+        if self.goals.is_beyond_recall:
+            reason += " Stop the stack now: it has a goal from goal_pose, which cannot be cancelled."
         raise InputError(
-            f"No goal is sent, since it could move a real robot: {'; '.join(signs[:_SHOWN_SIGNS])}. "
-            + "Stop the stack now: it has a goal from goal_pose, which cannot be cancelled. "
-            * is_beyond_recall
-            + f"Only the simulator may be the base in {self.io.node.get_namespace()}. "
+            f"{reason} Only the simulator may be the base in {self.io.node.get_namespace()}. "
             "End that node, or run the stack in another --namespace."
         )
 
     def send_goal(self, goal: Point) -> None:
         self.guard()
-        self._has_had_a_goal = True
         self.goals.send(self.clock.stamp, goal)
 
     def missing(self) -> list[str]:
         """What the stack lacks to be driven."""
         lacks = [] if self.goals.is_heard() else [f"a node that takes goals on {self.goals.name}"]
-        return (
-            lacks
-            if self.io.node.count_publishers(self.cmd_vel)
-            else [*lacks, f"a publisher of {self.cmd_vel}"]
-        )
+        if not self.io.node.count_publishers(self.cmd_vel):
+            lacks.append(f"a publisher of {self.cmd_vel}")
+        return lacks
 
     def await_tick(self) -> float:
         """Take messages in until the next tick is due. Returns the world seconds by which it is late."""
@@ -95,15 +88,13 @@ class StackLink:
 
     def publish_tick(self, base: ScoredBase) -> None:
         self.clock.tick()
-        is_seen = [self._is_watched(topic) for topic in (topics.DEPTH, topics.RGB)]
+        is_seen = [self.io.is_watched(topic) for topic in (topics.DEPTH, topics.RGB)]
         self.publish(base.posts(with_pictures=any(is_seen)))
-        if self._shows_movers and self._is_watched(topics.MARKERS):
+        if self._shows_movers and self.io.is_watched(topics.MARKERS):
             self.publish([(topics.MARKERS, mover_boxes(base.scene))])
 
     def publish(self, posts: Iterable[Post]) -> None:
-        for topic, value in posts:
-            if (self._is_watched(topic) or topic.latched) and self._publishers[topic]:
-                self._publishers[topic].publish(serialize(topic.encode(self.clock.stamp, value)))
+        self.io.publish(self.clock.stamp, posts)
 
     def close(self) -> None:
         """However the run ends, it leaves no action under way. A stack may need the clock to cancel."""
@@ -118,11 +109,6 @@ class StackLink:
                 self.clock.tick()
                 self.publish([(topics.CLOCK, None)])
         log.warning("%s has not confirmed that the last goal is cancelled.", self.goals.name)
-
-    def _is_watched(self, topic: Topic[Any]) -> bool:
-        if topic not in self._publishers:
-            self._publishers[topic] = self.io.advertise_as(topic, topic.name, quiet=False)
-        return bool(self._publishers[topic] and self._publishers[topic].get_subscription_count())
 
     def _on_twist(self, twist: Any) -> None:
         if self.obey:

@@ -35,6 +35,10 @@ def odometry(tick, x, name="/odom"):
     return name, spatial.resting_odometry(START + tick * TICK, Pose(x, 0.0, 0.0))
 
 
+def static_transforms(mount):
+    return spatial.links_message(0, [spatial.ODOM_ON_MAP, *spatial.camera_links(mount)])
+
+
 def goal(x, frame="odom", stamp=0, name="/goal_pose"):
     return name, replace(spatial.goal_message(0, Point(x, 0.0)), header=header(stamp, frame))
 
@@ -65,7 +69,7 @@ def test_each_cameras_depth_gives_the_warning_ratio_without_its_floor(tmp_path, 
     others = [
         (f"/r1/{camera.color}", raw(np.zeros((2, 2, 3), np.uint8), "bgr8")),
         ("/r1/camera/confidence_map", raw(np.ones((2, 2), np.float32), "32FC1")),
-        *[("/r1/tf_static", spatial.static_transforms(0, LOW))] * has_tf,
+        *[("/r1/tf_static", static_transforms(LOW))] * has_tf,
     ]
     summary = score(
         record(tmp_path / "bag", [*others, *towards_a_wall(depth, f"/{camera.info}", form, "/r1")])
@@ -75,7 +79,7 @@ def test_each_cameras_depth_gives_the_warning_ratio_without_its_floor(tmp_path, 
 
 
 def test_tf_is_believed_over_the_floor_in_view(tmp_path):
-    too_high = ("/tf_static", spatial.static_transforms(0, Mount(z=1.0)))
+    too_high = ("/tf_static", static_transforms(Mount(z=1.0)))
     assert score(record(tmp_path / "bag", [too_high, *towards_a_wall()])).metrics["WR"] == 100
 
 
@@ -140,7 +144,7 @@ def test_stamps_order_what_was_recorded_out_of_order(tmp_path):
 
 
 def test_a_goal_is_carried_through_a_chain_of_frames_or_left_where_the_body_was(tmp_path):
-    links = spatial.static_transforms(0, LOW)
+    links = static_transforms(LOW)
     site = replace(links.transforms[0], header=header(0, "site"), child_frame_id="map")
     site.transform = replace(site.transform, translation=message("geometry_msgs/Vector3", 100.0, 0.0, 0.0))
     tf = ("/tf_static", replace(links, transforms=[site, *links.transforms]))
