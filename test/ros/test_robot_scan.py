@@ -38,10 +38,10 @@ def test_the_scan_stops_the_robot_for_an_obstacle_and_by_ceasing_and_the_bag_has
     with AnyReader([episode / "bag"]) as reader:
         for connection, _, data in reader.messages():
             heard[connection.topic].append(reader.deserialize(data, connection.msgtype))
-    speeds = [twist.linear.x for twist in heard["/cmd_vel"]]
+    speeds = [twist.linear.x for twist in heard["/recorded/cmd_vel"]]
     assert (max(speeds), speeds[-1]) == (0.3, 0)
     assert min(len(speeds), len(heard["/scan"]), len(heard["/bumper"])) > len(heard["/odom"])
-    assert [heard["/bumper"][0].data, heard["/bumper"][-1].data, heard["/estop"][0].data] == [
+    assert [heard["/bumper"][0].data, heard["/bumper"][-1].data, heard["/recorded/estop"][0].data] == [
         False,
         True,
         False,

@@ -31,6 +31,8 @@ def _restamped(stamp: int, laser: Any) -> Any:
     return replace(laser, header=header(stamp, LIDAR))
 
 
-CMD_VEL = Topic[SentVelocity]("cmd_vel", "geometry_msgs/Twist", _twist)
-BUMPER, ESTOP = flag_topic("bumper"), flag_topic("estop")
+# Under their own names, `ros2 bag play` would drive any base that hears it, or release its emergency stop.
+CMD_VEL = Topic[SentVelocity]("recorded/cmd_vel", "geometry_msgs/Twist", _twist)
+ESTOP = flag_topic("recorded/estop")
+BUMPER = flag_topic("bumper")
 SCAN = Topic[Any]("scan", LASER_SCAN, _restamped)
