@@ -151,6 +151,9 @@ def test_the_turtlebots_camera_settings_add_depth_and_keep_the_preview():
     assert settings["camera"]["i_pipeline_type"] == "RGBD"
     assert (settings["stereo"]["i_publish_topic"], settings["rgb"]["i_enable_preview"]) == (True, True)
     assert [repr(settings[sensor]["i_fps"]) for sensor in ("rgb", "left", "right")] == ["15.0"] * 3
+    # A preview of another shape is a crop or is squeezed, and a pixel in it lies elsewhere in depth.
+    colour, depth = settings["rgb"], settings["stereo"]
+    assert colour["i_preview_width"] * depth["i_height"] == colour["i_preview_height"] * depth["i_width"]
 
 
 def test_the_generic_base_uses_the_customary_names_and_needs_a_camera():

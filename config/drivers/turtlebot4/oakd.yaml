@@ -15,8 +15,10 @@
       i_fps: 15.0
       i_publish_topic: false
       i_enable_preview: true
-      i_preview_size: 250
-      i_keep_preview_aspect_ratio: true
+      # It shows all that depth does, since a pixel that a model points at is looked up there.
+      i_preview_width: 384
+      i_preview_height: 216
+      i_keep_preview_aspect_ratio: false
       i_interleaved: false
     left:
       i_fps: 15.0
