@@ -4,9 +4,8 @@ camera:
   name: realsense
   color: camera/camera/color/image_raw
   depth: camera/camera/aligned_depth_to_color/image_raw
-  min_range: 0.35  # A D455 at 848 x 480. A D435 sees down to 0.2. Larger images see less near.
+  min_range: 0.52  # The longest of any D400 and size: a D455 at 1280 x 720. Too short a one is unsafe.
   pose: {z: 0.3}  # A guess. Measure yours, or publish it in TF.
   hint: >-
     Start it with: ros2 launch realsense2_camera rs_launch.py align_depth.enable:=true
-    depth_module.depth_profile:=848x480x30
     (under a namespace, add camera_namespace:=NAMESPACE/camera).

@@ -1,7 +1,6 @@
 """Driver files, each against what its driver's own source or manual says."""
 
 import os
-import re
 from functools import partial
 
 import numpy as np
@@ -77,13 +76,12 @@ def test_a_cameras_topics_are_its_drivers_and_its_encodings_are_read(name):
         assert read_measured_depth(depth_image(np.array([[1.25]]), encoding)) == 1.25
 
 
-def test_the_realsense_is_started_at_a_size_at_which_it_sees_down_to_its_min_range():
+def test_every_realsense_sees_down_to_its_min_range_at_its_largest_size():
     # Left to itself, a D415 starts at 1280 x 720 (d400-factory.cpp in librealsense). A D400 searches 126
     # disparities, so it sees down to its focal length in pixels times its baseline over 126.
     camera = load_drivers("realsense").camera
-    width = int(re.search(r"depth_module\.depth_profile:=(\d+)x", camera.hint)[1])
     for fov_deg, baseline in ((65, 0.055), (87, 0.05), (87, 0.095)):  # D415, D435 and D455
-        assert width / 2 / np.tan(np.radians(fov_deg / 2)) * baseline / 126 <= camera.min_range
+        assert 1280 / 2 / np.tan(np.radians(fov_deg / 2)) * baseline / 126 <= camera.min_range
 
 
 def test_the_oak_ds_hint_names_the_launch_file_of_either_driver():
