@@ -17,6 +17,7 @@ from industrynav_ros.ros.namespaces import domain_id
 from industrynav_ros.ros.wheels import NAV2_MSGS, ros_environment
 
 GET_ROS = f"Source a ROS 2 install, or take ROS from wheels. {how_to_add('ros')}"
+DISCOVERY_RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 _PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 _PROFILES = {
     SIMULATOR: "fastdds_large_frames.xml",
@@ -62,23 +63,18 @@ def require_router() -> None:
 
 
 def node_environment(executable: str, is_simulated: bool) -> dict[str, str]:
-    """A simulation stays on this machine unless the user has set DDS otherwise.
+    """A simulation stays on this machine, since its `odom` and `tf` would mislead a robot that heard them.
 
     For a robot, discovery and the network are left as the user set them, since that is how it is reached.
     """
-    defaults = {"OPENBLAS_NUM_THREADS": "1"}
-    if is_simulated and "ROS_LOCALHOST_ONLY" not in os.environ:
-        defaults["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-    profile = (
-        _profile(_PROFILES.get(executable, "fastdds_simulation.xml"))
-        if is_simulated
-        else _robot_profile(executable)
-    )
-    takes_goals = executable in (SEQUENCER, CONTROLLER) and not is_simulated
-    interfaces = [NAV2_MSGS] * takes_goals
-    return (
-        defaults | dict(os.environ) | profile | cyclone_variables(is_simulated) | ros_environment(*interfaces)
-    )
+    environment = {"OPENBLAS_NUM_THREADS": "1"} | dict(os.environ) | cyclone_variables(is_simulated)
+    if not is_simulated:
+        interfaces = [NAV2_MSGS] if executable in (SEQUENCER, CONTROLLER) else []
+        return environment | _robot_profile(executable) | ros_environment(*interfaces)
+    # Sourcing ROS sets SUBNET, so that is nobody's choice. SYSTEM_DEFAULT reaches the network too.
+    if "ROS_LOCALHOST_ONLY" not in os.environ and os.environ.get(DISCOVERY_RANGE) in (None, "", "SUBNET"):
+        environment[DISCOVERY_RANGE] = "LOCALHOST"
+    return environment | _profile(_PROFILES.get(executable, "fastdds_simulation.xml")) | ros_environment()
 
 
 def adopt_environment(executable: str) -> None:
@@ -91,10 +87,10 @@ def adopt_environment(executable: str) -> None:
 
 
 def warn_if_on_the_network() -> None:
-    """Warn if a simulation reaches the network. Overriding that could cut off the user's RViz or planner."""
+    """Warn if a simulation reaches the network. On Humble, keeping it local would cut off the user's RViz."""
     environment = node_environment(SIMULATOR, is_simulated=True)
     is_humble = environment.get("ROS_DISTRO") == "humble"
-    name, local = ("ROS_LOCALHOST_ONLY", "1") if is_humble else ("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+    name, local = ("ROS_LOCALHOST_ONLY", "1") if is_humble else (DISCOVERY_RANGE, "LOCALHOST")
     if environment.get(name) != local and environment.get("ROS_LOCALHOST_ONLY") != "1" and not domain_id():
         log.warning(
             "DDS reaches your network in domain 0, where a run on another machine would disturb this one. "

@@ -44,6 +44,14 @@ def _no_profile(monkeypatch):
         monkeypatch.delenv(name, raising=False)
 
 
+@pytest.mark.parametrize(("given", "used"), [("SUBNET", "LOCALHOST"), ("SYSTEM_DEFAULT", "SYSTEM_DEFAULT")])
+def test_a_sourced_ros_lets_a_robots_nodes_onto_the_network_but_no_simulation(given, used, monkeypatch):
+    name = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+    monkeypatch.setenv(name, given)
+    monkeypatch.delenv("ROS_LOCALHOST_ONLY", raising=False)
+    assert (robot_environment()[name], node_environment("sim_node", is_simulated=True)[name]) == (given, used)
+
+
 def test_no_node_looks_types_up(tmp_path):
     assert not looks_types_up(robot_environment(), tmp_path)
     for executable in ("sim_node", "watch_node", "planner_node"):

@@ -15,7 +15,7 @@ from industrynav_ros.navigation.settings import Settings
 from industrynav_ros.robot.realtime.settings import LiveSettings
 from industrynav_ros.robot.settings import RobotSettings
 from industrynav_ros.ros import executables as e
-from industrynav_ros.ros.environment import node_environment, require_router, warn_if_on_the_network
+from industrynav_ros.ros.environment import DISCOVERY_RANGE, node_environment, require_router, warn_if_on_the_network
 from industrynav_ros.ros.graph import graph_of
 from industrynav_ros.ros.launching.layout import Layout, NodeSpec
 from industrynav_ros.ros.namespaces import absolute
@@ -49,6 +49,8 @@ def eval_layout(plan: NavigationPlan) -> Layout:
 def _stack_layout(main: NodeSpec, settings: Settings) -> Layout:
     """episode_node is the simulator too, so that nothing lies between a command and its measurement."""
     variables = _added(node_environment(e.SIMULATOR, is_simulated=True) | ros_environment(NAV2_MSGS))
+    if DISCOVERY_RANGE in os.environ:  # The guard must see every base that the stack can reach.
+        variables.pop(DISCOVERY_RANGE, None)
     namespace = settings.namespace or stack.NAMESPACE
     return Layout(replace(main, variables=variables), _viewer_of_a_body(settings), namespace, 1)
 
