@@ -60,7 +60,9 @@ class StepRunner:
         if not order.command:
             self.gate.cancel(now)
             if self._phase:
-                self._not_driven = IntentStatus.CANCELLED if self._phase == self._waiting else self._not_driven
+                self._not_driven = (
+                    IntentStatus.CANCELLED if self._phase == self._waiting else self._not_driven
+                )
                 self._phase, self._due = self._finishing, now
         elif self._in_episode:
             self._order, self._phase, self._since, self._not_driven = order, self._waiting, now, None

@@ -189,8 +189,8 @@ class Graph:
                 (t.EPISODE, t.OBSERVATION, *seen, REPLY), (t.CMD_ACTION, t.DECISION, t.ACK, CALL)
             )
         if self.record:
-            said = (t.EPISODE, t.OBSERVATION, t.DECISION, t.COMMAND, t.ACTION_RESULT, *truth, t.SAFETY)
-            nodes[RECORDER] = Ports((*FRAME, *self._scans, *said), (t.ACK,))
+            steps = (t.EPISODE, t.OBSERVATION, t.DECISION, t.COMMAND, t.ACTION_RESULT)
+            nodes[RECORDER] = Ports((*FRAME, *self._scans, *steps, *truth, t.SAFETY), (t.ACK,))
         return nodes
 
 

@@ -80,12 +80,20 @@ def test_a_bag_gets_what_was_sent_and_heard_and_its_recorder_is_no_base():
     robot.stream("scan", say.laser_scan([2.0, 0.0, 3.0]), reliable=False)
     with tempfile.TemporaryDirectory() as folder:
         with closing(Noting(Path(folder, "first"))) as bag, streams.into(bag):
-            until(lambda: bag.last.keys() == {"recorded/cmd_vel", "recorded/estop", "bumper", "scan", "lidar_link"})
+            until(
+                lambda: (
+                    bag.last.keys() == {"recorded/cmd_vel", "recorded/estop", "bumper", "scan", "lidar_link"}
+                )
+            )
         with closing(Noting(Path(folder, "second"))) as later, streams.into(later):
             assert later.last == {"recorded/estop": True, "bumper": True}
         with AnyReader([Path(folder, "first")]) as reader:
             last = {to.topic: reader.deserialize(data, to.msgtype) for to, _, data in reader.messages()}
-    assert (last["/recorded/cmd_vel"].linear.x, last["/bumper"].data, last["/recorded/estop"].data) == (0.2, True, True)
+    assert (last["/recorded/cmd_vel"].linear.x, last["/bumper"].data, last["/recorded/estop"].data) == (
+        0.2,
+        True,
+        True,
+    )
     assert last["/scan"].ranges.tolist() == [2, 0, 3]
     lidar = last["/tf_static"].transforms[-1].transform
     assert (lidar.translation.x, lidar.translation.z, abs(lidar.rotation.x)) == pytest.approx((0.1, 0.2, 1))

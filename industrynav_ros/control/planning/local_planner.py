@@ -12,9 +12,9 @@ from industrynav_ros.control.planning.manoeuvres import (
     PLAIN,
     STEPS,
     TIMES,
+    FeedbackLaw,
     Manoeuvres,
     Rollouts,
-    FeedbackLaw,
     candidates,
 )
 from industrynav_ros.control.planning.risk import risks

@@ -23,7 +23,7 @@ from industrynav_ros.robot.alone.goals import PlacedGoal
 from industrynav_ros.robot.alone.planner import Outcome, Planning, Pursuit, read_outcome
 from industrynav_ros.robot.alone.settings import PlannerParameters
 from industrynav_ros.ros.alone.inputs import Inputs
-from industrynav_ros.ros.alone.senses import PlannerSensors, PlannerFrame
+from industrynav_ros.ros.alone.senses import PlannerFrame, PlannerSensors
 from industrynav_ros.ros.messaging.standalone_io import StandaloneIO
 
 T = TypeVar("T")

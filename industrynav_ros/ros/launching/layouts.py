@@ -15,7 +15,12 @@ from industrynav_ros.navigation.settings import Settings
 from industrynav_ros.robot.realtime.settings import LiveSettings
 from industrynav_ros.robot.settings import RobotSettings
 from industrynav_ros.ros import executables as e
-from industrynav_ros.ros.environment import DISCOVERY_RANGE, node_environment, require_router, warn_if_on_the_network
+from industrynav_ros.ros.environment import (
+    DISCOVERY_RANGE,
+    node_environment,
+    require_router,
+    warn_if_on_the_network,
+)
 from industrynav_ros.ros.graph import graph_of
 from industrynav_ros.ros.launching.layout import Layout, NodeSpec
 from industrynav_ros.ros.namespaces import absolute

@@ -26,7 +26,13 @@ def require_own_namespace(node: Any) -> None:
     home = node.get_namespace()
     if home == "/":
         raise InputError(NEVER_THE_ROOT)
-    names = (CMD_VEL.name, GOAL_POSE.name, NAVIGATE_TO_POSE, ACTION_STATUS, *(topic.name for topic in _SENSORS))
+    names = (
+        CMD_VEL.name,
+        GOAL_POSE.name,
+        NAVIGATE_TO_POSE,
+        ACTION_STATUS,
+        *(topic.name for topic in _SENSORS),
+    )
     resolved = {name: node.resolve_topic_name(name) for name in names}
     for service in (f"{NAVIGATE_TO_POSE}/_action/send_goal", f"{NAVIGATE_TO_POSE}/_action/cancel_goal"):
         resolved[service] = node.resolve_service_name(service)

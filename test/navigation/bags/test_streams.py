@@ -76,7 +76,9 @@ def test_another_library_reads_every_streamed_message_and_finds_the_lidar_on_the
         found = [(to.topic, reader.deserialize(data, to.msgtype)) for to, _, data in reader.messages()]
         assert len(reader.connections) == len(reader.topics)
     counts, last = Counter(topic for topic, _ in found), dict(found)
-    assert [counts[topic] for topic in ("/recorded/cmd_vel", "/bumper", "/recorded/estop", "/scan")] == [110] * 4
+    assert [counts[topic] for topic in ("/recorded/cmd_vel", "/bumper", "/recorded/estop", "/scan")] == [
+        110
+    ] * 4
     assert not {"/cmd_vel", "/estop"} & set(counts)  # Playing the bag must neither move nor release a base.
     assert (last["/recorded/cmd_vel"].linear.x, last["/recorded/cmd_vel"].angular.z) == (0.2, -0.1)
     assert (last["/scan"].header.frame_id, last["/scan"].header.stamp.sec) == ("lidar_link", 20)
