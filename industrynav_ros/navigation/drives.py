@@ -9,6 +9,8 @@ from industrynav_ros.navigation.protocol import Protocol
 
 STILL = 0.1
 """Metres. A shorter way is no motion."""
+PRESS_LASTS = 0.5
+"""Metres of path after a bumper's last message. Some sensors send only while they touch, and no release."""
 _CHATTER = 0.02
 """Metres within which a second bump is the same one."""
 _PAPER = Protocol()

@@ -16,7 +16,7 @@ from industrynav_ros.messages.images import read_depth
 from industrynav_ros.messages.sensors import fitted_intrinsics, mount_on, place_in_odom, read_hazards
 from industrynav_ros.messages.spatial import frame_of, read_links
 from industrynav_ros.navigation.bags.contents import BagContents, Sources
-from industrynav_ros.navigation.drives import STILL, DriveScore
+from industrynav_ros.navigation.drives import PRESS_LASTS, STILL, DriveScore
 from industrynav_ros.navigation.monitor import SafetyMonitor
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.topics import GOAL
@@ -24,8 +24,6 @@ from industrynav_ros.navigation.topics import GOAL
 _PAPER = Protocol()
 _FIT_EVERY = 30
 """Frames between attempts to fit the floor. One fit costs as much as scoring that many frames."""
-_PRESS_LASTS = 0.5
-"""Metres of path after a bumper's last message. Some sensors send only while they touch, and no release."""
 
 
 class RecordedCamera:
@@ -148,4 +146,4 @@ class Drives:
             return
         if all(until < self._travelled for until in self._pressed_until.values()):
             self._drives[-1].note_bump()
-        self._pressed_until[topic] = self._travelled + _PRESS_LASTS
+        self._pressed_until[topic] = self._travelled + PRESS_LASTS

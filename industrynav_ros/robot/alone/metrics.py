@@ -5,7 +5,7 @@ from industrynav_ros.core.readings import Odometry, Sample
 from industrynav_ros.core.transforms import TransformTree
 from industrynav_ros.harness.scoring import Scores
 from industrynav_ros.messages.bags.track import FASTEST
-from industrynav_ros.navigation.drives import DriveScore
+from industrynav_ros.navigation.drives import PRESS_LASTS, DriveScore
 from industrynav_ros.robot.alone.goals import PlacedGoal
 from industrynav_ros.robot.alone.settings import MetricsParameters
 from industrynav_ros.robot.localization import pose_in
@@ -20,8 +20,8 @@ class LiveScore:
     def __init__(self, settings: MetricsParameters) -> None:
         self._settings = settings
         self._last: Sample[Odometry] | None = None
-        self._pressed: dict[str, bool] = {}
-        """By each source of contacts that has been heard."""
+        self._press_left: dict[str, float] = {}
+        """For each source of contacts that has been heard, the metres for which it still counts as pressed."""
         self.begin(None)
 
     def begin(self, goal: PlacedGoal | None) -> None:
@@ -45,6 +45,7 @@ class LiveScore:
         self._drive.length = self._settled + chord
         if chord >= _CHORD:
             self._anchor, self._settled = pose, self._settled + chord
+            self._press_left = {source: left - chord for source, left in self._press_left.items()}
         if self.goal:
             self._drive.note_distance(pose_in(self.goal.frame, tree, odometry).distance_to(self.goal.point))
         if not self.has_reached_goal:  # An episode ends there, and waiting for the next goal is not its time.
@@ -56,17 +57,17 @@ class LiveScore:
 
     def note_contact(self, source: str, is_pressed: bool) -> None:
         """`source` is "bumper" or "collision". A contact counts once, however long it lasts."""
-        if is_pressed and not any(self._pressed.values()):
+        if is_pressed and not any(left > 0 for left in self._press_left.values()):
             self._drive.note_bump()
-        self._pressed[source] = is_pressed
+        self._press_left[source] = PRESS_LASTS if is_pressed else 0.0
 
     def scores(self) -> Scores:
         """Only a bumper feels every contact, so `contacts` and `safe_SR` need one."""
-        has_bumper = "bumper" in self._pressed
+        has_bumper = "bumper" in self._press_left
         scores = dict(self._drive.scores(has_bumper))
         if not has_bumper:
             scores.pop("safe_SR", None)
-        if self._pressed and self._drive.length is not None:
+        if self._press_left and self._drive.length is not None:
             scores["CR"] = self._drive.collision_ratio()
         if self.goal and self._seconds:
             scores |= {"time": self._seconds, "mean_speed": self._timed_length / self._seconds}

@@ -47,6 +47,14 @@ def test_a_contact_counts_once_and_only_a_bumper_tells_of_every_one(source, felt
     assert {name: scores[name] for name in scores.keys() & {"contacts", "safe_SR"}} == felt
 
 
+def test_each_contact_counts_even_if_the_bumper_never_sends_a_release():
+    score = bound_for(10)
+    for second, x in enumerate((0, 0.2, 0.4, 2, 4)):
+        move(score, x, second)
+        score.note_contact("bumper", True)
+    assert score.scores()["contacts"] == 3
+
+
 def test_a_tremor_is_no_path_and_a_reset_begins_the_drive_again():
     score = bound_for(10)
     for tick in range(1001):
