@@ -21,7 +21,7 @@ class LiveScore:
         self._settings = settings
         self._last: Sample[Odometry] | None = None
         self._press_left: dict[str, float] = {}
-        """For each source of contacts that has been heard, the metres for which it still counts as pressed."""
+        """For each source of contacts that has been heard, the metres until its press lapses."""
         self.begin(None)
 
     def begin(self, goal: PlacedGoal | None) -> None:
