@@ -72,6 +72,13 @@ def _turn(item):
     return [group.startswith(start) for start in LONGEST_FIRST].index(True)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _forked_nodes():
+    from support.forked import fork_nodes
+
+    fork_nodes()
+
+
 @pytest.fixture(scope="session")
 def test_data():
     """The folder of real files made by others, which is not part of the project."""

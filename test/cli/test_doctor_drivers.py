@@ -12,6 +12,7 @@ from industrynav_ros import InputError
 from industrynav_ros.api.doctor import doctor
 from support.create_msgs import create_environment
 from support.domains import own_domain
+from support.forked import Forked
 from support.runs import command, environment, needs_ros
 
 pytestmark = [pytest.mark.slow, needs_ros]
@@ -38,7 +39,7 @@ def reports(tmp_path_factory):
         return run.returncode, [" ".join(line.split()) for line in run.stdout.splitlines()]
 
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([sys.executable, ROBOTS], env=environment(variables), **pipes) as robots:
+    with Forked([sys.executable, ROBOTS], env=environment(variables), **pipes) as robots:
         assert robots.stdout.readline() == "ready\n"
         with ThreadPoolExecutor(len(CHECKS) + 1) as pool:
             found = {name: pool.submit(check, *how) for name, how in CHECKS.items()}

@@ -2,10 +2,11 @@
 
 import json
 import os
-import subprocess
+from pathlib import Path
 
 import pytest
 
+from support import forked
 from support.runs import COMMAND, ENGINES, PATIENCE, arguments, command, environment, needs_ros, stored
 
 pytestmark = pytest.mark.slow
@@ -117,12 +118,13 @@ def test_a_planners_forked_child_keeps_its_own_status(words):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-@pytest.mark.parametrize("redirection", ["2>&-", "2>/dev/full", ""], ids=["closed", "full", "no reader"])
-def test_a_run_goes_on_without_its_stderr(words, engine, redirection):
+@pytest.mark.parametrize("stderr", ["closed", "full", "no reader"])
+def test_a_run_goes_on_without_its_stderr(words, engine, stderr):
     reader, writer = os.pipe()
     os.close(reader)
-    line = ["sh", "-c", f'exec "$@" {redirection}', "sh", *COMMAND, *words("Talking", engine)]
-    with os.fdopen(writer, "w") as unread:
-        streams = {"stdout": subprocess.PIPE, "stderr": unread}
-        run = subprocess.run(line, env=environment(), timeout=PATIENCE, check=False, **streams)
+    closing = ["sh", "-c", 'exec "$@" 2>&-', "sh"] if stderr == "closed" else []
+    line = [*closing, *COMMAND, *words("Talking", engine)]
+    with os.fdopen(writer, "w") as unread, Path("/dev/full").open("w") as full:
+        stream = full if stderr == "full" else unread
+        run = forked.run(line, env=environment(), timeout=PATIENCE, stderr=stream, forks_too=True)
     assert (run.returncode, json.loads(run.stdout)["metrics"]["SR"]) == (0, 100)

@@ -15,6 +15,7 @@ from industrynav_ros.core.errors import IndustryNavError
 from industrynav_ros.core.files import within, write_atomically
 from industrynav_ros.harness.cases import CaseJob
 from support import planners
+from support.forked import Forked
 from support.model_server import ModelServer, normal
 from support.runs import environment, lines, quick, step_files, stored, wait_until
 
@@ -36,7 +37,7 @@ def cluster(tmp_path):
     with ExitStack() as stack:
 
         def start(*words):
-            process = subprocess.Popen(
+            process = Forked(
                 [sys.executable, "-m", "dask", *words, *common],
                 env=environment(),
                 cwd=tmp_path,

@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from support.create_msgs import create_environment
+from support.forked import Forked
 from support.lone_nodes import command_line
 from support.nav2 import action_client, needs_nav2, ros2, send_goal
 from support.robots import FORBEARING, Run, stand_in
@@ -27,7 +28,7 @@ def controller(folder, *rules, env=None):
     fixed = (f"drivers:=turtlebot4,realsense,{drivers}", "safety.node_timeout:=2.0", "safety.patience:=40.0")
     line = command_line("controller_node", *fixed, "start_timeout:=120.0", "intents.lapse:=60.0", *rules)
     variables = environment(create_environment() | (env or {}))
-    with subprocess.Popen(line, env=variables, stderr=subprocess.PIPE, text=True) as process:
+    with Forked(line, env=variables, stderr=subprocess.PIPE, text=True) as process:
         run = Run(process)
         try:
             run.until_said("Ready for goals")

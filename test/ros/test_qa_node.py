@@ -76,10 +76,8 @@ def test_it_answers_beside_a_run_and_leaves_on_ctrl_c():
     ]
     with (
         tempfile.TemporaryDirectory() as folder,
-        runs.started(
-            *runs.arguments(write_yard(Path(folder)), Path(folder, "run"), *options), cold=True
-        ) as run,
-        runs.started("qa", "live", "--namespace", "asked", cold=True) as live,
+        runs.started(*runs.arguments(write_yard(Path(folder)), Path(folder, "run"), *options)) as run,
+        runs.started("qa", "live", "--namespace", "asked") as live,
     ):
         # The crate's face is 8 m ahead, and all else is out of reach.
         reply = asker.ask("How far is the nearest obstacle?")
@@ -131,7 +129,7 @@ def test_a_model_is_shown_a_real_cameras_marked_frame_and_its_faults_do_not_end_
             "--set",
             "retries=0",
         ]
-        with runs.started("qa", "live", "--namespace", "real", *options, cold=True) as live:
+        with runs.started("qa", "live", "--namespace", "real", *options) as live:
             replies = [asker.ask("What is region 1?") for _ in script]
             live.terminate()
             live.wait(runs.PATIENCE)

@@ -4,9 +4,10 @@ import json
 import os
 import pickle
 import resource
-import subprocess
 import sys
 from pathlib import Path
+
+from support import forked
 
 MEMORY_BYTES = 3 * 2**30
 CPU_SECONDS = 20
@@ -32,9 +33,7 @@ def _in_child(*words, **options):
     # Each BLAS thread reserves memory, so the cap would depend on the number of cores.
     environment = os.environ | {"PYTHONPATH": paths, "OPENBLAS_NUM_THREADS": "1"}
     command = [sys.executable, "-m", "support.capped", *words]
-    return subprocess.run(
-        command, env=environment, capture_output=True, text=True, timeout=300, check=False, **options
-    )
+    return forked.run(command, env=environment, timeout=300, **options)
 
 
 def _message(call):

@@ -2,7 +2,6 @@
 
 import json
 import signal
-import subprocess
 import sys
 import tempfile
 import time
@@ -11,6 +10,7 @@ from contextlib import contextmanager
 
 from industrynav_ros.ros.launching.processes import _PROGRAM
 from support import publishers as say
+from support.forked import Forked
 
 
 def command_line(executable, *rules):
@@ -45,7 +45,7 @@ class Stranger:
     def beside(self, executable, *rules):
         """The node must still run at the end, and leave on Ctrl-C with status 0."""
         line = command_line(executable, f"-r __ns:={self.node.get_namespace()}", *rules)
-        with subprocess.Popen(line, stderr=self._log) as self._process:
+        with Forked(line, stderr=self._log) as self._process:
             try:
                 yield
                 self._process.send_signal(signal.SIGINT)

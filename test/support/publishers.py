@@ -4,12 +4,13 @@ import array
 import functools
 import math
 import os
-import subprocess
 import sys
 import time
 from pathlib import Path
 
 import numpy as np
+
+from support import forked
 
 OPTICAL = (-0.5, 0.5, -0.5, 0.5)
 PATIENCE = 60
@@ -30,9 +31,7 @@ def in_ros_process(variables):
             environment = os.environ | more | {"PYTHONPATH": os.pathsep.join(map(str, filter(None, paths)))}
             file, name = test.__code__.co_filename, test.__name__
             code = f"import runpy; runpy.run_path({file!r})[{name!r}].__wrapped__()"
-            done = subprocess.run(
-                [sys.executable, "-c", code], env=environment, capture_output=True, text=True, check=False
-            )
+            done = forked.run([sys.executable, "-c", code], env=environment, forks_too=True)
             assert done.returncode == 0, done.stderr
 
         return run

@@ -15,6 +15,7 @@ import psutil
 
 from industrynav_ros.ros.wheels import ros_environment
 from support.create_msgs import create_environment
+from support.forked import Forked
 from support.runs import PATIENCE, is_gone, kill_outright, lines, nodes_of, started, stored, wait_until
 
 # Quick, and lenient enough for a loaded machine.
@@ -64,7 +65,7 @@ class StandIn:
 def stand_in(*ros_arguments, **settings):
     words = [sys.executable, Path(__file__).with_name("stand_in.py"), json.dumps(settings), *ros_arguments]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(words, env=os.environ | create_environment(), **pipes) as process:
+    with Forked(words, env=os.environ | create_environment(), **pipes) as process:
         yield StandIn(process)  # It leaves when its stdin closes.
 
 
@@ -72,9 +73,7 @@ def stand_in(*ros_arguments, **settings):
 def beside(script, env=None):
     """A stranger's node, which has none of our DDS settings but those in `env`."""
     environment = os.environ | ros_environment() | (env or {})
-    with subprocess.Popen(
-        [sys.executable, script], env=environment, stdout=subprocess.PIPE, text=True
-    ) as node:
+    with Forked([sys.executable, script], env=environment, stdout=subprocess.PIPE, text=True) as node:
         try:
             yield node
         finally:

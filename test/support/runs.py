@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -46,7 +47,10 @@ def command(*words, **options):
 @contextmanager
 def started(*words, env=None, cwd=None, cold=False):
     """A command in a session of its own, as from a terminal. It is killed if the test leaves it running."""
-    with (_new_interpreter if cold else Forked)([*map(str, words)], environment(env), cwd) as process:
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    start = subprocess.Popen if cold else partial(Forked, forks_too=True)
+    line = [*COMMAND, *map(str, words)]
+    with start(line, env=environment(env), cwd=cwd, start_new_session=True, **pipes) as process:
         try:
             yield process
         finally:
@@ -54,11 +58,6 @@ def started(*words, env=None, cwd=None, cold=False):
             process.kill()
             # The next test has the same domain, and would hear them.
             wait_until(lambda: all(map(is_gone, nodes)), "the end of every node")
-
-
-def _new_interpreter(words, env, cwd):
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen([*COMMAND, *words], env=env, cwd=cwd, start_new_session=True, **pipes)
 
 
 def wait_until(holds, what="the condition"):

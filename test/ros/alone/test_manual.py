@@ -3,7 +3,6 @@
 import ast
 import json
 import re
-import subprocess
 from contextlib import ExitStack
 
 import pytest
@@ -19,6 +18,7 @@ from industrynav_ros.ros.launching.parameter_files import settings_in
 from industrynav_ros.ros.parameters import declarations, own_overrides, read_parameters
 from support import runs
 from support.docs import examples, files, read, save_example
+from support.forked import Forked
 from support.lone_nodes import command_line
 
 PAGE = read("docs/nodes.md")
@@ -94,7 +94,7 @@ def test_a_run_that_is_composed_by_hand_takes_the_steps_of_the_local_engine(yard
     with ExitStack() as stack:
         nodes = []
         for name in ("episode_node", *named["NODES"]):
-            node = subprocess.Popen(command_line(name, *rules), cwd=tmp_path, env=runs.environment())
+            node = Forked(command_line(name, *rules), cwd=tmp_path, env=runs.environment())
             nodes.append(stack.enter_context(node))
             stack.callback(node.kill)
         assert [node.wait(runs.PATIENCE) for node in nodes] == [0] * 6

@@ -104,7 +104,7 @@ def test_as_a_runs_own_monitor_it_warns_as_the_built_in_one_does():
         yard, ours, theirs = write_yard(Path(folder)), Path(folder, "ours"), Path(folder, "theirs")
         runs.quick(yard, ours, planner="greedy", tasks="blocked", max_steps=5, record=False)
         external = ["--namespace", "judged", "--set", "monitor=external"]
-        done = runs.command(*runs.arguments(yard, theirs, *options, *external), cold=True)
+        done = runs.command(*runs.arguments(yard, theirs, *options, *external))
         assert done.returncode == 0, done.stderr
         built_in, alone = (
             [s["warning"] for s in runs.lines(out, "yard-blocked-r1")] for out in (ours, theirs)
