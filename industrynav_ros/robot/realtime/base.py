@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from industrynav_ros.control.motion import towards
 from industrynav_ros.core.errors import InputError, unknown
 from industrynav_ros.core.pose import Pose
@@ -20,9 +22,11 @@ from industrynav_ros.navigation.sim.motion import Twist
 from industrynav_ros.navigation.sim.overview import mover_boxes, occupancy
 from industrynav_ros.navigation.sim.scan import scanner, sensor_links
 from industrynav_ros.navigation.sim.simulator import Simulator
+from industrynav_ros.navigation.sim.structure import structure
 from industrynav_ros.robot.realtime.settings import LiveSettings
 from industrynav_ros.robot.realtime.stream import TF, Snapshot
 from industrynav_ros.world.contacts import Contact
+from industrynav_ros.world.geometry import place
 from industrynav_ros.world.model import Task, World
 
 log = logging.getLogger(__name__)
@@ -50,6 +54,8 @@ SCAN_RATE = 20.0
 AT_FAULT = "The robot drove into it."
 BUMPER_HOLD = 0.25
 """Seconds that the bumper stays pressed, since a mover that walks into it touches for an instant only."""
+ROOM_AHEAD = 3.0
+"""Metres of open floor before the default start, where the world has such a task."""
 
 
 def chosen_task(world: World, settings: LiveSettings) -> Task | None:
@@ -59,11 +65,21 @@ def chosen_task(world: World, settings: LiveSettings) -> Task | None:
     if not world.tasks:
         raise InputError(f"{world.name} has no task to start at. Give --start X,Y,YAW.")
     if settings.task is None:
-        return next((task for task in world.tasks if _is_left_alone(world, task, settings)), world.tasks[0])
+        tasks = sorted(world.tasks, key=lambda task: _faces_an_obstacle(world, task, settings))
+        return next((task for task in tasks if _is_left_alone(world, task, settings)), tasks[0])
     for task in world.tasks:
         if settings.task.lower() in (task.id.lower(), f"{world.name}-{task.id}".lower()):
             return task
     raise InputError(unknown("task", settings.task, [task.id for task in world.tasks]))
+
+
+def _faces_an_obstacle(world: World, task: Task, settings: LiveSettings) -> bool:
+    """Whether the structure is in the way of a first drive, which usually goes straight ahead."""
+    start, heading = np.array([place(task.start)]), np.exp([1j * task.start.yaw])
+    free = structure(world, settings.body.height).free_travel(
+        start, heading, ROOM_AHEAD, settings.body.radius
+    )
+    return bool(free[0] < ROOM_AHEAD)
 
 
 def _is_left_alone(world: World, task: Task, settings: LiveSettings) -> bool:

@@ -10,6 +10,7 @@ from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.robot.realtime.base import WheeledBase, chosen_task
 from industrynav_ros.robot.realtime.settings import LiveSettings
 from industrynav_ros.world.file import load_world
+from industrynav_ros.world.library import find_world
 from industrynav_ros.world.model import Task
 
 
@@ -111,11 +112,21 @@ def test_odom_has_one_parent_in_tf_or_none(world, settings, static, moving, has_
 
 
 def test_the_start_is_that_of_the_named_task_or_the_first_on_which_nobody_walks(world):
-    lane = Task("lane", Pose(20.5, 9, 0), Point(2, 9))
+    lane = Task("lane", Pose(20.5, 9, math.pi), Point(2, 9))
     assert chosen_task(replace(world, tasks=(lane, *world.tasks)), LiveSettings()).id == "open"
     assert chosen_task(world, LiveSettings(task="Yard-Blocked")).id == "blocked"
     with pytest.raises(InputError, match="Did you mean 'blocked'"):
         chosen_task(world, LiveSettings(task="bloked"))
+
+
+def test_the_default_start_has_room_for_the_first_drive_of_the_readme():
+    settings = LiveSettings(command_timeout=None)
+    world = load_world(find_world(settings.world))
+    start = chosen_task(world, settings).start
+    base = WheeledBase(world, start, settings)
+    base.command(1.0, 0.0)
+    base.advance(2.7)  # The ramp loses 0.2 m.
+    assert read(base, "odom").pose.distance_to(start.point) == pytest.approx(2.5)
 
 
 @pytest.mark.parametrize(("movers", "contacts"), [({}, 1), ({"reactive": True, "distracted": 0}, 0)])
