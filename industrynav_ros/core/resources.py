@@ -27,7 +27,12 @@ def shipped(folder: str) -> Path:
 
 
 def cache_dir() -> Path:
-    """The user's cache. Anything in it may be deleted; it is made again when needed."""
+    """The user's cache. Anything in it may be deleted; it is made again when needed.
+
+    It holds baked `light`, the compiled `rasteriser` and ROS messages, `training_worlds`, `unseen_worlds`
+    and `signed_worlds`, the models that passed the check of `sight`, the files that a Dask worker has
+    `received`, and Pyodide. An entry's version is part of its name, so releases can share one cache.
+    """
     if chosen := os.environ.get("INDUSTRYNAV_CACHE"):
         return user_path(chosen)
     for root in (Path(os.environ.get("XDG_CACHE_HOME", "")), user_path("~/.cache")):

@@ -51,7 +51,7 @@ def test_the_readme_ends_in_scores_and_a_report(tmp_path):
 @needs_ros
 def test_a_class_a_model_and_a_node_drive(tmp_path):
     said = follow("docs/planners.md", tmp_path)
-    assert all(planner in said for planner in ("Careful", "Cautious", "external", "real time"))
+    assert all(planner in said for planner in ("Careful", "Surveyor", "external", "real time"))
     assert holds(tmp_path, "runs/*/episodes/*/calls.jsonl")
 
 

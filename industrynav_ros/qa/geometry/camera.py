@@ -57,7 +57,11 @@ class FloorCamera:
 
 @dataclass(frozen=True)
 class Priors:
-    """Chosen on 67 records of NVIDIA's data set. benchmarks/qa_fit.py fits them anew and cross-validates."""
+    """Chosen on 67 records of NVIDIA's data set. benchmarks/qa_fit.py fits them anew and cross-validates.
+
+    The camera comes from the buffers of 20 frames, the sizes from 33 distances, and `overlap` from 11
+    counts. Those distances trade a pallet's side against its middle, so both are those of a real pallet.
+    """
 
     focal: float = 0.68
     """In image widths."""
