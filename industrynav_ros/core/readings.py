@@ -23,7 +23,7 @@ class Sample(Generic[T]):
     """The header's stamp, in nanoseconds of the driver's clock."""
     frame: str
     arrived: float
-    """When it was received, by `time.monotonic`."""
+    """When it was received, by `time.monotonic` or by a simulator's clock."""
     lag: float = 0.0
     """Its delay beyond that of the quickest recent message on its topic, in seconds."""
     skew: float = 0.0

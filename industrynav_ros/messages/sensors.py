@@ -127,14 +127,22 @@ class Stream(Generic[T]):
         self._newest: Sample[T] | None = None
         self._offsets: deque[float] = deque(maxlen=_REMEMBERED)
 
-    def put(self, message: Any, arrived: float) -> bool:
-        """Store a message and return whether it is new. A hung driver may repeat its last message."""
+    def put(self, message: Any, arrived: float, simulated: int | None = None) -> bool:
+        """Store a message and return whether it is new. A hung driver may repeat its last message.
+
+        `simulated` is the stamp of a simulator's clock at its arrival, by which its delay is known.
+        """
         stamp = stamp_of(message)
         if stamp and self.received and stamp == self.received.stamp:
             return False
-        self._offsets.append(offset := arrived - stamp / 1e9)
-        lag = offset - min(self._offsets) if stamp > _CALENDAR else 0.0
-        self.received = Sample(message, stamp, frame_of(message), arrived, lag, time.time() - stamp / 1e9)
+        if simulated is None:
+            self._offsets.append(offset := arrived - stamp / 1e9)
+            skew = time.time() - stamp / 1e9
+            lag = offset - min(self._offsets) if stamp > _CALENDAR else 0.0
+        else:
+            skew = (simulated - stamp) / 1e9
+            lag = skew if stamp and 0 < skew < OTHER_CLOCK else 0.0
+        self.received = Sample(message, stamp, frame_of(message), arrived, lag, skew)
         self._is_decoded = False
         return True
 

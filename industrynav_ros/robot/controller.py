@@ -38,7 +38,7 @@ def thinned(view: DepthView) -> DepthView:
 
 
 class RobotController:
-    """Feeds a `Controller`, and answers the gate's requests. Times are by `time.monotonic`."""
+    """Feeds a `Controller`, and answers the gate's requests. Times are by the robot's clock."""
 
     def __init__(self, drivers: Drivers, safety: Safety) -> None:
         base = self._base = drivers.base

@@ -89,6 +89,9 @@ class BaseDriver(Schema):
         "auto", description="`auto` takes the type that the base subscribes with."
     )
     bumper: TopicName | None = Field("bumper", description="`std_msgs/Bool`, true while pressed.")
+    bumper_release: float | None = Field(
+        None, gt=0, le=5, description="For a bumper that never says false: seconds after its last true."
+    )
     estop: TopicName | None = Field("estop", description="`std_msgs/Bool`, true to stop.")
     hazards: TopicName | None = Field(None, description="`irobot_create_msgs/HazardDetectionVector`.")
     dock: TopicName | None = Field(None, description="`irobot_create_msgs/DockStatus`.")
@@ -98,6 +101,7 @@ class BaseDriver(Schema):
     wheels: TopicName | None = Field(
         None, description="`irobot_create_msgs/WheelStatus`, which shows that stop."
     )
+    clock: TopicName | None = Field(None, description="`rosgraph_msgs/Clock`, of a simulated robot.")
     tf: TopicName | None = Field(None, description="With `_static`, TF's two topics. Unset looks for them.")
     map: TopicName | None = Field("map", description="`nav_msgs/OccupancyGrid`, used if it is published.")
     frame: FrameName | None = Field(None, description="The body's frame. Unset is odometry's child frame.")
@@ -105,6 +109,9 @@ class BaseDriver(Schema):
     timeout: float = Field(0.5, gt=0, le=5, description="Seconds after which odometry is stale.")
     scan: ScanDriver | None = Field(None, description="A planar lidar, which the stop rules use all round.")
     footprint: Footprint = Footprint()
+    deck_height: float | None = Field(
+        None, gt=0, le=3, description="Depth inside the footprint, up to so many metres, is the robot itself."
+    )
     limits: Limits = Limits()
     hint: str = Field("", max_length=1000, description="What `doctor` adds when a topic is missing.")
 

@@ -52,7 +52,7 @@ class OdometryTracker:
 
 
 def taken_at(sample: Sample[Any], odometry: Sample[Odometry]) -> float:
-    """When it was measured, by `time.monotonic`. A sensor may have the base's clock, ours, or a third."""
+    """When it was measured, as `arrived` is. A sensor may have the base's clock, ours, or a third."""
     base_offset = odometry.skew - odometry.lag
     if 0 <= base_offset < _ODOMETRY_LATENCY:
         base_offset = 0.0

@@ -195,6 +195,13 @@ def _manifest(robot: Robot, plan: NavigationPlan) -> NavigationManifest:
     )
     base = facts["base"]  # Each of its facts is compared by name, so none may come and go.
     scan, polygon = base.pop("scan"), base["footprint"].pop("polygon")
+    for key in (
+        "clock",
+        "bumper_release",
+        "deck_height",
+    ):  # Runs that were stored without these keys must resume.
+        if base[key] is None:
+            del base[key]
     site = WorldEntry(sha256(json.dumps(facts, sort_keys=True)), 0, rules.stride, rules.goal_radius)
     base["scan"], base["polygon"] = scan or {"topic": None}, polygon
     tags = (*plain.tags, *["dry run"] * robot.dry_run)

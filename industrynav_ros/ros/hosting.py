@@ -12,9 +12,11 @@ from typing import Any
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.text import one_line
+from industrynav_ros.robot.drivers import load_drivers, resolve
+from industrynav_ros.robot.settings import RobotSettings
 from industrynav_ros.ros import process
 from industrynav_ros.ros.environment import adopt_environment
-from industrynav_ros.ros.executables import EXECUTABLES, SEQUENCER, mode_of
+from industrynav_ros.ros.executables import DOCTOR, EXECUTABLES, SEQUENCER, mode_of
 from industrynav_ros.ros.launching.layout import SETTINGS
 from industrynav_ros.ros.parameters import declarations, own_overrides, read_parameters
 
@@ -49,6 +51,8 @@ def host(executable: str, output: Callable[[object], None], later: ExitStack) ->
     io = (StandaloneIO if mode == "alone" else NodeIO)(node, executable, wiring, output)
     later.callback(io.close)
     io.parameters = {name: value for name, (value, _) in parameters.items()}
+    if (isinstance(settings, RobotSettings) or executable == DOCTOR) and parameters["drivers"][0]:
+        _follow_simulated_time(node, settings)
     module = importlib.import_module(f"{__package__}.{program.module}")
     gc.freeze()  # A full collection of all that was imported takes longer than a robot's frame.
     gc.enable()
@@ -75,6 +79,16 @@ def _start_ros(executable: str, later: ExitStack) -> Any:
     later.callback(setattr, ours, "handlers", ours.handlers)
     ours.handlers = [_RosLog(node.get_logger())]
     return node
+
+
+def _follow_simulated_time(node: Any, settings: Any) -> None:
+    """If the driver file names a clock, or else ROS's own parameter asks for one."""
+    from industrynav_ros.ros.drivers import clock
+
+    if topic := load_drivers(settings.drivers).base.clock:
+        clock.follow(node, resolve(node.get_namespace(), topic))
+    elif node.get_parameter("use_sim_time").value:
+        clock.follow(node, "/clock")
 
 
 def _declare(node: Any, parameters: Mapping[str, tuple[Any, str]]) -> None:

@@ -42,3 +42,10 @@ def test_age_counts_arrival_and_backlog_but_no_clocks_offset(messages, age):
 def test_depth_that_was_always_late_is_told_from_another_clock(depth, odometry, late):
     camera, base = (Sample(None, 1, "", 0, skew=skew) for skew in (depth, odometry))
     assert lateness(camera, base, timeout=0.5) == late
+
+
+@pytest.mark.parametrize(("stamp", "age"), [(99.7, 0.3 + 1), (100.01, 1), (0, 1)])
+def test_by_a_simulators_clock_a_message_is_as_old_as_its_stamp_says(stamp, age):
+    stream = Stream(read_motion)
+    stream.put(resting_odometry(round(stamp * 1e9), Pose(0.0, 0.0, 0.0)), arrived=9, simulated=100 * 10**9)
+    assert stream.age(now=10) == pytest.approx(age)

@@ -16,9 +16,10 @@ rclpy = pytest.importorskip("rclpy")
 from rclpy.duration import Duration
 
 from industrynav_ros.navigation.topics import HEARTBEAT
+from industrynav_ros.ros.drivers.clock import instant_of
 from industrynav_ros.ros.messaging.graph_io import GraphIO
 from industrynav_ros.ros.messaging.node_io import NodeIO
-from industrynav_ros.ros.robot.heartbeats import HeartbeatSender, instant_of, monitor_heartbeats
+from industrynav_ros.ros.robot.heartbeats import HeartbeatSender, monitor_heartbeats
 
 
 def node(name):

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from industrynav_ros.control.deck import deck_in_view
 from industrynav_ros.control.floor import measured_mount, misplacement, pose_text
 from industrynav_ros.control.stops import Safety
 from industrynav_ros.core.errors import InputError
@@ -17,6 +18,7 @@ from industrynav_ros.messages.sensors import read_measured_depth
 from industrynav_ros.messages.types import full_name
 from industrynav_ros.ros.doctor import Diagnostic
 from industrynav_ros.ros.doctor.survey import SHOWN, TopicSurvey, names
+from industrynav_ros.ros.drivers import clock
 from industrynav_ros.ros.drivers.driver_topic import COMPRESSED, IMAGE
 from industrynav_ros.ros.drivers.sensors import ahead_or_behind
 from industrynav_ros.ros.messaging.node_io import is_latched
@@ -128,7 +130,7 @@ def _rate(survey: TopicSurvey, name: str, message: Any) -> Diagnostic:
     source, arrivals = survey.sensors.inputs[name], survey.arrivals[name]
     section = {"odom": "base", "scan": "base.scan"}.get(name, "camera")
     timeout = attrgetter(section)(survey.drivers).timeout
-    rate = len(arrivals) / (survey.ended - survey.began)
+    rate = len(arrivals) / max(survey.ended - survey.began, 1e-9)
     gap = max(b - a for a, b in pairwise([survey.began, *arrivals, survey.ended]))
     is_reliable = all(channel.reliable for channel in source.offered)
     facts = f"{source.topic}: {_form(message)}{rate:.0f} Hz, {'reliable' if is_reliable else 'best-effort'}."
@@ -209,6 +211,8 @@ def _goal_frames(survey: TopicSurvey, odom: str) -> Diagnostic:
 def check_floor(survey: TopicSurvey) -> Iterator[Diagnostic]:
     if not (sample := survey.sensors.depth()):
         return
+    if advice := deck_in_view(sample.value, survey.drivers.base.footprint):
+        yield Diagnostic("Depth", "FAIL", advice)
     told, seen = sample.value.mount, measured_mount(sample.value)
     if not seen:
         fix = "Point the robot at 2 m of open floor, and run this again."
@@ -219,7 +223,18 @@ def check_floor(survey: TopicSurvey) -> Iterator[Diagnostic]:
         yield Diagnostic("Floor", "ok", f"The floor in view agrees: the camera is {seen.z:.2f} m above it.")
 
 
+def _simulated_time(survey: TopicSurvey) -> Diagnostic:
+    if lack := clock.lack():
+        return Diagnostic("Clock", "FAIL", f"{lack} Start the simulator and its bridge, or unset base.clock.")
+    if survey.ended == survey.began:
+        return Diagnostic("Clock", "FAIL", "Simulated time stands still. Let the simulator run.")
+    return Diagnostic("Clock", "ok", "The robot goes by simulated time.")
+
+
 def check_clocks(survey: TopicSurvey) -> Iterator[Diagnostic]:
+    if clock.is_simulated():
+        yield _simulated_time(survey)
+        return
     sensors = survey.sensors
     heard = {name: sample for name, stream in sensors.streams.items() if (sample := stream.received)}
     # The quickest message tells of the clock, and the others of the network.
@@ -234,7 +249,9 @@ def check_clocks(survey: TopicSurvey) -> Iterator[Diagnostic]:
             fix = "That counts as stale. Synchronise the clocks (chrony), or lower the traffic."
             yield Diagnostic("Clock", "FAIL", f"{facts} {fix}")
         else:
-            fix = "Freshness goes by arrival. Unless that is simulated time, synchronise the clocks (chrony)."
+            fix = (
+                "Freshness goes by arrival. Synchronise the clocks (chrony), or in simulation set base.clock."
+            )
             yield Diagnostic("Clock", "warn", f"{facts} {fix}")
     if skews and not off:
         worst = max(map(abs, skews.values()))

@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from industrynav_ros.robot.drivers import Drivers, resolve
+from industrynav_ros.ros.drivers import clock
 from industrynav_ros.ros.drivers.cmd_vel import cmd_vel_listeners
 from industrynav_ros.ros.drivers.sensors import Sensors
 from industrynav_ros.ros.messaging.node_io import node_names
@@ -25,9 +26,9 @@ class TopicSurvey:
         self.sensors = Sensors(ros.node, drivers, on_sample=self._note)
         self._discover()
         self.arrivals.clear()
-        self.began = time.monotonic()
-        ros.spin(_MEASURED)
-        self.ended = time.monotonic()
+        self.began = clock.now()
+        ros.spin_until(lambda: clock.now() >= self.began + _MEASURED, _LONGEST)
+        self.ended = clock.now()
 
     def published(self) -> dict[str, set[str]]:
         """Each topic that somebody publishes, with its types."""
@@ -54,7 +55,7 @@ class TopicSurvey:
         return f"Start its driver, or if {' or '.join(topics[:SHOWN])} is this robot's, set {key} to it."
 
     def _note(self, stream: str) -> None:
-        self.arrivals[stream].append(time.monotonic())
+        self.arrivals[stream].append(clock.now())
 
     def _discover(self) -> None:
         started = changed = time.monotonic()

@@ -12,6 +12,7 @@ from industrynav_ros.messages.types import serialize
 from industrynav_ros.navigation.bags.streams import VELOCITY, SentVelocity
 from industrynav_ros.robot.drivers import BaseDriver, resolve
 from industrynav_ros.robot.gate import PERIOD
+from industrynav_ros.ros.drivers import clock
 from industrynav_ros.ros.messaging.node_io import QUIET_PUBLISHER, qos
 from industrynav_ros.ros.messaging.types import ros_type
 from industrynav_ros.ros.process import ignore_signals
@@ -63,7 +64,7 @@ class Motors:
         message = twist = Twist(linear=Vector3(x=velocity.speed), angular=Vector3(z=velocity.turn_speed))
         if self._publisher.msg_type is TwistStamped:
             message = TwistStamped(twist=twist)
-            stamp = max(time.time_ns() + round(self.skew * 1e9), 0)
+            stamp = max(clock.stamp() + round(self.skew * 1e9), 0)
             message.header.stamp.sec, message.header.stamp.nanosec = divmod(stamp, 10**9)
             message.header.frame_id = self.frame
         self._publisher.publish(message)

@@ -13,6 +13,7 @@ from industrynav_ros.messages.scans import placed_scan, read_scan
 from industrynav_ros.messages.sensors import fixed_on_body
 from industrynav_ros.messages.spatial import frame_of
 from industrynav_ros.robot.drivers import BaseDriver, ScanDriver
+from industrynav_ros.ros.drivers import clock
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +37,7 @@ class Lidar:
 
     def read(self, laser: Any, tree: TransformTree, odom: Sample[Odometry] | None) -> Scan:
         """Raises InputError if the message is no scan, or the lidar cannot be placed."""
-        self._first_scan = self._first_scan or time.monotonic()
+        self._first_scan = self._first_scan or clock.now()
         scan = read_scan(laser)[1]
         if not odom:
             raise InputError("The lidar cannot be placed until odometry has named the body's frame.")
@@ -61,7 +62,7 @@ class Lidar:
 
     def _file_pose(self, frame: str, body: str, first_scan: float) -> Matrix:
         gap = f"TF does not place {frame!r} on {body!r}"
-        if not (self._driver.pose and time.monotonic() > first_scan + _TF_PATIENCE):
+        if not (self._driver.pose and clock.now() > first_scan + _TF_PATIENCE):
             raise InputError(f"{gap}. Publish that transform, or set base.scan.pose in a driver file.")
         if self._warns and not self.uses_file_pose:
             log.warning("%s, so base.scan.pose is used. Check it with `doctor`.", gap)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
 
+from industrynav_ros.control.deck import without_deck
 from industrynav_ros.core.camera import Mount, Rgb
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.readings import Contacts, DepthView, Frame, Odometry, Sample, Scan
@@ -23,6 +24,7 @@ from industrynav_ros.messages.sensors import (
 from industrynav_ros.messages.spatial import frame_of
 from industrynav_ros.robot.drivers import Drivers, resolve
 from industrynav_ros.robot.localization import localization_frame
+from industrynav_ros.ros.drivers import clock
 from industrynav_ros.ros.drivers.driver_topic import (
     CAMERA_INFO,
     DriverTopic,
@@ -97,7 +99,7 @@ class Sensors:
 
     def age(self, stream: str) -> float:
         """Seconds since the newest readable sample arrived, plus how late it was. Infinite before one."""
-        return max(self.streams[stream].age(time.monotonic()), self.lateness(stream))
+        return max(self.streams[stream].age(clock.now()), self.lateness(stream))
 
     def lateness(self, stream: str) -> float:
         """Seconds by which depth's or the scan's stamps are too old on arrival; else 0, as for the others."""
@@ -107,7 +109,7 @@ class Sensors:
         return lateness(sample, self._odom.received, driver.timeout)
 
     def offset(self, stream: str) -> float:
-        """Its newest stamp minus this computer's clock, in seconds; 0 before the first."""
+        """Its newest stamp minus `clock.stamp`, in seconds; 0 before the first."""
         sample = self.streams[stream].received
         return -sample.skew if sample else 0.0
 
@@ -124,7 +126,7 @@ class Sensors:
         return self.switches.read() if self.switches else Contacts()
 
     def frame(self, after: float) -> Frame | None:
-        """The newest odometry, depth and colour, once all were taken after an instant of `time.monotonic`."""
+        """The newest odometry, depth and colour, once all were taken after an instant of `clock.now`."""
         streams: list[Stream[Any]] = [self._odom, self._depth, self._color]
         if not all(stream.received and _taken(stream.received) > after for stream in streams):
             return None
@@ -140,6 +142,7 @@ class Sensors:
             fix = "Stop all but one, or set base.odom to a topic of its own."
             lacks.append(f"{odom.topic} has {len(odom.publishers)} publishers. {fix}")
         pending = self.switches.pending() if self.switches else []
+        lacks.append(clock.lack())
         return [*filter(None, lacks), *(f"The latched state of {topic} has not come." for topic in pending)]
 
     def lack(self, stream: str) -> str | None:
@@ -200,7 +203,7 @@ class Sensors:
         return DriverTopic(self._node, candidates, partial(setattr, self, attribute), "all")
 
     def _has_waited(self) -> bool:
-        return self._first_depth is not None and time.monotonic() > self._first_depth + _PATIENCE
+        return self._first_depth is not None and clock.now() > self._first_depth + _PATIENCE
 
     def _refresh(self) -> None:
         if self._info is None and self._has_waited() and not self._spare_inputs:
@@ -215,14 +218,17 @@ class Sensors:
 
     def _receive(self, name: str, message: Any) -> None:
         if name == "depth":
-            self._first_depth = self._first_depth or time.monotonic()
-        if self.streams[name].put(message, time.monotonic()):
+            self._first_depth = self._first_depth or clock.now()
+        now, stamp = clock.read()
+        if self.streams[name].put(message, now, stamp if clock.is_simulated() else None):
             self._on_sample(name)
 
     def _view(self, image: Any) -> DepthView:
         depth, frame = read_measured_depth(image), frame_of(image)
         intrinsics = fitted_intrinsics(self._info_for(frame), depth.shape[1], depth.shape[0])
-        return DepthView(depth, intrinsics, self._mount(self._drivers.camera.frame or frame))
+        view = DepthView(depth, intrinsics, self._mount(self._drivers.camera.frame or frame))
+        base = self._drivers.base
+        return without_deck(view, base.footprint, base.deck_height) if base.deck_height else view
 
     def _placed_scan(self, laser: Any) -> Scan:
         assert self.lidar
@@ -272,8 +278,14 @@ def ahead_or_behind(offset: float) -> str:
 
 
 def tell_offset(device: str, offset: float) -> None:
+    if clock.is_simulated():
+        return
     if time.time() + offset < _CALENDAR:
-        log.info("The %s's stamps are no dates, and are taken for simulated time.", device)
+        log.info(
+            "The %s's stamps are no dates. If that is simulated time, set base.clock to its topic, or the "
+            "robot steers by the wall clock.",
+            device,
+        )
     elif abs(offset) > _WORTH_NAMING:
         log.info(
             "The %s's clock is %s this computer's. That is allowed for.", device, ahead_or_behind(offset)

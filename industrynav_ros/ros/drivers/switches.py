@@ -13,6 +13,7 @@ from industrynav_ros.core.text import one_line
 from industrynav_ros.messages.sensors import DOCK, HAZARDS, WHEELS, read_hazards
 from industrynav_ros.robot.drivers import BaseDriver, resolve
 from industrynav_ros.robot.switches import BaseEstop, SafetySwitches, release_command
+from industrynav_ros.ros.drivers import clock
 from industrynav_ros.ros.drivers.driver_topic import DriverTopic
 from industrynav_ros.ros.messaging.types import ros_type
 
@@ -92,6 +93,8 @@ class SwitchListener:
         self._wheels = None
         if self._base.wheels and ros_type(WHEELS):
             self._wheels = DriverTopic(node, {self._base.wheels: WHEELS}, self._receive_wheels)
+        self._release_due = math.inf
+        """When a bumper that says nothing of its release counts as free."""
         self._found: dict[str, float] = {}
         self._silent: list[str] = []
         self._warn_at = time.monotonic() + _DISCOVERY_PATIENCE
@@ -130,6 +133,12 @@ class SwitchListener:
                 source.reread()
         self.state.update(time.monotonic(), bool(self._service and self._service.is_served()))
 
+    def reset(self, given: int, answer: Callable[[str], None]) -> None:
+        """As `SafetySwitches.reset`, for a goal that was `given` at a stamp of the wall clock."""
+        now = time.monotonic()
+        self.state.reset(now, now - max(time.time_ns() - given, 0) / 1e9, answer)
+        self.update()
+
     def pending(self) -> list[str]:
         """Topics whose latched state is still on its way. A publisher need not have latched any."""
         now = time.monotonic()
@@ -144,6 +153,9 @@ class SwitchListener:
         """On a busy computer a true would wait behind repeated falses, and a heartbeat would seem silent."""
         for source in self.inputs.values():
             source.catch_up()
+        if clock.now() >= self._release_due:
+            self._release_due = math.inf
+            self.state.hear("bumper", set(), time.monotonic())
 
     def _count_publishers(self, key: str) -> None:
         source, switch = self.inputs[key], self.state.switches[key]
@@ -156,6 +168,8 @@ class SwitchListener:
         if self.state.switches[key].active - said and self.state.switches[key].publishers <= 1:
             self._count_publishers(key)  # The false may be the first word of a second publisher.
         self.state.hear(key, said, time.monotonic(), is_live)
+        if key == "bumper" and self._base.bumper_release:
+            self._release_due = clock.now() + self._base.bumper_release if said else math.inf
         if key == "estop" and said and self._service:
             self.state.base_estop.update(time.monotonic(), self._service.is_served())
         self._on_message()

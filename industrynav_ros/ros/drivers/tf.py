@@ -1,12 +1,12 @@
 """Listening to TF."""
 
-import time
 from functools import partial
 from typing import Any
 
 from industrynav_ros.core.transforms import TransformTree
 from industrynav_ros.messages.spatial import read_links
 from industrynav_ros.robot.drivers import resolve
+from industrynav_ros.ros.drivers import clock
 from industrynav_ros.ros.drivers.driver_topic import DriverTopic
 from industrynav_ros.ros.messaging.types import ros_type
 
@@ -47,7 +47,7 @@ class TfListener:
 
     def live_frames(self) -> set[str]:
         """Those whose link from their parent keeps being published. A static link is not."""
-        oldest = time.monotonic() - _LINK_TIMEOUT
+        oldest = clock.now() - _LINK_TIMEOUT
         return {frame for frame, heard in self._heard[self.topic].items() if heard > oldest}
 
     def _add(self, topic: str, is_dynamic: bool, transforms: Any) -> None:
@@ -55,4 +55,4 @@ class TfListener:
         tree.add(links)
         if is_dynamic:
             taken = (link.child for link in links if link.is_valid and tree.parent(link.child))
-            self._heard[topic].update(dict.fromkeys(taken, time.monotonic()))
+            self._heard[topic].update(dict.fromkeys(taken, clock.now()))

@@ -1,7 +1,6 @@
 """The node that holds the motors: orders and the controller's steering in, `cmd_vel` out."""
 
 import logging
-import time
 from contextlib import ExitStack, closing
 
 from industrynav_ros.control.stops import Stop
@@ -11,6 +10,7 @@ from industrynav_ros.robot.gate import VelocityGate
 from industrynav_ros.robot.orders import ORDER, REQUEST, STEERING, Order
 from industrynav_ros.robot.settings import Robot, RobotSettings
 from industrynav_ros.robot.steps import StepRunner
+from industrynav_ros.ros.drivers import clock
 from industrynav_ros.ros.drivers.cmd_vel import Motors
 from industrynav_ros.ros.drivers.sensors import Sensors
 from industrynav_ros.ros.messaging.graph_io import GraphIO
@@ -18,7 +18,6 @@ from industrynav_ros.ros.messaging.node_io import NodeIO
 from industrynav_ros.ros.robot.heartbeats import (
     HeartbeatSender,
     held_motors,
-    instant_of,
     join_as_guard,
     monitor_heartbeats,
     show_stop,
@@ -51,14 +50,14 @@ class _BaseNode:
         self._newest = 0
         """Stamps only ever rise, even if the clock is set back or stands still."""
         self._told: Stop | None = None
-        ros.listen(topics.CLEARANCE, lambda stamp, said: gate.hear(instant_of(stamp), said))
-        ros.listen(STEERING, lambda stamp, steering: gate.steer(instant_of(stamp), steering))
+        ros.listen(topics.CLEARANCE, lambda stamp, said: gate.hear(clock.instant_of(stamp), said))
+        ros.listen(STEERING, lambda stamp, steering: gate.steer(clock.instant_of(stamp), steering))
         ros.listen(ORDER, self._on_order)
         ros.listen(topics.EPISODE, self._on_episode)
 
     def spin(self) -> None:
-        self._ros.spin_once(self._gate.time_to_wait(time.monotonic()))
-        now, gate = time.monotonic(), self._gate
+        self._ros.spin_once(clock.time_to_wait(self._gate.time_to_wait(clock.now())))
+        now, gate = clock.now(), self._gate
         is_stale = self._sensors.age("odom") > self._drivers.base.timeout
         lack = self._motors.lack()
         outside = self._heartbeats.stop(now) or lack or (Stop.STALE_ODOMETRY if is_stale else None)
@@ -67,7 +66,7 @@ class _BaseNode:
         self._heartbeat.beat(gate.is_moving, stop := gate.stop_cause(now, outside), self._motors.skew)
         if gate.request is not self._requested:
             self._requested = gate.request
-            self._ros.publish(time.time_ns(), [(REQUEST, gate.request)])
+            self._ros.publish(clock.stamp(), [(REQUEST, gate.request)])
         show_stop(self._ros.io, stop)
         result = self._steps.take_result()
         self._tell(result.stop if result and not result.goes_on else gate.halted_by, now)
@@ -90,13 +89,13 @@ class _BaseNode:
 
     def _on_order(self, stamp: int, order: Order) -> None:
         if not order.command:
-            self._steps.obey(order, time.monotonic())
+            self._steps.obey(order, clock.now())
         elif stamp == self._stamp:
             self._stamp = None
-            self._steps.obey(order, time.monotonic())
+            self._steps.obey(order, clock.now())
 
     def _on_episode(self, _stamp: int, state: EpisodeState) -> None:
         if state.ending:
-            self._steps.end(time.monotonic())
+            self._steps.end(clock.now())
         else:
-            self._steps.begin(time.monotonic())
+            self._steps.begin(clock.now())

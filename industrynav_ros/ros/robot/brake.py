@@ -85,12 +85,12 @@ class Brake:
                 start_new_session=True,
             )
 
-    def stop(self, now: float) -> Stop | None:
+    def stop(self) -> Stop | None:
         if not self._line.listen():
             raise IndustryNavError(
                 f"Stopped by {Stop.NODE_LOST}: the process that brakes for this node has ended."
             )
-        return self._line.heartbeats.stop(now)
+        return self._line.heartbeats.stop(time.monotonic())
 
     def beat(self, moving: bool, stop: Stop | None, skew: float) -> None:
         self._line.beat(moving, stop, skew)

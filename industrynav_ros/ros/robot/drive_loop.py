@@ -1,6 +1,5 @@
 """The monitor, the controller and the gate in one process, for a `controller_node` that runs alone."""
 
-import time
 from collections import deque
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from industrynav_ros.robot.disturbances import Disturbances
 from industrynav_ros.robot.gate import VelocityGate
 from industrynav_ros.robot.settings import Robot
 from industrynav_ros.robot.steps import StepRunner
+from industrynav_ros.ros.drivers import clock
 from industrynav_ros.ros.drivers.cmd_vel import Motors
 from industrynav_ros.ros.drivers.map import MapListener
 from industrynav_ros.ros.drivers.sensors import STREAMS
@@ -50,7 +50,7 @@ class DriveLoop:
         self.monitoring = Monitoring(io, robot, set(STREAMS) - {"color"}, self._on_odometry)
         self.sensors, self.maps = self.monitoring.sensors, MapListener(io.node, robot.drivers.base)
         self._views: deque[PastView] = deque(maxlen=_REMEMBERED_VIEWS)
-        self._due = time.monotonic()
+        self._due = clock.now()
         self.stop: Stop | None = Stop.NODE_LOST
         """What forbids any motion."""
 
@@ -72,20 +72,20 @@ class DriveLoop:
             self._controller.see_scan(scan)
         if self.gate.request is not self._requested:
             self._requested = self.gate.request
-            self._controller.obey(self._requested, time.monotonic())
-        if (now := time.monotonic()) >= self._due:
+            self._controller.obey(self._requested, clock.now())
+        if (now := clock.now()) >= self._due:
             place_map(self._controller, self.maps, self.sensors)
             if steering := self._controller.step(now):
                 self.gate.steer(now, steering)
                 self._guard()
-            self._due = max(self._due + controller.PERIOD, time.monotonic() + controller.PERIOD / 2)
+            self._due = max(self._due + controller.PERIOD, clock.now() + controller.PERIOD / 2)
         show_stop(self._io, self.stop)
 
     def _guard(self, _is_whole: bool = True) -> None:
-        now, gate = time.monotonic(), self.gate
+        now, gate = clock.now(), self.gate
         gate.hear(now, self.monitoring.clearance())
         lack = self._motors.lack()
-        outside = self._brake.stop(now) or lack
+        outside = self._brake.stop() or lack
         if velocity := self.steps.step(now, outside):
             self._motors.send(velocity)
         self.stop = gate.stop_cause(now, outside)

@@ -20,6 +20,7 @@ from industrynav_ros.robot.localization import home_frame, place_goal, place_hea
 from industrynav_ros.robot.mission import Mission, failure_of, plan_mission, run_mission
 from industrynav_ros.robot.orders import ORDER, Order
 from industrynav_ros.robot.settings import Robot, RobotSettings
+from industrynav_ros.ros.drivers import clock
 from industrynav_ros.ros.drivers.sensors import Sensors
 from industrynav_ros.ros.episode.costs import serve_campaign
 from industrynav_ros.ros.episode.external import await_monitor, await_planner
@@ -103,13 +104,13 @@ class _Dispatcher:
         with expecting("safety_monitor_node", 2 * EPISODE_PATIENCE, STEPS_ARE_KEPT):
             if refusal := self._ros.at(topics.RESET_RESULT, goal.given, 2 * EPISODE_PATIENCE).refusal:
                 raise IndustryNavError(f"Not started, because of {Stop.ESTOP}: {refusal}")
-        deadline = time.monotonic() + self._robot.safety.patience
+        deadline = clock.now() + self._robot.safety.patience
         while True:
             self._ros.spin(_POLL)
             if goal.withdrawn:
                 raise IndustryNavError(goal.withdrawn)
             try:
-                return self._job(goal, may_wait=time.monotonic() < deadline)
+                return self._job(goal, may_wait=clock.now() < deadline)
             except _NotYet:
                 continue
 
@@ -176,7 +177,7 @@ class _Dispatcher:
         return sites
 
     def _job(self, goal: Goal, may_wait: bool) -> tuple[EpisodeJob, Trip]:
-        stop = self._heartbeats.stop(time.monotonic())
+        stop = self._heartbeats.stop(clock.now())
         odometry, tree, live = self._sensors.odom(), self._sensors.tree, self._sensors.tf.live_frames()
         if stop or self._heartbeats.base.moving or not odometry:
             # The base has yet to hear that an emergency stop was released. A new one would stay latched.
@@ -186,7 +187,7 @@ class _Dispatcher:
                 f"Not started, because of {stop.explained()}" if stop else "The robot is not at rest."
             )
         is_localized = self._sensors.localization_frame() is not None
-        if may_wait and not is_localized and time.monotonic() < self._first_odometry + _MAP_PATIENCE:
+        if may_wait and not is_localized and clock.now() < self._first_odometry + _MAP_PATIENCE:
             raise _NotYet
         home = home_frame(tree, odometry.frame, live)
         try:
@@ -200,7 +201,7 @@ class _Dispatcher:
         return job, Trip(goal, heading, self._sites(home), self._robot.drivers.base.limits)
 
     def _on_odometry(self, _stream: str) -> None:
-        self._first_odometry = min(self._first_odometry, time.monotonic())
+        self._first_odometry = min(self._first_odometry, clock.now())
 
 
 class _NotYet(Exception):

@@ -16,6 +16,7 @@ from industrynav_ros.core.pose import Point, Pose, is_near
 from industrynav_ros.messages.spatial import frame_of, planar_pose
 from industrynav_ros.messages.topic import GOAL_POSE
 from industrynav_ros.robot.goal import CANCELLED, REPLACED, Goal, read_instruction
+from industrynav_ros.ros.drivers import clock
 from industrynav_ros.ros.messaging.node_io import NodeIO, steady_timer
 from industrynav_ros.ros.messaging.types import navigate_to_pose_type
 
@@ -140,7 +141,7 @@ class Goals:
             return
         if handle.request.behavior_tree:
             log.warning("The goal names a behavior_tree, which is ignored.")
-        self._calls[goal] = _Call(handle, time.monotonic())
+        self._calls[goal] = _Call(handle, clock.now())
         self._add(goal)
 
     def _add(self, goal: Goal) -> None:
@@ -158,7 +159,7 @@ class Goals:
     def _poll(self) -> None:
         for goal, call in list(self._calls.items()):
             if not call.handle.is_cancel_requested:
-                if goal is self.active and time.monotonic() > self._feedback_due:
+                if goal is self.active and clock.now() > self._feedback_due:
                     self._send_feedback(call)
             elif goal is self.waiting:
                 self.drop_waiting(CANCELLED)
@@ -170,7 +171,7 @@ class Goals:
     def _send_feedback(self, call: _Call) -> None:
         if not (progress := self._progress()):
             return
-        self._feedback_due, feedback = time.monotonic() + _FEEDBACK_PERIOD, self._type.Feedback()
+        self._feedback_due, feedback = clock.now() + _FEEDBACK_PERIOD, self._type.Feedback()
         header, pose = feedback.current_pose.header, feedback.current_pose.pose
         header.stamp, header.frame_id = self._io.node.get_clock().now().to_msg(), progress.frame
         pose.position.x, pose.position.y = float(progress.pose.x), float(progress.pose.y)
@@ -178,7 +179,7 @@ class Goals:
             math.sin(progress.pose.yaw / 2),
             math.cos(progress.pose.yaw / 2),
         )
-        feedback.navigation_time = Duration(seconds=time.monotonic() - call.began).to_msg()
+        feedback.navigation_time = Duration(seconds=clock.now() - call.began).to_msg()
         seconds = min(progress.remaining / progress.speed, 1e9)
         feedback.estimated_time_remaining = Duration(seconds=seconds).to_msg()
         feedback.distance_remaining = float(progress.remaining)

@@ -3,7 +3,6 @@
 import math
 import signal
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
@@ -13,6 +12,7 @@ from industrynav_ros.navigation import topics
 from industrynav_ros.navigation.payloads import Heartbeat
 from industrynav_ros.robot.heartbeats import LAUNCHER, HeartbeatMonitor
 from industrynav_ros.robot.settings import Robot, RobotSettings
+from industrynav_ros.ros.drivers import clock
 from industrynav_ros.ros.messaging.graph_io import GraphIO, run_id
 from industrynav_ros.ros.messaging.membership import join
 from industrynav_ros.ros.messaging.node_io import NodeIO
@@ -30,16 +30,6 @@ def join_as_guard(io: NodeIO, settings: RobotSettings) -> tuple[GraphIO, Robot]:
     return ros, robot
 
 
-def instant_of(stamp: int) -> float:
-    """When a message that has just come was sent, by `time.monotonic`. Its stamp is the wall clock's."""
-    return time.monotonic() - max(time.time_ns() - stamp, 0) / 1e9
-
-
-def stamp_of(instant: float) -> int:
-    """The inverse of `instant_of`."""
-    return time.time_ns() - round((time.monotonic() - instant) * 1e9)
-
-
 class HeartbeatSender:
     """Publishes a node's heartbeat. Call `beat` from the main loop, so that a loop which hangs is noticed."""
 
@@ -51,10 +41,10 @@ class HeartbeatSender:
 
     def beat(self, moving: bool = False, stop: Stop | None = None, skew: float = 0.0) -> None:
         """Sends one if it is due, or if there is news."""
-        if time.monotonic() - self._sent >= self.period or (moving, stop) != self._said:
+        if clock.now() - self._sent >= self.period or (moving, stop) != self._said:
             beat = Heartbeat(self._name, run_id(self._ros.io), moving, stop, skew)
-            self._ros.publish(time.time_ns(), [(topics.HEARTBEAT, beat)])
-            self._sent, self._said = time.monotonic(), (moving, stop)
+            self._ros.publish(clock.stamp(), [(topics.HEARTBEAT, beat)])
+            self._sent, self._said = clock.now(), (moving, stop)
 
 
 def show_stop(io: NodeIO, stop: Stop | None) -> None:
@@ -98,6 +88,6 @@ def beating(
 def monitor_heartbeats(ros: GraphIO, safety: Safety) -> HeartbeatMonitor:
     """Track every other node's heartbeat, for as long as this node is spun."""
     others = [name for name in (*ros.graph.nodes, LAUNCHER) if name != ros.name]
-    monitor = HeartbeatMonitor(others, run_id(ros.io), safety, time.monotonic())
-    ros.listen(topics.HEARTBEAT, lambda stamp, beat: monitor.hear(instant_of(stamp), beat, time.monotonic()))
+    monitor = HeartbeatMonitor(others, run_id(ros.io), safety, clock.now())
+    ros.listen(topics.HEARTBEAT, lambda stamp, beat: monitor.hear(clock.instant_of(stamp), beat, clock.now()))
     return monitor

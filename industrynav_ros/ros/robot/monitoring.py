@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import cv2
 
+from industrynav_ros.control.deck import deck_in_view
 from industrynav_ros.control.motion import OdometryTrail
 from industrynav_ros.core.errors import IndustryNavError
 from industrynav_ros.core.pose import Point, Pose, seen_from
@@ -19,6 +20,7 @@ from industrynav_ros.robot.controller import VIEW_PERIOD, thinned
 from industrynav_ros.robot.localization import taken_at
 from industrynav_ros.robot.monitor import RobotMonitor
 from industrynav_ros.robot.settings import Robot
+from industrynav_ros.ros.drivers import clock
 from industrynav_ros.ros.drivers.sensors import Sensors, tell_offset
 from industrynav_ros.ros.messaging.node_io import NodeIO
 
@@ -52,7 +54,7 @@ class Monitoring:
         self._io, self._start_timeout, self._on_odometry = io, robot.start_timeout, on_odometry
         self.monitor = RobotMonitor(robot.protocol, robot.drivers, robot.safety, robot.dry_run)
         self.sensors = Sensors(io.node, robot.drivers, streams, self._on_sample)
-        self._trail = OdometryTrail()
+        self._trail, self._footprint = OdometryTrail(), robot.drivers.base.footprint
         self._depth = self._color = self._scan = object()
         """The samples that were last looked at."""
         self._color_due = self._view_due = -math.inf
@@ -71,6 +73,8 @@ class Monitoring:
             self._io.set_health(Level.WARN, f"Waiting for the drivers. {missing}")
         tell_offset("base", self.sensors.offset("odom"))
         tell_offset("camera", self.sensors.offset("depth"))
+        if (depth := self.sensors.depth()) and (advice := deck_in_view(depth.value, self._footprint)):
+            log.warning("%s", advice)
         spin()
 
     def check_depth(self, report: Callable[[bool], object]) -> SmallView | None:
@@ -79,7 +83,7 @@ class Monitoring:
         if not (depth and odometry) or depth is self._depth:
             return None
         self.monitor.look(depth.value, report, self.pose_at(depth).rounded())
-        self._depth, now = depth, time.monotonic()
+        self._depth, now = depth, clock.now()
         # Now, when the next frame is farthest off.
         if now >= self._color_due and (color := self.sensors.color()) and color is not self._color:
             self.monitor.see_color(color.value)

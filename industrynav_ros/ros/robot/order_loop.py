@@ -16,9 +16,9 @@ from industrynav_ros.robot.contact_sites import ContactSites
 from industrynav_ros.robot.localization import pose_in
 from industrynav_ros.robot.orders import Order
 from industrynav_ros.robot.settings import Robot
+from industrynav_ros.ros.drivers import clock
 from industrynav_ros.ros.messaging.standalone_io import StandaloneIO
 from industrynav_ros.ros.robot.drive_loop import DriveLoop
-from industrynav_ros.ros.robot.heartbeats import instant_of
 
 log = logging.getLogger(__name__)
 
@@ -57,8 +57,8 @@ class OrderLoop:
             self._disarm()  # Whoever drives the robot meanwhile may dock it, or spin its wheels.
 
     def spin_until(self, holds: Callable[[], object], patience: float = math.inf) -> bool:
-        deadline = time.monotonic() + patience
-        while not holds() and time.monotonic() < deadline:
+        deadline = clock.now() + patience
+        while not holds() and clock.now() < deadline:
             self.spin()
         return bool(holds())
 
@@ -73,7 +73,7 @@ class OrderLoop:
         """`pose` is odometry's for the frame that the intent is relative to, which was `taken` then."""
         if not self._is_armed:
             self.loop.monitoring.monitor.begin()
-            self.loop.steps.begin(time.monotonic())
+            self.loop.steps.begin(clock.now())
             self._is_armed = True
         sites = self._sites()
         command = sites.guard(Command(self._orders, intent, intent, Cause.PLANNER), pose)
@@ -81,10 +81,10 @@ class OrderLoop:
             command, pose, target, sites.near(pose, pose), goal, voided_by=self.loop.disturbances.since(taken)
         )
         self._orders, self.result = self._orders + 1, None
-        self.loop.steps.obey(order, time.monotonic(), is_paced=self.is_on_a_trip)
+        self.loop.steps.obey(order, clock.now(), is_paced=self.is_on_a_trip)
 
     def halt(self) -> None:
-        self.loop.steps.obey(Order(None), time.monotonic())
+        self.loop.steps.obey(Order(None), clock.now())
 
     def come_to_rest(self) -> None:
         """It also ends a trip, so that a contact on the way is reported."""
@@ -96,8 +96,7 @@ class OrderLoop:
         """Clear a latched stop for somebody who asked at that stamp. Returns why not, if it stays."""
         self.come_to_rest()
         answers: list[str] = []
-        self._switches.state.reset(time.monotonic(), instant_of(given), answers.append)
-        self._switches.update()
+        self._switches.reset(given, answers.append)
         self.spin_until(lambda: answers)
         if not answers[0]:
             self._disarm()
@@ -106,7 +105,7 @@ class OrderLoop:
 
     def _disarm(self) -> None:
         self.loop.monitoring.monitor.end()
-        self.loop.steps.end(time.monotonic())
+        self.loop.steps.end(clock.now())
         self._is_armed, self.ended = False, None
 
     def _note(self, result: ActionResult) -> None:

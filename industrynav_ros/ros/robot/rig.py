@@ -1,6 +1,7 @@
 """An episode's steps on a robot: each command becomes an order to base_node."""
 
 import logging
+import math
 import time
 from dataclasses import replace
 from typing import NamedTuple
@@ -25,14 +26,13 @@ from industrynav_ros.robot.heartbeats import STEPS_ARE_KEPT
 from industrynav_ros.robot.localization import in_other_frame
 from industrynav_ros.robot.mission import ending_by
 from industrynav_ros.robot.orders import ORDER, Order, final_turn, target_of
+from industrynav_ros.ros.drivers import clock
 from industrynav_ros.ros.drivers.sensors import Sensors
 from industrynav_ros.ros.episode.rig import EPISODE_PATIENCE, GraphRig, expecting
 from industrynav_ros.ros.messaging.graph_io import GraphIO
 
 log = logging.getLogger(__name__)
 _SHOWN_REASONING = 200
-_PATIENCE = 2 * EPISODE_PATIENCE
-"""The watchdog ends the run long before such a wait does."""
 
 
 class Trip(NamedTuple):
@@ -53,6 +53,8 @@ class RobotRig(GraphRig):
     ) -> None:
         super().__init__(ros, job, ros.io.now(), action_timeout)
         self._trip, self._sensors = trip, sensors
+        self._patience = math.inf if clock.is_simulated() else 2 * EPISODE_PATIENCE
+        """The watchdog ends the run long before such a wait does. A simulator may be paused for ever."""
         self.ended_by: Stop | None = None
         self.ended_at = 0
         """The stop that has ended the episode, and the stamp at which we heard of it."""
@@ -61,7 +63,7 @@ class RobotRig(GraphRig):
         episode = self._job.episode
         goal: list[Post] = [(topics.FRAMED_GOAL, (episode.frame, episode.goal))] if episode.goal else []
         self._ros.publish(self.stamp, [(topics.EPISODE, self._job.state()), *goal])
-        return self._read(_PATIENCE)
+        return self._read(self._patience)
 
     def ask(self, request: ActionRequest) -> Answer:
         """A stranger's node reads the drivers' topics, so it gets their stamps and their frame."""
@@ -79,7 +81,7 @@ class RobotRig(GraphRig):
             is_last=command.step + 1 >= episode.protocol.max_steps,
         )
         self._ros.publish(self.stamp, [(ORDER, order), (topics.COMMAND, command)])
-        return self._read(_PATIENCE)
+        return self._read(self._patience)
 
     def finish(self, ending: Ending) -> None:
         if self._job.episode.localized and not self._sensors.localization_frame():
@@ -117,10 +119,10 @@ class RobotRig(GraphRig):
             return final_turn(self._trip.heading, self._pose, odometry, episode.protocol, limits)
         view = None
         if isinstance(command.action, Pixel):
-            with expecting("safety_monitor_node", _PATIENCE, self.advice):
-                depth = self._ros.at(topics.DEPTH, self.stamp, _PATIENCE)
+            with expecting("safety_monitor_node", self._patience, self.advice):
+                depth = self._ros.at(topics.DEPTH, self.stamp, self._patience)
                 view = DepthView(
-                    depth, self._ros.at(topics.CAMERA_INFO, self.stamp, _PATIENCE), episode.mount
+                    depth, self._ros.at(topics.CAMERA_INFO, self.stamp, self._patience), episode.mount
                 )
         return target_of(command.action, odometry, view, episode.protocol, limits)
 

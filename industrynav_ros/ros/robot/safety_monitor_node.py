@@ -2,7 +2,6 @@
 
 import logging
 import math
-import time
 from contextlib import closing
 from functools import partial
 
@@ -19,6 +18,7 @@ from industrynav_ros.robot.localization import pose_in
 from industrynav_ros.robot.orders import STEP_SCAN, VIEW_DEPTH, VIEW_FACTS, ViewFacts
 from industrynav_ros.robot.own_monitor import OwnMonitor
 from industrynav_ros.robot.settings import Robot, RobotSettings
+from industrynav_ros.ros.drivers import clock
 from industrynav_ros.ros.drivers.cmd_vel import Motors
 from industrynav_ros.ros.drivers.sensors import STREAMS, Sensors
 from industrynav_ros.ros.graph import CAMERA, VERDICT
@@ -26,11 +26,9 @@ from industrynav_ros.ros.messaging.graph_io import GraphIO
 from industrynav_ros.ros.messaging.node_io import NodeIO
 from industrynav_ros.ros.robot.heartbeats import (
     HeartbeatSender,
-    instant_of,
     join_as_guard,
     monitor_heartbeats,
     show_stop,
-    stamp_of,
 )
 from industrynav_ros.ros.robot.monitoring import Monitoring
 from industrynav_ros.ros.robot.watchdog_node import Watchdog
@@ -51,8 +49,7 @@ def serve_resets(ros: GraphIO, sensors: Sensors, is_dry: bool) -> None:
         if is_dry:
             answer(stamp, "")
         else:
-            switches.state.reset(time.monotonic(), instant_of(stamp), partial(answer, stamp))
-            switches.update()
+            switches.reset(stamp, partial(answer, stamp))
 
     if not is_dry:
         switches.arm()
@@ -86,7 +83,7 @@ class _MonitorNode:
         serve_resets(ros, self._sensors, robot.dry_run)
         self._own = None if ros.graph.monitor else OwnMonitor(robot.protocol, robot.safety)
         if own := self._own:
-            ros.listen(VERDICT, lambda _, verdict: own.hear(verdict, time.monotonic()))
+            ros.listen(VERDICT, lambda _, verdict: own.hear(verdict, clock.now()))
         ros.listen(topics.EPISODE, self._on_episode)
         ros.listen(topics.ACTION_RESULT, lambda *result: self._results.append(result))
 
@@ -101,23 +98,23 @@ class _MonitorNode:
 
     def take_frame(self, stamp: int, done: ActionResult) -> None:
         """Wait for any fault to pass, and for a new frame. Failing that, the last frame serves."""
-        began, told = time.monotonic(), {done.stop}
+        began, told = clock.now(), {done.stop}
         while True:
             said = self._spin()
             stop = done.stop if done.ends_episode else self._stop_cause(said, done, began)
             if done.goes_on and stop not in (None, Stop.STALE_COLOR):
                 stop = None  # It has come under way. The next step reports it, with any contact, at rest.
             is_over = done.ends_episode or (stop is not None and stop.is_final)
-            if not stop or is_over or time.monotonic() > began + self._robot.safety.patience:
+            if not stop or is_over or clock.now() > began + self._robot.safety.patience:
                 break
-            if stop not in told and time.monotonic() > began + _QUIET_FAULT:
+            if stop not in told and clock.now() > began + _QUIET_FAULT:
                 log.warning("Stopped by %s", stop.explained())
                 told.add(stop)
         status = SafetyStatus(said.warning, said.nearest, done.result is Result.BLOCKED, said.corridor_clear)
         self._publish_frame(stamp, status, stop, bool(done.goes_on))
 
     def _stop_cause(self, said: Clearance, done: ActionResult, since: float) -> Stop | None:
-        if stop := said.stop or self._heartbeats.stop(time.monotonic()):
+        if stop := said.stop or self._heartbeats.stop(clock.now()):
             return stop
         if self._heartbeats.base.moving and not done.goes_on:
             return Stop.STALE_ODOMETRY
@@ -148,7 +145,9 @@ class _MonitorNode:
         braking = self._watchdog.watch()  # Before the slow work, during which no beat is heard.
         if small := self._monitoring.check_depth(self._say):
             facts = ViewFacts(small.view.intrinsics, small.view.mount, small.hazards)
-            self._ros.publish(stamp_of(small.taken), [(VIEW_DEPTH, small.view.depth), (VIEW_FACTS, facts)])
+            self._ros.publish(
+                clock.stamp_of(small.taken), [(VIEW_DEPTH, small.view.depth), (VIEW_FACTS, facts)]
+            )
             if self._mount and not agree(self._mount, small.view.mount):
                 self._note_mount()
         self._monitoring.check_scan()
@@ -159,11 +158,11 @@ class _MonitorNode:
         return said
 
     def _say(self, is_new: bool = False) -> Clearance:
-        said, now = self._monitoring.clearance(), time.monotonic()
+        said, now = self._monitoring.clearance(), clock.now()
         said = self._own.applied_to(said, now) if self._own else said
         if is_new or said != self._said or now - self._said_at > self._heartbeat.period:
             self._ros.publish(
-                time.time_ns(), [(topics.CLEARANCE, said), *[(topics.WARNING, said.warning)] * is_new]
+                clock.stamp(), [(topics.CLEARANCE, said), *[(topics.WARNING, said.warning)] * is_new]
             )
             self._said, self._said_at = said, now
         return said
@@ -172,7 +171,7 @@ class _MonitorNode:
         """Planners get it from the next episode on."""
         self._mount = self._monitor.mount
         assert self._mount
-        self._ros.publish(time.time_ns(), [(CAMERA, self._mount)])
+        self._ros.publish(clock.stamp(), [(CAMERA, self._mount)])
 
     def _on_episode(self, _stamp: int, state: EpisodeState) -> None:
         self._frame = None if state.ending else state.task.frame

@@ -1,7 +1,6 @@
 """The way to one goal for a `controller_node` that runs alone, along the route of `navigator`."""
 
 import math
-import time
 from concurrent.futures import Executor
 
 from industrynav_ros.control.actions import Action
@@ -15,6 +14,7 @@ from industrynav_ros.robot.goal import Goal, heading_failure
 from industrynav_ros.robot.localization import in_other_frame, place_goal, place_heading, pose_in
 from industrynav_ros.robot.orders import final_turn, target_of
 from industrynav_ros.robot.settings import Robot
+from industrynav_ros.ros.drivers import clock
 from industrynav_ros.ros.robot.goals import Progress
 from industrynav_ros.ros.robot.order_loop import OrderLoop
 
@@ -105,7 +105,7 @@ class RouteTrip:
         assert past
         pose, floor_map = self._pose(past.pose), self._loop.maps.in_frame(self._frame)
         scan = self._loop.monitoring.scan_from(past.pose)
-        arguments = (time.monotonic(), pose, self._place, past.view, scan, floor_map, self._status)
+        arguments = (clock.now(), pose, self._place, past.view, scan, floor_map, self._status)
         search = self._searcher.submit(self._finder.next_waypoint, *arguments)
         self._orders.spin_until(search.done)
         if not isinstance(waypoint := search.result(), Waypoint):

@@ -9,6 +9,7 @@ from industrynav_ros.control.stops import Safety, Stop
 from industrynav_ros.robot.gate import PERIOD
 from industrynav_ros.robot.heartbeats import LAUNCHER, HeartbeatMonitor, node_lost
 from industrynav_ros.robot.settings import RobotSettings
+from industrynav_ros.ros.drivers import clock
 from industrynav_ros.ros.drivers.cmd_vel import Motors
 from industrynav_ros.ros.messaging.node_io import NodeIO, countdown
 from industrynav_ros.ros.process import is_launcher_stopped
@@ -29,11 +30,11 @@ class Watchdog:
 
     def __init__(self, motors: Motors, heartbeats: HeartbeatMonitor, safety: Safety) -> None:
         self._motors, self._heartbeats, self._sent = motors, heartbeats, 0.0
-        self._longest_pause, self._watched = max(safety.patience, safety.node_timeout), time.monotonic()
+        self._longest_pause, self._watched = max(safety.patience, safety.node_timeout), clock.now()
 
     def watch(self) -> Stop | None:
         """Returns what the heartbeat must say, or base_node would drive on against the brake."""
-        now, self._motors.skew = time.monotonic(), self._heartbeats.base.skew
+        now, self._motors.skew = clock.now(), self._heartbeats.base.skew
         if now - self._watched > self._longest_pause:
             self._brake_after_pause(now - self._watched)
         self._watched = now
