@@ -4,7 +4,7 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 from itertools import pairwise
@@ -37,13 +37,16 @@ _OF_EVERY_FILE = {
 _INTERRUPTED = (130, -signal.SIGINT)
 
 
-def describe(launch_file: str, command: str, own: Mapping[str, str]) -> Any:
-    """`own` describes each argument. An empty one is left out, so that the defaults live in the settings."""
+def describe(launch_file: str, command: str, own: Mapping[str, str], kept: Collection[str] = ()) -> Any:
+    """`own` describes each argument. An empty one is left out, so that the defaults live in the settings.
+
+    The command does not get those that are `kept` for the launch file.
+    """
     arguments = {**own, **_OF_EVERY_FILE}
 
     def start(context: Any) -> list[Any]:
         scope = context.launch_configurations
-        given = {name: scope[name] for name in own}
+        given = {name: scope[name] for name in own if name not in kept}
         if not (is_included := not _is_launched_itself(Path(launch_file))):
             refuse_unknown(context.argv, arguments)
         given["namespace"] = namespace_under(scope.get("ros_namespace", ""), given["namespace"])
