@@ -13,7 +13,14 @@ from pathlib import Path
 
 from industrynav_ros.core.resources import cache_dir
 
-PACKAGES = ("gz-sim=10.1", "gz-transport-python", "gz-msgs-python", "python=3.11")
+PACKAGES = (
+    "gz-sim=10.1",
+    "gz-transport-python",
+    "gz-msgs-python",
+    "gz-math-python",
+    "sdformat-python",
+    "python=3.11",
+)
 _PATIENCE = 10
 
 
