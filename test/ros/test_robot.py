@@ -7,6 +7,7 @@ import re
 import signal
 import threading
 import time
+from contextlib import contextmanager
 
 import pytest
 
@@ -14,7 +15,7 @@ from industrynav_ros import score
 from industrynav_ros.ros.environment import without_type_lookup
 from support.docs import ROOT, save_example
 from support.model_server import ModelServer, normal, silence
-from support.robots import FORBEARING, Session, StandIn, beside, robot_run, stand_in
+from support.robots import FORBEARING, PATIENT, Session, StandIn, beside, robot_run, stand_in
 from support.room import box_ahead
 from support.runs import (
     PATIENCE,
@@ -46,18 +47,18 @@ def test_a_model_drives_the_stand_in_to_its_goal_and_a_second_start_replays_noth
     ):
         words = ("--namespace", "tb4", "--goal", "0.5,1.0", "--model", "m", "--base-url", server.url)
         words += ("--set", f"prompt={ROOT / 'config' / 'prompt.j2'}")
-        with robot_run(tmp_path, *words, "--set", "safety.node_timeout=5", drivers=FORBEARING) as run:
+        with robot_run(tmp_path, *words, *PATIENT, drivers=FORBEARING) as run:
             wait_until(lambda: len(server.requests) == 2 or run.process.poll())
             run.process.send_signal(signal.SIGINT)
             assert run.wait() == 130
         left = robot.until_standing()
-        with robot_run(tmp_path, *words, "--set", "safety.node_timeout=5", drivers=FORBEARING) as run:
+        with robot_run(tmp_path, *words, *PATIENT, drivers=FORBEARING) as run:
             wait_until(lambda: len(server.requests) == 3 or run.process.poll())
             forward = {"step": 0, "proposed": "forward", "action": "forward", "cause": "planner"}
             # It answers no frame of this run.
             order = {"command": forward, "target": {"point": [9, 0], "lapse": 9}, "stamp": time.time_ns()}
             idle = robot(command=json.dumps(order))
-            later = robot.until(lambda state: state["checked"] > idle["checked"] + 30, "3 s of frames")
+            later = robot.after_frames(30)
             assert (later["pose"], later["commands"]) == (left["pose"], idle["commands"])
             let_go.set()
             assert run.wait() == 0
@@ -159,7 +160,7 @@ def session(tmp_path_factory):
     folder = tmp_path_factory.mktemp("robot")
     with (
         stand_in(pose=[-25, 0, 0], map=[100, 0, 0], stamped=False, estop=True) as robot,
-        robot_run(folder, *LONG_STRIDES) as run,
+        robot_run(folder, *LONG_STRIDES, *PATIENT, drivers=FORBEARING) as run,
     ):
         yield Session(robot, run, folder / "out")
 
@@ -192,18 +193,9 @@ class TestStopping:
         faults = {
             "obstacle": lambda state: driving.changed(boxes=([box_ahead(state["pose"], 2.0)], [])),
             "blind": lambda _: driving.changed(covered=(True, False)),
-            "stale_depth": lambda _: driving.changed(depth=(False, True)),
         }
         results = [driving.stopped_by(cause, fault) for cause, fault in faults.items()]
-        # Two seconds of silence would end the episode, so the stand-in itself ends this fault.
-        results += [
-            driving.stopped_by(
-                "stale_odometry",
-                lambda _: driving.changed(odom=(False, True)),
-                StandIn.until_odometry_is_back,
-            )
-        ]
-        assert results == ["halted"] * 4
+        assert results == ["halted"] * 2
         assert driving.stopped_by("estop", lambda _: driving.changed(estop=(True, False))) == "halted"
         episode, steps = driving.last_episode()
         assert (episode["outcome"], episode["frame"]) == ("safety stop", "map")
@@ -217,21 +209,61 @@ class TestStopping:
                 driving.robot.until_standing()
             driving.run.until_said("Stopped by stale_color")
             waiting = driving.robot.until_standing()
-            later = driving.robot.until(lambda state: state["checked"] > waiting["checked"] + 10, "frames")
+            later = driving.robot.after_frames(10)
             assert (later["commanded"], later["results"]) == ([0, 0], waiting["results"])
         driving.robot.until_under_way()
 
-    def test_a_base_that_wakes_at_the_first_zero_does_not_drive_on(self, driving):
+    def test_a_jump_in_odometry_ends_the_episode(self, driving):
+        assert driving.stopped_by("odometry_jump", lambda _: driving.changed(slip=(-2.0, -2.0))) == "halted"
+        assert driving.last_episode()[0]["outcome"] == "cut"
+
+
+@contextmanager
+def under_way(folder, *words, drivers):
+    with (
+        stand_in(pose=[-25, 0, 0]) as robot,
+        robot_run(folder, "--goal", "60,0", *LONG_STRIDES, *words, drivers=drivers) as run,
+    ):
+        yield Session(robot, run, folder / "out")
+
+
+@pytest.mark.parametrize(
+    ("part", "stream", "cause", "until"),
+    [
+        ("camera", "depth", "stale_depth", StandIn.until_standing),
+        # Two seconds of silence would end the episode, so the stand-in itself ends this fault.
+        ("base", "odom", "stale_odometry", StandIn.until_odometry_is_back),
+    ],
+    ids=["depth", "odometry"],
+)
+def test_a_stream_that_pauses_stops_a_forward_under_its_own_name(tmp_path, part, stream, cause, until):
+    drivers = FORBEARING.replace(f"{part}:\n  timeout: 5", f"{part}:\n  timeout: 1")
+    with under_way(tmp_path, *PATIENT, drivers=drivers) as driving:
+        assert (
+            driving.stopped_by(cause, lambda _: driving.changed(**{stream: (False, True)}), until) == "halted"
+        )
+        driving.robot.until_under_way()
+    steps = lines(driving.out, "robot-g1-r1")
+    assert {step["collision"] for step in steps if step["stop"] == cause} == {False}
+
+
+@pytest.fixture(scope="class")
+def watched(tmp_path_factory):
+    with under_way(tmp_path_factory.mktemp("frozen"), drivers=FORBEARING) as session:
+        yield session
+
+
+class TestFreezing:
+    def test_a_base_that_wakes_at_the_first_zero_does_not_drive_on(self, watched):
         """The others count its silence from its last beat, so by its own clock it may have missed nothing."""
         for _ in range(3):
-            result = driving.stopped_by(
-                "node_lost", lambda _: driving.frozen("base_node"), StandIn.until_braked
+            result = watched.stopped_by(
+                "node_lost", lambda _: watched.frozen("base_node"), StandIn.until_braked
             )
             assert result == "halted"
 
-    def test_a_frozen_process_stops_the_robot_and_so_does_a_jump_in_odometry(self, driving):
-        for frozen in ("base_node", "watchdog_node", "controller_node", "command", "base_node watchdog_node"):
-            names = frozen.split()
-            assert driving.stopped_by("node_lost", lambda _, n=names: driving.frozen(*n)) == "halted"
-        assert driving.stopped_by("odometry_jump", lambda _: driving.changed(slip=(-2.0, -2.0))) == "halted"
-        assert driving.last_episode()[0]["outcome"] == "cut"
+    @pytest.mark.parametrize(
+        "names", ["base_node", "watchdog_node", "controller_node", "command", "base_node watchdog_node"]
+    )
+    def test_a_frozen_process_stops_the_robot(self, watched, names):
+        assert watched.stopped_by("node_lost", lambda _: watched.frozen(*names.split())) == "halted"

@@ -10,17 +10,11 @@ from industrynav_ros import score
 from support.docs import ROOT
 from support.model_server import ModelServer, normal
 from support.pointing_planners import named as pointing
-from support.robots import FORBEARING, OF_A_LOADED_MACHINE, Session, robot_run, stand_in
+from support.robots import FORBEARING, OF_A_LOADED_MACHINE, PATIENT, Session, robot_run, stand_in
 from support.runs import PATIENCE, lines, needs_ros, stored, wait_until
 
 pytestmark = [pytest.mark.slow, needs_ros]
 AHEAD = ("--planner", "greedy", "--set", "stride=3", "--no-record")
-PATIENT = ("--set", "safety.node_timeout=5")
-
-
-def after_frames(robot, count):
-    known = robot()["checked"]
-    return robot.until(lambda state: state["checked"] > known + count, f"{count} frames")
 
 
 def stop_requests(state):
@@ -34,7 +28,7 @@ def test_a_latched_true_outweighs_a_repeated_false_and_sets_the_bases_own_stop(t
         assert "says true on /estop" in session.give_goal(25, 0, "odom")
         robot.until(stop_requests, "a call of e_stop")
         robot(estop=False)
-        idle = after_frames(robot, 10)
+        idle = robot.after_frames(10)
         assert (stop_requests(idle), idle["fastest"]) == ([True], [0, 0])
         session.start(25, 0, "odom")
         assert stop_requests(robot.until_under_way()) == [True, False]
@@ -59,7 +53,7 @@ def test_an_emergency_stop_that_repeated_false_and_falls_silent_stops_the_robot(
     with stand_in(pose=[-25, 0, 0], pendant=False) as robot, robot_run(tmp_path, *AHEAD) as run:
         session = Session(robot, run, tmp_path / "out")
         session.start(25, 0, "odom")
-        after_frames(robot, 15)
+        robot.after_frames(15)
         before = robot.until_under_way()
         robot(pendant=None)
         far = before["pose"][0] + 3
@@ -67,7 +61,7 @@ def test_an_emergency_stop_that_repeated_false_and_falls_silent_stops_the_robot(
         assert robot()["pose"][0] < far
         stood = robot.until_standing()
         run.until_said("/estop has fallen silent")
-        assert after_frames(robot, 20)["pose"] == stood["pose"]
+        assert robot.after_frames(20)["pose"] == stood["pose"]
         robot(pendant=False)
         robot.until_under_way()
 
@@ -122,7 +116,7 @@ def test_a_touch_while_the_model_thinks_is_a_contact_and_the_robot_goes_on_by_od
             robot.until(lambda state: state["clearance"].get("bumper"), "the monitor's report of the touch")
             robot(hazard=None)
             robot.until(lambda state: not state["clearance"]["bumper"], "its report of the release")
-            after_frames(robot, 3)
+            robot.after_frames(3)
             let_go.set()
             assert run.wait() == 0
     folder = out / "episodes" / "robot-g1-r1"

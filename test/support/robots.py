@@ -29,6 +29,7 @@ camera:
 """
 FORBEARING = DRIVERS.replace("timeout: 1", "timeout: 5")
 LENIENT = ("--set", "safety.node_timeout=1", "--set", "safety.patience=40", "--set", "start_timeout=120")
+PATIENT = ("--set", "safety.node_timeout=5")
 OF_A_LOADED_MACHINE = ("node_lost", "stale_depth", "stale_odometry", "stale_scan", "stale_switch")
 
 
@@ -56,6 +57,11 @@ class StandIn:
 
     def until_odometry_is_back(self):
         return self.until(lambda state: state["has_odom"], "a zero velocity")
+
+    def after_frames(self, count):
+        """Once the monitor has checked so many more."""
+        known = self()["checked"]
+        return self.until(lambda state: state["checked"] > known + count, f"{count} frames")
 
     def until_standing(self):
         return self.until(lambda state: state["velocity"] == state["commanded"] == [0, 0], "a standstill")
@@ -150,11 +156,10 @@ class Session:
         return wait_until(lambda: answer.search(self.run.said, known), "an answer to the goal")[0]
 
     def start(self, *goal):
-        """Give the goal until it is accepted: the release of a stop may still be on its way."""
-        deadline = time.monotonic() + PATIENCE
-        while "dropped" in (answer := self.give_goal(*goal)):
-            assert "estop" in answer
-            assert time.monotonic() < deadline, answer
+        """Only a goal that follows the release of a stop counts. The monitor reads `estop` at each frame."""
+        self.run.until_said("Waiting for a goal", self._waits)
+        self.robot.after_frames(3)
+        assert "dropped" not in (answer := self.give_goal(*goal)), answer
 
     def last_episode(self):
         self.run.until_said("Waiting for a goal", self._waits)
@@ -162,16 +167,16 @@ class Session:
         return stored(self.out / "episodes" / name / "episode.json"), lines(self.out, name)
 
     def stopped_by(self, cause, fault, until=StandIn.until_standing):
-        """Hold a fault in a forward `until` the robot stands, or otherwise. Returns the action's result."""
-        for _ in range(3):
-            before = self.robot.until_under_way()
-            with fault(before):
-                until(self.robot)
-            count = len(before["results"])
-            done = self.robot.until(lambda state, n=count: state["results"][n:], "a result")["results"][count]
-            assert done["pose"][0] - before["pose"][0] < 1
-            if done["stop"] == cause or done["stop"] not in OF_A_LOADED_MACHINE:
-                break
+        """Hold a fault in a forward `until` the robot stands, or otherwise. Returns the action's result.
+
+        The run must have no short time-out but that of `cause`, or a busy machine could stop it for another.
+        """
+        before = self.robot.until_under_way()
+        with fault(before):
+            until(self.robot)
+        count = len(before["results"])
+        done = self.robot.until(lambda state: state["results"][count:], "a result")["results"][count]
+        assert done["pose"][0] - before["pose"][0] < 1
         assert done["stop"] == cause
         self.run.until_said(f"Stopped by {cause}")
         return done["result"]
