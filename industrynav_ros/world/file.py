@@ -110,6 +110,8 @@ class WorldFile(Handwritten):
 
 
 def read_world_file(path: Path) -> WorldFile:
+    if path.suffix.lower() in (".sdf", ".world", ".gltf", ".glb", ".dae", ".obj", ".stl"):
+        raise InputError(f"{path} is a 3D scene. Make a world of it with `industrynav world import-scene`.")
     data = read_yaml(path)
     require_format(data, FORMAT, path)
     if data is None:

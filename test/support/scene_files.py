@@ -1,5 +1,8 @@
 """Small scenes in other programs' formats, written by hand so that no exporter's habits hide a fault."""
 
+import base64
+import json
+
 import numpy as np
 import shapely
 from PIL import Image
@@ -62,6 +65,28 @@ def dae(*boxes, metre=1, up="Z_UP", texture="red.png", node=""):
 </node></visual_scene></library_visual_scenes>
 <scene><instance_visual_scene url="#scene"/></scene>
 </COLLADA>"""
+
+
+CUBE_PRIMITIVE = {"attributes": {"POSITION": 0}, "indices": 1}
+
+
+def gltf(nodes, *meshes, **keys):
+    """Each mesh is a list of primitives. `CUBE_PRIMITIVE` reaches from (0, 0, 0) to (1, 1, 1)."""
+    corners, faces = box_mesh((0, 0, 0), (1, 1, 1))
+    data = base64.b64encode(corners.astype("<f4").tobytes() + faces.astype("<u4").tobytes()).decode()
+    header = {
+        "asset": {"version": "2.0"},
+        "buffers": [{"byteLength": 240, "uri": f"data:application/octet-stream;base64,{data}"}],
+        "bufferViews": [{"buffer": 0, "byteLength": 96}, {"buffer": 0, "byteOffset": 96, "byteLength": 144}],
+        "accessors": [
+            {"bufferView": 0, "count": 8, "componentType": 5126, "type": "VEC3"},
+            {"bufferView": 1, "count": 36, "componentType": 5125, "type": "SCALAR"},
+        ],
+        "meshes": [{"primitives": primitives} for primitives in meshes],
+        "nodes": nodes,
+        "scenes": [{"nodes": list(range(len(nodes)))}],
+    }
+    return json.dumps(header | keys)
 
 
 def write_texture(path):

@@ -65,7 +65,7 @@ def _write(files: dict[str, bytes], folder: Path) -> None:
 def _map_files(world: World) -> dict[str, bytes]:
     """What the default body can hit. A cell's width of wall stands for the bounds."""
     occupied = np.pad(obstacles(world, Body().height).grid(RESOLUTION), 1, constant_values=True)
-    Image.fromarray(np.where(occupied[::-1], 0, 254).astype(np.uint8)).save(image := io.BytesIO(), "PPM")
+    Image.fromarray(np.where(occupied[::-1], np.uint8(0), np.uint8(254))).save(image := io.BytesIO(), "PPM")
     west, south = (round(edge - RESOLUTION, 6) for edge in world.bounds[:2])
     name = f"{world.name}_map"  # NAME.yaml may be the world itself.
     keys = {"image": f"{name}.pgm", "mode": "trinary", "resolution": RESOLUTION, "origin": [west, south, 0.0]}

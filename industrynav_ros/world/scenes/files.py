@@ -18,7 +18,11 @@ from industrynav_ros.world.mesh_data import IMAGE_SIZE
 
 MAX_TRIANGLES, MAX_OBJECTS = 3_000_000, 20_000
 """Of a scene. Each copy of a mesh counts."""
-MAX_PIXELS = 8192**2
+MAX_NODES = 200_000
+"""Of a scene: the models, frames, visuals and collisions of SDF, and the nodes of glTF and COLLADA."""
+MAX_ELEMENTS, MAX_DEPTH = 1_000_000, 64
+"""Of all its XML files together, and of nesting."""
+MAX_PIXELS, MAX_ALL_PIXELS = 8192**2, 2**32
 _RESOURCE_PATHS = (
     "GZ_SIM_RESOURCE_PATH",
     "IGN_GAZEBO_RESOURCE_PATH",
@@ -44,7 +48,7 @@ class SceneFiles:
         self._remarks: dict[str, dict[str, None]] = {}
         self._notes: list[str] = []
         self._keys: dict[Path, str | None] = {}
-        self._triangles = 0
+        self._triangles = self._nodes = self._elements = self._pixels = 0
         # `colcon build --symlink-install` links each file to its source, so both folders are the scene's.
         homes = list(dict.fromkeys([_real(scene.parent), _real(scene).parent]))
         homes += [home.parent for home in homes if (home.parent / "model.config").is_file()]
@@ -75,6 +79,7 @@ class SceneFiles:
         if not parts:
             return
         if scheme.lower() not in ("", "file"):
+            yield from ((version, parts[1:]) for version in self._cached_versions(parts[0]))
             yield from ((root, parts) for root in self._roots)
             yield from (
                 (model, parts[1:]) for model in self._models if model.name.lower() == parts[0].lower()
@@ -88,6 +93,13 @@ class SceneFiles:
             yield from ((base, [*place.split("/"), *parts[first:]]) for place in _USUAL_PLACES)
             if first == 0 or first < len(parts) - 1:
                 yield from ((root, parts[first:]) for root in self._roots)
+
+    def _cached_versions(self, model: str) -> Iterator[Path]:
+        """Gazebo keeps a model that it got from Fuel as NAME/VERSION. The newest is taken."""
+        for root in self._roots:
+            if (folder := _walk(root, [model])) and not _walk(folder, ["model.config"]):
+                versions = [config.parent for config in folder.glob("[0-9]*/model.config")]
+                yield from sorted(versions, key=lambda version: version.name.zfill(8))[-1:]
 
     def texture(self, address: str, base: Path) -> str | None:
         """The key of an image file in `images`. One that cannot be used is remarked on."""
@@ -111,6 +123,9 @@ class SceneFiles:
             return None
         try:
             image.draft("RGB", (IMAGE_SIZE, IMAGE_SIZE))
+            self._pixels += image.width * image.height
+            if self._pixels > MAX_ALL_PIXELS:
+                return None
             pixels = np.asarray(in_colour(image).resize((IMAGE_SIZE, IMAGE_SIZE), Image.Resampling.HAMMING))
         except (OSError, SyntaxError, ValueError):
             return None
@@ -121,6 +136,15 @@ class SceneFiles:
         """Add to the triangles that were read, to refuse a scene before all of it fills the memory."""
         self._triangles += triangles
         require_within_limits(self.scene, self._triangles)
+
+    def count_nodes(self, nodes: int) -> None:
+        self._nodes += nodes
+        require_at_most(self.scene, self._nodes, MAX_NODES, "nodes")
+
+    def count_elements(self, xml: bytes) -> None:
+        """Before it is parsed, since an element of four bytes takes hundreds in memory."""
+        self._elements += xml.count(b"<") - xml.count(b"</")
+        require_at_most(self.scene, self._elements, MAX_ELEMENTS, "XML elements")
 
     def note(self, sentence: str) -> None:
         self._notes.append(sentence)
@@ -143,6 +167,11 @@ def require_within_limits(scene: Path, triangles: int, objects: int = 0) -> None
         raise InputError(
             f"{scene} is past the limit of {MAX_OBJECTS:,} objects. Join some, or export a part."
         )
+
+
+def require_at_most(scene: Path, count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise InputError(f"{scene} is past the limit of {limit:,} {what}. Simplify it, or export a part.")
 
 
 def listing(names: Iterable[str]) -> str:

@@ -27,6 +27,8 @@ _MARGIN, _WIDEST_MARGIN = 2.0, 10.0
 _CRACK = 0.1
 """Square metres of a hole in the floor that a wheel rolls over."""
 _NARROWEST = 0.45
+_WIDEST_SHELF = 3.0
+_ANY_HEIGHT = 1e6
 _HINT = "Check that it is in metres and upright, and give --scale or --up if it is not."
 
 
@@ -47,6 +49,11 @@ def floor_height(models: Sequence[Model]) -> float:
     for facing in (1, -1):  # The second is for a floor whose faces are the wrong way round.
         chosen = is_level & (facing * normals[:, 2] > 0)
         levels = _levels(heights[chosen], np.abs(normals[chosen, 2]), site)
+        levels = [
+            (height, area)
+            for height, area in levels
+            if area > 0.7 * site or not _is_shelving(triangles[chosen & (np.abs(heights - height) <= STEP)])
+        ]
         levels = sorted([*levels, *((float(plane.mean()), site) for plane in planes)])
         # A level with nothing above it is a roof, unless there is no room below it.
         levels = [level for level in levels if level[0] < max(highest - 1, lowest + _LOWEST_ROOF)]
@@ -55,6 +62,14 @@ def floor_height(models: Sequence[Model]) -> float:
             slabs = [z for z, own in levels if z <= height + _THICKEST_SLAB and own >= min(area, site) / 2]
             return max(slabs)
     return 0.0 if lowest - STEP <= 0 <= highest - 0.5 else lowest
+
+
+def _is_shelving(level: Corners) -> bool:
+    """Whether a level lies in separate, narrow pieces, as the boards of racks and the tops of pallets do."""
+    points = level[..., :2].reshape(-1, 2)
+    shape = _traced(level, shapely.box(*points.min(axis=0), *points.max(axis=0)))
+    is_parted = _largest_piece(shape).area < 0.7 * shape.area
+    return bool(is_parted and shape.buffer(-_WIDEST_SHELF / 2, quad_segs=2).is_empty)
 
 
 def _levels(
@@ -86,52 +101,76 @@ class Ground:
 
 def ground_of(models: Sequence[Model], standing: Sequence[shapely.Geometry], scene: Path) -> Ground:
     """The floor is at z = 0. `standing` has the footprints of the things."""
-    has_plane, lying, drawn = False, [np.empty((0, 3, 3), np.float32)], 0.0
+    has_plane, lying, drawn = False, [], []
     for model in models:
         pieces = dict.fromkeys([*model.shape.visuals, *model.shape.solids])
         has_plane |= any(len(_lying(piece.triangles)) for piece in model.shape.solids if piece.is_plane)
         lying.append(model.placed(_lying(triangles_of(piece for piece in pieces if not piece.is_plane))))
-        drawn += (
-            len(model.copies) * np.abs(area_vectors(_lying(triangles_of(model.shape.visuals)))[:, 2]).sum()
-        )
-    triangles = np.concatenate(lying)
-    bounds = _bounds(triangles[..., :2].reshape(-1, 2), standing, has_plane, scene)
-    whole = shapely.box(*bounds)
-    least = _LEAST_SHARE * whole.area
-    shape = (
-        Canvas(bounds).traced(triangles, -2 * STEP, 2 * STEP, _CRACK) if len(triangles) else shapely.Polygon()
-    )
-    is_everywhere = has_plane or shape.area < least
-    return Ground(bounds, whole if is_everywhere else shape.intersection(whole), bool(drawn >= least))
+        drawn.append(model.placed(_lying(triangles_of(model.shape.visuals))))
+    triangles, covered = np.concatenate(lying), shapely.union_all(standing)
+    tight = _extent(triangles[..., :2].reshape(-1, 2), standing, scene)
+    shape = _traced(triangles, tight)
+    is_everywhere = has_plane or not _is_floor(shape, tight, covered)
+    if is_everywhere and not _is_walled(tight, covered):
+        tight = tight.buffer(_MARGIN, join_style="mitre")
+    west, south, east, north = tight.bounds
+    require_site_size(np.array([east - west, north - south]), scene)
+    low = [math.floor(round(100 * edge, 1)) / 100 for edge in (west, south)]
+    high = [math.ceil(round(100 * edge, 1)) / 100 for edge in (east, north)]
+    whole = shapely.box(*low, *high)
+    is_drawn = _is_floor(_traced(np.concatenate(drawn), whole), whole, covered)
+    return Ground(Bounds(*low, *high), whole if is_everywhere else shape.intersection(whole), is_drawn)
 
 
 def _lying(triangles: Corners) -> Corners:
     return triangles[(np.abs(triangles[..., 2]) <= STEP).all(axis=1)]
 
 
-def _bounds(
-    floor: NDArray[np.float32], standing: Sequence[shapely.Geometry], has_plane: bool, scene: Path
-) -> Bounds:
+def _traced(triangles: Corners, within: shapely.Polygon) -> shapely.Geometry:
+    if not len(triangles) or within.is_empty:
+        return shapely.Polygon()
+    return Canvas(within.bounds).traced(triangles, -_ANY_HEIGHT, _ANY_HEIGHT, _CRACK)
+
+
+def _is_floor(shape: shapely.Geometry, site: shapely.Polygon, covered: shapely.Geometry) -> bool:
+    """Whether one piece covers a fair share of the open ground. The undersides of racks and walls do not."""
+    free = site.difference(covered)
+    return bool(_largest_piece(shape).intersection(shape).intersection(free).area > _LEAST_SHARE * free.area)
+
+
+def _largest_piece(shape: shapely.Geometry) -> shapely.Geometry:
+    """It is grown by a little, so that the joints between tiles do not part it."""
+    pieces = parts(shape.buffer(0.05, quad_segs=1))
+    return max(pieces, key=lambda piece: piece.area, default=shapely.Polygon())
+
+
+def _extent(floor: NDArray[np.float32], standing: Sequence[shapely.Geometry], scene: Path) -> shapely.Polygon:
+    """The rectangle round the floor and the things. Of a floor that is too wide, the part near them."""
     things = shapely.get_coordinates(standing)
     if not len(floor) + len(things):
         raise InputError(f"{scene} has neither a floor with edges nor anything that stands on one. {_HINT}")
     points = np.vstack([floor, things])
     low, high = points.min(axis=0), points.max(axis=0)
-    if has_plane and not _is_walled(shapely.box(*low, *high), standing):
-        low, high = low - _MARGIN, high + _MARGIN
     if (high - low).max() > MAX_SIDE and len(things):
         low = np.maximum(low, things.min(axis=0) - _WIDEST_MARGIN)
         high = np.minimum(high, things.max(axis=0) + _WIDEST_MARGIN)
-    require_site_size(high - low, scene)
-    west, south = (math.floor(round(100 * edge, 1)) / 100 for edge in low.tolist())
-    east, north = (math.ceil(round(100 * edge, 1)) / 100 for edge in high.tolist())
-    return Bounds(west, south, east, north)
+    if (high - low).max() > MAX_SIDE or (high - low).min() <= 0:
+        require_site_size(high - low, scene)
+    return shapely.box(*low, *high)
 
 
-def _is_walled(site: shapely.Polygon, standing: Sequence[shapely.Geometry]) -> bool:
-    """Whether things line much of its edge. Ground outside them would only draw tasks out of the building."""
+def _is_walled(site: shapely.Polygon, covered: shapely.Geometry) -> bool:
+    """Whether things line much of its edge. Ground outside them would only draw tasks out of the building.
+
+    Rows of racks line it too, but their aisles open on to it, and are joined only by the ground outside.
+    """
     rim = site.buffer(-0.03, join_style="mitre").exterior
-    return bool(shapely.union_all(standing).intersection(rim).length > 0.4 * rim.length)
+    if covered.intersection(rim).length <= 0.4 * rim.length:
+        return False
+    pockets = parts(site.difference(covered).buffer(-_NARROWEST / 2, quad_segs=2))
+    is_open = shapely.dwithin(pockets, rim, _NARROWEST / 2)
+    areas = shapely.area(pockets)
+    return bool(len(pockets) and areas[is_open].sum() < 1.5 * areas.max())
 
 
 def require_site_size(sides: NDArray[np.floating], scene: Path) -> None:

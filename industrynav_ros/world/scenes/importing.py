@@ -12,7 +12,7 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.fields import Body
 from industrynav_ros.core.schema import validate
 from industrynav_ros.core.text import one_line
-from industrynav_ros.world.archive import digest
+from industrynav_ros.world.archive import MAX_BYTES, digest
 from industrynav_ros.world.assembly import Assembly
 from industrynav_ros.world.asset import Asset
 from industrynav_ros.world.entries import FARTHEST, MoverEntry, ThingEntry
@@ -35,7 +35,7 @@ from industrynav_ros.world.model import Bounds, World
 from industrynav_ros.world.obstacles import obstacles
 from industrynav_ros.world.rng import Rng
 from industrynav_ros.world.scenes.colliders import STEP, prisms
-from industrynav_ros.world.scenes.files import SceneFiles, require_within_limits
+from industrynav_ros.world.scenes.files import SceneFiles, require_at_most, require_within_limits
 from industrynav_ros.world.scenes.floor import floor_height, ground_of, open_floor, require_site_size
 from industrynav_ros.world.scenes.mesh_files import MESH_SUFFIXES, read_mesh_file
 from industrynav_ros.world.scenes.models import Model, build_assets, group_copies
@@ -86,6 +86,7 @@ def read_scene_file(
         model.shape = model.shape.moved(translation((0, 0, -height)))
     _require_modest(models, path)
     assets, things = build_assets(models, files)
+    _require_packable(assets, path)
 
     world = World(name, Bounds(0, 0, 1, 1), Assembly(assets).things(things, path))
     blocked = list(obstacles(world, Body().height).shapes)
@@ -193,6 +194,15 @@ def _require_modest(models: Sequence[Model], path: Path) -> None:
             corners.append(model.placed(points[[*points.argmin(axis=0), *points.argmax(axis=0)]])[:, :2])
     if corners and (sides := np.ptp(np.concatenate(corners), axis=0)).max() > MAX_SIDE:
         require_site_size(sides, path)
+
+
+def _require_packable(assets: Models, path: Path) -> None:
+    """Thousands of different small parts are not simplified, and may not fit the file beside the world."""
+    surfaces = [surface for asset in assets.values() for surface in asset.mesh]
+    images = {name: pixels.nbytes for asset in assets.values() for name, pixels in asset.images.items()}
+    size = sum(32 * len(each.positions) + 12 * len(each.faces) for each in surfaces) + sum(images.values())
+    size += sum(20 * len(part.outline) + 50 for asset in assets.values() for part in asset.colliders)
+    require_at_most(path, math.ceil(size / 2**20), MAX_BYTES >> 20, "MB of meshes, textures and colliders")
 
 
 def _concrete(bounds: Bounds) -> ThingEntry:

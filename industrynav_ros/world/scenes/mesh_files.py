@@ -2,9 +2,7 @@
 
 import io
 import re
-import struct
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -17,9 +15,10 @@ from PIL import Image
 from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import read_bytes
-from industrynav_ros.core.json_files import parse_json
 from industrynav_ros.world.scenes.collada_file import read_collada
-from industrynav_ros.world.scenes.files import SceneFiles, listing, require_within_limits
+from industrynav_ros.world.scenes.files import SceneFiles, require_at_most, require_within_limits
+from industrynav_ros.world.scenes.gltf_header import MAX_BUFFER_BYTES, check_gltf
+from industrynav_ros.world.scenes.obj_text import plain_obj
 from industrynav_ros.world.scenes.shapes import (
     GAMMA,
     GREY,
@@ -36,8 +35,6 @@ from industrynav_ros.world.scenes.shapes import (
 
 MAX_TEXT_BYTES, MAX_BINARY_BYTES = 128 * 2**20, 256 * 2**20
 MESH_SUFFIXES = (".gltf", ".glb", ".dae", ".obj", ".stl")
-_COMPRESSIONS = ("draco", "meshopt", "quantization", "instancing")
-"""Words in the names of glTF extensions without which the geometry would be wrong."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +50,8 @@ def read_mesh_file(path: Path, files: SceneFiles) -> MeshFile:
     if suffix not in MESH_SUFFIXES:
         raise InputError(f"{path} is a kind of mesh that cannot be read. Convert it to GLB, COLLADA or OBJ.")
     content = read_bytes(path, MAX_BINARY_BYTES if suffix in (".glb", ".stl") else MAX_TEXT_BYTES)
+    if content.startswith(b"version https://git-lfs"):
+        raise InputError(f"{path} is only Git LFS's pointer to a mesh. Fetch it with `git lfs pull`.")
     try:
         with np.errstate(all="ignore"):
             if suffix == ".dae":
@@ -80,26 +79,32 @@ class _Resolver(trimesh.resolvers.Resolver):  # type: ignore[misc]
     def __init__(self, path: Path, files: SceneFiles) -> None:
         self._path, self._folder, self._files = path, path.parent, files
         self.file_name = path.stem
-        self.missing: list[str] = []
+        self._read_bytes = 0
 
     def get(self, key: str) -> bytes:
         # In an MTL file, options such as `-s 2 2 1` come before a texture's name.
         name = re.sub(r"^(-\w+(\s+(on|off|[-+.\d]+)(?=\s))*\s+)+", "", key).strip('"')
+        if Path(name).suffix.lower() in Image.registered_extensions():
+            return self._small_image(name)
         if not (path := self._files.find(name, self._folder)):
             if name.lower().endswith(".bin"):
                 raise InputError(f"{self._path}: Not in the scene's folders: {name!r:.160}. Copy it there.")
-            self.missing.append(name)
+            self._files.lacks_texture(name)
             raise FileNotFoundError(f"{name!r:.160} is missing")
         content = read_bytes(path, MAX_BINARY_BYTES)
+        self._read_bytes += len(content)
+        require_at_most(self._path, self._read_bytes >> 20, MAX_BUFFER_BYTES >> 20, "MB of buffers")
         if path.suffix.lower() != ".mtl":
             return content
-        text = content.decode("utf-8-sig", "replace")
-        for found in re.finditer(r"(?im)^\s*map_kd\s+(.*\S)", text):  # trimesh passes over a damaged one.
-            self._files.texture(
-                found[1].split()[-1] if found[1][0] == "-" else found[1].strip('"'), path.parent
-            )
         self._folder = path.parent
-        return text.encode()
+        return content.decode("utf-8-sig", "replace").encode()
+
+    def _small_image(self, name: str) -> bytes:
+        """trimesh would hold the whole image once for each material that names it."""
+        if (key := self._files.texture(name, self._folder)) is None:
+            raise FileNotFoundError(f"{name!r:.160} is missing")
+        Image.fromarray(self._files.images[key]).save(image := io.BytesIO(), "BMP")
+        return image.getvalue()
 
     def write(self, name: str, data: object) -> None:
         raise PermissionError(name)
@@ -114,76 +119,49 @@ class _Resolver(trimesh.resolvers.Resolver):  # type: ignore[misc]
 def _read(content: bytes, path: Path, files: SceneFiles) -> list[SceneObject]:
     kind, resolver, options = path.suffix.lower()[1:], _Resolver(path, files), {}
     if kind == "obj":
-        content, options = _plain_obj(content, path), {"split_objects": True, "split_groups": True}
-    elif kind != "stl":
+        content, options = plain_obj(content, path), {"split_objects": True, "split_groups": True}
+    elif kind == "stl":
+        require_within_limits(path, max(content.count(b"endfacet"), _binary_faces(content)))
+    else:
         content = content.removeprefix(b"\xef\xbb\xbf")
-        _check_gltf(content, path, files)
+        check_gltf(content, path, files)
     scene = trimesh.load_scene(io.BytesIO(content), kind, resolver=resolver, process=False, **options)
-    for name in resolver.missing:
-        files.lacks_texture(name)
     meshes = {
         name: m for name, m in scene.geometry.items() if isinstance(m, trimesh.Trimesh) and len(m.faces)
     }
     files.count(sum(len(mesh.faces) for mesh in meshes.values()))
     textures: dict[int, str | None] = {}
     pieces = {name: _piece(mesh, files, textures, kind in ("gltf", "glb")) for name, mesh in meshes.items()}
-    # trimesh gives each material of a glTF mesh a node of its own, below that of the mesh.
     members = defaultdict(list)
     for node in sorted(scene.graph.nodes_geometry, key=str):
         if (name := scene.graph.transforms.node_data[node]["geometry"]) in meshes:
-            is_part = meshes[name].metadata.get("from_gltf_primitive")
-            members[scene.graph.transforms.parents[node] if is_part else node].append(name)
+            members[_owner(scene, node, meshes[name])].append(name)
     shapes: dict[tuple[str, ...], Shape] = {}
     objects = []
-    for node, names in members.items():
+    for (title, node), names in members.items():
         shape = shapes.setdefault(tuple(sorted(names)), Shape.of(pieces[name] for name in names))
-        objects.append(SceneObject(str(node), str(node), shape, np.array(scene.graph[node][0])))
+        objects.append(SceneObject(title, title, shape, np.array(scene.graph[node][0])))
     return objects
 
 
-def _plain_obj(content: bytes, path: Path) -> bytes:
-    """OBJ as trimesh reads it rightly: without indents, tabs, comments or negative indices."""
-    if b"\0" in content:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.")
-    text = content.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n").replace("\t", " ")
-    require_within_limits(path, text.count("\nf "))
-    text = re.sub(r"(?m)^ +| *#.*", "", text)
-    if re.search(r"(?m)^f .*-", text):
-        text = "\n".join(_with_absolute_indices(text))
-    return text.encode()
+def _binary_faces(stl: bytes) -> int:
+    """A binary STL file has a header of 84 bytes that ends with the count, and 50 bytes for each face."""
+    count = int.from_bytes(stl[80:84], "little")
+    return count if len(stl) == 84 + 50 * count else 0
 
 
-def _with_absolute_indices(text: str) -> Iterator[str]:
-    counts = {"v": 0, "vt": 0, "vn": 0}
-    for line in text.split("\n"):
-        key, _, rest = line.partition(" ")
-        if key in counts:
-            counts[key] += 1
-        corners = []
-        for corner in rest.split() if key == "f" else ():
-            pairs = zip(corner.split("/"), counts.values(), strict=False)
-            corners.append("/".join(str(count + 1 + int(n)) if n[:1] == "-" else n for n, count in pairs))
-        yield f"f {' '.join(corners)}" if corners else line
-
-
-def _check_gltf(content: bytes, path: Path, files: SceneFiles) -> None:
-    """Refuse what trimesh would misread, or fill the memory with."""
-    if path.suffix.lower() == ".glb":
-        magic, _, whole, length = struct.unpack("<4sIII", content[:16])
-        if magic != b"glTF" or whole > len(content):
-            raise ValueError("it is cut short" if magic == b"glTF" else "it does not start like one")
-        content = content[20 : 20 + length]
-    header = parse_json(content.decode(), path)
-    used = [*header.get("extensionsRequired", []), *header.get("extensionsUsed", [])]
-    if packed := dict.fromkeys(name for name in used if any(word in name for word in _COMPRESSIONS)):
-        raise InputError(
-            f"{path} uses {listing(packed)}, which cannot be read. Export it without compression."
-        )
-    for name in {"KHR_texture_transform", "KHR_texture_basisu"}.intersection(used):
-        files.remark("Textures may be misplaced or plain, as these glTF extensions are ignored", name)
-    require_within_limits(
-        path, max((entry["count"] for entry in header.get("accessors", [])), default=0) // 3
-    )
+def _owner(scene: Any, node: str, mesh: Any) -> tuple[str, str]:
+    """The name and the node of the object that a mesh is part of. Each material has a mesh of its own."""
+    transforms = scene.graph.transforms
+    parent = transforms.parents[node]
+    # Beside lines, which trimesh drops, a glTF primitive gets no node of its own.
+    is_placed = not np.array_equal(transforms.edge_data[parent, node].get("matrix", np.eye(4)), np.eye(4))
+    if mesh.metadata.get("from_gltf_primitive") and not is_placed and parent != scene.graph.base_frame:
+        return str(parent), parent
+    material = getattr(mesh.visual, "material", None)
+    if isinstance(material, trimesh.visual.material.SimpleMaterial):  # Of OBJ, which has no poses.
+        return str(node).removesuffix(f"_{material.name}"), parent
+    return str(node), node
 
 
 def _piece(mesh: Any, files: SceneFiles, textures: dict[int, str | None], is_gltf: bool) -> Piece:
@@ -197,6 +175,7 @@ def _piece(mesh: Any, files: SceneFiles, textures: dict[int, str | None], is_glt
     color, image, glows, two_sided = _look(getattr(visual, "material", None))
     if image is not None and id(image) not in textures:
         textures[id(image)] = files.keep(image)
+        image.close()  # Forty textures of 4,096 pixels a side would otherwise hold 2.7 GB.
         if is_gltf and textures[id(image)] is None:
             files.lacks_texture(visual.material.name or "a material without a name")
     key = textures[id(image)] if image is not None and uvs is not None else None

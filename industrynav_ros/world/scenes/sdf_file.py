@@ -8,9 +8,9 @@ import numpy as np
 
 from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.world.scenes.files import SceneFiles, listing, require_within_limits
+from industrynav_ros.world.scenes.files import MAX_DEPTH, SceneFiles, listing, require_within_limits
 from industrynav_ros.world.scenes.sdf_shapes import ShapeReader, ground_plane
-from industrynav_ros.world.scenes.sdf_xml import MAX_DEPTH, Node, read_xml
+from industrynav_ros.world.scenes.sdf_xml import Node, read_xml
 from industrynav_ros.world.scenes.shapes import SceneObject, scaling
 
 _LEFT_OUT = "Actors and populations are left out"
@@ -25,6 +25,8 @@ class _Model:
     frames: dict[str, Floats] = field(default_factory=dict)
     pose: Floats = field(default_factory=lambda: np.eye(4))
     """Where its own file puts it."""
+    anchor: str = ""
+    """The frame that a pose places, if that is not the model's own."""
 
 
 class _Frames:
@@ -51,7 +53,7 @@ class _Frames:
 
 
 def read_sdf(path: Path, files: SceneFiles) -> list[SceneObject]:
-    root = read_xml(path)
+    root = read_xml(path, files)
     top = root.first("world") or (root if root.first("model") else None)
     if root.tag not in ("sdf", "gazebo") or top is None:
         hint = "Convert URDF with `gz sdf -p`." if root.tag == "robot" else "Give a Gazebo world."
@@ -76,6 +78,8 @@ class _Reader:
         for part in [*node.all("actor"), *node.all("population")]:
             self._files.remark(_LEFT_OUT, part.name)
         frames, links = _Frames(node), node.all("link")
+        require_within_limits(self._files.scene, 0, max(len(links), len(node.all("include"))))
+        self._files.count_nodes(len(node.element) + len(node.all("link/visual") + node.all("link/collision")))
         for part in [*links, *node.all("frame"), *node.all("joint")]:
             pose, relative_to = part.pose()
             frames.add(part.name, pose, relative_to or part.element.get("attached_to") or part.text("child"))
@@ -97,7 +101,9 @@ class _Reader:
                 full_name = name if len(child.objects) == 1 else f"{name}/{each.name}"
                 objects.append(replace(each, name=full_name, matrix=matrix @ each.matrix))
             require_within_limits(self._files.scene, 0, len(objects))
-        return _Model(node.name, objects, frames.all(), node.pose()[0])
+        return _Model(
+            node.name, objects, frames.all(), node.pose()[0], node.element.get("placement_frame", "")
+        )
 
     def _children(
         self, node: Node, frames: _Frames, depth: int
@@ -111,15 +117,15 @@ class _Reader:
             require_within_limits(self._files.scene, 0, count := count + len(child.objects))
             name = part.text("name") or child.name
             pose, relative_to = part.pose() if part.first("pose") else (child.pose, "")
-            if anchor := part.text("placement_frame") or part.element.get("placement_frame"):
+            if (anchor := part.text("placement_frame") or child.anchor) not in ("", "__model__"):
                 if anchor not in child.frames:
                     raise part.error(f"the placement frame {anchor!r:.80} does not exist")
                 pose = pose @ np.linalg.inv(child.frames[anchor])
             frames.add(name, pose, relative_to)
+            self._files.count_nodes(len(child.frames))
             prefix = "" if part.element.get("merge") in ("true", "1") else f"{name}::"
             for inner, matrix in child.frames.items():
                 frames.add(prefix + inner, pose @ matrix, relative_to)
-            require_within_limits(self._files.scene, 0, len(child.frames) // 10)
             children.append((name, child, (pose, relative_to)))
         return children
 
@@ -137,7 +143,7 @@ class _Reader:
                 self._files.missing[address] = None
             return None
         if path not in self._included:
-            root = read_xml(path)
+            root = read_xml(path, self._files)
             for actor in root.all("actor"):
                 self._files.remark(_LEFT_OUT, actor.name)
             if not any(map(root.first, ("model", "actor", "light"))):
@@ -150,7 +156,7 @@ class _Reader:
         """That of the newest version of SDF which the model offers."""
         name = "model.sdf"
         if (config := self._files.find(str(folder.absolute() / "model.config"), folder)) and (
-            offered := read_xml(config).all("sdf")
+            offered := read_xml(config, self._files).all("sdf")
         ):
             newest = max(
                 offered, key=lambda entry: [n.zfill(4) for n in entry.element.get("version", "").split(".")]

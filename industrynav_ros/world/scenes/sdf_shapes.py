@@ -18,6 +18,7 @@ from industrynav_ros.core.files import read_bytes
 from industrynav_ros.world.polygons import ShapeError, mended, polygons_of
 from industrynav_ros.world.scenes.files import SceneFiles
 from industrynav_ros.world.scenes.mesh_files import MeshFile, read_mesh_file
+from industrynav_ros.world.scenes.polygon_faces import MAX_CORNERS
 from industrynav_ros.world.scenes.sdf_xml import Node
 from industrynav_ros.world.scenes.shapes import (
     GREY,
@@ -34,6 +35,8 @@ from industrynav_ros.world.scenes.shapes import (
 )
 
 _SIDES = 24
+_SCRIPT_BYTES = 4 * 2**20
+_MOST_POLYLINES = 1_000
 _NEAREST_COLORS = {"wood": "burlywood", "woodfloor": "peru", "woodpallet": "tan", "bricks": "sienna"}
 """For those of Gazebo Classic's own materials whose names are no colours. Their textures come with it."""
 
@@ -45,6 +48,7 @@ class ShapeReader:
         self._files = files
         self._meshes: dict[Path, MeshFile] = {}
         self._shapes: dict[Hashable, Shape] = {}
+        self._scripts: dict[Path, dict[str, str]] = {}
 
     def link(
         self, link: Node, place: Callable[[Floats, str], Floats], matrix: Floats, has_collisions: bool
@@ -129,18 +133,13 @@ class ShapeReader:
         ]
         scripts = [file for place in places for file in (sorted(place.glob("*.material")) or [place])]
         for script in scripts:
-            if script.suffix != ".material" or not self._files.find(str(script.absolute()), script.parent):
+            if not (block := self._script_blocks(script).get(name)):
                 continue
-            text = re.sub(r"//.*", "", read_bytes(script).decode(errors="replace"))
-            if not (
-                block := re.search(rf"(?ms)^\s*material\s+{re.escape(name)}\s(.*?)(^\s*material\s|\Z)", text)
-            ):
-                continue
-            if texture := re.search(r"\btexture\s+(\S+)", block[1]):
+            if texture := re.search(r"\btexture\s+(\S+)", block):
                 folder = next((p for p in places if self._files.find(texture[1], p)), script.parent)
                 image = self._files.texture(texture[1], folder)
                 return Material(WHITE if image else GREY, image)
-            if color := re.search(r"\b(?:diffuse|ambient)((?:[ \t]+\d*\.?\d+){3})", block[1]):
+            if color := re.search(r"\b(?:diffuse|ambient)((?:[ \t]+\d{0,9}\.?\d{1,20}){3})", block):
                 return Material(color_of(np.array(color[1].split(), float)))
         word = re.sub(r"^gazebo/|flat|glow|transparent|bright", "", name.lower())
         if (word := _NEAREST_COLORS.get(word, word)) in ImageColor.colormap:
@@ -148,6 +147,17 @@ class ShapeReader:
         if name not in ("", "__default__"):
             self._files.lacks_texture(name)
         return None
+
+    def _script_blocks(self, script: Path) -> dict[str, str]:
+        """The text of each material of an Ogre script, by its name."""
+        if script not in self._scripts:
+            path = script.suffix == ".material" and self._files.find(str(script.absolute()), script.parent)
+            text = (
+                re.sub(r"//.*", "", read_bytes(path, _SCRIPT_BYTES).decode(errors="replace")) if path else ""
+            )
+            _, *parts = re.split(r"(?m)^[ \t]*material[ \t]+([^\s{]+)", text)
+            self._scripts[script] = dict(zip(parts[::2], parts[1::2], strict=True))
+        return self._scripts[script]
 
 
 def _contents(part: Node) -> Hashable:
@@ -215,6 +225,10 @@ def _plane(normal: Floats, size: Floats) -> Piece:
 
 def _extruded(lines: list[Node]) -> list[Piece]:
     """A polyline within another is a hole in it."""
+    if len(lines) > _MOST_POLYLINES or sum(len(line.element) for line in lines) > MAX_CORNERS:
+        raise lines[0].error(
+            f"the geometry is past the limit of {_MOST_POLYLINES:,} polylines or {MAX_CORNERS:,} points"
+        )
     floor, height = shapely.Polygon(), lines[0].numbers("height", 1)[0]
     for line in lines:
         points = [point.numbers(".", 0, 0) for point in line.all("point")]

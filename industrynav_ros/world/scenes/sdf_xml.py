@@ -13,9 +13,8 @@ from transforms3d.quaternions import quat2mat
 from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import read_bytes
+from industrynav_ros.world.scenes.files import MAX_DEPTH, SceneFiles
 from industrynav_ros.world.scenes.shapes import translation
-
-MAX_DEPTH = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +36,8 @@ class Node:
         return [Node(child, self.path) for child in self.element.findall(query)]
 
     def first(self, query: str) -> "Node | None":
-        return next(iter(self.all(query)), None)
+        found = self.element.find(query)
+        return None if found is None else Node(found, self.path)
 
     def text(self, query: str) -> str:
         return self.element.findtext(query, "").strip()
@@ -68,15 +68,16 @@ class Node:
             rotation = euler2mat(*(np.radians(values[3:]) if in_degrees else values[3:]))
         matrix = translation(values[:3])
         matrix[:3, :3] = rotation
-        return matrix, options.get("relative_to", "")
+        return matrix, options.get("relative_to", options.get("frame", ""))  # Its name before SDF 1.7.
 
     def error(self, cause: str) -> InputError:
         return InputError(f"{self.path}, line {self.element.get('#line')}: In this <{self.tag}>, {cause}.")
 
 
-def read_xml(path: Path) -> Node:
+def read_xml(path: Path, files: SceneFiles) -> Node:
     """Gazebo takes undeclared prefixes, dashes in comments, and comments before the declaration."""
     content = read_bytes(path).removeprefix(b"\xef\xbb\xbf")
+    files.count_elements(content)
     content = re.sub(
         rb"(?s)<!--.*?(-->|\Z)|<\?xml.*?(\?>|\Z)", lambda part: b"\n" * part[0].count(b"\n"), content
     )

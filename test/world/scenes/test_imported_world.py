@@ -103,6 +103,11 @@ def test_a_world_that_was_edited_is_not_replaced(depot, tmp_path):
     assert depot.read_text() == edited
 
 
+def test_a_scene_that_is_given_for_a_world_names_the_command_that_imports_it(tmp_path):
+    with pytest.raises(InputError, match=r"hall\.world is a 3D scene.*world import-scene"):
+        check_world(write_depot(tmp_path))
+
+
 def test_the_aws_warehouse_stands_where_its_world_file_says(test_data, tmp_path):
     source = test_data / "scenes" / "aws_small_warehouse" / "worlds" / "small_warehouse.world"
     made = import_scene(source, tmp_path / "aws.yaml")

@@ -12,8 +12,18 @@ from industrynav_ros.core.camera import Intrinsics
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.render.renderer import Renderer
-from industrynav_ros.world.scenes import models
-from support.scene_files import blocked, box_mesh, dae, obj, world_of, write, write_texture
+from industrynav_ros.world.scenes import importing, models
+from support.scene_files import (
+    CUBE_PRIMITIVE,
+    blocked,
+    box_mesh,
+    dae,
+    gltf,
+    obj,
+    world_of,
+    write,
+    write_texture,
+)
 
 FLOOR, CRATE = ((0, 0, -0.1), (12, 8, 0)), ((5, 2, 0), (7, 3, 2))
 FLOOR_Y_UP, CRATE_Y_UP = ((0, -0.1, -8), (12, 0, 0)), ((5, 0, -3), (7, 2, -2))
@@ -59,6 +69,52 @@ def test_gltf_has_y_up_and_the_poses_of_its_nodes(tmp_path, suffix):
     world, _ = world_of(tmp_path / f"a.{suffix}")
     assert has_the_crate(world)
     assert "crate" in [thing.asset.label for thing in world.things]
+
+
+def test_a_collada_up_axis_may_stand_on_a_line_of_its_own(tmp_path):
+    assert has_the_crate(world_of(write(tmp_path / "a.dae", dae(FLOOR, CRATE, up="\n  Z_UP\n")))[0])
+
+
+@pytest.mark.parametrize("second", [CUBE_PRIMITIVE, CUBE_PRIMITIVE | {"mode": 3}], ids=["faces", "edges"])
+def test_a_gltf_mesh_of_two_primitives_is_one_thing_at_its_nodes_pose(tmp_path, second):
+    floor = {"mesh": 0, "name": "floor", "translation": [0, -0.1, -8], "scale": [12, 0.1, 8]}
+    crate = {"mesh": 1, "name": "crate", "translation": [5, 0, -3], "scale": [2, 2, 1]}
+    text = gltf([floor, crate], [CUBE_PRIMITIVE], [CUBE_PRIMITIVE, second])
+    world, _ = world_of(write(tmp_path / "a.gltf", text))
+    assert has_the_crate(world)
+    assert [thing.name for thing in world.things] == ["crate", "floor"]
+
+
+def test_an_object_of_two_materials_is_one_thing_under_its_own_name(tmp_path):
+    write(tmp_path / "a.mtl", "newmtl red\nKd 1 0 0\nnewmtl blue\nKd 0 0 1\n")
+    lines = ["mtllib a.mtl", "usemtl red", *obj(floor=FLOOR, crate=CRATE).splitlines()]
+    lines.insert(-4, "usemtl blue")
+    world, _ = world_of(write(tmp_path / "a.obj", "\n".join(lines)))
+    assert [(thing.name, len(thing.asset.mesh)) for thing in world.things] == [("crate", 2), ("floor", 1)]
+
+
+WALL = [(6, y, z) for y, z in [(0, 0), (3, 0), (3, 2.1), (5, 2.1), (5, 0), (8, 0), (8, 3), (0, 3)]]
+"""One face, with a door of 2 m cut out of it."""
+
+
+def walled_obj(folder):
+    corners = "".join(f"v {x} {y} {z}\n" for x, y, z in WALL)
+    return write(folder / "a.obj", f"{obj(floor=FLOOR)}o wall\n{corners}f 9 10 11 12 13 14 15 16\n")
+
+
+def walled_collada(folder):
+    points = " ".join(map(str, np.ravel([*WALL, (0, 0, 0), (12, 0, 0), (12, 8, 0), (0, 8, 0)])))
+    text = re.sub('count="24">[^<]*', f'count="36">{points}', dae(FLOOR)).replace("triangles", "polylist")
+    faces = f"<vcount>8 4</vcount><p>{' '.join(f'{n} 0' for n in range(12))}</p>"
+    return write(folder / "a.dae", re.sub("<p>.*</p>", faces, text))
+
+
+@pytest.mark.parametrize("written", [walled_obj, walled_collada])
+def test_a_door_that_is_cut_out_of_one_face_stays_open(tmp_path, written):
+    world, _ = world_of(written(tmp_path))
+    across = shapely.LineString([(6, 0), (6, 8)])
+    assert blocked(world).buffer(0.01).intersection(across).length == pytest.approx(6, abs=0.06)
+    assert blocked(world, 2.5).buffer(0.01).contains(across)
 
 
 @pytest.mark.parametrize(("boxes", "up"), [((FLOOR, CRATE), "z"), ((FLOOR_Y_UP, CRATE_Y_UP), "y")])
@@ -160,6 +216,18 @@ def test_where_there_is_no_floor_nothing_can_drive(tmp_path):
     assert blocked(world).symmetric_difference(shapely.box(4, 8, 12, 12)).area < 0.2
 
 
+@pytest.mark.parametrize("levels", [[(0, 2)], [(0.15, 0.18), (1, 1.03), (2, 2.03)]], ids=["solid", "boards"])
+def test_racks_without_a_floor_get_one_and_their_aisles_are_joined(tmp_path, levels):
+    boxes = {}
+    for x in range(0, 15, 3):
+        boxes |= {f"rack{x}_{low}": ((x, 0, low), (x + 1.2, 12, high)) for low, high in levels}
+        boxes |= {f"post{x}_{y}": ((x, y, 0), (x + 1.2, y + 0.05, 2.5)) for y in (0, 11.95)}
+    world, notes = world_of(write(tmp_path / "a.obj", obj(**boxes)))
+    assert blocked(world).area == pytest.approx(5 * 1.2 * 12, rel=0.02)
+    assert world.bounds == pytest.approx((-2, -2, 15.2, 14), abs=0.02)
+    assert ("gets one of concrete" in notes, "The floor is at" in notes) == (True, False)
+
+
 def test_the_lowest_storey_is_the_floor_unless_another_is_chosen(tmp_path):
     storeys = {"ground": ((0, 0, 9.7), (12, 8, 10)), "upper": ((0, 0, 13.7), (12, 8, 14))}
     crates = {"below": ((5, 2, 10), (7, 3, 12)), "above": ((1, 1, 14), (2, 2, 16))}
@@ -191,6 +259,12 @@ def test_textures_past_the_limit_become_their_mean_colour(tmp_path, monkeypatch)
     assert "1 least used" in notes
 
 
+def test_meshes_that_would_not_fit_their_file_are_refused_by_the_scenes_name(tmp_path, monkeypatch):
+    monkeypatch.setattr(importing, "MAX_BYTES", 0)
+    with pytest.raises(InputError, match=r"a\.obj is past the limit of 0 MB of meshes"):
+        world_of(write(tmp_path / "a.obj", obj(floor=FLOOR, crate=CRATE)))
+
+
 GLTF = {"asset": {"version": "2.0"}}
 
 
@@ -202,7 +276,17 @@ GLTF = {"asset": {"version": "2.0"}}
         ("a.obj", "v 0 0 0\nf 1 2 3\n", "not a whole OBJ file"),
         ("a.obj", "v 0 0 0\nv inf 0 0\nv 0 1 0\nf 1 2 3\n", "not a finite number"),
         ("a.obj", obj(crate=CRATE), "and a task needs 12 square metres"),
-        ("a.glb", "version https://git-lfs.github.com/spec/v1", "not a whole GLB file"),
+        ("a.glb", "version https://git-lfs.github.com/spec/v1", "git lfs pull"),
+        ("a.glb", "This is no mesh at all.", "not a whole GLB file"),
+        ("a.dae", dae(CRATE, metre="0,5"), "its unit, '0,5', is no number"),
+        ("a.dae", dae(CRATE, up="UP"), "its up axis, 'UP'"),
+        (
+            "a.dae",
+            dae(CRATE).replace("</mesh>", "<polygons><ph></ph></polygons></mesh>"),
+            "polygons with holes",
+        ),
+        ("a.gltf", gltf([{"mesh": 0}], [CUBE_PRIMITIVE | {"mode": 6}]), "triangle fans"),
+        ("a.gltf", gltf([{"mesh": 0, "children": [0]}], [CUBE_PRIMITIVE]), "node 0 lies within itself"),
         ("a.gltf", "{", "not valid JSON"),
         ("a.gltf", json.dumps(GLTF | {"buffers": [{"uri": "a.bin"}]}), "Not in the scene's folders: 'a.bin'"),
         (

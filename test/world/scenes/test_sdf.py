@@ -49,8 +49,9 @@ SAVED = '<state><model name="a"><pose>4 4 0.5 0 0 0</pose><scale>1 2 1</scale></
         f'<model name="a">{QUATERNION}{link(box("2 1 1"))}</model>',
         model("a", f"4 4 0.5 {QUARTER} 0 0", link(box("1 1 2"))),
         model("a", "9 1 0.5 0 0 0", CUBE) + SAVED,
+        f'<model name="a"><pose frame="dock">2 1 0.5 0 0 0</pose>{link(box("2 1 1"))}</model>{FRAME}',
     ],
-    ids=["nested", "frame", "quaternion", "rolled", "state"],
+    ids=["nested", "frame", "quaternion", "rolled", "state", "frame of SDF 1.6"],
 )
 def test_every_way_to_give_a_pose_puts_the_box_in_one_place(tmp_path, contents):
     world, _ = world_of(write_hall(tmp_path, contents))
@@ -117,6 +118,39 @@ def test_a_model_on_gazebos_resource_path_is_found_by_the_file_that_its_config_n
     assert blocked(world_of(path)[0]).area == pytest.approx(2, abs=0.1)
 
 
+def test_a_fuel_model_is_found_in_gazebos_cache_in_its_newest_version(tmp_path, monkeypatch):
+    fuel, cache = "https://fuel.gazebosim.org/1.0/Someone/models/Crate", tmp_path / "cache"
+    path = write_depot(tmp_path)
+    edit(path, "model://crate", fuel)
+    edit(tmp_path / "models" / "crate" / "model.sdf", "model://crate", f"{fuel}/10/files")
+    for version in ("9", "10"):
+        write(cache / "crate" / version / "model.config", "<model><sdf>model.sdf</sdf></model>")
+    for part in (tmp_path / "models" / "crate").iterdir():
+        part.rename(cache / "crate" / "10" / part.name)
+    monkeypatch.setenv("GZ_SIM_RESOURCE_PATH", str(cache))
+    world, notes = world_of(path)
+    assert (blocked(world).area, notes) == (pytest.approx(2, abs=0.1), "")
+
+
+def test_an_included_model_is_placed_by_the_frame_that_its_own_file_names(tmp_path):
+    path = write_depot(tmp_path)
+    corner = '<model name="crate" placement_frame="a"><frame name="a"><pose>-1 -0.5 0 0 0 0</pose></frame>'
+    edit(tmp_path / "models" / "crate" / "model.sdf", '<model name="crate">', corner)
+    assert blocked(world_of(path)[0]).bounds == pytest.approx((6, 4, 8, 5), abs=0.02)
+
+
+def test_a_script_that_is_a_link_to_elsewhere_is_not_read(tmp_path):
+    write(tmp_path / "worlds" / "a.material", "material Paint { diffuse 0 1 0 }")
+    outside = write(tmp_path / "private" / "a.material", "material Paint { diffuse 1 0 0 }")
+    (tmp_path / "worlds" / "scripts").mkdir()
+    (tmp_path / "worlds" / "scripts" / "a.material").symlink_to(outside)
+    script = "<material><script><uri>scripts</uri><name>Paint</name></script></material>"
+    world, _ = world_of(
+        write_hall(tmp_path, model("a", "4 4 0.5 0 0 0", link(box("1 1 1"), material=script)))
+    )
+    assert world.things[1].asset.mesh[0].color == (0, 1, 0)
+
+
 @pytest.mark.parametrize(
     "address", ["{outside}", "file://{outside}", "../private/a.dae", "model://../private/a.dae", "link.dae"]
 )
@@ -175,6 +209,14 @@ def test_gazebos_own_ground_and_sun_need_not_be_there(tmp_path):
     world, notes = world_of(write(tmp_path / "a.sdf", f"<sdf><world>{own}{cubes}</world></sdf>"))
     assert world.bounds == (-2.5, -2.5, 8.5, 6.5)
     assert (world.things[-1].asset.label, "concrete" in notes) == ("floor", True)
+
+
+def test_rows_of_racks_on_the_ground_plane_are_no_walls_and_no_floor(tmp_path):
+    racks = "".join(model(f"rack{x}", f"{x} 0 1 0 0 0", link(box("1.4 12 2"))) for x in range(0, 18, 3))
+    ground = "<include><uri>model://ground_plane</uri></include>"
+    world, notes = world_of(write(tmp_path / "a.sdf", f"<sdf><world>{ground}{racks}</world></sdf>"))
+    assert blocked(world).area == pytest.approx(6 * 1.4 * 12)
+    assert notes == "The scene shows no floor, so it gets one of concrete."
 
 
 @pytest.mark.parametrize(
