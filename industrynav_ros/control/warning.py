@@ -39,6 +39,7 @@ class WarningRegion:
         self._range_per_millimetre = np.linalg.norm(rays, axis=-1) / 1000
         floor = np.full(len(rays), np.inf) if mount is None else _floor_depths(rays, mount)
         self._limit = np.minimum(1000 * floor, 65535)
+        self._last: tuple[bytes, float | None] = b"", None
 
     def values(self, depth: Depth) -> Depth:
         """The depths of the region's pixels, valid or not."""
@@ -49,11 +50,16 @@ class WarningRegion:
 
         Depth is rounded to millimetres first, as a bag stores it, so that a bag scores as the live run did.
         """
-        values = self.values(depth)
-        if not len(values):
-            return None
+        # Open floor looks the same from everywhere, so a simulator's frame is often like the one before.
+        values, (last_content, nearest) = self.values(depth), self._last
+        if (content := values.tobytes()) != last_content:
+            nearest = self._nearest_of(values)
+            self._last = content, nearest
+        return nearest
+
+    def _nearest_of(self, values: Depth) -> float | None:
         # Mostly the nearest of all pixels is a valid one, which spares checking the rest.
-        rounded = np.rint(values * _THOUSAND)
+        rounded = np.rint(values * _THOUSAND).astype(float)
         ranges = rounded * self._range_per_millimetre
         if 0 < rounded.item(index := ranges.argmin()) < self._limit.item(index):
             return float(ranges.item(index))

@@ -44,6 +44,7 @@ Info = dict[str, Any]
 
 ACTIONS = (Action.FORWARD, Action.TURN_LEFT, Action.TURN_RIGHT, Action.STOP)
 STEP_PENALTY, COLLISION_PENALTY, BREACH_PENALTY, SUCCESS_REWARD = 0.05, 1.0, 1.0, 10.0
+_INTEGER = int | np.integer
 _FARTHEST = np.array(MAX_DEPTH, np.float32)
 # The environments of a process share renderers, and a reset seldom has to load one.
 _KEPT_WORLDS = 12
@@ -107,7 +108,7 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer[Any]]):
         self.render_mode = render_mode
         self._protocol = validate(Protocol, {"image_size": 256, **settings}, "IndustryNav-v0")
         given = validate(_Arguments, {"sensors": sensors, "tasks": tasks, "jobs": jobs}, "IndustryNav-v0")
-        self._sensors = given.sensors
+        self._sensors, self._has_invalid_depth = given.sensors, self._protocol.conditions.flaws_depth
         self._jobs, self._in_words = given.jobs, "point" not in given.jobs
         self._is_fresh = given.tasks == "fresh" if given.tasks else not is_benchmark(worlds)
         self._worlds = world_sources(worlds)
@@ -147,7 +148,7 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer[Any]]):
 
         Raises InputError for any other action, or if no episode is running.
         """
-        is_number = isinstance(action, int | np.integer)  # The space's own check is slow.
+        is_number = isinstance(action, _INTEGER)  # The space's own check is slow.
         if not (0 <= action < len(ACTIONS) if is_number else self.action_space.contains(action)):
             raise InputError(f"An action is 0 (forward), 1 (left), 2 (right) or 3 (stop), not {action!r}.")
         rollout, before = self._current, self._distance().get("distance", 0.0)
@@ -242,26 +243,31 @@ class NavigationEnv(gymnasium.Env[Arrays, np.integer[Any]]):
         """As a part of `info`. It would lead to the goal of a job in words, which therefore has none."""
         if self._in_words:
             return {}
-        return {"distance": self._current.reading.pose.distance_to(self._current.episode.known_goal)}
+        rollout = self._current
+        return {"distance": rollout.reading.pose.distance_to(rollout.episode.known_goal)}
 
     def _observation(self) -> Arrays:
-        frame, goal = self._current.frame, self._current.episode.known_goal
+        rollout = self._current
+        frame, episode = rollout.frame, rollout.episode
         observation: Arrays = {}
         if "rgb" in self._sensors:
             observation["rgb"] = frame.rgb.copy()
         if "depth" in self._sensors:
             depth = np.minimum(frame.depth, _FARTHEST)
-            if math.isnan(depth.item(depth.argmax())):  # The largest is NaN if any is.
+            if self._has_invalid_depth:
                 depth[np.isnan(depth)] = 0
             observation["depth"] = depth[..., None]
-        observation["pose"] = np.array(frame.pose, np.float32)
-        if instruction := self._current.episode.instruction:
-            left = self._current.episode.stops - self._current.stops
-            return observation | {"instruction": instruction, "stops_left": np.int64(left)}
-        return observation | {
-            "goal": np.array(goal, np.float32),
-            "pointgoal": np.array((frame.pose.distance_to(goal), bearing(frame.pose, goal)), np.float32),
-        }
+        # NumPy reads a plain tuple several times quicker than a named one.
+        observation["pose"] = np.array((*frame.pose,), np.float32)
+        if episode.instruction:
+            observation["instruction"] = episode.instruction
+            observation["stops_left"] = np.int64(episode.stops - rollout.stops)
+        else:
+            goal = episode.known_goal
+            way = frame.pose.distance_to(goal), bearing(frame.pose, goal)
+            observation["goal"] = np.array((*goal,), np.float32)
+            observation["pointgoal"] = np.array(way, np.float32)
+        return observation
 
 
 def demonstrations(

@@ -93,9 +93,14 @@ def warned(step: StepRecord) -> bool:
 
 
 def named_contacts(step: StepRecord) -> list[Contact]:
-    """Those that a simulator saw. Version 0.1.0 stored whatever stood still as structure."""
-    stored = step.truth.contacts if step.truth else ()
-    return [replace(c, kind=contact_kind(c.label)) if c.kind == "structure" else c for c in stored]
+    """Those that a simulator saw."""
+    return list(map(_named, step.truth.contacts)) if step.truth else []
+
+
+def _named(contact: Contact) -> Contact:
+    """Version 0.1.0 stored whatever stood still as structure."""
+    kind = contact_kind(contact.label) if contact.kind == "structure" else contact.kind
+    return contact if kind == contact.kind else replace(contact, kind=kind)
 
 
 def recorded_contacts(step: StepRecord) -> int:
@@ -173,8 +178,10 @@ def _contacts(title: str, short: str = "", **wanted: str) -> Metric:
     """The count of the contacts whose fields have the `wanted` values."""
 
     def measure(attempt: Attempt) -> int | None:
-        found = [contact for step in attempt.steps for contact in named_contacts(step)]
-        return sum(wanted.items() <= vars(contact).items() for contact in found) if _truths(attempt) else None
+        if not (truths := _truths(attempt)):
+            return None
+        found = [_named(contact) for truth in truths for contact in truth.contacts]
+        return sum(wanted.items() <= vars(contact).items() for contact in found)
 
     return Metric(title, "", measure, short=short)
 

@@ -1,7 +1,7 @@
 """The safety monitor. It uses depth and odometry alone, so it works unchanged on a robot or a bag."""
 
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import numpy as np
 
@@ -83,11 +83,10 @@ class SafetyMonitor:
     """
 
     def __init__(self, protocol: Protocol, camera: Mount | None = None, shield: bool = True) -> None:
-        self._protocol, self._has_shield = protocol, shield
+        self._protocol, self._camera, self._has_shield = protocol, camera, shield
         self._last_pose: Pose | None = None
-        # Looking these up by the protocol, which is slow to hash, would cost more than using them.
-        self._region = lru_cache(maxsize=1)(partial(_region, protocol.warning, mount=camera))
-        self._corridor = lru_cache(maxsize=1)(partial(_corridor, protocol))
+        self._intrinsics: Intrinsics | None = None
+        self._region: WarningRegion
 
     def check(
         self, pose: Pose, depth: Depth, intrinsics: Intrinsics, action: Intent | None, result: Result
@@ -96,13 +95,15 @@ class SafetyMonitor:
         warning, nearest = self.warning(depth, intrinsics)
         collision = is_collision(self._protocol, action, result, pose.distance_to(self._last_pose or pose))
         self._last_pose = pose
-        is_clear = self._has_shield and self._corridor(intrinsics).is_clear(depth)
+        is_clear = self._has_shield and _corridor(self._protocol, intrinsics).is_clear(depth)
         return SafetyStatus(warning, nearest, collision, is_clear)
 
     def warning(self, depth: Depth, intrinsics: Intrinsics) -> tuple[bool, float | None]:
         """Whether the frame is a warning, and the least range in the region."""
         rule = self._protocol.warning
-        nearest = self._region(intrinsics).nearest(depth)
+        if intrinsics is not self._intrinsics:  # Looking the region up costs more than using it.
+            self._intrinsics, self._region = intrinsics, _region(rule, intrinsics, self._camera)
+        nearest = self._region.nearest(depth)
         return (False, None) if nearest is None else (nearest < rule.distance, round(nearest, 4))
 
 

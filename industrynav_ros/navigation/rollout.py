@@ -1,5 +1,7 @@
 """An episode that its caller steps, with no planner and no run folder."""
 
+from functools import lru_cache
+
 from industrynav_ros.control.actions import Action, Cause, Result
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.navigation.monitor import SafetyMonitor
@@ -9,6 +11,12 @@ from industrynav_ros.navigation.sequence import Reading, closing_stop, ending_af
 from industrynav_ros.navigation.sim.simulation import open_simulation
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.world.model import World
+
+
+@lru_cache(1024)
+def _command(step: int, action: Action) -> Command:
+    """Episodes share it, since finding a frozen record is quicker than making one."""
+    return Command(step, action, action, Cause.PLANNER)
 
 
 class Rollout:
@@ -33,7 +41,7 @@ class Rollout:
         """Execute an action, and on arrival the closing stop too."""
         if self.attempt:
             raise InputError("The episode is over. Call reset first.")
-        record = self._execute(Command(len(self._steps), action, action, Cause.PLANNER))
+        record = self._execute(_command(len(self._steps), action))
         if not self.attempt and (stop := closing_stop(self.episode, len(self._steps), record.pose_after)):
             self._execute(stop)
         return record

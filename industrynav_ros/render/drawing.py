@@ -9,8 +9,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from industrynav_ros.core.camera import Depth, Rgb
+from industrynav_ros.core.camera import Depth, Intrinsics, Mount, Rgb
 from industrynav_ros.core.errors import InputError
+from industrynav_ros.core.pose import Pose
 from industrynav_ros.render.arrays import Bytes, Floats, Indices
 from industrynav_ros.render.light.bake import BRIGHTEST, Bake, Indoors, cached_bake
 from industrynav_ros.render.light.daylight import Outdoors
@@ -65,6 +66,8 @@ class MoverMesh:
     """Its centre, and half its length and width."""
     box: tuple[float, ...]
     """A centre and half the size, which hold it and its shadow at any heading and stride."""
+    sway: float
+    """The most by which a limb moves, ahead or up."""
     casts_shadow: bool
 
     @classmethod
@@ -74,12 +77,14 @@ class MoverMesh:
         runs = zip(spans.tolist(), (np.cumsum(counts) - counts).tolist(), counts.tolist(), strict=True)
         outline = mesh.vertices[:, POSITION][:, :2]
         low, high = outline.min(axis=0), outline.max(axis=0)
+        sway = _sway(mesh)
         return cls(
             mesh.vertices,
             mesh.faces[np.argsort(members.ravel(), kind="stable")],
             tuple(Level(near, far, first, length) for (near, far), first, length in runs),
             footprint=(*((low + high) / 2).tolist(), *((high - low) / 2).tolist()),
-            box=_box(mesh),
+            box=_box(mesh.vertices[:, POSITION], sway),
+            sway=sway,
             casts_shadow=bool(asset.colliders) or not asset.outdoor,  # A signal's lamp has none.
         )
 
@@ -89,9 +94,12 @@ class MoverMesh:
         return max(level.far for level in self.levels)
 
 
-def _box(mesh: MeshArrays) -> tuple[float, ...]:
+def _sway(mesh: MeshArrays) -> float:
     points, (x, z, amplitude, _) = mesh.vertices[:, POSITION], mesh.vertices[:, SWING].T
-    sway = float((np.hypot(points[:, 0] - x, points[:, 2] - z) * np.abs(amplitude)).max())
+    return float((np.hypot(points[:, 0] - x, points[:, 2] - z) * np.abs(amplitude)).max())
+
+
+def _box(points: Floats, sway: float) -> tuple[float, ...]:
     reach = math.hypot(*np.abs(points[:, :2]).max(axis=0)) + max(sway, 1.5 * SHADOW_BLUR)
     low, high = min(float(points[:, 2].min()), 0) - sway, max(float(points[:, 2].max()), GROUND_HEIGHT) + sway
     return 0, 0, (low + high) / 2, reach, reach, (high - low) / 2
@@ -137,7 +145,7 @@ class RenderBackend(Protocol):
 
     def view(self, viewpoint: Viewpoint, movers: MoverStates, sky: bool) -> tuple[Rgb, Depth]: ...
     def depth(self, viewpoint: Viewpoint, movers: MoverStates) -> Depth: ...
-    def still_depth(self, viewpoint: Viewpoint) -> Callable[[MoverStates], Depth]: ...
+    def depth_camera(self, mount: Mount, intrinsics: Intrinsics) -> Callable[[Pose, MoverStates], Depth]: ...
     def segment(self, viewpoint: Viewpoint, movers: MoverStates) -> Indices: ...
     def close(self) -> None: ...
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from industrynav_ros.core.camera import Depth, Intrinsics, Rgb
+from industrynav_ros.core.camera import Depth, Intrinsics, Mount, Rgb
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.render.arrays import Indices, Matrix
 from industrynav_ros.render.devices import Device, device
@@ -44,12 +44,15 @@ class Renderer:
         """The depth of `view`, bit for bit, without the work for colour."""
         return self._backend.depth(Viewpoint.pinhole(optical_to_map, intrinsics), self._all(movers))
 
-    def still_depth(
-        self, optical_to_map: Matrix, intrinsics: Intrinsics
-    ) -> Callable[[Sequence[MoverState]], Depth]:
-        """`depth`, `quantised`, as a function of the movers for one thread. It draws the structure once."""
-        depth_among = self._backend.still_depth(Viewpoint.pinhole(optical_to_map, intrinsics))
-        return lambda movers: depth_among(self._all(movers))
+    def depth_camera(
+        self, mount: Mount, intrinsics: Intrinsics
+    ) -> Callable[[Pose, Sequence[MoverState]], Depth]:
+        """`depth`, `quantised`, as a function of a body's pose and the movers, for one thread.
+
+        It is quicker at poses where the body has lately been.
+        """
+        depth_at = self._backend.depth_camera(mount, intrinsics)
+        return lambda pose, movers: depth_at(pose, self._all(movers))
 
     def segment(
         self, optical_to_map: Matrix, intrinsics: Intrinsics, movers: Sequence[MoverState]

@@ -66,12 +66,14 @@ def travel_to_segment(
     start: Points, direction: Points, radius: Floats | float, tail: Points, span: Points
 ) -> Floats:
     """How far a disc goes before it touches a segment. One that touches already may move along or away."""
-    tail, span = (tail - start) * direction.conj(), span * direction.conj()
-    ends = np.minimum(travel_to_point(tail, radius), travel_to_point(tail + span, radius))
+    to_local = direction.conj()
+    tail, span = (tail - start) * to_local, span * to_local
+    to_tail, to_head = travel_to_point(np.array([tail, tail + span]), radius)
     length = np.abs(span)
     axis = span.conj() / (length + 1e-30)
     centre = -tail * axis  # In the segment's frame, where the disc moves along `axis`.
     closing = -np.sign(centre.imag) * axis.imag
     travel = np.maximum(np.abs(centre.imag) - radius, 0.0) / np.maximum(closing, _PARALLEL)
     along = centre.real + travel * axis.real
-    return np.where((closing > _PARALLEL) & (along >= 0) & (along <= length), travel, ends)
+    meets_side = (closing > _PARALLEL) & (along >= 0) & (along <= length)
+    return np.where(meets_side, travel, np.minimum(to_tail, to_head))

@@ -24,31 +24,38 @@ class MoverState(NamedTuple):
 class MoverStates(Sequence[MoverState]):
     """The state of every mover of a world, as arrays. The pose of an absent mover is NaN."""
 
-    poses: NDArray[np.float64]
-    """Rows of x, y and yaw."""
-    walked: NDArray[np.float64]
-    z: NDArray[np.float64]
+    table: NDArray[np.float64]
+    """Rows of x, y, yaw, walked and z."""
 
     @classmethod
     def of(cls, states: Sequence[MoverState]) -> "MoverStates":
         if isinstance(states, MoverStates):
             return states
-        table = np.array([(*pose, walked, z) for pose, walked, z in states], dtype=float).reshape(-1, 5)
-        return cls(table[:, :3], table[:, 3], table[:, 4])
+        return cls(np.array([(*pose, walked, z) for pose, walked, z in states], dtype=float).reshape(-1, 5))
+
+    @property
+    def poses(self) -> NDArray[np.float64]:
+        """Rows of x, y and yaw."""
+        return self.table[:, :3]
+
+    @property
+    def walked(self) -> NDArray[np.float64]:
+        return self.table[:, 3]
+
+    @property
+    def z(self) -> NDArray[np.float64]:
+        return self.table[:, 4]
 
     @property
     def present(self) -> NDArray[np.bool_]:
-        return np.asarray(~np.isnan(self.poses[:, 0]))
+        return np.asarray(~np.isnan(self.table[:, 0]))
 
     def joined(self, others: Sequence[MoverState]) -> "MoverStates":
         """These, followed by `others`."""
-        more = MoverStates.of(others)
-        return MoverStates(
-            np.r_[self.poses, more.poses], np.r_[self.walked, more.walked], np.r_[self.z, more.z]
-        )
+        return MoverStates(np.r_[self.table, MoverStates.of(others).table])
 
     def __len__(self) -> int:
-        return len(self.poses)
+        return len(self.table)
 
     @overload
     def __getitem__(self, index: int) -> MoverState: ...
@@ -56,8 +63,9 @@ class MoverStates(Sequence[MoverState]):
     def __getitem__(self, index: slice) -> "MoverStates": ...
     def __getitem__(self, index: int | slice) -> "MoverState | MoverStates":
         if isinstance(index, slice):
-            return MoverStates(self.poses[index], self.walked[index], self.z[index])
-        return MoverState(Pose(*self.poses[index].tolist()), float(self.walked[index]), float(self.z[index]))
+            return MoverStates(self.table[index])
+        x, y, yaw, walked, z = self.table[index].tolist()
+        return MoverState(Pose(x, y, yaw), walked, z)
 
 
 class MoverSettings(Schema):

@@ -81,6 +81,8 @@ class BroadPhase:
         for mover, speed, bound in self._movers:
             if after + speed * end < self._clear_until[mover]:
                 continue
+            if not body_speed and self._traffic.timetable.departures.item(mover) >= end:
+                continue  # Both stand, as they do for a while after a touch.
             time = leg.begin
             gap = abs(self._traffic.centre(mover, time) - leg.start) - bound
             self._clear_until[mover] = before + speed * time + gap
@@ -98,15 +100,15 @@ def first_touch(traffic: Traffic, leg: Leg, radius: float) -> Touch | None:
         return None
     fleet, (centres, headings) = traffic.fleet, traffic.poses(movers[:, None], times)
     local = (leg.at(times) - centres) * np.exp(-1j * headings)
-    # Only a tick at which the body is at a mover's box, and the one before it, need the exact gap.
+    # Only a tick in which one of the two moves, and after which the body is at the box, needs exact gaps.
     to_boxes = fleet.box_distance(movers[:, None], local)
-    at_box = np.flatnonzero((to_boxes < radius + SKIN + _NOISE).any(axis=0))
-    if not len(at_box):
+    may_close = (to_boxes[:, 1:] < radius + SKIN + _NOISE) & (local[:, 1:] != local[:, :-1])
+    if not len(suspect := may_close.any(axis=0).nonzero()[0]):
         return None
-    first, is_outside = max(at_box[0] - 1, 0), to_boxes.min() > 0
+    first, last, is_outside = suspect[0], suspect[-1] + 1, to_boxes.min() > 0
     # The first touch mostly comes soon after, so the ticks are taken a few at a time.
-    for start in range(first, at_box[-1], _TICKS_AT_ONCE):
-        window = slice(start, min(start + _TICKS_AT_ONCE, at_box[-1]) + 1)
+    for start in range(first, last, _TICKS_AT_ONCE):
+        window = slice(start, min(start + _TICKS_AT_ONCE, last) + 1)
         gaps = fleet.local_distance(movers[:, None], local[:, window], is_outside) - radius
         closing = (gaps[:, 1:] < SKIN) & (gaps[:, 1:] < gaps[:, :-1] - _NOISE)
         if closing.any():

@@ -1,7 +1,6 @@
 """A warehouse's movers: their shapes and routes as arrays, and where they are at any time of an episode."""
 
 import math
-from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -77,19 +76,21 @@ class Fleet:
     def poses(self, movers: Movers, distances: Floats) -> tuple[Points, Floats]:
         """Centres and outbound headings at these distances along the routes."""
         row, share = self._samples(movers, distances)
-        return self._centres[row] + share * self._moves[row], self._headings[row] + share * self._turns[row]
+        centres = self._centres.take(row) + share * self._moves.take(row)
+        return centres, self._headings.take(row) + share * self._turns.take(row)
 
     def centres(self, movers: Movers, distances: Floats) -> Points:
         row, share = self._samples(movers, distances)
-        return self._centres[row] + share * self._moves[row]
+        return np.asarray(self._centres.take(row) + share * self._moves.take(row))
 
     def centre(self, mover: int, distance: float) -> complex:
         """For one mover, plain numbers are several times quicker than arrays."""
         period, count, first = self._tables[mover]
-        samples = distance / period % 1.0 * count
-        whole = min(int(samples), count - 1)
-        row = first + whole
-        return complex(self._centres.item(row) + (samples - whole) * self._moves.item(row))
+        samples: float = distance / period % 1.0 * count
+        whole = int(samples) if samples < count else count - 1
+        before: complex = self._centres.item(first + whole)
+        move: complex = self._moves.item(first + whole)
+        return before + (samples - whole) * move
 
     def _samples(self, movers: Movers, distances: Floats) -> tuple[Indices, Floats]:
         """The row of the sample before each distance, and the share of the way to the next."""
@@ -155,6 +156,12 @@ def _one_period(route: Route) -> Floats:
     return table
 
 
+def _wrapped(angles: Floats) -> Floats:
+    """`wrap` for an array. Taking off double turns first keeps it exact, and a half turn's sign the same."""
+    rest = np.fmod(angles, 2 * math.tau)
+    return np.asarray(rest - math.tau * np.rint(rest / math.tau))
+
+
 class Timetable(NamedTuple):
     """Each mover stands at its anchor until its departure, and then goes along its route at its rate."""
 
@@ -206,8 +213,10 @@ class Traffic:
 
     def centre(self, mover: int, time: float) -> complex:
         anchors, rates, departures = self.timetable
-        under_way = max(time - departures.item(mover), 0.0)
-        return self.fleet.centre(mover, anchors.item(mover) + rates.item(mover) * under_way)
+        distance, under_way = anchors.item(mover), time - departures.item(mover)
+        if under_way > 0:
+            distance += rates.item(mover) * under_way
+        return self.fleet.centre(mover, distance)
 
     def poses(self, movers: Indices, times: Floats | float) -> tuple[Points, Floats]:
         return self.fleet.poses(movers, self.distances(movers, times))
@@ -236,16 +245,15 @@ class Traffic:
 
     def states(self, time: float | Floats) -> MoverStates:
         """At one time, or each mover at its own."""
-        return self.states_at_each(np.reshape(time, (1, -1)))[0]
+        return MoverStates(self.states_at_each(np.reshape(time, (1, -1)))[0])
 
-    def states_at_each(self, times: Floats) -> list[MoverStates]:
-        """`times` has a row for each answer, with one time or one for each mover."""
+    def states_at_each(self, times: Floats) -> Floats:
+        """The table of `states` for each row of `times`."""
         distances, centres, yaws = self._everyone(times)
-        poses, heights = np.empty((*centres.shape, 3)), np.zeros(centres.shape)
-        poses[..., 0], poses[..., 1] = centres.real, centres.imag
-        wrapped = list(map(math.remainder, yaws.ravel().tolist(), repeat(math.tau)))
-        poses[..., 2] = np.reshape(wrapped, yaws.shape)
-        return list(map(MoverStates, poses, distances, heights))
+        tables = np.zeros((*centres.shape, 5))
+        tables[..., 0], tables[..., 1] = centres.real, centres.imag
+        tables[..., 2], tables[..., 3] = _wrapped(yaws), distances
+        return tables
 
     def _everyone(self, times: float | Floats) -> tuple[Floats, Points, Floats]:
         """Distances along the routes, centres and yaws. People face the way they go, and vehicles back up."""

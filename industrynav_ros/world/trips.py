@@ -40,11 +40,11 @@ class Trips:
         rows = self.firsts.take(here) + whole
         before = self._table.take(rows, axis=0).T
         change = self._table.take(rows + 1, axis=0).T - before
-        x, y, yaw, walked = states = np.full((4, len(self.starts)), np.nan)
+        x, y, yaw, walked = np.full((4, len(self.starts)), np.nan)
         share = steps - whole
         x[here], y[here], walked[here] = (before[column] + change[column] * share for column in (0, 1, 3))
         yaw[here] = _wrapped(before[2] + _wrapped(change[2]) * share)
-        return MoverStates(states[:3].T, walked, np.zeros(len(x)))
+        return MoverStates(np.column_stack([x, y, yaw, walked, np.zeros(len(x))]))
 
     @cached_property
     def _table(self) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from industrynav_ros.core.camera import Intrinsics, quantised
+from industrynav_ros.core.camera import Intrinsics, Mount, quantised
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.render import drawing
@@ -58,18 +58,20 @@ def test_depth_alone_is_the_depth_of_the_whole_view(render):
     assert np.array_equal(depth, renderer.view(*view)[1])
 
 
-def test_a_camera_that_stands_still_keeps_no_trace_of_earlier_movers(render):
+def test_a_depth_camera_keeps_no_trace_of_earlier_movers_and_poses(render):
     cube, wide = block((1, 1, 1)), Intrinsics.from_fov(150, 131, 1.5)
     far_wall = put(block((1, 90, 9)), 66, yaw=0.2)  # Part of it is out of range.
     renderer = render(
         scene(put(block((9, 9, 0.1)), 3, z=-0.1), put(cube, 4, 1, 0.4), far_wall, movers=[cube])
     )
-    depth_among = renderer.still_depth(looking(), wide)
+    mount = Mount(x=0.1, z=0.8, pitch=0.05)
+    depth_at = renderer.depth_camera(mount, wide)
     movers = [[MoverState(Pose(x, y, 2.0), 0)] for x, y in ((2, -1), (5.5, 1.8), (-3, 0))]
-    images = [depth_among(each) for each in movers]
-    assert len({image.tobytes() for image in images}) == 3
+    views = [(pose, each) for each in movers for pose in (Pose(0, 0, 0), Pose(-1, 0.5, 0), Pose(0, 0, 0.3))]
+    images = [depth_at(*view) for view in views]
+    assert len({image.tobytes() for image in images}) == 9
     np.testing.assert_array_equal(
-        images, [quantised(renderer.depth(looking(), wide, each)) for each in movers]
+        images, [quantised(renderer.depth(mount.optical_to_map(pose), wide, each)) for pose, each in views]
     )
 
 

@@ -64,8 +64,8 @@ class Crowd:
 
     def states(self) -> MoverStates:
         _, centres, headings = self.places
-        poses = np.column_stack([centres.real, centres.imag, np.angle(np.exp(1j * headings))])
-        return MoverStates(poses, self._walked, np.zeros(len(poses)))
+        yaws, heights = np.angle(np.exp(1j * headings)), np.zeros(len(centres))
+        return MoverStates(np.column_stack([centres.real, centres.imag, yaws, self._walked, heights]))
 
     def propose(self, robot: complex, robot_velocity: complex, dt: float) -> Places:
         """Where the movers will be after `dt` seconds, unless one touches the robot."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from industrynav_ros.control.actions import Action
 from industrynav_ros.control.intents import Intent
-from industrynav_ros.core.pose import Pose
+from industrynav_ros.core.pose import Pose, wrap
 from industrynav_ros.navigation.protocol import Protocol
 from industrynav_ros.navigation.records import Truth
 from industrynav_ros.navigation.sim.nearness import PLACES, Nearness
@@ -21,6 +21,7 @@ from industrynav_ros.world.sweep import SKIN, BroadPhase, Leg, Touch, first_touc
 from industrynav_ros.world.traffic import Traffic
 
 _LONGEST_LEG = 4.0
+_KEPT_SWEEPS = 64
 _SHARPEST_CHORD = 0.02
 """An arc is driven as chords that turn by at most this many radians."""
 
@@ -54,6 +55,8 @@ class Dynamics:
         self, structure: Structure, traffic: Traffic, radius: float, trace: Trace | None = None
     ) -> None:
         self._structure, self.traffic, self._radius, self.trace = structure, traffic, radius, trace
+        self._first_hit = lru_cache(_KEPT_SWEEPS)(structure.first_hit)
+        """A body that is blocked often tries the same move again."""
         self._broad_phase = BroadPhase(traffic, radius)
         self.nearness = Nearness(traffic, structure.standing, radius)
         self.time = 0.0
@@ -88,16 +91,16 @@ class Dynamics:
             position, blocked = self._drive(Leg(position, cmath.rect(speed, heading), begin, end))
             speed *= not blocked
         self.time = began + dt
-        return Pose(position.real, position.imag, body.yaw).turned(command.angular * dt)
+        return Pose(position.real, position.imag, wrap(body.yaw + command.angular * dt))
 
     def _drive(self, leg: Leg) -> tuple[complex, bool]:
         """Where the leg ends, and whether it was cut short."""
         arrival, label = leg.end, ""  # When the structure stops the body, and the class of what does.
         if speed := abs(leg.velocity):
             distance = speed * (leg.end - leg.begin) + SKIN
-            if hit := self._structure.first_hit(leg.start, leg.velocity / speed, distance, self._radius):
+            if hit := self._first_hit(leg.start, leg.velocity / speed, distance, self._radius):
                 arrival, label = min(leg.begin + max(hit[0] - SKIN, 0.0) / speed, leg.end), hit[1]
-        position, time = self._run(Leg(leg.start, leg.velocity, leg.begin, arrival))
+        position, time = self._run(Leg(leg.start, leg.velocity, leg.begin, arrival) if label else leg)
         if label and time == arrival:
             self._note(label, Contact(contact_kind(label), label, "agent"), position)
         if time < leg.end:

@@ -78,7 +78,8 @@ class Nearness:
         # The middle of a leg is one of its ticks, so the least distance is no more than the least there.
         most = min(to_standing.min(), (ranges + reach).min(initial=math.inf), self._clearance + self._radius)
         horizon = max(most, PERSONAL_SPACE + self._radius) + _ROUNDING
-        to_walkers = (ranges - reach - legs.closing[:, self._is_person]).min(axis=1, initial=math.inf)
+        to_each = ranges - reach - legs.closing[:, self._is_person]
+        to_walkers = to_each.min(axis=1, initial=math.inf)
         rows = np.flatnonzero(np.minimum(to_walkers, to_standing - legs.driven) <= horizon)
         if not len(rows):
             return
@@ -88,8 +89,12 @@ class Nearness:
         if (is_moving := legs.driven[rows] > 0).any():
             passed = bodies[is_moving]
             distances[is_moving] = self._standing.person_distances(passed.ravel()).reshape(passed.shape)
-        if len(people):
-            distances = np.minimum(distances, self._walker_distances(legs, rows, times, bodies))
+        # Times near are interpolated between ticks, so whoever is a tick beyond the horizon counts too.
+        tick = (legs.closing_speeds * self._fleet.pace[self._fleet.solid] * BROAD_PHASE_PERIOD).max(initial=0)
+        at, which = np.nonzero(to_each[rows] <= horizon + tick)
+        if len(at):
+            to_people = self._walker_distances(legs, rows[at], people[which], times[at], bodies[at])
+            np.minimum.at(distances, at, to_people)
         gaps = distances - self._radius
         least = float(gaps.min())
         self._clearance = min(self._clearance, least)
@@ -98,20 +103,21 @@ class Nearness:
                 for row, seconds in zip(rows.tolist(), _time_below(times, gaps, limit), strict=True):
                     by_step[legs.steps[row]] = by_step.get(legs.steps[row], 0.0) + seconds
 
-    def _walker_distances(self, legs: "_Legs", rows: Indices, times: Floats, bodies: Points) -> Floats:
-        """For each leg and tick, from the body's centre to the nearest person on a route."""
-        people = self._fleet.solid[self._is_person]
-        reach = self._fleet.reach[people]
-        along = legs.timetables.distances((rows[:, None, None], people[:, None]), times[:, None])
-        centres, headings = self._fleet.poses(people[:, None], along)
-        offsets = bodies[:, None] - centres
-        ranges = np.abs(offsets).min(axis=2)
-        horizons = np.maximum((ranges + reach).min(axis=1, keepdims=True), PERSONAL_SPACE + self._radius)
-        near = np.nonzero(ranges - reach <= horizons)
+    def _walker_distances(
+        self, legs: "_Legs", rows: Indices, people: Indices, times: Floats, bodies: Points
+    ) -> Floats:
+        """For pairs of a leg and a person, from the body's centre at each tick. Infinite if too far."""
+        movers, reach = people[:, None], self._fleet.reach[people]
+        centres, headings = self._fleet.poses(
+            movers, legs.timetables.distances((rows[:, None], movers), times)
+        )
+        offsets = bodies - centres
+        ranges, nearest = np.abs(offsets).min(axis=1), np.full(len(legs.legs), math.inf)
+        np.minimum.at(nearest, rows, ranges + reach)
+        near = ranges - reach <= np.maximum(nearest[rows], PERSONAL_SPACE + self._radius)
         distances = np.full(offsets.shape, math.inf)
-        movers = people[near[1], None]
-        distances[near] = self._fleet.distance(movers, np.array(0j), headings[near], offsets[near])
-        return np.asarray(distances.min(axis=1))
+        distances[near] = self._fleet.distance(movers[near], np.array(0j), headings[near], offsets[near])
+        return distances
 
     def _watch_standing(self, legs: "_Legs") -> None:
         """What stands ahead is nearest at the end of a leg."""
@@ -163,8 +169,9 @@ class _Legs:
 
     def __init__(self, watched: Sequence[tuple[Leg, Timetable, int]], traffic: Traffic) -> None:
         self.legs, timetables, self.steps = zip(*watched, strict=True)
-        self.timetables = Timetable(*np.array(timetables).swapaxes(0, 1))
-        self._starts, self._velocities, begins, ends = np.array(self.legs).T[..., None]
+        self.timetables = Timetable(*map(np.array, zip(*timetables, strict=True)))
+        columns = np.array(list(zip(*self.legs, strict=True)))
+        self._starts, self._velocities, begins, ends = columns[..., None]
         self._begins = begins.real
         counts, lengths = zip(
             *(tick_count(leg.begin, leg.end, BROAD_PHASE_PERIOD) for leg in self.legs), strict=True

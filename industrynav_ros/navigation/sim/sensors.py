@@ -1,12 +1,11 @@
 """The body's cameras, and the clock that stamps their frames."""
 
 import typing
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
 
 import numpy as np
 
-from industrynav_ros.core.camera import Depth, Intrinsics, Mount, quantised
+from industrynav_ros.core.camera import Intrinsics, Mount, quantised
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.core.readings import Frame
 from industrynav_ros.navigation.protocol import Protocol
@@ -14,7 +13,6 @@ from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.world.model import World
 from industrynav_ros.world.states import MoverState
 
-_KEPT_PIXELS = 2**18
 _NO_COLOUR = np.empty((0, 0, 3), np.uint8)
 
 
@@ -40,24 +38,14 @@ def sense(simulator: Scene, renderer: Renderer, top_down: bool = False) -> Frame
 
 
 class DepthCamera:
-    """Gives frames whose colour image has no pixels.
-
-    It keeps the structure's depth for the latest poses, since a body that waits, looks round or comes back
-    sees the same again but for the movers.
-    """
+    """Gives frames whose colour image has no pixels."""
 
     def __init__(self, renderer: Renderer, mount: Mount, intrinsics: Intrinsics) -> None:
-        self._intrinsics = intrinsics
-
-        @lru_cache(maxsize=max(_KEPT_PIXELS // (intrinsics.width * intrinsics.height), 4))
-        def standing_at(pose: Pose) -> Callable[[Sequence[MoverState]], Depth]:
-            return renderer.still_depth(mount.optical_to_map(pose), intrinsics)
-
-        self._standing_at = standing_at
+        self._depth_at, self._intrinsics = renderer.depth_camera(mount, intrinsics), intrinsics
 
     def sense(self, scene: Scene) -> Frame:
         pose = scene.pose
-        return Frame(pose, _NO_COLOUR, self._standing_at(pose)(scene.movers), self._intrinsics)
+        return Frame(pose, _NO_COLOUR, self._depth_at(pose, scene.movers), self._intrinsics)
 
 
 class WorldClock:

@@ -1,6 +1,7 @@
 """One episode's simulation as every engine drives it: a command in, and its result and the next frame out."""
 
 import typing
+from functools import lru_cache
 
 from industrynav_ros.core.readings import Frame
 from industrynav_ros.navigation.payloads import ActionResult, Command
@@ -12,6 +13,9 @@ from industrynav_ros.navigation.sim.simulator import Simulator
 from industrynav_ros.navigation.sim.trace import Trace
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.world.model import World
+
+# Episodes share these frozen records, since finding one is quicker than making it.
+_action_result = lru_cache(1024)(ActionResult)
 
 
 class Simulation(typing.Protocol):
@@ -69,8 +73,8 @@ class SteppedSimulation:
         return ActionResult(command.step, command.action, outcome.result), outcome.truth
 
     def move(self, command: Command) -> tuple[ActionResult, Truth]:
-        outcome = self.scene.move(command.action, command.thinking)
-        return ActionResult(command.step, command.action, outcome.result), outcome.truth
+        result, truth = self.scene.move(command.action, command.thinking)
+        return _action_result(command.step, command.action, result), truth
 
     def with_nearness(self, truth: Truth) -> Truth:
         return self.scene.with_nearness(truth)

@@ -3,7 +3,7 @@
 import math
 from copy import copy, deepcopy
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ import shapely
 
 from industrynav_ros.control.actions import Action, Result
 from industrynav_ros.control.intents import Intent
+from industrynav_ros.core.arrays import Floats
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.navigation.protocol import Protocol
@@ -26,7 +27,7 @@ from industrynav_ros.world.states import MoverStates
 from industrynav_ros.world.traffic import Timetable, Traffic
 
 _ROUNDING = 1e-5
-_FORECAST_STEPS = 24
+_FORECAST_STEPS = 36
 
 
 class Outcome(NamedTuple):
@@ -38,9 +39,10 @@ class Simulator:
     def __init__(self, world: World, protocol: Protocol) -> None:
         self.world, self.protocol = world, protocol
         self._structure = structure(world, protocol.body.height)
+        self._twist = lru_cache(partial(Twist.of, protocol=protocol))
         self._pose: Pose | None = None
         self._breaches = RuleCounter(world)
-        self._forecast: dict[float, MoverStates] = {}
+        self._forecast: dict[float, Floats] = {}
         self._forecast_by: Timetable | None = None
 
     @cached_property
@@ -63,12 +65,13 @@ class Simulator:
     @property
     def movers(self) -> MoverStates:
         """Whole steps lead to known times, so the states of the next few are worked out together."""
-        traffic, time, duration = self._dynamics.traffic, self.time, self.protocol.step_duration
+        traffic, time = self._dynamics.traffic, self._dynamics.time
         if self._forecast_by is not traffic.timetable or time not in self._forecast:
+            duration = self.protocol.step_duration
             times = time + duration * np.arange(1 if time % duration else _FORECAST_STEPS)
             self._forecast = dict(zip(times.tolist(), traffic.states_at_each(times[:, None]), strict=True))
             self._forecast_by = traffic.timetable
-        return self._forecast[time]
+        return MoverStates(self._forecast[time])
 
     def reset(self, start: Pose, seed: int = 0, trace: Trace | None = None) -> None:
         """Begin an episode. The seed matters only when the protocol shuffles the movers."""
@@ -78,12 +81,6 @@ class Simulator:
         self._dynamics = Dynamics(self._structure, traffic, self.protocol.body.radius, trace)
         self._pose, self._breaches = start.rounded(), RuleCounter(self.world)
         self._add_to_trace()
-
-    def teleport(self, pose: Pose) -> None:
-        """Put the body elsewhere. No time passes."""
-        self._require_floor(pose)
-        self._require_no_mover(pose, self._dynamics.traffic)
-        self._pose = pose.rounded()
 
     def step(self, action: Intent, wait: float = 0.0) -> Outcome:
         """Stand for `wait` seconds while the world moves, then carry out the action."""
@@ -95,8 +92,7 @@ class Simulator:
         before, dynamics = self.pose, self._dynamics
         if wait > 0:
             dynamics.advance(before, Twist(), wait)
-        command = Twist.of(action, self.protocol)
-        self._pose = dynamics.advance(before, command, self.protocol.step_duration).rounded()
+        self._pose = dynamics.advance(before, self._twist(action), self.protocol.step_duration).rounded()
         self._add_to_trace()
         blocked = action == Action.FORWARD and self.protocol.falls_short(before.distance_to(self._pose))
         return Outcome(Result.BLOCKED if blocked else Result.DONE, self._end_step(before))
@@ -140,9 +136,11 @@ class Simulator:
             raise self._no_room(pose, f"overlaps a {self.world.things[found.things[hits.min()]].asset.label}")
 
     def _require_no_mover(self, pose: Pose, traffic: Traffic) -> None:
-        movers = traffic.fleet.solid
-        if len(hits := movers[traffic.gaps(movers, 0.0, np.array(place(pose))) < 0]):
-            raise self._no_room(pose, f"overlaps a {traffic.fleet.labels[hits[0]]} on its route")
+        fleet, body = traffic.fleet, place(pose)
+        for mover in fleet.solid.tolist():
+            is_near = abs(traffic.centre(mover, 0.0) - body) < fleet.reach[mover] + self.protocol.body.radius
+            if is_near and traffic.gaps(np.array([mover]), 0.0, np.array(body)) < 0:
+                raise self._no_room(pose, f"overlaps a {fleet.labels[mover]} on its route")
 
     def _no_room(self, pose: Pose, reason: str) -> InputError:
         return InputError(

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import shapely
 
-from industrynav_ros.core.arrays import Flags, Floats, Indices
+from industrynav_ros.core.arrays import Flags, Floats
 from industrynav_ros.world.contacts import contact_kind
 from industrynav_ros.world.geometry import (
     Points,
@@ -18,7 +18,7 @@ from industrynav_ros.world.obstacles import obstacles, per_world
 
 BOUNDARY = "boundary"
 """The class of the invisible wall along a world's bounds."""
-_CELL = 8.0
+_CELL = 4.0
 
 
 class Structure:
@@ -27,8 +27,9 @@ class Structure:
     def __init__(self, world: World, height: float) -> None:
         found = obstacles(world, height)
         self._tails, self._spans, self._owners = segments([*found.shapes, shapely.box(*world.bounds)])
-        self._tree = shapely.STRtree(_boxes(self._tails, self._tails + self._spans, 0.0))
-        self._by_cells: dict[tuple[float, ...], tuple[Indices, Floats]] = {}
+        boxes = _boxes(self._tails, self._tails + self._spans, 0.0)
+        self._tree, self._bounds = shapely.STRtree(boxes), shapely.bounds(boxes)
+        self._by_cell: dict[tuple[int, int], list[tuple[int, float, float, float, float]]] = {}
         self._labels = [*(world.things[index].asset.label for index in found.things), BOUNDARY]
         self.standing = Standing(world, height)
 
@@ -48,24 +49,33 @@ class Structure:
         end = start + direction * distance
         west, south = min(start.real, end.real) - radius, min(start.imag, end.imag) - radius
         east, north = max(start.real, end.real) + radius, max(start.imag, end.imag) + radius
-        if not len(sides := self._sides_in(west, south, east, north)):
+        if not (sides := self._sides_in(west, south, east, north)):
             return None
-        tails, spans = self._tails[sides], self._spans[sides]
+        tails, spans = self._tails.take(sides), self._spans.take(sides)
         travels = travel_to_segment(np.array(start), np.array(direction), radius, tails, spans)
-        if (least := float(travels.min())) >= distance:
+        first = travels.argmin()
+        if (least := travels.item(first)) >= distance:
             return None
-        return least, self._labels[self._owners[sides[travels == least].min()]]
+        return least, self._labels[self._owners[sides[first]]]
 
-    def _sides_in(self, west: float, south: float, east: float, north: float) -> Indices:
-        """Those whose bounds meet this box. Asking the index is slow, so its answers are kept by cell."""
-        cells = west // _CELL, south // _CELL, east // _CELL + 1, north // _CELL + 1
-        if cells not in self._by_cells:
-            sides = self._tree.query(shapely.box(*(_CELL * number for number in cells)))
-            bounds = shapely.bounds(self._tree.geometries[sides]) * (1, 1, -1, -1)
-            self._by_cells[cells] = sides, np.ascontiguousarray(bounds.T)
-        sides, bounds = self._by_cells[cells]
-        meets = bounds <= np.array((east, north, -west, -south))[:, None]
-        return np.asarray(sides[np.logical_and.reduce(meets)])
+    def _sides_in(self, west: float, south: float, east: float, north: float) -> list[int]:
+        """Those whose bounds meet this box. For so few, plain numbers are quicker than arrays."""
+        found = set()
+        for column in range(int(west // _CELL), int(east // _CELL) + 1):
+            for row in range(int(south // _CELL), int(north // _CELL) + 1):
+                for side, its_west, its_south, its_east, its_north in self._in_cell(column, row):
+                    if its_west <= east and its_east >= west and its_south <= north and its_north >= south:
+                        found.add(side)
+        return sorted(found)
+
+    def _in_cell(self, column: int, row: int) -> list[tuple[int, float, float, float, float]]:
+        """Sides with their bounds. Asking the index is slow, so its answers are kept."""
+        if (column, row) not in self._by_cell:
+            cell = shapely.box(_CELL * column, _CELL * row, _CELL * (column + 1), _CELL * (row + 1))
+            sides = self._tree.query(cell)
+            bounds = self._bounds[sides].T.tolist()
+            self._by_cell[column, row] = list(zip(sides.tolist(), *bounds, strict=True))
+        return self._by_cell[column, row]
 
     def approach_speed(self, point: complex, velocity: complex, reach: float) -> float:
         """The highest speed at which a moving point nears any side within `reach` of it."""

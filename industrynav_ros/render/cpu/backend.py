@@ -12,7 +12,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from industrynav_ros.core.camera import Depth, Rgb
+from industrynav_ros.core.camera import Depth, Intrinsics, Mount, Rgb
+from industrynav_ros.core.pose import Pose
 from industrynav_ros.render.arrays import Indices
 from industrynav_ros.render.cpu.tables import FrameTable, SceneTables
 from industrynav_ros.render.drawing import Drawing
@@ -20,59 +21,78 @@ from industrynav_ros.render.viewpoint import NEAR, Viewpoint
 from industrynav_ros.world.states import MoverStates
 
 _MOST_THREADS = 8
+_KEPT_HEADINGS, _KEPT_PIXELS = 36, 2**18
 
 
 class CpuBackend:
     """Renders with the rasteriser. Its tables never change, so threads may draw at once."""
 
     def __init__(self, library: ctypes.CDLL, drawing: Drawing) -> None:
-        self._draw = functools.partial(library.draw, ctypes.byref(SceneTables(drawing)))
+        self._draw = functools.partial(library.draw, SceneTables(drawing))
 
     def view(self, viewpoint: Viewpoint, movers: MoverStates, sky: bool) -> tuple[Rgb, Depth]:
-        shape = viewpoint.size[::-1]
+        frame, shape = _frame(viewpoint, sky), viewpoint.size[::-1]
         rgb, depth = np.empty((*shape, 3), np.uint8), np.empty(shape, np.float32)
-        self._render(_frame(viewpoint, sky), movers, rgb=rgb, depth=depth)
+        frame.rgb, frame.depth = _address(rgb), _address(depth)
+        self._render(frame, movers, rgb, depth)
         return rgb, depth
 
     def depth(self, viewpoint: Viewpoint, movers: MoverStates) -> Depth:
-        depth = np.empty(viewpoint.size[::-1], np.float32)
-        self._render(_frame(viewpoint, sky=False), movers, depth=depth)
+        frame, depth = _frame(viewpoint, sky=False), np.empty(viewpoint.size[::-1], np.float32)
+        frame.depth = _address(depth)
+        self._render(frame, movers, depth)
         return depth
 
-    def still_depth(self, viewpoint: Viewpoint) -> Callable[[MoverStates], Depth]:
-        table, structure = _frame(viewpoint, sky=False), np.empty(viewpoint.size[::-1], np.float32)
-        table.is_quantised = True
+    def depth_camera(self, mount: Mount, intrinsics: Intrinsics) -> Callable[[Pose, MoverStates], Depth]:
+        """A body that waits, looks round or comes back sees the same structure again, so that is kept."""
+        shape, facing = (intrinsics.height, intrinsics.width), _depth_frames(mount, intrinsics)
 
-        def depth_among(movers: MoverStates) -> Depth:
-            depth = np.empty_like(structure)
-            self._render(FrameTable.from_buffer_copy(table), movers, depth=depth, structure=structure)
-            table.has_structure = True
+        @functools.lru_cache(max(_KEPT_PIXELS // math.prod(shape), 4))
+        def standing_at(pose: Pose) -> tuple[FrameTable, Depth]:
+            frame, structure = FrameTable.from_buffer_copy(facing(pose.yaw)), np.empty(shape, np.float32)
+            eye, frame.structure = frame.eye, _address(structure)
+            eye[0] += pose.x
+            eye[1] += pose.y
+            return frame, structure
+
+        def depth_at(pose: Pose, movers: MoverStates) -> Depth:
+            kept, structure = standing_at(pose)
+            frame, depth = FrameTable.from_buffer_copy(kept), np.empty(shape, np.float32)
+            frame.depth = _address(depth)
+            self._render(frame, movers, depth, structure)
+            kept.has_structure = True
             return depth
 
-        return depth_among
+        return depth_at
 
     def segment(self, viewpoint: Viewpoint, movers: MoverStates) -> Indices:
-        instances = np.empty(viewpoint.size[::-1], np.int32)
-        self._render(_frame(viewpoint, sky=False), movers, instances=instances)
+        frame, instances = _frame(viewpoint, sky=False), np.empty(viewpoint.size[::-1], np.int32)
+        frame.instances = _address(instances)
+        self._render(frame, movers, instances)
         return instances
 
     def close(self) -> None:
         """The tables go once the last frame that uses them is done."""
         vars(self).pop("_draw", None)
 
-    def _render(self, frame: FrameTable, movers: MoverStates, **images: NDArray[Any]) -> None:
-        states = np.empty((len(movers), 5))
-        states[:, :3], states[:, 3], states[:, 4] = movers.poses, movers.walked, movers.z
-        arrays = {"movers": states, **images}
-        for name, array in arrays.items():
-            if array.size:  # Several times quicker than `array.ctypes.data`.
-                setattr(frame, name, ctypes.addressof(ctypes.c_char.from_buffer(array.data)))
-        frame.arrays = arrays  # If this thread is interrupted, the others still write to them.
-        tiles = math.ceil(frame.width / frame.tile_width) * math.ceil(frame.height / frame.tile_height)
-        share = functools.partial(self._draw, ctypes.byref(frame))
-        others = list(_started(share, min(tiles, _threads()) - 1)) if tiles > 1 else []
-        if not all([share()] + [other.cancel() or other.result() for other in others]):
+    def _render(self, frame: FrameTable, movers: MoverStates, *images: NDArray[Any]) -> None:
+        """`images` are those to which the frame points."""
+        frame.movers = movers.table.tobytes()
+        # Waking a thread for less than a whole tile costs more than it saves.
+        if (tiles := frame.width * frame.height // (frame.tile_width * frame.tile_height)) > 1:
+            frame.images = images  # If this thread is interrupted, the others still write to them.
+            share = functools.partial(self._draw, frame)
+            others = list(_started(share, min(tiles, _threads()) - 1))
+            is_drawn = all([share()] + [other.cancel() or other.result() for other in others])
+        else:
+            is_drawn = self._draw(frame)
+        if not is_drawn:
             raise MemoryError
+
+
+def _address(image: NDArray[Any]) -> int:
+    """Several times quicker than `image.ctypes.data`."""
+    return ctypes.addressof(ctypes.c_char.from_buffer(image.data))
 
 
 def _started(share: Callable[[], bool], count: int) -> Iterator[Future[bool]]:
@@ -101,6 +121,19 @@ def _frame(viewpoint: Viewpoint, sky: bool) -> FrameTable:
     frame.tile_width, frame.tile_height = (256, 128) if width * height > 400**2 else (128, 128)
     frame.is_plan, frame.has_sky, frame.antialias = viewpoint.is_plan, sky, viewpoint.antialias
     return frame
+
+
+@functools.lru_cache(8)
+def _depth_frames(mount: Mount, intrinsics: Intrinsics) -> Callable[[float], FrameTable]:
+    """By the heading of a body at the origin. One that turns by fixed angles has few."""
+
+    @functools.lru_cache(_KEPT_HEADINGS)
+    def facing(yaw: float) -> FrameTable:
+        frame = _frame(Viewpoint.pinhole(mount.optical_to_map(Pose(0.0, 0.0, yaw)), intrinsics), sky=False)
+        frame.is_quantised = True
+        return frame
+
+    return facing
 
 
 @functools.cache

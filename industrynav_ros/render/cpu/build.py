@@ -18,6 +18,7 @@ from industrynav_ros.core.errors import IndustryNavError
 from industrynav_ros.core.files import write_atomically
 from industrynav_ros.core.resources import cache_dir
 from industrynav_ros.render import drawing
+from industrynav_ros.render.cpu.tables import FrameTable, SceneTables
 from industrynav_ros.render.drawing import MOST_TAPS, TEXTURE_BITS
 from industrynav_ros.render.light import bake
 from industrynav_ros.render.viewpoint import NEAR
@@ -108,5 +109,6 @@ def _cause(error: Exception) -> str:
 
 def _opened(path: Path) -> ctypes.CDLL:
     library = ctypes.CDLL(str(path))
-    library.draw.argtypes, library.draw.restype = (ctypes.c_void_p, ctypes.c_void_p), ctypes.c_bool
+    library.draw.argtypes = ctypes.POINTER(SceneTables), ctypes.POINTER(FrameTable)
+    library.draw.restype = ctypes.c_bool
     return library

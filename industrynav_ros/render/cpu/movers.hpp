@@ -42,6 +42,15 @@ class VisibleMover {
         return {offset.x + state.x, offset.y + state.y, offset.z + state.z};
     }
 
+    // It holds every vertex. `box` is much wider, since it serves for any heading and holds the shadow.
+    Box tight_box() const {
+        const Point centre = placed({mesh.footprint[0], mesh.footprint[1], 0});
+        const float ahead = mesh.footprint[2] + mesh.sway, aside = mesh.footprint[3];
+        const float cos = std::fabs(heading.cos), sin = std::fabs(heading.sin);
+        return {{float(centre.x), float(centre.y), box.centre[2]},
+                {cos * ahead + sin * aside, sin * ahead + cos * aside, box.half[2]}};
+    }
+
     Point position(const MoverVertex &vertex) const {
         const float *at = vertex.position;
         if (!vertex.swing.amplitude) return placed({at[0], at[1], at[2]});

@@ -53,7 +53,7 @@ struct Level {
 struct MoverMesh {
     Box box;
     float footprint[4];
-    float reach;
+    float reach, sway;
     Run levels;
     int32_t first_face, casts_shadow;
 };

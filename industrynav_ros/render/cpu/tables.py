@@ -14,6 +14,7 @@ from industrynav_ros.render.mesh import COLUMNS
 from industrynav_ros.render.scene import Scene
 
 _LEAF_PATCHES, _BRANCH_LEAVES = 8, 16
+_CACHE_LINE, _HUGE_PAGE = 64, 2**21
 
 
 def _box_tree(scene: Scene) -> dict[str, NDArray[Any]]:
@@ -98,7 +99,7 @@ def _halved(corners: Floats) -> Indices:
 
 _LEVEL = np.dtype([("span", "f4", 2), ("faces", "i4", 2)])
 _MOVER_MESH = np.dtype(
-    [("box", "f4", 6), ("footprint", "f4", 4), ("reach", "f4"), ("levels", "i4", 2), ("rest", "i4", 2)]
+    [("box", "f4", 6), ("footprint", "f4", 4), ("lengths", "f4", 2), ("levels", "i4", 2), ("rest", "i4", 2)]
 )
 
 
@@ -120,8 +121,8 @@ class SceneTables(ctypes.Structure):
     )
 
     def __init__(self, drawing: Drawing) -> None:
-        arrays = _scene_arrays(drawing) | _mover_arrays(drawing.mover_meshes)
-        self._arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+        arrays = _mover_arrays(drawing.mover_meshes) | _scene_arrays(drawing)
+        self._arrays = _in_one_block(arrays)
         super().__init__(
             **{name: array.ctypes.data for name, array in self._arrays.items()},
             ground_grid=_grid(drawing.ground, drawing.light.ground),
@@ -139,10 +140,25 @@ class FrameTable(ctypes.Structure):
         ("projection", ctypes.c_double * 16),
         ("rays", ctypes.c_double * 9),
         ("eye", ctypes.c_double * 3),
-        *_fields(ctypes.c_void_p, "movers rgb depth instances structure"),
+        ("movers", ctypes.c_char_p),
+        *_fields(ctypes.c_void_p, "rgb depth instances structure"),
         *_fields(ctypes.c_int32, "width height tile_width tile_height is_plan has_sky antialias"),
         *_fields(ctypes.c_int32, "has_structure is_quantised next_tile"),
     )
+
+
+def _in_one_block(arrays: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    """Copies, end to end. NumPy asks Linux for huge pages for a block this large, and a frame reads the
+    tables all over, so that saves it many look-ups of pages.
+    """
+    sizes = [-(-array.nbytes // _CACHE_LINE) * _CACHE_LINE for array in arrays.values()]
+    block = np.empty(sum(sizes) + _HUGE_PAGE, np.uint8)
+    start, copies = -block.ctypes.data % _HUGE_PAGE, {}
+    for (name, array), size in zip(arrays.items(), sizes, strict=True):
+        copies[name] = np.ndarray(array.shape, array.dtype, block, start)
+        copies[name][...] = array
+        start += size
+    return copies
 
 
 def _grid(grid: Grid, table: Bytes) -> _Grid:
@@ -175,7 +191,7 @@ def _mover_arrays(mover_meshes: tuple[MoverMesh, ...]) -> dict[str, NDArray[Any]
     rows, first_vertex, first_face = [], 0, 0
     for mesh in mover_meshes:
         run, rest = (len(levels), len(mesh.levels)), (first_face, mesh.casts_shadow)
-        rows.append((mesh.box, mesh.footprint, mesh.reach, run, rest))
+        rows.append((mesh.box, mesh.footprint, (mesh.reach, mesh.sway), run, rest))
         levels += [((near, far), (first_face + first, count)) for near, far, first, count in mesh.levels]
         vertices.append(mesh.vertices)
         faces.append(mesh.faces + first_vertex)

@@ -81,7 +81,10 @@ class Visibility {
         const Rectangle open = open_part(node.box, within);
         if (open.empty()) return;
         if (index >= scene.branch_count) return draw(scene.branches[index - scene.branch_count], open);
-        if (2 * index < scene.branch_count) fetch_early(&scene.nodes[4 * index], 4);
+        if (2 * index < scene.branch_count)
+            fetch_early(&scene.nodes[4 * index], 4);
+        else
+            fetch_early(&scene.branches[2 * index - scene.branch_count], 2);
         const float distances[2] = {away(scene.nodes[2 * index].box), away(scene.nodes[2 * index + 1].box)};
         const int nearer = distances[1] < distances[0];
         descend(2 * index + nearer, distances[nearer], open);
@@ -169,7 +172,7 @@ class Visibility {
     }
 
     void draw(const VisibleMover &visible) {
-        const Rectangle open = open_part(visible.box, tile.pixels);
+        const Rectangle open = open_part(visible.tight_box(), tile.pixels);
         if (open.empty()) return;
         const int32_t numbering = view.numbering(visible);
         auto corner = [&](int32_t face, int k) {

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import moderngl
 import numpy as np
 
-from industrynav_ros.core.camera import Depth, Rgb, quantised
+from industrynav_ros.core.camera import Depth, Intrinsics, Mount, Rgb, quantised
 from industrynav_ros.core.pose import Pose
 from industrynav_ros.render.arrays import Floats, Indices
 from industrynav_ros.render.drawing import SHADOW_LIFT, Drawing, MoverMesh
@@ -52,8 +52,11 @@ class GlBackend:
         with opengl():
             return self._draw(viewpoint, movers, sky=False).numbers()
 
-    def still_depth(self, viewpoint: Viewpoint) -> Callable[[MoverStates], Depth]:
-        return lambda movers: quantised(self.depth(viewpoint, movers))
+    def depth_camera(self, mount: Mount, intrinsics: Intrinsics) -> Callable[[Pose, MoverStates], Depth]:
+        def depth_at(pose: Pose, movers: MoverStates) -> Depth:
+            return quantised(self.depth(Viewpoint.pinhole(mount.optical_to_map(pose), intrinsics), movers))
+
+        return depth_at
 
     def segment(self, viewpoint: Viewpoint, movers: MoverStates) -> Indices:
         with opengl():
