@@ -147,11 +147,11 @@ class Session:
         self.robot, self.run, self.out = robot, run, out
         self._waits = 1
 
-    def give_goal(self, *goal):
+    def give_goal(self, x, y, frame):
         self.run.until_said("Waiting for a goal", self._waits)
         self._waits += 1
         known = len(self.run.said)
-        self.robot(goal=goal)
+        self.robot(goal=[x + 1e-9 * self._waits, y, frame])  # No two are equal, as no two clicks are.
         answer = re.compile(r"(The goal is dropped|robot-g\d+-r1: to).*\n")
         return wait_until(lambda: answer.search(self.run.said, known), "an answer to the goal")[0]
 
