@@ -40,8 +40,8 @@ ARGUMENTS = {
     "set": "Other settings, as KEY=VALUE pairs separated by spaces",
 }
 OF_GAZEBO = ("world", "start", "floor", "gui")
-DROP = 0.1
-"""Metres above the floor at which the robot appears, so that it starts inside no thin slab."""
+DROP = 0.01
+"""Metres above the floor at which the robot appears. A longer fall looks like a wrong camera pose."""
 LOADING = 300
 """Seconds for Gazebo to load a world and draw its first frame."""
 

@@ -77,7 +77,7 @@ def test_gazebo_gets_the_world_and_the_robot_and_the_bridge_and_robot_get_their_
         str(config / "robot.sdf"),
         "-x=-2.0",
         "-y=3.0",
-        "-z=0.1",
+        "-z=0.01",
         f"-Y={math.pi / 2}",
     ]
     [parameters] = yaml.full_load(Path(bridge[-1]).read_text()).values()
