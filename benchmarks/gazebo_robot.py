@@ -66,7 +66,7 @@ def figures(verdicts: list[Verdict], failures: list[str], goal_radius: float) ->
         "reached": sum(verdict.distance_left <= goal_radius for verdict in claimed),
         "farthest_claim_m": max((verdict.distance_left for verdict in claimed), default=None),
         "contacts": len(contacts),
-        "contacts_while_moving": sum(contact.was_moving for contact in contacts),
+        "contacts_driven_into": sum(contact.drove_into for contact in contacts),
         "metres": sum(verdict.metres for verdict in verdicts),
         "seconds": sum(verdict.seconds for verdict in verdicts),
     }

@@ -49,7 +49,8 @@ class Record:
 class Contact(NamedTuple):
     time: float
     other: str
-    was_moving: bool
+    drove_into: bool
+    """Else an actor has run into a robot that stood, or was driving away from it."""
 
 
 @dataclass(frozen=True)
@@ -70,19 +71,26 @@ def judge(
     for before, now in pairwise(drive):
         metres += before.robot.distance_to(now.robot)
         gaps = {
-            name: outline.distance(shapely.Point(seen_from(now.actors[name], now.robot).point)) - radius
+            name: _distance(now.robot, now.actors[name], outline) - radius
             for name, outline in outlines.items()
         }
         nearest = min([nearest, *gaps.values()])
         for other in [*now.touched, *(name for name, gap in gaps.items() if gap <= 0)]:
             if now.time - last_touch.get(other, -math.inf) > _SAME_CONTACT:
-                contacts.append(Contact(now.time, other, _was_moving(drive, now.time)))
+                drove_into = other not in outlines or _approaches(before, now, other, outlines[other])
+                contacts.append(Contact(now.time, other, drove_into))
             last_touch[other] = now.time
     seconds = drive[-1].time - drive[0].time
     return Verdict(drive[-1].robot.distance_to(goal), contacts, max(nearest, 0.0), metres, seconds)
 
 
-def _was_moving(drive: Sequence[Instant], time: float) -> bool:
-    """At any time in the last quarter of a second, since a wall stops the robot before it is reported."""
-    lately = [instant for instant in drive if time - 0.25 <= instant.time <= time]
-    return any(a.robot.distance_to(b.robot) > _STANDING * (b.time - a.time) for a, b in pairwise(lately))
+def _approaches(before: Instant, now: Instant, actor: str, outline: shapely.Geometry) -> bool:
+    """Whether the robot's own motion has brought it nearer to where the actor is now."""
+    closer = _distance(before.robot, now.actors[actor], outline) - _distance(
+        now.robot, now.actors[actor], outline
+    )
+    return bool(closer > _STANDING * (now.time - before.time))
+
+
+def _distance(robot: Pose, actor: Pose, outline: shapely.Geometry) -> float:
+    return float(outline.distance(shapely.Point(seen_from(actor, robot).point)))

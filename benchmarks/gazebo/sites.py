@@ -63,12 +63,7 @@ def classic(file: Path, folder: Path, height: float) -> Site:
 def _free(world: World, height: float) -> shapely.Geometry:
     floor = shapely.box(*world.bounds).difference(shapely.union_all(obstacles(world, height).shapes))
     parts = shapely.get_parts(floor.buffer(-_ROOM))
-    return next(part for part in sorted(parts, key=lambda part: part.distance(_known(world))))
-
-
-def _known(world: World) -> shapely.Point:
-    """A place inside the building."""
-    return shapely.Point(world.tasks[0].start.point)
+    return min(parts, key=shapely.Point(world.tasks[0].start.point).distance)  # Not one that is walled off.
 
 
 def course(site: Site, seed: int, count: int) -> list[Pose]:
