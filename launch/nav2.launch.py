@@ -78,6 +78,7 @@ def tree_that_forgets():
 
 
 def discovery():
-    """Like the simulator, Nav2 stays on this machine unless the user has set DDS otherwise."""
-    is_chosen = {"ROS_LOCALHOST_ONLY", "ROS_AUTOMATIC_DISCOVERY_RANGE"} & os.environ.keys()
-    return {} if is_chosen else {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+    """Nav2 stays on this machine unless the user has set DDS otherwise. Sourcing ROS sets SUBNET."""
+    name = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+    is_chosen = "ROS_LOCALHOST_ONLY" in os.environ or os.environ.get(name) not in (None, "", "SUBNET")
+    return {} if is_chosen else {name: "LOCALHOST"}
