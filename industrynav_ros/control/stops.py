@@ -14,6 +14,11 @@ class Safety(Schema):
     node_timeout: float = Field(0.5, ge=0.1, le=5, description="A node that is silent so long is lost.")
     patience: float = Field(10.0, ge=1, le=600, description="Seconds to stand and wait for a fault to pass.")
 
+    @property
+    def heartbeat_period(self) -> float:
+        """Seconds between two heartbeats of a node, several of which may be lost before it is."""
+        return self.node_timeout / 5
+
 
 class Stop(Word):
     OBSTACLE = "obstacle"

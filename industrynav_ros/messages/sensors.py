@@ -27,6 +27,7 @@ HAZARDS, DOCK = "irobot_create_msgs/HazardDetectionVector", "irobot_create_msgs/
 WHEELS, STOP_SERVICE = "irobot_create_msgs/WheelStatus", "irobot_create_msgs/srv/EStop"
 # The others, a limit on reversing and an object nearby, are no reason to stop.
 _HAZARD_NAMES = {1: "bump", 2: "cliff", 3: "stall", 4: "wheel_drop"}
+_SET_DEPTH_INFO = "Set camera.depth_info to the depth image's own CameraInfo."
 _SAME_SHAPE = 0.03
 """RealSense's decimation filter pads its output to a multiple of four pixels."""
 
@@ -46,8 +47,11 @@ def read_measured_depth(image: Any) -> Depth:
     return depth if depth.all() else np.where(depth == 0, np.float32("nan"), depth)
 
 
-def fitted_intrinsics(info: Any, width: int, height: int) -> Intrinsics:
-    """Intrinsics for an image of this size, which may be a resized view of what `info` describes."""
+def fitted_intrinsics(info: Any, width: int, height: int, remedy: str = _SET_DEPTH_INFO) -> Intrinsics:
+    """Intrinsics for an image of this size, which may be a resized view of what `info` describes.
+
+    Raises InputError if it has no lens, or with `remedy` if it describes an image of another shape.
+    """
     fx, _, cx, _, fy, cy = map(float, info.k[:6] if info.k[0] else [*info.p[:3], *info.p[4:7]])
     if not (is_lens(fx, fy, cx, cy) and info.width and info.height):
         raise InputError("CameraInfo has no focal length or no size. Calibrate the camera.")
@@ -55,7 +59,7 @@ def fitted_intrinsics(info: Any, width: int, height: int) -> Intrinsics:
     if abs(across / down - 1) > _SAME_SHAPE:
         raise InputError(
             f"Depth is {width} x {height}, but its CameraInfo describes another shape, {info.width} x "
-            f"{info.height}. Set camera.depth_info to the depth image's own CameraInfo."
+            f"{info.height}. {remedy}"
         )
     cx, cy = (cx - info.roi.x_offset + 0.5) * across - 0.5, (cy - info.roi.y_offset + 0.5) * down - 0.5
     return Intrinsics(width, height, fx * across, fy * down, cx, cy)

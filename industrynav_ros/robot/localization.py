@@ -92,7 +92,7 @@ def place_goal(
         raise InputError(
             f"TF does not link the goal's frame {frame!r} to {odom!r}. Start localisation first."
         )
-    raise InputError(f"{unknown('frame of the goal', frame, {*tree.frames, odom, body})}")
+    raise InputError(unknown("frame of the goal", frame, {*tree.frames, odom, body}))
 
 
 def place_heading(
@@ -107,15 +107,14 @@ def place_heading(
 def pose_in(frame: str, tree: TransformTree, odometry: Sample[Odometry], pose: Pose | None = None) -> Pose:
     """The robot's pose in a frame of TF, or that of another `pose` by its odometry."""
     pose = pose or odometry.value.pose
-    if frame == odometry.frame or (link := tree.lookup(frame, odometry.frame)) is None:
+    if frame == odometry.frame or not (origin := origin_of(odometry.frame, tree, frame)):
         return pose
-    origin = Pose(float(link[0, 3]), float(link[1, 3]), math.atan2(link[1, 0], link[0, 0]))
     return origin.carried(pose.point).turned(pose.yaw).rounded()
 
 
-def origin_in_odometry(frame: str, tree: TransformTree, odom: str) -> Pose | None:
-    """Where a frame, such as the map's, lies in odometry's. None if TF does not link the two."""
-    if (link := tree.lookup(odom, frame)) is None:
+def origin_of(frame: str, tree: TransformTree, other: str) -> Pose | None:
+    """Where a frame lies in another, such as the map's in odometry's. None if TF does not link the two."""
+    if (link := tree.lookup(other, frame)) is None:
         return None
     return Pose(float(link[0, 3]), float(link[1, 3]), math.atan2(link[1, 0], link[0, 0]))
 

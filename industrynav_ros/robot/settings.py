@@ -36,8 +36,6 @@ class Robot:
     safety: Safety
     dry_run: bool
     start_timeout: float
-    goal: Goal | None
-    goal_frame: str | None
 
 
 class RobotSettings(Agent):
@@ -116,9 +114,7 @@ class RobotSettings(Agent):
         """The part of the settings that the nodes need, with the loaded drivers and the scaled protocol."""
         drivers = load_drivers(self.drivers)
         protocol = self.as_evaluation(drivers).protocol
-        return Robot(
-            drivers, protocol, self.safety, self.dry_run, self.start_timeout, self.goal, self.goal_frame
-        )
+        return Robot(drivers, protocol, self.safety, self.dry_run, self.start_timeout)
 
 
 def _drive_settings(limits: Limits) -> DriveSettings:

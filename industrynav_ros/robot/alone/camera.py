@@ -5,7 +5,6 @@ from typing import Any
 
 from industrynav_ros.control.floor import FloorFinder
 from industrynav_ros.core.camera import Depth, Intrinsics, Mount
-from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.transforms import TransformTree
 from industrynav_ros.messages.sensors import fitted_intrinsics, mount_of
 from industrynav_ros.messages.spatial import BODY_FRAMES
@@ -27,11 +26,8 @@ class Calibration:
         if self.info is None:
             fov = self._camera.fov_deg
             return Intrinsics.from_fov(width, height, math.radians(fov)) if fov else None
-        try:
-            return fitted_intrinsics(self.info, width, height)
-        except InputError as error:  # Its advice is for a driver file.
-            fault = str(error).partition(". ")[0]
-            raise InputError(f"{fault}. Remap camera/camera_info to that of the depth image.") from None
+        remedy = "Remap camera/camera_info to that of the depth image."
+        return fitted_intrinsics(self.info, width, height, remedy)
 
     def mount(
         self, tree: TransformTree, frame: str, depth: Depth, intrinsics: Intrinsics, time: float

@@ -176,9 +176,9 @@ class DriverTopic:
             return
         try:
             message = deserialize(data, offer.type)
-        except InputError:
+        except InputError as error:
             if not self._has_warned:
-                log.warning("A message on %s is no %s, and is dropped.", self.topic, offer.type)
+                log.warning("A message on %s is dropped. %s", self.topic, error)
             self._has_warned = True
         else:
             self.is_delivering_latched = offer.latched

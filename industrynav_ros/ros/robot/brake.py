@@ -25,7 +25,6 @@ from industrynav_ros.ros.messaging.node_io import NodeIO
 from industrynav_ros.ros.process import end_soon, ignore_signals
 from industrynav_ros.ros.robot.watchdog_node import Watchdog
 
-_BEATS_IN_A_TIMEOUT = 5
 _LONGEST_BEAT = 4096
 # The user's folder, which Python puts first, could hide a module.
 _PROGRAM = f"import sys; sys.path.pop(0); import {__name__} as brake; brake.guard(*sys.argv[1:])"
@@ -35,7 +34,7 @@ class _Line:
     """One end of the socket. Both processes have the same `time.monotonic`."""
 
     def __init__(self, end: socket.socket, safety: Safety) -> None:
-        self.end, self._period = end, safety.node_timeout / _BEATS_IN_A_TIMEOUT
+        self.end, self._period = end, safety.heartbeat_period
         self.heartbeats = HeartbeatMonitor([BASE], "", safety, time.monotonic())
         self._sent, self._said = -math.inf, Heartbeat(BASE, "")
         end.setblocking(False)

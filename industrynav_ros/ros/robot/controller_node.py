@@ -4,7 +4,7 @@ from industrynav_ros.control.controller import PERIOD
 from industrynav_ros.core.camera import Depth
 from industrynav_ros.core.readings import DepthView
 from industrynav_ros.robot.controller import RobotController
-from industrynav_ros.robot.localization import origin_in_odometry
+from industrynav_ros.robot.localization import origin_of
 from industrynav_ros.robot.orders import REQUEST, STEERING, VIEW_DEPTH, VIEW_FACTS, Request, ViewFacts
 from industrynav_ros.robot.settings import Robot, RobotSettings
 from industrynav_ros.ros.drivers import clock
@@ -26,7 +26,7 @@ def run(io: NodeIO, settings: RobotSettings) -> None:
 def place_map(controller: RobotController, maps: MapListener, sensors: Sensors) -> None:
     """Put the map where localisation has it now. Without that, it is of no use."""
     newest, odometry = maps.newest, sensors.odom()
-    if newest and odometry and (origin := origin_in_odometry(newest[0], sensors.tree, odometry.frame)):
+    if newest and odometry and (origin := origin_of(newest[0], sensors.tree, odometry.frame)):
         controller.set_map(newest[1], origin)
 
 

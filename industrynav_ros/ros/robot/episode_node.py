@@ -31,7 +31,7 @@ from industrynav_ros.ros.messaging.graph_io import GraphIO
 from industrynav_ros.ros.messaging.membership import announced, convene, refuse_rivals
 from industrynav_ros.ros.messaging.node_io import NodeIO
 from industrynav_ros.ros.process import NodeLost
-from industrynav_ros.ros.robot.goals import Goals, Progress
+from industrynav_ros.ros.robot.goals import GoalServer, GoalProgress
 from industrynav_ros.ros.robot.heartbeats import beating, monitor_heartbeats
 from industrynav_ros.ros.robot.rig import RobotRig, Trip
 
@@ -75,10 +75,10 @@ def _run_mission(ros: GraphIO, settings: RobotSettings, robot: Robot, mission: M
     if settings.instruction:
         brief = Brief(instruction=settings.instruction, stops=settings.stops)
         dispatcher.drive(*dispatcher.accept(Goal("", None, began, brief=brief)))
-    elif robot.goal is None:
+    elif settings.goal is None:
         dispatcher.serve()
     else:
-        dispatcher.drive(*dispatcher.accept(Goal(robot.goal_frame or "", Point(*robot.goal), began)))
+        dispatcher.drive(*dispatcher.accept(Goal(settings.goal_frame or "", Point(*settings.goal), began)))
 
 
 class _Dispatcher:
@@ -90,7 +90,7 @@ class _Dispatcher:
         self._episode: Episode | None = None
 
     def serve(self) -> None:
-        goals = Goals(self._ros.io, self._halt, lambda: not self._heartbeats.base.moving, self._progress)
+        goals = GoalServer(self._ros.io, self._halt, lambda: not self._heartbeats.base.moving, self._progress)
         goals.take_instructions(self._mission.instruction_refusal)
         try:
             while True:
@@ -130,7 +130,7 @@ class _Dispatcher:
         self._episode = None
         return rig
 
-    def _serve_next(self, goals: Goals) -> None:
+    def _serve_next(self, goals: GoalServer) -> None:
         log.info(
             "Waiting for a goal on %s. Give one with RViz's goal tool; Ctrl-C ends the run.", goals.names
         )
@@ -157,11 +157,11 @@ class _Dispatcher:
     def _halt(self) -> None:
         self._ros.publish(0, [(ORDER, Order(None))])
 
-    def _progress(self) -> Progress | None:
+    def _progress(self) -> GoalProgress | None:
         if not ((episode := self._episode) and episode.goal and (odometry := self._sensors.odom())):
             return None
         pose = pose_in(episode.frame, self._sensors.tree, odometry)
-        return Progress(
+        return GoalProgress(
             episode.frame, pose, pose.distance_to(episode.goal), self._robot.drivers.base.limits.speed
         )
 

@@ -14,21 +14,21 @@ from std_msgs.msg import String
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point, Pose, is_near
 from industrynav_ros.messages.spatial import frame_of, planar_pose
-from industrynav_ros.messages.topic import GOAL_POSE
+from industrynav_ros.messages.topic import GOAL_POSE, NAVIGATE_TO_POSE
 from industrynav_ros.robot.goal import CANCELLED, REPLACED, Goal, read_instruction
 from industrynav_ros.ros.drivers import clock
 from industrynav_ros.ros.messaging.node_io import NodeIO, steady_timer
 from industrynav_ros.ros.messaging.types import navigate_to_pose_type
 
 log = logging.getLogger(__name__)
-NAVIGATE_TO_POSE, INSTRUCTION = "navigate_to_pose", "instruction"
+INSTRUCTION = "instruction"
 MAX_GOAL_DISTANCE = 1e7
 _POLL, _FEEDBACK_PERIOD, _FAREWELL = 0.05, 0.2, 0.3
 _UNKNOWN_ERROR = 9000
 """Nav2's code for a failure that has none of its own."""
 
 
-class Progress(NamedTuple):
+class GoalProgress(NamedTuple):
     frame: str
     pose: Pose
     remaining: float
@@ -57,7 +57,7 @@ class _Server(ActionServer):  # type: ignore[misc]
         super().notify_execute(handle, lambda _: result)
 
 
-class Goals:
+class GoalServer:
     """One goal is `active`, and the newest other one is `waiting`. The node must be spun on one thread.
 
     `halt` is called when the active goal is withdrawn. A cancel is answered once the robot `is_at_rest`.
@@ -68,7 +68,7 @@ class Goals:
         io: NodeIO,
         halt: Callable[[], None],
         is_at_rest: Callable[[], bool],
-        progress: Callable[[], Progress | None],
+        progress: Callable[[], GoalProgress | None],
     ) -> None:
         self._io, self._halt, self._is_at_rest, self._progress = io, halt, is_at_rest, progress
         self.active: Goal | None = None
@@ -79,10 +79,8 @@ class Goals:
         self.names = io.node.create_subscription(PoseStamped, GOAL_POSE.name, self._on_pose, 1).topic_name
         self._type = navigate_to_pose_type()
         if not self._type:
-            log.warning(
-                "nav2_msgs is not installed, so %s is not served. Goals on %s work without it.",
-                *(NAVIGATE_TO_POSE, self.names),
-            )
+            lack = f"nav2_msgs is not installed, so {NAVIGATE_TO_POSE} is not served."
+            log.warning("%s Goals on %s work without it.", lack, self.names)
             return
         self._server = _Server(io.node, self._type, self._on_call)
         self.names += f" or {io.node.resolve_topic_name(NAVIGATE_TO_POSE)}"
@@ -175,10 +173,8 @@ class Goals:
         header, pose = feedback.current_pose.header, feedback.current_pose.pose
         header.stamp, header.frame_id = self._io.node.get_clock().now().to_msg(), progress.frame
         pose.position.x, pose.position.y = float(progress.pose.x), float(progress.pose.y)
-        pose.orientation.z, pose.orientation.w = (
-            math.sin(progress.pose.yaw / 2),
-            math.cos(progress.pose.yaw / 2),
-        )
+        half_yaw = progress.pose.yaw / 2
+        pose.orientation.z, pose.orientation.w = math.sin(half_yaw), math.cos(half_yaw)
         feedback.navigation_time = Duration(seconds=clock.now() - call.began).to_msg()
         seconds = min(progress.remaining / progress.speed, 1e9)
         feedback.estimated_time_remaining = Duration(seconds=seconds).to_msg()

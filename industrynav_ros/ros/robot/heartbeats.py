@@ -18,7 +18,6 @@ from industrynav_ros.ros.messaging.membership import join
 from industrynav_ros.ros.messaging.node_io import NodeIO
 from industrynav_ros.ros.namespaces import held_name
 
-_BEATS_IN_A_TIMEOUT = 5
 
 
 def join_as_guard(io: NodeIO, settings: RobotSettings) -> tuple[GraphIO, Robot]:
@@ -35,7 +34,7 @@ class HeartbeatSender:
 
     def __init__(self, ros: GraphIO, safety: Safety, name: str | None = None) -> None:
         self._ros, self._name = ros, name or ros.name
-        self.period = safety.node_timeout / _BEATS_IN_A_TIMEOUT
+        self.period = safety.heartbeat_period
         self._sent = -math.inf
         self._said: tuple[bool, Stop | None] = (False, None)
 

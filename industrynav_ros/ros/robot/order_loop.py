@@ -123,10 +123,8 @@ class OrderLoop:
     def _sites(self) -> ContactSites:
         """In odometry's frame, where localisation has them now."""
         robot, sensors = self._robot, self.loop.sensors
-        sites, odometry = (
-            ContactSites(robot.protocol, robot.safety, robot.drivers.base.footprint),
-            sensors.odom(),
-        )
+        sites = ContactSites(robot.protocol, robot.safety, robot.drivers.base.footprint)
+        odometry = sensors.odom()
         assert odometry
         for frame, pose in self._contacts:
             sites.add(pose, frame, odometry.frame, sensors.tree)

@@ -25,7 +25,7 @@ from industrynav_ros.ros.drivers.cmd_vel import Motors
 from industrynav_ros.ros.messaging.standalone_io import StandaloneIO
 from industrynav_ros.ros.robot.brake import Brake
 from industrynav_ros.ros.robot.drive_loop import DriveLoop, PastView
-from industrynav_ros.ros.robot.goals import Goals, Progress
+from industrynav_ros.ros.robot.goals import GoalServer, GoalProgress
 from industrynav_ros.ros.robot.heartbeats import held_motors
 from industrynav_ros.ros.robot.order_loop import OrderLoop
 from industrynav_ros.ros.robot.trip import GoalFailedError, RouteTrip
@@ -65,7 +65,7 @@ class _Standalone:
         self._trip: RouteTrip | None = None
         self._resets: list[tuple[int, Any]] = []
         """When each was asked for, and the future that its caller awaits."""
-        self.goals = Goals(io, orders.halt, lambda: not self._loop.gate.is_moving, self._progress)
+        self.goals = GoalServer(io, orders.halt, lambda: not self._loop.gate.is_moving, self._progress)
         io.listen(topics.CMD_ACTION, self._on_intent)
         io.node.create_service(Trigger, RESET, self._on_reset, callback_group=ReentrantCallbackGroup())
         intents = io.node.resolve_topic_name(topics.CMD_ACTION.name)
@@ -93,7 +93,7 @@ class _Standalone:
         self.goals.finish(failure)
         log.log(logging.WARNING if failure else logging.INFO, "%s", failure or "The goal is reached.")
 
-    def _progress(self) -> Progress | None:
+    def _progress(self) -> GoalProgress | None:
         return self._trip.progress() if self._trip else None
 
     async def _on_reset(self, _request: Any, response: Any) -> Any:

@@ -15,7 +15,7 @@ from industrynav_ros.robot.localization import in_other_frame, place_goal, place
 from industrynav_ros.robot.orders import final_turn, target_of
 from industrynav_ros.robot.settings import Robot
 from industrynav_ros.ros.drivers import clock
-from industrynav_ros.ros.robot.goals import Progress
+from industrynav_ros.ros.robot.goals import GoalProgress
 from industrynav_ros.ros.robot.order_loop import OrderLoop
 
 
@@ -37,12 +37,12 @@ class RouteTrip:
         self._frame, self._place, self._heading = "", goal.place, goal.heading
         self._status: IntentStatus | None = None
 
-    def progress(self) -> Progress | None:
+    def progress(self) -> GoalProgress | None:
         if not self._frame:
             return None
         pose, route = self._pose(), self._finder.remaining
         remaining = max(pose.distance_to(self._place), route if math.isfinite(route) else 0.0)
-        return Progress(self._frame, pose, remaining, self._robot.drivers.base.limits.speed)
+        return GoalProgress(self._frame, pose, remaining, self._robot.drivers.base.limits.speed)
 
     def drive(self) -> None:
         """Return at the goal, or raise GoalFailedError."""
