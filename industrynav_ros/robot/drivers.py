@@ -138,7 +138,8 @@ class CameraDriver(Schema):
     depth: TopicName = Field(description="The depth image, raw or `.../compressedDepth`.")
     depth_info: TopicName | None = Field(None, description="Unset is `camera_info` beside the depth image.")
     frame: FrameName | None = Field(None, description="Depth's optical frame. Unset is that of its header.")
-    min_range: float = Field(0.3, ge=0, le=3, description="Nearer things read as invalid, in metres.")
+    # The longest among common cameras. With too short a one, a thing that comes too near is taken for gone.
+    min_range: float = Field(0.7, ge=0, le=3, description="Nearer things read as invalid, in metres.")
     timeout: float = Field(0.5, gt=0, le=5, description="Seconds after which depth is stale.")
     pose: CameraPose | None = Field(None, description="Used only where TF does not place the camera.")
     hint: str = Field("", max_length=1000, description="What `doctor` adds when a topic is missing.")

@@ -84,6 +84,11 @@ def test_every_realsense_sees_down_to_its_min_range_at_its_largest_size():
         assert 1280 / 2 / np.tan(np.radians(fov_deg / 2)) * baseline / 126 <= camera.min_range
 
 
+def test_a_camera_of_ones_own_is_trusted_no_nearer_than_any_shipped_one(tmp_path):
+    own = load_drivers(written(tmp_path, "camera: {color: rgb, depth: depth}")).camera
+    assert own.min_range >= max(load_drivers(name).camera.min_range for name in CAMERAS)
+
+
 def test_the_oak_ds_hint_names_the_launch_file_of_either_driver():
     # depthai_ros_driver/launch in luxonis/depthai-ros, at 9132443 (version 2) and 05537aa (version 3).
     hint = load_drivers("oakd").camera.hint
