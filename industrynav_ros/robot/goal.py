@@ -11,6 +11,10 @@ from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.world.jobs import MAX_INSTRUCTION, Instruction, Places
 
 CANCELLED, REPLACED = "The goal was cancelled.", "A new goal took its place."
+REPEAT_PAUSE = 5.0
+"""Seconds. An equal goal that follows sooner is from a publisher that keeps repeating it."""
+_LONGEST_TURN = 1.0
+"""Seconds. For the rest of a longer wait between two turns, the node was too busy to hear a repeat."""
 _HEADING_TOLERANCE = 0.25
 """Radians, as in Nav2. The robot turns far more exactly, but localisation may then correct its heading."""
 
@@ -33,6 +37,26 @@ class Goal:
     withdrawn: str = ""
     """Why it no longer counts."""
     brief: Brief | None = None
+
+
+class RepeatFilter:
+    """Tells a new goal from the repeats of `ros2 topic pub`, which must not undo a stop. Times are steady."""
+
+    def __init__(self) -> None:
+        self._last: object = None
+        self._silence, self._listened_at = 0.0, -math.inf
+
+    def listen(self, now: float) -> None:
+        """Call it often. Only a pause in which the node was listening counts."""
+        self._silence += min(now - self._listened_at, _LONGEST_TURN)
+        self._listened_at = now
+
+    def is_repeat(self, goal: Goal, now: float) -> bool:
+        self.listen(now)
+        said = goal.frame, goal.place, goal.brief
+        is_repeat = said == self._last and self._silence < REPEAT_PAUSE
+        self._last, self._silence = said, 0.0
+        return is_repeat
 
 
 def read_instruction(text: str) -> Brief:

@@ -8,10 +8,9 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point, is_near
 from industrynav_ros.core.readings import Odometry, Sample
 from industrynav_ros.core.transforms import TransformTree
+from industrynav_ros.robot.goal import REPEAT_PAUSE
 from industrynav_ros.robot.localization import place_goal
 
-_STREAM = 5.0
-"""Seconds. An equal goal that follows sooner is from a publisher that keeps repeating it."""
 _TF_PATIENCE = 5.0
 """Seconds. A goal that TF placed any later would set a robot going when nobody expects it."""
 
@@ -40,7 +39,7 @@ class Goals:
     def hear(self, frame: str, point: Point, time: float) -> None:
         """A repeat is no new goal, so it neither starts the score again nor renews a budget of steps."""
         is_same = (frame, point) == self._heard and not self.refusal
-        is_repeat = is_same and (self.is_under_way or time < self._heard_at + _STREAM)
+        is_repeat = is_same and (self.is_under_way or time < self._heard_at + REPEAT_PAUSE)
         self._heard, self._heard_at = (frame, point), time
         if is_repeat:
             return

@@ -31,7 +31,7 @@ from industrynav_ros.ros.messaging.graph_io import GraphIO
 from industrynav_ros.ros.messaging.membership import announced, convene, refuse_rivals
 from industrynav_ros.ros.messaging.node_io import NodeIO
 from industrynav_ros.ros.process import NodeLost
-from industrynav_ros.ros.robot.goals import GoalServer, GoalProgress
+from industrynav_ros.ros.robot.goals import GoalProgress, GoalServer
 from industrynav_ros.ros.robot.heartbeats import beating, monitor_heartbeats
 from industrynav_ros.ros.robot.rig import RobotRig, Trip
 

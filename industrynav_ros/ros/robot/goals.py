@@ -15,7 +15,7 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point, Pose, is_near
 from industrynav_ros.messages.spatial import frame_of, planar_pose
 from industrynav_ros.messages.topic import GOAL_POSE, NAVIGATE_TO_POSE
-from industrynav_ros.robot.goal import CANCELLED, REPLACED, Goal, read_instruction
+from industrynav_ros.robot.goal import CANCELLED, REPEAT_PAUSE, REPLACED, Goal, RepeatFilter, read_instruction
 from industrynav_ros.ros.drivers import clock
 from industrynav_ros.ros.messaging.node_io import NodeIO, steady_timer
 from industrynav_ros.ros.messaging.types import navigate_to_pose_type
@@ -75,6 +75,8 @@ class GoalServer:
         self.waiting: Goal | None = None
         self._calls: dict[Goal, _Call] = {}
         self._feedback_due = 0.0
+        self._repeats, self._has_told_of_repeats = RepeatFilter(), False
+        steady_timer(io.node, _POLL, self._poll)
         # It is volatile, so a goal that was latched earlier never sets the robot going.
         self.names = io.node.create_subscription(PoseStamped, GOAL_POSE.name, self._on_pose, 1).topic_name
         self._type = navigate_to_pose_type()
@@ -84,7 +86,6 @@ class GoalServer:
             return
         self._server = _Server(io.node, self._type, self._on_call)
         self.names += f" or {io.node.resolve_topic_name(NAVIGATE_TO_POSE)}"
-        steady_timer(io.node, _POLL, self._poll)
 
     def take_instructions(self, refusal: str = "") -> None:
         """Also take jobs in words. With a `refusal`, each is dropped for that reason."""
@@ -93,7 +94,9 @@ class GoalServer:
             try:
                 if refusal:
                     raise InputError(refusal)
-                self._add(Goal("", None, time.time_ns(), brief=read_instruction(message.data)))
+                self._add_unless_repeated(
+                    Goal("", None, time.time_ns(), brief=read_instruction(message.data))
+                )
             except InputError as error:
                 log.warning("The instruction is dropped. %s", error)
 
@@ -116,6 +119,12 @@ class GoalServer:
             self._answer(goal, reason)
             self.waiting = None
 
+    def withdraw_all(self, reason: str) -> None:
+        """Halt the robot on its way to the active goal, and see that no waiting one sets it going again."""
+        self.drop_waiting(reason)
+        if self.active:
+            self._withdraw(self.active, reason)
+
     def close(self, reason: str) -> None:
         """A client would otherwise wait for ever."""
         for goal in list(self._calls):
@@ -129,7 +138,7 @@ class GoalServer:
             log.warning("The goal is dropped. %s", goal)
         else:
             goal.heading = None
-            self._add(goal)
+            self._add_unless_repeated(goal)
 
     def _on_call(self, handle: Any) -> None:
         goal = _read_goal(handle.request.pose)
@@ -142,19 +151,28 @@ class GoalServer:
         self._calls[goal] = _Call(handle, clock.now())
         self._add(goal)
 
+    def _add_unless_repeated(self, goal: Goal) -> None:
+        is_repeat = self._repeats.is_repeat(goal, time.monotonic())
+        if not is_repeat:
+            self._add(goal)
+        elif not self._has_told_of_repeats:
+            log.info("A repeated goal is ignored. To give it anew, pause for %g s first.", REPEAT_PAUSE)
+        self._has_told_of_repeats = is_repeat
+
     def _add(self, goal: Goal) -> None:
         self.drop_waiting(REPLACED)
         self.waiting = goal
         if self.active:
-            self.withdraw(self.active, REPLACED)
+            self._withdraw(self.active, REPLACED)
             self._answer(self.active, REPLACED)
 
-    def withdraw(self, goal: Goal, reason: str) -> None:
+    def _withdraw(self, goal: Goal, reason: str) -> None:
         if not goal.withdrawn:
             goal.withdrawn = reason
             self._halt()
 
     def _poll(self) -> None:
+        self._repeats.listen(time.monotonic())
         for goal, call in list(self._calls.items()):
             if not call.handle.is_cancel_requested:
                 if goal is self.active and clock.now() > self._feedback_due:
@@ -164,7 +182,7 @@ class GoalServer:
             elif goal.withdrawn and self._is_at_rest():
                 self._answer(goal, CANCELLED)
             else:
-                self.withdraw(goal, CANCELLED)
+                self._withdraw(goal, CANCELLED)
 
     def _send_feedback(self, call: _Call) -> None:
         if not (progress := self._progress()):

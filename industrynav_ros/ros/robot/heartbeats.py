@@ -19,7 +19,6 @@ from industrynav_ros.ros.messaging.node_io import NodeIO
 from industrynav_ros.ros.namespaces import held_name
 
 
-
 def join_as_guard(io: NodeIO, settings: RobotSettings) -> tuple[GraphIO, Robot]:
     """For a node that can stop the motors. Ctrl-Z does not stop it, or the base would keep its velocity."""
     signal.signal(signal.SIGTSTP, signal.SIG_IGN)

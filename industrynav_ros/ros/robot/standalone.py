@@ -25,7 +25,7 @@ from industrynav_ros.ros.drivers.cmd_vel import Motors
 from industrynav_ros.ros.messaging.standalone_io import StandaloneIO
 from industrynav_ros.ros.robot.brake import Brake
 from industrynav_ros.ros.robot.drive_loop import DriveLoop, PastView
-from industrynav_ros.ros.robot.goals import GoalServer, GoalProgress
+from industrynav_ros.ros.robot.goals import GoalProgress, GoalServer
 from industrynav_ros.ros.robot.heartbeats import held_motors
 from industrynav_ros.ros.robot.order_loop import OrderLoop
 from industrynav_ros.ros.robot.trip import GoalFailedError, RouteTrip
@@ -111,10 +111,10 @@ class _Standalone:
         intent, stamp = read_action(text)
         if not intent:
             log.warning("%.80r on cmd_action is none of %s, a waypoint or a pixel.", text, ", ".join(Action))
-        elif intent is Action.STOP and (goal := self.goals.active):
-            self.goals.withdraw(goal, "A `stop` came on cmd_action.")
         elif intent is Action.STOP:  # Whatever its stamp.
-            self._orders.give(intent, self._loop.gate.odometry.pose, None)
+            self.goals.withdraw_all("A `stop` came on cmd_action.")
+            if not self.goals.active:
+                self._orders.give(intent, self._loop.gate.odometry.pose, None)
         elif self._trip or self._resets:
             log.warning("Dropped %.80r on cmd_action: a goal or a reset is being served.", text)
         elif not (past := self._view(stamp)):
