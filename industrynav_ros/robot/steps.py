@@ -179,6 +179,8 @@ class StepRunner:
         else:
             result = Result.DONE if status in _GOES_WELL and not outcome.stop else Result.HALTED
         self._went_on = gate.is_driving
+        if self._distance or gate.is_moving:  # The last piece, which was too short to be added so far.
+            self._distance += min(gate.odometry.pose.distance_to(self._mark), _JITTER)
         velocity = gate.odometry.velocity if self._went_on else STILL
         numbers = (now - self._reported, self._distance, *velocity)
         seconds, metres, speed, turn_speed = (round(value, 4) + 0.0 for value in numbers)
