@@ -70,7 +70,7 @@ def main() -> None:
     }
     targets = {
         "every step asked once": len(server.requests) == EPISODES * options.steps,
-        "at most 1.25 times the floor": over_floor <= 1.25,
+        "at most 1.1 times the floor": over_floor <= 1.1,
         "under 2.5 GB": gigabytes < 2.5,
     }
     show(figures, targets, options.json)

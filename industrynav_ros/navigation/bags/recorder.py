@@ -7,8 +7,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import yaml
 from mcap.writer import CompressionType, Writer
+from numpy.typing import NDArray
 
 from industrynav_ros.core.files import write_atomically, writing
 from industrynav_ros.core.readings import Frame
@@ -53,7 +55,8 @@ class Recorder:
         truth: Truth | None,
         safety: SafetyStatus,
         actual: Actual | None = None,
-    ) -> None:
+    ) -> NDArray[np.uint8]:
+        """Returns the colour image's JPEG file, as it is stored."""
         posts = [
             *topics.sensor_posts(frame, result.drive),
             (topics.ACTION_RESULT, result),
@@ -74,9 +77,10 @@ class Recorder:
                 (topics.TF_STATIC, self._links),
             ]
         self._stamp, self._began = stamp, self._began or stamp
-        self._bag.write(stamp, posts)
+        stored = self._bag.write(stamp, posts)
         while self._early:
             self.add_streamed(*self._early.popleft())
+        return np.asarray(stored[topics.RGB_JPEG].data)
 
     def add_streamed(self, stamp: int, post: Post) -> None:
         """Store one message of a robot's streams. It is on the disk within a second, while more follow."""
@@ -131,18 +135,19 @@ class BagWriter:
             self._mcap = Writer(self._file, compression=CompressionType.NONE)
             self._mcap.start(profile="ros2", library="industrynav_ros")
 
-    def write(self, stamp: int, posts: Iterable[Post], flush: bool = True) -> None:
-        """Store messages of one instant. Once flushed, they are readable even if the process is killed."""
+    def write(self, stamp: int, posts: Iterable[Post], flush: bool = True) -> dict[Topic[Any], Any]:
+        """Store messages of one instant, and return them. Once flushed, they survive a kill."""
+        messages = {}
         with writing(self._path):
             for live, value in posts:
                 topic = topics.STORED_AS.get(live, live)
-                self._mcap.add_message(
-                    self._channel(topic), stamp, serialize(topic.encode(stamp, value)), stamp
-                )
+                messages[topic] = topic.encode(stamp, value)
+                self._mcap.add_message(self._channel(topic), stamp, serialize(messages[topic]), stamp)
                 self._counts[topic] += 1
             if flush:
                 self._mcap.flush()  # type: ignore[no-untyped-call]
         self._extremes = min((stamp, *self._extremes)), max((stamp, *self._extremes))
+        return messages
 
     def close(self) -> None:
         if self._file.closed:

@@ -28,6 +28,7 @@ from industrynav_ros.navigation.report.breakdowns import against_clean, by_diffi
 from industrynav_ros.navigation.report.floors import FloorPlan, read_floors
 from industrynav_ros.navigation.report.methods import methods_paragraph
 from industrynav_ros.navigation.report.player import write_player
+from industrynav_ros.navigation.report.previews import previews
 from industrynav_ros.navigation.report.story import DEPTH_SCALE, depth_colours
 from industrynav_ros.navigation.report.trajectory import draw_trajectories
 from industrynav_ros.navigation.results import (
@@ -88,11 +89,14 @@ def illustrate(out: NavigationRun, seconds: float = math.inf) -> None:
     """
     draw = partial(draw_trajectories, seconds=seconds)
     report = partial(write_report, out=out.path, frame_seconds=min(seconds, FRAME_SECONDS))
-    for what, make in (("trajectories", draw), ("report", report)):
-        try:
-            make(out.runs())
-        except IndustryNavError as error:
-            log.warning("Could not make the %s. %s", what, error)
+    try:
+        for what, make in (("trajectories", draw), ("report", report)):
+            try:
+                make(out.runs())
+            except IndustryNavError as error:
+                log.warning("Could not make the %s. %s", what, error)
+    finally:
+        previews.clear()
 
 
 def make_video(runs: Sequence[Place], episode: str, out: Place | None = None) -> list[Path]:

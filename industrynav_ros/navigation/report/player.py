@@ -5,7 +5,6 @@ A file is named for the hash of what it is made from: if it exists, it is curren
 folder from someone else is kept only if it does nothing but hand over its value.
 """
 
-import base64
 import json
 import logging
 import os
@@ -18,8 +17,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import cv2
-
 from industrynav_ros import __version__
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import read_bytes, write_atomically, writing
@@ -30,13 +27,13 @@ from industrynav_ros.messages.bags.storage import bag_files
 from industrynav_ros.navigation.records import FIELD_MARGIN
 from industrynav_ros.navigation.report.breakdowns import grade_of
 from industrynav_ros.navigation.report.floors import FloorPlan
-from industrynav_ros.navigation.report.story import Bgr, read_views, tell
+from industrynav_ros.navigation.report.previews import CAMERA_SIZE, DEPTH_SIZE, player_frame, previews
+from industrynav_ros.navigation.report.story import read_views, tell
 from industrynav_ros.navigation.results import EpisodeResult, NavigationRow
 
 log = logging.getLogger(__name__)
 FOLDER = "report"
 _OURS = re.compile(r"[0-9a-f]{20}\.(steps\.js|trace\.js|frames\.js|jpg)")
-_CAMERA_SIZE, _DEPTH_SIZE, _JPEG_QUALITY = 448, 256, 70
 _MOST_THREADS = 8
 _LARGEST_KEPT = 2**28
 """Bytes. A larger script is made again, not checked."""
@@ -79,6 +76,8 @@ def write_player(
             _write_script(clip.file("steps"), _steps(clip))
         if not clip.file("trace").exists():
             _write_trace(clip)
+        if frames := previews.frames.get(clip.result.folder.bag):
+            _write_script(clip.file("frames"), frames)
     damaged = _write_all_frames([clip for clip in distinct.values() if clip.frames == "pending"], seconds)
     index = []
     for row, own in zip(rows, clips, strict=True):
@@ -177,19 +176,14 @@ def _write_all_frames(clips: Sequence[_Clip], seconds: float) -> set[str]:
 
 def _write_frames(clip: _Clip) -> bool:
     result = clip.result
-    views = read_views(result.folder.bag, result.episode.protocol.image_size, _CAMERA_SIZE, _DEPTH_SIZE)
+    views = read_views(result.folder.bag, result.episode.protocol.image_size, CAMERA_SIZE, DEPTH_SIZE)
     try:
-        frames = [[_jpeg(camera), _jpeg(depth)] for camera, depth in views]
+        frames = list(map(player_frame, views))
     except InputError as error:
         log.warning("The player has no frames for %s. %s", result.episode.id, error)
         return False
     _write_script(clip.file("frames"), frames)
     return True
-
-
-def _jpeg(picture: Bgr) -> str:
-    _, data = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])
-    return base64.b64encode(data.tobytes()).decode()
 
 
 def _write_script(path: Path, value: object) -> None:

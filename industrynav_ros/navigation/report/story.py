@@ -116,16 +116,20 @@ _REDUCTIONS = {8: cv2.IMREAD_REDUCED_COLOR_8, 4: cv2.IMREAD_REDUCED_COLOR_4, 2: 
 
 def read_views(bag: Path, recorded_size: int, camera_size: int, depth_size: int) -> Iterator[View]:
     """What each step's decision saw, and then the view at the end. No picture is enlarged."""
-    fitting = (flag for factor, flag in _REDUCTIONS.items() if recorded_size // factor >= camera_size)
-    flag = next(fitting, cv2.IMREAD_COLOR)
     for _, instant in read_instants(bag, (_JPEG, topics.DEPTH_PNG)):
         if len(instant) < 2:
             return
-        camera = decode_image(instant[_JPEG], flag)
-        if flag != cv2.IMREAD_COLOR and max(camera.shape) < camera_size:  # A robot's camera has its own size.
-            camera = decode_image(instant[_JPEG], cv2.IMREAD_COLOR)
         depth = shrunk(instant[topics.DEPTH_PNG], depth_size, cv2.INTER_NEAREST)
-        yield shrunk(camera, camera_size, cv2.INTER_LINEAR), colour_depth(depth)
+        yield decode_camera(instant[_JPEG], recorded_size, camera_size), colour_depth(depth)
+
+
+def decode_camera(jpeg: NDArray[np.uint8], recorded_size: int, size: int) -> Bgr:
+    fitting = (flag for factor, flag in _REDUCTIONS.items() if recorded_size // factor >= size)
+    flag = next(fitting, cv2.IMREAD_COLOR)
+    camera = decode_image(jpeg, flag)
+    if flag != cv2.IMREAD_COLOR and max(camera.shape) < size:  # A robot's camera has its own size.
+        camera = decode_image(jpeg, cv2.IMREAD_COLOR)
+    return shrunk(camera, size, cv2.INTER_LINEAR)
 
 
 def colour_depth(depth: Depth) -> Bgr:

@@ -24,13 +24,13 @@ from industrynav_ros.navigation.metrics import recorded_contacts, warned
 from industrynav_ros.navigation.outcomes import outcome_of
 from industrynav_ros.navigation.records import Attempt, Episode
 from industrynav_ros.navigation.report.floors import extent
+from industrynav_ros.navigation.report.previews import PLAN_SIZE, Plan, draw_plan, previews
 from industrynav_ros.navigation.run_folder import EpisodeFolder, NavigationRun
 from industrynav_ros.render.pool import shared_world
 from industrynav_ros.render.renderer import Renderer
 from industrynav_ros.render.top_down import draw_agent, pixels_per_metre, to_pixels
 from industrynav_ros.world.model import Bounds
 
-PLAN_SIZE = (1280, 768)
 _BLUE, _GREEN, _RED, _AMBER, _WHITE = (0, 90, 255), (0, 170, 60), (225, 0, 0), (255, 170, 0), (255, 255, 255)
 _CAPTION_HEIGHT = 34
 _OFF_THE_EDGE = 30_000
@@ -43,7 +43,7 @@ def draw_trajectories(runs: list[NavigationRun], seconds: float = math.inf) -> N
     None is begun after `seconds`.
     """
     deadline = time.monotonic() + seconds
-    plans: dict[str, tuple[Rgb, Bounds]] = {}  # By the hash of their world.
+    plans = dict(previews.plans)  # By the hash of their world.
     for run in runs:
         manifest = run.manifest()
         for attempt in run.attempts():
@@ -95,11 +95,10 @@ def _course(attempt: Attempt, folder: EpisodeFolder) -> Course:
     return Course(path, [step.pose_after.point for step in filter(recorded_contacts, attempt.steps)])
 
 
-def _top_down(world_file: Path) -> tuple[Rgb, Bounds]:
-    """Without the movers, whose place holds for one instant only."""
+def _top_down(world_file: Path) -> Plan:
     world = replace(shared_world(world_file), movers=())
     with closing(Renderer(world)) as renderer:
-        return renderer.top_down((), None, PLAN_SIZE), world.bounds
+        return draw_plan(renderer, world)
 
 
 def draw_trajectory(attempt: Attempt, course: Course, plan: Rgb, bounds: Bounds) -> Rgb:
