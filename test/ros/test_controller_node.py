@@ -5,6 +5,7 @@ import math
 import os
 import signal
 import subprocess
+import sys
 from contextlib import contextmanager
 
 import psutil
@@ -128,6 +129,20 @@ class TestServing:
         before = set_off(robot)
         kill_outright(psutil.Process(run.process.pid))
         assert math.dist(robot.until_standing()["pose"][:2], before["pose"][:2]) < 1
+
+
+def test_nothing_drives_a_base_whose_bumper_and_cliff_sensors_cannot_be_read(tmp_path):
+    (tmp_path / "irobot_create_msgs.py").touch()  # It hides the package.
+    hidden = environment({"PYTHONPATH": f"{tmp_path}{os.pathsep}{os.environ.get('PYTHONPATH', '')}"})
+    robot = ["robot", "--drivers", "turtlebot4", "--goal", "1,0", "--out", str(tmp_path / "out")]
+    for line in (
+        command_line("controller_node", "drivers:=turtlebot4"),
+        [sys.executable, "-m", "industrynav_ros", *robot],
+    ):
+        with Forked(line, env=hidden, stderr=subprocess.PIPE, text=True) as process:
+            run = Run(process)
+            assert run.wait() == 2, run.said
+        assert "irobot-create-msgs" in run.said
 
 
 def test_without_nav2_msgs_it_says_so_and_drives_and_it_ends_at_zero_with_its_brake(tmp_path):

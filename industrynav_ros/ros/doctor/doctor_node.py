@@ -74,7 +74,7 @@ def check_switches(survey: TopicSurvey) -> Iterator[Diagnostic]:
     base, inputs, state = survey.drivers.base, switches.inputs, survey.sensors.contacts()
     felt = [inputs[key].topic for key in ("bumper", "hazards") if key in inputs and inputs[key].offered]
     if switches.lacks_types:
-        yield Diagnostic("Bumper", "warn", NO_CREATE_MSGS)
+        yield Diagnostic("Bumper", "FAIL", NO_CREATE_MSGS)
     elif not felt:
         topics = (
             " or ".join(inputs[key].topic for key in ("hazards", "bumper") if key in inputs) or "a bumper"

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.readings import Contacts
 from industrynav_ros.core.text import one_line
 from industrynav_ros.messages.sensors import DOCK, HAZARDS, WHEELS, read_hazards
@@ -66,8 +67,8 @@ READERS: dict[str, tuple[str, Callable[[Any], set[str]]]] = {
     "dock": (DOCK, lambda status: {"docked"} if status.is_docked else set()),
 }
 NO_CREATE_MSGS = (
-    "irobot_create_msgs is not installed, so the base's bumper, cliff and dock messages are not read, and "
-    "its own emergency stop is not set. Source a ROS 2 that has it: "
+    "irobot_create_msgs is not installed, so the base's bumper, cliff sensors, dock and emergency stop "
+    "cannot be used, and the robot will not drive. Source a ROS 2 that has it: "
     "sudo apt install ros-$ROS_DISTRO-irobot-create-msgs."
 )
 
@@ -99,12 +100,12 @@ class SwitchListener:
         self._silent: list[str] = []
         self._warn_at = time.monotonic() + _DISCOVERY_PATIENCE
         self.lacks_types = not ros_type(HAZARDS) and bool(names.keys() - {"bumper", "estop"})
-        if self.lacks_types:
-            log.warning(NO_CREATE_MSGS)
 
     def arm(self) -> None:
-        """From now on a true on `estop` also sets the base's own stop, if the driver file names one."""
-        if self._base.estop_service and not self.lacks_types:
+        """Call it before driving. A true on `estop` then also sets the base's own stop, if it has one."""
+        if self.lacks_types:
+            raise InputError(NO_CREATE_MSGS)
+        if self._base.estop_service:
             self._service = EstopService(self._node, self._base.estop_service, self.state.base_estop)
 
     def refresh(self) -> None:
