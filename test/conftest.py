@@ -9,7 +9,18 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 MOST_WORKERS = 8
 # These start first, so that no worker is left alone with one of them at the end.
-LONGEST_FIRST = ("torch", "test/harness/test_resume", "test/ros/", "test/docs/", "test/cli/", "test/api/", "")
+LONGEST_FIRST = (
+    "torch",
+    "test/docs/test_pages",
+    "test/ros/test_robot",
+    "test/ros/launching/",
+    "test/harness/test_resume",
+    "test/ros/",
+    "test/city/server/",
+    "test/cli/",
+    "test/api/",
+    "",
+)
 
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 if os.environ.get("ROS_DISTRO") == "humble":
@@ -50,8 +61,8 @@ def _seed_property_tests():
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
-    """One more than there are cores, since tests of processes spend much of their time waiting."""
-    return min((os.cpu_count() or 1) + 1, MOST_WORKERS)
+    """Two to a core, since tests of processes spend half of their time waiting."""
+    return min(2 * (os.cpu_count() or 1), MOST_WORKERS)
 
 
 @pytest.hookimpl(tryfirst=True)

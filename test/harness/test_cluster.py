@@ -114,6 +114,9 @@ def cluster_here():
     on_loopback = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
     with distributed.LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **on_loopback) as here:
         yield here
+    # A worker keeps its last run's connections until another run comes, or its process ends.
+    with cluster_engine._backends.of("another run"):
+        pass
 
 
 @pytest.mark.slow

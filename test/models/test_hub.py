@@ -8,11 +8,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from support.extras import skip_without
 from support.runs import PATIENCE, environment
 
 pytestmark = pytest.mark.slow
 
-pytest.importorskip("sentence_transformers")
+skip_without("sentence_transformers")
 SIZES = {"model.safetensors": 90_900_000, "pytorch_model.bin": 91_000_000, "onnx/model.safetensors": 10**9}
 LOAD = """
 import logging

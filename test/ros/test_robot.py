@@ -115,7 +115,7 @@ def test_a_dry_run_has_the_manuals_node_decide_in_the_odometrys_frame_and_never_
 @pytest.fixture
 def corridor():
     """A new one each time: once several of its peers had been killed, later starts no longer heard it."""
-    with stand_in(namespace="doomed", pose=[-6.5, 0, 0], clock=-2) as robot:
+    with stand_in(namespace="doomed", pose=[-6.5, 0, 0], map=[0, 0, 0], clock=-2) as robot:
         yield robot
 
 
@@ -221,7 +221,7 @@ class TestStopping:
 @contextmanager
 def under_way(folder, *words, drivers):
     with (
-        stand_in(pose=[-25, 0, 0]) as robot,
+        stand_in(pose=[-25, 0, 0], map=[0, 0, 0]) as robot,
         robot_run(folder, "--goal", "60,0", *LONG_STRIDES, *words, drivers=drivers) as run,
     ):
         yield Session(robot, run, folder / "out")

@@ -19,6 +19,7 @@ import pytest
 from industrynav_ros.cli.main import industrynav
 from support.docs import ROOT, examples, files, read
 from support.extras import SDK
+from support.forked import Forked
 from support.model_server import ModelServer
 from support.runs import PATIENCE, environment, wait_until
 from support.worlds import write_yard
@@ -177,6 +178,11 @@ def _shell(line):
     return subprocess.check_output(["bash", "-ec", line], env=environment(), text=True, timeout=PATIENCE)
 
 
+def _words(line):
+    """As the shell reads them."""
+    return _shell(f"printf '%s\\0' {line}").split("\0")[:-1]
+
+
 def _in_process(words):
     assert not industrynav.main(words, "industrynav", standalone_mode=False), f"{words} failed"
 
@@ -193,7 +199,7 @@ def _terminal(line, ready, folder):
     env = environment({"PYTHONUNBUFFERED": "1"})
     with (
         log.open("w") as out,
-        subprocess.Popen(["bash", "-c", f"exec {line}"], env=env, stdout=out, stderr=out) as process,
+        Forked(_words(line), env=env, stdout=out, stderr=out, forks_too=True) as process,
     ):
         try:
             wait_until(lambda: process.poll() is not None or re.search(ready, log.read_text()), line)
