@@ -144,14 +144,15 @@ def write_results(out: NavigationRun, unfinished: Status) -> Summary:
     return summary.write_results(out, [load_row(run) for run in out.runs()], unfinished)
 
 
-def load_row(run: NavigationRun) -> NavigationRow:
-    manifest = run.manifest()
+def load_row(run: NavigationRun, known: Sequence[EpisodeResult] = ()) -> NavigationRow:
+    """`known` has the results of the first episodes, which are then not read again."""
+    manifest, attempts = run.manifest(), run.attempts(leave_out={result.id for result in known})
     return NavigationRow(
         scoring=_scoring([manifest]),
         label=manifest.label,
         tags=manifest.tags,
         planned_ids=manifest.episodes,
-        results=[_result(attempt, run.episode(attempt.episode.id)) for attempt in run.attempts()],
+        results=[*known, *(_result(attempt, run.episode(attempt.episode.id)) for attempt in attempts)],
         run=run,
         manifest=manifest,
         sweep=manifest.sweep,

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -228,13 +228,14 @@ class NavigationRun(RunFolder):
         if prompt is not None:
             write_atomically(self.path / _PROMPT, prompt)
 
-    def attempts(self) -> Iterator[Attempt]:
+    def attempts(self, leave_out: Collection[str] = ()) -> Iterator[Attempt]:
         """The episodes that have ended, scored or not, in the planned order and as they are scored today.
 
         Version 0.1.0 measured nearness to movers alone. That is all of it in a world where nobody stands.
         """
         manifest, nobody_stands = self.manifest(), cache(self._nobody_stands)
-        for attempt in filter(None, (self.episode(name).attempt() for name in manifest.episodes)):
+        names = [name for name in manifest.episodes if name not in leave_out]
+        for attempt in filter(None, (self.episode(name).attempt() for name in names)):
             if (world := attempt.episode.world) not in manifest.worlds:
                 raise InputError(f"{self.path / 'run.json'}: worlds: {world!r} is missing.")
             is_trusted = overlooks_standing(attempt) and nobody_stands(world)

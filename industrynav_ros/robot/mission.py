@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
@@ -14,6 +14,7 @@ from industrynav_ros.core.camera import Mount
 from industrynav_ros.core.errors import IndustryNavError, InputError
 from industrynav_ros.core.pose import Point, Pose
 from industrynav_ros.core.schema import to_data
+from industrynav_ros.harness import summary
 from industrynav_ros.harness.campaign import CaseEnding, Key, RowJobs
 from industrynav_ros.harness.costs import Budget
 from industrynav_ros.harness.manifest import WorldEntry, sha256
@@ -29,7 +30,7 @@ from industrynav_ros.navigation.planners.prompt import prompt_source
 from industrynav_ros.navigation.protocol import with_budget
 from industrynav_ros.navigation.records import Attempt, Ending, Episode
 from industrynav_ros.navigation.report.commands import illustrate
-from industrynav_ros.navigation.results import write_results
+from industrynav_ros.navigation.results import EpisodeResult, load_row, write_results
 from industrynav_ros.navigation.run_folder import ROBOT, NavigationManifest, NavigationRun, task_facts
 from industrynav_ros.navigation.suite import Suite, episode_seed
 from industrynav_ros.robot.drivers import load_drivers
@@ -47,6 +48,9 @@ class Mission(EpisodeCampaign):
         self.begun: list[EpisodeJob] = []
         self._camera: Mount | None = None
         self._last = CaseEnding("arrival")
+        # What ended episodes gave. To read them all again would start each goal later than the last.
+        self._results: Sequence[EpisodeResult] = ()
+        self._collisions: dict[str, list[tuple[str, Pose]]] = {}
         if out.runs() not in ([], [out]) or (out.exists() and not out.manifest().robot):
             raise InputError(f"{out.path} holds another kind of run. Choose another --out.")
         self._run.check_resumable(self._manifest)
@@ -74,7 +78,7 @@ class Mission(EpisodeCampaign):
     ) -> EpisodeJob:
         rules = with_budget(self._robot.protocol) if brief else self._robot.protocol
         with self._lock:
-            task = next(f"g{n}" for n in count(1) if not self._is_taken(f"{ROBOT}-g{n}-r1"))
+            task = self._next_task()
             seed = episode_seed(self._plan.settings.seed, ROBOT, task, 1)
             episode = Episode(
                 *(ROBOT, task, 1, seed, start, goal, rules),
@@ -91,13 +95,13 @@ class Mission(EpisodeCampaign):
             job = replace(job, gap=self._robot.safety.gap)
             self.begun.append(job)
             self._begin(job)
-            write_results(self._run, "running")
+            self._write_progress()
             return job
 
     def note_end(self, key: Key, ending: CaseEnding) -> None:
         super().note_end(key, ending)
         self._last, attempt = ending, self._run.episode(key[1]).attempt()
-        write_results(self._run, "running")
+        self._write_progress()
         outcome = outcome_of(attempt) if attempt and ending.is_scored else "not scored"
         if attempt and attempt.episode.goal and attempt.episode.localized is False:
             outcome += ", by odometry alone"
@@ -105,8 +109,10 @@ class Mission(EpisodeCampaign):
 
     def collisions(self) -> list[tuple[str, Pose]]:
         """Where the robot has driven into something, with the frame. Earlier starts in this folder count."""
-        attempts = self._run.attempts() if self._run.exists() else ()
-        return [(a.episode.frame, step.pose_after) for a in attempts for step in a.steps if step.collision]
+        for attempt in self._run.attempts(leave_out=self._collisions) if self._run.exists() else ():
+            hits = [(attempt.episode.frame, step.pose_after) for step in attempt.steps if step.collision]
+            self._collisions[attempt.episode.id] = hits
+        return [hit for hits in self._collisions.values() for hit in hits]
 
     def problem(self, out: Path) -> IndustryNavError | None:
         """Why the last episode was broken off. An InputError if the user must change something."""
@@ -123,9 +129,18 @@ class Mission(EpisodeCampaign):
             if self.is_running(job.key) and not (ending and ending.is_scored):
                 job.store.finish(job.episode, Ending("cut", reason))
 
-    def _is_taken(self, episode_id: str) -> bool:
-        listed = self._run.exists() and episode_id in self._run.manifest().episodes
-        return listed or self._run.episode(episode_id).path.exists()
+    def _next_task(self) -> str:
+        listed = set(self._run.manifest().episodes if self._run.exists() else ())
+        for number in count(1):
+            name = f"{ROBOT}-g{number}-r1"
+            if name not in listed and not self._run.episode(name).path.exists():
+                break
+        return f"g{number}"
+
+    def _write_progress(self) -> None:
+        row = load_row(self._run, self._results)
+        self._results = row.results
+        summary.write_results(self._run, [row], "running")
 
 
 def plan_mission(settings: RobotSettings) -> NavigationPlan:
@@ -159,9 +174,9 @@ def run_mission(robot: Robot, plan: NavigationPlan, drive: Callable[[Mission], N
                 if out.runs():
                     illustrate(out)
             raise
-        summary = write_results(out, "incomplete")
+        scores = write_results(out, "incomplete")
         illustrate(out)
-        return Evaluation(out.path, summary, mission.problem(out.path))
+        return Evaluation(out.path, scores, mission.problem(out.path))
 
 
 def _introduction(robot: Robot, has_shield: bool) -> str:
