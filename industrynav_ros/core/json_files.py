@@ -94,10 +94,25 @@ def parse_json(content: str | bytes, source: object, line: int | None = None) ->
 
 def is_storable(data: object) -> bool:
     """Whether `parse_json` could read it back, with room to spare for the record round it."""
+    if is_too_large(data):
+        return False
     try:
         return not is_too_deep(parse_json(json.dumps(data), "data"), MAX_LEVELS // 2)
     except (InputError, ValueError, RecursionError):
         return False
+
+
+def is_too_large(data: object) -> bool:
+    """Whether its JSON would be past the limits. A list that repeats a long text is small in memory."""
+    waiting, values, characters = [data], 1, 0
+    while waiting and values <= MAX_VALUES and characters <= MAX_TEXT_BYTES:
+        item = waiting.pop()
+        if isinstance(item, str):
+            characters += len(item)
+        elif isinstance(item, list | tuple | dict):
+            values += len(item)
+            waiting += [*item, *item.values()] if isinstance(item, dict) else item
+    return values > MAX_VALUES or characters > MAX_TEXT_BYTES
 
 
 def is_too_deep(data: object, levels: int = MAX_LEVELS) -> bool:

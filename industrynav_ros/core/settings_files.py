@@ -32,6 +32,8 @@ def load_as(schema: type[S], config: str | Path | None, options: Mapping[str, An
 def read_settings(config: str | Path | None, options: Mapping[str, Any] | None) -> dict[str, Any]:
     """The file with the options merged over it, not yet checked against a schema."""
     data = {} if config is None else _read_config(_find_config(config))
+    if len(options or {}) > MAX_KEYS:
+        raise InputError(f"The options or parameters are past the limit of {MAX_KEYS} keys.")
     for key, value in (options or {}).items():
         data = merged(data, _normalised({key: value}, "Settings"))
     return data
@@ -149,5 +151,7 @@ def listed(value: Any) -> Any:
 
 def read_value(text: str, source: str) -> Any:
     """Only lists, mappings and null are parsed. The schema reads the rest, so `off` can be a name."""
+    if len(text) > MAX_FILE_BYTES:
+        raise InputError(f"{source} is past the limit of {MAX_FILE_BYTES >> 20} MB.")
     is_structured = text.startswith(("[", "{")) or text in ("null", "")
     return parse_yaml(text, source) if is_structured else unquoted(text)

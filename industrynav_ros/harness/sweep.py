@@ -3,14 +3,14 @@
 import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import islice, product
 from pathlib import PurePath
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, Field
 
 from industrynav_ros.core.errors import unknown
-from industrynav_ros.core.json_files import is_storable
+from industrynav_ros.core.json_files import is_storable, is_too_large
 from industrynav_ros.core.numerals import as_json, unquoted
 from industrynav_ros.core.schema import Schema, to_data, validate
 from industrynav_ros.core.settings_files import listed, merged
@@ -20,6 +20,7 @@ from industrynav_ros.models.credentials import hidden_values
 S = TypeVar("S", bound=Schema)
 Values = Mapping[str, Any]
 """A value for each of some settings, by their dotted keys."""
+MAX_KEYS, MAX_VALUES = 100, 500
 _LONGEST_KEY = 200
 _PATHS = ("prompt", "planner")
 
@@ -30,13 +31,15 @@ class SweepPoint:
 
     row: str
     """Its label without the swept values. Empty if the sweep gives the label, as one of `model` does."""
-    values: Annotated[Values, Field(max_length=100)]
+    values: Annotated[Values, Field(max_length=MAX_KEYS)]
 
 
 def _read_sweep(given: object) -> dict[str, list[Any]]:
     if not isinstance(given, Mapping):
         raise ValueError("Give a list of values for each key, such as {history: [0, 5, 10]}.")
-    sweep = dict(_lists_in(given))
+    sweep = dict(islice(_lists_in(given), MAX_KEYS + 1))
+    if len(sweep) > MAX_KEYS:
+        raise ValueError(f"That is past the limit of {MAX_KEYS} keys. Sweep fewer.")
     for key, values in sweep.items():
         if len({json.dumps(_plain(value), sort_keys=True) for value in values}) < len(values):
             raise ValueError(f"{key} has a value twice. Remove one.")
@@ -63,9 +66,13 @@ def _lists_in(section: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[st
         if isinstance(given, Mapping):
             yield from _lists_in(given, f"{key}.")
             continue
-        values = listed(list(given) if isinstance(given, range) else given)
+        values = listed(list(given[: MAX_VALUES + 1]) if isinstance(given, range) else given)
         if not (isinstance(values, list) and values):
             raise ValueError(f"{key} needs a list of values, such as [1, 2].")
+        if len(values) > MAX_VALUES:
+            raise ValueError(f"{key} is past the limit of {MAX_VALUES} values. Sweep fewer.")
+        if is_too_large(values):
+            raise ValueError(f"The values of {key} are past the limit of a JSON file. Shorten them.")
         values = as_json([*map(unquoted, values)] if isinstance(given, str) else values)
         try:
             if not is_storable(values):

@@ -16,6 +16,7 @@ from industrynav_ros.messages.types import header, message, stamp_of
 LASER_SCAN = "sensor_msgs/LaserScan"
 MAX_BEAMS = 20_000
 """The densest planar lidars have about 10,000."""
+_FINEST_ANGLE = 1e-6
 _MOST_TILT = math.radians(5)
 """More would bring the floor within a stride or two of a low lidar."""
 
@@ -48,7 +49,7 @@ def read_scan(laser: Any) -> tuple[int, Scan]:
     nearest, farthest = float(laser.range_min), float(laser.range_max)
     if not 0 < len(ranges) <= MAX_BEAMS:
         raise InputError(f"The scan has {len(ranges):,} beams, not 1 to {MAX_BEAMS:,}.")
-    if not (is_near((first, increment)) and 0 < abs(increment) * len(ranges) < 2 * math.tau):
+    if not (is_near((first, increment)) and _FINEST_ANGLE < abs(increment) < 2 * math.tau / len(ranges)):
         raise InputError("The scan's angle_min and angle_increment describe no sweep, in radians.")
     if not 0 <= nearest < farthest:
         raise InputError(f"The scan's range_min and range_max, {nearest:g} and {farthest:g}, are no range.")

@@ -14,8 +14,13 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from industrynav_ros.core.errors import InputError
 
 MAX_STRUCTURED_BYTES = 16 * 2**20
-"""Size of a message that is no image or text. Each list entry in one becomes several Python objects."""
-_FLAT = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage", "std_msgs/msg/String")
+"""Size of a message that is no image, map or text. Each list entry in one becomes several Python objects."""
+_FLAT = (
+    "sensor_msgs/msg/Image",
+    "sensor_msgs/msg/CompressedImage",
+    "std_msgs/msg/String",
+    "nav_msgs/msg/OccupancyGrid",
+)
 STORE = get_typestore(Stores.ROS2_HUMBLE)
 # The TurtleBot 4's types, so that its bags can be read without its packages.
 _CREATE_FIELDS = {

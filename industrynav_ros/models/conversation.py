@@ -5,6 +5,7 @@ That is OpenAI's form, except that an image is the part `{"type": "image"}`, and
 
 import json
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -119,13 +120,15 @@ def read_tools(tools: object) -> tuple[Message, ...]:
     if tools and len(tools) > MAX_TOOLS:
         raise InputError(f"`tools` is past the limit of {MAX_TOOLS}. Offer fewer.")
     functions: dict[str, Message] = {}
+    characters = 0
     for index, tool in enumerate(tools or ()):
         with _naming(f"tools[{index}]"):
             function = _read_function(tool)
             if functions.setdefault(function["name"], function) is not function:
                 raise ValueError(f"An earlier tool has the name {function['name']!r} too.")
-    if len(json.dumps(functions)) > MAX_CHARACTERS:
-        raise InputError(f"`tools` is past the limit of {MAX_CHARACTERS:,} characters. Offer fewer.")
+        characters += len(json.dumps(function))
+        if characters > MAX_CHARACTERS:
+            raise InputError(f"`tools` is past the limit of {MAX_CHARACTERS:,} characters. Offer fewer.")
     return tuple(functions.values())
 
 
@@ -222,7 +225,7 @@ def _check_calls(calls: Any) -> None:
 
 def _check_results(messages: Sequence[Message]) -> None:
     """Each call of a tool has one result, before anything else is said."""
-    open_calls: list[str] = []
+    open_calls: Counter[str] = Counter()
     caller = 0
     for index, message in enumerate(messages):
         if message["role"] == "tool":
@@ -231,14 +234,16 @@ def _check_results(messages: Sequence[Message]) -> None:
                     f"messages[{index}]: No open call has the id {answered!r:.60}. "
                     "Put the reply's `message` before the results of its calls."
                 )
-            open_calls.remove(answered)
+            open_calls[answered] -= 1
+            if not open_calls[answered]:
+                del open_calls[answered]
         elif open_calls:
             break
         else:
-            caller, open_calls = index, [call["id"] for call in message.get("tool_calls", ())]
+            caller, open_calls = index, Counter(call["id"] for call in message.get("tool_calls", ()))
     if open_calls:
         raise InputError(
-            f"messages[{caller}]: Its call {open_calls[0]!r:.60} has no result. "
+            f"messages[{caller}]: Its call {next(iter(open_calls))!r:.60} has no result. "
             "Follow it with a message of the role `tool` for each call."
         )
 

@@ -11,6 +11,7 @@ from industrynav_ros.core.schema import Schema, validate
 from industrynav_ros.world.jobs import MAX_INSTRUCTION, Instruction, Places
 
 CANCELLED, REPLACED = "The goal was cancelled.", "A new goal took its place."
+MAX_GOAL_DISTANCE = 1e7
 REPEAT_PAUSE = 5.0
 """Seconds. An equal goal that follows sooner is from a publisher that keeps repeating it."""
 _LONGEST_TURN = 1.0
@@ -66,6 +67,13 @@ def read_instruction(text: str) -> Brief:
         raise InputError(f"{source} is past the limit of {MAX_INSTRUCTION:,} characters. Shorten it.")
     data = parse_json(text, source) if text.lstrip().startswith("{") else {"instruction": text}
     return validate(Brief, data, source)
+
+
+def place_refusal(x: float, y: float) -> str:
+    """Why this is no goal; empty if it is one."""
+    if math.hypot(x, y) < MAX_GOAL_DISTANCE:
+        return ""
+    return f"({x:g}, {y:g}) is no place within {MAX_GOAL_DISTANCE / 1000:,.0f} km of the origin."
 
 
 def heading_failure(heading: float | None, pose: Pose, stop: Stop | None) -> str:

@@ -20,7 +20,9 @@ from industrynav_ros.models.credentials import shown_settings
 from industrynav_ros.ros.executables import EXECUTABLES, Program, Wiring
 
 log = logging.getLogger(__name__)
-_NEAR_MISS = 0.85
+MAX_PARAMETERS = 5_000
+"""Of one node, with those that a file gives to every node."""
+_NEAR_MISS, _NAMED = 0.85, 20
 _LARGEST_INTEGER = 2**63 - 1
 
 
@@ -31,7 +33,7 @@ def section_of(name: str) -> str:
 def as_setting(name: str, value: Any) -> Any:
     """Text is read as `--set` reads it, so that a parameter can hold a list of rows, a mapping or null."""
     if isinstance(value, str):
-        return read_value(value, f"Parameter {name}")
+        return read_value(value, f"Parameter {name:.100}")
     return list(value) if isinstance(value, array.array) else value
 
 
@@ -40,6 +42,11 @@ def own_overrides(program: Program, overrides: Mapping[str, Any], is_alone: bool
 
     A parent's `SetParameter` and a file's `/**` reach every node, so those of other nodes are no fault.
     """
+    if len(overrides) > MAX_PARAMETERS:
+        raise InputError(
+            f"This node is given {len(overrides):,} parameters, past the limit of {MAX_PARAMETERS:,}. "
+            "Put those of other nodes under their names."
+        )
     keys, own, foreign = [*program.keys, *Wiring.model_fields], {}, []
     ours = {key for modes in EXECUTABLES.values() for other in modes.values() for key in other.keys}
     names = [name for name, _ in _descriptions(program.schema, keys)]
@@ -58,7 +65,8 @@ def own_overrides(program: Program, overrides: Mapping[str, Any], is_alone: bool
         else:
             foreign.append(f"{name:.100}")
     if foreign:
-        log.warning("These are no parameters of this node, and are ignored: %s.", ", ".join(foreign))
+        listing = ", ".join(foreign[:_NAMED]) + f" and {len(foreign) - _NAMED} more" * (len(foreign) > _NAMED)
+        log.warning("These are no parameters of this node, and are ignored: %s.", listing)
     return own
 
 

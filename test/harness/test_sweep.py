@@ -152,7 +152,7 @@ def test_a_swept_part_joins_the_rest_of_its_setting_and_files_are_found_beside_t
         ({"sweep": {"planner_options.gap": [1, 2]}}, "makes no difference"),
         ({"sweep": {"history": [1]}, "models": [{"history": 2}]}, "sets history too"),
         ({"sweep": {"history": range(251)}, "models": [{}, {}]}, "502 rows are past the limit of 500"),
-        ({"sweep": dict.fromkeys(("seed", "history", "max_steps"), range(1, 1001))}, "1,000,000,000 rows"),
+        ({"sweep": dict.fromkeys(("seed", "history", "max_steps"), range(1, 501))}, "125,000,000 rows"),
     ],
 )
 def test_a_bad_sweep_is_refused_before_anything_is_written(yard, tmp_path, settings, told):

@@ -5,10 +5,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from industrynav_ros.core.errors import InputError
-from industrynav_ros.core.pose import Point, is_near
+from industrynav_ros.core.pose import Point
 from industrynav_ros.core.readings import Odometry, Sample
 from industrynav_ros.core.transforms import TransformTree
-from industrynav_ros.robot.goal import REPEAT_PAUSE
+from industrynav_ros.robot.goal import REPEAT_PAUSE, place_refusal
 from industrynav_ros.robot.localization import place_goal
 
 _TF_PATIENCE = 5.0
@@ -43,8 +43,9 @@ class Goals:
         self._heard, self._heard_at = (frame, point), time
         if is_repeat:
             return
-        self._is_pending, self._deadline = is_near(point), math.inf
-        self.refusal = None if self._is_pending else "The goal is dropped. It is no place."
+        refusal = place_refusal(*point)
+        self._is_pending, self._deadline = not refusal, math.inf
+        self.refusal = f"The goal is dropped. {refusal}" if refusal else None
 
     def place(
         self, tree: TransformTree, odometry: Sample[Odometry], live: Collection[str], time: float

@@ -47,5 +47,6 @@ def _entries(file: str) -> list[tuple[str, Mapping[str, Any]]]:
 
 
 def _matches(pattern: str, full_name: str) -> bool:
+    pattern = re.sub(r"(/+\*\*(?=/|$))+", "/**", pattern)  # A run of them would take very long to match.
     parts = (_WILDCARDS.get(part) or re.escape(f"/{part}") for part in pattern.split("/") if part)
     return re.fullmatch("".join(parts), full_name) is not None

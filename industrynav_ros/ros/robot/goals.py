@@ -15,14 +15,21 @@ from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.pose import Point, Pose, is_near
 from industrynav_ros.messages.spatial import frame_of, planar_pose
 from industrynav_ros.messages.topic import GOAL_POSE, NAVIGATE_TO_POSE
-from industrynav_ros.robot.goal import CANCELLED, REPEAT_PAUSE, REPLACED, Goal, RepeatFilter, read_instruction
+from industrynav_ros.robot.goal import (
+    CANCELLED,
+    REPEAT_PAUSE,
+    REPLACED,
+    Goal,
+    RepeatFilter,
+    place_refusal,
+    read_instruction,
+)
 from industrynav_ros.ros.drivers import clock
 from industrynav_ros.ros.messaging.node_io import NodeIO, steady_timer
 from industrynav_ros.ros.messaging.types import navigate_to_pose_type
 
 log = logging.getLogger(__name__)
 INSTRUCTION = "instruction"
-MAX_GOAL_DISTANCE = 1e7
 _POLL, _FEEDBACK_PERIOD, _FAREWELL = 0.05, 0.2, 0.3
 _UNKNOWN_ERROR = 9000
 """Nav2's code for a failure that has none of its own."""
@@ -221,8 +228,8 @@ class GoalServer:
 def _read_goal(message: Any) -> Goal | str:
     """The goal, or why the message is none. A null quaternion gives no heading."""
     position, q = message.pose.position, message.pose.orientation
-    if not math.hypot(position.x, position.y) < MAX_GOAL_DISTANCE:
-        return f"({position.x:g}, {position.y:g}) is no place."
+    if refusal := place_refusal(position.x, position.y):
+        return refusal
     if not is_near((q.w, q.x, q.y, q.z)):
         return "Its orientation is no number."
     heading = planar_pose(position, q).yaw if q.w or q.x or q.y or q.z else None
