@@ -11,9 +11,12 @@ import numpy as np
 
 from industrynav_ros.core.errors import InputError
 from industrynav_ros.core.files import read_bytes, write_atomically
+from industrynav_ros.core.json_files import require_format
 from industrynav_ros.navigation.planners.learned.inputs import CHOICES, SIZE, Vector
 from industrynav_ros.navigation.protocol import Protocol
 
+FORMAT = 1
+"""Of the file. It rises when the inputs change their meaning, which the shapes alone would not show."""
 SHIPPED = Path(__file__).with_name("policy.npz")
 MAX_BYTES = 16 * 2**20
 RULES = (
@@ -51,6 +54,7 @@ class Network:
 
     def save(self, path: Path) -> None:
         arrays: dict[str, Any] = {
+            "format": np.array(FORMAT),
             "uses_depth": np.array(self.uses_depth),
             "rules": np.array([self.rules[key] for key in RULES]),
         }
@@ -69,6 +73,7 @@ class Network:
                 raise ValueError(f"it unpacks to more than {MAX_BYTES >> 20} MB")
             content.seek(0)
             with np.load(content, allow_pickle=False) as arrays:
+                require_format({"format": int(arrays.get("format", 1))}, FORMAT, path)
                 count = sum(name.startswith("matrix_") for name in arrays)
                 layers = [
                     (_numbers(arrays[f"matrix_{n}"]), _numbers(arrays[f"bias_{n}"])) for n in range(count)
@@ -77,6 +82,8 @@ class Network:
                 network = cls(layers, bool(arrays["uses_depth"]), rules)
             if network.scores(np.zeros(SIZE, np.float32)).shape != (len(CHOICES),):
                 raise ValueError(f"it does not end in {len(CHOICES)} choices")
+        except InputError:
+            raise
         except Exception as error:  # A damaged archive fails in many ways.
             raise InputError(
                 f"{path} is no policy that scripts/train_policy.py wrote: {error!s:.200}"
