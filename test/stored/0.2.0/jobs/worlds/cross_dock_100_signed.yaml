@@ -1,0 +1,157 @@
+format: 1
+name: cross_dock_100_signed
+description: 'Docks in both long walls, deep staging lanes, and a fence down the middle.'
+bounds: [-0.3, -0.3, 30.3, 20.3]
+tasks:
+  - {id: place1, start: [25.87137, 12.63137, 90.0], goal: [6.85, 17.7], optimal_steps: 16, optimal_length: 28.05, kind: place, instruction: Make your way to loading dock 20., destinations: [{name: dock 20, point: [6.85, 17.7], outline: [[4.65, 15.7], [9.05, 15.7], [9.05, 19.7], [4.65, 19.7]]}]}
+  - {id: place2, start: [27.17137, 12.70137, 90.0], goal: [9.0, 2.3], optimal_steps: 18, optimal_length: 33.15, kind: place, instruction: Take this delivery to dock door 24., destinations: [{name: dock 24, point: [9.0, 2.3], outline: [[11.2, 4.3], [6.8, 4.3], [6.8, 0.3], [11.2, 0.3]]}]}
+  - {id: place3, start: [25.49137, 12.51137, -90.0], goal: [16.4, 2.3], optimal_steps: 37, optimal_length: 45.9, kind: place, instruction: Head over to loading dock 22 and wait., destinations: [{name: dock 22, point: [16.4, 2.3], outline: [[18.6, 4.3], [14.2, 4.3], [14.2, 0.3], [18.6, 0.3]]}]}
+  - {id: place4, start: [6.07137, 17.20137, 90.0], goal: [26.936, 6.436], optimal_steps: 42, optimal_length: 30.6, kind: place, instruction: You are needed at station 19., destinations: [{name: station 19, point: [26.936, 6.436], outline: [[28.94, 4.44], [28.94, 8.44], [24.94, 8.44], [24.94, 4.44]]}]}
+  - {id: object1, start: [9.43137, 10.37137, -90.0], goal: [27.84, 12.24], optimal_steps: 17, optimal_length: 25.5, kind: object, instruction: Somewhere here stands a purple transport robot carrying plastic totes. Go to it., destinations: [{name: purple cargo robot that carries totes, point: [27.84, 12.24], outline: [[26.54, 12.49], [26.54, 11.39], [26.58, 10.9], [26.73, 10.43], [26.96, 10.0], [27.27, 9.62], [27.79, 9.51], [29.75, 9.51], [30.0, 10.03], [30.0, 13.84], [29.84, 14.99], [29.04, 14.99], [28.55, 14.94], [28.08, 14.8], [27.65, 14.56], [27.27, 14.25], [26.96, 13.87], [26.73, 13.44], [26.58, 12.97]]}]}
+  - {id: object2, start: [6.94137, 13.48137, 180.0], goal: [17.63, 17.84], optimal_steps: 10, optimal_length: 15.3, kind: object, instruction: 'Look for the green cargo robot that carries plastic totes, and stop beside it.', destinations: [{name: green cargo robot that carries totes, point: [17.63, 17.84], outline: [[17.39, 16.54], [18.49, 16.54], [18.97, 16.58], [19.44, 16.73], [19.87, 16.96], [20.25, 17.27], [20.56, 17.65], [19.8, 18.55], [19.8, 19.19], [20.99, 19.44], [20.99, 19.84], [19.84, 20.0], [16.75, 20.0], [16.05, 19.99], [15.92, 19.7], [14.89, 19.44], [14.89, 19.04], [14.93, 18.55], [15.08, 18.08], [15.31, 17.65], [15.62, 17.27], [16.0, 16.96], [16.43, 16.73], [16.9, 16.58]]}]}
+  - {id: object3, start: [25.67137, 10.89137, -90.0], goal: [26.63, 1.84], optimal_steps: 32, optimal_length: 51.0, kind: object, instruction: Go to the green mobile robot that has cartons on board., destinations: [{name: green cargo robot that carries cartons, point: [26.63, 1.84], outline: [[26.39, 0.54], [27.49, 0.54], [27.97, 0.58], [28.44, 0.73], [28.87, 0.96], [29.25, 1.27], [29.56, 1.65], [29.8, 2.08], [29.94, 2.55], [29.99, 3.04], [29.99, 3.84], [29.94, 4.32], [29.8, 4.79], [29.56, 5.22], [29.25, 5.6], [28.87, 5.91], [28.44, 6.15], [27.97, 6.29], [27.49, 6.34], [26.39, 6.34], [25.9, 6.29], [25.43, 6.15], [25.0, 5.91], [24.62, 5.6], [24.31, 5.22], [24.08, 4.79], [23.93, 4.32], [23.89, 3.84], [23.89, 3.04], [23.93, 2.55], [24.08, 2.08], [24.31, 1.65], [24.62, 1.27], [25.0, 0.96], [25.43, 0.73], [25.9, 0.58]]}]}
+  - {id: object4, start: [27.79137, 7.06137, 0.0], goal: [2.53, 12.63], optimal_steps: 31, optimal_length: 30.6, kind: object, instruction: Somewhere here stands a purple cargo robot with cartons on it. Go to it., destinations: [{name: purple cargo robot that carries cartons, point: [2.53, 12.63], outline: [[3.84, 12.39], [3.84, 13.49], [3.79, 13.97], [3.65, 14.44], [3.41, 14.87], [3.1, 15.25], [2.72, 15.56], [2.22, 15.64], [1.82, 15.94], [1.34, 15.99], [0.54, 15.99], [0.05, 15.94], [0.0, 14.91], [0.0, 10.96], [0.05, 9.93], [0.54, 9.89], [1.34, 9.89], [1.82, 9.93], [2.29, 10.08], [2.72, 10.31], [3.1, 10.62], [3.41, 11.0], [3.65, 11.43], [3.79, 11.9]]}]}
+  - {id: route1, start: [7.62137, 10.01137, -90.0], goal: [13.6, 6.46], optimal_steps: 6, optimal_length: 7.65, kind: route, instruction: 'Set off straight ahead. At the blue bin turn left, then stop at the next hand truck.', destinations: [{name: hand truck, point: [13.6, 6.46], outline: [[13.74, 7.71], [13.14, 7.71], [12.65, 7.66], [12.18, 7.52], [11.75, 7.29], [11.37, 6.98], [11.06, 6.6], [10.83, 6.17], [10.68, 5.7], [10.64, 5.21], [10.64, 4.66], [10.68, 4.17], [12.22, 4.36], [12.5, 4.28], [12.5, 4.01], [13.02, 4.36], [13.85, 4.36], [15.5, 2.89], [15.81, 3.27], [16.05, 3.7], [16.19, 4.17], [16.24, 4.66], [16.24, 5.21], [16.19, 5.7], [16.05, 6.17], [15.81, 6.6], [15.5, 6.98], [15.12, 7.29], [14.69, 7.52], [14.22, 7.66]]}], via: [{name: blue bin, point: [6.13, 7.3], outline: [[6.3, 9.24], [5.58, 9.24], [4.8, 9.16], [4.05, 8.93], [3.35, 8.56], [2.75, 8.06], [2.25, 7.46], [1.88, 6.77], [1.65, 6.02], [1.58, 5.24], [1.58, 4.64], [1.65, 3.86], [4.66, 4.36], [5.09, 4.36], [5.1, 4.12], [5.53, 4.36], [6.35, 4.36], [9.12, 1.81], [9.62, 2.41], [9.99, 3.11], [10.22, 3.86], [10.3, 4.64], [10.3, 5.24], [10.22, 6.02], [9.99, 6.77], [9.62, 7.46], [9.12, 8.06], [8.52, 8.56], [7.83, 8.93], [7.08, 9.16]]}]}
+  - {id: route2, start: [24.65137, 15.78137, 180.0], goal: [12.13, 11.48], optimal_steps: 15, optimal_length: 17.85, kind: route, instruction: 'Set off straight ahead, then keep going past the pallet jack; go left when you reach the blue bin. Stop at the next yellow bin.', destinations: [{name: yellow bin, point: [12.13, 11.48], outline: [[13.46, 9.51], [14.8, 9.64], [14.8, 10.24], [14.75, 10.72], [14.61, 11.19], [14.37, 11.62], [14.06, 12.0], [13.68, 12.31], [13.25, 12.55], [12.78, 12.69], [12.3, 12.74], [11.58, 12.74], [11.09, 12.69], [10.62, 12.55], [10.19, 12.31], [9.81, 12.0], [9.5, 11.62], [9.27, 11.19], [9.12, 10.72], [9.08, 10.24], [9.08, 9.64], [10.42, 9.51]]}], via: [{name: pallet jack, point: [17.68, 17.04], outline: [[11.47, 19.83], [11.75, 19.34], [11.75, 17.59], [11.23, 16.7], [11.47, 15.95], [11.86, 15.27], [12.37, 14.67], [12.99, 14.19], [13.69, 13.83], [14.44, 13.62], [14.72, 13.57], [14.99, 13.52], [15.77, 13.46], [16.55, 13.56], [17.3, 13.8], [17.98, 14.19], [18.58, 14.7], [19.06, 15.31], [19.41, 16.01], [19.63, 16.77], [19.7, 17.16], [19.76, 17.56], [19.83, 17.95], [19.8, 18.34], [19.8, 19.1], [17.53, 19.04], [17.39, 19.36], [17.39, 19.81], [17.04, 20.0], [16.26, 20.0], [15.88, 19.7], [13.18, 19.7]]}, {name: blue bin, point: [9.74, 12.57], outline: [[9.58, 10.64], [10.3, 10.64], [11.08, 10.71], [11.83, 10.94], [12.52, 11.31], [13.12, 11.81], [13.62, 12.41], [13.99, 13.11], [14.22, 13.86], [14.3, 14.64], [14.3, 15.24], [14.22, 16.02], [13.99, 16.77], [13.62, 17.46], [13.12, 18.06], [11.35, 16.92], [10.27, 15.64], [9.43, 15.64], [6.75, 18.06], [6.25, 17.46], [5.88, 16.77], [5.65, 16.02], [5.58, 15.24], [5.58, 14.64], [5.65, 13.86], [5.88, 13.11], [6.25, 12.41], [6.75, 11.81], [7.35, 11.31], [8.05, 10.94], [8.8, 10.71]]}]}
+  - {id: route3, start: [15.71137, 15.29137, 0.0], goal: [27.63, 11.48], optimal_steps: 8, optimal_length: 15.3, kind: route, instruction: Set off straight ahead; keep going past the grey bin. Turn right at the green bin; stop at the next yellow bin., destinations: [{name: yellow bin, point: [27.63, 11.48], outline: [[28.96, 9.51], [30.0, 9.67], [30.0, 11.14], [29.53, 11.39], [29.04, 11.49], [29.04, 12.11], [28.75, 12.55], [28.28, 12.69], [27.8, 12.74], [27.08, 12.74], [26.59, 12.69], [26.12, 12.55], [25.69, 12.31], [25.31, 12.0], [25.0, 11.62], [24.77, 11.19], [24.62, 10.72], [24.58, 10.24], [24.58, 9.64], [25.92, 9.51]]}], via: [{name: grey bin, point: [18.81, 16.38], outline: [[16.5, 18.16], [16.5, 17.44], [16.58, 16.66], [16.8, 15.91], [17.17, 15.22], [17.67, 14.61], [18.28, 14.11], [18.97, 13.74], [19.72, 13.52], [20.5, 13.44], [21.1, 13.44], [21.88, 13.52], [22.63, 13.74], [23.32, 14.11], [23.93, 14.61], [24.43, 15.22], [24.8, 15.91], [24.0, 16.94], [24.0, 18.07], [22.65, 18.3], [20.1, 18.3], [18.19, 19.04], [16.58, 18.94]]}, {name: green bin, point: [24.31, 11.61], outline: [[24.16, 16.8], [23.05, 17.93], [22.35, 17.56], [21.75, 17.06], [21.25, 16.46], [20.88, 15.77], [20.65, 15.02], [20.58, 14.24], [20.58, 13.64], [20.65, 12.86], [20.88, 12.11], [21.25, 11.41], [21.75, 10.81], [22.35, 10.31], [23.05, 9.94], [23.8, 9.71], [24.58, 9.64], [25.3, 9.64], [26.08, 9.71], [26.83, 9.94], [27.52, 10.31], [28.12, 10.81], [28.62, 11.41], [28.99, 12.11], [29.22, 12.86], [29.3, 13.64], [29.3, 14.24], [29.22, 15.02], [28.99, 15.77], [28.62, 16.46], [27.85, 16.8]]}]}
+  - {id: pick_list1, start: [26.79137, 12.39137, 90.0], goal: [4.936, 12.936], optimal_steps: 86, optimal_length: 56.1, kind: pick_list, instruction: 'Stock is to be counted at station 19, at dock door 21, and at station 17. Stop at all three, in the order that suits you.', destinations: [{name: station 19, point: [26.936, 6.436], outline: [[28.94, 4.44], [28.94, 8.44], [24.94, 8.44], [24.94, 4.44]]}, {name: dock 21, point: [13.48, 17.0], outline: [[12.05, 15.7], [16.45, 15.7], [16.45, 19.7], [12.05, 19.7]]}, {name: station 17, point: [4.936, 12.936], outline: [[6.94, 10.94], [6.94, 14.94], [2.94, 14.94], [2.94, 10.94]]}]}
+  - {id: pick_list2, start: [8.21137, 7.80137, -90.0], goal: [13.48, 17.0], optimal_steps: 73, optimal_length: 58.65, kind: pick_list, instruction: 'Visit these three places in any order, and stop at each: dock 20; station 19; loading dock 21.', destinations: [{name: dock 20, point: [6.85, 17.7], outline: [[4.65, 15.7], [9.05, 15.7], [9.05, 19.7], [4.65, 19.7]]}, {name: station 19, point: [26.936, 6.436], outline: [[28.94, 4.44], [28.94, 8.44], [24.94, 8.44], [24.94, 4.44]]}, {name: dock 21, point: [13.48, 17.0], outline: [[12.05, 15.7], [16.45, 15.7], [16.45, 19.7], [12.05, 19.7]]}]}
+  - {id: pick_list3, start: [26.45137, 12.12137, -90.0], goal: [16.4, 2.3], optimal_steps: 47, optimal_length: 56.1, kind: pick_list, instruction: 'Make three stops, in any order: at station 17, at dock 24, and at dock 22.', destinations: [{name: station 17, point: [4.936, 12.936], outline: [[6.94, 10.94], [6.94, 14.94], [2.94, 14.94], [2.94, 10.94]]}, {name: dock 24, point: [9.0, 2.3], outline: [[11.2, 4.3], [6.8, 4.3], [6.8, 0.3], [11.2, 0.3]]}, {name: dock 22, point: [16.4, 2.3], outline: [[18.6, 4.3], [14.2, 4.3], [14.2, 0.3], [18.6, 0.3]]}]}
+  - {id: pick_list4, start: [27.64137, 13.33137, 180.0], goal: [4.936, 12.936], optimal_steps: 47, optimal_length: 61.2, kind: pick_list, instruction: 'An order needs a stop at loading dock 22, one at station 19, and one at station 17. The order is up to you.', destinations: [{name: dock 22, point: [16.4, 2.3], outline: [[18.6, 4.3], [14.2, 4.3], [14.2, 0.3], [18.6, 0.3]]}, {name: station 19, point: [26.936, 6.436], outline: [[28.94, 4.44], [28.94, 8.44], [24.94, 8.44], [24.94, 4.44]]}, {name: station 17, point: [4.936, 12.936], outline: [[6.94, 10.94], [6.94, 14.94], [2.94, 14.94], [2.94, 10.94]]}]}
+movers:
+  - {asset: forklift, route: [[24.0, 2.5], [24.0, 4.8], [24.0, 8.0], [20.8, 8.0], [11.7, 8.0], [8.5, 8.0], [8.5, 11.2], [8.5, 14.0]], offset: 46.5, speed_factor: 0.97, options: {load: barrels, seed: 3}}
+  - {asset: cargo_robot, route: [[1.0, 6.0], [21.0, 6.0]], offset: 16.8, speed_factor: 0.93, options: {load: totes, seed: 3}}
+  - {asset: worker, route: [[18.0, 17.5], [18.0, 12.7], [18.0, 11.5], [19.2, 11.5], [27.5, 11.5]], offset: 22.5, speed_factor: 0.97, options: {seed: 0}}
+  - {asset: worker, route: [[13.0, 17.5], [13.0, 11.7], [13.0, 10.5], [14.2, 10.5], [18.0, 10.5]], offset: 3.1, speed_factor: 0.86, options: {seed: 8}}
+things:
+  - {asset: floor, at: [15.0, 10.0, 0.0], options: {length: 30.6, width: 20.6}}
+  - {asset: roof, at: [15.0, 10.0, 0.0], options: {length: 30.6, width: 20.6, height: 8.0}}
+  - {asset: truss, at: [7.5, 10.0, 90.0], options: {length: 20.0, height: 8.0}}
+  - {asset: truss, at: [15.0, 10.0, 90.0], options: {length: 20.0, height: 8.0}}
+  - {asset: truss, at: [22.5, 10.0, 90.0], options: {length: 20.0, height: 8.0}}
+  - {asset: lamp, at: [3.75, 3.333, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [3.75, 10.0, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [3.75, 16.667, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [11.25, 3.333, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [11.25, 10.0, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [11.25, 16.667, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [18.75, 3.333, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [18.75, 10.0, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [18.75, 16.667, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [26.25, 3.333, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [26.25, 10.0, 0.0], options: {height: 6.5}}
+  - {asset: lamp, at: [26.25, 16.667, 0.0], options: {height: 6.5}}
+  - {asset: wall, at: [15.0, -0.15, 0.0], options: {length: 30.6, height: 8.0, style: cladding, color: [0.96, 0.76, 0.08]}}
+  - {asset: wall, at: [15.0, 20.15, 0.0], options: {length: 30.6, height: 8.0, style: cladding, color: [0.96, 0.76, 0.08]}}
+  - {asset: wall, at: [-0.15, 10.0, 90.0], options: {length: 20.0, height: 8.0, style: cladding, color: [0.96, 0.76, 0.08]}}
+  - {asset: wall, at: [30.15, 10.0, 90.0], options: {length: 20.0, height: 8.0, style: cladding, color: [0.96, 0.76, 0.08]}}
+  - {asset: fence, at: [3.285, 9.47, 0.0], options: {length: 6.57, height: 2.2}}
+  - {asset: floor_marking, at: [8.47, 9.47, 0.0], options: {kind: hatched, length: 3.8, width: 1.0}}
+  - {asset: sign, at: [5.97, 9.82, 90.0], options: {kind: shipping, mount: post}}
+  - {asset: bollard, at: [10.57, 9.72, 0.0]}
+  - {asset: fence, at: [15.278, 9.47, 0.0], options: {length: 9.815, height: 2.2}}
+  - {asset: fence, at: [25.093, 9.47, 0.0], options: {length: 9.815, height: 2.2}}
+  - {asset: office, at: [27.0, 18.4, 270.0], options: {length: 3.2, width: 6.0, railing: true}}
+  - {asset: stairs, at: [21.9, 18.85, 0.0]}
+  - {asset: chair, at: [23.4, 17.8, 286.0]}
+  - {asset: chair, at: [22.65, 17.8, 262.0]}
+  - {asset: chair, at: [21.9, 17.8, 278.0]}
+  - {asset: bin, at: [20.8, 17.8, 270.0], options: {seed: 2}}
+  - {asset: worker, at: [22.6, 16.8, 0.0], options: {seed: 8}}
+  - {asset: dock_door, at: [14.25, 20.0, 270.0], options: {open: true, number: 21}}
+  - {asset: bollard, at: [16.3, 19.5, 180.0]}
+  - {asset: bollard, at: [12.2, 19.5, 180.0]}
+  - {asset: floor_marking, at: [14.25, 19.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet_jack, at: [15.55, 18.3, 260.0]}
+  - {asset: worker, at: [14.65, 18.8, 270.0], options: {seed: 10}}
+  - {asset: pallet, at: [11.25, 18.8, 270.0], options: {load: sacks, seed: 0}}
+  - {asset: pallet, at: [11.25, 17.52, 270.0], options: {load: sacks, seed: 3}}
+  - {asset: pallet, at: [9.85, 18.8, 270.0], options: {load: sacks, seed: 1}}
+  - {asset: pallet, at: [9.85, 17.52, 270.0], options: {load: sacks, seed: 2}}
+  - {asset: pallet, at: [9.85, 16.24, 270.0], options: {load: sacks, seed: 3}}
+  - {asset: floor_marking, at: [10.55, 16.935, 270.0], options: {kind: bay, length: 5.1, width: 2.7}}
+  - {asset: dock_door, at: [6.85, 20.0, 270.0], options: {number: 20}}
+  - {asset: bollard, at: [8.9, 19.5, 180.0]}
+  - {asset: bollard, at: [4.8, 19.5, 180.0]}
+  - {asset: floor_marking, at: [6.85, 19.1, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [3.85, 18.8, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [3.85, 17.52, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [3.85, 16.24, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [2.45, 18.8, 270.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [2.45, 17.52, 270.0], options: {load: cartons, seed: 0}}
+  - {asset: pallet, at: [2.45, 16.24, 270.0], options: {load: cartons, seed: 1}}
+  - {asset: floor_marking, at: [3.15, 16.935, 270.0], options: {kind: bay, length: 5.1, width: 2.7}}
+  - {asset: floor_marking, at: [15.0, 10.82, 0.0], options: {kind: walkway, length: 29.0, width: 1.0}}
+  - {asset: floor_marking, at: [6.8, 12.92, 90.0], options: {kind: zebra, length: 3.1, width: 1.6}}
+  - {asset: dock_door, at: [23.8, 0.0, 90.0], options: {number: 23}}
+  - {asset: bollard, at: [25.85, 0.5, 180.0]}
+  - {asset: bollard, at: [21.75, 0.5, 180.0]}
+  - {asset: floor_marking, at: [23.8, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [20.8, 1.2, 90.0], options: {load: crate, seed: 0}}
+  - {asset: pallet, at: [20.8, 2.48, 90.0], options: {load: crate, stack: 2, seed: 0}}
+  - {asset: pallet, at: [20.8, 3.76, 90.0], options: {load: crate, seed: 3}}
+  - {asset: pallet, at: [19.4, 1.2, 90.0], options: {load: crate, seed: 3}}
+  - {asset: pallet, at: [19.4, 2.48, 90.0], options: {load: crate, seed: 3}}
+  - {asset: pallet, at: [19.4, 3.76, 90.0], options: {load: crate, seed: 3}}
+  - {asset: floor_marking, at: [20.1, 2.635, 90.0], options: {kind: bay, length: 4.3, width: 2.7}}
+  - {asset: dock_door, at: [16.4, 0.0, 90.0], options: {number: 22}}
+  - {asset: bollard, at: [18.45, 0.5, 180.0]}
+  - {asset: bollard, at: [14.35, 0.5, 180.0]}
+  - {asset: floor_marking, at: [16.4, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [13.4, 1.2, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [13.4, 2.48, 90.0], options: {load: cartons, stack: 2, seed: 0}}
+  - {asset: pallet, at: [13.4, 3.76, 90.0], options: {load: cartons, seed: 2}}
+  - {asset: pallet, at: [12.0, 1.2, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: pallet, at: [12.0, 2.48, 90.0], options: {load: cartons, seed: 3}}
+  - {asset: pallet, at: [12.0, 3.76, 90.0], options: {load: cartons, seed: 1}}
+  - {asset: floor_marking, at: [12.7, 2.635, 90.0], options: {kind: bay, length: 4.3, width: 2.7}}
+  - {asset: dock_door, at: [9.0, 0.0, 90.0], options: {number: 24}}
+  - {asset: bollard, at: [11.05, 0.5, 180.0]}
+  - {asset: bollard, at: [6.95, 0.5, 180.0]}
+  - {asset: floor_marking, at: [9.0, 0.9, 180.0], options: {kind: hatched, length: 3.6, width: 1.2}}
+  - {asset: pallet, at: [6.0, 1.2, 90.0], options: {load: barrels, stack: 2, seed: 0}}
+  - {asset: pallet, at: [6.0, 2.48, 90.0], options: {load: barrels, stack: 2, seed: 3}}
+  - {asset: pallet, at: [6.0, 3.76, 90.0], options: {load: barrels, seed: 3}}
+  - {asset: pallet, at: [4.6, 1.2, 90.0], options: {load: barrels, seed: 1}}
+  - {asset: pallet, at: [4.6, 2.48, 90.0], options: {load: barrels, seed: 0}}
+  - {asset: pallet, at: [4.6, 3.76, 90.0], options: {load: barrels, seed: 3}}
+  - {asset: floor_marking, at: [5.3, 2.635, 90.0], options: {kind: bay, length: 4.3, width: 2.7}}
+  - {asset: floor_marking, at: [15.0, 8.32, 180.0], options: {kind: walkway, length: 29.0, width: 1.0}}
+  - {asset: floor_marking, at: [23.2, 6.22, 270.0], options: {kind: zebra, length: 3.1, width: 1.6}}
+  - {asset: exit_door, at: [0.8, 0.0, 90.0]}
+  - {asset: extinguisher, at: [29.2, 0.0, 90.0]}
+  - {asset: extinguisher, at: [0.8, 20.0, 270.0]}
+  - {asset: exit_door, at: [0.0, 2.2, 0.0]}
+  - {asset: extinguisher, at: [0.0, 16.4, 0.0]}
+  - {asset: extinguisher, at: [30.0, 2.2, 180.0]}
+  - {asset: exit_door, at: [30.0, 15.0, 180.0]}
+  - {asset: sign, at: [2.5, 0.0, 90.0], options: {kind: no_smoking, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [27.5, 0.0, 90.0], options: {kind: receiving, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [17.5, 20.0, 270.0], options: {kind: shipping, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [0.0, 3.9, 0.0], options: {kind: forklifts, size: 1.0, height: 2.2}}
+  - {asset: sign, at: [30.0, 3.9, 180.0], options: {kind: helmet, size: 1.0, height: 2.2}}
+  - {asset: dock_board, at: [6.85, 20.0, 270.0], options: {number: 20}}
+  - {asset: dock_board, at: [14.25, 20.0, 270.0], options: {number: 21}}
+  - {asset: dock_board, at: [16.4, 0.0, 90.0], options: {number: 22}}
+  - {asset: dock_board, at: [23.8, 0.0, 90.0], options: {number: 23}}
+  - {asset: dock_board, at: [9.0, 0.0, 90.0], options: {number: 24}}
+  - {asset: station, at: [4.936, 12.936, 0.0], options: {number: 17, height: 3.1, ceiling: 8.0}}
+  - {asset: station, at: [16.936, 13.436, 0.0], options: {number: 18, height: 3.1, ceiling: 8.0}}
+  - {asset: station, at: [26.936, 6.436, 0.0], options: {number: 19, height: 3.1, ceiling: 8.0}}
+  - {asset: wet_floor, at: [21.436, 11.936, 0.0], options: {length: 4.0, width: 4.0, height: 3.1, ceiling: 8.0}}
+  - {asset: forklift, at: [3.436, 2.436, 90.0], options: {driver: false, load: barrels, color: [0.12, 0.48, 0.28]}}
+  - {asset: cargo_robot, at: [0.936, 12.936, 90.0], options: {load: cartons, color: [0.52, 0.18, 0.68]}}
+  - {asset: cargo_robot, at: [17.936, 19.436, 0.0], options: {load: totes, color: [0.12, 0.48, 0.28]}}
+  - {asset: cargo_robot, at: [29.436, 11.936, 270.0], options: {load: totes, color: [0.52, 0.18, 0.68]}}
+  - {asset: cargo_robot, at: [26.936, 3.436, 0.0], options: {load: cartons, color: [0.12, 0.48, 0.28]}}
+  - {asset: bin, at: [9.936, 14.936, 0.0], options: {color: [0.1, 0.33, 0.66]}}
+  - {asset: bin, at: [0.436, 7.436, 270.0], options: {color: [0.1, 0.33, 0.66]}}
+  - {asset: bin, at: [5.936, 4.936, 180.0], options: {color: [0.1, 0.33, 0.66]}}
+  - {asset: bin, at: [11.936, 9.936, 0.0], options: {color: [0.96, 0.76, 0.08]}}
+  - {asset: bin, at: [27.436, 9.936, 0.0], options: {color: [0.96, 0.76, 0.08]}}
+  - {asset: bin, at: [19.436, 4.936, 0.0], options: {color: [0.96, 0.76, 0.08]}}
+  - {asset: hand_truck, at: [13.436, 4.936, 180.0]}
+  - {asset: hand_truck, at: [4.936, 9.936, 0.0]}
+  - {asset: hand_truck, at: [1.436, 9.936, 0.0]}
+  - {asset: bin, at: [24.936, 13.936, 180.0], options: {color: [0.12, 0.48, 0.28]}}
+  - {asset: direction_sign, at: [8.936, 7.436, 0.0], options: {front: [{text: DOCK 24, arrow: left}, {text: DOCKS 20-21, arrow: right}, {text: STATIONS 17-18, arrow: right}], back: [{text: DOCKS 20-21, arrow: left}, {text: STATIONS 17-18, arrow: left}, {text: DOCKS 22-23, arrow: ahead}, {text: STATION 19, arrow: ahead}, {text: DOCK 24, arrow: right}], height: 3.75, ceiling: 8.0}}
